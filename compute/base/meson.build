@@ -1,0 +1,8 @@
+base_deps = [config_dep, gio_dep, m_dep]
+base_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: base_deps,
+  link_with: static_library('base',
+    'qd-base.c', 'qd-file.c', 'qd-params.c', 'qd-sort.c', 'qd-table.c', 'qd-text.c',
+    dependencies: base_deps),
+)

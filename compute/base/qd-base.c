@@ -1,0 +1,51 @@
+#include "qd-base.h"
+
+#include <locale.h>
+#include <stdatomic.h>
+#include <time.h>
+
+G_DEFINE_QUARK (qd_error_quark, qd_error)
+
+void
+qd_init (void)
+{
+  const char *locale_dir = g_getenv ("QUADRANT_LOCALE_DIR");
+
+  setlocale (LC_ALL, "");
+  /* The plain C locale would print every quotation mark and unit as a question mark. */
+  if (g_strcmp0 (setlocale (LC_CTYPE, NULL), "C") == 0)
+    setlocale (LC_CTYPE, "C.UTF-8");
+
+  bindtextdomain (GETTEXT_PACKAGE, locale_dir != NULL ? locale_dir : QD_LOCALE_DIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  textdomain (GETTEXT_PACKAGE);
+}
+
+double
+qd_now_ms (void)
+{
+  struct timespec now;
+
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1e3 + now.tv_nsec * 1e-6;
+}
+
+guint64
+qd_stamp_new (void)
+{
+  static _Atomic guint64 last;
+
+  return ++last;
+}
+
+gpointer
+qd_try_alloc (gsize count, gsize size, GError **error)
+{
+  gpointer memory = g_try_malloc0_n (MAX (count, 1), size);
+
+  if (memory == NULL)
+    return qd_fail_null (error, QD_ERROR_MEMORY,
+                         _("There is not enough memory for %.1f GB of data."),
+                            (double) count * size / 1e9);
+  return memory;
+}

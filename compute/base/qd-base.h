@@ -1,0 +1,50 @@
+/* What every file above the kernels needs: errors, translation and the clock. */
+
+#pragma once
+
+#include "config.h"
+
+#include <gio/gio.h>
+#include <glib/gi18n-lib.h>
+#include <math.h>
+#include <string.h>
+
+#define QD_ERROR (qd_error_quark ())
+
+typedef enum
+{
+  QD_ERROR_INPUT,  /* a file cannot be used */
+  QD_ERROR_USAGE,  /* an option or a parameter is wrong */
+  QD_ERROR_DEVICE, /* a backend is unavailable or failed */
+  QD_ERROR_MEMORY,
+  QD_ERROR_OUTPUT,
+} QdError;
+
+GQuark qd_error_quark (void);
+
+/* For `return qd_fail (error, QD_ERROR_INPUT, _("…"), …);` */
+#define qd_fail(error, code, ...) (g_set_error (error, QD_ERROR, code, __VA_ARGS__), FALSE)
+#define qd_fail_null(error, code, ...) (g_set_error (error, QD_ERROR, code, __VA_ARGS__), NULL)
+
+#define qd_ngettext(one, many, n) g_dngettext (GETTEXT_PACKAGE, one, many, n)
+
+#define QD_RADIANS_PER_DEGREE (G_PI / 180)
+
+/* Sets up the locale and the translations. Call it first in main (). */
+void qd_init (void);
+
+/* A monotonic clock with better than microsecond resolution. */
+double qd_now_ms (void);
+
+/* A number that no other call returns. It names one state of some data, so that a device can tell
+ * whether it already holds it. */
+guint64 qd_stamp_new (void);
+
+/* Zeroed memory for @count items whose number came from a file or a user. */
+gpointer qd_try_alloc (gsize count, gsize size, GError **error);
+
+static inline gsize
+qd_div_up (gsize n, gsize divisor)
+{
+  return (n + divisor - 1) / divisor;
+}

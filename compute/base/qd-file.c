@@ -1,0 +1,183 @@
+#include "qd-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct _QdOutput
+{
+  char *path;
+  char *temporary; /* NULL when writing straight to a pipe or a device */
+  FILE *stream;
+  int first_errno;
+};
+
+static gboolean
+fail_to_read (const char *path, int code, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  return qd_fail (error, QD_ERROR_INPUT, _("Cannot read “%s”: %s."), name, g_strerror (code));
+}
+
+static gboolean
+fail_to_write (const char *path, int code, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  return qd_fail (error, QD_ERROR_OUTPUT, _("Cannot write “%s”: %s."), name, g_strerror (code));
+}
+
+static GBytes *
+read_descriptor (int descriptor)
+{
+  g_autoptr (GString) contents = g_string_new (NULL);
+  g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (descriptor, FALSE, NULL);
+  char chunk[1 << 16];
+  gssize count;
+
+  if (mapped != NULL && g_mapped_file_get_length (mapped) > 0)
+    return g_mapped_file_get_bytes (mapped);
+
+  while ((count = read (descriptor, chunk, sizeof chunk)) > 0)
+    g_string_append_len (contents, chunk, count);
+  return count < 0 ? NULL : g_string_free_to_bytes (g_steal_pointer (&contents));
+}
+
+GBytes *
+qd_file_read (const char *path, GError **error)
+{
+  const int descriptor =
+      g_str_equal (path, "-") ? dup (STDIN_FILENO) : g_open (path, O_RDONLY | O_CLOEXEC, 0);
+  g_autoptr (GBytes) bytes = descriptor >= 0 ? read_descriptor (descriptor) : NULL;
+  const int code = errno;
+
+  if (descriptor >= 0)
+    close (descriptor);
+  if (bytes == NULL)
+    {
+      fail_to_read (path, code, error);
+      return NULL;
+    }
+  if (g_bytes_get_size (bytes) == 0)
+    {
+      g_autofree char *name = g_filename_display_name (path);
+
+      return qd_fail_null (error, QD_ERROR_INPUT, _("“%s” is empty."), name);
+    }
+  return g_steal_pointer (&bytes);
+}
+
+QdOutput *
+qd_output_new (const char *path, GError **error)
+{
+  g_autoptr (QdOutput) output = g_new0 (QdOutput, 1);
+  GStatBuf old;
+  const gboolean exists = g_stat (path, &old) == 0;
+  int descriptor;
+
+  /* Write through a symbolic link, not over it. */
+  output->path = exists ? realpath (path, NULL) : NULL;
+  if (output->path == NULL)
+    output->path = g_strdup (path);
+
+  if (exists && !S_ISREG (old.st_mode))
+    descriptor = g_open (path, O_WRONLY | O_CLOEXEC, 0);
+  else
+    {
+      output->temporary = g_strconcat (output->path, ".XXXXXX", NULL);
+      descriptor = g_mkstemp_full (output->temporary, O_WRONLY | O_CLOEXEC,
+                                   exists ? old.st_mode & 0777 : 0666);
+    }
+
+  if (descriptor < 0)
+    {
+      fail_to_write (path, errno, error);
+      g_clear_pointer (&output->temporary, g_free);
+      return NULL;
+    }
+  output->stream = fdopen (descriptor, "wb");
+  return g_steal_pointer (&output);
+}
+
+void
+qd_output_write (QdOutput *output, gconstpointer data, gsize size)
+{
+  if (output->first_errno == 0 && fwrite (data, 1, size, output->stream) != size)
+    output->first_errno = errno;
+}
+
+gboolean
+qd_output_commit (QdOutput *output, GError **error)
+{
+  if (fclose (g_steal_pointer (&output->stream)) != 0 && output->first_errno == 0)
+    output->first_errno = errno;
+  if (output->first_errno != 0)
+    return fail_to_write (output->path, output->first_errno, error);
+  if (output->temporary != NULL && g_rename (output->temporary, output->path) != 0)
+    return fail_to_write (output->path, errno, error);
+
+  g_clear_pointer (&output->temporary, g_free);
+  return TRUE;
+}
+
+void
+qd_output_free (QdOutput *output)
+{
+  if (output->stream != NULL)
+    fclose (output->stream);
+  if (output->temporary != NULL)
+    g_unlink (output->temporary);
+  g_free (output->temporary);
+  g_free (output->path);
+  g_free (output);
+}
+
+gboolean
+qd_file_write (const char *path, gconstpointer data, gsize size, GError **error)
+{
+  g_autoptr (QdOutput) output = qd_output_new (path, error);
+
+  if (output == NULL)
+    return FALSE;
+  qd_output_write (output, data, size);
+  return qd_output_commit (output, error);
+}
+
+gboolean
+qd_file_make_folder (const char *path, GError **error)
+{
+  return g_mkdir_with_parents (path, 0777) == 0 || fail_to_write (path, errno, error);
+}
+
+gboolean
+qd_file_is_same (const char *path, const char *other)
+{
+  GStatBuf a, b;
+
+  return g_stat (path, &a) == 0 && g_stat (other, &b) == 0 && a.st_dev == b.st_dev
+         && a.st_ino == b.st_ino;
+}
+
+gboolean
+qd_file_has_extension (const char *path, const char *extensions)
+{
+  g_auto (GStrv) list = g_strsplit (extensions, " ", -1);
+  const char *dot = strrchr (path, '.');
+
+  for (guint i = 0; dot != NULL && list[i] != NULL; i++)
+    if (g_ascii_strcasecmp (dot, list[i]) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+void
+qd_file_prefix_error (GError **error, const char *path)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  if (error != NULL && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    g_prefix_error (error, "%s: ", name);
+}

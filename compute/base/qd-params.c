@@ -1,0 +1,269 @@
+#include "qd-params.h"
+
+#include "qd-text.h"
+
+#define FIELD(Type, spec, values) G_STRUCT_MEMBER (Type, values, (spec)->offset)
+
+static void
+unset (const QdParamSpec *spec, gpointer values)
+{
+  switch (spec->type)
+    {
+    case QD_PARAM_FLAG:
+      FIELD (gboolean, spec, values) = FALSE;
+      break;
+    case QD_PARAM_INT:
+    case QD_PARAM_CHOICE:
+      FIELD (int, spec, values) = QD_PARAM_UNSET;
+      break;
+    case QD_PARAM_DOUBLE:
+      FIELD (double, spec, values) = NAN;
+      break;
+    case QD_PARAM_STRING:
+    case QD_PARAM_PATH:
+      g_clear_pointer (&FIELD (char *, spec, values), g_free);
+      break;
+    case QD_PARAM_LIST:
+      g_clear_pointer (&FIELD (GStrv, spec, values), g_strfreev);
+      break;
+    case QD_PARAM_SIZE:
+      FIELD (QdSize, spec, values) = (QdSize){ 0, 0 };
+      break;
+    case QD_PARAM_EXTENT:
+      FIELD (QdExtent, spec, values) = QD_EXTENT_UNSET;
+      break;
+    }
+}
+
+void
+qd_param_reset (const QdParamSpec *spec, gpointer values)
+{
+  unset (spec, values);
+  if (spec->initial != NULL && !qd_param_parse (spec, values, spec->initial, NULL))
+    g_critical ("Parameter %s rejects its own initial value", spec->name);
+}
+
+gpointer
+qd_params_new (const QdParamTable *table)
+{
+  gpointer values = g_malloc0 (table->size);
+
+  for (guint i = 0; i < table->n_specs; i++)
+    qd_param_reset (&table->specs[i], values);
+  return values;
+}
+
+gpointer
+qd_params_copy (const QdParamTable *table, gconstpointer values)
+{
+  gpointer copy = g_memdup2 (values, table->size);
+
+  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+    if (spec->type == QD_PARAM_STRING || spec->type == QD_PARAM_PATH)
+      FIELD (char *, spec, copy) = g_strdup (FIELD (char *, spec, values));
+    else if (spec->type == QD_PARAM_LIST)
+      FIELD (GStrv, spec, copy) = g_strdupv (FIELD (GStrv, spec, values));
+  return copy;
+}
+
+void
+qd_params_free (const QdParamTable *table, gpointer values)
+{
+  for (guint i = 0; values != NULL && i < table->n_specs; i++)
+    unset (&table->specs[i], values);
+  g_free (values);
+}
+
+const QdParamSpec *
+qd_params_find (const QdParamTable *table, const char *name)
+{
+  for (guint i = 0; i < table->n_specs; i++)
+    if (g_str_equal (table->specs[i].name, name))
+      return &table->specs[i];
+  return NULL;
+}
+
+gboolean
+qd_parse_numbers (const char *text, const char *separators, double *numbers, guint count)
+{
+  g_auto (GStrv) parts = g_strsplit_set (text, separators, -1);
+
+  if (g_strv_length (parts) != count)
+    return FALSE;
+  for (guint i = 0; i < count; i++)
+    if (!qd_text_to_double (parts[i], &numbers[i]))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+in_range (const QdParamSpec *spec, double value, gboolean whole)
+{
+  return value >= spec->min && value <= spec->max && (!whole || value == floor (value));
+}
+
+static gboolean
+parse_number (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  const gboolean whole = spec->type == QD_PARAM_INT;
+  double number;
+
+  if (qd_text_to_double (text, &number) && in_range (spec, number, whole))
+    {
+      if (whole)
+        FIELD (int, spec, values) = (int) number;
+      else
+        FIELD (double, spec, values) = number;
+      return TRUE;
+    }
+
+  if (whole)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _("“%s” is not a whole number from %.0f to %.0f."), text, spec->min,
+                       spec->max);
+  if (isfinite (spec->max))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _("“%s” is not a number from %g to %g."), text, spec->min, spec->max);
+  if (spec->min == G_MINDOUBLE)
+    return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a number above 0."), text);
+  if (isfinite (spec->min))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _("“%s” is not a number of %g or more."), text, spec->min);
+  return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a number."), text);
+}
+
+static gboolean
+parse_choice (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  g_autofree char *choices = qd_param_describe_argument (spec);
+
+  for (int i = 0; spec->choices[i].name != NULL; i++)
+    if (g_ascii_strcasecmp (spec->choices[i].name, text) == 0)
+      {
+        FIELD (int, spec, values) = i;
+        return TRUE;
+      }
+  return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not one of %s."), text, choices);
+}
+
+static void
+append_item (GStrv *list, const char *text)
+{
+  const guint length = *list != NULL ? g_strv_length (*list) : 0;
+
+  *list = g_renew (char *, *list, length + 2);
+  (*list)[length] = g_strdup (text);
+  (*list)[length + 1] = NULL;
+}
+
+gboolean
+qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  double n[4];
+
+  switch (spec->type)
+    {
+    case QD_PARAM_FLAG:
+      FIELD (gboolean, spec, values) = g_str_equal (text, "true");
+      break;
+    case QD_PARAM_INT:
+    case QD_PARAM_DOUBLE:
+      return parse_number (spec, values, text, error);
+    case QD_PARAM_CHOICE:
+      return parse_choice (spec, values, text, error);
+    case QD_PARAM_STRING:
+    case QD_PARAM_PATH:
+      unset (spec, values);
+      FIELD (char *, spec, values) = g_strdup (text);
+      break;
+    case QD_PARAM_LIST:
+      append_item (&FIELD (GStrv, spec, values), text);
+      break;
+    case QD_PARAM_SIZE:
+      if (!qd_parse_numbers (text, "xX", n, 2) || !in_range (spec, n[0], TRUE)
+          || !in_range (spec, n[1], TRUE))
+        return qd_fail (error, QD_ERROR_USAGE,
+                        _("“%s” is not a size such as 1280x800, with sides from %.0f to %.0f."),
+                           text, spec->min, spec->max);
+      FIELD (QdSize, spec, values) = (QdSize){ (int) n[0], (int) n[1] };
+      break;
+    case QD_PARAM_EXTENT:
+      if (!qd_parse_numbers (text, ",", n, 4) || n[0] >= n[2] || n[1] >= n[3]
+          || !isfinite ((n[2] - n[0]) * (n[3] - n[1])))
+        return qd_fail (error, QD_ERROR_USAGE,
+                        _("“%s” is not XMIN,YMIN,XMAX,YMAX with each minimum below its maximum."),
+                           text);
+      FIELD (QdExtent, spec, values) = (QdExtent){ n[0], n[1], n[2], n[3] };
+      break;
+    }
+  return TRUE;
+}
+
+static char *
+format_numbers (const double *numbers, guint count)
+{
+  GString *text;
+
+  if (isnan (numbers[0]))
+    return NULL;
+
+  text = g_string_new (NULL);
+  for (guint i = 0; i < count; i++)
+    {
+      if (i > 0)
+        g_string_append_c (text, ',');
+      qd_text_append_double (text, numbers[i]);
+    }
+  return g_string_free (text, FALSE);
+}
+
+char *
+qd_param_format (const QdParamSpec *spec, gconstpointer values)
+{
+  switch (spec->type)
+    {
+    case QD_PARAM_FLAG:
+      return g_strdup (FIELD (gboolean, spec, values) ? "true" : "false");
+    case QD_PARAM_INT:
+    case QD_PARAM_CHOICE:
+      {
+        const int value = FIELD (int, spec, values);
+
+        if (value == QD_PARAM_UNSET)
+          return NULL;
+        return spec->type == QD_PARAM_INT ? g_strdup_printf ("%d", value)
+                                          : g_strdup (spec->choices[value].name);
+      }
+    case QD_PARAM_DOUBLE:
+      return format_numbers (&FIELD (double, spec, values), 1);
+    case QD_PARAM_STRING:
+    case QD_PARAM_PATH:
+      return g_strdup (FIELD (char *, spec, values));
+    case QD_PARAM_LIST:
+      return FIELD (GStrv, spec, values) != NULL ? g_strjoinv (" ", FIELD (GStrv, spec, values))
+                                                 : NULL;
+    case QD_PARAM_SIZE:
+      {
+        const QdSize size = FIELD (QdSize, spec, values);
+
+        return size.width > 0 ? g_strdup_printf ("%dx%d", size.width, size.height) : NULL;
+      }
+    case QD_PARAM_EXTENT:
+      {
+        const QdExtent e = FIELD (QdExtent, spec, values);
+
+        return format_numbers ((double[]){ e.x_min, e.y_min, e.x_max, e.y_max }, 4);
+      }
+    }
+  g_return_val_if_reached (NULL);
+}
+
+char *
+qd_param_describe_argument (const QdParamSpec *spec)
+{
+  GString *text = g_string_new (spec->metavar);
+
+  for (guint i = 0; spec->type == QD_PARAM_CHOICE && spec->choices[i].name != NULL; i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? "|" : "", spec->choices[i].name);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,84 @@
+/* The parameter table. A workload describes each setting once; the command-line option, its help,
+ * the range check and the control in the window all come from that row. */
+
+#pragma once
+
+#include "qd-extent.h"
+
+typedef enum
+{
+  QD_PARAM_FLAG,   /* gboolean */
+  QD_PARAM_INT,    /* int */
+  QD_PARAM_DOUBLE, /* double */
+  QD_PARAM_CHOICE, /* int: an index into the choices */
+  QD_PARAM_STRING, /* char *, or NULL */
+  QD_PARAM_PATH,   /* char * in the file system's encoding, or NULL */
+  QD_PARAM_LIST,   /* GStrv, or NULL: each use of the option adds an item */
+  QD_PARAM_SIZE,   /* QdSize: WxH */
+  QD_PARAM_EXTENT, /* QdExtent: XMIN,YMIN,XMAX,YMAX */
+} QdParamType;
+
+typedef enum
+{
+  QD_PARAM_RELOADS = 1 << 0,  /* changes how the files are read */
+  QD_PARAM_PER_FILE = 1 << 1, /* goes back to its initial value when another file is opened */
+  QD_PARAM_SLIDER = 1 << 2,   /* worth sweeping by hand */
+} QdParamFlags;
+
+/* What an int or a choice holds when it has no initial value and none was given. A double holds
+ * NaN. */
+#define QD_PARAM_UNSET (-1)
+
+typedef struct
+{
+  const char *name;  /* on the command line */
+  const char *label; /* in the window; translated when shown */
+} QdParamChoice;
+
+typedef struct
+{
+  const char *name;  /* the option, without its dashes */
+  const char *label; /* translated when shown, like the help */
+  const char *help;
+  QdParamType type;
+  gsize offset;
+  const char *initial; /* as it would be typed; NULL leaves the value to be chosen from the data */
+  const char *metavar;
+  double min, max;
+  const QdParamChoice *choices; /* ends with an empty one */
+  QdParamFlags flags;
+} QdParamSpec;
+
+typedef struct
+{
+  const QdParamSpec *specs;
+  guint n_specs;
+  gsize size; /* of the struct that holds the values */
+} QdParamTable;
+
+#define QD_PARAM_TABLE(Type, specs)                                                                \
+  {                                                                                                \
+    specs, G_N_ELEMENTS (specs), sizeof (Type)                                                     \
+  }
+
+gpointer qd_params_new (const QdParamTable *table);
+gpointer qd_params_copy (const QdParamTable *table, gconstpointer values);
+void qd_params_free (const QdParamTable *table, gpointer values);
+
+const QdParamSpec *qd_params_find (const QdParamTable *table, const char *name);
+
+/* Back to the initial value. */
+void qd_param_reset (const QdParamSpec *spec, gpointer values);
+
+/* Checks @text and stores it; on failure nothing changes. A list gains one item. */
+gboolean
+qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GError **error);
+
+/* The value as it would be typed, a list with spaces between its items; NULL when it is not set. */
+char *qd_param_format (const QdParamSpec *spec, gconstpointer values);
+
+/* "sph|exp|gau" for a choice, otherwise the placeholder for the option's argument. */
+char *qd_param_describe_argument (const QdParamSpec *spec);
+
+/* Parses exactly @count numbers separated by any of @separators. */
+gboolean qd_parse_numbers (const char *text, const char *separators, double *numbers, guint count);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "qd-base.h"
+
+/* Sorts @values, none of them NaN, in place. */
+void qd_sort_doubles (double *values, gsize n);
+
+/* The value below which @fraction of the sorted @values lie. */
+static inline double
+qd_sorted_quantile (const double *values, gsize n, double fraction)
+{
+  return values[(gsize) (fraction * (n - 1) + 0.5)];
+}

@@ -1,0 +1,455 @@
+#include "qd-table.h"
+
+#include "qd-text.h"
+
+#define SAMPLE_ROWS 300
+#define MAX_NUMBER_LENGTH 64
+
+typedef struct
+{
+  guint first_cell, n_cells, line;
+} Row;
+
+struct _QdTable
+{
+  char *text;       /* cut into cells in place */
+  GPtrArray *cells; /* into text */
+  GArray *rows;
+  Row header; /* no cells when there is none */
+  guint n_columns;
+  char decimal; /* '.' or ',' */
+  gboolean decimal_is_certain;
+};
+
+void
+qd_table_free (QdTable *table)
+{
+  g_free (table->text);
+  g_ptr_array_unref (table->cells);
+  g_array_unref (table->rows);
+  g_free (table);
+}
+
+static char *
+skip_padding (char *text, char separator)
+{
+  for (;;)
+    {
+      if (*text == ' ' || (*text == '\t' && separator != '\t'))
+        text++;
+      else if (text[0] == '\xC2' && text[1] == '\xA0')
+        text += 2;
+      else
+        return text;
+    }
+}
+
+/* Unquotes the cell at *@cursor in place and moves past it. Returns the character that ended it. */
+static char
+cut_cell (char **cursor, char separator, char **cell, guint *line)
+{
+  char *in = skip_padding (*cursor, separator);
+  char *out = *cell = in;
+  char end;
+
+  if (*in == '"' && strchr (in + 1, '"') != NULL)
+    {
+      for (in++; *in != '\0' && (*in != '"' || in[1] == '"'); in++)
+        {
+          in += *in == '"';
+          *line += *in == '\n';
+          *out++ = *in;
+        }
+      in += *in == '"';
+    }
+  while (*in != '\0' && *in != '\n' && *in != separator && !(separator == ' ' && *in == '\t'))
+    *out++ = *in++;
+
+  end = *in;
+  *cursor = in + (end != '\0');
+  while (
+      out > *cell
+      && (g_ascii_isspace (out[-1]) || (out > *cell + 1 && out[-2] == '\xC2' && out[-1] == '\xA0')))
+    out -= out[-1] == '\xA0' ? 2 : 1;
+  *out = '\0';
+  *cell = skip_padding (*cell, separator);
+  return end;
+}
+
+/* Cuts up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
+ * A comment just above the data is kept as *@comment, because it may be the header. */
+static QdTable *
+cut_rows (char *text, char separator, guint max_rows, Row *comment)
+{
+  QdTable *table = g_new0 (QdTable, 1);
+  char *cursor = text;
+
+  table->text = text;
+  table->cells = g_ptr_array_new ();
+  table->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  table->decimal = '.';
+
+  for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows; line++)
+    {
+      Row row = { .first_cell = table->cells->len, .line = line };
+      const gboolean is_comment = *skip_padding (cursor, separator) == '#';
+      char *cell, end;
+
+      if (is_comment)
+        {
+          cursor = skip_padding (cursor, separator) + 1;
+          for (char *c = cursor; *c != '\0' && *c != '\n'; c++)
+            if (*c == '"')
+              *c = ' ';
+        }
+
+      do
+        {
+          end = cut_cell (&cursor, separator, &cell, &line);
+          g_ptr_array_add (table->cells, cell);
+          if (*cell != '\0')
+            row.n_cells = table->cells->len - row.first_cell;
+        }
+      while (end != '\n' && end != '\0');
+
+      if (is_comment && table->rows->len == 0)
+        *comment = row;
+      else if (!is_comment && row.n_cells > 0)
+        g_array_append_val (table->rows, row);
+    }
+  return table;
+}
+
+static const char *
+row_cell (const QdTable *table, const Row *row, guint column)
+{
+  return column < row->n_cells ? table->cells->pdata[row->first_cell + column] : "";
+}
+
+static const Row *
+get_row (const QdTable *table, guint row)
+{
+  return &g_array_index (table->rows, Row, row);
+}
+
+/* The length of the digit-grouping mark at @text, if three digits and no more follow it. */
+static gsize
+group_mark_length (const char *text, char decimal)
+{
+  const char *const marks[] = {
+    decimal == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "’"
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (g_str_has_prefix (text, marks[i]) && strspn (text + strlen (marks[i]), "0123456789") == 3)
+      return strlen (marks[i]);
+  return 0;
+}
+
+static gboolean
+parse_number (const char *text, char decimal, double *value)
+{
+  char plain[MAX_NUMBER_LENGTH];
+  gsize length = 0, leading, mark;
+
+  if (strlen (text) >= sizeof plain)
+    return FALSE;
+  if (g_str_has_prefix (text, "−"))
+    {
+      plain[length++] = '-';
+      text += strlen ("−");
+    }
+  else if (*text == '-' || *text == '+')
+    plain[length++] = *text++;
+
+  leading = strspn (text, "0123456789");
+  memcpy (plain + length, text, leading);
+  length += leading;
+  for (const gboolean may_group = leading >= 1 && leading <= 3 && *text != '0';
+       may_group && (mark = group_mark_length (text + leading, decimal)) > 0;
+       leading += mark + 3, length += 3)
+    memcpy (plain + length, text + leading + mark, 3);
+
+  for (text += leading; *text != '\0'; text++)
+    {
+      if (*text == decimal)
+        plain[length++] = '.';
+      else if (*text == 'D' || *text == 'd') /* Fortran's exponent */
+        plain[length++] = 'e';
+      else if (strchr ("0123456789eE+-", *text) != NULL)
+        plain[length++] = *text;
+      else
+        return FALSE;
+    }
+  plain[length] = '\0';
+  return qd_text_to_double (plain, value);
+}
+
+static gboolean
+is_number (const char *text)
+{
+  double value;
+
+  return parse_number (text, '.', &value) || parse_number (text, ',', &value);
+}
+
+static guint
+count_numbers (const QdTable *table, const Row *row)
+{
+  guint count = 0;
+
+  for (guint column = 0; column < row->n_cells; column++)
+    count += is_number (row_cell (table, row, column));
+  return count;
+}
+
+/* The width that most rows have; of equally common widths the greatest. */
+static guint
+usual_width (const QdTable *table, guint *n_rows)
+{
+  const guint n = MIN (table->rows->len, SAMPLE_ROWS);
+  guint width = 0;
+
+  *n_rows = 0;
+  for (guint i = 0; i < n; i++)
+    {
+      const guint candidate = get_row (table, i)->n_cells;
+      guint count = 0;
+
+      for (guint j = 0; j < n && candidate > 1; j++)
+        count += get_row (table, j)->n_cells == candidate;
+      if (count > *n_rows || (count == *n_rows && candidate > width))
+        {
+          *n_rows = count;
+          width = candidate;
+        }
+    }
+  return width;
+}
+
+/* The right separator leaves the most rows of one width, and the most text in clean numbers. */
+static char
+find_separator (const char *text)
+{
+  char best = ',';
+  double best_score = 0;
+
+  if (g_ascii_strncasecmp (text, "sep=", 4) == 0 && text[4] != '\0' && text[5] == '\n')
+    return text[4];
+
+  for (const char *separator = "\t;|, "; *separator != '\0'; separator++)
+    {
+      Row comment;
+      g_autoptr (QdTable) trial =
+          cut_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator, SAMPLE_ROWS, &comment);
+      guint n_rows;
+      const guint width = usual_width (trial, &n_rows);
+      double score = 0;
+
+      for (guint i = 0; i < trial->rows->len && width > 1; i++)
+        if (get_row (trial, i)->n_cells > 1)
+          score += (get_row (trial, i)->n_cells == width ? 0.5 : 0.4)
+                   + (double) count_numbers (trial, get_row (trial, i))
+                         / MAX (width, get_row (trial, i)->n_cells);
+      /* Commas and spaces also stand inside cells, so they have to do clearly better. */
+      if (score > best_score * 1.15)
+        {
+          best = *separator;
+          best_score = score;
+        }
+    }
+  return best;
+}
+
+static guint
+count_filled (const QdTable *table, const Row *row)
+{
+  guint count = 0;
+
+  for (guint column = 0; column < row->n_cells; column++)
+    count += *row_cell (table, row, column) != '\0';
+  return count;
+}
+
+/* The data begins at the first full row with about as many numbers as most rows have. The header is
+ * the first full row of the unbroken run just above it, so a row of units under the names is passed
+ * over. */
+static void
+find_header (QdTable *table, const Row *comment)
+{
+  const guint n = MIN (table->rows->len, SAMPLE_ROWS);
+  guint n_usual, first = 0, most_numbers = 0, most_filled = 0, header;
+  const guint width = usual_width (table, &n_usual);
+
+  for (guint i = n / 2; i < n; i++)
+    {
+      most_numbers = MAX (most_numbers, count_numbers (table, get_row (table, i)));
+      most_filled = MAX (most_filled, count_filled (table, get_row (table, i)));
+    }
+  while (first < n
+         && (2 * count_numbers (table, get_row (table, first)) <= most_numbers
+             || 2 * count_filled (table, get_row (table, first)) <= most_filled))
+    first++;
+  if (first == n)
+    first = MIN (n, 1);
+
+  header = first;
+  for (guint i = first; i-- > 0;)
+    {
+      const Row *row = get_row (table, i);
+      const guint filled = count_filled (table, row);
+
+      if (2 * filled > most_filled && count_numbers (table, row) == 0
+          && (header == first
+              || (filled >= count_filled (table, get_row (table, header))
+                  && row->n_cells == get_row (table, header)->n_cells && i + 1 == header)))
+        header = i;
+    }
+
+  if (header < first)
+    table->header = *get_row (table, header);
+  else if (first == 0 && comment->n_cells == width && count_numbers (table, comment) == 0)
+    table->header = *comment;
+  table->n_columns = MAX (width, table->header.n_cells);
+
+  /* Rows between the header and the first full one stay, to be reported as incomplete. */
+  g_array_remove_range (table->rows, 0, header < first ? header + 1 : first);
+}
+
+static void
+find_decimal_mark (QdTable *table)
+{
+  guint points = 0, commas = 0;
+
+  for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
+    for (guint column = 0; column < table->n_columns; column++)
+      {
+        const char *cell = qd_table_get_text (table, i, column);
+        double value;
+
+        if (strpbrk (cell, ".,") != NULL)
+          {
+            const gboolean with_point = parse_number (cell, '.', &value);
+            const gboolean with_comma = parse_number (cell, ',', &value);
+
+            points += with_point && !with_comma;
+            commas += with_comma && !with_point;
+          }
+      }
+
+  table->decimal_is_certain = points + commas > 0;
+  if (commas > points)
+    table->decimal = ',';
+  else if (!table->decimal_is_certain)
+    for (guint column = 0; column < table->n_columns; column++)
+      if (qd_table_find_ambiguous (table, column) != NULL)
+        table->decimal = ',';
+}
+
+QdTable *
+qd_table_parse (GBytes *bytes, GError **error)
+{
+  char *text = qd_text_decode (bytes, error);
+  g_autoptr (QdTable) table = NULL;
+  Row comment = { 0 };
+  char separator;
+
+  if (text == NULL)
+    return NULL;
+
+  separator = find_separator (text);
+  table = cut_rows (text, separator, G_MAXUINT, &comment);
+  find_header (table, &comment);
+  if (table->rows->len == 0)
+    return qd_fail_null (error, QD_ERROR_INPUT, _("The table has no rows of data."));
+
+  find_decimal_mark (table);
+  return g_steal_pointer (&table);
+}
+
+guint
+qd_table_get_n_rows (const QdTable *table)
+{
+  return table->rows->len;
+}
+
+guint
+qd_table_get_n_columns (const QdTable *table)
+{
+  return table->n_columns;
+}
+
+const char *
+qd_table_get_name (const QdTable *table, guint column)
+{
+  return table->header.n_cells > 0 ? row_cell (table, &table->header, column) : NULL;
+}
+
+int
+qd_table_find_column (const QdTable *table, const char *name)
+{
+  g_autofree char *wanted = g_utf8_casefold (name, -1);
+  guint64 number;
+  int found = -1;
+
+  for (guint column = 0; column < table->header.n_cells; column++)
+    {
+      g_autofree char *folded = g_utf8_casefold (qd_table_get_name (table, column), -1);
+
+      if (g_str_equal (qd_table_get_name (table, column), name))
+        return column;
+      if (found < 0 && g_str_equal (folded, wanted))
+        found = column;
+    }
+  if (found < 0 && table->n_columns > 0
+      && g_ascii_string_to_unsigned (name, 10, 1, table->n_columns, &number, NULL))
+    found = number - 1;
+  return found;
+}
+
+const char *
+qd_table_get_text (const QdTable *table, guint row, guint column)
+{
+  return row_cell (table, get_row (table, row), column);
+}
+
+gboolean
+qd_table_row_overflows (const QdTable *table, guint row)
+{
+  return get_row (table, row)->n_cells > table->n_columns;
+}
+
+guint
+qd_table_get_line (const QdTable *table, guint row)
+{
+  return get_row (table, row)->line;
+}
+
+QdCellKind
+qd_table_get_number (const QdTable *table, guint row, guint column, double *value)
+{
+  const char *text = qd_table_get_text (table, row, column);
+
+  if (parse_number (text, table->decimal, value))
+    return QD_CELL_NUMBER;
+
+  *value = NAN;
+  return *text == '\0'
+                 || qd_text_is_one_of (text,
+                                       "na n/a #n/a nan -nan null none inf +inf -inf - -- . ?")
+             ? QD_CELL_MISSING
+             : QD_CELL_TEXT;
+}
+
+const char *
+qd_table_find_ambiguous (const QdTable *table, guint column)
+{
+  for (guint row = 0; row < table->rows->len && !table->decimal_is_certain; row++)
+    {
+      const char *text = qd_table_get_text (table, row, column);
+
+      if (strchr (text, ',') != NULL && is_number (text))
+        return text;
+    }
+  return NULL;
+}

@@ -1,0 +1,45 @@
+/* Delimited text as spreadsheets and people write it. The reader finds the encoding, the separator
+ * and the header, and drops comments, blank rows and title rows. */
+
+#pragma once
+
+#include "qd-base.h"
+
+typedef struct _QdTable QdTable;
+
+typedef enum
+{
+  QD_CELL_NUMBER,
+  QD_CELL_MISSING, /* blank, NA, NaN, inf and the like */
+  QD_CELL_TEXT,
+} QdCellKind;
+
+QdTable *qd_table_parse (GBytes *bytes, GError **error);
+void qd_table_free (QdTable *table);
+
+guint qd_table_get_n_rows (const QdTable *table);
+guint qd_table_get_n_columns (const QdTable *table);
+
+/* The header's text for a column; NULL in a table with no header. */
+const char *qd_table_get_name (const QdTable *table, guint column);
+
+/* The column with this name in any case, or else this number counted from 1; -1 if there is none.
+ */
+int qd_table_find_column (const QdTable *table, const char *name);
+
+/* Trimmed and unquoted; empty where the row is too short. */
+const char *qd_table_get_text (const QdTable *table, guint row, guint column);
+
+/* Whether a row has more filled cells than the table has columns, so that none can be trusted. */
+gboolean qd_table_row_overflows (const QdTable *table, guint row);
+
+guint qd_table_get_line (const QdTable *table, guint row);
+
+/* Reads a cell with the decimal mark and digit grouping that the table uses. */
+QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, double *value);
+
+/* A cell of this column, such as 1,234, whose comma may group digits or mark decimals, when
+ * nothing in the table tells which. NULL if there is no doubt. */
+const char *qd_table_find_ambiguous (const QdTable *table, guint column);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdTable, qd_table_free)

@@ -1,0 +1,292 @@
+/* CUDA through the driver API, which is opened at run time so that the program starts anywhere. */
+
+#include "qd-driver.h"
+
+#include <cuda.h>
+
+#define MAX_ARGUMENTS 16
+
+/* The newest header asks for a version of this call that older drivers lack. */
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime (float *ms, CUevent start, CUevent end);
+
+/* clang-format off */
+#define CUDA_CALLS(X) \
+  X (cuInit) X (cuGetErrorString) X (cuDeviceGetCount) X (cuDeviceGet) X (cuDeviceGetName) \
+  X (cuDeviceTotalMem) X (cuDeviceGetAttribute) X (cuDevicePrimaryCtxRetain) X (cuCtxSetCurrent) \
+  X (cuModuleLoadData) X (cuModuleGetFunction) X (cuLaunchKernel) \
+  X (cuStreamCreate) X (cuStreamSynchronize) \
+  X (cuMemAlloc) X (cuMemFree) X (cuMemHostAlloc) X (cuMemFreeHost) \
+  X (cuMemcpyHtoDAsync) X (cuMemcpyDtoHAsync) \
+  X (cuEventCreate) X (cuEventRecord) X (cuEventElapsedTime)
+
+#define DECLARE(name) __typeof__ (name) *(name);
+#define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cuda.name },
+
+static struct { CUDA_CALLS (DECLARE) } cuda;
+static const QdSymbol symbols[] = { CUDA_CALLS (SYMBOL) };
+/* clang-format on */
+
+typedef struct
+{
+  CUcontext context;
+  GAsyncQueue *spare_timers;
+} Context;
+
+typedef struct
+{
+  CUevent start, end;
+} Timer;
+
+static const char *
+describe (CUresult result)
+{
+  const char *text = NULL;
+
+  cuda.cuGetErrorString (result, &text);
+  return text != NULL ? text : _("unknown error");
+}
+
+static gboolean
+check (QdDevice *device, CUresult result, GError **error)
+{
+  return result == CUDA_SUCCESS
+         || qd_fail (error, QD_ERROR_DEVICE,
+                     _("CUDA failed on %s: %s."), device->label, describe (result));
+}
+
+/* The driver keeps the current context per thread, and lanes change threads. */
+static Context *
+enter (QdDevice *device)
+{
+  Context *context = device->context;
+
+  cuda.cuCtxSetCurrent (context->context);
+  return context;
+}
+
+static gboolean
+enumerate (GPtrArray *devices, GError **error)
+{
+  CUresult result;
+  int count = 0;
+
+  if (!qd_driver_load_library ("libcuda.so.1", symbols, G_N_ELEMENTS (symbols)))
+    return qd_fail (error, QD_ERROR_DEVICE,
+                    _("No NVIDIA driver was found: libcuda.so.1 is missing or too old."));
+  if ((result = cuda.cuInit (0)) != CUDA_SUCCESS
+      || (result = cuda.cuDeviceGetCount (&count)) != CUDA_SUCCESS)
+    return qd_fail (error, QD_ERROR_DEVICE,
+                    _("The NVIDIA driver did not start: %s."), describe (result));
+
+  for (int i = 0; i < count; i++)
+    {
+      char name[256] = "";
+      QdDeviceInfo info = { .name = name, .is_gpu = TRUE, .has_double = TRUE };
+      int major = 0, minor = 0;
+      size_t memory = 0;
+      CUdevice handle;
+
+      cuda.cuDeviceGet (&handle, i);
+      cuda.cuDeviceGetName (name, sizeof name, handle);
+      cuda.cuDeviceTotalMem (&memory, handle);
+      cuda.cuDeviceGetAttribute (&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
+      cuda.cuDeviceGetAttribute (&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
+      info.memory_bytes = memory;
+      if (major * 10 + minor < 75)
+        info.problem = _("This card is older than compute capability 7.5. Use it through OpenCL.");
+      g_ptr_array_add (devices, qd_device_new (&qd_cuda_driver, GINT_TO_POINTER (handle), &info));
+    }
+  return count > 0 || qd_fail (error, QD_ERROR_DEVICE, _("The NVIDIA driver found no GPU."));
+}
+
+static gboolean
+open_device (QdDevice *device, GError **error)
+{
+  Context *context = device->context = g_new0 (Context, 1);
+
+  context->spare_timers = g_async_queue_new ();
+  return check (device,
+                cuda.cuDevicePrimaryCtxRetain (&context->context, GPOINTER_TO_INT (device->handle)),
+                error);
+}
+
+static gpointer
+build (QdDevice *device, const char *program, GError **error)
+{
+  g_autofree char *name = g_strconcat (program, ".fatbin", NULL);
+  g_autoptr (GBytes) image = qd_device_lookup_embedded (name, error);
+  CUmodule module;
+
+  enter (device);
+  return image != NULL
+                 && check (device, cuda.cuModuleLoadData (&module, g_bytes_get_data (image, NULL)),
+                           error)
+             ? module
+             : NULL;
+}
+
+static gpointer
+kernel_new (QdDevice *device, gpointer program, const char *name, GError **error)
+{
+  CUfunction function;
+
+  enter (device);
+  return check (device, cuda.cuModuleGetFunction (&function, program, name), error) ? function
+                                                                                    : NULL;
+}
+
+static gpointer
+stream_new (QdDevice *device, GError **error)
+{
+  CUstream stream;
+
+  enter (device);
+  return check (device, cuda.cuStreamCreate (&stream, CU_STREAM_NON_BLOCKING), error) ? stream
+                                                                                      : NULL;
+}
+
+static gpointer
+buffer_new (QdDevice *device, gsize size, GError **error)
+{
+  CUdeviceptr address;
+
+  enter (device);
+  return check (device, cuda.cuMemAlloc (&address, size), error) ? (gpointer) address : NULL;
+}
+
+static void
+buffer_free (QdDevice *device, gpointer buffer)
+{
+  enter (device);
+  cuda.cuMemFree ((CUdeviceptr) buffer);
+}
+
+static gpointer
+pinned_new (QdDevice *device, gsize size, gpointer *handle)
+{
+  gpointer memory;
+
+  enter (device);
+  return cuda.cuMemHostAlloc (&memory, size, CU_MEMHOSTALLOC_PORTABLE) == CUDA_SUCCESS ? memory
+                                                                                       : NULL;
+}
+
+static void
+pinned_free (QdDevice *device, gpointer memory, gpointer handle)
+{
+  enter (device);
+  cuda.cuMemFreeHost (memory);
+}
+
+static void
+start_timer (QdDevice *device, QdCommand command)
+{
+  Timer *timer = g_async_queue_try_pop (enter (device)->spare_timers);
+
+  if (timer == NULL)
+    {
+      timer = g_new0 (Timer, 1);
+      cuda.cuEventCreate (&timer->start, CU_EVENT_DEFAULT);
+      cuda.cuEventCreate (&timer->end, CU_EVENT_DEFAULT);
+    }
+  cuda.cuEventRecord (timer->start, command.stream);
+  *command.timer = timer;
+}
+
+static gboolean
+end_command (QdDevice *device, QdCommand command, CUresult result, GError **error)
+{
+  cuda.cuEventRecord (((Timer *) *command.timer)->end, command.stream);
+  return check (device, result, error);
+}
+
+static double
+timer_finish (QdDevice *device, gpointer data)
+{
+  Context *context = enter (device);
+  Timer *timer = data;
+  float ms = 0;
+
+  cuda.cuEventElapsedTime (&ms, timer->start, timer->end);
+  g_async_queue_push (context->spare_timers, timer);
+  return ms;
+}
+
+static gboolean
+upload (QdDevice *device,
+        QdCommand command,
+        gpointer buffer,
+        gsize offset,
+        gconstpointer source,
+        gsize size,
+        GError **error)
+{
+  start_timer (device, command);
+  return end_command (
+      device, command,
+      cuda.cuMemcpyHtoDAsync ((CUdeviceptr) buffer + offset, source, size, command.stream), error);
+}
+
+static gboolean
+download (QdDevice *device,
+          QdCommand command,
+          gpointer buffer,
+          gsize offset,
+          gpointer target,
+          gsize size,
+          GError **error)
+{
+  start_timer (device, command);
+  return end_command (
+      device, command,
+      cuda.cuMemcpyDtoHAsync (target, (CUdeviceptr) buffer + offset, size, command.stream), error);
+}
+
+static gboolean
+launch (QdDevice *device,
+        QdCommand command,
+        gpointer kernel,
+        const QdLaunch *shape,
+        const QdArgument *arguments,
+        guint n_arguments,
+        GError **error)
+{
+  gpointer values[MAX_ARGUMENTS];
+
+  g_assert (n_arguments <= MAX_ARGUMENTS);
+  for (guint i = 0; i < n_arguments; i++)
+    values[i] = (gpointer) arguments[i].value;
+
+  start_timer (device, command);
+  return end_command (device, command,
+                      cuda.cuLaunchKernel (kernel, shape->items[0] / shape->group[0],
+                                           shape->items[1] / shape->group[1], 1, shape->group[0],
+                                           shape->group[1], 1, 0, command.stream, values, NULL),
+                      error);
+}
+
+static gboolean
+wait_for_stream (QdDevice *device, gpointer stream, GError **error)
+{
+  enter (device);
+  return check (device, cuda.cuStreamSynchronize (stream), error);
+}
+
+const QdDriver qd_cuda_driver = {
+  .backend = "cuda",
+  .enumerate = enumerate,
+  .open = open_device,
+  .build = build,
+  .kernel_new = kernel_new,
+  .stream_new = stream_new,
+  .buffer_new = buffer_new,
+  .buffer_free = buffer_free,
+  .pinned_new = pinned_new,
+  .pinned_free = pinned_free,
+  .upload = upload,
+  .download = download,
+  .launch = launch,
+  .wait = wait_for_stream,
+  .timer_finish = timer_finish,
+};

@@ -1,0 +1,328 @@
+#include "qd-driver.h"
+
+#include "qd-memory.h"
+
+struct _QdBuffer
+{
+  gpointer handle;
+  gsize size; /* as last asked for */
+  gsize capacity;
+  guint64 stamp;
+};
+
+typedef struct
+{
+  gpointer timer;
+  QdPhase phase;
+} Pending;
+
+struct _QdQueue
+{
+  QdDevice *device;
+  const QdProgram *program;
+  GHashTable *kernels;
+  gpointer streams[QD_QUEUE_STREAMS];
+  QdBuffer buffers[QD_QUEUE_SLOTS];
+  GArray *pending;
+
+  QdQueueFlags flags;
+  GCancellable *cancellable;
+  guint stream;
+  GError *error;
+  double phase_ms[QD_N_PHASES];
+};
+
+static GError **
+first_error (QdQueue *queue)
+{
+  return queue->error == NULL ? &queue->error : NULL;
+}
+
+/* Waits for every stream, even after a failure: commands may still be using host memory. */
+static void
+drain (QdQueue *queue)
+{
+  const QdDriver *driver = queue->device->driver;
+
+  for (guint i = 0; i < QD_QUEUE_STREAMS && queue->pending->len > 0; i++)
+    if (queue->streams[i] != NULL)
+      driver->wait (queue->device, queue->streams[i], first_error (queue));
+
+  for (guint i = 0; i < queue->pending->len; i++)
+    {
+      const Pending *pending = &g_array_index (queue->pending, Pending, i);
+
+      if (pending->timer != NULL)
+        queue->phase_ms[pending->phase] += driver->timer_finish (queue->device, pending->timer);
+    }
+  g_array_set_size (queue->pending, 0);
+}
+
+static void
+free_buffer (QdQueue *queue, QdBuffer *buffer)
+{
+  if (buffer->handle != NULL)
+    {
+      drain (queue);
+      queue->device->driver->buffer_free (queue->device, buffer->handle);
+    }
+  *buffer = (QdBuffer){ 0 };
+}
+
+static void
+free_buffers (QdQueue *queue)
+{
+  for (guint i = 0; i < QD_QUEUE_SLOTS; i++)
+    free_buffer (queue, &queue->buffers[i]);
+}
+
+static QdQueue *
+take_idle_queue (QdDevice *device, const QdProgram *program)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+
+  for (guint i = device->idle_queues->len; i-- > 0;)
+    if (((QdQueue *) device->idle_queues->pdata[i])->program == program)
+      return g_ptr_array_steal_index (device->idle_queues, i);
+  return NULL;
+}
+
+QdQueue *
+qd_queue_acquire (QdDevice *device,
+                  const QdProgram *program,
+                  QdQueueFlags flags,
+                  GCancellable *cancellable)
+{
+  QdQueue *queue = take_idle_queue (device, program);
+
+  if (queue == NULL)
+    {
+      queue = g_new0 (QdQueue, 1);
+      queue->device = device;
+      queue->program = program;
+      queue->kernels = g_hash_table_new (g_str_hash, g_str_equal);
+      queue->pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+    }
+
+  queue->flags = flags;
+  queue->cancellable = cancellable;
+  memset (queue->phase_ms, 0, sizeof queue->phase_ms);
+  if (flags & (QD_QUEUE_EXACT | QD_QUEUE_GUARDED))
+    free_buffers (queue);
+  for (guint i = 0; i < QD_QUEUE_SLOTS && (flags & QD_QUEUE_COLD); i++)
+    queue->buffers[i].stamp = 0;
+  return queue;
+}
+
+void
+qd_queue_release (QdQueue *queue)
+{
+  qd_queue_wait (queue, NULL);
+
+  g_mutex_lock (&queue->device->lock);
+  g_ptr_array_add (queue->device->idle_queues, queue);
+  g_mutex_unlock (&queue->device->lock);
+}
+
+QdDevice *
+qd_queue_get_device (QdQueue *queue)
+{
+  return queue->device;
+}
+
+gconstpointer
+qd_buffer_get_handle (QdBuffer *buffer)
+{
+  return &buffer->handle;
+}
+
+double
+qd_queue_get_phase_ms (QdQueue *queue, QdPhase phase)
+{
+  return queue->phase_ms[phase];
+}
+
+void
+qd_queue_use_stream (QdQueue *queue, guint stream)
+{
+  queue->stream = stream % QD_QUEUE_STREAMS;
+}
+
+/* Sets up the next command, unless the queue has failed or its job was cancelled. */
+static gboolean
+begin_command (QdQueue *queue, QdPhase phase, QdCommand *command)
+{
+  gpointer *stream = &queue->streams[queue->stream];
+  const Pending pending = { NULL, phase };
+
+  if (queue->error != NULL
+      || g_cancellable_set_error_if_cancelled (queue->cancellable, &queue->error))
+    return FALSE;
+  if (*stream == NULL
+      && (*stream = queue->device->driver->stream_new (queue->device, &queue->error)) == NULL)
+    return FALSE;
+
+  g_array_append_val (queue->pending, pending);
+  *command = (QdCommand){ *stream,
+                          &g_array_index (queue->pending, Pending, queue->pending->len - 1).timer };
+  return TRUE;
+}
+
+static void
+copy_up (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer source, gsize size)
+{
+  QdCommand command;
+
+  if (size > 0 && begin_command (queue, QD_PHASE_UPLOAD, &command))
+    queue->device->driver->upload (queue->device, command, buffer->handle, offset, source, size,
+                                   &queue->error);
+}
+
+static void
+copy_down (QdQueue *queue, QdBuffer *buffer, gsize offset, gpointer target, gsize size)
+{
+  QdCommand command;
+
+  if (size > 0 && begin_command (queue, QD_PHASE_DOWNLOAD, &command))
+    queue->device->driver->download (queue->device, command, buffer->handle, offset, target, size,
+                                     &queue->error);
+}
+
+void
+qd_queue_upload (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer source, gsize size)
+{
+  g_return_if_fail (queue->error != NULL || offset + size <= buffer->size);
+
+  copy_up (queue, buffer, offset, source, size);
+}
+
+void
+qd_queue_download (QdQueue *queue, QdBuffer *buffer, gsize offset, gpointer target, gsize size)
+{
+  g_return_if_fail (queue->error != NULL || offset + size <= buffer->size);
+
+  copy_down (queue, buffer, offset, target, size);
+}
+
+/* Fills the buffer and the bytes after it with a pattern, which also shows up cells left unwritten.
+ */
+static void
+write_guard (QdQueue *queue, QdBuffer *buffer)
+{
+  g_autofree guint8 *pattern = g_malloc (buffer->capacity);
+
+  memset (pattern, QD_GUARD_PATTERN, buffer->capacity);
+  copy_up (queue, buffer, 0, pattern, buffer->capacity);
+  drain (queue);
+}
+
+static void
+check_guard (QdQueue *queue, QdBuffer *buffer)
+{
+  guint8 guard[QD_GUARD_BYTES] = { 0 };
+
+  if (buffer->handle == NULL || !(queue->flags & QD_QUEUE_GUARDED))
+    return;
+
+  drain (queue);
+  copy_down (queue, buffer, buffer->size, guard, sizeof guard);
+  drain (queue);
+  if (queue->error == NULL && !qd_guard_is_intact (guard))
+    g_set_error (&queue->error, QD_ERROR, QD_ERROR_DEVICE,
+                 _("A kernel wrote past the end of device buffer %d."),
+                    (int) (buffer - queue->buffers));
+}
+
+QdBuffer *
+qd_queue_buffer (QdQueue *queue, guint slot, gsize size)
+{
+  QdBuffer *buffer = &queue->buffers[slot];
+  const gboolean exact = (queue->flags & (QD_QUEUE_EXACT | QD_QUEUE_GUARDED)) != 0;
+
+  g_assert (slot < QD_QUEUE_SLOTS);
+
+  size = MAX (size, 1);
+  if (queue->error == NULL && (exact ? size != buffer->size : size > buffer->capacity))
+    {
+      /* Room to spare, so that a window being resized does not reallocate at every step. */
+      const gsize capacity = queue->flags & QD_QUEUE_GUARDED ? size + QD_GUARD_BYTES
+                             : exact                         ? size
+                                                             : size + size / 8;
+
+      check_guard (queue, buffer);
+      free_buffer (queue, buffer);
+      if (queue->error == NULL
+          && (buffer->handle =
+                  queue->device->driver->buffer_new (queue->device, capacity, &queue->error))
+                 != NULL)
+        buffer->capacity = capacity;
+      if (queue->error == NULL && (queue->flags & QD_QUEUE_GUARDED))
+        write_guard (queue, buffer);
+    }
+  buffer->size = size;
+  buffer->stamp = 0;
+  return buffer;
+}
+
+QdBuffer *
+qd_queue_send (QdQueue *queue, guint slot, guint64 stamp, gconstpointer data, gsize size)
+{
+  QdBuffer *buffer = &queue->buffers[slot];
+
+  if (stamp == 0 || buffer->stamp != stamp)
+    {
+      qd_queue_upload (queue, qd_queue_buffer (queue, slot, size), 0, data, size);
+      buffer->stamp = stamp;
+    }
+  return buffer;
+}
+
+void
+qd_queue_launch (QdQueue *queue,
+                 const char *name,
+                 const QdLaunch *launch,
+                 const QdArgument *arguments,
+                 guint n_arguments)
+{
+  const QdDriver *driver = queue->device->driver;
+  gpointer kernel = g_hash_table_lookup (queue->kernels, name);
+  QdLaunch whole = *launch;
+  QdCommand command;
+
+  if (launch->items[0] * launch->items[1] == 0 || !begin_command (queue, QD_PHASE_KERNEL, &command))
+    return;
+
+  if (kernel == NULL)
+    {
+      kernel =
+          driver->kernel_new (queue->device, qd_device_get_program (queue->device, queue->program),
+                              name, &queue->error);
+      if (kernel == NULL)
+        return;
+      g_hash_table_insert (queue->kernels, g_strdup (name), kernel);
+    }
+
+  for (guint axis = 0; axis < 2; axis++)
+    whole.items[axis] = qd_div_up (launch->items[axis], launch->group[axis]) * launch->group[axis];
+  g_debug ("launch %s", name);
+  driver->launch (queue->device, command, kernel, &whole, arguments, n_arguments, &queue->error);
+}
+
+gboolean
+qd_queue_wait (QdQueue *queue, GError **error)
+{
+  drain (queue);
+  queue->stream = 0;
+  for (guint i = 0; i < QD_QUEUE_SLOTS; i++)
+    check_guard (queue, &queue->buffers[i]);
+  if (queue->error == NULL)
+    return TRUE;
+
+  /* Uploads may have been dropped, and a device that ran out of memory should get it back. */
+  if (!g_error_matches (queue->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    free_buffers (queue);
+  for (guint i = 0; i < QD_QUEUE_SLOTS; i++)
+    queue->buffers[i].stamp = 0;
+  g_propagate_error (error, g_steal_pointer (&queue->error));
+  return FALSE;
+}

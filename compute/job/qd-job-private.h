@@ -1,0 +1,53 @@
+#pragma once
+
+#include "qd-job.h"
+
+#include <stdatomic.h>
+
+typedef struct
+{
+  QdDevice *device; /* NULL for the CPU */
+  QdQueue *queue;
+  gboolean has_failed;
+  double cost; /* the cpu_ns of the ranges it finished */
+  double busy_ms;
+} QdLane;
+
+struct _QdJob
+{
+  QdTarget target;
+  QdJobOptions options;
+  GCancellable *cancellable;
+  const QdProgram *program;
+
+  QdLane lanes[QD_MAX_LANES - 1]; /* the CPU first */
+  guint n_lanes;
+  gboolean has_looked_for_gpus;
+
+  double begin_ms;
+  double setup_ms;
+  double late_setup_ms; /* the part of it that fell after the beginning */
+  double in_work_ms;    /* wall time inside work that any lane could take */
+  double skipped_ms;    /* what the tiles left out of an estimate would have taken */
+  _Atomic double progress;
+
+  GMutex lock; /* guards the warnings */
+  GPtrArray *warnings;
+};
+
+struct _QdCpuLane
+{
+  QdJob *job;
+  const QdWork *work;
+  int threads;
+  double progress; /* of the job, that the current range is worth */
+};
+
+void qd_job_add_progress (QdJob *job, double fraction);
+
+/* Gives an automatic job a lane on the best GPU, starting the drivers if need be. */
+void qd_job_add_gpu_lane (QdJob *job);
+
+/* What @work is expected to take on a lane, from earlier runs in this process. */
+double qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads);
+void qd_speed_learn (const QdWork *work, const QdLane *lane, int threads, double whole_ms);

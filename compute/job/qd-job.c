@@ -1,0 +1,298 @@
+#include "qd-job-private.h"
+
+QdJob *
+qd_job_new (const QdTarget *target, const QdJobOptions *options, GCancellable *cancellable)
+{
+  QdJob *job = g_atomic_rc_box_new0 (QdJob);
+
+  job->target = *target;
+  if (options != NULL)
+    job->options = *options;
+  job->cancellable = cancellable != NULL ? g_object_ref (cancellable) : NULL;
+  job->n_lanes = 1;
+  job->warnings = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_mutex_init (&job->lock);
+  return job;
+}
+
+static void
+release_queues (QdJob *job)
+{
+  for (guint i = 0; i < job->n_lanes; i++)
+    g_clear_pointer (&job->lanes[i].queue, qd_queue_release);
+}
+
+static void
+job_clear (gpointer data)
+{
+  QdJob *job = data;
+
+  release_queues (job);
+  g_clear_object (&job->cancellable);
+  g_ptr_array_unref (job->warnings);
+  g_mutex_clear (&job->lock);
+}
+
+QdJob *
+qd_job_ref (QdJob *job)
+{
+  return g_atomic_rc_box_acquire (job);
+}
+
+void
+qd_job_unref (QdJob *job)
+{
+  g_atomic_rc_box_release_full (job, job_clear);
+}
+
+static gboolean
+add_lane (QdJob *job, QdDevice *device, GError **error)
+{
+  if (!qd_device_prepare (device, job->program, error))
+    return FALSE;
+  if (job->n_lanes < G_N_ELEMENTS (job->lanes))
+    job->lanes[job->n_lanes++].device = device;
+  return TRUE;
+}
+
+static gboolean
+add_chosen_lane (QdJob *job, GPtrArray *devices, GError **error)
+{
+  const guint index = MAX (job->target.device, 0);
+
+  if (index >= devices->len)
+    return qd_fail (error, QD_ERROR_DEVICE,
+                    _("There is no device %u. “quadrant-cli devices” lists those there are."),
+                       index);
+  return add_lane (job, devices->pdata[index], error);
+}
+
+void
+qd_job_add_gpu_lane (QdJob *job)
+{
+  const double start_ms = qd_now_ms ();
+  g_autoptr (GPtrArray) gpus = qd_devices_list_gpus ();
+  g_autoptr (GError) error = NULL;
+
+  job->has_looked_for_gpus = TRUE;
+  if (gpus->len > 0 && !add_chosen_lane (job, gpus, &error))
+    qd_job_warn (job, _("%s The CPU does the work instead."), error->message);
+
+  job->setup_ms += qd_now_ms () - start_ms;
+  job->late_setup_ms += qd_now_ms () - start_ms;
+}
+
+static gboolean
+add_hybrid_lanes (QdJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) devices = qd_devices_list_gpus ();
+
+  if (devices->len == 0)
+    {
+      g_autoptr (GPtrArray) all = qd_devices_list (NULL);
+
+      for (guint i = 0; i < all->len && devices->len == 0; i++)
+        if (qd_device_prepare (all->pdata[i], NULL, NULL))
+          g_ptr_array_add (devices, all->pdata[i]);
+    }
+  if (devices->len == 0)
+    return qd_fail (error, QD_ERROR_DEVICE, _("There is no device to share the work with."));
+  if (job->target.device != QD_PARAM_UNSET)
+    return add_chosen_lane (job, devices, error);
+
+  for (guint i = 0; i < devices->len; i++)
+    if (!add_lane (job, devices->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+add_lanes (QdJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) devices = NULL;
+
+  switch (job->target.backend)
+    {
+    case QD_BACKEND_SCALAR:
+    case QD_BACKEND_OPENMP:
+      return TRUE;
+    case QD_BACKEND_AUTO:
+      if (qd_devices_are_started ())
+        qd_job_add_gpu_lane (job);
+      return TRUE;
+    case QD_BACKEND_HYBRID:
+      return add_hybrid_lanes (job, error);
+    default:
+      devices = qd_devices_list (qd_backend_get_name (job->target.backend));
+      return add_chosen_lane (job, devices, error);
+    }
+}
+
+gboolean
+qd_job_set_up (QdJob *job, const QdProgram *program, GError **error)
+{
+  const double start_ms = qd_now_ms ();
+
+  if (job->program != NULL)
+    return TRUE;
+
+  job->program = program;
+  if (!add_lanes (job, error))
+    {
+      g_prefix_error (error, _("The %s backend is not available. "),
+                                qd_backend_get_label (job->target.backend));
+      job->program = NULL;
+      job->n_lanes = 1;
+      return FALSE;
+    }
+  job->setup_ms = qd_now_ms () - start_ms;
+  return TRUE;
+}
+
+void
+qd_job_begin (QdJob *job)
+{
+  release_queues (job);
+  for (guint i = 0; i < job->n_lanes; i++)
+    job->lanes[i].cost = job->lanes[i].busy_ms = 0;
+  job->late_setup_ms = job->in_work_ms = job->skipped_ms = 0;
+  job->progress = 0;
+  job->begin_ms = qd_now_ms ();
+}
+
+static void
+record_lane (QdTiming *timing, const char *device, double share, double busy_ms)
+{
+  QdLaneTiming *lane = &timing->lanes[timing->n_lanes++];
+
+  *lane = (QdLaneTiming){ .share = share, .busy_ms = busy_ms };
+  g_strlcpy (lane->device, device, sizeof lane->device);
+  if (share > 0 && timing->device[0] != '\0')
+    g_strlcat (timing->device, " + ", sizeof timing->device);
+  if (share > 0)
+    g_strlcat (timing->device, device, sizeof timing->device);
+}
+
+void
+qd_job_end (QdJob *job, QdTiming *timing)
+{
+  const double wall_ms = qd_now_ms () - job->begin_ms - job->late_setup_ms;
+  g_autofree char *cpu = qd_target_describe_cpu (&job->target);
+  const QdLane *cpu_lane = &job->lanes[0];
+  double cost = 0;
+
+  *timing = (QdTiming){
+    .backend = job->target.backend == QD_BACKEND_SCALAR ? QD_BACKEND_SCALAR : QD_BACKEND_OPENMP,
+    .setup_ms = job->setup_ms,
+    .host_ms = MAX (wall_ms - job->in_work_ms, 0),
+    .kernel_ms = cpu_lane->busy_ms + job->skipped_ms,
+    .total_ms = wall_ms + job->skipped_ms,
+    .is_estimate = job->skipped_ms > 0,
+  };
+
+  for (guint i = 0; i < job->n_lanes; i++)
+    cost += job->lanes[i].cost;
+
+  for (const QdLane *lane = job->lanes + 1; lane < job->lanes + job->n_lanes; lane++)
+    if (lane->cost > 0)
+      {
+        timing->backend = timing->n_lanes > 0 || cpu_lane->cost > 0
+                              ? QD_BACKEND_HYBRID
+                              : qd_backend_from_name (qd_device_get_info (lane->device)->backend);
+        timing->upload_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_UPLOAD);
+        timing->kernel_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_KERNEL);
+        timing->download_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_DOWNLOAD);
+        record_lane (timing, qd_device_get_label (lane->device), lane->cost / cost, lane->busy_ms);
+      }
+  record_lane (timing, cpu, cost > 0 ? cpu_lane->cost / cost : 1,
+               cpu_lane->busy_ms + job->skipped_ms + timing->host_ms);
+
+  if (job->target.backend == QD_BACKEND_HYBRID)
+    {
+      timing->backend = QD_BACKEND_HYBRID;
+      if (!qd_device_get_info (job->lanes[1].device)->is_gpu)
+        qd_job_warn (job, _("There is no GPU, so the hybrid’s lanes share the same cores."));
+    }
+  release_queues (job);
+}
+
+gpointer
+qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error)
+{
+  QdDevice *device = job->n_lanes > 1 && !job->lanes[1].has_failed ? job->lanes[1].device : NULL;
+  gsize bytes;
+
+  if (!g_size_checked_mul (&bytes, count, size) || bytes > G_MAXSIZE / 2)
+    bytes = G_MAXSIZE / 2;
+  if (job->options.queue_flags & QD_QUEUE_GUARDED)
+    return qd_memory_new_guarded (bytes, error);
+  return qd_memory_new (
+      bytes, device != NULL && qd_device_get_info (device)->is_gpu ? device : NULL, error);
+}
+
+QdCpuLevel
+qd_job_get_cpu_level (QdJob *job)
+{
+  if (job->target.backend == QD_BACKEND_SCALAR)
+    return QD_CPU_SCALAR;
+  return job->options.max_level > 0 ? MIN (job->options.max_level, qd_cpu_best_level ())
+                                    : qd_cpu_best_level ();
+}
+
+int
+qd_job_get_threads (QdJob *job)
+{
+  return qd_target_get_threads (&job->target);
+}
+
+gboolean
+qd_job_check_cancelled (QdJob *job, GError **error)
+{
+  return g_cancellable_set_error_if_cancelled (job->cancellable, error);
+}
+
+void
+qd_job_set_progress (QdJob *job, double fraction)
+{
+  job->progress = fraction;
+}
+
+void
+qd_job_add_progress (QdJob *job, double fraction)
+{
+  double old = job->progress;
+
+  while (fraction > 0 && !atomic_compare_exchange_weak (&job->progress, &old, old + fraction))
+    continue;
+}
+
+double
+qd_job_get_progress (QdJob *job)
+{
+  const double progress = job->progress;
+
+  return CLAMP (progress, 0, 1);
+}
+
+void
+qd_job_warn (QdJob *job, const char *format, ...)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
+  g_autofree char *text = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  if (!g_ptr_array_find_with_equal_func (job->warnings, text, g_str_equal, NULL))
+    g_ptr_array_add (job->warnings, g_steal_pointer (&text));
+}
+
+GStrv
+qd_job_dup_warnings (QdJob *job)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
+
+  return job->warnings->len > 0 ? g_strdupv ((GStrv) job->warnings->pdata) : g_new0 (char *, 1);
+}

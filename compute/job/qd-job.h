@@ -1,0 +1,99 @@
+/* A job is one run of a workload on a target. It carries the cancellable, the progress, the
+ * warnings and the clock, and spreads each piece of work over its lanes: the CPU, and a thread for
+ * each device. */
+
+#pragma once
+
+#include "qd-cpu.h"
+#include "qd-memory.h"
+#include "qd-queue.h"
+#include "qd-timing.h"
+
+typedef struct _QdJob QdJob;
+typedef struct _QdCpuLane QdCpuLane;
+
+/* A run of rows, frames or whatever else the work is counted in. */
+typedef struct
+{
+  gsize first;
+  gsize count;
+} QdRange;
+
+typedef struct
+{
+  const char *name; /* measured speeds are remembered under it */
+  gsize n_units;
+  gsize grain;      /* ranges start at multiples of this */
+  double cpu_ns;    /* a rough cost of all units on one core, which the measurements then correct */
+  double bus_bytes; /* what a device would copy for all units */
+  double
+      progress; /* the part of the job that this work is; 0 when the workload reports it itself */
+  gboolean
+      may_estimate; /* a baseline may run some ranges only, because no later step needs the rest */
+
+  /* Both must leave the same results, and be safe to call again for a range that failed.
+   * Without run_device the work stays on the CPU and counts as host time. */
+  gboolean (*run_cpu) (gpointer data, QdCpuLane *lane, QdRange range, GError **error);
+  gboolean (*run_device) (gpointer data, QdQueue *queue, QdRange range, GError **error);
+} QdWork;
+
+/* The rarely needed settings of a job. */
+typedef struct
+{
+  QdQueueFlags queue_flags; /* with QD_QUEUE_GUARDED, qd_job_alloc () is guarded too */
+  QdCpuLevel max_level;     /* 0 for the best that this CPU has */
+  double estimate_after_ms; /* if not 0, a CPU loop that would take longer is cut short and its time
+                               scaled up; the result is then void */
+  gsize max_grains;         /* if not 0, no range is longer than this many grains */
+} QdJobOptions;
+
+/* Jobs are reference counted so that another thread can watch their progress. */
+QdJob *qd_job_new (const QdTarget *target, const QdJobOptions *options, GCancellable *cancellable);
+QdJob *qd_job_ref (QdJob *job);
+void qd_job_unref (QdJob *job);
+
+/* Readies the lanes for @program. Fails if a backend that was asked for by name is unavailable.
+ * May be called more than once; only the first does anything. */
+gboolean qd_job_set_up (QdJob *job, const QdProgram *program, GError **error);
+
+/* Start and stop the clock. A job can be run many times. */
+void qd_job_begin (QdJob *job);
+void qd_job_end (QdJob *job, QdTiming *timing);
+
+gboolean qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error);
+
+/* Memory that this job's device copies fastest. Free it with qd_memory_free (). */
+gpointer qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error);
+
+/* The level and the threads for steps that a workload runs on the CPU by itself. */
+QdCpuLevel qd_job_get_cpu_level (QdJob *job);
+int qd_job_get_threads (QdJob *job);
+
+gboolean qd_job_check_cancelled (QdJob *job, GError **error);
+
+/* From 0 to 1. Safe on any thread. */
+void qd_job_set_progress (QdJob *job, double fraction);
+double qd_job_get_progress (QdJob *job);
+
+/* Something that the user should know about a result. Repeats are dropped. */
+void qd_job_warn (QdJob *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
+GStrv qd_job_dup_warnings (QdJob *job);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdJob, qd_job_unref)
+
+/* Inside run_cpu: calls @body for tiles of @range on all the lane's threads, and stops early when
+ * the job is cancelled. @weight is this loop's part of what run_cpu does, for the progress.
+ * @scratch_bytes of aligned memory are lent to each thread. */
+typedef struct
+{
+  void (*body) (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch);
+  gsize tile_units;
+  gsize scratch_bytes;
+  double weight;
+} QdLoop;
+
+gboolean qd_cpu_lane_loop (QdCpuLane *lane,
+                           const QdLoop *loop,
+                           gpointer data,
+                           QdRange range,
+                           GError **error);

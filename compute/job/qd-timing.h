@@ -1,0 +1,40 @@
+/* The timing record: one type for every workload, shown by the window and the CLI alike. */
+
+#pragma once
+
+#include "qd-target.h"
+
+#define QD_MAX_LANES 10
+#define QD_NAME_LENGTH 128
+
+typedef struct
+{
+  char device[QD_NAME_LENGTH];
+  double share; /* of the work that could run on any lane */
+  double busy_ms;
+} QdLaneTiming;
+
+typedef struct
+{
+  QdBackend backend; /* what really ran: never auto */
+  char device[QD_NAME_LENGTH];
+  double setup_ms;  /* starting drivers and building kernels; not part of the total */
+  double host_ms;   /* steps that stay on the CPU by design, such as building an index */
+  double upload_ms; /* these three overlap on a device, so they can add up to more than the total */
+  double kernel_ms;
+  double download_ms;
+  double total_ms;      /* wall time from inputs in host memory to results in host memory */
+  gboolean is_estimate; /* scaled up from a part of the input */
+  guint n_lanes;
+  QdLaneTiming lanes[QD_MAX_LANES];
+} QdTiming;
+
+/* One line: backend, device, total and phases. */
+char *qd_timing_describe (const QdTiming *timing);
+
+/* "21× OpenMP (50 ms)" */
+char *qd_timing_describe_speedup (const QdTiming *timing, const QdTiming *baseline);
+
+/* The backend that @timing should be judged against: the best CPU code, or for that, the textbook
+ * loop. */
+QdBackend qd_timing_get_baseline (const QdTiming *timing);

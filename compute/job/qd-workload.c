@@ -1,0 +1,96 @@
+#include "qd-workload.h"
+
+#include "qd-file.h"
+
+gpointer
+qd_workload_load (const QdWorkload *workload,
+                  const char *const *paths,
+                  gconstpointer params,
+                  QdJob *job,
+                  GError **error)
+{
+  if (!qd_job_set_up (job, workload->program, error))
+    return NULL;
+  return workload->load (paths, params, job, error);
+}
+
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  const double x = ((const QdTiming *) a)->total_ms, y = ((const QdTiming *) b)->total_ms;
+
+  return (x > y) - (x < y);
+}
+
+static gpointer
+time_runs (const QdWorkload *workload,
+           gpointer input,
+           gconstpointer params,
+           QdJob *job,
+           const QdRepeat *repeat,
+           QdTiming *timing,
+           GError **error)
+{
+  g_autoptr (GArray) timings = g_array_new (FALSE, FALSE, sizeof (QdTiming));
+  const double start_ms = qd_now_ms ();
+  gpointer result = NULL;
+
+  for (int run = repeat->warm_up ? -1 : 0; run < repeat->runs; run++)
+    {
+      /* Dropped first, so that the next run finds its buffers free. */
+      g_clear_pointer (&result, workload->result_unref);
+      qd_job_begin (job);
+      result = workload->run (input, params, job, error);
+      qd_job_end (job, timing);
+      if (result == NULL)
+        return NULL;
+
+      if (run >= 0)
+        g_array_append_val (timings, *timing);
+      if (repeat->budget_ms > 0 && qd_now_ms () - start_ms > repeat->budget_ms
+          && (run >= 0 || timing->backend <= QD_BACKEND_OPENMP))
+        break;
+    }
+
+  if (timings->len > 0)
+    {
+      g_array_sort (timings, compare_totals);
+      *timing = g_array_index (timings, QdTiming, timings->len / 2);
+    }
+  return result;
+}
+
+gpointer
+qd_workload_run (const QdWorkload *workload,
+                 gpointer source,
+                 gconstpointer params,
+                 QdJob *job,
+                 const QdRepeat *repeat,
+                 QdTiming *timing,
+                 GError **error)
+{
+  gpointer fetched, result;
+
+  if (!qd_job_set_up (job, workload->program, error))
+    return NULL;
+  if (workload->fetch == NULL)
+    return time_runs (workload, source, params, job, repeat, timing, error);
+
+  fetched = workload->fetch (source, params, job, error);
+  if (fetched == NULL)
+    return NULL;
+  result = time_runs (workload, fetched, params, job, repeat, timing, error);
+  workload->fetched_unref (fetched);
+  return result;
+}
+
+gboolean
+qd_workload_check_output (const QdWorkload *workload, const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  return qd_file_has_extension (path, workload->output_formats)
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _("The format of “%s” is not known. End the name with one of: %s"), name,
+                        workload->output_formats);
+}
