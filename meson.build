@@ -65,6 +65,8 @@ config_dep = declare_dependency(include_directories: '.')
 
 subdir('kernels')
 subdir('compute')
+subdir('app')
+subdir('tests')
 
 summary({
   'Window': adwaita_dep.found(),

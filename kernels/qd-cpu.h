@@ -30,6 +30,14 @@ const char *qd_cpu_level_name (QdCpuLevel level);
 #define QD_VECTOR_BYTES 16
 #endif
 
+/* Before a loop whose iterations do not depend on one another. Unlike `omp simd`, it lets the
+ * compiler keep small arrays inside the loop in registers. */
+#ifdef __clang__
+#define QD_INDEPENDENT _Pragma ("clang loop vectorize(assume_safety)")
+#else
+#define QD_INDEPENDENT _Pragma ("GCC ivdep") _Pragma ("GCC unroll 1")
+#endif
+
 #ifdef __x86_64__
 #define QD_X86_OR_PORTABLE(name, level) name##_##level
 #else

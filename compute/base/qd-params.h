@@ -39,7 +39,7 @@ typedef struct
 {
   const char *name;  /* the option, without its dashes */
   const char *label; /* translated when shown, like the help */
-  const char *help;
+  const char *help;  /* NULL for a setting of the window alone, which is no option */
   QdParamType type;
   gsize offset;
   const char *initial; /* as it would be typed; NULL leaves the value to be chosen from the data */

@@ -6,7 +6,7 @@
 
 #define PROBE_VALUES 100
 
-static const QdProgram probe_program = { "probe" };
+const QdProgram qd_probe_program = { "probe" };
 
 QdDevice *
 qd_device_new (const QdDriver *driver, gpointer handle, const QdDeviceInfo *info)
@@ -90,7 +90,7 @@ build (QdDevice *device, const QdProgram *program, GError **error)
 static gboolean
 probe (QdDevice *device, GError **error)
 {
-  g_autoptr (QdQueue) queue = qd_queue_acquire (device, &probe_program, 0, NULL);
+  g_autoptr (QdQueue) queue = qd_queue_acquire (device, &qd_probe_program, 0, NULL);
   guint32 values[PROBE_VALUES];
   QdBuffer *buffer;
 
@@ -126,7 +126,7 @@ qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error)
   locker = g_mutex_locker_new (&device->prepare_lock);
   if (!device->is_open && device->open_error == NULL)
     device->is_open = device->driver->open (device, &device->open_error)
-                      && build (device, &probe_program, &device->open_error)
+                      && build (device, &qd_probe_program, &device->open_error)
                       && probe (device, &device->open_error);
   if (!device->is_open)
     return qd_fail (error, QD_ERROR_DEVICE, "%s", device->open_error->message);

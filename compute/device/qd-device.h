@@ -25,6 +25,9 @@ typedef struct
   gboolean needs_double;
 } QdProgram;
 
+/* The known-answer run, which every working device has. */
+extern const QdProgram qd_probe_program;
+
 /* The devices of one backend, or of all with NULL. The first call for a backend starts its driver.
  * A backend with no device has one entry that gives the reason. Devices last as long as the
  * process. */

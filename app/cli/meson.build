@@ -1,0 +1,9 @@
+cli_sources = files(
+  'main.c', 'qd-cli.c', 'qd-cli-options.c', 'qd-json.c',
+  'qd-cli-devices.c', 'qd-cli-example.c', 'qd-cli-selftest.c',
+)
+foreach name : workloads
+  if fs.exists('qd-cli-@0@.c'.format(name))
+    cli_sources += files('qd-cli-@0@.c'.format(name))
+  endif
+endforeach

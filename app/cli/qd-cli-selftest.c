@@ -1,0 +1,82 @@
+#include "qd-cli.h"
+
+#include "qd-checker.h"
+
+typedef struct
+{
+  gboolean verbose;
+  gboolean for_sanitizer;
+} Options;
+
+static const QdParamSpec specs[] = {
+  { "verbose", NULL,
+    N_("List the checks that pass too"), QD_PARAM_FLAG, offsetof (Options, verbose) },
+    { "for-sanitizer", NULL,
+      N_("Small cases only and no guard bytes on devices, for Oclgrind and compute-sanitizer"),
+          QD_PARAM_FLAG,
+          offsetof (Options, for_sanitizer) },
+  };
+
+static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
+
+static void
+report (QdCheckOutcome outcome, const char *what, const char *detail, gpointer data)
+{
+  QdCall *call = data;
+
+  if (outcome == QD_CHECK_FAILED)
+    g_printerr (_("FAILED %s: %s\n"), what, detail);
+  else if (outcome == QD_CHECK_SKIPPED)
+    g_printerr (_("Skipped %s: %s\n"), what, detail);
+  else if (((Options *) call->params)->verbose)
+    qd_call_print (call, _("Passed %s"), what);
+}
+
+static gboolean
+check_request (QdCall *call, GError **error)
+{
+  g_autoptr (QdJob) job = qd_job_new (&call->common->target, NULL, NULL);
+
+  for (guint i = 0; call->arguments[i] != NULL; i++)
+    if (qd_workloads_find (call->arguments[i]) == NULL)
+      return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a workload."), call->arguments[i]);
+  return qd_job_set_up (job, &qd_probe_program, error);
+}
+
+static gboolean
+run (QdCall *call, GError **error)
+{
+  const QdCheckerOptions options = { ((Options *) call->params)->for_sanitizer,
+                                     call->common->target, report, call };
+  g_autoptr (QdChecker) checker = NULL;
+  guint passed, failed, skipped;
+
+  if (!check_request (call, error))
+    return FALSE;
+
+  checker = qd_checker_new (&options);
+  for (guint i = 0; qd_workloads[i] != NULL; i++)
+    if (call->arguments[0] == NULL
+        || g_strv_contains ((const char *const *) call->arguments, qd_workloads[i]->name))
+      qd_checker_run (checker, qd_workloads[i]);
+
+  passed = qd_checker_get_count (checker, QD_CHECK_PASSED);
+  failed = qd_checker_get_count (checker, QD_CHECK_FAILED);
+  skipped = qd_checker_get_count (checker, QD_CHECK_SKIPPED);
+  qd_json_add_int (call->json, "passed", passed);
+  qd_json_add_int (call->json, "failed", failed);
+  qd_json_add_int (call->json, "skipped", skipped);
+  qd_call_print (call, _("%u passed, %u failed, %u skipped"), passed, failed, skipped);
+  call->has_failed = failed > 0;
+  return TRUE;
+}
+
+const QdCommand qd_selftest_command = {
+  .name = "selftest",
+  .usage = "[WORKLOAD…]",
+  .summary = N_("Check every kernel, at every CPU level and on every device, against the scalar reference"),
+      .example = "--backend cuda image",
+      .max_arguments = G_MAXUINT,
+      .params = &params,
+      .run = run,
+  };

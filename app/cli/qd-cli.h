@@ -1,0 +1,63 @@
+/* The frame that every command runs in: options, the job, warnings, timing and output. */
+
+#pragma once
+
+#include "qd-json.h"
+#include "qd-workloads.h"
+
+#define QD_EXIT_USAGE 2
+
+typedef struct _QdCommand QdCommand;
+
+typedef struct
+{
+  QdTarget target;
+  int repeat;
+  gboolean json;
+  char *output;
+} QdCommonOptions;
+
+/* One use of a command. */
+typedef struct
+{
+  const QdCommand *command;
+  const QdCommonOptions *common;
+  gpointer params; /* of the command's table, or of its workload's */
+  GStrv arguments;
+  QdJob *job;
+  QdTiming timing;
+  JsonBuilder *json;   /* an open object: printed with --json */
+  GString *text;       /* printed without it */
+  gboolean has_failed; /* print the report, but exit with 1 */
+} QdCall;
+
+struct _QdCommand
+{
+  const char *name;
+  const char *usage; /* the arguments */
+  const char *summary;
+  const char *example;
+  guint min_arguments, max_arguments;
+
+  /* A workload's command needs only these two. The frame loads the arguments, runs, writes -o and
+   * then asks for the report. */
+  const QdWorkload *workload;
+  void (*report) (QdCall *call, gconstpointer result);
+
+  /* Any other command brings its own options, if it has any, and does its own work. */
+  const QdParamTable *params;
+  gboolean (*run) (QdCall *call, GError **error);
+};
+
+/* The usual way through a workload, for a run function that adds to it. Returns the result. */
+gpointer qd_call_run_workload (QdCall *call, GError **error);
+
+/* Fails if writing @path would replace one of the call's input files. */
+gboolean qd_call_check_overwrite (QdCall *call, const char *path, GError **error);
+
+/* Adds a line to the text report. */
+void qd_call_print (QdCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Parses @argv, which starts with the command's name, runs the command and returns the exit status.
+ */
+int qd_command_main (const QdCommand *command, char **argv);

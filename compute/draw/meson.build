@@ -1,0 +1,9 @@
+draw_deps = [base_dep, cairo_dep]
+draw_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: draw_deps,
+  link_with: static_library('draw',
+    'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c', 'qd-ticks.c',
+    'qd-view.c',
+    dependencies: draw_deps),
+)

@@ -1,0 +1,159 @@
+#include "qd-axes.h"
+
+#define TICK_LENGTH 4
+#define X_SPACING 76
+#define Y_SPACING 42
+#define BAR_GAP 16
+#define BAR_WIDTH 14
+#define BAR_MAX_HEIGHT 520
+#define BAR_POINT 10
+
+static QdTicks
+x_ticks (const QdView *view)
+{
+  return qd_ticks_choose (view->x_kind, view->extent.x_min, view->extent.x_max, view->frame.width,
+                          view->frame.width < 400 ? 0.7 * X_SPACING : X_SPACING);
+}
+
+static QdTicks
+y_ticks (const QdView *view)
+{
+  return qd_ticks_choose (view->y_kind, view->extent.y_min, view->extent.y_max, view->frame.height,
+                          view->frame.height < 300 ? 0.6 * Y_SPACING : 1.5 * Y_SPACING);
+}
+
+void
+qd_draw_grid (cairo_t *cr, const QdView *view, QdColor color)
+{
+  const QdRect *frame = &view->frame;
+  const QdTicks across = x_ticks (view), up = y_ticks (view);
+
+  for (int i = 0; i < across.count; i++)
+    {
+      const double x = qd_view_to_x (view, qd_ticks_get (&across, i));
+
+      qd_paint_hairline (cr, x, frame->y, x, frame->y + frame->height, color);
+    }
+  for (int i = 0; i < up.count; i++)
+    {
+      const double y = qd_view_to_y (view, qd_ticks_get (&up, i));
+
+      qd_paint_hairline (cr, frame->x, y, frame->x + frame->width, y, color);
+    }
+}
+
+void
+qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags flags)
+{
+  const QdRect *frame = &view->frame;
+  const double bottom = frame->y + frame->height + 1, left = frame->x - 1;
+  const QdTicks across = x_ticks (view), up = y_ticks (view);
+
+  qd_paint_outline (cr, frame, theme->frame);
+
+  for (int i = 0; i < across.count && (flags & QD_AXES_X_LABELS); i++)
+    {
+      const double x = qd_view_to_x (view, qd_ticks_get (&across, i));
+
+      qd_paint_hairline (cr, x, bottom, x, bottom + TICK_LENGTH, theme->frame);
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text (cr, qd_ticks_label (&across, i).text, QD_TEXT_SMALL, x,
+                     bottom + TICK_LENGTH + 2, 0.5, 0);
+    }
+  for (int i = 0; i < up.count && (flags & QD_AXES_Y_LABELS); i++)
+    {
+      const double y = qd_view_to_y (view, qd_ticks_get (&up, i));
+
+      qd_paint_hairline (cr, left - TICK_LENGTH, y, left, y, theme->frame);
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text (cr, qd_ticks_label (&up, i).text, QD_TEXT_SMALL, left - TICK_LENGTH - 4, y, 1,
+                     0.5);
+    }
+}
+
+void
+qd_draw_title (cairo_t *cr,
+               const QdView *view,
+               const QdTheme *theme,
+               const char *title,
+               const char *note)
+{
+  const QdRect *frame = &view->frame;
+  double room = frame->width;
+
+  qd_paint_set_color (cr, theme->text);
+  room -= 24
+          + qd_paint_text_within (cr, title, QD_TEXT_TITLE, frame->x, frame->y - 8, 0, 1,
+                                  MAX (room, 200))
+                .width;
+  if (note != NULL && room > 60)
+    {
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text_within (cr, note, QD_TEXT_BODY, frame->x + frame->width, frame->y - 9, 1, 1,
+                            room);
+    }
+}
+
+static void
+fill_bar (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
+{
+  const guint32 *colors = qd_colormap_get (bar->map);
+  const double bottom = rect->y + rect->height, right = rect->x + rect->width,
+               middle = rect->x + rect->width / 2;
+  cairo_pattern_t *gradient = cairo_pattern_create_linear (0, bottom, 0, rect->y);
+
+  for (int i = 0; i < QD_COLORMAP_SIZE; i += 5)
+    {
+      const QdColor color = QD_RGB (colors[i] & 0xFFFFFF);
+
+      cairo_pattern_add_color_stop_rgb (gradient, i / (QD_COLORMAP_SIZE - 1.0), color.red,
+                                        color.green, color.blue);
+    }
+
+  cairo_move_to (cr, rect->x, rect->y);
+  cairo_line_to (cr, middle, rect->y - (bar->clips_high ? BAR_POINT : 0));
+  cairo_line_to (cr, right, rect->y);
+  cairo_line_to (cr, right, bottom);
+  cairo_line_to (cr, middle, bottom + (bar->clips_low ? BAR_POINT : 0));
+  cairo_line_to (cr, rect->x, bottom);
+  cairo_close_path (cr);
+  cairo_set_source (cr, gradient);
+  cairo_fill_preserve (cr);
+  cairo_pattern_destroy (gradient);
+}
+
+void
+qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdColorbar *bar)
+{
+  const double height = CLAMP (view->frame.height - 2 * BAR_POINT, 40, BAR_MAX_HEIGHT);
+  const QdView scale = {
+    .frame = { view->frame.x + view->frame.width + BAR_GAP + 0.5,
+               round (view->frame.y + (view->frame.height - height) / 2) + 0.5, BAR_WIDTH, height },
+    .extent = { 0, bar->low, 1, bar->high },
+  };
+  const QdTicks ticks = qd_ticks_choose (QD_AXIS_NUMBER, bar->low, bar->high, height, Y_SPACING);
+  const double right = scale.frame.x + BAR_WIDTH + 0.5, middle = scale.frame.y + height / 2;
+  double widest = 0;
+
+  fill_bar (cr, &scale.frame, bar);
+  qd_paint_set_color (cr, theme->frame);
+  cairo_set_line_width (cr, 1);
+  cairo_stroke (cr);
+
+  for (int i = 0; i < MAX (ticks.count, 1); i++)
+    {
+      const double y = ticks.count > 0 ? qd_view_to_y (&scale, qd_ticks_get (&ticks, i)) : middle;
+      const QdLabel label =
+          ticks.count > 0 ? qd_ticks_label (&ticks, i) : qd_label_number (bar->low, 4);
+      QdRect box;
+
+      qd_paint_hairline (cr, right, y, right + TICK_LENGTH, y, theme->frame);
+      qd_paint_set_color (cr, theme->dim_text);
+      box = qd_paint_text (cr, label.text, QD_TEXT_SMALL, right + TICK_LENGTH + 4, y, 0, 0.5);
+      widest = MAX (widest, box.width);
+    }
+
+  qd_paint_set_color (cr, theme->text);
+  qd_paint_text_upright (cr, bar->label, QD_TEXT_BODY, right + TICK_LENGTH + widest + 19, middle,
+                         MAX (height, 200));
+}

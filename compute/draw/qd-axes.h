@@ -1,0 +1,38 @@
+/* What stands round a view: ticks, grid, title and colour bar. */
+
+#pragma once
+
+#include "qd-colormap.h"
+#include "qd-view.h"
+
+typedef enum
+{
+  QD_AXES_X_LABELS = 1 << 0,
+  QD_AXES_Y_LABELS = 1 << 1,
+  QD_AXES_LABELS = QD_AXES_X_LABELS | QD_AXES_Y_LABELS,
+} QdAxesFlags;
+
+/* Lines across the frame at the ticks. */
+void qd_draw_grid (cairo_t *cr, const QdView *view, QdColor color);
+
+/* The frame's outline, with ticks and labels below it and to its left. */
+void qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags flags);
+
+/* Above the frame: @title on the left and @note, which may be NULL, on the right. */
+void qd_draw_title (cairo_t *cr,
+                    const QdView *view,
+                    const QdTheme *theme,
+                    const char *title,
+                    const char *note);
+
+typedef struct
+{
+  QdColormap map;
+  double low, high;
+  gboolean clips_low, clips_high; /* values go beyond this end, which is then pointed */
+  const char *label;              /* the quantity and its unit */
+} QdColorbar;
+
+/* To the right of the frame. */
+void
+qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdColorbar *bar);

@@ -1,0 +1,91 @@
+#include "qd-colormap.h"
+
+#define N_STOPS 5
+
+/* A path through the Oklab colour space: straight in lightness, smooth in chroma and hue. */
+typedef struct
+{
+  double darkest, lightest;
+  double chroma[N_STOPS];
+  double hue_degrees[N_STOPS];
+} Path;
+
+static const Path paths[QD_N_COLORMAPS] = {
+  [QD_COLORMAP_MEADOW] = { 0.27,
+                           0.95,
+                           { 0.11, 0.11, 0.10, 0.17, 0.14 },
+                           { 300, 258, 200, 145, 100 } },
+  [QD_COLORMAP_EMBER] = { 0.17,
+                          0.97,
+                          { 0.05, 0.16, 0.19, 0.15, 0.06 },
+                          { 280, 310, 365, 415, 455 } },
+  [QD_COLORMAP_TIDE] = { 0.28,
+                         0.96,
+                         { 0.08, 0.13, 0.115, 0.13, 0.11 },
+                         { 268, 255, 218, 168, 95 } },
+};
+
+static double
+catmull_rom (const double stops[N_STOPS], double position)
+{
+  const int i = MIN ((int) (position * (N_STOPS - 1)), N_STOPS - 2);
+  const double t = position * (N_STOPS - 1) - i, b = stops[i], c = stops[i + 1];
+  const double a = i > 0 ? stops[i - 1] : 2 * b - c, d = i + 2 < N_STOPS ? stops[i + 2] : 2 * c - b;
+
+  return b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+}
+
+static gboolean
+to_linear_rgb (double lightness, double chroma, double hue, double rgb[3])
+{
+  const double a = chroma * cos (hue), b = chroma * sin (hue);
+  const double l = pow (lightness + 0.3963377774 * a + 0.2158037573 * b, 3);
+  const double m = pow (lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
+  const double s = pow (lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
+
+  rgb[0] = 4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s;
+  rgb[1] = -1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s;
+  rgb[2] = -0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s;
+  return MIN (rgb[0], MIN (rgb[1], rgb[2])) >= 0 && MAX (rgb[0], MAX (rgb[1], rgb[2])) <= 1;
+}
+
+static guint32
+sample (const Path *path, double position)
+{
+  const double lightness = path->darkest + position * (path->lightest - path->darkest);
+  const double hue = catmull_rom (path->hue_degrees, position) * QD_RADIANS_PER_DEGREE;
+  double chroma = catmull_rom (path->chroma, position), rgb[3];
+  guint32 pixel = 0xFF;
+
+  /* A colour that screens cannot show gives up chroma, never lightness. */
+  while (!to_linear_rgb (lightness, chroma, hue, rgb))
+    chroma *= 0.995;
+
+  for (int i = 0; i < 3; i++)
+    pixel =
+        pixel << 8
+        | lround (255
+                  * (rgb[i] <= 0.0031308 ? 12.92 * rgb[i] : 1.055 * pow (rgb[i], 1 / 2.4) - 0.055));
+  return pixel;
+}
+
+static gpointer
+fill_tables (gpointer data)
+{
+  guint32 (*tables)[QD_COLORMAP_SIZE] = data;
+
+  for (int map = 0; map < QD_N_COLORMAPS; map++)
+    for (int i = 0; i < QD_COLORMAP_SIZE; i++)
+      tables[map][i] = sample (&paths[map], i / (QD_COLORMAP_SIZE - 1.0));
+  return tables;
+}
+
+const guint32 *
+qd_colormap_get (QdColormap map)
+{
+  static guint32 tables[QD_N_COLORMAPS][QD_COLORMAP_SIZE];
+  static GOnce once = G_ONCE_INIT;
+
+  g_once (&once, fill_tables, tables);
+  return tables[map];
+}

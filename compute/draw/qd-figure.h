@@ -1,0 +1,21 @@
+/* Saving what a cairo function draws. */
+
+#pragma once
+
+#include "qd-extent.h"
+#include "qd-paint.h"
+
+#define QD_FIGURE_FORMATS ".png .svg .pdf"
+
+typedef void (*QdDrawFunc) (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data);
+
+/* Draws on white paper of @size and writes it in the format that @path's extension names.
+ * A PNG has @scale pixels to the unit. */
+gboolean qd_figure_save (const char *path,
+                         QdSize size,
+                         double scale,
+                         QdDrawFunc draw,
+                         gpointer data,
+                         GError **error);
+
+gboolean qd_surface_save_png (cairo_surface_t *surface, const char *path, GError **error);

@@ -1,0 +1,239 @@
+#include "qd-paint.h"
+
+#include <pango/pangocairo.h>
+
+#define BADGE_PAD_X 10
+#define BADGE_PAD_Y 4
+
+const QdTheme *
+qd_theme_get (gboolean dark)
+{
+  static const QdTheme light_theme = {
+    .background = QD_RGB (0xFFFFFF),
+    .text = QD_RGB (0x24262B),
+    .dim_text = QD_RGB (0x666A73),
+    .grid = { 0, 0, 0, 0.07 },
+    .frame = { 0, 0, 0, 0.22 },
+    .no_data = QD_RGB (0xEEF0F3),
+    .warning = QD_RGB (0xC88400),
+    .danger = QD_RGB (0xC8202B),
+    .series = { QD_RGB (0x1C6FC9), QD_RGB (0xD9730D), QD_RGB (0x11926B), QD_RGB (0xB0519B),
+                QD_RGB (0x3BA3D0), QD_RGB (0x7A6A58) },
+  };
+  static const QdTheme dark_theme = {
+    .is_dark = TRUE,
+    .background = QD_RGB (0x1E1E1E),
+    .text = QD_RGB (0xF0F1F3),
+    .dim_text = QD_RGB (0xA3A7AF),
+    .grid = { 1, 1, 1, 0.08 },
+    .frame = { 1, 1, 1, 0.22 },
+    .no_data = QD_RGB (0x2A2C30),
+    .warning = QD_RGB (0xF5C04A),
+    .danger = QD_RGB (0xFF6F68),
+    .series = { QD_RGB (0x66A8F5), QD_RGB (0xF7A446), QD_RGB (0x47CFA0), QD_RGB (0xE08FCF),
+                QD_RGB (0x8FDCF7), QD_RGB (0xC4B39C) },
+  };
+
+  return dark ? &dark_theme : &light_theme;
+}
+
+void
+qd_paint_set_color (cairo_t *cr, QdColor color)
+{
+  cairo_set_source_rgba (cr, color.red, color.green, color.blue, color.alpha);
+}
+
+void
+qd_paint_fill (cairo_t *cr, const QdRect *rect, QdColor color)
+{
+  qd_paint_set_color (cr, color);
+  cairo_rectangle (cr, rect->x, rect->y, rect->width, rect->height);
+  cairo_fill (cr);
+}
+
+void
+qd_paint_clip (cairo_t *cr, const QdRect *rect)
+{
+  cairo_rectangle (cr, rect->x, rect->y, rect->width, rect->height);
+  cairo_clip (cr);
+}
+
+void
+qd_paint_rounded_path (cairo_t *cr, const QdRect *rect, double radius)
+{
+  const double r = MIN (radius, MIN (rect->width, rect->height) / 2);
+  const double left = rect->x + r, right = rect->x + rect->width - r;
+  const double top = rect->y + r, bottom = rect->y + rect->height - r;
+
+  cairo_new_sub_path (cr);
+  cairo_arc (cr, right, top, r, -G_PI_2, 0);
+  cairo_arc (cr, right, bottom, r, 0, G_PI_2);
+  cairo_arc (cr, left, bottom, r, G_PI_2, G_PI);
+  cairo_arc (cr, left, top, r, G_PI, 3 * G_PI_2);
+  cairo_close_path (cr);
+}
+
+void
+qd_paint_hairline (cairo_t *cr, double x0, double y0, double x1, double y1, QdColor color)
+{
+  const QdRect line = { floor (MIN (x0, x1)), floor (MIN (y0, y1)), MAX (round (fabs (x1 - x0)), 1),
+                        MAX (round (fabs (y1 - y0)), 1) };
+
+  qd_paint_fill (cr, &line, color);
+}
+
+void
+qd_paint_outline (cairo_t *cr, const QdRect *rect, QdColor color)
+{
+  qd_paint_set_color (cr, color);
+  cairo_set_line_width (cr, 1);
+  cairo_rectangle (cr, round (rect->x) - 0.5, round (rect->y) - 0.5, round (rect->width) + 1,
+                   round (rect->height) + 1);
+  cairo_stroke (cr);
+}
+
+static PangoLayout *
+lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
+{
+  static const char *const fonts[] = {
+    [QD_TEXT_SMALL] = "Cantarell, Sans 12px",
+    [QD_TEXT_BODY] = "Cantarell, Sans 13px",
+    [QD_TEXT_STRONG] = "Cantarell, Sans Bold 13px",
+    [QD_TEXT_TITLE] = "Cantarell, Sans Bold 16px",
+  };
+  g_autoptr (PangoFontDescription) font = pango_font_description_from_string (fonts[style]);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  PangoLayout *layout = pango_cairo_create_layout (cr);
+  cairo_font_options_t *options = cairo_font_options_create ();
+
+  /* Figures are saved and scaled, where coloured subpixel edges would show. */
+  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
+  pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
+  cairo_font_options_destroy (options);
+
+  /* Digits of one width keep changing numbers from jittering. */
+  pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum"));
+  pango_layout_set_attributes (layout, attributes);
+  pango_layout_set_font_description (layout, font);
+  pango_layout_set_text (layout, valid, -1);
+  if (max_width > 0)
+    {
+      pango_layout_set_single_paragraph_mode (layout, TRUE);
+      pango_layout_set_width (layout, max_width * PANGO_SCALE);
+      pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
+    }
+  return layout;
+}
+
+static QdRect
+place (PangoLayout *layout,
+       double x,
+       double y,
+       double x_align,
+       double y_align,
+       double pad_x,
+       double pad_y)
+{
+  int width, height;
+
+  pango_layout_get_pixel_size (layout, &width, &height);
+  width += 2 * pad_x;
+  height += 2 * pad_y;
+  return (QdRect){ round (x - x_align * width), round (y - y_align * height), width, height };
+}
+
+static void
+show (cairo_t *cr, PangoLayout *layout, double x, double y)
+{
+  cairo_move_to (cr, x, y);
+  pango_cairo_show_layout (cr, layout);
+  cairo_new_path (cr);
+}
+
+QdRect
+qd_paint_text_within (cairo_t *cr,
+                      const char *text,
+                      QdTextStyle style,
+                      double x,
+                      double y,
+                      double x_align,
+                      double y_align,
+                      double max_width)
+{
+  g_autoptr (PangoLayout) layout = lay_out (cr, text, style, max_width);
+  const QdRect box = place (layout, x, y, x_align, y_align, 0, 0);
+
+  show (cr, layout, box.x, box.y);
+  return box;
+}
+
+QdRect
+qd_paint_text (cairo_t *cr,
+               const char *text,
+               QdTextStyle style,
+               double x,
+               double y,
+               double x_align,
+               double y_align)
+{
+  return qd_paint_text_within (cr, text, style, x, y, x_align, y_align, 0);
+}
+
+void
+qd_paint_text_upright (cairo_t *cr,
+                       const char *text,
+                       QdTextStyle style,
+                       double x,
+                       double y,
+                       double max_length)
+{
+  cairo_save (cr);
+  cairo_translate (cr, round (x), round (y));
+  cairo_rotate (cr, -G_PI_2);
+  qd_paint_text_within (cr, text, style, 0, 0, 0.5, 0.5, max_length);
+  cairo_restore (cr);
+}
+
+QdRect
+qd_paint_badge (cairo_t *cr, const char *text, double x, double y, double x_align, double y_align)
+{
+  g_autoptr (PangoLayout) layout = lay_out (cr, text, QD_TEXT_BODY, 0);
+  const QdRect plate = place (layout, x, y, x_align, y_align, BADGE_PAD_X, BADGE_PAD_Y);
+
+  qd_paint_rounded_path (cr, &plate, 8);
+  cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.76);
+  cairo_fill (cr);
+  cairo_set_source_rgb (cr, 1, 1, 1);
+  show (cr, layout, plate.x + BADGE_PAD_X, plate.y + BADGE_PAD_Y);
+  return plate;
+}
+
+void
+qd_paint_image (cairo_t *cr, cairo_surface_t *image, const QdRect *rect, cairo_filter_t filter)
+{
+  if (!(rect->width > 1e-3 && rect->height > 1e-3))
+    return;
+
+  cairo_save (cr);
+  qd_paint_clip (cr, rect);
+  cairo_translate (cr, rect->x, rect->y);
+  cairo_scale (cr, rect->width / cairo_image_surface_get_width (image),
+               rect->height / cairo_image_surface_get_height (image));
+  cairo_set_source_surface (cr, image, 0, 0);
+  cairo_pattern_set_filter (cairo_get_source (cr), filter);
+  cairo_pattern_set_extend (cairo_get_source (cr), CAIRO_EXTEND_PAD);
+  cairo_paint (cr);
+  cairo_restore (cr);
+}
+
+cairo_surface_t *
+qd_surface_new (int width, int height, GError **error)
+{
+  g_autoptr (QdSurface) surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
+
+  if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
+    return qd_fail_null (error, QD_ERROR_MEMORY,
+                         _("A picture of %d × %d pixels is too large to draw."), width, height);
+  return g_steal_pointer (&surface);
+}

@@ -1,0 +1,110 @@
+#include "qd-ticks.h"
+
+#define MAX_TICKS 100
+#define DAY 86400
+
+static double
+decimal_step (double least)
+{
+  const double power = pow (10, floor (log10 (least))), digit = least / power;
+
+  return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
+}
+
+static double
+choose_step (QdAxisKind kind, double least)
+{
+  static const double degrees[] = { 15, 20, 30, 45, 60, 90, 180 };
+  static const double seconds[] = { 15,   30,   60,   120,   300,   600,  900,
+                                    1800, 3600, 7200, 10800, 21600, 43200 };
+
+  if (kind == QD_AXIS_WHOLE)
+    least = MAX (least, 1);
+
+  for (guint i = 0; (kind == QD_AXIS_LONGITUDE || kind == QD_AXIS_LATITUDE) && least > 10
+                    && i < G_N_ELEMENTS (degrees);
+       i++)
+    if (degrees[i] >= least)
+      return degrees[i];
+
+  if (kind != QD_AXIS_CLOCK || least <= 10)
+    return decimal_step (least);
+  for (guint i = 0; i < G_N_ELEMENTS (seconds); i++)
+    if (seconds[i] >= least)
+      return seconds[i];
+  return DAY * decimal_step (MAX (least / DAY, 1));
+}
+
+QdTicks
+qd_ticks_choose (QdAxisKind kind, double low, double high, double length, double spacing)
+{
+  QdTicks ticks = { kind };
+
+  if (kind == QD_AXIS_LATITUDE)
+    {
+      length *= (MIN (high, 90) - MAX (low, -90)) / (high - low);
+      low = MAX (low, -90);
+      high = MIN (high, 90);
+    }
+  if (kind == QD_AXIS_NONE || !(high - low > 1e-300) || !isfinite (high - low))
+    return ticks;
+
+  ticks.step = choose_step (kind, (high - low) / MAX (length / spacing, 2.5));
+  ticks.first = ceil (low / ticks.step - 1e-9) * ticks.step;
+  ticks.count = (int) CLAMP (floor ((high - ticks.first) / ticks.step + 1e-9) + 1, 0, MAX_TICKS);
+  return ticks;
+}
+
+QdLabel
+qd_label_clock (double seconds, int decimals)
+{
+  const double unit = pow (10, -decimals), rounded = round (seconds / unit) * unit;
+  const double in_day = rounded - DAY * floor (rounded / DAY);
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text, "%02d:%02d:%0*.*f", (int) (in_day / 3600),
+              (int) (in_day / 60) % 60, decimals > 0 ? decimals + 3 : 2, decimals,
+              fmod (in_day, 60));
+  return label;
+}
+
+static QdLabel
+label_plain (const QdTicks *ticks, double value, int decimals)
+{
+  const double largest = MAX (fabs (ticks->first), fabs (qd_ticks_get (ticks, ticks->count - 1)));
+  QdLabel label;
+
+  if (fabs (value) < ticks->step * 1e-6)
+    return qd_label_number (0, 1);
+
+  if (largest >= 1e8 || largest < 1e-4)
+    g_snprintf (label.text, sizeof label.text, "%s%.*g", value < 0 ? "−" : "",
+                (int) CLAMP (log10 (largest / ticks->step) + 2, 1, 15), fabs (value));
+  else
+    g_snprintf (label.text, sizeof label.text, "%s%.*f", value < 0 ? "−" : "", decimals,
+                fabs (value));
+  return label;
+}
+
+QdLabel
+qd_ticks_label (const QdTicks *ticks, int index)
+{
+  const double value = qd_ticks_get (ticks, index);
+  const int decimals = (int) CLAMP (ceil (-log10 (ticks->step) - 1e-9), 0, 15);
+  QdLabel label;
+
+  switch (ticks->kind)
+    {
+    case QD_AXIS_LONGITUDE:
+      return qd_label_longitude (value, decimals);
+    case QD_AXIS_LATITUDE:
+      return qd_label_latitude (value, decimals);
+    case QD_AXIS_CLOCK:
+      label = qd_label_clock (value, decimals);
+      if (ticks->step >= 60)
+        label.text[strlen ("00:00")] = '\0';
+      return label;
+    default:
+      return label_plain (ticks, value, decimals);
+    }
+}

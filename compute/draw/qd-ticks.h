@@ -1,0 +1,36 @@
+/* Round ticks for an axis, and their labels. */
+
+#pragma once
+
+#include "qd-text.h"
+
+typedef enum
+{
+  QD_AXIS_NUMBER,
+  QD_AXIS_WHOLE, /* counts and states: no ticks between whole numbers */
+  QD_AXIS_LONGITUDE,
+  QD_AXIS_LATITUDE,
+  QD_AXIS_CLOCK, /* seconds, labelled as the time of day: 0 is any midnight */
+  QD_AXIS_NONE,
+} QdAxisKind;
+
+typedef struct
+{
+  QdAxisKind kind;
+  double first, step;
+  int count;
+} QdTicks;
+
+/* Ticks from @low to @high, about @length / @spacing of them. */
+QdTicks qd_ticks_choose (QdAxisKind kind, double low, double high, double length, double spacing);
+
+static inline double
+qd_ticks_get (const QdTicks *ticks, int index)
+{
+  return ticks->first + index * ticks->step;
+}
+
+QdLabel qd_ticks_label (const QdTicks *ticks, int index);
+
+/* "13:05:09.25" */
+QdLabel qd_label_clock (double seconds, int decimals);

@@ -1,0 +1,52 @@
+#include "qd-workloads.h"
+
+#include "qd-file.h"
+
+#define HEAD_BYTES (64 << 10)
+
+#define DECLARE(name) extern const QdWorkload qd_##name##_workload;
+#define ROW(name) &qd_##name##_workload,
+
+QD_FOR_EACH_WORKLOAD (DECLARE)
+
+const QdWorkload *const qd_workloads[] = { QD_FOR_EACH_WORKLOAD (ROW) NULL };
+
+const QdWorkload *
+qd_workloads_find (const char *name)
+{
+  for (guint i = 0; qd_workloads[i] != NULL; i++)
+    if (g_str_equal (qd_workloads[i]->name, name))
+      return qd_workloads[i];
+  return NULL;
+}
+
+const QdWorkload *
+qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **error)
+{
+  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autofree char *name = g_filename_display_basename (path);
+  const QdWorkload *best = preferred;
+  QdMatch best_match = QD_MATCH_NONE;
+
+  if (bytes == NULL)
+    return NULL;
+
+  for (guint i = 0; qd_workloads[i] != NULL; i++)
+    {
+      const QdMatch match = qd_workloads[i]->sniff (g_bytes_get_data (bytes, NULL),
+                                                    MIN (g_bytes_get_size (bytes), HEAD_BYTES));
+
+      if (match > best_match || (match == best_match && qd_workloads[i] == preferred))
+        {
+          best = qd_workloads[i];
+          best_match = match;
+        }
+    }
+
+  if (best == NULL)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _("“%s” is not a table of samples, a PNG, JPEG or TIFF image, a telemetry capture or dictionary, or a NetCDF file."),
+           name);
+  return best;
+}
