@@ -1,0 +1,28 @@
+/* Showing an image of any depth. Only the display is stretched; the samples never change. */
+
+#pragma once
+
+#include "qd-pixels.h"
+#include "qd-view.h"
+
+#define QD_HISTOGRAM_BINS 64
+
+/* The values shown as black and as white. */
+typedef struct
+{
+  double low, high;
+} QdStretch;
+
+/* The whole range for 8 bits; otherwise all but the darkest and brightest thousandth. */
+QdStretch qd_stretch_choose (const QdPixels *pixels);
+
+/* The part of the colour samples in each of equal bins over @stretch, from a sample of a large
+ * image. */
+void
+qd_pixels_histogram (const QdPixels *pixels, QdStretch stretch, double bins[QD_HISTOGRAM_BINS]);
+
+/* The part of @pixels that @view shows, at @scale times the frame's size. Pixel (0, 0) is the
+ * square from (0, 0) to (1, -1). Enlarged pixels stay crisp, reduced ones are averaged, and NaN is
+ * transparent. The work depends on the frame, not on the image. */
+cairo_surface_t *
+qd_pixels_render (const QdPixels *pixels, QdStretch stretch, const QdView *view, int scale);

@@ -1,0 +1,93 @@
+#include "qd-pixels.h"
+
+#define MAX_SIDE 1000000
+
+QdPixels *
+qd_pixels_new (guint64 width,
+               guint64 height,
+               int channels,
+               QdSampleType type,
+               QdJob *job,
+               GError **error)
+{
+  g_autoptr (QdPixels) pixels = NULL;
+
+  if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _("The image claims to be %.0f × %.0f pixels, but a side must be from 1 to %d."),
+           (double) width, (double) height, MAX_SIDE);
+
+  pixels = g_atomic_rc_box_new (QdPixels);
+  *pixels = (QdPixels){ width, height, channels, type };
+  pixels->data = qd_job_alloc (job, height, qd_pixels_get_row_bytes (pixels), error);
+  return pixels->data != NULL ? g_steal_pointer (&pixels) : NULL;
+}
+
+QdPixels *
+qd_pixels_ref (QdPixels *pixels)
+{
+  return g_atomic_rc_box_acquire (pixels);
+}
+
+static void
+pixels_clear (gpointer pixels)
+{
+  qd_memory_free (((QdPixels *) pixels)->data);
+}
+
+void
+qd_pixels_unref (QdPixels *pixels)
+{
+  g_atomic_rc_box_release_full (pixels, pixels_clear);
+}
+
+const char *
+qd_sample_type_get_name (QdSampleType type)
+{
+  static const char *const names[] = { "u8", "u16", "f32" };
+
+  return names[type];
+}
+
+QdPixels *
+qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error)
+{
+  g_autoptr (QdPixels) stored = pixels;
+  const gboolean transposed = orientation >= 5;
+  const gboolean from_right =
+      orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const gboolean from_bottom =
+      orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const gsize size = stored->channels * qd_sample_type_get_size (stored->type);
+  QdPixels *upright;
+
+  if (orientation < 2 || orientation > 8)
+    return g_steal_pointer (&stored);
+
+  upright = qd_pixels_new (transposed ? stored->height : stored->width,
+                           transposed ? stored->width : stored->height, stored->channels,
+                           stored->type, job, error);
+  for (int y = 0; upright != NULL && y < upright->height; y++)
+    for (int x = 0; x < upright->width; x++)
+      {
+        const int column = transposed ? y : x, row = transposed ? x : y;
+
+        memcpy (qd_pixels_get_row (upright, y) + x * size,
+                qd_pixels_get_row (stored, from_bottom ? stored->height - 1 - row : row)
+                    + (from_right ? stored->width - 1 - column : column) * size,
+                size);
+      }
+  return upright;
+}
+
+char *
+qd_pixels_describe (const QdPixels *pixels)
+{
+  static const char *const layouts[] = { N_("grey"), N_("grey with alpha"), N_("RGB"),
+                                                                                  N_("RGBA") };
+  static const char *const depths[] = { N_("8-bit"), N_("16-bit"), N_("32-bit float") };
+
+  return g_strdup_printf (_("%d × %d, %s, %s"), pixels->width, pixels->height,
+                             _(layouts[pixels->channels - 1]), _(depths[pixels->type]));
+}
