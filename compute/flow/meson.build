@@ -1,0 +1,16 @@
+flow_sources = files(
+  'qd-flow.c', 'qd-flow-calendar.c', 'qd-flow-check.c', 'qd-flow-example.c', 'qd-flow-field.c',
+  'qd-flow-figure.c', 'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-series.c', 'qd-flow-shade.c',
+)
+if netcdf_dep.found()
+  flow_sources += files('qd-flow-file.c', 'qd-flow-file-write.c', 'qd-flow-names.c', 'qd-netcdf.c')
+else
+  flow_sources += files('qd-flow-file-disabled.c')
+endif
+
+flow_deps = [job_dep, draw_dep, declare_dependency(include_directories: kernel_includes['flow'])]
+workload_deps += {'flow': declare_dependency(
+  include_directories: '.',
+  dependencies: flow_deps,
+  link_with: static_library('flow', flow_sources, dependencies: [flow_deps, netcdf_dep]),
+)}

@@ -1,0 +1,211 @@
+#include "qd-flow-field.h"
+
+#include <stdlib.h>
+
+/* A gap this many times wider than any other is where the longitudes end. */
+#define OPEN_GAP 1.5
+
+typedef struct
+{
+  double degrees;
+  int index;
+} Mark;
+
+static int
+compare_marks (const void *a, const void *b)
+{
+  const Mark *p = a, *q = b;
+
+  return p->degrees != q->degrees ? (p->degrees > q->degrees) - (p->degrees < q->degrees)
+                                  : p->index - q->index;
+}
+
+/* Sorts @values into @axis, each place once. Longitudes are brought into one turn. */
+static void
+sort_axis (QdFlowAxis *axis, const double *values, int count, gboolean is_longitude)
+{
+  g_autofree Mark *marks = g_new (Mark, count);
+  const double tolerance = count > 1 ? fabs (remainder (values[1] - values[0], 360)) / 100 : 0;
+  double least = values[0];
+
+  for (int i = 0; i < count; i++)
+    least = MIN (least, values[i]);
+  for (int i = 0; i < count; i++)
+    marks[i] =
+        (Mark){ is_longitude ? qd_longitude_from (values[i], least - tolerance) : values[i], i };
+  qsort (marks, count, sizeof *marks, compare_marks);
+
+  axis->degrees = g_new (double, count);
+  axis->stored_at = g_new (int, count);
+  for (int i = 0; i < count; i++)
+    if (i == 0 || marks[i].degrees - marks[i - 1].degrees > tolerance)
+      {
+        axis->degrees[axis->count] = marks[i].degrees;
+        axis->stored_at[axis->count++] = marks[i].index;
+      }
+}
+
+static double
+gap_before (const QdFlowAxis *axis, int i)
+{
+  return axis->degrees[i] - (i > 0 ? axis->degrees[i - 1] : axis->degrees[axis->count - 1] - 360);
+}
+
+/* Makes longitudes begin after their one wide gap; without such a gap they circle the globe. */
+static void
+open_at_gap (QdFlowAxis *axis)
+{
+  const int n = axis->count;
+  g_autofree double *degrees = g_memdup2 (axis->degrees, n * sizeof (double));
+  g_autofree int *stored_at = g_memdup2 (axis->stored_at, n * sizeof (int));
+  double runner_up = 0, shift;
+  int first = 0;
+
+  for (int i = 1; i < n; i++)
+    if (gap_before (axis, i) > gap_before (axis, first))
+      first = i;
+  for (int i = 0; i < n; i++)
+    if (i != first)
+      runner_up = MAX (runner_up, gap_before (axis, i));
+
+  axis->is_periodic = gap_before (axis, first) < OPEN_GAP * runner_up;
+  if (axis->is_periodic || first == 0)
+    return;
+
+  shift = degrees[first] > 180 ? -360 : 0;
+  for (int i = 0; i < n; i++)
+    {
+      axis->degrees[i] = degrees[(first + i) % n] + (first + i >= n ? 360 : 0) + shift;
+      axis->stored_at[i] = stored_at[(first + i) % n];
+    }
+}
+
+static void
+find_edges (const QdFlowAxis *axis, double *low, double *high)
+{
+  const double *degrees = axis->degrees;
+  const int last = axis->count - 1;
+
+  *low = degrees[0] - gap_before (axis, axis->is_periodic ? 0 : 1) / 2;
+  *high = axis->is_periodic ? *low + 360 : degrees[last] + gap_before (axis, last) / 2;
+}
+
+static gboolean
+all_within (const double *values, int count, double limit)
+{
+  for (int i = 0; i < count; i++)
+    if (!(fabs (values[i]) <= limit))
+      return FALSE;
+  return TRUE;
+}
+
+QdFlowGrid *
+qd_flow_grid_new (const double *longitudes,
+                  int n_longitudes,
+                  const double *latitudes,
+                  int n_latitudes,
+                  GError **error)
+{
+  g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
+
+  if (!all_within (longitudes, n_longitudes, 1080))
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _("Some longitudes are missing or are not in degrees."));
+  if (!all_within (latitudes, n_latitudes, 90.001))
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _("Some latitudes are missing or lie beyond the poles."));
+
+  if (n_longitudes > 0 && n_latitudes > 0)
+    {
+      sort_axis (&grid->x, longitudes, n_longitudes, TRUE);
+      sort_axis (&grid->y, latitudes, n_latitudes, FALSE);
+    }
+  if (grid->x.count < 2 || grid->y.count < 2)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _("The grid has only %d × %d points. A map needs at least two longitudes and two latitudes."),
+           grid->x.count, grid->y.count);
+
+  open_at_gap (&grid->x);
+  find_edges (&grid->x, &grid->extent.x_min, &grid->extent.x_max);
+  find_edges (&grid->y, &grid->extent.y_min, &grid->extent.y_max);
+  grid->extent.y_min = MAX (grid->extent.y_min, -90);
+  grid->extent.y_max = MIN (grid->extent.y_max, 90);
+  return g_steal_pointer (&grid);
+}
+
+static void
+clear_grid (gpointer data)
+{
+  QdFlowGrid *grid = data;
+
+  g_free (grid->x.degrees);
+  g_free (grid->x.stored_at);
+  g_free (grid->y.degrees);
+  g_free (grid->y.stored_at);
+}
+
+void
+qd_flow_grid_unref (QdFlowGrid *grid)
+{
+  g_atomic_rc_box_release_full (grid, clear_grid);
+}
+
+static gboolean
+axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
+{
+  if (axis->count != other->count)
+    return FALSE;
+  for (int i = 0; i < axis->count; i++)
+    if (fabs (axis->degrees[i] - other->degrees[i]) > gap_before (axis, 1) / 100)
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
+{
+  return axes_equal (&grid->x, &other->x) && axes_equal (&grid->y, &other->y);
+}
+
+/* Beyond the outer nodes the index runs on only where the axis is periodic. */
+static double
+find_index (const QdFlowAxis *axis, double degrees)
+{
+  int low = 0, high = axis->count - 1;
+
+  if (degrees <= axis->degrees[low] || degrees >= axis->degrees[high])
+    {
+      const int end = degrees <= axis->degrees[low] ? low : high;
+
+      return end + (axis->is_periodic ? (degrees - axis->degrees[end]) / gap_before (axis, 0) : 0);
+    }
+
+  while (high - low > 1)
+    {
+      const int middle = (low + high) / 2;
+
+      if (axis->degrees[middle] <= degrees)
+        low = middle;
+      else
+        high = middle;
+    }
+  return low + (degrees - axis->degrees[low]) / gap_before (axis, high);
+}
+
+double
+qd_flow_grid_find_column (const QdFlowGrid *grid, double longitude)
+{
+  longitude = qd_longitude_from (longitude, grid->extent.x_min);
+  return longitude >= grid->extent.x_min - 1e-9 && longitude <= grid->extent.x_max
+             ? find_index (&grid->x, longitude)
+             : NAN;
+}
+
+double
+qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude)
+{
+  return latitude >= grid->extent.y_min && latitude <= grid->extent.y_max
+             ? find_index (&grid->y, latitude)
+             : NAN;
+}

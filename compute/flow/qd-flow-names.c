@@ -1,0 +1,192 @@
+#include "qd-flow-names.h"
+
+#include "qd-text.h"
+
+#define MAX_LISTED 12
+
+/* The likeliest first. */
+static const char *const usual_names[][2] = {
+  { "u", "v" },
+  { "uo", "vo" },
+  { "water_u", "water_v" },
+  { "utotal", "vtotal" },
+  { "ugos", "vgos" },
+  { "ucur", "vcur" },
+  { "uvel", "vvel" },
+  { "u_eastward", "v_northward" },
+  { "urot", "vrot" },
+  { "u_sur", "v_sur" },
+  { "ssu", "ssv" },
+  { "uos", "vos" },
+  { "u_velocity", "v_velocity" },
+  { "ewct", "nsct" },
+  { "eastward_eulerian_current_velocity", "northward_eulerian_current_velocity" },
+  { "vozocrtx", "vomecrty" },
+};
+
+static const char *const standard_names[][2] = {
+  { "eastward_sea_water_velocity", "northward_sea_water_velocity" },
+  { "surface_eastward_sea_water_velocity", "surface_northward_sea_water_velocity" },
+  { "surface_geostrophic_eastward_sea_water_velocity",
+    "surface_geostrophic_northward_sea_water_velocity" },
+  { "geostrophic_eastward_sea_water_velocity", "geostrophic_northward_sea_water_velocity" },
+  { "baroclinic_eastward_sea_water_velocity", "baroclinic_northward_sea_water_velocity" },
+  { "sea_water_x_velocity", "sea_water_y_velocity" },
+  { "x_sea_water_velocity", "y_sea_water_velocity" },
+  { "sea_water_surface_x_velocity", "sea_water_surface_y_velocity" },
+};
+
+static const struct
+{
+  const char *standard_names, *names, *units, *axis;
+} coordinates[QD_N_ROLES] = {
+  [QD_ROLE_X] = { "longitude", "lon longitude long lons nav_lon",
+                  "degrees_east degree_east degrees-east degrees_e degree_e degreese degreee", "" },
+  [QD_ROLE_Y] = { "latitude", "lat latitude lats nav_lat",
+                  "degrees_north degree_north degrees-north degrees_n degree_n degreesn degreen",
+                  "" },
+  [QD_ROLE_TIME] = { "time", "time t ocean_time time_counter", "", "T" },
+  [QD_ROLE_LEVEL] = { "depth height altitude", "depth z lev level z_t deptht depthu", "", "Z" },
+};
+
+static const QdVariable *
+find_standard (const GPtrArray *variables, const char *standard_name)
+{
+  for (guint i = 0; i < variables->len; i++)
+    if (qd_variable_text_is (variables->pdata[i], "standard_name", standard_name))
+      return variables->pdata[i];
+  return NULL;
+}
+
+/* The variable that a row of the tables names for one component. Standard names come first. */
+static const QdVariable *
+find_candidate (const GPtrArray *variables, guint row, int component)
+{
+  return row < G_N_ELEMENTS (standard_names)
+             ? find_standard (variables, standard_names[row][component])
+             : qd_netcdf_find_variable (
+                 variables, usual_names[row - G_N_ELEMENTS (standard_names)][component]);
+}
+
+static char *
+list_gridded (const GPtrArray *variables)
+{
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0, n = 0; i < variables->len && n <= MAX_LISTED; i++)
+    {
+      const QdVariable *variable = variables->pdata[i];
+
+      if (variable->n_dims < 2)
+        continue;
+      g_string_append_printf (list, "%s%s", n > 0 ? ", " : "",
+                              n < MAX_LISTED ? variable->name : "…");
+      n++;
+    }
+  return g_string_free (list, FALSE);
+}
+
+gboolean
+qd_flow_find_components (const GPtrArray *variables,
+                         const char *u_name,
+                         const char *v_name,
+                         const QdVariable *components[2],
+                         GError **error)
+{
+  const char *names[2] = { u_name, v_name };
+  const QdVariable *named[2] = { NULL, NULL };
+  g_autofree char *choices = list_gridded (variables);
+
+  for (int c = 0; c < 2; c++)
+    if (names[c] != NULL && (named[c] = qd_netcdf_find_variable (variables, names[c])) == NULL)
+      return qd_fail (error, QD_ERROR_INPUT,
+                      _("There is no variable “%s”. The file has: %s."), names[c], choices);
+
+  components[0] = named[0];
+  components[1] = named[1];
+  for (guint row = 0; row < G_N_ELEMENTS (standard_names) + G_N_ELEMENTS (usual_names)
+                      && (components[0] == NULL || components[1] == NULL);
+       row++)
+    {
+      const QdVariable *u = find_candidate (variables, row, 0),
+                       *v = find_candidate (variables, row, 1);
+      const gboolean is_better =
+          (u != NULL && v != NULL) || (components[0] == NULL && components[1] == NULL);
+
+      /* A component that the user named is only ever paired with its own partner. */
+      if (is_better && (named[0] == NULL || named[0] == u) && (named[1] == NULL || named[1] == v))
+        {
+          components[0] = u;
+          components[1] = v;
+        }
+    }
+
+  if (components[0] != NULL && components[1] != NULL)
+    return TRUE;
+  if (components[0] != NULL)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _("There is an eastward current “%s” but no northward one. If the file has one, name it with --v."),
+           components[0]->name);
+  if (components[1] != NULL)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _("There is a northward current “%s” but no eastward one. If the file has one, name it with --u."),
+           components[1]->name);
+  if (*choices == '\0')
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _("The file has no currents, nor any other variable on a grid."));
+  return qd_fail (error, QD_ERROR_INPUT,
+                  _("No currents were found. Name them with --u and --v; the file has: %s."),
+                     choices);
+}
+
+gboolean
+qd_flow_is_coordinate (const QdVariable *variable, QdRole role)
+{
+  g_autofree char *units = qd_variable_dup_units (variable);
+
+  /* The axes of a rotated pole are in degrees too, but are not the Earth's. */
+  if (qd_variable_text_is (
+          variable, "standard_name",
+          "grid_longitude grid_latitude projection_x_coordinate projection_y_coordinate"))
+    return FALSE;
+  if (role == QD_ROLE_TIME && variable->n_dims == 1 && units != NULL
+      && strstr (units, " since ") != NULL)
+    return TRUE;
+  if (role == QD_ROLE_LEVEL && qd_variable_text_is (variable, "positive", "up down"))
+    return TRUE;
+
+  return qd_text_is_one_of (variable->name, coordinates[role].names)
+         || qd_variable_text_is (variable, "standard_name", coordinates[role].standard_names)
+         || qd_variable_text_is (variable, "axis", coordinates[role].axis)
+         || (units != NULL && qd_text_is_one_of (units, coordinates[role].units));
+}
+
+double
+qd_flow_parse_speed_units (const char *units)
+{
+  static const struct
+  {
+    const char *length;
+    double metres;
+  } lengths[] = {
+    { "m|met(er|re)s?", 1 },
+    { "cm|centimet(er|re)s?", 0.01 },
+    { "mm|millimet(er|re)s?", 0.001 },
+  };
+
+  if (qd_text_is_one_of (units, "knot knots kt kts kn"))
+    return 1852 / 3600.0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (lengths); i++)
+    {
+      g_autofree char *pattern = g_strdup_printf (
+          "^(%s)( */ *|[ _]per[ _])(s|secs?|seconds?)$|^(%s)[ .*_]*(s|sec|second)(\\^|\\*\\*)?[{(]?-1[})]?$",
+          lengths[i].length, lengths[i].length);
+
+      if (g_regex_match_simple (pattern, units, G_REGEX_CASELESS, 0))
+        return lengths[i].metres;
+    }
+  return NAN;
+}

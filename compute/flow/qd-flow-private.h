@@ -1,0 +1,6 @@
+#pragma once
+
+#include "qd-flow.h"
+
+void qd_flow_check (QdChecker *checker);
+GStrv qd_flow_write_example (const char *folder, int scale, GError **error);

@@ -1,0 +1,58 @@
+/* NetCDF variables with the CF rules for missing and packed values.
+ *
+ * netCDF-C is not thread-safe: hold qd_netcdf_lock () round every call here and into it. */
+
+#pragma once
+
+#include <netcdf.h>
+
+#include "qd-base.h"
+
+#define QD_VARIABLE_MAX_DIMS 8
+#define QD_VARIABLE_MAX_FILLS 8
+
+GRecMutexLocker *qd_netcdf_lock (void);
+
+/* Turns one of the library's status codes into an error. */
+gboolean qd_netcdf_check (int status, GError **error);
+
+/* Opens a local file, never a URL. */
+gboolean qd_netcdf_open (const char *path, int *file, GError **error);
+
+typedef struct
+{
+  int file, id;
+  char *name;
+  nc_type type;
+  int n_dims;
+  int dims[QD_VARIABLE_MAX_DIMS];
+  size_t lengths[QD_VARIABLE_MAX_DIMS];
+} QdVariable;
+
+/* The numeric variables of a file and of its groups. */
+GPtrArray *qd_netcdf_list_variables (int file);
+
+/* NULL if there is none. Names match in any case, though the exact spelling comes first. */
+const QdVariable *qd_netcdf_find_variable (const GPtrArray *variables, const char *name);
+
+/* A text attribute as trimmed UTF-8, or NULL. Attribute names match in any case. */
+char *qd_variable_dup_text (const QdVariable *variable, const char *attribute);
+char *qd_variable_dup_units (const QdVariable *variable);
+
+/* Whether a text attribute is one of the space-separated @words. */
+gboolean qd_variable_text_is (const QdVariable *variable, const char *attribute, const char *words);
+
+/* Returns how many numbers the attribute has, or 0 if they are more than @room. */
+gsize qd_variable_get_numbers (const QdVariable *variable,
+                               const char *attribute,
+                               double *numbers,
+                               gsize room);
+
+/* A block of unpacked values, NaN where missing. */
+double *qd_variable_read (const QdVariable *variable,
+                          const size_t *start,
+                          const size_t *count,
+                          GError **error);
+
+/* All values, whatever their valid range says: tools that cut or shift an axis leave that stale. */
+double *qd_variable_read_coordinate (const QdVariable *variable, GError **error);

@@ -1,0 +1,48 @@
+/* Line integral convolution on a device, one work item per pixel. */
+
+#include "qd-flow-rules.h"
+
+QD_KERNEL void
+qd_flow_resample (QdFlowResampling resampling,
+                  QD_GLOBAL const QdFlowNode *QD_RESTRICT nodes,
+                  QD_GLOBAL const QdFlowTap *QD_RESTRICT columns,
+                  QD_GLOBAL const QdFlowTap *QD_RESTRICT rows,
+                  QD_GLOBAL uint32_t *QD_RESTRICT cells,
+                  QD_GLOBAL uint32_t *QD_RESTRICT texels)
+{
+  const int32_t x = qd_gid (), y = qd_gid_y (), at = y * resampling.width + x;
+
+  if (x < resampling.width && y < resampling.height)
+    qd_flow_resample_pixel (resampling, nodes, columns + x, rows + y, cells + at, texels + at);
+}
+
+/* @target may be @texels itself. */
+QD_KERNEL void
+qd_flow_convolve (QdFlowPass pass,
+                  QD_GLOBAL const uint32_t *QD_RESTRICT cells,
+                  QD_GLOBAL const uint32_t *texels,
+                  QD_GLOBAL uint32_t *target)
+{
+  const int32_t i = qd_gid (), j = qd_gid_y (), x = pass.rect.x + i, y = pass.rect.y + j;
+
+  if (i < pass.rect.width && j < pass.rect.height)
+    {
+      const uint32_t texel = texels[y * pass.stride + x];
+
+      target[pass.target_offset + j * pass.target_stride + i] =
+          pass.is_first ? qd_flow_convolve_pixel (pass, cells, texel, x, y, 1)
+                        : qd_flow_convolve_pixel (pass, cells, texel, x, y, 0);
+    }
+}
+
+QD_KERNEL void
+qd_flow_sharpen (QdFlowRect rect,
+                 uint32_t stride,
+                 QD_GLOBAL const uint32_t *QD_RESTRICT texels,
+                 QD_GLOBAL uint32_t *QD_RESTRICT cells)
+{
+  const int32_t i = qd_gid (), j = qd_gid_y (), at = (rect.y + j) * stride + rect.x + i;
+
+  if (i < rect.width && j < rect.height)
+    cells[at] = qd_flow_sharpen_pixel (cells[at], texels + at, stride);
+}

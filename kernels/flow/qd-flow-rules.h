@@ -1,0 +1,316 @@
+/* The rules of line integral convolution (Cabral and Leedom, 1993), for the CPU and the devices.
+ *
+ * The field is first resampled to a plane of cells, one per pixel, with a dry border. Walkers then
+ * follow the cells in fixed point. Floats are only added and multiplied, never divided, so every
+ * backend gives the same bits.
+ *
+ *   cell   x direction (12 bits) | y direction (12) | noise (8);  0 where dry
+ *   texel  water cover (8) | speed (8) | ripple sine (4) | ripple cosine (4) | texture (8) */
+
+#ifndef QD_FLOW_RULES_H
+#define QD_FLOW_RULES_H
+
+#include "prelude.h"
+
+#define QD_FLOW_MAX_WEIGHT 64
+#define QD_FLOW_QUARTER_TURN 0x40000000u
+
+/* Pixels with less water cover are dry. It lies within the coastline, which so hides the texture's
+ * edge. */
+#define QD_FLOW_MIN_COVER 64
+
+/* A grid point. Dry ones near water carry the current of their wet neighbours. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  float east, north; /* m/s */
+  float shore;       /* from 0 inland to 1 in open water; the coast is at one half */
+  float wet;         /* 0 or 1 */
+} QdFlowNode;
+
+/* How a column or a row of pixels samples the grid. Off the grid all weights are 0. */
+typedef struct __attribute__ ((aligned (16)))
+{
+  int32_t index[4];
+  float weight[4];
+  uint32_t key[2]; /* seeds of the noise here and one pixel on */
+  float stretch;   /* of a row: pixels per metre eastwards over those northwards */
+} QdFlowTap;
+
+typedef struct
+{
+  int32_t x, y, width, height;
+} QdFlowRect;
+
+typedef struct
+{
+  int32_t grid_columns;
+  int32_t width, height; /* of the plane, with its border */
+  float speed_scale;     /* from m/s to the texel's 0..255 */
+  float shore_scale;     /* makes the coast about two pixels wide */
+} QdFlowResampling;
+
+typedef struct
+{
+  QdFlowRect rect; /* the part of the plane to convolve */
+  int32_t stride;
+  int32_t target_offset, target_stride; /* where the rectangle's first texel goes */
+  int32_t steps;
+  int32_t taper;    /* the weight lost at each step, in 16.16 */
+  int32_t is_first; /* the first pass sums white noise, and makes the ripple */
+  float gain, ripple_gain;
+} QdFlowPass;
+
+typedef struct
+{
+  int32_t weight, plain, cosine, sine;
+} QdFlowSums;
+
+typedef struct
+{
+  int32_t x, y;  /* 16.16 */
+  uint32_t cell; /* 0 once the walker has stopped */
+} QdFlowWalker;
+
+#define QD_FLOW_TEXTURE(texel) ((texel) &0xFF)
+#define QD_FLOW_RIPPLE(texel) ((texel) >> 8 & 0xFF)
+#define QD_FLOW_SPEED(texel) ((texel) >> 16 & 0xFF)
+#define QD_FLOW_COVER(texel) ((texel) >> 24)
+
+/* 1 / sqrt (x) to five digits. The devices' own differ in their last bits. */
+QD_FN float
+qd_flow_rsqrt (float x)
+{
+  union
+  {
+    float value;
+    uint32_t bits;
+  } guess;
+  float y;
+
+  guess.value = x;
+  y = qd_bits_to_float (0x5F375A86u - (guess.bits >> 1));
+  y *= 1.5f - 0.5f * x * y * y;
+  return y * (1.5f - 0.5f * x * y * y);
+}
+
+QD_FN int32_t
+qd_flow_quantise (float value, float low, float high)
+{
+  return (int32_t) QD_CLAMP (value, low, high);
+}
+
+QD_FN uint32_t
+qd_flow_hash (uint32_t x)
+{
+  x = (x ^ x >> 16) * 0x7FEB352Du;
+  x = (x ^ x >> 15) * 0x846CA68Bu;
+  return x ^ x >> 16;
+}
+
+/* White noise averaged over 2x2 pixels, which keeps slanting streaks from looking jagged. */
+QD_FN uint32_t
+qd_flow_noise (uint32_t left, uint32_t right, uint32_t top, uint32_t bottom)
+{
+  return 2 + (qd_flow_hash (left + top) >> 26) + (qd_flow_hash (right + top) >> 26)
+         + (qd_flow_hash (left + bottom) >> 26) + (qd_flow_hash (right + bottom) >> 26);
+}
+
+QD_FN QdFlowNode
+qd_flow_blend (QD_GLOBAL const QdFlowTap *tap,
+               QdFlowNode a,
+               QdFlowNode b,
+               QdFlowNode c,
+               QdFlowNode d)
+{
+  const float p = tap->weight[0], q = tap->weight[1], r = tap->weight[2], s = tap->weight[3];
+  const QdFlowNode blend = { p * a.east + q * b.east + r * c.east + s * d.east,
+                             p * a.north + q * b.north + r * c.north + s * d.north,
+                             p * a.shore + q * b.shore + r * c.shore + s * d.shore,
+                             p * a.wet + q * b.wet + r * c.wet + s * d.wet };
+
+  return blend;
+}
+
+/* The grid's @column at the latitude of @row. */
+QD_FN QdFlowNode
+qd_flow_blend_rows (QD_GLOBAL const QdFlowNode *nodes,
+                    int32_t grid_columns,
+                    QD_GLOBAL const QdFlowTap *row,
+                    int32_t column)
+{
+  return qd_flow_blend (row, nodes[row->index[0] * grid_columns + column],
+                        nodes[row->index[1] * grid_columns + column],
+                        nodes[row->index[2] * grid_columns + column],
+                        nodes[row->index[3] * grid_columns + column]);
+}
+
+/* A texel with a flat texture. */
+QD_FN uint32_t
+qd_flow_make_texel (QdFlowResampling resampling, float east, float north, float shore)
+{
+  const float square = east * east + north * north + 1e-20f;
+  const uint32_t speed = qd_flow_quantise (
+      square * qd_flow_rsqrt (square) * resampling.speed_scale + 0.5f, 0.0f, 255.0f);
+  const uint32_t cover =
+      qd_flow_quantise (128.0f + (shore - 0.5f) * resampling.shore_scale, 0.0f, 255.0f);
+
+  return cover << 24 | speed << 16 | 0x8880;
+}
+
+/* Rows run southwards, so north is negative y. */
+QD_FN uint32_t
+qd_flow_make_cell (uint32_t texel, float east, float north, float stretch, uint32_t noise)
+{
+  const float x = east * stretch, y = -north;
+  const float scale = 2047.0f * qd_flow_rsqrt (x * x + y * y + 1e-20f);
+  const uint32_t cell = (uint32_t) (int32_t) (x * scale) << 20
+                        | ((uint32_t) (int32_t) (y * scale) & 0xFFF) << 8 | noise;
+
+  return QD_FLOW_COVER (texel) >= QD_FLOW_MIN_COVER ? cell : 0;
+}
+
+QD_FN void
+qd_flow_resample_pixel (QdFlowResampling resampling,
+                        QD_GLOBAL const QdFlowNode *nodes,
+                        QD_GLOBAL const QdFlowTap *column,
+                        QD_GLOBAL const QdFlowTap *row,
+                        QD_GLOBAL uint32_t *cell,
+                        QD_GLOBAL uint32_t *texel)
+{
+  const int32_t n = resampling.grid_columns;
+  const QdFlowNode node =
+      qd_flow_blend (column, qd_flow_blend_rows (nodes, n, row, column->index[0]),
+                     qd_flow_blend_rows (nodes, n, row, column->index[1]),
+                     qd_flow_blend_rows (nodes, n, row, column->index[2]),
+                     qd_flow_blend_rows (nodes, n, row, column->index[3]));
+  const uint32_t flat = qd_flow_make_texel (resampling, node.east, node.north, node.shore);
+
+  *texel = flat;
+  *cell =
+      qd_flow_make_cell (flat, node.east, node.north, row->stretch,
+                         qd_flow_noise (column->key[0], column->key[1], row->key[0], row->key[1]));
+}
+
+/* The window is a triangle. */
+QD_FN int32_t
+qd_flow_weight (int32_t taper, int32_t step)
+{
+  return QD_FLOW_MAX_WEIGHT - (step * taper >> 16);
+}
+
+/* The phase that the ripple gains at each step. Its wavelength grows from 10 pixels in still water
+ * to 41 at the top speed, so that at one frequency it travels faster where the water does. */
+QD_FN uint32_t
+qd_flow_phase_step (uint32_t texel)
+{
+  return (int32_t) (4294967296.0f / 2.5f
+                    * qd_flow_rsqrt ((float) (int32_t) (QD_FLOW_SPEED (texel) + 16)));
+}
+
+/* A triangle wave in place of the cosine, from -64 to 64. A turn is 2^32. */
+QD_FN int32_t
+qd_flow_wave (uint32_t phase)
+{
+  const int32_t angle = (int32_t) phase >> 24;
+
+  return 64 - (angle < 0 ? -angle : angle);
+}
+
+QD_FN void
+qd_flow_add (QdFlowSums *sums, uint32_t cell, int32_t weight, uint32_t phase, int with_ripple)
+{
+  const int32_t counted = cell != 0 ? weight : 0;
+  const int32_t value = counted * ((int32_t) (cell & 0xFF) - 128);
+
+  sums->weight += counted;
+  sums->plain += value;
+  if (with_ripple)
+    {
+      sums->cosine += value * qd_flow_wave (phase);
+      sums->sine += value * qd_flow_wave (phase - QD_FLOW_QUARTER_TURN);
+    }
+}
+
+/* Moves (@x, @y) along @cell's direction by @length 32nds of a pixel, and returns the cell there;
+ * 0 if @cell is dry or still. The border keeps it on the plane. */
+QD_FN uint32_t
+qd_flow_move (QD_GLOBAL const uint32_t *cells,
+              int32_t stride,
+              uint32_t cell,
+              int32_t length,
+              int32_t *x,
+              int32_t *y)
+{
+  *x += ((int32_t) cell >> 20) * length;
+  *y += ((int32_t) (cell << 12) >> 20) * length;
+  return cell > 0xFF ? cells[(*y >> 16) * stride + (*x >> 16)] : 0;
+}
+
+/* One pixel by the midpoint rule: downstream if @sense is 1, upstream if -1. */
+QD_FN void
+qd_flow_advance (QD_GLOBAL const uint32_t *cells,
+                 int32_t stride,
+                 QdFlowWalker *walker,
+                 int32_t sense)
+{
+  int32_t x = walker->x, y = walker->y;
+  const uint32_t middle = qd_flow_move (cells, stride, walker->cell, 16 * sense, &x, &y);
+
+  walker->cell = qd_flow_move (cells, stride, middle, 32 * sense, &walker->x, &walker->y);
+}
+
+/* The contrast of summed white noise grows with the root of the weight, so dividing by that root
+ * keeps it even where lines are cut short. The second pass sums streaks, and takes their mean. */
+QD_FN uint32_t
+qd_flow_finish (QdFlowPass pass, uint32_t texel, QdFlowSums sums, int is_first)
+{
+  const float root = qd_flow_rsqrt ((float) QD_MAX (sums.weight, 1));
+  const uint32_t texture = qd_flow_quantise (
+      128.5f + (float) sums.plain * pass.gain * (is_first ? root : root * root), 1.0f, 255.0f);
+  const uint32_t cosine =
+      qd_flow_quantise (8.5f + (float) sums.cosine * pass.ripple_gain * root, 1.0f, 15.0f);
+  const uint32_t sine =
+      qd_flow_quantise (8.5f + (float) sums.sine * pass.ripple_gain * root, 1.0f, 15.0f);
+
+  return is_first ? (texel & 0xFFFF0000u) | sine << 12 | cosine << 8 | texture
+                  : (texel & 0xFFFFFF00u) | texture;
+}
+
+QD_FN uint32_t
+qd_flow_convolve_pixel (QdFlowPass pass,
+                        QD_GLOBAL const uint32_t *cells,
+                        uint32_t texel,
+                        int32_t x,
+                        int32_t y,
+                        int is_first)
+{
+  const uint32_t phase_step = qd_flow_phase_step (texel);
+  QdFlowWalker down = { x << 16 | 0x8000, y << 16 | 0x8000, cells[y * pass.stride + x] }, up = down;
+  QdFlowSums sums = { 0, 0, 0, 0 };
+
+  qd_flow_add (&sums, down.cell, QD_FLOW_MAX_WEIGHT, 0, is_first);
+  for (int32_t step = 1; step <= pass.steps && (down.cell | up.cell) != 0; step++)
+    {
+      const int32_t weight = qd_flow_weight (pass.taper, step);
+
+      qd_flow_advance (cells, pass.stride, &down, 1);
+      qd_flow_advance (cells, pass.stride, &up, -1);
+      qd_flow_add (&sums, down.cell, weight, step * phase_step, is_first);
+      qd_flow_add (&sums, up.cell, weight, -step * phase_step, is_first);
+    }
+  return qd_flow_finish (pass, texel, sums, is_first);
+}
+
+/* Between the passes: @cell with the sharpened texture around @texel as its noise. */
+QD_FN uint32_t
+qd_flow_sharpen_pixel (uint32_t cell, QD_GLOBAL const uint32_t *texel, int32_t stride)
+{
+  const int32_t centre = QD_FLOW_TEXTURE (texel[0]);
+  const int32_t around = QD_FLOW_TEXTURE (texel[-1]) + QD_FLOW_TEXTURE (texel[1])
+                         + QD_FLOW_TEXTURE (texel[-stride]) + QD_FLOW_TEXTURE (texel[stride]);
+  const int32_t sharp = centre + ((4 * centre - around) >> 1);
+
+  return cell != 0 ? (cell & 0xFFFFFF00u) | QD_CLAMP (sharp, 1, 255) : 0;
+}
+
+#endif

@@ -1,0 +1,277 @@
+/* Line integral convolution with a walker in every lane. Each step waits on two gathers, so several
+ * vectors walk at once, in both directions. */
+
+#include "qd-flow-dsp.h"
+
+#include <string.h>
+
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
+
+#define LANES (QD_VECTOR_BYTES / 4)
+#define VECTORS 2
+#define BLOCK (LANES * VECTORS)
+
+typedef int32_t Ints __attribute__ ((vector_size (QD_VECTOR_BYTES)));
+typedef uint32_t Words __attribute__ ((vector_size (QD_VECTOR_BYTES)));
+
+typedef struct
+{
+  Ints x, y;
+  Words cell;
+} Walkers;
+typedef struct
+{
+  Ints weight, plain, cosine, sine;
+} Sums;
+
+/* The cells at (@x, @y) in the lanes where @from has a direction, and 0 in the others. Coordinates
+ * and stride fit 16 bits, so one multiply-add of halves gives the index. */
+#if defined(__AVX512F__)
+
+QD_FN Words
+look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
+{
+  const __m512i halves = _mm512_mask_blend_epi16 (0xAAAAAAAA, (__m512i) (x >> 16), (__m512i) y);
+  const __m512i index = _mm512_madd_epi16 (halves, _mm512_set1_epi32 (stride << 16 | 1));
+  const __mmask16 moving = _mm512_test_epi32_mask ((__m512i) from, _mm512_set1_epi32 (~0xFF));
+
+  return (Words) _mm512_mask_i32gather_epi32 (_mm512_setzero_si512 (), moving, index, cells, 4);
+}
+
+#define multiply_small(a, b) ((Ints) _mm512_madd_epi16 ((__m512i) (a), (__m512i) (b)))
+#define absolute(a) ((Ints) _mm512_abs_epi32 ((__m512i) (a)))
+
+#elif defined(__AVX2__)
+
+QD_FN Words
+look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
+{
+  const __m256i halves = _mm256_blend_epi16 ((__m256i) (x >> 16), (__m256i) y, 0xAA);
+  const __m256i index = _mm256_madd_epi16 (halves, _mm256_set1_epi32 (stride << 16 | 1));
+
+  return (Words) _mm256_mask_i32gather_epi32 (_mm256_setzero_si256 (), (const int *) cells, index,
+                                              (__m256i) ((Ints) (from >> 8) > 0), 4);
+}
+
+#define multiply_small(a, b) ((Ints) _mm256_madd_epi16 ((__m256i) (a), (__m256i) (b)))
+#define absolute(a) ((Ints) _mm256_abs_epi32 ((__m256i) (a)))
+
+#else
+
+QD_FN Words
+look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
+{
+  const Ints index = (y >> 16) * stride + (x >> 16);
+  const Words found = { cells[index[0]], cells[index[1]], cells[index[2]], cells[index[3]] };
+
+  return found & (Words) ((Ints) (from >> 8) > 0);
+}
+
+#define multiply_small(a, b) ((a) * (b))
+#define absolute(a) (((a) ^ (a) >> 31) - ((a) >> 31))
+
+#endif
+
+QD_FN Words
+load (const uint32_t *words)
+{
+  Words vector;
+
+  memcpy (&vector, words, sizeof vector);
+  return vector;
+}
+
+QD_FN Words
+move (const uint32_t *cells, int stride, Words cell, int length, Ints *x, Ints *y)
+{
+  *x += ((Ints) cell >> 20) * length;
+  *y += ((Ints) (cell << 12) >> 20) * length;
+  return look_up (cells, stride, *x, *y, cell);
+}
+
+QD_FN Words
+find_middle (const uint32_t *cells, int stride, Walkers walkers, int sense)
+{
+  return move (cells, stride, walkers.cell, 16 * sense, &walkers.x, &walkers.y);
+}
+
+/* multiply_small () takes factors of 16 bits, the second not negative. So the waves are summed
+ * as their distance below the crest, and finish_block () turns them over. */
+QD_FN void
+add (Sums *sums, Words cell, int weight, Words phase, int with_ripple)
+{
+  const Ints counted = (cell != 0) & weight;
+  const Ints value = multiply_small ((Ints) (cell & 0xFF) - 128, counted);
+
+  sums->weight += counted;
+  sums->plain += value;
+  if (with_ripple)
+    {
+      sums->cosine += multiply_small (value, absolute ((Ints) phase >> 24));
+      sums->sine += multiply_small (value, absolute ((Ints) (phase - QD_FLOW_QUARTER_TURN) >> 24));
+    }
+}
+
+QD_FN void
+finish_block (const QdFlowPass *pass, const Sums *sums, uint32_t *texels, int is_first)
+{
+  for (int v = 0; v < VECTORS; v++)
+    {
+      const Sums all = sums[v];
+
+#pragma omp simd
+      for (int i = 0; i < LANES; i++)
+        {
+          const int32_t crest = 64 * all.plain[i];
+
+          texels[v * LANES + i] =
+              qd_flow_finish (*pass, texels[v * LANES + i],
+                              (QdFlowSums){ all.weight[i], all.plain[i], crest - all.cosine[i],
+                                            crest - all.sine[i] },
+                              is_first);
+        }
+    }
+}
+
+/* Convolves the pixels from (@x, @y) on, whose cells are @start, into their @texels. */
+QD_FN void
+convolve_block (const QdFlowPass *pass,
+                const uint32_t *cells,
+                const uint32_t *start,
+                uint32_t *texels,
+                int x,
+                int y,
+                int is_first)
+{
+  const int stride = pass->stride;
+  uint32_t xs[BLOCK], phase_steps[BLOCK];
+  Walkers down[VECTORS], up[VECTORS];
+  Words phase_step[VECTORS], phase[VECTORS] = { 0 };
+  Sums sums[VECTORS] = { 0 };
+
+  for (int i = 0; i < BLOCK; i++)
+    {
+      xs[i] = QD_MIN (x + i, stride - 1) << 16 | 0x8000;
+      phase_steps[i] = qd_flow_phase_step (texels[i]);
+    }
+
+  for (int v = 0; v < VECTORS; v++)
+    {
+      down[v] = up[v] = (Walkers){ (Ints) load (xs + v * LANES), (Ints){ 0 } + (y << 16 | 0x8000),
+                                   load (start + v * LANES) };
+      phase_step[v] = load (phase_steps + v * LANES);
+      add (&sums[v], down[v].cell, QD_FLOW_MAX_WEIGHT, phase[v], is_first);
+    }
+
+  for (int step = 1; step <= pass->steps; step++)
+    {
+      const int weight = qd_flow_weight (pass->taper, step);
+      Words below[VECTORS], above[VECTORS];
+
+      QD_UNROLL
+      for (int v = 0; v < VECTORS; v++)
+        {
+          below[v] = find_middle (cells, stride, down[v], 1);
+          above[v] = find_middle (cells, stride, up[v], -1);
+        }
+
+      QD_UNROLL
+      for (int v = 0; v < VECTORS; v++)
+        {
+          down[v].cell = move (cells, stride, below[v], 32, &down[v].x, &down[v].y);
+          up[v].cell = move (cells, stride, above[v], -32, &up[v].x, &up[v].y);
+          phase[v] += phase_step[v];
+          add (&sums[v], down[v].cell, weight, phase[v], is_first);
+          add (&sums[v], up[v].cell, weight, -phase[v], is_first);
+        }
+    }
+  finish_block (pass, sums, texels, is_first);
+}
+
+static void
+convolve_row (const QdFlowPass *pass,
+              const uint32_t *cells,
+              const uint32_t *texels,
+              uint32_t *target,
+              int row)
+{
+  const int y = pass->rect.y + row;
+
+  target += pass->target_offset + row * pass->target_stride;
+  for (int i = 0; i < pass->rect.width; i += BLOCK)
+    {
+      const int x = pass->rect.x + i;
+      const size_t bytes = QD_MIN (BLOCK, pass->rect.width - i) * sizeof (uint32_t);
+      uint32_t start[BLOCK] = { 0 }, block[BLOCK] = { 0 }, any_wet = 0;
+
+      memcpy (start, &cells[y * pass->stride + x], bytes);
+      memcpy (block, &texels[y * pass->stride + x], bytes);
+      for (int k = 0; k < BLOCK; k++)
+        any_wet |= start[k];
+
+      if (any_wet && pass->is_first)
+        convolve_block (pass, cells, start, block, x, y, 1);
+      else if (any_wet)
+        convolve_block (pass, cells, start, block, x, y, 0);
+      memcpy (&target[i], block, bytes);
+    }
+}
+
+/* The grid's rows are blended once for the whole row of pixels. */
+static void
+resample_row (const QdFlowResampling *resampling,
+              const QdFlowNode *QD_RESTRICT nodes,
+              const QdFlowTap *QD_RESTRICT columns,
+              const QdFlowTap *QD_RESTRICT row,
+              uint32_t *QD_RESTRICT cells,
+              uint32_t *QD_RESTRICT texels,
+              QdFlowNode *QD_RESTRICT line)
+{
+  enum
+  {
+    RUN = 64
+  };
+
+  for (int i = 0; i < resampling->grid_columns; i++)
+    line[i] = qd_flow_blend_rows (nodes, resampling->grid_columns, row, i);
+
+  for (int first = 0; first < resampling->width; first += RUN)
+    {
+      const int n = QD_MIN (RUN, resampling->width - first);
+      QdFlowNode sampled[RUN];
+      uint32_t left[RUN], right[RUN];
+
+      for (int i = 0; i < n; i++)
+        {
+          const QdFlowTap *tap = &columns[first + i];
+
+          sampled[i] = qd_flow_blend (tap, line[tap->index[0]], line[tap->index[1]],
+                                      line[tap->index[2]], line[tap->index[3]]);
+          left[i] = tap->key[0];
+          right[i] = tap->key[1];
+        }
+
+      for (int i = 0; i < n; i++)
+        {
+          const uint32_t texel =
+              qd_flow_make_texel (*resampling, sampled[i].east, sampled[i].north, sampled[i].shore);
+
+          texels[first + i] = texel;
+          cells[first + i] =
+              qd_flow_make_cell (texel, sampled[i].east, sampled[i].north, row->stretch,
+                                 qd_flow_noise (left[i], right[i], row->key[0], row->key[1]));
+        }
+    }
+}
+
+static void
+sharpen_row (uint32_t *QD_RESTRICT cells, const uint32_t *QD_RESTRICT texels, int stride, int width)
+{
+#pragma omp simd
+  for (int x = 0; x < width; x++)
+    cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride);
+}
+
+const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, convolve_row, sharpen_row };
