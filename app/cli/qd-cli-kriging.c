@@ -1,0 +1,132 @@
+#include "qd-cli.h"
+
+#include "qd-kriging.h"
+#include "qd-text.h"
+
+static void
+report_samples (QdCall *call, const QdSamples *samples)
+{
+  g_autofree char *values = qd_samples_describe_values (samples);
+
+  qd_json_add_int (call->json, "samples", samples->n);
+  qd_json_add_int (call->json, "duplicates_merged", samples->duplicates_merged);
+  qd_json_add_int (call->json, "rows_skipped", samples->rows_skipped);
+  qd_json_add_string (call->json, "coordinates", samples->lonlat ? "lonlat" : "planar");
+  qd_call_print (call,
+                 samples->lonlat ? qd_ngettext ("%s sample of %s; distances in km",
+                                                "%s samples of %s; distances in km", samples->n)
+                                 : qd_ngettext ("%s sample of %s", "%s samples of %s", samples->n),
+                 qd_label_count (samples->n).text, values);
+}
+
+static void
+report_model (QdCall *call, const QdVariogramModel *model)
+{
+  g_autofree char *name = qd_variogram_model_name (model);
+
+  qd_json_begin_object (call->json, "model");
+  qd_json_add_string (call->json, "type", qd_kriging_shapes[model->shape].name);
+  qd_json_add_double (call->json, "nugget", model->nugget);
+  qd_json_add_double (call->json, "psill", model->psill);
+  qd_json_add_double (call->json, "range", model->range);
+  qd_json_add_double (call->json, "kappa", model->kappa);
+  qd_json_add_double (call->json, "sse", model->sse);
+  json_builder_end_object (call->json);
+  qd_call_print (call, _("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
+                          model->psill, model->range);
+}
+
+/* Over the cells that are not empty. */
+static double
+mean_of (const double *cells, gsize n)
+{
+  long double sum = 0;
+  gsize count = 0;
+
+  for (gsize i = 0; i < n; i++)
+    if (!isnan (cells[i]))
+      {
+        sum += cells[i];
+        count++;
+      }
+  return count > 0 ? (double) (sum / count) : NAN;
+}
+
+static void
+report_grid (QdCall *call, gconstpointer data)
+{
+  const QdKrigingResult *result = data;
+  const gsize n_cells = qd_kriging_result_count_cells (result);
+  const double prediction = mean_of (result->prediction, n_cells),
+               variance = mean_of (result->variance, n_cells);
+  const double edges[] = { result->extent.x_min, result->extent.y_min, result->extent.x_max,
+                           result->extent.y_max };
+
+  report_samples (call, result->samples);
+  report_model (call, &result->model);
+
+  qd_json_begin_array (call->json, "extent");
+  for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
+    qd_json_add_double (call->json, NULL, edges[i]);
+  json_builder_end_array (call->json);
+  qd_json_add_int (call->json, "cells", n_cells);
+  qd_json_add_int (call->json, "systems", result->n_systems);
+  qd_json_add_double (call->json, "mean_prediction", prediction);
+  qd_json_add_double (call->json, "mean_variance", variance);
+
+  qd_call_print (call, _("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
+                          result->size.width, result->size.height, edges[0], edges[1], edges[2],
+                          edges[3], qd_label_count (result->n_systems).text);
+  qd_call_print (call, _("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+}
+
+static void
+report_variogram (QdCall *call, gconstpointer data)
+{
+  const QdKrigingResult *result = data;
+  const QdVariogram *variogram = result->variogram;
+
+  report_samples (call, result->samples);
+  qd_json_add_double (call->json, "cutoff", variogram->plan.cutoff);
+  qd_json_add_double (call->json, "width", variogram->plan.width);
+
+  qd_call_print (call, "%12s %14s %14s", "np", "dist", "gamma");
+  qd_json_begin_array (call->json, "bins");
+  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
+       bin++)
+    {
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_int (call->json, "np", bin->pairs);
+      qd_json_add_double (call->json, "dist", bin->distance);
+      qd_json_add_double (call->json, "gamma", bin->gamma);
+      json_builder_end_object (call->json);
+      qd_call_print (call, "%12.0f %14.7g %14.7g", bin->pairs, bin->distance, bin->gamma);
+    }
+  json_builder_end_array (call->json);
+
+  report_model (call, &result->model);
+}
+
+static const QdCommand krige_command = {
+  .name = "krige",
+  .usage = "FILE",
+  .summary = N_("Interpolate a table of measurements onto a grid, with the variance"),
+                 .example = "gauges.csv --value rain --size 640x400 -o rain.png",
+                 .min_arguments = 1,
+                 .max_arguments = 1,
+                 .workload = &qd_kriging_workload,
+                 .report = report_grid,
+  };
+
+static const QdCommand variogram_command = {
+  .name = "variogram",
+  .usage = "FILE",
+  .summary = N_("Bin the semivariance of a table of measurements and fit a model"),
+                 .example = "gauges.csv --model exp --cutoff 100 -o variogram.svg",
+                 .min_arguments = 1,
+                 .max_arguments = 1,
+                 .workload = &qd_variogram_workload,
+                 .report = report_variogram,
+  };
+
+const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command, NULL };

@@ -1,0 +1,142 @@
+/* The kernel checker's cases. Values and sills are about 1, so one tolerance serves all. */
+
+#include "qd-checker.h"
+#include "qd-kriging-private.h"
+#include "qd-random.h"
+
+#define TOLERANCE 1e-9
+#define SEED 1963
+
+typedef enum
+{
+  CLUSTERED, /* at map-sized coordinates */
+  LATTICE,   /* in step with the cells: ties everywhere, and cells on samples */
+  LINE,      /* no plane can be fitted */
+  RING,      /* all equally far from the middle cell */
+  DATE_LINE,
+  GLOBE,
+} Layout;
+
+typedef struct
+{
+  const char *name;
+  Layout layout;
+  guint n_samples;
+  const char *options; /* as NAME=VALUE; with no size, a variogram */
+  gboolean is_large;
+} Case;
+
+/* clang-format off */
+static const Case cases[] = {
+  { "one sample, one cell", CLUSTERED, 1, "size=1x1 range=300" },
+  { "ordinary", CLUSTERED, 65, "size=17x9 range=300" },
+  { "ties", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 nugget=0 nmax=5" },
+  { "radius", CLUSTERED, 63, "size=3x65 range=200 model=exp maxdist=150 nmin=3 kind=simple" },
+  { "no neighbours", CLUSTERED, 9, "size=2x3 range=200 maxdist=1e-9" },
+  { "17 neighbours", CLUSTERED, 40, "size=5x4 range=90 kappa=2.5 nmax=17 kind=universal" },
+  { "date line", DATE_LINE, 30, "size=7x5 range=500 model=gau" },
+  { "pairs", CLUSTERED, 65, "range=1" },
+  { "no pairs", CLUSTERED, 1, "range=1" },
+  { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
+  { "anisotropy", CLUSTERED, 700, "size=129x63 range=300 anisotropy=40,0.3", TRUE },
+  { "universal", CLUSTERED, 300, "size=65x33 range=300 kind=universal nmax=12", TRUE },
+  { "one neighbour", CLUSTERED, 300, "size=63x65 range=1e-6 model=gau nmax=1", TRUE },
+  { "128 neighbours", CLUSTERED, 200, "size=9x7 range=1e5 model=exp nmax=128", TRUE },
+  { "dense", CLUSTERED, 30000, "size=33x31 range=50 nmax=24", TRUE },
+  { "ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 maxdist=2", TRUE },
+  { "one line", LINE, 50, "size=33x9 range=30 kind=universal", TRUE },
+  { "ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9", TRUE },
+  { "poles", GLOBE, 500, "size=97x65 extent=-180,-90,180,90 range=3000 model=exp", TRUE },
+  { "antipodes", DATE_LINE, 400, "size=65x63 extent=-40,-85,40,-35 range=900 model=exp", TRUE },
+  { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
+  { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
+};
+/* clang-format on */
+
+static QdCoordinates
+place_sample (const Case *test, guint i, GRand *rand)
+{
+  const double u = g_rand_double (rand), v = g_rand_double (rand), spread = i % 2 ? 1000 : 60;
+
+  switch (test->layout)
+    {
+    case CLUSTERED:
+      return (QdCoordinates){ 5e5 + spread * (u - 0.4), 5e6 + spread * (v - 0.6) };
+    case LATTICE:
+      return (QdCoordinates){ i * 3 % 8, (i >> 3) * 5 % 8 };
+    case LINE:
+      return (QdCoordinates){ 2.0 * i, i };
+    case RING:
+      return (QdCoordinates){ 20 * cos (i), 20 * sin (i) };
+    case DATE_LINE:
+      return (QdCoordinates){ qd_longitude_from (165 + 30 * u, -180), 50 + 20 * v };
+    default:
+      return (QdCoordinates){ 360 * u, i < 2 ? 180.0 * i - 90 : 180 * v - 90 };
+    }
+}
+
+static QdSamples *
+make_samples (const Case *test, GError **error)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
+  g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (test->n_samples, sizeof *rows);
+
+  for (guint i = 0; i < test->n_samples; i++)
+    {
+      const QdCoordinates place = place_sample (test, i, rand);
+
+      rows[i][QD_ROLE_X] = place.x;
+      rows[i][QD_ROLE_Y] = place.y;
+      rows[i][QD_ROLE_VALUE] = qd_random_normal (rand);
+    }
+  return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, error);
+}
+
+static gboolean
+set_options (QdKrigingParams *params, const char *options, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (options, " =", -1);
+
+  for (char **word = words; *word != NULL; word += 2)
+    if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], error))
+      return FALSE;
+  return TRUE;
+}
+
+static GBytes *
+run_case (gconstpointer data, QdJob *job, GError **error)
+{
+  const Case *test = data;
+  const QdWorkload *workload =
+      strstr (test->options, "size=") != NULL ? &qd_kriging_workload : &qd_variogram_workload;
+  g_autoptr (QdSamples) samples = make_samples (test, error);
+  g_autoptr (QdKrigingResult) result = NULL;
+  QdKrigingParams *params = qd_params_new (&qd_kriging_params);
+  GByteArray *output;
+
+  params->nugget = 0.1;
+  params->psill = 1;
+  if (samples != NULL && set_options (params, test->options, error))
+    result = workload->run (samples, params, job, error);
+  qd_params_free (&qd_kriging_params, params);
+  if (result == NULL)
+    return NULL;
+
+  if (result->variogram != NULL)
+    return g_bytes_new (result->variogram->bins, sizeof result->variogram->bins);
+
+  output = g_byte_array_new ();
+  g_byte_array_append (output, (guint8 *) result->prediction,
+                       qd_kriging_result_count_cells (result) * sizeof (double));
+  g_byte_array_append (output, (guint8 *) result->variance,
+                       qd_kriging_result_count_cells (result) * sizeof (double));
+  return g_byte_array_free_to_bytes (output);
+}
+
+void
+qd_kriging_check (QdChecker *checker)
+{
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
+    qd_checker_compare (checker, &(QdCheck){ run_case, TOLERANCE, test->is_large }, test, "%s",
+                        test->name);
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "qd-params.h"
+
+typedef enum
+{
+  QD_KRIGING_ORDINARY,
+  QD_KRIGING_SIMPLE,
+  QD_KRIGING_UNIVERSAL,
+} QdKrigingKind;
+
+typedef enum
+{
+  QD_KRIGING_SHOW_PREDICTION,
+  QD_KRIGING_SHOW_DEVIATION,
+} QdKrigingLayer;
+
+/* NaN, NULL and QD_PARAM_UNSET leave a value to be chosen from the data. */
+typedef struct
+{
+  char *x, *y, *value;
+  gboolean lonlat, planar;
+  double nodata;
+  gboolean log;
+
+  double cutoff, width, direction, tolerance;
+
+  int kind;  /* a QdKrigingKind */
+  int model; /* a QdKrigingShape */
+  double nugget, psill, range, kappa;
+
+  char *anisotropy;
+  double mean;
+  int nmax, nmin;
+  double maxdist;
+  QdExtent extent;
+  QdSize size;
+
+  int show; /* a QdKrigingLayer */
+  gboolean no_fade, no_samples;
+
+  /* Set by the window. The variogram is always made, but once for each way of binning and outside
+   * the timing, and the default extent is the bulk of the samples. */
+  gboolean is_interactive;
+} QdKrigingParams;
+
+/* Both describe a QdKrigingParams; the second has only the rows that a variogram needs. */
+extern const QdParamTable qd_kriging_params, qd_variogram_params;
+
+extern const QdParamChoice qd_kriging_shapes[];
+
+/* Without anisotropy the ratio is 1. */
+gboolean qd_kriging_params_get_anisotropy (const QdKrigingParams *params,
+                                           double *angle,
+                                           double *ratio,
+                                           GError **error);

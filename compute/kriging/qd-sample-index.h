@@ -1,0 +1,24 @@
+/* The k-d tree over the samples. */
+
+#pragma once
+
+#include "qd-samples.h"
+
+typedef struct
+{
+  gboolean lonlat;
+  guint first_leaf; /* there are twice as many nodes, the unused number 0 included */
+  QdKrigingNode *nodes;
+  QdKrigingPoint *points;
+  guint64 stamp;
+} QdSampleIndex;
+
+QdSampleIndex *qd_sample_index_new (const QdSamples *samples, int threads, GError **error);
+void qd_sample_index_free (QdSampleIndex *index);
+
+/* The distance from @place to its @rank-th nearest sample, whose number goes to *@sample if that is
+ * not NULL. Infinite if there are fewer. */
+double
+qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank, guint *sample);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleIndex, qd_sample_index_free)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "qd-samples.h"
+#include "qd-table.h"
+
+/* Takes the columns that @params name and guesses the others. */
+gboolean qd_samples_choose_columns (const QdTable *table,
+                                    const QdKrigingParams *params,
+                                    int columns[QD_N_ROLES],
+                                    QdJob *job,
+                                    GError **error);
+
+/* Whether @rows are in degrees, to judge by the columns' names and then by the numbers. */
+gboolean qd_samples_look_geographic (const QdTable *table,
+                                     const int columns[QD_N_ROLES],
+                                     const double (*rows)[QD_N_ROLES],
+                                     guint n);
+
+/* Sets the extent, the bulk, the statistics of the values and the gaps. */
+gboolean qd_samples_measure (QdSamples *samples, GError **error);

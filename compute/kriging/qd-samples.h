@@ -1,0 +1,62 @@
+/* The measurements read from a table: the source of the kriging workload. */
+
+#pragma once
+
+#include "qd-job.h"
+#include "qd-kriging-dsp.h"
+#include "qd-kriging-params.h"
+
+/* Generated tables say this in their first line. */
+#define QD_SYNTHETIC_MARK "# Synthetic"
+
+typedef enum
+{
+  QD_ROLE_X,
+  QD_ROLE_Y,
+  QD_ROLE_VALUE,
+  QD_N_ROLES,
+} QdRole;
+
+typedef struct
+{
+  double x, y;
+} QdCoordinates;
+
+typedef struct
+{
+  char *name; /* of the file, for display */
+  gboolean is_synthetic;
+  GStrv column_names; /* numbers, in a table with no header */
+  int columns[QD_N_ROLES];
+  gboolean has_header, lonlat, is_log;
+  guint rows_skipped, duplicates_merged;
+
+  guint n;
+  QdCoordinates *coordinates;
+  QdKrigingSample *samples;
+  guint64 stamp;
+
+  QdExtent extent; /* over the shortest arc of longitude */
+  QdExtent bulk;   /* the same without a few far outliers */
+  double mean, variance;
+  double low, high;           /* of the values, without the extremes */
+  double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */
+
+  GMutex lock; /* guards the one field that changes */
+  gpointer last_variogram;
+} QdSamples;
+
+QdSamples *
+qd_samples_read (const char *path, const QdKrigingParams *params, QdJob *job, GError **error);
+
+/* From @n rows of x, y and value, all at different places. */
+QdSamples *
+qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GError **error);
+
+QdSamples *qd_samples_ref (QdSamples *samples);
+void qd_samples_unref (QdSamples *samples);
+
+/* What the values are, such as "ln(zinc)". */
+char *qd_samples_describe_values (const QdSamples *samples);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSamples, qd_samples_unref)

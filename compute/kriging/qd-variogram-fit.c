@@ -1,0 +1,284 @@
+/* Weighted least squares. For a given range the nugget and the partial sill are a linear problem,
+ * so only the range is searched for. */
+
+#include "qd-kriging-rules.h"
+#include "qd-variogram.h"
+
+#define MIN_BINS 3
+#define SCAN_STEPS 80
+#define GOLDEN_STEPS 40
+
+/* In distances of the last bin. A variogram with no sill would push the range out for ever. */
+#define MAX_RANGE 20
+#define MAX_PRACTICAL_RANGE 2
+
+static const double kappas[] = { 0.5, 1.5, 2.5, 3.5 };
+
+void
+qd_variogram_model_apply (const QdVariogramModel *model, QdKrigingPlan *plan)
+{
+  static const double matern[][3] = { { 0 }, { 1 }, { 1, 1.0 / 3 }, { 1, 2.0 / 5, 1.0 / 15 } };
+
+  plan->shape = model->shape;
+  plan->sill = model->nugget + model->psill;
+  plan->correlated = plan->sill > 0 ? model->psill / plan->sill : 0;
+  plan->inverse_range = 1 / model->range;
+  memcpy (plan->matern, matern[model->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
+          sizeof plan->matern);
+}
+
+char *
+qd_variogram_model_name (const QdVariogramModel *model)
+{
+  const char *label = _(qd_kriging_shapes[model->shape].label);
+
+  return isnan (model->kappa) ? g_strdup (label)
+                              : g_strdup_printf ("%s, κ = %g", label, model->kappa);
+}
+
+/* How much of the partial sill is reached at @distance. */
+static double
+rise (const QdVariogramModel *model, double distance)
+{
+  QdKrigingPlan plan;
+
+  qd_variogram_model_apply (model, &plan);
+  return 1 - qd_kriging_shape (&plan, distance / model->range);
+}
+
+double
+qd_variogram_model_evaluate (const QdVariogramModel *model, double distance)
+{
+  return model->nugget + model->psill * rise (model, distance);
+}
+
+static double
+weight_of (const QdVariogramBin *bin)
+{
+  return bin->pairs / (bin->distance * bin->distance);
+}
+
+static double
+sum_errors (const QdVariogramModel *model, const QdVariogram *variogram)
+{
+  double sum = 0;
+
+  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
+       bin++)
+    {
+      const double residual = bin->gamma - qd_variogram_model_evaluate (model, bin->distance);
+
+      sum += weight_of (bin) * residual * residual;
+    }
+  return sum;
+}
+
+/* Completes @model, whose nugget and partial sill may be NaN, for this @range. Neither goes below
+ * zero. */
+static QdVariogramModel
+fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
+{
+  double w = 0, r = 0, rr = 0, g = 0, rg = 0;
+
+  model.range = range;
+  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
+       bin++)
+    {
+      const double weight = weight_of (bin), risen = rise (&model, bin->distance);
+
+      w += weight;
+      r += weight * risen;
+      rr += weight * risen * risen;
+      g += weight * bin->gamma;
+      rg += weight * risen * bin->gamma;
+    }
+
+  if (isnan (model.nugget) && isnan (model.psill))
+    {
+      const double spread = rr - r * r / w;
+      const double psill = spread > 1e-12 * rr ? MAX ((rg - r * g / w) / spread, 0) : 0;
+
+      model.nugget = MAX ((g - psill * r) / w, 0);
+      if (model.nugget > 0)
+        model.psill = psill;
+    }
+  if (isnan (model.psill))
+    model.psill = rr > 0 ? MAX ((rg - model.nugget * r) / rr, 0) : 0;
+  if (isnan (model.nugget))
+    model.nugget = MAX ((g - model.psill * r) / w, 0);
+
+  model.sse = sum_errors (&model, variogram);
+  return model;
+}
+
+/* A scan in equal ratios finds the best valley, and golden sections find its floor. */
+static QdVariogramModel
+fit_range (QdVariogramModel given, const QdVariogram *variogram)
+{
+  const double least = variogram->bins[0].distance / 10,
+               most = variogram->bins[variogram->n_bins - 1].distance * MAX_RANGE;
+  const double ratio = pow (most / least, 1.0 / SCAN_STEPS), golden = (sqrt (5) - 1) / 2;
+  QdVariogramModel best = fit_sills (given, isnan (given.range) ? least : given.range, variogram);
+  double low, high;
+
+  if (!isnan (given.range))
+    return best;
+
+  for (int step = 1; step <= SCAN_STEPS; step++)
+    {
+      const QdVariogramModel trial = fit_sills (given, least * pow (ratio, step), variogram);
+
+      if (trial.sse < best.sse)
+        best = trial;
+    }
+
+  low = MAX (best.range / ratio, least);
+  high = MIN (best.range * ratio, most);
+  for (int step = 0; step < GOLDEN_STEPS; step++)
+    {
+      const QdVariogramModel left = fit_sills (given, high - golden * (high - low), variogram);
+      const QdVariogramModel right = fit_sills (given, low + golden * (high - low), variogram);
+
+      if (left.sse <= right.sse)
+        high = right.range;
+      else
+        low = left.range;
+      if (left.sse < best.sse)
+        best = left;
+    }
+  return best;
+}
+
+/* Smooth models need a nugget, or close samples make their systems nearly singular. */
+static gboolean
+is_smooth (const QdVariogramModel *model)
+{
+  return model->shape == QD_SHAPE_GAUSSIAN || model->kappa > 1;
+}
+
+/* Tries every shape and smoothness that @params leave open. */
+static QdVariogramModel
+fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVariogram *variogram)
+{
+  const gboolean any_shape =
+      params->model == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa);
+  QdVariogramModel best = { .sse = NAN };
+
+  for (QdKrigingShape shape = 0; shape < QD_N_SHAPES; shape++)
+    for (guint i = 0; i < (shape == QD_SHAPE_MATERN ? G_N_ELEMENTS (kappas) : 1); i++)
+      {
+        QdVariogramModel trial = { shape, given.nugget, given.psill, given.range,
+                                   shape == QD_SHAPE_MATERN ? kappas[i] : NAN };
+
+        /* Matérn at 0.5 is the exponential model again. */
+        if (any_shape
+                ? trial.kappa < 1
+                : shape != given.shape || (!isnan (given.kappa) && trial.kappa != given.kappa))
+          continue;
+
+        trial = fit_range (trial, variogram);
+        if (any_shape && is_smooth (&trial)
+            && trial.nugget < 0.01 * variogram->bins[variogram->n_bins - 1].gamma)
+          continue;
+        if (isnan (best.sse) || trial.sse < best.sse * (1 - 1e-9))
+          best = trial;
+      }
+  return best;
+}
+
+static void
+judge_fit (const QdVariogramModel *model,
+           const QdVariogram *variogram,
+           const QdKrigingParams *params,
+           QdJob *job)
+{
+  if (model->psill == 0 && isnan (params->psill))
+    qd_job_warn (
+        job,
+        _("The values show no spatial correlation, so each prediction is just the mean of its neighbours."));
+  else if (isnan (params->range)
+           && rise (model, MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance)
+                  < 0.95)
+    qd_job_warn (
+        job,
+        _("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
+}
+
+static void
+steady (QdVariogramModel *model, QdJob *job)
+{
+  const double least = model->psill * (model->shape == QD_SHAPE_GAUSSIAN ? 1e-4 : 1e-6);
+
+  if (is_smooth (model) && model->nugget < least)
+    {
+      model->nugget = least;
+      qd_job_warn (
+          job,
+          _("So smooth a model is unstable without a nugget, so the nugget was raised to %g. The surface may still overshoot."),
+             least);
+    }
+}
+
+static gboolean
+check_given (const QdVariogramModel *model, GError **error)
+{
+  if (!isnan (model->kappa) && model->shape != QD_SHAPE_MATERN)
+    return qd_fail (error, QD_ERROR_USAGE, _("Only the Matérn model has a kappa."));
+  if (!isnan (model->kappa)
+      && (model->kappa - floor (model->kappa) != 0.5
+          || model->kappa > kappas[G_N_ELEMENTS (kappas) - 1]))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _("The Matérn model is available for a kappa of 0.5, 1.5, 2.5 or 3.5."));
+  if (model->nugget == 0 && model->psill == 0)
+    return qd_fail (error, QD_ERROR_USAGE, _("The nugget and the partial sill cannot both be 0."));
+  return TRUE;
+}
+
+static QdKrigingShape
+given_shape (const QdKrigingParams *params)
+{
+  if (params->model != QD_PARAM_UNSET)
+    return params->model;
+  return isnan (params->kappa) ? QD_SHAPE_SPHERICAL : QD_SHAPE_MATERN;
+}
+
+gboolean
+qd_variogram_model_is_given (const QdKrigingParams *params)
+{
+  return !isnan (params->nugget + params->psill + params->range)
+         && (given_shape (params) != QD_SHAPE_MATERN || !isnan (params->kappa));
+}
+
+gboolean
+qd_variogram_fit (QdVariogramModel *model,
+                  const QdVariogram *variogram,
+                  const QdSamples *samples,
+                  const QdKrigingParams *params,
+                  QdJob *job,
+                  GError **error)
+{
+  *model = (QdVariogramModel){ given_shape (params), params->nugget, params->psill,
+                               params->range,        params->kappa,  NAN };
+  if (!check_given (model, error))
+    return FALSE;
+
+  if (!qd_variogram_model_is_given (params) && samples->variance == 0)
+    {
+      *model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, variogram->plan.cutoff, NAN };
+      qd_job_warn (job, _("All the values are the same, so the surface is flat."));
+    }
+  else if (!qd_variogram_model_is_given (params))
+    {
+      if (variogram->n_bins < MIN_BINS)
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
+               samples->name, variogram->n_bins, MIN_BINS);
+      *model = fit_shapes (*model, params, variogram);
+      judge_fit (model, variogram, params, job);
+    }
+
+  steady (model, job);
+  model->sse = variogram != NULL ? sum_errors (model, variogram) : NAN;
+  return TRUE;
+}

@@ -1,0 +1,238 @@
+#include "qd-variogram.h"
+
+#include "qd-kriging-private.h"
+#include "qd-kriging-rules.h"
+#include "qd-text.h"
+
+#define MAX_SAMPLES 20000
+#define SAMPLE_SEED 2015
+#define DEFAULT_BINS 15
+#define PAIR_NS 2.0
+
+typedef struct
+{
+  const QdKrigingPairPlan *plan;
+  const QdKrigingSample *samples;
+  guint64 stamp;
+  QdKrigingBinSums *parts;
+} Pairs;
+
+/* gstat's: 0.33333 of the diagonal. On the globe a few far islands would stretch that out of all
+ * use. */
+static double
+default_cutoff (const QdSamples *samples)
+{
+  const QdExtent *box = samples->lonlat ? &samples->bulk : &samples->extent;
+  const double east = samples->lonlat ? MIN (box->x_max, box->x_min + 180) : box->x_max;
+
+  return 0.33333
+         * sqrt (qd_kriging_key (
+             samples->lonlat,
+             qd_place_of (qd_kriging_place (samples->lonlat, box->x_min, box->y_min)),
+             qd_place_of (qd_kriging_place (samples->lonlat, east, box->y_max))));
+}
+
+static gboolean
+plan_pairs (QdKrigingPairPlan *plan,
+            const QdSamples *samples,
+            const QdKrigingParams *params,
+            GError **error)
+{
+  const double cutoff =
+      isnan (params->cutoff) ? MAX (default_cutoff (samples), 1e-20) : params->cutoff;
+  const double width = isnan (params->width) ? cutoff / DEFAULT_BINS : params->width;
+  const double n_bins = MAX (ceil (cutoff / width - 1e-9), 1);
+  double direction = params->direction, angle, ratio;
+
+  if (!qd_kriging_params_get_anisotropy (params, &angle, &ratio, error))
+    return FALSE;
+  if (n_bins > QD_KRIGING_MAX_BINS)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
+           QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
+
+  *plan = (QdKrigingPairPlan){ cutoff, width, .n_samples = MIN (samples->n, MAX_SAMPLES),
+                               .n_bins = n_bins, .lonlat = samples->lonlat };
+
+  /* The range of an anisotropic model is the one along its long axis. */
+  if (isnan (direction) && ratio < 1)
+    direction = angle;
+  if (!isnan (direction) && params->tolerance < 90)
+    {
+      plan->east = sin (direction * QD_RADIANS_PER_DEGREE);
+      plan->north = cos (direction * QD_RADIANS_PER_DEGREE);
+      plan->min_cosine = cos (params->tolerance * QD_RADIANS_PER_DEGREE) - 1e-14;
+    }
+  return TRUE;
+}
+
+/* Knuth's selection sampling: @n of the samples, each as likely as any other. */
+static QdKrigingSample *
+draw_samples (const QdSamples *samples, guint n)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
+  QdKrigingSample *drawn = g_new0 (QdKrigingSample, n);
+
+  for (guint i = 0, taken = 0; taken < n; i++)
+    if ((samples->n - i) * g_rand_double (rand) < n - taken)
+      drawn[taken++] = samples->samples[i];
+  return drawn;
+}
+
+/* Subtracts the slope of the least-squares plane. */
+static void
+detrend (QdKrigingSample *samples, guint n)
+{
+  QdKrigingSample centre = { 0 };
+  double xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, determinant;
+
+  for (guint i = 0; i < n; i++)
+    {
+      centre.x += samples[i].x / n;
+      centre.y += samples[i].y / n;
+      centre.value += samples[i].value / n;
+    }
+  for (guint i = 0; i < n; i++)
+    {
+      const double x = samples[i].x - centre.x, y = samples[i].y - centre.y,
+                   v = samples[i].value - centre.value;
+
+      xx += x * x;
+      xy += x * y;
+      yy += y * y;
+      xv += x * v;
+      yv += y * v;
+    }
+
+  determinant = xx * yy - xy * xy;
+  for (guint i = 0; i < n && qd_kriging_spans_plane (xx, xy, yy); i++)
+    samples[i].value -= ((xv * yy - yv * xy) * (samples[i].x - centre.x)
+                         + (yv * xx - xv * xy) * (samples[i].y - centre.y))
+                        / determinant;
+}
+
+static void
+sum_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const Pairs *pairs = data;
+
+  for (gsize part = tile.first; part < tile.first + tile.count; part++)
+    qd_kriging_sum_pairs (level, pairs->plan, pairs->samples, part,
+                          pairs->parts + part * pairs->plan->n_bins);
+}
+
+static gboolean
+sum_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+{
+  return qd_cpu_lane_loop (lane, &(QdLoop){ sum_tile, .tile_units = 4, .weight = 1 }, data, range,
+                           error);
+}
+
+static gboolean
+sum_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
+{
+  const Pairs *pairs = data;
+  const gsize size = range.count * pairs->plan->n_bins * sizeof (QdKrigingBinSums);
+  QdBuffer *samples = qd_queue_send (queue, QD_SLOT_PAIR_SAMPLES, pairs->stamp, pairs->samples,
+                                     pairs->plan->n_samples * sizeof (QdKrigingSample));
+  QdBuffer *parts = qd_queue_buffer (queue, QD_SLOT_PAIR_SUMS, size);
+
+  qd_queue_launch (
+      queue, "qd_kriging_sum_pairs",
+      QD_LAUNCH_1D (range.count * QD_KRIGING_PAIR_GROUP, QD_KRIGING_PAIR_GROUP),
+      QD_ARGS (QD_STRUCT (*pairs->plan), QD_BUF (samples), QD_U32 (range.first), QD_BUF (parts)));
+  qd_queue_download (queue, parts, 0, pairs->parts + range.first * pairs->plan->n_bins, size);
+  return qd_queue_wait (queue, error);
+}
+
+/* The partial sums are added in order, so the result does not depend on how threads shared them. */
+static gboolean
+fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
+{
+  const QdKrigingPairPlan *plan = &variogram->plan;
+  const gsize n_parts = qd_div_up (plan->n_samples, QD_KRIGING_PAIR_ROWS);
+  g_autofree QdKrigingSample *drawn = draw_samples (samples, plan->n_samples);
+  qd_automemory QdKrigingBinSums *parts =
+      qd_job_alloc (job, n_parts * plan->n_bins, sizeof *parts, error);
+  const QdWork work = {
+    .name = "variogram pairs",
+    .n_units = n_parts,
+    .grain = 16,
+    .cpu_ns = PAIR_NS * plan->n_samples * plan->n_samples / 2,
+    .bus_bytes =
+        (double) plan->n_samples * sizeof *drawn + (double) n_parts * plan->n_bins * sizeof *parts,
+    .progress = QD_VARIOGRAM_PROGRESS,
+    .run_cpu = sum_on_cpu,
+    .run_device = sum_on_device,
+  };
+
+  if (variogram->is_detrended)
+    detrend (drawn, plan->n_samples);
+  if (parts == NULL
+      || !qd_job_run (job, &work, &(Pairs){ plan, drawn, qd_stamp_new (), parts }, error))
+    return FALSE;
+
+  for (guint bin = 0; bin < plan->n_bins; bin++)
+    {
+      QdKrigingBinSums sums = { 0 };
+
+      for (gsize part = 0; part < n_parts; part++)
+        sums = qd_kriging_add_sums (sums, parts[part * plan->n_bins + bin]);
+      if (sums.distance > 0)
+        variogram->bins[variogram->n_bins++] =
+            (QdVariogramBin){ sums.pairs, sums.distance / sums.pairs,
+                              sums.squares / (2 * sums.pairs) };
+    }
+  return TRUE;
+}
+
+static gboolean
+recall (QdVariogram *variogram, QdSamples *samples)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+  const QdVariogram *last = samples->last_variogram;
+  const QdKrigingPairPlan *plan = &variogram->plan;
+
+  if (last == NULL || last->is_detrended != variogram->is_detrended
+      || last->plan.cutoff != plan->cutoff || last->plan.width != plan->width
+      || last->plan.east != plan->east || last->plan.north != plan->north
+      || last->plan.min_cosine != plan->min_cosine)
+    return FALSE;
+
+  *variogram = *last;
+  return TRUE;
+}
+
+static void
+remember (const QdVariogram *variogram, QdSamples *samples)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+
+  g_free (samples->last_variogram);
+  samples->last_variogram = g_memdup2 (variogram, sizeof *variogram);
+}
+
+gboolean
+qd_variogram_compute (QdVariogram *variogram,
+                      QdSamples *samples,
+                      const QdKrigingParams *params,
+                      QdJob *job,
+                      GError **error)
+{
+  *variogram = (QdVariogram){ .is_detrended = params->kind == QD_KRIGING_UNIVERSAL };
+  if (!plan_pairs (&variogram->plan, samples, params, error))
+    return FALSE;
+
+  if (samples->n > MAX_SAMPLES)
+    qd_job_warn (job, _("The variogram uses a seeded random sample of %s of the %s points."),
+                         qd_label_count (MAX_SAMPLES).text, qd_label_count (samples->n).text);
+
+  if (params->is_interactive && recall (variogram, samples))
+    return TRUE;
+  if (!fill_bins (variogram, samples, job, error))
+    return FALSE;
+  if (params->is_interactive)
+    remember (variogram, samples);
+  return TRUE;
+}

@@ -1,0 +1,74 @@
+/* Kriging on the CPU, one block of cells at a time. */
+
+#pragma once
+
+#include "qd-cpu.h"
+#include "qd-kriging-types.h"
+
+#define QD_KRIGING_BLOCK_SIDE 32
+#define QD_KRIGING_BLOCK_CELLS (QD_KRIGING_BLOCK_SIDE * QD_KRIGING_BLOCK_SIDE)
+
+typedef struct
+{
+  QdKrigingPlan plan;
+  const QdKrigingSample *samples;
+  const QdKrigingNode *nodes;
+  const QdKrigingPoint *points;
+  const QdKrigingLine *columns, *rows;
+  double *prediction, *variance;
+} QdKrigingProblem;
+
+typedef struct
+{
+  uint32_t column, row, width, height;
+} QdKrigingBlock;
+
+typedef struct
+{
+  uint32_t count;
+  uint32_t samples[QD_KRIGING_MAX_NEIGHBOURS];
+} QdKrigingSet;
+
+/* The distinct sets of neighbours in a block. Cells are numbered in rows of QD_KRIGING_BLOCK_SIDE.
+ */
+typedef struct
+{
+  uint32_t n_sets;
+  uint16_t of_cell[QD_KRIGING_BLOCK_CELLS];
+  QdKrigingSet sets[QD_KRIGING_BLOCK_CELLS];
+} QdKrigingSets;
+
+size_t qd_kriging_scratch_size (const QdKrigingPlan *plan);
+
+/* Fills in a block's cells and returns the number of systems that it solved. @scratch is aligned to
+ * 64 bytes. */
+uint32_t qd_kriging_run_block (QdCpuLevel level,
+                               const QdKrigingProblem *problem,
+                               QdKrigingBlock block,
+                               void *scratch);
+
+/* Sets @bins to partial sum number @part. */
+void qd_kriging_sum_pairs (QdCpuLevel level,
+                           const QdKrigingPairPlan *plan,
+                           const QdKrigingSample *samples,
+                           uint32_t part,
+                           QdKrigingBinSums *bins);
+
+/* The nmax nearest samples within the search radius, nearest first. Returns the key of the last, or
+ * the radius's if there are fewer. */
+double
+qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place, QdKrigingSet *set);
+
+/* Lists the samples whose key may be @max_key or less. Returns false if there are more than @room.
+ */
+bool qd_kriging_find_within (const QdKrigingProblem *problem,
+                             QdKrigingSample place,
+                             double max_key,
+                             uint32_t room,
+                             uint32_t *samples,
+                             uint32_t *count);
+
+QdKrigingLine qd_kriging_line (bool lonlat, double position);
+
+/* A sample with the value 0 at these coordinates. */
+QdKrigingSample qd_kriging_place (bool lonlat, double x, double y);

@@ -1,0 +1,109 @@
+/* The search of the k-d tree for one place, on the CPU and on a device. */
+
+#ifndef QD_KRIGING_NEAREST_H
+#define QD_KRIGING_NEAREST_H
+
+#include "qd-kriging-rules.h"
+
+#define QD_KRIGING_MAX_DEPTH 32
+
+QD_FN double
+qd_gap_squared (double x, double low, double high)
+{
+  const double gap = x - QD_CLAMP (x, low, high);
+
+  return gap * gap;
+}
+
+/* No point in @node has a smaller key than this. */
+QD_FN double
+qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdPlace place)
+{
+  const double flat = qd_gap_squared (place.x, node->low[0], node->high[0])
+                      + qd_gap_squared (place.y, node->low[1], node->high[1]);
+  double chord;
+
+  if (!lonlat)
+    return flat;
+
+  /* The first terms of the squared arc as a series in the squared chord. */
+  chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
+  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord
+         * (1 + chord * (1.0 / 12 + chord * (1.0 / 90 + chord * (1.0 / 560))));
+}
+
+QD_FN int
+qd_ranks_before (double key, uint32_t sample, double other_key, uint32_t other)
+{
+  return key < other_key || (key == other_key && sample < other);
+}
+
+QD_FN void
+qd_kriging_offer (double key, uint32_t sample, uint32_t n, double *keys, uint32_t *samples)
+{
+  if (!qd_ranks_before (key, sample, keys[n - 1], samples[n - 1]))
+    return;
+
+  keys[n - 1] = key;
+  samples[n - 1] = sample;
+  QD_UNROLL
+  for (uint32_t i = n - 1; i > 0; i--)
+    {
+      if (!qd_ranks_before (key, sample, keys[i - 1], samples[i - 1]))
+        break;
+      keys[i] = keys[i - 1];
+      samples[i] = samples[i - 1];
+      keys[i - 1] = key;
+      samples[i - 1] = sample;
+    }
+}
+
+/* The @n nearest samples within the search radius, nearest first, then QD_KRIGING_NO_SAMPLE. */
+QD_FN void
+qd_kriging_search (const QdKrigingPlan *plan,
+                   QD_GLOBAL const QdKrigingNode *nodes,
+                   QD_GLOBAL const QdKrigingPoint *points,
+                   QdPlace place,
+                   uint32_t n,
+                   double *keys,
+                   uint32_t *samples)
+{
+  uint32_t stack[QD_KRIGING_MAX_DEPTH], depth = 0;
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < n; i++)
+    {
+      keys[i] = plan->max_key;
+      samples[i] = QD_KRIGING_NO_SAMPLE;
+    }
+
+  for (stack[depth++] = 1; depth > 0;)
+    {
+      uint32_t node = stack[--depth];
+      double least = qd_kriging_least_key (plan->lonlat, &nodes[node], place);
+
+      while (least <= keys[n - 1] && node < plan->first_leaf)
+        {
+          const double left = qd_kriging_least_key (plan->lonlat, &nodes[2 * node], place);
+          const double right = qd_kriging_least_key (plan->lonlat, &nodes[2 * node + 1], place);
+
+          node = 2 * node + (right < left);
+          least = QD_MIN (left, right);
+          if (QD_MAX (left, right) <= keys[n - 1])
+            stack[depth++] = node ^ 1;
+        }
+      if (least > keys[n - 1])
+        continue;
+
+      for (uint32_t i = nodes[node].first; i < nodes[node].end; i++)
+        {
+          const QdKrigingPoint point = points[i];
+          const QdPlace other = qd_place (point.position[0], point.position[1], point.position[2]);
+
+          qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
+                            samples);
+        }
+    }
+}
+
+#endif

@@ -1,0 +1,372 @@
+/* Finds the neighbours of all cells in a block at once.
+ *
+ * Seen from the centre of a patch of cells, a sample that is nearer than the last neighbour by more
+ * than the patch's diameter is a neighbour of every cell in it, and one that is farther by as much
+ * is a neighbour of none. Each quartering of the patch settles more samples, and only the few that
+ * stay in doubt are ranked cell by cell. */
+
+#include "qd-kriging-dsp-private.h"
+#include "qd-kriging-rules.h"
+
+#include <string.h>
+
+#define MAX_DOUBTFUL 1024
+#define MAX_RANKED 64 /* the bits of a mask */
+#define LEAF_CELLS 16
+#define N_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
+
+/* No degree is longer, with a margin for Andoyer's formula being no exact metric. */
+#define MAX_KM_PER_DEGREE 114.0
+
+/* Towards the antipode that formula depends on the direction of approach, by up to 34 km. */
+#define ANTIPODAL_KM 14000.0
+#define ANTIPODAL_SLACK_KM 40.0
+
+typedef struct
+{
+  const QdKrigingProblem *problem;
+  QdKrigingBlock block;
+  QdKrigingSets *sets;
+  uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS]; /* a stack that grows as patches shrink */
+  uint64_t hashes[QD_KRIGING_BLOCK_CELLS];     /* of each set */
+  uint16_t slots[N_SLOTS];                     /* a hash table of set numbers, counted from 1 */
+} Search;
+
+/* What is known about the neighbours of a patch. */
+typedef struct
+{
+  uint32_t n_certain, n_doubtful;
+  uint64_t hash; /* of the certain ones */
+  uint32_t *doubtful;
+} Knowledge;
+
+typedef struct
+{
+  QdKrigingSample centre;
+  double radius;
+} Disc;
+
+static Disc
+enclose (const QdKrigingProblem *problem, QdKrigingBlock patch)
+{
+  const QdKrigingLine *west = &problem->columns[patch.column], *east = west + patch.width - 1;
+  const QdKrigingLine *north = &problem->rows[patch.row], *south = north + patch.height - 1;
+  const double x = (west->position + east->position) / 2,
+               y = (north->position + south->position) / 2;
+  double dx = QD_MAX (x - west->position, east->position - x),
+         dy = QD_MAX (y - south->position, north->position - y);
+
+  if (problem->plan.lonlat)
+    {
+      dx *= MAX_KM_PER_DEGREE
+            * (north->sine * south->sine < 0 ? 1 : QD_MAX (north->cosine, south->cosine));
+      dy *= MAX_KM_PER_DEGREE;
+    }
+  return (Disc){ qd_kriging_place (problem->plan.lonlat, x, y), sqrt (dx * dx + dy * dy) };
+}
+
+/* How much a distance of about @distance from the centre can differ for a cell, rounding included.
+ */
+static double
+leeway (const QdKrigingPlan *plan, const Disc *disc, double distance)
+{
+  const double plain = disc->radius + 1e-9 * (disc->radius + distance + plan->lonlat);
+
+  return plan->lonlat && distance + 3 * plain > ANTIPODAL_KM ? plain + ANTIPODAL_SLACK_KM : plain;
+}
+
+/* Reorders @values so that number @rank is in its sorted place, with none smaller after it. */
+static void
+select_rank (double *values, uint32_t n, uint32_t rank)
+{
+  for (uint32_t low = 0, high = n - 1; low < high;)
+    {
+      const double pivot = values[rank];
+      uint32_t split = low;
+
+      values[rank] = values[high];
+      for (uint32_t i = low; i < high; i++)
+        {
+          const double value = values[i];
+
+          values[i] = values[split];
+          values[split] = value;
+          split += value < pivot;
+        }
+      values[high] = values[split];
+      values[split] = pivot;
+
+      if (split == rank)
+        return;
+      if (split < rank)
+        low = split + 1;
+      else
+        high = split - 1;
+    }
+}
+
+/* The distance of the last of @wanted neighbours, and of the first sample beyond them. */
+static void
+find_border (const double *distances, uint32_t n, uint32_t wanted, double *last, double *next)
+{
+  double sorted[MAX_DOUBTFUL];
+
+  wanted = QD_MIN (wanted, n);
+  memcpy (sorted, distances, n * sizeof *sorted);
+  select_rank (sorted, n, wanted - 1);
+  *last = sorted[wanted - 1];
+  *next = INFINITY;
+  for (uint32_t i = wanted; i < n; i++)
+    *next = QD_MIN (*next, sorted[i]);
+}
+
+static void
+measure (const QdKrigingProblem *problem,
+         const Disc *disc,
+         const Knowledge *known,
+         double *distances)
+{
+  for (uint32_t i = 0; i < known->n_doubtful; i += QD_LANES)
+    {
+      QdPlace places = qd_place (0, 0, 0);
+      QdReal distance;
+
+      QD_UNROLL
+      for (uint32_t lane = 0; lane < QD_LANES; lane++)
+        qd_place_set_lane (
+            &places, lane,
+            &problem->samples[known->doubtful[QD_MIN (i + lane, known->n_doubtful - 1)]]);
+      distance =
+          qd_sqrt (qd_kriging_key (problem->plan.lonlat, qd_place_of (disc->centre), places));
+      memcpy (distances + i, &distance, sizeof distance);
+    }
+}
+
+/* Settles what it can of the doubts that a larger patch left, and keeps the rest in @doubtful. */
+static Knowledge
+narrow (Search *search, QdKrigingBlock patch, const Knowledge *outer, uint32_t *doubtful)
+{
+  const QdKrigingPlan *plan = &search->problem->plan;
+  const Disc disc = enclose (search->problem, patch);
+  const double radius = sqrt (plan->max_key);
+  Knowledge known = { outer->n_certain, 0, outer->hash, doubtful };
+  double distances[MAX_DOUBTFUL], last, next, play, inside, outside;
+
+  if (outer->n_doubtful == 0 || outer->n_certain == plan->nmax)
+    return known;
+
+  measure (search->problem, &disc, outer, distances);
+  find_border (distances, outer->n_doubtful, plan->nmax - outer->n_certain, &last, &next);
+  play = leeway (plan, &disc, isinf (next) ? last : next);
+  inside = QD_MIN (next - play, radius) - play;
+  outside = QD_MIN (last + play, radius) + play;
+
+  for (uint32_t i = 0; i < outer->n_doubtful; i++)
+    if (distances[i] < inside)
+      {
+        search->certain[known.n_certain++] = outer->doubtful[i];
+        known.hash += qd_kriging_hash (outer->doubtful[i]);
+      }
+    else
+      {
+        doubtful[known.n_doubtful] = outer->doubtful[i];
+        known.n_doubtful += distances[i] <= outside;
+      }
+  return known;
+}
+
+/* The number of the set made of the certain samples and the doubtful ones in @chosen. */
+static uint16_t
+find_set (Search *search, const Knowledge *known, uint64_t chosen, uint64_t hash)
+{
+  uint32_t slot = hash % N_SLOTS;
+  QdKrigingSet *set;
+
+  for (; search->slots[slot] != 0; slot = (slot + 1) % N_SLOTS)
+    if (search->hashes[search->slots[slot] - 1] == hash)
+      return search->slots[slot] - 1;
+
+  search->hashes[search->sets->n_sets] = hash;
+  set = &search->sets->sets[search->sets->n_sets++];
+  search->slots[slot] = search->sets->n_sets;
+
+  memcpy (set->samples, search->certain, known->n_certain * sizeof *set->samples);
+  for (set->count = known->n_certain; chosen != 0; chosen &= chosen - 1)
+    set->samples[set->count++] = known->doubtful[__builtin_ctzll (chosen)];
+  return search->sets->n_sets - 1;
+}
+
+static uint16_t *
+set_of_cell (Search *search, uint32_t column, uint32_t row)
+{
+  return &search->sets->of_cell[(row - search->block.row) * QD_KRIGING_BLOCK_SIDE + column
+                                - search->block.column];
+}
+
+/* For a vector of cells: a bit for each doubtful sample that is a neighbour, and the hash of the
+ * whole set. */
+static void
+rank_doubtful (const QdKrigingProblem *problem,
+               const Knowledge *known,
+               QdPlace cells,
+               QdBits *chosen,
+               QdBits *hash)
+{
+  const int64_t wanted = problem->plan.nmax - known->n_certain;
+  QdReal keys[MAX_RANKED];
+
+  for (uint32_t i = 0; i < known->n_doubtful; i++)
+    keys[i] = qd_kriging_key (problem->plan.lonlat, cells,
+                              qd_place_of (problem->samples[known->doubtful[i]]));
+
+  *chosen = (QdBits){ 0 };
+  *hash = *chosen + known->hash;
+  for (uint32_t i = 0; i < known->n_doubtful; i++)
+    {
+      QdMask rank = { 0 };
+      QdBits is_neighbour;
+
+      /* A true comparison is −1. The samples are in order, which settles ties. */
+      for (uint32_t j = 0; j < i; j++)
+        rank -= keys[j] <= keys[i];
+      for (uint32_t j = i + 1; j < known->n_doubtful; j++)
+        rank -= keys[j] < keys[i];
+
+      is_neighbour = (QdBits) ((rank < wanted) & (keys[i] <= problem->plan.max_key));
+      *chosen |= is_neighbour & (UINT64_C (1) << i);
+      *hash += is_neighbour & qd_kriging_hash (known->doubtful[i]);
+    }
+}
+
+static void
+rank_patch (Search *search, QdKrigingBlock patch, const Knowledge *known)
+{
+  const QdKrigingProblem *problem = search->problem;
+
+  for (uint32_t x = 0, y = 0; y < patch.height;)
+    {
+      uint16_t *targets[QD_LANES];
+      QdPlace cells = qd_place (0, 0, 0);
+      QdBits chosen, hash;
+      uint32_t n = 0;
+
+      for (; n < QD_LANES && y < patch.height; n++)
+        {
+          const QdKrigingSample cell =
+              qd_kriging_locate (problem->plan.lonlat, problem->columns[patch.column + x],
+                                 problem->rows[patch.row + y]);
+
+          qd_place_set_lane (&cells, n, &cell);
+          targets[n] = set_of_cell (search, patch.column + x, patch.row + y);
+          if (++x == patch.width)
+            {
+              x = 0;
+              y++;
+            }
+        }
+
+      rank_doubtful (problem, known, cells, &chosen, &hash);
+      for (uint32_t lane = 0; lane < n; lane++)
+        *targets[lane] = find_set (search, known, chosen[lane], hash[lane]);
+    }
+}
+
+static void
+fill_patch (Search *search, QdKrigingBlock patch, const Knowledge *known)
+{
+  const uint16_t set = find_set (search, known, 0, known->hash);
+
+  for (uint32_t y = 0; y < patch.height; y++)
+    for (uint32_t x = 0; x < patch.width; x++)
+      *set_of_cell (search, patch.column + x, patch.row + y) = set;
+}
+
+/* For a cell that has more samples at one distance than can be ranked. */
+static void
+search_cell (Search *search, QdKrigingBlock cell)
+{
+  const QdKrigingProblem *problem = search->problem;
+  QdKrigingSet *set = &search->sets->sets[search->sets->n_sets];
+
+  qd_kriging_find_nearest (problem,
+                           qd_kriging_locate (problem->plan.lonlat, problem->columns[cell.column],
+                                              problem->rows[cell.row]),
+                           set);
+  *set_of_cell (search, cell.column, cell.row) = search->sets->n_sets++;
+}
+
+static void
+sort_samples (uint32_t *samples, uint32_t n)
+{
+  for (uint32_t i = 1; i < n; i++)
+    for (uint32_t j = i; j > 0 && samples[j] < samples[j - 1]; j--)
+      {
+        const uint32_t sample = samples[j];
+
+        samples[j] = samples[j - 1];
+        samples[j - 1] = sample;
+      }
+}
+
+/* Asks the index for every sample that could be a neighbour. Fails if they are too many. */
+static bool
+gather (const QdKrigingProblem *problem, QdKrigingBlock patch, Knowledge *known)
+{
+  const Disc disc = enclose (problem, patch);
+  QdKrigingSet nearest;
+  const double last = sqrt (qd_kriging_find_nearest (problem, disc.centre, &nearest));
+  const double play = leeway (&problem->plan, &disc, last);
+  const double reach = QD_MIN (last + play, sqrt (problem->plan.max_key)) + play;
+
+  return qd_kriging_find_within (problem, disc.centre, reach * reach, MAX_DOUBTFUL, known->doubtful,
+                                 &known->n_doubtful);
+}
+
+/* @outer is what a larger patch knew, or NULL if it had too many samples to know anything. */
+static void
+search_patch (Search *search, QdKrigingBlock patch, const Knowledge *outer)
+{
+  const uint32_t left = (patch.width + 1) / 2, top = (patch.height + 1) / 2;
+  uint32_t doubtful[MAX_DOUBTFUL];
+  Knowledge known = { .doubtful = doubtful };
+
+  if (patch.width == 0 || patch.height == 0)
+    return;
+
+  if (outer == NULL && gather (search->problem, patch, &known))
+    outer = &known;
+  if (outer != NULL)
+    {
+      known = narrow (search, patch, outer, doubtful);
+      outer = &known;
+    }
+
+  if (outer != NULL && known.n_doubtful == 0)
+    fill_patch (search, patch, &known);
+  else if (outer != NULL && known.n_doubtful <= MAX_RANKED
+           && patch.width * patch.height <= LEAF_CELLS)
+    {
+      sort_samples (doubtful, known.n_doubtful);
+      rank_patch (search, patch, &known);
+    }
+  else if (patch.width * patch.height == 1)
+    search_cell (search, patch);
+  else
+    for (uint32_t i = 0; i < 4; i++)
+      search_patch (search,
+                    (QdKrigingBlock){ patch.column + i % 2 * left, patch.row + i / 2 * top,
+                                      i % 2 ? patch.width - left : left,
+                                      i / 2 ? patch.height - top : top },
+                    outer);
+}
+
+void
+QD_AT_LEVEL (qd_kriging_find_sets) (const QdKrigingProblem *problem,
+                                    QdKrigingBlock block,
+                                    QdKrigingSets *sets)
+{
+  Search search = { problem, block, sets };
+
+  sets->n_sets = 0;
+  search_patch (&search, block, NULL);
+}
