@@ -49,11 +49,22 @@ static const struct
   [QD_ROLE_LEVEL] = { "depth height altitude", "depth z lev level z_t deptht depthu", "", "Z" },
 };
 
+/* Some producers put the standard name at the end of the variable's own. */
+static gboolean
+has_standard_name (const QdVariable *variable, const char *standard_name)
+{
+  g_autofree char *given = qd_variable_dup_text (variable, "standard_name");
+  g_autofree char *name = g_ascii_strdown (variable->name, -1);
+
+  return given != NULL ? g_ascii_strcasecmp (given, standard_name) == 0
+                       : g_str_has_suffix (name, standard_name);
+}
+
 static const QdVariable *
 find_standard (const GPtrArray *variables, const char *standard_name)
 {
   for (guint i = 0; i < variables->len; i++)
-    if (qd_variable_text_is (variables->pdata[i], "standard_name", standard_name))
+    if (has_standard_name (variables->pdata[i], standard_name))
       return variables->pdata[i];
   return NULL;
 }

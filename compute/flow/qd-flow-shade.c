@@ -9,8 +9,8 @@
 #define HIGHLIGHT 0.34
 
 /* In motion the ripple takes over part of the still texture's contrast. */
-#define MOVING_TEXTURE 0.72
-#define MOVING_RIPPLE 12.0
+#define MOVING_TEXTURE 0.78
+#define MOVING_RIPPLE 10.5
 
 typedef guint32 Palette[QD_COLORMAP_SIZE][N_SHADES];
 
@@ -55,7 +55,7 @@ fill_palette (gpointer data)
 QdColor
 qd_flow_get_land_color (const QdTheme *theme)
 {
-  return theme->is_dark ? (QdColor) QD_RGB (0x37383B) : (QdColor) QD_RGB (0xE8E3D7);
+  return theme->is_dark ? (QdColor) QD_RGB (0x37383B) : (QdColor) QD_RGB (0xDFDACE);
 }
 
 /* The shade for the low 16 bits of a texel. */

@@ -198,13 +198,13 @@ qd_flow_weight (int32_t taper, int32_t step)
   return QD_FLOW_MAX_WEIGHT - (step * taper >> 16);
 }
 
-/* The phase that the ripple gains at each step. Its wavelength grows from 10 pixels in still water
- * to 41 at the top speed, so that at one frequency it travels faster where the water does. */
+/* The phase that the ripple gains at each step. Its wavelength grows from 15 pixels in still water
+ * to 46 at the top speed, so that at one frequency it travels faster where the water does. */
 QD_FN uint32_t
 qd_flow_phase_step (uint32_t texel)
 {
-  return (int32_t) (4294967296.0f / 2.5f
-                    * qd_flow_rsqrt ((float) (int32_t) (QD_FLOW_SPEED (texel) + 16)));
+  return (int32_t) (4294967296.0f / 2.7f
+                    * qd_flow_rsqrt ((float) (int32_t) (QD_FLOW_SPEED (texel) + 32)));
 }
 
 /* A triangle wave in place of the cosine, from -64 to 64. A turn is 2^32. */
@@ -213,7 +213,7 @@ qd_flow_wave (uint32_t phase)
 {
   const int32_t angle = (int32_t) phase >> 24;
 
-  return 64 - (angle < 0 ? -angle : angle);
+  return 64 - (angle ^ angle >> 31);
 }
 
 QD_FN void
@@ -259,6 +259,18 @@ qd_flow_advance (QD_GLOBAL const uint32_t *cells,
   walker->cell = qd_flow_move (cells, stride, middle, 32 * sense, &walker->x, &walker->y);
 }
 
+/* The part of the plain sum that a finite window lets into the cosine sum. Left there, it would
+ * make the contrast throb with the phase. The curve is a fit for this window and this wave. */
+QD_FN float
+qd_flow_leakage (uint32_t texel, int32_t steps)
+{
+  const float t =
+      (float) (int32_t) qd_flow_phase_step (texel) * (6.2831853f / 4294967296.0f) * (float) steps;
+  const float root = qd_flow_rsqrt (1.0f + t * t * (0.055f + t * t * 0.0025f));
+
+  return 52.0f * root * root;
+}
+
 /* The contrast of summed white noise grows with the root of the weight, so dividing by that root
  * keeps it even where lines are cut short. The second pass sums streaks, and takes their mean. */
 QD_FN uint32_t
@@ -267,8 +279,9 @@ qd_flow_finish (QdFlowPass pass, uint32_t texel, QdFlowSums sums, int is_first)
   const float root = qd_flow_rsqrt ((float) QD_MAX (sums.weight, 1));
   const uint32_t texture = qd_flow_quantise (
       128.5f + (float) sums.plain * pass.gain * (is_first ? root : root * root), 1.0f, 255.0f);
-  const uint32_t cosine =
-      qd_flow_quantise (8.5f + (float) sums.cosine * pass.ripple_gain * root, 1.0f, 15.0f);
+  const float ripple =
+      (float) sums.cosine - (float) sums.plain * qd_flow_leakage (texel, pass.steps);
+  const uint32_t cosine = qd_flow_quantise (8.5f + ripple * pass.ripple_gain * root, 1.0f, 15.0f);
   const uint32_t sine =
       qd_flow_quantise (8.5f + (float) sums.sine * pass.ripple_gain * root, 1.0f, 15.0f);
 

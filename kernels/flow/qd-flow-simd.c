@@ -41,7 +41,6 @@ look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
 }
 
 #define multiply_small(a, b) ((Ints) _mm512_madd_epi16 ((__m512i) (a), (__m512i) (b)))
-#define absolute(a) ((Ints) _mm512_abs_epi32 ((__m512i) (a)))
 
 #elif defined(__AVX2__)
 
@@ -56,7 +55,6 @@ look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
 }
 
 #define multiply_small(a, b) ((Ints) _mm256_madd_epi16 ((__m256i) (a), (__m256i) (b)))
-#define absolute(a) ((Ints) _mm256_abs_epi32 ((__m256i) (a)))
 
 #else
 
@@ -70,7 +68,6 @@ look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
 }
 
 #define multiply_small(a, b) ((a) * (b))
-#define absolute(a) (((a) ^ (a) >> 31) - ((a) >> 31))
 
 #endif
 
@@ -97,6 +94,12 @@ find_middle (const uint32_t *cells, int stride, Walkers walkers, int sense)
   return move (cells, stride, walkers.cell, 16 * sense, &walkers.x, &walkers.y);
 }
 
+QD_FN Ints
+fold (Words phase)
+{
+  return ((Ints) phase ^ (Ints) phase >> 31) >> 24;
+}
+
 /* multiply_small () takes factors of 16 bits, the second not negative. So the waves are summed
  * as their distance below the crest, and finish_block () turns them over. */
 QD_FN void
@@ -109,8 +112,8 @@ add (Sums *sums, Words cell, int weight, Words phase, int with_ripple)
   sums->plain += value;
   if (with_ripple)
     {
-      sums->cosine += multiply_small (value, absolute ((Ints) phase >> 24));
-      sums->sine += multiply_small (value, absolute ((Ints) (phase - QD_FLOW_QUARTER_TURN) >> 24));
+      sums->cosine += multiply_small (value, fold (phase));
+      sums->sine += multiply_small (value, fold (phase - QD_FLOW_QUARTER_TURN));
     }
 }
 

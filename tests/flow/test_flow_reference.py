@@ -1,0 +1,78 @@
+"""The flow command on real files, against netCDF4-python's and cftime's answers."""
+
+import numpy as np
+import pytest
+from flow.currents import probe, texture
+from support import data_file, reference_cases, run_cli
+
+TOLERANCE = 1e-4
+MISSING = {"hycom_u_only": "no northward", "radar_point_list": "493 scattered", "cmems": "1 × 1"}
+
+
+@pytest.mark.parametrize("case", reference_cases("flow", "cases", "file"))
+def test_reads_like_the_reference(case, backend):
+    path = data_file("flow", case["file"])
+    if not case["grid"].startswith("regular"):
+        assert "regrid" in run_cli("flow", path, "--backend", backend, status=1).stderr
+        return
+
+    for part in case["slices"]:
+        places = [(node["lon"], node["lat"]) for node in part["nodes"]]
+        options = ["--backend", backend, "--time", part["time_index"]]
+        report, found = probe(path, *places, options=options)
+        expected = np.array([[node["east"], node["north"]] for node in part["nodes"]], float)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=TOLERANCE)
+        assert report["wet_cells"] == part["wet_cells"]
+        assert report["max_speed"] == pytest.approx(part["max_speed"], abs=TOLERANCE)
+
+    times = report["times"]
+    assert (report["u"], report["v"], len(times)) == (case["u"], case["v"], case["time_count"])
+    if isinstance(case["times"], dict):
+        times = {"first": times[0], "second": times[1], "last": times[-1]}
+    assert times == case["times"]
+
+
+@pytest.mark.parametrize("case", reference_cases("flow", "not_plottable", "file"))
+def test_says_what_a_file_lacks(case):
+    (words,) = (words for name, words in MISSING.items() if name in case["file"])
+    assert words in run_cli("flow", data_file("flow", case["file"]), status=1).stderr
+
+
+@pytest.mark.parametrize("case", reference_cases("flow", "streamlines", "start"))
+def test_streaks_leave_each_streamline_start_with_the_current(case, tmp_path):
+    """Brightness changes less towards the current's bearing than 20 degrees to either side."""
+    path, (lon, lat) = data_file("flow", case["file"]), case["start"]
+    east, north = probe(path, (lon, lat))[1][0]
+    extent = f"--extent={lon - 0.01},{lat - 0.01},{lon + 0.01},{lat + 0.01}"
+    down, right = np.gradient(texture(path, tmp_path, extent, "--size=200x200"))
+    angle = np.arctan2(north, east / np.cos(np.radians(lat))) + np.radians([0, -20, 20])
+    change = [np.mean((right * np.cos(a) - down * np.sin(a)) ** 2) for a in angle]
+    assert change[0] < min(change[1:])
+
+
+def test_daily_files_are_one_series_in_order_of_time():
+    days = sorted(data_file("flow", "agulhas_daily").iterdir(), reverse=True)
+    report, found = probe(days, (28.125, -33.625), options=["--time=2"])
+    assert report["times"] == [f"2002-01-0{day}T00:00:00" for day in (1, 2, 3)]
+    np.testing.assert_allclose(found, [[-0.9009, -0.6339]], rtol=0, atol=TOLERANCE)
+
+
+def test_rearranged_files_give_one_picture(tmp_path):
+    first, second = (
+        texture(data_file("flow", name), tmp_path, "--extent=-180,-70,180,70", "--size=500x200")
+        for name in ("rearranged_lon20_420_lat_desc.nc", "rearranged_lon_major.nc")
+    )
+    assert np.corrcoef(first.ravel(), second.ravel())[0, 1] > 0.999
+
+
+def test_every_backend_draws_the_agulhas_alike(backend, tmp_path):
+    path, size = data_file("flow", "agulhas_2002.nc"), "--size=480x300"
+    expected = texture(path, tmp_path, size, "--backend=scalar")
+    assert expected.std() > 30
+    np.testing.assert_array_equal(texture(path, tmp_path, size, "--backend", backend), expected)
+
+
+def test_a_cut_netcdf4_file_is_refused(tmp_path):
+    path = tmp_path / "cut.nc"
+    path.write_bytes(data_file("flow", "agulhas_2002.nc").read_bytes()[:1_000_000])
+    assert "cut.nc: The file is damaged or cut short" in run_cli("flow", path, status=1).stderr
