@@ -17,6 +17,7 @@ struct _QdTable
   GArray *rows;
   Row header; /* no cells when there is none */
   guint n_columns;
+  char separator;
   char decimal; /* '.' or ',' */
   gboolean decimal_is_certain;
 };
@@ -87,6 +88,7 @@ cut_rows (char *text, char separator, guint max_rows, Row *comment)
   table->text = text;
   table->cells = g_ptr_array_new ();
   table->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  table->separator = separator;
   table->decimal = '.';
 
   for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows; line++)
@@ -147,7 +149,7 @@ group_mark_length (const char *text, char decimal)
 }
 
 static gboolean
-parse_number (const char *text, char decimal, double *value)
+parse_signed (const char *text, char decimal, double *value)
 {
   char plain[MAX_NUMBER_LENGTH];
   gsize length = 0, leading, mark;
@@ -183,6 +185,36 @@ parse_number (const char *text, char decimal, double *value)
     }
   plain[length] = '\0';
   return qd_text_to_double (plain, value);
+}
+
+/* Also takes full-width digits, and a negative as accounts write it: (12.5) or 12.5-. */
+static gboolean
+parse_number (const char *text, char decimal, double *value)
+{
+  g_autofree char *plain = NULL;
+  gboolean is_negative;
+  gsize length;
+
+  if (parse_signed (text, decimal, value))
+    return TRUE;
+  if (strpbrk (text, "(-\xEF") == NULL || strpbrk (text, "0123456789\xEF") == NULL)
+    return FALSE;
+
+  plain = g_utf8_normalize (text, -1,
+                            strchr (text, '\xEF') != NULL ? G_NORMALIZE_NFKC : G_NORMALIZE_NFC);
+  if (plain == NULL)
+    return FALSE;
+
+  length = strlen (plain);
+  is_negative = plain[0] == '(' ? plain[length - 1] == ')' : plain[length - 1] == '-';
+  if (!is_negative)
+    return parse_signed (plain, decimal, value);
+
+  plain[length - 1] = '\0';
+  if (!parse_signed (plain + (plain[0] == '('), decimal, value) || *value < 0)
+    return FALSE;
+  *value = -*value;
+  return TRUE;
 }
 
 static gboolean
@@ -319,7 +351,7 @@ find_header (QdTable *table, const Row *comment)
 static void
 find_decimal_mark (QdTable *table)
 {
-  guint points = 0, commas = 0;
+  guint points = 0, commas = 0, doubtful_commas = 0;
 
   for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
     for (guint column = 0; column < table->n_columns; column++)
@@ -334,16 +366,14 @@ find_decimal_mark (QdTable *table)
 
             points += with_point && !with_comma;
             commas += with_comma && !with_point;
+            doubtful_commas += with_comma && with_point && strchr (cell, ',') != NULL;
           }
       }
 
   table->decimal_is_certain = points + commas > 0;
-  if (commas > points)
+  /* Those who separate cells with commas do not also write decimal commas. */
+  if (table->decimal_is_certain ? commas > points : doubtful_commas > 0 && table->separator != ',')
     table->decimal = ',';
-  else if (!table->decimal_is_certain)
-    for (guint column = 0; column < table->n_columns; column++)
-      if (qd_table_find_ambiguous (table, column) != NULL)
-        table->decimal = ',';
 }
 
 QdTable *
@@ -448,7 +478,7 @@ qd_table_find_ambiguous (const QdTable *table, guint column)
     {
       const char *text = qd_table_get_text (table, row, column);
 
-      if (strchr (text, ',') != NULL && is_number (text))
+      if (strpbrk (text, table->separator == ';' ? ".," : ",") != NULL && is_number (text))
         return text;
     }
   return NULL;

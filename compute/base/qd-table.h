@@ -38,8 +38,9 @@ guint qd_table_get_line (const QdTable *table, guint row);
 /* Reads a cell with the decimal mark and digit grouping that the table uses. */
 QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, double *value);
 
-/* A cell of this column, such as 1,234, whose comma may group digits or mark decimals, when
- * nothing in the table tells which. NULL if there is no doubt. */
+/* A cell of this column, such as 1,234, whose mark may group digits or begin the decimals, when
+ * nothing in the table tells which. Points count only between semicolons. NULL if there is no
+ * doubt. */
 const char *qd_table_find_ambiguous (const QdTable *table, guint column);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdTable, qd_table_free)
