@@ -6,17 +6,17 @@
 #include "qd-text.h"
 
 #define SEED 1951
-#define GAUGES 1500
+#define GAUGES 2000
 #define TOWNS 14
 #define WAVES 300
 #define WIDTH_KM 320.0
 #define HEIGHT_KM 200.0
 
-/* The field's variogram: Matérn with κ = 1.5. */
+/* The field's variogram: exponential. */
 #define MEAN_MM 1100
 #define PARTIAL_SILL 62500
-#define NUGGET 1600
-#define RANGE_KM 14.0
+#define NUGGET 2500
+#define RANGE_KM 25.0
 
 typedef struct
 {
@@ -33,7 +33,7 @@ static Wave
 draw_wave (GRand *rand, int number)
 {
   const double quantile = (number + g_rand_double (rand)) / WAVES;
-  const double frequency = sqrt (pow (1 - quantile, -1 / 1.5) - 1) / RANGE_KM;
+  const double frequency = sqrt (pow (1 - quantile, -2) - 1) / RANGE_KM;
   const double direction = g_rand_double_range (rand, 0, 2 * G_PI);
 
   return (Wave){ frequency * sin (direction), frequency * cos (direction),
@@ -100,7 +100,7 @@ qd_kriging_write_example (const char *folder, int scale, GError **error)
       text,
       QD_SYNTHETIC_MARK
       " rain gauges made by Quadrant. These are not measurements.\n"
-      "# The field has a Matern variogram: kappa 1.5; nugget %d; partial sill %d; range %d km.\n"
+      "# The field has an exponential variogram: nugget %d; partial sill %d; range %d km.\n"
       "East (km),North (km),Rainfall (mm)\n",
       NUGGET, PARTIAL_SILL, (int) RANGE_KM);
   for (gint64 i = 0; i < (gint64) GAUGES * scale; i++)

@@ -1,4 +1,6 @@
+#include "qd-figure.h"
 #include "qd-file.h"
+#include "qd-kriging-figure.h"
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 
@@ -124,6 +126,8 @@ qd_kriging_write (gpointer data, gconstpointer params, const char *path, QdJob *
   QdKrigingResult *result = data;
   g_autoptr (GString) text = g_string_new (NULL);
 
+  if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
+    return qd_kriging_save_figure (result, params, path, error);
   if (result->prediction != NULL)
     return write_grid (result, path, job, error);
 

@@ -205,7 +205,7 @@ const QdWorkload qd_kriging_workload = {
   .name = "kriging",
   .title = N_("Kriging"),
                .params = &qd_kriging_params,
-               .output_formats = ".csv .asc",
+               .output_formats = ".png .svg .pdf .csv .asc",
                .run = run_kriging,
                SHARED_BY_BOTH,
   };
@@ -214,7 +214,7 @@ const QdWorkload qd_variogram_workload = {
   .name = "variogram",
   .title = N_("Variogram"),
                .params = &qd_variogram_params,
-               .output_formats = ".csv",
+               .output_formats = ".png .svg .pdf .csv",
                .run = run_variogram,
                SHARED_BY_BOTH,
   };

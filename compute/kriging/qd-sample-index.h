@@ -16,9 +16,7 @@ typedef struct
 QdSampleIndex *qd_sample_index_new (const QdSamples *samples, int threads, GError **error);
 void qd_sample_index_free (QdSampleIndex *index);
 
-/* The distance from @place to its @rank-th nearest sample, whose number goes to *@sample if that is
- * not NULL. Infinite if there are fewer. */
-double
-qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank, guint *sample);
+/* The distance from @place to its @rank-th nearest sample. Infinite if there are fewer. */
+double qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleIndex, qd_sample_index_free)

@@ -145,7 +145,7 @@ measure_gaps (QdSamples *samples, double *gaps, GError **error)
 
   /* The nearest sample to a sample is itself. */
   for (guint i = 0; i < samples->n; i += samples->n / GAPS_MEASURED + 1)
-    gaps[n++] = qd_sample_index_find (index, samples->samples[i], 2, NULL);
+    gaps[n++] = qd_sample_index_find (index, samples->samples[i], 2);
   qd_sort_doubles (gaps, n);
   samples->usual_gap = qd_sorted_quantile (gaps, n, 0.5);
   samples->wide_gap = qd_sorted_quantile (gaps, n, 0.95);

@@ -126,20 +126,28 @@ report_skipped (const Reader *reader)
         n_unreadable, unreadable);
 }
 
-static gboolean
-check_decimal_marks (const Reader *reader, GError **error)
+static void
+warn_of_decimal_marks (const Reader *reader)
 {
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     {
-      const char *cell = qd_table_find_ambiguous (reader->table, reader->columns[role]);
+      const guint column = reader->columns[role];
+      const char *cell = qd_table_find_ambiguous (reader->table, column);
+      guint row = 0;
+      double number;
 
-      if (cell != NULL)
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _("The comma in “%s” (column %d) could mark decimals or thousands. Save the table with decimal points and without digit grouping."),
-               cell, reader->columns[role] + 1);
+      if (cell == NULL)
+        continue;
+
+      while (qd_table_get_text (reader->table, row, column) != cell)
+        row++;
+      qd_table_get_number (reader->table, row, column, &number);
+      qd_job_warn (
+          reader->job,
+          _("“%s” on line %u could have decimals or thousands, and was read as %.15g. If that is wrong, save the table with decimal points and no digit grouping."),
+             cell, qd_table_get_line (reader->table, row), number);
+      return;
     }
-  return TRUE;
 }
 
 static gboolean
@@ -335,10 +343,10 @@ read_table (const QdTable *table, const QdKrigingParams *params, QdJob *job, GEr
   guint merged;
 
   if (lines == NULL || !qd_samples_choose_columns (table, params, reader.columns, job, error)
-      || !check_decimal_marks (&reader, error) || !read_rows (&reader, error)
-      || !choose_coordinates (&reader, &lonlat, error))
+      || !read_rows (&reader, error) || !choose_coordinates (&reader, &lonlat, error))
     return NULL;
 
+  warn_of_decimal_marks (&reader);
   warn_of_codes (&reader);
   merged = merge_duplicates (&reader, lonlat);
   for (guint i = 0; i < reader.n && params->log; i++)

@@ -156,6 +156,22 @@ is_smooth (const QdVariogramModel *model)
   return model->shape == QD_SHAPE_GAUSSIAN || model->kappa > 1;
 }
 
+static gboolean
+reaches_sill (const QdVariogramModel *model, const QdVariogram *variogram)
+{
+  return rise (model, MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance)
+         >= 0.95;
+}
+
+/* Unasked, a smooth model is no safe choice where it overshoots for lack of a nugget, or merely
+ * mimics a trend. */
+static gboolean
+is_safe_choice (const QdVariogramModel *model, const QdVariogram *variogram)
+{
+  return !is_smooth (model)
+         || (model->nugget >= 0.005 * model->psill && reaches_sill (model, variogram));
+}
+
 /* Tries every shape and smoothness that @params leave open. */
 static QdVariogramModel
 fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVariogram *variogram)
@@ -177,8 +193,7 @@ fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVario
           continue;
 
         trial = fit_range (trial, variogram);
-        if (any_shape && is_smooth (&trial)
-            && trial.nugget < 0.01 * variogram->bins[variogram->n_bins - 1].gamma)
+        if (any_shape && !is_safe_choice (&trial, variogram))
           continue;
         if (isnan (best.sse) || trial.sse < best.sse * (1 - 1e-9))
           best = trial;
@@ -196,9 +211,7 @@ judge_fit (const QdVariogramModel *model,
     qd_job_warn (
         job,
         _("The values show no spatial correlation, so each prediction is just the mean of its neighbours."));
-  else if (isnan (params->range)
-           && rise (model, MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance)
-                  < 0.95)
+  else if (isnan (params->range) && !reaches_sill (model, variogram))
     qd_job_warn (
         job,
         _("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));

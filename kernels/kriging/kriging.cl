@@ -2,6 +2,12 @@
  * the distinct sets, factor one system for each set, and predict each cell from its system.
  * Each step has a "few" kernel for up to QD_KRIGING_FEW neighbours and a "many" kernel for more. */
 
+/* The loops that unroll in the "few" kernels cannot in the others, which is no cause for a warning.
+ */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
 #include "qd-kriging-nearest.h"
 #include "qd-kriging-system.h"
 

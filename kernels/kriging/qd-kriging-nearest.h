@@ -7,6 +7,13 @@
 
 #define QD_KRIGING_MAX_DEPTH 32
 
+/* A list in a device's registers is best shifted without branches. */
+#if defined(__CUDACC__) || defined(__OPENCL_VERSION__)
+#define QD_IS_IN_REGISTERS(n) ((n) == QD_KRIGING_FEW)
+#else
+#define QD_IS_IN_REGISTERS(n) 0
+#endif
+
 QD_FN double
 qd_gap_squared (double x, double low, double high)
 {
@@ -41,20 +48,23 @@ qd_ranks_before (double key, uint32_t sample, double other_key, uint32_t other)
 QD_FN void
 qd_kriging_offer (double key, uint32_t sample, uint32_t n, double *keys, uint32_t *samples)
 {
-  if (!qd_ranks_before (key, sample, keys[n - 1], samples[n - 1]))
+  int goes_here = qd_ranks_before (key, sample, keys[n - 1], samples[n - 1]);
+
+  if (!goes_here)
     return;
 
-  keys[n - 1] = key;
-  samples[n - 1] = sample;
   QD_UNROLL
-  for (uint32_t i = n - 1; i > 0; i--)
+  for (uint32_t i = n; i-- > 0;)
     {
-      if (!qd_ranks_before (key, sample, keys[i - 1], samples[i - 1]))
+      const uint32_t previous = i > 0 ? i - 1 : 0;
+      const int goes_further =
+          i > 0 && qd_ranks_before (key, sample, keys[previous], samples[previous]);
+
+      keys[i] = goes_further ? keys[previous] : goes_here ? key : keys[i];
+      samples[i] = goes_further ? samples[previous] : goes_here ? sample : samples[i];
+      goes_here = goes_further;
+      if (!goes_here && !QD_IS_IN_REGISTERS (n))
         break;
-      keys[i] = keys[i - 1];
-      samples[i] = samples[i - 1];
-      keys[i - 1] = key;
-      samples[i - 1] = sample;
     }
 }
 

@@ -3,9 +3,26 @@
 #include "qd-kriging-dsp-private.h"
 #include "qd-kriging-rules.h"
 
+/* Short loops over a batch let the processor overlap their roots and divisions. */
+#define BATCH 32
+
 /* Each lane has bins of its own, so that no addition waits for the one before. The last bin takes
  * what does not count. */
 typedef QdKrigingBinSums LaneBins[QD_LANES][QD_KRIGING_MAX_BINS + 1];
+
+QD_FN void
+add_pairs (LaneBins bins, QdReal bin_numbers, QdReal distances, QdReal differences)
+{
+  const QdReal squares = differences * differences;
+
+  QD_UNROLL
+  for (uint32_t lane = 0; lane < QD_LANES; lane++)
+    {
+      QdKrigingBinSums *sums = &bins[lane][(int) bin_numbers[lane]];
+
+      *sums = qd_kriging_add_sums (*sums, (QdKrigingBinSums){ 1, distances[lane], squares[lane] });
+    }
+}
 
 static void
 sum_rows (const QdKrigingPairPlan *plan,
@@ -25,26 +42,25 @@ sum_rows (const QdKrigingPairPlan *plan,
       numbers[lane] = first + lane;
     }
 
-  for (uint32_t j = first + 1; j < plan->n_samples; j++)
+  for (uint32_t start = first + 1; start < plan->n_samples; start += BATCH)
     {
-      const QdPlace other = qd_place_of (samples[j]);
-      const QdReal distance = qd_sqrt (qd_kriging_key (plan->lonlat, rows, other));
-      const QdReal squares = (values - samples[j].value) * (values - samples[j].value);
-      const QdReal bin =
-          qd_select (numbers < (double) j, qd_kriging_bin (plan, rows, other, distance),
-                     qd_real (plan->n_bins));
+      const uint32_t n = QD_MIN (BATCH, plan->n_samples - start);
+      const QdKrigingSample *others = samples + start;
+      QdReal distances[BATCH], bin_numbers[BATCH];
 
-      if (!qd_any (bin < (double) plan->n_bins))
-        continue;
-
-      QD_UNROLL
-      for (uint32_t lane = 0; lane < QD_LANES; lane++)
+      for (uint32_t j = 0; j < n; j++)
+        distances[j] = qd_kriging_key (plan->lonlat, rows, qd_place_of (others[j]));
+      for (uint32_t j = 0; j < n; j++)
         {
-          QdKrigingBinSums *sums = &bins[lane][(int) bin[lane]];
-
-          *sums =
-              qd_kriging_add_sums (*sums, (QdKrigingBinSums){ 1, distance[lane], squares[lane] });
+          distances[j] = qd_sqrt (distances[j]);
+          bin_numbers[j] =
+              qd_select (numbers < (double) (start + j),
+                         qd_kriging_bin (plan, rows, qd_place_of (others[j]), distances[j]),
+                         qd_real (plan->n_bins));
         }
+      for (uint32_t j = 0; j < n; j++)
+        if (qd_any (bin_numbers[j] < (double) plan->n_bins))
+          add_pairs (bins, bin_numbers[j], distances[j], values - others[j].value);
     }
 }
 

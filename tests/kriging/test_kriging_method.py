@@ -1,0 +1,203 @@
+"""Kriging against NumPy, degenerate data, and the files that it writes."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from kriging.textbook import (
+    SHAPES,
+    SILL,
+    ellipsoid_distance,
+    krige,
+    model_options,
+    planar_distance,
+    run_krige,
+    save,
+    scatter,
+)
+from support import run_cli
+
+LATTICE = np.array([(x, y, (7 * x + 13 * y) % 10) for y in range(6) for x in range(6)], float)
+
+
+def assert_estimates(grid, expected):
+    np.testing.assert_allclose(grid[:, 2], expected[:, 0], rtol=0, atol=1e-9 * SILL**0.5)
+    np.testing.assert_allclose(grid[:, 3], expected[:, 1], rtol=0, atol=1e-9 * SILL)
+
+
+def warned(report, words):
+    return any(words in warning for warning in report["warnings"])
+
+
+@pytest.mark.parametrize(("model", "nmax"), list(zip(SHAPES, (16, 1, 7, 40), strict=True)))
+def test_plane_matches_numpy(model, nmax, backend, tmp_path):
+    rows = scatter(150)
+    options = [*model_options(model, 120), f"--nmax={nmax}", f"--backend={backend}"]
+    _, grid = run_krige(tmp_path, rows, *options)
+
+    assert_estimates(grid, krige(rows, grid[:, :2], model, 120, nmax))
+
+
+def test_globe_has_no_seam(backend, tmp_path):
+    rows = scatter(120, (160, 40), (205, 75))
+    wrapped = rows - np.outer(rows[:, 0] > 180, (360, 0, 0))
+    options = ["--lonlat", *model_options("exp", 800), f"--backend={backend}"]
+    report, grid = run_krige(tmp_path, wrapped, *options)
+
+    assert report["extent"][::2] == pytest.approx([rows[:, 0].min(), rows[:, 0].max()])
+    assert_estimates(grid, krige(rows, grid[:, :2], "exp", 800, distance=ellipsoid_distance))
+
+
+def test_ties_go_to_the_earlier_row_and_samples_are_honoured(backend, tmp_path):
+    options = ["--extent=-0.25,-0.25,5.25,5.25", "--size=11x11", "--nmax=3", f"--backend={backend}"]
+    _, grid = run_krige(tmp_path, LATTICE, *model_options("sph", 4), *options)
+
+    assert_estimates(grid, krige(LATTICE, grid[:, :2], "sph", 4, 3))
+    assert grid[:, 3].min() >= 0
+
+
+def test_universal_kriging_reproduces_a_plane(backend, tmp_path):
+    rows = scatter(60)
+    rows[:, 2] = rows[:, :2] @ (0.5, -0.25)
+    _, grid = run_krige(
+        tmp_path, rows, *model_options(), "--kind=universal", f"--backend={backend}"
+    )
+
+    np.testing.assert_allclose(grid[:, 2], grid[:, :2] @ (0.5, -0.25), rtol=0, atol=1e-8)
+
+
+def test_variogram_matches_numpy(backend, tmp_path):
+    rows = scatter(203)
+    options = ["--cutoff=400", "--width=50", f"--backend={backend}", "-o", tmp_path / "bins.csv"]
+    run_cli("variogram", save(tmp_path, rows), *options)
+
+    first, second = np.triu_indices(len(rows), 1)
+    distances = planar_distance(rows[:, :2], rows[:, :2])[first, second]
+    halves = (rows[first, 2] - rows[second, 2]) ** 2 / 2
+    bins = [np.ceil(distances / 50) == number for number in range(1, 9)]
+    expected = [(pairs.sum(), distances[pairs].mean(), halves[pairs].mean()) for pairs in bins]
+    np.testing.assert_allclose(
+        np.loadtxt(tmp_path / "bins.csv", delimiter=",", skiprows=1), expected, rtol=1e-12
+    )
+
+
+def test_fit_keeps_what_is_given(tmp_path):
+    path = save(tmp_path, scatter(200))
+    free = run_cli("variogram", path, "--model=sph").json["model"]
+    for name, value in {"nugget": 50, "psill": 100, "range": 90}.items():
+        held = run_cli("variogram", path, "--model=sph", f"--{name}={value}").json["model"]
+        assert held[name] == value
+        assert held["sse"] > free["sse"]
+
+
+def test_example_is_seeded_and_gives_back_its_variogram(tmp_path):
+    first, second = (
+        Path(run_cli("example", "kriging", "-o", tmp_path / name).json["files"][0]) for name in "ab"
+    )
+    model = run_cli("variogram", first, "--model=exp").json["model"]
+
+    assert first.read_text() == second.read_text()
+    assert first.read_text().startswith("# Synthetic")
+    assert (model["psill"], model["range"]) == pytest.approx((62500, 25), rel=0.35)
+
+
+def test_many_points_are_sampled_for_the_variogram(tmp_path):
+    report = run_cli("variogram", save(tmp_path, scatter(21000)), "--cutoff=2000").json
+
+    assert warned(report, "seeded random sample")
+    assert sum(entry["np"] for entry in report["bins"]) == 20000 * 19999 // 2
+
+
+def test_equal_values_give_a_flat_surface(backend, tmp_path):
+    report, grid = run_krige(
+        tmp_path, scatter(40) * (1, 1, 0) + (0, 0, 0.3), f"--backend={backend}"
+    )
+
+    assert warned(report, "flat")
+    np.testing.assert_allclose(grid[:, 2:], [(0.3, 0)] * len(grid), rtol=0, atol=1e-12)
+
+
+def test_samples_on_a_line_fall_back_to_ordinary_kriging(backend, tmp_path):
+    rows = scatter(40) * (1, 0, 1)
+    _, grid = run_krige(
+        tmp_path, rows, *model_options(), "--kind=universal", f"--backend={backend}"
+    )
+
+    assert np.ptp(grid[:, 1]) > 0
+    assert_estimates(grid, krige(rows, grid[:, :2], "sph", 300))
+
+
+def test_two_samples_need_a_given_model(tmp_path):
+    rows = scatter(2)
+    assert "give the nugget" in run_cli("krige", save(tmp_path, rows), status=1).stderr
+
+    _, grid = run_krige(tmp_path, rows, *model_options(), "--nmax=0")
+    assert_estimates(grid, krige(rows, grid[:, :2], "sph", 300))
+
+
+def test_gaussian_model_gets_a_nugget(tmp_path):
+    options = ["--model=gau", "--nugget=0", "--psill=400", "--range=2000"]
+    report, grid = run_krige(tmp_path, scatter(200), *options)
+
+    assert warned(report, "nugget was raised")
+    assert 0 < grid[:, 2].min() < grid[:, 2].max() < 200
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--nmax=0", "128 neighbours or fewer"),
+        ("--nmin=17", "at least 17 neighbours"),
+        ("--mean=3", "Only simple kriging"),
+        ("--kappa=0.8", "0.5, 1.5, 2.5 or 3.5"),
+        ("--model=sph --kappa=1.5", "Only the Matérn"),
+        ("--nugget=0 --psill=0", "cannot both be 0"),
+        ("--planar --anisotropy=30,2", "ANGLE,RATIO"),
+        ("--width=0.001", "at most 100 bins"),
+        ("--lonlat --planar", "both lon/lat and planar"),
+        ("--lonlat --anisotropy=30,0.5", "need planar"),
+        ("--lonlat --kind=universal", "needs planar"),
+        ("--lonlat --extent=0,0,10,95", "latitudes end"),
+    ],
+)
+def test_wrong_options_are_explained(options, words, tmp_path):
+    path = save(tmp_path, scatter(150, (10, 40), (20, 50)))
+    assert words in run_cli("krige", path, *options.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("size", "cell"), [("9x6", {"cellsize": 100}), ("9x3", {"dx": 100, "dy": 200})]
+)
+def test_esri_grid_holds_the_predictions(size, cell, tmp_path):
+    options = [*model_options(), "--extent=1000,5000,1900,5600", f"--size={size}", "--maxdist=60"]
+    _, grid = run_krige(tmp_path, scatter(50), *options)
+    run_cli("krige", tmp_path / "table.csv", *options, "-o", tmp_path / "grid.asc")
+
+    lines = [line.split() for line in (tmp_path / "grid.asc").read_text().splitlines()]
+    header = {line[0]: float(line[1]) for line in lines if len(line) == 2}
+    cells = np.array([line for line in lines if len(line) == 9], float)
+    assert header == {
+        "ncols": 9,
+        "nrows": len(cells),
+        "xllcorner": 1000,
+        "yllcorner": 5000,
+        "NODATA_value": -9999,
+        **cell,
+    }
+    assert np.isnan(grid[:, 2]).any()
+    assert list(cells.flat) == list(np.nan_to_num(grid[:, 2], nan=-9999))
+
+
+@pytest.mark.parametrize("command", [["krige", "--size=80x50"], ["variogram"]])
+@pytest.mark.parametrize(
+    ("suffix", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_figures_follow_the_model(command, suffix, magic, tmp_path):
+    pictures = []
+    for scale in (30, 300):
+        output = tmp_path / f"{scale}.{suffix}"
+        run_cli(*command, save(tmp_path, scatter(80)), *model_options("sph", scale), "-o", output)
+        pictures.append(output.read_bytes())
+
+    assert all(picture.startswith(magic) for picture in pictures)
+    assert pictures[0] != pictures[1]

@@ -1,0 +1,85 @@
+"""Kriging written straight from its formulas in NumPy, and the small tables that tests share."""
+
+import numpy as np
+from support import run_cli
+
+NUGGET, PSILL = 20.0, 400.0
+SILL = NUGGET + PSILL
+SHAPES = {
+    "sph": lambda r: np.where(r < 1, 1 - 1.5 * r + 0.5 * r**3, 0),
+    "exp": lambda r: np.exp(-r),
+    "gau": lambda r: np.exp(-(r**2)),
+    "mat": lambda r: (1 + r + 0.4 * r**2 + r**3 / 15) * np.exp(-r),  # kappa 3.5
+}
+
+
+def planar_distance(a, b):
+    return np.linalg.norm(a[:, None] - b[None], axis=2)
+
+
+def ellipsoid_distance(a, b):
+    """Andoyer's formula on WGS84, in km."""
+    (lon1, lat1), (lon2, lat2) = np.radians(a).T[:, :, None], np.radians(b).T[:, None]
+    mid, half, turn = (np.sin(x / 2) ** 2 for x in (lat1 + lat2, lat1 - lat2, lon1 - lon2))
+    s = half * (1 - turn) + (1 - mid) * turn
+    c = (1 - half) * (1 - turn) + mid * turn
+    with np.errstate(invalid="ignore", divide="ignore"):
+        omega = np.arctan(np.sqrt(s / c))
+        r = np.sqrt(s * c) / omega
+        bulge = (3 * r - 1) / (2 * c) * mid * (1 - half) - (3 * r + 1) / (2 * s) * (1 - mid) * half
+    return np.where(s > 0, 2 * omega * 6378.137 * (1 + bulge / 298.257223563), 0)
+
+
+def krige(rows, cells, model, scale, nmax=16, distance=planar_distance):
+    """The prediction and variance of ordinary kriging at each cell."""
+
+    def covariance(a, b):
+        h = distance(a, b)
+        return np.where(h > 0, PSILL * SHAPES[model](h / scale), SILL)
+
+    estimates = []
+    for cell in cells[:, None]:
+        near = rows[np.argsort(distance(cell, rows[:, :2])[0], kind="stable")[:nmax]]
+        matrix = np.pad(covariance(near[:, :2], near[:, :2]), (0, 1), constant_values=1)
+        matrix[-1, -1] = 0
+        right = np.append(covariance(cell, near[:, :2]), 1)
+        weights = np.linalg.solve(matrix, right)
+        estimates.append((weights[:-1] @ near[:, 2], SILL - weights @ right))
+    return np.array(estimates)
+
+
+def scatter(n, low=(1000, 5000), high=(1900, 5600)):
+    """Rows of x, y and a value that varies smoothly, with noise."""
+    random = np.random.default_rng(n)
+    unit = random.random((n, 2))
+    values = 100 + 30 * np.sin(9 * unit[:, 0]) * np.cos(7 * unit[:, 1]) + random.normal(0, 4, n)
+    return np.column_stack([low + unit * np.subtract(high, low), values]).round(4)
+
+
+def as_text(rows, header="x,y,rain"):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows.tolist())]) + "\n"
+
+
+def save(folder, content):
+    path = folder / "table.csv"
+    content = as_text(content) if isinstance(content, np.ndarray) else content
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+def model_options(model="sph", scale=300):
+    kappa = ["--kappa=3.5"] if model == "mat" else []
+    return [
+        f"--model={model}",
+        f"--nugget={NUGGET}",
+        f"--psill={PSILL}",
+        f"--range={scale}",
+        *kappa,
+    ]
+
+
+def run_krige(folder, content, *options):
+    """The JSON report, and the grid as rows of x, y, prediction and variance."""
+    output = folder / "grid.csv"
+    report = run_cli("krige", save(folder, content), "--size=13x9", *options, "-o", output).json
+    return report, np.loadtxt(output, delimiter=",", skiprows=1, ndmin=2)
