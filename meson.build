@@ -65,6 +65,10 @@ config_dep = declare_dependency(include_directories: '.')
 
 subdir('kernels')
 subdir('compute')
+if adwaita_dep.found()
+  subdir('resources')
+  subdir('ui')
+endif
 subdir('app')
 subdir('tests')
 

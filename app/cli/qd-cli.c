@@ -51,14 +51,7 @@ get_params (const QdCommand *command)
 gboolean
 qd_call_check_overwrite (QdCall *call, const char *path, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (path);
-
-  for (guint i = 0; call->arguments[i] != NULL; i++)
-    if (qd_file_is_same (path, call->arguments[i]))
-      return qd_fail (error, QD_ERROR_OUTPUT,
-                      _("“%s” is an input, and will not be overwritten. Choose another name."),
-                         name);
-  return TRUE;
+  return qd_file_check_not_input (path, (const char *const *) call->arguments, error);
 }
 
 gpointer

@@ -162,6 +162,19 @@ qd_file_is_same (const char *path, const char *other)
 }
 
 gboolean
+qd_file_check_not_input (const char *path, const char *const *inputs, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  for (guint i = 0; inputs[i] != NULL; i++)
+    if (qd_file_is_same (path, inputs[i]))
+      return qd_fail (error, QD_ERROR_OUTPUT,
+                      _("“%s” is an input, and will not be overwritten. Choose another name."),
+                         name);
+  return TRUE;
+}
+
+gboolean
 qd_file_has_extension (const char *path, const char *extensions)
 {
   g_auto (GStrv) list = g_strsplit (extensions, " ", -1);

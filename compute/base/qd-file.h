@@ -24,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdOutput, qd_output_free)
 gboolean qd_file_make_folder (const char *path, GError **error);
 gboolean qd_file_is_same (const char *path, const char *other);
 
+/* Fails if writing @path would replace one of @inputs. */
+gboolean qd_file_check_not_input (const char *path, const char *const *inputs, GError **error);
+
 /* Whether @path ends in one of the space-separated @extensions, in any case. */
 gboolean qd_file_has_extension (const char *path, const char *extensions);
 

@@ -267,3 +267,18 @@ qd_param_describe_argument (const QdParamSpec *spec)
     g_string_append_printf (text, "%s%s", i > 0 ? "|" : "", spec->choices[i].name);
   return g_string_free (text, FALSE);
 }
+
+gboolean
+qd_param_replace (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  if (text != NULL && spec->type != QD_PARAM_LIST)
+    return qd_param_parse (spec, values, text, error);
+
+  qd_param_reset (spec, values);
+  if (text != NULL)
+    {
+      unset (spec, values);
+      FIELD (GStrv, spec, values) = g_strsplit (text, " ", -1);
+    }
+  return TRUE;
+}

@@ -23,6 +23,8 @@ typedef enum
   QD_PARAM_RELOADS = 1 << 0,  /* changes how the files are read */
   QD_PARAM_PER_FILE = 1 << 1, /* goes back to its initial value when another file is opened */
   QD_PARAM_SLIDER = 1 << 2,   /* worth sweeping by hand */
+  QD_PARAM_REDRAWS =
+      1 << 3, /* changes how a result is drawn, so the window need not compute again */
 } QdParamFlags;
 
 /* What an int or a choice holds when it has no initial value and none was given. A double holds
@@ -76,6 +78,10 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
 
 /* The value as it would be typed, a list with spaces between its items; NULL when it is not set. */
 char *qd_param_format (const QdParamSpec *spec, gconstpointer values);
+
+/* Undoes qd_param_format (). NULL gives the initial value. */
+gboolean
+qd_param_replace (const QdParamSpec *spec, gpointer values, const char *text, GError **error);
 
 /* "sph|exp|gau" for a choice, otherwise the placeholder for the option's argument. */
 char *qd_param_describe_argument (const QdParamSpec *spec);

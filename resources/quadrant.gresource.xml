@@ -1,0 +1,16 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/app/quadrant/Quadrant">
+    <file>style.css</file>
+    <file>qd-pane.ui</file>
+    <file>qd-timing-strip.ui</file>
+    <file>qd-window.ui</file>
+  </gresource>
+  <gresource prefix="/app/quadrant/Quadrant/icons/scalable/actions">
+    <file alias="app.quadrant.Quadrant.svg">icons/app.quadrant.Quadrant.svg</file>
+    <file alias="qd-flow-symbolic.svg">icons/qd-flow-symbolic.svg</file>
+    <file alias="qd-image-symbolic.svg">icons/qd-image-symbolic.svg</file>
+    <file alias="qd-kriging-symbolic.svg">icons/qd-kriging-symbolic.svg</file>
+    <file alias="qd-telemetry-symbolic.svg">icons/qd-telemetry-symbolic.svg</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,1 @@
+pane_sources += {'image': files('qd-image-pane.c')}

@@ -1,0 +1,31 @@
+gtk_dep = declare_dependency(
+  dependencies: adwaita_dep,
+  compile_args: [
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  ],
+)
+
+subdir('model')
+subdir('widgets')
+
+# A workload's folder adds its sources here, under its name. They define qd_NAME_pane_get_type ().
+pane_sources = {}
+pane_libraries = []
+foreach name : workloads
+  if fs.exists(name / 'meson.build')
+    subdir(name)
+    pane_libraries += static_library(name + '-pane', pane_sources[name],
+      dependencies: [widgets_dep, workload_deps[name]])
+  endif
+endforeach
+
+ui_deps = [widgets_dep, workloads_dep]
+ui_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: ui_deps,
+  link_whole: pane_libraries,
+  link_with: static_library('window',
+    'qd-application.c', 'qd-window.c', 'qd-window-files.c', ui_resources,
+    dependencies: ui_deps),
+)

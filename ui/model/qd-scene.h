@@ -1,0 +1,48 @@
+/* What a pane shows: files, settings and the result that they gave. Immutable once computed, and
+ * reference counted so that workers can measure and export it while the pane moves on. */
+
+#pragma once
+
+#include "qd-workload.h"
+
+/* Optional work on the worker thread after each run, such as colouring. It is not timed. */
+typedef struct
+{
+  gpointer (*present) (gpointer result, gconstpointer params, GError **error);
+  GDestroyNotify free;
+} QdPresenter;
+
+typedef struct
+{
+  const QdWorkload *workload;
+  const QdPresenter *presenter;
+  GStrv paths;
+  gboolean is_example;
+  gpointer params;
+  QdTarget target;
+
+  gpointer source;
+  GStrv source_warnings;
+  gpointer result;
+  gpointer presentation;
+  GStrv warnings; /* the source's and the run's */
+  QdTiming timing;
+} QdScene;
+
+/* Without @paths, the scene is of the workload's example. */
+QdScene *qd_scene_new (const QdWorkload *workload,
+                       const QdPresenter *presenter,
+                       const char *const *paths,
+                       gconstpointer params,
+                       const QdTarget *target);
+QdScene *qd_scene_ref (QdScene *scene);
+void qd_scene_unref (QdScene *scene);
+
+/* Takes @other's files and, unless they must be read again, its source. */
+void qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload);
+
+/* These block. */
+gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
+gboolean qd_scene_export (QdScene *scene, const char *path, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdScene, qd_scene_unref)

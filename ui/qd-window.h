@@ -1,0 +1,24 @@
+#pragma once
+
+#include "qd-pane.h"
+
+#define QD_TYPE_WINDOW (qd_window_get_type ())
+G_DECLARE_FINAL_TYPE (QdWindow, qd_window, QD, WINDOW, AdwApplicationWindow)
+
+QdWindow *qd_window_new (GtkApplication *application);
+
+/* Each file's content picks its pane, and the first file's pane is shown. */
+void qd_window_open (QdWindow *self, const char *const *paths);
+
+/* By the workload's name. */
+void qd_window_show_pane (QdWindow *self, const char *name);
+QdPane *qd_window_get_pane (QdWindow *self);
+
+/* For every pane. */
+void qd_window_set_target (QdWindow *self, const QdTarget *target);
+
+/* Whether the pane on show has its result and its speedup, or has failed. */
+gboolean qd_window_is_settled (QdWindow *self);
+
+/* What @widget shows now, or NULL if it has not been drawn yet. */
+GdkTexture *qd_widget_capture (GtkWidget *widget);

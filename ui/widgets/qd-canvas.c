@@ -1,0 +1,398 @@
+#include "qd-canvas.h"
+
+#define WHEEL_ZOOM 1.25
+#define KEY_ZOOM 1.5
+#define KEY_PAN 60
+#define READOUT_MARGIN 10
+
+struct _QdCanvas
+{
+  GtkWidget parent_instance;
+
+  const QdCanvasDelegate *delegate;
+  gpointer data;
+  GtkWidget *readout;
+  GdkTexture *picture; /* NULL when it must be drawn again */
+
+  gboolean has_map, has_view;
+  QdMap map;
+  QdCamera camera;
+  QdView view;
+
+  gboolean has_pointer;
+  double pointer_x, pointer_y;
+  gboolean drags_handle;
+  double dragged_x, dragged_y;
+};
+
+G_DEFINE_FINAL_TYPE (QdCanvas, qd_canvas, GTK_TYPE_WIDGET)
+
+const QdTheme *
+qd_canvas_get_theme (void)
+{
+  return qd_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
+}
+
+static QdRect
+get_area (QdCanvas *self)
+{
+  return (QdRect){ 0, 0, gtk_widget_get_width (GTK_WIDGET (self)),
+                   gtk_widget_get_height (GTK_WIDGET (self)) };
+}
+
+static void
+update_readout (QdCanvas *self)
+{
+  const gboolean is_inside =
+      self->has_pointer
+      && (!self->has_map
+          || (self->has_view
+              && qd_rect_contains (&self->view.frame, self->pointer_x, self->pointer_y)));
+  g_autofree char *text =
+      is_inside && self->delegate->describe != NULL
+          ? self->delegate->describe (self->pointer_x, self->pointer_y, self->data)
+          : NULL;
+
+  if (text != NULL && !g_str_equal (text, gtk_label_get_text (GTK_LABEL (self->readout))))
+    gtk_label_set_text (GTK_LABEL (self->readout), text);
+  gtk_widget_set_visible (self->readout, text != NULL);
+}
+
+static void
+drop_picture (QdCanvas *self)
+{
+  g_clear_object (&self->picture);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+qd_canvas_redraw (QdCanvas *self)
+{
+  drop_picture (self);
+  update_readout (self);
+}
+
+static void
+update_view (QdCanvas *self)
+{
+  const QdRect area = get_area (self);
+  const QdView old = self->view;
+
+  self->has_view = self->has_map && area.width > 0 && area.height > 0;
+  if (!self->has_view)
+    return;
+
+  self->view = qd_map_lay_out (&self->map, &self->camera, &area);
+  if (memcmp (&old, &self->view, sizeof old) != 0)
+    { /* NOLINT(bugprone-suspicious-memory-comparison) */
+      drop_picture (self);
+      if (self->delegate->view_changed != NULL)
+        self->delegate->view_changed (self->data);
+    }
+}
+
+void
+qd_canvas_set_map (QdCanvas *self, const QdMap *map)
+{
+  self->map = *map;
+  self->has_map = TRUE;
+  update_view (self);
+}
+
+void
+qd_canvas_fit (QdCanvas *self)
+{
+  self->camera = QD_CAMERA_HOME;
+  self->view = (QdView){ 0 }; /* so that the delegate hears of it even if nothing moved */
+  update_view (self);
+  if (self->delegate->fit != NULL)
+    self->delegate->fit (self->data);
+}
+
+static void
+pan (QdCanvas *self, double dx, double dy)
+{
+  if (self->has_view)
+    {
+      self->camera.x -= dx * qd_extent_width (&self->view.extent) / self->view.frame.width;
+      self->camera.y += dy * qd_extent_height (&self->view.extent) / self->view.frame.height;
+      update_view (self);
+    }
+  else if (self->delegate->pan != NULL)
+    self->delegate->pan (dx, dy, self->data);
+}
+
+static void
+zoom (QdCanvas *self, double factor, double x, double y)
+{
+  const QdRect area = get_area (self);
+  QdView zoomed;
+
+  if (!self->has_view)
+    {
+      if (self->delegate->zoom != NULL)
+        self->delegate->zoom (factor, x, y, self->data);
+      return;
+    }
+
+  /* Keep the point under the pointer where it is. */
+  self->camera.zoom *= factor;
+  zoomed = qd_map_lay_out (&self->map, &self->camera, &area);
+  self->camera.x += qd_view_from_x (&self->view, x) - qd_view_from_x (&zoomed, x);
+  self->camera.y += qd_view_from_y (&self->view, y) - qd_view_from_y (&zoomed, y);
+  update_view (self);
+}
+
+const QdView *
+qd_canvas_get_view (QdCanvas *self)
+{
+  return self->has_view ? &self->view : NULL;
+}
+
+gboolean
+qd_canvas_get_pointer (QdCanvas *self, double *x, double *y)
+{
+  *x = self->pointer_x;
+  *y = self->pointer_y;
+  return self->has_pointer;
+}
+
+static const char *
+find_handle (QdCanvas *self, double x, double y)
+{
+  return self->delegate->find_handle != NULL ? self->delegate->find_handle (x, y, self->data)
+                                             : NULL;
+}
+
+static void
+pointer_changed (QdCanvas *self)
+{
+  if (self->delegate->follows_pointer)
+    drop_picture (self);
+  update_readout (self);
+}
+
+static void
+on_motion (QdCanvas *self, double x, double y)
+{
+  if (self->has_pointer && x == self->pointer_x && y == self->pointer_y)
+    return;
+
+  self->has_pointer = TRUE;
+  self->pointer_x = x;
+  self->pointer_y = y;
+  if (!self->drags_handle)
+    gtk_widget_set_cursor_from_name (GTK_WIDGET (self), find_handle (self, x, y));
+  pointer_changed (self);
+}
+
+static void
+on_leave (QdCanvas *self)
+{
+  self->has_pointer = FALSE;
+  pointer_changed (self);
+}
+
+static gboolean
+on_scroll (QdCanvas *self, double dx, double dy, GtkEventControllerScroll *controller)
+{
+  const double clicks =
+      gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL ? dy : dy / 25;
+
+  if (!self->has_view && self->delegate->zoom == NULL)
+    return GDK_EVENT_PROPAGATE;
+  zoom (self, pow (WHEEL_ZOOM, -clicks), self->pointer_x, self->pointer_y);
+  return GDK_EVENT_STOP;
+}
+
+static void
+on_drag_begin (QdCanvas *self, double x, double y)
+{
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+  self->drags_handle = find_handle (self, x, y) != NULL;
+  self->dragged_x = self->dragged_y = 0;
+}
+
+static void
+on_drag_update (QdCanvas *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+  double x = 0, y = 0;
+
+  gtk_gesture_drag_get_start_point (gesture, &x, &y);
+  if (self->drags_handle)
+    self->delegate->drag_handle (x + dx, y + dy, self->data);
+  else
+    pan (self, dx - self->dragged_x, dy - self->dragged_y);
+  self->dragged_x = dx;
+  self->dragged_y = dy;
+}
+
+static void
+on_drag_end (QdCanvas *self)
+{
+  self->drags_handle = FALSE;
+}
+
+static void
+on_press (QdCanvas *self, int n_presses)
+{
+  if (n_presses == 2)
+    qd_canvas_fit (self);
+}
+
+static gboolean
+on_key (QdCanvas *self, guint key, guint code, GdkModifierType modifiers)
+{
+  const QdRect area = get_area (self);
+
+  if (modifiers & GDK_ALT_MASK)
+    return GDK_EVENT_PROPAGATE;
+
+  if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
+    zoom (self, KEY_ZOOM, area.width / 2, area.height / 2);
+  else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
+    zoom (self, 1 / KEY_ZOOM, area.width / 2, area.height / 2);
+  else if (key == GDK_KEY_0 || key == GDK_KEY_Home)
+    qd_canvas_fit (self);
+  else if (key == GDK_KEY_Left || key == GDK_KEY_Right)
+    pan (self, key == GDK_KEY_Left ? KEY_PAN : -KEY_PAN, 0);
+  else if (key == GDK_KEY_Up || key == GDK_KEY_Down)
+    pan (self, 0, key == GDK_KEY_Up ? KEY_PAN : -KEY_PAN);
+  else
+    return GDK_EVENT_PROPAGATE;
+  return GDK_EVENT_STOP;
+}
+
+/* A texture rather than a cairo node, which would be replayed whenever the read-out changes. */
+static GdkTexture *
+draw_picture (QdCanvas *self, const QdRect *area)
+{
+  const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
+  const int width = area->width * scale, height = area->height * scale;
+  const QdTheme *theme = qd_canvas_get_theme ();
+  guint8 *pixels = g_malloc_n (height, 4 * width);
+  g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, (gsize) 4 * width * height);
+  g_autoptr (QdSurface) surface =
+      cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
+  cairo_t *cr;
+
+  cairo_surface_set_device_scale (surface, scale, scale);
+  cr = cairo_create (surface);
+  qd_paint_fill (cr, area, theme->background);
+  self->delegate->draw (cr, area, theme, self->data);
+  cairo_destroy (cr);
+  cairo_surface_finish (surface);
+  return gdk_memory_texture_new (width, height, GDK_MEMORY_DEFAULT, bytes, 4 * width);
+}
+
+static void
+qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  QdCanvas *self = QD_CANVAS (widget);
+  const QdRect area = get_area (self);
+
+  if (area.width < 1 || area.height < 1)
+    return;
+
+  if (self->picture == NULL)
+    self->picture = draw_picture (self, &area);
+  gtk_snapshot_append_texture (snapshot, self->picture,
+                               &GRAPHENE_RECT_INIT (0, 0, area.width, area.height));
+  gtk_widget_snapshot_child (widget, self->readout, snapshot);
+}
+
+static void
+qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  QdCanvas *self = QD_CANVAS (widget);
+  const int scale = gtk_widget_get_scale_factor (widget);
+  GtkRequisition size;
+  QdRect frame;
+
+  if (self->picture != NULL
+      && (gdk_texture_get_width (self->picture) != width * scale
+          || gdk_texture_get_height (self->picture) != height * scale))
+    g_clear_object (&self->picture);
+  update_view (self);
+
+  if (!gtk_widget_get_visible (self->readout))
+    return;
+  frame = self->has_view ? self->view.frame : get_area (self);
+  gtk_widget_get_preferred_size (self->readout, NULL, &size);
+  gtk_widget_size_allocate (
+      self->readout,
+      &(GtkAllocation){ MAX (MIN (frame.x + READOUT_MARGIN, width - size.width), 0),
+                        frame.y + frame.height - READOUT_MARGIN - size.height, size.width,
+                        size.height },
+      -1);
+}
+
+QdCanvas *
+qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer data)
+{
+  QdCanvas *self = g_object_new (QD_TYPE_CANVAS, NULL);
+
+  self->delegate = delegate;
+  self->data = data;
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+  return self;
+}
+
+static void
+qd_canvas_dispose (GObject *object)
+{
+  QdCanvas *self = QD_CANVAS (object);
+
+  g_clear_pointer (&self->readout, gtk_widget_unparent);
+  g_clear_object (&self->picture);
+
+  G_OBJECT_CLASS (qd_canvas_parent_class)->dispose (object);
+}
+
+static void
+qd_canvas_class_init (QdCanvasClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = qd_canvas_dispose;
+  widget_class->snapshot = qd_canvas_snapshot;
+  widget_class->size_allocate = qd_canvas_size_allocate;
+  gtk_widget_class_set_css_name (widget_class, "canvas");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static gpointer
+listen (QdCanvas *self, gpointer controller, const char *signal, GCallback callback)
+{
+  g_signal_connect_swapped (controller, signal, callback, self);
+  if (gtk_event_controller_get_widget (controller) == NULL)
+    gtk_widget_add_controller (GTK_WIDGET (self), controller);
+  return controller;
+}
+
+static void
+qd_canvas_init (QdCanvas *self)
+{
+  gpointer motion =
+      listen (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion));
+  gpointer drag = listen (self, gtk_gesture_drag_new (), "drag-begin", G_CALLBACK (on_drag_begin));
+
+  listen (self, motion, "enter", G_CALLBACK (on_motion));
+  listen (self, motion, "leave", G_CALLBACK (on_leave));
+  listen (self, drag, "drag-update", G_CALLBACK (on_drag_update));
+  listen (self, drag, "drag-end", G_CALLBACK (on_drag_end));
+  listen (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_press));
+  listen (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
+          G_CALLBACK (on_scroll));
+  listen (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));
+
+  self->camera = QD_CAMERA_HOME;
+  self->readout = g_object_new (GTK_TYPE_LABEL, "visible", FALSE, "can-target", FALSE, NULL);
+  gtk_widget_add_css_class (self->readout, "readout");
+  gtk_widget_set_parent (self->readout, GTK_WIDGET (self));
+  g_object_set (self, "focusable", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
+
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (drop_picture), NULL);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (drop_picture), self, G_CONNECT_SWAPPED);
+}

@@ -1,0 +1,56 @@
+/* The one canvas: the wheel zooms at the pointer, a drag pans, the arrow keys, + and - do the same,
+ * 0, Home or a double click fits, and the value under the pointer is shown.
+ *
+ * Given a QdMap it keeps the camera itself. Without one it passes the gestures on. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "qd-view.h"
+
+#define QD_TYPE_CANVAS (qd_canvas_get_type ())
+G_DECLARE_FINAL_TYPE (QdCanvas, qd_canvas, QD, CANVAS, GtkWidget)
+
+/* Only draw is required. Positions are in the canvas's logical pixels. */
+typedef struct
+{
+  /* The background is already painted. The picture is kept until qd_canvas_redraw (). */
+  void (*draw) (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data);
+
+  /* Plain text for the read-out, or NULL. With a map it is asked only inside the frame. */
+  char *(*describe) (double x, double y, gpointer data);
+
+  /* With a map: the camera or the size changed. */
+  void (*view_changed) (gpointer data);
+
+  /* Without a map. @factor is above 1 for zooming in. */
+  void (*zoom) (double factor, double x, double y, gpointer data);
+  void (*pan) (double dx, double dy, gpointer data);
+  void (*fit) (gpointer data);
+
+  /* Something that can be dragged: its cursor's name where it is, otherwise NULL. A drag from there
+   * goes to drag_handle. */
+  const char *(*find_handle) (double x, double y, gpointer data);
+  void (*drag_handle) (double x, double y, gpointer data);
+
+  /* Redraw whenever the pointer moves, for a picture that uses qd_canvas_get_pointer (). */
+  gboolean follows_pointer;
+} QdCanvasDelegate;
+
+/* @label is for screen readers. */
+QdCanvas *qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer data);
+
+void qd_canvas_redraw (QdCanvas *self);
+
+/* Keeps the camera; qd_canvas_fit () sends it home. */
+void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
+void qd_canvas_fit (QdCanvas *self);
+
+/* NULL until the canvas has a map and a size. */
+const QdView *qd_canvas_get_view (QdCanvas *self);
+
+gboolean qd_canvas_get_pointer (QdCanvas *self, double *x, double *y);
+
+/* The theme that goes with the window's style. */
+const QdTheme *qd_canvas_get_theme (void);
