@@ -1,0 +1,258 @@
+#include "qd-cli.h"
+
+#include "qd-telemetry.h"
+#include "qd-text.h"
+
+/* The text report lists no more parameters than this. */
+#define MAX_LISTED_SERIES 40
+
+static QdLabel
+label_key (guint number)
+{
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text, "%u", number);
+  return label;
+}
+
+static void
+add_frame_settings (JsonBuilder *json, const QdLink *link)
+{
+  qd_json_add_string (json, "type", link->frame_type == QD_FRAME_TM ? "tm" : "aos");
+  qd_json_add_int (json, "frame_length", link->frame_length);
+  qd_json_add_int (json, "scid", link->spacecraft);
+  qd_json_add_string (json, "asm", link->input == QD_INPUT_CADU ? "1ACFFC1D" : NULL);
+  if (link->randomizer == QD_RANDOMIZER_NONE)
+    qd_json_add_null (json, "randomizer");
+  else
+    qd_json_add_int (json, "randomizer", link->randomizer == QD_RANDOMIZER_255 ? 255 : 131071);
+  qd_json_add_int (json, "rs_interleave", link->rs_interleave);
+  qd_json_add_boolean (json, "fhec", link->has_fhec);
+  qd_json_add_int (json, "insert_zone", link->insert_zone);
+  if (link->frame_type == QD_FRAME_TM)
+    qd_json_add_string (json, "ocf", "header flag");
+  else
+    qd_json_add_boolean (json, "ocf", link->has_ocf);
+  qd_json_add_boolean (json, "fecf", link->has_fecf);
+}
+
+static void
+report_link (QdCall *call, const QdLink *link)
+{
+  g_autofree char *description = qd_link_describe (link);
+
+  qd_json_begin_object (call->json, "link");
+  if (link->input == QD_INPUT_PACKETS)
+    {
+      qd_json_add_string (call->json, "type", "packets");
+      qd_json_add_int (call->json, "packet_prefix", link->packet_prefix);
+    }
+  else
+    add_frame_settings (call->json, link);
+  json_builder_end_object (call->json);
+  qd_call_print (call, "%s", description);
+}
+
+static void
+report_channels (QdCall *call, const QdPass *pass)
+{
+  qd_json_begin_object (call->json, "vcs");
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    {
+      const QdChannelCounts *channel = &pass->channels[i];
+
+      if (channel->frames == 0)
+        continue;
+      qd_json_begin_object (call->json, label_key (i).text);
+      qd_json_add_int (call->json, "frames", channel->frames);
+      qd_json_add_int (call->json, "gaps", channel->gaps);
+      qd_json_add_int (call->json, "missing_frames", channel->missing_frames);
+      json_builder_end_object (call->json);
+      qd_call_print (call, _("  Channel %u: frames %s, gaps %s, missing frames %s"), i,
+                              qd_label_count (channel->frames).text,
+                              qd_label_count (channel->gaps).text,
+                              qd_label_count (channel->missing_frames).text);
+    }
+  json_builder_end_object (call->json);
+}
+
+static void
+report_apids (QdCall *call, const QdPass *pass)
+{
+  qd_json_begin_object (call->json, "packets_per_apid");
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (pass->apids[apid].packets > 0)
+      {
+        qd_json_add_int (call->json, label_key (apid).text, pass->apids[apid].packets);
+        qd_call_print (call, _("  APID %u: packets %s, sequence jumps %s"), apid,
+                                qd_label_count (pass->apids[apid].packets).text,
+                                qd_label_count (pass->apids[apid].sequence_jumps).text);
+      }
+  json_builder_end_object (call->json);
+
+  qd_json_begin_object (call->json, "sequence_jumps_per_apid");
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (pass->apids[apid].sequence_jumps > 0)
+      qd_json_add_int (call->json, label_key (apid).text, pass->apids[apid].sequence_jumps);
+  json_builder_end_object (call->json);
+}
+
+static void
+report_counts (QdCall *call, const QdPass *pass)
+{
+  const QdLinkCounts *counts = &pass->counts;
+  JsonBuilder *json = call->json;
+
+  qd_json_begin_object (json, "counts");
+  qd_json_add_int (json, "frames_read", counts->frames_read);
+  qd_json_add_int (json, "sync_losses", counts->sync_losses);
+  qd_json_add_int (json, "rs_corrected_symbols", counts->rs_corrected_symbols);
+  qd_json_add_int (json, "rs_corrected_frames", counts->rs_corrected_frames);
+  qd_json_add_int (json, "rs_failed_frames", counts->rs_failed_frames);
+  qd_json_add_int (json, "fhec_failed_frames", counts->fhec_failed_frames);
+  qd_json_add_int (json, "crc_failed_frames", counts->crc_failed_frames);
+  qd_json_add_int (json, "foreign_frames", counts->foreign_frames);
+  qd_json_add_int (json, "trailing_bytes", counts->trailing_bytes);
+  if (pass->capture->link.input != QD_INPUT_PACKETS)
+    qd_call_print (call, _("Frames: read %s, corrected %s, rejected %s"),
+                            qd_label_count (counts->frames_read).text,
+                            qd_label_count (counts->rs_corrected_frames).text,
+                            qd_label_count (qd_link_counts_get_rejected (counts)).text);
+  report_channels (call, pass);
+
+  qd_json_add_int (json, "packets", counts->packets);
+  qd_json_add_int (json, "idle_packets", counts->idle_packets);
+  qd_json_add_int (json, "discarded_packets", counts->discarded_packets);
+  qd_json_add_int (json, "packet_bytes", counts->packet_bytes);
+  qd_json_add_int (json, "values", qd_capture_has_dictionary (pass->capture) ? pass->n_values : 0);
+  qd_call_print (call, _("Packets: whole %s, idle %s, broken %s"),
+                          qd_label_count (counts->packets).text,
+                          qd_label_count (counts->idle_packets).text,
+                          qd_label_count (counts->discarded_packets).text);
+  report_apids (call, pass);
+  json_builder_end_object (json);
+}
+
+static void
+add_statistics (JsonBuilder *json,
+                const QdSeries *series,
+                const char *suffix,
+                const QdStatistics *statistics)
+{
+  g_autofree char *name = g_strconcat (series->parameter->name, suffix, NULL);
+
+  qd_json_begin_object (json, NULL);
+  qd_json_add_int (json, "apid", series->apid);
+  qd_json_add_string (json, "name", name);
+  qd_json_add_int (json, "count", qd_statistics_get_count (statistics));
+  if (statistics->n_integers > 0 && statistics->n_reals == 0)
+    {
+      qd_json_add_int (json, "min", statistics->integer_min);
+      qd_json_add_int (json, "max", statistics->integer_max);
+      qd_json_add_int (json, "sum", statistics->integer_sum);
+    }
+  else
+    {
+      qd_json_add_double (json, "min", qd_statistics_get_min (statistics));
+      qd_json_add_double (json, "max", qd_statistics_get_max (statistics));
+      qd_json_add_double (json, "sum", qd_statistics_get_sum (statistics));
+    }
+  json_builder_end_object (json);
+}
+
+static void
+report_parameters (QdCall *call, const QdPass *pass)
+{
+  guint n_listed = 0;
+
+  qd_json_begin_array (call->json, "parameters");
+  for (guint i = 0; i < pass->series->len && qd_capture_has_dictionary (pass->capture); i++)
+    {
+      const QdSeries *series = pass->series->pdata[i];
+      const QdParameterType *type = series->parameter->type;
+      const double min = qd_statistics_get_min (&series->values),
+                   max = qd_statistics_get_max (&series->values);
+
+      if (!qd_parameter_type_is_numeric (type))
+        continue;
+      add_statistics (call->json, series, type->kind == QD_KIND_STATE ? ".raw" : "",
+                      &series->values);
+      if (series->is_calibrated)
+        add_statistics (call->json, series, ".raw", &series->raw);
+
+      if (series->is_bookkeeping || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
+        continue;
+      if (n_listed == 1)
+        qd_call_print (call, "%s", _("Parameters that change:"));
+      qd_call_print (call, _("  %u/%s: %s to %s %s"), series->apid, series->parameter->name,
+                              qd_label_number (min, 6).text, qd_label_number (max, 6).text,
+                              type->unit != NULL ? type->unit : "");
+    }
+  json_builder_end_array (call->json);
+
+  if (n_listed > MAX_LISTED_SERIES)
+    qd_call_print (call, _("  … and %u more; --json lists all."), n_listed - MAX_LISTED_SERIES);
+}
+
+static void
+report_alarms (QdCall *call, const QdPass *pass)
+{
+  qd_json_begin_array (call->json, "alarms");
+  for (guint i = 0; i < pass->series->len; i++)
+    {
+      const QdSeries *series = pass->series->pdata[i];
+
+      for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+        {
+          if (series->alarms[level] == 0)
+            continue;
+          qd_json_begin_object (call->json, NULL);
+          qd_json_add_int (call->json, "apid", series->apid);
+          qd_json_add_string (call->json, "name", series->parameter->name);
+          qd_json_add_string (call->json, "level", qd_alarm_level_get_name (level));
+          qd_json_add_int (call->json, "count", series->alarms[level]);
+          json_builder_end_object (call->json);
+          qd_call_print (call, _("Out of limits: %u/%s, level %s, values %s"), series->apid,
+                                  series->parameter->name, qd_alarm_level_get_name (level),
+                                  qd_label_count (series->alarms[level]).text);
+        }
+    }
+  json_builder_end_array (call->json);
+}
+
+static gboolean
+run (QdCall *call, GError **error)
+{
+  const QdTelemetryParams *params = call->params;
+  g_autoptr (QdPass) pass = NULL;
+
+  if (params->plot != NULL && call->common->output == NULL)
+    return qd_fail (error, QD_ERROR_USAGE, _("--plot needs -o with the name of a picture."));
+
+  pass = qd_call_run_workload (call, error);
+  if (pass == NULL
+      || (params->packets_out != NULL
+          && !qd_pass_write_packets (pass, params->packets_out, call->job, error))
+      || (params->values_out != NULL
+          && !qd_pass_write_values (pass, params->values_out, call->job, error)))
+    return FALSE;
+
+  report_link (call, &pass->capture->link);
+  report_counts (call, pass);
+  report_parameters (call, pass);
+  report_alarms (call, pass);
+  return TRUE;
+}
+
+static const QdCommand telemetry_command = {
+  .name = "telemetry",
+  .usage = "FILE [DICTIONARY]",
+  .summary = N_("Decode CCSDS frames or packets to calibrated values"),
+      .example = "pass.cadu --dictionary mission.xtce.xml --plot BATTERY_VOLTAGE,MODE -o pass.png",
+      .min_arguments = 1,
+      .max_arguments = 2,
+      .workload = &qd_telemetry_workload,
+      .run = run,
+  };
+
+const QdCommand *const qd_telemetry_commands[] = { &telemetry_command, NULL };

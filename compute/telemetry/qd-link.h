@@ -1,0 +1,106 @@
+/* The settings of a link, which the data does not signal, and the coding layer that they describe.
+ */
+
+#pragma once
+
+#include "qd-base.h"
+#include "qd-telemetry-rules.h"
+
+#define QD_SYNC_MARKER 0x1ACFFC1Du
+#define QD_SYNC_MARKER_BYTES 4
+#define QD_MIN_FRAME_BYTES 16
+#define QD_MAX_FRAME_BYTES 2048
+#define QD_RS_PARITY_BYTES 32
+#define QD_RS_DATA_BYTES 223
+#define QD_MAX_RS_INTERLEAVE 8
+#define QD_FHEC_BYTES 2
+
+typedef enum
+{
+  QD_INPUT_CADU,
+  QD_INPUT_FRAMES,
+  QD_INPUT_PACKETS
+} QdInputKind;
+
+/* The values are the frames' version numbers. */
+typedef enum
+{
+  QD_FRAME_TM,
+  QD_FRAME_AOS
+} QdFrameType;
+
+typedef enum
+{
+  QD_RANDOMIZER_NONE,
+  QD_RANDOMIZER_255,
+  QD_RANDOMIZER_131071,
+  QD_N_RANDOMIZERS
+} QdRandomizer;
+
+/* As a request, an int may be QD_PARAM_UNSET. */
+typedef struct
+{
+  int input;        /* a QdInputKind */
+  int frame_type;   /* a QdFrameType */
+  int frame_length; /* with the FECF, without the marker and the parity */
+  int spacecraft;
+  int randomizer;    /* a QdRandomizer */
+  int rs_interleave; /* 0 without Reed-Solomon */
+  int insert_zone;
+  gboolean has_fhec, has_ocf, has_fecf;
+  int packet_prefix;
+} QdLink;
+
+/* Where a frame lies in a capture. */
+typedef struct
+{
+  guint64 bit_offset;
+  gboolean is_inverted;
+} QdFrameSpot;
+
+typedef struct
+{
+  const guint8 *bytes;
+  guint64 n_bits;
+  guint64 position; /* where the next marker is expected, or where the search goes on */
+  gboolean is_locked;
+  QdFrameSpot last;
+  guint64 end_of_last; /* the first bit after the last whole frame */
+  guint64 n_losses;    /* of lock, after which it was found again */
+} QdSync;
+
+#define QD_FRAME_UNCORRECTABLE (-1)
+#define QD_FRAME_HEADER_UNCORRECTABLE (-2)
+
+/* Fills in whatever @request leaves open, from the start of @capture. */
+gboolean qd_link_detect (QdLink *link, const QdLink *request, GBytes *capture, GError **error);
+
+/* Whether @head begins with frames or packets that a link could be found for. */
+gboolean qd_link_sniff (const guint8 *head, gsize size);
+
+gboolean qd_link_check (const QdLink *link, GError **error);
+char *qd_link_describe (const QdLink *link);
+QdFrameFormat qd_link_get_format (const QdLink *link);
+
+/* The frame and its parity. */
+static inline gsize
+qd_link_get_coded_length (const QdLink *link)
+{
+  return link->frame_length + link->rs_interleave * QD_RS_PARITY_BYTES;
+}
+
+/* Looks at every bit offset from the position up to @limit for an exact marker of either polarity,
+ * and leaves the position there. */
+gboolean qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted);
+
+/* Finds the next whole frame whose marker starts before the bit @limit. */
+gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot);
+
+/* Copies the coded frame at @spot to @frame, aligned, upright, derandomized and corrected. Returns
+ * the number of Reed-Solomon symbols corrected, or one of the negative values above. */
+int
+qd_link_unpack_frame (const QdLink *link, const guint8 *capture, QdFrameSpot spot, guint8 *frame);
+
+/* Corrects an AOS header by its error control field. Returns the nibbles corrected; negative if
+ * there are too many. */
+int qd_link_correct_header (guint8 *frame);

@@ -1,0 +1,69 @@
+/* Space packets, and their reassembly from the frames of each virtual channel. */
+
+#pragma once
+
+#include "qd-link.h"
+
+#define QD_N_CHANNELS 64
+#define QD_N_APIDS 2048
+#define QD_IDLE_APID 2047
+#define QD_PACKET_HEADER_BYTES 6
+#define QD_MAX_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 65536)
+#define QD_SEQUENCE_MASK 0x3FFF
+
+static inline gboolean
+qd_packet_has_version_one (const guint8 *packet)
+{
+  return packet[0] >> 5 == 0;
+}
+
+static inline guint
+qd_packet_get_apid (const guint8 *packet)
+{
+  return qd_read_be16 (packet) & 0x7FF;
+}
+
+static inline guint
+qd_packet_get_sequence (const guint8 *packet)
+{
+  return qd_read_be16 (packet + 2) & QD_SEQUENCE_MASK;
+}
+
+static inline gsize
+qd_packet_get_length (const guint8 *packet)
+{
+  return QD_PACKET_HEADER_BYTES + 1 + qd_read_be16 (packet + 4);
+}
+
+typedef struct
+{
+  guint64 frames, gaps, missing_frames;
+} QdChannelCounts;
+
+typedef struct
+{
+  guint32 last_count;
+  gboolean is_in_step; /* the pending bytes, even if there are none, lead on to the next frame */
+  guint8 *pending;
+  gsize n_pending;
+} QdChannel;
+
+/* Zero it, then set the first three members. */
+typedef struct
+{
+  QdFrameType frame_type;
+  void (*take_packet) (gpointer data, const guint8 *packet, gsize length);
+  gpointer data;
+
+  QdChannelCounts counts[QD_N_CHANNELS];
+  guint64 discarded_packets;
+  guint64 pointers_confirmed, pointers_contradicted; /* by the lengths of the packets before them */
+  QdChannel channels[QD_N_CHANNELS];
+} QdReassembler;
+
+void qd_reassembler_add_frame (QdReassembler *reassembler,
+                               const guint8 *frame,
+                               const QdFrameHeader *header);
+void qd_reassembler_clear (QdReassembler *reassembler);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdReassembler, qd_reassembler_clear)

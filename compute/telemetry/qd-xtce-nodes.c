@@ -1,0 +1,248 @@
+/* The small parts of XTCE: attributes, numbers, references and conditions. */
+
+#include "qd-xtce-private.h"
+
+#include "qd-text.h"
+
+gboolean
+qd_xtce_is (const xmlNode *node, const char *names)
+{
+  const char *name = (const char *) node->name;
+  const gsize length = strlen (name);
+
+  for (const char *hit = strstr (names, name); hit != NULL; hit = strstr (hit + 1, name))
+    if ((hit == names || hit[-1] == ' ') && (hit[length] == ' ' || hit[length] == '\0'))
+      return TRUE;
+  return FALSE;
+}
+
+xmlNode *
+qd_xtce_child (xmlNode *node, const char *name)
+{
+  QD_FOR_EACH_CHILD (child, node)
+    if (qd_xtce_is (child, name))
+      return child;
+  return NULL;
+}
+
+const char *
+qd_xtce_attribute (const xmlNode *node, const char *name, const char *fallback)
+{
+  for (const xmlAttr *attribute = node != NULL ? node->properties : NULL; attribute != NULL;
+       attribute = attribute->next)
+    if (g_str_equal (attribute->name, name))
+      return attribute->children != NULL && attribute->children->content != NULL
+                 ? (const char *) attribute->children->content
+                 : "";
+  return fallback;
+}
+
+gboolean
+qd_xtce_flag (const xmlNode *node, const char *name, gboolean fallback)
+{
+  return qd_text_is_one_of (qd_xtce_attribute (node, name, fallback ? "true" : "false"), "true 1");
+}
+
+const char *
+qd_xtce_text (QdXtce *xtce, xmlNode *node)
+{
+  GString *text;
+
+  if (node == NULL)
+    return NULL;
+
+  text = g_string_new (NULL);
+  for (const xmlNode *part = node->children; part != NULL; part = part->next)
+    if (part->type == XML_TEXT_NODE || part->type == XML_CDATA_SECTION_NODE)
+      g_string_append (text, (const char *) part->content);
+  return g_strstrip (qd_dictionary_keep (xtce->dictionary, g_string_free (text, FALSE)));
+}
+
+void
+qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
+{
+  g_autofree char *cause = NULL;
+  va_list arguments;
+
+  if (xtce->problem != NULL)
+    return;
+
+  va_start (arguments, format);
+  cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  xtce->problem = qd_dictionary_keep (
+      xtce->dictionary,
+      g_strdup_printf (_("%s, line %ld: %s"), xtce->dictionary->name, xmlGetLineNo (node), cause));
+  if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
+    qd_job_warn (xtce->job, "%s", xtce->problem);
+}
+
+void
+qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node)
+{
+  qd_xtce_refuse (xtce, node, _("%s is not supported."), (const char *) node->name);
+}
+
+void
+qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known)
+{
+  QD_FOR_EACH_CHILD (child, node)
+    if (!qd_xtce_is (child, known)
+        && !qd_xtce_is (child, "LongDescription AliasSet AncillaryDataSet"))
+      qd_xtce_refuse_element (xtce, child);
+}
+
+void
+qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node)
+{
+  if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
+    qd_job_warn (xtce->job, _("%s, line %ld: %s is not supported in this form and has no effect."),
+                               xtce->dictionary->name, xmlGetLineNo (node),
+                               (const char *) node->name);
+}
+
+/* A long double, because a double cannot hold every 64-bit integer. */
+long double
+qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text)
+{
+  g_autofree char *word = g_strstrip (g_strdup (text != NULL ? text : ""));
+  guint64 magnitude;
+  double value = 0;
+
+  if (g_ascii_string_to_unsigned (word + (*word == '-'), 10, 0, G_MAXUINT64, &magnitude, NULL))
+    return *word == '-' ? -(long double) magnitude : magnitude;
+  if (!qd_text_to_double (word, &value))
+    qd_xtce_refuse (xtce, node,
+                    _("%s needs a number, not “%s”."), (const char *) node->name, word);
+  return value;
+}
+
+gint32
+qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min, gint32 max)
+{
+  const double value = qd_xtce_number (xtce, node, text);
+
+  if (value >= min && value <= max && value == floor (value))
+    return value;
+  qd_xtce_refuse (xtce, node,
+                  _("%s needs a whole number from %d to %d, not “%s”."), (const char *) node->name,
+                     min, max, text != NULL ? text : "");
+  return min;
+}
+
+const QdParameter *
+qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
+{
+  const char *name = qd_xtce_attribute (node, "parameterRef", "");
+  const QdParameter *parameter = g_hash_table_lookup (xtce->parameters, name);
+
+  if (parameter == NULL)
+    qd_xtce_refuse (xtce, node, _("There is no parameter “%s”."), name);
+  if (!g_str_equal (qd_xtce_attribute (node, "instance", "0"), "0"))
+    qd_xtce_refuse (xtce, node,
+                    _("References to earlier instances of a parameter are not supported."));
+  return parameter;
+}
+
+static QdOrder
+read_operator (QdXtce *xtce, const xmlNode *node, const char *text)
+{
+  /* Indexed by the orders that each accepts. */
+  static const char *const operators[] = { NULL, "<", "==", "<=", ">", "!=", ">=" };
+
+  for (guint i = 1; i < G_N_ELEMENTS (operators); i++)
+    if (g_strcmp0 (text, operators[i]) == 0)
+      return i;
+  qd_xtce_refuse (xtce, node, _("“%s” is not a comparison operator."), text != NULL ? text : "");
+  return QD_ORDER_EQUAL;
+}
+
+/* A label may name several ranges of raw values. Being in any of them makes the parameter equal to
+ * it. */
+static QdCondition
+compare_with_label (QdXtce *xtce,
+                    const QdParameter *parameter,
+                    gboolean wants_equal,
+                    const char *label)
+{
+  const QdParameterType *type = parameter->type;
+  QdCondition ranges = { .any_suffices = wants_equal,
+                         .members =
+                             qd_dictionary_make (xtce->dictionary, QdCondition, type->n_states) };
+
+  for (const QdState *state = type->states; state < type->states + type->n_states; state++)
+    if (type->kind == QD_KIND_FLAG ? g_ascii_strcasecmp (state->label, label) == 0
+                                   : g_str_equal (state->label, label))
+      {
+        QdCondition *ends = qd_dictionary_make (xtce->dictionary, QdCondition, 2);
+
+        ends[0] = (QdCondition){ parameter, TRUE,
+                                 wants_equal ? QD_ORDER_GREATER | QD_ORDER_EQUAL : QD_ORDER_LESS,
+                                 state->first };
+        ends[1] = (QdCondition){ parameter, TRUE,
+                                 wants_equal ? QD_ORDER_LESS | QD_ORDER_EQUAL : QD_ORDER_GREATER,
+                                 state->last };
+        ranges.members[ranges.n_members++] =
+            (QdCondition){ .any_suffices = !wants_equal, .members = ends, .n_members = 2 };
+      }
+  return ranges;
+}
+
+static QdCondition
+read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, const char *value)
+{
+  QdCondition condition = { qd_xtce_find_parameter (xtce, reference),
+                            !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
+                            read_operator (xtce, reference, symbol) };
+
+  if (condition.parameter == NULL)
+    return condition;
+  if (!qd_parameter_type_is_numeric (condition.parameter->type))
+    qd_xtce_refuse (xtce, reference,
+                    _("Comparisons with text or binary parameters are not supported."));
+
+  if (!condition.uses_raw && value != NULL
+      && (condition.accepted == QD_ORDER_EQUAL
+          || condition.accepted == (QD_ORDER_LESS | QD_ORDER_GREATER)))
+    {
+      const QdCondition ranges = compare_with_label (xtce, condition.parameter,
+                                                     condition.accepted == QD_ORDER_EQUAL, value);
+
+      if (ranges.n_members > 0)
+        return ranges;
+    }
+  condition.value = qd_xtce_number (xtce, reference, value);
+  return condition;
+}
+
+static QdCondition
+read_condition (QdXtce *xtce, xmlNode *node)
+{
+  xmlNode *reference = qd_xtce_child (node, "ParameterInstanceRef"),
+          *value = qd_xtce_child (node, "Value");
+
+  if (qd_xtce_is (node, "Comparison"))
+    return read_comparison (xtce, node, qd_xtce_attribute (node, "comparisonOperator", "=="),
+                            qd_xtce_attribute (node, "value", NULL));
+  if (qd_xtce_is (node, "Condition") && reference != NULL && value != NULL)
+    return read_comparison (xtce, reference,
+                            qd_xtce_text (xtce, qd_xtce_child (node, "ComparisonOperator")),
+                            qd_xtce_text (xtce, value));
+  if (qd_xtce_is (node, "ComparisonList BooleanExpression ANDedConditions ORedConditions"))
+    return qd_xtce_read_criteria (xtce, node);
+
+  qd_xtce_refuse_element (xtce, node);
+  return (QdCondition){ 0 };
+}
+
+QdCondition
+qd_xtce_read_criteria (QdXtce *xtce, xmlNode *node)
+{
+  QdCondition group = { .any_suffices = node != NULL && qd_xtce_is (node, "ORedConditions"),
+                        .members = qd_dictionary_make (xtce->dictionary, QdCondition,
+                                                       xmlChildElementCount (node)) };
+
+  QD_FOR_EACH_CHILD (child, node)
+    group.members[group.n_members++] = read_condition (xtce, child);
+  return group;
+}

@@ -1,0 +1,56 @@
+/* The state of the XTCE reader, and its helpers. Elements are matched by local name, in any
+ * namespace. */
+
+#pragma once
+
+#include "qd-dictionary-private.h"
+
+#include <libxml/tree.h>
+
+#define QD_XTCE_MAX_REMARKS 10
+
+typedef struct
+{
+  QdDictionary *dictionary;
+  QdJob *job;
+  GHashTable *types, *parameters, *containers; /* by name */
+  const char *problem; /* the first one met in the type or the container being read */
+  guint n_remarks;
+} QdXtce;
+
+#define QD_FOR_EACH_CHILD(child, parent)                                                           \
+  for (xmlNode * (child) = xmlFirstElementChild (parent); (child) != NULL;                         \
+       (child) = xmlNextElementSibling (child))
+
+/* Whether @node has one of the space-separated @names. */
+gboolean qd_xtce_is (const xmlNode *node, const char *names);
+
+/* These take a NULL @node for one that is absent, so they can be nested. */
+xmlNode *qd_xtce_child (xmlNode *node, const char *name);
+const char *qd_xtce_attribute (const xmlNode *node, const char *name, const char *fallback);
+gboolean qd_xtce_flag (const xmlNode *node, const char *name, gboolean fallback);
+const char *qd_xtce_text (QdXtce *xtce, xmlNode *node);
+
+/* Each of these leaves a problem if @text will not do. */
+long double qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text);
+gint32
+qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min, gint32 max);
+
+/* The parameter that @node's parameterRef names; NULL, with a problem, if there is none. */
+const QdParameter *qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node);
+
+/* Marks what is being read as unusable, with the line of @node. */
+void qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+void qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node);
+void qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known);
+
+/* For an element that changes no value: tells the user that it has no effect. */
+void qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node);
+
+/* Reads the comparisons under @node, all of which must hold. */
+QdCondition qd_xtce_read_criteria (QdXtce *xtce, xmlNode *node);
+
+/* A type is read in two steps, since its conditions name the states of other types. */
+void qd_xtce_read_states (QdXtce *xtce, xmlNode *node, QdParameterType *type);
+void qd_xtce_read_type (QdXtce *xtce, xmlNode *node, QdParameterType *type);

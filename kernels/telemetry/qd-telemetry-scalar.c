@@ -1,0 +1,68 @@
+/* The reference: a byte at a time, a field at a time. */
+
+#include "qd-telemetry-dsp.h"
+
+uint16_t qd_crc_tables[QD_CRC_SLICES][256];
+
+__attribute__ ((constructor)) static void
+fill_crc_tables (void)
+{
+  for (uint32_t byte = 0; byte < 256; byte++)
+    {
+      qd_crc_tables[0][byte] = qd_crc_step (0, byte);
+      for (int k = 1; k < QD_CRC_SLICES; k++)
+        qd_crc_tables[k][byte] = qd_crc_step (qd_crc_tables[k - 1][byte], 0);
+    }
+}
+
+static uint32_t
+compute_crc (const uint8_t *bytes, size_t size)
+{
+  uint16_t crc = QD_CRC_START;
+
+  for (size_t i = 0; i < size; i++)
+    crc = crc << 8 ^ qd_crc_tables[0][crc >> 8 ^ bytes[i]];
+  return crc;
+}
+
+static void
+extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
+{
+  for (uint32_t row = 0; row < block->n_packets; row++)
+    {
+      const uint8_t *packet = extraction->bytes + extraction->offsets[block->first_packet + row];
+
+      for (uint32_t column = 0; column < block->n_ops; column++)
+        extraction->values[block->first_value + column * block->n_packets + row] =
+            qd_field_extract (packet, extraction->ops[block->first_op + column],
+                              extraction->numbers);
+    }
+}
+
+static QdRealSummary
+summarize_reals (const uint64_t *column, size_t n)
+{
+  QdRealSummary summary = { 0, INFINITY, -INFINITY };
+  double sums[QD_SUM_PARTS] = { 0 };
+
+  for (size_t i = 0; i < n; i++)
+    {
+      const double x = qd_bits_to_double (column[i]);
+
+      if (!isnan (x))
+        {
+          summary.count++;
+          summary.min = QD_MIN (x, summary.min);
+          summary.max = QD_MAX (x, summary.max);
+          sums[i % QD_SUM_PARTS] += x;
+        }
+    }
+  for (int k = 0; k < QD_SUM_PARTS; k++)
+    summary.sum += sums[k];
+  return summary;
+}
+
+static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc, extract_block,
+                                                        qd_summarize_integers, summarize_reals };
+
+QD_DEFINE_DSP (QdTelemetryDsp, qd_telemetry_dsp)

@@ -1,0 +1,238 @@
+/* The tuned CPU kernels. Extraction goes a column at a time, so that every decision about a field
+ * is taken once for a whole block of packets. */
+
+#include "qd-telemetry-dsp.h"
+
+#include <endian.h>
+#include <string.h>
+
+#ifdef __PCLMUL__
+#include <immintrin.h>
+#endif
+
+/* Up to QD_CRC_SLICES bytes at once: their look-ups do not wait for one another. */
+QD_FN uint32_t
+crc_slice (uint32_t crc, const uint8_t *bytes, size_t size)
+{
+  uint32_t next;
+
+  if (size < 2)
+    return size == 0 ? crc : qd_crc_step (crc, bytes[0]);
+
+  next = qd_crc_tables[size - 1][bytes[0] ^ crc >> 8]
+         ^ qd_crc_tables[size - 2][bytes[1] ^ (crc & 0xFF)];
+  QD_UNROLL
+  for (size_t i = 2; i < size; i++)
+    next ^= qd_crc_tables[size - 1 - i][bytes[i]];
+  return next;
+}
+
+static uint32_t
+crc_by_tables (const uint8_t *bytes, size_t size)
+{
+  uint32_t crc = QD_CRC_START;
+
+  for (; size >= QD_CRC_SLICES; bytes += QD_CRC_SLICES, size -= QD_CRC_SLICES)
+    crc = crc_slice (crc, bytes, QD_CRC_SLICES);
+  return crc_slice (crc, bytes, size);
+}
+
+#ifdef __PCLMUL__
+
+QD_FN __m128i
+reverse_bytes (__m128i block)
+{
+  return _mm_shuffle_epi8 (block,
+                           _mm_set_epi8 (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+}
+
+QD_FN __m128i
+load_block (const uint8_t *bytes)
+{
+  return reverse_bytes (_mm_loadu_si128 ((const __m128i *) bytes));
+}
+
+/* Moves @block forward by the distance that @powers stand for, and adds @next. */
+QD_FN __m128i
+fold (__m128i block, __m128i powers, __m128i next)
+{
+  return _mm_clmulepi64_si128 (block, powers, 0x00) ^ _mm_clmulepi64_si128 (block, powers, 0x11)
+         ^ next;
+}
+
+static uint32_t
+compute_crc (const uint8_t *bytes, size_t size)
+{
+  /* x^192 and x^128, then x^576 and x^512, modulo the polynomial. */
+  const __m128i by_one = _mm_set_epi64x (0x650B, 0xAEFC), by_four = _mm_set_epi64x (0x8832, 0x13FC);
+  const uint8_t *end = bytes + size;
+  __m128i lanes[4], sum;
+  uint8_t folded[16];
+
+  if (size < sizeof lanes)
+    return crc_by_tables (bytes, size);
+
+  for (int i = 0; i < 4; i++)
+    lanes[i] = load_block (bytes + 16 * i);
+  lanes[0] ^= _mm_set_epi16 ((short) QD_CRC_START, 0, 0, 0, 0, 0, 0, 0);
+  for (bytes += 64; end - bytes >= 64; bytes += 64)
+    {
+      QD_UNROLL
+      for (int i = 0; i < 4; i++)
+        lanes[i] = fold (lanes[i], by_four, load_block (bytes + 16 * i));
+    }
+
+  sum = fold (fold (fold (lanes[0], by_one, lanes[1]), by_one, lanes[2]), by_one, lanes[3]);
+  for (; end - bytes >= 16; bytes += 16)
+    sum = fold (sum, by_one, load_block (bytes));
+
+  _mm_storeu_si128 ((__m128i *) folded, reverse_bytes (sum));
+  return crc_slice (crc_slice (0, folded, sizeof folded), bytes, size % 16);
+}
+
+#else
+#define compute_crc crc_by_tables
+#endif
+
+static void
+gather_column (const uint8_t *bytes,
+               const uint32_t *offsets,
+               QdColumnOp op,
+               uint64_t *restrict column,
+               size_t n)
+{
+  const uint32_t skipped = op.bit_offset % 8, unused = 64 - op.bits;
+
+  if (skipped > unused)
+    for (size_t i = 0; i < n; i++)
+      column[i] = qd_field_read_bits (bytes + offsets[i], op.bit_offset, op.bits);
+  else
+    {
+      bytes += op.bit_offset / 8;
+#pragma GCC unroll 4
+      for (size_t i = 0; i < n; i++)
+        {
+          uint64_t word;
+
+          memcpy (&word, bytes + offsets[i], sizeof word);
+          column[i] = be64toh (word) << skipped >> unused;
+        }
+    }
+
+  if (op.is_little_endian)
+    for (size_t i = 0; i < n; i++)
+      column[i] = __builtin_bswap64 (column[i]) >> unused;
+}
+
+/* Inlined with constant arguments, this loses its branches and vectorises. */
+QD_FN void
+decode_as (uint64_t *column, size_t n, uint32_t bits, uint32_t encoding)
+{
+  for (size_t i = 0; i < n; i++)
+    column[i] = qd_field_decode (column[i], bits, encoding);
+}
+
+static void
+decode_column (QdColumnOp op, uint64_t *column, size_t n)
+{
+  if (op.encoding == QD_ENCODING_TWOS_COMPLEMENT)
+    decode_as (column, n, op.bits, QD_ENCODING_TWOS_COMPLEMENT);
+  else if (op.encoding == QD_ENCODING_IEEE_754 && op.bits == 32)
+    decode_as (column, n, 32, QD_ENCODING_IEEE_754);
+  else if (op.encoding != QD_ENCODING_UNSIGNED)
+    decode_as (column, n, op.bits, op.encoding);
+}
+
+static void
+calibrate_column (QdColumnOp op, const double *numbers, uint64_t *column, size_t n)
+{
+  const double *coefficients = numbers + op.curve.first_number;
+  double x[QD_BLOCK_PACKETS], y[QD_BLOCK_PACKETS];
+
+  if (op.encoding < QD_ENCODING_IEEE_754 && op.bits < 32)
+    for (size_t i = 0; i < n; i++)
+      x[i] = (int32_t) column[i];
+  else
+    for (size_t i = 0; i < n; i++)
+      x[i] = qd_value_to_double (column[i], op.encoding);
+
+  if (op.curve.kind == QD_CURVE_POLYNOMIAL)
+    {
+      for (size_t i = 0; i < n; i++)
+        y[i] = coefficients[op.curve.n_numbers - 1];
+      for (uint32_t k = op.curve.n_numbers - 1; k > 0; k--)
+        for (size_t i = 0; i < n; i++)
+          y[i] = y[i] * x[i] + coefficients[k - 1];
+    }
+  else
+    for (size_t i = 0; i < n; i++)
+      y[i] = qd_curve_evaluate (op.curve, numbers, x[i]);
+
+  for (size_t i = 0; i < n; i++)
+    column[i] = qd_value_from_double (y[i]);
+}
+
+static void
+extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
+{
+  const size_t n = block->n_packets;
+
+  for (size_t i = 0; i < block->n_ops; i++)
+    {
+      const QdColumnOp op = extraction->ops[block->first_op + i];
+      uint64_t *column = extraction->values + block->first_value + i * n;
+
+      gather_column (extraction->bytes, extraction->offsets + block->first_packet, op, column, n);
+      decode_column (op, column, n);
+      if (op.curve.kind != QD_CURVE_NONE)
+        calibrate_column (op, extraction->numbers, column, n);
+    }
+}
+
+typedef struct
+{
+  double count[QD_SUM_PARTS], min[QD_SUM_PARTS], max[QD_SUM_PARTS], sum[QD_SUM_PARTS];
+} Parts;
+
+QD_FN void
+add_to_parts (Parts *parts, const uint64_t *values, size_t n)
+{
+#pragma omp simd
+  for (size_t k = 0; k < n; k++)
+    {
+      const double x = qd_bits_to_double (values[k]);
+
+      parts->count[k] += x == x ? 1 : 0;
+      parts->sum[k] += x == x ? x : 0;
+      parts->min[k] = QD_MIN (x, parts->min[k]);
+      parts->max[k] = QD_MAX (x, parts->max[k]);
+    }
+}
+
+static QdRealSummary
+summarize_reals (const uint64_t *column, size_t n)
+{
+  QdRealSummary summary = { 0, INFINITY, -INFINITY };
+  Parts parts = { 0 };
+
+  for (int k = 0; k < QD_SUM_PARTS; k++)
+    {
+      parts.min[k] = INFINITY;
+      parts.max[k] = -INFINITY;
+    }
+  for (; n >= QD_SUM_PARTS; column += QD_SUM_PARTS, n -= QD_SUM_PARTS)
+    add_to_parts (&parts, column, QD_SUM_PARTS);
+  add_to_parts (&parts, column, n);
+
+  for (int k = 0; k < QD_SUM_PARTS; k++)
+    {
+      summary.count += (int) parts.count[k];
+      summary.min = QD_MIN (parts.min[k], summary.min);
+      summary.max = QD_MAX (parts.max[k], summary.max);
+      summary.sum += parts.sum[k];
+    }
+  return summary;
+}
+
+const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc, extract_block,
+                                                        qd_summarize_integers, summarize_reals };
