@@ -70,6 +70,7 @@ if adwaita_dep.found()
   subdir('ui')
 endif
 subdir('app')
+subdir('po')
 subdir('tests')
 
 summary({

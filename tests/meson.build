@@ -1,7 +1,12 @@
-# Unit tests in C. A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own.
-# The tests that drive the built programs are in Python; `./dev test` runs both kinds.
+# The tests in C. Those that drive the built programs are in Python; `./dev test` runs both kinds.
+test_env = {
+  'POCL_CACHE_DIR': meson.project_build_root() / 'test-cache' / 'pocl',
+  'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
+}
+
+# A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own.
 unit_tests = {}
-foreach folder : workloads
+foreach folder : ['job', 'draw'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif
@@ -12,6 +17,10 @@ foreach name, unit : unit_tests
     executable('test-' + name, unit['sources'], dependencies: unit['dependencies']),
     protocol: 'tap',
     timeout: 300,
-    env: {'POCL_CACHE_DIR': meson.project_build_root() / 'test-cache' / 'pocl'},
+    env: test_env,
   )
 endforeach
+
+if adwaita_dep.found()
+  subdir('gui')
+endif

@@ -6,6 +6,13 @@
 static void
 on_startup (GtkApplication *application)
 {
+  g_autofree char *font = NULL;
+
+  /* Where no desktop has chosen a font, use the one that the figures are drawn in. */
+  g_object_get (gtk_settings_get_default (), "gtk-font-name", &font, NULL);
+  if (g_strcmp0 (font, "Sans 10") == 0)
+    g_object_set (gtk_settings_get_default (), "gtk-font-name", "Cantarell 11", NULL);
+
   gtk_window_set_default_icon_name (QD_APP_ID);
   gtk_application_set_accels_for_action (application, "win.open",
                                          (const char *[]){ "<Control>o", NULL });

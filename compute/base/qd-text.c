@@ -201,13 +201,15 @@ qd_label_duration (double ms)
 
   if (ms >= 999.5)
     g_snprintf (label.text, sizeof label.text, _("%.*f s"), ms < 9995 ? 2 : 1, ms / 1000);
-  else
+  else if (ms >= 0.0995)
     g_snprintf (label.text, sizeof label.text,
                 _("%.*f ms"),
                    ms < 0.995   ? 2
                    : ms < 99.95 ? 1
                                 : 0,
                    ms);
+  else
+    g_snprintf (label.text, sizeof label.text, _("%.0f µs"), ms * 1000);
   return label;
 }
 

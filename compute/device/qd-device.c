@@ -50,12 +50,14 @@ qd_device_lookup_embedded (const char *name, GError **error)
 gboolean
 qd_driver_load_library (const char *name, const QdSymbol *symbols, guint n_symbols)
 {
-  GModule *library = g_module_open (name, G_MODULE_BIND_LOCAL);
+  /* Symbols are looked up in the whole process, so that a preloaded tool such as Oclgrind gets the
+   * calls. */
+  GModule *process = g_module_open (name, 0) != NULL ? g_module_open (NULL, 0) : NULL;
 
-  for (guint i = 0; library != NULL && i < n_symbols; i++)
-    if (!g_module_symbol (library, symbols[i].name, symbols[i].address))
+  for (guint i = 0; process != NULL && i < n_symbols; i++)
+    if (!g_module_symbol (process, symbols[i].name, symbols[i].address))
       return FALSE;
-  return library != NULL;
+  return process != NULL;
 }
 
 gpointer

@@ -344,6 +344,7 @@ qd_image_pane_constructed (GObject *object)
   G_OBJECT_CLASS (qd_image_pane_parent_class)->constructed (object);
 
   self->canvas = qd_canvas_new (_("The image before and after filtering"), &picture, self);
+  gtk_widget_set_name (GTK_WIDGET (self->canvas), "picture");
   qd_pane_set_content (pane, GTK_WIDGET (self->canvas));
 
   add_filter_rows (self);

@@ -1,0 +1,145 @@
+"""What every command has in common."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import program, run_cli
+
+COMMANDS = {"kriging": "krige", "image": "filter", "telemetry": "telemetry", "flow": "flow"}
+
+
+@pytest.fixture(scope="module", params=COMMANDS)
+def workload(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def example(workload, tmp_path_factory):
+    """The command line that runs the workload's example."""
+    files = run_cli("example", workload, "-o", tmp_path_factory.mktemp(workload)).json["files"]
+    options = {"image": ["--op", "median:3"], "telemetry": ["--dictionary", files[-1]]}
+    return [COMMANDS[workload], files[0], *options.get(workload, ["--size", "320x200"])]
+
+
+def test_timing_names_the_backend_and_its_phases(example, backend):
+    timing = run_cli(*example, "--backend", backend, "--repeat", 2).json["timing"]
+    on_device = backend in ("opencl", "cuda")
+    assert timing["backend"] == backend
+    assert timing["device"] == timing["lanes"][0]["device"]
+    assert timing["total_ms"] > 0
+    assert timing["kernel_ms"] > 0
+    assert (timing["upload_ms"] > 0) == (timing["download_ms"] > 0) == on_device
+    assert sum(lane["share"] for lane in timing["lanes"]) == pytest.approx(1)
+
+
+def test_an_example_is_seeded_and_says_that_it_is_synthetic(workload, tmp_path):
+    def write(folder, scale):
+        report = run_cli("example", workload, "-o", tmp_path / folder, "--scale", scale).json
+        return b"".join(Path(name).read_bytes() for name in report["files"])
+
+    first = write("a", 1)
+    assert write("b", 1) == first
+    assert b"synthetic" in first.lower()
+    assert len(write("c", 4)) > 2 * len(first)
+
+
+def test_an_example_makes_a_picture(example, tmp_path):
+    run_cli(*example, "-o", tmp_path / "out.png")
+    assert len(Image.open(tmp_path / "out.png").convert("RGB").getcolors(1 << 24)) > 100
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "No such file"), (b"", "is empty"), (b"\x00\x01\x02\xff" * 999, "bad.dat")],
+    ids=["missing", "empty", "wrong"],
+)
+def test_a_bad_file_is_named_with_the_cause(workload, content, cause, tmp_path):
+    path = tmp_path / "bad.dat"
+    if content is not None:
+        path.write_bytes(content)
+    outcome = run_cli(COMMANDS[workload], path, status=1)
+    assert "bad.dat" in outcome.stderr
+    assert cause in outcome.stderr
+    assert outcome.stdout == ""
+
+
+def test_a_named_backend_never_falls_back(example, tmp_path):
+    no_drivers = {"OCL_ICD_VENDORS": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
+    for backend in ("opencl", "cuda", "hybrid"):
+        outcome = run_cli(*example, "--backend", backend, status=1, env=no_drivers)
+        assert "backend is not available" in outcome.stderr
+    assert run_cli(*example, env=no_drivers).json["timing"]["backend"] == "openmp"
+
+
+def test_devices_gives_the_reason_for_each_missing_backend(tmp_path):
+    no_drivers = {"OCL_ICD_VENDORS": str(tmp_path), "CUDA_VISIBLE_DEVICES": ""}
+    devices = {d["backend"]: d for d in run_cli("devices", env=no_drivers).json["devices"]}
+    assert {name: d["available"] for name, d in devices.items()} == {
+        "scalar": True,
+        "openmp": True,
+        "opencl": False,
+        "cuda": False,
+    }
+    assert "OpenCL" in devices["opencl"]["reason"]
+    assert "NVIDIA" in devices["cuda"]["reason"] or "nvcc" in devices["cuda"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["melt"], "not a command"),
+        (["filter"], "needs FILE"),
+        (["filter", "a.png", "b.png"], "too many"),
+        (["filter", "a.png", "--colour"], "--colour"),
+        (["filter", "a.png", "--backend", "metal"], "not one of auto|scalar"),
+        (["filter", "a.png", "--threads", "0"], "from 1 to"),
+        (["filter", "a.png", "-o", "a.docx"], ".png .tif"),
+        (["krige", "a.csv", "--size", "big"], "such as 1280x800"),
+        (["krige", "a.csv", "--extent=-1,2,-3,4"], "minimum below"),
+        (["example", "soup"], "not one of"),
+    ],
+)
+def test_bad_usage_is_status_2(arguments, cause):
+    assert cause in run_cli(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "command", [*COMMANDS.values(), "variogram", "example", "devices", "selftest"]
+)
+def test_help_has_an_example(command):
+    assert f"Example:\n  quadrant-cli {command} " in run_cli(command, "--help").stdout
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    (path,) = run_cli("example", "image", "-o", tmp_path).json["files"]
+    before = Path(path).read_bytes()
+    assert "is an input" in run_cli("filter", path, "--op", "edge", "-o", path, status=1).stderr
+    assert Path(path).read_bytes() == before
+
+
+def test_a_failed_write_names_the_cause(example, tmp_path):
+    (tmp_path / "full.png").symlink_to("/dev/full")
+    assert "No space left" in run_cli(*example, "-o", tmp_path / "full.png", status=1).stderr
+    assert "No such file" in run_cli(*example, "-o", tmp_path / "no" / "a.png", status=1).stderr
+
+
+def test_json_is_the_same_with_a_decimal_comma_locale(example, tmp_path):
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
+    )
+    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
+    here, there = run_cli(*example).json, run_cli(*example, env=german).json
+    for report in (here, there):
+        del report["timing"], report["warnings"]
+    assert here == there
+
+
+def test_odd_file_names_stay_valid_json(tmp_path):
+    folder = os.fsencode(tmp_path) + b'/q"\\\x1f\xff'
+    command = [program("quadrant-cli"), "example", "image", "--json", "-o", folder]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert 'q"\\\x1f\ufffd' in report["files"][0]

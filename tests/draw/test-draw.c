@@ -1,0 +1,120 @@
+#include "qd-plot.h"
+
+static char *
+join_ticks (QdAxisKind kind, double low, double high)
+{
+  const QdTicks ticks = qd_ticks_choose (kind, low, high, 400, 80);
+  GString *text = g_string_new (NULL);
+
+  for (int i = 0; i < ticks.count; i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? " " : "", qd_ticks_label (&ticks, i).text);
+  return g_string_free (text, FALSE);
+}
+
+static void
+test_ticks_are_round (void)
+{
+  static const struct
+  {
+    QdAxisKind kind;
+    double low, high;
+    const char *labels;
+  } cases[] = {
+    { QD_AXIS_NUMBER, -0.31, 0.42, "−0.2 0 0.2 0.4" },
+    { QD_AXIS_NUMBER, 178500, 181780, "179000 180000 181000" },
+    { QD_AXIS_NUMBER, 5, 5, "" },
+    { QD_AXIS_WHOLE, -0.1, 1.1, "0 1" },
+    { QD_AXIS_LONGITUDE, 150, 215, "150°E 165°E 180° 165°W 150°W" },
+    { QD_AXIS_LATITUDE, -1, 1, "1.0°S 0.5°S 0.0° 0.5°N 1.0°N" },
+    { QD_AXIS_CLOCK, 86000, 87200, "23:55 00:00 00:05 00:10" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      g_autofree char *labels = join_ticks (cases[i].kind, cases[i].low, cases[i].high);
+
+      g_assert_cmpstr (labels, ==, cases[i].labels);
+    }
+}
+
+/* CIE L*, which is not the space that the maps are built in. */
+static double
+lightness (guint32 pixel)
+{
+  static const double weights[3] = { 0.0722, 0.7152, 0.2126 };
+  double luminance = 0;
+
+  for (int i = 0; i < 3; i++, pixel >>= 8)
+    {
+      const double value = (pixel & 255) / 255.0;
+
+      luminance +=
+          weights[i] * (value <= 0.04045 ? value / 12.92 : pow ((value + 0.055) / 1.055, 2.4));
+    }
+  return 116 * cbrt (luminance) - 16;
+}
+
+static void
+test_colour_maps_lighten_evenly (void)
+{
+  for (QdColormap map = 0; map < QD_N_COLORMAPS; map++)
+    {
+      const guint32 *colors = qd_colormap_get (map);
+      const double mean_step = (lightness (colors[255]) - lightness (colors[0])) / 15;
+
+      g_assert_cmpfloat (mean_step, >, 4);
+      for (int i = 0; i < 255; i += 17)
+        g_assert_cmpfloat_with_epsilon (lightness (colors[i + 17]) - lightness (colors[i]),
+                                        mean_step, 0.3 * mean_step);
+    }
+}
+
+static void
+test_a_map_keeps_its_scale_and_bounds (void)
+{
+  const QdExtent region = { 10, 50, 50, 70 };
+  const QdMap map = { region, region, QD_AXIS_LONGITUDE, QD_AXIS_LATITUDE };
+  QdCamera camera = QD_CAMERA_HOME;
+  QdView view = qd_map_lay_out (&map, &camera, &(QdRect){ 0, 0, 1000, 600 });
+
+  /* At 60° a degree of longitude is half as long, so the region is square. */
+  g_assert_cmpfloat_with_epsilon (view.frame.width, view.frame.height, 1.01);
+  g_assert_cmpfloat_with_epsilon (view.extent.x_min, 10, 0.1);
+
+  camera = (QdCamera){ 1000, 0, 4 };
+  view = qd_map_lay_out (&map, &camera, &(QdRect){ 0, 0, 1000, 600 });
+  g_assert_cmpfloat_with_epsilon (view.extent.x_max, 50, 1e-9);
+  g_assert_cmpfloat_with_epsilon (qd_extent_height (&view.extent), 5, 1e-9);
+}
+
+static void
+test_thinning_keeps_spikes_and_gaps (void)
+{
+  const gsize n = 1000000;
+  const QdView view = { { 0, 0, 100, 100 }, { 0, 0, n, 10 } };
+  g_autofree QdPoint *points = g_new (QdPoint, n);
+  g_autoptr (QdSurface) surface = qd_surface_new (100, 100, NULL);
+  cairo_t *cr = cairo_create (surface);
+
+  for (gsize i = 0; i < n; i++)
+    points[i] = (QdPoint){ i, i == 255000 ? 9 : i > 600000 && i < 700000 ? NAN : 1 };
+  qd_plot_series (cr, &view, points, n, QD_PLOT_LINE, (QdColor){ 0, 0, 0, 1 });
+  cairo_destroy (cr);
+  cairo_surface_flush (surface);
+
+  g_assert_cmpuint (qd_surface_row (surface, 12)[25], !=, 0);
+  g_assert_cmpuint (qd_surface_row (surface, 12)[40], ==, 0);
+  g_assert_cmpuint (qd_surface_row (surface, 90)[40], !=, 0);
+  g_assert_cmpuint (qd_surface_row (surface, 90)[65], ==, 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/draw/ticks", test_ticks_are_round);
+  g_test_add_func ("/draw/colour-maps", test_colour_maps_lighten_evenly);
+  g_test_add_func ("/draw/map", test_a_map_keeps_its_scale_and_bounds);
+  g_test_add_func ("/draw/thinning", test_thinning_keeps_spikes_and_gaps);
+  return g_test_run ();
+}

@@ -1,0 +1,71 @@
+#include "qd-window-driver.h"
+
+void
+qd_run_main_loop (double ms)
+{
+  for (const double end_ms = qd_now_ms () + ms; qd_now_ms () < end_ms;)
+    if (!g_main_context_iteration (NULL, FALSE))
+      g_usleep (500);
+}
+
+gpointer
+qd_find_widget (gpointer root, const char *name, GType type)
+{
+  if ((name == NULL || g_str_equal (gtk_widget_get_name (root), name))
+      && (type == 0 || G_TYPE_CHECK_INSTANCE_TYPE (root, type)))
+    return root;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (root); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    {
+      GtkWidget *found = qd_find_widget (child, name, type);
+
+      if (found != NULL)
+        return found;
+    }
+  return NULL;
+}
+
+void
+qd_change_control (QdPane *pane, const char *name)
+{
+  GtkWidget *control = qd_find_widget (pane, name, 0);
+  GtkDropDown *drop_down = qd_find_widget (control, NULL, GTK_TYPE_DROP_DOWN);
+  GtkSwitch *toggle = qd_find_widget (control, NULL, GTK_TYPE_SWITCH);
+
+  if (drop_down != NULL)
+    gtk_drop_down_set_selected (drop_down, gtk_drop_down_get_selected (drop_down) + 1);
+  else if (GTK_IS_BUTTON (control))
+    g_signal_emit_by_name (control, "clicked");
+  else if (toggle != NULL)
+    gtk_switch_set_active (toggle, !gtk_switch_get_active (toggle));
+  else
+    {
+      GtkAdjustment *slider =
+          gtk_range_get_adjustment (qd_find_widget (control, NULL, GTK_TYPE_SCALE));
+      const double low = gtk_adjustment_get_lower (slider),
+                   span = gtk_adjustment_get_upper (slider) - low;
+
+      gtk_adjustment_set_value (
+          slider,
+          low + span * (gtk_adjustment_get_value (slider) < low + 0.05 * span ? 0.7 : 0.02));
+    }
+}
+
+char *
+qd_hash_picture (GtkWidget *widget)
+{
+  g_autoptr (GdkTexture) texture = NULL;
+  g_autofree guint8 *pixels = NULL;
+  gsize stride;
+
+  gtk_widget_queue_draw (widget);
+  gtk_test_widget_wait_for_draw (widget);
+  qd_wait_until ((texture = qd_widget_capture (widget)) != NULL);
+
+  stride = 4 * gdk_texture_get_width (texture);
+  pixels = g_malloc (stride * gdk_texture_get_height (texture));
+  gdk_texture_download (texture, pixels, stride);
+  return g_compute_checksum_for_data (G_CHECKSUM_MD5, pixels,
+                                      stride * gdk_texture_get_height (texture));
+}

@@ -1,0 +1,5 @@
+#!/bin/sh
+# Runs a command on a private X server and session bus, with nothing of the user's desktop.
+export GSK_RENDERER="${QUADRANT_TEST_RENDERER:-cairo}" GDK_BACKEND=x11 GTK_A11Y=test
+export GSETTINGS_BACKEND=memory GIO_USE_VFS=local GTK_USE_PORTAL=0 ADW_DISABLE_PORTAL=1
+exec xvfb-run -a -s '-screen 0 1400x900x24 -nolisten tcp' dbus-run-session -- "$@"

@@ -1,0 +1,64 @@
+/* Every workload's example on a GPU that fails: the answer must be the CPU's. */
+
+#include "qd-fake-driver.h"
+#include "qd-workloads.h"
+
+static gpointer
+compute (const QdWorkload *workload, GStrv files, gconstpointer params, QdJob *job, GError **error)
+{
+  gpointer source = qd_workload_load (workload, (const char *const *) files, params, job, error),
+           result;
+  QdTiming timing;
+
+  g_assert_nonnull (source);
+  result = qd_workload_run (workload, source, params, job, QD_ONCE, &timing, error);
+  workload->source_unref (source);
+  return result;
+}
+
+static void
+test_fallback (gconstpointer data)
+{
+  const QdWorkload *workload = data;
+  const QdParamSpec *op = qd_params_find (workload->params, "op");
+  g_autoptr (QdJob) cpu = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, NULL);
+  g_autoptr (QdJob) hybrid = qd_job_new (&QD_TARGET (QD_BACKEND_HYBRID), NULL, NULL);
+  g_autoptr (QdJob) named = qd_job_new (&QD_TARGET (QD_BACKEND_CUDA), NULL, NULL);
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) files = NULL;
+  gpointer params = qd_params_new (workload->params), expected, actual;
+
+  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
+  files = workload->write_example (g_get_user_cache_dir (), 1, &error);
+  g_assert_no_error (error);
+  if (op != NULL)
+    qd_param_parse (op, params, "median:3", NULL);
+
+  expected = compute (workload, files, params, cpu, &error);
+  g_assert_no_error (error);
+  actual = compute (workload, files, params, hybrid, &error);
+  g_assert_no_error (error);
+  g_assert_true (workload->agree (expected, actual));
+
+  g_assert_null (compute (workload, files, params, named, &error));
+  g_assert_error (error, QD_ERROR, QD_ERROR_DEVICE);
+
+  workload->result_unref (expected);
+  workload->result_unref (actual);
+  qd_params_free (workload->params, params);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  qd_fake_driver_install ();
+
+  for (guint i = 0; qd_workloads[i] != NULL; i++)
+    {
+      g_autofree char *path = g_strconcat ("/fallback/", qd_workloads[i]->name, NULL);
+
+      g_test_add_data_func (path, qd_workloads[i], test_fallback);
+    }
+  return g_test_run ();
+}

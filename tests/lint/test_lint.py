@@ -1,0 +1,85 @@
+"""The linters, and the rules about layers and translations that no compiler checks."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from support import BUILD, ROOT
+
+TOOLS = Path(sys.executable).parent
+FOLDERS = ["app", "compute", "kernels", "tests", "ui"]
+
+
+def sources(*patterns, folders=FOLDERS):
+    found = (
+        p for folder in folders for pattern in patterns for p in (ROOT / folder).rglob(pattern)
+    )
+    return sorted(str(path.relative_to(ROOT)) for path in found)
+
+
+def complaints(*command):
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    return "" if done.returncode == 0 else f"{done.stdout}{done.stderr}exit {done.returncode}\n"
+
+
+def check(*command):
+    found = complaints(*command)
+    assert not found, found
+
+
+def test_clang_format():
+    check(TOOLS / "clang-format", "--dry-run", "--Werror", *sources("*.c", "*.h", "*.cl"))
+
+
+def test_clang_tidy(tmp_path):
+    # A SIMD file is compiled once per CPU level. Its last entry has the widest code.
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    by_file = {(BUILD / entry["file"]).resolve(): entry for entry in entries}
+    (tmp_path / "compile_commands.json").write_text(json.dumps(list(by_file.values())))
+    files = [name for name in sources("*.c") if ROOT / name in by_file]
+    assert files
+
+    def tidy(name):
+        return complaints("clang-tidy", "--quiet", "-p", tmp_path, name)
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = "".join(pool.map(tidy, files))
+    assert not found, found
+
+
+def test_ruff():
+    check(TOOLS / "ruff", "check")
+    check(TOOLS / "ruff", "format", "--check")
+
+
+def test_mypy():
+    tests = re.compile(r"(^|/)(test_[^/]*|conftest)\.py$")
+    check(TOOLS / "mypy", *(name for name in sources("*.py") if not tests.search(name)))
+
+
+def test_shellcheck():
+    check("shellcheck", "dev", ".ci/run", *sources("*.sh"))
+
+
+def test_every_file_with_messages_is_listed_for_translators():
+    marked = re.compile(r'\b(_|N_|C_|qd_ngettext) ?\(\s*"|translatable="yes"')
+    files = sources("*.c", "*.h", "*.ui", folders=["app", "compute", "ui"])
+    with_messages = [name for name in files if marked.search((ROOT / name).read_text())]
+    assert (ROOT / "po" / "POTFILES").read_text().split() == with_messages
+
+
+def test_messages_can_be_extracted(tmp_path):
+    keywords = ["_", "N_", "C_:1c,2", "qd_ngettext:1,2"]
+    template = tmp_path / "quadrant.pot"
+    check(
+        "xgettext",
+        "--from-code=UTF-8",
+        "--files-from=po/POTFILES",
+        *(f"--keyword={keyword}" for keyword in keywords),
+        f"--output={template}",
+    )
+    assert 'msgid "Synthetic example"' in template.read_text()
