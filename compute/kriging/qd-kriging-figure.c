@@ -244,19 +244,19 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
 }
 
 QdMap
-qd_kriging_map (const QdSamples *samples, QdExtent home)
+qd_kriging_map (const QdSamples *samples)
 {
-  const double middle = (home.x_min + home.x_max) / 2;
+  const double middle = (samples->home.x_min + samples->home.x_max) / 2;
+  const QdExtent globe = { middle - 180, -90, middle + 180, 90 }, *home = &samples->home;
+  const QdExtent *all = samples->lonlat ? &globe : &samples->extent;
 
-  if (samples->lonlat)
-    return (QdMap){ home,
-                    { MIN (middle - 180, home.x_min), -90, MAX (middle + 180, home.x_max), 90 },
-                    QD_AXIS_LONGITUDE,
-                    QD_AXIS_LATITUDE,
-                    .has_title = TRUE,
-                    .has_colorbar = TRUE };
-  return (QdMap){ home,           QD_EXTENT_ALL,     QD_AXIS_NUMBER,
-                  QD_AXIS_NUMBER, .has_title = TRUE, .has_colorbar = TRUE };
+  return (QdMap){ *home,
+                  { MIN (all->x_min, home->x_min), MIN (all->y_min, home->y_min),
+                    MAX (all->x_max, home->x_max), MAX (all->y_max, home->y_max) },
+                  samples->lonlat ? QD_AXIS_LONGITUDE : QD_AXIS_NUMBER,
+                  samples->lonlat ? QD_AXIS_LATITUDE : QD_AXIS_NUMBER,
+                  .has_title = TRUE,
+                  .has_colorbar = TRUE };
 }
 
 /* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
@@ -314,7 +314,7 @@ draw_samples (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
     n_visible += place_sample (samples, i, view, &pixel);
 
   cairo_set_line_width (cr, 1);
-  cairo_set_source_rgba (cr, 1, 1, 1, n_visible > MAX_DOTS ? 0.5 : 0.8);
+  cairo_set_source_rgba (cr, 1, 1, 1, CLAMP (0.15 * gap, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8));
   for (guint i = 0; i < samples->n; i += n_visible / MAX_SPECKS + 1)
     {
       if (!place_sample (samples, i, view, &pixel))
@@ -385,9 +385,9 @@ qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
 static QdMap
 map_of_grid (const QdKrigingResult *result)
 {
-  QdMap map = qd_kriging_map (result->samples, result->extent);
+  QdMap map = qd_kriging_map (result->samples);
 
-  map.bounds = map.home;
+  map.bounds = map.home = result->extent;
   return map;
 }
 

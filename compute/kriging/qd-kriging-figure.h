@@ -21,8 +21,8 @@ QdKrigingFigure *
 qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, GError **error);
 void qd_kriging_figure_free (QdKrigingFigure *figure);
 
-/* A map of these samples that fits @home. */
-QdMap qd_kriging_map (const QdSamples *samples, QdExtent home);
+/* A map that opens on the bulk of the samples and can be moved to all of them. */
+QdMap qd_kriging_map (const QdSamples *samples);
 
 void qd_kriging_figure_draw (const QdKrigingFigure *figure,
                              cairo_t *cr,

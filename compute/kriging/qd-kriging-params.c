@@ -5,7 +5,7 @@
 #define AT(field) offsetof (QdKrigingParams, field)
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
-#define N_VARIOGRAM_SPECS 17
+#define N_VARIOGRAM_SPECS 18
 
 const QdParamChoice qd_kriging_shapes[] = {
   { "sph", N_("Spherical") },
@@ -25,6 +25,11 @@ static const QdParamChoice layers[] = {
     { "deviation", N_("Standard deviation") }, { 0 },
   };
 
+static const QdParamChoice coordinates[] = {
+  { "planar", N_("Planar") },
+    { "lonlat", N_("Degrees") }, { 0 },
+  };
+
 /* clang-format off */
 static const QdParamSpec specs[] = {
   { "x", N_("X"), N_("Column of eastings or longitudes, by name or number"),
@@ -37,12 +42,14 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (lonlat), .flags = READING },
   { "planar", N_("Planar"), N_("Coordinates lie on a plane"),
     QD_PARAM_FLAG, AT (planar), .flags = READING },
+  { "coordinates", N_("Coordinates"), NULL,
+    QD_PARAM_CHOICE, AT (coordinates), .choices = coordinates, .flags = READING },
   { "nodata", N_("No-data code"), N_("Skip rows that have this value"),
     QD_PARAM_DOUBLE, AT (nodata), NULL, "V", -INFINITY, INFINITY, .flags = READING },
   { "log", N_("Logarithm"), N_("Work on the natural logarithm of the values"),
     QD_PARAM_FLAG, AT (log), .flags = READING },
   { "cutoff", N_("Cutoff"), N_("Longest distance in the variogram"),
-    QD_PARAM_DOUBLE, AT (cutoff), NULL, "D", G_MINDOUBLE, INFINITY, .flags = SWEPT },
+    QD_PARAM_DOUBLE, AT (cutoff), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
   { "width", N_("Bin width"), N_("Width of the variogram’s bins"),
     QD_PARAM_DOUBLE, AT (width), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
   { "direction", N_("Direction"), N_("Use only pairs in this direction, clockwise from north"),
@@ -51,7 +58,7 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (tolerance), "22.5", "DEGREES", 0, 90 },
   { "kind", N_("Kind"), N_("The mean is unknown, given, or a plane"),
     QD_PARAM_CHOICE, AT (kind), "ordinary", .choices = kinds, .flags = QD_PARAM_PER_FILE },
-  { "model", N_("Model"), N_("Shape of the variogram; the best fit when absent"),
+  { "model", N_("Shape"), N_("Shape of the variogram; the best fit when absent"),
     QD_PARAM_CHOICE, AT (model), .choices = qd_kriging_shapes, .flags = QD_PARAM_PER_FILE },
   { "nugget", N_("Nugget"), N_("Semivariance just above distance zero; fitted when absent"),
     QD_PARAM_DOUBLE, AT (nugget), NULL, "V", 0, 1e200, .flags = SWEPT },
@@ -82,6 +89,7 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (no_fade) },
   { "no-samples", N_("Hide samples"), N_("Leave the samples out of a figure"),
     QD_PARAM_FLAG, AT (no_samples) },
+  { "interactive", .type = QD_PARAM_FLAG, .offset = AT (is_interactive) },
 };
 /* clang-format on */
 

@@ -15,11 +15,18 @@ typedef enum
   QD_KRIGING_SHOW_DEVIATION,
 } QdKrigingLayer;
 
+typedef enum
+{
+  QD_KRIGING_PLANAR,
+  QD_KRIGING_LONLAT,
+} QdKrigingCoordinates;
+
 /* NaN, NULL and QD_PARAM_UNSET leave a value to be chosen from the data. */
 typedef struct
 {
   char *x, *y, *value;
   gboolean lonlat, planar;
+  int coordinates; /* a QdKrigingCoordinates: the same choice, as the window makes it */
   double nodata;
   gboolean log;
 
@@ -40,7 +47,7 @@ typedef struct
   gboolean no_fade, no_samples;
 
   /* Set by the window. The variogram is always made, but once for each way of binning and outside
-   * the timing, and the default extent is the bulk of the samples. */
+   * the timing, and the default extent is the samples' home. */
   gboolean is_interactive;
 } QdKrigingParams;
 

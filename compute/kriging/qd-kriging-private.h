@@ -27,7 +27,7 @@ gboolean qd_kriging_fill_grid (QdKrigingResult *result,
                                QdJob *job,
                                GError **error);
 
-gboolean qd_kriging_write (gpointer result,
+gboolean qd_kriging_write (gpointer data,
                            gconstpointer params,
                            const char *path,
                            QdJob *job,

@@ -162,7 +162,7 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   result->size = params->size;
   result->extent = params->extent;
   if (!qd_extent_is_set (&result->extent))
-    result->extent = params->is_interactive ? samples->bulk : samples->extent;
+    result->extent = params->is_interactive ? samples->home : samples->extent;
   if (!qd_kriging_fill_grid (result, params, job, error))
     return NULL;
 

@@ -115,6 +115,17 @@ find_bulk (const QdSamples *samples, double *scratch)
   return bulk;
 }
 
+static QdExtent
+find_home (const QdSamples *samples)
+{
+  const QdExtent *bulk = &samples->bulk;
+  const double share = samples->lonlat ? 0.03 : 0.01, pole = samples->lonlat ? 90 : INFINITY;
+  const double dx = share * qd_extent_width (bulk), dy = share * qd_extent_height (bulk);
+
+  return (QdExtent){ bulk->x_min - dx, MAX (bulk->y_min - dy, -pole), bulk->x_max + dx,
+                     MIN (bulk->y_max + dy, pole) };
+}
+
 static void
 measure_values (QdSamples *samples, double *values)
 {
@@ -164,6 +175,7 @@ qd_samples_measure (QdSamples *samples, GError **error)
     unwrap_longitudes (samples, scratch);
   samples->extent = enclose (samples, &everywhere);
   samples->bulk = find_bulk (samples, scratch);
+  samples->home = find_home (samples);
   measure_values (samples, scratch);
   return measure_gaps (samples, scratch, error);
 }

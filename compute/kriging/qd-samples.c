@@ -225,14 +225,16 @@ warn_of_codes (const Reader *reader)
 static gboolean
 choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
 {
-  const gboolean is_guess = !reader->params->lonlat && !reader->params->planar;
+  const QdKrigingParams *params = reader->params;
+  const gboolean is_guess =
+      !params->lonlat && !params->planar && params->coordinates == QD_PARAM_UNSET;
 
-  if (reader->params->lonlat && reader->params->planar)
+  if (params->lonlat && params->planar)
     return qd_fail (error, QD_ERROR_USAGE, _("Coordinates cannot be both lon/lat and planar."));
 
   *lonlat = is_guess ? qd_samples_look_geographic (reader->table, reader->columns, reader->rows,
                                                    reader->n)
-                     : reader->params->lonlat;
+                     : params->lonlat || params->coordinates == QD_KRIGING_LONLAT;
   for (guint i = 0; i < reader->n && *lonlat; i++)
     if (fabs (reader->rows[i][QD_ROLE_Y]) > 90 || fabs (reader->rows[i][QD_ROLE_X]) > 360)
       return qd_fail (
@@ -241,7 +243,7 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
              reader->lines[i], reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y]);
 
   /* The window shows the choice in a control. */
-  if (is_guess && !reader->params->is_interactive)
+  if (is_guess && !params->is_interactive)
     qd_job_warn (
         reader->job, "%s",
         *lonlat
@@ -250,16 +252,23 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
   return TRUE;
 }
 
+/* Drops the last few bits, which tell 0.3 from 0.1 + 0.2, and the sign of zero. */
+static double
+blur (double coordinate)
+{
+  return qd_bits_to_double ((qd_double_to_bits (coordinate + 0.0) + 0x80) & ~(guint64) 0xFF);
+}
+
 /* One name for each place: the globe has several for a meridian and for a pole. */
 static QdCoordinates
 name_place (const Row row, gboolean lonlat)
 {
   if (!lonlat)
-    return (QdCoordinates){ row[QD_ROLE_X] + 0.0, row[QD_ROLE_Y] + 0.0 };
+    return (QdCoordinates){ blur (row[QD_ROLE_X]), blur (row[QD_ROLE_Y]) };
   return (QdCoordinates){ fabs (row[QD_ROLE_Y]) == 90
                               ? 0
                               : fmod (round (row[QD_ROLE_X] * 1e10) + 720e10, 360e10),
-                          row[QD_ROLE_Y] + 0.0 };
+                          blur (row[QD_ROLE_Y]) };
 }
 
 static guint

@@ -38,6 +38,7 @@ typedef struct
 
   QdExtent extent; /* over the shortest arc of longitude */
   QdExtent bulk;   /* the same without a few far outliers */
+  QdExtent home;   /* the bulk with a margin */
   double mean, variance;
   double low, high;           /* of the values, without the extremes */
   double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */

@@ -201,17 +201,18 @@ fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVario
   return best;
 }
 
+/* The verdict is on the data, so it comes from a fit of this shape with nothing held. */
 static void
-judge_fit (const QdVariogramModel *model,
-           const QdVariogram *variogram,
-           const QdKrigingParams *params,
-           QdJob *job)
+judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, QdJob *job)
 {
-  if (model->psill == 0 && isnan (params->psill))
+  const QdVariogramModel model =
+      fit_range ((QdVariogramModel){ chosen->shape, NAN, NAN, NAN, chosen->kappa }, variogram);
+
+  if (model.psill == 0)
     qd_job_warn (
         job,
-        _("The values show no spatial correlation, so each prediction is just the mean of its neighbours."));
-  else if (isnan (params->range) && !reaches_sill (model, variogram))
+        _("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
+  else if (!reaches_sill (&model, variogram))
     qd_job_warn (
         job,
         _("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
@@ -288,9 +289,10 @@ qd_variogram_fit (QdVariogramModel *model,
             _("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
                samples->name, variogram->n_bins, MIN_BINS);
       *model = fit_shapes (*model, params, variogram);
-      judge_fit (model, variogram, params, job);
     }
 
+  if (variogram != NULL && variogram->n_bins >= MIN_BINS && samples->variance > 0)
+    judge_variogram (variogram, model, job);
   steady (model, job);
   model->sse = variogram != NULL ? sum_errors (model, variogram) : NAN;
   return TRUE;

@@ -8,11 +8,9 @@ lay_out (const QdRect *area, const QdKrigingResult *result)
 {
   const QdVariogram *variogram = result->variogram;
   const double sill = result->model.nugget + result->model.psill;
-  double top = 0;
-
   /* The bins set the scale, so that it holds still while the curve is moved. */
-  for (guint i = 0; i < variogram->n_bins; i++)
-    top = MAX (top, variogram->bins[i].gamma);
+  double top = qd_variogram_get_highest (variogram);
+
   if (top == 0)
     top = sill > 0 ? sill : 1;
 

@@ -190,7 +190,7 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
 static gboolean
 recall (QdVariogram *variogram, QdSamples *samples)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
   const QdVariogram *last = samples->last_variogram;
   const QdKrigingPairPlan *plan = &variogram->plan;
 
@@ -207,7 +207,7 @@ recall (QdVariogram *variogram, QdSamples *samples)
 static void
 remember (const QdVariogram *variogram, QdSamples *samples)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
 
   g_free (samples->last_variogram);
   samples->last_variogram = g_memdup2 (variogram, sizeof *variogram);
@@ -235,4 +235,14 @@ qd_variogram_compute (QdVariogram *variogram,
   if (params->is_interactive)
     remember (variogram, samples);
   return TRUE;
+}
+
+double
+qd_variogram_get_highest (const QdVariogram *variogram)
+{
+  double highest = 0;
+
+  for (guint i = 0; i < variogram->n_bins; i++)
+    highest = MAX (highest, variogram->bins[i].gamma);
+  return highest;
 }

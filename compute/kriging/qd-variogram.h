@@ -31,6 +31,9 @@ gboolean qd_variogram_compute (QdVariogram *variogram,
                                QdJob *job,
                                GError **error);
 
+/* The greatest semivariance in any bin; 0 if there is none. */
+double qd_variogram_get_highest (const QdVariogram *variogram);
+
 /* Whether @params leave nothing to fit. */
 gboolean qd_variogram_model_is_given (const QdKrigingParams *params);
 

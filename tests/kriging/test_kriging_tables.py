@@ -130,3 +130,8 @@ def test_unusable_file_is_named_with_the_cause(content, options, words, tmp_path
 
 def test_missing_file_is_named(tmp_path):
     assert "absent.csv" in run_cli("krige", tmp_path / "absent.csv", status=1).stderr
+
+
+def test_places_that_differ_only_by_rounding_are_merged(tmp_path):
+    table = f"x,y,t\n0.3,0,1\n{0.1 + 0.2},-0.0,2\n0.3000001,0,3\n"
+    assert run_krige(tmp_path, table, *model_options())[0]["samples"] == 2

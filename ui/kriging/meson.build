@@ -1,0 +1,1 @@
+pane_sources += {'kriging': files('qd-kriging-pane.c')}
