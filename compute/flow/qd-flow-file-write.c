@@ -112,7 +112,7 @@ put_values (int file, const QdFlowSynthesis *synthesis)
 gboolean
 qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError **error)
 {
-  g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   g_autofree gpointer memory = NULL;
   NC_memio image = { 0 };
   int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET, 0, &file);

@@ -327,7 +327,7 @@ qd_flow_file_open (const char *path,
                    QdJob *job,
                    GError **error)
 {
-  g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   g_autoptr (QdFlowFile) file = g_new0 (QdFlowFile, 1);
 
   file->id = -1;
@@ -356,7 +356,7 @@ qd_flow_file_open (const char *path,
 void
 qd_flow_file_close (QdFlowFile *file)
 {
-  g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
 
   if (file->id >= 0)
     nc_close (file->id);
@@ -379,7 +379,7 @@ qd_flow_file_get_contents (const QdFlowFile *file)
 static double *
 read_map (const QdFlowFile *file, const QdVariable *variable, int time, int level, GError **error)
 {
-  g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const gsize columns = file->lengths[QD_ROLE_X], rows = file->lengths[QD_ROLE_Y];
   const int x = find_dim (variable, file->dims[QD_ROLE_X]),
             y = find_dim (variable, file->dims[QD_ROLE_Y]);

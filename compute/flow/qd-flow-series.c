@@ -136,7 +136,7 @@ QdFlowField *
 qd_flow_series_read (QdFlowSeries *series, int step, int level, QdJob *job, GError **error)
 {
   QdFlowReader *reader = series->reader;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
   const QdFlowStep *where;
 
   if (step < 0 || step >= series->n_steps)
