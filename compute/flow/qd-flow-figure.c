@@ -71,12 +71,24 @@ qd_flow_draw_map (cairo_t *cr,
                   const QdTheme *theme)
 {
   const QdRect rect = qd_view_to_rect (view, &result->view.extent);
+  const gboolean is_current = fabs (rect.x - view->frame.x) + fabs (rect.y - view->frame.y)
+                                  + fabs (rect.width - view->frame.width)
+                                  + fabs (rect.height - view->frame.height)
+                              < 0.01;
 
   cairo_save (cr);
   qd_paint_clip (cr, &view->frame);
-  qd_paint_image (cr, image, &rect, CAIRO_FILTER_BILINEAR);
+
+  /* Until the picture catches up with a moving view, what it lacks is slack water. */
+  if (!is_current)
+    {
+      const QdColor slack = QD_RGB (qd_colormap_get (QD_FLOW_COLORMAP)[0] & 0xFFFFFF);
+
+      qd_paint_fill (cr, &view->frame, slack);
+    }
+  qd_paint_image (cr, image, is_current ? &view->frame : &rect, CAIRO_FILTER_BILINEAR);
   cover_outside (cr, view, result->slice->series->grid, theme);
-  qd_draw_grid (cr, view, (QdColor){ 0.62, 0.66, 0.72, 0.3 });
+  qd_draw_grid (cr, view, (QdColor){ 0.62, 0.66, 0.72, 0.22 });
   cairo_restore (cr);
 }
 

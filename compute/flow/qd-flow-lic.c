@@ -8,6 +8,7 @@
 
 #define BAND_GRAIN 128
 #define TILE_ROWS 4
+#define ROW_SEED 0x9E3779B9
 
 /* Standard deviations: of the noise as a streamline meets it, and of what is made of it. */
 #define NOISE_SPREAD 49.0
@@ -66,16 +67,32 @@ make_tap (const QdFlowAxis *axis, double at, guint32 pixel, guint32 next)
   return tap;
 }
 
+/* Noise is numbered from the equator and the prime meridian, so that it moves with a map that is
+ * panned. The quarter keeps the usual extents away from a rounding edge. */
+static gint64
+count_pixels (double degrees, double span, int pixels)
+{
+  return fmod (floor (degrees / MAX (span, 1e-12) * pixels + 0.25), 0x1p32);
+}
+
+static gint64
+wrap (gint64 x, int width)
+{
+  return (x % width + width) % width;
+}
+
 static QdFlowTap
 make_column_tap (const Convolution *whole, int x)
 {
   const QdFlowGrid *grid = whole->field->grid;
-  const int width = whole->view->size.width, column = (x % width + width) % width;
+  const QdExtent *extent = &whole->view->extent;
+  const int width = whole->view->size.width;
+  const double at =
+      qd_flow_grid_find_column (grid, qd_extent_column_centre (extent, wrap (x, width), width));
+  const gint64 pixel = count_pixels (extent->x_min, qd_extent_width (extent), width) + x;
 
-  return make_tap (&grid->x,
-                   qd_flow_grid_find_column (
-                       grid, qd_extent_column_centre (&whole->view->extent, column, width)),
-                   column, (column + 1) % width);
+  return whole->margin > 0 ? make_tap (&grid->x, at, wrap (pixel, width), wrap (pixel + 1, width))
+                           : make_tap (&grid->x, at, pixel, pixel + 1);
 }
 
 static QdFlowTap
@@ -86,8 +103,10 @@ make_row_tap (const Convolution *whole, int row)
   const double latitude = qd_extent_row_centre (&view->extent, row, view->size.height);
   const double aspect = qd_extent_height (&view->extent) / view->size.height * view->size.width
                         / qd_extent_width (&view->extent);
-  QdFlowTap tap = make_tap (&grid->y, qd_flow_grid_find_row (grid, latitude),
-                            QD_FLOW_MAX_SIDE + row, QD_FLOW_MAX_SIDE + row + 1);
+  const gint64 pixel =
+      ROW_SEED + row
+      - count_pixels (view->extent.y_max, qd_extent_height (&view->extent), view->size.height);
+  QdFlowTap tap = make_tap (&grid->y, qd_flow_grid_find_row (grid, latitude), pixel, pixel + 1);
 
   tap.stretch = CLAMP (aspect / fabs (cos (latitude * QD_RADIANS_PER_DEGREE)), 1e-6, 1e6);
   return tap;

@@ -22,6 +22,7 @@ static const char *const usual_names[][2] = {
   { "ewct", "nsct" },
   { "eastward_eulerian_current_velocity", "northward_eulerian_current_velocity" },
   { "vozocrtx", "vomecrty" },
+  { "ugosa", "vgosa" },
 };
 
 static const char *const standard_names[][2] = {

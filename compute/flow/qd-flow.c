@@ -9,125 +9,107 @@
 static const QdParamChoice methods[] = { { "exact", N_("Exact") }, { NULL } };
 
 static const QdParamSpec specs[] = {
-  {
-      .name = "u",
-      .label = N_("Eastward current"),
-                   .help = N_("The variable that holds the eastward current"),
+  { .name = "u",
+    .label = N_("Eastward current"),
+                 .help = N_("The variable that holds the eastward current"),
+                             .type = QD_PARAM_STRING,
+                             AT (u_name),
+                             .metavar = "NAME",
+                             .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
+    { .name = "v",
+      .label = N_("Northward current"),
+                   .help = N_("The variable that holds the northward current"),
                                .type = QD_PARAM_STRING,
-                               AT (u_name),
+                               AT (v_name),
                                .metavar = "NAME",
-                               .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE,
-                   },
-      {
-          .name = "v",
-          .label = N_("Northward current"),
-                       .help = N_("The variable that holds the northward current"),
-                                   .type = QD_PARAM_STRING,
-                                   AT (v_name),
-                                   .metavar = "NAME",
-                                   .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE,
-                       },
-          {
-              .name = "time",
-              .label = N_("Time step"),
-                           .help = N_("The time step, counted from 0"),
-                                       .type = QD_PARAM_INT,
-                                       AT (time),
-                                       .initial = "0",
-                                       .metavar = "I",
-                                       .max = G_MAXINT,
-                                       .flags = QD_PARAM_PER_FILE,
-                           },
-              {
-                  .name = "level",
-                  .label = N_("Depth"),
-                      .help =
-                          N_("The depth level, by the file’s own index; by default the surface"),
+                               .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
+      { .name = "time",
+        .label = N_("Time step"),
+                     .help = N_("The time step, counted from 0"),
+                                 .type = QD_PARAM_INT,
+                                 AT (time),
+                                 .initial = "0",
+                                 .metavar = "I",
+                                 .max = G_MAXINT,
+                                 .flags = QD_PARAM_PER_FILE },
+        { .name = "level",
+          .label =
+              N_("Depth"),
+                  .help = N_("The depth level, by the file’s own index; by default the surface"),
                               .type = QD_PARAM_INT,
                               AT (level),
                               .metavar = "I",
                               .max = G_MAXINT,
-                              .flags = QD_PARAM_PER_FILE,
-                      },
-                  {
-                      .name = "extent",
-                      .label = N_("Region"),
-                                   .help = N_("The region, in degrees; by default the whole grid"),
-                                               .type = QD_PARAM_EXTENT,
-                                               AT (extent),
-                                               .metavar = "WEST,SOUTH,EAST,NORTH",
-                                               .flags = QD_PARAM_PER_FILE,
-                                   },
-                      {
-                          .name = "size",
-                          .label = N_("Size"),
-                              .help = N_("The map’s size in pixels; by default in the region’s true shape"),
-                                  .type = QD_PARAM_SIZE,
-                                  AT (size),
-                                  .metavar = "WxH",
-                                  .min = 1,
-                                  .max = QD_FLOW_MAX_SIDE,
-                              },
-                          {
-                              .name = "steps",
-                              .label = N_("Streak length"),
-                                  .help =
-                                      N_("How many pixels each streamline is followed, each way"),
-                                          .type = QD_PARAM_INT,
-                                          AT (steps),
-                                          .initial = "30",
-                                          .metavar = "N",
-                                          .min = 1,
-                                          .max = QD_FLOW_MAX_STEPS,
-                                  },
-                              {
-                                  .name = "passes",
-                                  .label = N_("Passes"),
-                                               .help = N_("A second pass makes the streaks crisp"),
-                                                           .type = QD_PARAM_INT,
-                                                           AT (passes),
-                                                           .initial = "2",
-                                                           .metavar = "1|2",
-                                                           .min = 1,
-                                                           .max = 2,
-                                               },
-                                  {
-                                      .name = "method",
-                                      .label = N_("Method"),
-                                          .help =
-                                              N_("Exact follows the streamline of every pixel"),
-                                                  .type = QD_PARAM_CHOICE,
-                                                  AT (method),
-                                                  .initial = "exact",
-                                                  .choices = methods,
-                                          },
-                                      {
-                                          .name = "max-speed",
-                                          .label = N_("Top of the scale (m/s)"),
-                                              .help = N_("The speed in m/s at the top of the colour scale; by default the 99th percentile"),
-                                                  .type = QD_PARAM_DOUBLE,
-                                                  AT (max_speed),
-                                                  .metavar = "V",
-                                                  .min = 1e-6,
-                                                  .max = 200,
-                                                  .flags = QD_PARAM_PER_FILE,
-                                              },
-                                          {
-                                              .name = "texture-only",
-                                              .label = N_("Texture only"),
-                                                  .help = N_("Write the grey texture alone, with no colour, axes or legend"),
-                                                      .type = QD_PARAM_FLAG,
-                                                      AT (texture_only),
-                                                  },
-                                              {
-                                                  .name = "probe",
-                                                  .label = N_("Probe"),
-                                                      .help = N_("Report the current at this place; may be repeated"),
-                                                          .type = QD_PARAM_LIST,
-                                                          AT (probes),
-                                                          .metavar = "LON,LAT",
-                                                      },
-                                                  };
+                              .flags = QD_PARAM_PER_FILE },
+          { .name = "extent",
+            .label = N_("Region"),
+                         .help = N_("The region, in degrees; by default the whole grid"),
+                                     .type = QD_PARAM_EXTENT,
+                                     AT (extent),
+                                     .metavar = "WEST,SOUTH,EAST,NORTH",
+                                     .flags = QD_PARAM_PER_FILE },
+            { .name = "size",
+              .label = N_("Size"),
+                  .help = N_("The map’s size in pixels; by default in the region’s true shape"),
+                              .type = QD_PARAM_SIZE,
+                              AT (size),
+                              .metavar = "WxH",
+                              .min = 1,
+                              .max = QD_FLOW_MAX_SIDE },
+              { .name = "steps",
+                .label = N_("Streak length"),
+                             .help = N_("How many pixels each streamline is followed, each way"),
+                                         .type = QD_PARAM_INT,
+                                         AT (steps),
+                                         .initial = "30",
+                                         .metavar = "N",
+                                         .min = 1,
+                                         .max = QD_FLOW_MAX_STEPS,
+                                         .flags = QD_PARAM_SLIDER },
+                { .name = "passes",
+                  .label = N_("Passes"),
+                               .help = N_("A second pass makes the streaks crisp"),
+                                           .type = QD_PARAM_INT,
+                                           AT (passes),
+                                           .initial = "2",
+                                           .metavar = "1|2",
+                                           .min = 1,
+                                           .max = 2 },
+                  { .name = "method",
+                    .label = N_("Method"),
+                                 .help = N_("Exact follows the streamline of every pixel"),
+                                             .type = QD_PARAM_CHOICE,
+                                             AT (method),
+                                             .initial = "exact",
+                                             .choices = methods },
+                    { .name = "max-speed",
+                      .label = N_("Top of the scale (m/s)"),
+                          .help = N_("The speed in m/s at the top of the colour scale; by default the 99th percentile"),
+                              .type = QD_PARAM_DOUBLE,
+                              AT (max_speed),
+                              .metavar = "V",
+                              .min = 1e-6,
+                              .max = 200,
+                              .flags = QD_PARAM_PER_FILE | QD_PARAM_SLIDER },
+                      { .name = "texture-only",
+                        .label =
+                            N_("Texture only"),
+                                .help = N_("Write the grey texture alone, with no colour, axes or legend"),
+                                    .type = QD_PARAM_FLAG,
+                                    AT (texture_only) },
+                        { .name = "probe",
+                          .label =
+                              N_("Probe"),
+                                  .help = N_("Report the current at this place; may be repeated"),
+                                              .type = QD_PARAM_LIST,
+                                              AT (probes),
+                                              .metavar = "LON,LAT" },
+                          { .name = "still",
+                            .label = N_("Hold still"),
+                                         .type = QD_PARAM_FLAG,
+                                         AT (is_still),
+                                         .flags = QD_PARAM_REDRAWS },
+                          };
 
 static const QdParamTable param_table = QD_PARAM_TABLE (QdFlowParams, specs);
 
@@ -150,12 +132,18 @@ load (const char *const *paths, gconstpointer values, QdJob *job, GError **error
   return qd_flow_series_open (paths, params->u_name, params->v_name, job, error);
 }
 
+int
+qd_flow_choose_level (const QdFlowSeries *series, const QdFlowParams *params)
+{
+  return params->level != QD_PARAM_UNSET ? params->level : series->surface_level;
+}
+
 static gpointer
 fetch (gpointer source, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
   QdFlowSeries *series = source;
-  const int level = params->level != QD_PARAM_UNSET ? params->level : series->surface_level;
+  const int level = qd_flow_choose_level (series, params);
   QdFlowField *field = qd_flow_series_read (series, params->time, level, job, error);
   QdFlowSlice *slice;
 
@@ -228,7 +216,7 @@ choose_view (QdFlowView *view,
   const QdExtent *grid = &series->grid->extent,
                  *extent = qd_extent_is_set (&params->extent) ? &params->extent : grid;
 
-  if (MAX (-extent->x_min, extent->x_max) > 1e4 || MAX (-extent->y_min, extent->y_max) > 180)
+  if (MAX (-extent->x_min, extent->x_max) > 1e6 || MAX (-extent->y_min, extent->y_max) > 180)
     return qd_fail (error, QD_ERROR_USAGE,
                     _("The extent is not in degrees. Give it as WEST,SOUTH,EAST,NORTH."));
   if (!overlaps (extent, grid))

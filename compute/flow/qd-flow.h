@@ -17,6 +17,7 @@ typedef struct
   double max_speed;
   gboolean texture_only;
   GStrv probes;
+  gboolean is_still; /* in the window */
 } QdFlowParams;
 
 /* One map of a series. An atomic reference-counted box. */
@@ -41,6 +42,8 @@ typedef struct
 } QdFlowResult;
 
 extern const QdWorkload qd_flow_workload;
+
+int qd_flow_choose_level (const QdFlowSeries *series, const QdFlowParams *params);
 
 void qd_flow_result_unref (QdFlowResult *result);
 

@@ -92,3 +92,10 @@ def test_the_example_is_seeded_marked_and_alive(tmp_path):
     assert len(report["times"]) == 48
     assert 1 < report["max_speed"] < 3
     assert np.abs(early - late).max() > 0.5
+
+
+def test_the_texture_moves_with_a_panned_map(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", currents(lambda lon, lat: (-lat, lon - 15)))
+    before = texture(path, tmp_path, "--extent=12,-2,16,2", "--size=256x256")
+    after = texture(path, tmp_path, "--extent=12.5,-1.75,16.5,2.25", "--size=256x256")
+    np.testing.assert_array_equal(before[50:180, 82:200], after[66:196, 50:168])
