@@ -246,7 +246,7 @@ qd_flow_series_describe_step (const QdFlowSeries *series, int step)
   const QdFlowDate *date = &series->steps[step].date;
 
   if (!qd_flow_date_is_known (date))
-    return g_strdup_printf (_("Time step %d"), step);
+    return g_strdup_printf (_("Time step %d of %d"), step + 1, series->n_steps);
 
   for (int i = 0; i < series->n_steps; i++)
     if (series->steps[i].date.second != 0)

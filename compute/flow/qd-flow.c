@@ -238,6 +238,13 @@ qd_flow_probe_take (const QdFlowField *field, double longitude, double latitude)
   return probe;
 }
 
+/* Adding zero turns -0 into 0. */
+static double
+round_to_centimetres (double m_per_s)
+{
+  return round (100 * m_per_s) / 100 + 0.0;
+}
+
 char *
 qd_flow_probe_describe (const QdFlowProbe *probe)
 {
@@ -250,7 +257,8 @@ qd_flow_probe_describe (const QdFlowProbe *probe)
     return g_strdup_printf (_("%s %s · no current"), latitude.text, longitude.text);
   return g_strdup_printf (_("%s %s · %.2f m/s towards %03.0f° · east %.2f, north %.2f"),
                              latitude.text, longitude.text, hypot (probe->east, probe->north),
-                             fabs (bearing), probe->east, probe->north);
+                             fabs (bearing), round_to_centimetres (probe->east),
+                             round_to_centimetres (probe->north));
 }
 
 static gboolean
