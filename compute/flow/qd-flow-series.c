@@ -157,7 +157,9 @@ qd_flow_series_read (QdFlowSeries *series, int step, int level, QdJob *job, GErr
       if (switch_file (series, where->file, job, error) == NULL
           || (reader->field = qd_flow_file_read (reader->file, where->index, level, error)) == NULL)
         {
-          g_prefix_error (error, _("Time step %d: "), step);
+          g_autofree char *when = qd_flow_series_describe_step (series, step);
+
+          g_prefix_error (error, "%s: ", when);
           qd_file_prefix_error (error, reader->paths[where->file]);
           return NULL;
         }

@@ -1,5 +1,6 @@
 #include "qd-netcdf.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -8,12 +9,26 @@
 
 #define MAX_GROUP_DEPTH 8
 
+/* netCDF-C stops HDF5 from printing its errors, but only on the first thread that calls it. HDF5 is
+ * looked up, not linked, because netCDF-C can be built without it. */
+static void
+silence_hdf5 (void)
+{
+  int (*set_reporter) (gint64 stack, gpointer function, gpointer data) =
+      dlsym (RTLD_DEFAULT, "H5Eset_auto2");
+
+  if (set_reporter != NULL)
+    set_reporter (0, NULL, NULL);
+}
+
 GRecMutexLocker *
 qd_netcdf_lock (void)
 {
   static GRecMutex lock;
+  GRecMutexLocker *locker = g_rec_mutex_locker_new (&lock);
 
-  return g_rec_mutex_locker_new (&lock);
+  silence_hdf5 ();
+  return locker;
 }
 
 gboolean

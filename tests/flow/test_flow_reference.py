@@ -76,3 +76,13 @@ def test_a_cut_netcdf4_file_is_refused(tmp_path):
     path = tmp_path / "cut.nc"
     path.write_bytes(data_file("flow", "agulhas_2002.nc").read_bytes()[:1_000_000])
     assert "cut.nc: The file is damaged or cut short" in run_cli("flow", path, status=1).stderr
+
+
+def test_a_damaged_step_is_named_and_spares_the_others(tmp_path):
+    data = bytearray(data_file("flow", "agulhas_2002.nc").read_bytes())
+    data[700_000:700_400] = bytes(400)
+    path = tmp_path / "damaged.nc"
+    path.write_bytes(data)
+    message = run_cli("flow", path, "--time=224", status=1).stderr
+    assert "damaged.nc: 2002-08-13: The file is damaged" in message
+    assert probe(path, options=["--time=364"])[0]["wet_cells"] == 2552
