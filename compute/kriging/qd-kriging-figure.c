@@ -16,7 +16,8 @@
 /* That distance is measured at about this many points across the grid, and interpolated. */
 #define MESH_POINTS 200
 
-#define SCALE_SAMPLES 4000
+#define SCALE_CELLS 4000
+#define MIN_SCALE_SAMPLES 20
 #define MAX_DOTS 3000
 #define MAX_SPECKS 20000
 
@@ -124,17 +125,51 @@ shown_value (const QdKrigingFigure *figure, gsize cell)
                                                     : figure->result->prediction[cell];
 }
 
-/* Predictions take the samples' scale, which holds still while the model changes. */
+/* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
+static gboolean
+place_sample (const QdSamples *samples, guint i, const QdView *view, QdCoordinates *pixel)
+{
+  const QdCoordinates place = samples->coordinates[i];
+  const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
+
+  pixel->x = qd_view_to_x (
+      view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
+  pixel->y = qd_view_to_y (view, place.y);
+  return qd_rect_contains (&reach, pixel->x, pixel->y);
+}
+
+/* Predictions take the scale of the samples in view, which holds still while the model changes. */
+static QdColorbar
+scale_of_samples (const QdKrigingResult *result)
+{
+  const QdSamples *samples = result->samples;
+  const QdView view = { { 0, 0, result->size.width, result->size.height }, result->extent };
+  g_autofree double *values = g_new (double, MAX_SPECKS);
+  QdCoordinates pixel;
+  gsize n = 0;
+
+  for (guint i = 0; i < samples->n; i += samples->n / MAX_SPECKS + 1)
+    if (place_sample (samples, i, &view, &pixel))
+      values[n++] = samples->samples[i].value;
+  qd_sort_doubles (values, n);
+
+  if (n < MIN_SCALE_SAMPLES
+      || qd_sorted_quantile (values, n, 0.01) == qd_sorted_quantile (values, n, 0.99))
+    return (QdColorbar){ QD_COLORMAP_MEADOW, samples->low, samples->high };
+  return (QdColorbar){ QD_COLORMAP_MEADOW, qd_sorted_quantile (values, n, 0.01),
+                       qd_sorted_quantile (values, n, 0.99) };
+}
+
 static void
 choose_scale (QdKrigingFigure *figure, const Mesh *mesh)
 {
   const QdKrigingResult *result = figure->result;
   const gsize n_cells = qd_kriging_result_count_cells (result);
   QdColorbar *bar = &figure->bar;
-  double values[SCALE_SAMPLES];
+  double values[SCALE_CELLS];
   gsize n = 0;
 
-  for (gsize i = 0; i < SCALE_SAMPLES; i++)
+  for (gsize i = 0; i < SCALE_CELLS; i++)
     {
       const gsize cell = fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells;
 
@@ -145,7 +180,7 @@ choose_scale (QdKrigingFigure *figure, const Mesh *mesh)
   qd_sort_doubles (values, n);
 
   if (figure->layer == QD_KRIGING_SHOW_PREDICTION)
-    *bar = (QdColorbar){ QD_COLORMAP_MEADOW, result->samples->low, result->samples->high };
+    *bar = scale_of_samples (result);
   else if (n > 0)
     *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
                          qd_sorted_quantile (values, n, 0.995) };
@@ -257,19 +292,6 @@ qd_kriging_map (const QdSamples *samples)
                   samples->lonlat ? QD_AXIS_LATITUDE : QD_AXIS_NUMBER,
                   .has_title = TRUE,
                   .has_colorbar = TRUE };
-}
-
-/* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
-static gboolean
-place_sample (const QdSamples *samples, guint i, const QdView *view, QdCoordinates *pixel)
-{
-  const QdCoordinates place = samples->coordinates[i];
-  const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
-
-  pixel->x = qd_view_to_x (
-      view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
-  pixel->y = qd_view_to_y (view, place.y);
-  return qd_rect_contains (&reach, pixel->x, pixel->y);
 }
 
 /* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */

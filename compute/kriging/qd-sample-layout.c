@@ -134,8 +134,8 @@ measure_values (QdSamples *samples, double *values)
   for (guint i = 0; i < samples->n; i++)
     values[i] = samples->samples[i].value;
   qd_sort_doubles (values, samples->n);
-  samples->low = qd_sorted_quantile (values, samples->n, 0.01);
-  samples->high = qd_sorted_quantile (values, samples->n, 0.99);
+  samples->low = values[0];
+  samples->high = values[samples->n - 1];
 
   /* Summed about the first, so that equal values have a variance of exactly 0. */
   for (guint i = 0; i < samples->n; i++)

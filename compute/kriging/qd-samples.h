@@ -40,7 +40,7 @@ typedef struct
   QdExtent bulk;   /* the same without a few far outliers */
   QdExtent home;   /* the bulk with a margin */
   double mean, variance;
-  double low, high;           /* of the values, without the extremes */
+  double low, high;           /* of the values */
   double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */
 
   GMutex lock; /* guards the one field that changes */

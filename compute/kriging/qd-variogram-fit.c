@@ -218,6 +218,23 @@ judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, Q
         _("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
 }
 
+/* The window needs some model before it can offer sliders for a better one. */
+static void
+guess (QdVariogramModel *model, const QdVariogram *variogram, const QdSamples *samples, QdJob *job)
+{
+  if (isnan (model->nugget))
+    model->nugget = 0;
+  if (isnan (model->psill))
+    model->psill = samples->variance;
+  if (isnan (model->range))
+    model->range = 3 * variogram->plan.cutoff;
+  if (isnan (model->kappa) && model->shape == QD_SHAPE_MATERN)
+    model->kappa = kappas[0];
+  qd_job_warn (
+      job,
+      _("There are too few pairs of samples to fit a variogram, so the model is a guess. Set it by hand."));
+}
+
 static void
 steady (QdVariogramModel *model, QdJob *job)
 {
@@ -281,6 +298,8 @@ qd_variogram_fit (QdVariogramModel *model,
       *model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, variogram->plan.cutoff, NAN };
       qd_job_warn (job, _("All the values are the same, so the surface is flat."));
     }
+  else if (params->is_interactive && variogram->n_bins < MIN_BINS)
+    guess (model, variogram, samples, job);
   else if (!qd_variogram_model_is_given (params))
     {
       if (variogram->n_bins < MIN_BINS)

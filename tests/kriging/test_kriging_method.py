@@ -201,3 +201,12 @@ def test_figures_follow_the_model(command, suffix, magic, tmp_path):
 
     assert all(picture.startswith(magic) for picture in pictures)
     assert pictures[0] != pictures[1]
+
+
+@pytest.mark.parametrize("backend", ["opencl", "cuda"], indirect=True)
+def test_grid_larger_than_a_device_takes_at_once(backend, tmp_path):
+    options = ["krige", save(tmp_path, scatter(20000)), *model_options(), "--size=2100x1030"]
+    expected, report = (run_cli(*options, f"--backend={name}").json for name in ("openmp", backend))
+
+    for name in ("mean_prediction", "mean_variance"):
+        assert report[name] == pytest.approx(expected[name], rel=1e-12)

@@ -187,8 +187,9 @@ show_samples (QdKrigingPane *self, const QdSamples *samples)
 static void
 span_sliders (QdKrigingPane *self, const QdKrigingResult *result)
 {
-  const double highest = qd_variogram_get_highest (result->variogram),
-               cutoff = result->variogram->plan.cutoff;
+  const double highest =
+      MAX (qd_variogram_get_highest (result->variogram), result->samples->variance);
+  const double cutoff = result->variogram->plan.cutoff;
 
   qd_control_set_range (self->nugget, 0, highest);
   qd_control_set_range (self->psill, highest / 100, 2 * MAX (highest, result->model.psill));
@@ -276,6 +277,7 @@ qd_kriging_pane_constructed (GObject *object)
   G_OBJECT_CLASS (qd_kriging_pane_parent_class)->constructed (object);
 
   self->map = qd_canvas_new (_("Map of the kriged surface and the samples"), &map, self);
+  gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
   qd_pane_set_content (pane, GTK_WIDGET (self->map));
   qd_pane_add_control (pane, qd_pane_add_group (pane, _("Map"), FALSE), "show");
 
