@@ -2,7 +2,10 @@
 
 #include "qd-extent.h"
 
+#include <langinfo.h>
+
 #define SNIFF_BYTES 4096
+#define THIN_SPACE "\u202F"
 
 static const char *
 find_utf16 (const guint8 *data, gsize size)
@@ -189,8 +192,15 @@ QdLabel
 qd_label_count (guint64 count)
 {
   QdLabel label;
+  const int n_digits = g_snprintf (label.text, sizeof label.text, "%'" G_GUINT64_FORMAT, count);
 
-  g_snprintf (label.text, sizeof label.text, "%'" G_GUINT64_FORMAT, count);
+  /* Where the locale has no mark for thousands, long numbers are still grouped, by thin spaces. */
+  for (int at = n_digits - 3; count >= 10000 && *nl_langinfo (THOUSEP) == '\0' && at > 0; at -= 3)
+    {
+      memmove (label.text + at + strlen (THIN_SPACE), label.text + at,
+               strlen (label.text + at) + 1);
+      memcpy (label.text + at, THIN_SPACE, sizeof THIN_SPACE - 1);
+    }
   return label;
 }
 

@@ -235,8 +235,8 @@ build_slider (QdControl *self)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), *line;
 
-  self->value = g_object_new (GTK_TYPE_LABEL, "css-classes",
-                              (const char *[]){ "numeric", "dim-label", NULL }, NULL);
+  self->value =
+      g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "numeric", NULL }, NULL);
   self->reset =
       g_object_new (GTK_TYPE_BUTTON, "label",
                     _("Auto"), "tooltip-text",
