@@ -21,14 +21,8 @@ decode_again (const QdPass *pass, QdBatchFunc take_batch, gpointer data, QdJob *
 static gboolean
 check_overwrite (const QdCapture *capture, const char *path, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (path);
-
-  if (qd_file_is_same (path, capture->path)
-      || (capture->dictionary_path != NULL && qd_file_is_same (path, capture->dictionary_path)))
-    return qd_fail (error, QD_ERROR_OUTPUT,
-                    _("“%s” is an input, and will not be overwritten. Choose another name."),
-                       name);
-  return TRUE;
+  return qd_file_check_not_input (
+      path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error);
 }
 
 static QdOutput *

@@ -49,7 +49,7 @@ static const QdParamSpec specs[] = {
     QD_PARAM_INT, offsetof (QdTelemetryParams, apid), NULL, "N", 0, QD_IDLE_APID - 1,
     .flags = OF_FILE },
   { "plot", N_("Plots"), N_("The parameters that -o draws, as NAME or APID/NAME"),
-    QD_PARAM_LIST, offsetof (QdTelemetryParams, plot), NULL, "NAME,…", .flags = QD_PARAM_PER_FILE },
+    QD_PARAM_STRING, offsetof (QdTelemetryParams, plot), NULL, "NAME,…", .flags = QD_PARAM_REDRAWS },
   { "packets-out", NULL, N_("Write the packets, back to back"),
     QD_PARAM_PATH, offsetof (QdTelemetryParams, packets_out), NULL, "FILE" },
   { "values-out", NULL, N_("Write the values, in a CSV file for each APID"),
@@ -160,17 +160,15 @@ agree (gconstpointer result, gconstpointer other)
 }
 
 static GPtrArray *
-choose_series (const QdPass *pass, GStrv items, GError **error)
+choose_series (const QdPass *pass, const char *list, GError **error)
 {
   g_autoptr (GPtrArray) chosen = NULL;
-  g_autofree char *list = NULL;
   g_auto (GStrv) names = NULL;
 
-  if (items == NULL)
+  if (list == NULL)
     return qd_pass_suggest_series (pass, QD_USUAL_STRIPS);
 
   chosen = g_ptr_array_new ();
-  list = g_strjoinv (",", items);
   names = g_strsplit (list, ",", -1);
   if (g_strv_length (names) > QD_MAX_STRIPS)
     return qd_fail_null (error, QD_ERROR_USAGE,

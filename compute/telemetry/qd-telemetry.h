@@ -10,7 +10,7 @@ typedef struct
   QdLink link; /* as a request */
   char *dictionary;
   int apid;
-  GStrv plot; /* each item is one name, or several with commas between */
+  char *plot; /* names, with commas between */
   char *packets_out, *values_out;
 } QdTelemetryParams;
 

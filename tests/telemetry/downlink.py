@@ -1,0 +1,101 @@
+"""A transmitter for the tests, written from the standards and sharing nothing with the decoder."""
+
+import binascii
+import struct
+from dataclasses import dataclass
+
+import numpy as np
+
+MARKER = bytes.fromhex("1ACFFC1D")
+NOISE = {255: ("11111111", (0, 3, 5, 7)), 131071: ("00011100011100011", (0, 14))}
+
+
+def packet(apid, count, body):
+    return struct.pack(">HHH", apid, 0xC000 | count % 16384, len(body) - 1) + body
+
+
+def noise(period, size):
+    seed, taps = NOISE[period]
+    bits = [int(bit) for bit in seed]
+    while len(bits) < 8 * size:
+        bits.append(sum(bits[tap - len(seed)] for tap in taps) % 2)
+    return np.packbits(bits)
+
+
+@dataclass
+class Link:
+    kind: str = "aos"
+    length: int = 256
+    scid: int = 42
+    marker: bool = True
+    randomizer: int | None = None
+    insert_zone: int = 0
+    ocf: bool = False
+    fecf: bool = True
+
+    @property
+    def zone(self):
+        header = 8 + self.insert_zone if self.kind == "aos" else 6
+        return self.length - header - 4 * self.ocf - 2 * self.fecf
+
+    def frame(self, channel, count, pointer, zone):
+        if self.kind == "aos":
+            header = struct.pack(">HI", 1 << 14 | self.scid << 6 | channel, count % 2**24 << 8)
+            header += b"\xee" * self.insert_zone + struct.pack(">H", pointer)
+        else:
+            identifier = self.scid << 4 | channel << 1 | self.ocf
+            header = struct.pack(">HBBH", identifier, 0, count % 256, 0x1800 | pointer)
+        frame = header + zone + b"\x01\x04\x00\x07" * self.ocf
+        return frame + struct.pack(">H", binascii.crc_hqx(frame, 0xFFFF)) * self.fecf
+
+    def units(self, packets, channel=1, first_count=0):
+        """The packets and an idle one, cut into frames and coded."""
+        spare = -(sum(map(len, packets)) + 7) % self.zone
+        packets = [*packets, packet(2047, 0, bytes(1 + spare))]
+        starts = np.cumsum([0, *map(len, packets)])
+        stream = b"".join(packets)
+        mask = noise(self.randomizer, self.length) if self.randomizer else 0
+        units = []
+        for index, offset in enumerate(range(0, len(stream), self.zone)):
+            first = int(starts[np.searchsorted(starts, offset)]) - offset
+            pointer = first if first < self.zone else 0x7FF
+            frame = self.frame(channel, first_count + index, pointer, stream[offset:][: self.zone])
+            units.append(MARKER * self.marker + (np.frombuffer(frame, np.uint8) ^ mask).tobytes())
+        return units
+
+
+def xtce(types, entries=None):
+    """A dictionary for APID 7, with a parameter for each type: `types` maps names to elements."""
+    header = {"HEAD": 5, "APID": 11, "REST": 32}
+    every = {name: integer(name, bits) for name, bits in header.items()} | types
+    parameters = (f'<Parameter name="{name}" parameterTypeRef="{name}"/>' for name in every)
+    return "\n".join(
+        [
+            '<SpaceSystem xmlns="http://www.omg.org/spec/XTCE/20180204" name="Test">',
+            "<TelemetryMetaData><ParameterTypeSet>",
+            *every.values(),
+            "</ParameterTypeSet><ParameterSet>",
+            *parameters,
+            "</ParameterSet><ContainerSet>",
+            '<SequenceContainer name="Root" abstract="true"><EntryList>',
+            *map(entry, header),
+            '</EntryList></SequenceContainer><SequenceContainer name="Body"><EntryList>',
+            *(entries or map(entry, types)),
+            '</EntryList><BaseContainer containerRef="Root"><RestrictionCriteria>',
+            '<Comparison parameterRef="APID" value="7"/>',
+            "</RestrictionCriteria></BaseContainer></SequenceContainer>",
+            "</ContainerSet></TelemetryMetaData></SpaceSystem>",
+        ]
+    )
+
+
+def entry(name):
+    return f'<ParameterRefEntry parameterRef="{name}"/>'
+
+
+def integer(name, bits, encoding="unsigned", inside="", after=""):
+    return (
+        f'<IntegerParameterType name="{name}">'
+        f'<IntegerDataEncoding sizeInBits="{bits}" encoding="{encoding}">{inside}'
+        f"</IntegerDataEncoding>{after}</IntegerParameterType>"
+    )

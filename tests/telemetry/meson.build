@@ -1,0 +1,3 @@
+unit_tests += {
+  'replay': {'sources': files('test-replay.c'), 'dependencies': workload_deps['telemetry']},
+}

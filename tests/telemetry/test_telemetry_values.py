@@ -1,0 +1,190 @@
+"""Dictionaries, calibration, limits and the example, against Python's own arithmetic."""
+
+import csv
+import random
+
+import numpy as np
+import pytest
+from support import run_cli
+from telemetry.downlink import entry, integer, packet, xtce
+
+BYTES = [bytes([value]) for value in range(256)]
+
+
+@pytest.fixture
+def decode(tmp_path):
+    """Runs the bodies as packets of APID 7. Returns the outcome and the exported columns."""
+
+    def run(dictionary, bodies, *options, status=0):
+        packets = (packet(7, index, body) for index, body in enumerate(bodies))
+        files = [tmp_path / "packets", "--dictionary", tmp_path / "mission.def"]
+        files[0].write_bytes(b"".join(packets))
+        files[2].write_bytes(dictionary if isinstance(dictionary, bytes) else dictionary.encode())
+        outcome = run_cli("telemetry", *files, "--values-out", tmp_path, *options, status=status)
+        if not (tmp_path / "apid7.csv").exists():
+            return outcome, {}
+        with open(tmp_path / "apid7.csv", newline="", encoding="utf-8") as file:
+            return outcome, {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
+
+    return run
+
+
+def signed(word, bits, encoding):
+    if encoding == "unsigned" or word < 1 << (bits - 1):
+        return word
+    if encoding == "signMagnitude":
+        return (1 << (bits - 1)) - word
+    return word - (1 << bits) + (encoding == "onesComplement")
+
+
+@pytest.mark.parametrize(
+    "encoding", ["unsigned", "twosComplement", "onesComplement", "signMagnitude"]
+)
+def test_integers_of_every_width_are_exact(encoding, backend, decode):
+    widths = range(1, 65)
+    size = sum(widths) // 8
+    bodies = [bytes(size), b"\xff" * size, *(random.Random(i).randbytes(size) for i in range(200))]
+    types = {f"W{bits}": integer(f"W{bits}", bits, encoding) for bits in widths}
+    outcome, columns = decode(xtce(types), bodies, "--backend", backend)
+    sums = {each["name"]: each["sum"] for each in outcome.json["parameters"]}
+
+    shift = 8 * size
+    for bits in widths:
+        shift -= bits
+        words = (int.from_bytes(body, "big") >> shift & (1 << bits) - 1 for body in bodies)
+        expected = [signed(word, bits, encoding) for word in words]
+        assert list(map(int, columns[f"W{bits}"])) == expected
+        assert sums[f"W{bits}"] == sum(expected)
+
+
+def test_a_spline_is_invalid_beyond_its_ends(backend, decode):
+    points = {200: -4, 10: 1.5, 90: 30}
+    spline = "".join(f'<SplinePoint raw="{x}" calibrated="{y}"/>' for x, y in points.items())
+    inside = f"<DefaultCalibrator><SplineCalibrator>{spline}</SplineCalibrator></DefaultCalibrator>"
+    _, columns = decode(xtce({"T": integer("T", 8, inside=inside)}), BYTES, "--backend", backend)
+
+    expected = np.interp(range(256), [10, 90, 200], [1.5, 30, -4], left=np.nan, right=np.nan)
+    found = [float(cell or "nan") for cell in columns["T"]]
+    np.testing.assert_allclose(found, expected, rtol=1e-12)
+
+
+def test_the_most_severe_limit_counts(decode):
+    alarm = """<DefaultAlarm><StaticAlarmRanges><WarningRange minInclusive="10" maxExclusive="200"/>
+        <CriticalRange maxInclusive="250"/></StaticAlarmRanges></DefaultAlarm>"""
+    outcome, _ = decode(xtce({"V": integer("V", 8, after=alarm)}), BYTES)
+
+    alarms = {each["level"]: each["count"] for each in outcome.json["alarms"]}
+    assert alarms == {"warning": 10 + 51, "critical": 5}
+
+
+def test_an_entry_can_have_a_place_of_its_own(decode):
+    placed = """<ParameterRefEntry parameterRef="B"><LocationInContainerInBits
+        referenceLocation="containerStart"><FixedValue>64</FixedValue>
+        </LocationInContainerInBits></ParameterRefEntry>"""
+    types = {name: integer(name, 8) for name in "AB"}
+    _, columns = decode(xtce(types, [entry("A"), placed]), [b"\x01\x02\x03"])
+
+    assert (columns["A"], columns["B"]) == (["1"], ["3"])
+
+
+def test_packets_that_do_not_fit_warn_once_and_are_never_read_past_their_end(decode):
+    types = {name: integer(name, 8) for name in "AB"}
+    outcome, columns = decode(xtce(types), [b"\x01", b"\x02\x03\x04", b"\x05", b"\x06\x07\x08\x09"])
+
+    assert (columns["A"], columns["B"]) == (["1", "2", "5", "6"], ["", "3", "", "7"])
+    shorter, longer = outcome.json["warnings"]
+    assert "APID 7 has packets shorter" in shorter
+    assert "APID 7 has packets longer" in longer
+
+
+MATH = "<DefaultCalibrator><MathOperationCalibrator/></DefaultCalibrator>"
+REPEATED = '<ParameterRefEntry parameterRef="A"><RepeatEntry/></ParameterRefEntry>'
+
+
+@pytest.mark.parametrize(
+    ("dictionary", "word"),
+    [
+        (xtce({"A": integer("A", 8, inside=MATH)}), "MathOperationCalibrator"),
+        (xtce({"A": integer("A", 8, "packedBCD")}), "packedBCD"),
+        (xtce({"A": integer("A", "eight")}), "eight"),
+        (xtce({"A": '<ArrayParameterType name="A"/>'}), "ArrayParameterType"),
+        (xtce({"A": integer("A", 8)}, [REPEATED]), "RepeatEntry"),
+        (xtce({}, [entry("NOWHERE")]), "NOWHERE"),
+    ],
+    ids=lambda value: value if len(value) < 30 else "",
+)
+def test_what_is_unsupported_is_named_with_its_line_and_gives_no_values(dictionary, word, decode):
+    line = dictionary[: dictionary.index(word)].count("\n") + 1
+    report = decode(dictionary, BYTES)[0].json
+
+    assert report["parameters"] == []
+    assert f"mission.def, line {line}: " in report["warnings"][0]
+    assert word in report["warnings"][0]
+
+
+def test_a_container_that_includes_itself_is_reported(decode):
+    loop = '<ContainerRefEntry containerRef="Root"/>'
+    dictionary = xtce({"A": integer("A", 8)}).replace(entry("REST"), loop)
+
+    assert "without end" in decode(dictionary, BYTES)[0].json["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("dictionary", "cause"),
+    [
+        (xtce({})[:500], "broken at line"),
+        ("<html/>", "not XTCE"),
+        ("<SpaceSystem/>", "no telemetry packets"),
+        ('<!DOCTYPE a [<!ENTITY b "c">]>' + xtce({}), "entities"),
+        ("x,y\n1,2\n", "not a dictionary"),
+        ("name,data_type,bit_length\nA,uint,8\nB,uint(4),8\n", "Line 3"),
+    ],
+    ids=["cut", "html", "bare", "entity", "table", "array"],
+)
+def test_a_wrong_dictionary_is_refused(dictionary, cause, decode):
+    message = decode(dictionary, BYTES, status=1)[0].stderr
+
+    assert "mission.def" in message
+    assert cause in message
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_dictionary_reads_the_same_however_it_was_saved(encoding, decode):
+    text = '\r\n<?xml version="1.0" encoding="UTF-8"?>\r\n' + xtce({"Tür": integer("Tür", 8)})
+
+    assert decode(text.encode(encoding), [b"\x2a"])[1]["Tür"] == ["42"]
+
+
+def test_a_csv_dictionary_applies_to_its_apid_alone(decode):
+    table = "name, data_type, bit_length\nA, int, 4\nSPARE, fill, 4\nB, float, 32\n"
+    bodies = [b"\xe0\x3f\xc0\x00\x00"]
+
+    assert decode(table, bodies, "--apid", 8)[1] == {}
+    columns = decode(table, bodies, "--apid", 7)[1]
+    assert (columns["A"], columns["B"]) == (["-2"], ["1.5"])
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    return run_cli("example", "telemetry", "-o", tmp_path_factory.mktemp("example")).json["files"]
+
+
+def test_the_example_tells_its_story(example, backend, tmp_path):
+    report = run_cli("telemetry", *example, "--backend", backend, "--values-out", tmp_path).json
+    ranges = {each["name"]: (each["min"], each["max"]) for each in report["parameters"]}
+
+    assert report["warnings"] == []
+    assert report["counts"]["crc_failed_frames"] == 3
+    assert report["counts"]["vcs"]["1"]["missing_frames"] == 4
+    assert ranges["SUNLIGHT"] == (0, 1)
+    assert {each["level"] for each in report["alarms"]} == {"warning", "critical"}
+    assert "SYNTHETIC" in (tmp_path / "apid300.csv").read_text()
+
+
+def test_the_picture_follows_the_chosen_parameters(example, tmp_path):
+    for name in ("MODE", "200/LATITUDE,MODE"):
+        run_cli("telemetry", *example, "--plot", name, "-o", tmp_path / f"{len(name)}.png")
+
+    assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 2
+    failure = run_cli("telemetry", *example, "--plot", "NOPE", "-o", tmp_path / "x.png", status=1)
+    assert "NOPE" in failure.stderr

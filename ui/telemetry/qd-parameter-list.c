@@ -1,0 +1,331 @@
+#include "qd-telemetry-widgets.h"
+
+#define MIN_LIST_HEIGHT 170
+
+#define QD_TYPE_SERIES_ITEM (qd_series_item_get_type ())
+G_DECLARE_FINAL_TYPE (QdSeriesItem, qd_series_item, QD, SERIES_ITEM, GObject)
+
+struct _QdSeriesItem
+{
+  GObject parent_instance;
+
+  const QdSeries *series;
+  char *keywords; /* case-folded; made by the first search */
+};
+
+G_DEFINE_FINAL_TYPE (QdSeriesItem, qd_series_item, G_TYPE_OBJECT)
+
+static void
+qd_series_item_finalize (GObject *object)
+{
+  g_free (QD_SERIES_ITEM (object)->keywords);
+
+  G_OBJECT_CLASS (qd_series_item_parent_class)->finalize (object);
+}
+
+static void
+qd_series_item_class_init (QdSeriesItemClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = qd_series_item_finalize;
+}
+
+static void
+qd_series_item_init (QdSeriesItem *self)
+{
+}
+
+struct _QdParameterList
+{
+  GtkBox parent_instance;
+
+  QdPlayer *player;
+  GtkEditable *search;
+  GListStore *items;
+  GtkFilter *filter;
+  GtkListView *view;
+  GStrv words;     /* of the search */
+  GPtrArray *rows; /* those that show a series */
+};
+
+/* The widgets of one list item. */
+typedef struct
+{
+  QdParameterList *list;
+  const QdSeries *series;
+  GtkCheckButton *check;
+  GtkLabel *name, *apid, *value;
+} Row;
+
+G_DEFINE_FINAL_TYPE (QdParameterList, qd_parameter_list, GTK_TYPE_BOX)
+
+static gboolean
+matches (gpointer object, gpointer data)
+{
+  const QdParameterList *self = data;
+  QdSeriesItem *item = object;
+  const QdParameter *parameter = item->series->parameter;
+
+  for (guint i = 0; self->words != NULL && self->words[i] != NULL; i++)
+    {
+      if (item->keywords == NULL)
+        {
+          g_autofree char *text =
+              g_strdup_printf ("%u/%s %s", item->series->apid, parameter->name,
+                               parameter->description != NULL ? parameter->description : "");
+
+          item->keywords = g_utf8_casefold (text, -1);
+        }
+      if (strstr (item->keywords, self->words[i]) == NULL)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+on_search_changed (QdParameterList *self)
+{
+  g_autofree char *text = g_utf8_casefold (gtk_editable_get_text (self->search), -1);
+
+  g_strfreev (self->words);
+  self->words = g_strsplit (text, " ", -1);
+  gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
+}
+
+static void
+show_value (gpointer data, gpointer unused)
+{
+  const Row *row = data;
+  QdAlarmLevel alarm;
+  g_autofree char *text =
+      qd_replay_read (qd_player_get_replay (row->list->player), row->series, &alarm);
+
+  qd_label_update (row->value, text != NULL ? text : "–");
+  qd_widget_set_css_class (row->value, "warning",
+                           alarm > QD_ALARM_NONE && alarm < QD_ALARM_DISTRESS);
+  qd_widget_set_css_class (row->value, "error", alarm >= QD_ALARM_DISTRESS);
+}
+
+static void
+show_check (gpointer data, gpointer unused)
+{
+  const Row *row = data;
+
+  gtk_check_button_set_active (row->check, qd_player_is_plotted (row->list->player, row->series));
+}
+
+static void
+on_values_changed (QdParameterList *self)
+{
+  g_ptr_array_foreach (self->rows, show_value, NULL);
+}
+
+static void
+on_plots_changed (QdParameterList *self)
+{
+  g_ptr_array_foreach (self->rows, show_check, NULL);
+}
+
+static void
+on_toggled (Row *row)
+{
+  if (row->series != NULL)
+    qd_player_set_plotted (row->list->player, row->series,
+                           gtk_check_button_get_active (row->check));
+}
+
+static void
+on_activate (QdParameterList *self, guint position)
+{
+  g_autoptr (QdSeriesItem) item =
+      g_list_model_get_item (G_LIST_MODEL (gtk_list_view_get_model (self->view)), position);
+
+  if (item != NULL)
+    qd_player_set_plotted (self->player, item->series,
+                           !qd_player_is_plotted (self->player, item->series));
+}
+
+static void
+on_search_activate (QdParameterList *self)
+{
+  on_search_changed (self);
+  on_activate (self, 0);
+}
+
+static gpointer
+append (GtkBox *box, GtkWidget *widget, const char *style)
+{
+  gtk_widget_add_css_class (widget, style);
+  gtk_box_append (box, widget);
+  return widget;
+}
+
+static void
+set_up_row (QdParameterList *self, GtkListItem *item)
+{
+  GtkBox *box =
+      g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 4, "margin-end", 10, NULL);
+  Row *row = g_new0 (Row, 1);
+
+  row->list = self;
+  row->check = GTK_CHECK_BUTTON (gtk_check_button_new ());
+  gtk_box_append (box, GTK_WIDGET (row->check));
+  row->name = append (box,
+                      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
+                                    PANGO_ELLIPSIZE_MIDDLE, "width-chars", 8, "max-width-chars", 8,
+                                    "single-line-mode", TRUE, NULL),
+                      "caption-heading");
+  row->value = append (box,
+                       g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "ellipsize",
+                                     PANGO_ELLIPSIZE_END, "width-chars", 12, "max-width-chars", 12,
+                                     "single-line-mode", TRUE, NULL),
+                       "caption");
+  row->apid = append (
+      box, g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 3, "opacity", 0.55, NULL),
+      "caption");
+  gtk_widget_add_css_class (GTK_WIDGET (row->value), "numeric");
+
+  g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_toggled), row);
+  g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
+  gtk_list_item_set_child (item, GTK_WIDGET (box));
+}
+
+static void
+bind_row (QdParameterList *self, GtkListItem *item)
+{
+  const QdSeries *series = QD_SERIES_ITEM (gtk_list_item_get_item (item))->series;
+  const QdParameter *parameter = series->parameter;
+  const QdPass *pass = qd_player_get_pass (self->player);
+  g_autofree char *apid = g_strdup_printf ("%u", series->apid);
+  g_autofree char *action = g_strdup_printf (_("Plot %s"), parameter->name);
+  g_autofree char *title = g_strdup_printf ("%s · APID %u", parameter->name, series->apid);
+  g_autofree char *tooltip = g_strjoin ("\n", title, parameter->description, NULL);
+  Row *row = g_object_get_data (G_OBJECT (item), "row");
+
+  row->series = series;
+  gtk_label_set_text (row->name, parameter->name);
+  gtk_label_set_text (row->apid, apid);
+  gtk_widget_set_visible (GTK_WIDGET (row->apid),
+                          pass->apids[series->apid].packets < pass->counts.packets);
+  gtk_widget_set_sensitive (GTK_WIDGET (row->check),
+                            qd_parameter_type_is_numeric (parameter->type));
+  gtk_widget_set_tooltip_text (gtk_list_item_get_child (item), tooltip);
+  qd_widget_set_accessible_label (row->check, action);
+  show_check (row, NULL);
+  show_value (row, NULL);
+  g_ptr_array_add (self->rows, row);
+}
+
+static void
+unbind_row (QdParameterList *self, GtkListItem *item)
+{
+  Row *row = g_object_get_data (G_OBJECT (item), "row");
+
+  row->series = NULL;
+  g_ptr_array_remove_fast (self->rows, row);
+}
+
+/* Headers and time codes go last. */
+static void
+on_pass_changed (QdParameterList *self)
+{
+  const GPtrArray *all = qd_player_get_pass (self->player)->series;
+  g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (g_object_unref);
+
+  for (int is_bookkeeping = FALSE; is_bookkeeping <= TRUE; is_bookkeeping++)
+    for (guint i = 0; i < all->len; i++)
+      if (((const QdSeries *) all->pdata[i])->is_bookkeeping == is_bookkeeping)
+        {
+          QdSeriesItem *item = g_object_new (QD_TYPE_SERIES_ITEM, NULL);
+
+          item->series = all->pdata[i];
+          g_ptr_array_add (items, item);
+        }
+  g_list_store_splice (self->items, 0, g_list_model_get_n_items (G_LIST_MODEL (self->items)),
+                       items->pdata, items->len);
+}
+
+GtkWidget *
+qd_parameter_list_new (QdPlayer *player)
+{
+  QdParameterList *self = g_object_new (QD_TYPE_PARAMETER_LIST, "orientation",
+                                        GTK_ORIENTATION_VERTICAL, "vexpand", TRUE, NULL);
+
+  self->player = player;
+  g_signal_connect_object (player, "pass-changed", G_CALLBACK (on_pass_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (player, "plots-changed", G_CALLBACK (on_plots_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (player, "values-changed", G_CALLBACK (on_values_changed), self,
+                           G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}
+
+/* The rows must go while this list can still hear of it. */
+static void
+qd_parameter_list_dispose (GObject *object)
+{
+  QdParameterList *self = QD_PARAMETER_LIST (object);
+
+  if (self->view != NULL)
+    gtk_list_view_set_model (g_steal_pointer (&self->view), NULL);
+
+  G_OBJECT_CLASS (qd_parameter_list_parent_class)->dispose (object);
+}
+
+static void
+qd_parameter_list_finalize (GObject *object)
+{
+  QdParameterList *self = QD_PARAMETER_LIST (object);
+
+  g_strfreev (self->words);
+  g_ptr_array_unref (self->rows);
+
+  G_OBJECT_CLASS (qd_parameter_list_parent_class)->finalize (object);
+}
+
+static void
+qd_parameter_list_class_init (QdParameterListClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = qd_parameter_list_dispose;
+  G_OBJECT_CLASS (klass)->finalize = qd_parameter_list_finalize;
+}
+
+static GtkWidget *
+make_view (QdParameterList *self)
+{
+  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
+  GtkFilterListModel *found;
+
+  self->items = g_list_store_new (QD_TYPE_SERIES_ITEM);
+  self->filter = GTK_FILTER (gtk_custom_filter_new (matches, self, NULL));
+  found = gtk_filter_list_model_new (G_LIST_MODEL (self->items), self->filter);
+
+  g_signal_connect_swapped (factory, "setup", G_CALLBACK (set_up_row), self);
+  g_signal_connect_swapped (factory, "bind", G_CALLBACK (bind_row), self);
+  g_signal_connect_swapped (factory, "unbind", G_CALLBACK (unbind_row), self);
+  return gtk_list_view_new (GTK_SELECTION_MODEL (gtk_no_selection_new (G_LIST_MODEL (found))),
+                            factory);
+}
+
+static void
+qd_parameter_list_init (QdParameterList *self)
+{
+  self->rows = g_ptr_array_new ();
+  self->view = GTK_LIST_VIEW (make_view (self));
+  self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "name", "search", "placeholder-text",
+                               _("Name, description or APID"), "margin-start", 6, "margin-end", 6,
+                                  "margin-top", 6, "margin-bottom", 4, NULL);
+
+  gtk_widget_set_name (GTK_WIDGET (self->view), "parameters");
+  qd_widget_set_accessible_label (self->view, _("Parameters"));
+  qd_widget_set_accessible_label (self->search, _("Search the parameters"));
+  g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_activate), self);
+  g_signal_connect_swapped (self->search, "search-changed", G_CALLBACK (on_search_changed), self);
+  g_signal_connect_swapped (self->search, "activate", G_CALLBACK (on_search_activate), self);
+
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->search));
+  gtk_box_append (GTK_BOX (self),
+                  g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
+                                "hscrollbar-policy", GTK_POLICY_NEVER, "min-content-height",
+                                MIN_LIST_HEIGHT, NULL));
+}

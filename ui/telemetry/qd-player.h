@@ -1,0 +1,51 @@
+/* The state of the telemetry pane's playback, without GTK: the replay, what is plotted, and the
+ * transport.
+ *
+ * Properties: playing, looping, speed (an index into the speeds).
+ * Signals:
+ *   pass-changed           there is another pass; the old one's series last until this returns
+ *   plots-changed          a series was added or removed
+ *   chart-changed          there is a new picture
+ *   values-changed         time to read values and counts again: a few times a second
+ *   failed (char *message) the replay has stopped for good */
+
+#pragma once
+
+#include "qd-replay.h"
+
+#define QD_N_SPEEDS 10
+
+#define QD_TYPE_PLAYER (qd_player_get_type ())
+G_DECLARE_FINAL_TYPE (QdPlayer, qd_player, QD, PLAYER, GObject)
+
+QdPlayer *qd_player_new (void);
+
+/* A new file starts to play, with full plots. Otherwise the plots and the place are kept where they
+ * can be. */
+void
+qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboolean is_new_file);
+
+/* Nothing plays while the pane is hidden. */
+void qd_player_set_shown (QdPlayer *self, gboolean is_shown);
+
+/* NULL until there is a pass. */
+const QdPass *qd_player_get_pass (QdPlayer *self);
+QdReplay *qd_player_get_replay (QdPlayer *self);
+const QdStripChart *qd_player_get_chart (QdPlayer *self);
+
+double qd_player_get_position (QdPlayer *self);
+void qd_player_seek (QdPlayer *self, double position);
+
+/* @factor is above 1 for a shorter span; fitting goes back to the usual one. */
+void qd_player_zoom (QdPlayer *self, double factor);
+void qd_player_fit (QdPlayer *self);
+
+QdLabel qd_player_label_speed (QdPlayer *self, guint index);
+
+gboolean qd_player_is_plotted (QdPlayer *self, const QdSeries *series);
+
+/* One more than fits takes the place of the first. */
+void qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted);
+
+/* "APID/NAME,…" */
+char *qd_player_list_plots (QdPlayer *self);

@@ -1,0 +1,322 @@
+/* A pass replayed into scrolling plots. */
+
+#include "qd-pane.h"
+
+#include "qd-file.h"
+#include "qd-telemetry-widgets.h"
+#include "qd-telemetry.h"
+
+#define DICTIONARY_EXTENSIONS ".xml .xtce .csv"
+
+static const char *const link_settings[] = {
+  "input",       "frame-type", "frame-length", "scid", "randomizer",    "rs-interleave",
+  "insert-zone", "fhec",       "ocf",          "fecf", "packet-prefix", "apid"
+};
+
+#define QD_TYPE_TELEMETRY_PANE (qd_telemetry_pane_get_type ())
+G_DECLARE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD, TELEMETRY_PANE, QdPane)
+
+struct _QdTelemetryPane
+{
+  QdPane parent_instance;
+
+  QdPlayer *player;
+  QdCanvas *canvas;
+  QdControl *controls[G_N_ELEMENTS (link_settings)];
+
+  char *opening_capture;        /* the last one asked for */
+  char *waiting_dictionary;     /* opened before any capture */
+  gboolean inherits_dictionary; /* the capture being opened is tried with the last one's */
+};
+
+G_DEFINE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD_TYPE_PANE)
+
+static QdModel *
+get_model (QdTelemetryPane *self)
+{
+  return qd_pane_get_model (QD_PANE (self));
+}
+
+/* The view of the first plot, which has the time axis of all; FALSE if there is none. */
+static gboolean
+get_time_view (QdTelemetryPane *self, QdView *view)
+{
+  const QdStripChart *chart = qd_player_get_chart (self->player);
+  GtkWidget *canvas = GTK_WIDGET (self->canvas);
+
+  if (chart == NULL || chart->n_traces == 0)
+    return FALSE;
+  *view = qd_strip_chart_get_view (
+      chart, 0, &(QdRect){ 0, 0, gtk_widget_get_width (canvas), gtk_widget_get_height (canvas) });
+  return TRUE;
+}
+
+/* The time under the pointer, or NaN. */
+static double
+find_cursor (QdTelemetryPane *self)
+{
+  QdView view;
+  double x, y;
+
+  if (!qd_canvas_get_pointer (self->canvas, &x, &y) || !get_time_view (self, &view)
+      || !qd_rect_contains (&view.frame, x, view.frame.y))
+    return NAN;
+  return MIN (qd_view_from_x (&view, x), qd_player_get_chart (self->player)->now);
+}
+
+static void
+draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  QdTelemetryPane *self = data;
+  const QdStripChart *chart = qd_player_get_chart (self->player);
+
+  if (chart == NULL)
+    return;
+
+  qd_strip_chart_draw (chart, cr, area, theme, find_cursor (self));
+  if (chart->n_traces == 0)
+    {
+      qd_paint_set_color (cr, theme->dim_text);
+      qd_paint_text (cr, chart->pass->series->len > 0
+                     ? _("Tick a parameter in the list to plot it.")
+                     : _("No packet of this capture could be decoded."), QD_TEXT_TITLE,
+                          area->width / 2, area->height / 2, 0.5, 0.5);
+    }
+}
+
+static char *
+describe_point (double x, double y, gpointer data)
+{
+  QdTelemetryPane *self = data;
+  const double cursor = find_cursor (self);
+
+  return isnan (cursor)
+             ? NULL
+             : g_strdup (qd_pass_label_time (qd_player_get_pass (self->player), cursor, TRUE).text);
+}
+
+static void
+zoom (double factor, double x, double y, gpointer data)
+{
+  qd_player_zoom (QD_TELEMETRY_PANE (data)->player, factor);
+}
+
+static void
+fit (gpointer data)
+{
+  qd_player_fit (QD_TELEMETRY_PANE (data)->player);
+}
+
+static void
+pan (double dx, double dy, gpointer data)
+{
+  QdTelemetryPane *self = data;
+  QdView view;
+
+  if (dx != 0 && get_time_view (self, &view))
+    qd_player_seek (self->player, qd_player_get_position (self->player)
+                                      - dx * qd_extent_width (&view.extent) / view.frame.width);
+}
+
+static char *
+describe (QdPane *pane, const QdScene *scene)
+{
+  const QdPass *pass = scene->result;
+  g_autofree char *link = qd_link_describe (&pass->capture->link);
+
+  return g_strjoin ("\n", link,
+                    qd_capture_has_dictionary (pass->capture)
+                        ? NULL
+                        : _("Open a dictionary to see what the packets hold."), NULL);
+}
+
+static void
+show_detected_settings (QdTelemetryPane *self, const QdLink *link)
+{
+  const QdTelemetryParams detected = { *link, .apid = QD_PARAM_UNSET };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
+    {
+      const QdParamSpec *spec = qd_params_find (qd_telemetry_workload.params, link_settings[i]);
+      g_autofree char *text = qd_param_format (spec, &detected);
+
+      qd_control_set_automatic (self->controls[i],
+                                link->input != QD_INPUT_PACKETS || i == 0 ? text : NULL);
+    }
+}
+
+static void
+scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
+  QdPass *pass = scene->result;
+
+  show_detected_settings (self, &pass->capture->link);
+  qd_player_set_pass (self->player, pass, &scene->target, is_new_file);
+
+  /* The dictionary was another spacecraft's. */
+  if (is_new_file && self->inherits_dictionary && pass->series->len == 0)
+    {
+      self->inherits_dictionary = FALSE;
+      qd_model_open (get_model (self), (const char *[]){ pass->capture->path, NULL });
+    }
+}
+
+static const QdCapture *
+get_own_capture (QdTelemetryPane *self)
+{
+  const QdScene *scene = qd_model_get_scene (get_model (self));
+
+  return scene != NULL && !scene->is_example ? scene->source : NULL;
+}
+
+static void
+open_dictionary (QdTelemetryPane *self, const char *path)
+{
+  const QdCapture *capture = get_own_capture (self);
+  const char *partner = capture != NULL ? capture->path : NULL;
+
+  if (self->opening_capture != NULL && qd_model_is_busy (get_model (self)))
+    partner = self->opening_capture;
+  if (partner == NULL)
+    self->waiting_dictionary = g_strdup (path);
+  qd_model_open (get_model (self), partner != NULL ? (const char *[]){ partner, path, NULL }
+                                                   : (const char *[]){ path, NULL });
+}
+
+static void
+open_capture (QdTelemetryPane *self, const char *path, const char *dictionary)
+{
+  const QdCapture *capture = get_own_capture (self);
+
+  self->inherits_dictionary =
+      dictionary == NULL && capture != NULL && capture->dictionary_path != NULL;
+  g_free (self->opening_capture);
+  self->opening_capture = g_strdup (path);
+  qd_model_open (
+      get_model (self),
+      (const char *[]){ path, self->inherits_dictionary ? capture->dictionary_path : dictionary,
+                        NULL });
+}
+
+/* A capture and its dictionary may come one after the other, in either order. The main thread reads
+ * no files, so here they are told apart by name. */
+static void
+open_files (QdPane *pane, const char *const *paths)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
+  g_autofree char *waiting = g_steal_pointer (&self->waiting_dictionary);
+
+  self->inherits_dictionary = FALSE;
+  if (paths[1] != NULL)
+    {
+      g_clear_pointer (&self->opening_capture, g_free);
+      qd_model_open (get_model (self), paths);
+    }
+  else if (qd_file_has_extension (paths[0], DICTIONARY_EXTENSIONS))
+    open_dictionary (self, paths[0]);
+  else
+    open_capture (self, paths[0], waiting);
+}
+
+/* An export draws what is plotted. */
+static void
+on_plots_changed (QdTelemetryPane *self)
+{
+  g_autofree char *list = qd_player_list_plots (self->player);
+
+  qd_model_set_param (get_model (self), "plot", *list != '\0' ? list : NULL, NULL);
+}
+
+static void
+on_failed (QdTelemetryPane *self, const char *message)
+{
+  qd_model_set_error (get_model (self), message);
+}
+
+static void
+on_state_changed (QdTelemetryPane *self)
+{
+  if (!qd_model_is_busy (get_model (self)))
+    g_clear_pointer (&self->opening_capture, g_free);
+}
+
+static void
+qd_telemetry_pane_constructed (GObject *object)
+{
+  static const QdCanvasDelegate plots = { draw,       describe_point, .zoom = zoom,
+                                          .pan = pan, .fit = fit,     .follows_pointer = TRUE };
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (object);
+  QdPane *pane = QD_PANE (object);
+  GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkListBox *settings;
+
+  G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->constructed (object);
+
+  self->canvas = qd_canvas_new (_("Plots of the chosen parameters against time"), &plots, self);
+  gtk_widget_set_vexpand (GTK_WIDGET (self->canvas), TRUE);
+  gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->canvas));
+  gtk_box_append (GTK_BOX (content), qd_transport_bar_new (self->player));
+  qd_pane_set_content (pane, content);
+
+  qd_pane_add_card (pane, _("Parameters"), qd_parameter_list_new (self->player));
+  qd_pane_add_card (pane, _("Link"), qd_link_panel_new (self->player));
+  settings = qd_pane_add_group (pane, _("Link Settings"), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
+    self->controls[i] = qd_pane_add_control (pane, settings, link_settings[i]);
+
+  g_signal_connect_object (self->player, "chart-changed", G_CALLBACK (qd_canvas_redraw),
+                           self->canvas, G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->player, "plots-changed", G_CALLBACK (on_plots_changed), self);
+  g_signal_connect_swapped (self->player, "failed", G_CALLBACK (on_failed), self);
+  g_signal_connect_swapped (get_model (self), "state-changed", G_CALLBACK (on_state_changed), self);
+}
+
+static void
+qd_telemetry_pane_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_telemetry_pane_parent_class)->map (widget);
+
+  qd_player_set_shown (QD_TELEMETRY_PANE (widget)->player, TRUE);
+}
+
+static void
+qd_telemetry_pane_unmap (GtkWidget *widget)
+{
+  qd_player_set_shown (QD_TELEMETRY_PANE (widget)->player, FALSE);
+
+  GTK_WIDGET_CLASS (qd_telemetry_pane_parent_class)->unmap (widget);
+}
+
+static void
+qd_telemetry_pane_finalize (GObject *object)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (object);
+
+  g_object_unref (self->player);
+  g_free (self->opening_capture);
+  g_free (self->waiting_dictionary);
+
+  G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->finalize (object);
+}
+
+static void
+qd_telemetry_pane_class_init (QdTelemetryPaneClass *klass)
+{
+  QdPaneClass *pane_class = QD_PANE_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->constructed = qd_telemetry_pane_constructed;
+  G_OBJECT_CLASS (klass)->finalize = qd_telemetry_pane_finalize;
+  GTK_WIDGET_CLASS (klass)->map = qd_telemetry_pane_map;
+  GTK_WIDGET_CLASS (klass)->unmap = qd_telemetry_pane_unmap;
+  pane_class->workload = &qd_telemetry_workload;
+  pane_class->describe = describe;
+  pane_class->scene_changed = scene_changed;
+  pane_class->open = open_files;
+}
+
+static void
+qd_telemetry_pane_init (QdTelemetryPane *self)
+{
+  self->player = qd_player_new ();
+}

@@ -1,0 +1,128 @@
+#include "qd-telemetry-widgets.h"
+
+struct _QdTransportBar
+{
+  GtkBox parent_instance;
+
+  QdPlayer *player;
+  GtkToggleButton *play;
+  GtkRange *slider; /* from 0 to 1 */
+  GtkLabel *time;
+  GtkDropDown *speed;
+  GBinding *speed_binding;
+};
+
+G_DEFINE_FINAL_TYPE (QdTransportBar, qd_transport_bar, GTK_TYPE_BOX)
+
+static void
+show_playing (QdTransportBar *self)
+{
+  const gboolean is_playing = gtk_toggle_button_get_active (self->play);
+
+  gtk_button_set_icon_name (GTK_BUTTON (self->play), is_playing ? "media-playback-pause-symbolic"
+                                                                : "media-playback-start-symbolic");
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->play), is_playing ? _("Pause") : _("Play"));
+}
+
+static void
+on_slider_moved (QdTransportBar *self)
+{
+  const QdPass *pass = qd_player_get_pass (self->player);
+
+  if (pass != NULL)
+    qd_player_seek (self->player,
+                    pass->start + gtk_range_get_value (self->slider) * (pass->end - pass->start));
+}
+
+static void
+show_position (QdTransportBar *self)
+{
+  const QdPass *pass = qd_player_get_pass (self->player);
+  const double position = qd_player_get_position (self->player);
+
+  g_signal_handlers_block_by_func (self->slider, on_slider_moved, self);
+  gtk_range_set_value (self->slider, (position - pass->start) / (pass->end - pass->start));
+  g_signal_handlers_unblock_by_func (self->slider, on_slider_moved, self);
+  qd_label_update (self->time, qd_pass_label_time (pass, position, TRUE).text);
+}
+
+/* Speeds are in packets a second where the packets have no time. */
+static void
+list_speeds (QdTransportBar *self)
+{
+  g_autoptr (GtkStringList) labels = gtk_string_list_new (NULL);
+
+  for (guint i = 0; i < QD_N_SPEEDS; i++)
+    gtk_string_list_append (labels, qd_player_label_speed (self->player, i).text);
+
+  g_clear_pointer (&self->speed_binding, g_binding_unbind);
+  gtk_drop_down_set_model (self->speed, G_LIST_MODEL (labels));
+  self->speed_binding = g_object_bind_property (self->player, "speed", self->speed, "selected",
+                                                G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+}
+
+static void
+on_pass_changed (QdTransportBar *self)
+{
+  const QdPass *pass = qd_player_get_pass (self->player);
+
+  /* Wide enough for the end, so that the slider keeps its length. */
+  gtk_label_set_width_chars (self->time,
+                             g_utf8_strlen (qd_pass_label_time (pass, pass->end, TRUE).text, -1));
+  list_speeds (self);
+  show_position (self);
+}
+
+GtkWidget *
+qd_transport_bar_new (QdPlayer *player)
+{
+  QdTransportBar *self = g_object_new (QD_TYPE_TRANSPORT_BAR, "spacing", 8, "margin-start", 14,
+                                       "margin-end", 14, "margin-bottom", 8, NULL);
+  GtkWidget *loop = g_object_new (GTK_TYPE_CHECK_BUTTON, "name", "loop", "label", _("Loop"), NULL);
+
+  self->player = player;
+  gtk_box_append (GTK_BOX (self), loop);
+  g_object_bind_property (player, "playing", self->play, "active",
+                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+  g_object_bind_property (player, "looping", loop, "active",
+                          G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
+  g_signal_connect_object (player, "pass-changed", G_CALLBACK (on_pass_changed), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (player, "values-changed", G_CALLBACK (show_position), self,
+                           G_CONNECT_SWAPPED);
+  return GTK_WIDGET (self);
+}
+
+static void
+qd_transport_bar_class_init (QdTransportBarClass *klass)
+{
+}
+
+static gpointer
+append (QdTransportBar *self, gpointer widget, const char *name, const char *label)
+{
+  g_object_set (widget, "name", name, "valign", GTK_ALIGN_CENTER, NULL);
+  if (label != NULL)
+    qd_widget_set_accessible_label (widget, label);
+  gtk_box_append (GTK_BOX (self), widget);
+  return widget;
+}
+
+static void
+qd_transport_bar_init (QdTransportBar *self)
+{
+  self->play = append (self, gtk_toggle_button_new (), "play", _("Play"));
+  self->slider = append (
+      self, gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, gtk_adjustment_new (0, 0, 1, 0.01, 0.1, 0)),
+      "position", _("Position in the pass"));
+  self->time = append (self, gtk_label_new (NULL), "time", NULL);
+  self->speed = append (self, gtk_drop_down_new (NULL, NULL), "speed", _("Replay speed"));
+
+  gtk_widget_add_css_class (GTK_WIDGET (self->play), "circular");
+  gtk_widget_add_css_class (GTK_WIDGET (self->time), "numeric");
+  gtk_widget_set_hexpand (GTK_WIDGET (self->slider), TRUE);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->speed), _("Replay speed"));
+  g_signal_connect_swapped (self->play, "notify::active", G_CALLBACK (show_playing), self);
+  g_signal_connect_swapped (self->slider, "value-changed", G_CALLBACK (on_slider_moved), self);
+  show_playing (self);
+}
