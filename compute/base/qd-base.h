@@ -28,6 +28,10 @@ GQuark qd_error_quark (void);
 
 #define qd_ngettext(one, many, n) g_dngettext (GETTEXT_PACKAGE, one, many, n)
 
+/* Holds @mutex until the end of the block. */
+#define QD_LOCK_SCOPE(mutex)                                                                       \
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) scope_lock = g_mutex_locker_new (mutex)
+
 #define QD_RADIANS_PER_DEGREE (G_PI / 180)
 
 /* Sets up the locale and the translations. Call it first in main (). */

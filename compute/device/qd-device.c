@@ -63,7 +63,7 @@ qd_driver_load_library (const char *name, const QdSymbol *symbols, guint n_symbo
 gpointer
 qd_device_get_program (QdDevice *device, const QdProgram *program)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+  QD_LOCK_SCOPE (&device->lock);
 
   return g_hash_table_lookup (device->programs, program);
 }
@@ -116,8 +116,6 @@ probe (QdDevice *device, GError **error)
 gboolean
 qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = NULL;
-
   if (device->info.problem != NULL)
     return qd_fail (error, QD_ERROR_DEVICE, "%s", device->info.problem);
 
@@ -125,7 +123,7 @@ qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error)
   if (program != NULL && qd_device_get_program (device, program) != NULL)
     return TRUE;
 
-  locker = g_mutex_locker_new (&device->prepare_lock);
+  QD_LOCK_SCOPE (&device->prepare_lock);
   if (!device->is_open && device->open_error == NULL)
     device->is_open = device->driver->open (device, &device->open_error)
                       && build (device, &qd_probe_program, &device->open_error)

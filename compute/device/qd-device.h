@@ -31,7 +31,7 @@ extern const QdProgram qd_probe_program;
 /* The devices of one backend, or of all with NULL. The first call for a backend starts its driver.
  * A backend with no device has one entry that gives the reason. Devices last as long as the
  * process. */
-GPtrArray *qd_devices_list (const char *backend);
+GPtrArray *qd_devices_list (const char *backend_name);
 
 /* Opens the device, checks that it can compute, and builds @program if it is not NULL. */
 gboolean qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error);

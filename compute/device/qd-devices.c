@@ -58,7 +58,7 @@ gpus_first (gconstpointer a, gconstpointer b)
 static GPtrArray *
 get_devices (Backend *backend)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&backend->lock);
+  QD_LOCK_SCOPE (&backend->lock);
   g_autoptr (GError) error = NULL;
 
   if (backend->devices != NULL)
@@ -78,12 +78,12 @@ get_devices (Backend *backend)
 }
 
 GPtrArray *
-qd_devices_list (const char *name)
+qd_devices_list (const char *backend_name)
 {
   GPtrArray *list = g_ptr_array_new ();
 
   for (Backend *backend = backends; backend->driver != NULL; backend++)
-    if (name == NULL || g_str_equal (name, backend->driver->backend))
+    if (backend_name == NULL || g_str_equal (backend_name, backend->driver->backend))
       g_ptr_array_extend (list, get_devices (backend), NULL, NULL);
   return list;
 }

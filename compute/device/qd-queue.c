@@ -79,7 +79,7 @@ free_buffers (QdQueue *queue)
 static QdQueue *
 take_idle_queue (QdDevice *device, const QdProgram *program)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&device->lock);
+  QD_LOCK_SCOPE (&device->lock);
 
   for (guint i = device->idle_queues->len; i-- > 0;)
     if (((QdQueue *) device->idle_queues->pdata[i])->program == program)
@@ -279,13 +279,13 @@ qd_queue_send (QdQueue *queue, guint slot, guint64 stamp, gconstpointer data, gs
 
 void
 qd_queue_launch (QdQueue *queue,
-                 const char *name,
+                 const char *kernel_name,
                  const QdLaunch *launch,
                  const QdArgument *arguments,
                  guint n_arguments)
 {
   const QdDriver *driver = queue->device->driver;
-  gpointer kernel = g_hash_table_lookup (queue->kernels, name);
+  gpointer kernel = g_hash_table_lookup (queue->kernels, kernel_name);
   QdLaunch whole = *launch;
   QdCommand command;
 
@@ -296,15 +296,15 @@ qd_queue_launch (QdQueue *queue,
     {
       kernel =
           driver->kernel_new (queue->device, qd_device_get_program (queue->device, queue->program),
-                              name, &queue->error);
+                              kernel_name, &queue->error);
       if (kernel == NULL)
         return;
-      g_hash_table_insert (queue->kernels, g_strdup (name), kernel);
+      g_hash_table_insert (queue->kernels, g_strdup (kernel_name), kernel);
     }
 
   for (guint axis = 0; axis < 2; axis++)
     whole.items[axis] = qd_div_up (launch->items[axis], launch->group[axis]) * launch->group[axis];
-  g_debug ("launch %s", name);
+  g_debug ("launch %s", kernel_name);
   driver->launch (queue->device, command, kernel, &whole, arguments, n_arguments, &queue->error);
 }
 

@@ -85,7 +85,7 @@ qd_queue_upload (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer s
 void
 qd_queue_download (QdQueue *queue, QdBuffer *buffer, gsize offset, gpointer target, gsize size);
 void qd_queue_launch (QdQueue *queue,
-                      const char *kernel,
+                      const char *kernel_name,
                       const QdLaunch *launch,
                       const QdArgument *arguments,
                       guint n_arguments);

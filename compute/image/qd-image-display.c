@@ -109,7 +109,7 @@ average (guint32 a, guint32 b)
 static int *
 find_taps (double start, double length, int count, int limit)
 {
-  int *taps = g_new (int, 2 * count);
+  int *taps = g_new0 (int, 2 * count);
   const double step = length / count, spread = step > 0.3 ? 0.25 : 0;
 
   for (int i = 0; i < 2 * count; i++)

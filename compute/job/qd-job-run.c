@@ -36,7 +36,7 @@ typedef struct
 static gboolean
 claim (Run *run, guint lane, QdRange *range)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->lock);
+  QD_LOCK_SCOPE (&run->lock);
   const QdWork *work = run->work;
   const gsize left = work->n_units - run->next;
   const double speed = work->n_units / run->whole_ms[lane];
@@ -119,7 +119,7 @@ run_range (Run *run, guint index, QdRange range, GError **error)
 static void
 handle_failure (Run *run, guint index, QdRange range, GError *error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&run->lock);
+  QD_LOCK_SCOPE (&run->lock);
   const QdBackend backend = run->job->target.backend;
 
   run->whole_ms[index] = 0;

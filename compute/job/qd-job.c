@@ -277,7 +277,7 @@ qd_job_get_progress (QdJob *job)
 void
 qd_job_warn (QdJob *job, const char *format, ...)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
+  QD_LOCK_SCOPE (&job->lock);
   g_autofree char *text = NULL;
   va_list arguments;
 
@@ -292,7 +292,7 @@ qd_job_warn (QdJob *job, const char *format, ...)
 GStrv
 qd_job_dup_warnings (QdJob *job)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&job->lock);
+  QD_LOCK_SCOPE (&job->lock);
 
   return job->warnings->len > 0 ? g_strdupv ((GStrv) job->warnings->pdata) : g_new0 (char *, 1);
 }
