@@ -33,6 +33,13 @@ qd_extent_height (const QdExtent *extent)
   return extent->y_max - extent->y_min;
 }
 
+static inline gboolean
+qd_extent_equal (const QdExtent *a, const QdExtent *b)
+{
+  return a->x_min == b->x_min && a->y_min == b->y_min && a->x_max == b->x_max
+         && a->y_max == b->y_max;
+}
+
 /* Grid cells are numbered from the north-west corner. */
 static inline double
 qd_extent_column_centre (const QdExtent *extent, int column, int columns)

@@ -7,6 +7,16 @@ typedef struct
   double left, top, right, bottom;
 } Margins;
 
+gboolean
+qd_view_equal (const QdView *view, const QdView *other)
+{
+  const QdRect *a = &view->frame, *b = &other->frame;
+
+  return a->x == b->x && a->y == b->y && a->width == b->width && a->height == b->height
+         && qd_extent_equal (&view->extent, &other->extent) && view->x_kind == other->x_kind
+         && view->y_kind == other->y_kind;
+}
+
 QdRect
 qd_view_to_rect (const QdView *view, const QdExtent *extent)
 {

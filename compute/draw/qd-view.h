@@ -42,6 +42,8 @@ qd_view_from_y (const QdView *view, double y)
          - (y - view->frame.y) / view->frame.height * qd_extent_height (&view->extent);
 }
 
+gboolean qd_view_equal (const QdView *view, const QdView *other);
+
 /* Where @extent lies in pixels. */
 QdRect qd_view_to_rect (const QdView *view, const QdExtent *extent);
 

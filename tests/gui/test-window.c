@@ -20,7 +20,7 @@ static const PaneCase cases[] = {
   { "kriging", "nmax", 2 },
   { "image", "op", 9 },
   { "telemetry", "speed", 200, "play" },
-  { "flow", "steps", 1, "animate" },
+  { "flow", "steps", 1, "still" },
 };
 
 typedef struct

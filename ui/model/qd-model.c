@@ -107,7 +107,7 @@ replace_error (QdModel *self, const char *message, gboolean outlasts_runs)
 static void
 accept_scene (QdModel *self, const Request *request)
 {
-  g_autoptr (QdScene) old = self->scene;
+  QdScene *old = self->scene; /* the pane may point into it until it has heard of the new one */
 
   self->scene = qd_scene_ref (request->scene);
   self->timing = self->scene->timing;
@@ -117,6 +117,7 @@ accept_scene (QdModel *self, const Request *request)
   if (!self->error_outlasts_runs)
     replace_error (self, NULL, FALSE);
   g_signal_emit (self, signals[SCENE_CHANGED], 0, request->is_opening);
+  g_clear_pointer (&old, qd_scene_unref);
 }
 
 static void

@@ -83,8 +83,8 @@ update_view (QdCanvas *self)
     return;
 
   self->view = qd_map_lay_out (&self->map, &self->camera, &area);
-  if (memcmp (&old, &self->view, sizeof old) != 0)
-    { /* NOLINT(bugprone-suspicious-memory-comparison) */
+  if (!qd_view_equal (&old, &self->view))
+    {
       drop_picture (self);
       if (self->delegate->view_changed != NULL)
         self->delegate->view_changed (self->data);
