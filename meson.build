@@ -40,12 +40,7 @@ have_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
 # Each has a folder of this name in kernels/, compute/ and ui/, and a file in app/cli/.
-workloads = []
-foreach name : ['kriging', 'image', 'telemetry', 'flow']
-  if fs.exists('compute' / name / 'meson.build')
-    workloads += name
-  endif
-endforeach
+workloads = ['kriging', 'image', 'telemetry', 'flow']
 
 config = configuration_data()
 rows = []

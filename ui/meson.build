@@ -13,19 +13,16 @@ subdir('widgets')
 pane_sources = {}
 pane_libraries = []
 foreach name : workloads
-  if fs.exists(name / 'meson.build')
-    subdir(name)
-    pane_libraries += static_library(name + '-pane', pane_sources[name],
-      dependencies: [widgets_dep, workload_deps[name]])
-  endif
+  subdir(name)
+  pane_libraries += static_library(name + '-pane', pane_sources[name],
+    dependencies: [widgets_dep, workload_deps[name]])
 endforeach
 
 ui_deps = [widgets_dep, workloads_dep]
 ui_dep = declare_dependency(
   include_directories: '.',
   dependencies: ui_deps,
-  link_whole: pane_libraries,
   link_with: static_library('window',
     'qd-application.c', 'qd-window.c', 'qd-window-files.c', ui_resources,
-    dependencies: ui_deps),
+    dependencies: ui_deps, link_with: pane_libraries),
 )

@@ -2,7 +2,7 @@
 
 #include "qd-background.h"
 
-#define DECLARE(name) GType qd_##name##_pane_get_type (void) __attribute__ ((weak));
+#define DECLARE(name) GType qd_##name##_pane_get_type (void);
 #define ROW(name) qd_##name##_pane_get_type,
 
 QD_FOR_EACH_WORKLOAD (DECLARE)
@@ -184,8 +184,8 @@ qd_window_init (QdWindow *self)
 
   self->panes = g_ptr_array_new ();
   for (guint i = 0; i < G_N_ELEMENTS (pane_types); i++)
-    if (pane_types[i] != NULL)
-      add_pane (self, pane_types[i]());
+
+    add_pane (self, pane_types[i]());
 
   /* Drivers start in the background while the first picture is made on the CPU. */
   qd_model_hold_measurements ();

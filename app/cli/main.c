@@ -1,7 +1,7 @@
 #include "qd-cli.h"
 
 /* Each workload's file exports its commands, ending with NULL. */
-#define DECLARE(name) extern const QdCommand *const qd_##name##_commands[] __attribute__ ((weak));
+#define DECLARE(name) extern const QdCommand *const qd_##name##_commands[];
 #define ROW(name) qd_##name##_commands,
 
 QD_FOR_EACH_WORKLOAD (DECLARE)
@@ -18,7 +18,7 @@ list_commands (void)
   GPtrArray *commands = g_ptr_array_new ();
 
   for (guint group = 0; group < G_N_ELEMENTS (groups); group++)
-    for (guint i = 0; groups[group] != NULL && groups[group][i] != NULL; i++)
+    for (guint i = 0; groups[group][i] != NULL; i++)
       g_ptr_array_add (commands, (gpointer) groups[group][i]);
   return commands;
 }

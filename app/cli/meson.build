@@ -3,7 +3,5 @@ cli_sources = files(
   'qd-cli-devices.c', 'qd-cli-example.c', 'qd-cli-selftest.c',
 )
 foreach name : workloads
-  if fs.exists('qd-cli-@0@.c'.format(name))
-    cli_sources += files('qd-cli-@0@.c'.format(name))
-  endif
+  cli_sources += files('qd-cli-@0@.c'.format(name))
 endforeach
