@@ -23,7 +23,7 @@ typedef struct
   guint answer;
 } Question;
 
-/* Packets with the same APID and length that give the same answers have the same layout. */
+/* Packets with the same key that give the same answers have the same layout. */
 typedef struct
 {
   QdLayout *layout; /* in a leaf */
@@ -34,7 +34,7 @@ typedef struct
 struct _QdResolver
 {
   const QdDictionary *dictionary;
-  GHashTable *roots; /* by APID and length */
+  GHashTable *roots; /* by key: the primary header without its sequence control */
   gsize n_cached_fields;
   guint last_key;
   Node *last_root;
@@ -91,11 +91,11 @@ answer_question (const Question *question, const guint8 *packet, const double *n
 }
 
 static gboolean
-is_apid_or_length (const QdColumnOp *op)
+is_in_key (const QdColumnOp *op)
 {
   const guint end = op->bit_offset + op->bits;
 
-  return (op->bit_offset >= 5 && end <= 16) || (op->bit_offset >= 32 && end <= HEADER_BITS);
+  return end <= 16 || (op->bit_offset >= 32 && end <= HEADER_BITS);
 }
 
 static guint
@@ -118,7 +118,7 @@ ask (Walk *walk,
   if (uses_raw)
     question.op.curve.kind = QD_CURVE_NONE;
   question.answer = answer_question (&question, walk->packet, walk->numbers);
-  if (!is_apid_or_length (op))
+  if (!is_in_key (op))
     g_array_append_val (walk->questions, question);
   return question.answer;
 }
@@ -409,7 +409,7 @@ learn_layout (QdResolver *resolver, guint key, const guint8 *packet)
 QdLayout *
 qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet)
 {
-  const guint key = qd_packet_get_length (packet) * QD_N_APIDS + qd_packet_get_apid (packet);
+  const guint key = qd_read_be16 (packet) << 16 | qd_read_be16 (packet + 4);
   const Node *node;
 
   if (key != resolver->last_key)

@@ -9,6 +9,7 @@
 #define MAX_LAG_SECONDS 60
 
 #define MAX_REMEMBERED_LAYOUTS 4096
+#define MIN_PARALLEL_VALUES 50000
 
 typedef enum
 {
@@ -25,6 +26,12 @@ typedef struct
   double earliest, latest, longest_step;
 } TimeSurvey;
 
+typedef union
+{
+  QdIntegerSummary integers;
+  QdRealSummary reals;
+} Summary;
+
 typedef struct
 {
   QdPass *pass;
@@ -33,6 +40,10 @@ typedef struct
   GHashTable *series_by_layout; /* to an array with one for each field */
   guint8 remarks[QD_N_APIDS];
   TimeSurvey times;
+
+  const QdBatch *batch;
+  GArray *summaries;       /* of each column of each block */
+  GArray *first_summaries; /* guint, for each block */
 } Survey;
 
 static void
@@ -45,46 +56,93 @@ merge_integers (QdStatistics *statistics, gsize n, QdInteger min, QdInteger max,
 }
 
 static void
-merge_reals (QdStatistics *statistics, gsize n, double min, double max, double sum)
+merge_reals (QdStatistics *statistics, const QdRealSummary *reals)
 {
-  statistics->real_min = statistics->n_reals > 0 ? MIN (statistics->real_min, min) : min;
-  statistics->real_max = statistics->n_reals > 0 ? MAX (statistics->real_max, max) : max;
-  statistics->real_sum += sum;
-  statistics->n_reals += n;
+  statistics->real_min =
+      statistics->n_reals > 0 ? MIN (statistics->real_min, reals->min) : reals->min;
+  statistics->real_max =
+      statistics->n_reals > 0 ? MAX (statistics->real_max, reals->max) : reals->max;
+  statistics->real_sum += reals->sum;
+  statistics->n_reals += reals->count;
+}
+
+/* Unsigned values are shifted down into the signed range to be summarized. */
+static QdInteger
+get_shift (guint encoding)
+{
+  return encoding == QD_ENCODING_UNSIGNED ? (QdInteger) 1 << 63 : 0;
+}
+
+static Summary *
+get_summaries (const Survey *survey, guint block)
+{
+  return &g_array_index (survey->summaries, Summary,
+                         g_array_index (survey->first_summaries, guint, block));
 }
 
 static void
-add_column (QdStatistics *statistics,
-            const QdTelemetryDsp *dsp,
-            const QdColumnOp *op,
-            const guint64 *column,
-            gsize n)
+summarize_block (const Survey *survey, const QdTelemetryDsp *dsp, guint index)
+{
+  const QdPacketBlock *block = &survey->batch->blocks[index];
+  Summary *summaries = get_summaries (survey, index);
+
+  for (gsize i = 0; i < block->n_ops; i++)
+    {
+      const guint encoding =
+          qd_column_get_encoding (qd_layout_get_op (survey->batch->layouts[index], i));
+      const guint64 *column = survey->batch->values + block->first_value + i * block->n_packets;
+
+      if (encoding == QD_ENCODING_IEEE_754)
+        summaries[i].reals = dsp->summarize_reals (column, block->n_packets);
+      else
+        summaries[i].integers =
+            dsp->summarize_integers (column, block->n_packets, get_shift (encoding));
+    }
+}
+
+/* The blocks are summarized side by side but added up in order, so that sums do not depend on the
+ * threads. */
+static void
+summarize_batch (Survey *survey, const QdBatch *batch)
+{
+  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_job_get_cpu_level (survey->job));
+  const int threads = batch->n_values >= MIN_PARALLEL_VALUES ? qd_job_get_threads (survey->job) : 1;
+  guint n_columns = 0;
+
+  survey->batch = batch;
+  g_array_set_size (survey->first_summaries, batch->n_blocks);
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      g_array_index (survey->first_summaries, guint, i) = n_columns;
+      n_columns += batch->blocks[i].n_ops;
+    }
+  g_array_set_size (survey->summaries, n_columns + 1);
+
+#pragma omp parallel for schedule(dynamic, 4) num_threads(threads) if (threads > 1)
+  for (guint i = 0; i < batch->n_blocks; i++)
+    summarize_block (survey, dsp, i);
+}
+
+static void
+add_summary (QdStatistics *statistics, const QdColumnOp *op, const Summary *summary, gsize n)
 {
   const guint encoding = qd_column_get_encoding (op);
+  const QdIntegerSummary *integers = &summary->integers;
+  const QdInteger shift = get_shift (encoding);
 
   if (encoding == QD_ENCODING_IEEE_754)
-    {
-      const QdRealSummary reals = dsp->summarize_reals (column, n);
-
-      merge_reals (statistics, reals.count, reals.min, reals.max, reals.sum);
-    }
+    merge_reals (statistics, &summary->reals);
   else
-    {
-      /* Unsigned values are shifted down into the signed range and back. */
-      const QdInteger shift = encoding == QD_ENCODING_UNSIGNED ? (QdInteger) 1 << 63 : 0;
-      const QdIntegerSummary integers = dsp->summarize_integers (column, n, shift);
-
-      merge_integers (statistics, n, integers.min + shift, integers.max + shift,
-                      (QdInteger) integers.high_sum * ((QdInteger) 1 << 32) + integers.low_sum
-                          + shift * (QdInteger) n);
-    }
+    merge_integers (statistics, n, integers->min + shift, integers->max + shift,
+                    integers->high_sum * ((QdInteger) 1 << 32) + integers->low_sum
+                        + shift * (QdInteger) n);
 }
 
 static void
 add_field (QdSeries *series,
-           const QdTelemetryDsp *dsp,
            const QdLayout *layout,
            const QdField *field,
+           const Summary *summaries,
            const guint64 *values,
            gsize n)
 {
@@ -93,10 +151,10 @@ add_field (QdSeries *series,
   const guint encoding = qd_column_get_encoding (op);
   const guint64 *column = values + field->column * n;
 
-  add_column (&series->values, dsp, op, column, n);
+  add_summary (&series->values, op, &summaries[field->column], n);
   if (series->is_calibrated)
-    add_column (&series->raw, dsp, qd_layout_get_op (layout, field->raw_column),
-                values + field->raw_column * n, n);
+    add_summary (&series->raw, qd_layout_get_op (layout, field->raw_column),
+                 &summaries[field->raw_column], n);
 
   for (gsize i = 0; i < n && type->has_limits; i++)
     series
@@ -226,7 +284,8 @@ static void
 survey_batch (gpointer data, const QdBatch *batch)
 {
   Survey *survey = data;
-  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_job_get_cpu_level (survey->job));
+
+  summarize_batch (survey, batch);
 
   for (guint i = 0; i < batch->n_blocks; i++)
     {
@@ -239,8 +298,8 @@ survey_batch (gpointer data, const QdBatch *batch)
           const QdField *field = &g_array_index (layout->fields, QdField, j);
 
           if (qd_parameter_type_is_numeric (field->parameter->type))
-            add_field (series[j], dsp, layout, field, batch->values + block->first_value,
-                       block->n_packets);
+            add_field (series[j], layout, field, get_summaries (survey, i),
+                       batch->values + block->first_value, block->n_packets);
           series[j]->count += block->n_packets;
         }
       survey->pass->n_values += (guint64) layout->fields->len * block->n_packets;
@@ -262,7 +321,7 @@ choose_time_base (QdPass *pass, const TimeSurvey *times)
   const double span = times->latest - times->earliest;
 
   if (span > 0 && times->n_timed >= 0.9 * times->n_decoded
-      && times->n_lagging <= 0.02 * times->n_timed && times->longest_step <= 0.9 * span)
+      && times->n_lagging <= 0.02 * times->n_timed && times->longest_step <= 0.5 * span)
     {
       pass->time_base = times->n_calendar == times->n_timed ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
       pass->start = times->earliest;
@@ -307,7 +366,11 @@ qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
   g_autoptr (GHashTable) series = g_hash_table_new (series_hash, series_equal);
   g_autoptr (GHashTable) series_by_layout =
       g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free);
-  Survey survey = { pass, job, series, series_by_layout };
+  g_autoptr (GArray) summaries = g_array_new (FALSE, FALSE, sizeof (Summary));
+  g_autoptr (GArray) first_summaries = g_array_new (FALSE, FALSE, sizeof (guint));
+  Survey survey = {
+    pass, job, series, series_by_layout, .summaries = summaries, .first_summaries = first_summaries
+  };
   g_autoptr (QdDecoder) decoder =
       qd_decoder_new (capture, step_bytes, survey_batch, &survey, job, error);
 

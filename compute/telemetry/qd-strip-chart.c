@@ -193,9 +193,11 @@ get_alarm_color (const QdTheme *theme, QdAlarmLevel level)
 
 /* Orange and red stay free for the limits. */
 static QdColor
-get_line_color (const QdTheme *theme)
+get_line_color (const QdTheme *theme, guint index)
 {
-  return theme->series[0];
+  static const guint cool_colors[] = { 0, 2, 3, 4 };
+
+  return theme->series[cool_colors[index % G_N_ELEMENTS (cool_colors)]];
 }
 
 static void
@@ -232,12 +234,16 @@ draw_line_between (cairo_t *cr,
 }
 
 static void
-draw_line (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdTrace *trace)
+draw_line (cairo_t *cr,
+           const QdView *view,
+           const QdTheme *theme,
+           const QdTrace *trace,
+           QdColor color)
 {
   const QdParameterType *type = trace->series->parameter->type;
 
   qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len,
-                  type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE, get_line_color (theme));
+                  type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE, color);
   for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS && type->has_limits; level++)
     {
       draw_line_between (cr, view, trace, -INFINITY, type->limits[level].low,
@@ -296,6 +302,7 @@ draw_reading (cairo_t *cr,
               const QdView *view,
               const QdTheme *theme,
               const QdTrace *trace,
+              QdColor color,
               double time)
 {
   const QdPoint *point = find_point (trace, time);
@@ -306,8 +313,7 @@ draw_reading (cairo_t *cr,
     return 0;
 
   level = qd_parameter_type_check_limits (trace->series->parameter->type, point->y);
-  qd_paint_set_color (cr, level != QD_ALARM_NONE ? get_alarm_color (theme, level)
-                                                 : get_line_color (theme));
+  qd_paint_set_color (cr, level != QD_ALARM_NONE ? get_alarm_color (theme, level) : color);
   if (point->x >= view->extent.x_min)
     {
       cairo_arc (cr, qd_view_to_x (view, point->x), qd_view_to_y (view, point->y), HEAD_RADIUS, 0,
@@ -386,6 +392,7 @@ draw_strip (const QdStripChart *chart,
   const QdParameterType *type = trace->series->parameter->type;
   const QdView view = qd_strip_chart_get_view (chart, index, area);
   const gboolean is_last = index + 1 == chart->n_traces;
+  const QdColor color = get_line_color (theme, index);
   QdView scale = view;
   double reading_width;
 
@@ -393,7 +400,7 @@ draw_strip (const QdStripChart *chart,
   scale.extent.x_max -= get_origin (chart->pass);
   qd_draw_grid (cr, &scale, theme->grid);
   draw_limits (cr, &view, theme, type);
-  draw_line (cr, &view, theme, trace);
+  draw_line (cr, &view, theme, trace, color);
   qd_draw_axes (cr, &scale, theme,
                 (is_last ? QD_AXES_X_LABELS : 0)
                     | (has_state_labels (type) ? 0 : QD_AXES_Y_LABELS));
@@ -405,7 +412,8 @@ draw_strip (const QdStripChart *chart,
   if (!isnan (cursor))
     qd_paint_hairline (cr, qd_view_to_x (&view, cursor), view.frame.y, qd_view_to_x (&view, cursor),
                        view.frame.y + view.frame.height, theme->dim_text);
-  reading_width = draw_reading (cr, &view, theme, trace, isnan (cursor) ? chart->now : cursor);
+  reading_width =
+      draw_reading (cr, &view, theme, trace, color, isnan (cursor) ? chart->now : cursor);
   draw_heading (cr, &view, theme, chart->pass, trace->series,
                 view.frame.width - reading_width - 16);
 }

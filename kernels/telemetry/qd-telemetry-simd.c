@@ -189,47 +189,65 @@ extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
     }
 }
 
+typedef double Doubles __attribute__ ((vector_size (QD_VECTOR_BYTES)));
+typedef int64_t Masks __attribute__ ((vector_size (QD_VECTOR_BYTES)));
+
+#define LANES (QD_VECTOR_BYTES / 8)
+#define CHOOSE(mask, a, b) ((Doubles) (((mask) & (Masks) (a)) | (~(mask) & (Masks) (b))))
+
 typedef struct
 {
-  double count[QD_SUM_PARTS], min[QD_SUM_PARTS], max[QD_SUM_PARTS], sum[QD_SUM_PARTS];
+  Doubles min, max, sum;
+  Masks count;
 } Parts;
 
 QD_FN void
-add_to_parts (Parts *parts, const uint64_t *values, size_t n)
+add_to_parts (Parts *parts, const uint64_t *values)
 {
-#pragma omp simd
-  for (size_t k = 0; k < n; k++)
+  QD_UNROLL
+  for (int k = 0; k < QD_SUM_PARTS / LANES; k++)
     {
-      const double x = qd_bits_to_double (values[k]);
+      Doubles x;
+      Masks is_number;
 
-      parts->count[k] += x == x ? 1 : 0;
-      parts->sum[k] += x == x ? x : 0;
-      parts->min[k] = QD_MIN (x, parts->min[k]);
-      parts->max[k] = QD_MAX (x, parts->max[k]);
+      memcpy (&x, values + k * LANES, sizeof x);
+      is_number = x >= -INFINITY;
+      parts[k].count -= is_number;
+      parts[k].sum += (Doubles) (is_number & (Masks) x);
+      parts[k].min = CHOOSE (x < parts[k].min, x, parts[k].min);
+      parts[k].max = CHOOSE (x > parts[k].max, x, parts[k].max);
     }
 }
 
 static QdRealSummary
 summarize_reals (const uint64_t *column, size_t n)
 {
+  const Doubles zero = { 0 };
   QdRealSummary summary = { 0, INFINITY, -INFINITY };
-  Parts parts = { 0 };
+  Parts parts[QD_SUM_PARTS / LANES];
 
-  for (int k = 0; k < QD_SUM_PARTS; k++)
-    {
-      parts.min[k] = INFINITY;
-      parts.max[k] = -INFINITY;
-    }
+  for (int k = 0; k < QD_SUM_PARTS / LANES; k++)
+    parts[k] = (Parts){ zero + INFINITY, zero - INFINITY };
   for (; n >= QD_SUM_PARTS; column += QD_SUM_PARTS, n -= QD_SUM_PARTS)
-    add_to_parts (&parts, column, QD_SUM_PARTS);
-  add_to_parts (&parts, column, n);
-
-  for (int k = 0; k < QD_SUM_PARTS; k++)
+    add_to_parts (parts, column);
+  if (n > 0)
     {
-      summary.count += (int) parts.count[k];
-      summary.min = QD_MIN (parts.min[k], summary.min);
-      summary.max = QD_MAX (parts.max[k], summary.max);
-      summary.sum += parts.sum[k];
+      uint64_t rest[QD_SUM_PARTS];
+
+      for (size_t i = 0; i < QD_SUM_PARTS; i++)
+        rest[i] = i < n ? column[i] : qd_value_from_double (NAN);
+      add_to_parts (parts, rest);
+    }
+
+  QD_UNROLL
+  for (int i = 0; i < QD_SUM_PARTS; i++)
+    {
+      const Parts *part = &parts[i / LANES];
+
+      summary.count += part->count[i % LANES];
+      summary.min = QD_MIN (part->min[i % LANES], summary.min);
+      summary.max = QD_MAX (part->max[i % LANES], summary.max);
+      summary.sum += part->sum[i % LANES];
     }
   return summary;
 }

@@ -163,16 +163,25 @@ pad (GtkWidget *widget)
 static GtkWidget *
 make_counts (QdLinkPanel *self)
 {
-  /* clang-format off */
-  const struct { const char *name, *title, *help; } rows[N_COUNTS] = {
-    [FRAMES] = { "frames", _("Frames"), _("Whole frames found") },
-    [PACKETS] = { "packets", _("Packets"), _("Whole packets, without idle ones") },
-    [REJECTED] = { "rejected", _("Rejected"), _("Frames that failed a check, or came from another spacecraft") },
-    [MISSING] = { "missing", _("Missing"), _("Frames that the channels’ counts skipped") },
-    [CORRECTED] = { "corrected", _("Corrected"), _("Frames that Reed-Solomon decoding repaired") },
-    [JUMPS] = { "jumps", _("Jumps"), _("Breaks in the packets’ sequence counts") },
-  };
-  /* clang-format on */
+  const struct
+  {
+    const char *name, *title, *help;
+  } rows[N_COUNTS] = {
+    [FRAMES] = {
+        "frames", _("Frames"), _("Whole frames found") },
+        [PACKETS] = {
+            "packets", _("Packets"), _("Whole packets, without idle ones") },
+            [REJECTED] = {
+                "rejected",
+                _("Rejected"), _("Frames that failed a check, or came from another spacecraft") },
+                [MISSING] = {
+                    "missing", _("Missing"), _("Frames that the channels’ counts skipped") },
+                    [CORRECTED] = {
+                        "corrected",
+                        _("Corrected"), _("Frames that Reed-Solomon decoding repaired") },
+                        [JUMPS] = { "jumps", _("Jumps"),
+                                                _("Breaks in the packets’ sequence counts") },
+                        };
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 20, "row-spacing", 3,
                                 "column-homogeneous", TRUE, NULL);
 

@@ -254,7 +254,7 @@ qd_telemetry_pane_constructed (GObject *object)
   G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->constructed (object);
 
   self->canvas = qd_canvas_new (_("Plots of the chosen parameters against time"), &plots, self);
-  gtk_widget_set_vexpand (GTK_WIDGET (self->canvas), TRUE);
+  g_object_set (self->canvas, "name", "picture", "vexpand", TRUE, NULL);
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->canvas));
   gtk_box_append (GTK_BOX (content), qd_transport_bar_new (self->player));
   qd_pane_set_content (pane, content);
