@@ -311,7 +311,7 @@ static int
 find_frame_settings (Capture capture, const QdLink *request, QdLink *link)
 {
   Frames frames;
-  g_autofree guint8 *bytes = unpack_frames (capture, link, FRAMES_FOR_ZONE, &frames);
+  G_GNUC_UNUSED g_autofree guint8 *bytes = unpack_frames (capture, link, FRAMES_FOR_ZONE, &frames);
 
   if (identify (frames, request, link) == 0 || link->frame_length > QD_MAX_FRAME_BYTES)
     return 0;

@@ -72,8 +72,8 @@ typedef struct
 #define QD_FRAME_UNCORRECTABLE (-1)
 #define QD_FRAME_HEADER_UNCORRECTABLE (-2)
 
-/* Fills in whatever @request leaves open, from the start of @capture. */
-gboolean qd_link_detect (QdLink *link, const QdLink *request, GBytes *capture, GError **error);
+/* Fills in whatever @request leaves open, from the start of the capture. */
+gboolean qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **error);
 
 /* Whether @head begins with frames or packets that a link could be found for. */
 gboolean qd_link_sniff (const guint8 *head, gsize size);

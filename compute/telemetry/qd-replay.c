@@ -270,7 +270,7 @@ static gpointer
 run_replay (gpointer data)
 {
   QdReplay *replay = data;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
 
   while (replay->error == NULL && !g_cancellable_is_cancelled (replay->cancellable))
     if (replay->must_restart)
@@ -339,7 +339,7 @@ get_position (const QdReplay *replay)
 void
 qd_replay_set_speed (QdReplay *replay, double speed)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
 
   set_clock (replay, get_position (replay));
   replay->speed = speed;
@@ -348,7 +348,7 @@ qd_replay_set_speed (QdReplay *replay, double speed)
 void
 qd_replay_set_span (QdReplay *replay, double span)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
   const double position = get_position (replay);
 
   if (span > replay->span && position - span < replay->forgotten_to)
@@ -363,7 +363,7 @@ qd_replay_set_span (QdReplay *replay, double span)
 void
 qd_replay_seek (QdReplay *replay, double position)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
 
   set_clock (replay, position);
   replay->must_restart |= replay->anchor_position < replay->played_to;
@@ -373,7 +373,7 @@ qd_replay_seek (QdReplay *replay, double position)
 QdReplayStatus
 qd_replay_get_status (QdReplay *replay)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
 
   return (QdReplayStatus){ get_position (replay), replay->speed,  replay->is_seeking,
                            replay->serial,        replay->counts, replay->error };
@@ -382,7 +382,7 @@ qd_replay_get_status (QdReplay *replay)
 QdStripChart *
 qd_replay_make_chart (QdReplay *replay, const GPtrArray *series)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
   const double position = get_position (replay),
                start = MAX (position - replay->span, replay->pass->start);
   QdStripChart *chart =
@@ -426,7 +426,7 @@ describe_field (const QdPacket *packet, const QdField *field, QdAlarmLevel *alar
 char *
 qd_replay_read (QdReplay *replay, const QdSeries *series, QdAlarmLevel *alarm)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
   const GArray *marks = replay->latest[series->apid];
 
   *alarm = QD_ALARM_NONE;
@@ -445,7 +445,7 @@ qd_replay_read (QdReplay *replay, const QdSeries *series, QdAlarmLevel *alarm)
 guint64
 qd_replay_count_packets (QdReplay *replay, guint apid)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&replay->lock);
+  QD_LOCK_SCOPE (&replay->lock);
 
   return replay->apid_packets[apid];
 }

@@ -162,7 +162,7 @@ qd_field_swap_bytes (uint64_t word, uint32_t bits)
 QD_FN int64_t
 qd_field_extend_sign (uint64_t word, uint32_t bits)
 {
-  return (int64_t) (word << (64 - bits)) >> (64 - bits);
+  return (int64_t) (word << (64 - bits) % 64) >> (64 - bits) % 64;
 }
 
 /* Processors differ in what they do to a NaN's payload, so only one NaN is ever stored. */
@@ -192,16 +192,16 @@ qd_field_decode_1750a (uint64_t word)
 QD_FN uint64_t
 qd_field_decode (uint64_t word, uint32_t bits, uint32_t encoding)
 {
-  const uint64_t sign = word >> (bits - 1);
+  const uint64_t sign_bit = (uint64_t) 1 << ((bits - 1) % 64), is_negative = (word & sign_bit) != 0;
 
   switch (encoding)
     {
     case QD_ENCODING_TWOS_COMPLEMENT:
       return qd_field_extend_sign (word, bits);
     case QD_ENCODING_ONES_COMPLEMENT:
-      return qd_field_extend_sign (word, bits) + sign;
+      return qd_field_extend_sign (word, bits) + is_negative;
     case QD_ENCODING_SIGN_MAGNITUDE:
-      return sign ? (sign << (bits - 1)) - word : word;
+      return is_negative ? sign_bit - word : word;
     case QD_ENCODING_IEEE_754:
       return qd_value_from_double (bits == 32 ? (double) qd_bits_to_float ((uint32_t) word)
                                               : qd_bits_to_double (word));

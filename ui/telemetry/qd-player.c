@@ -173,7 +173,7 @@ void
 qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboolean is_new_file)
 {
   g_autoptr (QdPass) old = self->pass;
-  g_autoptr (GPtrArray) old_plots = self->plotted;
+  GPtrArray *old_plots = self->plotted;
   const gboolean carries_on =
       !is_new_file && old != NULL && old->start == pass->start && old->end == pass->end;
   const double span = carries_on ? self->span : qd_replay_suggest_span (pass);
@@ -181,6 +181,7 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
 
   self->plotted =
       carries_on ? carry_plots_over (self, pass) : qd_pass_suggest_series (pass, QD_USUAL_STRIPS);
+  g_ptr_array_unref (old_plots);
   self->pass = g_atomic_rc_box_acquire (pass);
   self->span = span;
   self->has_failed = FALSE;

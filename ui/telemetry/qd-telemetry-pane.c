@@ -189,14 +189,14 @@ open_capture (QdTelemetryPane *self, const char *path, const char *dictionary)
 {
   const QdCapture *capture = get_own_capture (self);
 
-  self->inherits_dictionary =
-      dictionary == NULL && capture != NULL && capture->dictionary_path != NULL;
+  if (dictionary == NULL && capture != NULL)
+    {
+      dictionary = capture->dictionary_path;
+      self->inherits_dictionary = dictionary != NULL;
+    }
   g_free (self->opening_capture);
   self->opening_capture = g_strdup (path);
-  qd_model_open (
-      get_model (self),
-      (const char *[]){ path, self->inherits_dictionary ? capture->dictionary_path : dictionary,
-                        NULL });
+  qd_model_open (get_model (self), (const char *[]){ path, dictionary, NULL });
 }
 
 /* A capture and its dictionary may come one after the other, in either order. The main thread reads
