@@ -242,6 +242,10 @@ on_pass_changed (QdParameterList *self)
         }
   g_list_store_splice (self->items, 0, g_list_model_get_n_items (G_LIST_MODEL (self->items)),
                        items->pdata, items->len);
+
+  /* A search left over from another file would hide everything. */
+  if (g_list_model_get_n_items (G_LIST_MODEL (gtk_list_view_get_model (self->view))) == 0)
+    gtk_editable_set_text (self->search, "");
 }
 
 GtkWidget *

@@ -274,7 +274,7 @@ qd_player_label_speed (QdPlayer *self, guint index)
     g_strlcpy (label.text, _("Flat out"), sizeof label.text);
   else
     g_snprintf (label.text, sizeof label.text,
-                counts_packets ? _("%s packets/s")
+                counts_packets ? _("%s pkt/s")
                                : _("%s×"), qd_label_number (speeds[index], 5).text);
   return label;
 }
