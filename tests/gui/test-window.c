@@ -19,7 +19,7 @@ typedef struct
 static const PaneCase cases[] = {
   { "kriging", "nmax", 2 },
   { "image", "op", 9 },
-  { "telemetry", "speed", 200, "play" },
+  { "telemetry", "position", 200, "play" },
   { "flow", "steps", 1, "still" },
 };
 
