@@ -78,28 +78,26 @@ parse (Launch *launch, int argc, char **argv, GError **error)
   const QdParamSpec *backend = qd_params_find (&qd_target_params, "backend");
   g_autofree char *backends = qd_param_describe_argument (backend);
   const GOptionEntry entries[] = {
-    { "pane", 0, 0, G_OPTION_ARG_STRING, &launch->pane,
-      _("The pane to show"), "kriging|image|telemetry|flow" },
-      { "backend", 0, 0, G_OPTION_ARG_STRING, &launch->backend, _(backend->help), backends },
-        { "screenshot", 0, 0, G_OPTION_ARG_FILENAME, &launch->screenshot,
-          _("Wait for the pane’s result, save the window and exit"), "FILE.png" },
-          { "version", 0, 0, G_OPTION_ARG_NONE, &launch->version,
-            _("Print the version and exit") },
-            { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->files, NULL,
-              _("[FILE…]") },
-              G_OPTION_ENTRY_NULL,
-          };
+    { "pane", 0, 0, G_OPTION_ARG_STRING, &launch->pane, _ ("The pane to show"),
+      "kriging|image|telemetry|flow" },
+    { "backend", 0, 0, G_OPTION_ARG_STRING, &launch->backend, _ (backend->help), backends },
+    { "screenshot", 0, 0, G_OPTION_ARG_FILENAME, &launch->screenshot,
+      _ ("Wait for the pane’s result, save the window and exit"), "FILE.png" },
+    { "version", 0, 0, G_OPTION_ARG_NONE, &launch->version, _ ("Print the version and exit") },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &launch->files, NULL, _ ("[FILE…]") },
+    G_OPTION_ENTRY_NULL,
+  };
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
 
   g_option_context_add_main_entries (context, entries, NULL);
   g_option_context_set_description (
-      context, _("Example:\n  quadrant pass.cadu dictionary.xtce.xml --backend cuda\n"));
+      context, _ ("Example:\n  quadrant pass.cadu dictionary.xtce.xml --backend cuda\n"));
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
   if (launch->pane != NULL && qd_workloads_find (launch->pane) == NULL)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is not one of %s."), launch->pane, entries[0].arg_description);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), launch->pane,
+                    entries[0].arg_description);
   return launch->backend == NULL
          || qd_param_parse (backend, &launch->target, launch->backend, error);
 }
@@ -126,7 +124,7 @@ main (int argc, char **argv)
   if (!gtk_init_check ())
     {
       g_printerr ("quadrant: %s\n",
-                  _("There is no display to open the window on. quadrant-cli works without one."));
+                  _ ("There is no display to open the window on. quadrant-cli works without one."));
       return EXIT_FAILURE;
     }
 

@@ -46,7 +46,7 @@ qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **erro
   if (best == NULL)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _("“%s” is not a table of samples, a PNG, JPEG or TIFF image, a telemetry capture or dictionary, or a NetCDF file."),
-           name);
+        _ ("“%s” is not a table of samples, a PNG, JPEG or TIFF image, a telemetry capture or dictionary, or a NetCDF file."),
+        name);
   return best;
 }

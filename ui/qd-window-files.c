@@ -108,7 +108,7 @@ open_files (QdWindow *self, GListModel *files)
       if (g_file_peek_path (file) == NULL)
         {
           qd_model_set_error (get_model (self),
-                              _("Only files on this computer can be opened. Save a copy first."));
+                              _ ("Only files on this computer can be opened. Save a copy first."));
           return;
         }
       g_ptr_array_add (paths, g_file_get_path (file));
@@ -153,7 +153,7 @@ exported (gpointer owner, gpointer data)
   QdWindow *self = owner;
   const Export *export = data;
   g_autofree char *name = g_filename_display_basename (export->path);
-  g_autofree char *markup = g_markup_printf_escaped (_("Exported “%s”"), name);
+  g_autofree char *markup = g_markup_printf_escaped (_ ("Exported “%s”"), name);
 
   if (export->error != NULL)
     qd_model_set_error (export->model, export->error->message);
@@ -208,7 +208,7 @@ on_open (GSimpleAction *action, GVariant *parameter, gpointer data)
   QdWindow *self = data;
 
   gtk_file_chooser_set_select_multiple (
-      make_chooser (self, _("Open Files"), GTK_FILE_CHOOSER_ACTION_OPEN), TRUE);
+      make_chooser (self, _ ("Open Files"), GTK_FILE_CHOOSER_ACTION_OPEN), TRUE);
   gtk_native_dialog_show (self->chooser);
 }
 
@@ -217,12 +217,12 @@ on_export (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   QdWindow *self = data;
   const QdWorkload *workload = qd_model_get_workload (get_model (self));
-  g_autofree char *title = g_strdup_printf (_("Export (%s)"), workload->output_formats);
+  g_autofree char *title = g_strdup_printf (_ ("Export (%s)"), workload->output_formats);
   g_autofree char *name = g_strconcat (workload->name, ".png", NULL);
 
   if (qd_model_get_scene (get_model (self)) == NULL)
     {
-      qd_model_set_error (get_model (self), _("There is no result to export yet."));
+      qd_model_set_error (get_model (self), _ ("There is no result to export yet."));
       return;
     }
   gtk_file_chooser_set_current_name (make_chooser (self, title, GTK_FILE_CHOOSER_ACTION_SAVE),

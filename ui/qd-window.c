@@ -88,8 +88,8 @@ on_about (GSimpleAction *action, GVariant *parameter, gpointer self)
   adw_show_about_window (
       self, "application-name", "Quadrant", "application-icon", QD_APP_ID, "version", QD_VERSION,
       "license-type", GTK_LICENSE_GPL_3_0, "comments",
-      _("Kriging, image filters, spacecraft telemetry and ocean currents on CUDA, OpenCL and OpenMP."),
-         NULL);
+      _ ("Kriging, image filters, spacecraft telemetry and ocean currents on CUDA, OpenCL and OpenMP."),
+      NULL);
 }
 
 static void
@@ -117,8 +117,10 @@ add_pane (QdWindow *self, GType type)
   const QdWorkload *workload = QD_PANE_GET_CLASS (pane)->workload;
   g_autofree char *icon = g_strdup_printf ("qd-%s-symbolic", workload->name);
 
-  adw_view_stack_page_set_icon_name (adw_view_stack_add_titled (
-      self->stack, GTK_WIDGET (pane), workload->name, _(workload->title)), icon);
+  adw_view_stack_page_set_icon_name (adw_view_stack_add_titled (self->stack, GTK_WIDGET (pane),
+                                                                workload->name,
+                                                                _ (workload->title)),
+                                     icon);
   g_signal_connect (pane, "map", G_CALLBACK (on_pane_shown), self);
   g_ptr_array_add (self->panes, pane);
 }

@@ -26,17 +26,17 @@ list_commands (void)
 static char *
 describe_commands (GPtrArray *commands)
 {
-  GString *text = g_string_new (_("Usage:\n  quadrant-cli COMMAND [OPTION…]\n\nCommands:\n"));
+  GString *text = g_string_new (_ ("Usage:\n  quadrant-cli COMMAND [OPTION…]\n\nCommands:\n"));
 
   for (guint i = 0; i < commands->len; i++)
     {
       const QdCommand *command = commands->pdata[i];
 
-      g_string_append_printf (text, "  %-11s%s\n", command->name, _(command->summary));
+      g_string_append_printf (text, "  %-11s%s\n", command->name, _ (command->summary));
     }
   g_string_append (
       text,
-      _("\n“quadrant-cli COMMAND --help” lists a command’s options and gives an example.\n"));
+      _ ("\n“quadrant-cli COMMAND --help” lists a command’s options and gives an example.\n"));
   return g_string_free (text, FALSE);
 }
 
@@ -67,7 +67,7 @@ main (int argc, char **argv)
     }
 
   if (argc > 1)
-    g_printerr (_("quadrant-cli: “%s” is not a command.\n\n"), first);
+    g_printerr (_ ("quadrant-cli: “%s” is not a command.\n\n"), first);
   g_printerr ("%s", help);
   return QD_EXIT_USAGE;
 }

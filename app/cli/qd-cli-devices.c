@@ -23,7 +23,7 @@ run (QdCall *call, GError **error)
       if (status->problem == NULL)
         qd_call_print (call, "%-7s %d  %s", backend, index, status->name);
       else
-        qd_call_print (call, _("%-7s -  Not available. %s"), backend, status->problem);
+        qd_call_print (call, _ ("%-7s -  Not available. %s"), backend, status->problem);
     }
   json_builder_end_array (call->json);
   return TRUE;
@@ -31,7 +31,7 @@ run (QdCall *call, GError **error)
 
 const QdCommand qd_devices_command = {
   .name = "devices",
-  .summary = N_("List every backend, with the reason for any that is unavailable"),
-                 .example = "--json",
-                 .run = run,
-  };
+  .summary = N_ ("List every backend, with the reason for any that is unavailable"),
+  .example = "--json",
+  .run = run,
+};

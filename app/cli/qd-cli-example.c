@@ -8,14 +8,8 @@ typedef struct
 } Options;
 
 static const QdParamSpec specs[] = {
-  { "scale", NULL,
-    N_("Make the example this many times larger"),
-        QD_PARAM_INT,
-        offsetof (Options, scale),
-        "1",
-        "N",
-        1,
-        10000 },
+  { "scale", NULL, N_ ("Make the example this many times larger"), QD_PARAM_INT,
+    offsetof (Options, scale), "1", "N", 1, 10000 },
 };
 
 static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
@@ -28,8 +22,8 @@ run (QdCall *call, GError **error)
   g_auto (GStrv) files = NULL;
 
   if (workload == NULL)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is not one of %s."), call->arguments[0], call->command->usage);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), call->arguments[0],
+                    call->command->usage);
   if (!qd_file_make_folder (folder, error))
     return FALSE;
 
@@ -50,10 +44,10 @@ run (QdCall *call, GError **error)
 const QdCommand qd_example_command = {
   .name = "example",
   .usage = "kriging|image|telemetry|flow",
-  .summary = N_("Write a synthetic example into the folder given by -o"),
-                 .example = "flow -o examples --scale 4",
-                 .min_arguments = 1,
-                 .max_arguments = 1,
-                 .params = &params,
-                 .run = run,
-  };
+  .summary = N_ ("Write a synthetic example into the folder given by -o"),
+  .example = "flow -o examples --scale 4",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .params = &params,
+  .run = run,
+};

@@ -44,12 +44,12 @@ report (QdCall *call, gconstpointer data)
   g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
 
   qd_call_print (call,
-                 _("Currents “%s” and “%s” on a grid of %d × %d; time steps: %d, levels: %d"),
-                    series->u_name, series->v_name, series->grid->x.count, series->grid->y.count,
-                    series->n_steps, series->n_levels);
+                 _ ("Currents “%s” and “%s” on a grid of %d × %d; time steps: %d, levels: %d"),
+                 series->u_name, series->v_name, series->grid->x.count, series->grid->y.count,
+                 series->n_steps, series->n_levels);
   if (slice->field->wet_cells > 0)
-    qd_call_print (call, _("%s: %s wet cells, at most %.2f m/s"), date,
-                            qd_label_count (slice->field->wet_cells).text, slice->field->max_speed);
+    qd_call_print (call, _ ("%s: %s wet cells, at most %.2f m/s"), date,
+                   qd_label_count (slice->field->wet_cells).text, slice->field->max_speed);
 
   qd_json_add_string (call->json, "u", series->u_name);
   qd_json_add_string (call->json, "v", series->v_name);
@@ -66,12 +66,12 @@ report (QdCall *call, gconstpointer data)
 static const QdCommand flow_command = {
   .name = "flow",
   .usage = "FILE…",
-  .summary = N_("Draw the ocean currents of NetCDF files"),
-                 .example = "currents.nc --time 12 --probe 28.1,-33.6 -o currents.png",
-                 .min_arguments = 1,
-                 .max_arguments = G_MAXUINT,
-                 .workload = &qd_flow_workload,
-                 .report = report,
-  };
+  .summary = N_ ("Draw the ocean currents of NetCDF files"),
+  .example = "currents.nc --time 12 --probe 28.1,-33.6 -o currents.png",
+  .min_arguments = 1,
+  .max_arguments = G_MAXUINT,
+  .workload = &qd_flow_workload,
+  .report = report,
+};
 
 const QdCommand *const qd_flow_commands[] = { &flow_command, NULL };

@@ -19,12 +19,12 @@ report (QdCall *call, gconstpointer data)
 static const QdCommand filter_command = {
   .name = "filter",
   .usage = "FILE",
-  .summary = N_("Filter a PNG, JPEG or TIFF image at its own depth"),
-                 .example = "photo.png --op median:3 --op sharpen -o clean.png",
-                 .min_arguments = 1,
-                 .max_arguments = 1,
-                 .workload = &qd_image_workload,
-                 .report = report,
-  };
+  .summary = N_ ("Filter a PNG, JPEG or TIFF image at its own depth"),
+  .example = "photo.png --op median:3 --op sharpen -o clean.png",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .workload = &qd_image_workload,
+  .report = report,
+};
 
 const QdCommand *const qd_image_commands[] = { &filter_command, NULL };

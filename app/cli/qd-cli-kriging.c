@@ -32,8 +32,8 @@ report_model (QdCall *call, const QdVariogramModel *model)
   qd_json_add_double (call->json, "kappa", model->kappa);
   qd_json_add_double (call->json, "sse", model->sse);
   json_builder_end_object (call->json);
-  qd_call_print (call, _("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
-                          model->psill, model->range);
+  qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
+                 model->psill, model->range);
 }
 
 /* Over the cells that are not empty. */
@@ -74,10 +74,10 @@ report_grid (QdCall *call, gconstpointer data)
   qd_json_add_double (call->json, "mean_prediction", prediction);
   qd_json_add_double (call->json, "mean_variance", variance);
 
-  qd_call_print (call, _("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
-                          result->size.width, result->size.height, edges[0], edges[1], edges[2],
-                          edges[3], qd_label_count (result->n_systems).text);
-  qd_call_print (call, _("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+  qd_call_print (call, _ ("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
+                 result->size.width, result->size.height, edges[0], edges[1], edges[2], edges[3],
+                 qd_label_count (result->n_systems).text);
+  qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
 }
 
 static void
@@ -110,23 +110,23 @@ report_variogram (QdCall *call, gconstpointer data)
 static const QdCommand krige_command = {
   .name = "krige",
   .usage = "FILE",
-  .summary = N_("Interpolate a table of measurements onto a grid, with the variance"),
-                 .example = "gauges.csv --value rain --size 640x400 -o rain.png",
-                 .min_arguments = 1,
-                 .max_arguments = 1,
-                 .workload = &qd_kriging_workload,
-                 .report = report_grid,
-  };
+  .summary = N_ ("Interpolate a table of measurements onto a grid, with the variance"),
+  .example = "gauges.csv --value rain --size 640x400 -o rain.png",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .workload = &qd_kriging_workload,
+  .report = report_grid,
+};
 
 static const QdCommand variogram_command = {
   .name = "variogram",
   .usage = "FILE",
-  .summary = N_("Bin the semivariance of a table of measurements and fit a model"),
-                 .example = "gauges.csv --model exp --cutoff 100 -o variogram.svg",
-                 .min_arguments = 1,
-                 .max_arguments = 1,
-                 .workload = &qd_variogram_workload,
-                 .report = report_variogram,
-  };
+  .summary = N_ ("Bin the semivariance of a table of measurements and fit a model"),
+  .example = "gauges.csv --model exp --cutoff 100 -o variogram.svg",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .workload = &qd_variogram_workload,
+  .report = report_variogram,
+};
 
 const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command, NULL };

@@ -43,7 +43,8 @@ add_option (GOptionGroup *options, Group *group, const QdParamSpec *spec)
 {
   g_autofree char *argument = qd_param_describe_argument (spec);
   g_autofree char *help = spec->initial != NULL && spec->type != QD_PARAM_FLAG
-      ? g_strdup_printf ("%s (%s)", _(spec->help), spec->initial) : g_strdup (_(spec->help));
+                              ? g_strdup_printf ("%s (%s)", _ (spec->help), spec->initial)
+                              : g_strdup (_ (spec->help));
   const GOptionEntry entries[] = {
     {
         .long_name = spec->name,

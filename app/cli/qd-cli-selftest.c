@@ -9,13 +9,12 @@ typedef struct
 } Options;
 
 static const QdParamSpec specs[] = {
-  { "verbose", NULL,
-    N_("List the checks that pass too"), QD_PARAM_FLAG, offsetof (Options, verbose) },
-    { "for-sanitizer", NULL,
-      N_("Small cases only and no guard bytes on devices, for Oclgrind and compute-sanitizer"),
-          QD_PARAM_FLAG,
-          offsetof (Options, for_sanitizer) },
-  };
+  { "verbose", NULL, N_ ("List the checks that pass too"), QD_PARAM_FLAG,
+    offsetof (Options, verbose) },
+  { "for-sanitizer", NULL,
+    N_ ("Small cases only and no guard bytes on devices, for Oclgrind and compute-sanitizer"),
+    QD_PARAM_FLAG, offsetof (Options, for_sanitizer) },
+};
 
 static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
 
@@ -25,11 +24,11 @@ report (QdCheckOutcome outcome, const char *what, const char *detail, gpointer d
   QdCall *call = data;
 
   if (outcome == QD_CHECK_FAILED)
-    g_printerr (_("FAILED %s: %s\n"), what, detail);
+    g_printerr (_ ("FAILED %s: %s\n"), what, detail);
   else if (outcome == QD_CHECK_SKIPPED)
-    g_printerr (_("Skipped %s: %s\n"), what, detail);
+    g_printerr (_ ("Skipped %s: %s\n"), what, detail);
   else if (((Options *) call->params)->verbose)
-    qd_call_print (call, _("Passed %s"), what);
+    qd_call_print (call, _ ("Passed %s"), what);
 }
 
 static gboolean
@@ -39,7 +38,7 @@ check_request (QdCall *call, GError **error)
 
   for (guint i = 0; call->arguments[i] != NULL; i++)
     if (qd_workloads_find (call->arguments[i]) == NULL)
-      return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a workload."), call->arguments[i]);
+      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
   return qd_job_set_up (job, &qd_probe_program, error);
 }
 
@@ -66,7 +65,7 @@ run (QdCall *call, GError **error)
   qd_json_add_int (call->json, "passed", passed);
   qd_json_add_int (call->json, "failed", failed);
   qd_json_add_int (call->json, "skipped", skipped);
-  qd_call_print (call, _("%u passed, %u failed, %u skipped"), passed, failed, skipped);
+  qd_call_print (call, _ ("%u passed, %u failed, %u skipped"), passed, failed, skipped);
   call->has_failed = failed > 0;
   return TRUE;
 }
@@ -74,9 +73,10 @@ run (QdCall *call, GError **error)
 const QdCommand qd_selftest_command = {
   .name = "selftest",
   .usage = "[WORKLOAD…]",
-  .summary = N_("Check every kernel, at every CPU level and on every device, against the scalar reference"),
-      .example = "--backend cuda image",
-      .max_arguments = G_MAXUINT,
-      .params = &params,
-      .run = run,
-  };
+  .summary = N_ (
+      "Check every kernel, at every CPU level and on every device, against the scalar reference"),
+  .example = "--backend cuda image",
+  .max_arguments = G_MAXUINT,
+  .params = &params,
+  .run = run,
+};

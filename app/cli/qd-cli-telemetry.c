@@ -68,10 +68,9 @@ report_channels (QdCall *call, const QdPass *pass)
       qd_json_add_int (call->json, "gaps", channel->gaps);
       qd_json_add_int (call->json, "missing_frames", channel->missing_frames);
       json_builder_end_object (call->json);
-      qd_call_print (call, _("  Channel %u: frames %s, gaps %s, missing frames %s"), i,
-                              qd_label_count (channel->frames).text,
-                              qd_label_count (channel->gaps).text,
-                              qd_label_count (channel->missing_frames).text);
+      qd_call_print (call, _ ("  Channel %u: frames %s, gaps %s, missing frames %s"), i,
+                     qd_label_count (channel->frames).text, qd_label_count (channel->gaps).text,
+                     qd_label_count (channel->missing_frames).text);
     }
   json_builder_end_object (call->json);
 }
@@ -84,9 +83,9 @@ report_apids (QdCall *call, const QdPass *pass)
     if (pass->apids[apid].packets > 0)
       {
         qd_json_add_int (call->json, label_key (apid).text, pass->apids[apid].packets);
-        qd_call_print (call, _("  APID %u: packets %s, sequence jumps %s"), apid,
-                                qd_label_count (pass->apids[apid].packets).text,
-                                qd_label_count (pass->apids[apid].sequence_jumps).text);
+        qd_call_print (call, _ ("  APID %u: packets %s, sequence jumps %s"), apid,
+                       qd_label_count (pass->apids[apid].packets).text,
+                       qd_label_count (pass->apids[apid].sequence_jumps).text);
       }
   json_builder_end_object (call->json);
 
@@ -114,10 +113,10 @@ report_counts (QdCall *call, const QdPass *pass)
   qd_json_add_int (json, "foreign_frames", counts->foreign_frames);
   qd_json_add_int (json, "trailing_bytes", counts->trailing_bytes);
   if (pass->capture->link.input != QD_INPUT_PACKETS)
-    qd_call_print (call, _("Frames: read %s, corrected %s, rejected %s"),
-                            qd_label_count (counts->frames_read).text,
-                            qd_label_count (counts->rs_corrected_frames).text,
-                            qd_label_count (qd_link_counts_get_rejected (counts)).text);
+    qd_call_print (call, _ ("Frames: read %s, corrected %s, rejected %s"),
+                   qd_label_count (counts->frames_read).text,
+                   qd_label_count (counts->rs_corrected_frames).text,
+                   qd_label_count (qd_link_counts_get_rejected (counts)).text);
   report_channels (call, pass);
 
   qd_json_add_int (json, "packets", counts->packets);
@@ -125,10 +124,9 @@ report_counts (QdCall *call, const QdPass *pass)
   qd_json_add_int (json, "discarded_packets", counts->discarded_packets);
   qd_json_add_int (json, "packet_bytes", counts->packet_bytes);
   qd_json_add_int (json, "values", qd_capture_has_dictionary (pass->capture) ? pass->n_values : 0);
-  qd_call_print (call, _("Packets: whole %s, idle %s, broken %s"),
-                          qd_label_count (counts->packets).text,
-                          qd_label_count (counts->idle_packets).text,
-                          qd_label_count (counts->discarded_packets).text);
+  qd_call_print (call, _ ("Packets: whole %s, idle %s, broken %s"),
+                 qd_label_count (counts->packets).text, qd_label_count (counts->idle_packets).text,
+                 qd_label_count (counts->discarded_packets).text);
   report_apids (call, pass);
   json_builder_end_object (json);
 }
@@ -183,15 +181,15 @@ report_parameters (QdCall *call, const QdPass *pass)
       if (series->is_bookkeeping || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
         continue;
       if (n_listed == 1)
-        qd_call_print (call, "%s", _("Parameters that change:"));
-      qd_call_print (call, _("  %u/%s: %s to %s %s"), series->apid, series->parameter->name,
-                              qd_label_number (min, 6).text, qd_label_number (max, 6).text,
-                              type->unit != NULL ? type->unit : "");
+        qd_call_print (call, "%s", _ ("Parameters that change:"));
+      qd_call_print (call, _ ("  %u/%s: %s to %s %s"), series->apid, series->parameter->name,
+                     qd_label_number (min, 6).text, qd_label_number (max, 6).text,
+                     type->unit != NULL ? type->unit : "");
     }
   json_builder_end_array (call->json);
 
   if (n_listed > MAX_LISTED_SERIES)
-    qd_call_print (call, _("  … and %u more; --json lists all."), n_listed - MAX_LISTED_SERIES);
+    qd_call_print (call, _ ("  … and %u more; --json lists all."), n_listed - MAX_LISTED_SERIES);
 }
 
 static void
@@ -212,9 +210,9 @@ report_alarms (QdCall *call, const QdPass *pass)
           qd_json_add_string (call->json, "level", qd_alarm_level_get_name (level));
           qd_json_add_int (call->json, "count", series->alarms[level]);
           json_builder_end_object (call->json);
-          qd_call_print (call, _("Out of limits: %u/%s, level %s, values %s"), series->apid,
-                                  series->parameter->name, qd_alarm_level_get_name (level),
-                                  qd_label_count (series->alarms[level]).text);
+          qd_call_print (call, _ ("Out of limits: %u/%s, level %s, values %s"), series->apid,
+                         series->parameter->name, qd_alarm_level_get_name (level),
+                         qd_label_count (series->alarms[level]).text);
         }
     }
   json_builder_end_array (call->json);
@@ -227,7 +225,7 @@ run (QdCall *call, GError **error)
   g_autoptr (QdPass) pass = NULL;
 
   if (params->plot != NULL && call->common->output == NULL)
-    return qd_fail (error, QD_ERROR_USAGE, _("--plot needs -o with the name of a picture."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("--plot needs -o with the name of a picture."));
 
   pass = qd_call_run_workload (call, error);
   if (pass == NULL
@@ -247,12 +245,12 @@ run (QdCall *call, GError **error)
 static const QdCommand telemetry_command = {
   .name = "telemetry",
   .usage = "FILE [DICTIONARY]",
-  .summary = N_("Decode CCSDS frames or packets to calibrated values"),
-      .example = "pass.cadu --dictionary mission.xtce.xml --plot BATTERY_VOLTAGE,MODE -o pass.png",
-      .min_arguments = 1,
-      .max_arguments = 2,
-      .workload = &qd_telemetry_workload,
-      .run = run,
-  };
+  .summary = N_ ("Decode CCSDS frames or packets to calibrated values"),
+  .example = "pass.cadu --dictionary mission.xtce.xml --plot BATTERY_VOLTAGE,MODE -o pass.png",
+  .min_arguments = 1,
+  .max_arguments = 2,
+  .workload = &qd_telemetry_workload,
+  .run = run,
+};
 
 const QdCommand *const qd_telemetry_commands[] = { &telemetry_command, NULL };

@@ -10,22 +10,12 @@
 #define PROGRESS_INTERVAL_US (250 * 1000)
 
 static const QdParamSpec common_specs[] = {
-  { "repeat", NULL,
-    N_("Warm up once, then time this many runs and report the median"),
-        QD_PARAM_INT,
-        offsetof (QdCommonOptions, repeat),
-        NULL,
-        "N",
-        1,
-        1e6 },
-    { "json", NULL, N_("Print one JSON object"), QD_PARAM_FLAG, offsetof (QdCommonOptions, json) },
-      { "output", NULL,
-        N_("Where to write; the extension picks the format"),
-            QD_PARAM_PATH,
-            offsetof (QdCommonOptions, output),
-            NULL,
-            "PATH" },
-    };
+  { "repeat", NULL, N_ ("Warm up once, then time this many runs and report the median"),
+    QD_PARAM_INT, offsetof (QdCommonOptions, repeat), NULL, "N", 1, 1e6 },
+  { "json", NULL, N_ ("Print one JSON object"), QD_PARAM_FLAG, offsetof (QdCommonOptions, json) },
+  { "output", NULL, N_ ("Where to write; the extension picks the format"), QD_PARAM_PATH,
+    offsetof (QdCommonOptions, output), NULL, "PATH" },
+};
 
 static const QdParamTable common_params = QD_PARAM_TABLE (QdCommonOptions, common_specs);
 
@@ -170,8 +160,8 @@ print_report (QdCall *call, GStrv warnings, GError **error)
     }
 
   return (fflush (stdout) == 0 && !ferror (stdout))
-         || qd_fail (error, QD_ERROR_OUTPUT,
-                     _("Cannot write to standard output: %s."), g_strerror (errno));
+         || qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write to standard output: %s."),
+                     g_strerror (errno));
 }
 
 static gboolean
@@ -191,7 +181,7 @@ call_command (QdCall *call, GError **error)
 
   warnings = qd_job_dup_warnings (job);
   for (guint i = 0; warnings[i] != NULL; i++)
-    g_printerr (_("Warning: %s\n"), warnings[i]);
+    g_printerr (_ ("Warning: %s\n"), warnings[i]);
   return done && print_report (call, warnings, error);
 }
 
@@ -201,13 +191,13 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
   const QdCommand *command = call->command;
   g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
   g_autofree char *example =
-      g_strdup_printf (_("Example:\n  quadrant-cli %s %s\n"), command->name, command->example);
+      g_strdup_printf (_ ("Example:\n  quadrant-cli %s %s\n"), command->name, command->example);
   const QdOptionSet sets[] = { { get_params (command), call->params },
                                { &qd_target_params, &common->target },
                                { &common_params, common } };
   guint n_arguments;
 
-  g_option_context_set_summary (context, _(command->summary));
+  g_option_context_set_summary (context, _ (command->summary));
   g_option_context_set_description (context, example);
   g_option_context_set_main_group (context, qd_option_group_new (sets, G_N_ELEMENTS (sets)));
   if (!g_option_context_parse_strv (context, argv, error))
@@ -216,10 +206,10 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
   call->arguments = *argv + 1 + (g_strcmp0 ((*argv)[1], "--") == 0);
   n_arguments = g_strv_length (call->arguments);
   if (n_arguments < command->min_arguments)
-    return qd_fail (error, QD_ERROR_USAGE, _("This command needs %s."), command->usage);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("This command needs %s."), command->usage);
   if (n_arguments > command->max_arguments)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is one argument too many."), call->arguments[command->max_arguments]);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is one argument too many."),
+                    call->arguments[command->max_arguments]);
   return TRUE;
 }
 
@@ -246,7 +236,7 @@ qd_command_main (const QdCommand *command, char **original_argv)
                    : EXIT_FAILURE;
       g_printerr ("%s: %s\n", name, error->message);
       if (status == QD_EXIT_USAGE)
-        g_printerr (_("See “%s --help”.\n"), name);
+        g_printerr (_ ("See “%s --help”.\n"), name);
     }
 
   if (table != NULL)

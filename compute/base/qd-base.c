@@ -45,7 +45,7 @@ qd_try_alloc (gsize count, gsize size, GError **error)
 
   if (memory == NULL)
     return qd_fail_null (error, QD_ERROR_MEMORY,
-                         _("There is not enough memory for %.1f GB of data."),
-                            (double) count * size / 1e9);
+                         _ ("There is not enough memory for %.1f GB of data."),
+                         (double) count * size / 1e9);
   return memory;
 }

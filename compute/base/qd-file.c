@@ -19,7 +19,7 @@ fail_to_read (const char *path, int code, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  return qd_fail (error, QD_ERROR_INPUT, _("Cannot read “%s”: %s."), name, g_strerror (code));
+  return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name, g_strerror (code));
 }
 
 static gboolean
@@ -27,7 +27,7 @@ fail_to_write (const char *path, int code, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  return qd_fail (error, QD_ERROR_OUTPUT, _("Cannot write “%s”: %s."), name, g_strerror (code));
+  return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name, g_strerror (code));
 }
 
 static GBytes *
@@ -65,7 +65,7 @@ qd_file_read (const char *path, GError **error)
     {
       g_autofree char *name = g_filename_display_name (path);
 
-      return qd_fail_null (error, QD_ERROR_INPUT, _("“%s” is empty."), name);
+      return qd_fail_null (error, QD_ERROR_INPUT, _ ("“%s” is empty."), name);
     }
   return g_steal_pointer (&bytes);
 }
@@ -169,8 +169,8 @@ qd_file_check_not_input (const char *path, const char *const *inputs, GError **e
   for (guint i = 0; inputs[i] != NULL; i++)
     if (qd_file_is_same (path, inputs[i]))
       return qd_fail (error, QD_ERROR_OUTPUT,
-                      _("“%s” is an input, and will not be overwritten. Choose another name."),
-                         name);
+                      _ ("“%s” is an input, and will not be overwritten. Choose another name."),
+                      name);
   return TRUE;
 }
 

@@ -118,18 +118,17 @@ parse_number (const QdParamSpec *spec, gpointer values, const char *text, GError
     }
 
   if (whole)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is not a whole number from %.0f to %.0f."), text, spec->min,
-                       spec->max);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a whole number from %.0f to %.0f."),
+                    text, spec->min, spec->max);
   if (isfinite (spec->max))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is not a number from %g to %g."), text, spec->min, spec->max);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a number from %g to %g."), text,
+                    spec->min, spec->max);
   if (spec->min == G_MINDOUBLE)
-    return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a number above 0."), text);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a number above 0."), text);
   if (isfinite (spec->min))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” is not a number of %g or more."), text, spec->min);
-  return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not a number."), text);
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a number of %g or more."), text,
+                    spec->min);
+  return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a number."), text);
 }
 
 static gboolean
@@ -143,7 +142,7 @@ parse_choice (const QdParamSpec *spec, gpointer values, const char *text, GError
         FIELD (int, spec, values) = i;
         return TRUE;
       }
-  return qd_fail (error, QD_ERROR_USAGE, _("“%s” is not one of %s."), text, choices);
+  return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), text, choices);
 }
 
 static void
@@ -183,16 +182,16 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
       if (!qd_parse_numbers (text, "xX", n, 2) || !in_range (spec, n[0], TRUE)
           || !in_range (spec, n[1], TRUE))
         return qd_fail (error, QD_ERROR_USAGE,
-                        _("“%s” is not a size such as 1280x800, with sides from %.0f to %.0f."),
-                           text, spec->min, spec->max);
+                        _ ("“%s” is not a size such as 1280x800, with sides from %.0f to %.0f."),
+                        text, spec->min, spec->max);
       FIELD (QdSize, spec, values) = (QdSize){ (int) n[0], (int) n[1] };
       break;
     case QD_PARAM_EXTENT:
       if (!qd_parse_numbers (text, ",", n, 4) || n[0] >= n[2] || n[1] >= n[3]
           || !isfinite ((n[2] - n[0]) * (n[3] - n[1])))
         return qd_fail (error, QD_ERROR_USAGE,
-                        _("“%s” is not XMIN,YMIN,XMAX,YMAX with each minimum below its maximum."),
-                           text);
+                        _ ("“%s” is not XMIN,YMIN,XMAX,YMAX with each minimum below its maximum."),
+                        text);
       FIELD (QdExtent, spec, values) = (QdExtent){ n[0], n[1], n[2], n[3] };
       break;
     }

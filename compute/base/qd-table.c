@@ -391,7 +391,7 @@ qd_table_parse (GBytes *bytes, GError **error)
   table = cut_rows (text, separator, G_MAXUINT, &comment);
   find_header (table, &comment);
   if (table->rows->len == 0)
-    return qd_fail_null (error, QD_ERROR_INPUT, _("The table has no rows of data."));
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("The table has no rows of data."));
 
   find_decimal_mark (table);
   return g_steal_pointer (&table);

@@ -90,7 +90,7 @@ qd_text_decode (GBytes *bytes, GError **error)
   char *out = text;
 
   if (text == NULL)
-    return qd_fail_null (error, QD_ERROR_INPUT, _("This is binary data, not text."));
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("This is binary data, not text."));
 
   for (const char *in = text; *in != '\0'; in++)
     {
@@ -210,16 +210,15 @@ qd_label_duration (double ms)
   QdLabel label;
 
   if (ms >= 999.5)
-    g_snprintf (label.text, sizeof label.text, _("%.*f s"), ms < 9995 ? 2 : 1, ms / 1000);
+    g_snprintf (label.text, sizeof label.text, _ ("%.*f s"), ms < 9995 ? 2 : 1, ms / 1000);
   else if (ms >= 0.0995)
-    g_snprintf (label.text, sizeof label.text,
-                _("%.*f ms"),
-                   ms < 0.995   ? 2
-                   : ms < 99.95 ? 1
-                                : 0,
-                   ms);
+    g_snprintf (label.text, sizeof label.text, _ ("%.*f ms"),
+                ms < 0.995   ? 2
+                : ms < 99.95 ? 1
+                             : 0,
+                ms);
   else
-    g_snprintf (label.text, sizeof label.text, _("%.0f µs"), ms * 1000);
+    g_snprintf (label.text, sizeof label.text, _ ("%.0f µs"), ms * 1000);
   return label;
 }
 
@@ -239,11 +238,11 @@ QdLabel
 qd_label_longitude (double degrees, int decimals)
 {
   degrees = qd_longitude_from (degrees, -180);
-  return label_angle (degrees, decimals, degrees < 0 ? C_("west", "W") : C_("east", "E"));
+  return label_angle (degrees, decimals, degrees < 0 ? C_ ("west", "W") : C_ ("east", "E"));
 }
 
 QdLabel
 qd_label_latitude (double degrees, int decimals)
 {
-  return label_angle (degrees, decimals, degrees < 0 ? C_("south", "S") : C_("north", "N"));
+  return label_angle (degrees, decimals, degrees < 0 ? C_ ("south", "S") : C_ ("north", "N"));
 }

@@ -21,7 +21,7 @@ qd_device_new (const QdDriver *driver, gpointer handle, const QdDeviceInfo *info
   device->info.problem = g_strdup (info->problem);
   device->label = info->is_gpu || info->problem != NULL
                       ? g_strdup (device->info.name)
-                      : g_strdup_printf (_("%s (on the CPU)"), device->info.name);
+                      : g_strdup_printf (_ ("%s (on the CPU)"), device->info.name);
   device->programs = g_hash_table_new (NULL, NULL);
   device->idle_queues = g_ptr_array_new ();
   return device;
@@ -76,8 +76,8 @@ build (QdDevice *device, const QdProgram *program, GError **error)
   if (qd_device_get_program (device, program) != NULL)
     return TRUE;
   if (program->needs_double && !device->info.has_double)
-    return qd_fail (error, QD_ERROR_DEVICE,
-                    _("%s cannot compute in double precision."), device->label);
+    return qd_fail (error, QD_ERROR_DEVICE, _ ("%s cannot compute in double precision."),
+                    device->label);
 
   built = device->driver->build (device, program->name, error);
   if (built == NULL)
@@ -108,8 +108,8 @@ probe (QdDevice *device, GError **error)
 
   for (guint i = 0; i < PROBE_VALUES; i++)
     if (values[i] != 9 * i * i + i)
-      return qd_fail (error, QD_ERROR_DEVICE,
-                      _("%s gave a wrong answer to a test run."), device->label);
+      return qd_fail (error, QD_ERROR_DEVICE, _ ("%s gave a wrong answer to a test run."),
+                      device->label);
   return TRUE;
 }
 

@@ -12,7 +12,7 @@ no_cuda (GPtrArray *devices, GError **error)
 {
   return qd_fail (
       error, QD_ERROR_DEVICE,
-      _("This build has no CUDA: nvcc was missing or switched off. Install the CUDA toolkit and build again."));
+      _ ("This build has no CUDA: nvcc was missing or switched off. Install the CUDA toolkit and build again."));
 }
 
 const QdDriver qd_cuda_driver = { "cuda", no_cuda };
@@ -23,7 +23,7 @@ static gboolean
 no_opencl (GPtrArray *devices, GError **error)
 {
   return qd_fail (error, QD_ERROR_DEVICE,
-                  _("This build has no OpenCL: its headers were missing or switched off."));
+                  _ ("This build has no OpenCL: its headers were missing or switched off."));
 }
 
 const QdDriver qd_opencl_driver = { "opencl", no_opencl };
@@ -69,7 +69,7 @@ get_devices (Backend *backend)
     g_ptr_array_add (
         backend->devices,
         qd_device_new (backend->driver, NULL,
-                       &(QdDeviceInfo){ .name = _("No device"), .problem = error->message }));
+                       &(QdDeviceInfo){ .name = _ ("No device"), .problem = error->message }));
 
   g_ptr_array_sort (backend->devices, gpus_first);
   for (guint i = 0; i < backend->devices->len; i++)

@@ -44,15 +44,15 @@ describe (CUresult result)
   const char *text = NULL;
 
   cuda.cuGetErrorString (result, &text);
-  return text != NULL ? text : _("unknown error");
+  return text != NULL ? text : _ ("unknown error");
 }
 
 static gboolean
 check (QdDevice *device, CUresult result, GError **error)
 {
   return result == CUDA_SUCCESS
-         || qd_fail (error, QD_ERROR_DEVICE,
-                     _("CUDA failed on %s: %s."), device->label, describe (result));
+         || qd_fail (error, QD_ERROR_DEVICE, _ ("CUDA failed on %s: %s."), device->label,
+                     describe (result));
 }
 
 /* The driver keeps the current context per thread, and lanes change threads. */
@@ -73,11 +73,11 @@ enumerate (GPtrArray *devices, GError **error)
 
   if (!qd_driver_load_library ("libcuda.so.1", symbols, G_N_ELEMENTS (symbols)))
     return qd_fail (error, QD_ERROR_DEVICE,
-                    _("No NVIDIA driver was found: libcuda.so.1 is missing or too old."));
+                    _ ("No NVIDIA driver was found: libcuda.so.1 is missing or too old."));
   if ((result = cuda.cuInit (0)) != CUDA_SUCCESS
       || (result = cuda.cuDeviceGetCount (&count)) != CUDA_SUCCESS)
-    return qd_fail (error, QD_ERROR_DEVICE,
-                    _("The NVIDIA driver did not start: %s."), describe (result));
+    return qd_fail (error, QD_ERROR_DEVICE, _ ("The NVIDIA driver did not start: %s."),
+                    describe (result));
 
   for (int i = 0; i < count; i++)
     {
@@ -94,10 +94,10 @@ enumerate (GPtrArray *devices, GError **error)
       cuda.cuDeviceGetAttribute (&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
       info.memory_bytes = memory;
       if (major * 10 + minor < 75)
-        info.problem = _("This card is older than compute capability 7.5. Use it through OpenCL.");
+        info.problem = _ ("This card is older than compute capability 7.5. Use it through OpenCL.");
       g_ptr_array_add (devices, qd_device_new (&qd_cuda_driver, GINT_TO_POINTER (handle), &info));
     }
-  return count > 0 || qd_fail (error, QD_ERROR_DEVICE, _("The NVIDIA driver found no GPU."));
+  return count > 0 || qd_fail (error, QD_ERROR_DEVICE, _ ("The NVIDIA driver found no GPU."));
 }
 
 static gboolean

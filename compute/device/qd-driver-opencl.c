@@ -47,10 +47,10 @@ check (QdDevice *device, cl_int status, GError **error)
     case CL_MEM_OBJECT_ALLOCATION_FAILURE:
     case CL_OUT_OF_HOST_MEMORY:
     case CL_INVALID_BUFFER_SIZE:
-      return qd_fail (error, QD_ERROR_DEVICE, _("OpenCL ran out of memory on %s."), device->label);
+      return qd_fail (error, QD_ERROR_DEVICE, _ ("OpenCL ran out of memory on %s."), device->label);
     default:
-      return qd_fail (error, QD_ERROR_DEVICE,
-                      _("OpenCL failed on %s with error %d."), device->label, status);
+      return qd_fail (error, QD_ERROR_DEVICE, _ ("OpenCL failed on %s with error %d."),
+                      device->label, status);
     }
 }
 
@@ -81,7 +81,7 @@ enumerate (GPtrArray *devices, GError **error)
 
   if (!qd_driver_load_library ("libOpenCL.so.1", symbols, G_N_ELEMENTS (symbols)))
     return qd_fail (error, QD_ERROR_DEVICE,
-                    _("No OpenCL loader was found: libOpenCL.so.1 is missing."));
+                    _ ("No OpenCL loader was found: libOpenCL.so.1 is missing."));
   if (cl.clGetPlatformIDs (MAX_PLATFORMS, platforms, &n_platforms) != CL_SUCCESS)
     n_platforms = 0;
 
@@ -98,7 +98,7 @@ enumerate (GPtrArray *devices, GError **error)
   return devices->len > 0
          || qd_fail (
              error, QD_ERROR_DEVICE,
-             _("No OpenCL driver offers a device. Install the one for your GPU, or PoCL for the CPU."));
+             _ ("No OpenCL driver offers a device. Install the one for your GPU, or PoCL for the CPU."));
 }
 
 static gpointer
@@ -179,10 +179,10 @@ build (QdDevice *device, const char *name, GError **error)
   cl.clGetProgramBuildInfo (program, handle, CL_PROGRAM_BUILD_LOG, log_size, log, NULL);
   cl.clReleaseProgram (program);
   return qd_fail_null (error, QD_ERROR_DEVICE,
-                       _("OpenCL could not build the %s kernels for %s: %s"), name, device->label,
-                          *g_strstrip (log) != '\0'
-                              ? log
-                              : _("the driver gave no reason. Is its cache folder writable?"));
+                       _ ("OpenCL could not build the %s kernels for %s: %s"), name, device->label,
+                       *g_strstrip (log) != '\0'
+                           ? log
+                           : _ ("the driver gave no reason. Is its cache folder writable?"));
 }
 
 static gpointer

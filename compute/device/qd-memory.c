@@ -47,8 +47,8 @@ block_new (gsize capacity, QdDevice *device, GError **error)
           || posix_memalign (&memory, total >= HUGE_PAGE ? HUGE_PAGE : 64, total) != 0)
         return qd_fail_null (
             error, QD_ERROR_MEMORY,
-            _("There is not enough memory: this needs %.1f GB, and the machine has %.1f GB."),
-               capacity / 1e9, machine / 1e9);
+            _ ("There is not enough memory: this needs %.1f GB, and the machine has %.1f GB."),
+            capacity / 1e9, machine / 1e9);
       if (total >= HUGE_PAGE)
         madvise (memory, total, MADV_HUGEPAGE);
     }

@@ -229,8 +229,8 @@ check_guard (QdQueue *queue, QdBuffer *buffer)
   drain (queue);
   if (queue->error == NULL && !qd_guard_is_intact (guard))
     g_set_error (&queue->error, QD_ERROR, QD_ERROR_DEVICE,
-                 _("A kernel wrote past the end of device buffer %d."),
-                    (int) (buffer - queue->buffers));
+                 _ ("A kernel wrote past the end of device buffer %d."),
+                 (int) (buffer - queue->buffers));
 }
 
 QdBuffer *

@@ -16,8 +16,8 @@ static gboolean
 commit (QdOutput *output, cairo_status_t status, GError **error)
 {
   if (status != CAIRO_STATUS_SUCCESS)
-    return qd_fail (error, QD_ERROR_OUTPUT,
-                    _("The figure could not be drawn: %s."), cairo_status_to_string (status));
+    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The figure could not be drawn: %s."),
+                    cairo_status_to_string (status));
   return qd_output_commit (output, error);
 }
 

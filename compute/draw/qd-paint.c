@@ -234,6 +234,6 @@ qd_surface_new (int width, int height, GError **error)
 
   if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
     return qd_fail_null (error, QD_ERROR_MEMORY,
-                         _("A picture of %d × %d pixels is too large to draw."), width, height);
+                         _ ("A picture of %d × %d pixels is too large to draw."), width, height);
   return g_steal_pointer (&surface);
 }

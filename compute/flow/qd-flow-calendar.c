@@ -148,10 +148,10 @@ qd_flow_clock_parse (QdFlowClock *clock, const char *units, const char *calendar
 
   while (calendar != NULL && !qd_text_is_one_of (calendar, calendar_names[clock->calendar]))
     if (++clock->calendar == G_N_ELEMENTS (calendar_names))
-      return qd_fail (error, QD_ERROR_INPUT, _("The calendar “%s” is not known."), calendar);
+      return qd_fail (error, QD_ERROR_INPUT, _ ("The calendar “%s” is not known."), calendar);
 
   return parse_units (clock, units)
-         || qd_fail (error, QD_ERROR_INPUT, _("The time units “%s” do not give a date."), units);
+         || qd_fail (error, QD_ERROR_INPUT, _ ("The time units “%s” do not give a date."), units);
 }
 
 QdFlowDate

@@ -214,7 +214,7 @@ qd_flow_write_example (const char *folder, int scale, GError **error)
 
   if (scale > MAX_SCALE)
     return qd_fail_null (error, QD_ERROR_USAGE,
-                         _("The flow example can be at most %d times larger."), MAX_SCALE);
+                         _ ("The flow example can be at most %d times larger."), MAX_SCALE);
 
   ocean.stream = stream = g_new (double, columns *rows);
   ocean.offshore = offshore = g_new (double, columns *rows);

@@ -100,7 +100,7 @@ qd_flow_draw_legend (cairo_t *cr,
 {
   const QdFlowSlice *slice = result->slice;
   const QdFlowSeries *series = slice->series;
-  const char *kind = series->is_synthetic ? _("Synthetic currents") : _("Ocean currents");
+  const char *kind = series->is_synthetic ? _ ("Synthetic currents") : _ ("Ocean currents");
   g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
   g_autofree char *level = qd_flow_series_describe_level (series, slice->level);
   g_autofree char *note =
@@ -110,7 +110,7 @@ qd_flow_draw_legend (cairo_t *cr,
   qd_draw_title (cr, view, theme, date, note);
   qd_draw_colorbar (cr, view, theme,
                     &(QdColorbar){ QD_FLOW_COLORMAP, 0, result->view.top_speed, .clips_high = TRUE,
-                                   .label = _("Speed (m/s)") });
+                                   .label = _ ("Speed (m/s)") });
 }
 
 typedef struct

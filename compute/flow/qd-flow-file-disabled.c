@@ -7,7 +7,7 @@ refuse (GError **error)
 {
   return qd_fail (
       error, QD_ERROR_INPUT,
-      _("This build cannot read or write NetCDF. Install netCDF-C (libnetcdf-dev) and build again."));
+      _ ("This build cannot read or write NetCDF. Install netCDF-C (libnetcdf-dev) and build again."));
 }
 
 QdFlowFile *

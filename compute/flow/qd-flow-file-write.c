@@ -128,7 +128,7 @@ qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError *
 
   memory = image.memory;
   if (status != NC_NOERR)
-    return qd_fail (error, QD_ERROR_OUTPUT,
-                    _("The currents cannot be written (%s)."), nc_strerror (status));
+    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The currents cannot be written (%s)."),
+                    nc_strerror (status));
   return qd_file_write (path, memory, image.size, error);
 }

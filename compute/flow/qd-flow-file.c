@@ -123,11 +123,11 @@ assign_other_dims (QdFlowFile *file, QdJob *job, GError **error)
       if (file->lengths[role] > 1)
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _("“%s” has a dimension “%s” besides time, depth, latitude and longitude. Cut the file down to one index of it."),
-               u->name, name);
+            _ ("“%s” has a dimension “%s” besides time, depth, latitude and longitude. Cut the file down to one index of it."),
+            u->name, name);
       if (role == QD_ROLE_LEVEL)
-        qd_job_warn (job, _("The dimension “%s” is taken for depth, with the surface first."),
-                             name);
+        qd_job_warn (job, _ ("The dimension “%s” is taken for depth, with the surface first."),
+                     name);
 
       file->dims[role] = u->dims[i];
       file->lengths[role] = u->lengths[i];
@@ -148,17 +148,17 @@ check_rectilinear (const QdFlowFile *file, GError **error)
   if (!share_dims)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("“%s” and “%s” lie on different points, as on a staggered grid. Only currents on one grid of longitudes and latitudes can be shown: regrid the file first."),
-           u->name, v->name);
+        _ ("“%s” and “%s” lie on different points, as on a staggered grid. Only currents on one grid of longitudes and latitudes can be shown: regrid the file first."),
+        u->name, v->name);
   if (file->dims[QD_ROLE_X] < 0 || file->dims[QD_ROLE_Y] < 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("“%s” has no longitude and latitude axes. Curvilinear and projected grids cannot be shown: regrid the file first."),
-           u->name);
+        _ ("“%s” has no longitude and latitude axes. Curvilinear and projected grids cannot be shown: regrid the file first."),
+        u->name);
   if (file->dims[QD_ROLE_X] == file->dims[QD_ROLE_Y])
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("The currents are given at %d scattered positions, not on a grid."),
-                       (int) file->lengths[QD_ROLE_X]);
+                    _ ("The currents are given at %d scattered positions, not on a grid."),
+                    (int) file->lengths[QD_ROLE_X]);
   return TRUE;
 }
 
@@ -169,13 +169,13 @@ read_grid (QdFlowFile *file, GError **error)
   g_autofree double *longitudes = NULL, *latitudes = NULL;
 
   if (lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] * lengths[QD_ROLE_TIME] * lengths[QD_ROLE_LEVEL] == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _("“%s” holds no values."), file->components[0]->name);
+    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), file->components[0]->name);
   if ((double) lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] > MAX_NODES
       || MAX (lengths[QD_ROLE_TIME], lengths[QD_ROLE_LEVEL]) > MAX_NODES)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("“%s” is too large: it has over a billion points to a map, or as many maps."),
-           file->components[0]->name);
+        _ ("“%s” is too large: it has over a billion points to a map, or as many maps."),
+        file->components[0]->name);
 
   return (longitudes = qd_variable_read_coordinate (file->coordinates[QD_ROLE_X], error)) != NULL
          && (latitudes = qd_variable_read_coordinate (file->coordinates[QD_ROLE_Y], error)) != NULL
@@ -204,7 +204,7 @@ read_dates (QdFlowFile *file, QdJob *job, GError **error)
   calendar = qd_variable_dup_text (time, "calendar");
   if (!qd_flow_clock_parse (&clock, units != NULL ? units : "", calendar, &problem))
     {
-      qd_job_warn (job, _("%s The time steps are numbered instead."), problem->message);
+      qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
       return TRUE;
     }
 
@@ -243,12 +243,12 @@ read_speed_units (QdFlowFile *file, QdJob *job, GError **error)
 
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
       if (units == NULL)
-        qd_job_warn (job, _("“%s” has no units. It is taken to be in m/s."), name);
+        qd_job_warn (job, _ ("“%s” has no units. It is taken to be in m/s."), name);
       else if (isnan (file->to_m_per_s[c]))
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _("“%s” is in “%s”, which is not a known unit of speed. Known are m/s, cm/s, mm/s and knots."),
-               name, units);
+            _ ("“%s” is in “%s”, which is not a known unit of speed. Known are m/s, cm/s, mm/s and knots."),
+            name, units);
     }
   return TRUE;
 }
@@ -312,7 +312,7 @@ find_filters (QdFlowFile *file, QdJob *job)
           reject_bad_flags (&filter);
           if (filter.n_rejected > 0)
             qd_job_warn (job,
-                         _("Currents that the file’s quality flags mark as bad are left out."));
+                         _ ("Currents that the file’s quality flags mark as bad are left out."));
         }
 
       if (filter.n_rejected > 0)

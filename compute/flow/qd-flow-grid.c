@@ -110,10 +110,10 @@ qd_flow_grid_new (const double *longitudes,
 
   if (!all_within (longitudes, n_longitudes, 1080))
     return qd_fail_null (error, QD_ERROR_INPUT,
-                         _("Some longitudes are missing or are not in degrees."));
+                         _ ("Some longitudes are missing or are not in degrees."));
   if (!all_within (latitudes, n_latitudes, 90.001))
     return qd_fail_null (error, QD_ERROR_INPUT,
-                         _("Some latitudes are missing or lie beyond the poles."));
+                         _ ("Some latitudes are missing or lie beyond the poles."));
 
   if (n_longitudes > 0 && n_latitudes > 0)
     {
@@ -123,8 +123,8 @@ qd_flow_grid_new (const double *longitudes,
   if (grid->x.count < 2 || grid->y.count < 2)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _("The grid has only %d × %d points. A map needs at least two longitudes and two latitudes."),
-           grid->x.count, grid->y.count);
+        _ ("The grid has only %d × %d points. A map needs at least two longitudes and two latitudes."),
+        grid->x.count, grid->y.count);
 
   open_at_gap (&grid->x);
   find_edges (&grid->x, &grid->extent.x_min, &grid->extent.x_max);

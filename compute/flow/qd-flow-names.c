@@ -111,8 +111,8 @@ qd_flow_find_components (const GPtrArray *variables,
 
   for (int c = 0; c < 2; c++)
     if (names[c] != NULL && (named[c] = qd_netcdf_find_variable (variables, names[c])) == NULL)
-      return qd_fail (error, QD_ERROR_INPUT,
-                      _("There is no variable “%s”. The file has: %s."), names[c], choices);
+      return qd_fail (error, QD_ERROR_INPUT, _ ("There is no variable “%s”. The file has: %s."),
+                      names[c], choices);
 
   components[0] = named[0];
   components[1] = named[1];
@@ -138,19 +138,19 @@ qd_flow_find_components (const GPtrArray *variables,
   if (components[0] != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("There is an eastward current “%s” but no northward one. If the file has one, name it with --v."),
-           components[0]->name);
+        _ ("There is an eastward current “%s” but no northward one. If the file has one, name it with --v."),
+        components[0]->name);
   if (components[1] != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("There is a northward current “%s” but no eastward one. If the file has one, name it with --u."),
-           components[1]->name);
+        _ ("There is a northward current “%s” but no eastward one. If the file has one, name it with --u."),
+        components[1]->name);
   if (*choices == '\0')
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("The file has no currents, nor any other variable on a grid."));
+                    _ ("The file has no currents, nor any other variable on a grid."));
   return qd_fail (error, QD_ERROR_INPUT,
-                  _("No currents were found. Name them with --u and --v; the file has: %s."),
-                     choices);
+                  _ ("No currents were found. Name them with --u and --v; the file has: %s."),
+                  choices);
 }
 
 gboolean

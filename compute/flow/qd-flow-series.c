@@ -87,7 +87,7 @@ switch_file (QdFlowSeries *series, int index, QdJob *job, GError **error)
            || contents->n_levels != series->n_levels)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _("Its grid differs from the first file’s, so they cannot be one series."));
+        _ ("Its grid differs from the first file’s, so they cannot be one series."));
 
   g_clear_pointer (&reader->file, qd_flow_file_close);
   reader->file = g_steal_pointer (&file);
@@ -136,17 +136,17 @@ QdFlowField *
 qd_flow_series_read (QdFlowSeries *series, int step, int level, QdJob *job, GError **error)
 {
   QdFlowReader *reader = series->reader;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
+  QD_LOCK_SCOPE (&reader->lock);
   const QdFlowStep *where;
 
   if (step < 0 || step >= series->n_steps)
     return qd_fail_null (error, QD_ERROR_USAGE,
-                         _("There is no time step %d: they are numbered from 0 to %d."), step,
-                            series->n_steps - 1);
+                         _ ("There is no time step %d: they are numbered from 0 to %d."), step,
+                         series->n_steps - 1);
   if (level < 0 || level >= series->n_levels)
     return qd_fail_null (error, QD_ERROR_USAGE,
-                         _("There is no level %d: they are numbered from 0 to %d."), level,
-                            series->n_levels - 1);
+                         _ ("There is no level %d: they are numbered from 0 to %d."), level,
+                         series->n_levels - 1);
   if (qd_job_check_cancelled (job, error))
     return NULL;
 
@@ -248,7 +248,7 @@ qd_flow_series_describe_step (const QdFlowSeries *series, int step)
   const QdFlowDate *date = &series->steps[step].date;
 
   if (!qd_flow_date_is_known (date))
-    return g_strdup_printf (_("Time step %d of %d"), step + 1, series->n_steps);
+    return g_strdup_printf (_ ("Time step %d of %d"), step + 1, series->n_steps);
 
   for (int i = 0; i < series->n_steps; i++)
     if (series->steps[i].date.second != 0)
@@ -261,7 +261,7 @@ char *
 qd_flow_series_describe_level (const QdFlowSeries *series, int level)
 {
   if (series->levels == NULL || series->level_units == NULL)
-    return g_strdup_printf (_("Level %d"), level);
+    return g_strdup_printf (_ ("Level %d"), level);
   return g_strdup_printf ("%s %s", qd_label_number (fabs (series->levels[level]), 4).text,
                           series->level_units);
 }

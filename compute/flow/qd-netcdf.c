@@ -35,10 +35,10 @@ gboolean
 qd_netcdf_check (int status, GError **error)
 {
   if (status == NC_ENOTNC)
-    return qd_fail (error, QD_ERROR_INPUT, _("This is not a NetCDF file."));
+    return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a NetCDF file."));
   return status == NC_NOERR
-         || qd_fail (error, QD_ERROR_INPUT,
-                     _("The file is damaged or cut short (%s)."), nc_strerror (status));
+         || qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),
+                     nc_strerror (status));
 }
 
 static double
@@ -113,12 +113,12 @@ qd_netcdf_open (const char *path, int *file, GError **error)
   int status;
 
   if (resolved == NULL || g_stat (resolved, &info) != 0 || g_access (resolved, R_OK) != 0)
-    return qd_fail (error, QD_ERROR_INPUT, _("The file cannot be read: %s."), g_strerror (errno));
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (errno));
   if (!S_ISREG (info.st_mode))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("This is a folder or a stream. NetCDF is read from ordinary files."));
+                    _ ("This is a folder or a stream. NetCDF is read from ordinary files."));
   if (info.st_size == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _("The file is empty."));
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The file is empty."));
 
   status = nc_open (resolved, NC_NOWRITE, file);
   if (status == NC_NOERR && is_cut_short (*file, info.st_size))
@@ -126,8 +126,8 @@ qd_netcdf_open (const char *path, int *file, GError **error)
       nc_close (*file);
       *file = -1;
       return qd_fail (error, QD_ERROR_INPUT,
-                      _("The file is cut short: it ends at byte %s, before its data do."),
-                         qd_label_count (info.st_size).text);
+                      _ ("The file is cut short: it ends at byte %s, before its data do."),
+                      qd_label_count (info.st_size).text);
     }
   return qd_netcdf_check (status, error);
 }

@@ -14,11 +14,10 @@ static const struct
   const char *name, *label;
   int centre;
 } filters[QD_N_FILTERS] = {
-  [QD_FILTER_MEDIAN] = {
-      "median:3", N_("Median 3 × 3") },
-      [QD_FILTER_SHARPEN] = { "sharpen", N_("Sharpen"), QD_SHARPEN_CENTRE },
-                              [QD_FILTER_EDGE] = { "edge", N_("Edges"), QD_EDGE_CENTRE },
-                              };
+  [QD_FILTER_MEDIAN] = { "median:3", N_ ("Median 3 × 3") },
+  [QD_FILTER_SHARPEN] = { "sharpen", N_ ("Sharpen"), QD_SHARPEN_CENTRE },
+  [QD_FILTER_EDGE] = { "edge", N_ ("Edges"), QD_EDGE_CENTRE },
+};
 
 typedef struct
 {
@@ -37,7 +36,7 @@ qd_filter_get_name (QdFilter filter)
 const char *
 qd_filter_get_label (QdFilter filter)
 {
-  return _(filters[filter].label);
+  return _ (filters[filter].label);
 }
 
 static gboolean
@@ -53,9 +52,9 @@ parse_filter (const char *name, QdFilter *filter, GError **error)
       && g_ascii_string_to_unsigned (name + strlen ("median:"), 10, 0, G_MAXINT, &size, NULL)
       && size % 2 == 0)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("“%s” has an even window, which has no middle. Use median:3."), name);
+                    _ ("“%s” has an even window, which has no middle. Use median:3."), name);
   return qd_fail (error, QD_ERROR_USAGE,
-                  _("There is no filter “%s”. Use median:3, sharpen or edge."), name);
+                  _ ("There is no filter “%s”. Use median:3, sharpen or edge."), name);
 }
 
 gboolean
@@ -64,8 +63,8 @@ qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **
   for (chain->length = 0; names != NULL && names[chain->length] != NULL; chain->length++)
     {
       if (chain->length == QD_MAX_FILTERS)
-        return qd_fail (error, QD_ERROR_USAGE,
-                        _("A chain can have at most %d filters."), QD_MAX_FILTERS);
+        return qd_fail (error, QD_ERROR_USAGE, _ ("A chain can have at most %d filters."),
+                        QD_MAX_FILTERS);
       if (!parse_filter (names[chain->length], &chain->filters[chain->length], error))
         return FALSE;
     }
@@ -75,7 +74,7 @@ qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **
 char *
 qd_filter_chain_describe (const QdFilterChain *chain)
 {
-  GString *text = g_string_new (chain->length == 0 ? _("No filter") : NULL);
+  GString *text = g_string_new (chain->length == 0 ? _ ("No filter") : NULL);
 
   for (guint i = 0; i < chain->length; i++)
     g_string_append_printf (text, "%s%s", i > 0 ? " → " : "",

@@ -54,7 +54,7 @@ qd_pixels_read (const char *path, QdJob *job, GError **error)
   data = g_bytes_get_data (bytes, &size);
   format = qd_image_format_sniff (data, size);
   if (format == NULL)
-    g_set_error (error, QD_ERROR, QD_ERROR_INPUT, _("This is not a PNG, JPEG or TIFF image."));
+    g_set_error (error, QD_ERROR, QD_ERROR_INPUT, _ ("This is not a PNG, JPEG or TIFF image."));
   else
     pixels = format->read (data, size, job, error);
 
@@ -76,12 +76,12 @@ qd_pixels_write (const QdPixels *pixels, const char *note, const char *path, GEr
 
   if (pixels->type > format->deepest)
     return qd_fail (error, QD_ERROR_OUTPUT,
-                    _("%s would lose depth of this image (%s). Save it as .tif instead."),
-                       format->name, description);
+                    _ ("%s would lose depth of this image (%s). Save it as .tif instead."),
+                    format->name, description);
   if (qd_pixels_has_alpha (pixels) && !format->has_alpha)
     return qd_fail (error, QD_ERROR_OUTPUT,
-                    _("%s would lose the alpha channel. Save as .png or .tif instead."),
-                       format->name);
+                    _ ("%s would lose the alpha channel. Save as .png or .tif instead."),
+                    format->name);
 
   output = qd_output_new (path, error);
   return output != NULL && format->write (pixels, note, output, error)

@@ -3,13 +3,9 @@
 #include "qd-image-formats.h"
 
 static const QdParamSpec specs[] = {
-  { "op", N_("Filters"),
-              N_("A filter to apply; repeat it to make a chain"),
-                  QD_PARAM_LIST,
-                  offsetof (QdImageParams, ops),
-                  NULL,
-                  "median:3|sharpen|edge" },
-  };
+  { "op", N_ ("Filters"), N_ ("A filter to apply; repeat it to make a chain"), QD_PARAM_LIST,
+    offsetof (QdImageParams, ops), NULL, "median:3|sharpen|edge" },
+};
 
 static const QdParamTable params_table = QD_PARAM_TABLE (QdImageParams, specs);
 
@@ -23,7 +19,7 @@ static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
   if (paths[1] != NULL)
-    qd_job_warn (job, _("One image is open at a time, so only the first was read."));
+    qd_job_warn (job, _ ("One image is open at a time, so only the first was read."));
   return qd_pixels_read (paths[0], job, error);
 }
 
@@ -75,17 +71,17 @@ write_result (gpointer result, gconstpointer params, const char *path, QdJob *jo
 
 const QdWorkload qd_image_workload = {
   .name = "image",
-  .title = N_("Image"),
-               .params = &params_table,
-               .program = &qd_image_program,
-               .output_formats = QD_IMAGE_EXTENSIONS,
-               .sniff = sniff,
-               .load = load,
-               .source_unref = (GDestroyNotify) qd_pixels_unref,
-               .run = run,
-               .result_unref = result_unref,
-               .agree = agree,
-               .write = write_result,
-               .write_example = qd_image_write_example,
-               .check = qd_image_check,
-  };
+  .title = N_ ("Image"),
+  .params = &params_table,
+  .program = &qd_image_program,
+  .output_formats = QD_IMAGE_EXTENSIONS,
+  .sniff = sniff,
+  .load = load,
+  .source_unref = (GDestroyNotify) qd_pixels_unref,
+  .run = run,
+  .result_unref = result_unref,
+  .agree = agree,
+  .write = write_result,
+  .write_example = qd_image_write_example,
+  .check = qd_image_check,
+};

@@ -36,8 +36,9 @@ on_error (j_common_ptr codec)
 
   codec->err->format_message (codec, message);
   g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT,
-               codec->is_decompressor ? _("The JPEG data cannot be read: %s.")
-                                      : _("The JPEG cannot be written: %s."), message);
+               codec->is_decompressor ? _ ("The JPEG data cannot be read: %s.")
+                                      : _ ("The JPEG cannot be written: %s."),
+               message);
   longjmp (session->escape, 1);
 }
 
@@ -75,7 +76,7 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
   jpeg_read_header (codec, TRUE);
   if (codec->num_components != 1 && codec->num_components != 3)
     return qd_fail (session->error, QD_ERROR_INPUT,
-                    _("This JPEG is neither grey nor RGB. Convert it from CMYK first."));
+                    _ ("This JPEG is neither grey nor RGB. Convert it from CMYK first."));
 
   for (jpeg_saved_marker_ptr marker = codec->marker_list; marker != NULL; marker = marker->next)
     if (marker->data_length > sizeof EXIF_HEADER

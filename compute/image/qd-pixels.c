@@ -15,8 +15,8 @@ qd_pixels_new (guint64 width,
   if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _("The image claims to be %.0f × %.0f pixels, but a side must be from 1 to %d."),
-           (double) width, (double) height, MAX_SIDE);
+        _ ("The image claims to be %.0f × %.0f pixels, but a side must be from 1 to %d."),
+        (double) width, (double) height, MAX_SIDE);
 
   pixels = g_atomic_rc_box_new (QdPixels);
   *pixels = (QdPixels){ width, height, channels, type };
@@ -84,10 +84,10 @@ qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error)
 char *
 qd_pixels_describe (const QdPixels *pixels)
 {
-  static const char *const layouts[] = { N_("grey"), N_("grey with alpha"), N_("RGB"),
-                                                                                  N_("RGBA") };
-  static const char *const depths[] = { N_("8-bit"), N_("16-bit"), N_("32-bit float") };
+  static const char *const layouts[] = { N_ ("grey"), N_ ("grey with alpha"), N_ ("RGB"),
+                                         N_ ("RGBA") };
+  static const char *const depths[] = { N_ ("8-bit"), N_ ("16-bit"), N_ ("32-bit float") };
 
-  return g_strdup_printf (_("%d × %d, %s, %s"), pixels->width, pixels->height,
-                             _(layouts[pixels->channels - 1]), _(depths[pixels->type]));
+  return g_strdup_printf (_ ("%d × %d, %s, %s"), pixels->width, pixels->height,
+                          _ (layouts[pixels->channels - 1]), _ (depths[pixels->type]));
 }

@@ -22,8 +22,8 @@ on_error (png_structp png, const char *message)
 {
   Session *session = png_get_error_ptr (png);
 
-  g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT,
-               _("The PNG data is damaged: %s."), message);
+  g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT, _ ("The PNG data is damaged: %s."),
+               message);
   png_longjmp (png, 1);
 }
 
@@ -39,7 +39,7 @@ read_bytes (png_structp png, png_bytep target, size_t size)
   Session *session = png_get_io_ptr (png);
 
   if (size > session->left)
-    png_error (png, _("the file ends too soon"));
+    png_error (png, _ ("the file ends too soon"));
   memcpy (target, session->data, size);
   session->data += size;
   session->left -= size;
@@ -59,7 +59,7 @@ decode (png_structp png, png_infop info, Session *session, QdJob *job)
   /* Deflate packs at most 1032 to 1. */
   if ((double) png_get_rowbytes (png, info) * png_get_image_height (png, info)
       > 1100.0 * session->left)
-    png_error (png, _("the file is too short for the size that it claims"));
+    png_error (png, _ ("the file is too short for the size that it claims"));
 
   png_set_expand (png);
   png_set_swap (png);

@@ -84,11 +84,8 @@ stream_size (thandle_t handle)
 }
 
 G_GNUC_PRINTF (4, 0)
-static int on_error (TIFF *tiff,
-                     void *data,
-                     const char *module,
-                     const char *format,
-                     va_list arguments)
+static int
+on_error (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
 {
   Stream *stream = data;
 
@@ -114,10 +111,8 @@ open_stream (Stream *stream, const char *mode)
 static gpointer
 fail_to_read (const Stream *stream, GError **error)
 {
-  return qd_fail_null (error, QD_ERROR_INPUT,
-                       _("The TIFF data cannot be read: %s."), stream->message[0] != '\0'
-                                                                    ? stream->message
-                                                                    : _("the file ends too soon"));
+  return qd_fail_null (error, QD_ERROR_INPUT, _ ("The TIFF data cannot be read: %s."),
+                       stream->message[0] != '\0' ? stream->message : _ ("the file ends too soon"));
 }
 
 static void
@@ -169,18 +164,18 @@ choose_type (const Layout *layout, QdSampleType *type, GError **error)
   if (layout->photometric > PHOTOMETRIC_PALETTE)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("This TIFF is neither grey, RGB nor palette colour. Convert it to RGB first."));
+        _ ("This TIFF is neither grey, RGB nor palette colour. Convert it to RGB first."));
   if (layout->samples < 1 || layout->samples > (layout->palette[0] != NULL ? 1 : 4))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("This TIFF has %u channels; at most four can be filtered."),
-                       layout->samples);
+                    _ ("This TIFF has %u channels; at most four can be filtered."),
+                    layout->samples);
   if (layout->bits < 1 || layout->format > SAMPLEFORMAT_VOID
       || (is_float    ? layout->bits != 32 && layout->bits != 64
           : is_signed ? layout->bits % 8 != 0 || layout->bits == 24 || layout->bits > 32
                       : layout->bits > 16 && layout->bits != 32)
       || (layout->palette[0] != NULL && (is_float || is_signed || layout->bits > 16)))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("This TIFF’s kind of %u-bit sample is not supported."), layout->bits);
+                    _ ("This TIFF’s kind of %u-bit sample is not supported."), layout->bits);
 
   *type = is_float || is_signed || layout->bits > 16       ? QD_SAMPLE_F32
           : layout->bits > 8 && layout->palette[0] == NULL ? QD_SAMPLE_U16
@@ -329,10 +324,10 @@ read_tiff (const guint8 *data, gsize size, QdJob *job, GError **error)
   if (layout.is_premultiplied && qd_pixels_has_alpha (pixels))
     divide_by_alpha (pixels);
   if (type == QD_SAMPLE_F32 && (layout.format != SAMPLEFORMAT_IEEEFP || layout.bits != 32))
-    qd_job_warn (job, _("The TIFF’s %u-bit samples were converted to 32-bit floats."),
-                         layout.bits);
+    qd_job_warn (job, _ ("The TIFF’s %u-bit samples were converted to 32-bit floats."),
+                 layout.bits);
   if (!TIFFLastDirectory (tiff))
-    qd_job_warn (job, _("The TIFF holds more than one image. Only the first was read."));
+    qd_job_warn (job, _ ("The TIFF holds more than one image. Only the first was read."));
   return qd_pixels_orient (g_steal_pointer (&pixels), layout.orientation, job, error);
 }
 
@@ -375,7 +370,7 @@ write_tiff (const QdPixels *pixels, const char *note, QdOutput *output, GError *
   g_autoptr (TIFF) tiff = open_stream (&stream, qd_pixels_get_bytes (pixels) > 4e9 ? "w8" : "w");
 
   if (tiff == NULL || !encode (tiff, pixels, note))
-    return qd_fail (error, QD_ERROR_OUTPUT, _("The TIFF cannot be written: %s."), stream.message);
+    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."), stream.message);
   qd_output_write (output, written->str, written->len);
   return TRUE;
 }

@@ -67,7 +67,7 @@ qd_checker_new (const QdCheckerOptions *options)
     add_subject (
         checker,
         (Subject){ cpu, level, g_strdup_printf ("openmp (%s)", qd_cpu_level_name (level)) },
-        level > qd_cpu_best_level () ? _("This CPU does not have these instructions.") : NULL);
+        level > qd_cpu_best_level () ? _ ("This CPU does not have these instructions.") : NULL);
 
   for (QdBackend backend = QD_BACKEND_OPENCL; backend <= QD_BACKEND_CUDA; backend++)
     {
@@ -135,7 +135,7 @@ run_case (QdChecker *checker,
   qd_job_begin (job);
   output = check->run (data, job, error);
   if (output != NULL && qd_memory_count_broken_guards () != broken_before)
-    return qd_fail_null (error, QD_ERROR_DEVICE, _("A kernel wrote outside its output."));
+    return qd_fail_null (error, QD_ERROR_DEVICE, _ ("A kernel wrote outside its output."));
   return g_steal_pointer (&output);
 }
 
@@ -147,21 +147,21 @@ compare_outputs (GBytes *expected, GBytes *actual, double tolerance, GError **er
                *got = g_bytes_get_data (actual, &actual_size);
 
   if (size != actual_size)
-    return qd_fail (error, QD_ERROR_DEVICE,
-                    _("The output has %zu bytes instead of %zu."), actual_size, size);
+    return qd_fail (error, QD_ERROR_DEVICE, _ ("The output has %zu bytes instead of %zu."),
+                    actual_size, size);
 
   for (gsize i = 0; i < size && tolerance == 0; i++)
     if (want[i] != got[i])
-      return qd_fail (error, QD_ERROR_DEVICE,
-                      _("Byte %zu of %zu is %u instead of %u."), i, size, got[i], want[i]);
+      return qd_fail (error, QD_ERROR_DEVICE, _ ("Byte %zu of %zu is %u instead of %u."), i, size,
+                      got[i], want[i]);
 
   for (gsize i = 0; i < size / sizeof (double) && tolerance > 0; i++)
     {
       const double x = ((const double *) want)[i], y = ((const double *) got)[i];
 
       if (!(fabs (x - y) <= tolerance) && !(isnan (x) && isnan (y)))
-        return qd_fail (error, QD_ERROR_DEVICE,
-                        _("Value %zu is %.17g instead of %.17g."), i, y, x);
+        return qd_fail (error, QD_ERROR_DEVICE, _ ("Value %zu is %.17g instead of %.17g."), i, y,
+                        x);
     }
   return TRUE;
 }

@@ -126,7 +126,7 @@ handle_failure (Run *run, guint index, QdRange range, GError *error)
   if (index > 0 && error->domain == QD_ERROR && error->code == QD_ERROR_DEVICE
       && (backend == QD_BACKEND_AUTO || backend == QD_BACKEND_HYBRID))
     {
-      qd_job_warn (run->job, _("%s The CPU does the work instead."), error->message);
+      qd_job_warn (run->job, _ ("%s The CPU does the work instead."), error->message);
       run->job->lanes[index].has_failed = TRUE;
       g_array_append_val (run->failed, range);
     }

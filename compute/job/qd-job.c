@@ -62,8 +62,8 @@ add_chosen_lane (QdJob *job, GPtrArray *devices, GError **error)
 
   if (index >= devices->len)
     return qd_fail (error, QD_ERROR_DEVICE,
-                    _("There is no device %u. “quadrant-cli devices” lists those there are."),
-                       index);
+                    _ ("There is no device %u. “quadrant-cli devices” lists those there are."),
+                    index);
   return add_lane (job, devices->pdata[index], error);
 }
 
@@ -76,7 +76,7 @@ qd_job_add_gpu_lane (QdJob *job)
 
   job->has_looked_for_gpus = TRUE;
   if (gpus->len > 0 && !add_chosen_lane (job, gpus, &error))
-    qd_job_warn (job, _("%s The CPU does the work instead."), error->message);
+    qd_job_warn (job, _ ("%s The CPU does the work instead."), error->message);
 
   job->setup_ms += qd_now_ms () - start_ms;
   job->late_setup_ms += qd_now_ms () - start_ms;
@@ -96,7 +96,7 @@ add_hybrid_lanes (QdJob *job, GError **error)
           g_ptr_array_add (devices, all->pdata[i]);
     }
   if (devices->len == 0)
-    return qd_fail (error, QD_ERROR_DEVICE, _("There is no device to share the work with."));
+    return qd_fail (error, QD_ERROR_DEVICE, _ ("There is no device to share the work with."));
   if (job->target.device != QD_PARAM_UNSET)
     return add_chosen_lane (job, devices, error);
 
@@ -139,8 +139,8 @@ qd_job_set_up (QdJob *job, const QdProgram *program, GError **error)
   job->program = program;
   if (!add_lanes (job, error))
     {
-      g_prefix_error (error, _("The %s backend is not available. "),
-                                qd_backend_get_label (job->target.backend));
+      g_prefix_error (error, _ ("The %s backend is not available. "),
+                      qd_backend_get_label (job->target.backend));
       job->program = NULL;
       job->n_lanes = 1;
       return FALSE;
@@ -211,7 +211,7 @@ qd_job_end (QdJob *job, QdTiming *timing)
     {
       timing->backend = QD_BACKEND_HYBRID;
       if (!qd_device_get_info (job->lanes[1].device)->is_gpu)
-        qd_job_warn (job, _("There is no GPU, so the hybrid’s lanes share the same cores."));
+        qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
     }
   release_queues (job);
 }

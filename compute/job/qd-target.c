@@ -6,42 +6,23 @@
 #include <omp.h>
 
 static const QdParamChoice backends[] = {
-  [QD_BACKEND_AUTO] = {
-      "auto", N_("Auto") },
-      [QD_BACKEND_SCALAR] = {
-          "scalar", N_("Scalar") },
-          [QD_BACKEND_OPENMP] = {
-              "openmp", N_("OpenMP") },
-              [QD_BACKEND_OPENCL] = {
-                  "opencl", N_("OpenCL") },
-                  [QD_BACKEND_CUDA] = { "cuda", N_("CUDA") },
-                                        [QD_BACKEND_HYBRID] = { "hybrid", N_("Hybrid") }, { NULL },
-                                        };
+  [QD_BACKEND_AUTO] = { "auto", N_ ("Auto") },
+  [QD_BACKEND_SCALAR] = { "scalar", N_ ("Scalar") },
+  [QD_BACKEND_OPENMP] = { "openmp", N_ ("OpenMP") },
+  [QD_BACKEND_OPENCL] = { "opencl", N_ ("OpenCL") },
+  [QD_BACKEND_CUDA] = { "cuda", N_ ("CUDA") },
+  [QD_BACKEND_HYBRID] = { "hybrid", N_ ("Hybrid") },
+  { NULL },
+};
 
 static const QdParamSpec specs[] = {
-  { "backend", N_("Backend"),
-                   N_("What computes"),
-                       QD_PARAM_CHOICE,
-                       offsetof (QdTarget, backend),
-                       "auto",
-                       .choices = backends },
-    { "device", N_("Device"),
-                    N_("Which of the backend’s devices, as “devices” numbers them"),
-                        QD_PARAM_INT,
-                        offsetof (QdTarget, device),
-                        NULL,
-                        "N",
-                        0,
-                        255 },
-      { "threads", N_("Threads"),
-                       N_("CPU threads (one for each core)"),
-                           QD_PARAM_INT,
-                           offsetof (QdTarget, threads),
-                           NULL,
-                           "N",
-                           1,
-                           1024 },
-      };
+  { "backend", N_ ("Backend"), N_ ("What computes"), QD_PARAM_CHOICE, offsetof (QdTarget, backend),
+    "auto", .choices = backends },
+  { "device", N_ ("Device"), N_ ("Which of the backend’s devices, as “devices” numbers them"),
+    QD_PARAM_INT, offsetof (QdTarget, device), NULL, "N", 0, 255 },
+  { "threads", N_ ("Threads"), N_ ("CPU threads (one for each core)"), QD_PARAM_INT,
+    offsetof (QdTarget, threads), NULL, "N", 1, 1024 },
+};
 
 const QdParamTable qd_target_params = QD_PARAM_TABLE (QdTarget, specs);
 
@@ -54,7 +35,7 @@ qd_backend_get_name (QdBackend backend)
 const char *
 qd_backend_get_label (QdBackend backend)
 {
-  return _(backends[backend].label);
+  return _ (backends[backend].label);
 }
 
 QdBackend
@@ -85,7 +66,7 @@ read_cpu_name (gpointer unused)
   if (g_file_get_contents ("/proc/cpuinfo", &text, NULL, NULL)
       && g_regex_match (regex, text, 0, &match))
     return g_match_info_fetch (match, 1);
-  return g_strdup (_("CPU"));
+  return g_strdup (_ ("CPU"));
 }
 
 char *
@@ -96,7 +77,7 @@ qd_target_describe_cpu (const QdTarget *target)
   const int threads = qd_target_get_threads (target);
 
   if (target->backend == QD_BACKEND_SCALAR)
-    return g_strdup_printf (_("%s, 1 thread, plain C"), name);
+    return g_strdup_printf (_ ("%s, 1 thread, plain C"), name);
   return g_strdup_printf (qd_ngettext ("%s, %d thread, %s", "%s, %d threads, %s", threads), name,
                           threads, qd_cpu_level_name (qd_cpu_best_level ()));
 }

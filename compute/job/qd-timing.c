@@ -6,11 +6,11 @@ char *
 qd_timing_describe (const QdTiming *timing)
 {
   return g_strdup_printf (
-      _("%s on %s: %s (host %s, upload %s, kernel %s, download %s; set-up %s apart)"),
-         qd_backend_get_label (timing->backend), timing->device,
-         qd_label_duration (timing->total_ms).text, qd_label_duration (timing->host_ms).text,
-         qd_label_duration (timing->upload_ms).text, qd_label_duration (timing->kernel_ms).text,
-         qd_label_duration (timing->download_ms).text, qd_label_duration (timing->setup_ms).text);
+      _ ("%s on %s: %s (host %s, upload %s, kernel %s, download %s; set-up %s apart)"),
+      qd_backend_get_label (timing->backend), timing->device,
+      qd_label_duration (timing->total_ms).text, qd_label_duration (timing->host_ms).text,
+      qd_label_duration (timing->upload_ms).text, qd_label_duration (timing->kernel_ms).text,
+      qd_label_duration (timing->download_ms).text, qd_label_duration (timing->setup_ms).text);
 }
 
 char *
@@ -18,15 +18,13 @@ qd_timing_describe_speedup (const QdTiming *timing, const QdTiming *baseline)
 {
   const double ratio = baseline->total_ms / timing->total_ms;
 
-  return g_strdup_printf (baseline->is_estimate ? _("%.*f× %s (%s, estimated)")
-                                                : _("%.*f× %s (%s)"),
-                                                     ratio < 0.1  ? 3
-                                                     : ratio < 1  ? 2
-                                                     : ratio < 10 ? 1
-                                                                  : 0,
-                                                     ratio,
-                                                     qd_backend_get_label (baseline->backend),
-                                                     qd_label_duration (baseline->total_ms).text);
+  return g_strdup_printf (
+      baseline->is_estimate ? _ ("%.*f× %s (%s, estimated)") : _ ("%.*f× %s (%s)"),
+      ratio < 0.1  ? 3
+      : ratio < 1  ? 2
+      : ratio < 10 ? 1
+                   : 0,
+      ratio, qd_backend_get_label (baseline->backend), qd_label_duration (baseline->total_ms).text);
 }
 
 QdBackend

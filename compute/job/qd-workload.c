@@ -91,6 +91,6 @@ qd_workload_check_output (const QdWorkload *workload, const char *path, GError *
 
   return qd_file_has_extension (path, workload->output_formats)
          || qd_fail (error, QD_ERROR_USAGE,
-                     _("The format of “%s” is not known. End the name with one of: %s"), name,
-                        workload->output_formats);
+                     _ ("The format of “%s” is not known. End the name with one of: %s"), name,
+                     workload->output_formats);
 }

@@ -254,9 +254,10 @@ qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, G
   *figure =
       (QdKrigingFigure){ qd_kriging_result_ref (result), params->show, !params->no_samples, image };
   figure->label = qd_samples_describe_values (result->samples);
-  figure->title = g_strdup_printf (figure->layer == QD_KRIGING_SHOW_DEVIATION
-                                   ? _("%s: standard deviation")
-                                   : _("%s: prediction"), figure->label);
+  figure->title =
+      g_strdup_printf (figure->layer == QD_KRIGING_SHOW_DEVIATION ? _ ("%s: standard deviation")
+                                                                  : _ ("%s: prediction"),
+                       figure->label);
   figure->note = describe_samples (result->samples);
 
   if (!params->no_fade)
@@ -398,7 +399,7 @@ qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
                                                      qd_label_longitude (x, decimals).text)
                                   : g_strdup_printf ("x %.*f  y %.*f", decimals, x, decimals, y);
   if (isnan (result->prediction[cell]))
-    return g_strdup_printf (_("%s · too few neighbours"), place);
+    return g_strdup_printf (_ ("%s · too few neighbours"), place);
   return g_strdup_printf ("%s · %s: %s ± %s", place, figure->label,
                           qd_label_number (result->prediction[cell], 4).text,
                           qd_label_number (sqrt (result->variance[cell]), 3).text);
@@ -429,7 +430,7 @@ draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpoi
   const QdKrigingResult *result = data;
   const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
   g_autofree char *values = qd_samples_describe_values (result->samples);
-  g_autofree char *title = g_strdup_printf (_("Variogram of %s"), values);
+  g_autofree char *title = g_strdup_printf (_ ("Variogram of %s"), values);
   g_autofree char *note = describe_samples (result->samples);
 
   qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);

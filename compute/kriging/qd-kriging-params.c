@@ -8,90 +8,93 @@
 #define N_VARIOGRAM_SPECS 18
 
 const QdParamChoice qd_kriging_shapes[] = {
-  { "sph", N_("Spherical") },
-    { "exp", N_("Exponential") },
-      { "gau", N_("Gaussian") },
-        { "mat", N_("Matérn") }, { 0 },
-      };
+  { "sph", N_ ("Spherical") },
+  { "exp", N_ ("Exponential") },
+  { "gau", N_ ("Gaussian") },
+  { "mat", N_ ("Matérn") },
+  { 0 },
+};
 
 static const QdParamChoice kinds[] = {
-  { "ordinary", N_("Ordinary") },
-    { "simple", N_("Simple") },
-      { "universal", N_("Universal") }, { 0 },
-    };
+  { "ordinary", N_ ("Ordinary") },
+  { "simple", N_ ("Simple") },
+  { "universal", N_ ("Universal") },
+  { 0 },
+};
 
 static const QdParamChoice layers[] = {
-  { "prediction", N_("Prediction") },
-    { "deviation", N_("Standard deviation") }, { 0 },
-  };
+  { "prediction", N_ ("Prediction") },
+  { "deviation", N_ ("Standard deviation") },
+  { 0 },
+};
 
 static const QdParamChoice coordinates[] = {
-  { "planar", N_("Planar") },
-    { "lonlat", N_("Degrees") }, { 0 },
-  };
+  { "planar", N_ ("Planar") },
+  { "lonlat", N_ ("Degrees") },
+  { 0 },
+};
 
-/* clang-format off */
 static const QdParamSpec specs[] = {
-  { "x", N_("X"), N_("Column of eastings or longitudes, by name or number"),
-    QD_PARAM_STRING, AT (x), .metavar = "COLUMN", .flags = READING },
-  { "y", N_("Y"), N_("Column of northings or latitudes"),
-    QD_PARAM_STRING, AT (y), .metavar = "COLUMN", .flags = READING },
-  { "value", N_("Value"), N_("Column of measured values"),
-    QD_PARAM_STRING, AT (value), .metavar = "COLUMN", .flags = READING },
-  { "lonlat", N_("Longitude and latitude"), N_("Coordinates are degrees; distances are in km"),
+  { "x", N_ ("X"), N_ ("Column of eastings or longitudes, by name or number"), QD_PARAM_STRING,
+    AT (x), .metavar = "COLUMN", .flags = READING },
+  { "y", N_ ("Y"), N_ ("Column of northings or latitudes"), QD_PARAM_STRING, AT (y),
+    .metavar = "COLUMN", .flags = READING },
+  { "value", N_ ("Value"), N_ ("Column of measured values"), QD_PARAM_STRING, AT (value),
+    .metavar = "COLUMN", .flags = READING },
+  { "lonlat", N_ ("Longitude and latitude"), N_ ("Coordinates are degrees; distances are in km"),
     QD_PARAM_FLAG, AT (lonlat), .flags = READING },
-  { "planar", N_("Planar"), N_("Coordinates lie on a plane"),
-    QD_PARAM_FLAG, AT (planar), .flags = READING },
-  { "coordinates", N_("Coordinates"), NULL,
-    QD_PARAM_CHOICE, AT (coordinates), .choices = coordinates, .flags = READING },
-  { "nodata", N_("No-data code"), N_("Skip rows that have this value"),
-    QD_PARAM_DOUBLE, AT (nodata), NULL, "V", -INFINITY, INFINITY, .flags = READING },
-  { "log", N_("Logarithm"), N_("Work on the natural logarithm of the values"),
-    QD_PARAM_FLAG, AT (log), .flags = READING },
-  { "cutoff", N_("Cutoff"), N_("Longest distance in the variogram"),
-    QD_PARAM_DOUBLE, AT (cutoff), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
-  { "width", N_("Bin width"), N_("Width of the variogram’s bins"),
-    QD_PARAM_DOUBLE, AT (width), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
-  { "direction", N_("Direction"), N_("Use only pairs in this direction, clockwise from north"),
+  { "planar", N_ ("Planar"), N_ ("Coordinates lie on a plane"), QD_PARAM_FLAG, AT (planar),
+    .flags = READING },
+  { "coordinates", N_ ("Coordinates"), NULL, QD_PARAM_CHOICE, AT (coordinates),
+    .choices = coordinates, .flags = READING },
+  { "nodata", N_ ("No-data code"), N_ ("Skip rows that have this value"), QD_PARAM_DOUBLE,
+    AT (nodata), NULL, "V", -INFINITY, INFINITY, .flags = READING },
+  { "log", N_ ("Logarithm"), N_ ("Work on the natural logarithm of the values"), QD_PARAM_FLAG,
+    AT (log), .flags = READING },
+  { "cutoff", N_ ("Cutoff"), N_ ("Longest distance in the variogram"), QD_PARAM_DOUBLE, AT (cutoff),
+    NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
+  { "width", N_ ("Bin width"), N_ ("Width of the variogram’s bins"), QD_PARAM_DOUBLE, AT (width),
+    NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
+  { "direction", N_ ("Direction"), N_ ("Use only pairs in this direction, clockwise from north"),
     QD_PARAM_DOUBLE, AT (direction), NULL, "DEGREES", -360, 360, .flags = QD_PARAM_PER_FILE },
-  { "tolerance", N_("Tolerance"), N_("How far pairs may turn from that direction"),
+  { "tolerance", N_ ("Tolerance"), N_ ("How far pairs may turn from that direction"),
     QD_PARAM_DOUBLE, AT (tolerance), "22.5", "DEGREES", 0, 90 },
-  { "kind", N_("Kind"), N_("The mean is unknown, given, or a plane"),
-    QD_PARAM_CHOICE, AT (kind), "ordinary", .choices = kinds, .flags = QD_PARAM_PER_FILE },
-  { "model", N_("Shape"), N_("Shape of the variogram; the best fit when absent"),
-    QD_PARAM_CHOICE, AT (model), .choices = qd_kriging_shapes, .flags = QD_PARAM_PER_FILE },
-  { "nugget", N_("Nugget"), N_("Semivariance just above distance zero; fitted when absent"),
+  { "kind", N_ ("Kind"), N_ ("The mean is unknown, given, or a plane"), QD_PARAM_CHOICE, AT (kind),
+    "ordinary", .choices = kinds, .flags = QD_PARAM_PER_FILE },
+  { "model", N_ ("Shape"), N_ ("Shape of the variogram; the best fit when absent"), QD_PARAM_CHOICE,
+    AT (model), .choices = qd_kriging_shapes, .flags = QD_PARAM_PER_FILE },
+  { "nugget", N_ ("Nugget"), N_ ("Semivariance just above distance zero; fitted when absent"),
     QD_PARAM_DOUBLE, AT (nugget), NULL, "V", 0, 1e200, .flags = SWEPT },
-  { "psill", N_("Partial sill"), N_("The sill less the nugget; fitted when absent"),
+  { "psill", N_ ("Partial sill"), N_ ("The sill less the nugget; fitted when absent"),
     QD_PARAM_DOUBLE, AT (psill), NULL, "V", 0, 1e200, .flags = SWEPT },
-  { "range", N_("Range"), N_("Range parameter, as gstat defines it; fitted when absent"),
+  { "range", N_ ("Range"), N_ ("Range parameter, as gstat defines it; fitted when absent"),
     QD_PARAM_DOUBLE, AT (range), NULL, "D", 1e-30, 1e30, .flags = SWEPT },
-  { "kappa", N_("Smoothness"), N_("Smoothness of the Matérn model: 0.5, 1.5, 2.5 or 3.5"),
+  { "kappa", N_ ("Smoothness"), N_ ("Smoothness of the Matérn model: 0.5, 1.5, 2.5 or 3.5"),
     QD_PARAM_DOUBLE, AT (kappa), NULL, "K", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
 
-  { "anisotropy", N_("Anisotropy"), N_("Long axis clockwise from north, and short over long range"),
-    QD_PARAM_STRING, AT (anisotropy), .metavar = "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE },
-  { "mean", N_("Mean"), N_("Known mean for simple kriging; that of the samples when absent"),
+  { "anisotropy", N_ ("Anisotropy"),
+    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_STRING,
+    AT (anisotropy), .metavar = "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE },
+  { "mean", N_ ("Mean"), N_ ("Known mean for simple kriging; that of the samples when absent"),
     QD_PARAM_DOUBLE, AT (mean), NULL, "M", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
-  { "nmax", N_("Neighbours"), N_("Nearest samples used for each cell; 0 for all, up to 128"),
+  { "nmax", N_ ("Neighbours"), N_ ("Nearest samples used for each cell; 0 for all, up to 128"),
     QD_PARAM_INT, AT (nmax), "16", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_SLIDER },
-  { "nmin", N_("Fewest neighbours"), N_("Leave a cell empty if it has fewer"),
-    QD_PARAM_INT, AT (nmin), "0", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_PER_FILE },
-  { "maxdist", N_("Search radius"), N_("Use only samples within this distance"),
-    QD_PARAM_DOUBLE, AT (maxdist), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
-  { "extent", N_("Extent"), N_("Outer edges of the grid; those of the samples when absent"),
+  { "nmin", N_ ("Fewest neighbours"), N_ ("Leave a cell empty if it has fewer"), QD_PARAM_INT,
+    AT (nmin), "0", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_PER_FILE },
+  { "maxdist", N_ ("Search radius"), N_ ("Use only samples within this distance"), QD_PARAM_DOUBLE,
+    AT (maxdist), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
+  { "extent", N_ ("Extent"), N_ ("Outer edges of the grid; those of the samples when absent"),
     QD_PARAM_EXTENT, AT (extent), .metavar = "XMIN,YMIN,XMAX,YMAX", .flags = QD_PARAM_PER_FILE },
-  { "size", N_("Grid size"), N_("Columns and rows of the grid"),
-    QD_PARAM_SIZE, AT (size), "1280x800", "WxH", 1, 32768 },
-  { "show", N_("Show"), N_("What a figure shows"),
-    QD_PARAM_CHOICE, AT (show), "prediction", .choices = layers },
-  { "no-fade", N_("Show far cells"), N_("In a figure, do not fade cells far from any sample"),
+  { "size", N_ ("Grid size"), N_ ("Columns and rows of the grid"), QD_PARAM_SIZE, AT (size),
+    "1280x800", "WxH", 1, 32768 },
+  { "show", N_ ("Show"), N_ ("What a figure shows"), QD_PARAM_CHOICE, AT (show), "prediction",
+    .choices = layers },
+  { "no-fade", N_ ("Show far cells"), N_ ("In a figure, do not fade cells far from any sample"),
     QD_PARAM_FLAG, AT (no_fade) },
-  { "no-samples", N_("Hide samples"), N_("Leave the samples out of a figure"),
-    QD_PARAM_FLAG, AT (no_samples) },
+  { "no-samples", N_ ("Hide samples"), N_ ("Leave the samples out of a figure"), QD_PARAM_FLAG,
+    AT (no_samples) },
   { "interactive", .type = QD_PARAM_FLAG, .offset = AT (is_interactive) },
 };
-/* clang-format on */
 
 const QdParamTable qd_kriging_params = QD_PARAM_TABLE (QdKrigingParams, specs);
 const QdParamTable qd_variogram_params = { specs, N_VARIOGRAM_SPECS, sizeof (QdKrigingParams) };
@@ -109,8 +112,8 @@ qd_kriging_params_get_anisotropy (const QdKrigingParams *params,
           || numbers[1] > 1))
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
-           params->anisotropy);
+        _ ("The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
+        params->anisotropy);
 
   *angle = numbers[0];
   *ratio = numbers[1];

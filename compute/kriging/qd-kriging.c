@@ -45,7 +45,7 @@ static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
   if (paths[0] == NULL || paths[1] != NULL)
-    return qd_fail_null (error, QD_ERROR_USAGE, _("Kriging takes one table at a time."));
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("Kriging takes one table at a time."));
   return qd_samples_read (paths[0], params, job, error);
 }
 
@@ -55,11 +55,11 @@ check_geometry (const QdSamples *samples, const QdKrigingParams *params, GError 
   if (samples->lonlat && (params->anisotropy != NULL || !isnan (params->direction)))
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("Anisotropy and directions need planar coordinates, and these are longitude and latitude."));
+        _ ("Anisotropy and directions need planar coordinates, and these are longitude and latitude."));
   if (samples->lonlat && params->kind == QD_KRIGING_UNIVERSAL)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("Universal kriging needs planar coordinates, and these are longitude and latitude."));
+        _ ("Universal kriging needs planar coordinates, and these are longitude and latitude."));
   return TRUE;
 }
 
@@ -69,14 +69,14 @@ check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GErro
   if (params->nmax == 0 && samples->n > QD_KRIGING_MAX_NEIGHBOURS)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("Kriging from all %u samples at once is not available. Use %d neighbours or fewer."),
-           samples->n, QD_KRIGING_MAX_NEIGHBOURS);
+        _ ("Kriging from all %u samples at once is not available. Use %d neighbours or fewer."),
+        samples->n, QD_KRIGING_MAX_NEIGHBOURS);
   if (params->nmax > 0 && params->nmin > params->nmax)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("No cell can have at least %d neighbours and at most %d."), params->nmin,
-                       params->nmax);
+                    _ ("No cell can have at least %d neighbours and at most %d."), params->nmin,
+                    params->nmax);
   if (!isnan (params->mean) && params->kind != QD_KRIGING_SIMPLE)
-    return qd_fail (error, QD_ERROR_USAGE, _("Only simple kriging takes a mean."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
   return TRUE;
 }
 
@@ -90,16 +90,16 @@ check_grid (const QdSamples *samples, const QdKrigingParams *params, GError **er
 
   if (samples->lonlat && (extent->y_min < -90 || extent->y_max > 90))
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("The extent runs from latitude %g to %g, but latitudes end at ±90°."),
-                       extent->y_min, extent->y_max);
+                    _ ("The extent runs from latitude %g to %g, but latitudes end at ±90°."),
+                    extent->y_min, extent->y_max);
   if (MAX (MAX (-extent->x_min, extent->x_max), MAX (-extent->y_min, extent->y_max)) > MAX_EDGE)
-    return qd_fail (error, QD_ERROR_USAGE, _("The extent is too large to work with."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The extent is too large to work with."));
   if (shrink < 1)
     return qd_fail (
         error, QD_ERROR_MEMORY,
-        _("A grid of %d×%d cells does not fit in this computer’s memory. %d×%d would."),
-           params->size.width, params->size.height, (int) (params->size.width * shrink),
-           (int) (params->size.height * shrink));
+        _ ("A grid of %d×%d cells does not fit in this computer’s memory. %d×%d would."),
+        params->size.width, params->size.height, (int) (params->size.width * shrink),
+        (int) (params->size.height * shrink));
   return TRUE;
 }
 
@@ -168,7 +168,7 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 
   if (result->n_systems == 0)
     qd_job_warn (job,
-                 _("No cell has enough samples within the search radius, so the grid is empty."));
+                 _ ("No cell has enough samples within the search radius, so the grid is empty."));
   return g_steal_pointer (&result);
 }
 
@@ -203,18 +203,18 @@ agree (gconstpointer result, gconstpointer other)
 
 const QdWorkload qd_kriging_workload = {
   .name = "kriging",
-  .title = N_("Kriging"),
-               .params = &qd_kriging_params,
-               .output_formats = ".png .svg .pdf .csv .asc",
-               .run = run_kriging,
-               SHARED_BY_BOTH,
-  };
+  .title = N_ ("Kriging"),
+  .params = &qd_kriging_params,
+  .output_formats = ".png .svg .pdf .csv .asc",
+  .run = run_kriging,
+  SHARED_BY_BOTH,
+};
 
 const QdWorkload qd_variogram_workload = {
   .name = "variogram",
-  .title = N_("Variogram"),
-               .params = &qd_variogram_params,
-               .output_formats = ".png .svg .pdf .csv",
-               .run = run_variogram,
-               SHARED_BY_BOTH,
-  };
+  .title = N_ ("Variogram"),
+  .params = &qd_variogram_params,
+  .output_formats = ".png .svg .pdf .csv",
+  .run = run_variogram,
+  SHARED_BY_BOTH,
+};

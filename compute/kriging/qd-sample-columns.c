@@ -109,7 +109,7 @@ name_column (const QdTable *table, guint column)
 {
   const char *name = qd_table_get_name (table, column);
 
-  return name != NULL && *name != '\0' ? g_strdup_printf (_("“%.40s”"), name)
+  return name != NULL && *name != '\0' ? g_strdup_printf (_ ("“%.40s”"), name)
                                        : g_strdup_printf ("%u", column + 1);
 }
 
@@ -134,7 +134,7 @@ report_guess (const QdTable *table, const int columns[QD_N_ROLES], QdJob *job)
   g_autofree char *y = name_column (table, columns[QD_ROLE_Y]);
   g_autofree char *value = name_column (table, columns[QD_ROLE_VALUE]);
 
-  qd_job_warn (job, _("Columns %s, %s and %s were taken as x, y and value."), x, y, value);
+  qd_job_warn (job, _ ("Columns %s, %s and %s were taken as x, y and value."), x, y, value);
 }
 
 gboolean
@@ -151,10 +151,10 @@ qd_samples_choose_columns (const QdTable *table,
   columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[QD_ROLE_VALUE] = -1;
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (given[role] != NULL && (columns[role] = qd_table_find_column (table, given[role])) < 0)
-      return qd_fail (error, QD_ERROR_INPUT,
-                      _("There is no column “%s”. The columns are %s."), given[role], list);
+      return qd_fail (error, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
+                      given[role], list);
   if (columns[QD_ROLE_X] >= 0 && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
-    return qd_fail (error, QD_ERROR_USAGE, _("One column cannot be both x and y."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (columns[role] < 0)
@@ -171,7 +171,7 @@ qd_samples_choose_columns (const QdTable *table,
       if (columns[role] < 0)
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _("Kriging needs a table with three columns of numbers: x, y and a value."));
+            _ ("Kriging needs a table with three columns of numbers: x, y and a value."));
       is_doubtful |= role != QD_ROLE_VALUE || n_choices != 1;
     }
 

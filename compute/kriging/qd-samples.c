@@ -80,7 +80,7 @@ char *
 qd_samples_describe_values (const QdSamples *samples)
 {
   const char *name =
-      samples->has_header ? samples->column_names[samples->columns[QD_ROLE_VALUE]] : _("value");
+      samples->has_header ? samples->column_names[samples->columns[QD_ROLE_VALUE]] : _ ("value");
 
   return samples->is_log ? g_strdup_printf ("ln(%s)", name) : g_strdup (name);
 }
@@ -144,8 +144,8 @@ warn_of_decimal_marks (const Reader *reader)
       qd_table_get_number (reader->table, row, column, &number);
       qd_job_warn (
           reader->job,
-          _("“%s” on line %u could have decimals or thousands, and was read as %.15g. If that is wrong, save the table with decimal points and no digit grouping."),
-             cell, qd_table_get_line (reader->table, row), number);
+          _ ("“%s” on line %u could have decimals or thousands, and was read as %.15g. If that is wrong, save the table with decimal points and no digit grouping."),
+          cell, qd_table_get_line (reader->table, row), number);
       return;
     }
 }
@@ -159,13 +159,13 @@ check_row (const Reader *reader, const Row row, guint line, GError **error)
       || fabs (value) > MAX_VALUE)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("Line %u has a number too large to work with. Remove it, or name it as the no-data code."),
-           line);
+        _ ("Line %u has a number too large to work with. Remove it, or name it as the no-data code."),
+        line);
   if (reader->params->log && value <= 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("Line %u has the value %g, which has no logarithm. Every value must be above 0."), line,
-           value);
+        _ ("Line %u has the value %g, which has no logarithm. Every value must be above 0."), line,
+        value);
   return TRUE;
 }
 
@@ -198,9 +198,9 @@ read_rows (Reader *reader, GError **error)
 
   if (reader->n == 0)
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("No row has numbers in all of columns %d, %d and %d."),
-                       reader->columns[QD_ROLE_X] + 1, reader->columns[QD_ROLE_Y] + 1,
-                       reader->columns[QD_ROLE_VALUE] + 1);
+                    _ ("No row has numbers in all of columns %d, %d and %d."),
+                    reader->columns[QD_ROLE_X] + 1, reader->columns[QD_ROLE_Y] + 1,
+                    reader->columns[QD_ROLE_VALUE] + 1);
   report_skipped (reader);
   return TRUE;
 }
@@ -216,8 +216,8 @@ warn_of_codes (const Reader *reader)
         {
           qd_job_warn (
               reader->job,
-              _("The value %g on line %u looks like a no-data code, but was used. Name it as one to skip such rows."),
-                 codes[code], reader->lines[i]);
+              _ ("The value %g on line %u looks like a no-data code, but was used. Name it as one to skip such rows."),
+              codes[code], reader->lines[i]);
           return;
         }
 }
@@ -230,7 +230,7 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
       !params->lonlat && !params->planar && params->coordinates == QD_PARAM_UNSET;
 
   if (params->lonlat && params->planar)
-    return qd_fail (error, QD_ERROR_USAGE, _("Coordinates cannot be both lon/lat and planar."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
 
   *lonlat = is_guess ? qd_samples_look_geographic (reader->table, reader->columns, reader->rows,
                                                    reader->n)
@@ -239,16 +239,16 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
     if (fabs (reader->rows[i][QD_ROLE_Y]) > 90 || fabs (reader->rows[i][QD_ROLE_X]) > 360)
       return qd_fail (
           error, QD_ERROR_INPUT,
-          _("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
-             reader->lines[i], reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y]);
+          _ ("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
+          reader->lines[i], reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y]);
 
   /* The window shows the choice in a control. */
   if (is_guess && !params->is_interactive)
     qd_job_warn (
         reader->job, "%s",
         *lonlat
-        ? _("The coordinates were taken as longitude and latitude; --planar overrides that.")
-        : _("The coordinates were taken as planar; --lonlat overrides that."));
+            ? _ ("The coordinates were taken as longitude and latitude; --planar overrides that.")
+            : _ ("The coordinates were taken as planar; --lonlat overrides that."));
   return TRUE;
 }
 

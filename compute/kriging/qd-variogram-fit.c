@@ -30,7 +30,7 @@ qd_variogram_model_apply (const QdVariogramModel *model, QdKrigingPlan *plan)
 char *
 qd_variogram_model_name (const QdVariogramModel *model)
 {
-  const char *label = _(qd_kriging_shapes[model->shape].label);
+  const char *label = _ (qd_kriging_shapes[model->shape].label);
 
   return isnan (model->kappa) ? g_strdup (label)
                               : g_strdup_printf ("%s, κ = %g", label, model->kappa);
@@ -211,11 +211,11 @@ judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, Q
   if (model.psill == 0)
     qd_job_warn (
         job,
-        _("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
+        _ ("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
   else if (!reaches_sill (&model, variogram))
     qd_job_warn (
         job,
-        _("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
+        _ ("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
 }
 
 /* The window needs some model before it can offer sliders for a better one. */
@@ -232,7 +232,7 @@ guess (QdVariogramModel *model, const QdVariogram *variogram, const QdSamples *s
     model->kappa = kappas[0];
   qd_job_warn (
       job,
-      _("There are too few pairs of samples to fit a variogram, so the model is a guess. Set it by hand."));
+      _ ("There are too few pairs of samples to fit a variogram, so the model is a guess. Set it by hand."));
 }
 
 static void
@@ -245,8 +245,8 @@ steady (QdVariogramModel *model, QdJob *job)
       model->nugget = least;
       qd_job_warn (
           job,
-          _("So smooth a model is unstable without a nugget, so the nugget was raised to %g. The surface may still overshoot."),
-             least);
+          _ ("So smooth a model is unstable without a nugget, so the nugget was raised to %g. The surface may still overshoot."),
+          least);
     }
 }
 
@@ -254,14 +254,14 @@ static gboolean
 check_given (const QdVariogramModel *model, GError **error)
 {
   if (!isnan (model->kappa) && model->shape != QD_SHAPE_MATERN)
-    return qd_fail (error, QD_ERROR_USAGE, _("Only the Matérn model has a kappa."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
   if (!isnan (model->kappa)
       && (model->kappa - floor (model->kappa) != 0.5
           || model->kappa > kappas[G_N_ELEMENTS (kappas) - 1]))
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("The Matérn model is available for a kappa of 0.5, 1.5, 2.5 or 3.5."));
+                    _ ("The Matérn model is available for a kappa of 0.5, 1.5, 2.5 or 3.5."));
   if (model->nugget == 0 && model->psill == 0)
-    return qd_fail (error, QD_ERROR_USAGE, _("The nugget and the partial sill cannot both be 0."));
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The nugget and the partial sill cannot both be 0."));
   return TRUE;
 }
 
@@ -296,7 +296,7 @@ qd_variogram_fit (QdVariogramModel *model,
   if (!qd_variogram_model_is_given (params) && samples->variance == 0)
     {
       *model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, variogram->plan.cutoff, NAN };
-      qd_job_warn (job, _("All the values are the same, so the surface is flat."));
+      qd_job_warn (job, _ ("All the values are the same, so the surface is flat."));
     }
   else if (params->is_interactive && variogram->n_bins < MIN_BINS)
     guess (model, variogram, samples, job);
@@ -305,8 +305,8 @@ qd_variogram_fit (QdVariogramModel *model,
       if (variogram->n_bins < MIN_BINS)
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
-               samples->name, variogram->n_bins, MIN_BINS);
+            _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
+            samples->name, variogram->n_bins, MIN_BINS);
       *model = fit_shapes (*model, params, variogram);
     }
 

@@ -53,8 +53,8 @@ draw_legend (cairo_t *cr, const QdRect *frame, const QdTheme *theme, const QdVar
   const double right = frame->x + frame->width - 8;
   g_autofree char *name = qd_variogram_model_name (model);
   g_autofree char *numbers = g_strdup_printf (
-      _("nugget %s · partial sill %s · range %s"), qd_label_number (model->nugget, 3).text,
-         qd_label_number (model->psill, 3).text, qd_label_number (model->range, 3).text);
+      _ ("nugget %s · partial sill %s · range %s"), qd_label_number (model->nugget, 3).text,
+      qd_label_number (model->psill, 3).text, qd_label_number (model->range, 3).text);
   double bottom = frame->y + frame->height - 5;
 
   qd_paint_set_color (cr, theme->dim_text);
@@ -80,10 +80,8 @@ qd_variogram_draw (cairo_t *cr,
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
 
   qd_paint_set_color (cr, theme->text);
-  qd_paint_text (cr, result->samples->lonlat ? _("Distance (km)")
-                                             : _("Distance"), QD_TEXT_BODY,
-                                                  frame->x + frame->width / 2,
-                                                  area->y + area->height, 0.5, 1);
-  qd_paint_text_upright (cr, _("Semivariance"), QD_TEXT_BODY, area->x + 9,
-                                frame->y + frame->height / 2, frame->height);
+  qd_paint_text (cr, result->samples->lonlat ? _ ("Distance (km)") : _ ("Distance"), QD_TEXT_BODY,
+                 frame->x + frame->width / 2, area->y + area->height, 0.5, 1);
+  qd_paint_text_upright (cr, _ ("Semivariance"), QD_TEXT_BODY, area->x + 9,
+                         frame->y + frame->height / 2, frame->height);
 }

@@ -49,8 +49,8 @@ plan_pairs (QdKrigingPairPlan *plan,
   if (n_bins > QD_KRIGING_MAX_BINS)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
-           QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
+        _ ("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
+        QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
 
   *plan = (QdKrigingPairPlan){ cutoff, width, .n_samples = MIN (samples->n, MAX_SAMPLES),
                                .n_bins = n_bins, .lonlat = samples->lonlat };
@@ -190,7 +190,7 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
 static gboolean
 recall (QdVariogram *variogram, QdSamples *samples)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+  QD_LOCK_SCOPE (&samples->lock);
   const QdVariogram *last = samples->last_variogram;
   const QdKrigingPairPlan *plan = &variogram->plan;
 
@@ -207,7 +207,7 @@ recall (QdVariogram *variogram, QdSamples *samples)
 static void
 remember (const QdVariogram *variogram, QdSamples *samples)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&samples->lock);
+  QD_LOCK_SCOPE (&samples->lock);
 
   g_free (samples->last_variogram);
   samples->last_variogram = g_memdup2 (variogram, sizeof *variogram);
@@ -225,8 +225,8 @@ qd_variogram_compute (QdVariogram *variogram,
     return FALSE;
 
   if (samples->n > MAX_SAMPLES)
-    qd_job_warn (job, _("The variogram uses a seeded random sample of %s of the %s points."),
-                         qd_label_count (MAX_SAMPLES).text, qd_label_count (samples->n).text);
+    qd_job_warn (job, _ ("The variogram uses a seeded random sample of %s of the %s points."),
+                 qd_label_count (MAX_SAMPLES).text, qd_label_count (samples->n).text);
 
   if (params->is_interactive && recall (variogram, samples))
     return TRUE;

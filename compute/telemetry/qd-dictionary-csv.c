@@ -18,9 +18,8 @@ read_bits (const QdTable *table, guint row, int column, guint32 *bits, GError **
 
   if (qd_table_get_number (table, row, column, &value) != QD_CELL_NUMBER || value < 0
       || value > QD_MAX_FIELD_BITS || value != floor (value))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _("Line %u: “%s” is not a number of bits."), qd_table_get_line (table, row),
-                       qd_table_get_text (table, row, column));
+    return qd_fail (error, QD_ERROR_INPUT, _ ("Line %u: “%s” is not a number of bits."),
+                    qd_table_get_line (table, row), qd_table_get_text (table, row, column));
   *bits = value;
   return TRUE;
 }
@@ -61,15 +60,15 @@ read_field (QdDictionary *dictionary,
 
   if (*name == '\0' || qd_table_row_overflows (table, row))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("Line %u: the field has no name, or the row has too many cells."),
-                       qd_table_get_line (table, row));
+                    _ ("Line %u: the field has no name, or the row has too many cells."),
+                    qd_table_get_line (table, row));
   if (!read_bits (table, row, columns.length, &type->bits, error)
       || (has_offset && !read_bits (table, row, columns.offset, &offset, error)))
     return FALSE;
   if (!set_type (type, type_name))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("Line %u: the type “%s” with %u bits is not supported."),
-                       qd_table_get_line (table, row), type_name, type->bits);
+                    _ ("Line %u: the type “%s” with %u bits is not supported."),
+                    qd_table_get_line (table, row), type_name, type->bits);
 
   *parameter = (QdParameter){ qd_dictionary_keep (dictionary, g_strdup (name)), .type = type };
   *entry = (QdEntry){ parameter, .is_from_start = has_offset || row == 0, .bit_offset = offset };
@@ -112,7 +111,7 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
       || qd_table_get_n_rows (table) == 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("This is not a dictionary: neither XTCE nor a table of fields with the columns name, data_type and bit_length."));
+        _ ("This is not a dictionary: neither XTCE nor a table of fields with the columns name, data_type and bit_length."));
 
   packet->name = dictionary->name;
   packet->n_entries = dictionary->n_parameters = qd_table_get_n_rows (table);
@@ -122,8 +121,8 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
       return FALSE;
 
   if (apid == QD_PARAM_UNSET)
-    qd_job_warn (job, _("%s names no APID and none was given, so it is applied to every packet."),
-                         dictionary->name);
+    qd_job_warn (job, _ ("%s names no APID and none was given, so it is applied to every packet."),
+                 dictionary->name);
   dictionary->first_root =
       apid == QD_PARAM_UNSET ? packet : restrict_to_apid (dictionary, packet, apid);
   return TRUE;

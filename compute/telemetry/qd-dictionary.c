@@ -90,10 +90,10 @@ qd_dictionary_new_built_in (void)
 
   g_array_append_vals (dictionary->numbers, length_coefficients,
                        G_N_ELEMENTS (length_coefficients));
-  parameters[0] = (QdParameter){ "SEQUENCE_COUNT", _("The sequence count in the primary header"),
-                                                      &count_type };
+  parameters[0] = (QdParameter){ "SEQUENCE_COUNT", _ ("The sequence count in the primary header"),
+                                 &count_type };
   parameters[1] =
-      (QdParameter){ "PACKET_LENGTH", _("The length of the whole packet"), &length_type };
+      (QdParameter){ "PACKET_LENGTH", _ ("The length of the whole packet"), &length_type };
   entries[0] = (QdEntry){ &parameters[0], .bit_offset = 18 };
   entries[1] = (QdEntry){ &parameters[1] };
 

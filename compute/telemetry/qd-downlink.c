@@ -253,16 +253,20 @@ find_suspect (const QdDownlink *downlink)
   const guint64 half = counts->frames_read / 2;
 
   if (counts->rs_failed_frames > half)
-    return _("Most frames cannot be corrected. Check the Reed-Solomon interleave and the randomizer.");
+    return _ (
+        "Most frames cannot be corrected. Check the Reed-Solomon interleave and the randomizer.");
   if (counts->fhec_failed_frames > half)
-    return _("Most frame headers cannot be corrected. The link may have no header error control.");
+    return _ ("Most frame headers cannot be corrected. The link may have no header error control.");
   if (counts->crc_failed_frames > half)
-    return _("Most frames fail their CRC. Check the frame length and the randomizer, and whether the link has a CRC.");
+    return _ (
+        "Most frames fail their CRC. Check the frame length and the randomizer, and whether the link has a CRC.");
   if (counts->foreign_frames > half)
-    return _("Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
+    return _ (
+        "Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
   if (downlink->reassembler.pointers_contradicted
       > MAX (downlink->reassembler.pointers_confirmed, half / 2))
-    return _("Most packets do not end where the frames say. Check the randomizer, the insert zone, the OCF and the CRC.");
+    return _ (
+        "Most packets do not end where the frames say. Check the randomizer, the insert zone, the OCF and the CRC.");
   return NULL;
 }
 
@@ -276,8 +280,11 @@ qd_downlink_report (const QdDownlink *downlink)
     qd_job_warn (downlink->job, "%s", suspect);
   if (trailing > 0)
     qd_job_warn (
-        downlink->job, downlink->link.input == QD_INPUT_PACKETS
-        ? _("No whole packet starts at offset %s, so the rest of the file was left out (bytes: %s).")
-        : _("No whole frame follows offset %s, so the rest of the file was left out (bytes: %s)."),
-             qd_label_count (downlink->sync.end_of_last / 8).text, qd_label_count (trailing).text);
+        downlink->job,
+        downlink->link.input == QD_INPUT_PACKETS
+            ? _ (
+                "No whole packet starts at offset %s, so the rest of the file was left out (bytes: %s).")
+            : _ (
+                "No whole frame follows offset %s, so the rest of the file was left out (bytes: %s)."),
+        qd_label_count (downlink->sync.end_of_last / 8).text, qd_label_count (trailing).text);
 }

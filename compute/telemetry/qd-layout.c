@@ -206,7 +206,7 @@ place_entries (Walk *walk, const QdContainer *container, gint64 origin, guint de
   if (container->problem != NULL)
     layout->problem = container->problem;
   else if (depth > MAX_NESTING || walk->n_entries > MAX_ENTRIES)
-    layout->problem = _("Its containers include one another without end.");
+    layout->problem = _ ("Its containers include one another without end.");
 
   for (guint i = 0; i < container->n_entries && layout->problem == NULL; i++)
     {

@@ -424,7 +424,7 @@ qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **err
   if (request->packet_prefix > 0
       && (!allows (request, QD_INPUT_PACKETS) || is_set (request->frame_length)))
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("A packet prefix applies to files of packets, not of frames."));
+                    _ ("A packet prefix applies to files of packets, not of frames."));
   if (request->input == QD_INPUT_PACKETS || request->packet_prefix > 0)
     {
       *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = request->packet_prefix };
@@ -436,7 +436,7 @@ qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **err
   if (!find_settings (capture, request, link))
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _("No CCSDS frames or packets were found at the start of the file. If it is a capture, give its frame length or its kind of input."));
+        _ ("No CCSDS frames or packets were found at the start of the file. If it is a capture, give its frame length or its kind of input."));
   if (link->input != QD_INPUT_PACKETS)
     apply_request (link, request);
   return qd_link_check (link, error);

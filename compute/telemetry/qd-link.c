@@ -64,17 +64,17 @@ qd_link_check (const QdLink *link, GError **error)
       && (link->frame_length % depth != 0 || link->frame_length / depth > QD_RS_DATA_BYTES))
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _("With a Reed-Solomon interleave of %d, the frame length must be a multiple of %d and at most %d."),
-           depth, depth, depth * QD_RS_DATA_BYTES);
+        _ ("With a Reed-Solomon interleave of %d, the frame length must be a multiple of %d and at most %d."),
+        depth, depth, depth * QD_RS_DATA_BYTES);
   if (link->frame_type == QD_FRAME_TM && (link->has_fhec || link->insert_zone > 0))
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("TM frames have no header error control and no insert zone."));
+                    _ ("TM frames have no header error control and no insert zone."));
   if (qd_link_get_format (link).aos_header_bytes + 2 + link->has_ocf * QD_OCF_BYTES
           + link->has_fecf * QD_FECF_BYTES
       >= (guint) link->frame_length)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _("These settings leave no room for packets in a frame of %d bytes."),
-                       link->frame_length);
+                    _ ("These settings leave no room for packets in a frame of %d bytes."),
+                    link->frame_length);
   return TRUE;
 }
 
@@ -88,19 +88,19 @@ add_feature (GString *text, gboolean is_present, const char *name)
 char *
 qd_link_describe (const QdLink *link)
 {
-  g_autofree char *coding = g_strdup_printf (_("Reed-Solomon ×%d"), link->rs_interleave);
-  g_autofree char *insert_zone = g_strdup_printf (_("insert zone of %d bytes"), link->insert_zone);
+  g_autofree char *coding = g_strdup_printf (_ ("Reed-Solomon ×%d"), link->rs_interleave);
+  g_autofree char *insert_zone = g_strdup_printf (_ ("insert zone of %d bytes"), link->insert_zone);
   GString *text;
 
   if (link->input == QD_INPUT_PACKETS)
-    return g_strdup (_("Space packets"));
+    return g_strdup (_ ("Space packets"));
 
   text = g_string_new (NULL);
-  g_string_printf (text, _("%s frames of %d bytes from spacecraft %d"),
-                            link->frame_type == QD_FRAME_TM ? "TM" : "AOS", link->frame_length,
-                            link->spacecraft);
-  add_feature (text, link->input == QD_INPUT_CADU, _("sync marker"));
-  add_feature (text, link->randomizer != QD_RANDOMIZER_NONE, _("randomized"));
+  g_string_printf (text, _ ("%s frames of %d bytes from spacecraft %d"),
+                   link->frame_type == QD_FRAME_TM ? "TM" : "AOS", link->frame_length,
+                   link->spacecraft);
+  add_feature (text, link->input == QD_INPUT_CADU, _ ("sync marker"));
+  add_feature (text, link->randomizer != QD_RANDOMIZER_NONE, _ ("randomized"));
   add_feature (text, link->rs_interleave > 0, coding);
   add_feature (text, link->has_fhec, "FHEC");
   add_feature (text, link->insert_zone > 0, insert_zone);

@@ -195,7 +195,7 @@ qd_pass_write_figure (const QdPass *pass,
   const QdSize size = { FIGURE_WIDTH, FIGURE_MARGINS + STRIP_HEIGHT * MAX (chart->n_traces, 2) };
 
   if (chart->n_traces == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _("%s has no values to plot."), pass->capture->name);
+    return qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."), pass->capture->name);
   return check_overwrite (pass->capture, path, error)
          && decode_again (pass, plot_batch, &(Plotter){ chart, pass->start }, job, error)
          && qd_figure_save (path, size, 2, draw_chart, chart, error);

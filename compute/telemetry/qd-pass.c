@@ -182,28 +182,28 @@ remark_on_layout (Survey *survey, const QdLayout *layout)
   if (layout->absent != NULL && is_first (survey, apid, REMARK_ABSENT))
     qd_job_warn (
         job,
-        _("APID %u: a condition or a size depends on %s, which does not come earlier in the packet. The condition counts as false, and the size as unknown."),
-           apid, layout->absent->name);
+        _ ("APID %u: a condition or a size depends on %s, which does not come earlier in the packet. The condition counts as false, and the size as unknown."),
+        apid, layout->absent->name);
 
   if (layout->container == NULL)
     {
       if (is_first (survey, apid, REMARK_UNDEFINED))
-        qd_job_warn (job, _("APID %u has packets that the dictionary does not define."), apid);
+        qd_job_warn (job, _ ("APID %u has packets that the dictionary does not define."), apid);
     }
   else if (layout->problem != NULL)
     {
       if (is_first (survey, apid, REMARK_UNUSABLE))
-        qd_job_warn (job, _("APID %u has packets that cannot be decoded. %s"), apid,
-                             layout->problem);
+        qd_job_warn (job, _ ("APID %u has packets that cannot be decoded. %s"), apid,
+                     layout->problem);
     }
   else if (layout->spare_bits >= 8 && is_first (survey, apid, REMARK_LONGER))
-    qd_job_warn (job, _("APID %u has packets longer than their definition, %s."), apid,
-                         layout->container->name);
+    qd_job_warn (job, _ ("APID %u has packets longer than their definition, %s."), apid,
+                 layout->container->name);
   else if (layout->spare_bits < 0 && is_first (survey, apid, REMARK_SHORTER))
     qd_job_warn (
         job,
-        _("APID %u has packets shorter than their definition, %s. The fields that they lack have no values."),
-           apid, layout->container->name);
+        _ ("APID %u has packets shorter than their definition, %s. The fields that they lack have no values."),
+        apid, layout->container->name);
 }
 
 static guint
@@ -348,8 +348,8 @@ conclude (Survey *survey, const QdDownlink *downlink, GError **error)
   pass->counts = qd_downlink_get_counts (downlink);
   if (pass->counts.frames_read + pass->counts.packets + pass->counts.idle_packets == 0)
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("%s holds no whole frame or packet. Check the link settings."),
-                       pass->capture->name);
+                    _ ("%s holds no whole frame or packet. Check the link settings."),
+                    pass->capture->name);
 
   memcpy (pass->channels, qd_downlink_get_channels (downlink), sizeof pass->channels);
   memcpy (pass->apids, qd_downlink_get_apids (downlink), sizeof pass->apids);
@@ -466,8 +466,8 @@ qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
           && (g_str_equal (name, series->parameter->name) || g_str_equal (name, full_name)))
         return series;
     }
-  return qd_fail_null (error, QD_ERROR_INPUT,
-                       _("%s has no numeric parameter called “%s”."), pass->capture->name, name);
+  return qd_fail_null (error, QD_ERROR_INPUT, _ ("%s has no numeric parameter called “%s”."),
+                       pass->capture->name, name);
 }
 
 static int

@@ -417,7 +417,7 @@ describe_field (const QdPacket *packet, const QdField *field, QdAlarmLevel *alar
              != QD_ENCODING_IEEE_754)
     qd_packet_append_value (packet, field, SHOWN_BINARY_BYTES, text);
   else if (isnan (qd_packet_get_number (packet, field->column)))
-    return g_strdup (_("invalid"));
+    return g_strdup (_ ("invalid"));
   else
     g_string_append (text, qd_label_number (qd_packet_get_number (packet, field->column), 6).text);
   return g_strjoin (" ", text->str, type->unit, NULL);

@@ -116,13 +116,13 @@ qd_pass_label_time (const QdPass *pass, double time, gboolean with_date)
   QdLabel label = qd_label_clock (elapsed, 0);
 
   if (pass->time_base == QD_TIME_PACKETS)
-    g_snprintf (label.text, sizeof label.text,
-                _("packet %s"), qd_label_count (MAX (time, 0)).text);
+    g_snprintf (label.text, sizeof label.text, _ ("packet %s"),
+                qd_label_count (MAX (time, 0)).text);
   else if (pass->time_base == QD_TIME_CALENDAR && with_date)
     g_snprintf (label.text, sizeof label.text, "%s %s", label_date (time).text,
                 qd_label_clock (elapsed, 0).text);
   else if (pass->time_base == QD_TIME_SECONDS && pass->end - pass->start >= QD_SECONDS_PER_DAY)
-    g_snprintf (label.text, sizeof label.text, _("%s s"), qd_label_count (MAX (elapsed, 0)).text);
+    g_snprintf (label.text, sizeof label.text, _ ("%s s"), qd_label_count (MAX (elapsed, 0)).text);
   return label;
 }
 
@@ -370,10 +370,11 @@ draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const Qd
 {
   const QdPass *pass = chart->pass;
   g_autofree char *title = pass->time_base == QD_TIME_CALENDAR
-      ? g_strdup_printf (_("Spacecraft time, from %s"),
-                            label_date (MAX (chart->start, pass->start)).text)
-      : g_strdup (pass->time_base == QD_TIME_SECONDS ? _("Spacecraft time since the first packet")
-                                                     : _("Packet number"));
+                               ? g_strdup_printf (_ ("Spacecraft time, from %s"),
+                                                  label_date (MAX (chart->start, pass->start)).text)
+                               : g_strdup (pass->time_base == QD_TIME_SECONDS
+                                               ? _ ("Spacecraft time since the first packet")
+                                               : _ ("Packet number"));
 
   qd_paint_set_color (cr, theme->dim_text);
   qd_paint_text (cr, title, QD_TEXT_BODY, view->frame.x + view->frame.width / 2,

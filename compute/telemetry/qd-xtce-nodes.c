@@ -72,7 +72,7 @@ qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
   va_end (arguments);
   xtce->problem = qd_dictionary_keep (
       xtce->dictionary,
-      g_strdup_printf (_("%s, line %ld: %s"), xtce->dictionary->name, xmlGetLineNo (node), cause));
+      g_strdup_printf (_ ("%s, line %ld: %s"), xtce->dictionary->name, xmlGetLineNo (node), cause));
   if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
     qd_job_warn (xtce->job, "%s", xtce->problem);
 }
@@ -80,7 +80,7 @@ qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
 void
 qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node)
 {
-  qd_xtce_refuse (xtce, node, _("%s is not supported."), (const char *) node->name);
+  qd_xtce_refuse (xtce, node, _ ("%s is not supported."), (const char *) node->name);
 }
 
 void
@@ -96,9 +96,8 @@ void
 qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node)
 {
   if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
-    qd_job_warn (xtce->job, _("%s, line %ld: %s is not supported in this form and has no effect."),
-                               xtce->dictionary->name, xmlGetLineNo (node),
-                               (const char *) node->name);
+    qd_job_warn (xtce->job, _ ("%s, line %ld: %s is not supported in this form and has no effect."),
+                 xtce->dictionary->name, xmlGetLineNo (node), (const char *) node->name);
 }
 
 /* A long double, because a double cannot hold every 64-bit integer. */
@@ -112,8 +111,8 @@ qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text)
   if (g_ascii_string_to_unsigned (word + (*word == '-'), 10, 0, G_MAXUINT64, &magnitude, NULL))
     return *word == '-' ? -(long double) magnitude : magnitude;
   if (!qd_text_to_double (word, &value))
-    qd_xtce_refuse (xtce, node,
-                    _("%s needs a number, not “%s”."), (const char *) node->name, word);
+    qd_xtce_refuse (xtce, node, _ ("%s needs a number, not “%s”."), (const char *) node->name,
+                    word);
   return value;
 }
 
@@ -124,9 +123,8 @@ qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min
 
   if (value >= min && value <= max && value == floor (value))
     return value;
-  qd_xtce_refuse (xtce, node,
-                  _("%s needs a whole number from %d to %d, not “%s”."), (const char *) node->name,
-                     min, max, text != NULL ? text : "");
+  qd_xtce_refuse (xtce, node, _ ("%s needs a whole number from %d to %d, not “%s”."),
+                  (const char *) node->name, min, max, text != NULL ? text : "");
   return min;
 }
 
@@ -137,10 +135,10 @@ qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
   const QdParameter *parameter = g_hash_table_lookup (xtce->parameters, name);
 
   if (parameter == NULL)
-    qd_xtce_refuse (xtce, node, _("There is no parameter “%s”."), name);
+    qd_xtce_refuse (xtce, node, _ ("There is no parameter “%s”."), name);
   if (!g_str_equal (qd_xtce_attribute (node, "instance", "0"), "0"))
     qd_xtce_refuse (xtce, node,
-                    _("References to earlier instances of a parameter are not supported."));
+                    _ ("References to earlier instances of a parameter are not supported."));
   return parameter;
 }
 
@@ -153,7 +151,7 @@ read_operator (QdXtce *xtce, const xmlNode *node, const char *text)
   for (guint i = 1; i < G_N_ELEMENTS (operators); i++)
     if (g_strcmp0 (text, operators[i]) == 0)
       return i;
-  qd_xtce_refuse (xtce, node, _("“%s” is not a comparison operator."), text != NULL ? text : "");
+  qd_xtce_refuse (xtce, node, _ ("“%s” is not a comparison operator."), text != NULL ? text : "");
   return QD_ORDER_EQUAL;
 }
 
@@ -199,7 +197,7 @@ read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, con
     return condition;
   if (!qd_parameter_type_is_numeric (condition.parameter->type))
     qd_xtce_refuse (xtce, reference,
-                    _("Comparisons with text or binary parameters are not supported."));
+                    _ ("Comparisons with text or binary parameters are not supported."));
 
   if (!condition.uses_raw && value != NULL
       && (condition.accepted == QD_ORDER_EQUAL

@@ -64,10 +64,10 @@ read_spline (QdXtce *xtce, xmlNode *node, QdCurve *curve)
   points = &g_array_index (xtce->dictionary->numbers, double, curve->first_number);
   qsort (points, curve->n_numbers / 2, 2 * sizeof (double), compare_doubles);
   if (curve->n_numbers < 4)
-    qd_xtce_refuse (xtce, node, _("A spline needs at least two points."));
+    qd_xtce_refuse (xtce, node, _ ("A spline needs at least two points."));
   for (guint i = 2; i < curve->n_numbers; i += 2)
     if (points[i] == points[i - 2])
-      qd_xtce_refuse (xtce, node, _("Two points of the spline have the same raw value."));
+      qd_xtce_refuse (xtce, node, _ ("Two points of the spline have the same raw value."));
 }
 
 static QdCurve
@@ -101,15 +101,14 @@ read_calibrators (QdXtce *xtce, xmlNode *encoding, QdParameterType *type)
   if (type->kind != QD_KIND_NUMBER
       && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0
           || type->encoding >= QD_ENCODING_IEEE_754))
-    qd_xtce_refuse (xtce, encoding, _("States need an integer encoding with no calibrator."));
+    qd_xtce_refuse (xtce, encoding, _ ("States need an integer encoding with no calibrator."));
 }
 
 static void
 refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name)
 {
-  qd_xtce_refuse (xtce, node,
-                  _("%s with %s=“%s” is not supported."), (const char *) node->name, name,
-                     qd_xtce_attribute (node, name, ""));
+  qd_xtce_refuse (xtce, node, _ ("%s with %s=“%s” is not supported."), (const char *) node->name,
+                  name, qd_xtce_attribute (node, name, ""));
 }
 
 /* XTCE 1.1 lists the significance of each byte. */
@@ -150,7 +149,7 @@ read_byte_order (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 
   type->is_little_endian &= type->bits > 8;
   if (type->is_little_endian && type->bits % 8 != 0)
-    qd_xtce_refuse (xtce, node, _("A little-endian field must be a whole number of bytes."));
+    qd_xtce_refuse (xtce, node, _ ("A little-endian field must be a whole number of bytes."));
 }
 
 static void
@@ -208,7 +207,7 @@ read_size (QdXtce *xtce, xmlNode *node, QdParameterType *type)
           qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0"));
     }
   else
-    qd_xtce_refuse (xtce, node, _("%s gives no size."), (const char *) node->name);
+    qd_xtce_refuse (xtce, node, _ ("%s gives no size."), (const char *) node->name);
 
   if (type->kind == QD_KIND_TEXT
       && !qd_text_is_one_of (qd_xtce_attribute (node, "encoding", "UTF-8"), "UTF-8 US-ASCII"))
@@ -333,9 +332,8 @@ qd_xtce_read_type (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 
   type->unit = qd_xtce_text (xtce, qd_xtce_child (qd_xtce_child (node, "UnitSet"), "Unit"));
   if (encoding == NULL)
-    qd_xtce_refuse (xtce, node,
-                    _("The type “%s” has no data encoding."),
-                       qd_xtce_attribute (node, "name", ""));
+    qd_xtce_refuse (xtce, node, _ ("The type “%s” has no data encoding."),
+                    qd_xtce_attribute (node, "name", ""));
   else if (is_numeric)
     read_number_encoding (xtce, encoding, type);
   else

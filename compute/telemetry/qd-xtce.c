@@ -45,13 +45,12 @@ parse_document (GBytes *bytes, GError **error)
       g_autofree char *cause =
           g_utf8_make_valid (fault != NULL && fault->message != NULL ? fault->message : "", -1);
 
-      return qd_fail_null (error, QD_ERROR_INPUT,
-                           _("The XML is broken at line %d: %s."), fault != NULL ? fault->line : 1,
-                              g_strchomp (cause));
+      return qd_fail_null (error, QD_ERROR_INPUT, _ ("The XML is broken at line %d: %s."),
+                           fault != NULL ? fault->line : 1, g_strchomp (cause));
     }
   if (document->intSubset != NULL && document->intSubset->entities != NULL)
     return qd_fail_null (error, QD_ERROR_INPUT,
-                         _("The file declares XML entities, which are not supported."));
+                         _ ("The file declares XML entities, which are not supported."));
   return g_steal_pointer (&document);
 }
 
@@ -88,7 +87,7 @@ read_parameter (QdXtce *xtce, xmlNode *node)
     {
       QdParameterType *missing = qd_dictionary_make (xtce->dictionary, QdParameterType, 1);
 
-      qd_xtce_refuse (xtce, node, _("There is no parameter type “%s”."), type_name);
+      qd_xtce_refuse (xtce, node, _ ("There is no parameter type “%s”."), type_name);
       missing->problem = g_steal_pointer (&xtce->problem);
       parameter->type = missing;
     }
@@ -135,7 +134,7 @@ find_container (QdXtce *xtce, const xmlNode *node)
   Draft *draft = g_hash_table_lookup (xtce->containers, name);
 
   if (draft == NULL)
-    qd_xtce_refuse (xtce, node, _("There is no container “%s”."), name);
+    qd_xtce_refuse (xtce, node, _ ("There is no container “%s”."), name);
   return draft;
 }
 
@@ -149,7 +148,7 @@ read_location (QdXtce *xtce, xmlNode *node, QdEntry *entry)
   if (fixed == NULL || (!entry->is_from_start && !g_str_equal (reference, "previousEntry")))
     qd_xtce_refuse (
         xtce, node,
-        _("Only fixed locations from the container’s start or the previous entry are supported."));
+        _ ("Only fixed locations from the container’s start or the previous entry are supported."));
   else
     entry->bit_offset = qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed),
                                          -QD_MAX_FIELD_BITS, QD_MAX_FIELD_BITS);
@@ -172,7 +171,7 @@ read_entry (QdXtce *xtce, xmlNode *node)
       entry.container = &included->container;
       if (included->has_base)
         qd_xtce_refuse (xtce, node,
-                        _("Including a container that has a base container is not supported."));
+                        _ ("Including a container that has a base container is not supported."));
     }
 
   qd_xtce_refuse_other_children (xtce, node, "LocationInContainerInBits");
@@ -239,8 +238,8 @@ find_roots (QdXtce *xtce, xmlNode *set)
   if (n_alone > 1)
     qd_job_warn (
         xtce->job,
-        _("Nothing in %s tells its containers apart, so the first, “%s”, is applied to every packet."),
-           dictionary->name, dictionary->first_root->name);
+        _ ("Nothing in %s tells its containers apart, so the first, “%s”, is applied to every packet."),
+        dictionary->name, dictionary->first_root->name);
 }
 
 static void
@@ -273,8 +272,8 @@ qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, G
   root = xmlDocGetRootElement (document);
   if (!qd_xtce_is (root, "SpaceSystem"))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("This is not XTCE: it starts with %s, not SpaceSystem."),
-                       (const char *) root->name);
+                    _ ("This is not XTCE: it starts with %s, not SpaceSystem."),
+                    (const char *) root->name);
 
   nested = qd_xtce_child (root, "SpaceSystem");
   if (nested != NULL)
@@ -287,13 +286,13 @@ qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, G
                    qd_xtce_child (telemetry, "ParameterSet"));
   read_containers (&xtce, qd_xtce_child (telemetry, "ContainerSet"));
   if (xtce.n_remarks > QD_XTCE_MAX_REMARKS)
-    qd_job_warn (job, _("%s has more places like these: %u in all."), dictionary->name,
-                         xtce.n_remarks);
+    qd_job_warn (job, _ ("%s has more places like these: %u in all."), dictionary->name,
+                 xtce.n_remarks);
 
   if (dictionary->first_root == NULL && nested != NULL)
     return qd_fail (error, QD_ERROR_INPUT,
-                    _("Line %ld: a SpaceSystem inside another is not supported."),
-                       xmlGetLineNo (nested));
+                    _ ("Line %ld: a SpaceSystem inside another is not supported."),
+                    xmlGetLineNo (nested));
   return dictionary->first_root != NULL
-         || qd_fail (error, QD_ERROR_INPUT, _("The file describes no telemetry packets."));
+         || qd_fail (error, QD_ERROR_INPUT, _ ("The file describes no telemetry packets."));
 }

@@ -181,10 +181,9 @@ describe (QdPane *pane, const QdScene *scene)
   g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
   GString *text = g_string_new (NULL);
 
-  g_string_printf (text,
-                   _("%d × %d cells of about %s° × %s°"), grid->x.count, grid->y.count,
-                      qd_label_number (qd_extent_width (&grid->extent) / grid->x.count, 3).text,
-                      qd_label_number (qd_extent_height (&grid->extent) / grid->y.count, 3).text);
+  g_string_printf (text, _ ("%d × %d cells of about %s° × %s°"), grid->x.count, grid->y.count,
+                   qd_label_number (qd_extent_width (&grid->extent) / grid->x.count, 3).text,
+                   qd_label_number (qd_extent_height (&grid->extent) / grid->y.count, 3).text);
   g_string_append_c (text, '\n');
   g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
                           series->n_steps);
@@ -220,10 +219,10 @@ static void
 add_controls (QdFlowPane *self)
 {
   QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _("Picture"), FALSE);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Picture"), FALSE);
 
   self->depth = GTK_DROP_DOWN (qd_drop_down_new ((const char *[]){ NULL }));
-  self->depth_row = qd_row_new (_("Depth"), GTK_WIDGET (self->depth));
+  self->depth_row = qd_row_new (_ ("Depth"), GTK_WIDGET (self->depth));
   gtk_widget_set_name (GTK_WIDGET (self->depth), "level");
   gtk_widget_set_visible (self->depth_row, FALSE);
   g_signal_connect_swapped (self->depth, "notify::selected", G_CALLBACK (on_depth_chosen), self);
@@ -235,7 +234,7 @@ add_controls (QdFlowPane *self)
                           (const char *[]){ "1", "2", NULL });
   qd_pane_add_control (pane, group, "still");
 
-  group = qd_pane_add_group (pane, _("Variables"), TRUE);
+  group = qd_pane_add_group (pane, _ ("Variables"), TRUE);
   self->u_name = qd_pane_add_control (pane, group, "u");
   self->v_name = qd_pane_add_control (pane, group, "v");
 }
@@ -249,7 +248,7 @@ qd_flow_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_flow_pane_parent_class)->constructed (object);
 
-  self->canvas = qd_canvas_new (_("Map of the currents"), &delegate, self);
+  self->canvas = qd_canvas_new (_ ("Map of the currents"), &delegate, self);
   self->time_bar = qd_flow_time_bar_new (get_model (self));
   g_object_set (self->canvas, "name", "picture", "vexpand", TRUE, NULL);
   gtk_widget_add_css_class (content, "view");

@@ -53,7 +53,7 @@ advance (gpointer data)
 static void
 set_playing (QdFlowTimeBar *self, gboolean is_playing)
 {
-  const char *label = is_playing ? _("Pause") : _("Play");
+  const char *label = is_playing ? _ ("Pause") : _ ("Play");
 
   g_clear_handle_id (&self->play_id, g_source_remove);
   if (is_playing)
@@ -77,8 +77,8 @@ static void
 update (QdFlowTimeBar *self)
 {
   const int n_steps = count_steps (self);
-  g_autofree char *position = g_strdup_printf (_("%d of %d"), get_step (self) + 1, n_steps);
-  g_autofree char *longest = g_strdup_printf (_("%d of %d"), n_steps, n_steps);
+  g_autofree char *position = g_strdup_printf (_ ("%d of %d"), get_step (self) + 1, n_steps);
+  g_autofree char *longest = g_strdup_printf (_ ("%d of %d"), n_steps, n_steps);
 
   self->is_updating = TRUE;
   gtk_adjustment_configure (self->step, get_step (self), 0, n_steps - 1, 1, 10, 0);
@@ -153,7 +153,7 @@ qd_flow_time_bar_init (QdFlowTimeBar *self)
   self->step = gtk_range_get_adjustment (GTK_RANGE (slider));
   g_signal_connect_swapped (slider, "value-changed", G_CALLBACK (on_slide), self);
   gtk_accessible_update_property (GTK_ACCESSIBLE (slider), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Time step"), -1);
+                                  _ ("Time step"), -1);
 
   self->button = g_object_new (GTK_TYPE_BUTTON, "name", "play", "action-name", "flow.play",
                                "valign", GTK_ALIGN_CENTER, NULL);

@@ -147,7 +147,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 
   chain = qd_filter_chain_describe (&((const QdImageResult *) get_scene (self)->result)->chain);
   draw_checkerboard (cr, &view->frame, theme);
-  draw_side (self, cr, view, BEFORE, _("Original"));
+  draw_side (self, cr, view, BEFORE, _ ("Original"));
   draw_side (self, cr, view, AFTER, chain);
   qd_paint_outline (cr, &view->frame, theme->frame);
   draw_divider (cr, &view->frame, get_divider_x (self, view));
@@ -186,7 +186,7 @@ describe_point (double x, double y, gpointer data)
   row = CLAMP ((int) -qd_view_from_y (view, y), 0, result->before->height - 1);
   before = format_pixel (result->before, column, row);
   after = format_pixel (result->after, column, row);
-  return g_strdup_printf (_("x %d, y %d   ·   %s → %s"), column, row, before, after);
+  return g_strdup_printf (_ ("x %d, y %d   ·   %s → %s"), column, row, before, after);
 }
 
 static void
@@ -223,7 +223,7 @@ draw_histogram (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer 
   const QdScene *scene = get_scene (data);
   const Survey *survey = scene != NULL ? scene->presentation : NULL;
   const QdColor colors[N_SIDES] = { theme->series[1], theme->series[0] };
-  const char *const labels[N_SIDES] = { _("Original"), _("Filtered") };
+  const char *const labels[N_SIDES] = { _ ("Original"), _ ("Filtered") };
   QdView view = { qd_rect_inset (*area, 16, 30, 16, 28), .y_kind = QD_AXIS_NONE };
 
   if (survey == NULL)
@@ -290,9 +290,9 @@ describe (QdPane *pane, const QdScene *scene)
 
   if (pixels->type == QD_SAMPLE_U8)
     return g_steal_pointer (&image);
-  return g_strdup_printf (_("%s\nShown from %s (black) to %s (white)"), image,
-                             qd_label_number (stretch.low, 4).text,
-                             qd_label_number (stretch.high, 4).text);
+  return g_strdup_printf (_ ("%s\nShown from %s (black) to %s (white)"), image,
+                          qd_label_number (stretch.low, 4).text,
+                          qd_label_number (stretch.high, 4).text);
 }
 
 static void
@@ -314,9 +314,9 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 static void
 add_filter_rows (QdImagePane *self)
 {
-  GtkListBox *group = qd_pane_add_group (QD_PANE (self), _("Filters"), FALSE);
-  const char *const labels[N_STEPS] = { _("First"), _("Second"), _("Third") };
-  const char *choices[QD_N_FILTERS + 2] = { [QD_N_FILTERS] = _("None") };
+  GtkListBox *group = qd_pane_add_group (QD_PANE (self), _ ("Filters"), FALSE);
+  const char *const labels[N_STEPS] = { _ ("First"), _ ("Second"), _ ("Third") };
+  const char *choices[QD_N_FILTERS + 2] = { [QD_N_FILTERS] = _ ("None") };
 
   for (QdFilter filter = 0; filter < QD_N_FILTERS; filter++)
     choices[filter] = qd_filter_get_label (filter);
@@ -343,7 +343,7 @@ qd_image_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_image_pane_parent_class)->constructed (object);
 
-  self->canvas = qd_canvas_new (_("The image before and after filtering"), &picture, self);
+  self->canvas = qd_canvas_new (_ ("The image before and after filtering"), &picture, self);
   gtk_widget_set_name (GTK_WIDGET (self->canvas), "picture");
   qd_pane_set_content (pane, GTK_WIDGET (self->canvas));
 
@@ -352,14 +352,14 @@ qd_image_pane_constructed (GObject *object)
   self->divider = gtk_adjustment_new (0.5, 0, 1, 0.02, 0.1, 0);
   g_signal_connect_object (self->divider, "value-changed", G_CALLBACK (qd_canvas_redraw),
                            self->canvas, G_CONNECT_SWAPPED);
-  gtk_list_box_append (qd_pane_add_group (
-      pane, _("View"), FALSE),
-      qd_row_new (_("Divider"), g_object_new (GTK_TYPE_SCALE, "adjustment", self->divider,
+  gtk_list_box_append (
+      qd_pane_add_group (pane, _ ("View"), FALSE),
+      qd_row_new (_ ("Divider"), g_object_new (GTK_TYPE_SCALE, "adjustment", self->divider,
                                                "width-request", 180, NULL)));
 
-  self->histogram = qd_canvas_new (_("Histogram before and after filtering"), &histogram, self);
+  self->histogram = qd_canvas_new (_ ("Histogram before and after filtering"), &histogram, self);
   g_object_set (self->histogram, "height-request", 170, "focusable", FALSE, NULL);
-  qd_pane_add_card (pane, _("Histogram"), GTK_WIDGET (self->histogram));
+  qd_pane_add_card (pane, _ ("Histogram"), GTK_WIDGET (self->histogram));
 
   qd_model_set_param (qd_pane_get_model (pane), "op", qd_filter_get_name (QD_FILTER_MEDIAN), NULL);
 }

@@ -226,7 +226,7 @@ static void
 add_model_controls (QdKrigingPane *self)
 {
   QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _("Model"), FALSE);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Model"), FALSE);
 
   self->shape = qd_pane_add_control (pane, group, "model");
   self->nugget = qd_pane_add_control (pane, group, "nugget");
@@ -244,7 +244,7 @@ add_data_controls (QdKrigingPane *self)
 {
   static const char *const roles[QD_N_ROLES] = { "x", "y", "value" };
   QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _("Columns"), TRUE);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Columns"), TRUE);
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     self->columns[role] = qd_pane_add_control (pane, group, roles[role]);
@@ -259,7 +259,7 @@ add_advanced_controls (QdKrigingPane *self)
   static const char *const names[] = { "kind", "anisotropy", "maxdist",   "nmin",
                                        "size", "no-fade",    "no-samples" };
   QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _("Advanced"), TRUE);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Advanced"), TRUE);
 
   self->cutoff = qd_pane_add_control (pane, group, "cutoff");
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
@@ -276,14 +276,14 @@ qd_kriging_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_kriging_pane_parent_class)->constructed (object);
 
-  self->map = qd_canvas_new (_("Map of the kriged surface and the samples"), &map, self);
+  self->map = qd_canvas_new (_ ("Map of the kriged surface and the samples"), &map, self);
   gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
   qd_pane_set_content (pane, GTK_WIDGET (self->map));
-  qd_pane_add_control (pane, qd_pane_add_group (pane, _("Map"), FALSE), "show");
+  qd_pane_add_control (pane, qd_pane_add_group (pane, _ ("Map"), FALSE), "show");
 
-  self->variogram = qd_canvas_new (_("The variogram and its fitted model"), &variogram, self);
+  self->variogram = qd_canvas_new (_ ("The variogram and its fitted model"), &variogram, self);
   g_object_set (self->variogram, "height-request", VARIOGRAM_HEIGHT, "focusable", FALSE, NULL);
-  qd_pane_add_card (pane, _("Variogram"), GTK_WIDGET (self->variogram));
+  qd_pane_add_card (pane, _ ("Variogram"), GTK_WIDGET (self->variogram));
 
   add_model_controls (self);
   add_data_controls (self);

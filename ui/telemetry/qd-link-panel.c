@@ -64,11 +64,11 @@ static void
 append_rate (GString *text, const QdPass *pass, guint64 n_packets, double elapsed)
 {
   if (pass->time_base == QD_TIME_PACKETS)
-    g_string_append_printf (text, _("%.1f%%"), 100 * n_packets / (floor (elapsed) + 1));
+    g_string_append_printf (text, _ ("%.1f%%"), 100 * n_packets / (floor (elapsed) + 1));
   else if (n_packets >= elapsed / 10)
-    g_string_append_printf (text, _("%.2f/s"), elapsed > 0 ? n_packets / elapsed : 0);
+    g_string_append_printf (text, _ ("%.2f/s"), elapsed > 0 ? n_packets / elapsed : 0);
   else
-    g_string_append_printf (text, _("%.1f/h"), 3600 * n_packets / elapsed);
+    g_string_append_printf (text, _ ("%.1f/h"), 3600 * n_packets / elapsed);
 }
 
 /* Returns the packets of all APIDs. */
@@ -167,21 +167,15 @@ make_counts (QdLinkPanel *self)
   {
     const char *name, *title, *help;
   } rows[N_COUNTS] = {
-    [FRAMES] = {
-        "frames", _("Frames"), _("Whole frames found") },
-        [PACKETS] = {
-            "packets", _("Packets"), _("Whole packets, without idle ones") },
-            [REJECTED] = {
-                "rejected",
-                _("Rejected"), _("Frames that failed a check, or came from another spacecraft") },
-                [MISSING] = {
-                    "missing", _("Missing"), _("Frames that the channels’ counts skipped") },
-                    [CORRECTED] = {
-                        "corrected",
-                        _("Corrected"), _("Frames that Reed-Solomon decoding repaired") },
-                        [JUMPS] = { "jumps", _("Jumps"),
-                                                _("Breaks in the packets’ sequence counts") },
-                        };
+    [FRAMES] = { "frames", _ ("Frames"), _ ("Whole frames found") },
+    [PACKETS] = { "packets", _ ("Packets"), _ ("Whole packets, without idle ones") },
+    [REJECTED] = { "rejected", _ ("Rejected"),
+                   _ ("Frames that failed a check, or came from another spacecraft") },
+    [MISSING] = { "missing", _ ("Missing"), _ ("Frames that the channels’ counts skipped") },
+    [CORRECTED] = { "corrected", _ ("Corrected"),
+                    _ ("Frames that Reed-Solomon decoding repaired") },
+    [JUMPS] = { "jumps", _ ("Jumps"), _ ("Breaks in the packets’ sequence counts") },
+  };
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 20, "row-spacing", 3,
                                 "column-homogeneous", TRUE, NULL);
 
@@ -203,7 +197,7 @@ qd_link_panel_init (QdLinkPanel *self)
 {
   GtkWidget *apids =
       g_object_new (GTK_TYPE_BOX, "homogeneous", TRUE, "valign", GTK_ALIGN_START, "tooltip-text",
-                    _("Packets of each APID so far, and their rate or their share"), NULL);
+                    _ ("Packets of each APID so far, and their rate or their share"), NULL);
 
   for (int i = 0; i < N_APID_COLUMNS; i++)
     {

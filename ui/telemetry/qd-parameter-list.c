@@ -196,7 +196,7 @@ bind_row (QdParameterList *self, GtkListItem *item)
   const QdParameter *parameter = series->parameter;
   const QdPass *pass = qd_player_get_pass (self->player);
   g_autofree char *apid = g_strdup_printf ("%u", series->apid);
-  g_autofree char *action = g_strdup_printf (_("Plot %s"), parameter->name);
+  g_autofree char *action = g_strdup_printf (_ ("Plot %s"), parameter->name);
   g_autofree char *title = g_strdup_printf ("%s · APID %u", parameter->name, series->apid);
   g_autofree char *tooltip = g_strjoin ("\n", title, parameter->description, NULL);
   Row *row = g_object_get_data (G_OBJECT (item), "row");
@@ -317,12 +317,12 @@ qd_parameter_list_init (QdParameterList *self)
   self->rows = g_ptr_array_new ();
   self->view = GTK_LIST_VIEW (make_view (self));
   self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "name", "search", "placeholder-text",
-                               _("Name, description or APID"), "margin-start", 6, "margin-end", 6,
-                                  "margin-top", 6, "margin-bottom", 4, NULL);
+                               _ ("Name, description or APID"), "margin-start", 6, "margin-end", 6,
+                               "margin-top", 6, "margin-bottom", 4, NULL);
 
   gtk_widget_set_name (GTK_WIDGET (self->view), "parameters");
-  qd_widget_set_accessible_label (self->view, _("Parameters"));
-  qd_widget_set_accessible_label (self->search, _("Search the parameters"));
+  qd_widget_set_accessible_label (self->view, _ ("Parameters"));
+  qd_widget_set_accessible_label (self->search, _ ("Search the parameters"));
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_activate), self);
   g_signal_connect_swapped (self->search, "search-changed", G_CALLBACK (on_search_changed), self);
   g_signal_connect_swapped (self->search, "activate", G_CALLBACK (on_search_activate), self);

@@ -271,11 +271,10 @@ qd_player_label_speed (QdPlayer *self, guint index)
   QdLabel label;
 
   if (index == FLAT_OUT)
-    g_strlcpy (label.text, _("Flat out"), sizeof label.text);
+    g_strlcpy (label.text, _ ("Flat out"), sizeof label.text);
   else
-    g_snprintf (label.text, sizeof label.text,
-                counts_packets ? _("%s pkt/s")
-                               : _("%s×"), qd_label_number (speeds[index], 5).text);
+    g_snprintf (label.text, sizeof label.text, counts_packets ? _ ("%s pkt/s") : _ ("%s×"),
+                qd_label_number (speeds[index], 5).text);
   return label;
 }
 

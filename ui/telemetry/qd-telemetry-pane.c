@@ -77,10 +77,11 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   if (chart->n_traces == 0)
     {
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr, chart->pass->series->len > 0
-                     ? _("Tick a parameter in the list to plot it.")
-                     : _("No packet of this capture could be decoded."), QD_TEXT_TITLE,
-                          area->width / 2, area->height / 2, 0.5, 0.5);
+      qd_paint_text (cr,
+                     chart->pass->series->len > 0
+                         ? _ ("Tick a parameter in the list to plot it.")
+                         : _ ("No packet of this capture could be decoded."),
+                     QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
     }
 }
 
@@ -127,7 +128,8 @@ describe (QdPane *pane, const QdScene *scene)
   return g_strjoin ("\n", link,
                     qd_capture_has_dictionary (pass->capture)
                         ? NULL
-                        : _("Open a dictionary to see what the packets hold."), NULL);
+                        : _ ("Open a dictionary to see what the packets hold."),
+                    NULL);
 }
 
 static void
@@ -253,15 +255,15 @@ qd_telemetry_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->constructed (object);
 
-  self->canvas = qd_canvas_new (_("Plots of the chosen parameters against time"), &plots, self);
+  self->canvas = qd_canvas_new (_ ("Plots of the chosen parameters against time"), &plots, self);
   g_object_set (self->canvas, "name", "picture", "vexpand", TRUE, NULL);
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->canvas));
   gtk_box_append (GTK_BOX (content), qd_transport_bar_new (self->player));
   qd_pane_set_content (pane, content);
 
-  qd_pane_add_card (pane, _("Parameters"), qd_parameter_list_new (self->player));
-  qd_pane_add_card (pane, _("Link"), qd_link_panel_new (self->player));
-  settings = qd_pane_add_group (pane, _("Link Settings"), TRUE);
+  qd_pane_add_card (pane, _ ("Parameters"), qd_parameter_list_new (self->player));
+  qd_pane_add_card (pane, _ ("Link"), qd_link_panel_new (self->player));
+  settings = qd_pane_add_group (pane, _ ("Link Settings"), TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
     self->controls[i] = qd_pane_add_control (pane, settings, link_settings[i]);
 

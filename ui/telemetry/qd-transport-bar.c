@@ -21,7 +21,7 @@ show_playing (QdTransportBar *self)
 
   gtk_button_set_icon_name (GTK_BUTTON (self->play), is_playing ? "media-playback-pause-symbolic"
                                                                 : "media-playback-start-symbolic");
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->play), is_playing ? _("Pause") : _("Play"));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->play), is_playing ? _ ("Pause") : _ ("Play"));
 }
 
 static void
@@ -78,7 +78,7 @@ qd_transport_bar_new (QdPlayer *player)
 {
   QdTransportBar *self = g_object_new (QD_TYPE_TRANSPORT_BAR, "spacing", 8, "margin-start", 14,
                                        "margin-end", 14, "margin-bottom", 8, NULL);
-  GtkWidget *loop = g_object_new (GTK_TYPE_CHECK_BUTTON, "name", "loop", "label", _("Loop"), NULL);
+  GtkWidget *loop = g_object_new (GTK_TYPE_CHECK_BUTTON, "name", "loop", "label", _ ("Loop"), NULL);
 
   self->player = player;
   gtk_box_append (GTK_BOX (self), loop);
@@ -111,17 +111,17 @@ append (QdTransportBar *self, gpointer widget, const char *name, const char *lab
 static void
 qd_transport_bar_init (QdTransportBar *self)
 {
-  self->play = append (self, gtk_toggle_button_new (), "play", _("Play"));
+  self->play = append (self, gtk_toggle_button_new (), "play", _ ("Play"));
   self->slider = append (
       self, gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, gtk_adjustment_new (0, 0, 1, 0.01, 0.1, 0)),
-      "position", _("Position in the pass"));
+      "position", _ ("Position in the pass"));
   self->time = append (self, gtk_label_new (NULL), "time", NULL);
-  self->speed = append (self, gtk_drop_down_new (NULL, NULL), "speed", _("Replay speed"));
+  self->speed = append (self, gtk_drop_down_new (NULL, NULL), "speed", _ ("Replay speed"));
 
   gtk_widget_add_css_class (GTK_WIDGET (self->play), "circular");
   gtk_widget_add_css_class (GTK_WIDGET (self->time), "numeric");
   gtk_widget_set_hexpand (GTK_WIDGET (self->slider), TRUE);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self->speed), _("Replay speed"));
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->speed), _ ("Replay speed"));
   g_signal_connect_swapped (self->play, "notify::active", G_CALLBACK (show_playing), self);
   g_signal_connect_swapped (self->slider, "value-changed", G_CALLBACK (on_slider_moved), self);
   show_playing (self);

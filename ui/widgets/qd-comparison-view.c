@@ -41,7 +41,7 @@ add_row (GtkGrid *grid,
 
   if (!row->is_done || row->problem != NULL)
     {
-      GtkWidget *note = label_new (row->is_done ? row->problem : _("Measuring…"), "dim-label", 0);
+      GtkWidget *note = label_new (row->is_done ? row->problem : _ ("Measuring…"), "dim-label", 0);
 
       g_object_set (note, "wrap", TRUE, "max-width-chars", 60, "width-request", BAR_WIDTH, NULL);
       gtk_grid_attach (grid, note, 1, line, 3, 1);
@@ -51,8 +51,8 @@ add_row (GtkGrid *grid,
   bar = g_object_new (QD_TYPE_PHASE_BAR, "width-request", BAR_WIDTH, NULL);
   qd_phase_bar_set_timing (QD_PHASE_BAR (bar), &row->timing, row->timing.total_ms / slowest_ms);
   if (openmp != NULL)
-    ratio = g_strdup_printf (_("%s× OpenMP"),
-                                qd_label_number (openmp->total_ms / row->timing.total_ms, 2).text);
+    ratio = g_strdup_printf (_ ("%s× OpenMP"),
+                             qd_label_number (openmp->total_ms / row->timing.total_ms, 2).text);
 
   gtk_grid_attach (grid, bar, 1, line, 1, 1);
   gtk_grid_attach (
@@ -60,8 +60,10 @@ add_row (GtkGrid *grid,
       two_lines_new (label_new (qd_label_duration (row->timing.total_ms).text, "heading", 1),
                      label_new (ratio, "dim-label", 1)),
       2, line, 1, 1);
-  gtk_grid_attach (grid, label_new (row->agrees ? _("Agrees") : _("Differs"), row->agrees ? "success" : "error", 0),
-                                    3, line, 1, 1);
+  gtk_grid_attach (
+      grid,
+      label_new (row->agrees ? _ ("Agrees") : _ ("Differs"), row->agrees ? "success" : "error", 0),
+      3, line, 1, 1);
 }
 
 static void

@@ -84,7 +84,7 @@ describe_option (QdControl *self, const char *option)
   for (const QdParamChoice *choice = self->spec->choices; choice != NULL && choice->name != NULL;
        choice++)
     if (g_str_equal (choice->name, option) && choice->label != NULL)
-      return g_strdup (_(choice->label));
+      return g_strdup (_ (choice->label));
   return g_utf8_make_valid (option, -1);
 }
 
@@ -96,8 +96,8 @@ fill_drop_down (QdControl *self)
       self->automatic != NULL ? describe_option (self, self->automatic) : NULL;
 
   if (can_be_automatic (self))
-    gtk_string_list_take (list, automatic != NULL ? g_strdup_printf (_("%s (auto)"), automatic)
-                                                  : g_strdup (_("Automatic")));
+    gtk_string_list_take (list, automatic != NULL ? g_strdup_printf (_ ("%s (auto)"), automatic)
+                                                  : g_strdup (_ ("Automatic")));
   for (guint i = 0; self->options[i] != NULL; i++)
     gtk_string_list_take (list, describe_option (self, self->options[i]));
 
@@ -141,7 +141,7 @@ update (QdControl *self)
   else
     {
       gtk_entry_set_placeholder_text (GTK_ENTRY (self->editor),
-                                      self->automatic != NULL ? self->automatic : _("Not set"));
+                                      self->automatic != NULL ? self->automatic : _ ("Not set"));
       if (!(gtk_widget_get_state_flags (self->editor) & GTK_STATE_FLAG_FOCUS_WITHIN))
         gtk_editable_set_text (GTK_EDITABLE (self->editor), text != NULL ? text : "");
     }
@@ -160,7 +160,7 @@ store (QdControl *self, const char *text)
     gtk_widget_remove_css_class (self->editor, "error");
   else
     {
-      g_prefix_error (&error, "%s: ", _(self->spec->label));
+      g_prefix_error (&error, "%s: ", _ (self->spec->label));
       qd_model_set_error (self->model, error->message);
       gtk_widget_add_css_class (self->editor, "error");
     }
@@ -213,7 +213,7 @@ build_switch (QdControl *self)
   self->editor = gtk_switch_new ();
   g_signal_connect_swapped (self->editor, "notify::active", G_CALLBACK (on_switch), self);
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                              line_new (_(self->spec->label), self->editor));
+                              line_new (_ (self->spec->label), self->editor));
 }
 
 static void
@@ -227,7 +227,7 @@ build_entry (QdControl *self)
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_entry), self);
   gtk_widget_add_controller (self->editor, focus);
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                              line_new (_(self->spec->label), self->editor));
+                              line_new (_ (self->spec->label), self->editor));
 }
 
 static void
@@ -238,17 +238,16 @@ build_slider (QdControl *self)
   self->value =
       g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "numeric", NULL }, NULL);
   self->reset =
-      g_object_new (GTK_TYPE_BUTTON, "label",
-                    _("Auto"), "tooltip-text",
-                       _("Choose this from the data again"), "valign", GTK_ALIGN_CENTER, NULL);
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
+                    _ ("Choose this from the data again"), "valign", GTK_ALIGN_CENTER, NULL);
   gtk_widget_add_css_class (self->reset, "reset");
-  line = line_new (_(self->spec->label), self->reset);
+  line = line_new (_ (self->spec->label), self->reset);
   gtk_box_append (GTK_BOX (line), GTK_WIDGET (self->value));
 
   self->editor = gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, NULL);
   gtk_range_set_round_digits (GTK_RANGE (self->editor), self->spec->type == QD_PARAM_INT ? 0 : -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->editor), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _(self->spec->label), -1);
+                                  _ (self->spec->label), -1);
   g_signal_connect_swapped (self->editor, "value-changed", G_CALLBACK (on_slide), self);
   g_signal_connect_swapped (self->reset, "clicked", G_CALLBACK (on_reset), self);
 
@@ -271,7 +270,7 @@ qd_control_set_options (QdControl *self, const char *const *options)
       self->editor = qd_drop_down_new ((const char *[]){ NULL });
       g_signal_connect_swapped (self->editor, "notify::selected", G_CALLBACK (on_select), self);
       gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                                  line_new (_(self->spec->label), self->editor));
+                                  line_new (_ (self->spec->label), self->editor));
     }
   g_strfreev (self->options);
   self->options = g_strdupv ((GStrv) options);
@@ -335,7 +334,7 @@ qd_control_new (QdModel *model, const char *name)
   g_return_val_if_fail (spec != NULL, NULL);
 
   self = g_object_new (QD_TYPE_CONTROL, "name", name, "tooltip-text",
-                       spec->help != NULL ? _(spec->help) : NULL, NULL);
+                       spec->help != NULL ? _ (spec->help) : NULL, NULL);
   self->model = g_object_ref (model);
   self->spec = spec;
 

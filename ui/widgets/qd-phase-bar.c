@@ -13,11 +13,11 @@ static const struct
   gsize offset;
   int color;
 } phases[N_PHASES] = {
-  { N_("host %s"), offsetof (QdTiming, host_ms), 5 },
-    { N_("upload %s"), offsetof (QdTiming, upload_ms), 1 },
-      { N_("kernel %s"), offsetof (QdTiming, kernel_ms), 0 },
-        { N_("download %s"), offsetof (QdTiming, download_ms), 2 },
-      };
+  { N_ ("host %s"), offsetof (QdTiming, host_ms), 5 },
+  { N_ ("upload %s"), offsetof (QdTiming, upload_ms), 1 },
+  { N_ ("kernel %s"), offsetof (QdTiming, kernel_ms), 0 },
+  { N_ ("download %s"), offsetof (QdTiming, download_ms), 2 },
+};
 
 struct _QdPhaseBar
 {
@@ -68,7 +68,7 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
     if (self->ms[i] > 0)
       {
         g_autofree char *text =
-            g_strdup_printf (_(phases[i].label), qd_label_duration (self->ms[i]).text);
+            g_strdup_printf (_ (phases[i].label), qd_label_duration (self->ms[i]).text);
 
         qd_paint_set_color (cr, theme->series[phases[i].color]);
         cairo_arc (cr, x + KEY_RADIUS, y + 0.5, KEY_RADIUS, 0, 2 * G_PI);

@@ -29,9 +29,10 @@ update (QdTimingStrip *self)
   const QdTiming *timing = qd_model_get_timing (self->model),
                  *baseline = qd_model_get_baseline (self->model);
   const gboolean is_current = scene != NULL && scene->target.backend == (int) chosen;
-  g_autofree char *automatic = is_current && chosen == QD_BACKEND_AUTO
-      ? g_strdup_printf (_("Auto: %s"), qd_backend_get_label (timing->backend))
-      : NULL;
+  g_autofree char *automatic =
+      is_current && chosen == QD_BACKEND_AUTO
+          ? g_strdup_printf (_ ("Auto: %s"), qd_backend_get_label (timing->backend))
+          : NULL;
   g_autofree char *speedup =
       baseline != NULL ? qd_timing_describe_speedup (timing, baseline) : NULL;
 
@@ -43,7 +44,7 @@ update (QdTimingStrip *self)
 
   qd_phase_bar_set_timing (self->phases, timing, 1);
   gtk_label_set_text (self->total, qd_label_duration (timing->total_ms).text);
-  gtk_label_set_text (self->speedup, speedup != NULL ? speedup : _("Baseline follows when idle"));
+  gtk_label_set_text (self->speedup, speedup != NULL ? speedup : _ ("Baseline follows when idle"));
   gtk_widget_set_css_classes (
       GTK_WIDGET (self->speedup),
       (const char *[]){ "numeric", speedup != NULL ? "speedup" : "dim-label", NULL });
@@ -109,8 +110,9 @@ qd_timing_strip_set_targets (QdTimingStrip *self, GArray *targets)
       has_device |= status->problem == NULL && status->target.backend > QD_BACKEND_OPENMP;
     }
   add_backend (self, &QD_TARGET (QD_BACKEND_HYBRID),
-               has_device ? _("The CPU and the devices at once")
-                          : _("There is no device to share the work with."), has_device);
+               has_device ? _ ("The CPU and the devices at once")
+                          : _ ("There is no device to share the work with."),
+               has_device);
   update (self);
 }
 
@@ -155,5 +157,5 @@ qd_timing_strip_init (QdTimingStrip *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   add_backend (self, &QD_TARGET (QD_BACKEND_AUTO),
-               _("The fastest for this job, transfers counted"), TRUE);
+               _ ("The fastest for this job, transfers counted"), TRUE);
 }
