@@ -36,10 +36,8 @@ check_request (QdCall *call, GError **error)
 {
   g_autoptr (QdJob) job = qd_job_new (&call->common->target, NULL, NULL);
 
-  for (guint i = 0; call->arguments[i] != NULL; i++)
-    if (qd_workloads_find (call->arguments[i]) == NULL)
-      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
-  return qd_job_set_up (job, &qd_probe_program, error);
+  return qd_call_check_workload_names (call, error)
+         && qd_job_set_up (job, &qd_probe_program, error);
 }
 
 static gboolean
@@ -55,8 +53,7 @@ run (QdCall *call, GError **error)
 
   checker = qd_checker_new (&options);
   for (guint i = 0; qd_workloads[i] != NULL; i++)
-    if (call->arguments[0] == NULL
-        || g_strv_contains ((const char *const *) call->arguments, qd_workloads[i]->name))
+    if (qd_call_names_workload (call, qd_workloads[i]))
       qd_checker_run (checker, qd_workloads[i]);
 
   passed = qd_checker_get_count (checker, QD_CHECK_PASSED);

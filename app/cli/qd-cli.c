@@ -44,6 +44,22 @@ qd_call_check_overwrite (QdCall *call, const char *path, GError **error)
   return qd_file_check_not_input (path, (const char *const *) call->arguments, error);
 }
 
+gboolean
+qd_call_check_workload_names (QdCall *call, GError **error)
+{
+  for (guint i = 0; call->arguments[i] != NULL; i++)
+    if (qd_workloads_find (call->arguments[i]) == NULL)
+      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
+  return TRUE;
+}
+
+gboolean
+qd_call_names_workload (QdCall *call, const QdWorkload *workload)
+{
+  return call->arguments[0] == NULL
+         || g_strv_contains ((const char *const *) call->arguments, workload->name);
+}
+
 gpointer
 qd_call_run_workload (QdCall *call, GError **error)
 {

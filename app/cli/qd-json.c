@@ -104,6 +104,10 @@ qd_json_add_timing (JsonBuilder *json, const char *name, const QdTiming *timing)
   qd_json_add_double (json, "kernel_ms", timing->kernel_ms);
   qd_json_add_double (json, "download_ms", timing->download_ms);
   qd_json_add_double (json, "total_ms", timing->total_ms);
+  qd_json_add_int (json, "runs", timing->n_runs);
+  qd_json_add_double (json, "fastest_ms", timing->fastest_ms);
+  qd_json_add_double (json, "slowest_ms", timing->slowest_ms);
+  qd_json_add_boolean (json, "estimated", timing->is_estimate);
 
   qd_json_begin_array (json, "lanes");
   for (guint i = 0; i < timing->n_lanes; i++)

@@ -1,6 +1,6 @@
 image_deps = [job_dep, draw_dep, declare_dependency(include_directories: kernel_includes['image'])]
 image_library = static_library('image',
-  'qd-filter.c', 'qd-image.c', 'qd-image-check.c', 'qd-image-display.c', 'qd-image-example.c',
+  'qd-filter.c', 'qd-image.c', 'qd-image-bench.c', 'qd-image-check.c', 'qd-image-display.c', 'qd-image-example.c',
   'qd-image-formats.c', 'qd-jpeg.c', 'qd-pixels.c', 'qd-png.c', 'qd-tiff.c',
   dependencies: [
     image_deps,

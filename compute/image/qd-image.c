@@ -84,4 +84,5 @@ const QdWorkload qd_image_workload = {
   .write = write_result,
   .write_example = qd_image_write_example,
   .check = qd_image_check,
+  .bench = qd_image_bench,
 };

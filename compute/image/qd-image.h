@@ -20,3 +20,4 @@ extern const QdWorkload qd_image_workload;
 
 GStrv qd_image_write_example (const char *folder, int scale, GError **error);
 void qd_image_check (QdChecker *checker);
+gboolean qd_image_bench (QdBench *bench, GError **error);

@@ -3,7 +3,7 @@ job_dep = declare_dependency(
   include_directories: '.',
   dependencies: job_deps,
   link_with: static_library('job',
-    'qd-checker.c', 'qd-cpu-lane.c', 'qd-job.c', 'qd-job-run.c', 'qd-speed.c', 'qd-target.c',
-    'qd-timing.c', 'qd-workload.c',
+    'qd-bench.c', 'qd-checker.c', 'qd-cpu-lane.c', 'qd-job.c', 'qd-job-run.c', 'qd-speed.c',
+    'qd-target.c', 'qd-timing.c', 'qd-workload.c',
     dependencies: job_deps),
 )

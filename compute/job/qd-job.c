@@ -188,6 +188,9 @@ qd_job_end (QdJob *job, QdTiming *timing)
     .kernel_ms = cpu_lane->busy_ms + job->skipped_ms,
     .total_ms = wall_ms + job->skipped_ms,
     .is_estimate = job->skipped_ms > 0,
+    .n_runs = 1,
+    .fastest_ms = wall_ms + job->skipped_ms,
+    .slowest_ms = wall_ms + job->skipped_ms,
   };
 
   for (guint i = 0; i < job->n_lanes; i++)
@@ -243,6 +246,12 @@ int
 qd_job_get_threads (QdJob *job)
 {
   return qd_target_get_threads (&job->target);
+}
+
+GCancellable *
+qd_job_get_cancellable (QdJob *job)
+{
+  return job->cancellable;
 }
 
 gboolean

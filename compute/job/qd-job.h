@@ -69,6 +69,7 @@ gpointer qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error);
 QdCpuLevel qd_job_get_cpu_level (QdJob *job);
 int qd_job_get_threads (QdJob *job);
 
+GCancellable *qd_job_get_cancellable (QdJob *job);
 gboolean qd_job_check_cancelled (QdJob *job, GError **error);
 
 /* From 0 to 1. Safe on any thread. */

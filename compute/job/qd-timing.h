@@ -25,6 +25,8 @@ typedef struct
   double download_ms;
   double total_ms;      /* wall time from inputs in host memory to results in host memory */
   gboolean is_estimate; /* scaled up from a part of the input */
+  guint n_runs;         /* this record is the one with the median total */
+  double fastest_ms, slowest_ms;
   guint n_lanes;
   QdLaneTiming lanes[QD_MAX_LANES];
 } QdTiming;

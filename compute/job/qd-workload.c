@@ -56,6 +56,9 @@ time_runs (const QdWorkload *workload,
     {
       g_array_sort (timings, compare_totals);
       *timing = g_array_index (timings, QdTiming, timings->len / 2);
+      timing->n_runs = timings->len;
+      timing->fastest_ms = g_array_index (timings, QdTiming, 0).total_ms;
+      timing->slowest_ms = g_array_index (timings, QdTiming, timings->len - 1).total_ms;
     }
   return result;
 }

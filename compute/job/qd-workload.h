@@ -7,6 +7,7 @@
 
 #include "qd-job.h"
 
+typedef struct _QdBench QdBench;
 typedef struct _QdChecker QdChecker;
 
 /* How sure a workload is that a file is its own. */
@@ -47,6 +48,7 @@ typedef struct
   GStrv (*write_example) (const char *folder, int scale, GError **error);
 
   void (*check) (QdChecker *checker);
+  gboolean (*bench) (QdBench *bench, GError **error);
 } QdWorkload;
 
 /* How many runs to time. */

@@ -1,0 +1,233 @@
+#include "qd-bench.h"
+
+#define MAX_RUNS 21
+
+struct _QdBench
+{
+  QdBenchOptions options;
+  QdJob *job;
+  const QdWorkload *workload;
+  QdJob *input_job;
+  gboolean is_available[QD_N_BACKENDS];
+  GArray *rows;
+};
+
+static void
+row_clear (gpointer data)
+{
+  QdBenchRow *row = data;
+
+  g_free (row->workload);
+  g_free (row->name);
+}
+
+QdBench *
+qd_bench_new (const QdBenchOptions *options, QdJob *job)
+{
+  QdBench *bench = g_new0 (QdBench, 1);
+
+  bench->options = *options;
+  bench->job = qd_job_ref (job);
+  bench->rows = g_array_new (FALSE, FALSE, sizeof (QdBenchRow));
+  g_array_set_clear_func (bench->rows, row_clear);
+  return bench;
+}
+
+void
+qd_bench_free (QdBench *bench)
+{
+  g_clear_pointer (&bench->input_job, qd_job_unref);
+  qd_job_unref (bench->job);
+  g_array_unref (bench->rows);
+  g_free (bench);
+}
+
+GArray *
+qd_bench_get_rows (QdBench *bench)
+{
+  return bench->rows;
+}
+
+gboolean
+qd_bench_is_quick (QdBench *bench)
+{
+  return bench->options.is_quick;
+}
+
+QdJob *
+qd_bench_get_job (QdBench *bench)
+{
+  return bench->input_job;
+}
+
+gboolean
+qd_bench_wants (QdBench *bench, const char *name)
+{
+  return bench->options.pattern == NULL || g_pattern_match_simple (bench->options.pattern, name);
+}
+
+static QdJob *
+new_job (QdBench *bench, QdBackend backend, int threads, const QdJobOptions *options)
+{
+  return qd_job_new (&(QdTarget){ backend, bench->options.only.device, threads }, options,
+                     qd_job_get_cancellable (bench->job));
+}
+
+static gboolean
+has_gpu (void)
+{
+  g_autoptr (GPtrArray) gpus = qd_devices_list_gpus ();
+
+  return gpus->len > 0;
+}
+
+/* Without a GPU, a device backend only measures a simulation of one, and so runs when asked for by
+ * name or when there is time. */
+static gboolean
+is_wanted (QdBench *bench, QdBackend backend)
+{
+  if (bench->options.only.backend != QD_BACKEND_AUTO)
+    return bench->options.only.backend == (int) backend;
+  return backend <= QD_BACKEND_OPENMP || has_gpu ()
+         || (backend == QD_BACKEND_OPENCL && !bench->options.is_quick);
+}
+
+gboolean
+qd_bench_run (QdBench *bench, const QdWorkload *workload, GError **error)
+{
+  QdBackend best = QD_BACKEND_OPENMP;
+
+  for (QdBackend backend = QD_BACKEND_SCALAR; backend < QD_N_BACKENDS; backend++)
+    {
+      g_autoptr (QdJob) job = new_job (bench, backend, QD_PARAM_UNSET, NULL);
+      g_autoptr (GError) problem = NULL;
+
+      bench->is_available[backend] =
+          is_wanted (bench, backend) && qd_job_set_up (job, workload->program, &problem);
+      if (problem != NULL && bench->options.only.backend != QD_BACKEND_AUTO)
+        {
+          g_propagate_error (error, g_steal_pointer (&problem));
+          return FALSE;
+        }
+      if (problem != NULL)
+        qd_job_warn (bench->job, "%s", problem->message);
+      if (bench->is_available[backend])
+        best = backend;
+    }
+
+  bench->workload = workload;
+  g_clear_pointer (&bench->input_job, qd_job_unref);
+  bench->input_job = new_job (bench, MAX (best, QD_BACKEND_OPENMP), QD_PARAM_UNSET, NULL);
+  return qd_job_set_up (bench->input_job, workload->program, error)
+         && workload->bench (bench, error);
+}
+
+typedef struct
+{
+  QdBench *bench;
+  const char *name;
+  const QdBenchCase *test;
+  gpointer reference;
+} Measurement;
+
+static gboolean
+measure_rung (const Measurement *measurement, QdBackend backend, int threads, GError **error)
+{
+  QdBench *bench = measurement->bench;
+  const QdBenchCase *test = measurement->test;
+  const double budget_ms = bench->options.is_quick ? 60 : 250;
+  const QdJobOptions options = {
+    .queue_flags = test->is_resident ? 0 : QD_QUEUE_COLD,
+    .estimate_after_ms = backend == QD_BACKEND_SCALAR ? 4 * budget_ms : 0,
+  };
+  const QdRepeat repeat = bench->options.runs > 0 ? (QdRepeat){ TRUE, bench->options.runs }
+                                                  : (QdRepeat){ TRUE, MAX_RUNS, budget_ms };
+  g_autoptr (QdJob) job = new_job (bench, backend, threads, &options);
+  QdBenchRow row = { .backend = backend,
+                     .threads = qd_job_get_threads (job),
+                     .bytes = test->bytes };
+  gpointer result;
+
+  if (!bench->is_available[backend])
+    return TRUE;
+
+  result = qd_workload_run (test->workload, test->source, test->params, job, &repeat, &row.timing,
+                            error);
+  if (result == NULL)
+    return FALSE;
+  if (!row.timing.is_estimate)
+    row.agrees =
+        test->workload->agree (result, measurement->reference) ? QD_AGREEMENT_YES : QD_AGREEMENT_NO;
+  test->workload->result_unref (result);
+
+  row.workload = g_strdup (bench->workload->name);
+  row.name = g_strdup (measurement->name);
+  g_array_append_val (bench->rows, row);
+  if (bench->options.report != NULL)
+    bench->options.report (&row, bench->options.data);
+  return TRUE;
+}
+
+static gboolean
+measure_threads (const Measurement *measurement, GError **error)
+{
+  const QdRungs rungs = measurement->test->rungs;
+  const QdTarget all = { QD_BACKEND_OPENMP, QD_PARAM_UNSET,
+                         measurement->bench->options.only.threads };
+  const int most = qd_target_get_threads (&all);
+
+  for (int threads = 1; threads < most; threads *= 2)
+    if (rungs & (threads == 1 ? QD_RUNG_ONE_THREAD : QD_RUNG_SOME_THREADS)
+        && !measure_rung (measurement, QD_BACKEND_OPENMP, threads, error))
+      return FALSE;
+  return !(rungs & (QD_RUNG_ALL_THREADS | (most == 1 ? QD_RUNG_ONE_THREAD : 0)))
+         || measure_rung (measurement, QD_BACKEND_OPENMP, most, error);
+}
+
+static gboolean
+measure_ladder (const Measurement *measurement, GError **error)
+{
+  const QdRungs rungs = measurement->test->rungs;
+  const int threads = measurement->bench->options.only.threads;
+
+  return (!(rungs & QD_RUNG_SCALAR) || measure_rung (measurement, QD_BACKEND_SCALAR, 1, error))
+         && measure_threads (measurement, error)
+         && (!(rungs & QD_RUNG_DEVICES)
+             || (measure_rung (measurement, QD_BACKEND_OPENCL, threads, error)
+                 && measure_rung (measurement, QD_BACKEND_CUDA, threads, error)))
+         && (!(rungs & QD_RUNG_HYBRID)
+             || measure_rung (measurement, QD_BACKEND_HYBRID, threads, error));
+}
+
+static gboolean
+has_rungs (QdBench *bench, QdRungs rungs)
+{
+  const gboolean *available = bench->is_available;
+
+  return (rungs & QD_RUNG_SCALAR && available[QD_BACKEND_SCALAR])
+         || (rungs & (QD_RUNG_ONE_THREAD | QD_RUNG_SOME_THREADS | QD_RUNG_ALL_THREADS)
+             && available[QD_BACKEND_OPENMP])
+         || (rungs & QD_RUNG_DEVICES
+             && (available[QD_BACKEND_OPENCL] || available[QD_BACKEND_CUDA]))
+         || (rungs & QD_RUNG_HYBRID && available[QD_BACKEND_HYBRID]);
+}
+
+gboolean
+qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *test, GError **error)
+{
+  g_autoptr (QdJob) job = new_job (bench, QD_BACKEND_OPENMP, QD_PARAM_UNSET, NULL);
+  Measurement measurement = { bench, name, test };
+  QdTiming timing;
+  gboolean done;
+
+  if (!qd_bench_wants (bench, name) || !has_rungs (bench, test->rungs))
+    return TRUE;
+
+  measurement.reference =
+      qd_workload_run (test->workload, test->source, test->params, job, QD_ONCE, &timing, error);
+  if (measurement.reference == NULL)
+    return FALSE;
+  done = measure_ladder (&measurement, error);
+  test->workload->result_unref (measurement.reference);
+  return done;
+}
