@@ -32,6 +32,8 @@ gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 json_dep = dependency('json-glib-1.0', include_type: 'system')
 cairo_dep = dependency('pangocairo', include_type: 'system')
 netcdf_dep = dependency('netcdf', required: get_option('netcdf'), include_type: 'system')
+gdal_dep = dependency('gdal', version: '>= 3.2', required: get_option('gdal'),
+  include_type: 'system')
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'),
   include_type: 'system')
 
@@ -73,4 +75,5 @@ summary({
   'CUDA': nvcc.found(),
   'OpenCL': have_opencl,
   'NetCDF': netcdf_dep.found(),
+  'GDAL': gdal_dep.found(),
 }, bool_yn: true)

@@ -2,6 +2,7 @@ subdir('base')
 subdir('device')
 subdir('job')
 subdir('draw')
+subdir('gis')
 
 # A workload's folder adds its dependency object here, under its name.
 workload_deps = {}

@@ -1,0 +1,22 @@
+module_dir = get_option('prefix') / get_option('libdir') / meson.project_name()
+
+if gdal_dep.found()
+  shared_module('quadrant-gdal', 'qd-gis-gdal.c',
+    include_directories: '../base',
+    dependencies: [base_deps, gdal_dep],
+    gnu_symbol_visibility: 'hidden',
+    install: true,
+    install_dir: module_dir,
+  )
+endif
+
+gis_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: base_dep,
+  link_with: static_library('gis', 'qd-gis.c',
+    c_args: [
+      '-DQD_MODULE_DIR="@0@"'.format(module_dir),
+      '-DQD_PROGRAM_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
+    ],
+    dependencies: [base_dep, gmodule_dep]),
+)

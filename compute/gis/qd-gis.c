@@ -1,0 +1,183 @@
+#include "qd-file.h"
+#include "qd-gis-module.h"
+
+#include <gmodule.h>
+
+#define MODULE_FILE "libquadrant-gdal.so"
+
+/* In a build folder, programs lie one or two levels below the root that has the module. */
+static char *
+find_module (void)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname (program != NULL ? program : ".");
+  const char *const roots[] = { "..", "../.." };
+
+  if (g_getenv ("QUADRANT_MODULE_DIR") != NULL)
+    return g_build_filename (g_getenv ("QUADRANT_MODULE_DIR"), MODULE_FILE, NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (roots) && program != NULL; i++)
+    {
+      g_autofree char *path =
+          g_build_filename (folder, roots[i], "compute", "gis", MODULE_FILE, NULL);
+
+      if (!g_str_equal (folder, QD_PROGRAM_DIR) && g_file_test (path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer (&path);
+    }
+  return g_build_filename (QD_MODULE_DIR, MODULE_FILE, NULL);
+}
+
+static const QdGisModule *
+get_module (GError **error)
+{
+  static GMutex lock;
+  static const QdGisModule *module;
+  QD_LOCK_SCOPE (&lock);
+  g_autofree char *path = NULL;
+  const QdGisModule *found;
+  GModule *library;
+
+  if (module != NULL)
+    return module;
+
+  path = find_module ();
+  library = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  if (library == NULL || !g_module_symbol (library, QD_GIS_MODULE_SYMBOL, (gpointer *) &found))
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("GIS formats and coordinate systems need Quadrant’s GDAL module, which cannot be loaded: %s"),
+        g_module_error ());
+  if (!g_str_equal (found->version, QD_VERSION))
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("The GDAL module %s belongs to version %s of Quadrant."), path,
+                         found->version);
+
+  found->start ();
+  return module = found;
+}
+
+void
+qd_crs_free (QdCrs *crs)
+{
+  g_free (crs->wkt);
+  g_free (crs->name);
+  g_free (crs->unit);
+  g_free (crs);
+}
+
+QdCrs *
+qd_crs_new (const char *text, GError **error)
+{
+  const QdGisModule *module = get_module (error);
+  QdCrs *crs = module != NULL ? module->parse_crs (text) : NULL;
+
+  if (module != NULL && crs == NULL)
+    g_set_error (
+        error, QD_ERROR, QD_ERROR_USAGE,
+        _ ("“%.60s” is no known coordinate system. Give a code such as EPSG:32632, WKT or a PROJ string."),
+        text);
+  return crs;
+}
+
+char *
+qd_crs_to_esri (const char *text, GError **error)
+{
+  const QdGisModule *module = get_module (error);
+  char *esri = module != NULL ? module->crs_to_esri (text) : NULL;
+
+  if (module != NULL && esri == NULL)
+    g_set_error (error, QD_ERROR, QD_ERROR_OUTPUT,
+                 _ ("This coordinate system cannot be written as a .prj file."));
+  return esri;
+}
+
+static gboolean
+has_text (const guint8 *head, gsize size, const char *text)
+{
+  return memmem (head, size, text, strlen (text)) != NULL;
+}
+
+gboolean
+qd_gis_sniff (const guint8 *head, gsize size)
+{
+  static const guint8 shapefile[] = { 0, 0, 0x27, 0x0A, 0, 0, 0, 0 };
+
+  if (size < 16)
+    return FALSE;
+  if (has_text (head, 4, "PK\3\4"))
+    return has_text (head, size, "xl/") || has_text (head, size, "[Content_Types]")
+           || has_text (head, size, "docProps/")
+           || has_text (head, size, "opendocument.spreadsheet");
+  if (has_text (head, 16, "{"))
+    return has_text (head, size, "\"FeatureCollection\"") || has_text (head, size, "\"features\"");
+  return has_text (head, 15, "SQLite format 3") || memcmp (head, shapefile, sizeof shapefile) == 0;
+}
+
+void
+qd_gis_table_free (QdGisTable *table)
+{
+  g_clear_pointer (&table->csv, g_bytes_unref);
+  g_clear_pointer (&table->crs, qd_crs_free);
+  g_strfreev (table->layers);
+  g_free (table);
+}
+
+QdGisTable *
+qd_gis_read_table (const char *path, const char *layer, GError **error)
+{
+  const QdGisModule *module = get_module (error);
+  g_autoptr (QdGisTable) table = g_new0 (QdGisTable, 1);
+  /* GDAL would take a relative name with a colon for a connection string. */
+  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *text = NULL;
+
+  if (module == NULL)
+    return NULL;
+  if (!module->read_table (absolute, layer, table))
+    {
+      text = module->take_message ();
+      return qd_fail_null (
+          error, QD_ERROR_INPUT,
+          _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"),
+          text);
+    }
+  if (table->csv != NULL)
+    return g_steal_pointer (&table);
+  if (layer == NULL)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("The file has no layer or sheet with rows."));
+
+  text = g_strjoinv (", ", table->layers);
+  return qd_fail_null (error, QD_ERROR_INPUT, _ ("There is no layer “%s”. The layers are: %s."),
+                       layer, text);
+}
+
+/* Takes @encoded, which is NULL if the module failed. */
+static gboolean
+save (const QdGisModule *module, GBytes *encoded, const char *path, GError **error)
+{
+  g_autoptr (GBytes) bytes = encoded;
+  g_autofree char *name = g_filename_display_name (path);
+  g_autofree char *message = module->take_message ();
+
+  if (bytes == NULL)
+    return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name, message);
+  return qd_file_write (path, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
+}
+
+gboolean
+qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error)
+{
+  const QdGisModule *module = get_module (error);
+
+  return module != NULL && save (module, module->encode_geotiff (raster), path, error);
+}
+
+gboolean
+qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error)
+{
+  const QdGisModule *module = get_module (error);
+
+  return module != NULL
+         && save (module, module->encode_lines (lines, qd_file_has_extension (path, ".geojson")),
+                  path, error);
+}

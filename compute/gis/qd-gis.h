@@ -1,0 +1,91 @@
+/* GIS files and coordinate systems. GDAL does the work, in a module that is loaded on first use,
+ * because it costs more to start than most commands take. Without the module every function here
+ * fails with a message that says so. All are safe on any thread. */
+
+#pragma once
+
+#include "qd-extent.h"
+
+#define QD_GIS_LONLAT "EPSG:4326"
+#define QD_GIS_TABLE_FORMATS ".gpkg .shp .geojson .xlsx .ods"
+#define QD_GIS_LINE_FORMATS ".geojson .gpkg"
+#define QD_GIS_MAX_BANDS 4
+
+typedef struct
+{
+  char *wkt;
+  char *name;
+  char *unit; /* of a projected system's axes, such as "metre" */
+  gboolean is_lonlat;
+} QdCrs;
+
+typedef enum
+{
+  QD_GIS_FLOAT, /* NaN is no data */
+  QD_GIS_DOUBLE,
+  QD_GIS_GREY,   /* one band of bytes */
+  QD_GIS_RGBA,   /* one band of four bytes a cell, in that order, not premultiplied */
+  QD_GIS_ARGB32, /* one band of cairo's pixels, each either opaque or clear */
+} QdGisCellType;
+
+typedef struct
+{
+  gconstpointer cells;     /* rows from north to south, without padding */
+  const char *name, *unit; /* either may be NULL */
+} QdGisBand;
+
+typedef struct
+{
+  QdSize size;
+  QdExtent extent; /* x is the easting or the longitude, whatever order the system prefers */
+  const char *crs; /* as qd_crs_new () takes it, or NULL */
+  QdGisCellType type;
+  guint n_bands;
+  QdGisBand bands[QD_GIS_MAX_BANDS];
+} QdGisRaster;
+
+typedef struct
+{
+  const double *points; /* x, y, x, y… */
+  guint n_points;
+  double value;
+} QdGisLine;
+
+typedef struct
+{
+  const char *name, *field; /* of the layer, and of the attribute that holds the values */
+  const char *crs;
+  const QdGisLine *lines;
+  guint n_lines;
+} QdGisLines;
+
+/* One layer or sheet, as delimited text with the geometry in its first columns. */
+typedef struct
+{
+  GBytes *csv;
+  QdCrs *crs;        /* NULL if the file names none */
+  GStrv layers;      /* all that the file has */
+  guint layer;       /* the one that was read */
+  guint n_centroids; /* lines and areas, for which their centroid stands */
+} QdGisTable;
+
+/* From an authority's code such as "EPSG:28992", WKT, a PROJ string, or a file that holds one. */
+QdCrs *qd_crs_new (const char *text, GError **error);
+void qd_crs_free (QdCrs *crs);
+
+/* The system as the .prj file beside an ESRI grid has it. */
+char *qd_crs_to_esri (const char *text, GError **error);
+
+/* Whether the start of a file looks like one of the table formats. Does not load the module. */
+gboolean qd_gis_sniff (const guint8 *head, gsize size);
+
+/* With no @layer, reads the first of points or, failing that, the first that has rows. */
+QdGisTable *qd_gis_read_table (const char *path, const char *layer, GError **error);
+void qd_gis_table_free (QdGisTable *table);
+
+/* Both replace @path in one step. */
+gboolean qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error);
+gboolean qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCrs, qd_crs_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdGisTable, qd_gis_table_free)
