@@ -294,9 +294,11 @@ qd_queue_launch (QdQueue *queue,
 
   if (kernel == NULL)
     {
-      kernel =
-          driver->kernel_new (queue->device, qd_device_get_program (queue->device, queue->program),
-                              kernel_name, &queue->error);
+      kernel = driver->kernel_new (queue->device,
+                                   qd_device_get_program (queue->device, launch->program != NULL
+                                                                             ? launch->program
+                                                                             : queue->program),
+                                   kernel_name, &queue->error);
       if (kernel == NULL)
         return;
       g_hash_table_insert (queue->kernels, g_strdup (kernel_name), kernel);

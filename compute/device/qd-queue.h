@@ -33,6 +33,7 @@ typedef struct
 {
   gsize items[2]; /* rounded up to whole groups */
   gsize group[2];
+  const QdProgram *program; /* NULL for the queue's own */
 } QdLaunch;
 
 #define QD_LAUNCH_1D(n, group) (&(QdLaunch){ { (n), 1 }, { (group), 1 } })

@@ -48,6 +48,12 @@ void qd_job_add_progress (QdJob *job, double fraction);
 /* Gives an automatic job a lane on the best GPU, starting the drivers if need be. */
 void qd_job_add_gpu_lane (QdJob *job);
 
-/* What @work is expected to take on a lane, from earlier runs in this process. */
-double qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads);
-void qd_speed_learn (const QdWork *work, const QdLane *lane, int threads, double whole_ms);
+/* What @work is expected to take on a lane, from earlier runs in this process. Lanes that
+ * share the work slow one another and get other parts of it, so those runs are kept apart. */
+double
+qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared);
+void qd_speed_learn (const QdWork *work,
+                     const QdLane *lane,
+                     int threads,
+                     gboolean is_shared,
+                     double whole_ms);

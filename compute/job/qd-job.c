@@ -245,7 +245,19 @@ qd_job_get_cpu_level (QdJob *job)
 int
 qd_job_get_threads (QdJob *job)
 {
-  return qd_target_get_threads (&job->target);
+  const int threads = qd_target_get_threads (&job->target);
+
+  /* A thread that waits for a device keeps a core busy. OpenMP's idle threads spin, so that core is
+   * left free in every step. */
+  if (job->target.backend == QD_BACKEND_HYBRID && job->target.threads == QD_PARAM_UNSET)
+    return MAX (threads - ((int) job->n_lanes - 1), 1);
+  return threads;
+}
+
+QdBackend
+qd_job_get_backend (QdJob *job)
+{
+  return job->target.backend;
 }
 
 GCancellable *

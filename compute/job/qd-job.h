@@ -35,6 +35,9 @@ typedef struct
    * Without run_device the work stays on the CPU and counts as host time. */
   gboolean (*run_cpu) (gpointer data, QdCpuLane *lane, QdRange range, GError **error);
   gboolean (*run_device) (gpointer data, QdQueue *queue, QdRange range, GError **error);
+
+  const QdProgram *program;   /* seldom needed kernels beside the job's own, built at first use */
+  gboolean cpu_takes_the_end; /* the units are in order from those that suit a device best */
 } QdWork;
 
 /* The rarely needed settings of a job. */
@@ -68,6 +71,8 @@ gpointer qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error);
 /* The level and the threads for steps that a workload runs on the CPU by itself. */
 QdCpuLevel qd_job_get_cpu_level (QdJob *job);
 int qd_job_get_threads (QdJob *job);
+
+QdBackend qd_job_get_backend (QdJob *job);
 
 GCancellable *qd_job_get_cancellable (QdJob *job);
 gboolean qd_job_check_cancelled (QdJob *job, GError **error);

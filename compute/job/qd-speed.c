@@ -11,7 +11,9 @@ typedef struct
 {
   const char *work;
   QdDevice *device;
+  gboolean is_shared;
   double correction; /* measured over modelled */
+  double last;       /* the same for the last run alone */
 } Speed;
 
 G_LOCK_DEFINE_STATIC (speeds);
@@ -29,33 +31,40 @@ model_ms (const QdWork *work, const QdLane *lane, int threads)
 }
 
 static Speed *
-find_speed (const QdWork *work, const QdLane *lane)
+find_speed (const QdWork *work, const QdLane *lane, gboolean is_shared)
 {
   for (guint i = 0; speeds != NULL && i < speeds->len; i++)
     {
       Speed *speed = &g_array_index (speeds, Speed, i);
 
-      if (speed->device == lane->device && g_str_equal (speed->work, work->name))
+      if (speed->device == lane->device && speed->is_shared == is_shared
+          && g_str_equal (speed->work, work->name))
         return speed;
     }
   return NULL;
 }
 
 double
-qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads)
+qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared)
 {
   const Speed *speed;
   double correction;
 
   G_LOCK (speeds);
-  speed = find_speed (work, lane);
+  speed = find_speed (work, lane, is_shared);
+  if (speed == NULL)
+    speed = find_speed (work, lane, FALSE);
   correction = speed != NULL ? speed->correction : 1;
   G_UNLOCK (speeds);
   return model_ms (work, lane, threads) * correction;
 }
 
 void
-qd_speed_learn (const QdWork *work, const QdLane *lane, int threads, double whole_ms)
+qd_speed_learn (const QdWork *work,
+                const QdLane *lane,
+                int threads,
+                gboolean is_shared,
+                double whole_ms)
 {
   const double measured = MAX (whole_ms, 1e-6) / model_ms (work, lane, threads);
   Speed *speed;
@@ -65,11 +74,18 @@ qd_speed_learn (const QdWork *work, const QdLane *lane, int threads, double whol
     speeds = g_array_new (FALSE, FALSE, sizeof (Speed));
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
-   * out of use for good, so bad news counts slowly and good news at once. */
-  speed = find_speed (work, lane);
+   * out of use for good, so bad news counts slowly and good news at once. Lanes that share
+   * work all stay in use, and believe bad news the second time. */
+  speed = find_speed (work, lane, is_shared);
   if (speed == NULL)
-    g_array_append_val (speeds, ((Speed){ work->name, lane->device, MIN (measured, 1) }));
+    g_array_append_val (
+        speeds,
+        ((Speed){ work->name, lane->device, is_shared,
+                  is_shared && lane->device == NULL ? measured : MIN (measured, 1), measured }));
   else
-    speed->correction = MIN (measured, 1.5 * speed->correction);
+    {
+      speed->correction = MIN (measured, is_shared ? speed->last : 1.5 * speed->correction);
+      speed->last = measured;
+    }
   G_UNLOCK (speeds);
 }

@@ -16,6 +16,7 @@ typedef struct
   gulong tile_delay_us;
   gboolean overruns;
   gint n_tiles;
+  gsize lowest_on_cpu;
 } Task;
 
 static void
@@ -36,6 +37,9 @@ triple_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
+  Task *task = data;
+
+  task->lowest_on_cpu = MIN (task->lowest_on_cpu, range.first);
   return qd_cpu_lane_loop (lane, &(QdLoop){ triple_tile, GRAIN, 0, 1 }, data, range, error);
 }
 
@@ -218,6 +222,22 @@ test_hybrid_shares_the_work (void)
 }
 
 static void
+test_the_cpu_can_take_the_end (void)
+{
+  g_autoptr (QdJob) job = job_new (QD_BACKEND_HYBRID);
+  QdWork work = heavy_work;
+  Task task = { .tile_delay_us = 500, .lowest_on_cpu = N_VALUES };
+  QdTiming timing;
+
+  if (!in_own_process ())
+    return;
+  work.cpu_takes_the_end = TRUE;
+  g_assert_true (run (job, &work, &task, &timing, NULL));
+  g_assert_cmpuint (task.lowest_on_cpu % GRAIN, ==, 0);
+  g_assert_cmpfloat_with_epsilon (timing.lanes[0].share * N_VALUES, task.lowest_on_cpu, 1e-6);
+}
+
+static void
 test_cancelling_stops_between_tiles (void)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
@@ -340,6 +360,7 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/job/probe", test_a_device_that_miscounts_is_not_used);
   g_test_add_func ("/job/hybrid", test_hybrid_shares_the_work);
+  g_test_add_func ("/job/both-ends", test_the_cpu_can_take_the_end);
   g_test_add_func ("/job/cancel", test_cancelling_stops_between_tiles);
   g_test_add_func ("/job/estimate", test_an_estimate_says_so);
   g_test_add_func ("/queue/resident", test_stamped_data_stays_on_the_device);
