@@ -21,13 +21,13 @@ struct _QdQueue
   QdDevice *device;
   const QdProgram *program;
   GHashTable *kernels;
-  gpointer streams[QD_QUEUE_STREAMS];
+  gpointer streams[QD_QUEUE_MAX_STREAMS];
   QdBuffer buffers[QD_QUEUE_SLOTS];
   GArray *pending;
 
   QdQueueFlags flags;
   GCancellable *cancellable;
-  guint stream;
+  guint stream, n_streams;
   GError *error;
   double phase_ms[QD_N_PHASES];
 };
@@ -44,7 +44,7 @@ drain (QdQueue *queue)
 {
   const QdDriver *driver = queue->device->driver;
 
-  for (guint i = 0; i < QD_QUEUE_STREAMS && queue->pending->len > 0; i++)
+  for (guint i = 0; i < QD_QUEUE_MAX_STREAMS && queue->pending->len > 0; i++)
     if (queue->streams[i] != NULL)
       driver->wait (queue->device, queue->streams[i], first_error (queue));
 
@@ -105,6 +105,7 @@ qd_queue_acquire (QdDevice *device,
     }
 
   queue->flags = flags;
+  queue->n_streams = QD_QUEUE_STREAMS;
   queue->cancellable = cancellable;
   memset (queue->phase_ms, 0, sizeof queue->phase_ms);
   if (flags & (QD_QUEUE_EXACT | QD_QUEUE_GUARDED))
@@ -145,7 +146,13 @@ qd_queue_get_phase_ms (QdQueue *queue, QdPhase phase)
 void
 qd_queue_use_stream (QdQueue *queue, guint stream)
 {
-  queue->stream = stream % QD_QUEUE_STREAMS;
+  queue->stream = stream % queue->n_streams;
+}
+
+void
+qd_queue_set_stream_count (QdQueue *queue, guint count)
+{
+  queue->n_streams = CLAMP (count, 1, QD_QUEUE_MAX_STREAMS);
 }
 
 /* Sets up the next command, unless the queue has failed or its job was cancelled. */
@@ -315,6 +322,7 @@ qd_queue_wait (QdQueue *queue, GError **error)
 {
   drain (queue);
   queue->stream = 0;
+  queue->n_streams = QD_QUEUE_STREAMS;
   for (guint i = 0; i < QD_QUEUE_SLOTS; i++)
     check_guard (queue, &queue->buffers[i]);
   if (queue->error == NULL)

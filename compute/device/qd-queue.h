@@ -10,6 +10,7 @@
 
 #define QD_QUEUE_SLOTS 16
 #define QD_QUEUE_STREAMS 3
+#define QD_QUEUE_MAX_STREAMS 16
 
 typedef struct _QdQueue QdQueue;
 typedef struct _QdBuffer QdBuffer;
@@ -80,6 +81,9 @@ QdBuffer *qd_queue_send (QdQueue *queue, guint slot, guint64 stamp, gconstpointe
 /* Commands in one stream run in order; different streams overlap. Each wait goes back to stream 0.
  */
 void qd_queue_use_stream (QdQueue *queue, guint stream);
+
+/* Until the next wait, stream numbers wrap round at @count instead of QD_QUEUE_STREAMS. */
+void qd_queue_set_stream_count (QdQueue *queue, guint count);
 
 void
 qd_queue_upload (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer source, gsize size);
