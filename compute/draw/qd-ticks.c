@@ -49,9 +49,15 @@ qd_ticks_choose (QdAxisKind kind, double low, double high, double length, double
   if (kind == QD_AXIS_NONE || !(high - low > 1e-300) || !isfinite (high - low))
     return ticks;
 
-  ticks.step = choose_step (kind, (high - low) / MAX (length / spacing, 2.5));
-  ticks.first = ceil (low / ticks.step - 1e-9) * ticks.step;
-  ticks.count = (int) CLAMP (floor ((high - ticks.first) / ticks.step + 1e-9) + 1, 0, MAX_TICKS);
+  /* One tick gives no scale, so a short axis takes a finer step until it has two. */
+  for (int attempt = 0; attempt < 3 && ticks.count < 2; attempt++)
+    {
+      ticks.step =
+          choose_step (kind, (high - low) / (MAX (length / spacing, 2.5) + 1.25 * attempt));
+      ticks.first = ceil (low / ticks.step - 1e-9) * ticks.step;
+      ticks.count =
+          (int) CLAMP (floor ((high - ticks.first) / ticks.step + 1e-9) + 1, 0, MAX_TICKS);
+    }
   return ticks;
 }
 

@@ -35,6 +35,8 @@ test_ticks_are_round (void)
 
       g_assert_cmpstr (labels, ==, cases[i].labels);
     }
+  for (int i = 1; i < 200; i++)
+    g_assert_cmpint (qd_ticks_choose (QD_AXIS_NUMBER, 0.3 * i, 0.41 * i, 30, 40).count, >=, 2);
 }
 
 /* CIE L*, which is not the space that the maps are built in. */
