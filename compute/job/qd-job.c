@@ -179,7 +179,7 @@ qd_job_end (QdJob *job, QdTiming *timing)
   const double wall_ms = qd_now_ms () - job->begin_ms - job->late_setup_ms;
   g_autofree char *cpu = qd_target_describe_cpu (&job->target);
   const QdLane *cpu_lane = &job->lanes[0];
-  double cost = 0;
+  double cost = 0, largest_cost = cpu_lane->cost;
 
   *timing = (QdTiming){
     .backend = job->target.backend == QD_BACKEND_SCALAR ? QD_BACKEND_SCALAR : QD_BACKEND_OPENMP,
@@ -199,9 +199,9 @@ qd_job_end (QdJob *job, QdTiming *timing)
   for (const QdLane *lane = job->lanes + 1; lane < job->lanes + job->n_lanes; lane++)
     if (lane->cost > 0)
       {
-        timing->backend = timing->n_lanes > 0 || cpu_lane->cost > 0
-                              ? QD_BACKEND_HYBRID
-                              : qd_backend_from_name (qd_device_get_info (lane->device)->backend);
+        if (lane->cost > largest_cost)
+          timing->backend = qd_backend_from_name (qd_device_get_info (lane->device)->backend);
+        largest_cost = MAX (largest_cost, lane->cost);
         timing->upload_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_UPLOAD);
         timing->kernel_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_KERNEL);
         timing->download_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_DOWNLOAD);

@@ -164,7 +164,9 @@ test_auto_finishes_on_the_cpu (gconstpointer data)
   start_devices ();
   qd_fake_driver_fail (fault, is_midway ? 3 : 0);
   g_assert_true (run (job, &heavy_work, &(Task){ 0 }, &timing, NULL));
-  g_assert_cmpint (timing.backend, ==, is_midway ? QD_BACKEND_HYBRID : QD_BACKEND_OPENMP);
+  g_assert_true (is_midway ? timing.backend != QD_BACKEND_HYBRID
+                           : timing.backend == QD_BACKEND_OPENMP);
+  g_assert_cmpuint (timing.n_lanes, ==, 1 + is_midway);
   assert_warning (job, "The fake GPU failed. The CPU does the work instead.");
 }
 
