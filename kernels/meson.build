@@ -4,6 +4,7 @@ simd_sources = []                    # compiled once per CPU level
 fused_simd_sources = []              # the same, and free to fuse a * b + c
 device_programs = files('probe.cl')  # compiled by nvcc, and at run time by OpenCL
 device_headers = files('prelude.h')  # what the programs include
+generated_device_headers = {}        # the same, by name, with the command that writes each
 
 foreach folder : workloads
   subdir(folder)
@@ -35,14 +36,22 @@ foreach source : device_programs + device_headers
   embedded += fs.copyfile(source)
 endforeach
 
+generated = []
+foreach name, command : generated_device_headers
+  generated += custom_target(output: name, command: command)
+endforeach
+embedded += generated
+
 if nvcc.found()
   foreach source : device_programs
     embedded += custom_target(
       input: source,
       output: '@BASENAME@.fatbin',
       depfile: '@BASENAME@.d',
+      depends: generated,
       command: [nvcc, '-x', 'cu', '-fatbin', '-fmad=false', '-lineinfo',
-        '-I', meson.current_source_dir(), '-MD', '-MF', '@DEPFILE@',
+        '-I', meson.current_source_dir(), '-I', meson.current_build_dir(),
+        '-MD', '-MF', '@DEPFILE@',
         get_option('werror') ? ['-Werror', 'all-warnings'] : [], '-diag-suppress', '177',
         '-gencode', 'arch=compute_75,code=[sm_75,compute_75]',
         '-gencode', 'arch=compute_80,code=sm_80',

@@ -26,6 +26,8 @@
 #define qd_atomic_add(pointer, value) atomicAdd (pointer, value)
 #define qd_sqrtf(x) sqrtf (x)
 #define qd_bits_to_float(bits) __uint_as_float (bits)
+#define qd_popcount(x) __popc (x)
+#define qd_float_to_bits(x) __float_as_uint (x)
 #define qd_bits_to_double(bits) __longlong_as_double ((long long) (bits))
 #define qd_double_to_bits(x) ((uint64_t) __double_as_longlong (x))
 
@@ -62,6 +64,8 @@ typedef ulong uint64_t;
 #define qd_atomic_add(pointer, value) atomic_add (pointer, value)
 #define qd_sqrtf(x) sqrt (x)
 #define qd_bits_to_float(bits) as_float (bits)
+#define qd_popcount(x) popcount (x)
+#define qd_float_to_bits(x) as_uint (x)
 #define qd_bits_to_double(bits) as_double (bits)
 #define qd_double_to_bits(x) as_ulong (x)
 
@@ -85,6 +89,7 @@ typedef ulong uint64_t;
        .out)
 #define qd_sqrtf(x) sqrtf (x)
 #define qd_bits_to_float(bits) QD_PUN (uint32_t, float, bits)
+#define qd_float_to_bits(x) QD_PUN (float, uint32_t, x)
 #define qd_bits_to_double(bits) QD_PUN (uint64_t, double, bits)
 #define qd_double_to_bits(x) QD_PUN (double, uint64_t, x)
 

@@ -109,6 +109,14 @@ qd_output_write (QdOutput *output, gconstpointer data, gsize size)
     output->first_errno = errno;
 }
 
+void
+qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size)
+{
+  if (output->first_errno == 0 && fseeko (output->stream, offset, SEEK_SET) != 0)
+    output->first_errno = errno;
+  qd_output_write (output, data, size);
+}
+
 gboolean
 qd_output_commit (QdOutput *output, GError **error)
 {

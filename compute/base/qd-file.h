@@ -16,6 +16,7 @@ typedef struct _QdOutput QdOutput;
 
 QdOutput *qd_output_new (const char *path, GError **error);
 void qd_output_write (QdOutput *output, gconstpointer data, gsize size);
+void qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size);
 gboolean qd_output_commit (QdOutput *output, GError **error);
 void qd_output_free (QdOutput *output);
 

@@ -57,7 +57,7 @@ def test_ruff():
 
 
 def test_mypy():
-    tests = re.compile(r"(^|/)(test_[^/]*|conftest)\.py$")
+    tests = re.compile(r"^tests/(conftest|(?!peers/).*/)")
     check(TOOLS / "mypy", *(name for name in sources("*.py") if not tests.search(name)))
 
 
