@@ -8,6 +8,7 @@ typedef struct
   double darkest, lightest;
   double chroma[N_STOPS];
   double hue_degrees[N_STOPS];
+  gboolean is_darkest_in_middle;
 } Path;
 
 static const Path paths[QD_N_COLORMAPS] = {
@@ -23,6 +24,11 @@ static const Path paths[QD_N_COLORMAPS] = {
                          0.96,
                          { 0.08, 0.13, 0.115, 0.13, 0.11 },
                          { 268, 255, 218, 168, 95 } },
+  [QD_COLORMAP_SWIRL] = { 0.27,
+                          0.9,
+                          { 0.09, 0.14, 0.02, 0.17, 0.12 },
+                          { 200, 245, 290, 392, 450 },
+                          TRUE },
 };
 
 static double
@@ -52,7 +58,8 @@ to_linear_rgb (double lightness, double chroma, double hue, double rgb[3])
 static guint32
 sample (const Path *path, double position)
 {
-  const double lightness = path->darkest + position * (path->lightest - path->darkest);
+  const double rise = path->is_darkest_in_middle ? fabs (2 * position - 1) : position;
+  const double lightness = path->darkest + rise * (path->lightest - path->darkest);
   const double hue = catmull_rom (path->hue_degrees, position) * QD_RADIANS_PER_DEGREE;
   double chroma = catmull_rom (path->chroma, position), rgb[3];
   guint32 pixel = 0xFF;

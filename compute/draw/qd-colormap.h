@@ -12,10 +12,11 @@ typedef enum
   QD_COLORMAP_MEADOW, /* indigo, teal, green, yellow: values */
   QD_COLORMAP_EMBER,  /* near black, purple, red, cream: uncertainty and differences */
   QD_COLORMAP_TIDE,   /* navy, blue, turquoise, sand: current speed */
+  QD_COLORMAP_SWIRL,  /* sky blue, dark slate in the middle, amber: signed values under a texture */
   QD_N_COLORMAPS,
 } QdColormap;
 
-/* QD_COLORMAP_SIZE opaque 0xAARRGGBB pixels, darkest first. */
+/* QD_COLORMAP_SIZE opaque 0xAARRGGBB pixels, from the low end. */
 const guint32 *qd_colormap_get (QdColormap map);
 
 /* The entry for @value, which is not NaN, on a scale from @low to @high. */
