@@ -4,6 +4,8 @@
 #define KEY_ZOOM 1.5
 #define KEY_PAN 60
 #define READOUT_MARGIN 10
+#define CLICK_SLACK 3
+#define CLICK_DELAY_MS 220
 
 struct _QdCanvas
 {
@@ -23,6 +25,9 @@ struct _QdCanvas
   double pointer_x, pointer_y;
   gboolean drags_handle;
   double dragged_x, dragged_y;
+  guint click_id;
+  double click_x, click_y;
+  QdSize size;
 };
 
 G_DEFINE_FINAL_TYPE (QdCanvas, qd_canvas, GTK_TYPE_WIDGET)
@@ -94,8 +99,11 @@ update_view (QdCanvas *self)
 void
 qd_canvas_set_map (QdCanvas *self, const QdMap *map)
 {
-  self->map = *map;
-  self->has_map = TRUE;
+  self->has_map = map != NULL;
+  if (map != NULL)
+    self->map = *map;
+  else
+    self->view = (QdView){ 0 };
   update_view (self);
 }
 
@@ -233,9 +241,33 @@ on_drag_end (QdCanvas *self)
   self->drags_handle = FALSE;
 }
 
+static gboolean
+deliver_click (gpointer data)
+{
+  QdCanvas *self = data;
+
+  self->click_id = 0;
+  self->delegate->click (self->click_x, self->click_y, self->data);
+  return G_SOURCE_REMOVE;
+}
+
+/* A click waits a moment, in case it is the first half of a double one. */
+static void
+on_release (QdCanvas *self, int n_presses, double x, double y)
+{
+  if (n_presses != 1 || self->delegate->click == NULL
+      || hypot (self->dragged_x, self->dragged_y) > CLICK_SLACK)
+    return;
+
+  self->click_x = x;
+  self->click_y = y;
+  self->click_id = g_timeout_add (CLICK_DELAY_MS, deliver_click, self);
+}
+
 static void
 on_press (QdCanvas *self, int n_presses)
 {
+  g_clear_handle_id (&self->click_id, g_source_remove);
   if (n_presses == 2)
     qd_canvas_fit (self);
 }
@@ -270,7 +302,7 @@ draw_picture (QdCanvas *self, const QdRect *area)
   const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
   const int width = area->width * scale, height = area->height * scale;
   const QdTheme *theme = qd_canvas_get_theme ();
-  guint8 *pixels = g_malloc_n (height, 4 * width);
+  guint8 *pixels = g_malloc0_n (height, 4 * width);
   g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, (gsize) 4 * width * height);
   g_autoptr (QdSurface) surface =
       cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
@@ -278,7 +310,8 @@ draw_picture (QdCanvas *self, const QdRect *area)
 
   cairo_surface_set_device_scale (surface, scale, scale);
   cr = cairo_create (surface);
-  qd_paint_fill (cr, area, theme->background);
+  if (self->delegate->underlay == NULL)
+    qd_paint_fill (cr, area, theme->background);
   self->delegate->draw (cr, area, theme, self->data);
   cairo_destroy (cr);
   cairo_surface_finish (surface);
@@ -296,6 +329,8 @@ qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->picture == NULL)
     self->picture = draw_picture (self, &area);
+  if (self->delegate->underlay != NULL)
+    self->delegate->underlay (snapshot, &area, qd_canvas_get_theme (), self->data);
   gtk_snapshot_append_texture (snapshot, self->picture,
                                &GRAPHENE_RECT_INIT (0, 0, area.width, area.height));
   gtk_widget_snapshot_child (widget, self->readout, snapshot);
@@ -314,6 +349,10 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
           || gdk_texture_get_height (self->picture) != height * scale))
     g_clear_object (&self->picture);
   update_view (self);
+  if (!self->has_map && self->delegate->view_changed != NULL
+      && (width != self->size.width || height != self->size.height))
+    self->delegate->view_changed (self->data);
+  self->size = (QdSize){ width, height };
 
   if (!gtk_widget_get_visible (self->readout))
     return;
@@ -343,6 +382,7 @@ qd_canvas_dispose (GObject *object)
 {
   QdCanvas *self = QD_CANVAS (object);
 
+  g_clear_handle_id (&self->click_id, g_source_remove);
   g_clear_pointer (&self->readout, gtk_widget_unparent);
   g_clear_object (&self->picture);
 
@@ -376,12 +416,13 @@ qd_canvas_init (QdCanvas *self)
   gpointer motion =
       listen (self, gtk_event_controller_motion_new (), "motion", G_CALLBACK (on_motion));
   gpointer drag = listen (self, gtk_gesture_drag_new (), "drag-begin", G_CALLBACK (on_drag_begin));
+  gpointer click = listen (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_press));
 
   listen (self, motion, "enter", G_CALLBACK (on_motion));
   listen (self, motion, "leave", G_CALLBACK (on_leave));
   listen (self, drag, "drag-update", G_CALLBACK (on_drag_update));
   listen (self, drag, "drag-end", G_CALLBACK (on_drag_end));
-  listen (self, gtk_gesture_click_new (), "pressed", G_CALLBACK (on_press));
+  listen (self, click, "released", G_CALLBACK (on_release));
   listen (self, gtk_event_controller_scroll_new (GTK_EVENT_CONTROLLER_SCROLL_VERTICAL), "scroll",
           G_CALLBACK (on_scroll));
   listen (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));

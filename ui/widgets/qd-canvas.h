@@ -21,7 +21,7 @@ typedef struct
   /* Plain text for the read-out, or NULL. With a map it is asked only inside the frame. */
   char *(*describe) (double x, double y, gpointer data);
 
-  /* With a map: the camera or the size changed. */
+  /* The size changed or, with a map, the camera. */
   void (*view_changed) (gpointer data);
 
   /* Without a map. @factor is above 1 for zooming in. */
@@ -36,6 +36,13 @@ typedef struct
 
   /* Redraw whenever the pointer moves, for a picture that uses qd_canvas_get_pointer (). */
   gboolean follows_pointer;
+
+  /* A single click that did not become a drag. */
+  void (*click) (double x, double y, gpointer data);
+
+  /* For something that moves at display rate: it is asked for at every gtk_widget_queue_draw (),
+   * and lies under what draw makes, which then starts out clear. */
+  void (*underlay) (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpointer data);
 } QdCanvasDelegate;
 
 /* @label is for screen readers. */
@@ -43,7 +50,7 @@ QdCanvas *qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gp
 
 void qd_canvas_redraw (QdCanvas *self);
 
-/* Keeps the camera; qd_canvas_fit () sends it home. */
+/* Keeps the camera; qd_canvas_fit () sends it home. NULL takes the map away. */
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
 void qd_canvas_fit (QdCanvas *self);
 
