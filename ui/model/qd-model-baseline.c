@@ -11,6 +11,7 @@
 static const QdRepeat repeat = { .warm_up = TRUE, .runs = 9, .budget_ms = 400 };
 
 static guint n_holds;
+static int needs_quiet;       /* atomic */
 static GCancellable *current; /* one measurement at a time, over all panes */
 
 typedef struct
@@ -40,8 +41,14 @@ time_scene (Measurement *measurement,
   const QdScene *scene = measurement->scene;
   g_autoptr (QdJob) job = qd_job_new (
       target, &(QdJobOptions){ .estimate_after_ms = estimate_after_ms }, measurement->cancellable);
-  gpointer result =
+  gpointer result;
+
+  /* The scalar baseline takes one core, and is not disturbed where there are others to spare. */
+  g_atomic_int_set (&needs_quiet,
+                    target->backend != QD_BACKEND_SCALAR || g_get_num_processors () <= 2);
+  result =
       qd_workload_run (scene->workload, scene->source, scene->params, job, &repeat, timing, NULL);
+  g_atomic_int_set (&needs_quiet, FALSE);
 
   if (result != NULL)
     scene->workload->result_unref (result);
@@ -127,6 +134,12 @@ void
 qd_model_release_measurements (void)
 {
   n_holds--;
+}
+
+gboolean
+qd_model_needs_quiet (void)
+{
+  return g_atomic_int_get (&needs_quiet);
 }
 
 const QdTiming *

@@ -217,6 +217,12 @@ request_scene (QdModel *self, gboolean interrupt)
 void
 qd_model_open (QdModel *self, const char *const *paths)
 {
+  qd_model_open_with (self, paths, (const char *[]){ NULL });
+}
+
+void
+qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings)
+{
   const QdParamTable *table = self->workload->params;
   GStrv copy = g_strdupv ((GStrv) paths);
 
@@ -228,6 +234,8 @@ qd_model_open (QdModel *self, const char *const *paths)
   for (guint i = 0; i < table->n_specs; i++)
     if (table->specs[i].flags & QD_PARAM_PER_FILE)
       qd_param_reset (&table->specs[i], self->params);
+  for (; *settings != NULL; settings += 2)
+    qd_param_replace (qd_params_find (table, settings[0]), self->params, settings[1], NULL);
   g_signal_emit (self, signals[PARAMS_CHANGED], 0);
   request_scene (self, TRUE);
 }

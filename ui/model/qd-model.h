@@ -21,6 +21,10 @@ const QdWorkload *qd_model_get_workload (QdModel *self);
 /* NULL opens the example. If opening fails, the model keeps what it had. */
 void qd_model_open (QdModel *self, const char *const *paths);
 
+/* The same with per-file @settings: a name, its value as it would be typed, and so on up to NULL.
+ */
+void qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings);
+
 /* Stops the work, and puts the settings back to those of the scene. */
 void qd_model_cancel (QdModel *self);
 
@@ -63,3 +67,6 @@ gboolean qd_model_is_settled (QdModel *self);
 /* Keeps baselines from being measured while something else loads the machine. Calls nest. */
 void qd_model_hold_measurements (void);
 void qd_model_release_measurements (void);
+
+/* Whether a measurement needs every core just now, so that an animation should wait. */
+gboolean qd_model_needs_quiet (void);
