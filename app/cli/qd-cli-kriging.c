@@ -36,6 +36,41 @@ report_model (QdCall *call, const QdVariogramModel *model)
                  model->psill, model->range);
 }
 
+static void
+report_validation (QdCall *call, const QdValidation *validation)
+{
+  qd_json_begin_object (call->json, "cross_validation");
+  qd_json_add_int (call->json, "n", validation->n);
+  qd_json_add_double (call->json, "mean_error", validation->mean_error);
+  qd_json_add_double (call->json, "mae", validation->mae);
+  qd_json_add_double (call->json, "rmse", validation->rmse);
+  qd_json_add_double (call->json, "mean_z", validation->mean_z);
+  qd_json_add_double (call->json, "mean_z2", validation->mean_z2);
+  qd_json_add_double (call->json, "correlation", validation->correlation);
+  json_builder_end_object (call->json);
+  if (validation->n == 0)
+    return;
+
+  qd_call_print (
+      call,
+      _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
+      qd_label_count (validation->n).text, validation->mean_error, validation->mae,
+      validation->rmse, validation->correlation);
+  qd_call_print (
+      call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
+      validation->mean_z, validation->mean_z2);
+}
+
+static void
+report_validation_alone (QdCall *call, gconstpointer data)
+{
+  const QdKrigingResult *result = data;
+
+  report_samples (call, result->samples);
+  report_model (call, &result->model);
+  report_validation (call, result->validation);
+}
+
 /* Over the cells that are not empty. */
 static double
 mean_of (const double *cells, gsize n)
@@ -71,6 +106,7 @@ report_grid (QdCall *call, gconstpointer data)
   json_builder_end_array (call->json);
   qd_json_add_int (call->json, "cells", n_cells);
   qd_json_add_int (call->json, "systems", result->n_systems);
+  qd_json_add_string (call->json, "precision", result->is_single ? "single" : "double");
   qd_json_add_double (call->json, "mean_prediction", prediction);
   qd_json_add_double (call->json, "mean_variance", variance);
 
@@ -78,6 +114,8 @@ report_grid (QdCall *call, gconstpointer data)
                  result->size.width, result->size.height, edges[0], edges[1], edges[2], edges[3],
                  qd_label_count (result->n_systems).text);
   qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+  if (result->validation != NULL)
+    report_validation (call, result->validation);
 }
 
 static void
@@ -129,4 +167,16 @@ static const QdCommand variogram_command = {
   .report = report_variogram,
 };
 
-const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command, NULL };
+static const QdCommand validation_command = {
+  .name = "cross-validate",
+  .usage = "FILE",
+  .summary = N_ ("Krige each measurement from the others, and report the errors"),
+  .example = "gauges.csv --model exp --nmax 24 -o errors.csv",
+  .min_arguments = 1,
+  .max_arguments = 1,
+  .workload = &qd_validation_workload,
+  .report = report_validation_alone,
+};
+
+const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command,
+                                                 &validation_command, NULL };

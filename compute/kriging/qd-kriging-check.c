@@ -5,6 +5,7 @@
 #include "qd-random.h"
 
 #define TOLERANCE 1e-9
+#define SINGLE_TOLERANCE 1e-4
 #define SEED 1963
 
 typedef enum
@@ -35,6 +36,9 @@ static const Case cases[] = {
   { "no neighbours", CLUSTERED, 9, "size=2x3 range=200 maxdist=1e-9" },
   { "17 neighbours", CLUSTERED, 40, "size=5x4 range=90 kappa=2.5 nmax=17 kind=universal" },
   { "date line", DATE_LINE, 30, "size=7x5 range=500 model=gau" },
+  { "Matérn of any order", CLUSTERED, 30, "size=5x3 range=90 kappa=0.8 no-sharing=true" },
+  { "single", CLUSTERED, 40, "size=9x5 range=300 precision=single" },
+  { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -48,6 +52,12 @@ static const Case cases[] = {
   { "ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9", TRUE },
   { "poles", GLOBE, 500, "size=97x65 extent=-180,-90,180,90 range=3000 model=exp", TRUE },
   { "antipodes", DATE_LINE, 400, "size=65x63 extent=-40,-85,40,-35 range=900 model=exp", TRUE },
+  { "drift on the globe", DATE_LINE, 90, "size=65x33 range=900 kind=universal anisotropy=70,0.4", TRUE },
+  { "single on the globe", DATE_LINE, 90, "size=33x35 range=400 kappa=1.2 nmax=20 precision=single", TRUE },
+  { "single refused", CLUSTERED, 300, "size=33x35 range=900 model=exp nugget=0 precision=single", TRUE },
+  { "global in three bands", CLUSTERED, 137, "size=65x67 range=200 nmax=0 kappa=0.3", TRUE },
+  { "global on the globe", GLOBE, 264, "size=33x9 range=2000 nmax=0 model=exp kind=simple", TRUE },
+  { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
 };
@@ -92,17 +102,6 @@ make_samples (const Case *test, GError **error)
   return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, error);
 }
 
-static gboolean
-set_options (QdKrigingParams *params, const char *options, GError **error)
-{
-  g_auto (GStrv) words = g_strsplit_set (options, " =", -1);
-
-  for (char **word = words; *word != NULL; word += 2)
-    if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], error))
-      return FALSE;
-  return TRUE;
-}
-
 static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
@@ -111,14 +110,14 @@ run_case (gconstpointer data, QdJob *job, GError **error)
       strstr (test->options, "size=") != NULL ? &qd_kriging_workload : &qd_variogram_workload;
   g_autoptr (QdSamples) samples = make_samples (test, error);
   g_autoptr (QdKrigingResult) result = NULL;
-  QdKrigingParams *params = qd_params_new (&qd_kriging_params);
+  g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
   GByteArray *output;
 
   params->nugget = 0.1;
   params->psill = 1;
-  if (samples != NULL && set_options (params, test->options, error))
+  if (samples != NULL && qd_kriging_params_set (params, test->options, error))
     result = workload->run (samples, params, job, error);
-  qd_params_free (&qd_kriging_params, params);
+
   if (result == NULL)
     return NULL;
 
@@ -137,6 +136,10 @@ void
 qd_kriging_check (QdChecker *checker)
 {
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
-    qd_checker_compare (checker, &(QdCheck){ run_case, TOLERANCE, test->is_large }, test, "%s",
-                        test->name);
+    qd_checker_compare (
+        checker,
+        &(QdCheck){ run_case,
+                    strstr (test->options, "single") != NULL ? SINGLE_TOLERANCE : TOLERANCE,
+                    test->is_large },
+        test, "%s", test->name);
 }

@@ -1,202 +1,172 @@
-/* Runs the kriging kernels over a grid. The unit of work is a block of cells; a device takes whole
- * rows of blocks. */
+/* Shares the blocks of a grid among the lanes.
+ *
+ * Under hybrid the list of blocks is sorted by the samples in each, after Jiang and Zhang (2015).
+ * Devices take the sparse ones from its start, where most cells share a system, and the CPU the
+ * dense ones from its end. */
 
-#include "qd-kriging-private.h"
+#include "qd-kriging-grid-private.h"
 
-#include <stdatomic.h>
+#define MAX_COUNTED_SAMPLES 8192
+#define DENSITIES 256
+#define MAX_WHOLE_GRID_CELLS (1 << 24) /* that a device holds at once */
 
-/* These bound a device's memory whatever the grid: the sets of one band of rows, and the systems
- * held at once. */
-#define MAX_SET_ENTRIES (32 << 20)
-#define MAX_SYSTEM_BYTES (384 << 20)
+static QdKrigingBlock
+find_block (const QdKrigingGrid *grid, gsize position)
+{
+  const QdSize size = grid->result->size;
+  const guint column = grid->blocks[position] % grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE,
+              row = grid->blocks[position] / grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE;
 
-#define FACTOR_GROUP 64
+  return (QdKrigingBlock){ column, row, MIN (QD_KRIGING_BLOCK_SIDE, size.width - column),
+                           MIN (QD_KRIGING_BLOCK_SIDE, size.height - row) };
+}
+
+static QdKrigingOutput
+output_in_place (const QdKrigingGrid *grid, QdKrigingBlock block)
+{
+  const QdKrigingResult *result = grid->result;
+  const gsize cell = (gsize) block.row * result->size.width + block.column;
+
+  return (QdKrigingOutput){ result->prediction + cell, result->variance + cell,
+                            result->size.width };
+}
+
+static QdKrigingOutput
+output_aside (const QdKrigingGrid *grid, gsize position)
+{
+  return (QdKrigingOutput){ grid->aside + position * QD_KRIGING_BLOCK_CELLS,
+                            grid->aside + (grid->n_blocks + position) * QD_KRIGING_BLOCK_CELLS,
+                            QD_KRIGING_BLOCK_SIDE };
+}
 
 typedef struct
 {
-  QdKrigingProblem problem;
-  const QdKrigingResult *result;
-  guint blocks_per_row;
-  atomic_size_t n_systems;
-} Grid;
+  QdKrigingGrid *grid;
+  QdRange range;
+} CpuRange;
 
-/* Some rows on their way through a device. */
-typedef struct
-{
-  const Grid *grid;
-  QdQueue *queue;
-  guint first_row, n_rows;
-  QdBuffer *samples, *lines, *sets, *cell_systems, *results;
-} Band;
-
+/* Backwards, so that the densest blocks start first and the threads finish together. */
 static void
 run_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  Grid *grid = data;
-  const QdKrigingPlan *plan = &grid->problem.plan;
-  const guint column = tile.first % grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE,
-              row = tile.first / grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE;
-  const QdKrigingBlock block = { column, row, MIN (QD_KRIGING_BLOCK_SIDE, plan->width - column),
-                                 MIN (QD_KRIGING_BLOCK_SIDE, plan->height - row) };
+  const CpuRange *cpu = data;
+  QdKrigingGrid *grid = cpu->grid;
+  const gsize position = cpu->range.first + cpu->range.count - 1 - tile.first;
+  const QdKrigingBlock block = find_block (grid, position);
 
-  grid->n_systems += qd_kriging_run_block (level, &grid->problem, block, scratch);
+  grid->n_systems += qd_kriging_run_block (
+      level, &grid->result->problem, block,
+      grid->aside != NULL ? output_aside (grid, position) : output_in_place (grid, block), scratch);
 }
 
 static gboolean
 run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  const Grid *grid = data;
+  QdKrigingGrid *grid = data;
 
+  memset (grid->is_aside + range.first, grid->aside != NULL, range.count);
   return qd_cpu_lane_loop (
-      lane, &(QdLoop){ run_tile, 1, qd_kriging_scratch_size (&grid->problem.plan), 1 }, data, range,
-      error);
+      lane, &(QdLoop){ run_tile, 1, qd_kriging_scratch_size (&grid->result->problem), 1 },
+      &(CpuRange){ grid, range }, (QdRange){ 0, range.count }, error);
 }
 
-static gboolean
-has_few (const QdKrigingPlan *plan)
+static guint8
+number_device (QdKrigingGrid *grid, QdDevice *device)
 {
-  return plan->nmax <= QD_KRIGING_FEW;
-}
+  QD_LOCK_SCOPE (&grid->lock);
+  QdDevice **devices = grid->result->devices;
+  guint8 number = 1;
 
-/* The neighbours that a device makes room for. */
-static guint
-capacity_of (const QdKrigingPlan *plan)
-{
-  return MAX (plan->nmax, QD_KRIGING_FEW);
-}
-
-static gboolean
-search_band (Band *band, guint32 *n_systems, GError **error)
-{
-  static const guint32 zero = 0;
-  const QdKrigingProblem *problem = &band->grid->problem;
-  const QdKrigingPlan *plan = &problem->plan;
-  const QdSamples *samples = band->grid->result->samples;
-  const guint64 stamp = band->grid->result->index->stamp;
-  const gsize n_cells = (gsize) band->n_rows * plan->width;
-  QdQueue *queue = band->queue;
-  QdBuffer *nodes = qd_queue_send (queue, QD_SLOT_NODES, stamp, problem->nodes,
-                                   2 * plan->first_leaf * sizeof (QdKrigingNode));
-  QdBuffer *points = qd_queue_send (queue, QD_SLOT_POINTS, stamp, problem->points,
-                                    samples->n * sizeof (QdKrigingPoint));
-  QdBuffer *counter = qd_queue_send (queue, QD_SLOT_COUNTER, 0, &zero, sizeof zero);
-
-  band->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, samples->stamp, samples->samples,
-                                 samples->n * sizeof (QdKrigingSample));
-  band->lines = qd_queue_send (queue, QD_SLOT_LINES, stamp, problem->columns,
-                               (plan->width + plan->height) * sizeof (QdKrigingLine));
-  band->sets =
-      qd_queue_buffer (queue, QD_SLOT_SETS, n_cells * capacity_of (plan) * sizeof (guint32));
-  band->cell_systems = qd_queue_buffer (queue, QD_SLOT_CELL_SYSTEMS, n_cells * sizeof (guint32));
-  band->results = qd_queue_buffer (queue, QD_SLOT_RESULTS, 2 * n_cells * sizeof (double));
-
-  qd_queue_launch (
-      queue, has_few (plan) ? "qd_kriging_search_few" : "qd_kriging_search_many",
-      QD_LAUNCH_2D (plan->width, band->n_rows, QD_KRIGING_GROUP_SIDE, QD_KRIGING_GROUP_SIDE),
-      QD_ARGS (QD_STRUCT (*plan), QD_BUF (nodes), QD_BUF (points), QD_BUF (band->lines),
-               QD_U32 (band->first_row), QD_U32 (band->n_rows), QD_BUF (counter),
-               QD_BUF (band->sets), QD_BUF (band->cell_systems)));
-  qd_queue_download (queue, counter, 0, n_systems, sizeof *n_systems);
-  return qd_queue_wait (queue, error);
-}
-
-static gboolean
-solve_band (const Band *band, guint n_systems, GError **error)
-{
-  const QdKrigingProblem *problem = &band->grid->problem;
-  const QdKrigingPlan *plan = &problem->plan;
-  const gsize group_bytes =
-      QD_SYSTEM_ENTRIES (capacity_of (plan)) * sizeof (double) * QD_KRIGING_INTERLEAVE;
-  const gsize n_groups =
-      CLAMP (qd_div_up (n_systems, QD_KRIGING_INTERLEAVE), 1, MAX_SYSTEM_BYTES / group_bytes);
-  const guint room = n_groups * QD_KRIGING_INTERLEAVE;
-  const gsize first_cell = (gsize) band->first_row * plan->width,
-              bytes = sizeof (double) * band->n_rows * plan->width;
-  QdBuffer *systems = qd_queue_buffer (band->queue, QD_SLOT_SYSTEMS, n_groups * group_bytes);
-
-  /* With no system at all, one round still marks the cells as empty. */
-  for (guint first = 0; first < MAX (n_systems, 1); first += room)
-    {
-      const guint count = MIN (room, n_systems - first);
-
-      if (count > 0)
-        qd_queue_launch (band->queue,
-                         has_few (plan) ? "qd_kriging_factor_few" : "qd_kriging_factor_many",
-                         QD_LAUNCH_1D (count, FACTOR_GROUP),
-                         QD_ARGS (QD_STRUCT (*plan), QD_BUF (band->samples), QD_BUF (band->sets),
-                                  QD_U32 (first), QD_U32 (count), QD_BUF (systems)));
-      qd_queue_launch (band->queue,
-                       has_few (plan) ? "qd_kriging_predict_few" : "qd_kriging_predict_many",
-                       QD_LAUNCH_2D (plan->width, band->n_rows, QD_KRIGING_GROUP_SIDE,
-                                     QD_KRIGING_GROUP_SIDE / 2),
-                       QD_ARGS (QD_STRUCT (*plan), QD_BUF (band->lines), QD_U32 (band->first_row),
-                                QD_U32 (band->n_rows), QD_BUF (band->cell_systems), QD_U32 (first),
-                                QD_U32 (count), QD_BUF (systems), QD_BUF (band->results)));
-    }
-
-  qd_queue_download (band->queue, band->results, 0, problem->prediction + first_cell, bytes);
-  qd_queue_download (band->queue, band->results, bytes, problem->variance + first_cell, bytes);
-  return qd_queue_wait (band->queue, error);
+  while (devices[number] != NULL && devices[number] != device)
+    number++;
+  devices[number] = device;
+  return number;
 }
 
 static gboolean
 run_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
-  Grid *grid = data;
-  const QdKrigingPlan *plan = &grid->problem.plan;
-  const guint end = MIN ((range.first + range.count) / grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE,
-                         plan->height);
-  const guint band_rows =
-      MAX (MAX_SET_ENTRIES / capacity_of (plan) / plan->width / QD_KRIGING_GROUP_SIDE, 1)
-      * QD_KRIGING_GROUP_SIDE;
-  gsize total = 0;
+  QdKrigingGrid *grid = data;
+  const gboolean in_place =
+      grid->aside == NULL
+      || (2 * range.count > grid->n_blocks
+          && qd_kriging_result_count_cells (grid->result) <= MAX_WHOLE_GRID_CELLS);
+  guint8 lane;
 
-  for (guint row = range.first / grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE; row < end;
-       row += band_rows)
-    {
-      Band band = { grid, queue, row, MIN (band_rows, end - row) };
-      guint32 n_systems = 0;
+  if (!qd_kriging_grid_run_on_device (grid, queue, range, in_place, error))
+    return FALSE;
 
-      if (!search_band (&band, &n_systems, error) || !solve_band (&band, n_systems, error))
-        return FALSE;
-      total += n_systems;
-    }
-  grid->n_systems += total;
+  lane = number_device (grid, qd_queue_get_device (queue));
+  memset (grid->is_aside + range.first, !in_place, range.count);
+  for (gsize position = range.first; position < range.first + range.count; position++)
+    grid->result->block_lanes[grid->blocks[position]] = lane;
   return TRUE;
 }
 
-static gboolean
-make_plan (QdKrigingPlan *plan,
-           const QdKrigingResult *result,
-           const QdKrigingParams *params,
-           GError **error)
+static void
+put_back (const QdKrigingGrid *grid, int threads)
 {
-  static const guint drift_terms[] = {
-    [QD_KRIGING_ORDINARY] = 1, [QD_KRIGING_SIMPLE] = 0, [QD_KRIGING_UNIVERSAL] = 3
-  };
-  const QdSamples *samples = result->samples;
-  const double range = result->model.range;
-  double angle, ratio;
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (gsize position = 0; position < grid->n_blocks; position++)
+    if (grid->is_aside[position])
+      {
+        const QdKrigingBlock block = find_block (grid, position);
+        const QdKrigingOutput from = output_aside (grid, position),
+                              to = output_in_place (grid, block);
 
-  if (!qd_kriging_params_get_anisotropy (params, &angle, &ratio, error))
-    return FALSE;
+        for (gsize y = 0; y < block.height; y++)
+          {
+            memcpy (to.prediction + y * to.stride, from.prediction + y * from.stride,
+                    block.width * sizeof (double));
+            memcpy (to.variance + y * to.stride, from.variance + y * from.stride,
+                    block.width * sizeof (double));
+          }
+      }
+}
 
-  angle *= QD_RADIANS_PER_DEGREE;
-  *plan = (QdKrigingPlan){
-    .long_axis = { sin (angle) / range, cos (angle) / range },
-    .short_axis = { cos (angle) / (range * ratio), -sin (angle) / (range * ratio) },
-    .mean = isnan (params->mean) ? samples->mean : params->mean,
-    .max_key = isnan (params->maxdist) ? INFINITY : params->maxdist * params->maxdist,
-    .lonlat = samples->lonlat,
-    .n_drift = drift_terms[params->kind],
-    .nmin = MAX (params->nmin, 1),
-    .nmax = params->nmax == 0 ? samples->n : MIN (samples->n, (guint) params->nmax),
-    .first_leaf = result->index->first_leaf,
-    .width = result->size.width,
-    .height = result->size.height,
-  };
-  qd_variogram_model_apply (&result->model, plan);
-  return TRUE;
+static void
+count_samples (const QdKrigingGrid *grid, guint8 *counts)
+{
+  const QdSamples *samples = grid->result->samples;
+  const QdExtent *extent = &grid->result->extent;
+  const QdSize size = grid->result->size;
+  const double per_x = size.width / qd_extent_width (extent),
+               per_y = size.height / qd_extent_height (extent);
+
+  for (guint i = 0; i < samples->n; i += samples->n / MAX_COUNTED_SAMPLES + 1)
+    {
+      const QdCoordinates place = samples->coordinates[i];
+      const double column =
+                       ((samples->lonlat ? qd_longitude_from (place.x, extent->x_min) : place.x)
+                        - extent->x_min)
+                       * per_x,
+                   row = (extent->y_max - place.y) * per_y;
+
+      if (column >= 0 && column < size.width && row >= 0 && row < size.height)
+        {
+          guint8 *count = &counts[(guint) row / QD_KRIGING_BLOCK_SIDE * grid->blocks_per_row
+                                  + (guint) column / QD_KRIGING_BLOCK_SIDE];
+
+          *count += *count < DENSITIES - 1;
+        }
+    }
+}
+
+/* A counting sort, which leaves blocks of equal density in the order of their rows. */
+static void
+list_blocks (QdKrigingGrid *grid, gboolean by_density)
+{
+  g_autofree guint8 *counts = g_new0 (guint8, grid->n_blocks);
+  guint starts[DENSITIES + 1] = { 0 };
+
+  if (by_density)
+    count_samples (grid, counts);
+  for (guint block = 0; block < grid->n_blocks; block++)
+    starts[counts[block] + 1]++;
+  for (guint count = 0; count < DENSITIES; count++)
+    starts[count + 1] += starts[count];
+  for (guint block = 0; block < grid->n_blocks; block++)
+    grid->blocks[starts[counts[block]]++] = block;
 }
 
 /* The columns, then the rows. */
@@ -218,13 +188,78 @@ make_lines (const QdKrigingResult *result)
 /* A rough cost on one core: a part for each cell, and a part for each of the systems, which are
  * about as many as samples times neighbours. */
 static double
-estimate_ns (const QdKrigingResult *result, double n)
+estimate_ns (const QdKrigingResult *result)
 {
-  const double n_cells = qd_kriging_result_count_cells (result);
+  const double n_cells = qd_kriging_result_count_cells (result), n = result->problem.plan.nmax,
+               metric = result->samples->lonlat ? 2 : 1;
 
-  return (result->samples->lonlat ? 2 : 1)
+  if (result->factor != NULL)
+    return n_cells * n * (2 * metric + n / 40);
+  return metric
          * (n_cells * (20 + n * n / 8)
             + MIN (n_cells, n * result->samples->n) * (n * n + n * n * n / 30));
+}
+
+/* NULL where single precision is worth trying. */
+static const char *
+rule_out_single (const QdKrigingResult *result)
+{
+  if (result->factor != NULL)
+    return _ (
+        "Single precision cannot hold 1e-4 in a system of all the samples, so double was used.");
+  if (result->problem.plan.n_drift > 1)
+    return _ (
+        "Single precision cannot hold 1e-4 where a drift is extrapolated, so double was used.");
+  return NULL;
+}
+
+static void
+report_precision (QdKrigingGrid *grid, QdJob *job)
+{
+  const char *reason = rule_out_single (grid->result);
+
+  if (grid->result->devices[1] == NULL)
+    qd_job_warn (job, _ ("Single precision is for GPUs. The CPU worked in double."));
+  else if (reason != NULL)
+    qd_job_warn (job, "%s", reason);
+  else if (!grid->is_single)
+    qd_job_warn (
+        job,
+        _ ("Single precision cannot hold 1e-4 with so small a nugget and samples so close together, so double was used."));
+  else
+    grid->result->is_single = TRUE;
+}
+
+static gboolean
+run_blocks (QdKrigingGrid *grid, QdJob *job, GError **error)
+{
+  const QdKrigingResult *result = grid->result;
+  const gboolean by_density = grid->aside != NULL;
+  const QdWork work = {
+    .name = result->factor != NULL ? "global kriging"
+            : by_density           ? "kriging by density"
+                                   : "kriging grid",
+    .n_units = grid->n_blocks,
+    .grain = by_density ? 1 : grid->blocks_per_row,
+    .cpu_ns = estimate_ns (result),
+    .bus_bytes =
+        2.0 * sizeof (double) * qd_kriging_result_count_cells (result) + 80.0 * result->samples->n,
+    .progress = 1 - qd_job_get_progress (job),
+    .may_estimate = TRUE,
+    .run_cpu = run_on_cpu,
+    .run_device = run_on_device,
+    .program = result->factor != NULL ? &qd_kriging_global_program
+               : grid->is_single      ? &qd_kriging_single_program
+                                      : NULL,
+    .cpu_takes_the_end = TRUE,
+  };
+
+  list_blocks (grid, by_density);
+  if (!qd_job_run (job, &work, grid, error))
+    return FALSE;
+  if (by_density && memchr (grid->is_aside, TRUE, grid->n_blocks) != NULL)
+    put_back (grid, qd_job_get_threads (job));
+  return TRUE;
 }
 
 gboolean
@@ -234,36 +269,43 @@ qd_kriging_fill_grid (QdKrigingResult *result,
                       GError **error)
 {
   const gsize n_cells = qd_kriging_result_count_cells (result);
-  g_autofree QdKrigingLine *lines = make_lines (result);
-  Grid grid = { .result = result,
-                .blocks_per_row = qd_div_up (result->size.width, QD_KRIGING_BLOCK_SIDE) };
-  QdKrigingPlan plan;
-  QdWork work = {
-    .name = "kriging grid",
-    .n_units = grid.blocks_per_row * qd_div_up (result->size.height, QD_KRIGING_BLOCK_SIDE),
-    .grain = grid.blocks_per_row,
-    .bus_bytes = 2.0 * sizeof (double) * n_cells + 80.0 * result->samples->n,
-    .progress = 1 - qd_job_get_progress (job),
-    .may_estimate = TRUE,
-    .run_cpu = run_on_cpu,
-    .run_device = run_on_device,
-  };
+  const guint per_row = qd_div_up (result->size.width, QD_KRIGING_BLOCK_SIDE),
+              n_blocks = per_row * qd_div_up (result->size.height, QD_KRIGING_BLOCK_SIDE);
+  const gboolean by_density = qd_job_get_backend (job) == QD_BACKEND_HYBRID
+                              && params->split == QD_KRIGING_SPLIT_DENSITY
+                              && result->factor == NULL;
+  g_autofree guint32 *blocks = g_new (guint32, n_blocks);
+  g_autofree guint8 *is_aside = g_new0 (guint8, n_blocks);
+  qd_automemory double *aside = NULL;
+  QdKrigingGrid grid = { result,
+                         per_row,
+                         n_blocks,
+                         blocks,
+                         .is_aside = is_aside,
+                         .is_single = params->precision == QD_KRIGING_SINGLE
+                                      && rule_out_single (result) == NULL };
+  gboolean done;
 
-  if ((result->index = qd_sample_index_new (result->samples, qd_job_get_threads (job), error))
-          == NULL
-      || !make_plan (&plan, result, params, error)
-      || (result->prediction = qd_job_alloc (job, n_cells, sizeof (double), error)) == NULL
-      || (result->variance = qd_job_alloc (job, n_cells, sizeof (double), error)) == NULL)
+  if ((result->prediction = qd_job_alloc (job, n_cells, sizeof (double), error)) == NULL
+      || (result->variance = qd_job_alloc (job, n_cells, sizeof (double), error)) == NULL
+      || (by_density
+          && (grid.aside = aside =
+                  qd_job_alloc (job, n_blocks, 2 * sizeof (double) * QD_KRIGING_BLOCK_CELLS, error))
+                 == NULL))
     return FALSE;
 
-  grid.problem = (QdKrigingProblem){
-    plan,  result->samples->samples, result->index->nodes, result->index->points,
-    lines, lines + plan.width,       result->prediction,   result->variance
-  };
-  work.cpu_ns = estimate_ns (result, plan.nmax);
-  if (!qd_job_run (job, &work, &grid, error))
-    return FALSE;
+  result->block_lanes = g_new0 (guint8, n_blocks);
+  result->problem.plan.width = result->size.width;
+  result->problem.plan.height = result->size.height;
+  result->problem.columns = result->lines = make_lines (result);
+  result->problem.rows = result->lines + result->size.width;
 
-  result->n_systems = grid.n_systems;
-  return TRUE;
+  g_mutex_init (&grid.lock);
+  done = run_blocks (&grid, job, error);
+  g_mutex_clear (&grid.lock);
+
+  result->n_systems += grid.n_systems;
+  if (done && params->precision == QD_KRIGING_SINGLE)
+    report_precision (&grid, job);
+  return done;
 }

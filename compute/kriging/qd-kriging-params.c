@@ -1,11 +1,14 @@
 #include "qd-kriging-params.h"
 
 #include "qd-kriging-types.h"
+#include "qd-matern.h"
 
 #define AT(field) offsetof (QdKrigingParams, field)
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
-#define N_VARIOGRAM_SPECS 18
+#define DRAWN (QD_PARAM_REDRAWS | QD_PARAM_PER_FILE)
+#define N_VARIOGRAM_SPECS 22
+#define N_VALIDATION_SPECS 25
 
 const QdParamChoice qd_kriging_shapes[] = {
   { "sph", N_ ("Spherical") },
@@ -25,6 +28,26 @@ static const QdParamChoice kinds[] = {
 static const QdParamChoice layers[] = {
   { "prediction", N_ ("Prediction") },
   { "deviation", N_ ("Standard deviation") },
+  { "exceedance", N_ ("Exceedance") },
+  { "devices", N_ ("Device split") },
+  { 0 },
+};
+
+static const QdParamChoice precisions[] = {
+  { "double", N_ ("Double") },
+  { "single", N_ ("Single") },
+  { 0 },
+};
+
+static const QdParamChoice splits[] = {
+  { "density", N_ ("By density") },
+  { "rows", N_ ("By rows") },
+  { 0 },
+};
+
+static const QdParamChoice estimates[] = {
+  { "median", N_ ("Median") },
+  { "mean", N_ ("Mean") },
   { 0 },
 };
 
@@ -41,6 +64,10 @@ static const QdParamSpec specs[] = {
     .metavar = "COLUMN", .flags = READING },
   { "value", N_ ("Value"), N_ ("Column of measured values"), QD_PARAM_STRING, AT (value),
     .metavar = "COLUMN", .flags = READING },
+  { "layer", N_ ("Layer"), N_ ("Layer of a GIS file, or sheet of a spreadsheet"), QD_PARAM_STRING,
+    AT (layer), .metavar = "NAME", .flags = READING },
+  { "crs", N_ ("Coordinate system"), N_ ("What the coordinates are in, such as EPSG:32632"),
+    QD_PARAM_STRING, AT (crs), .metavar = "CRS", .flags = READING },
   { "lonlat", N_ ("Longitude and latitude"), N_ ("Coordinates are degrees; distances are in km"),
     QD_PARAM_FLAG, AT (lonlat), .flags = READING },
   { "planar", N_ ("Planar"), N_ ("Coordinates lie on a plane"), QD_PARAM_FLAG, AT (planar),
@@ -69,26 +96,52 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (psill), NULL, "V", 0, 1e200, .flags = SWEPT },
   { "range", N_ ("Range"), N_ ("Range parameter, as gstat defines it; fitted when absent"),
     QD_PARAM_DOUBLE, AT (range), NULL, "D", 1e-30, 1e30, .flags = SWEPT },
-  { "kappa", N_ ("Smoothness"), N_ ("Smoothness of the Matérn model: 0.5, 1.5, 2.5 or 3.5"),
-    QD_PARAM_DOUBLE, AT (kappa), NULL, "K", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
-
+  { "kappa", N_ ("Smoothness"), N_ ("Smoothness of the Matérn model; fitted when absent"),
+    QD_PARAM_DOUBLE, AT (kappa), NULL, "K", QD_MATERN_MIN_KAPPA, QD_MATERN_MAX_KAPPA,
+    .flags = SWEPT },
   { "anisotropy", N_ ("Anisotropy"),
     N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_STRING,
     AT (anisotropy), .metavar = "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE },
   { "mean", N_ ("Mean"), N_ ("Known mean for simple kriging; that of the samples when absent"),
     QD_PARAM_DOUBLE, AT (mean), NULL, "M", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
-  { "nmax", N_ ("Neighbours"), N_ ("Nearest samples used for each cell; 0 for all, up to 128"),
-    QD_PARAM_INT, AT (nmax), "16", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_SLIDER },
+
+  { "nmax", N_ ("Neighbours"), N_ ("Nearest samples used for each cell; 0 for all"), QD_PARAM_INT,
+    AT (nmax), "16", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_SLIDER },
   { "nmin", N_ ("Fewest neighbours"), N_ ("Leave a cell empty if it has fewer"), QD_PARAM_INT,
     AT (nmin), "0", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_PER_FILE },
   { "maxdist", N_ ("Search radius"), N_ ("Use only samples within this distance"), QD_PARAM_DOUBLE,
     AT (maxdist), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
+
   { "extent", N_ ("Extent"), N_ ("Outer edges of the grid; those of the samples when absent"),
     QD_PARAM_EXTENT, AT (extent), .metavar = "XMIN,YMIN,XMAX,YMAX", .flags = QD_PARAM_PER_FILE },
   { "size", N_ ("Grid size"), N_ ("Columns and rows of the grid"), QD_PARAM_SIZE, AT (size),
     "1280x800", "WxH", 1, 32768 },
-  { "show", N_ ("Show"), N_ ("What a figure shows"), QD_PARAM_CHOICE, AT (show), "prediction",
-    .choices = layers },
+  { "hull", N_ ("Mask to hull"), N_ ("Leave cells outside the samples’ convex hull empty"),
+    QD_PARAM_FLAG, AT (hull) },
+  { "cross-validate", N_ ("Cross-validate"),
+    N_ ("Predict each sample from the others, and report the errors"), QD_PARAM_FLAG,
+    AT (cross_validate) },
+  { "weights-at", N_ ("Weights at"), N_ ("Report the neighbours of this place and their weights"),
+    QD_PARAM_STRING, AT (weights_at), .metavar = "X,Y", .flags = DRAWN },
+  { "precision", N_ ("Precision"), N_ ("Single is for cards with slow doubles, and holds 1e-4"),
+    QD_PARAM_CHOICE, AT (precision), "double", .choices = precisions },
+  { "split", N_ ("Hybrid split"), N_ ("How the hybrid backend divides the blocks"), QD_PARAM_CHOICE,
+    AT (split), "density", .choices = splits },
+  { "no-sharing", N_ ("Share no systems"), N_ ("On a device, solve a system for every cell"),
+    QD_PARAM_FLAG, AT (no_sharing) },
+  { "back-transform", N_ ("Back-transform"),
+    N_ ("With --log, give results in the units of the values"), QD_PARAM_FLAG, AT (back_transform),
+    .flags = DRAWN },
+  { "estimate", N_ ("Estimate"), N_ ("What a back-transformed prediction is"), QD_PARAM_CHOICE,
+    AT (estimate), "median", .choices = estimates },
+  { "show", N_ ("Show"), N_ ("What a figure or a file of contours shows"), QD_PARAM_CHOICE,
+    AT (show), "prediction", .choices = layers },
+  { "threshold", N_ ("Threshold"), N_ ("Add the probability of exceeding this value"),
+    QD_PARAM_DOUBLE, AT (threshold), NULL, "V", -1e100, 1e100, .flags = DRAWN | QD_PARAM_SLIDER },
+  { "interval", N_ ("Contour interval"), N_ ("Step between contours; a round one when absent"),
+    QD_PARAM_DOUBLE, AT (interval), NULL, "V", G_MINDOUBLE, INFINITY, .flags = DRAWN },
+  { "no-contours", N_ ("Hide contours"), N_ ("Leave the contours out of a figure"), QD_PARAM_FLAG,
+    AT (no_contours) },
   { "no-fade", N_ ("Show far cells"), N_ ("In a figure, do not fade cells far from any sample"),
     QD_PARAM_FLAG, AT (no_fade) },
   { "no-samples", N_ ("Hide samples"), N_ ("Leave the samples out of a figure"), QD_PARAM_FLAG,
@@ -98,6 +151,24 @@ static const QdParamSpec specs[] = {
 
 const QdParamTable qd_kriging_params = QD_PARAM_TABLE (QdKrigingParams, specs);
 const QdParamTable qd_variogram_params = { specs, N_VARIOGRAM_SPECS, sizeof (QdKrigingParams) };
+const QdParamTable qd_validation_params = { specs, N_VALIDATION_SPECS, sizeof (QdKrigingParams) };
+
+void
+qd_kriging_params_free (QdKrigingParams *params)
+{
+  qd_params_free (&qd_kriging_params, params);
+}
+
+gboolean
+qd_kriging_params_set (QdKrigingParams *params, const char *options, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (options, " =", -1);
+
+  for (char **word = words; *word != NULL; word += 2)
+    if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], error))
+      return FALSE;
+  return TRUE;
+}
 
 gboolean
 qd_kriging_params_get_anisotropy (const QdKrigingParams *params,

@@ -13,7 +13,27 @@ typedef enum
 {
   QD_KRIGING_SHOW_PREDICTION,
   QD_KRIGING_SHOW_DEVIATION,
+  QD_KRIGING_SHOW_EXCEEDANCE,
+  QD_KRIGING_SHOW_DEVICES,
 } QdKrigingLayer;
+
+typedef enum
+{
+  QD_KRIGING_DOUBLE,
+  QD_KRIGING_SINGLE,
+} QdKrigingPrecision;
+
+typedef enum
+{
+  QD_KRIGING_SPLIT_DENSITY,
+  QD_KRIGING_SPLIT_ROWS,
+} QdKrigingSplit;
+
+typedef enum
+{
+  QD_KRIGING_MEDIAN,
+  QD_KRIGING_MEAN,
+} QdKrigingEstimate;
 
 typedef enum
 {
@@ -24,7 +44,7 @@ typedef enum
 /* NaN, NULL and QD_PARAM_UNSET leave a value to be chosen from the data. */
 typedef struct
 {
-  char *x, *y, *value;
+  char *x, *y, *value, *layer, *crs;
   gboolean lonlat, planar;
   int coordinates; /* a QdKrigingCoordinates: the same choice, as the window makes it */
   double nodata;
@@ -42,17 +62,33 @@ typedef struct
   double maxdist;
   QdExtent extent;
   QdSize size;
+  gboolean hull, cross_validate;
+  char *weights_at;
 
-  int show; /* a QdKrigingLayer */
-  gboolean no_fade, no_samples;
+  int precision; /* a QdKrigingPrecision */
+  int split;     /* a QdKrigingSplit */
+  gboolean no_sharing;
+
+  gboolean back_transform;
+  int estimate; /* a QdKrigingEstimate */
+  int show;     /* a QdKrigingLayer */
+  double threshold, interval;
+  gboolean no_contours, no_fade, no_samples;
 
   /* Set by the window. The variogram is always made, but once for each way of binning and outside
    * the timing, and the default extent is the samples' home. */
   gboolean is_interactive;
 } QdKrigingParams;
 
-/* Both describe a QdKrigingParams; the second has only the rows that a variogram needs. */
-extern const QdParamTable qd_kriging_params, qd_variogram_params;
+/* All describe a QdKrigingParams; the later ones have only the rows that their workload needs. */
+extern const QdParamTable qd_kriging_params, qd_validation_params, qd_variogram_params;
+
+void qd_kriging_params_free (QdKrigingParams *params);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingParams, qd_kriging_params_free)
+
+/* From words such as "nmax=8 model=exp". */
+gboolean qd_kriging_params_set (QdKrigingParams *params, const char *options, GError **error);
 
 extern const QdParamChoice qd_kriging_shapes[];
 

@@ -14,14 +14,37 @@ enum
   QD_SLOT_NODES,
   QD_SLOT_POINTS,
   QD_SLOT_LINES,
-  QD_SLOT_COUNTER,
+  QD_SLOT_BLOCKS,
+  QD_SLOT_COORDINATES,
+  QD_SLOT_CURVE,
+  QD_SLOT_PANELS,
+  QD_SLOT_SQUARES,
+  QD_SLOT_TALLY,
   QD_SLOT_SETS,
   QD_SLOT_CELL_SYSTEMS,
   QD_SLOT_SYSTEMS,
   QD_SLOT_RESULTS,
 };
 
-/* Fills in the grid of a @result that has its samples, model, extent and size. */
+/* The bytes that a grid or a global system may take. */
+double qd_kriging_get_memory_budget (void);
+
+/* Completes the problem of a @result that has its samples and model, but for the grid. */
+gboolean qd_kriging_pose_problem (QdKrigingResult *result,
+                                  const QdKrigingParams *params,
+                                  QdJob *job,
+                                  GError **error);
+
+gboolean qd_kriging_is_global (const QdSamples *samples, const QdKrigingParams *params);
+gboolean qd_kriging_check_global (const QdSamples *samples, GError **error);
+gboolean qd_kriging_factor_all (QdKrigingResult *result, QdJob *job, GError **error);
+void qd_kriging_factor_unref (QdKrigingFactor *factor);
+
+/* Each fills in one item for every sample. */
+void qd_kriging_validate_global (const QdKrigingProblem *problem, QdValidationPoint *points);
+void qd_kriging_weigh_global (const QdKrigingProblem *problem, QdCoordinates at, double *weights);
+
+/* Fills in the grid of a @result that has its problem, extent and size. */
 gboolean qd_kriging_fill_grid (QdKrigingResult *result,
                                const QdKrigingParams *params,
                                QdJob *job,
@@ -34,3 +57,4 @@ gboolean qd_kriging_write (gpointer data,
                            GError **error);
 GStrv qd_kriging_write_example (const char *folder, int scale, GError **error);
 void qd_kriging_check (QdChecker *checker);
+gboolean qd_kriging_bench (QdBench *bench, GError **error);

@@ -5,9 +5,16 @@
 
 #define MAX_EDGE 1e16
 
+/* A prediction and a variance, and a copy of both on their way to a file or from a device. */
+#define BYTES_PER_CELL (4.0 * sizeof (double))
+
 /* In standard deviations and sills. A fitted range is only found to about the root of the rounding
  * error. */
 #define AGREEMENT 1e-6
+#define SINGLE_AGREEMENT 1e-4
+
+/* The window validates no more samples than this, so that it keeps up with a slider. */
+#define INTERACTIVE_VALIDATION 2000
 
 static const QdProgram program = { "kriging", .needs_double = TRUE };
 
@@ -19,6 +26,11 @@ clear_result (gpointer data)
   qd_samples_unref (result->samples);
   g_free (result->variogram);
   g_clear_pointer (&result->index, qd_sample_index_free);
+  g_clear_pointer (&result->curve, g_bytes_unref);
+  g_clear_pointer (&result->factor, qd_kriging_factor_unref);
+  g_free (result->lines);
+  g_free (result->validation);
+  g_free (result->block_lanes);
   qd_memory_free (result->prediction);
   qd_memory_free (result->variance);
 }
@@ -50,27 +62,10 @@ load (const char *const *paths, gconstpointer params, QdJob *job, GError **error
 }
 
 static gboolean
-check_geometry (const QdSamples *samples, const QdKrigingParams *params, GError **error)
-{
-  if (samples->lonlat && (params->anisotropy != NULL || !isnan (params->direction)))
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("Anisotropy and directions need planar coordinates, and these are longitude and latitude."));
-  if (samples->lonlat && params->kind == QD_KRIGING_UNIVERSAL)
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("Universal kriging needs planar coordinates, and these are longitude and latitude."));
-  return TRUE;
-}
-
-static gboolean
 check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GError **error)
 {
-  if (params->nmax == 0 && samples->n > QD_KRIGING_MAX_NEIGHBOURS)
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("Kriging from all %u samples at once is not available. Use %d neighbours or fewer."),
-        samples->n, QD_KRIGING_MAX_NEIGHBOURS);
+  if (qd_kriging_is_global (samples, params) && !qd_kriging_check_global (samples, error))
+    return FALSE;
   if (params->nmax > 0 && params->nmin > params->nmax)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("No cell can have at least %d neighbours and at most %d."), params->nmin,
@@ -80,13 +75,19 @@ check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GErro
   return TRUE;
 }
 
+double
+qd_kriging_get_memory_budget (void)
+{
+  return (double) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) / 2;
+}
+
 static gboolean
 check_grid (const QdSamples *samples, const QdKrigingParams *params, GError **error)
 {
   const QdExtent *extent = &params->extent;
-  const double room = (double) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) / 2;
-  const double shrink =
-      sqrt (room / (2.0 * sizeof (double) * params->size.width * params->size.height));
+
+  const double shrink = sqrt (qd_kriging_get_memory_budget ()
+                              / (BYTES_PER_CELL * params->size.width * params->size.height));
 
   if (samples->lonlat && (extent->y_min < -90 || extent->y_max > 90))
     return qd_fail (error, QD_ERROR_USAGE,
@@ -111,8 +112,7 @@ fetch (gpointer source, gconstpointer data, QdJob *job, GError **error)
   const QdKrigingParams *params = data;
   QdVariogram variogram;
 
-  if (!check_geometry (source, params, error)
-      || (params->is_interactive && !qd_variogram_compute (&variogram, source, params, job, error)))
+  if (params->is_interactive && !qd_variogram_compute (&variogram, source, params, job, error))
     return NULL;
   return qd_samples_ref (source);
 }
@@ -144,6 +144,57 @@ run_variogram (gpointer samples, gconstpointer params, QdJob *job, GError **erro
   return find_model (samples, params, TRUE, job, error);
 }
 
+static QdKrigingResult *
+prepare (QdSamples *samples,
+         const QdKrigingParams *params,
+         gboolean validates,
+         QdJob *job,
+         GError **error)
+{
+  g_autoptr (QdKrigingResult) result = NULL;
+
+  if (!check_neighbours (samples, params, error)
+      || (result = find_model (samples, params,
+                               params->is_interactive || !qd_variogram_model_is_given (params), job,
+                               error))
+             == NULL
+      || !qd_kriging_pose_problem (result, params, job, error)
+      || (validates
+          && (result->validation = qd_kriging_validate (
+                  &result->problem, params->is_interactive ? INTERACTIVE_VALIDATION : G_MAXUINT,
+                  job, error))
+                 == NULL))
+    return NULL;
+  return g_steal_pointer (&result);
+}
+
+static gpointer
+run_validation (gpointer samples, gconstpointer params, QdJob *job, GError **error)
+{
+  return prepare (samples, params, TRUE, job, error);
+}
+
+static void
+mask_to_hull (QdKrigingResult *result)
+{
+  const QdSamples *samples = result->samples;
+
+  for (int row = 0; row < result->size.height; row++)
+    {
+      double west, east;
+
+      qd_samples_span_hull (samples, result->problem.rows[row].position, &west, &east);
+      for (int column = 0; column < result->size.width; column++)
+        {
+          const gsize cell = (gsize) row * result->size.width + column;
+          const double x = result->problem.columns[column].position;
+
+          if (!(samples->lonlat ? qd_longitude_from (x, west) <= east : x >= west && x <= east))
+            result->prediction[cell] = result->variance[cell] = NAN;
+        }
+    }
+}
+
 static gpointer
 run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 {
@@ -151,12 +202,8 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   const QdKrigingParams *params = data;
   g_autoptr (QdKrigingResult) result = NULL;
 
-  if (!check_neighbours (samples, params, error) || !check_grid (samples, params, error))
-    return NULL;
-
-  result = find_model (samples, params,
-                       params->is_interactive || !qd_variogram_model_is_given (params), job, error);
-  if (result == NULL)
+  if (!check_grid (samples, params, error)
+      || (result = prepare (samples, params, params->cross_validate, job, error)) == NULL)
     return NULL;
 
   result->size = params->size;
@@ -166,6 +213,11 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   if (!qd_kriging_fill_grid (result, params, job, error))
     return NULL;
 
+  if (params->hull)
+    mask_to_hull (result);
+  if (params->hull && samples->hull->len < 3)
+    qd_job_warn (
+        job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
   if (result->n_systems == 0)
     qd_job_warn (job,
                  _ ("No cell has enough samples within the search radius, so the grid is empty."));
@@ -186,15 +238,16 @@ agree (gconstpointer result, gconstpointer other)
 {
   const QdKrigingResult *a = result, *b = other;
   const double sill = a->model.nugget + a->model.psill;
+  const double agreement = a->is_single || b->is_single ? SINGLE_AGREEMENT : AGREEMENT;
   const gsize n = qd_kriging_result_count_cells (a);
 
   return n == qd_kriging_result_count_cells (b) && a->model.shape == b->model.shape
          && are_close (&a->model.nugget, &b->model.nugget, 1, AGREEMENT * sill)
-         && are_close (a->prediction, b->prediction, n, AGREEMENT * sqrt (sill))
-         && are_close (a->variance, b->variance, n, AGREEMENT * sill);
+         && are_close (a->prediction, b->prediction, n, agreement * sqrt (sill))
+         && are_close (a->variance, b->variance, n, agreement * sill);
 }
 
-#define SHARED_BY_BOTH                                                                             \
+#define SHARED_BY_ALL                                                                              \
   .program = &program, .sniff = sniff, .load = load,                                               \
   .source_unref = (GDestroyNotify) qd_samples_unref, .fetch = fetch,                               \
   .fetched_unref = (GDestroyNotify) qd_samples_unref,                                              \
@@ -207,7 +260,8 @@ const QdWorkload qd_kriging_workload = {
   .params = &qd_kriging_params,
   .output_formats = ".png .svg .pdf .csv .asc",
   .run = run_kriging,
-  SHARED_BY_BOTH,
+  .bench = qd_kriging_bench,
+  SHARED_BY_ALL,
 };
 
 const QdWorkload qd_variogram_workload = {
@@ -216,5 +270,14 @@ const QdWorkload qd_variogram_workload = {
   .params = &qd_variogram_params,
   .output_formats = ".png .svg .pdf .csv",
   .run = run_variogram,
-  SHARED_BY_BOTH,
+  SHARED_BY_ALL,
+};
+
+const QdWorkload qd_validation_workload = {
+  .name = "cross-validation",
+  .title = N_ ("Cross-validation"),
+  .params = &qd_validation_params,
+  .output_formats = ".png .svg .pdf .csv",
+  .run = run_validation,
+  SHARED_BY_ALL,
 };

@@ -176,6 +176,7 @@ qd_samples_measure (QdSamples *samples, GError **error)
   samples->extent = enclose (samples, &everywhere);
   samples->bulk = find_bulk (samples, scratch);
   samples->home = find_home (samples);
+  samples->hull = qd_samples_find_hull (samples);
   measure_values (samples, scratch);
   return measure_gaps (samples, scratch, error);
 }

@@ -16,5 +16,7 @@ gboolean qd_samples_look_geographic (const QdTable *table,
                                      const double (*rows)[QD_N_ROLES],
                                      guint n);
 
-/* Sets the extent, the bulk, the statistics of the values and the gaps. */
+/* Sets the extent, the bulk, the hull, the statistics of the values and the gaps. */
 gboolean qd_samples_measure (QdSamples *samples, GError **error);
+
+GArray *qd_samples_find_hull (const QdSamples *samples);

@@ -36,6 +36,9 @@ clear_samples (gpointer data)
 
   g_free (samples->name);
   g_strfreev (samples->column_names);
+  g_clear_pointer (&samples->crs, qd_crs_free);
+  g_strfreev (samples->layers);
+  g_clear_pointer (&samples->hull, g_array_unref);
   g_free (samples->coordinates);
   g_free (samples->samples);
   g_free (samples->last_variogram);
@@ -76,11 +79,24 @@ qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GErr
   return qd_samples_measure (samples, error) ? g_steal_pointer (&samples) : NULL;
 }
 
+const char *
+qd_samples_get_crs (const QdSamples *samples)
+{
+  if (samples->crs != NULL)
+    return samples->crs->wkt;
+  return samples->lonlat ? QD_GIS_LONLAT : NULL;
+}
+
+const char *
+qd_samples_name_values (const QdSamples *samples)
+{
+  return samples->has_header ? samples->column_names[samples->columns[QD_ROLE_VALUE]] : _ ("value");
+}
+
 char *
 qd_samples_describe_values (const QdSamples *samples)
 {
-  const char *name =
-      samples->has_header ? samples->column_names[samples->columns[QD_ROLE_VALUE]] : _ ("value");
+  const char *name = qd_samples_name_values (samples);
 
   return samples->is_log ? g_strdup_printf ("ln(%s)", name) : g_strdup (name);
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-gis.h"
 #include "qd-job.h"
 #include "qd-kriging-dsp.h"
 #include "qd-kriging-params.h"
@@ -19,16 +20,14 @@ typedef enum
 
 typedef struct
 {
-  double x, y;
-} QdCoordinates;
-
-typedef struct
-{
   char *name; /* of the file, for display */
   gboolean is_synthetic;
   GStrv column_names; /* numbers, in a table with no header */
   int columns[QD_N_ROLES];
   gboolean has_header, lonlat, is_log;
+  QdCrs *crs;   /* NULL unless the file or the user named one */
+  GStrv layers; /* of a GIS file or a spreadsheet */
+  guint layer;
   guint rows_skipped, duplicates_merged;
 
   guint n;
@@ -39,6 +38,7 @@ typedef struct
   QdExtent extent; /* over the shortest arc of longitude */
   QdExtent bulk;   /* the same without a few far outliers */
   QdExtent home;   /* the bulk with a margin */
+  GArray *hull;    /* the QdCoordinates of its corners */
   double mean, variance;
   double low, high;           /* of the values */
   double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */
@@ -56,6 +56,15 @@ qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GErr
 
 QdSamples *qd_samples_ref (QdSamples *samples);
 void qd_samples_unref (QdSamples *samples);
+
+/* Where the line at @y enters and leaves the hull. @west is above @east if it misses. */
+void qd_samples_span_hull (const QdSamples *samples, double y, double *west, double *east);
+
+/* As qd_crs_new () takes it; NULL for a plane that is nowhere in particular. */
+const char *qd_samples_get_crs (const QdSamples *samples);
+
+/* The name of the column of values. */
+const char *qd_samples_name_values (const QdSamples *samples);
 
 /* What the values are, such as "ln(zinc)". */
 char *qd_samples_describe_values (const QdSamples *samples);

@@ -2,6 +2,7 @@
  * so only the range is searched for. */
 
 #include "qd-kriging-rules.h"
+#include "qd-matern.h"
 #include "qd-variogram.h"
 
 #define MIN_BINS 3
@@ -12,18 +13,26 @@
 #define MAX_RANGE 20
 #define MAX_PRACTICAL_RANGE 2
 
-static const double kappas[] = { 0.5, 1.5, 2.5, 3.5 };
+/* Those that a fit tries. */
+static const double kappas[] = { 0.5, 1.5, 2.5, 3.5, 0.25, 0.75, 1, 2, 5 };
+
+static gboolean
+has_closed_form (const QdVariogramModel *model)
+{
+  return model->shape != QD_SHAPE_MATERN
+         || (model->kappa < 4 && model->kappa - floor (model->kappa) == 0.5);
+}
 
 void
 qd_variogram_model_apply (const QdVariogramModel *model, QdKrigingPlan *plan)
 {
   static const double matern[][3] = { { 0 }, { 1 }, { 1, 1.0 / 3 }, { 1, 2.0 / 5, 1.0 / 15 } };
 
-  plan->shape = model->shape;
+  plan->shape = has_closed_form (model) ? model->shape : QD_SHAPE_TABULATED;
   plan->sill = model->nugget + model->psill;
   plan->correlated = plan->sill > 0 ? model->psill / plan->sill : 0;
   plan->inverse_range = 1 / model->range;
-  memcpy (plan->matern, matern[model->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
+  memcpy (plan->matern, matern[plan->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
           sizeof plan->matern);
 }
 
@@ -40,10 +49,14 @@ qd_variogram_model_name (const QdVariogramModel *model)
 static double
 rise (const QdVariogramModel *model, double distance)
 {
-  QdKrigingPlan plan;
+  QdKrigingPlan plan = { 0 };
+  QdKrigingModel curve;
 
   qd_variogram_model_apply (model, &plan);
-  return 1 - qd_kriging_shape (&plan, distance / model->range);
+  if (plan.shape == QD_SHAPE_TABULATED)
+    return 1 - qd_matern (model->kappa, distance / model->range);
+  curve = qd_kriging_model (&plan, NULL);
+  return 1 - qd_kriging_shape (&curve, distance / model->range);
 }
 
 double
@@ -153,7 +166,7 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
 static gboolean
 is_smooth (const QdVariogramModel *model)
 {
-  return model->shape == QD_SHAPE_GAUSSIAN || model->kappa > 1;
+  return model->shape == QD_SHAPE_GAUSSIAN || model->kappa >= 1;
 }
 
 static gboolean
@@ -181,15 +194,15 @@ fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVario
   QdVariogramModel best = { .sse = NAN };
 
   for (QdKrigingShape shape = 0; shape < QD_N_SHAPES; shape++)
-    for (guint i = 0; i < (shape == QD_SHAPE_MATERN ? G_N_ELEMENTS (kappas) : 1); i++)
+    for (guint i = 0;
+         i < (shape == QD_SHAPE_MATERN && isnan (given.kappa) ? G_N_ELEMENTS (kappas) : 1); i++)
       {
         QdVariogramModel trial = { shape, given.nugget, given.psill, given.range,
-                                   shape == QD_SHAPE_MATERN ? kappas[i] : NAN };
+                                   shape == QD_SHAPE_MATERN && isnan (given.kappa) ? kappas[i]
+                                                                                   : given.kappa };
 
-        /* Matérn at 0.5 is the exponential model again. */
-        if (any_shape
-                ? trial.kappa < 1
-                : shape != given.shape || (!isnan (given.kappa) && trial.kappa != given.kappa))
+        /* Matérn at 0.5 is the exponential model again, and other orders are slower to krige. */
+        if (any_shape ? trial.kappa < 1 || !has_closed_form (&trial) : shape != given.shape)
           continue;
 
         trial = fit_range (trial, variogram);
@@ -255,11 +268,6 @@ check_given (const QdVariogramModel *model, GError **error)
 {
   if (!isnan (model->kappa) && model->shape != QD_SHAPE_MATERN)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
-  if (!isnan (model->kappa)
-      && (model->kappa - floor (model->kappa) != 0.5
-          || model->kappa > kappas[G_N_ELEMENTS (kappas) - 1]))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The Matérn model is available for a kappa of 0.5, 1.5, 2.5 or 3.5."));
   if (model->nugget == 0 && model->psill == 0)
     return qd_fail (error, QD_ERROR_USAGE, _ ("The nugget and the partial sill cannot both be 0."));
   return TRUE;

@@ -1,7 +1,7 @@
 #include "qd-variogram.h"
 
+#include "qd-kriging-pairs.h"
 #include "qd-kriging-private.h"
-#include "qd-kriging-rules.h"
 #include "qd-text.h"
 
 #define MAX_SAMPLES 20000
@@ -69,33 +69,36 @@ plan_pairs (QdKrigingPairPlan *plan,
 
 /* Knuth's selection sampling: @n of the samples, each as likely as any other. */
 static QdKrigingSample *
-draw_samples (const QdSamples *samples, guint n)
+draw_samples (const QdSamples *samples, guint n, QdCoordinates *coordinates)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
   QdKrigingSample *drawn = g_new0 (QdKrigingSample, n);
 
   for (guint i = 0, taken = 0; taken < n; i++)
     if ((samples->n - i) * g_rand_double (rand) < n - taken)
-      drawn[taken++] = samples->samples[i];
+      {
+        coordinates[taken] = samples->coordinates[i];
+        drawn[taken++] = samples->samples[i];
+      }
   return drawn;
 }
 
 /* Subtracts the slope of the least-squares plane. */
 static void
-detrend (QdKrigingSample *samples, guint n)
+detrend (QdKrigingSample *samples, const QdCoordinates *coordinates, guint n)
 {
   QdKrigingSample centre = { 0 };
   double xx = 0, xy = 0, yy = 0, xv = 0, yv = 0, determinant;
 
   for (guint i = 0; i < n; i++)
     {
-      centre.x += samples[i].x / n;
-      centre.y += samples[i].y / n;
+      centre.x += coordinates[i].x / n;
+      centre.y += coordinates[i].y / n;
       centre.value += samples[i].value / n;
     }
   for (guint i = 0; i < n; i++)
     {
-      const double x = samples[i].x - centre.x, y = samples[i].y - centre.y,
+      const double x = coordinates[i].x - centre.x, y = coordinates[i].y - centre.y,
                    v = samples[i].value - centre.value;
 
       xx += x * x;
@@ -107,8 +110,8 @@ detrend (QdKrigingSample *samples, guint n)
 
   determinant = xx * yy - xy * xy;
   for (guint i = 0; i < n && qd_kriging_spans_plane (xx, xy, yy); i++)
-    samples[i].value -= ((xv * yy - yv * xy) * (samples[i].x - centre.x)
-                         + (yv * xx - xv * xy) * (samples[i].y - centre.y))
+    samples[i].value -= ((xv * yy - yv * xy) * (coordinates[i].x - centre.x)
+                         + (yv * xx - xv * xy) * (coordinates[i].y - centre.y))
                         / determinant;
 }
 
@@ -152,7 +155,8 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
 {
   const QdKrigingPairPlan *plan = &variogram->plan;
   const gsize n_parts = qd_div_up (plan->n_samples, QD_KRIGING_PAIR_ROWS);
-  g_autofree QdKrigingSample *drawn = draw_samples (samples, plan->n_samples);
+  g_autofree QdCoordinates *coordinates = g_new0 (QdCoordinates, plan->n_samples);
+  g_autofree QdKrigingSample *drawn = draw_samples (samples, plan->n_samples, coordinates);
   qd_automemory QdKrigingBinSums *parts =
       qd_job_alloc (job, n_parts * plan->n_bins, sizeof *parts, error);
   const QdWork work = {
@@ -168,7 +172,7 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
   };
 
   if (variogram->is_detrended)
-    detrend (drawn, plan->n_samples);
+    detrend (drawn, coordinates, plan->n_samples);
   if (parts == NULL
       || !qd_job_run (job, &work, &(Pairs){ plan, drawn, qd_stamp_new (), parts }, error))
     return FALSE;

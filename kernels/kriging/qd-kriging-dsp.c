@@ -16,23 +16,35 @@ solver_size (const QdKrigingPlan *plan)
 }
 
 size_t
-qd_kriging_scratch_size (const QdKrigingPlan *plan)
+qd_kriging_scratch_size (const QdKrigingProblem *problem)
 {
-  return solver_size (plan) + sizeof (QdKrigingSets);
+  if (problem->panels != NULL)
+    return sizeof (double) * QD_GLOBAL_PASS_CELLS * QD_PANEL_ROWS
+           * qd_kriging_count_panels (&problem->plan);
+  return solver_size (&problem->plan) + sizeof (QdKrigingSets);
 }
 
 uint32_t
 qd_kriging_run_block (QdCpuLevel level,
                       const QdKrigingProblem *problem,
                       QdKrigingBlock block,
+                      QdKrigingOutput output,
                       void *scratch)
 {
   static QdKrigingFindSets *const find_sets[] = AT_EACH_LEVEL (qd_kriging_find_sets);
   static QdKrigingSolve *const solve[] = AT_EACH_LEVEL (qd_kriging_solve);
-  QdKrigingSets *sets = (void *) ((char *) scratch + solver_size (&problem->plan));
+  static QdKrigingSolveGlobal *const solve_global[] = AT_EACH_LEVEL (qd_kriging_solve_global);
+  QdKrigingSets *sets;
 
+  if (problem->panels != NULL)
+    {
+      solve_global[level](problem, block, output, scratch);
+      return 0;
+    }
+
+  sets = (void *) ((char *) scratch + solver_size (&problem->plan));
   find_sets[level](problem, block, sets);
-  return solve[level](problem, block, sets, scratch);
+  return solve[level](problem, block, sets, output, scratch);
 }
 
 void
@@ -60,6 +72,21 @@ qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place,
   for (set->count = 0; set->count < n && set->samples[set->count] != QD_KRIGING_NO_SAMPLE;)
     set->count++;
   return keys[n - 1];
+}
+
+void
+qd_kriging_find_others (const QdKrigingProblem *problem, uint32_t sample, QdKrigingSet *set)
+{
+  const uint32_t n = QD_CLAMP (problem->plan.nmax, 1, QD_KRIGING_MAX_NEIGHBOURS);
+  double keys[QD_KRIGING_MAX_NEIGHBOURS + 1];
+  uint32_t found[QD_KRIGING_MAX_NEIGHBOURS + 1];
+
+  qd_kriging_search (&problem->plan, problem->nodes, problem->points,
+                     qd_place_of (problem->samples[sample]), n + 1, keys, found);
+  set->count = 0;
+  for (uint32_t i = 0; i <= n && set->count < n; i++)
+    if (found[i] != sample && found[i] != QD_KRIGING_NO_SAMPLE)
+      set->samples[set->count++] = found[i];
 }
 
 bool

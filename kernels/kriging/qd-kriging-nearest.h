@@ -22,27 +22,32 @@ qd_gap_squared (double x, double low, double high)
   return gap * gap;
 }
 
+/* No key on the globe is less than this for a squared @chord: the first terms of the squared arc.
+ */
+QD_FN double
+qd_least_globe_key (double chord)
+{
+  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord
+         * (1 + chord * (1.0 / 12 + chord * (1.0 / 90 + chord * (1.0 / 560))));
+}
+
 /* No point in @node has a smaller key than this. */
 QD_FN double
 qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdPlace place)
 {
   const double flat = qd_gap_squared (place.x, node->low[0], node->high[0])
                       + qd_gap_squared (place.y, node->low[1], node->high[1]);
-  double chord;
 
-  if (!lonlat)
-    return flat;
-
-  /* The first terms of the squared arc as a series in the squared chord. */
-  chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
-  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord
-         * (1 + chord * (1.0 / 12 + chord * (1.0 / 90 + chord * (1.0 / 560))));
+  return lonlat ? qd_least_globe_key (flat + qd_gap_squared (place.z, node->low[2], node->high[2]))
+                : flat;
 }
 
+/* Keys are never negative, so their bits sort as they do. Most cards compare integers much faster
+ * than doubles. */
 QD_FN int
 qd_ranks_before (double key, uint32_t sample, double other_key, uint32_t other)
 {
-  return key < other_key || (key == other_key && sample < other);
+  return qd_double_to_bits (key) < qd_double_to_bits (other_key) + (sample < other);
 }
 
 QD_FN void
@@ -109,9 +114,11 @@ qd_kriging_search (const QdKrigingPlan *plan,
         {
           const QdKrigingPoint point = points[i];
           const QdPlace other = qd_place (point.position[0], point.position[1], point.position[2]);
+          const double flat = qd_kriging_key (0, place, other), dz = place.z - other.z;
 
-          qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
-                            samples);
+          if (!plan->lonlat || qd_least_globe_key (flat + dz * dz) <= keys[n - 1])
+            qd_kriging_offer (plan->lonlat ? qd_globe_key (place, other, 0) : flat, point.sample, n,
+                              keys, samples);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* The pairs of a variogram: a vector of the part's own samples meets each later sample in turn. */
 
 #include "qd-kriging-dsp-private.h"
-#include "qd-kriging-rules.h"
+#include "qd-kriging-pairs.h"
 
 /* Short loops over a batch let the processor overlap their roots and divisions. */
 #define BATCH 32

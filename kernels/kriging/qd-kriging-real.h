@@ -1,10 +1,28 @@
 /* QdReal lets one formula serve every backend. It is a vector of doubles in the SIMD files, and one
- * double in the scalar reference and on a device. */
+ * number in the scalar reference and on a device: a float where QD_SINGLE is defined. */
 
 #ifndef QD_KRIGING_REAL_H
 #define QD_KRIGING_REAL_H
 
 #include "prelude.h"
+
+#ifdef QD_SINGLE
+typedef float QdScalar;
+#define QD_TINY 1e-30f
+#else
+typedef double QdScalar;
+#define QD_TINY 1e-200
+#endif
+
+/* A constant that does not widen the sum that it is in. */
+#define QD_K(x) ((QdScalar) (x))
+
+/* For the steps that need not agree to the bit. */
+#if defined(__CUDACC__) || defined(__OPENCL_VERSION__)
+#define qd_mul_add(a, b, c) fma (a, b, c)
+#else
+#define qd_mul_add(a, b, c) ((a) * (b) + (c))
+#endif
 
 #ifdef QD_LEVEL
 
@@ -75,10 +93,10 @@ qd_decay (QdReal x)
 
 #else
 
-typedef double QdReal;
+typedef QdScalar QdReal;
 typedef int QdMask;
 
-#define qd_real(x) ((double) (x))
+#define qd_real(x) ((QdScalar) (x))
 #define qd_select(condition, yes, no) ((condition) ? (yes) : (no))
 #define qd_any(condition) (condition)
 #define qd_sqrt(x) sqrt (x)
@@ -87,13 +105,13 @@ typedef int QdMask;
 #endif
 
 QD_FN QdReal
-qd_at_least (QdReal x, double low)
+qd_at_least (QdReal x, QdScalar low)
 {
   return qd_select (x > low, x, qd_real (low));
 }
 
 QD_FN QdReal
-qd_at_most (QdReal x, double high)
+qd_at_most (QdReal x, QdScalar high)
 {
   return qd_select (x < high, x, qd_real (high));
 }

@@ -2,7 +2,7 @@
  *   [C F; Fᵀ 0] [w; μ] = [c₀; f₀]. */
 
 #include "qd-kriging-dsp-private.h"
-#include "qd-kriging-rules.h"
+#include "qd-kriging-pairs.h"
 
 #define MAX_ORDER (QD_KRIGING_MAX_NEIGHBOURS + QD_KRIGING_MAX_DRIFT)
 
@@ -67,19 +67,36 @@ eliminate (double *matrix, uint32_t order, double *solution)
     }
 }
 
-static uint32_t
-count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set)
+/* One cell's neighbours, and what their entries in its system are made from. */
+typedef struct
 {
-  const QdKrigingSample *origin = &problem->samples[set->samples[0]];
+  const QdKrigingProblem *problem;
+  const QdKrigingSet *set;
+  QdKrigingModel model;
+  QdCoordinates origin;
+} Neighbourhood;
+
+static double
+drift_term (const Neighbourhood *near, QdCoordinates coordinates, uint32_t term)
+{
+  if (term == 0)
+    return 1;
+  return term == 1 ? qd_kriging_drift (near->model.lonlat, coordinates.x, near->origin.x)
+                   : qd_kriging_drift (near->model.lonlat, coordinates.y, near->origin.y);
+}
+
+static uint32_t
+count_drift_terms (const Neighbourhood *near)
+{
   double xx = 0, xy = 0, yy = 0;
 
-  if (problem->plan.n_drift <= 1)
-    return problem->plan.n_drift;
+  if (near->model.n_drift <= 1)
+    return near->model.n_drift;
 
-  for (uint32_t i = 0; i < set->count; i++)
+  for (uint32_t i = 0; i < near->set->count; i++)
     {
-      const double dx = problem->samples[set->samples[i]].x - origin->x,
-                   dy = problem->samples[set->samples[i]].y - origin->y;
+      const QdCoordinates coordinates = near->problem->coordinates[near->set->samples[i]];
+      const double dx = drift_term (near, coordinates, 1), dy = drift_term (near, coordinates, 2);
 
       xx += dx * dx;
       xy += dx * dy;
@@ -90,78 +107,141 @@ count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set)
 
 /* Entry @i of the column for @place: a correlation, or below those a drift term. */
 static double
-column_entry (const QdKrigingProblem *problem,
-              const QdKrigingSet *set,
+column_entry (const Neighbourhood *near,
               QdKrigingSample place,
+              QdCoordinates coordinates,
               uint32_t i)
 {
-  const QdKrigingSample *origin = &problem->samples[set->samples[0]];
-
-  if (i < set->count)
-    return qd_kriging_correlation (&problem->plan, qd_place_of (place),
-                                   qd_place_of (problem->samples[set->samples[i]]));
-  if (i == set->count)
-    return 1;
-  return i == set->count + 1 ? place.x - origin->x : place.y - origin->y;
+  if (i >= near->set->count)
+    return drift_term (near, coordinates, i - near->set->count);
+  return qd_kriging_correlation (&near->model, qd_place_of (place),
+                                 qd_place_of (near->problem->samples[near->set->samples[i]]));
 }
 
-static void
-krige_cell (const QdKrigingProblem *problem,
-            const QdKrigingSet *set,
-            QdKrigingSample cell,
-            double *matrix,
-            size_t index)
+void
+qd_kriging_solve_place (const QdKrigingProblem *problem,
+                        const QdKrigingSet *set,
+                        QdKrigingSample place,
+                        QdCoordinates coordinates,
+                        void *scratch,
+                        QdKrigingSolution *solution)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const uint32_t order = set->count + count_drift_terms (problem, set);
+  const Neighbourhood near = {
+    problem, set, qd_kriging_model (plan, problem->curve),
+    problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)]
+  };
+  const uint32_t order = set->count + count_drift_terms (&near);
   const size_t stride = order + 1;
-  double right[MAX_ORDER], weights[MAX_ORDER], prediction = 0, variance = 1;
+  double *matrix = scratch, right[MAX_ORDER];
+  QdEstimate estimate = { 0, 1 };
 
   for (uint32_t i = 0; i < order; i++)
     {
       for (uint32_t j = 0; j <= i; j++)
         matrix[i * stride + j] = matrix[j * stride + i] =
-            j < set->count ? column_entry (problem, set, problem->samples[set->samples[j]], i) : 0;
-      matrix[i * stride + order] = right[i] = column_entry (problem, set, cell, i);
+            j < set->count ? column_entry (&near, problem->samples[set->samples[j]],
+                                           problem->coordinates[set->samples[j]], i)
+                           : 0;
+      matrix[i * stride + order] = right[i] = column_entry (&near, place, coordinates, i);
     }
-  eliminate (matrix, order, weights);
+  eliminate (matrix, order, solution->weights);
 
   for (uint32_t i = 0; i < order; i++)
     {
       if (i < set->count)
-        prediction += weights[i] * (problem->samples[set->samples[i]].value - plan->mean);
-      variance -= weights[i] * right[i];
+        estimate.prediction +=
+            solution->weights[i] * (problem->samples[set->samples[i]].value - plan->mean);
+      estimate.variance -= solution->weights[i] * right[i];
     }
-  problem->prediction[index] = plan->mean + prediction;
-  problem->variance[index] = plan->sill * QD_MAX (variance, 0);
+  estimate = qd_kriging_rescale (plan, estimate);
+  solution->prediction = estimate.prediction;
+  solution->variance = estimate.variance;
 }
 
 uint32_t
 qd_kriging_solve_scalar (const QdKrigingProblem *problem,
                          QdKrigingBlock block,
                          const QdKrigingSets *sets,
+                         QdKrigingOutput output,
                          void *scratch)
 {
+  QdKrigingSolution solution;
   uint32_t n_systems = 0;
 
   for (uint32_t y = 0; y < block.height; y++)
     for (uint32_t x = 0; x < block.width; x++)
       {
         const QdKrigingSet *set = &sets->sets[sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]];
-        const size_t index = (size_t) (block.row + y) * problem->plan.width + block.column + x;
+        const QdKrigingLine column = problem->columns[block.column + x],
+                            row = problem->rows[block.row + y];
 
-        if (set->count < problem->plan.nmin)
+        solution.prediction = solution.variance = NAN;
+        if (set->count >= problem->plan.nmin)
           {
-            problem->prediction[index] = problem->variance[index] = NAN;
-            continue;
+            qd_kriging_solve_place (
+                problem, set, qd_kriging_locate (problem->plan.lonlat, column, row),
+                (QdCoordinates){ column.position, row.position }, scratch, &solution);
+            n_systems++;
           }
-        krige_cell (problem, set,
-                    qd_kriging_locate (problem->plan.lonlat, problem->columns[block.column + x],
-                                       problem->rows[block.row + y]),
-                    scratch, index);
-        n_systems++;
+        output.prediction[y * output.stride + x] = solution.prediction;
+        output.variance[y * output.stride + x] = solution.variance;
       }
   return n_systems;
+}
+
+static double
+multiply_row (const double *panels, uint32_t row, uint32_t length, const double *vector)
+{
+  const double *entries = panels + QD_PANEL_ENTRY (row, 0);
+  double sum = 0;
+
+  for (size_t i = 0; i < length; i++)
+    sum += entries[i * QD_PANEL_ROWS] * vector[i];
+  return sum;
+}
+
+static QdEstimate
+predict_from_all (const QdKrigingProblem *problem,
+                  QdKrigingLine column,
+                  QdKrigingLine row,
+                  double *correlations)
+{
+  const QdKrigingPlan *plan = &problem->plan;
+  const QdKrigingModel model = qd_kriging_model (plan, problem->curve);
+  const QdPlace place = qd_place_of (qd_kriging_locate (plan->lonlat, column, row));
+  double products[1 + QD_KRIGING_MAX_DRIFT], squares = 0;
+
+  for (uint32_t i = 0; i < plan->n_samples; i++)
+    {
+      double y;
+
+      correlations[i] = qd_kriging_correlation (&model, place, qd_place_of (problem->samples[i]));
+      y = multiply_row (problem->panels, i, i + 1, correlations);
+      squares += y * y;
+    }
+  for (uint32_t i = 0; i <= QD_KRIGING_MAX_DRIFT; i++)
+    products[i] = multiply_row (problem->panels, qd_kriging_count_panels (plan) * QD_PANEL_ROWS + i,
+                                plan->n_samples, correlations);
+  return qd_kriging_finish_global (plan, &problem->trend, products, squares, column.position,
+                                   row.position);
+}
+
+void
+qd_kriging_solve_global_scalar (const QdKrigingProblem *problem,
+                                QdKrigingBlock block,
+                                QdKrigingOutput output,
+                                void *scratch)
+{
+  for (uint32_t y = 0; y < block.height; y++)
+    for (uint32_t x = 0; x < block.width; x++)
+      {
+        const QdEstimate estimate = predict_from_all (problem, problem->columns[block.column + x],
+                                                      problem->rows[block.row + y], scratch);
+
+        output.prediction[y * output.stride + x] = estimate.prediction;
+        output.variance[y * output.stride + x] = estimate.variance;
+      }
 }
 
 void

@@ -8,6 +8,7 @@ typedef struct
   const QdKrigingProblem *problem;
   QdKrigingBlock block;
   const QdKrigingSets *sets;
+  QdKrigingOutput output;
   uint16_t cells[QD_KRIGING_BLOCK_CELLS];      /* in the order of their sets */
   uint16_t starts[QD_KRIGING_BLOCK_CELLS + 2]; /* where each set's cells begin */
 } Solver;
@@ -28,6 +29,28 @@ sort_cells (Solver *solver)
       solver->cells[solver->starts[sets->of_cell[cell] + 1]++] = cell;
 }
 
+static void
+fill_lane_drift (const QdKrigingProblem *problem,
+                 const QdKrigingSet *set,
+                 QdReal *entries,
+                 uint32_t n,
+                 uint32_t lane)
+{
+  const QdCoordinates origin =
+      problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)];
+
+  entries[QD_AT_ORIGIN][lane] = origin.x;
+  entries[QD_AT_ORIGIN + 1][lane] = origin.y;
+  for (uint32_t i = 0; i < n; i++)
+    {
+      const QdCoordinates coordinates =
+          i < set->count ? problem->coordinates[set->samples[i]] : origin;
+
+      entries[QD_AT_DRIFT (n, 1) + i][lane] = coordinates.x;
+      entries[QD_AT_DRIFT (n, 2) + i][lane] = coordinates.y;
+    }
+}
+
 QD_FN void
 fill_lane (const QdKrigingProblem *problem,
            const QdKrigingSet *set,
@@ -45,11 +68,14 @@ fill_lane (const QdKrigingProblem *problem,
       entries[QD_AT_Z (n) + i][lane] = sample->z;
       entries[QD_AT_VALUES (n) + i][lane] = i < set->count ? sample->value - problem->plan.mean : 0;
     }
+  if (problem->plan.n_drift > 1)
+    fill_lane_drift (problem, set, entries, n, lane);
 }
 
 /* Predicts the sorted cells from @first to just before @end, or as many as a vector holds. */
 QD_FN void
 predict_cells (const Solver *solver,
+               const QdKrigingModel *model,
                QdReal *entries,
                uint32_t n,
                uint32_t first,
@@ -59,6 +85,7 @@ predict_cells (const Solver *solver,
   const QdKrigingProblem *problem = solver->problem;
   QdSystem system = { entries };
   QdPlace places = qd_place (0, 0, 0);
+  QdReal x = { 0 }, y = { 0 };
   size_t indices[QD_LANES];
   QdEstimate estimate;
   QdMask is_empty;
@@ -74,10 +101,14 @@ predict_cells (const Solver *solver,
 
       qd_place_set_lane (&places, lane, &place);
       system.lanes[lane] = solver->sets->of_cell[cell] % QD_LANES;
-      indices[lane] = (size_t) row * problem->plan.width + column;
+      x[lane] = problem->columns[column].position;
+      y[lane] = problem->rows[row].position;
+      indices[lane] =
+          cell / QD_KRIGING_BLOCK_SIDE * solver->output.stride + cell % QD_KRIGING_BLOCK_SIDE;
     }
 
-  estimate = qd_system_predict (&problem->plan, system, n, places, vector);
+  estimate = qd_kriging_rescale (&problem->plan,
+                                 qd_system_predict (model, system, n, places, x, y, vector));
   is_empty = QD_READ (system, QD_AT_COUNT) < (double) problem->plan.nmin;
   estimate.prediction = qd_select (is_empty, qd_real (NAN), estimate.prediction);
   estimate.variance = qd_select (is_empty, qd_real (NAN), estimate.variance);
@@ -85,8 +116,8 @@ predict_cells (const Solver *solver,
   QD_UNROLL
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     {
-      problem->prediction[indices[lane]] = estimate.prediction[lane];
-      problem->variance[indices[lane]] = estimate.variance[lane];
+      solver->output.prediction[indices[lane]] = estimate.prediction[lane];
+      solver->output.variance[indices[lane]] = estimate.variance[lane];
     }
 }
 
@@ -94,6 +125,7 @@ QD_FN void
 solve_sets (const Solver *solver, QdReal *entries, uint32_t n)
 {
   const QdKrigingSets *sets = solver->sets;
+  const QdKrigingModel model = qd_kriging_model (&solver->problem->plan, solver->problem->curve);
   QdReal vector[QD_KRIGING_MAX_NEIGHBOURS];
   QdSystem systems = { entries };
 
@@ -107,10 +139,10 @@ solve_sets (const Solver *solver, QdReal *entries, uint32_t n)
 
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
         fill_lane (solver->problem, &sets->sets[QD_MIN (first + lane, end - 1)], entries, n, lane);
-      qd_system_factor (&solver->problem->plan, systems, n, vector);
+      qd_system_factor (&model, systems, n, vector);
 
       for (uint32_t cell = solver->starts[first]; cell < solver->starts[end]; cell += QD_LANES)
-        predict_cells (solver, entries, n, cell, solver->starts[end], vector);
+        predict_cells (solver, &model, entries, n, cell, solver->starts[end], vector);
     }
 }
 
@@ -118,9 +150,10 @@ uint32_t
 QD_AT_LEVEL (qd_kriging_solve) (const QdKrigingProblem *problem,
                                 QdKrigingBlock block,
                                 const QdKrigingSets *sets,
+                                QdKrigingOutput output,
                                 void *scratch)
 {
-  Solver solver = { problem, block, sets };
+  Solver solver = { problem, block, sets, output };
   uint32_t n_systems = 0;
 
   sort_cells (&solver);

@@ -11,7 +11,7 @@
 #include "qd-kriging-rules.h"
 
 /* Two samples that all but coincide, under a model with no nugget, leave nothing but rounding. */
-#define QD_LEAST_PIVOT 1e-13
+#define QD_LEAST_PIVOT QD_K (1e-13)
 
 /* Systems are interleaved entry by entry: across the lanes of a vector, or across the threads of a
  * device. */
@@ -44,11 +44,6 @@ qd_pick (QdReal entry, QdMask lanes)
 #define QD_UNROLL_FOR_REGISTERS QD_UNROLL
 #endif
 
-typedef struct
-{
-  QdReal prediction, variance;
-} QdEstimate;
-
 QD_FN QdPlace
 qd_system_place (QdSystem system, uint32_t n, uint32_t i)
 {
@@ -72,14 +67,14 @@ qd_system_substitute (QdSystem system, uint32_t n, uint32_t length, QdReal *vect
 
         QD_UNROLL
         for (uint32_t j = 0; j < i; j++)
-          rest -= QD_READ (system, row + j) * vector[j];
+          rest = qd_mul_add (-QD_READ (system, row + j), vector[j], rest);
         vector[i] = rest * QD_READ (system, row + i);
       }
 }
 
 /* The correlations of @place with the first @length neighbours, times L⁻¹; zero from @count on. */
 QD_FN void
-qd_system_project (const QdKrigingPlan *plan,
+qd_system_project (const QdKrigingModel *model,
                    QdSystem system,
                    uint32_t n,
                    uint32_t length,
@@ -90,16 +85,15 @@ qd_system_project (const QdKrigingPlan *plan,
   QD_UNROLL_FOR_REGISTERS
   for (uint32_t i = 0; i < n; i++)
     vector[i] =
-        i < length
-            ? qd_keep_if (count > (double) i,
-                          qd_kriging_correlation (plan, place, qd_system_place (system, n, i)))
-            : qd_real (0);
+        i < length ? qd_keep_if (
+            count > QD_K (i), qd_kriging_correlation (model, place, qd_system_place (system, n, i)))
+                   : qd_real (0);
   qd_system_substitute (system, n, length, vector);
 }
 
 /* Cholesky's method, row by row. */
 QD_FN void
-qd_system_factor_correlations (const QdKrigingPlan *plan,
+qd_system_factor_correlations (const QdKrigingModel *model,
                                QdSystem system,
                                uint32_t n,
                                QdReal *vector)
@@ -111,8 +105,8 @@ qd_system_factor_correlations (const QdKrigingPlan *plan,
       const uint32_t row = QD_AT_FACTOR (n) + QD_TRIANGLE (i, 0);
       QdReal pivot = qd_real (1);
 
-      qd_system_project (plan, system, n, i, qd_system_place (system, n, i),
-                         qd_keep_if (count > (double) i, count), vector);
+      qd_system_project (model, system, n, i, qd_system_place (system, n, i),
+                         qd_keep_if (count > QD_K (i), count), vector);
       QD_UNROLL_FOR_REGISTERS
       for (uint32_t j = 0; j < n; j++)
         if (j < i)
@@ -134,13 +128,12 @@ qd_system_dot (QdSystem system, uint32_t n, uint32_t first, uint32_t second)
   return sum;
 }
 
-/* Drift is measured from the first neighbour, so that large coordinates lose no digits. */
 QD_FN QdReal
-qd_system_drift (QdSystem system, uint32_t n, uint32_t term, QdPlace place)
+qd_system_drift (const QdKrigingModel *model, QdSystem system, uint32_t term, QdReal coordinate)
 {
-  if (term == 0)
-    return qd_real (1);
-  return term == 1 ? place.x - QD_READ (system, QD_AT_X) : place.y - QD_READ (system, QD_AT_Y (n));
+  return term == 0 ? qd_real (1)
+                   : qd_kriging_drift (model->lonlat, coordinate,
+                                       QD_READ (system, QD_AT_ORIGIN + term - 1));
 }
 
 /* Gram and Schmidt's method. A term that cannot be fitted gets a weight of zero. */
@@ -166,27 +159,31 @@ qd_system_orthonormalise (QdSystem system, uint32_t n, uint32_t term, QdMask can
   QD_ENTRY (system, QD_AT_TREND + term) = qd_system_dot (system, n, column, QD_AT_VALUES (n));
 }
 
-/* The count, the places and the values less the mean must be filled in. @vector has room for @n. */
+/* The count, the places and the values less the mean must be filled in. For universal kriging,
+ * so must the origin and, as the last two drift terms, the coordinates. @vector has room for @n. */
 QD_FN void
-qd_system_factor (const QdKrigingPlan *plan, QdSystem system, uint32_t n, QdReal *vector)
+qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdReal *vector)
 {
   const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
   QdMask spans_plane = count < 0;
 
-  qd_system_factor_correlations (plan, system, n, vector);
+  qd_system_factor_correlations (model, system, n, vector);
 
-  for (uint32_t term = 0; term < plan->n_drift; term++)
+  for (uint32_t term = 0; term < model->n_drift; term++)
     for (uint32_t i = 0; i < n; i++)
-      QD_ENTRY (system, QD_AT_DRIFT (n, term) + i) = qd_keep_if (
-          count > (double) i, qd_system_drift (system, n, term, qd_system_place (system, n, i)));
-  if (plan->n_drift > 1)
+      QD_ENTRY (system, QD_AT_DRIFT (n, term) + i) =
+          qd_keep_if (count > QD_K (i),
+                      term == 0 ? qd_real (1)
+                                : qd_system_drift (model, system, term,
+                                                   QD_ENTRY (system, QD_AT_DRIFT (n, term) + i)));
+  if (model->n_drift > 1)
     spans_plane = qd_kriging_spans_plane (qd_system_dot (system, n, east, east),
                                           qd_system_dot (system, n, east, north),
                                           qd_system_dot (system, n, north, north));
 
   /* The drift's columns follow the values. */
-  for (uint32_t column = QD_AT_VALUES (n); column < QD_AT_DRIFT (n, plan->n_drift); column += n)
+  for (uint32_t column = QD_AT_VALUES (n); column < QD_AT_DRIFT (n, model->n_drift); column += n)
     {
       QD_UNROLL_FOR_REGISTERS
       for (uint32_t i = 0; i < n; i++)
@@ -197,32 +194,36 @@ qd_system_factor (const QdKrigingPlan *plan, QdSystem system, uint32_t n, QdReal
         QD_ENTRY (system, column + i) = vector[i];
     }
 
-  for (uint32_t term = 0; term < plan->n_drift; term++)
+  for (uint32_t term = 0; term < model->n_drift; term++)
     qd_system_orthonormalise (system, n, term, term == 0 ? count > 0 : spans_plane);
 }
 
+/* @x and @y are the coordinates of @place. The estimate has yet to be rescaled. */
 QD_FN QdEstimate
-qd_system_predict (const QdKrigingPlan *plan,
+qd_system_predict (const QdKrigingModel *model,
                    QdSystem system,
                    uint32_t n,
                    QdPlace place,
+                   QdReal x,
+                   QdReal y,
                    QdReal *vector)
 {
   QdEstimate estimate = { qd_real (0), qd_real (1) };
   QdReal drift[QD_KRIGING_MAX_DRIFT];
 
-  qd_system_project (plan, system, n, n, place, QD_READ (system, QD_AT_COUNT), vector);
+  qd_system_project (model, system, n, n, place, QD_READ (system, QD_AT_COUNT), vector);
   QD_UNROLL_FOR_REGISTERS
   for (uint32_t i = 0; i < n; i++)
     {
-      estimate.prediction += vector[i] * QD_READ (system, QD_AT_VALUES (n) + i);
-      estimate.variance -= vector[i] * vector[i];
+      estimate.prediction =
+          qd_mul_add (vector[i], QD_READ (system, QD_AT_VALUES (n) + i), estimate.prediction);
+      estimate.variance = qd_mul_add (-vector[i], vector[i], estimate.variance);
     }
 
-  for (uint32_t term = 0; term < plan->n_drift; term++)
+  for (uint32_t term = 0; term < model->n_drift; term++)
     {
       const uint32_t row = QD_AT_TRIANGLE + QD_TRIANGLE (term, 0);
-      QdReal residual = qd_system_drift (system, n, term, place);
+      QdReal residual = qd_system_drift (model, system, term, term == 1 ? x : y);
 
       for (uint32_t earlier = 0; earlier < term; earlier++)
         residual -= QD_READ (system, row + earlier) * drift[earlier];
@@ -236,9 +237,6 @@ qd_system_predict (const QdKrigingPlan *plan,
       estimate.variance += residual * residual;
     }
 
-  /* On a sample, rounding can leave the variance just below zero. */
-  estimate.prediction += plan->mean;
-  estimate.variance = plan->sill * qd_at_least (estimate.variance, 0);
   return estimate;
 }
 

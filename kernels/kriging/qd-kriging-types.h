@@ -11,17 +11,37 @@
 #define QD_KRIGING_MAX_BINS 100
 #define QD_KRIGING_NO_SAMPLE 0xFFFFFFFFu
 
+/* The unit of work is a square of cells. */
+#define QD_KRIGING_BLOCK_SIDE 32
+#define QD_KRIGING_BLOCK_CELLS (QD_KRIGING_BLOCK_SIDE * QD_KRIGING_BLOCK_SIDE)
+
 /* Up to this many neighbours have code of their own, whose arrays stay in registers. */
 #define QD_KRIGING_FEW 16
 
 /* The pairs of this many samples with all later ones make one partial sum. */
 #define QD_KRIGING_PAIR_ROWS 8
 
-/* On a device: the side of a group of cells, the size of a group that sums pairs, and how many
+/* On a device: the cells that share systems, the size of a group that sums pairs, and how many
  * systems are interleaved. */
-#define QD_KRIGING_GROUP_SIDE 16
+#define QD_KRIGING_GROUP_CELLS 256
 #define QD_KRIGING_PAIR_GROUP 64
 #define QD_KRIGING_INTERLEAVE 32
+
+/* The matrix of global kriging is lower triangular, and is kept in panels of rows, each column by
+ * column. A device multiplies it in square tiles. */
+#define QD_PANEL_ROWS 8
+#define QD_PANEL_START(panel)                                                                      \
+  ((uint64_t) QD_PANEL_ROWS * QD_PANEL_ROWS * (panel) * ((panel) + 1) / 2)
+#define QD_PANEL_ENTRY(row, column)                                                                \
+  (QD_PANEL_START ((row) / QD_PANEL_ROWS) + (column) *QD_PANEL_ROWS + (row) % QD_PANEL_ROWS)
+#define QD_GLOBAL_TILE 64
+#define QD_GLOBAL_GROUP 128
+
+/* A tabulated correlation has a polynomial for each eighth of an octave of distance. */
+#define QD_CURVE_FIRST_OCTAVE (-40)
+#define QD_CURVE_OCTAVES 47
+#define QD_CURVE_PIECES (8 * QD_CURVE_OCTAVES)
+#define QD_CURVE_TERMS 8
 
 typedef enum
 {
@@ -30,7 +50,21 @@ typedef enum
   QD_SHAPE_GAUSSIAN,
   QD_SHAPE_MATERN,
   QD_N_SHAPES,
+  QD_SHAPE_TABULATED = QD_N_SHAPES, /* in a plan: Matérn of an order that has no closed form */
 } QdKrigingShape;
+
+/* Each piece runs from −1 to 1, and has its highest power first. */
+typedef struct
+{
+  double wide[QD_CURVE_PIECES][QD_CURVE_TERMS];
+  float narrow[QD_CURVE_PIECES][QD_CURVE_TERMS];
+} QdKrigingCurve;
+
+/* As a table gives them: on the globe, longitude and latitude. */
+typedef struct
+{
+  double x, y;
+} QdCoordinates;
 
 /* A position is (x, y, 0) on the plane and a unit vector on the globe. */
 typedef struct
@@ -62,6 +96,7 @@ typedef struct
 typedef struct
 {
   double long_axis[2], short_axis[2]; /* on the plane: unit vectors, each divided by its range */
+  double stretch[3]; /* on the globe: a chord's product with this adds to its lag */
   double inverse_range;
   double matern[3];  /* the coefficients of r, r² and r³ */
   double correlated; /* partial sill / sill */
@@ -73,7 +108,33 @@ typedef struct
   uint32_t nmin, nmax; /* at least 1 */
   uint32_t first_leaf;
   uint32_t width, height;
+  uint32_t n_samples;
+  uint32_t shares_systems; /* on a device */
 } QdKrigingPlan;
+
+/* What global kriging knows of the drift, in the terms of qd-kriging-system.h. */
+typedef struct
+{
+  double solve[QD_KRIGING_MAX_DRIFT][QD_KRIGING_MAX_DRIFT]; /* R⁻ᵀ */
+  double trend[QD_KRIGING_MAX_DRIFT];                       /* Qᵀa */
+  QdCoordinates origin;
+} QdKrigingTrend;
+
+/* The blocks that a device works on at once. Their predictions are followed by their variances,
+ * each either block after block or as the rows of the grid from @first_row on. */
+typedef struct
+{
+  uint32_t first_block; /* in the list of blocks */
+  uint32_t is_packed, first_row;
+  uint32_t n_results;
+} QdKrigingBatch;
+
+/* What a device counts while it works on a batch. */
+typedef struct
+{
+  uint32_t n_systems;
+  uint32_t is_unsafe; /* some system is beyond single precision */
+} QdKrigingTally;
 
 typedef struct
 {
@@ -92,8 +153,9 @@ typedef struct
 /* Where the parts of a factored system of @n neighbours lie among its entries. */
 enum
 {
-  QD_AT_COUNT = 0, /* the real neighbours; the rest are padding, uncorrelated with everything */
-  QD_AT_TREND = 1, /* one for each drift term */
+  QD_AT_COUNT = 0,  /* the real neighbours; the rest are padding, uncorrelated with everything */
+  QD_AT_ORIGIN = 1, /* the coordinates that drift is measured from */
+  QD_AT_TREND = 3,  /* one for each drift term */
   QD_AT_TRIANGLE = QD_AT_TREND + QD_KRIGING_MAX_DRIFT, /* R of the drift's QR */
   QD_AT_X = QD_AT_TRIANGLE + QD_KRIGING_MAX_DRIFT * (QD_KRIGING_MAX_DRIFT + 1) / 2,
 };

@@ -146,17 +146,13 @@ def test_gaussian_model_gets_a_nugget(tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--nmax=0", "128 neighbours or fewer"),
         ("--nmin=17", "at least 17 neighbours"),
         ("--mean=3", "Only simple kriging"),
-        ("--kappa=0.8", "0.5, 1.5, 2.5 or 3.5"),
         ("--model=sph --kappa=1.5", "Only the Matérn"),
         ("--nugget=0 --psill=0", "cannot both be 0"),
         ("--planar --anisotropy=30,2", "ANGLE,RATIO"),
         ("--width=0.001", "at most 100 bins"),
         ("--lonlat --planar", "both lon/lat and planar"),
-        ("--lonlat --anisotropy=30,0.5", "need planar"),
-        ("--lonlat --kind=universal", "needs planar"),
         ("--lonlat --extent=0,0,10,95", "latitudes end"),
     ],
 )

@@ -4,8 +4,6 @@ import numpy as np
 import pytest
 from support import data_file, reference_cases, run_cli
 
-HALF_INTEGERS = (None, 0.5, 1.5, 2.5, 3.5)
-
 
 def read_csv(path):
     return np.genfromtxt(path, delimiter=",", names=True)
@@ -21,27 +19,24 @@ def given(case, *names):
     return [f"--{name}={case[name]}" for name in names if case[name] is not None]
 
 
-def grid_options(case):
+def model_options(case):
     options = input_options(case)
     options += given(case, "kind", "mean", "model", "nugget", "psill", "range", "kappa")
     options += [*given(case, "maxdist", "nmin"), f"--nmax={case['nmax'] or 0}"]
     if case["anisotropy"]:
         options.append("--anisotropy={angle},{ratio}".format(**case["anisotropy"]))
+    return options
+
+
+def grid_options(case):
     return [
-        *options,
+        *model_options(case),
         "--extent={},{},{},{}".format(*case["extent"]),
         "--size={}x{}".format(*case["size"]),
     ]
 
 
-def is_available(case):
-    return case is None or (case["nmax"] is not None and case["kappa"] in HALF_INTEGERS)
-
-
-GRIDS = reference_cases("kriging", "cases", "name")
-
-
-@pytest.mark.parametrize("case", [grid for grid in GRIDS if is_available(grid.values[0])])
+@pytest.mark.parametrize("case", reference_cases("kriging", "cases", "name"))
 def test_grid_matches_gstat(case, backend, tmp_path):
     run_cli("krige", *grid_options(case), "--backend", backend, "-o", tmp_path / "grid.csv")
 
@@ -54,11 +49,12 @@ def test_grid_matches_gstat(case, backend, tmp_path):
     assert np.isnan(grid["prediction"]).sum() == case["empty_cells"]
 
 
-def test_the_other_grids_are_refused():
-    data_file("kriging")
-    for case in (grid.values[0] for grid in GRIDS if not is_available(grid.values[0])):
-        message = run_cli("krige", *grid_options(case), status=2).stderr
-        assert "128 neighbours or fewer" in message or "0.5, 1.5, 2.5 or 3.5" in message
+@pytest.mark.parametrize("case", reference_cases("kriging", "cross_validation", "name"))
+def test_cross_validation_matches_gstat(case, backend):
+    options = [*model_options(case), "--size=2x2", "--cross-validate", "--backend", backend]
+    statistics = run_cli("krige", *options).json["cross_validation"]
+
+    assert statistics == pytest.approx(case["statistics"], rel=1e-8)
 
 
 def variogram_options(case):
@@ -86,7 +82,7 @@ def test_fit_is_as_good_as_gstat(case):
     best = run_cli("variogram", *variogram_options(case)).json["model"]
     assert min(best["nugget"], best["psill"], best["range"]) >= 0
 
-    for fit in (fit for fit in case["fits"] if fit["kappa"] in HALF_INTEGERS):
+    for fit in case["fits"]:
         report = run_cli("variogram", *variogram_options(case), *given(fit, "model", "kappa")).json
         assert best["sse"] <= report["model"]["sse"] <= 1.0001 * fit["gstat"]["sse"]
         assert any("no sill" in text for text in report["warnings"]) == (fit["optimum"] is None)

@@ -1,0 +1,263 @@
+/* Global kriging: the one system of all the samples, factored on the CPU. The symbols are those of
+ * qd-kriging-system.h, with W = L⁻¹. */
+
+#include "qd-cholesky.h"
+#include "qd-kriging-private.h"
+#include "qd-kriging-rules.h"
+#include "qd-text.h"
+
+#define FACTOR_PROGRESS 0.1
+#define BYTES_PER_PAIR 12 /* the square matrix, and then the triangle beside it */
+#define MAX_SAMPLES 46000 /* LAPACK counts in 32 bits */
+#define N_COLUMNS (1 + QD_KRIGING_MAX_DRIFT) /* a, and then Q */
+
+static void
+clear_factor (gpointer data)
+{
+  g_free (((QdKrigingFactor *) data)->panels);
+}
+
+void
+qd_kriging_factor_unref (QdKrigingFactor *factor)
+{
+  g_atomic_rc_box_release_full (factor, clear_factor);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingFactor, qd_kriging_factor_unref)
+
+gboolean
+qd_kriging_check_global (const QdSamples *samples, GError **error)
+{
+  const guint most = MIN (sqrt (qd_kriging_get_memory_budget () / BYTES_PER_PAIR), MAX_SAMPLES);
+
+  return samples->n <= most
+         || qd_fail (
+             error, QD_ERROR_MEMORY,
+             _ ("Kriging from all %s samples at once needs %.1f GB. This computer can take %s samples. Use the nearest %d or fewer instead."),
+             qd_label_count (samples->n).text, 1e-9 * BYTES_PER_PAIR * samples->n * samples->n,
+             qd_label_count (most).text, QD_KRIGING_MAX_NEIGHBOURS);
+}
+
+static void
+correlate (const QdKrigingProblem *problem, QdKrigingSample place, guint n, double *row)
+{
+  const QdKrigingModel model = qd_kriging_model (&problem->plan, problem->curve);
+
+  for (guint i = 0; i < n; i++)
+    row[i] =
+        qd_kriging_correlation (&model, qd_place_of (place), qd_place_of (problem->samples[i]));
+}
+
+static double
+dot (const double *a, const double *b, guint n)
+{
+  double sum = 0;
+
+  for (guint i = 0; i < n; i++)
+    sum += a[i] * b[i];
+  return sum;
+}
+
+/* Replaces @vector by W times it. */
+static void
+multiply (const double *panels, guint n, double *vector)
+{
+  for (guint row = n; row-- > 0;)
+    {
+      const double *entries = panels + QD_PANEL_ENTRY (row, 0);
+      double sum = 0;
+
+      for (gsize i = 0; i <= row; i++)
+        sum += entries[i * QD_PANEL_ROWS] * vector[i];
+      vector[row] = sum;
+    }
+}
+
+/* The same with the transpose of W. */
+static void
+multiply_transposed (const double *panels, guint n, double *vector)
+{
+  for (guint row = 0; row < n; row++)
+    {
+      const double *entries = panels + QD_PANEL_ENTRY (row, 0), factor = vector[row];
+
+      vector[row] = 0;
+      for (gsize i = 0; i <= row; i++)
+        vector[i] += entries[i * QD_PANEL_ROWS] * factor;
+    }
+}
+
+/* Row @column of the panel that follows the triangle, at @sample. */
+static gsize
+extra_entry (const QdKrigingPlan *plan, guint column, guint sample)
+{
+  return QD_PANEL_ENTRY (qd_kriging_count_panels (plan) * QD_PANEL_ROWS + column, sample);
+}
+
+/* Sets @columns to the values and the drift, and returns how many drift terms can be fitted. */
+static guint
+fill_columns (const QdKrigingProblem *problem, QdCoordinates origin, double *columns)
+{
+  const QdKrigingPlan *plan = &problem->plan;
+  const gsize n = plan->n_samples;
+  double *east = columns + 2 * n, *north = columns + 3 * n;
+
+  for (gsize i = 0; i < n; i++)
+    {
+      columns[i] = problem->samples[i].value - plan->mean;
+      columns[n + i] = 1;
+      east[i] = qd_kriging_drift (plan->lonlat, problem->coordinates[i].x, origin.x);
+      north[i] = qd_kriging_drift (plan->lonlat, problem->coordinates[i].y, origin.y);
+    }
+  return qd_kriging_spans_plane (dot (east, east, n), dot (east, north, n), dot (north, north, n))
+             ? plan->n_drift
+             : MIN (plan->n_drift, 1);
+}
+
+/* Gram and Schmidt's method on column @term of the @drift, with the same steps on R⁻ᵀ. */
+static void
+orthonormalise (double *drift, gsize n, guint term, QdKrigingTrend *trend)
+{
+  double *column = drift + term * n, *solve = trend->solve[term], scale;
+
+  solve[term] = 1;
+  for (guint earlier = 0; earlier < term; earlier++)
+    {
+      const double shared = dot (column, drift + earlier * n, n);
+
+      for (gsize i = 0; i < n; i++)
+        column[i] -= shared * drift[earlier * n + i];
+      for (guint i = 0; i <= earlier; i++)
+        solve[i] -= shared * trend->solve[earlier][i];
+    }
+
+  scale = 1 / sqrt (dot (column, column, n));
+  for (gsize i = 0; i < n; i++)
+    column[i] *= scale;
+  for (guint i = 0; i <= term; i++)
+    solve[i] *= scale;
+}
+
+static void
+fit_trend (QdKrigingFactor *factor, const QdKrigingProblem *problem, const QdExtent *extent)
+{
+  const gsize n = problem->plan.n_samples;
+  g_autofree double *columns = g_new (double, N_COLUMNS *n);
+  QdKrigingTrend *trend = &factor->trend;
+  guint n_terms;
+
+  trend->origin =
+      (QdCoordinates){ (extent->x_min + extent->x_max) / 2, (extent->y_min + extent->y_max) / 2 };
+  n_terms = fill_columns (problem, trend->origin, columns);
+
+  for (guint column = 0; column <= n_terms; column++)
+    multiply (factor->panels, n, columns + column * n);
+  for (guint term = 0; term < n_terms; term++)
+    {
+      orthonormalise (columns + n, n, term, trend);
+      trend->trend[term] = dot (columns, columns + (1 + term) * n, n);
+    }
+  for (guint column = 0; column <= n_terms; column++)
+    {
+      multiply_transposed (factor->panels, n, columns + column * n);
+      for (guint i = 0; i < n; i++)
+        factor->panels[extra_entry (&problem->plan, column, i)] = columns[column * n + i];
+    }
+}
+
+static QdKrigingFactor *
+new_factor (const QdKrigingResult *result, QdJob *job, GError **error)
+{
+  const QdKrigingProblem *problem = &result->problem;
+  const gsize n = problem->plan.n_samples;
+  g_autoptr (QdKrigingFactor) factor = g_atomic_rc_box_new0 (QdKrigingFactor);
+  g_autofree double *matrix = qd_try_alloc (n * n, sizeof (double), error);
+
+  if (matrix == NULL)
+    return NULL;
+
+#pragma omp parallel for schedule(dynamic, 16) num_threads(qd_job_get_threads(job))
+  for (gsize row = 0; row < n; row++)
+    correlate (problem, problem->samples[row], row + 1, matrix + row * n);
+
+  factor->n_entries = QD_PANEL_START (qd_kriging_count_panels (&problem->plan) + 1);
+  if (!qd_cholesky_invert (matrix, n, FACTOR_PROGRESS, job, error)
+      || (factor->panels = qd_try_alloc (factor->n_entries, sizeof (double), error)) == NULL)
+    return NULL;
+
+  for (gsize row = 0; row < n; row++)
+    for (gsize column = 0; column <= row; column++)
+      factor->panels[QD_PANEL_ENTRY (row, column)] = matrix[row * n + column];
+  fit_trend (factor, problem, &result->samples->extent);
+  factor->stamp = qd_stamp_new ();
+  return g_steal_pointer (&factor);
+}
+
+gboolean
+qd_kriging_factor_all (QdKrigingResult *result, QdJob *job, GError **error)
+{
+  if ((result->factor = new_factor (result, job, error)) == NULL)
+    return FALSE;
+
+  result->problem.panels = result->factor->panels;
+  result->problem.trend = result->factor->trend;
+  result->n_systems = 1;
+  return TRUE;
+}
+
+/* Dubrule (1983): with P = Wᵀ(I − QQᵀ)W, the error of leaving sample i out is (Pz)ᵢ / Pᵢᵢ, and its
+ * variance sill / Pᵢᵢ. So no system is solved again. */
+void
+qd_kriging_validate_global (const QdKrigingProblem *problem, QdValidationPoint *points)
+{
+  const QdKrigingPlan *plan = &problem->plan;
+  g_autofree double *diagonal = g_new0 (double, plan->n_samples);
+
+  for (guint row = 0; row < plan->n_samples; row++)
+    for (guint i = 0; i <= row; i++)
+      diagonal[i] +=
+          problem->panels[QD_PANEL_ENTRY (row, i)] * problem->panels[QD_PANEL_ENTRY (row, i)];
+
+  for (guint i = 0; i < plan->n_samples; i++)
+    {
+      double residual = problem->panels[extra_entry (plan, 0, i)], precision = diagonal[i];
+
+      for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
+        {
+          const double q = problem->panels[extra_entry (plan, 1 + term, i)];
+
+          residual -= q * problem->trend.trend[term];
+          precision -= q * q;
+        }
+      /* Without a sample that alone fixes the drift, nothing can be said of it. */
+      if (precision < 1e-10 * diagonal[i])
+        precision = NAN;
+      points[i] = (QdValidationPoint){ i, problem->samples[i].value - residual / precision,
+                                       plan->sill / precision };
+    }
+}
+
+/* They are Wᵀ(y + Qr). */
+void
+qd_kriging_weigh_global (const QdKrigingProblem *problem, QdCoordinates at, double *weights)
+{
+  const QdKrigingPlan *plan = &problem->plan;
+  const QdKrigingTrend *trend = &problem->trend;
+  const double drift[] = { 1, qd_kriging_drift (plan->lonlat, at.x, trend->origin.x),
+                           qd_kriging_drift (plan->lonlat, at.y, trend->origin.y) };
+  double residuals[QD_KRIGING_MAX_DRIFT];
+
+  correlate (problem, qd_kriging_place (plan->lonlat, at.x, at.y), plan->n_samples, weights);
+  for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
+    {
+      residuals[term] = dot (trend->solve[term], drift, QD_KRIGING_MAX_DRIFT);
+      for (guint i = 0; i < plan->n_samples; i++)
+        residuals[term] -= problem->panels[extra_entry (plan, 1 + term, i)] * weights[i];
+    }
+
+  multiply (problem->panels, plan->n_samples, weights);
+  multiply_transposed (problem->panels, plan->n_samples, weights);
+  for (guint term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
+    for (guint i = 0; i < plan->n_samples; i++)
+      weights[i] += residuals[term] * problem->panels[extra_entry (plan, 1 + term, i)];
+}

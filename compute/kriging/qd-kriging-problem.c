@@ -1,0 +1,101 @@
+/* Turns the samples, the model and the settings into what the kernels take. */
+
+#include "qd-kriging-private.h"
+#include "qd-kriging-rules.h"
+#include "qd-matern.h"
+
+#define CROWD_PROBES 500
+
+gboolean
+qd_kriging_is_global (const QdSamples *samples, const QdKrigingParams *params)
+{
+  return params->nmax == 0 && isnan (params->maxdist)
+         && samples->n > MAX (QD_KRIGING_FEW, (guint) params->nmin);
+}
+
+/* On the globe the axes are those at the middle of the samples' bulk. */
+static void
+set_anisotropy (QdKrigingPlan *plan, const QdExtent *bulk, double angle, double ratio)
+{
+  const double east = sin (angle * QD_RADIANS_PER_DEGREE),
+               north = cos (angle * QD_RADIANS_PER_DEGREE);
+  const QdKrigingLine x = qd_kriging_line (TRUE, (bulk->x_min + bulk->x_max) / 2),
+                      y = qd_kriging_line (TRUE, (bulk->y_min + bulk->y_max) / 2);
+  const double to_east[] = { -x.sine, x.cosine, 0 },
+               to_north[] = { -y.sine * x.cosine, -y.sine * x.sine, y.cosine };
+
+  plan->long_axis[0] = east * plan->inverse_range;
+  plan->long_axis[1] = north * plan->inverse_range;
+  plan->short_axis[0] = north * plan->inverse_range / ratio;
+  plan->short_axis[1] = -east * plan->inverse_range / ratio;
+  for (int i = 0; i < 3; i++)
+    plan->stretch[i] = (north * to_east[i] - east * to_north[i]) * QD_WGS84_RADIUS_KM
+                       * sqrt (1 / (ratio * ratio) - 1);
+}
+
+/* All the samples within a radius can be more than a local system holds. */
+static void
+warn_of_crowds (const QdKrigingResult *result, double radius, QdJob *job)
+{
+  const QdSamples *samples = result->samples;
+
+  for (guint i = 0; i < samples->n && samples->n > QD_KRIGING_MAX_NEIGHBOURS;
+       i += samples->n / CROWD_PROBES + 1)
+    if (qd_sample_index_find (result->index, samples->samples[i], QD_KRIGING_MAX_NEIGHBOURS * 7 / 8)
+        <= radius)
+      {
+        qd_job_warn (
+            job,
+            _ ("Where more than %d samples lie within the search radius, only that many of the nearest are used."),
+            QD_KRIGING_MAX_NEIGHBOURS);
+        return;
+      }
+}
+
+gboolean
+qd_kriging_pose_problem (QdKrigingResult *result,
+                         const QdKrigingParams *params,
+                         QdJob *job,
+                         GError **error)
+{
+  static const guint drift_terms[] = {
+    [QD_KRIGING_ORDINARY] = 1, [QD_KRIGING_SIMPLE] = 0, [QD_KRIGING_UNIVERSAL] = 3
+  };
+  const QdSamples *samples = result->samples;
+  const gboolean is_global = qd_kriging_is_global (samples, params);
+  QdKrigingProblem *problem = &result->problem;
+  double angle, ratio;
+
+  if (!qd_kriging_params_get_anisotropy (params, &angle, &ratio, error)
+      || (result->index = qd_sample_index_new (samples, qd_job_get_threads (job), error)) == NULL)
+    return FALSE;
+
+  *problem = (QdKrigingProblem){
+    .plan = {
+      .mean = isnan (params->mean) ? samples->mean : params->mean,
+      .max_key = isnan (params->maxdist) ? INFINITY : params->maxdist * params->maxdist,
+      .lonlat = samples->lonlat,
+      .n_drift = drift_terms[params->kind],
+      .nmin = MAX (params->nmin, 1),
+      .nmax = is_global ? samples->n : MIN (samples->n, params->nmax > 0 ? (guint) params->nmax : QD_KRIGING_MAX_NEIGHBOURS),
+      .first_leaf = result->index->first_leaf,
+      .n_samples = samples->n,
+      .shares_systems = !params->no_sharing,
+    },
+    .samples = samples->samples,
+    .nodes = result->index->nodes,
+    .points = result->index->points,
+    .coordinates = samples->coordinates,
+  };
+  qd_variogram_model_apply (&result->model, &problem->plan);
+  set_anisotropy (&problem->plan, &samples->bulk, angle, ratio);
+  if (problem->plan.shape == QD_SHAPE_TABULATED)
+    {
+      result->curve = qd_matern_tabulate (result->model.kappa);
+      problem->curve = g_bytes_get_data (result->curve, NULL);
+    }
+
+  if (params->nmax == 0 && !is_global)
+    warn_of_crowds (result, params->maxdist, job);
+  return !is_global || qd_kriging_factor_all (result, job, error);
+}

@@ -1,0 +1,48 @@
+/* The cells of a batch on a device. They are numbered block after block, and within a block in
+ * Z order, so that any group of threads covers a compact patch. */
+
+#ifndef QD_KRIGING_BATCH_H
+#define QD_KRIGING_BATCH_H
+
+#include "qd-kriging-rules.h"
+
+typedef struct
+{
+  QdKrigingSample place;
+  QdCoordinates coordinates;
+  uint32_t target; /* among the batch's results */
+  int is_real;     /* blocks reach over the grid's edges */
+} QdCell;
+
+QD_FN uint32_t
+qd_even_bits (uint32_t bits)
+{
+  return (bits & 1) | (bits >> 1 & 2) | (bits >> 2 & 4) | (bits >> 3 & 8) | (bits >> 4 & 16);
+}
+
+/* @lines holds the columns and then the rows. */
+QD_FN QdCell
+qd_batch_cell (const QdKrigingPlan *plan,
+               const QdKrigingBatch *batch,
+               QD_GLOBAL const uint32_t *blocks,
+               QD_GLOBAL const QdKrigingLine *lines,
+               uint32_t number)
+{
+  const uint32_t side = QD_KRIGING_BLOCK_SIDE, per_row = (plan->width + side - 1) / side;
+  const uint32_t slot = number / QD_KRIGING_BLOCK_CELLS, block = blocks[batch->first_block + slot];
+  const uint32_t x = qd_even_bits (number), y = qd_even_bits (number >> 1);
+  const uint32_t column = block % per_row * side + x, row = block / per_row * side + y;
+  const QdKrigingLine across = lines[QD_MIN (column, plan->width - 1)],
+                      down = lines[plan->width + QD_MIN (row, plan->height - 1)];
+  const QdCell cell = {
+    qd_kriging_locate (plan->lonlat, across, down),
+    { across.position, down.position },
+    batch->is_packed ? (slot * side + y) * side + x
+                     : (row - batch->first_row) * plan->width + column,
+    column < plan->width && row < plan->height,
+  };
+
+  return cell;
+}
+
+#endif
