@@ -1,5 +1,5 @@
 #include "qd-cli.h"
-#include "qd-flow.h"
+#include "qd-flow-export.h"
 #include "qd-text.h"
 
 static void
@@ -16,51 +16,163 @@ report_times (QdCall *call, const QdFlowSeries *series)
 }
 
 static void
-report_probes (QdCall *call, const GArray *probes)
+report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, double length_km)
 {
-  qd_json_begin_array (call->json, "probes");
-  for (guint i = 0; i < probes->len; i++)
-    {
-      const QdFlowProbe *probe = &g_array_index (probes, QdFlowProbe, i);
-      g_autofree char *text = qd_flow_probe_describe (probe);
+  g_autoptr (GArray) line = qd_flow_trace (field, start, length_km);
+  const QdFlowLonLat *places = (const QdFlowLonLat *) line->data, end = places[line->len - 1];
 
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_double (call->json, "lon", probe->longitude);
-      qd_json_add_double (call->json, "lat", probe->latitude);
-      qd_json_add_double (call->json, "east", probe->east);
-      qd_json_add_double (call->json, "north", probe->north);
-      json_builder_end_object (call->json);
-      qd_call_print (call, "%s", text);
+  qd_json_begin_array (call->json, "streamline");
+  for (guint i = 0; i < line->len; i++)
+    {
+      qd_json_begin_array (call->json, NULL);
+      qd_json_add_double (call->json, NULL, places[i].longitude);
+      qd_json_add_double (call->json, NULL, places[i].latitude);
+      json_builder_end_array (call->json);
     }
   json_builder_end_array (call->json);
+  qd_call_print (call, _ ("  Its streamline ends at %s %s"),
+                 qd_label_latitude (end.latitude, 3).text,
+                 qd_label_longitude (end.longitude, 3).text);
+}
+
+static gboolean
+report_history (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
+{
+  const QdFlowParams *params = call->params;
+  g_autofree QdFlowNode *history =
+      qd_flow_read_history (slice->series, slice->level, place, call->job, error);
+
+  if (history == NULL)
+    return FALSE;
+
+  qd_json_begin_array (call->json, "series");
+  for (int step = 0; step < slice->series->n_steps; step++)
+    {
+      g_autofree char *when = qd_flow_series_describe_step (slice->series, step);
+      g_autofree char *text =
+          qd_flow_probe_describe (&(QdFlowProbe){ place, history[step] }, params->units);
+
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_double (call->json, "east", history[step].east);
+      qd_json_add_double (call->json, "north", history[step].north);
+      json_builder_end_object (call->json);
+      qd_call_print (call, "  %s · %s", when, text);
+    }
+  json_builder_end_array (call->json);
+  return TRUE;
+}
+
+static gboolean
+report_probe (QdCall *call, const QdFlowSlice *slice, const QdFlowProbe *probe, GError **error)
+{
+  const QdFlowParams *params = call->params;
+  const QdFlowNode *current = &probe->current;
+  g_autofree char *text = qd_flow_probe_describe (probe, params->units);
+
+  qd_call_print (call, "%s", text);
+  qd_json_begin_object (call->json, NULL);
+  qd_json_add_double (call->json, "lon", probe->place.longitude);
+  qd_json_add_double (call->json, "lat", probe->place.latitude);
+  qd_json_add_double (call->json, "east", current->east);
+  qd_json_add_double (call->json, "north", current->north);
+  qd_json_add_double (call->json, "speed", hypotf (current->east, current->north));
+  qd_json_add_double (call->json, "toward_deg", qd_flow_get_bearing (current));
+  if (slice->colouring != NULL)
+    qd_json_add_double (call->json, "value", current->tint);
+  if (!isnan (params->streamline_km))
+    report_streamline (call, slice->field, probe->place, params->streamline_km);
+  if (params->lists_history && !report_history (call, slice, probe->place, error))
+    return FALSE;
+  json_builder_end_object (call->json);
+  return TRUE;
 }
 
 static void
-report (QdCall *call, gconstpointer data)
+report_source (QdCall *call, const QdFlowSeries *series)
 {
-  const QdFlowResult *result = data;
-  const QdFlowSlice *slice = result->slice;
-  const QdFlowSeries *series = slice->series;
-  g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
+  const QdFlowContents *contents = series->contents;
+  g_autofree char *grid = qd_flow_series_describe_grid (series);
 
-  qd_call_print (call,
-                 _ ("Currents “%s” and “%s” on a grid of %d × %d; time steps: %d, levels: %d"),
-                 series->u_name, series->v_name, series->grid->x.count, series->grid->y.count,
-                 series->n_steps, series->n_levels);
-  if (slice->field->wet_cells > 0)
-    qd_call_print (call, _ ("%s: %s wet cells, at most %.2f m/s"), date,
-                   qd_label_count (slice->field->wet_cells).text, slice->field->max_speed);
-
-  qd_json_add_string (call->json, "u", series->u_name);
-  qd_json_add_string (call->json, "v", series->v_name);
+  qd_call_print (call, _ ("Currents “%s” and “%s”; time steps: %d, levels: %d"), contents->u_name,
+                 contents->v_name, series->n_steps, contents->n_levels);
+  qd_call_print (call, "%s", grid);
+  qd_json_add_string (call->json, "u", contents->u_name);
+  qd_json_add_string (call->json, "v", contents->v_name);
+  qd_json_add_boolean (call->json, "curvilinear", series->grid->mesh != NULL);
+  qd_json_add_boolean (call->json, "staggered", contents->is_staggered);
+  qd_json_add_boolean (call->json, "rotated", contents->is_turned);
   report_times (call, series);
+}
+
+static gboolean
+report (QdCall *call, const QdFlowResult *result, GError **error)
+{
+  const QdFlowParams *params = call->params;
+  const QdFlowSlice *slice = result->slice;
+  g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->time);
+
+  report_source (call, slice->series);
+  if (slice->field->wet_cells > 0)
+    qd_call_print (call, _ ("%s: %s wet cells, at most %.2f %s"), date,
+                   qd_label_count (slice->field->wet_cells).text,
+                   slice->field->max_speed * qd_flow_units_get_factor (params->units),
+                   qd_flow_units_get_symbol (params->units));
+
   qd_json_add_int (call->json, "level", slice->level);
   qd_json_add_int (call->json, "wet_cells", slice->field->wet_cells);
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
   qd_json_add_double (call->json, "scale_speed", result->view.top_speed);
+  qd_json_begin_array (call->json, "scale");
+  qd_json_add_double (call->json, NULL, result->view.scale.low);
+  qd_json_add_double (call->json, NULL, result->view.scale.high);
+  json_builder_end_array (call->json);
   qd_json_add_int (call->json, "width", result->view.size.width);
   qd_json_add_int (call->json, "height", result->view.size.height);
-  report_probes (call, result->probes);
+
+  qd_json_begin_array (call->json, "probes");
+  for (guint i = 0; i < result->probes->len; i++)
+    if (!report_probe (call, slice, &g_array_index (result->probes, QdFlowProbe, i), error))
+      return FALSE;
+  json_builder_end_array (call->json);
+  return TRUE;
+}
+
+/* Returns the first frame's result. The time counts reading and writing, as a stream's does. */
+static QdFlowResult *
+run_film (QdCall *call, GError **error)
+{
+  g_autoptr (QdFlowSeries) series = NULL;
+  QdFlowFilm film;
+
+  /* Many frames repay starting a driver, though no one of them would. */
+  if (call->common->target.backend == QD_BACKEND_AUTO)
+    g_ptr_array_unref (qd_devices_list_gpus ());
+
+  series = qd_workload_load (&qd_flow_workload, (const char *const *) call->arguments, call->params,
+                             call->job, error);
+  if (series == NULL)
+    return NULL;
+
+  qd_job_begin (call->job);
+  if (!qd_flow_save_film (series, call->params, call->common->output, &film, call->job, error))
+    return NULL;
+  qd_job_end (call->job, &call->timing);
+
+  qd_json_add_int (call->json, "frames", film.n_frames);
+  qd_json_add_int (call->json, "steps_skipped", film.n_skipped);
+  qd_call_print (call, _ ("Frames: %s; steps skipped: %s"), qd_label_count (film.n_frames).text,
+                 qd_label_count (film.n_skipped).text);
+  return film.first;
+}
+
+static gboolean
+run (QdCall *call, GError **error)
+{
+  g_autoptr (QdFlowResult) result = qd_flow_is_film (call->common->output, call->params)
+                                        ? run_film (call, error)
+                                        : qd_call_run_workload (call, error);
+
+  return result != NULL && report (call, result, error);
 }
 
 static const QdCommand flow_command = {
@@ -71,7 +183,7 @@ static const QdCommand flow_command = {
   .min_arguments = 1,
   .max_arguments = G_MAXUINT,
   .workload = &qd_flow_workload,
-  .report = report,
+  .run = run,
 };
 
 const QdCommand *const qd_flow_commands[] = { &flow_command, NULL };

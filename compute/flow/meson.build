@@ -1,9 +1,15 @@
 flow_sources = files(
-  'qd-flow.c', 'qd-flow-calendar.c', 'qd-flow-check.c', 'qd-flow-example.c', 'qd-flow-field.c',
-  'qd-flow-figure.c', 'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-series.c', 'qd-flow-shade.c',
+  'qd-flow.c', 'qd-flow-bench.c', 'qd-flow-calendar.c', 'qd-flow-check.c', 'qd-flow-contents.c',
+  'qd-flow-example.c', 'qd-flow-export.c', 'qd-flow-field.c', 'qd-flow-figure.c', 'qd-flow-film.c',
+  'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-mesh.c', 'qd-flow-params.c', 'qd-flow-probe.c',
+  'qd-flow-series.c', 'qd-flow-series-list.c', 'qd-flow-shade.c', 'qd-flow-stage.c',
+  'qd-flow-video.c', 'qd-flow-view.c',
 )
 if netcdf_dep.found()
-  flow_sources += files('qd-flow-file.c', 'qd-flow-file-write.c', 'qd-flow-names.c', 'qd-netcdf.c')
+  flow_sources += files(
+    'qd-flow-file.c', 'qd-flow-file-read.c', 'qd-flow-file-write.c', 'qd-flow-geometry.c',
+    'qd-flow-layout.c', 'qd-flow-names.c', 'qd-flow-projection.c', 'qd-netcdf.c',
+  )
 else
   flow_sources += files('qd-flow-file-disabled.c')
 endif
@@ -13,5 +19,6 @@ flow_deps = [job_dep, draw_dep, declare_dependency(include_directories: kernel_i
 workload_deps += {'flow': declare_dependency(
   include_directories: '.',
   dependencies: flow_deps,
-  link_with: static_library('flow', flow_sources, dependencies: [flow_deps, netcdf_dep, dl_dep]),
+  link_with: static_library('flow', flow_sources,
+    dependencies: [flow_deps, gis_dep, netcdf_dep, dl_dep]),
 )}

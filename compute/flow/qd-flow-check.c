@@ -28,6 +28,34 @@ static const Case cases[] = {
   { "round the globe", SEA_EDDIES, TRUE, { { -180, -90, 180, 90 }, { 33, 9 }, 5, 2, 1 } },
   { "several bands", SEA_ROUGH, FALSE, { { 10, -80, 14, 80 }, { 5, 300 }, 3, 2, 1e-3 } },
   { "extreme speeds", SEA_ROUGH, TRUE, { { 300, -90, 420, 90 }, { 31, 15 }, 1, 2, 100 } },
+  { "fast", SEA_EDDIES, FALSE, { { -2, -70, 48, 70 }, { 35, 21 }, 13, 2, 1, QD_FLOW_FAST } },
+  { "fast in bands", SEA_ROUGH, TRUE, { { 0, -80, 360, 80 }, { 3, 260 }, 12, 1, 1, QD_FLOW_FAST } },
+  { "globe", SEA_EDDIES, TRUE, { .size = { 33, 27 }, 4, 2, 1, .globe = { { 170, 60 }, 0.9 } } },
+  { "globe in bands",
+    SEA_ROUGH,
+    FALSE,
+    { .size = { 5, 270 }, 2, 1, 1, .globe = { { 44, -90 }, 60 } } },
+  { "vorticity, shaded",
+    SEA_EDDIES,
+    FALSE,
+    { { 0, -60, 50, 60 },
+      { 131, 7 },
+      3,
+      2,
+      1,
+      .shows_tint = TRUE,
+      { QD_COLORMAP_SWIRL, -0.2, 0.2 },
+      TRUE } },
+  { "whole globe",
+    SEA_EDDIES,
+    TRUE,
+    { .size = { 401, 397 }, 30, 2, 1, QD_FLOW_FAST, { { -30, -20 }, 1 } },
+    TRUE },
+  { "still in strips",
+    SEA_EDDIES,
+    TRUE,
+    { { 90, -70, 300, 70 }, { 8009, 127 }, 2, 2, 1, .is_shaded = TRUE },
+    TRUE },
   { "longest streaks",
     SEA_EDDIES,
     FALSE,
@@ -52,17 +80,17 @@ make_node (Sea sea, int column, int row, GRand *rand)
                    angle = g_rand_double_range (rand, 0, 2 * G_PI);
 
       return (QdFlowNode){ speed * cos (angle), speed * sin (angle),
-                           .wet = g_rand_double (rand) < 0.8 };
+                           .shore = g_rand_double (rand) < 0.8 };
     }
   if (hypot (column - 15, row - 7) < 2.5)
     return (QdFlowNode){ 0 };
   if (column < 5 && row > 7)
-    return (QdFlowNode){ .wet = 1 };
-  return (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .wet = 1 };
+    return (QdFlowNode){ .shore = 1 };
+  return (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .shore = 1 };
 }
 
 static QdFlowField *
-make_field (const Case *test, GError **error)
+make_field (const Case *test, QdJob *job, GError **error)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (5);
   g_autoptr (QdFlowGrid) grid = NULL;
@@ -75,13 +103,13 @@ make_field (const Case *test, GError **error)
     latitudes[j] = -90 * cos (j * G_PI / (ROWS - 1));
 
   grid = qd_flow_grid_new (longitudes, COLUMNS, latitudes, ROWS, error);
-  field = grid != NULL ? qd_flow_field_new (grid, error) : NULL;
+  field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
   if (field == NULL)
     return NULL;
 
   for (int i = 0; i < COLUMNS * ROWS; i++)
-    field->nodes[i] = make_node (test->sea, i % COLUMNS, i / COLUMNS, rand);
-  qd_flow_field_finish (field);
+    field->data.nodes[i] = make_node (test->sea, i % COLUMNS, i / COLUMNS, rand);
+  qd_flow_field_finish (field, test->view.shows_tint);
   return field;
 }
 
@@ -89,7 +117,7 @@ static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
-  g_autoptr (QdFlowField) field = make_field (test, error);
+  g_autoptr (QdFlowField) field = make_field (test, job, error);
   guint32 *texels = field != NULL ? qd_flow_convolve (field, &test->view, job, error) : NULL;
 
   if (texels == NULL)

@@ -6,18 +6,37 @@
 /* Smaller fields are not worth waking other threads for. */
 #define MIN_PARALLEL_NODES 100000
 
-QdFlowField *
-qd_flow_field_new (QdFlowGrid *grid, GError **error)
+/* How many nodes inland the current is carried. */
+#define REACH 2
+
+#define VORTICITY_UNIT 1e-5
+
+static const QdFlowNode no_current = { NAN, NAN, NAN, NAN };
+
+static gsize
+count_nodes (const QdFlowLattice *lattice)
 {
-  QdFlowNode *nodes = qd_try_alloc ((gsize) grid->x.count * grid->y.count, sizeof *nodes, error);
-  QdFlowField *field;
+  return (gsize) lattice->columns * lattice->rows;
+}
 
-  if (nodes == NULL)
-    return NULL;
+QdFlowField *
+qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error)
+{
+  g_autoptr (QdFlowField) field = g_atomic_rc_box_new (QdFlowField);
+  const QdFlowMesh *mesh = grid->mesh;
 
-  field = g_atomic_rc_box_new (QdFlowField);
-  *field = (QdFlowField){ g_atomic_rc_box_acquire (grid), nodes, qd_stamp_new () };
-  return field;
+  *field = (QdFlowField){ g_atomic_rc_box_acquire (grid),
+                          .map = { grid->x.count, grid->y.count, grid->x.is_periodic },
+                          .stamp = qd_stamp_new () };
+  field->map.nodes = qd_job_alloc (job, count_nodes (&field->map), sizeof (QdFlowNode), error);
+  field->data = field->map;
+  if (mesh != NULL && field->map.nodes != NULL)
+    {
+      field->data = (QdFlowLattice){ mesh->columns, mesh->rows, mesh->is_periodic };
+      field->data.nodes =
+          qd_memory_new (count_nodes (&field->data) * sizeof (QdFlowNode), NULL, error);
+    }
+  return field->data.nodes != NULL ? g_steal_pointer (&field) : NULL;
 }
 
 static void
@@ -25,8 +44,10 @@ clear_field (gpointer data)
 {
   QdFlowField *field = data;
 
+  if (field->data.nodes != field->map.nodes)
+    qd_memory_free (field->data.nodes);
+  qd_memory_free (field->map.nodes);
   qd_flow_grid_unref (field->grid);
-  g_free (field->nodes);
 }
 
 void
@@ -36,105 +57,268 @@ qd_flow_field_unref (QdFlowField *field)
 }
 
 static inline QdFlowNode *
-node_at (const QdFlowField *field, int column, int row)
+node_at (const QdFlowLattice *lattice, int column, int row)
 {
-  const QdFlowGrid *grid = field->grid;
+  return &lattice->nodes[(gsize) CLAMP (row, 0, lattice->rows - 1) * lattice->columns
+                         + qd_flow_fold (column, lattice->columns, lattice->is_periodic)];
+}
 
-  if (column < 0 || column >= grid->x.count)
-    column = qd_flow_axis_fold (&grid->x, column);
-  return &field->nodes[(gsize) CLAMP (row, 0, grid->y.count - 1) * grid->x.count + column];
+static inline gboolean
+is_wet (const QdFlowNode *node)
+{
+  return node->shore > 0.5f;
+}
+
+/* 1 for each wet node, with a margin of REACH all round so that neighbours need no checks. */
+typedef struct
+{
+  guint8 *bytes;
+  gssize stride;
+} Mask;
+
+static inline const guint8 *
+mask_at (const Mask *mask, int column, int row)
+{
+  return mask->bytes + (row + REACH) * mask->stride + column + REACH;
+}
+
+static Mask
+make_mask (const QdFlowLattice *lattice)
+{
+  const gssize stride = lattice->columns + 2 * REACH;
+  guint8 *bytes = g_malloc_n (lattice->rows + 2 * REACH, stride);
+
+#pragma omp parallel for if (count_nodes(lattice) > MIN_PARALLEL_NODES)
+  for (int row = -REACH; row < lattice->rows + REACH; row++)
+    for (int column = -REACH; column < lattice->columns + REACH; column++)
+      bytes[(row + REACH) * stride + column + REACH] = is_wet (node_at (lattice, column, row));
+  return (Mask){ bytes, stride };
 }
 
 /* The blurred mask, whose contour is a smooth coast. Lone nodes, which a blur would drown, are
  * mirrored back to their own side. */
 static float
-measure_shore (const QdFlowField *field, int column, int row)
+measure_shore (const guint8 *wet, gssize stride)
 {
-  const float side = node_at (field, column, row)->wet ? 1 : -1;
-  float blurred = 0;
+  const float side = *wet ? 1 : -1;
+  int blurred = 0;
 
   for (int j = -1; j <= 1; j++)
-    blurred +=
-        (j == 0 ? 2 : 1)
-        * (node_at (field, column - 1, row + j)->wet + 2 * node_at (field, column, row + j)->wet
-           + node_at (field, column + 1, row + j)->wet);
-  return 0.5f + side * (SHORE_MARGIN + fabsf (side * (blurred / 16 - 0.5f) - SHORE_MARGIN));
+    blurred += (j == 0 ? 2 : 1) * (wet[j * stride - 1] + 2 * wet[j * stride] + wet[j * stride + 1]);
+  return 0.5f + side * (SHORE_MARGIN + fabsf (side * (blurred / 16.0f - 0.5f) - SHORE_MARGIN));
 }
 
-/* Gives a dry node the current of the wet ones near it, so that interpolation up to the coast draws
+/* Gives a dry node the values of the wet ones near it, so that interpolation up to the coast draws
  * on water only. */
 static void
-extend_current (QdFlowField *field, int column, int row)
+extend_current (QdFlowLattice *lattice, const Mask *mask, int column, int row)
 {
-  QdFlowNode *node = node_at (field, column, row);
-  float east = 0, north = 0, total = 0;
+  QdFlowNode *node = node_at (lattice, column, row);
+  float east = 0, north = 0, tint = 0, total = 0;
 
-  for (int j = -2; j <= 2; j++)
-    for (int i = -2; i <= 2; i++)
-      {
-        const QdFlowNode *other = node_at (field, column + i, row + j);
+  for (int j = -REACH; j <= REACH; j++)
+    {
+      const guint8 *wet = mask_at (mask, column, row + j);
 
-        if (other->wet)
+      if (memcmp (wet - REACH, (guint8[2 * REACH + 1]){ 0 }, 2 * REACH + 1) == 0)
+        continue;
+      for (int i = -REACH; i <= REACH; i++)
+        if (wet[i])
           {
+            const QdFlowNode *other = node_at (lattice, column + i, row + j);
             const float square = i * i + j * j, weight = 1 / (square * square);
 
             east += weight * other->east;
             north += weight * other->north;
+            tint += weight * other->tint;
             total += weight;
           }
-      }
+    }
 
   if (total > 0)
+    *node = (QdFlowNode){ east / total, north / total, node->shore, tint / total };
+}
+
+static void
+shape_coast (QdFlowLattice *lattice, gboolean measures_shore)
+{
+  const Mask mask = make_mask (lattice);
+
+#pragma omp parallel for schedule(dynamic, 16) if (count_nodes(lattice) > MIN_PARALLEL_NODES)
+  for (int row = 0; row < lattice->rows; row++)
+    for (int column = 0; column < lattice->columns; column++)
+      {
+        const guint8 *wet = mask_at (&mask, column, row);
+
+        if (measures_shore)
+          node_at (lattice, column, row)->shore = measure_shore (wet, mask.stride);
+        if (!*wet)
+          extend_current (lattice, &mask, column, row);
+      }
+  g_free (mask.bytes);
+}
+
+static QdFlowTap
+make_tap (double at, int count, gboolean is_periodic)
+{
+  QdFlowTap tap = { 0 };
+
+  qd_flow_weigh (at, tap.weight);
+  for (int i = 0; i < 4; i++)
+    tap.index[i] = qd_flow_fold ((int) floor (at) - 1 + i, count, is_periodic);
+  return tap;
+}
+
+static void
+draw_on_atlas (QdFlowField *field)
+{
+  const QdFlowLattice *data = &field->data;
+
+#pragma omp parallel for if (count_nodes(&field->map) > MIN_PARALLEL_NODES)
+  for (gsize i = 0; i < count_nodes (&field->map); i++)
     {
-      node->east = east / total;
-      node->north = north / total;
+      const QdFlowSpot spot = field->grid->mesh->atlas[i];
+
+      field->map.nodes[i] =
+          isnan (spot.x) ? (QdFlowNode){ 0 }
+                         : qd_flow_interpolate (data->nodes, data->columns,
+                                                make_tap (spot.x, data->columns, data->is_periodic),
+                                                make_tap (spot.y, data->rows, FALSE));
     }
 }
 
-void
-qd_flow_field_finish (QdFlowField *field)
+/* (∂v/∂λ − ∂(u cos φ)/∂φ) / (R cos φ), by differences that stay in the water. */
+static float
+measure_vorticity (const QdFlowField *field, const double *cosines, int column, int row)
 {
-  const int columns = field->grid->x.count, rows = field->grid->y.count;
+  const QdFlowLattice *map = &field->map;
+  const double *x = field->grid->x.degrees, *y = field->grid->y.degrees;
+  const int left = qd_flow_fold (column - is_wet (node_at (map, column - 1, row)), map->columns,
+                                 map->is_periodic);
+  const int right = qd_flow_fold (column + is_wet (node_at (map, column + 1, row)), map->columns,
+                                  map->is_periodic);
+  const int below = MAX (row - is_wet (node_at (map, column, row - 1)), 0);
+  const int above = MIN (row + is_wet (node_at (map, column, row + 1)), map->rows - 1);
+  double curl = 0;
 
-#pragma omp parallel for schedule(dynamic, 16) if (columns * rows > MIN_PARALLEL_NODES)
-  for (int row = 0; row < rows; row++)
-    for (int column = 0; column < columns; column++)
-      {
-        QdFlowNode *node = node_at (field, column, row);
-
-        node->shore = measure_shore (field, column, row);
-        if (!node->wet)
-          extend_current (field, column, row);
-      }
+  if (left != right)
+    curl += (node_at (map, right, row)->north - node_at (map, left, row)->north)
+            / qd_longitude_from (x[right] - x[left], 0);
+  if (below != above)
+    curl -= (node_at (map, column, above)->east * cosines[above]
+             - node_at (map, column, below)->east * cosines[below])
+            / (y[above] - y[below]);
+  return curl
+         / (QD_RADIANS_PER_DEGREE * 1000 * QD_FLOW_EARTH_RADIUS_KM * MAX (cosines[row], 1e-3)
+            * VORTICITY_UNIT);
 }
 
-gboolean
-qd_flow_field_probe (const QdFlowField *field,
-                     double longitude,
-                     double latitude,
-                     double *east,
-                     double *north)
+static void
+tint_vorticity (QdFlowField *field)
 {
-  const double x = qd_flow_grid_find_column (field->grid, longitude),
-               y = qd_flow_grid_find_row (field->grid, latitude);
-  double total = 0;
+  QdFlowLattice *map = &field->map;
+  g_autofree double *cosines = g_new (double, map->rows);
 
-  *east = *north = NAN;
-  if (isnan (x) || isnan (y) || !node_at (field, lround (x), lround (y))->wet)
-    return FALSE;
+  for (int row = 0; row < map->rows; row++)
+    cosines[row] = cos (field->grid->y.degrees[row] * QD_RADIANS_PER_DEGREE);
 
-  *east = *north = 0;
+#pragma omp parallel for if (count_nodes(map) > MIN_PARALLEL_NODES)
+  for (int row = 0; row < map->rows; row++)
+    for (int column = 0; column < map->columns; column++)
+      if (is_wet (node_at (map, column, row)))
+        node_at (map, column, row)->tint = measure_vorticity (field, cosines, column, row);
+  shape_coast (map, FALSE);
+}
+
+void
+qd_flow_field_finish (QdFlowField *field, gboolean tints_vorticity)
+{
+  shape_coast (&field->data, TRUE);
+  if (field->grid->mesh != NULL)
+    draw_on_atlas (field);
+  if (tints_vorticity)
+    tint_vorticity (field);
+}
+
+static void
+blend_lattices (QdFlowLattice *blend,
+                const QdFlowLattice *from,
+                const QdFlowLattice *to,
+                float amount)
+{
+#pragma omp parallel for if (count_nodes(blend) > MIN_PARALLEL_NODES)
+  for (gsize i = 0; i < count_nodes (blend); i++)
+    {
+      const QdFlowNode a = from->nodes[i], b = to->nodes[i];
+
+      /* Where only one of the two has water, as at an ice edge, it alone has the current. */
+      const float share = is_wet (&a) == is_wet (&b) ? amount : is_wet (&b);
+
+      blend->nodes[i] =
+          (QdFlowNode){ a.east + share * (b.east - a.east), a.north + share * (b.north - a.north),
+                        a.shore + amount * (b.shore - a.shore),
+                        a.tint + share * (b.tint - a.tint) };
+    }
+}
+
+QdFlowField *
+qd_flow_field_blend (const QdFlowField *from,
+                     const QdFlowField *to,
+                     double amount,
+                     QdJob *job,
+                     GError **error)
+{
+  QdFlowField *blend = qd_flow_field_new (from->grid, job, error);
+
+  if (blend == NULL)
+    return NULL;
+
+  blend_lattices (&blend->map, &from->map, &to->map, amount);
+  if (from->grid->mesh != NULL)
+    blend_lattices (&blend->data, &from->data, &to->data, amount);
+  blend->wet_cells = from->wet_cells;
+  blend->max_speed = from->max_speed;
+  blend->lacks_tints = from->lacks_tints;
+  return blend;
+}
+
+QdFlowNode
+qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y)
+{
+  double east = 0, north = 0, tint = 0, total = 0;
+
+  if (isnan (x + y) || !is_wet (node_at (lattice, lround (x), lround (y))))
+    return no_current;
+
   for (int row = floor (y); row <= floor (y) + 1; row++)
     for (int column = floor (x); column <= floor (x) + 1; column++)
       {
-        const QdFlowNode *node = node_at (field, column, row);
-        const double weight = node->wet * (1 - fabs (x - column)) * (1 - fabs (y - row));
+        const QdFlowNode *node = node_at (lattice, column, row);
+        const double weight = is_wet (node) * (1 - fabs (x - column)) * (1 - fabs (y - row));
 
-        *east += weight * node->east;
-        *north += weight * node->north;
+        east += weight * node->east;
+        north += weight * node->north;
+        tint += weight * node->tint;
         total += weight;
       }
-  *east /= total;
-  *north /= total;
-  return TRUE;
+  return (QdFlowNode){ east / total, north / total, 1, tint / total };
+}
+
+QdFlowNode
+qd_flow_field_probe (const QdFlowField *field, QdFlowLonLat place)
+{
+  const QdFlowGrid *grid = field->grid;
+  QdFlowNode node;
+  double x, y;
+
+  if (!qd_flow_grid_locate (grid, place, &x, &y))
+    return no_current;
+
+  node = qd_flow_lattice_sample (&field->data, x, y);
+  if (grid->mesh != NULL)
+    node.tint =
+        qd_flow_lattice_sample (&field->map, qd_flow_grid_find_column (grid, place.longitude),
+                                qd_flow_grid_find_row (grid, place.latitude))
+            .tint;
+  return node;
 }

@@ -1,68 +1,52 @@
-/* The currents at one time and depth, on a grid of meridians and parallels. */
+/* The currents at one time and depth. */
 
 #pragma once
 
-#include "qd-extent.h"
+#include "qd-flow-grid.h"
 #include "qd-flow-rules.h"
+#include "qd-job.h"
 
-/* Nodes along longitude or latitude, in ascending order whatever the file's. */
+/* Nodes, row by row. One is wet where its shore is above a half. */
 typedef struct
 {
-  int count;
-  double *degrees;
-  int *stored_at; /* the index in the file */
+  int columns, rows;
   gboolean is_periodic;
-} QdFlowAxis;
+  QdFlowNode *nodes;
+} QdFlowLattice;
 
-/* Immutable, and an atomic reference-counted box. */
-typedef struct
-{
-  QdFlowAxis x, y;
-  QdExtent extent; /* reaches half a cell beyond the outer nodes */
-} QdFlowGrid;
-
-/* Longitudes may have any range, and may repeat after a full turn. */
-QdFlowGrid *qd_flow_grid_new (const double *longitudes,
-                              int n_longitudes,
-                              const double *latitudes,
-                              int n_latitudes,
-                              GError **error);
-void qd_flow_grid_unref (QdFlowGrid *grid);
-gboolean qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other);
-
-/* The fractional index of a longitude or a latitude; NaN off the grid. */
-double qd_flow_grid_find_column (const QdFlowGrid *grid, double longitude);
-double qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude);
-
-/* The node that stands for @index, which may lie beyond either end. */
-static inline int
-qd_flow_axis_fold (const QdFlowAxis *axis, int index)
-{
-  return axis->is_periodic ? (index % axis->count + axis->count) % axis->count
-                           : CLAMP (index, 0, axis->count - 1);
-}
+/* Bilinear between the wet corners. Everything is NaN where the nearest node is dry. */
+QdFlowNode qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y);
 
 /* Immutable once finished, and an atomic reference-counted box. */
 typedef struct
 {
   QdFlowGrid *grid;
-  QdFlowNode *nodes; /* rows from the south */
+  QdFlowLattice data; /* on the file's nodes, in the grid's order */
+  QdFlowLattice
+      map; /* on the grid's axes, rows from the south; the same nodes unless there is a mesh */
   guint64 stamp;
   gsize wet_cells; /* as stored, so repeated columns count */
   double max_speed;
+  gboolean lacks_tints; /* some cells are dry only because they have no tint */
 } QdFlowField;
 
-/* All dry. Set the wet nodes, then call qd_flow_field_finish (). */
-QdFlowField *qd_flow_field_new (QdFlowGrid *grid, GError **error);
-void qd_flow_field_finish (QdFlowField *field);
+/* Set every node of the data, with a shore of 1 if it is wet and all zero if not. Then finish it.
+ */
+QdFlowField *qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error);
+
+/* With @tints_vorticity, the map's tint becomes the relative vorticity in units of 1e-5 / s. */
+void qd_flow_field_finish (QdFlowField *field, gboolean tints_vorticity);
+
+/* The currents @amount of the way from @from to @to. */
+QdFlowField *qd_flow_field_blend (const QdFlowField *from,
+                                  const QdFlowField *to,
+                                  double amount,
+                                  QdJob *job,
+                                  GError **error);
+
 void qd_flow_field_unref (QdFlowField *field);
 
-/* The current in m/s, bilinear between the wet corners. Fails where the nearest node is dry. */
-gboolean qd_flow_field_probe (const QdFlowField *field,
-                              double longitude,
-                              double latitude,
-                              double *east,
-                              double *north);
+/* The current in m/s from the file's own nodes, and the tint. NaN where there is none. */
+QdFlowNode qd_flow_field_probe (const QdFlowField *field, QdFlowLonLat place);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowGrid, qd_flow_grid_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowField, qd_flow_field_unref)

@@ -1,185 +1,270 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
-#include "qd-flow-shade.h"
 
-/* Each time a map is this much wider, its lettering is drawn one size up. */
-#define LETTERING_WIDTH 1280
+#define GRATICULE ((QdColor){ 0.62, 0.66, 0.72, 0.22 })
+#define GRATICULE_SPACING 110
+#define GRATICULE_POINTS 96
 
-/* Zooming in stops at this many grid cells from top to bottom. */
-#define MIN_CELLS_SHOWN 3
+#define MARK ((QdColor) QD_RGB (0xFFFFFF))
+#define MARK_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
+#define MARK_RADIUS 4.5
+#define ARROW_LENGTH 9
 
-QdMap
-qd_flow_get_map (const QdFlowSeries *series)
+/* How far the air glows beyond the globe, in radii. */
+#define HALO 0.018
+
+static void
+clear_mark (gpointer data)
 {
-  const QdFlowGrid *grid = series->grid;
-  QdMap map = {
-    .home = grid->extent,
-    .bounds = grid->extent,
-    .x_kind = QD_AXIS_LONGITUDE,
-    .y_kind = QD_AXIS_LATITUDE,
-    .has_title = TRUE,
-    .has_colorbar = TRUE,
-    .min_span = qd_extent_height (&grid->extent) / grid->y.count * MIN_CELLS_SHOWN,
-  };
+  QdFlowMark *mark = data;
 
-  if (grid->x.is_periodic)
+  g_array_unref (mark->downstream);
+  g_array_unref (mark->upstream);
+}
+
+GArray *
+qd_flow_marks_new (const QdFlowField *field, const QdFlowParams *params)
+{
+  g_autoptr (GArray) probes =
+      isnan (params->streamline_km) ? NULL : qd_flow_take_probes (field, params, NULL);
+  GArray *marks = g_array_new (FALSE, FALSE, sizeof (QdFlowMark));
+
+  g_array_set_clear_func (marks, clear_mark);
+  for (guint i = 0; probes != NULL && i < probes->len; i++)
     {
-      map.bounds.x_min = -INFINITY;
-      map.bounds.x_max = INFINITY;
+      const QdFlowLonLat place = g_array_index (probes, QdFlowProbe, i).place;
+      const QdFlowMark mark = { place, qd_flow_trace (field, place, params->streamline_km),
+                                qd_flow_trace (field, place, -params->streamline_km) };
+
+      g_array_append_val (marks, mark);
     }
-  return map;
+  return marks;
+}
+
+/* Fills what lies in @rect but outside the path. */
+static void
+fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
+{
+  cairo_rectangle (cr, rect->x, rect->y, rect->width, rect->height);
+  cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
+  qd_paint_set_color (cr, color);
+  cairo_fill (cr);
 }
 
 /* Tells what lies off the grid from land. */
 static void
-cover_outside (cairo_t *cr, const QdView *view, const QdFlowGrid *grid, const QdTheme *theme)
+cover_off_grid (cairo_t *cr, const QdFlowStage *stage, const QdFlowGrid *grid, const QdTheme *theme)
 {
-  const QdRect *frame = &view->frame;
-  const double turn = grid->x.is_periodic ? INFINITY : 360;
-  QdExtent copy = grid->extent;
+  const QdColor unknown =
+      theme->is_dark ? (QdColor) QD_RGB (0x26282D) : (QdColor) QD_RGB (0xF0F2F5);
+  const QdRect around = qd_rect_inset (stage->view.frame, -2, -2, -2, -2);
 
-  copy.x_max =
-      grid->x.is_periodic ? view->extent.x_max : qd_longitude_from (copy.x_max, view->extent.x_min);
-  copy.x_min =
-      grid->x.is_periodic ? view->extent.x_min : copy.x_max - qd_extent_width (&grid->extent);
+  qd_flow_stage_trace_grid (stage, cr, grid);
+  fill_outside (cr, &around,
+                qd_flow_stage_is_globe (stage) || grid->mesh != NULL ? unknown : theme->background);
+}
 
-  cairo_rectangle (cr, frame->x, frame->y, frame->width, frame->height);
-  while (copy.x_min < view->extent.x_max)
+static void
+trace_between (cairo_t *cr, const QdFlowStage *stage, QdFlowLonLat from, QdFlowLonLat to)
+{
+  g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+
+  for (int i = 0; i <= GRATICULE_POINTS; i++)
     {
-      const QdExtent shown = { MAX (copy.x_min, view->extent.x_min),
-                               MAX (copy.y_min, view->extent.y_min),
-                               MIN (copy.x_max, view->extent.x_max),
-                               MIN (copy.y_max, view->extent.y_max) };
-      const QdRect hole = qd_view_to_rect (view, &shown);
+      const double along = (double) i / GRATICULE_POINTS;
+      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
+                                   from.latitude + along * (to.latitude - from.latitude) };
 
-      if (hole.height > 0)
-        cairo_rectangle (cr, hole.x, hole.y, hole.width, hole.height);
-      copy.x_min += turn;
-      copy.x_max += turn;
+      g_array_append_val (line, place);
     }
-  cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
-  qd_paint_set_color (cr, theme->background);
+  qd_flow_stage_trace_line (stage, cr, line);
+}
+
+/* Over the degrees that the frame can reach. Meridians stop short of the poles, where they would
+ * crowd. */
+static void
+draw_globe_graticule (cairo_t *cr, const QdFlowStage *stage)
+{
+  const QdFlowLonLat centre = stage->globe.centre;
+  const double diagonal = hypot (stage->view.frame.width, stage->view.frame.height);
+  const double sine = MIN (diagonal / qd_flow_stage_get_disc (stage).width, 1),
+               reach = asin (sine) / QD_RADIANS_PER_DEGREE;
+  const double across =
+      fabs (centre.latitude) + reach >= 90
+          ? 180
+          : asin (sine / cos (centre.latitude * QD_RADIANS_PER_DEGREE)) / QD_RADIANS_PER_DEGREE;
+  const double length = MIN (diagonal, qd_flow_stage_get_disc (stage).width);
+  const QdExtent shown = { centre.longitude - across, MAX (centre.latitude - reach, -90),
+                           centre.longitude + across, MIN (centre.latitude + reach, 90) };
+  const QdTicks parallels =
+      qd_ticks_choose (QD_AXIS_LATITUDE, shown.y_min, shown.y_max,
+                       length * qd_extent_height (&shown) / (2 * reach), GRATICULE_SPACING);
+  const QdTicks meridians = qd_ticks_choose (QD_AXIS_LONGITUDE, shown.x_min, shown.x_max - 1e-9,
+                                             MAX (length, 7 * across), GRATICULE_SPACING);
+  const double end = 90 - MIN (parallels.step, 10);
+
+  for (int i = 0; i < parallels.count; i++)
+    trace_between (cr, stage, (QdFlowLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
+                   (QdFlowLonLat){ shown.x_max, qd_ticks_get (&parallels, i) });
+  for (int i = 0; i < meridians.count; i++)
+    trace_between (cr, stage,
+                   (QdFlowLonLat){ qd_ticks_get (&meridians, i), MAX (shown.y_min, -end) },
+                   (QdFlowLonLat){ qd_ticks_get (&meridians, i), MIN (shown.y_max, end) });
+
+  qd_paint_set_color (cr, qd_color_fade (GRATICULE, 1.4));
+  cairo_set_line_width (cr, 1);
+  cairo_stroke (cr);
+}
+
+/* Only the outermost ring is shaded, so that the colours elsewhere stay those of the legend. */
+static void
+draw_limb (cairo_t *cr, const QdFlowStage *stage, const QdTheme *theme)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage),
+               around = qd_rect_inset (stage->view.frame, -2, -2, -2, -2);
+  const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2, radius = disc.width / 2,
+               inner = 0.86 * radius, outer = (1 + HALO) * radius;
+  const double edge = (radius - 1 - inner) / (outer - inner);
+  cairo_pattern_t *shade;
+
+  if (inner > hypot (around.width, around.height) / 2)
+    return;
+
+  qd_flow_stage_trace_disc (stage, cr, -1);
+  fill_outside (cr, &around, theme->background);
+
+  shade = cairo_pattern_create_radial (x, y, inner, x, y, outer);
+  for (int i = 0; i <= 6; i++)
+    cairo_pattern_add_color_stop_rgba (shade, edge * i / 6, 0.01, 0.03, 0.1,
+                                       0.34 * pow (i / 6.0, 2.5));
+  cairo_pattern_add_color_stop_rgba (shade, edge + 1 / (outer - inner), 0.35, 0.6, 0.95, 0.3);
+  cairo_pattern_add_color_stop_rgba (shade, 1, 0.35, 0.6, 0.95, 0);
+  cairo_set_source (cr, shade);
+  qd_flow_stage_trace_disc (stage, cr, outer - radius);
+  qd_flow_stage_trace_disc (stage, cr, inner - radius);
   cairo_fill (cr);
+  cairo_pattern_destroy (shade);
+}
+
+/* Light on a dark edge, to show on every colour. */
+static void
+stroke_mark (cairo_t *cr, double width, double alpha)
+{
+  qd_paint_set_color (cr, qd_color_fade (MARK_EDGE, alpha));
+  cairo_set_line_width (cr, width + 2.5);
+  cairo_stroke_preserve (cr);
+  qd_paint_set_color (cr, qd_color_fade (MARK, alpha));
+  cairo_set_line_width (cr, width);
+  cairo_stroke (cr);
+}
+
+static void
+trace_arrowhead (cairo_t *cr, const QdFlowStage *stage, const GArray *line)
+{
+  double x, y, from_x, from_y, angle;
+
+  if (line->len < 2
+      || !qd_flow_stage_find_pixel (stage, g_array_index (line, QdFlowLonLat, line->len - 1), &x,
+                                    &y)
+      || !qd_flow_stage_find_pixel (stage, g_array_index (line, QdFlowLonLat, line->len - 2),
+                                    &from_x, &from_y))
+    return;
+
+  angle = atan2 (from_y - y, from_x - x);
+  cairo_move_to (cr, x + ARROW_LENGTH * cos (angle - 0.5), y + ARROW_LENGTH * sin (angle - 0.5));
+  cairo_line_to (cr, x, y);
+  cairo_line_to (cr, x + ARROW_LENGTH * cos (angle + 0.5), y + ARROW_LENGTH * sin (angle + 0.5));
+}
+
+static void
+draw_mark (cairo_t *cr, const QdFlowStage *stage, const QdFlowMark *mark)
+{
+  double x, y;
+
+  cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
+  cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
+  qd_flow_stage_trace_line (stage, cr, mark->upstream);
+  stroke_mark (cr, 1.2, 0.6);
+  qd_flow_stage_trace_line (stage, cr, mark->downstream);
+  trace_arrowhead (cr, stage, mark->downstream);
+  stroke_mark (cr, 2, 1);
+
+  if (qd_flow_stage_find_pixel (stage, mark->place, &x, &y))
+    {
+      cairo_arc (cr, x, y, MARK_RADIUS, 0, 2 * G_PI);
+      qd_paint_set_color (cr, (QdColor) QD_RGB (0xE8542C));
+      cairo_fill_preserve (cr);
+      stroke_mark (cr, 1.5, 1);
+    }
+}
+
+char *
+qd_flow_describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
+{
+  const QdFlowTint *tint = qd_flow_series_find_tint (slice->series, slice->colouring);
+
+  if (slice->colouring == NULL)
+    return g_strdup_printf (_ ("Speed (%s)"), qd_flow_units_get_symbol (units));
+  if (tint == NULL)
+    return g_strdup (_ ("Relative vorticity (10⁻⁵/s, anticlockwise)"));
+  return tint->units != NULL ? g_strdup_printf ("%s (%s)", tint->title, tint->units)
+                             : g_strdup (tint->title);
+}
+
+static void
+draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
+{
+  const QdFlowSlice *slice = figure->result->slice;
+  const QdFlowSeries *series = slice->series;
+  const QdFlowScale *scale = &figure->result->view.scale;
+  const QdView *view = &figure->stage.view;
+  const char *kind =
+      series->contents->is_synthetic ? _ ("Synthetic currents") : _ ("Ocean currents");
+  const gboolean has_time = series->n_steps > 1 || qd_flow_date_is_known (&series->steps[0].date);
+  const double factor = slice->colouring == NULL ? qd_flow_units_get_factor (figure->units) : 1;
+  g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
+  g_autofree char *level =
+      series->contents->n_levels > 1 ? qd_flow_series_describe_level (series, slice->level) : NULL;
+  g_autofree char *note = has_time ? g_strjoin (" · ", kind, level, NULL) : g_strdup (level);
+  g_autofree char *label = qd_flow_describe_colouring (slice, figure->units);
+
+  if (!qd_flow_stage_is_globe (&figure->stage))
+    qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
+  else if (figure->stage.globe.zoom > 1)
+    qd_paint_outline (cr, &view->frame, theme->frame);
+  qd_draw_title (cr, view, theme, has_time ? date : kind, note);
+  qd_draw_colorbar (cr, view, theme,
+                    &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
+                                   .clips_low = slice->colouring != NULL, .clips_high = TRUE,
+                                   .label = label });
 }
 
 void
-qd_flow_draw_map (cairo_t *cr,
-                  const QdView *view,
-                  const QdFlowResult *result,
-                  cairo_surface_t *image,
-                  const QdTheme *theme)
+qd_flow_draw_figure (cairo_t *cr,
+                     const QdRect *area,
+                     const QdTheme *theme,
+                     const QdFlowFigure *figure)
 {
-  const QdRect rect = qd_view_to_rect (view, &result->view.extent);
-  const gboolean is_current = fabs (rect.x - view->frame.x) + fabs (rect.y - view->frame.y)
-                                  + fabs (rect.width - view->frame.width)
-                                  + fabs (rect.height - view->frame.height)
-                              < 0.01;
+  const QdFlowStage *stage = &figure->stage;
+  const QdRect *frame = &stage->view.frame;
 
   cairo_save (cr);
-  qd_paint_clip (cr, &view->frame);
+  cairo_rectangle (cr, frame->x, frame->y, frame->width, frame->height);
+  fill_outside (cr, area, theme->background);
 
-  /* Until the picture catches up with a moving view, what it lacks is slack water. */
-  if (!is_current)
+  qd_paint_clip (cr, frame);
+  cover_off_grid (cr, stage, figure->result->slice->series->grid, theme);
+  if (qd_flow_stage_is_globe (stage))
     {
-      const QdColor slack = QD_RGB (qd_colormap_get (QD_FLOW_COLORMAP)[0] & 0xFFFFFF);
-
-      qd_paint_fill (cr, &view->frame, slack);
+      draw_globe_graticule (cr, stage);
+      draw_limb (cr, stage, theme);
     }
-  qd_paint_image (cr, image, is_current ? &view->frame : &rect, CAIRO_FILTER_BILINEAR);
-  cover_outside (cr, view, result->slice->series->grid, theme);
-  qd_draw_grid (cr, view, (QdColor){ 0.62, 0.66, 0.72, 0.22 });
+  else
+    qd_draw_grid (cr, &stage->view, GRATICULE);
+  for (guint i = 0; i < figure->marks->len; i++)
+    draw_mark (cr, stage, &g_array_index (figure->marks, QdFlowMark, i));
   cairo_restore (cr);
-}
 
-void
-qd_flow_draw_legend (cairo_t *cr,
-                     const QdView *view,
-                     const QdFlowResult *result,
-                     const QdTheme *theme)
-{
-  const QdFlowSlice *slice = result->slice;
-  const QdFlowSeries *series = slice->series;
-  const char *kind = series->is_synthetic ? _ ("Synthetic currents") : _ ("Ocean currents");
-  g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
-  g_autofree char *level = qd_flow_series_describe_level (series, slice->level);
-  g_autofree char *note =
-      series->n_levels > 1 ? g_strdup_printf ("%s · %s", kind, level) : g_strdup (kind);
-
-  qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
-  qd_draw_title (cr, view, theme, date, note);
-  qd_draw_colorbar (cr, view, theme,
-                    &(QdColorbar){ QD_FLOW_COLORMAP, 0, result->view.top_speed, .clips_high = TRUE,
-                                   .label = _ ("Speed (m/s)") });
-}
-
-typedef struct
-{
-  const QdFlowResult *result;
-  cairo_surface_t *image;
-  QdView view;
-} Figure;
-
-static void
-draw_figure (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const Figure *figure = data;
-
-  qd_flow_shade (figure->result->texels, QD_FLOW_STILL, theme, figure->image);
-  qd_flow_draw_map (cr, &figure->view, figure->result, figure->image, theme);
-  qd_flow_draw_legend (cr, &figure->view, figure->result, theme);
-}
-
-/* The map keeps its own pixels, and the paper is cut to fit round it. */
-gboolean
-qd_flow_save_figure (const QdFlowResult *result, const char *path, GError **error)
-{
-  const QdSize size = result->view.size;
-  const double scale = MAX (size.width / LETTERING_WIDTH, 1);
-  const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
-  g_autoptr (QdSurface) image = qd_surface_new (size.width, size.height, error);
-  QdMap map = qd_flow_get_map (result->slice->series);
-  Figure figure = { result, image };
-  QdRect *frame = &figure.view.frame;
-  QdSize paper;
-
-  if (image == NULL)
-    return FALSE;
-
-  map.bounds = QD_EXTENT_ALL;
-  figure.view = qd_map_lay_out (&map, &QD_CAMERA_HOME, &trial);
-  paper = (QdSize){ ceil (trial.width - frame->width + size.width / scale),
-                    ceil (trial.height - frame->height + size.height / scale) };
-  frame->width = size.width / scale;
-  frame->height = size.height / scale;
-  figure.view.extent = result->view.extent;
-  return qd_figure_save (path, paper, scale, draw_figure, &figure, error);
-}
-
-static void
-draw_image (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer image)
-{
-  qd_paint_image (cr, image, area, CAIRO_FILTER_NEAREST);
-}
-
-gboolean
-qd_flow_save_texture (const QdFlowResult *result, const char *path, GError **error)
-{
-  const QdSize size = result->view.size;
-  g_autoptr (QdSurface) image = qd_surface_new (size.width, size.height, error);
-  const guint32 *texel = result->texels;
-
-  if (image == NULL)
-    return FALSE;
-
-  for (int y = 0; y < size.height; y++)
-    {
-      guint32 *row = qd_surface_row (image, y);
-
-      for (int x = 0; x < size.width; x++, texel++)
-        row[x] =
-            0xFF000000u | (QD_FLOW_COVER (*texel) >= 128 ? QD_FLOW_TEXTURE (*texel) * 0x010101 : 0);
-    }
-  cairo_surface_mark_dirty (image);
-  return qd_figure_save (path, size, 1, draw_image, image, error);
+  draw_legend (cr, figure, theme);
 }

@@ -1,27 +1,33 @@
-/* The map of currents, the same in the window and in an exported file. */
+/* What is drawn over and round the currents, the same in the window and in an exported file. */
 
 #pragma once
 
-#include "qd-figure.h"
+#include "qd-flow-stage.h"
 #include "qd-flow.h"
-#include "qd-view.h"
 
-QdMap qd_flow_get_map (const QdFlowSeries *series);
+/* A probe, and its streamline both ways. */
+typedef struct
+{
+  QdFlowLonLat place;
+  GArray *downstream, *upstream;
+} QdFlowMark;
 
-/* Draws @result's shaded @image where it belongs in @view, and the graticule over it. */
-void qd_flow_draw_map (cairo_t *cr,
-                       const QdView *view,
-                       const QdFlowResult *result,
-                       cairo_surface_t *image,
-                       const QdTheme *theme);
+/* The QdFlowMark of each probe of @params; none unless they ask for streamlines. */
+GArray *qd_flow_marks_new (const QdFlowField *field, const QdFlowParams *params);
 
-/* The axes, the date and the colour bar. */
-void qd_flow_draw_legend (cairo_t *cr,
-                          const QdView *view,
-                          const QdFlowResult *result,
-                          const QdTheme *theme);
+typedef struct
+{
+  const QdFlowResult *result;
+  QdFlowStage stage;
+  QdFlowUnits units;
+  const GArray *marks;
+} QdFlowFigure;
 
-gboolean qd_flow_save_figure (const QdFlowResult *result, const char *path, GError **error);
+/* Covers all of @area but the currents, and adds graticule, marks, axes, date and colour bar. */
+void qd_flow_draw_figure (cairo_t *cr,
+                          const QdRect *area,
+                          const QdTheme *theme,
+                          const QdFlowFigure *figure);
 
-/* The grey texture alone, pixel for pixel, black where there is no water. */
-gboolean qd_flow_save_texture (const QdFlowResult *result, const char *path, GError **error);
+/* The quantity that the colours show, with its unit. */
+char *qd_flow_describe_colouring (const QdFlowSlice *slice, QdFlowUnits units);

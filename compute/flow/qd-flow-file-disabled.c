@@ -10,10 +10,19 @@ refuse (GError **error)
       _ ("This build cannot read or write NetCDF. Install netCDF-C (libnetcdf-dev) and build again."));
 }
 
+gboolean
+qd_flow_file_survey (const char *path,
+                     const QdFlowReading *reading,
+                     QdFlowSurvey *survey,
+                     GError **error)
+{
+  return refuse (error);
+}
+
 QdFlowFile *
-qd_flow_file_open (const char *path,
-                   const char *u_name,
-                   const char *v_name,
+qd_flow_file_open (const char *const paths[2],
+                   const QdFlowReading *reading,
+                   QdFlowGrid *known,
                    QdJob *job,
                    GError **error)
 {
@@ -33,14 +42,30 @@ qd_flow_file_close (QdFlowFile *file)
   g_return_if_reached ();
 }
 
-const QdFlowContents *
+QdFlowContents *
 qd_flow_file_get_contents (const QdFlowFile *file)
 {
   g_return_val_if_reached (NULL);
 }
 
 QdFlowField *
-qd_flow_file_read (const QdFlowFile *file, int time, int level, GError **error)
+qd_flow_file_read (const QdFlowFile *file,
+                   int time,
+                   int level,
+                   const char *tint,
+                   QdJob *job,
+                   GError **error)
 {
   g_return_val_if_reached (NULL);
+}
+
+gboolean
+qd_flow_file_probe (const QdFlowFile *file,
+                    int time,
+                    int level,
+                    QdFlowLonLat place,
+                    QdFlowNode *current,
+                    GError **error)
+{
+  g_return_val_if_reached (FALSE);
 }

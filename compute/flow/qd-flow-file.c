@@ -1,266 +1,106 @@
-#include "qd-flow-file.h"
+/* Opening a file, and working out what it holds. */
 
-#include "qd-flow-names.h"
+#include "qd-flow-file-private.h"
+
 #include "qd-text.h"
 
-#define MAX_FLAG_VALUES 32
-
-/* Nodes are indexed with 31 bits. */
-#define MAX_NODES 1e9
-
-/* No water moves this fast, in m/s: such a value is a fill that the file did not declare. */
-#define MAX_SPEED 200
-
-/* A mask or a quality flag: where it has one of these values, there is no current. */
-typedef struct
+/* The layout's times, all unknown if they cannot be dated: that costs only their labels. */
+static QdFlowDate *
+read_dates (const QdFlowLayout *layout, const char *given_calendar, QdJob *job, GError **error)
 {
-  const QdVariable *variable;
-  double rejected[MAX_FLAG_VALUES];
-  int n_rejected;
-} Filter;
-
-struct _QdFlowFile
-{
-  QdFlowContents contents;
-  int id;
-  GPtrArray *variables;
-  const QdVariable *components[2];
-  double to_m_per_s[2];
-  GArray *filters;
-
-  /* For each role; -1, 1 and NULL where the currents lack it. */
-  int dims[QD_N_ROLES];
-  size_t lengths[QD_N_ROLES];
-  const QdVariable *coordinates[QD_N_ROLES];
-};
-
-static int
-find_dim (const QdVariable *variable, int dim)
-{
-  for (int i = 0; i < variable->n_dims; i++)
-    if (variable->dims[i] == dim)
-      return i;
-  return -1;
-}
-
-/* The variable that gives @role along @dim, or with -1 as a scalar; preferably the one named after
- * @dim. */
-static const QdVariable *
-find_coordinate (const QdFlowFile *file, int dim, QdRole role)
-{
-  const QdVariable *found = NULL;
-  char dim_name[NC_MAX_NAME + 1] = "";
-
-  if (dim >= 0)
-    nc_inq_dimname (file->components[0]->file, dim, dim_name);
-  for (guint i = 0; i < file->variables->len; i++)
-    {
-      const QdVariable *variable = file->variables->pdata[i];
-      const gboolean lies_along =
-          dim < 0 ? variable->n_dims == 0 : variable->n_dims == 1 && variable->dims[0] == dim;
-
-      if (lies_along && qd_flow_is_coordinate (variable, role)
-          && (found == NULL || g_str_equal (variable->name, dim_name)))
-        found = variable;
-    }
-  return found;
-}
-
-static gboolean
-has_role (const QdFlowFile *file, int dim)
-{
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    if (file->dims[role] == dim)
-      return TRUE;
-  return FALSE;
-}
-
-static void
-assign_coordinates (QdFlowFile *file)
-{
-  const QdVariable *u = file->components[0];
-
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    {
-      file->dims[role] = -1;
-      file->lengths[role] = 1;
-    }
-
-  /* Longitude and latitude may share a dimension, which check_rectilinear () then reports. */
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    {
-      for (int i = 0; i < u->n_dims && file->coordinates[role] == NULL; i++)
-        if ((role <= QD_ROLE_Y || !has_role (file, u->dims[i]))
-            && (file->coordinates[role] = find_coordinate (file, u->dims[i], role)) != NULL)
-          {
-            file->dims[role] = u->dims[i];
-            file->lengths[role] = u->lengths[i];
-          }
-      if (file->coordinates[role] == NULL && role >= QD_ROLE_TIME)
-        file->coordinates[role] = find_coordinate (file, -1, role);
-    }
-}
-
-/* A dimension with no coordinate is taken for time or depth, whichever its name suggests. */
-static gboolean
-assign_other_dims (QdFlowFile *file, QdJob *job, GError **error)
-{
-  const QdVariable *u = file->components[0];
-
-  for (int i = 0; i < u->n_dims; i++)
-    {
-      char raw_name[NC_MAX_NAME + 1] = "";
-      g_autofree char *name = NULL;
-      QdRole role;
-
-      if (has_role (file, u->dims[i]) || u->lengths[i] == 1)
-        continue;
-
-      nc_inq_dimname (u->file, u->dims[i], raw_name);
-      name = g_utf8_make_valid (raw_name, -1);
-      role = g_regex_match_simple ("time|^t$|^record$", name, G_REGEX_CASELESS, 0) ? QD_ROLE_TIME
-                                                                                   : QD_ROLE_LEVEL;
-      if (file->lengths[role] > 1)
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("“%s” has a dimension “%s” besides time, depth, latitude and longitude. Cut the file down to one index of it."),
-            u->name, name);
-      if (role == QD_ROLE_LEVEL)
-        qd_job_warn (job, _ ("The dimension “%s” is taken for depth, with the surface first."),
-                     name);
-
-      file->dims[role] = u->dims[i];
-      file->lengths[role] = u->lengths[i];
-      file->coordinates[role] = NULL;
-    }
-  return TRUE;
-}
-
-static gboolean
-check_rectilinear (const QdFlowFile *file, GError **error)
-{
-  const QdVariable *u = file->components[0], *v = file->components[1];
-  gboolean share_dims = u->n_dims == v->n_dims;
-
-  for (int i = 0; i < u->n_dims; i++)
-    share_dims = share_dims && find_dim (v, u->dims[i]) >= 0;
-
-  if (!share_dims)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("“%s” and “%s” lie on different points, as on a staggered grid. Only currents on one grid of longitudes and latitudes can be shown: regrid the file first."),
-        u->name, v->name);
-  if (file->dims[QD_ROLE_X] < 0 || file->dims[QD_ROLE_Y] < 0)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("“%s” has no longitude and latitude axes. Curvilinear and projected grids cannot be shown: regrid the file first."),
-        u->name);
-  if (file->dims[QD_ROLE_X] == file->dims[QD_ROLE_Y])
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("The currents are given at %d scattered positions, not on a grid."),
-                    (int) file->lengths[QD_ROLE_X]);
-  return TRUE;
-}
-
-static gboolean
-read_grid (QdFlowFile *file, GError **error)
-{
-  const size_t *lengths = file->lengths;
-  g_autofree double *longitudes = NULL, *latitudes = NULL;
-
-  if (lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] * lengths[QD_ROLE_TIME] * lengths[QD_ROLE_LEVEL] == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), file->components[0]->name);
-  if ((double) lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] > MAX_NODES
-      || MAX (lengths[QD_ROLE_TIME], lengths[QD_ROLE_LEVEL]) > MAX_NODES)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("“%s” is too large: it has over a billion points to a map, or as many maps."),
-        file->components[0]->name);
-
-  return (longitudes = qd_variable_read_coordinate (file->coordinates[QD_ROLE_X], error)) != NULL
-         && (latitudes = qd_variable_read_coordinate (file->coordinates[QD_ROLE_Y], error)) != NULL
-         && (file->contents.grid = qd_flow_grid_new (longitudes, lengths[QD_ROLE_X], latitudes,
-                                                     lengths[QD_ROLE_Y], error))
-                != NULL;
-}
-
-/* Times that cannot be dated cost only their labels. */
-static gboolean
-read_dates (QdFlowFile *file, QdJob *job, GError **error)
-{
-  const QdVariable *time = file->coordinates[QD_ROLE_TIME];
-  QdFlowContents *contents = &file->contents;
+  const QdVariable *time = layout->coordinates[QD_ROLE_TIME];
+  g_autofree QdFlowDate *dates = qd_try_alloc (layout->lengths[QD_ROLE_TIME], sizeof *dates, error);
   g_autofree char *units = NULL, *calendar = NULL;
   g_autofree double *values = NULL;
   g_autoptr (GError) problem = NULL;
   QdFlowClock clock;
 
-  contents->n_times = file->lengths[QD_ROLE_TIME];
-  contents->dates = qd_try_alloc (contents->n_times, sizeof (QdFlowDate), error);
-  if (contents->dates == NULL || time == NULL)
-    return contents->dates != NULL;
+  if (dates == NULL || time == NULL)
+    return g_steal_pointer (&dates);
 
   units = qd_variable_dup_units (time);
-  calendar = qd_variable_dup_text (time, "calendar");
+  calendar =
+      given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
   if (!qd_flow_clock_parse (&clock, units != NULL ? units : "", calendar, &problem))
     {
       qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
-      return TRUE;
+      return g_steal_pointer (&dates);
     }
 
   values = qd_variable_read_coordinate (time, error);
-  for (int i = 0; values != NULL && i < contents->n_times; i++)
-    contents->dates[i] = qd_flow_clock_read (&clock, values[i]);
-  return values != NULL;
+  for (gsize i = 0; values != NULL && i < layout->lengths[QD_ROLE_TIME]; i++)
+    dates[i] = qd_flow_clock_read (&clock, values[i]);
+  return values != NULL ? g_steal_pointer (&dates) : NULL;
+}
+
+static gboolean
+read_times (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GError **error)
+{
+  const QdFlowLayout *u = &file->components[0], *v = &file->components[1];
+  QdFlowContents *contents = file->contents;
+  g_autofree QdFlowDate *v_dates = NULL;
+
+  contents->n_times = u->lengths[QD_ROLE_TIME];
+  if ((contents->dates = read_dates (u, reading->calendar, job, error)) == NULL
+      || (v_dates = read_dates (v, reading->calendar, job, error)) == NULL)
+    return FALSE;
+
+  if (u->lengths[QD_ROLE_TIME] != v->lengths[QD_ROLE_TIME]
+      || u->lengths[QD_ROLE_LEVEL] != v->lengths[QD_ROLE_LEVEL]
+      || memcmp (contents->dates, v_dates, contents->n_times * sizeof *v_dates) != 0)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("“%s” and “%s” are not given at the same times and depths."),
+                    u->variable->name, v->variable->name);
+  return TRUE;
 }
 
 /* The surface is the level nearest to zero, whether depths or heights are counted. */
 static gboolean
 read_levels (QdFlowFile *file, GError **error)
 {
-  const QdVariable *level = file->coordinates[QD_ROLE_LEVEL];
-  QdFlowContents *contents = &file->contents;
+  const QdFlowLayout *layout = &file->components[0];
+  const QdVariable *level = layout->coordinates[QD_ROLE_LEVEL];
+  g_autofree char *name = qd_variable_dup_dim_name (layout->variable, layout->dims[QD_ROLE_LEVEL]);
+  QdFlowContents *contents = file->contents;
 
-  contents->n_levels = file->lengths[QD_ROLE_LEVEL];
+  contents->n_levels = layout->lengths[QD_ROLE_LEVEL];
   if (level == NULL)
-    return TRUE;
+    {
+      contents->surface_level =
+          g_str_equal (name, QD_FLOW_ROMS_LEVELS) ? contents->n_levels - 1 : 0;
+      return TRUE;
+    }
 
   contents->level_units = qd_variable_dup_units (level);
   contents->levels = qd_variable_read_coordinate (level, error);
   for (int i = 0; contents->levels != NULL && i < contents->n_levels; i++)
     if (fabs (contents->levels[i]) < fabs (contents->levels[contents->surface_level]))
       contents->surface_level = i;
+  if (contents->levels != NULL && contents->level_units != NULL)
+    contents->level_metres = qd_flow_parse_length_units (contents->level_units);
   return contents->levels != NULL;
 }
 
 static gboolean
-read_speed_units (QdFlowFile *file, QdJob *job, GError **error)
+read_speed_units (QdFlowFile *file, const char *given, QdJob *job, GError **error)
 {
   for (int c = 0; c < 2; c++)
     {
-      const char *name = file->components[c]->name;
-      g_autofree char *units = qd_variable_dup_units (file->components[c]);
+      const QdVariable *variable = file->components[c].variable;
+      g_autofree char *units = given != NULL ? g_strdup (given) : qd_variable_dup_units (variable);
 
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
       if (units == NULL)
-        qd_job_warn (job, _ ("“%s” has no units. It is taken to be in m/s."), name);
+        qd_job_warn (
+            job, _ ("“%s” has no units. It is taken to be in m/s; --file-units says otherwise."),
+            variable->name);
       else if (isnan (file->to_m_per_s[c]))
         return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("“%s” is in “%s”, which is not a known unit of speed. Known are m/s, cm/s, mm/s and knots."),
-            name, units);
+            error, given != NULL ? QD_ERROR_USAGE : QD_ERROR_INPUT,
+            _ ("“%s” is in “%s”, which is not a known unit of speed. Name one with --file-units: m/s, cm/s, mm/s or knots."),
+            variable->name, units);
     }
   return TRUE;
-}
-
-static gboolean
-lies_on_grid (const QdFlowFile *file, const QdVariable *variable)
-{
-  for (int i = 0; i < variable->n_dims; i++)
-    if (!has_role (file, variable->dims[i]) && variable->lengths[i] != 1)
-      return FALSE;
-  return find_dim (variable, file->dims[QD_ROLE_X]) >= 0
-         && find_dim (variable, file->dims[QD_ROLE_Y]) >= 0;
 }
 
 static gboolean
@@ -268,7 +108,8 @@ is_ancillary (const QdFlowFile *file, const QdVariable *variable)
 {
   for (int c = 0; c < 2; c++)
     {
-      g_autofree char *names = qd_variable_dup_text (file->components[c], "ancillary_variables");
+      g_autofree char *names =
+          qd_variable_dup_text (file->components[c].variable, "ancillary_variables");
 
       if (names != NULL && qd_text_is_one_of (variable->name, g_strdelimit (names, ",", ' ')))
         return TRUE;
@@ -276,80 +117,185 @@ is_ancillary (const QdFlowFile *file, const QdVariable *variable)
   return FALSE;
 }
 
-static void
-reject_bad_flags (Filter *filter)
+/* Rejects the flag values whose meaning has a word that matches @words. */
+static QdFlowFilter
+reject_flags (const QdVariable *variable, const char *words)
 {
-  g_autofree char *text = qd_variable_dup_text (filter->variable, "flag_meanings");
+  g_autofree char *text = qd_variable_dup_text (variable, "flag_meanings");
+  g_autofree char *pattern = g_strdup_printf ("(^|_)(%s)(_|$)", words);
   g_auto (GStrv) meanings = g_regex_split_simple ("[\\s,]+", text != NULL ? text : "", 0, 0);
-  double values[MAX_FLAG_VALUES];
-  const gsize n =
-      qd_variable_get_numbers (filter->variable, "flag_values", values, MAX_FLAG_VALUES);
+  double values[QD_FLOW_MAX_FLAG_VALUES];
+  const gsize n = qd_variable_get_numbers (variable, "flag_values", values, G_N_ELEMENTS (values));
+  QdFlowFilter filter = { variable };
 
   for (gsize i = 0; i < n && meanings[i] != NULL; i++)
-    if (g_regex_match_simple ("(^|_)(bad|fail|failed|suspect|missing|land)(_|$)", meanings[i],
-                              G_REGEX_CASELESS, 0))
-      filter->rejected[filter->n_rejected++] = values[i];
+    if (g_regex_match_simple (pattern, meanings[i], G_REGEX_CASELESS, 0))
+      filter.rejected[filter.n_rejected++] = values[i];
+  return filter;
+}
+
+/* Rejects nothing unless @variable tells land from water. */
+static QdFlowFilter
+read_mask (const QdVariable *variable)
+{
+  if (qd_variable_text_is (variable, "standard_name", "sea_binary_mask")
+      || qd_variable_text_is (variable, "option_0", "land")
+      || qd_text_is_one_of (variable->name, "mask_rho mask_u mask_v"))
+    return (QdFlowFilter){ variable, { 0 }, 1 };
+  if (qd_variable_text_is (variable, "standard_name", "land_binary_mask")
+      || qd_variable_text_is (variable, "option_1", "land"))
+    return (QdFlowFilter){ variable, { 1 }, 1 };
+  if (g_regex_match_simple ("mask|^lsm$", variable->name, G_REGEX_CASELESS, 0))
+    return reject_flags (variable, "land");
+  return (QdFlowFilter){ variable };
 }
 
 static void
-find_filters (QdFlowFile *file, QdJob *job)
+add_filters (const QdFlowFile *file,
+             GArray *filters,
+             const QdFlowLayout *layout,
+             gboolean keeps_flagged,
+             QdJob *job)
 {
-  for (guint i = 0; i < file->variables->len; i++)
+  for (guint i = 0; i < layout->variables->len; i++)
     {
-      const QdVariable *variable = file->variables->pdata[i];
-      Filter filter = { variable };
+      const QdVariable *variable = layout->variables->pdata[i];
+      QdFlowFilter filter;
 
-      if (!lies_on_grid (file, variable))
+      if (!qd_flow_layout_holds (layout, variable))
         continue;
 
-      if (qd_variable_text_is (variable, "standard_name", "sea_binary_mask")
-          || g_str_equal (variable->name, "mask_rho"))
-        filter = (Filter){ variable, { 0 }, 1 };
-      else if (qd_variable_text_is (variable, "standard_name", "land_binary_mask"))
-        filter = (Filter){ variable, { 1 }, 1 };
-      else if (is_ancillary (file, variable))
+      filter = read_mask (variable);
+      if (filter.n_rejected == 0 && !keeps_flagged && is_ancillary (file, variable))
         {
-          reject_bad_flags (&filter);
+          filter = reject_flags (variable, "bad|fail|failed|suspect|missing|land");
           if (filter.n_rejected > 0)
-            qd_job_warn (job,
-                         _ ("Currents that the file’s quality flags mark as bad are left out."));
+            qd_job_warn (
+                job,
+                _ ("Currents that the file’s quality flags mark as bad are left out; --keep-flagged shows them."));
         }
-
       if (filter.n_rejected > 0)
-        g_array_append_val (file->filters, filter);
+        g_array_append_val (filters, filter);
     }
 }
 
+/* On one map, what makes u missing already makes the cell dry. Faces that share their dimensions
+ * with the centres cannot be told from them, and rely on their fill values. */
+static void
+find_filters (QdFlowFile *file, gboolean keeps_flagged, QdJob *job)
+{
+  const QdFlowLayout *u = &file->components[0], *v = &file->components[1],
+                     *centres = &file->geometry.centres;
+  const gboolean is_staggered = file->geometry.is_staggered,
+                 shares_map = qd_flow_layout_shares_map (u, v);
+
+  if (!is_staggered || !shares_map)
+    add_filters (file, file->filters[0], u, keeps_flagged, job);
+  if (!shares_map)
+    add_filters (file, file->filters[1], v, keeps_flagged, job);
+  if (is_staggered && !qd_flow_layout_shares_map (u, centres))
+    add_filters (file, file->centre_filters, centres, keeps_flagged, job);
+}
+
+static gboolean
+is_measurement (const QdVariable *variable)
+{
+  return variable->n_dims >= 2 && !qd_flow_is_coordinate (variable, QD_ROLE_X)
+         && !qd_flow_is_coordinate (variable, QD_ROLE_Y) && read_mask (variable).n_rejected == 0;
+}
+
+static void
+clear_tint (gpointer data)
+{
+  QdFlowTint *tint = data;
+
+  g_free (tint->name);
+  g_free (tint->title);
+  g_free (tint->units);
+}
+
+static GArray *
+list_tints (const QdFlowLayout *centres)
+{
+  GArray *tints = g_array_new (FALSE, FALSE, sizeof (QdFlowTint));
+
+  g_array_set_clear_func (tints, clear_tint);
+  for (guint i = 0; i < centres->variables->len; i++)
+    {
+      const QdVariable *variable = centres->variables->pdata[i];
+
+      if (qd_flow_layout_holds (centres, variable) && is_measurement (variable))
+        {
+          char *title = qd_variable_dup_text (variable, "long_name");
+          const QdFlowTint tint = { g_strdup (variable->name),
+                                    title != NULL ? title : g_strdup (variable->name),
+                                    qd_variable_dup_units (variable) };
+
+          g_array_append_val (tints, tint);
+        }
+    }
+  return tints;
+}
+
+static QdFlowFile *
+file_new (const char *const paths[2], GError **error)
+{
+  g_autoptr (QdFlowFile) file = g_new (QdFlowFile, 1);
+
+  *file = (QdFlowFile){ g_atomic_rc_box_new0 (QdFlowContents),
+                        { -1, -1 },
+                        .centre_filters = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter)) };
+  for (int c = 0; c < 2; c++)
+    file->filters[c] = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter));
+
+  for (int c = 0; c < 2; c++)
+    {
+      if (paths[c] != NULL && !qd_netcdf_open (paths[c], &file->ids[c], error))
+        return NULL;
+      file->variables[c] = paths[c] != NULL ? qd_netcdf_list_variables (file->ids[c])
+                                            : g_ptr_array_ref (file->variables[0]);
+    }
+  return g_steal_pointer (&file);
+}
+
+static gboolean
+find_components (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GError **error)
+{
+  const QdVariable *found[2];
+
+  return qd_flow_find_components (file->variables, reading->u_name, reading->v_name, found, error)
+         && qd_flow_layout_init (&file->components[0], file->variables[0], found[0], job, error)
+         && qd_flow_layout_init (&file->components[1], file->variables[1], found[1], job, error);
+}
+
 QdFlowFile *
-qd_flow_file_open (const char *path,
-                   const char *u_name,
-                   const char *v_name,
+qd_flow_file_open (const char *const paths[2],
+                   const QdFlowReading *reading,
+                   QdFlowGrid *known,
                    QdJob *job,
                    GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  g_autoptr (QdFlowFile) file = g_new0 (QdFlowFile, 1);
+  g_autoptr (QdFlowFile) file = file_new (paths, error);
+  QdFlowContents *contents;
 
-  file->id = -1;
-  file->filters = g_array_new (FALSE, FALSE, sizeof (Filter));
-  if (!qd_netcdf_open (path, &file->id, error))
+  if (file == NULL || !find_components (file, reading, job, error)
+      || !qd_flow_geometry_init (&file->geometry, file->components, reading->axes, known, job,
+                                 error)
+      || !read_times (file, reading, job, error) || !read_levels (file, error)
+      || !read_speed_units (file, reading->speed_units, job, error))
     return NULL;
 
-  file->variables = qd_netcdf_list_variables (file->id);
-  if (!qd_flow_find_components (file->variables, u_name, v_name, file->components, error))
-    return NULL;
-
-  assign_coordinates (file);
-  if (!check_rectilinear (file, error) || !assign_other_dims (file, job, error)
-      || !read_grid (file, error) || !read_dates (file, job, error) || !read_levels (file, error)
-      || !read_speed_units (file, job, error))
-    return NULL;
-
-  find_filters (file, job);
-  file->contents.u_name = file->components[0]->name;
-  file->contents.v_name = file->components[1]->name;
-  file->contents.is_synthetic =
-      qd_variable_text_is (&(QdVariable){ file->id, NC_GLOBAL }, "source", "synthetic");
+  find_filters (file, reading->keeps_flagged, job);
+  contents = file->contents;
+  contents->grid = g_atomic_rc_box_acquire (file->geometry.grid);
+  contents->u_name = g_strdup (file->components[0].variable->name);
+  contents->v_name = g_strdup (file->components[1].variable->name);
+  contents->is_synthetic =
+      qd_variable_text_is (&(QdVariable){ file->ids[0], NC_GLOBAL }, "source", "synthetic");
+  contents->is_staggered = file->geometry.is_staggered;
+  contents->is_turned = file->geometry.turns != NULL;
+  contents->tints = list_tints (&file->geometry.centres);
   return g_steal_pointer (&file);
 }
 
@@ -358,119 +304,57 @@ qd_flow_file_close (QdFlowFile *file)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
 
-  if (file->id >= 0)
-    nc_close (file->id);
-  g_clear_pointer (&file->variables, g_ptr_array_unref);
-  g_clear_pointer (&file->contents.grid, qd_flow_grid_unref);
-  g_array_unref (file->filters);
-  g_free (file->contents.dates);
-  g_free (file->contents.levels);
-  g_free (file->contents.level_units);
+  for (int c = 0; c < 2; c++)
+    {
+      if (file->ids[c] >= 0)
+        nc_close (file->ids[c]);
+      g_clear_pointer (&file->variables[c], g_ptr_array_unref);
+      g_array_unref (file->filters[c]);
+    }
+  g_array_unref (file->centre_filters);
+  qd_flow_geometry_clear (&file->geometry);
+  qd_flow_contents_unref (file->contents);
   g_free (file);
 }
 
-const QdFlowContents *
+QdFlowContents *
 qd_flow_file_get_contents (const QdFlowFile *file)
 {
-  return &file->contents;
+  return file->contents;
 }
 
-/* One map of @variable in the file's own order of columns and rows, a row after another. */
-static double *
-read_map (const QdFlowFile *file, const QdVariable *variable, int time, int level, GError **error)
+gboolean
+qd_flow_file_survey (const char *path,
+                     const QdFlowReading *reading,
+                     QdFlowSurvey *survey,
+                     GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  const gsize columns = file->lengths[QD_ROLE_X], rows = file->lengths[QD_ROLE_Y];
-  const int x = find_dim (variable, file->dims[QD_ROLE_X]),
-            y = find_dim (variable, file->dims[QD_ROLE_Y]);
-  size_t start[QD_VARIABLE_MAX_DIMS], count[QD_VARIABLE_MAX_DIMS];
-  g_autofree double *stored = NULL;
-  double *map;
+  g_autoptr (QdFlowFile) file = file_new ((const char *[]){ path, NULL }, error);
+  g_autoptr (QdJob) unheard = qd_job_new (&QD_TARGET (QD_BACKEND_SCALAR), NULL, NULL);
+  g_autoptr (GStrvBuilder) maps = g_strv_builder_new ();
 
-  for (int i = 0; i < variable->n_dims; i++)
+  if (file == NULL)
+    return FALSE;
+
+  *survey = (QdFlowSurvey){ 0 };
+  for (int c = 0; c < 2; c++)
     {
-      start[i] = variable->dims[i] == file->dims[QD_ROLE_TIME]    ? time
-                 : variable->dims[i] == file->dims[QD_ROLE_LEVEL] ? level
-                                                                  : 0;
-      count[i] = i == x || i == y ? variable->lengths[i] : 1;
+      const QdVariable *component = qd_flow_find_component (
+          file->variables[0], c, c == 0 ? reading->u_name : reading->v_name);
+      g_autofree QdFlowDate *dates = NULL;
+      QdFlowLayout layout;
+
+      survey->has[c] = component != NULL;
+      if (component != NULL
+          && qd_flow_layout_init (&layout, file->variables[0], component, unheard, NULL)
+          && (dates = read_dates (&layout, reading->calendar, unheard, NULL)) != NULL)
+        survey->start = dates[0];
     }
 
-  stored = qd_variable_read (variable, start, count, error);
-  if (stored == NULL || y < x)
-    return g_steal_pointer (&stored);
-
-  map = qd_try_alloc (columns * rows, sizeof *map, error);
-  for (gsize i = 0; map != NULL && i < columns * rows; i++)
-    map[i] = stored[i % columns * rows + i / columns];
-  return map;
-}
-
-static gboolean
-apply_filter (const QdFlowFile *file,
-              const Filter *filter,
-              int time,
-              int level,
-              double *east,
-              GError **error)
-{
-  g_autofree double *flags = read_map (file, filter->variable, time, level, error);
-
-  for (gsize i = 0; flags != NULL && i < file->lengths[QD_ROLE_X] * file->lengths[QD_ROLE_Y]; i++)
-    for (int k = 0; k < filter->n_rejected; k++)
-      if (fabs (flags[i] - filter->rejected[k]) < 0.5)
-        east[i] = NAN;
-  return flags != NULL;
-}
-
-/* Converts to m/s, leaves NaN in @east wherever there is no current, and counts the rest. */
-static void
-settle (const QdFlowFile *file, double *east, double *north, QdFlowField *field)
-{
-  double max_square = 0;
-
-  for (gsize i = 0; i < file->lengths[QD_ROLE_X] * file->lengths[QD_ROLE_Y]; i++)
-    {
-      const double u = east[i] * file->to_m_per_s[0], v = north[i] * file->to_m_per_s[1],
-                   square = u * u + v * v;
-      const gboolean is_wet = square < MAX_SPEED * MAX_SPEED;
-
-      east[i] = is_wet ? u : NAN;
-      north[i] = v;
-      field->wet_cells += is_wet;
-      if (is_wet)
-        max_square = MAX (max_square, square);
-    }
-  field->max_speed = field->wet_cells > 0 ? sqrt (max_square) : NAN;
-}
-
-QdFlowField *
-qd_flow_file_read (const QdFlowFile *file, int time, int level, GError **error)
-{
-  QdFlowGrid *grid = file->contents.grid;
-  g_autoptr (QdFlowField) field = NULL;
-  g_autofree double *east = NULL, *north = NULL;
-
-  if ((east = read_map (file, file->components[0], time, level, error)) == NULL
-      || (north = read_map (file, file->components[1], time, level, error)) == NULL)
-    return NULL;
-  for (guint i = 0; i < file->filters->len; i++)
-    if (!apply_filter (file, &g_array_index (file->filters, Filter, i), time, level, east, error))
-      return NULL;
-
-  field = qd_flow_field_new (grid, error);
-  if (field == NULL)
-    return NULL;
-
-  settle (file, east, north, field);
-  for (gsize row = 0; row < (gsize) grid->y.count; row++)
-    for (int column = 0; column < grid->x.count; column++)
-      {
-        const gsize i =
-            grid->y.stored_at[row] * file->lengths[QD_ROLE_X] + grid->x.stored_at[column];
-
-        if (!isnan (east[i]))
-          field->nodes[row * grid->x.count + column] = (QdFlowNode){ east[i], north[i], .wet = 1 };
-      }
-  qd_flow_field_finish (field);
-  return g_steal_pointer (&field);
+  for (guint i = 0; i < file->variables[0]->len; i++)
+    if (is_measurement (file->variables[0]->pdata[i]))
+      g_strv_builder_add (maps, ((const QdVariable *) file->variables[0]->pdata[i])->name);
+  survey->maps = g_strv_builder_end (maps);
+  return TRUE;
 }

@@ -1,16 +1,25 @@
-/* One NetCDF file of currents. Any thread may call these. */
+/* Currents in NetCDF: one file, or one for each component. Any thread may call these. */
 
 #pragma once
 
 #include "qd-flow-calendar.h"
 #include "qd-flow-field.h"
-#include "qd-job.h"
+#include "qd-flow-reading.h"
 
+/* Another variable on the same grid, by which a map can be coloured. */
+typedef struct
+{
+  char *name, *title;
+  char *units; /* may be NULL */
+} QdFlowTint;
+
+/* An atomic reference-counted box. */
 typedef struct
 {
   QdFlowGrid *grid;
   char *u_name, *v_name;
-  gboolean is_synthetic;
+  gboolean is_synthetic, is_staggered, is_turned;
+  GArray *tints;
 
   int n_times;
   QdFlowDate *dates;
@@ -19,20 +28,53 @@ typedef struct
   int surface_level;
   double *levels; /* NULL when the file gives no values for them */
   char *level_units;
+  double level_metres; /* in one of those units; NaN or 0 unless they are a length */
 } QdFlowContents;
+
+void qd_flow_contents_unref (QdFlowContents *contents);
+
+/* What a file offers, even if it does not open. */
+typedef struct
+{
+  gboolean has[2]; /* each of the components */
+  QdFlowDate start;
+  GStrv maps; /* the variables that could be a component */
+} QdFlowSurvey;
+
+gboolean qd_flow_file_survey (const char *path,
+                              const QdFlowReading *reading,
+                              QdFlowSurvey *survey,
+                              GError **error);
+void qd_flow_survey_clear (QdFlowSurvey *survey);
 
 typedef struct _QdFlowFile QdFlowFile;
 
-/* The names may be NULL. What had to be assumed goes to @job as warnings. */
-QdFlowFile *qd_flow_file_open (const char *path,
-                               const char *u_name,
-                               const char *v_name,
+/* The second path is NULL unless v has a file of its own. @known, which may be NULL, is the grid
+ * that is expected. What had to be assumed goes to @job as warnings. */
+QdFlowFile *qd_flow_file_open (const char *const paths[2],
+                               const QdFlowReading *reading,
+                               QdFlowGrid *known,
                                QdJob *job,
                                GError **error);
 void qd_flow_file_close (QdFlowFile *file);
 
-const QdFlowContents *qd_flow_file_get_contents (const QdFlowFile *file);
-QdFlowField *qd_flow_file_read (const QdFlowFile *file, int time, int level, GError **error);
+QdFlowContents *qd_flow_file_get_contents (const QdFlowFile *file);
+
+/* The field is not yet finished. @tint names a variable, or is NULL. */
+QdFlowField *qd_flow_file_read (const QdFlowFile *file,
+                                int time,
+                                int level,
+                                const char *tint,
+                                QdJob *job,
+                                GError **error);
+
+/* Reads only the rows round @place. NaN where there is no current. */
+gboolean qd_flow_file_probe (const QdFlowFile *file,
+                             int time,
+                             int level,
+                             QdFlowLonLat place,
+                             QdFlowNode *current,
+                             GError **error);
 
 /* Daily surface currents on an even grid. */
 typedef struct
@@ -50,3 +92,4 @@ typedef struct
 gboolean qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowFile, qd_flow_file_close)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdFlowSurvey, qd_flow_survey_clear)

@@ -1,9 +1,12 @@
-#include "qd-flow-field.h"
+#include "qd-flow-grid.h"
 
 #include <stdlib.h>
 
 /* A gap this many times wider than any other is where the longitudes end. */
 #define OPEN_GAP 1.5
+
+/* Points along each side of a rectangular outline, which on the globe is curved. */
+#define OUTLINE_POINTS 240
 
 typedef struct
 {
@@ -99,6 +102,57 @@ all_within (const double *values, int count, double limit)
   return TRUE;
 }
 
+GArray *
+qd_flow_outline_extent (const QdExtent *extent)
+{
+  const QdFlowLonLat corners[] = { { extent->x_min, extent->y_min },
+                                   { extent->x_max, extent->y_min },
+                                   { extent->x_max, extent->y_max },
+                                   { extent->x_min, extent->y_max } };
+  GArray *outline = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+
+  for (int i = 0; i < 4 * OUTLINE_POINTS; i++)
+    {
+      const QdFlowLonLat from = corners[i / OUTLINE_POINTS],
+                         to = corners[(i / OUTLINE_POINTS + 1) % 4];
+      const double along = (double) (i % OUTLINE_POINTS) / OUTLINE_POINTS;
+      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
+                                   from.latitude + along * (to.latitude - from.latitude) };
+
+      g_array_append_val (outline, place);
+    }
+  return outline;
+}
+
+/* An edge that goes round a pole ends a turn from its start, and is closed by way of that pole. */
+static GArray *
+outline_mesh (const QdFlowMesh *mesh)
+{
+  GArray *outline = qd_flow_mesh_trace_edge (mesh);
+  const QdFlowLonLat start = g_array_index (outline, QdFlowLonLat, 0);
+  const double pole = mesh->extent.y_min + mesh->extent.y_max > 0 ? 90 : -90;
+  double last = start.longitude;
+
+  g_array_append_val (outline, start);
+  for (guint i = 0; i < outline->len; i++)
+    {
+      double *longitude = &g_array_index (outline, QdFlowLonLat, i).longitude;
+
+      *longitude = last += remainder (*longitude - last, 360);
+    }
+
+  if (fabs (last - start.longitude) > 180)
+    for (int i = 0; i < 2 * OUTLINE_POINTS; i++)
+      {
+        const double nearness = (double) MIN (i + 1, 2 * OUTLINE_POINTS - i) / OUTLINE_POINTS;
+        const QdFlowLonLat place = { i < OUTLINE_POINTS ? last : start.longitude,
+                                     start.latitude + nearness * (pole - start.latitude) };
+
+        g_array_append_val (outline, place);
+      }
+  return outline;
+}
+
 QdFlowGrid *
 qd_flow_grid_new (const double *longitudes,
                   int n_longitudes,
@@ -131,7 +185,44 @@ qd_flow_grid_new (const double *longitudes,
   find_edges (&grid->y, &grid->extent.y_min, &grid->extent.y_max);
   grid->extent.y_min = MAX (grid->extent.y_min, -90);
   grid->extent.y_max = MIN (grid->extent.y_max, 90);
+  grid->outline = qd_flow_outline_extent (&grid->extent);
   return g_steal_pointer (&grid);
+}
+
+QdFlowGrid *
+qd_flow_grid_new_curvilinear (const double *longitudes,
+                              const double *latitudes,
+                              int columns,
+                              int rows,
+                              GError **error)
+{
+  g_autoptr (QdFlowMesh) mesh = qd_flow_mesh_new (longitudes, latitudes, columns, rows, error);
+  g_autofree double *x = NULL, *y = NULL;
+  QdFlowGrid *grid;
+  QdSize size;
+
+  if (mesh == NULL)
+    return NULL;
+
+  size = mesh->atlas_size;
+  x = g_new (double, size.width);
+  y = g_new (double, size.height);
+  for (int i = 0; i < size.width; i++)
+    x[i] = qd_extent_column_centre (&mesh->extent, i, size.width);
+  for (int j = 0; j < size.height; j++)
+    y[j] = qd_extent_row_centre (&mesh->extent, j, size.height);
+
+  grid = qd_flow_grid_new (x, size.width, y, size.height, error);
+  if (grid == NULL)
+    return NULL;
+
+  if (qd_flow_mesh_has_edge (mesh))
+    {
+      g_array_unref (grid->outline);
+      grid->outline = outline_mesh (mesh);
+    }
+  grid->mesh = g_steal_pointer (&mesh);
+  return grid;
 }
 
 static void
@@ -139,6 +230,8 @@ clear_grid (gpointer data)
 {
   QdFlowGrid *grid = data;
 
+  g_clear_pointer (&grid->mesh, qd_flow_mesh_free);
+  g_clear_pointer (&grid->outline, g_array_unref);
   g_free (grid->x.degrees);
   g_free (grid->x.stored_at);
   g_free (grid->y.degrees);
@@ -165,20 +258,46 @@ axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
 gboolean
 qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
 {
-  return axes_equal (&grid->x, &other->x) && axes_equal (&grid->y, &other->y);
+  return grid->mesh == other->mesh && axes_equal (&grid->x, &other->x)
+         && axes_equal (&grid->y, &other->y);
+}
+
+QdSize
+qd_flow_grid_get_size (const QdFlowGrid *grid)
+{
+  return grid->mesh != NULL ? (QdSize){ grid->mesh->columns, grid->mesh->rows }
+                            : (QdSize){ grid->x.count, grid->y.count };
+}
+
+double
+qd_flow_grid_get_spacing (const QdFlowGrid *grid)
+{
+  return grid->mesh != NULL ? grid->mesh->spacing
+                            : sqrt (qd_extent_width (&grid->extent) / grid->x.count
+                                    * qd_extent_height (&grid->extent) / grid->y.count);
 }
 
 /* Beyond the outer nodes the index runs on only where the axis is periodic. */
 static double
 find_index (const QdFlowAxis *axis, double degrees)
 {
-  int low = 0, high = axis->count - 1;
+  int low = 0, high = axis->count - 1, guess;
 
   if (degrees <= axis->degrees[low] || degrees >= axis->degrees[high])
     {
       const int end = degrees <= axis->degrees[low] ? low : high;
 
       return end + (axis->is_periodic ? (degrees - axis->degrees[end]) / gap_before (axis, 0) : 0);
+    }
+
+  /* On an even axis the first guess is right. */
+  guess =
+      MIN ((int) ((degrees - axis->degrees[0]) / (axis->degrees[high] - axis->degrees[0]) * high),
+           high - 1);
+  if (axis->degrees[guess] <= degrees && degrees < axis->degrees[guess + 1])
+    {
+      low = guess;
+      high = guess + 1;
     }
 
   while (high - low > 1)
@@ -208,4 +327,26 @@ qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude)
   return latitude >= grid->extent.y_min && latitude <= grid->extent.y_max
              ? find_index (&grid->y, latitude)
              : NAN;
+}
+
+gboolean
+qd_flow_grid_locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
+{
+  if (grid->mesh != NULL)
+    return qd_flow_mesh_locate (grid->mesh, place.longitude, place.latitude, x, y);
+
+  *x = qd_flow_grid_find_column (grid, place.longitude);
+  *y = qd_flow_grid_find_row (grid, place.latitude);
+  return !isnan (*x + *y);
+}
+
+gboolean
+qd_flow_grid_outlines (const QdFlowGrid *grid, QdFlowLonLat place)
+{
+  double x, y;
+
+  if (grid->mesh != NULL && qd_flow_mesh_has_edge (grid->mesh))
+    return qd_flow_grid_locate (grid, place, &x, &y);
+  return !isnan (qd_flow_grid_find_column (grid, place.longitude)
+                 + qd_flow_grid_find_row (grid, place.latitude));
 }

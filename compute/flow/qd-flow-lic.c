@@ -1,17 +1,29 @@
 /* The picture is cut into bands of rows. Each is worked in a plane of its own, with a halo as wide
  * as the passes reach, so that bands need nothing from each other and any split gives the same
- * bits. */
+ * bits.
+ *
+ * The fast method shares sums between streamlines. A short pass leaves in every pixel the sum over
+ * the next few along its line, and the long passes then leap from one such sum to the next. */
 
 #include "qd-flow-lic.h"
 
-#include "qd-flow-dsp.h"
+#include "qd-flow-shade.h"
 
 #define BAND_GRAIN 128
 #define TILE_ROWS 4
-#define ROW_SEED 0x9E3779B9
+#define MAX_PASSES 3
+
+/* A finished still comes back from a device in strips of about this many pixels, each while the
+ * next is computed. */
+#define STRIP_PIXELS 1000000
+
+/* The second leap is no multiple of the first, and so evens out the grain that the first leaves. */
+#define MAIN_LEAP QD_FLOW_BORDER
+#define SECOND_LEAP 3
 
 /* Standard deviations: of the noise as a streamline meets it, and of what is made of it. */
 #define NOISE_SPREAD 49.0
+#define SHARED_NOISE_SPREAD 49.0
 #define TEXTURE_SPREAD 44.0
 #define RIPPLE_SPREAD 3.0
 #define WAVE_RMS 37.0
@@ -23,338 +35,405 @@ enum
   SLOT_ROWS,
   SLOT_CELLS,
   SLOT_TEXELS,
-  SLOT_PICTURE
+  SLOT_PICTURE,
+  SLOT_PALETTE,
 };
 
 typedef struct
 {
   const QdFlowField *field;
   const QdFlowView *view;
-  int second_steps; /* 0 with one pass */
+  QdFlowPass passes[MAX_PASSES]; /* not yet placed in a plane */
+  int n_passes;
+  int total_steps;
   int reach;
-  int margin;         /* columns repeated on either side of a view that circles the globe */
-  QdFlowTap *columns; /* one for each column of a plane */
+  int margin; /* columns repeated on either side of a view that circles the globe */
+  QdFlowSphere sphere;
+  gpointer across; /* a tap for each column of a plane or, for a globe, the rulers */
+  gsize across_bytes;
+  QdFlowShading shading;
+  const QdFlowPalette *palette;
   guint32 *picture;
 } Convolution;
 
 typedef struct
 {
   const Convolution *whole;
-  QdFlowResampling resampling;
+  QdFlowPlane plane;
   QdFlowTap *rows;
-  QdFlowPass passes[2];
-  QdFlowRect sharpened;
+  QdFlowPass passes[MAX_PASSES];
+  QdFlowRect sharpened[MAX_PASSES]; /* before each pass but the first */
 
   /* On the CPU only. */
-  guint32 *cells, *texels, *target;
-  const QdFlowPass *pass;
+  int pass;
+  guint32 *target;
 } Band;
 
-/* Catmull-Rom weights around the fractional index @at. @pixel and @next seed the noise. */
-static QdFlowTap
-make_tap (const QdFlowAxis *axis, double at, guint32 pixel, guint32 next)
+/* The window falls to nothing one pixel beyond @length. The contrast is stretched by what the noise
+ * is known to give, not by a histogram, so that it holds still from one time step to the next. */
+static QdFlowPass
+make_pass (int length, int leap, gboolean is_main)
 {
-  const double t = at - floor (at), s = 1 - t;
-  const double weights[4] = { -t * s * s / 2, 1 + t * t * (1.5 * t - 2.5),
-                              1 + s * s * (1.5 * s - 2.5), -s * t * t / 2 };
-  QdFlowTap tap = { .key = { qd_flow_hash (pixel), qd_flow_hash (next) } };
+  const double spread =
+      (leap > 1 ? SHARED_NOISE_SPREAD : NOISE_SPREAD) * sqrt (QD_FLOW_MAX_WEIGHT * 2 / 3.0);
 
-  for (int i = 0; i < 4 && !isnan (at); i++)
-    {
-      tap.index[i] = qd_flow_axis_fold (axis, (int) floor (at) - 1 + i);
-      tap.weight[i] = weights[i];
-    }
-  return tap;
+  return (QdFlowPass){
+    .steps = length / leap,
+    .leap = leap,
+    .taper = (QD_FLOW_MAX_WEIGHT << 16) * leap / (length + 1),
+    .is_main = is_main,
+    .gain = is_main ? TEXTURE_SPREAD / spread : 0.9,
+    .ripple_gain = RIPPLE_SPREAD / (spread * WAVE_RMS),
+  };
 }
 
-/* Noise is numbered from the equator and the prime meridian, so that it moves with a map that is
- * panned. The quarter keeps the usual extents away from a rounding edge. */
-static gint64
-count_pixels (double degrees, double span, int pixels)
-{
-  return fmod (floor (degrees / MAX (span, 1e-12) * pixels + 0.25), 0x1p32);
-}
-
-static gint64
-wrap (gint64 x, int width)
-{
-  return (x % width + width) % width;
-}
-
-static QdFlowTap
-make_column_tap (const Convolution *whole, int x)
-{
-  const QdFlowGrid *grid = whole->field->grid;
-  const QdExtent *extent = &whole->view->extent;
-  const int width = whole->view->size.width;
-  const double at =
-      qd_flow_grid_find_column (grid, qd_extent_column_centre (extent, wrap (x, width), width));
-  const gint64 pixel = count_pixels (extent->x_min, qd_extent_width (extent), width) + x;
-
-  return whole->margin > 0 ? make_tap (&grid->x, at, wrap (pixel, width), wrap (pixel + 1, width))
-                           : make_tap (&grid->x, at, pixel, pixel + 1);
-}
-
-static QdFlowTap
-make_row_tap (const Convolution *whole, int row)
+/* Short streaks have too few leaps to gain by them. */
+static void
+plan_passes (Convolution *whole)
 {
   const QdFlowView *view = whole->view;
-  const QdFlowGrid *grid = whole->field->grid;
-  const double latitude = qd_extent_row_centre (&view->extent, row, view->size.height);
-  const double aspect = qd_extent_height (&view->extent) / view->size.height * view->size.width
-                        / qd_extent_width (&view->extent);
-  const gint64 pixel =
-      ROW_SEED + row
-      - count_pixels (view->extent.y_max, qd_extent_height (&view->extent), view->size.height);
-  QdFlowTap tap = make_tap (&grid->y, qd_flow_grid_find_row (grid, latitude), pixel, pixel + 1);
+  const gboolean leaps = view->method == QD_FLOW_FAST && view->steps >= 3 * MAIN_LEAP;
 
-  tap.stretch = CLAMP (aspect / fabs (cos (latitude * QD_RADIANS_PER_DEGREE)), 1e-6, 1e6);
-  return tap;
-}
+  /* These windows, a leap apart, add up to an even weight. */
+  if (leaps)
+    whole->passes[whole->n_passes++] = (QdFlowPass){
+      .steps = MAIN_LEAP / 2, .leap = 1, .taper = QD_FLOW_MAX_WEIGHT / 4 << 16, .gain = 1.25
+    };
+  whole->passes[whole->n_passes++] = make_pass (view->steps, leaps ? MAIN_LEAP : 1, TRUE);
+  if (view->passes > 1)
+    whole->passes[whole->n_passes++] =
+        make_pass ((view->steps + 1) / 2, leaps ? SECOND_LEAP : 1, FALSE);
 
-/* The shore value changes by about a half from one node to the next. */
-static double
-choose_shore_scale (const QdFlowGrid *grid, const QdFlowView *view)
-{
-  const double across = qd_extent_width (&grid->extent) / grid->x.count * view->size.width
-                        / qd_extent_width (&view->extent);
-  const double down = qd_extent_height (&grid->extent) / grid->y.count * view->size.height
-                      / qd_extent_height (&view->extent);
-
-  return 256 * CLAMP (sqrt (across * down) * 0.8, 1.5, 1e6);
+  for (int i = 0; i < whole->n_passes; i++)
+    {
+      whole->total_steps += whole->passes[i].steps;
+      whole->reach += whole->passes[i].steps * whole->passes[i].leap + (i > 0);
+    }
 }
 
 /* @rect and @by pixels round it, short of the plane's border. */
 static QdFlowRect
 grow (QdFlowRect rect, int by, const QdFlowResampling *plane)
 {
-  const int x = MAX (rect.x - by, 1), y = MAX (rect.y - by, 1);
+  const int x = MAX (rect.x - by, QD_FLOW_BORDER), y = MAX (rect.y - by, QD_FLOW_BORDER);
 
-  return (QdFlowRect){ x, y, MIN (rect.x + rect.width + by, plane->width - 1) - x,
-                       MIN (rect.y + rect.height + by, plane->height - 1) - y };
+  return (QdFlowRect){ x, y, MIN (rect.x + rect.width + by, plane->width - QD_FLOW_BORDER) - x,
+                       MIN (rect.y + rect.height + by, plane->height - QD_FLOW_BORDER) - y };
 }
 
-/* The contrast is stretched by what the noise is known to give, not by a histogram, so that it
- * holds still from one time step to the next. */
-static QdFlowPass
-make_pass (QdFlowRect rect, int stride, int steps, gboolean is_first)
+/* The last pass makes @wanted, and each of the others what the next one reads. */
+static void
+place_passes (Band *band, QdFlowRect wanted)
 {
-  const double spread = NOISE_SPREAD * sqrt (QD_FLOW_MAX_WEIGHT * 2 / 3.0);
+  const QdFlowResampling *plane = &band->plane.resampling;
 
-  return (QdFlowPass){
-    .rect = rect,
-    .stride = stride,
-    .target_stride = rect.width,
-    .steps = steps,
-    .taper = (QD_FLOW_MAX_WEIGHT << 16) / (steps + 1),
-    .is_first = is_first,
-    .gain = is_first ? TEXTURE_SPREAD / spread : 0.9,
-    .ripple_gain = RIPPLE_SPREAD / (spread * WAVE_RMS),
-  };
+  for (int i = band->whole->n_passes - 1; i >= 0; i--)
+    {
+      const gboolean is_last = i == band->whole->n_passes - 1;
+      QdFlowPass *pass = &band->passes[i];
+
+      *pass = band->whole->passes[i];
+      pass->rect = is_last ? wanted : grow (band->sharpened[i + 1], 1, plane);
+      pass->stride = plane->width;
+      pass->target_offset = is_last ? 0 : pass->rect.y * plane->width + pass->rect.x;
+      pass->target_stride = is_last ? wanted.width : plane->width;
+      band->sharpened[i] = grow (pass->rect, pass->steps * pass->leap, plane);
+    }
 }
 
 static void
 band_clear (Band *band)
 {
   qd_memory_free (band->rows);
-  qd_memory_free (band->cells);
-  qd_memory_free (band->texels);
+  qd_memory_free (band->plane.cells);
+  qd_memory_free (band->plane.texels);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Band, band_clear)
 
+static int
+get_stride (const Convolution *whole)
+{
+  return whole->view->size.width + 2 * (whole->margin + QD_FLOW_BORDER);
+}
+
+/* @gpu is where the row taps are going, or NULL. */
 static gboolean
-band_init (Band *band, const Convolution *whole, QdRange range, GError **error)
+band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, GError **error)
 {
   const QdFlowView *view = whole->view;
   const int top = MAX ((int) range.first - whole->reach, 0),
             bottom = MIN ((int) (range.first + range.count) + whole->reach, view->size.height);
-  const int stride = view->size.width + 2 * whole->margin + 2, height = bottom - top + 2;
-  const QdFlowRect wanted = { 1 + whole->margin, 1 + range.first - top, view->size.width,
-                              range.count };
+  const QdSize size = { get_stride (whole), bottom - top + 2 * QD_FLOW_BORDER };
 
   band->whole = whole;
-  band->resampling =
-      (QdFlowResampling){ whole->field->grid->x.count, stride, height, 255 / view->top_speed,
-                          choose_shore_scale (whole->field->grid, view) };
+  band->plane = (QdFlowPlane){ qd_flow_view_get_resampling (view, whole->field->grid, size),
+                               whole->field->map.nodes, .columns = whole->across,
+                               .sphere = whole->sphere, .rulers = whole->across };
+  band->plane.sphere.first_row += top;
+  place_passes (band,
+                (QdFlowRect){ QD_FLOW_BORDER + whole->margin, QD_FLOW_BORDER + range.first - top,
+                              view->size.width, range.count });
+  if (qd_flow_view_is_globe (view))
+    return TRUE;
 
-  if (view->passes == 1)
-    band->passes[0] = make_pass (wanted, stride, view->steps, TRUE);
-  else
-    {
-      const QdFlowRect first = grow (wanted, whole->second_steps + 1, &band->resampling);
-
-      band->passes[0] = make_pass (first, stride, view->steps, TRUE);
-      band->passes[0].target_offset = first.y * stride + first.x;
-      band->passes[0].target_stride = stride;
-      band->sharpened = grow (wanted, whole->second_steps, &band->resampling);
-      band->passes[1] = make_pass (wanted, stride, whole->second_steps, FALSE);
-    }
-
-  band->rows = qd_memory_new (height * sizeof (QdFlowTap), NULL, error);
-  if (band->rows == NULL)
-    return FALSE;
-  band->rows[0] = band->rows[height - 1] = (QdFlowTap){ 0 };
-  for (int row = top; row < bottom; row++)
-    band->rows[1 + row - top] = make_row_tap (whole, row);
-  return TRUE;
+  band->plane.rows = band->rows = qd_memory_new (size.height * sizeof (QdFlowTap), gpu, error);
+  if (band->rows != NULL)
+    qd_flow_view_fill_rows (view, whole->field->grid, top, bottom - top, band->rows);
+  return band->rows != NULL;
 }
 
 static gsize
 plane_bytes (const Band *band)
 {
-  return sizeof (guint32) * band->resampling.width * band->resampling.height;
+  return sizeof (guint32) * band->plane.resampling.width * band->plane.resampling.height;
 }
 
 static void
 resample_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const Band *band = data;
-  const gsize stride = band->resampling.width;
 
   for (gsize y = tile.first; y < tile.first + tile.count; y++)
-    qd_flow_dsp (level)->resample_row (
-        &band->resampling, band->whole->field->nodes, band->whole->columns, &band->rows[y],
-        band->cells + y * stride, band->texels + y * stride, scratch);
+    if (qd_flow_view_is_globe (band->whole->view))
+      qd_flow_dsp (level)->resample_globe_row (&band->plane, y);
+    else
+      qd_flow_dsp (level)->resample_row (&band->plane, y, scratch);
 }
 
 static void
 convolve_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const Band *band = data;
+  const Convolution *whole = band->whole;
+  const gsize width = whole->view->size.width;
+  const gboolean is_last = band->pass == whole->n_passes - 1;
 
   for (gsize row = tile.first; row < tile.first + tile.count; row++)
-    qd_flow_dsp (level)->convolve_row (band->pass, band->cells, band->texels, band->target, row);
+    {
+      qd_flow_dsp (level)->convolve_row (&band->plane, &band->passes[band->pass],
+                                         is_last ? band->target : band->plane.texels, row);
+      if (is_last && whole->view->is_shaded)
+        qd_flow_dsp (level)->shade_row (&whole->shading, whole->palette->colors,
+                                        band->target + row * width, band->target + row * width,
+                                        width);
+    }
 }
 
 static void
 sharpen_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const Band *band = data;
-  const gsize stride = band->resampling.width;
+  const QdFlowRect *rect = &band->sharpened[band->pass];
+  const gsize stride = band->plane.resampling.width;
 
   for (gsize y = tile.first; y < tile.first + tile.count; y++)
-    {
-      const gsize at = y * stride + band->sharpened.x;
-
-      qd_flow_dsp (level)->sharpen_row (band->cells + at, band->texels + at, stride,
-                                        band->sharpened.width);
-    }
+    qd_flow_dsp (level)->sharpen_row (band->plane.cells + y * stride + rect->x,
+                                      band->plane.texels + y * stride + rect->x, stride,
+                                      rect->width);
 }
 
 static gboolean
-convolve_on_cpu (Band *band, int pass, guint32 *target, QdCpuLane *lane, GError **error)
+run_pass_on_cpu (Band *band, QdCpuLane *lane, GError **error)
 {
-  const double weight =
-      (double) band->passes[pass].steps / (band->whole->view->steps + band->whole->second_steps);
+  const QdFlowRect *sharpened = &band->sharpened[band->pass];
+  const QdFlowPass *pass = &band->passes[band->pass];
+  const QdLoop convolve = { convolve_tile, TILE_ROWS,
+                            .weight = (double) pass->steps / band->whole->total_steps };
 
-  band->pass = &band->passes[pass];
-  band->target = target;
-  return qd_cpu_lane_loop (lane, &(QdLoop){ convolve_tile, TILE_ROWS, .weight = weight }, band,
-                           (QdRange){ 0, band->pass->rect.height }, error);
+  return (band->pass == 0
+          || qd_cpu_lane_loop (lane, &(QdLoop){ sharpen_tile, 4 * TILE_ROWS }, band,
+                               (QdRange){ sharpened->y, sharpened->height }, error))
+         && qd_cpu_lane_loop (lane, &convolve, band, (QdRange){ 0, pass->rect.height }, error);
 }
 
-/* The short stages have no weight, so an estimate never cuts them and walkers always find a border.
- */
+/* The short stages have no weight, so an estimate never cuts them and walkers find a border. */
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   const Convolution *whole = data;
   const QdLoop resample = { resample_tile, TILE_ROWS,
-                            whole->field->grid->x.count * sizeof (QdFlowNode) };
-  guint32 *target = whole->picture + range.first * whole->view->size.width;
-  g_auto (Band) band = { 0 };
+                            whole->field->map.columns * sizeof (QdFlowNode) };
+  g_auto (Band) band = { .target = whole->picture + range.first * whole->view->size.width };
 
-  if (!band_init (&band, whole, range, error)
-      || (band.cells = qd_memory_new (plane_bytes (&band), NULL, error)) == NULL
-      || (band.texels = qd_memory_new (plane_bytes (&band), NULL, error)) == NULL
-      || !qd_cpu_lane_loop (lane, &resample, &band, (QdRange){ 0, band.resampling.height }, error))
+  if (!band_init (&band, whole, range, NULL, error)
+      || (band.plane.cells = qd_memory_new (plane_bytes (&band), NULL, error)) == NULL
+      || (band.plane.texels = qd_memory_new (plane_bytes (&band), NULL, error)) == NULL
+      || !qd_cpu_lane_loop (lane, &resample, &band, (QdRange){ 0, band.plane.resampling.height },
+                            error))
     return FALSE;
 
-  if (whole->view->passes == 1)
-    return convolve_on_cpu (&band, 0, target, lane, error);
-  return convolve_on_cpu (&band, 0, band.texels, lane, error)
-         && qd_cpu_lane_loop (lane, &(QdLoop){ sharpen_tile, 4 * TILE_ROWS }, &band,
-                              (QdRange){ band.sharpened.y, band.sharpened.height }, error)
-         && convolve_on_cpu (&band, 1, target, lane, error);
+  for (; band.pass < whole->n_passes; band.pass++)
+    if (!run_pass_on_cpu (&band, lane, error))
+      return FALSE;
+  return TRUE;
 }
 
 #define OVER(area) QD_LAUNCH_2D ((area).width, (area).height, 32, 8)
+
+typedef struct
+{
+  QdQueue *queue;
+  QdBuffer *cells, *texels, *picture, *palette;
+} Buffers;
+
+static void
+resample_on_device (const Band *band, const Buffers *on)
+{
+  const Convolution *whole = band->whole;
+  const QdFlowLattice *map = &whole->field->map;
+  const QdFlowPlane *plane = &band->plane;
+  QdBuffer *nodes = qd_queue_send (on->queue, SLOT_NODES, whole->field->stamp, map->nodes,
+                                   sizeof (QdFlowNode) * map->columns * map->rows);
+  QdBuffer *across = qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->across, whole->across_bytes);
+  QdBuffer *rows = band->rows != NULL
+                       ? qd_queue_send (on->queue, SLOT_ROWS, 0, band->rows,
+                                        plane->resampling.height * sizeof (QdFlowTap))
+                       : NULL;
+
+  if (rows != NULL)
+    qd_queue_launch (on->queue, "qd_flow_resample", OVER (plane->resampling),
+                     QD_ARGS (QD_STRUCT (plane->resampling), QD_BUF (nodes), QD_BUF (across),
+                              QD_BUF (rows), QD_BUF (on->cells), QD_BUF (on->texels)));
+  else
+    qd_queue_launch (on->queue, "qd_flow_resample_globe", OVER (plane->resampling),
+                     QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sphere),
+                              QD_BUF (nodes), QD_BUF (across), QD_BUF (on->cells),
+                              QD_BUF (on->texels)));
+}
+
+static void
+convolve_on_device (const QdFlowPass *pass, const Buffers *on, QdBuffer *target)
+{
+  qd_queue_launch (
+      on->queue, "qd_flow_convolve", OVER (pass->rect),
+      QD_ARGS (QD_STRUCT (*pass), QD_BUF (on->cells), QD_BUF (on->texels), QD_BUF (target)));
+}
+
+/* The last pass over @count rows of the band from @first on, and their way back to the host. */
+static void
+finish_on_device (const Band *band, const Buffers *on, int first, int count)
+{
+  const Convolution *whole = band->whole;
+  QdFlowPass pass = band->passes[whole->n_passes - 1];
+  const gsize offset = (gsize) first * pass.rect.width, pixels = (gsize) count * pass.rect.width;
+
+  pass.rect.y += first;
+  pass.rect.height = count;
+  pass.target_offset = offset;
+  convolve_on_device (&pass, on, on->picture);
+  if (on->palette != NULL)
+    qd_queue_launch (on->queue, "qd_flow_shade", QD_LAUNCH_1D (pixels, 256),
+                     QD_ARGS (QD_STRUCT (whole->shading), QD_BUF (on->palette),
+                              QD_BUF (on->picture), QD_U32 (offset), QD_U32 (pixels)));
+  qd_queue_download (on->queue, on->picture, offset * sizeof (guint32), band->target + offset,
+                     pixels * sizeof (guint32));
+}
 
 static gboolean
 run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   const Convolution *whole = data;
-  const QdFlowField *field = whole->field;
-  const gsize width = whole->view->size.width,
-              picture_bytes = range.count * width * sizeof (guint32);
-  QdBuffer *nodes, *columns, *rows, *cells, *texels, *picture;
-  g_auto (Band) band = { 0 };
+  QdDevice *device = qd_queue_get_device (queue);
+  const gsize width = whole->view->size.width;
+  const int n_strips = whole->view->is_shaded ? qd_div_up (range.count * width, STRIP_PIXELS) : 1;
+  g_auto (Band) band = { .target = whole->picture + range.first * width };
+  Buffers on = { queue };
 
-  if (!band_init (&band, whole, range, error))
+  if (!band_init (&band, whole, range, qd_device_get_info (device)->is_gpu ? device : NULL, error))
     return FALSE;
 
-  nodes = qd_queue_send (queue, SLOT_NODES, field->stamp, field->nodes,
-                         sizeof (QdFlowNode) * field->grid->x.count * field->grid->y.count);
-  columns = qd_queue_send (queue, SLOT_COLUMNS, 0, whole->columns,
-                           band.resampling.width * sizeof (QdFlowTap));
-  rows =
-      qd_queue_send (queue, SLOT_ROWS, 0, band.rows, band.resampling.height * sizeof (QdFlowTap));
-  cells = qd_queue_buffer (queue, SLOT_CELLS, plane_bytes (&band));
-  texels = qd_queue_buffer (queue, SLOT_TEXELS, plane_bytes (&band));
-  picture = qd_queue_buffer (queue, SLOT_PICTURE, picture_bytes);
+  on.cells = qd_queue_buffer (queue, SLOT_CELLS, plane_bytes (&band));
+  on.texels = qd_queue_buffer (queue, SLOT_TEXELS, plane_bytes (&band));
+  on.picture = qd_queue_buffer (queue, SLOT_PICTURE, range.count * width * sizeof (guint32));
+  if (whole->view->is_shaded)
+    on.palette = qd_queue_send (queue, SLOT_PALETTE, whole->palette->stamp, whole->palette->colors,
+                                sizeof whole->palette->colors);
 
-  qd_queue_launch (queue, "qd_flow_resample", OVER (band.resampling),
-                   QD_ARGS (QD_STRUCT (band.resampling), QD_BUF (nodes), QD_BUF (columns),
-                            QD_BUF (rows), QD_BUF (cells), QD_BUF (texels)));
-  for (int i = 0; i < whole->view->passes; i++)
+  resample_on_device (&band, &on);
+  for (int i = 1; i < whole->n_passes; i++)
     {
-      QdBuffer *target = i + 1 < whole->view->passes ? texels : picture;
-
-      if (i > 0)
-        qd_queue_launch (queue, "qd_flow_sharpen", OVER (band.sharpened),
-                         QD_ARGS (QD_STRUCT (band.sharpened), QD_U32 (band.resampling.width),
-                                  QD_BUF (texels), QD_BUF (cells)));
-      qd_queue_launch (
-          queue, "qd_flow_convolve", OVER (band.passes[i].rect),
-          QD_ARGS (QD_STRUCT (band.passes[i]), QD_BUF (cells), QD_BUF (texels), QD_BUF (target)));
+      convolve_on_device (&band.passes[i - 1], &on, on.texels);
+      qd_queue_launch (queue, "qd_flow_sharpen", OVER (band.sharpened[i]),
+                       QD_ARGS (QD_STRUCT (band.sharpened[i]), QD_U32 (band.plane.resampling.width),
+                                QD_BUF (on.texels), QD_BUF (on.cells)));
     }
-  qd_queue_download (queue, picture, 0, whole->picture + range.first * width, picture_bytes);
+
+  /* Streams are not ordered among themselves, so what the strips read must be complete. */
+  if (n_strips > 1 && !qd_queue_wait (queue, error))
+    return FALSE;
+  for (int i = 0; i < n_strips; i++)
+    {
+      const int first = range.count * i / n_strips;
+
+      qd_queue_use_stream (queue, i);
+      finish_on_device (&band, &on, first, range.count * (i + 1) / n_strips - first);
+    }
   return qd_queue_wait (queue, error);
+}
+
+static gboolean
+prepare_columns (Convolution *whole, QdJob *job, GError **error)
+{
+  const QdFlowView *view = whole->view;
+  const QdFlowGrid *grid = whole->field->grid;
+  const gboolean is_globe = qd_flow_view_is_globe (view);
+
+  whole->margin = qd_flow_view_wraps (view, grid) ? whole->reach : 0;
+  if (is_globe)
+    whole->sphere = qd_flow_view_get_sphere (view, grid);
+  whole->across_bytes = is_globe ? qd_flow_sphere_measure_rulers (&whole->sphere)
+                                 : get_stride (whole) * sizeof (QdFlowTap);
+  whole->across = qd_job_alloc (job, whole->across_bytes, 1, error);
+  if (whole->across == NULL)
+    return FALSE;
+
+  if (is_globe)
+    qd_flow_sphere_fill_rulers (&whole->sphere, grid, whole->across);
+  else
+    qd_flow_view_fill_columns (view, grid, -whole->margin, view->size.width + 2 * whole->margin,
+                               whole->across);
+  return TRUE;
+}
+
+static QdWork
+describe_work (const Convolution *whole)
+{
+  const QdFlowView *view = whole->view;
+  const double pixels = (double) view->size.width * view->size.height;
+
+  return (QdWork){
+    .name = "flow",
+    .n_units = view->size.height,
+    .grain = BAND_GRAIN,
+    .cpu_ns =
+        pixels
+        * ((qd_flow_view_is_globe (view) ? 40 : 8) + 2.5 * (whole->total_steps + whole->n_passes)),
+    .bus_bytes =
+        pixels * sizeof (guint32)
+        + (double) sizeof (QdFlowNode) * whole->field->map.columns * whole->field->map.rows,
+    .progress = !view->is_frame,
+    .may_estimate = TRUE,
+    .run_cpu = run_cpu,
+    .run_device = run_device,
+  };
 }
 
 guint32 *
 qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
 {
-  const int second_steps = view->passes > 1 ? (view->steps + 1) / 2 : 0;
-  const int reach = view->steps + (view->passes > 1 ? second_steps + 1 : 0);
-  const gboolean wraps =
-      field->grid->x.is_periodic && fabs (qd_extent_width (&view->extent) - 360) < 1e-6;
-  const int margin = wraps ? reach : 0, stride = view->size.width + 2 * margin + 2;
-  const double pixels = (double) view->size.width * view->size.height;
-  const QdWork work = {
-    .name = "flow",
-    .n_units = view->size.height,
-    .grain = BAND_GRAIN,
-    .cpu_ns = pixels * (8 + 2.5 * (view->steps + second_steps)),
-    .bus_bytes = pixels * sizeof (guint32)
-                 + (double) sizeof (QdFlowNode) * field->grid->x.count * field->grid->y.count,
-    .progress = 1,
-    .may_estimate = TRUE,
-    .run_cpu = run_cpu,
-    .run_device = run_device,
-  };
-  qd_automemory QdFlowTap *columns = qd_job_alloc (job, stride, sizeof (QdFlowTap), error);
   qd_automemory guint32 *picture =
-      columns != NULL ? qd_job_alloc (job, pixels, sizeof (guint32), error) : NULL;
-  Convolution whole = { field, view, second_steps, reach, margin, columns, picture };
+      qd_job_alloc (job, (gsize) view->size.width * view->size.height, sizeof (guint32), error);
+  Convolution whole = { field, view,
+                        .shading = qd_flow_get_shading (QD_FLOW_STILL, qd_theme_get (FALSE)),
+                        .palette = qd_flow_get_palette (view->scale.colormap), .picture = picture };
+  QdWork work;
+  gboolean done;
 
-  if (picture == NULL)
-    return NULL;
-
-  columns[0] = columns[stride - 1] = (QdFlowTap){ 0 };
-  for (int x = 1; x < stride - 1; x++)
-    columns[x] = make_column_tap (&whole, x - 1 - margin);
-
-  return qd_job_run (job, &work, &whole, error) ? g_steal_pointer (&picture) : NULL;
+  plan_passes (&whole);
+  work = describe_work (&whole);
+  done = picture != NULL && prepare_columns (&whole, job, error)
+         && qd_job_run (job, &work, &whole, error);
+  qd_memory_free (whole.across);
+  return done ? g_steal_pointer (&picture) : NULL;
 }

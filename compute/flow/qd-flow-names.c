@@ -22,6 +22,12 @@ static const char *const usual_names[][2] = {
   { "ewct", "nsct" },
   { "eastward_eulerian_current_velocity", "northward_eulerian_current_velocity" },
   { "vozocrtx", "vomecrty" },
+  { "sozocrtx", "somecrty" },
+  { "uoce", "voce" },
+  { "ucurr", "vcurr" },
+  { "u_current", "v_current" },
+  { "current_u", "current_v" },
+  { "ubar", "vbar" },
   { "ugosa", "vgosa" },
 };
 
@@ -35,19 +41,25 @@ static const char *const standard_names[][2] = {
   { "sea_water_x_velocity", "sea_water_y_velocity" },
   { "x_sea_water_velocity", "y_sea_water_velocity" },
   { "sea_water_surface_x_velocity", "sea_water_surface_y_velocity" },
+  { "surface_sea_water_x_velocity", "surface_sea_water_y_velocity" },
+  { "sea_water_x_velocity_at_u_location", "sea_water_y_velocity_at_v_location" },
 };
+
+#define N_CANDIDATES (G_N_ELEMENTS (standard_names) + G_N_ELEMENTS (usual_names))
 
 static const struct
 {
   const char *standard_names, *names, *units, *axis;
 } coordinates[QD_N_ROLES] = {
-  [QD_ROLE_X] = { "longitude", "lon longitude long lons nav_lon",
+  [QD_ROLE_X] = { "longitude",
+                  "lon longitude long lons nav_lon lon_rho lon_u lon_v lon2d ulong geolon",
                   "degrees_east degree_east degrees-east degrees_e degree_e degreese degreee", "" },
-  [QD_ROLE_Y] = { "latitude", "lat latitude lats nav_lat",
+  [QD_ROLE_Y] = { "latitude", "lat latitude lats nav_lat lat_rho lat_u lat_v lat2d ulat geolat",
                   "degrees_north degree_north degrees-north degrees_n degree_n degreesn degreen",
                   "" },
   [QD_ROLE_TIME] = { "time", "time t ocean_time time_counter", "", "T" },
-  [QD_ROLE_LEVEL] = { "depth height altitude", "depth z lev level z_t deptht depthu", "", "Z" },
+  [QD_ROLE_LEVEL] = { "depth height altitude", "depth z lev level z_t deptht depthu depthv s_rho",
+                      "", "Z" },
 };
 
 /* Some producers put the standard name at the end of the variable's own. */
@@ -98,8 +110,18 @@ list_gridded (const GPtrArray *variables)
   return g_string_free (list, FALSE);
 }
 
+const QdVariable *
+qd_flow_find_component (const GPtrArray *variables, int component, const char *name)
+{
+  const QdVariable *found = name != NULL ? qd_netcdf_find_variable (variables, name) : NULL;
+
+  for (guint row = 0; row < N_CANDIDATES && name == NULL && found == NULL; row++)
+    found = find_candidate (variables, row, component);
+  return found;
+}
+
 gboolean
-qd_flow_find_components (const GPtrArray *variables,
+qd_flow_find_components (GPtrArray *const variables[2],
                          const char *u_name,
                          const char *v_name,
                          const QdVariable *components[2],
@@ -107,21 +129,19 @@ qd_flow_find_components (const GPtrArray *variables,
 {
   const char *names[2] = { u_name, v_name };
   const QdVariable *named[2] = { NULL, NULL };
-  g_autofree char *choices = list_gridded (variables);
+  g_autofree char *choices = list_gridded (variables[0]);
 
   for (int c = 0; c < 2; c++)
-    if (names[c] != NULL && (named[c] = qd_netcdf_find_variable (variables, names[c])) == NULL)
+    if (names[c] != NULL && (named[c] = qd_netcdf_find_variable (variables[c], names[c])) == NULL)
       return qd_fail (error, QD_ERROR_INPUT, _ ("There is no variable “%s”. The file has: %s."),
                       names[c], choices);
 
   components[0] = named[0];
   components[1] = named[1];
-  for (guint row = 0; row < G_N_ELEMENTS (standard_names) + G_N_ELEMENTS (usual_names)
-                      && (components[0] == NULL || components[1] == NULL);
-       row++)
+  for (guint row = 0; row < N_CANDIDATES && (components[0] == NULL || components[1] == NULL); row++)
     {
-      const QdVariable *u = find_candidate (variables, row, 0),
-                       *v = find_candidate (variables, row, 1);
+      const QdVariable *u = find_candidate (variables[0], row, 0),
+                       *v = find_candidate (variables[1], row, 1);
       const gboolean is_better =
           (u != NULL && v != NULL) || (components[0] == NULL && components[1] == NULL);
 
@@ -138,12 +158,12 @@ qd_flow_find_components (const GPtrArray *variables,
   if (components[0] != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("There is an eastward current “%s” but no northward one. If the file has one, name it with --v."),
+        _ ("There is an eastward current “%s” but no northward one. Open its file together with this one, or name it with --v."),
         components[0]->name);
   if (components[1] != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("There is a northward current “%s” but no eastward one. If the file has one, name it with --u."),
+        _ ("There is a northward current “%s” but no eastward one. Open its file together with this one, or name it with --u."),
         components[1]->name);
   if (*choices == '\0')
     return qd_fail (error, QD_ERROR_INPUT,
@@ -175,30 +195,58 @@ qd_flow_is_coordinate (const QdVariable *variable, QdRole role)
          || (units != NULL && qd_text_is_one_of (units, coordinates[role].units));
 }
 
+static gboolean
+says (const QdVariable *variable, const char *attribute, const char *pattern)
+{
+  g_autofree char *text =
+      attribute != NULL ? qd_variable_dup_text (variable, attribute) : g_strdup (variable->name);
+
+  return text != NULL && g_regex_match_simple (pattern, text, G_REGEX_CASELESS, 0);
+}
+
+/* NEMO calls its x "zonal", so on a staggered grid that word counts for nothing. */
+QdFlowAxes
+qd_flow_find_axes (const QdVariable *u, gboolean is_staggered)
+{
+  if (says (u, "standard_name", "eastward"))
+    return QD_FLOW_AXES_EARTH;
+  if (says (u, "standard_name", "(^|_)x_")
+      || says (u, "long_name", "grid.x|x.direction|along [ix]\\b|xi.axis"))
+    return QD_FLOW_AXES_GRID;
+  if (says (u, NULL, "east|^urot$")
+      || says (u, "long_name", is_staggered ? "eastward" : "east|zonal"))
+    return QD_FLOW_AXES_EARTH;
+  return is_staggered ? QD_FLOW_AXES_GRID : QD_FLOW_AXES_AUTO;
+}
+
 double
-qd_flow_parse_speed_units (const char *units)
+qd_flow_parse_length_units (const char *units)
 {
   static const struct
   {
-    const char *length;
+    const char *names;
     double metres;
   } lengths[] = {
-    { "m|met(er|re)s?", 1 },
-    { "cm|centimet(er|re)s?", 0.01 },
-    { "mm|millimet(er|re)s?", 0.001 },
+    { "m meter meters metre metres", 1 },
+    { "cm centimeter centimeters centimetre centimetres", 0.01 },
+    { "mm millimeter millimeters millimetre millimetres", 0.001 },
+    { "km kilometer kilometers kilometre kilometres", 1000 },
   };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lengths); i++)
+    if (qd_text_is_one_of (units, lengths[i].names))
+      return lengths[i].metres;
+  return NAN;
+}
+
+double
+qd_flow_parse_speed_units (const char *units)
+{
+  g_auto (GStrv) parts = g_regex_split_simple (
+      "(?: */ *|[ _]per[ _])(?:s|secs?|seconds?)$|[ .*_]*(?:s|sec|second)(?:\\^|\\*\\*)?[{(]?-1[})]?$",
+      units, G_REGEX_CASELESS, 0);
 
   if (qd_text_is_one_of (units, "knot knots kt kts kn"))
     return 1852 / 3600.0;
-
-  for (guint i = 0; i < G_N_ELEMENTS (lengths); i++)
-    {
-      g_autofree char *pattern = g_strdup_printf (
-          "^(%s)( */ *|[ _]per[ _])(s|secs?|seconds?)$|^(%s)[ .*_]*(s|sec|second)(\\^|\\*\\*)?[{(]?-1[})]?$",
-          lengths[i].length, lengths[i].length);
-
-      if (g_regex_match_simple (pattern, units, G_REGEX_CASELESS, 0))
-        return lengths[i].metres;
-    }
-  return NAN;
+  return g_strv_length (parts) == 2 ? qd_flow_parse_length_units (parts[0]) : NAN;
 }

@@ -2,17 +2,29 @@
 
 #pragma once
 
-#include "qd-colormap.h"
+#include "qd-flow-view.h"
 #include "qd-paint.h"
-
-#define QD_FLOW_COLORMAP QD_COLORMAP_TIDE
 
 /* The phase of a still picture, which has no ripple. */
 #define QD_FLOW_STILL NAN
 
-/* Fills @image, which has the size of @texels. As @phase grows, in turns, the texture moves
- * downstream. */
-void
-qd_flow_shade (const guint32 *texels, double phase, const QdTheme *theme, cairo_surface_t *image);
+/* How fast the phase grows in an animation. */
+#define QD_FLOW_TURNS_PER_SECOND 1.0
 
-QdColor qd_flow_get_land_color (const QdTheme *theme);
+typedef struct
+{
+  guint32 colors[QD_COLORMAP_SIZE * QD_FLOW_SHADES];
+  guint64 stamp;
+} QdFlowPalette;
+
+const QdFlowPalette *qd_flow_get_palette (QdColormap map);
+
+/* As @phase grows, in turns, the texture moves downstream. */
+QdFlowShading qd_flow_get_shading (double phase, const QdTheme *theme);
+
+/* Makes cairo's pixels of the @texels of @view. */
+void qd_flow_shade (const QdFlowView *view,
+                    const guint32 *texels,
+                    double phase,
+                    const QdTheme *theme,
+                    guint32 *pixels);

@@ -1,114 +1,15 @@
-#include "qd-flow-figure.h"
+#include "qd-flow-export.h"
 #include "qd-flow-private.h"
 
-/* The longer side of a picture whose size was not given. */
+#include "qd-file.h"
+
+/* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
+ * within the larger. */
 #define DEFAULT_SIDE 1600
+#define LARGEST_DEFAULT_SIDE 3840
 
-#define AT(member) .offset = offsetof (QdFlowParams, member)
-
-static const QdParamChoice methods[] = { { "exact", N_ ("Exact") }, { NULL } };
-
-static const QdParamSpec specs[] = {
-  { .name = "u",
-    .label = N_ ("Eastward current"),
-    .help = N_ ("The variable that holds the eastward current"),
-    .type = QD_PARAM_STRING,
-    AT (u_name),
-    .metavar = "NAME",
-    .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
-  { .name = "v",
-    .label = N_ ("Northward current"),
-    .help = N_ ("The variable that holds the northward current"),
-    .type = QD_PARAM_STRING,
-    AT (v_name),
-    .metavar = "NAME",
-    .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
-  { .name = "time",
-    .label = N_ ("Time step"),
-    .help = N_ ("The time step, counted from 0"),
-    .type = QD_PARAM_INT,
-    AT (time),
-    .initial = "0",
-    .metavar = "I",
-    .max = G_MAXINT,
-    .flags = QD_PARAM_PER_FILE },
-  { .name = "level",
-    .label = N_ ("Depth"),
-    .help = N_ ("The depth level, by the file’s own index; by default the surface"),
-    .type = QD_PARAM_INT,
-    AT (level),
-    .metavar = "I",
-    .max = G_MAXINT,
-    .flags = QD_PARAM_PER_FILE },
-  { .name = "extent",
-    .label = N_ ("Region"),
-    .help = N_ ("The region, in degrees; by default the whole grid"),
-    .type = QD_PARAM_EXTENT,
-    AT (extent),
-    .metavar = "WEST,SOUTH,EAST,NORTH",
-    .flags = QD_PARAM_PER_FILE },
-  { .name = "size",
-    .label = N_ ("Size"),
-    .help = N_ ("The map’s size in pixels; by default in the region’s true shape"),
-    .type = QD_PARAM_SIZE,
-    AT (size),
-    .metavar = "WxH",
-    .min = 1,
-    .max = QD_FLOW_MAX_SIDE },
-  { .name = "steps",
-    .label = N_ ("Streak length"),
-    .help = N_ ("How many pixels each streamline is followed, each way"),
-    .type = QD_PARAM_INT,
-    AT (steps),
-    .initial = "30",
-    .metavar = "N",
-    .min = 1,
-    .max = QD_FLOW_MAX_STEPS,
-    .flags = QD_PARAM_SLIDER },
-  { .name = "passes",
-    .label = N_ ("Passes"),
-    .help = N_ ("A second pass makes the streaks crisp"),
-    .type = QD_PARAM_INT,
-    AT (passes),
-    .initial = "2",
-    .metavar = "1|2",
-    .min = 1,
-    .max = 2 },
-  { .name = "method",
-    .label = N_ ("Method"),
-    .help = N_ ("Exact follows the streamline of every pixel"),
-    .type = QD_PARAM_CHOICE,
-    AT (method),
-    .initial = "exact",
-    .choices = methods },
-  { .name = "max-speed",
-    .label = N_ ("Top of the scale (m/s)"),
-    .help = N_ ("The speed in m/s at the top of the colour scale; by default the 99th percentile"),
-    .type = QD_PARAM_DOUBLE,
-    AT (max_speed),
-    .metavar = "V",
-    .min = 1e-6,
-    .max = 200,
-    .flags = QD_PARAM_PER_FILE | QD_PARAM_SLIDER },
-  { .name = "texture-only",
-    .label = N_ ("Texture only"),
-    .help = N_ ("Write the grey texture alone, with no colour, axes or legend"),
-    .type = QD_PARAM_FLAG,
-    AT (texture_only) },
-  { .name = "probe",
-    .label = N_ ("Probe"),
-    .help = N_ ("Report the current at this place; may be repeated"),
-    .type = QD_PARAM_LIST,
-    AT (probes),
-    .metavar = "LON,LAT" },
-  { .name = "still",
-    .label = N_ ("Hold still"),
-    .type = QD_PARAM_FLAG,
-    AT (is_still),
-    .flags = QD_PARAM_REDRAWS },
-};
-
-static const QdParamTable param_table = QD_PARAM_TABLE (QdFlowParams, specs);
+/* More damaged steps than this are not each named in the window. */
+#define MAX_NAMED_DAMAGE 3
 
 /* The classic formats, or HDF5. */
 static QdMatch
@@ -125,32 +26,99 @@ static gpointer
 load (const char *const *paths, gconstpointer values, QdJob *job, GError **error)
 {
   const QdFlowParams *params = values;
+  QdFlowClock clock;
+  g_autoptr (GError) problem = NULL;
 
-  return qd_flow_series_open (paths, params->u_name, params->v_name, job, error);
+  if (!qd_flow_clock_parse (&clock, "days since 2000-01-01", params->reading.calendar, &problem))
+    return qd_fail_null (error, QD_ERROR_USAGE, "%s", problem->message);
+  return qd_flow_series_open (paths, &params->reading, job, error);
 }
 
 int
 qd_flow_choose_level (const QdFlowSeries *series, const QdFlowParams *params)
 {
-  return params->level != QD_PARAM_UNSET ? params->level : series->surface_level;
+  return params->level != QD_PARAM_UNSET ? params->level : series->contents->surface_level;
 }
 
-static gpointer
-fetch (gpointer source, gconstpointer values, QdJob *job, GError **error)
+QdFlowProjection
+qd_flow_choose_projection (const QdFlowSeries *series, const QdFlowParams *params)
 {
-  const QdFlowParams *params = values;
-  QdFlowSeries *series = source;
+  const QdFlowGrid *grid = series->grid;
+  const gboolean is_polar = grid->mesh != NULL && grid->x.is_periodic
+                            && qd_extent_height (&grid->extent) < 70
+                            && MAX (grid->extent.y_max, -grid->extent.y_min) > 80;
+
+  if (params->projection != QD_PARAM_UNSET)
+    return params->projection;
+  if (params->is_live)
+    return is_polar ? QD_FLOW_ON_GLOBE : QD_FLOW_ON_MAP;
+  return params->centre != NULL || !isnan (params->zoom)
+                 || (is_polar && !params->texture_only && !qd_extent_is_set (&params->extent))
+             ? QD_FLOW_ON_GLOBE
+             : QD_FLOW_ON_MAP;
+}
+
+/* If the next step is damaged, this one is held. */
+static QdFlowField *
+read_moment (QdFlowSeries *series,
+             const QdFlowParams *params,
+             int level,
+             QdJob *job,
+             GError **error)
+{
+  g_autoptr (QdFlowField) field =
+      qd_flow_series_read (series, params->time, level, params->colouring, job, error);
+  g_autoptr (QdFlowField) next =
+      field != NULL && params->blend > 0
+          ? qd_flow_series_read (series, params->time + 1, level, params->colouring, job, NULL)
+          : NULL;
+
+  return next != NULL ? qd_flow_field_blend (field, next, params->blend, job, error)
+                      : g_steal_pointer (&field);
+}
+
+static QdFlowSlice *
+read_slice (QdFlowSeries *series, const QdFlowParams *params, QdJob *job, GError **error)
+{
   const int level = qd_flow_choose_level (series, params);
-  QdFlowField *field = qd_flow_series_read (series, params->time, level, job, error);
+  QdFlowField *field = read_moment (series, params, level, job, error);
   QdFlowSlice *slice;
 
   if (field == NULL)
     return NULL;
   if (field->wet_cells == 0)
     qd_job_warn (job, _ ("There are no currents at this time and depth."));
+  if (field->lacks_tints)
+    qd_job_warn (job, _ ("Currents are left out where “%s” has no value."), params->colouring);
 
   slice = g_atomic_rc_box_new (QdFlowSlice);
-  *slice = (QdFlowSlice){ g_atomic_rc_box_acquire (series), field, params->time, level };
+  *slice =
+      (QdFlowSlice){ g_atomic_rc_box_acquire (series),
+                     field,
+                     params->time,
+                     level,
+                     qd_flow_is_speed (params->colouring) ? NULL : g_strdup (params->colouring),
+                     qd_flow_series_get_scale (series, level, params->colouring, job) };
+  return slice;
+}
+
+/* The window passes over a damaged step while playing, and goes on saying so. */
+static gpointer
+fetch (gpointer source, gconstpointer values, QdJob *job, GError **error)
+{
+  const QdFlowParams *params = values;
+  QdFlowSeries *series = source;
+  QdFlowSlice *slice = read_slice (series, params, job, error);
+
+  for (int step = 0, named = 0;
+       params->is_live && step < series->n_steps && named < MAX_NAMED_DAMAGE; step++)
+    if (g_atomic_int_get (&series->steps[step].is_damaged))
+      {
+        g_autofree char *when = qd_flow_series_describe_step (series, step);
+
+        qd_job_warn (job, _ ("%s is damaged, and is skipped."), when);
+        named++;
+      }
   return slice;
 }
 
@@ -161,6 +129,7 @@ clear_slice (gpointer data)
 
   qd_flow_series_unref (slice->series);
   qd_flow_field_unref (slice->field);
+  g_free (slice->colouring);
 }
 
 static void
@@ -175,8 +144,8 @@ clear_result (gpointer data)
   QdFlowResult *result = data;
 
   unref_slice (result->slice);
-  qd_memory_free (result->texels);
-  g_array_unref (result->probes);
+  qd_memory_free (result->picture);
+  g_clear_pointer (&result->probes, g_array_unref);
 }
 
 void
@@ -186,14 +155,20 @@ qd_flow_result_unref (QdFlowResult *result)
 }
 
 static QdSize
-choose_size (const QdExtent *extent)
+choose_size (const QdFlowView *view, const QdFlowGrid *grid)
 {
+  const QdExtent *extent = &view->extent;
   const double shortening =
       MAX (cos ((extent->y_min + extent->y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
   const double shape =
       CLAMP (qd_extent_height (extent) / (qd_extent_width (extent) * shortening), 0.1, 4);
+  const double cells = qd_flow_grid_get_size (grid).width * qd_extent_width (extent)
+                       / qd_extent_width (&grid->extent);
+  const double side = CLAMP (2 * cells, DEFAULT_SIDE, LARGEST_DEFAULT_SIDE);
 
-  return (QdSize){ lround (DEFAULT_SIDE / MAX (shape, 1)), lround (DEFAULT_SIDE * MIN (shape, 1)) };
+  if (qd_flow_view_is_globe (view))
+    return (QdSize){ DEFAULT_SIDE, DEFAULT_SIDE };
+  return (QdSize){ lround (side / MAX (shape, 1)), lround (side * MIN (shape, 1)) };
 }
 
 static gboolean
@@ -204,92 +179,149 @@ overlaps (const QdExtent *region, const QdExtent *grid)
 }
 
 static gboolean
-choose_view (QdFlowView *view,
-             const QdFlowSeries *series,
-             const QdFlowParams *params,
-             QdJob *job,
-             GError **error)
+choose_region (QdFlowView *view,
+               const QdFlowGrid *grid,
+               const QdFlowParams *params,
+               QdJob *job,
+               GError **error)
 {
-  const QdExtent *grid = &series->grid->extent,
-                 *extent = qd_extent_is_set (&params->extent) ? &params->extent : grid;
+  const QdExtent *all = &grid->extent,
+                 *extent = qd_extent_is_set (&params->extent) ? &params->extent : all;
 
   if (MAX (-extent->x_min, extent->x_max) > 1e6 || MAX (-extent->y_min, extent->y_max) > 180)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("The extent is not in degrees. Give it as WEST,SOUTH,EAST,NORTH."));
-  if (!overlaps (extent, grid))
-    qd_job_warn (job, _ ("The extent misses the grid, which covers %g,%g,%g,%g."), grid->x_min,
-                 grid->y_min, grid->x_max, grid->y_max);
-
-  *view = (QdFlowView){ *extent, params->size.width > 0 ? params->size : choose_size (extent),
-                        params->steps, params->passes,
-                        isnan (params->max_speed) ? series->top_speed : params->max_speed };
+  if (!overlaps (extent, all))
+    qd_job_warn (job, _ ("The extent misses the grid, which covers %g,%g,%g,%g."), all->x_min,
+                 all->y_min, all->x_max, all->y_max);
+  view->extent = *extent;
   return TRUE;
-}
-
-QdFlowProbe
-qd_flow_probe_take (const QdFlowField *field, double longitude, double latitude)
-{
-  QdFlowProbe probe = { longitude, latitude };
-
-  qd_flow_field_probe (field, longitude, latitude, &probe.east, &probe.north);
-  return probe;
-}
-
-/* Adding zero turns -0 into 0. */
-static double
-round_to_centimetres (double m_per_s)
-{
-  return round (100 * m_per_s) / 100 + 0.0;
-}
-
-char *
-qd_flow_probe_describe (const QdFlowProbe *probe)
-{
-  const QdLabel longitude = qd_label_longitude (probe->longitude, 2),
-                latitude = qd_label_latitude (probe->latitude, 2);
-  const double bearing =
-      qd_longitude_from (round (atan2 (probe->east, probe->north) / QD_RADIANS_PER_DEGREE), 0);
-
-  if (isnan (probe->east))
-    return g_strdup_printf (_ ("%s %s · no current"), latitude.text, longitude.text);
-  return g_strdup_printf (_ ("%s %s · %.2f m/s towards %03.0f° · east %.2f, north %.2f"),
-                          latitude.text, longitude.text, hypot (probe->east, probe->north),
-                          fabs (bearing), round_to_centimetres (probe->east),
-                          round_to_centimetres (probe->north));
 }
 
 static gboolean
-take_probes (QdFlowResult *result, GStrv places, GError **error)
+choose_globe (QdFlowView *view, const QdFlowGrid *grid, const QdFlowParams *params, GError **error)
 {
-  for (guint i = 0; places != NULL && places[i] != NULL; i++)
-    {
-      QdFlowProbe probe;
-      double place[2];
+  g_autoptr (GArray) outline = qd_extent_is_set (&params->extent)
+                                   ? qd_flow_outline_extent (&params->extent)
+                                   : g_array_ref (grid->outline);
 
-      if (!qd_parse_numbers (places[i], ",", place, 2) || fabs (place[1]) > 90)
-        return qd_fail (error, QD_ERROR_USAGE, _ ("The probe “%s” is not LON,LAT in degrees."),
-                        places[i]);
+  view->globe = qd_flow_globe_fit (outline);
+  if (!isnan (params->zoom))
+    view->globe.zoom = params->zoom;
+  return params->centre == NULL || qd_flow_parse_place (params->centre, &view->globe.centre, error);
+}
 
-      probe = qd_flow_probe_take (result->slice->field, place[0], place[1]);
-      g_array_append_val (result->probes, probe);
-    }
+static gboolean
+choose_scale (QdFlowView *view,
+              const QdFlowSlice *slice,
+              const QdFlowParams *params,
+              GError **error)
+{
+  double ends[2] = { slice->scale.low, slice->scale.high };
+
+  view->top_speed = isnan (params->max_speed) ? slice->series->top_speed : params->max_speed;
+  view->shows_tint = slice->colouring != NULL;
+  if (!view->shows_tint)
+    ends[1] = view->top_speed;
+  else if (params->range != NULL
+           && !(qd_parse_numbers (params->range, ",", ends, 2) && ends[1] - ends[0] > 1e-30
+                && fabs (ends[0]) + fabs (ends[1]) < 1e30))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("The scale “%s” is not LOW,HIGH with the lower number first."),
+                    params->range);
+  view->scale = (QdFlowScale){ slice->scale.colormap, ends[0], ends[1] };
   return TRUE;
 }
 
-static gpointer
-run (gpointer input, gconstpointer values, QdJob *job, GError **error)
+/* A draft has the same streaks in fewer pixels. */
+static gboolean
+choose_view (QdFlowView *view,
+             const QdFlowSlice *slice,
+             const QdFlowParams *params,
+             QdJob *job,
+             GError **error)
 {
-  const QdFlowParams *params = values;
+  const QdFlowGrid *grid = slice->series->grid;
+  QdSize size;
+
+  if (!choose_region (view, grid, params, job, error) || !choose_scale (view, slice, params, error)
+      || (qd_flow_choose_projection (slice->series, params) == QD_FLOW_ON_GLOBE
+          && !choose_globe (view, grid, params, error)))
+    return FALSE;
+
+  size = params->size.width > 0 ? params->size : choose_size (view, grid);
+  view->size =
+      (QdSize){ qd_div_up (size.width, params->draft), qd_div_up (size.height, params->draft) };
+  view->steps = qd_div_up (params->steps, params->draft);
+  view->passes = params->passes;
+  view->method = params->draft > 1 ? QD_FLOW_FAST : params->method;
+  view->is_shaded = !params->is_live && !params->texture_only;
+  return TRUE;
+}
+
+GArray *
+qd_flow_take_probes (const QdFlowField *field, const QdFlowParams *params, GError **error)
+{
+  g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (QdFlowProbe));
+
+  for (guint i = 0; params->probes != NULL && params->probes[i] != NULL; i++)
+    {
+      QdFlowProbe probe;
+
+      if (!qd_flow_parse_place (params->probes[i], &probe.place, error))
+        return NULL;
+      probe.current = qd_flow_field_probe (field, probe.place);
+      g_array_append_val (probes, probe);
+    }
+  return g_steal_pointer (&probes);
+}
+
+static QdFlowResult *
+draw_slice (QdFlowSlice *slice,
+            const QdFlowParams *params,
+            gboolean is_frame,
+            QdJob *job,
+            GError **error)
+{
   g_autoptr (QdFlowResult) result = g_atomic_rc_box_new0 (QdFlowResult);
 
-  result->slice = g_atomic_rc_box_acquire (input);
-  result->probes = g_array_new (FALSE, FALSE, sizeof (QdFlowProbe));
-  if (!choose_view (&result->view, result->slice->series, params, job, error)
-      || !take_probes (result, params->probes, error))
+  result->slice = g_atomic_rc_box_acquire (slice);
+  result->view.is_frame = is_frame;
+  if (!choose_view (&result->view, slice, params, job, error)
+      || (result->probes = qd_flow_take_probes (slice->field, params, error)) == NULL)
     return NULL;
 
-  result->texels = qd_flow_convolve (result->slice->field, &result->view, job, error);
-  return result->texels != NULL ? g_steal_pointer (&result) : NULL;
+  result->picture = qd_flow_convolve (slice->field, &result->view, job, error);
+  return result->picture != NULL ? g_steal_pointer (&result) : NULL;
+}
+
+static gpointer
+run (gpointer slice, gconstpointer params, QdJob *job, GError **error)
+{
+  return draw_slice (slice, params, FALSE, job, error);
+}
+
+QdFlowResult *
+qd_flow_render (QdFlowSeries *series,
+                const QdFlowParams *params,
+                int time,
+                double blend,
+                QdJob *job,
+                GError **error)
+{
+  QdFlowParams now = *params;
+  QdFlowResult *result;
+  QdFlowSlice *slice;
+
+  now.time = time;
+  now.blend = blend;
+  slice = read_slice (series, &now, job, error);
+  if (slice == NULL)
+    return NULL;
+
+  result = draw_slice (slice, &now, TRUE, job, error);
+  unref_slice (slice);
+  return result;
 }
 
 static gboolean
@@ -299,25 +331,40 @@ agree (gconstpointer a, gconstpointer b)
   const QdSize size = result->view.size;
 
   return size.width == other->view.size.width && size.height == other->view.size.height
-         && memcmp (result->texels, other->texels, sizeof (guint32) * size.width * size.height)
+         && memcmp (result->picture, other->picture, sizeof (guint32) * size.width * size.height)
                 == 0;
 }
 
+/* What the window shows may be a draft, or between two steps: a file gets the step itself, sharp.
+ */
 static gboolean
-write_result (gpointer result, gconstpointer values, const char *path, QdJob *job, GError **error)
+write_result (gpointer data, gconstpointer values, const char *path, QdJob *job, GError **error)
 {
-  const QdFlowParams *params = values;
+  const QdFlowResult *shown = data;
+  QdFlowSeries *series = shown->slice->series;
+  QdFlowParams params = *(const QdFlowParams *) values;
+  g_autoptr (QdFlowResult) result = NULL;
 
-  return params->texture_only ? qd_flow_save_texture (result, path, error)
-                              : qd_flow_save_figure (result, path, error);
+  params.projection = qd_flow_view_is_globe (&shown->view) ? QD_FLOW_ON_GLOBE : QD_FLOW_ON_MAP;
+  params.draft = 1;
+  params.is_live = FALSE;
+  if (qd_flow_is_film (path, &params))
+    return qd_flow_save_film (series, &params, path, NULL, job, error);
+
+  result = ((const QdFlowParams *) values)->is_live
+               ? qd_flow_render (series, &params, params.time, 0, job, error)
+               : g_atomic_rc_box_acquire (data);
+  if (result != NULL && qd_file_has_extension (path, ".csv"))
+    return qd_flow_save_histories (series, result->slice->level, result->probes, path, job, error);
+  return result != NULL && qd_flow_save_picture (result, &params, path, error);
 }
 
 const QdWorkload qd_flow_workload = {
   .name = "flow",
   .title = N_ ("Flow"),
-  .params = &param_table,
+  .params = &qd_flow_params,
   .program = &(QdProgram){ "flow" },
-  .output_formats = QD_FIGURE_FORMATS,
+  .output_formats = QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS " .csv",
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_flow_series_unref,
@@ -329,4 +376,5 @@ const QdWorkload qd_flow_workload = {
   .write = write_result,
   .write_example = qd_flow_write_example,
   .check = qd_flow_check,
+  .bench = qd_flow_bench,
 };

@@ -3,21 +3,45 @@
 #pragma once
 
 #include "qd-flow-lic.h"
-#include "qd-flow-series.h"
+#include "qd-flow-probe.h"
 #include "qd-workload.h"
+
+typedef enum
+{
+  QD_FLOW_ON_MAP,
+  QD_FLOW_ON_GLOBE,
+} QdFlowProjection;
 
 typedef struct
 {
-  char *u_name, *v_name;
+  QdFlowReading reading;
   int time, level;
+
+  int projection; /* QdFlowProjection, or unset */
   QdExtent extent;
+  char *centre;
+  double zoom;
   QdSize size;
-  int steps, passes;
-  int method;
+
+  int steps, passes, method;
+  char *colouring, *range;
   double max_speed;
+  int units;
   gboolean texture_only;
+
   GStrv probes;
-  gboolean is_still; /* in the window */
+  double streamline_km;
+  gboolean lists_history;
+
+  char *times;
+  int substeps;
+  double frame_rate;
+
+  /* Of a picture that moves. */
+  gboolean is_live; /* it keeps its texels, to be shaded for every frame */
+  gboolean is_still;
+  double blend; /* how far the currents are towards the next step's */
+  int draft;    /* pixels on show along each that is computed */
 } QdFlowParams;
 
 /* One map of a series. An atomic reference-counted box. */
@@ -26,30 +50,37 @@ typedef struct
   QdFlowSeries *series;
   QdFlowField *field;
   int time, level;
+  char *colouring;   /* NULL for speed */
+  QdFlowScale scale; /* the series' own */
 } QdFlowSlice;
-
-typedef struct
-{
-  double longitude, latitude, east, north; /* m/s; NaN where there is no current */
-} QdFlowProbe;
 
 typedef struct
 {
   QdFlowSlice *slice;
   QdFlowView view;
-  guint32 *texels;
-  GArray *probes; /* of QdFlowProbe */
+  guint32 *picture; /* as qd_flow_convolve () gives it */
+  GArray *probes;   /* of QdFlowProbe */
 } QdFlowResult;
 
+extern const QdParamTable qd_flow_params;
 extern const QdWorkload qd_flow_workload;
 
 int qd_flow_choose_level (const QdFlowSeries *series, const QdFlowParams *params);
+QdFlowProjection qd_flow_choose_projection (const QdFlowSeries *series, const QdFlowParams *params);
+
+/* The QdFlowProbe at the places of @params. */
+GArray *qd_flow_take_probes (const QdFlowField *field, const QdFlowParams *params, GError **error);
+
+/* Reads and draws one of many frames: @blend of the way from step @time to the next, whatever
+ * @params say of time. It leaves @job's progress to the caller. A damaged step fails with
+ * QD_ERROR_INPUT. */
+QdFlowResult *qd_flow_render (QdFlowSeries *series,
+                              const QdFlowParams *params,
+                              int time,
+                              double blend,
+                              QdJob *job,
+                              GError **error);
 
 void qd_flow_result_unref (QdFlowResult *result);
-
-QdFlowProbe qd_flow_probe_take (const QdFlowField *field, double longitude, double latitude);
-
-/* The place, speed, bearing and components, on one line. */
-char *qd_flow_probe_describe (const QdFlowProbe *probe);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowResult, qd_flow_result_unref)

@@ -200,6 +200,16 @@ qd_netcdf_find_variable (const GPtrArray *variables, const char *name)
   return alike;
 }
 
+char *
+qd_variable_dup_dim_name (const QdVariable *variable, int dim)
+{
+  char name[NC_MAX_NAME + 1] = "";
+
+  if (dim >= 0)
+    nc_inq_dimname (variable->file, dim, name);
+  return g_utf8_make_valid (name, -1);
+}
+
 typedef struct
 {
   char name[NC_MAX_NAME + 1];
@@ -368,12 +378,12 @@ unpack (const Packing *packing, double stored)
   return checked >= packing->valid[0] && checked <= packing->valid[1] ? value : NAN;
 }
 
-static double *
-read_block (const QdVariable *variable,
-            const size_t *start,
-            const size_t *count,
-            gboolean has_range,
-            GError **error)
+double *
+qd_variable_read (const QdVariable *variable,
+                  const size_t *start,
+                  const size_t *count,
+                  gboolean has_range,
+                  GError **error)
 {
   const Packing packing = find_packing (variable, has_range);
   g_autofree double *values = NULL;
@@ -396,17 +406,8 @@ read_block (const QdVariable *variable,
 }
 
 double *
-qd_variable_read (const QdVariable *variable,
-                  const size_t *start,
-                  const size_t *count,
-                  GError **error)
-{
-  return read_block (variable, start, count, TRUE, error);
-}
-
-double *
 qd_variable_read_coordinate (const QdVariable *variable, GError **error)
 {
-  return read_block (variable, (size_t[QD_VARIABLE_MAX_DIMS]){ 0 }, variable->lengths, FALSE,
-                     error);
+  return qd_variable_read (variable, (size_t[QD_VARIABLE_MAX_DIMS]){ 0 }, variable->lengths, FALSE,
+                           error);
 }

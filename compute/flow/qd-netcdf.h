@@ -48,11 +48,16 @@ gsize qd_variable_get_numbers (const QdVariable *variable,
                                double *numbers,
                                gsize room);
 
-/* A block of unpacked values, NaN where missing. */
+/* The name of a dimension in @variable's file; empty for -1. */
+char *qd_variable_dup_dim_name (const QdVariable *variable, int dim);
+
+/* A block of unpacked values, NaN where missing. Coordinates are read without @has_range, because
+ * tools that cut or shift an axis leave its valid range stale. */
 double *qd_variable_read (const QdVariable *variable,
                           const size_t *start,
                           const size_t *count,
+                          gboolean has_range,
                           GError **error);
 
-/* All values, whatever their valid range says: tools that cut or shift an axis leave that stale. */
+/* All values, whatever their valid range. */
 double *qd_variable_read_coordinate (const QdVariable *variable, GError **error);

@@ -1,6 +1,6 @@
 /* Line integral convolution on a device, one work item per pixel. */
 
-#include "qd-flow-rules.h"
+#include "qd-flow-globe-rules.h"
 
 QD_KERNEL void
 qd_flow_resample (QdFlowResampling resampling,
@@ -13,7 +13,21 @@ qd_flow_resample (QdFlowResampling resampling,
   const int32_t x = qd_gid (), y = qd_gid_y (), at = y * resampling.width + x;
 
   if (x < resampling.width && y < resampling.height)
-    qd_flow_resample_pixel (resampling, nodes, columns + x, rows + y, cells + at, texels + at);
+    qd_flow_resample_pixel (resampling, nodes, columns[x], rows[y], cells + at, texels + at);
+}
+
+QD_KERNEL void
+qd_flow_resample_globe (QdFlowResampling resampling,
+                        QdFlowSphere sphere,
+                        QD_GLOBAL const QdFlowNode *QD_RESTRICT nodes,
+                        QD_GLOBAL const float *QD_RESTRICT rulers,
+                        QD_GLOBAL uint32_t *QD_RESTRICT cells,
+                        QD_GLOBAL uint32_t *QD_RESTRICT texels)
+{
+  const int32_t x = qd_gid (), y = qd_gid_y (), at = y * resampling.width + x;
+
+  if (x < resampling.width && y < resampling.height)
+    qd_flow_resample_globe_pixel (resampling, sphere, nodes, rulers, x, y, cells + at, texels + at);
 }
 
 /* @target may be @texels itself. */
@@ -30,8 +44,8 @@ qd_flow_convolve (QdFlowPass pass,
       const uint32_t texel = texels[y * pass.stride + x];
 
       target[pass.target_offset + j * pass.target_stride + i] =
-          pass.is_first ? qd_flow_convolve_pixel (pass, cells, texel, x, y, 1)
-                        : qd_flow_convolve_pixel (pass, cells, texel, x, y, 0);
+          pass.is_main ? qd_flow_convolve_pixel (pass, cells, texel, x, y, 1)
+                       : qd_flow_convolve_pixel (pass, cells, texel, x, y, 0);
     }
 }
 
@@ -45,4 +59,18 @@ qd_flow_sharpen (QdFlowRect rect,
 
   if (i < rect.width && j < rect.height)
     cells[at] = qd_flow_sharpen_pixel (cells[at], texels + at, stride);
+}
+
+/* Turns @count texels from @first on into pixels. */
+QD_KERNEL void
+qd_flow_shade (QdFlowShading shading,
+               QD_GLOBAL const uint32_t *QD_RESTRICT palette,
+               QD_GLOBAL uint32_t *QD_RESTRICT picture,
+               uint32_t first,
+               uint32_t count)
+{
+  const uint32_t i = qd_gid ();
+
+  if (i < count)
+    picture[first + i] = qd_flow_shade_pixel (shading, palette, picture[first + i]);
 }

@@ -3,31 +3,27 @@
 #include "qd-flow-dsp.h"
 
 static void
-resample_row (const QdFlowResampling *resampling,
-              const QdFlowNode *nodes,
-              const QdFlowTap *columns,
-              const QdFlowTap *row,
-              uint32_t *cells,
-              uint32_t *texels,
-              QdFlowNode *scratch)
+resample_row (const QdFlowPlane *plane, int y, QdFlowNode *scratch)
 {
-  for (int x = 0; x < resampling->width; x++)
-    qd_flow_resample_pixel (*resampling, nodes, &columns[x], row, &cells[x], &texels[x]);
+  for (int x = 0, at = y * plane->resampling.width; x < plane->resampling.width; x++, at++)
+    qd_flow_resample_pixel (plane->resampling, plane->nodes, plane->columns[x], plane->rows[y],
+                            &plane->cells[at], &plane->texels[at]);
 }
 
 static void
-convolve_row (const QdFlowPass *pass,
-              const uint32_t *cells,
-              const uint32_t *texels,
-              uint32_t *target,
-              int row)
+resample_globe_row (const QdFlowPlane *plane, int y)
 {
-  const int y = pass->rect.y + row;
+  for (int x = 0, at = y * plane->resampling.width; x < plane->resampling.width; x++, at++)
+    qd_flow_resample_globe_pixel (plane->resampling, plane->sphere, plane->nodes, plane->rulers, x,
+                                  y, &plane->cells[at], &plane->texels[at]);
+}
 
-  target += pass->target_offset + row * pass->target_stride;
-  for (int i = 0, x = pass->rect.x; i < pass->rect.width; i++, x++)
-    target[i] =
-        qd_flow_convolve_pixel (*pass, cells, texels[y * pass->stride + x], x, y, pass->is_first);
+static void
+convolve_row (const QdFlowPlane *plane, const QdFlowPass *pass, uint32_t *target, int row)
+{
+  for (int i = 0, x = pass->rect.x, y = pass->rect.y + row; i < pass->rect.width; i++, x++)
+    target[pass->target_offset + row * pass->target_stride + i] = qd_flow_convolve_pixel (
+        *pass, plane->cells, plane->texels[y * pass->stride + x], x, y, pass->is_main);
 }
 
 static void
@@ -37,6 +33,18 @@ sharpen_row (uint32_t *cells, const uint32_t *texels, int stride, int width)
     cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride);
 }
 
-static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, convolve_row, sharpen_row };
+static void
+shade_row (const QdFlowShading *shading,
+           const uint32_t *palette,
+           const uint32_t *texels,
+           uint32_t *pixels,
+           int width)
+{
+  for (int x = 0; x < width; x++)
+    pixels[x] = qd_flow_shade_pixel (*shading, palette, texels[x]);
+}
+
+static const QdFlowDsp qd_flow_dsp_scalar = { resample_row, resample_globe_row, convolve_row,
+                                              sharpen_row, shade_row };
 
 QD_DEFINE_DSP (QdFlowDsp, qd_flow_dsp)

@@ -3,27 +3,38 @@
 #pragma once
 
 #include "qd-cpu.h"
-#include "qd-flow-rules.h"
+#include "qd-flow-globe-rules.h"
+
+typedef struct
+{
+  QdFlowResampling resampling;
+  const QdFlowNode *nodes;
+  const QdFlowTap *columns, *rows; /* of a map */
+  QdFlowSphere sphere;             /* of a globe, like the rulers */
+  const float *rulers;
+  uint32_t *cells, *texels;
+} QdFlowPlane;
 
 typedef struct
 {
   /* @scratch has room for one row of the grid. */
-  void (*resample_row) (const QdFlowResampling *resampling,
-                        const QdFlowNode *nodes,
-                        const QdFlowTap *columns,
-                        const QdFlowTap *row,
-                        uint32_t *cells,
-                        uint32_t *texels,
-                        QdFlowNode *scratch);
+  void (*resample_row) (const QdFlowPlane *plane, int y, QdFlowNode *scratch);
+  void (*resample_globe_row) (const QdFlowPlane *plane, int y);
 
-  /* @row counts from the top of the pass's rectangle. @target may be @texels itself. */
-  void (*convolve_row) (const QdFlowPass *pass,
-                        const uint32_t *cells,
-                        const uint32_t *texels,
+  /* @row counts from the top of the pass's rectangle. @target may be the plane's own texels. */
+  void (*convolve_row) (const QdFlowPlane *plane,
+                        const QdFlowPass *pass,
                         uint32_t *target,
                         int row);
 
   void (*sharpen_row) (uint32_t *cells, const uint32_t *texels, int stride, int width);
+
+  /* @pixels may be @texels itself. */
+  void (*shade_row) (const QdFlowShading *shading,
+                     const uint32_t *palette,
+                     const uint32_t *texels,
+                     uint32_t *pixels,
+                     int width);
 } QdFlowDsp;
 
 const QdFlowDsp *qd_flow_dsp (QdCpuLevel level);

@@ -5,7 +5,9 @@
  * backend gives the same bits.
  *
  *   cell   x direction (12 bits) | y direction (12) | noise (8);  0 where dry
- *   texel  water cover (8) | speed (8) | ripple sine (4) | ripple cosine (4) | texture (8) */
+ *   texel  water cover (8) | colour (8) | ripple sine (4) | ripple cosine (4) | texture (8)
+ *
+ * Until the main pass has made the ripple, its byte holds the water's speed. */
 
 #ifndef QD_FLOW_RULES_H
 #define QD_FLOW_RULES_H
@@ -14,6 +16,12 @@
 
 #define QD_FLOW_MAX_WEIGHT 64
 #define QD_FLOW_QUARTER_TURN 0x40000000u
+
+/* The width of the dry border, and so the longest step that a walker may take. */
+#define QD_FLOW_BORDER 4
+
+/* A palette has this many shades of each of its 256 colours. */
+#define QD_FLOW_SHADES 64
 
 /* Pixels with less water cover are dry. It lies within the coastline, which so hides the texture's
  * edge. */
@@ -24,7 +32,7 @@ typedef struct __attribute__ ((aligned (16)))
 {
   float east, north; /* m/s */
   float shore;       /* from 0 inland to 1 in open water; the coast is at one half */
-  float wet;         /* 0 or 1 */
+  float tint;        /* what the picture is coloured by, unless that is the speed */
 } QdFlowNode;
 
 /* How a column or a row of pixels samples the grid. Off the grid all weights are 0. */
@@ -44,9 +52,10 @@ typedef struct
 typedef struct
 {
   int32_t grid_columns;
-  int32_t width, height; /* of the plane, with its border */
-  float speed_scale;     /* from m/s to the texel's 0..255 */
-  float shore_scale;     /* makes the coast about two pixels wide */
+  int32_t width, height;      /* of the plane, with its border */
+  float speed_scale;          /* from m/s to the texel's 0..255 */
+  float tint_low, tint_scale; /* the same for the tint; a scale of 0 colours by speed */
+  float shore_scale;          /* makes the coast about two pixels wide */
 } QdFlowResampling;
 
 typedef struct
@@ -55,10 +64,18 @@ typedef struct
   int32_t stride;
   int32_t target_offset, target_stride; /* where the rectangle's first texel goes */
   int32_t steps;
-  int32_t taper;    /* the weight lost at each step, in 16.16 */
-  int32_t is_first; /* the first pass sums white noise, and makes the ripple */
+  int32_t leap;    /* pixels in a step */
+  int32_t taper;   /* the weight lost at each step, in 16.16 */
+  int32_t is_main; /* the main pass sums noise and makes the ripple; the others take a mean */
   float gain, ripple_gain;
 } QdFlowPass;
+
+/* How texels become pixels. The first three weigh a texel's parts, in 256ths of a grey level. */
+typedef struct
+{
+  int32_t texture, cosine, sine;
+  uint32_t land, coast;
+} QdFlowShading;
 
 typedef struct
 {
@@ -73,7 +90,7 @@ typedef struct
 
 #define QD_FLOW_TEXTURE(texel) ((texel) &0xFF)
 #define QD_FLOW_RIPPLE(texel) ((texel) >> 8 & 0xFF)
-#define QD_FLOW_SPEED(texel) ((texel) >> 16 & 0xFF)
+#define QD_FLOW_COLOUR(texel) ((texel) >> 16 & 0xFF)
 #define QD_FLOW_COVER(texel) ((texel) >> 24)
 
 /* 1 / sqrt (x) to five digits. The devices' own differ in their last bits. */
@@ -116,17 +133,13 @@ qd_flow_noise (uint32_t left, uint32_t right, uint32_t top, uint32_t bottom)
 }
 
 QD_FN QdFlowNode
-qd_flow_blend (QD_GLOBAL const QdFlowTap *tap,
-               QdFlowNode a,
-               QdFlowNode b,
-               QdFlowNode c,
-               QdFlowNode d)
+qd_flow_blend (QdFlowTap tap, QdFlowNode a, QdFlowNode b, QdFlowNode c, QdFlowNode d)
 {
-  const float p = tap->weight[0], q = tap->weight[1], r = tap->weight[2], s = tap->weight[3];
+  const float p = tap.weight[0], q = tap.weight[1], r = tap.weight[2], s = tap.weight[3];
   const QdFlowNode blend = { p * a.east + q * b.east + r * c.east + s * d.east,
                              p * a.north + q * b.north + r * c.north + s * d.north,
                              p * a.shore + q * b.shore + r * c.shore + s * d.shore,
-                             p * a.wet + q * b.wet + r * c.wet + s * d.wet };
+                             p * a.tint + q * b.tint + r * c.tint + s * d.tint };
 
   return blend;
 }
@@ -135,36 +148,46 @@ qd_flow_blend (QD_GLOBAL const QdFlowTap *tap,
 QD_FN QdFlowNode
 qd_flow_blend_rows (QD_GLOBAL const QdFlowNode *nodes,
                     int32_t grid_columns,
-                    QD_GLOBAL const QdFlowTap *row,
+                    QdFlowTap row,
                     int32_t column)
 {
-  return qd_flow_blend (row, nodes[row->index[0] * grid_columns + column],
-                        nodes[row->index[1] * grid_columns + column],
-                        nodes[row->index[2] * grid_columns + column],
-                        nodes[row->index[3] * grid_columns + column]);
+  return qd_flow_blend (
+      row, nodes[row.index[0] * grid_columns + column], nodes[row.index[1] * grid_columns + column],
+      nodes[row.index[2] * grid_columns + column], nodes[row.index[3] * grid_columns + column]);
 }
 
-/* A texel with a flat texture. */
-QD_FN uint32_t
-qd_flow_make_texel (QdFlowResampling resampling, float east, float north, float shore)
+QD_FN QdFlowNode
+qd_flow_interpolate (QD_GLOBAL const QdFlowNode *nodes, int32_t n, QdFlowTap column, QdFlowTap row)
 {
-  const float square = east * east + north * north + 1e-20f;
+  return qd_flow_blend (column, qd_flow_blend_rows (nodes, n, row, column.index[0]),
+                        qd_flow_blend_rows (nodes, n, row, column.index[1]),
+                        qd_flow_blend_rows (nodes, n, row, column.index[2]),
+                        qd_flow_blend_rows (nodes, n, row, column.index[3]));
+}
+
+/* A texel with a flat texture. A dry one is already what the passes would make of it. */
+QD_FN uint32_t
+qd_flow_make_texel (QdFlowResampling resampling, QdFlowNode node)
+{
+  const float square = node.east * node.east + node.north * node.north + 1e-20f;
   const uint32_t speed = qd_flow_quantise (
       square * qd_flow_rsqrt (square) * resampling.speed_scale + 0.5f, 0.0f, 255.0f);
+  const uint32_t tint = qd_flow_quantise (
+      (node.tint - resampling.tint_low) * resampling.tint_scale + 0.5f, 0.0f, 255.0f);
   const uint32_t cover =
-      qd_flow_quantise (128.0f + (shore - 0.5f) * resampling.shore_scale, 0.0f, 255.0f);
+      qd_flow_quantise (128.0f + (node.shore - 0.5f) * resampling.shore_scale, 0.0f, 255.0f);
 
-  return cover << 24 | speed << 16 | 0x8880;
+  return cover << 24 | (resampling.tint_scale != 0.0f ? tint : speed) << 16
+         | (cover >= QD_FLOW_MIN_COVER ? speed : 0x88) << 8 | 0x80;
 }
 
-/* Rows run southwards, so north is negative y. */
+/* The current runs @right and @up the picture, whose rows are counted downwards. */
 QD_FN uint32_t
-qd_flow_make_cell (uint32_t texel, float east, float north, float stretch, uint32_t noise)
+qd_flow_make_cell (uint32_t texel, float right, float up, uint32_t noise)
 {
-  const float x = east * stretch, y = -north;
-  const float scale = 2047.0f * qd_flow_rsqrt (x * x + y * y + 1e-20f);
-  const uint32_t cell = (uint32_t) (int32_t) (x * scale) << 20
-                        | ((uint32_t) (int32_t) (y * scale) & 0xFFF) << 8 | noise;
+  const float scale = 2047.0f * qd_flow_rsqrt (right * right + up * up + 1e-20f);
+  const uint32_t cell = (uint32_t) (int32_t) (right * scale) << 20
+                        | ((uint32_t) (int32_t) (-up * scale) & 0xFFF) << 8 | noise;
 
   return QD_FLOW_COVER (texel) >= QD_FLOW_MIN_COVER ? cell : 0;
 }
@@ -172,23 +195,17 @@ qd_flow_make_cell (uint32_t texel, float east, float north, float stretch, uint3
 QD_FN void
 qd_flow_resample_pixel (QdFlowResampling resampling,
                         QD_GLOBAL const QdFlowNode *nodes,
-                        QD_GLOBAL const QdFlowTap *column,
-                        QD_GLOBAL const QdFlowTap *row,
+                        QdFlowTap column,
+                        QdFlowTap row,
                         QD_GLOBAL uint32_t *cell,
                         QD_GLOBAL uint32_t *texel)
 {
-  const int32_t n = resampling.grid_columns;
-  const QdFlowNode node =
-      qd_flow_blend (column, qd_flow_blend_rows (nodes, n, row, column->index[0]),
-                     qd_flow_blend_rows (nodes, n, row, column->index[1]),
-                     qd_flow_blend_rows (nodes, n, row, column->index[2]),
-                     qd_flow_blend_rows (nodes, n, row, column->index[3]));
-  const uint32_t flat = qd_flow_make_texel (resampling, node.east, node.north, node.shore);
+  const QdFlowNode node = qd_flow_interpolate (nodes, resampling.grid_columns, column, row);
+  const uint32_t flat = qd_flow_make_texel (resampling, node);
 
   *texel = flat;
-  *cell =
-      qd_flow_make_cell (flat, node.east, node.north, row->stretch,
-                         qd_flow_noise (column->key[0], column->key[1], row->key[0], row->key[1]));
+  *cell = qd_flow_make_cell (flat, node.east * row.stretch, node.north,
+                             qd_flow_noise (column.key[0], column.key[1], row.key[0], row.key[1]));
 }
 
 /* The window is a triangle. */
@@ -198,13 +215,13 @@ qd_flow_weight (int32_t taper, int32_t step)
   return QD_FLOW_MAX_WEIGHT - (step * taper >> 16);
 }
 
-/* The phase that the ripple gains at each step. Its wavelength grows from 15 pixels in still water
+/* The phase that the ripple gains in a pixel. Its wavelength grows from 15 pixels in still water
  * to 46 at the top speed, so that at one frequency it travels faster where the water does. */
 QD_FN uint32_t
 qd_flow_phase_step (uint32_t texel)
 {
   return (int32_t) (4294967296.0f / 2.7f
-                    * qd_flow_rsqrt ((float) (int32_t) (QD_FLOW_SPEED (texel) + 32)));
+                    * qd_flow_rsqrt ((float) (int32_t) (QD_FLOW_RIPPLE (texel) + 32)));
 }
 
 /* A triangle wave in place of the cosine, from -64 to 64. A turn is 2^32. */
@@ -246,17 +263,17 @@ qd_flow_move (QD_GLOBAL const uint32_t *cells,
   return cell > 0xFF ? cells[(*y >> 16) * stride + (*x >> 16)] : 0;
 }
 
-/* One pixel by the midpoint rule: downstream if @sense is 1, upstream if -1. */
+/* One step of @leap pixels by the midpoint rule: downstream if it is positive. */
 QD_FN void
 qd_flow_advance (QD_GLOBAL const uint32_t *cells,
                  int32_t stride,
                  QdFlowWalker *walker,
-                 int32_t sense)
+                 int32_t leap)
 {
   int32_t x = walker->x, y = walker->y;
-  const uint32_t middle = qd_flow_move (cells, stride, walker->cell, 16 * sense, &x, &y);
+  const uint32_t middle = qd_flow_move (cells, stride, walker->cell, 16 * leap, &x, &y);
 
-  walker->cell = qd_flow_move (cells, stride, middle, 32 * sense, &walker->x, &walker->y);
+  walker->cell = qd_flow_move (cells, stride, middle, 32 * leap, &walker->x, &walker->y);
 }
 
 /* The part of the plain sum that a finite window lets into the cosine sum. Left there, it would
@@ -272,21 +289,21 @@ qd_flow_leakage (uint32_t texel, int32_t steps)
 }
 
 /* The contrast of summed white noise grows with the root of the weight, so dividing by that root
- * keeps it even where lines are cut short. The second pass sums streaks, and takes their mean. */
+ * keeps it even where lines are cut short. The other passes take a mean. */
 QD_FN uint32_t
-qd_flow_finish (QdFlowPass pass, uint32_t texel, QdFlowSums sums, int is_first)
+qd_flow_finish (QdFlowPass pass, uint32_t texel, QdFlowSums sums, int is_main)
 {
   const float root = qd_flow_rsqrt ((float) QD_MAX (sums.weight, 1));
   const uint32_t texture = qd_flow_quantise (
-      128.5f + (float) sums.plain * pass.gain * (is_first ? root : root * root), 1.0f, 255.0f);
+      128.5f + (float) sums.plain * pass.gain * (is_main ? root : root * root), 1.0f, 255.0f);
   const float ripple =
-      (float) sums.cosine - (float) sums.plain * qd_flow_leakage (texel, pass.steps);
+      (float) sums.cosine - (float) sums.plain * qd_flow_leakage (texel, pass.steps * pass.leap);
   const uint32_t cosine = qd_flow_quantise (8.5f + ripple * pass.ripple_gain * root, 1.0f, 15.0f);
   const uint32_t sine =
       qd_flow_quantise (8.5f + (float) sums.sine * pass.ripple_gain * root, 1.0f, 15.0f);
 
-  return is_first ? (texel & 0xFFFF0000u) | sine << 12 | cosine << 8 | texture
-                  : (texel & 0xFFFFFF00u) | texture;
+  return is_main ? (texel & 0xFFFF0000u) | sine << 12 | cosine << 8 | texture
+                 : (texel & 0xFFFFFF00u) | texture;
 }
 
 QD_FN uint32_t
@@ -295,23 +312,23 @@ qd_flow_convolve_pixel (QdFlowPass pass,
                         uint32_t texel,
                         int32_t x,
                         int32_t y,
-                        int is_first)
+                        int is_main)
 {
-  const uint32_t phase_step = qd_flow_phase_step (texel);
+  const uint32_t phase_step = qd_flow_phase_step (texel) * pass.leap;
   QdFlowWalker down = { x << 16 | 0x8000, y << 16 | 0x8000, cells[y * pass.stride + x] }, up = down;
   QdFlowSums sums = { 0, 0, 0, 0 };
 
-  qd_flow_add (&sums, down.cell, QD_FLOW_MAX_WEIGHT, 0, is_first);
+  qd_flow_add (&sums, down.cell, QD_FLOW_MAX_WEIGHT, 0, is_main);
   for (int32_t step = 1; step <= pass.steps && (down.cell | up.cell) != 0; step++)
     {
       const int32_t weight = qd_flow_weight (pass.taper, step);
 
-      qd_flow_advance (cells, pass.stride, &down, 1);
-      qd_flow_advance (cells, pass.stride, &up, -1);
-      qd_flow_add (&sums, down.cell, weight, step * phase_step, is_first);
-      qd_flow_add (&sums, up.cell, weight, -step * phase_step, is_first);
+      qd_flow_advance (cells, pass.stride, &down, pass.leap);
+      qd_flow_advance (cells, pass.stride, &up, -pass.leap);
+      qd_flow_add (&sums, down.cell, weight, step * phase_step, is_main);
+      qd_flow_add (&sums, up.cell, weight, -step * phase_step, is_main);
     }
-  return qd_flow_finish (pass, texel, sums, is_first);
+  return qd_flow_finish (pass, texel, sums, is_main);
 }
 
 /* Between the passes: @cell with the sharpened texture around @texel as its noise. */
@@ -324,6 +341,45 @@ qd_flow_sharpen_pixel (uint32_t cell, QD_GLOBAL const uint32_t *texel, int32_t s
   const int32_t sharp = centre + ((4 * centre - around) >> 1);
 
   return cell != 0 ? (cell & 0xFFFFFF00u) | QD_CLAMP (sharp, 1, 255) : 0;
+}
+
+/* @amount of 256 parts are @to. */
+QD_FN uint32_t
+qd_flow_mix (uint32_t from, uint32_t to, uint32_t amount)
+{
+  const uint32_t red_blue = (from & 0xFF00FF) * (256 - amount) + (to & 0xFF00FF) * amount;
+  const uint32_t green = (from & 0xFF00) * (256 - amount) + (to & 0xFF00) * amount;
+
+  return 0xFF000000u | (red_blue >> 8 & 0xFF00FF) | (green >> 8 & 0xFF00);
+}
+
+/* Where a texel's water lies in the palette. */
+QD_FN int32_t
+qd_flow_find_shade (QdFlowShading shading, uint32_t texel)
+{
+  const int32_t grey = 128 * 256 + ((int32_t) QD_FLOW_TEXTURE (texel) - 128) * shading.texture
+                       + ((int32_t) (texel >> 8 & 15) - 8) * shading.cosine
+                       + ((int32_t) (texel >> 12 & 15) - 8) * shading.sine;
+
+  return (int32_t) QD_FLOW_COLOUR (texel) * QD_FLOW_SHADES
+         + (QD_CLAMP (grey, 0, 0xFFFF) * QD_FLOW_SHADES >> 16);
+}
+
+/* Land, then the coastline, then @water. */
+QD_FN uint32_t
+qd_flow_add_land (QdFlowShading shading, uint32_t texel, uint32_t water)
+{
+  const uint32_t cover = QD_FLOW_COVER (texel);
+
+  return cover == 255  ? water
+         : cover < 128 ? qd_flow_mix (shading.land, shading.coast, 2 * cover)
+                       : qd_flow_mix (shading.coast, water, 2 * (cover - 128));
+}
+
+QD_FN uint32_t
+qd_flow_shade_pixel (QdFlowShading shading, QD_GLOBAL const uint32_t *palette, uint32_t texel)
+{
+  return qd_flow_add_land (shading, texel, palette[qd_flow_find_shade (shading, texel)]);
 }
 
 #endif

@@ -12,7 +12,9 @@
 #define LANES (QD_VECTOR_BYTES / 4)
 #define VECTORS 2
 #define BLOCK (LANES * VECTORS)
+#define RUN 64
 
+typedef float Floats __attribute__ ((vector_size (sizeof (QdFlowNode)), may_alias));
 typedef int32_t Ints __attribute__ ((vector_size (QD_VECTOR_BYTES)));
 typedef uint32_t Words __attribute__ ((vector_size (QD_VECTOR_BYTES)));
 
@@ -80,18 +82,29 @@ load (const uint32_t *words)
   return vector;
 }
 
-QD_FN Words
-move (const uint32_t *cells, int stride, Words cell, int length, Ints *x, Ints *y)
+/* With a constant size, the copy of a whole block is inlined. */
+QD_FN void
+copy_block (uint32_t *to, const uint32_t *from, size_t bytes)
 {
-  *x += ((Ints) cell >> 20) * length;
-  *y += ((Ints) (cell << 12) >> 20) * length;
+  if (bytes == sizeof (uint32_t[BLOCK]))
+    memcpy (to, from, sizeof (uint32_t[BLOCK]));
+  else
+    memcpy (to, from, bytes);
+}
+
+/* @length is not negative; @sense is 1 or -1. */
+QD_FN Words
+move (const uint32_t *cells, int stride, Words cell, Ints length, int sense, Ints *x, Ints *y)
+{
+  *x += sense * multiply_small ((Ints) cell >> 20, length);
+  *y += sense * multiply_small ((Ints) (cell << 12) >> 20, length);
   return look_up (cells, stride, *x, *y, cell);
 }
 
 QD_FN Words
-find_middle (const uint32_t *cells, int stride, Walkers walkers, int sense)
+find_middle (const uint32_t *cells, int stride, Walkers walkers, Ints half, int sense)
 {
-  return move (cells, stride, walkers.cell, 16 * sense, &walkers.x, &walkers.y);
+  return move (cells, stride, walkers.cell, half, sense, &walkers.x, &walkers.y);
 }
 
 QD_FN Ints
@@ -118,7 +131,7 @@ add (Sums *sums, Words cell, int weight, Words phase, int with_ripple)
 }
 
 QD_FN void
-finish_block (const QdFlowPass *pass, const Sums *sums, uint32_t *texels, int is_first)
+finish_block (const QdFlowPass *pass, const Sums *sums, uint32_t *texels, int is_main)
 {
   for (int v = 0; v < VECTORS; v++)
     {
@@ -133,7 +146,7 @@ finish_block (const QdFlowPass *pass, const Sums *sums, uint32_t *texels, int is
               qd_flow_finish (*pass, texels[v * LANES + i],
                               (QdFlowSums){ all.weight[i], all.plain[i], crest - all.cosine[i],
                                             crest - all.sine[i] },
-                              is_first);
+                              is_main);
         }
     }
 }
@@ -146,9 +159,10 @@ convolve_block (const QdFlowPass *pass,
                 uint32_t *texels,
                 int x,
                 int y,
-                int is_first)
+                int is_main)
 {
   const int stride = pass->stride;
+  const Ints half = (Ints){ 0 } + 16 * pass->leap, whole = 2 * half;
   uint32_t xs[BLOCK], phase_steps[BLOCK];
   Walkers down[VECTORS], up[VECTORS];
   Words phase_step[VECTORS], phase[VECTORS] = { 0 };
@@ -157,7 +171,7 @@ convolve_block (const QdFlowPass *pass,
   for (int i = 0; i < BLOCK; i++)
     {
       xs[i] = QD_MIN (x + i, stride - 1) << 16 | 0x8000;
-      phase_steps[i] = qd_flow_phase_step (texels[i]);
+      phase_steps[i] = qd_flow_phase_step (texels[i]) * pass->leap;
     }
 
   for (int v = 0; v < VECTORS; v++)
@@ -165,7 +179,7 @@ convolve_block (const QdFlowPass *pass,
       down[v] = up[v] = (Walkers){ (Ints) load (xs + v * LANES), (Ints){ 0 } + (y << 16 | 0x8000),
                                    load (start + v * LANES) };
       phase_step[v] = load (phase_steps + v * LANES);
-      add (&sums[v], down[v].cell, QD_FLOW_MAX_WEIGHT, phase[v], is_first);
+      add (&sums[v], down[v].cell, QD_FLOW_MAX_WEIGHT, phase[v], is_main);
     }
 
   for (int step = 1; step <= pass->steps; step++)
@@ -176,29 +190,25 @@ convolve_block (const QdFlowPass *pass,
       QD_UNROLL
       for (int v = 0; v < VECTORS; v++)
         {
-          below[v] = find_middle (cells, stride, down[v], 1);
-          above[v] = find_middle (cells, stride, up[v], -1);
+          below[v] = find_middle (cells, stride, down[v], half, 1);
+          above[v] = find_middle (cells, stride, up[v], half, -1);
         }
 
       QD_UNROLL
       for (int v = 0; v < VECTORS; v++)
         {
-          down[v].cell = move (cells, stride, below[v], 32, &down[v].x, &down[v].y);
-          up[v].cell = move (cells, stride, above[v], -32, &up[v].x, &up[v].y);
+          down[v].cell = move (cells, stride, below[v], whole, 1, &down[v].x, &down[v].y);
+          up[v].cell = move (cells, stride, above[v], whole, -1, &up[v].x, &up[v].y);
           phase[v] += phase_step[v];
-          add (&sums[v], down[v].cell, weight, phase[v], is_first);
-          add (&sums[v], up[v].cell, weight, -phase[v], is_first);
+          add (&sums[v], down[v].cell, weight, phase[v], is_main);
+          add (&sums[v], up[v].cell, weight, -phase[v], is_main);
         }
     }
-  finish_block (pass, sums, texels, is_first);
+  finish_block (pass, sums, texels, is_main);
 }
 
 static void
-convolve_row (const QdFlowPass *pass,
-              const uint32_t *cells,
-              const uint32_t *texels,
-              uint32_t *target,
-              int row)
+convolve_row (const QdFlowPlane *plane, const QdFlowPass *pass, uint32_t *target, int row)
 {
   const int y = pass->rect.y + row;
 
@@ -209,62 +219,91 @@ convolve_row (const QdFlowPass *pass,
       const size_t bytes = QD_MIN (BLOCK, pass->rect.width - i) * sizeof (uint32_t);
       uint32_t start[BLOCK] = { 0 }, block[BLOCK] = { 0 }, any_wet = 0;
 
-      memcpy (start, &cells[y * pass->stride + x], bytes);
-      memcpy (block, &texels[y * pass->stride + x], bytes);
+      copy_block (start, &plane->cells[y * pass->stride + x], bytes);
+      copy_block (block, &plane->texels[y * pass->stride + x], bytes);
       for (int k = 0; k < BLOCK; k++)
         any_wet |= start[k];
 
-      if (any_wet && pass->is_first)
-        convolve_block (pass, cells, start, block, x, y, 1);
+      if (any_wet && pass->is_main)
+        convolve_block (pass, plane->cells, start, block, x, y, 1);
       else if (any_wet)
-        convolve_block (pass, cells, start, block, x, y, 0);
-      memcpy (&target[i], block, bytes);
+        convolve_block (pass, plane->cells, start, block, x, y, 0);
+      copy_block (&target[i], block, bytes);
     }
 }
 
 /* The grid's rows are blended once for the whole row of pixels. */
 static void
-resample_row (const QdFlowResampling *resampling,
-              const QdFlowNode *QD_RESTRICT nodes,
-              const QdFlowTap *QD_RESTRICT columns,
-              const QdFlowTap *QD_RESTRICT row,
-              uint32_t *QD_RESTRICT cells,
-              uint32_t *QD_RESTRICT texels,
-              QdFlowNode *QD_RESTRICT line)
+resample_row (const QdFlowPlane *plane, int y, QdFlowNode *QD_RESTRICT line)
 {
-  enum
-  {
-    RUN = 64
-  };
+  const QdFlowResampling resampling = plane->resampling;
+  const QdFlowTap row = plane->rows[y];
+  uint32_t *QD_RESTRICT cells = plane->cells + y * resampling.width;
+  uint32_t *QD_RESTRICT texels = plane->texels + y * resampling.width;
 
-  for (int i = 0; i < resampling->grid_columns; i++)
-    line[i] = qd_flow_blend_rows (nodes, resampling->grid_columns, row, i);
+  for (int i = 0; i < resampling.grid_columns; i++)
+    line[i] = qd_flow_blend_rows (plane->nodes, resampling.grid_columns, row, i);
 
-  for (int first = 0; first < resampling->width; first += RUN)
+  for (int first = 0; first < resampling.width; first += RUN)
     {
-      const int n = QD_MIN (RUN, resampling->width - first);
+      const int n = QD_MIN (RUN, resampling.width - first);
       QdFlowNode sampled[RUN];
       uint32_t left[RUN], right[RUN];
 
       for (int i = 0; i < n; i++)
         {
-          const QdFlowTap *tap = &columns[first + i];
+          const QdFlowTap *tap = &plane->columns[first + i];
+          const Floats *parts = (const Floats *) line;
 
-          sampled[i] = qd_flow_blend (tap, line[tap->index[0]], line[tap->index[1]],
-                                      line[tap->index[2]], line[tap->index[3]]);
+          ((Floats *) sampled)[i] =
+              tap->weight[0] * parts[tap->index[0]] + tap->weight[1] * parts[tap->index[1]]
+              + tap->weight[2] * parts[tap->index[2]] + tap->weight[3] * parts[tap->index[3]];
           left[i] = tap->key[0];
           right[i] = tap->key[1];
         }
 
+      QD_INDEPENDENT
       for (int i = 0; i < n; i++)
         {
-          const uint32_t texel =
-              qd_flow_make_texel (*resampling, sampled[i].east, sampled[i].north, sampled[i].shore);
+          const uint32_t texel = qd_flow_make_texel (resampling, sampled[i]);
 
           texels[first + i] = texel;
           cells[first + i] =
-              qd_flow_make_cell (texel, sampled[i].east, sampled[i].north, row->stretch,
-                                 qd_flow_noise (left[i], right[i], row->key[0], row->key[1]));
+              qd_flow_make_cell (texel, sampled[i].east * row.stretch, sampled[i].north,
+                                 qd_flow_noise (left[i], right[i], row.key[0], row.key[1]));
+        }
+    }
+}
+
+/* The trigonometry is done for a run of pixels at once, and only the look-ups one by one. */
+static void
+resample_globe_row (const QdFlowPlane *plane, int y)
+{
+  const QdFlowResampling resampling = plane->resampling;
+  const QdFlowSphere sphere = plane->sphere;
+  uint32_t *QD_RESTRICT cells = plane->cells + y * resampling.width;
+  uint32_t *QD_RESTRICT texels = plane->texels + y * resampling.width;
+
+  for (int first = 0; first < resampling.width; first += RUN)
+    {
+      const int n = QD_MIN (RUN, resampling.width - first);
+      QdFlowPlace places[RUN];
+      QdFlowNode sampled[RUN];
+
+      for (int i = 0; i < n; i++)
+        places[i] = qd_flow_find_place (resampling, sphere, first + i, y);
+      for (int i = 0; i < n; i++)
+        sampled[i] =
+            qd_flow_sample_place (resampling, sphere, plane->nodes, plane->rulers, places[i]);
+
+      QD_INDEPENDENT
+      for (int i = 0; i < n; i++)
+        {
+          const uint32_t texel = qd_flow_make_texel (resampling, sampled[i]);
+
+          texels[first + i] = texel;
+          cells[first + i] =
+              qd_flow_make_globe_cell (sphere, places[i], sampled[i], texel, first + i, y);
         }
     }
 }
@@ -277,4 +316,39 @@ sharpen_row (uint32_t *QD_RESTRICT cells, const uint32_t *QD_RESTRICT texels, in
     cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride);
 }
 
-const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, convolve_row, sharpen_row };
+/* Most runs are all water or all land, and need no blending. */
+static void
+shade_row (const QdFlowShading *settings,
+           const uint32_t *palette,
+           const uint32_t *texels,
+           uint32_t *pixels,
+           int width)
+{
+  const QdFlowShading shading = *settings;
+
+  for (int first = 0; first < width; first += RUN)
+    {
+      const int n = QD_MIN (RUN, width - first);
+      uint32_t water[RUN], all = ~0u, any = 0;
+
+      for (int i = 0; i < n; i++)
+        {
+          all &= texels[first + i];
+          any |= texels[first + i];
+          water[i] = qd_flow_find_shade (shading, texels[first + i]);
+        }
+
+      if (QD_FLOW_COVER (all) == 255)
+        for (int i = 0; i < n; i++)
+          pixels[first + i] = palette[water[i]];
+      else if (QD_FLOW_COVER (any) == 0)
+        for (int i = 0; i < n; i++)
+          pixels[first + i] = shading.land;
+      else
+        for (int i = 0; i < n; i++)
+          pixels[first + i] = qd_flow_add_land (shading, texels[first + i], palette[water[i]]);
+    }
+}
+
+const QdFlowDsp QD_AT_LEVEL (qd_flow_dsp) = { resample_row, resample_globe_row, convolve_row,
+                                              sharpen_row, shade_row };

@@ -6,22 +6,24 @@
 #define SIDE 256
 #define MAX_SHIFT 12
 
+static QdFlowView view = { { -1, -1, 1, 1 }, { SIDE, SIDE }, .steps = 30,
+                           .passes = 2,      .top_speed = 1, .scale = { QD_COLORMAP_TIDE } };
+
 static guint32 *
 convolve_uniform (double east, double north, const QdJobOptions *options)
 {
   const double degrees[] = { -1, 1 };
-  const QdFlowView view = {
-    { -1, -1, 1, 1 }, { SIDE, SIDE }, .steps = 30, .passes = 2, .top_speed = 1
-  };
+
   g_autoptr (QdFlowGrid) grid = qd_flow_grid_new (degrees, 2, degrees, 2, NULL);
-  g_autoptr (QdFlowField) field = qd_flow_field_new (grid, NULL);
+
   g_autoptr (QdJob) job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), options, NULL);
+  g_autoptr (QdFlowField) field = qd_flow_field_new (grid, job, NULL);
   g_autoptr (GError) error = NULL;
   guint32 *texels;
 
   for (int i = 0; i < 4; i++)
-    field->nodes[i] = (QdFlowNode){ east, north, .wet = 1 };
-  qd_flow_field_finish (field);
+    field->data.nodes[i] = (QdFlowNode){ east, north, .shore = 1 };
+  qd_flow_field_finish (field, FALSE);
 
   g_assert_true (qd_job_set_up (job, qd_flow_workload.program, NULL));
   qd_job_begin (job);
@@ -35,7 +37,7 @@ shade (const guint32 *texels, double phase)
 {
   cairo_surface_t *image = qd_surface_new (SIDE, SIDE, NULL);
 
-  qd_flow_shade (texels, phase, qd_theme_get (FALSE), image);
+  qd_flow_shade (&view, texels, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
   return image;
 }
 
@@ -117,13 +119,21 @@ test_survives_an_estimate (void)
   g_assert_cmpuint (QD_FLOW_COVER (texels[0]), ==, 255);
 }
 
+static void
+test_method (gconstpointer method)
+{
+  view.method = GPOINTER_TO_INT (method);
+  test_moves_downstream ();
+  test_faster_water_moves_faster ();
+  test_does_not_flicker ();
+  test_survives_an_estimate ();
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  g_test_add_func ("/flow/animation/moves-downstream", test_moves_downstream);
-  g_test_add_func ("/flow/animation/faster-water-moves-faster", test_faster_water_moves_faster);
-  g_test_add_func ("/flow/animation/does-not-flicker", test_does_not_flicker);
-  g_test_add_func ("/flow/estimate", test_survives_an_estimate);
+  g_test_add_data_func ("/flow/animation/exact", GINT_TO_POINTER (QD_FLOW_EXACT), test_method);
+  g_test_add_data_func ("/flow/animation/fast", GINT_TO_POINTER (QD_FLOW_FAST), test_method);
   return g_test_run ();
 }

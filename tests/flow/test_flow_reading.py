@@ -186,7 +186,7 @@ def test_components_can_be_named(tmp_path):
         (currents(sloping, LON, LAT * 100), "beyond the poles"),
         (currents(sloping, [10]), "1 × 9"),
         ({**currents(sloping), "v": ("lat2 lon", np.ones((8, 11)), {})}, "staggered"),
-        (changed(lambda _, data, units: ("y x", data, units)), "Curvilinear"),
+        (changed(lambda _, data, units: ("y x", data, units)), "no longitudes and latitudes"),
         (changed(lambda _, data, units: ("a b lat lon", [[data] * 2] * 2, units)), "besides"),
     ],
 )
@@ -225,7 +225,7 @@ def test_a_path_that_looks_like_a_url_is_a_path(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "option",
-    ["--time=1", "--level=1", "--probe=15", "--steps=0", "--method=fast", "--extent=0,0,1e6,1e6"],
+    ["--time=1", "--level=1", "--probe=15", "--steps=0", "--method=slow", "--extent=0,0,1e6,1e6"],
 )
 def test_bad_options_are_usage_errors(option, tmp_path):
     path = write_netcdf(tmp_path / "a.nc", currents(sloping))

@@ -12,21 +12,25 @@ MISSING = {"hycom_u_only": "no northward", "radar_point_list": "493 scattered", 
 @pytest.mark.parametrize("case", reference_cases("flow", "cases", "file"))
 def test_reads_like_the_reference(case, backend):
     path = data_file("flow", case["file"])
-    if not case["grid"].startswith("regular"):
-        assert "regrid" in run_cli("flow", path, "--backend", backend, status=1).stderr
-        return
-
+    tolerance = 0.002 if "u_grid" in case["slices"][0]["nodes"][0] else TOLERANCE
     for part in case["slices"]:
         places = [(node["lon"], node["lat"]) for node in part["nodes"]]
-        options = ["--backend", backend, "--time", part["time_index"]]
+        options = ["--backend", backend, "--time", part["time_index"] or 0]
+        if part["level_index"] is not None:
+            options += ["--level", part["level_index"]]
         report, found = probe(path, *places, options=options)
         expected = np.array([[node["east"], node["north"]] for node in part["nodes"]], float)
-        np.testing.assert_allclose(found, expected, rtol=0, atol=TOLERANCE)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance)
         assert report["wet_cells"] == part["wet_cells"]
         assert report["max_speed"] == pytest.approx(part["max_speed"], abs=TOLERANCE)
 
     times = report["times"]
-    assert (report["u"], report["v"], len(times)) == (case["u"], case["v"], case["time_count"])
+    assert (report["u"], report["v"]) == (case["u"], case["v"])
+    assert report["rotated"] == (tolerance > TOLERANCE)
+    if case["time"] is None:
+        assert times == [None]
+        return
+    assert len(times) == case["time_count"]
     if isinstance(case["times"], dict):
         times = {"first": times[0], "second": times[1], "last": times[-1]}
     assert times == case["times"]

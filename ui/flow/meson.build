@@ -1,1 +1,4 @@
-pane_sources += {'flow': files('qd-flow-pane.c', 'qd-flow-time-bar.c')}
+pane_sources += {'flow': files(
+  'qd-flow-chooser.c', 'qd-flow-film-row.c', 'qd-flow-history.c', 'qd-flow-map.c',
+  'qd-flow-pane.c', 'qd-flow-time-bar.c',
+)}

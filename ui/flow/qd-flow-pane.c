@@ -1,13 +1,13 @@
-/* The map of currents in motion. The model computes the texture for exactly the pixels on show;
- * each frame only shades it again at another phase. */
+/* The flow pane: its controls, and how its parts are put together. */
 
 #include "qd-pane.h"
 
-#include "qd-flow-figure.h"
-#include "qd-flow-shade.h"
+#include "qd-flow-chooser.h"
+#include "qd-flow-film-row.h"
+#include "qd-flow-history.h"
+#include "qd-flow-map.h"
 #include "qd-flow-time-bar.h"
-
-#define TURNS_PER_SECOND 1.1
+#include "qd-flow.h"
 
 /* The span of the slider. Much shorter streaks leave no room for a ripple. */
 #define MIN_STEPS 10
@@ -20,16 +20,15 @@ struct _QdFlowPane
 {
   QdPane parent_instance;
 
-  QdCanvas *canvas;
   QdFlowTimeBar *time_bar;
-  QdControl *max_speed, *u_name, *v_name;
+  QdFlowFilmRow *film;
+  QdControl *view, *colouring, *max_speed, *range, *u_name, *v_name, *axes;
   GtkDropDown *depth;
   GtkWidget *depth_row;
   gboolean is_updating;
 
-  QdSurface *image; /* reused from frame to frame */
-  double phase;
-  guint tick_id;
+  char *ranged_colouring; /* the one that the range was typed for */
+  GStrv opening;          /* until they have opened or failed */
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD_TYPE_PANE)
@@ -38,95 +37,6 @@ static QdModel *
 get_model (QdFlowPane *self)
 {
   return qd_pane_get_model (QD_PANE (self));
-}
-
-/* NULL until there is something to show, and room to show it. */
-static const QdFlowResult *
-get_shown (QdFlowPane *self)
-{
-  const QdScene *scene = qd_model_get_scene (get_model (self));
-
-  return scene != NULL && qd_canvas_get_view (self->canvas) != NULL ? scene->result : NULL;
-}
-
-static void
-draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  QdFlowPane *self = data;
-  const QdView *view = qd_canvas_get_view (self->canvas);
-  const QdFlowResult *result = get_shown (self);
-
-  if (result == NULL)
-    return;
-
-  if (self->image == NULL)
-    self->image = qd_surface_new (result->view.size.width, result->view.size.height, NULL);
-  if (self->image != NULL)
-    {
-      qd_flow_shade (result->texels, self->tick_id != 0 ? self->phase : QD_FLOW_STILL, theme,
-                     self->image);
-      qd_flow_draw_map (cr, view, result, self->image, theme);
-    }
-  qd_flow_draw_legend (cr, view, result, theme);
-}
-
-static char *
-describe_point (double x, double y, gpointer data)
-{
-  QdFlowPane *self = data;
-  const QdView *view = qd_canvas_get_view (self->canvas);
-  const QdFlowResult *result = get_shown (self);
-  QdFlowProbe probe;
-
-  if (result == NULL)
-    return NULL;
-
-  probe =
-      qd_flow_probe_take (result->slice->field, qd_view_from_x (view, x), qd_view_from_y (view, y));
-  return qd_flow_probe_describe (&probe);
-}
-
-static void
-request_view (gpointer data)
-{
-  QdFlowPane *self = data;
-  const QdView *view = qd_canvas_get_view (self->canvas);
-  const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
-
-  if (view != NULL)
-    qd_model_set_region (get_model (self), &view->extent,
-                         &(QdSize){ view->frame.width * scale, view->frame.height * scale });
-}
-
-static gboolean
-tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
-{
-  QdFlowPane *self = data;
-
-  self->phase =
-      fmod (gdk_frame_clock_get_frame_time (clock) * TURNS_PER_SECOND / G_USEC_PER_SEC, 1);
-  qd_canvas_redraw (self->canvas);
-  return G_SOURCE_CONTINUE;
-}
-
-static void
-update_animation (QdFlowPane *self)
-{
-  const QdFlowParams *params = qd_model_get_params (get_model (self));
-  GtkWidget *canvas = GTK_WIDGET (self->canvas);
-  const gboolean should_move = !params->is_still && gtk_widget_get_mapped (canvas);
-
-  if (should_move == (self->tick_id != 0))
-    return;
-
-  if (should_move)
-    self->tick_id = gtk_widget_add_tick_callback (canvas, tick, self, NULL);
-  else
-    {
-      gtk_widget_remove_tick_callback (canvas, self->tick_id);
-      self->tick_id = 0;
-    }
-  qd_canvas_redraw (self->canvas);
 }
 
 static void
@@ -155,36 +65,42 @@ list_depths (QdFlowPane *self, const QdFlowSeries *series)
 {
   g_autoptr (GtkStringList) list = gtk_string_list_new (NULL);
 
-  for (int level = 0; level < series->n_levels; level++)
+  for (int level = 0; level < series->contents->n_levels; level++)
     gtk_string_list_take (list, qd_flow_series_describe_level (series, level));
 
   self->is_updating = TRUE;
   gtk_drop_down_set_model (self->depth, G_LIST_MODEL (list));
   self->is_updating = FALSE;
   select_depth (self);
-  gtk_widget_set_visible (self->depth_row, series->n_levels > 1);
+  gtk_widget_set_visible (self->depth_row, series->contents->n_levels > 1);
 }
 
 static void
 params_changed (QdPane *pane)
 {
-  select_depth (QD_FLOW_PANE (pane));
-  update_animation (QD_FLOW_PANE (pane));
+  QdFlowPane *self = QD_FLOW_PANE (pane);
+  const QdFlowParams *params = qd_model_get_params (get_model (self));
+
+  select_depth (self);
+  if (g_strcmp0 (params->colouring, self->ranged_colouring) == 0)
+    return;
+
+  g_free (self->ranged_colouring);
+  self->ranged_colouring = g_strdup (params->colouring);
+  gtk_widget_set_visible (GTK_WIDGET (self->max_speed), qd_flow_is_speed (params->colouring));
+  gtk_widget_set_visible (GTK_WIDGET (self->range), !qd_flow_is_speed (params->colouring));
+  qd_model_set_param (get_model (self), "range", NULL, NULL);
 }
 
 static char *
 describe (QdPane *pane, const QdScene *scene)
 {
   const QdFlowSeries *series = scene->source;
-  const QdFlowGrid *grid = series->grid;
   g_autofree char *first = qd_flow_series_describe_step (series, 0);
   g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
-  GString *text = g_string_new (NULL);
+  g_autofree char *grid = qd_flow_series_describe_grid (series);
+  GString *text = g_string_append_c (g_string_new (grid), '\n');
 
-  g_string_printf (text, _ ("%d × %d cells of about %s° × %s°"), grid->x.count, grid->y.count,
-                   qd_label_number (qd_extent_width (&grid->extent) / grid->x.count, 3).text,
-                   qd_label_number (qd_extent_height (&grid->extent) / grid->y.count, 3).text);
-  g_string_append_c (text, '\n');
   g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
                           series->n_steps);
   if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].date))
@@ -193,33 +109,81 @@ describe (QdPane *pane, const QdScene *scene)
 }
 
 static void
+list_colourings (QdFlowPane *self, const QdFlowSeries *series)
+{
+  const GArray *tints = series->contents->tints;
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (2 + tints->len, NULL, TRUE);
+
+  g_ptr_array_add (names, QD_FLOW_SPEED);
+  g_ptr_array_add (names, QD_FLOW_VORTICITY);
+  for (guint i = 0; i < tints->len; i++)
+    if (qd_flow_series_find_tint (series, g_array_index (tints, QdFlowTint, i).name) != NULL)
+      g_ptr_array_add (names, g_array_index (tints, QdFlowTint, i).name);
+  qd_control_set_options (self->colouring, (const char *const *) names->pdata);
+}
+
+static void
+show_automatic (QdFlowPane *self, const QdFlowSlice *slice)
+{
+  const QdFlowSeries *series = slice->series;
+  const QdFlowParams untold = { .projection = QD_PARAM_UNSET, .is_live = TRUE };
+  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *range =
+      g_strconcat (g_ascii_formatd (low, sizeof low, "%.6g", slice->scale.low), ",",
+                   g_ascii_formatd (high, sizeof high, "%.6g", slice->scale.high), NULL);
+
+  qd_control_set_automatic (
+      self->view,
+      qd_flow_choose_projection (series, &untold) == QD_FLOW_ON_GLOBE ? "globe" : "map");
+  qd_control_set_automatic_number (self->max_speed, series->top_speed);
+  qd_control_set_range (self->max_speed, series->top_speed / 10, series->top_speed * 2.5);
+  qd_control_set_automatic (self->range, range);
+  qd_control_set_automatic (self->u_name, series->contents->u_name);
+  qd_control_set_automatic (self->v_name, series->contents->v_name);
+}
+
+static void
 scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 {
   QdFlowPane *self = QD_FLOW_PANE (pane);
   const QdFlowSeries *series = scene->source;
-  const QdMap map = qd_flow_get_map (series);
 
   if (is_new_file
       || g_list_model_get_n_items (gtk_drop_down_get_model (self->depth))
-             != (guint) series->n_levels)
+             != (guint) series->contents->n_levels)
     list_depths (self, series);
-  qd_control_set_automatic_number (self->max_speed, series->top_speed);
-  qd_control_set_range (self->max_speed, series->top_speed / 10, series->top_speed * 2.5);
-  qd_control_set_automatic (self->u_name, series->u_name);
-  qd_control_set_automatic (self->v_name, series->v_name);
-
-  g_clear_pointer (&self->image, cairo_surface_destroy);
-  qd_canvas_set_map (self->canvas, &map);
-  if (is_new_file)
-    qd_canvas_fit (self->canvas);
-  qd_canvas_redraw (self->canvas);
+  list_colourings (self, series);
+  show_automatic (self, ((const QdFlowResult *) scene->result)->slice);
+  gtk_widget_set_visible (GTK_WIDGET (self->axes), series->grid->mesh != NULL);
 }
 
 static void
-add_controls (QdFlowPane *self)
+open_files (QdPane *pane, const char *const *paths)
+{
+  QdFlowPane *self = QD_FLOW_PANE (pane);
+
+  g_clear_pointer (&self->opening, g_strfreev);
+  qd_model_open (get_model (self), paths);
+  self->opening = g_strdupv ((GStrv) paths);
+}
+
+static void
+on_state_changed (QdFlowPane *self)
+{
+  g_auto (GStrv) paths =
+      qd_model_is_busy (get_model (self)) ? NULL : g_steal_pointer (&self->opening);
+
+  if (paths != NULL && qd_model_get_error (get_model (self)) != NULL)
+    qd_flow_offer_variables (QD_PANE (self), (const char *const *) paths);
+}
+
+static void
+add_picture_controls (QdFlowPane *self)
 {
   QdPane *pane = QD_PANE (self);
   GtkListBox *group = qd_pane_add_group (pane, _ ("Picture"), FALSE);
+
+  self->view = qd_pane_add_control (pane, group, "view");
 
   self->depth = GTK_DROP_DOWN (qd_drop_down_new ((const char *[]){ NULL }));
   self->depth_row = qd_row_new (_ ("Depth"), GTK_WIDGET (self->depth));
@@ -228,38 +192,66 @@ add_controls (QdFlowPane *self)
   g_signal_connect_swapped (self->depth, "notify::selected", G_CALLBACK (on_depth_chosen), self);
   gtk_list_box_append (group, self->depth_row);
 
-  qd_control_set_range (qd_pane_add_control (pane, group, "steps"), MIN_STEPS, MAX_STEPS);
+  self->colouring = qd_pane_add_control (pane, group, "colour");
   self->max_speed = qd_pane_add_control (pane, group, "max-speed");
+  self->range = qd_pane_add_control (pane, group, "range");
+  qd_pane_add_control (pane, group, "units");
+}
+
+static void
+add_other_controls (QdFlowPane *self)
+{
+  QdPane *pane = QD_PANE (self);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Texture"), FALSE);
+
+  qd_control_set_range (qd_pane_add_control (pane, group, "steps"), MIN_STEPS, MAX_STEPS);
+  qd_pane_add_control (pane, group, "still");
+  qd_pane_add_control (pane, group, "method");
   qd_control_set_options (qd_pane_add_control (pane, group, "passes"),
                           (const char *[]){ "1", "2", NULL });
-  qd_pane_add_control (pane, group, "still");
+
+  group = qd_pane_add_group (pane, _ ("Film"), FALSE);
+  qd_control_set_options (qd_pane_add_control (pane, group, "substeps"),
+                          (const char *[]){ "1", "2", "4", "8", "24", NULL });
+  self->film = g_object_ref_sink (qd_flow_film_row_new (get_model (self)));
+  gtk_list_box_append (group, GTK_WIDGET (self->film));
 
   group = qd_pane_add_group (pane, _ ("Variables"), TRUE);
   self->u_name = qd_pane_add_control (pane, group, "u");
   self->v_name = qd_pane_add_control (pane, group, "v");
+  self->axes = qd_pane_add_control (pane, group, "axes");
+  qd_control_set_options (qd_pane_add_control (pane, group, "file-units"),
+                          (const char *[]){ "m/s", "cm/s", "mm/s", "knots", NULL });
+  qd_control_set_options (qd_pane_add_control (pane, group, "calendar"),
+                          (const char *[]){ "standard", "proleptic_gregorian", "julian", "noleap",
+                                            "all_leap", "360_day", NULL });
+  qd_pane_add_control (pane, group, "keep-flagged");
 }
 
 static void
 qd_flow_pane_constructed (GObject *object)
 {
-  static const QdCanvasDelegate delegate = { draw, describe_point, request_view };
   QdFlowPane *self = QD_FLOW_PANE (object);
   GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  QdFlowMap *map;
 
   G_OBJECT_CLASS (qd_flow_pane_parent_class)->constructed (object);
 
-  self->canvas = qd_canvas_new (_ ("Map of the currents"), &delegate, self);
+  add_picture_controls (self);
+  qd_pane_add_card (QD_PANE (self), _ ("Probe"),
+                    GTK_WIDGET (qd_flow_history_new (get_model (self))));
+  add_other_controls (self);
+
+  map = qd_flow_map_new (get_model (self));
   self->time_bar = qd_flow_time_bar_new (get_model (self));
-  g_object_set (self->canvas, "name", "picture", "vexpand", TRUE, NULL);
+  g_signal_connect_object (self->time_bar, "playing", G_CALLBACK (qd_flow_map_set_playing), map,
+                           G_CONNECT_SWAPPED);
   gtk_widget_add_css_class (content, "view");
-  gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->canvas));
+  gtk_box_append (GTK_BOX (content), GTK_WIDGET (map));
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));
   qd_pane_set_content (QD_PANE (self), content);
-  add_controls (self);
 
-  g_signal_connect_swapped (self->canvas, "map", G_CALLBACK (update_animation), self);
-  g_signal_connect_swapped (self->canvas, "unmap", G_CALLBACK (update_animation), self);
-  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (request_view), NULL);
+  g_signal_connect_swapped (get_model (self), "state-changed", G_CALLBACK (on_state_changed), self);
   if (!adw_get_enable_animations (GTK_WIDGET (self)))
     qd_model_set_param (get_model (self), "still", "true", NULL);
 }
@@ -271,11 +263,17 @@ play (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 static void
-qd_flow_pane_finalize (GObject *object)
+qd_flow_pane_dispose (GObject *object)
 {
-  g_clear_pointer (&QD_FLOW_PANE (object)->image, cairo_surface_destroy);
+  QdFlowPane *self = QD_FLOW_PANE (object);
 
-  G_OBJECT_CLASS (qd_flow_pane_parent_class)->finalize (object);
+  if (self->film != NULL)
+    qd_flow_film_row_stop (self->film);
+  g_clear_object (&self->film);
+  g_clear_pointer (&self->ranged_colouring, g_free);
+  g_clear_pointer (&self->opening, g_strfreev);
+
+  G_OBJECT_CLASS (qd_flow_pane_parent_class)->dispose (object);
 }
 
 static void
@@ -284,11 +282,12 @@ qd_flow_pane_class_init (QdFlowPaneClass *klass)
   QdPaneClass *pane_class = QD_PANE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = qd_flow_pane_constructed;
-  G_OBJECT_CLASS (klass)->finalize = qd_flow_pane_finalize;
+  G_OBJECT_CLASS (klass)->dispose = qd_flow_pane_dispose;
   pane_class->workload = &qd_flow_workload;
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
+  pane_class->open = open_files;
 
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.play", NULL, play);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_space, 0, "flow.play",

@@ -2,7 +2,10 @@
 
 #include "qd-flow.h"
 
-#define STEP_MS 125
+/* A short series plays more slowly, so as to last this long. */
+#define SHORTEST_RUN_S 10.0
+#define MIN_STEPS_PER_SECOND 1
+#define MAX_STEPS_PER_SECOND 6
 #define POLL_MS 16
 
 struct _QdFlowTimeBar
@@ -21,10 +24,14 @@ struct _QdFlowTimeBar
 
 G_DEFINE_FINAL_TYPE (QdFlowTimeBar, qd_flow_time_bar, GTK_TYPE_BOX)
 
-static int
-get_step (QdFlowTimeBar *self)
+static guint playing_signal;
+
+static double
+get_position (QdFlowTimeBar *self)
 {
-  return ((const QdFlowParams *) qd_model_get_params (self->model))->time;
+  const QdFlowParams *params = qd_model_get_params (self->model);
+
+  return params->time + params->blend;
 }
 
 static int
@@ -35,18 +42,41 @@ count_steps (QdFlowTimeBar *self)
   return scene != NULL ? ((const QdFlowSeries *) scene->source)->n_steps : 1;
 }
 
-/* The next step is asked for only when the last has arrived or failed, so none is ever dropped and
- * a damaged one is passed over. */
+static void
+go_to (QdFlowTimeBar *self, double position)
+{
+  qd_model_set_number (self->model, "time", floor (position));
+  qd_model_set_number (self->model, "blend", position - floor (position));
+}
+
+static gboolean
+is_damaged (QdFlowTimeBar *self, int step)
+{
+  const QdFlowSeries *series = qd_model_get_scene (self->model)->source;
+
+  return g_atomic_int_get (&series->steps[step].is_damaged);
+}
+
+/* The next moment is asked for only when the last has arrived or failed, and is at most a step on,
+ * so no step is ever dropped. */
 static gboolean
 advance (gpointer data)
 {
   QdFlowTimeBar *self = data;
+  const int last = count_steps (self) - 1;
+  const double rate = CLAMP (last / SHORTEST_RUN_S, MIN_STEPS_PER_SECOND, MAX_STEPS_PER_SECOND),
+               now = get_position (self);
+  double next = now >= last
+                    ? 0
+                    : MIN (now + MIN (rate * (qd_now_ms () - self->stepped_at_ms) / 1000, 1), last);
 
-  if (!qd_model_is_busy (self->model) && qd_now_ms () - self->stepped_at_ms >= STEP_MS)
-    {
-      self->stepped_at_ms = qd_now_ms ();
-      qd_model_set_number (self->model, "time", (get_step (self) + 1) % count_steps (self));
-    }
+  if (qd_model_is_busy (self->model))
+    return G_SOURCE_CONTINUE;
+
+  for (int tries = 0; tries < last && is_damaged (self, next); tries++)
+    next = ((int) next + 1) % (last + 1);
+  self->stepped_at_ms = qd_now_ms ();
+  go_to (self, next);
   return G_SOURCE_CONTINUE;
 }
 
@@ -67,21 +97,33 @@ set_playing (QdFlowTimeBar *self, gboolean is_playing)
                                   label, -1);
 }
 
+/* A pause comes to rest on a true step. */
 void
 qd_flow_time_bar_toggle_playing (QdFlowTimeBar *self)
 {
   set_playing (self, self->play_id == 0 && count_steps (self) > 1);
+  self->stepped_at_ms = qd_now_ms ();
+  go_to (self, floor (get_position (self)));
+  g_signal_emit (self, playing_signal, 0, self->play_id != 0);
+}
+
+static void
+stop_playing (QdFlowTimeBar *self)
+{
+  if (self->play_id != 0)
+    qd_flow_time_bar_toggle_playing (self);
 }
 
 static void
 update (QdFlowTimeBar *self)
 {
   const int n_steps = count_steps (self);
-  g_autofree char *position = g_strdup_printf (_ ("%d of %d"), get_step (self) + 1, n_steps);
+  g_autofree char *position =
+      g_strdup_printf (_ ("%d of %d"), (int) get_position (self) + 1, n_steps);
   g_autofree char *longest = g_strdup_printf (_ ("%d of %d"), n_steps, n_steps);
 
   self->is_updating = TRUE;
-  gtk_adjustment_configure (self->step, get_step (self), 0, n_steps - 1, 1, 10, 0);
+  gtk_adjustment_configure (self->step, get_position (self), 0, n_steps - 1, 1, 10, 0);
   self->is_updating = FALSE;
 
   gtk_label_set_text (self->position, position);
@@ -93,7 +135,7 @@ static void
 on_scene_changed (QdFlowTimeBar *self, gboolean is_new_file)
 {
   if (is_new_file)
-    set_playing (self, FALSE);
+    stop_playing (self);
   update (self);
 }
 
@@ -101,7 +143,7 @@ static void
 on_slide (QdFlowTimeBar *self)
 {
   if (!self->is_updating)
-    qd_model_set_number (self->model, "time", round (gtk_adjustment_get_value (self->step)));
+    go_to (self, round (gtk_adjustment_get_value (self->step)));
 }
 
 QdFlowTimeBar *
@@ -121,7 +163,7 @@ qd_flow_time_bar_new (QdModel *model)
 static void
 qd_flow_time_bar_unmap (GtkWidget *widget)
 {
-  set_playing (QD_FLOW_TIME_BAR (widget), FALSE);
+  stop_playing (QD_FLOW_TIME_BAR (widget));
 
   GTK_WIDGET_CLASS (qd_flow_time_bar_parent_class)->unmap (widget);
 }
@@ -142,6 +184,9 @@ qd_flow_time_bar_class_init (QdFlowTimeBarClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = qd_flow_time_bar_finalize;
   GTK_WIDGET_CLASS (klass)->unmap = qd_flow_time_bar_unmap;
+
+  playing_signal = g_signal_new ("playing", QD_TYPE_FLOW_TIME_BAR, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
 }
 
 static void

@@ -1,5 +1,7 @@
 /* The play button and the slider that set a flow model's time step. It hides itself when there is
- * only one. */
+ * only one.
+ *
+ * Signal: playing (gboolean is_playing) */
 
 #pragma once
 

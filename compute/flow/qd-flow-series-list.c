@@ -1,0 +1,181 @@
+/* Putting files together: pairing components, passing over what is damaged, and sorting by time. */
+
+#include "qd-flow-series-private.h"
+
+#include "qd-file.h"
+
+/* A file with one of the two components. */
+typedef struct
+{
+  const char *path;
+  QdFlowDate start;
+  GError *lack; /* why it does not open alone */
+} Half;
+
+typedef struct
+{
+  QdFlowSeries *series;
+  QdJob *job;
+  GArray *steps, *halves[2];
+  GPtrArray *failures; /* GError, of the files that are left out */
+} Listing;
+
+static void
+clear_half (gpointer data)
+{
+  g_clear_error (&((Half *) data)->lack);
+}
+
+static int
+compare_halves (gconstpointer a, gconstpointer b)
+{
+  const Half *p = a, *q = b;
+  const int order = qd_flow_date_compare (&p->start, &q->start);
+
+  return order != 0 ? order : strcmp (p->path, q->path);
+}
+
+static int
+compare_steps (gconstpointer a, gconstpointer b)
+{
+  return qd_flow_date_compare (&((const QdFlowStep *) a)->date, &((const QdFlowStep *) b)->date);
+}
+
+/* Takes @problem if the file is a half. */
+static gboolean
+keep_half (Listing *listing, const char *path, GError **problem)
+{
+  g_auto (QdFlowSurvey) survey = { 0 };
+  Half half = { path };
+
+  if (!qd_flow_file_survey (path, &listing->series->reader->reading, &survey, NULL)
+      || survey.has[0] == survey.has[1])
+    return FALSE;
+
+  half.start = survey.start;
+  half.lack = g_steal_pointer (problem);
+  g_array_append_val (listing->halves[survey.has[1]], half);
+  return TRUE;
+}
+
+/* Fails only for what would spoil the whole series. */
+static gboolean
+add_part (Listing *listing, QdFlowPart part, GError **error)
+{
+  GArray *parts = listing->series->reader->parts;
+  GError *problem = NULL;
+  gboolean is_foreign = FALSE;
+  const QdFlowContents *contents;
+
+  if (qd_job_check_cancelled (listing->job, error))
+    return FALSE;
+
+  g_array_append_val (parts, part);
+  contents =
+      qd_flow_series_switch (listing->series, parts->len - 1, &is_foreign, listing->job, &problem);
+  for (int i = 0; contents != NULL && i < contents->n_times; i++)
+    g_array_append_val (listing->steps, ((QdFlowStep){ contents->dates[i], parts->len - 1, i }));
+  if (contents != NULL)
+    return TRUE;
+
+  g_array_set_size (parts, parts->len - 1);
+  qd_file_prefix_error (&problem, part.paths[0]);
+  if (is_foreign || !g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT)
+      || !g_file_test (part.paths[0], G_FILE_TEST_EXISTS))
+    {
+      g_propagate_error (error, problem);
+      return FALSE;
+    }
+  if (part.paths[1] != NULL || !keep_half (listing, part.paths[0], &problem))
+    g_ptr_array_add (listing->failures, problem);
+  return TRUE;
+}
+
+/* Partners start at the same time. Two that are left over at the very end are tried together, to
+ * learn why they do not fit. */
+static gboolean
+pair_halves (Listing *listing, GError **error)
+{
+  GArray **halves = listing->halves;
+  guint next[2] = { 0, 0 };
+
+  for (int c = 0; c < 2; c++)
+    g_array_sort (halves[c], compare_halves);
+
+  while (next[0] < halves[0]->len || next[1] < halves[1]->len)
+    {
+      Half *u = next[0] < halves[0]->len ? &g_array_index (halves[0], Half, next[0]) : NULL;
+      Half *v = next[1] < halves[1]->len ? &g_array_index (halves[1], Half, next[1]) : NULL;
+      const gboolean are_last = next[0] + 1 == halves[0]->len && next[1] + 1 == halves[1]->len;
+
+      if (u != NULL && v != NULL && (are_last || qd_flow_date_compare (&u->start, &v->start) == 0))
+        {
+          if (!add_part (listing, (QdFlowPart){ { u->path, v->path } }, error))
+            return FALSE;
+          next[0]++;
+          next[1]++;
+        }
+      else
+        {
+          const int alone = u == NULL || (v != NULL && compare_halves (v, u) < 0);
+
+          g_ptr_array_add (listing->failures,
+                           g_error_copy (g_array_index (halves[alone], Half, next[alone]++).lack));
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+add_parts (Listing *listing, GError **error)
+{
+  GStrv paths = listing->series->paths;
+
+  for (guint i = 0, n = g_strv_length (paths); i < n; i++)
+    {
+      if (!add_part (listing, (QdFlowPart){ { paths[i] } }, error))
+        return FALSE;
+      qd_job_set_progress (listing->job, (i + 1.0) / n);
+    }
+  if (!pair_halves (listing, error))
+    return FALSE;
+
+  if (listing->steps->len == 0)
+    {
+      g_propagate_error (error, g_ptr_array_steal_index (listing->failures, 0));
+      return FALSE;
+    }
+  for (guint i = 0; i < listing->failures->len; i++)
+    qd_job_warn (listing->job, _ ("%s It is left out."),
+                 ((GError *) listing->failures->pdata[i])->message);
+  qd_job_set_progress (listing->job, 0);
+  return TRUE;
+}
+
+gboolean
+qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (QdFlowStep));
+  g_autoptr (GArray) u_halves = g_array_new (FALSE, FALSE, sizeof (Half));
+  g_autoptr (GArray) v_halves = g_array_new (FALSE, FALSE, sizeof (Half));
+  g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
+  gboolean all_dated = TRUE;
+
+  g_array_set_clear_func (u_halves, clear_half);
+  g_array_set_clear_func (v_halves, clear_half);
+  if (!add_parts (&(Listing){ series, job, steps, { u_halves, v_halves }, failures }, error))
+    return FALSE;
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      const QdFlowDate *date = &g_array_index (steps, QdFlowStep, i).date;
+
+      all_dated = all_dated && qd_flow_date_is_known (date);
+      series->has_clock = series->has_clock || date->second != 0;
+    }
+  if (series->reader->parts->len > 1 && all_dated)
+    g_array_sort (steps, compare_steps);
+  series->n_steps = steps->len;
+  series->steps = g_array_steal (steps, NULL);
+  return TRUE;
+}

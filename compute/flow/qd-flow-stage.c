@@ -1,0 +1,247 @@
+#include "qd-flow-stage.h"
+
+/* Zooming in stops at this many grid cells from top to bottom. */
+#define MIN_CELLS_SHOWN 3
+
+/* cairo's coordinates overflow not far beyond this. */
+#define FARTHEST 1e6
+
+/* A view that is wider than this many turns shows the grid no more often. */
+#define MAX_TURNS 64
+
+QdMap
+qd_flow_get_map (const QdFlowGrid *grid)
+{
+  QdMap map = {
+    .home = grid->extent,
+    .bounds = grid->extent,
+    .x_kind = QD_AXIS_LONGITUDE,
+    .y_kind = QD_AXIS_LATITUDE,
+    .has_title = TRUE,
+    .has_colorbar = TRUE,
+    .min_span = qd_flow_grid_get_spacing (grid) * MIN_CELLS_SHOWN,
+  };
+
+  if (grid->x.is_periodic)
+    {
+      map.bounds.x_min = -INFINITY;
+      map.bounds.x_max = INFINITY;
+    }
+  return map;
+}
+
+QdFlowStage
+qd_flow_stage_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area)
+{
+  const QdMap map = { { -1, -1, 1, 1 }, QD_EXTENT_ALL,     QD_AXIS_NONE,
+                      QD_AXIS_NONE,     .has_title = TRUE, .has_colorbar = TRUE };
+
+  return (QdFlowStage){ qd_map_lay_out (&map, &QD_CAMERA_HOME, area), *globe };
+}
+
+static QdRect
+centre_in (const QdRect *frame, double width, double height)
+{
+  return (QdRect){ frame->x + (frame->width - width) / 2, frame->y + (frame->height - height) / 2,
+                   width, height };
+}
+
+QdRect
+qd_flow_stage_get_disc (const QdFlowStage *stage)
+{
+  const double diameter =
+      stage->globe.zoom * MIN (stage->view.frame.width, stage->view.frame.height);
+
+  return centre_in (&stage->view.frame, diameter, diameter);
+}
+
+QdRect
+qd_flow_stage_place_picture (const QdFlowStage *stage, const QdFlowView *view)
+{
+  const QdRect *frame = &stage->view.frame;
+  const double scale = qd_flow_stage_is_globe (stage)
+                           ? qd_flow_stage_get_disc (stage).width
+                                 / (view->globe.zoom * MIN (view->size.width, view->size.height))
+                           : 0;
+  const QdRect rect = scale > 0
+                          ? centre_in (frame, view->size.width * scale, view->size.height * scale)
+                          : qd_view_to_rect (&stage->view, &view->extent);
+  const double misfit = fabs (rect.x - frame->x) + fabs (rect.y - frame->y)
+                        + fabs (rect.width - frame->width) + fabs (rect.height - frame->height);
+
+  /* A draft of a globe has its sides rounded up. */
+  return misfit < 0.01 + (scale > 1 ? 3 * scale : 0) ? *frame : rect;
+}
+
+gboolean
+qd_flow_stage_find_place (const QdFlowStage *stage, double x, double y, QdFlowLonLat *place)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage);
+
+  if (!qd_rect_contains (&stage->view.frame, x, y))
+    return FALSE;
+  if (qd_flow_stage_is_globe (stage))
+    return qd_flow_globe_unproject (&stage->globe, 2 * (x - disc.x) / disc.width - 1,
+                                    1 - 2 * (y - disc.y) / disc.height, place);
+
+  *place = (QdFlowLonLat){ qd_view_from_x (&stage->view, x), qd_view_from_y (&stage->view, y) };
+  return TRUE;
+}
+
+/* Pixels, and a depth that is negative behind the globe. */
+static QdFlowVector
+project (const QdFlowStage *stage, QdFlowLonLat place, double turn)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage);
+  QdFlowVector seen = { 0, 0, 1 };
+
+  if (qd_flow_stage_is_globe (stage))
+    {
+      seen = qd_flow_globe_project (&stage->globe, place);
+      return (QdFlowVector){ disc.x + (1 + seen.x) * disc.width / 2,
+                             disc.y + (1 - seen.y) * disc.height / 2, seen.z };
+    }
+  seen.x = qd_view_to_x (&stage->view, place.longitude + turn);
+  seen.y = qd_view_to_y (&stage->view, place.latitude);
+  return (QdFlowVector){ CLAMP (seen.x, -FARTHEST, FARTHEST), CLAMP (seen.y, -FARTHEST, FARTHEST),
+                         1 };
+}
+
+/* The whole turns that bring @longitude nearest to the middle of a map. */
+static double
+find_turn (const QdFlowStage *stage, double longitude)
+{
+  return 360
+         * round (((stage->view.extent.x_min + stage->view.extent.x_max) / 2 - longitude) / 360);
+}
+
+gboolean
+qd_flow_stage_find_pixel (const QdFlowStage *stage, QdFlowLonLat place, double *x, double *y)
+{
+  const QdFlowVector seen = project (stage, place, find_turn (stage, place.longitude));
+
+  *x = seen.x;
+  *y = seen.y;
+  return seen.z >= 0;
+}
+
+static void
+trace_turn (const QdFlowStage *stage, cairo_t *cr, const GArray *line, double turn)
+{
+  cairo_new_sub_path (cr);
+  for (guint i = 0; i < line->len; i++)
+    {
+      const QdFlowVector seen = project (stage, g_array_index (line, QdFlowLonLat, i), turn);
+
+      if (seen.z >= 0)
+        cairo_line_to (cr, seen.x, seen.y);
+      else
+        cairo_new_sub_path (cr);
+    }
+}
+
+/* A map shows a line once in every turn of longitude. */
+static void
+trace_turns (const QdFlowStage *stage, cairo_t *cr, const GArray *line, gboolean closes)
+{
+  const QdExtent *shown = &stage->view.extent;
+  double west = INFINITY, east = -INFINITY, first;
+
+  for (guint i = 0; i < line->len; i++)
+    {
+      west = MIN (west, g_array_index (line, QdFlowLonLat, i).longitude);
+      east = MAX (east, g_array_index (line, QdFlowLonLat, i).longitude);
+    }
+
+  first = 360 * ceil ((shown->x_min - east) / 360);
+  for (int i = 0; i < MAX_TURNS && west + first + 360 * i < shown->x_max; i++)
+    {
+      trace_turn (stage, cr, line, first + 360 * i);
+      if (closes)
+        cairo_close_path (cr);
+    }
+}
+
+void
+qd_flow_stage_trace_line (const QdFlowStage *stage, cairo_t *cr, const GArray *line)
+{
+  if (qd_flow_stage_is_globe (stage))
+    trace_turn (stage, cr, line, 0);
+  else
+    trace_turns (stage, cr, line, FALSE);
+}
+
+/* What lies behind the globe is led round just outside its limb. */
+static void
+trace_ring_on_globe (const QdFlowStage *stage, cairo_t *cr, const GArray *ring)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2,
+               radius = disc.width / 2 + 4;
+  double last = NAN;
+
+  for (guint i = 0; i <= ring->len; i++)
+    {
+      const QdFlowVector seen =
+          project (stage, g_array_index (ring, QdFlowLonLat, i % ring->len), 0);
+      const double angle = atan2 (seen.y - y, seen.x - x), from = isnan (last) ? angle : last,
+                   sweep = remainder (angle - from, 2 * G_PI);
+
+      if (seen.z >= 0)
+        cairo_line_to (cr, seen.x, seen.y);
+      else
+        (sweep < 0 ? cairo_arc_negative : cairo_arc) (cr, x, y, radius, from, from + sweep);
+      last = seen.z >= 0 ? NAN : angle;
+    }
+  cairo_close_path (cr);
+}
+
+/* A ring on a sphere has two insides. A few points of the picture tell which one the path has. */
+static gboolean
+is_inside_out (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid)
+{
+  static const double offsets[][2] = { { 0.013, 0.029 }, { -0.21, 0.13 }, { 0.17, -0.23 } };
+  const QdRect *frame = &stage->view.frame;
+  const double side = MIN (frame->width, frame->height) * MIN (stage->globe.zoom, 1);
+  int wrong = 0;
+
+  for (guint i = 0; i < G_N_ELEMENTS (offsets); i++)
+    {
+      const double x = frame->x + frame->width / 2 + offsets[i][0] * side,
+                   y = frame->y + frame->height / 2 + offsets[i][1] * side;
+      QdFlowLonLat place;
+
+      if (qd_flow_stage_find_place (stage, x, y, &place))
+        wrong += (cairo_in_fill (cr, x, y) != 0) != qd_flow_grid_outlines (grid, place);
+    }
+  return wrong >= 2;
+}
+
+void
+qd_flow_stage_trace_grid (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage);
+
+  cairo_new_path (cr);
+  cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
+  if (!qd_flow_stage_is_globe (stage))
+    {
+      trace_turns (stage, cr, grid->outline, TRUE);
+      return;
+    }
+
+  trace_ring_on_globe (stage, cr, grid->outline);
+  if (is_inside_out (stage, cr, grid))
+    cairo_rectangle (cr, disc.x - 8, disc.y - 8, disc.width + 16, disc.height + 16);
+}
+
+void
+qd_flow_stage_trace_disc (const QdFlowStage *stage, cairo_t *cr, double grown)
+{
+  const QdRect disc = qd_flow_stage_get_disc (stage);
+
+  cairo_new_sub_path (cr);
+  cairo_arc (cr, disc.x + disc.width / 2, disc.y + disc.height / 2, disc.width / 2 + grown, 0,
+             2 * G_PI);
+  cairo_close_path (cr);
+}

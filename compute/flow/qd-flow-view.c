@@ -1,0 +1,242 @@
+#include "qd-flow-view.h"
+
+#define ROW_SEED 0x9E3779B9
+
+/* A ruler has this many intervals for each node of its axis, which may be uneven. */
+#define RULER_FINENESS 2
+
+/* Where a grid that circles the globe is first seen from: most of that half is ocean. */
+#define HOME ((QdFlowLonLat){ -42, 12 })
+
+gboolean
+qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
+{
+  return !qd_flow_view_is_globe (view) && grid->x.is_periodic
+         && fabs (qd_extent_width (&view->extent) - 360) < 1e-6;
+}
+
+static double
+get_radius (const QdFlowView *view)
+{
+  return view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
+}
+
+/* The shore value changes by about a half from one of the file's nodes to the next. */
+static double
+choose_shore_scale (const QdFlowView *view, const QdFlowGrid *grid)
+{
+  const double per_degree = qd_flow_view_is_globe (view)
+                                ? get_radius (view) * QD_RADIANS_PER_DEGREE
+                                : sqrt (view->size.width / qd_extent_width (&view->extent)
+                                        * view->size.height / qd_extent_height (&view->extent));
+
+  return 256 * CLAMP (qd_flow_grid_get_spacing (grid) * per_degree * 0.8, 1.5, 1e6);
+}
+
+QdFlowResampling
+qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size)
+{
+  return (QdFlowResampling){ grid->x.count,
+                             size.width,
+                             size.height,
+                             .speed_scale = 255 / view->top_speed,
+                             .tint_low = view->scale.low,
+                             .tint_scale =
+                                 view->shows_tint ? 255 / (view->scale.high - view->scale.low) : 0,
+                             .shore_scale = choose_shore_scale (view, grid) };
+}
+
+/* @pixel and @next seed the noise. */
+static QdFlowTap
+make_tap (const QdFlowAxis *axis, double at, guint32 pixel, guint32 next)
+{
+  QdFlowTap tap = { .key = { qd_flow_hash (pixel), qd_flow_hash (next) } };
+
+  if (isnan (at))
+    return tap;
+
+  qd_flow_weigh (at, tap.weight);
+  for (int i = 0, node = floor (at) - 1; i < 4; i++)
+    tap.index[i] = qd_flow_fold (node + i, axis->count, axis->is_periodic);
+  return tap;
+}
+
+/* Noise is numbered from the equator and the prime meridian, so that it moves with a map that is
+ * panned. The quarter keeps the usual extents away from a rounding edge. */
+static gint64
+count_pixels (double degrees, double span, int pixels)
+{
+  return fmod (floor (degrees / MAX (span, 1e-12) * pixels + 0.25), 0x1p32);
+}
+
+static QdFlowTap *
+clear_borders (QdFlowTap *taps, int count)
+{
+  memset (taps, 0, QD_FLOW_BORDER * sizeof *taps);
+  memset (taps + QD_FLOW_BORDER + count, 0, QD_FLOW_BORDER * sizeof *taps);
+  return taps + QD_FLOW_BORDER;
+}
+
+void
+qd_flow_view_fill_columns (const QdFlowView *view,
+                           const QdFlowGrid *grid,
+                           int first,
+                           int count,
+                           QdFlowTap *taps)
+{
+  const int width = view->size.width;
+  const gboolean wraps = qd_flow_view_wraps (view, grid);
+  const gint64 origin = count_pixels (view->extent.x_min, qd_extent_width (&view->extent), width);
+
+  taps = clear_borders (taps, count);
+  for (int x = first; x < first + count; x++)
+    {
+      const double at = qd_flow_grid_find_column (
+          grid, qd_extent_column_centre (&view->extent, qd_flow_fold (x, width, TRUE), width));
+
+      *taps++ = wraps ? make_tap (&grid->x, at, qd_flow_fold (origin + x, width, TRUE),
+                                  qd_flow_fold (origin + x + 1, width, TRUE))
+                      : make_tap (&grid->x, at, origin + x, origin + x + 1);
+    }
+}
+
+void
+qd_flow_view_fill_rows (const QdFlowView *view,
+                        const QdFlowGrid *grid,
+                        int first,
+                        int count,
+                        QdFlowTap *taps)
+{
+  const QdExtent *extent = &view->extent;
+  const double aspect =
+      qd_extent_height (extent) / view->size.height * view->size.width / qd_extent_width (extent);
+  const gint64 origin =
+      ROW_SEED - count_pixels (extent->y_max, qd_extent_height (extent), view->size.height);
+
+  taps = clear_borders (taps, count);
+  for (int y = first; y < first + count; y++, taps++)
+    {
+      const double latitude = qd_extent_row_centre (extent, y, view->size.height),
+                   stretch = aspect / fabs (cos (latitude * QD_RADIANS_PER_DEGREE));
+
+      *taps =
+          make_tap (&grid->y, qd_flow_grid_find_row (grid, latitude), origin + y, origin + y + 1);
+      taps->stretch = CLAMP (stretch, 1e-6, 1e6);
+    }
+}
+
+static QdFlowRuler
+make_ruler (const QdFlowAxis *axis, int first, double origin, double span)
+{
+  const int intervals = MAX (RULER_FINENESS * axis->count, 512);
+
+  return (QdFlowRuler){ first,       intervals,        origin / 360, intervals * 360 / span,
+                        axis->count, axis->is_periodic };
+}
+
+QdFlowSphere
+qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
+{
+  const QdFlowLonLat centre = view->globe.centre;
+  const QdFlowRuler x =
+      make_ruler (&grid->x, 0, remainder (grid->extent.x_min - centre.longitude, 360),
+                  qd_extent_width (&grid->extent));
+
+  return (QdFlowSphere){
+    .first_row = -QD_FLOW_BORDER,
+    .centre_x = QD_FLOW_BORDER + (view->size.width - 1) / 2.0,
+    .centre_y = (view->size.height - 1) / 2.0,
+    .per_radius = 1 / get_radius (view),
+    .sine = sin (centre.latitude * QD_RADIANS_PER_DEGREE),
+    .cosine = cos (centre.latitude * QD_RADIANS_PER_DEGREE),
+    .x = x,
+    .y = make_ruler (&grid->y, x.intervals + 1, grid->extent.y_min,
+                     qd_extent_height (&grid->extent)),
+  };
+}
+
+gsize
+qd_flow_sphere_measure_rulers (const QdFlowSphere *sphere)
+{
+  return (sphere->y.first + sphere->y.intervals + 1) * sizeof (float);
+}
+
+/* The marks stay a hair inside the extent, where rounding cannot take them off the grid. */
+static double
+place_mark (const QdFlowRuler *ruler, int mark, double low, double high)
+{
+  return low + (high - low) * CLAMP ((double) mark / ruler->intervals, 1e-9, 1 - 1e-9);
+}
+
+void
+qd_flow_sphere_fill_rulers (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *rulers)
+{
+  const QdExtent *extent = &grid->extent;
+
+  for (int i = 0; i <= sphere->x.intervals; i++)
+    rulers[i] =
+        qd_flow_grid_find_column (grid, place_mark (&sphere->x, i, extent->x_min, extent->x_max));
+  for (int i = 0; i <= sphere->y.intervals; i++)
+    rulers[sphere->y.first + i] =
+        qd_flow_grid_find_row (grid, place_mark (&sphere->y, i, extent->y_min, extent->y_max));
+}
+
+QdFlowVector
+qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place)
+{
+  const QdFlowVector point = qd_flow_vector_at (place.longitude - globe->centre.longitude,
+                                                place.latitude),
+                     eye = qd_flow_vector_at (0, globe->centre.latitude);
+
+  return (QdFlowVector){ point.y, point.z * eye.x - point.x * eye.z,
+                         qd_flow_vector_dot (point, eye) };
+}
+
+gboolean
+qd_flow_globe_unproject (const QdFlowGlobe *globe, double x, double y, QdFlowLonLat *place)
+{
+  const QdFlowVector eye = qd_flow_vector_at (0, globe->centre.latitude);
+  const double depth = sqrt (1 - x * x - y * y);
+
+  *place = qd_flow_vector_to_degrees (
+      (QdFlowVector){ depth * eye.x - y * eye.z, x, depth * eye.z + y * eye.x });
+  place->longitude = remainder (place->longitude + globe->centre.longitude, 360);
+  return !isnan (depth);
+}
+
+QdFlowGlobe
+qd_flow_globe_fit (const GArray *outline)
+{
+  const QdFlowLonLat *places = (const QdFlowLonLat *) outline->data;
+  QdFlowVector sum = { 0 };
+  QdFlowGlobe globe = { 0 };
+  double reach = 0, west = INFINITY, east = -INFINITY;
+
+  for (guint i = 0; i < outline->len; i++)
+    {
+      const QdFlowLonLat next = places[(i + 1) % outline->len];
+      const QdFlowVector point = qd_flow_vector_at (places[i].longitude, places[i].latitude);
+
+      sum = qd_flow_vector_add (
+          sum, qd_flow_vector_distance (point, qd_flow_vector_at (next.longitude, next.latitude)),
+          point);
+      west = MIN (west, next.longitude);
+      east = MAX (east, next.longitude);
+    }
+
+  globe.centre = qd_flow_vector_to_degrees (sum);
+  if (east - west > 300)
+    globe.centre = fabs (globe.centre.latitude) < 60
+                       ? HOME
+                       : (QdFlowLonLat){ 0, copysign (90, globe.centre.latitude) };
+
+  for (guint i = 0; i < outline->len; i++)
+    {
+      const QdFlowVector seen = qd_flow_globe_project (&globe, places[i]);
+
+      reach = MAX (reach, seen.z < 0 ? 1 : MAX (fabs (seen.x), fabs (seen.y)));
+    }
+
+  globe.zoom = MIN (0.96 / reach, QD_FLOW_MAX_ZOOM);
+  return globe;
+}

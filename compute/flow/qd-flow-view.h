@@ -1,0 +1,89 @@
+/* What a picture shows, and how its pixels sample the grid. */
+
+#pragma once
+
+#include "qd-colormap.h"
+#include "qd-flow-dsp.h"
+#include "qd-flow-grid.h"
+
+/* The kernels keep coordinates, margins included, in 15 bits and sums in 31. */
+#define QD_FLOW_MAX_SIDE 16384
+#define QD_FLOW_MAX_STEPS 1000
+
+/* Beyond this a float no longer places a pixel on the globe. */
+#define QD_FLOW_MAX_ZOOM 500
+
+typedef enum
+{
+  QD_FLOW_EXACT,
+  QD_FLOW_FAST,
+} QdFlowMethod;
+
+/* An orthographic view. At a zoom of 1 the globe just fits the picture; 0 stands for a map. */
+typedef struct
+{
+  QdFlowLonLat centre;
+  double zoom;
+} QdFlowGlobe;
+
+/* The legend, in m/s for speed and otherwise in the units of the field's tint. */
+typedef struct
+{
+  QdColormap colormap;
+  double low, high;
+} QdFlowScale;
+
+typedef struct
+{
+  QdExtent extent; /* of a map */
+  QdSize size;
+  int steps; /* pixels each way */
+  int passes;
+  double top_speed; /* m/s at which the ripple is fastest */
+  QdFlowMethod method;
+  QdFlowGlobe globe;
+  gboolean shows_tint; /* otherwise the colours run from no speed to the top one */
+  QdFlowScale scale;
+  gboolean is_shaded; /* make the pixels of a still on paper, instead of texels */
+  gboolean is_frame;  /* one of many, whose caller reports the progress */
+} QdFlowView;
+
+static inline gboolean
+qd_flow_view_is_globe (const QdFlowView *view)
+{
+  return view->globe.zoom > 0;
+}
+
+/* Whether the picture's left edge continues its right one. */
+gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
+
+/* For a plane of @size, its border included. */
+QdFlowResampling
+qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size);
+
+/* The taps of a map for @count columns or rows from @first on, between those of two borders. */
+void qd_flow_view_fill_columns (const QdFlowView *view,
+                                const QdFlowGrid *grid,
+                                int first,
+                                int count,
+                                QdFlowTap *taps);
+void qd_flow_view_fill_rows (const QdFlowView *view,
+                             const QdFlowGrid *grid,
+                             int first,
+                             int count,
+                             QdFlowTap *taps);
+
+/* For a globe, whose plane starts with the border above the picture's first row. */
+QdFlowSphere qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid);
+gsize qd_flow_sphere_measure_rulers (const QdFlowSphere *sphere);
+void qd_flow_sphere_fill_rulers (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *rulers);
+
+/* In radii from the centre: x to the right, y up, and z towards the viewer. */
+QdFlowVector qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place);
+
+/* The reverse. Fails off the disc. */
+gboolean
+qd_flow_globe_unproject (const QdFlowGlobe *globe, double x, double y, QdFlowLonLat *place);
+
+/* The globe that shows all of @outline, QdFlowLonLat, or as much as it can. */
+QdFlowGlobe qd_flow_globe_fit (const GArray *outline);

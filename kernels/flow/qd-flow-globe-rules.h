@@ -1,0 +1,170 @@
+/* Resampling a field to an orthographic view of the globe. As in the other rules, floats are only
+ * added and multiplied, so that every backend gives the same bits. */
+
+#ifndef QD_FLOW_GLOBE_RULES_H
+#define QD_FLOW_GLOBE_RULES_H
+
+#include "qd-flow-rules.h"
+
+/* A table of the grid's fractional index at even steps of longitude or latitude. */
+typedef struct
+{
+  int32_t first, intervals; /* its place among the rulers, and one less than its length */
+  float origin,
+      scale; /* turns at its start, from the view's meridian or the equator; intervals in a turn */
+  int32_t nodes, is_periodic;
+} QdFlowRuler;
+
+typedef struct
+{
+  int32_t first_row;                    /* of the picture, at the top of the plane */
+  float centre_x, centre_y, per_radius; /* pixels */
+  float sine, cosine;                   /* of the latitude at the centre */
+  QdFlowRuler x, y;
+} QdFlowSphere;
+
+/* Longitude counts from the view's meridian. */
+typedef struct
+{
+  float longitude, latitude; /* turns; the latitude is 1 off the globe */
+  float sin_longitude, cos_longitude, sin_latitude, cos_latitude;
+} QdFlowPlace;
+
+/* 1 / sqrt (x) to the precision of a float. */
+QD_FN float
+qd_flow_fine_rsqrt (float x)
+{
+  const float y = qd_flow_rsqrt (x);
+
+  return y * (1.5f - 0.5f * x * y * y);
+}
+
+/* The angle in turns. Within an octant, its offset from the middle is small enough for the series
+ * of the arcsine. */
+QD_FN float
+qd_flow_find_angle (float sine, float cosine)
+{
+  const float s = QD_MAX (sine, -sine), c = QD_MAX (cosine, -cosine);
+  const float t = QD_MIN (s, c) * 0.92387953f - QD_MAX (s, c) * 0.38268343f, q = t * t;
+  const float series =
+      1.0f
+      + q
+            * (0.16666667f
+               + q
+                     * (0.075f
+                        + q * (0.04464286f + q * (0.03038194f + q * (0.02237216f + q * 0.0198f)))));
+  const float octant = 0.0625f + t * series * 0.15915494f;
+  const float quadrant = s > c ? 0.25f - octant : octant;
+  const float half_turn = cosine < 0.0f ? 0.5f - quadrant : quadrant;
+
+  return sine < 0.0f ? -half_turn : half_turn;
+}
+
+QD_FN QdFlowPlace
+qd_flow_find_place (QdFlowResampling plane, QdFlowSphere sphere, int32_t x, int32_t y)
+{
+  const float right = ((float) x - sphere.centre_x) * sphere.per_radius;
+  const float up = (sphere.centre_y - (float) (y + sphere.first_row)) * sphere.per_radius;
+  const float square = 1.0f - right * right - up * up, safe = QD_MAX (square, 1e-12f);
+  const float depth = safe * qd_flow_fine_rsqrt (safe);
+  const float forward = depth * sphere.cosine - up * sphere.sine + 1e-12f;
+  const float axial = forward * forward + right * right + 1e-30f,
+              per_axial = qd_flow_fine_rsqrt (axial);
+  const int is_shown = (square > 0.0f) & (QD_MIN (x, y) >= QD_FLOW_BORDER)
+                       & (QD_MIN (plane.width - x, plane.height - y) > QD_FLOW_BORDER);
+  QdFlowPlace place = { 0.0f,
+                        0.0f,
+                        right * per_axial,
+                        forward * per_axial,
+                        depth * sphere.sine + up * sphere.cosine,
+                        axial * per_axial };
+  const float latitude = qd_flow_find_angle (place.sin_latitude, place.cos_latitude);
+
+  place.longitude = qd_flow_find_angle (place.sin_longitude, place.cos_longitude);
+  place.latitude = is_shown ? latitude : 1.0f;
+  return place;
+}
+
+/* Catmull-Rom weights at @at intervals along a ruler. */
+QD_FN QdFlowTap
+qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at)
+{
+  const int32_t interval = qd_flow_quantise (at, 0.0f, (float) (ruler.intervals - 1));
+  const float low = rulers[ruler.first + interval];
+  const float index = low + (rulers[ruler.first + interval + 1] - low) * (at - (float) interval);
+  const int32_t node = (int32_t) (index + 1.0f) - 1;
+  const float t = index - (float) node, s = 1.0f - t;
+  QdFlowTap tap = { { 0 },
+                    { -0.5f * t * s * s, 1.0f + t * t * (1.5f * t - 2.5f),
+                      1.0f + s * s * (1.5f * s - 2.5f), -0.5f * s * t * t } };
+
+  QD_UNROLL
+  for (int32_t i = 0; i < 4; i++)
+    {
+      const int32_t k = node - 1 + i, turn = ruler.is_periodic ? ruler.nodes : 0;
+      const int32_t folded = k < 0 ? k + turn : k >= ruler.nodes ? k - turn : k;
+
+      tap.index[i] = QD_CLAMP (folded, 0, ruler.nodes - 1);
+    }
+  return tap;
+}
+
+/* Off the grid the node is dry. */
+QD_FN QdFlowNode
+qd_flow_sample_place (QdFlowResampling resampling,
+                      QdFlowSphere sphere,
+                      QD_GLOBAL const QdFlowNode *nodes,
+                      QD_GLOBAL const float *rulers,
+                      QdFlowPlace place)
+{
+  const float turns = place.longitude - sphere.x.origin;
+  const float x = (turns < 0.0f ? turns + 1.0f : turns) * sphere.x.scale,
+              y = (place.latitude - sphere.y.origin) * sphere.y.scale;
+  const QdFlowNode dry = { 0.0f, 0.0f, 0.0f, 0.0f };
+
+  if (y < 0.0f || y > (float) sphere.y.intervals
+      || (!sphere.x.is_periodic && x > (float) sphere.x.intervals))
+    return dry;
+  return qd_flow_interpolate (nodes, resampling.grid_columns,
+                              qd_flow_read_ruler (sphere.x, rulers, x),
+                              qd_flow_read_ruler (sphere.y, rulers, y));
+}
+
+/* The current is projected with the ground that it runs over. */
+QD_FN uint32_t
+qd_flow_make_globe_cell (QdFlowSphere sphere,
+                         QdFlowPlace place,
+                         QdFlowNode node,
+                         uint32_t texel,
+                         int32_t x,
+                         int32_t y)
+{
+  const float inward = node.north * place.sin_latitude;
+  const float right = node.east * place.cos_longitude - inward * place.sin_longitude;
+  const float backward = node.east * place.sin_longitude + inward * place.cos_longitude;
+  const uint32_t row = (uint32_t) (y + sphere.first_row) << 16;
+
+  return qd_flow_make_cell (
+      texel, right, backward * sphere.sine + node.north * place.cos_latitude * sphere.cosine,
+      qd_flow_noise (x, x + 1, row, row + 0x10000));
+}
+
+QD_FN void
+qd_flow_resample_globe_pixel (QdFlowResampling resampling,
+                              QdFlowSphere sphere,
+                              QD_GLOBAL const QdFlowNode *nodes,
+                              QD_GLOBAL const float *rulers,
+                              int32_t x,
+                              int32_t y,
+                              QD_GLOBAL uint32_t *cell,
+                              QD_GLOBAL uint32_t *texel)
+{
+  const QdFlowPlace place = qd_flow_find_place (resampling, sphere, x, y);
+  const QdFlowNode node = qd_flow_sample_place (resampling, sphere, nodes, rulers, place);
+  const uint32_t flat = qd_flow_make_texel (resampling, node);
+
+  *texel = flat;
+  *cell = qd_flow_make_globe_cell (sphere, place, node, flat, x, y);
+}
+
+#endif

@@ -1,0 +1,226 @@
+#include "qd-flow-film-row.h"
+
+#include "qd-background.h"
+#include "qd-flow-export.h"
+
+#define PROGRESS_INTERVAL_MS 100
+
+struct _QdFlowFilmRow
+{
+  GtkListBoxRow parent_instance;
+
+  QdModel *model;
+  GtkStack *pages;
+  GtkProgressBar *progress;
+  GtkNativeDialog *chooser;
+
+  /* While a film is being written. */
+  QdJob *job;
+  guint progress_id;
+};
+
+G_DEFINE_FINAL_TYPE (QdFlowFilmRow, qd_flow_film_row, GTK_TYPE_LIST_BOX_ROW)
+
+typedef struct
+{
+  QdScene *scene;
+  QdJob *job;
+  char *path;
+  QdFlowFilm film;
+  GError *error;
+} Shoot;
+
+static void
+shoot_free (gpointer data)
+{
+  Shoot *shoot = data;
+
+  qd_scene_unref (shoot->scene);
+  qd_job_unref (shoot->job);
+  g_free (shoot->path);
+  g_clear_pointer (&shoot->film.first, qd_flow_result_unref);
+  g_clear_error (&shoot->error);
+  g_free (shoot);
+}
+
+static void
+write_film (gpointer data)
+{
+  Shoot *shoot = data;
+
+  if (qd_job_set_up (shoot->job, qd_flow_workload.program, &shoot->error))
+    {
+      qd_job_begin (shoot->job);
+      qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path, &shoot->film,
+                         shoot->job, &shoot->error);
+    }
+}
+
+static void
+announce (QdFlowFilmRow *self, const Shoot *shoot)
+{
+  GtkWidget *toasts = gtk_widget_get_ancestor (GTK_WIDGET (self), ADW_TYPE_TOAST_OVERLAY);
+  g_autofree char *name = g_filename_display_basename (shoot->path);
+  g_autofree char *markup =
+      shoot->film.n_skipped > 0 ? g_markup_printf_escaped (
+          qd_ngettext ("Exported “%s”, without %d damaged time step",
+                       "Exported “%s”, without %d damaged time steps", shoot->film.n_skipped),
+          name, (int) shoot->film.n_skipped)
+                                : g_markup_printf_escaped (_ ("Exported “%s”"), name);
+
+  if (toasts != NULL)
+    adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (toasts), adw_toast_new (markup));
+}
+
+static void
+film_written (gpointer owner, gpointer data)
+{
+  QdFlowFilmRow *self = owner;
+  const Shoot *shoot = data;
+
+  qd_model_release_measurements ();
+  g_clear_handle_id (&self->progress_id, g_source_remove);
+  self->job = NULL;
+  gtk_stack_set_visible_child_name (self->pages, "idle");
+
+  if (shoot->error == NULL)
+    announce (self, shoot);
+  else if (!g_error_matches (shoot->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    qd_model_set_error (self->model, shoot->error->message);
+}
+
+static gboolean
+show_progress (gpointer data)
+{
+  QdFlowFilmRow *self = data;
+
+  gtk_progress_bar_set_fraction (self->progress, qd_job_get_progress (self->job));
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+start (QdFlowFilmRow *self, const char *path)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  Shoot *shoot;
+
+  if (self->job != NULL || path == NULL || qd_model_get_scene (self->model) == NULL)
+    return;
+
+  self->job = qd_job_new (qd_model_get_target (self->model), NULL, cancellable);
+  shoot = g_new (Shoot, 1);
+  *shoot = (Shoot){ qd_model_copy_scene (self->model), self->job, g_strdup (path) };
+  self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
+  show_progress (self);
+  gtk_stack_set_visible_child_name (self->pages, "busy");
+  qd_model_hold_measurements ();
+  qd_background_run (self, write_film, film_written, shoot, shoot_free);
+}
+
+void
+qd_flow_film_row_stop (QdFlowFilmRow *self)
+{
+  if (self->job != NULL)
+    g_cancellable_cancel (qd_job_get_cancellable (self->job));
+}
+
+static void
+on_chosen (QdFlowFilmRow *self, int response)
+{
+  g_autoptr (GtkNativeDialog) chooser = g_steal_pointer (&self->chooser);
+  g_autoptr (GFile) file = response == GTK_RESPONSE_ACCEPT
+                               ? gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser))
+                               : NULL;
+
+  if (file != NULL)
+    start (self, g_file_peek_path (file));
+}
+
+static void
+choose (QdFlowFilmRow *self, const char *title, GtkFileChooserAction action)
+{
+  g_clear_object (&self->chooser);
+  self->chooser = GTK_NATIVE_DIALOG (gtk_file_chooser_native_new (
+      title, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), action, NULL, NULL));
+  if (action == GTK_FILE_CHOOSER_ACTION_SAVE)
+    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (self->chooser), "flow.mp4");
+  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_chosen), self);
+  gtk_native_dialog_set_modal (self->chooser, TRUE);
+  gtk_native_dialog_show (self->chooser);
+}
+
+static void
+activate (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  QdFlowFilmRow *self = QD_FLOW_FILM_ROW (widget);
+
+  if (g_str_equal (name, "flow.video"))
+    choose (self, _ ("Export a Video (.mp4 .webm)"), GTK_FILE_CHOOSER_ACTION_SAVE);
+  else if (g_str_equal (name, "flow.frames"))
+    choose (self, _ ("Export Numbered Frames"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+  else if (parameter != NULL)
+    start (self, g_variant_get_string (parameter, NULL));
+  else
+    qd_flow_film_row_stop (self);
+}
+
+QdFlowFilmRow *
+qd_flow_film_row_new (QdModel *model)
+{
+  QdFlowFilmRow *self = g_object_new (QD_TYPE_FLOW_FILM_ROW, "name", "film", "activatable", FALSE,
+                                      "focusable", FALSE, NULL);
+
+  self->model = g_object_ref (model);
+  return self;
+}
+
+static void
+qd_flow_film_row_finalize (GObject *object)
+{
+  g_clear_object (&QD_FLOW_FILM_ROW (object)->chooser);
+  g_object_unref (QD_FLOW_FILM_ROW (object)->model);
+
+  G_OBJECT_CLASS (qd_flow_film_row_parent_class)->finalize (object);
+}
+
+static void
+qd_flow_film_row_class_init (QdFlowFilmRowClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = qd_flow_film_row_finalize;
+  gtk_widget_class_install_action (widget_class, "flow.video", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.frames", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.film-to", "s", activate);
+  gtk_widget_class_install_action (widget_class, "flow.stop-film", NULL, activate);
+}
+
+static void
+add_button (GtkWidget *box, const char *label, const char *action)
+{
+  gtk_box_append (GTK_BOX (box),
+                  g_object_new (GTK_TYPE_BUTTON, "label", label, "action-name", action, NULL));
+}
+
+static void
+qd_flow_film_row_init (QdFlowFilmRow *self)
+{
+  GtkWidget *idle = g_object_new (GTK_TYPE_BOX, "spacing", 8, "homogeneous", TRUE, NULL),
+            *busy = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+
+  add_button (idle, _ ("Video…"), "flow.video");
+  add_button (idle, _ ("Frames…"), "flow.frames");
+
+  self->progress =
+      g_object_new (GTK_TYPE_PROGRESS_BAR, "hexpand", TRUE, "valign", GTK_ALIGN_CENTER, NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->progress), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Progress of the export"), -1);
+  gtk_box_append (GTK_BOX (busy), GTK_WIDGET (self->progress));
+  add_button (busy, _ ("Stop"), "flow.stop-film");
+
+  self->pages = GTK_STACK (gtk_stack_new ());
+  gtk_stack_add_named (self->pages, idle, "idle");
+  gtk_stack_add_named (self->pages, busy, "busy");
+  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), GTK_WIDGET (self->pages));
+  gtk_widget_add_css_class (GTK_WIDGET (self), "control");
+}
