@@ -24,8 +24,7 @@ silence_hdf5 (void)
 GRecMutexLocker *
 qd_netcdf_lock (void)
 {
-  static GRecMutex lock;
-  GRecMutexLocker *locker = g_rec_mutex_locker_new (&lock);
+  GRecMutexLocker *locker = g_rec_mutex_locker_new (&qd_netcdf_mutex);
 
   silence_hdf5 ();
   return locker;
