@@ -110,8 +110,11 @@ accept_scene (QdModel *self, const Request *request)
   QdScene *old = self->scene; /* the pane may point into it until it has heard of the new one */
 
   self->scene = qd_scene_ref (request->scene);
-  self->timing = self->scene->timing;
-  self->has_baseline = FALSE;
+  if (old == NULL || old->result != self->scene->result)
+    {
+      self->timing = self->scene->timing;
+      self->has_baseline = FALSE;
+    }
   if (request->is_opening)
     end_opening (self);
   if (!self->error_outlasts_runs)
@@ -159,6 +162,27 @@ computed (gpointer owner, gpointer data)
   qd_model_emit_state_changed (self);
 }
 
+/* Whether the settings differ from the scene's in how its result is presented, and in no more. */
+static gboolean
+needs_only_presenting (QdModel *self)
+{
+  const QdParamTable *table = self->workload->params;
+  gboolean differs = FALSE;
+
+  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+    {
+      g_autofree char *shown = qd_param_format (spec, self->scene->params);
+      g_autofree char *wanted = qd_param_format (spec, self->params);
+
+      if (g_strcmp0 (shown, wanted) == 0 || (spec->flags & QD_PARAM_REDRAWS))
+        continue;
+      if (!(spec->flags & QD_PARAM_PRESENTS))
+        return FALSE;
+      differs = TRUE;
+    }
+  return differs && memcmp (&self->target, &self->scene->target, sizeof self->target) == 0;
+}
+
 static gboolean
 start (gpointer data)
 {
@@ -177,6 +201,8 @@ start (gpointer data)
                     self->params, &self->target);
   if (!self->is_opening)
     qd_scene_inherit (request->scene, self->scene, self->must_reload);
+  if (!self->is_opening && !self->must_reload && needs_only_presenting (self))
+    qd_scene_inherit_result (request->scene, self->scene);
 
   self->is_stale = self->must_reload = FALSE;
   self->cancellable = g_cancellable_new ();

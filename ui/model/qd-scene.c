@@ -61,6 +61,14 @@ qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload)
     }
 }
 
+void
+qd_scene_inherit_result (QdScene *scene, const QdScene *other)
+{
+  scene->result = g_atomic_rc_box_acquire (other->result);
+  scene->warnings = g_strdupv (other->warnings);
+  scene->timing = other->timing;
+}
+
 /* The example is read from real files, like anything else. */
 static GStrv
 write_example (const QdWorkload *workload, GError **error)
@@ -84,8 +92,8 @@ merge_warnings (GStrv first, GStrv second)
   return g_strv_builder_end (builder);
 }
 
-gboolean
-qd_scene_compute (QdScene *scene, QdJob *job, GError **error)
+static gboolean
+find_result (QdScene *scene, QdJob *job, GError **error)
 {
   g_auto (GStrv) warnings = NULL;
 
@@ -108,6 +116,14 @@ qd_scene_compute (QdScene *scene, QdJob *job, GError **error)
 
   warnings = qd_job_dup_warnings (job);
   scene->warnings = merge_warnings (scene->source_warnings, warnings);
+  return TRUE;
+}
+
+gboolean
+qd_scene_compute (QdScene *scene, QdJob *job, GError **error)
+{
+  if (scene->result == NULL && !find_result (scene, job, error))
+    return FALSE;
   return scene->presenter == NULL
          || (scene->presentation = scene->presenter->present (scene->result, scene->params, error))
                 != NULL;

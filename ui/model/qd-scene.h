@@ -41,6 +41,9 @@ void qd_scene_unref (QdScene *scene);
 /* Takes @other's files and, unless they must be read again, its source. */
 void qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload);
 
+/* Takes its result too, which leaves only the presentation to compute. */
+void qd_scene_inherit_result (QdScene *scene, const QdScene *other);
+
 /* These block. */
 gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
 gboolean qd_scene_export (QdScene *scene, const char *path, GError **error);
