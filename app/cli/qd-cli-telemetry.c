@@ -5,6 +5,7 @@
 
 /* The text report lists no more parameters than this. */
 #define MAX_LISTED_SERIES 40
+#define MAX_LISTED_EVENTS 20
 
 static QdLabel
 label_key (guint number)
@@ -75,6 +76,22 @@ report_channels (QdCall *call, const QdPass *pass)
   json_builder_end_object (call->json);
 }
 
+/* Apart from the channels' counts above, whose keys are those that other decoders give. */
+static void
+report_channel_faults (JsonBuilder *json, const QdPass *pass)
+{
+  qd_json_begin_object (json, "faults_per_vc");
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    if (pass->channels[i].rs_corrected_frames + pass->channels[i].rejected_frames > 0)
+      {
+        qd_json_begin_object (json, label_key (i).text);
+        qd_json_add_int (json, "rs_corrected_frames", pass->channels[i].rs_corrected_frames);
+        qd_json_add_int (json, "rejected_frames", pass->channels[i].rejected_frames);
+        json_builder_end_object (json);
+      }
+  json_builder_end_object (json);
+}
+
 static void
 report_apids (QdCall *call, const QdPass *pass)
 {
@@ -111,6 +128,7 @@ report_counts (QdCall *call, const QdPass *pass)
   qd_json_add_int (json, "fhec_failed_frames", counts->fhec_failed_frames);
   qd_json_add_int (json, "crc_failed_frames", counts->crc_failed_frames);
   qd_json_add_int (json, "foreign_frames", counts->foreign_frames);
+  qd_json_add_int (json, "skipped_bytes", counts->skipped_bytes);
   qd_json_add_int (json, "trailing_bytes", counts->trailing_bytes);
   if (pass->capture->link.input != QD_INPUT_PACKETS)
     qd_call_print (call, _ ("Frames: read %s, corrected %s, rejected %s"),
@@ -118,10 +136,12 @@ report_counts (QdCall *call, const QdPass *pass)
                    qd_label_count (counts->rs_corrected_frames).text,
                    qd_label_count (qd_link_counts_get_rejected (counts)).text);
   report_channels (call, pass);
+  report_channel_faults (json, pass);
 
   qd_json_add_int (json, "packets", counts->packets);
   qd_json_add_int (json, "idle_packets", counts->idle_packets);
   qd_json_add_int (json, "discarded_packets", counts->discarded_packets);
+  qd_json_add_int (json, "encapsulation_packets", counts->encapsulation_packets);
   qd_json_add_int (json, "packet_bytes", counts->packet_bytes);
   qd_json_add_int (json, "values", qd_capture_has_dictionary (pass->capture) ? pass->n_values : 0);
   qd_call_print (call, _ ("Packets: whole %s, idle %s, broken %s"),
@@ -218,6 +238,84 @@ report_alarms (QdCall *call, const QdPass *pass)
   json_builder_end_array (call->json);
 }
 
+static void
+add_event (JsonBuilder *json, const QdPass *pass, const QdEvent *event, const char *text)
+{
+  qd_json_begin_object (json, NULL);
+  qd_json_add_string (json, "kind", qd_event_kind_get_name (event->kind));
+  qd_json_add_int (json, "file_offset", event->file_offset);
+  qd_json_add_int (json, "packet_index", event->moment.index);
+  qd_json_add_double (
+      json, "time", pass->time_base != QD_TIME_PACKETS ? qd_pass_place (pass, event->moment) : NAN);
+  qd_json_add_int (json, "count", event->count);
+  if (event->kind == QD_EVENT_GAP || event->kind == QD_EVENT_BROKEN_PACKET)
+    qd_json_add_int (json, "vc", event->source);
+  else if (event->kind >= QD_EVENT_SEQUENCE_JUMP)
+    qd_json_add_int (json, "apid", event->source);
+  if (event->kind == QD_EVENT_VIOLATION)
+    {
+      qd_json_add_string (json, "name", event->parameter->name);
+      qd_json_add_string (json, "level", qd_alarm_level_get_name (event->level));
+      qd_json_add_double (json, "value", event->value);
+    }
+  qd_json_add_string (json, "text", text);
+  json_builder_end_object (json);
+}
+
+static void
+report_events (QdCall *call, const QdPass *pass)
+{
+  qd_json_begin_array (call->json, "events");
+  for (guint i = 0; i < pass->events->len; i++)
+    {
+      const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
+      g_autofree char *text = qd_event_describe (event);
+
+      add_event (call->json, pass, event, text);
+      if (i == 0)
+        qd_call_print (call, "%s", _ ("Events:"));
+      if (i < MAX_LISTED_EVENTS)
+        qd_call_print (call, _ ("  %s, offset %s: %s"),
+                       qd_pass_label_time (pass, qd_pass_place (pass, event->moment), TRUE).text,
+                       qd_label_count (event->file_offset).text, text);
+    }
+  json_builder_end_array (call->json);
+  qd_json_add_int (call->json, "unlogged_events", pass->n_unlogged_events);
+  if (pass->events->len > MAX_LISTED_EVENTS)
+    qd_call_print (call, _ ("  … and %u more; --json lists all."),
+                   pass->events->len - MAX_LISTED_EVENTS);
+}
+
+static void
+report_axis (JsonBuilder *json, const QdPass *pass)
+{
+  qd_json_begin_object (json, "time_axis");
+  qd_json_add_string (json, "source",
+                      pass->time_base == QD_TIME_PACKETS ? "index"
+                      : pass->uses_frame_time            ? "frames"
+                                                         : "packets");
+  qd_json_add_string (json, "epoch", pass->time_base == QD_TIME_CALENDAR ? "1958-01-01" : NULL);
+  qd_json_add_double (json, "start", pass->start);
+  qd_json_add_double (json, "end", pass->end);
+  json_builder_end_object (json);
+}
+
+static gboolean
+write_outputs (QdCall *call, const QdPass *pass, GError **error)
+{
+  const QdTelemetryParams *params = call->params;
+
+  return (params->packets_out == NULL
+          || (qd_call_check_overwrite (call, params->packets_out, error)
+              && qd_pass_write_packets (pass, params->packets_out, call->job, error)))
+         && (params->split_out == NULL
+             || qd_pass_split_packets (pass, params->split_out, call->job, error))
+         && (params->values_out == NULL
+             || qd_pass_write_values (pass, params->values_out, call->job, error))
+         && (params->preset_out == NULL
+             || qd_preset_write (pass->capture, params->preset_out, error));
+}
+
 static gboolean
 run (QdCall *call, GError **error)
 {
@@ -225,20 +323,19 @@ run (QdCall *call, GError **error)
   g_autoptr (QdPass) pass = NULL;
 
   if (params->plot != NULL && call->common->output == NULL)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("--plot needs -o with the name of a picture."));
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("--plot needs -o with the name of a picture, a table or a report."));
 
   pass = qd_call_run_workload (call, error);
-  if (pass == NULL
-      || (params->packets_out != NULL
-          && !qd_pass_write_packets (pass, params->packets_out, call->job, error))
-      || (params->values_out != NULL
-          && !qd_pass_write_values (pass, params->values_out, call->job, error)))
+  if (pass == NULL || !write_outputs (call, pass, error))
     return FALSE;
 
   report_link (call, &pass->capture->link);
   report_counts (call, pass);
   report_parameters (call, pass);
   report_alarms (call, pass);
+  report_events (call, pass);
+  report_axis (call->json, pass);
   return TRUE;
 }
 

@@ -1,251 +1,247 @@
 #include "qd-decoder.h"
 
 #include "qd-telemetry-work.h"
-#include "qd-text.h"
 
-/* A step's frames, packets and values should stay in the processor's last cache. */
-#define FASTEST_STEP_BYTES (2 << 20)
-#define VALUES_PER_BYTE 1
+#include <omp.h>
 
-#define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
+/* A batch and its values should fit a core's own cache. */
+#define BATCH_BYTES (64 << 10)
+#define MAX_VALUES_AT_ONCE (8 << 20)
+#define PLANNING_NS_PER_BYTE 0.2
 
-/* A layout that the batch uses. */
 typedef struct
 {
-  QdLayout *layout;
-  guint first_op;
-  guint block; /* the one being filled */
-} Use;
+  guint64 packets, packet_bytes, idle_packets, sequence_jumps;
+  QdApidCounts apids[QD_N_APIDS];
+} PacketCounts;
+
+struct _QdDecoderState
+{
+  QdDownlinkState downlink;
+  PacketCounts counts;
+};
 
 struct _QdDecoder
 {
-  const QdDictionary *dictionary;
+  const QdCapture *capture;
   QdJob *job;
-  QdBatchFunc take_batch;
-  gpointer data;
+  GDestroyNotify free_digest;
   QdDownlink *downlink;
-  QdResolver *resolver;
-  GError *error; /* of an extraction in the middle of a step */
+  QdExtractor *extractor;
+  QdPlanner **planners; /* for each thread, made at first use */
+  PacketCounts counts;
 
-  QdBatch batch;
-  gsize max_bytes, max_values;
-  guint32 *offsets;
-  GArray *ops;
-  GHashTable *uses; /* by layout */
-  Use *last_use;
+  QdReserve bytes;
+  GArray *batches; /* the step's, and spare ones */
+  guint n_batches, n_extracted, n_taken;
 };
 
-static void
-use_free (gpointer data)
+static QdBatch *
+get_batch (const QdDecoder *decoder, guint index)
 {
-  qd_layout_unref (((Use *) data)->layout);
-  g_free (data);
-}
-
-/* Now that the blocks are complete, gives each its place among the offsets and the values. */
-static void
-arrange_blocks (QdDecoder *decoder)
-{
-  QdBatch *batch = &decoder->batch;
-  guint32 n_packets = 0, n_values = 0;
-
-  for (QdPacketBlock *block = batch->blocks; block < batch->blocks + batch->n_blocks; block++)
-    {
-      block->first_packet = n_packets;
-      block->first_value = n_values;
-      n_packets += block->n_packets;
-      n_values += block->n_packets * block->n_ops;
-    }
-  for (const QdPacketRecord *record = batch->packets; record < batch->packets + batch->n_packets;
-       record++)
-    decoder->offsets[batch->blocks[record->block].first_packet + record->row] = record->offset;
-}
-
-static gboolean
-extract_values (QdDecoder *decoder, GError **error)
-{
-  const QdBatch *batch = &decoder->batch;
-  const GArray *numbers = decoder->dictionary->numbers;
-  QdExtractionWork work = {
-    .arrays = { batch->bytes, decoder->offsets, (const QdColumnOp *) decoder->ops->data,
-                (const double *) numbers->data, batch->values },
-    .blocks = batch->blocks,
-    .n_bytes = batch->n_bytes,
-    .n_offsets = batch->n_packets,
-    .n_ops = decoder->ops->len,
-    .n_numbers = numbers->len,
-    .n_values = batch->n_values,
-    .n_blocks = batch->n_blocks,
-    .stamp = qd_stamp_new (),
-    .numbers_stamp = decoder->dictionary->stamp,
-  };
-
-  arrange_blocks (decoder);
-  memset (batch->bytes + batch->n_bytes, 0, QD_PACKET_SLACK);
-  return batch->n_values == 0 || qd_extraction_work_run (&work, decoder->job, error);
-}
-
-static void
-flush (QdDecoder *decoder)
-{
-  QdBatch *batch = &decoder->batch;
-
-  if (decoder->error == NULL && batch->n_packets > 0 && extract_values (decoder, &decoder->error))
-    decoder->take_batch (decoder->data, batch);
-
-  batch->first_index += batch->n_packets;
-  batch->n_packets = batch->n_blocks = batch->n_bytes = batch->n_values = 0;
-  decoder->last_use = NULL;
-  g_array_set_size (decoder->ops, 0);
-  g_hash_table_remove_all (decoder->uses);
-}
-
-static void
-open_block (QdDecoder *decoder, Use *use)
-{
-  QdBatch *batch = &decoder->batch;
-
-  use->block = batch->n_blocks++;
-  batch->blocks[use->block] =
-      (QdPacketBlock){ .first_op = use->first_op, .n_ops = use->layout->ops->len };
-  batch->layouts[use->block] = use->layout;
-}
-
-static guint
-find_block (QdDecoder *decoder, QdLayout *layout)
-{
-  Use *use = decoder->last_use;
-
-  if (use == NULL || use->layout != layout)
-    use = g_hash_table_lookup (decoder->uses, layout);
-
-  if (use == NULL)
-    {
-      use = g_new (Use, 1);
-      *use = (Use){ g_atomic_rc_box_acquire (layout), decoder->ops->len };
-      g_hash_table_insert (decoder->uses, layout, use);
-      g_array_append_vals (decoder->ops, layout->ops->data, layout->ops->len);
-      open_block (decoder, use);
-    }
-  else if (decoder->batch.blocks[use->block].n_packets == QD_BLOCK_PACKETS)
-    open_block (decoder, use);
-
-  decoder->last_use = use;
-  return use->block;
-}
-
-static gboolean
-reserve_values (QdDecoder *decoder, gsize count, GError **error)
-{
-  qd_memory_free (decoder->batch.values);
-  decoder->batch.values = qd_job_alloc (decoder->job, count, sizeof (guint64), error);
-  decoder->max_values = count;
-  return decoder->batch.values != NULL;
-}
-
-static void
-add_packet (gpointer data, const guint8 *packet, gsize length, gboolean follows_gap)
-{
-  QdDecoder *decoder = data;
-  QdBatch *batch = &decoder->batch;
-  QdLayout *layout = qd_resolver_find_layout (decoder->resolver, packet);
-  const guint n_values = layout->ops->len;
-  guint block;
-
-  if (batch->n_bytes + length > decoder->max_bytes
-      || batch->n_values + n_values > decoder->max_values)
-    flush (decoder);
-  if (decoder->error != NULL
-      || (n_values > decoder->max_values && !reserve_values (decoder, n_values, &decoder->error)))
-    return;
-
-  block = find_block (decoder, layout);
-  batch->packets[batch->n_packets++] =
-      (QdPacketRecord){ batch->n_bytes, block, batch->blocks[block].n_packets++, follows_gap };
-  memcpy (batch->bytes + batch->n_bytes, packet, length);
-  batch->n_bytes += length;
-  batch->n_values += n_values;
+  return &g_array_index (decoder->batches, QdBatch, index);
 }
 
 QdDecoder *
 qd_decoder_new (const QdCapture *capture,
                 gsize step_bytes,
-                QdBatchFunc take_batch,
-                gpointer data,
+                const QdInspector *inspector,
                 QdJob *job,
                 GError **error)
 {
-  g_autoptr (QdDecoder) decoder = g_new0 (QdDecoder, 1);
-  QdBatch *batch = &decoder->batch;
-  gsize max_packets;
+  QdDecoder *decoder;
 
-  step_bytes =
-      MIN (step_bytes > 0 ? step_bytes : FASTEST_STEP_BYTES, g_bytes_get_size (capture->bytes));
-  *decoder = (QdDecoder){
-    capture->dictionary,
-    job,
-    take_batch,
-    data,
-    .resolver = qd_resolver_new (capture->dictionary),
-    .max_bytes = step_bytes + QD_MAX_PACKET_BYTES,
-    .ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp)),
-    .uses = g_hash_table_new_full (NULL, NULL, NULL, use_free),
-  };
-
-  max_packets = decoder->max_bytes / MIN_PACKET_BYTES;
-  batch->packets = g_new (QdPacketRecord, max_packets);
-  batch->blocks = g_new (QdPacketBlock, max_packets);
-  batch->layouts = g_new (QdLayout *, max_packets);
-  if (!qd_job_set_up (job, &qd_telemetry_program, error)
-      || (batch->bytes = qd_job_alloc (job, decoder->max_bytes + QD_PACKET_SLACK, 1, error)) == NULL
-      || (decoder->offsets = qd_job_alloc (job, max_packets, sizeof (guint32), error)) == NULL
-      || !reserve_values (decoder, decoder->max_bytes * VALUES_PER_BYTE, error)
-      || (decoder->downlink = qd_downlink_new (capture->bytes, &capture->link, step_bytes,
-                                               add_packet, decoder, job, error))
-             == NULL)
+  if (!qd_job_set_up (job, &qd_telemetry_program, error))
     return NULL;
-  return g_steal_pointer (&decoder);
+  decoder = g_new0 (QdDecoder, 1);
+  decoder->capture = capture;
+  decoder->job = job;
+  decoder->free_digest = inspector->free_digest;
+  decoder->downlink =
+      qd_downlink_new (capture, step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES, job);
+  decoder->extractor = qd_extractor_new (capture->dictionary, inspector, job);
+  decoder->planners = g_new0 (QdPlanner *, qd_job_get_threads (job));
+  decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdBatch));
+  return decoder;
 }
 
 void
 qd_decoder_free (QdDecoder *decoder)
 {
-  g_clear_pointer (&decoder->downlink, qd_downlink_free);
-  g_clear_error (&decoder->error);
-  qd_resolver_free (decoder->resolver);
-  g_hash_table_unref (decoder->uses);
-  g_array_unref (decoder->ops);
-  qd_memory_free (decoder->offsets);
-  qd_memory_free (decoder->batch.bytes);
-  qd_memory_free (decoder->batch.values);
-  g_free (decoder->batch.packets);
-  g_free (decoder->batch.blocks);
-  g_free (decoder->batch.layouts);
+  for (guint i = 0; i < decoder->batches->len; i++)
+    {
+      g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
+      qd_batch_clear (get_batch (decoder, i));
+    }
+  for (int i = 0; i < qd_job_get_threads (decoder->job); i++)
+    g_clear_pointer (&decoder->planners[i], qd_planner_free);
+  g_free (decoder->planners);
+  g_array_unref (decoder->batches);
+  qd_memory_free (decoder->bytes.memory);
+  qd_extractor_free (decoder->extractor);
+  qd_downlink_free (decoder->downlink);
   g_free (decoder);
 }
 
-gboolean
+/* Cuts the runs into batches, the same way whatever the threads, so that sums round alike. Returns
+ * their bytes. */
+static gsize
+cut_batches (QdDecoder *decoder, GArray *runs)
+{
+  QdBatch *batch = NULL;
+  gsize total = 0;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      QdRun *run = &g_array_index (runs, QdRun, i);
+
+      if (batch == NULL || batch->n_bytes >= BATCH_BYTES)
+        {
+          g_array_set_size (decoder->batches, MAX (decoder->batches->len, decoder->n_batches + 1));
+          batch = get_batch (decoder, decoder->n_batches++);
+          batch->runs = run;
+          batch->n_runs = batch->n_bytes = 0;
+        }
+      run->batch_offset = batch->n_bytes;
+      batch->n_runs++;
+      batch->n_bytes += run->size;
+      total += run->size;
+    }
+  return total;
+}
+
+static void
+plan_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  QdDecoder *decoder = data;
+  QdPlanner **planner = &decoder->planners[omp_get_thread_num ()];
+
+  if (*planner == NULL)
+    *planner = qd_planner_new (decoder->capture->dictionary, qd_job_get_threads (decoder->job));
+  qd_batch_plan (get_batch (decoder, tile.first), *planner, decoder->capture->link.packet_prefix);
+}
+
+static int
+compare_jumps (gconstpointer a, gconstpointer b)
+{
+  return (int) ((const QdJump *) a)->packet - (int) ((const QdJump *) b)->packet;
+}
+
+/* Joins the batch's counts to those before it. */
+static void
+count_batch (PacketCounts *counts, QdBatch *batch)
+{
+  const guint n_inner_jumps = batch->jumps->len;
+
+  for (const QdApidTally *tally = batch->tallies; tally < batch->tallies + batch->n_tallies;
+       tally++)
+    {
+      const QdApidCounts *apid = &counts->apids[tally->apid];
+      const guint skipped = (tally->first_sequence - apid->last_sequence - 1) & QD_SEQUENCE_MASK;
+
+      if (apid->packets > 0 && skipped > 0)
+        g_array_append_val (batch->jumps,
+                            ((QdJump){ tally->first_packet, tally->apid, 1, skipped }));
+    }
+  if (batch->jumps->len > n_inner_jumps)
+    g_array_sort (batch->jumps, compare_jumps);
+  for (guint i = 0; i < batch->jumps->len; i++)
+    {
+      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
+      QdApidCounts *apid = &counts->apids[jump->apid];
+
+      /* Some missions do not count in ones; where jumps are the rule they mean nothing. */
+      batch->packets[jump->packet].follows_gap =
+          ++apid->sequence_jumps * 2 < apid->packets + jump->ordinal;
+    }
+  for (const QdApidTally *tally = batch->tallies; tally < batch->tallies + batch->n_tallies;
+       tally++)
+    {
+      counts->apids[tally->apid].packets += tally->n_packets;
+      counts->apids[tally->apid].last_sequence = tally->last_sequence;
+    }
+  batch->first_index = counts->packets;
+  counts->packets += batch->n_packets;
+  counts->packet_bytes += batch->packet_bytes;
+  counts->idle_packets += batch->n_idle_packets;
+  counts->sequence_jumps += batch->jumps->len;
+}
+
+const QdDownlinkStep *
 qd_decoder_step (QdDecoder *decoder, GError **error)
 {
-  if (!qd_downlink_step (decoder->downlink, error))
-    return FALSE;
+  const QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
+  gsize n_bytes, offset = 0;
 
-  flush (decoder);
-  if (decoder->error == NULL)
+  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
+  if (step == NULL)
+    return NULL;
+  n_bytes = cut_batches (decoder, step->runs);
+  if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error))
+    return NULL;
+  for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
+    get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
+  memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
+  if (!qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
+                         PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error))
+    return NULL;
+  for (guint i = 0; i < decoder->n_batches; i++)
+    count_batch (&decoder->counts, get_batch (decoder, i));
+  qd_job_set_progress (decoder->job, qd_downlink_get_progress (decoder->downlink));
+  return step;
+}
+
+static gboolean
+extract_more (QdDecoder *decoder, GError **error)
+{
+  const guint first = decoder->n_extracted;
+  gsize n_values = 0;
+
+  while (decoder->n_extracted < decoder->n_batches && n_values < MAX_VALUES_AT_ONCE)
+    n_values += get_batch (decoder, decoder->n_extracted++)->n_values;
+  return qd_extractor_run (decoder->extractor, get_batch (decoder, first),
+                           decoder->n_extracted - first, error);
+}
+
+const QdBatch *
+qd_decoder_next_batch (QdDecoder *decoder, GError **error)
+{
+  while (decoder->n_taken < decoder->n_batches)
+    {
+      if (decoder->n_taken == decoder->n_extracted && !extract_more (decoder, error))
+        return NULL;
+      if (get_batch (decoder, decoder->n_taken++)->n_packets > 0)
+        return get_batch (decoder, decoder->n_taken - 1);
+    }
+  return NULL;
+}
+
+gboolean
+qd_decoder_is_finished (const QdDecoder *decoder)
+{
+  return qd_downlink_get_progress (decoder->downlink) == 1;
+}
+
+gboolean
+qd_decoder_take_batches (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
+{
+  GError *failure = NULL;
+
+  for (const QdBatch *batch; (batch = qd_decoder_next_batch (decoder, &failure)) != NULL;)
+    take_batch (data, batch);
+  if (failure == NULL)
     return TRUE;
-  g_propagate_error (error, g_steal_pointer (&decoder->error));
+  g_propagate_error (error, failure);
   return FALSE;
 }
 
 gboolean
-qd_decoder_finish (QdDecoder *decoder, GError **error)
+qd_decoder_finish (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
 {
-  while (qd_downlink_get_progress (decoder->downlink) < 1)
-    {
-      if (!qd_decoder_step (decoder, error))
-        return FALSE;
-      qd_job_set_progress (decoder->job, qd_downlink_get_progress (decoder->downlink));
-    }
+  while (!qd_decoder_is_finished (decoder))
+    if (qd_decoder_step (decoder, error) == NULL
+        || !qd_decoder_take_batches (decoder, take_batch, data, error))
+      return FALSE;
   return TRUE;
 }
 
@@ -255,73 +251,58 @@ qd_decoder_get_downlink (const QdDecoder *decoder)
   return decoder->downlink;
 }
 
-void
-qd_integer_append (QdInteger integer, GString *text)
+QdLinkCounts
+qd_decoder_get_counts (const QdDecoder *decoder)
 {
-  unsigned __int128 magnitude = integer < 0 ? -integer : integer;
-  char digits[48], *first = digits + sizeof digits;
+  QdLinkCounts counts = qd_downlink_get_counts (decoder->downlink);
 
-  do
-    *--first = '0' + magnitude % 10;
-  while ((magnitude /= 10) > 0);
-  if (integer < 0)
-    *--first = '-';
-  g_string_append_len (text, first, digits + sizeof digits - first);
+  counts.packets = decoder->counts.packets;
+  counts.packet_bytes = decoder->counts.packet_bytes;
+  counts.idle_packets = decoder->counts.idle_packets;
+  counts.sequence_jumps = decoder->counts.sequence_jumps;
+  return counts;
+}
+
+const QdApidCounts *
+qd_decoder_get_apids (const QdDecoder *decoder)
+{
+  return decoder->counts.apids;
+}
+
+QdDecoderState *
+qd_decoder_save (const QdDecoder *decoder)
+{
+  QdDecoderState *state = g_new (QdDecoderState, 1);
+
+  qd_downlink_save (decoder->downlink, &state->downlink);
+  state->counts = decoder->counts;
+  return state;
 }
 
 void
-qd_packet_append_number (const QdPacket *packet, guint column, GString *text)
+qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
 {
-  const guint encoding = qd_column_get_encoding (qd_layout_get_op (packet->layout, column));
-  const guint64 value = packet->values[column * packet->stride];
-
-  if (encoding != QD_ENCODING_IEEE_754)
-    qd_integer_append (qd_value_to_integer (value, encoding), text);
-  else if (!isnan (qd_bits_to_double (value)))
-    qd_text_append_double (text, qd_bits_to_double (value));
-}
-
-/* Bits that do not fill a byte are aligned to the end of the first. */
-static void
-append_bytes (const QdPacket *packet, const QdField *field, gsize max_bytes, GString *text)
-{
-  const gsize n_bytes = qd_div_up (field->bits, 8);
-  g_autofree char *bytes = g_malloc0 (n_bytes + 1);
-  g_autofree char *valid = NULL;
-
-  for (gsize i = 0, start = 0; i < n_bytes; i++)
-    {
-      const guint bits = i == 0 ? field->bits - 8 * (n_bytes - 1) : 8;
-
-      bytes[i] = qd_field_read_bits (packet->bytes, field->bit_offset + start, bits);
-      start += bits;
-    }
-
-  if (field->parameter->type->kind == QD_KIND_TEXT)
-    g_string_append (text, valid = g_utf8_make_valid (bytes, -1));
+  qd_downlink_restore (decoder->downlink, state != NULL ? &state->downlink : NULL);
+  if (state != NULL)
+    decoder->counts = state->counts;
   else
-    for (gsize i = 0; i < MIN (n_bytes, max_bytes); i++)
-      g_string_append_printf (text, "%02x", (guint8) bytes[i]);
-  if (valid == NULL && n_bytes > max_bytes)
-    g_string_append (text, "…");
+    memset (&decoder->counts, 0, sizeof decoder->counts);
+  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
+}
+
+gsize
+qd_decoder_state_get_size (const QdDecoderState *state)
+{
+  gsize size = sizeof *state;
+
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    size += state->downlink.reassembler.channels[i].n_pending;
+  return size;
 }
 
 void
-qd_packet_append_value (const QdPacket *packet,
-                        const QdField *field,
-                        gsize max_bytes,
-                        GString *text)
+qd_decoder_state_free (QdDecoderState *state)
 {
-  const QdParameterType *type = field->parameter->type;
-  const char *label;
-
-  if (!qd_parameter_type_is_numeric (type))
-    append_bytes (packet, field, max_bytes, text);
-  else if ((label = qd_parameter_type_get_label (
-                type, qd_value_to_integer (packet->values[field->column * packet->stride],
-                                           type->encoding)))
-           != NULL)
-    g_string_append (text, label);
-  else
-    qd_packet_append_number (packet, field->column, text);
+  qd_reassembler_clear (&state->downlink.reassembler);
+  g_free (state);
 }

@@ -6,21 +6,64 @@
 #include "qd-table.h"
 #include "qd-text.h"
 
+enum
+{
+  NAME,
+  TYPE,
+  LENGTH,
+  OFFSET,
+  BYTE_ORDER_COLUMN,
+  UNIT,
+  DESCRIPTION,
+  DISPLAY,
+  CALIBRATION,
+  STATES,
+  WARNING_LOW,
+  WARNING_HIGH,
+  CRITICAL_LOW,
+  CRITICAL_HIGH,
+  N_COLUMNS
+};
+
+static const char *const column_names[N_COLUMNS] = {
+  "name",        "data_type",    "bit_length",   "bit_offset",          "byte_order",
+  "unit units",  "description",  "display",      "calibration formula", "states",
+  "warning_low", "warning_high", "critical_low", "critical_high"
+};
+
 typedef struct
 {
-  int name, type, length, offset;
-} Columns;
+  QdDictionary *dictionary;
+  const QdTable *table;
+  int columns[N_COLUMNS]; /* negative for one that the table lacks */
+  guint row;
+  GHashTable *parameters; /* of the rows so far, by name */
+} Reader;
+
+static const char *
+get_text (const Reader *reader, int column)
+{
+  return reader->columns[column] >= 0
+             ? qd_table_get_text (reader->table, reader->row, reader->columns[column])
+             : "";
+}
+
+static const char *
+keep_text (const Reader *reader, int column)
+{
+  return *get_text (reader, column) != '\0'
+             ? qd_dictionary_keep (reader->dictionary, g_strdup (get_text (reader, column)))
+             : NULL;
+}
 
 static gboolean
-read_bits (const QdTable *table, guint row, int column, guint32 *bits, GError **error)
+read_bits (const Reader *reader, int column, double *bits, GError **error)
 {
-  double value;
-
-  if (qd_table_get_number (table, row, column, &value) != QD_CELL_NUMBER || value < 0
-      || value > QD_MAX_FIELD_BITS || value != floor (value))
-    return qd_fail (error, QD_ERROR_INPUT, _ ("Line %u: “%s” is not a number of bits."),
-                    qd_table_get_line (table, row), qd_table_get_text (table, row, column));
-  *bits = value;
+  if (qd_table_get_number (reader->table, reader->row, reader->columns[column], bits)
+          != QD_CELL_NUMBER
+      || *bits < 0 || *bits > QD_MAX_FIELD_BITS || *bits != floor (*bits))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is not a number of bits."),
+                    get_text (reader, column));
   return TRUE;
 }
 
@@ -30,6 +73,8 @@ set_type (QdParameterType *type, const char *name)
   if (qd_text_is_one_of (name, "str fill"))
     {
       type->kind = qd_text_is_one_of (name, "str") ? QD_KIND_TEXT : QD_KIND_BINARY;
+      type->has_size = TRUE;
+      type->size.intercept = type->bits;
       return TRUE;
     }
   if (qd_text_is_one_of (name, "float"))
@@ -42,37 +87,156 @@ set_type (QdParameterType *type, const char *name)
   return qd_text_is_one_of (name, "int uint") && type->bits >= 1 && type->bits <= 64;
 }
 
+/* Makes @type an array of itself for each of the comma-separated @sizes, the last innermost. */
 static gboolean
-read_field (QdDictionary *dictionary,
-            const QdTable *table,
-            Columns columns,
-            guint row,
-            QdEntry *entry,
-            GError **error)
+wrap_in_arrays (const Reader *reader,
+                const char *sizes,
+                const QdParameterType **type,
+                GError **error)
 {
-  QdParameter *parameter = qd_dictionary_make (dictionary, QdParameter, 1);
-  QdParameterType *type = qd_dictionary_make (dictionary, QdParameterType, 1);
-  const char *name = qd_table_get_text (table, row, columns.name),
-             *type_name = qd_table_get_text (table, row, columns.type);
-  const gboolean has_offset =
-      columns.offset >= 0 && *qd_table_get_text (table, row, columns.offset) != '\0';
-  guint32 offset = row == 0 ? 8 * QD_PACKET_HEADER_BYTES : 0;
+  g_auto (GStrv) words = g_strsplit (sizes, ",", -1);
 
-  if (*name == '\0' || qd_table_row_overflows (table, row))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("Line %u: the field has no name, or the row has too many cells."),
-                    qd_table_get_line (table, row));
-  if (!read_bits (table, row, columns.length, &type->bits, error)
-      || (has_offset && !read_bits (table, row, columns.offset, &offset, error)))
-    return FALSE;
-  if (!set_type (type, type_name))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("Line %u: the type “%s” with %u bits is not supported."),
-                    qd_table_get_line (table, row), type_name, type->bits);
+  for (guint i = g_strv_length (words); i-- > 0;)
+    {
+      QdParameterType *array = qd_dictionary_make (reader->dictionary, QdParameterType, 1);
+      const char *word = g_strstrip (words[i]);
+      guint64 count = 0;
 
-  *parameter = (QdParameter){ qd_dictionary_keep (dictionary, g_strdup (name)), .type = type };
-  *entry = (QdEntry){ parameter, .is_from_start = has_offset || row == 0, .bit_offset = offset };
+      *array = (QdParameterType){ QD_KIND_ARRAY, .element = *type,
+                                  .has_size = !g_str_equal (word, "expand") || words[1] != NULL };
+      array->size = (QdAmount){ .from = g_hash_table_lookup (reader->parameters, word),
+                                .uses_raw = TRUE,
+                                .slope = 1 };
+      if (array->has_size && array->size.from == NULL
+          && !g_ascii_string_to_unsigned (word, 10, 0, (guint64) QD_MAX_FIELD_BITS, &count, NULL))
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("The size “%s” is not a number, the name of an earlier field or “expand”."), word);
+      array->size.intercept = count;
+      *type = array;
+    }
   return TRUE;
+}
+
+static gboolean
+read_limit (const Reader *reader, int column, double *limit, GError **error)
+{
+  double value;
+  const QdCellKind kind =
+      reader->columns[column] >= 0
+          ? qd_table_get_number (reader->table, reader->row, reader->columns[column], &value)
+          : QD_CELL_MISSING;
+
+  if (kind == QD_CELL_NUMBER)
+    *limit = value;
+  return kind != QD_CELL_TEXT
+         || qd_fail (error, QD_ERROR_INPUT, _ ("The limit “%s” is not a number."),
+                     get_text (reader, column));
+}
+
+static gboolean
+read_limits (const Reader *reader,
+             int low_column,
+             QdAlarmLevel level,
+             QdParameterType *type,
+             GError **error)
+{
+  QdLimits limits = { level, -INFINITY, INFINITY };
+
+  if (!read_limit (reader, low_column, &limits.low, error)
+      || !read_limit (reader, low_column + 1, &limits.high, error))
+    return FALSE;
+  if (limits.low > limits.high)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The low limit is above the high one."));
+  if (isfinite (limits.low) || isfinite (limits.high))
+    qd_dictionary_add_limits (reader->dictionary, &type->alarm, limits);
+  return TRUE;
+}
+
+static gboolean
+read_meaning (const Reader *reader, QdParameterType *type, GError **error)
+{
+  const char *order = get_text (reader, BYTE_ORDER_COLUMN), *display = get_text (reader, DISPLAY);
+  const char *calibration = get_text (reader, CALIBRATION), *states = get_text (reader, STATES);
+
+  type->unit = keep_text (reader, UNIT);
+  type->is_little_endian = qd_text_is_one_of (order, "little") && type->bits > 8;
+  type->radix = qd_text_is_one_of (display, "hex hexadecimal") ? QD_RADIX_HEX
+                : qd_text_is_one_of (display, "bin binary")    ? QD_RADIX_BINARY
+                                                               : QD_RADIX_DECIMAL;
+  if (*order != '\0' && !qd_text_is_one_of (order, "big little"))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The byte order “%s” is neither big nor little."),
+                    order);
+  if (type->is_little_endian && type->bits % 8 != 0)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("A little-endian field must be a whole number of bytes."));
+  if (*display != '\0' && type->radix == QD_RADIX_DECIMAL
+      && !qd_text_is_one_of (display, "dec decimal raw"))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The display “%s” is not decimal, hex or binary."),
+                    display);
+  if (!qd_parameter_type_is_numeric (type))
+    return (*calibration == '\0' && *states == '\0')
+           || qd_fail (error, QD_ERROR_INPUT,
+                       _ ("Only a number can have a calibration or states."));
+  return (*calibration == '\0'
+          || qd_csv_read_calibration (reader->dictionary, calibration, type, error))
+         && (*states == '\0' || qd_csv_read_states (reader->dictionary, states, type, error))
+         && read_limits (reader, WARNING_LOW, QD_ALARM_WARNING, type, error)
+         && read_limits (reader, CRITICAL_LOW, QD_ALARM_CRITICAL, type, error);
+}
+
+static gboolean
+read_field (const Reader *reader, QdEntry *entry, GError **error)
+{
+  QdParameter *parameter = qd_dictionary_make (reader->dictionary, QdParameter, 1);
+  QdParameterType *type = qd_dictionary_make (reader->dictionary, QdParameterType, 1);
+  const char *type_text = get_text (reader, TYPE);
+  g_auto (GStrv) type_parts = g_strsplit_set (type_text, "()", 3);
+  const gboolean has_offset = *get_text (reader, OFFSET) != '\0',
+                 is_array = strchr (type_text, '(') != NULL;
+  double bits, offset = reader->row == 0 ? 8 * QD_PACKET_HEADER_BYTES : 0;
+
+  *parameter = (QdParameter){ keep_text (reader, NAME), keep_text (reader, DESCRIPTION), type };
+  if (parameter->name == NULL || qd_table_row_overflows (reader->table, reader->row))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("The field has no name, or the row has too many cells."));
+  if (!read_bits (reader, LENGTH, &bits, error)
+      || (has_offset && !read_bits (reader, OFFSET, &offset, error)))
+    return FALSE;
+  type->bits = bits;
+  if (*type_text == '\0' || !set_type (type, is_array ? g_strstrip (type_parts[0]) : type_text)
+      || (is_array && (type_parts[2] == NULL || *type_parts[1] == '\0' || *type_parts[2] != '\0')))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The type “%s” with %u bits is not supported."),
+                    type_text, type->bits);
+  if (!read_meaning (reader, type, error)
+      || (is_array && !wrap_in_arrays (reader, type_parts[1], &parameter->type, error)))
+    return FALSE;
+
+  *entry =
+      (QdEntry){ parameter,
+                 .anchor = has_offset || reader->row == 0 ? QD_ANCHOR_START : QD_ANCHOR_PREVIOUS,
+                 .bit_offset = { offset } };
+  g_hash_table_insert (reader->parameters, (gpointer) parameter->name, parameter);
+  return TRUE;
+}
+
+/* An array that expands leaves room for the fields after it. */
+static void
+leave_room (QdContainer *packet)
+{
+  double after = 0;
+
+  for (guint i = packet->n_entries; i-- > 0;)
+    {
+      QdParameterType *type = (QdParameterType *) packet->entries[i].parameter->type;
+      double count = 1;
+
+      if (type->kind == QD_KIND_ARRAY && !type->has_size)
+        type->bits = after;
+      for (; type->kind == QD_KIND_ARRAY; type = (QdParameterType *) type->element)
+        count *= type->size.intercept;
+      after = MIN (after + count * type->bits, QD_MAX_FIELD_BITS);
+    }
 }
 
 /* Puts @packet under a root that reads the APID, so that it applies to @apid alone. */
@@ -86,9 +250,30 @@ restrict_to_apid (QdDictionary *dictionary, QdContainer *packet, int apid)
   *root = (QdContainer){ "PrimaryHeader", .is_abstract = TRUE,
                          .entries = qd_dictionary_make (dictionary, QdEntry, 1), .n_entries = 1,
                          .first_child = packet };
-  root->entries[0] = (QdEntry){ &hidden_apid, .bit_offset = 5 };
+  root->entries[0] = (QdEntry){ &hidden_apid, .bit_offset = { 5 } };
   packet->criteria = (QdCondition){ &hidden_apid, .accepted = QD_ORDER_EQUAL, .value = apid };
   return root;
+}
+
+static void
+find_columns (Reader *reader, QdJob *job)
+{
+  for (guint i = 0; reader->table != NULL && i < qd_table_get_n_columns (reader->table); i++)
+    {
+      const char *name = qd_table_get_name (reader->table, i);
+      int column = 0;
+
+      if (name == NULL || *name == '\0')
+        continue;
+      while (column < N_COLUMNS
+             && (reader->columns[column] >= 0 || !qd_text_is_one_of (name, column_names[column])))
+        column++;
+      if (column < N_COLUMNS)
+        reader->columns[column] = i;
+      else if (qd_table_find_column (reader->table, "bit_length") >= 0)
+        qd_job_warn (job, _ ("%s: the column “%s” is not known and has no effect."),
+                     reader->dictionary->name, name);
+    }
 }
 
 gboolean
@@ -99,15 +284,13 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
                          GError **error)
 {
   g_autoptr (QdTable) table = qd_table_parse (bytes, NULL);
+  g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1);
-  Columns columns = { -1 };
+  Reader reader = { dictionary, table, .parameters = parameters };
 
-  if (table != NULL)
-    columns =
-        (Columns){ qd_table_find_column (table, "name"), qd_table_find_column (table, "data_type"),
-                   qd_table_find_column (table, "bit_length"),
-                   qd_table_find_column (table, "bit_offset") };
-  if (columns.name < 0 || columns.type < 0 || columns.length < 0
+  memset (reader.columns, -1, sizeof reader.columns);
+  find_columns (&reader, job);
+  if (reader.columns[NAME] < 0 || reader.columns[TYPE] < 0 || reader.columns[LENGTH] < 0
       || qd_table_get_n_rows (table) == 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -116,9 +299,13 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
   packet->name = dictionary->name;
   packet->n_entries = dictionary->n_parameters = qd_table_get_n_rows (table);
   packet->entries = qd_dictionary_make (dictionary, QdEntry, packet->n_entries);
-  for (guint row = 0; row < packet->n_entries; row++)
-    if (!read_field (dictionary, table, columns, row, &packet->entries[row], error))
-      return FALSE;
+  for (; reader.row < packet->n_entries; reader.row++)
+    if (!read_field (&reader, &packet->entries[reader.row], error))
+      {
+        g_prefix_error (error, _ ("Line %u: "), qd_table_get_line (table, reader.row));
+        return FALSE;
+      }
+  leave_room (packet);
 
   if (apid == QD_PARAM_UNSET)
     qd_job_warn (job, _ ("%s names no APID and none was given, so it is applied to every packet."),

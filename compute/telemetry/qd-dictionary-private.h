@@ -11,6 +11,34 @@
   ((Type *) qd_dictionary_keep (dictionary, g_new0 (Type, count)))
 gpointer qd_dictionary_keep (QdDictionary *dictionary, gpointer memory);
 
+QdCurve qd_dictionary_add_numbers (QdDictionary *dictionary,
+                                   guint kind,
+                                   const double *numbers,
+                                   guint count);
+
+/* @type has its encoding and its bits. */
+QdCurve qd_dictionary_add_formula (QdDictionary *dictionary,
+                                   QdFormula *formula,
+                                   const QdParameterType *type);
+
+void qd_dictionary_add_limits (QdDictionary *dictionary, QdAlarm *alarm, QdLimits limits);
+
+/* Puts pairs of raw and calibrated values in order. Returns what is wrong with them, or NULL. */
+const char *qd_spline_sort (double *points, guint n_numbers);
+
+/* Degrees Celsius of a thermistor below a fixed resistor. @numbers are that resistor's ohms,
+ * Steinhart and Hart's A, B and C, and the raw value of the supply. */
+char *qd_thermistor_to_formula (const double *numbers);
+
+gboolean qd_csv_read_calibration (QdDictionary *dictionary,
+                                  const char *text,
+                                  QdParameterType *type,
+                                  GError **error);
+gboolean qd_csv_read_states (QdDictionary *dictionary,
+                             const char *text,
+                             QdParameterType *type,
+                             GError **error);
+
 gboolean
 qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, GError **error);
 gboolean qd_dictionary_parse_csv (QdDictionary *dictionary,

@@ -1,9 +1,46 @@
 #include "qd-dictionary-private.h"
 
 #include "qd-file.h"
-#include "qd-text.h"
+#include "qd-ticks.h"
 
 #define SNIFFED_BYTES 8192
+/* A formula on a field this narrow is worked out once for every raw value, while there is room. */
+#define MAX_TABLE_BITS 16
+#define MAX_TABLE_NUMBERS (1 << 21)
+
+/* A part of an array, an aggregate or a repeated entry. */
+typedef struct
+{
+  QdParameter parameter;
+  const QdParameter *whole;
+  const char *member;
+  guint index;
+} Part;
+
+static guint
+part_hash (gconstpointer key)
+{
+  const Part *part = key;
+
+  return g_direct_hash (part->whole) * 31
+         + (part->member != NULL ? g_str_hash (part->member) : part->index);
+}
+
+static gboolean
+part_equal (gconstpointer a, gconstpointer b)
+{
+  const Part *part = a, *other = b;
+
+  return part->whole == other->whole && part->member == other->member && part->index == other->index
+         && part->parameter.type == other->parameter.type;
+}
+
+static void
+part_free (gpointer data)
+{
+  g_free ((char *) ((Part *) data)->parameter.name);
+  g_free (data);
+}
 
 static QdDictionary *
 dictionary_new (void)
@@ -13,6 +50,10 @@ dictionary_new (void)
   dictionary->memory = g_ptr_array_new_with_free_func (g_free);
   dictionary->numbers = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (double)), 1);
   dictionary->stamp = qd_stamp_new ();
+  dictionary->formulas = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  dictionary->shared_curves = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  dictionary->parts = g_hash_table_new_full (part_hash, part_equal, part_free, NULL);
+  g_mutex_init (&dictionary->lock);
   return dictionary;
 }
 
@@ -23,6 +64,10 @@ dictionary_clear (gpointer data)
 
   g_ptr_array_unref (dictionary->memory);
   g_array_unref (dictionary->numbers);
+  g_ptr_array_unref (dictionary->formulas);
+  g_hash_table_unref (dictionary->shared_curves);
+  g_hash_table_unref (dictionary->parts);
+  g_mutex_clear (&dictionary->lock);
 }
 
 void
@@ -36,6 +81,105 @@ qd_dictionary_keep (QdDictionary *dictionary, gpointer memory)
 {
   g_ptr_array_add (dictionary->memory, memory);
   return memory;
+}
+
+const QdParameter *
+qd_dictionary_get_part (const QdDictionary *dictionary,
+                        const QdParameter *whole,
+                        const char *member,
+                        guint index,
+                        const QdParameterType *type)
+{
+  QD_LOCK_SCOPE ((GMutex *) &dictionary->lock);
+  const Part wanted = { { NULL, whole->description, type }, whole, member, index };
+  Part *part = g_hash_table_lookup (dictionary->parts, &wanted);
+
+  if (part == NULL)
+    {
+      part = g_memdup2 (&wanted, sizeof wanted);
+      part->parameter.name = member != NULL ? g_strdup_printf ("%s.%s", whole->name, member)
+                                            : g_strdup_printf ("%s[%u]", whole->name, index);
+      g_hash_table_add (dictionary->parts, part);
+    }
+  return &part->parameter;
+}
+
+static QdCurve
+tabulate (QdDictionary *dictionary, const QdFormula *formula, const QdParameterType *type)
+{
+  const QdCurve curve = { QD_CURVE_TABLE, .first_number = dictionary->numbers->len,
+                          .n_numbers = 1u << type->bits };
+
+  for (guint64 i = 0; i < curve.n_numbers; i++)
+    {
+      const double raw = type->encoding == QD_ENCODING_UNSIGNED
+                             ? (double) i
+                             : (double) qd_field_extend_sign (i, type->bits);
+      const guint64 value = qd_value_from_double (qd_formula_evaluate (formula, raw, NULL));
+
+      g_array_append_vals (dictionary->numbers, &value, 1);
+    }
+  return curve;
+}
+
+QdCurve
+qd_dictionary_add_formula (QdDictionary *dictionary,
+                           QdFormula *formula,
+                           const QdParameterType *type)
+{
+  g_autofree char *steps = qd_formula_to_key (formula);
+  g_autofree char *key = g_strdup_printf ("%u %u %s", type->bits, type->encoding, steps);
+  const QdCurve *shared = g_hash_table_lookup (dictionary->shared_curves, key);
+  QdCurve curve = { QD_CURVE_FORMULA, .first_number = dictionary->formulas->len };
+
+  if (shared != NULL)
+    return *shared;
+  if (type->bits <= MAX_TABLE_BITS && type->encoding <= QD_ENCODING_SIGN_MAGNITUDE
+      && qd_formula_count_operands (formula) == 0 && dictionary->numbers->len < MAX_TABLE_NUMBERS)
+    curve = tabulate (dictionary, formula, type);
+  else
+    g_ptr_array_add (dictionary->formulas, g_array_ref (formula));
+  g_hash_table_insert (dictionary->shared_curves, g_steal_pointer (&key),
+                       g_memdup2 (&curve, sizeof curve));
+  return curve;
+}
+
+QdCurve
+qd_dictionary_add_numbers (QdDictionary *dictionary, guint kind, const double *numbers, guint count)
+{
+  const QdCurve curve = { kind, .first_number = dictionary->numbers->len, .n_numbers = count };
+
+  g_array_append_vals (dictionary->numbers, numbers, count);
+  return curve;
+}
+
+static int
+compare_doubles (const void *a, const void *b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+const char *
+qd_spline_sort (double *points, guint n_numbers)
+{
+  if (n_numbers < 4 || n_numbers % 2 != 0)
+    return _ ("A spline needs at least two points.");
+  qsort (points, n_numbers / 2, 2 * sizeof (double), compare_doubles);
+  for (guint i = 2; i < n_numbers; i += 2)
+    if (points[i] == points[i - 2])
+      return _ ("Two points of the spline have the same raw value.");
+  return NULL;
+}
+
+void
+qd_dictionary_add_limits (QdDictionary *dictionary, QdAlarm *alarm, QdLimits limits)
+{
+  QdLimits *all = qd_dictionary_make (dictionary, QdLimits, alarm->n_limits + 1);
+
+  for (guint i = 0; i < alarm->n_limits; i++)
+    all[i] = alarm->limits[i];
+  all[alarm->n_limits++] = limits;
+  alarm->limits = all;
 }
 
 /* The start of a text in lower case, with only its ASCII left, whatever its encoding. */
@@ -94,7 +238,7 @@ qd_dictionary_new_built_in (void)
                                  &count_type };
   parameters[1] =
       (QdParameter){ "PACKET_LENGTH", _ ("The length of the whole packet"), &length_type };
-  entries[0] = (QdEntry){ &parameters[0], .bit_offset = 18 };
+  entries[0] = (QdEntry){ &parameters[0], .bit_offset = { 18 } };
   entries[1] = (QdEntry){ &parameters[1] };
 
   dictionary->first_root = qd_dictionary_make (dictionary, QdContainer, 1);
@@ -111,22 +255,74 @@ qd_parameter_type_get_label (const QdParameterType *type, QdInteger raw)
   return NULL;
 }
 
-QdAlarmLevel
-qd_parameter_type_check_limits (const QdParameterType *type, double value)
+QdLabel
+qd_label_date (double time)
 {
-  QdAlarmLevel level = type->has_limits ? QD_ALARM_SEVERE : QD_ALARM_NONE;
+  const double unix_time = floor (time) - (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
+  g_autoptr (GDateTime) date =
+      fabs (unix_time) < 1e12 ? g_date_time_new_from_unix_utc (unix_time) : NULL;
+  QdLabel label = { "" };
 
-  while (level > QD_ALARM_NONE
-         && !(value < type->limits[level].low || value > type->limits[level].high))
-    level--;
+  if (date != NULL)
+    g_snprintf (label.text, sizeof label.text, "%04d-%02d-%02d", g_date_time_get_year (date),
+                g_date_time_get_month (date), g_date_time_get_day_of_month (date));
+  return label;
+}
+
+char *
+qd_parameter_type_describe (const QdParameterType *type, double value)
+{
+  const char *label = type->n_states > 0 && fabs (value) < 0x1p64
+                          ? qd_parameter_type_get_label (type, value)
+                          : NULL;
+
+  if (isnan (value))
+    return g_strdup (_ ("invalid"));
+  if (label != NULL)
+    return g_strdup (label);
+  if (type->is_time && *qd_label_date (type->epoch + value).text != '\0')
+    return g_strjoin (" ", qd_label_date (type->epoch + value).text,
+                      qd_label_clock (floor (type->epoch + value), 0).text, NULL);
+  return g_strjoin (
+      " ", qd_label_number (value, value == floor (value) && fabs (value) < 1e15 ? 15 : 6).text,
+      type->unit, NULL);
+}
+
+QdAlarmLevel
+qd_alarm_check (const QdAlarm *alarm, double value)
+{
+  QdAlarmLevel level = QD_ALARM_NONE;
+
+  for (guint i = 0; i < alarm->n_limits; i++)
+    {
+      const QdLimits *limits = &alarm->limits[i];
+
+      if (limits->alarms_inside ? value >= limits->low && value <= limits->high
+                                : value < limits->low || value > limits->high)
+        level = MAX (level, limits->level);
+    }
   return level;
+}
+
+gboolean
+qd_alarm_may_fire (const QdAlarm *alarm, double min, double max)
+{
+  for (guint i = 0; i < alarm->n_limits; i++)
+    {
+      const QdLimits *limits = &alarm->limits[i];
+
+      if (limits->alarms_inside ? max >= limits->low && min <= limits->high
+                                : min < limits->low || max > limits->high)
+        return TRUE;
+    }
+  return FALSE;
 }
 
 const char *
 qd_alarm_level_get_name (QdAlarmLevel level)
 {
-  static const char *const names[QD_N_ALARM_LEVELS] = { "none",     "watch",    "warning",
-                                                        "distress", "critical", "severe" };
+  static const char *const names[QD_N_ALARM_LEVELS] = { "none",     "watch",  "warning", "distress",
+                                                        "critical", "severe", "invalid" };
 
   return names[level];
 }

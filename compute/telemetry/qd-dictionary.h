@@ -2,13 +2,18 @@
 
 #pragma once
 
+#include "qd-formula.h"
 #include "qd-job.h"
 #include "qd-telemetry-rules.h"
+#include "qd-text.h"
+
+#define QD_SECONDS_PER_DAY 86400
+#define QD_DAYS_FROM_1958_TO_1970 4383
 
 /* Holds any 64-bit integer, signed or not, and sums of them. */
 typedef __int128 QdInteger;
 
-typedef struct _QdParameter QdParameter;
+typedef struct _QdParameterType QdParameterType;
 typedef struct _QdCondition QdCondition;
 typedef struct _QdContainer QdContainer;
 
@@ -19,7 +24,16 @@ typedef enum
   QD_KIND_FLAG, /* two states, exported as 0 and 1 */
   QD_KIND_TEXT,
   QD_KIND_BINARY,
+  QD_KIND_ARRAY, /* these two have no values of their own: their parts are parameters */
+  QD_KIND_AGGREGATE,
 } QdParameterKind;
+
+typedef enum
+{
+  QD_RADIX_DECIMAL,
+  QD_RADIX_HEX,
+  QD_RADIX_BINARY
+} QdRadix;
 
 typedef enum
 {
@@ -29,14 +43,25 @@ typedef enum
   QD_ALARM_DISTRESS,
   QD_ALARM_CRITICAL,
   QD_ALARM_SEVERE,
+  QD_ALARM_INVALID, /* outside the valid range */
   QD_N_ALARM_LEVELS
 } QdAlarmLevel;
 
-/* Both ends are allowed values. An open end is infinite. */
+/* A range with both its ends; an open end is infinite. Values outside it are in alarm, or those
+ * inside. */
 typedef struct
 {
+  QdAlarmLevel level;
   double low, high;
+  gboolean alarms_inside;
 } QdLimits;
+
+typedef struct
+{
+  QdLimits *limits;
+  guint n_limits;
+  guint min_violations; /* so many values in a row must be out of limits before any counts */
+} QdAlarm;
 
 typedef struct
 {
@@ -72,25 +97,57 @@ typedef struct
 
 typedef struct
 {
+  QdCondition match;
+  QdAlarm alarm;
+} QdContextAlarm;
+
+/* A size, a count or a place: intercept + slope · the value of an earlier parameter, if there is
+ * one. */
+typedef struct
+{
+  double intercept;
+  const QdParameter *from;
+  gboolean uses_raw;
+  double slope;
+} QdAmount;
+
+struct _QdParameterType
+{
   QdParameterKind kind;
   const char *unit;
+  QdRadix radix;       /* for showing the raw value */
   const char *problem; /* why values of this type cannot be decoded, or NULL */
 
   guint8 encoding;
   gboolean is_little_endian;
-  guint32 bits;
-  const QdParameter *size_from; /* if set, bits = slope · its value + intercept */
-  gboolean size_uses_raw;
-  double size_slope, size_intercept;
+  guint32 bits; /* of a number or a state; what an array with no size leaves of the packet */
+
+  /* Bits of a text or a binary; elements of an array. Without it a text ends where the next two
+   * say. */
+  QdAmount size;
+  gboolean has_size;
+  gboolean has_terminator;
+  guint8 terminator;
+  guint length_bits; /* if not 0, a text starts with its length in bytes */
+
+  const QdParameterType *element; /* of an array, which without a size fills the packet */
+  QdParameter *members;
+  guint n_members;
 
   QdCurve curve;
   QdContextCurve *contexts;
   guint n_contexts;
   QdState *states;
   guint n_states;
-  gboolean has_limits;
-  QdLimits limits[QD_N_ALARM_LEVELS];
-} QdParameterType;
+
+  QdAlarm alarm;
+  QdContextAlarm *context_alarms;
+  guint n_context_alarms;
+
+  gboolean is_time; /* the value is seconds from the epoch, or from another parameter */
+  double epoch;     /* in seconds from 1958; NaN if it is not known */
+  const QdParameter *time_from;
+};
 
 struct _QdParameter
 {
@@ -99,14 +156,24 @@ struct _QdParameter
   const QdParameterType *type;
 };
 
-/* A parameter, an included container, or with neither only a move. */
+/* What an entry's offset counts from. From the end it counts backwards. */
+typedef enum
+{
+  QD_ANCHOR_PREVIOUS,
+  QD_ANCHOR_START,
+  QD_ANCHOR_END
+} QdAnchor;
+
+/* A parameter or an included container. */
 typedef struct
 {
   const QdParameter *parameter;
   const QdContainer *container;
-  gboolean
-      is_from_start; /* of the packet; otherwise the offset counts from the previous entry's end */
-  gint32 bit_offset;
+  QdAnchor anchor;
+  QdAmount bit_offset;
+  QdCondition *condition; /* NULL if it is always there */
+  QdAmount *repeats;      /* NULL for once */
+  QdAmount bits_between;
 } QdEntry;
 
 struct _QdContainer
@@ -126,9 +193,14 @@ typedef struct
   const char *name; /* of its file; NULL for the built-in one */
   QdContainer *first_root;
   guint n_parameters;
-  GArray *numbers; /* of the curves; never empty */
+  GArray *numbers;     /* of the curves; never empty */
+  GPtrArray *formulas; /* QdFormula, by the first_number of a curve */
   guint64 stamp;
   GPtrArray *memory;
+  GHashTable *shared_curves; /* while it is read: by formula and encoding */
+
+  GMutex lock; /* guards the one part that grows after reading */
+  GHashTable *parts;
 } QdDictionary;
 
 /* Reads XTCE, or a ccsdspy CSV file that describes @apid. What it cannot use is reported to @job.
@@ -145,12 +217,29 @@ void qd_dictionary_unref (QdDictionary *dictionary);
 /* The label of a state or a flag; NULL if the dictionary lists none. */
 const char *qd_parameter_type_get_label (const QdParameterType *type, QdInteger raw);
 
-QdAlarmLevel qd_parameter_type_check_limits (const QdParameterType *type, double value);
+/* An engineering value for people: a label, a date, or a number with its unit. */
+char *qd_parameter_type_describe (const QdParameterType *type, double value);
+
+/* The parameter NAME.@member of @type, or without a member NAME[@index].
+ * It is made at first use, on any thread. */
+const QdParameter *qd_dictionary_get_part (const QdDictionary *dictionary,
+                                           const QdParameter *whole,
+                                           const char *member,
+                                           guint index,
+                                           const QdParameterType *type);
+
+QdAlarmLevel qd_alarm_check (const QdAlarm *alarm, double value);
+
+/* Whether any value from @min to @max is in alarm. */
+gboolean qd_alarm_may_fire (const QdAlarm *alarm, double min, double max);
+
+/* "2021-04-09" for seconds from 1958. */
+QdLabel qd_label_date (double time);
 
 static inline gboolean
 qd_parameter_type_is_numeric (const QdParameterType *type)
 {
-  return type->kind != QD_KIND_TEXT && type->kind != QD_KIND_BINARY;
+  return type->kind <= QD_KIND_FLAG;
 }
 
 /* "watch", "warning" and so on. */

@@ -3,253 +3,418 @@
 #include "qd-telemetry-work.h"
 #include "qd-text.h"
 
-#define FRAMES_PER_TILE 16
+#define FRAMES_PER_TILE 32
+#define FRAMES_AHEAD 8
+/* In a file of packets, a run ends after this many bytes so that the runs can be shared out. */
+#define RUN_BYTES 8192
+#define CORRECTION_NS_PER_BYTE 50
+
+/* What the threads find out about a frame, beyond its header. */
+typedef struct
+{
+  int corrected; /* as from qd_link_correct_frame () */
+  guint whole_bytes;
+} Finding;
 
 struct _QdDownlink
 {
-  QdLink link;
+  const QdCapture *capture;
   QdJob *job;
-  QdPacketFunc take_packet;
-  gpointer data;
   gsize step_bytes;
+  QdDownlinkState state;
 
-  QdSync sync; /* its position serves files of packets too */
-  QdReassembler reassembler;
-  QdLinkCounts counts;
-  QdApidCounts apids[QD_N_APIDS];
-  guint16 last_sequences[QD_N_APIDS];
+  QdCaptureWindow window;
+  QdDownlinkStep step;
+  guint8 *joined; /* the step's packets that came in more than one frame */
+  gsize n_joined;
+  QdRun origin; /* the offset and the time of the frame being taken apart */
 
-  /* One batch of frames. */
+  /* The frames of one step. */
   QdFrameFormat format;
   gsize max_frames;
-  QdFrameSpot *spots;
-  int *corrections;
+  GArray *spots;
+  Finding *findings;
   guint8 *frames;
   QdFrameHeader *headers;
 };
 
 static void
-count_packet (gpointer data, const guint8 *packet, gsize length)
+log_event (QdDownlink *downlink, QdEventKind kind, guint source, guint64 count, guint64 file_offset)
+{
+  g_array_append_val (downlink->step.events, ((QdEvent){ kind, source, count, file_offset }));
+}
+
+static void
+add_run (gpointer data, const guint8 *packets, gsize size)
 {
   QdDownlink *downlink = data;
-  const guint apid = qd_packet_get_apid (packet), sequence = qd_packet_get_sequence (packet);
-  QdApidCounts *counts = &downlink->apids[apid];
-  const gboolean jumps =
-      counts->packets > 0 && ((sequence - downlink->last_sequences[apid]) & QD_SEQUENCE_MASK) != 1;
+  const gboolean is_in_frame = (guintptr) packets - (guintptr) downlink->frames
+                               < downlink->max_frames * downlink->format.stride;
+  QdRun run = downlink->origin;
 
-  if (apid == QD_IDLE_APID)
-    {
-      downlink->counts.idle_packets++;
-      return;
-    }
+  run.bytes = is_in_frame ? packets : memcpy (downlink->joined + downlink->n_joined, packets, size);
+  run.size = size;
+  downlink->n_joined += is_in_frame ? 0 : size;
+  g_array_append_val (downlink->step.runs, run);
+}
 
-  downlink->last_sequences[apid] = sequence;
-  downlink->counts.packets++;
-  downlink->counts.packet_bytes += length;
-  downlink->counts.sequence_jumps += jumps;
-  counts->packets++;
-  counts->sequence_jumps += jumps;
+static void
+add_encapsulated (gpointer data, const guint8 *packet, gsize size)
+{
+  g_byte_array_append (((QdDownlink *) data)->step.encapsulated, packet, size);
+}
 
-  /* Some missions do not count in ones; where jumps are the rule they mean nothing. */
-  downlink->take_packet (downlink->data, packet, length,
-                         jumps && counts->sequence_jumps * 2 < counts->packets);
+void
+qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state)
+{
+  *state = downlink->state;
+  qd_reassembler_unshare (&state->reassembler, FALSE);
+}
+
+void
+qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
+{
+  QdReassembler *reassembler = &downlink->state.reassembler;
+
+  qd_reassembler_clear (reassembler);
+  downlink->state =
+      state != NULL ? *state : (QdDownlinkState){ .sync.n_bits = downlink->capture->size * 8 };
+  qd_reassembler_unshare (reassembler, TRUE);
+  reassembler->frame_type = downlink->capture->link.frame_type;
+  reassembler->take_packets = add_run;
+  reassembler->take_encapsulated = add_encapsulated;
+  reassembler->data = downlink;
+}
+
+static gboolean
+reserve_frames (QdDownlink *downlink, gsize count, GError **error)
+{
+  const gsize stride = downlink->format.stride;
+
+  if (count <= downlink->max_frames)
+    return TRUE;
+  g_clear_pointer (&downlink->frames, qd_memory_free);
+  g_clear_pointer (&downlink->headers, qd_memory_free);
+  g_clear_pointer (&downlink->joined, qd_memory_free);
+  downlink->max_frames = 0;
+  count += 2;
+  downlink->findings = g_renew (Finding, downlink->findings, count);
+  if ((downlink->frames = qd_job_alloc (downlink->job, count, stride, error)) == NULL
+      || (downlink->headers = qd_job_alloc (downlink->job, count, sizeof (QdFrameHeader), error))
+             == NULL
+      || (downlink->joined = qd_memory_new (
+              count * stride + MIN (count, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES, NULL, error))
+             == NULL)
+    return FALSE;
+  downlink->max_frames = count;
+  return TRUE;
 }
 
 QdDownlink *
-qd_downlink_new (GBytes *capture,
-                 const QdLink *link,
-                 gsize step_bytes,
-                 QdPacketFunc take_packet,
-                 gpointer data,
-                 QdJob *job,
-                 GError **error)
+qd_downlink_new (const QdCapture *capture, gsize step_bytes, QdJob *job)
 {
-  g_autoptr (QdDownlink) downlink = g_new0 (QdDownlink, 1);
+  QdDownlink *downlink = g_new0 (QdDownlink, 1);
 
-  downlink->link = *link;
+  downlink->capture = downlink->window.capture = capture;
   downlink->job = job;
-  downlink->take_packet = take_packet;
-  downlink->data = data;
   downlink->step_bytes = step_bytes;
-  downlink->sync = (QdSync){ g_bytes_get_data (capture, NULL), g_bytes_get_size (capture) * 8 };
-  downlink->reassembler = (QdReassembler){ link->frame_type, count_packet, downlink };
-  if (link->input == QD_INPUT_PACKETS)
-    return g_steal_pointer (&downlink);
-
-  downlink->format = qd_link_get_format (link);
-  downlink->max_frames = qd_div_up (step_bytes, qd_link_get_coded_length (link));
-  downlink->spots = g_new (QdFrameSpot, downlink->max_frames);
-  downlink->corrections = g_new (int, downlink->max_frames);
-  if ((downlink->frames = qd_job_alloc (job, downlink->max_frames, downlink->format.stride, error))
-          == NULL
-      || (downlink->headers =
-              qd_job_alloc (job, downlink->max_frames, sizeof (QdFrameHeader), error))
-             == NULL)
-    return NULL;
-  return g_steal_pointer (&downlink);
+  downlink->format = qd_link_get_format (&capture->link);
+  downlink->spots = g_array_new (FALSE, FALSE, sizeof (QdFrameSpot));
+  downlink->step =
+      (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
+                        g_array_new (FALSE, FALSE, sizeof (QdEvent)), g_byte_array_new () };
+  qd_downlink_restore (downlink, NULL);
+  return downlink;
 }
 
 void
 qd_downlink_free (QdDownlink *downlink)
 {
-  qd_reassembler_clear (&downlink->reassembler);
-  g_free (downlink->spots);
-  g_free (downlink->corrections);
+  qd_reassembler_clear (&downlink->state.reassembler);
+  g_array_unref (downlink->spots);
+  g_array_unref (downlink->step.runs);
+  g_array_unref (downlink->step.events);
+  g_byte_array_unref (downlink->step.encapsulated);
+  g_free (downlink->findings);
+  qd_memory_free (downlink->window.bytes);
+  qd_memory_free (downlink->joined);
   qd_memory_free (downlink->frames);
   qd_memory_free (downlink->headers);
   g_free (downlink);
 }
 
-static gboolean
-is_all_zero (const guint8 *bytes, gsize size)
+static double
+time_by_offset (const QdLink *link, guint64 file_offset)
 {
-  return bytes[0] == 0 && memcmp (bytes, bytes + 1, size - 1) == 0;
+  return link->bit_rate > 0 ? 8.0 * file_offset / link->bit_rate : NAN;
 }
 
-/* Nothing marks where a packet starts, so a file of packets ends at the first one that is wrong. */
-static void
-read_packets (QdDownlink *downlink, guint64 limit)
+static gboolean
+read_packets (QdDownlink *downlink, guint64 limit, GError **error)
 {
-  QdSync *sync = &downlink->sync;
-  const gsize size = sync->n_bits / 8;
+  const QdLink *link = &downlink->capture->link;
+  QdPacketFile *file = &downlink->state.packet_file;
+  QdCaptureWindow *window = &downlink->window;
 
-  while (sync->position < MIN (limit, sync->n_bits))
+  if (file->position >= MIN (limit, downlink->capture->size))
+    return TRUE;
+  if (!qd_capture_window_move (window, file->position, limit + qd_packet_file_get_margin (link),
+                               downlink->job, error))
+    return FALSE;
+  for (;;)
     {
-      const gsize offset = MIN (sync->position / 8 + downlink->link.packet_prefix, size),
-                  left = size - offset;
-      const guint8 *packet = sync->bytes + offset;
+      const guint64 expected = file->end_of_last;
+      /* Each run has one time. */
+      const gsize size =
+          qd_packet_file_next (file, window, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
+      const guint64 start = file->position - size;
 
-      if (left <= QD_PACKET_HEADER_BYTES || !qd_packet_has_version_one (packet)
-          || qd_packet_get_length (packet) > left
-          || is_all_zero (packet, MIN (left, QD_MAX_FRAME_BYTES)))
-        {
-          sync->position = sync->n_bits;
-          return;
-        }
-      count_packet (downlink, packet, qd_packet_get_length (packet));
-      sync->end_of_last = sync->position = (offset + qd_packet_get_length (packet)) * 8;
+      if (size == 0)
+        return TRUE;
+      if (start > expected)
+        log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
+      downlink->state.counts.skipped_bytes += start - expected;
+      g_array_append_val (downlink->step.runs,
+                          ((QdRun){ window->bytes + (start - window->start), size, start,
+                                    time_by_offset (link, start) }));
     }
 }
 
 static void
 unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  QdDownlink *downlink = data;
+  const QdDownlink *downlink = data;
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
-    downlink->corrections[i] =
-        qd_link_unpack_frame (&downlink->link, downlink->sync.bytes, downlink->spots[i],
-                              downlink->frames + i * downlink->format.stride);
+    qd_link_unpack_frame (&downlink->capture->link, &downlink->state.sync,
+                          g_array_index (downlink->spots, QdFrameSpot, i),
+                          downlink->frames + i * downlink->format.stride);
+}
+
+static void
+correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDownlink *downlink = data;
+  const QdLink *link = &downlink->capture->link;
+
+  for (gsize i = tile.first; i < tile.first + tile.count; i++)
+    {
+      guint8 *frame = downlink->frames + i * downlink->format.stride;
+      QdFrameHeader *header = &downlink->headers[i];
+      const int corrected = qd_link_correct_frame (link, frame, header->dirty_codewords);
+
+      if (corrected > 0 || link->has_fhec)
+        *header = qd_frame_parse (
+            frame, downlink->format,
+            link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
+      downlink->findings[i] = (Finding){ corrected, qd_frame_pass_packets (frame, header) };
+    }
 }
 
 static gboolean
-unpack_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+check_frames (QdDownlink *downlink, GError **error)
 {
-  return qd_cpu_lane_loop (lane, &(QdLoop){ unpack_tile, FRAMES_PER_TILE, .weight = 1 }, data,
-                           range, error);
+  const gsize n = downlink->spots->len, stride = downlink->format.stride;
+  QdJob *job = downlink->job;
+  gsize n_dirty = 0;
+
+  if (!reserve_frames (downlink, n, error)
+      || !qd_host_loop_run (&(QdLoop){ unpack_tile, FRAMES_PER_TILE }, n, 0.1 * n * stride,
+                            downlink, job, error)
+      || !qd_frame_work_run (&(QdFrameWork){ downlink->format, downlink->frames, n,
+                                             downlink->headers,
+                                             qd_link_get_parities (&downlink->capture->link) },
+                             job, error))
+    return FALSE;
+  for (gsize i = 0; i < n && downlink->format.rs_interleave > 0; i++)
+    n_dirty += downlink->headers[i].dirty_codewords != 0;
+  return qd_host_loop_run (&(QdLoop){ correct_tile, FRAMES_PER_TILE }, n,
+                           stride * (0.1 * n + CORRECTION_NS_PER_BYTE * n_dirty), downlink, job,
+                           error);
+}
+
+static void
+reassemble (QdDownlink *downlink, gsize index)
+{
+  const QdLink *link = &downlink->capture->link;
+  const QdFrameHeader *header = &downlink->headers[index];
+  const guint8 *frame = downlink->frames + index * downlink->format.stride;
+  const guint64 offset = downlink->origin.file_offset;
+  QdReassembler *reassembler = &downlink->state.reassembler;
+  QdChannelCounts *counts = &reassembler->counts[header->channel];
+  const guint64 missing = counts->missing_frames, discarded = reassembler->discarded_packets;
+
+  downlink->origin.frame_time = link->frame_time != QD_FRAME_TIME_NONE
+                                    ? qd_link_read_frame_time (link, frame, header)
+                                    : time_by_offset (link, offset);
+  counts->rs_corrected_frames += downlink->findings[index].corrected > 0;
+  qd_reassembler_add_frame (reassembler, frame, header, downlink->findings[index].whole_bytes);
+  if (counts->missing_frames > missing)
+    log_event (downlink, QD_EVENT_GAP, header->channel, counts->missing_frames - missing, offset);
+  else if (reassembler->discarded_packets > discarded)
+    log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, offset);
+}
+
+static void
+reject (QdDownlink *downlink, QdEventKind reason, guint64 *count)
+{
+  (*count)++;
+  log_event (downlink, reason, 0, 1, downlink->origin.file_offset);
 }
 
 static void
 admit_frame (QdDownlink *downlink, gsize index)
 {
+  const QdLink *link = &downlink->capture->link;
   const QdFrameHeader *header = &downlink->headers[index];
-  const int corrected = downlink->corrections[index];
-  QdLinkCounts *counts = &downlink->counts;
+  const gboolean is_ours =
+      header->version == link->frame_type && header->spacecraft == link->spacecraft;
+  const int corrected = downlink->findings[index].corrected;
+  QdLinkCounts *counts = &downlink->state.counts;
+  QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
 
   counts->frames_read++;
   counts->rs_corrected_symbols += MAX (corrected, 0);
   counts->rs_corrected_frames += corrected > 0;
-
+  channel->rejected_frames +=
+      is_ours && channel->frames > 0 && (corrected < 0 || header->fails_crc);
   if (corrected == QD_FRAME_UNCORRECTABLE)
-    counts->rs_failed_frames++;
+    reject (downlink, QD_EVENT_RS_FAILED, &counts->rs_failed_frames);
   else if (corrected == QD_FRAME_HEADER_UNCORRECTABLE)
-    counts->fhec_failed_frames++;
-  else if (header->crc_remainder != 0)
-    counts->crc_failed_frames++;
-  else if (header->version != downlink->link.frame_type
-           || header->spacecraft != downlink->link.spacecraft)
-    counts->foreign_frames++;
+    reject (downlink, QD_EVENT_FHEC_FAILED, &counts->fhec_failed_frames);
+  else if (header->fails_crc)
+    reject (downlink, QD_EVENT_CRC_FAILED, &counts->crc_failed_frames);
+  else if (!is_ours)
+    reject (downlink, QD_EVENT_FOREIGN, &counts->foreign_frames);
   else
-    qd_reassembler_add_frame (&downlink->reassembler,
-                              downlink->frames + index * downlink->format.stride, header);
+    reassemble (downlink, index);
+}
+
+/* Only the ends of a packet zone are read here, and other cores hold them. */
+static void
+prefetch_frame (const QdDownlink *downlink, gsize index)
+{
+  const QdFrameHeader *header = &downlink->headers[index];
+  const guint8 *frame = downlink->frames + index * downlink->format.stride;
+
+  __builtin_prefetch (frame);
+  __builtin_prefetch (frame + header->zone_start + header->first_header);
+  __builtin_prefetch (frame + header->zone_start + header->first_header
+                      + downlink->findings[index].whole_bytes);
+  __builtin_prefetch (frame + header->zone_end);
+}
+
+/* @expected is the bit at which the first frame's marker would start if none were lost. */
+static void
+admit_frames (QdDownlink *downlink, guint64 expected)
+{
+  const QdLink *link = &downlink->capture->link;
+  const guint marker_bits = link->input == QD_INPUT_CADU ? 8 * QD_SYNC_MARKER_BYTES : 0;
+
+  for (gsize i = 0; i < downlink->spots->len; i++)
+    {
+      const guint64 start =
+          g_array_index (downlink->spots, QdFrameSpot, i).bit_offset - marker_bits;
+      const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
+
+      if (i + FRAMES_AHEAD < downlink->spots->len)
+        prefetch_frame (downlink, i + FRAMES_AHEAD);
+      if (start != expected && expected > 0)
+        log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
+      downlink->state.counts.skipped_bytes += skipped;
+      downlink->origin.file_offset = start / 8;
+      admit_frame (downlink, i);
+      expected = start + marker_bits + 8 * qd_link_get_coded_length (link);
+    }
 }
 
 static gboolean
 read_frames (QdDownlink *downlink, guint64 limit, GError **error)
 {
-  QdWork unpack = { "telemetry-unpack", .grain = FRAMES_PER_TILE, .run_cpu = unpack_on_cpu };
-  gsize n = 0;
+  const QdLink *link = &downlink->capture->link;
+  QdSync *sync = &downlink->state.sync;
+  const guint64 expected = sync->end_of_last,
+                start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
+  QdFrameSpot spot;
 
-  while (n < downlink->max_frames
-         && qd_sync_next (&downlink->sync, &downlink->link, limit, &downlink->spots[n]))
-    n++;
-
-  unpack.n_units = n;
-  unpack.cpu_ns = n * downlink->format.stride * (downlink->link.rs_interleave > 0 ? 50 : 0.1);
-  if (!qd_job_run (downlink->job, &unpack, downlink, error)
-      || !qd_frame_work_run (
-          &(QdFrameWork){ downlink->format, downlink->frames, n, downlink->headers }, downlink->job,
-          error))
+  if (sync->position >= MIN (limit * 8, sync->n_bits))
+    return TRUE;
+  if (!qd_capture_window_move (&downlink->window, start,
+                               limit + qd_link_get_coded_length (link)
+                                   + (gsize) 2 * QD_SYNC_MARKER_BYTES,
+                               downlink->job, error))
     return FALSE;
-
-  for (gsize i = 0; i < n; i++)
-    admit_frame (downlink, i);
+  sync->bytes = downlink->window.bytes;
+  sync->origin = start;
+  g_array_set_size (downlink->spots, 0);
+  while (qd_sync_next (sync, link, limit * 8, &spot))
+    g_array_append_val (downlink->spots, spot);
+  if (!check_frames (downlink, error))
+    return FALSE;
+  admit_frames (downlink, expected);
   return TRUE;
 }
 
-gboolean
+const QdDownlinkStep *
 qd_downlink_step (QdDownlink *downlink, GError **error)
 {
-  const guint64 limit = downlink->sync.position + downlink->step_bytes * 8;
+  QdDownlinkState *state = &downlink->state;
+  const gboolean has_frames = downlink->capture->link.input != QD_INPUT_PACKETS;
+  const guint64 size = downlink->capture->size,
+                limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
 
-  if (qd_job_check_cancelled (downlink->job, error))
-    return FALSE;
-  if (downlink->link.input != QD_INPUT_PACKETS)
-    return read_frames (downlink, limit, error);
-  read_packets (downlink, limit);
-  return TRUE;
+  g_array_set_size (downlink->step.runs, 0);
+  g_array_set_size (downlink->step.events, 0);
+  g_byte_array_set_size (downlink->step.encapsulated, 0);
+  downlink->n_joined = 0;
+  if (qd_job_check_cancelled (downlink->job, error)
+      || !(has_frames ? read_frames : read_packets) (downlink, limit, error))
+    return NULL;
+
+  state->step_start = MIN (limit, size);
+  if (limit >= size)
+    state->counts.trailing_bytes = has_frames ? (size * 8 - state->sync.end_of_last) / 8
+                                              : size - state->packet_file.end_of_last;
+  if (state->counts.trailing_bytes > 0)
+    log_event (downlink, QD_EVENT_TRAILING, 0, state->counts.trailing_bytes,
+               size - state->counts.trailing_bytes);
+  return &downlink->step;
+}
+
+const QdDownlinkState *
+qd_downlink_get_state (const QdDownlink *downlink)
+{
+  return &downlink->state;
 }
 
 double
 qd_downlink_get_progress (const QdDownlink *downlink)
 {
-  return (double) downlink->sync.position / downlink->sync.n_bits;
+  return (double) downlink->state.step_start / downlink->capture->size;
 }
 
 QdLinkCounts
 qd_downlink_get_counts (const QdDownlink *downlink)
 {
-  const QdSync *sync = &downlink->sync;
-  QdLinkCounts counts = downlink->counts;
+  const QdReassembler *reassembler = &downlink->state.reassembler;
+  QdLinkCounts counts = downlink->state.counts;
 
-  counts.sync_losses = sync->n_losses;
-  counts.discarded_packets = downlink->reassembler.discarded_packets;
-  counts.trailing_bytes =
-      sync->position == sync->n_bits ? (sync->n_bits - sync->end_of_last) / 8 : 0;
+  counts.sync_losses = downlink->state.sync.n_losses;
+  counts.discarded_packets = reassembler->discarded_packets;
+  counts.encapsulation_packets = reassembler->encapsulation_packets;
+  counts.encapsulation_bytes = reassembler->encapsulation_bytes;
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
-      counts.gaps += downlink->reassembler.counts[i].gaps;
-      counts.missing_frames += downlink->reassembler.counts[i].missing_frames;
+      counts.gaps += reassembler->counts[i].gaps;
+      counts.missing_frames += reassembler->counts[i].missing_frames;
     }
   return counts;
-}
-
-const QdChannelCounts *
-qd_downlink_get_channels (const QdDownlink *downlink)
-{
-  return downlink->reassembler.counts;
-}
-
-const QdApidCounts *
-qd_downlink_get_apids (const QdDownlink *downlink)
-{
-  return downlink->apids;
 }
 
 static const char *
 find_suspect (const QdDownlink *downlink)
 {
-  const QdLinkCounts *counts = &downlink->counts;
+  const QdLinkCounts *counts = &downlink->state.counts;
   const guint64 half = counts->frames_read / 2;
 
   if (counts->rs_failed_frames > half)
@@ -263,8 +428,8 @@ find_suspect (const QdDownlink *downlink)
   if (counts->foreign_frames > half)
     return _ (
         "Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
-  if (downlink->reassembler.pointers_contradicted
-      > MAX (downlink->reassembler.pointers_confirmed, half / 2))
+  if (downlink->state.reassembler.pointers_contradicted
+      > MAX (downlink->state.reassembler.pointers_confirmed, half / 2))
     return _ (
         "Most packets do not end where the frames say. Check the randomizer, the insert zone, the OCF and the CRC.");
   return NULL;
@@ -278,13 +443,16 @@ qd_downlink_report (const QdDownlink *downlink)
 
   if (suspect != NULL)
     qd_job_warn (downlink->job, "%s", suspect);
+  if (downlink->capture->link.input == QD_INPUT_PACKETS && downlink->state.counts.skipped_bytes > 0)
+    qd_job_warn (downlink->job, _ ("The file is damaged, so some of it was left out (bytes: %s)."),
+                 qd_label_count (downlink->state.counts.skipped_bytes).text);
   if (trailing > 0)
     qd_job_warn (
         downlink->job,
-        downlink->link.input == QD_INPUT_PACKETS
+        downlink->capture->link.input == QD_INPUT_PACKETS
             ? _ (
                 "No whole packet starts at offset %s, so the rest of the file was left out (bytes: %s).")
             : _ (
                 "No whole frame follows offset %s, so the rest of the file was left out (bytes: %s)."),
-        qd_label_count (downlink->sync.end_of_last / 8).text, qd_label_count (trailing).text);
+        qd_label_count (downlink->capture->size - trailing).text, qd_label_count (trailing).text);
 }

@@ -1,8 +1,10 @@
-/* A capture decoded to packets, one bounded step at a time. */
+/* A capture decoded to runs of packets, one bounded step at a time. One thread steers from frame to
+ * frame; reading, unpacking, checking and correcting are shared out. */
 
 #pragma once
 
-#include "qd-job.h"
+#include "qd-event.h"
+#include "qd-packet-file.h"
 #include "qd-reassembler.h"
 
 typedef struct _QdDownlink QdDownlink;
@@ -14,41 +16,58 @@ typedef struct
   guint64 fhec_failed_frames, crc_failed_frames, foreign_frames;
   guint64 sync_losses;
   guint64 gaps, missing_frames;  /* over all channels */
-  guint64 packets, packet_bytes; /* without idle packets */
+  guint64 packets, packet_bytes; /* space packets, without idle ones */
   guint64 idle_packets, discarded_packets, sequence_jumps;
+  guint64 encapsulation_packets, encapsulation_bytes;
+  guint64 skipped_bytes;  /* before and between frames, or the packets of a packet file */
   guint64 trailing_bytes; /* known at the end */
 } QdLinkCounts;
 
+/* Space packets back to back, each after the link's prefix. */
 typedef struct
 {
-  guint64 packets, sequence_jumps;
-} QdApidCounts;
+  const guint8 *bytes;
+  gsize size;
+  guint64 file_offset;  /* of the frame that completed them; in a file of packets, of the first */
+  double frame_time;    /* or NaN */
+  guint32 batch_offset; /* where the decoder put its copy */
+} QdRun;
 
-/* Gets each packet that is not idle. @follows_gap says that packets of its APID were lost just
- * before it. */
-typedef void (*QdPacketFunc) (gpointer data,
-                              const guint8 *packet,
-                              gsize length,
-                              gboolean follows_gap);
+/* What one step found. It lasts until the next. */
+typedef struct
+{
+  GArray *runs;   /* QdRun */
+  GArray *events; /* QdEvent, in the order of the file; their packets and times are not filled in */
+  GByteArray *encapsulated;
+} QdDownlinkStep;
 
-/* Each step reads about @step_bytes. The capture and the job are borrowed. */
-QdDownlink *qd_downlink_new (GBytes *capture,
-                             const QdLink *link,
-                             gsize step_bytes,
-                             QdPacketFunc take_packet,
-                             gpointer data,
-                             QdJob *job,
-                             GError **error);
+/* All that one step hands on to the next. */
+typedef struct
+{
+  guint64 step_start;
+  QdSync sync;
+  QdPacketFile packet_file;
+  QdReassembler reassembler;
+  QdLinkCounts counts; /* those that the members above do not have */
+} QdDownlinkState;
+
+/* Steps end at the multiples of @step_bytes. The capture and the job are borrowed. */
+QdDownlink *qd_downlink_new (const QdCapture *capture, gsize step_bytes, QdJob *job);
 void qd_downlink_free (QdDownlink *downlink);
 
-gboolean qd_downlink_step (QdDownlink *downlink, GError **error);
+const QdDownlinkStep *qd_downlink_step (QdDownlink *downlink, GError **error);
+
+const QdDownlinkState *qd_downlink_get_state (const QdDownlink *downlink);
+
+/* A saved state is freed by clearing its reassembler. Restoring NULL goes back to the start. */
+void qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state);
+void qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state);
 
 /* Exactly 1 once the capture is used up. */
 double qd_downlink_get_progress (const QdDownlink *downlink);
 
+/* Space packets are left for the caller to count. */
 QdLinkCounts qd_downlink_get_counts (const QdDownlink *downlink);
-const QdChannelCounts *qd_downlink_get_channels (const QdDownlink *downlink);
-const QdApidCounts *qd_downlink_get_apids (const QdDownlink *downlink);
 
 /* At the end: tells the job what was lost, and which setting is suspect if most of it was. */
 void qd_downlink_report (const QdDownlink *downlink);
@@ -59,5 +78,3 @@ qd_link_counts_get_rejected (const QdLinkCounts *counts)
   return counts->rs_failed_frames + counts->fhec_failed_frames + counts->crc_failed_frames
          + counts->foreign_frames;
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDownlink, qd_downlink_free)

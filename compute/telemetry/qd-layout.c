@@ -1,54 +1,31 @@
-#include "qd-layout.h"
+/* The walk through a dictionary's containers for one packet. */
 
-#include "qd-reassembler.h"
-#include "qd-text.h"
-
-#define HEADER_BITS (8 * QD_PACKET_HEADER_BYTES)
+#include "qd-layout-private.h"
 
 /* Containers that include one another without end are stopped by these. */
 #define MAX_NESTING 64
 #define MAX_ENTRIES (1 << 20)
+/* An amount that makes no sense counts as too long for any packet. */
+#define UNKNOWN_AMOUNT (1 << 30)
 
-/* The cache starts afresh when its layouts have this many fields, counting each as a few more. */
-#define MAX_CACHED_FIELDS (1 << 19)
-#define LAYOUT_OVERHEAD_FIELDS 16
-
-/* Something that a walk had to ask of a packet: whether a comparison holds, or how long a field is.
- */
+/* A numeric parameter that the walk has passed. */
 typedef struct
 {
   QdColumnOp op;
-  const QdCondition *comparison;
-  const QdParameterType *sized_type;
-  guint answer;
-} Question;
+  gint32 raw_column, column;
+} Placed;
 
-/* Packets with the same key that give the same answers have the same layout. */
 typedef struct
-{
-  QdLayout *layout; /* in a leaf */
-  Question question;
-  GHashTable *children; /* by answer */
-} Node;
-
-struct _QdResolver
 {
   const QdDictionary *dictionary;
-  GHashTable *roots; /* by key: the primary header without its sequence control */
-  gsize n_cached_fields;
-  guint last_key;
-  Node *last_root;
-};
-
-typedef struct
-{
-  const double *numbers;
   const guint8 *packet;
   gint64 n_bits, position, end;
-  guint n_entries;
+  guint n_entries, depth;
+  guint repeats[MAX_NESTING + 1],
+      n_repeats; /* the turn of each repeated entry that the walk is in */
   QdLayout *layout;
   GArray *questions;
-  GHashTable *ops; /* for each numeric parameter met so far */
+  GHashTable *placed; /* by parameter */
 } Walk;
 
 static void
@@ -58,6 +35,7 @@ layout_clear (gpointer data)
 
   g_array_unref (layout->fields);
   g_array_unref (layout->ops);
+  g_array_unref (layout->formulas);
   g_hash_table_unref (layout->fields_by_parameter);
 }
 
@@ -67,27 +45,79 @@ qd_layout_unref (QdLayout *layout)
   g_atomic_rc_box_release_full (layout, layout_clear);
 }
 
-static guint
-answer_question (const Question *question, const guint8 *packet, const double *numbers)
+void
+qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packets)
 {
-  const guint encoding = qd_column_get_encoding (&question->op);
-  const guint64 bits = qd_field_extract (packet, question->op, numbers);
-  const long double value = encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (bits)
-                            : encoding == QD_ENCODING_UNSIGNED ? (long double) bits
-                                                               : (long double) (gint64) bits;
+  for (guint i = 0; i < layout->formulas->len; i++)
+    {
+      const QdColumnFormula *step = &g_array_index (layout->formulas, QdColumnFormula, i);
+      const guint n_operands = qd_formula_count_operands (step->formula);
+      guint64 *column = values + step->column * n_packets;
+      double operands[QD_MAX_OPERANDS];
+
+      for (gsize row = 0; row < n_packets; row++)
+        {
+          for (guint k = 0; k < n_operands; k++)
+            operands[k] = step->operands[k] < 0
+                              ? NAN
+                              : qd_layout_read_number (layout, step->operands[k],
+                                                       values[step->operands[k] * n_packets + row]);
+          column[row] = qd_value_from_double (
+              qd_formula_evaluate (step->formula, qd_bits_to_double (column[row]), operands));
+        }
+    }
+}
+
+static int
+measure_text (const QdQuestion *question, const guint8 *packet)
+{
+  const guint end = 8 * qd_packet_get_length (packet);
+
+  for (guint bit = question->op.bit_offset; bit + 8 <= end; bit += 8)
+    if (qd_field_read_bits (packet, bit, 8) == question->terminator)
+      return bit - question->op.bit_offset;
+  return UNKNOWN_AMOUNT;
+}
+
+/* A long double, because a double cannot hold every 64-bit integer. */
+static long double
+read_value (const QdColumnOp *op, const guint8 *packet, const QdDictionary *dictionary)
+{
+  const guint encoding = qd_column_get_encoding (op);
+  const guint64 bits = qd_field_extract (packet, *op, (const double *) dictionary->numbers->data);
+
+  if (op->curve.kind == QD_CURVE_FORMULA)
+    return qd_formula_evaluate (dictionary->formulas->pdata[op->curve.first_number],
+                                qd_bits_to_double (bits), NULL);
+  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (bits)
+         : encoding == QD_ENCODING_UNSIGNED ? (long double) bits
+                                            : (long double) (gint64) bits;
+}
+
+static int
+round_amount (double amount)
+{
+  return fabs (amount) < UNKNOWN_AMOUNT ? (int) amount : UNKNOWN_AMOUNT;
+}
+
+int
+qd_question_answer (const QdQuestion *question,
+                    const guint8 *packet,
+                    const QdDictionary *dictionary)
+{
   const QdCondition *comparison = question->comparison;
-  double size;
+  long double value;
 
-  if (comparison != NULL)
-    return (comparison->accepted
-            & ((value < comparison->value) * QD_ORDER_LESS
-               | (value == comparison->value) * QD_ORDER_EQUAL
-               | (value > comparison->value) * QD_ORDER_GREATER))
-           != 0;
-
-  /* A size that makes no sense counts as too long for any packet. */
-  size = question->sized_type->size_slope * (double) value + question->sized_type->size_intercept;
-  return size >= 0 && size < G_MAXINT ? size : G_MAXINT;
+  if (comparison == NULL && question->amount == NULL)
+    return measure_text (question, packet);
+  value = read_value (&question->op, packet, dictionary);
+  if (comparison == NULL)
+    return round_amount (question->amount->slope * (double) value + question->amount->intercept);
+  return (comparison->accepted
+          & ((value < comparison->value) * QD_ORDER_LESS
+             | (value == comparison->value) * QD_ORDER_EQUAL
+             | (value > comparison->value) * QD_ORDER_GREATER))
+         != 0;
 }
 
 static gboolean
@@ -95,45 +125,77 @@ is_in_key (const QdColumnOp *op)
 {
   const guint end = op->bit_offset + op->bits;
 
-  return end <= 16 || (op->bit_offset >= 32 && end <= HEADER_BITS);
+  return op->bits > 0 && (end <= 16 || (op->bit_offset >= 32 && end <= QD_HEADER_BITS));
 }
 
-static guint
-ask (Walk *walk,
-     Question question,
-     const QdParameter *parameter,
-     gboolean uses_raw,
-     guint if_absent)
+static int
+ask (Walk *walk, QdQuestion question)
 {
-  const QdColumnOp *op = g_hash_table_lookup (walk->ops, parameter);
-
-  if (op == NULL)
-    {
-      if (walk->end <= walk->n_bits)
-        walk->layout->absent = parameter;
-      return if_absent;
-    }
-
-  question.op = *op;
-  if (uses_raw)
-    question.op.curve.kind = QD_CURVE_NONE;
-  question.answer = answer_question (&question, walk->packet, walk->numbers);
-  if (!is_in_key (op))
+  question.answer = qd_question_answer (&question, walk->packet, walk->dictionary);
+  if (!is_in_key (&question.op))
     g_array_append_val (walk->questions, question);
   return question.answer;
+}
+
+static const Placed *
+find_placed (Walk *walk, const QdParameter *parameter)
+{
+  const Placed *placed = g_hash_table_lookup (walk->placed, parameter);
+
+  if (placed == NULL && walk->end <= walk->n_bits)
+    walk->layout->absent = parameter;
+  return placed;
+}
+
+static int
+ask_about (Walk *walk,
+           QdQuestion question,
+           const QdParameter *parameter,
+           gboolean uses_raw,
+           int if_absent)
+{
+  const Placed *placed = find_placed (walk, parameter);
+
+  if (placed == NULL)
+    return if_absent;
+  question.op = placed->op;
+  if (uses_raw)
+    question.op.curve.kind = QD_CURVE_NONE;
+  if (question.op.curve.kind == QD_CURVE_FORMULA
+      && qd_formula_count_operands (
+             walk->dictionary->formulas->pdata[question.op.curve.first_number])
+             > 0)
+    walk->layout->problem =
+        _ ("A condition or a size depends on a value that is calculated from other parameters.");
+  return ask (walk, question);
 }
 
 static gboolean
 holds (Walk *walk, const QdCondition *condition)
 {
   if (condition->parameter != NULL)
-    return ask (walk, (Question){ .comparison = condition }, condition->parameter,
-                condition->uses_raw, FALSE);
-
+    return ask_about (walk, (QdQuestion){ .comparison = condition }, condition->parameter,
+                      condition->uses_raw, FALSE);
   for (guint i = 0; i < condition->n_members; i++)
     if (holds (walk, &condition->members[i]) == condition->any_suffices)
       return condition->any_suffices;
   return !condition->any_suffices;
+}
+
+static int
+work_out (Walk *walk, const QdAmount *amount)
+{
+  return amount->from == NULL ? round_amount (amount->intercept)
+                              : ask_about (walk, (QdQuestion){ .amount = amount }, amount->from,
+                                           amount->uses_raw, UNKNOWN_AMOUNT);
+}
+
+static int
+work_out_size (Walk *walk, const QdAmount *amount)
+{
+  const int size = work_out (walk, amount);
+
+  return size >= 0 ? size : UNKNOWN_AMOUNT;
 }
 
 static QdCurve
@@ -151,73 +213,190 @@ add_column (QdLayout *layout, QdColumnOp op)
   return g_array_append_val (layout->ops, op)->len - 1;
 }
 
-static void
-add_columns (Walk *walk, QdField *field)
+static const QdAlarm *
+choose_alarm (Walk *walk, const QdParameterType *type)
 {
-  const QdParameterType *type = field->parameter->type;
-  QdColumnOp *op = g_new (QdColumnOp, 1);
+  const QdAlarm *alarm = &type->alarm;
+
+  for (guint i = 0; i < type->n_context_alarms && alarm == &type->alarm; i++)
+    if (holds (walk, &type->context_alarms[i].match))
+      alarm = &type->context_alarms[i].alarm;
+  return alarm->n_limits > 0 || type->n_context_alarms > 0 ? alarm : NULL;
+}
+
+static void
+add_formula (Walk *walk, guint column, const QdFormula *formula)
+{
+  QdColumnFormula bound = { formula, column };
+  guint n = 0;
+
+  for (guint i = 0; i < formula->len; i++)
+    {
+      const QdFormulaStep *step = &g_array_index (formula, QdFormulaStep, i);
+      const Placed *placed = step->parameter != NULL ? find_placed (walk, step->parameter) : NULL;
+
+      if (step->parameter != NULL)
+        bound.operands[n++] = placed == NULL   ? -1
+                              : step->uses_raw ? placed->raw_column
+                                               : placed->column;
+    }
+  g_array_append_val (walk->layout->formulas, bound);
+}
+
+/* @parameter is what conditions call the field, whose own name may have an index. */
+static void
+add_columns (Walk *walk, const QdParameter *parameter, QdField *field)
+{
+  const QdParameterType *type = parameter->type;
+  Placed *placed = g_new (Placed, 1);
 
   /* Entered before the curve is chosen, because a context may test the parameter's own raw value.
    */
-  *op = (QdColumnOp){ field->bit_offset, field->bits, type->encoding, type->is_little_endian };
-  g_hash_table_insert (walk->ops, (gpointer) field->parameter, op);
-  if (field->parameter->name == NULL)
+  *placed = (Placed){ { field->bit_offset, field->bits, type->encoding, type->is_little_endian },
+                      -1,
+                      -1 };
+  g_hash_table_insert (walk->placed, (gpointer) parameter, placed);
+  if (parameter->name == NULL)
     return;
+  placed->raw_column = placed->column = add_column (walk->layout, placed->op);
+  placed->op.curve = choose_curve (walk, type);
+  if (placed->op.curve.kind == QD_CURVE_FORMULA)
+    add_formula (walk, walk->layout->ops->len,
+                 walk->dictionary->formulas->pdata[placed->op.curve.first_number]);
+  if (placed->op.curve.kind != QD_CURVE_NONE)
+    placed->column = add_column (walk->layout, placed->op);
+  field->raw_column = placed->raw_column;
+  field->column = placed->column;
+  field->alarm = choose_alarm (walk, type);
+}
 
-  field->raw_column = field->column = add_column (walk->layout, *op);
-  op->curve = choose_curve (walk, type);
-  if (op->curve.kind != QD_CURVE_NONE)
-    field->column = add_column (walk->layout, *op);
+static int
+measure_field (Walk *walk, const QdParameterType *type)
+{
+  static const QdAmount in_bytes = { .slope = 8 };
+  const QdColumnOp start = { walk->position, type->length_bits };
+
+  if (qd_parameter_type_is_numeric (type))
+    return type->bits;
+  if (type->has_size)
+    return work_out_size (walk, &type->size);
+  if (walk->position < 0 || walk->position + type->length_bits > walk->n_bits)
+    return UNKNOWN_AMOUNT;
+  if (type->length_bits > 0)
+    return type->length_bits + ask (walk, (QdQuestion){ start, .amount = &in_bytes });
+  return 8 + ask (walk, (QdQuestion){ start, .terminator = type->terminator });
+}
+
+static void
+place_field (Walk *walk, const QdParameter *parameter)
+{
+  const gint64 start = walk->position;
+  QdField field = { parameter, start, measure_field (walk, parameter->type) };
+
+  walk->position += field.bits;
+  walk->end = MAX (walk->end, walk->position);
+  if (start < 0 || walk->position > walk->n_bits)
+    return;
+  for (guint i = 0; i < walk->n_repeats; i++)
+    field.parameter = qd_dictionary_get_part (walk->dictionary, field.parameter, NULL,
+                                              walk->repeats[i], parameter->type);
+  if (qd_parameter_type_is_numeric (parameter->type))
+    add_columns (walk, parameter, &field);
+  if (parameter->name != NULL)
+    g_array_append_val (walk->layout->fields, field);
+}
+
+/* Every way down or round passes here, so that no dictionary can make the walk endless. */
+static gboolean
+may_go_on (Walk *walk)
+{
+  if (walk->depth >= MAX_NESTING || walk->n_entries++ > MAX_ENTRIES)
+    walk->layout->problem = _ ("Its containers include one another without end.");
+  return walk->layout->problem == NULL;
+}
+
+static void place_parameter (Walk *walk, const QdParameter *parameter);
+
+static void
+place_elements (Walk *walk, const QdParameter *array)
+{
+  const QdParameterType *type = array->type;
+  const int count =
+      type->has_size ? work_out_size (walk, &type->size)
+                     : (walk->n_bits - walk->position - type->bits) / MAX (type->element->bits, 1);
+
+  for (int i = 0; i < count && walk->position <= walk->n_bits && may_go_on (walk); i++)
+    place_parameter (walk,
+                     qd_dictionary_get_part (walk->dictionary, array, NULL, i, type->element));
 }
 
 static void
 place_parameter (Walk *walk, const QdParameter *parameter)
 {
   const QdParameterType *type = parameter->type;
-  const gint64 start = walk->position;
-  QdField field = { parameter, start, type->bits };
 
+  walk->depth++;
   if (type->problem != NULL)
-    {
-      walk->layout->problem = type->problem;
-      return;
-    }
-  if (type->size_from != NULL)
-    field.bits = ask (walk, (Question){ .sized_type = type }, type->size_from, type->size_uses_raw,
-                      G_MAXINT);
+    walk->layout->problem = type->problem;
+  else if (type->kind == QD_KIND_ARRAY)
+    place_elements (walk, parameter);
+  else if (type->kind == QD_KIND_AGGREGATE)
+    for (guint i = 0; i < type->n_members && may_go_on (walk); i++)
+      place_parameter (walk,
+                       qd_dictionary_get_part (walk->dictionary, parameter, type->members[i].name,
+                                               0, type->members[i].type));
+  else
+    place_field (walk, parameter);
+  walk->depth--;
+}
 
-  walk->position += field.bits;
-  walk->end = MAX (walk->end, walk->position);
-  if (start < 0 || walk->position > walk->n_bits)
-    return;
+static void place_entries (Walk *walk, const QdContainer *container, gint64 origin);
 
-  if (qd_parameter_type_is_numeric (type))
-    add_columns (walk, &field);
-  if (parameter->name != NULL)
-    g_array_append_val (walk->layout->fields, field);
+static void
+place_once (Walk *walk, const QdEntry *entry)
+{
+  if (entry->parameter != NULL)
+    place_parameter (walk, entry->parameter);
+  else
+    place_entries (walk, entry->container, walk->position);
 }
 
 static void
-place_entries (Walk *walk, const QdContainer *container, gint64 origin, guint depth)
+place_repeatedly (Walk *walk, const QdEntry *entry)
 {
-  QdLayout *layout = walk->layout;
+  const int count = work_out_size (walk, entry->repeats),
+            between = work_out (walk, &entry->bits_between);
+  const guint level = walk->n_repeats++;
 
-  walk->n_entries += container->n_entries;
+  for (int i = 0; i < count && walk->position <= walk->n_bits && may_go_on (walk); i++)
+    {
+      walk->position += i > 0 ? between : 0;
+      walk->repeats[level] = i;
+      place_once (walk, entry);
+    }
+  walk->n_repeats--;
+}
+
+static void
+place_entries (Walk *walk, const QdContainer *container, gint64 origin)
+{
   if (container->problem != NULL)
-    layout->problem = container->problem;
-  else if (depth > MAX_NESTING || walk->n_entries > MAX_ENTRIES)
-    layout->problem = _ ("Its containers include one another without end.");
-
-  for (guint i = 0; i < container->n_entries && layout->problem == NULL; i++)
+    walk->layout->problem = container->problem;
+  walk->depth++;
+  for (guint i = 0; i < container->n_entries && may_go_on (walk); i++)
     {
       const QdEntry *entry = &container->entries[i];
+      int offset;
 
-      walk->position = (entry->is_from_start ? origin : walk->position) + entry->bit_offset;
-      if (entry->parameter != NULL)
-        place_parameter (walk, entry->parameter);
-      else
-        place_entries (walk, entry->container, walk->position, depth + 1);
+      if (entry->condition != NULL && !holds (walk, entry->condition))
+        continue;
+      offset = work_out (walk, &entry->bit_offset);
+      walk->position = entry->anchor == QD_ANCHOR_END
+                           ? walk->n_bits - offset
+                           : (entry->anchor == QD_ANCHOR_START ? origin : walk->position) + offset;
+      (entry->repeats != NULL ? place_repeatedly : place_once) (walk, entry);
     }
+  walk->depth--;
 }
 
 /* Goes down from @root for as long as some child's criteria hold. Returns whether that describes
@@ -228,11 +407,11 @@ descend (Walk *walk, const QdContainer *root)
   const QdContainer *container = NULL, *next = root;
 
   walk->position = walk->end = 0;
-  g_hash_table_remove_all (walk->ops);
+  g_hash_table_remove_all (walk->placed);
   while (next != NULL && walk->layout->problem == NULL)
     {
       container = next;
-      place_entries (walk, container, 0, 0);
+      place_entries (walk, container, 0);
       for (next = container->first_child; next != NULL && !holds (walk, &next->criteria);)
         next = next->next_sibling;
     }
@@ -243,74 +422,12 @@ descend (Walk *walk, const QdContainer *root)
   return TRUE;
 }
 
-/* The unsigned field that starts at @bit_offset, if its name holds one of @words. */
-static QdField *
-find_time_part (QdLayout *layout, guint32 bit_offset, const char *words)
-{
-  for (guint i = 0; i < layout->fields->len; i++)
-    {
-      QdField *field = &g_array_index (layout->fields, QdField, i);
-      const QdParameterType *type = field->parameter->type;
-
-      if (field->bit_offset == bit_offset && type->kind == QD_KIND_NUMBER
-          && type->encoding == QD_ENCODING_UNSIGNED)
-        return g_regex_match_simple (words, field->parameter->name, G_REGEX_CASELESS, 0) ? field
-                                                                                         : NULL;
-    }
-  return NULL;
-}
-
-static void
-add_time_part (QdLayout *layout, QdField *field, double scale)
-{
-  field->is_time = TRUE;
-  layout->time_columns[layout->n_time_parts] = field->raw_column;
-  layout->time_scales[layout->n_time_parts++] = scale;
-}
-
-static double
-guess_fine_scale (const QdField *fine)
-{
-  const char *unit = fine->parameter->type->unit != NULL ? fine->parameter->type->unit : "";
-
-  if (qd_text_is_one_of (unit, "ms msec milliseconds"))
-    return 1e-3;
-  return qd_text_is_one_of (unit, "us µs usec microseconds") ? 1e-6 : ldexp (1, -(int) fine->bits);
-}
-
-/* Dictionaries seldom say which fields are the packet's time, so this goes by the shapes and names
- * of CDS and CUC codes just after the primary header. */
-static void
-find_time (QdLayout *layout)
-{
-  QdField *day = find_time_part (layout, HEADER_BITS, "day|doy");
-  QdField *coarse = find_time_part (layout, HEADER_BITS, "coarse|sec|time|met|tick|sclk|obt");
-  QdField *part;
-
-  if (day != NULL && (day->bits == 16 || day->bits == 24)
-      && (part = find_time_part (layout, HEADER_BITS + day->bits, "ms|milli")) != NULL
-      && part->bits == 32)
-    {
-      layout->has_calendar_time = TRUE;
-      add_time_part (layout, day, QD_SECONDS_PER_DAY);
-      add_time_part (layout, part, 1e-3);
-      if ((part = find_time_part (layout, part->bit_offset + 32, "us|micro")) != NULL
-          && part->bits == 16)
-        add_time_part (layout, part, 1e-6);
-    }
-  else if (coarse != NULL && coarse->bits == 32)
-    {
-      add_time_part (layout, coarse, 1);
-      if ((part = find_time_part (layout, HEADER_BITS + 32, "fine|sub|frac")) != NULL)
-        add_time_part (layout, part, guess_fine_scale (part));
-    }
-}
-
 static void
 drop_fields (QdLayout *layout)
 {
   g_array_set_size (layout->fields, 0);
   g_array_set_size (layout->ops, 0);
+  g_array_set_size (layout->formulas, 0);
 }
 
 /* A parameter that a packet holds more than once, as spares often are, keeps its last place. */
@@ -333,18 +450,20 @@ index_fields (QdLayout *layout)
   g_array_set_size (layout->fields, n_kept);
 }
 
-static QdLayout *
-build_layout (const QdDictionary *dictionary, const guint8 *packet, GArray *questions)
+QdLayout *
+qd_layout_build (const QdDictionary *dictionary, const guint8 *packet, GArray *questions)
 {
-  g_autoptr (GHashTable) ops = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) placed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   QdLayout *layout = g_atomic_rc_box_new0 (QdLayout);
-  Walk walk = { (const double *) dictionary->numbers->data,
+  Walk walk = { dictionary,
                 packet,
                 8 * qd_packet_get_length (packet),
                 .layout = layout,
                 .questions = questions,
-                .ops = ops };
+                .placed = placed };
 
+  layout->id = qd_stamp_new ();
+  layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
   layout->apid = qd_packet_get_apid (packet);
   layout->fields = g_array_new (FALSE, FALSE, sizeof (QdField));
   layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
@@ -356,89 +475,7 @@ build_layout (const QdDictionary *dictionary, const guint8 *packet, GArray *ques
     drop_fields (layout);
 
   layout->spare_bits = walk.n_bits - walk.end;
-  find_time (layout);
+  qd_layout_find_time (layout);
   index_fields (layout);
   return layout;
-}
-
-static void
-node_free (gpointer data)
-{
-  Node *node = data;
-
-  g_clear_pointer (&node->layout, qd_layout_unref);
-  g_clear_pointer (&node->children, g_hash_table_unref);
-  g_free (node);
-}
-
-static Node *
-get_node (GHashTable *nodes, guint key)
-{
-  Node *node = g_hash_table_lookup (nodes, GUINT_TO_POINTER (key));
-
-  if (node == NULL)
-    g_hash_table_insert (nodes, GUINT_TO_POINTER (key), node = g_new0 (Node, 1));
-  return node;
-}
-
-static QdLayout *
-learn_layout (QdResolver *resolver, guint key, const guint8 *packet)
-{
-  g_autoptr (GArray) questions = g_array_new (FALSE, FALSE, sizeof (Question));
-  QdLayout *layout = build_layout (resolver->dictionary, packet, questions);
-  Node *node;
-
-  if (resolver->n_cached_fields > MAX_CACHED_FIELDS)
-    {
-      g_hash_table_remove_all (resolver->roots);
-      resolver->n_cached_fields = 0;
-    }
-  resolver->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
-
-  resolver->last_root = node = get_node (resolver->roots, key);
-  for (guint i = 0; i < questions->len; i++)
-    {
-      node->question = g_array_index (questions, Question, i);
-      if (node->children == NULL)
-        node->children = g_hash_table_new_similar (resolver->roots);
-      node = get_node (node->children, node->question.answer);
-    }
-  return node->layout = layout;
-}
-
-QdLayout *
-qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet)
-{
-  const guint key = qd_read_be16 (packet) << 16 | qd_read_be16 (packet + 4);
-  const Node *node;
-
-  if (key != resolver->last_key)
-    resolver->last_root = g_hash_table_lookup (resolver->roots, GUINT_TO_POINTER (key));
-  resolver->last_key = key;
-
-  for (node = resolver->last_root; node != NULL && node->layout == NULL;)
-    {
-      const guint answer = answer_question (&node->question, packet,
-                                            (const double *) resolver->dictionary->numbers->data);
-
-      node = g_hash_table_lookup (node->children, GUINT_TO_POINTER (answer));
-    }
-  return node != NULL ? node->layout : learn_layout (resolver, key, packet);
-}
-
-QdResolver *
-qd_resolver_new (const QdDictionary *dictionary)
-{
-  QdResolver *resolver = g_new0 (QdResolver, 1);
-
-  resolver->dictionary = dictionary;
-  resolver->roots = g_hash_table_new_full (NULL, NULL, NULL, node_free);
-  return resolver;
-}
-
-void
-qd_resolver_free (QdResolver *resolver)
-{
-  g_hash_table_unref (resolver->roots);
-  g_free (resolver);
 }

@@ -9,6 +9,7 @@
 #define MAX_SEARCH_BYTES (16 << 20)
 #define MAX_MARKERS 64
 #define MAX_INSERT_ZONE 64
+#define MAX_FRAME_SECONDS 600
 #define MAX_CODED_BYTES (QD_MAX_FRAME_BYTES + QD_MAX_RS_INTERLEAVE * QD_RS_PARITY_BYTES)
 
 /* How many frames each kind of trial looks at. */
@@ -128,7 +129,8 @@ weigh_packets (Capture capture, gsize prefix)
 static guint8 *
 unpack_frames (Capture capture, const QdLink *link, guint limit, Frames *frames)
 {
-  const gsize stride = qd_link_get_format (link).stride;
+  const QdFrameFormat format = qd_link_get_format (link);
+  const gsize stride = format.stride;
   guint8 *bytes = g_malloc (limit * stride);
   QdSync sync = { capture.bytes, capture.size * 8 };
   QdFrameSpot spot;
@@ -136,8 +138,16 @@ unpack_frames (Capture capture, const QdLink *link, guint limit, Frames *frames)
   *frames = (Frames){ bytes, stride };
   for (guint i = 0; i < limit && qd_sync_next (&sync, link, (guint64) MAX_SEARCH_BYTES * 8, &spot);
        i++)
-    frames->count +=
-        qd_link_unpack_frame (link, capture.bytes, spot, bytes + frames->count * stride) >= 0;
+    {
+      guint8 *frame = bytes + frames->count * stride;
+
+      qd_link_unpack_frame (link, &sync, spot, frame);
+      frames->count +=
+          qd_link_correct_frame (
+              link, frame,
+              qd_frame_find_dirty (frame, format, (const QdParity *) qd_link_get_parities (link)))
+          >= 0;
+    }
   return bytes;
 }
 
@@ -220,21 +230,23 @@ find_bare_length (Capture capture, const QdLink *request)
 }
 
 static void
-ignore_packet (gpointer data, const guint8 *packet, gsize length)
+ignore_packets (gpointer data, const guint8 *packets, gsize size)
 {
 }
 
 static int
 score_pointers (Frames frames, const QdLink *link)
 {
-  g_auto (QdReassembler) reassembler = { link->frame_type, ignore_packet };
+  g_auto (QdReassembler) reassembler = { link->frame_type, ignore_packets };
 
   for (guint i = 0; i < frames.count; i++)
     {
+      const guint8 *frame = frames.bytes + i * frames.stride;
       const QdFrameHeader header = parse_frame (frames, i, link);
 
       if (is_ours (&header, link))
-        qd_reassembler_add_frame (&reassembler, frames.bytes + i * frames.stride, &header);
+        qd_reassembler_add_frame (&reassembler, frame, &header,
+                                  qd_frame_pass_packets (frame, &header));
     }
   return 4 * (int) reassembler.pointers_confirmed - (int) reassembler.pointers_contradicted;
 }
@@ -286,24 +298,60 @@ find_packet_zone (Frames frames, QdLink *link)
 static void
 find_interleave (Capture capture, const QdLink *request, QdLink *link)
 {
-  for (int depth = 1; depth <= QD_MAX_RS_INTERLEAVE; depth++)
+  const QdLink plain = *link;
+
+  for (int i = 0; i < QD_N_RS_BASES * QD_MAX_RS_INTERLEAVE; i++)
     {
-      g_autofree guint8 *bytes = NULL;
-      QdLink trial = *link;
+      const int depth = 1 + i % QD_MAX_RS_INTERLEAVE;
+      G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
+      QdLink trial = plain;
       Frames frames = { 0 };
 
       trial.rs_interleave = depth;
+      trial.rs_basis = i / QD_MAX_RS_INTERLEAVE;
       trial.frame_length -= depth * QD_RS_PARITY_BYTES;
-      if (trial.frame_length < QD_MIN_FRAME_BYTES || !qd_link_check (&trial, NULL))
+      if (trial.frame_length < QD_MIN_FRAME_BYTES || !qd_link_check (&trial, NULL)
+          || set_or (request->rs_interleave, depth) != depth
+          || set_or (request->rs_basis, trial.rs_basis) != trial.rs_basis)
         continue;
-      if (!is_set (request->rs_interleave))
-        bytes = unpack_frames (capture, &trial, FRAMES_FOR_CODING, &frames);
-      if (frames.count > 0 || depth == request->rs_interleave)
-        {
-          *link = trial;
-          return;
-        }
+      bytes = unpack_frames (capture, &trial, FRAMES_FOR_CODING, &frames);
+      if (frames.count > 0 || (depth == request->rs_interleave && link->rs_interleave == 0))
+        *link = trial;
+      if (frames.count > 0)
+        return;
     }
+}
+
+/* A time code rises a little from nearly every frame of a channel to the next. */
+static gboolean
+has_frame_time (Frames frames, const QdLink *link)
+{
+  double last[QD_N_CHANNELS] = { 0 };
+  guint n_steps = 0, n_rising = 0;
+
+  for (guint i = 0; i < frames.count; i++)
+    {
+      const QdFrameHeader header = parse_frame (frames, i, link);
+      const double time = qd_link_read_frame_time (link, frames.bytes + i * frames.stride, &header),
+                   step = time - last[header.channel];
+
+      if (!is_ours (&header, link) || header.first_header == QD_POINTER_IDLE)
+        continue;
+      n_steps += last[header.channel] != 0;
+      n_rising += last[header.channel] != 0 && step > 0 && step < MAX_FRAME_SECONDS;
+      last[header.channel] = time;
+    }
+  return n_rising >= 3 && n_rising >= 0.8 * n_steps;
+}
+
+static int
+find_frame_time (Frames frames, QdLink trial)
+{
+  for (trial.frame_time = QD_FRAME_TIME_CDS; trial.frame_time < QD_N_FRAME_TIMES;
+       trial.frame_time++)
+    if (has_frame_time (frames, &trial))
+      return trial.frame_time;
+  return QD_FRAME_TIME_NONE;
 }
 
 /* Works out everything inside the frames, and returns a score for the link as a whole. */
@@ -317,6 +365,7 @@ find_frame_settings (Capture capture, const QdLink *request, QdLink *link)
     return 0;
   find_check_fields (frames, link);
   find_packet_zone (frames, link);
+  link->frame_time = find_frame_time (frames, *link);
   return 1 + count_in_sequence (frames, link) + MAX (score_pointers (frames, link), 0)
          + link->has_fecf * frames.count;
 }
@@ -387,9 +436,11 @@ apply_request (QdLink *link, const QdLink *request)
   link->randomizer = set_or (request->randomizer, link->randomizer);
   link->rs_interleave = set_or (request->rs_interleave, link->rs_interleave);
   link->insert_zone = set_or (request->insert_zone, link->insert_zone);
-  link->has_fhec |= request->has_fhec;
-  link->has_ocf |= request->has_ocf;
-  link->has_fecf |= request->has_fecf;
+  link->rs_basis = set_or (request->rs_basis, link->rs_basis);
+  link->frame_time = set_or (request->frame_time, link->frame_time);
+  link->has_fhec = set_or (request->has_fhec, link->has_fhec);
+  link->has_ocf = set_or (request->has_ocf, link->has_ocf);
+  link->has_fecf = set_or (request->has_fecf, link->has_fecf);
 }
 
 /* With a frame length, what is not named is off, and only what the data does signal is looked up.
@@ -416,10 +467,9 @@ complete_request (Capture capture, const QdLink *request, QdLink *link, GError *
   return qd_link_check (link, error);
 }
 
-gboolean
-qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **error)
+static gboolean
+detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
 {
-  const Capture capture = { g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) };
 
   if (request->packet_prefix > 0
       && (!allows (request, QD_INPUT_PACKETS) || is_set (request->frame_length)))
@@ -427,7 +477,7 @@ qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **err
                     _ ("A packet prefix applies to files of packets, not of frames."));
   if (request->input == QD_INPUT_PACKETS || request->packet_prefix > 0)
     {
-      *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = request->packet_prefix };
+      *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = set_or (request->packet_prefix, 0) };
       return TRUE;
     }
   if (is_set (request->frame_length))
@@ -440,6 +490,16 @@ qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **err
   if (link->input != QD_INPUT_PACKETS)
     apply_request (link, request);
   return qd_link_check (link, error);
+}
+
+gboolean
+qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **error)
+{
+  const gboolean found = detect (
+      link, request, (Capture){ g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) }, error);
+
+  link->bit_rate = request->bit_rate;
+  return found;
 }
 
 gboolean

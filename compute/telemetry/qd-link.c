@@ -1,13 +1,18 @@
 #include "qd-link.h"
 
+#include "qd-dictionary.h"
+
 #include <fec.h>
 
 #define MARKER_BITS 32
 #define MAX_WRONG_MARKER_BITS 3
+#define FRAMES_AHEAD 16
+#define TIME_CODE_BITS 48
 #define MAX_CODED_BYTES (QD_MAX_FRAME_BYTES + QD_MAX_RS_INTERLEAVE * QD_RS_PARITY_BYTES)
 
 typedef struct
 {
+  QdParityTable parities[QD_N_RS_BASES];
   guint8 noise[QD_N_RANDOMIZERS][MAX_CODED_BYTES];
   gpointer header_code;
 } Codes;
@@ -23,16 +28,34 @@ fill_noise (guint8 *noise, guint degree, guint32 state, guint32 taps)
     }
 }
 
+static void
+encode_codeword (QdRsBasis basis, guint8 *symbols, int n_symbols, gpointer parity)
+{
+  (basis == QD_RS_DUAL ? encode_rs_ccsds : encode_rs_8) (symbols, parity,
+                                                         QD_RS_DATA_BYTES - n_symbols);
+}
+
+static void
+fill_parities (QdParityTable *table, QdRsBasis basis)
+{
+  for (int k = 0; k < QD_PARITY_SLICES; k++)
+    for (int symbol = 0; symbol < 256; symbol++)
+      encode_codeword (basis, (guint8[QD_PARITY_SLICES]){ symbol }, k + 1,
+                       &table->slices[k][symbol]);
+}
+
 static const Codes *
 get_codes (void)
 {
-  static Codes codes;
+  static Codes codes __attribute__ ((aligned (64)));
   static gsize is_ready;
 
   if (g_once_init_enter (&is_ready))
     {
       fill_noise (codes.noise[QD_RANDOMIZER_255], 8, 0xFF, 1 << 7 | 1 << 5 | 1 << 3 | 1);
       fill_noise (codes.noise[QD_RANDOMIZER_131071], 17, 0x18E38, 1 << 14 | 1);
+      for (QdRsBasis basis = 0; basis < QD_N_RS_BASES; basis++)
+        fill_parities (&codes.parities[basis], basis);
       /* RS (10, 6) over GF (16). */
       codes.header_code = init_rs_char (4, 0x13, 6, 1, 4, 5);
       g_once_init_leave (&is_ready, 1);
@@ -50,6 +73,7 @@ qd_link_get_format (const QdLink *link)
     .aos_header_bytes = QD_FRAME_HEADER_BYTES + link->has_fhec * QD_FHEC_BYTES + link->insert_zone,
     .aos_has_ocf = link->has_ocf,
     .has_fecf = link->has_fecf,
+    .rs_interleave = link->rs_interleave,
   };
 }
 
@@ -102,11 +126,20 @@ qd_link_describe (const QdLink *link)
   add_feature (text, link->input == QD_INPUT_CADU, _ ("sync marker"));
   add_feature (text, link->randomizer != QD_RANDOMIZER_NONE, _ ("randomized"));
   add_feature (text, link->rs_interleave > 0, coding);
+  add_feature (text, link->rs_interleave > 0 && link->rs_basis == QD_RS_CONVENTIONAL,
+               _ ("conventional basis"));
   add_feature (text, link->has_fhec, "FHEC");
   add_feature (text, link->insert_zone > 0, insert_zone);
   add_feature (text, link->has_ocf, "OCF");
   add_feature (text, link->has_fecf, "CRC");
   return g_string_free (text, FALSE);
+}
+
+static guint32
+read_marker (const QdSync *sync)
+{
+  return qd_field_read_bits (sync->bytes + (sync->position / 8 - sync->origin), sync->position % 8,
+                             MARKER_BITS);
 }
 
 gboolean
@@ -121,7 +154,7 @@ qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted)
       return FALSE;
     }
 
-  window = qd_field_read_bits (sync->bytes + sync->position / 8, sync->position % 8, MARKER_BITS);
+  window = read_marker (sync);
   for (next = sync->position + MARKER_BITS; window != QD_SYNC_MARKER && window != ~QD_SYNC_MARKER;
        next++)
     {
@@ -130,7 +163,7 @@ qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted)
           sync->position = next == sync->n_bits ? next : next - MARKER_BITS;
           return FALSE;
         }
-      window = window << 1 | (sync->bytes[next / 8] >> (7 - next % 8) & 1);
+      window = window << 1 | (sync->bytes[next / 8 - sync->origin] >> (7 - next % 8) & 1);
     }
   sync->position = next - MARKER_BITS;
   *is_inverted = window != QD_SYNC_MARKER;
@@ -145,8 +178,7 @@ marker_is_in_place (const QdSync *sync)
 
   if (sync->position + MARKER_BITS > sync->n_bits)
     return FALSE;
-  wrong = qd_field_read_bits (sync->bytes + sync->position / 8, sync->position % 8, MARKER_BITS)
-          ^ expected;
+  wrong = read_marker (sync) ^ expected;
   return wrong == 0 || __builtin_popcount (wrong) <= MAX_WRONG_MARKER_BITS;
 }
 
@@ -188,11 +220,14 @@ qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot
   sync->last.bit_offset = sync->position;
   sync->end_of_last = sync->position += frame_bits;
   *spot = sync->last;
+  __builtin_prefetch (
+      sync->bytes
+      + ((sync->position + FRAMES_AHEAD * (frame_bits + MARKER_BITS)) / 8 - sync->origin));
   return TRUE;
 }
 
 static int
-correct_frame (const QdLink *link, guint8 *frame)
+correct_codewords (const QdLink *link, guint8 *frame, guint dirty_codewords)
 {
   const int depth = link->rs_interleave, n_data = link->frame_length / depth;
   guint8 codeword[QD_RS_DATA_BYTES + QD_RS_PARITY_BYTES];
@@ -202,9 +237,12 @@ correct_frame (const QdLink *link, guint8 *frame)
     {
       int corrected;
 
+      if (!(dirty_codewords >> lane & 1))
+        continue;
       for (int i = 0; i < n_data + QD_RS_PARITY_BYTES; i++)
         codeword[i] = frame[i * depth + lane];
-      corrected = decode_rs_ccsds (codeword, NULL, 0, QD_RS_DATA_BYTES - n_data);
+      corrected = (link->rs_basis == QD_RS_DUAL ? decode_rs_ccsds : decode_rs_8) (
+          codeword, NULL, 0, QD_RS_DATA_BYTES - n_data);
       if (corrected < 0)
         return QD_FRAME_UNCORRECTABLE;
 
@@ -235,33 +273,92 @@ qd_link_correct_header (guint8 *frame)
 }
 
 int
-qd_link_unpack_frame (const QdLink *link, const guint8 *capture, QdFrameSpot spot, guint8 *frame)
+qd_link_correct_frame (const QdLink *link, guint8 *frame, guint dirty_codewords)
 {
-  const guint8 *source = capture + spot.bit_offset / 8,
-               *noise = get_codes ()->noise[link->randomizer];
-  const guint8 flip = spot.is_inverted ? 0xFF : 0;
+  const int corrected = dirty_codewords != 0 ? correct_codewords (link, frame, dirty_codewords) : 0;
+
+  if (corrected >= 0 && link->has_fhec && qd_link_correct_header (frame) < 0)
+    return QD_FRAME_HEADER_UNCORRECTABLE;
+  return corrected;
+}
+
+const QdParityTable *
+qd_link_get_parities (const QdLink *link)
+{
+  return link->rs_interleave > 0 ? &get_codes ()->parities[link->rs_basis] : NULL;
+}
+
+static void
+add_noise (const QdLink *link, const guint8 *source, guint8 flip, guint8 *frame)
+{
+  const guint8 *noise = get_codes ()->noise[link->randomizer];
+  const gsize size = qd_link_get_coded_length (link);
+
+#pragma omp simd
+  for (gsize i = 0; i < size; i++)
+    frame[i] = source[i] ^ noise[i] ^ flip;
+}
+
+void
+qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, guint8 *frame)
+{
+  const guint8 *source = sync->bytes + (spot.bit_offset / 8 - sync->origin);
   const guint shift = spot.bit_offset % 8;
   const gsize size = qd_link_get_coded_length (link);
-  int corrected = 0;
 
-  if (shift == 0)
-    memcpy (frame, source, size);
-  else
+  if (shift != 0)
     {
 #pragma omp simd
       for (gsize i = 0; i < size; i++)
         frame[i] = source[i] << shift | source[i + 1] >> (8 - shift);
+      source = frame;
     }
   if (spot.is_inverted || link->randomizer != QD_RANDOMIZER_NONE)
-    {
-#pragma omp simd
-      for (gsize i = 0; i < size; i++)
-        frame[i] ^= noise[i] ^ flip;
-    }
+    add_noise (link, source, spot.is_inverted ? 0xFF : 0, frame);
+  else if (shift == 0)
+    memcpy (frame, source, size);
+}
 
-  if (link->rs_interleave > 0)
-    corrected = correct_frame (link, frame);
-  if (corrected >= 0 && link->has_fhec && qd_link_correct_header (frame) < 0)
-    return QD_FRAME_HEADER_UNCORRECTABLE;
-  return corrected;
+void
+qd_link_encode_frame (const QdLink *link, guint8 *frame)
+{
+  const int depth = link->rs_interleave, length = link->frame_length;
+  guint8 symbols[QD_RS_DATA_BYTES], parity[QD_RS_PARITY_BYTES];
+
+  if (link->has_fecf)
+    {
+      const guint crc =
+          qd_telemetry_dsp (qd_cpu_best_level ())->crc (frame, length - QD_FECF_BYTES);
+
+      frame[length - 2] = crc >> 8;
+      frame[length - 1] = crc;
+    }
+  for (int lane = 0; lane < depth; lane++)
+    {
+      for (int i = 0; i < length / depth; i++)
+        symbols[i] = frame[i * depth + lane];
+      encode_codeword (link->rs_basis, symbols, length / depth, parity);
+      for (int i = 0; i < QD_RS_PARITY_BYTES; i++)
+        frame[length + i * depth + lane] = parity[i];
+    }
+  add_noise (link, frame, 0, frame);
+}
+
+double
+qd_link_read_frame_time (const QdLink *link, const guint8 *frame, const QdFrameHeader *header)
+{
+  const gboolean is_tm = link->frame_type == QD_FRAME_TM;
+  const guint start = QD_FRAME_HEADER_BYTES + (is_tm ? 1 : link->has_fhec * QD_FHEC_BYTES);
+  guint64 code;
+
+  if (link->frame_time == QD_FRAME_TIME_NONE
+      || start + TIME_CODE_BITS / 8 > header->zone_start - (is_tm ? 0u : 2u))
+    return NAN;
+  code = qd_field_read_bits (frame + start, 0, TIME_CODE_BITS);
+  if (link->frame_time == QD_FRAME_TIME_CDS)
+    return (guint32) code < (QD_SECONDS_PER_DAY + 1) * 1000
+               ? (double) (code >> 32) * QD_SECONDS_PER_DAY + (guint32) code * 1e-3
+               : NAN;
+  return (link->frame_time == QD_FRAME_TIME_CUC ? code : qd_field_swap_bytes (code, TIME_CODE_BITS))
+         * 0x1p-16;
 }

@@ -4,13 +4,13 @@
 #pragma once
 
 #include "qd-base.h"
-#include "qd-telemetry-rules.h"
+#include "qd-telemetry-dsp.h"
 
 #define QD_SYNC_MARKER 0x1ACFFC1Du
 #define QD_SYNC_MARKER_BYTES 4
 #define QD_MIN_FRAME_BYTES 16
 #define QD_MAX_FRAME_BYTES 2048
-#define QD_RS_PARITY_BYTES 32
+
 #define QD_RS_DATA_BYTES 223
 #define QD_MAX_RS_INTERLEAVE 8
 #define QD_FHEC_BYTES 2
@@ -37,6 +37,23 @@ typedef enum
   QD_N_RANDOMIZERS
 } QdRandomizer;
 
+typedef enum
+{
+  QD_RS_DUAL,
+  QD_RS_CONVENTIONAL,
+  QD_N_RS_BASES
+} QdRsBasis;
+
+/* A time code at the start of the insert zone, or after the first byte of a TM secondary header. */
+typedef enum
+{
+  QD_FRAME_TIME_NONE,
+  QD_FRAME_TIME_CDS, /* days from 1958 in 2 bytes, milliseconds in 4 */
+  QD_FRAME_TIME_CUC, /* seconds in 4 bytes, and 2 of fraction */
+  QD_FRAME_TIME_CUC_LITTLE_ENDIAN,
+  QD_N_FRAME_TIMES
+} QdFrameTime;
+
 /* As a request, an int may be QD_PARAM_UNSET. */
 typedef struct
 {
@@ -46,9 +63,12 @@ typedef struct
   int spacecraft;
   int randomizer;    /* a QdRandomizer */
   int rs_interleave; /* 0 without Reed-Solomon */
+  int rs_basis;      /* a QdRsBasis */
   int insert_zone;
-  gboolean has_fhec, has_ocf, has_fecf;
+  int has_fhec, has_ocf, has_fecf;
   int packet_prefix;
+  int frame_time;  /* a QdFrameTime */
+  double bit_rate; /* if above 0, frames with no time code are timed by their place in the file */
 } QdLink;
 
 /* Where a frame lies in a capture. */
@@ -60,8 +80,9 @@ typedef struct
 
 typedef struct
 {
-  const guint8 *bytes;
-  guint64 n_bits;
+  const guint8 *bytes; /* of the capture, from the byte @origin on */
+  guint64 n_bits;      /* of the whole capture */
+  guint64 origin;
   guint64 position; /* where the next marker is expected, or where the search goes on */
   gboolean is_locked;
   QdFrameSpot last;
@@ -96,11 +117,24 @@ gboolean qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted);
 /* Finds the next whole frame whose marker starts before the bit @limit. */
 gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot);
 
-/* Copies the coded frame at @spot to @frame, aligned, upright, derandomized and corrected. Returns
- * the number of Reed-Solomon symbols corrected, or one of the negative values above. */
-int
-qd_link_unpack_frame (const QdLink *link, const guint8 *capture, QdFrameSpot spot, guint8 *frame);
+/* Copies the coded frame at @spot to @frame: aligned, upright and derandomized. */
+void qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, guint8 *frame);
+
+/* NULL for a link without Reed-Solomon. */
+const QdParityTable *qd_link_get_parities (const QdLink *link);
+
+/* Corrects the codewords that have a bit in @dirty_codewords, and then the header. Returns the
+ * number of Reed-Solomon symbols corrected, or one of the negative values above. */
+int qd_link_correct_frame (const QdLink *link, guint8 *frame, guint dirty_codewords);
 
 /* Corrects an AOS header by its error control field. Returns the nibbles corrected; negative if
  * there are too many. */
 int qd_link_correct_header (guint8 *frame);
+
+/* The other way, for generated data: fills in the CRC and the parity of @frame, and randomizes it.
+ */
+void qd_link_encode_frame (const QdLink *link, guint8 *frame);
+
+/* The frame's own time in seconds; NaN if it has none. */
+double
+qd_link_read_frame_time (const QdLink *link, const guint8 *frame, const QdFrameHeader *header);

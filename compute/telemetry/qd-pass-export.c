@@ -1,58 +1,132 @@
-/* Packets, values and plots of a whole pass, written to files. */
-
-#include "qd-telemetry.h"
+#include "qd-pass-export.h"
 
 #include "qd-figure.h"
 #include "qd-file.h"
 #include "qd-strip-chart.h"
 
-#define FIGURE_WIDTH 1100
-#define FIGURE_MARGINS 60
-#define STRIP_HEIGHT 170
+/* Space packets have no idle ones here, which leaves that APID's place free. */
+#define ENCAPSULATED QD_IDLE_APID
 
-static gboolean
-decode_again (const QdPass *pass, QdBatchFunc take_batch, gpointer data, QdJob *job, GError **error)
+/* An output for each APID, or one for all. */
+typedef struct
 {
-  g_autoptr (QdDecoder) decoder = qd_decoder_new (pass->capture, 0, take_batch, data, job, error);
+  const QdPass *pass;
+  QdOutput *outputs[QD_N_APIDS];
+  QdOutput *common;
+  QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
+  guint n_series[QD_N_APIDS];
+  const QdPlots *plots;
+  QdMoment moment;
+} Export;
 
-  return decoder != NULL && qd_decoder_finish (decoder, error);
-}
-
-static gboolean
-check_overwrite (const QdCapture *capture, const char *path, GError **error)
+static Export *
+export_new (const QdPass *pass)
 {
-  return qd_file_check_not_input (
-      path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error);
-}
+  Export *export = g_new0 (Export, 1);
 
-static QdOutput *
-open_output (const QdPass *pass, const char *path, GError **error)
-{
-  return check_overwrite (pass->capture, path, error) ? qd_output_new (path, error) : NULL;
+  export->pass = pass;
+  export->moment = QD_MOMENT_START;
+  return export;
 }
 
 static void
-write_packets (gpointer output, const QdBatch *batch)
+export_free (Export *export)
 {
-  qd_output_write (output, batch->bytes, batch->n_bytes);
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    g_clear_pointer (&export->outputs[apid], qd_output_free);
+  g_clear_pointer (&export->common, qd_output_free);
+  g_free (export);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Export, export_free)
+
+static gboolean
+open_output (const Export *export, const char *path, QdOutput **output, GError **error)
+{
+  return qd_capture_check_overwrite (export->pass->capture, path, error)
+         && (*output = qd_output_new (path, error)) != NULL;
+}
+
+static gboolean
+open_for_apid (Export *export,
+               const char *folder,
+               guint apid,
+               const char *extension,
+               GError **error)
+{
+  g_autofree char *name = apid == ENCAPSULATED ? g_strconcat ("encapsulated.", extension, NULL)
+                                               : g_strdup_printf ("apid%u.%s", apid, extension);
+  g_autofree char *path = g_build_filename (folder, name, NULL);
+
+  return open_output (export, path, &export->outputs[apid], error);
+}
+
+static gboolean
+run_export (Export *export,
+            const QdInspector *inspector,
+            QdBatchFunc take_batch,
+            QdJob *job,
+            GError **error)
+{
+  g_autoptr (QdDecoder) decoder = qd_decoder_new (export->pass->capture, 0, inspector, job, error);
+
+  if (decoder == NULL)
+    return FALSE;
+  while (!qd_decoder_is_finished (decoder))
+    {
+      const QdDownlinkStep *step = qd_decoder_step (decoder, error);
+
+      if (step == NULL || !qd_decoder_take_batches (decoder, take_batch, export, error))
+        return FALSE;
+      if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
+        qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
+                         step->encapsulated->len);
+    }
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (export->outputs[apid] != NULL && !qd_output_commit (export->outputs[apid], error))
+      return FALSE;
+  return export->common == NULL || qd_output_commit (export->common, error);
+}
+
+static void
+write_packets (gpointer data, const QdBatch *batch)
+{
+  const Export *export = data;
+
+  for (guint i = 0; i < batch->n_packets; i++)
+    {
+      const guint8 *packet = batch->bytes + batch->packets[i].offset;
+      QdOutput *output =
+          export->common != NULL ? export->common : export->outputs[qd_packet_get_apid (packet)];
+
+      /* A file that changed since the pass may have other APIDs. */
+      if (output != NULL)
+        qd_output_write (output, packet, qd_packet_get_length (packet));
+    }
 }
 
 gboolean
 qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (QdOutput) output = open_output (pass, path, error);
+  g_autoptr (Export) export = export_new (pass);
 
-  return output != NULL && decode_again (pass, write_packets, output, job, error)
-         && qd_output_commit (output, error);
+  return open_output (export, path, &export->common, error)
+         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
 }
 
-/* The CSV file of one APID. */
-typedef struct
+gboolean
+qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  QdOutput *output;
-  QdSeries **series;
-  guint n_series;
-} Sheet;
+  g_autoptr (Export) export = export_new (pass);
+
+  if (!qd_file_make_folder (folder, error))
+    return FALSE;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if ((apid == ENCAPSULATED ? pass->counts.encapsulation_packets : pass->apids[apid].packets) > 0
+        && !open_for_apid (export, folder, apid, "pkts", error))
+      return FALSE;
+  return run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
+}
 
 static gboolean
 has_raw_column (const QdSeries *series)
@@ -63,7 +137,9 @@ has_raw_column (const QdSeries *series)
 static void
 append_cells (GString *row, const QdPacket *packet, const QdSeries *series)
 {
-  const QdField *field = qd_layout_find_field (packet->layout, series->parameter);
+  const QdField *field = packet->layout->apid == series->apid
+                             ? qd_layout_find_field (packet->layout, series->parameter)
+                             : NULL;
   const QdParameterKind kind = series->parameter->type->kind;
 
   g_string_append_c (row, ',');
@@ -86,117 +162,187 @@ append_cells (GString *row, const QdPacket *packet, const QdSeries *series)
 }
 
 static void
-write_row (const Sheet *sheet, GString *row)
+write_header (QdOutput *output,
+              const char *start,
+              const QdSeries *const *series,
+              guint n_series,
+              gboolean with_apid)
 {
+  g_autoptr (GString) row = g_string_new (start);
+
+  for (guint i = 0; i < n_series; i++)
+    {
+      g_autofree char *name =
+          with_apid ? g_strdup_printf ("%u/%s", series[i]->apid, series[i]->parameter->name)
+                    : g_strdup (series[i]->parameter->name);
+      g_autofree char *raw_name = g_strconcat (name, ".raw", NULL);
+
+      qd_text_append_cell (g_string_append_c (row, ','), name);
+      if (has_raw_column (series[i]))
+        qd_text_append_cell (g_string_append_c (row, ','), raw_name);
+    }
   g_string_append_c (row, '\n');
-  qd_output_write (sheet->output, row->str, row->len);
+  qd_output_write (output, row->str, row->len);
 }
 
 static void
-write_values (gpointer data, const QdBatch *batch)
+free_rows (gpointer rows)
 {
-  g_autoptr (GString) row = g_string_new (NULL);
+  g_string_free (rows, TRUE);
+}
+
+/* Turning numbers into text is most of the work, so the threads do it. Each packet's row ends in a
+ * zero byte. */
+static void
+format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
+{
+  const Export *export = data;
+  GString *rows = batch->digest =
+      batch->digest != NULL ? g_string_truncate (batch->digest, 0) : g_string_new (NULL);
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const QdPacket packet = qd_batch_get_packet (batch, i);
-      const Sheet *sheet = (Sheet *) data + packet.layout->apid;
+      const guint apid = packet.layout->apid;
 
-      if (packet.layout->fields->len == 0)
-        continue;
-      g_string_printf (row, "%" G_GUINT64_FORMAT, batch->first_index + i);
-      for (guint j = 0; j < sheet->n_series; j++)
-        append_cells (row, &packet, sheet->series[j]);
-      write_row (sheet, row);
+      if (packet.layout->fields->len > 0 && export->n_series[apid] > 0)
+        {
+          qd_integer_append (batch->first_index + i, rows);
+          for (guint j = 0; j < export->n_series[apid]; j++)
+            append_cells (rows, &packet, export->series[apid][j]);
+          g_string_append_c (rows, '\n');
+        }
+      g_string_append_c (rows, '\0');
     }
 }
 
-static gboolean
-open_sheet (const QdPass *pass, Sheet *sheet, const char *folder, GError **error)
+static void
+write_rows (gpointer data, const QdBatch *batch)
 {
-  g_autofree char *name = g_strdup_printf ("apid%u.csv", sheet->series[0]->apid);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  g_autoptr (GString) row = g_string_new ("packet_index");
+  const Export *export = data;
+  const char *row = ((const GString *) batch->digest)->str;
 
-  sheet->output = open_output (pass, path, error);
-  if (sheet->output == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < sheet->n_series; i++)
+  for (guint i = 0; i < batch->n_packets; i++)
     {
-      g_autofree char *raw_name = g_strconcat (sheet->series[i]->parameter->name, ".raw", NULL);
+      const gsize length = strlen (row);
 
-      qd_text_append_cell (g_string_append_c (row, ','), sheet->series[i]->parameter->name);
-      if (has_raw_column (sheet->series[i]))
-        qd_text_append_cell (g_string_append_c (row, ','), raw_name);
+      if (length > 0)
+        qd_output_write (
+            export->outputs[qd_batch_get_layout (batch, batch->packets[i].block)->apid], row,
+            length);
+      row += length + 1;
     }
-  write_row (sheet, row);
-  return TRUE;
 }
 
 gboolean
 qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autofree Sheet *sheets = g_new0 (Sheet, QD_N_APIDS);
+  g_autoptr (Export) export = export_new (pass);
   QdSeries **series = (QdSeries **) pass->series->pdata;
-  gboolean ok = qd_file_make_folder (folder, error);
 
+  if (!qd_file_make_folder (folder, error))
+    return FALSE;
   for (guint i = 0; i < pass->series->len; i++)
-    if (sheets[series[i]->apid].n_series++ == 0)
-      sheets[series[i]->apid].series = &series[i];
-
-  for (Sheet *sheet = sheets; sheet < sheets + QD_N_APIDS && ok; sheet++)
-    ok = sheet->n_series == 0 || open_sheet (pass, sheet, folder, error);
-  ok = ok && decode_again (pass, write_values, sheets, job, error);
-
-  for (Sheet *sheet = sheets; sheet < sheets + QD_N_APIDS; sheet++)
-    if (sheet->output != NULL)
-      {
-        ok = ok && qd_output_commit (sheet->output, error);
-        qd_output_free (sheet->output);
-      }
-  return ok;
+    if (export->n_series[series[i]->apid]++ == 0)
+      export->series[series[i]->apid] = &series[i];
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      if (export->n_series[apid] == 0)
+        continue;
+      if (!open_for_apid (export, folder, apid, "csv", error))
+        return FALSE;
+      write_header (export->outputs[apid], "packet_index",
+                    (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE);
+    }
+  return run_export (export, &(QdInspector){ format_rows, export, free_rows }, write_rows, job,
+                     error);
 }
 
-typedef struct
+static gboolean
+has_any (const QdPacket *packet, const QdPlots *plots)
 {
-  QdStripChart *chart;
-  double time;
-} Plotter;
+  for (guint i = 0; i < plots->count; i++)
+    if (plots->series[i]->apid == packet->layout->apid
+        && qd_layout_find_field (packet->layout, plots->series[i]->parameter) != NULL)
+      return TRUE;
+  return FALSE;
+}
 
 static void
-plot_batch (gpointer data, const QdBatch *batch)
+append_time (GString *row, const QdPass *pass, double time)
 {
-  Plotter *plotter = data;
+  const double rounded = round (time * 1e6) / 1e6, second = floor (rounded);
+
+  if (pass->time_base == QD_TIME_CALENDAR)
+    g_string_append_printf (row, "%sT%s.%06d", qd_label_date (second).text,
+                            qd_label_clock (second, 0).text,
+                            (int) MIN (lround ((rounded - second) * 1e6), 999999));
+  else if (pass->time_base == QD_TIME_SECONDS)
+    qd_text_append_double (row, time);
+}
+
+static void
+write_table_rows (gpointer data, const QdBatch *batch)
+{
+  Export *export = data;
+  g_autoptr (GString) rows = g_string_new (NULL);
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const QdPacket packet = qd_batch_get_packet (batch, i);
 
-      plotter->time = qd_pass_place_packet (plotter->chart->pass, batch, i, plotter->time);
-      qd_strip_chart_add_packet (plotter->chart, &packet, plotter->time);
+      qd_moment_advance (&export->moment, batch, i);
+      if (!has_any (&packet, export->plots))
+        continue;
+      qd_integer_append (batch->first_index + i, rows);
+      append_time (g_string_append_c (rows, ','), export->pass,
+                   qd_pass_place (export->pass, export->moment));
+      for (guint j = 0; j < export->plots->count; j++)
+        append_cells (rows, &packet, export->plots->series[j]);
+      g_string_append_c (rows, '\n');
     }
+  qd_output_write (export->common, rows->str, rows->len);
+}
+
+static gboolean
+check_plots (const QdPass *pass, const QdPlots *plots, GError **error)
+{
+  return plots->count > 0
+         || qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."), pass->capture->name);
+}
+
+gboolean
+qd_pass_write_table (const QdPass *pass,
+                     const QdPlots *plots,
+                     const char *path,
+                     QdJob *job,
+                     GError **error)
+{
+  g_autoptr (Export) export = export_new (pass);
+
+  if (!check_plots (pass, plots, error) || !open_output (export, path, &export->common, error))
+    return FALSE;
+  export->plots = plots;
+  write_header (export->common, "packet_index,time", plots->series, plots->count, TRUE);
+  return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
 }
 
 static void
-draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer chart)
+draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer traces)
 {
-  qd_strip_chart_draw (chart, cr, area, theme, NAN);
+  qd_strip_chart_draw (traces, cr, area, theme, NAN);
 }
 
 gboolean
 qd_pass_write_figure (const QdPass *pass,
-                      const GPtrArray *series,
+                      const QdPlots *plots,
                       const char *path,
                       QdJob *job,
                       GError **error)
 {
-  g_autoptr (QdStripChart) chart = qd_strip_chart_new (pass, series, pass->start, pass->end);
-  const QdSize size = { FIGURE_WIDTH, FIGURE_MARGINS + STRIP_HEIGHT * MAX (chart->n_traces, 2) };
+  g_autoptr (QdTraces) traces = NULL;
 
-  if (chart->n_traces == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."), pass->capture->name);
-  return check_overwrite (pass->capture, path, error)
-         && decode_again (pass, plot_batch, &(Plotter){ chart, pass->start }, job, error)
-         && qd_figure_save (path, size, 2, draw_chart, chart, error);
+  return check_plots (pass, plots, error) && qd_capture_check_overwrite (pass->capture, path, error)
+         && (traces = qd_pass_trace (pass, plots, job, error)) != NULL
+         && qd_figure_save (path, qd_strip_chart_get_size (plots), 2, draw_chart, traces, error);
 }

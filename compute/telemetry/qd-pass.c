@@ -1,15 +1,13 @@
+/* One pass over a whole capture. Threads digest the batches; here the digests are added up in
+ * order, so that nothing depends on the threads. */
+
 #include "qd-pass.h"
 
-#include "qd-telemetry-dsp.h"
-
-/* Enough of a series' first values to tell a counter from a measurement. */
-#define WATCHED_VALUES 1024
-
-/* A packet this far behind the latest time is out of order, as in a recorder's playback. */
-#define MAX_LAG_SECONDS 60
+#include "qd-log.h"
 
 #define MAX_REMEMBERED_LAYOUTS 4096
-#define MIN_PARALLEL_VALUES 50000
+#define MIN_BOOKMARK_SPACING (64 << 10)
+#define MAX_BOOKMARK_BYTES (96 << 20)
 
 typedef enum
 {
@@ -20,17 +18,13 @@ typedef enum
   REMARK_ABSENT = 1 << 4
 } Remark;
 
+/* A series, with what only the survey needs. */
 typedef struct
 {
-  guint64 n_decoded, n_timed, n_calendar, n_lagging;
-  double earliest, latest, longest_step;
-} TimeSurvey;
-
-typedef union
-{
-  QdIntegerSummary integers;
-  QdRealSummary reals;
-} Summary;
+  QdSeries series;
+  QdAlarmState alarm;
+  guint64 end_of_runs; /* the packet after the last batch that had runs for it */
+} Tracked;
 
 typedef struct
 {
@@ -39,11 +33,14 @@ typedef struct
   GHashTable *series;           /* a set, by APID and parameter */
   GHashTable *series_by_layout; /* to an array with one for each field */
   guint8 remarks[QD_N_APIDS];
-  TimeSurvey times;
+  QdLog log;
+  QdLatest latest;
 
-  const QdBatch *batch;
-  GArray *summaries;       /* of each column of each block */
-  GArray *first_summaries; /* guint, for each block */
+  QdTimeSurvey times, frame_times;
+  guint64 n_decoded, n_calendar;
+
+  guint64 bookmark_spacing;
+  gsize bookmark_bytes;
 } Survey;
 
 static void
@@ -66,71 +63,13 @@ merge_reals (QdStatistics *statistics, const QdRealSummary *reals)
   statistics->n_reals += reals->count;
 }
 
-/* Unsigned values are shifted down into the signed range to be summarized. */
-static QdInteger
-get_shift (guint encoding)
-{
-  return encoding == QD_ENCODING_UNSIGNED ? (QdInteger) 1 << 63 : 0;
-}
-
-static Summary *
-get_summaries (const Survey *survey, guint block)
-{
-  return &g_array_index (survey->summaries, Summary,
-                         g_array_index (survey->first_summaries, guint, block));
-}
-
 static void
-summarize_block (const Survey *survey, const QdTelemetryDsp *dsp, guint index)
+add_summary (QdStatistics *statistics, const QdColumnOp *op, const QdSummary *summary, gsize n)
 {
-  const QdPacketBlock *block = &survey->batch->blocks[index];
-  Summary *summaries = get_summaries (survey, index);
-
-  for (gsize i = 0; i < block->n_ops; i++)
-    {
-      const guint encoding =
-          qd_column_get_encoding (qd_layout_get_op (survey->batch->layouts[index], i));
-      const guint64 *column = survey->batch->values + block->first_value + i * block->n_packets;
-
-      if (encoding == QD_ENCODING_IEEE_754)
-        summaries[i].reals = dsp->summarize_reals (column, block->n_packets);
-      else
-        summaries[i].integers =
-            dsp->summarize_integers (column, block->n_packets, get_shift (encoding));
-    }
-}
-
-/* The blocks are summarized side by side but added up in order, so that sums do not depend on the
- * threads. */
-static void
-summarize_batch (Survey *survey, const QdBatch *batch)
-{
-  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_job_get_cpu_level (survey->job));
-  const int threads = batch->n_values >= MIN_PARALLEL_VALUES ? qd_job_get_threads (survey->job) : 1;
-  guint n_columns = 0;
-
-  survey->batch = batch;
-  g_array_set_size (survey->first_summaries, batch->n_blocks);
-  for (guint i = 0; i < batch->n_blocks; i++)
-    {
-      g_array_index (survey->first_summaries, guint, i) = n_columns;
-      n_columns += batch->blocks[i].n_ops;
-    }
-  g_array_set_size (survey->summaries, n_columns + 1);
-
-#pragma omp parallel for schedule(dynamic, 4) num_threads(threads) if (threads > 1)
-  for (guint i = 0; i < batch->n_blocks; i++)
-    summarize_block (survey, dsp, i);
-}
-
-static void
-add_summary (QdStatistics *statistics, const QdColumnOp *op, const Summary *summary, gsize n)
-{
-  const guint encoding = qd_column_get_encoding (op);
   const QdIntegerSummary *integers = &summary->integers;
-  const QdInteger shift = get_shift (encoding);
+  const QdInteger shift = qd_column_get_shift (op);
 
-  if (encoding == QD_ENCODING_IEEE_754)
+  if (qd_column_get_encoding (op) == QD_ENCODING_IEEE_754)
     merge_reals (statistics, &summary->reals);
   else
     merge_integers (statistics, n, integers->min + shift, integers->max + shift,
@@ -142,26 +81,18 @@ static void
 add_field (QdSeries *series,
            const QdLayout *layout,
            const QdField *field,
-           const Summary *summaries,
-           const guint64 *values,
+           const QdColumnDigest *columns,
            gsize n)
 {
-  const QdParameterType *type = field->parameter->type;
-  const QdColumnOp *op = qd_layout_get_op (layout, field->column);
-  const guint encoding = qd_column_get_encoding (op);
-  const guint64 *column = values + field->column * n;
-
-  add_summary (&series->values, op, &summaries[field->column], n);
+  series->count += n;
+  if (!qd_parameter_type_is_numeric (field->parameter->type))
+    return;
+  add_summary (&series->values, qd_layout_get_op (layout, field->column),
+               &columns[field->column].summary, n);
   if (series->is_calibrated)
     add_summary (&series->raw, qd_layout_get_op (layout, field->raw_column),
-                 &summaries[field->raw_column], n);
-
-  for (gsize i = 0; i < n && type->has_limits; i++)
-    series
-        ->alarms[qd_parameter_type_check_limits (type, qd_value_to_double (column[i], encoding))]++;
-  for (gsize i = 1; i < n && series->count < WATCHED_VALUES; i++)
-    series->n_falls +=
-        qd_value_to_double (column[i], encoding) < qd_value_to_double (column[i - 1], encoding);
+                 &columns[field->raw_column].summary, n);
+  series->n_falls += columns[field->column].n_falls;
 }
 
 static gboolean
@@ -235,7 +166,7 @@ get_series (Survey *survey, guint apid, const QdField *field)
 
   if (series == NULL)
     {
-      series = g_memdup2 (&wanted, sizeof wanted);
+      series = g_memdup2 (&(Tracked){ wanted }, sizeof (Tracked));
       g_hash_table_add (survey->series, series);
       g_ptr_array_add (survey->pass->series, series);
     }
@@ -249,8 +180,6 @@ get_layout_series (Survey *survey, QdLayout *layout)
 
   if (series != NULL)
     return series;
-  if (g_hash_table_size (survey->series_by_layout) == MAX_REMEMBERED_LAYOUTS)
-    g_hash_table_remove_all (survey->series_by_layout);
   if (qd_capture_has_dictionary (survey->pass->capture))
     remark_on_layout (survey, layout);
 
@@ -262,101 +191,195 @@ get_layout_series (Survey *survey, QdLayout *layout)
 }
 
 static void
-survey_time (TimeSurvey *times, const QdPacket *packet)
+add_use (Survey *survey, const QdBatch *batch, guint index)
 {
-  const double time = qd_packet_get_time (packet);
+  const QdLayoutUse *use = &batch->uses[index];
+  const QdLayout *layout = use->layout;
+  QdSeries **series = get_layout_series (survey, use->layout);
 
-  times->n_decoded += packet->layout->fields->len > 0;
-  if (isnan (time))
-    return;
+  for (guint i = 0; i < layout->fields->len; i++)
+    add_field (series[i], layout, &g_array_index (layout->fields, QdField, i),
+               qd_digest_get_columns (batch->digest, index), use->n_packets);
+  survey->pass->n_values += (guint64) layout->fields->len * use->n_packets;
+  survey->n_decoded += layout->fields->len > 0 ? use->n_packets : 0;
+  survey->n_calendar += layout->has_calendar_time ? use->n_packets : 0;
+  qd_latest_add (&survey->latest,
+                 qd_kept_packet_new (batch, use->last_packet,
+                                     qd_log_get_moment (&survey->log, batch, use->last_packet)));
+}
 
-  if (times->n_timed++ == 0)
-    times->earliest = times->latest = time;
-  times->n_calendar += packet->layout->has_calendar_time;
-  times->n_lagging += time < times->latest - MAX_LAG_SECONDS;
-  times->longest_step =
-      MAX (times->longest_step, MAX (time - times->latest, times->earliest - time));
-  times->earliest = MIN (times->earliest, time);
-  times->latest = MAX (times->latest, time);
+static void
+add_alarms (Survey *survey, const QdBatch *batch)
+{
+  const GArray *runs = ((const QdDigest *) batch->digest)->alarm_runs;
+  const guint64 end = batch->first_index + batch->n_packets;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      const QdAlarmRun *run = &g_array_index (runs, QdAlarmRun, i);
+      Tracked *tracked =
+          (Tracked *) get_layout_series (survey, batch->uses[run->use].layout)[run->field];
+
+      qd_log_add_alarm_run (&survey->log, batch, run, &tracked->alarm);
+      tracked->end_of_runs = end;
+    }
+  /* The others kept within their limits all through the batch. */
+  for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
+    {
+      Tracked **tracked = (Tracked **) get_layout_series (survey, use->layout);
+
+      for (guint i = 0; i < use->layout->fields->len; i++)
+        if (g_array_index (use->layout->fields, QdField, i).alarm != NULL
+            && tracked[i]->end_of_runs != end)
+          qd_alarm_state_calm (&tracked[i]->alarm);
+    }
 }
 
 static void
 survey_batch (gpointer data, const QdBatch *batch)
 {
   Survey *survey = data;
+  const QdDigest *digest = batch->digest;
 
-  summarize_batch (survey, batch);
-
-  for (guint i = 0; i < batch->n_blocks; i++)
-    {
-      const QdPacketBlock *block = &batch->blocks[i];
-      QdLayout *layout = batch->layouts[i];
-      QdSeries **series = get_layout_series (survey, layout);
-
-      for (guint j = 0; j < layout->fields->len; j++)
-        {
-          const QdField *field = &g_array_index (layout->fields, QdField, j);
-
-          if (qd_parameter_type_is_numeric (field->parameter->type))
-            add_field (series[j], layout, field, get_summaries (survey, i),
-                       batch->values + block->first_value, block->n_packets);
-          series[j]->count += block->n_packets;
-        }
-      survey->pass->n_values += (guint64) layout->fields->len * block->n_packets;
-    }
-
-  for (guint i = 0; i < batch->n_packets; i++)
-    {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
-
-      survey_time (&survey->times, &packet);
-    }
+  if (g_hash_table_size (survey->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
+    g_hash_table_remove_all (survey->series_by_layout);
+  for (guint i = 0; i < batch->n_uses; i++)
+    add_use (survey, batch, i);
+  add_alarms (survey, batch);
+  qd_log_end_batch (&survey->log, batch);
+  qd_time_survey_merge (&survey->times, &digest->times);
+  qd_time_survey_merge (&survey->frame_times, &digest->frame_times);
 }
 
-/* Spacecraft time makes a good axis only if nearly all packets have it, in order, and no one jump
- * takes up most of it. */
 static void
-choose_time_base (QdPass *pass, const TimeSurvey *times)
+bookmark_free (gpointer data)
+{
+  QdBookmark *bookmark = data;
+
+  qd_decoder_state_free (bookmark->decoder);
+  g_ptr_array_unref (bookmark->latest);
+  g_free (bookmark);
+}
+
+static gsize
+measure_bookmark (const QdBookmark *bookmark)
+{
+  gsize size = qd_decoder_state_get_size (bookmark->decoder);
+
+  for (guint i = 0; i < bookmark->latest->len; i++)
+    size += sizeof (QdKeptPacket)
+            + qd_packet_get_length (((const QdKeptPacket *) bookmark->latest->pdata[i])->bytes);
+  return size;
+}
+
+/* When the bookmarks take too much memory, every other one goes. */
+static void
+add_bookmark (Survey *survey, const QdDecoder *decoder)
+{
+  GPtrArray *bookmarks = survey->pass->bookmarks;
+  const guint64 offset = qd_downlink_get_state (qd_decoder_get_downlink (decoder))->step_start;
+  const guint64 last_offset =
+      bookmarks->len > 0 ? ((QdBookmark *) bookmarks->pdata[bookmarks->len - 1])->file_offset : 0;
+  QdBookmark *bookmark;
+
+  if (offset - last_offset < survey->bookmark_spacing || qd_decoder_is_finished (decoder))
+    return;
+  bookmark = g_new (QdBookmark, 1);
+  *bookmark =
+      (QdBookmark){ qd_decoder_save (decoder),
+                    qd_latest_list (&survey->latest),
+                    survey->log.before,
+                    { survey->log.before.index, survey->times.latest, survey->frame_times.latest },
+                    offset };
+  g_ptr_array_add (bookmarks, bookmark);
+  survey->bookmark_bytes += measure_bookmark (bookmark);
+  if (survey->bookmark_bytes <= MAX_BOOKMARK_BYTES)
+    return;
+  for (guint i = 0; i < bookmarks->len; i++)
+    {
+      survey->bookmark_bytes -= measure_bookmark (bookmarks->pdata[i]);
+      g_ptr_array_remove_index (bookmarks, i);
+    }
+  survey->bookmark_spacing *= 2;
+}
+
+/* A time makes a good axis only if nearly all packets have it, in order, and no one jump takes up
+ * most of it. */
+static gboolean
+try_axis (QdPass *pass, const QdTimeSurvey *times, guint64 n_packets, gboolean is_calendar)
 {
   const double span = times->latest - times->earliest;
 
-  if (span > 0 && times->n_timed >= 0.9 * times->n_decoded
-      && times->n_lagging <= 0.02 * times->n_timed && times->longest_step <= 0.5 * span)
-    {
-      pass->time_base = times->n_calendar == times->n_timed ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
-      pass->start = times->earliest;
-      pass->end = times->latest;
-    }
-  else
-    pass->end = MAX (pass->counts.packets, 2) - 1;
+  if (!(span > 0 && isfinite (span) && times->count >= 0.9 * n_packets
+        && times->n_lagging <= 0.02 * times->count && times->longest_step <= 0.5 * span))
+    return FALSE;
+  pass->time_base = is_calendar ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
+  pass->start = times->earliest;
+  pass->end = times->latest;
+  return TRUE;
 }
 
-static int
-compare_places (gconstpointer a, gconstpointer b)
-{
-  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
-
-  return series->apid != other->apid ? (int) series->apid - (int) other->apid
-                                     : (int) series->order - (int) other->order;
-}
-
-static gboolean
-conclude (Survey *survey, const QdDownlink *downlink, GError **error)
+static void
+choose_time_base (const Survey *survey)
 {
   QdPass *pass = survey->pass;
 
-  pass->counts = qd_downlink_get_counts (downlink);
+  pass->end = MAX (pass->counts.packets, 2) - 1;
+  pass->uses_frame_time =
+      !try_axis (pass, &survey->times, survey->n_decoded, survey->n_calendar == survey->times.count)
+      && try_axis (pass, &survey->frame_times, pass->counts.packets,
+                   pass->capture->link.frame_time == QD_FRAME_TIME_CDS);
+}
+
+static gboolean
+conclude (Survey *survey, const QdDecoder *decoder, GError **error)
+{
+  const QdDownlink *downlink = qd_decoder_get_downlink (decoder);
+  QdPass *pass = survey->pass;
+
+  pass->counts = qd_decoder_get_counts (decoder);
   if (pass->counts.frames_read + pass->counts.packets + pass->counts.idle_packets == 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("%s holds no whole frame or packet. Check the link settings."),
                     pass->capture->name);
+  memcpy (pass->channels, qd_downlink_get_state (downlink)->reassembler.counts,
+          sizeof pass->channels);
+  memcpy (pass->apids, qd_decoder_get_apids (decoder), sizeof pass->apids);
+  for (guint i = 0; i < pass->series->len; i++)
+    {
+      Tracked *tracked = pass->series->pdata[i];
 
-  memcpy (pass->channels, qd_downlink_get_channels (downlink), sizeof pass->channels);
-  memcpy (pass->apids, qd_downlink_get_apids (downlink), sizeof pass->apids);
-  g_ptr_array_sort (pass->series, compare_places);
-  choose_time_base (pass, &survey->times);
+      memcpy (tracked->series.alarms, tracked->alarm.counts, sizeof tracked->series.alarms);
+    }
+  g_ptr_array_sort (pass->series, qd_series_compare_places);
+  pass->events = qd_log_finish (&survey->log);
+  pass->n_unlogged_events = survey->log.n_unlogged;
+  choose_time_base (survey);
   qd_downlink_report (downlink);
   return TRUE;
+}
+
+static gboolean
+survey_capture (Survey *survey, gsize step_bytes, GError **error)
+{
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (survey->pass->capture, step_bytes,
+                      &(QdInspector){ qd_digest_batch, NULL, qd_digest_free }, survey->job, error);
+
+  if (decoder == NULL)
+    return FALSE;
+  while (!qd_decoder_is_finished (decoder))
+    {
+      const QdDownlinkStep *step = qd_decoder_step (decoder, error);
+
+      if (step == NULL)
+        return FALSE;
+      qd_log_add_faults (&survey->log, step->events);
+      if (!qd_decoder_take_batches (decoder, survey_batch, survey, error))
+        return FALSE;
+      add_bookmark (survey, decoder);
+    }
+  return conclude (survey, decoder, error);
 }
 
 QdPass *
@@ -366,20 +389,22 @@ qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
   g_autoptr (GHashTable) series = g_hash_table_new (series_hash, series_equal);
   g_autoptr (GHashTable) series_by_layout =
       g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free);
-  g_autoptr (GArray) summaries = g_array_new (FALSE, FALSE, sizeof (Summary));
-  g_autoptr (GArray) first_summaries = g_array_new (FALSE, FALSE, sizeof (guint));
-  Survey survey = {
-    pass, job, series, series_by_layout, .summaries = summaries, .first_summaries = first_summaries
-  };
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (capture, step_bytes, survey_batch, &survey, job, error);
+  g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (QdEvent));
+  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (QdEvent));
+  Survey survey = { pass,
+                    job,
+                    series,
+                    series_by_layout,
+                    .log = { &capture->link, faults, events, .before = QD_MOMENT_START },
+                    .bookmark_spacing = MIN_BOOKMARK_SPACING };
+  gboolean done;
 
   pass->capture = g_atomic_rc_box_acquire (capture);
   pass->series = g_ptr_array_new_with_free_func (g_free);
-  if (decoder == NULL || !qd_decoder_finish (decoder, error)
-      || !conclude (&survey, qd_decoder_get_downlink (decoder), error))
-    return NULL;
-  return g_steal_pointer (&pass);
+  pass->bookmarks = g_ptr_array_new_with_free_func (bookmark_free);
+  done = survey_capture (&survey, step_bytes, error);
+  qd_latest_clear (&survey.latest);
+  return done ? g_steal_pointer (&pass) : NULL;
 }
 
 static void
@@ -388,6 +413,8 @@ pass_clear (gpointer data)
   QdPass *pass = data;
 
   g_ptr_array_unref (pass->series);
+  g_ptr_array_unref (pass->bookmarks);
+  g_clear_pointer (&pass->events, g_array_unref);
   qd_capture_unref (pass->capture);
 }
 
@@ -395,120 +422,4 @@ void
 qd_pass_unref (QdPass *pass)
 {
   g_atomic_rc_box_release_full (pass, pass_clear);
-}
-
-double
-qd_statistics_get_min (const QdStatistics *statistics)
-{
-  return fmin (statistics->n_integers > 0 ? (double) statistics->integer_min : NAN,
-               statistics->n_reals > 0 ? statistics->real_min : NAN);
-}
-
-double
-qd_statistics_get_max (const QdStatistics *statistics)
-{
-  return fmax (statistics->n_integers > 0 ? (double) statistics->integer_max : NAN,
-               statistics->n_reals > 0 ? statistics->real_max : NAN);
-}
-
-double
-qd_statistics_get_sum (const QdStatistics *statistics)
-{
-  return (double) statistics->integer_sum + statistics->real_sum;
-}
-
-static gboolean
-statistics_equal (const QdStatistics *a, const QdStatistics *b)
-{
-  return a->n_integers == b->n_integers && a->integer_min == b->integer_min
-         && a->integer_max == b->integer_max && a->integer_sum == b->integer_sum
-         && a->n_reals == b->n_reals && a->real_min == b->real_min && a->real_max == b->real_max
-         && qd_value_from_double (a->real_sum) == qd_value_from_double (b->real_sum);
-}
-
-gboolean
-qd_pass_equal (const QdPass *pass, const QdPass *other)
-{
-  if (memcmp (&pass->counts, &other->counts, sizeof pass->counts) != 0
-      || pass->series->len != other->series->len)
-    return FALSE;
-
-  for (guint i = 0; i < pass->series->len; i++)
-    {
-      const QdSeries *a = pass->series->pdata[i], *b = other->series->pdata[i];
-
-      if (a->count != b->count || !statistics_equal (&a->values, &b->values)
-          || !statistics_equal (&a->raw, &b->raw))
-        return FALSE;
-    }
-  return TRUE;
-}
-
-QdAlarmLevel
-qd_series_get_worst_alarm (const QdSeries *series)
-{
-  QdAlarmLevel level = QD_ALARM_SEVERE;
-
-  while (level > QD_ALARM_NONE && series->alarms[level] == 0)
-    level--;
-  return level;
-}
-
-const QdSeries *
-qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
-{
-  for (guint i = 0; i < pass->series->len; i++)
-    {
-      const QdSeries *series = pass->series->pdata[i];
-      g_autofree char *full_name = g_strdup_printf ("%u/%s", series->apid, series->parameter->name);
-
-      if (qd_parameter_type_is_numeric (series->parameter->type)
-          && (g_str_equal (name, series->parameter->name) || g_str_equal (name, full_name)))
-        return series;
-    }
-  return qd_fail_null (error, QD_ERROR_INPUT, _ ("%s has no numeric parameter called “%s”."),
-                       pass->capture->name, name);
-}
-
-static int
-rate_interest (const QdSeries *series)
-{
-  const QdParameterType *type = series->parameter->type;
-  const gboolean changes =
-      qd_statistics_get_max (&series->values) > qd_statistics_get_min (&series->values);
-
-  if (!qd_parameter_type_is_numeric (type))
-    return 0;
-  if (!changes || series->is_bookkeeping)
-    return 1 + changes;
-  if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
-    return 7;
-  if (type->has_limits)
-    return 6;
-  return series->values.n_reals > 0 ? 5 : 3 + (series->n_falls > 1);
-}
-
-static int
-compare_interest (gconstpointer a, gconstpointer b)
-{
-  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
-  const int difference = rate_interest (other) - rate_interest (series);
-
-  return difference != 0 ? difference
-                         : (other->count > series->count) - (other->count < series->count);
-}
-
-GPtrArray *
-qd_pass_suggest_series (const QdPass *pass, guint limit)
-{
-  GPtrArray *chosen = g_ptr_array_new ();
-
-  for (guint i = 0; i < pass->series->len; i++)
-    if (rate_interest (pass->series->pdata[i]) > 0)
-      g_ptr_array_add (chosen, pass->series->pdata[i]);
-
-  g_ptr_array_sort (chosen, compare_interest);
-  g_ptr_array_set_size (chosen, MIN (chosen->len, limit));
-  g_ptr_array_sort (chosen, compare_places);
-  return chosen;
 }

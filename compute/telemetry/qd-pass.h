@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-decoder.h"
+#include "qd-latest.h"
 
 /* Of the values that are not NaN. Integers are kept exactly, apart from the reals. */
 typedef struct
@@ -29,9 +30,19 @@ typedef struct
 typedef enum
 {
   QD_TIME_PACKETS,  /* the index of the packet */
-  QD_TIME_SECONDS,  /* spacecraft time from an unknown epoch */
-  QD_TIME_CALENDAR, /* spacecraft time in seconds from 1958 */
+  QD_TIME_SECONDS,  /* from an unknown epoch */
+  QD_TIME_CALENDAR, /* seconds from 1958 */
 } QdTimeBase;
+
+/* A place from which decoding can go on as if it had come from the start. */
+typedef struct
+{
+  QdDecoderState *decoder;
+  GPtrArray *latest; /* QdKeptPacket, in order of arrival */
+  QdMoment last;     /* of the packet before */
+  QdMoment furthest; /* the greatest times so far */
+  guint64 file_offset;
+} QdBookmark;
 
 /* An atomic reference-counted box. */
 typedef struct
@@ -43,7 +54,12 @@ typedef struct
   GPtrArray *series; /* by APID, then in the order of the packet */
   guint64 n_values;
 
+  GArray *events; /* QdEvent, in the order of the file */
+  guint64 n_unlogged_events;
+  GPtrArray *bookmarks; /* spread evenly over the file */
+
   QdTimeBase time_base;
+  gboolean uses_frame_time; /* rather than the packets' own */
   double start, end;
 } QdPass;
 
@@ -58,15 +74,39 @@ const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GErro
 /* Up to @limit series worth a first look: measurements that change, those out of limits first. */
 GPtrArray *qd_pass_suggest_series (const QdPass *pass, guint limit);
 
-/* Where packet @index of @batch lies on the pass's axis. One without a time lies at @previous. */
+/* Where @moment lies on the pass's axis. */
 static inline double
-qd_pass_place_packet (const QdPass *pass, const QdBatch *batch, guint index, double previous)
+qd_pass_place (const QdPass *pass, QdMoment moment)
 {
-  const QdPacket packet = qd_batch_get_packet (batch, index);
+  const double time = pass->uses_frame_time ? moment.frame_time : moment.time;
 
-  if (pass->time_base == QD_TIME_PACKETS)
-    return batch->first_index + index;
-  return packet.layout->n_time_parts > 0 ? qd_packet_get_time (&packet) : previous;
+  return pass->time_base == QD_TIME_PACKETS ? moment.index : isfinite (time) ? time : pass->start;
+}
+
+/* Moves @moment on to packet @index of @batch. */
+static inline void
+qd_moment_advance (QdMoment *moment, const QdBatch *batch, guint index)
+{
+  const double time = qd_batch_get_time (batch, index),
+               frame_time = qd_batch_get_frame_time (batch, index);
+
+  *moment = (QdMoment){ batch->first_index + index, isfinite (time) ? time : moment->time,
+                        isfinite (frame_time) ? frame_time : moment->frame_time };
+}
+
+#define QD_MOMENT_START ((QdMoment){ 0, NAN, NAN })
+
+/* The last bookmark with only packets before @position behind it, or NULL. */
+const QdBookmark *qd_pass_find_bookmark (const QdPass *pass, double position);
+
+/* "2021-04-09 00:12:07", "00:12:07" or "packet 727", as the pass's time base has it. */
+QdLabel qd_pass_label_time (const QdPass *pass, double time, gboolean with_date);
+
+/* With an unknown epoch, the axis counts from the first packet. */
+static inline double
+qd_pass_get_origin (const QdPass *pass)
+{
+  return pass->time_base == QD_TIME_SECONDS ? pass->start : 0;
 }
 
 static inline guint64
@@ -79,6 +119,9 @@ qd_statistics_get_count (const QdStatistics *statistics)
 double qd_statistics_get_min (const QdStatistics *statistics);
 double qd_statistics_get_max (const QdStatistics *statistics);
 double qd_statistics_get_sum (const QdStatistics *statistics);
+
+/* For sorting pointers to series by APID, then in the order of the packet. */
+int qd_series_compare_places (gconstpointer a, gconstpointer b);
 
 /* The most severe level that any value reached. */
 QdAlarmLevel qd_series_get_worst_alarm (const QdSeries *series);

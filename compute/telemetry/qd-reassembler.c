@@ -2,8 +2,57 @@
 
 #define AOS_IDLE_CHANNEL 63
 
-/* An encapsulation idle packet of one byte, which may fill out a zone of space packets. */
-#define FILL_BYTE 0xE0
+#define ENCAPSULATION_VERSION 7
+#define PENDING_CAPACITY (QD_MAX_PACKET_BYTES + QD_MAX_FRAME_BYTES)
+#define LENGTH_UNKNOWN G_MAXSIZE
+
+/* The length of the space or encapsulation packet that starts with these @size bytes; 0 if it is
+ * none that can be held. */
+static gsize
+measure_packet (const guint8 *packet, gsize size)
+{
+  const gsize header = 1 << (packet[0] & 3);
+  gsize length;
+
+  if (qd_packet_has_version_one (packet))
+    return size < QD_PACKET_HEADER_BYTES ? LENGTH_UNKNOWN : qd_packet_get_length (packet);
+  if (packet[0] >> 5 != ENCAPSULATION_VERSION)
+    return 0;
+  /* Only an idle packet can do without a length. */
+  if (header == 1)
+    return (packet[0] & 0x1C) == 0;
+  if (size < header)
+    return LENGTH_UNKNOWN;
+  length = qd_field_read_bits (packet + header / 2, 0, 4 * header);
+  return length >= header && length <= QD_MAX_PACKET_BYTES ? length : 0;
+}
+
+static void
+emit (QdReassembler *reassembler, const guint8 *packet, gsize length)
+{
+  if (qd_packet_has_version_one (packet))
+    reassembler->take_packets (reassembler->data, packet, length);
+  else if ((packet[0] & 0x1C) != 0)
+    {
+      reassembler->encapsulation_packets++;
+      reassembler->encapsulation_bytes += length;
+      if (reassembler->take_encapsulated != NULL)
+        reassembler->take_encapsulated (reassembler->data, packet, length);
+    }
+}
+
+guint
+qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header)
+{
+  const guint first = header->zone_start + header->first_header;
+  guint next = first;
+
+  while (next + QD_PACKET_HEADER_BYTES < header->zone_end
+         && qd_packet_has_version_one (frame + next)
+         && next + qd_packet_get_length (frame + next) <= header->zone_end)
+    next += qd_packet_get_length (frame + next);
+  return next - first;
+}
 
 static void
 fall_out_of_step (QdReassembler *reassembler, QdChannel *channel)
@@ -34,7 +83,7 @@ static void
 append (QdChannel *channel, const guint8 *bytes, gsize size)
 {
   if (channel->pending == NULL)
-    channel->pending = g_malloc (QD_MAX_PACKET_BYTES + QD_MAX_FRAME_BYTES);
+    channel->pending = g_malloc (PENDING_CAPACITY);
   memcpy (channel->pending + channel->n_pending, bytes, size);
   channel->n_pending += size;
 }
@@ -46,13 +95,12 @@ continue_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *b
   gsize length;
 
   append (channel, bytes, size);
-  if (channel->n_pending < QD_PACKET_HEADER_BYTES)
-    return;
-
-  length = qd_packet_get_length (channel->pending);
-  if (channel->n_pending >= length)
+  length = measure_packet (channel->pending, channel->n_pending);
+  if (length == 0)
+    fall_out_of_step (reassembler, channel);
+  else if (channel->n_pending >= length)
     {
-      reassembler->take_packet (reassembler->data, channel->pending, length);
+      emit (reassembler, channel->pending, length);
       channel->is_in_step = channel->n_pending == length;
       channel->n_pending = 0;
     }
@@ -85,26 +133,21 @@ start_packets (QdReassembler *reassembler,
 {
   while (next < end)
     {
-      const gsize left = end - next;
+      const gsize left = end - next, length = measure_packet (next, left);
 
-      if (*next == FILL_BYTE)
-        next++;
-      else if (!qd_packet_has_version_one (next))
+      if (length == 0)
         {
           reassembler->discarded_packets++;
           reassembler->pointers_contradicted++;
           return;
         }
-      else if (left < QD_PACKET_HEADER_BYTES || left < qd_packet_get_length (next))
+      if (left < length)
         {
           append (channel, next, left);
           break;
         }
-      else
-        {
-          reassembler->take_packet (reassembler->data, next, qd_packet_get_length (next));
-          next += qd_packet_get_length (next);
-        }
+      emit (reassembler, next, length);
+      next += length;
     }
   channel->is_in_step = TRUE;
 }
@@ -112,7 +155,8 @@ start_packets (QdReassembler *reassembler,
 void
 qd_reassembler_add_frame (QdReassembler *reassembler,
                           const guint8 *frame,
-                          const QdFrameHeader *header)
+                          const QdFrameHeader *header,
+                          guint whole_bytes)
 {
   QdChannel *channel = &reassembler->channels[header->channel];
   const guint8 *zone = frame + header->zone_start;
@@ -138,8 +182,21 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
   else
     {
       finish_packet (reassembler, channel, zone, header->first_header);
-      start_packets (reassembler, channel, zone + header->first_header, zone + size);
+      if (whole_bytes > 0)
+        reassembler->take_packets (reassembler->data, zone + header->first_header, whole_bytes);
+      start_packets (reassembler, channel, zone + header->first_header + whole_bytes, zone + size);
     }
+}
+
+void
+qd_reassembler_unshare (QdReassembler *reassembler, gboolean in_use)
+{
+  for (QdChannel *channel = reassembler->channels; channel < reassembler->channels + QD_N_CHANNELS;
+       channel++)
+    channel->pending = channel->n_pending == 0
+                           ? NULL
+                           : memcpy (g_malloc (in_use ? PENDING_CAPACITY : channel->n_pending),
+                                     channel->pending, channel->n_pending);
 }
 
 void

@@ -38,6 +38,8 @@ qd_packet_get_length (const guint8 *packet)
 typedef struct
 {
   guint64 frames, gaps, missing_frames;
+  guint64 rs_corrected_frames;
+  guint64 rejected_frames; /* that failed a check, but whose header still names this channel */
 } QdChannelCounts;
 
 typedef struct
@@ -48,22 +50,35 @@ typedef struct
   gsize n_pending;
 } QdChannel;
 
-/* Zero it, then set the first three members. */
+typedef void (*QdPacketsFunc) (gpointer data, const guint8 *packets, gsize size);
+
+/* Zero it, then set the first three members. Space packets are handed over in runs, which last only
+ * for the call. */
 typedef struct
 {
   QdFrameType frame_type;
-  void (*take_packet) (gpointer data, const guint8 *packet, gsize length);
+  QdPacketsFunc take_packets;
   gpointer data;
 
   QdChannelCounts counts[QD_N_CHANNELS];
   guint64 discarded_packets;
+  guint64 encapsulation_packets, encapsulation_bytes; /* whole and not idle */
+  QdPacketsFunc take_encapsulated;                    /* may be NULL */
   guint64 pointers_confirmed, pointers_contradicted; /* by the lengths of the packets before them */
   QdChannel channels[QD_N_CHANNELS];
 } QdReassembler;
 
+/* The bytes of whole space packets from the first header pointer on. This needs no state, and so
+ * can run ahead on any thread. */
+guint qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header);
+
 void qd_reassembler_add_frame (QdReassembler *reassembler,
                                const guint8 *frame,
-                               const QdFrameHeader *header);
+                               const QdFrameHeader *header,
+                               guint whole_bytes);
+
+/* Makes a copy own its pending bytes. It can be copied again, but takes no frames until @in_use. */
+void qd_reassembler_unshare (QdReassembler *reassembler, gboolean in_use);
 void qd_reassembler_clear (QdReassembler *reassembler);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdReassembler, qd_reassembler_clear)

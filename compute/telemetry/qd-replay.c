@@ -4,29 +4,10 @@
 #define STEPS_PER_PASS 1024
 #define MIN_STEP_BYTES 1024
 #define MAX_STEP_BYTES (512 << 10)
-
-#define MAX_HISTORY_BYTES (256 << 20)
-#define MAX_SPAN_PACKETS 100e3
+#define SUGGESTED_SPAN_BYTES 4e6
 #define TICK_US (8 * G_TIME_SPAN_MILLISECOND)
-#define SHOWN_BINARY_BYTES 8
-
 /* The plots leave this part of their width free ahead of the position. */
 #define LEAD 0.02
-
-/* A batch kept for later: an atomic reference-counted box. */
-typedef struct
-{
-  QdBatch batch;
-  double *times;
-  guint n_played;
-  gsize size;
-} Clip;
-
-typedef struct
-{
-  Clip *clip;
-  guint index;
-} Mark;
 
 struct _QdReplay
 {
@@ -37,79 +18,33 @@ struct _QdReplay
 
   /* The thread's own. */
   QdDecoder *decoder;
-  GQueue upcoming;
-  double last_time;
+  const QdBatch *batch; /* being played, or NULL */
+  guint n_played;
+  QdMoment moment; /* of the last packet played */
+
+  /* The other thread's own: the packet that was read last. */
+  QdKeptPacket *read;
+  GArray *read_values;
 
   GMutex lock; /* guards the rest */
   GCond changed;
   double anchor_position, anchor_ms, speed, span;
-  double played_to;    /* every packet up to here has been played */
-  double forgotten_to; /* packets up to here may have been dropped */
-  gboolean must_restart, is_seeking;
-  guint64 serial;
-  GQueue history;
-  gsize history_bytes;
-  GArray *latest[QD_N_APIDS]; /* a Mark for each container, the newest last */
-  guint64 apid_packets[QD_N_APIDS];
-  QdLinkCounts counts;
+  QdPlots plots;
+  gboolean must_restart;
+  double played_to;                             /* every packet up to here has been played */
+  double next_time, furthest_time, time_before; /* of the packets round the position */
+  QdTraces *traces;
+  QdLatest latest;
+  QdApidCounts apids[QD_N_APIDS];
+  QdReplayStatus status;
   GError *error;
 };
-
-static void
-clip_clear (gpointer data)
-{
-  Clip *clip = data;
-
-  for (guint i = 0; i < clip->batch.n_blocks; i++)
-    qd_layout_unref (clip->batch.layouts[i]);
-  g_free (clip->batch.bytes);
-  g_free (clip->batch.packets);
-  g_free (clip->batch.blocks);
-  g_free (clip->batch.layouts);
-  g_free (clip->batch.values);
-  g_free (clip->times);
-}
-
-static void
-clip_unref (gpointer clip)
-{
-  g_atomic_rc_box_release_full (clip, clip_clear);
-}
-
-static gpointer
-copy_array (Clip *clip, gconstpointer items, gsize count, gsize size)
-{
-  clip->size += count * size;
-  return g_memdup2 (items, count * size);
-}
-
-static void
-keep_batch (gpointer data, const QdBatch *batch)
-{
-  QdReplay *replay = data;
-  Clip *clip = g_atomic_rc_box_new0 (Clip);
-
-  clip->batch = *batch;
-  clip->batch.bytes = copy_array (clip, batch->bytes, batch->n_bytes, 1);
-  clip->batch.packets =
-      copy_array (clip, batch->packets, batch->n_packets, sizeof (QdPacketRecord));
-  clip->batch.blocks = copy_array (clip, batch->blocks, batch->n_blocks, sizeof (QdPacketBlock));
-  clip->batch.layouts = copy_array (clip, batch->layouts, batch->n_blocks, sizeof (QdLayout *));
-  clip->batch.values = copy_array (clip, batch->values, batch->n_values, sizeof (guint64));
-  for (guint i = 0; i < batch->n_blocks; i++)
-    g_atomic_rc_box_acquire (batch->layouts[i]);
-
-  clip->times = g_new (double, batch->n_packets);
-  for (guint i = 0; i < batch->n_packets; i++)
-    clip->times[i] = replay->last_time =
-        qd_pass_place_packet (replay->pass, batch, i, replay->last_time);
-  g_queue_push_tail (&replay->upcoming, clip);
-}
 
 static double
 read_clock (const QdReplay *replay)
 {
-  const double elapsed_s = replay->is_seeking ? 0 : (qd_now_ms () - replay->anchor_ms) / 1000;
+  const double elapsed_s =
+      replay->status.is_seeking ? 0 : (qd_now_ms () - replay->anchor_ms) / 1000;
 
   return MIN (replay->anchor_position + replay->speed * elapsed_s, replay->pass->end);
 }
@@ -123,141 +58,141 @@ set_clock (QdReplay *replay, double position)
 }
 
 static void
-mark_clear (gpointer data)
+note_time (QdReplay *replay, double time)
 {
-  clip_unref (((Mark *) data)->clip);
-}
-
-static void
-play_packet (QdReplay *replay, Clip *clip, guint index)
-{
-  const QdLayout *layout = qd_batch_get_packet (&clip->batch, index).layout;
-  GArray *marks = replay->latest[layout->apid];
-
-  if (marks == NULL)
+  if (time > replay->furthest_time)
     {
-      marks = replay->latest[layout->apid] = g_array_new (FALSE, FALSE, sizeof (Mark));
-      g_array_set_clear_func (marks, mark_clear);
-    }
-  replay->apid_packets[layout->apid]++;
-  replay->serial++;
-
-  for (guint i = marks->len; i-- > 0;)
-    {
-      Mark *mark = &g_array_index (marks, Mark, i);
-
-      if (qd_batch_get_packet (&mark->clip->batch, mark->index).layout->container
-          != layout->container)
-        continue;
-      if (mark->clip == clip && i + 1 == marks->len)
-        {
-          mark->index = index;
-          return;
-        }
-      g_array_remove_index (marks, i);
-    }
-  g_array_append_val (marks, ((Mark){ g_atomic_rc_box_acquire (clip), index }));
-}
-
-/* Keeps one clip from before the span, so that lines come in from the edge. */
-static void
-forget_old_clips (QdReplay *replay, double position)
-{
-  while (replay->history.length > 2)
-    {
-      const Clip *oldest = replay->history.head->data, *next = replay->history.head->next->data;
-
-      if (next->times[next->batch.n_packets - 1] >= position - replay->span
-          && replay->history_bytes <= MAX_HISTORY_BYTES)
-        return;
-      replay->forgotten_to = MAX (replay->forgotten_to, oldest->times[oldest->batch.n_packets - 1]);
-      replay->history_bytes -= oldest->size;
-      clip_unref (g_queue_pop_head (&replay->history));
+      replay->time_before = replay->furthest_time;
+      replay->played_to = replay->furthest_time = time;
     }
 }
 
-/* Plays the decoded packets that are due. Returns whether it ran out of them. */
+/* Plays the batch's packets that are due. Returns whether it ran out of them. */
 static gboolean
 play_until (QdReplay *replay, double position)
 {
-  for (Clip *clip; (clip = g_queue_peek_head (&replay->upcoming)) != NULL;
-       clip_unref (g_queue_pop_head (&replay->upcoming)))
+  const QdBatch *batch = replay->batch;
+  const guint first = replay->n_played;
+  g_autofree QdMoment *last_of_use =
+      g_new0 (QdMoment, batch->n_uses); /* with the index in the batch, plus 1 */
+
+  for (; replay->n_played < batch->n_packets; replay->n_played++)
     {
-      if (g_queue_peek_tail (&replay->history) != clip)
-        {
-          g_queue_push_tail (&replay->history, g_atomic_rc_box_acquire (clip));
-          replay->history_bytes += clip->size;
-          forget_old_clips (replay, position);
-        }
+      const QdPacket packet = qd_batch_get_packet (batch, replay->n_played);
+      QdMoment moment = replay->moment;
 
-      for (; clip->n_played < clip->batch.n_packets; clip->n_played++)
-        {
-          if (clip->times[clip->n_played] > position)
-            return FALSE;
-          replay->played_to = MAX (replay->played_to, clip->times[clip->n_played]);
-          play_packet (replay, clip, clip->n_played);
-        }
+      qd_moment_advance (&moment, batch, replay->n_played);
+      replay->next_time = qd_pass_place (replay->pass, moment);
+      if (replay->next_time > position)
+        break;
+      replay->moment = moment;
+      last_of_use[batch->block_uses[batch->packets[replay->n_played].block]] =
+          (QdMoment){ replay->n_played + 1, moment.time, moment.frame_time };
+      replay->apids[packet.layout->apid].packets++;
+      note_time (replay, replay->next_time);
+      qd_traces_add_packet (replay->traces, &packet, replay->next_time);
     }
-  return TRUE;
+
+  for (const QdMoment *last = last_of_use; last < last_of_use + batch->n_uses; last++)
+    if (last->index > 0)
+      qd_latest_add (&replay->latest,
+                     qd_kept_packet_new (batch, last->index - 1,
+                                         (QdMoment){ batch->first_index + last->index - 1,
+                                                     last->time, last->frame_time }));
+  for (guint i = 0; i < batch->jumps->len; i++)
+    {
+      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
+
+      replay->apids[jump->apid].sequence_jumps +=
+          jump->packet >= first && jump->packet < replay->n_played;
+    }
+  replay->status.serial += replay->n_played - first;
+  return replay->n_played == batch->n_packets;
 }
 
 static void
-forget_everything (QdReplay *replay)
+copy_counts (QdReplay *replay)
 {
-  g_queue_clear_full (&replay->upcoming, clip_unref);
-  g_queue_clear_full (&replay->history, clip_unref);
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    g_clear_pointer (&replay->latest[apid], g_array_unref);
-  memset (replay->apid_packets, 0, sizeof replay->apid_packets);
-  replay->counts = (QdLinkCounts){ 0 };
-  replay->history_bytes = 0;
-  replay->played_to = replay->last_time = replay->pass->start;
-  replay->forgotten_to = -INFINITY;
-  replay->serial++;
+  replay->status.counts = qd_decoder_get_counts (replay->decoder);
+  memcpy (replay->status.channels,
+          qd_downlink_get_state (qd_decoder_get_downlink (replay->decoder))->reassembler.counts,
+          sizeof replay->status.channels);
 }
 
-/* Called with the lock, but works without it. */
-static void
-decode_more (QdReplay *replay, gboolean from_start)
+/* The lines need every packet from a little before their start. */
+static const QdBookmark *
+find_bookmark (const QdReplay *replay)
 {
-  const QdCapture *capture = replay->pass->capture;
-  const gsize step_bytes =
-      CLAMP (g_bytes_get_size (capture->bytes) / STEPS_PER_PASS, MIN_STEP_BYTES, MAX_STEP_BYTES);
+  return qd_pass_find_bookmark (replay->pass, replay->anchor_position - (1 + LEAD) * replay->span);
+}
+
+static void
+restart (QdReplay *replay)
+{
+  const QdBookmark *bookmark = find_bookmark (replay);
+  const QdPass *pass = replay->pass;
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
+
+  qd_decoder_restore (replay->decoder, bookmark != NULL ? bookmark->decoder : NULL);
+  copy_counts (replay);
+  memcpy (replay->apids, qd_decoder_get_apids (replay->decoder), sizeof replay->apids);
+  qd_latest_clear (&replay->latest);
+  qd_traces_free (replay->traces);
+  replay->traces = qd_traces_new (pass, &replay->plots, 0, replay->span);
+  replay->batch = NULL;
+  replay->moment = bookmark != NULL ? bookmark->last : QD_MOMENT_START;
+  replay->played_to = replay->furthest_time = replay->time_before =
+      bookmark != NULL ? MAX (qd_pass_place (pass, bookmark->furthest), pass->start) : pass->start;
+  replay->must_restart = FALSE;
+
+  for (guint i = 0; bookmark != NULL && i < bookmark->latest->len; i++)
+    {
+      QdKeptPacket *kept = bookmark->latest->pdata[i];
+      const QdPacket packet =
+          qd_packet_decode (kept->layout, kept->bytes, pass->capture->dictionary, values);
+
+      qd_latest_add (&replay->latest, g_atomic_rc_box_acquire (kept));
+      qd_traces_add_packet (replay->traces, &packet, qd_pass_place (pass, kept->moment));
+    }
+}
+
+/* Called with the lock, but works without it. Returns FALSE at the end of the capture. */
+static gboolean
+decode_more (QdReplay *replay)
+{
   GError *error = NULL;
+  gboolean has_more;
 
   g_mutex_unlock (&replay->lock);
-  if (from_start)
-    {
-      g_clear_pointer (&replay->decoder, qd_decoder_free);
-      replay->decoder =
-          qd_decoder_new (capture, step_bytes, keep_batch, replay, replay->job, &error);
-    }
-  if (replay->decoder != NULL)
+  replay->n_played = 0;
+  replay->batch = qd_decoder_next_batch (replay->decoder, &error);
+  has_more = replay->batch != NULL || !qd_decoder_is_finished (replay->decoder);
+  if (replay->batch == NULL && has_more && error == NULL)
     qd_decoder_step (replay->decoder, &error);
   g_mutex_lock (&replay->lock);
-
   replay->error = error;
-  if (error == NULL)
-    replay->counts = qd_downlink_get_counts (qd_decoder_get_downlink (replay->decoder));
+  copy_counts (replay);
+  return has_more;
 }
 
 static void
 catch_up_or_wait (QdReplay *replay)
 {
   const double position = read_clock (replay);
+  const gboolean is_used_up = replay->batch == NULL || play_until (replay, position);
 
-  if (play_until (replay, position)
-      && qd_downlink_get_progress (qd_decoder_get_downlink (replay->decoder)) < 1)
-    {
-      decode_more (replay, FALSE);
-      return;
-    }
+  qd_traces_forget (replay->traces, replay->played_to - replay->span);
+  /* Whatever was asked for while the lock was free comes first. */
+  if (is_used_up
+      && (decode_more (replay) || replay->must_restart || replay->error != NULL
+          || read_clock (replay) != position || g_cancellable_is_cancelled (replay->cancellable)))
+    return;
 
   replay->played_to = position;
-  if (replay->is_seeking)
+  if (replay->status.is_seeking)
     {
-      replay->is_seeking = FALSE;
-      replay->serial++;
+      replay->status.is_seeking = FALSE;
+      replay->status.serial++;
       set_clock (replay, position);
     }
   if (replay->speed > 0 && position < replay->pass->end)
@@ -266,49 +201,59 @@ catch_up_or_wait (QdReplay *replay)
     g_cond_wait (&replay->changed, &replay->lock);
 }
 
+/* A power of two, so that its steps end where the pass's did and the counts do not depend on where
+ * decoding began. */
+static gsize
+choose_step (const QdCapture *capture)
+{
+  gsize step = MIN_STEP_BYTES;
+
+  while (step < MAX_STEP_BYTES && step * STEPS_PER_PASS < capture->size)
+    step *= 2;
+  return step;
+}
+
 static gpointer
 run_replay (gpointer data)
 {
   QdReplay *replay = data;
-  QD_LOCK_SCOPE (&replay->lock);
+  const QdCapture *capture = replay->pass->capture;
+  GError *error = NULL;
 
+  replay->decoder = qd_decoder_new (capture, choose_step (capture),
+                                    &(QdInspector){ .keeps_values = TRUE }, replay->job, &error);
+  g_mutex_lock (&replay->lock);
+  replay->error = error;
   while (replay->error == NULL && !g_cancellable_is_cancelled (replay->cancellable))
     if (replay->must_restart)
-      {
-        replay->must_restart = FALSE;
-        forget_everything (replay);
-        decode_more (replay, TRUE);
-      }
+      restart (replay);
     else
       catch_up_or_wait (replay);
+  g_mutex_unlock (&replay->lock);
+  g_clear_pointer (&replay->decoder, qd_decoder_free);
   return NULL;
 }
 
-static void
-replay_clear (gpointer data)
-{
-  QdReplay *replay = data;
-
-  forget_everything (replay);
-  g_clear_pointer (&replay->decoder, qd_decoder_free);
-  g_clear_error (&replay->error);
-  qd_job_unref (replay->job);
-  g_object_unref (replay->cancellable);
-  qd_pass_unref (replay->pass);
-  g_mutex_clear (&replay->lock);
-  g_cond_clear (&replay->changed);
-}
-
 QdReplay *
-qd_replay_new (QdPass *pass, const QdTarget *target, double position, double span)
+qd_replay_new (QdPass *pass,
+               const QdTarget *target,
+               const QdPlots *plots,
+               double position,
+               double span)
 {
   QdReplay *replay = g_new0 (QdReplay, 1);
+  /* A core stays free for the window, and short steps cannot keep many busy. */
+  const int threads = CLAMP (qd_target_get_threads (target) - 1, 1, 4);
 
   replay->pass = g_atomic_rc_box_acquire (pass);
   replay->cancellable = g_cancellable_new ();
-  replay->job = qd_job_new (target, NULL, replay->cancellable);
+  replay->job = qd_job_new (&(QdTarget){ target->backend, target->device, threads }, NULL,
+                            replay->cancellable);
   replay->span = span;
-  replay->must_restart = replay->is_seeking = TRUE;
+  replay->plots = *plots;
+  replay->traces = qd_traces_new (pass, plots, 0, span);
+  replay->read_values = g_array_new (FALSE, FALSE, sizeof (guint64));
+  replay->must_restart = replay->status.is_seeking = TRUE;
   g_mutex_init (&replay->lock);
   g_cond_init (&replay->changed);
   set_clock (replay, position);
@@ -323,9 +268,18 @@ qd_replay_free (QdReplay *replay)
   g_cancellable_cancel (replay->cancellable);
   g_cond_signal (&replay->changed);
   g_mutex_unlock (&replay->lock);
-
   g_thread_join (replay->thread);
-  replay_clear (replay);
+
+  qd_latest_clear (&replay->latest);
+  qd_traces_free (replay->traces);
+  g_clear_pointer (&replay->read, qd_kept_packet_unref);
+  g_array_unref (replay->read_values);
+  g_clear_error (&replay->error);
+  qd_job_unref (replay->job);
+  g_object_unref (replay->cancellable);
+  qd_pass_unref (replay->pass);
+  g_mutex_clear (&replay->lock);
+  g_cond_clear (&replay->changed);
   g_free (replay);
 }
 
@@ -333,7 +287,7 @@ qd_replay_free (QdReplay *replay)
 static double
 get_position (const QdReplay *replay)
 {
-  return replay->is_seeking ? replay->anchor_position : replay->played_to;
+  return replay->status.is_seeking ? replay->anchor_position : replay->played_to;
 }
 
 void
@@ -346,18 +300,27 @@ qd_replay_set_speed (QdReplay *replay, double speed)
 }
 
 void
-qd_replay_set_span (QdReplay *replay, double span)
+qd_replay_set_view (QdReplay *replay, const QdPlots *plots, double span)
 {
   QD_LOCK_SCOPE (&replay->lock);
-  const double position = get_position (replay);
 
-  if (span > replay->span && position - span < replay->forgotten_to)
-    {
-      set_clock (replay, position);
-      replay->must_restart = replay->is_seeking = TRUE;
-    }
+  set_clock (replay, get_position (replay));
+  replay->must_restart = replay->status.is_seeking = TRUE;
+  replay->plots = *plots;
   replay->span = span;
-  replay->serial++;
+}
+
+static void
+seek (QdReplay *replay, double position)
+{
+  const QdBookmark *bookmark;
+
+  set_clock (replay, position);
+  bookmark = find_bookmark (replay);
+  replay->must_restart |=
+      replay->anchor_position < replay->played_to
+      || (bookmark != NULL && qd_pass_place (replay->pass, bookmark->furthest) > replay->played_to);
+  replay->status.is_seeking = TRUE;
 }
 
 void
@@ -365,9 +328,18 @@ qd_replay_seek (QdReplay *replay, double position)
 {
   QD_LOCK_SCOPE (&replay->lock);
 
-  set_clock (replay, position);
-  replay->must_restart |= replay->anchor_position < replay->played_to;
-  replay->is_seeking = TRUE;
+  seek (replay, position);
+}
+
+void
+qd_replay_step (QdReplay *replay, gboolean forwards)
+{
+  QD_LOCK_SCOPE (&replay->lock);
+
+  if (!replay->status.is_seeking)
+    seek (replay, forwards ? MAX (replay->next_time, replay->played_to)
+                  : replay->furthest_time < replay->played_to ? replay->furthest_time
+                                                              : replay->time_before);
 }
 
 QdReplayStatus
@@ -375,92 +347,78 @@ qd_replay_get_status (QdReplay *replay)
 {
   QD_LOCK_SCOPE (&replay->lock);
 
-  return (QdReplayStatus){ get_position (replay), replay->speed,  replay->is_seeking,
-                           replay->serial,        replay->counts, replay->error };
+  replay->status.position = get_position (replay);
+  replay->status.error = replay->error;
+  return replay->status;
 }
 
-QdStripChart *
-qd_replay_make_chart (QdReplay *replay, const GPtrArray *series)
+QdTraces *
+qd_replay_copy_traces (QdReplay *replay)
 {
   QD_LOCK_SCOPE (&replay->lock);
-  const double position = get_position (replay),
-               start = MAX (position - replay->span, replay->pass->start);
-  QdStripChart *chart =
-      qd_strip_chart_new (replay->pass, series, start, start + (1 + LEAD) * replay->span);
+  QdTraces *traces = qd_traces_copy (replay->traces);
 
-  chart->now = position;
-  for (const GList *link = replay->history.head; link != NULL; link = link->next)
-    {
-      const Clip *clip = link->data;
-
-      for (guint i = 0; i < clip->n_played; i++)
-        {
-          const QdPacket packet = qd_batch_get_packet (&clip->batch, i);
-
-          qd_strip_chart_add_packet (chart, &packet, clip->times[i]);
-        }
-    }
-  return chart;
+  traces->now = get_position (replay);
+  traces->start = MAX (traces->now - replay->span, replay->pass->start);
+  traces->end = traces->start + (1 + LEAD) * replay->span;
+  return traces;
 }
 
-static char *
-describe_field (const QdPacket *packet, const QdField *field, QdAlarmLevel *alarm)
+void
+qd_reading_clear (QdReading *reading)
 {
-  const QdParameterType *type = field->parameter->type;
-  g_autoptr (GString) text = g_string_new (NULL);
-
-  if (type->kind == QD_KIND_NUMBER)
-    *alarm = qd_parameter_type_check_limits (type, qd_packet_get_number (packet, field->column));
-
-  if (type->kind != QD_KIND_NUMBER
-      || qd_column_get_encoding (qd_layout_get_op (packet->layout, field->column))
-             != QD_ENCODING_IEEE_754)
-    qd_packet_append_value (packet, field, SHOWN_BINARY_BYTES, text);
-  else if (isnan (qd_packet_get_number (packet, field->column)))
-    return g_strdup (_ ("invalid"));
-  else
-    g_string_append (text, qd_label_number (qd_packet_get_number (packet, field->column), 6).text);
-  return g_strjoin (" ", text->str, type->unit, NULL);
+  g_free (reading->value);
+  g_free (reading->raw);
 }
 
-char *
-qd_replay_read (QdReplay *replay, const QdSeries *series, QdAlarmLevel *alarm)
+static QdKeptPacket *
+find_packet (QdReplay *replay, const QdSeries *series, double *age)
 {
   QD_LOCK_SCOPE (&replay->lock);
-  const GArray *marks = replay->latest[series->apid];
+  QdKeptPacket *kept = qd_latest_find (&replay->latest, series->apid, series->parameter);
 
-  *alarm = QD_ALARM_NONE;
-  for (guint i = marks != NULL ? marks->len : 0; i-- > 0;)
-    {
-      const Mark *mark = &g_array_index (marks, Mark, i);
-      const QdPacket packet = qd_batch_get_packet (&mark->clip->batch, mark->index);
-      const QdField *field = qd_layout_find_field (packet.layout, series->parameter);
-
-      if (field != NULL)
-        return describe_field (&packet, field, alarm);
-    }
-  return NULL;
+  if (kept == NULL)
+    return NULL;
+  *age = get_position (replay) - qd_pass_place (replay->pass, kept->moment);
+  return g_atomic_rc_box_acquire (kept);
 }
 
-guint64
+QdReading
+qd_replay_read (QdReplay *replay, const QdSeries *series, QdRadix radix)
+{
+  QdReading reading = { 0 };
+  QdKeptPacket *kept = find_packet (replay, series, &reading.age);
+  const QdField *field;
+  QdPacket packet;
+
+  if (kept == NULL)
+    return reading;
+  if (kept != replay->read)
+    qd_packet_decode (kept->layout, kept->bytes, replay->pass->capture->dictionary,
+                      replay->read_values);
+  g_clear_pointer (&replay->read, qd_kept_packet_unref);
+  replay->read = kept;
+
+  packet = (QdPacket){ kept->layout, kept->bytes, (const guint64 *) replay->read_values->data, 1 };
+  field = qd_layout_find_field (kept->layout, series->parameter);
+  reading.value = qd_packet_describe_value (&packet, field);
+  reading.raw = qd_packet_describe_raw (
+      &packet, field, radix != QD_RADIX_DECIMAL ? radix : series->parameter->type->radix);
+  if (field->alarm != NULL)
+    reading.alarm = qd_alarm_check (field->alarm, qd_packet_get_number (&packet, field->column));
+  return reading;
+}
+
+QdApidCounts
 qd_replay_count_packets (QdReplay *replay, guint apid)
 {
   QD_LOCK_SCOPE (&replay->lock);
 
-  return replay->apid_packets[apid];
-}
-
-double
-qd_replay_get_max_span (const QdPass *pass)
-{
-  const double bytes = pass->counts.packet_bytes + (double) pass->n_values * sizeof (guint64);
-
-  return (pass->end - pass->start)
-         / MAX (MAX (pass->counts.packets / MAX_SPAN_PACKETS, 2 * bytes / MAX_HISTORY_BYTES), 1);
+  return replay->apids[apid];
 }
 
 double
 qd_replay_suggest_span (const QdPass *pass)
 {
-  return MIN (0.4 * (pass->end - pass->start), qd_replay_get_max_span (pass));
+  return (pass->end - pass->start) * MIN (0.4, SUGGESTED_SPAN_BYTES / pass->capture->size);
 }

@@ -1,9 +1,10 @@
 /* A pass played back against the clock. Its own thread decodes the capture again, just ahead of the
- * position, and keeps only the recent past. The functions are for one other thread. */
+ * position, and keeps only the latest packets and the lines in sight. A seek starts from the
+ * nearest bookmark. The functions are for one other thread. */
 
 #pragma once
 
-#include "qd-strip-chart.h"
+#include "qd-traces.h"
 
 typedef struct _QdReplay QdReplay;
 
@@ -11,34 +12,49 @@ typedef struct _QdReplay QdReplay;
 typedef struct
 {
   double position;
-  double speed;        /* 0 while paused */
-  gboolean is_seeking; /* the position is not reached yet, and the values are not to be shown */
+  gboolean is_seeking; /* the position is not reached yet, and the values are not those there */
   guint64 serial;      /* changes whenever a packet is played */
-  QdLinkCounts counts;
+  QdLinkCounts counts; /* these two may be a short step ahead of the position */
+  QdChannelCounts channels[QD_N_CHANNELS];
   const GError *error; /* why decoding stopped, or NULL; the replay's own */
 } QdReplayStatus;
 
-/* Starts paused at @position, and remembers packets for @span behind it. */
-QdReplay *qd_replay_new (QdPass *pass, const QdTarget *target, double position, double span);
+/* The latest value of a series, for showing. */
+typedef struct
+{
+  char *value, *raw; /* NULL before the first */
+  QdAlarmLevel alarm;
+  double age;
+} QdReading;
+
+void qd_reading_clear (QdReading *reading);
+
+/* Starts paused at @position, with the lines of @plots for @span behind it. */
+QdReplay *qd_replay_new (QdPass *pass,
+                         const QdTarget *target,
+                         const QdPlots *plots,
+                         double position,
+                         double span);
 void qd_replay_free (QdReplay *replay);
 
 void qd_replay_set_speed (QdReplay *replay, double speed);
-void qd_replay_set_span (QdReplay *replay, double span);
+void qd_replay_set_view (QdReplay *replay, const QdPlots *plots, double span);
 void qd_replay_seek (QdReplay *replay, double position);
+
+/* Seeks to the time of the next packet, or of the one before. */
+void qd_replay_step (QdReplay *replay, gboolean forwards);
 
 /* The position stops at the end of the pass. */
 QdReplayStatus qd_replay_get_status (QdReplay *replay);
 
-/* The last @span of each of @series. */
-QdStripChart *qd_replay_make_chart (QdReplay *replay, const GPtrArray *series);
+/* During a seek they are as far as decoding has got. */
+QdTraces *qd_replay_copy_traces (QdReplay *replay);
 
-/* The latest value of @series, for showing; NULL before its first. */
-char *qd_replay_read (QdReplay *replay, const QdSeries *series, QdAlarmLevel *alarm);
+QdReading qd_replay_read (QdReplay *replay, const QdSeries *series, QdRadix radix);
+QdApidCounts qd_replay_count_packets (QdReplay *replay, guint apid);
 
-guint64 qd_replay_count_packets (QdReplay *replay, guint apid);
-
-/* A span that shows a good part of the pass, but not more packets than can be drawn in a frame. */
+/* A span that shows a good part of the pass, but is quickly decoded again after a seek. */
 double qd_replay_suggest_span (const QdPass *pass);
-double qd_replay_get_max_span (const QdPass *pass);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdReplay, qd_replay_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdReading, qd_reading_clear)

@@ -1,186 +1,152 @@
 #include "qd-strip-chart.h"
 
-#define N_BINS 4096
-#define POINTS_PER_BIN 4
-#define DAYS_FROM_1958_TO_1970 4383
-
 #define LEFT_MARGIN 84
 #define RIGHT_MARGIN 28
+#define RIGHT_SCALE_MARGIN 72
 #define TOP_MARGIN 6
 #define BOTTOM_MARGIN 48
 #define HEADING_HEIGHT 30
+#define LEGEND_ROW_HEIGHT 19
+#define LEGEND_COLUMN_WIDTH 250
+#define SWATCH_WIDTH 14
 #define MAX_LABELLED_STATES 8
 #define HEAD_RADIUS 3.5
+#define TICK_SPACING 45
+#define FIGURE_WIDTH 1100
+#define FIGURE_STRIP_HEIGHT 170
 
-QdStripChart *
-qd_strip_chart_new (const QdPass *pass, const GPtrArray *series, double start, double end)
+/* The lines that share a frame. */
+typedef struct
 {
-  QdStripChart *chart = g_new0 (QdStripChart, 1);
+  guint first, end;
+} Strip;
 
-  *chart = (QdStripChart){ pass, start, end, NAN, .n_traces = MIN (series->len, QD_MAX_STRIPS) };
-  for (guint i = 0; i < chart->n_traces; i++)
-    chart->traces[i] = (QdTrace){ series->pdata[i], g_array_new (FALSE, FALSE, sizeof (QdPoint)),
-                                  N_BINS / (end - start), -INFINITY };
-  return chart;
+static Strip
+find_strip (const QdPlots *plots, guint index)
+{
+  Strip strip = { index, index + 1 };
+
+  while (strip.first > 0 && plots->is_overlaid[strip.first])
+    strip.first--;
+  while (strip.end < plots->count && plots->is_overlaid[strip.end])
+    strip.end++;
+  return strip;
 }
 
-void
-qd_strip_chart_free (QdStripChart *chart)
+static guint
+count_strips (const QdPlots *plots, guint end)
 {
-  for (guint i = 0; i < chart->n_traces; i++)
-    g_array_unref (chart->traces[i].points);
-  g_free (chart);
+  guint count = 0;
+
+  for (guint i = 0; i < end; i = find_strip (plots, i).end)
+    count++;
+  return count;
 }
 
-/* A full bin holds its first point, two extremes and its last, which @point now replaces. */
-static void
-merge_into_bin (QdPoint *bin, QdPoint point)
+QdSize
+qd_strip_chart_get_size (const QdPlots *plots)
 {
-  const QdPoint middle[] = { bin[1], bin[2], bin[3] };
-  guint low = 0, high = 0;
-
-  for (guint i = 1; i < G_N_ELEMENTS (middle); i++)
-    {
-      low = middle[i].y < middle[low].y ? i : low;
-      high = middle[i].y > middle[high].y ? i : high;
-    }
-  bin[1] = middle[MIN (low, high)];
-  bin[2] = middle[MAX (low, high)];
-  bin[3] = point;
-}
-
-static void
-add_point (QdTrace *trace, QdPoint point)
-{
-  const double bin = floor (point.x * trace->bins_per_unit);
-
-  if (!isfinite (point.y))
-    {
-      trace->has_gap = TRUE;
-      return;
-    }
-
-  if (bin != trace->bin)
-    {
-      if (trace->has_gap || bin < trace->bin)
-        g_array_append_val (trace->points, ((QdPoint){ point.x, NAN }));
-      trace->bin = bin;
-      trace->bin_start = trace->points->len;
-    }
-  trace->has_gap = FALSE;
-
-  if (trace->points->len - trace->bin_start < POINTS_PER_BIN)
-    g_array_append_val (trace->points, point);
-  else
-    merge_into_bin (&g_array_index (trace->points, QdPoint, trace->bin_start), point);
-}
-
-void
-qd_strip_chart_add_packet (QdStripChart *chart, const QdPacket *packet, double time)
-{
-  for (QdTrace *trace = chart->traces; trace < chart->traces + chart->n_traces; trace++)
-    if (trace->series->apid == packet->layout->apid)
-      {
-        const QdField *field = qd_layout_find_field (packet->layout, trace->series->parameter);
-
-        trace->has_gap |= packet->follows_gap;
-        if (field != NULL)
-          add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, field->column) });
-      }
-}
-
-static QdLabel
-label_date (double time)
-{
-  g_autoptr (GDateTime) date = g_date_time_new_from_unix_utc (
-      floor (time) - (double) DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY);
-  QdLabel label = { "" };
-
-  if (date != NULL)
-    g_snprintf (label.text, sizeof label.text, "%04d-%02d-%02d", g_date_time_get_year (date),
-                g_date_time_get_month (date), g_date_time_get_day_of_month (date));
-  return label;
-}
-
-/* With an unknown epoch, the axis counts from the first packet. */
-static double
-get_origin (const QdPass *pass)
-{
-  return pass->time_base == QD_TIME_SECONDS ? pass->start : 0;
-}
-
-QdLabel
-qd_pass_label_time (const QdPass *pass, double time, gboolean with_date)
-{
-  const double elapsed = floor (time - get_origin (pass));
-  QdLabel label = qd_label_clock (elapsed, 0);
-
-  if (pass->time_base == QD_TIME_PACKETS)
-    g_snprintf (label.text, sizeof label.text, _ ("packet %s"),
-                qd_label_count (MAX (time, 0)).text);
-  else if (pass->time_base == QD_TIME_CALENDAR && with_date)
-    g_snprintf (label.text, sizeof label.text, "%s %s", label_date (time).text,
-                qd_label_clock (elapsed, 0).text);
-  else if (pass->time_base == QD_TIME_SECONDS && pass->end - pass->start >= QD_SECONDS_PER_DAY)
-    g_snprintf (label.text, sizeof label.text, _ ("%s s"), qd_label_count (MAX (elapsed, 0)).text);
-  return label;
+  return (QdSize){ FIGURE_WIDTH,
+                   TOP_MARGIN + BOTTOM_MARGIN
+                       + FIGURE_STRIP_HEIGHT * MAX (count_strips (plots, plots->count), 2) };
 }
 
 static gboolean
-has_state_labels (const QdParameterType *type)
+share_scale (const QdSeries *series, const QdSeries *other)
 {
-  return type->n_states > 0 && type->n_states <= MAX_LABELLED_STATES;
+  const QdParameterType *a = series->parameter->type, *b = other->parameter->type;
+
+  return a->n_states > 0 || b->n_states > 0 ? a == b : g_strcmp0 (a->unit, b->unit) == 0;
+}
+
+/* The first line of @strip that the left scale does not serve, or the strip's end. */
+static guint
+find_second_scale (const QdPlots *plots, Strip strip)
+{
+  guint index = strip.first;
+
+  while (index < strip.end && share_scale (plots->series[strip.first], plots->series[index]))
+    index++;
+  return index;
+}
+
+static gboolean
+has_second_scale (const QdPlots *plots)
+{
+  for (guint i = 0; i < plots->count; i++)
+    if (find_second_scale (plots, find_strip (plots, i)) == i)
+      return TRUE;
+  return FALSE;
+}
+
+static guint
+count_legend_columns (Strip strip, double width)
+{
+  return CLAMP ((guint) (width / LEGEND_COLUMN_WIDTH), 1, strip.end - strip.first);
+}
+
+static QdRect
+find_frame (const QdPlots *plots, Strip strip, const QdRect *area)
+{
+  const QdRect stack =
+      qd_rect_inset (*area, LEFT_MARGIN, TOP_MARGIN,
+                     has_second_scale (plots) ? RIGHT_SCALE_MARGIN : RIGHT_MARGIN, BOTTOM_MARGIN);
+  const double pitch = floor (stack.height / count_strips (plots, plots->count));
+  const double heading =
+      HEADING_HEIGHT
+      + LEGEND_ROW_HEIGHT
+            * (qd_div_up (strip.end - strip.first, count_legend_columns (strip, stack.width)) - 1);
+
+  return (QdRect){ stack.x, stack.y + count_strips (plots, strip.first) * pitch + heading,
+                   floor (stack.width), MAX (pitch - heading, 1) };
 }
 
 /* The scale is that of the whole pass, so that it holds still while the plot scrolls. Limits close
  * to the values are taken in. */
 static void
-find_range (const QdSeries *series, double *low, double *high)
+widen_range (const QdTrace *trace, double *low, double *high)
 {
-  const QdParameterType *type = series->parameter->type;
-  const double min = qd_statistics_get_min (&series->values),
-               max = qd_statistics_get_max (&series->values);
+  const QdAlarm *alarm = &trace->series->parameter->type->alarm;
+  double min = qd_statistics_get_min (&trace->series->values),
+         max = qd_statistics_get_max (&trace->series->values);
   const double reach = 0.5 * (max - min);
 
-  *low = min;
-  *high = max;
-  for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS && type->has_limits; level++)
+  if (!isfinite (reach))
+    min = max = NAN;
+  for (guint i = 0; i < trace->points->len && !isfinite (reach); i++)
     {
-      if (type->limits[level].low >= min - reach)
-        *low = MIN (*low, type->limits[level].low);
-      if (type->limits[level].high <= max + reach)
-        *high = MAX (*high, type->limits[level].high);
+      min = fmin (min, g_array_index (trace->points, QdPoint, i).y);
+      max = fmax (max, g_array_index (trace->points, QdPoint, i).y);
     }
-}
-
-static void
-find_visible_range (const QdTrace *trace, double *low, double *high)
-{
-  *low = *high = NAN;
-  for (guint i = 0; i < trace->points->len; i++)
+  *low = fmin (*low, min);
+  *high = fmax (*high, max);
+  for (guint i = 0; i < alarm->n_limits && isfinite (reach); i++)
     {
-      *low = fmin (*low, g_array_index (trace->points, QdPoint, i).y);
-      *high = fmax (*high, g_array_index (trace->points, QdPoint, i).y);
+      if (alarm->limits[i].low >= min - reach)
+        *low = MIN (*low, alarm->limits[i].low);
+      if (alarm->limits[i].high <= max + reach)
+        *high = MAX (*high, alarm->limits[i].high);
     }
 }
 
 QdView
-qd_strip_chart_get_view (const QdStripChart *chart, guint index, const QdRect *area)
+qd_strip_chart_get_view (const QdTraces *traces, guint index, const QdRect *area)
 {
-  const QdRect stack = qd_rect_inset (*area, LEFT_MARGIN, TOP_MARGIN, RIGHT_MARGIN, BOTTOM_MARGIN);
-  const double pitch = floor (stack.height / chart->n_traces);
-  const QdTrace *trace = &chart->traces[index];
+  const Strip strip = find_strip (&traces->plots, index);
   QdView view = {
-    .frame = { stack.x, stack.y + index * pitch + HEADING_HEIGHT, floor (stack.width),
-               MAX (pitch - HEADING_HEIGHT, 1) },
-    .extent = { .x_min = chart->start, .x_max = chart->end },
-    .x_kind = chart->pass->time_base == QD_TIME_PACKETS ? QD_AXIS_WHOLE : QD_AXIS_CLOCK,
-    .y_kind = trace->series->values.n_reals > 0 ? QD_AXIS_NUMBER : QD_AXIS_WHOLE,
+    .frame = find_frame (&traces->plots, strip, area),
+    .extent = { traces->start, NAN, traces->end, NAN },
+    .x_kind = traces->pass->time_base == QD_TIME_PACKETS ? QD_AXIS_WHOLE : QD_AXIS_CLOCK,
+    .y_kind = QD_AXIS_WHOLE,
   };
 
-  find_range (trace->series, &view.extent.y_min, &view.extent.y_max);
-  if (!isfinite (view.extent.y_max - view.extent.y_min))
-    find_visible_range (trace, &view.extent.y_min, &view.extent.y_max);
+  for (const QdTrace *trace = traces->traces + strip.first; trace < traces->traces + strip.end;
+       trace++)
+    if (share_scale (trace->series, traces->plots.series[index]))
+      {
+        widen_range (trace, &view.extent.y_min, &view.extent.y_max);
+        view.y_kind = trace->series->values.n_reals > 0 ? QD_AXIS_NUMBER : view.y_kind;
+      }
   qd_plot_pad_range (&view.extent.y_min, &view.extent.y_max);
   return view;
 }
@@ -191,23 +157,20 @@ get_alarm_color (const QdTheme *theme, QdAlarmLevel level)
   return level >= QD_ALARM_DISTRESS ? theme->danger : theme->warning;
 }
 
-/* Orange and red stay free for the limits. */
+/* Orange and red stay free for the limits, unless a strip has too many lines for the rest. */
 static QdColor
-get_line_color (const QdTheme *theme, guint index)
+get_line_color (const QdTheme *theme, const QdPlots *plots, guint index)
 {
-  static const guint cool_colors[] = { 0, 2, 3, 4 };
+  static const guint cool_first[QD_N_SERIES_COLORS] = { 0, 2, 3, 4, 1, 5 };
+  const Strip strip = find_strip (plots, index);
 
-  return theme->series[cool_colors[index % G_N_ELEMENTS (cool_colors)]];
+  return theme->series[cool_first[index % (strip.end - strip.first > 4 ? QD_N_SERIES_COLORS : 4)]];
 }
 
-static void
-draw_limits (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdParameterType *type)
+static QdPlotStyle
+get_style (const QdTrace *trace)
 {
-  for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS && type->has_limits; level++)
-    {
-      qd_plot_level (cr, view, type->limits[level].low, get_alarm_color (theme, level));
-      qd_plot_level (cr, view, type->limits[level].high, get_alarm_color (theme, level));
-    }
+  return trace->series->parameter->type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE;
 }
 
 /* Draws the line again, in the colour of an alarm, where it lies from @low to @high. */
@@ -228,45 +191,83 @@ draw_line_between (cairo_t *cr,
   cairo_save (cr);
   qd_paint_clip (cr, &rect);
   qd_paint_fill (cr, &rect, qd_color_fade (color, 0.06));
-  qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len, QD_PLOT_LINE,
-                  color);
+  qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len,
+                  get_style (trace), color);
   cairo_restore (cr);
 }
 
+static void
+draw_limits (cairo_t *cr,
+             const QdView *view,
+             const QdTheme *theme,
+             const QdTrace *trace,
+             const QdLimits *limits)
+{
+  const QdColor color = get_alarm_color (theme, limits->level);
+  /* A state has no width of its own. */
+  const double margin = get_style (trace) == QD_PLOT_STEPS && limits->alarms_inside ? 0.3 : 0;
+
+  if (margin == 0)
+    {
+      qd_plot_level (cr, view, limits->low, color);
+      qd_plot_level (cr, view, limits->high, color);
+    }
+  if (limits->alarms_inside)
+    draw_line_between (cr, view, trace, limits->low - margin, limits->high + margin, color);
+  else
+    {
+      draw_line_between (cr, view, trace, -INFINITY, limits->low, color);
+      draw_line_between (cr, view, trace, limits->high, INFINITY, color);
+    }
+}
+
+/* Overlaid lines keep their own colours, which are all that tells them apart. */
 static void
 draw_line (cairo_t *cr,
            const QdView *view,
            const QdTheme *theme,
            const QdTrace *trace,
-           QdColor color)
+           QdColor color,
+           gboolean is_alone)
 {
-  const QdParameterType *type = trace->series->parameter->type;
+  const QdAlarm *alarm = &trace->series->parameter->type->alarm;
 
   qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len,
-                  type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE, color);
-  for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS && type->has_limits; level++)
-    {
-      draw_line_between (cr, view, trace, -INFINITY, type->limits[level].low,
-                         get_alarm_color (theme, level));
-      draw_line_between (cr, view, trace, type->limits[level].high, INFINITY,
-                         get_alarm_color (theme, level));
-    }
+                  get_style (trace), color);
+  for (guint i = 0; i < alarm->n_limits; i++)
+    if (is_alone)
+      draw_limits (cr, view, theme, trace, &alarm->limits[i]);
+    else if (get_style (trace) != QD_PLOT_STEPS)
+      {
+        qd_plot_level (cr, view, alarm->limits[i].low, qd_color_fade (color, 0.7));
+        qd_plot_level (cr, view, alarm->limits[i].high, qd_color_fade (color, 0.7));
+      }
 }
 
-static void
-draw_state_labels (cairo_t *cr,
-                   const QdView *view,
-                   const QdTheme *theme,
-                   const QdParameterType *type)
+static gboolean
+has_state_labels (const QdParameterType *type)
 {
-  qd_paint_set_color (cr, theme->dim_text);
-  for (guint i = 0; i < type->n_states; i++)
+  return type->n_states > 0 && type->n_states <= MAX_LABELLED_STATES;
+}
+
+/* In the current colour, for a scale that the axes do not label. */
+static void
+draw_scale (cairo_t *cr, const QdView *view, const QdParameterType *type, gboolean is_right)
+{
+  const QdTicks ticks = qd_ticks_choose (view->y_kind, view->extent.y_min, view->extent.y_max,
+                                         view->frame.height, TICK_SPACING);
+  const gboolean by_state = has_state_labels (type);
+  const double x = is_right ? view->frame.x + view->frame.width + 8 : view->frame.x - 8;
+
+  for (int i = 0; i < (by_state ? (int) type->n_states : ticks.count); i++)
     {
-      const double y = qd_view_to_y (view, type->states[i].first);
+      const double y =
+          qd_view_to_y (view, by_state ? (double) type->states[i].first : qd_ticks_get (&ticks, i));
 
       if (qd_rect_contains (&view->frame, view->frame.x, y))
-        qd_paint_text_within (cr, type->states[i].label, QD_TEXT_SMALL, view->frame.x - 8, y, 1,
-                              0.5, LEFT_MARGIN - 12);
+        qd_paint_text_within (
+            cr, by_state ? type->states[i].label : qd_ticks_label (&ticks, i).text, QD_TEXT_SMALL,
+            x, y, !is_right, 0.5, (is_right ? RIGHT_SCALE_MARGIN : LEFT_MARGIN) - 12);
     }
 }
 
@@ -284,35 +285,24 @@ find_point (const QdTrace *trace, double time)
   return NULL;
 }
 
-static char *
-describe_value (const QdSeries *series, double value)
-{
-  const QdParameterType *type = series->parameter->type;
-  const char *label = type->n_states > 0 ? qd_parameter_type_get_label (type, value) : NULL;
-
-  return label != NULL
-             ? g_strdup (label)
-             : g_strjoin (" ", qd_label_number (value, series->values.n_reals > 0 ? 6 : 15).text,
-                          type->unit, NULL);
-}
-
-/* Marks the value at @time and writes it above the frame. Returns the width that took. */
+/* Marks the value at @time and writes it at the right of @heading. Returns the width that took. */
 static double
 draw_reading (cairo_t *cr,
               const QdView *view,
               const QdTheme *theme,
               const QdTrace *trace,
               QdColor color,
+              const QdRect *heading,
               double time)
 {
+  const QdParameterType *type = trace->series->parameter->type;
   const QdPoint *point = find_point (trace, time);
   g_autofree char *text = NULL;
   QdAlarmLevel level;
 
   if (point == NULL)
     return 0;
-
-  level = qd_parameter_type_check_limits (trace->series->parameter->type, point->y);
+  level = qd_alarm_check (&type->alarm, point->y);
   qd_paint_set_color (cr, level != QD_ALARM_NONE ? get_alarm_color (theme, level) : color);
   if (point->x >= view->extent.x_min)
     {
@@ -320,12 +310,11 @@ draw_reading (cairo_t *cr,
                  2 * G_PI);
       cairo_fill (cr);
     }
-
   if (level == QD_ALARM_NONE)
     qd_paint_set_color (cr, theme->text);
-  text = describe_value (trace->series, point->y);
-  return qd_paint_text_within (cr, text, QD_TEXT_STRONG, view->frame.x + view->frame.width,
-                               view->frame.y - 4, 1, 1, view->frame.width / 2)
+  text = qd_parameter_type_describe (type, point->y);
+  return qd_paint_text_within (cr, text, QD_TEXT_STRONG, heading->x + heading->width, heading->y, 1,
+                               1, heading->width / 2)
       .width;
 }
 
@@ -343,89 +332,125 @@ describe_series (const QdPass *pass, const QdSeries *series)
   return g_string_free (text, FALSE);
 }
 
+/* The y of @heading is its foot. */
 static void
-draw_heading (cairo_t *cr,
-              const QdView *view,
-              const QdTheme *theme,
-              const QdPass *pass,
-              const QdSeries *series,
-              double room)
+draw_name (cairo_t *cr,
+           const QdTheme *theme,
+           const QdPass *pass,
+           const QdSeries *series,
+           const QdRect *heading)
 {
   g_autofree char *detail = describe_series (pass, series);
-  const double y = view->frame.y - 4;
   double used;
 
   qd_paint_set_color (cr, theme->text);
   used = 10
-         + qd_paint_text_within (cr, series->parameter->name, QD_TEXT_STRONG, view->frame.x, y, 0,
-                                 1, MAX (room, 40))
+         + qd_paint_text_within (cr, series->parameter->name, QD_TEXT_STRONG, heading->x,
+                                 heading->y, 0, 1, MAX (heading->width, 40))
                .width;
   qd_paint_set_color (cr, theme->dim_text);
-  if (room - used > 40)
-    qd_paint_text_within (cr, detail, QD_TEXT_BODY, view->frame.x + used, y, 0, 1, room - used);
+  if (heading->width - used > 60)
+    qd_paint_text_within (cr, detail, QD_TEXT_BODY, heading->x + used, heading->y, 0, 1,
+                          heading->width - used);
 }
 
 static void
-draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdStripChart *chart)
+draw_heading (const QdTraces *traces,
+              guint index,
+              cairo_t *cr,
+              const QdView *view,
+              const QdTheme *theme,
+              double time)
 {
-  const QdPass *pass = chart->pass;
-  g_autofree char *title = pass->time_base == QD_TIME_CALENDAR
-                               ? g_strdup_printf (_ ("Spacecraft time, from %s"),
-                                                  label_date (MAX (chart->start, pass->start)).text)
-                               : g_strdup (pass->time_base == QD_TIME_SECONDS
-                                               ? _ ("Spacecraft time since the first packet")
-                                               : _ ("Packet number"));
+  const Strip strip = find_strip (&traces->plots, index);
+  const guint n = strip.end - strip.first,
+              columns = count_legend_columns (strip, view->frame.width),
+              place = index - strip.first;
+  const guint rows_below = (n - 1) / columns - place / columns;
+  const double gap = 24, pitch = (view->frame.width + gap) / columns;
+  const QdColor color = get_line_color (theme, &traces->plots, index);
+  QdRect heading = { view->frame.x + place % columns * pitch,
+                     view->frame.y - 4 - LEGEND_ROW_HEIGHT * rows_below, pitch - gap };
 
+  if (n > 1)
+    {
+      qd_paint_fill (cr, &(QdRect){ floor (heading.x), heading.y - 10, SWATCH_WIDTH, 3 }, color);
+      heading.x += SWATCH_WIDTH + 6;
+      heading.width -= SWATCH_WIDTH + 6;
+    }
+  heading.width -=
+      12 + draw_reading (cr, view, theme, &traces->traces[index], color, &heading, time);
+  draw_name (cr, theme, traces->pass, traces->plots.series[index], &heading);
+}
+
+static void
+draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdTraces *traces)
+{
+  const QdPass *pass = traces->pass;
+  g_autofree char *title = NULL;
+
+  if (pass->time_base == QD_TIME_CALENDAR)
+    title = g_strdup_printf (pass->uses_frame_time ? _ ("Frame time, from %s")
+                                                   : _ ("Spacecraft time, from %s"),
+                             qd_label_date (MAX (traces->start, pass->start)).text);
+  else if (pass->time_base == QD_TIME_SECONDS)
+    title = g_strdup (pass->uses_frame_time ? _ ("Frame time since the first packet")
+                                            : _ ("Spacecraft time since the first packet"));
+  else
+    title = g_strdup (_ ("Packet number"));
   qd_paint_set_color (cr, theme->dim_text);
   qd_paint_text (cr, title, QD_TEXT_BODY, view->frame.x + view->frame.width / 2,
                  view->frame.y + view->frame.height + 26, 0.5, 0);
 }
 
 static void
-draw_strip (const QdStripChart *chart,
-            guint index,
+draw_strip (const QdTraces *traces,
+            Strip strip,
             cairo_t *cr,
             const QdRect *area,
             const QdTheme *theme,
             double cursor)
 {
-  const QdTrace *trace = &chart->traces[index];
-  const QdParameterType *type = trace->series->parameter->type;
-  const QdView view = qd_strip_chart_get_view (chart, index, area);
-  const gboolean is_last = index + 1 == chart->n_traces;
-  const QdColor color = get_line_color (theme, index);
-  QdView scale = view;
-  double reading_width;
+  const QdPlots *plots = &traces->plots;
+  const QdParameterType *type = plots->series[strip.first]->parameter->type;
+  const QdView first = qd_strip_chart_get_view (traces, strip.first, area);
+  const guint second = find_second_scale (plots, strip);
+  const gboolean is_last = strip.end == plots->count,
+                 has_own_labels = has_state_labels (type) || second < strip.end;
+  QdView scale = first;
 
-  scale.extent.x_min -= get_origin (chart->pass);
-  scale.extent.x_max -= get_origin (chart->pass);
+  scale.extent.x_min -= qd_pass_get_origin (traces->pass);
+  scale.extent.x_max -= qd_pass_get_origin (traces->pass);
   qd_draw_grid (cr, &scale, theme->grid);
-  draw_limits (cr, &view, theme, type);
-  draw_line (cr, &view, theme, trace, color);
   qd_draw_axes (cr, &scale, theme,
-                (is_last ? QD_AXES_X_LABELS : 0)
-                    | (has_state_labels (type) ? 0 : QD_AXES_Y_LABELS));
-  if (has_state_labels (type))
-    draw_state_labels (cr, &view, theme, type);
+                (is_last ? QD_AXES_X_LABELS : 0) | (has_own_labels ? 0 : QD_AXES_Y_LABELS));
   if (is_last)
-    draw_time_title (cr, &view, theme, chart);
-
+    draw_time_title (cr, &first, theme, traces);
   if (!isnan (cursor))
-    qd_paint_hairline (cr, qd_view_to_x (&view, cursor), view.frame.y, qd_view_to_x (&view, cursor),
-                       view.frame.y + view.frame.height, theme->dim_text);
-  reading_width =
-      draw_reading (cr, &view, theme, trace, color, isnan (cursor) ? chart->now : cursor);
-  draw_heading (cr, &view, theme, chart->pass, trace->series,
-                view.frame.width - reading_width - 16);
+    qd_paint_hairline (cr, qd_view_to_x (&first, cursor), first.frame.y,
+                       qd_view_to_x (&first, cursor), first.frame.y + first.frame.height,
+                       theme->dim_text);
+
+  for (guint i = strip.first; i < strip.end; i++)
+    {
+      const QdView view = qd_strip_chart_get_view (traces, i, area);
+      const QdColor color = get_line_color (theme, plots, i);
+
+      draw_line (cr, &view, theme, &traces->traces[i], color, strip.end - strip.first == 1);
+      qd_paint_set_color (cr, second < strip.end ? color : theme->dim_text);
+      if (i == second || (i == strip.first && has_own_labels))
+        draw_scale (cr, &view, plots->series[i]->parameter->type, i == second);
+      draw_heading (traces, i, cr, &view, theme, isnan (cursor) ? traces->now : cursor);
+    }
 }
 
 void
-qd_strip_chart_draw (const QdStripChart *chart,
+qd_strip_chart_draw (const QdTraces *traces,
                      cairo_t *cr,
                      const QdRect *area,
                      const QdTheme *theme,
                      double cursor)
 {
-  for (guint i = 0; i < chart->n_traces; i++)
-    draw_strip (chart, i, cr, area, theme, cursor);
+  for (guint i = 0; i < traces->plots.count; i = find_strip (&traces->plots, i).end)
+    draw_strip (traces, find_strip (&traces->plots, i), cr, area, theme, cursor);
 }

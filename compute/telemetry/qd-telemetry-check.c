@@ -16,6 +16,7 @@ typedef struct
 typedef struct
 {
   guint n_blocks, n_ops;
+  QdLaunchShape shape;
 } ValueCase;
 
 /* A constant, a cubic, and the points of a spline. */
@@ -26,13 +27,24 @@ static const QdCurve curves[] = {
   { QD_CURVE_POLYNOMIAL, FALSE, 0, 1 }, { QD_CURVE_POLYNOMIAL, FALSE, 1, 4 },
   { QD_CURVE_STEPS, FALSE, 5, 8 },      { QD_CURVE_STEPS, TRUE, 5, 4 },
   { QD_CURVE_LINES, FALSE, 5, 4 },      { QD_CURVE_LINES, TRUE, 5, 8 },
+  { QD_CURVE_TABLE, FALSE, 3, 8 },      { QD_CURVE_FORMULA },
 };
+
+/* With an odd stride, so that frames start at every alignment. */
+static QdFrameFormat
+get_format (const QdLink *link)
+{
+  QdFrameFormat format = qd_link_get_format (link);
+
+  format.stride = qd_link_get_coded_length (link) | 1;
+  return format;
+}
 
 static GBytes *
 check_frames (gconstpointer data, QdJob *job, GError **error)
 {
   const FrameCase *test = data;
-  const QdFrameFormat format = qd_link_get_format (&test->link);
+  const QdFrameFormat format = get_format (&test->link);
   g_autoptr (GRand) rand = g_rand_new_with_seed (format.length);
   qd_automemory guint8 *frames = qd_job_alloc (job, test->n_frames, format.stride, error);
   qd_automemory QdFrameHeader *headers =
@@ -41,7 +53,23 @@ check_frames (gconstpointer data, QdJob *job, GError **error)
   if (headers == NULL)
     return NULL;
   qd_random_fill (rand, frames, (gsize) test->n_frames * format.stride);
-  if (!qd_frame_work_run (&(QdFrameWork){ format, frames, test->n_frames, headers }, job, error))
+  /* A third of the frames are noise, a third are good, and a third have one wrong bit. */
+  for (gsize i = 0; i < test->n_frames; i++)
+    {
+      guint8 *frame = frames + i * format.stride;
+
+      if (i % 3 != 0)
+        qd_link_encode_frame (&test->link, frame);
+      if (i % 3 == 2)
+        frame[i / 3 * 7 % qd_link_get_coded_length (&test->link)] ^= 1 << i % 8;
+    }
+  if (!qd_frame_work_run (&(QdFrameWork){ format,
+                                          frames,
+                                          test->n_frames,
+                                          headers,
+                                          qd_link_get_parities (&test->link),
+                                          { .chunk_bytes = 20000 } },
+                          job, error))
     return NULL;
   return g_bytes_new (headers, test->n_frames * sizeof (QdFrameHeader));
 }
@@ -72,22 +100,36 @@ fill_packets (GRand *rand, guint8 *bytes, gsize size)
     memset (bytes + i, g_rand_boolean (rand) ? 0xFF : 0, g_rand_int_range (rand, 1, 12));
 }
 
-static void
-make_blocks (const ValueCase *test, QdPacketBlock *blocks, QdExtractionWork *work)
+/* Each block is a part of its own, whose packets lie backwards. Returns the end of the last. */
+static QdPartStart
+make_blocks (const ValueCase *test, QdPacketBlock *blocks, QdPartStart *parts, guint32 *offsets)
 {
   static const guint sizes[] = { 1, 63, 65, QD_BLOCK_PACKETS, 7 };
+  QdPartStart end = parts[0] = (QdPartStart){ 0 };
 
   for (guint i = 0; i < test->n_blocks; i++)
     {
-      const guint first_op = i % 3 % test->n_ops;
+      const guint first_op = i % 3 % test->n_ops, n = sizes[i % G_N_ELEMENTS (sizes)];
 
       /* A packet that no container describes has no columns. */
-      blocks[i] = (QdPacketBlock){ work->n_offsets, sizes[i % G_N_ELEMENTS (sizes)], first_op,
-                                   i % 7 == 5 ? 0 : test->n_ops - first_op, work->n_values };
-      work->n_offsets += blocks[i].n_packets;
-      work->n_values += blocks[i].n_packets * blocks[i].n_ops;
+      blocks[i] = (QdPacketBlock){ end.packet, n, first_op, i % 7 == 5 ? 0 : test->n_ops - first_op,
+                                   end.value };
+      for (guint row = 0; row < n; row++)
+        offsets[end.packet + row] = end.byte + (n - 1 - row) * PACKET_BYTES;
+      end = parts[i + 1] = (QdPartStart){ end.byte + n * PACKET_BYTES, end.packet + n, i + 1,
+                                          end.value + n * blocks[i].n_ops };
     }
-  work->n_bytes = work->n_offsets * PACKET_BYTES;
+  return end;
+}
+
+static QdIntegerSummary
+summarize_low_halves (const QdTelemetryDsp *dsp, const guint64 *values, gsize n)
+{
+  guint64 halves[QD_BLOCK_PACKETS];
+
+  for (gsize i = 0; i < n; i++)
+    halves[i] = (gint64) (gint32) values[i];
+  return dsp->summarize_narrow (halves, n);
 }
 
 /* The values, followed by what this CPU level makes of each run of them. */
@@ -102,12 +144,16 @@ summarize (const guint64 *values, gsize n_values, QdJob *job)
     {
       const QdIntegerSummary integers =
           dsp->summarize_integers (values + first, n, (guint64) n << 63);
+      const QdIntegerSummary narrow = summarize_low_halves (dsp, values + first, n);
       const QdRealSummary reals = dsp->summarize_reals (values + first, n);
       /* Adding 0 gives either zero the same sign. */
       const guint64 words[] = { integers.min,
                                 integers.max,
                                 integers.high_sum,
                                 integers.low_sum,
+                                narrow.min,
+                                narrow.max,
+                                narrow.low_sum,
                                 reals.count,
                                 qd_value_from_double (reals.min + 0),
                                 qd_value_from_double (reals.max + 0),
@@ -129,23 +175,22 @@ check_values (gconstpointer data, QdJob *job, GError **error)
   g_autofree guint8 *bytes =
       g_malloc (test->n_blocks * QD_BLOCK_PACKETS * PACKET_BYTES + QD_PACKET_SLACK);
   qd_automemory guint64 *values = NULL;
+  g_autofree QdPartStart *parts = g_new (QdPartStart, test->n_blocks + 1);
+  const QdPartStart end = make_blocks (test, blocks, parts, offsets);
   QdExtractionWork work = { .blocks = blocks,
-                            .n_blocks = test->n_blocks,
+                            .parts = parts,
+                            .n_parts = test->n_blocks,
                             .n_ops = test->n_ops,
                             .n_numbers = G_N_ELEMENTS (numbers),
-                            .stamp = qd_stamp_new () };
+                            .tuning = { QD_QUEUE_MAX_STREAMS, 100000, test->shape } };
 
-  make_blocks (test, blocks, &work);
-  fill_packets (rand, bytes, work.n_bytes + QD_PACKET_SLACK);
+  fill_packets (rand, bytes, end.byte + QD_PACKET_SLACK);
   for (guint i = 0; i < test->n_ops; i++)
     ops[i] = make_op (rand, i);
-  for (gsize i = 0; i < work.n_offsets; i++)
-    offsets[i] = (work.n_offsets - 1 - i) * PACKET_BYTES;
-
-  values = qd_job_alloc (job, work.n_values, sizeof *values, error);
+  values = qd_job_alloc (job, end.value, sizeof *values, error);
   work.arrays = (QdExtraction){ bytes, offsets, ops, numbers, values };
   return values != NULL && qd_extraction_work_run (&work, job, error)
-             ? summarize (values, work.n_values, job)
+             ? summarize (values, end.value, job)
              : NULL;
 }
 
@@ -163,11 +208,28 @@ qd_telemetry_check (QdChecker *checker)
         .has_fecf = TRUE } },
     { 200, { .frame_type = QD_FRAME_TM, .frame_length = 143, .has_fecf = TRUE } },
     { 129, { .frame_type = QD_FRAME_AOS, .frame_length = 63, .has_fhec = TRUE } },
+    { 70, { .frame_type = QD_FRAME_AOS, .frame_length = 892, .rs_interleave = 4 } },
+    { 65,
+      { .frame_type = QD_FRAME_TM,
+        .frame_length = 222,
+        .rs_interleave = 1,
+        .rs_basis = QD_RS_CONVENTIONAL } },
+    { 33,
+      { .frame_type = QD_FRAME_AOS, .frame_length = 63, .rs_interleave = 3, .has_fecf = TRUE } },
+    { 31, { .frame_type = QD_FRAME_AOS, .frame_length = 160, .rs_interleave = 8 } },
     { 3001,
       { .frame_type = QD_FRAME_TM, .frame_length = 1115, .rs_interleave = 5, .has_fecf = TRUE } },
     { 1025, { .frame_type = QD_FRAME_AOS, .frame_length = QD_MAX_FRAME_BYTES, .has_fecf = TRUE } },
   };
-  static const ValueCase value_cases[] = { { 1, 1 }, { 1, 467 }, { 13, 65 }, { 65, 1023 } };
+  static const ValueCase value_cases[] = {
+    { 1, 1 },
+    { 1, 467 },
+    { 13, 65, QD_SHAPE_PACKET },
+    { 14, 66, QD_SHAPE_PACKET },
+    { 13, 67, QD_SHAPE_PARAMETER },
+    { 14, 68, QD_SHAPE_PARAMETER },
+    { 65, 1023 },
+  };
 
   for (const FrameCase *test = frame_cases; test < frame_cases + G_N_ELEMENTS (frame_cases); test++)
     qd_checker_compare (checker, &(QdCheck){ check_frames, .is_large = test->n_frames > 1000 },

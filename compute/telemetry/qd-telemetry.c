@@ -2,7 +2,7 @@
 
 #include "qd-figure.h"
 #include "qd-file.h"
-#include "qd-strip-chart.h"
+
 #include "qd-telemetry-work.h"
 #include "qd-text.h"
 
@@ -20,6 +20,18 @@ static const QdParamChoice randomizers[] = {
   { "none", N_ ("None") },
   { "255", N_ ("255 bits") },
   { "131071", N_ ("131,071 bits") },
+  { 0 },
+};
+
+static const QdParamChoice bases[] = { { "dual", N_ ("Dual") },
+                                       { "conventional", N_ ("Conventional") },
+                                       { 0 } };
+static const QdParamChoice switches[] = { { "off", N_ ("Off") }, { "on", N_ ("On") }, { 0 } };
+static const QdParamChoice frame_times[] = {
+  { "none", N_ ("None") },
+  { "cds", N_ ("CDS") },
+  { "cuc", N_ ("CUC") },
+  { "cuc-le", N_ ("CUC, little endian") },
   { 0 },
 };
 
@@ -41,23 +53,44 @@ static const QdParamSpec specs[] = {
     "I", 0, QD_MAX_RS_INTERLEAVE, .flags = OF_FILE },
   { "insert-zone", N_ ("Insert zone"), N_ ("Bytes in the insert zone of an AOS frame"),
     QD_PARAM_INT, LINK (insert_zone), NULL, "N", 0, QD_MAX_FRAME_BYTES, .flags = OF_FILE },
-  { "fhec", N_ ("Force header check"), N_ ("AOS headers end in an error control field"),
-    QD_PARAM_FLAG, LINK (has_fhec), .flags = OF_FILE },
-  { "ocf", N_ ("Force control field"), N_ ("AOS frames have an operational control field"),
-    QD_PARAM_FLAG, LINK (has_ocf), .flags = OF_FILE },
-  { "fecf", N_ ("Force CRC"), N_ ("Frames end in a CRC"), QD_PARAM_FLAG, LINK (has_fecf),
-    .flags = OF_FILE },
+  { "rs-basis", N_ ("Reed-Solomon basis"), N_ ("How the symbols are written on the wire"),
+    QD_PARAM_CHOICE, LINK (rs_basis), .choices = bases, .flags = OF_FILE },
+  { "header-check", N_ ("Header check"), N_ ("Whether AOS headers end in an error control field"),
+    QD_PARAM_CHOICE, LINK (has_fhec), .choices = switches, .flags = OF_FILE },
+  { "control-field", N_ ("Control field"),
+    N_ ("Whether AOS frames have an operational control field"), QD_PARAM_CHOICE, LINK (has_ocf),
+    .choices = switches, .flags = OF_FILE },
+  { "crc", N_ ("CRC"), N_ ("Whether frames end in a CRC"), QD_PARAM_CHOICE, LINK (has_fecf),
+    .choices = switches, .flags = OF_FILE },
+  { "fhec", NULL, N_ ("Short for --header-check on"), QD_PARAM_FLAG,
+    offsetof (QdTelemetryParams, fhec) },
+  { "ocf", NULL, N_ ("Short for --control-field on"), QD_PARAM_FLAG,
+    offsetof (QdTelemetryParams, ocf) },
+  { "fecf", NULL, N_ ("Short for --crc on"), QD_PARAM_FLAG, offsetof (QdTelemetryParams, fecf) },
   { "packet-prefix", N_ ("Packet prefix"), N_ ("Bytes to skip before each packet of a packet file"),
-    QD_PARAM_INT, LINK (packet_prefix), "0", "N", 0, 65536, .flags = OF_FILE },
+    QD_PARAM_INT, LINK (packet_prefix), NULL, "N", 0, 65536, .flags = OF_FILE },
+  { "frame-time", N_ ("Frame time"),
+    N_ ("The time code that starts the insert zone or the secondary header"), QD_PARAM_CHOICE,
+    LINK (frame_time), .choices = frame_times, .flags = OF_FILE },
+  { "bit-rate", N_ ("Bit rate"), N_ ("Bits a second, to time a capture that has no time codes"),
+    QD_PARAM_DOUBLE, LINK (bit_rate), NULL, "N", 1, 1e12, .flags = OF_FILE },
+  { "preset", N_ ("Preset"), N_ ("Take the link settings that are not given from this file"),
+    QD_PARAM_PATH, offsetof (QdTelemetryParams, preset), NULL, "FILE", .flags = OF_FILE },
+  { "save-preset", NULL, N_ ("Write the link settings that were used"), QD_PARAM_PATH,
+    offsetof (QdTelemetryParams, preset_out), NULL, "FILE" },
+  { "batch-size", NULL, N_ ("Bytes of the capture to decode at a time"), QD_PARAM_INT,
+    offsetof (QdTelemetryParams, batch_bytes), NULL, "N", 1, 64 << 20 },
   { "dictionary", N_ ("Dictionary"), N_ ("An XTCE file, or a ccsdspy CSV file"), QD_PARAM_PATH,
     offsetof (QdTelemetryParams, dictionary), NULL, "FILE", .flags = OF_FILE },
   { "apid", N_ ("APID"), N_ ("The packets that a CSV dictionary describes"), QD_PARAM_INT,
     offsetof (QdTelemetryParams, apid), NULL, "N", 0, QD_IDLE_APID - 1, .flags = OF_FILE },
-  { "plot", N_ ("Plots"), N_ ("The parameters that -o draws, as NAME or APID/NAME"),
+  { "plot", N_ ("Plots"), N_ ("The parameters for -o, as NAME or APID/NAME; a plus overlays"),
     QD_PARAM_STRING, offsetof (QdTelemetryParams, plot), NULL, "NAME,…",
     .flags = QD_PARAM_REDRAWS },
   { "packets-out", NULL, N_ ("Write the packets, back to back"), QD_PARAM_PATH,
     offsetof (QdTelemetryParams, packets_out), NULL, "FILE" },
+  { "split-out", NULL, N_ ("Write the packets, in a file for each APID"), QD_PARAM_PATH,
+    offsetof (QdTelemetryParams, split_out), NULL, "DIR" },
   { "values-out", NULL, N_ ("Write the values, in a CSV file for each APID"), QD_PARAM_PATH,
     offsetof (QdTelemetryParams, values_out), NULL, "DIR" },
 };
@@ -67,95 +100,42 @@ static const QdParamTable params_table = QD_PARAM_TABLE (QdTelemetryParams, spec
 static QdMatch
 sniff (const guint8 *head, gsize size)
 {
-  if (qd_dictionary_sniff (head, size))
+  if (qd_dictionary_sniff (head, size) || qd_preset_sniff (head, size))
     return QD_MATCH_CERTAIN;
   return !qd_text_sniff (head, size) && qd_link_sniff (head, size) ? QD_MATCH_PLAUSIBLE
                                                                    : QD_MATCH_NONE;
-}
-
-static void
-capture_clear (gpointer data)
-{
-  QdCapture *capture = data;
-
-  g_free (capture->name);
-  g_free (capture->path);
-  g_free (capture->dictionary_path);
-  g_clear_pointer (&capture->bytes, g_bytes_unref);
-  g_clear_pointer (&capture->dictionary, qd_dictionary_unref);
-}
-
-void
-qd_capture_unref (QdCapture *capture)
-{
-  g_atomic_rc_box_release_full (capture, capture_clear);
-}
-
-static gboolean
-add_file (QdCapture *capture,
-          const char *path,
-          gboolean is_dictionary,
-          int apid,
-          QdJob *job,
-          GError **error)
-{
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
-  g_autofree char *name = g_filename_display_basename (path);
-
-  if (bytes == NULL)
-    return FALSE;
-
-  is_dictionary |= qd_dictionary_sniff (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  if (is_dictionary ? capture->dictionary != NULL : capture->bytes != NULL)
-    qd_job_warn (job, _ ("One capture and one dictionary are open at a time, so %s was left out."),
-                 name);
-  else if (is_dictionary)
-    {
-      capture->dictionary_path = g_strdup (path);
-      capture->dictionary = qd_dictionary_read (path, bytes, apid, job, error);
-      return capture->dictionary != NULL;
-    }
-  else
-    {
-      capture->name = g_steal_pointer (&name);
-      capture->path = g_strdup (path);
-      capture->bytes = g_steal_pointer (&bytes);
-    }
-  return TRUE;
 }
 
 static gpointer
 load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
 {
   const QdTelemetryParams *params = data;
-  g_autoptr (QdCapture) capture = g_atomic_rc_box_new0 (QdCapture);
+  g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  const char *preset = params->preset;
+  QdLink request = params->link;
 
-  if (params->dictionary != NULL
-      && !add_file (capture, params->dictionary, TRUE, params->apid, job, error))
-    return NULL;
   for (guint i = 0; paths[i] != NULL; i++)
-    if (!add_file (capture, paths[i], FALSE, params->apid, job, error))
-      return NULL;
-
-  if (capture->bytes == NULL)
-    return qd_fail_null (
-        error, QD_ERROR_INPUT,
-        _ ("%s is a dictionary. Open a capture of frames or packets to go with it."),
-        capture->dictionary->name);
-  if (!qd_link_detect (&capture->link, &params->link, capture->bytes, error))
-    {
-      qd_file_prefix_error (error, capture->path);
-      return NULL;
-    }
-  if (capture->dictionary == NULL)
-    capture->dictionary = qd_dictionary_new_built_in ();
-  return g_steal_pointer (&capture);
+    if (!qd_file_has_extension (paths[i], QD_PRESET_EXTENSION))
+      g_ptr_array_add (files, (gpointer) paths[i]);
+    else if (params->preset == NULL)
+      preset = paths[i];
+  if (files->len == 0)
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("A preset only holds settings. Open a capture to go with it."));
+  request.has_fhec = params->fhec ? TRUE : request.has_fhec;
+  request.has_ocf = params->ocf ? TRUE : request.has_ocf;
+  request.has_fecf = params->fecf ? TRUE : request.has_fecf;
+  if (preset != NULL && !qd_preset_apply (preset, &request, error))
+    return NULL;
+  return qd_capture_open ((const char *const *) files->pdata, params->dictionary, params->apid,
+                          &request, job, error);
 }
 
 static gpointer
 run (gpointer source, gconstpointer params, QdJob *job, GError **error)
 {
-  return qd_pass_run (source, 0, job, error);
+  return qd_pass_run (source, MAX (((const QdTelemetryParams *) params)->batch_bytes, 0), job,
+                      error);
 }
 
 static gboolean
@@ -164,39 +144,19 @@ agree (gconstpointer result, gconstpointer other)
   return qd_pass_equal (result, other);
 }
 
-static GPtrArray *
-choose_series (const QdPass *pass, const char *list, GError **error)
-{
-  g_autoptr (GPtrArray) chosen = NULL;
-  g_auto (GStrv) names = NULL;
-
-  if (list == NULL)
-    return qd_pass_suggest_series (pass, QD_USUAL_STRIPS);
-
-  chosen = g_ptr_array_new ();
-  names = g_strsplit (list, ",", -1);
-  if (g_strv_length (names) > QD_MAX_STRIPS)
-    return qd_fail_null (error, QD_ERROR_USAGE,
-                         _ ("At most %d parameters can be plotted together."), QD_MAX_STRIPS);
-
-  for (guint i = 0; names[i] != NULL; i++)
-    {
-      const QdSeries *series = qd_pass_find_series (pass, g_strstrip (names[i]), error);
-
-      if (series == NULL)
-        return NULL;
-      g_ptr_array_add (chosen, (gpointer) series);
-    }
-  return g_steal_pointer (&chosen);
-}
-
 static gboolean
 write_result (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (GPtrArray) series =
-      choose_series (result, ((const QdTelemetryParams *) params)->plot, error);
+  QdPlots plots;
 
-  return series != NULL && qd_pass_write_figure (result, series, path, job, error);
+  if (qd_file_has_extension (path, ".pkts"))
+    return qd_pass_write_packets (result, path, job, error);
+  if (!qd_plots_parse (&plots, result, ((const QdTelemetryParams *) params)->plot, error))
+    return FALSE;
+  if (qd_file_has_extension (path, ".html"))
+    return qd_pass_write_report (result, &plots, path, job, error);
+  return (qd_file_has_extension (path, ".csv") ? qd_pass_write_table : qd_pass_write_figure) (
+      result, &plots, path, job, error);
 }
 
 const QdWorkload qd_telemetry_workload = {
@@ -204,7 +164,7 @@ const QdWorkload qd_telemetry_workload = {
   .title = N_ ("Telemetry"),
   .params = &params_table,
   .program = &qd_telemetry_program,
-  .output_formats = QD_FIGURE_FORMATS,
+  .output_formats = QD_FIGURE_FORMATS " .html .csv .pkts",
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_capture_unref,
@@ -214,4 +174,5 @@ const QdWorkload qd_telemetry_workload = {
   .write = write_result,
   .write_example = qd_telemetry_write_example,
   .check = qd_telemetry_check,
+  .bench = qd_telemetry_bench,
 };

@@ -2,28 +2,29 @@
 
 #pragma once
 
-#include "qd-pass.h"
+#include "qd-pass-export.h"
 #include "qd-workload.h"
+
+#define QD_PRESET_EXTENSION ".link"
 
 typedef struct
 {
-  QdLink link; /* as a request */
-  char *dictionary;
+  QdLink link;              /* as a request */
+  gboolean fhec, ocf, fecf; /* the command line's way to switch these on */
+  char *preset, *dictionary;
   int apid;
-  char *plot; /* names, with commas between */
-  char *packets_out, *values_out;
+  int batch_bytes;
+  char *plot; /* as for qd_plots_parse () */
+  char *packets_out, *split_out, *values_out, *preset_out;
 } QdTelemetryParams;
 
 extern const QdWorkload qd_telemetry_workload;
 
 GStrv qd_telemetry_write_example (const char *folder, int scale, GError **error);
 void qd_telemetry_check (QdChecker *checker);
+gboolean qd_telemetry_bench (QdBench *bench, GError **error);
 
-/* These decode the capture once more, so that memory stays bounded. */
-gboolean qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error);
-gboolean qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error);
-gboolean qd_pass_write_figure (const QdPass *pass,
-                               const GPtrArray *series,
-                               const char *path,
-                               QdJob *job,
-                               GError **error);
+/* Fills in what @request leaves open from the preset at @path. */
+gboolean qd_preset_apply (const char *path, QdLink *request, GError **error);
+gboolean qd_preset_write (const QdCapture *capture, const char *path, GError **error);
+gboolean qd_preset_sniff (const guint8 *head, gsize size);

@@ -84,6 +84,13 @@ qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node)
 }
 
 void
+qd_xtce_refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name)
+{
+  qd_xtce_refuse (xtce, node, _ ("%s with %s=“%s” is not supported."), (const char *) node->name,
+                  name, qd_xtce_attribute (node, name, ""));
+}
+
+void
 qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known)
 {
   QD_FOR_EACH_CHILD (child, node)
@@ -128,11 +135,61 @@ qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min
   return min;
 }
 
+char *
+qd_xtce_get_path (const xmlNode *node)
+{
+  GString *path = g_string_new (NULL);
+
+  for (; node != NULL && node->type == XML_ELEMENT_NODE; node = node->parent)
+    if (g_str_equal (node->name, "SpaceSystem"))
+      g_string_prepend_c (g_string_prepend (path, qd_xtce_attribute (node, "name", "")), '/');
+  return g_string_free (path, FALSE);
+}
+
+gpointer
+qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *reference)
+{
+  g_autofree char *system = qd_xtce_get_path (node);
+  gpointer found = NULL;
+
+  /* What the system itself lacks is looked for in those round it. */
+  for (char *end = system + strlen (system); end != NULL && found == NULL;
+       end = strrchr (system, '/'))
+    {
+      g_autofree char *path = NULL;
+
+      *end = '\0';
+      path = g_canonicalize_filename (reference, *system != '\0' ? system : "/");
+      found = g_hash_table_lookup (table, path);
+    }
+  return found != NULL ? found : g_hash_table_lookup (table, reference);
+}
+
+/* "NAME.MEMBER" or "NAME/MEMBER", where NAME is an aggregate. */
+static const QdParameter *
+find_member (QdXtce *xtce, const xmlNode *node, const char *reference)
+{
+  const QdParameter *found = qd_xtce_look_up (xtce->parameters, node, reference), *whole;
+  const char *mark = reference + strlen (reference);
+  g_autofree char *start = NULL;
+
+  while (mark > reference && *mark != '.' && *mark != '/')
+    mark--;
+  if (found != NULL || mark == reference)
+    return found;
+  whole = find_member (xtce, node, start = g_strndup (reference, mark - reference));
+  for (guint i = 0; whole != NULL && i < whole->type->n_members; i++)
+    if (g_str_equal (whole->type->members[i].name, mark + 1))
+      return qd_dictionary_get_part (xtce->dictionary, whole, whole->type->members[i].name, 0,
+                                     whole->type->members[i].type);
+  return NULL;
+}
+
 const QdParameter *
 qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
 {
   const char *name = qd_xtce_attribute (node, "parameterRef", "");
-  const QdParameter *parameter = g_hash_table_lookup (xtce->parameters, name);
+  const QdParameter *parameter = find_member (xtce, node, name);
 
   if (parameter == NULL)
     qd_xtce_refuse (xtce, node, _ ("There is no parameter “%s”."), name);
@@ -140,6 +197,30 @@ qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
     qd_xtce_refuse (xtce, node,
                     _ ("References to earlier instances of a parameter are not supported."));
   return parameter;
+}
+
+QdAmount
+qd_xtce_read_amount (QdXtce *xtce, xmlNode *node)
+{
+  xmlNode *fixed = qd_xtce_child (node, "FixedValue"),
+          *dynamic = qd_xtce_child (node, "DynamicValue");
+  xmlNode *reference = qd_xtce_child (dynamic, "ParameterInstanceRef"),
+          *adjustment = qd_xtce_child (dynamic, "LinearAdjustment");
+
+  if (fixed != NULL)
+    return (QdAmount){ qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed), -QD_MAX_FIELD_BITS,
+                                        QD_MAX_FIELD_BITS) };
+  if (reference != NULL)
+    return (QdAmount){
+      qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0")),
+      qd_xtce_find_parameter (xtce, reference),
+      !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
+      qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "slope", "1"))
+    };
+  if (xmlFirstElementChild (node) != NULL)
+    qd_xtce_refuse_element (xtce, xmlFirstElementChild (node));
+  qd_xtce_refuse (xtce, node, _ ("%s gives no value."), (const char *) node->name);
+  return (QdAmount){ 0 };
 }
 
 static QdOrder

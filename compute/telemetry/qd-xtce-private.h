@@ -13,7 +13,9 @@ typedef struct
 {
   QdDictionary *dictionary;
   QdJob *job;
-  GHashTable *types, *parameters, *containers; /* by name */
+  GHashTable *types, *parameters,
+      *containers;     /* by path, and the first of each name by that alone */
+  GPtrArray *systems;  /* the TelemetryMetaData of each SpaceSystem */
   const char *problem; /* the first one met in the type or the container being read */
   guint n_remarks;
 } QdXtce;
@@ -36,6 +38,16 @@ long double qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text)
 gint32
 qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min, gint32 max);
 
+/* Looks @reference up from the SpaceSystem that holds @node: a name, or a path such as /a/b or
+ * ../b. */
+gpointer qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *reference);
+
+/* "/outer/inner" for the SpaceSystem that holds @node. */
+char *qd_xtce_get_path (const xmlNode *node);
+
+/* A FixedValue or a DynamicValue under @node. */
+QdAmount qd_xtce_read_amount (QdXtce *xtce, xmlNode *node);
+
 /* The parameter that @node's parameterRef names; NULL, with a problem, if there is none. */
 const QdParameter *qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node);
 
@@ -54,3 +66,20 @@ QdCondition qd_xtce_read_criteria (QdXtce *xtce, xmlNode *node);
 /* A type is read in two steps, since its conditions name the states of other types. */
 void qd_xtce_read_states (QdXtce *xtce, xmlNode *node, QdParameterType *type);
 void qd_xtce_read_type (QdXtce *xtce, xmlNode *node, QdParameterType *type);
+
+/* Once the type has its encoding. */
+void qd_xtce_read_calibrators (QdXtce *xtce, xmlNode *encoding, QdParameterType *type);
+
+/* Once the type at @node has its calibrators. */
+void qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type);
+
+void qd_xtce_refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name);
+
+/* The type that @attribute names; one with a problem if there is none. */
+const QdParameterType *qd_xtce_find_type (QdXtce *xtce, const xmlNode *node, const char *attribute);
+
+/* Makes @type an array of @element with the dimensions in @list, the last innermost. */
+void qd_xtce_read_dimensions (QdXtce *xtce,
+                              xmlNode *list,
+                              const QdParameterType *element,
+                              QdParameterType *type);

@@ -1,115 +1,9 @@
-/* XTCE parameter types: encodings, calibrators, states and alarm ranges. */
+/* XTCE parameter types: encodings, states, times, arrays and aggregates. */
 
 #include "qd-xtce-private.h"
 
-#include "qd-text.h"
-
-#define MAX_EXPONENT 31
-
-static void
-append_number (QdXtce *xtce, QdCurve *curve, double number)
-{
-  g_array_append_val (xtce->dictionary->numbers, number);
-  curve->n_numbers++;
-}
-
-static void
-read_polynomial (QdXtce *xtce, xmlNode *node, QdCurve *curve)
-{
-  double coefficients[MAX_EXPONENT + 1] = { 0 };
-  int degree = 0;
-
-  qd_xtce_refuse_other_children (xtce, node, "Term");
-  QD_FOR_EACH_CHILD (term, node)
-    if (qd_xtce_is (term, "Term"))
-      {
-        const int exponent = qd_xtce_integer (
-            xtce, term, qd_xtce_attribute (term, "exponent", NULL), 0, MAX_EXPONENT);
-
-        coefficients[exponent] +=
-            (double) qd_xtce_number (xtce, term, qd_xtce_attribute (term, "coefficient", NULL));
-        degree = MAX (degree, exponent);
-      }
-
-  curve->kind = QD_CURVE_POLYNOMIAL;
-  for (int i = 0; i <= degree; i++)
-    append_number (xtce, curve, coefficients[i]);
-}
-
-static int
-compare_doubles (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
-static void
-read_spline (QdXtce *xtce, xmlNode *node, QdCurve *curve)
-{
-  double *points;
-
-  curve->kind = qd_xtce_integer (xtce, node, qd_xtce_attribute (node, "order", "1"), 0, 1) == 0
-                    ? QD_CURVE_STEPS
-                    : QD_CURVE_LINES;
-  curve->extrapolates = qd_xtce_flag (node, "extrapolate", FALSE);
-  qd_xtce_refuse_other_children (xtce, node, "SplinePoint");
-  QD_FOR_EACH_CHILD (point, node)
-    if (qd_xtce_is (point, "SplinePoint"))
-      {
-        append_number (xtce, curve,
-                       qd_xtce_number (xtce, point, qd_xtce_attribute (point, "raw", NULL)));
-        append_number (xtce, curve,
-                       qd_xtce_number (xtce, point, qd_xtce_attribute (point, "calibrated", NULL)));
-      }
-
-  points = &g_array_index (xtce->dictionary->numbers, double, curve->first_number);
-  qsort (points, curve->n_numbers / 2, 2 * sizeof (double), compare_doubles);
-  if (curve->n_numbers < 4)
-    qd_xtce_refuse (xtce, node, _ ("A spline needs at least two points."));
-  for (guint i = 2; i < curve->n_numbers; i += 2)
-    if (points[i] == points[i - 2])
-      qd_xtce_refuse (xtce, node, _ ("Two points of the spline have the same raw value."));
-}
-
-static QdCurve
-read_calibrator (QdXtce *xtce, xmlNode *node)
-{
-  xmlNode *polynomial = qd_xtce_child (node, "PolynomialCalibrator"),
-          *spline = qd_xtce_child (node, "SplineCalibrator");
-  QdCurve curve = { .first_number = xtce->dictionary->numbers->len };
-
-  qd_xtce_refuse_other_children (xtce, node, "PolynomialCalibrator SplineCalibrator");
-  if (polynomial != NULL)
-    read_polynomial (xtce, polynomial, &curve);
-  else if (spline != NULL)
-    read_spline (xtce, spline, &curve);
-  return curve;
-}
-
-static void
-read_calibrators (QdXtce *xtce, xmlNode *encoding, QdParameterType *type)
-{
-  xmlNode *list = qd_xtce_child (encoding, "ContextCalibratorList");
-
-  type->curve = read_calibrator (xtce, qd_xtce_child (encoding, "DefaultCalibrator"));
-  type->contexts =
-      qd_dictionary_make (xtce->dictionary, QdContextCurve, xmlChildElementCount (list));
-  QD_FOR_EACH_CHILD (context, list)
-    type->contexts[type->n_contexts++] =
-        (QdContextCurve){ qd_xtce_read_criteria (xtce, qd_xtce_child (context, "ContextMatch")),
-                          read_calibrator (xtce, qd_xtce_child (context, "Calibrator")) };
-
-  if (type->kind != QD_KIND_NUMBER
-      && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0
-          || type->encoding >= QD_ENCODING_IEEE_754))
-    qd_xtce_refuse (xtce, encoding, _ ("States need an integer encoding with no calibrator."));
-}
-
-static void
-refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name)
-{
-  qd_xtce_refuse (xtce, node, _ ("%s with %s=“%s” is not supported."), (const char *) node->name,
-                  name, qd_xtce_attribute (node, name, ""));
-}
+#define GPS_EPOCH_DAYS 8040 /* from 1958 */
+#define J2000_EPOCH_DAYS 15340.5
 
 /* XTCE 1.1 lists the significance of each byte. */
 static void
@@ -140,10 +34,10 @@ read_byte_order (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 
   type->is_little_endian = g_str_equal (order, "leastSignificantByteFirst");
   if (!type->is_little_endian && !g_str_equal (order, "mostSignificantByteFirst"))
-    refuse_attribute (xtce, node, "byteOrder");
+    qd_xtce_refuse_attribute (xtce, node, "byteOrder");
   if (!g_str_equal (qd_xtce_attribute (node, "bitOrder", "mostSignificantBitFirst"),
                     "mostSignificantBitFirst"))
-    refuse_attribute (xtce, node, "bitOrder");
+    qd_xtce_refuse_attribute (xtce, node, "bitOrder");
   if (list != NULL)
     read_byte_list (xtce, list, type);
 
@@ -160,102 +54,70 @@ read_number_encoding (QdXtce *xtce, xmlNode *node, QdParameterType *type)
     [QD_ENCODING_TWOS_COMPLEMENT] = "twosComplement twosCompliment signed",
     [QD_ENCODING_ONES_COMPLEMENT] = "onesComplement onesCompliment",
     [QD_ENCODING_SIGN_MAGNITUDE] = "signMagnitude",
+    [QD_ENCODING_BCD] = "BCD",
+    [QD_ENCODING_PACKED_BCD] = "packedBCD",
     [QD_ENCODING_IEEE_754] = "IEEE754_1985 IEEE754 IEEE-754",
     [QD_ENCODING_1750A] = "MILSTD_1750A MIL-1750A",
   };
   const gboolean is_float = qd_xtce_is (node, "FloatDataEncoding");
   const char *name = qd_xtce_attribute (node, "encoding", is_float ? "IEEE754" : "unsigned");
 
+  type->encoding = 0;
   while (type->encoding < G_N_ELEMENTS (names) && !qd_text_is_one_of (name, names[type->encoding]))
     type->encoding++;
   if (type->encoding == G_N_ELEMENTS (names)
       || is_float != (type->encoding >= QD_ENCODING_IEEE_754))
-    refuse_attribute (xtce, node, "encoding");
+    qd_xtce_refuse_attribute (xtce, node, "encoding");
 
   type->bits = qd_xtce_integer (
       xtce, node, qd_xtce_attribute (node, "sizeInBits", is_float ? "32" : "8"), 1, 64);
   if (is_float && type->bits != 32 && (type->bits != 64 || type->encoding == QD_ENCODING_1750A))
-    refuse_attribute (xtce, node, "sizeInBits");
+    qd_xtce_refuse_attribute (xtce, node, "sizeInBits");
 
   qd_xtce_refuse_other_children (xtce, node,
                                  "DefaultCalibrator ContextCalibratorList ByteOrderList");
   read_byte_order (xtce, node, type);
-  read_calibrators (xtce, node, type);
+  qd_xtce_read_calibrators (xtce, node, type);
+}
+
+static void
+read_text_end (QdXtce *xtce, xmlNode *size, QdParameterType *type)
+{
+  xmlNode *terminator = qd_xtce_child (size, "TerminationChar"),
+          *leading = qd_xtce_child (size, "LeadingSize");
+  guint64 byte = 0;
+
+  if (terminator != NULL
+      && !g_ascii_string_to_unsigned (qd_xtce_text (xtce, terminator), 16, 0, G_MAXUINT8, &byte,
+                                      NULL))
+    qd_xtce_refuse_element (xtce, terminator);
+  type->has_terminator = terminator != NULL;
+  type->terminator = byte;
+  if (leading != NULL)
+    type->length_bits = qd_xtce_integer (
+        xtce, leading, qd_xtce_attribute (leading, "sizeInBitsOfSizeTag", "16"), 8, 32);
+  if (type->length_bits % 8 != 0)
+    qd_xtce_refuse_attribute (xtce, leading, "sizeInBitsOfSizeTag");
 }
 
 static void
 read_size (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 {
-  xmlNode *size = qd_xtce_child (node, "SizeInBits"), *wrapper = qd_xtce_child (size, "Fixed");
-  xmlNode *holder = wrapper != NULL ? wrapper : size;
-  xmlNode *fixed = qd_xtce_child (holder, "FixedValue"),
-          *dynamic = qd_xtce_child (holder, "DynamicValue");
-  xmlNode *reference = qd_xtce_child (dynamic, "ParameterInstanceRef"),
-          *adjustment = qd_xtce_child (dynamic, "LinearAdjustment");
+  xmlNode *size = qd_xtce_child (node, "SizeInBits Variable"),
+          *wrapper = qd_xtce_child (size, "Fixed");
 
-  qd_xtce_refuse_other_children (xtce, node, "SizeInBits");
-  qd_xtce_refuse_other_children (xtce, size, "Fixed FixedValue DynamicValue");
-  if (fixed != NULL)
-    type->bits = qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed), 0, QD_MAX_FIELD_BITS);
-  else if (reference != NULL)
-    {
-      type->size_from = qd_xtce_find_parameter (xtce, reference);
-      type->size_uses_raw = !qd_xtce_flag (reference, "useCalibratedValue", TRUE);
-      type->size_slope =
-          qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "slope", "1"));
-      type->size_intercept =
-          qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0"));
-    }
-  else
+  qd_xtce_refuse_other_children (xtce, node, "SizeInBits Variable");
+  qd_xtce_refuse_other_children (xtce, size,
+                                 "Fixed FixedValue DynamicValue TerminationChar LeadingSize");
+  read_text_end (xtce, size, type);
+  type->has_size = qd_xtce_child (size, "Fixed FixedValue DynamicValue") != NULL;
+  if (type->has_size)
+    type->size = qd_xtce_read_amount (xtce, wrapper != NULL ? wrapper : size);
+  else if (!type->has_terminator && type->length_bits == 0)
     qd_xtce_refuse (xtce, node, _ ("%s gives no size."), (const char *) node->name);
-
   if (type->kind == QD_KIND_TEXT
       && !qd_text_is_one_of (qd_xtce_attribute (node, "encoding", "UTF-8"), "UTF-8 US-ASCII"))
-    refuse_attribute (xtce, node, "encoding");
-}
-
-static double
-read_limit (QdXtce *xtce,
-            const xmlNode *range,
-            const char *inclusive,
-            const char *exclusive,
-            double open_end)
-{
-  if (qd_xtce_attribute (range, inclusive, NULL) != NULL)
-    return qd_xtce_number (xtce, range, qd_xtce_attribute (range, inclusive, NULL));
-  if (qd_xtce_attribute (range, exclusive, NULL) != NULL)
-    return nextafter (qd_xtce_number (xtce, range, qd_xtce_attribute (range, exclusive, NULL)),
-                      -open_end);
-  return open_end;
-}
-
-static void
-read_alarm (QdXtce *xtce, xmlNode *alarm, QdParameterType *type)
-{
-  static const char *const names[QD_N_ALARM_LEVELS] = {
-    NULL, "WatchRange", "WarningRange", "DistressRange", "CriticalRange", "SevereRange"
-  };
-
-  QD_FOR_EACH_CHILD (ranges, alarm)
-    {
-      if (!qd_xtce_is (ranges, "StaticAlarmRanges") || type->kind != QD_KIND_NUMBER
-          || !g_str_equal (qd_xtce_attribute (ranges, "rangeForm", "outside"), "outside")
-          || !g_str_equal (qd_xtce_attribute (alarm, "minViolations", "1"), "1"))
-        {
-          qd_xtce_pass_over (xtce, ranges);
-          continue;
-        }
-
-      type->has_limits = TRUE;
-      for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
-        {
-          const xmlNode *range = qd_xtce_child (ranges, names[level]);
-
-          type->limits[level] =
-              (QdLimits){ read_limit (xtce, range, "minInclusive", "minExclusive", -INFINITY),
-                          read_limit (xtce, range, "maxInclusive", "maxExclusive", INFINITY) };
-        }
-    }
+    qd_xtce_refuse_attribute (xtce, node, "encoding");
 }
 
 static const char *
@@ -270,6 +132,31 @@ read_state_value (QdXtce *xtce, const xmlNode *node, const char *text)
   const long double value = qd_xtce_number (xtce, node, text);
 
   return CLAMP (value, G_MININT64, G_MAXUINT64);
+}
+
+const QdParameterType *
+qd_xtce_find_type (QdXtce *xtce, const xmlNode *node, const char *attribute)
+{
+  const char *name = qd_xtce_attribute (node, attribute, "");
+  QdParameterType *type = qd_xtce_look_up (xtce->types, node, name);
+
+  if (type != NULL)
+    return type;
+  qd_xtce_refuse (xtce, node, _ ("There is no parameter type “%s”."), name);
+  type = qd_dictionary_make (xtce->dictionary, QdParameterType, 1);
+  type->problem = xtce->problem;
+  return type;
+}
+
+static void
+read_members (QdXtce *xtce, xmlNode *list, QdParameterType *type)
+{
+  type->kind = QD_KIND_AGGREGATE;
+  type->members = qd_dictionary_make (xtce->dictionary, QdParameter, xmlChildElementCount (list));
+  QD_FOR_EACH_CHILD (member, list)
+    type->members[type->n_members++] =
+        (QdParameter){ keep_attribute (xtce, member, "name", ""),
+                       .type = qd_xtce_find_type (xtce, member, "typeRef") };
 }
 
 void
@@ -304,38 +191,188 @@ qd_xtce_read_states (QdXtce *xtce, xmlNode *node, QdParameterType *type)
     type->kind = QD_KIND_TEXT;
   else if (qd_xtce_is (node, "BinaryParameterType"))
     type->kind = QD_KIND_BINARY;
-  else if (!qd_xtce_is (node, "IntegerParameterType FloatParameterType"))
+  else if (qd_xtce_is (node, "ArrayParameterType"))
+    type->kind = QD_KIND_ARRAY;
+  else if (qd_xtce_is (node, "AggregateParameterType"))
+    read_members (xtce, qd_xtce_child (node, "MemberList"), type);
+  else if (
+      !qd_xtce_is (
+          node,
+          "IntegerParameterType FloatParameterType AbsoluteTimeParameterType RelativeTimeParameterType"))
     qd_xtce_refuse_element (xtce, node);
+}
+
+void
+qd_xtce_read_dimensions (QdXtce *xtce,
+                         xmlNode *list,
+                         const QdParameterType *element,
+                         QdParameterType *type)
+{
+  QD_FOR_EACH_CHILD (dimension, list)
+    {
+      xmlNode *first = qd_xtce_child (dimension, "StartingIndex"),
+              *last = qd_xtce_child (dimension, "EndingIndex");
+      const QdAmount start = first != NULL ? qd_xtce_read_amount (xtce, first) : (QdAmount){ 0 };
+      QdParameterType *inner = xmlNextElementSibling (dimension) != NULL
+                                   ? qd_dictionary_make (xtce->dictionary, QdParameterType, 1)
+                                   : NULL;
+
+      if (last == NULL || start.from != NULL || start.intercept != 0)
+        {
+          qd_xtce_refuse (xtce, dimension,
+                          _ ("A dimension must start at 0 and have an EndingIndex."));
+          return;
+        }
+      *type = (QdParameterType){ QD_KIND_ARRAY, .size = qd_xtce_read_amount (xtce, last),
+                                 .has_size = TRUE, .element = inner != NULL ? inner : element };
+      type->size.intercept++;
+      if (inner == NULL)
+        return;
+      type = inner;
+    }
+}
+
+/* In seconds from 1958. */
+static double
+read_epoch (QdXtce *xtce, xmlNode *node)
+{
+  const char *text = qd_xtce_text (xtce, node);
+  g_autofree char *midnight = g_strdup_printf ("%.10sT00:00:00", text);
+  g_autoptr (GTimeZone) utc = g_time_zone_new_utc ();
+  g_autoptr (GDateTime) date =
+      g_date_time_new_from_iso8601 (strchr (text, 'T') != NULL ? text : midnight, utc);
+
+  if (date != NULL)
+    return g_date_time_to_unix (date) + g_date_time_get_microsecond (date) * 1e-6
+           + (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
+  if (qd_text_is_one_of (text, "UNIX POSIX"))
+    return (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
+  if (qd_text_is_one_of (text, "GPS"))
+    return (double) GPS_EPOCH_DAYS * QD_SECONDS_PER_DAY;
+  if (qd_text_is_one_of (text, "J2000"))
+    return J2000_EPOCH_DAYS * QD_SECONDS_PER_DAY;
+  if (qd_text_is_one_of (text, "TAI"))
+    return 0;
+  qd_xtce_pass_over (xtce, node);
+  return NAN;
+}
+
+static double
+read_time_unit (QdXtce *xtce, xmlNode *encoding)
+{
+  static const struct
+  {
+    const char *names;
+    double seconds;
+  } units[] = {
+    { "seconds s", 1 },         { "milliseconds ms", 1e-3 },    { "microseconds us", 1e-6 },
+    { "nanoseconds ns", 1e-9 }, { "picoseconds", 1e-12 },       { "minutes", 60 },
+    { "hours", 3600 },          { "days", QD_SECONDS_PER_DAY },
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (units); i++)
+    if (qd_text_is_one_of (qd_xtce_attribute (encoding, "units", "seconds"), units[i].names))
+      return units[i].seconds;
+  qd_xtce_refuse_attribute (xtce, encoding, "units");
+  return 1;
+}
+
+/* The value of a time is in seconds, whatever it is sent in. */
+static void
+read_time (QdXtce *xtce, xmlNode *node, xmlNode *encoding, QdParameterType *type)
+{
+  xmlNode *reference = qd_xtce_child (node, "ReferenceTime"),
+          *epoch = qd_xtce_child (reference, "Epoch"),
+          *from = qd_xtce_child (reference, "OffsetFrom");
+  const double unit = read_time_unit (xtce, encoding);
+  const double line[] = {
+    unit * (double) qd_xtce_number (xtce, encoding, qd_xtce_attribute (encoding, "offset", "0")),
+    unit * (double) qd_xtce_number (xtce, encoding, qd_xtce_attribute (encoding, "scale", "1"))
+  };
+
+  type->unit = "s";
+  type->is_time = qd_xtce_is (node, "AbsoluteTimeParameterType") || from != NULL;
+  type->epoch = epoch != NULL ? read_epoch (xtce, epoch) : NAN;
+  type->time_from = from != NULL ? qd_xtce_find_parameter (xtce, from) : NULL;
+  if (line[0] == 0 && line[1] == 1)
+    return;
+  if (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0)
+    qd_xtce_refuse (xtce, encoding, _ ("A time cannot have both a calibrator and a scale."));
+  type->curve =
+      qd_dictionary_add_numbers (xtce->dictionary, QD_CURVE_POLYNOMIAL, line, G_N_ELEMENTS (line));
+}
+
+/* A base type has to come earlier in the file. */
+static void
+inherit (QdXtce *xtce, xmlNode *node, QdParameterType *type)
+{
+  const QdParameterType own = *type, *base = qd_xtce_find_type (xtce, node, "baseType");
+
+  if (base->kind != own.kind || base->problem != NULL || (base->bits == 0 && !base->has_size))
+    {
+      qd_xtce_refuse_attribute (xtce, node, "baseType");
+      return;
+    }
+  *type = *base;
+  if (qd_xtce_child (node, "EnumerationList") != NULL)
+    {
+      type->states = own.states;
+      type->n_states = own.n_states;
+    }
+}
+
+static void
+read_display (QdXtce *xtce, xmlNode *node, QdParameterType *type)
+{
+  xmlNode *unit = qd_xtce_child (qd_xtce_child (node, "UnitSet"), "Unit"),
+          *format = qd_xtce_child (qd_xtce_child (node, "ToString"), "NumberFormat");
+  const char *radix = qd_xtce_attribute (format, "numberBase", "");
+
+  if (unit != NULL)
+    type->unit = qd_xtce_text (xtce, unit);
+  if (format != NULL)
+    type->radix = qd_text_is_one_of (radix, "Hexadecimal") ? QD_RADIX_HEX
+                  : qd_text_is_one_of (radix, "Binary")    ? QD_RADIX_BINARY
+                                                           : QD_RADIX_DECIMAL;
+}
+
+static void
+read_simple_type (QdXtce *xtce, xmlNode *node, QdParameterType *type)
+{
+  const gboolean is_numeric = qd_parameter_type_is_numeric (type),
+                 has_base = qd_xtce_attribute (node, "baseType", NULL) != NULL;
+  const char *encodings = is_numeric ? "IntegerDataEncoding FloatDataEncoding"
+                                     : "StringDataEncoding BinaryDataEncoding";
+  xmlNode *time = qd_xtce_child (node, "Encoding"),
+          *encoding = qd_xtce_child (time != NULL ? time : node, encodings);
+  g_autofree char *known = g_strconcat (
+      encodings,
+      " Encoding ReferenceTime UnitSet EnumerationList ToString SizeRangeInCharacters DefaultAlarm ContextAlarmList BinaryContextAlarmList ValidRange",
+      NULL);
+
+  qd_xtce_refuse_other_children (xtce, node, known);
+  qd_xtce_refuse_other_children (xtce, time, encodings);
+  if (has_base)
+    inherit (xtce, node, type);
+  if (encoding != NULL)
+    (is_numeric ? read_number_encoding : read_size) (xtce, encoding, type);
+  else if (!has_base)
+    qd_xtce_refuse (xtce, node, _ ("The type “%s” has no data encoding."),
+                    qd_xtce_attribute (node, "name", ""));
+  if (time != NULL)
+    read_time (xtce, node, time, type);
+  read_display (xtce, node, type);
+  qd_xtce_read_alarms (xtce, node, type);
 }
 
 void
 qd_xtce_read_type (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 {
-  const gboolean is_numeric = qd_parameter_type_is_numeric (type);
-  const char *encodings = is_numeric ? "IntegerDataEncoding FloatDataEncoding"
-                                     : "StringDataEncoding BinaryDataEncoding";
-  xmlNode *encoding = qd_xtce_child (node, encodings);
-
-  if (qd_xtce_attribute (node, "baseType", NULL) != NULL)
-    refuse_attribute (xtce, node, "baseType");
-
-  QD_FOR_EACH_CHILD (child, node)
-    if (qd_xtce_is (child, "DefaultAlarm"))
-      read_alarm (xtce, child, type);
-    else if (qd_xtce_is (child, "ContextAlarmList BinaryContextAlarmList ValidRange"))
-      qd_xtce_pass_over (xtce, child);
-    else if (child != encoding
-             && !qd_xtce_is (
-                 child,
-                 "UnitSet EnumerationList ToString LongDescription AliasSet AncillaryDataSet"))
-      qd_xtce_refuse_element (xtce, child);
-
-  type->unit = qd_xtce_text (xtce, qd_xtce_child (qd_xtce_child (node, "UnitSet"), "Unit"));
-  if (encoding == NULL)
-    qd_xtce_refuse (xtce, node, _ ("The type “%s” has no data encoding."),
-                    qd_xtce_attribute (node, "name", ""));
-  else if (is_numeric)
-    read_number_encoding (xtce, encoding, type);
-  else
-    read_size (xtce, encoding, type);
+  if (type->kind == QD_KIND_ARRAY)
+    {
+      type->element = qd_xtce_find_type (xtce, node, "arrayTypeRef");
+      qd_xtce_read_dimensions (xtce, qd_xtce_child (node, "DimensionList"), type->element, type);
+    }
+  else if (type->kind != QD_KIND_AGGREGATE)
+    read_simple_type (xtce, node, type);
 }

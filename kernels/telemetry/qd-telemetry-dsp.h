@@ -33,13 +33,28 @@ typedef struct
  * rounds alike. */
 #define QD_SUM_PARTS 8
 
+/* Row b of slice k is the Reed-Solomon parity of the symbol b followed by k zeros. */
+#define QD_PARITY_SLICES 4
+typedef struct
+{
+  QdParity slices[QD_PARITY_SLICES][256];
+} QdParityTable;
+
 typedef struct
 {
   uint32_t (*crc) (const uint8_t *bytes, size_t size);
+  /* Sets dirty_codewords in the header of each frame. */
+  void (*find_dirty) (const uint8_t *frames,
+                      size_t n,
+                      QdFrameFormat format,
+                      const QdParityTable *table,
+                      QdFrameHeader *headers);
   void (*extract_block) (const QdExtraction *extraction, const QdPacketBlock *block);
 
   /* Each value is XORed with @flip, and then taken as signed. */
   QdIntegerSummary (*summarize_integers) (const uint64_t *column, size_t n, uint64_t flip);
+  /* For values that fit an int32_t. */
+  QdIntegerSummary (*summarize_narrow) (const uint64_t *column, size_t n);
   QdRealSummary (*summarize_reals) (const uint64_t *column, size_t n);
 } QdTelemetryDsp;
 

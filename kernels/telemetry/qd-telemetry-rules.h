@@ -10,6 +10,7 @@
 #define QD_FRAME_HEADER_BYTES 6
 #define QD_OCF_BYTES 4
 #define QD_FECF_BYTES 2
+#define QD_RS_PARITY_BYTES 32
 
 /* First header pointers that point nowhere. */
 #define QD_POINTER_IDLE 0x7FE
@@ -22,13 +23,21 @@
 
 typedef struct
 {
-  uint32_t stride; /* from one frame to the next: a multiple of 8 */
+  uint32_t stride; /* from one frame to the next */
   uint32_t length; /* with the FECF */
   uint32_t is_tm;
   uint32_t aos_header_bytes; /* up to the M_PDU header */
   uint32_t aos_has_ocf;
   uint32_t has_fecf;
+  uint32_t rs_interleave; /* the parity follows the frame */
 } QdFrameFormat;
+
+/* The remainder of a division by the Reed-Solomon generator; the first symbol is the lowest byte.
+ */
+typedef struct
+{
+  uint64_t words[QD_RS_PARITY_BYTES / 8];
+} QdParity;
 
 typedef struct
 {
@@ -36,7 +45,8 @@ typedef struct
   uint16_t spacecraft;
   uint16_t first_header;
   uint16_t zone_start, zone_end; /* the packet zone, as offsets in the frame */
-  uint16_t crc_remainder;        /* 0 for a good frame */
+  uint8_t fails_crc;
+  uint8_t dirty_codewords; /* a bit for each that has errors */
   uint8_t version;
   uint8_t channel;
 } QdFrameHeader;
@@ -47,6 +57,8 @@ enum
   QD_ENCODING_TWOS_COMPLEMENT,
   QD_ENCODING_ONES_COMPLEMENT,
   QD_ENCODING_SIGN_MAGNITUDE,
+  QD_ENCODING_BCD, /* a digit in each byte */
+  QD_ENCODING_PACKED_BCD,
   QD_ENCODING_IEEE_754,
   QD_ENCODING_1750A,
 };
@@ -57,6 +69,9 @@ enum
   QD_CURVE_POLYNOMIAL, /* numbers: coefficients, the constant first */
   QD_CURVE_STEPS,      /* numbers: pairs of raw and calibrated, in rising order */
   QD_CURVE_LINES,
+  QD_CURVE_TABLE,   /* numbers: the value for each raw value, taken modulo their number, a power of
+                       two */
+  QD_CURVE_FORMULA, /* the kernels give the raw value as a double, and the host does the rest */
 };
 
 typedef struct
@@ -95,6 +110,40 @@ qd_crc_step (uint32_t crc, uint32_t byte)
   return (crc << 8 ^ x << 12 ^ x << 5 ^ x) & 0xFFFF;
 }
 
+/* A codeword is clean if its symbols leave no remainder. Row b of @table is the parity of the lone
+ * symbol b. That is linear over bits, so the symbols can stay in the basis of the wire. */
+QD_FN int
+qd_codeword_is_dirty (QD_GLOBAL const uint8_t *symbols,
+                      QdFrameFormat format,
+                      QD_GLOBAL const QdParity *table)
+{
+  const uint32_t end = format.length + format.rs_interleave * QD_RS_PARITY_BYTES;
+  uint64_t a = 0, b = 0, c = 0, d = 0;
+
+  for (uint32_t i = 0; i < end; i += format.rs_interleave)
+    {
+      const QdParity row = table[(a ^ symbols[i]) & 0xFF];
+
+      a = (a >> 8 | b << 56) ^ row.words[0];
+      b = (b >> 8 | c << 56) ^ row.words[1];
+      c = (c >> 8 | d << 56) ^ row.words[2];
+      d = d >> 8 ^ row.words[3];
+    }
+  return (a | b | c | d) != 0;
+}
+
+QD_FN uint32_t
+qd_frame_find_dirty (QD_GLOBAL const uint8_t *frame,
+                     QdFrameFormat format,
+                     QD_GLOBAL const QdParity *table)
+{
+  uint32_t dirty = 0;
+
+  for (uint32_t lane = 0; lane < format.rs_interleave; lane++)
+    dirty |= qd_codeword_is_dirty (frame + lane, format, table) << lane;
+  return dirty;
+}
+
 QD_FN uint32_t
 qd_read_be16 (QD_GLOBAL const uint8_t *bytes)
 {
@@ -109,7 +158,8 @@ qd_frame_parse (QD_GLOBAL const uint8_t *frame, QdFrameFormat format, uint32_t c
   QdFrameHeader header;
 
   header.version = id >> 14;
-  header.crc_remainder = crc_remainder;
+  header.fails_crc = crc_remainder != 0;
+  header.dirty_codewords = 0;
   header.zone_end = format.length - has_ocf * QD_OCF_BYTES - format.has_fecf * QD_FECF_BYTES;
   if (format.is_tm)
     {
@@ -190,6 +240,16 @@ qd_field_decode_1750a (uint64_t word)
 }
 
 QD_FN uint64_t
+qd_field_decode_digits (uint64_t word, uint32_t digit_bits)
+{
+  uint64_t value = 0;
+
+  for (uint64_t weight = 1; word != 0; word >>= digit_bits, weight *= 10)
+    value += weight * (word & ((1 << digit_bits) - 1));
+  return value;
+}
+
+QD_FN uint64_t
 qd_field_decode (uint64_t word, uint32_t bits, uint32_t encoding)
 {
   const uint64_t sign_bit = (uint64_t) 1 << ((bits - 1) % 64), is_negative = (word & sign_bit) != 0;
@@ -202,6 +262,10 @@ qd_field_decode (uint64_t word, uint32_t bits, uint32_t encoding)
       return qd_field_extend_sign (word, bits) + is_negative;
     case QD_ENCODING_SIGN_MAGNITUDE:
       return is_negative ? sign_bit - word : word;
+    case QD_ENCODING_BCD:
+      return qd_field_decode_digits (word, 8);
+    case QD_ENCODING_PACKED_BCD:
+      return qd_field_decode_digits (word, 4);
     case QD_ENCODING_IEEE_754:
       return qd_value_from_double (bits == 32 ? (double) qd_bits_to_float ((uint32_t) word)
                                               : qd_bits_to_double (word));
@@ -246,6 +310,10 @@ qd_field_extract (QD_GLOBAL const uint8_t *packet, QdColumnOp op, QD_GLOBAL cons
 
   if (op.curve.kind == QD_CURVE_NONE)
     return raw;
+  if (op.curve.kind == QD_CURVE_TABLE)
+    return qd_double_to_bits (numbers[op.curve.first_number + (raw & (op.curve.n_numbers - 1))]);
+  if (op.curve.kind == QD_CURVE_FORMULA)
+    return qd_value_from_double (qd_value_to_double (raw, op.encoding));
   return qd_value_from_double (
       qd_curve_evaluate (op.curve, numbers, qd_value_to_double (raw, op.encoding)));
 }

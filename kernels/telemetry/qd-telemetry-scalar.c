@@ -26,6 +26,18 @@ compute_crc (const uint8_t *bytes, size_t size)
 }
 
 static void
+find_dirty (const uint8_t *frames,
+            size_t n,
+            QdFrameFormat format,
+            const QdParityTable *table,
+            QdFrameHeader *headers)
+{
+  for (size_t i = 0; i < n; i++)
+    headers[i].dirty_codewords =
+        qd_frame_find_dirty (frames + i * format.stride, format, table->slices[0]);
+}
+
+static void
 extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
 {
   for (uint32_t row = 0; row < block->n_packets; row++)
@@ -37,6 +49,16 @@ extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
             qd_field_extract (packet, extraction->ops[block->first_op + column],
                               extraction->numbers);
     }
+}
+
+static QdIntegerSummary
+summarize_narrow (const uint64_t *column, size_t n)
+{
+  QdIntegerSummary summary = qd_summarize_integers (column, n, 0);
+
+  summary.low_sum += summary.high_sum * ((int64_t) 1 << 32);
+  summary.high_sum = 0;
+  return summary;
 }
 
 static QdRealSummary
@@ -62,7 +84,8 @@ summarize_reals (const uint64_t *column, size_t n)
   return summary;
 }
 
-static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc, extract_block,
-                                                        qd_summarize_integers, summarize_reals };
+static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc,      find_dirty,
+                                                        extract_block,    qd_summarize_integers,
+                                                        summarize_narrow, summarize_reals };
 
 QD_DEFINE_DSP (QdTelemetryDsp, qd_telemetry_dsp)

@@ -94,29 +94,125 @@ compute_crc (const uint8_t *bytes, size_t size)
 #define compute_crc crc_by_tables
 #endif
 
+/* Codewords that are divided side by side, so that their look-ups do not wait for one another. */
+#define CODEWORDS_AT_ONCE 4
+
+typedef uint32_t Remainder __attribute__ ((vector_size (QD_RS_PARITY_BYTES)));
+
+QD_FN void
+add_row (Remainder *remainder, const QdParity *row)
+{
+  Remainder loaded;
+
+  memcpy (&loaded, row, sizeof loaded);
+  *remainder ^= loaded;
+}
+
+/* Takes in the four symbols from @symbols on, of which the first @n_fill are zeros that were never
+ * sent. */
+QD_FN void
+divide (Remainder *remainder,
+        const uint8_t *symbols,
+        size_t depth,
+        size_t n_fill,
+        const QdParityTable *table)
+{
+  const uint32_t head = (*remainder)[0];
+
+  *remainder = __builtin_shufflevector (*remainder, (Remainder){ 0 }, 1, 2, 3, 4, 5, 6, 7, 8);
+  QD_UNROLL
+  for (size_t k = n_fill; k < QD_PARITY_SLICES; k++)
+    add_row (remainder, &table->slices[QD_PARITY_SLICES - 1 - k]
+                                      [(uint8_t) (head >> 8 * k) ^ symbols[(k - n_fill) * depth]]);
+}
+
 static void
-gather_column (const uint8_t *bytes,
+find_dirty (const uint8_t *frames,
+            size_t n,
+            QdFrameFormat format,
+            const QdParityTable *table,
+            QdFrameHeader *headers)
+{
+  const size_t depth = format.rs_interleave, n_codewords = n * depth,
+               length = format.length / depth + QD_RS_PARITY_BYTES;
+  const size_t n_odd = length % QD_PARITY_SLICES;
+
+  for (size_t first = 0; first < n_codewords; first += CODEWORDS_AT_ONCE)
+    {
+      Remainder remainders[CODEWORDS_AT_ONCE] = { 0 };
+      const uint8_t *starts[CODEWORDS_AT_ONCE];
+
+      QD_UNROLL
+      for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
+        {
+          const uint32_t codeword = QD_MIN (first + k, n_codewords - 1);
+
+          starts[k] = frames + codeword / depth * format.stride + codeword % depth;
+          divide (&remainders[k], starts[k], depth, QD_PARITY_SLICES - n_odd, table);
+        }
+      for (size_t i = n_odd * depth; i < length * depth; i += QD_PARITY_SLICES * depth)
+        {
+          QD_UNROLL
+          for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
+            divide (&remainders[k], starts[k] + i, depth, 0, table);
+        }
+      QD_UNROLL
+      for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
+        {
+          const Remainder r = remainders[k];
+
+          if (first + k < n_codewords
+              && (r[0] | r[1] | r[2] | r[3] | r[4] | r[5] | r[6] | r[7]) != 0)
+            headers[(first + k) / depth].dirty_codewords |= 1 << (first + k) % depth;
+        }
+    }
+}
+
+/* The same eight bytes of every packet of a block. Neighbouring fields are all cut from one. */
+typedef struct
+{
+  uint64_t words[QD_BLOCK_PACKETS];
+  int64_t bit_offset;
+} Window;
+
+static void
+move_window (Window *restrict window,
+             const uint8_t *bytes,
+             const uint32_t *offsets,
+             uint32_t byte_offset,
+             size_t n)
+{
+  window->bit_offset = (int64_t) 8 * byte_offset;
+  bytes += byte_offset;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < n; i++)
+    {
+      uint64_t word;
+
+      memcpy (&word, bytes + offsets[i], sizeof word);
+      window->words[i] = be64toh (word);
+    }
+}
+
+static void
+gather_column (Window *restrict window,
+               const uint8_t *bytes,
                const uint32_t *offsets,
                QdColumnOp op,
                uint64_t *restrict column,
                size_t n)
 {
-  const uint32_t skipped = op.bit_offset % 8, unused = 64 - op.bits;
+  const uint32_t unused = 64 - op.bits;
 
-  if (skipped > unused)
+  if (op.bit_offset % 8 > unused)
     for (size_t i = 0; i < n; i++)
       column[i] = qd_field_read_bits (bytes + offsets[i], op.bit_offset, op.bits);
   else
     {
-      bytes += op.bit_offset / 8;
-#pragma GCC unroll 4
+      if (op.bit_offset < window->bit_offset || op.bit_offset > window->bit_offset + unused)
+        move_window (window, bytes, offsets, op.bit_offset / 8, n);
       for (size_t i = 0; i < n; i++)
-        {
-          uint64_t word;
-
-          memcpy (&word, bytes + offsets[i], sizeof word);
-          column[i] = be64toh (word) << skipped >> unused;
-        }
+        column[i] = window->words[i] << (uint32_t) (op.bit_offset - window->bit_offset) >> unused;
     }
 
   if (op.is_little_endian)
@@ -164,6 +260,8 @@ calibrate_column (QdColumnOp op, const double *numbers, uint64_t *column, size_t
         for (size_t i = 0; i < n; i++)
           y[i] = y[i] * x[i] + coefficients[k - 1];
     }
+  else if (op.curve.kind == QD_CURVE_FORMULA)
+    memcpy (y, x, n * sizeof *x);
   else
     for (size_t i = 0; i < n; i++)
       y[i] = qd_curve_evaluate (op.curve, numbers, x[i]);
@@ -173,20 +271,49 @@ calibrate_column (QdColumnOp op, const double *numbers, uint64_t *column, size_t
 }
 
 static void
+look_up_column (QdCurve curve, const double *numbers, uint64_t *column, size_t n)
+{
+  for (size_t i = 0; i < n; i++)
+    column[i] =
+        qd_double_to_bits (numbers[curve.first_number + (column[i] & (curve.n_numbers - 1))]);
+}
+
+static void
 extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
 {
   const size_t n = block->n_packets;
+  Window window;
 
+  window.bit_offset = INT32_MIN;
   for (size_t i = 0; i < block->n_ops; i++)
     {
       const QdColumnOp op = extraction->ops[block->first_op + i];
       uint64_t *column = extraction->values + block->first_value + i * n;
 
-      gather_column (extraction->bytes, extraction->offsets + block->first_packet, op, column, n);
+      gather_column (&window, extraction->bytes, extraction->offsets + block->first_packet, op,
+                     column, n);
       decode_column (op, column, n);
-      if (op.curve.kind != QD_CURVE_NONE)
+      if (op.curve.kind == QD_CURVE_TABLE)
+        look_up_column (op.curve, extraction->numbers, column, n);
+      else if (op.curve.kind != QD_CURVE_NONE)
         calibrate_column (op, extraction->numbers, column, n);
     }
+}
+
+/* Before AVX-512 there is no vector minimum of 64-bit integers, but there is one of 32. */
+static QdIntegerSummary
+summarize_narrow (const uint64_t *column, size_t n)
+{
+  int32_t min = INT32_MAX, max = INT32_MIN;
+  int64_t sum = 0;
+
+  for (size_t i = 0; i < n; i++)
+    {
+      min = QD_MIN (min, (int32_t) column[i]);
+      max = QD_MAX (max, (int32_t) column[i]);
+      sum += column[i];
+    }
+  return (QdIntegerSummary){ min, max, 0, sum };
 }
 
 typedef double Doubles __attribute__ ((vector_size (QD_VECTOR_BYTES)));
@@ -252,5 +379,6 @@ summarize_reals (const uint64_t *column, size_t n)
   return summary;
 }
 
-const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc, extract_block,
-                                                        qd_summarize_integers, summarize_reals };
+const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc,      find_dirty,
+                                                        extract_block,    qd_summarize_integers,
+                                                        summarize_narrow, summarize_reals };

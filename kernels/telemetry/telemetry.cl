@@ -2,63 +2,104 @@
 
 #include "qd-telemetry-rules.h"
 
-/* Frames are aligned, so they are read by words; devices are little endian. */
+/* Whole words are read where they are aligned; devices are little endian. */
 QD_FN uint32_t
-compute_crc (QD_GLOBAL const uint8_t *frame, uint32_t length)
+compute_crc (QD_GLOBAL const uint8_t *bytes, uint64_t start, uint32_t length)
 {
-  QD_GLOBAL const uint64_t *words = (QD_GLOBAL const uint64_t *) frame;
+  const uint64_t end = start + length;
   uint32_t crc = QD_CRC_START;
+  uint64_t i = start;
 
-  for (uint32_t i = 0; i < length / 8; i++)
+  for (; i % 8 != 0; i++)
+    crc = qd_crc_step (crc, bytes[i]);
+  for (; i + 8 <= end; i += 8)
     {
-      const uint64_t word = words[i];
+      const uint64_t word = *(QD_GLOBAL const uint64_t *) (bytes + i);
 
       QD_UNROLL
       for (uint32_t shift = 0; shift < 64; shift += 8)
         crc = qd_crc_step (crc, (uint32_t) (word >> shift));
     }
-  for (uint32_t i = length / 8 * 8; i < length; i++)
-    crc = qd_crc_step (crc, frame[i]);
+  for (; i < end; i++)
+    crc = qd_crc_step (crc, bytes[i]);
   return crc;
 }
 
 /* A thread for each frame. */
 QD_KERNEL void
-qd_telemetry_check_frames (QD_GLOBAL const uint8_t *frames,
+qd_telemetry_check_frames (QD_GLOBAL const uint8_t *QD_RESTRICT frames,
+                           QD_GLOBAL const QdParity *QD_RESTRICT parities,
                            QD_GLOBAL QdFrameHeader *headers,
                            QdFrameFormat format,
-                           uint32_t n_frames)
+                           uint32_t first,
+                           uint32_t end)
 {
-  const uint32_t i = qd_gid ();
+  const uint32_t i = first + qd_gid ();
 
-  if (i < n_frames)
+  if (i < end)
     {
-      QD_GLOBAL const uint8_t *frame = frames + (uint64_t) i * format.stride;
+      const uint64_t start = (uint64_t) i * format.stride;
+      QdFrameHeader header = qd_frame_parse (
+          frames + start, format, format.has_fecf ? compute_crc (frames, start, format.length) : 0);
 
-      headers[i] =
-          qd_frame_parse (frame, format, format.has_fecf ? compute_crc (frame, format.length) : 0);
+      header.dirty_codewords = qd_frame_find_dirty (frames + start, format, parities);
+      headers[i] = header;
     }
 }
 
-/* A group of QD_BLOCK_PACKETS threads for each block. They walk its values in storage order: in a
- * full block a thread keeps to one packet, and in a block of one packet the threads share out its
- * parameters. */
+/* A group for each block and in it a thread for each packet, which goes through the parameters. */
 QD_KERNEL void
-qd_telemetry_extract (QD_GLOBAL const uint8_t *bytes,
-                      QD_GLOBAL const uint32_t *offsets,
-                      QD_GLOBAL const QdPacketBlock *blocks,
-                      QD_GLOBAL const QdColumnOp *ops,
-                      QD_GLOBAL const double *numbers,
-                      QD_GLOBAL uint64_t *values,
-                      uint32_t first_block)
+qd_telemetry_extract_packets (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
+                              QD_GLOBAL const uint32_t *QD_RESTRICT offsets,
+                              QD_GLOBAL const QdPacketBlock *QD_RESTRICT blocks,
+                              QD_GLOBAL const QdColumnOp *QD_RESTRICT ops,
+                              QD_GLOBAL const double *QD_RESTRICT numbers,
+                              QD_GLOBAL uint64_t *QD_RESTRICT values,
+                              uint32_t first_block,
+                              uint32_t end_block)
 {
   const QdPacketBlock block = blocks[first_block + qd_group ()];
+  const uint32_t row = qd_lid ();
 
-  for (uint32_t i = qd_lid (); i < block.n_ops * block.n_packets; i += QD_BLOCK_PACKETS)
+  if (row < block.n_packets)
     {
-      const uint32_t column = i / block.n_packets, row = i - column * block.n_packets;
+      QD_GLOBAL const uint8_t *packet = bytes + offsets[block.first_packet + row];
 
-      values[block.first_value + i] = qd_field_extract (bytes + offsets[block.first_packet + row],
-                                                        ops[block.first_op + column], numbers);
+      for (uint32_t column = 0; column < block.n_ops; column++)
+        values[block.first_value + column * block.n_packets + row] =
+            qd_field_extract (packet, ops[block.first_op + column], numbers);
     }
+}
+
+/* A thread for each parameter of each packet. It has to search for its block, but even a few
+ * packets fill the device. */
+QD_KERNEL void
+qd_telemetry_extract_parameters (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
+                                 QD_GLOBAL const uint32_t *QD_RESTRICT offsets,
+                                 QD_GLOBAL const QdPacketBlock *QD_RESTRICT blocks,
+                                 QD_GLOBAL const QdColumnOp *QD_RESTRICT ops,
+                                 QD_GLOBAL const double *QD_RESTRICT numbers,
+                                 QD_GLOBAL uint64_t *QD_RESTRICT values,
+                                 uint32_t first_block,
+                                 uint32_t end_block)
+{
+  const uint32_t index = blocks[first_block].first_value + qd_gid ();
+
+  while (end_block - first_block > 1)
+    {
+      const uint32_t middle = (first_block + end_block) / 2;
+
+      if (blocks[middle].first_value <= index)
+        first_block = middle;
+      else
+        end_block = middle;
+    }
+
+  const QdPacketBlock block = blocks[first_block];
+  const uint32_t column = (index - block.first_value) / block.n_packets;
+  const uint32_t row = index - block.first_value - column * block.n_packets;
+
+  if (column < block.n_ops)
+    values[index] = qd_field_extract (bytes + offsets[block.first_packet + row],
+                                      ops[block.first_op + column], numbers);
 }

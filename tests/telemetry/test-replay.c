@@ -9,6 +9,7 @@
 #define SPAN_S 3000
 
 static QdPass *pass;
+static QdPlots plots;
 
 static QdJob *
 make_job (void)
@@ -30,13 +31,13 @@ run_example (void)
   for (guint i = 0; paths[i] != NULL; i++)
     g_remove (paths[i]);
   g_rmdir (folder);
-  return qd_pass_run (capture, 0, job, NULL);
+  return qd_pass_run (capture, 32 << 10, job, NULL);
 }
 
 static QdReplay *
 start_replay (double position)
 {
-  return qd_replay_new (pass, &QD_TARGET (QD_BACKEND_OPENMP), position, SPAN_S);
+  return qd_replay_new (pass, &QD_TARGET (QD_BACKEND_OPENMP), &plots, position, SPAN_S);
 }
 
 static QdReplayStatus
@@ -52,28 +53,30 @@ wait_for (QdReplay *replay, double position)
     }
 }
 
-/* Every value and every point in sight, as text. */
+/* Every value, count and point in sight, as text. */
 static char *
 describe (QdReplay *replay)
 {
-  g_autoptr (GPtrArray) plotted = qd_pass_suggest_series (pass, QD_MAX_STRIPS);
-  g_autoptr (QdStripChart) chart = qd_replay_make_chart (replay, plotted);
+  g_autoptr (QdTraces) traces = qd_replay_copy_traces (replay);
+  const QdLinkCounts counts = qd_replay_get_status (replay).counts;
   GString *text = g_string_new (NULL);
-  QdAlarmLevel alarm;
 
+  g_string_printf (text, "%d %d\n", (int) counts.frames_read, (int) counts.missing_frames);
   for (guint i = 0; i < pass->series->len; i++)
     {
-      g_autofree char *value = qd_replay_read (replay, pass->series->pdata[i], &alarm);
+      const QdSeries *series = pass->series->pdata[i];
+      const QdApidCounts apid = qd_replay_count_packets (replay, series->apid);
+      g_auto (QdReading) reading = qd_replay_read (replay, series, QD_RADIX_HEX);
 
-      g_string_append_printf (text, "%s\n", value);
+      g_string_append_printf (text, "%s %s %.17g %d %d\n", reading.value, reading.raw, reading.age,
+                              (int) apid.packets, (int) apid.sequence_jumps);
     }
-  for (const QdTrace *trace = chart->traces; trace < chart->traces + chart->n_traces; trace++)
+  for (const QdTrace *trace = traces->traces; trace < traces->traces + plots.count; trace++)
     for (guint i = 0; i < trace->points->len; i++)
       {
         const QdPoint *point = &g_array_index (trace->points, QdPoint, i);
 
-        if (point->x >= chart->start)
-          g_string_append_printf (text, "%.17g %.17g\n", point->x, point->y);
+        g_string_append_printf (text, "%.17g %.17g\n", point->x, point->y);
       }
   return g_string_free (text, FALSE);
 }
@@ -89,6 +92,15 @@ test_any_step_size (void)
       g_autoptr (QdPass) other = qd_pass_run (pass->capture, sizes[i], job, NULL);
 
       g_assert_cmpmem (&other->counts, sizeof other->counts, &pass->counts, sizeof pass->counts);
+      g_assert_cmpuint (other->events->len, ==, pass->events->len);
+      for (guint j = 0; j < pass->events->len; j++)
+        {
+          const QdEvent *a = &g_array_index (pass->events, QdEvent, j),
+                        *b = &g_array_index (other->events, QdEvent, j);
+
+          g_assert_true (a->kind == b->kind && a->count == b->count
+                         && a->file_offset == b->file_offset && a->moment.index == b->moment.index);
+        }
       for (guint j = 0; j < pass->series->len; j++)
         {
           const QdSeries *a = pass->series->pdata[j], *b = other->series->pdata[j];
@@ -105,24 +117,73 @@ test_seeking_equals_playing (void)
 {
   g_autoptr (QdReplay) player = start_replay (pass->start);
   g_autoptr (QdReplay) seeker = start_replay (pass->end);
-  g_autofree char *played = NULL;
-  g_autofree char *sought = NULL;
-  double position;
 
-  qd_replay_set_speed (player, 5e4);
-  wait_for (player, pass->start + 9000);
-  qd_replay_set_speed (player, 0);
-  position = wait_for (player, 0).position;
+  for (double goal = pass->start + 4000; goal < pass->end; goal += 5900)
+    {
+      g_autofree char *played = NULL;
+      g_autofree char *sought = NULL;
+      double position;
 
-  wait_for (seeker, pass->end);
-  qd_replay_seek (seeker, position);
-  g_assert_cmpfloat (wait_for (seeker, 0).position, ==, position);
+      qd_replay_set_speed (player, 5e4);
+      wait_for (player, goal);
+      qd_replay_set_speed (player, 0);
+      position = wait_for (player, 0).position;
 
-  played = describe (player);
-  sought = describe (seeker);
-  g_assert_cmpuint (strlen (played), >, 10000);
-  g_assert_cmpstr (played, ==, sought);
-  g_assert_cmpfloat (qd_replay_get_status (player).position, ==, position);
+      qd_replay_seek (seeker, pass->end);
+      wait_for (seeker, pass->end);
+      qd_replay_seek (seeker, position);
+      g_assert_cmpfloat (wait_for (seeker, 0).position, ==, position);
+
+      played = describe (player);
+      sought = describe (seeker);
+      g_assert_cmpuint (strlen (played), >, 10000);
+      g_assert_cmpstr (played, ==, sought);
+    }
+  g_assert_nonnull (qd_pass_find_bookmark (pass, pass->end - 4 * SPAN_S));
+}
+
+static void
+test_steps (void)
+{
+  static const struct
+  {
+    gboolean forwards;
+    double offset;
+  } steps[] = { { TRUE, 20005 }, { TRUE, 20010 }, { FALSE, 20005 }, { FALSE, 20000 } };
+  g_autoptr (QdReplay) replay = start_replay (pass->start + 20001);
+
+  wait_for (replay, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
+    {
+      qd_replay_step (replay, steps[i].forwards);
+      g_assert_cmpfloat_with_epsilon (wait_for (replay, 0).position - pass->start, steps[i].offset,
+                                      1e-3);
+    }
+}
+
+static void
+test_a_violation_is_where_the_log_says (void)
+{
+  g_autoptr (QdReplay) replay = start_replay (pass->start);
+  const QdSeries *series = qd_pass_find_series (pass, "BATTERY_VOLTAGE", NULL);
+  guint64 n_values = 0;
+
+  for (guint i = 0; i < pass->events->len; i++)
+    {
+      const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
+      g_auto (QdReading) reading = { 0 };
+
+      if (event->kind != QD_EVENT_VIOLATION)
+        continue;
+      qd_replay_seek (replay, qd_pass_place (pass, event->moment));
+      wait_for (replay, 0);
+      reading = qd_replay_read (replay, series, QD_RADIX_DECIMAL);
+      g_assert_cmpint (reading.alarm, ==, event->level);
+      n_values += event->count;
+    }
+  g_assert_cmpuint (n_values, >, 0);
+  g_assert_cmpuint (n_values, ==,
+                    series->alarms[QD_ALARM_WARNING] + series->alarms[QD_ALARM_CRITICAL]);
 }
 
 static void
@@ -135,22 +196,21 @@ test_the_end_has_the_counts_of_the_pass (void)
   status = wait_for (replay, pass->end);
   g_assert_cmpuint (status.counts.crc_failed_frames, ==, pass->counts.crc_failed_frames);
   g_assert_cmpuint (status.counts.missing_frames, ==, pass->counts.missing_frames);
-  g_assert_cmpuint (qd_replay_count_packets (replay, 300), ==, pass->apids[300].packets);
+  g_assert_cmpuint (qd_replay_count_packets (replay, 300).packets, ==, pass->apids[300].packets);
 }
 
 static void
 test_a_longer_span_brings_back_the_past_with_its_gaps (void)
 {
   g_autoptr (QdReplay) replay = start_replay (pass->end);
-  g_autoptr (GPtrArray) plotted = qd_pass_suggest_series (pass, 1);
-  g_autoptr (QdStripChart) chart = NULL;
+  g_autoptr (QdTraces) chart = NULL;
   const GArray *points;
   guint n_breaks = 0;
 
   wait_for (replay, pass->end);
-  qd_replay_set_span (replay, pass->end - pass->start);
+  qd_replay_set_view (replay, &plots, pass->end - pass->start);
   wait_for (replay, pass->end);
-  chart = qd_replay_make_chart (replay, plotted);
+  chart = qd_replay_copy_traces (replay);
   points = chart->traces[0].points;
 
   for (guint i = 0; i < points->len; i++)
@@ -160,32 +220,31 @@ test_a_longer_span_brings_back_the_past_with_its_gaps (void)
 }
 
 static void
-plot_in_one_instant (gpointer chart, const QdBatch *batch)
+test_thinning_keeps_one_spike_in_ten_million (void)
 {
-  for (guint i = 0; i < batch->n_packets; i++)
+  const QdSeries *series = qd_pass_find_series (pass, "BATTERY_VOLTAGE", NULL);
+  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_autoptr (QdTraces) traces = qd_traces_new (pass, &(QdPlots){ { series }, .count = 1 }, 0, 1e7);
+  const GPtrArray *latest = qd_pass_find_bookmark (pass, pass->end)->latest;
+  const GArray *points = traces->traces[0].points;
+  QdPacket packet = { 0 };
+  guint n_spikes = 0, column;
+
+  for (guint i = 0; packet.layout == NULL || packet.layout->apid != series->apid; i++)
+    packet = qd_packet_decode (((QdKeptPacket *) latest->pdata[i])->layout,
+                               ((QdKeptPacket *) latest->pdata[i])->bytes,
+                               pass->capture->dictionary, values);
+  column = qd_layout_find_field (packet.layout, series->parameter)->column;
+  for (guint i = 0; i < 10000000; i++)
     {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
-
-      qd_strip_chart_add_packet (chart, &packet, 0);
+      g_array_index (values, double, column) = i == 7654321 ? 99 : i % 7;
+      qd_traces_add_packet (traces, &packet, i);
     }
-}
-
-static void
-test_thinning_keeps_the_extremes (void)
-{
-  g_autoptr (QdJob) job = make_job ();
-  g_autoptr (GPtrArray) plotted = qd_pass_suggest_series (pass, 1);
-  g_autoptr (QdStripChart) chart = qd_strip_chart_new (pass, plotted, 0, 1);
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (pass->capture, 0, plot_in_one_instant, chart, job, NULL);
-  const QdTrace *trace = &chart->traces[0];
-  const QdPoint *points;
-
-  g_assert_true (qd_decoder_finish (decoder, NULL));
-  g_assert_cmpuint (trace->points->len, ==, 4);
-  points = (const QdPoint *) trace->points->data;
-  g_assert_cmpfloat (MIN (points[1].y, points[2].y), ==, trace->series->values.real_min);
-  g_assert_cmpfloat (MAX (points[1].y, points[2].y), ==, trace->series->values.real_max);
+  for (guint i = 0; i < points->len; i++)
+    n_spikes += g_array_index (points, QdPoint, i).y == 99
+                && g_array_index (points, QdPoint, i).x == 7654321;
+  g_assert_cmpuint (n_spikes, ==, 1);
+  g_assert_cmpuint (points->len, <, 20000);
 }
 
 int
@@ -198,9 +257,12 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/seeking-equals-playing", test_seeking_equals_playing);
   g_test_add_func ("/replay/end", test_the_end_has_the_counts_of_the_pass);
   g_test_add_func ("/replay/longer-span", test_a_longer_span_brings_back_the_past_with_its_gaps);
-  g_test_add_func ("/replay/thinning", test_thinning_keeps_the_extremes);
+  g_test_add_func ("/replay/thinning", test_thinning_keeps_one_spike_in_ten_million);
+  g_test_add_func ("/replay/steps", test_steps);
+  g_test_add_func ("/replay/log", test_a_violation_is_where_the_log_says);
 
   pass = run_example ();
+  qd_plots_parse (&plots, pass, "BATTERY_VOLTAGE+MODE,LATITUDE", NULL);
   status = g_test_run ();
   qd_pass_unref (pass);
   return status;

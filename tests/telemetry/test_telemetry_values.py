@@ -105,9 +105,9 @@ REPEATED = '<ParameterRefEntry parameterRef="A"><RepeatEntry/></ParameterRefEntr
     ("dictionary", "word"),
     [
         (xtce({"A": integer("A", 8, inside=MATH)}), "MathOperationCalibrator"),
-        (xtce({"A": integer("A", 8, "packedBCD")}), "packedBCD"),
+        (xtce({"A": integer("A", 8, "grayCode")}), "grayCode"),
         (xtce({"A": integer("A", "eight")}), "eight"),
-        (xtce({"A": '<ArrayParameterType name="A"/>'}), "ArrayParameterType"),
+        (xtce({"A": '<MatrixParameterType name="A"/>'}), "MatrixParameterType"),
         (xtce({"A": integer("A", 8)}, [REPEATED]), "RepeatEntry"),
         (xtce({}, [entry("NOWHERE")]), "NOWHERE"),
     ],
@@ -137,7 +137,7 @@ def test_a_container_that_includes_itself_is_reported(decode):
         ("<SpaceSystem/>", "no telemetry packets"),
         ('<!DOCTYPE a [<!ENTITY b "c">]>' + xtce({}), "entities"),
         ("x,y\n1,2\n", "not a dictionary"),
-        ("name,data_type,bit_length\nA,uint,8\nB,uint(4),8\n", "Line 3"),
+        ("name,data_type,bit_length\nA,uint,8\nB,uint(four),8\n", "Line 3"),
     ],
     ids=["cut", "html", "bare", "entity", "table", "array"],
 )

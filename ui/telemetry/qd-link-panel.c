@@ -86,7 +86,7 @@ show_apids (QdLinkPanel *self, double position)
     if (pass->apids[apid].packets > 0)
       {
         const guint64 n_packets =
-            qd_replay_count_packets (qd_player_get_replay (self->player), apid);
+            qd_replay_count_packets (qd_player_get_replay (self->player), apid).packets;
 
         for (int i = 0; i < N_APID_COLUMNS && columns[i]->len > 0; i++)
           g_string_append_c (columns[i], '\n');

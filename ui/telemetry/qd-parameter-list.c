@@ -95,9 +95,10 @@ static void
 show_value (gpointer data, gpointer unused)
 {
   const Row *row = data;
-  QdAlarmLevel alarm;
-  g_autofree char *text =
-      qd_replay_read (qd_player_get_replay (row->list->player), row->series, &alarm);
+  g_auto (QdReading) reading =
+      qd_replay_read (qd_player_get_replay (row->list->player), row->series, QD_RADIX_DECIMAL);
+  const QdAlarmLevel alarm = reading.alarm;
+  const char *text = reading.value;
 
   qd_label_update (row->value, text != NULL ? text : "–");
   qd_widget_set_css_class (row->value, "warning",

@@ -2,6 +2,8 @@
 
 #define FRAME_MS 33
 #define VALUES_MS 140
+/* A seek that takes longer than this shows its lines as they grow. */
+#define PATIENCE_MS 300
 
 /* At first, the plots take about this long to scroll by. */
 #define SCROLL_SECONDS 40
@@ -19,16 +21,15 @@ struct _QdPlayer
 
   QdPass *pass;
   QdReplay *replay;
-  GPtrArray *plotted;
+  QdPlots plots;
   double span;
   guint speed;
   gboolean is_playing, is_looping, has_failed;
 
   guint tick_id; /* while the pane is shown */
-  QdStripChart *chart;
-  gboolean chart_is_stale;
+  QdTraces *chart;
   QdReplayStatus charted, announced;
-  double announced_ms;
+  double charted_ms, announced_ms;
 };
 
 enum
@@ -93,16 +94,20 @@ has_moved (const QdReplayStatus *status, const QdReplayStatus *since)
 }
 
 static void
+update_chart (QdPlayer *self, const QdReplayStatus *status)
+{
+  g_clear_pointer (&self->chart, qd_traces_free);
+  self->chart = qd_replay_copy_traces (self->replay);
+  self->charted = *status;
+  g_signal_emit (self, signals[CHART_CHANGED], 0);
+}
+
+static void
 publish (QdPlayer *self, const QdReplayStatus *status)
 {
-  if (self->chart_is_stale || has_moved (status, &self->charted))
-    {
-      g_clear_pointer (&self->chart, qd_strip_chart_free);
-      self->chart = qd_replay_make_chart (self->replay, self->plotted);
-      self->chart_is_stale = FALSE;
-      self->charted = *status;
-      g_signal_emit (self, signals[CHART_CHANGED], 0);
-    }
+  self->charted_ms = qd_now_ms ();
+  if (has_moved (status, &self->charted))
+    update_chart (self, status);
   if (has_moved (status, &self->announced) && qd_now_ms () - self->announced_ms >= VALUES_MS)
     {
       self->announced = *status;
@@ -127,6 +132,9 @@ tick (gpointer data)
       set_playing (self, FALSE);
       g_signal_emit (self, signals[FAILED], 0, status.error->message);
     }
+  if (status.is_seeking && qd_now_ms () - self->charted_ms > PATIENCE_MS
+      && has_moved (&status, &self->charted))
+    update_chart (self, &status);
   if (status.error != NULL || status.is_seeking)
     return G_SOURCE_CONTINUE;
 
@@ -151,44 +159,26 @@ choose_speed (double span)
   return speed;
 }
 
-/* The series of @pass that have the names of those plotted now. */
-static GPtrArray *
-carry_plots_over (QdPlayer *self, const QdPass *pass)
-{
-  g_autofree char *list = qd_player_list_plots (self);
-  g_auto (GStrv) names = g_strsplit (list, ",", -1);
-  GPtrArray *plotted = g_ptr_array_new ();
-
-  for (guint i = 0; names[i] != NULL; i++)
-    {
-      const QdSeries *series = qd_pass_find_series (pass, names[i], NULL);
-
-      if (series != NULL)
-        g_ptr_array_add (plotted, (gpointer) series);
-    }
-  return plotted;
-}
-
 void
 qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboolean is_new_file)
 {
   g_autoptr (QdPass) old = self->pass;
-  GPtrArray *old_plots = self->plotted;
+  g_autofree char *names = qd_plots_format (&self->plots);
   const gboolean carries_on =
       !is_new_file && old != NULL && old->start == pass->start && old->end == pass->end;
   const double span = carries_on ? self->span : qd_replay_suggest_span (pass);
   const double position = carries_on ? qd_player_get_position (self) : pass->start + span;
 
-  self->plotted =
-      carries_on ? carry_plots_over (self, pass) : qd_pass_suggest_series (pass, QD_USUAL_STRIPS);
-  g_ptr_array_unref (old_plots);
+  if (!carries_on || !qd_plots_parse (&self->plots, pass, names, NULL))
+    qd_plots_parse (&self->plots, pass, NULL, NULL);
   self->pass = g_atomic_rc_box_acquire (pass);
   self->span = span;
   self->has_failed = FALSE;
   self->charted.position = self->announced.position = NAN;
-  g_clear_pointer (&self->chart, qd_strip_chart_free);
+  self->charted_ms = qd_now_ms ();
+  g_clear_pointer (&self->chart, qd_traces_free);
   g_clear_pointer (&self->replay, qd_replay_free);
-  self->replay = qd_replay_new (pass, target, position, span);
+  self->replay = qd_replay_new (pass, target, &self->plots, position, span);
 
   g_signal_emit (self, signals[PASS_CHANGED], 0);
   g_signal_emit (self, signals[PLOTS_CHANGED], 0);
@@ -222,7 +212,7 @@ qd_player_get_replay (QdPlayer *self)
   return self->replay;
 }
 
-const QdStripChart *
+const QdTraces *
 qd_player_get_chart (QdPlayer *self)
 {
   return self->chart;
@@ -241,13 +231,20 @@ qd_player_seek (QdPlayer *self, double position)
     qd_replay_seek (self->replay, position);
 }
 
+void
+qd_player_step (QdPlayer *self, gboolean forwards)
+{
+  set_playing (self, FALSE);
+  if (self->replay != NULL)
+    qd_replay_step (self->replay, forwards);
+}
+
 static void
 set_span (QdPlayer *self, double span)
 {
-  const double longest = qd_replay_get_max_span (self->pass);
-
-  self->span = CLAMP (span, longest / MAX_ZOOM, longest);
-  qd_replay_set_span (self->replay, self->span);
+  self->span = CLAMP (span, qd_replay_suggest_span (self->pass) / MAX_ZOOM,
+                      self->pass->end - self->pass->start);
+  qd_replay_set_view (self->replay, &self->plots, self->span);
 }
 
 void
@@ -278,43 +275,107 @@ qd_player_label_speed (QdPlayer *self, guint index)
   return label;
 }
 
+const QdPlots *
+qd_player_get_plots (QdPlayer *self)
+{
+  return &self->plots;
+}
+
+/* The number of plots if it is not among them. */
+static guint
+find_plot (const QdPlots *plots, const QdSeries *series)
+{
+  guint index = 0;
+
+  while (index < plots->count && plots->series[index] != series)
+    index++;
+  return index;
+}
+
 gboolean
 qd_player_is_plotted (QdPlayer *self, const QdSeries *series)
 {
-  return g_ptr_array_find (self->plotted, series, NULL);
+  return find_plot (&self->plots, series) < self->plots.count;
+}
+
+static void
+remove_plot (QdPlots *plots, guint index)
+{
+  if (index == plots->count)
+    return;
+  if (index + 1 < plots->count)
+    plots->is_overlaid[index + 1] &= plots->is_overlaid[index];
+  for (plots->count--; index < plots->count; index++)
+    {
+      plots->series[index] = plots->series[index + 1];
+      plots->is_overlaid[index] = plots->is_overlaid[index + 1];
+    }
+}
+
+static void
+announce_plots (QdPlayer *self)
+{
+  qd_replay_set_view (self->replay, &self->plots, self->span);
+  g_signal_emit (self, signals[PLOTS_CHANGED], 0);
+}
+
+void
+qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over)
+{
+  QdPlots *plots = &self->plots;
+  guint index;
+
+  if (series == over || !qd_parameter_type_is_numeric (series->parameter->type))
+    return;
+  remove_plot (plots, find_plot (plots, series));
+  if (plots->count == QD_MAX_PLOTS)
+    remove_plot (plots, plots->series[0] == over);
+  index = MIN (find_plot (plots, over) + 1, plots->count);
+  while (index < plots->count && plots->is_overlaid[index])
+    index++;
+  for (guint i = plots->count++; i > index; i--)
+    {
+      plots->series[i] = plots->series[i - 1];
+      plots->is_overlaid[i] = plots->is_overlaid[i - 1];
+    }
+  plots->series[index] = series;
+  plots->is_overlaid[index] = over != NULL && index > 0;
+  announce_plots (self);
+}
+
+gboolean
+qd_player_is_overlaid (QdPlayer *self)
+{
+  for (guint i = 1; i < self->plots.count; i++)
+    if (!self->plots.is_overlaid[i])
+      return FALSE;
+  return self->plots.count > 1;
+}
+
+void
+qd_player_set_overlaid (QdPlayer *self, gboolean is_overlaid)
+{
+  if (self->replay == NULL || is_overlaid == qd_player_is_overlaid (self))
+    return;
+  for (guint i = 1; i < self->plots.count; i++)
+    self->plots.is_overlaid[i] = is_overlaid;
+  announce_plots (self);
 }
 
 void
 qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted)
 {
-  if (is_plotted == qd_player_is_plotted (self, series)
-      || !qd_parameter_type_is_numeric (series->parameter->type))
+  if (is_plotted == qd_player_is_plotted (self, series))
     return;
-
   if (is_plotted)
-    g_ptr_array_add (self->plotted, (gpointer) series);
+    qd_player_add_plot (self, series,
+                        qd_player_is_overlaid (self) ? self->plots.series[self->plots.count - 1]
+                                                     : NULL);
   else
-    g_ptr_array_remove (self->plotted, (gpointer) series);
-  if (self->plotted->len > QD_MAX_STRIPS)
-    g_ptr_array_remove_index (self->plotted, 0);
-
-  self->chart_is_stale = TRUE;
-  g_signal_emit (self, signals[PLOTS_CHANGED], 0);
-}
-
-char *
-qd_player_list_plots (QdPlayer *self)
-{
-  GString *list = g_string_new (NULL);
-
-  for (guint i = 0; i < self->plotted->len; i++)
     {
-      const QdSeries *series = self->plotted->pdata[i];
-
-      g_string_append_printf (list, "%s%u/%s", i > 0 ? "," : "", series->apid,
-                              series->parameter->name);
+      remove_plot (&self->plots, find_plot (&self->plots, series));
+      announce_plots (self);
     }
-  return g_string_free (list, FALSE);
 }
 
 QdPlayer *
@@ -353,10 +414,9 @@ qd_player_finalize (GObject *object)
   QdPlayer *self = QD_PLAYER (object);
 
   g_clear_handle_id (&self->tick_id, g_source_remove);
-  g_clear_pointer (&self->chart, qd_strip_chart_free);
+  g_clear_pointer (&self->chart, qd_traces_free);
   g_clear_pointer (&self->replay, qd_replay_free);
   g_clear_pointer (&self->pass, qd_pass_unref);
-  g_ptr_array_unref (self->plotted);
 
   G_OBJECT_CLASS (qd_player_parent_class)->finalize (object);
 }
@@ -396,6 +456,5 @@ qd_player_class_init (QdPlayerClass *klass)
 static void
 qd_player_init (QdPlayer *self)
 {
-  self->plotted = g_ptr_array_new ();
   self->is_looping = TRUE;
 }

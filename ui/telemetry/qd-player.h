@@ -31,10 +31,13 @@ void qd_player_set_shown (QdPlayer *self, gboolean is_shown);
 /* NULL until there is a pass. */
 const QdPass *qd_player_get_pass (QdPlayer *self);
 QdReplay *qd_player_get_replay (QdPlayer *self);
-const QdStripChart *qd_player_get_chart (QdPlayer *self);
+const QdTraces *qd_player_get_chart (QdPlayer *self);
 
 double qd_player_get_position (QdPlayer *self);
 void qd_player_seek (QdPlayer *self, double position);
+
+/* Pauses, and moves by one packet. */
+void qd_player_step (QdPlayer *self, gboolean forwards);
 
 /* @factor is above 1 for a shorter span; fitting goes back to the usual one. */
 void qd_player_zoom (QdPlayer *self, double factor);
@@ -47,5 +50,11 @@ gboolean qd_player_is_plotted (QdPlayer *self, const QdSeries *series);
 /* One more than fits takes the place of the first. */
 void qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted);
 
-/* "APID/NAME,…" */
-char *qd_player_list_plots (QdPlayer *self);
+/* In the strip of @over, or with NULL in a new one. */
+void qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over);
+
+const QdPlots *qd_player_get_plots (QdPlayer *self);
+
+/* Whether all the lines share one strip. */
+gboolean qd_player_is_overlaid (QdPlayer *self);
+void qd_player_set_overlaid (QdPlayer *self, gboolean is_overlaid);

@@ -3,15 +3,17 @@
 #include "qd-pane.h"
 
 #include "qd-file.h"
+#include "qd-strip-chart.h"
 #include "qd-telemetry-widgets.h"
 #include "qd-telemetry.h"
 
 #define DICTIONARY_EXTENSIONS ".xml .xtce .csv"
 
-static const char *const link_settings[] = {
-  "input",       "frame-type", "frame-length", "scid", "randomizer",    "rs-interleave",
-  "insert-zone", "fhec",       "ocf",          "fecf", "packet-prefix", "apid"
-};
+static const char *const link_settings[] = { "input",         "frame-type",    "frame-length",
+                                             "scid",          "randomizer",    "rs-interleave",
+                                             "insert-zone",   "rs-basis",      "header-check",
+                                             "control-field", "crc",           "frame-time",
+                                             "bit-rate",      "packet-prefix", "apid" };
 
 #define QD_TYPE_TELEMETRY_PANE (qd_telemetry_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD, TELEMETRY_PANE, QdPane)
@@ -41,10 +43,10 @@ get_model (QdTelemetryPane *self)
 static gboolean
 get_time_view (QdTelemetryPane *self, QdView *view)
 {
-  const QdStripChart *chart = qd_player_get_chart (self->player);
+  const QdTraces *chart = qd_player_get_chart (self->player);
   GtkWidget *canvas = GTK_WIDGET (self->canvas);
 
-  if (chart == NULL || chart->n_traces == 0)
+  if (chart == NULL || chart->plots.count == 0)
     return FALSE;
   *view = qd_strip_chart_get_view (
       chart, 0, &(QdRect){ 0, 0, gtk_widget_get_width (canvas), gtk_widget_get_height (canvas) });
@@ -68,13 +70,13 @@ static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdTelemetryPane *self = data;
-  const QdStripChart *chart = qd_player_get_chart (self->player);
+  const QdTraces *chart = qd_player_get_chart (self->player);
 
   if (chart == NULL)
     return;
 
   qd_strip_chart_draw (chart, cr, area, theme, find_cursor (self));
-  if (chart->n_traces == 0)
+  if (chart->plots.count == 0)
     {
       qd_paint_set_color (cr, theme->dim_text);
       qd_paint_text (cr,
@@ -225,7 +227,7 @@ open_files (QdPane *pane, const char *const *paths)
 static void
 on_plots_changed (QdTelemetryPane *self)
 {
-  g_autofree char *list = qd_player_list_plots (self->player);
+  g_autofree char *list = qd_plots_format (qd_player_get_plots (self->player));
 
   qd_model_set_param (get_model (self), "plot", *list != '\0' ? list : NULL, NULL);
 }

@@ -1,0 +1,222 @@
+#include "qd-batch.h"
+
+#define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
+
+/* The numbers by APID are hints, left over from any batch, and are checked before use. */
+struct _QdPlanner
+{
+  QdResolver *resolver;
+  GHashTable *uses; /* by layout: the index plus 1 */
+  guint32 uses_by_apid[QD_N_APIDS], tallies_by_apid[QD_N_APIDS];
+};
+
+QdPlanner *
+qd_planner_new (const QdDictionary *dictionary, guint n_threads)
+{
+  QdPlanner *planner = g_new0 (QdPlanner, 1);
+
+  planner->resolver = qd_resolver_new (dictionary, n_threads);
+  planner->uses = g_hash_table_new (NULL, NULL);
+  return planner;
+}
+
+void
+qd_planner_free (QdPlanner *planner)
+{
+  qd_resolver_free (planner->resolver);
+  g_hash_table_unref (planner->uses);
+  g_free (planner);
+}
+
+static void
+empty (QdBatch *batch)
+{
+  for (guint i = 0; i < batch->n_uses; i++)
+    qd_layout_unref (batch->uses[i].layout);
+  batch->n_packets = batch->n_idle_packets = batch->n_blocks = batch->n_uses = batch->n_tallies = 0;
+  batch->packet_bytes = batch->n_values = 0;
+}
+
+void
+qd_batch_clear (QdBatch *batch)
+{
+  empty (batch);
+  g_free (batch->packets);
+  g_free (batch->blocks);
+  g_free (batch->block_uses);
+  g_free (batch->uses);
+  g_free (batch->tallies);
+  g_free (batch->offsets);
+  g_free (batch->times);
+  g_clear_pointer (&batch->jumps, g_array_unref);
+}
+
+/* Room for the worst case, of which only the pages in use cost anything. */
+static void
+reserve (QdBatch *batch, gsize count)
+{
+  if (count <= batch->capacity)
+    return;
+  qd_batch_clear (batch);
+  batch->capacity = count += count / 4;
+  batch->packets = g_new (QdPacketRecord, count);
+  batch->blocks = g_new (QdPacketBlock, count);
+  batch->block_uses = g_new (guint32, count);
+  batch->uses = g_new (QdLayoutUse, count);
+  batch->tallies = g_new (QdApidTally, MIN (count, QD_N_APIDS));
+  batch->offsets = g_new (guint32, count);
+  batch->times = g_new (double, count);
+  batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdJump));
+}
+
+static void
+open_block (QdBatch *batch, QdLayoutUse *use)
+{
+  use->last_block = batch->n_blocks++;
+  batch->blocks[use->last_block] = (QdPacketBlock){ .n_ops = use->layout->ops->len };
+  batch->block_uses[use->last_block] = use - batch->uses;
+}
+
+static guint
+find_tally (QdBatch *batch, QdPlanner *planner, const guint8 *packet)
+{
+  const guint apid = qd_packet_get_apid (packet), sequence = qd_packet_get_sequence (packet);
+  guint32 *index = &planner->tallies_by_apid[apid];
+
+  if (*index >= batch->n_tallies || batch->tallies[*index].apid != apid)
+    batch->tallies[ *index = batch->n_tallies++] =
+        (QdApidTally){ apid, 0, batch->n_packets, sequence, sequence - 1 };
+  return *index;
+}
+
+G_GNUC_NO_INLINE static guint
+find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, const guint8 *packet)
+{
+  const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
+  QdLayoutUse *use = &batch->uses[batch->n_uses];
+
+  if (known > 0)
+    return known - 1;
+  *use = (QdLayoutUse){ g_atomic_rc_box_acquire (layout),
+                        .tally = find_tally (batch, planner, packet) };
+  open_block (batch, use);
+  g_hash_table_insert (planner->uses, layout, GUINT_TO_POINTER (++batch->n_uses));
+  return batch->n_uses - 1;
+}
+
+static void
+count_packet (QdBatch *batch, QdApidTally *tally, const guint8 *packet)
+{
+  const guint sequence = qd_packet_get_sequence (packet),
+              skipped = (sequence - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
+
+  tally->n_packets++;
+  tally->last_sequence = sequence;
+  if (skipped > 0)
+    g_array_append_val (batch->jumps,
+                        ((QdJump){ batch->n_packets, tally->apid, tally->n_packets, skipped }));
+}
+
+static void
+add_packet (QdBatch *batch, QdPlanner *planner, const guint8 *packet, guint run)
+{
+  QdLayout *layout = qd_resolver_find_layout (planner->resolver, packet);
+  guint32 *index = &planner->uses_by_apid[qd_packet_get_apid (packet)];
+  QdLayoutUse *use;
+
+  if (*index >= batch->n_uses || batch->uses[*index].layout != layout)
+    *index = find_use (batch, planner, layout, packet);
+  use = &batch->uses[*index];
+  if (batch->blocks[use->last_block].n_packets == QD_BLOCK_PACKETS)
+    open_block (batch, use);
+  count_packet (batch, &batch->tallies[use->tally], packet);
+  use->last_packet = batch->n_packets++;
+  batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
+                                                       batch->blocks[use->last_block].n_packets++ };
+}
+
+/* Now that the blocks are complete, gives each its place among the offsets and the values. */
+static void
+arrange_blocks (QdBatch *batch)
+{
+  guint32 n_packets = 0;
+
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      QdPacketBlock *block = &batch->blocks[i];
+
+      block->first_packet = n_packets;
+      block->first_value = batch->n_values;
+      n_packets += block->n_packets;
+      batch->n_values += (gsize) block->n_packets * block->n_ops;
+      batch->uses[batch->block_uses[i]].n_packets += block->n_packets;
+    }
+  for (const QdPacketRecord *record = batch->packets; record < batch->packets + batch->n_packets;
+       record++)
+    batch->offsets[batch->blocks[record->block].first_packet + record->row] = record->offset;
+}
+
+void
+qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
+{
+  empty (batch);
+  reserve (batch, batch->n_bytes / MIN_PACKET_BYTES + 1);
+  g_array_set_size (batch->jumps, 0);
+  g_hash_table_remove_all (planner->uses);
+  qd_resolver_trim (planner->resolver);
+
+  for (const QdRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
+    memcpy (batch->bytes + run->batch_offset, run->bytes, run->size);
+  for (guint i = 0; i < batch->n_runs; i++)
+    for (gsize offset = batch->runs[i].batch_offset, end = offset + batch->runs[i].size;
+         offset < end;)
+      {
+        const guint8 *packet = batch->bytes + offset + prefix;
+        const gsize length = qd_packet_get_length (packet);
+
+        offset += prefix + length;
+        if (qd_packet_get_apid (packet) == QD_IDLE_APID)
+          batch->n_idle_packets++;
+        else
+          {
+            batch->packet_bytes += length;
+            add_packet (batch, planner, packet, i);
+          }
+      }
+  arrange_blocks (batch);
+}
+
+static void
+add_time_part (double *times, const guint64 *column, gsize n, const QdColumnOp *op, double scale)
+{
+  const guint encoding = qd_column_get_encoding (op);
+
+  if (encoding == QD_ENCODING_UNSIGNED && op->bits < 64)
+    for (gsize i = 0; i < n; i++)
+      times[i] += scale * (double) (gint64) column[i];
+  else
+    for (gsize i = 0; i < n; i++)
+      times[i] += scale * qd_value_to_double (column[i], encoding);
+}
+
+void
+qd_batch_finish_values (QdBatch *batch)
+{
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      const QdPacketBlock *block = &batch->blocks[i];
+      const QdLayout *layout = qd_batch_get_layout (batch, i);
+      const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
+      const gsize n = block->n_packets;
+      guint64 *values = batch->values + block->first_value;
+      double *times = batch->times + block->first_packet;
+
+      qd_layout_apply_formulas (layout, values, n);
+#pragma omp simd
+      for (gsize row = 0; row < n; row++)
+        times[row] = start;
+      for (guint k = 0; k < layout->n_time_parts; k++)
+        add_time_part (times, values + layout->time_columns[k] * n, n,
+                       qd_layout_get_op (layout, layout->time_columns[k]), layout->time_scales[k]);
+    }
+}

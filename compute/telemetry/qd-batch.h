@@ -1,0 +1,109 @@
+/* A batch is a stretch of consecutive packets that one thread takes through the rest of the chain,
+ * while they stay in its cache. Its packets are sorted into blocks of one layout, for the kernels.
+ */
+
+#pragma once
+
+#include "qd-downlink.h"
+#include "qd-packet.h"
+
+typedef struct
+{
+  guint32 offset; /* in the batch's bytes */
+  guint32 run;
+  guint32 block;
+  guint16 row;
+  guint16 follows_gap; /* packets of its APID were lost just before it */
+} QdPacketRecord;
+
+/* A layout that the batch has packets of. */
+typedef struct
+{
+  QdLayout *layout;
+  guint32 n_packets, last_packet, last_block;
+  guint32 tally;
+} QdLayoutUse;
+
+/* The packets of one APID in the batch. */
+typedef struct
+{
+  guint32 apid, n_packets, first_packet;
+  guint16 first_sequence, last_sequence;
+} QdApidTally;
+
+/* A packet whose count is not one more than the last of its APID. */
+typedef struct
+{
+  guint32 packet, apid;
+  guint32 ordinal; /* among the batch's packets of that APID, from 1 */
+  guint32 skipped; /* modulo the counter's range */
+} QdJump;
+
+typedef struct
+{
+  QdRun *runs;
+  guint n_runs;
+  guint8 *bytes; /* the runs, with their idle packets and prefixes */
+  gsize n_bytes;
+
+  guint64 first_index; /* of its first packet, among all of the capture */
+  guint n_packets, n_idle_packets, n_blocks, n_uses, n_tallies;
+  gsize packet_bytes, n_values;
+  QdPacketRecord *packets; /* in order of arrival */
+  QdPacketBlock *blocks;   /* each has the ops of its layout, from 0 */
+  guint32 *block_uses;
+  QdLayoutUse *uses;
+  QdApidTally *tallies;
+  GArray *jumps;
+  guint32 *offsets; /* these two are in the order of the blocks */
+  double *times;    /* spacecraft time, or NaN */
+  gsize capacity;   /* of each of these arrays */
+
+  guint64 *values; /* borrowed */
+  gpointer digest; /* whatever the decoder's user makes of it */
+} QdBatch;
+
+/* What a thread needs for planning batches. */
+typedef struct _QdPlanner QdPlanner;
+
+QdPlanner *qd_planner_new (const QdDictionary *dictionary, guint n_threads);
+void qd_planner_free (QdPlanner *planner);
+
+/* Copies the batch's runs to its bytes, and fills in everything up to the offsets, apart from the
+ * first index and the gaps. */
+void qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix);
+
+/* After the kernels: applies the formulas and works out the times. */
+void qd_batch_finish_values (QdBatch *batch);
+
+void qd_batch_clear (QdBatch *batch);
+
+static inline QdLayout *
+qd_batch_get_layout (const QdBatch *batch, guint block)
+{
+  return batch->uses[batch->block_uses[block]].layout;
+}
+
+static inline QdPacket
+qd_batch_get_packet (const QdBatch *batch, guint index)
+{
+  const QdPacketRecord *record = &batch->packets[index];
+  const QdPacketBlock *block = &batch->blocks[record->block];
+
+  return (QdPacket){ qd_batch_get_layout (batch, record->block), batch->bytes + record->offset,
+                     batch->values + block->first_value + record->row, block->n_packets,
+                     record->follows_gap };
+}
+
+static inline double
+qd_batch_get_time (const QdBatch *batch, guint index)
+{
+  return batch
+      ->times[batch->blocks[batch->packets[index].block].first_packet + batch->packets[index].row];
+}
+
+static inline double
+qd_batch_get_frame_time (const QdBatch *batch, guint index)
+{
+  return batch->runs[batch->packets[index].run].frame_time;
+}

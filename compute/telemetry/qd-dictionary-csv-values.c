@@ -1,0 +1,132 @@
+/* The columns that Quadrant adds to ccsdspy's: what a field's bits mean. */
+
+#include "qd-dictionary-private.h"
+
+#define MAX_NUMBERS 512
+
+static gboolean
+is_call (const char *text, const char *name)
+{
+  return g_ascii_strncasecmp (text, name, strlen (name)) == 0
+         && text[strlen (name) + strspn (text + strlen (name), " ")] == '('
+         && g_str_has_suffix (text, ")");
+}
+
+/* The numbers between the brackets, with commas, colons, semicolons or spaces between them; 0 if
+ * one is none. */
+static guint
+read_arguments (const char *text, double *numbers)
+{
+  g_auto (GStrv) words = g_strsplit_set (strchr (text, '(') + 1, ",:; )", -1);
+  guint count = 0;
+
+  for (guint i = 0; words[i] != NULL; i++)
+    if (*words[i] != '\0'
+        && (count == MAX_NUMBERS || !qd_text_to_double (words[i], &numbers[count++])))
+      return 0;
+  return count;
+}
+
+char *
+qd_thermistor_to_formula (const double *numbers)
+{
+  g_autoptr (GString) logarithm = g_string_new ("ln (");
+  GString *text = g_string_new ("1 / (");
+
+  qd_text_append_double (logarithm, numbers[0]);
+  qd_text_append_double (g_string_append (logarithm, " * x / ("), numbers[4]);
+  g_string_append (logarithm, " - x))");
+  for (guint i = 1; i <= 3; i++)
+    {
+      qd_text_append_double (text, numbers[i]);
+      g_string_append_printf (text,
+                              i == 1   ? " + "
+                              : i == 2 ? " * %s + "
+                                       : " * %s ^ 3) - 273.15",
+                              logarithm->str);
+    }
+  /* The ends of the scale are an open or a shorted sensor. */
+  g_string_append_printf (text, " + 0 * %s", logarithm->str);
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+read_formula (QdDictionary *dictionary, const char *text, QdParameterType *type, GError **error)
+{
+  g_autoptr (GArray) formula = qd_formula_parse (text, error);
+
+  if (formula != NULL)
+    type->curve = qd_dictionary_add_formula (dictionary, formula, type);
+  return formula != NULL;
+}
+
+gboolean
+qd_csv_read_calibration (QdDictionary *dictionary,
+                         const char *text,
+                         QdParameterType *type,
+                         GError **error)
+{
+  const gboolean is_spline = is_call (text, "spline") || is_call (text, "steps");
+  double numbers[MAX_NUMBERS];
+  g_autofree char *formula = NULL;
+  const char *problem;
+  guint count;
+
+  if (!is_spline && !is_call (text, "poly") && !is_call (text, "thermistor"))
+    return read_formula (dictionary, text, type, error);
+  count = read_arguments (text, numbers);
+  if (count == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” needs a list of numbers between its brackets."),
+                    text);
+  if (is_call (text, "thermistor"))
+    {
+      if (count != 4 && count != 5)
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("A thermistor needs the fixed resistor, the coefficients A, B and C, and perhaps the full scale."));
+      numbers[4] = count == 5 ? numbers[4] : ldexp (1, type->bits);
+      return read_formula (dictionary, formula = qd_thermistor_to_formula (numbers), type, error);
+    }
+  if (is_spline && (problem = qd_spline_sort (numbers, count)) != NULL)
+    return qd_fail (error, QD_ERROR_INPUT, "%s", problem);
+  type->curve = qd_dictionary_add_numbers (dictionary,
+                                           !is_spline                ? QD_CURVE_POLYNOMIAL
+                                           : is_call (text, "steps") ? QD_CURVE_STEPS
+                                                                     : QD_CURVE_LINES,
+                                           numbers, count);
+  return TRUE;
+}
+
+gboolean
+qd_csv_read_states (QdDictionary *dictionary,
+                    const char *text,
+                    QdParameterType *type,
+                    GError **error)
+{
+  g_auto (GStrv) items = g_strsplit_set (text, strpbrk (text, ";|") != NULL ? ";|" : ",", -1);
+
+  if (type->curve.kind != QD_CURVE_NONE || type->encoding >= QD_ENCODING_IEEE_754)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("States need an integer encoding with no calibrator."));
+  type->kind = QD_KIND_STATE;
+  type->states = qd_dictionary_make (dictionary, QdState, g_strv_length (items));
+  for (guint i = 0; items[i] != NULL; i++)
+    {
+      const char *item = g_strstrip (items[i]);
+      char *end;
+      const gint64 value =
+          g_ascii_strtoll (item, &end, g_ascii_strncasecmp (item, "0x", 2) == 0 ? 16 : 10);
+
+      if (*item == '\0')
+        continue;
+      if (end == item || !g_ascii_ispunct (end[strspn (end, " ")])
+          || strchr ("=:", end[strspn (end, " ")]) == NULL)
+        return qd_fail (error, QD_ERROR_INPUT,
+                        _ ("“%s” is not a state. Write them as 0=OFF; 1=ON."), item);
+      type->states[type->n_states++] = (QdState){
+        value, value,
+        g_strchug (qd_dictionary_keep (dictionary, g_strdup (end + strspn (end, " ") + 1)))
+      };
+    }
+  return TRUE;
+}

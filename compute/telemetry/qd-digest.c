@@ -1,0 +1,274 @@
+#include "qd-digest.h"
+
+/* Enough of a capture's start to tell a counter from a measurement. */
+#define WATCHED_BYTES (512 << 10)
+/* A packet this far behind the latest time is out of order, as in a recorder's playback. */
+#define MAX_LAG_SECONDS 60
+
+void
+qd_digest_free (gpointer data)
+{
+  QdDigest *digest = data;
+
+  g_array_unref (digest->columns);
+  g_array_unref (digest->first_columns);
+  g_array_unref (digest->alarm_runs);
+  g_free (digest);
+}
+
+static gboolean
+is_real (const QdColumnOp *op)
+{
+  return qd_column_get_encoding (op) == QD_ENCODING_IEEE_754;
+}
+
+static void
+add_column (QdSummary *total,
+            const QdTelemetryDsp *dsp,
+            const QdColumnOp *op,
+            const guint64 *column,
+            gsize n)
+{
+  if (is_real (op))
+    {
+      const QdRealSummary *old = &total->reals, part = dsp->summarize_reals (column, n);
+
+      total->reals = (QdRealSummary){ old->count + part.count, MIN (old->min, part.min),
+                                      MAX (old->max, part.max), old->sum + part.sum };
+    }
+  else
+    {
+      const QdIntegerSummary *old = &total->integers,
+                             part = op->bits < 32 ? dsp->summarize_narrow (column, n)
+                                                  : dsp->summarize_integers (
+                                                      column, n, qd_column_get_shift (op));
+
+      total->integers =
+          (QdIntegerSummary){ MIN (old->min, part.min), MAX (old->max, part.max),
+                              old->high_sum + part.high_sum, old->low_sum + part.low_sum };
+    }
+}
+
+static guint
+count_falls (const QdLayout *layout, guint index, const guint64 *column, gsize n)
+{
+  guint count = 0;
+
+  for (gsize i = 1; i < n; i++)
+    count += qd_layout_read_number (layout, index, column[i])
+             < qd_layout_read_number (layout, index, column[i - 1]);
+  return count;
+}
+
+static void
+start_columns (QdDigest *digest, const QdBatch *batch)
+{
+  guint n_columns = 0;
+
+  g_array_set_size (digest->first_columns, batch->n_uses);
+  for (guint use = 0; use < batch->n_uses; n_columns += batch->uses[use++].layout->ops->len)
+    g_array_index (digest->first_columns, guint, use) = n_columns;
+  g_array_set_size (digest->columns, n_columns + 1);
+  for (guint use = 0; use < batch->n_uses; use++)
+    {
+      const QdLayout *layout = batch->uses[use].layout;
+      QdColumnDigest *columns = qd_digest_get_columns (digest, use);
+
+      for (guint i = 0; i < layout->ops->len; i++)
+        columns[i] = is_real (qd_layout_get_op (layout, i))
+                         ? (QdColumnDigest){ .summary.reals = { 0, INFINITY, -INFINITY } }
+                         : (QdColumnDigest){ .summary.integers = { G_MAXINT64, G_MININT64 } };
+    }
+}
+
+static void
+summarize (QdDigest *digest, const QdBatch *batch, const QdTelemetryDsp *dsp)
+{
+  start_columns (digest, batch);
+  for (guint b = 0; b < batch->n_blocks; b++)
+    {
+      const QdLayout *layout = qd_batch_get_layout (batch, b);
+      const gsize n = batch->blocks[b].n_packets;
+      const guint64 *column = batch->values + batch->blocks[b].first_value;
+      QdColumnDigest *columns = qd_digest_get_columns (digest, batch->block_uses[b]);
+
+      for (guint i = 0; i < layout->ops->len; i++, column += n)
+        {
+          add_column (&columns[i].summary, dsp, qd_layout_get_op (layout, i), column, n);
+          if (batch->runs[0].file_offset < WATCHED_BYTES && columns[i].n_falls < 2)
+            columns[i].n_falls += count_falls (layout, i, column, n);
+        }
+    }
+}
+
+static gboolean
+may_be_in_alarm (const QdLayout *layout, const QdField *field, const QdColumnDigest *columns)
+{
+  const QdColumnOp *op = qd_layout_get_op (layout, field->column);
+  const QdSummary *summary = &columns[field->column].summary;
+
+  if (is_real (op))
+    return qd_alarm_may_fire (field->alarm, summary->reals.min, summary->reals.max);
+  return qd_alarm_may_fire (field->alarm, summary->integers.min + qd_column_get_shift (op),
+                            summary->integers.max + qd_column_get_shift (op));
+}
+
+/* A field of one use whose values have to be checked one by one. Uses of one APID share the watch
+ * on a parameter. */
+typedef struct
+{
+  guint field, watch;
+} Suspect;
+
+/* Numbers the parameters that leave their limits, from 1, by APID and parameter. */
+static guint
+find_watch (GHashTable *watches, const QdLayout *layout, const QdField *field, gboolean may_add)
+{
+  gpointer key = GSIZE_TO_POINTER (GPOINTER_TO_SIZE (field->parameter) * QD_N_APIDS + layout->apid);
+
+  if (may_add && !g_hash_table_contains (watches, key))
+    g_hash_table_insert (watches, key, GUINT_TO_POINTER (g_hash_table_size (watches) + 1));
+  return GPOINTER_TO_UINT (g_hash_table_lookup (watches, key));
+}
+
+static GArray *
+list_suspects (GHashTable *watches, const QdLayout *layout)
+{
+  GArray *suspects = g_array_new (FALSE, FALSE, sizeof (Suspect));
+
+  for (guint i = 0; i < layout->fields->len; i++)
+    {
+      const QdField *field = &g_array_index (layout->fields, QdField, i);
+      const Suspect suspect = { i, field->alarm != NULL ? find_watch (watches, layout, field, FALSE)
+                                                        : 0 };
+
+      if (suspect.watch > 0)
+        g_array_append_val (suspects, suspect);
+    }
+  return suspects;
+}
+
+/* @open_runs has for each watch the index of its last run, plus 1. */
+static void
+check_packet (GArray *runs,
+              const QdBatch *batch,
+              guint index,
+              const GArray *suspects,
+              guint *open_runs)
+{
+  const QdPacket packet = qd_batch_get_packet (batch, index);
+
+  for (guint i = 0; i < suspects->len; i++)
+    {
+      const Suspect *suspect = &g_array_index (suspects, Suspect, i);
+      const QdField *field = &g_array_index (packet.layout->fields, QdField, suspect->field);
+      const double value = qd_packet_get_number (&packet, field->column);
+      const QdAlarmLevel level = qd_alarm_check (field->alarm, value);
+      guint *open = &open_runs[suspect->watch];
+
+      if (*open > 0 && g_array_index (runs, QdAlarmRun, *open - 1).level == level)
+        g_array_index (runs, QdAlarmRun, *open - 1).count++;
+      else
+        *open =
+            g_array_append_val (runs, ((QdAlarmRun){ batch->block_uses[batch->packets[index].block],
+                                                     suspect->field, index, 1, level, value }))
+                ->len;
+    }
+}
+
+/* The extremes clear most parameters without another look at their values. */
+static void
+check_limits (QdDigest *digest, const QdBatch *batch)
+{
+  g_autoptr (GHashTable) watches = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) suspects = NULL;
+  g_autofree guint *open_runs = NULL;
+
+  g_array_set_size (digest->alarm_runs, 0);
+  for (guint use = 0; use < batch->n_uses; use++)
+    for (guint i = 0; i < batch->uses[use].layout->fields->len; i++)
+      {
+        const QdLayout *layout = batch->uses[use].layout;
+        const QdField *field = &g_array_index (layout->fields, QdField, i);
+
+        if (field->alarm != NULL
+            && may_be_in_alarm (layout, field, qd_digest_get_columns (digest, use)))
+          find_watch (watches, layout, field, TRUE);
+      }
+  if (g_hash_table_size (watches) == 0)
+    return;
+
+  suspects = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  open_runs = g_new0 (guint, g_hash_table_size (watches) + 1);
+  for (guint use = 0; use < batch->n_uses; use++)
+    g_ptr_array_add (suspects, list_suspects (watches, batch->uses[use].layout));
+  for (guint i = 0; i < batch->n_packets; i++)
+    check_packet (digest->alarm_runs, batch, i,
+                  suspects->pdata[batch->block_uses[batch->packets[i].block]], open_runs);
+}
+
+static inline QdTimeSurvey
+survey_times (const QdBatch *batch, double (*get_time) (const QdBatch *batch, guint index))
+{
+  QdTimeSurvey survey = { 0 };
+
+  for (guint i = 0; i < batch->n_packets; i++)
+    {
+      const double time = get_time (batch, i);
+
+      if (!isfinite (time))
+        continue;
+      if (survey.count++ == 0)
+        survey.earliest = survey.latest = time;
+      survey.last = time;
+      if (G_LIKELY (time >= survey.latest))
+        {
+          survey.longest_step = MAX (survey.longest_step, time - survey.latest);
+          survey.latest = time;
+          continue;
+        }
+      survey.n_lagging += time < survey.latest - MAX_LAG_SECONDS;
+      survey.longest_step = MAX (survey.longest_step, survey.earliest - time);
+      survey.earliest = MIN (survey.earliest, time);
+    }
+  return survey;
+}
+
+void
+qd_time_survey_merge (QdTimeSurvey *survey, const QdTimeSurvey *next)
+{
+  if (survey->count == 0)
+    *survey = *next;
+  else if (next->count > 0)
+    *survey = (QdTimeSurvey){
+      survey->count + next->count,
+      survey->n_lagging
+          + (next->latest < survey->latest - MAX_LAG_SECONDS ? next->count : next->n_lagging),
+      MIN (survey->earliest, next->earliest),
+      MAX (survey->latest, next->latest),
+      next->last,
+      fmax (MAX (survey->longest_step, next->longest_step),
+            MAX (next->earliest - survey->latest, survey->earliest - next->latest)),
+    };
+}
+
+void
+qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level)
+{
+  QdDigest *digest = batch->digest;
+
+  if (digest == NULL)
+    {
+      digest = batch->digest = g_new (QdDigest, 1);
+      digest->columns = g_array_new (FALSE, FALSE, sizeof (QdColumnDigest));
+      digest->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
+      digest->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
+    }
+  summarize (digest, batch, qd_telemetry_dsp (level));
+  check_limits (digest, batch);
+  digest->times = survey_times (batch, qd_batch_get_time);
+  digest->frame_times =
+      isnan (batch->runs[0].frame_time) && isnan (batch->runs[batch->n_runs - 1].frame_time)
+          ? (QdTimeSurvey){ 0 }
+          : survey_times (batch, qd_batch_get_frame_time);
+}

@@ -1,0 +1,44 @@
+/* Calibration formulas, as steps for a stack. They are worked out on the host, so that every
+ * backend gives the same bits. */
+
+#pragma once
+
+#include "qd-base.h"
+
+#define QD_MAX_OPERANDS 16
+
+typedef struct _QdParameter QdParameter;
+typedef struct _QdOperator QdOperator;
+
+/* With nothing set it pushes its value. */
+typedef struct
+{
+  double value;
+  gboolean is_raw_value; /* of the parameter being calibrated */
+  const QdParameter *parameter;
+  gboolean uses_raw;
+  const QdOperator *operation;
+} QdFormulaStep;
+
+/* Of QdFormulaStep. */
+typedef GArray QdFormula;
+
+QdFormula *qd_formula_new (void);
+
+/* By its name in XTCE; NULL if there is none. */
+const QdOperator *qd_operator_find (const char *name);
+
+/* Whether the steps leave exactly one value, and never too few or too many on the way. */
+gboolean qd_formula_is_sound (const QdFormula *formula);
+
+/* Reads the usual notation, with x for the raw value. */
+QdFormula *qd_formula_parse (const char *text, GError **error);
+
+/* The steps that name a parameter. */
+guint qd_formula_count_operands (const QdFormula *formula);
+
+/* @operands are the values of those steps, in order. A result that is not finite is NaN. */
+double qd_formula_evaluate (const QdFormula *formula, double raw, const double *operands);
+
+/* The same text for equal formulas. */
+char *qd_formula_to_key (const QdFormula *formula);

@@ -1,0 +1,161 @@
+#include "qd-log.h"
+
+#define MAX_EVENTS_OF_A_SORT 10000
+
+static gboolean
+continues_last_fault (const QdLog *log, const QdEvent *fault)
+{
+  return fault->kind >= QD_EVENT_RS_FAILED && fault->kind <= QD_EVENT_FOREIGN
+         && log->faults->len > 0
+         && g_array_index (log->faults, QdEvent, log->faults->len - 1).kind == fault->kind
+         && fault->file_offset - log->last_fault_offset
+                <= qd_link_get_coded_length (log->link) + QD_SYNC_MARKER_BYTES;
+}
+
+void
+qd_log_add_faults (QdLog *log, const GArray *faults)
+{
+  for (guint i = 0; i < faults->len; i++)
+    {
+      const QdEvent *fault = &g_array_index (faults, QdEvent, i);
+
+      if (continues_last_fault (log, fault))
+        g_array_index (log->faults, QdEvent, log->faults->len - 1).count++;
+      else if (log->faults->len < MAX_EVENTS_OF_A_SORT)
+        g_array_append_val (log->faults, *fault);
+      else
+        {
+          log->n_unlogged++;
+          continue;
+        }
+      log->last_fault_offset = fault->file_offset;
+    }
+}
+
+static inline double
+look_back (const QdBatch *batch,
+           guint index,
+           double (*get_time) (const QdBatch *batch, guint index),
+           const QdTimeSurvey *survey,
+           double before)
+{
+  for (guint i = index + 1; survey->count > 0 && i-- > 0;)
+    if (isfinite (get_time (batch, i)))
+      return get_time (batch, i);
+  return before;
+}
+
+QdMoment
+qd_log_get_moment (const QdLog *log, const QdBatch *batch, guint index)
+{
+  const QdDigest *digest = batch->digest;
+
+  return (QdMoment){ batch->first_index + index,
+                     look_back (batch, index, qd_batch_get_time, &digest->times, log->before.time),
+                     look_back (batch, index, qd_batch_get_frame_time, &digest->frame_times,
+                                log->before.frame_time) };
+}
+
+static void
+add_packet_event (QdLog *log, const QdBatch *batch, guint index, QdEvent event)
+{
+  const QdPacketRecord *record = &batch->packets[index];
+  const QdRun *run = &batch->runs[record->run];
+
+  event.file_offset =
+      run->file_offset
+      + (log->link->input == QD_INPUT_PACKETS ? record->offset - run->batch_offset : 0);
+  event.moment = qd_log_get_moment (log, batch, index);
+  g_array_append_val (log->events, event);
+}
+
+void
+qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, QdAlarmState *state)
+{
+  const QdLayout *layout = batch->uses[run->use].layout;
+  const QdField *field = &g_array_index (layout->fields, QdField, run->field);
+  const guint64 n_excused = MAX (field->alarm->min_violations, 1) - 1;
+  guint *event = &state->events[run->level];
+  guint64 count;
+
+  state->streak += run->count;
+  if (run->level == QD_ALARM_NONE)
+    qd_alarm_state_calm (state);
+  if (state->streak <= n_excused)
+    return;
+  count = MIN (run->count, state->streak - n_excused);
+
+  /* However full the log, it shows each parameter's first violation of each level. */
+  if (*event == 0 && (log->n_violations++ < MAX_EVENTS_OF_A_SORT || state->counts[run->level] == 0))
+    {
+      add_packet_event (log, batch, run->first_packet,
+                        (QdEvent){ QD_EVENT_VIOLATION, layout->apid, .parameter = field->parameter,
+                                   .level = run->level, .value = run->first_value });
+      *event = log->events->len;
+    }
+  else if (*event == 0)
+    {
+      log->n_unlogged++;
+      *event = G_MAXUINT;
+    }
+  if (*event != G_MAXUINT)
+    g_array_index (log->events, QdEvent, *event - 1).count += count;
+  state->counts[run->level] += count;
+}
+
+static void
+add_jump (QdLog *log, const QdBatch *batch, const QdJump *jump)
+{
+  const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
+
+  if (log->n_jumps++ < MAX_EVENTS_OF_A_SORT)
+    add_packet_event (log, batch, jump->packet,
+                      (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
+                                 jump->apid, is_reset ? 1 : jump->skipped });
+  else
+    log->n_unlogged++;
+}
+
+void
+qd_log_end_batch (QdLog *log, const QdBatch *batch)
+{
+  const guint64 last_offset = batch->runs[batch->packets[batch->n_packets - 1].run].file_offset;
+  guint index = 0;
+
+  for (; log->n_placed < log->faults->len; log->n_placed++)
+    {
+      QdEvent *fault = &g_array_index (log->faults, QdEvent, log->n_placed);
+
+      if (fault->file_offset > last_offset)
+        break;
+      while (batch->runs[batch->packets[index].run].file_offset < fault->file_offset)
+        index++;
+      fault->moment = qd_log_get_moment (log, batch, index);
+    }
+  for (guint i = 0; i < batch->jumps->len; i++)
+    if (batch->packets[g_array_index (batch->jumps, QdJump, i).packet].follows_gap)
+      add_jump (log, batch, &g_array_index (batch->jumps, QdJump, i));
+  log->before = qd_log_get_moment (log, batch, batch->n_packets - 1);
+}
+
+static int
+compare_events (gconstpointer a, gconstpointer b)
+{
+  const QdEvent *x = a, *y = b;
+
+  if (x->file_offset != y->file_offset)
+    return x->file_offset > y->file_offset ? 1 : -1;
+  if (x->moment.index != y->moment.index)
+    return x->moment.index > y->moment.index ? 1 : -1;
+  return (int) x->kind - (int) y->kind;
+}
+
+GArray *
+qd_log_finish (QdLog *log)
+{
+  for (; log->n_placed < log->faults->len; log->n_placed++)
+    g_array_index (log->faults, QdEvent, log->n_placed).moment = log->before;
+  g_array_append_vals (log->events, log->faults->data, log->faults->len);
+  g_array_sort (log->events, compare_events);
+  return g_array_ref (log->events);
+}

@@ -1,0 +1,168 @@
+/* Nothing marks where a packet starts, so a packet is trusted when another starts where it ends.
+ * After damage the search goes on to a header of a known APID that leads to more. */
+
+#include "qd-packet-file.h"
+
+#include "qd-reassembler.h"
+
+/* Random bytes pass for a header once in eight tries, and for one of a known APID far more seldom.
+ */
+#define HEADERS_FOR_NEW_APID 6
+#define HEADERS_FOR_KNOWN_APID 2
+#define UNSEGMENTED 3
+
+typedef struct
+{
+  QdPacketFile *file;
+  const QdCaptureWindow *window;
+  gsize prefix;
+} Scan;
+
+gsize
+qd_packet_file_get_margin (const QdLink *link)
+{
+  return QD_MAX_PACKET_BYTES + 2 * ((gsize) link->packet_prefix + QD_PACKET_HEADER_BYTES);
+}
+
+static gboolean
+is_known (const QdPacketFile *file, const guint8 *header)
+{
+  const guint id = qd_read_be16 (header);
+
+  return qd_packet_has_version_one (header) && (file->known_ids[id / 64] >> id % 64 & 1);
+}
+
+/* Whether a header could start at @offset. Zeros are padding, although they read as packets of APID
+ * 0. */
+static gboolean
+read_header (const Scan *scan, guint64 offset, guint8 *header)
+{
+  const QdCaptureWindow *window = scan->window;
+
+  offset += scan->prefix;
+  if (offset + QD_PACKET_HEADER_BYTES <= window->end)
+    memcpy (header, window->bytes + (offset - window->start), QD_PACKET_HEADER_BYTES);
+  else if (!qd_capture_read (window->capture, offset, header, QD_PACKET_HEADER_BYTES))
+    return FALSE;
+  return qd_packet_has_version_one (header)
+         && memcmp (header, (guint8[QD_PACKET_HEADER_BYTES]){ 0 }, QD_PACKET_HEADER_BYTES) != 0;
+}
+
+/* Whether packets follow one another from @offset, for long enough or to the end of the file. */
+static gboolean
+starts_chain (const Scan *scan, guint64 offset)
+{
+  guint8 header[QD_PACKET_HEADER_BYTES];
+
+  for (guint n = 0, n_known = 0; n < HEADERS_FOR_NEW_APID && n_known < HEADERS_FOR_KNOWN_APID; n++)
+    {
+      if (offset == scan->window->capture->size)
+        break;
+      if (!read_header (scan, offset, header))
+        return FALSE;
+      n_known += is_known (scan->file, header);
+      offset += scan->prefix + qd_packet_get_length (header);
+    }
+  return TRUE;
+}
+
+/* The first place from @offset on where packets resume, or @limit. */
+static guint64
+search (const Scan *scan, guint64 offset, guint64 limit)
+{
+  const QdCaptureWindow *window = scan->window;
+  guint8 header[QD_PACKET_HEADER_BYTES], next[QD_PACKET_HEADER_BYTES];
+
+  for (; offset < limit && offset + scan->prefix + QD_PACKET_HEADER_BYTES < window->end; offset++)
+    if (read_header (scan, offset, header)
+        && (is_known (scan->file, header) || scan->file->end_of_last == 0))
+      {
+        const guint64 end = offset + scan->prefix + qd_packet_get_length (header);
+
+        /* Before the first packet no APID is known, so two in sequence must do. */
+        if (starts_chain (scan, offset)
+            && (is_known (scan->file, header)
+                || (read_header (scan, end, next) && qd_read_be16 (next) == qd_read_be16 (header)
+                    && qd_packet_get_sequence (next) == qd_packet_get_sequence (header) + 1)))
+          return offset;
+      }
+  return limit;
+}
+
+/* For a packet that no known one follows. It is whole unless packets resume inside it. */
+static gboolean
+is_whole (const Scan *scan, const guint8 *header, guint64 offset, guint64 end)
+{
+  const gboolean is_likely = is_known (scan->file, header) || header[2] >> 6 == UNSEGMENTED;
+
+  return end <= scan->window->capture->size
+         && (starts_chain (scan, end) || (is_likely && search (scan, offset + 1, end) == end));
+}
+
+static gboolean
+pass_packet (const Scan *scan)
+{
+  QdPacketFile *file = scan->file;
+  guint8 header[QD_PACKET_HEADER_BYTES], next[QD_PACKET_HEADER_BYTES];
+  guint64 end;
+  guint id;
+
+  if (!read_header (scan, file->position, header))
+    return FALSE;
+  id = qd_read_be16 (header);
+  end = file->position + scan->prefix + qd_packet_get_length (header);
+  if (!(read_header (scan, end, next) && is_known (file, next))
+      && !is_whole (scan, header, file->position, end))
+    return FALSE;
+  file->known_ids[id / 64] |= (guint64) 1 << id % 64;
+  file->position = file->end_of_last = end;
+  return TRUE;
+}
+
+/* The usual case, which needs no look outside the window: packets of known APIDs. */
+static void
+pass_known_packets (const Scan *scan, guint64 limit)
+{
+  const QdCaptureWindow *window = scan->window;
+  const guint8 *first = window->bytes + (scan->file->position - window->start) + scan->prefix,
+               *packet = first;
+  const guint8 *end = first + (limit - scan->file->position);
+
+  if (limit + qd_packet_file_get_margin (&window->capture->link) > window->end)
+    end -= MIN (limit - scan->file->position, qd_packet_file_get_margin (&window->capture->link));
+  while (packet < end && is_known (scan->file, packet))
+    {
+      const guint8 *next = packet + scan->prefix + qd_packet_get_length (packet);
+
+      /* With an identifier of 0 it could be padding. */
+      if (!is_known (scan->file, next) || qd_read_be16 (next) == 0 || qd_read_be16 (packet) == 0)
+        break;
+      __builtin_prefetch (next + 1024);
+      packet = next;
+    }
+  if (packet > first)
+    scan->file->end_of_last = scan->file->position += packet - first;
+}
+
+gsize
+qd_packet_file_next (QdPacketFile *file, const QdCaptureWindow *window, guint64 limit, gsize enough)
+{
+  const Scan scan = { file, window, window->capture->link.packet_prefix };
+
+  limit = MIN (limit, window->capture->size);
+  while (file->position < limit)
+    {
+      const guint64 start = file->is_lost ? search (&scan, file->position, limit) : file->position;
+      const guint64 stop = MIN (limit, start + enough);
+
+      file->position = start;
+      while (file->position < stop && pass_packet (&scan))
+        if (file->position < stop)
+          pass_known_packets (&scan, stop);
+      file->is_lost = file->position == start;
+      if (!file->is_lost)
+        return file->position - start;
+      file->position += start < limit;
+    }
+  return 0;
+}

@@ -1,0 +1,35 @@
+/* A whole pass written to files. The capture is decoded once more for each, so that memory stays
+ * bounded. */
+
+#pragma once
+
+#include "qd-traces.h"
+
+/* The space packets back to back, in order of completion. */
+gboolean qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error);
+
+/* apidN.pkts for each APID, and encapsulated.pkts if there are such packets. */
+gboolean qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error);
+
+/* apidN.csv for each APID. */
+gboolean qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error);
+
+/* One CSV file with a row for each packet that has any of @plots. */
+gboolean qd_pass_write_table (const QdPass *pass,
+                              const QdPlots *plots,
+                              const char *path,
+                              QdJob *job,
+                              GError **error);
+
+gboolean qd_pass_write_figure (const QdPass *pass,
+                               const QdPlots *plots,
+                               const char *path,
+                               QdJob *job,
+                               GError **error);
+
+/* One HTML file: settings, counts, plots, violations, the log and the statistics. */
+gboolean qd_pass_write_report (const QdPass *pass,
+                               const QdPlots *plots,
+                               const char *path,
+                               QdJob *job,
+                               GError **error);

@@ -1,0 +1,156 @@
+/* Questions to a finished pass. */
+
+#include "qd-pass.h"
+
+#include "qd-ticks.h"
+
+int
+qd_series_compare_places (gconstpointer a, gconstpointer b)
+{
+  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
+
+  return series->apid != other->apid ? (int) series->apid - (int) other->apid
+                                     : (int) series->order - (int) other->order;
+}
+
+double
+qd_statistics_get_min (const QdStatistics *statistics)
+{
+  return fmin (statistics->n_integers > 0 ? (double) statistics->integer_min : NAN,
+               statistics->n_reals > 0 ? statistics->real_min : NAN);
+}
+
+double
+qd_statistics_get_max (const QdStatistics *statistics)
+{
+  return fmax (statistics->n_integers > 0 ? (double) statistics->integer_max : NAN,
+               statistics->n_reals > 0 ? statistics->real_max : NAN);
+}
+
+double
+qd_statistics_get_sum (const QdStatistics *statistics)
+{
+  return (double) statistics->integer_sum + statistics->real_sum;
+}
+
+static gboolean
+statistics_equal (const QdStatistics *a, const QdStatistics *b)
+{
+  return a->n_integers == b->n_integers && a->integer_min == b->integer_min
+         && a->integer_max == b->integer_max && a->integer_sum == b->integer_sum
+         && a->n_reals == b->n_reals && a->real_min == b->real_min && a->real_max == b->real_max
+         && qd_value_from_double (a->real_sum) == qd_value_from_double (b->real_sum);
+}
+
+gboolean
+qd_pass_equal (const QdPass *pass, const QdPass *other)
+{
+  if (memcmp (&pass->counts, &other->counts, sizeof pass->counts) != 0
+      || pass->series->len != other->series->len)
+    return FALSE;
+
+  for (guint i = 0; i < pass->series->len; i++)
+    {
+      const QdSeries *a = pass->series->pdata[i], *b = other->series->pdata[i];
+
+      if (a->count != b->count || memcmp (a->alarms, b->alarms, sizeof a->alarms) != 0
+          || !statistics_equal (&a->values, &b->values) || !statistics_equal (&a->raw, &b->raw))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+QdAlarmLevel
+qd_series_get_worst_alarm (const QdSeries *series)
+{
+  QdAlarmLevel level = QD_N_ALARM_LEVELS - 1;
+
+  while (level > QD_ALARM_NONE && series->alarms[level] == 0)
+    level--;
+  return level;
+}
+
+const QdSeries *
+qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
+{
+  for (guint i = 0; i < pass->series->len; i++)
+    {
+      const QdSeries *series = pass->series->pdata[i];
+      g_autofree char *full_name = g_strdup_printf ("%u/%s", series->apid, series->parameter->name);
+
+      if (qd_parameter_type_is_numeric (series->parameter->type)
+          && (g_str_equal (name, series->parameter->name) || g_str_equal (name, full_name)))
+        return series;
+    }
+  return qd_fail_null (error, QD_ERROR_INPUT, _ ("%s has no numeric parameter called “%s”."),
+                       pass->capture->name, name);
+}
+
+static int
+rate_interest (const QdSeries *series)
+{
+  const QdParameterType *type = series->parameter->type;
+  const gboolean changes =
+      qd_statistics_get_max (&series->values) > qd_statistics_get_min (&series->values);
+
+  if (!qd_parameter_type_is_numeric (type))
+    return 0;
+  if (!changes || series->is_bookkeeping)
+    return 1 + changes;
+  if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
+    return 7;
+  if (type->alarm.n_limits > 0)
+    return 6;
+  return series->values.n_reals > 0 ? 5 : 3 + (series->n_falls > 1);
+}
+
+static int
+compare_interest (gconstpointer a, gconstpointer b)
+{
+  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
+  const int difference = rate_interest (other) - rate_interest (series);
+
+  return difference != 0 ? difference
+                         : (other->count > series->count) - (other->count < series->count);
+}
+
+GPtrArray *
+qd_pass_suggest_series (const QdPass *pass, guint limit)
+{
+  GPtrArray *chosen = g_ptr_array_new ();
+
+  for (guint i = 0; i < pass->series->len; i++)
+    if (rate_interest (pass->series->pdata[i]) > 0)
+      g_ptr_array_add (chosen, pass->series->pdata[i]);
+
+  g_ptr_array_sort (chosen, compare_interest);
+  g_ptr_array_set_size (chosen, MIN (chosen->len, limit));
+  g_ptr_array_sort (chosen, qd_series_compare_places);
+  return chosen;
+}
+
+const QdBookmark *
+qd_pass_find_bookmark (const QdPass *pass, double position)
+{
+  for (guint i = pass->bookmarks->len; i-- > 0;)
+    if (qd_pass_place (pass, ((const QdBookmark *) pass->bookmarks->pdata[i])->furthest) < position)
+      return pass->bookmarks->pdata[i];
+  return NULL;
+}
+
+QdLabel
+qd_pass_label_time (const QdPass *pass, double time, gboolean with_date)
+{
+  const double elapsed = floor (time - qd_pass_get_origin (pass));
+  QdLabel label = qd_label_clock (elapsed, 0);
+
+  if (pass->time_base == QD_TIME_PACKETS)
+    g_snprintf (label.text, sizeof label.text, _ ("packet %s"),
+                qd_label_count (MAX (time, 0)).text);
+  else if (pass->time_base == QD_TIME_CALENDAR && with_date)
+    g_snprintf (label.text, sizeof label.text, "%s %s", qd_label_date (time).text,
+                qd_label_clock (elapsed, 0).text);
+  else if (pass->time_base == QD_TIME_SECONDS && pass->end - pass->start >= QD_SECONDS_PER_DAY)
+    g_snprintf (label.text, sizeof label.text, _ ("%s s"), qd_label_count (MAX (elapsed, 0)).text);
+  return label;
+}

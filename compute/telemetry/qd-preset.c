@@ -1,0 +1,101 @@
+/* A preset is a key file of link settings, under the names of their options. */
+
+#include "qd-telemetry.h"
+
+#include "qd-file.h"
+
+#define GROUP "Quadrant link"
+#define FORMAT 1
+
+/* Settings of the link are those whose values lie in it. */
+static gboolean
+is_of_link (const QdParamSpec *spec)
+{
+  return spec->offset - offsetof (QdTelemetryParams, link) < sizeof (QdLink);
+}
+
+gboolean
+qd_preset_sniff (const guint8 *head, gsize size)
+{
+  return g_strstr_len ((const char *) head, MIN (size, 256), "[" GROUP "]") != NULL;
+}
+
+gboolean
+qd_preset_write (const QdCapture *capture, const char *path, GError **error)
+{
+  const QdParamTable *table = qd_telemetry_workload.params;
+  const QdTelemetryParams values = { capture->link };
+  g_autoptr (GString) text = g_string_new ("[" GROUP "]\nformat=" G_STRINGIFY (FORMAT) "\n");
+
+  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+    {
+      const gboolean is_of_frames = !qd_text_is_one_of (spec->name, "input packet-prefix bit-rate");
+      g_autofree char *value =
+          is_of_link (spec) && (!is_of_frames || capture->link.input != QD_INPUT_PACKETS)
+              ? qd_param_format (spec, &values)
+              : NULL;
+
+      if (value != NULL)
+        g_string_append_printf (text, "%s=%s\n", spec->name, value);
+    }
+  return qd_capture_check_overwrite (capture, path, error)
+         && qd_file_write (path, text->str, text->len, error);
+}
+
+static gboolean
+parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+  g_autofree char *text = qd_text_decode (bytes, NULL);
+  g_auto (GStrv) keys = NULL;
+  int format = 0;
+
+  if (text != NULL && g_key_file_load_from_data (file, text, strlen (text), G_KEY_FILE_NONE, NULL))
+    format = g_key_file_get_integer (file, GROUP, "format", NULL);
+  if (format < 1)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a preset of link settings."));
+  if (format > FORMAT)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("The preset has format %d, which needs a newer Quadrant."), format);
+
+  keys = g_key_file_get_keys (file, GROUP, NULL, NULL);
+  for (guint i = 0; keys[i] != NULL; i++)
+    {
+      const QdParamSpec *spec = qd_params_find (qd_telemetry_workload.params, keys[i]);
+      g_autofree char *value = g_key_file_get_value (file, GROUP, keys[i], NULL);
+      g_autoptr (GError) problem = NULL;
+
+      if (g_str_equal (keys[i], "format"))
+        continue;
+      if (spec == NULL || !is_of_link (spec))
+        return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is not a link setting."), keys[i]);
+      if (!qd_param_parse (spec, values, g_strstrip (value), &problem))
+        return qd_fail (error, QD_ERROR_INPUT, "%s: %s", keys[i], problem->message);
+    }
+  return TRUE;
+}
+
+gboolean
+qd_preset_apply (const char *path, QdLink *request, GError **error)
+{
+  const QdParamTable *table = qd_telemetry_workload.params;
+  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  QdTelemetryParams preset = { *request }, given = { *request };
+
+  if (bytes == NULL)
+    return FALSE;
+  if (!parse (bytes, &preset, error))
+    {
+      qd_file_prefix_error (error, path);
+      return FALSE;
+    }
+  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+    {
+      g_autofree char *value = is_of_link (spec) ? qd_param_format (spec, &given) : NULL;
+
+      if (value != NULL)
+        qd_param_parse (spec, &preset, value, NULL);
+    }
+  *request = preset.link;
+  return TRUE;
+}

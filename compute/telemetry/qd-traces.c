@@ -1,0 +1,208 @@
+#include "qd-traces.h"
+
+#define N_BINS 4096
+#define POINTS_PER_BIN 4
+
+static gboolean
+add_plot (QdPlots *plots, const QdSeries *series, gboolean is_overlaid, GError **error)
+{
+  if (series == NULL)
+    return FALSE;
+  if (plots->count == QD_MAX_PLOTS)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("At most %d parameters can be plotted together."),
+                    QD_MAX_PLOTS);
+  plots->is_overlaid[plots->count] = is_overlaid;
+  plots->series[plots->count++] = series;
+  return TRUE;
+}
+
+/* A name may itself hold a plus or a comma, so the longest that fits is taken. */
+static const QdSeries *
+take_name (const QdPass *pass, const char **text, GError **error)
+{
+  const char *first_end = *text + strcspn (*text, "+,");
+
+  for (const char *end = *text + strlen (*text); end >= first_end; end--)
+    if (strchr ("+,", *end) != NULL)
+      {
+        g_autofree char *name = g_strstrip (g_strndup (*text, end - *text));
+        const QdSeries *series = qd_pass_find_series (pass, name, end == first_end ? error : NULL);
+
+        if (series != NULL)
+          {
+            *text = end;
+            return series;
+          }
+      }
+  return NULL;
+}
+
+gboolean
+qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error)
+{
+  g_autoptr (GPtrArray) suggested =
+      text == NULL ? qd_pass_suggest_series (pass, QD_USUAL_PLOTS) : NULL;
+
+  *plots = (QdPlots){ 0 };
+  for (guint i = 0; suggested != NULL && i < suggested->len; i++)
+    add_plot (plots, suggested->pdata[i], FALSE, NULL);
+  for (gboolean is_overlaid = FALSE; text != NULL && *text != '\0'; text += *text != '\0')
+    {
+      if (!add_plot (plots, take_name (pass, &text, error), is_overlaid, error))
+        return FALSE;
+      is_overlaid = *text == '+';
+    }
+  return TRUE;
+}
+
+char *
+qd_plots_format (const QdPlots *plots)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < plots->count; i++)
+    g_string_append_printf (text, "%s%u/%s",
+                            i == 0                  ? ""
+                            : plots->is_overlaid[i] ? "+"
+                                                    : ",",
+                            plots->series[i]->apid, plots->series[i]->parameter->name);
+  return g_string_free (text, FALSE);
+}
+
+QdTraces *
+qd_traces_new (const QdPass *pass, const QdPlots *plots, double start, double end)
+{
+  QdTraces *traces = g_new0 (QdTraces, 1);
+
+  *traces = (QdTraces){ pass, *plots, start, end, NAN };
+  for (guint i = 0; i < plots->count; i++)
+    traces->traces[i] = (QdTrace){ plots->series[i], g_array_new (FALSE, FALSE, sizeof (QdPoint)),
+                                   N_BINS / (end - start), -INFINITY };
+  return traces;
+}
+
+QdTraces *
+qd_traces_copy (const QdTraces *traces)
+{
+  QdTraces *copy = g_memdup2 (traces, sizeof *traces);
+
+  for (guint i = 0; i < traces->plots.count; i++)
+    copy->traces[i].points = g_array_copy (traces->traces[i].points);
+  return copy;
+}
+
+void
+qd_traces_free (QdTraces *traces)
+{
+  for (guint i = 0; i < traces->plots.count; i++)
+    g_array_unref (traces->traces[i].points);
+  g_free (traces);
+}
+
+/* A full bin holds its first point, two extremes and its last, which @point now replaces. */
+static void
+merge_into_bin (QdPoint *bin, QdPoint point)
+{
+  const QdPoint middle[] = { bin[1], bin[2], bin[3] };
+  guint low = 0, high = 0;
+
+  for (guint i = 1; i < G_N_ELEMENTS (middle); i++)
+    {
+      low = middle[i].y < middle[low].y ? i : low;
+      high = middle[i].y > middle[high].y ? i : high;
+    }
+  bin[1] = middle[MIN (low, high)];
+  bin[2] = middle[MAX (low, high)];
+  bin[3] = point;
+}
+
+static void
+add_point (QdTrace *trace, QdPoint point)
+{
+  const double bin = floor (point.x * trace->bins_per_unit);
+
+  if (!isfinite (point.y))
+    {
+      trace->has_gap = TRUE;
+      return;
+    }
+
+  if (bin != trace->bin)
+    {
+      if (trace->has_gap || bin < trace->bin)
+        g_array_append_val (trace->points, ((QdPoint){ point.x, NAN }));
+      trace->bin = bin;
+      trace->bin_start = trace->points->len;
+    }
+  trace->has_gap = FALSE;
+
+  if (trace->points->len - trace->bin_start < POINTS_PER_BIN)
+    g_array_append_val (trace->points, point);
+  else
+    merge_into_bin (&g_array_index (trace->points, QdPoint, trace->bin_start), point);
+}
+
+void
+qd_traces_add_packet (QdTraces *traces, const QdPacket *packet, double time)
+{
+  for (QdTrace *trace = traces->traces; trace < traces->traces + traces->plots.count; trace++)
+    {
+      if (trace->series->apid != packet->layout->apid)
+        continue;
+      if (trace->layout_id != packet->layout->id)
+        trace->field = qd_layout_find_field (packet->layout, trace->series->parameter);
+      trace->layout_id = packet->layout->id;
+      trace->has_gap |= packet->follows_gap;
+      if (trace->field != NULL)
+        add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, trace->field->column) });
+    }
+}
+
+void
+qd_traces_forget (QdTraces *traces, double time)
+{
+  for (QdTrace *trace = traces->traces; trace < traces->traces + traces->plots.count; trace++)
+    {
+      guint n = 0;
+
+      while (n < trace->bin_start && g_array_index (trace->points, QdPoint, n + 1).x < time)
+        n++;
+      g_array_remove_range (trace->points, 0, n);
+      trace->bin_start -= n;
+    }
+}
+
+typedef struct
+{
+  QdTraces *traces;
+  QdMoment moment;
+} Tracer;
+
+static void
+trace_batch (gpointer data, const QdBatch *batch)
+{
+  Tracer *tracer = data;
+
+  for (guint i = 0; i < batch->n_packets; i++)
+    {
+      const QdPacket packet = qd_batch_get_packet (batch, i);
+
+      qd_moment_advance (&tracer->moment, batch, i);
+      qd_traces_add_packet (tracer->traces, &packet,
+                            qd_pass_place (tracer->traces->pass, tracer->moment));
+    }
+}
+
+QdTraces *
+qd_pass_trace (const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error)
+{
+  g_autoptr (QdTraces) traces = qd_traces_new (pass, plots, pass->start, pass->end);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (pass->capture, 0, &(QdInspector){ .keeps_values = TRUE }, job, error);
+
+  return decoder != NULL
+                 && qd_decoder_finish (decoder, trace_batch, &(Tracer){ traces, QD_MOMENT_START },
+                                       error)
+             ? g_steal_pointer (&traces)
+             : NULL;
+}
