@@ -66,10 +66,17 @@ qd_json_add_int (JsonBuilder *json, const char *name, __int128 value)
 void
 qd_json_add_double (JsonBuilder *json, const char *name, double value)
 {
-  if (isfinite (value))
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *marked = NULL;
+
+  /* JSON-GLib 1.6 would write 1e+20 as 1e+20.0, which is not JSON. */
+  if (strchr (g_ascii_dtostr (digits, sizeof digits, value), 'e') != NULL)
+    marked = g_strconcat (get_wide_mark (), digits, NULL);
+
+  if (isfinite (value) && marked == NULL)
     json_builder_add_double_value (member (json, name), value);
   else
-    qd_json_add_null (json, name);
+    qd_json_add_string (json, name, marked);
 }
 
 void
@@ -141,7 +148,7 @@ qd_json_to_text (JsonBuilder *json)
   g_autoptr (JsonNode) root = json_builder_get_root (json);
   g_autofree char *text = json_to_string (root, FALSE);
   /* JSON-GLib 1.6 also leaves the control character 1F unescaped. */
-  g_autofree char *pattern = g_strdup_printf ("\"%s(-?[0-9]+)\"|\\x1f", get_wide_mark ());
+  g_autofree char *pattern = g_strdup_printf ("\"%s([-+.e0-9]+)\"|\\x1f", get_wide_mark ());
   g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
 
   return g_regex_replace_eval (regex, text, -1, 0, 0, replace_match, NULL, NULL);
