@@ -376,8 +376,17 @@ find_decimal_mark (QdTable *table)
     table->decimal = ',';
 }
 
-QdTable *
-qd_table_parse (GBytes *bytes, GError **error)
+static void
+keep_all_rows (QdTable *table)
+{
+  if (table->rows->len > 0 && g_ascii_strncasecmp (table->text, "sep=", 4) == 0)
+    g_array_remove_index (table->rows, 0);
+  for (guint i = 0; i < table->rows->len; i++)
+    table->n_columns = MAX (table->n_columns, get_row (table, i)->n_cells);
+}
+
+static QdTable *
+parse (GBytes *bytes, gboolean may_have_header, GError **error)
 {
   char *text = qd_text_decode (bytes, error);
   g_autoptr (QdTable) table = NULL;
@@ -389,12 +398,27 @@ qd_table_parse (GBytes *bytes, GError **error)
 
   separator = find_separator (text);
   table = cut_rows (text, separator, G_MAXUINT, &comment);
-  find_header (table, &comment);
+  if (may_have_header)
+    find_header (table, &comment);
+  else
+    keep_all_rows (table);
   if (table->rows->len == 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The table has no rows of data."));
 
   find_decimal_mark (table);
   return g_steal_pointer (&table);
+}
+
+QdTable *
+qd_table_parse (GBytes *bytes, GError **error)
+{
+  return parse (bytes, TRUE, error);
+}
+
+QdTable *
+qd_table_parse_all_rows (GBytes *bytes, GError **error)
+{
+  return parse (bytes, FALSE, error);
 }
 
 guint

@@ -15,6 +15,11 @@ typedef enum
 } QdCellKind;
 
 QdTable *qd_table_parse (GBytes *bytes, GError **error);
+
+/* For a matrix, whose first rows need not look like the rest: no row is taken for a header or a
+ * title, and the widest sets the columns. */
+QdTable *qd_table_parse_all_rows (GBytes *bytes, GError **error);
+
 void qd_table_free (QdTable *table);
 
 guint qd_table_get_n_rows (const QdTable *table);
