@@ -3,6 +3,8 @@ subdir('device')
 subdir('job')
 subdir('draw')
 subdir('gis')
+subdir('sched')
+subdir('batch')
 
 # A workload's folder adds its dependency object here, under its name.
 workload_deps = {}
@@ -14,6 +16,7 @@ endforeach
 
 workloads_dep = declare_dependency(
   include_directories: '.',
-  dependencies: [job_dep, draw_dep],
-  link_with: static_library('workloads', 'qd-workloads.c', dependencies: [job_dep, all_workloads]),
+  dependencies: [job_dep, draw_dep, batch_dep],
+  link_with: static_library('workloads', 'qd-workloads.c',
+    dependencies: [job_dep, batch_dep, all_workloads]),
 )

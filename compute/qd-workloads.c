@@ -9,7 +9,11 @@
 
 QD_FOR_EACH_WORKLOAD (DECLARE)
 
+extern const QdWorkload qd_schedule_benchmark;
+
 const QdWorkload *const qd_workloads[] = { QD_FOR_EACH_WORKLOAD (ROW) NULL };
+const QdWorkload *const qd_benchmarks[] = { QD_FOR_EACH_WORKLOAD (ROW) & qd_schedule_benchmark,
+                                            NULL };
 
 const QdWorkload *
 qd_workloads_find (const char *name)

@@ -7,6 +7,9 @@
 /* Ends with NULL. */
 extern const QdWorkload *const qd_workloads[];
 
+/* The workloads, and then what has only a name, a program and a bench function. Ends with NULL. */
+extern const QdWorkload *const qd_benchmarks[];
+
 const QdWorkload *qd_workloads_find (const char *name);
 
 /* The workload that recognises the file's content. Where several might, @preferred, which may be

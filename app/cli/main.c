@@ -6,12 +6,12 @@
 
 QD_FOR_EACH_WORKLOAD (DECLARE)
 
-extern const QdCommand qd_example_command, qd_devices_command, qd_selftest_command,
-    qd_bench_command;
+extern const QdCommand qd_schedule_command, qd_example_command, qd_devices_command,
+    qd_selftest_command, qd_bench_command;
 
-static const QdCommand *const general_commands[] = { &qd_example_command, &qd_devices_command,
-                                                     &qd_selftest_command, &qd_bench_command,
-                                                     NULL };
+static const QdCommand *const general_commands[] = { &qd_schedule_command, &qd_example_command,
+                                                     &qd_devices_command,  &qd_selftest_command,
+                                                     &qd_bench_command,    NULL };
 
 static GPtrArray *
 list_commands (void)

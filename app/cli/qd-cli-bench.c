@@ -32,16 +32,20 @@ print_row (const QdBenchRow *row, gpointer data)
 {
   const QdTiming *timing = &row->timing;
   g_autofree char *backend =
-      row->backend == QD_BACKEND_OPENMP
+      row->is_simulated ? g_strdup (_ ("simulated"))
+      : row->backend == QD_BACKEND_OPENMP
           ? g_strdup_printf ("%s %d", qd_backend_get_name (row->backend), row->threads)
           : g_strdup (qd_backend_get_name (row->backend));
 
-  g_print ("%-10s %-38s %-10s %9.3f %9.3f %9.3f %9.3f %8s%s\n", row->workload, row->name, backend,
+  g_print ("%-10s %-38s %-10s %9.3f %9.3f %9.3f %9.3f %8s%s", row->workload, row->name, backend,
            timing->total_ms, timing->upload_ms, timing->kernel_ms, timing->download_ms,
            row->bytes > 0 ? qd_label_number (row->bytes / timing->total_ms / 1e6, 3).text : "",
            row->agrees == QD_AGREEMENT_NO ? _ ("  DIFFERS")
            : timing->is_estimate          ? _ ("  estimated")
                                           : "");
+  for (guint i = 0; i < G_N_ELEMENTS (row->figures) && row->figures[i].name != NULL; i++)
+    g_print ("  %s %s", row->figures[i].name, qd_label_number (row->figures[i].value, 3).text);
+  g_print ("\n");
 }
 
 static void
@@ -87,6 +91,9 @@ add_results (QdCall *call, GArray *rows)
       qd_json_add_int (call->json, "threads", row->threads);
       qd_json_add_int (call->json, "bytes", (gint64) row->bytes);
       qd_json_add_timing (call->json, "timing", &row->timing);
+      qd_json_add_boolean (call->json, "simulated", row->is_simulated);
+      for (guint j = 0; j < G_N_ELEMENTS (row->figures) && row->figures[j].name != NULL; j++)
+        qd_json_add_double (call->json, row->figures[j].name, row->figures[j].value);
       if (row->agrees == QD_AGREEMENT_UNKNOWN)
         qd_json_add_null (call->json, "agrees");
       else
@@ -139,16 +146,16 @@ run (QdCall *call, GError **error)
   const char *output = call->common->output;
   g_autoptr (QdBench) bench = qd_bench_new (&options, call->job);
 
-  if (!qd_call_check_workload_names (call, error))
+  if (!qd_call_check_workload_names (call, qd_benchmarks, error))
     return FALSE;
   if (output != NULL && !qd_file_has_extension (output, ".csv"))
     return qd_fail (error, QD_ERROR_USAGE, _ ("The results are a table. End the name with .csv"));
 
   if (!call->common->json)
     print_heading ();
-  for (guint i = 0; qd_workloads[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_workloads[i]) && qd_workloads[i]->bench != NULL
-        && !qd_bench_run (bench, qd_workloads[i], error))
+  for (guint i = 0; qd_benchmarks[i] != NULL; i++)
+    if (qd_call_names_workload (call, qd_benchmarks[i]) && qd_benchmarks[i]->bench != NULL
+        && !qd_bench_run (bench, qd_benchmarks[i], error))
       return FALSE;
   if (qd_bench_get_rows (bench)->len == 0)
     return qd_fail (error, QD_ERROR_USAGE, _ ("No case has that name on this backend."));

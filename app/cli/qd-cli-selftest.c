@@ -36,7 +36,7 @@ check_request (QdCall *call, GError **error)
 {
   g_autoptr (QdJob) job = qd_job_new (&call->common->target, NULL, NULL);
 
-  return qd_call_check_workload_names (call, error)
+  return qd_call_check_workload_names (call, qd_workloads, error)
          && qd_job_set_up (job, &qd_probe_program, error);
 }
 

@@ -45,11 +45,12 @@ qd_call_check_overwrite (QdCall *call, const char *path, GError **error)
 }
 
 gboolean
-qd_call_check_workload_names (QdCall *call, GError **error)
+qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error)
 {
   for (guint i = 0; call->arguments[i] != NULL; i++)
-    if (qd_workloads_find (call->arguments[i]) == NULL)
-      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
+    for (guint j = 0; known[j] == NULL || !g_str_equal (known[j]->name, call->arguments[i]); j++)
+      if (known[j] == NULL)
+        return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
   return TRUE;
 }
 

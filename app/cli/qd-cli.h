@@ -56,7 +56,8 @@ gpointer qd_call_run_workload (QdCall *call, GError **error);
 gboolean qd_call_check_overwrite (QdCall *call, const char *path, GError **error);
 
 /* For a command whose arguments name workloads, and where none means all. */
-gboolean qd_call_check_workload_names (QdCall *call, GError **error);
+gboolean
+qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error);
 gboolean qd_call_names_workload (QdCall *call, const QdWorkload *workload);
 
 /* Adds a line to the text report. */

@@ -122,6 +122,24 @@ qd_bench_run (QdBench *bench, const QdWorkload *workload, GError **error)
          && workload->bench (bench, error);
 }
 
+gboolean
+qd_bench_has_backend (QdBench *bench, QdBackend backend)
+{
+  return bench->is_available[backend];
+}
+
+void
+qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row)
+{
+  QdBenchRow named = *row;
+
+  named.workload = g_strdup (bench->workload->name);
+  named.name = g_strdup (name);
+  g_array_append_val (bench->rows, named);
+  if (bench->options.report != NULL)
+    bench->options.report (&named, bench->options.data);
+}
+
 typedef struct
 {
   QdBench *bench;
@@ -160,11 +178,7 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
         test->workload->agree (result, measurement->reference) ? QD_AGREEMENT_YES : QD_AGREEMENT_NO;
   test->workload->result_unref (result);
 
-  row.workload = g_strdup (bench->workload->name);
-  row.name = g_strdup (measurement->name);
-  g_array_append_val (bench->rows, row);
-  if (bench->options.report != NULL)
-    bench->options.report (&row, bench->options.data);
+  qd_bench_add_row (bench, measurement->name, &row);
   return TRUE;
 }
 

@@ -37,6 +37,13 @@ typedef enum
   QD_AGREEMENT_NO,
 } QdAgreement;
 
+/* Something other than a time that a case finds. */
+typedef struct
+{
+  const char *name; /* static, and never translated; NULL where there is none */
+  double value;
+} QdBenchFigure;
+
 typedef struct
 {
   char *workload;
@@ -45,7 +52,9 @@ typedef struct
   int threads;
   double bytes;
   QdTiming timing;
-  QdAgreement agrees; /* with the result of OpenMP on all threads */
+  QdAgreement agrees;    /* with the result of OpenMP on all threads */
+  gboolean is_simulated; /* the times are those of a model */
+  QdBenchFigure figures[3];
 } QdBenchRow;
 
 typedef struct
@@ -81,5 +90,9 @@ gboolean qd_bench_wants (QdBench *bench, const char *name);
 /* Names are stable and never translated: scripts select by them. */
 gboolean
 qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *test, GError **error);
+
+/* For a case that times itself: whether to run it on @backend, and then its row, less the names. */
+gboolean qd_bench_has_backend (QdBench *bench, QdBackend backend);
+void qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdBench, qd_bench_free)

@@ -260,6 +260,18 @@ qd_job_get_backend (QdJob *job)
   return job->target.backend;
 }
 
+const QdTarget *
+qd_job_get_target (QdJob *job)
+{
+  return &job->target;
+}
+
+QdDevice *
+qd_job_get_device (QdJob *job, guint index)
+{
+  return index + 1 < job->n_lanes ? job->lanes[index + 1].device : NULL;
+}
+
 GCancellable *
 qd_job_get_cancellable (QdJob *job)
 {

@@ -73,6 +73,10 @@ QdCpuLevel qd_job_get_cpu_level (QdJob *job);
 int qd_job_get_threads (QdJob *job);
 
 QdBackend qd_job_get_backend (QdJob *job);
+const QdTarget *qd_job_get_target (QdJob *job);
+
+/* The devices that have been set up, from 0; NULL after the last. */
+QdDevice *qd_job_get_device (QdJob *job, guint index);
 
 GCancellable *qd_job_get_cancellable (QdJob *job);
 gboolean qd_job_check_cancelled (QdJob *job, GError **error);

@@ -2,6 +2,27 @@
 
 #include "qd-text.h"
 
+static int
+compare_totals (gconstpointer a, gconstpointer b)
+{
+  const double x = ((const QdTiming *) a)->total_ms, y = ((const QdTiming *) b)->total_ms;
+
+  return (x > y) - (x < y);
+}
+
+QdTiming
+qd_timing_pick_median (QdTiming *timings, guint n)
+{
+  QdTiming median;
+
+  qsort (timings, n, sizeof (QdTiming), compare_totals);
+  median = timings[n / 2];
+  median.n_runs = n;
+  median.fastest_ms = timings[0].total_ms;
+  median.slowest_ms = timings[n - 1].total_ms;
+  return median;
+}
+
 char *
 qd_timing_describe (const QdTiming *timing)
 {

@@ -31,6 +31,9 @@ typedef struct
   QdLaneTiming lanes[QD_MAX_LANES];
 } QdTiming;
 
+/* The run with the median total, and the spread of all @n. Sorts them. */
+QdTiming qd_timing_pick_median (QdTiming *timings, guint n);
+
 /* One line: backend, device, total and phases. */
 char *qd_timing_describe (const QdTiming *timing);
 

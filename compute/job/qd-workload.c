@@ -14,14 +14,6 @@ qd_workload_load (const QdWorkload *workload,
   return workload->load (paths, params, job, error);
 }
 
-static int
-compare_totals (gconstpointer a, gconstpointer b)
-{
-  const double x = ((const QdTiming *) a)->total_ms, y = ((const QdTiming *) b)->total_ms;
-
-  return (x > y) - (x < y);
-}
-
 static gpointer
 time_runs (const QdWorkload *workload,
            gpointer input,
@@ -53,13 +45,7 @@ time_runs (const QdWorkload *workload,
     }
 
   if (timings->len > 0)
-    {
-      g_array_sort (timings, compare_totals);
-      *timing = g_array_index (timings, QdTiming, timings->len / 2);
-      timing->n_runs = timings->len;
-      timing->fastest_ms = g_array_index (timings, QdTiming, 0).total_ms;
-      timing->slowest_ms = g_array_index (timings, QdTiming, timings->len - 1).total_ms;
-    }
+    *timing = qd_timing_pick_median ((QdTiming *) timings->data, timings->len);
   return result;
 }
 

@@ -1,0 +1,39 @@
+/* Which device does which task. Planning is a pure function of the costs: the same matrix gives the
+ * same plan. */
+
+#pragma once
+
+#include "qd-costs.h"
+#include "qd-params.h"
+
+typedef enum
+{
+  QD_POLICY_EVEN, /* as many tasks for each device */
+  QD_POLICY_FIFO, /* the next task for whichever device falls idle */
+  QD_POLICY_LPT,  /* the longest task first, where it ends earliest */
+  QD_POLICY_LST,  /* the linear program, rounded and improved; never worse than LPT */
+  QD_N_POLICIES,
+} QdPolicy;
+
+extern const QdParamChoice qd_policies[];
+
+typedef struct
+{
+  guint *devices; /* for each task */
+  double *loads;  /* seconds, for each device */
+  double makespan;
+  double lower_bound; /* no plan is shorter; only LST finds one, and the others leave 0 */
+} QdPlan;
+
+/* Every task must have a finite cost somewhere. */
+QdPlan *qd_plan_new (const QdCosts *costs, QdPolicy policy);
+void qd_plan_free (QdPlan *plan);
+
+/* How far @makespan is above @bound, as a fraction of it. */
+static inline double
+qd_plan_gap (double makespan, double bound)
+{
+  return makespan > bound ? makespan / bound - 1 : 0;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdPlan, qd_plan_free)

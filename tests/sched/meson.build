@@ -1,0 +1,3 @@
+unit_tests += {
+  'plan': {'sources': files('test-plan.c'), 'dependencies': sched_dep},
+}

@@ -1,0 +1,142 @@
+"""The schedule command, and the simulation of the published set-up."""
+
+import csv
+
+import numpy as np
+import pytest
+from support import run_cli
+
+POLICIES = ["even", "fifo", "lpt", "lst"]
+RATES = np.tile([1.88, 3.49, 8.23], 3)
+
+
+@pytest.fixture
+def schedule(tmp_path):
+    def run(costs, *options, **keywords):
+        path = tmp_path / "costs.csv"
+        if isinstance(costs, str | bytes):
+            path.write_bytes(costs.encode() if isinstance(costs, str) else costs)
+        else:
+            np.savetxt(path, costs, delimiter=",")
+        return run_cli("schedule", path, *options, **keywords)
+
+    return run
+
+
+@pytest.mark.parametrize("policy", ["even", "fifo", "lpt"])
+def test_grahams_example_defeats_the_greedy_policies(schedule, policy):
+    found = schedule("3,3\n3,3\n2,2\n2,2\n2,2\n", "--policy", policy).json
+    assert (found["assignment"], found["makespan"]) == ([0, 1, 0, 1, 0], 7)
+    assert found["lower_bound"] == pytest.approx(6)
+    assert found["policies"]["lst"] == 6
+
+
+def test_the_policies_differ_on_unequal_devices(schedule):
+    assert schedule("1,4\n" * 7).json["policies"] == {"even": 12, "fifo": 8, "lpt": 6, "lst": 6}
+
+
+def test_a_task_is_not_split_over_devices_where_it_would_miss_the_deadline(schedule):
+    assert schedule("10,10,10\n").json["lower_bound"] == 10
+    # With the slow devices allowed, the plain linear program would give 2.14.
+    assert schedule("1,5,5\n" * 3).json["lower_bound"] == pytest.approx(3)
+
+
+def test_related_devices_are_bounded_by_all_the_work_over_all_the_speed(schedule):
+    sizes = np.random.default_rng(1).uniform(1, 50, (2000, 1))
+    found = schedule(sizes / RATES).json
+    assert found["lower_bound"] == pytest.approx(sizes.sum() / RATES.sum(), rel=1e-9)
+
+
+@pytest.mark.parametrize("policy", POLICIES)
+@pytest.mark.parametrize("noise", [0, 0.1, 0.9])
+def test_two_thousand_tasks(schedule, policy, noise):
+    random = np.random.default_rng(2)
+    costs = (
+        random.uniform(1, 50, (2000, 1)) / RATES * (1 + noise * random.uniform(-1, 1, (2000, 9)))
+    )
+    costs[:, 1:][random.random((2000, 8)) < 0.2] = np.inf
+    found = schedule(costs, "--policy", policy).json
+    loads = np.bincount(found["assignment"], costs[np.arange(2000), found["assignment"]], 9)
+    assert found["loads"] == pytest.approx(loads)
+    assert found["makespan"] == pytest.approx(loads.max())
+    assert found["lower_bound"] <= found["policies"]["lst"] <= found["policies"]["lpt"]
+    assert found["policies"]["lst"] <= 1.005 * found["lower_bound"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "inf,inf,1.5\n2,3,4\n4,2.5,1\n",
+        "\ufeffInf,INF,1.5\r\n2,3,4\r\n\r\n4,2.5,1",
+        ",inf,inf,,1.5\n,2,3,,4\n,4,2.5,,1\n",
+        "inf;inf;1,5\n2;3;4\n4;2,5;1\n",
+        "sep=;\ninf;inf;1,5\n2;3;4\n4;2,5;1\n",
+        "Infinity\t∞\t1.5\n2\t3\t4\n4\t2.5\t1\n",
+        '# seconds\n"inf", "inf", 15e-1,\n2, 3, 4,\n4, 2.5, 1,\n',
+        "Costs\ncpu,gpu 0,gpu 1\ninf,inf,1.5\n2,3,4\n4,2.5,1\n",
+        "inf inf 1.5\n2 3 4\n4 2.5 1\n".encode("utf-16"),
+    ],
+)
+def test_spellings_of_one_table(schedule, text):
+    found = schedule(text).json
+    assert (found["assignment"][:2], found["makespan"]) == ([2, 0], 2.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "makespan"),
+    [("1\n2\n3.5\n", 6.5), ("0,0\n0,0\n", 0), ("7", 7), ("1e-300,1e90\n1e90,1e-300\n", 1e-300)],
+)
+def test_degenerate_tables(schedule, text, makespan):
+    found = schedule(text).json
+    assert found["makespan"] == makespan
+    assert found["lower_bound"] == pytest.approx(makespan)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("cpu,gpu\n", "There are no costs"),
+        ("1,2\ninf,inf\n", "Task 1, on line 2, can run on no device"),
+        ("inf,inf\n1,2\n", "Task 0, on line 1, can run on no device"),
+        ("1,2\n3\n4,5\n", "Line 2 has no cost in column 2"),
+        ("1,2\n3,4,5\n", "Line 1 has no cost in column 3"),
+        ("1,2\n3,-4\n", "Line 2, column 2: “-4” is not a time"),
+        ("nan,nan\n3,4\n", "Line 1, column 1: “nan” is not a time"),
+        ("1,slow\n3,4\n", "Line 1, column 2: “slow” is not a time"),
+        ("1,2,3\n3,,4\n", "Line 2 has no cost in column 2"),
+        ("1e308,1e308\n", "is not a time"),
+    ],
+)
+def test_bad_tables(schedule, text, message):
+    assert message in schedule(text, status=1).stderr
+
+
+def test_the_plan_as_a_table(schedule, tmp_path):
+    text = schedule("1,9\n9,2\n0.5,9\n", "-o", tmp_path / "plan.csv", as_json=False).stdout
+    assert "* lst" in text
+    with (tmp_path / "plan.csv").open() as file:
+        assert list(csv.reader(file)) == [
+            ["task", "device", "start", "end"],
+            ["0", "0", "0", "1"],
+            ["1", "1", "0", "2"],
+            ["2", "0", "1", "1.5"],
+        ]
+    assert "is an input" in schedule("1\n", "-o", tmp_path / "costs.csv", status=1).stderr
+    schedule("1\n", "--policy", "best", status=2)
+
+
+@pytest.mark.parametrize("fields", [1000, 2000])
+def test_the_published_set_up(fields):
+    results = run_cli("bench", "schedule", "--case", f"simulation {fields}x*").json["results"]
+    assert all(row["simulated"] for row in results)
+    rows = {row["case"].removeprefix(f"simulation {fields}x"): row for row in results}
+    for devices in 3, 6, 9:
+        ours = rows[f"{devices} lst"]
+        assert len(ours["timing"]["lanes"]) == devices
+        assert sum(lane["share"] for lane in ours["timing"]["lanes"]) == pytest.approx(1)
+        assert ours["occupancy"] > 0.99
+        assert 0.99 < ours["over_fifo"] <= 1
+        assert rows[f"{devices} lst laggard fixed"]["over_fifo"] == pytest.approx(1.2, abs=0.02)
+        assert rows[f"{devices} lst laggard"]["occupancy"] > 0.99
+    assert 0.82 <= rows["9 lst"]["over_partitions"] <= 0.86
