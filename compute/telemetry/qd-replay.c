@@ -189,6 +189,7 @@ catch_up_or_wait (QdReplay *replay)
     return;
 
   replay->played_to = position;
+  qd_traces_forget (replay->traces, position - replay->span);
   if (replay->status.is_seeking)
     {
       replay->status.is_seeking = FALSE;
