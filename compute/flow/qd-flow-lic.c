@@ -23,7 +23,7 @@
 
 /* Standard deviations: of the noise as a streamline meets it, and of what is made of it. */
 #define NOISE_SPREAD 49.0
-#define SHARED_NOISE_SPREAD 49.0
+#define SHARED_NOISE_SPREAD 30.0
 #define TEXTURE_SPREAD 44.0
 #define RIPPLE_SPREAD 3.0
 #define WAVE_RMS 37.0
@@ -82,6 +82,9 @@ make_pass (int length, int leap, gboolean is_main)
     .leap = leap,
     .taper = (QD_FLOW_MAX_WEIGHT << 16) * leap / (length + 1),
     .is_main = is_main,
+    .sharpness = is_main    ? 0
+                 : leap > 1 ? 3
+                            : 4,
     .gain = is_main ? TEXTURE_SPREAD / spread : 0.9,
     .ripple_gain = RIPPLE_SPREAD / (spread * WAVE_RMS),
   };
@@ -228,9 +231,8 @@ sharpen_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   const gsize stride = band->plane.resampling.width;
 
   for (gsize y = tile.first; y < tile.first + tile.count; y++)
-    qd_flow_dsp (level)->sharpen_row (band->plane.cells + y * stride + rect->x,
-                                      band->plane.texels + y * stride + rect->x, stride,
-                                      rect->width);
+    qd_flow_dsp (level)->sharpen_row (&band->plane, &band->passes[band->pass], y * stride + rect->x,
+                                      y * stride + rect->x + rect->width);
 }
 
 static gboolean
@@ -355,8 +357,9 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
     {
       convolve_on_device (&band.passes[i - 1], &on, on.texels);
       qd_queue_launch (queue, "qd_flow_sharpen", OVER (band.sharpened[i]),
-                       QD_ARGS (QD_STRUCT (band.sharpened[i]), QD_U32 (band.plane.resampling.width),
-                                QD_BUF (on.texels), QD_BUF (on.cells)));
+                       QD_ARGS (QD_STRUCT (band.sharpened[i]), QD_U32 (band.passes[i].stride),
+                                QD_U32 (band.passes[i].sharpness), QD_BUF (on.texels),
+                                QD_BUF (on.cells)));
     }
 
   /* Streams are not ordered among themselves, so what the strips read must be complete. */

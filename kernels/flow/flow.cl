@@ -52,13 +52,14 @@ qd_flow_convolve (QdFlowPass pass,
 QD_KERNEL void
 qd_flow_sharpen (QdFlowRect rect,
                  uint32_t stride,
+                 uint32_t sharpness,
                  QD_GLOBAL const uint32_t *QD_RESTRICT texels,
                  QD_GLOBAL uint32_t *QD_RESTRICT cells)
 {
   const int32_t i = qd_gid (), j = qd_gid_y (), at = (rect.y + j) * stride + rect.x + i;
 
   if (i < rect.width && j < rect.height)
-    cells[at] = qd_flow_sharpen_pixel (cells[at], texels + at, stride);
+    cells[at] = qd_flow_sharpen_pixel (cells[at], texels + at, stride, sharpness);
 }
 
 /* Turns @count texels from @first on into pixels. */

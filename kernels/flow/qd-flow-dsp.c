@@ -27,10 +27,11 @@ convolve_row (const QdFlowPlane *plane, const QdFlowPass *pass, uint32_t *target
 }
 
 static void
-sharpen_row (uint32_t *cells, const uint32_t *texels, int stride, int width)
+sharpen_row (const QdFlowPlane *plane, const QdFlowPass *pass, int first, int end)
 {
-  for (int x = 0; x < width; x++)
-    cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride);
+  for (int at = first; at < end; at++)
+    plane->cells[at] =
+        qd_flow_sharpen_pixel (plane->cells[at], &plane->texels[at], pass->stride, pass->sharpness);
 }
 
 static void

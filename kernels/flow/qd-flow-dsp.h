@@ -27,7 +27,8 @@ typedef struct
                         uint32_t *target,
                         int row);
 
-  void (*sharpen_row) (uint32_t *cells, const uint32_t *texels, int stride, int width);
+  /* Readies the cells from @first up to @end for @pass. */
+  void (*sharpen_row) (const QdFlowPlane *plane, const QdFlowPass *pass, int first, int end);
 
   /* @pixels may be @texels itself. */
   void (*shade_row) (const QdFlowShading *shading,

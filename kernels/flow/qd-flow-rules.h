@@ -64,9 +64,10 @@ typedef struct
   int32_t stride;
   int32_t target_offset, target_stride; /* where the rectangle's first texel goes */
   int32_t steps;
-  int32_t leap;    /* pixels in a step */
-  int32_t taper;   /* the weight lost at each step, in 16.16 */
-  int32_t is_main; /* the main pass sums noise and makes the ripple; the others take a mean */
+  int32_t leap;      /* pixels in a step */
+  int32_t taper;     /* the weight lost at each step, in 16.16 */
+  int32_t is_main;   /* the main pass sums noise and makes the ripple; the others take a mean */
+  int32_t sharpness; /* how much the pass before is sharpened for this one, in eighths */
   float gain, ripple_gain;
 } QdFlowPass;
 
@@ -333,12 +334,15 @@ qd_flow_convolve_pixel (QdFlowPass pass,
 
 /* Between the passes: @cell with the sharpened texture around @texel as its noise. */
 QD_FN uint32_t
-qd_flow_sharpen_pixel (uint32_t cell, QD_GLOBAL const uint32_t *texel, int32_t stride)
+qd_flow_sharpen_pixel (uint32_t cell,
+                       QD_GLOBAL const uint32_t *texel,
+                       int32_t stride,
+                       int32_t sharpness)
 {
   const int32_t centre = QD_FLOW_TEXTURE (texel[0]);
   const int32_t around = QD_FLOW_TEXTURE (texel[-1]) + QD_FLOW_TEXTURE (texel[1])
                          + QD_FLOW_TEXTURE (texel[-stride]) + QD_FLOW_TEXTURE (texel[stride]);
-  const int32_t sharp = centre + ((4 * centre - around) >> 1);
+  const int32_t sharp = centre + ((4 * centre - around) * sharpness >> 3);
 
   return cell != 0 ? (cell & 0xFFFFFF00u) | QD_CLAMP (sharp, 1, 255) : 0;
 }

@@ -309,11 +309,15 @@ resample_globe_row (const QdFlowPlane *plane, int y)
 }
 
 static void
-sharpen_row (uint32_t *QD_RESTRICT cells, const uint32_t *QD_RESTRICT texels, int stride, int width)
+sharpen_row (const QdFlowPlane *plane, const QdFlowPass *pass, int first, int end)
 {
+  uint32_t *cells = plane->cells + first;
+  const uint32_t *texels = plane->texels + first;
+  const int stride = pass->stride, sharpness = pass->sharpness, width = end - first;
+
 #pragma omp simd
   for (int x = 0; x < width; x++)
-    cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride);
+    cells[x] = qd_flow_sharpen_pixel (cells[x], &texels[x], stride, sharpness);
 }
 
 /* Most runs are all water or all land, and need no blending. */
