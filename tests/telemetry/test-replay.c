@@ -149,8 +149,8 @@ test_steps (void)
   {
     gboolean forwards;
     double offset;
-  } steps[] = { { TRUE, 20005 }, { TRUE, 20010 }, { FALSE, 20005 }, { FALSE, 20000 } };
-  g_autoptr (QdReplay) replay = start_replay (pass->start + 20001);
+  } steps[] = { { TRUE, 15005 }, { TRUE, 15010 }, { FALSE, 15005 }, { FALSE, 15000 } };
+  g_autoptr (QdReplay) replay = start_replay (pass->start + 15001);
 
   wait_for (replay, 0);
   for (gsize i = 0; i < G_N_ELEMENTS (steps); i++)
