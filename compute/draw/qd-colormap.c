@@ -24,11 +24,7 @@ static const Path paths[QD_N_COLORMAPS] = {
                          0.96,
                          { 0.08, 0.13, 0.115, 0.13, 0.11 },
                          { 268, 255, 218, 168, 95 } },
-  [QD_COLORMAP_SWIRL] = { 0.27,
-                          0.9,
-                          { 0.09, 0.14, 0.02, 0.17, 0.12 },
-                          { 200, 245, 290, 392, 450 },
-                          TRUE },
+  [QD_COLORMAP_SWIRL] = { 0.29, 0.9, { 0.09, 0.13, 0, 0.16, 0.12 }, { 200, 238, 0, 48, 92 }, TRUE },
 };
 
 static double
@@ -39,6 +35,18 @@ catmull_rom (const double stops[N_STOPS], double position)
   const double a = i > 0 ? stops[i - 1] : 2 * b - c, d = i + 2 < N_STOPS ? stops[i + 2] : 2 * c - b;
 
   return b + 0.5 * t * (c - a + t * (2 * a - 5 * b + 4 * c - d + t * (3 * (b - c) + d - a)));
+}
+
+/* A map with two arms has no hue where they meet: each runs straight through its own two stops. */
+static double
+find_hue (const Path *path, double position)
+{
+  const double *hues = path->hue_degrees;
+
+  if (!path->is_darkest_in_middle)
+    return catmull_rom (hues, position);
+  return position < 0.5 ? hues[0] + 4 * position * (hues[1] - hues[0])
+                        : hues[4] + 4 * (1 - position) * (hues[3] - hues[4]);
 }
 
 static gboolean
@@ -60,7 +68,7 @@ sample (const Path *path, double position)
 {
   const double rise = path->is_darkest_in_middle ? fabs (2 * position - 1) : position;
   const double lightness = path->darkest + rise * (path->lightest - path->darkest);
-  const double hue = catmull_rom (path->hue_degrees, position) * QD_RADIANS_PER_DEGREE;
+  const double hue = find_hue (path, position) * QD_RADIANS_PER_DEGREE;
   double chroma = catmull_rom (path->chroma, position), rgb[3];
   guint32 pixel = 0xFF;
 
