@@ -94,6 +94,7 @@ find_spacing (QdFlowMesh *mesh)
 {
   const gsize cells = (gsize) (mesh->columns - 1) * (mesh->rows - 1);
   g_autoptr (GArray) sides = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) areas = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (gsize i = 0; i < cells; i += cells / SAMPLED_NODES | 1)
     {
@@ -102,13 +103,20 @@ find_spacing (QdFlowMesh *mesh)
                    up = qd_flow_vector_distance (cell.corners[0], cell.corners[3]);
 
       if (across > 0 && up > 0)
-        g_array_append_val (sides, (double){ MIN (across, up) / QD_RADIANS_PER_DEGREE });
+        {
+          g_array_append_val (sides, (double){ MIN (across, up) });
+          g_array_append_val (areas, (double){ across * up });
+        }
     }
   if (sides->len == 0)
     return FALSE;
 
   qd_sort_doubles ((double *) sides->data, sides->len);
-  mesh->spacing = qd_sorted_quantile ((double *) sides->data, sides->len, 0.25);
+  qd_sort_doubles ((double *) areas->data, areas->len);
+  mesh->fine_spacing =
+      qd_sorted_quantile ((double *) sides->data, sides->len, 0.25) / QD_RADIANS_PER_DEGREE;
+  mesh->spacing =
+      sqrt (qd_sorted_quantile ((double *) areas->data, areas->len, 0.5)) / QD_RADIANS_PER_DEGREE;
   return TRUE;
 }
 
@@ -170,8 +178,8 @@ choose_atlas_size (const QdFlowMesh *mesh)
 {
   const QdExtent *extent = &mesh->extent;
   const double widest = cos (CLAMP (0, extent->y_min, extent->y_max) * QD_RADIANS_PER_DEGREE);
-  const double across = qd_extent_width (extent) * widest / mesh->spacing,
-               up = qd_extent_height (extent) / mesh->spacing;
+  const double across = qd_extent_width (extent) * widest / mesh->fine_spacing,
+               up = qd_extent_height (extent) / mesh->fine_spacing;
   const double most = CLAMP (4.0 * mesh->columns * mesh->rows, SMALL_ATLAS, LARGEST_ATLAS);
   const double fineness = MIN (ATLAS_FINENESS, sqrt (most / (across * up)));
 
@@ -339,7 +347,7 @@ qd_flow_mesh_matches (const QdFlowMesh *mesh,
   for (gsize i = 0; i < n; i += n / SAMPLED_NODES | 1)
     if (qd_flow_vector_distance (get_point (mesh, i % columns, i / columns),
                                  qd_flow_vector_at (longitudes[i], latitudes[i]))
-        > mesh->spacing * QD_RADIANS_PER_DEGREE / 4)
+        > mesh->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
       return FALSE;
   return TRUE;
 }

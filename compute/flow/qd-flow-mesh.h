@@ -75,7 +75,8 @@ typedef struct
   gboolean is_periodic; /* the first column follows the last */
   gboolean is_closed;   /* that, or the last columns repeat the first */
   gboolean is_complete; /* every node's place is known */
-  double spacing;       /* degrees between nodes, in the finer parts */
+  double spacing,
+      fine_spacing; /* degrees of arc between nodes: typically, and in the finer parts */
 
   /* An even grid of longitudes and latitudes over the mesh, on which it is drawn. */
   QdExtent extent;

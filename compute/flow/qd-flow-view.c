@@ -30,7 +30,14 @@ choose_shore_scale (const QdFlowView *view, const QdFlowGrid *grid)
                                 : sqrt (view->size.width / qd_extent_width (&view->extent)
                                         * view->size.height / qd_extent_height (&view->extent));
 
-  return 256 * CLAMP (qd_flow_grid_get_spacing (grid) * per_degree * 0.8, 1.5, 1e6);
+  const double latitude = (view->extent.y_min + view->extent.y_max) / 2 * QD_RADIANS_PER_DEGREE;
+
+  /* A mesh is measured in arc, which a map widens towards the poles. */
+  const double widening = grid->mesh != NULL && !qd_flow_view_is_globe (view)
+                              ? 1 / sqrt (MAX (cos (latitude), 0.1))
+                              : 1;
+
+  return 256 * CLAMP (qd_flow_grid_get_spacing (grid) * widening * per_degree * 0.8, 1.5, 1e6);
 }
 
 QdFlowResampling

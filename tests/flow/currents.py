@@ -86,3 +86,24 @@ def texture(path, tmp_path, *options):
     out = tmp_path / "texture.png"
     run_cli("flow", path, "--texture-only", *options, "-o", out)
     return np.asarray(Image.open(out).convert("L"), float)
+
+
+def streak_degrees(grey):
+    """The direction in which a texture changes least, anticlockwise from east, modulo 180."""
+    window = np.outer(np.hanning(grey.shape[0]), np.hanning(grey.shape[1]))
+    power = np.abs(np.fft.fft2((grey - grey.mean()) * window)) ** 2
+    waves = np.fft.fftfreq(grey.shape[1]) - 1j * np.fft.fftfreq(grey.shape[0])[:, None]
+    return np.degrees(np.angle(-np.sum(power * waves**2 * (np.abs(waves) < 0.25)))) / 2 % 180
+
+
+def rising(folder, days):
+    """A file for each day, whose eastward current is a tenth of that day's number."""
+    paths = []
+    for day in range(1, days + 1):
+        variables = currents(lambda _, lat: (0.1, lat / 10))
+        for name, factor in (("u", day), ("v", 1)):
+            dims, values, units = variables[name]
+            variables[name] = (f"time {dims}", factor * values[None], units)
+        variables["time"] = ("time", [float(day)], {"units": "days since 2000-01-01"})
+        paths.append(write_netcdf(folder / f"{day}.nc", variables))
+    return paths

@@ -171,6 +171,16 @@ def test_a_series_is_sorted_and_keeps_one_colour_scale(tmp_path):
     assert "other.nc: Its grid differs" in run_cli("flow", *paths, other, status=1).stderr
 
 
+def test_units_and_calendar_can_be_overridden(tmp_path):
+    variables = dated([59], {"units": "days since 2001-01-01"})
+    variables["u"][2].clear()
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    assert "--file-units" in probe(path)[0]["warnings"][0]
+    report, found = probe(path, (15, 0), options=["--file-units=cm/s", "--calendar=360_day"])
+    np.testing.assert_allclose(100 * found, [sloping(15, 0)], atol=1e-6)
+    assert (report["times"], report["warnings"]) == (["2001-02-30T00:00:00"], [])
+
+
 def test_components_can_be_named(tmp_path):
     path = write_netcdf(tmp_path / "a.nc", renamed("zonal", "meridional"))
     assert "zonal, meridional" in run_cli("flow", path, status=1).stderr
@@ -225,7 +235,17 @@ def test_a_path_that_looks_like_a_url_is_a_path(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "option",
-    ["--time=1", "--level=1", "--probe=15", "--steps=0", "--method=slow", "--extent=0,0,1e6,1e6"],
+    [
+        "--time=1",
+        "--level=1",
+        "--probe=15",
+        "--steps=0",
+        "--method=slow",
+        "--calendar=lunar",
+        "--file-units=furlongs",
+        "--centre=0,91",
+        "--extent=0,0,1e6,1e6",
+    ],
 )
 def test_bad_options_are_usage_errors(option, tmp_path):
     path = write_netcdf(tmp_path / "a.nc", currents(sloping))

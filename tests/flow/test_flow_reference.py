@@ -9,10 +9,15 @@ TOLERANCE = 1e-4
 MISSING = {"hycom_u_only": "no northward", "radar_point_list": "493 scattered", "cmems": "1 × 1"}
 
 
+def tolerate(case):
+    """The reference allows more where components were rotated."""
+    return 0.002 if "u_grid" in case["slices"][0]["nodes"][0] else TOLERANCE
+
+
 @pytest.mark.parametrize("case", reference_cases("flow", "cases", "file"))
 def test_reads_like_the_reference(case, backend):
     path = data_file("flow", case["file"])
-    tolerance = 0.002 if "u_grid" in case["slices"][0]["nodes"][0] else TOLERANCE
+    tolerance = tolerate(case)
     for part in case["slices"]:
         places = [(node["lon"], node["lat"]) for node in part["nodes"]]
         options = ["--backend", backend, "--time", part["time_index"] or 0]
@@ -54,6 +59,31 @@ def test_streaks_leave_each_streamline_start_with_the_current(case, tmp_path):
     assert change[0] < min(change[1:])
 
 
+@pytest.mark.parametrize("case", reference_cases("flow", "streamlines", "start"))
+def test_streamlines_end_where_the_reference_does(case):
+    options = ["--time", case["time_index"], "--streamline", case["length_km"]]
+    report, _ = probe(data_file("flow", case["file"]), case["start"], options=options)
+    lon, lat = np.subtract(report["probes"][0]["streamline"][-1], case["end"])
+    east = ((lon + 180) % 360 - 180) * np.cos(np.radians(case["end"][1]))
+    assert 111.2 * np.hypot(east, lat) < 0.05
+
+
+@pytest.mark.parametrize("case", reference_cases("flow", "cases", "file"))
+def test_time_series_pass_through_the_reference(case):
+    level = case["slices"][0]["level_index"]
+    for part in (part for part in case["slices"] if part["level_index"] == level):
+        places = [(node["lon"], node["lat"]) for node in part["nodes"]]
+        report, _ = probe(data_file("flow", case["file"]), *places, options=["--series"])
+        found = [list(p["series"][part["time_index"] or 0].values()) for p in report["probes"]]
+        expected = np.array([[node["east"], node["north"]] for node in part["nodes"]], float)
+        np.testing.assert_allclose(np.array(found, float), expected, rtol=0, atol=tolerate(case))
+
+
+def test_flagged_currents_can_be_kept():
+    report, _ = probe(data_file("flow", "rottnest_hf_radar.nc"), options=["--keep-flagged"])
+    assert (report["wet_cells"], report["max_speed"]) == (924, pytest.approx(1.54396, abs=1e-4))
+
+
 def test_daily_files_are_one_series_in_order_of_time():
     days = sorted(data_file("flow", "agulhas_daily").iterdir(), reverse=True)
     report, found = probe(days, (28.125, -33.625), options=["--time=2"])
@@ -90,3 +120,9 @@ def test_a_damaged_step_is_named_and_spares_the_others(tmp_path):
     message = run_cli("flow", path, "--time=224", status=1).stderr
     assert "damaged.nc: 2002-08-13: The file is damaged" in message
     assert probe(path, options=["--time=364"])[0]["wet_cells"] == 2552
+
+    report, _ = probe(path, options=["--times=all", "-o", tmp_path / "frames"])
+    assert report["frames"] + report["steps_skipped"] == 365
+    assert len(list((tmp_path / "frames").iterdir())) == report["frames"] > 200
+    assert not (tmp_path / "frames" / "frame-00224.png").exists()
+    assert any("2002-08-13" in warning and "skipped" in warning for warning in report["warnings"])

@@ -218,7 +218,8 @@ qd_flow_film_row_init (QdFlowFilmRow *self)
   gtk_box_append (GTK_BOX (busy), GTK_WIDGET (self->progress));
   add_button (busy, _ ("Stop"), "flow.stop-film");
 
-  self->pages = GTK_STACK (gtk_stack_new ());
+  self->pages =
+      g_object_new (GTK_TYPE_STACK, "margin-end", 6, "margin-top", 5, "margin-bottom", 5, NULL);
   gtk_stack_add_named (self->pages, idle, "idle");
   gtk_stack_add_named (self->pages, busy, "busy");
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), GTK_WIDGET (self->pages));
