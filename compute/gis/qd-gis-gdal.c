@@ -315,7 +315,7 @@ encode_geotiff (const QdGisRaster *raster)
 {
   const char *number_options[] = { "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", NULL };
   const char *colour_options[] = { "PHOTOMETRIC=RGB",
-                                   "ALPHA=UNASSOCIATED",
+                                   "ALPHA=YES",
                                    "COMPRESS=DEFLATE",
                                    "PREDICTOR=2",
                                    "ZLEVEL=1",
