@@ -7,9 +7,9 @@
 #include "qd-flow-figure.h"
 #include "qd-flow-shade.h"
 
-/* Drafts get coarser while a picture takes longer than this, and finer when that would take less
- * than two thirds of it. */
-#define DRAFT_MS 75
+/* Drafts get coarser while a picture takes longer than this, and finer when that would take less than two thirds of it. Fading hides a wait while playing, but nothing does under the hand. */
+#define PLAYING_MS 150
+#define TURNING_MS 60
 #define MAX_DRAFT 4
 
 /* What the fast method, which drafts use, is taken to save. */
@@ -234,11 +234,12 @@ choose_draft (QdFlowMap *self)
 
   if (used != NULL && (self->is_playing || self->turning_id != 0))
     {
+      const double budget_ms = self->turning_id != 0 ? TURNING_MS : PLAYING_MS;
       const double finer = pow (used->draft / MAX (used->draft - 1.0, 1), 2)
                            * (used->draft == 2 && used->method == QD_FLOW_EXACT ? FAST_GAIN : 1);
 
-      draft = used->draft + (scene->timing.total_ms > DRAFT_MS)
-              - (scene->timing.total_ms * finer < DRAFT_MS * 2 / 3.0);
+      draft = used->draft + (scene->timing.total_ms > budget_ms)
+              - (scene->timing.total_ms * finer < budget_ms * 2 / 3);
     }
   qd_model_set_number (self->model, "draft", CLAMP (draft, 1, MAX_DRAFT));
 }

@@ -1,0 +1,192 @@
+/* What only the flow pane does: playing, probing, the globe, films, and asking for variables. */
+
+#include <glib/gstdio.h>
+#include <locale.h>
+
+#include "qd-application.h"
+#include "qd-background.h"
+#include "qd-flow.h"
+#include "qd-window-driver.h"
+
+static QdWindow *window;
+static QdPane *pane;
+static QdModel *model;
+
+static const QdFlowParams *
+get_used (void)
+{
+  return qd_model_get_scene (model)->params;
+}
+
+static const QdFlowResult *
+get_result (void)
+{
+  return qd_model_get_scene (model)->result;
+}
+
+static void
+settle (void)
+{
+  qd_run_main_loop (100);
+  qd_wait_until (!qd_model_is_busy (model));
+}
+
+static void
+set (const char *name, const char *text)
+{
+  g_assert_true (qd_model_set_param (model, name, text, NULL));
+  settle ();
+}
+
+static char *
+name_file (const char *name)
+{
+  return g_build_filename (g_get_user_cache_dir (), name, NULL);
+}
+
+/* The scalar backend is too slow to keep up at full size. */
+static void
+test_playing_blends_drafts_and_pausing_sharpens (void)
+{
+  const int width = get_result ()->view.size.width;
+
+  set ("steps", "100");
+  qd_model_set_target (model, &QD_TARGET (QD_BACKEND_SCALAR));
+  settle ();
+  qd_change_control (pane, "play");
+  qd_wait_until (get_used ()->blend > 0 && get_result ()->view.size.width < width);
+
+  qd_model_set_target (model, &QD_TARGET (QD_BACKEND_AUTO));
+  qd_change_control (pane, "play");
+  set ("steps", NULL);
+  g_assert_cmpfloat (get_used ()->blend, ==, 0);
+  g_assert_cmpint (get_result ()->view.size.width, ==, width);
+}
+
+static void
+test_a_probe_gets_its_history (void)
+{
+  GtkWidget *plot = qd_find_widget (pane, "history", QD_TYPE_CANVAS);
+  GtkLabel *caption = qd_find_widget (pane, "probe", GTK_TYPE_LABEL);
+
+  g_assert_false (gtk_widget_get_visible (plot));
+  gtk_widget_activate_action (qd_find_widget (pane, "picture", QD_TYPE_CANVAS), "flow.probe", NULL);
+  qd_wait_until (strstr (gtk_label_get_text (caption), "m/s towards") != NULL);
+  g_assert_nonnull (strstr (gtk_label_get_text (caption), "35.50°N 35.50°W"));
+  g_assert_true (gtk_widget_get_visible (plot));
+
+  set ("units", "knots");
+  g_assert_nonnull (strstr (gtk_label_get_text (caption), "knots"));
+  qd_change_control (pane, "remove-probe");
+  qd_wait_until (!gtk_widget_get_visible (plot));
+}
+
+static void
+test_the_globe_starts_from_the_map (void)
+{
+  const QdFlowView map = get_result ()->view;
+
+  set ("view", "globe");
+  g_assert_cmpfloat (get_result ()->view.globe.zoom, >, 3);
+  g_assert_cmpfloat_with_epsilon (get_result ()->view.globe.centre.longitude, -35.5, 0.1);
+  g_assert_cmpint (get_result ()->view.size.width, >, map.size.width);
+
+  set ("view", NULL);
+  g_assert_false (qd_flow_view_is_globe (&get_result ()->view));
+  g_assert_cmpint (get_result ()->view.size.width, ==, map.size.width);
+}
+
+static void
+test_a_range_belongs_to_its_colouring (void)
+{
+  set ("colour", "vorticity");
+  set ("range", "-1,3");
+  g_assert_cmpfloat (get_result ()->view.scale.high, ==, 3);
+  set ("colour", NULL);
+  g_assert_null (get_used ()->range);
+}
+
+static void
+test_a_film_has_the_frames (void)
+{
+  g_autofree char *folder = name_file ("flow-frames"),
+                  *last = name_file ("flow-frames/frame-00003.png");
+
+  g_remove (last);
+  set ("times", "2:4");
+  gtk_widget_activate_action (qd_find_widget (pane, "film", 0), "flow.film-to", "s", folder);
+  qd_background_drain ();
+  g_assert_null (qd_model_get_error (model));
+  g_assert_true (g_file_test (last, G_FILE_TEST_EXISTS));
+}
+
+static GtkWidget *
+find_dialog (void)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    if (ADW_IS_MESSAGE_DIALOG (link->data))
+      return link->data;
+  return NULL;
+}
+
+static void
+test_unknown_variables_can_be_chosen (void)
+{
+  g_autofree char *text = name_file ("unnamed.cdl"), *path = name_file ("unnamed.nc");
+  g_autoptr (GSubprocess) ncgen = NULL;
+
+  g_file_set_contents (
+      text,
+      "netcdf a { dimensions: lon = 2; lat = 2; variables: float lon(lon), lat(lat), p(lat, lon), q(lat, lon);"
+      " data: lon = 0, 1; lat = 0, 1; p = 3, 3, 3, 3; q = 4, 4, 4, 4; }",
+      -1, NULL);
+  ncgen = g_subprocess_new (0, NULL, "ncgen", "-o", path, text, NULL);
+  if (ncgen == NULL || !g_subprocess_wait_check (ncgen, NULL, NULL))
+    {
+      g_test_skip ("no ncgen");
+      return;
+    }
+
+  qd_pane_open (pane, (const char *[]){ path, NULL });
+  qd_wait_until (find_dialog () != NULL);
+  adw_message_dialog_response (ADW_MESSAGE_DIALOG (find_dialog ()), "open");
+  gtk_window_destroy (GTK_WINDOW (find_dialog ()));
+  settle ();
+  g_assert_null (qd_model_get_error (model));
+  g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 5);
+}
+
+int
+main (int argc, char **argv)
+{
+  AdwApplication *application;
+  int status;
+
+  gtk_test_init (&argc, &argv, NULL);
+  setlocale (LC_CTYPE, "C.UTF-8");
+  application = qd_application_new ();
+  g_application_register (G_APPLICATION (application), NULL, NULL);
+
+  window = qd_window_new (GTK_APPLICATION (application));
+  g_action_group_activate_action (G_ACTION_GROUP (window), "show-pane",
+                                  g_variant_new_string ("flow"));
+  pane = qd_window_get_pane (window);
+  model = qd_pane_get_model (pane);
+  gtk_window_present (GTK_WINDOW (window));
+  qd_wait_until (qd_model_get_scene (model) != NULL && get_used ()->size.width > 0);
+  settle ();
+
+  g_test_add_func ("/flow/pane/playing", test_playing_blends_drafts_and_pausing_sharpens);
+  g_test_add_func ("/flow/pane/probe", test_a_probe_gets_its_history);
+  g_test_add_func ("/flow/pane/globe", test_the_globe_starts_from_the_map);
+  g_test_add_func ("/flow/pane/range", test_a_range_belongs_to_its_colouring);
+  g_test_add_func ("/flow/pane/film", test_a_film_has_the_frames);
+  g_test_add_func ("/flow/pane/variables", test_unknown_variables_can_be_chosen);
+  status = g_test_run ();
+
+  gtk_window_close (GTK_WINDOW (window));
+  qd_background_drain ();
+  return status;
+}
