@@ -1,5 +1,6 @@
 #include "qd-cli.h"
 
+#include "qd-image-noise.h"
 #include "qd-image.h"
 
 static void
@@ -14,6 +15,16 @@ report (QdCall *call, gconstpointer data)
   qd_json_add_int (call->json, "channels", result->after->channels);
   qd_json_add_string (call->json, "sample", qd_sample_type_get_name (result->after->type));
   qd_call_print (call, "%s: %s", image, chain);
+
+  if (result->before != result->clean)
+    {
+      const double before = qd_pixels_psnr (result->clean, result->before),
+                   after = qd_pixels_psnr (result->clean, result->after);
+
+      qd_json_add_double (call->json, "psnr_before", before);
+      qd_json_add_double (call->json, "psnr_after", after);
+      qd_call_print (call, _ ("PSNR: %.1f dB with the noise, %.1f dB filtered"), before, after);
+    }
 }
 
 static const QdCommand filter_command = {

@@ -6,13 +6,23 @@
 #include "qd-pixels.h"
 
 #define QD_MAX_FILTERS 16
+#define QD_MIN_SIGMA 0.2
+#define QD_MAX_SIGMA 25
 
 typedef enum
 {
   QD_FILTER_MEDIAN,
   QD_FILTER_SHARPEN,
   QD_FILTER_EDGE,
-  QD_N_FILTERS,
+  QD_FILTER_GAUSSIAN,
+  QD_FILTER_SOBEL,
+  QD_N_FILTER_KINDS,
+} QdFilterKind;
+
+typedef struct
+{
+  QdFilterKind kind;
+  double size; /* a median's window or a Gaussian's sigma, in pixels */
 } QdFilter;
 
 typedef struct
@@ -21,16 +31,15 @@ typedef struct
   guint length;
 } QdFilterChain;
 
-extern const QdProgram qd_image_program;
+const char *qd_filter_kind_get_label (QdFilterKind kind);
 
 /* As on the command line: "median:3". */
-const char *qd_filter_get_name (QdFilter filter);
-const char *qd_filter_get_label (QdFilter filter);
+char *qd_filter_format (const QdFilter *filter);
+
+/* How far the filter looks in each direction. */
+int qd_filter_get_radius (const QdFilter *filter);
 
 gboolean qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **error);
 
-/* "Median 3 × 3, Sharpen" */
+/* "Median 3 × 3 → Sharpen" */
 char *qd_filter_chain_describe (const QdFilterChain *chain);
-
-QdPixels *
-qd_filter_chain_apply (const QdFilterChain *chain, QdPixels *source, QdJob *job, GError **error);

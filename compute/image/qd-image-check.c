@@ -5,12 +5,13 @@ typedef struct
 {
   int width, height, channels;
   QdSampleType type;
+  gboolean has_nan;
   const QdFilterChain *chain;
 } Case;
 
 /* Half the samples are extremes, which bring ties, saturation and, as floats, NaN and infinity. */
 static void
-fill (QdPixels *pixels)
+fill (QdPixels *pixels, gboolean has_nan)
 {
   static const double float_extremes[] = { NAN, INFINITY, -INFINITY, 0.0, -0.0, G_MAXFLOAT,
                                            1,   1,        2,         2,   -3,   -3 };
@@ -22,7 +23,7 @@ fill (QdPixels *pixels)
       qd_pixels_set_sample (
           pixels, i,
           g_rand_int_range (rand, 0, 8) == 0
-              ? float_extremes[g_rand_int_range (rand, 0, G_N_ELEMENTS (float_extremes))]
+              ? float_extremes[g_rand_int_range (rand, !has_nan, G_N_ELEMENTS (float_extremes))]
               : g_rand_double_range (rand, -1e3, 1e3));
     else
       qd_pixels_set_sample (pixels, i, g_rand_double_range (rand, -0.5 * full, 1.5 * full));
@@ -39,39 +40,59 @@ run (gconstpointer data, QdJob *job, GError **error)
   if (source == NULL)
     return NULL;
 
-  fill (source);
-  target = qd_filter_chain_apply (test->chain, source, job, error);
+  fill (source, test->has_nan);
+  target = qd_filter_chain_apply (test->chain, source, TRUE, job, error);
   return target != NULL ? g_bytes_new (target->data, qd_pixels_get_bytes (target)) : NULL;
+}
+
+static void
+compare (QdChecker *checker, const char *ops, Case test)
+{
+  g_auto (GStrv) names = g_strsplit (ops, " ", -1);
+  QdFilterChain chain;
+  int radius;
+
+  qd_filter_chain_parse (&chain, (const char *const *) names, NULL);
+  test.chain = &chain;
+  radius = qd_filter_get_radius (&chain.filters[0]);
+  qd_checker_compare (
+      checker,
+      &(QdCheck){ run,
+                  .is_large = test.width * test.height > (radius > 3 ? 100 : 500) || radius > 5 },
+      &test, "%s, %dx%dx%d %s%s", ops, test.width, test.height, test.channels,
+      qd_sample_type_get_name (test.type),
+      test.has_nan && test.type == QD_SAMPLE_F32 ? " with NaN" : "");
 }
 
 void
 qd_image_check (QdChecker *checker)
 {
-  static const QdFilterChain chains[] = {
-    { { QD_FILTER_MEDIAN }, 1 },
-    { { QD_FILTER_SHARPEN }, 1 },
-    { { QD_FILTER_EDGE }, 1 },
-    { { QD_FILTER_MEDIAN, QD_FILTER_SHARPEN, QD_FILTER_MEDIAN }, 3 },
+  static const char *const small[] = {
+    "median:3", "median:5",     "median:7",
+    "median:9", "sharpen",      "edge",
+    "sobel",    "gaussian:0.7", "median:5 sharpen gaussian:1 median:3"
   };
-  static const Case shapes[] = { { 1, 1, 1 },   { 1, 35, 4 }, { 65, 1, 2 },  { 63, 19, 1 },
-                                 { 23, 34, 3 }, { 67, 5, 1 }, { 129, 65, 4 } };
+  static const char *const large[] = { "median:11", "median:13", "median:15",
+                                       "median:17", "median:43", "gaussian:9" };
+  static const Case shapes[] = { { 1, 1, 1 },    { 1, 35, 4, .has_nan = TRUE },
+                                 { 65, 1, 2 },   { 23, 19, 3, .has_nan = TRUE },
+                                 { 611, 35, 1 }, { 129, 65, 4 } };
 
   for (QdSampleType type = 0; type < QD_N_SAMPLE_TYPES; type++)
-    for (guint chain = 0; chain < G_N_ELEMENTS (chains); chain++)
-      for (guint shape = 0; shape < G_N_ELEMENTS (shapes); shape++)
+    {
+      for (guint op = 0; op < G_N_ELEMENTS (small); op++)
+        for (const Case *shape = shapes; shape < shapes + G_N_ELEMENTS (shapes); shape++)
+          compare (checker, small[op],
+                   (Case){ shape->width, shape->height, shape->channels, type, shape->has_nan });
+      for (guint op = 0; op < G_N_ELEMENTS (large); op++)
         {
-          const Case test = { shapes[shape].width, shapes[shape].height, shapes[shape].channels,
-                              type, &chains[chain] };
-          g_autofree char *name = qd_filter_chain_describe (test.chain);
-
-          qd_checker_compare (checker, &(QdCheck){ run, .is_large = test.width > 100 }, &test,
-                              "%s, %dx%dx%d %s", name, test.width, test.height, test.channels,
-                              qd_sample_type_get_name (type));
+          compare (checker, large[op], (Case){ 131, 37, 1, type });
+          compare (checker, large[op], (Case){ 5, 133, 2, type, TRUE });
         }
+      compare (checker, "median:101", (Case){ 9, 7, 3, type, TRUE });
+    }
+  compare (checker, "median:17", (Case){ 531, 3, 1 });
 
   /* Tall enough for more device bands than there are streams. */
-  for (int i = 0; i < 2; i++)
-    qd_checker_compare (checker, &(QdCheck){ run, .is_large = TRUE },
-                        &(Case){ 1021 + i, 601, 3, QD_SAMPLE_F32, &chains[3] },
-                        "a chain over many bands, %d wide", 1021 + i);
+  compare (checker, "median:3 sharpen gaussian:0.3", (Case){ 1021, 601, 3, QD_SAMPLE_F32 });
 }

@@ -5,21 +5,16 @@
 #define SURVEY_PIXELS 20000
 #define CLIPPED_FRACTION 0.001
 
-static int
-count_colors (const QdPixels *pixels)
-{
-  return pixels->channels >= 3 ? 3 : 1;
-}
-
 /* The finite colour samples of pixels spread evenly over the image. */
 static GArray *
 survey (const QdPixels *pixels)
 {
   const gsize n_pixels = (gsize) pixels->width * pixels->height, n = MIN (n_pixels, SURVEY_PIXELS);
-  GArray *values = g_array_sized_new (FALSE, FALSE, sizeof (double), n * count_colors (pixels));
+  GArray *values =
+      g_array_sized_new (FALSE, FALSE, sizeof (double), n * qd_pixels_count_colors (pixels));
 
   for (gsize i = 0; i < n; i++)
-    for (int channel = 0; channel < count_colors (pixels); channel++)
+    for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
       {
         const gsize pixel =
             n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
@@ -47,6 +42,16 @@ qd_stretch_choose (const QdPixels *pixels)
   return stretch.high > stretch.low
              ? stretch
              : (QdStretch){ MIN (whole.low, stretch.low), MAX (whole.high, stretch.high) };
+}
+
+QdStretch
+qd_stretch_override (QdStretch stretch, double black, double white)
+{
+  const double least = 1e-4 * (stretch.high - stretch.low);
+
+  stretch.low = isnan (black) ? stretch.low : black;
+  stretch.high = MAX (isnan (white) ? stretch.high : white, stretch.low + least);
+  return stretch;
 }
 
 void
@@ -88,7 +93,7 @@ shade (const Shader *shader, gsize pixel)
                           : 255;
   guint32 color = 0;
 
-  for (int channel = 0; channel < count_colors (pixels); channel++)
+  for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
     {
       const float value = qd_pixels_get_sample (pixels, index + channel);
 
@@ -96,7 +101,7 @@ shade (const Shader *shader, gsize pixel)
         return 0;
       color = color << 8 | (to_byte ((value - shader->low) * shader->gain) * alpha + 127) / 255;
     }
-  return alpha << 24 | (count_colors (pixels) == 1 ? color * 0x010101 : color);
+  return alpha << 24 | (qd_pixels_count_colors (pixels) == 1 ? color * 0x010101 : color);
 }
 
 static inline guint32
@@ -161,4 +166,31 @@ qd_pixels_render (const QdPixels *pixels, QdStretch stretch, const QdView *view,
     }
   cairo_surface_mark_dirty (surface);
   return surface;
+}
+
+QdPixels *
+qd_pixels_reduce (const QdPixels *pixels,
+                  QdSampleType type,
+                  QdStretch stretch,
+                  QdJob *job,
+                  GError **error)
+{
+  QdPixels *reduced =
+      qd_pixels_new (pixels->width, pixels->height, pixels->channels, type, job, error);
+  const QdStretch opacity = { 0, qd_sample_type_get_full (pixels->type) };
+  const gsize n = (gsize) pixels->width * pixels->height * pixels->channels;
+
+  if (reduced == NULL)
+    return NULL;
+
+  qd_pixels_share_metadata (reduced, pixels);
+#pragma omp parallel for
+  for (gsize i = 0; i < n; i++)
+    {
+      const QdStretch span = qd_filter_is_alpha (i, pixels->channels) ? opacity : stretch;
+      const double part = (qd_pixels_get_sample (pixels, i) - span.low) / (span.high - span.low);
+
+      qd_pixels_set_sample (reduced, i, isnan (part) ? 0 : part * qd_sample_type_get_full (type));
+    }
+  return reduced;
 }

@@ -16,6 +16,9 @@ typedef struct
 /* The whole range for 8 bits; otherwise all but the darkest and brightest thousandth. */
 QdStretch qd_stretch_choose (const QdPixels *pixels);
 
+/* With the user's @black and @white where they are not NaN. */
+QdStretch qd_stretch_override (QdStretch stretch, double black, double white);
+
 /* The part of the colour samples in each of equal bins over @stretch, from a sample of a large
  * image. */
 void
@@ -26,3 +29,10 @@ qd_pixels_histogram (const QdPixels *pixels, QdStretch stretch, double bins[QD_H
  * transparent. The work depends on the frame, not on the image. */
 cairo_surface_t *
 qd_pixels_render (const QdPixels *pixels, QdStretch stretch, const QdView *view, int scale);
+
+/* A copy at a lesser depth, whose range @stretch fills. NaN becomes black. */
+QdPixels *qd_pixels_reduce (const QdPixels *pixels,
+                            QdSampleType type,
+                            QdStretch stretch,
+                            QdJob *job,
+                            GError **error);

@@ -185,9 +185,9 @@ qd_image_write_example (const char *folder, int scale, GError **error)
                 3);
       }
 
-  if (!qd_pixels_write (pixels,
-                        "Synthetic example made by Quadrant: 8% of the pixels are impulse noise.",
-                        path, error))
+  pixels->metadata->description =
+      g_strdup ("Synthetic example made by Quadrant: 8% of the pixels are impulse noise.");
+  if (!qd_pixels_write (pixels, path, job, error))
     return NULL;
   return g_strdupv ((char *[]){ path, NULL });
 }

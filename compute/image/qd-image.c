@@ -1,10 +1,43 @@
 #include "qd-image.h"
 
+#include "qd-image-display.h"
 #include "qd-image-formats.h"
+#include "qd-image-noise.h"
+
+#define FIELD(name) offsetof (QdImageParams, name)
+
+static const QdParamChoice views[] = {
+  [QD_IMAGE_VIEW_DIVIDER] = { "divider", N_ ("Divider") },
+  [QD_IMAGE_VIEW_SIDE_BY_SIDE] = { "side-by-side", N_ ("Side by side") },
+  [QD_IMAGE_VIEW_DIFFERENCE] = { "difference", N_ ("Difference") },
+  { NULL },
+};
 
 static const QdParamSpec specs[] = {
   { "op", N_ ("Filters"), N_ ("A filter to apply; repeat it to make a chain"), QD_PARAM_LIST,
-    offsetof (QdImageParams, ops), NULL, "median:3|sharpen|edge" },
+    FIELD (ops), NULL, "median:K|sharpen|edge|gaussian:SIGMA|sobel" },
+  { "noise", N_ ("Added noise, %"),
+    N_ ("First set this percentage of the pixels to black or white, and report the PSNR"),
+    QD_PARAM_DOUBLE, FIELD (noise_percent), "0", "PERCENT", 0, 100,
+    .flags = QD_PARAM_SLIDER | QD_PARAM_PER_FILE },
+  { "seed", N_ ("Seed"), N_ ("Which pixels the noise hits"), QD_PARAM_INT, FIELD (seed), "1", "N",
+    0, G_MAXINT },
+  { "no-overlap", N_ ("Copy, then compute"),
+    N_ ("Keep a device’s copies and kernels apart, to time each alone"), QD_PARAM_FLAG,
+    FIELD (no_overlap) },
+  { "reduce-depth", N_ ("Reduce depth"),
+    N_ ("Allow a format that cannot hold the image’s depth: black to white then fill its range"),
+    QD_PARAM_FLAG, FIELD (reduce_depth), .flags = QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
+  { "black", N_ ("Black"), N_ ("The value that is shown or reduced as black"), QD_PARAM_DOUBLE,
+    FIELD (black), NULL, "V", -INFINITY, INFINITY,
+    .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
+  { "white", N_ ("White"), N_ ("The value that is shown or reduced as white"), QD_PARAM_DOUBLE,
+    FIELD (white), NULL, "V", -INFINITY, INFINITY,
+    .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
+  { "view", N_ ("Compare by"), NULL, QD_PARAM_CHOICE, FIELD (view), "divider", .choices = views,
+    .flags = QD_PARAM_REDRAWS },
+  { "divider", N_ ("Divider, %"), NULL, QD_PARAM_DOUBLE, FIELD (divider), "50", NULL, 0, 100,
+    .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS },
 };
 
 static const QdParamTable params_table = QD_PARAM_TABLE (QdImageParams, specs);
@@ -28,8 +61,9 @@ result_clear (gpointer data)
 {
   QdImageResult *result = data;
 
+  qd_pixels_unref (result->clean);
   qd_pixels_unref (result->before);
-  qd_pixels_unref (result->after);
+  g_clear_pointer (&result->after, qd_pixels_unref);
 }
 
 static void
@@ -38,19 +72,36 @@ result_unref (gpointer result)
   g_atomic_rc_box_release_full (result, result_clear);
 }
 
+/* A result that lacks only the filtering. Adding the noise is not timed. */
 static gpointer
-run (gpointer source, gconstpointer params, QdJob *job, GError **error)
+fetch (gpointer source, gconstpointer data, QdJob *job, GError **error)
 {
-  QdImageResult result;
+  const QdImageParams *params = data;
+  QdImageResult input = { 0 };
 
-  if (!qd_filter_chain_parse (&result.chain,
-                              (const char *const *) ((const QdImageParams *) params)->ops, error))
+  if (!qd_filter_chain_parse (&input.chain, (const char *const *) params->ops, error))
     return NULL;
 
-  result.after = qd_filter_chain_apply (&result.chain, source, job, error);
+  input.before = params->noise_percent > 0
+                     ? qd_pixels_add_noise (source, params->noise_percent, params->seed, job, error)
+                     : qd_pixels_ref (source);
+  if (input.before == NULL)
+    return NULL;
+  input.clean = qd_pixels_ref (source);
+  return g_atomic_rc_box_dup (sizeof input, &input);
+}
+
+static gpointer
+run (gpointer input, gconstpointer params, QdJob *job, GError **error)
+{
+  QdImageResult result = *(QdImageResult *) input;
+
+  result.after = qd_filter_chain_apply (&result.chain, result.before,
+                                        !((const QdImageParams *) params)->no_overlap, job, error);
   if (result.after == NULL)
     return NULL;
-  result.before = qd_pixels_ref (source);
+  qd_pixels_ref (result.clean);
+  qd_pixels_ref (result.before);
   return g_atomic_rc_box_dup (sizeof result, &result);
 }
 
@@ -64,9 +115,22 @@ agree (gconstpointer result, gconstpointer other)
 }
 
 static gboolean
-write_result (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
+write_result (gpointer data, gconstpointer settings, const char *path, QdJob *job, GError **error)
 {
-  return qd_pixels_write (((QdImageResult *) result)->after, NULL, path, error);
+  const QdImageResult *result = data;
+  const QdImageParams *params = settings;
+  const QdSampleType deepest = qd_image_format_for_path (path)->deepest;
+  g_autoptr (QdPixels) reduced = NULL;
+  QdStretch stretch;
+
+  if (result->after->type <= deepest || !params->reduce_depth)
+    return qd_pixels_write (result->after, path, job, error);
+
+  stretch = qd_stretch_override (qd_stretch_choose (result->clean), params->black, params->white);
+  qd_job_warn (job, _ ("The depth was reduced, with %g as black and %g as white."), stretch.low,
+               stretch.high);
+  reduced = qd_pixels_reduce (result->after, deepest, stretch, job, error);
+  return reduced != NULL && qd_pixels_write (reduced, path, job, error);
 }
 
 const QdWorkload qd_image_workload = {
@@ -78,6 +142,8 @@ const QdWorkload qd_image_workload = {
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_pixels_unref,
+  .fetch = fetch,
+  .fetched_unref = result_unref,
   .run = run,
   .result_unref = result_unref,
   .agree = agree,

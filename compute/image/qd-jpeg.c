@@ -8,6 +8,7 @@
 #include <jerror.h>
 
 #define QUALITY 95
+#define MAX_PIXELS_PER_BYTE 2048
 #define EXIF_HEADER "Exif\0"
 
 /* libjpeg reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
@@ -64,6 +65,30 @@ start_session (Session *session, GError **error)
   return &session->manager;
 }
 
+static void
+read_metadata (j_decompress_ptr codec, Session *session)
+{
+  QdImageMetadata *metadata = session->pixels->metadata;
+  unsigned size;
+  JOCTET *profile;
+
+  if (jpeg_read_icc_profile (codec, &profile, &size))
+    metadata->profile = g_bytes_new_with_free_func (profile, size, free, profile);
+  if (codec->saw_JFIF_marker && codec->density_unit <= QD_RESOLUTION_CENTIMETRE
+      && (codec->density_unit != QD_RESOLUTION_NONE || codec->X_density != codec->Y_density))
+    {
+      metadata->unit = codec->density_unit;
+      metadata->resolution[0] = codec->X_density;
+      metadata->resolution[1] = codec->Y_density;
+    }
+
+  for (jpeg_saved_marker_ptr marker = codec->marker_list; marker != NULL; marker = marker->next)
+    if (marker->marker == JPEG_APP0 + 1 && marker->data_length > sizeof EXIF_HEADER
+        && memcmp (marker->data, EXIF_HEADER, sizeof EXIF_HEADER) == 0)
+      session->orientation = qd_exif_read (marker->data + sizeof EXIF_HEADER,
+                                           marker->data_length - sizeof EXIF_HEADER, metadata);
+}
+
 static gboolean
 decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size, QdJob *job)
 {
@@ -73,22 +98,25 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
   jpeg_create_decompress (codec);
   jpeg_mem_src (codec, data, size);
   jpeg_save_markers (codec, JPEG_APP0 + 1, 0xFFFF);
+  jpeg_save_markers (codec, JPEG_APP0 + 2, 0xFFFF);
   jpeg_read_header (codec, TRUE);
   if (codec->num_components != 1 && codec->num_components != 3)
     return qd_fail (session->error, QD_ERROR_INPUT,
                     _ ("This JPEG is neither grey nor RGB. Convert it from CMYK first."));
 
-  for (jpeg_saved_marker_ptr marker = codec->marker_list; marker != NULL; marker = marker->next)
-    if (marker->data_length > sizeof EXIF_HEADER
-        && memcmp (marker->data, EXIF_HEADER, sizeof EXIF_HEADER) == 0)
-      session->orientation = qd_exif_find_orientation (marker->data + sizeof EXIF_HEADER,
-                                                       marker->data_length - sizeof EXIF_HEADER);
+  /* Even a flat image takes a bit for every few blocks. */
+  if ((double) codec->image_width * codec->image_height > MAX_PIXELS_PER_BYTE * (double) size
+      && !codec->arith_code)
+    return qd_fail (session->error, QD_ERROR_INPUT,
+                    _ ("The JPEG is too short for the %u × %u pixels that it claims."),
+                    codec->image_width, codec->image_height);
 
   session->pixels = qd_pixels_new (codec->image_width, codec->image_height, codec->num_components,
                                    QD_SAMPLE_U8, job, session->error);
   if (session->pixels == NULL)
     return FALSE;
 
+  read_metadata (codec, session);
   jpeg_start_decompress (codec);
   while (codec->output_scanline < codec->output_height)
     {
@@ -114,9 +142,27 @@ read_jpeg (const guint8 *data, gsize size, QdJob *job, GError **error)
   return session.pixels;
 }
 
-static gboolean
-encode (j_compress_ptr codec, Session *session, const QdPixels *pixels, const char *note)
+/* JFIF has whole numbers only, and those are finer in inches. */
+static void
+set_density (j_compress_ptr codec, const QdImageMetadata *metadata)
 {
+  const double scale = metadata->unit == QD_RESOLUTION_CENTIMETRE ? QD_CENTIMETRES_PER_INCH : 1;
+  const double x = round (metadata->resolution[0] * scale),
+               y = round (metadata->resolution[1] * scale);
+
+  if (MIN (x, y) >= 1 && MAX (x, y) <= G_MAXUINT16)
+    {
+      codec->density_unit = MIN (metadata->unit, QD_RESOLUTION_INCH);
+      codec->X_density = x;
+      codec->Y_density = y;
+    }
+}
+
+static gboolean
+encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
+{
+  const QdImageMetadata *metadata = pixels->metadata;
+
   if (setjmp (session->escape))
     return FALSE;
 
@@ -128,10 +174,12 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels, const ch
   codec->in_color_space = pixels->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults (codec);
   jpeg_set_quality (codec, QUALITY, TRUE);
+  set_density (codec, metadata);
 
   jpeg_start_compress (codec, TRUE);
-  if (note != NULL)
-    jpeg_write_marker (codec, JPEG_COM, (const JOCTET *) note, strlen (note));
+  if (metadata->profile != NULL && g_bytes_get_size (metadata->profile) > 0)
+    jpeg_write_icc_profile (codec, g_bytes_get_data (metadata->profile, NULL),
+                            g_bytes_get_size (metadata->profile));
   for (int y = 0; y < pixels->height; y++)
     jpeg_write_scanlines (codec, &(JSAMPROW){ qd_pixels_get_row (pixels, y) }, 1);
   jpeg_finish_compress (codec);
@@ -139,11 +187,11 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels, const ch
 }
 
 static gboolean
-write_jpeg (const QdPixels *pixels, const char *note, QdOutput *output, GError **error)
+write_jpeg (const QdPixels *pixels, QdOutput *output, GError **error)
 {
   Session session;
   struct jpeg_compress_struct codec = { .err = start_session (&session, error) };
-  const gboolean done = encode (&codec, &session, pixels, note);
+  const gboolean done = encode (&codec, &session, pixels);
 
   if (done)
     qd_output_write (output, session.encoded, session.encoded_size);

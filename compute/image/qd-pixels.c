@@ -19,9 +19,27 @@ qd_pixels_new (guint64 width,
         (double) width, (double) height, MAX_SIDE);
 
   pixels = g_atomic_rc_box_new (QdPixels);
-  *pixels = (QdPixels){ width, height, channels, type };
+  *pixels = (QdPixels){ width, height, channels, type, .metadata = qd_image_metadata_new () };
   pixels->data = qd_job_alloc (job, height, qd_pixels_get_row_bytes (pixels), error);
   return pixels->data != NULL ? g_steal_pointer (&pixels) : NULL;
+}
+
+void
+qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other)
+{
+  qd_image_metadata_unref (pixels->metadata);
+  pixels->metadata = g_atomic_rc_box_acquire (other->metadata);
+}
+
+QdPixels *
+qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error)
+{
+  QdPixels *pixels =
+      qd_pixels_new (model->width, model->height, model->channels, model->type, job, error);
+
+  if (pixels != NULL)
+    qd_pixels_share_metadata (pixels, model);
+  return pixels;
 }
 
 QdPixels *
@@ -34,6 +52,7 @@ static void
 pixels_clear (gpointer pixels)
 {
   qd_memory_free (((QdPixels *) pixels)->data);
+  qd_image_metadata_unref (((QdPixels *) pixels)->metadata);
 }
 
 void
@@ -68,7 +87,22 @@ qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error)
   upright = qd_pixels_new (transposed ? stored->height : stored->width,
                            transposed ? stored->width : stored->height, stored->channels,
                            stored->type, job, error);
-  for (int y = 0; upright != NULL && y < upright->height; y++)
+  if (upright == NULL)
+    return NULL;
+
+  qd_pixels_share_metadata (upright, stored);
+  memcpy (upright->metadata->resolution,
+          (double[]){ stored->metadata->resolution[transposed],
+                      stored->metadata->resolution[!transposed] },
+          sizeof upright->metadata->resolution);
+  if (upright->metadata->geo_fields->len > 0)
+    qd_job_warn (
+        job,
+        _ ("The image was turned upright, so its georeferencing no longer holds and is dropped."));
+  g_array_set_size (upright->metadata->geo_fields, 0);
+
+#pragma omp parallel for
+  for (int y = 0; y < upright->height; y++)
     for (int x = 0; x < upright->width; x++)
       {
         const int column = transposed ? y : x, row = transposed ? x : y;

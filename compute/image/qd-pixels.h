@@ -4,6 +4,7 @@
 #pragma once
 
 #include "qd-image-dsp.h"
+#include "qd-image-metadata.h"
 #include "qd-job.h"
 
 typedef struct
@@ -11,6 +12,7 @@ typedef struct
   int width, height, channels;
   QdSampleType type;
   guint8 *data;
+  QdImageMetadata *metadata;
 } QdPixels;
 
 /* Refuses sizes that the machine cannot hold. The samples are undefined. */
@@ -20,6 +22,10 @@ QdPixels *qd_pixels_new (guint64 width,
                          QdSampleType type,
                          QdJob *job,
                          GError **error);
+
+/* The same shape, sharing the metadata. */
+QdPixels *qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error);
+
 QdPixels *qd_pixels_ref (QdPixels *pixels);
 void qd_pixels_unref (QdPixels *pixels);
 
@@ -63,6 +69,12 @@ qd_pixels_has_alpha (const QdPixels *pixels)
   return pixels->channels % 2 == 0;
 }
 
+static inline int
+qd_pixels_count_colors (const QdPixels *pixels)
+{
+  return pixels->channels >= 3 ? 3 : 1;
+}
+
 /* The sample at @index, counted through all rows and channels. */
 static inline double
 qd_pixels_get_sample (const QdPixels *pixels, gsize index)
@@ -86,6 +98,8 @@ qd_pixels_set_sample (QdPixels *pixels, gsize index, double value)
 
 /* Turns an image stored in an EXIF or TIFF @orientation upright. Takes over @pixels. */
 QdPixels *qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error);
+
+void qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other);
 
 /* "512 × 512, grey, 8-bit" */
 char *qd_pixels_describe (const QdPixels *pixels);

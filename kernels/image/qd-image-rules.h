@@ -1,5 +1,5 @@
-/* What every version of the 3x3 filters must agree on. A row holds interleaved channels, so a
- * sample's neighbours are `channels` samples to its left and right. */
+/* What every version of the filters must agree on. A row holds interleaved channels, so a sample's
+ * neighbours are `channels` samples to its left and right. */
 
 #ifndef QD_IMAGE_RULES_H
 #define QD_IMAGE_RULES_H
@@ -9,15 +9,25 @@
 #define QD_EDGE_CENTRE 8
 #define QD_SHARPEN_CENTRE 9
 #define QD_CANONICAL_NAN 0x7FC00000u
+#define QD_NAN_KEY 0xFFFFFFFFu
 
 /* A device thread walks down this many rows, so that it loads each row once. */
 #define QD_FILTER_STRIP_ROWS 8
 
+/* A group of a staged kernel loads QD_STAGED_GROUP columns, and writes QD_STAGED_COLUMNS. */
+#define QD_STAGED_GROUP 256
+#define QD_STAGED_COLUMNS 224
+#define QD_MAX_DEVICE_NETWORK 7
+
+#define QD_HISTOGRAM_GROUP 64
+#define QD_MAX_RANK_GROUP 128
+
 /* Rows [first, first + count) to filter, between two buffers that both start at row `origin`. */
 typedef struct
 {
-  uint32_t row_samples, channels, height;
+  uint32_t width, channels, height;
   uint32_t origin, first, count;
+  uint32_t radius; /* of the window */
   uint32_t centre; /* the Laplacian's weight */
 } QdFilterBand;
 
@@ -40,6 +50,30 @@ qd_filter_right (uint32_t sample, uint32_t channels, uint32_t row_samples)
   return sample + channels < row_samples ? sample + channels : sample;
 }
 
+/* The same for a sample at any distance from the row. */
+QD_FN uint32_t
+qd_filter_column (QdFilterBand band, int32_t sample)
+{
+  const uint32_t row_samples = band.width * band.channels;
+
+  if (sample < 0)
+    return band.channels - 1 - (uint32_t) (-sample - 1) % band.channels;
+  return (uint32_t) sample < row_samples
+             ? (uint32_t) sample
+             : row_samples - band.channels + (uint32_t) sample % band.channels;
+}
+
+/* Which row of the buffers stands for row @y. Rows that no output of the band needs may not be
+ * there, so they repeat too. */
+QD_FN uint32_t
+qd_filter_row (QdFilterBand band, int32_t y)
+{
+  const int32_t top = QD_MAX ((int32_t) band.first - (int32_t) band.radius, 0);
+  const int32_t bottom = (int32_t) QD_MIN (band.first + band.count + band.radius, band.height) - 1;
+
+  return (uint32_t) QD_CLAMP (y, top, bottom) - band.origin;
+}
+
 /* One NaN and one zero, whatever the order of operations. */
 QD_FN float
 qd_filter_tidy (float value)
@@ -47,83 +81,68 @@ qd_filter_tidy (float value)
   return value == value ? value + 0.0f : qd_bits_to_float (QD_CANONICAL_NAN);
 }
 
-/* The lower median of the values that are not NaN; NaN where the centre is. */
-QD_FN float
-qd_median_skipping_nan (const float window[9])
+/* Medians compare keys: unsigned integers in the order of the samples, with NaN above all. */
+
+QD_FN uint32_t
+qd_key_u8 (uint8_t value)
 {
-  float sorted[9];
-  int count = 0;
-
-  if (window[4] != window[4])
-    return qd_filter_tidy (window[4]);
-
-  for (int i = 0; i < 9; i++)
-    if (window[i] == window[i])
-      {
-        int at = count++;
-
-        for (; at > 0 && sorted[at - 1] > window[i]; at--)
-          sorted[at] = sorted[at - 1];
-        sorted[at] = window[i];
-      }
-  return qd_filter_tidy (sorted[(count - 1) / 2]);
+  return value;
 }
 
-/* With three triples each sorted, the median of all nine is the median of the greatest low, the
- * middle middle and the least high. No branches, so it vectorises. */
-#define QD_DEFINE_MEDIAN(name, T)                                                                  \
-  QD_FN T qd_min_##name (T a, T b) { return QD_MIN (a, b); }                                       \
-  QD_FN T qd_max_##name (T a, T b) { return QD_MAX (a, b); }                                       \
-  QD_FN T qd_middle_##name (T a, T b, T c)                                                         \
-  {                                                                                                \
-    return qd_max_##name (qd_min_##name (a, b), qd_min_##name (qd_max_##name (a, b), c));          \
-  }                                                                                                \
-  QD_FN T qd_network_##name (const T w[9])                                                         \
-  {                                                                                                \
-    T low[3], middle[3], high[3];                                                                  \
-    QD_UNROLL for (int i = 0; i < 3; i++)                                                          \
-    {                                                                                              \
-      low[i] = qd_min_##name (qd_min_##name (w[3 * i], w[3 * i + 1]), w[3 * i + 2]);               \
-      middle[i] = qd_middle_##name (w[3 * i], w[3 * i + 1], w[3 * i + 2]);                         \
-      high[i] = qd_max_##name (qd_max_##name (w[3 * i], w[3 * i + 1]), w[3 * i + 2]);              \
-    }                                                                                              \
-    return qd_middle_##name (qd_max_##name (qd_max_##name (low[0], low[1]), low[2]),               \
-                             qd_middle_##name (middle[0], middle[1], middle[2]),                   \
-                             qd_min_##name (qd_min_##name (high[0], high[1]), high[2]));           \
-  }
-
-QD_DEFINE_MEDIAN (u8, uint8_t)
-QD_DEFINE_MEDIAN (u16, uint16_t)
-QD_DEFINE_MEDIAN (f32, float)
-
-QD_FN int
-qd_window_has_nan (const float w[9])
+QD_FN uint32_t
+qd_key_u16 (uint16_t value)
 {
-  int found = 0;
-
-  QD_UNROLL for (int i = 0; i < 9; i++) found |= w[i] != w[i];
-  return found;
+  return value;
 }
 
-/* The filters, as functions of a 3x3 window in reading order. */
+QD_FN uint32_t
+qd_key_f32 (float value)
+{
+  const uint32_t bits = qd_float_to_bits (value);
+
+  return value != value ? QD_NAN_KEY : bits ^ ((uint32_t) ((int32_t) bits >> 31) | 0x80000000u);
+}
 
 QD_FN uint8_t
-qd_median_u8 (const uint8_t w[9], int centre)
+qd_from_key_u8 (uint32_t key)
 {
-  return qd_network_u8 (w);
+  return (uint8_t) key;
 }
 
 QD_FN uint16_t
-qd_median_u16 (const uint16_t w[9], int centre)
+qd_from_key_u16 (uint32_t key)
 {
-  return qd_network_u16 (w);
+  return (uint16_t) key;
 }
 
 QD_FN float
-qd_median_f32 (const float w[9], int centre)
+qd_from_key_f32 (uint32_t key)
 {
-  return qd_window_has_nan (w) ? qd_median_skipping_nan (w) : qd_filter_tidy (qd_network_f32 (w));
+  return qd_filter_tidy (
+      qd_bits_to_float (key ^ ((uint32_t) ((int32_t) ~key >> 31) | 0x80000000u)));
 }
+
+/* Filters that compute in floats store their results so: integers round half up and saturate. */
+
+QD_FN uint8_t
+qd_round_u8 (float value)
+{
+  return (uint8_t) QD_MIN ((int32_t) (value + 0.5f), 255);
+}
+
+QD_FN uint16_t
+qd_round_u16 (float value)
+{
+  return (uint16_t) QD_MIN ((int32_t) (value + 0.5f), 65535);
+}
+
+QD_FN float
+qd_round_f32 (float value)
+{
+  return qd_filter_tidy (value);
+}
+
+/* The 3x3 filters, as functions of a window in reading order. */
 
 #define QD_LAPLACIAN(Wide, w, centre)                                                              \
   ((Wide) (centre) * (w)[4]                                                                        \
@@ -152,5 +171,35 @@ qd_laplacian_f32 (const float w[9], int centre)
   return qd_filter_tidy ((float) QD_LAPLACIAN (double, w, centre));
 }
 #endif
+
+/* The centre has no weight, but a NaN there stays NaN. */
+#define QD_DEFINE_SOBEL(type, T)                                                                   \
+  QD_FN T qd_sobel_##type (const T w[9], int centre)                                               \
+  {                                                                                                \
+    const float x = (float) ((w[2] - w[0]) + 2 * (w[5] - w[3]) + (w[8] - w[6]));                   \
+    const float y = (float) ((w[6] - w[0]) + 2 * (w[7] - w[1]) + (w[8] - w[2]));                   \
+    return qd_round_##type (qd_key_##type (w[4]) == QD_NAN_KEY ? (float) w[4]                      \
+                                                               : qd_sqrtf (x * x + y * y));        \
+  }
+
+QD_DEFINE_SOBEL (u8, uint8_t)
+QD_DEFINE_SOBEL (u16, uint16_t)
+QD_DEFINE_SOBEL (f32, float)
+
+/* A Gaussian goes down the columns into floats, then along the rows. Each sum starts with the
+ * centre's term and adds these, from the inside out. */
+QD_FN float
+qd_gaussian_add (float sum, float weight, float before, float after)
+{
+  return sum + weight * (before + after);
+}
+
+/* The side of a rank tile's square of outputs. Small windows want small tiles, because the search
+ * for a median steps over the ranks that lie outside the window. */
+QD_FN uint32_t
+qd_rank_tile_side (uint32_t radius)
+{
+  return radius <= 7 ? 32 : radius <= 20 ? 64 : QD_MAX_RANK_GROUP;
+}
 
 #endif

@@ -1,56 +1,129 @@
-/* The reference: one sample at a time, and a median by sorting. */
+/* The reference: every output from its own window, with nothing shared. */
 
 #include "qd-image-dsp.h"
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
-#define DEFINE_SORTING_MEDIAN(name, T)                                                             \
-  static T name (const T window[9], int centre)                                                    \
-  {                                                                                                \
-    T sorted[9];                                                                                   \
-    for (int i = 0; i < 9; i++)                                                                    \
-      {                                                                                            \
-        int at = i;                                                                                \
-        for (; at > 0 && sorted[at - 1] > window[i]; at--)                                         \
-          sorted[at] = sorted[at - 1];                                                             \
-        sorted[at] = window[i];                                                                    \
-      }                                                                                            \
-    return sorted[4];                                                                              \
-  }
-
-#define DEFINE_ROW(name, T, filter)                                                                \
-  static void name (const QdFilterRow *row)                                                        \
-  {                                                                                                \
-    const T *above = row->source[0], *at = row->source[1], *below = row->source[2];                \
-    T *target = row->target;                                                                       \
-    for (uint32_t i = 0; i < row->samples; i++)                                                    \
-      {                                                                                            \
-        const uint32_t left = qd_filter_left (i, row->channels);                                   \
-        const uint32_t right = qd_filter_right (i, row->channels, row->samples);                   \
-        const T window[9] = QD_WINDOW (above, at, below, left, i, right);                          \
-        target[i] = qd_filter_is_alpha (i, row->channels) ? at[i] : filter (window, row->centre);  \
-      }                                                                                            \
-  }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-DEFINE_SORTING_MEDIAN (sort_u8, uint8_t)
-DEFINE_SORTING_MEDIAN (sort_u16, uint16_t)
-
-static float
-sort_f32 (const float window[9], int centre)
+/* Hoare's selection: the key that sorting would put at @rank. */
+static uint32_t
+select_key (uint32_t *keys, int count, int rank)
 {
-  return qd_median_skipping_nan (window);
+  for (int low = 0, high = count - 1; low < high;)
+    {
+      const uint32_t pivot = keys[rank];
+      int i = low, j = high;
+
+      while (i <= j)
+        {
+          while (keys[i] < pivot)
+            i++;
+          while (keys[j] > pivot)
+            j--;
+          if (i <= j)
+            {
+              const uint32_t swapped = keys[i];
+
+              keys[i++] = keys[j];
+              keys[j--] = swapped;
+            }
+        }
+      low = j < rank ? i : low;
+      high = rank < i ? j : high;
+    }
+  return keys[rank];
 }
 
-DEFINE_ROW (median_u8, uint8_t, sort_u8)
-DEFINE_ROW (median_u16, uint16_t, sort_u16)
-DEFINE_ROW (median_f32, float, sort_f32)
-DEFINE_ROW (laplacian_u8, uint8_t, qd_laplacian_u8)
-DEFINE_ROW (laplacian_u16, uint16_t, qd_laplacian_u16)
-DEFINE_ROW (laplacian_f32, float, qd_laplacian_f32)
+#define FOR_EACH_ROW(y, band)                                                                      \
+  for (int y = (band).first; y < (int) ((band).first + (band).count); y++)
 
-static const QdImageDsp qd_image_dsp_scalar = {
-  .median = { median_u8, median_u16, median_f32 },
-  .laplacian = { laplacian_u8, laplacian_u16, laplacian_f32 },
-};
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+
+/* The lower median of the values that are not NaN; NaN where the centre is. */
+#define DEFINE_MEDIAN(type, T)                                                                     \
+  static void median_##type (const QdFilterTask *task)                                             \
+  {                                                                                                \
+    const QdFilterBand band = task->band;                                                          \
+    const int radius = band.radius, n = band.width * band.channels;                                \
+    uint32_t *keys = task->scratch;                                                                \
+    FOR_EACH_ROW (y, band)                                                                         \
+      for (int i = 0; i < n; i++)                                                                  \
+        {                                                                                          \
+          const uint32_t centre = qd_key_##type (((const T *) qd_task_source_row (task, y))[i]);   \
+          int count = 0;                                                                           \
+          for (int dy = -radius; dy <= radius; dy++)                                               \
+            {                                                                                      \
+              const T *row = qd_task_source_row (task, y + dy);                                    \
+              for (int dx = -radius; dx <= radius; dx++)                                           \
+                {                                                                                  \
+                  keys[count] =                                                                    \
+                      qd_key_##type (row[qd_filter_column (band, i + dx * (int) band.channels)]);  \
+                  count += keys[count] != QD_NAN_KEY;                                              \
+                }                                                                                  \
+            }                                                                                      \
+          ((T *) qd_task_target_row (task, y))[i] = qd_from_key_##type (                           \
+              centre == QD_NAN_KEY ? centre : select_key (keys, count, (count - 1) / 2));          \
+        }                                                                                          \
+  }
+
+#define DEFINE_3X3(name, T)                                                                        \
+  static void name (const QdFilterTask *task)                                                      \
+  {                                                                                                \
+    const uint32_t step = task->band.channels, n = task->band.width * step;                        \
+    FOR_EACH_ROW (y, task->band)                                                                   \
+      {                                                                                            \
+        const T *above = qd_task_source_row (task, y - 1), *at = qd_task_source_row (task, y),     \
+                *below = qd_task_source_row (task, y + 1);                                         \
+        T *target = qd_task_target_row (task, y);                                                  \
+        for (uint32_t i = 0; i < n; i++)                                                           \
+          {                                                                                        \
+            const T window[9] = QD_WINDOW (above, at, below, qd_filter_left (i, step), i,          \
+                                           qd_filter_right (i, step, n));                          \
+            target[i] = qd_##name (window, task->band.centre);                                     \
+          }                                                                                        \
+      }                                                                                            \
+  }
+
+#define DEFINE_GAUSSIAN(type, T)                                                                   \
+  static void gaussian_##type (const QdFilterTask *task)                                           \
+  {                                                                                                \
+    const QdFilterBand band = task->band;                                                          \
+    const int radius = band.radius, step = band.channels, n = band.width * step;                   \
+    float *columns = task->scratch;                                                                \
+    FOR_EACH_ROW (y, band)                                                                         \
+      {                                                                                            \
+        for (int i = 0; i < n; i++)                                                                \
+          {                                                                                        \
+            columns[i] = task->weights[0] * ((const T *) qd_task_source_row (task, y))[i];         \
+            for (int d = 1; d <= radius; d++)                                                      \
+              columns[i] = qd_gaussian_add (columns[i], task->weights[d],                          \
+                                            ((const T *) qd_task_source_row (task, y - d))[i],     \
+                                            ((const T *) qd_task_source_row (task, y + d))[i]);    \
+          }                                                                                        \
+        for (int i = 0; i < n; i++)                                                                \
+          {                                                                                        \
+            float sum = task->weights[0] * columns[i];                                             \
+            for (int d = 1; d <= radius; d++)                                                      \
+              sum = qd_gaussian_add (sum, task->weights[d],                                        \
+                                     columns[qd_filter_column (band, i - d * step)],               \
+                                     columns[qd_filter_column (band, i + d * step)]);              \
+            ((T *) qd_task_target_row (task, y))[i] = qd_round_##type (sum);                       \
+          }                                                                                        \
+      }                                                                                            \
+  }
+
+#define DEFINE_FILTERS(type, T)                                                                    \
+  DEFINE_MEDIAN (type, T)                                                                          \
+  DEFINE_3X3 (laplacian_##type, T)                                                                 \
+  DEFINE_GAUSSIAN (type, T)                                                                        \
+  DEFINE_3X3 (sobel_##type, T)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+QD_FOR_EACH_SAMPLE_TYPE (DEFINE_FILTERS)
+
+static const QdImageDsp qd_image_dsp_scalar = { {
+    [QD_KERNEL_MEDIAN] = QD_BY_SAMPLE_TYPE (median),
+    [QD_KERNEL_LAPLACIAN] = QD_BY_SAMPLE_TYPE (laplacian),
+    [QD_KERNEL_GAUSSIAN] = QD_BY_SAMPLE_TYPE (gaussian),
+    [QD_KERNEL_SOBEL] = QD_BY_SAMPLE_TYPE (sobel),
+} };
 
 QD_DEFINE_DSP (QdImageDsp, qd_image_dsp)

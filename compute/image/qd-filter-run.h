@@ -1,0 +1,15 @@
+/* Running a chain of filters on a job's lanes. */
+
+#pragma once
+
+#include "qd-filter.h"
+
+extern const QdProgram qd_image_program;
+
+/* Without @overlap a device takes its rows in as few bands as it can hold, so that the upload, the
+ * kernels and the download follow one another and can be timed apart. */
+QdPixels *qd_filter_chain_apply (const QdFilterChain *chain,
+                                 QdPixels *source,
+                                 gboolean overlap,
+                                 QdJob *job,
+                                 GError **error);
