@@ -4,10 +4,15 @@ simd_sources = []                    # compiled once per CPU level
 fused_simd_sources = []              # the same, and free to fuse a * b + c
 device_programs = files('probe.cl')  # compiled by nvcc, and at run time by OpenCL
 device_headers = files('prelude.h')  # what the programs include
-generated_device_headers = {}        # the same, by name, with the command that writes each
+generated_headers = {}               # for the programs and the SIMD code: name and command
 
 foreach folder : workloads
   subdir(folder)
+endforeach
+
+generated = []
+foreach name, command : generated_headers
+  generated += custom_target(output: name, command: command)
 endforeach
 
 cpu_levels = {'portable': []}
@@ -25,22 +30,16 @@ foreach level, flags : cpu_levels
   args = ['-O3', '-fopenmp-simd', '-DQD_LEVEL=' + level] + flags
   foreach kind, sources : {'off': simd_sources, 'fast': fused_simd_sources}
     if sources.length() > 0
-      simd_libraries += static_library(level + '-contract-' + kind, sources,
+      simd_libraries += static_library(level + '-contract-' + kind, sources, generated,
         c_args: args + ['-ffp-contract=' + kind])
     endif
   endforeach
 endforeach
 
-embedded = []
+embedded = generated
 foreach source : device_programs + device_headers
   embedded += fs.copyfile(source)
 endforeach
-
-generated = []
-foreach name, command : generated_device_headers
-  generated += custom_target(output: name, command: command)
-endforeach
-embedded += generated
 
 if nvcc.found()
   foreach source : device_programs

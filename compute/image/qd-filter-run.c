@@ -297,7 +297,7 @@ launch_ranks (const Pass *pass)
 static gboolean
 is_large_median (const Step *step)
 {
-  return step->kernel == QD_KERNEL_MEDIAN && 2 * step->radius > QD_MAX_DEVICE_NETWORK;
+  return step->kernel == QD_KERNEL_MEDIAN && 2 * step->radius > QD_MAX_COLUMN_NETWORK;
 }
 
 static void
@@ -432,7 +432,7 @@ qd_filter_chain_apply (const QdFilterChain *chain,
   if (run.n_steps == 0)
     return qd_pixels_ref (source);
 
-  work.name = run.max_radius > QD_MAX_DEVICE_NETWORK / 2 ? "large filter" : "small filter";
+  work.name = run.max_radius > QD_MAX_COLUMN_NETWORK / 2 ? "large filter" : "small filter";
   work.cpu_ns = estimate_ns (&run) * source->width * source->height * source->channels;
   run.target = target = qd_pixels_new_like (source, job, error);
   return target != NULL && qd_job_run (job, &work, &run, error) ? g_steal_pointer (&target) : NULL;

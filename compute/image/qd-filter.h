@@ -8,6 +8,7 @@
 #define QD_MAX_FILTERS 16
 #define QD_MIN_SIGMA 0.2
 #define QD_MAX_SIGMA 25
+#define QD_MAX_GAUSSIAN_RADIUS 100
 
 typedef enum
 {

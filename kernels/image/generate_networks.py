@@ -1,4 +1,4 @@
-"""Writes the selection networks of the small medians: generate_networks.py cpu|device OUT.h
+"""Writes the selection networks of the small medians: generate_networks.py columns|stages OUT.h
 
 Windows one above the other share most of their rows. Each row of a window is sorted once, aligned
 pairs and fours of sorted rows are merged once, and a tile of outputs, one pixel wide, starts from
@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TILE_ROWS = {3: 2, 5: 2, 7: 4, 9: 4, 11: 4, 13: 4, 15: 8}
-CPU_SIZES = (5, 7, 9, 11, 13, 15)
-DEVICE_SIZES = (3, 5, 7)
-DEVICE_ROWS = 8  # QD_FILTER_STRIP_ROWS
+STAGED_SIZES = (9, 11, 13, 15)
+COLUMN_SIZES = (3, 5, 7)
+COLUMN_ROWS = 8  # QD_FILTER_STRIP_ROWS
 
 
 class Network:
@@ -113,7 +113,7 @@ def make_plan(size: int) -> Plan:
     return Plan(core[0], steps[: len(core) - 1], steps[len(core) - 1 :])
 
 
-def device_macro(size: int) -> str:
+def column_macro(size: int) -> str:
     """A column of outputs as one run of statements. READ takes a row and a column."""
     network, plan, tile = Network(), make_plan(size), TILE_ROWS[size]
 
@@ -132,7 +132,7 @@ def device_macro(size: int) -> str:
         return medians + halve(lower, top, bottom + step.rows, rest)
 
     outputs = []
-    for top in range(tile - 1, DEVICE_ROWS, tile):
+    for top in range(tile - 1, COLUMN_ROWS, tile):
         candidates, bottom = block(top, plan.first_rows), top + plan.first_rows
         for step in plan.core:
             candidates = step.apply(network, candidates, block(bottom, step.rows))
@@ -142,12 +142,12 @@ def device_macro(size: int) -> str:
     return " \\\n  ".join([head, *network.statements(outputs)]) + "\n"
 
 
-def cpu_stages(size: int) -> Iterator[str]:
+def stages(size: int) -> Iterator[str]:
     """Each sort and merge as a function of its own, which keeps the code small, and their plan."""
 
     def stage(name: str, network: Network, outputs: list[str]) -> str:
         body = "\n  ".join(network.statements(outputs))
-        return f"STAGE ({name}_{size}, {size},\n  {body})\n"
+        return f"STAGE ({name}_{size},\n  {body})\n"
 
     plan = make_plan(size)
     steps = plan.core + plan.halves
@@ -179,11 +179,11 @@ def cpu_stages(size: int) -> Iterator[str]:
 
 
 def main(kind: str, path: str) -> None:
-    if kind == "device":
-        parts = [device_macro(size) for size in DEVICE_SIZES]
+    if kind == "columns":
+        parts = [column_macro(size) for size in COLUMN_SIZES]
     else:
-        parts = [part for size in CPU_SIZES for part in cpu_stages(size)]
-        plans = ", ".join(f"[{size}] = &NAME (plan_{size})" for size in CPU_SIZES)
+        parts = [part for size in STAGED_SIZES for part in stages(size)]
+        plans = ", ".join(f"[{size}] = &NAME (plan_{size})" for size in STAGED_SIZES)
         parts.append(f"static const Plan *const NAME (plans)[] = {{ {plans} }};\n")
     Path(path).write_text("\n".join(["/* Written by generate_networks.py. */\n", *parts]))
 

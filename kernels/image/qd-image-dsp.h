@@ -5,7 +5,6 @@
 
 #define QD_MAX_MEDIAN_SIZE 101
 #define QD_MAX_CPU_NETWORK 15
-#define QD_MAX_GAUSSIAN_RADIUS 100
 
 /* Enough for the tiles, rings and histograms of any median. */
 #define QD_MEDIAN_SCRATCH_BYTES (5 << 18)
@@ -34,7 +33,7 @@ typedef struct
   const void *source;
   void *target;         /* its alpha samples are left undefined */
   const float *weights; /* a Gaussian's, from the centre outwards */
-  void *scratch;        /* for a Gaussian, a row of floats with the radius on both sides */
+  void *scratch;        /* also holds a row of floats with the radius on both sides */
 } QdFilterTask;
 
 typedef void (*QdFilterFunc) (const QdFilterTask *task);

@@ -17,7 +17,7 @@
 /* A group of a staged kernel loads QD_STAGED_GROUP columns, and writes QD_STAGED_COLUMNS. */
 #define QD_STAGED_GROUP 256
 #define QD_STAGED_COLUMNS 224
-#define QD_MAX_DEVICE_NETWORK 7
+#define QD_MAX_COLUMN_NETWORK 7
 
 #define QD_HISTOGRAM_GROUP 64
 #define QD_MAX_RANK_GROUP 128

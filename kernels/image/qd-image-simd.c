@@ -3,10 +3,11 @@
 
 #include "qd-median-simd.h"
 
-#include <string.h>
-
 /* A Gaussian keeps this many sums in registers. */
 #define GAUSSIAN_LANES (QD_VECTOR_BYTES * 2)
+
+/* Without the pragma, GCC fuses turns of the loop around this one, and then cannot vectorise. */
+#define EACH_LANE(i, count) _Pragma ("omp simd") for (size_t i = 0; i < (count); i++)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 
@@ -35,93 +36,114 @@
            + (T) 0;                                                                                \
   }
 
+/* Two rows at a time, which share their loads and whatever else the compiler finds twice. */
 #define DEFINE_3X3(name, T, vector)                                                                \
   static void name (const QdFilterTask *task)                                                      \
   {                                                                                                \
     const size_t step = task->band.channels, n = task->band.width * step,                          \
                  lanes = QD_VECTOR_BYTES / sizeof (T);                                             \
     const size_t inside = n >= 2 * step + lanes ? n - 2 * step : 0;                                \
-    const int centre = task->band.centre;                                                          \
-    for (int y = task->band.first; y < (int) (task->band.first + task->band.count); y++)           \
+    const int centre = task->band.centre, end = task->band.first + task->band.count;               \
+    for (int y = task->band.first; y < end; y += 2)                                                \
       {                                                                                            \
-        const T *above = qd_task_source_row (task, y - 1), *at = qd_task_source_row (task, y),     \
-                *below = qd_task_source_row (task, y + 1);                                         \
-        T *restrict target = qd_task_target_row (task, y);                                         \
-        /* The last vector overlaps the one before it, which is cheaper than a scalar tail. */     \
-        for (size_t done = 0; done < inside; done += lanes)                                        \
+        const T *r0 = qd_task_source_row (task, y - 1), *r1 = qd_task_source_row (task, y),        \
+                *r2 = qd_task_source_row (task, y + 1), *r3 = qd_task_source_row (task, y + 2);    \
+        T *restrict upper = qd_task_target_row (task, y), *restrict lower =                        \
+                                                              y + 1 < end ? qd_task_target_row (   \
+                                                                  task, y + 1)                     \
+                                                                          : task->scratch;         \
+        /* The first and last vector overlap their neighbours, which is cheaper than scalar ends.  \
+         */                                                                                        \
+        for (size_t aligned = 0; inside > 0 && aligned < step + inside; aligned += lanes)          \
           {                                                                                        \
-            const size_t start = step + QD_MIN (done, inside - lanes);                             \
-            __builtin_prefetch (below + start + PREFETCH_BYTES / sizeof (T));                      \
-            __builtin_prefetch (target + start + PREFETCH_BYTES / sizeof (T), 1);                  \
-            vector (name, T, start);                                                               \
+            const size_t start = QD_CLAMP (aligned, step, step + inside - lanes);                  \
+            __builtin_prefetch (r2 + 2 * n + start, 0, 2);                                         \
+            __builtin_prefetch (r3 + 2 * n + start, 0, 2);                                         \
+            vector (name, T);                                                                      \
           }                                                                                        \
         for (size_t i = 0; i < n; i += i + 1 == step ? inside + 1 : 1)                             \
-          {                                                                                        \
-            const T window[9] = QD_WINDOW (above, at, below, qd_filter_left (i, step), i,          \
-                                           qd_filter_right (i, step, n));                          \
-            target[i] = qd_##name (window, centre);                                                \
-          }                                                                                        \
+          BOTH (name, T, r0, r2, qd_filter_left (i, step), qd_filter_right (i, step, n))           \
       }                                                                                            \
   }
 
-#define PREFETCH_BYTES 2048
+#define BOTH(name, T, first, last, left, right)                                                    \
+  {                                                                                                \
+    const T above[9] = QD_WINDOW (first, r1, last, left, i, right),                                \
+            below[9] = QD_WINDOW (r1, r2, r3, left, i, right);                                     \
+    upper[i] = qd_##name (above, centre);                                                          \
+    lower[i] = qd_##name (below, centre);                                                          \
+  }
 
-#define BY_WINDOW(name, T, start)                                                                  \
+#define BY_WINDOW(name, T)                                                                         \
   QD_INDEPENDENT for (size_t lane = 0; lane < lanes; lane++)                                       \
   {                                                                                                \
-    const size_t i = (start) + lane;                                                               \
-    const T window[9] = QD_WINDOW (above, at, below, i - step, i, i + step);                       \
-    target[i] = qd_##name (window, centre);                                                        \
+    const size_t i = start + lane;                                                                 \
+    BOTH (name, T, r0, r2, i - step, i + step)                                                     \
   }
 
-#define BY_PAIR(name, T, start)                                                                    \
+/* With the upper window upside down, both start with the two rows that they share. */
+#define BY_SHARED_ROWS(name, T)                                                                    \
+  QD_INDEPENDENT for (size_t lane = 0; lane < lanes; lane++)                                       \
+  {                                                                                                \
+    const size_t i = start + lane;                                                                 \
+    BOTH (name, T, r2, r0, i - step, i + step)                                                     \
+  }
+
+#define BY_PAIR(name, T)                                                                           \
   QD_INDEPENDENT for (size_t lane = 0; lane < lanes / 2; lane++)                                   \
   {                                                                                                \
-    const size_t i = (start) + 2 * lane;                                                           \
-    *(Pair *) (target + i) = laplacian_pair (above + i, at + i, below + i, step, centre);          \
+    const size_t i = start + 2 * lane;                                                             \
+    const PairSums shared = add_pairs (add_pairs ((PairSums){ 0 }, r1 + i, step), r2 + i, step);   \
+    const uint16_t above = laplacian_pair (add_pairs (shared, r0 + i, step), r1 + i, centre),      \
+                   below = laplacian_pair (add_pairs (shared, r3 + i, step), r2 + i, centre);      \
+    *(Pair *) (upper + i) = above;                                                                 \
+    *(Pair *) (lower + i) = below;                                                                 \
   }
-
-typedef uint16_t Pair __attribute__ ((aligned (1), may_alias));
 
 /* Two 8-bit samples at once, which saves widening them. The sum of the low bytes is the sum of the
  * pairs less that of the high bytes. */
-QD_FN uint16_t
-laplacian_pair (const uint8_t *above,
-                const uint8_t *at,
-                const uint8_t *below,
-                size_t step,
-                uint16_t centre)
-{
-  const uint8_t *const neighbours[8] = { above - step, above,        above + step, at - step,
-                                         at + step,    below - step, below,        below + step };
-  const uint16_t middle = *(const Pair *) at;
-  uint16_t both = centre * middle, high = centre * (uint16_t) (middle >> 8);
-  int16_t low_sum, high_sum;
+typedef uint16_t Pair __attribute__ ((aligned (1), may_alias));
 
-  QD_UNROLL for (int i = 0; i < 8; i++)
-  {
-    both -= *(const Pair *) neighbours[i];
-    high -= *(const Pair *) neighbours[i] >> 8;
-  }
-  low_sum = (int16_t) (both - (uint16_t) (high << 8));
-  high_sum = (int16_t) high;
-  low_sum = QD_MAX (low_sum, 0);
-  high_sum = QD_MAX (high_sum, 0);
-  return (uint16_t) (QD_MIN (low_sum, 255) | (uint16_t) (QD_MIN (high_sum, 255) << 8));
+typedef struct
+{
+  uint16_t both, high;
+} PairSums;
+
+QD_FN PairSums
+add_pairs (PairSums sums, const uint8_t *at, size_t step)
+{
+  const uint16_t left = *(const Pair *) (at - step), middle = *(const Pair *) at,
+                 right = *(const Pair *) (at + step);
+
+  return (PairSums){ sums.both + left + middle + right,
+                     sums.high + (left >> 8) + (middle >> 8) + (right >> 8) };
 }
 
-/* @count is a constant wherever the row is long enough, and the sums then stay in registers. */
+QD_FN int16_t
+saturate (int16_t sum)
+{
+  const int16_t positive = QD_MAX (sum, 0);
+
+  return QD_MIN (positive, 255);
+}
+
+QD_FN uint16_t
+laplacian_pair (PairSums window, const uint8_t *at, uint16_t centre)
+{
+  const uint16_t middle = *(const Pair *) at, weight = centre + 1;
+  const uint16_t high = weight * (uint16_t) (middle >> 8) - window.high;
+  const uint16_t low = weight * middle - window.both - (uint16_t) (high << 8);
+
+  return saturate (low) | (uint16_t) (saturate (high) << 8);
+}
+
+/* Along a row, @count is a constant except at its end, and the sums then stay in registers. */
 #define DEFINE_GAUSSIAN(type, T)                                                                   \
-  QD_FN void blur_down_##type (const QdFilterTask *task, const T *const *rows, size_t start,       \
-                               size_t count, float *restrict columns)                              \
+  __attribute__ ((noinline)) static void add_rows_##type (                                         \
+      float *restrict sums, float weight, const T *above, const T *below, size_t count)            \
   {                                                                                                \
-    float sums[GAUSSIAN_LANES];                                                                    \
     for (size_t i = 0; i < count; i++)                                                             \
-      sums[i] = task->weights[0] * rows[0][start + i];                                             \
-    for (int d = 1; d <= (int) task->band.radius; d++)                                             \
-      for (size_t i = 0; i < count; i++)                                                           \
-        sums[i] += task->weights[d] * (float) (rows[-d][start + i] + rows[d][start + i]);          \
-    memcpy (columns + start, sums, count * sizeof *sums);                                          \
+      sums[i] += weight * (float) (above[i] + below[i]);                                           \
   }                                                                                                \
   QD_FN void blur_across_##type (const QdFilterTask *task, const float *columns, size_t count,     \
                                  T *restrict target)                                               \
@@ -131,7 +153,7 @@ laplacian_pair (const uint8_t *above,
     for (size_t i = 0; i < count; i++)                                                             \
       sums[i] = task->weights[0] * columns[i];                                                     \
     for (size_t d = 1; d <= task->band.radius; d++)                                                \
-      for (size_t i = 0; i < count; i++)                                                           \
+      EACH_LANE (i, count)                                                                         \
         sums[i] = qd_gaussian_add (sums[i], task->weights[d], (columns - d * step)[i],             \
                                    (columns + d * step)[i]);                                       \
     for (size_t i = 0; i < count; i++)                                                             \
@@ -142,15 +164,15 @@ laplacian_pair (const uint8_t *above,
     const int radius = task->band.radius, margin = radius * task->band.channels;                   \
     const size_t n = qd_task_row_samples (task), whole = n - n % GAUSSIAN_LANES;                   \
     float *columns = (float *) task->scratch + margin;                                             \
-    const T *rows[2 * QD_MAX_GAUSSIAN_RADIUS + 1];                                                 \
     for (int y = task->band.first; y < (int) (task->band.first + task->band.count); y++)           \
       {                                                                                            \
         T *target = qd_task_target_row (task, y);                                                  \
-        for (int d = -radius; d <= radius; d++)                                                    \
-          rows[radius + d] = qd_task_source_row (task, y + d);                                     \
-        for (size_t start = 0; start < whole; start += GAUSSIAN_LANES)                             \
-          blur_down_##type (task, rows + radius, start, GAUSSIAN_LANES, columns);                  \
-        blur_down_##type (task, rows + radius, whole, n % GAUSSIAN_LANES, columns);                \
+        const T *at = qd_task_source_row (task, y);                                                \
+        for (size_t i = 0; i < n; i++)                                                             \
+          columns[i] = task->weights[0] * at[i];                                                   \
+        for (int d = 1; d <= radius; d++)                                                          \
+          add_rows_##type (columns, task->weights[d], qd_task_source_row (task, y - d),            \
+                           qd_task_source_row (task, y + d), n);                                   \
         for (int i = 0; i < margin; i++)                                                           \
           {                                                                                        \
             columns[-1 - i] = columns[(int) task->band.channels - 1 - i];                          \
@@ -164,7 +186,7 @@ laplacian_pair (const uint8_t *above,
 
 #define DEFINE_FILTERS(type, T)                                                                    \
   DEFINE_MEDIAN_OF_9 (type, T)                                                                     \
-  DEFINE_3X3 (median3_##type, T, BY_WINDOW)                                                        \
+  DEFINE_3X3 (median3_##type, T, BY_SHARED_ROWS)                                                   \
   DEFINE_3X3 (sobel_##type, T, BY_WINDOW)                                                          \
   DEFINE_GAUSSIAN (type, T)
 
@@ -198,11 +220,12 @@ median (const QdFilterTask *task)
 
   if (size > QD_MAX_CPU_NETWORK && task->type == QD_SAMPLE_U8)
     QD_AT_LEVEL (qd_median_by_histogram) (task);
-  else if (size > QD_MAX_CPU_NETWORK || size == 1
-           || (task->type == QD_SAMPLE_F32 && has_nan (task)))
+  else if (size > QD_MAX_CPU_NETWORK || (task->type == QD_SAMPLE_F32 && has_nan (task)))
     QD_AT_LEVEL (qd_median_by_rank) (task);
+  else if (size > QD_MAX_COLUMN_NETWORK)
+    QD_AT_LEVEL (qd_median_by_stages) (task);
   else if (size > 3)
-    QD_AT_LEVEL (qd_median_by_network) (task);
+    QD_AT_LEVEL (qd_median_by_column) (task);
   else
     median3[task->type](task);
 }

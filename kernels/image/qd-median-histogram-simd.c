@@ -6,11 +6,6 @@
 
 #include "qd-median-simd.h"
 
-#include <string.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #define BINS 16
 #define STRIP_COLUMNS 512
 #define MAX_COLUMNS (STRIP_COLUMNS + QD_MAX_MEDIAN_SIZE)

@@ -7,11 +7,6 @@
 
 #include "qd-median-simd.h"
 
-#include <string.h>
-#ifdef __AVX2__
-#include <immintrin.h>
-#endif
-
 #define BLOCK 64
 #define LANES (QD_VECTOR_BYTES)
 #define MAX_SIDE (QD_MAX_RANK_GROUP + QD_MAX_MEDIAN_SIZE - 1)

@@ -1,18 +1,13 @@
-/* Medians by selection networks; generate_networks.py explains them. A strip a few vectors wide
- * goes down the band, each lane a column of its own. A list of n values is n rows of the strip.
- * Sorted blocks of 1, 2 and 4 rows wait in rings until the windows have passed them. */
+/* The medians from 9x9 to 15x15, by the networks of generate_networks.py. A strip one cache line
+ * wide goes down the band, each lane a column of its own. A list of n values is n rows of the
+ * strip. Sorted blocks of 1, 2 and 4 rows wait in rings until the windows have passed them. */
 
 #include "qd-median-simd.h"
-
-#include <string.h>
 
 #define MAX_LEVELS 3
 #define MAX_STEPS 4
 #define MAX_RING_ROWS 32
-#define CACHE_LINE 64
-
-/* Wide enough to pay for a call, narrow enough for the rings to stay near the core. */
-#define STRIP_BYTES(size) ((size) <= 5 ? 256 : (size) <= 7 ? 128 : 64)
+#define STRIP_BYTES 64
 
 /* Merges the lists @a and @b; or sorts the values that lie @step apart in the row @a. */
 typedef void (*Stage) (const void *a, const void *b, size_t step, void *out);
@@ -30,47 +25,41 @@ typedef struct
   Step steps[MAX_STEPS];
 } Plan;
 
-#define LESSER(a, b) NAME (lesser) (a, b)
-#define GREATER(a, b) NAME (greater) (a, b)
-#define READ(list, i) READ_##list (i)
-#define READ_A(i) a[(i) *lanes + lane]
-#define READ_B(i) b[(i) *lanes + lane]
-#define READ_ROW(i) a[(i) *step + lane]
-#define WRITE(i, value) out[(i) *lanes + lane] = (value)
-#define STAGE(name, size, ...)                                                                     \
+#define VALUE NAME (QdLanes)
+#define LESSER NAME (qd_lesser)
+#define GREATER NAME (qd_greater)
+#define READ(list, i) NAME (qd_load) (PLACE_IN_##list (i) + lane)
+#define PLACE_IN_A(i) (a + (i) *lanes)
+#define PLACE_IN_B(i) (b + (i) *lanes)
+#define PLACE_IN_ROW(i) (a + (i) *step)
+#define WRITE(i, value) NAME (qd_store) (out + (i) *lanes + lane, value)
+#define STAGE(name, ...)                                                                           \
   static void NAME (name) (const void *first, const void *second, size_t step, void *result)       \
   {                                                                                                \
-    const size_t lanes = STRIP_BYTES (size) / sizeof (VALUE);                                      \
-    const VALUE *restrict a = first, *restrict b __attribute__ ((unused)) = second;                \
-    VALUE *restrict out = result;                                                                  \
-    QD_INDEPENDENT for (size_t lane = 0; lane < lanes; lane++) { __VA_ARGS__ }                     \
+    const size_t lanes = STRIP_BYTES / sizeof (KEY);                                               \
+    const KEY *restrict a = first, *restrict b __attribute__ ((unused)) = second;                  \
+    KEY *restrict out = result;                                                                    \
+    QD_INDEPENDENT for (size_t lane = 0; lane < lanes; lane += sizeof (VALUE) / sizeof (KEY))      \
+    {                                                                                              \
+      __VA_ARGS__                                                                                  \
+    }                                                                                              \
   }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
-#define DEFINE_ORDER(type, T)                                                                      \
-  QD_FN T lesser_##type (T a, T b) { return QD_MIN (a, b); }                                       \
-  QD_FN T greater_##type (T a, T b) { return QD_MAX (a, b); }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-DEFINE_ORDER (u8, uint8_t)
-DEFINE_ORDER (u16, uint16_t)
-DEFINE_ORDER (key, uint32_t)
-
 /* NOLINTBEGIN(readability-duplicate-include) */
-#define VALUE uint8_t
+#define KEY uint8_t
 #define NAME(name) name##_u8
 #include "qd-median-stages.h"
-#undef VALUE
+#undef KEY
 #undef NAME
 
-#define VALUE uint16_t
+#define KEY uint16_t
 #define NAME(name) name##_u16
 #include "qd-median-stages.h"
-#undef VALUE
+#undef KEY
 #undef NAME
 
-#define VALUE uint32_t
-#define NAME(name) name##_key
+#define KEY uint32_t
+#define NAME(name) name##_f32
 #include "qd-median-stages.h"
 /* NOLINTEND(readability-duplicate-include) */
 
@@ -79,7 +68,7 @@ typedef struct
 {
   const QdFilterTask *task;
   const Plan *plan;
-  int size, bytes, lanes;
+  int size, lanes;
   int start; /* the strip's first sample */
   int ring_mask;
   int held[MAX_LEVELS][MAX_RING_ROWS]; /* the first row of the block in each slot */
@@ -93,25 +82,16 @@ static inline const void *
 read_row (const Strip *strip, int row)
 {
   const QdFilterTask *task = strip->task;
-  const QdFilterBand *band = &task->band;
-  const char *source = qd_task_source_row (task, (int) band->first - (int) band->radius + row - 1);
-  const int margin = band->radius * band->channels, first = strip->start - margin,
+  const int y = (int) task->band.first - (int) task->band.radius + row - 1;
+  const int margin = task->band.radius * task->band.channels, first = strip->start - margin,
             count = strip->lanes + 2 * margin;
-  const int from = QD_MAX (-first, 0),
-            to = QD_MIN (count, (int) qd_task_row_samples (task) - first);
-  const size_t size = (size_t) 1 << task->type;
+  const char *source = qd_task_source_row (task, y);
 
-  for (int ahead = 0; ahead < strip->bytes; ahead += CACHE_LINE)
-    __builtin_prefetch (source + (first + count) * size + ahead + CACHE_LINE - 1, 0, 2);
-  if (to - from == count && task->type != QD_SAMPLE_F32)
-    return source + first * size;
-
-  memcpy (strip->row + from * size, source + (first + from) * size, (to - from) * size);
-  for (int i = from > 0 ? 0 : to; i < QD_MIN (count, to + margin); i = i + 1 == from ? to : i + 1)
-    for (size_t byte = 0; byte < size; byte++)
-      strip->row[i * size + byte] = source[qd_filter_column (*band, first + i) * size + byte];
-  for (int i = 0; task->type == QD_SAMPLE_F32 && i < count; i++)
-    ((uint32_t *) strip->row)[i] = qd_key_f32 (qd_bits_to_float (((uint32_t *) strip->row)[i]));
+  __builtin_prefetch (source + ((first + count) << task->type) + STRIP_BYTES - 1, 0, 2);
+  if (first >= 0 && first + count <= (int) qd_task_row_samples (task)
+      && task->type != QD_SAMPLE_F32)
+    return source + (first << task->type);
+  qd_median_load_keys (task, y, first, count, strip->row);
   return strip->row;
 }
 
@@ -121,7 +101,7 @@ static inline const void *
 get_block (Strip *strip, int level, int row)
 {
   const int slot = row & strip->ring_mask;
-  char *block = strip->rings[level] + (size_t) slot * strip->size * strip->bytes;
+  char *block = strip->rings[level] + (size_t) slot * strip->size * STRIP_BYTES;
 
   if (strip->held[level][slot] != row)
     {
@@ -145,25 +125,15 @@ static inline void
 write_median (Strip *strip, int index, const void *candidates, int new_row, int top)
 {
   const QdFilterTask *task = strip->task;
-  const int count = QD_MIN (strip->lanes, (int) qd_task_row_samples (task) - strip->start);
-  const bool is_direct = count == strip->lanes && task->type != QD_SAMPLE_F32;
-  char *target, *medians = strip->candidates[index];
 
   if (top > (int) task->band.count)
     return;
 
-  target = (char *) qd_task_target_row (task, task->band.first + top - 1)
-           + ((size_t) strip->start << task->type);
-  for (int ahead = 0; ahead < strip->bytes; ahead += CACHE_LINE)
-    __builtin_prefetch (target + strip->bytes + ahead + CACHE_LINE - 1, 1, 2);
   strip->plan->steps[index].merge (candidates, get_block (strip, 0, new_row), 0,
-                                   is_direct ? target : medians);
-
-  if (task->type == QD_SAMPLE_F32)
-    for (int i = 0; i < count; i++)
-      ((float *) target)[i] = qd_from_key_f32 (((const uint32_t *) medians)[i]);
-  else if (!is_direct)
-    memcpy (target, medians, (size_t) count << task->type);
+                                   strip->candidates[index]);
+  qd_median_store_keys (task, task->band.first + top - 1, strip->start,
+                        QD_MIN (strip->lanes, (int) qd_task_row_samples (task) - strip->start),
+                        strip->candidates[index]);
 }
 
 /* @candidates come from rows [top, bottom). Each half of the tile gains rows on its own side. */
@@ -204,23 +174,22 @@ filter_tile (Strip *strip, int top)
 }
 
 void
-QD_AT_LEVEL (qd_median_by_network) (const QdFilterTask *task)
+QD_AT_LEVEL (qd_median_by_stages) (const QdFilterTask *task)
 {
-  static const Plan *const *const plans[] = { plans_u8, plans_u16, plans_key };
+  static const Plan *const *const plans[] = QD_BY_SAMPLE_TYPE (plans);
   const int size = 2 * task->band.radius + 1;
-  Strip strip = { task, plans[task->type][size], size, STRIP_BYTES (size),
-                  STRIP_BYTES (size) >> task->type };
+  Strip strip = { task, plans[task->type][size], size, STRIP_BYTES >> task->type };
   const int tile_rows = strip.plan->tile_rows;
   char *free = task->scratch;
 
   while (strip.ring_mask + 1 < size + tile_rows - 1)
     strip.ring_mask = 2 * strip.ring_mask + 1;
   for (int level = 0; level < MAX_LEVELS;
-       level++, free += (strip.ring_mask + 1) * size * strip.bytes)
+       level++, free += (strip.ring_mask + 1) * size * STRIP_BYTES)
     strip.rings[level] = free;
-  for (int i = 0; i < MAX_STEPS; i++, free += size * size * strip.bytes)
+  for (int i = 0; i < MAX_STEPS; i++, free += size * size * STRIP_BYTES)
     strip.candidates[i] = free;
-  strip.row = memset (free, 0, strip.bytes + (size * task->band.channels << task->type));
+  strip.row = memset (free, 0, STRIP_BYTES + (size * task->band.channels << task->type));
 
   for (; strip.start < (int) qd_task_row_samples (task); strip.start += strip.lanes)
     {

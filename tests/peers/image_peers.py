@@ -1,0 +1,102 @@
+"""The filters beside OpenCV on one thread, and beside NPP on a GPU with the data resident."""
+
+import ctypes
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from race import ONE_THREAD, Race, has_cuda, median_ms, quadrant
+
+SIDE = 4096
+OPENCV_TARGETS = {"median:3": 1, "median:5": 1.8, "median:7": 25, "median:15": 4, "sharpen": 6}
+NPP_TARGETS = {"median:3": 2, "median:5": 3, "median:7": 8, "median:15": 15, "sharpen": 1}
+SHARPEN = np.array([[-1, -1, -1], [-1, 9, -1], [-1, -1, -1]], np.float32)
+
+
+def ours(folder: Path, op: str, *options: str) -> tuple[Any, Any]:
+    out = folder / "out.raw"
+    report = quadrant("filter", folder / "in.tif", "--op", op, "--repeat", 15, "-o", out, *options)
+    return report["timing"], np.fromfile(out, np.uint8).reshape(SIDE, SIDE)
+
+
+def beside_opencv(folder: Path, image: Any, op: str, target: float) -> Race:
+    theirs = np.empty_like(image)
+    if op == "sharpen":
+        work = partial(cv2.filter2D, image, -1, SHARPEN, theirs, borderType=cv2.BORDER_REPLICATE)
+    else:
+        work = partial(cv2.medianBlur, image, int(op.split(":")[1]), theirs)
+    peer_ms = median_ms(work, 15 if target in (1, 1.8, 6) else 3)
+    timing, result = ours(folder, op, *ONE_THREAD)
+    peer = f"OpenCV {cv2.__version__}"
+    return Race(op, peer, timing["total_ms"], peer_ms, target, np.array_equal(result, theirs))
+
+
+def fields(*types: Any) -> Any:
+    members = [(f"f{i}", kind) for i, kind in enumerate(types)]
+    return type("Fields", (ctypes.Structure,), {"_fields_": members})
+
+
+def beside_npp(folder: Path, image: Any, op: str, target: float) -> Race:
+    """NPP is given its border beforehand. Its Laplace is our edge filter, which costs the same."""
+    import cupy
+    from cuda.pathfinder import load_nvidia_dynamic_lib
+
+    npp = ctypes.CDLL(load_nvidia_dynamic_lib("nppif").abs_path)
+    number, address, pair = ctypes.c_int, ctypes.c_void_p, fields(ctypes.c_int, ctypes.c_int)
+    card = cupy.cuda.runtime.getDeviceProperties(0)
+    context = fields(address, *[number] * 4, ctypes.c_size_t, *[number] * 4)(
+        None,
+        0,
+        *(card[key] for key in ("multiProcessorCount", "maxThreadsPerMultiProcessor")),
+        *(card[key] for key in ("maxThreadsPerBlock", "sharedMemPerBlock", "major", "minor")),
+    )
+
+    margin = 128  # keeps the rows aligned
+    padded = cupy.asarray(np.pad(image, margin, mode="edge"))
+    theirs = cupy.empty((SIDE, SIDE), np.uint8)
+    source = address(padded[margin:, margin:].data.ptr)
+    images = (source, padded.strides[0], address(theirs.data.ptr), SIDE, pair(SIDE, SIDE))
+    if op == "sharpen":
+        mask_3x3 = 200
+        work = partial(npp.nppiFilterLaplace_8u_C1R_Ctx, *images, mask_3x3, context)
+    else:
+        size, needed = int(op.split(":")[1]), ctypes.c_uint32()
+        window = pair(size, size)
+        npp.nppiFilterMedianGetBufferSize_8u_C1R_Ctx(
+            pair(SIDE, SIDE), window, ctypes.byref(needed), context
+        )
+        scratch = cupy.empty(needed.value + 1, np.uint8)
+        rest = (window, pair(size // 2, size // 2), address(scratch.data.ptr), context)
+        work = partial(npp.nppiFilterMedian_8u_C1R_Ctx, *images, *rest)
+
+    times = []
+    for _ in range(16):
+        start, end = cupy.cuda.Event(), cupy.cuda.Event()
+        start.record()
+        work()
+        end.record()
+        end.synchronize()
+        times.append(cupy.cuda.get_elapsed_time(start, end))
+
+    on_gpu = ("--backend", "cuda", "--no-overlap")
+    timing, result = ours(folder, op, *on_gpu)
+    if op == "sharpen":
+        _, result = ours(folder, "edge", *on_gpu)
+    agrees = np.array_equal(result, theirs.get())
+    peer_ms = float(np.median(times[1:]))
+    return Race(f"{op}, resident", "NPP", timing["kernel_ms"], peer_ms, target, agrees)
+
+
+def races(folder: Path) -> Iterator[Race]:
+    cv2.setNumThreads(1)
+    image = np.random.default_rng(1).integers(0, 256, (SIDE, SIDE), np.uint8)
+    cv2.imwrite(str(folder / "in.tif"), image, [cv2.IMWRITE_TIFF_COMPRESSION, 1])
+
+    for op, target in OPENCV_TARGETS.items():
+        yield beside_opencv(folder, image, op, target)
+    if has_cuda():
+        for op, target in NPP_TARGETS.items():
+            yield beside_npp(folder, image, op, target)
