@@ -42,7 +42,7 @@ have_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
 # Each has a folder of this name in kernels/, compute/ and ui/, and a file in app/cli/.
-workloads = ['kriging', 'image', 'telemetry', 'flow']
+workloads = ['kriging', 'image', 'telemetry', 'flow', 'search']
 
 config = configuration_data()
 rows = []

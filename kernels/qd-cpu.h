@@ -38,6 +38,22 @@ const char *qd_cpu_level_name (QdCpuLevel level);
 #define QD_INDEPENDENT _Pragma ("GCC ivdep") _Pragma ("GCC unroll 1")
 #endif
 
+/* 64 bytes that are each 0 or 1, as bits. A product gathers eight of them in its top byte. */
+static inline uint64_t
+qd_gather_flags (const uint8_t flags[64])
+{
+  uint64_t bits = 0;
+
+  for (int i = 0; i < 64; i += 8)
+    {
+      uint64_t bytes;
+
+      __builtin_memcpy (&bytes, flags + i, sizeof bytes);
+      bits |= (bytes * 0x0102040810204080u >> 56) << i;
+    }
+  return bits;
+}
+
 #ifdef __x86_64__
 #define QD_X86_OR_PORTABLE(name, level) name##_##level
 #else

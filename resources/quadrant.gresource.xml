@@ -11,6 +11,7 @@
     <file alias="qd-flow-symbolic.svg">icons/qd-flow-symbolic.svg</file>
     <file alias="qd-image-symbolic.svg">icons/qd-image-symbolic.svg</file>
     <file alias="qd-kriging-symbolic.svg">icons/qd-kriging-symbolic.svg</file>
+    <file alias="qd-search-symbolic.svg">icons/qd-search-symbolic.svg</file>
     <file alias="qd-telemetry-symbolic.svg">icons/qd-telemetry-symbolic.svg</file>
   </gresource>
 </gresources>

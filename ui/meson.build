@@ -23,6 +23,7 @@ ui_dep = declare_dependency(
   include_directories: '.',
   dependencies: ui_deps,
   link_with: static_library('window',
-    'qd-application.c', 'qd-window.c', 'qd-window-files.c', ui_resources,
+    'qd-application.c', 'qd-window.c', 'qd-window-clipboard.c', 'qd-window-files.c',
+    ui_resources,
     dependencies: ui_deps, link_with: pane_libraries),
 )

@@ -18,14 +18,9 @@ typedef struct
   QdModel *model;
   QdScene *scene;
   char *path;
+  GStrv warnings;
   GError *error;
 } Export;
-
-static QdModel *
-get_model (QdWindow *self)
-{
-  return qd_pane_get_model (qd_window_get_pane (self));
-}
 
 static void
 sorting_free (gpointer data)
@@ -77,7 +72,7 @@ files_sorted (gpointer owner, gpointer data)
 
   qd_pane_ensure_opened (qd_window_get_pane (self));
   if (sorting->error != NULL)
-    qd_model_set_error (get_model (self), sorting->error->message);
+    qd_model_set_error (qd_window_get_model (self), sorting->error->message);
 }
 
 void
@@ -90,7 +85,7 @@ qd_window_open (QdWindow *self, const char *const *paths)
 
   sorting = g_new0 (Sorting, 1);
   sorting->paths = g_strdupv ((GStrv) paths);
-  sorting->preferred = qd_model_get_workload (get_model (self));
+  sorting->preferred = qd_model_get_workload (qd_window_get_model (self));
   sorting->workloads = g_new0 (const QdWorkload *, g_strv_length (sorting->paths));
   self->n_sorting++;
   qd_background_run (self, sort_files, files_sorted, sorting, sorting_free);
@@ -107,7 +102,7 @@ open_files (QdWindow *self, GListModel *files)
 
       if (g_file_peek_path (file) == NULL)
         {
-          qd_model_set_error (get_model (self),
+          qd_model_set_error (qd_window_get_model (self),
                               _ ("Only files on this computer can be opened. Save a copy first."));
           return;
         }
@@ -116,8 +111,8 @@ open_files (QdWindow *self, GListModel *files)
   qd_window_open (self, (const char *const *) paths->pdata);
 }
 
-static gboolean
-on_drop (QdWindow *self, const GValue *value)
+gboolean
+qd_window_open_file_list (QdWindow *self, const GValue *value)
 {
   g_autoptr (GListStore) files = g_list_store_new (G_TYPE_FILE);
 
@@ -135,6 +130,7 @@ export_free (gpointer data)
   g_object_unref (export->model);
   qd_scene_unref (export->scene);
   g_free (export->path);
+  g_strfreev (export->warnings);
   g_clear_error (&export->error);
   g_free (export);
 }
@@ -144,7 +140,7 @@ write_export (gpointer data)
 {
   Export *export = data;
 
-  qd_scene_export (export->scene, export->path, &export->error);
+  qd_scene_export (export->scene, export->path, &export->warnings, &export->error);
 }
 
 static void
@@ -153,18 +149,22 @@ exported (gpointer owner, gpointer data)
   QdWindow *self = owner;
   const Export *export = data;
   g_autofree char *name = g_filename_display_basename (export->path);
-  g_autofree char *markup = g_markup_printf_escaped (_ ("Exported “%s”"), name);
+  g_autofree char *text = g_strdup_printf (_ ("Exported “%s”"), name);
 
   if (export->error != NULL)
-    qd_model_set_error (export->model, export->error->message);
-  else if (self->panes != NULL)
-    adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
+    {
+      qd_model_set_error (export->model, export->error->message);
+      return;
+    }
+  qd_window_show_toast (self, text);
+  for (guint i = 0; export->warnings[i] != NULL; i++)
+    qd_window_show_toast (self, export->warnings[i]);
 }
 
 static void
 export_to (QdWindow *self, const char *path)
 {
-  QdModel *model = get_model (self);
+  QdModel *model = qd_window_get_model (self);
   Export *export;
 
   if (qd_model_get_scene (model) == NULL || path == NULL)
@@ -216,15 +216,18 @@ static void
 on_export (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   QdWindow *self = data;
-  const QdWorkload *workload = qd_model_get_workload (get_model (self));
+  const QdWorkload *workload = qd_model_get_workload (qd_window_get_model (self));
   g_autofree char *title = g_strdup_printf (_ ("Export (%s)"), workload->output_formats);
-  g_autofree char *name = g_strconcat (workload->name, ".png", NULL);
+  g_autofree char *name = NULL;
 
-  if (qd_model_get_scene (get_model (self)) == NULL)
+  if (qd_model_get_scene (qd_window_get_model (self)) == NULL)
     {
-      qd_model_set_error (get_model (self), _ ("There is no result to export yet."));
+      qd_model_set_error (qd_window_get_model (self), _ ("There is no result to export yet."));
       return;
     }
+  name = g_strconcat (workload->name,
+                      qd_scene_get_usual_format (qd_model_get_scene (qd_window_get_model (self))),
+                      NULL);
   gtk_file_chooser_set_current_name (make_chooser (self, title, GTK_FILE_CHOOSER_ACTION_SAVE),
                                      name);
   gtk_native_dialog_show (self->chooser);
@@ -263,6 +266,6 @@ qd_window_init_files (QdWindow *self)
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
-  g_signal_connect_swapped (drop, "drop", G_CALLBACK (on_drop), self);
+  g_signal_connect_swapped (drop, "drop", G_CALLBACK (qd_window_open_file_list), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
 }

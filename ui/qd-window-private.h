@@ -15,3 +15,14 @@ struct _QdWindow
 };
 
 void qd_window_init_files (QdWindow *self);
+void qd_window_init_clipboard (QdWindow *self);
+
+/* The shown pane's. */
+QdModel *qd_window_get_model (QdWindow *self);
+
+/* Takes a GdkFileList. */
+gboolean qd_window_open_file_list (QdWindow *self, const GValue *value);
+
+/* Plain text. Both do nothing once the window is closed. */
+void qd_window_show_toast (QdWindow *self, const char *text);
+void qd_window_show_error (QdWindow *self, const char *text);

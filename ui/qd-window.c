@@ -17,6 +17,28 @@ qd_window_get_pane (QdWindow *self)
   return QD_PANE (adw_view_stack_get_visible_child (self->stack));
 }
 
+QdModel *
+qd_window_get_model (QdWindow *self)
+{
+  return qd_pane_get_model (qd_window_get_pane (self));
+}
+
+void
+qd_window_show_toast (QdWindow *self, const char *text)
+{
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+
+  if (self->panes != NULL)
+    adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
+}
+
+void
+qd_window_show_error (QdWindow *self, const char *text)
+{
+  if (self->panes != NULL)
+    qd_model_set_error (qd_window_get_model (self), text);
+}
+
 void
 qd_window_show_pane (QdWindow *self, const char *name)
 {
@@ -167,8 +189,11 @@ qd_window_class_init (QdWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdWindow, stack);
   gtk_widget_class_bind_template_child (widget_class, QdWindow, toasts);
 
-  /* Not an accelerator: those come first, and would take Esc from popovers and entries. */
+  /* Not accelerators: those come first, and would take these keys from popovers and entries. */
   gtk_widget_class_add_binding_action (widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "win.copy", NULL);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_v, GDK_CONTROL_MASK, "win.paste",
+                                       NULL);
 }
 
 static void
@@ -183,6 +208,7 @@ qd_window_init (QdWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   qd_window_init_files (self);
+  qd_window_init_clipboard (self);
 
   self->panes = g_ptr_array_new ();
   for (guint i = 0; i < G_N_ELEMENTS (pane_types); i++)

@@ -43,7 +43,7 @@ run (QdCall *call, GError **error)
 
 const QdCommand qd_example_command = {
   .name = "example",
-  .usage = "kriging|image|telemetry|flow",
+  .usage = "kriging|image|telemetry|flow|search",
   .summary = N_ ("Write a synthetic example into the folder given by -o"),
   .example = "flow -o examples --scale 4",
   .min_arguments = 1,

@@ -62,13 +62,10 @@ qd_call_names_workload (QdCall *call, const QdWorkload *workload)
 }
 
 gpointer
-qd_call_run_workload (QdCall *call, GError **error)
+qd_call_load (QdCall *call, GError **error)
 {
   const QdWorkload *workload = call->command->workload;
   const char *output = call->common->output;
-  const QdRepeat repeat = { .warm_up = call->common->repeat > 0,
-                            .runs = MAX (call->common->repeat, 1) };
-  gpointer source, result;
 
   if (output != NULL
       && !(qd_workload_check_output (workload, output, error)
@@ -76,20 +73,36 @@ qd_call_run_workload (QdCall *call, GError **error)
     return NULL;
 
   /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
-  if (repeat.warm_up && call->common->target.backend == QD_BACKEND_AUTO)
+  if (call->common->repeat > 0 && call->common->target.backend == QD_BACKEND_AUTO)
     g_ptr_array_unref (qd_devices_list_gpus ());
 
-  source = qd_workload_load (workload, (const char *const *) call->arguments, call->params,
-                             call->job, error);
-  if (source == NULL)
-    return NULL;
+  return qd_workload_load (workload, (const char *const *) call->arguments, call->params, call->job,
+                           error);
+}
 
-  result =
+gpointer
+qd_call_run_source (QdCall *call, gpointer source, GError **error)
+{
+  const QdWorkload *workload = call->command->workload;
+  const char *output = call->common->output;
+  const QdRepeat repeat = { .warm_up = call->common->repeat > 0,
+                            .runs = MAX (call->common->repeat, 1) };
+  gpointer result =
       qd_workload_run (workload, source, call->params, call->job, &repeat, &call->timing, error);
-  workload->source_unref (source);
+
   if (result != NULL && output != NULL
       && !workload->write (result, call->params, output, call->job, error))
     g_clear_pointer (&result, workload->result_unref);
+  return result;
+}
+
+gpointer
+qd_call_run_workload (QdCall *call, GError **error)
+{
+  gpointer source = qd_call_load (call, error),
+           result = source != NULL ? qd_call_run_source (call, source, error) : NULL;
+
+  g_clear_pointer (&source, call->command->workload->source_unref);
   return result;
 }
 
@@ -165,7 +178,7 @@ print_report (QdCall *call, GStrv warnings, GError **error)
       qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
       qd_json_add_timing (call->json, "timing", &call->timing);
       text = qd_json_to_text (json_builder_end_object (call->json));
-      puts (text);
+      printf ("%s%s\n", call->has_opened_json ? "," : "", text + call->has_opened_json);
     }
   else
     {

@@ -26,9 +26,10 @@ typedef struct
   GStrv arguments;
   QdJob *job;
   QdTiming timing;
-  JsonBuilder *json;   /* an open object: printed with --json */
-  GString *text;       /* printed without it */
-  gboolean has_failed; /* print the report, but exit with 1 */
+  JsonBuilder *json;        /* an open object: printed with --json */
+  GString *text;            /* printed without it */
+  gboolean has_failed;      /* print the report, but exit with 1 */
+  gboolean has_opened_json; /* it has printed the brace and some members itself */
 } QdCall;
 
 struct _QdCommand
@@ -51,6 +52,10 @@ struct _QdCommand
 
 /* The usual way through a workload, for a run function that adds to it. Returns the result. */
 gpointer qd_call_run_workload (QdCall *call, GError **error);
+
+/* Its two halves. The first returns the source; the second also writes -o. */
+gpointer qd_call_load (QdCall *call, GError **error);
+gpointer qd_call_run_source (QdCall *call, gpointer source, GError **error);
 
 /* Fails if writing @path would replace one of the call's input files. */
 gboolean qd_call_check_overwrite (QdCall *call, const char *path, GError **error);

@@ -47,7 +47,7 @@ read_descriptor (int descriptor)
 }
 
 GBytes *
-qd_file_read (const char *path, GError **error)
+qd_file_read_even_empty (const char *path, GError **error)
 {
   const int descriptor =
       g_str_equal (path, "-") ? dup (STDIN_FILENO) : g_open (path, O_RDONLY | O_CLOEXEC, 0);
@@ -57,11 +57,16 @@ qd_file_read (const char *path, GError **error)
   if (descriptor >= 0)
     close (descriptor);
   if (bytes == NULL)
-    {
-      fail_to_read (path, code, error);
-      return NULL;
-    }
-  if (g_bytes_get_size (bytes) == 0)
+    fail_to_read (path, code, error);
+  return g_steal_pointer (&bytes);
+}
+
+GBytes *
+qd_file_read (const char *path, GError **error)
+{
+  g_autoptr (GBytes) bytes = qd_file_read_even_empty (path, error);
+
+  if (bytes != NULL && g_bytes_get_size (bytes) == 0)
     {
       g_autofree char *name = g_filename_display_name (path);
 

@@ -6,6 +6,7 @@
 
 /* Maps a regular file, or reads a pipe to its end. A missing or empty file is an error. */
 GBytes *qd_file_read (const char *path, GError **error);
+GBytes *qd_file_read_even_empty (const char *path, GError **error);
 
 /* Replaces @path in one step, so that a failure leaves the old file whole. */
 gboolean qd_file_write (const char *path, gconstpointer data, gsize size, GError **error);

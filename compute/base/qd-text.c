@@ -46,6 +46,26 @@ looks_like_gbk (const guint8 *data, gsize size)
   return pairs > 2 * singles;
 }
 
+const char *
+qd_text_guess_encoding (const guint8 *data, gsize size)
+{
+  const char *utf16 = find_utf16 (data, size);
+  gsize valid = 0, invalid = 0;
+
+  if (utf16 != NULL)
+    return utf16;
+
+  for (gsize i = 0; i < size; i++)
+    if (data[i] >= 0x80 && g_utf8_get_char_validated ((const char *) data + i, size - i) > 0x10FFFF)
+      invalid++;
+    else if (data[i] >= 0x80)
+      {
+        valid++;
+        i += g_utf8_skip[data[i]] - 1;
+      }
+  return invalid <= valid / 2 ? "UTF-8" : looks_like_gbk (data, size) ? "GB18030" : "WINDOWS-1252";
+}
+
 gboolean
 qd_text_sniff (const guint8 *head, gsize size)
 {

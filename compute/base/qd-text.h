@@ -8,6 +8,10 @@
  * Binary data is an error. */
 char *qd_text_decode (GBytes *bytes, GError **error);
 
+/* For text that may be cut or damaged here and there: "UTF-8", "UTF-16LE", "UTF-16BE", "GB18030"
+ * or "WINDOWS-1252". */
+const char *qd_text_guess_encoding (const guint8 *data, gsize size);
+
 /* Whether the start of a file could be text in one of those encodings. */
 gboolean qd_text_sniff (const guint8 *head, gsize size);
 

@@ -1,13 +1,19 @@
 #include "qd-image-display.h"
 
+#include "qd-colormap.h"
 #include "qd-sort.h"
 
 #define SURVEY_PIXELS 20000
 #define CLIPPED_FRACTION 0.001
 
-/* The finite colour samples of pixels spread evenly over the image. */
-static GArray *
-survey (const QdPixels *pixels)
+static inline double
+get_change (const QdPixels *pixels, const QdPixels *base, gsize index)
+{
+  return fabs (qd_pixels_get_sample (pixels, index) - qd_pixels_get_sample (base, index));
+}
+
+GArray *
+qd_pixels_sample (const QdPixels *pixels, const QdPixels *base)
 {
   const gsize n_pixels = (gsize) pixels->width * pixels->height, n = MIN (n_pixels, SURVEY_PIXELS);
   GArray *values =
@@ -18,11 +24,14 @@ survey (const QdPixels *pixels)
       {
         const gsize pixel =
             n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
-        const double value = qd_pixels_get_sample (pixels, pixel * pixels->channels + channel);
+        const gsize index = pixel * pixels->channels + channel;
+        const double value =
+            base != NULL ? get_change (pixels, base, index) : qd_pixels_get_sample (pixels, index);
 
         if (isfinite (value))
           g_array_append_val (values, value);
       }
+  qd_sort_doubles ((double *) values->data, values->len);
   return values;
 }
 
@@ -30,13 +39,12 @@ QdStretch
 qd_stretch_choose (const QdPixels *pixels)
 {
   const QdStretch whole = { 0, qd_sample_type_get_full (pixels->type) };
-  g_autoptr (GArray) values = pixels->type != QD_SAMPLE_U8 ? survey (pixels) : NULL;
+  g_autoptr (GArray) values = pixels->type != QD_SAMPLE_U8 ? qd_pixels_sample (pixels, NULL) : NULL;
   QdStretch stretch;
 
   if (values == NULL || values->len == 0)
     return whole;
 
-  qd_sort_doubles ((double *) values->data, values->len);
   stretch.low = qd_sorted_quantile ((double *) values->data, values->len, CLIPPED_FRACTION);
   stretch.high = qd_sorted_quantile ((double *) values->data, values->len, 1 - CLIPPED_FRACTION);
   return stretch.high > stretch.low
@@ -54,31 +62,33 @@ qd_stretch_override (QdStretch stretch, double black, double white)
   return stretch;
 }
 
-void
-qd_pixels_histogram (const QdPixels *pixels, QdStretch stretch, double bins[QD_HISTOGRAM_BINS])
-{
-  g_autoptr (GArray) values = survey (pixels);
-
-  memset (bins, 0, QD_HISTOGRAM_BINS * sizeof *bins);
-  for (guint i = 0; i < values->len; i++)
-    {
-      const double bin = (g_array_index (values, double, i) - stretch.low)
-                         / (stretch.high - stretch.low) * QD_HISTOGRAM_BINS;
-
-      bins[(int) CLAMP (bin, 0, QD_HISTOGRAM_BINS - 1)] += 1.0 / values->len;
-    }
-}
-
 typedef struct
 {
-  const QdPixels *pixels;
+  const QdPixels *pixels, *base;
   float low, gain, alpha_gain;
+  const guint32 *colors;
 } Shader;
 
 static inline guint
 to_byte (float value)
 {
   return value > 0 ? (guint) MIN (value + 0.5f, 255) : 0;
+}
+
+static guint32
+shade_change (const Shader *shader, gsize index)
+{
+  float change = 0;
+
+  for (int channel = 0; channel < qd_pixels_count_colors (shader->pixels); channel++)
+    {
+      const float one = get_change (shader->pixels, shader->base, index + channel);
+
+      if (isnan (one))
+        return 0;
+      change = MAX (change, one);
+    }
+  return shader->colors[to_byte (change * shader->gain)];
 }
 
 /* A premultiplied ARGB pixel. */
@@ -92,6 +102,9 @@ shade (const Shader *shader, gsize pixel)
                                      * shader->alpha_gain)
                           : 255;
   guint32 color = 0;
+
+  if (shader->base != NULL)
+    return shade_change (shader, index);
 
   for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
     {
@@ -136,11 +149,19 @@ shade_pair (const Shader *shader, int row, const int columns[2])
 }
 
 cairo_surface_t *
-qd_pixels_render (const QdPixels *pixels, QdStretch stretch, const QdView *view, int scale)
+qd_pixels_render (const QdPixels *pixels,
+                  const QdPixels *base,
+                  QdStretch stretch,
+                  const QdView *view,
+                  int scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
-  const Shader shader = { pixels, stretch.low, 255 / (stretch.high - stretch.low),
-                          255 / qd_sample_type_get_full (pixels->type) };
+  const Shader shader = { pixels,
+                          base,
+                          stretch.low,
+                          255 / (stretch.high - stretch.low),
+                          255 / qd_sample_type_get_full (pixels->type),
+                          qd_colormap_get (QD_CHANGE_COLORMAP) };
   g_autofree int *columns =
       find_taps (view->extent.x_min, qd_extent_width (&view->extent), width, pixels->width);
   g_autofree int *rows =

@@ -5,7 +5,7 @@
 #include "qd-pixels.h"
 #include "qd-view.h"
 
-#define QD_HISTOGRAM_BINS 64
+#define QD_CHANGE_COLORMAP QD_COLORMAP_EMBER
 
 /* The values shown as black and as white. */
 typedef struct
@@ -19,16 +19,19 @@ QdStretch qd_stretch_choose (const QdPixels *pixels);
 /* With the user's @black and @white where they are not NaN. */
 QdStretch qd_stretch_override (QdStretch stretch, double black, double white);
 
-/* The part of the colour samples in each of equal bins over @stretch, from a sample of a large
- * image. */
-void
-qd_pixels_histogram (const QdPixels *pixels, QdStretch stretch, double bins[QD_HISTOGRAM_BINS]);
+/* The finite colour samples of pixels spread evenly over the image, sorted. With @base, how far
+ * they are from its samples. */
+GArray *qd_pixels_sample (const QdPixels *pixels, const QdPixels *base);
 
 /* The part of @pixels that @view shows, at @scale times the frame's size. Pixel (0, 0) is the
  * square from (0, 0) to (1, -1). Enlarged pixels stay crisp, reduced ones are averaged, and NaN is
- * transparent. The work depends on the frame, not on the image. */
-cairo_surface_t *
-qd_pixels_render (const QdPixels *pixels, QdStretch stretch, const QdView *view, int scale);
+ * transparent. The work depends on the frame, not on the image. With @base, it shows each pixel's
+ * greatest change from that, in QD_CHANGE_COLORMAP. */
+cairo_surface_t *qd_pixels_render (const QdPixels *pixels,
+                                   const QdPixels *base,
+                                   QdStretch stretch,
+                                   const QdView *view,
+                                   int scale);
 
 /* A copy at a lesser depth, whose range @stretch fills. NaN becomes black. */
 QdPixels *qd_pixels_reduce (const QdPixels *pixels,

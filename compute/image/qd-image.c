@@ -51,6 +51,12 @@ sniff (const guint8 *head, gsize size)
 static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
+  QdFilterChain chain;
+
+  /* A mistyped filter should not wait for a large file. */
+  if (!qd_filter_chain_parse (&chain, (const char *const *) ((const QdImageParams *) params)->ops,
+                              error))
+    return NULL;
   if (paths[1] != NULL)
     qd_job_warn (job, _ ("One image is open at a time, so only the first was read."));
   return qd_pixels_read (paths[0], job, error);
@@ -133,12 +139,21 @@ write_result (gpointer data, gconstpointer settings, const char *path, QdJob *jo
   return reduced != NULL && qd_pixels_write (reduced, path, job, error);
 }
 
+static const char *
+choose_format (gconstpointer result)
+{
+  const QdPixels *pixels = ((const QdImageResult *) result)->after;
+
+  return pixels->type == QD_SAMPLE_F32 || pixels->metadata->geo_fields->len > 0 ? ".tif" : ".png";
+}
+
 const QdWorkload qd_image_workload = {
   .name = "image",
   .title = N_ ("Image"),
   .params = &params_table,
   .program = &qd_image_program,
   .output_formats = QD_IMAGE_EXTENSIONS,
+  .choose_format = choose_format,
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_pixels_unref,

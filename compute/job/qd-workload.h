@@ -26,6 +26,9 @@ typedef struct
   const QdProgram *program;
   const char *output_formats; /* extensions, separated by spaces */
 
+  /* Optional: the extension that suits a result best, where that is not ".png". */
+  const char *(*choose_format) (gconstpointer result);
+
   QdMatch (*sniff) (const guint8 *head, gsize size);
 
   gpointer (*load) (const char *const *paths, gconstpointer params, QdJob *job, GError **error);

@@ -142,14 +142,7 @@ find_inside (const Tile *tile, int first, uint8_t x, uint8_t y)
   for (int i = 0; i < BLOCK; i++)
     inside[i] =
         ((uint8_t) (tile->xs[first + i] - x) < size) & ((uint8_t) (tile->ys[first + i] - y) < size);
-  /* The product gathers the low bits of eight bytes in the top one. */
-  for (int i = 0; i < BLOCK; i += 8)
-    {
-      uint64_t bytes;
-
-      memcpy (&bytes, inside + i, sizeof bytes);
-      mask |= (bytes * 0x0102040810204080u >> 56) << i;
-    }
+  mask = qd_gather_flags (inside);
 #endif
   return mask;
 }

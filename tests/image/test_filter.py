@@ -1,24 +1,14 @@
-"""The filter command, against OpenCV's hashes and against NumPy."""
+"""The filters, against OpenCV's hashes and against NumPy and SciPy."""
 
 import hashlib
-import struct
-import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from image.pictures import filtered, noise, save
+from scipy import ndimage
 from support import data_file, reference_cases, run_cli
 
-OPS = {"median3": "median:3", "sharpen": "sharpen", "edge": "edge"}
-DTYPES = {"u8": np.uint8, "u16": np.uint16, "f32": np.float32}
-
-
-def filtered(path, tmp_path, *ops, backend="openmp"):
-    out = tmp_path / "out.raw"
-    options = [f"--op={op}" for op in ops]
-    report = run_cli("filter", path, *options, "--backend", backend, "-o", out).json
-    shape = (report["height"], report["width"], report["channels"])
-    return np.fromfile(out, DTYPES[report["sample"]]).reshape(shape)
+DEPTHS = [np.uint8, np.uint16, np.float32]
 
 
 def sha256(samples):
@@ -26,10 +16,12 @@ def sha256(samples):
 
 
 def with_numpy(samples, op):
-    padded = np.pad(samples.astype(np.float64), ((1, 1), (1, 1), (0, 0)), mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(0, 1))
-    if op == "median:3":
-        result = np.median(windows, axis=(3, 4))
+    size = int(op.partition(":")[2] or 3)
+    padded = np.pad(samples.astype(np.float64), [(size // 2,) * 2] * 2 + [(0, 0)], mode="edge")
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (size, size), axis=(0, 1))
+    if op.startswith("median"):
+        result = np.nanquantile(windows, 0.5, axis=(3, 4), method="lower")
+        result[np.isnan(samples)] = np.nan
     else:
         result = {"edge": 9, "sharpen": 10}[op] * windows[..., 1, 1] - windows.sum(axis=(3, 4))
     if samples.dtype != np.float32:
@@ -37,16 +29,6 @@ def with_numpy(samples, op):
     if samples.shape[2] in (2, 4):
         result[..., -1] = samples[..., -1]
     return result.astype(samples.dtype)
-
-
-def noise(shape, dtype=np.uint8):
-    top = 256 if dtype == np.uint8 else 65536
-    return np.random.default_rng(1).integers(0, top, shape).astype(dtype)
-
-
-def save(samples, path, **options):
-    Image.fromarray(samples[..., 0] if samples.shape[2] == 1 else samples).save(path, **options)
-    return path
 
 
 @pytest.mark.parametrize("case", reference_cases("image", "images", "file"))
@@ -58,9 +40,10 @@ def test_decodes_like_the_reference(case, tmp_path):
 
 @pytest.mark.parametrize("case", reference_cases("image", "images", "file"))
 def test_filters_like_the_reference(case, backend, tmp_path):
-    for key, op in OPS.items():
+    for key, expected in case["expected"].items():
+        op = key.replace("median", "median:")
         samples = filtered(data_file("image", case["file"]), tmp_path, op, backend=backend)
-        assert sha256(samples) == case["expected"][key]["sha256"], op
+        assert sha256(samples) == expected["sha256"], op
 
 
 @pytest.mark.parametrize(
@@ -68,86 +51,72 @@ def test_filters_like_the_reference(case, backend, tmp_path):
     [("a.png", 4, np.uint8), ("a.png", 1, np.uint16), ("a.tif", 1, np.float32)],
 )
 def test_a_chain_equals_numpy(name, channels, dtype, backend, tmp_path):
-    expected = noise((131, 77, channels), dtype)
+    chain = ["median:3", "sharpen", "median:9", "edge"]
+    expected = noise((131, 37, channels), dtype)
     path = save(expected, tmp_path / name)
-    for op in OPS.values():
+    for op in chain:
         expected = with_numpy(expected, op)
-    assert np.array_equal(filtered(path, tmp_path, *OPS.values(), backend=backend), expected)
+    assert np.array_equal(filtered(path, tmp_path, *chain, backend=backend), expected)
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
+@pytest.mark.parametrize("dtype", DEPTHS)
+@pytest.mark.parametrize("size", [1, 5, 21, 101])
+def test_medians_of_any_size_equal_numpy(size, dtype, backend, tmp_path):
+    samples = noise((19, 141, 1), dtype)
+    if dtype == np.float32:
+        samples[:, 20:31] = samples[::3, 100::2] = np.nan
+    result = filtered(
+        save(samples, tmp_path / "a.tif"), tmp_path, f"median:{size}", backend=backend
+    )
+    assert np.array_equal(result, with_numpy(samples, f"median:{size}"), equal_nan=True)
+
+
+@pytest.mark.parametrize("dtype", DEPTHS)
+@pytest.mark.parametrize("op", ["gaussian:0.6", "gaussian:3", "gaussian:25", "sobel"])
+def test_gaussian_and_sobel_equal_scipy(op, dtype, backend, tmp_path):
+    """SciPy in double is met to a millionth of the greatest value, before rounding to the depth."""
+    samples = noise((61, 150, 1), dtype) // 5
+    plane = samples[..., 0].astype(np.float64)
+    if op == "sobel":
+        exact = np.hypot(*(ndimage.sobel(plane, axis, mode="nearest") for axis in (0, 1)))
+    else:
+        exact = ndimage.gaussian_filter(plane, float(op.split(":")[1]), mode="nearest")
+    result = filtered(save(samples, tmp_path / "a.tif"), tmp_path, op, backend=backend)[..., 0]
+    rounding = 0 if dtype == np.float32 else 0.5
+    assert np.abs(result - exact).max() <= rounding + 1e-6 * exact.max()
+
+
+def test_noise_is_seeded_and_the_psnr_is_right(tmp_path):
+    clean = np.add.outer(np.arange(100), np.arange(120)).astype(np.uint8)[..., None] + 9
+    path = save(clean, tmp_path / "a.png")
+
+    def run(*options):
+        report = run_cli("filter", path, "--noise", 20, *options, "-o", tmp_path / "b.raw").json
+        return report, np.fromfile(tmp_path / "b.raw", np.uint8).reshape(clean.shape)
+
+    def psnr(samples):
+        return 10 * np.log10(255**2 / np.mean((samples - clean.astype(float)) ** 2))
+
+    (_, noisy), (report, cleaned) = run(), run("--op", "median:3")
+    assert set(noisy[noisy != clean]) == {0, 255}
+    assert np.mean(noisy != clean) == pytest.approx(0.2, abs=0.015)
+    assert not np.array_equal(run("--seed", 2)[1], noisy)
+    assert np.array_equal(cleaned, with_numpy(noisy, "median:3"))
+    assert report["psnr_before"] == pytest.approx(psnr(noisy))
+    assert report["psnr_after"] == pytest.approx(psnr(cleaned))
 
 
 @pytest.mark.parametrize(
-    ("name", "channels", "dtype"),
+    ("op", "cause"),
     [
-        ("b.png", 2, np.uint8),
-        ("b.png", 1, np.uint16),
-        ("b.tif", 4, np.uint8),
-        ("b.TIFF", 1, np.uint16),
-        ("b.tif", 1, np.float32),
+        ("median:4", "even window"),
+        ("median:103", "from 1 to 101"),
+        ("median", "odd window"),
+        ("gaussian:0", "needs a sigma"),
+        ("sobel:3", "no size"),
+        ("blur", "no filter"),
     ],
 )
-def test_another_program_reads_what_was_saved(name, channels, dtype, tmp_path):
-    samples = noise((70, 33, channels), dtype)
-    run_cli("filter", save(samples, tmp_path / "a.tif"), "-o", tmp_path / name)
-    assert np.array_equal(np.atleast_3d(np.asarray(Image.open(tmp_path / name))), samples)
-
-
-def test_a_saved_jpeg_is_close(tmp_path):
-    ramp = np.add.outer(np.arange(100), np.arange(90)).astype(np.uint8)[..., None]
-    run_cli("filter", save(ramp, tmp_path / "a.png"), "-o", tmp_path / "b.jpg")
-    assert np.abs(np.asarray(Image.open(tmp_path / "b.jpg"), int) - ramp[..., 0]).max() <= 2
-
-
-@pytest.mark.parametrize(
-    ("mode", "shown_as", "compression"),
-    [
-        ("1", "L", "group4"),
-        ("P", "RGB", "tiff_lzw"),
-        ("RGB", "RGB", "packbits"),
-        ("YCbCr", "RGB", "jpeg"),
-        ("I", "F", "raw"),
-    ],
-)
-def test_kinds_of_tiff(mode, shown_as, compression, tmp_path):
-    path = tmp_path / "a.tif"
-    Image.fromarray(noise((48, 37, 3))).convert(mode).save(path, compression=compression)
-    expected = np.atleast_3d(np.asarray(Image.open(path).convert(shown_as)))
-    assert np.array_equal(filtered(path, tmp_path), expected)
-
-
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_orientation_is_applied(orientation, tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    path = save(noise((5, 8, 3)), tmp_path / "a.png", exif=exif)
-    assert np.array_equal(filtered(path, tmp_path), ImageOps.exif_transpose(Image.open(path)))
-
-
-@pytest.mark.parametrize("extension", ["png", "jpg", "tif"])
-def test_a_cut_file_is_refused(extension, tmp_path):
-    path = save(noise((64, 64, 3)), tmp_path / f"cut.{extension}")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    message = run_cli("filter", path, status=1).stderr
-    assert f"cut.{extension}: The" in message
-
-
-def test_an_absurd_size_is_refused(tmp_path):
-    path = save(noise((4, 4, 3)), tmp_path / "a.png")
-    data = bytearray(path.read_bytes())
-    data[16:24] = struct.pack(">II", 900_000, 900_000)
-    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
-    path.write_bytes(data)
-    assert "too short for the size" in run_cli("filter", path, status=1).stderr
-
-
-@pytest.mark.parametrize(("op", "cause"), [("median:4", "even window"), ("blur", "no filter")])
-def test_a_wrong_filter_is_bad_usage(op, cause, tmp_path):
-    path = save(noise((4, 4, 1)), tmp_path / "a.png")
-    assert cause in run_cli("filter", path, "--op", op, status=2).stderr
-
-
-def test_a_save_that_would_lose_depth_leaves_the_old_file(tmp_path):
-    path = save(noise((4, 4, 1), np.uint16), tmp_path / "a.png")
-    old = tmp_path / "b.jpg"
-    old.write_text("kept")
-    assert "lose depth" in run_cli("filter", path, "-o", old, status=1).stderr
-    assert old.read_text() == "kept"
+def test_a_wrong_filter_is_bad_usage_before_any_file_is_read(op, cause):
+    assert cause in run_cli("filter", "missing.png", "--op", op, status=2).stderr

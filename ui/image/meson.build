@@ -1,1 +1,1 @@
-pane_sources += {'image': files('qd-image-pane.c')}
+pane_sources += {'image': files('qd-filter-rows.c', 'qd-image-pane.c', 'qd-image-viewer.c')}

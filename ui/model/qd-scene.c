@@ -129,13 +129,23 @@ qd_scene_compute (QdScene *scene, QdJob *job, GError **error)
                 != NULL;
 }
 
+const char *
+qd_scene_get_usual_format (const QdScene *scene)
+{
+  return scene->workload->choose_format != NULL ? scene->workload->choose_format (scene->result)
+                                                : ".png";
+}
+
 gboolean
-qd_scene_export (QdScene *scene, const char *path, GError **error)
+qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error)
 {
   g_autoptr (QdJob) job = qd_job_new (&scene->target, NULL, NULL);
+  const gboolean done = qd_workload_check_output (scene->workload, path, error)
+                        && qd_file_check_not_input (path, (const char *const *) scene->paths, error)
+                        && qd_job_set_up (job, scene->workload->program, error)
+                        && scene->workload->write (scene->result, scene->params, path, job, error);
 
-  return qd_workload_check_output (scene->workload, path, error)
-         && qd_file_check_not_input (path, (const char *const *) scene->paths, error)
-         && qd_job_set_up (job, scene->workload->program, error)
-         && scene->workload->write (scene->result, scene->params, path, job, error);
+  if (warnings != NULL)
+    *warnings = qd_job_dup_warnings (job);
+  return done;
 }

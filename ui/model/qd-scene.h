@@ -44,8 +44,11 @@ void qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload);
 /* Takes its result too, which leaves only the presentation to compute. */
 void qd_scene_inherit_result (QdScene *scene, const QdScene *other);
 
-/* These block. */
+/* The extension to export under, unless the user chooses another. */
+const char *qd_scene_get_usual_format (const QdScene *scene);
+
+/* These block. @warnings may be NULL. */
 gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
-gboolean qd_scene_export (QdScene *scene, const char *path, GError **error);
+gboolean qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdScene, qd_scene_unref)

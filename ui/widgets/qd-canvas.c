@@ -117,6 +117,13 @@ qd_canvas_fit (QdCanvas *self)
     self->delegate->fit (self->data);
 }
 
+void
+qd_canvas_follow (QdCanvas *self, QdCanvas *leader)
+{
+  self->camera = leader->camera;
+  update_view (self);
+}
+
 static void
 pan (QdCanvas *self, double dx, double dy)
 {

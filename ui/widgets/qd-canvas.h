@@ -54,6 +54,9 @@ void qd_canvas_redraw (QdCanvas *self);
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
 void qd_canvas_fit (QdCanvas *self);
 
+/* Shows what @leader shows. */
+void qd_canvas_follow (QdCanvas *self, QdCanvas *leader);
+
 /* NULL until the canvas has a map and a size. */
 const QdView *qd_canvas_get_view (QdCanvas *self);
 

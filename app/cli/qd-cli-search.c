@@ -1,0 +1,117 @@
+/* The matches are printed as they are found, so that a long list takes no memory. */
+
+#include "qd-cli.h"
+
+#include "qd-search.h"
+#include "qd-text.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#define U64 "%" G_GUINT64_FORMAT
+
+static void
+ignore_match (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
+{
+}
+
+static void
+print_json (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
+{
+  printf ("%s\n    { \"line\" : " U64 ", \"column\" : " U64 ", \"file_offset\" : " U64 " }",
+          so_far->count > 1 ? "," : "", place->line, place->column, place->offset);
+}
+
+static void
+print_line (const QdSearchResult *so_far, const QdPlace *place, gpointer is_terminal)
+{
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+
+  qd_document_quote (so_far->document, place->offset, so_far->pattern_bytes, &before, &after);
+  printf (U64 "\t" U64 ":" U64 "\t%s%s%s%s%s\n", so_far->count, place->line, place->column, before,
+          is_terminal ? "\033[1;31m" : "", so_far->pattern, is_terminal ? "\033[0m" : "", after);
+}
+
+static QdSearchResult *
+search_and_print (QdCall *call, QdDocument *document, QdTiming *timing, GError **error)
+{
+  QdSearchParams *params = call->params;
+  const gboolean lists_json = call->common->json && !params->count_only;
+  QdSearchResult *result;
+
+  params->found = call->common->json ? print_json : print_line;
+  params->found_data = GINT_TO_POINTER (isatty (STDOUT_FILENO));
+  if (lists_json)
+    fputs ("{\n  \"matches\" : [", stdout);
+  result =
+      qd_workload_run (&qd_search_workload, document, params, call->job, QD_ONCE, timing, error);
+  if (lists_json)
+    fputs ("\n  ]", stdout);
+  call->has_opened_json = lists_json;
+  return result;
+}
+
+/* Timed runs and the run for -o print nothing. */
+static gboolean
+search_quietly (QdCall *call, QdDocument *document, GError **error)
+{
+  QdSearchResult *result;
+
+  if (call->common->repeat <= 0 && call->common->output == NULL)
+    return TRUE;
+
+  ((QdSearchParams *) call->params)->found = ignore_match;
+  result = qd_call_run_source (call, document, error);
+  if (result == NULL)
+    return FALSE;
+  qd_search_workload.result_unref (result);
+  return TRUE;
+}
+
+static gboolean
+run (QdCall *call, GError **error)
+{
+  QdSearchParams *params = call->params;
+  const char *pattern = *call->arguments++;
+  g_autoptr (QdDocument) document = NULL;
+  QdSearchResult *result;
+  QdTiming unreported;
+
+  params->pattern = g_utf8_validate (pattern, -1, NULL)
+                        ? g_strdup (pattern)
+                        : g_locale_to_utf8 (pattern, -1, NULL, NULL, NULL);
+  if (params->pattern == NULL || *params->pattern == '\0')
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The pattern must be text, and not empty."));
+  if (strlen (params->pattern) > QD_MAX_PATTERN_BYTES)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("A pattern can be at most %d bytes long."),
+                    QD_MAX_PATTERN_BYTES);
+
+  document = qd_call_load (call, error);
+  if (document == NULL || !search_quietly (call, document, error))
+    return FALSE;
+  result = search_and_print (call, document, call->timing.n_lanes > 0 ? &unreported : &call->timing,
+                             error);
+  if (result == NULL)
+    return FALSE;
+
+  qd_json_add_int (call->json, "count", result->count);
+  qd_json_add_string (call->json, "encoding", qd_encoding_get_label (document->encoding));
+  qd_call_print (call, qd_ngettext ("%s match", "%s matches", result->count),
+                 qd_label_count (result->count).text);
+  qd_search_workload.result_unref (result);
+  return TRUE;
+}
+
+static const QdCommand search_command = {
+  .name = "search",
+  .usage = "PATTERN FILE",
+  .summary = N_ ("Find every occurrence of a literal text, with its line and column"),
+  .example = "watchdog station.log --encoding gbk",
+  .min_arguments = 2,
+  .max_arguments = 2,
+  .workload = &qd_search_workload,
+  .run = run,
+};
+
+const QdCommand *const qd_search_commands[] = { &search_command, NULL };

@@ -1,0 +1,101 @@
+#include "qd-image-survey.h"
+
+#include "qd-image-noise.h"
+#include "qd-plot.h"
+#include "qd-sort.h"
+
+#define BINS 64
+
+QdImageSurvey *
+qd_image_survey_new (const QdImageResult *result)
+{
+  QdImageSurvey *survey = g_new0 (QdImageSurvey, 1);
+  g_autoptr (GArray) changes = qd_pixels_sample (result->after, result->before);
+  const double *sorted = (const double *) changes->data;
+  const gboolean has_noise = result->before != result->clean;
+  guint unchanged = 0;
+
+  survey->before = qd_pixels_sample (result->before, NULL);
+  survey->after = qd_pixels_sample (result->after, NULL);
+  survey->span = survey->stretch = qd_stretch_choose (result->clean);
+  if (survey->before->len > 0 && survey->after->len > 0)
+    for (GArray **side = (GArray *[]){ survey->before, survey->after, NULL }; *side != NULL; side++)
+      {
+        survey->span.low = MIN (survey->span.low, g_array_index (*side, double, 0));
+        survey->span.high =
+            MAX (survey->span.high, g_array_index (*side, double, (*side)->len - 1));
+      }
+
+  while (unchanged < changes->len && sorted[unchanged] == 0)
+    unchanged++;
+  survey->changed = changes->len > 0 ? 1 - (double) unchanged / changes->len : 0;
+  survey->large_change =
+      unchanged < changes->len
+          ? qd_sorted_quantile (sorted + unchanged, changes->len - unchanged, 0.99)
+          : survey->stretch.high - survey->stretch.low;
+
+  survey->psnr_before = has_noise ? qd_pixels_psnr (result->clean, result->before) : NAN;
+  survey->psnr_after = has_noise ? qd_pixels_psnr (result->clean, result->after) : NAN;
+  return survey;
+}
+
+void
+qd_image_survey_free (QdImageSurvey *survey)
+{
+  g_array_unref (survey->before);
+  g_array_unref (survey->after);
+  g_free (survey);
+}
+
+/* Each sample is spread over the step to the next level that the image has, so that integer levels
+ * do not beat against the bins. Returns the fullest bin's share. */
+static double
+fill_bins (const GArray *values, QdStretch stretch, QdPoint points[BINS + 1])
+{
+  const double width = (stretch.high - stretch.low) / BINS, *value = (const double *) values->data;
+  double step = width, most = 0;
+
+  for (guint i = 1; i < values->len; i++)
+    step = value[i] > value[i - 1] ? MIN (step, value[i] - value[i - 1]) : step;
+
+  for (int bin = 0; bin <= BINS; bin++)
+    points[bin] = (QdPoint){ stretch.low + bin * width, 0 };
+  for (guint i = 0; i < values->len; i++)
+    {
+      const double bin = (value[i] + step * (i % 16 - 7.5) / 16 - stretch.low) / width;
+
+      points[(int) CLAMP (bin, 0, BINS - 1)].y += 1.0 / values->len;
+    }
+  points[BINS].y = points[BINS - 1].y;
+
+  for (int bin = 0; bin < BINS; bin++)
+    most = MAX (most, points[bin].y);
+  return most;
+}
+
+void
+qd_image_survey_draw (cairo_t *cr,
+                      const QdRect *area,
+                      const QdTheme *theme,
+                      const QdImageSurvey *survey,
+                      QdStretch stretch)
+{
+  const QdColor colors[2] = { theme->series[1], theme->series[0] };
+  const char *const labels[2] = { _ ("Before"), _ ("After") };
+  QdPoint points[2][BINS + 1];
+  const double before = fill_bins (survey->before, stretch, points[0]),
+               after = fill_bins (survey->after, stretch, points[1]);
+  const QdView view = { qd_rect_inset (*area, 16, 30, 16, 28),
+                        { stretch.low, 0, stretch.high, 1e-9 + 1.08 * MAX (before, after) },
+                        .y_kind = QD_AXIS_NONE };
+
+  qd_draw_grid (cr, &view, theme->grid);
+  qd_draw_axes (cr, &view, theme, QD_AXES_X_LABELS);
+  for (int side = 0; side < 2; side++)
+    {
+      qd_plot_series (cr, &view, points[side], BINS + 1, QD_PLOT_STEPS, colors[side]);
+      qd_paint_set_color (cr, colors[side]);
+      qd_paint_text (cr, labels[side], QD_TEXT_STRONG, view.frame.x + side * view.frame.width,
+                     view.frame.y - 4, side, 1);
+    }
+}

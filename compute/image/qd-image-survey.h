@@ -1,0 +1,26 @@
+/* What a pane says about a result, from a sample of the pixels where the image is large. */
+
+#pragma once
+
+#include "qd-image-display.h"
+#include "qd-image.h"
+
+typedef struct
+{
+  GArray *before, *after;         /* sorted finite colour samples */
+  QdStretch stretch;              /* chosen from the file's image */
+  QdStretch span;                 /* worth offering for black and white */
+  double changed;                 /* the part of the samples that the filters changed */
+  double large_change;            /* what all but a hundredth of those changes stay below */
+  double psnr_before, psnr_after; /* NaN unless noise was added */
+} QdImageSurvey;
+
+QdImageSurvey *qd_image_survey_new (const QdImageResult *result);
+void qd_image_survey_free (QdImageSurvey *survey);
+
+/* The histograms before and after, over @stretch. */
+void qd_image_survey_draw (cairo_t *cr,
+                           const QdRect *area,
+                           const QdTheme *theme,
+                           const QdImageSurvey *survey,
+                           QdStretch stretch);

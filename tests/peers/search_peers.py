@@ -1,0 +1,23 @@
+"""A rare word in 500 MB beside ripgrep. Both are timed as whole commands that number the lines."""
+
+import subprocess
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from race import CLI, ONE_THREAD, Race, median_ms, quadrant
+
+
+def output(*command: str) -> list[str]:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+
+
+def races(folder: Path) -> Iterator[Race]:
+    (log,) = quadrant("example", "search", "--scale", 30, "-o", folder)["files"]
+    ours = partial(output, CLI, "search", "watchdog", log, *ONE_THREAD)
+    theirs = partial(output, "rg", "-j1", "-F", "--line-number", "watchdog", log)
+
+    our_lines = [row.split("\t")[1].split(":")[0] for row in ours() if "\t" in row]
+    agrees = our_lines == [row.split(":")[0] for row in theirs()]
+    peer = output("rg", "--version")[0]
+    yield Race("search, 503 MB", peer, median_ms(ours, 9), median_ms(theirs, 9), 1, agrees)

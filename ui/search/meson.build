@@ -1,0 +1,1 @@
+pane_sources += {'search': files('qd-search-pane.c')}
