@@ -1,7 +1,6 @@
 #include "qd-capture.h"
 
 #include "qd-file.h"
-#include "qd-telemetry-work.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -226,14 +225,9 @@ qd_capture_window_move (QdCaptureWindow *window,
   window->start = start;
   window->end = MIN (end, window->capture->size);
   size = window->end - start;
-  if (size > window->capacity)
-    {
-      qd_memory_free (window->bytes);
-      window->bytes = qd_memory_new (size + size / 8, NULL, error);
-      window->capacity = window->bytes != NULL ? size + size / 8 : 0;
-      if (window->bytes == NULL)
-        return FALSE;
-    }
+  if (!qd_reserve_ensure (&window->room, size, job, error))
+    return FALSE;
+  window->bytes = window->room.memory;
   return qd_host_loop_run (&(QdLoop){ read_tile, READ_TILE_BYTES }, size, 0.1 * size, &reading, job,
                            error)
          && (!reading.has_failed

@@ -4,6 +4,7 @@
 
 #include "qd-dictionary.h"
 #include "qd-link.h"
+#include "qd-telemetry-work.h"
 
 /* An atomic reference-counted box. */
 typedef struct
@@ -40,8 +41,8 @@ gboolean qd_capture_read (const QdCapture *capture, guint64 offset, gpointer byt
 typedef struct
 {
   const QdCapture *capture;
+  QdReserve room;
   guint8 *bytes;
-  gsize capacity;
   guint64 start, end;
 } QdCaptureWindow;
 

@@ -1,7 +1,5 @@
 #include "qd-decoder.h"
 
-#include "qd-telemetry-work.h"
-
 #include <omp.h>
 
 /* A batch and its values should fit a core's own cache. */

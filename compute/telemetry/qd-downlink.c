@@ -1,6 +1,5 @@
 #include "qd-downlink.h"
 
-#include "qd-telemetry-work.h"
 #include "qd-text.h"
 
 #define FRAMES_PER_TILE 32
@@ -26,16 +25,15 @@ struct _QdDownlink
   QdCaptureWindow window;
   QdDownlinkStep step;
   guint8 *joined; /* the step's packets that came in more than one frame */
-  gsize n_joined;
+  gsize n_joined, max_joined;
   QdRun origin; /* the offset and the time of the frame being taken apart */
 
   /* The frames of one step. */
   QdFrameFormat format;
-  gsize max_frames;
-  GArray *spots;
-  Finding *findings;
-  guint8 *frames;
+  GArray *spots, *findings;
+  guint8 *frames; /* in the window, or else in the copies */
   QdFrameHeader *headers;
+  QdReserve copies, header_room;
 };
 
 static void
@@ -49,7 +47,7 @@ add_run (gpointer data, const guint8 *packets, gsize size)
 {
   QdDownlink *downlink = data;
   const gboolean is_in_frame = (guintptr) packets - (guintptr) downlink->frames
-                               < downlink->max_frames * downlink->format.stride;
+                               < (gsize) downlink->spots->len * downlink->format.stride;
   QdRun run = downlink->origin;
 
   run.bytes = is_in_frame ? packets : memcpy (downlink->joined + downlink->n_joined, packets, size);
@@ -86,28 +84,53 @@ qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
   reassembler->data = downlink;
 }
 
-static gboolean
-reserve_frames (QdDownlink *downlink, gsize count, GError **error)
+/* Frames on whole bytes at even distances can stay where they were read. Returns that distance, or
+ * 0. */
+static gsize
+find_even_stride (const GArray *spots, const QdLink *link)
 {
-  const gsize stride = downlink->format.stride;
+  const QdFrameSpot *first = (const QdFrameSpot *) spots->data;
+  const gsize stride =
+      qd_link_get_coded_length (link) + (link->input == QD_INPUT_CADU ? QD_SYNC_MARKER_BYTES : 0);
 
-  if (count <= downlink->max_frames)
-    return TRUE;
-  g_clear_pointer (&downlink->frames, qd_memory_free);
-  g_clear_pointer (&downlink->headers, qd_memory_free);
-  g_clear_pointer (&downlink->joined, qd_memory_free);
-  downlink->max_frames = 0;
-  count += 2;
-  downlink->findings = g_renew (Finding, downlink->findings, count);
-  if ((downlink->frames = qd_job_alloc (downlink->job, count, stride, error)) == NULL
-      || (downlink->headers = qd_job_alloc (downlink->job, count, sizeof (QdFrameHeader), error))
-             == NULL
-      || (downlink->joined = qd_memory_new (
-              count * stride + MIN (count, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES, NULL, error))
-             == NULL)
+  for (gsize i = 0; i < spots->len; i++)
+    if (first[i].bit_offset != (first->bit_offset / 8 + i * stride) * 8)
+      return 0;
+  return stride;
+}
+
+static gboolean
+place_frames (QdDownlink *downlink, GError **error)
+{
+  const QdLink *link = &downlink->capture->link;
+  const gsize n = downlink->spots->len, even_stride = find_even_stride (downlink->spots, link);
+  const gsize most_joined = n * link->frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
+
+  downlink->format.stride = even_stride > 0 ? even_stride : qd_link_get_format (link).stride;
+  g_array_set_size (downlink->findings, n);
+  if (most_joined > downlink->max_joined)
+    {
+      g_free (downlink->joined);
+      downlink->joined = g_malloc (downlink->max_joined = most_joined + most_joined / 8);
+    }
+  if (!qd_reserve_ensure (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job, error)
+      || (even_stride == 0
+          && !qd_reserve_ensure (&downlink->copies, n * downlink->format.stride, downlink->job,
+                                 error)))
     return FALSE;
-  downlink->max_frames = count;
+  downlink->headers = downlink->header_room.memory;
+  downlink->frames = even_stride == 0
+                         ? downlink->copies.memory
+                         : downlink->window.bytes
+                               + (g_array_index (downlink->spots, QdFrameSpot, 0).bit_offset / 8
+                                  - downlink->window.start);
   return TRUE;
+}
+
+static Finding *
+get_finding (const QdDownlink *downlink, gsize index)
+{
+  return &g_array_index (downlink->findings, Finding, index);
 }
 
 QdDownlink *
@@ -120,6 +143,7 @@ qd_downlink_new (const QdCapture *capture, gsize step_bytes, QdJob *job)
   downlink->step_bytes = step_bytes;
   downlink->format = qd_link_get_format (&capture->link);
   downlink->spots = g_array_new (FALSE, FALSE, sizeof (QdFrameSpot));
+  downlink->findings = g_array_new (FALSE, FALSE, sizeof (Finding));
   downlink->step =
       (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
                         g_array_new (FALSE, FALSE, sizeof (QdEvent)), g_byte_array_new () };
@@ -135,11 +159,11 @@ qd_downlink_free (QdDownlink *downlink)
   g_array_unref (downlink->step.runs);
   g_array_unref (downlink->step.events);
   g_byte_array_unref (downlink->step.encapsulated);
-  g_free (downlink->findings);
-  qd_memory_free (downlink->window.bytes);
-  qd_memory_free (downlink->joined);
-  qd_memory_free (downlink->frames);
-  qd_memory_free (downlink->headers);
+  g_array_unref (downlink->findings);
+  g_free (downlink->joined);
+  qd_memory_free (downlink->window.room.memory);
+  qd_memory_free (downlink->copies.memory);
+  qd_memory_free (downlink->header_room.memory);
   g_free (downlink);
 }
 
@@ -207,7 +231,7 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
         *header = qd_frame_parse (
             frame, downlink->format,
             link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
-      downlink->findings[i] = (Finding){ corrected, qd_frame_pass_packets (frame, header) };
+      *get_finding (downlink, i) = (Finding){ corrected, qd_frame_pass_packets (frame, header) };
     }
 }
 
@@ -216,11 +240,15 @@ check_frames (QdDownlink *downlink, GError **error)
 {
   const gsize n = downlink->spots->len, stride = downlink->format.stride;
   QdJob *job = downlink->job;
+  gboolean is_changed = downlink->frames == downlink->copies.memory
+                        || downlink->capture->link.randomizer != QD_RANDOMIZER_NONE;
   gsize n_dirty = 0;
 
-  if (!reserve_frames (downlink, n, error)
-      || !qd_host_loop_run (&(QdLoop){ unpack_tile, FRAMES_PER_TILE }, n, 0.1 * n * stride,
-                            downlink, job, error)
+  for (gsize i = 0; i < n; i++)
+    is_changed |= g_array_index (downlink->spots, QdFrameSpot, i).is_inverted;
+  if ((is_changed
+       && !qd_host_loop_run (&(QdLoop){ unpack_tile, FRAMES_PER_TILE }, n, 0.1 * n * stride,
+                             downlink, job, error))
       || !qd_frame_work_run (&(QdFrameWork){ downlink->format, downlink->frames, n,
                                              downlink->headers,
                                              qd_link_get_parities (&downlink->capture->link) },
@@ -247,8 +275,8 @@ reassemble (QdDownlink *downlink, gsize index)
   downlink->origin.frame_time = link->frame_time != QD_FRAME_TIME_NONE
                                     ? qd_link_read_frame_time (link, frame, header)
                                     : time_by_offset (link, offset);
-  counts->rs_corrected_frames += downlink->findings[index].corrected > 0;
-  qd_reassembler_add_frame (reassembler, frame, header, downlink->findings[index].whole_bytes);
+  counts->rs_corrected_frames += get_finding (downlink, index)->corrected > 0;
+  qd_reassembler_add_frame (reassembler, frame, header, get_finding (downlink, index)->whole_bytes);
   if (counts->missing_frames > missing)
     log_event (downlink, QD_EVENT_GAP, header->channel, counts->missing_frames - missing, offset);
   else if (reassembler->discarded_packets > discarded)
@@ -269,7 +297,7 @@ admit_frame (QdDownlink *downlink, gsize index)
   const QdFrameHeader *header = &downlink->headers[index];
   const gboolean is_ours =
       header->version == link->frame_type && header->spacecraft == link->spacecraft;
-  const int corrected = downlink->findings[index].corrected;
+  const int corrected = get_finding (downlink, index)->corrected;
   QdLinkCounts *counts = &downlink->state.counts;
   QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
 
@@ -300,7 +328,7 @@ prefetch_frame (const QdDownlink *downlink, gsize index)
   __builtin_prefetch (frame);
   __builtin_prefetch (frame + header->zone_start + header->first_header);
   __builtin_prefetch (frame + header->zone_start + header->first_header
-                      + downlink->findings[index].whole_bytes);
+                      + get_finding (downlink, index)->whole_bytes);
   __builtin_prefetch (frame + header->zone_end);
 }
 
@@ -349,7 +377,8 @@ read_frames (QdDownlink *downlink, guint64 limit, GError **error)
   g_array_set_size (downlink->spots, 0);
   while (qd_sync_next (sync, link, limit * 8, &spot))
     g_array_append_val (downlink->spots, spot);
-  if (!check_frames (downlink, error))
+  if (downlink->spots->len > 0
+      && (!place_frames (downlink, error) || !check_frames (downlink, error)))
     return FALSE;
   admit_frames (downlink, expected);
   return TRUE;

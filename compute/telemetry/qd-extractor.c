@@ -1,7 +1,5 @@
 #include "qd-extractor.h"
 
-#include "qd-telemetry-work.h"
-
 #include <omp.h>
 
 /* The device's parameter table starts afresh at this size. */
@@ -16,6 +14,7 @@ struct _QdExtractor
 
   QdBatch *batches;
   gsize n_batches;
+  double cpu_ns;
   GArray *parts; /* QdPartStart */
   GArray *is_inspected;
   QdReserve values;
@@ -27,17 +26,6 @@ struct _QdExtractor
   GArray *table;         /* the ops of every layout met so far */
   GHashTable *first_ops; /* by layout: its place in the table, plus 1 */
 };
-
-gboolean
-qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error)
-{
-  if (reserve->memory != NULL && size <= reserve->capacity)
-    return TRUE;
-  qd_memory_free (reserve->memory);
-  reserve->capacity = size + size / 8 + QD_PACKET_SLACK;
-  reserve->memory = qd_job_alloc (job, reserve->capacity, 1, error);
-  return reserve->memory != NULL;
-}
 
 QdExtractor *
 qd_extractor_new (const QdDictionary *dictionary, const QdInspector *inspector, QdJob *job)
@@ -97,14 +85,13 @@ inspect (QdExtractor *extractor, gsize index, QdCpuLevel level)
 }
 
 static void
-extract_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused)
+extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
 {
-  QdExtractor *extractor = data;
-  QdBatch *batch = &extractor->batches[tile.first];
+  QdBatch *batch = &extractor->batches[index];
   GArray *scratch = extractor->scratch->pdata[omp_get_thread_num ()];
 
   batch->values = extractor->inspector.keeps_values
-                      ? get_kept_values (extractor, tile.first)
+                      ? get_kept_values (extractor, index)
                       : (guint64 *) g_array_set_size (scratch, batch->n_values + 1)->data;
   for (guint i = 0; i < batch->n_blocks; i++)
     qd_telemetry_dsp (level)->extract_block (
@@ -112,13 +99,25 @@ extract_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused)
                          (const QdColumnOp *) qd_batch_get_layout (batch, i)->ops->data,
                          (const double *) extractor->dictionary->numbers->data, batch->values },
         &batch->blocks[i]);
-  inspect (extractor, tile.first, level);
+  inspect (extractor, index, level);
+}
+
+static void
+extract_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused)
+{
+  for (gsize i = tile.first; i < tile.first + tile.count; i++)
+    extract_batch (data, i, level);
 }
 
 static gboolean
 extract_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  return qd_cpu_lane_loop (lane, &(QdLoop){ extract_batch, 1, .weight = 1 }, data, range, error);
+  const QdExtractor *extractor = data;
+
+  return qd_cpu_lane_loop (
+      lane,
+      &(QdLoop){ extract_tile, qd_choose_tile (1, range.count, extractor->cpu_ns), .weight = 1 },
+      data, range, error);
 }
 
 static guint32
@@ -234,6 +233,7 @@ qd_extractor_run (QdExtractor *extractor, QdBatch *batches, gsize n_batches, GEr
     }
 
   work = qd_extraction_describe (n_batches, end.byte, end.value);
+  extractor->cpu_ns = work.cpu_ns;
   work.name = "telemetry-batches";
   work.run_cpu = extract_on_cpu;
   work.run_device = extract_on_device;

@@ -24,12 +24,3 @@ void qd_extractor_free (QdExtractor *extractor);
 /* The bytes of @batches follow one another in memory. Kept values last until the next call. */
 gboolean
 qd_extractor_run (QdExtractor *extractor, QdBatch *batches, gsize n_batches, GError **error);
-
-/* Memory from the job that grows as needed. Its contents are lost when it does. */
-typedef struct
-{
-  gpointer memory;
-  gsize capacity;
-} QdReserve;
-
-gboolean qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error);

@@ -315,7 +315,7 @@ qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, 
     }
   if (spot.is_inverted || link->randomizer != QD_RANDOMIZER_NONE)
     add_noise (link, source, spot.is_inverted ? 0xFF : 0, frame);
-  else if (shift == 0)
+  else if (source != frame)
     memcpy (frame, source, size);
 }
 

@@ -117,7 +117,8 @@ gboolean qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted);
 /* Finds the next whole frame whose marker starts before the bit @limit. */
 gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot);
 
-/* Copies the coded frame at @spot to @frame: aligned, upright and derandomized. */
+/* Puts the coded frame at @spot in @frame, which may be where it is: aligned, upright and
+ * derandomized. */
 void qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, guint8 *frame);
 
 /* NULL for a link without Reed-Solomon. */

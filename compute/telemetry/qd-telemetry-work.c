@@ -1,6 +1,8 @@
 #include "qd-telemetry-work.h"
 
 #define FRAMES_PER_TILE 64
+/* A step has several loops, and each would wait for the slowest thread to wake. */
+#define MIN_SHARED_NS 200e3
 #define VALUES_PER_GROUP 256
 #define USUAL_STREAMS 4
 #define USUAL_CHUNKS 8
@@ -23,6 +25,21 @@ enum
 };
 
 const QdProgram qd_telemetry_program = { "telemetry", .needs_double = TRUE };
+
+gsize
+qd_choose_tile (gsize usual, gsize n_units, double cpu_ns)
+{
+  return cpu_ns < MIN_SHARED_NS ? MAX (n_units, 1) : usual;
+}
+
+static double
+estimate_frames_ns (const QdFrameWork *work)
+{
+  return work->n_frames
+         * (10
+            + (work->format.has_fecf * 0.1 + (work->format.rs_interleave > 0) * 0.6)
+                  * work->format.length);
+}
 
 /* Readies @queue for moving @total_bytes, and returns how many to move at a time. */
 static gsize
@@ -56,8 +73,12 @@ check_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 static gboolean
 check_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  return qd_cpu_lane_loop (lane, &(QdLoop){ check_tile, FRAMES_PER_TILE, .weight = 1 }, data, range,
-                           error);
+  return qd_cpu_lane_loop (
+      lane,
+      &(QdLoop){ check_tile,
+                 qd_choose_tile (FRAMES_PER_TILE, range.count, estimate_frames_ns (data)),
+                 .weight = 1 },
+      data, range, error);
 }
 
 static gboolean
@@ -106,8 +127,7 @@ qd_frame_work_run (QdFrameWork *work, QdJob *job, GError **error)
           .name = is_coded ? "telemetry-codewords" : "telemetry-frames",
           .n_units = work->n_frames,
           .grain = FRAMES_PER_TILE,
-          .cpu_ns =
-              work->n_frames * (10 + (format->has_fecf * 0.1 + is_coded * 0.4) * format->length),
+          .cpu_ns = estimate_frames_ns (work),
           .bus_bytes = (double) work->n_frames * (format->stride + sizeof (QdFrameHeader)),
           .run_cpu = check_on_cpu,
           .run_device = check_on_device,
@@ -267,8 +287,19 @@ qd_host_loop_run (const QdLoop *loop,
                   QdJob *job,
                   GError **error)
 {
-  return qd_job_run (
-      job,
-      &(QdWork){ "telemetry-host", n_units, loop->tile_units, cpu_ns, .run_cpu = run_host_loop },
-      &(HostLoop){ loop, data }, error);
+  return qd_job_run (job,
+                     &(QdWork){ "telemetry-host", n_units, loop->tile_units,
+                                cpu_ns < MIN_SHARED_NS ? 0 : cpu_ns, .run_cpu = run_host_loop },
+                     &(HostLoop){ loop, data }, error);
+}
+
+gboolean
+qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error)
+{
+  if (reserve->memory != NULL && size <= reserve->capacity)
+    return TRUE;
+  qd_memory_free (reserve->memory);
+  reserve->capacity = size + size / 8 + QD_PACKET_SLACK;
+  reserve->memory = qd_job_alloc (job, reserve->capacity, 1, error);
+  return reserve->memory != NULL;
 }

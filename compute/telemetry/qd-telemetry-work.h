@@ -62,6 +62,9 @@ gboolean qd_extraction_run_on_device (const QdExtractionWork *work,
                                       QdRange parts,
                                       GError **error);
 
+/* The @usual size of a tile, or all the units if they are too little work to share. */
+gsize qd_choose_tile (gsize usual, gsize n_units, double cpu_ns);
+
 /* A step that stays on the CPU: calls @loop's body for @n_units on the job's threads. */
 gboolean qd_host_loop_run (const QdLoop *loop,
                            gsize n_units,
@@ -69,3 +72,12 @@ gboolean qd_host_loop_run (const QdLoop *loop,
                            gpointer data,
                            QdJob *job,
                            GError **error);
+
+/* Memory from the job that grows as needed. Its contents are lost when it does. */
+typedef struct
+{
+  gpointer memory;
+  gsize capacity;
+} QdReserve;
+
+gboolean qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error);

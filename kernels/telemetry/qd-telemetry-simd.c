@@ -194,6 +194,20 @@ move_window (Window *restrict window,
     }
 }
 
+QD_FN void
+cut_field (const Window *restrict window,
+           uint32_t skipped,
+           uint32_t bits,
+           uint64_t *restrict column,
+           size_t n)
+{
+  const uint64_t mask = UINT64_MAX >> (64 - bits), shift = 64 - bits - skipped;
+
+#pragma GCC unroll 4
+  for (size_t i = 0; i < n; i++)
+    column[i] = window->words[i] >> shift & mask;
+}
+
 static void
 gather_column (Window *restrict window,
                const uint8_t *bytes,
@@ -211,8 +225,7 @@ gather_column (Window *restrict window,
     {
       if (op.bit_offset < window->bit_offset || op.bit_offset > window->bit_offset + unused)
         move_window (window, bytes, offsets, op.bit_offset / 8, n);
-      for (size_t i = 0; i < n; i++)
-        column[i] = window->words[i] << (uint32_t) (op.bit_offset - window->bit_offset) >> unused;
+      cut_field (window, op.bit_offset - window->bit_offset, op.bits, column, n);
     }
 
   if (op.is_little_endian)
@@ -220,23 +233,20 @@ gather_column (Window *restrict window,
       column[i] = __builtin_bswap64 (column[i]) >> unused;
 }
 
-/* Inlined with constant arguments, this loses its branches and vectorises. */
-QD_FN void
-decode_as (uint64_t *column, size_t n, uint32_t bits, uint32_t encoding)
-{
-  for (size_t i = 0; i < n; i++)
-    column[i] = qd_field_decode (column[i], bits, encoding);
-}
-
 static void
 decode_column (QdColumnOp op, uint64_t *column, size_t n)
 {
+  const uint64_t sign_bit = (uint64_t) 1 << (op.bits - 1);
+
   if (op.encoding == QD_ENCODING_TWOS_COMPLEMENT)
-    decode_as (column, n, op.bits, QD_ENCODING_TWOS_COMPLEMENT);
+    for (size_t i = 0; i < n; i++)
+      column[i] = (column[i] ^ sign_bit) - sign_bit;
   else if (op.encoding == QD_ENCODING_IEEE_754 && op.bits == 32)
-    decode_as (column, n, 32, QD_ENCODING_IEEE_754);
+    for (size_t i = 0; i < n; i++)
+      column[i] = qd_value_from_double (qd_bits_to_float ((uint32_t) column[i]));
   else if (op.encoding != QD_ENCODING_UNSIGNED)
-    decode_as (column, n, op.bits, op.encoding);
+    for (size_t i = 0; i < n; i++)
+      column[i] = qd_field_decode (column[i], op.bits, op.encoding);
 }
 
 static void
@@ -300,20 +310,39 @@ extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
     }
 }
 
-/* Before AVX-512 there is no vector minimum of 64-bit integers, but there is one of 32. */
+/* Before AVX-512 there is no vector minimum of 64-bit integers, so the halves are compared apart
+ * and the high ones ignored. */
 static QdIntegerSummary
 summarize_narrow (const uint64_t *column, size_t n)
 {
-  int32_t min = INT32_MAX, max = INT32_MIN;
-  int64_t sum = 0;
+  QdIntegerSummary summary = { INT32_MAX, INT32_MIN };
+  size_t i = 0;
 
-  for (size_t i = 0; i < n; i++)
+#if QD_VECTOR_BYTES == 32
+  __m256i min = _mm256_set1_epi32 (INT32_MAX), max = _mm256_set1_epi32 (INT32_MIN), sum = { 0 };
+
+#pragma GCC unroll 4
+  for (; i + 4 <= n; i += 4)
     {
-      min = QD_MIN (min, (int32_t) column[i]);
-      max = QD_MAX (max, (int32_t) column[i]);
-      sum += column[i];
+      const __m256i values = _mm256_loadu_si256 ((const __m256i *) (column + i));
+
+      min = _mm256_min_epi32 (min, values);
+      max = _mm256_max_epi32 (max, values);
+      sum += values;
     }
-  return (QdIntegerSummary){ min, max, 0, sum };
+  QD_UNROLL
+  for (int k = 0; k < 4; k++)
+    summary =
+        (QdIntegerSummary){ QD_MIN (summary.min, (int32_t) min[k]),
+                            QD_MAX (summary.max, (int32_t) max[k]), 0, summary.low_sum + sum[k] };
+#endif
+  for (; i < n; i++)
+    {
+      summary.min = QD_MIN (summary.min, (int64_t) column[i]);
+      summary.max = QD_MAX (summary.max, (int64_t) column[i]);
+      summary.low_sum += (int64_t) column[i];
+    }
+  return summary;
 }
 
 typedef double Doubles __attribute__ ((vector_size (QD_VECTOR_BYTES)));
