@@ -307,6 +307,18 @@ qd_job_get_progress (QdJob *job)
   return CLAMP (progress, 0, 1);
 }
 
+gboolean
+qd_job_cut_short (QdJob *job, double fraction)
+{
+  const double elapsed_ms = qd_now_ms () - job->begin_ms;
+
+  if (job->options.estimate_after_ms == 0 || elapsed_ms < job->options.estimate_after_ms
+      || fraction <= 0)
+    return FALSE;
+  job->skipped_ms += elapsed_ms * (1 - fraction) / fraction;
+  return TRUE;
+}
+
 void
 qd_job_warn (QdJob *job, const char *format, ...)
 {

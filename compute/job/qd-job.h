@@ -85,6 +85,10 @@ gboolean qd_job_check_cancelled (QdJob *job, GError **error);
 void qd_job_set_progress (QdJob *job, double fraction);
 double qd_job_get_progress (QdJob *job);
 
+/* For a stream of many small works, of which @fraction is done: whether an estimate has run long
+ * enough. If so the rest is counted as skipped, and the caller stops. */
+gboolean qd_job_cut_short (QdJob *job, double fraction);
+
 /* Something that the user should know about a result. Repeats are dropped. */
 void qd_job_warn (QdJob *job, const char *format, ...) G_GNUC_PRINTF (2, 3);
 GStrv qd_job_dup_warnings (QdJob *job);
