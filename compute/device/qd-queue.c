@@ -146,7 +146,8 @@ qd_queue_get_phase_ms (QdQueue *queue, QdPhase phase)
 void
 qd_queue_use_stream (QdQueue *queue, guint stream)
 {
-  queue->stream = stream % queue->n_streams;
+  /* A CPU has no copy engine to overlap with, and PoCL 5 can abort when queues share a kernel. */
+  queue->stream = queue->device->info.is_gpu ? stream % queue->n_streams : 0;
 }
 
 void

@@ -1,5 +1,7 @@
 #include "qd-bench.h"
 
+#include <fnmatch.h>
+
 #define MAX_RUNS 21
 
 struct _QdBench
@@ -63,7 +65,7 @@ qd_bench_get_job (QdBench *bench)
 gboolean
 qd_bench_wants (QdBench *bench, const char *name)
 {
-  return bench->options.pattern == NULL || g_pattern_match_simple (bench->options.pattern, name);
+  return bench->options.pattern == NULL || fnmatch (bench->options.pattern, name, 0) == 0;
 }
 
 static QdJob *
