@@ -9,6 +9,8 @@
 #define TILE_BLOCKS 32
 #define PIECE_BLOCKS 256 /* copied to a device at a time */
 #define STREAMS 3
+#define PAIR_SAMPLE_BYTES 16384
+#define MAX_PARTNERS 12
 #define MAX_RESIDENT_BYTES ((gsize) 3 << 30)
 
 enum
@@ -47,20 +49,45 @@ can_overlap_itself (const guint8 *pattern, gsize length, guint unit)
   return FALSE;
 }
 
+/* How often the start of the document has two of the pattern's bytes at their distance. */
+static guint
+count_pairs (const QdDocument *document, const guint8 *pattern, guint one, guint other)
+{
+  const gsize sample =
+      MIN ((document->size - MIN (document->size, MAX (one, other))) / 1024, PAIR_SAMPLE_BYTES);
+  guint count = 0;
+
+#pragma omp simd reduction(+ : count)
+  for (gsize i = 0; i < sample; i++)
+    count +=
+        (document->data[i + one] == pattern[one]) & (document->data[i + other] == pattern[other]);
+  return count;
+}
+
+/* The rarest byte, and as its partner the one that is seen with it least: rare letters keep
+ * company. */
 static QdSearchPlan
 make_plan (const QdDocument *document, const guint8 *pattern, gsize length)
 {
   QdSearchPlan plan = { length, qd_document_get_unit (document),
                         document->encoding == QD_ENCODING_UTF16BE ? '\n' << 8 : '\n' };
   const guint *frequencies = document->frequencies;
+  guint64 least = G_MAXUINT64;
 
   for (guint i = 0; i < length; i++)
     if (frequencies[pattern[i]] < frequencies[pattern[plan.rare[0]]])
       plan.rare[0] = i;
-  plan.rare[1] = plan.rare[0] == 0 ? length - 1 : 0;
-  for (guint i = 0; i < length; i++)
-    if (i != plan.rare[0] && frequencies[pattern[i]] < frequencies[pattern[plan.rare[1]]])
-      plan.rare[1] = i;
+  for (guint i = 0; i < length; i += 1 + length / MAX_PARTNERS)
+    {
+      const guint64 score = (guint64) count_pairs (document, pattern, plan.rare[0], i) << 32
+                            | frequencies[pattern[i]];
+
+      if (i != plan.rare[0] && score < least)
+        {
+          least = score;
+          plan.rare[1] = i;
+        }
+    }
   return plan;
 }
 

@@ -9,7 +9,7 @@
 #endif
 
 #define STEP 64
-#define PREFETCH_BYTES 1024
+#define PREFETCH_BYTES 2048
 
 /* A bit for each of 64 bytes. */
 static inline uint64_t
