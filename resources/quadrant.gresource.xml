@@ -6,6 +6,10 @@
     <file>qd-timing-strip.ui</file>
     <file>qd-window.ui</file>
   </gresource>
+  <gresource prefix="/app/quadrant/Quadrant/shaders">
+    <file>relief.frag</file>
+    <file>relief.vert</file>
+  </gresource>
   <gresource prefix="/app/quadrant/Quadrant/icons/scalable/actions">
     <file alias="app.quadrant.Quadrant.svg">icons/app.quadrant.Quadrant.svg</file>
     <file alias="qd-flow-symbolic.svg">icons/qd-flow-symbolic.svg</file>

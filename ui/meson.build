@@ -1,5 +1,5 @@
 gtk_dep = declare_dependency(
-  dependencies: adwaita_dep,
+  dependencies: [adwaita_dep, dependency('epoxy', include_type: 'system')],
   compile_args: [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',

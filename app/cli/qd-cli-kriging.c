@@ -12,11 +12,14 @@ report_samples (QdCall *call, const QdSamples *samples)
   qd_json_add_int (call->json, "duplicates_merged", samples->duplicates_merged);
   qd_json_add_int (call->json, "rows_skipped", samples->rows_skipped);
   qd_json_add_string (call->json, "coordinates", samples->lonlat ? "lonlat" : "planar");
+  qd_json_add_string (call->json, "crs", samples->crs != NULL ? samples->crs->name : NULL);
   qd_call_print (call,
                  samples->lonlat ? qd_ngettext ("%s sample of %s; distances in km",
                                                 "%s samples of %s; distances in km", samples->n)
                                  : qd_ngettext ("%s sample of %s", "%s samples of %s", samples->n),
                  qd_label_count (samples->n).text, values);
+  if (samples->crs != NULL)
+    qd_call_print (call, _ ("Coordinate system: %s"), samples->crs->name);
 }
 
 static void
@@ -73,18 +76,76 @@ report_validation_alone (QdCall *call, gconstpointer data)
 
 /* Over the cells that are not empty. */
 static double
-mean_of (const double *cells, gsize n)
+mean_of (const QdKrigingResult *result, const QdKrigingUnits *units, QdQuantity quantity)
 {
   long double sum = 0;
   gsize count = 0;
 
-  for (gsize i = 0; i < n; i++)
-    if (!isnan (cells[i]))
+  for (gsize i = 0; i < qd_kriging_result_count_cells (result); i++)
+    if (!isnan (result->prediction[i]))
       {
-        sum += cells[i];
+        sum += qd_kriging_result_get (result, units, quantity, i);
         count++;
       }
   return count > 0 ? (double) (sum / count) : NAN;
+}
+
+static void
+report_means (QdCall *call, const QdKrigingResult *result)
+{
+  const QdKrigingParams *params = call->params;
+  const QdKrigingUnits units = qd_kriging_units (result->samples, params);
+  const double prediction = mean_of (result, &units, QD_QUANTITY_PREDICTION),
+               variance = mean_of (result, &units, QD_QUANTITY_VARIANCE);
+  const double exceedance =
+      isnan (params->threshold) ? NAN : mean_of (result, &units, QD_QUANTITY_EXCEEDANCE);
+  g_autofree char *name = qd_kriging_units_name (&units, result->samples);
+
+  qd_json_add_string (call->json, "units", name);
+  qd_json_add_string (call->json, "back_transform",
+                      !units.back_transforms              ? NULL
+                      : units.estimate == QD_KRIGING_MEAN ? "mean"
+                                                          : "median");
+  qd_json_add_double (call->json, "mean_prediction", prediction);
+  qd_json_add_double (call->json, "mean_variance", variance);
+  qd_json_add_double (call->json, "mean_exceedance", exceedance);
+
+  if (units.back_transforms)
+    qd_call_print (call,
+                   units.estimate == QD_KRIGING_MEAN
+                       ? _ ("Each cell has the mean and the variance of a lognormal %s.")
+                       : _ ("Each cell has the median and the variance of a lognormal %s."),
+                   name);
+  qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+  if (!isnan (exceedance))
+    qd_call_print (call, _ ("Mean probability of exceeding %g: %.4f"), units.threshold, exceedance);
+}
+
+static void
+report_weights (QdCall *call, const QdKrigingResult *result)
+{
+  const QdSamples *samples = result->samples;
+  g_autofree QdWeights *weights = NULL;
+
+  if (!qd_kriging_result_weigh (result, call->params, &weights, NULL) || weights == NULL)
+    return;
+
+  qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
+  qd_json_begin_array (call->json, "weights");
+  for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)
+    {
+      const QdCoordinates place = samples->coordinates[weight->sample];
+
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_double (call->json, "x", place.x);
+      qd_json_add_double (call->json, "y", place.y);
+      qd_json_add_double (call->json, "value", samples->samples[weight->sample].value);
+      qd_json_add_double (call->json, "weight", weight->weight);
+      json_builder_end_object (call->json);
+      qd_call_print (call, "%16.10g %16.10g %14.7g %10.5f", place.x, place.y,
+                     samples->samples[weight->sample].value, weight->weight);
+    }
+  json_builder_end_array (call->json);
 }
 
 static void
@@ -92,8 +153,7 @@ report_grid (QdCall *call, gconstpointer data)
 {
   const QdKrigingResult *result = data;
   const gsize n_cells = qd_kriging_result_count_cells (result);
-  const double prediction = mean_of (result->prediction, n_cells),
-               variance = mean_of (result->variance, n_cells);
+
   const double edges[] = { result->extent.x_min, result->extent.y_min, result->extent.x_max,
                            result->extent.y_max };
 
@@ -107,13 +167,12 @@ report_grid (QdCall *call, gconstpointer data)
   qd_json_add_int (call->json, "cells", n_cells);
   qd_json_add_int (call->json, "systems", result->n_systems);
   qd_json_add_string (call->json, "precision", result->is_single ? "single" : "double");
-  qd_json_add_double (call->json, "mean_prediction", prediction);
-  qd_json_add_double (call->json, "mean_variance", variance);
 
   qd_call_print (call, _ ("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
                  result->size.width, result->size.height, edges[0], edges[1], edges[2], edges[3],
                  qd_label_count (result->n_systems).text);
-  qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+  report_means (call, result);
+  report_weights (call, result);
   if (result->validation != NULL)
     report_validation (call, result->validation);
 }

@@ -56,6 +56,15 @@ get_module (GError **error)
   return module = found;
 }
 
+QdCrs *
+qd_crs_copy (const QdCrs *crs)
+{
+  const QdCrs copy = { g_strdup (crs->wkt), g_strdup (crs->name), g_strdup (crs->unit),
+                       crs->is_lonlat };
+
+  return g_memdup2 (&copy, sizeof copy);
+}
+
 void
 qd_crs_free (QdCrs *crs)
 {

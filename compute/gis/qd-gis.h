@@ -7,7 +7,7 @@
 #include "qd-extent.h"
 
 #define QD_GIS_LONLAT "EPSG:4326"
-#define QD_GIS_TABLE_FORMATS ".gpkg .shp .geojson .xlsx .ods"
+
 #define QD_GIS_LINE_FORMATS ".geojson .gpkg"
 #define QD_GIS_MAX_BANDS 4
 
@@ -71,12 +71,14 @@ typedef struct
 
 /* From an authority's code such as "EPSG:28992", WKT, a PROJ string, or a file that holds one. */
 QdCrs *qd_crs_new (const char *text, GError **error);
+QdCrs *qd_crs_copy (const QdCrs *crs);
 void qd_crs_free (QdCrs *crs);
 
 /* The system as the .prj file beside an ESRI grid has it. */
 char *qd_crs_to_esri (const char *text, GError **error);
 
-/* Whether the start of a file looks like one of the table formats. Does not load the module. */
+/* Whether the start of a file looks like a GeoPackage, Shapefile, GeoJSON, XLSX or ODS.
+ * Does not load the module. */
 gboolean qd_gis_sniff (const guint8 *head, gsize size);
 
 /* With no @layer, reads the first of points or, failing that, the first that has rows. */

@@ -1,167 +1,62 @@
-#include "qd-kriging-figure.h"
+/* Works out everything that a picture of a result shows. */
 
-#include "qd-figure.h"
+#include "qd-kriging-figure-private.h"
 #include "qd-sort.h"
-
-#define KM_PER_DEGREE 111.2
-
-/* Cells fade out between these distances from the nearest sample, in wide gaps between samples. */
-#define FADE_START 1.7
-#define FADE_END 2.2
-
-/* A gap that nowhere gets this far from a sample is chance rather than an edge, and stays filled.
- */
-#define OPEN_COUNTRY 3.2
-
-/* That distance is measured at about this many points across the grid, and interpolated. */
-#define MESH_POINTS 200
 
 #define SCALE_CELLS 4000
 #define MIN_SCALE_SAMPLES 20
-#define MAX_DOTS 3000
-#define MAX_SPECKS 20000
 
-#define MAP_WIDTH 960
-#define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
-#define PNG_SCALE 2
+/* Contours and the relief come from means over a few cells, about this many across. */
+#define FIELD_POINTS 320
 
-/* The distance to the nearest sample, in units of the wide gap, at every step-th cell. */
-typedef struct
+#define USUAL_LEVELS 9
+#define MAX_LEVELS 1000
+#define MIN_CONTOUR_POINTS 12    /* shorter lines are specks round single samples */
+#define MAX_CONTOUR_POINTS 24000 /* more would hide the map, and be slow to draw */
+
+QdQuantity
+qd_kriging_layer_get_quantity (QdKrigingLayer layer)
 {
-  int step, columns, rows;
-  float *distances;
-} Mesh;
-
-static double
-units_per_y (const QdSamples *samples)
-{
-  return samples->lonlat ? KM_PER_DEGREE : 1;
-}
-
-/* Floods outwards from open country, and pulls every far point that the flood misses back in. */
-static void
-fill_chance_gaps (Mesh *mesh)
-{
-  const int n = mesh->columns * mesh->rows;
-  g_autofree gboolean *is_open = g_new (gboolean, n);
-  g_autofree int *pending = g_new (int, n);
-  int n_pending = 0;
-
-  for (int i = 0; i < n; i++)
-    if ((is_open[i] = mesh->distances[i] > OPEN_COUNTRY))
-      pending[n_pending++] = i;
-
-  while (n_pending > 0)
-    {
-      const int i = pending[--n_pending], column = i % mesh->columns;
-      const int sides[] = { i - (column > 0), i + (column + 1 < mesh->columns), i - mesh->columns,
-                            i + mesh->columns };
-
-      for (const int *side = sides; side < sides + G_N_ELEMENTS (sides); side++)
-        if (*side >= 0 && *side < n && !is_open[*side] && mesh->distances[*side] > FADE_START)
-          {
-            is_open[*side] = TRUE;
-            pending[n_pending++] = *side;
-          }
-    }
-
-  for (int i = 0; i < n; i++)
-    if (!is_open[i])
-      mesh->distances[i] = MIN (mesh->distances[i], FADE_START);
-}
-
-static Mesh
-measure_mesh (const QdKrigingResult *result)
-{
-  const QdSize size = result->size;
-  const int step = MAX (MAX (size.width, size.height) / MESH_POINTS, 1),
-            rows = size.height / step + 2;
-  const double spacing =
-      step * qd_extent_height (&result->extent) / size.height * units_per_y (result->samples);
-  /* However far the view is zoomed out, a lone sample keeps a patch that can be seen. */
-  const double gap = MAX (result->samples->wide_gap, 0.6 * spacing);
-  Mesh mesh = { step, size.width / step + 2, rows };
-
-  mesh.distances = g_new (float, mesh.columns *rows);
-#pragma omp parallel for schedule(dynamic)
-  for (int row = 0; row < rows; row++)
-    for (int column = 0; column < mesh.columns; column++)
-      {
-        const QdKrigingSample place =
-            qd_kriging_place (result->samples->lonlat,
-                              qd_extent_column_centre (&result->extent, column * step, size.width),
-                              qd_extent_row_centre (&result->extent, row * step, size.height));
-        const double distance = qd_sample_index_find (result->index, place, 1);
-
-        mesh.distances[row * mesh.columns + column] = MIN (distance / gap, 2 * OPEN_COUNTRY);
-      }
-  fill_chance_gaps (&mesh);
-  return mesh;
-}
-
-static float
-opacity_at (const Mesh *mesh, int column, int row)
-{
-  const float *corner;
-  float across, down, top, bottom, nearness;
-
-  if (mesh->distances == NULL)
-    return 1;
-
-  corner = mesh->distances + row / mesh->step * mesh->columns + column / mesh->step;
-
-  across = (float) (column % mesh->step) / mesh->step;
-  down = (float) (row % mesh->step) / mesh->step;
-  top = corner[0] + across * (corner[1] - corner[0]);
-  bottom = corner[mesh->columns] + across * (corner[mesh->columns + 1] - corner[mesh->columns]);
-  nearness = (FADE_END - (top + down * (bottom - top))) / (FADE_END - FADE_START);
-  return CLAMP (nearness, 0, 1);
+  if (layer == QD_KRIGING_SHOW_DEVIATION)
+    return QD_QUANTITY_DEVIATION;
+  return layer == QD_KRIGING_SHOW_EXCEEDANCE ? QD_QUANTITY_EXCEEDANCE : QD_QUANTITY_PREDICTION;
 }
 
 static double
 shown_value (const QdKrigingFigure *figure, gsize cell)
 {
-  return figure->layer == QD_KRIGING_SHOW_DEVIATION ? sqrt (figure->result->variance[cell])
-                                                    : figure->result->prediction[cell];
-}
-
-/* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
-static gboolean
-place_sample (const QdSamples *samples, guint i, const QdView *view, QdCoordinates *pixel)
-{
-  const QdCoordinates place = samples->coordinates[i];
-  const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
-
-  pixel->x = qd_view_to_x (
-      view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
-  pixel->y = qd_view_to_y (view, place.y);
-  return qd_rect_contains (&reach, pixel->x, pixel->y);
+  return qd_kriging_result_get (figure->result, &figure->units,
+                                qd_kriging_layer_get_quantity (figure->layer), cell);
 }
 
 /* Predictions take the scale of the samples in view, which holds still while the model changes. */
 static QdColorbar
-scale_of_samples (const QdKrigingResult *result)
+scale_of_samples (const QdKrigingResult *result, const QdKrigingUnits *units)
 {
   const QdSamples *samples = result->samples;
   const QdView view = { { 0, 0, result->size.width, result->size.height }, result->extent };
-  g_autofree double *values = g_new (double, MAX_SPECKS);
-  QdCoordinates pixel;
+  g_autofree double *values = g_new (double, QD_MAX_SPECKS);
+  double low = samples->low, high = samples->high;
+  QdPoint pixel;
   gsize n = 0;
 
-  for (guint i = 0; i < samples->n; i += samples->n / MAX_SPECKS + 1)
-    if (place_sample (samples, i, &view, &pixel))
+  for (guint i = 0; i < samples->n; i += samples->n / QD_MAX_SPECKS + 1)
+    if (qd_kriging_place_sample (samples, i, &view, &pixel))
       values[n++] = samples->samples[i].value;
   qd_sort_doubles (values, n);
 
-  if (n < MIN_SCALE_SAMPLES
-      || qd_sorted_quantile (values, n, 0.01) == qd_sorted_quantile (values, n, 0.99))
-    return (QdColorbar){ QD_COLORMAP_MEADOW, samples->low, samples->high };
-  return (QdColorbar){ QD_COLORMAP_MEADOW, qd_sorted_quantile (values, n, 0.01),
-                       qd_sorted_quantile (values, n, 0.99) };
+  if (n >= MIN_SCALE_SAMPLES
+      && qd_sorted_quantile (values, n, 0.01) < qd_sorted_quantile (values, n, 0.99))
+    {
+      low = qd_sorted_quantile (values, n, 0.01);
+      high = qd_sorted_quantile (values, n, 0.99);
+    }
+  return (QdColorbar){ QD_COLORMAP_MEADOW, qd_kriging_units_convert_sample (units, low),
+                       qd_kriging_units_convert_sample (units, high) };
 }
 
 static void
-choose_scale (QdKrigingFigure *figure, const Mesh *mesh)
+choose_scale (QdKrigingFigure *figure, const QdFade *fade)
 {
   const QdKrigingResult *result = figure->result;
   const gsize n_cells = qd_kriging_result_count_cells (result);
@@ -174,13 +69,16 @@ choose_scale (QdKrigingFigure *figure, const Mesh *mesh)
       const gsize cell = fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells;
 
       values[n] = shown_value (figure, cell);
-      n += !isnan (values[n])
-           && opacity_at (mesh, cell % result->size.width, cell / result->size.width) > 0.5;
+      n +=
+          isfinite (values[n])
+          && qd_fade_get_opacity (fade, cell % result->size.width, cell / result->size.width) > 0.5;
     }
   qd_sort_doubles (values, n);
 
-  if (figure->layer == QD_KRIGING_SHOW_PREDICTION)
-    *bar = scale_of_samples (result);
+  if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
+    *bar = (QdColorbar){ QD_COLORMAP_TIDE, 0, 1 };
+  else if (figure->layer != QD_KRIGING_SHOW_DEVIATION)
+    *bar = scale_of_samples (result, &figure->units);
   else if (n > 0)
     *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
                          qd_sorted_quantile (values, n, 0.995) };
@@ -195,6 +93,25 @@ choose_scale (QdKrigingFigure *figure, const Mesh *mesh)
   bar->label = figure->label;
 }
 
+QdColor
+qd_kriging_figure_color (const QdKrigingFigure *figure, double value)
+{
+  const guint32 color =
+      qd_colormap_get (
+          figure->bar.map)[qd_colormap_index (value, figure->bar.low, figure->bar.high)]
+      & 0xFFFFFF;
+
+  return (QdColor) QD_RGB (color);
+}
+
+QdColor
+qd_kriging_lane_color (guint lane)
+{
+  static const int series[] = { 1, 0, 2, 3, 4, 5 };
+
+  return qd_theme_get (FALSE)->series[series[lane % G_N_ELEMENTS (series)]];
+}
+
 static guint32
 premultiply (guint32 color, float opacity)
 {
@@ -205,7 +122,7 @@ premultiply (guint32 color, float opacity)
 }
 
 static void
-color_cells (QdKrigingFigure *figure, const Mesh *mesh)
+color_cells (QdKrigingFigure *figure, const QdFade *fade)
 {
   const guint32 *colors = qd_colormap_get (figure->bar.map);
   const QdSize size = figure->result->size;
@@ -224,14 +141,130 @@ color_cells (QdKrigingFigure *figure, const Mesh *mesh)
                   ? 0
                   : premultiply (
                       colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)],
-                      opacity_at (mesh, column, row));
+                      qd_fade_get_opacity (fade, column, row));
         }
     }
   cairo_surface_mark_dirty (figure->image);
 }
 
-static char *
-describe_samples (const QdSamples *samples)
+/* Each block is a tile in its lane's colour. */
+static void
+color_blocks (QdKrigingFigure *figure)
+{
+  const QdKrigingResult *result = figure->result;
+  cairo_t *cr = cairo_create (figure->image);
+  guint counts[QD_MAX_LANES] = { 0 }, total = 0;
+
+  cairo_set_operator (cr, CAIRO_OPERATOR_SOURCE);
+  for (int row = 0; row < result->size.height; row += QD_KRIGING_BLOCK_SIDE)
+    for (int column = 0; column < result->size.width; column += QD_KRIGING_BLOCK_SIDE, total++)
+      {
+        const guint lane = qd_kriging_result_get_lane (result, column, row);
+        const QdRect block = { column, row, QD_KRIGING_BLOCK_SIDE, QD_KRIGING_BLOCK_SIDE };
+        const QdRect tile = qd_rect_inset (block, 1, 1, 1, 1);
+
+        qd_paint_fill (cr, &block, qd_color_fade (qd_kriging_lane_color (lane), 0.72));
+        qd_paint_fill (cr, &tile, qd_kriging_lane_color (lane));
+        counts[lane]++;
+      }
+  cairo_destroy (cr);
+
+  for (guint lane = 0; lane < QD_MAX_LANES; lane++)
+    if (counts[lane] > 0)
+      figure->lanes[lane] =
+          g_strdup_printf (_ ("%s: %.0f%% of the blocks"),
+                           lane > 0 ? qd_device_get_label (result->devices[lane]) : _ ("CPU"),
+                           100.0 * counts[lane] / total);
+}
+
+/* The mean of the cells in each part of the grid, or NaN where they are empty or faded. */
+static QdField
+coarsen (const QdKrigingFigure *figure, const QdFade *fade)
+{
+  const QdSize fine = figure->result->size;
+  const int step = qd_div_up (MAX (fine.width, fine.height), FIELD_POINTS),
+            sampling = MAX (step / 2, 1);
+  const QdSize size = { qd_div_up (fine.width, step), qd_div_up (fine.height, step) };
+  const QdField field = { g_new (double, size.width *size.height), size, figure->result->extent };
+
+#pragma omp parallel for
+  for (int point = 0; point < size.width * size.height; point++)
+    {
+      const int left = point % size.width * fine.width / size.width,
+                right = (point % size.width + 1) * fine.width / size.width;
+      const int top = point / size.width * fine.height / size.height,
+                bottom = (point / size.width + 1) * fine.height / size.height;
+      double sum = 0, count = 0;
+
+      for (int row = top + (bottom - top - 1) % sampling / 2; row < bottom; row += sampling)
+        for (int column = left + (right - left - 1) % sampling / 2; column < right;
+             column += sampling, count++)
+          sum += shown_value (figure, (gsize) row * fine.width + column);
+      field.values[point] =
+          qd_fade_get_opacity (fade, (left + right) / 2, (top + bottom) / 2) > 0.5 && isfinite (sum)
+              ? sum / count
+              : NAN;
+    }
+  return field;
+}
+
+gboolean
+qd_kriging_choose_levels (QdTicks *levels, double low, double high, double interval, GError **error)
+{
+  *levels = qd_ticks_choose (QD_AXIS_NUMBER, low, high, USUAL_LEVELS + 3, 1);
+  if (!(high - low > 1e-9 * fabs (high)))
+    levels->count = 0;
+  else if ((high - low) / interval > MAX_LEVELS)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("A contour interval of %g would give over %d levels. Choose %.2g or more."),
+                    interval, MAX_LEVELS, 1.1 * (high - low) / MAX_LEVELS);
+  else if (!isnan (interval))
+    *levels = (QdTicks){ QD_AXIS_NUMBER, ceil (low / interval) * interval, interval,
+                         floor (high / interval) - ceil (low / interval) + 1 };
+  return TRUE;
+}
+
+/* Drops the shortest lines, and more of them until the rest can be drawn. */
+static void
+thin_contours (QdContours *contours)
+{
+  QdContour *lines = (QdContour *) contours->lines->data;
+
+  for (guint least = MIN_CONTOUR_POINTS, n_points = G_MAXUINT; n_points > MAX_CONTOUR_POINTS;
+       least *= 1.5)
+    {
+      guint n_kept = n_points = 0;
+
+      for (guint i = 0; i < contours->lines->len; i++)
+        if (lines[i].n_points >= least)
+          {
+            n_points += lines[i].n_points;
+            lines[n_kept++] = lines[i];
+          }
+      g_array_set_size (contours->lines, n_kept);
+    }
+}
+
+static gboolean
+trace_contours (QdKrigingFigure *figure, double interval, GError **error)
+{
+  const double margin = 1e-3 * (figure->bar.high - figure->bar.low);
+  QdTicks levels;
+
+  if (!qd_kriging_choose_levels (&levels, figure->bar.low + margin, figure->bar.high - margin,
+                                 interval, error))
+    return FALSE;
+  /* Probabilities change steeply, and would crowd more lines together. */
+  if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE && isnan (interval))
+    levels = (QdTicks){ QD_AXIS_NUMBER, 0.1, 0.4, 3 };
+
+  figure->contours = qd_contours_trace (&figure->field, levels);
+  thin_contours (figure->contours);
+  return TRUE;
+}
+
+char *
+qd_kriging_note_samples (const QdSamples *samples)
 {
   return g_strdup_printf (samples->is_synthetic
                               ? qd_ngettext ("Synthetic example · %s sample",
@@ -240,32 +273,58 @@ describe_samples (const QdSamples *samples)
                           qd_label_count (samples->n).text);
 }
 
+static void
+name_figure (QdKrigingFigure *figure)
+{
+  const QdSamples *samples = figure->result->samples;
+  g_autofree char *count = qd_kriging_note_samples (samples);
+
+  figure->label = figure->layer == QD_KRIGING_SHOW_EXCEEDANCE
+                      ? g_strdup (_ ("Probability"))
+                      : qd_kriging_units_name (&figure->units, samples);
+  figure->title = figure->layer == QD_KRIGING_SHOW_DEVICES
+                      ? g_strdup (_ ("Which device kriged each block"))
+                      : qd_kriging_units_describe (&figure->units, samples,
+                                                   qd_kriging_layer_get_quantity (figure->layer));
+  figure->note = g_strjoin (" · ", count,
+                            samples->crs != NULL && !g_str_equal (samples->crs->name, "unknown")
+                                ? samples->crs->name
+                                : NULL,
+                            NULL);
+}
+
 QdKrigingFigure *
 qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, GError **error)
 {
-  cairo_surface_t *image = qd_surface_new (result->size.width, result->size.height, error);
-  QdKrigingFigure *figure;
-  Mesh mesh = { 0 };
+  g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
+  QdFade fade = { 0 };
 
-  if (image == NULL)
+  figure->result = qd_kriging_result_ref (result);
+  if (result->prediction == NULL)
+    return g_steal_pointer (&figure);
+
+  figure->layer = params->show;
+  figure->units = qd_kriging_units (result->samples, params);
+  figure->shows_samples = !params->no_samples;
+  if ((figure->image = qd_surface_new (result->size.width, result->size.height, error)) == NULL
+      || !qd_kriging_result_weigh (result, params, &figure->weights, error))
     return NULL;
+  name_figure (figure);
 
-  figure = g_new (QdKrigingFigure, 1);
-  *figure =
-      (QdKrigingFigure){ qd_kriging_result_ref (result), params->show, !params->no_samples, image };
-  figure->label = qd_samples_describe_values (result->samples);
-  figure->title =
-      g_strdup_printf (figure->layer == QD_KRIGING_SHOW_DEVIATION ? _ ("%s: standard deviation")
-                                                                  : _ ("%s: prediction"),
-                       figure->label);
-  figure->note = describe_samples (result->samples);
+  if (!params->no_fade && !params->hull && figure->layer != QD_KRIGING_SHOW_DEVICES)
+    fade = qd_fade_measure (result);
+  choose_scale (figure, &fade);
+  if (figure->layer == QD_KRIGING_SHOW_DEVICES)
+    color_blocks (figure);
+  else
+    color_cells (figure, &fade);
+  figure->field = coarsen (figure, &fade);
+  g_free (fade.distances);
 
-  if (!params->no_fade)
-    mesh = measure_mesh (result);
-  choose_scale (figure, &mesh);
-  color_cells (figure, &mesh);
-  g_free (mesh.distances);
-  return figure;
+  if (!params->no_contours && figure->layer != QD_KRIGING_SHOW_DEVICES
+      && !trace_contours (figure, params->interval, error))
+    return NULL;
+  return g_steal_pointer (&figure);
 }
 
 void
@@ -273,187 +332,13 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
 {
   qd_kriging_result_unref (figure->result);
   cairo_surface_destroy (figure->image);
+  g_clear_pointer (&figure->contours, qd_contours_free);
+  g_free (figure->field.values);
+  g_free (figure->weights);
+  for (guint lane = 0; lane < QD_MAX_LANES; lane++)
+    g_free (figure->lanes[lane]);
   g_free (figure->title);
   g_free (figure->label);
   g_free (figure->note);
   g_free (figure);
-}
-
-QdMap
-qd_kriging_map (const QdSamples *samples)
-{
-  const double middle = (samples->home.x_min + samples->home.x_max) / 2;
-  const QdExtent globe = { middle - 180, -90, middle + 180, 90 }, *home = &samples->home;
-  const QdExtent *all = samples->lonlat ? &globe : &samples->extent;
-
-  return (QdMap){ *home,
-                  { MIN (all->x_min, home->x_min), MIN (all->y_min, home->y_min),
-                    MAX (all->x_max, home->x_max), MAX (all->y_max, home->y_max) },
-                  samples->lonlat ? QD_AXIS_LONGITUDE : QD_AXIS_NUMBER,
-                  samples->lonlat ? QD_AXIS_LATITUDE : QD_AXIS_NUMBER,
-                  .has_title = TRUE,
-                  .has_colorbar = TRUE };
-}
-
-/* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
-static void
-draw_dot (const QdKrigingFigure *figure,
-          cairo_t *cr,
-          QdCoordinates pixel,
-          double radius,
-          double value)
-{
-  const guint32 color =
-      qd_colormap_get (
-          figure->bar.map)[qd_colormap_index (value, figure->bar.low, figure->bar.high)]
-      & 0xFFFFFF;
-
-  cairo_arc (cr, pixel.x, pixel.y, radius, 0, 2 * G_PI);
-  if (radius < 2.5 || figure->layer != QD_KRIGING_SHOW_PREDICTION)
-    {
-      cairo_fill (cr);
-      return;
-    }
-
-  qd_paint_set_color (cr, (QdColor) QD_RGB (color));
-  cairo_fill_preserve (cr);
-  cairo_set_source_rgba (cr, 1, 1, 1, 0.9);
-  cairo_stroke (cr);
-}
-
-/* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
-static void
-draw_samples (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
-{
-  const QdSamples *samples = figure->result->samples;
-  const double gap = samples->usual_gap / units_per_y (samples) * view->frame.height
-                     / qd_extent_height (&view->extent);
-  const double radius =
-      CLAMP (0.18 * gap, 0.8, figure->layer == QD_KRIGING_SHOW_PREDICTION ? 4 : 2);
-  QdCoordinates pixel;
-  guint n_visible = 0;
-
-  for (guint i = 0; i < samples->n; i++)
-    n_visible += place_sample (samples, i, view, &pixel);
-
-  cairo_set_line_width (cr, 1);
-  cairo_set_source_rgba (cr, 1, 1, 1, CLAMP (0.15 * gap, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8));
-  for (guint i = 0; i < samples->n; i += n_visible / MAX_SPECKS + 1)
-    {
-      if (!place_sample (samples, i, view, &pixel))
-        continue;
-
-      if (n_visible <= MAX_DOTS)
-        draw_dot (figure, cr, pixel, radius, samples->samples[i].value);
-      else
-        {
-          cairo_rectangle (cr, floor (pixel.x), floor (pixel.y), 1, 1);
-          cairo_fill (cr);
-        }
-    }
-}
-
-void
-qd_kriging_figure_draw (const QdKrigingFigure *figure,
-                        cairo_t *cr,
-                        const QdView *view,
-                        const QdTheme *theme)
-{
-  const QdKrigingResult *result = figure->result;
-  const QdRect cells = qd_view_to_rect (view, &result->extent);
-
-  cairo_save (cr);
-  qd_paint_clip (cr, &view->frame);
-  qd_paint_fill (cr, &view->frame, theme->no_data);
-  qd_draw_grid (cr, view, theme->grid);
-  /* A coarse grid shows its cells rather than a blur. */
-  qd_paint_image (cr, figure->image, &cells,
-                  cells.width > 4 * result->size.width ? CAIRO_FILTER_NEAREST
-                                                       : CAIRO_FILTER_BILINEAR);
-  if (figure->shows_samples)
-    draw_samples (figure, cr, view);
-  cairo_restore (cr);
-
-  qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
-  qd_draw_title (cr, view, theme, figure->title, figure->note);
-  qd_draw_colorbar (cr, view, theme, &figure->bar);
-}
-
-char *
-qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
-{
-  const QdKrigingResult *result = figure->result;
-  const double cell_height = qd_extent_height (&result->extent) / result->size.height;
-  const double column =
-      floor ((x - result->extent.x_min) / qd_extent_width (&result->extent) * result->size.width);
-  const double row = floor ((result->extent.y_max - y) / cell_height);
-  const int decimals = CLAMP (ceil (-log10 (cell_height)), 0, 9);
-  g_autofree char *place = NULL;
-  gsize cell;
-
-  if (!(column >= 0 && column < result->size.width && row >= 0 && row < result->size.height))
-    return NULL;
-
-  cell = row * result->size.width + column;
-  place = result->samples->lonlat ? g_strdup_printf ("%s  %s", qd_label_latitude (y, decimals).text,
-                                                     qd_label_longitude (x, decimals).text)
-                                  : g_strdup_printf ("x %.*f  y %.*f", decimals, x, decimals, y);
-  if (isnan (result->prediction[cell]))
-    return g_strdup_printf (_ ("%s · too few neighbours"), place);
-  return g_strdup_printf ("%s · %s: %s ± %s", place, figure->label,
-                          qd_label_number (result->prediction[cell], 4).text,
-                          qd_label_number (sqrt (result->variance[cell]), 3).text);
-}
-
-static QdMap
-map_of_grid (const QdKrigingResult *result)
-{
-  QdMap map = qd_kriging_map (result->samples);
-
-  map.bounds = map.home = result->extent;
-  return map;
-}
-
-static void
-draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdKrigingFigure *figure = data;
-  const QdMap map = map_of_grid (figure->result);
-  const QdView view = qd_map_lay_out (&map, &QD_CAMERA_HOME, area);
-
-  qd_kriging_figure_draw (figure, cr, &view, theme);
-}
-
-static void
-draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdKrigingResult *result = data;
-  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
-  g_autofree char *values = qd_samples_describe_values (result->samples);
-  g_autofree char *title = g_strdup_printf (_ ("Variogram of %s"), values);
-  g_autofree char *note = describe_samples (result->samples);
-
-  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
-  qd_variogram_draw (cr, &plot, theme, result);
-}
-
-gboolean
-qd_kriging_save_figure (QdKrigingResult *result,
-                        const QdKrigingParams *params,
-                        const char *path,
-                        GError **error)
-{
-  g_autoptr (QdKrigingFigure) figure = NULL;
-  QdMap map;
-  QdSize size;
-
-  if (result->prediction == NULL)
-    return qd_figure_save (path, VARIOGRAM_SIZE, PNG_SCALE, draw_variogram_page, result, error);
-
-  map = map_of_grid (result);
-  size = qd_map_get_figure_size (&map, MAP_WIDTH);
-  if (size.height > MAP_WIDTH)
-    size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
-  figure = qd_kriging_figure_new (result, params, error);
-  return figure != NULL && qd_figure_save (path, size, PNG_SCALE, draw_map_page, figure, error);
 }

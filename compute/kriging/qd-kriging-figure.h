@@ -1,19 +1,24 @@
-/* The map of a result and the plot of its variogram, as the window and the exported figures show
+/* The map of a result and its plots, as the window and the exported figures show
  * them. */
 
 #pragma once
 
-#include "qd-axes.h"
+#include "qd-contours.h"
 #include "qd-kriging.h"
 
 typedef struct
 {
   QdKrigingResult *result;
   QdKrigingLayer layer;
+  QdKrigingUnits units;
   gboolean shows_samples;
-  cairo_surface_t *image; /* a pixel for each cell */
+  cairo_surface_t *image; /* a pixel for each cell; NULL for a result with no grid */
+  QdField field;          /* what the image shows, more coarsely */
+  QdContours *contours;   /* NULL unless asked for, like the weights */
+  QdWeights *weights;
   QdColorbar bar;
   char *title, *label, *note;
+  char *lanes[QD_MAX_LANES]; /* the legend of the device split */
 } QdKrigingFigure;
 
 /* Colours every cell, so it belongs on a worker. */
@@ -32,13 +37,33 @@ void qd_kriging_figure_draw (const QdKrigingFigure *figure,
 /* The place and its estimate in words, or NULL off the grid. */
 char *qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y);
 
-/* Draws the bins and the model's curve, with axes, in @area. */
+/* Where the magnified neighbours of a figure with weights are drawn. */
+QdRect qd_kriging_figure_get_inset (const QdKrigingFigure *figure, const QdView *view);
+
+QdQuantity qd_kriging_layer_get_quantity (QdKrigingLayer layer);
+
+/* Contour levels from @low to @high: round ones if @interval is NaN. */
+gboolean qd_kriging_choose_levels (QdTicks *levels,
+                                   double low,
+                                   double high,
+                                   double interval,
+                                   GError **error);
+
+/* Draws the bins and the curve of @model, with axes, in @area. */
 void qd_variogram_draw (cairo_t *cr,
                         const QdRect *area,
                         const QdTheme *theme,
-                        const QdKrigingResult *result);
+                        const QdKrigingResult *result,
+                        const QdVariogramModel *model);
+QdView qd_variogram_lay_out (const QdRect *area, const QdKrigingResult *result);
 
-/* Saves the map or, for a result with no grid, the variogram. */
+/* Draws each sample's leave-one-out prediction against its value, with the statistics. */
+void qd_validation_draw (cairo_t *cr,
+                         const QdRect *area,
+                         const QdTheme *theme,
+                         const QdKrigingResult *result);
+
+/* Saves the map or, for a result with no grid, its plot. */
 gboolean qd_kriging_save_figure (QdKrigingResult *result,
                                  const QdKrigingParams *params,
                                  const char *path,

@@ -6,7 +6,7 @@
 #define AT(field) offsetof (QdKrigingParams, field)
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
-#define DRAWN (QD_PARAM_REDRAWS | QD_PARAM_PER_FILE)
+#define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
 #define N_VARIOGRAM_SPECS 22
 #define N_VALIDATION_SPECS 25
 
@@ -30,6 +30,12 @@ static const QdParamChoice layers[] = {
   { "deviation", N_ ("Standard deviation") },
   { "exceedance", N_ ("Exceedance") },
   { "devices", N_ ("Device split") },
+  { 0 },
+};
+
+static const QdParamChoice views[] = {
+  { "map", N_ ("Map") },
+  { "relief", N_ ("3-D surface") },
   { 0 },
 };
 
@@ -133,19 +139,21 @@ static const QdParamSpec specs[] = {
     N_ ("With --log, give results in the units of the values"), QD_PARAM_FLAG, AT (back_transform),
     .flags = DRAWN },
   { "estimate", N_ ("Estimate"), N_ ("What a back-transformed prediction is"), QD_PARAM_CHOICE,
-    AT (estimate), "median", .choices = estimates },
+    AT (estimate), "median", .choices = estimates, .flags = QD_PARAM_PRESENTS },
   { "show", N_ ("Show"), N_ ("What a figure or a file of contours shows"), QD_PARAM_CHOICE,
-    AT (show), "prediction", .choices = layers },
+    AT (show), "prediction", .choices = layers, .flags = QD_PARAM_PRESENTS },
   { "threshold", N_ ("Threshold"), N_ ("Add the probability of exceeding this value"),
     QD_PARAM_DOUBLE, AT (threshold), NULL, "V", -1e100, 1e100, .flags = DRAWN | QD_PARAM_SLIDER },
   { "interval", N_ ("Contour interval"), N_ ("Step between contours; a round one when absent"),
     QD_PARAM_DOUBLE, AT (interval), NULL, "V", G_MINDOUBLE, INFINITY, .flags = DRAWN },
   { "no-contours", N_ ("Hide contours"), N_ ("Leave the contours out of a figure"), QD_PARAM_FLAG,
-    AT (no_contours) },
+    AT (no_contours), .flags = QD_PARAM_PRESENTS },
   { "no-fade", N_ ("Show far cells"), N_ ("In a figure, do not fade cells far from any sample"),
-    QD_PARAM_FLAG, AT (no_fade) },
+    QD_PARAM_FLAG, AT (no_fade), .flags = QD_PARAM_PRESENTS },
   { "no-samples", N_ ("Hide samples"), N_ ("Leave the samples out of a figure"), QD_PARAM_FLAG,
-    AT (no_samples) },
+    AT (no_samples), .flags = QD_PARAM_PRESENTS },
+  { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
+    .flags = QD_PARAM_REDRAWS },
   { "interactive", .type = QD_PARAM_FLAG, .offset = AT (is_interactive) },
 };
 

@@ -19,6 +19,12 @@ typedef enum
 
 typedef enum
 {
+  QD_KRIGING_VIEW_MAP,
+  QD_KRIGING_VIEW_RELIEF,
+} QdKrigingView;
+
+typedef enum
+{
   QD_KRIGING_DOUBLE,
   QD_KRIGING_SINGLE,
 } QdKrigingPrecision;
@@ -74,6 +80,7 @@ typedef struct
   int show;     /* a QdKrigingLayer */
   double threshold, interval;
   gboolean no_contours, no_fade, no_samples;
+  int view; /* a QdKrigingView */
 
   /* Set by the window. The variogram is always made, but once for each way of binning and outside
    * the timing, and the default extent is the samples' home. */

@@ -50,6 +50,23 @@ gboolean qd_kriging_fill_grid (QdKrigingResult *result,
                                QdJob *job,
                                GError **error);
 
+/* Plain degrees need no GDAL to be named. */
+#define QD_WGS84_WKT                                                                               \
+  "GEOGCS[\"GCS_WGS_1984\",DATUM[\"D_WGS_1984\",SPHEROID[\"WGS_1984\",6378137.0,298.257223563]],"  \
+  "PRIMEM[\"Greenwich\",0.0],UNIT[\"Degree\",0.0174532925199433]]"
+
+/* A grid on its way to a file. Its bands are the first few of QdQuantity. */
+#define QD_KRIGING_MAX_BANDS 3
+
+typedef struct
+{
+  const QdKrigingResult *result;
+  QdKrigingUnits units;
+  guint n_bands;
+} QdKrigingExport;
+
+gboolean qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError **error);
+
 gboolean qd_kriging_write (gpointer data,
                            gconstpointer params,
                            const char *path,

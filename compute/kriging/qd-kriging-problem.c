@@ -41,7 +41,8 @@ warn_of_crowds (const QdKrigingResult *result, double radius, QdJob *job)
 
   for (guint i = 0; i < samples->n && samples->n > QD_KRIGING_MAX_NEIGHBOURS;
        i += samples->n / CROWD_PROBES + 1)
-    if (qd_sample_index_find (result->index, samples->samples[i], QD_KRIGING_MAX_NEIGHBOURS * 7 / 8)
+    if (qd_sample_index_find (result->index, samples->samples[i], QD_KRIGING_MAX_NEIGHBOURS * 7 / 8,
+                              NULL)
         <= radius)
       {
         qd_job_warn (

@@ -24,20 +24,39 @@ append_bins (GString *text, const QdVariogram *variogram)
 }
 
 static void
-append_csv_row (GString *text, const QdKrigingResult *result, int row)
+append_validation (GString *text, const QdKrigingResult *result)
 {
-  const double y = qd_extent_row_centre (&result->extent, row, result->size.height);
+  const QdSamples *samples = result->samples;
 
-  if (row == 0)
-    g_string_append (text, "x,y,prediction,variance\n");
-  for (int column = 0; column < result->size.width; column++)
+  g_string_append (text, "x,y,observed,prediction,variance\n");
+  for (const QdValidationPoint *point = result->validation->points;
+       point < result->validation->points + result->validation->n; point++)
     {
-      const gsize cell = (gsize) row * result->size.width + column;
+      const QdCoordinates place = samples->coordinates[point->sample];
 
       append_row (text,
-                  (double[]){ qd_extent_column_centre (&result->extent, column, result->size.width),
-                              y, result->prediction[cell], result->variance[cell] },
-                  4);
+                  (double[]){ place.x, place.y, samples->samples[point->sample].value,
+                              point->prediction, point->variance },
+                  5);
+    }
+}
+
+static void
+append_csv_row (GString *text, const QdKrigingExport *grid, int row)
+{
+  const QdKrigingResult *result = grid->result;
+  double numbers[2 + QD_KRIGING_MAX_BANDS] = { 0, result->problem.rows[row].position };
+
+  if (row == 0)
+    g_string_append (text, grid->n_bands > 2 ? "x,y,prediction,variance,exceedance\n"
+                                             : "x,y,prediction,variance\n");
+  for (int column = 0; column < result->size.width; column++)
+    {
+      numbers[0] = result->problem.columns[column].position;
+      for (QdQuantity band = 0; band < grid->n_bands; band++)
+        numbers[2 + band] = qd_kriging_result_get (result, &grid->units, band,
+                                                   (gsize) row * result->size.width + column);
+      append_row (text, numbers, 2 + grid->n_bands);
     }
 }
 
@@ -81,43 +100,177 @@ append_esri_header (GString *text, const QdKrigingResult *result, double nodata)
 }
 
 static void
-append_esri_row (GString *text, const QdKrigingResult *result, int row, double nodata)
+append_esri_row (GString *text, const QdKrigingExport *grid, int row, double nodata)
 {
-  const double *values = result->prediction + (gsize) row * result->size.width;
+  const QdKrigingResult *result = grid->result;
 
   if (row == 0)
     append_esri_header (text, result, nodata);
   for (int column = 0; column < result->size.width; column++)
     {
-      qd_text_append_double (text, isnan (values[column]) ? nodata : values[column]);
+      const double value = qd_kriging_result_get (result, &grid->units, QD_QUANTITY_PREDICTION,
+                                                  (gsize) row * result->size.width + column);
+
+      qd_text_append_double (text, isfinite (value) ? value : nodata);
       g_string_append_c (text, column + 1 < result->size.width ? ' ' : '\n');
     }
 }
 
 static gboolean
-write_grid (const QdKrigingResult *result, const char *path, QdJob *job, GError **error)
+write_text (const QdKrigingExport *grid, const char *path, QdJob *job, GError **error)
 {
   const gboolean is_esri = qd_file_has_extension (path, ".asc");
-  const double nodata = is_esri ? choose_nodata (result) : NAN;
+  const double nodata = is_esri ? choose_nodata (grid->result) : NAN;
   g_autoptr (QdOutput) output = qd_output_new (path, error);
   g_autoptr (GString) text = g_string_new (NULL);
 
   if (output == NULL)
     return FALSE;
 
-  for (int row = 0; row < result->size.height; row++)
+  for (int row = 0; row < grid->result->size.height; row++)
     {
       if (qd_job_check_cancelled (job, error))
         return FALSE;
 
       g_string_truncate (text, 0);
       if (is_esri)
-        append_esri_row (text, result, row, nodata);
+        append_esri_row (text, grid, row, nodata);
       else
-        append_csv_row (text, result, row);
+        append_csv_row (text, grid, row);
       qd_output_write (output, text->str, text->len);
     }
   return qd_output_commit (output, error);
+}
+
+/* An ESRI grid has its system in a file beside it. A Shapefile of the same name, which may well be
+ * the input, has the first claim to that file. */
+static gboolean
+write_projection (const QdSamples *samples, const char *path, GError **error)
+{
+  g_autofree char *stem = g_strndup (path, strrchr (path, '.') - path);
+  g_autofree char *projection = g_strconcat (stem, ".prj", NULL);
+  g_autofree char *shapefile = g_strconcat (stem, ".shp", NULL);
+  g_autofree char *text = NULL;
+
+  if (qd_samples_get_crs (samples) == NULL || g_file_test (shapefile, G_FILE_TEST_EXISTS))
+    return TRUE;
+  text = samples->crs != NULL ? qd_crs_to_esri (samples->crs->wkt, error) : g_strdup (QD_WGS84_WKT);
+  return text != NULL && qd_file_write (projection, text, strlen (text), error);
+}
+
+static double *
+copy_band (const QdKrigingExport *grid, QdQuantity quantity, GError **error)
+{
+  const gsize n_cells = qd_kriging_result_count_cells (grid->result);
+  double *cells = qd_try_alloc (n_cells, sizeof *cells, error);
+
+  for (gsize cell = 0; cell < n_cells && cells != NULL; cell++)
+    cells[cell] = qd_kriging_result_get (grid->result, &grid->units, quantity, cell);
+  return cells;
+}
+
+static gboolean
+write_geotiff (const QdKrigingExport *grid, const char *path, GError **error)
+{
+  const QdKrigingResult *result = grid->result;
+  QdGisRaster raster = {
+    result->size,  result->extent, qd_samples_get_crs (result->samples),
+    QD_GIS_DOUBLE, grid->n_bands,  { { result->prediction }, { result->variance } }
+  };
+  g_autoptr (GPtrArray) owned = g_ptr_array_new_with_free_func (g_free);
+
+  for (QdQuantity band = 0; band < grid->n_bands; band++)
+    {
+      raster.bands[band].name = qd_kriging_units_describe (&grid->units, result->samples, band);
+      g_ptr_array_add (owned, (gpointer) raster.bands[band].name);
+      if (!grid->units.back_transforms && band != QD_QUANTITY_EXCEEDANCE)
+        continue;
+      if ((raster.bands[band].cells = copy_band (grid, band, error)) == NULL)
+        return FALSE;
+      g_ptr_array_add (owned, (gpointer) raster.bands[band].cells);
+    }
+  return qd_gis_write_geotiff (&raster, path, error);
+}
+
+static QdContours *
+trace_all (const QdKrigingExport *grid, const QdKrigingParams *params, GError **error)
+{
+  g_autofree double *values = copy_band (grid, qd_kriging_layer_get_quantity (params->show), error);
+  double low = INFINITY, high = -INFINITY;
+  QdTicks levels;
+
+  if (values == NULL)
+    return NULL;
+
+  for (gsize cell = 0; cell < qd_kriging_result_count_cells (grid->result); cell++)
+    if (isfinite (values[cell]))
+      {
+        low = MIN (low, values[cell]);
+        high = MAX (high, values[cell]);
+      }
+  if (!qd_kriging_choose_levels (&levels, low, high, params->interval, error))
+    return NULL;
+  return qd_contours_trace (&(QdField){ values, grid->result->size, grid->result->extent }, levels);
+}
+
+/* Three steps of 0.1 are written as 0.3. */
+static double
+name_level (const QdTicks *levels, int level)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_ascii_strtod (
+      g_ascii_formatd (text, sizeof text, "%.14g",
+                       round (qd_ticks_get (levels, level) / levels->step) * levels->step + 0.0),
+      NULL);
+}
+
+static gboolean
+write_contours (const QdKrigingExport *grid,
+                const QdKrigingParams *params,
+                const char *path,
+                GError **error)
+{
+  g_autoptr (QdContours) contours = trace_all (grid, params, error);
+  g_autofree QdGisLine *lines = contours != NULL ? g_new (QdGisLine, contours->lines->len) : NULL;
+
+  if (contours == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < contours->lines->len; i++)
+    {
+      const QdContour *line = &g_array_index (contours->lines, QdContour, i);
+
+      lines[i] = (QdGisLine){ &g_array_index (contours->points, QdPoint, line->first).x,
+                              line->n_points, name_level (&contours->levels, line->level) };
+    }
+  return qd_gis_write_lines (&(QdGisLines){ "contours", "level",
+                                            qd_samples_get_crs (grid->result->samples), lines,
+                                            contours->lines->len },
+                             path, error);
+}
+
+static gboolean
+write_grid (const QdKrigingResult *result,
+            const QdKrigingParams *params,
+            const char *path,
+            QdJob *job,
+            GError **error)
+{
+  const gboolean has_threshold =
+      !isnan (params->threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE;
+  const QdKrigingExport grid = { result, qd_kriging_units (result->samples, params),
+                                 2 + has_threshold };
+
+  if (qd_file_has_extension (path, ".tif .tiff"))
+    return write_geotiff (&grid, path, error);
+  if (qd_file_has_extension (path, ".nc"))
+    return qd_kriging_write_netcdf (&grid, path, error);
+  if (qd_file_has_extension (path, QD_GIS_LINE_FORMATS))
+    return write_contours (&grid, params, path, error);
+  return write_text (&grid, path, job, error)
+         && (!qd_file_has_extension (path, ".asc")
+             || write_projection (result->samples, path, error));
 }
 
 gboolean
@@ -126,11 +279,17 @@ qd_kriging_write (gpointer data, gconstpointer params, const char *path, QdJob *
   QdKrigingResult *result = data;
   g_autoptr (GString) text = g_string_new (NULL);
 
+  if (result->samples->problem != NULL)
+    return qd_fail (error, QD_ERROR_OUTPUT,
+                    _ ("There is nothing to export until the columns are chosen."));
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return qd_kriging_save_figure (result, params, path, error);
   if (result->prediction != NULL)
-    return write_grid (result, path, job, error);
+    return write_grid (result, params, path, job, error);
 
-  append_bins (text, result->variogram);
+  if (result->validation != NULL)
+    append_validation (text, result);
+  else
+    append_bins (text, result->variogram);
   return qd_file_write (path, text->str, text->len, error);
 }

@@ -47,9 +47,58 @@ qd_kriging_result_unref (QdKrigingResult *result)
   g_atomic_rc_box_release_full (result, clear_result);
 }
 
+gboolean
+qd_kriging_result_find_cell (const QdKrigingResult *result,
+                             double x,
+                             double y,
+                             int *column,
+                             int *row)
+{
+  const double across = (x - result->extent.x_min) / qd_extent_width (&result->extent),
+               down = (result->extent.y_max - y) / qd_extent_height (&result->extent);
+
+  if (!(across >= 0 && across < 1 && down >= 0 && down < 1))
+    return FALSE;
+  *column = across * result->size.width;
+  *row = down * result->size.height;
+  return TRUE;
+}
+
+static gboolean
+parse_place (const QdSamples *samples, const char *text, QdCoordinates *place, GError **error)
+{
+  double numbers[2];
+
+  if (!qd_parse_numbers (text, ",", numbers, 2) || fabs (numbers[0]) > MAX_EDGE
+      || fabs (numbers[1]) > (samples->lonlat ? 90 : MAX_EDGE))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("“%s” is not a place. Give it as X,Y, with the longitude first."), text);
+  *place = (QdCoordinates){ numbers[0], numbers[1] };
+  return TRUE;
+}
+
+gboolean
+qd_kriging_result_weigh (const QdKrigingResult *result,
+                         const QdKrigingParams *params,
+                         QdWeights **weights,
+                         GError **error)
+{
+  QdCoordinates place;
+
+  *weights = NULL;
+  if (params->weights_at == NULL)
+    return TRUE;
+  if (!parse_place (result->samples, params->weights_at, &place, error))
+    return FALSE;
+  *weights = qd_kriging_weigh (&result->problem, place);
+  return TRUE;
+}
+
 static QdMatch
 sniff (const guint8 *head, gsize size)
 {
+  if (qd_gis_sniff (head, size))
+    return QD_MATCH_CERTAIN;
   return qd_text_sniff (head, size) ? QD_MATCH_PLAUSIBLE : QD_MATCH_NONE;
 }
 
@@ -89,6 +138,11 @@ check_grid (const QdSamples *samples, const QdKrigingParams *params, GError **er
   const double shrink = sqrt (qd_kriging_get_memory_budget ()
                               / (BYTES_PER_CELL * params->size.width * params->size.height));
 
+  if (params->weights_at != NULL
+      && !parse_place (samples, params->weights_at, &(QdCoordinates){ 0 }, error))
+    return FALSE;
+  if (params->back_transform && !params->log && !params->is_interactive)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("There is nothing to transform back without --log."));
   if (samples->lonlat && (extent->y_min < -90 || extent->y_max > 90))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("The extent runs from latitude %g to %g, but latitudes end at ±90°."),
@@ -109,39 +163,46 @@ check_grid (const QdSamples *samples, const QdKrigingParams *params, GError **er
 static gpointer
 fetch (gpointer source, gconstpointer data, QdJob *job, GError **error)
 {
+  const QdSamples *samples = source;
   const QdKrigingParams *params = data;
   QdVariogram variogram;
 
-  if (params->is_interactive && !qd_variogram_compute (&variogram, source, params, job, error))
+  if (params->is_interactive && samples->problem == NULL
+      && !qd_variogram_compute (&variogram, source, params, params->nmax > 0, job, error))
     return NULL;
   return qd_samples_ref (source);
 }
 
 static QdKrigingResult *
-find_model (QdSamples *samples,
-            const QdKrigingParams *params,
-            gboolean needs_variogram,
-            QdJob *job,
-            GError **error)
+new_result (QdSamples *samples)
 {
-  g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
+  QdKrigingResult *result = g_atomic_rc_box_new0 (QdKrigingResult);
 
   result->samples = qd_samples_ref (samples);
-  if (needs_variogram)
-    {
-      result->variogram = g_new (QdVariogram, 1);
-      if (!qd_variogram_compute (result->variogram, samples, params, job, error))
-        return NULL;
-    }
-  return qd_variogram_fit (&result->model, result->variogram, samples, params, job, error)
-             ? g_steal_pointer (&result)
-             : NULL;
+  return result;
+}
+
+static gboolean
+add_variogram (QdKrigingResult *result,
+               const QdKrigingParams *params,
+               gboolean is_for_neighbours,
+               QdJob *job,
+               GError **error)
+{
+  result->variogram = g_new (QdVariogram, 1);
+  return qd_variogram_compute (result->variogram, result->samples, params, is_for_neighbours, job,
+                               error);
 }
 
 static gpointer
 run_variogram (gpointer samples, gconstpointer params, QdJob *job, GError **error)
 {
-  return find_model (samples, params, TRUE, job, error);
+  g_autoptr (QdKrigingResult) result = new_result (samples);
+
+  if (!add_variogram (result, params, FALSE, job, error)
+      || !qd_variogram_fit (&result->model, result->variogram, samples, params, job, error))
+    return NULL;
+  return g_steal_pointer (&result);
 }
 
 static QdKrigingResult *
@@ -151,13 +212,12 @@ prepare (QdSamples *samples,
          QdJob *job,
          GError **error)
 {
-  g_autoptr (QdKrigingResult) result = NULL;
+  g_autoptr (QdKrigingResult) result = new_result (samples);
+  const gboolean needs_variogram = params->is_interactive || !qd_variogram_model_is_given (params);
 
   if (!check_neighbours (samples, params, error)
-      || (result = find_model (samples, params,
-                               params->is_interactive || !qd_variogram_model_is_given (params), job,
-                               error))
-             == NULL
+      || (needs_variogram && !add_variogram (result, params, params->nmax > 0, job, error))
+      || !qd_variogram_fit (&result->model, result->variogram, samples, params, job, error)
       || !qd_kriging_pose_problem (result, params, job, error)
       || (validates
           && (result->validation = qd_kriging_validate (
@@ -202,6 +262,8 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   const QdKrigingParams *params = data;
   g_autoptr (QdKrigingResult) result = NULL;
 
+  if (samples->problem != NULL)
+    return new_result (samples);
   if (!check_grid (samples, params, error)
       || (result = prepare (samples, params, params->cross_validate, job, error)) == NULL)
     return NULL;
@@ -258,7 +320,7 @@ const QdWorkload qd_kriging_workload = {
   .name = "kriging",
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
-  .output_formats = ".png .svg .pdf .csv .asc",
+  .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,
   .run = run_kriging,
   .bench = qd_kriging_bench,
   SHARED_BY_ALL,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-kriging-judge.h"
+#include "qd-kriging-units.h"
 #include "qd-sample-index.h"
 #include "qd-variogram.h"
 #include "qd-workload.h"
@@ -52,5 +53,36 @@ qd_kriging_result_count_cells (const QdKrigingResult *result)
 {
   return (gsize) result->size.width * result->size.height;
 }
+
+static inline double
+qd_kriging_result_get (const QdKrigingResult *result,
+                       const QdKrigingUnits *units,
+                       QdQuantity quantity,
+                       gsize cell)
+{
+  return qd_kriging_units_convert (units, quantity, result->prediction[cell],
+                                   result->variance[cell]);
+}
+
+static inline guint
+qd_kriging_result_get_lane (const QdKrigingResult *result, int column, int row)
+{
+  return result->block_lanes[row / QD_KRIGING_BLOCK_SIDE
+                                 * qd_div_up (result->size.width, QD_KRIGING_BLOCK_SIDE)
+                             + column / QD_KRIGING_BLOCK_SIDE];
+}
+
+/* FALSE off the grid. */
+gboolean qd_kriging_result_find_cell (const QdKrigingResult *result,
+                                      double x,
+                                      double y,
+                                      int *column,
+                                      int *row);
+
+/* Sets @weights to those at the place that @params name, or to NULL if they name none. */
+gboolean qd_kriging_result_weigh (const QdKrigingResult *result,
+                                  const QdKrigingParams *params,
+                                  QdWeights **weights,
+                                  GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingResult, qd_kriging_result_unref)

@@ -45,6 +45,16 @@ holds_numbers (const QdTable *table, guint column)
   return counts[QD_CELL_NUMBER] > counts[QD_CELL_TEXT];
 }
 
+guint
+qd_samples_count_numeric_columns (const QdTable *table)
+{
+  guint count = 0;
+
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    count += holds_numbers (table, column);
+  return count;
+}
+
 static gboolean
 is_taken (const int columns[QD_N_ROLES], int column)
 {
@@ -70,7 +80,7 @@ is_label (const QdTable *table, guint column)
   const char *name = qd_table_get_name (table, column);
 
   return name != NULL
-         && (*name == '\0' || g_str_has_prefix (name, "Unnamed")
+         && (*name == '\0' || qd_text_is_one_of (name, "x y") || g_str_has_prefix (name, "Unnamed")
              || is_named (table, column,
                           LABELS " " LONGITUDES " " LATITUDES " " EASTINGS " " NORTHINGS));
 }

@@ -211,7 +211,7 @@ qd_sample_index_new (const QdSamples *samples, int threads, GError **error)
 }
 
 double
-qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank)
+qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank, guint *sample)
 {
   const QdKrigingProblem problem = {
     { .lonlat = index->lonlat, .nmax = rank, .max_key = INFINITY, .first_leaf = index->first_leaf },
@@ -219,6 +219,9 @@ qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint r
     .points = index->points
   };
   QdKrigingSet set;
+  const double key = qd_kriging_find_nearest (&problem, place, &set);
 
-  return sqrt (qd_kriging_find_nearest (&problem, place, &set));
+  if (sample != NULL)
+    *sample = set.samples[set.count - 1];
+  return sqrt (key);
 }

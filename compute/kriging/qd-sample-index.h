@@ -16,7 +16,9 @@ typedef struct
 QdSampleIndex *qd_sample_index_new (const QdSamples *samples, int threads, GError **error);
 void qd_sample_index_free (QdSampleIndex *index);
 
-/* The distance from @place to its @rank-th nearest sample. Infinite if there are fewer. */
-double qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank);
+/* The distance from @place to its @rank-th nearest sample. Infinite if there are fewer.
+ * @sample, which may be NULL, is set to the number of the last that there is. */
+double
+qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank, guint *sample);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleIndex, qd_sample_index_free)

@@ -145,18 +145,37 @@ measure_values (QdSamples *samples, double *values)
     samples->variance += (values[i] - samples->mean) * (values[i] - samples->mean) / samples->n;
 }
 
+gboolean
+qd_samples_is_in_bulk (const QdSamples *samples, guint i)
+{
+  QdCoordinates place = samples->coordinates[i];
+
+  if (samples->lonlat)
+    place.x = qd_longitude_from (place.x, samples->bulk.x_min - 1e-9);
+  return contains (&samples->bulk, place);
+}
+
 static gboolean
 measure_gaps (QdSamples *samples, double *gaps, GError **error)
 {
   g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, 1, error);
-  guint n = 0;
+  guint n = 0, n_in_bulk = 0;
 
   if (index == NULL)
     return FALSE;
 
   /* The nearest sample to a sample is itself. */
   for (guint i = 0; i < samples->n; i += samples->n / GAPS_MEASURED + 1)
-    gaps[n++] = qd_sample_index_find (index, samples->samples[i], 2);
+    {
+      guint other;
+
+      gaps[n++] = qd_sample_index_find (index, samples->samples[i], 2, &other);
+      if (samples->n > 1 && qd_samples_is_in_bulk (samples, i))
+        samples->nearest_gamma +=
+            (pow (samples->samples[i].value - samples->samples[other].value, 2) / 2
+             - samples->nearest_gamma)
+            / ++n_in_bulk;
+    }
   qd_sort_doubles (gaps, n);
   samples->usual_gap = qd_sorted_quantile (gaps, n, 0.5);
   samples->wide_gap = qd_sorted_quantile (gaps, n, 0.95);

@@ -3,6 +3,10 @@
 #include "qd-samples.h"
 #include "qd-table.h"
 
+QdSamples *qd_samples_new_empty (void);
+
+guint qd_samples_count_numeric_columns (const QdTable *table);
+
 /* Takes the columns that @params name and guesses the others. */
 gboolean qd_samples_choose_columns (const QdTable *table,
                                     const QdKrigingParams *params,

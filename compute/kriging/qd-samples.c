@@ -1,33 +1,4 @@
-#include "qd-file.h"
 #include "qd-samples-private.h"
-#include "qd-text.h"
-
-#define LISTED_LINES 8
-
-/* Beyond these, squares and sums of squares lose their meaning. */
-#define MAX_COORDINATE 1e15
-#define MAX_VALUE 1e100
-
-typedef double Row[QD_N_ROLES];
-
-/* Rows that were skipped for one reason. */
-typedef struct
-{
-  guint count;
-  guint lines[LISTED_LINES];
-} Skipped;
-
-typedef struct
-{
-  const QdKrigingParams *params;
-  QdJob *job;
-  const QdTable *table;
-  int columns[QD_N_ROLES];
-  Row *rows;
-  guint *lines;
-  guint n;
-  Skipped missing, unreadable;
-} Reader;
 
 static void
 clear_samples (gpointer data)
@@ -35,6 +6,7 @@ clear_samples (gpointer data)
   QdSamples *samples = data;
 
   g_free (samples->name);
+  g_free (samples->problem);
   g_strfreev (samples->column_names);
   g_clear_pointer (&samples->crs, qd_crs_free);
   g_strfreev (samples->layers);
@@ -58,14 +30,22 @@ qd_samples_unref (QdSamples *samples)
 }
 
 QdSamples *
-qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GError **error)
+qd_samples_new_empty (void)
 {
-  g_autoptr (QdSamples) samples = g_atomic_rc_box_new0 (QdSamples);
+  QdSamples *samples = g_atomic_rc_box_new0 (QdSamples);
 
   g_mutex_init (&samples->lock);
+  samples->stamp = qd_stamp_new ();
+  return samples;
+}
+
+QdSamples *
+qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GError **error)
+{
+  g_autoptr (QdSamples) samples = qd_samples_new_empty ();
+
   samples->n = n;
   samples->lonlat = lonlat;
-  samples->stamp = qd_stamp_new ();
   if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
       || (samples->samples = qd_try_alloc (n, sizeof (QdKrigingSample), error)) == NULL)
     return NULL;
@@ -99,319 +79,4 @@ qd_samples_describe_values (const QdSamples *samples)
   const char *name = qd_samples_name_values (samples);
 
   return samples->is_log ? g_strdup_printf ("ln(%s)", name) : g_strdup (name);
-}
-
-static void
-skip (Skipped *skipped, guint line)
-{
-  if (skipped->count < LISTED_LINES)
-    skipped->lines[skipped->count] = line;
-  skipped->count++;
-}
-
-static char *
-list_lines (const Skipped *skipped)
-{
-  GString *list = g_string_new (NULL);
-
-  for (guint i = 0; i < MIN (skipped->count, LISTED_LINES); i++)
-    g_string_append_printf (list, "%s%u", i > 0 ? ", " : "", skipped->lines[i]);
-  if (skipped->count > LISTED_LINES)
-    g_string_append (list, ", …");
-  return g_string_free (list, FALSE);
-}
-
-static void
-report_skipped (const Reader *reader)
-{
-  const guint n_missing = reader->missing.count, n_unreadable = reader->unreadable.count;
-  g_autofree char *missing = list_lines (&reader->missing);
-  g_autofree char *unreadable = list_lines (&reader->unreadable);
-
-  if (n_missing > 0)
-    qd_job_warn (reader->job,
-                 qd_ngettext ("%u row with a missing value was skipped (line %s).",
-                              "%u rows with missing values were skipped (lines %s).", n_missing),
-                 n_missing, missing);
-  if (n_unreadable > 0)
-    qd_job_warn (
-        reader->job,
-        qd_ngettext ("%u row with text for a number, or too many cells, was skipped (line %s).",
-                     "%u rows with text for a number, or too many cells, were skipped (lines %s).",
-                     n_unreadable),
-        n_unreadable, unreadable);
-}
-
-static void
-warn_of_decimal_marks (const Reader *reader)
-{
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    {
-      const guint column = reader->columns[role];
-      const char *cell = qd_table_find_ambiguous (reader->table, column);
-      guint row = 0;
-      double number;
-
-      if (cell == NULL)
-        continue;
-
-      while (qd_table_get_text (reader->table, row, column) != cell)
-        row++;
-      qd_table_get_number (reader->table, row, column, &number);
-      qd_job_warn (
-          reader->job,
-          _ ("“%s” on line %u could have decimals or thousands, and was read as %.15g. If that is wrong, save the table with decimal points and no digit grouping."),
-          cell, qd_table_get_line (reader->table, row), number);
-      return;
-    }
-}
-
-static gboolean
-check_row (const Reader *reader, const Row row, guint line, GError **error)
-{
-  const double value = row[QD_ROLE_VALUE];
-
-  if (fabs (row[QD_ROLE_X]) > MAX_COORDINATE || fabs (row[QD_ROLE_Y]) > MAX_COORDINATE
-      || fabs (value) > MAX_VALUE)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("Line %u has a number too large to work with. Remove it, or name it as the no-data code."),
-        line);
-  if (reader->params->log && value <= 0)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("Line %u has the value %g, which has no logarithm. Every value must be above 0."), line,
-        value);
-  return TRUE;
-}
-
-static gboolean
-read_rows (Reader *reader, GError **error)
-{
-  for (guint i = 0; i < qd_table_get_n_rows (reader->table); i++)
-    {
-      const guint line = qd_table_get_line (reader->table, i);
-      double *row = reader->rows[reader->n];
-      QdCellKind worst = qd_table_row_overflows (reader->table, i) ? QD_CELL_TEXT : QD_CELL_NUMBER;
-
-      for (QdRole role = 0; role < QD_N_ROLES; role++)
-        {
-          const QdCellKind kind =
-              qd_table_get_number (reader->table, i, reader->columns[role], &row[role]);
-
-          worst = MAX (worst, kind);
-        }
-
-      if (worst == QD_CELL_TEXT)
-        skip (&reader->unreadable, line);
-      else if (worst == QD_CELL_MISSING || row[QD_ROLE_VALUE] == reader->params->nodata)
-        skip (&reader->missing, line);
-      else if (check_row (reader, row, line, error))
-        reader->lines[reader->n++] = line;
-      else
-        return FALSE;
-    }
-
-  if (reader->n == 0)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("No row has numbers in all of columns %d, %d and %d."),
-                    reader->columns[QD_ROLE_X] + 1, reader->columns[QD_ROLE_Y] + 1,
-                    reader->columns[QD_ROLE_VALUE] + 1);
-  report_skipped (reader);
-  return TRUE;
-}
-
-static void
-warn_of_codes (const Reader *reader)
-{
-  static const double codes[] = { -999, -999.9, -999.25, -999.99, -9999, -9999.9, -99999, -32768 };
-
-  for (guint i = 0; i < reader->n; i++)
-    for (guint code = 0; code < G_N_ELEMENTS (codes); code++)
-      if (reader->rows[i][QD_ROLE_VALUE] == codes[code])
-        {
-          qd_job_warn (
-              reader->job,
-              _ ("The value %g on line %u looks like a no-data code, but was used. Name it as one to skip such rows."),
-              codes[code], reader->lines[i]);
-          return;
-        }
-}
-
-static gboolean
-choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
-{
-  const QdKrigingParams *params = reader->params;
-  const gboolean is_guess =
-      !params->lonlat && !params->planar && params->coordinates == QD_PARAM_UNSET;
-
-  if (params->lonlat && params->planar)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
-
-  *lonlat = is_guess ? qd_samples_look_geographic (reader->table, reader->columns, reader->rows,
-                                                   reader->n)
-                     : params->lonlat || params->coordinates == QD_KRIGING_LONLAT;
-  for (guint i = 0; i < reader->n && *lonlat; i++)
-    if (fabs (reader->rows[i][QD_ROLE_Y]) > 90 || fabs (reader->rows[i][QD_ROLE_X]) > 360)
-      return qd_fail (
-          error, QD_ERROR_INPUT,
-          _ ("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
-          reader->lines[i], reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y]);
-
-  /* The window shows the choice in a control. */
-  if (is_guess && !params->is_interactive)
-    qd_job_warn (
-        reader->job, "%s",
-        *lonlat
-            ? _ ("The coordinates were taken as longitude and latitude; --planar overrides that.")
-            : _ ("The coordinates were taken as planar; --lonlat overrides that."));
-  return TRUE;
-}
-
-/* Drops the last few bits, which tell 0.3 from 0.1 + 0.2, and the sign of zero. */
-static double
-blur (double coordinate)
-{
-  return qd_bits_to_double ((qd_double_to_bits (coordinate + 0.0) + 0x80) & ~(guint64) 0xFF);
-}
-
-/* One name for each place: the globe has several for a meridian and for a pole. */
-static QdCoordinates
-name_place (const Row row, gboolean lonlat)
-{
-  if (!lonlat)
-    return (QdCoordinates){ blur (row[QD_ROLE_X]), blur (row[QD_ROLE_Y]) };
-  return (QdCoordinates){ fabs (row[QD_ROLE_Y]) == 90
-                              ? 0
-                              : fmod (round (row[QD_ROLE_X] * 1e10) + 720e10, 360e10),
-                          blur (row[QD_ROLE_Y]) };
-}
-
-static guint
-hash_place (gconstpointer data)
-{
-  const QdCoordinates *place = data;
-
-  return (qd_double_to_bits (place->x) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place->y))
-         % 4294967291U;
-}
-
-static gboolean
-places_equal (gconstpointer a, gconstpointer b)
-{
-  const QdCoordinates *first = a, *second = b;
-
-  return first->x == second->x && first->y == second->y;
-}
-
-/* Rows at one place would make the kriging system singular, so their mean replaces them. */
-static guint
-merge_duplicates (Reader *reader, gboolean lonlat)
-{
-  g_autoptr (GHashTable) seen = g_hash_table_new (hash_place, places_equal);
-  g_autofree QdCoordinates *places = g_new (QdCoordinates, reader->n);
-  g_autofree guint *counts = g_new0 (guint, reader->n);
-  guint n = 0, merged;
-
-  for (guint i = 0; i < reader->n; i++)
-    {
-      const QdCoordinates *earlier;
-
-      places[n] = name_place (reader->rows[i], lonlat);
-      if ((earlier = g_hash_table_lookup (seen, &places[n])) != NULL)
-        {
-          reader->rows[earlier - places][QD_ROLE_VALUE] += reader->rows[i][QD_ROLE_VALUE];
-          counts[earlier - places]++;
-          continue;
-        }
-      g_hash_table_add (seen, &places[n]);
-      memmove (reader->rows[n], reader->rows[i], sizeof (Row));
-      counts[n++] = 1;
-    }
-  for (guint i = 0; i < n; i++)
-    reader->rows[i][QD_ROLE_VALUE] /= counts[i];
-
-  merged = reader->n - n;
-  reader->n = n;
-  if (merged > 0)
-    qd_job_warn (reader->job,
-                 qd_ngettext ("%u row repeats a location, where the values were averaged.",
-                              "%u rows repeat a location, where the values were averaged.", merged),
-                 merged);
-  return merged;
-}
-
-static GStrv
-name_columns (const QdTable *table)
-{
-  GStrv names = g_new0 (char *, qd_table_get_n_columns (table) + 1);
-
-  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    {
-      const char *name = qd_table_get_name (table, column);
-
-      names[column] =
-          name != NULL && *name != '\0' ? g_strdup (name) : g_strdup_printf ("%u", column + 1);
-    }
-  return names;
-}
-
-static QdSamples *
-read_table (const QdTable *table, const QdKrigingParams *params, QdJob *job, GError **error)
-{
-  g_autofree Row *rows = qd_try_alloc (qd_table_get_n_rows (table), sizeof (Row), error);
-  g_autofree guint *lines =
-      rows != NULL ? qd_try_alloc (qd_table_get_n_rows (table), sizeof (guint), error) : NULL;
-  Reader reader = { params, job, table, .rows = rows, .lines = lines };
-  QdSamples *samples;
-  gboolean lonlat;
-  guint merged;
-
-  if (lines == NULL || !qd_samples_choose_columns (table, params, reader.columns, job, error)
-      || !read_rows (&reader, error) || !choose_coordinates (&reader, &lonlat, error))
-    return NULL;
-
-  warn_of_decimal_marks (&reader);
-  warn_of_codes (&reader);
-  merged = merge_duplicates (&reader, lonlat);
-  for (guint i = 0; i < reader.n && params->log; i++)
-    rows[i][QD_ROLE_VALUE] = log (rows[i][QD_ROLE_VALUE]);
-
-  if (qd_job_check_cancelled (job, error)
-      || (samples = qd_samples_new (rows, reader.n, lonlat, error)) == NULL)
-    return NULL;
-
-  samples->column_names = name_columns (table);
-  memcpy (samples->columns, reader.columns, sizeof samples->columns);
-  samples->has_header = qd_table_get_name (table, 0) != NULL;
-  samples->is_log = params->log;
-  samples->rows_skipped = reader.missing.count + reader.unreadable.count;
-  samples->duplicates_merged = merged;
-  return samples;
-}
-
-QdSamples *
-qd_samples_read (const char *path, const QdKrigingParams *params, QdJob *job, GError **error)
-{
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
-  g_autoptr (QdTable) table = NULL;
-  QdSamples *samples;
-
-  if (bytes == NULL)
-    return NULL;
-
-  table = qd_table_parse (bytes, error);
-  samples = table != NULL ? read_table (table, params, job, error) : NULL;
-  if (samples == NULL)
-    {
-      qd_file_prefix_error (error, path);
-      return NULL;
-    }
-
-  samples->name = g_filename_display_basename (path);
-  samples->is_synthetic =
-      g_bytes_get_size (bytes) > strlen (QD_SYNTHETIC_MARK)
-      && memcmp (g_bytes_get_data (bytes, NULL), QD_SYNTHETIC_MARK, strlen (QD_SYNTHETIC_MARK))
-             == 0;
-  return samples;
 }

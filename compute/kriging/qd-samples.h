@@ -22,6 +22,11 @@ typedef struct
 {
   char *name; /* of the file, for display */
   gboolean is_synthetic;
+
+  /* In the window, why no samples could be read from the columns that were guessed. Then there are
+   * only the names of the columns and layers, for the user to choose from. */
+  char *problem;
+
   GStrv column_names; /* numbers, in a table with no header */
   int columns[QD_N_ROLES];
   gboolean has_header, lonlat, is_log;
@@ -42,6 +47,7 @@ typedef struct
   double mean, variance;
   double low, high;           /* of the values */
   double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */
+  double nearest_gamma;       /* the semivariance between those of the bulk and their nearest */
 
   GMutex lock; /* guards the one field that changes */
   gpointer last_variogram;
@@ -56,6 +62,15 @@ qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GErr
 
 QdSamples *qd_samples_ref (QdSamples *samples);
 void qd_samples_unref (QdSamples *samples);
+
+gboolean qd_samples_is_in_bulk (const QdSamples *samples, guint i);
+
+/* The distance that a unit of y is. */
+static inline double
+qd_samples_get_units_per_y (const QdSamples *samples)
+{
+  return samples->lonlat ? 111.2 : 1;
+}
 
 /* Where the line at @y enters and leaves the hull. @west is above @east if it misses. */
 void qd_samples_span_hull (const QdSamples *samples, double y, double *west, double *east);

@@ -65,6 +65,16 @@ qd_variogram_model_evaluate (const QdVariogramModel *model, double distance)
   return model->nugget + model->psill * rise (model, distance);
 }
 
+double
+qd_variogram_model_get_reach (const QdVariogramModel *model)
+{
+  double reach = model->shape == QD_SHAPE_SPHERICAL ? 1 : 0.1;
+
+  while (rise (model, reach * model->range) < 0.95)
+    reach *= 1.02;
+  return reach;
+}
+
 static double
 weight_of (const QdVariogramBin *bin)
 {
@@ -185,12 +195,10 @@ is_safe_choice (const QdVariogramModel *model, const QdVariogram *variogram)
          || (model->nugget >= 0.005 * model->psill && reaches_sill (model, variogram));
 }
 
-/* Tries every shape and smoothness that @params leave open. */
+/* Tries every shape and smoothness that is left open. */
 static QdVariogramModel
-fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVariogram *variogram)
+fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *variogram)
 {
-  const gboolean any_shape =
-      params->model == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa);
   QdVariogramModel best = { .sse = NAN };
 
   for (QdKrigingShape shape = 0; shape < QD_N_SHAPES; shape++)
@@ -214,6 +222,14 @@ fit_shapes (QdVariogramModel given, const QdKrigingParams *params, const QdVario
   return best;
 }
 
+double
+qd_variogram_fit_nugget (const QdVariogram *variogram)
+{
+  const QdVariogramModel nothing = { QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN };
+
+  return variogram->n_bins >= MIN_BINS ? fit_shapes (nothing, TRUE, variogram).nugget : NAN;
+}
+
 /* The verdict is on the data, so it comes from a fit of this shape with nothing held. */
 static void
 judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, QdJob *job)
@@ -225,7 +241,7 @@ judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, Q
     qd_job_warn (
         job,
         _ ("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
-  else if (!reaches_sill (&model, variogram))
+  else if (!variogram->is_close_up && !reaches_sill (&model, variogram))
     qd_job_warn (
         job,
         _ ("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
@@ -315,7 +331,9 @@ qd_variogram_fit (QdVariogramModel *model,
             error, QD_ERROR_INPUT,
             _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
             samples->name, variogram->n_bins, MIN_BINS);
-      *model = fit_shapes (*model, params, variogram);
+      *model = fit_shapes (
+          *model, params->model == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa),
+          variogram);
     }
 
   if (variogram != NULL && variogram->n_bins >= MIN_BINS && samples->variance > 0)

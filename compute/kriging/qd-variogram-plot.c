@@ -3,8 +3,8 @@
 
 #define CURVE_POINTS 120
 
-static QdView
-lay_out (const QdRect *area, const QdKrigingResult *result)
+QdView
+qd_variogram_lay_out (const QdRect *area, const QdKrigingResult *result)
 {
   const QdVariogram *variogram = result->variogram;
   const double sill = result->model.nugget + result->model.psill;
@@ -68,15 +68,16 @@ void
 qd_variogram_draw (cairo_t *cr,
                    const QdRect *area,
                    const QdTheme *theme,
-                   const QdKrigingResult *result)
+                   const QdKrigingResult *result,
+                   const QdVariogramModel *model)
 {
-  const QdView view = lay_out (area, result);
+  const QdView view = qd_variogram_lay_out (area, result);
   const QdRect *frame = &view.frame;
 
   qd_draw_grid (cr, &view, theme->grid);
-  draw_model (cr, &view, theme, &result->model);
+  draw_model (cr, &view, theme, model);
   draw_bins (cr, &view, theme, result->variogram);
-  draw_legend (cr, frame, theme, &result->model);
+  draw_legend (cr, frame, theme, model);
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
 
   qd_paint_set_color (cr, theme->text);

@@ -9,6 +9,19 @@
 #define DEFAULT_BINS 15
 #define PAIR_NS 2.0
 
+/* A close-up reaches this many usual gaps between samples. It is made where it is much shorter than
+ * the default, and the default's nugget is well above what the nearest samples differ by. */
+#define CLOSE_UP_GAPS 14
+#define MIN_MAGNIFICATION 3
+#define MAX_NUGGET_EXCESS 1.5
+
+/* The window's last variogram, and what it was asked for as. */
+typedef struct
+{
+  QdVariogram asked, made;
+  gboolean is_for_neighbours;
+} Memory;
+
 typedef struct
 {
   const QdKrigingPairPlan *plan;
@@ -67,19 +80,24 @@ plan_pairs (QdKrigingPairPlan *plan,
   return TRUE;
 }
 
-/* Knuth's selection sampling: @n of the samples, each as likely as any other. */
+/* Knuth's selection sampling: as many of the samples as the plan has room for, each as likely as
+ * any other. A close-up drops those outside the bulk. */
 static QdKrigingSample *
-draw_samples (const QdSamples *samples, guint n, QdCoordinates *coordinates)
+draw_samples (const QdSamples *samples, QdVariogram *variogram, QdCoordinates *coordinates)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
-  QdKrigingSample *drawn = g_new0 (QdKrigingSample, n);
+  QdKrigingSample *drawn = g_new0 (QdKrigingSample, variogram->plan.n_samples);
+  guint n = 0;
 
-  for (guint i = 0, taken = 0; taken < n; i++)
-    if ((samples->n - i) * g_rand_double (rand) < n - taken)
+  for (guint i = 0, wanted = variogram->plan.n_samples; wanted > 0; i++)
+    if ((samples->n - i) * g_rand_double (rand) < wanted)
       {
-        coordinates[taken] = samples->coordinates[i];
-        drawn[taken++] = samples->samples[i];
+        wanted--;
+        coordinates[n] = samples->coordinates[i];
+        drawn[n] = samples->samples[i];
+        n += !variogram->is_close_up || qd_samples_is_in_bulk (samples, i);
       }
+  variogram->plan.n_samples = n;
   return drawn;
 }
 
@@ -154,9 +172,10 @@ static gboolean
 fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
 {
   const QdKrigingPairPlan *plan = &variogram->plan;
-  const gsize n_parts = qd_div_up (plan->n_samples, QD_KRIGING_PAIR_ROWS);
+
   g_autofree QdCoordinates *coordinates = g_new0 (QdCoordinates, plan->n_samples);
-  g_autofree QdKrigingSample *drawn = draw_samples (samples, plan->n_samples, coordinates);
+  g_autofree QdKrigingSample *drawn = draw_samples (samples, variogram, coordinates);
+  const gsize n_parts = qd_div_up (plan->n_samples, QD_KRIGING_PAIR_ROWS);
   qd_automemory QdKrigingBinSums *parts =
       qd_job_alloc (job, n_parts * plan->n_bins, sizeof *parts, error);
   const QdWork work = {
@@ -166,7 +185,7 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
     .cpu_ns = PAIR_NS * plan->n_samples * plan->n_samples / 2,
     .bus_bytes =
         (double) plan->n_samples * sizeof *drawn + (double) n_parts * plan->n_bins * sizeof *parts,
-    .progress = QD_VARIOGRAM_PROGRESS,
+    .progress = variogram->is_close_up ? 0 : QD_VARIOGRAM_PROGRESS,
     .run_cpu = sum_on_cpu,
     .run_device = sum_on_device,
   };
@@ -192,52 +211,89 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
 }
 
 static gboolean
-recall (QdVariogram *variogram, QdSamples *samples)
+close_in (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
+{
+  const double cutoff =
+      CLOSE_UP_GAPS * samples->usual_gap * sqrt ((double) samples->n / variogram->plan.n_samples);
+
+  if (MIN_MAGNIFICATION * cutoff > variogram->plan.cutoff
+      || !(qd_variogram_fit_nugget (variogram) > MAX_NUGGET_EXCESS * samples->nearest_gamma))
+    return TRUE;
+
+  variogram->is_close_up = TRUE;
+  variogram->n_bins = 0;
+  variogram->plan.cutoff = cutoff;
+  variogram->plan.width = cutoff / DEFAULT_BINS;
+  return fill_bins (variogram, samples, job, error);
+}
+
+static gboolean
+recall (Memory *memory, QdSamples *samples)
 {
   QD_LOCK_SCOPE (&samples->lock);
-  const QdVariogram *last = samples->last_variogram;
-  const QdKrigingPairPlan *plan = &variogram->plan;
+  const Memory *last = samples->last_variogram;
+  const QdKrigingPairPlan *plan = &memory->asked.plan;
 
-  if (last == NULL || last->is_detrended != variogram->is_detrended
-      || last->plan.cutoff != plan->cutoff || last->plan.width != plan->width
-      || last->plan.east != plan->east || last->plan.north != plan->north
-      || last->plan.min_cosine != plan->min_cosine)
+  if (last == NULL || last->is_for_neighbours != memory->is_for_neighbours
+      || last->asked.is_detrended != memory->asked.is_detrended
+      || last->asked.plan.cutoff != plan->cutoff || last->asked.plan.width != plan->width
+      || last->asked.plan.east != plan->east || last->asked.plan.north != plan->north
+      || last->asked.plan.min_cosine != plan->min_cosine)
     return FALSE;
 
-  *variogram = *last;
+  memory->made = last->made;
   return TRUE;
 }
 
-static void
-remember (const QdVariogram *variogram, QdSamples *samples)
+static gboolean
+make (Memory *memory, QdSamples *samples, QdJob *job, GError **error)
 {
-  QD_LOCK_SCOPE (&samples->lock);
+  memory->made = memory->asked;
+  if (!fill_bins (&memory->made, samples, job, error)
+      || (memory->is_for_neighbours && !close_in (&memory->made, samples, job, error)))
+    return FALSE;
+  /* Dense clumps far apart can leave a close-up with too little to fit. */
+  if (memory->made.is_close_up && memory->made.n_bins < DEFAULT_BINS / 2)
+    {
+      memory->made = memory->asked;
+      if (!fill_bins (&memory->made, samples, job, error))
+        return FALSE;
+    }
 
+  g_mutex_lock (&samples->lock);
   g_free (samples->last_variogram);
-  samples->last_variogram = g_memdup2 (variogram, sizeof *variogram);
+  samples->last_variogram = g_memdup2 (memory, sizeof *memory);
+  g_mutex_unlock (&samples->lock);
+  return TRUE;
 }
 
 gboolean
 qd_variogram_compute (QdVariogram *variogram,
                       QdSamples *samples,
                       const QdKrigingParams *params,
+                      gboolean is_for_neighbours,
                       QdJob *job,
                       GError **error)
 {
-  *variogram = (QdVariogram){ .is_detrended = params->kind == QD_KRIGING_UNIVERSAL };
-  if (!plan_pairs (&variogram->plan, samples, params, error))
+  Memory memory = { .asked.is_detrended = params->kind == QD_KRIGING_UNIVERSAL,
+                    .is_for_neighbours =
+                        is_for_neighbours && isnan (params->cutoff) && isnan (params->width) };
+
+  if (!plan_pairs (&memory.asked.plan, samples, params, error)
+      || (!(params->is_interactive && recall (&memory, samples))
+          && !make (&memory, samples, job, error)))
     return FALSE;
 
+  *variogram = memory.made;
   if (samples->n > MAX_SAMPLES)
-    qd_job_warn (job, _ ("The variogram uses a seeded random sample of %s of the %s points."),
+    qd_job_warn (job,
+                 _ ("The variogram uses the pairs of a seeded random sample: %s of the %s points."),
                  qd_label_count (MAX_SAMPLES).text, qd_label_count (samples->n).text);
-
-  if (params->is_interactive && recall (variogram, samples))
-    return TRUE;
-  if (!fill_bins (variogram, samples, job, error))
-    return FALSE;
-  if (params->is_interactive)
-    remember (variogram, samples);
+  if (variogram->is_close_up)
+    qd_job_warn (
+        job,
+        _ ("The usual bins are too wide to show how neighbours differ, so the model is fitted up to a distance of %s, without far outliers."),
+        qd_label_number (variogram->plan.cutoff, 3).text);
   return TRUE;
 }
 

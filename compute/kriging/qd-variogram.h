@@ -13,7 +13,8 @@ typedef struct
 {
   QdKrigingPairPlan plan;
   gboolean is_detrended;
-  guint n_bins; /* empty ones are left out */
+  gboolean is_close_up; /* of the bulk of the samples only, at short distances */
+  guint n_bins;         /* empty ones are left out */
   QdVariogramBin bins[QD_KRIGING_MAX_BINS];
 } QdVariogram;
 
@@ -25,9 +26,12 @@ typedef struct
   double sse;   /* weighted by pairs / distance²; NaN without a variogram */
 } QdVariogramModel;
 
+/* Kriging from neighbours depends on short distances alone. With @is_for_neighbours, default bins
+ * that are too wide to show those give way to a close-up. */
 gboolean qd_variogram_compute (QdVariogram *variogram,
                                QdSamples *samples,
                                const QdKrigingParams *params,
+                               gboolean is_for_neighbours,
                                QdJob *job,
                                GError **error);
 
@@ -47,6 +51,12 @@ gboolean qd_variogram_fit (QdVariogramModel *model,
 
 /* The semivariance at a distance above zero. */
 double qd_variogram_model_evaluate (const QdVariogramModel *model, double distance);
+
+/* The distance, in ranges, at which the curve has all but reached its sill. */
+double qd_variogram_model_get_reach (const QdVariogramModel *model);
+
+/* That of the best model with nothing held; NaN if there are too few bins. */
+double qd_variogram_fit_nugget (const QdVariogram *variogram);
 
 /* "Spherical", or "Matérn, κ = 1.5". */
 char *qd_variogram_model_name (const QdVariogramModel *model);

@@ -2,7 +2,7 @@
 
 #include "qd-application.h"
 #include "qd-background.h"
-#include "qd-kriging.h"
+#include "qd-kriging-figure.h"
 #include "qd-window-driver.h"
 
 typedef struct
@@ -84,14 +84,172 @@ test_the_cutoff_sums_the_pairs_again (Fixture *fixture, gconstpointer data)
   g_assert_cmpfloat (set (fixture, "cutoff", NULL)->variogram->bins[0].pairs, ==, pairs);
 }
 
+static const QdKrigingFigure *
+get_figure (Fixture *fixture)
+{
+  return qd_model_get_scene (fixture->model)->presentation;
+}
+
+static void
+open_text (Fixture *fixture, const char *text)
+{
+  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "table.csv", NULL);
+
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+  qd_pane_open (fixture->pane, (const char *[]){ path, NULL });
+}
+
+/* The gesture of @type that @widget listens to. */
+static gpointer
+find_gesture (GtkWidget *widget, GType type)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+
+  for (guint i = 0;; i++)
+    {
+      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+      if (G_OBJECT_TYPE (controller) == type)
+        return controller;
+    }
+}
+
+static void
+test_layers_need_no_new_run (Fixture *fixture, gconstpointer data)
+{
+  const QdKrigingResult *result = wait_for_result (fixture);
+  GtkWidget *map = qd_find_widget (fixture->pane, "picture", 0);
+  g_autoptr (GHashTable) pictures = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (QdKrigingLayer layer = 0; layer < QD_KRIGING_SHOW_DEVICES; layer++)
+    {
+      g_assert_true (g_hash_table_add (pictures, qd_hash_picture (map)));
+      qd_change_control (fixture->pane, "show");
+      g_assert_true (wait_for_result (fixture) == result);
+      g_assert_cmpint (get_figure (fixture)->layer, ==, layer + 1);
+    }
+  g_assert_cmpstr (get_figure (fixture)->lanes[0], ==, "CPU: 100% of the blocks");
+}
+
+static void
+click_map (Fixture *fixture, double x, double y)
+{
+  const QdWeights *before = get_figure (fixture)->weights;
+
+  g_signal_emit_by_name (
+      find_gesture (qd_find_widget (fixture->pane, "picture", 0), GTK_TYPE_GESTURE_CLICK),
+      "released", 1, x, y);
+  qd_wait_until (get_figure (fixture)->weights != before);
+}
+
+static void
+test_a_click_shows_the_weights (Fixture *fixture, gconstpointer data)
+{
+  QdCanvas *map = qd_find_widget (fixture->pane, "picture", 0);
+  const QdKrigingResult *result;
+  const QdWeights *weights;
+  double prediction = 0;
+  int column = 0, row = 0;
+
+  qd_wait_until (qd_canvas_get_view (map) != NULL);
+  result = wait_for_result (fixture);
+  click_map (fixture, 400, 350);
+  weights = get_figure (fixture)->weights;
+  for (guint i = 0; i < weights->n; i++)
+    prediction +=
+        weights->weights[i].weight * result->samples->samples[weights->weights[i].sample].value;
+  g_assert_true (
+      qd_kriging_result_find_cell (result, qd_view_from_x (qd_canvas_get_view (map), 400),
+                                   qd_view_from_y (qd_canvas_get_view (map), 350), &column, &row));
+  g_assert_cmpfloat_with_epsilon (prediction, result->prediction[row * result->size.width + column],
+                                  1e-6);
+
+  click_map (fixture, qd_view_to_x (qd_canvas_get_view (map), weights->at.x),
+             qd_view_to_y (qd_canvas_get_view (map), weights->at.y));
+  g_assert_null (get_figure (fixture)->weights);
+}
+
+/* A synthetic drag starts at 0, 0, so its offsets are positions. */
+static void
+test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *plot = qd_find_widget (fixture->pane, "variogram", 0);
+  const QdVariogramModel fitted = wait_for_result (fixture)->model;
+  gpointer drag = find_gesture (plot, GTK_TYPE_GESTURE_DRAG);
+  QdVariogramModel dragged;
+  QdRect area;
+  QdView view;
+
+  qd_wait_until (gtk_widget_get_width (plot) > 0);
+  area = qd_rect_inset ((QdRect){ 0, 0, gtk_widget_get_width (plot), gtk_widget_get_height (plot) },
+                        6, 8, 0, 6);
+  view = qd_variogram_lay_out (&area, wait_for_result (fixture));
+  g_signal_emit_by_name (drag, "drag-begin", view.frame.x, qd_view_to_y (&view, fitted.nugget));
+  g_signal_emit_by_name (drag, "drag-update", view.frame.x, qd_view_to_y (&view, 20000));
+
+  dragged = wait_for_result (fixture)->model;
+  g_assert_cmpfloat (dragged.nugget, ==, 20000);
+  g_assert_cmpfloat_with_epsilon (dragged.nugget + dragged.psill, fitted.nugget + fitted.psill, 10);
+  g_assert_cmpfloat_with_epsilon (dragged.range, fitted.range, 0.01);
+}
+
+static void
+test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *relief = qd_find_widget (fixture->pane, NULL, g_type_from_name ("QdRelief"));
+  GtkGLArea *area = qd_find_widget (relief, NULL, GTK_TYPE_GL_AREA);
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+
+  set (fixture, "view", "relief");
+  qd_wait_until (gtk_widget_get_realized (GTK_WIDGET (area)));
+  if (strstr (g_getenv ("GDK_DEBUG") != NULL ? g_getenv ("GDK_DEBUG") : "", "gl-disable") != NULL)
+    {
+      qd_wait_until (qd_model_get_error (fixture->model) != NULL);
+      g_assert_true (g_str_has_prefix (qd_model_get_error (fixture->model),
+                                       "The 3-D surface is not available. "));
+      g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "picture", 0)));
+      return;
+    }
+
+  g_assert_no_error (gtk_gl_area_get_error (area));
+  before = qd_hash_picture (GTK_WIDGET (area));
+  g_signal_emit_by_name (
+      find_gesture (qd_find_widget (relief, NULL, QD_TYPE_CANVAS), GTK_TYPE_GESTURE_DRAG),
+      "drag-update", 80.0, 0.0);
+  after = qd_hash_picture (GTK_WIDGET (area));
+  g_assert_cmpstr (before, !=, after);
+}
+
+static void
+test_all_samples_and_validation (Fixture *fixture, gconstpointer data)
+{
+  qd_change_control (fixture->pane, "cross-validate");
+  g_assert_cmpfloat (wait_for_result (fixture)->validation->correlation, >, 0.8);
+  gtk_switch_set_active (qd_find_widget (fixture->pane, "global", 0), TRUE);
+  g_assert_cmpuint (wait_for_result (fixture)->n_systems, ==, 1);
+  g_assert_cmpfloat (wait_for_result (fixture)->validation->correlation, >, 0.8);
+}
+
+static void
+test_columns_that_defeat_the_guess_can_be_chosen (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *chooser = qd_find_widget (fixture->pane, "chooser", 0);
+
+  open_text (fixture, "lon,lat,depth,e,n\n,,3,10,20\n,,4,30,25\n,,6,15,60\n");
+  g_assert_nonnull (wait_for_result (fixture)->samples->problem);
+  qd_wait_until (gtk_widget_get_mapped (chooser));
+
+  qd_model_set_param (fixture->model, "x", "e", NULL);
+  qd_wait_until (!qd_model_is_busy (fixture->model));
+  g_assert_cmpuint (set (fixture, "y", "n")->samples->n, ==, 3);
+  g_assert_false (gtk_widget_get_mapped (chooser));
+}
+
 static void
 test_two_samples_open_with_a_guess (Fixture *fixture, gconstpointer data)
 {
-  g_autofree char *path = g_build_filename (g_get_user_cache_dir (), "two-samples.csv", NULL);
-
-  wait_for_result (fixture);
-  g_assert_true (g_file_set_contents (path, "x,y,v\n0,0,1\n300,400,3\n", -1, NULL));
-  qd_pane_open (fixture->pane, (const char *[]){ path, NULL });
+  open_text (fixture, "x,y,v\n0,0,1\n300,400,3\n");
   g_assert_cmpuint (wait_for_result (fixture)->samples->n, ==, 2);
   g_assert_nonnull (strstr (qd_model_get_scene (fixture->model)->warnings[0], "guess"));
 }
@@ -111,5 +269,13 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/pane/two-samples", Fixture, NULL, set_up, test_two_samples_open_with_a_guess,
               tear_down);
+  g_test_add ("/pane/layers", Fixture, NULL, set_up, test_layers_need_no_new_run, tear_down);
+  g_test_add ("/pane/weights", Fixture, NULL, set_up, test_a_click_shows_the_weights, tear_down);
+  g_test_add ("/pane/handles", Fixture, NULL, set_up, test_the_nugget_can_be_dragged, tear_down);
+  g_test_add ("/pane/relief", Fixture, NULL, set_up, test_the_relief_turns_or_says_why_not,
+              tear_down);
+  g_test_add ("/pane/global", Fixture, NULL, set_up, test_all_samples_and_validation, tear_down);
+  g_test_add ("/pane/chooser", Fixture, NULL, set_up,
+              test_columns_that_defeat_the_guess_can_be_chosen, tear_down);
   return g_test_run ();
 }

@@ -9,11 +9,13 @@ from kriging.textbook import (
     SILL,
     ellipsoid_distance,
     krige,
+    matern,
     model_options,
     planar_distance,
     run_krige,
     save,
     scatter,
+    warned,
 )
 from support import run_cli
 
@@ -25,10 +27,6 @@ def assert_estimates(grid, expected):
     np.testing.assert_allclose(grid[:, 3], expected[:, 1], rtol=0, atol=1e-9 * SILL)
 
 
-def warned(report, words):
-    return any(words in warning for warning in report["warnings"])
-
-
 @pytest.mark.parametrize(("model", "nmax"), list(zip(SHAPES, (16, 1, 7, 40), strict=True)))
 def test_plane_matches_numpy(model, nmax, backend, tmp_path):
     rows = scatter(150)
@@ -36,6 +34,60 @@ def test_plane_matches_numpy(model, nmax, backend, tmp_path):
     _, grid = run_krige(tmp_path, rows, *options)
 
     assert_estimates(grid, krige(rows, grid[:, :2], model, 120, nmax))
+
+
+@pytest.mark.parametrize("kappa", [0.3, 1, 7.25])
+def test_matern_of_any_order_matches_numpy(kappa, backend, tmp_path):
+    rows = scatter(60)
+    options = [*model_options("mat", 40), f"--kappa={kappa}", f"--backend={backend}"]
+    _, grid = run_krige(tmp_path, rows, *options)
+
+    assert_estimates(grid, krige(rows, grid[:, :2], matern(kappa), 40))
+
+
+@pytest.mark.parametrize(("n", "kind"), [(17, "ordinary"), (150, "universal"), (601, "ordinary")])
+def test_global_kriging_matches_numpy(n, kind, backend, tmp_path):
+    rows = scatter(n)
+    options = ["--nmax=0", f"--kind={kind}", "--size=5x3", f"--backend={backend}"]
+    report, grid = run_krige(tmp_path, rows, *model_options(), *options)
+
+    assert report["systems"] == 1
+    drift = 3 if kind == "universal" else 1
+    assert_estimates(grid, krige(rows, grid[:, :2], "sph", 300, 0, drift=drift))
+
+
+@pytest.mark.parametrize("nmax", [16, 0])
+def test_drift_on_the_globe_has_no_seam(nmax, backend, tmp_path):
+    rows = scatter(120, (160, 40), (205, 75))
+    wrapped = rows - np.outer(rows[:, 0] > 180, (360, 0, 0))
+    options = ["--lonlat", "--kind=universal", f"--nmax={nmax}", f"--backend={backend}"]
+    _, grid = run_krige(tmp_path, wrapped, *model_options("exp", 800), *options)
+
+    assert_estimates(grid, krige(rows, grid[:, :2], "exp", 800, nmax, ellipsoid_distance, 3))
+
+
+def as_kilometres(rows):
+    """A small site at 11° E, 60° N, where a degree is 55.80 km wide and 111.41 km high."""
+    return (rows - (11, 60, 0)) * (55.80, 111.41, 1)
+
+
+def test_anisotropy_on_the_globe_matches_a_local_plane(backend, tmp_path):
+    rows = scatter(80, (10.99, 59.995), (11.01, 60.005))
+    options = [*model_options("exp", 0.5), "--anisotropy=35,0.3", "--nmax=0"]
+    _, plane = run_krige(tmp_path, as_kilometres(rows), "--planar", *options)
+    _, globe = run_krige(tmp_path, rows, "--lonlat", *options, f"--backend={backend}")
+
+    np.testing.assert_allclose(globe[:, 2:], plane[:, 2:], rtol=0.003)
+
+
+def test_directions_on_the_globe_are_bearings(backend, tmp_path):
+    rows = scatter(150, (10.99, 59.995), (11.01, 60.005))
+    options = ["--direction=35", "--cutoff=1", "--width=0.25", f"--backend={backend}"]
+    plane = run_cli("variogram", save(tmp_path, as_kilometres(rows)), "--planar", *options).json
+    globe = run_cli("variogram", save(tmp_path, rows), "--lonlat", *options).json
+
+    pairs = [[entry["np"] for entry in report["bins"]] for report in (globe, plane)]
+    assert pairs[0] == pytest.approx(pairs[1], rel=0.01)
 
 
 def test_globe_has_no_seam(backend, tmp_path):
@@ -148,6 +200,9 @@ def test_gaussian_model_gets_a_nugget(tmp_path):
     [
         ("--nmin=17", "at least 17 neighbours"),
         ("--mean=3", "Only simple kriging"),
+        ("--back-transform", "without --log"),
+        ("--weights-at=3", "not a place"),
+        ("--layer=wells", "no layers"),
         ("--model=sph --kappa=1.5", "Only the Matérn"),
         ("--nugget=0 --psill=0", "cannot both be 0"),
         ("--planar --anisotropy=30,2", "ANGLE,RATIO"),
@@ -206,3 +261,85 @@ def test_grid_larger_than_a_device_takes_at_once(backend, tmp_path):
 
     for name in ("mean_prediction", "mean_variance"):
         assert report[name] == pytest.approx(expected[name], rel=1e-12)
+
+
+@pytest.mark.parametrize("backend", ["opencl", "cuda"], indirect=True)
+def test_sharing_saves_systems_and_changes_nothing(backend, tmp_path):
+    options = [scatter(40), *model_options(), "--size=70x50", f"--backend={backend}"]
+    shared, grid = run_krige(tmp_path, *options)
+    alone, expected = run_krige(tmp_path, *options, "--no-sharing")
+
+    assert 4 * shared["systems"] < alone["systems"] == alone["cells"]
+    assert_estimates(grid, expected[:, 2:])
+
+
+@pytest.mark.parametrize("backend", ["hybrid"], indirect=True)
+@pytest.mark.parametrize("split", ["density", "rows"])
+@pytest.mark.parametrize("threads", [1, 8])
+def test_hybrid_puts_every_block_in_its_place(split, threads, backend, tmp_path):
+    options = [scatter(900), *model_options(), "--size=333x250"]
+    _, expected = run_krige(tmp_path, *options, "--backend=openmp")
+    sharing = [f"--backend={backend}", f"--split={split}", f"--threads={threads}", "--repeat=2"]
+    _, grid = run_krige(tmp_path, *options, *sharing)
+
+    assert_estimates(grid, expected[:, 2:])
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ("--nmax=16", None),
+        ("--nmax=40 --kappa=0.8 --model=mat --range=100", None),
+        ("--model=gau --nugget=0.05", "so small a nugget"),
+        ("--nmax=0", "all the samples"),
+        ("--kind=universal", "drift"),
+    ],
+)
+def test_single_precision_holds_or_says_why(options, reason, backend, tmp_path):
+    rows = scatter(300) + np.array([5e5, 5e6, 1e4])
+    given = [rows, *model_options(), *options.split(), f"--backend={backend}"]
+    _, expected = run_krige(tmp_path, *given)
+    report, grid = run_krige(tmp_path, *given, "--precision=single")
+
+    if backend in ("scalar", "openmp"):
+        reason = "CPU worked in double"
+    assert report["precision"] == ("double" if reason else "single")
+    assert reason is None or warned(report, reason)
+    assert (grid == expected).all() or reason is None
+    assert (abs(grid - expected)[:, 2:] < (1e-4 * SILL**0.5, 1e-4 * SILL)).all()
+
+
+def test_what_cannot_fit_is_refused_with_a_size_that_would(tmp_path):
+    path = save(tmp_path, scatter(50000))
+    message = run_cli("krige", path, "--nmax=0", status=1).stderr
+
+    assert "This computer can take" in message
+
+
+def test_singular_global_system_is_explained(tmp_path):
+    rows = scatter(30)
+    rows[1, :2] = rows[0, :2] + 1e-9
+    options = ["--model=exp", "--nugget=0", "--psill=1", "--range=1e6", "--nmax=0"]
+
+    assert "Give it a nugget" in run_cli("krige", save(tmp_path, rows), *options, status=1).stderr
+
+
+def test_all_within_a_radius_says_when_they_are_too_many(tmp_path):
+    rows, options = scatter(400), [*model_options(), "--nmax=0"]
+
+    assert not warned(run_krige(tmp_path, rows, *options, "--maxdist=80")[0], "more than 128")
+    assert warned(run_krige(tmp_path, rows, *options, "--maxdist=400")[0], "more than 128")
+
+
+def test_wide_bins_give_way_to_a_close_up(tmp_path):
+    rows = scatter(15000, (0, 0), (2000, 2000))
+    x, y = rows[:, :2].T
+    rows[:, 2] = 30 * np.sin(x / 15) * np.cos(y / 13) + x / 20
+    path = save(tmp_path, rows)
+    usual = run_cli("variogram", path).json
+    wide = run_cli("cross-validate", path, f"--cutoff={usual['cutoff']}").json
+    close = run_cli("cross-validate", path).json
+
+    assert warned(close, "too wide")
+    assert wide["model"] == pytest.approx(usual["model"])
+    assert close["cross_validation"]["rmse"] < 0.7 * wide["cross_validation"]["rmse"]

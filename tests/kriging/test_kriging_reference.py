@@ -57,6 +57,17 @@ def test_cross_validation_matches_gstat(case, backend):
     assert statistics == pytest.approx(case["statistics"], rel=1e-8)
 
 
+@pytest.mark.parametrize("case", reference_cases("kriging", "cross_validation", "name"))
+def test_each_left_out_sample_matches_gstat(case, tmp_path):
+    run_cli("cross-validate", *model_options(case), "-o", tmp_path / "errors.csv")
+
+    table = read_csv(tmp_path / "errors.csv")
+    expected = read_csv(data_file("kriging", case["expected"]))
+    sill = case["nugget"] + case["psill"]
+    for name, scale in {"y": 1, "observed": 1, "prediction": sill**0.5, "variance": sill}.items():
+        np.testing.assert_allclose(table[name], expected[name], rtol=0, atol=1e-9 * scale)
+
+
 def variogram_options(case):
     kind = "universal" if case["detrend"] else "ordinary"
     return [*input_options(case), *given(case, "cutoff", "width", "tolerance"), "--kind", kind]
@@ -96,6 +107,8 @@ def test_us_stations_need_no_options():
     assert (report["samples"], report["duplicates_merged"]) == (9292, 15)
     assert report["coordinates"] == "lonlat"
     assert report["extent"][2] - report["extent"][0] < 180
+    assert report["model"]["nugget"] < report["model"]["psill"] / 4
+    assert report["model"]["range"] < 300
 
 
 def test_full_grid_has_gstats_means():

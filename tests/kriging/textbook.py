@@ -1,5 +1,7 @@
 """Kriging written straight from its formulas in NumPy, and the small tables that tests share."""
 
+import math
+
 import numpy as np
 from support import run_cli
 
@@ -30,21 +32,40 @@ def ellipsoid_distance(a, b):
     return np.where(s > 0, 2 * omega * 6378.137 * (1 + bulge / 298.257223563), 0)
 
 
-def krige(rows, cells, model, scale, nmax=16, distance=planar_distance):
-    """The prediction and variance of ordinary kriging at each cell."""
+def matern(kappa):
+    """From the integral that defines the Bessel function K."""
+    t = (np.arange(400) + 0.5) / 20
+
+    def shape(r):
+        bessel = np.exp(-np.multiply.outer(r, np.cosh(t))) @ np.cosh(kappa * t) / 20
+        return 2 ** (1 - kappa) / math.gamma(kappa) * r**kappa * bessel
+
+    return shape
+
+
+def solve(near, cell, model, scale, distance=planar_distance, drift=1):
+    """The weights of `near` at `cell`, and the variance. `drift` is 1 or, for a plane, 3 terms."""
 
     def covariance(a, b):
         h = distance(a, b)
-        return np.where(h > 0, PSILL * SHAPES[model](h / scale), SILL)
+        return np.where(h > 0, PSILL * SHAPES.get(model, model)(h / scale), SILL)
 
+    terms = np.column_stack([np.ones(len(near)), near[:, :2] - cell])[:, :drift]
+    matrix = np.block(
+        [[covariance(near[:, :2], near[:, :2]), terms], [terms.T, np.zeros((drift, drift))]]
+    )
+    right = np.append(covariance(cell[None], near[:, :2]), [1, 0, 0][:drift])
+    weights = np.linalg.solve(matrix, right)
+    return weights[:-drift], SILL - weights @ right
+
+
+def krige(rows, cells, model, scale, nmax=16, distance=planar_distance, drift=1):
+    """The prediction and variance at each cell. An `nmax` of 0 takes all the rows."""
     estimates = []
-    for cell in cells[:, None]:
-        near = rows[np.argsort(distance(cell, rows[:, :2])[0], kind="stable")[:nmax]]
-        matrix = np.pad(covariance(near[:, :2], near[:, :2]), (0, 1), constant_values=1)
-        matrix[-1, -1] = 0
-        right = np.append(covariance(cell, near[:, :2]), 1)
-        weights = np.linalg.solve(matrix, right)
-        estimates.append((weights[:-1] @ near[:, 2], SILL - weights @ right))
+    for cell in cells:
+        near = rows[np.argsort(distance(cell[None], rows[:, :2])[0], kind="stable")[: nmax or None]]
+        weights, variance = solve(near, cell, model, scale, distance, drift)
+        estimates.append((weights @ near[:, 2], variance))
     return np.array(estimates)
 
 
@@ -83,3 +104,7 @@ def run_krige(folder, content, *options):
     output = folder / "grid.csv"
     report = run_cli("krige", save(folder, content), "--size=13x9", *options, "-o", output).json
     return report, np.loadtxt(output, delimiter=",", skiprows=1, ndmin=2)
+
+
+def warned(report, words):
+    return any(words in warning for warning in report["warnings"])

@@ -2,33 +2,50 @@
 
 #include "qd-pane.h"
 
-#include "qd-kriging-figure.h"
+#include "qd-kriging-settings.h"
+#include "qd-relief.h"
+#include "qd-variogram-editor.h"
 
-#define VARIOGRAM_HEIGHT 176
-#define MAX_SLIDER_NEIGHBOURS 64
+#define SCATTER_HEIGHT 262
+#define PICK_RADIUS 8
 
 #define QD_TYPE_KRIGING_PANE (qd_kriging_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdKrigingPane, qd_kriging_pane, QD, KRIGING_PANE, QdPane)
+
+/* The controls that say what to read. */
+typedef struct
+{
+  QdControl *layer, *roles[QD_N_ROLES], *coordinates;
+} Columns;
 
 struct _QdKrigingPane
 {
   QdPane parent_instance;
 
-  QdCanvas *map, *variogram;
-  QdControl *columns[QD_N_ROLES], *coordinates;
-  QdControl *shape, *nugget, *psill, *range, *kappa, *cutoff;
+  GtkStack *pages;
+  QdCanvas *map, *scatter;
+  QdRelief *relief;
+  AdwStatusPage *chooser;
+  Columns columns, chooser_columns;
+  GtkWidget *global;
+  QdControl *threshold, *split, *shape, *nugget, *psill, *range, *kappa, *nmax, *mean;
+  QdControl *crs, *back_transform, *estimate, *cutoff, *interval;
   guint64 samples_stamp;
-  gboolean had_shape;
+  QdKrigingHistory history;
 };
 
 G_DEFINE_FINAL_TYPE (QdKrigingPane, qd_kriging_pane, QD_TYPE_PANE)
 
+static QdModel *
+get_model (QdKrigingPane *self)
+{
+  return qd_pane_get_model (QD_PANE (self));
+}
+
 static const QdKrigingFigure *
 get_figure (QdKrigingPane *self)
 {
-  const QdScene *scene = qd_model_get_scene (qd_pane_get_model (QD_PANE (self)));
-
-  return scene != NULL ? scene->presentation : NULL;
+  return qd_kriging_get_figure (get_model (self));
 }
 
 static gpointer
@@ -74,83 +91,105 @@ follow_view (gpointer data)
   const QdView *view = qd_canvas_get_view (self->map);
 
   if (get_figure (self) != NULL)
-    qd_model_set_region (qd_pane_get_model (QD_PANE (self)),
+    qd_model_set_region (get_model (self),
                          fills_frame (view, &get_figure (self)->result->samples->home)
                              ? &QD_EXTENT_UNSET
                              : &view->extent,
                          NULL);
 }
 
+/* A click on the picked cell, or on its magnified neighbours, puts them away. */
 static void
-draw_variogram (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+pick_cell (double x, double y, gpointer data)
 {
-  const QdRect plot = qd_rect_inset (*area, 6, 8, 0, 6);
+  QdKrigingPane *self = data;
+  const QdKrigingFigure *figure = get_figure (self);
+  const QdView *view = qd_canvas_get_view (self->map);
+  QdRect inset = { 0 };
 
-  if (get_figure (data) != NULL)
-    qd_variogram_draw (cr, &plot, theme, get_figure (data)->result);
-}
+  if (figure == NULL || view == NULL)
+    return;
 
-static gboolean
-reads_differently (QdModel *model)
-{
-  const QdScene *scene = qd_model_get_scene (model);
-
-  for (guint i = 0; i < qd_kriging_params.n_specs && scene != NULL; i++)
-    if (qd_kriging_params.specs[i].flags & QD_PARAM_RELOADS)
-      {
-        g_autofree char *shown = qd_param_format (&qd_kriging_params.specs[i], scene->params);
-        g_autofree char *wanted =
-            qd_param_format (&qd_kriging_params.specs[i], qd_model_get_params (model));
-
-        if (g_strcmp0 (shown, wanted) != 0)
-          return TRUE;
-      }
-  return FALSE;
+  if (figure->weights != NULL)
+    inset = qd_kriging_figure_get_inset (figure, view);
+  if (!qd_rect_contains (&view->frame, x, y) || qd_rect_contains (&inset, x, y)
+      || (figure->weights != NULL
+          && hypot (qd_view_to_x (view, figure->weights->at.x) - x,
+                    qd_view_to_y (view, figure->weights->at.y) - y)
+                 < PICK_RADIUS))
+    qd_model_set_param (get_model (self), "weights-at", NULL, NULL);
+  else
+    qd_kriging_pick_cell (get_model (self), qd_view_from_x (view, x), qd_view_from_y (view, y));
 }
 
 static void
-release (QdModel *model, const char *const *names)
+draw_scatter (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  for (; *names != NULL; names++)
-    qd_model_set_param (model, *names, NULL, NULL);
-}
+  const QdKrigingFigure *figure = get_figure (data);
+  const QdRect plot = qd_rect_inset (*area, 6, 8, 0, 8);
 
-static gboolean
-holds_numbers (const QdKrigingParams *params)
-{
-  return !isnan (params->nugget) || !isnan (params->psill) || !isnan (params->range);
+  if (figure != NULL && figure->result->validation != NULL)
+    qd_validation_draw (cr, &plot, theme, figure->result);
 }
 
 static void
-pin_shape (QdModel *model, const QdVariogramModel *fitted)
+show_page (QdKrigingPane *self)
 {
-  qd_model_set_param (model, "model", qd_kriging_shapes[fitted->shape].name, NULL);
-  if (fitted->shape == QD_SHAPE_MATERN)
-    qd_model_set_number (model, "kappa", fitted->kappa);
+  const QdKrigingParams *params = qd_model_get_params (get_model (self));
+
+  gtk_stack_set_visible_child (self->pages, get_figure (self) == NULL ? GTK_WIDGET (self->chooser)
+                                            : params->view == QD_KRIGING_VIEW_RELIEF
+                                                ? GTK_WIDGET (self->relief)
+                                                : GTK_WIDGET (self->map));
 }
 
-/* Keeps the settings consistent. A number set by hand belongs to one shape of curve and to one
- * column of values, so it pins the shape, and is let go with either. Each change here calls this
- * again. */
+static void
+on_relief_unavailable (QdKrigingPane *self, const char *reason)
+{
+  g_autofree char *message = g_strdup_printf (_ ("The 3-D surface is not available. %s"), reason);
+
+  qd_model_set_param (get_model (self), "view", NULL, NULL);
+  qd_model_set_error (get_model (self), message);
+}
+
+static void
+on_global_switched (QdKrigingPane *self)
+{
+  qd_kriging_set_global (get_model (self), gtk_switch_get_active (GTK_SWITCH (self->global)));
+}
+
+static void
+show_if (gpointer widget, gboolean condition)
+{
+  gtk_widget_set_visible (widget, condition);
+}
+
 static void
 params_changed (QdPane *pane)
 {
   QdKrigingPane *self = QD_KRIGING_PANE (pane);
-  QdModel *model = qd_pane_get_model (pane);
-  const QdKrigingParams *params = qd_model_get_params (model);
+  const QdKrigingParams *params = qd_model_get_params (get_model (self));
 
-  if (reads_differently (model))
-    release (model,
-             (const char *[]){ "nugget", "psill", "range", "cutoff", "maxdist", "extent", NULL });
-  if (self->had_shape && params->model == QD_PARAM_UNSET)
-    release (model, (const char *[]){ "nugget", "psill", "range", NULL });
-  self->had_shape = params->model != QD_PARAM_UNSET;
+  qd_kriging_reconcile (get_model (self), &self->history);
+  gtk_switch_set_active (GTK_SWITCH (self->global), params->nmax == 0);
+  show_if (self->threshold, params->show == QD_KRIGING_SHOW_EXCEEDANCE);
+  show_if (self->split, params->show == QD_KRIGING_SHOW_DEVICES);
+  show_if (self->kappa, params->model == QD_SHAPE_MATERN);
+  show_if (self->nmax, params->nmax > 0);
+  show_if (self->mean, params->kind == QD_KRIGING_SIMPLE);
+  show_if (gtk_widget_get_ancestor (GTK_WIDGET (self->scatter), GTK_TYPE_BOX),
+           params->cross_validate);
+  show_if (self->back_transform, params->log);
+  show_if (self->estimate, params->log && params->back_transform);
+  show_page (self);
+}
 
-  if (params->model == QD_PARAM_UNSET && get_figure (self) != NULL && holds_numbers (params))
-    pin_shape (model, &get_figure (self)->result->model);
-  if (params->model != QD_SHAPE_MATERN)
-    qd_model_set_param (model, "kappa", NULL, NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->kappa), params->model == QD_SHAPE_MATERN);
+/* The next table may be far too large to krige globally. */
+static void
+open_files (QdPane *pane, const char *const *paths)
+{
+  qd_kriging_set_global (qd_pane_get_model (pane), FALSE);
+  qd_model_open (qd_pane_get_model (pane), paths);
 }
 
 static char *
@@ -162,24 +201,51 @@ describe (QdPane *pane, const QdScene *scene)
       qd_ngettext ("%s sample onto %d × %d cells", "%s samples onto %d × %d cells", n),
       qd_label_count (n).text, result->size.width, result->size.height);
   g_autofree char *systems =
-      g_strdup_printf (qd_ngettext ("%s system solved", "%s systems solved", result->n_systems),
-                       qd_label_count (result->n_systems).text);
+      g_strdup_printf (qd_ngettext ("%s system solved for %s cells",
+                                    "%s systems solved for %s cells", result->n_systems),
+                       qd_label_count (result->n_systems).text,
+                       qd_label_count (qd_kriging_result_count_cells (result)).text);
 
-  return g_strjoin ("\n", samples, systems, NULL);
+  return result->samples->problem != NULL ? g_strdup (_ ("No samples yet"))
+                                          : g_strjoin ("\n", samples, systems, NULL);
+}
+
+static void
+show_columns (const Columns *columns, const QdSamples *samples)
+{
+  const gboolean was_read = samples->problem == NULL;
+
+  show_if (columns->layer, samples->layers != NULL && g_strv_length (samples->layers) > 1);
+  if (samples->layers != NULL)
+    {
+      qd_control_set_options (columns->layer, (const char *const *) samples->layers);
+      qd_control_set_automatic (columns->layer, samples->layers[samples->layer]);
+    }
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    {
+      qd_control_set_options (columns->roles[role], (const char *const *) samples->column_names);
+      qd_control_set_automatic (columns->roles[role],
+                                was_read ? samples->column_names[samples->columns[role]] : NULL);
+    }
+  qd_control_set_automatic (columns->coordinates, !was_read         ? NULL
+                                                  : samples->lonlat ? "lonlat"
+                                                                    : "planar");
 }
 
 static void
 show_samples (QdKrigingPane *self, const QdSamples *samples)
 {
   const QdMap map = qd_kriging_map (samples);
+  g_autofree char *problem =
+      samples->problem != NULL ? g_markup_escape_text (samples->problem, -1) : NULL;
 
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    {
-      qd_control_set_options (self->columns[role], (const char *const *) samples->column_names);
-      qd_control_set_automatic (self->columns[role], samples->column_names[samples->columns[role]]);
-    }
-  qd_control_set_automatic (self->coordinates, samples->lonlat ? "lonlat" : "planar");
-  qd_canvas_set_map (self->map, &map);
+  show_columns (&self->columns, samples);
+  show_columns (&self->chooser_columns, samples);
+  adw_status_page_set_description (self->chooser, problem);
+  qd_control_set_automatic (self->crs, samples->crs != NULL ? samples->crs->name : NULL);
+  qd_control_set_range (self->threshold, samples->is_log ? exp (samples->low) : samples->low,
+                        samples->is_log ? exp (samples->high) : samples->high);
+  qd_canvas_set_map (self->map, problem == NULL ? &map : NULL);
   qd_canvas_fit (self->map);
 }
 
@@ -187,8 +253,8 @@ show_samples (QdKrigingPane *self, const QdSamples *samples)
 static void
 span_sliders (QdKrigingPane *self, const QdKrigingResult *result)
 {
-  const double highest =
-      MAX (qd_variogram_get_highest (result->variogram), result->samples->variance);
+  const double in_bins = qd_variogram_get_highest (result->variogram),
+               highest = in_bins > 0 ? in_bins : result->samples->variance;
   const double cutoff = result->variogram->plan.cutoff;
 
   qd_control_set_range (self->nugget, 0, highest);
@@ -197,17 +263,11 @@ span_sliders (QdKrigingPane *self, const QdKrigingResult *result)
 }
 
 static void
-scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
+show_choices (QdKrigingPane *self, const QdKrigingFigure *figure, const QdKrigingParams *params)
 {
-  QdKrigingPane *self = QD_KRIGING_PANE (pane);
-  const QdKrigingResult *result = scene->result;
-  const QdKrigingParams *params = scene->params;
+  const QdKrigingResult *result = figure->result;
 
-  if (self->samples_stamp != result->samples->stamp)
-    show_samples (self, result->samples);
-  self->samples_stamp = result->samples->stamp;
-
-  if (!holds_numbers (params))
+  if (!qd_kriging_holds_numbers (params))
     span_sliders (self, result);
   qd_control_set_automatic (self->shape, params->model == QD_PARAM_UNSET
                                              ? qd_kriging_shapes[result->model.shape].name
@@ -215,11 +275,84 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   qd_control_set_automatic_number (self->nugget, result->model.nugget);
   qd_control_set_automatic_number (self->psill, result->model.psill);
   qd_control_set_automatic_number (self->range, result->model.range);
-  qd_control_set_automatic_number (self->kappa, isnan (params->kappa) ? result->model.kappa : NAN);
+  qd_control_set_automatic_number (self->kappa, result->model.kappa);
+  qd_control_set_automatic_number (self->mean, result->samples->mean);
   qd_control_set_automatic_number (self->cutoff, result->variogram->plan.cutoff);
+  qd_control_set_automatic_number (self->threshold, figure->units.threshold);
+  qd_control_set_automatic_number (self->interval,
+                                   figure->contours != NULL ? figure->contours->levels.step : NAN);
+}
 
+static void
+scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
+{
+  QdKrigingPane *self = QD_KRIGING_PANE (pane);
+  const QdSamples *samples = ((const QdKrigingResult *) scene->result)->samples;
+
+  qd_relief_set_figure (self->relief, get_figure (self));
+  if (self->samples_stamp != samples->stamp)
+    show_samples (self, samples);
+  self->samples_stamp = samples->stamp;
+  if (get_figure (self) != NULL)
+    show_choices (self, get_figure (self), scene->params);
+
+  show_page (self);
   qd_canvas_redraw (self->map);
-  qd_canvas_redraw (self->variogram);
+  qd_canvas_redraw (self->scatter);
+}
+
+static void
+add_controls (QdPane *pane, GtkListBox *group, const char *const *names)
+{
+  for (; *names != NULL; names++)
+    qd_pane_add_control (pane, group, *names);
+}
+
+static Columns
+add_column_controls (QdPane *pane, GtkListBox *group)
+{
+  static const char *const roles[QD_N_ROLES] = { "x", "y", "value" };
+  Columns columns = { qd_pane_add_control (pane, group, "layer") };
+
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    columns.roles[role] = qd_pane_add_control (pane, group, roles[role]);
+  columns.coordinates = qd_pane_add_control (pane, group, "coordinates");
+  return columns;
+}
+
+static void
+add_pages (QdKrigingPane *self)
+{
+  static const QdCanvasDelegate map = { draw_map, describe_point, follow_view, .click = pick_cell };
+  GtkListBox *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE,
+                                   "css-classes", (const char *[]){ "boxed-list", NULL }, NULL);
+
+  self->map = qd_canvas_new (_ ("Map of the kriged surface and the samples"), &map, self);
+  gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
+  self->relief = qd_relief_new ();
+  g_signal_connect_swapped (self->relief, "unavailable", G_CALLBACK (on_relief_unavailable), self);
+  self->chooser_columns = add_column_controls (QD_PANE (self), list);
+  qd_pane_add_control (QD_PANE (self), list, "nodata");
+  self->chooser = g_object_new (
+      ADW_TYPE_STATUS_PAGE, "name", "chooser", "title", _ ("Choose the Columns"), "child",
+      g_object_new (ADW_TYPE_CLAMP, "maximum-size", 380, "child", list, NULL), NULL);
+
+  self->pages = GTK_STACK (gtk_stack_new ());
+  gtk_stack_add_child (self->pages, GTK_WIDGET (self->map));
+  gtk_stack_add_child (self->pages, GTK_WIDGET (self->relief));
+  gtk_stack_add_child (self->pages, GTK_WIDGET (self->chooser));
+  qd_pane_set_content (QD_PANE (self), GTK_WIDGET (self->pages));
+}
+
+static void
+add_map_controls (QdKrigingPane *self)
+{
+  QdPane *pane = QD_PANE (self);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Surface"), FALSE);
+
+  add_controls (pane, group, (const char *[]){ "view", "show", NULL });
+  self->threshold = qd_pane_add_control (pane, group, "threshold");
+  self->split = qd_pane_add_control (pane, group, "split");
 }
 
 static void
@@ -232,63 +365,74 @@ add_model_controls (QdKrigingPane *self)
   self->nugget = qd_pane_add_control (pane, group, "nugget");
   self->psill = qd_pane_add_control (pane, group, "psill");
   self->range = qd_pane_add_control (pane, group, "range");
-  qd_control_set_range (qd_pane_add_control (pane, group, "nmax"), 1, MAX_SLIDER_NEIGHBOURS);
-
-  /* Last, so that its coming and going moves no slider. */
+  /* Last, so that its coming and going moves no other slider. */
   self->kappa = qd_pane_add_control (pane, group, "kappa");
-  qd_control_set_options (self->kappa, (const char *[]){ "0.5", "1.5", "2.5", "3.5", NULL });
+  qd_control_set_range (self->kappa, 0.1, 5);
 }
 
 static void
-add_data_controls (QdKrigingPane *self)
+add_prediction_controls (QdKrigingPane *self)
 {
-  static const char *const roles[QD_N_ROLES] = { "x", "y", "value" };
+  static const QdCanvasDelegate scatter = { draw_scatter };
+  QdPane *pane = QD_PANE (self);
+  GtkListBox *group = qd_pane_add_group (pane, _ ("Prediction"), FALSE);
+
+  self->nmax = qd_pane_add_control (pane, group, "nmax");
+  qd_control_set_range (self->nmax, 1, QD_KRIGING_MAX_NEIGHBOURS);
+  self->global = g_object_new (GTK_TYPE_SWITCH, "name", "global", NULL);
+  g_signal_connect_swapped (self->global, "notify::active", G_CALLBACK (on_global_switched), self);
+  gtk_list_box_append (group, qd_row_new (_ ("Use all samples"), self->global));
+  qd_pane_add_control (pane, group, "kind");
+  self->mean = qd_pane_add_control (pane, group, "mean");
+
+  qd_pane_add_control (pane, group, "cross-validate");
+  self->scatter =
+      qd_canvas_new (_ ("Each sample against its prediction from the others"), &scatter, self);
+  g_object_set (self->scatter, "name", "scatter", "height-request", SCATTER_HEIGHT, "focusable",
+                FALSE, NULL);
+  qd_pane_add_card (pane, _ ("Leave-one-out"), GTK_WIDGET (self->scatter));
+}
+
+static void
+add_folded_controls (QdKrigingPane *self)
+{
   QdPane *pane = QD_PANE (self);
   GtkListBox *group = qd_pane_add_group (pane, _ ("Columns"), TRUE);
 
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    self->columns[role] = qd_pane_add_control (pane, group, roles[role]);
-  self->coordinates = qd_pane_add_control (pane, group, "coordinates");
-  qd_pane_add_control (pane, group, "nodata");
-  qd_pane_add_control (pane, group, "log");
-}
+  self->columns = add_column_controls (pane, group);
+  self->crs = qd_pane_add_control (pane, group, "crs");
+  add_controls (pane, group, (const char *[]){ "nodata", "log", NULL });
+  self->back_transform = qd_pane_add_control (pane, group, "back-transform");
+  self->estimate = qd_pane_add_control (pane, group, "estimate");
 
-static void
-add_advanced_controls (QdKrigingPane *self)
-{
-  static const char *const names[] = { "kind", "anisotropy", "maxdist",   "nmin",
-                                       "size", "no-fade",    "no-samples" };
-  QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _ ("Advanced"), TRUE);
+  group = qd_pane_add_group (pane, _ ("Appearance"), TRUE);
+  add_controls (pane, group,
+                (const char *[]){ "hull", "no-fade", "no-samples", "no-contours", NULL });
+  self->interval = qd_pane_add_control (pane, group, "interval");
+  qd_pane_add_control (pane, group, "weights-at");
 
+  group = qd_pane_add_group (pane, _ ("Advanced"), TRUE);
   self->cutoff = qd_pane_add_control (pane, group, "cutoff");
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
-    qd_pane_add_control (pane, group, names[i]);
+  add_controls (pane, group,
+                (const char *[]){ "direction", "tolerance", "anisotropy", "maxdist", "nmin", "size",
+                                  "precision", NULL });
 }
 
 static void
 qd_kriging_pane_constructed (GObject *object)
 {
-  static const QdCanvasDelegate map = { draw_map, describe_point, follow_view };
-  static const QdCanvasDelegate variogram = { draw_variogram };
   QdKrigingPane *self = QD_KRIGING_PANE (object);
-  QdPane *pane = QD_PANE (object);
 
   G_OBJECT_CLASS (qd_kriging_pane_parent_class)->constructed (object);
 
-  self->map = qd_canvas_new (_ ("Map of the kriged surface and the samples"), &map, self);
-  gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
-  qd_pane_set_content (pane, GTK_WIDGET (self->map));
-  qd_pane_add_control (pane, qd_pane_add_group (pane, _ ("Map"), FALSE), "show");
-
-  self->variogram = qd_canvas_new (_ ("The variogram and its fitted model"), &variogram, self);
-  g_object_set (self->variogram, "height-request", VARIOGRAM_HEIGHT, "focusable", FALSE, NULL);
-  qd_pane_add_card (pane, _ ("Variogram"), GTK_WIDGET (self->variogram));
-
+  add_pages (self);
+  add_map_controls (self);
+  qd_pane_add_card (QD_PANE (self), _ ("Variogram"),
+                    GTK_WIDGET (qd_variogram_editor_new (get_model (self))));
   add_model_controls (self);
-  add_data_controls (self);
-  add_advanced_controls (self);
-  qd_model_set_param (qd_pane_get_model (pane), "interactive", "true", NULL);
+  add_prediction_controls (self);
+  add_folded_controls (self);
+  qd_model_set_param (get_model (self), "interactive", "true", NULL);
 }
 
 static void
@@ -303,6 +447,7 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
+  pane_class->open = open_files;
 }
 
 static void

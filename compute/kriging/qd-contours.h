@@ -1,0 +1,32 @@
+/* Lines of equal value over a grid. */
+
+#pragma once
+
+#include "qd-extent.h"
+#include "qd-plot.h"
+
+/* Values at the centres of the cells, in rows from north to south. Lines stop at NaN. */
+typedef struct
+{
+  double *values;
+  QdSize size;
+  QdExtent extent;
+} QdField;
+
+typedef struct
+{
+  guint first, n_points;
+  int level; /* the number of its tick */
+} QdContour;
+
+typedef struct
+{
+  QdTicks levels;
+  GArray *lines;  /* of QdContour */
+  GArray *points; /* of QdPoint. A closed line ends with its first. */
+} QdContours;
+
+QdContours *qd_contours_trace (const QdField *field, QdTicks levels);
+void qd_contours_free (QdContours *contours);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdContours, qd_contours_free)

@@ -1,0 +1,67 @@
+/* The figures as they are saved. */
+
+#include "qd-figure.h"
+#include "qd-kriging-figure-private.h"
+
+#define MAP_WIDTH 960
+#define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
+#define VALIDATION_SIZE ((QdSize){ 560, 560 })
+#define PNG_SCALE 2
+
+static QdMap
+map_of_grid (const QdKrigingResult *result)
+{
+  QdMap map = qd_kriging_map (result->samples);
+
+  map.bounds = map.home = result->extent;
+  return map;
+}
+
+static void
+draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdKrigingFigure *figure = data;
+  const QdMap map = map_of_grid (figure->result);
+  const QdView view = qd_map_lay_out (&map, &QD_CAMERA_HOME, area);
+
+  qd_kriging_figure_draw (figure, cr, &view, theme);
+}
+
+static void
+draw_plot_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdKrigingResult *result = data;
+  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
+  g_autofree char *values = qd_samples_describe_values (result->samples);
+  g_autofree char *title = g_strdup_printf (
+      result->validation != NULL ? _ ("Cross-validation of %s") : _ ("Variogram of %s"), values);
+  g_autofree char *note = qd_kriging_note_samples (result->samples);
+
+  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
+  if (result->validation != NULL)
+    qd_validation_draw (cr, &plot, theme, result);
+  else
+    qd_variogram_draw (cr, &plot, theme, result, &result->model);
+}
+
+gboolean
+qd_kriging_save_figure (QdKrigingResult *result,
+                        const QdKrigingParams *params,
+                        const char *path,
+                        GError **error)
+{
+  g_autoptr (QdKrigingFigure) figure = NULL;
+  QdMap map;
+  QdSize size;
+
+  if (result->prediction == NULL)
+    return qd_figure_save (path, result->validation != NULL ? VALIDATION_SIZE : VARIOGRAM_SIZE,
+                           PNG_SCALE, draw_plot_page, result, error);
+
+  map = map_of_grid (result);
+  size = qd_map_get_figure_size (&map, MAP_WIDTH);
+  if (size.height > MAP_WIDTH)
+    size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
+  figure = qd_kriging_figure_new (result, params, error);
+  return figure != NULL && qd_figure_save (path, size, PNG_SCALE, draw_map_page, figure, error);
+}

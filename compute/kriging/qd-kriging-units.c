@@ -1,0 +1,79 @@
+#include "qd-kriging-units.h"
+
+#include "qd-text.h"
+
+static double
+round_to_two_digits (double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.1e", value), NULL);
+}
+
+QdKrigingUnits
+qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params)
+{
+  const double middle = samples->is_log ? exp (samples->mean) : samples->mean;
+  const double rounded = round_to_two_digits (middle),
+               spread = sqrt (samples->variance) * (samples->is_log ? middle : 1);
+  QdKrigingUnits units = { params->back_transform && samples->is_log, params->estimate,
+                           params->threshold };
+
+  if (isnan (units.threshold))
+    units.threshold = fabs (rounded - middle) < spread / 2 ? rounded : middle;
+  units.level = samples->is_log ? log (MAX (units.threshold, 0)) : units.threshold;
+  return units;
+}
+
+double
+qd_kriging_units_convert (const QdKrigingUnits *units,
+                          QdQuantity quantity,
+                          double prediction,
+                          double variance)
+{
+  if (quantity == QD_QUANTITY_EXCEEDANCE)
+    return variance == 0 ? prediction > units->level
+                         : erfc ((units->level - prediction) / sqrt (2 * variance)) / 2;
+
+  /* The median, the mean and the variance of a lognormal distribution. */
+  if (quantity == QD_QUANTITY_PREDICTION)
+    return !units->back_transforms
+               ? prediction
+               : exp (prediction + (units->estimate == QD_KRIGING_MEAN ? variance / 2 : 0));
+  if (units->back_transforms)
+    variance = expm1 (variance) * exp (2 * prediction + variance);
+  return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);
+}
+
+char *
+qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples)
+{
+  return units->back_transforms ? g_strdup (qd_samples_name_values (samples))
+                                : qd_samples_describe_values (samples);
+}
+
+char *
+qd_kriging_units_describe (const QdKrigingUnits *units,
+                           const QdSamples *samples,
+                           QdQuantity quantity)
+{
+  g_autofree char *name = qd_kriging_units_name (units, samples);
+
+  switch (quantity)
+    {
+    case QD_QUANTITY_EXCEEDANCE:
+      return g_strdup_printf (_ ("%s: probability of exceeding %s"),
+                              qd_samples_name_values (samples),
+                              qd_label_number (units->threshold, 6).text);
+    case QD_QUANTITY_VARIANCE:
+      return g_strdup_printf (_ ("%s: variance"), name);
+    case QD_QUANTITY_DEVIATION:
+      return g_strdup_printf (_ ("%s: standard deviation"), name);
+    default:
+      return g_strdup_printf (!units->back_transforms ? _ ("%s: prediction")
+                              : units->estimate == QD_KRIGING_MEAN
+                                  ? _ ("%s: back-transformed mean")
+                                  : _ ("%s: back-transformed median"),
+                              name);
+    }
+}

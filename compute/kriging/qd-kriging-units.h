@@ -1,0 +1,45 @@
+/* From a cell's prediction and variance to what the user asked to see. */
+
+#pragma once
+
+#include "qd-samples.h"
+
+typedef enum
+{
+  QD_QUANTITY_PREDICTION,
+  QD_QUANTITY_VARIANCE,
+  QD_QUANTITY_EXCEEDANCE,
+  QD_QUANTITY_DEVIATION,
+} QdQuantity;
+
+typedef struct
+{
+  gboolean back_transforms;
+  QdKrigingEstimate estimate;
+  double threshold; /* in the units of the table, logarithm or not */
+  double level;     /* the same in the units that were kriged */
+} QdKrigingUnits;
+
+/* With no threshold given, takes a round number near the mean. */
+QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params);
+
+/* Takes the error at the cell to be normal, in the units that were kriged. NaN for an empty cell.
+ */
+double qd_kriging_units_convert (const QdKrigingUnits *units,
+                                 QdQuantity quantity,
+                                 double prediction,
+                                 double variance);
+
+static inline double
+qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
+{
+  return units->back_transforms ? exp (value) : value;
+}
+
+/* "ln(zinc)", or "zinc" once it is transformed back. */
+char *qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples);
+
+/* "zinc: median prediction" */
+char *qd_kriging_units_describe (const QdKrigingUnits *units,
+                                 const QdSamples *samples,
+                                 QdQuantity quantity);
