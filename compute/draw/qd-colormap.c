@@ -68,8 +68,15 @@ sample (const Path *path, double position)
 {
   const double rise = path->is_darkest_in_middle ? fabs (2 * position - 1) : position;
   const double lightness = path->darkest + rise * (path->lightest - path->darkest);
-  const double hue = find_hue (path, position) * QD_RADIANS_PER_DEGREE;
-  double chroma = catmull_rom (path->chroma, position), rgb[3];
+  const double angle = find_hue (path, position) * QD_RADIANS_PER_DEGREE,
+               strength = catmull_rom (path->chroma, position);
+
+  /* A dark middle is tinged with blue, which tells it from a dark grey background. */
+  const double a = strength * cos (angle),
+               b = strength * sin (angle)
+                   - (path->is_darkest_in_middle ? 0.05 * pow (1 - rise, 6) : 0),
+               hue = atan2 (b, a);
+  double chroma = hypot (a, b), rgb[3];
   guint32 pixel = 0xFF;
 
   /* A colour that screens cannot show gives up chroma, never lightness. */
