@@ -106,7 +106,7 @@ static gboolean
 parse_units (QdFlowClock *clock, const char *units)
 {
   g_autoptr (GRegex) regex = g_regex_new (
-      "^\\s*(?<unit>[a-z]+)\\s+(since|after|from)\\s+"
+      "^\\s*(?<unit>[a-z_]+)\\s+(since|after|from)\\s+"
       "(?<year>-?\\d{1,5})[-/](?<month>\\d\\d?)([-/](?<day>\\d\\d?))?"
       "([T\\s]+(?<hour>\\d\\d?)(:(?<minute>\\d\\d?)(:(?<second>\\d\\d?(\\.\\d*)?))?)?)?"
       "\\s*(Z|UTC|GMT)?\\s*((?<sign>[-+]?)(?<zone_hour>\\d\\d?):?(?<zone_minute>\\d\\d)?)?\\s*$",
@@ -125,6 +125,9 @@ parse_units (QdFlowClock *clock, const char *units)
       clock->unit_s = time_units[i].seconds;
   if (clock->calendar == QD_CALENDAR_360_DAYS && qd_text_is_one_of (unit, "months month"))
     clock->unit_s = 30 * DAY_S;
+  if (clock->calendar == QD_CALENDAR_365_DAYS
+      && qd_text_is_one_of (unit, "common_years common_year"))
+    clock->unit_s = 365 * DAY_S;
 
   month = fetch_number (match, "month");
   day = fetch_number (match, "day");

@@ -263,8 +263,15 @@ find_components (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GEr
 {
   const QdVariable *found[2];
 
-  return qd_flow_find_components (file->variables, reading->u_name, reading->v_name, found, error)
-         && qd_flow_layout_init (&file->components[0], file->variables[0], found[0], job, error)
+  if (!qd_flow_find_components (file->variables, reading->u_name, reading->v_name, found, error))
+    return FALSE;
+  if (reading->u_name == NULL && qd_text_is_one_of (found[0]->name, "ubar ugosa"))
+    qd_job_warn (
+        job,
+        _ ("“%s” is a mean over depth or an anomaly, not the current itself. Nothing better was found."),
+        found[0]->name);
+
+  return qd_flow_layout_init (&file->components[0], file->variables[0], found[0], job, error)
          && qd_flow_layout_init (&file->components[1], file->variables[1], found[1], job, error);
 }
 

@@ -336,13 +336,14 @@ static gboolean
 run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   const Convolution *whole = data;
-  QdDevice *device = qd_queue_get_device (queue);
+  QdDevice *device = qd_queue_get_device (queue),
+           *gpu = qd_device_get_info (device)->is_gpu ? device : NULL;
   const gsize width = whole->view->size.width;
   const int n_strips = whole->view->is_shaded ? qd_div_up (range.count * width, STRIP_PIXELS) : 1;
   g_auto (Band) band = { .target = whole->picture + range.first * width };
   Buffers on = { queue };
 
-  if (!band_init (&band, whole, range, qd_device_get_info (device)->is_gpu ? device : NULL, error))
+  if (!band_init (&band, whole, range, gpu, error))
     return FALSE;
 
   on.cells = qd_queue_buffer (queue, SLOT_CELLS, plane_bytes (&band));
@@ -369,7 +370,8 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
     {
       const int first = range.count * i / n_strips;
 
-      qd_queue_use_stream (queue, i);
+      /* A CPU device has no bus to keep busy, and PoCL can abort when streams share a kernel. */
+      qd_queue_use_stream (queue, gpu != NULL ? i : 0);
       finish_on_device (&band, &on, first, range.count * (i + 1) / n_strips - first);
     }
   return qd_queue_wait (queue, error);

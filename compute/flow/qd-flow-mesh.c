@@ -152,7 +152,7 @@ include (QdExtent *extent, double middle, QdFlowLonLat place)
                         fmax (extent->x_max, longitude), fmax (extent->y_max, place.latitude) };
 }
 
-/* A mesh that holds a pole has nodes at every longitude. */
+/* A mesh that circles the globe or holds a pole has nodes at every longitude. */
 static void
 find_extent (QdFlowMesh *mesh, const double *longitudes, const double *latitudes, double middle)
 {
@@ -166,7 +166,7 @@ find_extent (QdFlowMesh *mesh, const double *longitudes, const double *latitudes
   for (guint i = 0; edge != NULL && i < edge->len; i++)
     include (extent, middle, g_array_index (edge, QdFlowLonLat, i));
 
-  if (mesh->is_closed || qd_extent_width (extent) > 300)
+  if (qd_extent_width (extent) > 300)
     *extent = (QdExtent){
       -180, extent->y_min < -90 + 3 * mesh->spacing ? -90 : extent->y_min - mesh->spacing / 2, 180,
       extent->y_max > 90 - 3 * mesh->spacing ? 90 : extent->y_max + mesh->spacing / 2

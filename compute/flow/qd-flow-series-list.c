@@ -152,6 +152,33 @@ add_parts (Listing *listing, GError **error)
   return TRUE;
 }
 
+static int
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+GStrv
+qd_flow_expand_folders (const char *const *paths)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  for (; *paths != NULL; paths++)
+    {
+      g_autoptr (GDir) folder = g_dir_open (*paths, 0, NULL);
+      g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+      for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+        if (name[0] != '.' && qd_file_has_extension (name, ".nc .nc4 .cdf"))
+          g_ptr_array_add (files, g_build_filename (*paths, name, NULL));
+      if (files->len == 0)
+        g_ptr_array_add (files, g_strdup (*paths));
+      g_ptr_array_sort (files, compare_paths);
+      g_strv_builder_addv (builder, (const char **) files->pdata);
+    }
+  return g_strv_builder_end (builder);
+}
+
 gboolean
 qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error)
 {

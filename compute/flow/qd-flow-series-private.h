@@ -37,5 +37,8 @@ const QdFlowContents *qd_flow_series_switch (QdFlowSeries *series,
                                              QdJob *job,
                                              GError **error);
 
+/* @paths, with the NetCDF files of each folder in its place. A folder that has none stays. */
+GStrv qd_flow_expand_folders (const char *const *paths);
+
 /* Finds the parts and the steps in the series' paths. */
 gboolean qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error);

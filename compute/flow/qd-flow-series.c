@@ -385,7 +385,7 @@ qd_flow_series_open (const char *const *paths,
   g_autoptr (QdFlowSeries) series = g_atomic_rc_box_new0 (QdFlowSeries);
   double low, high;
 
-  series->paths = g_strdupv ((GStrv) paths);
+  series->paths = qd_flow_expand_folders (paths);
   series->reader = g_new (QdFlowReader, 1);
   *series->reader = (QdFlowReader){
     { g_strdup (reading->u_name), g_strdup (reading->v_name), reading->axes,
@@ -426,9 +426,8 @@ qd_flow_series_describe_level (const QdFlowSeries *series, int level)
     return g_strdup_printf (
         _ ("%s m"),
         qd_label_number (fabs (contents->levels[level]) * contents->level_metres, 4).text);
-  if (contents->levels != NULL
-      && qd_text_is_one_of (contents->level_units != NULL ? contents->level_units : "1",
-                            "dbar decibar Pa hPa"))
+  if (contents->level_units != NULL
+      && qd_text_is_one_of (contents->level_units, "dbar decibar Pa hPa"))
     return g_strdup_printf ("%s %s", qd_label_number (fabs (contents->levels[level]), 4).text,
                             contents->level_units);
   return g_strdup_printf (

@@ -115,7 +115,7 @@ qd_netcdf_open (const char *path, int *file, GError **error)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (errno));
   if (!S_ISREG (info.st_mode))
     return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This is a folder or a stream. NetCDF is read from ordinary files."));
+                    _ ("This is a stream, or a folder with no NetCDF files in it."));
   if (info.st_size == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file is empty."));
 

@@ -234,18 +234,25 @@ qd_flow_wave (uint32_t phase)
   return 64 - (angle ^ angle >> 31);
 }
 
+/* The cells as far @down the stream as @up it share their waves, the sine with opposite signs. */
 QD_FN void
-qd_flow_add (QdFlowSums *sums, uint32_t cell, int32_t weight, uint32_t phase, int with_ripple)
+qd_flow_add (QdFlowSums *sums,
+             uint32_t down,
+             uint32_t up,
+             int32_t weight,
+             uint32_t phase,
+             int with_ripple)
 {
-  const int32_t counted = cell != 0 ? weight : 0;
-  const int32_t value = counted * ((int32_t) (cell & 0xFF) - 128);
+  const int32_t down_weight = down != 0 ? weight : 0, up_weight = up != 0 ? weight : 0;
+  const int32_t below = down_weight * ((int32_t) (down & 0xFF) - 128),
+                above = up_weight * ((int32_t) (up & 0xFF) - 128);
 
-  sums->weight += counted;
-  sums->plain += value;
+  sums->weight += down_weight + up_weight;
+  sums->plain += below + above;
   if (with_ripple)
     {
-      sums->cosine += value * qd_flow_wave (phase);
-      sums->sine += value * qd_flow_wave (phase - QD_FLOW_QUARTER_TURN);
+      sums->cosine += (below + above) * qd_flow_wave (phase);
+      sums->sine += (below - above) * qd_flow_wave (phase - QD_FLOW_QUARTER_TURN);
     }
 }
 
@@ -319,15 +326,14 @@ qd_flow_convolve_pixel (QdFlowPass pass,
   QdFlowWalker down = { x << 16 | 0x8000, y << 16 | 0x8000, cells[y * pass.stride + x] }, up = down;
   QdFlowSums sums = { 0, 0, 0, 0 };
 
-  qd_flow_add (&sums, down.cell, QD_FLOW_MAX_WEIGHT, 0, is_main);
+  qd_flow_add (&sums, down.cell, 0, QD_FLOW_MAX_WEIGHT, 0, is_main);
   for (int32_t step = 1; step <= pass.steps && (down.cell | up.cell) != 0; step++)
     {
       const int32_t weight = qd_flow_weight (pass.taper, step);
 
       qd_flow_advance (cells, pass.stride, &down, pass.leap);
       qd_flow_advance (cells, pass.stride, &up, -pass.leap);
-      qd_flow_add (&sums, down.cell, weight, step * phase_step, is_main);
-      qd_flow_add (&sums, up.cell, weight, -step * phase_step, is_main);
+      qd_flow_add (&sums, down.cell, up.cell, weight, step * phase_step, is_main);
     }
   return qd_flow_finish (pass, texel, sums, is_main);
 }

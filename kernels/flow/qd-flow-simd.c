@@ -73,6 +73,14 @@ look_up (const uint32_t *cells, int stride, Ints x, Ints y, Words from)
 
 #endif
 
+/* multiply_small () takes factors of 16 bits. A second one that may be negative goes through this.
+ */
+#ifdef __AVX2__
+#define AS_SMALL(x) ((x) &0xFFFF)
+#else
+#define AS_SMALL(x) (x)
+#endif
+
 QD_FN Words
 load (const uint32_t *words)
 {
@@ -108,25 +116,24 @@ find_middle (const uint32_t *cells, int stride, Walkers walkers, Ints half, int 
 }
 
 QD_FN Ints
-fold (Words phase)
+wave (Words phase)
 {
-  return ((Ints) phase ^ (Ints) phase >> 31) >> 24;
+  return AS_SMALL (64 - (((Ints) phase ^ (Ints) phase >> 31) >> 24));
 }
 
-/* multiply_small () takes factors of 16 bits, the second not negative. So the waves are summed
- * as their distance below the crest, and finish_block () turns them over. */
 QD_FN void
-add (Sums *sums, Words cell, int weight, Words phase, int with_ripple)
+add (Sums *sums, Words down, Words up, int weight, Words phase, int with_ripple)
 {
-  const Ints counted = (cell != 0) & weight;
-  const Ints value = multiply_small ((Ints) (cell & 0xFF) - 128, counted);
+  const Ints down_weight = (down != 0) & weight, up_weight = (up != 0) & weight;
+  const Ints below = multiply_small ((Ints) (down & 0xFF) - 128, down_weight),
+             above = multiply_small ((Ints) (up & 0xFF) - 128, up_weight);
 
-  sums->weight += counted;
-  sums->plain += value;
+  sums->weight += down_weight + up_weight;
+  sums->plain += below + above;
   if (with_ripple)
     {
-      sums->cosine += multiply_small (value, fold (phase));
-      sums->sine += multiply_small (value, fold (phase - QD_FLOW_QUARTER_TURN));
+      sums->cosine += multiply_small (below + above, wave (phase));
+      sums->sine += multiply_small (below - above, wave (phase - QD_FLOW_QUARTER_TURN));
     }
 }
 
@@ -139,15 +146,9 @@ finish_block (const QdFlowPass *pass, const Sums *sums, uint32_t *texels, int is
 
 #pragma omp simd
       for (int i = 0; i < LANES; i++)
-        {
-          const int32_t crest = 64 * all.plain[i];
-
-          texels[v * LANES + i] =
-              qd_flow_finish (*pass, texels[v * LANES + i],
-                              (QdFlowSums){ all.weight[i], all.plain[i], crest - all.cosine[i],
-                                            crest - all.sine[i] },
-                              is_main);
-        }
+        texels[v * LANES + i] = qd_flow_finish (
+            *pass, texels[v * LANES + i],
+            (QdFlowSums){ all.weight[i], all.plain[i], all.cosine[i], all.sine[i] }, is_main);
     }
 }
 
@@ -179,7 +180,7 @@ convolve_block (const QdFlowPass *pass,
       down[v] = up[v] = (Walkers){ (Ints) load (xs + v * LANES), (Ints){ 0 } + (y << 16 | 0x8000),
                                    load (start + v * LANES) };
       phase_step[v] = load (phase_steps + v * LANES);
-      add (&sums[v], down[v].cell, QD_FLOW_MAX_WEIGHT, phase[v], is_main);
+      add (&sums[v], down[v].cell, (Words){ 0 }, QD_FLOW_MAX_WEIGHT, phase[v], is_main);
     }
 
   for (int step = 1; step <= pass->steps; step++)
@@ -200,8 +201,7 @@ convolve_block (const QdFlowPass *pass,
           down[v].cell = move (cells, stride, below[v], whole, 1, &down[v].x, &down[v].y);
           up[v].cell = move (cells, stride, above[v], whole, -1, &up[v].x, &up[v].y);
           phase[v] += phase_step[v];
-          add (&sums[v], down[v].cell, weight, phase[v], is_main);
-          add (&sums[v], up[v].cell, weight, -phase[v], is_main);
+          add (&sums[v], down[v].cell, up[v].cell, weight, phase[v], is_main);
         }
     }
   finish_block (pass, sums, texels, is_main);

@@ -146,6 +146,9 @@ def test_the_surface_is_the_default_level(tmp_path):
         ("days since 2001-02-28", "all_leap", 1, "2001-02-29T00:00:00"),
         ("minutes since 1992-10-8 15:15:42.4 -6:00", "standard", -30, "1992-10-08T20:45:42"),
         ("hours since 2000-01-01T00:00Z", "standard", -1e-5, "2000-01-01T00:00:00"),
+        ("months since 1960-01-01", "360_day", 13.5, "1961-02-16T00:00:00"),
+        ("common_years since 0001-01-01", "noleap", 2.2, "0003-03-15T00:00:00"),
+        ("months since 1960-01-01", "standard", 13.5, None),
         ("second", "standard", 5, None),
         ("days since 2000-01-01", "lunar", 5, None),
     ],
@@ -166,6 +169,7 @@ def test_a_series_is_sorted_and_keeps_one_colour_scale(tmp_path):
     reports = [probe(paths, options=["--time", time])[0] for time in (0, 1)]
     assert [report["max_speed"] for report in reports] == [1.75, 0.25]
     assert [report["scale_speed"] for report in reports] == [2, 2]
+    assert probe(tmp_path)[0]["times"] == reports[0]["times"]
 
     other = write_netcdf(tmp_path / "other.nc", currents(sloping, LON + 1))
     assert "other.nc: Its grid differs" in run_cli("flow", *paths, other, status=1).stderr
@@ -179,6 +183,11 @@ def test_units_and_calendar_can_be_overridden(tmp_path):
     report, found = probe(path, (15, 0), options=["--file-units=cm/s", "--calendar=360_day"])
     np.testing.assert_allclose(100 * found, [sloping(15, 0)], atol=1e-6)
     assert (report["times"], report["warnings"]) == (["2001-02-30T00:00:00"], [])
+
+
+def test_an_anomaly_is_shown_with_a_warning(tmp_path):
+    report, _ = probe(write_netcdf(tmp_path / "a.nc", renamed("ugosa", "vgosa")))
+    assert "anomaly" in report["warnings"][0]
 
 
 def test_components_can_be_named(tmp_path):

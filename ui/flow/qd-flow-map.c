@@ -7,7 +7,8 @@
 #include "qd-flow-figure.h"
 #include "qd-flow-shade.h"
 
-/* Drafts get coarser while a picture takes longer than this, and finer when that would take less than two thirds of it. Fading hides a wait while playing, but nothing does under the hand. */
+/* Drafts get coarser while a picture takes longer than this, and finer when that would take less
+ * than two thirds of it. Fading hides a wait while playing, but nothing does under the hand. */
 #define PLAYING_MS 150
 #define TURNING_MS 60
 #define MAX_DRAFT 4
@@ -19,8 +20,10 @@
 #define MIN_FADE_MS 40
 #define MAX_FADE_MS 400
 
-/* A click's streamline runs this part of the picture's height, each way. */
+/* A click's streamline runs this part of the picture's height, each way, but over no more cells
+ * than can be traced within a frame. */
 #define STREAMLINE_SPAN 0.6
+#define STREAMLINE_CELLS 100
 
 typedef struct
 {
@@ -335,7 +338,7 @@ click (double x, double y, gpointer data)
   QdFlowMap *self = data;
   QdFlowStage stage;
   QdFlowLonLat place;
-  double radians;
+  double radians, cell;
 
   if (!get_stage (self, &stage) || !qd_flow_stage_find_place (&stage, x, y, &place)
       || isnan (qd_flow_field_probe (self->shown.result->slice->field, place).east))
@@ -346,8 +349,10 @@ click (double x, double y, gpointer data)
 
   radians = self->globe.zoom > 0 ? 2 / self->globe.zoom
                                  : qd_extent_height (&stage.view.extent) * QD_RADIANS_PER_DEGREE;
+  cell = qd_flow_grid_get_spacing (self->shown.result->slice->series->grid) * QD_RADIANS_PER_DEGREE;
   qd_model_set_number (self->model, "streamline",
-                       MIN (STREAMLINE_SPAN * radians, 1) * QD_FLOW_EARTH_RADIUS_KM);
+                       MIN (STREAMLINE_SPAN * radians, STREAMLINE_CELLS * cell)
+                           * QD_FLOW_EARTH_RADIUS_KM);
   set_place (self, "probe", place);
 }
 
