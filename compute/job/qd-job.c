@@ -160,19 +160,6 @@ qd_job_begin (QdJob *job)
   job->begin_ms = qd_now_ms ();
 }
 
-static void
-record_lane (QdTiming *timing, const char *device, double share, double busy_ms)
-{
-  QdLaneTiming *lane = &timing->lanes[timing->n_lanes++];
-
-  *lane = (QdLaneTiming){ .share = share, .busy_ms = busy_ms };
-  g_strlcpy (lane->device, device, sizeof lane->device);
-  if (share > 0 && timing->device[0] != '\0')
-    g_strlcat (timing->device, " + ", sizeof timing->device);
-  if (share > 0)
-    g_strlcat (timing->device, device, sizeof timing->device);
-}
-
 void
 qd_job_end (QdJob *job, QdTiming *timing)
 {
@@ -205,10 +192,11 @@ qd_job_end (QdJob *job, QdTiming *timing)
         timing->upload_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_UPLOAD);
         timing->kernel_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_KERNEL);
         timing->download_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_DOWNLOAD);
-        record_lane (timing, qd_device_get_label (lane->device), lane->cost / cost, lane->busy_ms);
+        qd_timing_add_lane (timing, qd_device_get_label (lane->device), lane->cost / cost,
+                            lane->busy_ms);
       }
-  record_lane (timing, cpu, cost > 0 ? cpu_lane->cost / cost : 1,
-               cpu_lane->busy_ms + job->skipped_ms + timing->host_ms);
+  qd_timing_add_lane (timing, cpu, cost > 0 ? cpu_lane->cost / cost : 1,
+                      cpu_lane->busy_ms + job->skipped_ms + timing->host_ms);
 
   if (job->target.backend == QD_BACKEND_HYBRID)
     {

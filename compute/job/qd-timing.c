@@ -2,6 +2,19 @@
 
 #include "qd-text.h"
 
+void
+qd_timing_add_lane (QdTiming *timing, const char *device, double share, double busy_ms)
+{
+  QdLaneTiming *lane = &timing->lanes[timing->n_lanes++];
+
+  *lane = (QdLaneTiming){ .share = share, .busy_ms = busy_ms };
+  g_strlcpy (lane->device, device, sizeof lane->device);
+  if (share > 0 && timing->device[0] != '\0')
+    g_strlcat (timing->device, " + ", sizeof timing->device);
+  if (share > 0)
+    g_strlcat (timing->device, device, sizeof timing->device);
+}
+
 static int
 compare_totals (gconstpointer a, gconstpointer b)
 {

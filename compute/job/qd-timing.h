@@ -31,6 +31,9 @@ typedef struct
   QdLaneTiming lanes[QD_MAX_LANES];
 } QdTiming;
 
+/* A lane with a share is named in the record's device too. */
+void qd_timing_add_lane (QdTiming *timing, const char *device, double share, double busy_ms);
+
 /* The run with the median total, and the spread of all @n. Sorts them. */
 QdTiming qd_timing_pick_median (QdTiming *timings, guint n);
 
