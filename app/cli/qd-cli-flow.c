@@ -1,3 +1,4 @@
+#include "qd-cli-flow-batch.h"
 #include "qd-cli.h"
 #include "qd-flow-export.h"
 #include "qd-text.h"
@@ -137,39 +138,11 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   return TRUE;
 }
 
-/* Returns the first frame's result. The time counts reading and writing, as a stream's does. */
-static QdFlowResult *
-run_film (QdCall *call, GError **error)
-{
-  g_autoptr (QdFlowSeries) series = NULL;
-  QdFlowFilm film;
-
-  /* Many frames repay starting a driver, though no one of them would. */
-  if (call->common->target.backend == QD_BACKEND_AUTO)
-    g_ptr_array_unref (qd_devices_list_gpus ());
-
-  series = qd_workload_load (&qd_flow_workload, (const char *const *) call->arguments, call->params,
-                             call->job, error);
-  if (series == NULL)
-    return NULL;
-
-  qd_job_begin (call->job);
-  if (!qd_flow_save_film (series, call->params, call->common->output, &film, call->job, error))
-    return NULL;
-  qd_job_end (call->job, &call->timing);
-
-  qd_json_add_int (call->json, "frames", film.n_frames);
-  qd_json_add_int (call->json, "steps_skipped", film.n_skipped);
-  qd_call_print (call, _ ("Frames: %s; steps skipped: %s"), qd_label_count (film.n_frames).text,
-                 qd_label_count (film.n_skipped).text);
-  return film.first;
-}
-
 static gboolean
 run (QdCall *call, GError **error)
 {
   g_autoptr (QdFlowResult) result = qd_flow_is_film (call->common->output, call->params)
-                                        ? run_film (call, error)
+                                        ? qd_call_run_film (call, error)
                                         : qd_call_run_workload (call, error);
 
   return result != NULL && report (call, result, error);

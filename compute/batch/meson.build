@@ -3,6 +3,6 @@ batch_dep = declare_dependency(
   include_directories: '.',
   dependencies: batch_deps,
   link_with: static_library('batch',
-    'qd-schedule-bench.c',
+    'qd-batch.c', 'qd-batch-chart.c', 'qd-batch-lanes.c', 'qd-batch-run.c', 'qd-schedule-bench.c',
     dependencies: batch_deps),
 )

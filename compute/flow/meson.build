@@ -3,8 +3,9 @@ flow_sources = files(
   'qd-flow-example.c', 'qd-flow-export.c', 'qd-flow-field.c', 'qd-flow-figure.c', 'qd-flow-film.c',
   'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-mesh.c', 'qd-flow-params.c', 'qd-flow-probe.c',
   'qd-flow-series.c', 'qd-flow-series-list.c', 'qd-flow-shade.c', 'qd-flow-stage.c',
-  'qd-flow-video.c', 'qd-flow-view.c',
+    'qd-flow-video.c', 'qd-flow-view.c',
 )
+flow_sources += files('qd-flow-batch.c', 'qd-flow-batch-bench.c', 'qd-flow-batch-folder.c')
 if netcdf_dep.found()
   flow_sources += files(
     'qd-flow-file.c', 'qd-flow-file-read.c', 'qd-flow-file-write.c', 'qd-flow-geometry.c',
@@ -15,7 +16,7 @@ else
 endif
 
 dl_dep = cc.find_library('dl', required: false)
-flow_deps = [job_dep, draw_dep, declare_dependency(include_directories: kernel_includes['flow'])]
+flow_deps = [batch_dep, declare_dependency(include_directories: kernel_includes['flow'])]
 workload_deps += {'flow': declare_dependency(
   include_directories: '.',
   dependencies: flow_deps,

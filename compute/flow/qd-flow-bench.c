@@ -51,8 +51,8 @@ static const Case cases[] = {
 };
 
 /* Eddies some thirty cells across, bent by a slower wave and carried by a current. */
-static QdFlowField *
-make_field (QdSize size, QdJob *job, GError **error)
+QdFlowField *
+qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error)
 {
   g_autofree double *longitudes = g_new (double, size.width),
                     *latitudes = g_new (double, size.height);
@@ -72,7 +72,7 @@ make_field (QdSize size, QdJob *job, GError **error)
   for (int j = 0; j < size.height; j++)
     for (int i = 0; i < size.width; i++)
       {
-        const double x = i / 9.0 + 0.7 * sin (j / 23.0), y = j / 8.0 + 0.7 * sin (i / 31.0);
+        const double x = shift + i / 9.0 + 0.7 * sin (j / 23.0), y = j / 8.0 + 0.7 * sin (i / 31.0);
 
         field->data.nodes[j * size.width + i] =
             (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .shore = 1 };
@@ -101,7 +101,8 @@ measure (QdBench *bench, const Case *test, GError **error)
                                    .run = run,
                                    .result_unref = (GDestroyNotify) g_bytes_unref,
                                    .agree = g_bytes_equal };
-  g_autoptr (QdFlowField) field = make_field (test->grid, qd_bench_get_job (bench), error);
+  g_autoptr (QdFlowField) field =
+      qd_flow_make_eddies (test->grid, 0, qd_bench_get_job (bench), error);
   QdFlowView view = test->view;
 
   if (field == NULL)
@@ -123,5 +124,5 @@ qd_flow_bench (QdBench *bench, GError **error)
     if ((test->is_quick || !qd_bench_is_quick (bench)) && qd_bench_wants (bench, test->name)
         && !measure (bench, test, error))
       return FALSE;
-  return TRUE;
+  return qd_flow_bench_batch (bench, error);
 }

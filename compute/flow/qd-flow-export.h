@@ -25,6 +25,8 @@ cairo_surface_t *qd_flow_draw_frame (const QdFlowResult *result,
  */
 gboolean qd_flow_is_film (const char *path, const QdFlowParams *params);
 
+gboolean qd_flow_is_video (const char *path);
+
 /* The steps that @params ask for. */
 gboolean qd_flow_choose_times (const QdFlowSeries *series,
                                const QdFlowParams *params,
@@ -34,17 +36,5 @@ gboolean qd_flow_choose_times (const QdFlowSeries *series,
 /* "frame-00012.png" in the folder @path or, if that names a picture, its name with the number. */
 char *qd_flow_name_frame (const char *path, gsize number);
 
-typedef struct
-{
-  gsize n_frames, n_skipped;
-  QdFlowResult *first; /* for the caller to unref */
-} QdFlowFilm;
-
-/* Draws the steps one after another. A damaged one is skipped with a warning. With no @path nothing
- * is written. @film may be NULL. */
-gboolean qd_flow_save_film (QdFlowSeries *series,
-                            const QdFlowParams *params,
-                            const char *path,
-                            QdFlowFilm *film,
-                            QdJob *job,
-                            GError **error);
+/* Fails unless @path is a folder or names a picture. */
+gboolean qd_flow_check_frames_path (const char *path, GError **error);

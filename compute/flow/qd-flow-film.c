@@ -1,25 +1,8 @@
-/* Many time steps, to numbered frames or a video. */
+/* Which time steps a film has, and where its frames go. */
 
 #include "qd-flow-export.h"
 
 #include "qd-file.h"
-#include "qd-flow-shade.h"
-#include "qd-flow-video.h"
-
-/* A video of one time step shows the texture flowing for this many turns, and loops without a jump.
- */
-#define LOOP_TURNS 4
-
-typedef struct
-{
-  QdFlowSeries *series;
-  QdFlowParams params;
-  const char *path;
-  QdFlowVideo *video;
-  gboolean is_loop;
-  QdFlowFilm film;
-  QdJob *job;
-} Shoot;
 
 static gboolean
 is_folder (const char *path)
@@ -37,10 +20,16 @@ names_file (const char *path, const char *formats)
 }
 
 gboolean
+qd_flow_is_video (const char *path)
+{
+  return names_file (path, QD_FLOW_VIDEO_FORMATS);
+}
+
+gboolean
 qd_flow_is_film (const char *path, const QdFlowParams *params)
 {
-  return params->times != NULL || names_file (path, QD_FLOW_VIDEO_FORMATS)
-         || (path != NULL && is_folder (path));
+  return params->times != NULL || params->frames != NULL || params->only_prepares
+         || qd_flow_is_video (path) || (path != NULL && is_folder (path));
 }
 
 /* An end that is left out keeps its value. */
@@ -84,126 +73,12 @@ qd_flow_name_frame (const char *path, gsize number)
   return g_build_filename (path, name, NULL);
 }
 
-static gboolean
-add_to_video (Shoot *shoot, const QdFlowResult *result, GError **error)
-{
-  const double rate = shoot->params.frame_rate / QD_FLOW_TURNS_PER_SECOND;
-  const int n = shoot->is_loop ? lround (LOOP_TURNS * rate) : 1;
-
-  for (int i = 0; i < n; i++)
-    {
-      const double phase =
-          shoot->is_loop ? (double) LOOP_TURNS * i / n : shoot->film.n_frames / rate;
-      g_autoptr (QdSurface) frame = qd_job_check_cancelled (shoot->job, error)
-                                        ? NULL
-                                        : qd_flow_draw_frame (result, &shoot->params, phase, error);
-
-      if (frame == NULL || !qd_flow_video_add (shoot->video, frame, error))
-        return FALSE;
-      shoot->film.n_frames++;
-    }
-  return TRUE;
-}
-
-static gboolean
-keep_frame (Shoot *shoot, const QdFlowResult *result, gsize number, GError **error)
-{
-  g_autofree char *path = NULL;
-
-  if (shoot->video != NULL)
-    return add_to_video (shoot, result, error);
-
-  shoot->film.n_frames++;
-  if (shoot->path == NULL)
-    return TRUE;
-
-  path = qd_flow_name_frame (shoot->path, number);
-  return qd_file_check_not_input (path, (const char *const *) shoot->series->paths, error)
-         && qd_flow_save_picture (result, &shoot->params, path, error);
-}
-
-/* The step itself, and the first @n_frames - 1 of those on the way to the next. */
-static gboolean
-shoot_step (Shoot *shoot, int time, int n_frames, GError **error)
-{
-  const int substeps = shoot->params.substeps;
-
-  for (int i = 0; i < n_frames; i++)
-    {
-      g_autoptr (GError) problem = NULL;
-      g_autoptr (QdFlowResult) result = qd_flow_render (
-          shoot->series, &shoot->params, time, (double) i / substeps, shoot->job, &problem);
-
-      if (result == NULL)
-        {
-          shoot->film.n_skipped++;
-          return qd_flow_skip_damage (shoot->job, problem, error);
-        }
-      if (!keep_frame (shoot, result, (gsize) time * substeps + i, error))
-        return FALSE;
-      if (shoot->film.first == NULL)
-        shoot->film.first = g_steal_pointer (&result);
-    }
-  return TRUE;
-}
-
-static gboolean
-shoot_all (Shoot *shoot, QdRange times, GError **error)
-{
-  for (gsize i = 0; i < times.count; i++)
-    {
-      if (!shoot_step (shoot, times.first + i, i + 1 < times.count ? shoot->params.substeps : 1,
-                       error))
-        return FALSE;
-      qd_job_set_progress (shoot->job, (i + 1.0) / times.count);
-    }
-
-  if (shoot->film.n_frames == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
-  return shoot->video == NULL
-         || qd_flow_video_commit (shoot->video, qd_job_get_cancellable (shoot->job), error);
-}
-
 gboolean
-qd_flow_save_film (QdFlowSeries *series,
-                   const QdFlowParams *params,
-                   const char *path,
-                   QdFlowFilm *film,
-                   QdJob *job,
-                   GError **error)
+qd_flow_check_frames_path (const char *path, GError **error)
 {
-  const gboolean is_video = names_file (path, QD_FLOW_VIDEO_FORMATS);
-  g_autoptr (QdFlowVideo) video = NULL;
-  Shoot shoot = { series, *params, path, .job = job };
-  gboolean done;
-  QdRange times;
-
-  if (!qd_flow_choose_times (series, params, &times, error))
-    return FALSE;
-
-  if (is_video)
-    done = qd_file_check_not_input (path, (const char *const *) series->paths, error)
-           && (video = qd_flow_video_new (path, params->frame_rate, error)) != NULL;
-  else
-    done =
-        path == NULL || names_file (path, QD_FLOW_PICTURE_FORMATS)
-        || (is_folder (path)
-                ? qd_file_make_folder (path, error)
-                : qd_fail (
-                    error, QD_ERROR_USAGE,
-                    _ ("Time steps go to a folder, or to a name that ends in one of: %s. End a new folder’s name with a slash."),
-                    QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS));
-
-  shoot.video = video;
-  shoot.is_loop = is_video && times.count == 1;
-  shoot.params.projection = qd_flow_choose_projection (series, params);
-  shoot.params.is_live = is_video;
-  shoot.params.draft = 1;
-  done = done && shoot_all (&shoot, times, error);
-
-  if (done && film != NULL)
-    *film = shoot.film;
-  else
-    g_clear_pointer (&shoot.film.first, qd_flow_result_unref);
-  return done;
+  return names_file (path, QD_FLOW_PICTURE_FORMATS) || is_folder (path)
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("Time steps go to a folder, or to a name that ends in one of: %s. End a new folder’s name with a slash."),
+             QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS);
 }

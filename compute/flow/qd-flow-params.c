@@ -1,4 +1,5 @@
 #include "qd-flow.h"
+#include "qd-plan.h"
 
 #define AT(member) .offset = offsetof (QdFlowParams, member)
 
@@ -226,6 +227,24 @@ static const QdParamSpec specs[] = {
     .min = 1,
     .max = 120,
     .flags = QD_PARAM_REDRAWS },
+  { .name = "policy",
+    .label = N_ ("Share out by"),
+    .help = N_ ("How the frames are shared among the CPU and the GPUs"),
+    .type = QD_PARAM_CHOICE,
+    AT (policy),
+    .initial = "lst",
+    .choices = qd_policies,
+    .flags = QD_PARAM_REDRAWS },
+  { .name = "frames",
+    .help =
+        N_ ("Draw only these of the numbered frames, in this order, as one of several machines"),
+    .type = QD_PARAM_STRING,
+    AT (frames),
+    .metavar = "N,A:B,…" },
+  { .name = "prepare",
+    .help = N_ ("Ready the folder, measure the lanes and list the frames to do, but draw none"),
+    .type = QD_PARAM_FLAG,
+    AT (only_prepares) },
   { .name = "still",
     .label = N_ ("Hold still"),
     .type = QD_PARAM_FLAG,

@@ -5,3 +5,7 @@
 void qd_flow_check (QdChecker *checker);
 GStrv qd_flow_write_example (const char *folder, int scale, GError **error);
 gboolean qd_flow_bench (QdBench *bench, GError **error);
+gboolean qd_flow_bench_batch (QdBench *bench, GError **error);
+
+/* The benchmarks' sea, moved west by @shift radians of its pattern. */
+QdFlowField *qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error);

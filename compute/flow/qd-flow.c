@@ -1,4 +1,4 @@
-#include "qd-flow-export.h"
+#include "qd-flow-batch.h"
 #include "qd-flow-private.h"
 
 #include "qd-file.h"
@@ -277,37 +277,41 @@ qd_flow_take_probes (const QdFlowField *field, const QdFlowParams *params, GErro
 }
 
 static QdFlowResult *
-draw_slice (QdFlowSlice *slice,
-            const QdFlowParams *params,
-            gboolean is_frame,
-            QdJob *job,
-            GError **error)
+frame_slice (QdFlowSlice *slice, const QdFlowParams *params, QdJob *job, GError **error)
 {
   g_autoptr (QdFlowResult) result = g_atomic_rc_box_new0 (QdFlowResult);
 
   result->slice = g_atomic_rc_box_acquire (slice);
-  result->view.is_frame = is_frame;
   if (!choose_view (&result->view, slice, params, job, error)
       || (result->probes = qd_flow_take_probes (slice->field, params, error)) == NULL)
     return NULL;
+  return g_steal_pointer (&result);
+}
 
-  result->picture = qd_flow_convolve (slice->field, &result->view, job, error);
-  return result->picture != NULL ? g_steal_pointer (&result) : NULL;
+/* Takes @result, which may be NULL, and gives it its picture. */
+static QdFlowResult *
+draw (QdFlowResult *result, QdJob *job, GError **error)
+{
+  if (result != NULL
+      && (result->picture = qd_flow_convolve (result->slice->field, &result->view, job, error))
+             == NULL)
+    g_clear_pointer (&result, qd_flow_result_unref);
+  return result;
 }
 
 static gpointer
 run (gpointer slice, gconstpointer params, QdJob *job, GError **error)
 {
-  return draw_slice (slice, params, FALSE, job, error);
+  return draw (frame_slice (slice, params, job, error), job, error);
 }
 
 QdFlowResult *
-qd_flow_render (QdFlowSeries *series,
-                const QdFlowParams *params,
-                int time,
-                double blend,
-                QdJob *job,
-                GError **error)
+qd_flow_read_frame (QdFlowSeries *series,
+                    const QdFlowParams *params,
+                    int time,
+                    double blend,
+                    QdJob *job,
+                    GError **error)
 {
   QdFlowParams now = *params;
   QdFlowResult *result;
@@ -319,7 +323,9 @@ qd_flow_render (QdFlowSeries *series,
   if (slice == NULL)
     return NULL;
 
-  result = draw_slice (slice, &now, TRUE, job, error);
+  result = frame_slice (slice, &now, job, error);
+  if (result != NULL)
+    result->view.is_frame = TRUE;
   unref_slice (slice);
   return result;
 }
@@ -349,10 +355,15 @@ write_result (gpointer data, gconstpointer values, const char *path, QdJob *job,
   params.draft = 1;
   params.is_live = FALSE;
   if (qd_flow_is_film (path, &params))
-    return qd_flow_save_film (series, &params, path, NULL, job, error);
+    {
+      g_autoptr (QdBatch) batch = qd_batch_new (job);
+      g_auto (QdFlowFilm) film = { 0 };
+
+      return qd_flow_save_film (series, &params, path, &film, batch, error);
+    }
 
   result = ((const QdFlowParams *) values)->is_live
-               ? qd_flow_render (series, &params, params.time, 0, job, error)
+               ? draw (qd_flow_read_frame (series, &params, params.time, 0, job, error), job, error)
                : g_atomic_rc_box_acquire (data);
   if (result != NULL && qd_file_has_extension (path, ".csv"))
     return qd_flow_save_histories (series, result->slice->level, result->probes, path, job, error);

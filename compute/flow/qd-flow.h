@@ -36,6 +36,9 @@ typedef struct
   char *times;
   int substeps;
   double frame_rate;
+  int policy; /* QdPolicy */
+  char *frames;
+  gboolean only_prepares;
 
   /* Of a picture that moves. */
   gboolean is_live; /* it keeps its texels, to be shaded for every frame */
@@ -71,15 +74,15 @@ QdFlowProjection qd_flow_choose_projection (const QdFlowSeries *series, const Qd
 /* The QdFlowProbe at the places of @params. */
 GArray *qd_flow_take_probes (const QdFlowField *field, const QdFlowParams *params, GError **error);
 
-/* Reads and draws one of many frames: @blend of the way from step @time to the next, whatever
- * @params say of time. It leaves @job's progress to the caller. A damaged step fails with
+/* Reads one of many frames: @blend of the way from step @time to the next, whatever @params say of
+ * time. Its picture is left to the caller, and so is @job's progress. A damaged step fails with
  * QD_ERROR_INPUT. */
-QdFlowResult *qd_flow_render (QdFlowSeries *series,
-                              const QdFlowParams *params,
-                              int time,
-                              double blend,
-                              QdJob *job,
-                              GError **error);
+QdFlowResult *qd_flow_read_frame (QdFlowSeries *series,
+                                  const QdFlowParams *params,
+                                  int time,
+                                  double blend,
+                                  QdJob *job,
+                                  GError **error);
 
 void qd_flow_result_unref (QdFlowResult *result);
 

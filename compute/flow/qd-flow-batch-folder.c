@@ -1,0 +1,272 @@
+#include "qd-flow-batch-folder.h"
+
+#include "qd-file.h"
+#include "qd-flow-export.h"
+#include "qd-text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#define RECORD_VERSION 1
+
+/* The settings that leave a frame as it is. */
+#define IDLE_SETTINGS "time times frames prepare policy fps series still live blend draft"
+
+#define PNG_END "IEND\xAE\x42\x60\x82"
+
+struct _QdFlowFolder
+{
+  char *path, *folder, *record;
+  GRegex *pattern; /* a frame's name: its number, and then the ending of a half-written one */
+  gboolean is_png;
+  GStrv inputs;
+  char *settings, *recorded;
+  int descriptor; /* every running batch holds a shared lock on it */
+};
+
+void
+qd_flow_folder_free (QdFlowFolder *self)
+{
+  if (self->descriptor >= 0)
+    close (self->descriptor);
+  g_free (self->path);
+  g_free (self->folder);
+  g_free (self->record);
+  g_clear_pointer (&self->pattern, g_regex_unref);
+  g_strfreev (self->inputs);
+  g_free (self->settings);
+  g_free (self->recorded);
+  g_free (self);
+}
+
+static int
+compare_lines (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* By size and time of change alone, so that they may be mounted, named and listed otherwise. */
+static char *
+digest_inputs (GStrv paths)
+{
+  g_autoptr (GPtrArray) lines = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; paths[i] != NULL; i++)
+    {
+      GStatBuf file = { 0 };
+
+      g_stat (paths[i], &file);
+      g_ptr_array_add (lines,
+                       g_strdup_printf ("%lld %lld.%09ld", (long long) file.st_size,
+                                        (long long) file.st_mtim.tv_sec, file.st_mtim.tv_nsec));
+    }
+  g_ptr_array_sort (lines, compare_lines);
+  text = g_strjoinv ("\n", (GStrv) lines->pdata);
+  return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
+}
+
+static char *
+describe_settings (const QdFlowSeries *series, const QdFlowParams *params)
+{
+  g_autofree char *inputs = digest_inputs (series->paths);
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "format=%d\nversion=%s\ninputs=%s\n", RECORD_VERSION, QD_VERSION, inputs);
+  for (const QdParamSpec *spec = qd_flow_params.specs;
+       spec < qd_flow_params.specs + qd_flow_params.n_specs; spec++)
+    {
+      g_autofree char *value = qd_param_format (spec, params);
+
+      if (!qd_text_is_one_of (spec->name, IDLE_SETTINGS))
+        g_string_append_printf (text, "%s=%s\n", spec->name, value != NULL ? value : "");
+    }
+
+  /* A sample of the figures' lettering. */
+  if (!params->texture_only)
+    g_string_append_printf (text, "language=%s %.1f\n", _ ("Time step"), 0.5);
+  return g_string_free (text, FALSE);
+}
+
+QdFlowFolder *
+qd_flow_folder_open (const char *path,
+                     const QdFlowSeries *series,
+                     const QdFlowParams *params,
+                     GError **error)
+{
+  g_autoptr (QdFlowFolder) self = g_new (QdFlowFolder, 1);
+  g_autofree char *frame = qd_flow_name_frame (path, 0), *name = g_path_get_basename (frame);
+  const char *extension = strrchr (name, '.');
+  const int stem = strrchr (name, '-') - name;
+  g_autofree char *record = g_strdup_printf (".%.*s%s.settings", stem, name, extension);
+  g_autofree char *escaped = g_regex_escape_string (name, stem);
+  g_autofree char *pattern =
+      g_strdup_printf ("^%s-(\\d{5}|[1-9]\\d{5,9})\\%s(\\.[A-Za-z0-9]{6})?$", escaped, extension);
+
+  *self = (QdFlowFolder){ g_strdup (path),
+                          g_path_get_dirname (frame),
+                          .is_png = qd_file_has_extension (name, ".png"),
+                          .inputs = g_strdupv (series->paths),
+                          .settings = describe_settings (series, params),
+                          .descriptor = -1 };
+  self->record = g_build_filename (self->folder, record, NULL);
+  self->pattern = g_regex_new (pattern, G_REGEX_RAW, 0, error);
+  if (self->pattern == NULL || !qd_file_make_folder (self->folder, error))
+    return NULL;
+
+  self->descriptor = g_open (self->folder, O_RDONLY | O_CLOEXEC, 0);
+  g_file_get_contents (self->record, &self->recorded, NULL, NULL);
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+is_recorded (const QdFlowFolder *self)
+{
+  return g_strcmp0 (self->settings, self->recorded) == 0;
+}
+
+/* The name of the first setting that the record has otherwise. */
+static char *
+name_difference (const QdFlowFolder *self)
+{
+  g_auto (GStrv) ours = g_strsplit (self->settings, "\n", -1),
+                 theirs = g_strsplit (self->recorded != NULL ? self->recorded : "", "\n", -1);
+
+  for (guint i = 0; ours[i] != NULL && self->recorded != NULL; i++)
+    if (!g_strv_contains ((const char *const *) theirs, ours[i]))
+      return g_strndup (ours[i], strcspn (ours[i], "="));
+  return g_strdup (_ ("unknown"));
+}
+
+static gboolean
+fail_to_mix (const QdFlowFolder *self, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (self->folder),
+                  *difference = name_difference (self);
+
+  return qd_fail (
+      error, QD_ERROR_OUTPUT,
+      _ ("“%s” holds frames made with other settings (%s), and these would be mixed with them. Choose another folder, or remove those frames."),
+      name, difference);
+}
+
+/* A power cut can leave even a renamed file short. */
+static gboolean
+is_whole (const QdFlowFolder *self, const char *path)
+{
+  const int descriptor = g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+  char end[sizeof PNG_END - 1];
+  gboolean has_end;
+
+  if (descriptor < 0)
+    return FALSE;
+
+  has_end = lseek (descriptor, -(off_t) sizeof end, SEEK_END) >= 0
+            && read (descriptor, end, sizeof end) == sizeof end;
+  close (descriptor);
+  return has_end && (!self->is_png || memcmp (end, PNG_END, sizeof end) == 0);
+}
+
+/* Sorts what the folder holds into frames and half-written ones. Returns whether any frame is
+ * outside @numbers. */
+static gboolean
+list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrArray *scraps)
+{
+  g_autoptr (GDir) listing = g_dir_open (self->folder, 0, NULL);
+  gboolean has_strangers = FALSE;
+  const char *name;
+
+  while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+      g_autofree char *path = g_build_filename (self->folder, name, NULL), *digits = NULL;
+
+      if (!g_regex_match (self->pattern, name, 0, &match))
+        continue;
+
+      digits = g_match_info_fetch (match, 1);
+      if (g_match_info_get_match_count (match) == 2)
+        {
+          has_strangers |= g_ascii_strtoull (digits, NULL, 10) - numbers.first >= numbers.count;
+          g_ptr_array_add (frames, g_steal_pointer (&path));
+        }
+      else if (!is_whole (self, path)) /* A whole one may be a user's copy. */
+        g_ptr_array_add (scraps, g_steal_pointer (&path));
+    }
+  return has_strangers;
+}
+
+static gboolean
+remove_files (const QdFlowFolder *self, const GPtrArray *paths, GError **error)
+{
+  for (guint i = 0; i < paths->len; i++)
+    if (!qd_file_check_not_input (paths->pdata[i], (const char *const *) self->inputs, error))
+      return FALSE;
+
+  for (guint i = 0; i < paths->len; i++)
+    if (g_unlink (paths->pdata[i]) != 0 && errno != ENOENT)
+      {
+        const int code = errno;
+        g_autofree char *name = g_filename_display_name (paths->pdata[i]);
+
+        return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name,
+                        g_strerror (code));
+      }
+  return TRUE;
+}
+
+static gboolean
+replace (QdFlowFolder *self, const GPtrArray *frames, QdJob *job, GError **error)
+{
+  g_autofree char *difference = name_difference (self);
+
+  if (!remove_files (self, frames, error)
+      || !qd_file_write (self->record, self->settings, strlen (self->settings), error))
+    return FALSE;
+
+  if (frames->len > 0)
+    qd_job_warn (job, _ ("The frames that were there had other settings (%s), and are replaced."),
+                 difference);
+  g_free (self->recorded);
+  self->recorded = g_strdup (self->settings);
+  return TRUE;
+}
+
+gboolean
+qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func (g_free),
+                        scraps = g_ptr_array_new_with_free_func (g_free);
+  const gboolean is_alone =
+      numbers != NULL && (flock (self->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
+  const gboolean has_strangers =
+      list_files (self, numbers != NULL ? *numbers : (QdRange){ 0 }, frames, scraps);
+
+  /* Another part of this batch may have begun meanwhile. */
+  if (self->recorded == NULL)
+    g_file_get_contents (self->record, &self->recorded, NULL, NULL);
+
+  if (!is_recorded (self))
+    {
+      if (has_strangers || (self->recorded != NULL && !is_alone))
+        return fail_to_mix (self, error);
+      if (!replace (self, frames, job, error))
+        return FALSE;
+    }
+  if (is_alone && !remove_files (self, scraps, error))
+    return FALSE;
+
+  flock (self->descriptor, LOCK_SH);
+  return TRUE;
+}
+
+gboolean
+qd_flow_folder_has_frame (const QdFlowFolder *self, guint number)
+{
+  g_autofree char *path = qd_flow_name_frame (self->path, number);
+
+  return is_recorded (self) && is_whole (self, path);
+}
