@@ -118,6 +118,15 @@ test_a_film_has_the_frames (void)
   qd_background_drain ();
   g_assert_null (qd_model_get_error (model));
   g_assert_true (g_file_test (last, G_FILE_TEST_EXISTS));
+
+  g_assert_true (gtk_widget_get_visible (qd_find_widget (pane, "batch", 0)));
+  g_assert_cmpstr (gtk_label_get_text (qd_find_widget (pane, "batch-headline", 0)), ==, "2 frames");
+  gtk_widget_activate_action (qd_find_widget (pane, "film", 0), "flow.film-to", "s", folder);
+  qd_background_drain ();
+  g_assert_nonnull (strstr (gtk_label_get_text (qd_find_widget (pane, "batch-detail", 0)),
+                            "2 were there already"));
+  qd_change_control (pane, "close-batch");
+  qd_wait_until (!gtk_widget_get_visible (qd_find_widget (pane, "batch", 0)));
 }
 
 static GtkWidget *

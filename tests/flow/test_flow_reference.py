@@ -123,6 +123,6 @@ def test_a_damaged_step_is_named_and_spares_the_others(tmp_path):
 
     report, _ = probe(path, options=["--times=all", "-o", tmp_path / "frames"])
     assert report["frames"] + report["steps_skipped"] == 365
-    assert len(list((tmp_path / "frames").iterdir())) == report["frames"] > 200
+    assert len(list((tmp_path / "frames").glob("frame-*"))) == report["frames"] > 200
     assert not (tmp_path / "frames" / "frame-00224.png").exists()
     assert any("2002-08-13" in warning and "skipped" in warning for warning in report["warnings"])

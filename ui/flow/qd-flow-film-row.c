@@ -1,7 +1,6 @@
 #include "qd-flow-film-row.h"
 
 #include "qd-background.h"
-#include "qd-flow-export.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
@@ -10,11 +9,12 @@ struct _QdFlowFilmRow
   GtkListBoxRow parent_instance;
 
   QdModel *model;
+  QdFlowBatchPanel *panel;
   GtkStack *pages;
   GtkProgressBar *progress;
   GtkNativeDialog *chooser;
 
-  /* While a film is being written. */
+  /* While a film is being written. Its batch owns the job. */
   QdJob *job;
   guint progress_id;
 };
@@ -24,7 +24,7 @@ G_DEFINE_FINAL_TYPE (QdFlowFilmRow, qd_flow_film_row, GTK_TYPE_LIST_BOX_ROW)
 typedef struct
 {
   QdScene *scene;
-  QdJob *job;
+  QdBatch *batch;
   char *path;
   QdFlowFilm film;
   GError *error;
@@ -36,9 +36,9 @@ shoot_free (gpointer data)
   Shoot *shoot = data;
 
   qd_scene_unref (shoot->scene);
-  qd_job_unref (shoot->job);
+  qd_batch_unref (shoot->batch);
   g_free (shoot->path);
-  g_clear_pointer (&shoot->film.first, qd_flow_result_unref);
+  qd_flow_film_clear (&shoot->film);
   g_clear_error (&shoot->error);
   g_free (shoot);
 }
@@ -48,12 +48,8 @@ write_film (gpointer data)
 {
   Shoot *shoot = data;
 
-  if (qd_job_set_up (shoot->job, qd_flow_workload.program, &shoot->error))
-    {
-      qd_job_begin (shoot->job);
-      qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path, &shoot->film,
-                         shoot->job, &shoot->error);
-    }
+  qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path, &shoot->film,
+                     shoot->batch, &shoot->error);
 }
 
 static void
@@ -82,6 +78,7 @@ film_written (gpointer owner, gpointer data)
   g_clear_handle_id (&self->progress_id, g_source_remove);
   self->job = NULL;
   gtk_stack_set_visible_child_name (self->pages, "idle");
+  qd_flow_batch_panel_end (self->panel, shoot->error == NULL ? &shoot->film : NULL);
 
   if (shoot->error == NULL)
     announce (self, shoot);
@@ -95,6 +92,7 @@ show_progress (gpointer data)
   QdFlowFilmRow *self = data;
 
   gtk_progress_bar_set_fraction (self->progress, qd_job_get_progress (self->job));
+  qd_flow_batch_panel_update (self->panel);
   return G_SOURCE_CONTINUE;
 }
 
@@ -109,7 +107,9 @@ start (QdFlowFilmRow *self, const char *path)
 
   self->job = qd_job_new (qd_model_get_target (self->model), NULL, cancellable);
   shoot = g_new (Shoot, 1);
-  *shoot = (Shoot){ qd_model_copy_scene (self->model), self->job, g_strdup (path) };
+  *shoot = (Shoot){ qd_model_copy_scene (self->model), qd_batch_new (self->job), g_strdup (path) };
+  qd_job_unref (self->job);
+  qd_flow_batch_panel_begin (self->panel, shoot->batch);
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
   show_progress (self);
   gtk_stack_set_visible_child_name (self->pages, "busy");
@@ -165,12 +165,13 @@ activate (GtkWidget *widget, const char *name, GVariant *parameter)
 }
 
 QdFlowFilmRow *
-qd_flow_film_row_new (QdModel *model)
+qd_flow_film_row_new (QdModel *model, QdFlowBatchPanel *panel)
 {
   QdFlowFilmRow *self = g_object_new (QD_TYPE_FLOW_FILM_ROW, "name", "film", "activatable", FALSE,
                                       "focusable", FALSE, NULL);
 
   self->model = g_object_ref (model);
+  self->panel = g_object_ref_sink (panel);
   return self;
 }
 
@@ -179,6 +180,7 @@ qd_flow_film_row_finalize (GObject *object)
 {
   g_clear_object (&QD_FLOW_FILM_ROW (object)->chooser);
   g_object_unref (QD_FLOW_FILM_ROW (object)->model);
+  g_object_unref (QD_FLOW_FILM_ROW (object)->panel);
 
   G_OBJECT_CLASS (qd_flow_film_row_parent_class)->finalize (object);
 }

@@ -199,7 +199,7 @@ add_picture_controls (QdFlowPane *self)
 }
 
 static void
-add_other_controls (QdFlowPane *self)
+add_other_controls (QdFlowPane *self, QdFlowBatchPanel *batch)
 {
   QdPane *pane = QD_PANE (self);
   GtkListBox *group = qd_pane_add_group (pane, _ ("Texture"), FALSE);
@@ -213,7 +213,8 @@ add_other_controls (QdFlowPane *self)
   group = qd_pane_add_group (pane, _ ("Film"), FALSE);
   qd_control_set_options (qd_pane_add_control (pane, group, "substeps"),
                           (const char *[]){ "1", "2", "4", "8", "24", NULL });
-  self->film = g_object_ref_sink (qd_flow_film_row_new (get_model (self)));
+  qd_pane_add_control (pane, group, "policy");
+  self->film = g_object_ref_sink (qd_flow_film_row_new (get_model (self), batch));
   gtk_list_box_append (group, GTK_WIDGET (self->film));
 
   group = qd_pane_add_group (pane, _ ("Variables"), TRUE);
@@ -233,6 +234,8 @@ qd_flow_pane_constructed (GObject *object)
 {
   QdFlowPane *self = QD_FLOW_PANE (object);
   GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *overlay = gtk_overlay_new ();
+  QdFlowBatchPanel *batch = qd_flow_batch_panel_new ();
   QdFlowMap *map;
 
   G_OBJECT_CLASS (qd_flow_pane_parent_class)->constructed (object);
@@ -240,14 +243,19 @@ qd_flow_pane_constructed (GObject *object)
   add_picture_controls (self);
   qd_pane_add_card (QD_PANE (self), _ ("Probe"),
                     GTK_WIDGET (qd_flow_history_new (get_model (self))));
-  add_other_controls (self);
+  add_other_controls (self, batch);
 
   map = qd_flow_map_new (get_model (self));
   self->time_bar = qd_flow_time_bar_new (get_model (self));
   g_signal_connect_object (self->time_bar, "playing", G_CALLBACK (qd_flow_map_set_playing), map,
                            G_CONNECT_SWAPPED);
   gtk_widget_add_css_class (content, "view");
-  gtk_box_append (GTK_BOX (content), GTK_WIDGET (map));
+
+  /* Beside the map, the chart would change its size, and so the settings that a batch resumes by.
+   */
+  gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (map));
+  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (batch));
+  gtk_box_append (GTK_BOX (content), overlay);
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));
   qd_pane_set_content (QD_PANE (self), content);
 
