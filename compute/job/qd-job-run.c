@@ -332,6 +332,11 @@ run_lanes (Run *run)
 static void
 learn_speeds (const Run *run)
 {
+  /* A CPU that was left out is thought a little faster each time, until it gets another chance. */
+  if (run->is_shared && run->work->run_device != NULL && run->runners[0].units == 0)
+    qd_speed_learn (run->work, &run->job->lanes[0], run->cpu_threads, TRUE,
+                    0.9 * predict_ms (run, 0));
+
   for (const Runner *lane = run->runners; lane < run->runners + run->job->n_lanes; lane++)
     if (lane->units > (run->is_shared ? 0 : 0.02 * run->work->n_units))
       qd_speed_learn (run->work, &run->job->lanes[lane->index], run->cpu_threads, run->is_shared,

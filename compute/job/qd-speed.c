@@ -75,7 +75,8 @@ qd_speed_learn (const QdWork *work,
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
    * out of use for good, so bad news counts slowly and good news at once. Lanes that share
-   * work all stay in use, and believe bad news the second time. */
+   * work all stay in use, so of their last two runs a device goes by the better, and the CPU,
+   * which must not keep a device waiting, by the worse. */
   speed = find_speed (work, lane, is_shared);
   if (speed == NULL)
     g_array_append_val (
@@ -84,7 +85,10 @@ qd_speed_learn (const QdWork *work,
                   is_shared && lane->device == NULL ? measured : MIN (measured, 1), measured }));
   else
     {
-      speed->correction = MIN (measured, is_shared ? speed->last : 1.5 * speed->correction);
+      if (is_shared && lane->device == NULL)
+        speed->correction = MAX (measured, speed->last);
+      else
+        speed->correction = MIN (measured, is_shared ? speed->last : 1.5 * speed->correction);
       speed->last = measured;
     }
   G_UNLOCK (speeds);
