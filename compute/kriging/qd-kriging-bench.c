@@ -31,7 +31,7 @@ static const Case beyond_the_ladder[] = {
 /* clang-format on */
 
 static QdSamples *
-make_samples (guint n, const QdKrigingParams *params, GError **error)
+make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
 {
   const QdExtent *box = &params->extent;
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
@@ -56,7 +56,7 @@ make_samples (guint n, const QdKrigingParams *params, GError **error)
       rows[i][QD_ROLE_VALUE] =
           800 + 250 * sin (14 * x) * cos (9 * y) + 30 * qd_random_normal (rand);
     }
-  return qd_samples_new (rows, n, params->lonlat, error);
+  return qd_samples_new (rows, n, params->lonlat, job, error);
 }
 
 static gboolean
@@ -67,7 +67,8 @@ measure (QdBench *bench, const Case *test, GError **error)
 
   return !qd_bench_wants (bench, test->name)
          || (qd_kriging_params_set (params, test->options, error)
-             && (samples = make_samples (test->n_samples, params, error)) != NULL
+             && (samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))
+                    != NULL
              && qd_bench_measure (
                  bench, test->name,
                  &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs }, error));

@@ -86,7 +86,7 @@ place_sample (const Case *test, guint i, GRand *rand)
 }
 
 static QdSamples *
-make_samples (const Case *test, GError **error)
+make_samples (const Case *test, QdJob *job, GError **error)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
   g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (test->n_samples, sizeof *rows);
@@ -99,7 +99,7 @@ make_samples (const Case *test, GError **error)
       rows[i][QD_ROLE_Y] = place.y;
       rows[i][QD_ROLE_VALUE] = qd_random_normal (rand);
     }
-  return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, error);
+  return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, job, error);
 }
 
 static GBytes *
@@ -108,7 +108,7 @@ run_case (gconstpointer data, QdJob *job, GError **error)
   const Case *test = data;
   const QdWorkload *workload =
       strstr (test->options, "size=") != NULL ? &qd_kriging_workload : &qd_variogram_workload;
-  g_autoptr (QdSamples) samples = make_samples (test, error);
+  g_autoptr (QdSamples) samples = make_samples (test, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
   GByteArray *output;

@@ -5,7 +5,7 @@
 /* These bound a device's memory whatever the grid: the sets of one batch, the systems held at once,
  * and the correlations of one pass of global kriging. */
 #define MAX_SET_ENTRIES (32 << 20)
-#define MAX_SYSTEM_BYTES (384 << 20)
+#define MAX_SYSTEM_BYTES (768 << 20)
 #define MAX_CORRELATIONS (32 << 20)
 
 #define FACTOR_GROUP 64
@@ -40,7 +40,8 @@ has_few (const QdKrigingPlan *plan)
 static guint
 capacity_of (const QdKrigingProblem *problem)
 {
-  return problem->panels != NULL ? QD_KRIGING_FEW : MAX (problem->plan.nmax, QD_KRIGING_FEW);
+  return problem->panels != NULL ? QD_KRIGING_FEW
+                                 : MAX (QD_SYSTEM_ORDER (problem->plan.nmax), QD_KRIGING_FEW);
 }
 
 static void

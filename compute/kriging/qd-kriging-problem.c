@@ -68,7 +68,7 @@ qd_kriging_pose_problem (QdKrigingResult *result,
   double angle, ratio;
 
   if (!qd_kriging_params_get_anisotropy (params, &angle, &ratio, error)
-      || (result->index = qd_sample_index_new (samples, qd_job_get_threads (job), error)) == NULL)
+      || (result->index = qd_sample_index_new (samples, job, error)) == NULL)
     return FALSE;
 
   *problem = (QdKrigingProblem){

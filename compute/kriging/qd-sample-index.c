@@ -1,12 +1,16 @@
 #include "qd-sample-index.h"
 
 #define LEAF_POINTS 8
-#define MIN_PARALLEL_POINTS 4000
-#define MIN_TASK_POINTS 300
+#define MIN_PARALLEL_POINTS 2000
+#define MIN_SHARED_ROOT_POINTS 20000
 
 /* One sort along an axis settles up to this many levels of the tree. */
 #define MAX_LEVELS_AT_ONCE 3
+#define MAX_PARTS (1 << MAX_LEVELS_AT_ONCE)
 #define MAX_BUCKETS 1024
+
+/* Threads share the root's points in this many stretches, and then take a branch each. */
+#define STRETCHES 16
 
 void
 qd_sample_index_free (QdSampleIndex *index)
@@ -66,102 +70,6 @@ enclose (const QdKrigingPoint *points, guint first, guint end)
   return node;
 }
 
-/* Some points, which are @levels above the leaves. They lie in @from, and @to is free. */
-typedef struct
-{
-  QdKrigingPoint *from, *to;
-  guint first, end, levels;
-} Branch;
-
-static guint
-find_cut (const Branch *branch, guint part, guint levels)
-{
-  return branch->first + ((guint64) (branch->end - branch->first) * part >> levels);
-}
-
-/* Leaves the points in @to, in 2^@levels equal parts along @axis. A counting sort does nearly all
- * of it, without the mispredicted branches of a selection. */
-static void
-sort_into_parts (const Branch *branch, const QdKrigingNode *box, int axis, guint levels)
-{
-  const guint n_buckets = MIN (branch->end - branch->first, MAX_BUCKETS);
-  const double low = box->low[axis],
-               scale = (n_buckets - 0.5) / MAX (box->high[axis] - low, 1e-300);
-  guint ends[MAX_BUCKETS + 1], bucket = 0;
-
-  memset (ends, 0, (n_buckets + 1) * sizeof *ends);
-  ends[0] = branch->first;
-  for (guint i = branch->first; i < branch->end; i++)
-    ends[1 + (int) ((branch->from[i].position[axis] - low) * scale)]++;
-  for (guint i = 0; i < n_buckets; i++)
-    ends[i + 1] += ends[i];
-  for (guint i = branch->first; i < branch->end; i++)
-    branch->to[ends[(int) ((branch->from[i].position[axis] - low) * scale)]++] = branch->from[i];
-
-  for (guint part = 1; part < 1u << levels; part++)
-    {
-      const guint cut = find_cut (branch, part, levels);
-
-      while (ends[bucket] <= cut)
-        bucket++;
-      split_points (branch->to,
-                    MAX (bucket > 0 ? ends[bucket - 1] : 0, find_cut (branch, part - 1, levels)),
-                    ends[bucket] - 1, cut, axis);
-    }
-}
-
-/* The longest axis, and as many halvings of it as will leave the leaves about square. */
-static guint
-choose_split (const QdKrigingNode *box, guint levels_left, int *axis)
-{
-  const double sides[] = { box->high[0] - box->low[0], box->high[1] - box->low[1],
-                           box->high[2] - box->low[2] };
-  guint levels = 1;
-  double other;
-
-  *axis = sides[1] > sides[0];
-  if (sides[2] > sides[*axis])
-    *axis = 2;
-  other = MAX (sides[(*axis + 1) % 3], sides[(*axis + 2) % 3]);
-  while (levels < MIN (levels_left, MAX_LEVELS_AT_ONCE)
-         && sides[*axis] * (1u << levels_left) > other * (2u << 2 * levels))
-    levels++;
-  return levels;
-}
-
-static void
-build_leaves (QdSampleIndex *index, guint number, Branch branch)
-{
-  const QdKrigingNode box = enclose (branch.from, branch.first, branch.end);
-  guint levels;
-  int axis;
-
-  if (branch.levels == 0)
-    {
-      index->nodes[number] = box;
-      if (branch.from != index->points)
-        memcpy (index->points + branch.first, branch.from + branch.first,
-                (branch.end - branch.first) * sizeof *branch.from);
-      return;
-    }
-
-  levels = choose_split (&box, branch.levels, &axis);
-  sort_into_parts (&branch, &box, axis, levels);
-  for (guint part = 0; part < 1u << levels; part++)
-    {
-      const Branch child = { branch.to, branch.from, find_cut (&branch, part, levels),
-                             find_cut (&branch, part + 1, levels), branch.levels - levels };
-
-      if (child.end - child.first < MIN_TASK_POINTS)
-        {
-          build_leaves (index, (number << levels) + part, child);
-          continue;
-        }
-#pragma omp task
-      build_leaves (index, (number << levels) + part, child);
-    }
-}
-
 static QdKrigingNode
 join (const QdKrigingNode *left, const QdKrigingNode *right)
 {
@@ -175,38 +83,238 @@ join (const QdKrigingNode *left, const QdKrigingNode *right)
   return node;
 }
 
-QdSampleIndex *
-qd_sample_index_new (const QdSamples *samples, int threads, GError **error)
+/* The points of node @number, which is @levels above the leaves. They lie in @from, and @to is
+ * free. */
+typedef struct
 {
-  g_autoptr (QdSampleIndex) index = g_new0 (QdSampleIndex, 1);
-  const gsize bytes = samples->n * sizeof (QdKrigingPoint);
-  qd_automemory QdKrigingPoint *spare = qd_memory_new (bytes, NULL, error);
-  guint levels = 0;
+  QdKrigingPoint *from, *to;
+  guint number, first, end, levels;
+} Branch;
 
-  while ((gsize) LEAF_POINTS << levels < samples->n)
-    levels++;
-  index->lonlat = samples->lonlat;
-  index->stamp = qd_stamp_new ();
-  index->first_leaf = 1u << levels;
-  if (spare == NULL
-      || (index->nodes =
-              qd_memory_new (2 * index->first_leaf * sizeof (QdKrigingNode), NULL, error))
-             == NULL
-      || (index->points = qd_memory_new (bytes, NULL, error)) == NULL)
-    return NULL;
+/* How a branch is cut into 2^levels equal parts. A counting sort along the axis does nearly all of
+ * it, without the mispredicted branches of a selection. */
+typedef struct
+{
+  int axis;
+  guint levels, n_buckets;
+  double low, scale;
+} Split;
 
-  for (guint i = 0; i < samples->n; i++)
-    spare[i] =
+/* Along the longest axis, and as often as will leave the leaves about square. */
+static Split
+choose_split (const Branch *branch, const QdKrigingNode *box)
+{
+  const double sides[] = { box->high[0] - box->low[0], box->high[1] - box->low[1],
+                           box->high[2] - box->low[2] };
+  const int axis = sides[2] > MAX (sides[0], sides[1]) ? 2 : sides[1] > sides[0];
+  const double other = MAX (sides[(axis + 1) % 3], sides[(axis + 2) % 3]);
+  Split split = { axis, 1, MIN (branch->end - branch->first, MAX_BUCKETS), box->low[axis] };
+
+  split.scale = (split.n_buckets - 0.5) / MAX (sides[axis], 1e-300);
+  while (split.levels < MIN (branch->levels, MAX_LEVELS_AT_ONCE)
+         && sides[axis] * (1u << branch->levels) > other * (2u << 2 * split.levels))
+    split.levels++;
+  return split;
+}
+
+static guint
+find_cut (const Branch *branch, guint part, guint n_parts)
+{
+  return branch->first + (guint64) (branch->end - branch->first) * part / n_parts;
+}
+
+static void
+count_points (const Branch *branch, Split split, guint first, guint end, guint *counts)
+{
+  memset (counts, 0, split.n_buckets * sizeof *counts);
+  for (guint i = first; i < end; i++)
+    counts[(int) ((branch->from[i].position[split.axis] - split.low) * split.scale)]++;
+}
+
+/* Turns each stretch's counts into where its points go. */
+static void
+place_buckets (const Branch *branch, Split split, guint (*counts)[MAX_BUCKETS], guint n_stretches)
+{
+  for (guint bucket = 0, next = branch->first; bucket < split.n_buckets; bucket++)
+    for (guint stretch = 0; stretch < n_stretches; stretch++)
+      {
+        const guint count = counts[stretch][bucket];
+
+        counts[stretch][bucket] = next;
+        next += count;
+      }
+}
+
+static void
+move_points (const Branch *branch, Split split, guint first, guint end, guint *next)
+{
+  for (guint i = first; i < end; i++)
+    branch->to[next[(int) ((branch->from[i].position[split.axis] - split.low) * split.scale)]++] =
+        branch->from[i];
+}
+
+/* Settles the buckets that a cut goes through, given where each ends. Returns the number of
+ * @parts. */
+static guint
+make_parts (const Branch *branch, Split split, const guint *ends, Branch *parts)
+{
+  const guint n_parts = 1u << split.levels;
+
+  for (guint part = 0, bucket = 0, first = branch->first; part < n_parts; part++)
+    {
+      const guint cut = find_cut (branch, part + 1, n_parts);
+
+      while (ends[bucket] < cut)
+        bucket++;
+      if (ends[bucket] > cut)
+        split_points (branch->to, MAX (bucket > 0 ? ends[bucket - 1] : 0, first), ends[bucket] - 1,
+                      cut, split.axis);
+      parts[part] = (Branch){ branch->to, branch->from, branch->number * n_parts + part,
+                              first,      cut,          branch->levels - split.levels };
+      first = cut;
+    }
+  return n_parts;
+}
+
+static guint
+divide (const Branch *branch, Branch *parts)
+{
+  const QdKrigingNode box = enclose (branch->from, branch->first, branch->end);
+  const Split split = choose_split (branch, &box);
+  guint places[MAX_BUCKETS];
+
+  count_points (branch, split, branch->first, branch->end, places);
+  place_buckets (branch, split, &places, 1);
+  move_points (branch, split, branch->first, branch->end, places);
+  return make_parts (branch, split, places, parts);
+}
+
+/* Fills in the nodes from the parents of @n_parts parts up to node @number. */
+static void
+join_parts (QdKrigingNode *nodes, gsize number, gsize n_parts)
+{
+  for (gsize n = n_parts / 2; n > 0; n /= 2)
+    for (gsize i = number * n; i < (number + 1) * n; i++)
+      nodes[i] = join (&nodes[2 * i], &nodes[2 * i + 1]);
+}
+
+static void
+build (QdSampleIndex *index, const Branch *branch)
+{
+  Branch parts[MAX_PARTS];
+  guint n_parts;
+
+  if (branch->levels == 0)
+    {
+      index->nodes[branch->number] = enclose (branch->from, branch->first, branch->end);
+      if (branch->from != index->points)
+        memcpy (index->points + branch->first, branch->from + branch->first,
+                (branch->end - branch->first) * sizeof *branch->from);
+      return;
+    }
+
+  n_parts = divide (branch, parts);
+  for (guint i = 0; i < n_parts; i++)
+    build (index, &parts[i]);
+  join_parts (index->nodes, branch->number, n_parts);
+}
+
+static void
+fill_points (const QdSamples *samples, guint first, guint end, QdKrigingPoint *points)
+{
+  for (guint i = first; i < end; i++)
+    points[i] =
         (QdKrigingPoint){ { samples->samples[i].x, samples->samples[i].y, samples->samples[i].z },
                           i };
+}
 
-#pragma omp parallel num_threads(threads) if (samples->n >= MIN_PARALLEL_POINTS)
-#pragma omp single
-  build_leaves (index, 1, (Branch){ spare, index->points, 0, samples->n, levels });
+static guint
+divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *parts)
+{
+  guint places[STRETCHES][MAX_BUCKETS], cuts[STRETCHES + 1];
+  QdKrigingNode boxes[STRETCHES];
+  Split split;
+
+  for (guint i = 0; i <= STRETCHES; i++)
+    cuts[i] = find_cut (root, i, STRETCHES);
+
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < STRETCHES; i++)
+    {
+      fill_points (samples, cuts[i], cuts[i + 1], root->from);
+      boxes[i] = enclose (root->from, cuts[i], cuts[i + 1]);
+    }
+  for (guint i = 1; i < STRETCHES; i++)
+    boxes[0] = join (&boxes[0], &boxes[i]);
+  split = choose_split (root, &boxes[0]);
+
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < STRETCHES; i++)
+    count_points (root, split, cuts[i], cuts[i + 1], places[i]);
+  place_buckets (root, split, places, STRETCHES);
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < STRETCHES; i++)
+    move_points (root, split, cuts[i], cuts[i + 1], places[i]);
+  return make_parts (root, split, places[STRETCHES - 1], parts);
+}
+
+/* The root has more levels than two splits can settle. */
+static void
+build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch *root, int threads)
+{
+  Branch parts[MAX_PARTS], twigs[MAX_PARTS][MAX_PARTS];
+  guint n_twigs[MAX_PARTS] = { 0 }, n_parts;
+
+  if (samples->n >= MIN_SHARED_ROOT_POINTS)
+    n_parts = divide_root (samples, root, threads, parts);
+  else
+    {
+      fill_points (samples, 0, samples->n, root->from);
+      n_parts = divide (root, parts);
+    }
+
+#pragma omp parallel num_threads(threads)
+  {
+#pragma omp for
+    for (guint i = 0; i < n_parts; i++)
+      n_twigs[i] = divide (&parts[i], twigs[i]);
+#pragma omp for schedule(dynamic)
+    for (guint i = 0; i < MAX_PARTS * MAX_PARTS; i++)
+      if (i % MAX_PARTS < n_twigs[i / MAX_PARTS])
+        build (index, &twigs[i / MAX_PARTS][i % MAX_PARTS]);
+  }
+
+  for (guint i = 0; i < n_parts; i++)
+    join_parts (index->nodes, parts[i].number, n_twigs[i]);
+  join_parts (index->nodes, 1, n_parts);
+}
+
+QdSampleIndex *
+qd_sample_index_new (const QdSamples *samples, QdJob *job, GError **error)
+{
+  g_autoptr (QdSampleIndex) index = g_new0 (QdSampleIndex, 1);
+  qd_automemory QdKrigingPoint *spare = qd_memory_new (samples->n * sizeof *spare, NULL, error);
+  Branch root = { spare, NULL, 1, 0, samples->n };
+
+  while ((gsize) LEAF_POINTS << root.levels < samples->n)
+    root.levels++;
+  index->lonlat = samples->lonlat;
+  index->stamp = qd_stamp_new ();
+  index->first_leaf = 1u << root.levels;
+  if (spare == NULL
+      || (index->nodes = qd_job_alloc (job, 2 * index->first_leaf, sizeof (QdKrigingNode), error))
+             == NULL
+      || (root.to = index->points = qd_job_alloc (job, samples->n, sizeof *spare, error)) == NULL)
+    return NULL;
 
   index->nodes[0] = (QdKrigingNode){ 0 };
-  for (gsize number = index->first_leaf - 1; number > 0; number--)
-    index->nodes[number] = join (&index->nodes[2 * number], &index->nodes[2 * number + 1]);
+  if (samples->n >= MIN_PARALLEL_POINTS)
+    build_in_parallel (index, samples, &root, qd_job_get_threads (job));
+  else
+    {
+      fill_points (samples, 0, samples->n, spare);
+      build (index, &root);
+    }
   return g_steal_pointer (&index);
 }
 

@@ -13,7 +13,7 @@ typedef struct
   guint64 stamp;
 } QdSampleIndex;
 
-QdSampleIndex *qd_sample_index_new (const QdSamples *samples, int threads, GError **error);
+QdSampleIndex *qd_sample_index_new (const QdSamples *samples, QdJob *job, GError **error);
 void qd_sample_index_free (QdSampleIndex *index);
 
 /* The distance from @place to its @rank-th nearest sample. Infinite if there are fewer.

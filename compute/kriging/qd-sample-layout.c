@@ -156,9 +156,9 @@ qd_samples_is_in_bulk (const QdSamples *samples, guint i)
 }
 
 static gboolean
-measure_gaps (QdSamples *samples, double *gaps, GError **error)
+measure_gaps (QdSamples *samples, double *gaps, QdJob *job, GError **error)
 {
-  g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, 1, error);
+  g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, job, error);
   guint n = 0, n_in_bulk = 0;
 
   if (index == NULL)
@@ -183,7 +183,7 @@ measure_gaps (QdSamples *samples, double *gaps, GError **error)
 }
 
 gboolean
-qd_samples_measure (QdSamples *samples, GError **error)
+qd_samples_measure (QdSamples *samples, QdJob *job, GError **error)
 {
   g_autofree double *scratch = qd_try_alloc (samples->n, sizeof (double), error);
 
@@ -197,5 +197,5 @@ qd_samples_measure (QdSamples *samples, GError **error)
   samples->home = find_home (samples);
   samples->hull = qd_samples_find_hull (samples);
   measure_values (samples, scratch);
-  return measure_gaps (samples, scratch, error);
+  return measure_gaps (samples, scratch, job, error);
 }

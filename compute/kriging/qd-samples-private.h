@@ -21,6 +21,6 @@ gboolean qd_samples_look_geographic (const QdTable *table,
                                      guint n);
 
 /* Sets the extent, the bulk, the hull, the statistics of the values and the gaps. */
-gboolean qd_samples_measure (QdSamples *samples, GError **error);
+gboolean qd_samples_measure (QdSamples *samples, QdJob *job, GError **error);
 
 GArray *qd_samples_find_hull (const QdSamples *samples);

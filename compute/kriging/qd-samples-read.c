@@ -333,7 +333,7 @@ read_table (const QdTable *table,
     rows[i][QD_ROLE_VALUE] = log (rows[i][QD_ROLE_VALUE]);
 
   if (qd_job_check_cancelled (job, error)
-      || (samples = qd_samples_new (rows, reader.n, lonlat, error)) == NULL)
+      || (samples = qd_samples_new (rows, reader.n, lonlat, job, error)) == NULL)
     return NULL;
 
   /* GeoJSON claims degrees whatever it holds. */

@@ -12,7 +12,7 @@ clear_samples (gpointer data)
   g_strfreev (samples->layers);
   g_clear_pointer (&samples->hull, g_array_unref);
   g_free (samples->coordinates);
-  g_free (samples->samples);
+  qd_memory_free (samples->samples);
   g_free (samples->last_variogram);
   g_mutex_clear (&samples->lock);
 }
@@ -40,14 +40,18 @@ qd_samples_new_empty (void)
 }
 
 QdSamples *
-qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GError **error)
+qd_samples_new (const double (*rows)[QD_N_ROLES],
+                guint n,
+                gboolean lonlat,
+                QdJob *job,
+                GError **error)
 {
   g_autoptr (QdSamples) samples = qd_samples_new_empty ();
 
   samples->n = n;
   samples->lonlat = lonlat;
   if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
-      || (samples->samples = qd_try_alloc (n, sizeof (QdKrigingSample), error)) == NULL)
+      || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL)
     return NULL;
 
   for (guint i = 0; i < n; i++)
@@ -56,7 +60,7 @@ qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GErr
       samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
       samples->samples[i].value = rows[i][QD_ROLE_VALUE];
     }
-  return qd_samples_measure (samples, error) ? g_steal_pointer (&samples) : NULL;
+  return qd_samples_measure (samples, job, error) ? g_steal_pointer (&samples) : NULL;
 }
 
 const char *

@@ -57,8 +57,11 @@ QdSamples *
 qd_samples_read (const char *path, const QdKrigingParams *params, QdJob *job, GError **error);
 
 /* From @n rows of x, y and value, all at different places. */
-QdSamples *
-qd_samples_new (const double (*rows)[QD_N_ROLES], guint n, gboolean lonlat, GError **error);
+QdSamples *qd_samples_new (const double (*rows)[QD_N_ROLES],
+                           guint n,
+                           gboolean lonlat,
+                           QdJob *job,
+                           GError **error);
 
 QdSamples *qd_samples_ref (QdSamples *samples);
 void qd_samples_unref (QdSamples *samples);

@@ -6,5 +6,5 @@
 
 /* clang-format off */
 QD_DEFINE_SOLVER (few_single, QD_KRIGING_FEW, QD_KRIGING_FEW)
-QD_DEFINE_SOLVER (many_single, QD_KRIGING_MAX_NEIGHBOURS, plan.nmax)
+QD_DEFINE_SOLVER (many_single, QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDER (plan.nmax))
 /* clang-format on */

@@ -95,9 +95,9 @@ number_set (const QdKrigingPlan *plan,
 
 /* clang-format off */
 DEFINE_SEARCH (qd_kriging_search_few, QD_KRIGING_FEW, QD_KRIGING_FEW)
-DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_NEIGHBOURS, plan.nmax)
+DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDER (plan.nmax))
 QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW)
-QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_NEIGHBOURS, plan.nmax)
+QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDER (plan.nmax))
 /* clang-format on */
 
 /* One group for each partial sum, from number @first_part on. */

@@ -12,7 +12,7 @@
 static size_t
 solver_size (const QdKrigingPlan *plan)
 {
-  return (size_t) QD_SYSTEM_ENTRIES (plan->nmax) * WIDEST_VECTOR_BYTES;
+  return (size_t) QD_SYSTEM_ENTRIES (QD_SYSTEM_ORDER (plan->nmax)) * WIDEST_VECTOR_BYTES;
 }
 
 size_t

@@ -102,8 +102,7 @@ qd_system_suits_single (QdSystem system, uint32_t n, QdScalar sill)
   QdScalar inverse_pivot = 1;
 
   for (uint32_t i = 0; i < n; i++)
-    inverse_pivot =
-        QD_MAX (inverse_pivot, QD_ENTRY (system, QD_AT_FACTOR (n) + QD_TRIANGLE (i, i)));
+    inverse_pivot = QD_MAX (inverse_pivot, QD_ENTRY (system, QD_AT_L (n, i, i)));
   return inverse_pivot < QD_MAX_SINGLE_INVERSE_PIVOT
          && roughness * inverse_pivot < QD_MAX_SINGLE_ROUGHNESS;
 }

@@ -7,6 +7,9 @@
 
 #define QD_KRIGING_MAX_DEPTH 32
 
+/* Longer lists are heaps during the search. */
+#define QD_MAX_SORTED 20
+
 /* A list in a device's registers is best shifted without branches. */
 #if defined(__CUDACC__) || defined(__OPENCL_VERSION__)
 #define QD_IS_IN_REGISTERS(n) ((n) == QD_KRIGING_FEW)
@@ -50,6 +53,55 @@ qd_ranks_before (double key, uint32_t sample, double other_key, uint32_t other)
   return qd_double_to_bits (key) < qd_double_to_bits (other_key) + (sample < other);
 }
 
+/* A long list is a heap of @size entries that hangs from its last. Replaces that, the farthest. */
+QD_FN void
+qd_sink_into_heap (double key,
+                   uint32_t sample,
+                   uint32_t size,
+                   double *last_key,
+                   uint32_t *last_sample)
+{
+  int at = 0;
+
+  for (int child = 1; child < (int) size; child = 2 * at + 1)
+    {
+      child += child + 1 < (int) size
+               && qd_ranks_before (last_key[-child], last_sample[-child], last_key[-child - 1],
+                                   last_sample[-child - 1]);
+      if (!qd_ranks_before (key, sample, last_key[-child], last_sample[-child]))
+        break;
+      last_key[-at] = last_key[-child];
+      last_sample[-at] = last_sample[-child];
+      at = child;
+    }
+  last_key[-at] = key;
+  last_sample[-at] = sample;
+}
+
+QD_FN void
+qd_sort_heap (uint32_t n, double *keys, uint32_t *samples)
+{
+  for (uint32_t i = 0; i + 1 < n; i++)
+    {
+      const double key = keys[i];
+      const uint32_t sample = samples[i];
+
+      keys[i] = keys[n - 1];
+      samples[i] = samples[n - 1];
+      qd_sink_into_heap (key, sample, n - 1 - i, keys + n - 1, samples + n - 1);
+    }
+  for (uint32_t i = 0, j = n - 1; i < j; i++, j--)
+    {
+      const double key = keys[i];
+      const uint32_t sample = samples[i];
+
+      keys[i] = keys[j];
+      samples[i] = samples[j];
+      keys[j] = key;
+      samples[j] = sample;
+    }
+}
+
 QD_FN void
 qd_kriging_offer (double key, uint32_t sample, uint32_t n, double *keys, uint32_t *samples)
 {
@@ -57,6 +109,11 @@ qd_kriging_offer (double key, uint32_t sample, uint32_t n, double *keys, uint32_
 
   if (!goes_here)
     return;
+  if (n > QD_MAX_SORTED)
+    {
+      qd_sink_into_heap (key, sample, n, keys + n - 1, samples + n - 1);
+      return;
+    }
 
   QD_UNROLL
   for (uint32_t i = n; i-- > 0;)
@@ -121,6 +178,8 @@ qd_kriging_search (const QdKrigingPlan *plan,
                               keys, samples);
         }
     }
+  if (n > QD_MAX_SORTED)
+    qd_sort_heap (n, keys, samples);
 }
 
 #endif

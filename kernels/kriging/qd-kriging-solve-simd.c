@@ -157,10 +157,10 @@ QD_AT_LEVEL (qd_kriging_solve) (const QdKrigingProblem *problem,
   uint32_t n_systems = 0;
 
   sort_cells (&solver);
-  if (problem->plan.nmax == QD_KRIGING_FEW)
+  if (QD_SYSTEM_ORDER (problem->plan.nmax) == QD_KRIGING_FEW)
     solve_sets (&solver, scratch, QD_KRIGING_FEW);
   else
-    solve_sets (&solver, scratch, problem->plan.nmax);
+    solve_sets (&solver, scratch, QD_SYSTEM_ORDER (problem->plan.nmax));
 
   for (uint32_t set = 0; set < sets->n_sets; set++)
     n_systems += sets->sets[set].count >= problem->plan.nmin;

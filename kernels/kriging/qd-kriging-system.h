@@ -53,68 +53,163 @@ qd_system_place (QdSystem system, uint32_t n, uint32_t i)
   return place;
 }
 
-/* Multiplies the first @length of @vector by L⁻¹. The loop runs to @n, which is a constant where it
- * matters. */
+/* Multiplies @vector by L⁻¹, a tile's rows at a time so that their sums run side by side. */
 QD_FN void
-qd_system_substitute (QdSystem system, uint32_t n, uint32_t length, QdReal *vector)
+qd_system_substitute (QdSystem system, uint32_t n, QdReal *vector)
 {
-  QD_UNROLL
-  for (uint32_t i = 0; i < n; i++)
-    if (i < length)
-      {
-        const uint32_t row = QD_AT_FACTOR (n) + QD_TRIANGLE (i, 0);
-        QdReal rest = vector[i];
+  QD_UNROLL_FOR_REGISTERS
+  for (uint32_t top = 0; top < n; top += QD_SYSTEM_TILE)
+    {
+      QdReal rests[QD_SYSTEM_TILE];
 
-        QD_UNROLL
-        for (uint32_t j = 0; j < i; j++)
-          rest = qd_mul_add (-QD_READ (system, row + j), vector[j], rest);
-        vector[i] = rest * QD_READ (system, row + i);
-      }
+      QD_UNROLL
+      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+        rests[i] = vector[top + i];
+      QD_UNROLL_FOR_REGISTERS
+      for (uint32_t k = 0; k < top; k++)
+        {
+          QD_UNROLL
+          for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+            rests[i] = qd_mul_add (-QD_READ (system, QD_AT_L (n, top + i, k)), vector[k], rests[i]);
+        }
+      QD_UNROLL
+      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+        {
+          QD_UNROLL
+          for (uint32_t k = 0; k < QD_SYSTEM_TILE; k++)
+            if (k < i)
+              rests[i] =
+                  qd_mul_add (-QD_READ (system, QD_AT_L (n, top + i, top + k)), rests[k], rests[i]);
+          vector[top + i] = rests[i] *= QD_READ (system, QD_AT_L (n, top + i, top + i));
+        }
+    }
 }
 
-/* The correlations of @place with the first @length neighbours, times L⁻¹; zero from @count on. */
+/* The correlations of @place with the neighbours, times L⁻¹. */
 QD_FN void
 qd_system_project (const QdKrigingModel *model,
                    QdSystem system,
                    uint32_t n,
-                   uint32_t length,
                    QdPlace place,
-                   QdReal count,
                    QdReal *vector)
 {
+  const QdReal count = QD_READ (system, QD_AT_COUNT);
+
   QD_UNROLL_FOR_REGISTERS
   for (uint32_t i = 0; i < n; i++)
-    vector[i] =
-        i < length ? qd_keep_if (
-            count > QD_K (i), qd_kriging_correlation (model, place, qd_system_place (system, n, i)))
-                   : qd_real (0);
-  qd_system_substitute (system, n, length, vector);
+    vector[i] = qd_keep_if (count > QD_K (i),
+                            qd_kriging_correlation (model, place, qd_system_place (system, n, i)));
+  qd_system_substitute (system, n, vector);
 }
 
-/* Cholesky's method, row by row. */
+QD_FN QdPlace
+qd_system_own_place (QdSystem system, uint32_t n, uint32_t i)
+{
+  const QdPlace place = { QD_ENTRY (system, QD_AT_X + i), QD_ENTRY (system, QD_AT_Y (n) + i),
+                          QD_ENTRY (system, QD_AT_Z (n) + i) };
+
+  return place;
+}
+
+/* Puts the correlations below the diagonal where L will be. */
 QD_FN void
-qd_system_factor_correlations (const QdKrigingModel *model,
-                               QdSystem system,
-                               uint32_t n,
-                               QdReal *vector)
+qd_system_correlate (const QdKrigingModel *model, QdSystem system, uint32_t n)
 {
   const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
 
-  for (uint32_t i = 0; i < n; i++)
+  for (uint32_t i = 1; i < n; i++)
     {
-      const uint32_t row = QD_AT_FACTOR (n) + QD_TRIANGLE (i, 0);
-      QdReal pivot = qd_real (1);
+      const QdPlace place = qd_system_own_place (system, n, i);
+      QdPlace next = qd_system_own_place (system, n, 0);
 
-      qd_system_project (model, system, n, i, qd_system_place (system, n, i),
-                         qd_keep_if (count > QD_K (i), count), vector);
-      QD_UNROLL_FOR_REGISTERS
-      for (uint32_t j = 0; j < n; j++)
-        if (j < i)
-          {
-            QD_ENTRY (system, row + j) = vector[j];
-            pivot -= vector[j] * vector[j];
-          }
-      QD_ENTRY (system, row + i) = 1 / qd_sqrt (qd_at_least (pivot, QD_LEAST_PIVOT));
+      for (uint32_t j = 0; j < i; j++)
+        {
+          const QdPlace other = next;
+
+          /* Fetched a turn early, because a device cannot tell that the store leaves it alone. */
+          next = qd_system_own_place (system, n, j + 1);
+          QD_ENTRY (system, QD_AT_L (n, i, j)) =
+              qd_keep_if (count > QD_K (i), qd_kriging_correlation (model, place, other));
+        }
+    }
+}
+
+/* Sets @tile to its correlations, less the products of the columns of L to its left. */
+QD_FN void
+qd_system_reduce_tile (QdSystem system,
+                       uint32_t n,
+                       uint32_t top,
+                       uint32_t left,
+                       int is_diagonal,
+                       QdReal tile[QD_SYSTEM_TILE][QD_SYSTEM_TILE])
+{
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+    {
+      QD_UNROLL
+      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+        tile[i][j] =
+            is_diagonal && j >= i ? qd_real (1) : QD_ENTRY (system, QD_AT_L (n, top + i, left + j));
+    }
+  for (uint32_t k = 0; k < left; k++)
+    {
+      QD_UNROLL
+      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+        {
+          QD_UNROLL
+          for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+            tile[i][j] = qd_mul_add (-QD_ENTRY (system, QD_AT_L (n, top + i, k)),
+                                     QD_ENTRY (system, QD_AT_L (n, left + j, k)), tile[i][j]);
+        }
+    }
+}
+
+QD_FN void
+qd_system_factor_tile (QdSystem system, uint32_t n, uint32_t top, uint32_t left, int is_diagonal)
+{
+  QdReal tile[QD_SYSTEM_TILE][QD_SYSTEM_TILE];
+
+  qd_system_reduce_tile (system, n, top, left, is_diagonal, tile);
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+    {
+      QD_UNROLL
+      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+        {
+          QD_UNROLL
+          for (uint32_t k = 0; k < QD_SYSTEM_TILE; k++)
+            if (k < j)
+              tile[i][j] = qd_mul_add (
+                  -tile[i][k],
+                  is_diagonal ? tile[j][k] : QD_ENTRY (system, QD_AT_L (n, left + j, left + k)),
+                  tile[i][j]);
+          if (is_diagonal && j == i)
+            tile[i][j] = 1 / qd_sqrt (qd_at_least (tile[i][j], QD_LEAST_PIVOT));
+          else
+            tile[i][j] *=
+                is_diagonal ? tile[j][j] : QD_ENTRY (system, QD_AT_L (n, left + j, left + j));
+        }
+    }
+  QD_UNROLL
+  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+    {
+      QD_UNROLL
+      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+        if (!is_diagonal || j <= i)
+          QD_ENTRY (system, QD_AT_L (n, top + i, left + j)) = tile[i][j];
+    }
+}
+
+/* Cholesky's method, tile by tile: each entry that is fetched serves a whole side of one. */
+QD_FN void
+qd_system_factor_correlations (const QdKrigingModel *model, QdSystem system, uint32_t n)
+{
+  qd_system_correlate (model, system, n);
+  for (uint32_t top = 0; top < n; top += QD_SYSTEM_TILE)
+    {
+      for (uint32_t left = 0; left < top; left += QD_SYSTEM_TILE)
+        qd_system_factor_tile (system, n, top, left, 0);
+      qd_system_factor_tile (system, n, top, top, 1);
     }
 }
 
@@ -168,7 +263,7 @@ qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdRe
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
   QdMask spans_plane = count < 0;
 
-  qd_system_factor_correlations (model, system, n, vector);
+  qd_system_factor_correlations (model, system, n);
 
   for (uint32_t term = 0; term < model->n_drift; term++)
     for (uint32_t i = 0; i < n; i++)
@@ -188,7 +283,7 @@ qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdRe
       QD_UNROLL_FOR_REGISTERS
       for (uint32_t i = 0; i < n; i++)
         vector[i] = QD_ENTRY (system, column + i);
-      qd_system_substitute (system, n, n, vector);
+      qd_system_substitute (system, n, vector);
       QD_UNROLL_FOR_REGISTERS
       for (uint32_t i = 0; i < n; i++)
         QD_ENTRY (system, column + i) = vector[i];
@@ -211,7 +306,7 @@ qd_system_predict (const QdKrigingModel *model,
   QdEstimate estimate = { qd_real (0), qd_real (1) };
   QdReal drift[QD_KRIGING_MAX_DRIFT];
 
-  qd_system_project (model, system, n, n, place, QD_READ (system, QD_AT_COUNT), vector);
+  qd_system_project (model, system, n, place, vector);
   QD_UNROLL_FOR_REGISTERS
   for (uint32_t i = 0; i < n; i++)
     {

@@ -18,6 +18,10 @@
 /* Up to this many neighbours have code of their own, whose arrays stay in registers. */
 #define QD_KRIGING_FEW 16
 
+/* A system is factored in square tiles of this side, and is padded to a whole number of them. */
+#define QD_SYSTEM_TILE 4
+#define QD_SYSTEM_ORDER(nmax) (((nmax) + QD_SYSTEM_TILE - 1) / QD_SYSTEM_TILE * QD_SYSTEM_TILE)
+
 /* The pairs of this many samples with all later ones make one partial sum. */
 #define QD_KRIGING_PAIR_ROWS 8
 
@@ -165,6 +169,7 @@ enum
 #define QD_AT_DRIFT(n, term) (QD_AT_X + (4 + (term)) * (n))
 #define QD_AT_FACTOR(n) QD_AT_DRIFT (n, QD_KRIGING_MAX_DRIFT)
 #define QD_TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
+#define QD_AT_L(n, row, column) (QD_AT_FACTOR (n) + QD_TRIANGLE (row, column))
 #define QD_SYSTEM_ENTRIES(n) (QD_AT_FACTOR (n) + QD_TRIANGLE (n, 0))
 
 #endif
