@@ -166,7 +166,12 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
   qd_resolver_trim (planner->resolver);
 
   for (const QdRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
-    memcpy (batch->bytes + run->batch_offset, run->bytes, run->size);
+    {
+      if (run->lead_size > 0)
+        memcpy (batch->bytes + run->batch_offset, run->lead, run->lead_size);
+      memcpy (batch->bytes + run->batch_offset + run->lead_size, run->bytes,
+              run->size - run->lead_size);
+    }
   for (guint i = 0; i < batch->n_runs; i++)
     for (gsize offset = batch->runs[i].batch_offset, end = offset + batch->runs[i].size;
          offset < end;)

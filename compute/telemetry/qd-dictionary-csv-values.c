@@ -12,12 +12,12 @@ is_call (const char *text, const char *name)
          && g_str_has_suffix (text, ")");
 }
 
-/* The numbers between the brackets, with commas, colons, semicolons or spaces between them; 0 if
+/* The numbers of a list with commas, colons, semicolons or spaces between them; 0 if
  * one is none. */
 static guint
 read_arguments (const char *text, double *numbers)
 {
-  g_auto (GStrv) words = g_strsplit_set (strchr (text, '(') + 1, ",:; )", -1);
+  g_auto (GStrv) words = g_strsplit_set (text, ",:; )", -1);
   guint count = 0;
 
   for (guint i = 0; words[i] != NULL; i++)
@@ -73,8 +73,13 @@ qd_csv_read_calibration (QdDictionary *dictionary,
   guint count;
 
   if (!is_spline && !is_call (text, "poly") && !is_call (text, "thermistor"))
-    return read_formula (dictionary, text, type, error);
-  count = read_arguments (text, numbers);
+    { /* A bare list is a polynomial's coefficients. */
+      count = read_arguments (text, numbers);
+      if (count < 2)
+        return read_formula (dictionary, text, type, error);
+    }
+  else
+    count = read_arguments (strchr (text, '(') + 1, numbers);
   if (count == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” needs a list of numbers between its brackets."),
                     text);

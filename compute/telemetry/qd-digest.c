@@ -148,13 +148,18 @@ list_suspects (GHashTable *watches, const QdLayout *layout)
   return suspects;
 }
 
-/* @open_runs has for each watch the index of its last run, plus 1. */
+typedef struct
+{
+  guint last_run; /* plus 1 */
+  guint streak;   /* of values in alarm */
+} Watch;
+
 static void
 check_packet (GArray *runs,
               const QdBatch *batch,
               guint index,
               const GArray *suspects,
-              guint *open_runs)
+              Watch *watches)
 {
   const QdPacket packet = qd_batch_get_packet (batch, index);
 
@@ -164,12 +169,17 @@ check_packet (GArray *runs,
       const QdField *field = &g_array_index (packet.layout->fields, QdField, suspect->field);
       const double value = qd_packet_get_number (&packet, field->column);
       const QdAlarmLevel level = qd_alarm_check (field->alarm, value);
-      guint *open = &open_runs[suspect->watch];
+      Watch *watch = &watches[suspect->watch];
 
-      if (*open > 0 && g_array_index (runs, QdAlarmRun, *open - 1).level == level)
-        g_array_index (runs, QdAlarmRun, *open - 1).count++;
+      /* Any of a streak's first values may be the one that sets off the alarm, so each starts a
+       * run. */
+      watch->streak = level != QD_ALARM_NONE ? watch->streak + 1 : 0;
+      if (watch->last_run > 0
+          && g_array_index (runs, QdAlarmRun, watch->last_run - 1).level == level
+          && (watch->streak == 0 || watch->streak > field->alarm->min_violations))
+        g_array_index (runs, QdAlarmRun, watch->last_run - 1).count++;
       else
-        *open =
+        watch->last_run =
             g_array_append_val (runs, ((QdAlarmRun){ batch->block_uses[batch->packets[index].block],
                                                      suspect->field, index, 1, level, value }))
                 ->len;
@@ -182,7 +192,7 @@ check_limits (QdDigest *digest, const QdBatch *batch)
 {
   g_autoptr (GHashTable) watches = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) suspects = NULL;
-  g_autofree guint *open_runs = NULL;
+  g_autofree Watch *states = NULL;
 
   g_array_set_size (digest->alarm_runs, 0);
   for (guint use = 0; use < batch->n_uses; use++)
@@ -199,12 +209,12 @@ check_limits (QdDigest *digest, const QdBatch *batch)
     return;
 
   suspects = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  open_runs = g_new0 (guint, g_hash_table_size (watches) + 1);
+  states = g_new0 (Watch, g_hash_table_size (watches) + 1);
   for (guint use = 0; use < batch->n_uses; use++)
     g_ptr_array_add (suspects, list_suspects (watches, batch->uses[use].layout));
   for (guint i = 0; i < batch->n_packets; i++)
     check_packet (digest->alarm_runs, batch, i,
-                  suspects->pdata[batch->block_uses[batch->packets[i].block]], open_runs);
+                  suspects->pdata[batch->block_uses[batch->packets[i].block]], states);
 }
 
 static inline QdTimeSurvey

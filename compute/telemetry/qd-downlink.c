@@ -2,8 +2,7 @@
 
 #include "qd-text.h"
 
-#define FRAMES_PER_TILE 32
-#define FRAMES_AHEAD 8
+#define FRAMES_PER_TILE 64
 /* In a file of packets, a run ends after this many bytes so that the runs can be shared out. */
 #define RUN_BYTES 8192
 #define CORRECTION_NS_PER_BYTE 50
@@ -12,7 +11,14 @@
 typedef struct
 {
   int corrected; /* as from qd_link_correct_frame () */
-  guint whole_bytes;
+  guint16 whole_bytes;
+
+  /* Most frames simply continue the one before in their channel. For those the steering thread need
+   * not touch the data. */
+  guint16 lead_size;
+  const guint8 *lead; /* the rest of that frame; NULL unless this one continues it */
+  gboolean is_continued;
+  double time;
 } Finding;
 
 struct _QdDownlink
@@ -199,9 +205,15 @@ read_packets (QdDownlink *downlink, guint64 limit, GError **error)
         log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
       downlink->state.counts.skipped_bytes += start - expected;
       g_array_append_val (downlink->step.runs,
-                          ((QdRun){ window->bytes + (start - window->start), size, start,
+                          ((QdRun){ NULL, window->bytes + (start - window->start), 0, size, start,
                                     time_by_offset (link, start) }));
     }
+}
+
+static guint8 *
+get_frame (const QdDownlink *downlink, gsize index)
+{
+  return downlink->frames + index * downlink->format.stride;
 }
 
 static void
@@ -211,8 +223,31 @@ unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
     qd_link_unpack_frame (&downlink->capture->link, &downlink->state.sync,
-                          g_array_index (downlink->spots, QdFrameSpot, i),
-                          downlink->frames + i * downlink->format.stride);
+                          g_array_index (downlink->spots, QdFrameSpot, i), get_frame (downlink, i));
+}
+
+static gboolean
+is_ours (const QdLink *link, const QdFrameHeader *header)
+{
+  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
+}
+
+static void
+link_frames (const QdDownlink *downlink, gsize previous, gsize index)
+{
+  const QdFrameHeader *before = &downlink->headers[previous];
+  const guint start = MIN (before->zone_start + before->first_header
+                               + get_finding (downlink, previous)->whole_bytes,
+                           before->zone_end);
+  const guint8 *rest = get_frame (downlink, previous) + start;
+
+  if (!qd_frame_continues (downlink->capture->link.frame_type, before, rest,
+                           before->zone_end - start, get_frame (downlink, index),
+                           &downlink->headers[index]))
+    return;
+  get_finding (downlink, previous)->is_continued = TRUE;
+  get_finding (downlink, index)->lead = rest;
+  get_finding (downlink, index)->lead_size = before->zone_end - start;
 }
 
 static void
@@ -220,10 +255,11 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const QdDownlink *downlink = data;
   const QdLink *link = &downlink->capture->link;
+  gsize last_in_channel[QD_N_CHANNELS] = { 0 }; /* plus 1 */
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
     {
-      guint8 *frame = downlink->frames + i * downlink->format.stride;
+      guint8 *frame = get_frame (downlink, i);
       QdFrameHeader *header = &downlink->headers[i];
       const int corrected = qd_link_correct_frame (link, frame, header->dirty_codewords);
 
@@ -231,7 +267,14 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
         *header = qd_frame_parse (
             frame, downlink->format,
             link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
-      *get_finding (downlink, i) = (Finding){ corrected, qd_frame_pass_packets (frame, header) };
+      *get_finding (downlink, i) =
+          (Finding){ corrected, qd_frame_pass_packets (frame, header),
+                     .time = qd_link_read_frame_time (link, frame, header) };
+      if (corrected < 0 || header->fails_crc || !is_ours (link, header))
+        continue;
+      if (last_in_channel[header->channel] > 0)
+        link_frames (downlink, last_in_channel[header->channel] - 1, i);
+      last_in_channel[header->channel] = i + 1;
     }
 }
 
@@ -257,7 +300,7 @@ check_frames (QdDownlink *downlink, GError **error)
   for (gsize i = 0; i < n && downlink->format.rs_interleave > 0; i++)
     n_dirty += downlink->headers[i].dirty_codewords != 0;
   return qd_host_loop_run (&(QdLoop){ correct_tile, FRAMES_PER_TILE }, n,
-                           stride * (0.1 * n + CORRECTION_NS_PER_BYTE * n_dirty), downlink, job,
+                           stride * (0.15 * n + CORRECTION_NS_PER_BYTE * n_dirty), downlink, job,
                            error);
 }
 
@@ -266,17 +309,31 @@ reassemble (QdDownlink *downlink, gsize index)
 {
   const QdLink *link = &downlink->capture->link;
   const QdFrameHeader *header = &downlink->headers[index];
-  const guint8 *frame = downlink->frames + index * downlink->format.stride;
+  const Finding *finding = get_finding (downlink, index);
+  const guint8 *frame = get_frame (downlink, index);
   const guint64 offset = downlink->origin.file_offset;
   QdReassembler *reassembler = &downlink->state.reassembler;
   QdChannelCounts *counts = &reassembler->counts[header->channel];
   const guint64 missing = counts->missing_frames, discarded = reassembler->discarded_packets;
 
-  downlink->origin.frame_time = link->frame_time != QD_FRAME_TIME_NONE
-                                    ? qd_link_read_frame_time (link, frame, header)
-                                    : time_by_offset (link, offset);
-  counts->rs_corrected_frames += get_finding (downlink, index)->corrected > 0;
-  qd_reassembler_add_frame (reassembler, frame, header, get_finding (downlink, index)->whole_bytes);
+  downlink->origin.frame_time =
+      link->frame_time != QD_FRAME_TIME_NONE ? finding->time : time_by_offset (link, offset);
+  counts->rs_corrected_frames += finding->corrected > 0;
+  if (finding->lead == NULL)
+    qd_reassembler_add_frame (reassembler, frame, header, finding->whole_bytes);
+  else
+    {
+      const QdRun run = { finding->lead,
+                          frame + header->zone_start,
+                          finding->lead_size,
+                          finding->lead_size + header->first_header + finding->whole_bytes,
+                          offset,
+                          downlink->origin.frame_time };
+
+      g_array_append_vals (downlink->step.runs, &run, run.size > 0);
+      qd_reassembler_skip_frame (reassembler, finding->is_continued ? NULL : frame, header,
+                                 finding->whole_bytes);
+    }
   if (counts->missing_frames > missing)
     log_event (downlink, QD_EVENT_GAP, header->channel, counts->missing_frames - missing, offset);
   else if (reassembler->discarded_packets > discarded)
@@ -295,8 +352,7 @@ admit_frame (QdDownlink *downlink, gsize index)
 {
   const QdLink *link = &downlink->capture->link;
   const QdFrameHeader *header = &downlink->headers[index];
-  const gboolean is_ours =
-      header->version == link->frame_type && header->spacecraft == link->spacecraft;
+
   const int corrected = get_finding (downlink, index)->corrected;
   QdLinkCounts *counts = &downlink->state.counts;
   QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
@@ -305,31 +361,17 @@ admit_frame (QdDownlink *downlink, gsize index)
   counts->rs_corrected_symbols += MAX (corrected, 0);
   counts->rs_corrected_frames += corrected > 0;
   channel->rejected_frames +=
-      is_ours && channel->frames > 0 && (corrected < 0 || header->fails_crc);
+      is_ours (link, header) && channel->frames > 0 && (corrected < 0 || header->fails_crc);
   if (corrected == QD_FRAME_UNCORRECTABLE)
     reject (downlink, QD_EVENT_RS_FAILED, &counts->rs_failed_frames);
   else if (corrected == QD_FRAME_HEADER_UNCORRECTABLE)
     reject (downlink, QD_EVENT_FHEC_FAILED, &counts->fhec_failed_frames);
   else if (header->fails_crc)
     reject (downlink, QD_EVENT_CRC_FAILED, &counts->crc_failed_frames);
-  else if (!is_ours)
+  else if (!is_ours (link, header))
     reject (downlink, QD_EVENT_FOREIGN, &counts->foreign_frames);
   else
     reassemble (downlink, index);
-}
-
-/* Only the ends of a packet zone are read here, and other cores hold them. */
-static void
-prefetch_frame (const QdDownlink *downlink, gsize index)
-{
-  const QdFrameHeader *header = &downlink->headers[index];
-  const guint8 *frame = downlink->frames + index * downlink->format.stride;
-
-  __builtin_prefetch (frame);
-  __builtin_prefetch (frame + header->zone_start + header->first_header);
-  __builtin_prefetch (frame + header->zone_start + header->first_header
-                      + get_finding (downlink, index)->whole_bytes);
-  __builtin_prefetch (frame + header->zone_end);
 }
 
 /* @expected is the bit at which the first frame's marker would start if none were lost. */
@@ -345,8 +387,6 @@ admit_frames (QdDownlink *downlink, guint64 expected)
           g_array_index (downlink->spots, QdFrameSpot, i).bit_offset - marker_bits;
       const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
 
-      if (i + FRAMES_AHEAD < downlink->spots->len)
-        prefetch_frame (downlink, i + FRAMES_AHEAD);
       if (start != expected && expected > 0)
         log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
       downlink->state.counts.skipped_bytes += skipped;

@@ -23,11 +23,13 @@ typedef struct
   guint64 trailing_bytes; /* known at the end */
 } QdLinkCounts;
 
-/* Space packets back to back, each after the link's prefix. */
+/* Space packets back to back, each after the link's prefix. The first may begin with a lead that
+ * lies elsewhere. */
 typedef struct
 {
-  const guint8 *bytes;
-  gsize size;
+  const guint8 *lead, *bytes;
+  guint32 lead_size;
+  guint32 size;         /* with the lead */
   guint64 file_offset;  /* of the frame that completed them; in a file of packets, of the first */
   double frame_time;    /* or NaN */
   guint32 batch_offset; /* where the decoder put its copy */

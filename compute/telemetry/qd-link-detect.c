@@ -229,15 +229,20 @@ find_bare_length (Capture capture, const QdLink *request)
   return best;
 }
 
+/* Zeros read as packets wherever the zone is taken to start. */
 static void
-ignore_packets (gpointer data, const guint8 *packets, gsize size)
+count_zero_headers (gpointer count, const guint8 *packets, gsize size)
 {
+  for (const guint8 *packet = packets; packet < packets + size;
+       packet += qd_packet_get_length (packet))
+    *(int *) count += qd_field_read_bits (packet, 0, 8 * QD_PACKET_HEADER_BYTES) == 0;
 }
 
 static int
 score_pointers (Frames frames, const QdLink *link)
 {
-  g_auto (QdReassembler) reassembler = { link->frame_type, ignore_packets };
+  int n_zero_headers = 0;
+  g_auto (QdReassembler) reassembler = { link->frame_type, count_zero_headers, &n_zero_headers };
 
   for (guint i = 0; i < frames.count; i++)
     {
@@ -248,7 +253,8 @@ score_pointers (Frames frames, const QdLink *link)
         qd_reassembler_add_frame (&reassembler, frame, &header,
                                   qd_frame_pass_packets (frame, &header));
     }
-  return 4 * (int) reassembler.pointers_confirmed - (int) reassembler.pointers_contradicted;
+  return 4 * (int) reassembler.pointers_confirmed - (int) reassembler.pointers_contradicted
+         - MIN (n_zero_headers, (int) frames.count);
 }
 
 static void
@@ -294,6 +300,17 @@ find_packet_zone (Frames frames, QdLink *link)
       }
 }
 
+/* A frame that is nearly all one value is corrected to that value, and so proves nothing. */
+static gboolean
+has_codewords (Frames frames, const QdLink *link)
+{
+  for (const guint8 *frame = frames.bytes; frame < frames.bytes + frames.count * frames.stride;
+       frame += frames.stride)
+    if (memcmp (frame, frame + link->rs_interleave, link->frame_length) != 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Takes the parity off the frame length if some interleave makes codewords of the frames. */
 static void
 find_interleave (Capture capture, const QdLink *request, QdLink *link)
@@ -315,19 +332,22 @@ find_interleave (Capture capture, const QdLink *request, QdLink *link)
           || set_or (request->rs_basis, trial.rs_basis) != trial.rs_basis)
         continue;
       bytes = unpack_frames (capture, &trial, FRAMES_FOR_CODING, &frames);
-      if (frames.count > 0 || (depth == request->rs_interleave && link->rs_interleave == 0))
+      if (has_codewords (frames, &trial)
+          || (depth == request->rs_interleave && link->rs_interleave == 0))
         *link = trial;
-      if (frames.count > 0)
+      if (has_codewords (frames, &trial))
         return;
     }
 }
 
-/* A time code rises a little from nearly every frame of a channel to the next. */
-static gboolean
-has_frame_time (Frames frames, const QdLink *link)
+/* A time code rises a little from nearly every frame of a channel to the next. Returns its mean
+ * step, or infinity. */
+static double
+measure_time_step (Frames frames, const QdLink *link)
 {
   double last[QD_N_CHANNELS] = { 0 };
   guint n_steps = 0, n_rising = 0;
+  double total = 0;
 
   for (guint i = 0; i < frames.count; i++)
     {
@@ -338,20 +358,30 @@ has_frame_time (Frames frames, const QdLink *link)
       if (!is_ours (&header, link) || header.first_header == QD_POINTER_IDLE)
         continue;
       n_steps += last[header.channel] != 0;
-      n_rising += last[header.channel] != 0 && step > 0 && step < MAX_FRAME_SECONDS;
+      if (last[header.channel] != 0 && step > 0 && step < MAX_FRAME_SECONDS)
+        {
+          n_rising++;
+          total += step;
+        }
       last[header.channel] = time;
     }
-  return n_rising >= 3 && n_rising >= 0.8 * n_steps;
+  return n_rising >= 3 && n_rising >= 0.8 * n_steps ? total / n_rising : INFINITY;
 }
 
+/* Few codes pass for CDS. One of whole seconds also rises in the wrong byte order, but faster. */
 static int
 find_frame_time (Frames frames, QdLink trial)
 {
+  double steps[QD_N_FRAME_TIMES];
+
   for (trial.frame_time = QD_FRAME_TIME_CDS; trial.frame_time < QD_N_FRAME_TIMES;
        trial.frame_time++)
-    if (has_frame_time (frames, &trial))
-      return trial.frame_time;
-  return QD_FRAME_TIME_NONE;
+    steps[trial.frame_time] = measure_time_step (frames, &trial);
+  if (isfinite (steps[QD_FRAME_TIME_CDS]))
+    return QD_FRAME_TIME_CDS;
+  if (steps[QD_FRAME_TIME_CUC_LITTLE_ENDIAN] < steps[QD_FRAME_TIME_CUC])
+    return QD_FRAME_TIME_CUC_LITTLE_ENDIAN;
+  return isfinite (steps[QD_FRAME_TIME_CUC]) ? QD_FRAME_TIME_CUC : QD_FRAME_TIME_NONE;
 }
 
 /* Works out everything inside the frames, and returns a score for the link as a whole. */

@@ -368,7 +368,9 @@ survey_capture (Survey *survey, gsize step_bytes, GError **error)
 
   if (decoder == NULL)
     return FALSE;
-  while (!qd_decoder_is_finished (decoder))
+  while (!qd_decoder_is_finished (decoder)
+         && !qd_job_cut_short (survey->job,
+                               qd_downlink_get_progress (qd_decoder_get_downlink (decoder))))
     {
       const QdDownlinkStep *step = qd_decoder_step (decoder, error);
 

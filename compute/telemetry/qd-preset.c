@@ -7,9 +7,8 @@
 #define GROUP "Quadrant link"
 #define FORMAT 1
 
-/* Settings of the link are those whose values lie in it. */
-static gboolean
-is_of_link (const QdParamSpec *spec)
+gboolean
+qd_param_is_of_link (const QdParamSpec *spec)
 {
   return spec->offset - offsetof (QdTelemetryParams, link) < sizeof (QdLink);
 }
@@ -31,7 +30,7 @@ qd_preset_write (const QdCapture *capture, const char *path, GError **error)
     {
       const gboolean is_of_frames = !qd_text_is_one_of (spec->name, "input packet-prefix bit-rate");
       g_autofree char *value =
-          is_of_link (spec) && (!is_of_frames || capture->link.input != QD_INPUT_PACKETS)
+          qd_param_is_of_link (spec) && (!is_of_frames || capture->link.input != QD_INPUT_PACKETS)
               ? qd_param_format (spec, &values)
               : NULL;
 
@@ -67,7 +66,7 @@ parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
 
       if (g_str_equal (keys[i], "format"))
         continue;
-      if (spec == NULL || !is_of_link (spec))
+      if (spec == NULL || !qd_param_is_of_link (spec))
         return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is not a link setting."), keys[i]);
       if (!qd_param_parse (spec, values, g_strstrip (value), &problem))
         return qd_fail (error, QD_ERROR_INPUT, "%s: %s", keys[i], problem->message);
@@ -91,7 +90,7 @@ qd_preset_apply (const char *path, QdLink *request, GError **error)
     }
   for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
     {
-      g_autofree char *value = is_of_link (spec) ? qd_param_format (spec, &given) : NULL;
+      g_autofree char *value = qd_param_is_of_link (spec) ? qd_param_format (spec, &given) : NULL;
 
       if (value != NULL)
         qd_param_parse (spec, &preset, value, NULL);

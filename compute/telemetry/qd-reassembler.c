@@ -62,13 +62,19 @@ fall_out_of_step (QdReassembler *reassembler, QdChannel *channel)
   channel->is_in_step = FALSE;
 }
 
+static guint32
+count_missing (QdFrameType type, guint32 last_count, guint32 count)
+{
+  return (count - last_count - 1) & (type == QD_FRAME_TM ? 0xFF : 0xFFFFFF);
+}
+
 static void
 follow_count (QdReassembler *reassembler, const QdFrameHeader *header)
 {
   QdChannelCounts *counts = &reassembler->counts[header->channel];
   QdChannel *channel = &reassembler->channels[header->channel];
-  const guint32 mask = reassembler->frame_type == QD_FRAME_TM ? 0xFF : 0xFFFFFF;
-  const guint32 missing = (header->count - channel->last_count - 1) & mask;
+  const guint32 missing =
+      count_missing (reassembler->frame_type, channel->last_count, header->count);
 
   if (counts->frames > 1 && missing > 0)
     {
@@ -139,6 +145,7 @@ start_packets (QdReassembler *reassembler,
         {
           reassembler->discarded_packets++;
           reassembler->pointers_contradicted++;
+          channel->is_in_step = FALSE;
           return;
         }
       if (left < length)
@@ -186,6 +193,51 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
         reassembler->take_packets (reassembler->data, zone + header->first_header, whole_bytes);
       start_packets (reassembler, channel, zone + header->first_header + whole_bytes, zone + size);
     }
+}
+
+static gboolean
+has_first_header (const QdFrameHeader *header)
+{
+  return header->first_header < MIN (header->zone_end - header->zone_start, QD_POINTER_IDLE);
+}
+
+gboolean
+qd_frame_continues (QdFrameType type,
+                    const QdFrameHeader *previous,
+                    const guint8 *rest,
+                    gsize n_rest,
+                    const guint8 *frame,
+                    const QdFrameHeader *header)
+{
+  guint8 start[QD_PACKET_HEADER_BYTES];
+
+  if (header->channel == AOS_IDLE_CHANNEL || !has_first_header (previous)
+      || !has_first_header (header) || count_missing (type, previous->count, header->count) > 0)
+    return FALSE;
+  if (n_rest == 0 || n_rest + header->first_header <= sizeof start)
+    return n_rest + header->first_header == 0;
+  for (gsize i = 0; i < sizeof start; i++)
+    start[i] = i < n_rest ? rest[i] : frame[header->zone_start + i - n_rest];
+  return qd_packet_has_version_one (start)
+         && qd_packet_get_length (start) == n_rest + header->first_header;
+}
+
+void
+qd_reassembler_skip_frame (QdReassembler *reassembler,
+                           const guint8 *frame,
+                           const QdFrameHeader *header,
+                           guint whole_bytes)
+{
+  QdChannel *channel = &reassembler->channels[header->channel];
+
+  reassembler->counts[header->channel].frames++;
+  reassembler->pointers_confirmed++;
+  channel->last_count = header->count;
+  channel->n_pending = 0;
+  if (frame != NULL)
+    start_packets (reassembler, channel,
+                   frame + header->zone_start + header->first_header + whole_bytes,
+                   frame + header->zone_end);
 }
 
 void

@@ -77,6 +77,22 @@ void qd_reassembler_add_frame (QdReassembler *reassembler,
                                const QdFrameHeader *header,
                                guint whole_bytes);
 
+/* Whether @frame comes next after @previous in their channel, and its first bytes end the space
+ * packet that the @n_rest bytes at the end of that zone begin. This too needs no state. */
+gboolean qd_frame_continues (QdFrameType type,
+                             const QdFrameHeader *previous,
+                             const guint8 *rest,
+                             gsize n_rest,
+                             const guint8 *frame,
+                             const QdFrameHeader *header);
+
+/* For a frame that continues the last, and whose packets up to the end of @whole_bytes the caller
+ * has taken itself. What is left of its zone is read only if @frame is not NULL. */
+void qd_reassembler_skip_frame (QdReassembler *reassembler,
+                                const guint8 *frame,
+                                const QdFrameHeader *header,
+                                guint whole_bytes);
+
 /* Makes a copy own its pending bytes. It can be copied again, but takes no frames until @in_use. */
 void qd_reassembler_unshare (QdReassembler *reassembler, gboolean in_use);
 void qd_reassembler_clear (QdReassembler *reassembler);

@@ -98,7 +98,10 @@ check_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 
   if (!qd_queue_wait (queue, error))
     return FALSE;
-  chunk = qd_div_up (begin_chunks (queue, &work->tuning, range.count * stride), stride);
+  /* Whole groups of frames keep the copies aligned. */
+  chunk = FRAMES_PER_TILE
+          * qd_div_up (begin_chunks (queue, &work->tuning, range.count * stride),
+                       FRAMES_PER_TILE * stride);
   for (gsize first = 0; first < range.count; first += chunk)
     {
       const gsize n = MIN (chunk, range.count - first);

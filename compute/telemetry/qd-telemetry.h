@@ -24,6 +24,9 @@ GStrv qd_telemetry_write_example (const char *folder, int scale, GError **error)
 void qd_telemetry_check (QdChecker *checker);
 gboolean qd_telemetry_bench (QdBench *bench, GError **error);
 
+/* Whether a preset holds this setting. */
+gboolean qd_param_is_of_link (const QdParamSpec *spec);
+
 /* Fills in what @request leaves open from the preset at @path. */
 gboolean qd_preset_apply (const char *path, QdLink *request, GError **error);
 gboolean qd_preset_write (const QdCapture *capture, const char *path, GError **error);

@@ -3,6 +3,9 @@
 import binascii
 import struct
 from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import accumulate
+from operator import xor
 
 import numpy as np
 
@@ -22,6 +25,46 @@ def noise(period, size):
     return np.packbits(bits)
 
 
+def multiply(a, b):
+    """In GF(256) with the polynomial 0x187."""
+    product = 0
+    while b:
+        product ^= a * (b & 1)
+        a = a << 1 ^ 0x187 * (a >> 7)
+        b >>= 1
+    return product
+
+
+def change_basis(columns):
+    return np.array(
+        [reduce(xor, (c for bit, c in enumerate(columns) if x >> bit & 1), 0) for x in range(256)],
+        np.uint8,
+    )
+
+
+FROM_WIRE = change_basis(bytes.fromhex("CC AC 79 F0 FD 2E 42 C5"))
+TO_WIRE = change_basis(bytes.fromhex("7B AF 99 FA 86 EC EF 8D"))
+
+
+@cache
+def generator_multiples():
+    powers = list(accumulate([2] * 254, multiply, initial=1))
+    generator = [1]
+    for j in range(112, 144):
+        scaled = (multiply(each, powers[11 * j % 255]) for each in generator)
+        generator = [a ^ b for a, b in zip([*generator, 0], [0, *scaled], strict=True)]
+    return np.array([[multiply(x, each) for each in generator[1:]] for x in range(256)], np.uint8)
+
+
+def parity(frame, interleave, is_dual):
+    """Reed-Solomon (255,223) by long division, all codewords of a frame at once."""
+    symbols = np.frombuffer(frame, np.uint8).reshape(-1, interleave)
+    work = np.vstack([FROM_WIRE[symbols] if is_dual else symbols, np.zeros((32, interleave), "u1")])
+    for i in range(len(symbols)):
+        work[i + 1 : i + 33] ^= generator_multiples()[work[i]].T
+    return (TO_WIRE[work[-32:]] if is_dual else work[-32:]).tobytes()
+
+
 @dataclass
 class Link:
     kind: str = "aos"
@@ -32,6 +75,9 @@ class Link:
     insert_zone: int = 0
     ocf: bool = False
     fecf: bool = True
+    interleave: int = 0
+    is_dual: bool = True
+    stamp: object = None  # makes the insert zone from a frame's count
 
     @property
     def zone(self):
@@ -41,12 +87,14 @@ class Link:
     def frame(self, channel, count, pointer, zone):
         if self.kind == "aos":
             header = struct.pack(">HI", 1 << 14 | self.scid << 6 | channel, count % 2**24 << 8)
-            header += b"\xee" * self.insert_zone + struct.pack(">H", pointer)
+            header += self.stamp(count) if self.stamp else b"\xee" * self.insert_zone
+            header += struct.pack(">H", pointer)
         else:
             identifier = self.scid << 4 | channel << 1 | self.ocf
             header = struct.pack(">HBBH", identifier, 0, count % 256, 0x1800 | pointer)
         frame = header + zone + b"\x01\x04\x00\x07" * self.ocf
-        return frame + struct.pack(">H", binascii.crc_hqx(frame, 0xFFFF)) * self.fecf
+        frame += struct.pack(">H", binascii.crc_hqx(frame, 0xFFFF)) * self.fecf
+        return frame + parity(frame, self.interleave, self.is_dual) if self.interleave else frame
 
     def units(self, packets, channel=1, first_count=0):
         """The packets and an idle one, cut into frames and coded."""
@@ -54,7 +102,7 @@ class Link:
         packets = [*packets, packet(2047, 0, bytes(1 + spare))]
         starts = np.cumsum([0, *map(len, packets)])
         stream = b"".join(packets)
-        mask = noise(self.randomizer, self.length) if self.randomizer else 0
+        mask = noise(self.randomizer, self.length + 32 * self.interleave) if self.randomizer else 0
         units = []
         for index, offset in enumerate(range(0, len(stream), self.zone)):
             first = int(starts[np.searchsorted(starts, offset)]) - offset
@@ -99,3 +147,12 @@ def integer(name, bits, encoding="unsigned", inside="", after=""):
         f'<IntegerDataEncoding sizeInBits="{bits}" encoding="{encoding}">{inside}'
         f"</IntegerDataEncoding>{after}</IntegerParameterType>"
     )
+
+
+def encapsulated(body, protocol=7):
+    """An encapsulation packet: with the longest header for an odd body, else with the shortest."""
+    if len(body) % 2:
+        return bytes([0xE3 | protocol << 2, 0, 0, 0]) + struct.pack(">I", len(body) + 8) + body
+    if len(body) < 254:
+        return bytes([0xE1 | protocol << 2, len(body) + 2]) + body
+    return bytes([0xE2 | protocol << 2, 0]) + struct.pack(">H", len(body) + 4) + body

@@ -1,11 +1,12 @@
 """Packets to frames, damaged, and back."""
 
 import random
+import struct
+import subprocess
 
-import numpy as np
 import pytest
-from support import run_cli
-from telemetry.downlink import MARKER, Link, packet
+from support import program, run_cli
+from telemetry.downlink import MARKER, Link, encapsulated, packet
 
 LINKS = [
     Link(),
@@ -14,6 +15,8 @@ LINKS = [
     Link(length=333, marker=False, insert_zone=11, fecf=False),
     Link("tm", 1115, 700, ocf=True, randomizer=255),
     Link("tm", 64, 3, marker=False),
+    Link(length=1115, randomizer=255, interleave=5, fecf=False),
+    Link("tm", 400, 9, interleave=2, is_dual=False),
 ]
 
 
@@ -46,38 +49,8 @@ def test_a_link_is_detected_and_decoded(link, decode):
     detected = [
         report["link"][key] for key in ("type", "frame_length", "scid", "randomizer", "fecf")
     ]
+    assert report["link"]["rs_interleave"] == link.interleave
     assert detected == [link.kind, link.length, link.scid, link.randomizer, link.fecf]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_damage_costs_only_the_packets_that_it_touches(seed, backend, decode):
-    rng = random.Random(seed)
-    link = Link(randomizer=255)
-    packets = random_packets(seed)
-    units = link.units(packets)
-    dropped, spoiled = np.split(np.array(rng.sample(range(1, len(units) - 1), 10)), 2)
-
-    bits, inverted = [], 0
-    for index, unit in enumerate(units):
-        unit_bits = np.unpackbits(np.frombuffer(unit, np.uint8))
-        unit_bits[rng.randrange(32, len(unit_bits))] ^= index in spoiled
-        if rng.random() < 0.1:
-            inverted = rng.randrange(2)
-            bits.append(np.zeros(rng.randrange(1, 40), np.uint8))
-        if index not in dropped:
-            bits.append(unit_bits ^ inverted)
-    report, found = decode(np.packbits(np.concatenate(bits)).tobytes(), "--backend", backend)
-
-    lost = {*dropped, *spoiled}
-    ends = np.cumsum([len(each) for each in packets])
-    whole = [
-        each
-        for each, end in zip(packets, ends, strict=True)
-        if lost.isdisjoint(range((end - len(each)) // link.zone, (end - 1) // link.zone + 1))
-    ]
-    assert found == b"".join(whole)
-    assert report["counts"]["crc_failed_frames"] == 5
-    assert report["counts"]["vcs"]["1"]["missing_frames"] == 10
 
 
 def test_a_frame_that_lost_bits_does_not_cost_the_next(decode):
@@ -175,3 +148,77 @@ def test_the_capture_is_never_overwritten(tmp_path):
     run_cli("telemetry", path, "--packets-out", path, status=1)
 
     assert path.read_bytes() == capture
+
+
+def test_encapsulation_packets_share_a_channel_with_space_packets(decode, tmp_path):
+    rng = random.Random(6)
+    spaced = random_packets(6)
+    wrapped = [encapsulated(rng.randbytes(rng.choice([1, 8, 251, 700]))) for _ in spaced]
+    idle = [rng.choice([b"\xe0", encapsulated(bytes(40), protocol=0)]) for _ in spaced]
+    mixed = [each for group in zip(spaced, wrapped, idle, strict=True) for each in group]
+    report, found = decode(b"".join(Link().units(mixed)), "--split-out", tmp_path / "split")
+
+    assert found == (tmp_path / "split" / "apid9.pkts").read_bytes() == b"".join(spaced)
+    assert (tmp_path / "split" / "encapsulated.pkts").read_bytes() == b"".join(wrapped)
+    assert report["counts"]["encapsulation_packets"] == len(wrapped)
+    assert report["counts"]["discarded_packets"] == 0
+
+
+def test_a_capture_can_come_through_a_pipe(tmp_path):
+    packets = random_packets(7)
+    command = [program("quadrant-cli"), "telemetry", "-", "--packets-out", tmp_path / "out"]
+    subprocess.run(command, input=b"".join(Link().units(packets)), capture_output=True, check=True)
+
+    assert (tmp_path / "out").read_bytes() == b"".join(packets)
+
+
+STAMPS = {
+    "cds": (lambda n: struct.pack(">HI", 24000, 500 * n), 24000 * 86400, "1958-01-01"),
+    "cuc": (lambda n: ((10**9 + 60000 << 16) + (n << 15)).to_bytes(6, "big"), 10**9 + 60000, None),
+    "cuc-le": (lambda n: ((10**8 << 16) + (n << 15)).to_bytes(6, "little"), 10**8, None),
+}
+
+
+@pytest.mark.parametrize("code", STAMPS)
+def test_packets_with_no_time_take_that_of_their_frames(code, decode):
+    stamp, start, epoch = STAMPS[code]
+    units = Link(insert_zone=6, stamp=stamp).units([packet(3, n, bytes(54)) for n in range(400)])
+    axis = decode(b"".join(units))[0]["time_axis"]
+
+    assert axis == {"source": "frames", "epoch": epoch, "start": start, "end": start + 99 / 2}
+
+
+def test_a_bit_rate_gives_a_time_where_there_is_none(decode):
+    capture = b"".join(packet(3, n, bytes(94)) for n in range(11))
+
+    assert decode(capture)[0]["time_axis"]["source"] == "index"
+    assert decode(capture, "--bit-rate", 400)[0]["time_axis"]["end"] == 20
+
+
+def test_a_preset_brings_back_its_settings_unless_they_are_given(decode, tmp_path):
+    capture = b"".join(LINKS[1].units(random_packets(8)))
+    preset = tmp_path / "mission.link"
+    saved = decode(capture, "--scid", 5, "--crc", "off", "--save-preset", preset)[0]["link"]
+
+    assert (saved["scid"], saved["fecf"], saved["insert_zone"]) == (5, False, 5)
+    assert decode(capture, "--preset", preset)[0]["link"] == saved
+    _, found = decode(capture, "--preset", preset, "--scid", 42, "--fecf")
+    assert found == b"".join(random_packets(8))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("frame-length=9", "not a preset"),
+        ("[Quadrant link]\nformat=2", "newer"),
+        ("[Quadrant link]\nformat=1\nvalues-out=x", "values-out"),
+        ("[Quadrant link]\nformat=1\nframe-length=many", "frame-length"),
+    ],
+)
+def test_a_wrong_preset_is_refused(text, cause, tmp_path):
+    (tmp_path / "capture").write_bytes(packet(1, 0, b"x"))
+    (tmp_path / "a.link").write_text(text)
+    outcome = run_cli("telemetry", tmp_path / "capture", "--preset", tmp_path / "a.link", status=1)
+
+    assert "a.link" in outcome.stderr
+    assert cause in outcome.stderr

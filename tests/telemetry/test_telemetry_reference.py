@@ -24,12 +24,13 @@ def link_options(framing):
     return options + [f"--{key}" for key in ("fhec", "ocf", "fecf") if framing[key] is True]
 
 
+@pytest.mark.parametrize("batch", [[], ["--batch-size", 3001]], ids=["whole", "small"])
 @pytest.mark.parametrize("case", FRAME_CASES)
-def test_frames_give_the_expected_packets(case, backend, tmp_path):
+def test_frames_give_the_expected_packets(case, batch, backend, tmp_path):
     packets = tmp_path / "packets"
     capture = data_file("telemetry", case["file"])
     options = [*link_options(case["framing"]), "--backend", backend, "--packets-out", packets]
-    counts = run_cli("telemetry", capture, *options).json["counts"]
+    counts = run_cli("telemetry", capture, *options, *batch).json["counts"]
 
     counts["packets_sha256"] = hashlib.sha256(packets.read_bytes()).hexdigest()
     assert {key: counts[key] for key in case["expected"]} == case["expected"]
@@ -95,11 +96,12 @@ def check_rows(folder, path):
             assert cell_matches(cell, expected, f"{name}.raw" in row), (name, cell, expected)
 
 
+@pytest.mark.parametrize("batch", [[], ["--batch-size", 1001]], ids=["whole", "small"])
 @pytest.mark.parametrize("case", PACKET_CASES)
-def test_packets_give_the_expected_values(case, backend, tmp_path):
+def test_packets_give_the_expected_values(case, batch, backend, tmp_path):
     expected = case["expected"]
     dictionary = case.get("xtce") or case["csv_definition"]
-    report = decode(case, dictionary, "--backend", backend, "--values-out", tmp_path)
+    report = decode(case, dictionary, "--backend", backend, "--values-out", tmp_path, *batch)
 
     for key in expected.keys() & {"packets", "packets_per_apid", "values"}:
         assert report["counts"][key] == expected[key]
@@ -120,3 +122,11 @@ def test_a_capture_runs_from_bits_to_values_with_no_settings(spelling):
 
     assert report["warnings"] == []
     check_statistics(report, data_file("telemetry", "expected", "jpss1-stats.csv"))
+
+
+def test_tianwen2_is_timed_by_its_insert_zone():
+    capture = data_file("telemetry", "frames", "tianwen2.aos")
+    axis = run_cli("telemetry", capture).json["time_axis"]
+
+    assert axis["source"] == "frames"
+    assert axis["start"] == int.from_bytes(capture.read_bytes()[6:12], "little") / 65536

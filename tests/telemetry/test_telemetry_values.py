@@ -2,31 +2,14 @@
 
 import csv
 import random
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from support import run_cli
-from telemetry.downlink import entry, integer, packet, xtce
+from telemetry.downlink import entry, integer, xtce
 
 BYTES = [bytes([value]) for value in range(256)]
-
-
-@pytest.fixture
-def decode(tmp_path):
-    """Runs the bodies as packets of APID 7. Returns the outcome and the exported columns."""
-
-    def run(dictionary, bodies, *options, status=0):
-        packets = (packet(7, index, body) for index, body in enumerate(bodies))
-        files = [tmp_path / "packets", "--dictionary", tmp_path / "mission.def"]
-        files[0].write_bytes(b"".join(packets))
-        files[2].write_bytes(dictionary if isinstance(dictionary, bytes) else dictionary.encode())
-        outcome = run_cli("telemetry", *files, "--values-out", tmp_path, *options, status=status)
-        if not (tmp_path / "apid7.csv").exists():
-            return outcome, {}
-        with open(tmp_path / "apid7.csv", newline="", encoding="utf-8") as file:
-            return outcome, {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
-
-    return run
 
 
 def signed(word, bits, encoding):
@@ -40,12 +23,12 @@ def signed(word, bits, encoding):
 @pytest.mark.parametrize(
     "encoding", ["unsigned", "twosComplement", "onesComplement", "signMagnitude"]
 )
-def test_integers_of_every_width_are_exact(encoding, backend, decode):
+def test_integers_of_every_width_are_exact(encoding, backend, decode_values):
     widths = range(1, 65)
     size = sum(widths) // 8
     bodies = [bytes(size), b"\xff" * size, *(random.Random(i).randbytes(size) for i in range(200))]
     types = {f"W{bits}": integer(f"W{bits}", bits, encoding) for bits in widths}
-    outcome, columns = decode(xtce(types), bodies, "--backend", backend)
+    outcome, columns = decode_values(xtce(types), bodies, "--backend", backend)
     sums = {each["name"]: each["sum"] for each in outcome.json["parameters"]}
 
     shift = 8 * size
@@ -57,39 +40,43 @@ def test_integers_of_every_width_are_exact(encoding, backend, decode):
         assert sums[f"W{bits}"] == sum(expected)
 
 
-def test_a_spline_is_invalid_beyond_its_ends(backend, decode):
+def test_a_spline_is_invalid_beyond_its_ends(backend, decode_values):
     points = {200: -4, 10: 1.5, 90: 30}
     spline = "".join(f'<SplinePoint raw="{x}" calibrated="{y}"/>' for x, y in points.items())
     inside = f"<DefaultCalibrator><SplineCalibrator>{spline}</SplineCalibrator></DefaultCalibrator>"
-    _, columns = decode(xtce({"T": integer("T", 8, inside=inside)}), BYTES, "--backend", backend)
+    _, columns = decode_values(
+        xtce({"T": integer("T", 8, inside=inside)}), BYTES, "--backend", backend
+    )
 
     expected = np.interp(range(256), [10, 90, 200], [1.5, 30, -4], left=np.nan, right=np.nan)
     found = [float(cell or "nan") for cell in columns["T"]]
     np.testing.assert_allclose(found, expected, rtol=1e-12)
 
 
-def test_the_most_severe_limit_counts(decode):
+def test_the_most_severe_limit_counts(decode_values):
     alarm = """<DefaultAlarm><StaticAlarmRanges><WarningRange minInclusive="10" maxExclusive="200"/>
         <CriticalRange maxInclusive="250"/></StaticAlarmRanges></DefaultAlarm>"""
-    outcome, _ = decode(xtce({"V": integer("V", 8, after=alarm)}), BYTES)
+    outcome, _ = decode_values(xtce({"V": integer("V", 8, after=alarm)}), BYTES)
 
     alarms = {each["level"]: each["count"] for each in outcome.json["alarms"]}
     assert alarms == {"warning": 10 + 51, "critical": 5}
 
 
-def test_an_entry_can_have_a_place_of_its_own(decode):
+def test_an_entry_can_have_a_place_of_its_own(decode_values):
     placed = """<ParameterRefEntry parameterRef="B"><LocationInContainerInBits
         referenceLocation="containerStart"><FixedValue>64</FixedValue>
         </LocationInContainerInBits></ParameterRefEntry>"""
     types = {name: integer(name, 8) for name in "AB"}
-    _, columns = decode(xtce(types, [entry("A"), placed]), [b"\x01\x02\x03"])
+    _, columns = decode_values(xtce(types, [entry("A"), placed]), [b"\x01\x02\x03"])
 
     assert (columns["A"], columns["B"]) == (["1"], ["3"])
 
 
-def test_packets_that_do_not_fit_warn_once_and_are_never_read_past_their_end(decode):
+def test_packets_that_do_not_fit_warn_once_and_are_never_read_past_their_end(decode_values):
     types = {name: integer(name, 8) for name in "AB"}
-    outcome, columns = decode(xtce(types), [b"\x01", b"\x02\x03\x04", b"\x05", b"\x06\x07\x08\x09"])
+    outcome, columns = decode_values(
+        xtce(types), [b"\x01", b"\x02\x03\x04", b"\x05", b"\x06\x07\x08\x09"]
+    )
 
     assert (columns["A"], columns["B"]) == (["1", "2", "5", "6"], ["", "3", "", "7"])
     shorter, longer = outcome.json["warnings"]
@@ -113,20 +100,22 @@ REPEATED = '<ParameterRefEntry parameterRef="A"><RepeatEntry/></ParameterRefEntr
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
-def test_what_is_unsupported_is_named_with_its_line_and_gives_no_values(dictionary, word, decode):
+def test_what_is_unsupported_is_named_with_its_line_and_gives_no_values(
+    dictionary, word, decode_values
+):
     line = dictionary[: dictionary.index(word)].count("\n") + 1
-    report = decode(dictionary, BYTES)[0].json
+    report = decode_values(dictionary, BYTES)[0].json
 
     assert report["parameters"] == []
     assert f"mission.def, line {line}: " in report["warnings"][0]
     assert word in report["warnings"][0]
 
 
-def test_a_container_that_includes_itself_is_reported(decode):
+def test_a_container_that_includes_itself_is_reported(decode_values):
     loop = '<ContainerRefEntry containerRef="Root"/>'
     dictionary = xtce({"A": integer("A", 8)}).replace(entry("REST"), loop)
 
-    assert "without end" in decode(dictionary, BYTES)[0].json["warnings"][0]
+    assert "without end" in decode_values(dictionary, BYTES)[0].json["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -141,26 +130,26 @@ def test_a_container_that_includes_itself_is_reported(decode):
     ],
     ids=["cut", "html", "bare", "entity", "table", "array"],
 )
-def test_a_wrong_dictionary_is_refused(dictionary, cause, decode):
-    message = decode(dictionary, BYTES, status=1)[0].stderr
+def test_a_wrong_dictionary_is_refused(dictionary, cause, decode_values):
+    message = decode_values(dictionary, BYTES, status=1)[0].stderr
 
     assert "mission.def" in message
     assert cause in message
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_dictionary_reads_the_same_however_it_was_saved(encoding, decode):
+def test_a_dictionary_reads_the_same_however_it_was_saved(encoding, decode_values):
     text = '\r\n<?xml version="1.0" encoding="UTF-8"?>\r\n' + xtce({"Tür": integer("Tür", 8)})
 
-    assert decode(text.encode(encoding), [b"\x2a"])[1]["Tür"] == ["42"]
+    assert decode_values(text.encode(encoding), [b"\x2a"])[1]["Tür"] == ["42"]
 
 
-def test_a_csv_dictionary_applies_to_its_apid_alone(decode):
+def test_a_csv_dictionary_applies_to_its_apid_alone(decode_values):
     table = "name, data_type, bit_length\nA, int, 4\nSPARE, fill, 4\nB, float, 32\n"
     bodies = [b"\xe0\x3f\xc0\x00\x00"]
 
-    assert decode(table, bodies, "--apid", 8)[1] == {}
-    columns = decode(table, bodies, "--apid", 7)[1]
+    assert decode_values(table, bodies, "--apid", 8)[1] == {}
+    columns = decode_values(table, bodies, "--apid", 7)[1]
     assert (columns["A"], columns["B"]) == (["-2"], ["1.5"])
 
 
@@ -188,3 +177,35 @@ def test_the_picture_follows_the_chosen_parameters(example, tmp_path):
     assert len({path.read_bytes() for path in tmp_path.iterdir()}) == 2
     failure = run_cli("telemetry", *example, "--plot", "NOPE", "-o", tmp_path / "x.png", status=1)
     assert "NOPE" in failure.stderr
+
+
+def test_a_plus_overlays_plots(example, tmp_path):
+    heights = []
+    for plots in ("MODE,LATITUDE,PANEL_TEMP", "MODE+LATITUDE+PANEL_TEMP"):
+        run_cli("telemetry", *example, "--plot", plots, "-o", tmp_path / "x.png")
+        heights.append(int.from_bytes((tmp_path / "x.png").read_bytes()[20:24], "big"))
+
+    assert heights[0] > heights[1]
+
+
+def test_a_table_has_the_chosen_values_with_their_times(example, tmp_path):
+    report = run_cli("telemetry", *example, "--plot", "MODE,LATITUDE", "-o", tmp_path / "x.csv")
+    rows = list(csv.DictReader((tmp_path / "x.csv").read_text().splitlines()))
+    per_apid = report.json["counts"]["packets_per_apid"]
+
+    assert len(rows) == per_apid["100"] + per_apid["200"]
+    assert (rows[2]["time"], rows[2]["100/MODE"]) == ("2025-03-20T00:00:05.000000", "STANDBY")
+    assert (rows[2]["200/LATITUDE"], rows[3]["100/MODE"]) == ("", "")
+
+
+def test_the_report_lists_every_event_and_keeps_names_as_text(decode_values, tmp_path):
+    table = "name,data_type,bit_length,critical_high\n<b>&V,uint,8,200\n"
+    outcome, _ = decode_values(table, BYTES, "--apid", 7, "-o", tmp_path / "pass.html")
+    page = ElementTree.fromstring((tmp_path / "pass.html").read_text())
+    cells = [cell.text for cell in page.iter("td")]
+
+    assert [each["text"] for each in outcome.json["events"]] == [
+        "Critical: <b>&V from 201, 55 values"
+    ]
+    assert {"Critical: <b>&V from 201, 55 values", "<b>&V", "127.5"} <= set(cells)
+    assert page.find(".//img").get("src").startswith("data:image/png;base64,iVBOR")
