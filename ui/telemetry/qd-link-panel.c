@@ -1,8 +1,9 @@
 #include "qd-telemetry-widgets.h"
 
-/* More APIDs than this scroll. */
-#define MAX_FIXED_APIDS 4
-#define SCROLLED_HEIGHT 104
+#define MAX_TABLES_HEIGHT 124
+#define MAX_TABLE_COLUMNS 5
+/* More lines than this would be slow to lay out several times a second. */
+#define MAX_LISTED_APIDS 100
 
 enum
 {
@@ -15,34 +16,34 @@ enum
   N_COUNTS
 };
 
-enum
+/* Each column is one label, with a line for each row. */
+typedef struct
 {
-  APID_NAME,
-  APID_PACKETS,
-  APID_RATE,
-  N_APID_COLUMNS
-};
+  GtkWidget *box;
+  guint n_columns;
+  GtkLabel *labels[MAX_TABLE_COLUMNS];
+  GString *texts[MAX_TABLE_COLUMNS]; /* while the rows are being added */
+} Table;
 
 struct _QdLinkPanel
 {
   GtkBox parent_instance;
-
   QdPlayer *player;
-  GtkWidget *apid_scroller;
+  GtkWidget *scroller;
   GtkLabel *counts[N_COUNTS];
-  GtkLabel *apid_columns[N_APID_COLUMNS]; /* a line for each APID */
+  Table channels, apids;
 };
 
 G_DEFINE_FINAL_TYPE (QdLinkPanel, qd_link_panel, GTK_TYPE_BOX)
 
 static void
-show_counts (QdLinkPanel *self, const QdLinkCounts *counts, guint64 n_played)
+show_counts (QdLinkPanel *self, const QdLinkCounts *counts)
 {
   const gboolean has_frames =
       qd_player_get_pass (self->player)->capture->link.input != QD_INPUT_PACKETS;
   const guint64 values[N_COUNTS] = {
     [FRAMES] = counts->frames_read,
-    [PACKETS] = n_played,
+    [PACKETS] = counts->packets,
     [REJECTED] = qd_link_counts_get_rejected (counts),
     [MISSING] = counts->missing_frames,
     [CORRECTED] = counts->rs_corrected_frames,
@@ -59,70 +60,95 @@ show_counts (QdLinkPanel *self, const QdLinkCounts *counts, guint64 n_played)
     }
 }
 
-/* Without spacecraft time, a rate can only be a share of all packets. */
 static void
-append_rate (GString *text, const QdPass *pass, guint64 n_packets, double elapsed)
+add_row (Table *table, const QdLabel *cells)
 {
-  if (pass->time_base == QD_TIME_PACKETS)
-    g_string_append_printf (text, _ ("%.1f%%"), 100 * n_packets / (floor (elapsed) + 1));
-  else if (n_packets >= elapsed / 10)
-    g_string_append_printf (text, _ ("%.2f/s"), elapsed > 0 ? n_packets / elapsed : 0);
-  else
-    g_string_append_printf (text, _ ("%.1f/h"), 3600 * n_packets / elapsed);
+  for (guint i = 0; i < table->n_columns; i++)
+    if (table->texts[i] == NULL)
+      table->texts[i] = g_string_new (cells[i].text);
+    else
+      g_string_append (g_string_append_c (table->texts[i], '\n'), cells[i].text);
 }
 
-/* Returns the packets of all APIDs. */
-static guint64
-show_apids (QdLinkPanel *self, double position)
+static void
+show_rows (Table *table)
+{
+  gtk_widget_set_visible (table->box, table->texts[0] != NULL);
+  for (guint i = 0; i < table->n_columns && table->texts[i] != NULL; i++)
+    {
+      qd_label_update (table->labels[i], table->texts[i]->str);
+      g_string_free (g_steal_pointer (&table->texts[i]), TRUE);
+    }
+}
+
+/* Without a time, a rate can only be a share of all packets. */
+static QdLabel
+label_rate (const QdPass *pass, guint64 n_packets, double elapsed)
+{
+  QdLabel label;
+
+  if (pass->time_base == QD_TIME_PACKETS)
+    g_snprintf (label.text, sizeof label.text, _ ("%.1f%%"),
+                100 * n_packets / (floor (elapsed) + 1));
+  else if (n_packets >= elapsed / 10)
+    g_snprintf (label.text, sizeof label.text, _ ("%s/s"),
+                qd_label_number (elapsed > 0 ? n_packets / elapsed : 0, 3).text);
+  else
+    g_snprintf (label.text, sizeof label.text, _ ("%.1f/h"), 3600 * n_packets / elapsed);
+  return label;
+}
+
+/* Also counts the packets and the jumps of all APIDs. */
+static void
+show_apids (QdLinkPanel *self, double position, QdLinkCounts *totals)
 {
   const QdPass *pass = qd_player_get_pass (self->player);
-  GString *columns[N_APID_COLUMNS];
-  guint64 total = 0;
 
-  for (int i = 0; i < N_APID_COLUMNS; i++)
-    columns[i] = g_string_new (NULL);
-
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+  totals->packets = totals->sequence_jumps = 0;
+  for (guint apid = 0, n_rows = 0; apid < QD_N_APIDS; apid++)
     if (pass->apids[apid].packets > 0)
       {
-        const guint64 n_packets =
-            qd_replay_count_packets (qd_player_get_replay (self->player), apid).packets;
+        const QdApidCounts counts =
+            qd_replay_count_packets (qd_player_get_replay (self->player), apid);
 
-        for (int i = 0; i < N_APID_COLUMNS && columns[i]->len > 0; i++)
-          g_string_append_c (columns[i], '\n');
-        g_string_append_printf (columns[APID_NAME], "APID %u", apid);
-        g_string_append (columns[APID_PACKETS], qd_label_count (n_packets).text);
-        append_rate (columns[APID_RATE], pass, n_packets, position - pass->start);
-        total += n_packets;
+        totals->packets += counts.packets;
+        totals->sequence_jumps += counts.sequence_jumps;
+        if (n_rows++ < MAX_LISTED_APIDS)
+          add_row (&self->apids,
+                   (QdLabel[]){ qd_label_count (apid), qd_label_count (counts.packets),
+                                label_rate (pass, counts.packets, position - pass->start),
+                                qd_label_count (counts.sequence_jumps) });
+        else if (n_rows == MAX_LISTED_APIDS + 1)
+          add_row (&self->apids, (QdLabel[MAX_TABLE_COLUMNS]){ { "…" } });
       }
+  show_rows (&self->apids);
+}
 
-  for (int i = 0; i < N_APID_COLUMNS; i++)
-    {
-      qd_label_update (self->apid_columns[i], columns[i]->str);
-      g_string_free (columns[i], TRUE);
-    }
-  return total;
+static void
+show_channels (QdLinkPanel *self, const QdChannelCounts *channels)
+{
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    if (qd_player_get_pass (self->player)->channels[i].frames > 0)
+      add_row (&self->channels,
+               (QdLabel[]){ qd_label_count (i), qd_label_count (channels[i].frames),
+                            qd_label_count (channels[i].gaps),
+                            qd_label_count (channels[i].rejected_frames),
+                            qd_label_count (channels[i].rs_corrected_frames) });
+  show_rows (&self->channels);
 }
 
 static void
 refresh (QdLinkPanel *self)
 {
-  const QdReplayStatus status = qd_replay_get_status (qd_player_get_replay (self->player));
+  QdReplayStatus status = qd_replay_get_status (qd_player_get_replay (self->player));
+  int height;
 
-  show_counts (self, &status.counts, show_apids (self, status.position));
-}
-
-static void
-on_pass_changed (QdLinkPanel *self)
-{
-  const QdPass *pass = qd_player_get_pass (self->player);
-  guint n_apids = 0;
-
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    n_apids += pass->apids[apid].packets > 0;
-  g_object_set (self->apid_scroller, "vscrollbar-policy",
-                n_apids > MAX_FIXED_APIDS ? GTK_POLICY_AUTOMATIC : GTK_POLICY_NEVER,
-                "height-request", n_apids > MAX_FIXED_APIDS ? SCROLLED_HEIGHT : -1, NULL);
+  show_channels (self, status.channels);
+  show_apids (self, status.position, &status.counts);
+  show_counts (self, &status.counts);
+  gtk_widget_measure (gtk_scrolled_window_get_child (GTK_SCROLLED_WINDOW (self->scroller)),
+                      GTK_ORIENTATION_VERTICAL, -1, NULL, &height, NULL, NULL);
+  gtk_widget_set_size_request (self->scroller, -1, MIN (height, MAX_TABLES_HEIGHT));
 }
 
 GtkWidget *
@@ -132,8 +158,7 @@ qd_link_panel_new (QdPlayer *player)
       g_object_new (QD_TYPE_LINK_PANEL, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
   self->player = player;
-  g_signal_connect_object (player, "pass-changed", G_CALLBACK (on_pass_changed), self,
-                           G_CONNECT_SWAPPED);
+
   g_signal_connect_object (player, "values-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }
@@ -192,22 +217,46 @@ make_counts (QdLinkPanel *self)
   return GTK_WIDGET (grid);
 }
 
+static GtkWidget *
+make_table (Table *table, const char *name, const char *const *headings, const char *help)
+{
+  GtkGrid *grid =
+      g_object_new (GTK_TYPE_GRID, "name", name, "column-spacing", 6, "tooltip-text", help, NULL);
+
+  for (; headings[table->n_columns] != NULL; table->n_columns++)
+    {
+      const guint i = table->n_columns;
+      GtkWidget *heading = make_label (headings[i], i > 0, "caption");
+
+      gtk_widget_add_css_class (heading, "dim-label");
+      table->labels[i] = GTK_LABEL (make_label ("", i > 0, "caption"));
+      gtk_widget_remove_css_class (GTK_WIDGET (table->labels[i]), "dim-label");
+      gtk_grid_attach (grid, heading, i, 0, 1, 1);
+      gtk_grid_attach (grid, GTK_WIDGET (table->labels[i]), i, 1, 1, 1);
+    }
+  return table->box = GTK_WIDGET (grid);
+}
+
 static void
 qd_link_panel_init (QdLinkPanel *self)
 {
-  GtkWidget *apids =
-      g_object_new (GTK_TYPE_BOX, "homogeneous", TRUE, "valign", GTK_ALIGN_START, "tooltip-text",
-                    _ ("Packets of each APID so far, and their rate or their share"), NULL);
+  GtkBox *tables = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 6));
 
-  for (int i = 0; i < N_APID_COLUMNS; i++)
-    {
-      self->apid_columns[i] = GTK_LABEL (make_label ("", i != APID_NAME, "caption"));
-      gtk_box_append (GTK_BOX (apids), GTK_WIDGET (self->apid_columns[i]));
-    }
-
+  gtk_box_append (
+      tables,
+      make_table (
+          &self->channels, "channels",
+          (const char *[]){ _ ("VC"), _ ("Frames"), _ ("Gaps"), _ ("Failed"), _ ("Fixed"), NULL },
+          _ ("For each virtual channel so far: good frames, breaks in their count, frames that failed the CRC or Reed-Solomon, and frames that it corrected")));
+  gtk_box_append (
+      tables,
+      make_table (
+          &self->apids, "apids",
+          (const char *[]){ "APID", _ ("Packets"), _ ("Rate"), _ ("Jumps"), NULL },
+          _ ("For each APID so far: packets, their rate or their share, and breaks in their count")));
+  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", pad (GTK_WIDGET (tables)),
+                                 "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
   gtk_box_append (GTK_BOX (self), pad (make_counts (self)));
   gtk_box_append (GTK_BOX (self), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  self->apid_scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", pad (apids),
-                                      "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
-  gtk_box_append (GTK_BOX (self), self->apid_scroller);
+  gtk_box_append (GTK_BOX (self), self->scroller);
 }

@@ -40,6 +40,7 @@ struct _QdParameterList
 
   QdPlayer *player;
   GtkEditable *search;
+  GtkDropDown *radix; /* its items are in the order of QdRadix */
   GListStore *items;
   GtkFilter *filter;
   GtkListView *view;
@@ -53,7 +54,7 @@ typedef struct
   QdParameterList *list;
   const QdSeries *series;
   GtkCheckButton *check;
-  GtkLabel *name, *apid, *value;
+  GtkInscription *name, *value, *apid, *detail;
 } Row;
 
 G_DEFINE_FINAL_TYPE (QdParameterList, qd_parameter_list, GTK_TYPE_BOX)
@@ -91,19 +92,57 @@ on_search_changed (QdParameterList *self)
   gtk_filter_changed (self->filter, GTK_FILTER_CHANGE_DIFFERENT);
 }
 
+static QdLabel
+label_age (const QdPass *pass, double age)
+{
+  const QdLabel number = qd_label_count (
+      MAX (age >= 7200 && pass->time_base != QD_TIME_PACKETS ? age / 3600 : age, 0));
+  QdLabel label;
+
+  g_snprintf (label.text, sizeof label.text,
+              pass->time_base == QD_TIME_PACKETS ? _ ("%s pkt ago")
+              : age >= 7200                      ? _ ("%s h ago")
+                                                 : _ ("%s s ago"),
+              number.text);
+  return label;
+}
+
+/* Unlike a label, an inscription has a size that does not depend on its text, so a new value lays
+ * nothing else out again. */
+static void
+update (GtkInscription *inscription, const char *text)
+{
+  if (g_strcmp0 (gtk_inscription_get_text (inscription), text) != 0)
+    gtk_inscription_set_text (inscription, text);
+}
+
 static void
 show_value (gpointer data, gpointer unused)
 {
-  const Row *row = data;
-  g_auto (QdReading) reading =
-      qd_replay_read (qd_player_get_replay (row->list->player), row->series, QD_RADIX_DECIMAL);
-  const QdAlarmLevel alarm = reading.alarm;
-  const char *text = reading.value;
+  Row *row = data;
+  QdPlayer *player = row->list->player;
+  g_auto (QdReading) reading = qd_replay_read (qd_player_get_replay (player), row->series,
+                                               gtk_drop_down_get_selected (row->list->radix));
+  g_autofree char *detail =
+      reading.value != NULL ? g_strdup_printf (
+          _ ("raw %s · %s"), reading.raw, label_age (qd_player_get_pass (player), reading.age).text)
+                            : NULL;
 
-  qd_label_update (row->value, text != NULL ? text : "–");
+  update (row->value, reading.value != NULL ? reading.value : "–");
+  update (row->detail, detail != NULL ? detail : "");
   qd_widget_set_css_class (row->value, "warning",
-                           alarm > QD_ALARM_NONE && alarm < QD_ALARM_DISTRESS);
-  qd_widget_set_css_class (row->value, "error", alarm >= QD_ALARM_DISTRESS);
+                           reading.alarm > QD_ALARM_NONE && reading.alarm < QD_ALARM_DISTRESS);
+  qd_widget_set_css_class (row->value, "error", reading.alarm >= QD_ALARM_DISTRESS);
+}
+
+/* The view keeps some 200 rows ready, and maps only those in sight. */
+static void
+show_value_if_seen (gpointer data, gpointer unused)
+{
+  const Row *row = data;
+
+  if (row->series != NULL && gtk_widget_get_mapped (GTK_WIDGET (row->value)))
+    show_value (data, NULL);
 }
 
 static void
@@ -117,7 +156,7 @@ show_check (gpointer data, gpointer unused)
 static void
 on_values_changed (QdParameterList *self)
 {
-  g_ptr_array_foreach (self->rows, show_value, NULL);
+  g_ptr_array_foreach (self->rows, show_value_if_seen, NULL);
 }
 
 static void
@@ -152,42 +191,70 @@ on_search_activate (QdParameterList *self)
   on_activate (self, 0);
 }
 
-static gpointer
-append (GtkBox *box, GtkWidget *widget, const char *style)
+static GtkInscription *
+add_text (GtkGrid *grid, int column, int line, guint chars, const char *style)
 {
-  gtk_widget_add_css_class (widget, style);
-  gtk_box_append (box, widget);
-  return widget;
+  GtkWidget *text = g_object_new (
+      GTK_TYPE_INSCRIPTION, "min-chars", chars, "nat-chars", chars, "xalign",
+      column == 1 ? 0.0 : 1.0, "hexpand", TRUE, "text-overflow",
+      column == 1 ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE
+                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
+      "css-classes", (const char *[]){ style, "numeric", line == 1 ? "dim-label" : NULL, NULL },
+      NULL);
+
+  /* The name takes the room of two columns above, and the raw value below. */
+  gtk_grid_attach (grid, text, line == 0 && column > 1 ? 3 : column, line,
+                   (column == 1) == (line == 0) ? 2 : 1, 1);
+  return GTK_INSCRIPTION (text);
+}
+
+static GdkContentProvider *
+on_drag (Row *row)
+{
+  g_autofree char *name = row->series != NULL ? g_strdup_printf ("%u/%s", row->series->apid,
+                                                                 row->series->parameter->name)
+                                              : NULL;
+  g_autoptr (GtkStringObject) object = name != NULL ? gtk_string_object_new (name) : NULL;
+
+  return object != NULL && qd_parameter_type_is_numeric (row->series->parameter->type)
+             ? gdk_content_provider_new_typed (GTK_TYPE_STRING_OBJECT, object)
+             : NULL;
+}
+
+static void
+on_drag_begin (Row *row, GdkDrag *drag)
+{
+  gtk_drag_icon_set_child (GTK_DRAG_ICON (gtk_drag_icon_get_for_drag (drag)),
+                           g_object_new (GTK_TYPE_LABEL, "label",
+                                         gtk_inscription_get_text (row->name), "css-classes",
+                                         (const char *[]){ "readout", NULL }, NULL));
 }
 
 static void
 set_up_row (QdParameterList *self, GtkListItem *item)
 {
-  GtkBox *box =
-      g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 4, "margin-end", 10, NULL);
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "margin-start", 4, "margin-end", 10, "margin-top", 1,
+                                "margin-bottom", 1, NULL);
+  GtkDragSource *drag = gtk_drag_source_new ();
   Row *row = g_new0 (Row, 1);
 
   row->list = self;
-  row->check = GTK_CHECK_BUTTON (gtk_check_button_new ());
-  gtk_box_append (box, GTK_WIDGET (row->check));
-  row->name = append (box,
-                      g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "ellipsize",
-                                    PANGO_ELLIPSIZE_MIDDLE, "width-chars", 8, "max-width-chars", 8,
-                                    "single-line-mode", TRUE, NULL),
-                      "caption-heading");
-  row->value = append (box,
-                       g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "ellipsize",
-                                     PANGO_ELLIPSIZE_END, "width-chars", 12, "max-width-chars", 12,
-                                     "single-line-mode", TRUE, NULL),
-                       "caption");
-  row->apid = append (
-      box, g_object_new (GTK_TYPE_LABEL, "xalign", 1.0, "width-chars", 3, "opacity", 0.55, NULL),
-      "caption");
-  gtk_widget_add_css_class (GTK_WIDGET (row->value), "numeric");
+  row->check =
+      g_object_new (GTK_TYPE_CHECK_BUTTON, "margin-end", 6, "valign", GTK_ALIGN_CENTER, NULL);
+  gtk_grid_attach (grid, GTK_WIDGET (row->check), 0, 0, 1, 2);
+  row->name = add_text (grid, 1, 0, 12, "caption-heading");
+  row->value = add_text (grid, 2, 0, 8, "caption");
+  row->apid = add_text (grid, 1, 1, 6, "caption");
+  row->detail = add_text (grid, 2, 1, 15, "caption");
 
   g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_toggled), row);
+  g_signal_connect_data (grid, "map", G_CALLBACK (show_value_if_seen), row, NULL,
+                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_swapped (drag, "prepare", G_CALLBACK (on_drag), row);
+  g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), row);
+  gtk_widget_add_controller (GTK_WIDGET (grid), GTK_EVENT_CONTROLLER (drag));
   g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
-  gtk_list_item_set_child (item, GTK_WIDGET (box));
+  gtk_list_item_set_child (item, GTK_WIDGET (grid));
 }
 
 static void
@@ -195,24 +262,21 @@ bind_row (QdParameterList *self, GtkListItem *item)
 {
   const QdSeries *series = QD_SERIES_ITEM (gtk_list_item_get_item (item))->series;
   const QdParameter *parameter = series->parameter;
-  const QdPass *pass = qd_player_get_pass (self->player);
-  g_autofree char *apid = g_strdup_printf ("%u", series->apid);
+  g_autofree char *apid = g_strdup_printf ("APID %u", series->apid);
   g_autofree char *action = g_strdup_printf (_ ("Plot %s"), parameter->name);
   g_autofree char *title = g_strdup_printf ("%s · APID %u", parameter->name, series->apid);
   g_autofree char *tooltip = g_strjoin ("\n", title, parameter->description, NULL);
   Row *row = g_object_get_data (G_OBJECT (item), "row");
 
   row->series = series;
-  gtk_label_set_text (row->name, parameter->name);
-  gtk_label_set_text (row->apid, apid);
-  gtk_widget_set_visible (GTK_WIDGET (row->apid),
-                          pass->apids[series->apid].packets < pass->counts.packets);
+  update (row->name, parameter->name);
+  update (row->apid, apid);
   gtk_widget_set_sensitive (GTK_WIDGET (row->check),
                             qd_parameter_type_is_numeric (parameter->type));
   gtk_widget_set_tooltip_text (gtk_list_item_get_child (item), tooltip);
   qd_widget_set_accessible_label (row->check, action);
   show_check (row, NULL);
-  show_value (row, NULL);
+  show_value_if_seen (row, NULL);
   g_ptr_array_add (self->rows, row);
 }
 
@@ -315,11 +379,18 @@ make_view (QdParameterList *self)
 static void
 qd_parameter_list_init (QdParameterList *self)
 {
+  GtkBox *top = g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 6, "margin-end", 6,
+                              "margin-top", 6, "margin-bottom", 4, NULL);
+
   self->rows = g_ptr_array_new ();
   self->view = GTK_LIST_VIEW (make_view (self));
   self->search = g_object_new (GTK_TYPE_SEARCH_ENTRY, "name", "search", "placeholder-text",
-                               _ ("Name, description or APID"), "margin-start", 6, "margin-end", 6,
-                               "margin-top", 6, "margin-bottom", 4, NULL);
+                               _ ("Name, text or APID"), "hexpand", TRUE, NULL);
+  self->radix = GTK_DROP_DOWN (
+      gtk_drop_down_new_from_strings ((const char *[]){ _ ("Dec"), _ ("Hex"), _ ("Bin"), NULL }));
+  g_object_set (self->radix, "name", "radix", "tooltip-text", _ ("How raw values are shown"), NULL);
+  qd_widget_set_accessible_label (self->radix, _ ("How raw values are shown"));
+  g_signal_connect_swapped (self->radix, "notify::selected", G_CALLBACK (on_values_changed), self);
 
   gtk_widget_set_name (GTK_WIDGET (self->view), "parameters");
   qd_widget_set_accessible_label (self->view, _ ("Parameters"));
@@ -328,7 +399,9 @@ qd_parameter_list_init (QdParameterList *self)
   g_signal_connect_swapped (self->search, "search-changed", G_CALLBACK (on_search_changed), self);
   g_signal_connect_swapped (self->search, "activate", G_CALLBACK (on_search_activate), self);
 
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->search));
+  gtk_box_append (top, GTK_WIDGET (self->search));
+  gtk_box_append (top, GTK_WIDGET (self->radix));
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (top));
   gtk_box_append (GTK_BOX (self),
                   g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
                                 "hscrollbar-policy", GTK_POLICY_NEVER, "min-content-height",

@@ -1,5 +1,7 @@
 #include "qd-player.h"
 
+#include "qd-model.h"
+
 #define FRAME_MS 33
 #define VALUES_MS 140
 /* A seek that takes longer than this shows its lines as they grow. */
@@ -26,7 +28,11 @@ struct _QdPlayer
   guint speed;
   gboolean is_playing, is_looping, has_failed;
 
-  guint tick_id; /* while the pane is shown */
+  gboolean is_driven; /* the user set the replay going, so it comes before measuring the speedup */
+  gboolean holds_measurements;
+  double applied_speed;
+  guint8 *is_acknowledged; /* for each event */
+  guint tick_id;           /* while the pane is shown */
   QdTraces *chart;
   QdReplayStatus charted, announced;
   double charted_ms, announced_ms;
@@ -46,6 +52,7 @@ enum
   PLOTS_CHANGED,
   CHART_CHANGED,
   VALUES_CHANGED,
+  ACKNOWLEDGED,
   FAILED,
   N_SIGNALS
 };
@@ -56,11 +63,24 @@ static guint signals[N_SIGNALS];
 G_DEFINE_FINAL_TYPE (QdPlayer, qd_player, G_TYPE_OBJECT)
 
 static void
+hold_measurements (QdPlayer *self, gboolean holds)
+{
+  if (holds != self->holds_measurements)
+    (holds ? qd_model_hold_measurements : qd_model_release_measurements) ();
+  self->holds_measurements = holds;
+}
+
+/* The replay and a measurement would spoil each other, so one of them waits. */
+static void
 apply_speed (QdPlayer *self)
 {
-  if (self->replay != NULL)
-    qd_replay_set_speed (self->replay,
-                         self->is_playing && self->tick_id != 0 ? speeds[self->speed] : 0);
+  const gboolean moves = self->is_playing && self->tick_id != 0;
+  const double speed =
+      moves && (self->is_driven || !qd_model_needs_quiet ()) ? speeds[self->speed] : 0;
+
+  hold_measurements (self, moves && self->is_driven);
+  if (self->replay != NULL && speed != self->applied_speed)
+    qd_replay_set_speed (self->replay, self->applied_speed = speed);
 }
 
 static void
@@ -125,6 +145,7 @@ tick (gpointer data)
   if (self->replay == NULL || self->has_failed)
     return G_SOURCE_CONTINUE;
 
+  apply_speed (self);
   status = qd_replay_get_status (self->replay);
   if (status.error != NULL)
     {
@@ -173,7 +194,13 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
     qd_plots_parse (&self->plots, pass, NULL, NULL);
   self->pass = g_atomic_rc_box_acquire (pass);
   self->span = span;
-  self->has_failed = FALSE;
+  self->has_failed = self->is_driven = FALSE;
+  self->applied_speed = 0;
+  if (!carries_on || old->capture != pass->capture)
+    {
+      g_free (self->is_acknowledged);
+      self->is_acknowledged = g_malloc0 (pass->events->len + 1);
+    }
   self->charted.position = self->announced.position = NAN;
   self->charted_ms = qd_now_ms ();
   g_clear_pointer (&self->chart, qd_traces_free);
@@ -378,6 +405,52 @@ qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plott
     }
 }
 
+static const QdEvent *
+get_event (QdPlayer *self, guint index)
+{
+  return &g_array_index (self->pass->events, QdEvent, index);
+}
+
+void
+qd_player_go_to_event (QdPlayer *self, guint index)
+{
+  const QdEvent *event = get_event (self, index);
+
+  set_playing (self, FALSE);
+  qd_player_seek (self, qd_pass_place (self->pass, event->moment));
+  for (guint i = 0; i < self->pass->series->len && event->kind == QD_EVENT_VIOLATION; i++)
+    {
+      const QdSeries *series = self->pass->series->pdata[i];
+
+      if (series->apid == event->source && series->parameter == event->parameter)
+        qd_player_set_plotted (self, series, TRUE);
+    }
+}
+
+void
+qd_player_acknowledge (QdPlayer *self, guint first, guint count)
+{
+  for (guint i = first; i < first + count; i++)
+    self->is_acknowledged[i] = get_event (self, i)->kind == QD_EVENT_VIOLATION;
+  g_signal_emit (self, signals[ACKNOWLEDGED], 0);
+}
+
+gboolean
+qd_player_is_acknowledged (QdPlayer *self, guint index)
+{
+  return self->is_acknowledged[index];
+}
+
+guint
+qd_player_count_violations (QdPlayer *self)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->pass->events->len; i++)
+    count += get_event (self, i)->kind == QD_EVENT_VIOLATION && !self->is_acknowledged[i];
+  return count;
+}
+
 QdPlayer *
 qd_player_new (void)
 {
@@ -400,6 +473,9 @@ qd_player_set_property (GObject *object, guint id, const GValue *value, GParamSp
 {
   QdPlayer *self = QD_PLAYER (object);
 
+  self->is_driven |= id == PROP_SPEED
+                         ? g_value_get_uint (value) != self->speed
+                         : id == PROP_PLAYING && g_value_get_boolean (value) && !self->is_playing;
   if (id == PROP_SPEED)
     set_speed (self, g_value_get_uint (value));
   else if (id == PROP_PLAYING)
@@ -417,6 +493,8 @@ qd_player_finalize (GObject *object)
   g_clear_pointer (&self->chart, qd_traces_free);
   g_clear_pointer (&self->replay, qd_replay_free);
   g_clear_pointer (&self->pass, qd_pass_unref);
+  g_free (self->is_acknowledged);
+  hold_measurements (self, FALSE);
 
   G_OBJECT_CLASS (qd_player_parent_class)->finalize (object);
 }
@@ -449,6 +527,7 @@ qd_player_class_init (QdPlayerClass *klass)
   signals[PLOTS_CHANGED] = add_signal ("plots-changed");
   signals[CHART_CHANGED] = add_signal ("chart-changed");
   signals[VALUES_CHANGED] = add_signal ("values-changed");
+  signals[ACKNOWLEDGED] = add_signal ("acknowledged");
   signals[FAILED] = g_signal_new ("failed", QD_TYPE_PLAYER, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                   G_TYPE_NONE, 1, G_TYPE_STRING);
 }

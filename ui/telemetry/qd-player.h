@@ -7,6 +7,7 @@
  *   plots-changed          a series was added or removed
  *   chart-changed          there is a new picture
  *   values-changed         time to read values and counts again: a few times a second
+ *   acknowledged     violations were acknowledged
  *   failed (char *message) the replay has stopped for good */
 
 #pragma once
@@ -58,3 +59,14 @@ const QdPlots *qd_player_get_plots (QdPlayer *self);
 /* Whether all the lines share one strip. */
 gboolean qd_player_is_overlaid (QdPlayer *self);
 void qd_player_set_overlaid (QdPlayer *self, gboolean is_overlaid);
+
+/* Events are known by their index in the pass. Going to one pauses there, and plots a violation's
+ * parameter. */
+void qd_player_go_to_event (QdPlayer *self, guint index);
+
+/* Only violations can be acknowledged; other events in the range are left. */
+void qd_player_acknowledge (QdPlayer *self, guint first, guint count);
+gboolean qd_player_is_acknowledged (QdPlayer *self, guint index);
+
+/* Those not acknowledged. */
+guint qd_player_count_violations (QdPlayer *self);

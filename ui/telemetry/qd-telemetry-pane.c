@@ -1,7 +1,5 @@
 /* A pass replayed into scrolling plots. */
 
-#include "qd-pane.h"
-
 #include "qd-file.h"
 #include "qd-strip-chart.h"
 #include "qd-telemetry-widgets.h"
@@ -24,6 +22,7 @@ struct _QdTelemetryPane
 
   QdPlayer *player;
   QdCanvas *canvas;
+  GtkToggleButton *events_button;
   QdControl *controls[G_N_ELEMENTS (link_settings)];
 
   char *opening_capture;        /* the last one asked for */
@@ -81,7 +80,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
       qd_paint_set_color (cr, theme->dim_text);
       qd_paint_text (cr,
                      chart->pass->series->len > 0
-                         ? _ ("Tick a parameter in the list to plot it.")
+                         ? _ ("Tick a parameter in the list, or drag it here.")
                          : _ ("No packet of this capture could be decoded."),
                      QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
     }
@@ -121,6 +120,43 @@ pan (double dx, double dy, gpointer data)
                                       - dx * qd_extent_width (&view.extent) / view.frame.width);
 }
 
+/* Inside a plot the parameter joins its lines; anywhere else it gets a plot of its own. */
+static gboolean
+on_drop (QdTelemetryPane *self, const GValue *value, double x, double y)
+{
+  const QdTraces *chart = qd_player_get_chart (self->player);
+  const QdRect area = { 0, 0, gtk_widget_get_width (GTK_WIDGET (self->canvas)),
+                        gtk_widget_get_height (GTK_WIDGET (self->canvas)) };
+  const QdSeries *series = chart != NULL ? qd_pass_find_series (
+                               chart->pass,
+                               gtk_string_object_get_string (g_value_get_object (value)), NULL)
+                                         : NULL,
+                 *over = NULL;
+
+  for (guint i = 0; series != NULL && i < chart->plots.count; i++)
+    {
+      const QdView view = qd_strip_chart_get_view (chart, i, &area);
+
+      if (qd_rect_contains (&view.frame, x, y))
+        over = chart->plots.series[i];
+    }
+  if (series != NULL)
+    qd_player_add_plot (self->player, series, over);
+  return series != NULL;
+}
+
+static void
+show_violations (QdTelemetryPane *self)
+{
+  const guint count = qd_player_count_violations (self->player);
+  g_autofree char *label = count > 0
+                               ? g_strdup_printf (_ ("Events (%s)"), qd_label_count (count).text)
+                               : g_strdup (_ ("Events"));
+
+  gtk_button_set_label (GTK_BUTTON (self->events_button), label);
+  qd_widget_set_css_class (self->events_button, "error", count > 0);
+}
+
 static char *
 describe (QdPane *pane, const QdScene *scene)
 {
@@ -157,6 +193,10 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 
   show_detected_settings (self, &pass->capture->link);
   qd_player_set_pass (self->player, pass, &scene->target, is_new_file);
+
+  show_violations (self);
+  if (is_new_file)
+    gtk_toggle_button_set_active (self->events_button, pass->events->len > 0);
 
   /* The dictionary was another spacecraft's. */
   if (is_new_file && self->inherits_dictionary && pass->series->len == 0)
@@ -217,6 +257,8 @@ open_files (QdPane *pane, const char *const *paths)
       g_clear_pointer (&self->opening_capture, g_free);
       qd_model_open (get_model (self), paths);
     }
+  else if (qd_file_has_extension (paths[0], QD_PRESET_EXTENSION) && get_own_capture (self) != NULL)
+    qd_telemetry_apply_preset (pane, paths[0]);
   else if (qd_file_has_extension (paths[0], DICTIONARY_EXTENSIONS))
     open_dictionary (self, paths[0]);
   else
@@ -245,24 +287,58 @@ on_state_changed (QdTelemetryPane *self)
     g_clear_pointer (&self->opening_capture, g_free);
 }
 
-static void
-qd_telemetry_pane_constructed (GObject *object)
+static GtkWidget *
+make_canvas (QdTelemetryPane *self)
 {
   static const QdCanvasDelegate plots = { draw,       describe_point, .zoom = zoom,
                                           .pan = pan, .fit = fit,     .follows_pointer = TRUE };
+  GtkDropTarget *target = gtk_drop_target_new (GTK_TYPE_STRING_OBJECT, GDK_ACTION_COPY);
+
+  self->canvas = qd_canvas_new (_ ("Plots of the chosen parameters against time"), &plots, self);
+  g_object_set (self->canvas, "name", "picture", "hexpand", TRUE, "vexpand", TRUE, NULL);
+  g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);
+  gtk_widget_add_controller (GTK_WIDGET (self->canvas), GTK_EVENT_CONTROLLER (target));
+  return GTK_WIDGET (self->canvas);
+}
+
+static GtkWidget *
+make_content (QdTelemetryPane *self)
+{
+  GtkBox *content = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0)),
+         *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
+  GtkBox *bar = GTK_BOX (qd_transport_bar_new (self->player));
+  GtkWidget *log[] = { gtk_separator_new (GTK_ORIENTATION_VERTICAL),
+                       qd_event_list_new (self->player) };
+
+  self->events_button =
+      g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", "show-events", "label", _ ("Events"),
+                    "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+                    _ ("The log, and the number of violations to acknowledge"), NULL);
+  gtk_box_append (bar, GTK_WIDGET (self->events_button));
+  gtk_box_append (bar, qd_telemetry_files_button_new (QD_PANE (self)));
+  gtk_box_append (top, make_canvas (self));
+  for (gsize i = 0; i < G_N_ELEMENTS (log); i++)
+    {
+      gtk_box_append (top, log[i]);
+      g_object_bind_property (self->events_button, "active", log[i], "visible",
+                              G_BINDING_SYNC_CREATE);
+    }
+  gtk_box_append (content, GTK_WIDGET (top));
+  gtk_box_append (content, gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
+  gtk_box_append (content, GTK_WIDGET (bar));
+  return GTK_WIDGET (content);
+}
+
+static void
+qd_telemetry_pane_constructed (GObject *object)
+{
   QdTelemetryPane *self = QD_TELEMETRY_PANE (object);
   QdPane *pane = QD_PANE (object);
-  GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkListBox *settings;
 
   G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->constructed (object);
 
-  self->canvas = qd_canvas_new (_ ("Plots of the chosen parameters against time"), &plots, self);
-  g_object_set (self->canvas, "name", "picture", "vexpand", TRUE, NULL);
-  gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->canvas));
-  gtk_box_append (GTK_BOX (content), qd_transport_bar_new (self->player));
-  qd_pane_set_content (pane, content);
-
+  qd_pane_set_content (pane, make_content (self));
   qd_pane_add_card (pane, _ ("Parameters"), qd_parameter_list_new (self->player));
   qd_pane_add_card (pane, _ ("Link"), qd_link_panel_new (self->player));
   settings = qd_pane_add_group (pane, _ ("Link Settings"), TRUE);
@@ -272,6 +348,7 @@ qd_telemetry_pane_constructed (GObject *object)
   g_signal_connect_object (self->player, "chart-changed", G_CALLBACK (qd_canvas_redraw),
                            self->canvas, G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->player, "plots-changed", G_CALLBACK (on_plots_changed), self);
+  g_signal_connect_swapped (self->player, "acknowledged", G_CALLBACK (show_violations), self);
   g_signal_connect_swapped (self->player, "failed", G_CALLBACK (on_failed), self);
   g_signal_connect_swapped (get_model (self), "state-changed", G_CALLBACK (on_state_changed), self);
 }

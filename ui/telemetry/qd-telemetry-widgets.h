@@ -2,8 +2,7 @@
 
 #pragma once
 
-#include <adwaita.h>
-
+#include "qd-pane.h"
 #include "qd-player.h"
 
 #define QD_TYPE_TRANSPORT_BAR (qd_transport_bar_get_type ())
@@ -15,7 +14,10 @@ G_DECLARE_FINAL_TYPE (QdParameterList, qd_parameter_list, QD, PARAMETER_LIST, Gt
 #define QD_TYPE_LINK_PANEL (qd_link_panel_get_type ())
 G_DECLARE_FINAL_TYPE (QdLinkPanel, qd_link_panel, QD, LINK_PANEL, GtkBox)
 
-/* Play and pause, the position and the speed. */
+#define QD_TYPE_EVENT_LIST (qd_event_list_get_type ())
+G_DECLARE_FINAL_TYPE (QdEventList, qd_event_list, QD, EVENT_LIST, GtkBox)
+
+/* Play, pause and step, the position and the speed. */
 GtkWidget *qd_transport_bar_new (QdPlayer *player);
 
 /* Every parameter of the pass with its latest value, a search, and a check for plotting it. */
@@ -24,10 +26,31 @@ GtkWidget *qd_parameter_list_new (QdPlayer *player);
 /* The counts of the link and of each APID, up to the position. */
 GtkWidget *qd_link_panel_new (QdPlayer *player);
 
+/* The faults, and the violations that are not acknowledged. A click seeks. */
+GtkWidget *qd_event_list_new (QdPlayer *player);
+
+/* Gives @pane the actions telemetry.values, .packets, .report, .save-preset and .open-preset, and
+ * returns their menu. */
+GtkWidget *qd_telemetry_files_button_new (QdPane *pane);
+
+/* In place of any link settings made by hand. */
+void qd_telemetry_apply_preset (QdPane *pane, const char *path);
+
 static inline void
 qd_widget_set_accessible_label (gpointer widget, const char *label)
 {
   gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
+}
+
+/* A flat button of @type. */
+static inline GtkWidget *
+qd_icon_button_new (GType type, const char *name, const char *icon, const char *label)
+{
+  GtkWidget *button = g_object_new (type, "name", name, "icon-name", icon, "tooltip-text", label,
+                                    "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+
+  qd_widget_set_accessible_label (button, label);
+  return button;
 }
 
 /* Setting the same text again would lay the label out again. */

@@ -5,7 +5,7 @@ struct _QdTransportBar
   GtkBox parent_instance;
 
   QdPlayer *player;
-  GtkToggleButton *play;
+  GtkToggleButton *play, *overlay;
   GtkRange *slider; /* from 0 to 1 */
   GtkLabel *time;
   GtkDropDown *speed;
@@ -73,15 +73,49 @@ on_pass_changed (QdTransportBar *self)
   show_position (self);
 }
 
+static void
+on_step_back (QdTransportBar *self)
+{
+  qd_player_step (self->player, FALSE);
+}
+
+static void
+on_step_on (QdTransportBar *self)
+{
+  qd_player_step (self->player, TRUE);
+}
+
+static void
+on_overlay_toggled (QdTransportBar *self)
+{
+  qd_player_set_overlaid (self->player, gtk_toggle_button_get_active (self->overlay));
+}
+
+static void
+on_plots_changed (QdTransportBar *self)
+{
+  gtk_toggle_button_set_active (self->overlay, qd_player_is_overlaid (self->player));
+  gtk_widget_set_sensitive (GTK_WIDGET (self->overlay),
+                            qd_player_get_plots (self->player)->count > 1);
+}
+
 GtkWidget *
 qd_transport_bar_new (QdPlayer *player)
 {
-  QdTransportBar *self = g_object_new (QD_TYPE_TRANSPORT_BAR, "spacing", 8, "margin-start", 14,
-                                       "margin-end", 14, "margin-bottom", 8, NULL);
-  GtkWidget *loop = g_object_new (GTK_TYPE_CHECK_BUTTON, "name", "loop", "label", _ ("Loop"), NULL);
+  QdTransportBar *self = g_object_new (QD_TYPE_TRANSPORT_BAR, "spacing", 4, "margin-start", 8,
+                                       "margin-end", 8, "margin-top", 5, "margin-bottom", 5, NULL);
+  GtkWidget *loop = qd_icon_button_new (GTK_TYPE_TOGGLE_BUTTON, "loop",
+                                        "media-playlist-repeat-symbolic", _ ("Loop"));
 
   self->player = player;
+  self->overlay = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", "overlay", "label", _ ("Overlay"),
+                                "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
+                                _ ("Draw all the lines in one plot"), NULL);
   gtk_box_append (GTK_BOX (self), loop);
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->overlay));
+  g_signal_connect_swapped (self->overlay, "toggled", G_CALLBACK (on_overlay_toggled), self);
+  g_signal_connect_object (player, "plots-changed", G_CALLBACK (on_plots_changed), self,
+                           G_CONNECT_SWAPPED);
   g_object_bind_property (player, "playing", self->play, "active",
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   g_object_bind_property (player, "looping", loop, "active",
@@ -109,9 +143,27 @@ append (QdTransportBar *self, gpointer widget, const char *name, const char *lab
 }
 
 static void
+add_step_button (QdTransportBar *self,
+                 const char *name,
+                 const char *icon,
+                 const char *label,
+                 GCallback step)
+{
+  GtkWidget *button = qd_icon_button_new (GTK_TYPE_BUTTON, name, icon, label);
+
+  gtk_widget_add_css_class (button, "circular");
+  g_signal_connect_swapped (button, "clicked", step, self);
+  gtk_box_append (GTK_BOX (self), button);
+}
+
+static void
 qd_transport_bar_init (QdTransportBar *self)
 {
+  add_step_button (self, "step-back", "media-skip-backward-symbolic", _ ("Previous packet"),
+                   G_CALLBACK (on_step_back));
   self->play = append (self, gtk_toggle_button_new (), "play", _ ("Play"));
+  add_step_button (self, "step-on", "media-skip-forward-symbolic", _ ("Next packet"),
+                   G_CALLBACK (on_step_on));
   self->slider = append (
       self, gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, gtk_adjustment_new (0, 0, 1, 0.01, 0.1, 0)),
       "position", _ ("Position in the pass"));
@@ -121,6 +173,7 @@ qd_transport_bar_init (QdTransportBar *self)
   gtk_widget_add_css_class (GTK_WIDGET (self->play), "circular");
   gtk_widget_add_css_class (GTK_WIDGET (self->time), "numeric");
   gtk_widget_set_hexpand (GTK_WIDGET (self->slider), TRUE);
+  gtk_widget_set_margin_end (GTK_WIDGET (self->time), 8);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->speed), _ ("Replay speed"));
   g_signal_connect_swapped (self->play, "notify::active", G_CALLBACK (show_playing), self);
   g_signal_connect_swapped (self->slider, "value-changed", G_CALLBACK (on_slider_moved), self);
