@@ -59,9 +59,10 @@ report_validation (QdCall *call, const QdValidation *validation)
       _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
       qd_label_count (validation->n).text, validation->mean_error, validation->mae,
       validation->rmse, validation->correlation);
-  qd_call_print (
-      call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
-      validation->mean_z, validation->mean_z2);
+  if (isfinite (validation->mean_z2))
+    qd_call_print (
+        call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
+        validation->mean_z, validation->mean_z2);
 }
 
 static void
@@ -116,7 +117,8 @@ report_means (QdCall *call, const QdKrigingResult *result)
                        ? _ ("Each cell has the mean and the variance of a lognormal %s.")
                        : _ ("Each cell has the median and the variance of a lognormal %s."),
                    name);
-  qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
+  if (!isnan (prediction))
+    qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
   if (!isnan (exceedance))
     qd_call_print (call, _ ("Mean probability of exceeding %g: %.4f"), units.threshold, exceedance);
 }

@@ -13,6 +13,10 @@
 #define AGREEMENT 1e-6
 #define SINGLE_AGREEMENT 1e-4
 
+/* In ranges of the samples' values, as seen in about this many cells. */
+#define MAX_OVERSHOOT 0.5
+#define OVERSHOOT_CELLS 4000
+
 /* The window validates no more samples than this, so that it keeps up with a slider. */
 #define INTERACTIVE_VALIDATION 2000
 
@@ -255,6 +259,29 @@ mask_to_hull (QdKrigingResult *result)
     }
 }
 
+/* Smooth models and drifts can swing far beyond the data with no other sign of trouble. */
+static void
+warn_of_overshoot (const QdKrigingResult *result, QdJob *job)
+{
+  const QdSamples *samples = result->samples;
+  const gsize n_cells = qd_kriging_result_count_cells (result);
+  const double leeway = MAX_OVERSHOOT * (samples->high - samples->low);
+
+  for (gsize cell = 0; cell < n_cells && leeway > 0; cell += (n_cells / OVERSHOOT_CELLS) | 1)
+    if (result->prediction[cell] < samples->low - leeway
+        || result->prediction[cell] > samples->high + leeway)
+      {
+        qd_job_warn (
+            job, "%s",
+            result->problem.plan.n_drift > 1
+                ? _ (
+                    "The drift carries the surface far beyond the range of the samples. More neighbours, a smaller extent or ordinary kriging would steady it.")
+                : _ (
+                    "The surface swings far beyond the range of the samples. A larger nugget or a rougher model would steady it."));
+        return;
+      }
+}
+
 static gpointer
 run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 {
@@ -277,6 +304,8 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 
   if (params->hull)
     mask_to_hull (result);
+  if (result->model.shape >= QD_SHAPE_GAUSSIAN || params->kind == QD_KRIGING_UNIVERSAL)
+    warn_of_overshoot (result, job);
   if (params->hull && samples->hull->len < 3)
     qd_job_warn (
         job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));

@@ -25,13 +25,23 @@ qd_gap_squared (double x, double low, double high)
   return gap * gap;
 }
 
-/* No key on the globe is less than this for a squared @chord: the first terms of the squared arc.
- */
+/* The first terms of the squared arc as a series in the squared @chord. */
 QD_FN double
-qd_least_globe_key (double chord)
+qd_least_arc_over_chord (double chord)
 {
-  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord
-         * (1 + chord * (1.0 / 12 + chord * (1.0 / 90 + chord * (1.0 / 560))));
+  return 1 + chord * (1.0 / 12 + chord * (1.0 / 90 + chord * (1.0 / 560)));
+}
+
+/* Just below the key of two places on the globe, without its roots and divisions. */
+QD_FN double
+qd_least_globe_key (QdPlace a, QdPlace b)
+{
+  const double dz = a.z - b.z, height = a.z + b.z, chord = qd_kriging_key (0, a, b) + dz * dz;
+  const double bulge =
+      chord * height * height * (0.5 - chord * chord / 32) - dz * dz * (4 - chord / 2);
+
+  return QD_WGS84_RADIUS_KM * QD_WGS84_RADIUS_KM * (1 - 1e-9) * qd_least_arc_over_chord (chord)
+         * (chord + QD_WGS84_FLATTENING * bulge);
 }
 
 /* No point in @node has a smaller key than this. */
@@ -40,9 +50,12 @@ qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdPl
 {
   const double flat = qd_gap_squared (place.x, node->low[0], node->high[0])
                       + qd_gap_squared (place.y, node->low[1], node->high[1]);
+  double chord;
 
-  return lonlat ? qd_least_globe_key (flat + qd_gap_squared (place.z, node->low[2], node->high[2]))
-                : flat;
+  if (!lonlat)
+    return flat;
+  chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
+  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord * qd_least_arc_over_chord (chord);
 }
 
 /* Keys are never negative, so their bits sort as they do. Most cards compare integers much faster
@@ -171,11 +184,10 @@ qd_kriging_search (const QdKrigingPlan *plan,
         {
           const QdKrigingPoint point = points[i];
           const QdPlace other = qd_place (point.position[0], point.position[1], point.position[2]);
-          const double flat = qd_kriging_key (0, place, other), dz = place.z - other.z;
 
-          if (!plan->lonlat || qd_least_globe_key (flat + dz * dz) <= keys[n - 1])
-            qd_kriging_offer (plan->lonlat ? qd_globe_key (place, other, 0) : flat, point.sample, n,
-                              keys, samples);
+          if (!plan->lonlat || qd_least_globe_key (place, other) <= keys[n - 1])
+            qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
+                              samples);
         }
     }
   if (n > QD_MAX_SORTED)

@@ -68,18 +68,25 @@ qd_arc_over_sine (QdReal s)
   return low + s4 * (middle + s4 * high);
 }
 
-/* The same for any angle up to a right one, by halving it three times. */
+/* The same for any angle up to a right one, which is halved until the series holds. */
 QD_FN QdReal
-qd_wide_arc_over_sine (QdReal s, QdReal cosine)
+qd_any_arc_over_sine (QdReal s, QdReal cosine)
 {
-  QdReal product = qd_real (1);
+  QdReal factor = qd_real (1), quarters = qd_real (1);
 
-  for (int step = 0; step < 3; step++)
+  if (qd_any (s > QD_K (0.0625)))
     {
-      cosine = qd_sqrt ((1 + cosine) / 2);
-      product *= cosine;
+      for (QdMask is_wide = s > QD_K (0.0625); qd_any (is_wide);
+           is_wide = s * quarters > QD_K (0.0625) * factor * factor)
+        {
+          cosine = qd_sqrt ((1 + cosine) / 2);
+          factor = qd_select (is_wide, factor * cosine, factor);
+          quarters = qd_select (is_wide, quarters / 4, quarters);
+        }
+      factor = 1 / factor;
+      s *= quarters * factor * factor;
     }
-  return qd_arc_over_sine (s / (64 * product * product)) / product;
+  return qd_arc_over_sine (s) * factor;
 }
 
 /* Andoyer's distance on the WGS84 ellipsoid in km, squared, as gstat measures it. @s and @c are the
@@ -92,10 +99,7 @@ qd_globe_key (QdPlace a, QdPlace b, QdScalar lift)
   const QdReal s = (dx * dx + dy * dy + dz * dz) / 4;
   const QdReal plus = height * height / 4, minus = dz * dz / 4;
   const QdReal c = qd_select (1 - s > plus, 1 - s, plus), cosine = qd_sqrt (c);
-  QdReal arc = qd_arc_over_sine (s);
-
-  if (qd_any (s > QD_K (0.0625)))
-    arc = qd_select (s > QD_K (0.0625), qd_wide_arc_over_sine (s, cosine), arc);
+  QdReal arc = qd_any_arc_over_sine (s, cosine);
 
   arc += QD_K (0.5 * QD_WGS84_FLATTENING)
          * ((3 * cosine - arc) * plus * s - (3 * cosine + arc) * minus * c)

@@ -100,6 +100,14 @@ def test_globe_has_no_seam(backend, tmp_path):
     assert_estimates(grid, krige(rows, grid[:, :2], "exp", 800, distance=ellipsoid_distance))
 
 
+def test_neighbours_are_right_from_anywhere_on_earth(backend, tmp_path):
+    rows = scatter(400, (-10, 30), (20, 50))
+    options = ["--lonlat", "--extent=-180,-90,180,90", "--size=24x12", f"--backend={backend}"]
+    _, grid = run_krige(tmp_path, rows, *model_options("exp", 5000), *options)
+
+    assert_estimates(grid, krige(rows, grid[:, :2], "exp", 5000, distance=ellipsoid_distance))
+
+
 def test_ties_go_to_the_earlier_row_and_samples_are_honoured(backend, tmp_path):
     options = ["--extent=-0.25,-0.25,5.25,5.25", "--size=11x11", "--nmax=3", f"--backend={backend}"]
     _, grid = run_krige(tmp_path, LATTICE, *model_options("sph", 4), *options)
@@ -185,6 +193,13 @@ def test_two_samples_need_a_given_model(tmp_path):
 
     _, grid = run_krige(tmp_path, rows, *model_options(), "--nmax=0")
     assert_estimates(grid, krige(rows, grid[:, :2], "sph", 300))
+
+
+def test_a_surface_that_swings_wildly_says_so(tmp_path):
+    options = [scatter(200), "--model=gau", "--psill=400", "--extent=0,4000,3000,7000"]
+
+    assert warned(run_krige(tmp_path, *options, "--range=900", "--nugget=0.05")[0], "far beyond")
+    assert not warned(run_krige(tmp_path, *options, "--range=90", "--nugget=20")[0], "far beyond")
 
 
 def test_gaussian_model_gets_a_nugget(tmp_path):
