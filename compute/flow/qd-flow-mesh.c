@@ -262,8 +262,8 @@ static gboolean
 make_atlas (QdFlowMesh *mesh, GError **error)
 {
   const QdSize size = mesh->atlas_size = choose_atlas_size (mesh);
-  g_autofree QdFlowVector *meridians = g_new (QdFlowVector, size.width),
-                          *parallels = g_new (QdFlowVector, size.height);
+  g_autofree QdFlowVector *meridians = g_new0 (QdFlowVector, size.width),
+                          *parallels = g_new0 (QdFlowVector, size.height);
 
   mesh->atlas = qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowSpot), error);
   if (mesh->atlas == NULL)

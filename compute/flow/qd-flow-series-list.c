@@ -91,38 +91,44 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
   return TRUE;
 }
 
-/* Partners start at the same time. Two that are left over at the very end are tried together, to
- * learn why they do not fit. */
+/* Takes the v half that starts with @u out of the list. The last two are tried together whatever
+ * their times, to learn why they do not fit. */
+static const char *
+take_partner (GArray *v_halves, const Half *u, gboolean is_last)
+{
+  for (guint i = 0; i < v_halves->len; i++)
+    {
+      const Half v = g_array_index (v_halves, Half, i);
+
+      if (qd_flow_date_compare (&u->start, &v.start) == 0 || (is_last && v_halves->len == 1))
+        {
+          g_array_remove_index (v_halves, i);
+          return v.path;
+        }
+    }
+  return NULL;
+}
+
 static gboolean
 pair_halves (Listing *listing, GError **error)
 {
-  GArray **halves = listing->halves;
-  guint next[2] = { 0, 0 };
+  GArray *u_halves = listing->halves[0], *v_halves = listing->halves[1];
 
-  for (int c = 0; c < 2; c++)
-    g_array_sort (halves[c], compare_halves);
-
-  while (next[0] < halves[0]->len || next[1] < halves[1]->len)
+  g_array_sort (u_halves, compare_halves);
+  g_array_sort (v_halves, compare_halves);
+  for (guint i = 0; i < u_halves->len; i++)
     {
-      Half *u = next[0] < halves[0]->len ? &g_array_index (halves[0], Half, next[0]) : NULL;
-      Half *v = next[1] < halves[1]->len ? &g_array_index (halves[1], Half, next[1]) : NULL;
-      const gboolean are_last = next[0] + 1 == halves[0]->len && next[1] + 1 == halves[1]->len;
+      const Half *u = &g_array_index (u_halves, Half, i);
+      const char *partner = take_partner (v_halves, u, i + 1 == u_halves->len);
 
-      if (u != NULL && v != NULL && (are_last || qd_flow_date_compare (&u->start, &v->start) == 0))
-        {
-          if (!add_part (listing, (QdFlowPart){ { u->path, v->path } }, error))
-            return FALSE;
-          next[0]++;
-          next[1]++;
-        }
-      else
-        {
-          const int alone = u == NULL || (v != NULL && compare_halves (v, u) < 0);
-
-          g_ptr_array_add (listing->failures,
-                           g_error_copy (g_array_index (halves[alone], Half, next[alone]++).lack));
-        }
+      if (partner == NULL)
+        g_ptr_array_add (listing->failures, g_error_copy (u->lack));
+      else if (!add_part (listing, (QdFlowPart){ { u->path, partner } }, error))
+        return FALSE;
     }
+
+  for (guint i = 0; i < v_halves->len; i++)
+    g_ptr_array_add (listing->failures, g_error_copy (g_array_index (v_halves, Half, i).lack));
   return TRUE;
 }
 

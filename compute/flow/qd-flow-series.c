@@ -108,9 +108,10 @@ qd_flow_series_find_tint (const QdFlowSeries *series, const char *colouring)
 {
   const GArray *tints = series->contents->tints;
 
-  for (guint i = 0; i < tints->len && !qd_flow_is_speed (colouring) && !is_vorticity (colouring);
-       i++)
-    if (g_str_equal (g_array_index (tints, QdFlowTint, i).name, colouring))
+  if (qd_flow_is_speed (colouring) || is_vorticity (colouring))
+    return NULL;
+  for (guint i = 0; i < tints->len; i++)
+    if (g_strcmp0 (g_array_index (tints, QdFlowTint, i).name, colouring) == 0)
       return &g_array_index (tints, QdFlowTint, i);
   return NULL;
 }

@@ -193,6 +193,8 @@ add_picture_controls (QdFlowPane *self)
   gtk_list_box_append (group, self->depth_row);
 
   self->colouring = qd_pane_add_control (pane, group, "colour");
+  qd_control_set_options (self->colouring,
+                          (const char *[]){ QD_FLOW_SPEED, QD_FLOW_VORTICITY, NULL });
   self->max_speed = qd_pane_add_control (pane, group, "max-speed");
   self->range = qd_pane_add_control (pane, group, "range");
   qd_pane_add_control (pane, group, "units");
