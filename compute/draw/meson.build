@@ -5,5 +5,5 @@ draw_dep = declare_dependency(
   link_with: static_library('draw',
     'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c', 'qd-ticks.c',
     'qd-view.c',
-    dependencies: draw_deps),
+        dependencies: [draw_deps, dependency('libpng', include_type: 'system')]),
 )

@@ -17,5 +17,3 @@ gboolean qd_figure_save (const char *path,
                          QdDrawFunc draw,
                          gpointer data,
                          GError **error);
-
-gboolean qd_surface_save_png (cairo_surface_t *surface, const char *path, GError **error);
