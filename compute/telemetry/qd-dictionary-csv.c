@@ -216,6 +216,7 @@ read_field (const Reader *reader, QdEntry *entry, GError **error)
       (QdEntry){ parameter,
                  .anchor = has_offset || reader->row == 0 ? QD_ANCHOR_START : QD_ANCHOR_PREVIOUS,
                  .bit_offset = { offset } };
+  g_ptr_array_add (reader->dictionary->parameters, parameter);
   g_hash_table_insert (reader->parameters, (gpointer) parameter->name, parameter);
   return TRUE;
 }
@@ -297,7 +298,7 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
         _ ("This is not a dictionary: neither XTCE nor a table of fields with the columns name, data_type and bit_length."));
 
   packet->name = dictionary->name;
-  packet->n_entries = dictionary->n_parameters = qd_table_get_n_rows (table);
+  packet->n_entries = qd_table_get_n_rows (table);
   packet->entries = qd_dictionary_make (dictionary, QdEntry, packet->n_entries);
   for (; reader.row < packet->n_entries; reader.row++)
     if (!read_field (&reader, &packet->entries[reader.row], error))

@@ -50,6 +50,7 @@ dictionary_new (void)
   dictionary->memory = g_ptr_array_new_with_free_func (g_free);
   dictionary->numbers = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (double)), 1);
   dictionary->stamp = qd_stamp_new ();
+  dictionary->parameters = g_ptr_array_new ();
   dictionary->formulas = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   dictionary->shared_curves = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   dictionary->parts = g_hash_table_new_full (part_hash, part_equal, part_free, NULL);
@@ -64,6 +65,7 @@ dictionary_clear (gpointer data)
 
   g_ptr_array_unref (dictionary->memory);
   g_array_unref (dictionary->numbers);
+  g_ptr_array_unref (dictionary->parameters);
   g_ptr_array_unref (dictionary->formulas);
   g_hash_table_unref (dictionary->shared_curves);
   g_hash_table_unref (dictionary->parts);

@@ -192,9 +192,9 @@ typedef struct
 {
   const char *name; /* of its file; NULL for the built-in one */
   QdContainer *first_root;
-  guint n_parameters;
-  GArray *numbers;     /* of the curves; never empty */
-  GPtrArray *formulas; /* QdFormula, by the first_number of a curve */
+  GPtrArray *parameters; /* all that it defines */
+  GArray *numbers;       /* of the curves; never empty */
+  GPtrArray *formulas;   /* QdFormula, by the first_number of a curve */
   guint64 stamp;
   GPtrArray *memory;
   GHashTable *shared_curves; /* while it is read: by formula and encoding */

@@ -86,29 +86,42 @@ qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
                        pass->capture->name, name);
 }
 
+/* Bits that are not really a float give absurd sizes. */
+static gboolean
+has_plausible_reals (const QdStatistics *values)
+{
+  const double range = values->real_max - values->real_min;
+
+  return values->n_reals > 0 && range > 1e-4 && range < 1e10;
+}
+
 static int
-rate_interest (const QdSeries *series)
+rate_interest (const QdPass *pass, const QdSeries *series)
 {
   const QdParameterType *type = series->parameter->type;
   const gboolean changes =
       qd_statistics_get_max (&series->values) > qd_statistics_get_min (&series->values);
+  /* The replay opens near the start, where a series that comes later would be an empty plot. */
+  const int early = series->first_packet <= pass->counts.packets / 4 ? 5 : 0;
 
   if (!qd_parameter_type_is_numeric (type))
     return 0;
   if (!changes || series->is_bookkeeping)
     return 1 + changes;
   if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
-    return 7;
+    return 12;
   if (type->alarm.n_limits > 0)
-    return 6;
-  return series->values.n_reals > 0 ? 5 : 3 + (series->n_falls > 1);
+    return early + 6;
+  if (series->values.n_reals > 0)
+    return early + (has_plausible_reals (&series->values) ? 5 : 3);
+  return early + 3 + (series->n_falls > 1);
 }
 
 static int
-compare_interest (gconstpointer a, gconstpointer b)
+compare_interest (gconstpointer a, gconstpointer b, gpointer pass)
 {
   const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
-  const int difference = rate_interest (other) - rate_interest (series);
+  const int difference = rate_interest (pass, other) - rate_interest (pass, series);
 
   return difference != 0 ? difference
                          : (other->count > series->count) - (other->count < series->count);
@@ -120,10 +133,10 @@ qd_pass_suggest_series (const QdPass *pass, guint limit)
   GPtrArray *chosen = g_ptr_array_new ();
 
   for (guint i = 0; i < pass->series->len; i++)
-    if (rate_interest (pass->series->pdata[i]) > 0)
+    if (rate_interest (pass, pass->series->pdata[i]) > 0)
       g_ptr_array_add (chosen, pass->series->pdata[i]);
 
-  g_ptr_array_sort (chosen, compare_interest);
+  g_ptr_array_sort_with_data (chosen, compare_interest, (gpointer) pass);
   g_ptr_array_set_size (chosen, MIN (chosen->len, limit));
   g_ptr_array_sort (chosen, qd_series_compare_places);
   return chosen;

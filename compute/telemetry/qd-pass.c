@@ -198,8 +198,12 @@ add_use (Survey *survey, const QdBatch *batch, guint index)
   QdSeries **series = get_layout_series (survey, use->layout);
 
   for (guint i = 0; i < layout->fields->len; i++)
-    add_field (series[i], layout, &g_array_index (layout->fields, QdField, i),
-               qd_digest_get_columns (batch->digest, index), use->n_packets);
+    {
+      if (series[i]->count == 0)
+        series[i]->first_packet = batch->first_index + batch->tallies[use->tally].first_packet;
+      add_field (series[i], layout, &g_array_index (layout->fields, QdField, i),
+                 qd_digest_get_columns (batch->digest, index), use->n_packets);
+    }
   survey->pass->n_values += (guint64) layout->fields->len * use->n_packets;
   survey->n_decoded += layout->fields->len > 0 ? use->n_packets : 0;
   survey->n_calendar += layout->has_calendar_time ? use->n_packets : 0;

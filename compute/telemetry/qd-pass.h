@@ -20,6 +20,7 @@ typedef struct
   const QdParameter *parameter;
   guint order; /* of first appearance */
   guint64 count;
+  guint64 first_packet; /* the first of its APID in the batch where it appeared */
   gboolean is_calibrated;
   gboolean is_bookkeeping;  /* part of the primary header or of the packet's time */
   QdStatistics values, raw; /* raw only where it is calibrated */
@@ -107,6 +108,12 @@ static inline double
 qd_pass_get_origin (const QdPass *pass)
 {
   return pass->time_base == QD_TIME_SECONDS ? pass->start : 0;
+}
+
+static inline gboolean
+qd_series_can_be_plotted (const QdSeries *series)
+{
+  return series->count > 0 && qd_parameter_type_is_numeric (series->parameter->type);
 }
 
 static inline guint64

@@ -97,7 +97,7 @@ read_parameter (QdXtce *xtce, xmlNode *node)
                                : qd_xtce_text (xtce, qd_xtce_child (node, "LongDescription"));
   parameter->type = qd_xtce_find_type (xtce, node, "parameterTypeRef");
   xtce->problem = NULL;
-  xtce->dictionary->n_parameters++;
+  g_ptr_array_add (xtce->dictionary->parameters, parameter);
 }
 
 static void

@@ -10,7 +10,8 @@ struct _QdSeriesItem
   GObject parent_instance;
 
   const QdSeries *series;
-  char *keywords; /* case-folded; made by the first search */
+  QdSeries absent; /* stands in for a parameter that the pass does not have */
+  char *keywords;  /* case-folded; made by the first search */
 };
 
 G_DEFINE_FINAL_TYPE (QdSeriesItem, qd_series_item, G_TYPE_OBJECT)
@@ -129,7 +130,9 @@ show_value (gpointer data, gpointer unused)
                             : NULL;
 
   update (row->value, reading.value != NULL ? reading.value : "–");
-  update (row->detail, detail != NULL ? detail : "");
+  update (row->detail, detail != NULL           ? detail
+                       : row->series->count > 0 ? _ ("not received yet")
+                                                : _ ("not in this pass"));
   qd_widget_set_css_class (row->value, "warning",
                            reading.alarm > QD_ALARM_NONE && reading.alarm < QD_ALARM_DISTRESS);
   qd_widget_set_css_class (row->value, "error", reading.alarm >= QD_ALARM_DISTRESS);
@@ -216,7 +219,7 @@ on_drag (Row *row)
                                               : NULL;
   g_autoptr (GtkStringObject) object = name != NULL ? gtk_string_object_new (name) : NULL;
 
-  return object != NULL && qd_parameter_type_is_numeric (row->series->parameter->type)
+  return object != NULL && qd_series_can_be_plotted (row->series)
              ? gdk_content_provider_new_typed (GTK_TYPE_STRING_OBJECT, object)
              : NULL;
 }
@@ -262,17 +265,18 @@ bind_row (QdParameterList *self, GtkListItem *item)
 {
   const QdSeries *series = QD_SERIES_ITEM (gtk_list_item_get_item (item))->series;
   const QdParameter *parameter = series->parameter;
-  g_autofree char *apid = g_strdup_printf ("APID %u", series->apid);
+  g_autofree char *apid =
+      series->count > 0 ? g_strdup_printf ("APID %u", series->apid) : g_strdup ("");
   g_autofree char *action = g_strdup_printf (_ ("Plot %s"), parameter->name);
-  g_autofree char *title = g_strdup_printf ("%s · APID %u", parameter->name, series->apid);
+  g_autofree char *title =
+      g_strjoin (" · ", parameter->name, series->count > 0 ? apid : NULL, NULL);
   g_autofree char *tooltip = g_strjoin ("\n", title, parameter->description, NULL);
   Row *row = g_object_get_data (G_OBJECT (item), "row");
 
   row->series = series;
   update (row->name, parameter->name);
   update (row->apid, apid);
-  gtk_widget_set_sensitive (GTK_WIDGET (row->check),
-                            qd_parameter_type_is_numeric (parameter->type));
+  gtk_widget_set_sensitive (GTK_WIDGET (row->check), qd_series_can_be_plotted (series));
   gtk_widget_set_tooltip_text (gtk_list_item_get_child (item), tooltip);
   qd_widget_set_accessible_label (row->check, action);
   show_check (row, NULL);
@@ -289,7 +293,27 @@ unbind_row (QdParameterList *self, GtkListItem *item)
   g_ptr_array_remove_fast (self->rows, row);
 }
 
-/* Headers and time codes go last. */
+static void
+add_absent (const QdPass *pass, GPtrArray *items)
+{
+  const GPtrArray *defined = pass->capture->dictionary->parameters;
+  g_autoptr (GHashTable) present = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < pass->series->len; i++)
+    g_hash_table_add (present, (gpointer) ((const QdSeries *) pass->series->pdata[i])->parameter);
+  for (guint i = 0; i < defined->len; i++)
+    if (!g_hash_table_contains (present, defined->pdata[i])
+        && ((const QdParameter *) defined->pdata[i])->type->kind < QD_KIND_ARRAY)
+      {
+        QdSeriesItem *item = g_object_new (QD_TYPE_SERIES_ITEM, NULL);
+
+        item->absent = (QdSeries){ QD_IDLE_APID, defined->pdata[i] };
+        item->series = &item->absent;
+        g_ptr_array_add (items, item);
+      }
+}
+
+/* Headers and time codes go after the measurements, and what never came goes last. */
 static void
 on_pass_changed (QdParameterList *self)
 {
@@ -305,6 +329,7 @@ on_pass_changed (QdParameterList *self)
           item->series = all->pdata[i];
           g_ptr_array_add (items, item);
         }
+  add_absent (qd_player_get_pass (self->player), items);
   g_list_store_splice (self->items, 0, g_list_model_get_n_items (G_LIST_MODEL (self->items)),
                        items->pdata, items->len);
 

@@ -352,7 +352,7 @@ qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over
   QdPlots *plots = &self->plots;
   guint index;
 
-  if (series == over || !qd_parameter_type_is_numeric (series->parameter->type))
+  if (series == over || !qd_series_can_be_plotted (series))
     return;
   remove_plot (plots, find_plot (plots, series));
   if (plots->count == QD_MAX_PLOTS)

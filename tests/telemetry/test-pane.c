@@ -1,0 +1,151 @@
+/* What the telemetry pane does beyond every pane, on its example. */
+
+#include "qd-application.h"
+#include "qd-background.h"
+#include "qd-telemetry.h"
+#include "qd-window-driver.h"
+
+#include <glib/gstdio.h>
+
+typedef struct
+{
+  QdWindow *window;
+  QdPane *pane;
+  QdModel *model;
+} Fixture;
+
+static AdwApplication *application;
+
+static gpointer
+find (Fixture *fixture, const char *name)
+{
+  return qd_find_widget (fixture->pane, name, 0);
+}
+
+static const QdPass *
+wait_for_pass (Fixture *fixture)
+{
+  qd_wait_until (qd_model_get_scene (fixture->model) != NULL && !qd_model_is_busy (fixture->model));
+  g_assert_cmpstr (qd_model_get_error (fixture->model), ==, NULL);
+  return qd_model_get_scene (fixture->model)->result;
+}
+
+static void
+wait_for_time (Fixture *fixture, const char *time)
+{
+  qd_wait_until (g_str_has_suffix (gtk_label_get_text (find (fixture, "time")), time));
+}
+
+static const char *
+get_plots (Fixture *fixture)
+{
+  return ((const QdTelemetryParams *) qd_model_get_params (fixture->model))->plot;
+}
+
+static guint
+count_rows (Fixture *fixture, const char *list)
+{
+  return g_list_model_get_n_items (G_LIST_MODEL (gtk_list_view_get_model (find (fixture, list))));
+}
+
+static void
+set_up (Fixture *fixture, gconstpointer data)
+{
+  fixture->window = qd_window_new (GTK_APPLICATION (application));
+  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), "show-pane",
+                                  g_variant_new_string ("telemetry"));
+  fixture->pane = qd_window_get_pane (fixture->window);
+  fixture->model = qd_pane_get_model (fixture->pane);
+  gtk_window_present (GTK_WINDOW (fixture->window));
+  wait_for_pass (fixture);
+}
+
+static void
+tear_down (Fixture *fixture, gconstpointer data)
+{
+  gtk_window_close (GTK_WINDOW (fixture->window));
+  qd_background_drain ();
+}
+
+static void
+test_an_event_seeks_and_steps_go_on_from_it (Fixture *fixture, gconstpointer data)
+{
+  const GArray *events = wait_for_pass (fixture)->events;
+  guint index = 0;
+
+  while (g_array_index (events, QdEvent, index).level != QD_ALARM_CRITICAL)
+    index++;
+  g_signal_emit_by_name (find (fixture, "events"), "activate", index);
+  wait_for_time (fixture, "02:56:05");
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "play")));
+  g_signal_emit_by_name (find (fixture, "step-on"), "clicked");
+  wait_for_time (fixture, "02:56:10");
+  g_signal_emit_by_name (find (fixture, "step-back"), "clicked");
+  wait_for_time (fixture, "02:56:05");
+}
+
+static void
+test_violations_stay_until_acknowledged (Fixture *fixture, gconstpointer data)
+{
+  const guint n_events = wait_for_pass (fixture)->events->len;
+
+  g_assert_cmpstr (gtk_button_get_label (find (fixture, "show-events")), ==, "Events (2)");
+  gtk_range_set_value (find (fixture, "position"), 0.99);
+  qd_run_main_loop (200);
+  g_assert_cmpuint (count_rows (fixture, "events"), ==, n_events);
+
+  g_signal_emit_by_name (find (fixture, "acknowledge-all"), "clicked");
+  g_assert_cmpuint (count_rows (fixture, "events"), ==, n_events - 2);
+  qd_model_set_target (fixture->model, &QD_TARGET (QD_BACKEND_SCALAR));
+  wait_for_pass (fixture);
+  g_assert_cmpuint (count_rows (fixture, "events"), ==, n_events - 2);
+  g_assert_cmpstr (gtk_button_get_label (find (fixture, "show-events")), ==, "Events");
+}
+
+static void
+test_plots_are_found_overlaid_and_stacked (Fixture *fixture, gconstpointer data)
+{
+  gtk_toggle_button_set_active (find (fixture, "overlay"), TRUE);
+  gtk_editable_set_text (find (fixture, "search"), "200/ ellipsoid");
+  g_signal_emit_by_name (find (fixture, "search"), "activate");
+  g_assert_cmpuint (count_rows (fixture, "parameters"), ==, 1);
+  g_assert_true (g_str_has_suffix (get_plots (fixture), "+100/BATTERY_TEMP+200/ALTITUDE"));
+  gtk_toggle_button_set_active (find (fixture, "overlay"), FALSE);
+  g_assert_null (strchr (get_plots (fixture), '+'));
+}
+
+static void
+test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
+  g_autofree char *path = g_build_filename (folder, "pass.link", NULL);
+
+  qd_model_set_param (fixture->model, "crc", "off", NULL);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.crc_failed_frames, ==, 0);
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "telemetry.save-preset", "s", path);
+  qd_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
+
+  qd_model_set_param (fixture->model, "crc", "on", NULL);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.crc_failed_frames, ==, 3);
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "telemetry.open-preset", "s", path);
+  g_assert_false (wait_for_pass (fixture)->capture->link.has_fecf);
+  g_remove (path);
+  g_rmdir (folder);
+}
+
+int
+main (int argc, char **argv)
+{
+  gtk_test_init (&argc, &argv, NULL);
+  application = qd_application_new ();
+  g_application_register (G_APPLICATION (application), NULL, NULL);
+
+  g_test_add ("/pane/seek", Fixture, NULL, set_up, test_an_event_seeks_and_steps_go_on_from_it,
+              tear_down);
+  g_test_add ("/pane/acknowledge", Fixture, NULL, set_up, test_violations_stay_until_acknowledged,
+              tear_down);
+  g_test_add ("/pane/overlay", Fixture, NULL, set_up, test_plots_are_found_overlaid_and_stacked,
+              tear_down);
+  g_test_add ("/pane/preset", Fixture, NULL, set_up, test_a_preset_is_saved_and_opened, tear_down);
+  return g_test_run ();
+}
