@@ -86,17 +86,19 @@ qd_flow_find_place (QdFlowResampling plane, QdFlowSphere sphere, int32_t x, int3
 }
 
 /* Catmull-Rom weights at @at intervals along a ruler. */
-QD_FN QdFlowTap
-qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at)
+QD_FN void
+qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at, QdFlowTap *tap)
 {
   const int32_t interval = qd_flow_quantise (at, 0.0f, (float) (ruler.intervals - 1));
   const float low = rulers[ruler.first + interval];
   const float index = low + (rulers[ruler.first + interval + 1] - low) * (at - (float) interval);
   const int32_t node = (int32_t) (index + 1.0f) - 1;
   const float t = index - (float) node, s = 1.0f - t;
-  QdFlowTap tap = { { 0 },
-                    { -0.5f * t * s * s, 1.0f + t * t * (1.5f * t - 2.5f),
-                      1.0f + s * s * (1.5f * s - 2.5f), -0.5f * s * t * t } };
+
+  tap->weight[0] = -0.5f * t * s * s;
+  tap->weight[1] = 1.0f + t * t * (1.5f * t - 2.5f);
+  tap->weight[2] = 1.0f + s * s * (1.5f * s - 2.5f);
+  tap->weight[3] = -0.5f * s * t * t;
 
   QD_UNROLL
   for (int32_t i = 0; i < 4; i++)
@@ -104,9 +106,8 @@ qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at)
       const int32_t k = node - 1 + i, turn = ruler.is_periodic ? ruler.nodes : 0;
       const int32_t folded = k < 0 ? k + turn : k >= ruler.nodes ? k - turn : k;
 
-      tap.index[i] = QD_CLAMP (folded, 0, ruler.nodes - 1);
+      tap->index[i] = QD_CLAMP (folded, 0, ruler.nodes - 1);
     }
-  return tap;
 }
 
 /* Off the grid the node is dry. */
@@ -121,13 +122,14 @@ qd_flow_sample_place (QdFlowResampling resampling,
   const float x = (turns < 0.0f ? turns + 1.0f : turns) * sphere.x.scale,
               y = (place.latitude - sphere.y.origin) * sphere.y.scale;
   const QdFlowNode dry = { 0.0f, 0.0f, 0.0f, 0.0f };
+  QdFlowTap column = { { 0 } }, row = column;
 
   if (y < 0.0f || y > (float) sphere.y.intervals
       || (!sphere.x.is_periodic && x > (float) sphere.x.intervals))
     return dry;
-  return qd_flow_interpolate (nodes, resampling.grid_columns,
-                              qd_flow_read_ruler (sphere.x, rulers, x),
-                              qd_flow_read_ruler (sphere.y, rulers, y));
+  qd_flow_read_ruler (sphere.x, rulers, x, &column);
+  qd_flow_read_ruler (sphere.y, rulers, y, &row);
+  return qd_flow_interpolate (nodes, resampling.grid_columns, column, row);
 }
 
 /* The current is projected with the ground that it runs over. */
