@@ -370,8 +370,7 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
     {
       const int first = range.count * i / n_strips;
 
-      /* A CPU device has no bus to keep busy, and PoCL can abort when streams share a kernel. */
-      qd_queue_use_stream (queue, gpu != NULL ? i : 0);
+      qd_queue_use_stream (queue, i);
       finish_on_device (&band, &on, first, range.count * (i + 1) / n_strips - first);
     }
   return qd_queue_wait (queue, error);
