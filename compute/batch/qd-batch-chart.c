@@ -6,7 +6,6 @@
 #define ROW_HEIGHT 26
 #define ROW_GAP 4
 #define AXIS_HEIGHT 18
-#define POLICY_HEIGHT 22
 #define GAP 12
 #define FIGURE_WIDTH 44
 #define POLICIES_WIDTH 270
@@ -30,8 +29,7 @@ double
 qd_batch_chart_get_height (const QdBatchStatus *status)
 {
   return HEADING_HEIGHT
-         + MAX ((MAX (status->n_lanes, 1) + 2) * ROW_HEIGHT, QD_N_POLICIES * POLICY_HEIGHT)
-         + AXIS_HEIGHT;
+         + MAX ((status->n_lanes + 2) * ROW_HEIGHT + AXIS_HEIGHT, QD_N_POLICIES * ROW_HEIGHT);
 }
 
 static double
@@ -154,7 +152,7 @@ draw_policies (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdBa
   for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
     {
       const gboolean is_chosen = policy == status->policy;
-      const double middle = bars.y + (policy + 0.5) * POLICY_HEIGHT;
+      const double middle = bars.y + policy * ROW_HEIGHT + (ROW_HEIGHT - ROW_GAP) / 2.0;
 
       qd_paint_set_color (cr, is_chosen ? theme->series[0] : qd_color_fade (theme->dim_text, 0.35));
       qd_paint_rounded_path (cr,

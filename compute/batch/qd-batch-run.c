@@ -121,7 +121,8 @@ yields_to_writers (const Run *run, guint lane)
 {
   const QdBatchStatus *status = &run->batch->status;
 
-  if (status->lanes[lane].backend > QD_BACKEND_OPENMP || run->n_unwritten <= run->batch->n_writers)
+  if (status->lanes[lane].backend > QD_BACKEND_OPENMP || run->n_unwritten <= run->batch->n_writers
+      || (run->batch->n_writing == 0 && !run->batch->is_appending))
     return FALSE;
   for (guint i = 0; i < status->n_lanes; i++)
     if (!status->lanes[i].has_failed

@@ -15,14 +15,14 @@ QdFlowFolder *qd_flow_folder_open (const char *path,
                                    const QdFlowSeries *series,
                                    const QdFlowParams *params,
                                    GError **error);
-void qd_flow_folder_free (QdFlowFolder *folder);
+void qd_flow_folder_free (QdFlowFolder *self);
 
 /* Makes the record true. Frames of other settings are removed if all are within @numbers, and so
  * about to be replaced; otherwise it fails. With no @numbers, as for a part of a batch, nothing is
  * ever removed. */
 gboolean
-qd_flow_folder_claim (QdFlowFolder *folder, const QdRange *numbers, QdJob *job, GError **error);
+qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GError **error);
 
-gboolean qd_flow_folder_has_frame (const QdFlowFolder *folder, guint number);
+gboolean qd_flow_folder_has_frame (const QdFlowFolder *self, guint number);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowFolder, qd_flow_folder_free)

@@ -104,7 +104,7 @@ find_cheapest (const Program *program, guint kind, double *price)
   Column cheapest = { { kind } };
 
   *price = INFINITY;
-  for (guint i = 0, device = kind % program->n_devices; i < program->n_devices;
+  for (guint i = 0, device = kind % MAX (program->n_devices, 1); i < program->n_devices;
        i++, device = device + 1 < program->n_devices ? device + 1 : 0)
     {
       /* Where the kind cannot go this is infinite or NaN, and never less. */

@@ -36,6 +36,16 @@ show_warnings (QdFlowBatchPanel *self)
   gtk_widget_set_visible (GTK_WIDGET (self->warning), *text != '\0');
 }
 
+static char *
+describe_time_left (double seconds)
+{
+  if (seconds < 100)
+    return g_strdup_printf (_ ("About %.0f s left"), ceil (seconds));
+  if (seconds < 100 * 60)
+    return g_strdup_printf (_ ("About %.0f min left"), seconds / 60);
+  return g_strdup_printf (_ ("About %.1f h left"), seconds / 3600);
+}
+
 void
 qd_flow_batch_panel_update (QdFlowBatchPanel *self)
 {
@@ -46,7 +56,7 @@ qd_flow_batch_panel_update (QdFlowBatchPanel *self)
   headline =
       g_strdup_printf (qd_ngettext ("%s of %s frame", "%s of %s frames", status->n_tasks),
                        qd_label_count (status->n_done).text, qd_label_count (status->n_tasks).text);
-  detail = g_strdup_printf (_ ("About %s left"), qd_label_duration (1000 * status->left).text);
+  detail = describe_time_left (status->left);
   gtk_label_set_text (self->headline, status->n_tasks > 0 ? headline : _ ("Measuring the lanes…"));
   gtk_label_set_text (self->detail, status->is_running ? detail : "");
   show_warnings (self);
