@@ -38,6 +38,7 @@ static const Case cases[] = {
   { "date line", DATE_LINE, 30, "size=7x5 range=500 model=gau" },
   { "Matérn of any order", CLUSTERED, 30, "size=5x3 range=90 kappa=0.8 no-sharing=true" },
   { "single", CLUSTERED, 40, "size=9x5 range=300 precision=single" },
+  { "single, 21 neighbours", CLUSTERED, 25, "size=3x2 range=300 precision=single nmax=21" },
   { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },

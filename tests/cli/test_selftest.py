@@ -8,7 +8,9 @@ import subprocess
 import pytest
 from support import ROOT, program, run_cli
 
-WORKLOADS = sorted(path.stem for path in (ROOT / "kernels").glob("*/*.cl"))
+# A workload's programs are NAME.cl and any NAME-PART.cl.
+PROGRAMS = sorted((ROOT / "kernels").glob("*/*.cl"))
+WORKLOADS = sorted({path.stem.split("-")[0] for path in PROGRAMS})
 
 
 @pytest.mark.parametrize("backend", ["openmp", "opencl", "cuda"], indirect=True)
@@ -43,9 +45,12 @@ def test_every_kernel_is_clean_under_oclgrind(workload, tmp_path):
     assert "Oclgrind Simulator" in done.stdout
     assert log.read_text() == ""
 
-    source = ROOT / "kernels" / workload / f"{workload}.cl"
-    expand = ["cpp", "-P", "-D__OPENCL_VERSION__", "-Dcl_khr_fp64", "-I", ROOT / "kernels", source]
-    expanded = subprocess.run(expand, capture_output=True, text=True, check=True).stdout
+    expand = ["cpp", "-P", "-D__OPENCL_VERSION__", "-Dcl_khr_fp64", "-I", ROOT / "kernels"]
+    expanded = "".join(
+        subprocess.run([*expand, path], capture_output=True, text=True, check=True).stdout
+        for path in PROGRAMS
+        if path.stem.split("-")[0] == workload
+    )
     kernels = set(re.findall(r"__kernel\s+void\s+(\w+)", expanded))
     assert kernels
     assert kernels <= set(re.findall(r"launch (\w+)", done.stdout + done.stderr))
