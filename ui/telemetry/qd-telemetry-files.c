@@ -35,6 +35,7 @@ typedef struct
   QdScene *scene;
   guint command;
   char *path;
+  GStrv warnings; /* for the report */
   GError *error;
 } Saving;
 
@@ -45,6 +46,7 @@ saving_free (gpointer data)
 
   qd_scene_unref (saving->scene);
   g_free (saving->path);
+  g_strfreev (saving->warnings);
   g_clear_error (&saving->error);
   g_free (saving);
 }
@@ -57,8 +59,8 @@ save (gpointer data)
   g_autoptr (QdJob) job = qd_job_new (&saving->scene->target, NULL, NULL);
   QdPlots plots;
 
-  for (guint i = 0; saving->scene->warnings[i] != NULL; i++)
-    qd_job_warn (job, "%s", saving->scene->warnings[i]);
+  for (guint i = 0; saving->warnings[i] != NULL; i++)
+    qd_job_warn (job, "%s", saving->warnings[i]);
   if (saving->command == SAVE_PRESET)
     qd_preset_write (pass->capture, saving->path, &saving->error);
   else if (saving->command != REPORT)
@@ -106,7 +108,8 @@ carry_out (QdPane *pane, guint command, const char *path)
       qd_model_hold_measurements ();
       qd_background_run (
           pane, save, saved,
-          g_memdup2 (&(Saving){ qd_model_copy_scene (model), command, g_strdup (path) },
+          g_memdup2 (&(Saving){ qd_model_copy_scene (model), command, g_strdup (path),
+                                g_strdupv (qd_model_get_scene (model)->warnings) },
                      sizeof (Saving)),
           saving_free);
     }
