@@ -46,6 +46,33 @@ fill_chance_gaps (QdFade *fade)
       fade->distances[i] = MIN (fade->distances[i], FADE_START);
 }
 
+/* The distance changes by no more than a step at each step, so well inside the samples or well
+ * away from them a bound on it will do. */
+static void
+measure_row (const QdKrigingResult *result, const QdFade *fade, int row, double gap)
+{
+  const double y = qd_extent_row_centre (&result->extent, row * fade->step, result->size.height);
+  const double stride = fade->step * qd_extent_width (&result->extent) / result->size.width
+                        * qd_samples_get_units_per_y (result->samples) / gap;
+  double distance = FADE_END;
+
+  for (int column = 0; column < fade->columns; column++)
+    {
+      const double x =
+          qd_extent_column_centre (&result->extent, column * fade->step, result->size.width);
+
+      if (distance + 2 * stride < FADE_START)
+        distance += stride;
+      else if (distance - stride > 2 * OPEN_COUNTRY)
+        distance -= stride;
+      else
+        distance = qd_sample_index_find (result->index,
+                                         qd_kriging_place (result->samples->lonlat, x, y), 1, NULL)
+                   / gap;
+      fade->distances[row * fade->columns + column] = MIN (distance, 2 * OPEN_COUNTRY);
+    }
+}
+
 QdFade
 qd_fade_measure (const QdKrigingResult *result)
 {
@@ -61,16 +88,7 @@ qd_fade_measure (const QdKrigingResult *result)
   fade.distances = g_new (float, fade.columns *rows);
 #pragma omp parallel for schedule(dynamic)
   for (int row = 0; row < rows; row++)
-    for (int column = 0; column < fade.columns; column++)
-      {
-        const QdKrigingSample place =
-            qd_kriging_place (result->samples->lonlat,
-                              qd_extent_column_centre (&result->extent, column * step, size.width),
-                              qd_extent_row_centre (&result->extent, row * step, size.height));
-        const double distance = qd_sample_index_find (result->index, place, 1, NULL);
-
-        fade.distances[row * fade.columns + column] = MIN (distance / gap, 2 * OPEN_COUNTRY);
-      }
+    measure_row (result, &fade, row, gap);
   fill_chance_gaps (&fade);
   return fade;
 }
@@ -92,4 +110,30 @@ qd_fade_get_opacity (const QdFade *fade, int column, int row)
   bottom = corner[fade->columns] + across * (corner[fade->columns + 1] - corner[fade->columns]);
   nearness = (FADE_END - (top + down * (bottom - top))) / (FADE_END - FADE_START);
   return CLAMP (nearness, 0, 1);
+}
+
+static guint32
+premultiply (guint32 color, float opacity)
+{
+  const guint32 factor = opacity * 256;
+
+  return ((color & 0x00FF00FF) * factor >> 8 & 0x00FF00FF)
+         | ((color >> 8 & 0x00FF00FF) * factor & 0xFF00FF00);
+}
+
+void
+qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width)
+{
+  for (int first = 0; first < width && fade->distances != NULL; first += fade->step)
+    {
+      const float *north = fade->distances + row / fade->step * fade->columns + first / fade->step,
+                  *south = north + fade->columns;
+      const int end = MIN (first + fade->step, width);
+
+      if (MIN (MIN (north[0], north[1]), MIN (south[0], south[1])) >= FADE_END)
+        memset (pixels + first, 0, (end - first) * sizeof *pixels);
+      else if (MAX (MAX (north[0], north[1]), MAX (south[0], south[1])) > FADE_START)
+        for (int column = first; column < end; column++)
+          pixels[column] = premultiply (pixels[column], qd_fade_get_opacity (fade, column, row));
+    }
 }

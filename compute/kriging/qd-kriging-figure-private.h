@@ -15,6 +15,8 @@ typedef struct
 QdFade qd_fade_measure (const QdKrigingResult *result);
 float qd_fade_get_opacity (const QdFade *fade, int column, int row);
 
+void qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width);
+
 /* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
 gboolean
 qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel);

@@ -22,7 +22,7 @@ qd_kriging_layer_get_quantity (QdKrigingLayer layer)
   return layer == QD_KRIGING_SHOW_EXCEEDANCE ? QD_QUANTITY_EXCEEDANCE : QD_QUANTITY_PREDICTION;
 }
 
-static double
+static inline double
 shown_value (const QdKrigingFigure *figure, gsize cell)
 {
   return qd_kriging_result_get (figure->result, &figure->units,
@@ -112,15 +112,6 @@ qd_kriging_lane_color (guint lane)
   return qd_theme_get (FALSE)->series[series[lane % G_N_ELEMENTS (series)]];
 }
 
-static guint32
-premultiply (guint32 color, float opacity)
-{
-  const guint32 factor = opacity * 256;
-
-  return ((color & 0x00FF00FF) * factor >> 8 & 0x00FF00FF)
-         | ((color >> 8 & 0x00FF00FF) * factor & 0xFF00FF00);
-}
-
 static void
 color_cells (QdKrigingFigure *figure, const QdFade *fade)
 {
@@ -137,12 +128,10 @@ color_cells (QdKrigingFigure *figure, const QdFade *fade)
           const double value = shown_value (figure, (gsize) row * size.width + column);
 
           pixels[column] =
-              isnan (value)
-                  ? 0
-                  : premultiply (
-                      colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)],
-                      qd_fade_get_opacity (fade, column, row));
+              isnan (value) ? 0
+                            : colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)];
         }
+      qd_fade_apply (fade, row, pixels, size.width);
     }
   cairo_surface_mark_dirty (figure->image);
 }
@@ -332,6 +321,7 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
 {
   qd_kriging_result_unref (figure->result);
   cairo_surface_destroy (figure->image);
+  cairo_surface_destroy (figure->picture);
   g_clear_pointer (&figure->contours, qd_contours_free);
   g_free (figure->field.values);
   g_free (figure->weights);

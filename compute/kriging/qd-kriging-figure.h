@@ -12,9 +12,10 @@ typedef struct
   QdKrigingLayer layer;
   QdKrigingUnits units;
   gboolean shows_samples;
-  cairo_surface_t *image; /* a pixel for each cell; NULL for a result with no grid */
-  QdField field;          /* what the image shows, more coarsely */
-  QdContours *contours;   /* NULL unless asked for, like the weights */
+  cairo_surface_t *image;   /* a pixel for each cell; NULL for a result with no grid */
+  cairo_surface_t *picture; /* the image with its contours and samples, if they were rendered */
+  QdField field;            /* what the image shows, more coarsely */
+  QdContours *contours;     /* NULL unless asked for, like the weights */
   QdWeights *weights;
   QdColorbar bar;
   char *title, *label, *note;
@@ -26,8 +27,15 @@ QdKrigingFigure *
 qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, GError **error);
 void qd_kriging_figure_free (QdKrigingFigure *figure);
 
+/* Draws what lies inside a frame of @size in advance, at @scale pixels to the unit. That takes too
+ * long for the main thread. With no size, the figure shows its cells alone. */
+gboolean qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, int scale, GError **error);
+
 /* A map that opens on the bulk of the samples and can be moved to all of them. */
 QdMap qd_kriging_map (const QdSamples *samples);
+
+/* To within a pixel. */
+gboolean qd_kriging_fills_frame (const QdView *view, const QdExtent *extent);
 
 void qd_kriging_figure_draw (const QdKrigingFigure *figure,
                              cairo_t *cr,

@@ -246,29 +246,77 @@ draw_lanes (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
       }
 }
 
-void
-qd_kriging_figure_draw (const QdKrigingFigure *figure,
-                        cairo_t *cr,
-                        const QdView *view,
-                        const QdTheme *theme)
+static void
+paint_cells (cairo_t *cr, cairo_surface_t *image, const QdRect *rect)
 {
-  const QdKrigingResult *result = figure->result;
-  const QdRect cells = qd_view_to_rect (view, &result->extent);
-
-  cairo_save (cr);
-  qd_paint_clip (cr, &view->frame);
-  qd_paint_fill (cr, &view->frame, theme->no_data);
-  qd_draw_grid (cr, view, theme->grid);
   /* A coarse grid shows its cells rather than a blur. */
-  qd_paint_image (cr, figure->image, &cells,
-                  cells.width > 6 * result->size.width ? CAIRO_FILTER_NEAREST
-                                                       : CAIRO_FILTER_BILINEAR);
+  qd_paint_image (cr, image, rect,
+                  rect->width > 6 * cairo_image_surface_get_width (image) ? CAIRO_FILTER_NEAREST
+                                                                          : CAIRO_FILTER_BILINEAR);
+}
+
+static void
+draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
+{
+  const QdRect cells = qd_view_to_rect (view, &figure->result->extent);
+
+  paint_cells (cr, figure->image, &cells);
   if (figure->contours != NULL)
     draw_contours (figure, cr, view);
   if (figure->shows_samples)
     draw_samples (figure, cr, view);
   if (figure->contours != NULL)
     label_contours (figure, cr, view);
+}
+
+gboolean
+qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, int scale, GError **error)
+{
+  cairo_t *cr;
+
+  if (figure->image == NULL || size.width <= 0)
+    {
+      figure->picture = cairo_surface_reference (figure->image);
+      return TRUE;
+    }
+  if ((figure->picture = qd_surface_new (scale * size.width, scale * size.height, error)) == NULL)
+    return FALSE;
+
+  cr = cairo_create (figure->picture);
+  cairo_scale (cr, scale, scale);
+  draw_contents (figure, cr,
+                 &(QdView){ { 0, 0, size.width, size.height }, figure->result->extent });
+  cairo_destroy (cr);
+  return TRUE;
+}
+
+gboolean
+qd_kriging_fills_frame (const QdView *view, const QdExtent *extent)
+{
+  const QdRect rect = qd_view_to_rect (view, extent), *frame = &view->frame;
+
+  return fabs (rect.x - frame->x) < 1 && fabs (rect.y - frame->y) < 1
+         && fabs (rect.width - frame->width) < 1 && fabs (rect.height - frame->height) < 1;
+}
+
+void
+qd_kriging_figure_draw (const QdKrigingFigure *figure,
+                        cairo_t *cr,
+                        const QdView *view,
+                        const QdTheme *theme)
+{
+  const QdExtent *extent = &figure->result->extent;
+  const QdRect cells =
+      qd_kriging_fills_frame (view, extent) ? view->frame : qd_view_to_rect (view, extent);
+
+  cairo_save (cr);
+  qd_paint_clip (cr, &view->frame);
+  qd_paint_fill (cr, &view->frame, theme->no_data);
+  qd_draw_grid (cr, view, theme->grid);
+  if (figure->picture != NULL)
+    paint_cells (cr, figure->picture, &cells);
+  else
+    draw_contents (figure, cr, view);
   draw_lanes (figure, cr, view);
   if (figure->weights != NULL)
     qd_kriging_draw_weights (figure, cr, view, theme);

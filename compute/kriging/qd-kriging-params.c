@@ -154,6 +154,10 @@ static const QdParamSpec specs[] = {
     AT (no_samples), .flags = QD_PARAM_PRESENTS },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
     .flags = QD_PARAM_REDRAWS },
+  { "frame", .type = QD_PARAM_SIZE, .offset = AT (frame), .min = 1, .max = 16384,
+    .flags = QD_PARAM_PRESENTS },
+  { "scale", .type = QD_PARAM_INT, .offset = AT (scale), .initial = "1", .min = 1, .max = 16,
+    .flags = QD_PARAM_PRESENTS },
   { "interactive", .type = QD_PARAM_FLAG, .offset = AT (is_interactive) },
 };
 

@@ -80,7 +80,11 @@ typedef struct
   int show;     /* a QdKrigingLayer */
   double threshold, interval;
   gboolean no_contours, no_fade, no_samples;
+
+  /* How the window shows the figure. */
   int view; /* a QdKrigingView */
+  QdSize frame;
+  int scale;
 
   /* Set by the window. The variogram is always made, but once for each way of binning and outside
    * the timing, and the default extent is the samples' home. */

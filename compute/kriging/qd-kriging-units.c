@@ -25,26 +25,6 @@ qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params)
   return units;
 }
 
-double
-qd_kriging_units_convert (const QdKrigingUnits *units,
-                          QdQuantity quantity,
-                          double prediction,
-                          double variance)
-{
-  if (quantity == QD_QUANTITY_EXCEEDANCE)
-    return variance == 0 ? prediction > units->level
-                         : erfc ((units->level - prediction) / sqrt (2 * variance)) / 2;
-
-  /* The median, the mean and the variance of a lognormal distribution. */
-  if (quantity == QD_QUANTITY_PREDICTION)
-    return !units->back_transforms
-               ? prediction
-               : exp (prediction + (units->estimate == QD_KRIGING_MEAN ? variance / 2 : 0));
-  if (units->back_transforms)
-    variance = expm1 (variance) * exp (2 * prediction + variance);
-  return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);
-}
-
 char *
 qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples)
 {

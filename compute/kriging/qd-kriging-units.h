@@ -25,10 +25,25 @@ QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingParams
 
 /* Takes the error at the cell to be normal, in the units that were kriged. NaN for an empty cell.
  */
-double qd_kriging_units_convert (const QdKrigingUnits *units,
-                                 QdQuantity quantity,
-                                 double prediction,
-                                 double variance);
+static inline double
+qd_kriging_units_convert (const QdKrigingUnits *units,
+                          QdQuantity quantity,
+                          double prediction,
+                          double variance)
+{
+  if (quantity == QD_QUANTITY_EXCEEDANCE)
+    return variance == 0 ? prediction > units->level
+                         : erfc ((units->level - prediction) / sqrt (2 * variance)) / 2;
+
+  /* The median, the mean and the variance of a lognormal distribution. */
+  if (quantity == QD_QUANTITY_PREDICTION)
+    return !units->back_transforms
+               ? prediction
+               : exp (prediction + (units->estimate == QD_KRIGING_MEAN ? variance / 2 : 0));
+  if (units->back_transforms)
+    variance = expm1 (variance) * exp (2 * prediction + variance);
+  return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);
+}
 
 static inline double
 qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)

@@ -69,7 +69,8 @@ enclose (const QdSamples *samples, const QdExtent *limit)
   return box;
 }
 
-/* Grows the middle four fifths of @values outwards, as far as the first wide gap on each side. */
+/* Grows the middle four fifths of @values outwards, as far as the first wide gap on each side.
+ * Few samples leave wider gaps by chance. */
 static void
 find_crowd (double *values, guint n, double *low, double *high)
 {
@@ -77,7 +78,7 @@ find_crowd (double *values, guint n, double *low, double *high)
   double gap;
 
   qd_sort_doubles (values, n);
-  gap = (values[last] - values[first]) / 10;
+  gap = (values[last] - values[first]) * MAX (0.1, 4 / sqrt (n));
   while (first > 0 && values[first] - values[first - 1] <= gap)
     first--;
   while (last + 1 < n && values[last + 1] - values[last] <= gap)

@@ -49,9 +49,14 @@ get_figure (QdKrigingPane *self)
 }
 
 static gpointer
-present (gpointer result, gconstpointer params, GError **error)
+present (gpointer result, gconstpointer data, GError **error)
 {
-  return qd_kriging_figure_new (result, params, error);
+  const QdKrigingParams *params = data;
+  g_autoptr (QdKrigingFigure) figure = qd_kriging_figure_new (result, params, error);
+
+  return figure != NULL && qd_kriging_figure_render (figure, params->frame, params->scale, error)
+             ? g_steal_pointer (&figure)
+             : NULL;
 }
 
 static void
@@ -75,27 +80,24 @@ describe_point (double x, double y, gpointer data)
                                      qd_view_from_y (view, y));
 }
 
-static gboolean
-fills_frame (const QdView *view, const QdExtent *extent)
-{
-  const QdRect rect = qd_view_to_rect (view, extent), *frame = &view->frame;
-
-  return fabs (rect.x - frame->x) < 1 && fabs (rect.y - frame->y) < 1
-         && fabs (rect.width - frame->width) < 1 && fabs (rect.height - frame->height) < 1;
-}
-
 static void
 follow_view (gpointer data)
 {
   QdKrigingPane *self = data;
   const QdView *view = qd_canvas_get_view (self->map);
+  g_autofree char *frame = NULL;
 
-  if (get_figure (self) != NULL)
-    qd_model_set_region (get_model (self),
-                         fills_frame (view, &get_figure (self)->result->samples->home)
-                             ? &QD_EXTENT_UNSET
-                             : &view->extent,
-                         NULL);
+  if (get_figure (self) == NULL || view == NULL)
+    return;
+
+  frame = g_strdup_printf ("%.0fx%.0f", view->frame.width, view->frame.height);
+  qd_model_set_param (get_model (self), "frame", frame, NULL);
+  qd_model_set_number (get_model (self), "scale", gtk_widget_get_scale_factor (GTK_WIDGET (self)));
+  qd_model_set_region (get_model (self),
+                       qd_kriging_fills_frame (view, &get_figure (self)->result->samples->home)
+                           ? &QD_EXTENT_UNSET
+                           : &view->extent,
+                       NULL);
 }
 
 /* A click on the picked cell, or on its magnified neighbours, puts them away. */
@@ -329,6 +331,7 @@ add_pages (QdKrigingPane *self)
 
   self->map = qd_canvas_new (_ ("Map of the kriged surface and the samples"), &map, self);
   gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   self->relief = qd_relief_new ();
   g_signal_connect_swapped (self->relief, "unavailable", G_CALLBACK (on_relief_unavailable), self);
   self->chooser_columns = add_column_controls (QD_PANE (self), list);
