@@ -1,6 +1,9 @@
 #include "qd-telemetry-widgets.h"
 
+#include "qd-row-text.h"
+
 #define WIDTH 264
+#define CHARACTERS_PER_LINE 32
 
 /* The rows of the log as a list model: indices into the pass's events, which get an object only
  * while they are shown. */
@@ -89,8 +92,7 @@ typedef struct
   GtkListItem *item;
   guint index;
   GtkImage *icon;
-  GtkLabel *text, *place;
-  GtkWidget *acknowledge;
+  GtkWidget *text, *acknowledge;
 } Row;
 
 G_DEFINE_FINAL_TYPE (QdEventList, qd_event_list, GTK_TYPE_BOX)
@@ -193,64 +195,72 @@ on_acknowledge_all (QdEventList *self)
 }
 
 static void
+fill_row (gpointer data, QdRowContent *content)
+{
+  const Row *row = data;
+  const QdPass *pass = qd_player_get_pass (row->list->player);
+  const QdEvent *event = get_event (row->list, row->index);
+
+  content->title = qd_event_describe (event);
+  content->note = g_strdup_printf (
+      _ ("%s · byte %s"), qd_pass_label_time (pass, get_time (row->list, row->index), FALSE).text,
+      qd_label_count (event->file_offset).text);
+  content->tooltip = g_strjoin ("\n", content->title, content->note, NULL);
+}
+
+static void
 set_up_row (QdEventList *self, GtkListItem *item)
 {
   GtkBox *box =
       g_object_new (GTK_TYPE_BOX, "spacing", 8, "margin-top", 4, "margin-bottom", 4, NULL);
-  GtkBox *texts =
-      g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "hexpand", TRUE, NULL);
   Row *row = g_new0 (Row, 1);
 
-  *row = (Row){
-    self,
-    item,
-    .icon =
-        g_object_new (GTK_TYPE_IMAGE, "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL),
-    .text = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                          PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "css-classes",
-                          (const char *[]){ "caption-heading", NULL }, NULL),
-    .place = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                           "max-width-chars", 1, "css-classes",
-                           (const char *[]){ "caption", "numeric", "dim-label", NULL }, NULL),
-    .acknowledge = qd_icon_button_new (GTK_TYPE_BUTTON, "acknowledge", "object-select-symbolic",
-                                       _ ("Acknowledge")),
-  };
-  gtk_box_append (texts, GTK_WIDGET (row->text));
-  gtk_box_append (texts, GTK_WIDGET (row->place));
+  *row = (Row){ self, item,
+                .icon = g_object_new (GTK_TYPE_IMAGE, "accessible-role",
+                                      GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL),
+                .text = qd_row_text_new (fill_row, row) };
   gtk_box_append (box, GTK_WIDGET (row->icon));
-  gtk_box_append (box, GTK_WIDGET (texts));
-  gtk_box_append (box, row->acknowledge);
-  g_signal_connect_swapped (row->acknowledge, "clicked", G_CALLBACK (on_acknowledge), row);
+  gtk_box_append (box, row->text);
   g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
   gtk_list_item_set_child (item, GTK_WIDGET (box));
+}
+
+/* Most rows never need the button. */
+static void
+offer_acknowledgement (Row *row, gboolean is_offered)
+{
+  if (row->acknowledge == NULL && is_offered)
+    {
+      row->acknowledge = qd_icon_button_new (GTK_TYPE_BUTTON, "acknowledge",
+                                             "object-select-symbolic", _ ("Acknowledge"));
+      g_signal_connect_swapped (row->acknowledge, "clicked", G_CALLBACK (on_acknowledge), row);
+      gtk_box_append (GTK_BOX (gtk_list_item_get_child (row->item)), row->acknowledge);
+    }
+  if (row->acknowledge != NULL)
+    gtk_widget_set_visible (row->acknowledge, is_offered);
 }
 
 static void
 bind_row (QdEventList *self, GtkListItem *item)
 {
   const guint index = GPOINTER_TO_UINT (g_object_get_data (gtk_list_item_get_item (item), "index"));
-  const QdPass *pass = qd_player_get_pass (self->player);
   const QdEvent *event = get_event (self, index);
   const gboolean is_violation = event->kind == QD_EVENT_VIOLATION,
                  is_grave = event->level >= QD_ALARM_DISTRESS;
   g_autofree char *text = qd_event_describe (event);
-  g_autofree char *place = g_strdup_printf (
-      _ ("%s · byte %s"), qd_pass_label_time (pass, get_time (self, index), FALSE).text,
-      qd_label_count (event->file_offset).text);
   Row *row = g_object_get_data (G_OBJECT (item), "row");
 
   row->index = index;
-  gtk_label_set_text (row->text, text);
-  gtk_label_set_text (row->place, place);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (row->place), place);
+  qd_row_text_reset (row->text, text,
+                     is_violation || g_utf8_strlen (text, -1) > CHARACTERS_PER_LINE ? 2 : 1);
   gtk_image_set_from_icon_name (row->icon, !is_violation ? "network-offline-symbolic"
                                            : is_grave    ? "dialog-error-symbolic"
                                                          : "dialog-warning-symbolic");
-  gtk_widget_set_css_classes (GTK_WIDGET (row->icon), (const char *[]){ !is_violation ? "dim-label"
+  gtk_widget_set_css_classes (GTK_WIDGET (row->icon), (const char *[]){ !is_violation ? NULL
                                                                         : is_grave    ? "error"
                                                                                       : "warning",
                                                                         NULL });
-  gtk_widget_set_visible (row->acknowledge, is_violation);
+  offer_acknowledgement (row, is_violation);
   show_reach (row, NULL);
   g_ptr_array_add (self->rows, row);
 }

@@ -1,5 +1,7 @@
 #include "qd-telemetry-widgets.h"
 
+#include "qd-row-text.h"
+
 #define MIN_LIST_HEIGHT 170
 
 #define QD_TYPE_SERIES_ITEM (qd_series_item_get_type ())
@@ -55,7 +57,7 @@ typedef struct
   QdParameterList *list;
   const QdSeries *series;
   GtkCheckButton *check;
-  GtkInscription *name, *value, *apid, *detail;
+  GtkWidget *text;
 } Row;
 
 G_DEFINE_FINAL_TYPE (QdParameterList, qd_parameter_list, GTK_TYPE_BOX)
@@ -108,44 +110,35 @@ label_age (const QdPass *pass, double age)
   return label;
 }
 
-/* Unlike a label, an inscription has a size that does not depend on its text, so a new value lays
- * nothing else out again. */
 static void
-update (GtkInscription *inscription, const char *text)
+fill_row (gpointer data, QdRowContent *content)
 {
-  if (g_strcmp0 (gtk_inscription_get_text (inscription), text) != 0)
-    gtk_inscription_set_text (inscription, text);
+  const Row *row = data;
+  const QdSeries *series = row->series;
+  QdPlayer *player = row->list->player;
+  g_auto (QdReading) reading = { 0 };
+
+  if (series == NULL)
+    return;
+  reading = qd_replay_read (qd_player_get_replay (player), series,
+                            gtk_drop_down_get_selected (row->list->radix));
+  content->title = g_strdup (series->parameter->name);
+  content->note = series->count > 0 ? g_strdup_printf ("APID %u", series->apid) : NULL;
+  content->detail =
+      reading.value != NULL
+          ? g_strdup_printf (_ ("raw %s · %s"), reading.raw,
+                             label_age (qd_player_get_pass (player), reading.age).text)
+          : g_strdup (series->count > 0 ? _ ("not received yet") : _ ("not in this pass"));
+  content->tooltip =
+      g_strjoin ("\n", content->title, content->detail, series->parameter->description, NULL);
+  content->value = g_steal_pointer (&reading.value);
+  content->alarm = reading.alarm;
 }
 
 static void
 show_value (gpointer data, gpointer unused)
 {
-  Row *row = data;
-  QdPlayer *player = row->list->player;
-  g_auto (QdReading) reading = qd_replay_read (qd_player_get_replay (player), row->series,
-                                               gtk_drop_down_get_selected (row->list->radix));
-  g_autofree char *detail =
-      reading.value != NULL ? g_strdup_printf (
-          _ ("raw %s · %s"), reading.raw, label_age (qd_player_get_pass (player), reading.age).text)
-                            : NULL;
-
-  update (row->value, reading.value != NULL ? reading.value : "–");
-  update (row->detail, detail != NULL           ? detail
-                       : row->series->count > 0 ? _ ("not received yet")
-                                                : _ ("not in this pass"));
-  qd_widget_set_css_class (row->value, "warning",
-                           reading.alarm > QD_ALARM_NONE && reading.alarm < QD_ALARM_DISTRESS);
-  qd_widget_set_css_class (row->value, "error", reading.alarm >= QD_ALARM_DISTRESS);
-}
-
-/* The view keeps some 200 rows ready, and maps only those in sight. */
-static void
-show_value_if_seen (gpointer data, gpointer unused)
-{
-  const Row *row = data;
-
-  if (row->series != NULL && gtk_widget_get_mapped (GTK_WIDGET (row->value)))
-    show_value (data, NULL);
+  gtk_widget_queue_draw (((const Row *) data)->text);
 }
 
 static void
@@ -159,7 +152,7 @@ show_check (gpointer data, gpointer unused)
 static void
 on_values_changed (QdParameterList *self)
 {
-  g_ptr_array_foreach (self->rows, show_value_if_seen, NULL);
+  g_ptr_array_foreach (self->rows, show_value, NULL);
 }
 
 static void
@@ -194,23 +187,6 @@ on_search_activate (QdParameterList *self)
   on_activate (self, 0);
 }
 
-static GtkInscription *
-add_text (GtkGrid *grid, int column, int line, guint chars, const char *style)
-{
-  GtkWidget *text = g_object_new (
-      GTK_TYPE_INSCRIPTION, "min-chars", chars, "nat-chars", chars, "xalign",
-      column == 1 ? 0.0 : 1.0, "hexpand", TRUE, "text-overflow",
-      column == 1 ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE
-                  : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-      "css-classes", (const char *[]){ style, "numeric", line == 1 ? "dim-label" : NULL, NULL },
-      NULL);
-
-  /* The name takes the room of two columns above, and the raw value below. */
-  gtk_grid_attach (grid, text, line == 0 && column > 1 ? 3 : column, line,
-                   (column == 1) == (line == 0) ? 2 : 1, 1);
-  return GTK_INSCRIPTION (text);
-}
-
 static GdkContentProvider *
 on_drag (Row *row)
 {
@@ -228,59 +204,42 @@ static void
 on_drag_begin (Row *row, GdkDrag *drag)
 {
   gtk_drag_icon_set_child (GTK_DRAG_ICON (gtk_drag_icon_get_for_drag (drag)),
-                           g_object_new (GTK_TYPE_LABEL, "label",
-                                         gtk_inscription_get_text (row->name), "css-classes",
-                                         (const char *[]){ "readout", NULL }, NULL));
+                           g_object_new (GTK_TYPE_LABEL, "label", row->series->parameter->name,
+                                         "css-classes", (const char *[]){ "readout", NULL }, NULL));
 }
 
 static void
 set_up_row (QdParameterList *self, GtkListItem *item)
 {
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "margin-start", 4, "margin-end", 10, "margin-top", 1,
-                                "margin-bottom", 1, NULL);
+  GtkBox *box =
+      g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 4, "margin-end", 10, NULL);
   GtkDragSource *drag = gtk_drag_source_new ();
   Row *row = g_new0 (Row, 1);
 
-  row->list = self;
-  row->check =
-      g_object_new (GTK_TYPE_CHECK_BUTTON, "margin-end", 6, "valign", GTK_ALIGN_CENTER, NULL);
-  gtk_grid_attach (grid, GTK_WIDGET (row->check), 0, 0, 1, 2);
-  row->name = add_text (grid, 1, 0, 12, "caption-heading");
-  row->value = add_text (grid, 2, 0, 8, "caption");
-  row->apid = add_text (grid, 1, 1, 6, "caption");
-  row->detail = add_text (grid, 2, 1, 15, "caption");
-
+  *row = (Row){ self, NULL, GTK_CHECK_BUTTON (gtk_check_button_new ()),
+                qd_row_text_new (fill_row, row) };
+  gtk_box_append (box, GTK_WIDGET (row->check));
+  gtk_box_append (box, row->text);
   g_signal_connect_swapped (row->check, "toggled", G_CALLBACK (on_toggled), row);
-  g_signal_connect_data (grid, "map", G_CALLBACK (show_value_if_seen), row, NULL,
-                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (drag, "prepare", G_CALLBACK (on_drag), row);
   g_signal_connect_swapped (drag, "drag-begin", G_CALLBACK (on_drag_begin), row);
-  gtk_widget_add_controller (GTK_WIDGET (grid), GTK_EVENT_CONTROLLER (drag));
+  gtk_widget_add_controller (row->text, GTK_EVENT_CONTROLLER (drag));
   g_object_set_data_full (G_OBJECT (item), "row", row, g_free);
-  gtk_list_item_set_child (item, GTK_WIDGET (grid));
+  gtk_list_item_set_child (item, GTK_WIDGET (box));
 }
 
 static void
 bind_row (QdParameterList *self, GtkListItem *item)
 {
   const QdSeries *series = QD_SERIES_ITEM (gtk_list_item_get_item (item))->series;
-  const QdParameter *parameter = series->parameter;
-  g_autofree char *apid =
-      series->count > 0 ? g_strdup_printf ("APID %u", series->apid) : g_strdup ("");
-  g_autofree char *action = g_strdup_printf (_ ("Plot %s"), parameter->name);
-  g_autofree char *title =
-      g_strjoin (" · ", parameter->name, series->count > 0 ? apid : NULL, NULL);
-  g_autofree char *tooltip = g_strjoin ("\n", title, parameter->description, NULL);
+  g_autofree char *action = g_strdup_printf (_ ("Plot %s"), series->parameter->name);
   Row *row = g_object_get_data (G_OBJECT (item), "row");
 
   row->series = series;
-  update (row->name, parameter->name);
-  update (row->apid, apid);
+  qd_row_text_reset (row->text, series->parameter->name, 1);
   gtk_widget_set_sensitive (GTK_WIDGET (row->check), qd_series_can_be_plotted (series));
-  gtk_widget_set_tooltip_text (gtk_list_item_get_child (item), tooltip);
   qd_widget_set_accessible_label (row->check, action);
   show_check (row, NULL);
-  show_value_if_seen (row, NULL);
   g_ptr_array_add (self->rows, row);
 }
 
