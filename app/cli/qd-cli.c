@@ -118,7 +118,7 @@ run (QdCall *call, GError **error)
 
       qd_job_begin (call->job);
       done = command->run (call, error);
-      if (call->timing.n_lanes == 0)
+      if (done && call->timing.n_lanes == 0)
         qd_job_end (call->job, &call->timing);
       return done;
     }
