@@ -24,8 +24,7 @@ typedef struct
 static gboolean
 save_screenshot (Launch *launch, GdkTexture *texture, GError **error)
 {
-  const char *failure =
-      qd_model_get_error (qd_pane_get_model (qd_window_get_pane (launch->window)));
+  const char *failure = qd_window_get_error (launch->window);
   g_autoptr (GBytes) png = gdk_texture_save_to_png_bytes (texture);
 
   if (!qd_file_write (launch->screenshot, g_bytes_get_data (png, NULL), g_bytes_get_size (png),
@@ -61,6 +60,8 @@ on_activate (GtkApplication *application, Launch *launch)
 {
   launch->window = qd_window_new (application);
   qd_window_set_target (launch->window, &launch->target);
+  if (launch->screenshot == NULL)
+    qd_window_keep_state (launch->window);
   if (launch->pane != NULL)
     qd_window_show_pane (launch->window, launch->pane);
   qd_window_open (launch->window, (const char *const *) launch->files);
@@ -79,7 +80,7 @@ parse (Launch *launch, int argc, char **argv, GError **error)
   g_autofree char *backends = qd_param_describe_argument (backend);
   const GOptionEntry entries[] = {
     { "pane", 0, 0, G_OPTION_ARG_STRING, &launch->pane, _ ("The pane to show"),
-      "kriging|image|telemetry|flow" },
+      "kriging|image|telemetry|flow|lab|search" },
     { "backend", 0, 0, G_OPTION_ARG_STRING, &launch->backend, _ (backend->help), backends },
     { "screenshot", 0, 0, G_OPTION_ARG_FILENAME, &launch->screenshot,
       _ ("Wait for the pane’s result, save the window and exit"), "FILE.png" },
@@ -95,7 +96,8 @@ parse (Launch *launch, int argc, char **argv, GError **error)
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
 
-  if (launch->pane != NULL && qd_workloads_find (launch->pane) == NULL)
+  if (launch->pane != NULL && qd_workloads_find (launch->pane) == NULL
+      && !g_str_equal (launch->pane, "lab"))
     return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), launch->pane,
                     entries[0].arg_description);
   return launch->backend == NULL

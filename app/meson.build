@@ -1,6 +1,6 @@
 subdir('cli')
 quadrant_cli = executable('quadrant-cli', cli_sources,
-  dependencies: [workloads_dep, all_workloads, json_dep],
+  dependencies: [lab_dep, all_workloads],
   install: true,
 )
 

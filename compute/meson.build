@@ -20,3 +20,5 @@ workloads_dep = declare_dependency(
   link_with: static_library('workloads', 'qd-workloads.c',
     dependencies: [job_dep, batch_dep, all_workloads]),
 )
+
+subdir('lab')

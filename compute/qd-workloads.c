@@ -15,13 +15,24 @@ const QdWorkload *const qd_workloads[] = { QD_FOR_EACH_WORKLOAD (ROW) NULL };
 const QdWorkload *const qd_benchmarks[] = { QD_FOR_EACH_WORKLOAD (ROW) & qd_schedule_benchmark,
                                             NULL };
 
+static const QdWorkload *
+find (const QdWorkload *const *list, const char *name)
+{
+  while (*list != NULL && !g_str_equal ((*list)->name, name))
+    list++;
+  return *list;
+}
+
 const QdWorkload *
 qd_workloads_find (const char *name)
 {
-  for (guint i = 0; qd_workloads[i] != NULL; i++)
-    if (g_str_equal (qd_workloads[i]->name, name))
-      return qd_workloads[i];
-  return NULL;
+  return find (qd_workloads, name);
+}
+
+const QdWorkload *
+qd_benchmarks_find (const char *name)
+{
+  return find (qd_benchmarks, name);
 }
 
 const QdWorkload *

@@ -11,6 +11,7 @@ extern const QdWorkload *const qd_workloads[];
 extern const QdWorkload *const qd_benchmarks[];
 
 const QdWorkload *qd_workloads_find (const char *name);
+const QdWorkload *qd_benchmarks_find (const char *name);
 
 /* The workload that recognises the file's content. Where several might, @preferred, which may be
  * NULL, wins; and it gets a file that none recognises, so that its reader can say what is wrong. */

@@ -6,7 +6,7 @@ device_programs = files('probe.cl')  # compiled by nvcc, and at run time by Open
 device_headers = files('prelude.h')  # what the programs include
 generated_headers = {}               # for the programs and the SIMD code: name and command
 
-foreach folder : workloads
+foreach folder : workloads + ['lab']
   subdir(folder)
 endforeach
 
@@ -81,6 +81,6 @@ kernels_dep = declare_dependency(
 
 # Each workload sees the headers of its own kernels only.
 kernel_includes = {}
-foreach folder : workloads
+foreach folder : workloads + ['lab']
   kernel_includes += {folder: include_directories(folder)}
 endforeach

@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/app/quadrant/Quadrant">
     <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">qd-shortcuts.ui</file>
+    <file>qd-lab.ui</file>
     <file>qd-pane.ui</file>
     <file>qd-timing-strip.ui</file>
     <file>qd-window.ui</file>
@@ -15,6 +17,7 @@
     <file alias="qd-flow-symbolic.svg">icons/qd-flow-symbolic.svg</file>
     <file alias="qd-image-symbolic.svg">icons/qd-image-symbolic.svg</file>
     <file alias="qd-kriging-symbolic.svg">icons/qd-kriging-symbolic.svg</file>
+    <file alias="qd-lab-symbolic.svg">icons/qd-lab-symbolic.svg</file>
     <file alias="qd-search-symbolic.svg">icons/qd-search-symbolic.svg</file>
     <file alias="qd-telemetry-symbolic.svg">icons/qd-telemetry-symbolic.svg</file>
   </gresource>

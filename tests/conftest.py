@@ -6,6 +6,7 @@ import pytest
 from support import BACKENDS, CACHE, run_cli
 
 os.environ.setdefault("POCL_CACHE_DIR", str(CACHE / "pocl"))
+os.environ["XDG_CACHE_HOME"] = str(CACHE)
 
 
 @pytest.fixture(scope="session")

@@ -8,6 +8,7 @@ gtk_dep = declare_dependency(
 
 subdir('model')
 subdir('widgets')
+subdir('lab')
 
 # A workload's folder adds its sources here, under its name. They define qd_NAME_pane_get_type ().
 pane_sources = {}
@@ -18,12 +19,12 @@ foreach name : workloads
     dependencies: [widgets_dep, workload_deps[name]])
 endforeach
 
-ui_deps = [widgets_dep, workloads_dep]
+ui_deps = [lab_ui_dep]
 ui_dep = declare_dependency(
   include_directories: '.',
   dependencies: ui_deps,
   link_with: static_library('window',
-    'qd-application.c', 'qd-window.c', 'qd-window-clipboard.c', 'qd-window-files.c',
-    ui_resources,
+    'qd-application.c', 'qd-window.c', 'qd-window-clipboard.c', 'qd-window-export.c',
+    'qd-window-open.c', 'qd-window-state.c', ui_resources,
     dependencies: ui_deps, link_with: pane_libraries),
 )

@@ -1,11 +1,20 @@
 #include "qd-application.h"
 
+#include "qd-base.h"
 #include "qd-resources.h"
-#include "qd-workloads.h"
 
 static void
 on_startup (GtkApplication *application)
 {
+  static const char *const keys[][4] = {
+    { "win.open", "<Control>o" },
+    { "win.export", "<Control>e" },
+    { "win.save-workspace", "<Control>s" },
+    { "win.copy-command", "<Control><Shift>c" },
+    { "win.present", "F5" },
+    { "window.close", "<Control>q", "<Control>w" },
+  };
+  GDBusConnection *bus = g_application_get_dbus_connection (G_APPLICATION (application));
   g_autofree char *font = NULL;
 
   /* Where no desktop has chosen a font, use the one that the figures are drawn in. */
@@ -14,20 +23,13 @@ on_startup (GtkApplication *application)
     g_object_set (gtk_settings_get_default (), "gtk-font-name", "Cantarell 11", NULL);
 
   gtk_window_set_default_icon_name (QD_APP_ID);
-  gtk_application_set_accels_for_action (application, "win.open",
-                                         (const char *[]){ "<Control>o", NULL });
-  gtk_application_set_accels_for_action (application, "win.export",
-                                         (const char *[]){ "<Control>e", NULL });
-  gtk_application_set_accels_for_action (application, "window.close",
-                                         (const char *[]){ "<Control>q", "<Control>w", NULL });
+  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
+    gtk_application_set_accels_for_action (application, keys[i][0], keys[i] + 1);
 
-  for (guint i = 0; qd_workloads[i] != NULL; i++)
-    {
-      g_autofree char *action = g_strconcat ("win.show-pane::", qd_workloads[i]->name, NULL);
-      g_autofree char *key = g_strdup_printf ("<Alt>%u", i + 1);
-
-      gtk_application_set_accels_for_action (application, action, (const char *[]){ key, NULL });
-    }
+  /* Scripts find the first window by the application's name. */
+  if (bus != NULL)
+    g_bus_own_name_on_connection (bus, QD_APP_ID, G_BUS_NAME_OWNER_FLAGS_NONE, NULL, NULL, NULL,
+                                  NULL);
 }
 
 AdwApplication *

@@ -4,7 +4,6 @@
 
 #include "qd-window-private.h"
 
-#include "qd-background.h"
 #include "qd-file.h"
 
 #include <glib/gstdio.h>
@@ -17,102 +16,94 @@ static const struct
                 { ".jpg", "image/jpeg" },
                 { ".csv", "text/plain;charset=utf-8" } };
 
-typedef struct
-{
-  QdScene *scene;
-  guint format;
-  GBytes *bytes;
-  char *path;
-  GError *error;
-} Transfer;
-
-static void
-transfer_free (gpointer data)
-{
-  Transfer *transfer = data;
-
-  g_clear_pointer (&transfer->scene, qd_scene_unref);
-  g_clear_pointer (&transfer->bytes, g_bytes_unref);
-  g_clear_error (&transfer->error);
-  g_free (transfer->path);
-  g_free (transfer);
-}
-
 static void
 encode (gpointer data)
 {
-  Transfer *transfer = data;
+  QdSaving *saving = data;
   g_autofree char *name =
-      g_strconcat ("quadrant-XXXXXX", formats[transfer->format].extension, NULL);
-  g_autoptr (GFileIOStream) stream = NULL;
-  g_autoptr (GFile) file = g_file_new_tmp (name, &stream, &transfer->error);
+      g_strconcat ("quadrant-XXXXXX", qd_saving_get_usual_format (saving), NULL);
+  const int descriptor = g_file_open_tmp (name, &saving->path, &saving->error);
 
-  if (file == NULL)
+  if (descriptor < 0)
     return;
-  if (qd_scene_export (transfer->scene, g_file_peek_path (file), NULL, &transfer->error))
-    transfer->bytes = qd_file_read (g_file_peek_path (file), &transfer->error);
-  g_file_delete (file, NULL, NULL);
+  g_close (descriptor, NULL);
+  qd_saving_write (saving);
+  if (saving->error == NULL)
+    saving->bytes = qd_file_read (saving->path, &saving->error);
+  g_unlink (saving->path);
 }
 
 static void
-encoded (gpointer owner, gpointer data)
+encoded (gpointer self, gpointer data)
 {
-  QdWindow *self = owner;
-  const Transfer *transfer = data;
-  g_autoptr (GdkContentProvider) content = NULL;
+  const QdSaving *saving = data;
 
-  if (transfer->error != NULL)
-    {
-      qd_window_show_error (self, transfer->error->message);
-      return;
-    }
-  content =
-      gdk_content_provider_new_for_bytes (formats[transfer->format].mime_type, transfer->bytes);
-  gdk_clipboard_set_content (gdk_display_get_clipboard (gdk_display_get_default ()), content);
-  qd_window_show_toast (self, _ ("Copied the result"));
+  if (saving->error != NULL)
+    qd_window_show_error (self, saving->error->message);
+  for (guint i = 0; i < G_N_ELEMENTS (formats) && saving->error == NULL; i++)
+    if (qd_file_has_extension (saving->path, formats[i].extension))
+      {
+        g_autoptr (GdkContentProvider) content =
+            gdk_content_provider_new_for_bytes (formats[i].mime_type, saving->bytes);
+
+        gdk_clipboard_set_content (gdk_display_get_clipboard (gdk_display_get_default ()), content);
+        qd_window_show_toast (self, _ ("Copied the result"));
+      }
 }
 
 static void
 on_copy (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
+  QdSaving *saving = qd_window_capture_result (self);
+
+  if (saving != NULL)
+    qd_window_save_in_background (self, saving, encode, encoded);
+}
+
+static void
+on_copy_command (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const QdChart *chart = qd_lab_model_get_chart (qd_lab_get_model (QD_WINDOW (self)->lab));
   QdModel *model = qd_window_get_model (self);
-  Transfer *transfer;
+  g_autoptr (QdScene) scene =
+      model != NULL && qd_model_get_scene (model) != NULL ? qd_model_copy_scene (model) : NULL;
+  g_autofree char *command = NULL;
 
-  if (model == NULL || qd_model_get_scene (model) == NULL)
+  if (model != NULL && scene == NULL)
     return;
-
-  transfer = g_new0 (Transfer, 1);
-  transfer->scene = qd_model_copy_scene (model);
-  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (g_str_equal (formats[i].extension, qd_scene_get_usual_format (transfer->scene)))
-      transfer->format = i;
-  qd_background_run (self, encode, encoded, transfer, transfer_free);
+  command = scene != NULL
+                ? qd_scene_dup_command (scene)
+                : g_strdup_printf ("quadrant-cli bench %s --subject=%s --chart=%s -o %s.png",
+                                   chart->subject->workload, chart->subject->name,
+                                   qd_chart_kinds[chart->kind].name, chart->subject->name);
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (self), command);
+  qd_window_show_toast (self, _ ("Copied the command"));
 }
 
 /* Named by its content, so that the same image is kept once and a workspace can point to it. */
 static void
 save_pasted (gpointer data)
 {
-  Transfer *transfer = data;
+  QdSaving *saving = data;
   g_autofree char *folder = g_build_filename (g_get_user_data_dir (), "quadrant", "pasted", NULL);
-  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA1, transfer->bytes);
+  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA1, saving->bytes);
+  g_autofree char *extension = saving->path;
 
-  transfer->path =
-      g_strdup_printf ("%s/pasted-%.10s%s", folder, digest, formats[transfer->format].extension);
-  if (qd_file_make_folder (folder, &transfer->error))
-    qd_file_write (transfer->path, g_bytes_get_data (transfer->bytes, NULL),
-                   g_bytes_get_size (transfer->bytes), &transfer->error);
+  saving->path = g_strdup_printf ("%s/pasted-%.10s%s", folder, digest, extension);
+  if (qd_file_make_folder (folder, &saving->error))
+    qd_file_write (saving->path, g_bytes_get_data (saving->bytes, NULL),
+                   g_bytes_get_size (saving->bytes), &saving->error);
 }
 
 static void
 pasted_saved (gpointer self, gpointer data)
 {
-  const Transfer *transfer = data;
+  const QdSaving *saving = data;
 
-  if (transfer->error != NULL)
-    qd_window_show_error (self, transfer->error->message);
+  if (saving->error != NULL)
+    qd_window_show_error (self, saving->error->message);
   else
-    qd_window_open (self, (const char *[]){ transfer->path, NULL });
+    qd_window_open (self, (const char *[]){ saving->path, NULL });
 }
 
 static void
@@ -120,17 +111,17 @@ on_image_received (GObject *memory, GAsyncResult *result, gpointer data)
 {
   g_autoptr (QdWindow) self = data;
   g_autoptr (GError) error = NULL;
-  Transfer *transfer;
+  QdSaving *saving;
 
   if (g_output_stream_splice_finish (G_OUTPUT_STREAM (memory), result, &error) < 0)
     {
       qd_window_show_error (self, error->message);
       return;
     }
-  transfer = g_new0 (Transfer, 1);
-  transfer->format = GPOINTER_TO_UINT (g_object_get_data (memory, "format"));
-  transfer->bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (memory));
-  qd_background_run (self, save_pasted, pasted_saved, transfer, transfer_free);
+  saving = g_new0 (QdSaving, 1);
+  saving->path = g_strdup (g_object_get_data (memory, "extension"));
+  saving->bytes = g_memory_output_stream_steal_as_bytes (G_MEMORY_OUTPUT_STREAM (memory));
+  qd_window_save_in_background (self, saving, save_pasted, pasted_saved);
 }
 
 static void
@@ -149,7 +140,7 @@ on_image_offered (GObject *clipboard, GAsyncResult *result, gpointer data)
     }
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
     if (g_str_equal (formats[i].mime_type, mime_type))
-      g_object_set_data (G_OBJECT (memory), "format", GUINT_TO_POINTER (i));
+      g_object_set_data (G_OBJECT (memory), "extension", (gpointer) formats[i].extension);
   g_output_stream_splice_async (
       memory, stream, G_OUTPUT_STREAM_SPLICE_CLOSE_SOURCE | G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET,
       G_PRIORITY_DEFAULT, NULL, on_image_received, g_object_ref (self));
@@ -184,7 +175,11 @@ on_paste (GSimpleAction *action, GVariant *parameter, gpointer self)
 void
 qd_window_init_clipboard (QdWindow *self)
 {
-  static const GActionEntry actions[] = { { "copy", on_copy }, { "paste", on_paste } };
+  static const GActionEntry actions[] = {
+    { "copy", on_copy },
+    { "copy-command", on_copy_command },
+    { "paste", on_paste },
+  };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "qd-pane.h"
+#include "qd-lab.h"
 
 #define QD_TYPE_WINDOW (qd_window_get_type ())
 G_DECLARE_FINAL_TYPE (QdWindow, qd_window, QD, WINDOW, AdwApplicationWindow)
@@ -10,9 +10,18 @@ QdWindow *qd_window_new (GtkApplication *application);
 /* Each file's content picks its pane, and the first file's pane is shown. */
 void qd_window_open (QdWindow *self, const char *const *paths);
 
-/* By the workload's name. */
+/* Takes up the size, the pane and the recent files of the last window, and leaves its own. */
+void qd_window_keep_state (QdWindow *self);
+
+/* By the workload's name, or "lab". */
 void qd_window_show_pane (QdWindow *self, const char *name);
+
+/* NULL while a chart of the lab is shown. */
 QdPane *qd_window_get_pane (QdWindow *self);
+QdLab *qd_window_get_lab (QdWindow *self);
+
+/* The error on show, or NULL. */
+const char *qd_window_get_error (QdWindow *self);
 
 /* For every pane. */
 void qd_window_set_target (QdWindow *self, const QdTarget *target);

@@ -1,45 +1,58 @@
 #include "qd-cli.h"
 
-#include "qd-bench.h"
+#include "qd-chart.h"
 #include "qd-file.h"
 #include "qd-text.h"
-
-#include <stdio.h>
 
 typedef struct
 {
   gboolean quick;
   char *pattern;
+  char *saved;
+  char *subject;
+  int chart;
 } Options;
 
 static const QdParamSpec specs[] = {
   { "quick", NULL, N_ ("Fewer and smaller cases"), QD_PARAM_FLAG, offsetof (Options, quick) },
-  { "case", NULL, N_ ("Only the cases whose name matches, with * for any text"), QD_PARAM_STRING,
+  { "case", NULL, N_ ("Only the cases whose name matches this shell pattern"), QD_PARAM_STRING,
     offsetof (Options, pattern), NULL, "PATTERN" },
+  { "from", NULL, N_ ("Measure nothing, and take the results from a saved .json"), QD_PARAM_PATH,
+    offsetof (Options, saved), NULL, "FILE" },
+  { "subject", NULL, N_ ("What a figure or a trace is of (the first that was measured)"),
+    QD_PARAM_STRING, offsetof (Options, subject), NULL, "NAME" },
+  { "chart", NULL, N_ ("What a figure shows"), QD_PARAM_CHOICE, offsetof (Options, chart),
+    .choices = qd_chart_kinds },
 };
 
 static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
 
-static void
-print_heading (void)
+typedef struct
 {
-  g_print ("%-10s %-38s %-10s %9s %9s %9s %9s %8s\n", _ ("Workload"), _ ("Case"), _ ("Backend"),
-           _ ("Total ms"), _ ("Upload"), _ ("Kernel"), _ ("Download"), _ ("GB/s"));
-}
+  QdReport *report;
+  gboolean is_printing;
+} Listener;
 
 static void
-print_row (const QdBenchRow *row, gpointer data)
+print_row (const QdReport *report, const QdBenchRow *row)
 {
   const QdTiming *timing = &row->timing;
+  const QdBenchRow *cpu = qd_report_find (report, row->workload, row->name, QD_BACKEND_OPENMP, 0);
+  const gboolean is_device = row->backend != QD_BACKEND_SCALAR && row->backend != QD_BACKEND_OPENMP;
   g_autofree char *backend =
-      row->is_simulated ? g_strdup (_ ("simulated"))
+      row->is_simulated ? g_strdup ("simulated")
       : row->backend == QD_BACKEND_OPENMP
-          ? g_strdup_printf ("%s %d", qd_backend_get_name (row->backend), row->threads)
-          : g_strdup (qd_backend_get_name (row->backend));
+          ? g_strdup_printf ("openmp %d", row->threads)
+          : g_strconcat (qd_backend_get_name (row->backend),
+                         row->backend > QD_BACKEND_OPENMP && !timing->is_on_gpu ? " CPU" : "",
+                         NULL);
 
-  g_print ("%-10s %-38s %-10s %9.3f %9.3f %9.3f %9.3f %8s%s", row->workload, row->name, backend,
+  g_print ("%-10s %-38s %-10s %9.3f %9.3f %9.3f %9.3f %8s %8s%s", row->workload, row->name, backend,
            timing->total_ms, timing->upload_ms, timing->kernel_ms, timing->download_ms,
            row->bytes > 0 ? qd_label_number (row->bytes / timing->total_ms / 1e6, 3).text : "",
+           is_device && cpu != NULL
+               ? qd_label_number (cpu->timing.total_ms / timing->total_ms, 3).text
+               : "",
            row->agrees == QD_AGREEMENT_NO ? _ ("  DIFFERS")
            : timing->is_estimate          ? _ ("  estimated")
                                           : "");
@@ -49,127 +62,131 @@ print_row (const QdBenchRow *row, gpointer data)
 }
 
 static void
-add_machine (QdCall *call)
+print_heading (void)
 {
-  g_autoptr (GArray) targets = qd_targets_survey ();
-  g_autofree char *cpu = qd_target_describe_cpu (&QD_TARGET (QD_BACKEND_OPENMP));
-
-  qd_json_begin_object (call->json, "machine");
-  qd_json_add_string (call->json, "cpu", cpu);
-  qd_json_begin_array (call->json, "devices");
-  qd_call_print (call, "\n%s: %s", _ ("CPU"), cpu);
-  for (guint i = 0; i < targets->len; i++)
-    {
-      const QdTargetStatus *status = &g_array_index (targets, QdTargetStatus, i);
-
-      if (status->problem != NULL
-          || (status->target.backend != QD_BACKEND_OPENCL
-              && status->target.backend != QD_BACKEND_CUDA))
-        continue;
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_string (call->json, "backend", qd_backend_get_name (status->target.backend));
-      qd_json_add_string (call->json, "name", status->name);
-      json_builder_end_object (call->json);
-      qd_call_print (call, "%s: %s", qd_backend_get_label (status->target.backend), status->name);
-    }
-  json_builder_end_array (call->json);
-  json_builder_end_object (call->json);
+  g_print ("%-10s %-38s %-10s %9s %9s %9s %9s %8s %8s\n", _ ("Workload"), _ ("Case"), _ ("Backend"),
+           _ ("Total ms"), _ ("Upload"), _ ("Kernel"), _ ("Download"), _ ("G/s"), _ ("x OpenMP"));
 }
 
 static void
-add_results (QdCall *call, GArray *rows)
+take_row (const QdBenchRow *row, gpointer data)
 {
-  qd_json_begin_array (call->json, "results");
-  for (guint i = 0; i < rows->len; i++)
-    {
-      const QdBenchRow *row = &g_array_index (rows, QdBenchRow, i);
+  const Listener *listener = data;
 
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_string (call->json, "workload", row->workload);
-      qd_json_add_string (call->json, "case", row->name);
-      qd_json_add_string (call->json, "backend", qd_backend_get_name (row->backend));
-      qd_json_add_int (call->json, "threads", row->threads);
-      qd_json_add_int (call->json, "bytes", (gint64) row->bytes);
-      qd_json_add_timing (call->json, "timing", &row->timing);
-      qd_json_add_boolean (call->json, "simulated", row->is_simulated);
-      for (guint j = 0; j < G_N_ELEMENTS (row->figures) && row->figures[j].name != NULL; j++)
-        qd_json_add_double (call->json, row->figures[j].name, row->figures[j].value);
-      if (row->agrees == QD_AGREEMENT_UNKNOWN)
-        qd_json_add_null (call->json, "agrees");
-      else
-        qd_json_add_boolean (call->json, "agrees", row->agrees == QD_AGREEMENT_YES);
-      json_builder_end_object (call->json);
-      call->has_failed |= row->agrees == QD_AGREEMENT_NO;
+  if (listener->is_printing && listener->report->rows->len == 0)
+    print_heading ();
+  qd_report_add (listener->report, row);
+  if (listener->is_printing)
+    print_row (listener->report, row);
+}
+
+static QdReport *
+measure (QdCall *call, GError **error)
+{
+  const Options *chosen = call->params;
+  g_autoptr (GArray) targets = qd_targets_survey ();
+  g_autoptr (QdReport) report = qd_report_new (targets);
+  Listener listener = { report, !call->common->json };
+  const QdBenchOptions options = { chosen->quick,   call->common->target,
+                                   chosen->pattern, MAX (call->common->repeat, 0),
+                                   take_row,        &listener };
+
+  for (guint i = 0; qd_benchmarks[i] != NULL; i++)
+    if (qd_call_names_workload (call, qd_benchmarks[i])
+        && !qd_report_measure (qd_benchmarks[i], &options, call->job, error))
+      return NULL;
+  if (report->rows->len == 0)
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("No case has that name on this backend."));
+  if (chosen->pattern == NULL && !qd_bench_run (&qd_ceilings_benchmark, &options, call->job, error))
+    return NULL;
+
+  qd_speeds_save ();
+  return g_steal_pointer (&report);
+}
+
+static QdReport *
+recall (QdCall *call, const char *path, GError **error)
+{
+  QdReport *report = qd_report_read (path, error);
+
+  for (guint i = 0; report != NULL && !call->common->json && i < report->rows->len; i++)
+    {
+      if (i == 0)
+        print_heading ();
+      print_row (report, &g_array_index (report->rows, QdBenchRow, i));
     }
-  json_builder_end_array (call->json);
+  return report;
 }
 
 static gboolean
-write_table (GArray *rows, const char *path, GError **error)
+check_options (QdCall *call, GError **error)
 {
-  static const char *const agreements[] = { "", "true", "false" };
-  g_autoptr (GString) text = g_string_new (
-      "workload,case,backend,device,threads,bytes,runs,total_ms,fastest_ms,slowest_ms,upload_ms,kernel_ms,download_ms,agrees\n");
+  const Options *chosen = call->params;
+  const char *output = call->common->output;
+  g_autoptr (GString) names = g_string_new (NULL);
 
-  for (guint i = 0; i < rows->len; i++)
-    {
-      const QdBenchRow *row = &g_array_index (rows, QdBenchRow, i);
-      const QdTiming *timing = &row->timing;
-      const char *const names[] = { row->workload, row->name, qd_backend_get_name (row->backend),
-                                    timing->device };
-      const double numbers[] = { row->threads,      row->bytes,         timing->n_runs,
-                                 timing->total_ms,  timing->fastest_ms, timing->slowest_ms,
-                                 timing->upload_ms, timing->kernel_ms,  timing->download_ms };
+  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
+    g_string_append_printf (names, "%s%s", names->len > 0 ? "|" : "", subject->name);
+  if (chosen->subject != NULL && qd_subjects_find (chosen->subject) == NULL)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), chosen->subject,
+                    names->str);
 
-      for (guint j = 0; j < G_N_ELEMENTS (names); j++)
-        {
-          qd_text_append_cell (text, names[j]);
-          g_string_append_c (text, ',');
-        }
-      for (guint j = 0; j < G_N_ELEMENTS (numbers); j++)
-        {
-          qd_text_append_double (text, round (numbers[j] * 1e6) / 1e6);
-          g_string_append_c (text, ',');
-        }
-      g_string_append_printf (text, "%s\n", agreements[row->agrees]);
-    }
-  return qd_file_write (path, text->str, text->len, error);
+  return qd_call_check_workload_names (call, qd_benchmarks, error)
+         && (output == NULL
+             || (qd_file_check_format (output, QD_CHART_FORMATS, error)
+                 && qd_file_check_not_input (output, (const char *[]){ chosen->saved, NULL },
+                                             error)));
+}
+
+/* What was not chosen is the first that has something to show. */
+static QdChart
+choose_chart (const QdReport *report, const Options *chosen)
+{
+  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
+    for (int kind = 0; kind < QD_N_CHART_KINDS; kind++)
+      {
+        const QdChart chart = { report, subject, kind };
+        g_autofree char *headline = qd_chart_dup_headline (&chart);
+
+        if (headline != NULL
+            && (chosen->subject == NULL || g_str_equal (chosen->subject, subject->name))
+            && (chosen->chart == QD_PARAM_UNSET || chosen->chart == kind))
+          return chart;
+      }
+  return (QdChart){ report,
+                    chosen->subject != NULL ? qd_subjects_find (chosen->subject) : qd_subjects,
+                    MAX (chosen->chart, 0) };
 }
 
 static gboolean
 run (QdCall *call, GError **error)
 {
   const Options *chosen = call->params;
-  const QdBenchOptions options = { chosen->quick, call->common->target, chosen->pattern,
-                                   MAX (call->common->repeat, 0),
-                                   call->common->json ? NULL : print_row };
-  const char *output = call->common->output;
-  g_autoptr (QdBench) bench = qd_bench_new (&options, call->job);
+  g_autoptr (QdReport) report = NULL;
+  g_autofree char *machine = NULL;
+  QdChart chart;
 
-  if (!qd_call_check_workload_names (call, qd_benchmarks, error))
+  if (!check_options (call, error)
+      || (report =
+              chosen->saved != NULL ? recall (call, chosen->saved, error) : measure (call, error))
+             == NULL)
     return FALSE;
-  if (output != NULL && !qd_file_has_extension (output, ".csv"))
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The results are a table. End the name with .csv"));
 
-  if (!call->common->json)
-    print_heading ();
-  for (guint i = 0; qd_benchmarks[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_benchmarks[i]) && qd_benchmarks[i]->bench != NULL
-        && !qd_bench_run (bench, qd_benchmarks[i], error))
-      return FALSE;
-  if (qd_bench_get_rows (bench)->len == 0)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("No case has that name on this backend."));
+  machine = qd_report_describe_machine (report);
+  qd_call_print (call, "\n%s  ·  %s", report->date, machine);
+  qd_report_add_to_json (report, call->json, FALSE);
+  for (guint i = 0; i < report->rows->len; i++)
+    call->has_failed |= g_array_index (report->rows, QdBenchRow, i).agrees == QD_AGREEMENT_NO;
 
-  add_machine (call);
-  add_results (call, qd_bench_get_rows (bench));
-  return output == NULL || write_table (qd_bench_get_rows (bench), output, error);
+  chart = choose_chart (report, chosen);
+  return call->common->output == NULL || qd_chart_write (&chart, call->common->output, error);
 }
 
 const QdCommand qd_bench_command = {
   .name = "bench",
   .usage = "[WORKLOAD…]",
   .summary = N_ ("Time the workloads on generated input, on every backend"),
-  .example = "--quick image -o times.csv",
+  .example = "--quick image search -o laptop.json",
   .max_arguments = G_MAXUINT,
   .params = &params,
   .run = run,

@@ -177,7 +177,7 @@ print_report (QdCall *call, GStrv warnings, GError **error)
 
       qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
       qd_json_add_timing (call->json, "timing", &call->timing);
-      text = qd_json_to_text (json_builder_end_object (call->json));
+      text = qd_json_to_text (json_builder_end_object (call->json), FALSE);
       printf ("%s%s\n", call->has_opened_json ? "," : "", text + call->has_opened_json);
     }
   else

@@ -199,6 +199,17 @@ qd_file_has_extension (const char *path, const char *extensions)
   return FALSE;
 }
 
+gboolean
+qd_file_check_format (const char *path, const char *extensions, GError **error)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+
+  return qd_file_has_extension (path, extensions)
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("The format of “%s” is not known. End the name with one of: %s"), name,
+                     extensions);
+}
+
 void
 qd_file_prefix_error (GError **error, const char *path)
 {

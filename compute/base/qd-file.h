@@ -32,5 +32,8 @@ gboolean qd_file_check_not_input (const char *path, const char *const *inputs, G
 /* Whether @path ends in one of the space-separated @extensions, in any case. */
 gboolean qd_file_has_extension (const char *path, const char *extensions);
 
+/* The same as a usage error that lists them. */
+gboolean qd_file_check_format (const char *path, const char *extensions, GError **error);
+
 /* Puts the file's name before the message of a set @error, unless the work was just cancelled. */
 void qd_file_prefix_error (GError **error, const char *path);

@@ -35,6 +35,7 @@ typedef struct
 
 QdLabel qd_label_number (double value, int digits);
 QdLabel qd_label_count (guint64 count);
+QdLabel qd_label_magnitude (double value); /* "2.4 M" */
 QdLabel qd_label_duration (double ms);
 QdLabel qd_label_longitude (double degrees, int decimals);
 QdLabel qd_label_latitude (double degrees, int decimals);

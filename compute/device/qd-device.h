@@ -12,7 +12,8 @@ typedef struct
   const char *backend; /* "cuda" or "opencl" */
   int index;           /* among that backend's devices, GPUs first */
   char *name;
-  char *problem; /* why it cannot be used, or NULL */
+  char driver[48]; /* its version */
+  char *problem;   /* why it cannot be used, or NULL */
   gboolean is_gpu;
   gboolean has_double;
   guint64 memory_bytes;

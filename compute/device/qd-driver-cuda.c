@@ -18,7 +18,7 @@ CUresult cuEventElapsedTime (float *ms, CUevent start, CUevent end);
   X (cuStreamCreate) X (cuStreamSynchronize) \
   X (cuMemAlloc) X (cuMemFree) X (cuMemHostAlloc) X (cuMemFreeHost) \
   X (cuMemcpyHtoDAsync) X (cuMemcpyDtoHAsync) \
-  X (cuEventCreate) X (cuEventRecord) X (cuEventElapsedTime)
+  X (cuEventCreate) X (cuEventRecord) X (cuEventElapsedTime) X (cuDriverGetVersion)
 
 #define DECLARE(name) __typeof__ (name) *(name);
 #define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cuda.name },
@@ -83,7 +83,7 @@ enumerate (GPtrArray *devices, GError **error)
     {
       char name[256] = "";
       QdDeviceInfo info = { .name = name, .is_gpu = TRUE, .has_double = TRUE };
-      int major = 0, minor = 0;
+      int major = 0, minor = 0, version = 0;
       size_t memory = 0;
       CUdevice handle;
 
@@ -92,6 +92,8 @@ enumerate (GPtrArray *devices, GError **error)
       cuda.cuDeviceTotalMem (&memory, handle);
       cuda.cuDeviceGetAttribute (&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
       cuda.cuDeviceGetAttribute (&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
+      cuda.cuDriverGetVersion (&version);
+      g_snprintf (info.driver, sizeof info.driver, "%d.%d", version / 1000, version % 1000 / 10);
       info.memory_bytes = memory;
       if (major * 10 + minor < 75)
         info.problem = _ ("This card is older than compute capability 7.5. Use it through OpenCL.");
@@ -202,6 +204,16 @@ end_command (QdDevice *device, QdCommand command, CUresult result, GError **erro
 }
 
 static double
+timer_offset (QdDevice *device, gpointer earlier, gpointer timer)
+{
+  float ms = 0;
+
+  enter (device);
+  cuda.cuEventElapsedTime (&ms, ((Timer *) earlier)->start, ((Timer *) timer)->start);
+  return ms;
+}
+
+static double
 timer_finish (QdDevice *device, gpointer data)
 {
   Context *context = enter (device);
@@ -288,5 +300,6 @@ const QdDriver qd_cuda_driver = {
   .download = download,
   .launch = launch,
   .wait = wait_for_stream,
+  .timer_offset = timer_offset,
   .timer_finish = timer_finish,
 };

@@ -64,6 +64,7 @@ describe_device (cl_device_id handle)
   cl_ulong memory = 0;
 
   cl.clGetDeviceInfo (handle, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  cl.clGetDeviceInfo (handle, CL_DRIVER_VERSION, sizeof info.driver - 1, info.driver, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_TYPE, sizeof type, &type, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
@@ -303,6 +304,17 @@ wait_for_stream (QdDevice *device, gpointer stream, GError **error)
 }
 
 static double
+timer_offset (QdDevice *device, gpointer earlier, gpointer timer)
+{
+  cl_ulong earlier_ns = 0, start_ns = 0;
+
+  cl.clGetEventProfilingInfo (earlier, CL_PROFILING_COMMAND_START, sizeof earlier_ns, &earlier_ns,
+                              NULL);
+  cl.clGetEventProfilingInfo (timer, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, NULL);
+  return (gint64) (start_ns - earlier_ns) * 1e-6;
+}
+
+static double
 timer_finish (QdDevice *device, gpointer timer)
 {
   cl_ulong start_ns = 0, end_ns = 0;
@@ -328,5 +340,6 @@ const QdDriver qd_opencl_driver = {
   .download = download,
   .launch = launch,
   .wait = wait_for_stream,
+  .timer_offset = timer_offset,
   .timer_finish = timer_finish,
 };

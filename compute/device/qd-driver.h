@@ -53,6 +53,9 @@ typedef struct
                       GError **error);
   gboolean (*wait) (QdDevice *device, gpointer stream, GError **error);
 
+  /* Optional: how many milliseconds after another a finished command started. */
+  double (*timer_offset) (QdDevice *device, gpointer earlier, gpointer timer);
+
   /* The milliseconds that a finished command took. Frees the timer. */
   double (*timer_finish) (QdDevice *device, gpointer timer);
 } QdDriver;

@@ -13,7 +13,7 @@ struct _QdBuffer
 typedef struct
 {
   gpointer timer;
-  QdPhase phase;
+  QdTracedCommand command;
 } Pending;
 
 struct _QdQueue
@@ -23,7 +23,7 @@ struct _QdQueue
   GHashTable *kernels;
   gpointer streams[QD_QUEUE_MAX_STREAMS];
   QdBuffer buffers[QD_QUEUE_SLOTS];
-  GArray *pending;
+  GArray *pending, *trace;
 
   QdQueueFlags flags;
   GCancellable *cancellable;
@@ -38,6 +38,19 @@ first_error (QdQueue *queue)
   return queue->error == NULL ? &queue->error : NULL;
 }
 
+/* The first pending command found the device idle, and so started when it was given. */
+static void
+place_in_time (QdQueue *queue)
+{
+  Pending *pending = (Pending *) queue->pending->data;
+
+  for (guint i = 1; i < queue->pending->len && queue->device->driver->timer_offset != NULL; i++)
+    if (pending[0].timer != NULL && pending[i].timer != NULL)
+      pending[i].command.start_ms =
+          pending[0].command.start_ms
+          + queue->device->driver->timer_offset (queue->device, pending[0].timer, pending[i].timer);
+}
+
 /* Waits for every stream, even after a failure: commands may still be using host memory. */
 static void
 drain (QdQueue *queue)
@@ -48,12 +61,17 @@ drain (QdQueue *queue)
     if (queue->streams[i] != NULL)
       driver->wait (queue->device, queue->streams[i], first_error (queue));
 
+  if (queue->flags & QD_QUEUE_TRACED)
+    place_in_time (queue);
   for (guint i = 0; i < queue->pending->len; i++)
     {
-      const Pending *pending = &g_array_index (queue->pending, Pending, i);
+      Pending *pending = &g_array_index (queue->pending, Pending, i);
 
       if (pending->timer != NULL)
-        queue->phase_ms[pending->phase] += driver->timer_finish (queue->device, pending->timer);
+        pending->command.duration_ms = driver->timer_finish (queue->device, pending->timer);
+      queue->phase_ms[pending->command.phase] += pending->command.duration_ms;
+      if (queue->flags & QD_QUEUE_TRACED)
+        g_array_append_val (queue->trace, pending->command);
     }
   g_array_set_size (queue->pending, 0);
 }
@@ -102,8 +120,10 @@ qd_queue_acquire (QdDevice *device,
       queue->program = program;
       queue->kernels = g_hash_table_new (g_str_hash, g_str_equal);
       queue->pending = g_array_new (FALSE, FALSE, sizeof (Pending));
+      queue->trace = g_array_new (FALSE, FALSE, sizeof (QdTracedCommand));
     }
 
+  g_array_set_size (queue->trace, 0);
   queue->flags = flags;
   queue->n_streams = QD_QUEUE_STREAMS;
   queue->cancellable = cancellable;
@@ -143,6 +163,12 @@ qd_queue_get_phase_ms (QdQueue *queue, QdPhase phase)
   return queue->phase_ms[phase];
 }
 
+const GArray *
+qd_queue_get_trace (QdQueue *queue)
+{
+  return queue->trace;
+}
+
 void
 qd_queue_use_stream (QdQueue *queue, guint stream)
 {
@@ -161,7 +187,7 @@ static gboolean
 begin_command (QdQueue *queue, QdPhase phase, QdCommand *command)
 {
   gpointer *stream = &queue->streams[queue->stream];
-  const Pending pending = { NULL, phase };
+  const Pending pending = { NULL, { phase, queue->stream, qd_now_ms () } };
 
   if (queue->error != NULL
       || g_cancellable_set_error_if_cancelled (queue->cancellable, &queue->error))

@@ -28,6 +28,7 @@ typedef enum
   QD_QUEUE_COLD = 1 << 0,    /* forget what the device holds, so that every upload is redone */
   QD_QUEUE_EXACT = 1 << 1,   /* allocate each buffer anew at its exact size, for sanitizers */
   QD_QUEUE_GUARDED = 1 << 2, /* the same, with guard bytes that every wait checks */
+  QD_QUEUE_TRACED = 1 << 3,  /* note when each command ran */
 } QdQueueFlags;
 
 typedef struct
@@ -98,6 +99,16 @@ gboolean qd_queue_wait (QdQueue *queue, GError **error);
 
 /* The device's own clock, summed over the commands waited for since the queue was acquired. */
 double qd_queue_get_phase_ms (QdQueue *queue, QdPhase phase);
+
+typedef struct
+{
+  QdPhase phase;
+  guint stream;
+  double start_ms, duration_ms; /* the start is on the clock of qd_now_ms () */
+} QdTracedCommand;
+
+/* The same commands of a traced queue, one by one. */
+const GArray *qd_queue_get_trace (QdQueue *queue);
 
 gconstpointer qd_buffer_get_handle (QdBuffer *buffer);
 

@@ -96,10 +96,9 @@ static PangoLayout *
 lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
 {
   static const char *const fonts[] = {
-    [QD_TEXT_SMALL] = "Cantarell, Sans 12px",
-    [QD_TEXT_BODY] = "Cantarell, Sans 13px",
-    [QD_TEXT_STRONG] = "Cantarell, Sans Bold 13px",
-    [QD_TEXT_TITLE] = "Cantarell, Sans Bold 16px",
+    [QD_TEXT_SMALL] = "Cantarell, Sans 12px",         [QD_TEXT_BODY] = "Cantarell, Sans 13px",
+    [QD_TEXT_STRONG] = "Cantarell, Sans Bold 13px",   [QD_TEXT_TITLE] = "Cantarell, Sans Bold 16px",
+    [QD_TEXT_HEADLINE] = "Cantarell, Sans Bold 21px",
   };
   g_autoptr (PangoFontDescription) font = pango_font_description_from_string (fonts[style]);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
@@ -178,6 +177,21 @@ qd_paint_text (cairo_t *cr,
                double y_align)
 {
   return qd_paint_text_within (cr, text, style, x, y, x_align, y_align, 0);
+}
+
+QdRect
+qd_paint_paragraph (cairo_t *cr,
+                    const char *text,
+                    QdTextStyle style,
+                    double x,
+                    double y,
+                    double width)
+{
+  g_autoptr (PangoLayout) layout = lay_out (cr, text, style, 0);
+
+  pango_layout_set_width (layout, width * PANGO_SCALE);
+  show (cr, layout, round (x), round (y));
+  return place (layout, x, y, 0, 0, 0, 0);
 }
 
 void

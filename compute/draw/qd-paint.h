@@ -40,6 +40,7 @@ typedef enum
   QD_TEXT_BODY,
   QD_TEXT_STRONG,
   QD_TEXT_TITLE,
+  QD_TEXT_HEADLINE,
 } QdTextStyle;
 
 #define QD_RGB(hex)                                                                                \
@@ -96,6 +97,14 @@ QdRect qd_paint_text_within (cairo_t *cr,
                              double x_align,
                              double y_align,
                              double max_width);
+
+/* Wraps at @width, from the top left corner. */
+QdRect qd_paint_paragraph (cairo_t *cr,
+                           const char *text,
+                           QdTextStyle style,
+                           double x,
+                           double y,
+                           double width);
 
 /* Reads upwards, centred on @x, @y. */
 void qd_paint_text_upright (cairo_t *cr,

@@ -18,7 +18,7 @@ choose_step (QdAxisKind kind, double least)
   static const double seconds[] = { 15,   30,   60,   120,   300,   600,  900,
                                     1800, 3600, 7200, 10800, 21600, 43200 };
 
-  if (kind == QD_AXIS_WHOLE)
+  if (kind == QD_AXIS_WHOLE || kind == QD_AXIS_DECADES || kind == QD_AXIS_DECADES_OF_MS)
     least = MAX (least, 1);
 
   for (guint i = 0; (kind == QD_AXIS_LONGITUDE || kind == QD_AXIS_LATITUDE) && least > 10
@@ -109,6 +109,18 @@ qd_ticks_label (const QdTicks *ticks, int index)
       label = qd_label_clock (value, decimals);
       if (ticks->step >= 60)
         label.text[strlen ("00:00")] = '\0';
+      return label;
+    case QD_AXIS_DECADES:
+      return qd_label_magnitude (pow (10, value));
+    case QD_AXIS_DECADES_OF_MS:
+      g_snprintf (label.text, sizeof label.text,
+                  value > 2.5    ? _ ("%g s")
+                  : value > -0.5 ? _ ("%g ms")
+                                 : _ ("%g µs"),
+                  pow (10, round (value)
+                               + (value > 2.5    ? -3
+                                  : value > -0.5 ? 0
+                                                 : 3)));
       return label;
     default:
       return label_plain (ticks, value, decimals);

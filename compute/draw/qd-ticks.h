@@ -10,7 +10,9 @@ typedef enum
   QD_AXIS_WHOLE, /* counts and states: no ticks between whole numbers */
   QD_AXIS_LONGITUDE,
   QD_AXIS_LATITUDE,
-  QD_AXIS_CLOCK, /* seconds, labelled as the time of day: 0 is any midnight */
+  QD_AXIS_CLOCK,   /* seconds, labelled as the time of day: 0 is any midnight */
+  QD_AXIS_DECADES, /* logarithms, labelled as their powers of ten */
+  QD_AXIS_DECADES_OF_MS,
   QD_AXIS_NONE,
 } QdAxisKind;
 

@@ -46,6 +46,7 @@ static const Case cases[] = {
     { .size = { 1080, 1080 }, 30, 2, .globe = { { 20, 0 }, 6 } },
     WIDE },
   { "exact 450x550 500 steps", { 45, 55 }, { .size = { 450, 550 }, 500, 1 }, WIDE, TRUE },
+  { "exact 60x34 still", { 240, 135 }, { .size = { 60, 34 }, 30, 2, .is_shaded = TRUE }, WIDE },
   { "exact 240x135 still", { 240, 135 }, { .size = { 240, 135 }, 30, 2, .is_shaded = TRUE }, WIDE },
   { "exact 960x540 still", { 240, 135 }, { .size = { 960, 540 }, 30, 2, .is_shaded = TRUE }, WIDE },
 };
@@ -111,10 +112,11 @@ measure (QdBench *bench, const Case *test, GError **error)
   view.extent = field->grid->extent;
   view.top_speed = 1.2;
   view.scale.colormap = QD_COLORMAP_TIDE;
-  return qd_bench_measure (
-      bench, test->name,
-      &(QdBenchCase){ &convolution, field, &view, test->rungs, .is_resident = test->is_resident },
-      error);
+  return qd_bench_measure (bench, test->name,
+                           &(QdBenchCase){ &convolution, field, &view, test->rungs,
+                                           4.0 * view.size.width * view.size.height,
+                                           .is_resident = test->is_resident },
+                           error);
 }
 
 gboolean

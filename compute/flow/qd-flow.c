@@ -372,6 +372,7 @@ write_result (gpointer data, gconstpointer values, const char *path, QdJob *job,
 
 const QdWorkload qd_flow_workload = {
   .name = "flow",
+  .command = "flow",
   .title = N_ ("Flow"),
   .params = &qd_flow_params,
   .program = &(QdProgram){ "flow" },

@@ -65,8 +65,10 @@ static gboolean
 measure_lesson (Suite *suite, GError **error)
 {
   for (int side = 256; side <= 1536; side += 256)
-    if (!measure (suite, "sharpen", side, QD_SAMPLE_U8, FALSE, QD_RUNG_SCALAR | QD_RUNGS_TUNED,
-                  error)
+    if ((!qd_bench_is_quick (suite->bench)
+         && !measure (suite, "median:7", side, QD_SAMPLE_U8, FALSE, QD_RUNGS_TUNED, error))
+        || !measure (suite, "sharpen", side, QD_SAMPLE_U8, FALSE, QD_RUNG_SCALAR | QD_RUNGS_TUNED,
+                     error)
         || !measure (suite, "median:3", side, QD_SAMPLE_U8, FALSE, QD_RUNG_SCALAR | QD_RUNGS_TUNED,
                      error))
       return FALSE;
@@ -87,7 +89,8 @@ measure_large (Suite *suite, GError **error)
     ok = ok
          && measure (suite, listed[i], LARGE_SIDE, QD_SAMPLE_U8, TRUE,
                      is_quick ? QD_RUNGS_TUNED : QD_RUNGS_USUAL, error)
-         && measure (suite, listed[i], LARGE_SIDE, QD_SAMPLE_U8, FALSE, QD_RUNG_DEVICES, error);
+         && measure (suite, listed[i], LARGE_SIDE, QD_SAMPLE_U8, FALSE,
+                     is_quick ? QD_RUNG_DEVICES : QD_RUNGS_TUNED, error);
   for (guint i = 0; i < G_N_ELEMENTS (others) && !is_quick; i++)
     ok = ok && measure (suite, others[i], LARGE_SIDE, QD_SAMPLE_U8, TRUE, QD_RUNGS_TUNED, error);
   for (QdSampleType type = QD_SAMPLE_U16; type < QD_N_SAMPLE_TYPES && !is_quick; type++)

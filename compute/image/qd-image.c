@@ -149,6 +149,7 @@ choose_format (gconstpointer result)
 
 const QdWorkload qd_image_workload = {
   .name = "image",
+  .command = "filter",
   .title = N_ ("Image"),
   .params = &params_table,
   .program = &qd_image_program,

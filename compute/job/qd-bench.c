@@ -11,43 +11,31 @@ struct _QdBench
   const QdWorkload *workload;
   QdJob *input_job;
   gboolean is_available[QD_N_BACKENDS];
-  GArray *rows;
 };
 
-static void
-row_clear (gpointer data)
+QdBenchRow
+qd_bench_row_copy (const QdBenchRow *row)
 {
-  QdBenchRow *row = data;
+  QdBenchRow copy = *row;
 
-  g_free (row->workload);
-  g_free (row->name);
-}
-
-QdBench *
-qd_bench_new (const QdBenchOptions *options, QdJob *job)
-{
-  QdBench *bench = g_new0 (QdBench, 1);
-
-  bench->options = *options;
-  bench->job = qd_job_ref (job);
-  bench->rows = g_array_new (FALSE, FALSE, sizeof (QdBenchRow));
-  g_array_set_clear_func (bench->rows, row_clear);
-  return bench;
+  copy.workload = g_strdup (row->workload);
+  copy.name = g_strdup (row->name);
+  copy.timeline = row->timeline != NULL ? g_array_ref (row->timeline) : NULL;
+  return copy;
 }
 
 void
-qd_bench_free (QdBench *bench)
+qd_bench_row_clear (QdBenchRow *row)
 {
-  g_clear_pointer (&bench->input_job, qd_job_unref);
-  qd_job_unref (bench->job);
-  g_array_unref (bench->rows);
-  g_free (bench);
+  g_free (row->workload);
+  g_free (row->name);
+  g_clear_pointer (&row->timeline, g_array_unref);
 }
 
-GArray *
-qd_bench_get_rows (QdBench *bench)
+gboolean
+qd_bench_name_matches (const char *pattern, const char *name)
 {
-  return bench->rows;
+  return pattern == NULL || fnmatch (pattern, name, FNM_EXTMATCH) == 0;
 }
 
 gboolean
@@ -65,7 +53,7 @@ qd_bench_get_job (QdBench *bench)
 gboolean
 qd_bench_wants (QdBench *bench, const char *name)
 {
-  return bench->options.pattern == NULL || fnmatch (bench->options.pattern, name, 0) == 0;
+  return qd_bench_name_matches (bench->options.pattern, name);
 }
 
 static QdJob *
@@ -94,9 +82,10 @@ is_wanted (QdBench *bench, QdBackend backend)
          || (backend == QD_BACKEND_OPENCL && !bench->options.is_quick);
 }
 
-gboolean
-qd_bench_run (QdBench *bench, const QdWorkload *workload, GError **error)
+static gboolean
+find_backends (QdBench *bench, GError **error)
 {
+  const QdWorkload *workload = bench->workload;
   QdBackend best = QD_BACKEND_OPENMP;
 
   for (QdBackend backend = QD_BACKEND_SCALAR; backend < QD_N_BACKENDS; backend++)
@@ -117,11 +106,37 @@ qd_bench_run (QdBench *bench, const QdWorkload *workload, GError **error)
         best = backend;
     }
 
-  bench->workload = workload;
-  g_clear_pointer (&bench->input_job, qd_job_unref);
-  bench->input_job = new_job (bench, MAX (best, QD_BACKEND_OPENMP), QD_PARAM_UNSET, NULL);
-  return qd_job_set_up (bench->input_job, workload->program, error)
-         && workload->bench (bench, error);
+  /* Where there is a choice to make, the rows show how well auto makes it. */
+  bench->is_available[QD_BACKEND_AUTO] =
+      bench->options.only.backend == QD_BACKEND_AUTO && has_gpu ();
+  bench->input_job = new_job (bench, MAX (best, QD_BACKEND_OPENMP), QD_PARAM_UNSET,
+                              &(QdJobOptions){ .is_pageable = bench->options.is_pageable });
+  return qd_job_set_up (bench->input_job, workload->program, error);
+}
+
+gboolean
+qd_bench_run (const QdWorkload *workload, const QdBenchOptions *options, QdJob *job, GError **error)
+{
+  QdBench bench = { *options, job, workload };
+  const gboolean done = find_backends (&bench, error) && workload->bench (&bench, error);
+
+  g_clear_pointer (&bench.input_job, qd_job_unref);
+  return done;
+}
+
+gboolean
+qd_bench_run_case (const char *name,
+                   const QdBenchCase *test,
+                   const QdBenchOptions *options,
+                   QdJob *job,
+                   GError **error)
+{
+  QdBench bench = { *options, job, test->workload };
+  const gboolean done =
+      find_backends (&bench, error) && qd_bench_measure (&bench, name, test, error);
+
+  g_clear_pointer (&bench.input_job, qd_job_unref);
+  return done;
 }
 
 gboolean
@@ -133,13 +148,13 @@ qd_bench_has_backend (QdBench *bench, QdBackend backend)
 void
 qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row)
 {
+  g_autofree char *full_name =
+      g_strconcat (name, bench->options.is_pageable ? QD_PAGEABLE_SUFFIX : "", NULL);
   QdBenchRow named = *row;
 
-  named.workload = g_strdup (bench->workload->name);
-  named.name = g_strdup (name);
-  g_array_append_val (bench->rows, named);
-  if (bench->options.report != NULL)
-    bench->options.report (&named, bench->options.data);
+  named.workload = (char *) bench->workload->name;
+  named.name = full_name;
+  bench->options.report (&named, bench->options.data);
 }
 
 typedef struct
@@ -150,6 +165,29 @@ typedef struct
   gpointer reference;
 } Measurement;
 
+/* In a run of its own, because noting the times costs a little. */
+static GArray *
+trace (const Measurement *measurement,
+       QdBackend backend,
+       int threads,
+       QdJobOptions options,
+       GError **error)
+{
+  const QdBenchCase *test = measurement->test;
+  g_autoptr (QdJob) job = NULL;
+  QdTiming timing;
+  gpointer result;
+
+  options.queue_flags |= QD_QUEUE_TRACED;
+  job = new_job (measurement->bench, backend, threads, &options);
+  result = qd_workload_run (test->workload, test->source, test->params, job, &(QdRepeat){ TRUE, 1 },
+                            &timing, error);
+  if (result == NULL)
+    return NULL;
+  test->workload->result_unref (result);
+  return qd_job_dup_timeline (job);
+}
+
 static gboolean
 measure_rung (const Measurement *measurement, QdBackend backend, int threads, GError **error)
 {
@@ -159,6 +197,8 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
   const QdJobOptions options = {
     .queue_flags = test->is_resident ? 0 : QD_QUEUE_COLD,
     .estimate_after_ms = backend == QD_BACKEND_SCALAR ? 4 * budget_ms : 0,
+    .is_pageable = bench->options.is_pageable,
+    .is_unusual = !(test->rungs & QD_RUNG_ALL_THREADS) && backend != QD_BACKEND_HYBRID,
   };
   const QdRepeat repeat = bench->options.runs > 0 ? (QdRepeat){ TRUE, bench->options.runs }
                                                   : (QdRepeat){ TRUE, MAX_RUNS, budget_ms };
@@ -180,7 +220,11 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
         test->workload->agree (result, measurement->reference) ? QD_AGREEMENT_YES : QD_AGREEMENT_NO;
   test->workload->result_unref (result);
 
+  if (test->is_traced && backend > QD_BACKEND_SCALAR && threads == bench->options.only.threads
+      && (row.timeline = trace (measurement, backend, threads, options, error)) == NULL)
+    return FALSE;
   qd_bench_add_row (bench, measurement->name, &row);
+  g_clear_pointer (&row.timeline, g_array_unref);
   return TRUE;
 }
 
@@ -197,7 +241,7 @@ measure_threads (const Measurement *measurement, GError **error)
         && !measure_rung (measurement, QD_BACKEND_OPENMP, threads, error))
       return FALSE;
   return !(rungs & (QD_RUNG_ALL_THREADS | (most == 1 ? QD_RUNG_ONE_THREAD : 0)))
-         || measure_rung (measurement, QD_BACKEND_OPENMP, most, error);
+         || measure_rung (measurement, QD_BACKEND_OPENMP, all.threads, error);
 }
 
 static gboolean
@@ -212,7 +256,9 @@ measure_ladder (const Measurement *measurement, GError **error)
              || (measure_rung (measurement, QD_BACKEND_OPENCL, threads, error)
                  && measure_rung (measurement, QD_BACKEND_CUDA, threads, error)))
          && (!(rungs & QD_RUNG_HYBRID)
-             || measure_rung (measurement, QD_BACKEND_HYBRID, threads, error));
+             || measure_rung (measurement, QD_BACKEND_HYBRID, threads, error))
+         && (!(rungs & QD_RUNG_ALL_THREADS && rungs & QD_RUNG_DEVICES)
+             || measure_rung (measurement, QD_BACKEND_AUTO, threads, error));
 }
 
 static gboolean
@@ -229,13 +275,17 @@ has_rungs (QdBench *bench, QdRungs rungs)
 }
 
 gboolean
-qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *test, GError **error)
+qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *given, GError **error)
 {
+  QdBenchCase adjusted = *given;
+  const QdBenchCase *test = &adjusted;
   g_autoptr (QdJob) job = new_job (bench, QD_BACKEND_OPENMP, QD_PARAM_UNSET, NULL);
   Measurement measurement = { bench, name, test };
   QdTiming timing;
   gboolean done;
 
+  if (bench->options.adjust != NULL)
+    bench->options.adjust (bench->workload->name, name, &adjusted);
   if (!qd_bench_wants (bench, name) || !has_rungs (bench, test->rungs))
     return TRUE;
 

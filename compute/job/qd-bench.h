@@ -28,6 +28,7 @@ typedef struct
   QdRungs rungs;
   double bytes;         /* if not 0, a rate is reported too */
   gboolean is_resident; /* what a device already holds is not sent again */
+  gboolean is_traced;   /* its rows get a timeline */
 } QdBenchCase;
 
 typedef enum
@@ -55,7 +56,11 @@ typedef struct
   QdAgreement agrees;    /* with the result of OpenMP on all threads */
   gboolean is_simulated; /* the times are those of a model */
   QdBenchFigure figures[3];
+  GArray *timeline; /* or NULL */
 } QdBenchRow;
+
+QdBenchRow qd_bench_row_copy (const QdBenchRow *row);
+void qd_bench_row_clear (QdBenchRow *row);
 
 typedef struct
 {
@@ -65,16 +70,27 @@ typedef struct
   int runs;            /* 0 for as many as fit in a short while */
   void (*report) (const QdBenchRow *row, gpointer data);
   gpointer data;
+
+  /* Optional: changes a case before it is measured. */
+  void (*adjust) (const char *workload, const char *name, QdBenchCase *test);
+  gboolean is_pageable; /* nothing is pinned, and the names end in QD_PAGEABLE_SUFFIX */
 } QdBenchOptions;
 
-/* @job takes the warnings and can cancel. */
-QdBench *qd_bench_new (const QdBenchOptions *options, QdJob *job);
-void qd_bench_free (QdBench *bench);
+#define QD_PAGEABLE_SUFFIX ", pageable"
 
-gboolean qd_bench_run (QdBench *bench, const QdWorkload *workload, GError **error);
+/* Reports the rows of @workload's cases, or of one case. @job takes the warnings and can cancel. */
+gboolean qd_bench_run (const QdWorkload *workload,
+                       const QdBenchOptions *options,
+                       QdJob *job,
+                       GError **error);
+gboolean qd_bench_run_case (const char *name,
+                            const QdBenchCase *test,
+                            const QdBenchOptions *options,
+                            QdJob *job,
+                            GError **error);
 
-/* The QdBenchRows so far. */
-GArray *qd_bench_get_rows (QdBench *bench);
+/* A shell pattern, with ksh's extensions. NULL matches every name. */
+gboolean qd_bench_name_matches (const char *pattern, const char *name);
 
 /* The rest is for a workload's bench function. */
 
@@ -94,5 +110,3 @@ qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *test, GEr
 /* For a case that times itself: whether to run it on @backend, and then its row, less the names. */
 gboolean qd_bench_has_backend (QdBench *bench, QdBackend backend);
 void qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdBench, qd_bench_free)

@@ -48,19 +48,25 @@ qd_cpu_lane_loop (QdCpuLane *lane, const QdLoop *loop, gpointer data, QdRange ra
     return FALSE;
 
 #pragma omp parallel num_threads(threads) if (threads > 1)
-  while (!g_cancellable_is_cancelled (job->cancellable)
-         && (budget_ms == 0 || next == 0 || qd_now_ms () - start_ms < budget_ms))
-    {
-      const gsize turn = next++;
-      const gsize first = turn * step % MAX (n_tiles, 1) * loop->tile_units;
+  {
+    const double joined_ms = qd_now_ms ();
 
-      if (turn >= n_tiles)
-        break;
-      loop->body (data, level,
-                  (QdRange){ range.first + first, MIN (loop->tile_units, range.count - first) },
-                  scratch + omp_get_thread_num () * scratch_bytes);
-      qd_job_add_progress (job, lane->progress * loop->weight / n_tiles);
-    }
+    while (!g_cancellable_is_cancelled (job->cancellable)
+           && (budget_ms == 0 || next == 0 || qd_now_ms () - start_ms < budget_ms))
+      {
+        const gsize turn = next++;
+        const gsize first = turn * step % MAX (n_tiles, 1) * loop->tile_units;
+
+        if (turn >= n_tiles)
+          break;
+        loop->body (data, level,
+                    (QdRange){ range.first + first, MIN (loop->tile_units, range.count - first) },
+                    scratch + omp_get_thread_num () * scratch_bytes);
+        qd_job_add_progress (job, lane->progress * loop->weight / n_tiles);
+      }
+    if (lane->work->run_device != NULL)
+      qd_job_trace_thread (job, omp_get_thread_num (), joined_ms);
+  }
 
   if (qd_job_check_cancelled (job, error))
     return FALSE;

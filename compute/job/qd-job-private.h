@@ -31,8 +31,10 @@ struct _QdJob
   double skipped_ms;    /* what the tiles left out of an estimate would have taken */
   _Atomic double progress;
 
-  GMutex lock; /* guards the warnings */
+  GMutex lock; /* guards the rest */
   GPtrArray *warnings;
+  GArray *timeline;
+  double host_since_ms;
 };
 
 struct _QdCpuLane
@@ -42,6 +44,12 @@ struct _QdCpuLane
   int threads;
   double progress; /* of the job, that the current range is worth */
 };
+
+/* These do nothing unless the job is traced. Times are on the clock of qd_now_ms (). */
+void qd_job_trace_thread (QdJob *job, guint thread, double start_ms);
+void qd_job_trace_work (QdJob *job, double start_ms);
+void qd_job_trace_device (QdJob *job, const QdLane *lane, guint index);
+void qd_job_trace_end (QdJob *job, guint cpu_index);
 
 void qd_job_add_progress (QdJob *job, double fraction);
 

@@ -374,9 +374,12 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
     run_range (&run, 0, g_array_index (failed, QdRange, i), &run.error);
 
   if (work->run_device != NULL)
-    job->in_work_ms += qd_now_ms () - start_ms;
+    {
+      job->in_work_ms += qd_now_ms () - start_ms;
+      qd_job_trace_work (job, start_ms);
+    }
   if (run.error == NULL && qd_job_get_cpu_level (job) != QD_CPU_SCALAR
-      && job->skipped_ms == skipped_ms)
+      && job->skipped_ms == skipped_ms && !job->options.is_unusual)
     learn_speeds (&run);
   g_cond_clear (&run.finished);
   g_mutex_clear (&run.lock);

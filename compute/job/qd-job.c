@@ -11,6 +11,7 @@ qd_job_new (const QdTarget *target, const QdJobOptions *options, GCancellable *c
   job->cancellable = cancellable != NULL ? g_object_ref (cancellable) : NULL;
   job->n_lanes = 1;
   job->warnings = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  job->timeline = g_array_new (FALSE, FALSE, sizeof (QdSpan));
   g_mutex_init (&job->lock);
   return job;
 }
@@ -30,6 +31,7 @@ job_clear (gpointer data)
   release_queues (job);
   g_clear_object (&job->cancellable);
   g_ptr_array_unref (job->warnings);
+  g_array_unref (job->timeline);
   g_mutex_clear (&job->lock);
 }
 
@@ -157,13 +159,14 @@ qd_job_begin (QdJob *job)
     job->lanes[i].cost = job->lanes[i].busy_ms = 0;
   job->late_setup_ms = job->in_work_ms = job->skipped_ms = 0;
   job->progress = 0;
-  job->begin_ms = qd_now_ms ();
+  g_array_set_size (job->timeline, 0);
+  job->host_since_ms = job->begin_ms = qd_now_ms ();
 }
 
 void
 qd_job_end (QdJob *job, QdTiming *timing)
 {
-  const double wall_ms = qd_now_ms () - job->begin_ms - job->late_setup_ms;
+  const double end_ms = qd_now_ms (), wall_ms = end_ms - job->begin_ms - job->late_setup_ms;
   g_autofree char *cpu = qd_target_describe_cpu (&job->target);
   const QdLane *cpu_lane = &job->lanes[0];
   double cost = 0, largest_cost = cpu_lane->cost;
@@ -192,16 +195,21 @@ qd_job_end (QdJob *job, QdTiming *timing)
         timing->upload_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_UPLOAD);
         timing->kernel_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_KERNEL);
         timing->download_ms += qd_queue_get_phase_ms (lane->queue, QD_PHASE_DOWNLOAD);
+        timing->is_on_gpu |= qd_device_get_info (lane->device)->is_gpu;
+        qd_job_trace_device (job, lane, timing->n_lanes);
         qd_timing_add_lane (timing, qd_device_get_label (lane->device), lane->cost / cost,
                             lane->busy_ms);
       }
+  qd_job_trace_work (job, end_ms);
+  qd_job_trace_end (job, timing->n_lanes);
   qd_timing_add_lane (timing, cpu, cost > 0 ? cpu_lane->cost / cost : 1,
                       cpu_lane->busy_ms + job->skipped_ms + timing->host_ms);
 
   if (job->target.backend == QD_BACKEND_HYBRID)
     {
       timing->backend = QD_BACKEND_HYBRID;
-      if (!qd_device_get_info (job->lanes[1].device)->is_gpu)
+      timing->is_on_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
+      if (!timing->is_on_gpu)
         qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
     }
   release_queues (job);
@@ -210,7 +218,9 @@ qd_job_end (QdJob *job, QdTiming *timing)
 gpointer
 qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error)
 {
-  QdDevice *device = job->n_lanes > 1 && !job->lanes[1].has_failed ? job->lanes[1].device : NULL;
+  QdDevice *device = job->n_lanes > 1 && !job->lanes[1].has_failed && !job->options.is_pageable
+                         ? job->lanes[1].device
+                         : NULL;
   gsize bytes;
 
   if (!g_size_checked_mul (&bytes, count, size) || bytes > G_MAXSIZE / 2)

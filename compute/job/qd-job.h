@@ -7,6 +7,7 @@
 #include "qd-cpu.h"
 #include "qd-memory.h"
 #include "qd-queue.h"
+#include "qd-timeline.h"
 #include "qd-timing.h"
 
 typedef struct _QdJob QdJob;
@@ -48,6 +49,8 @@ typedef struct
   double estimate_after_ms; /* if not 0, a CPU loop that would take longer is cut short and its time
                                scaled up; the result is then void */
   gsize max_grains;         /* if not 0, no range is longer than this many grains */
+  gboolean is_pageable;     /* qd_job_alloc () pins nothing */
+  gboolean is_unusual;      /* a variant whose speeds say nothing about other jobs */
 } QdJobOptions;
 
 /* Jobs are reference counted so that another thread can watch their progress. */
@@ -62,6 +65,12 @@ gboolean qd_job_set_up (QdJob *job, const QdProgram *program, GError **error);
 /* Start and stop the clock. A job can be run many times. */
 void qd_job_begin (QdJob *job);
 void qd_job_end (QdJob *job, QdTiming *timing);
+
+/* With QD_QUEUE_TRACED, the timeline of the run that ended last. */
+GArray *qd_job_dup_timeline (QdJob *job);
+
+/* Keeps the speeds that this process has measured, for `auto` in later ones. */
+void qd_speeds_save (void);
 
 gboolean qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error);
 

@@ -1,23 +1,25 @@
-/* How fast each lane is at each kind of work: a rough model, corrected by what this process
- * measures. */
+/* How fast each lane is at each kind of work: a rough model, corrected by measurements at the
+ * nearest size. A benchmark leaves its corrections in the user's cache for later runs, under the
+ * names of the device and its driver. */
 
 #include "qd-job-private.h"
+
+#include "qd-file.h"
 
 #define GPU_LATENCY_MS 0.05
 #define GPU_CORES 100 /* a GPU taken as so many CPU cores */
 #define BUS_BYTES_PER_MS 20e6
+#define N_SIZES 48 /* by powers of two of a work's cpu_ns */
 
+/* Measured over modelled time at each size; 0 where there is no measurement. */
 typedef struct
 {
-  const char *work;
-  QdDevice *device;
-  gboolean is_shared;
-  double correction; /* measured over modelled */
-  double last;       /* the same for the last run alone */
+  double corrections[N_SIZES];
+  double last[N_SIZES]; /* of the last run alone */
 } Speed;
 
-G_LOCK_DEFINE_STATIC (speeds);
-static GArray *speeds;
+static GMutex lock;
+static GHashTable *speeds;
 
 static double
 model_ms (const QdWork *work, const QdLane *lane, int threads)
@@ -30,33 +32,88 @@ model_ms (const QdWork *work, const QdLane *lane, int threads)
          + (qd_device_get_info (lane->device)->is_gpu ? core_ms / GPU_CORES : 3 * core_ms);
 }
 
-static Speed *
-find_speed (const QdWork *work, const QdLane *lane, gboolean is_shared)
+static char *
+get_cache_path (void)
 {
-  for (guint i = 0; speeds != NULL && i < speeds->len; i++)
-    {
-      Speed *speed = &g_array_index (speeds, Speed, i);
+  return g_build_filename (g_get_user_cache_dir (), "quadrant", "speeds-" QD_VERSION ".ini", NULL);
+}
 
-      if (speed->device == lane->device && speed->is_shared == is_shared
-          && g_str_equal (speed->work, work->name))
-        return speed;
+static GHashTable *
+get_speeds (void)
+{
+  g_autoptr (GKeyFile) file = NULL;
+  g_autofree char *path = NULL;
+  g_auto (GStrv) keys = NULL;
+
+  if (speeds != NULL)
+    return speeds;
+
+  speeds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  file = g_key_file_new ();
+  path = get_cache_path ();
+  g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL);
+  keys = g_key_file_get_groups (file, NULL);
+  for (guint i = 0; keys[i] != NULL; i++)
+    {
+      Speed *speed = g_new0 (Speed, 1);
+      gsize n = 0;
+      g_autofree double *saved =
+          g_key_file_get_double_list (file, keys[i], "corrections", &n, NULL);
+
+      for (gsize size = 0; size < MIN (n, N_SIZES); size++)
+        speed->corrections[size] = speed->last[size] =
+            saved[size] > 1e-6 && saved[size] < 1e6 ? saved[size] : 0;
+      g_hash_table_insert (speeds, g_strdup (keys[i]), speed);
     }
-  return NULL;
+  return speeds;
+}
+
+static char *
+make_key (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared)
+{
+  const QdDeviceInfo *info = lane->device != NULL ? qd_device_get_info (lane->device) : NULL;
+  const char *how = is_shared ? "shared" : "alone";
+
+  return g_strdelimit (info != NULL ? g_strdup_printf ("%s, %s, %s, %s %s", work->name, how,
+                                                       info->name, info->backend, info->driver)
+                                    : g_strdup_printf ("%s, %s, %s, %d", work->name, how,
+                                                       qd_cpu_get_name (), threads),
+                       "[]\n\r\t", ' ');
+}
+
+static int
+get_size (const QdWork *work)
+{
+  return MIN (ilogb (MAX (work->cpu_ns, 1)), N_SIZES - 1);
+}
+
+/* 0 if there is none. */
+static double
+find_correction (const char *key, int size)
+{
+  const Speed *speed = g_hash_table_lookup (get_speeds (), key);
+
+  for (int distance = 0; speed != NULL && distance < N_SIZES; distance++)
+    for (int near = size + distance; near >= size - distance; near -= MAX (2 * distance, 1))
+      if (near >= 0 && near < N_SIZES && speed->corrections[near] > 0)
+        return speed->corrections[near];
+  return 0;
 }
 
 double
 qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared)
 {
-  const Speed *speed;
-  double correction;
+  g_autofree char *key = make_key (work, lane, threads, is_shared);
+  QD_LOCK_SCOPE (&lock);
+  double correction = find_correction (key, get_size (work));
 
-  G_LOCK (speeds);
-  speed = find_speed (work, lane, is_shared);
-  if (speed == NULL)
-    speed = find_speed (work, lane, FALSE);
-  correction = speed != NULL ? speed->correction : 1;
-  G_UNLOCK (speeds);
-  return model_ms (work, lane, threads) * correction;
+  if (correction == 0 && is_shared)
+    {
+      g_autofree char *alone = make_key (work, lane, threads, FALSE);
+
+      correction = find_correction (alone, get_size (work));
+    }
+  return model_ms (work, lane, threads) * (correction > 0 ? correction : 1);
 }
 
 void
@@ -67,29 +124,41 @@ qd_speed_learn (const QdWork *work,
                 double whole_ms)
 {
   const double measured = MAX (whole_ms, 1e-6) / model_ms (work, lane, threads);
-  Speed *speed;
+  const int size = get_size (work);
+  g_autofree char *key = make_key (work, lane, threads, is_shared);
+  QD_LOCK_SCOPE (&lock);
+  const double known = find_correction (key, size);
+  Speed *speed = g_hash_table_lookup (speeds, key);
+  double last;
 
-  G_LOCK (speeds);
-  if (speeds == NULL)
-    speeds = g_array_new (FALSE, FALSE, sizeof (Speed));
+  if (speed == NULL)
+    g_hash_table_insert (speeds, g_steal_pointer (&key), speed = g_new0 (Speed, 1));
+  last = speed->last[size];
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
-   * out of use for good, so bad news counts slowly and good news at once. Lanes that share
-   * work all stay in use, so of their last two runs a device goes by the better, and the CPU,
-   * which must not keep a device waiting, by the worse. */
-  speed = find_speed (work, lane, is_shared);
-  if (speed == NULL)
-    g_array_append_val (
-        speeds,
-        ((Speed){ work->name, lane->device, is_shared,
-                  is_shared && lane->device == NULL ? measured : MIN (measured, 1), measured }));
+   * out of use for good, so good news counts at once and bad news when it comes twice. A CPU that
+   * helps a device stays in use anyway, and is judged by the worse run: the device must not wait.
+   */
+  if (is_shared && lane->device == NULL)
+    speed->corrections[size] = MAX (measured, last);
   else
-    {
-      if (is_shared && lane->device == NULL)
-        speed->correction = MAX (measured, speed->last);
-      else
-        speed->correction = MIN (measured, is_shared ? speed->last : 1.5 * speed->correction);
-      speed->last = measured;
-    }
-  G_UNLOCK (speeds);
+    speed->corrections[size] = MIN (measured, last > 0 ? last : known > 0 ? 1.5 * known : 1);
+  speed->last[size] = measured;
+}
+
+void
+qd_speeds_save (void)
+{
+  g_autoptr (GKeyFile) file = g_key_file_new ();
+  g_autofree char *path = get_cache_path ();
+  g_autofree char *folder = g_path_get_dirname (path);
+  QD_LOCK_SCOPE (&lock);
+  GHashTableIter iterator;
+  gpointer key, speed;
+
+  g_hash_table_iter_init (&iterator, get_speeds ());
+  while (g_hash_table_iter_next (&iterator, &key, &speed))
+    g_key_file_set_double_list (file, key, "corrections", ((Speed *) speed)->corrections, N_SIZES);
+  if (qd_file_make_folder (folder, NULL))
+    g_key_file_save_to_file (file, path, NULL);
 }

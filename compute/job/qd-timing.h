@@ -27,6 +27,8 @@ typedef struct
   gboolean is_estimate; /* scaled up from a part of the input */
   guint n_runs;         /* this record is the one with the median total */
   double fastest_ms, slowest_ms;
+  double warm_up_ms;  /* 0 without one */
+  gboolean is_on_gpu; /* and not on the CPU's cores alone, as OpenCL can be */
   guint n_lanes;
   QdLaneTiming lanes[QD_MAX_LANES];
 } QdTiming;

@@ -25,6 +25,7 @@ time_runs (const QdWorkload *workload,
 {
   g_autoptr (GArray) timings = g_array_new (FALSE, FALSE, sizeof (QdTiming));
   const double start_ms = qd_now_ms ();
+  double warm_up_ms = 0;
   gpointer result = NULL;
 
   for (int run = repeat->warm_up ? -1 : 0; run < repeat->runs; run++)
@@ -39,6 +40,8 @@ time_runs (const QdWorkload *workload,
 
       if (run >= 0)
         g_array_append_val (timings, *timing);
+      else
+        warm_up_ms = timing->total_ms;
       if (repeat->budget_ms > 0 && qd_now_ms () - start_ms > repeat->budget_ms
           && (run >= 0 || timing->backend <= QD_BACKEND_OPENMP))
         break;
@@ -46,6 +49,7 @@ time_runs (const QdWorkload *workload,
 
   if (timings->len > 0)
     *timing = qd_timing_pick_median ((QdTiming *) timings->data, timings->len);
+  timing->warm_up_ms = timings->len > 0 ? warm_up_ms : 0;
   return result;
 }
 
@@ -76,10 +80,5 @@ qd_workload_run (const QdWorkload *workload,
 gboolean
 qd_workload_check_output (const QdWorkload *workload, const char *path, GError **error)
 {
-  g_autofree char *name = g_filename_display_basename (path);
-
-  return qd_file_has_extension (path, workload->output_formats)
-         || qd_fail (error, QD_ERROR_USAGE,
-                     _ ("The format of “%s” is not known. End the name with one of: %s"), name,
-                     workload->output_formats);
+  return qd_file_check_format (path, workload->output_formats, error);
 }

@@ -21,7 +21,8 @@ typedef enum
 typedef struct
 {
   const char *name;
-  const char *title; /* translated when shown */
+  const char *command; /* of the CLI */
+  const char *title;   /* translated when shown */
   const QdParamTable *params;
   const QdProgram *program;
   const char *output_formats; /* extensions, separated by spaces */

@@ -21,6 +21,9 @@ typedef struct
 
 /* clang-format off */
 static const Case beyond_the_ladder[] = {
+  { "5000 samples, 20x12 cells", 5000, PLANE " size=20x12", QD_RUNGS_TUNED },
+  { "5000 samples, 80x50 cells", 5000, PLANE " size=80x50", QD_RUNGS_TUNED },
+  { "5000 samples, 320x200 cells", 5000, PLANE " size=320x200", QD_RUNGS_TUNED },
   { "100000 samples", 100000, PLANE, QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES | QD_RUNG_HYBRID },
   { "9300 samples, lon/lat", 9300, GLOBE, QD_RUNGS_TUNED },
   { "5000 samples, single", 5000, PLANE " precision=single", QD_RUNG_DEVICES },
@@ -71,7 +74,9 @@ measure (QdBench *bench, const Case *test, GError **error)
                     != NULL
              && qd_bench_measure (
                  bench, test->name,
-                 &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs }, error));
+                 &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs,
+                                 2.0 * sizeof (double) * params->size.width * params->size.height },
+                 error));
 }
 
 static gboolean

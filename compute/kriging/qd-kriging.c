@@ -347,6 +347,7 @@ agree (gconstpointer result, gconstpointer other)
 
 const QdWorkload qd_kriging_workload = {
   .name = "kriging",
+  .command = "krige",
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
   .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,

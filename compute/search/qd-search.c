@@ -6,7 +6,8 @@
 #define FIELD(name) offsetof (QdSearchParams, name)
 
 static const QdParamSpec specs[] = {
-  { "pattern", N_ ("Text to find"), NULL, QD_PARAM_STRING, FIELD (pattern) },
+  { "pattern", N_ ("Text to find"), NULL, QD_PARAM_STRING, FIELD (pattern),
+    .flags = QD_PARAM_ARGUMENT },
   { "encoding", N_ ("Encoding"),
     N_ ("utf-8, utf-16le, utf-16be, gbk or windows-1252 (found from the file)"), QD_PARAM_STRING,
     FIELD (encoding), NULL, "NAME", .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
@@ -130,6 +131,7 @@ choose_format (gconstpointer result)
 
 const QdWorkload qd_search_workload = {
   .name = "search",
+  .command = "search",
   .title = N_ ("Text Search"),
   .params = &params_table,
   .program = &qd_search_program,

@@ -161,6 +161,7 @@ write_result (gpointer result, gconstpointer params, const char *path, QdJob *jo
 
 const QdWorkload qd_telemetry_workload = {
   .name = "telemetry",
+  .command = "telemetry",
   .title = N_ ("Telemetry"),
   .params = &params_table,
   .program = &qd_telemetry_program,

@@ -223,7 +223,8 @@ on_view_changed (gpointer data)
   if (self->is_following)
     return;
   self->is_following = TRUE;
-  qd_canvas_follow (frame == &self->main ? self->twin.canvas : self->main.canvas, frame->canvas);
+  qd_canvas_set_camera (frame == &self->main ? self->twin.canvas : self->main.canvas,
+                        qd_canvas_get_camera (frame->canvas));
   self->is_following = FALSE;
 }
 

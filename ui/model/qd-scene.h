@@ -47,6 +47,9 @@ void qd_scene_inherit_result (QdScene *scene, const QdScene *other);
 /* The extension to export under, unless the user chooses another. */
 const char *qd_scene_get_usual_format (const QdScene *scene);
 
+/* The line for a shell that exports the same result. */
+char *qd_scene_dup_command (const QdScene *scene);
+
 /* These block. @warnings may be NULL. */
 gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
 gboolean qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error);

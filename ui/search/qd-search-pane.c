@@ -295,6 +295,7 @@ qd_search_pane_class_init (QdSearchPaneClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = qd_search_pane_constructed;
   pane_class->workload = &qd_search_workload;
+  pane_class->belongs_to_lab = TRUE;
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;

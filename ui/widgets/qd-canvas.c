@@ -117,10 +117,16 @@ qd_canvas_fit (QdCanvas *self)
     self->delegate->fit (self->data);
 }
 
-void
-qd_canvas_follow (QdCanvas *self, QdCanvas *leader)
+QdCamera
+qd_canvas_get_camera (QdCanvas *self)
 {
-  self->camera = leader->camera;
+  return self->camera;
+}
+
+void
+qd_canvas_set_camera (QdCanvas *self, QdCamera camera)
+{
+  self->camera = camera;
   update_view (self);
 }
 

@@ -54,8 +54,8 @@ void qd_canvas_redraw (QdCanvas *self);
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
 void qd_canvas_fit (QdCanvas *self);
 
-/* Shows what @leader shows. */
-void qd_canvas_follow (QdCanvas *self, QdCanvas *leader);
+QdCamera qd_canvas_get_camera (QdCanvas *self);
+void qd_canvas_set_camera (QdCanvas *self, QdCamera camera);
 
 /* NULL until the canvas has a map and a size. */
 const QdView *qd_canvas_get_view (QdCanvas *self);

@@ -2,6 +2,7 @@
 
 #include "qd-timing-strip.h"
 
+#define REGION_SETTINGS "extent size"
 #define PROGRESS_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
@@ -17,6 +18,8 @@ typedef struct
 
   QdModel *model;
   gboolean was_opened;
+  GArray *targets;
+  QdPaneState *restoring; /* from a workspace, until its files are open */
   GStrv shown_warnings;
   double busy_since_ms;
   guint progress_id;
@@ -71,6 +74,35 @@ show_warnings (QdPanePrivate *priv, GStrv warnings)
   gtk_widget_set_visible (GTK_WIDGET (priv->warnings), warnings[0] != NULL);
 }
 
+static QdCanvas *
+find_picture (GtkWidget *widget)
+{
+  QdCanvas *found = QD_IS_CANVAS (widget) && g_str_equal (gtk_widget_get_name (widget), "picture")
+                        ? QD_CANVAS (widget)
+                        : NULL;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling (child))
+    found = find_picture (child);
+  return found;
+}
+
+/* A pane sets some things afresh for a new file, so the settings are made once more. Those that
+ * follow the camera are left to it. */
+static void
+finish_restoring (QdPane *self)
+{
+  QdPaneState *state = g_steal_pointer (&PRIVATE (self)->restoring);
+  QdCanvas *picture = find_picture (GTK_WIDGET (self));
+
+  for (guint i = 0; state->settings[i] != NULL; i += 2)
+    if (!qd_text_is_one_of (state->settings[i], REGION_SETTINGS))
+      qd_model_set_param (PRIVATE (self)->model, state->settings[i], state->settings[i + 1], NULL);
+  if (picture != NULL)
+    qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
+  qd_pane_state_free (state);
+}
+
 static void
 on_scene_changed (QdPane *self, gboolean is_new_file)
 {
@@ -88,6 +120,8 @@ on_scene_changed (QdPane *self, gboolean is_new_file)
   /* A stream of quick results is not a wait. */
   priv->busy_since_ms = qd_now_ms ();
   QD_PANE_GET_CLASS (self)->scene_changed (self, scene, is_new_file);
+  if (is_new_file && priv->restoring != NULL)
+    finish_restoring (self);
 }
 
 static void
@@ -202,6 +236,7 @@ void
 qd_pane_open (QdPane *self, const char *const *paths)
 {
   PRIVATE (self)->was_opened = TRUE;
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
   if (paths != NULL && QD_PANE_GET_CLASS (self)->open != NULL)
     QD_PANE_GET_CLASS (self)->open (self, paths);
   else
@@ -216,8 +251,83 @@ qd_pane_ensure_opened (QdPane *self)
 }
 
 void
+qd_pane_save (QdPane *self, QdWorkspace *workspace)
+{
+  QdPanePrivate *priv = PRIVATE (self);
+  g_autoptr (QdScene) scene = NULL;
+  QdCanvas *picture = find_picture (GTK_WIDGET (self));
+  const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_HOME;
+  QdPaneState *state;
+
+  /* What could not be opened, perhaps for want of a disk, stays in the workspace. */
+  if (priv->restoring != NULL)
+    g_ptr_array_add (workspace->panes, qd_pane_state_copy (priv->restoring));
+  if (priv->restoring != NULL || qd_model_get_scene (priv->model) == NULL)
+    return;
+
+  scene = qd_model_copy_scene (priv->model);
+  state = qd_workspace_add (workspace, scene);
+  state->x = camera.x;
+  state->y = camera.y;
+  state->zoom = camera.zoom;
+}
+
+/* A workspace from another machine may name a backend that this one lacks. */
+static gboolean
+has_backend (QdPane *self, QdBackend backend)
+{
+  const GArray *targets = PRIVATE (self)->targets;
+
+  for (guint i = 0; targets != NULL && i < targets->len; i++)
+    if (g_array_index (targets, QdTargetStatus, i).target.backend == (int) backend
+        && g_array_index (targets, QdTargetStatus, i).problem == NULL)
+      return TRUE;
+  return backend <= QD_BACKEND_OPENMP;
+}
+
+static void
+restore (QdPane *self, const QdPaneState *state)
+{
+  QdPanePrivate *priv = PRIVATE (self);
+  const QdParamTable *table = state->workload->params;
+  g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (guint i = 0; i < table->n_specs; i++)
+    if (!qd_text_is_one_of (table->specs[i].name, REGION_SETTINGS)
+        && table->specs[i].initial == NULL && table->specs[i].type != QD_PARAM_FLAG)
+      qd_model_set_param (priv->model, table->specs[i].name, NULL, NULL);
+  for (guint i = 0; state->settings[i] != NULL; i += 2)
+    if (!qd_text_is_one_of (state->settings[i], REGION_SETTINGS))
+      {
+        g_ptr_array_add (settings, state->settings[i]);
+        g_ptr_array_add (settings, state->settings[i + 1]);
+      }
+
+  priv->was_opened = TRUE;
+  g_clear_pointer (&priv->restoring, qd_pane_state_free);
+  priv->restoring = qd_pane_state_copy (state);
+  qd_model_set_target (
+      priv->model,
+      &QD_TARGET (has_backend (self, state->backend) ? state->backend : QD_BACKEND_AUTO));
+  qd_model_open_with (priv->model, (const char *const *) state->paths,
+                      (const char *const *) settings->pdata);
+}
+
+void
+qd_pane_restore (QdPane *self, const QdWorkspace *workspace)
+{
+  for (guint i = 0; i < workspace->panes->len; i++)
+    if (((const QdPaneState *) workspace->panes->pdata[i])->workload
+        == QD_PANE_GET_CLASS (self)->workload)
+      restore (self, workspace->panes->pdata[i]);
+}
+
+void
 qd_pane_set_targets (QdPane *self, GArray *targets)
 {
+  if (PRIVATE (self)->targets != NULL)
+    return;
+  PRIVATE (self)->targets = g_array_ref (targets);
   qd_timing_strip_set_targets (PRIVATE (self)->strip, targets);
 }
 
@@ -256,6 +366,8 @@ qd_pane_finalize (GObject *object)
 
   g_object_unref (priv->model);
   g_strfreev (priv->shown_warnings);
+  g_clear_pointer (&priv->targets, g_array_unref);
+  g_clear_pointer (&priv->restoring, qd_pane_state_free);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->finalize (object);
 }

@@ -6,6 +6,7 @@
 
 #include "qd-canvas.h"
 #include "qd-control.h"
+#include "qd-workspace.h"
 
 #define QD_TYPE_PANE (qd_pane_get_type ())
 G_DECLARE_DERIVABLE_TYPE (QdPane, qd_pane, QD, PANE, AdwBin)
@@ -16,6 +17,8 @@ struct _QdPaneClass
 
   const QdWorkload *workload;
   const QdPresenter *presenter; /* optional */
+
+  gboolean belongs_to_lab; /* it is a page of the Speed Lab */
 
   /* A line or two of plain text on what was read. */
   char *(*describe) (QdPane *self, const QdScene *scene);
@@ -48,3 +51,7 @@ void qd_pane_add_card (QdPane *self, const char *title, GtkWidget *widget);
 void qd_pane_open (QdPane *self, const char *const *paths);
 void qd_pane_ensure_opened (QdPane *self);
 void qd_pane_set_targets (QdPane *self, GArray *targets);
+
+/* The pane's files, settings and, of the canvas named "picture", the camera. */
+void qd_pane_save (QdPane *self, QdWorkspace *workspace);
+void qd_pane_restore (QdPane *self, const QdWorkspace *workspace);

@@ -23,4 +23,18 @@ void qd_json_add_string (JsonBuilder *json, const char *name, const char *value)
 void qd_json_add_strings (JsonBuilder *json, const char *name, const char *const *values);
 void qd_json_add_timing (JsonBuilder *json, const char *name, const QdTiming *timing);
 
-char *qd_json_to_text (JsonBuilder *json);
+/* On one line, or laid out for people. */
+char *qd_json_to_text (JsonBuilder *json, gboolean is_pretty);
+
+/* A saved file starts with the name and the version of its format. */
+void qd_json_add_format (JsonBuilder *json, const char *format, int version);
+gboolean qd_json_write (JsonBuilder *json, gboolean is_pretty, const char *path, GError **error);
+gboolean qd_json_sniff (const char *path, const char *format);
+JsonNode *qd_json_read (const char *path, const char *format, int newest, GError **error);
+
+/* These take NULL and nodes of the wrong kind, and then return NULL, 0 or @otherwise. */
+JsonNode *qd_json_get (JsonNode *node, const char *name);
+guint qd_json_get_length (JsonNode *node);
+JsonNode *qd_json_get_item (JsonNode *node, guint index);
+const char *qd_json_get_string (JsonNode *node, const char *otherwise);
+double qd_json_get_number (JsonNode *node, double otherwise); /* true is 1, false 0 */

@@ -7,8 +7,8 @@ get_wide_mark (void)
 {
   static char *mark;
 
-  if (mark == NULL)
-    mark = g_uuid_string_random ();
+  if (g_once_init_enter (&mark))
+    g_once_init_leave (&mark, g_uuid_string_random ());
   return mark;
 }
 
@@ -114,7 +114,9 @@ qd_json_add_timing (JsonBuilder *json, const char *name, const QdTiming *timing)
   qd_json_add_int (json, "runs", timing->n_runs);
   qd_json_add_double (json, "fastest_ms", timing->fastest_ms);
   qd_json_add_double (json, "slowest_ms", timing->slowest_ms);
+  qd_json_add_double (json, "warm_up_ms", timing->warm_up_ms);
   qd_json_add_boolean (json, "estimated", timing->is_estimate);
+  qd_json_add_boolean (json, "on_gpu", timing->is_on_gpu);
 
   qd_json_begin_array (json, "lanes");
   for (guint i = 0; i < timing->n_lanes; i++)
@@ -143,10 +145,10 @@ replace_match (const GMatchInfo *match, GString *text, gpointer unused)
 }
 
 char *
-qd_json_to_text (JsonBuilder *json)
+qd_json_to_text (JsonBuilder *json, gboolean is_pretty)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *text = json_to_string (root, FALSE);
+  g_autofree char *text = json_to_string (root, is_pretty);
   /* JSON-GLib 1.6 also leaves the control character 1F unescaped. */
   g_autofree char *pattern = g_strdup_printf ("\"%s([-+.e0-9]+)\"|\\x1f", get_wide_mark ());
   g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);

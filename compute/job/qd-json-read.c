@@ -1,0 +1,143 @@
+/* Files of JSON that carry the name and version of their format. */
+
+#include "qd-json.h"
+
+#include "qd-file.h"
+#include "qd-text.h"
+
+#define MAX_BYTES (32 << 20)
+#define MAX_DEPTH 32
+
+void
+qd_json_add_format (JsonBuilder *json, const char *format, int version)
+{
+  qd_json_add_string (json, "format", format);
+  qd_json_add_int (json, "version", version);
+}
+
+gboolean
+qd_json_write (JsonBuilder *json, gboolean is_pretty, const char *path, GError **error)
+{
+  g_autofree char *text = qd_json_to_text (json, is_pretty);
+
+  return qd_file_write (path, text, strlen (text), error);
+}
+
+gboolean
+qd_json_sniff (const char *path, const char *format)
+{
+  g_autoptr (GBytes) bytes =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? qd_file_read (path, NULL) : NULL;
+  g_autofree char *quoted = g_strdup_printf ("\"%s\"", format);
+  gsize size = 0;
+  const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  return text != NULL && memchr (text, '{', MIN (size, 8)) != NULL
+         && memmem (text, MIN (size, MAX_BYTES), quoted, strlen (quoted)) != NULL;
+}
+
+/* The parser recurses once for each level. */
+static gboolean
+is_too_deep (const char *text)
+{
+  char quote = 0;
+
+  for (int depth = 0; *text != '\0'; text++)
+    if (quote != 0)
+      {
+        quote = *text == quote ? 0 : quote;
+        text += *text == '\\' && text[1] != '\0';
+      }
+    else if (*text == '"')
+      quote = *text;
+    else if (*text == '\''
+             || *text == '/') /* JSON-GLib's own strings and comments could hide brackets */
+      return TRUE;
+    else if ((depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}')) > MAX_DEPTH)
+      return TRUE;
+  return FALSE;
+}
+
+static JsonNode *
+parse (GBytes *bytes, const char *format, int newest, GError **error)
+{
+  g_autofree char *text = NULL;
+  g_autoptr (JsonParser) parser = json_parser_new ();
+  g_autoptr (GError) problem = NULL;
+  JsonNode *root;
+  double version;
+
+  if (g_bytes_get_size (bytes) > MAX_BYTES)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A saved file can be at most %d MB."),
+                         MAX_BYTES >> 20);
+  if ((text = qd_text_decode (bytes, error)) == NULL)
+    return NULL;
+  if (is_too_deep (text))
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("This is not plain JSON, nested at most %d deep."), MAX_DEPTH);
+  if (!json_parser_load_from_data (parser, text, -1, &problem))
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("The JSON is damaged: %s"), problem->message);
+
+  root = json_parser_get_root (parser);
+  version = qd_json_get_number (qd_json_get (root, "version"), 0);
+  if (!g_str_equal (qd_json_get_string (qd_json_get (root, "format"), ""), format) || version < 1)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("This is not a file in the format %s."), format);
+  if (version > newest)
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("It has format version %g, which needs a newer Quadrant."), version);
+  return json_node_ref (root);
+}
+
+JsonNode *
+qd_json_read (const char *path, const char *format, int newest, GError **error)
+{
+  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  JsonNode *root = bytes != NULL ? parse (bytes, format, newest, error) : NULL;
+
+  if (bytes != NULL && root == NULL)
+    qd_file_prefix_error (error, path);
+  return root;
+}
+
+JsonNode *
+qd_json_get (JsonNode *node, const char *name)
+{
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? json_object_get_member (json_node_get_object (node), name)
+             : NULL;
+}
+
+guint
+qd_json_get_length (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
+             ? json_array_get_length (json_node_get_array (node))
+             : 0;
+}
+
+JsonNode *
+qd_json_get_item (JsonNode *node, guint index)
+{
+  return index < qd_json_get_length (node)
+             ? json_array_get_element (json_node_get_array (node), index)
+             : NULL;
+}
+
+const char *
+qd_json_get_string (JsonNode *node, const char *otherwise)
+{
+  const char *text =
+      node != NULL && JSON_NODE_HOLDS_VALUE (node) ? json_node_get_string (node) : NULL;
+
+  return text != NULL && g_utf8_validate (text, -1, NULL) ? text : otherwise;
+}
+
+double
+qd_json_get_number (JsonNode *node, double otherwise)
+{
+  return node != NULL && JSON_NODE_HOLDS_VALUE (node)
+                 && json_node_get_value_type (node) != G_TYPE_STRING
+                 && isfinite (json_node_get_double (node))
+             ? json_node_get_double (node)
+             : otherwise;
+}

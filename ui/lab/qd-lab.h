@@ -1,0 +1,21 @@
+/* The Speed Lab: its charts, and the pane that is a page of it. */
+
+#pragma once
+
+#include "qd-lab-model.h"
+#include "qd-pane.h"
+
+#define QD_TYPE_LAB (qd_lab_get_type ())
+G_DECLARE_FINAL_TYPE (QdLab, qd_lab, QD, LAB, AdwBin)
+
+/* @panes are the window's, whose scenes it can study; those that belong to the lab become its
+ * pages. Its actions go into @actions. */
+QdLab *qd_lab_new (GPtrArray *panes, GActionMap *actions);
+
+QdLabModel *qd_lab_get_model (QdLab *self);
+
+/* By a chart's or a workload's name. Returns whether there is such a page. */
+gboolean qd_lab_show_page (QdLab *self, const char *name);
+
+/* NULL while a chart is shown. */
+QdPane *qd_lab_get_pane (QdLab *self);

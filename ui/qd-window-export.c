@@ -1,0 +1,171 @@
+/* Saving a pane's result, the lab's chart or the workspace. Each is copied on the main thread and
+ * written on another. */
+
+#include "qd-window-private.h"
+
+#include "qd-background.h"
+
+static void
+saving_free (gpointer data)
+{
+  QdSaving *saving = data;
+
+  g_clear_pointer (&saving->scene, qd_scene_unref);
+  g_clear_pointer (&saving->report, qd_report_free);
+  g_clear_pointer (&saving->workspace, qd_workspace_free);
+  g_clear_pointer (&saving->bytes, g_bytes_unref);
+  g_free (saving->title);
+  g_free (saving->path);
+  g_strfreev (saving->warnings);
+  g_clear_error (&saving->error);
+  g_free (saving);
+}
+
+QdSaving *
+qd_window_capture_result (QdWindow *self)
+{
+  QdModel *model = qd_window_get_model (self);
+  const QdChart *chart = qd_lab_model_get_chart (qd_lab_get_model (self->lab));
+  QdSaving *saving;
+
+  if (model != NULL ? qd_model_get_scene (model) == NULL : chart->report->rows->len == 0)
+    {
+      qd_window_show_error (self, _ ("There is no result to export yet."));
+      return NULL;
+    }
+
+  saving = g_new0 (QdSaving, 1);
+  if (model != NULL)
+    saving->scene = qd_model_copy_scene (model);
+  else
+    {
+      saving->report = qd_report_copy (chart->report);
+      saving->subject = *chart->subject;
+      saving->subject.title = saving->title = g_strdup (chart->subject->title);
+      saving->chart = (QdChart){ saving->report, &saving->subject, chart->kind, chart->traced };
+    }
+  return saving;
+}
+
+const char *
+qd_saving_get_usual_format (const QdSaving *saving)
+{
+  return saving->scene != NULL ? qd_scene_get_usual_format (saving->scene) : ".png";
+}
+
+void
+qd_saving_write (gpointer data)
+{
+  QdSaving *saving = data;
+
+  if (saving->scene != NULL)
+    qd_scene_export (saving->scene, saving->path, &saving->warnings, &saving->error);
+  else if (saving->workspace != NULL)
+    qd_workspace_write (saving->workspace, saving->path, &saving->error);
+  else
+    qd_chart_write (&saving->chart, saving->path, &saving->error);
+}
+
+void
+qd_window_save_in_background (QdWindow *self,
+                              QdSaving *saving,
+                              void (*work) (gpointer),
+                              void (*done) (gpointer, gpointer))
+{
+  qd_background_run (self, work, done, saving, saving_free);
+}
+
+static void
+saved (gpointer self, gpointer data)
+{
+  const QdSaving *saving = data;
+  g_autofree char *name = g_filename_display_basename (saving->path);
+  g_autofree char *text = g_strdup_printf (_ ("Saved “%s”"), name);
+
+  if (saving->error != NULL)
+    {
+      qd_window_show_error (self, saving->error->message);
+      return;
+    }
+  if (saving->workspace != NULL)
+    qd_window_remember_workspace (self, saving->path);
+  qd_window_show_toast (self, text);
+  for (guint i = 0; saving->warnings != NULL && saving->warnings[i] != NULL; i++)
+    qd_window_show_toast (self, saving->warnings[i]);
+}
+
+static void
+export_to (QdWindow *self, const char *const *paths)
+{
+  QdSaving *saving = qd_window_capture_result (self);
+
+  if (saving == NULL)
+    return;
+  saving->path = g_strdup (paths[0]);
+  qd_window_save_in_background (self, saving, qd_saving_write, saved);
+}
+
+static void
+save_workspace_to (QdWindow *self, const char *const *paths)
+{
+  QdSaving *saving = g_new0 (QdSaving, 1);
+
+  saving->workspace = qd_window_capture_workspace (self);
+  saving->path = g_strdup (paths[0]);
+  qd_window_save_in_background (self, saving, qd_saving_write, saved);
+}
+
+static void
+on_export (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  QdSaving *saving = qd_window_capture_result (self);
+  g_autofree char *title = NULL;
+  g_autofree char *name = NULL;
+
+  if (saving == NULL)
+    return;
+
+  title = g_strdup_printf (_ ("Export (%s)"), saving->scene != NULL
+                                                  ? saving->scene->workload->output_formats
+                                                  : QD_CHART_FORMATS);
+  name = g_strconcat (saving->scene != NULL ? saving->scene->workload->name : saving->subject.name,
+                      qd_saving_get_usual_format (saving), NULL);
+  saving_free (saving);
+  qd_window_choose_files (self, title, name, export_to);
+}
+
+static void
+on_export_to (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  export_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL });
+}
+
+static void
+on_save_workspace (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  QdWindow *self = data;
+
+  qd_window_choose_files (self, _ ("Save the Workspace"),
+                          self->workspace_path != NULL ? self->workspace_path
+                                                       : "workspace" QD_WORKSPACE_EXTENSION,
+                          save_workspace_to);
+}
+
+static void
+on_save_workspace_to (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  save_workspace_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL });
+}
+
+void
+qd_window_init_export (QdWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "export", on_export },
+    { "export-to", on_export_to, "s" },
+    { "save-workspace", on_save_workspace },
+    { "save-workspace-to", on_save_workspace_to, "s" },
+  };
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+}
