@@ -137,7 +137,7 @@ def run_cluster(folder):
 
 
 def compare_placements(arguments, runs=3):
-    placements = ["plan", "spark", "spark --partitions=8", "spark --partitions=36"]
+    placements = ["plan", "spark", "spark --partitions=8"]
     seconds = {placement: [] for placement in placements}
     with tempfile.TemporaryDirectory() as folder, run_cluster(Path(folder)) as cluster:
         for placement in runs * placements:

@@ -108,6 +108,14 @@ def test_local_is_the_default_and_resumes(year, expected, tmp_path):
 
 
 @needs_spark
+def test_an_executor_that_fails_says_why(year, tmp_path):
+    absent = "--backend=opencl --device=200"
+    messages = finish(launch(*year, "-o", tmp_path, QUADRANT_SPARK_OPTIONS=absent), 1)
+    assert "is left out" in messages and "OpenCL backend is not available" in messages
+    assert "No executor is left" in messages
+
+
+@needs_spark
 def test_mistakes_are_found_before_spark_starts(year, tmp_path):
     assert "No such file" in finish(launch(tmp_path / "absent.nc", "-o", tmp_path), 1)
     assert "--stpes" in finish(launch(*year, "--stpes=3", "-o", tmp_path), 2)
