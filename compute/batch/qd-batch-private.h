@@ -24,6 +24,7 @@ struct _QdBatch
   guint n_reading, n_writing, n_writers;
   gboolean is_appending;
   double phase_ms[QD_N_PHASES];
+  gboolean has_used_gpu;
 };
 
 /* Brings the meters up to now, and returns the seconds since the start. Call it, with the lock

@@ -169,6 +169,7 @@ compute (Worker *worker, gpointer item, GError **error)
   run->batch->phase_ms[QD_PHASE_UPLOAD] += timing.upload_ms;
   run->batch->phase_ms[QD_PHASE_KERNEL] += timing.kernel_ms;
   run->batch->phase_ms[QD_PHASE_DOWNLOAD] += timing.download_ms;
+  run->batch->has_used_gpu |= timing.is_on_gpu;
 }
 
 static void

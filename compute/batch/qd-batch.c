@@ -110,6 +110,7 @@ qd_batch_get_timing (QdBatch *batch, QdTiming *timing)
                         .download_ms = batch->phase_ms[QD_PHASE_DOWNLOAD],
                         .host_ms = 1000 * (status->reading.busy + status->writing.busy),
                         .total_ms = total_ms,
+                        .is_on_gpu = batch->has_used_gpu,
                         .n_runs = 1,
                         .fastest_ms = total_ms,
                         .slowest_ms = total_ms };
