@@ -135,8 +135,10 @@ def test_the_published_set_up(fields):
         ours = rows[f"{devices} lst"]
         assert len(ours["timing"]["lanes"]) == devices
         assert sum(lane["share"] for lane in ours["timing"]["lanes"]) == pytest.approx(1)
-        assert ours["occupancy"] > 0.99
-        assert 0.99 < ours["over_fifo"] <= 1
-        assert rows[f"{devices} lst laggard fixed"]["over_fifo"] == pytest.approx(1.2, abs=0.02)
-        assert rows[f"{devices} lst laggard"]["occupancy"] > 0.99
-    assert 0.82 <= rows["9 lst"]["over_partitions"] <= 0.86
+        assert ours["figures"]["occupancy"] > 0.99
+        assert 0.99 < ours["figures"]["over_fifo"] <= 1
+        assert rows[f"{devices} lst laggard fixed"]["figures"]["over_fifo"] == pytest.approx(
+            1.2, abs=0.02
+        )
+        assert rows[f"{devices} lst laggard"]["figures"]["occupancy"] > 0.99
+    assert 0.82 <= rows["9 lst"]["figures"]["over_partitions"] <= 0.86
