@@ -8,6 +8,7 @@
 typedef struct
 {
   QdKrigingResult *result;
+  QdJob *job;
   guint blocks_per_row, n_blocks;
   guint32 *blocks;
 

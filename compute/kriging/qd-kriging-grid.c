@@ -6,7 +6,8 @@
 
 #include "qd-kriging-grid-private.h"
 
-#define MAX_COUNTED_SAMPLES 8192
+#define MAX_COUNTED_SAMPLES 2500
+#define MIN_BLOCKS_PER_THREAD 8
 #define DENSITIES 256
 #define MAX_WHOLE_GRID_CELLS (1 << 24) /* that a device holds at once */
 
@@ -39,10 +40,56 @@ output_aside (const QdKrigingGrid *grid, gsize position)
                             QD_KRIGING_BLOCK_SIDE };
 }
 
+static void
+count_samples (const QdKrigingGrid *grid, guint8 *counts)
+{
+  const QdSamples *samples = grid->result->samples;
+  const QdExtent *extent = &grid->result->extent;
+  const QdSize size = grid->result->size;
+  const double per_x = size.width / qd_extent_width (extent),
+               per_y = size.height / qd_extent_height (extent);
+
+  for (guint i = 0; i < samples->n; i += samples->n / MAX_COUNTED_SAMPLES + 1)
+    {
+      const QdCoordinates place = samples->coordinates[i];
+      const double column =
+                       ((samples->lonlat ? qd_longitude_from (place.x, extent->x_min) : place.x)
+                        - extent->x_min)
+                       * per_x,
+                   row = (extent->y_max - place.y) * per_y;
+
+      if (column >= 0 && column < size.width && row >= 0 && row < size.height)
+        {
+          guint8 *count = &counts[(guint) row / QD_KRIGING_BLOCK_SIDE * grid->blocks_per_row
+                                  + (guint) column / QD_KRIGING_BLOCK_SIDE];
+
+          *count += *count < DENSITIES - 1;
+        }
+    }
+}
+
+/* A counting sort of a @range of the list that is still in order. Blocks of equal density stay in
+ * the order of their rows. */
+static void
+sort_by_density (QdKrigingGrid *grid, QdRange range)
+{
+  g_autofree guint8 *counts = g_new0 (guint8, grid->n_blocks);
+  guint starts[DENSITIES + 1] = { range.first };
+
+  count_samples (grid, counts);
+  for (gsize block = range.first; block < range.first + range.count; block++)
+    starts[counts[block] + 1]++;
+  for (guint count = 0; count < DENSITIES; count++)
+    starts[count + 1] += starts[count];
+  for (gsize block = range.first; block < range.first + range.count; block++)
+    grid->blocks[starts[counts[block]]++] = block;
+}
+
 typedef struct
 {
   QdKrigingGrid *grid;
   QdRange range;
+  guint cuts; /* along each side of a block */
 } CpuRange;
 
 /* Backwards, so that the densest blocks start first and the threads finish together. */
@@ -51,23 +98,41 @@ run_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const CpuRange *cpu = data;
   QdKrigingGrid *grid = cpu->grid;
-  const gsize position = cpu->range.first + cpu->range.count - 1 - tile.first;
+  const gsize position =
+      cpu->range.first + cpu->range.count - 1 - tile.first / cpu->cuts / cpu->cuts;
+  const guint side = QD_KRIGING_BLOCK_SIDE / cpu->cuts, x = tile.first % cpu->cuts * side,
+              y = tile.first / cpu->cuts % cpu->cuts * side;
   const QdKrigingBlock block = find_block (grid, position);
+  QdKrigingOutput output =
+      grid->aside != NULL ? output_aside (grid, position) : output_in_place (grid, block);
 
-  grid->n_systems += qd_kriging_run_block (
-      level, &grid->result->problem, block,
-      grid->aside != NULL ? output_aside (grid, position) : output_in_place (grid, block), scratch);
+  if (x >= block.width || y >= block.height)
+    return;
+
+  output.prediction += y * output.stride + x;
+  output.variance += y * output.stride + x;
+  grid->n_systems += qd_kriging_run_block (level, &grid->result->problem,
+                                           (QdKrigingBlock){ block.column + x, block.row + y,
+                                                             MIN (side, block.width - x),
+                                                             MIN (side, block.height - y) },
+                                           output, scratch);
 }
 
+/* One dense block can outlast a GPU's whole grid, so a few are cut into quarters for the threads.
+ */
 static gboolean
 run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   QdKrigingGrid *grid = data;
+  const gsize threads = qd_job_get_threads (grid->job);
+  const guint cuts = threads > 1 && range.count < MIN_BLOCKS_PER_THREAD * threads ? 2 : 1;
 
+  if (threads > 1 && qd_job_get_backend (grid->job) != QD_BACKEND_HYBRID)
+    sort_by_density (grid, range);
   memset (grid->is_aside + range.first, grid->aside != NULL, range.count);
   return qd_cpu_lane_loop (
       lane, &(QdLoop){ run_tile, 1, qd_kriging_scratch_size (&grid->result->problem), 1 },
-      &(CpuRange){ grid, range }, (QdRange){ 0, range.count }, error);
+      &(CpuRange){ grid, range, cuts }, (QdRange){ 0, range.count * cuts * cuts }, error);
 }
 
 static guint8
@@ -122,51 +187,6 @@ put_back (const QdKrigingGrid *grid, int threads)
                     block.width * sizeof (double));
           }
       }
-}
-
-static void
-count_samples (const QdKrigingGrid *grid, guint8 *counts)
-{
-  const QdSamples *samples = grid->result->samples;
-  const QdExtent *extent = &grid->result->extent;
-  const QdSize size = grid->result->size;
-  const double per_x = size.width / qd_extent_width (extent),
-               per_y = size.height / qd_extent_height (extent);
-
-  for (guint i = 0; i < samples->n; i += samples->n / MAX_COUNTED_SAMPLES + 1)
-    {
-      const QdCoordinates place = samples->coordinates[i];
-      const double column =
-                       ((samples->lonlat ? qd_longitude_from (place.x, extent->x_min) : place.x)
-                        - extent->x_min)
-                       * per_x,
-                   row = (extent->y_max - place.y) * per_y;
-
-      if (column >= 0 && column < size.width && row >= 0 && row < size.height)
-        {
-          guint8 *count = &counts[(guint) row / QD_KRIGING_BLOCK_SIDE * grid->blocks_per_row
-                                  + (guint) column / QD_KRIGING_BLOCK_SIDE];
-
-          *count += *count < DENSITIES - 1;
-        }
-    }
-}
-
-/* A counting sort, which leaves blocks of equal density in the order of their rows. */
-static void
-list_blocks (QdKrigingGrid *grid, gboolean by_density)
-{
-  g_autofree guint8 *counts = g_new0 (guint8, grid->n_blocks);
-  guint starts[DENSITIES + 1] = { 0 };
-
-  if (by_density)
-    count_samples (grid, counts);
-  for (guint block = 0; block < grid->n_blocks; block++)
-    starts[counts[block] + 1]++;
-  for (guint count = 0; count < DENSITIES; count++)
-    starts[count + 1] += starts[count];
-  for (guint block = 0; block < grid->n_blocks; block++)
-    grid->blocks[starts[counts[block]]++] = block;
 }
 
 /* The columns, then the rows. */
@@ -254,7 +274,10 @@ run_blocks (QdKrigingGrid *grid, QdJob *job, GError **error)
     .cpu_takes_the_end = TRUE,
   };
 
-  list_blocks (grid, by_density);
+  for (guint block = 0; block < grid->n_blocks; block++)
+    grid->blocks[block] = block;
+  if (by_density)
+    sort_by_density (grid, (QdRange){ 0, grid->n_blocks });
   if (!qd_job_run (job, &work, grid, error))
     return FALSE;
   if (by_density && memchr (grid->is_aside, TRUE, grid->n_blocks) != NULL)
@@ -278,6 +301,7 @@ qd_kriging_fill_grid (QdKrigingResult *result,
   g_autofree guint8 *is_aside = g_new0 (guint8, n_blocks);
   qd_automemory double *aside = NULL;
   QdKrigingGrid grid = { result,
+                         job,
                          per_row,
                          n_blocks,
                          blocks,

@@ -9,8 +9,8 @@
 #define MAX_PARTS (1 << MAX_LEVELS_AT_ONCE)
 #define MAX_BUCKETS 1024
 
-/* Threads share the root's points in this many stretches, and then take a branch each. */
-#define STRETCHES 16
+/* Threads share the root's points in up to this many stretches, and then take a branch each. */
+#define MAX_STRETCHES 16
 
 void
 qd_sample_index_free (QdSampleIndex *index)
@@ -231,31 +231,32 @@ fill_points (const QdSamples *samples, guint first, guint end, QdKrigingPoint *p
 static guint
 divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *parts)
 {
-  guint places[STRETCHES][MAX_BUCKETS], cuts[STRETCHES + 1];
-  QdKrigingNode boxes[STRETCHES];
+  const guint n = CLAMP (threads, 1, MAX_STRETCHES);
+  guint places[MAX_STRETCHES][MAX_BUCKETS], cuts[MAX_STRETCHES + 1];
+  QdKrigingNode boxes[MAX_STRETCHES];
   Split split;
 
-  for (guint i = 0; i <= STRETCHES; i++)
-    cuts[i] = find_cut (root, i, STRETCHES);
+  for (guint i = 0; i <= n; i++)
+    cuts[i] = find_cut (root, i, n);
 
 #pragma omp parallel for num_threads(threads)
-  for (guint i = 0; i < STRETCHES; i++)
+  for (guint i = 0; i < n; i++)
     {
       fill_points (samples, cuts[i], cuts[i + 1], root->from);
       boxes[i] = enclose (root->from, cuts[i], cuts[i + 1]);
     }
-  for (guint i = 1; i < STRETCHES; i++)
+  for (guint i = 1; i < n; i++)
     boxes[0] = join (&boxes[0], &boxes[i]);
   split = choose_split (root, &boxes[0]);
 
 #pragma omp parallel for num_threads(threads)
-  for (guint i = 0; i < STRETCHES; i++)
+  for (guint i = 0; i < n; i++)
     count_points (root, split, cuts[i], cuts[i + 1], places[i]);
-  place_buckets (root, split, places, STRETCHES);
+  place_buckets (root, split, places, n);
 #pragma omp parallel for num_threads(threads)
-  for (guint i = 0; i < STRETCHES; i++)
+  for (guint i = 0; i < n; i++)
     move_points (root, split, cuts[i], cuts[i + 1], places[i]);
-  return make_parts (root, split, places[STRETCHES - 1], parts);
+  return make_parts (root, split, places[n - 1], parts);
 }
 
 /* The root has more levels than two splits can settle. */
