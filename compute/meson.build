@@ -3,6 +3,7 @@ subdir('device')
 subdir('job')
 subdir('draw')
 subdir('gis')
+subdir('netcdf')
 subdir('sched')
 subdir('batch')
 

@@ -6,8 +6,6 @@
 
 G_DEFINE_QUARK (qd_error_quark, qd_error)
 
-GRecMutex qd_netcdf_mutex;
-
 void
 qd_init (void)
 {

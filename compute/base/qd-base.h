@@ -34,9 +34,6 @@ GQuark qd_error_quark (void);
 
 #define QD_RADIANS_PER_DEGREE (G_PI / 180)
 
-/* netCDF-C is not thread-safe, and more than one workload calls it. */
-extern GRecMutex qd_netcdf_mutex;
-
 /* Sets up the locale and the translations. Call it first in main (). */
 void qd_init (void);
 

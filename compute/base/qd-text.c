@@ -227,9 +227,7 @@ qd_label_count (guint64 count)
 QdLabel
 qd_label_magnitude (double value)
 {
-  static const char *const prefixes[] = {
-    "", THIN_SPACE "k", THIN_SPACE "M", THIN_SPACE "G", THIN_SPACE "T", THIN_SPACE "P"
-  };
+  static const char *const prefixes[] = { "", " k", " M", " G", " T", " P" };
   const int power = value >= 995 ? MIN (log10 (value / 0.995) / 3, G_N_ELEMENTS (prefixes) - 1) : 0;
   QdLabel label = qd_label_number (value / pow (1000, power), 2);
 

@@ -15,11 +15,10 @@ else
   flow_sources += files('qd-flow-file-disabled.c')
 endif
 
-dl_dep = cc.find_library('dl', required: false)
 flow_deps = [batch_dep, declare_dependency(include_directories: kernel_includes['flow'])]
 workload_deps += {'flow': declare_dependency(
   include_directories: '.',
   dependencies: flow_deps,
   link_with: static_library('flow', flow_sources,
-    dependencies: [flow_deps, gis_dep, netcdf_dep, dl_dep]),
+    dependencies: [flow_deps, gis_dep, netcdf_library_dep]),
 )}

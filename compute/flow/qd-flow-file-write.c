@@ -2,8 +2,6 @@
 #include "qd-flow-file.h"
 #include "qd-netcdf.h"
 
-#include <netcdf_mem.h>
-
 #define PACKED_M_PER_S 0.0005
 
 enum

@@ -1,6 +1,5 @@
 #include "qd-netcdf.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -15,10 +14,9 @@ static void
 silence_hdf5 (void)
 {
   int (*set_reporter) (gint64 stack, gpointer function, gpointer data) =
-      dlsym (RTLD_DEFAULT, "H5Eset_auto2");
+      qd_netcdf_find_function ("H5Eset_auto2");
 
-  if (set_reporter != NULL)
-    set_reporter (0, NULL, NULL);
+  set_reporter (0, NULL, NULL);
 }
 
 GRecMutexLocker *

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <netcdf.h>
+#include "qd-netcdf-library.h"
 
 #include "qd-base.h"
 

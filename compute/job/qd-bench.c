@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #define MAX_RUNS 21
+#define MAX_WAKING_MS 200
 
 struct _QdBench
 {
@@ -114,14 +115,22 @@ find_backends (QdBench *bench, GError **error)
   return qd_job_set_up (bench->input_job, workload->program, error);
 }
 
+/* Memory that is pinned for CUDA is pageable to OpenCL, which therefore gets inputs of its own. */
 gboolean
 qd_bench_run (const QdWorkload *workload, const QdBenchOptions *options, QdJob *job, GError **error)
 {
   QdBench bench = { *options, job, workload };
-  const gboolean done = find_backends (&bench, error) && workload->bench (&bench, error);
+  QdBenchOptions opencl = *options;
+  gboolean done = find_backends (&bench, error);
+  const gboolean is_apart =
+      bench.is_available[QD_BACKEND_OPENCL] && bench.is_available[QD_BACKEND_CUDA];
 
+  bench.is_available[QD_BACKEND_OPENCL] &= !is_apart;
+  done = done && workload->bench (&bench, error);
   g_clear_pointer (&bench.input_job, qd_job_unref);
-  return done;
+
+  opencl.only.backend = QD_BACKEND_OPENCL;
+  return done && (!is_apart || qd_bench_run (workload, &opencl, job, error));
 }
 
 gboolean
@@ -154,6 +163,8 @@ qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row)
 
   named.workload = (char *) bench->workload->name;
   named.name = full_name;
+  named.timing.is_on_gpu |= row->backend > QD_BACKEND_OPENMP
+                            && bench->options.only.device == QD_PARAM_UNSET && has_gpu ();
   bench->options.report (&named, bench->options.data);
 }
 
@@ -164,6 +175,24 @@ typedef struct
   const QdBenchCase *test;
   gpointer reference;
 } Measurement;
+
+/* Threads that have slept can wake on one core, and then take turns of milliseconds until the
+ * system spreads them out. That belongs to the warm-up. */
+static void
+wake_threads (int threads)
+{
+  const double end_ms = qd_now_ms () + MAX_WAKING_MS;
+
+  for (int prompt = 0; prompt < 20 && qd_now_ms () < end_ms;)
+    {
+      const double start_ms = qd_now_ms ();
+
+#pragma omp parallel num_threads(threads)
+      {
+#pragma omp barrier
+      } prompt = qd_now_ms () - start_ms < 0.5 ? prompt + 1 : 0;
+    }
+}
 
 /* In a run of its own, because noting the times costs a little. */
 static GArray *
@@ -211,6 +240,8 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
   if (!bench->is_available[backend])
     return TRUE;
 
+  if (row.threads > 1 && backend != QD_BACKEND_OPENCL && backend != QD_BACKEND_CUDA)
+    wake_threads (row.threads);
   result = qd_workload_run (test->workload, test->source, test->params, job, &repeat, &row.timing,
                             error);
   if (result == NULL)

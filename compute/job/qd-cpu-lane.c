@@ -34,13 +34,14 @@ qd_cpu_lane_loop (QdCpuLane *lane, const QdLoop *loop, gpointer data, QdRange ra
   QdJob *job = lane->job;
   const QdCpuLevel level = qd_job_get_cpu_level (job);
   const gsize n_tiles = qd_div_up (range.count, loop->tile_units);
-  const int threads =
-      lane->work->cpu_ns < MIN_PARALLEL_NS ? 1 : (int) CLAMP (n_tiles, 1, (gsize) lane->threads);
+  /* All or one, because OpenMP ends threads when a team shrinks and has to start them again. */
+  const int threads = lane->work->cpu_ns < MIN_PARALLEL_NS || n_tiles < 2 ? 1 : lane->threads;
   const gsize scratch_bytes = qd_div_up (loop->scratch_bytes, 64) * 64;
   const double budget_ms =
       lane->work->may_estimate ? job->options.estimate_after_ms * loop->weight : 0;
   const gsize step = budget_ms > 0 ? scattering_step (n_tiles) : 1;
-  qd_automemory guint8 *scratch = qd_memory_new (threads * scratch_bytes, NULL, error);
+  qd_automemory guint8 *scratch =
+      qd_memory_new (MIN (n_tiles, (gsize) threads) * scratch_bytes, NULL, error);
   const double start_ms = qd_now_ms ();
   atomic_size_t next = 0;
 
@@ -61,7 +62,9 @@ qd_cpu_lane_loop (QdCpuLane *lane, const QdLoop *loop, gpointer data, QdRange ra
           break;
         loop->body (data, level,
                     (QdRange){ range.first + first, MIN (loop->tile_units, range.count - first) },
-                    scratch + omp_get_thread_num () * scratch_bytes);
+                    scratch
+                        + (n_tiles < (gsize) threads ? turn : (gsize) omp_get_thread_num ())
+                              * scratch_bytes);
         qd_job_add_progress (job, lane->progress * loop->weight / n_tiles);
       }
     if (lane->work->run_device != NULL)

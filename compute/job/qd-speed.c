@@ -136,13 +136,15 @@ qd_speed_learn (const QdWork *work,
   last = speed->last[size];
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
-   * out of use for good, so good news counts at once and bad news when it comes twice. A CPU that
-   * helps a device stays in use anyway, and is judged by the worse run: the device must not wait.
+   * out of use for good, so good news counts at once and bad news slowly, when it comes twice. A
+   * CPU that helps a device stays in use anyway, and is judged by the worse run: the device must
+   * not wait.
    */
   if (is_shared && lane->device == NULL)
     speed->corrections[size] = MAX (measured, last);
   else
-    speed->corrections[size] = MIN (measured, last > 0 ? last : known > 0 ? 1.5 * known : 1);
+    speed->corrections[size] =
+        MIN (MIN (measured, last > 0 ? last : measured), known > 0 ? 2 * known : 1);
   speed->last[size] = measured;
 }
 

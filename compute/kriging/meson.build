@@ -15,5 +15,5 @@ workload_deps += {'kriging': declare_dependency(
   include_directories: '.',
   dependencies: kriging_deps,
   link_with: static_library('kriging', kriging_sources,
-    dependencies: [kriging_deps, gmodule_dep, netcdf_dep]),
+    dependencies: [kriging_deps, gmodule_dep, netcdf_library_dep]),
 )}

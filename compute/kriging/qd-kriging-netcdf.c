@@ -5,8 +5,7 @@
 
 #if QD_HAVE_NETCDF
 
-#include <netcdf.h>
-#include <netcdf_mem.h>
+#include "qd-netcdf-library.h"
 
 /* After the first failure, calls go on harmlessly and only that one is reported. */
 typedef struct

@@ -147,7 +147,8 @@ draw_bars (cairo_t *cr,
   double full_ms = 0;
 
   for (guint i = 0; i < n; i++)
-    if (bars[i].row->timing.total_ms < 20 * baseline->timing.total_ms)
+    if (bars[i].row->timing.total_ms
+        < (baseline->backend == QD_BACKEND_OPENMP ? 5 : 20) * baseline->timing.total_ms)
       full_ms = MAX (full_ms, 1.12 * bars[i].row->timing.total_ms);
 
   qd_chart_draw_span_keys (cr, theme, area->x + NAME_WIDTH, area->y + 8);

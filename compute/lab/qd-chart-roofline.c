@@ -63,7 +63,7 @@ name_limit (const QdSubject *subject, const Roof *roof)
                floor_ms = fmax (fmax (arithmetic_ms, memory_ms), bus_ms);
 
   return g_strdup_printf (
-      _ ("%s allows no less than %s, and %s takes %s: %.0f%% of that limit."),
+      _ ("%s sets a floor of %s; %s takes %s, which is %.0f%% of that speed."),
       floor_ms == bus_ms      ? _ ("The bus")
       : floor_ms == memory_ms ? (is_gpu ? _ ("The GPU’s memory") : _ ("The CPU’s memory"))
                               : (is_gpu ? _ ("The GPU’s arithmetic") : _ ("The CPU’s arithmetic")),

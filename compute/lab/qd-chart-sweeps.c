@@ -100,6 +100,8 @@ find_break_even (const Sweep *sweep)
   const QdPoint *first = (const QdPoint *) sweep->device->points->data,
                 *last = first + sweep->device->points->len - 1;
 
+  while (last > first && isnan (get_lead (sweep, last)))
+    last--;
   for (const QdPoint *point = last; point >= first; point--)
     if (get_lead (sweep, point) > 0)
       return point == last
@@ -274,13 +276,13 @@ draw_threads (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdCha
   qd_chart_draw_dashes (cr, qd_view_to_x (&view, 0), qd_view_to_y (&view, 0),
                         qd_view_to_x (&view, most), qd_view_to_y (&view, most), theme->dim_text);
   qd_paint_set_color (cr, theme->dim_text);
-  qd_paint_text (cr, _ ("Ideal"), QD_TEXT_BODY, qd_view_to_x (&view, 0.9 * most) - 4,
-                 qd_view_to_y (&view, 0.9 * most) - 4, 1, 1);
+  qd_paint_text (cr, _ ("Ideal"), QD_TEXT_BODY, qd_view_to_x (&view, 0.8 * most) - 12,
+                 qd_view_to_y (&view, 0.8 * most) - 12, 1, 1);
   draw_line (cr, &view, theme, points, theme->series[0]);
   for (const QdPoint *point = (const QdPoint *) points->data;
        point < (const QdPoint *) points->data + points->len; point++)
     qd_paint_text (cr, qd_label_duration (one->timing.total_ms / point->y).text, QD_TEXT_STRONG,
-                   qd_view_to_x (&view, point->x) + 2, qd_view_to_y (&view, point->y) + 8, 0, 0);
+                   qd_view_to_x (&view, point->x) + 4, qd_view_to_y (&view, point->y) + 12, 0, 0);
 }
 
 const QdChartClass qd_threads_chart = { explain_threads, draw_threads };

@@ -133,7 +133,9 @@ qd_report_describe_machine (const QdReport *report)
     {
       const QdReportDevice *device = &g_array_index (report->devices, QdReportDevice, i);
 
-      if (device->problem == NULL && strstr (text->str, device->name) == NULL)
+      /* Each backend's first device is the one that runs. */
+      if (device->problem == NULL && (i == 0 || device[-1].backend != device->backend)
+          && strstr (text->str, device->name) == NULL)
         g_string_append_printf (text, "  ·  %s", device->name);
     }
   return g_string_free (text, FALSE);

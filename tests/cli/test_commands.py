@@ -108,7 +108,8 @@ def test_bad_usage_is_status_2(arguments, cause):
 
 
 @pytest.mark.parametrize(
-    "command", [*COMMANDS.values(), "variogram", "example", "devices", "selftest"]
+    "command",
+    [*COMMANDS.values(), "variogram", "search", "bench", "example", "devices", "selftest"],
 )
 def test_help_has_an_example(command):
     assert f"Example:\n  quadrant-cli {command} " in run_cli(command, "--help").stdout

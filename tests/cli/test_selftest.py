@@ -10,6 +10,7 @@ from support import ROOT, program, run_cli
 
 # A workload's programs are NAME.cl and any NAME-PART.cl.
 PROGRAMS = sorted((ROOT / "kernels").glob("*/*.cl"))
+PROGRAMS.remove(ROOT / "kernels" / "lab" / "ceiling.cl")  # checked by the benchmark
 WORKLOADS = sorted({path.stem.split("-")[0] for path in PROGRAMS})
 
 

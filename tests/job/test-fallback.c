@@ -21,6 +21,7 @@ test_fallback (gconstpointer data)
 {
   const QdWorkload *workload = data;
   const QdParamSpec *op = qd_params_find (workload->params, "op");
+  const QdParamSpec *pattern = qd_params_find (workload->params, "pattern");
   g_autoptr (QdJob) cpu = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, NULL);
   g_autoptr (QdJob) hybrid = qd_job_new (&QD_TARGET (QD_BACKEND_HYBRID), NULL, NULL);
   g_autoptr (QdJob) named = qd_job_new (&QD_TARGET (QD_BACKEND_CUDA), NULL, NULL);
@@ -33,6 +34,8 @@ test_fallback (gconstpointer data)
   g_assert_no_error (error);
   if (op != NULL)
     qd_param_parse (op, params, "median:3", NULL);
+  if (pattern != NULL)
+    qd_param_parse (pattern, params, "watchdog", NULL);
 
   expected = compute (workload, files, params, cpu, &error);
   g_assert_no_error (error);

@@ -1,0 +1,35 @@
+#include "qd-netcdf-library.h"
+
+#include <gmodule.h>
+
+GRecMutex qd_netcdf_mutex;
+
+static gpointer
+load (gpointer unused)
+{
+  return g_module_open (QD_NETCDF_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+}
+
+static int
+fail (void)
+{
+  return NC_ENOTBUILT;
+}
+
+gpointer
+qd_netcdf_find_function (const char *name)
+{
+  static GOnce once = G_ONCE_INIT;
+  GModule *library = g_once (&once, load, NULL);
+  gpointer function;
+
+  return library != NULL && g_module_symbol (library, name, &function) ? function : fail;
+}
+
+const char *
+qd_netcdf_describe_status (int status)
+{
+  if (qd_netcdf_find_function ("nc_strerror") == fail)
+    return _ ("the netCDF library is not installed");
+  return QD_NETCDF (nc_strerror) (status);
+}

@@ -1,0 +1,109 @@
+"""The bench command: its rows, its files, and the charts of a run that a GPU server saved."""
+
+import csv
+import json
+import os
+import xml.etree.ElementTree as ET
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from support import ROOT, run_cli
+
+SAVED = ROOT / "tests" / "gui" / "formats" / "version-1.json"
+CHARTS = ["ladder", "sizes", "threads", "switches", "ceilings", "timeline"]
+
+
+@pytest.fixture(scope="module")
+def quick(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bench")
+    path, cache = folder / "run.json", {"XDG_CACHE_HOME": str(folder)}
+    return run_cli("bench", "--quick", "-o", path, env=cache).json, path
+
+
+def test_a_quick_run_covers_every_workload_and_all_agree(quick):
+    rows = quick[0]["results"]
+    names = {"kriging", "image", "search", "telemetry", "flow", "schedule"}
+    assert {row["workload"] for row in rows} == names
+    for row in rows + quick[0]["ceilings"]:
+        timing = row["timing"]
+        assert timing["total_ms"] > 0
+        assert row["agrees"] or timing["estimated"] or row["simulated"], row["case"]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    ["kriging", "sharpen", "median3", "median7", "search", "frames", "parameters", "lic"],
+)
+def test_every_subject_has_its_ladder_and_its_ceiling(subject, quick, tmp_path):
+    for chart in ("ladder", "ceilings", "timeline"):
+        options = ("--subject", subject, "--chart", chart, "-o", tmp_path / "a.svg")
+        run_cli("bench", "--from", quick[1], *options)
+        assert ET.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
+
+
+def test_a_saved_run_reads_back_whole(quick, tmp_path):
+    run_cli("bench", "--from", quick[1], "-o", tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(quick[1].read_text())
+
+
+def test_the_speeds_are_left_for_auto_under_the_name_of_the_cpu(quick):
+    (cache,) = (quick[1].parent / "quadrant").glob("speeds-*.ini")
+    assert quick[0]["machine"]["cpu"].split(",")[0] in cache.read_text()
+
+
+def test_a_timeline_accounts_for_the_device(backend, tmp_path):
+    case = ("--quick", "--case", "frame-check", "--backend", backend)
+    run_cli("bench", "telemetry", *case, "-o", tmp_path / "a.json")
+    row = json.loads((tmp_path / "a.json").read_text())["results"][-1]
+    kinds = {span[0] for span in row.get("timeline", [])} - {"host"}
+    expected = {"scalar": set(), "openmp": {"kernel"}}
+    assert kinds == expected.get(backend, {"upload", "kernel", "download"})
+
+
+@pytest.mark.parametrize("chart", CHARTS)
+def test_a_gpu_servers_run_is_drawn_here(chart, tmp_path):
+    run_cli("bench", "--from", SAVED, "--chart", chart, "-o", tmp_path / "a.png")
+    assert len(Image.open(tmp_path / "a.png").convert("RGB").getcolors(1 << 24)) > 200
+
+
+def test_the_trace_has_streams_that_overlap(tmp_path):
+    run_cli("bench", "--from", SAVED, "-o", tmp_path / "a.trace")
+    events = json.loads((tmp_path / "a.trace").read_text())["traceEvents"]
+    names = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
+    spans = [e for e in events if e["ph"] == "X" and "stream" in names[e["tid"]]]
+    assert "NVIDIA H200, stream 2" in names.values()
+    assert sum(e["dur"] for e in spans) > max(e["ts"] + e["dur"] for e in spans)
+
+
+def test_a_saved_runs_text_stays_text(tmp_path):
+    path = tmp_path / "odd.json"
+    path.write_text(SAVED.read_text().replace("NVIDIA H200", "=1+<b>"))
+    run_cli("bench", "--from", path, "-o", tmp_path / "a.csv")
+    assert "'=1+<b>" in {row["device"] for row in csv.DictReader((tmp_path / "a.csv").open())}
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (('"version": 1', '"version": 2'), "newer Quadrant"),
+        (('"total_ms"', '"other"'), "Result 1 lacks"),
+        (("]}", ""), "odd.json"),
+        (("quadrant-benchmark", "soup"), "not a file in the format"),
+    ],
+)
+def test_a_bad_saved_run_is_refused(change, cause, tmp_path):
+    path = tmp_path / "odd.json"
+    path.write_text(SAVED.read_text().replace(*change))
+    assert cause in run_cli("bench", "--from", path, status=1).stderr
+
+
+def test_a_one_off_job_leaves_the_gpu_drivers_alone(tmp_path):
+    (image,) = run_cli("example", "image", "-o", tmp_path).json["files"]
+    log = tmp_path / "loaded"
+    run_cli(
+        "filter", image, "--op", "sobel", env={"LD_DEBUG": "files", "LD_DEBUG_OUTPUT": str(log)}
+    )
+    loaded = "".join(Path(tmp_path, n).read_text() for n in os.listdir(tmp_path) if "loaded" in n)
+    assert "libpng" in loaded
+    assert not any(name in loaded for name in ("libcuda", "libOpenCL", "libgdal", "libnetcdf"))
