@@ -90,10 +90,13 @@ find_picture (GtkWidget *widget)
 /* A pane sets some things afresh for a new file, so the settings are made once more. Those that
  * follow the camera are left to it. */
 static void
-finish_restoring (QdPane *self)
+finish_restoring (QdPane *self, gboolean is_new_file)
 {
-  QdPaneState *state = g_steal_pointer (&PRIVATE (self)->restoring);
-  QdCanvas *picture = find_picture (GTK_WIDGET (self));
+  QdPaneState *state = is_new_file ? g_steal_pointer (&PRIVATE (self)->restoring) : NULL;
+  QdCanvas *picture = state != NULL ? find_picture (GTK_WIDGET (self)) : NULL;
+
+  if (state == NULL)
+    return;
 
   for (guint i = 0; state->settings[i] != NULL; i += 2)
     if (!qd_text_is_one_of (state->settings[i], REGION_SETTINGS))
@@ -120,8 +123,6 @@ on_scene_changed (QdPane *self, gboolean is_new_file)
   /* A stream of quick results is not a wait. */
   priv->busy_since_ms = qd_now_ms ();
   QD_PANE_GET_CLASS (self)->scene_changed (self, scene, is_new_file);
-  if (is_new_file && priv->restoring != NULL)
-    finish_restoring (self);
 }
 
 static void
@@ -342,6 +343,8 @@ qd_pane_constructed (GObject *object)
   priv->model =
       qd_model_new (QD_PANE_GET_CLASS (self)->workload, QD_PANE_GET_CLASS (self)->presenter);
   g_signal_connect_swapped (priv->model, "scene-changed", G_CALLBACK (on_scene_changed), self);
+  g_signal_connect_data (priv->model, "scene-changed", G_CALLBACK (finish_restoring), self, NULL,
+                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (priv->model, "params-changed", G_CALLBACK (on_params_changed), self);
   g_signal_connect_swapped (priv->model, "state-changed", G_CALLBACK (on_state_changed), self);
   qd_timing_strip_set_model (priv->strip, priv->model);
