@@ -64,6 +64,15 @@ draw_legend (cairo_t *cr, const QdRect *frame, const QdTheme *theme, const QdVar
   qd_paint_text (cr, name, QD_TEXT_STRONG, right, bottom, 1, 1);
 }
 
+static const char *
+name_distances (const QdSamples *samples)
+{
+  if (samples->lonlat)
+    return _ ("Distance (km)");
+  return samples->crs != NULL && g_strcmp0 (samples->crs->unit, "metre") == 0 ? _ ("Distance (m)")
+                                                                              : _ ("Distance");
+}
+
 void
 qd_variogram_draw (cairo_t *cr,
                    const QdRect *area,
@@ -81,8 +90,8 @@ qd_variogram_draw (cairo_t *cr,
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
 
   qd_paint_set_color (cr, theme->text);
-  qd_paint_text (cr, result->samples->lonlat ? _ ("Distance (km)") : _ ("Distance"), QD_TEXT_BODY,
-                 frame->x + frame->width / 2, area->y + area->height, 0.5, 1);
+  qd_paint_text (cr, name_distances (result->samples), QD_TEXT_BODY, frame->x + frame->width / 2,
+                 area->y + area->height, 0.5, 1);
   qd_paint_text_upright (cr, _ ("Semivariance"), QD_TEXT_BODY, area->x + 9,
                          frame->y + frame->height / 2, frame->height);
 }

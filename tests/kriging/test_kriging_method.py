@@ -1,5 +1,7 @@
 """Kriging against NumPy, degenerate data, and the files that it writes."""
 
+import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -324,11 +326,19 @@ def test_single_precision_holds_or_says_why(options, reason, backend, tmp_path):
     assert (abs(grid - expected)[:, 2:] < (1e-4 * SILL**0.5, 1e-4 * SILL)).all()
 
 
-def test_what_cannot_fit_is_refused_with_a_size_that_would(tmp_path):
+def test_a_global_system_too_large_is_refused(tmp_path):
     path = save(tmp_path, scatter(50000))
     message = run_cli("krige", path, "--nmax=0", status=1).stderr
 
     assert "This computer can take" in message
+
+
+def test_a_grid_too_large_for_memory_is_refused(tmp_path):
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") > 60e9:
+        pytest.skip("this machine could hold the largest grid")
+    message = run_cli("krige", save(tmp_path, scatter(9)), "--size=32768x32768", status=1).stderr
+
+    assert re.search(r"does not fit.* \d+×\d+ would", message)
 
 
 def test_singular_global_system_is_explained(tmp_path):
