@@ -314,13 +314,10 @@ static GBytes *
 encode_geotiff (const QdGisRaster *raster)
 {
   const char *number_options[] = { "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", NULL };
-  const char *colour_options[] = { "PHOTOMETRIC=RGB",
-                                   "ALPHA=YES",
-                                   "COMPRESS=DEFLATE",
-                                   "PREDICTOR=2",
-                                   "ZLEVEL=1",
-                                   "BIGTIFF=IF_SAFER",
-                                   NULL };
+  const char *colour_options[] = {
+    "PHOTOMETRIC=RGB",  "ALPHA=YES", "COMPRESS=DEFLATE", "PREDICTOR=2", "ZLEVEL=1",
+    "BIGTIFF=IF_SAFER", NULL
+  };
   const gboolean is_colour = raster->type >= QD_GIS_RGBA;
   const GDALDataType type = raster->type == QD_GIS_FLOAT    ? GDT_Float32
                             : raster->type == QD_GIS_DOUBLE ? GDT_Float64
