@@ -306,8 +306,7 @@ write_outputs (QdCall *call, const QdPass *pass, GError **error)
   const QdTelemetryParams *params = call->params;
 
   return (params->packets_out == NULL
-          || (qd_call_check_overwrite (call, params->packets_out, error)
-              && qd_pass_write_packets (pass, params->packets_out, call->job, error)))
+          || qd_pass_write_packets (pass, params->packets_out, call->job, error))
          && (params->split_out == NULL
              || qd_pass_split_packets (pass, params->split_out, call->job, error))
          && (params->values_out == NULL
@@ -341,11 +340,11 @@ run (QdCall *call, GError **error)
 
 static const QdCommand telemetry_command = {
   .name = "telemetry",
-  .usage = "FILE [DICTIONARY]",
+  .usage = "FILE [DICTIONARY] [PRESET.link]",
   .summary = N_ ("Decode CCSDS frames or packets to calibrated values"),
   .example = "pass.cadu --dictionary mission.xtce.xml --plot BATTERY_VOLTAGE,MODE -o pass.png",
   .min_arguments = 1,
-  .max_arguments = 2,
+  .max_arguments = 3,
   .workload = &qd_telemetry_workload,
   .run = run,
 };

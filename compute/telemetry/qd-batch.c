@@ -95,7 +95,7 @@ find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, const guint8 *pa
   const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
   QdLayoutUse *use = &batch->uses[batch->n_uses];
 
-  if (known > 0)
+  if (known > 0 && known <= batch->n_uses)
     return known - 1;
   *use = (QdLayoutUse){ g_atomic_rc_box_acquire (layout),
                         .tally = find_tally (batch, planner, packet) };

@@ -169,6 +169,7 @@ capture_clear (gpointer data)
   g_free (capture->name);
   g_free (capture->path);
   g_free (capture->dictionary_path);
+  g_free (capture->preset_path);
   g_clear_pointer (&capture->dictionary, qd_dictionary_unref);
   if (capture->descriptor >= 0)
     close (capture->descriptor);
@@ -241,5 +242,6 @@ gboolean
 qd_capture_check_overwrite (const QdCapture *capture, const char *path, GError **error)
 {
   return qd_file_check_not_input (
-      path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error);
+             path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error)
+         && qd_file_check_not_input (path, (const char *[]){ capture->preset_path, NULL }, error);
 }

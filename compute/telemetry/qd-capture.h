@@ -10,7 +10,7 @@
 typedef struct
 {
   char *name;
-  char *path, *dictionary_path;
+  char *path, *dictionary_path, *preset_path;
   int descriptor;
   guint64 size;
   QdLink link;
@@ -53,7 +53,7 @@ gboolean qd_capture_window_move (QdCaptureWindow *window,
                                  QdJob *job,
                                  GError **error);
 
-/* Fails if writing @path would replace the capture or its dictionary. */
+/* Fails if writing @path would replace the capture, its dictionary or its preset. */
 gboolean qd_capture_check_overwrite (const QdCapture *capture, const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCapture, qd_capture_unref)

@@ -42,7 +42,7 @@ typedef struct
 
 /* For a QdInspector. */
 void qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level);
-void qd_digest_free (gpointer digest);
+void qd_digest_free (gpointer data);
 
 static inline QdColumnDigest *
 qd_digest_get_columns (const QdDigest *digest, guint use)

@@ -37,7 +37,9 @@ qd_preset_write (const QdCapture *capture, const char *path, GError **error)
       if (value != NULL)
         g_string_append_printf (text, "%s=%s\n", spec->name, value);
     }
-  return qd_capture_check_overwrite (capture, path, error)
+  /* A preset may be saved over the one that it came from. */
+  return qd_file_check_not_input (
+             path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error)
          && qd_file_write (path, text->str, text->len, error);
 }
 

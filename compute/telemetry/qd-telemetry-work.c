@@ -4,7 +4,9 @@
 /* A step has several loops, and each would wait for the slowest thread to wake. */
 #define MIN_SHARED_NS 200e3
 #define VALUES_PER_GROUP 256
-#define USUAL_STREAMS 4
+#define FRAME_STREAMS 4
+/* Downloads are the whole cost, and more of them at once only get in one another's way. */
+#define VALUE_STREAMS 2
 #define USUAL_CHUNKS 8
 #define MIN_CHUNK_BYTES (1 << 20)
 #define MAX_CHUNK_BYTES (16 << 20)
@@ -43,9 +45,9 @@ estimate_frames_ns (const QdFrameWork *work)
 
 /* Readies @queue for moving @total_bytes, and returns how many to move at a time. */
 static gsize
-begin_chunks (QdQueue *queue, const QdDeviceTuning *tuning, gsize total_bytes)
+begin_chunks (QdQueue *queue, const QdDeviceTuning *tuning, guint usual_streams, gsize total_bytes)
 {
-  qd_queue_set_stream_count (queue, tuning->n_streams > 0 ? tuning->n_streams : USUAL_STREAMS);
+  qd_queue_set_stream_count (queue, tuning->n_streams > 0 ? tuning->n_streams : usual_streams);
   return tuning->chunk_bytes > 0
              ? tuning->chunk_bytes
              : CLAMP (total_bytes / USUAL_CHUNKS, MIN_CHUNK_BYTES, MAX_CHUNK_BYTES);
@@ -100,7 +102,7 @@ check_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
     return FALSE;
   /* Whole groups of frames keep the copies aligned. */
   chunk = FRAMES_PER_TILE
-          * qd_div_up (begin_chunks (queue, &work->tuning, range.count * stride),
+          * qd_div_up (begin_chunks (queue, &work->tuning, FRAME_STREAMS, range.count * stride),
                        FRAMES_PER_TILE * stride);
   for (gsize first = 0; first < range.count; first += chunk)
     {
@@ -229,7 +231,8 @@ qd_extraction_run_on_device (const QdExtractionWork *work,
   if (!qd_queue_wait (queue, error))
     return FALSE;
 
-  chunk_values = begin_chunks (queue, &work->tuning, (end->value - first->value) * sizeof (guint64))
+  chunk_values = begin_chunks (queue, &work->tuning, VALUE_STREAMS,
+                               (end->value - first->value) * sizeof (guint64))
                  / sizeof (guint64);
   for (guint stream = 0; first < end; stream++)
     {

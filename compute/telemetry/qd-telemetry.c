@@ -113,6 +113,7 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
   g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, NULL, TRUE);
   const char *preset = params->preset;
   QdLink request = params->link;
+  QdCapture *capture;
 
   for (guint i = 0; paths[i] != NULL; i++)
     if (!qd_file_has_extension (paths[i], QD_PRESET_EXTENSION))
@@ -127,8 +128,11 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
   request.has_fecf = params->fecf ? TRUE : request.has_fecf;
   if (preset != NULL && !qd_preset_apply (preset, &request, error))
     return NULL;
-  return qd_capture_open ((const char *const *) files->pdata, params->dictionary, params->apid,
-                          &request, job, error);
+  capture = qd_capture_open ((const char *const *) files->pdata, params->dictionary, params->apid,
+                             &request, job, error);
+  if (capture != NULL)
+    capture->preset_path = g_strdup (preset);
+  return capture;
 }
 
 static gpointer

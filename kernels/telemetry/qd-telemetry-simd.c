@@ -292,9 +292,7 @@ static void
 extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
 {
   const size_t n = block->n_packets;
-  Window window;
-
-  window.bit_offset = INT32_MIN;
+  Window window = { .bit_offset = INT32_MIN };
   for (size_t i = 0; i < block->n_ops; i++)
     {
       const QdColumnOp op = extraction->ops[block->first_op + i];

@@ -118,14 +118,14 @@ test_seeking_equals_playing (void)
   g_autoptr (QdReplay) player = start_replay (pass->start);
   g_autoptr (QdReplay) seeker = start_replay (pass->end);
 
-  for (double goal = pass->start + 4000; goal < pass->end; goal += 5900)
+  for (int elapsed = 4000; pass->start + elapsed < pass->end; elapsed += 5900)
     {
       g_autofree char *played = NULL;
       g_autofree char *sought = NULL;
       double position;
 
       qd_replay_set_speed (player, 5e4);
-      wait_for (player, goal);
+      wait_for (player, pass->start + elapsed);
       qd_replay_set_speed (player, 0);
       position = wait_for (player, 0).position;
 

@@ -204,6 +204,8 @@ def test_a_preset_brings_back_its_settings_unless_they_are_given(decode, tmp_pat
     assert decode(capture, "--preset", preset)[0]["link"] == saved
     _, found = decode(capture, "--preset", preset, "--scid", 42, "--fecf")
     assert found == b"".join(random_packets(8))
+    run_cli("telemetry", tmp_path / "capture", preset, "--packets-out", preset, status=1)
+    assert preset.read_text().startswith("[Quadrant link]")
 
 
 @pytest.mark.parametrize(

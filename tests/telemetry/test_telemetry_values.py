@@ -209,3 +209,12 @@ def test_the_report_lists_every_event_and_keeps_names_as_text(decode_values, tmp
     ]
     assert {"Critical: <b>&V from 201, 55 values", "<b>&V", "127.5"} <= set(cells)
     assert page.find(".//img").get("src").startswith("data:image/png;base64,iVBOR")
+
+
+def test_the_benchmark_agrees_with_itself_and_sweeps_the_streams(backend):
+    pattern = "*/streams-*" if backend in ("opencl", "cuda") else "*-co[dn]*"
+    options = ["--quick", "--repeat", 1, "--backend", backend, "--case", pattern]
+    rows = run_cli("bench", "telemetry", *options).json["results"]
+
+    assert len({row["case"] for row in rows}) == (10 if "streams" in pattern else 2)
+    assert all(row["agrees"] is not False for row in rows)

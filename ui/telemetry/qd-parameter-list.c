@@ -2,7 +2,7 @@
 
 #include "qd-row-text.h"
 
-#define MIN_LIST_HEIGHT 170
+#define MIN_LIST_HEIGHT 136
 
 #define QD_TYPE_SERIES_ITEM (qd_series_item_get_type ())
 G_DECLARE_FINAL_TYPE (QdSeriesItem, qd_series_item, QD, SERIES_ITEM, GObject)
