@@ -142,11 +142,11 @@ unpack_frames (Capture capture, const QdLink *link, guint limit, Frames *frames)
       guint8 *frame = bytes + frames->count * stride;
 
       qd_link_unpack_frame (link, &sync, spot, frame);
-      frames->count +=
-          qd_link_correct_frame (
-              link, frame,
-              qd_frame_find_dirty (frame, format, (const QdParity *) qd_link_get_parities (link)))
-          >= 0;
+      frames->count += qd_link_correct_frame (link, frame,
+                                              link->rs_interleave > 0 ? qd_frame_find_dirty (
+                                                  frame, format, qd_link_get_parities (link)->dealt)
+                                                                      : 0)
+                       >= 0;
     }
   return bytes;
 }

@@ -42,6 +42,10 @@ fill_parities (QdParityTable *table, QdRsBasis basis)
     for (int symbol = 0; symbol < 256; symbol++)
       encode_codeword (basis, (guint8[QD_PARITY_SLICES]){ symbol }, k + 1,
                        &table->slices[k][symbol]);
+  for (int symbol = 0; symbol < 256; symbol++)
+    for (int i = 0; i < QD_RS_PARITY_BYTES; i++)
+      table->dealt[symbol].words[i % 4] |= (guint64) ((const guint8 *) &table->slices[0][symbol])[i]
+                                           << i / 4 * 8;
 }
 
 static const Codes *

@@ -93,9 +93,9 @@ check_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
   QdBuffer *frames = qd_queue_buffer (queue, SLOT_FRAMES, range.count * stride);
   QdBuffer *headers = qd_queue_buffer (queue, SLOT_HEADERS, range.count * header_bytes);
   /* A table never changes, so its address serves as its stamp. */
-  QdBuffer *parities =
-      qd_queue_send (queue, SLOT_PARITIES, GPOINTER_TO_SIZE (work->parities), work->parities,
-                     work->parities != NULL ? sizeof work->parities->slices[0] : 0);
+  QdBuffer *parities = qd_queue_send (queue, SLOT_PARITIES, GPOINTER_TO_SIZE (work->parities),
+                                      work->parities != NULL ? work->parities->dealt : NULL,
+                                      work->parities != NULL ? sizeof work->parities->dealt : 0);
   gsize chunk;
 
   if (!qd_queue_wait (queue, error))

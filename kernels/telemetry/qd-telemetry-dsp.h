@@ -38,6 +38,7 @@ typedef struct
 typedef struct
 {
   QdParity slices[QD_PARITY_SLICES][256];
+  QdParity dealt[256]; /* slice 0 as qd_codeword_is_dirty () wants it */
 } QdParityTable;
 
 typedef struct

@@ -32,8 +32,7 @@ typedef struct
   uint32_t rs_interleave; /* the parity follows the frame */
 } QdFrameFormat;
 
-/* The remainder of a division by the Reed-Solomon generator; the first symbol is the lowest byte.
- */
+/* The remainder of a division by the Reed-Solomon generator. */
 typedef struct
 {
   uint64_t words[QD_RS_PARITY_BYTES / 8];
@@ -111,7 +110,8 @@ qd_crc_step (uint32_t crc, uint32_t byte)
 }
 
 /* A codeword is clean if its symbols leave no remainder. Row b of @table is the parity of the lone
- * symbol b. That is linear over bits, so the symbols can stay in the basis of the wire. */
+ * symbol b. That is linear over bits, so the symbols can stay in the basis of the wire. A row's
+ * symbols are dealt out to its words in turn, so moving on by one shifts a single word. */
 QD_FN int
 qd_codeword_is_dirty (QD_GLOBAL const uint8_t *symbols,
                       QdFrameFormat format,
@@ -123,11 +123,12 @@ qd_codeword_is_dirty (QD_GLOBAL const uint8_t *symbols,
   for (uint32_t i = 0; i < end; i += format.rs_interleave)
     {
       const QdParity row = table[(a ^ symbols[i]) & 0xFF];
+      const uint64_t last = a >> 8;
 
-      a = (a >> 8 | b << 56) ^ row.words[0];
-      b = (b >> 8 | c << 56) ^ row.words[1];
-      c = (c >> 8 | d << 56) ^ row.words[2];
-      d = d >> 8 ^ row.words[3];
+      a = b ^ row.words[0];
+      b = c ^ row.words[1];
+      c = d ^ row.words[2];
+      d = last ^ row.words[3];
     }
   return (a | b | c | d) != 0;
 }

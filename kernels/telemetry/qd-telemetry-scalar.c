@@ -34,7 +34,7 @@ find_dirty (const uint8_t *frames,
 {
   for (size_t i = 0; i < n; i++)
     headers[i].dirty_codewords =
-        qd_frame_find_dirty (frames + i * format.stride, format, table->slices[0]);
+        qd_frame_find_dirty (frames + i * format.stride, format, table->dealt);
 }
 
 static void

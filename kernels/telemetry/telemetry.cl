@@ -6,22 +6,22 @@
 QD_FN uint32_t
 compute_crc (QD_GLOBAL const uint8_t *bytes, uint64_t start, uint32_t length)
 {
-  const uint64_t end = start + length;
+  const uint32_t n_odd = (8 - (uint32_t) start % 8) % 8, n_words = (length - n_odd) / 8;
+  QD_GLOBAL const uint64_t *words = (QD_GLOBAL const uint64_t *) (bytes + start + n_odd);
   uint32_t crc = QD_CRC_START;
-  uint64_t i = start;
 
-  for (; i % 8 != 0; i++)
-    crc = qd_crc_step (crc, bytes[i]);
-  for (; i + 8 <= end; i += 8)
+  for (uint32_t i = 0; i < n_odd; i++)
+    crc = qd_crc_step (crc, bytes[start + i]);
+  for (uint32_t i = 0; i < n_words; i++)
     {
-      const uint64_t word = *(QD_GLOBAL const uint64_t *) (bytes + i);
+      const uint64_t word = words[i];
 
       QD_UNROLL
       for (uint32_t shift = 0; shift < 64; shift += 8)
         crc = qd_crc_step (crc, (uint32_t) (word >> shift));
     }
-  for (; i < end; i++)
-    crc = qd_crc_step (crc, bytes[i]);
+  for (uint32_t i = n_odd + 8 * n_words; i < length; i++)
+    crc = qd_crc_step (crc, bytes[start + i]);
   return crc;
 }
 
