@@ -4,6 +4,7 @@
 #include "qd-file.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -232,6 +233,13 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
   g_option_context_set_main_group (context, qd_option_group_new (sets, G_N_ELEMENTS (sets)));
   if (!g_option_context_parse_strv (context, argv, error))
     return FALSE;
+
+  /* JSON has sentences in it too, and is to be the same in every locale. */
+  if (common->json)
+    {
+      setlocale (LC_NUMERIC, "C");
+      setlocale (LC_MESSAGES, "C");
+    }
 
   call->arguments = *argv + 1 + (g_strcmp0 ((*argv)[1], "--") == 0);
   n_arguments = g_strv_length (call->arguments);

@@ -54,7 +54,7 @@ def test_an_example_makes_a_picture(example, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(None, "No such file"), (b"", "is empty"), (b"\x00\x01\x02\xff" * 999, "bad.dat")],
+    [(None, "No such file"), (b"", "is empty"), (b"\xff\x01\x00\xfe\xfd" * 999, "bad.dat")],
     ids=["missing", "empty", "wrong"],
 )
 def test_a_bad_file_is_named_with_the_cause(workload, content, cause, tmp_path):
@@ -135,7 +135,7 @@ def test_json_is_the_same_with_a_decimal_comma_locale(example, tmp_path):
     german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
     here, there = run_cli(*example).json, run_cli(*example, env=german).json
     for report in (here, there):
-        del report["timing"], report["warnings"]
+        del report["timing"]
     assert here == there
 
 
