@@ -34,7 +34,7 @@ describe_commands (GPtrArray *commands)
     {
       const QdCommand *command = commands->pdata[i];
 
-      g_string_append_printf (text, "  %-11s%s\n", command->name, _ (command->summary));
+      g_string_append_printf (text, "  %-14s  %s\n", command->name, _ (command->summary));
     }
   g_string_append (
       text,
