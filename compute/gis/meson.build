@@ -16,6 +16,7 @@ gis_dep = declare_dependency(
   link_with: static_library('gis', 'qd-gis.c',
     c_args: [
       '-DQD_MODULE_DIR="@0@"'.format(module_dir),
+      '-DQD_MODULE_FROM_PROGRAM="@0@"'.format('..' / get_option('libdir') / meson.project_name()),
       '-DQD_PROGRAM_DIR="@0@"'.format(get_option('prefix') / get_option('bindir')),
     ],
     dependencies: [base_dep, gmodule_dep]),

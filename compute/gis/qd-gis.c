@@ -5,21 +5,21 @@
 
 #define MODULE_FILE "libquadrant-gdal.so"
 
-/* In a build folder, programs lie one or two levels below the root that has the module. */
+/* A program that is not where it was configured to be is in a moved installation, or one or two
+ * levels below the root of a build folder. */
 static char *
 find_module (void)
 {
   g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
   g_autofree char *folder = g_path_get_dirname (program != NULL ? program : ".");
-  const char *const roots[] = { "..", "../.." };
+  const char *const places[] = { QD_MODULE_FROM_PROGRAM, "../compute/gis", "../../compute/gis" };
 
   if (g_getenv ("QUADRANT_MODULE_DIR") != NULL)
     return g_build_filename (g_getenv ("QUADRANT_MODULE_DIR"), MODULE_FILE, NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (roots) && program != NULL; i++)
+  for (guint i = 0; i < G_N_ELEMENTS (places) && program != NULL; i++)
     {
-      g_autofree char *path =
-          g_build_filename (folder, roots[i], "compute", "gis", MODULE_FILE, NULL);
+      g_autofree char *path = g_build_filename (folder, places[i], MODULE_FILE, NULL);
 
       if (!g_str_equal (folder, QD_PROGRAM_DIR) && g_file_test (path, G_FILE_TEST_EXISTS))
         return g_steal_pointer (&path);
