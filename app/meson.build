@@ -4,9 +4,11 @@ quadrant_cli = executable('quadrant-cli', cli_sources,
   install: true,
 )
 
-configure_file(input: 'spark/quadrant_spark.py', output: 'quadrant-spark', copy: true,
-  install_dir: get_option('bindir'))
+quadrant_spark = configure_file(input: 'spark/quadrant_spark.py', output: 'quadrant-spark',
+  copy: true, install_dir: get_option('bindir'))
 
 if adwaita_dep.found()
   quadrant = executable('quadrant', 'main.c', dependencies: ui_dep, install: true)
 endif
+
+subdir('help')
