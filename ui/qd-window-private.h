@@ -70,7 +70,7 @@ void qd_window_init_export (QdWindow *self);
 /* What is on show; or NULL, after telling the user, if that is nothing yet. */
 QdSaving *qd_window_capture_result (QdWindow *self);
 const char *qd_saving_get_usual_format (const QdSaving *saving);
-void qd_saving_write (gpointer saving);
+void qd_saving_write (gpointer data); /* takes a QdSaving */
 
 /* Like qd_background_run (), and takes @saving. */
 void qd_window_save_in_background (QdWindow *self,

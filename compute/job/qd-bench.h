@@ -105,7 +105,7 @@ gboolean qd_bench_wants (QdBench *bench, const char *name);
 
 /* Names are stable and never translated: scripts select by them. */
 gboolean
-qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *test, GError **error);
+qd_bench_measure (QdBench *bench, const char *name, const QdBenchCase *given, GError **error);
 
 /* For a case that times itself: whether to run it on @backend, and then its row, less the names. */
 gboolean qd_bench_has_backend (QdBench *bench, QdBackend backend);

@@ -23,7 +23,7 @@ get_rate (const QdChart *chart, const QdBenchRow *rung, const char *ceiling)
                         ? MIN (row->timing.upload_ms, row->timing.download_ms)
                         : row->timing.kernel_ms;
 
-  return ms > 0 && row->bytes > 0 ? row->bytes / ms : NAN;
+  return row != NULL && ms > 0 && row->bytes > 0 ? row->bytes / ms : NAN;
 }
 
 /* The CPU's, and a GPU's where there is one. */

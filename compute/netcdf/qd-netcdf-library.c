@@ -23,13 +23,13 @@ qd_netcdf_find_function (const char *name)
   GModule *library = g_once (&once, load, NULL);
   gpointer function;
 
-  return library != NULL && g_module_symbol (library, name, &function) ? function : fail;
+  return library != NULL && g_module_symbol (library, name, &function) ? function : (gpointer) fail;
 }
 
 const char *
 qd_netcdf_describe_status (int status)
 {
-  if (qd_netcdf_find_function ("nc_strerror") == fail)
+  if (qd_netcdf_find_function ("nc_strerror") == (gpointer) fail)
     return _ ("the netCDF library is not installed");
   return QD_NETCDF (nc_strerror) (status);
 }

@@ -54,13 +54,13 @@ qd_filter_right (uint32_t sample, uint32_t channels, uint32_t row_samples)
 QD_FN uint32_t
 qd_filter_column (QdFilterBand band, int32_t sample)
 {
-  const uint32_t row_samples = band.width * band.channels;
+  const uint32_t step = QD_MAX (band.channels, 1), row_samples = band.width * step;
 
   if (sample < 0)
-    return band.channels - 1 - (uint32_t) (-sample - 1) % band.channels;
+    return step - 1 - (uint32_t) (-sample - 1) % step;
   return (uint32_t) sample < row_samples
              ? (uint32_t) sample
-             : row_samples - band.channels + (uint32_t) sample % band.channels;
+             : row_samples - step + (uint32_t) sample % step;
 }
 
 /* Which row of the buffers stands for row @y. Rows that no output of the band needs may not be

@@ -31,10 +31,10 @@ select_key (uint32_t *keys, int count, int rank)
   return keys[rank];
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names. */
+
 #define FOR_EACH_ROW(y, band)                                                                      \
   for (int y = (band).first; y < (int) ((band).first + (band).count); y++)
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 
 /* The lower median of the values that are not NaN; NaN where the centre is. */
 #define DEFINE_MEDIAN(type, T)                                                                     \

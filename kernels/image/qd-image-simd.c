@@ -6,10 +6,10 @@
 /* A Gaussian keeps this many sums in registers. */
 #define GAUSSIAN_LANES (QD_VECTOR_BYTES * 2)
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names. */
+
 /* Without the pragma, GCC fuses turns of the loop around this one, and then cannot vectorise. */
 #define EACH_LANE(i, count) _Pragma ("omp simd") for (size_t i = 0; i < (count); i++)
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 
 /* With three triples each sorted, the median of all nine is the median of the greatest low, the
  * middle middle and the least high. */
