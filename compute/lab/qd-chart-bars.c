@@ -197,9 +197,12 @@ explain_ladder (const QdChart *chart)
 static void
 draw_ladder (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdChart *chart)
 {
-  static const int rungs[][2] = { { QD_BACKEND_SCALAR }, { QD_BACKEND_OPENMP, 1 },
-                                  { QD_BACKEND_OPENMP }, { QD_BACKEND_OPENCL },
-                                  { QD_BACKEND_CUDA },   { QD_BACKEND_HYBRID } };
+  const QdBenchRow *cpu = qd_chart_find_fastest (chart, QD_BACKEND_OPENMP, QD_BACKEND_OPENMP);
+  const int rungs[][2] = {
+    { QD_BACKEND_SCALAR }, { QD_BACKEND_OPENMP, 1 }, { QD_BACKEND_OPENMP, cpu->threads },
+    { QD_BACKEND_OPENMP }, { QD_BACKEND_OPENCL },    { QD_BACKEND_CUDA },
+    { QD_BACKEND_HYBRID }
+  };
   QdLabel names[G_N_ELEMENTS (rungs)];
   Bar bars[G_N_ELEMENTS (rungs)];
   guint n = 0;
@@ -215,8 +218,7 @@ draw_ladder (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdChar
           (Bar){ row, names[i].text,
                  row->backend == QD_BACKEND_SCALAR ? _ ("The textbook loop") : row->timing.device };
     }
-  draw_bars (cr, area, theme, bars, n,
-             qd_chart_find_fastest (chart, QD_BACKEND_OPENMP, QD_BACKEND_OPENMP));
+  draw_bars (cr, area, theme, bars, n, cpu);
 }
 
 const QdChartClass qd_ladder_chart = { explain_ladder, draw_ladder };

@@ -3,14 +3,13 @@
 The programs have different noise, so they agree if their streaks lie the same way.
 """
 
-import importlib.util
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
-from race import ONE_THREAD, Race, has_cuda, median_ms, quadrant
+from race import ONE_THREAD, Race, has_cuda_and, median_ms, quadrant
 from scipy.io import netcdf_file
 
 STEPS = 30
@@ -144,7 +143,7 @@ def sizes(picture: Any) -> list[Any]:
 def races(folder: Path) -> Iterator[Race]:
     path = folder / "eddies.nc"
     write_currents(path)
-    if importlib.util.find_spec("cupy") is not None and has_cuda():
+    if has_cuda_and("cupy"):
         yield race_plain_kernel(path, 1920, 1080)
         yield race_plain_kernel(path, 3840, 2160)
     yield from race_rlic(path)

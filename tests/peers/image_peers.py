@@ -8,7 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from race import ONE_THREAD, Race, has_cuda, median_ms, quadrant
+from race import ONE_THREAD, Race, has_cuda_and, median_ms, quadrant
 
 SIDE = 4096
 OPENCV_TARGETS = {"median:3": 1, "median:5": 1.8, "median:7": 25, "median:15": 4, "sharpen": 6}
@@ -97,6 +97,6 @@ def races(folder: Path) -> Iterator[Race]:
 
     for op, target in OPENCV_TARGETS.items():
         yield beside_opencv(folder, image, op, target)
-    if has_cuda():
+    if has_cuda_and("cupy"):
         for op, target in NPP_TARGETS.items():
             yield beside_npp(folder, image, op, target)

@@ -1,15 +1,15 @@
-"""Local kriging beside PyKrige, and beside gstat where R has it (Debian: r-cran-gstat)."""
+"""Local kriging beside PyKrige and gstat, and on a GPU beside CuPy's tree with PyTorch's solver."""
 
 import shutil
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pykrige.ok import OrdinaryKriging
-from race import ONE_THREAD, Race, quadrant
+from race import ONE_THREAD, Race, has_cuda_and, median_ms, quadrant
 
 Array = NDArray[np.float64]
 
@@ -54,6 +54,8 @@ def agrees(grid: Array, prediction: Array, variance: Array) -> bool:
 
 def run_pykrige(samples: Array, grid: Array) -> tuple[float, Array, Array]:
     """Its C backend. The constructor's own variogram is not timed."""
+    from pykrige.ok import OrdinaryKriging
+
     model = {"nugget": NUGGET, "psill": PSILL, "range": RANGE}
     kriging = OrdinaryKriging(*samples.T, variogram_model="spherical", variogram_parameters=model)
     x, y = grid[:, :2].T.copy()
@@ -78,11 +80,40 @@ def run_gstat(table: Path, cells: Path) -> tuple[float, Array, Array]:
     return 1000 * numbers[0], prediction, variance
 
 
+def run_pytorch(samples: Array, grid: Array) -> tuple[float, Array, Array]:
+    """A batched solve for every cell, from host memory to host memory."""
+    import cupy
+    import torch
+    from cupyx.scipy.spatial import KDTree
+
+    def covariance(distance: Any) -> Any:
+        h = (distance / RANGE).clamp(max=1)
+        return PSILL * (1 - 1.5 * h + 0.5 * h**3) + NUGGET * (distance == 0)
+
+    places, results = grid[:, :2].copy(), []
+
+    def work() -> None:
+        known = cupy.asarray(samples)
+        found = KDTree(known[:, :2].copy()).query(cupy.asarray(places), NEIGHBOURS)
+        distances, indices, table = (torch.as_tensor(a, device="cuda") for a in (*found, known))
+        x, y, values = table[indices].unbind(-1)
+        matrix = x.new_ones((len(places), NEIGHBOURS + 1, NEIGHBOURS + 1))
+        matrix[:, -1, -1] = 0
+        apart = torch.hypot(x[:, None] - x[..., None], y[:, None] - y[..., None])
+        matrix[:, :-1, :-1] = covariance(apart)
+        right = torch.nn.functional.pad(covariance(distances), (0, 1), value=1)
+        weights = torch.linalg.solve(matrix, right)
+        prediction, explained = (weights[:, :-1] * values).sum(1), (weights * right).sum(1)
+        results[:] = prediction.cpu().numpy(), (NUGGET + PSILL - explained).cpu().numpy()
+
+    return median_ms(work), results[0], results[1]
+
+
 def races(folder: Path) -> Iterator[Race]:
     samples, table, cells = make_samples(), folder / "samples.csv", folder / "grid.csv"
     np.savetxt(table, samples, delimiter=",", header="x,y,value", comments="")
     command = [
-        "krige", table, *ONE_THREAD, "--planar", f"--extent={WEST},{SOUTH},{EAST},{NORTH}",
+        "krige", table, "--planar", f"--extent={WEST},{SOUTH},{EAST},{NORTH}",
         f"--size={WIDTH}x{HEIGHT}", f"--nmax={NEIGHBOURS}", "--model=sph", f"--nugget={NUGGET}",
         f"--psill={PSILL}", f"--range={RANGE}",
     ]  # fmt: skip
@@ -90,9 +121,13 @@ def races(folder: Path) -> Iterator[Race]:
     grid = np.loadtxt(cells, delimiter=",", skiprows=1)
 
     def race(peer: str, target: float, ms: float, prediction: Array, variance: Array) -> Race:
-        ours = quadrant(*command, "--repeat=5")["timing"]["total_ms"]
+        ours = quadrant(*command, *ONE_THREAD, "--repeat=5")["timing"]["total_ms"]
         return Race(CASE, peer, ours, ms, target, agrees(grid, prediction, variance))
 
+    if has_cuda_and("cupy", "torch"):
+        peer_ms, *results = run_pytorch(samples, grid)
+        ours_ms = quadrant(*command, "--backend=cuda", "--repeat=21")["timing"]["total_ms"]
+        yield Race(f"{CASE}, GPU", "CuPy and PyTorch", ours_ms, peer_ms, 1, agrees(grid, *results))
     yield race("PyKrige", 25, *run_pykrige(samples, grid))
     if has_gstat():
         yield race("gstat", 50, *run_gstat(table, cells))

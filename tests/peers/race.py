@@ -1,5 +1,6 @@
 """What every side-by-side benchmark uses: timing a peer, timing Quadrant, and one row of result."""
 
+import importlib.util
 import json
 import os
 import statistics
@@ -37,7 +38,10 @@ def quadrant(*arguments: object) -> Any:
     return json.loads(done.stdout)
 
 
-def has_cuda() -> bool:
+def has_cuda_and(*modules: str) -> bool:
+    """Whether there is a GPU to race on, and the peer's modules for it."""
+    if not all(importlib.util.find_spec(name) for name in modules):
+        return False
     return any(d["backend"] == "cuda" and d["available"] for d in quadrant("devices")["devices"])
 
 
