@@ -165,7 +165,7 @@ explain_ladder (const QdChart *chart)
 {
   const QdBenchRow *scalar = qd_chart_find_rung (chart, QD_BACKEND_SCALAR, 0);
   const QdBenchRow *cpu = qd_chart_find_fastest (chart, QD_BACKEND_OPENMP, QD_BACKEND_OPENMP);
-  const QdBenchRow *device = qd_chart_find_fastest (chart, QD_BACKEND_OPENCL, QD_BACKEND_HYBRID);
+  const QdBenchRow *device = qd_chart_find_fastest (chart, QD_BACKEND_OPENCL, QD_BACKEND_CUDA);
   const QdBenchRow *best = device != NULL && device->timing.is_on_gpu ? device : cpu;
   g_autofree char *textbook = NULL;
 

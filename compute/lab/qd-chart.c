@@ -84,7 +84,10 @@ qd_chart_label_ratio (double ratio)
 
   if (ratio >= 0.995 && ratio < 9.95)
     g_snprintf (label.text, sizeof label.text, "%.1f", ratio);
-  g_strlcat (label.text, "×", sizeof label.text);
+  else if (ratio < 0.01)
+    g_snprintf (label.text, sizeof label.text, "1/%.0f", 1 / ratio);
+  if (ratio >= 0.01)
+    g_strlcat (label.text, "×", sizeof label.text);
   return label;
 }
 

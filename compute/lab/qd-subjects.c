@@ -19,7 +19,7 @@ const QdSubject qd_subjects[] = {
     898 },
   /* Each of 467 fields is shifted, masked and stored in 8 bytes. */
   { "parameters", N_ ("Parameter extraction"), "telemetry", "parameters",
-    "parameters/batch-+([0-9])", "parameters?(/streams-*|/batch-8/*|/batch-4096/*|, pageable)",
+    "parameters/batch-+([0-9])", "parameters?(/streams-*|/batch-32768/*|, pageable)",
     N_ ("Packets"), 390, QD_ARITHMETIC_DOUBLE, 3 * 467, 390 + 8 * 467, 8 * 467 },
   /* Sixty steps, each with two interpolations of the field. */
   { "lic", N_ ("Ocean flow (LIC)"), "flow", "exact 1920x1080 one pass", "exact * still",

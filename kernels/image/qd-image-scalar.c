@@ -2,10 +2,29 @@
 
 #include "qd-image-dsp.h"
 
-/* Hoare's selection: the key that sorting would put at @rank. */
+static uint32_t
+sort_and_pick (uint32_t *keys, int count, int rank)
+{
+  for (int i = 1; i < count; i++)
+    {
+      const uint32_t key = keys[i];
+      int at = i;
+
+      for (; at > 0 && keys[at - 1] > key; at--)
+        keys[at] = keys[at - 1];
+      keys[at] = key;
+    }
+  return keys[rank];
+}
+
+/* The key that sorting would put at @rank: by insertion for a few, and else by Hoare's selection.
+ */
 static uint32_t
 select_key (uint32_t *keys, int count, int rank)
 {
+  if (count <= 25)
+    return sort_and_pick (keys, count, rank);
+
   for (int low = 0, high = count - 1; low < high;)
     {
       const uint32_t pivot = keys[rank];
@@ -41,26 +60,30 @@ select_key (uint32_t *keys, int count, int rank)
   static void median_##type (const QdFilterTask *task)                                             \
   {                                                                                                \
     const QdFilterBand band = task->band;                                                          \
-    const int radius = band.radius, n = band.width * band.channels;                                \
+    const int radius = band.radius, size = 2 * radius + 1, n = band.width * band.channels;         \
+    const T *rows[QD_MAX_MEDIAN_SIZE] = { 0 };                                                     \
     uint32_t *keys = task->scratch;                                                                \
     FOR_EACH_ROW (y, band)                                                                         \
-      for (int i = 0; i < n; i++)                                                                  \
-        {                                                                                          \
-          const uint32_t centre = qd_key_##type (((const T *) qd_task_source_row (task, y))[i]);   \
-          int count = 0;                                                                           \
-          for (int dy = -radius; dy <= radius; dy++)                                               \
-            {                                                                                      \
-              const T *row = qd_task_source_row (task, y + dy);                                    \
-              for (int dx = -radius; dx <= radius; dx++)                                           \
-                {                                                                                  \
-                  keys[count] =                                                                    \
-                      qd_key_##type (row[qd_filter_column (band, i + dx * (int) band.channels)]);  \
-                  count += keys[count] != QD_NAN_KEY;                                              \
-                }                                                                                  \
-            }                                                                                      \
-          ((T *) qd_task_target_row (task, y))[i] = qd_from_key_##type (                           \
-              centre == QD_NAN_KEY ? centre : select_key (keys, count, (count - 1) / 2));          \
-        }                                                                                          \
+      {                                                                                            \
+        const T *at = qd_task_source_row (task, y);                                                \
+        T *target = qd_task_target_row (task, y);                                                  \
+        for (int dy = 0; dy < size; dy++)                                                          \
+          rows[dy] = qd_task_source_row (task, y + dy - radius);                                   \
+        for (int i = 0; i < n; i++)                                                                \
+          {                                                                                        \
+            const uint32_t centre = qd_key_##type (at[i]);                                         \
+            int count = 0;                                                                         \
+            for (int dx = -radius; dx <= radius; dx++)                                             \
+              {                                                                                    \
+                const uint32_t column = qd_filter_column (band, i + dx * (int) band.channels);     \
+                for (int dy = 0; dy < size; dy++)                                                  \
+                  if (qd_key_##type (rows[dy][column]) != QD_NAN_KEY)                              \
+                    keys[count++] = qd_key_##type (rows[dy][column]);                              \
+              }                                                                                    \
+            target[i] = qd_from_key_##type (                                                       \
+                centre == QD_NAN_KEY ? centre : select_key (keys, count, (count - 1) / 2));        \
+          }                                                                                        \
+      }                                                                                            \
   }
 
 #define DEFINE_3X3(name, T)                                                                        \

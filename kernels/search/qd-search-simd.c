@@ -34,6 +34,22 @@ find_byte (const uint8_t *text, uint8_t byte)
 #endif
 }
 
+/* The same for the places where both of two texts have their byte. Most runs have none. */
+static inline uint64_t
+find_both (const uint8_t *text, uint8_t byte, const uint8_t *other, uint8_t other_byte)
+{
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  typedef uint8_t Bytes __attribute__ ((vector_size (32), aligned (1), may_alias));
+  const Bytes *a = (const Bytes *) text, *b = (const Bytes *) other;
+
+  if (_mm256_movemask_epi8 ((__m256i) (((a[0] == byte) & (b[0] == other_byte))
+                                       | ((a[1] == byte) & (b[1] == other_byte))))
+      == 0)
+    return 0;
+#endif
+  return find_byte (text, byte) & find_byte (other, other_byte);
+}
+
 static QdSearchCounts
 scan (QdSearchPlan plan, const uint8_t *pattern, const uint8_t *text, size_t left, uint16_t *starts)
 {
@@ -45,8 +61,8 @@ scan (QdSearchPlan plan, const uint8_t *pattern, const uint8_t *text, size_t lef
   for (; i < QD_SEARCH_BLOCK && i + STEP + plan.length <= left; i += STEP)
     {
       uint64_t line_feeds = find_byte (text + i, plan.line_feed);
-      uint64_t candidates = find_byte (text + i + plan.rare[0], first)
-                            & find_byte (text + i + plan.rare[1], second) & aligned;
+      uint64_t candidates =
+          find_both (text + i + plan.rare[0], first, text + i + plan.rare[1], second) & aligned;
 
       __builtin_prefetch (text + i + PREFETCH_BYTES);
       if (plan.unit == 2)
