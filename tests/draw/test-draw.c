@@ -57,18 +57,28 @@ lightness (guint32 pixel)
 }
 
 static void
+assert_lightens_evenly (const guint32 *colors, int stride, int n_steps)
+{
+  const double mean_step = (lightness (colors[n_steps * stride]) - lightness (colors[0])) / n_steps;
+
+  g_assert_cmpfloat (mean_step, >, 4);
+  for (int i = 0; i < n_steps; i++)
+    g_assert_cmpfloat_with_epsilon (lightness (colors[(i + 1) * stride])
+                                        - lightness (colors[i * stride]),
+                                    mean_step, 0.3 * mean_step);
+}
+
+/* The map for signed values does so from its middle, both ways. */
+static void
 test_colour_maps_lighten_evenly (void)
 {
-  for (QdColormap map = 0; map < QD_N_COLORMAPS; map++)
-    {
-      const guint32 *colors = qd_colormap_get (map);
-      const double mean_step = (lightness (colors[255]) - lightness (colors[0])) / 15;
+  const guint32 *signed_map = qd_colormap_get (QD_COLORMAP_SWIRL);
 
-      g_assert_cmpfloat (mean_step, >, 4);
-      for (int i = 0; i < 255; i += 17)
-        g_assert_cmpfloat_with_epsilon (lightness (colors[i + 17]) - lightness (colors[i]),
-                                        mean_step, 0.3 * mean_step);
-    }
+  for (QdColormap map = 0; map < QD_N_COLORMAPS; map++)
+    if (map != QD_COLORMAP_SWIRL)
+      assert_lightens_evenly (qd_colormap_get (map), 17, 15);
+  assert_lightens_evenly (signed_map + 127, -18, 7);
+  assert_lightens_evenly (signed_map + 128, 18, 7);
 }
 
 static void
