@@ -36,7 +36,8 @@ qd_json_sniff (const char *path, const char *format)
          && memmem (text, MIN (size, MAX_BYTES), quoted, strlen (quoted)) != NULL;
 }
 
-/* The parser recurses once for each level. Its own kinds of string and comment could hide brackets. */
+/* The parser recurses once for each level. Its own kinds of string and comment could hide brackets.
+ */
 static gboolean
 is_too_deep (const char *text)
 {
@@ -50,7 +51,9 @@ is_too_deep (const char *text)
       }
     else if (*text == '"')
       quote = *text;
-    else if (*text == '\'' || *text == '/' || (depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}')) > MAX_DEPTH)
+    else if (*text == '\'' || *text == '/'
+             || (depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}'))
+                    > MAX_DEPTH)
       return TRUE;
   return FALSE;
 }

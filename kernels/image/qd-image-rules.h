@@ -58,9 +58,8 @@ qd_filter_column (QdFilterBand band, int32_t sample)
 
   if (sample < 0)
     return step - 1 - (uint32_t) (-sample - 1) % step;
-  return (uint32_t) sample < row_samples
-             ? (uint32_t) sample
-             : row_samples - step + (uint32_t) sample % step;
+  return (uint32_t) sample < row_samples ? (uint32_t) sample
+                                         : row_samples - step + (uint32_t) sample % step;
 }
 
 /* Which row of the buffers stands for row @y. Rows that no output of the band needs may not be

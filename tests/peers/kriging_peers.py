@@ -90,7 +90,8 @@ def run_pytorch(samples: Array, grid: Array) -> tuple[float, Array, Array]:
         h = (distance / RANGE).clamp(max=1)
         return PSILL * (1 - 1.5 * h + 0.5 * h**3) + NUGGET * (distance == 0)
 
-    places, results = grid[:, :2].copy(), []
+    places = grid[:, :2].copy()
+    results: list[Array] = []
 
     def work() -> None:
         known = cupy.asarray(samples)
