@@ -46,6 +46,21 @@ looks_like_gbk (const guint8 *data, gsize size)
   return pairs > 2 * singles;
 }
 
+/* The first byte from @at on that is not ASCII, or @size. */
+static gsize
+skip_ascii (const guint8 *data, gsize at, gsize size)
+{
+  for (guint64 word; at + sizeof word <= size; at += sizeof word)
+    {
+      memcpy (&word, data + at, sizeof word);
+      if (word & G_GUINT64_CONSTANT (0x8080808080808080))
+        break;
+    }
+  while (at < size && data[at] < 0x80)
+    at++;
+  return at;
+}
+
 const char *
 qd_text_guess_encoding (const guint8 *data, gsize size)
 {
@@ -55,10 +70,10 @@ qd_text_guess_encoding (const guint8 *data, gsize size)
   if (utf16 != NULL)
     return utf16;
 
-  for (gsize i = 0; i < size; i++)
-    if (data[i] >= 0x80 && g_utf8_get_char_validated ((const char *) data + i, size - i) > 0x10FFFF)
+  for (gsize i = skip_ascii (data, 0, size); i < size; i = skip_ascii (data, i + 1, size))
+    if (g_utf8_get_char_validated ((const char *) data + i, size - i) > 0x10FFFF)
       invalid++;
-    else if (data[i] >= 0x80)
+    else
       {
         valid++;
         i += g_utf8_skip[data[i]] - 1;

@@ -64,23 +64,25 @@ find_line_start (const QdDocument *document, gsize limit, gsize offset)
 {
   const guint unit = qd_document_get_unit (document);
 
+  if (unit == 1)
+    {
+      const guint8 *last = memrchr (document->data + limit, '\n', offset - limit);
+
+      return last != NULL ? (gsize) (last + 1 - document->data) : limit;
+    }
   while (offset > limit && read_unit (document, offset - unit) != '\n')
     offset -= unit;
   return offset;
 }
 
 void
-qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset)
+qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsize line_feeds)
 {
   const guint8 *from = document->data + place->offset, *to = document->data + offset;
-  const gboolean is_wide = qd_document_get_unit (document) == 2;
-  gsize line_feeds;
 
   if (offset <= place->offset)
     return;
 
-  line_feeds = is_wide ? count_pairs (from, to, 0xFFFF, as_stored (document, '\n'))
-                       : count_bytes (from, to, 0xFF, '\n');
   if (line_feeds > 0)
     {
       *place = (QdPlace){ find_line_start (document, place->offset, offset),
@@ -91,7 +93,7 @@ qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset)
   if (document->encoding == QD_ENCODING_GBK)
     for (; place->offset < offset; place->column++)
       place->offset += measure_gbk (document, place->offset);
-  else if (is_wide)
+  else if (qd_document_get_unit (document) == 2)
     place->column +=
         (to - from) / 2
         - count_pairs (from, to, as_stored (document, 0xFC00), as_stored (document, 0xDC00));
@@ -100,6 +102,18 @@ qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset)
         to - from
         - (document->encoding == QD_ENCODING_UTF8 ? count_bytes (from, to, 0xC0, 0x80) : 0);
   place->offset = MAX (place->offset, offset);
+}
+
+void
+qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset)
+{
+  const guint8 *from = document->data + place->offset,
+               *to = document->data + MAX (offset, place->offset);
+
+  qd_document_skip (document, place, offset,
+                    qd_document_get_unit (document) == 2
+                        ? count_pairs (from, to, 0xFFFF, as_stored (document, '\n'))
+                        : count_bytes (from, to, 0xFF, '\n'));
 }
 
 /* The first character boundary from @offset on. */

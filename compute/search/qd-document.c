@@ -86,7 +86,8 @@ guess_encoding (GBytes *bytes)
   gsize size;
   const guint8 *data = g_bytes_get_data (bytes, &size);
   const gsize stride = MAX (size / N_SAMPLES / 2 * 2, SAMPLE_BYTES);
-  g_autoptr (GByteArray) sample = g_byte_array_new ();
+  g_autoptr (GByteArray) sample =
+      g_byte_array_sized_new (MIN (size, (N_SAMPLES + 1) * SAMPLE_BYTES));
 
   for (gsize at = 0; at < size; at += stride)
     g_byte_array_append (sample, data + at, MIN (size - at, SAMPLE_BYTES));

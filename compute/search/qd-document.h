@@ -64,4 +64,8 @@ typedef struct
 /* Moves @place forwards to @offset or, if that is inside a GBK character, to the end of it. */
 void qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset);
 
+/* The same where the line feeds on the way are counted already, so that only the last line is read.
+ */
+void qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsize line_feeds);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDocument, qd_document_unref)

@@ -6,7 +6,7 @@
 #include "qd-search.h"
 
 #define CHUNK_BLOCKS 2048
-#define TILE_BLOCKS 32
+#define TILE_BLOCKS 64
 #define PIECE_BLOCKS 256 /* copied to a device at a time */
 #define STREAMS 3
 #define PAIR_SAMPLE_BYTES 16384
@@ -110,9 +110,11 @@ static void
 scan_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const Scan *scan = data;
+  const gsize offset = get_offset (scan, tile.first);
 
-  for (gsize block = tile.first; block < tile.first + tile.count; block++)
-    scan->counts[block] = scan_block (scan, level, block, NULL);
+  qd_search_dsp (level)->count (scan->plan, scan->pattern, scan->document->data + offset,
+                                scan->document->size - offset, tile.count,
+                                scan->counts + tile.first);
 }
 
 static gboolean
@@ -190,24 +192,17 @@ needs_places (const Scan *scan)
   return wants_places (scan) || scan->document->encoding == QD_ENCODING_GBK;
 }
 
-/* Brings the place to the start of @block, or a character further. Only the last block before it
- * that has a line feed need be read. */
+/* Brings the place to the start of @block, or a character further. */
 static void
 skip_to_block (Scan *scan, gsize block)
 {
   const gsize next = qd_div_up (scan->place.offset, QD_SEARCH_BLOCK) - scan->first_block;
-  gsize last = block;
+  gsize line_feeds = 0;
 
-  while (last > next && scan->counts[last - 1].line_feeds == 0)
-    last--;
-  if (last > next)
-    {
-      qd_document_advance (scan->document, &scan->place, get_offset (scan, next));
-      for (gsize skipped = next; skipped + 1 < last; skipped++)
-        scan->place.line += scan->counts[skipped].line_feeds;
-      scan->place.offset = get_offset (scan, last - 1);
-    }
-  qd_document_advance (scan->document, &scan->place, get_offset (scan, block));
+  qd_document_advance (scan->document, &scan->place, get_offset (scan, MIN (next, block)));
+  for (gsize skipped = next; skipped < block; skipped++)
+    line_feeds += scan->counts[skipped].line_feeds;
+  qd_document_skip (scan->document, &scan->place, get_offset (scan, block), line_feeds);
 }
 
 static void

@@ -12,6 +12,14 @@ typedef struct
                           const uint8_t *text,
                           size_t left,
                           uint16_t *starts);
+
+  /* The counts of a run of blocks. */
+  void (*count) (QdSearchPlan plan,
+                 const uint8_t *pattern,
+                 const uint8_t *text,
+                 size_t left,
+                 size_t n_blocks,
+                 QdSearchCounts *counts);
 } QdSearchDsp;
 
 const QdSearchDsp *qd_search_dsp (QdCpuLevel level);

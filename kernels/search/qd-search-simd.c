@@ -9,7 +9,13 @@
 #endif
 
 #define STEP 64
-#define PREFETCH_BYTES 2048
+#define STREAMS 4
+#define PREFETCH_BYTES 1024
+
+typedef struct
+{
+  uint8_t first, second;
+} Rare;
 
 /* A bit for each of 64 bytes. */
 static inline uint64_t
@@ -50,38 +56,81 @@ find_both (const uint8_t *text, uint8_t byte, const uint8_t *other, uint8_t othe
   return find_byte (text, byte) & find_byte (other, other_byte);
 }
 
+/* Adds the 64 places from @text + @at on to @counts. */
+static inline __attribute__ ((always_inline)) void
+scan_step (QdSearchPlan plan,
+           Rare rare,
+           const uint8_t *pattern,
+           const uint8_t *text,
+           size_t at,
+           uint16_t *starts,
+           QdSearchCounts *counts)
+{
+  const uint64_t aligned = plan.unit == 1 ? ~(uint64_t) 0 : 0x5555555555555555u;
+  const uint8_t *here = text + at;
+  uint64_t line_feeds = find_byte (here, plan.line_feed);
+  uint64_t candidates =
+      find_both (here + plan.rare[0], rare.first, here + plan.rare[1], rare.second) & aligned;
+
+  __builtin_prefetch (here + PREFETCH_BYTES);
+  if (plan.unit == 2)
+    line_feeds &= find_byte (here, plan.line_feed >> 8) >> 1 & aligned;
+  counts->line_feeds += __builtin_popcountll (line_feeds);
+
+  if (__builtin_expect (candidates == 0, 1))
+    return;
+  if (plan.length <= 2 && starts == NULL)
+    counts->matches += __builtin_popcountll (candidates);
+  else
+    for (; candidates != 0; candidates &= candidates - 1)
+      {
+        const size_t start = at + __builtin_ctzll (candidates);
+
+        if (starts != NULL)
+          starts[counts->matches] = start;
+        counts->matches += memcmp (text + start, pattern, plan.length) == 0;
+      }
+}
+
 static QdSearchCounts
 scan (QdSearchPlan plan, const uint8_t *pattern, const uint8_t *text, size_t left, uint16_t *starts)
 {
-  const uint64_t aligned = plan.unit == 1 ? ~(uint64_t) 0 : 0x5555555555555555u;
-  const uint8_t first = pattern[plan.rare[0]], second = pattern[plan.rare[1]];
+  const Rare rare = { pattern[plan.rare[0]], pattern[plan.rare[1]] };
   QdSearchCounts counts = { 0, 0 };
   size_t i = 0;
 
   for (; i < QD_SEARCH_BLOCK && i + STEP + plan.length <= left; i += STEP)
-    {
-      uint64_t line_feeds = find_byte (text + i, plan.line_feed);
-      uint64_t candidates =
-          find_both (text + i + plan.rare[0], first, text + i + plan.rare[1], second) & aligned;
-
-      __builtin_prefetch (text + i + PREFETCH_BYTES);
-      if (plan.unit == 2)
-        line_feeds &= find_byte (text + i, plan.line_feed >> 8) >> 1 & aligned;
-      counts.line_feeds += __builtin_popcountll (line_feeds);
-
-      if (plan.length <= 2 && starts == NULL)
-        counts.matches += __builtin_popcountll (candidates);
-      else
-        for (; candidates != 0; candidates &= candidates - 1)
-          {
-            const size_t start = i + __builtin_ctzll (candidates);
-
-            if (starts != NULL)
-              starts[counts.matches] = start;
-            counts.matches += memcmp (text + start, pattern, plan.length) == 0;
-          }
-    }
+    scan_step (plan, rare, pattern, text, i, starts, &counts);
   return qd_search_scan_rest (plan, pattern, text, left, starts, i, counts);
 }
 
-const QdSearchDsp QD_AT_LEVEL (qd_search_dsp) = { scan };
+/* A core draws more from memory along several streams than along one, so the run is cut in parts
+ * that are read side by side. */
+static void
+count (QdSearchPlan plan,
+       const uint8_t *pattern,
+       const uint8_t *text,
+       size_t left,
+       size_t n_blocks,
+       QdSearchCounts *counts)
+{
+  const Rare rare = { pattern[plan.rare[0]], pattern[plan.rare[1]] };
+  const size_t whole = (left - QD_MIN (left, plan.length)) / QD_SEARCH_BLOCK;
+  const size_t part = QD_MIN (n_blocks, whole) / STREAMS;
+
+  for (size_t block = 0; block < part; block++)
+    {
+      QdSearchCounts sums[STREAMS] = { 0 };
+
+      for (size_t i = 0; i < QD_SEARCH_BLOCK; i += STEP)
+        QD_UNROLL for (size_t stream = 0; stream < STREAMS; stream++)
+            scan_step (plan, rare, pattern, text + (stream * part + block) * QD_SEARCH_BLOCK, i,
+                       NULL, &sums[stream]);
+      for (size_t stream = 0; stream < STREAMS; stream++)
+        counts[stream * part + block] = sums[stream];
+    }
+  for (size_t i = part * STREAMS; i < n_blocks; i++)
+    counts[i] = scan (plan, pattern, text + i * QD_SEARCH_BLOCK, left - i * QD_SEARCH_BLOCK, NULL);
+}
+
+const QdSearchDsp QD_AT_LEVEL (qd_search_dsp) = { scan, count };
