@@ -1,14 +1,18 @@
 #include "qd-pixels.h"
 
 #define MAX_SIDE 1000000
+#define HALF_PAGE 2048
+#define MIN_STAGGERED_BYTES (1 << 20)
 
-QdPixels *
-qd_pixels_new (guint64 width,
-               guint64 height,
-               int channels,
-               QdSampleType type,
-               QdJob *job,
-               GError **error)
+/* The samples start @lead bytes into their memory. */
+static QdPixels *
+pixels_new (guint64 width,
+            guint64 height,
+            int channels,
+            QdSampleType type,
+            gsize lead,
+            QdJob *job,
+            GError **error)
 {
   g_autoptr (QdPixels) pixels = NULL;
 
@@ -20,8 +24,22 @@ qd_pixels_new (guint64 width,
 
   pixels = g_atomic_rc_box_new (QdPixels);
   *pixels = (QdPixels){ width, height, channels, type, .metadata = qd_image_metadata_new () };
-  pixels->data = qd_job_alloc (job, height, qd_pixels_get_row_bytes (pixels), error);
-  return pixels->data != NULL ? g_steal_pointer (&pixels) : NULL;
+  pixels->memory = qd_job_alloc (job, 1, lead + height * qd_pixels_get_row_bytes (pixels), error);
+  if (pixels->memory == NULL)
+    return NULL;
+  pixels->data = pixels->memory + lead;
+  return g_steal_pointer (&pixels);
+}
+
+QdPixels *
+qd_pixels_new (guint64 width,
+               guint64 height,
+               int channels,
+               QdSampleType type,
+               QdJob *job,
+               GError **error)
+{
+  return pixels_new (width, height, channels, type, 0, job, error);
 }
 
 void
@@ -31,11 +49,16 @@ qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other)
   pixels->metadata = g_atomic_rc_box_acquire (other->metadata);
 }
 
+/* A CPU holds a load back behind a store to the same place in any page, so a large result lies half
+ * a page from its source. */
 QdPixels *
 qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error)
 {
-  QdPixels *pixels =
-      qd_pixels_new (model->width, model->height, model->channels, model->type, job, error);
+  const gboolean is_staggered =
+      model->data == model->memory
+      && model->height * qd_pixels_get_row_bytes (model) >= MIN_STAGGERED_BYTES;
+  QdPixels *pixels = pixels_new (model->width, model->height, model->channels, model->type,
+                                 is_staggered ? HALF_PAGE : 0, job, error);
 
   if (pixels != NULL)
     qd_pixels_share_metadata (pixels, model);
@@ -51,7 +74,7 @@ qd_pixels_ref (QdPixels *pixels)
 static void
 pixels_clear (gpointer pixels)
 {
-  qd_memory_free (((QdPixels *) pixels)->data);
+  qd_memory_free (((QdPixels *) pixels)->memory);
   qd_image_metadata_unref (((QdPixels *) pixels)->metadata);
 }
 

@@ -13,6 +13,7 @@ typedef struct
   QdSampleType type;
   guint8 *data;
   QdImageMetadata *metadata;
+  guint8 *memory; /* that holds the data */
 } QdPixels;
 
 /* Refuses sizes that the machine cannot hold. The samples are undefined. */

@@ -17,7 +17,10 @@ typedef void (*Network) (const void *const rows[MAX_ROWS],
                          size_t count);
 
 #define READ(row, column) load (in[row] + (i + (column) *step))
-#define WRITE(row, value) store (out[row] + i, value)
+
+/* Each output row also fetches one of the rows that the next strip adds. */
+#define WRITE(row, value)                                                                          \
+  (__builtin_prefetch (in[shared + (row)] + i + ahead, 0, 2), store (out[row] + i, value))
 
 /* Otherwise GCC works out an address for every key beforehand, and has to load each of those too.
  */
@@ -34,6 +37,8 @@ typedef void (*Network) (const void *const rows[MAX_ROWS],
   {                                                                                                \
     const T *in[MAX_ROWS];                                                                         \
     T *out[ROWS];                                                                                  \
+    const int shared = size - 1;                                                                   \
+    const ptrdiff_t ahead = ROWS * ((const T *) medians[1] - (const T *) medians[0]);              \
     __typeof__ (qd_load_##type) *const load = qd_load_##type;                                      \
     __typeof__ (qd_store_##type) *const store = qd_store_##type;                                   \
     memcpy (in, rows, sizeof in);                                                                  \

@@ -8,7 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from race import ONE_THREAD, Race, has_cuda_and, median_ms, quadrant
+from race import ONE_THREAD, Race, has_cuda_and, in_turns, median_ms, quadrant
 
 SIDE = 4096
 OPENCV_TARGETS = {"median:3": 1, "median:5": 1.8, "median:7": 25, "median:15": 4, "sharpen": 6}
@@ -28,10 +28,14 @@ def beside_opencv(folder: Path, image: Any, op: str, target: float) -> Race:
         work = partial(cv2.filter2D, image, -1, SHARPEN, theirs, borderType=cv2.BORDER_REPLICATE)
     else:
         work = partial(cv2.medianBlur, image, int(op.split(":")[1]), theirs)
-    peer_ms = median_ms(work, 15 if target in (1, 1.8, 6) else 3)
-    timing, result = ours(folder, op, *ONE_THREAD)
-    peer = f"OpenCV {cv2.__version__}"
-    return Race(op, peer, timing["total_ms"], peer_ms, target, np.array_equal(result, theirs))
+    is_quick = median_ms(work, 1) < 100
+    ours_ms, peer_ms = in_turns(
+        lambda: ours(folder, op, *ONE_THREAD)[0]["total_ms"],
+        lambda: median_ms(work, 15 if is_quick else 1),
+        9 if is_quick else 3,
+    )
+    agrees = np.array_equal(ours(folder, op, *ONE_THREAD)[1], theirs)
+    return Race(op, f"OpenCV {cv2.__version__}", ours_ms, peer_ms, target, agrees)
 
 
 def fields(*types: Any) -> Any:

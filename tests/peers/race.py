@@ -54,3 +54,9 @@ def median_ms(work: Callable[[], object], runs: int = 5) -> float:
         work()
         times.append(1000 * (time.perf_counter() - start))
     return statistics.median(times)
+
+
+def in_turns(ours: Callable[[], float], theirs: Callable[[], float], turns: int) -> list[float]:
+    """The median of each one's times. Taking turns puts both under the same load."""
+    rounds = [(ours(), theirs()) for _ in range(turns)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]

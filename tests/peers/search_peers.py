@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from race import CLI, ONE_THREAD, Race, median_ms, quadrant
+from race import CLI, ONE_THREAD, Race, in_turns, median_ms, quadrant
 
 
 def output(*command: str) -> list[str]:
@@ -20,4 +20,5 @@ def races(folder: Path) -> Iterator[Race]:
     our_lines = [row.split("\t")[1].split(":")[0] for row in ours() if "\t" in row]
     agrees = our_lines == [row.split(":")[0] for row in theirs()]
     peer = output("rg", "--version")[0]
-    yield Race("search, 503 MB", peer, median_ms(ours, 9), median_ms(theirs, 9), 1, agrees)
+    ours_ms, peer_ms = in_turns(partial(median_ms, ours, 3), partial(median_ms, theirs, 3), 9)
+    yield Race("search, 503 MB", peer, ours_ms, peer_ms, 1, agrees)
