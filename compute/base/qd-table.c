@@ -4,6 +4,9 @@
 
 #define SAMPLE_ROWS 300
 #define MAX_NUMBER_LENGTH 64
+#define MAX_COLUMNS 16384
+#define MAX_LINES 50000000
+#define SPREADSHEET_ERRORS "#n/a #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl!"
 
 typedef struct
 {
@@ -17,6 +20,7 @@ struct _QdTable
   GArray *rows;
   Row header; /* no cells when there is none */
   guint n_columns;
+  guint too_wide_line; /* where cutting stopped, or 0 */
   char separator;
   char decimal; /* '.' or ',' */
   gboolean decimal_is_certain;
@@ -77,6 +81,17 @@ cut_cell (char **cursor, char separator, char **cell, guint *line)
   return end;
 }
 
+/* A spreadsheet's errors also start with a hash. */
+static gboolean
+starts_comment (const char *line, char separator)
+{
+  g_autofree char *word =
+      *line == '#' ? g_strndup (line, strcspn (line, (char[]){ separator, ' ', '\t', '\n', 0 }))
+                   : NULL;
+
+  return word != NULL && !qd_text_is_one_of (word, SPREADSHEET_ERRORS);
+}
+
 /* Cuts up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
  * A comment just above the data is kept as *@comment, because it may be the header. */
 static QdTable *
@@ -91,10 +106,11 @@ cut_rows (char *text, char separator, guint max_rows, Row *comment)
   table->separator = separator;
   table->decimal = '.';
 
-  for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows; line++)
+  for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows && table->too_wide_line == 0;
+       line++)
     {
       Row row = { .first_cell = table->cells->len, .line = line };
-      const gboolean is_comment = *skip_padding (cursor, separator) == '#';
+      const gboolean is_comment = starts_comment (skip_padding (cursor, separator), separator);
       char *cell, end;
 
       if (is_comment)
@@ -108,11 +124,16 @@ cut_rows (char *text, char separator, guint max_rows, Row *comment)
       do
         {
           end = cut_cell (&cursor, separator, &cell, &line);
-          g_ptr_array_add (table->cells, cell);
+          if (table->cells->len - row.first_cell <= MAX_COLUMNS)
+            g_ptr_array_add (table->cells, cell);
           if (*cell != '\0')
             row.n_cells = table->cells->len - row.first_cell;
         }
       while (end != '\n' && end != '\0');
+
+      if (row.n_cells > MAX_COLUMNS && !is_comment)
+        table->too_wide_line = row.line;
+      g_ptr_array_set_size (table->cells, row.first_cell + row.n_cells);
 
       if (is_comment && table->rows->len == 0)
         *comment = row;
@@ -197,7 +218,8 @@ parse_number (const char *text, char decimal, double *value)
 
   if (parse_signed (text, decimal, value))
     return TRUE;
-  if (strpbrk (text, "(-\xEF") == NULL || strpbrk (text, "0123456789\xEF") == NULL)
+  if (strlen (text) >= 3 * MAX_NUMBER_LENGTH || strpbrk (text, "(-\xEF") == NULL
+      || strpbrk (text, "0123456789\xEF") == NULL)
     return FALSE;
 
   plain = g_utf8_normalize (text, -1,
@@ -354,7 +376,7 @@ find_decimal_mark (QdTable *table)
   guint points = 0, commas = 0, doubtful_commas = 0;
 
   for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
-    for (guint column = 0; column < table->n_columns; column++)
+    for (guint column = 0; column < MIN (table->n_columns, get_row (table, i)->n_cells); column++)
       {
         const char *cell = qd_table_get_text (table, i, column);
         double value;
@@ -385,19 +407,35 @@ keep_all_rows (QdTable *table)
     table->n_columns = MAX (table->n_columns, get_row (table, i)->n_cells);
 }
 
+static gsize
+count_lines (const char *text)
+{
+  gsize count = 0;
+
+  for (; (text = strchr (text, '\n')) != NULL; text++)
+    count++;
+  return count;
+}
+
 static QdTable *
 parse (GBytes *bytes, gboolean may_have_header, GError **error)
 {
-  char *text = qd_text_decode (bytes, error);
+  g_autofree char *text = qd_text_decode (bytes, QD_MAX_TABLE_MEGABYTES, error);
   g_autoptr (QdTable) table = NULL;
   Row comment = { 0 };
   char separator;
 
   if (text == NULL)
     return NULL;
+  if (count_lines (text) > MAX_LINES)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A table can have at most %s lines."),
+                         qd_label_count (MAX_LINES).text);
 
   separator = find_separator (text);
-  table = cut_rows (text, separator, G_MAXUINT, &comment);
+  table = cut_rows (g_steal_pointer (&text), separator, G_MAXUINT, &comment);
+  if (table->too_wide_line > 0)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),
+                         table->too_wide_line, MAX_COLUMNS);
   if (may_have_header)
     find_header (table, &comment);
   else
@@ -467,6 +505,12 @@ qd_table_get_text (const QdTable *table, guint row, guint column)
   return row_cell (table, get_row (table, row), column);
 }
 
+guint
+qd_table_get_width (const QdTable *table, guint row)
+{
+  return get_row (table, row)->n_cells;
+}
+
 gboolean
 qd_table_row_overflows (const QdTable *table, guint row)
 {
@@ -489,13 +533,13 @@ qd_table_get_number (const QdTable *table, guint row, guint column, double *valu
 
   *value = NAN;
   return *text == '\0'
-                 || qd_text_is_one_of (text,
-                                       "na n/a #n/a nan -nan null none inf +inf -inf - -- . ?")
+                 || qd_text_is_one_of (
+                     text, "na n/a nan -nan null none inf +inf -inf - -- . ? " SPREADSHEET_ERRORS)
              ? QD_CELL_MISSING
              : QD_CELL_TEXT;
 }
 
-const char *
+int
 qd_table_find_ambiguous (const QdTable *table, guint column)
 {
   for (guint row = 0; row < table->rows->len && !table->decimal_is_certain; row++)
@@ -503,7 +547,7 @@ qd_table_find_ambiguous (const QdTable *table, guint column)
       const char *text = qd_table_get_text (table, row, column);
 
       if (strpbrk (text, table->separator == ';' ? ".," : ",") != NULL && is_number (text))
-        return text;
+        return row;
     }
-  return NULL;
+  return -1;
 }

@@ -5,6 +5,8 @@
 
 #include "qd-base.h"
 
+#define QD_MAX_TABLE_MEGABYTES 1024
+
 typedef struct _QdTable QdTable;
 
 typedef enum
@@ -35,6 +37,9 @@ int qd_table_find_column (const QdTable *table, const char *name);
 /* Trimmed and unquoted; empty where the row is too short. */
 const char *qd_table_get_text (const QdTable *table, guint row, guint column);
 
+/* The cells of a row up to its last filled one. */
+guint qd_table_get_width (const QdTable *table, guint row);
+
 /* Whether a row has more filled cells than the table has columns, so that none can be trusted. */
 gboolean qd_table_row_overflows (const QdTable *table, guint row);
 
@@ -43,9 +48,9 @@ guint qd_table_get_line (const QdTable *table, guint row);
 /* Reads a cell with the decimal mark and digit grouping that the table uses. */
 QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, double *value);
 
-/* A cell of this column, such as 1,234, whose mark may group digits or begin the decimals, when
- * nothing in the table tells which. Points count only between semicolons. NULL if there is no
+/* The first row whose cell, such as 1,234, has a mark that may group digits or begin the decimals,
+ * when nothing in the table tells which. Points count only between semicolons. -1 if there is no
  * doubt. */
-const char *qd_table_find_ambiguous (const QdTable *table, guint column);
+int qd_table_find_ambiguous (const QdTable *table, guint column);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdTable, qd_table_free)

@@ -117,13 +117,16 @@ convert_to_utf8 (const guint8 *data, gsize size)
 }
 
 char *
-qd_text_decode (GBytes *bytes, GError **error)
+qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (bytes, &size);
-  char *text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
-  char *out = text;
+  char *text, *out;
 
+  if (size > (gsize) max_megabytes << 20)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
+                         max_megabytes);
+  out = text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
   if (text == NULL)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("This is binary data, not text."));
 

@@ -5,8 +5,8 @@
 #include "qd-base.h"
 
 /* Converts UTF-8, UTF-16, GBK or Windows-1252 to UTF-8 with no BOM and LF line ends.
- * Binary data is an error. */
-char *qd_text_decode (GBytes *bytes, GError **error);
+ * Binary data is an error, as is more than @max_megabytes. */
+char *qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error);
 
 /* For text that may be cut or damaged here and there: "UTF-8", "UTF-16LE", "UTF-16BE", "GB18030"
  * or "WINDOWS-1252". */

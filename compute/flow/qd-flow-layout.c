@@ -4,6 +4,7 @@
 
 /* Nodes are indexed with 31 bits. */
 #define MAX_NODES 1e9
+#define MAX_AXIS_LENGTH 1e7
 
 static int
 find_dim (const QdVariable *variable, int dim)
@@ -207,10 +208,12 @@ check_size (const QdFlowLayout *layout, GError **error)
       == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), layout->variable->name);
   if ((double) lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] > MAX_NODES
-      || MAX (lengths[QD_ROLE_TIME], lengths[QD_ROLE_LEVEL]) > MAX_NODES)
+      || MAX (MAX (lengths[QD_ROLE_X], lengths[QD_ROLE_Y]),
+              MAX (lengths[QD_ROLE_TIME], lengths[QD_ROLE_LEVEL]))
+             > MAX_AXIS_LENGTH)
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("“%s” is too large: it has over a billion points to a map, or as many maps."),
+        _ ("“%s” is too large: it has over a billion points to a map, or ten million along one dimension."),
         layout->variable->name);
   return TRUE;
 }

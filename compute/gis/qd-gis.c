@@ -79,12 +79,13 @@ qd_crs_new (const char *text, GError **error)
 {
   const QdGisModule *module = get_module (error);
   QdCrs *crs = module != NULL ? module->parse_crs (text) : NULL;
+  g_autofree char *start = g_utf8_make_valid (text, MIN (strlen (text), 60));
 
   if (module != NULL && crs == NULL)
     g_set_error (
         error, QD_ERROR, QD_ERROR_USAGE,
-        _ ("“%.60s” is no known coordinate system. Give a code such as EPSG:32632, WKT or a PROJ string."),
-        text);
+        _ ("“%s” is no known coordinate system. Give a code such as EPSG:32632, WKT or a PROJ string."),
+        start);
   return crs;
 }
 

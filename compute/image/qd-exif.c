@@ -55,5 +55,5 @@ qd_exif_read (const guint8 *data, gsize size, QdImageMetadata *metadata)
       metadata->unit = CLAMP (unit, QD_RESOLUTION_NONE, QD_RESOLUTION_CENTIMETRE);
       memcpy (metadata->resolution, resolution, sizeof resolution);
     }
-  return orientation;
+  return orientation >= 1 && orientation <= 8 ? orientation : 1;
 }

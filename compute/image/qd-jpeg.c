@@ -9,12 +9,14 @@
 
 #define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
+#define MAX_SCANS 500
 #define EXIF_HEADER "Exif\0"
 
 /* libjpeg reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
 {
   struct jpeg_error_mgr manager;
+  struct jpeg_progress_mgr progress;
   jmp_buf escape;
   GError **error;
   QdPixels *pixels;
@@ -55,10 +57,23 @@ on_message (j_common_ptr codec, int level)
     on_error (codec);
 }
 
+/* Each scan of a progressive file, however short, is a pass over the whole image. */
+static void
+on_progress (j_common_ptr codec)
+{
+  Session *session = (Session *) codec->err;
+
+  if (((j_decompress_ptr) codec)->input_scan_number <= MAX_SCANS)
+    return;
+  g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT,
+               _ ("A progressive JPEG can have at most %d scans."), MAX_SCANS);
+  longjmp (session->escape, 1);
+}
+
 static struct jpeg_error_mgr *
 start_session (Session *session, GError **error)
 {
-  *session = (Session){ .error = error };
+  *session = (Session){ .progress = { on_progress }, .error = error };
   jpeg_std_error (&session->manager);
   session->manager.error_exit = on_error;
   session->manager.emit_message = on_message;
@@ -96,6 +111,7 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
     return FALSE;
 
   jpeg_create_decompress (codec);
+  codec->progress = &session->progress;
   jpeg_mem_src (codec, data, size);
   jpeg_save_markers (codec, JPEG_APP0 + 1, 0xFFFF);
   jpeg_save_markers (codec, JPEG_APP0 + 2, 0xFFFF);

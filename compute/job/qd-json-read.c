@@ -5,7 +5,7 @@
 #include "qd-file.h"
 #include "qd-text.h"
 
-#define MAX_BYTES (32 << 20)
+#define MAX_MEGABYTES 32
 #define MAX_DEPTH 32
 
 void
@@ -33,7 +33,7 @@ qd_json_sniff (const char *path, const char *format)
   const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
 
   return text != NULL && memchr (text, '{', MIN (size, 8)) != NULL
-         && memmem (text, MIN (size, MAX_BYTES), quoted, strlen (quoted)) != NULL;
+         && memmem (text, MIN (size, MAX_MEGABYTES << 20), quoted, strlen (quoted)) != NULL;
 }
 
 /* The parser recurses once for each level. Its own kinds of string and comment could hide brackets.
@@ -61,22 +61,24 @@ is_too_deep (const char *text)
 static JsonNode *
 parse (GBytes *bytes, const char *format, int newest, GError **error)
 {
-  g_autofree char *text = NULL;
+  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
   g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) problem = NULL;
   JsonNode *root;
   double version;
 
-  if (g_bytes_get_size (bytes) > MAX_BYTES)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A saved file can be at most %d MB."),
-                         MAX_BYTES >> 20);
-  if ((text = qd_text_decode (bytes, error)) == NULL)
+  if (text == NULL)
     return NULL;
   if (is_too_deep (text))
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("This is not plain JSON, nested at most %d deep."), MAX_DEPTH);
   if (!json_parser_load_from_data (parser, text, -1, &problem))
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("The JSON is damaged: %s"), problem->message);
+    {
+      /* The parser quotes single bytes. */
+      g_autofree char *cause = g_utf8_make_valid (problem->message, -1);
+
+      return qd_fail_null (error, QD_ERROR_INPUT, _ ("The JSON is damaged: %s"), cause);
+    }
 
   root = json_parser_get_root (parser);
   version = qd_json_get_number (qd_json_get (root, "version"), 0);

@@ -118,8 +118,10 @@ static char *
 name_column (const QdTable *table, guint column)
 {
   const char *name = qd_table_get_name (table, column);
+  g_autofree char *start =
+      name != NULL ? g_utf8_substring (name, 0, MIN (g_utf8_strlen (name, -1), 40)) : NULL;
 
-  return name != NULL && *name != '\0' ? g_strdup_printf (_ ("“%.40s”"), name)
+  return name != NULL && *name != '\0' ? g_strdup_printf (_ ("“%s”"), start)
                                        : g_strdup_printf ("%u", column + 1);
 }
 

@@ -80,20 +80,18 @@ warn_of_decimal_marks (const Reader *reader)
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     {
       const guint column = reader->columns[role];
-      const char *cell = qd_table_find_ambiguous (reader->table, column);
-      guint row = 0;
+      const int row = qd_table_find_ambiguous (reader->table, column);
       double number;
 
-      if (cell == NULL)
+      if (row < 0)
         continue;
 
-      while (qd_table_get_text (reader->table, row, column) != cell)
-        row++;
       qd_table_get_number (reader->table, row, column, &number);
       qd_job_warn (
           reader->job,
           _ ("“%s” on line %u could have decimals or thousands, and was read as %.15g. If that is wrong, save the table with decimal points and no digit grouping."),
-          cell, qd_table_get_line (reader->table, row), number);
+          qd_table_get_text (reader->table, row, column), qd_table_get_line (reader->table, row),
+          number);
       return;
     }
 }

@@ -2,8 +2,6 @@
 
 #include "qd-dictionary-private.h"
 
-#define MAX_NUMBERS 512
-
 static gboolean
 is_call (const char *text, const char *name)
 {
@@ -12,19 +10,20 @@ is_call (const char *text, const char *name)
          && g_str_has_suffix (text, ")");
 }
 
-/* The numbers of a list with commas, colons, semicolons or spaces between them; 0 if
- * one is none. */
-static guint
-read_arguments (const char *text, double *numbers)
+/* The numbers of a list with commas, colons, semicolons or spaces between them, and room for one
+ * more. *@count is 0 if one is none. */
+static double *
+read_arguments (const char *text, guint *count)
 {
   g_auto (GStrv) words = g_strsplit_set (text, ",:; )", -1);
-  guint count = 0;
+  double *numbers = g_new (double, g_strv_length (words) + 1);
+  gboolean ok = TRUE;
+  guint n = 0;
 
-  for (guint i = 0; words[i] != NULL; i++)
-    if (*words[i] != '\0'
-        && (count == MAX_NUMBERS || !qd_text_to_double (words[i], &numbers[count++])))
-      return 0;
-  return count;
+  for (guint i = 0; words[i] != NULL && ok; i++)
+    ok = *words[i] == '\0' || qd_text_to_double (words[i], &numbers[n++]);
+  *count = ok ? n : 0;
+  return numbers;
 }
 
 char *
@@ -67,19 +66,15 @@ qd_csv_read_calibration (QdDictionary *dictionary,
                          GError **error)
 {
   const gboolean is_spline = is_call (text, "spline") || is_call (text, "steps");
-  double numbers[MAX_NUMBERS];
+  const gboolean is_named = is_spline || is_call (text, "poly") || is_call (text, "thermistor");
+  guint count;
+  g_autofree double *numbers = read_arguments (is_named ? strchr (text, '(') + 1 : text, &count);
   g_autofree char *formula = NULL;
   const char *problem;
-  guint count;
 
-  if (!is_spline && !is_call (text, "poly") && !is_call (text, "thermistor"))
-    { /* A bare list is a polynomial's coefficients. */
-      count = read_arguments (text, numbers);
-      if (count < 2)
-        return read_formula (dictionary, text, type, error);
-    }
-  else
-    count = read_arguments (strchr (text, '(') + 1, numbers);
+  /* A bare list is a polynomial's coefficients. */
+  if (!is_named && count < 2)
+    return read_formula (dictionary, text, type, error);
   if (count == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” needs a list of numbers between its brackets."),
                     text);

@@ -200,6 +200,10 @@ read_field (const Reader *reader, QdEntry *entry, GError **error)
   if (parameter->name == NULL || qd_table_row_overflows (reader->table, reader->row))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("The field has no name, or the row has too many cells."));
+  if (strlen (parameter->name) > QD_MAX_NAME_BYTES)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("A name can have at most %d bytes, with its path and its indices."),
+                    QD_MAX_NAME_BYTES);
   if (!read_bits (reader, LENGTH, &bits, error)
       || (has_offset && !read_bits (reader, OFFSET, &offset, error)))
     return FALSE;
@@ -259,7 +263,9 @@ restrict_to_apid (QdDictionary *dictionary, QdContainer *packet, int apid)
 static void
 find_columns (Reader *reader, QdJob *job)
 {
-  for (guint i = 0; reader->table != NULL && i < qd_table_get_n_columns (reader->table); i++)
+  const gboolean is_dictionary = qd_table_find_column (reader->table, "bit_length") >= 0;
+
+  for (guint i = 0; i < qd_table_get_n_columns (reader->table); i++)
     {
       const char *name = qd_table_get_name (reader->table, i);
       int column = 0;
@@ -271,7 +277,7 @@ find_columns (Reader *reader, QdJob *job)
         column++;
       if (column < N_COLUMNS)
         reader->columns[column] = i;
-      else if (qd_table_find_column (reader->table, "bit_length") >= 0)
+      else if (is_dictionary)
         qd_job_warn (job, _ ("%s: the column “%s” is not known and has no effect."),
                      reader->dictionary->name, name);
     }
@@ -284,15 +290,16 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
                          QdJob *job,
                          GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse (bytes, NULL);
+  g_autoptr (QdTable) table = qd_table_parse (bytes, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1);
   Reader reader = { dictionary, table, .parameters = parameters };
 
+  if (table == NULL)
+    return FALSE;
   memset (reader.columns, -1, sizeof reader.columns);
   find_columns (&reader, job);
-  if (reader.columns[NAME] < 0 || reader.columns[TYPE] < 0 || reader.columns[LENGTH] < 0
-      || qd_table_get_n_rows (table) == 0)
+  if (reader.columns[NAME] < 0 || reader.columns[TYPE] < 0 || reader.columns[LENGTH] < 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("This is not a dictionary: neither XTCE nor a table of fields with the columns name, data_type and bit_length."));

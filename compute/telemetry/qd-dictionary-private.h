@@ -21,6 +21,7 @@ QdCurve qd_dictionary_add_formula (QdDictionary *dictionary,
                                    QdFormula *formula,
                                    const QdParameterType *type);
 
+/* For an alarm whose limits are its own, not a base type's. */
 void qd_dictionary_add_limits (QdDictionary *dictionary, QdAlarm *alarm, QdLimits limits);
 
 /* Puts pairs of raw and calibrated values in order. Returns what is wrong with them, or NULL. */

@@ -176,12 +176,18 @@ qd_spline_sort (double *points, guint n_numbers)
 void
 qd_dictionary_add_limits (QdDictionary *dictionary, QdAlarm *alarm, QdLimits limits)
 {
-  QdLimits *all = qd_dictionary_make (dictionary, QdLimits, alarm->n_limits + 1);
+  const guint n = alarm->n_limits++;
 
-  for (guint i = 0; i < alarm->n_limits; i++)
-    all[i] = alarm->limits[i];
-  all[alarm->n_limits++] = limits;
-  alarm->limits = all;
+  /* The room is always the next power of two. */
+  if ((n & (n - 1)) == 0)
+    {
+      QdLimits *all = qd_dictionary_make (dictionary, QdLimits, MAX (2 * n, 1));
+
+      for (guint i = 0; i < n; i++)
+        all[i] = alarm->limits[i];
+      alarm->limits = all;
+    }
+  alarm->limits[n] = limits;
 }
 
 /* The start of a text in lower case, with only its ASCII left, whatever its encoding. */

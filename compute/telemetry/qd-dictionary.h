@@ -7,6 +7,9 @@
 #include "qd-telemetry-rules.h"
 #include "qd-text.h"
 
+/* Of a name with its path, its indices and its members. */
+#define QD_MAX_NAME_BYTES 512
+
 #define QD_SECONDS_PER_DAY 86400
 #define QD_DAYS_FROM_1958_TO_1970 4383
 

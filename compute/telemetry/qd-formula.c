@@ -4,6 +4,7 @@
 
 #define MAX_STACK 64
 #define MAX_NESTING 48
+#define MAX_STEPS 1000
 
 typedef enum
 {
@@ -124,20 +125,28 @@ qd_operator_find (const char *name)
   return NULL;
 }
 
-gboolean
-qd_formula_is_sound (const QdFormula *formula)
+static const char *
+describe_limits (void)
 {
-  guint height = 0;
+  return _ ("A formula can have at most 1000 terms, 48 levels and 16 other parameters.");
+}
 
-  for (guint i = 0; i < formula->len && height < MAX_STACK; i++)
+const char *
+qd_formula_find_problem (const QdFormula *formula)
+{
+  int height = 0;
+
+  if (formula->len > MAX_STEPS || qd_formula_count_operands (formula) > QD_MAX_OPERANDS)
+    return describe_limits ();
+  for (guint i = 0; i < formula->len && height >= 0; i++)
     {
       const QdOperator *operation = g_array_index (formula, QdFormulaStep, i).operation;
 
-      if (operation != NULL && height < operation->n_taken)
-        return FALSE;
-      height += operation != NULL ? operation->n_left - operation->n_taken : 1;
+      height -= operation != NULL ? (int) operation->n_taken : 0;
+      if (height >= 0 && (height += operation != NULL ? (int) operation->n_left : 1) >= MAX_STACK)
+        return describe_limits ();
     }
-  return height == 1 && qd_formula_count_operands (formula) <= QD_MAX_OPERANDS;
+  return height == 1 ? NULL : _ ("The operands and operators do not give one value.");
 }
 
 guint
@@ -243,6 +252,7 @@ typedef struct
   const char *next;
   QdFormula *formula;
   guint depth;
+  const char *problem; /* other than its syntax */
 } Parser;
 
 /* From the loosest binding to the tightest; in each, longer signs first. */
@@ -321,8 +331,11 @@ parse_signed (Parser *parser)
 {
   gboolean ok;
 
-  if (parser->depth++ > MAX_NESTING)
-    return FALSE;
+  if (parser->depth++ > MAX_NESTING || parser->formula->len > MAX_STEPS)
+    {
+      parser->problem = describe_limits ();
+      return FALSE;
+    }
   if (take (parser, "-"))
     ok = parse_signed (parser) && add_operator (parser, "neg");
   else if (take (parser, "+"))
@@ -359,8 +372,10 @@ qd_formula_parse (const char *text, GError **error)
   Parser parser = { text, formula };
 
   if (parse_level (&parser, 0) && take (&parser, "") && *parser.next == '\0'
-      && qd_formula_is_sound (formula))
+      && (parser.problem = qd_formula_find_problem (formula)) == NULL)
     return g_steal_pointer (&formula);
+  if (parser.problem != NULL)
+    return qd_fail_null (error, QD_ERROR_INPUT, "%s", parser.problem);
   if (*parser.next == '\0')
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The formula “%s” is not complete."), text);
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("The formula cannot be read from “%s” on."),

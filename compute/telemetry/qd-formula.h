@@ -28,8 +28,8 @@ QdFormula *qd_formula_new (void);
 /* By its name in XTCE; NULL if there is none. */
 const QdOperator *qd_operator_find (const char *name);
 
-/* Whether the steps leave exactly one value, and never too few or too many on the way. */
-gboolean qd_formula_is_sound (const QdFormula *formula);
+/* NULL if the steps leave exactly one value, and never too few or too many on the way. */
+const char *qd_formula_find_problem (const QdFormula *formula);
 
 /* Reads the usual notation, with x for the raw value. */
 QdFormula *qd_formula_parse (const char *text, GError **error);

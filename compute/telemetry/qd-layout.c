@@ -4,7 +4,7 @@
 
 /* Containers that include one another without end are stopped by these. */
 #define MAX_NESTING 64
-#define MAX_ENTRIES (1 << 20)
+#define MAX_STEPS (1 << 20)
 /* An amount that makes no sense counts as too long for any packet. */
 #define UNKNOWN_AMOUNT (1 << 30)
 
@@ -20,7 +20,7 @@ typedef struct
   const QdDictionary *dictionary;
   const guint8 *packet;
   gint64 n_bits, position, end;
-  guint n_entries, depth;
+  guint n_steps, depth;
   guint repeats[MAX_NESTING + 1],
       n_repeats; /* the turn of each repeated entry that the walk is in */
   QdLayout *layout;
@@ -170,9 +170,23 @@ ask_about (Walk *walk,
   return ask (walk, question);
 }
 
+/* Every way down or round passes here, so that no dictionary can make the walk endless. */
+static gboolean
+may_go_on (Walk *walk)
+{
+  if (walk->depth >= MAX_NESTING)
+    walk->layout->problem =
+        _ ("Its containers and types are nested over 64 deep, or include one another without end.");
+  else if (walk->n_steps++ > MAX_STEPS)
+    walk->layout->problem = _ ("It has over a million fields and conditions.");
+  return walk->layout->problem == NULL;
+}
+
 static gboolean
 holds (Walk *walk, const QdCondition *condition)
 {
+  if (!may_go_on (walk))
+    return FALSE;
   if (condition->parameter != NULL)
     return ask_about (walk, (QdQuestion){ .comparison = condition }, condition->parameter,
                       condition->uses_raw, FALSE);
@@ -287,6 +301,20 @@ measure_field (Walk *walk, const QdParameterType *type)
   return 8 + ask (walk, (QdQuestion){ start, .terminator = type->terminator });
 }
 
+static const QdParameter *
+get_part (Walk *walk,
+          const QdParameter *whole,
+          const char *member,
+          guint index,
+          const QdParameterType *type)
+{
+  const QdParameter *part = qd_dictionary_get_part (walk->dictionary, whole, member, index, type);
+
+  if (strlen (part->name) > QD_MAX_NAME_BYTES)
+    walk->layout->problem = _ ("With its indices and members, a name has over 512 bytes.");
+  return part;
+}
+
 static void
 place_field (Walk *walk, const QdParameter *parameter)
 {
@@ -298,21 +326,11 @@ place_field (Walk *walk, const QdParameter *parameter)
   if (start < 0 || walk->position > walk->n_bits)
     return;
   for (guint i = 0; i < walk->n_repeats; i++)
-    field.parameter = qd_dictionary_get_part (walk->dictionary, field.parameter, NULL,
-                                              walk->repeats[i], parameter->type);
+    field.parameter = get_part (walk, field.parameter, NULL, walk->repeats[i], parameter->type);
   if (qd_parameter_type_is_numeric (parameter->type))
     add_columns (walk, parameter, &field);
   if (parameter->name != NULL)
     g_array_append_val (walk->layout->fields, field);
-}
-
-/* Every way down or round passes here, so that no dictionary can make the walk endless. */
-static gboolean
-may_go_on (Walk *walk)
-{
-  if (walk->depth >= MAX_NESTING || walk->n_entries++ > MAX_ENTRIES)
-    walk->layout->problem = _ ("Its containers include one another without end.");
-  return walk->layout->problem == NULL;
 }
 
 static void place_parameter (Walk *walk, const QdParameter *parameter);
@@ -326,8 +344,7 @@ place_elements (Walk *walk, const QdParameter *array)
                      : (walk->n_bits - walk->position - type->bits) / MAX (type->element->bits, 1);
 
   for (int i = 0; i < count && walk->position <= walk->n_bits && may_go_on (walk); i++)
-    place_parameter (walk,
-                     qd_dictionary_get_part (walk->dictionary, array, NULL, i, type->element));
+    place_parameter (walk, get_part (walk, array, NULL, i, type->element));
 }
 
 static void
@@ -343,8 +360,7 @@ place_parameter (Walk *walk, const QdParameter *parameter)
   else if (type->kind == QD_KIND_AGGREGATE)
     for (guint i = 0; i < type->n_members && may_go_on (walk); i++)
       place_parameter (walk,
-                       qd_dictionary_get_part (walk->dictionary, parameter, type->members[i].name,
-                                               0, type->members[i].type));
+                       get_part (walk, parameter, type->members[i].name, 0, type->members[i].type));
   else
     place_field (walk, parameter);
   walk->depth--;

@@ -306,7 +306,7 @@ has_codewords (Frames frames, const QdLink *link)
 {
   for (const guint8 *frame = frames.bytes; frame < frames.bytes + frames.count * frames.stride;
        frame += frames.stride)
-    if (memcmp (frame, frame + link->rs_interleave, link->frame_length) != 0)
+    if (memcmp (frame, frame + link->rs_interleave, link->frame_length - link->rs_interleave) != 0)
       return TRUE;
   return FALSE;
 }

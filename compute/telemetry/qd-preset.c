@@ -6,6 +6,7 @@
 
 #define GROUP "Quadrant link"
 #define FORMAT 1
+#define MAX_MEGABYTES 1
 
 gboolean
 qd_param_is_of_link (const QdParamSpec *spec)
@@ -47,11 +48,13 @@ static gboolean
 parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *text = qd_text_decode (bytes, NULL);
+  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
   g_auto (GStrv) keys = NULL;
   int format = 0;
 
-  if (text != NULL && g_key_file_load_from_data (file, text, strlen (text), G_KEY_FILE_NONE, NULL))
+  if (text == NULL)
+    return FALSE;
+  if (g_key_file_load_from_data (file, text, strlen (text), G_KEY_FILE_NONE, NULL))
     format = g_key_file_get_integer (file, GROUP, "format", NULL);
   if (format < 1)
     return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a preset of link settings."));

@@ -2,9 +2,11 @@
 
 #include "qd-layout-private.h"
 
-/* The caches start afresh when their layouts have this many fields, counting each as a few more. */
+/* The caches start afresh when their layouts have this many fields, counting each layout and
+ * each node as a few more. */
 #define MAX_CACHED_FIELDS (1 << 20)
 #define LAYOUT_OVERHEAD_FIELDS 16
+#define NODE_OVERHEAD_FIELDS 4
 
 /* Packets with the same key that give the same answers have the same layout. */
 typedef struct
@@ -24,6 +26,7 @@ struct _QdResolver
 {
   const QdDictionary *dictionary;
   GHashTable *roots; /* by key: the primary header without its sequence control */
+  GPtrArray *nodes;  /* owns them, since the tree can be too deep to free by recursion */
   gsize n_cached_fields, max_cached_fields;
   Recent recent[QD_N_APIDS];
 };
@@ -39,12 +42,16 @@ node_free (gpointer data)
 }
 
 static Node *
-get_node (GHashTable *nodes, guint key)
+get_node (QdResolver *resolver, GHashTable *nodes, guint key)
 {
   Node *node = g_hash_table_lookup (nodes, GUINT_TO_POINTER (key));
 
   if (node == NULL)
-    g_hash_table_insert (nodes, GUINT_TO_POINTER (key), node = g_new0 (Node, 1));
+    {
+      g_hash_table_insert (nodes, GUINT_TO_POINTER (key), node = g_new0 (Node, 1));
+      g_ptr_array_add (resolver->nodes, node);
+      resolver->n_cached_fields += NODE_OVERHEAD_FIELDS;
+    }
   return node;
 }
 
@@ -53,15 +60,15 @@ learn_layout (QdResolver *resolver, Recent *recent, const guint8 *packet)
 {
   g_autoptr (GArray) questions = g_array_new (FALSE, FALSE, sizeof (QdQuestion));
   QdLayout *layout = qd_layout_build (resolver->dictionary, packet, questions);
-  Node *node = recent->root = get_node (resolver->roots, recent->key);
+  Node *node = recent->root = get_node (resolver, resolver->roots, recent->key);
 
   resolver->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
   for (guint i = 0; i < questions->len; i++)
     {
       node->question = g_array_index (questions, QdQuestion, i);
       if (node->children == NULL)
-        node->children = g_hash_table_new_similar (resolver->roots);
-      node = get_node (node->children, node->question.answer);
+        node->children = g_hash_table_new (NULL, NULL);
+      node = get_node (resolver, node->children, node->question.answer);
     }
   return node->layout = layout;
 }
@@ -97,6 +104,7 @@ qd_resolver_trim (QdResolver *resolver)
   if (resolver->n_cached_fields <= resolver->max_cached_fields)
     return;
   g_hash_table_remove_all (resolver->roots);
+  g_ptr_array_set_size (resolver->nodes, 0);
   memset (resolver->recent, 0, sizeof resolver->recent);
   resolver->n_cached_fields = 0;
 }
@@ -108,7 +116,8 @@ qd_resolver_new (const QdDictionary *dictionary, guint n_sharing)
 
   resolver->dictionary = dictionary;
   resolver->max_cached_fields = MAX_CACHED_FIELDS / n_sharing;
-  resolver->roots = g_hash_table_new_full (NULL, NULL, NULL, node_free);
+  resolver->roots = g_hash_table_new (NULL, NULL);
+  resolver->nodes = g_ptr_array_new_with_free_func (node_free);
   return resolver;
 }
 
@@ -116,5 +125,6 @@ void
 qd_resolver_free (QdResolver *resolver)
 {
   g_hash_table_unref (resolver->roots);
+  g_ptr_array_unref (resolver->nodes);
   g_free (resolver);
 }

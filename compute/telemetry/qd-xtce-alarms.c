@@ -2,6 +2,9 @@
 
 #include "qd-xtce-private.h"
 
+/* A few words can give limits to every state, or inherit them all, and do so again and again. */
+#define MAX_LIMITS 1000000
+
 static double
 read_limit (QdXtce *xtce,
             const xmlNode *range,
@@ -18,6 +21,16 @@ read_limit (QdXtce *xtce,
 }
 
 static void
+add_limits (QdXtce *xtce, const xmlNode *node, QdAlarm *alarm, QdLimits limits)
+{
+  if (xtce->n_limits++ < MAX_LIMITS)
+    qd_dictionary_add_limits (xtce->dictionary, alarm, limits);
+  else
+    qd_xtce_refuse (xtce, node, _ ("A dictionary can have at most %s alarm ranges."),
+                    qd_label_count (MAX_LIMITS).text);
+}
+
+static void
 add_range (QdXtce *xtce,
            const xmlNode *range,
            QdAlarmLevel level,
@@ -25,11 +38,11 @@ add_range (QdXtce *xtce,
            QdAlarm *alarm)
 {
   if (range != NULL && level != QD_ALARM_NONE)
-    qd_dictionary_add_limits (
-        xtce->dictionary, alarm,
-        (QdLimits){ level, read_limit (xtce, range, "minInclusive", "minExclusive", -INFINITY),
-                    read_limit (xtce, range, "maxInclusive", "maxExclusive", INFINITY),
-                    alarms_inside });
+    add_limits (xtce, range, alarm,
+                (QdLimits){ level,
+                            read_limit (xtce, range, "minInclusive", "minExclusive", -INFINITY),
+                            read_limit (xtce, range, "maxInclusive", "maxExclusive", INFINITY),
+                            alarms_inside });
 }
 
 static gboolean
@@ -55,19 +68,22 @@ static void
 read_state_alarms (QdXtce *xtce, xmlNode *list, const QdParameterType *type, QdAlarm *alarm)
 {
   const QdAlarmLevel usual = read_level (xtce, list->parent, "defaultAlarmLevel");
+  g_autoptr (GHashTable) items = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (const QdState *state = type->states; state < type->states + type->n_states; state++)
+  QD_FOR_EACH_CHILD (item, list)
+    g_hash_table_insert (
+        items,
+        (gpointer) qd_xtce_attribute (item, "enumerationLabel",
+                                      qd_xtce_attribute (item, "enumerationValue", "")),
+        item);
+  for (guint i = 0; i < type->n_states && xtce->problem == NULL; i++)
     {
-      QdAlarmLevel level = usual;
+      const QdState *state = &type->states[i];
+      const xmlNode *item = g_hash_table_lookup (items, state->label);
+      const QdAlarmLevel level = item != NULL ? read_level (xtce, item, "alarmLevel") : usual;
 
-      QD_FOR_EACH_CHILD (item, list)
-        if (g_str_equal (qd_xtce_attribute (item, "enumerationLabel",
-                                            qd_xtce_attribute (item, "enumerationValue", "")),
-                         state->label))
-          level = read_level (xtce, item, "alarmLevel");
       if (level != QD_ALARM_NONE)
-        qd_dictionary_add_limits (xtce->dictionary, alarm,
-                                  (QdLimits){ level, state->first, state->last, TRUE });
+        add_limits (xtce, list, alarm, (QdLimits){ level, state->first, state->last, TRUE });
     }
 }
 
@@ -114,6 +130,7 @@ qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 {
   xmlNode *usual = qd_xtce_child (node, "DefaultAlarm"),
           *list = qd_xtce_child (node, "ContextAlarmList BinaryContextAlarmList");
+  const QdAlarm inherited = type->alarm;
 
   if (!qd_parameter_type_is_numeric (type))
     {
@@ -121,11 +138,11 @@ qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type)
         qd_xtce_pass_over (xtce, usual != NULL ? usual : list);
       return;
     }
+  type->alarm = (QdAlarm){ .min_violations = inherited.min_violations };
   if (usual != NULL)
-    {
-      type->alarm = (QdAlarm){ 0 };
-      read_alarm (xtce, usual, type, &type->alarm);
-    }
+    read_alarm (xtce, usual, type, &type->alarm);
+  for (guint i = 0; usual == NULL && i < inherited.n_limits && xtce->problem == NULL; i++)
+    add_limits (xtce, node, &type->alarm, inherited.limits[i]);
   add_valid_range (xtce, node, &type->alarm, type);
   if (list == NULL)
     return;

@@ -75,14 +75,14 @@ read_math (QdXtce *xtce, xmlNode *node, const QdParameterType *type)
   static const char steps[] =
       "ValueOperand ThisParameterOperand ParameterInstanceRefOperand Operator";
   g_autoptr (GArray) formula = qd_formula_new ();
+  const char *problem;
 
   qd_xtce_refuse_other_children (xtce, node, steps);
   QD_FOR_EACH_CHILD (child, node)
     if (qd_xtce_is (child, steps))
       g_array_append_vals (formula, (QdFormulaStep[]){ read_step (xtce, child) }, 1);
-  if (!qd_formula_is_sound (formula))
-    qd_xtce_refuse (xtce, node, _ ("The operands and operators of %s do not give one value."),
-                    (const char *) node->name);
+  if ((problem = qd_formula_find_problem (formula)) != NULL)
+    qd_xtce_refuse (xtce, node, "%s: %s", (const char *) node->name, problem);
   return xtce->problem == NULL ? qd_dictionary_add_formula (xtce->dictionary, formula, type)
                                : (QdCurve){ 0 };
 }

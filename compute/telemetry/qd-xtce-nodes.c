@@ -245,26 +245,28 @@ compare_with_label (QdXtce *xtce,
                     const char *label)
 {
   const QdParameterType *type = parameter->type;
-  QdCondition ranges = { .any_suffices = wants_equal,
-                         .members =
-                             qd_dictionary_make (xtce->dictionary, QdCondition, type->n_states) };
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (QdCondition));
+  QdCondition group = { .any_suffices = wants_equal };
 
-  for (const QdState *state = type->states; state < type->states + type->n_states; state++)
-    if (type->kind == QD_KIND_FLAG ? g_ascii_strcasecmp (state->label, label) == 0
-                                   : g_str_equal (state->label, label))
+  for (guint i = 0; i < type->n_states; i++)
+    if (type->kind == QD_KIND_FLAG ? g_ascii_strcasecmp (type->states[i].label, label) == 0
+                                   : g_str_equal (type->states[i].label, label))
       {
         QdCondition *ends = qd_dictionary_make (xtce->dictionary, QdCondition, 2);
 
         ends[0] = (QdCondition){ parameter, TRUE,
                                  wants_equal ? QD_ORDER_GREATER | QD_ORDER_EQUAL : QD_ORDER_LESS,
-                                 state->first };
+                                 type->states[i].first };
         ends[1] = (QdCondition){ parameter, TRUE,
                                  wants_equal ? QD_ORDER_LESS | QD_ORDER_EQUAL : QD_ORDER_GREATER,
-                                 state->last };
-        ranges.members[ranges.n_members++] =
-            (QdCondition){ .any_suffices = !wants_equal, .members = ends, .n_members = 2 };
+                                 type->states[i].last };
+        g_array_append_val (
+            ranges,
+            ((QdCondition){ .any_suffices = !wants_equal, .members = ends, .n_members = 2 }));
       }
-  return ranges;
+  group.n_members = ranges->len;
+  group.members = qd_dictionary_keep (xtce->dictionary, g_array_steal (ranges, NULL));
+  return group;
 }
 
 static QdCondition

@@ -17,12 +17,15 @@ typedef struct
       *containers;     /* by path, and the first of each name by that alone */
   GPtrArray *systems;  /* the TelemetryMetaData of each SpaceSystem */
   const char *problem; /* the first one met in the type or the container being read */
-  guint n_remarks;
+  guint n_remarks, n_limits;
 } QdXtce;
 
 #define QD_FOR_EACH_CHILD(child, parent)                                                           \
   for (xmlNode * (child) = xmlFirstElementChild (parent); (child) != NULL;                         \
        (child) = xmlNextElementSibling (child))
+
+/* Parses the text, within the limits on its size and shape, and loads nothing that it names. */
+xmlDoc *qd_xtce_parse_document (GBytes *bytes, GError **error);
 
 /* Whether @node has one of the space-separated @names. */
 gboolean qd_xtce_is (const xmlNode *node, const char *names);

@@ -1,58 +1,9 @@
-/* Reads an XTCE file: the document, its parameters and its containers. An element that would move
+/* Reads an XTCE file: its parameters and its containers. An element that would move
  * bits or change a value, and is not supported, disables the type or container that holds it. */
 
 #include "qd-xtce-private.h"
 
-#include "qd-text.h"
-
-#include <libxml/parser.h>
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlDoc, xmlFreeDoc)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlParserCtxt, xmlFreeParserCtxt)
-
-/* No option here loads a DTD, a schema or an entity. */
-#define PARSE_OPTIONS                                                                              \
-  (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES                 \
-   | XML_PARSE_NOBLANKS | XML_PARSE_IGNORE_ENC)
-
-static xmlDoc *
-parse_document (GBytes *bytes, GError **error)
-{
-  static gsize is_ready;
-  g_autofree char *text = qd_text_decode (bytes, error);
-  g_autoptr (xmlParserCtxt) parser = NULL;
-  g_autoptr (xmlDoc) document = NULL;
-  const char *start = text;
-
-  if (text == NULL)
-    return NULL;
-  if (g_once_init_enter (&is_ready))
-    {
-      xmlInitParser ();
-      g_once_init_leave (&is_ready, 1);
-    }
-
-  /* Blank lines before a declaration are not well-formed, but editors leave them. */
-  if (g_str_has_prefix (text + strspn (text, " \t\n"), "<?xml"))
-    start += strspn (text, " \t\n");
-
-  parser = xmlNewParserCtxt ();
-  document = xmlCtxtReadMemory (parser, start, MIN (strlen (start), G_MAXINT), NULL, "UTF-8",
-                                PARSE_OPTIONS);
-  if (document == NULL)
-    {
-      const xmlError *fault = xmlCtxtGetLastError (parser);
-      g_autofree char *cause =
-          g_utf8_make_valid (fault != NULL && fault->message != NULL ? fault->message : "", -1);
-
-      return qd_fail_null (error, QD_ERROR_INPUT, _ ("The XML is broken at line %d: %s."),
-                           fault != NULL ? fault->line : 1, g_strchomp (cause));
-    }
-  if (document->intSubset != NULL && document->intSubset->entities != NULL)
-    return qd_fail_null (error, QD_ERROR_INPUT,
-                         _ ("The file declares XML entities, which are not supported."));
-  return g_steal_pointer (&document);
-}
 
 /* The items of one kind of set, over all systems. */
 static GPtrArray *
@@ -136,6 +87,7 @@ typedef struct
 {
   QdContainer container;
   gboolean has_base, is_included;
+  QdContainer *last_child;
 } Draft;
 
 static Draft *
@@ -238,11 +190,10 @@ read_entry (QdXtce *xtce, xmlNode *node)
 }
 
 static void
-append_sibling (QdContainer **link, QdContainer *container)
+append_sibling (QdContainer **first, QdContainer **last, QdContainer *container)
 {
-  while (*link != NULL)
-    link = &(*link)->next_sibling;
-  *link = container;
+  *(*last != NULL ? &(*last)->next_sibling : first) = container;
+  *last = container;
 }
 
 static void
@@ -256,7 +207,7 @@ read_container (QdXtce *xtce, xmlNode *node, QdContainer *container)
   container->criteria =
       qd_xtce_read_criteria (xtce, qd_xtce_child (base_node, "RestrictionCriteria"));
   if (base != NULL && xtce->problem == NULL)
-    append_sibling (&base->container.first_child, container);
+    append_sibling (&base->container.first_child, &base->last_child, container);
 
   qd_xtce_refuse_other_children (
       xtce, node, "EntryList BaseContainer DefaultRateInStream RateInStreamSet BinaryEncoding");
@@ -273,6 +224,7 @@ static void
 find_roots (QdXtce *xtce, const GPtrArray *nodes)
 {
   QdDictionary *dictionary = xtce->dictionary;
+  QdContainer *last_root = NULL;
   Draft *first_alone = NULL;
   guint n_alone = 0;
 
@@ -281,7 +233,7 @@ find_roots (QdXtce *xtce, const GPtrArray *nodes)
       Draft *draft = ((xmlNode *) nodes->pdata[i])->_private;
 
       if (!draft->has_base && draft->container.first_child != NULL)
-        append_sibling (&dictionary->first_root, &draft->container);
+        append_sibling (&dictionary->first_root, &last_root, &draft->container);
       if (!draft->has_base && !draft->is_included && n_alone++ == 0)
         first_alone = draft;
     }
@@ -330,7 +282,7 @@ find_systems (QdXtce *xtce, xmlNode *system)
 gboolean
 qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, GError **error)
 {
-  g_autoptr (xmlDoc) document = parse_document (bytes, error);
+  g_autoptr (xmlDoc) document = qd_xtce_parse_document (bytes, error);
   g_autoptr (GHashTable) types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) parameters = g_hash_table_new_similar (types);
   g_autoptr (GHashTable) containers = g_hash_table_new_similar (types);

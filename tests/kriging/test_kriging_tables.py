@@ -53,6 +53,11 @@ def test_bad_rows_are_skipped_and_listed(tmp_path):
     np.testing.assert_array_equal(grid, expected)
 
 
+def test_a_spreadsheets_error_is_no_comment(tmp_path):
+    report, _ = run_krige(tmp_path, CLEAN + "#N/A,2,3\n#1,2,3\n", *model_options())
+    assert (report["samples"], report["rows_skipped"]) == (30, 1)
+
+
 def test_rows_at_one_place_are_averaged(tmp_path):
     _, expected = run_krige(tmp_path, ROWS, *model_options())
     shift = np.array([0, 0, 8])

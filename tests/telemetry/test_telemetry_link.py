@@ -38,6 +38,12 @@ def decode(tmp_path):
     return run
 
 
+def test_a_frame_of_padding_is_not_taken_for_a_codeword(decode):
+    packets = [packet(7, index, bytes(range(1, 46))) for index in range(10)]
+    _, found = decode(b"".join(Link("tm", 80, randomizer=255).units(packets)))
+    assert found == b"".join(packets)
+
+
 @pytest.mark.parametrize("link", LINKS, ids=str)
 def test_a_link_is_detected_and_decoded(link, decode):
     packets = random_packets(link.length)

@@ -1,0 +1,180 @@
+/* From the bytes of an XTCE file to its tree. Nothing that the file names is loaded, and its size
+ * and shape are bounded here, so that the rest of the reader need not care. */
+
+#include "qd-xtce-private.h"
+
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+
+#define MAX_MEGABYTES 256
+#define MAX_DEPTH 100
+#define MAX_ATTRIBUTES 100
+
+/* No option here loads a DTD, a schema or an entity. */
+#define PARSE_OPTIONS                                                                              \
+  (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES                 \
+   | XML_PARSE_NOBLANKS | XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlDoc, xmlFreeDoc)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlParserCtxt, xmlFreeParserCtxt)
+
+typedef struct
+{
+  GError *refusal;
+  gsize path_bytes[MAX_DEPTH + 1]; /* of the systems round an element at each depth */
+} Guard;
+
+static G_GNUC_PRINTF (2, 3) void refuse (xmlParserCtxt *parser, const char *format, ...)
+{
+  Guard *guard = parser->_private;
+  va_list arguments;
+
+  if (guard->refusal != NULL)
+    return;
+  va_start (arguments, format);
+  guard->refusal = g_error_new_valist (QD_ERROR, QD_ERROR_INPUT, format, arguments);
+  va_end (arguments);
+  g_prefix_error (&guard->refusal, _ ("Line %u: "), xmlSAX2GetLineNumber (parser));
+  /* Ends the callbacks. xmlStopParser () would free text that the caller still points into. */
+  parser->disableSAX = TRUE;
+  parser->wellFormed = FALSE;
+}
+
+/* The five that XML predefines do not come here. */
+static xmlEntity *
+on_entity (void *parser, const xmlChar *name)
+{
+  refuse (parser, _ ("XML entities such as “%s” are not supported."), name);
+  return NULL;
+}
+
+static void
+on_declaration (void *parser,
+                const xmlChar *name,
+                int type,
+                const xmlChar *public_id,
+                const xmlChar *system_id,
+                xmlChar *content)
+{
+  on_entity (parser, name);
+}
+
+/* libxml2 hands over five pointers for each attribute. */
+typedef struct
+{
+  const char *name, *prefix, *uri, *value, *end;
+} Attribute;
+
+static void
+on_element (void *data,
+            const xmlChar *name,
+            const xmlChar *prefix,
+            const xmlChar *uri,
+            int n_namespaces,
+            const xmlChar **namespaces,
+            int n_attributes,
+            int n_defaulted,
+            const xmlChar **attributes)
+{
+  xmlParserCtxt *parser = data;
+  gsize *path_bytes = ((Guard *) parser->_private)->path_bytes + parser->nodeNr;
+
+  if (parser->nodeNr == MAX_DEPTH)
+    {
+      refuse (parser, _ ("Elements can be nested at most %d deep."), MAX_DEPTH);
+      return;
+    }
+  if (uri != NULL && g_str_has_suffix ((const char *) uri, "/XInclude"))
+    refuse (parser, _ ("XInclude is not followed. Join the files first, with xmllint --xinclude."));
+
+  path_bytes[1] = path_bytes[0];
+  for (int i = 0; i < n_attributes; i++)
+    {
+      const Attribute *attribute = (const Attribute *) attributes + i;
+      const gboolean is_name = g_str_equal (attribute->name, "name");
+      const gsize length = attribute->end - attribute->value + (is_name ? path_bytes[0] : 0);
+
+      if (length > QD_MAX_NAME_BYTES && (is_name || g_str_has_suffix (attribute->name, "Ref")))
+        refuse (parser, _ ("A name can have at most %d bytes, with its path and its indices."),
+                QD_MAX_NAME_BYTES);
+      if (is_name && g_str_equal (name, "SpaceSystem"))
+        path_bytes[1] = length + 1;
+    }
+  xmlSAX2StartElementNs (parser, name, prefix, uri, n_namespaces, namespaces, n_attributes,
+                         n_defaulted, attributes);
+}
+
+/* libxml2 compares each attribute of a tag with all the others before any callback sees them. */
+static gboolean
+has_crowded_tag (const char *text)
+{
+  while ((text = strchr (text, '<')) != NULL)
+    {
+      const gboolean is_tag = *++text != '!';
+
+      for (guint n = 0; is_tag && (*(text += strcspn (text, "\"'<>")) == '"' || *text == '\''); n++)
+        {
+          if (n == MAX_ATTRIBUTES)
+            return TRUE;
+          text += 1 + strcspn (text + 1, *text == '"' ? "\"<" : "'<");
+          text += *text != '<' && *text != '\0';
+        }
+    }
+  return FALSE;
+}
+
+static xmlParserCtxt *
+parser_new (Guard *guard)
+{
+  static gsize is_ready;
+  xmlParserCtxt *parser;
+
+  if (g_once_init_enter (&is_ready))
+    {
+      xmlInitParser ();
+      g_once_init_leave (&is_ready, 1);
+    }
+  parser = xmlNewParserCtxt ();
+  parser->_private = guard;
+  parser->sax->getEntity = parser->sax->getParameterEntity = on_entity;
+  parser->sax->entityDecl = on_declaration;
+  parser->sax->startElementNs = on_element;
+  return parser;
+}
+
+xmlDoc *
+qd_xtce_parse_document (GBytes *bytes, GError **error)
+{
+  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
+  Guard guard = { 0 };
+  g_autoptr (xmlParserCtxt) parser = parser_new (&guard);
+  g_autoptr (xmlDoc) document = NULL;
+  g_autofree char *cause = NULL;
+  const char *start = text;
+  const xmlError *fault;
+
+  if (text == NULL)
+    return NULL;
+  if (has_crowded_tag (text))
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("An element can have at most %d attributes."),
+                         MAX_ATTRIBUTES);
+
+  /* Blank lines before a declaration are not well-formed, but editors leave them. */
+  if (g_str_has_prefix (text + strspn (text, " \t\n"), "<?xml"))
+    start += strspn (text, " \t\n");
+
+  document = xmlCtxtReadMemory (parser, start, strlen (start), NULL, "UTF-8", PARSE_OPTIONS);
+  if (guard.refusal != NULL)
+    {
+      g_propagate_error (error, guard.refusal);
+      return NULL;
+    }
+  fault = xmlCtxtGetLastError (parser);
+  /* Out of memory, libxml2 returns what it has read so far. */
+  if (document != NULL && (fault == NULL || fault->code != XML_ERR_NO_MEMORY))
+    return g_steal_pointer (&document);
+
+  cause = g_utf8_make_valid (fault != NULL && fault->message != NULL ? fault->message : "", -1);
+  return qd_fail_null (error, QD_ERROR_INPUT, _ ("The XML is broken at line %d: %s."),
+                       fault != NULL ? fault->line : 1, g_strchomp (cause));
+}
