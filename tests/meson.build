@@ -21,6 +21,8 @@ foreach name, unit : unit_tests
   )
 endforeach
 
+subdir('fuzz')
+
 if adwaita_dep.found()
   subdir('gui')
 endif
