@@ -25,9 +25,15 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 
+# Line numbers only: following the variables of unrolled code would double its compile time.
+simd_args = ['-fopenmp-simd'] + (get_option('debug') ? ['-g1'] : [])
+if get_option('b_sanitize') == 'none'
+  simd_args += '-O3'
+endif
+
 simd_libraries = []
 foreach level, flags : cpu_levels
-  args = ['-O3', '-fopenmp-simd', '-DQD_LEVEL=' + level] + flags
+  args = simd_args + ['-DQD_LEVEL=' + level] + flags
   foreach kind, sources : {'off': simd_sources, 'fast': fused_simd_sources}
     if sources.length() > 0
       simd_libraries += static_library(level + '-contract-' + kind, sources, generated,

@@ -23,6 +23,11 @@ endforeach
 
 subdir('fuzz')
 
+if (get_option('b_sanitize') == 'none' and cc.get_id() == 'gcc'
+    and cc.has_link_argument('-fsanitize=thread'))
+  subdir('races')
+endif
+
 if adwaita_dep.found()
   subdir('gui')
 endif
