@@ -1,10 +1,28 @@
 #include "qd-base.h"
 
-#include <locale.h>
+#include <signal.h>
 #include <stdatomic.h>
+#include <sys/resource.h>
 #include <time.h>
 
+#define MIN_OPEN_FILES 4096
+
 G_DEFINE_QUARK (qd_error_quark, qd_error)
+
+/* A file that outgrows its limit is then an error like a full disk. Telemetry writes a file for
+ * each of up to 2,048 APIDs at once. */
+static void
+prepare_for_limits (void)
+{
+  struct rlimit files;
+
+  signal (SIGXFSZ, SIG_IGN);
+  if (getrlimit (RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < MIN_OPEN_FILES)
+    {
+      files.rlim_cur = MIN (MIN_OPEN_FILES, files.rlim_max);
+      setrlimit (RLIMIT_NOFILE, &files);
+    }
+}
 
 void
 qd_init (void)
@@ -19,6 +37,17 @@ qd_init (void)
   bindtextdomain (GETTEXT_PACKAGE, locale_dir != NULL ? locale_dir : QD_LOCALE_DIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
+  prepare_for_limits ();
+}
+
+QdLocale
+qd_locale_use_plain (void)
+{
+  static locale_t plain;
+
+  if (g_once_init_enter (&plain))
+    g_once_init_leave (&plain, newlocale (LC_ALL_MASK, "C", NULL));
+  return uselocale (plain);
 }
 
 double

@@ -6,6 +6,7 @@
 
 #include <gio/gio.h>
 #include <glib/gi18n-lib.h>
+#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -34,8 +35,19 @@ GQuark qd_error_quark (void);
 
 #define QD_RADIANS_PER_DEGREE (G_PI / 180)
 
-/* Sets up the locale and the translations. Call it first in main (). */
+/* Sets up the locale, the translations and the process's limits. Call it first in main (). */
 void qd_init (void);
+
+typedef locale_t QdLocale;
+
+/* Returns the locale that the thread had. */
+QdLocale qd_locale_use_plain (void);
+
+G_DEFINE_AUTO_CLEANUP_FREE_FUNC (QdLocale, uselocale, NULL)
+
+/* Until the end of the block, this thread words things in English with decimal points: for labels
+ * that go into a data file. */
+#define QD_PLAIN_LOCALE_SCOPE G_GNUC_UNUSED g_auto (QdLocale) scope_locale = qd_locale_use_plain ()
 
 /* A monotonic clock with better than microsecond resolution. */
 double qd_now_ms (void);

@@ -3,16 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdio.h>
 #include <unistd.h>
-
-struct _QdOutput
-{
-  char *path;
-  char *temporary; /* NULL when writing straight to a pipe or a device */
-  FILE *stream;
-  int first_errno;
-};
 
 static gboolean
 fail_to_read (const char *path, int code, GError **error)
@@ -20,14 +11,6 @@ fail_to_read (const char *path, int code, GError **error)
   g_autofree char *name = g_filename_display_name (path);
 
   return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name, g_strerror (code));
-}
-
-static gboolean
-fail_to_write (const char *path, int code, GError **error)
-{
-  g_autofree char *name = g_filename_display_name (path);
-
-  return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name, g_strerror (code));
 }
 
 static GBytes *
@@ -75,79 +58,6 @@ qd_file_read (const char *path, GError **error)
   return g_steal_pointer (&bytes);
 }
 
-QdOutput *
-qd_output_new (const char *path, GError **error)
-{
-  g_autoptr (QdOutput) output = g_new0 (QdOutput, 1);
-  GStatBuf old;
-  const gboolean exists = g_stat (path, &old) == 0;
-  int descriptor;
-
-  /* Write through a symbolic link, not over it. */
-  output->path = exists ? realpath (path, NULL) : NULL;
-  if (output->path == NULL)
-    output->path = g_strdup (path);
-
-  if (exists && !S_ISREG (old.st_mode))
-    descriptor = g_open (path, O_WRONLY | O_CLOEXEC, 0);
-  else
-    {
-      output->temporary = g_strconcat (output->path, ".XXXXXX", NULL);
-      descriptor = g_mkstemp_full (output->temporary, O_WRONLY | O_CLOEXEC,
-                                   exists ? old.st_mode & 0777 : 0666);
-    }
-
-  if (descriptor < 0)
-    {
-      fail_to_write (path, errno, error);
-      g_clear_pointer (&output->temporary, g_free);
-      return NULL;
-    }
-  output->stream = fdopen (descriptor, "wb");
-  return g_steal_pointer (&output);
-}
-
-void
-qd_output_write (QdOutput *output, gconstpointer data, gsize size)
-{
-  if (output->first_errno == 0 && fwrite (data, 1, size, output->stream) != size)
-    output->first_errno = errno;
-}
-
-void
-qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size)
-{
-  if (output->first_errno == 0 && fseeko (output->stream, offset, SEEK_SET) != 0)
-    output->first_errno = errno;
-  qd_output_write (output, data, size);
-}
-
-gboolean
-qd_output_commit (QdOutput *output, GError **error)
-{
-  if (fclose (g_steal_pointer (&output->stream)) != 0 && output->first_errno == 0)
-    output->first_errno = errno;
-  if (output->first_errno != 0)
-    return fail_to_write (output->path, output->first_errno, error);
-  if (output->temporary != NULL && g_rename (output->temporary, output->path) != 0)
-    return fail_to_write (output->path, errno, error);
-
-  g_clear_pointer (&output->temporary, g_free);
-  return TRUE;
-}
-
-void
-qd_output_free (QdOutput *output)
-{
-  if (output->stream != NULL)
-    fclose (output->stream);
-  if (output->temporary != NULL)
-    g_unlink (output->temporary);
-  g_free (output->temporary);
-  g_free (output->path);
-  g_free (output);
-}
-
 gboolean
 qd_file_write (const char *path, gconstpointer data, gsize size, GError **error)
 {
@@ -162,16 +72,19 @@ qd_file_write (const char *path, gconstpointer data, gsize size, GError **error)
 gboolean
 qd_file_make_folder (const char *path, GError **error)
 {
-  return g_mkdir_with_parents (path, 0777) == 0 || fail_to_write (path, errno, error);
+  if (qd_output_is_stream (path))
+    return qd_output_fail (path, g_strerror (ENOTDIR), error);
+  return g_mkdir_with_parents (path, 0777) == 0 || qd_output_fail (path, g_strerror (errno), error);
 }
 
-gboolean
-qd_file_is_same (const char *path, const char *other)
+static gboolean
+is_same (const char *path, const char *input)
 {
   GStatBuf a, b;
 
-  return g_stat (path, &a) == 0 && g_stat (other, &b) == 0 && a.st_dev == b.st_dev
-         && a.st_ino == b.st_ino;
+  return g_stat (path, &a) == 0 && S_ISREG (a.st_mode)
+         && (g_str_equal (input, "-") ? fstat (STDIN_FILENO, &b) : g_stat (input, &b)) == 0
+         && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 gboolean
@@ -180,7 +93,7 @@ qd_file_check_not_input (const char *path, const char *const *inputs, GError **e
   g_autofree char *name = g_filename_display_name (path);
 
   for (guint i = 0; inputs[i] != NULL; i++)
-    if (qd_file_is_same (path, inputs[i]))
+    if (is_same (path, inputs[i]))
       return qd_fail (error, QD_ERROR_OUTPUT,
                       _ ("“%s” is an input, and will not be overwritten. Choose another name."),
                       name);

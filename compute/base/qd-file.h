@@ -2,31 +2,18 @@
 
 #pragma once
 
-#include "qd-base.h"
+#include "qd-output.h"
 
 /* Maps a regular file, or reads a pipe to its end. A missing or empty file is an error. */
 GBytes *qd_file_read (const char *path, GError **error);
 GBytes *qd_file_read_even_empty (const char *path, GError **error);
 
-/* Replaces @path in one step, so that a failure leaves the old file whole. */
+/* A QdOutput that is written in one piece. */
 gboolean qd_file_write (const char *path, gconstpointer data, gsize size, GError **error);
 
-/* The same for output that is produced piece by piece: write to a QdOutput, then commit it.
- * Dropping it uncommitted leaves no trace. A write error is kept and reported by the commit. */
-typedef struct _QdOutput QdOutput;
-
-QdOutput *qd_output_new (const char *path, GError **error);
-void qd_output_write (QdOutput *output, gconstpointer data, gsize size);
-void qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size);
-gboolean qd_output_commit (QdOutput *output, GError **error);
-void qd_output_free (QdOutput *output);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdOutput, qd_output_free)
-
 gboolean qd_file_make_folder (const char *path, GError **error);
-gboolean qd_file_is_same (const char *path, const char *other);
 
-/* Fails if writing @path would replace one of @inputs. */
+/* Fails if @path is one of @inputs, under any name. "-" among them is standard input. */
 gboolean qd_file_check_not_input (const char *path, const char *const *inputs, GError **error);
 
 /* Whether @path ends in one of the space-separated @extensions, in any case. */

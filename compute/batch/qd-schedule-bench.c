@@ -139,13 +139,13 @@ simulate (const Scenario *scenario, guint n_fields, guint n_devices)
   timing.total_ms = timing.fastest_ms = timing.slowest_ms =
       1000 * qd_dispatcher_simulate (dispatcher, slowness, busy);
 
-  g_snprintf (timing.device, sizeof timing.device, _ ("%u simulated GPUs"), n_devices);
+  g_snprintf (timing.device, sizeof timing.device, "%u simulated GPUs", n_devices);
   for (guint i = 0; i < n_devices; i++)
     {
       timing.lanes[i] =
           (QdLaneTiming){ .share = busy[i] / slowness[i] / get_field_seconds (i) / n_fields,
                           .busy_ms = 1000 * busy[i] };
-      g_snprintf (timing.lanes[i].device, QD_NAME_LENGTH, _ ("Simulated GPU of %.2f TFLOPS"),
+      g_snprintf (timing.lanes[i].device, QD_NAME_LENGTH, "Simulated GPU of %.2f TFLOPS",
                   card_tflops[i % G_N_ELEMENTS (card_tflops)]);
       timing.kernel_ms += 1000 * busy[i];
     }

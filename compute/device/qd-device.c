@@ -21,7 +21,7 @@ qd_device_new (const QdDriver *driver, gpointer handle, const QdDeviceInfo *info
   device->info.problem = g_strdup (info->problem);
   device->label = info->is_gpu || info->problem != NULL
                       ? g_strdup (device->info.name)
-                      : g_strdup_printf (_ ("%s (on the CPU)"), device->info.name);
+                      : g_strdup_printf ("%s (CPU)", device->info.name);
   device->programs = g_hash_table_new (NULL, NULL);
   device->idle_queues = g_ptr_array_new ();
   return device;

@@ -208,13 +208,7 @@ remove_files (const QdFlowFolder *self, const GPtrArray *paths, GError **error)
 
   for (guint i = 0; i < paths->len; i++)
     if (g_unlink (paths->pdata[i]) != 0 && errno != ENOENT)
-      {
-        const int code = errno;
-        g_autofree char *name = g_filename_display_name (paths->pdata[i]);
-
-        return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name,
-                        g_strerror (code));
-      }
+      return qd_output_fail (paths->pdata[i], g_strerror (errno), error);
   return TRUE;
 }
 

@@ -47,11 +47,15 @@ qd_flow_choose_times (const QdFlowSeries *series,
 {
   g_auto (GStrv) ends = g_strsplit (
       params->times == NULL || g_str_equal (params->times, "all") ? ":" : params->times, ":", -1);
+  const guint n_ends = g_strv_length (ends);
   guint64 first = 0, end = series->n_steps;
 
-  if (g_strv_length (ends) != 2 || !parse_end (ends[0], &first) || !parse_end (ends[1], &end))
+  if (n_ends < 1 || n_ends > 2 || !parse_end (ends[0], &first)
+      || (n_ends == 2 && !parse_end (ends[1], &end)))
     return qd_fail (error, QD_ERROR_USAGE, _ ("The time steps “%s” are not A:B or all."),
                     params->times);
+  if (n_ends == 1)
+    end = first + 1;
   if (first >= end || end > (guint64) series->n_steps)
     return qd_fail (
         error, QD_ERROR_USAGE,
@@ -76,7 +80,8 @@ qd_flow_name_frame (const char *path, gsize number)
 gboolean
 qd_flow_check_frames_path (const char *path, GError **error)
 {
-  return names_file (path, QD_FLOW_PICTURE_FORMATS) || is_folder (path)
+  return ((names_file (path, QD_FLOW_PICTURE_FORMATS) || is_folder (path))
+          && !qd_output_is_stream (path))
          || qd_fail (
              error, QD_ERROR_USAGE,
              _ ("Time steps go to a folder, or to a name that ends in one of: %s. End a new folder’s name with a slash."),

@@ -1,7 +1,8 @@
 #include "qd-flow-video.h"
 
 #include <errno.h>
-#include <glib/gstdio.h>
+#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -14,15 +15,20 @@
 #define MP4_OPTIONS "-crf 19 -preset faster -movflags +faststart -f mp4"
 #define WEBM_OPTIONS "-crf 30 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
 
+/* ffmpeg writes straight into the unfinished output, which it has as this descriptor. */
+#define TARGET_DESCRIPTOR 3
+#define TARGET "file:/dev/fd/" G_STRINGIFY (TARGET_DESCRIPTOR)
+
+#define MAX_LOG_BYTES 2000
+
 struct _QdFlowVideo
 {
   QdOutput *output;
   gboolean is_webm;
   double frame_rate;
-  char *program;
-  char *folder, *encoded, *log; /* temporary: an encoder must be able to seek */
+  char *path, *program;
   GSubprocess *process;
-  int input;
+  int input, log;
 };
 
 QdFlowVideo *
@@ -30,19 +36,19 @@ qd_flow_video_new (const char *path, double frame_rate, GError **error)
 {
   g_autoptr (QdFlowVideo) video = g_new (QdFlowVideo, 1);
 
-  *video = (QdFlowVideo){ NULL, qd_file_has_extension (path, ".webm"), frame_rate,
-                          g_find_program_in_path ("ffmpeg"), .input = -1 };
+  *video = (QdFlowVideo){ NULL,
+                          qd_file_has_extension (path, ".webm"),
+                          frame_rate,
+                          g_strdup (path),
+                          g_find_program_in_path ("ffmpeg"),
+                          .input = -1,
+                          .log = -1 };
   if (video->program == NULL)
     return qd_fail_null (
         error, QD_ERROR_OUTPUT,
         _ ("A video needs the program ffmpeg, which was not found. Install it, or write numbered frames to a folder."));
-  if ((video->output = qd_output_new (path, error)) == NULL
-      || (video->folder = g_dir_make_tmp ("quadrant-video-XXXXXX", error)) == NULL)
-    return NULL;
-
-  video->encoded = g_build_filename (video->folder, "video", NULL);
-  video->log = g_build_filename (video->folder, "log", NULL);
-  return g_steal_pointer (&video);
+  video->output = qd_output_new (path, error);
+  return video->output != NULL ? g_steal_pointer (&video) : NULL;
 }
 
 /* The frames go through a socket, which unlike a pipe raises no signal if the encoder has died. */
@@ -52,45 +58,55 @@ start (QdFlowVideo *video, int width, int height, GError **error)
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autofree char *options = g_strdup_printf (
-      "-v error -f rawvideo -pix_fmt %s -s %dx%d -r %ld/1000 -i - " COMMON_OPTIONS "%s",
+      "-v error -xerror -f rawvideo -pix_fmt %s -s %dx%d -r %ld/1000 -i - " COMMON_OPTIONS
+      "%s -y " TARGET,
       G_BYTE_ORDER == G_LITTLE_ENDIAN ? "bgr0" : "0rgb", width, height,
       lround (1000 * video->frame_rate), video->is_webm ? WEBM_OPTIONS : MP4_OPTIONS);
-  g_autofree char *target = g_strconcat ("file:", video->encoded, NULL);
   g_auto (GStrv) words = g_strsplit (options, " ", -1), argv = NULL;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  const int target = qd_output_get_descriptor (video->output, error);
   int ends[2];
 
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-    return qd_fail (error, QD_ERROR_OUTPUT, _ ("ffmpeg could not make the video: %s"),
-                    g_strerror (errno));
+  if (target < 0)
+    return FALSE;
+  if ((video->log = memfd_create ("log", MFD_CLOEXEC)) < 0
+      || socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return qd_output_fail (video->path, g_strerror (errno), error);
 
   g_strv_builder_add (builder, video->program);
   g_strv_builder_addv (builder, (const char **) words);
-  g_strv_builder_add (builder, target);
   argv = g_strv_builder_end (builder);
 
   video->input = ends[0];
   g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
-  g_subprocess_launcher_set_stderr_file_path (launcher, video->log);
+  g_subprocess_launcher_take_stderr_fd (launcher, fcntl (video->log, F_DUPFD_CLOEXEC, 0));
+  g_subprocess_launcher_take_fd (launcher, fcntl (target, F_DUPFD_CLOEXEC, 0), TARGET_DESCRIPTOR);
   video->process = g_subprocess_launcher_spawnv (launcher, (const char *const *) argv, error);
   return video->process != NULL;
 }
 
+/* Before version 6.1, ffmpeg ends with success after failing to close its file, but it does name
+ * the file. */
 static gboolean
 finish (QdFlowVideo *video, gboolean took_all, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *log = NULL, *reason = NULL;
+  g_autofree char *name = g_filename_display_name (video->path), *valid = NULL;
+  g_autoptr (GString) reason = NULL;
+  char log[MAX_LOG_BYTES + 1] = "";
 
   shutdown (video->input, SHUT_WR);
   if (!g_subprocess_wait (video->process, cancellable, error))
     return FALSE;
-  if (took_all && g_subprocess_get_successful (video->process))
+
+  reason = g_string_new (pread (video->log, log, MAX_LOG_BYTES, 0) > 0
+                             ? g_strstrip (log)
+                             : _ ("It ended without saying why."));
+  if (g_string_replace (reason, TARGET, name, 0) == 0 && took_all
+      && g_subprocess_get_successful (video->process))
     return TRUE;
 
-  g_file_get_contents (video->log, &log, NULL, NULL);
-  reason = g_utf8_make_valid (
-      log != NULL && *g_strstrip (log) != '\0' ? log : _ ("It ended without saying why."), -1);
-  return qd_fail (error, QD_ERROR_OUTPUT, _ ("ffmpeg could not make the video: %s"), reason);
+  valid = g_utf8_make_valid (reason->str, -1);
+  return qd_fail (error, QD_ERROR_OUTPUT, _ ("ffmpeg could not make “%s”: %s"), name, valid);
 }
 
 gboolean
@@ -118,13 +134,7 @@ qd_flow_video_add (QdFlowVideo *video, cairo_surface_t *frame, GError **error)
 gboolean
 qd_flow_video_commit (QdFlowVideo *video, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GBytes) encoded =
-      finish (video, TRUE, cancellable, error) ? qd_file_read (video->encoded, error) : NULL;
-
-  if (encoded == NULL)
-    return FALSE;
-  qd_output_write (video->output, g_bytes_get_data (encoded, NULL), g_bytes_get_size (encoded));
-  return qd_output_commit (video->output, error);
+  return finish (video, TRUE, cancellable, error) && qd_output_commit (video->output, error);
 }
 
 void
@@ -138,16 +148,10 @@ qd_flow_video_free (QdFlowVideo *video)
     }
   if (video->input >= 0)
     close (video->input);
-  if (video->folder != NULL)
-    {
-      g_unlink (video->encoded);
-      g_unlink (video->log);
-      g_rmdir (video->folder);
-    }
+  if (video->log >= 0)
+    close (video->log);
   g_clear_pointer (&video->output, qd_output_free);
+  g_free (video->path);
   g_free (video->program);
-  g_free (video->folder);
-  g_free (video->encoded);
-  g_free (video->log);
   g_free (video);
 }

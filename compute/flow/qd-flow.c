@@ -362,6 +362,8 @@ write_result (gpointer data, gconstpointer values, const char *path, QdJob *job,
       return qd_flow_save_film (series, &params, path, &film, batch, error);
     }
 
+  if (!qd_file_check_not_input (path, (const char *const *) series->paths, error))
+    return FALSE;
   result = ((const QdFlowParams *) values)->is_live
                ? draw (qd_flow_read_frame (series, &params, params.time, 0, job, error), job, error)
                : g_atomic_rc_box_acquire (data);

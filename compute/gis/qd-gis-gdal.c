@@ -39,6 +39,8 @@ start (void)
   /* The table reader finds a sheet's header itself, under any title rows. */
   CPLSetConfigOption ("OGR_XLSX_HEADERS", "DISABLE");
   CPLSetConfigOption ("OGR_ODS_HEADERS", "DISABLE");
+  /* A GeoPackage would otherwise differ from run to run. */
+  CPLSetConfigOption ("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z");
   GDALSetCacheMax64 (32 << 20);
   GDALAllRegister ();
 }

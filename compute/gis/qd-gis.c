@@ -166,11 +166,10 @@ static gboolean
 save (const QdGisModule *module, GBytes *encoded, const char *path, GError **error)
 {
   g_autoptr (GBytes) bytes = encoded;
-  g_autofree char *name = g_filename_display_name (path);
   g_autofree char *message = module->take_message ();
 
   if (bytes == NULL)
-    return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name, message);
+    return qd_output_fail (path, message, error);
   return qd_file_write (path, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), error);
 }
 

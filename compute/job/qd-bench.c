@@ -116,6 +116,15 @@ find_backends (QdBench *bench, GError **error)
 }
 
 /* Memory that is pinned for CUDA is pageable to OpenCL, which therefore gets inputs of its own. */
+/* The rows are saved, so their cases and devices are named alike in every locale. */
+static gboolean
+run_plainly (QdBench *bench, GError **error)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+
+  return bench->workload->bench (bench, error);
+}
+
 gboolean
 qd_bench_run (const QdWorkload *workload, const QdBenchOptions *options, QdJob *job, GError **error)
 {
@@ -126,7 +135,7 @@ qd_bench_run (const QdWorkload *workload, const QdBenchOptions *options, QdJob *
       bench.is_available[QD_BACKEND_OPENCL] && bench.is_available[QD_BACKEND_CUDA];
 
   bench.is_available[QD_BACKEND_OPENCL] &= !is_apart;
-  done = done && workload->bench (&bench, error);
+  done = done && run_plainly (&bench, error);
   g_clear_pointer (&bench.input_job, qd_job_unref);
 
   opencl.only.backend = QD_BACKEND_OPENCL;
@@ -159,6 +168,7 @@ qd_bench_add_row (QdBench *bench, const char *name, const QdBenchRow *row)
 {
   g_autofree char *full_name =
       g_strconcat (name, bench->options.is_pageable ? QD_PAGEABLE_SUFFIX : "", NULL);
+  G_GNUC_UNUSED g_auto (QdLocale) plain = uselocale (LC_GLOBAL_LOCALE); /* for the listener */
   QdBenchRow named = *row;
 
   named.workload = (char *) bench->workload->name;

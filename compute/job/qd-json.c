@@ -140,7 +140,7 @@ replace_match (const GMatchInfo *match, GString *text, gpointer unused)
   if (digits != NULL && *digits != '\0')
     g_string_append (text, digits);
   else
-    g_string_append_printf (text, "\\u%04x", *found);
+    g_string_append_printf (text, "\\u%04x", g_utf8_get_char (found));
   return FALSE;
 }
 
@@ -149,8 +149,9 @@ qd_json_to_text (JsonBuilder *json, gboolean is_pretty)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (json);
   g_autofree char *text = json_to_string (root, is_pretty);
-  /* JSON-GLib 1.6 also leaves the control character 1F unescaped. */
-  g_autofree char *pattern = g_strdup_printf ("\"%s([-+.e0-9]+)\"|\\x1f", get_wide_mark ());
+  /* JSON-GLib 1.6 also leaves the control characters 1F and 80 to 9F, which terminals obey. */
+  g_autofree char *pattern =
+      g_strdup_printf ("\"%s([-+.e0-9]+)\"|\\x1f|\\xc2[\\x80-\\x9f]", get_wide_mark ());
   g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
 
   return g_regex_replace_eval (regex, text, -1, 0, 0, replace_match, NULL, NULL);

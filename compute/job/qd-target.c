@@ -66,7 +66,7 @@ read_cpu_name (gpointer unused)
   if (g_file_get_contents ("/proc/cpuinfo", &text, NULL, NULL)
       && g_regex_match (regex, text, 0, &match))
     return g_match_info_fetch (match, 1);
-  return g_strdup (_ ("CPU"));
+  return g_strdup ("CPU");
 }
 
 const char *

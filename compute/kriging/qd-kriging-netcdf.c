@@ -80,8 +80,7 @@ define (Writer *writer)
 
   for (QdQuantity band = 0; band < MIN (writer->grid->n_bands, QD_KRIGING_MAX_BANDS); band++)
     {
-      g_autofree char *description =
-          qd_kriging_units_describe (&writer->grid->units, samples, band);
+      g_autofree char *description = qd_kriging_export_name_band (writer->grid, band);
 
       check (writer, nc_def_var (writer->file, names[band], NC_DOUBLE, 2, writer->dimensions,
                                  &writer->bands[band]));

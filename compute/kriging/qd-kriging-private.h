@@ -65,6 +65,9 @@ typedef struct
   guint n_bands;
 } QdKrigingExport;
 
+/* The same in every language. */
+char *qd_kriging_export_name_band (const QdKrigingExport *grid, QdQuantity band);
+
 gboolean qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError **error);
 
 gboolean qd_kriging_write (gpointer data,

@@ -116,20 +116,94 @@ append_esri_row (GString *text, const QdKrigingExport *grid, int row, double nod
     }
 }
 
+static char *
+name_beside (const char *path, const char *extension)
+{
+  return g_strdup_printf ("%.*s%s", (int) (strrchr (path, '.') - path), path, extension);
+}
+
+/* The table, the other parts of a Shapefile, and the file that --crs may name. */
 static gboolean
-write_text (const QdKrigingExport *grid, const char *path, QdJob *job, GError **error)
+check_overwrite (const QdSamples *samples,
+                 const QdKrigingParams *params,
+                 const char *path,
+                 GError **error)
+{
+  static const char *const parts[] = { ".dbf", ".shx", ".prj", ".cpg",
+                                       ".DBF", ".SHX", ".PRJ", ".CPG" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (parts) && samples->path != NULL
+                    && qd_file_has_extension (samples->path, ".shp");
+       i++)
+    {
+      g_autofree char *part = name_beside (samples->path, parts[i]);
+
+      if (!qd_file_check_not_input (path, (const char *[]){ part, NULL }, error))
+        return FALSE;
+    }
+  return qd_file_check_not_input (path, (const char *[]){ samples->path, params->crs, NULL },
+                                  error);
+}
+
+static gboolean
+has_shapefile (const char *path)
+{
+  g_autofree char *lower = name_beside (path, ".shp"), *upper = name_beside (path, ".SHP");
+
+  return g_file_test (lower, G_FILE_TEST_EXISTS) || g_file_test (upper, G_FILE_TEST_EXISTS);
+}
+
+/* An ESRI grid has its system in a file beside it. An input, or a Shapefile of the same name, has
+ * the first claim to that file: then @output stays NULL. */
+static gboolean
+begin_projection (const QdSamples *samples,
+                  const QdKrigingParams *params,
+                  const char *path,
+                  QdOutput **output,
+                  QdJob *job,
+                  GError **error)
+{
+  g_autofree char *projection = name_beside (path, ".prj");
+  g_autofree char *name = g_filename_display_name (projection);
+  g_autofree char *text = NULL;
+
+  if (qd_output_is_stream (path) || !check_overwrite (samples, params, projection, NULL))
+    return TRUE;
+  if (qd_samples_get_crs (samples) == NULL || has_shapefile (path))
+    {
+      if (g_file_test (projection, G_FILE_TEST_EXISTS))
+        qd_job_warn (
+            job, _ ("“%s” was left as it is, and may not be this grid’s coordinate system."), name);
+      return TRUE;
+    }
+
+  text = samples->crs != NULL ? qd_crs_to_esri (samples->crs->wkt, error) : g_strdup (QD_WGS84_WKT);
+  if (text == NULL || (*output = qd_output_new (projection, error)) == NULL)
+    return FALSE;
+  qd_output_write (*output, text, strlen (text));
+  return TRUE;
+}
+
+static gboolean
+write_text (const QdKrigingExport *grid,
+            const QdKrigingParams *params,
+            const char *path,
+            QdJob *job,
+            GError **error)
 {
   const gboolean is_esri = qd_file_has_extension (path, ".asc");
   const double nodata = is_esri ? choose_nodata (grid->result) : NAN;
-  g_autoptr (QdOutput) output = qd_output_new (path, error);
+  g_autoptr (QdOutput) output = qd_output_new (path, error), projection = NULL;
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (output == NULL)
+  if (output == NULL
+      || (is_esri
+          && !begin_projection (grid->result->samples, params, path, &projection, job, error)))
     return FALSE;
 
   for (int row = 0; row < grid->result->size.height; row++)
     {
-      if (qd_job_check_cancelled (job, error))
+      if (qd_job_check_cancelled (job, error) || !qd_output_check (output, error))
         return FALSE;
 
       g_string_truncate (text, 0);
@@ -139,23 +213,15 @@ write_text (const QdKrigingExport *grid, const char *path, QdJob *job, GError **
         append_csv_row (text, grid, row);
       qd_output_write (output, text->str, text->len);
     }
-  return qd_output_commit (output, error);
+  return qd_output_commit_all ((QdOutput *[]){ output, projection }, 2, error);
 }
 
-/* An ESRI grid has its system in a file beside it. A Shapefile of the same name, which may well be
- * the input, has the first claim to that file. */
-static gboolean
-write_projection (const QdSamples *samples, const char *path, GError **error)
+char *
+qd_kriging_export_name_band (const QdKrigingExport *grid, QdQuantity band)
 {
-  g_autofree char *stem = g_strndup (path, strrchr (path, '.') - path);
-  g_autofree char *projection = g_strconcat (stem, ".prj", NULL);
-  g_autofree char *shapefile = g_strconcat (stem, ".shp", NULL);
-  g_autofree char *text = NULL;
+  QD_PLAIN_LOCALE_SCOPE;
 
-  if (qd_samples_get_crs (samples) == NULL || g_file_test (shapefile, G_FILE_TEST_EXISTS))
-    return TRUE;
-  text = samples->crs != NULL ? qd_crs_to_esri (samples->crs->wkt, error) : g_strdup (QD_WGS84_WKT);
-  return text != NULL && qd_file_write (projection, text, strlen (text), error);
+  return qd_kriging_units_describe (&grid->units, grid->result->samples, band);
 }
 
 static double *
@@ -181,7 +247,7 @@ write_geotiff (const QdKrigingExport *grid, const char *path, GError **error)
 
   for (QdQuantity band = 0; band < grid->n_bands; band++)
     {
-      raster.bands[band].name = qd_kriging_units_describe (&grid->units, result->samples, band);
+      raster.bands[band].name = qd_kriging_export_name_band (grid, band);
       g_ptr_array_add (owned, (gpointer) raster.bands[band].name);
       if (!grid->units.back_transforms && band != QD_QUANTITY_EXCEEDANCE)
         continue;
@@ -268,9 +334,7 @@ write_grid (const QdKrigingResult *result,
     return qd_kriging_write_netcdf (&grid, path, error);
   if (qd_file_has_extension (path, QD_GIS_LINE_FORMATS))
     return write_contours (&grid, params, path, error);
-  return write_text (&grid, path, job, error)
-         && (!qd_file_has_extension (path, ".asc")
-             || write_projection (result->samples, path, error));
+  return write_text (&grid, params, path, job, error);
 }
 
 gboolean
@@ -282,6 +346,8 @@ qd_kriging_write (gpointer data, gconstpointer params, const char *path, QdJob *
   if (result->samples->problem != NULL)
     return qd_fail (error, QD_ERROR_OUTPUT,
                     _ ("There is nothing to export until the columns are chosen."));
+  if (!check_overwrite (result->samples, params, path, error))
+    return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return qd_kriging_save_figure (result, params, path, error);
   if (result->prediction != NULL)

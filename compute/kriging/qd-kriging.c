@@ -109,9 +109,15 @@ sniff (const guint8 *head, gsize size)
 static gpointer
 load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
 {
+  QdSamples *samples;
+
   if (paths[0] == NULL || paths[1] != NULL)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("Kriging takes one table at a time."));
-  return qd_samples_read (paths[0], params, job, error);
+
+  samples = qd_samples_read (paths[0], params, job, error);
+  if (samples != NULL)
+    samples->path = g_strdup (paths[0]);
+  return samples;
 }
 
 static gboolean

@@ -5,6 +5,7 @@ clear_samples (gpointer data)
 {
   QdSamples *samples = data;
 
+  g_free (samples->path);
   g_free (samples->name);
   g_free (samples->problem);
   g_strfreev (samples->column_names);

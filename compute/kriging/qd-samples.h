@@ -20,6 +20,7 @@ typedef enum
 
 typedef struct
 {
+  char *path; /* NULL unless they come from a file */
   char *name; /* of the file, for display */
   gboolean is_synthetic;
 

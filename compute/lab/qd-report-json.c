@@ -67,7 +67,7 @@ add_rows (const QdReport *report, JsonBuilder *json, const char *name, gboolean 
 }
 
 void
-qd_report_add_to_json (const QdReport *report, JsonBuilder *json, gboolean with_timelines)
+qd_report_add_to_json (const QdReport *report, JsonBuilder *json, gboolean is_for_file)
 {
   qd_json_add_format (json, QD_REPORT_FORMAT, QD_REPORT_VERSION);
   qd_json_add_string (json, "date", report->date);
@@ -78,17 +78,19 @@ qd_report_add_to_json (const QdReport *report, JsonBuilder *json, gboolean with_
   for (guint i = 0; i < report->devices->len; i++)
     {
       const QdReportDevice *device = &g_array_index (report->devices, QdReportDevice, i);
+      /* The drivers' problems are in the user's language, and a file is in none. */
+      const gboolean is_wordless = is_for_file && device->problem != NULL;
 
       qd_json_begin_object (json, NULL);
       qd_json_add_string (json, "backend", qd_backend_get_name (device->backend));
-      qd_json_add_string (json, "name", device->name);
-      qd_json_add_string (json, "reason", device->problem);
+      qd_json_add_string (json, "name", is_wordless ? "" : device->name);
+      qd_json_add_string (json, "reason", is_wordless ? "Not available." : device->problem);
       json_builder_end_object (json);
     }
   json_builder_end_array (json);
   json_builder_end_object (json);
 
-  add_rows (report, json, "results", with_timelines);
+  add_rows (report, json, "results", is_for_file);
   add_rows (report, json, "ceilings", FALSE);
 }
 

@@ -21,6 +21,7 @@ QdReport *
 qd_report_new (GArray *targets)
 {
   QdReport *report = g_new0 (QdReport, 1);
+  QD_PLAIN_LOCALE_SCOPE;
   g_autoptr (GDateTime) now = g_date_time_new_now_local ();
 
   report->cpu = qd_target_describe_cpu (&QD_TARGET (QD_BACKEND_OPENMP));

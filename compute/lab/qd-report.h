@@ -56,8 +56,8 @@ gboolean qd_report_measure (const QdWorkload *workload,
                             QdJob *job,
                             GError **error);
 
-/* Adds the members of a saved report to an open object. */
-void qd_report_add_to_json (const QdReport *report, JsonBuilder *json, gboolean with_timelines);
+/* Adds the members of a report to an open object. A file gets the timelines too. */
+void qd_report_add_to_json (const QdReport *report, JsonBuilder *json, gboolean is_for_file);
 QdReport *qd_report_read (const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdReport, qd_report_free)

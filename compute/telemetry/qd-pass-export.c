@@ -6,13 +6,13 @@
 
 /* Space packets have no idle ones here, which leaves that APID's place free. */
 #define ENCAPSULATED QD_IDLE_APID
+#define COMMON QD_N_APIDS
 
 /* An output for each APID, or one for all. */
 typedef struct
 {
   const QdPass *pass;
-  QdOutput *outputs[QD_N_APIDS];
-  QdOutput *common;
+  QdOutput *outputs[COMMON + 1];
   QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
   guint n_series[QD_N_APIDS];
   const QdPlots *plots;
@@ -32,9 +32,8 @@ export_new (const QdPass *pass)
 static void
 export_free (Export *export)
 {
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    g_clear_pointer (&export->outputs[apid], qd_output_free);
-  g_clear_pointer (&export->common, qd_output_free);
+  for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
+    g_clear_pointer (&export->outputs[i], qd_output_free);
   g_free (export);
 }
 
@@ -48,17 +47,54 @@ open_output (const Export *export, const char *path, QdOutput **output, GError *
 }
 
 static gboolean
-open_for_apid (Export *export,
-               const char *folder,
-               guint apid,
-               const char *extension,
-               GError **error)
+has_packets (const QdPass *pass, guint apid)
 {
-  g_autofree char *name = apid == ENCAPSULATED ? g_strconcat ("encapsulated.", extension, NULL)
-                                               : g_strdup_printf ("apid%u.%s", apid, extension);
-  g_autofree char *path = g_build_filename (folder, name, NULL);
+  return (apid == ENCAPSULATED ? pass->counts.encapsulation_packets : pass->apids[apid].packets)
+         > 0;
+}
 
-  return open_output (export, path, &export->outputs[apid], error);
+GPtrArray *
+qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
+{
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  gboolean has_values[QD_N_APIDS] = { 0 };
+
+  for (guint i = 0; i < pass->series->len; i++)
+    has_values[((const QdSeries *) pass->series->pdata[i])->apid] = TRUE;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      const gboolean has_file =
+          split == QD_SPLIT_VALUES ? has_values[apid] : has_packets (pass, apid);
+      g_autofree char *name = split == QD_SPLIT_VALUES ? g_strdup_printf ("apid%u.csv", apid)
+                              : apid == ENCAPSULATED   ? g_strdup ("encapsulated.pkts")
+                                                       : g_strdup_printf ("apid%u.pkts", apid);
+
+      g_ptr_array_add (paths, has_file ? g_build_filename (folder, name, NULL) : NULL);
+    }
+  return paths;
+}
+
+static gboolean
+open_folder (Export *export, QdSplit split, const char *folder, GError **error)
+{
+  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, split, folder);
+
+  if (!qd_file_make_folder (folder, error))
+    return FALSE;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (paths->pdata[apid] != NULL
+        && !open_output (export, paths->pdata[apid], &export->outputs[apid], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+check_outputs (const Export *export, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
+    if (export->outputs[i] != NULL && !qd_output_check (export->outputs[i], error))
+      return FALSE;
+  return TRUE;
 }
 
 static gboolean
@@ -76,16 +112,14 @@ run_export (Export *export,
     {
       const QdDownlinkStep *step = qd_decoder_step (decoder, error);
 
-      if (step == NULL || !qd_decoder_take_batches (decoder, take_batch, export, error))
+      if (step == NULL || !qd_decoder_take_batches (decoder, take_batch, export, error)
+          || !check_outputs (export, error))
         return FALSE;
       if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
         qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
                          step->encapsulated->len);
     }
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    if (export->outputs[apid] != NULL && !qd_output_commit (export->outputs[apid], error))
-      return FALSE;
-  return export->common == NULL || qd_output_commit (export->common, error);
+  return qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
 }
 
 static void
@@ -97,7 +131,7 @@ write_packets (gpointer data, const QdBatch *batch)
     {
       const guint8 *packet = batch->bytes + batch->packets[i].offset;
       QdOutput *output =
-          export->common != NULL ? export->common : export->outputs[qd_packet_get_apid (packet)];
+          export->outputs[export->outputs[COMMON] != NULL ? COMMON : qd_packet_get_apid (packet)];
 
       /* A file that changed since the pass may have other APIDs. */
       if (output != NULL)
@@ -110,7 +144,7 @@ qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError 
 {
   g_autoptr (Export) export = export_new (pass);
 
-  return open_output (export, path, &export->common, error)
+  return open_output (export, path, &export->outputs[COMMON], error)
          && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
 }
 
@@ -119,13 +153,8 @@ qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GErro
 {
   g_autoptr (Export) export = export_new (pass);
 
-  if (!qd_file_make_folder (folder, error))
-    return FALSE;
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    if ((apid == ENCAPSULATED ? pass->counts.encapsulation_packets : pass->apids[apid].packets) > 0
-        && !open_for_apid (export, folder, apid, "pkts", error))
-      return FALSE;
-  return run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
+  return open_folder (export, QD_SPLIT_PACKETS, folder, error)
+         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
 }
 
 static gboolean
@@ -240,20 +269,15 @@ qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError
   g_autoptr (Export) export = export_new (pass);
   QdSeries **series = (QdSeries **) pass->series->pdata;
 
-  if (!qd_file_make_folder (folder, error))
+  if (!open_folder (export, QD_SPLIT_VALUES, folder, error))
     return FALSE;
   for (guint i = 0; i < pass->series->len; i++)
     if (export->n_series[series[i]->apid]++ == 0)
       export->series[series[i]->apid] = &series[i];
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    {
-      if (export->n_series[apid] == 0)
-        continue;
-      if (!open_for_apid (export, folder, apid, "csv", error))
-        return FALSE;
+    if (export->n_series[apid] > 0)
       write_header (export->outputs[apid], "packet_index",
                     (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE);
-    }
   return run_export (export, &(QdInspector){ format_rows, export, free_rows }, write_rows, job,
                      error);
 }
@@ -301,7 +325,7 @@ write_table_rows (gpointer data, const QdBatch *batch)
         append_cells (rows, &packet, export->plots->series[j]);
       g_string_append_c (rows, '\n');
     }
-  qd_output_write (export->common, rows->str, rows->len);
+  qd_output_write (export->outputs[COMMON], rows->str, rows->len);
 }
 
 static gboolean
@@ -320,10 +344,11 @@ qd_pass_write_table (const QdPass *pass,
 {
   g_autoptr (Export) export = export_new (pass);
 
-  if (!check_plots (pass, plots, error) || !open_output (export, path, &export->common, error))
+  if (!check_plots (pass, plots, error)
+      || !open_output (export, path, &export->outputs[COMMON], error))
     return FALSE;
   export->plots = plots;
-  write_header (export->common, "packet_index,time", plots->series, plots->count, TRUE);
+  write_header (export->outputs[COMMON], "packet_index,time", plots->series, plots->count, TRUE);
   return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
 }
 

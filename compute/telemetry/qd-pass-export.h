@@ -14,6 +14,15 @@ gboolean qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *j
 /* apidN.csv for each APID. */
 gboolean qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error);
 
+typedef enum
+{
+  QD_SPLIT_PACKETS,
+  QD_SPLIT_VALUES,
+} QdSplit;
+
+/* The path that one of those two writes for each APID, or NULL. */
+GPtrArray *qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder);
+
 /* One CSV file with a row for each packet that has any of @plots. */
 gboolean qd_pass_write_table (const QdPass *pass,
                               const QdPlots *plots,

@@ -4,6 +4,8 @@
 
 #include "qd-ticks.h"
 
+#define MAX_SUGGESTIONS 8
+
 int
 qd_series_compare_places (gconstpointer a, gconstpointer b)
 {
@@ -70,9 +72,31 @@ qd_series_get_worst_alarm (const QdSeries *series)
   return level;
 }
 
+/* The first few numeric parameters whose names hold @part, in any case. */
+static char *
+list_names (const QdPass *pass, const char *part)
+{
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0, n = 0; i < pass->series->len && n <= MAX_SUGGESTIONS; i++)
+    {
+      const QdParameter *parameter = ((const QdSeries *) pass->series->pdata[i])->parameter;
+
+      if (qd_parameter_type_is_numeric (parameter->type)
+          && strcasestr (parameter->name, part) != NULL)
+        {
+          g_string_append (names, n > 0 ? ", " : "");
+          g_string_append (names, n++ < MAX_SUGGESTIONS ? parameter->name : "…");
+        }
+    }
+  return g_string_free (names, FALSE);
+}
+
 const QdSeries *
 qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
 {
+  g_autofree char *similar = NULL;
+
   for (guint i = 0; i < pass->series->len; i++)
     {
       const QdSeries *series = pass->series->pdata[i];
@@ -82,6 +106,12 @@ qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
           && (g_str_equal (name, series->parameter->name) || g_str_equal (name, full_name)))
         return series;
     }
+
+  similar = list_names (pass, name);
+  if (*similar != '\0')
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("%s has no numeric parameter called “%s”, but it has %s."),
+                         pass->capture->name, name, similar);
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("%s has no numeric parameter called “%s”."),
                        pass->capture->name, name);
 }

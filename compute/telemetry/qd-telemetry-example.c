@@ -323,19 +323,15 @@ send_filler (Transmitter *transmitter)
   end_packet (transmitter, &packet);
 }
 
-static gboolean
-write_capture (const char *path, int scale, GError **error)
+static void
+write_capture (QdOutput *output, int scale)
 {
-  g_autoptr (QdOutput) output = qd_output_new (path, error);
   g_autoptr (GRand) rand = g_rand_new_with_seed (1958);
   g_autoptr (GByteArray) queue = g_byte_array_new ();
   Transmitter transmitter = { output, rand, queue };
   Satellite satellite = {
     .battery_volts = 30, .charge = 0.84, .panel_celsius = 10, .battery_celsius = 14
   };
-
-  if (output == NULL)
-    return FALSE;
 
   for (guint64 seconds = 0; seconds < (guint64) scale * ORBITS_PER_STORY * ORBIT_S;
        seconds += TICK_S)
@@ -347,18 +343,22 @@ write_capture (const char *path, int scale, GError **error)
       send_orbit (&transmitter, seconds);
     }
   send_filler (&transmitter);
-  return qd_output_commit (output, error);
 }
 
 GStrv
 qd_telemetry_write_example (const char *folder, int scale, GError **error)
 {
   g_auto (GStrv) paths = g_new0 (char *, 3);
+  g_autoptr (QdOutput) capture = NULL, xtce = NULL;
 
   paths[0] = g_build_filename (folder, "synthetic-pass.cadu", NULL);
   paths[1] = g_build_filename (folder, "synthetic-pass.xtce.xml", NULL);
-  if (!write_capture (paths[0], scale, error)
-      || !qd_file_write (paths[1], dictionary, strlen (dictionary), error))
+  if ((capture = qd_output_new (paths[0], error)) == NULL
+      || (xtce = qd_output_new (paths[1], error)) == NULL)
     return NULL;
-  return g_steal_pointer (&paths);
+
+  write_capture (capture, scale);
+  qd_output_write (xtce, dictionary, strlen (dictionary));
+  return qd_output_commit_all ((QdOutput *[]){ capture, xtce }, 2, error) ? g_steal_pointer (&paths)
+                                                                          : NULL;
 }

@@ -1,0 +1,57 @@
+/* The one way in which files are written.
+ *
+ * A file is made beside its place and takes that place in one step, when it is committed. Until
+ * then it has no name, if the file system can do that, so that not even a kill leaves a trace. It
+ * keeps the owner and permissions of the file that it replaces, and links are written through.
+ *
+ * Pipes and devices are written as they are. So are "-" for standard output, /dev/stdout,
+ * /dev/stderr, /dev/fd/N and /dev/null, which may be followed by an extension: "-.csv". */
+
+#pragma once
+
+#include "qd-base.h"
+
+typedef struct _QdOutput QdOutput;
+
+QdOutput *qd_output_new (const char *path, GError **error);
+
+/* The first error is kept, for the commit to report. */
+void qd_output_write (QdOutput *output, gconstpointer data, gsize size);
+
+/* Whether all has gone well so far, for long work to ask. */
+gboolean qd_output_check (QdOutput *output, GError **error);
+
+/* For encoders that go back, in place of qd_output_write (). They suit a pipe too. */
+void qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size);
+int qd_output_get_descriptor (QdOutput *output, GError **error);
+
+gboolean qd_output_commit (QdOutput *output, GError **error);
+
+/* Files that belong together: none is replaced unless all are whole. Any may be NULL. */
+gboolean qd_output_commit_all (QdOutput *const *outputs, guint n_outputs, GError **error);
+
+/* Without a commit, all stays as it was. */
+void qd_output_free (QdOutput *output);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdOutput, qd_output_free)
+
+/* Fails now if opening @path would fail later, and changes nothing. */
+gboolean qd_output_try (const char *path, GError **error);
+
+/* Where a write to @path goes, spelt the same for all its names. */
+char *qd_output_locate (const char *path);
+
+#define QD_STANDARD_OUTPUT "/dev/fd/1"
+
+/* Whether @path is a pipe, a device or a descriptor, which nothing can stand beside. */
+gboolean qd_output_is_stream (const char *path);
+
+/* Sets "Cannot write “@path”: @reason." and returns FALSE. */
+gboolean qd_output_fail (const char *path, const char *reason, GError **error);
+
+/* For a program that a signal is about to end: removes the unfinished files that have names, and
+ * lets no more be made. */
+void qd_output_abandon_all (void);
+
+/* A descriptor of a nameless file in the temporary folder, or -1 and errno. */
+int qd_scratch_open (void);
