@@ -10,15 +10,17 @@ on all machines.
 import argparse
 import json
 import os
+import re
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -40,6 +42,15 @@ class Failure(Exception):
     def __init__(self, message: str, status: int = 1) -> None:
         super().__init__(message)
         self.status = status
+
+
+def printable(text: str) -> str:
+    """Text from files and from other machines must not command the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: rf"\x{ord(match[0]):02x}", text)
+
+
+def complain(message: str) -> None:
+    print(printable(message), file=sys.stderr)
 
 
 def run_cli(command: Sequence[str], **how: Any) -> Any:
@@ -180,7 +191,7 @@ class Cluster:
         for message in messages:
             if message not in self.warnings:
                 self.warnings.append(message)
-                print(f"Warning: {message}", file=sys.stderr)
+                complain(f"Warning: {message}")
 
     def list_executors(self) -> list[Executor]:
         """PySpark has no public way to list executors, or to ask for one."""
@@ -349,12 +360,18 @@ def start_spark(master: str, settings: list[str]) -> Any:
     return SparkContext(conf=conf)
 
 
+def make_marker(output: Path) -> Any:
+    folder = output if output.is_dir() else output.parent
+    try:
+        return tempfile.NamedTemporaryFile(prefix=".quadrant-spark-", dir=folder)
+    except OSError as error:
+        raise Failure(f"Cannot write “{folder}”: {error.strerror}.") from error
+
+
 def render_on_spark(cluster: Cluster, pending: list[int], options: argparse.Namespace) -> float:
     """Returns the seconds from when the executors are there to the last frame."""
-    output = Path(options.output).absolute()
-    folder = output if output.is_dir() else output.parent
     with (
-        tempfile.NamedTemporaryFile(prefix=".quadrant-spark-", dir=folder) as marker,
+        make_marker(Path(options.output).absolute()) as marker,
         start_spark(options.master, options.conf) as cluster.context,
     ):
         cluster.film.marker = marker.name
@@ -444,26 +461,38 @@ def render(options: argparse.Namespace, flow_arguments: list[str]) -> dict[str, 
     }
 
 
-def print_report(report: dict[str, Any]) -> None:
-    print(
-        "Frames: {frames}; found finished: {frames_resumed}; skipped: {frames_skipped}".format(
-            **report
-        )
+def describe(report: dict[str, Any]) -> Iterator[str]:
+    yield "Frames: {frames}; found finished: {frames_resumed}; skipped: {frames_skipped}".format(
+        **report
     )
     for each in report["executors"]:
         if each["devices"]:
-            print("Executor {id} on {host}:".format(**each), " + ".join(each["devices"]))
-            print("  {frame_seconds:.3g} s each; planned {planned}, done {frames}".format(**each))
+            yield "Executor {id} on {host}: ".format(**each) + " + ".join(each["devices"])
+            yield "  {frame_seconds:.3g} s each; planned {planned}, done {frames}".format(**each)
     timing = report["timing"]
-    print(f"{timing['total_ms'] / 1000:.1f} s; set-up {timing['setup_ms'] / 1000:.1f} s apart")
+    yield f"{timing['total_ms'] / 1000:.1f} s; set-up {timing['setup_ms'] / 1000:.1f} s apart"
+
+
+def show(text: str) -> None:
+    """Not by print(), whose failure would come only at exit."""
+    if sys.stdout is None:
+        raise Failure("Cannot write to standard output: it is closed.")
+    try:
+        with open(1, "w", closefd=False, errors="replace") as stdout:
+            stdout.write(printable(text) + "\n")
+    except OSError as error:
+        raise Failure(f"Cannot write to standard output: {error.strerror}.") from error
 
 
 def main() -> int:
     options, flow_arguments = parse_options()
+    # Leaving by an exception stops Spark and removes the marker.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         report = render(options, flow_arguments)
+        show(json.dumps(report) if options.json else "\n".join(describe(report)))
     except Failure as failure:
-        print(f"quadrant-spark: {failure}", file=sys.stderr)
+        complain(f"quadrant-spark: {failure}")
         return failure.status
     except KeyboardInterrupt:
         return 130
@@ -471,13 +500,8 @@ def main() -> int:
         if type(error).__module__.partition(".")[0] not in ("pyspark", "py4j"):
             raise
         reason = " ".join(str(error).splitlines()[:2])
-        print(f"quadrant-spark: Spark failed. {reason}", file=sys.stderr)
+        complain(f"quadrant-spark: Spark failed. {reason}")
         return 1
-
-    if options.json:
-        print(json.dumps(report))
-    else:
-        print_report(report)
     return 0
 
 
