@@ -1,5 +1,7 @@
 #include "qd-cli.h"
 
+#include "qd-cli-console.h"
+
 /* Each workload's file exports its commands, ending with NULL. */
 #define DECLARE(name) extern const QdCommand *const qd_##name##_commands[];
 #define ROW(name) qd_##name##_commands,
@@ -47,13 +49,18 @@ main (int argc, char **argv)
 {
   g_autoptr (GPtrArray) commands = list_commands ();
   g_autofree char *help = NULL;
-  const char *first = argc > 1 ? argv[1] : "";
+  const gboolean asks_help = argc > 1 && g_str_equal (argv[1], "help");
+  const char *first = argc > 1 + asks_help ? argv[1 + asks_help] : asks_help ? "--help" : "";
 
+  g_set_prgname ("quadrant-cli");
+  qd_console_init ();
   qd_init ();
 
   for (guint i = 0; i < commands->len; i++)
     if (g_str_equal (first, ((const QdCommand *) commands->pdata[i])->name))
-      return qd_command_main (commands->pdata[i], argv + 1);
+      return qd_command_main (commands->pdata[i],
+                              asks_help ? (char *[]){ argv[2], (char *) "--help", NULL }
+                                        : argv + 1);
 
   if (g_str_equal (first, "--version"))
     {
@@ -68,7 +75,9 @@ main (int argc, char **argv)
       return EXIT_SUCCESS;
     }
 
-  if (argc > 1)
+  if (*first == '-')
+    g_printerr (_ ("quadrant-cli: The command goes before “%s”.\n\n"), first);
+  else if (argc > 1)
     g_printerr (_ ("quadrant-cli: “%s” is not a command.\n\n"), first);
   g_printerr ("%s", help);
   return QD_EXIT_USAGE;

@@ -1,5 +1,6 @@
 #include "qd-cli.h"
 
+#include "qd-ceilings.h"
 #include "qd-chart.h"
 #include "qd-file.h"
 #include "qd-text.h"
@@ -92,7 +93,7 @@ measure (QdCall *call, GError **error)
                                    take_row,        &listener };
 
   for (guint i = 0; qd_benchmarks[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_benchmarks[i])
+    if (qd_call_names_workload (call, qd_benchmarks[i]->name)
         && !qd_report_measure (qd_benchmarks[i], &options, call->job, error))
       return NULL;
   if (report->rows->len == 0)
@@ -104,18 +105,37 @@ measure (QdCall *call, GError **error)
   return g_steal_pointer (&report);
 }
 
+/* The ceilings stay, unless cases are named, as they do in a measurement. */
+static gboolean
+is_chosen (QdCall *call, const QdBenchRow *row)
+{
+  const char *pattern = ((const Options *) call->params)->pattern;
+
+  if (g_str_equal (row->workload, qd_ceilings_benchmark.name))
+    return pattern == NULL;
+  return qd_call_names_workload (call, row->workload) && qd_bench_name_matches (pattern, row->name);
+}
+
 static QdReport *
 recall (QdCall *call, const char *path, GError **error)
 {
-  QdReport *report = qd_report_read (path, error);
+  g_autoptr (QdReport) report = qd_report_read (path, error);
 
-  for (guint i = 0; report != NULL && !call->common->json && i < report->rows->len; i++)
+  if (report == NULL)
+    return NULL;
+  for (guint i = report->rows->len; i-- > 0;)
+    if (!is_chosen (call, &g_array_index (report->rows, QdBenchRow, i)))
+      g_array_remove_index (report->rows, i);
+  if (report->rows->len == 0)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("The saved run has no such case."));
+
+  for (guint i = 0; !call->common->json && i < report->rows->len; i++)
     {
       if (i == 0)
         print_heading ();
       print_row (report, &g_array_index (report->rows, QdBenchRow, i));
     }
-  return report;
+  return g_steal_pointer (&report);
 }
 
 static gboolean
@@ -132,10 +152,10 @@ check_options (QdCall *call, GError **error)
                     names->str);
 
   return qd_call_check_workload_names (call, qd_benchmarks, error)
+         && qd_call_check_output (call, error)
          && (output == NULL
-             || (qd_file_check_format (output, QD_CHART_FORMATS, error)
-                 && qd_file_check_not_input (output, (const char *[]){ chosen->saved, NULL },
-                                             error)));
+             || qd_file_check_not_input (output, (const char *[]){ chosen->saved, NULL }, error))
+         && qd_call_claim (call, output, error);
 }
 
 /* What was not chosen is the first that has something to show. */
@@ -190,4 +210,5 @@ const QdCommand qd_bench_command = {
   .max_arguments = G_MAXUINT,
   .params = &params,
   .run = run,
+  .output_formats = QD_CHART_FORMATS,
 };

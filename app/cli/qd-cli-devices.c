@@ -5,6 +5,9 @@ run (QdCall *call, GError **error)
 {
   g_autoptr (GArray) targets = qd_targets_survey ();
 
+  if (!qd_call_check_backend (call, error))
+    return FALSE;
+
   qd_json_begin_array (call->json, "devices");
   for (guint i = 0; i < targets->len; i++)
     {
@@ -34,4 +37,5 @@ const QdCommand qd_devices_command = {
   .summary = N_ ("List every backend, with the reason for any that is unavailable"),
   .example = "--json",
   .run = run,
+  .output_formats = QD_REPORT_ALONE,
 };

@@ -21,10 +21,8 @@ run (QdCall *call, GError **error)
   const char *folder = call->common->output != NULL ? call->common->output : ".";
   g_auto (GStrv) files = NULL;
 
-  if (workload == NULL)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), call->arguments[0],
-                    call->command->usage);
-  if (!qd_file_make_folder (folder, error))
+  if (!qd_call_check_workload_names (call, qd_workloads, error)
+      || !qd_call_check_backend (call, error) || !qd_file_make_folder (folder, error))
     return FALSE;
 
   files = workload->write_example (folder, ((Options *) call->params)->scale, error);

@@ -86,6 +86,10 @@ qd_call_run_film (QdCall *call, GError **error)
   g_autoptr (QdFlowSeries) series = qd_workload_load (
       &qd_flow_workload, (const char *const *) call->arguments, call->params, call->job, error);
 
+  if (series != NULL && qd_flow_is_video (call->common->output)
+      && !qd_call_claim (call, call->common->output, error))
+    return NULL;
+
   for (int run = 1; series != NULL; run++)
     {
       g_autoptr (QdBatch) batch = qd_batch_new (call->job);

@@ -138,13 +138,39 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   return TRUE;
 }
 
+/* A film of --time alone is of that one step. */
+static void
+settle_options (QdCall *call)
+{
+  QdFlowParams *params = call->params;
+
+  if (g_hash_table_contains (call->given, "time") && qd_flow_is_film (call->common->output, params))
+    {
+      if (params->times == NULL)
+        params->times = g_strdup_printf ("%d", params->time);
+      else
+        qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
+    }
+  if (!g_hash_table_contains (call->given, "probe"))
+    {
+      qd_call_warn_idle (call, "series", "probe");
+      qd_call_warn_idle (call, "streamline", "probe");
+    }
+}
+
 static gboolean
 run (QdCall *call, GError **error)
 {
-  g_autoptr (QdFlowResult) result = qd_flow_is_film (call->common->output, call->params)
-                                        ? qd_call_run_film (call, error)
-                                        : qd_call_run_workload (call, error);
+  g_autoptr (QdFlowResult) result = NULL;
 
+  if (g_strv_contains ((const char *const *) call->arguments, "-"))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("NetCDF cannot be read from standard input. Save it as a file first."));
+
+  settle_options (call);
+  result = qd_flow_is_film (call->common->output, call->params)
+               ? qd_call_run_film (call, error)
+               : qd_call_run_workload (call, error);
   return result != NULL && report (call, result, error);
 }
 
@@ -157,6 +183,7 @@ static const QdCommand flow_command = {
   .max_arguments = G_MAXUINT,
   .workload = &qd_flow_workload,
   .run = run,
+  .stream_format = ".png",
 };
 
 const QdCommand *const qd_flow_commands[] = { &flow_command, NULL };

@@ -36,6 +36,7 @@ static const QdCommand filter_command = {
   .max_arguments = 1,
   .workload = &qd_image_workload,
   .report = report,
+  .stream_format = ".png",
 };
 
 const QdCommand *const qd_image_commands[] = { &filter_command, NULL };

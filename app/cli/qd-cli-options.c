@@ -4,6 +4,7 @@ typedef struct
 {
   const QdOptionSet *sets;
   guint n_sets;
+  GHashTable *given;
   GStringChunk *texts;
 } Group;
 
@@ -28,12 +29,17 @@ parse_option (const char *option, const char *value, gpointer data, GError **err
               ? qd_params_find (set->table, g_str_equal (option, "-o") ? "output" : option + 2)
               : NULL;
 
-      if (spec != NULL
-          && !qd_param_parse (spec, set->values, value != NULL ? value : "true", error))
+      if (spec == NULL)
+        continue;
+      /* As a shell variable that is not set leaves it. */
+      if (spec->type == QD_PARAM_PATH && g_strcmp0 (value, "") == 0)
+        return qd_fail (error, QD_ERROR_USAGE, _ ("%s: the name is empty."), option);
+      if (!qd_param_parse (spec, set->values, value != NULL ? value : "true", error))
         {
           g_prefix_error (error, "%s: ", option);
           return FALSE;
         }
+      g_hash_table_add (group->given, (gpointer) spec->name);
     }
   return TRUE;
 }
@@ -65,12 +71,12 @@ add_option (GOptionGroup *options, Group *group, const QdParamSpec *spec)
 }
 
 GOptionGroup *
-qd_option_group_new (const QdOptionSet *sets, guint n_sets)
+qd_option_group_new (const QdOptionSet *sets, guint n_sets, GHashTable *given)
 {
   Group *group = g_new (Group, 1);
   GOptionGroup *options = g_option_group_new ("main", "", "", group, group_free);
 
-  *group = (Group){ sets, n_sets, g_string_chunk_new (1024) };
+  *group = (Group){ sets, n_sets, given, g_string_chunk_new (1024) };
   for (const QdOptionSet *set = sets; set < sets + n_sets; set++)
     for (guint i = 0; set->table != NULL && i < set->table->n_specs; i++)
       if (set->table->specs[i].help != NULL)

@@ -12,4 +12,5 @@ typedef struct
 
 /* A group whose options are checked and stored as they are parsed. @sets must outlive the parsing.
  */
-GOptionGroup *qd_option_group_new (const QdOptionSet *sets, guint n_sets);
+/* Parsing adds the name of each option that it meets to the set @given. */
+GOptionGroup *qd_option_group_new (const QdOptionSet *sets, guint n_sets, GHashTable *given);

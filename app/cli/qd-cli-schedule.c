@@ -113,11 +113,8 @@ run (QdCall *call, GError **error)
   g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_plan_free);
   g_autoptr (QdCosts) costs = NULL;
 
-  if (output != NULL && !qd_file_has_extension (output, ".csv"))
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The plan is a table. End the name with .csv"));
-  if ((output != NULL && !qd_call_check_overwrite (call, output, error))
-      || (call->common->target.backend != QD_BACKEND_AUTO
-          && !qd_job_set_up (call->job, &qd_probe_program, error))
+  if (!qd_call_check_output (call, error) || !qd_call_claim (call, output, error)
+      || !qd_call_check_backend (call, error)
       || (costs = qd_costs_read (call->arguments[0], error)) == NULL)
     return FALSE;
 
@@ -138,4 +135,5 @@ const QdCommand qd_schedule_command = {
   .max_arguments = 1,
   .params = &params,
   .run = run,
+  .output_formats = ".csv",
 };

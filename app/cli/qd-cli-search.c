@@ -2,13 +2,16 @@
 
 #include "qd-cli.h"
 
+#include "qd-cli-console.h"
+#include "qd-output.h"
 #include "qd-search.h"
 #include "qd-text.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #define U64 "%" G_GUINT64_FORMAT
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSearchResult, qd_search_workload.result_unref)
 
 static void
 ignore_match (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
@@ -18,8 +21,12 @@ ignore_match (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
 static void
 print_json (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
 {
-  printf ("%s\n    { \"line\" : " U64 ", \"column\" : " U64 ", \"file_offset\" : " U64 " }",
-          so_far->count > 1 ? "," : "", place->line, place->column, place->offset);
+  char text[160];
+
+  g_snprintf (text, sizeof text,
+              "%s\n    { \"line\" : " U64 ", \"column\" : " U64 ", \"file_offset\" : " U64 " }",
+              so_far->count > 1 ? "," : "", place->line, place->column, place->offset);
+  qd_console_print_raw (text);
 }
 
 static void
@@ -27,10 +34,13 @@ print_line (const QdSearchResult *so_far, const QdPlace *place, gpointer is_term
 {
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
+  g_autofree char *line = NULL;
 
   qd_document_quote (so_far->document, place->offset, so_far->pattern_bytes, &before, &after);
-  printf (U64 "\t" U64 ":" U64 "\t%s%s%s%s%s\n", so_far->count, place->line, place->column, before,
-          is_terminal ? "\033[1;31m" : "", so_far->pattern, is_terminal ? "\033[0m" : "", after);
+  line = g_strdup_printf (U64 "\t" U64 ":" U64 "\t%s%s%s%s%s\n", so_far->count, place->line,
+                          place->column, before, is_terminal ? "\033[1;31m" : "", so_far->pattern,
+                          is_terminal ? "\033[0m" : "", after);
+  qd_console_print_raw (line);
 }
 
 static QdSearchResult *
@@ -40,14 +50,16 @@ search_and_print (QdCall *call, QdDocument *document, QdTiming *timing, GError *
   const gboolean lists_json = call->common->json && !params->count_only;
   QdSearchResult *result;
 
-  params->found = call->common->json ? print_json : print_line;
+  params->found = call->common->json                                          ? print_json
+                  : g_hash_table_contains (call->claimed, QD_STANDARD_OUTPUT) ? ignore_match
+                                                                              : print_line;
   params->found_data = GINT_TO_POINTER (isatty (STDOUT_FILENO));
   if (lists_json)
-    fputs ("{\n  \"matches\" : [", stdout);
+    qd_console_print_raw ("{\n  \"matches\" : [");
   result =
       qd_workload_run (&qd_search_workload, document, params, call->job, QD_ONCE, timing, error);
   if (lists_json)
-    fputs ("\n  ]", stdout);
+    qd_console_print_raw ("\n  ]");
   call->has_opened_json = lists_json;
   return result;
 }
@@ -56,17 +68,15 @@ search_and_print (QdCall *call, QdDocument *document, QdTiming *timing, GError *
 static gboolean
 search_quietly (QdCall *call, QdDocument *document, GError **error)
 {
-  QdSearchResult *result;
+  g_autoptr (QdSearchResult) result = NULL;
 
   if (call->common->repeat <= 0 && call->common->output == NULL)
     return TRUE;
 
   ((QdSearchParams *) call->params)->found = ignore_match;
-  result = qd_call_run_source (call, document, error);
-  if (result == NULL)
-    return FALSE;
-  qd_search_workload.result_unref (result);
-  return TRUE;
+  return qd_call_claim (call, call->common->output, error)
+         && (result = qd_call_run_source (call, document, error)) != NULL
+         && qd_call_write (call, result, error);
 }
 
 static gboolean
@@ -75,7 +85,7 @@ run (QdCall *call, GError **error)
   QdSearchParams *params = call->params;
   const char *pattern = *call->arguments++;
   g_autoptr (QdDocument) document = NULL;
-  QdSearchResult *result;
+  g_autoptr (QdSearchResult) result = NULL;
   QdTiming unreported;
 
   params->pattern = g_utf8_validate (pattern, -1, NULL)
@@ -99,7 +109,6 @@ run (QdCall *call, GError **error)
   qd_json_add_string (call->json, "encoding", qd_encoding_get_label (document->encoding));
   qd_call_print (call, qd_ngettext ("%s match", "%s matches", result->count),
                  qd_label_count (result->count).text);
-  qd_search_workload.result_unref (result);
   return TRUE;
 }
 

@@ -32,15 +32,6 @@ report (QdCheckOutcome outcome, const char *what, const char *detail, gpointer d
 }
 
 static gboolean
-check_request (QdCall *call, GError **error)
-{
-  g_autoptr (QdJob) job = qd_job_new (&call->common->target, NULL, NULL);
-
-  return qd_call_check_workload_names (call, qd_workloads, error)
-         && qd_job_set_up (job, &qd_probe_program, error);
-}
-
-static gboolean
 run (QdCall *call, GError **error)
 {
   const QdCheckerOptions options = { ((Options *) call->params)->for_sanitizer,
@@ -48,12 +39,13 @@ run (QdCall *call, GError **error)
   g_autoptr (QdChecker) checker = NULL;
   guint passed, failed, skipped;
 
-  if (!check_request (call, error))
+  if (!qd_call_check_workload_names (call, qd_workloads, error)
+      || !qd_call_check_backend (call, error))
     return FALSE;
 
   checker = qd_checker_new (&options);
   for (guint i = 0; qd_workloads[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_workloads[i]))
+    if (qd_call_names_workload (call, qd_workloads[i]->name))
       qd_checker_run (checker, qd_workloads[i]);
 
   passed = qd_checker_get_count (checker, QD_CHECK_PASSED);
@@ -76,4 +68,5 @@ const QdCommand qd_selftest_command = {
   .max_arguments = G_MAXUINT,
   .params = &params,
   .run = run,
+  .output_formats = QD_REPORT_ALONE,
 };

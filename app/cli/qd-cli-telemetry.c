@@ -1,5 +1,6 @@
 #include "qd-cli.h"
 
+#include "qd-file.h"
 #include "qd-telemetry.h"
 #include "qd-text.h"
 
@@ -301,12 +302,51 @@ report_axis (JsonBuilder *json, const QdPass *pass)
 }
 
 static gboolean
-write_outputs (QdCall *call, const QdPass *pass, GError **error)
+claim (QdCall *call, const QdPass *pass, const char *path, GError **error)
+{
+  return path == NULL
+         || (qd_capture_check_overwrite (pass->capture, path, error)
+             && qd_call_claim (call, path, error));
+}
+
+static gboolean
+claim_folder (QdCall *call, const QdPass *pass, QdSplit split, const char *folder, GError **error)
+{
+  g_autoptr (GPtrArray) paths = NULL;
+
+  if (folder == NULL)
+    return TRUE;
+  if (!qd_file_make_folder (folder, error))
+    return FALSE;
+
+  paths = qd_pass_name_files (pass, split, folder);
+  for (guint i = 0; i < paths->len; i++)
+    if (!claim (call, pass, paths->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* Only the pass tells which files the folders get. They come first, and may then hold the rest. */
+static gboolean
+claim_outputs (QdCall *call, const QdPass *pass, GError **error)
 {
   const QdTelemetryParams *params = call->params;
 
-  return (params->packets_out == NULL
-          || qd_pass_write_packets (pass, params->packets_out, call->job, error))
+  return claim_folder (call, pass, QD_SPLIT_PACKETS, params->split_out, error)
+         && claim_folder (call, pass, QD_SPLIT_VALUES, params->values_out, error)
+         && claim (call, pass, call->common->output, error)
+         && claim (call, pass, params->packets_out, error)
+         && qd_call_claim (call, params->preset_out, error);
+}
+
+static gboolean
+write_outputs (QdCall *call, QdPass *pass, GError **error)
+{
+  const QdTelemetryParams *params = call->params;
+
+  return qd_call_write (call, pass, error)
+         && (params->packets_out == NULL
+             || qd_pass_write_packets (pass, params->packets_out, call->job, error))
          && (params->split_out == NULL
              || qd_pass_split_packets (pass, params->split_out, call->job, error))
          && (params->values_out == NULL
@@ -319,16 +359,20 @@ static gboolean
 run (QdCall *call, GError **error)
 {
   const QdTelemetryParams *params = call->params;
+  g_autoptr (QdCapture) capture = NULL;
   g_autoptr (QdPass) pass = NULL;
 
   if (params->plot != NULL && call->common->output == NULL)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--plot needs -o with the name of a picture, a table or a report."));
 
-  pass = qd_call_run_workload (call, error);
-  if (pass == NULL || !write_outputs (call, pass, error))
+  if ((capture = qd_call_load (call, error)) == NULL
+      || (pass = qd_call_run_source (call, capture, error)) == NULL
+      || !claim_outputs (call, pass, error) || !write_outputs (call, pass, error))
     return FALSE;
 
+  if (!qd_capture_has_dictionary (capture))
+    qd_call_warn_idle (call, "apid", "dictionary");
   report_link (call, &pass->capture->link);
   report_counts (call, pass);
   report_parameters (call, pass);

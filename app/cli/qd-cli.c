@@ -1,14 +1,8 @@
 #include "qd-cli.h"
 
+#include "qd-cli-console.h"
 #include "qd-cli-options.h"
 #include "qd-file.h"
-
-#include <errno.h>
-#include <locale.h>
-#include <stdio.h>
-#include <unistd.h>
-
-#define PROGRESS_INTERVAL_US (250 * 1000)
 
 static const QdParamSpec common_specs[] = {
   { "repeat", NULL, N_ ("Warm up once, then time this many runs and report the median"),
@@ -39,38 +33,95 @@ get_params (const QdCommand *command)
                                      : NULL;
 }
 
-gboolean
-qd_call_check_overwrite (QdCall *call, const char *path, GError **error)
+static const char *
+get_output_formats (const QdCommand *command)
 {
-  return qd_file_check_not_input (path, (const char *const *) call->arguments, error);
+  return command->workload != NULL ? command->workload->output_formats : command->output_formats;
+}
+
+static gboolean
+has_report_alone (const QdCommand *command)
+{
+  return g_strcmp0 (command->output_formats, QD_REPORT_ALONE) == 0;
+}
+
+gboolean
+qd_call_check_output (QdCall *call, GError **error)
+{
+  const char *path = call->common->output;
+
+  return path == NULL
+         || (qd_file_check_format (path, get_output_formats (call->command), error)
+             && qd_file_check_not_input (path, (const char *const *) call->arguments, error));
+}
+
+gboolean
+qd_call_claim (QdCall *call, const char *path, GError **error)
+{
+  g_autofree char *name = path != NULL ? g_filename_display_name (path) : NULL;
+  g_autofree char *target = path != NULL ? qd_output_locate (path) : NULL;
+
+  if (target == NULL || g_str_equal (target, "/dev/null"))
+    return TRUE;
+  if (g_hash_table_contains (call->claimed, target))
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Two outputs would both go to “%s”."), name);
+  if (g_str_equal (target, QD_STANDARD_OUTPUT))
+    {
+      if (call->common->json)
+        return qd_fail (error, QD_ERROR_USAGE,
+                        _ ("“%s” is standard output, where --json prints too."), name);
+      qd_console_step_aside ();
+    }
+  g_hash_table_add (call->claimed, g_steal_pointer (&target));
+  return qd_output_try (path, error);
+}
+
+void
+qd_call_warn_idle (QdCall *call, const char *option, const char *needed)
+{
+  if (g_hash_table_contains (call->given, option))
+    qd_job_warn (call->job, _ ("--%s does nothing without --%s."), option, needed);
+}
+
+/* With a job of its own, which leaves the call's timing as it is. */
+gboolean
+qd_call_check_backend (QdCall *call, GError **error)
+{
+  g_autoptr (QdJob) job = qd_job_new (&call->common->target, NULL, NULL);
+
+  return call->common->target.backend == QD_BACKEND_AUTO
+         || qd_job_set_up (job, &qd_probe_program, error);
 }
 
 gboolean
 qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error)
 {
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  g_autofree char *choices = NULL;
+
+  for (guint i = 0; known[i] != NULL; i++)
+    g_ptr_array_add (names, (gpointer) known[i]->name);
+  choices = g_strjoinv ("|", (GStrv) names->pdata);
   for (guint i = 0; call->arguments[i] != NULL; i++)
-    for (guint j = 0; known[j] == NULL || !g_str_equal (known[j]->name, call->arguments[i]); j++)
-      if (known[j] == NULL)
-        return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a workload."), call->arguments[i]);
+    if (!g_strv_contains ((const char *const *) names->pdata, call->arguments[i]))
+      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), call->arguments[i],
+                      choices);
   return TRUE;
 }
 
 gboolean
-qd_call_names_workload (QdCall *call, const QdWorkload *workload)
+qd_call_names_workload (QdCall *call, const char *name)
 {
   return call->arguments[0] == NULL
-         || g_strv_contains ((const char *const *) call->arguments, workload->name);
+         || g_strv_contains ((const char *const *) call->arguments, name);
 }
 
 gpointer
 qd_call_load (QdCall *call, GError **error)
 {
   const QdWorkload *workload = call->command->workload;
-  const char *output = call->common->output;
 
-  if (output != NULL
-      && !(qd_workload_check_output (workload, output, error)
-           && qd_call_check_overwrite (call, output, error)))
+  if (!qd_call_check_output (call, error))
     return NULL;
 
   /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
@@ -84,26 +135,33 @@ qd_call_load (QdCall *call, GError **error)
 gpointer
 qd_call_run_source (QdCall *call, gpointer source, GError **error)
 {
-  const QdWorkload *workload = call->command->workload;
-  const char *output = call->common->output;
   const QdRepeat repeat = { .warm_up = call->common->repeat > 0,
                             .runs = MAX (call->common->repeat, 1) };
-  gpointer result =
-      qd_workload_run (workload, source, call->params, call->job, &repeat, &call->timing, error);
 
-  if (result != NULL && output != NULL
-      && !workload->write (result, call->params, output, call->job, error))
-    g_clear_pointer (&result, workload->result_unref);
-  return result;
+  return qd_workload_run (call->command->workload, source, call->params, call->job, &repeat,
+                          &call->timing, error);
+}
+
+gboolean
+qd_call_write (QdCall *call, gpointer result, GError **error)
+{
+  return call->common->output == NULL
+         || call->command->workload->write (result, call->params, call->common->output, call->job,
+                                            error);
 }
 
 gpointer
 qd_call_run_workload (QdCall *call, GError **error)
 {
+  const QdWorkload *workload = call->command->workload;
   gpointer source = qd_call_load (call, error),
-           result = source != NULL ? qd_call_run_source (call, source, error) : NULL;
+           result = source != NULL && qd_call_claim (call, call->common->output, error)
+                        ? qd_call_run_source (call, source, error)
+                        : NULL;
 
-  g_clear_pointer (&source, call->command->workload->source_unref);
+  if (result != NULL && !qd_call_write (call, result, error))
+    g_clear_pointer (&result, workload->result_unref);
+  g_clear_pointer (&source, workload->source_unref);
   return result;
 }
 
@@ -132,67 +190,45 @@ run (QdCall *call, GError **error)
   return TRUE;
 }
 
-typedef struct
+static gboolean
+run_watched (QdCall *call, GError **error)
 {
-  QdJob *job;
-  GAsyncQueue *stop;
-} Progress;
+  G_GNUC_UNUSED g_autoptr (QdWatch) watch = qd_watch_new (call->job);
 
-static gpointer
-show_progress (gpointer data)
-{
-  const Progress *progress = data;
-  gboolean is_shown = FALSE;
-
-  while (g_async_queue_timeout_pop (progress->stop, PROGRESS_INTERVAL_US) == NULL)
-    if (qd_job_get_progress (progress->job) > 0)
-      {
-        g_printerr ("\r%3.0f%%", 100 * qd_job_get_progress (progress->job));
-        is_shown = TRUE;
-      }
-  if (is_shown)
-    g_printerr ("\r    \r");
-  return NULL;
+  return run (call, error);
 }
 
 static gboolean
-run_with_progress (QdCall *call, GError **error)
+saves_report (const QdCall *call)
 {
-  g_autoptr (GAsyncQueue) stop = g_async_queue_new ();
-  Progress progress = { call->job, stop };
-  GThread *thread =
-      isatty (STDERR_FILENO) ? g_thread_new ("progress", show_progress, &progress) : NULL;
-  const gboolean done = run (call, error);
-
-  g_async_queue_push (stop, call);
-  g_clear_pointer (&thread, g_thread_join);
-  return done;
+  return has_report_alone (call->command) && call->common->output != NULL;
 }
 
 static gboolean
-print_report (QdCall *call, GStrv warnings, GError **error)
+report (QdCall *call, GStrv warnings, GError **error)
 {
+  g_autofree char *timing = qd_timing_describe (&call->timing);
+
+  qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
+  qd_json_add_timing (call->json, "timing", &call->timing);
+  json_builder_end_object (call->json);
+  if (saves_report (call) && !qd_json_write (call->json, TRUE, call->common->output, error))
+    return FALSE;
+
   if (call->common->json)
     {
-      g_autofree char *text = NULL;
+      g_autofree char *text = qd_json_to_text (call->json, FALSE);
 
-      qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
-      qd_json_add_timing (call->json, "timing", &call->timing);
-      text = qd_json_to_text (json_builder_end_object (call->json), FALSE);
-      printf ("%s%s\n", call->has_opened_json ? "," : "", text + call->has_opened_json);
-    }
-  else
-    {
-      g_autofree char *timing = qd_timing_describe (&call->timing);
-
-      if (call->command->workload != NULL)
-        qd_call_print (call, "%s", timing);
-      g_print ("%s", call->text->str);
+      qd_console_print_raw (call->has_opened_json ? "," : "");
+      qd_console_print_raw (text + call->has_opened_json);
+      qd_console_print_raw ("\n");
+      return TRUE;
     }
 
-  return (fflush (stdout) == 0 && !ferror (stdout))
-         || qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write to standard output: %s."),
-                     g_strerror (errno));
+  if (call->command->workload != NULL)
+    qd_call_print (call, "%s", timing);
+  g_print ("%s", call->text->str);
+  return TRUE;
 }
 
 static gboolean
@@ -202,18 +238,55 @@ call_command (QdCall *call, GError **error)
       qd_job_new (&call->common->target, &(QdJobOptions){ .queue_flags = QD_QUEUE_COLD }, NULL);
   g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GHashTable) claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_auto (GStrv) warnings = NULL;
   gboolean done;
 
   call->job = job;
   call->json = json;
   call->text = text;
-  done = run_with_progress (call, error);
+  call->claimed = claimed;
+  if (saves_report (call)
+      && !(qd_call_check_output (call, error) && qd_call_claim (call, call->common->output, error)))
+    return FALSE;
+  done = run_watched (call, error);
 
   warnings = qd_job_dup_warnings (job);
   for (guint i = 0; warnings[i] != NULL; i++)
     g_printerr (_ ("Warning: %s\n"), warnings[i]);
-  return done && print_report (call, warnings, error);
+  return done && report (call, warnings, error);
+}
+
+/* "-" and /dev/stdout have no extension to pick the format. */
+static void
+complete_output (const QdCommand *command, char **path)
+{
+  const char *format = command->stream_format != NULL ? command->stream_format
+                       : has_report_alone (command)   ? QD_REPORT_ALONE
+                                                      : ".csv";
+  g_autofree char *completed = NULL;
+
+  if (*path == NULL || strchr (*path, '.') != NULL || get_output_formats (command) == NULL)
+    return;
+  completed = g_strconcat (*path, format, NULL);
+  if (qd_output_is_stream (*path) && qd_output_is_stream (completed))
+    {
+      g_free (*path);
+      *path = g_steal_pointer (&completed);
+    }
+}
+
+static char *
+describe_output_and_example (const QdCommand *command)
+{
+  GString *text = g_string_new (NULL);
+
+  if (get_output_formats (command) != NULL)
+    g_string_printf (text, _ ("Formats of -o, which may be “-” for standard output: %s\n\n"),
+                     get_output_formats (command));
+  g_string_append_printf (text, _ ("Example:\n  quadrant-cli %s %s\n"), command->name,
+                          command->example);
+  return g_string_free (text, FALSE);
 }
 
 static gboolean
@@ -221,26 +294,27 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
 {
   const QdCommand *command = call->command;
   g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
-  g_autofree char *example =
-      g_strdup_printf (_ ("Example:\n  quadrant-cli %s %s\n"), command->name, command->example);
+  g_autofree char *ending = describe_output_and_example (command);
   const QdOptionSet sets[] = { { get_params (command), call->params },
                                { &qd_target_params, &common->target },
                                { &common_params, common } };
   guint n_arguments;
 
   g_option_context_set_summary (context, _ (command->summary));
-  g_option_context_set_description (context, example);
-  g_option_context_set_main_group (context, qd_option_group_new (sets, G_N_ELEMENTS (sets)));
+  g_option_context_set_description (context, ending);
+  g_option_context_set_main_group (context,
+                                   qd_option_group_new (sets, G_N_ELEMENTS (sets), call->given));
   if (!g_option_context_parse_strv (context, argv, error))
     return FALSE;
 
   /* JSON has sentences in it too, and is to be the same in every locale. */
-  if (common->json)
+  if (common->json || saves_report (call))
     {
       setlocale (LC_NUMERIC, "C");
       setlocale (LC_MESSAGES, "C");
     }
 
+  complete_output (command, &common->output);
   call->arguments = *argv + 1 + (g_strcmp0 ((*argv)[1], "--") == 0);
   n_arguments = g_strv_length (call->arguments);
   if (n_arguments < command->min_arguments)
@@ -259,7 +333,8 @@ qd_command_main (const QdCommand *command, char **original_argv)
   g_autoptr (GError) error = NULL;
   const QdParamTable *table = get_params (command);
   QdCommonOptions *common = qd_params_new (&common_params);
-  QdCall call = { command, common, table != NULL ? qd_params_new (table) : NULL };
+  g_autoptr (GHashTable) given = g_hash_table_new (g_str_hash, g_str_equal);
+  QdCall call = { command, common, table != NULL ? qd_params_new (table) : NULL, .given = given };
   int status;
 
   g_set_prgname (name);

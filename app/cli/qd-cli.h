@@ -7,6 +7,9 @@
 
 #define QD_EXIT_USAGE 2
 
+/* The output_formats of a command with no result but its report, which the frame then saves. */
+#define QD_REPORT_ALONE ".json"
+
 typedef struct _QdCommand QdCommand;
 
 typedef struct
@@ -24,6 +27,8 @@ typedef struct
   const QdCommonOptions *common;
   gpointer params; /* of the command's table, or of its workload's */
   GStrv arguments;
+  GHashTable *given;   /* the names of the options on the command line */
+  GHashTable *claimed; /* where its outputs go */
   QdJob *job;
   QdTiming timing;
   JsonBuilder *json;        /* an open object: printed with --json */
@@ -48,22 +53,37 @@ struct _QdCommand
   /* Any other command brings its own options, if it has any, and does its own work. */
   const QdParamTable *params;
   gboolean (*run) (QdCall *call, GError **error);
+  const char *output_formats; /* of its -o; NULL for a folder */
+
+  const char *stream_format; /* what `-o -` means; NULL for ".csv" */
 };
 
 /* The usual way through a workload, for a run function that adds to it. Returns the result. */
 gpointer qd_call_run_workload (QdCall *call, GError **error);
 
-/* Its two halves. The first returns the source; the second also writes -o. */
+/* Its three steps. The first returns the source, and the last writes -o if that is given. */
 gpointer qd_call_load (QdCall *call, GError **error);
 gpointer qd_call_run_source (QdCall *call, gpointer source, GError **error);
+gboolean qd_call_write (QdCall *call, gpointer result, GError **error);
 
-/* Fails if writing @path would replace one of the call's input files. */
-gboolean qd_call_check_overwrite (QdCall *call, const char *path, GError **error);
+/* Fails unless -o, if it is given, has one of the command's formats and is no argument of the call.
+ */
+gboolean qd_call_check_output (QdCall *call, GError **error);
+
+/* Before the work: fails if @path cannot be written, or another output of the call goes there. If
+ * that is standard output, the report gives way. NULL is passed over. */
+gboolean qd_call_claim (QdCall *call, const char *path, GError **error);
+
+/* Warns that @option, if it was given, does nothing without @needed. */
+void qd_call_warn_idle (QdCall *call, const char *option, const char *needed);
+
+/* Fails if a backend was asked for by name and is not available. */
+gboolean qd_call_check_backend (QdCall *call, GError **error);
 
 /* For a command whose arguments name workloads, and where none means all. */
 gboolean
 qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error);
-gboolean qd_call_names_workload (QdCall *call, const QdWorkload *workload);
+gboolean qd_call_names_workload (QdCall *call, const char *name);
 
 /* Adds a line to the text report. */
 void qd_call_print (QdCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);

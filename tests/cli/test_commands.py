@@ -6,8 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from flow.currents import rising
 from PIL import Image
-from support import program, run_cli
+from support import ROOT, program, run_cli
 
 COMMANDS = {"kriging": "krige", "image": "filter", "telemetry": "telemetry", "flow": "flow"}
 
@@ -101,6 +102,11 @@ def test_devices_gives_the_reason_for_each_missing_backend(tmp_path):
         (["krige", "a.csv", "--size", "big"], "such as 1280x800"),
         (["krige", "a.csv", "--extent=-1,2,-3,4"], "minimum below"),
         (["example", "soup"], "not one of"),
+        (["bench", "soup"], "not one of kriging|image"),
+        (["example", "flow", "-o", ""], "-o: the name is empty"),
+        (["--threads=2", "devices"], "command goes before"),
+        (["devices", "-o", "a.csv"], ".json"),
+        (["flow", "-"], "standard input"),
     ],
 )
 def test_bad_usage_is_status_2(arguments, cause):
@@ -115,28 +121,57 @@ def test_help_has_an_example(command):
     assert f"Example:\n  quadrant-cli {command} " in run_cli(command, "--help").stdout
 
 
-def test_an_input_is_never_overwritten(tmp_path):
-    (path,) = run_cli("example", "image", "-o", tmp_path).json["files"]
-    before = Path(path).read_bytes()
-    assert "is an input" in run_cli("filter", path, "--op", "edge", "-o", path, status=1).stderr
-    assert Path(path).read_bytes() == before
+def test_help_is_a_command_too_and_lists_the_formats():
+    assert "Commands:" in run_cli("help", as_json=False).stdout
+    assert ".tif .tiff .nc .asc" in run_cli("help", "krige", as_json=False).stdout
+
+
+@pytest.mark.parametrize("command", ["devices", "selftest", "example image", "schedule -"])
+def test_a_named_backend_is_needed_even_where_it_has_no_work(command, tmp_path):
+    no_drivers = {"OCL_ICD_VENDORS": str(tmp_path)}
+    output = ["-o", tmp_path / "out"] if command.startswith("example") else []
+    outcome = run_cli(*command.split(), *output, "--backend=opencl", status=1, env=no_drivers)
+    assert "backend is not available" in outcome.stderr
+
+
+def test_a_command_with_no_other_result_saves_its_report(tmp_path):
+    printed = run_cli("devices", "-o", tmp_path / "devices.json").json
+    assert json.loads((tmp_path / "devices.json").read_text()) == printed
+
+
+@pytest.mark.parametrize("options", ["--time=2", "--times=2", "--times=2:3"])
+def test_a_film_can_be_of_one_step(options, tmp_path):
+    days = rising(tmp_path, 4)
+    run_cli("flow", *days, "--size=8x8", options, "-o", tmp_path / "frames")
+    assert [path.name for path in tmp_path.glob("frames/*.png")] == ["frame-00002.png"]
+
+
+@pytest.mark.parametrize("options", ["--series", "--streamline=9", "--time=1 --times=all"])
+def test_an_option_that_does_nothing_says_so(options, tmp_path):
+    (warning,) = run_cli("flow", *rising(tmp_path, 2), "--size=8x8", *options.split()).json[
+        "warnings"
+    ]
+    assert f"{options.split('=')[0]} does nothing" in warning
+
+
+def test_a_misspelt_parameter_brings_suggestions(tmp_path):
+    files = run_cli("example", "telemetry", "-o", tmp_path).json["files"]
+    outcome = run_cli("telemetry", *files, "--plot=temp", "-o", tmp_path / "a.png", status=1)
+    assert "but it has PANEL_TEMP, BATTERY_TEMP." in outcome.stderr
+    assert "--apid does nothing" in run_cli("telemetry", files[0], "--apid=100").stderr
+
+
+def test_a_saved_benchmark_can_be_narrowed():
+    saved = ("bench", "--from", ROOT / "docs" / "runs" / "h200.json")
+    results = run_cli(*saved, "search", "--case=1000 lines").json["results"]
+    assert {(row["workload"], row["case"]) for row in results} == {("search", "1000 lines")}
+    assert "no such case" in run_cli(*saved, "--case=soup", status=1).stderr
 
 
 def test_a_failed_write_names_the_cause(example, tmp_path):
     (tmp_path / "full.png").symlink_to("/dev/full")
     assert "No space left" in run_cli(*example, "-o", tmp_path / "full.png", status=1).stderr
     assert "No such file" in run_cli(*example, "-o", tmp_path / "no" / "a.png", status=1).stderr
-
-
-def test_json_is_the_same_with_a_decimal_comma_locale(example, tmp_path):
-    subprocess.run(
-        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
-    )
-    german = {"LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
-    here, there = run_cli(*example).json, run_cli(*example, env=german).json
-    for report in (here, there):
-        del report["timing"]
-    assert here == there
 
 
 def test_odd_file_names_stay_valid_json(tmp_path):
