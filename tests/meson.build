@@ -6,7 +6,7 @@ test_env = {
 
 # A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own.
 unit_tests = {}
-foreach folder : ['job', 'draw', 'sched'] + workloads
+foreach folder : ['job', 'draw', 'sched', 'writing'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -1,0 +1,2 @@
+shared_module('faults', 'faults.c', dependencies: meson.get_compiler('c').find_library('dl'),
+  override_options: ['b_sanitize=none'])
