@@ -3,11 +3,15 @@
 #include "qd-file.h"
 #include "qd-text.h"
 
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define SAMPLE_BYTES (32 << 10)
 #define N_SAMPLES 64
+
+typedef FILE File;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (File, fclose)
 
 static const struct
 {
@@ -79,30 +83,53 @@ find_encoding (const char *name)
   return -1;
 }
 
-/* From pieces spread over the file, because a log can start with megabytes of plain ASCII. */
+static gboolean
+is_ascii (const guint8 *data, gsize size)
+{
+  guint8 bits = 0;
+
+#pragma omp simd reduction(| : bits)
+  for (gsize i = 0; i < size; i++)
+    bits |= data[i];
+  return bits < 0x80;
+}
+
+/* From pieces spread over the file, because a log can start with megabytes of plain ASCII. Such
+ * pieces tell nothing, except that the first may be UTF-16. Those of a mapped file are read through
+ * its @descriptor: touching them would map megabytes round each. */
 static QdEncoding
-guess_encoding (GBytes *bytes)
+guess_encoding (GBytes *bytes, int descriptor)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (bytes, &size);
   const gsize stride = MAX (size / N_SAMPLES / 2 * 2, SAMPLE_BYTES);
-  g_autoptr (GByteArray) sample =
-      g_byte_array_sized_new (MIN (size, (N_SAMPLES + 1) * SAMPLE_BYTES));
+  g_autoptr (GByteArray) sample = g_byte_array_new ();
+  guint8 copy[SAMPLE_BYTES];
 
   for (gsize at = 0; at < size; at += stride)
-    g_byte_array_append (sample, data + at, MIN (size - at, SAMPLE_BYTES));
+    {
+      const gssize length = MIN (size - at, SAMPLE_BYTES);
+      const guint8 *piece =
+          descriptor >= 0 && pread (descriptor, copy, length, at) == length ? copy : data + at;
+
+      if (at == 0 || !is_ascii (piece, length))
+        g_byte_array_append (sample, piece, length);
+    }
   return find_encoding (qd_text_guess_encoding (sample->data, sample->len));
 }
 
-/* Only a mapping may be forgotten, so this has to know which it got. */
+/* Only a mapping may be forgotten, so this has to know which it got: @file is left open for one. */
 static GBytes *
-read_file (const char *path, gboolean *is_mapped, GError **error)
+read_file (const char *path, File **file, GError **error)
 {
+  g_autoptr (File) opened = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? fopen (path, "re") : NULL;
   g_autoptr (GMappedFile) mapped =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, NULL) : NULL;
+      opened != NULL ? g_mapped_file_new_from_fd (fileno (opened), FALSE, NULL) : NULL;
 
-  *is_mapped = mapped != NULL && g_mapped_file_get_length (mapped) > 0;
-  return *is_mapped ? g_mapped_file_get_bytes (mapped) : qd_file_read_even_empty (path, error);
+  if (mapped == NULL || g_mapped_file_get_length (mapped) == 0)
+    return qd_file_read_even_empty (path, error);
+  *file = g_steal_pointer (&opened);
+  return g_mapped_file_get_bytes (mapped);
 }
 
 QdDocument *
@@ -110,14 +137,14 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
 {
   int encoding = encoding_name != NULL ? find_encoding (encoding_name) : -1;
   g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (File) mapped = NULL;
   QdDocument *document;
-  gboolean is_mapped;
 
   if (encoding_name != NULL && encoding < 0)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("“%s” is not one of utf-8, utf-16le, utf-16be, gbk or windows-1252."),
                          encoding_name);
-  bytes = read_file (path, &is_mapped, error);
+  bytes = read_file (path, &mapped, error);
   if (bytes == NULL)
     return NULL;
 
@@ -130,14 +157,15 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
                        encodings[marked].label);
         encoding = marked;
       }
-  if (encoding < 0 && (encoding = guess_encoding (bytes)) != QD_ENCODING_UTF8)
+  if (encoding < 0
+      && (encoding = guess_encoding (bytes, mapped != NULL ? fileno (mapped) : -1))
+             != QD_ENCODING_UTF8)
     qd_job_warn (
         job, _ ("The text looks like %s, and is read as that. Name the encoding if it is another."),
         encodings[encoding].label);
 
   document = qd_document_new (bytes, encoding);
-  document->is_mapped = is_mapped;
-  qd_document_forget (document, 0, document->size);
+  document->is_mapped = mapped != NULL;
   return document;
 }
 

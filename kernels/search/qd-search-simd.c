@@ -10,7 +10,7 @@
 
 #define STEP 64
 #define STREAMS 4
-#define PREFETCH_BYTES 1024
+#define PREFETCH_BYTES 2048
 
 typedef struct
 {
