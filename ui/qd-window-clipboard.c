@@ -47,7 +47,7 @@ encoded (gpointer self, gpointer data)
             gdk_content_provider_new_for_bytes (formats[i].mime_type, saving->bytes);
 
         gdk_clipboard_set_content (gdk_display_get_clipboard (gdk_display_get_default ()), content);
-        qd_window_show_toast (self, _ ("Copied the result"));
+        qd_show_toast (self, _ ("Copied the result"));
       }
 }
 
@@ -77,7 +77,7 @@ on_copy_command (GSimpleAction *action, GVariant *parameter, gpointer self)
                                    chart->subject->workload, chart->subject->name,
                                    qd_chart_kinds[chart->kind].name, chart->subject->name);
   gdk_clipboard_set_text (gtk_widget_get_clipboard (self), command);
-  qd_window_show_toast (self, _ ("Copied the command"));
+  qd_show_toast (self, _ ("Copied the command"));
 }
 
 /* Named by its content, so that the same image is kept once and a workspace can point to it. */
@@ -135,7 +135,7 @@ on_image_offered (GObject *clipboard, GAsyncResult *result, gpointer data)
 
   if (stream == NULL)
     {
-      qd_window_show_toast (self, _ ("The clipboard holds no image and no files"));
+      qd_show_toast (self, _ ("The clipboard holds no image and no files"));
       return;
     }
   for (guint i = 0; i < G_N_ELEMENTS (formats); i++)

@@ -80,7 +80,6 @@ saved (gpointer self, gpointer data)
 {
   const QdSaving *saving = data;
   g_autofree char *name = g_filename_display_basename (saving->path);
-  g_autofree char *text = g_strdup_printf (_ ("Saved “%s”"), name);
 
   if (saving->error != NULL)
     {
@@ -89,13 +88,13 @@ saved (gpointer self, gpointer data)
     }
   if (saving->workspace != NULL)
     qd_window_remember_workspace (self, saving->path);
-  qd_window_show_toast (self, text);
+  qd_show_toast (self, _ ("Saved “%s”"), name);
   for (guint i = 0; saving->warnings != NULL && saving->warnings[i] != NULL; i++)
-    qd_window_show_toast (self, saving->warnings[i]);
+    qd_show_toast (self, "%s", saving->warnings[i]);
 }
 
 static void
-export_to (QdWindow *self, const char *const *paths)
+export_to (gpointer self, const char *const *paths)
 {
   QdSaving *saving = qd_window_capture_result (self);
 
@@ -106,7 +105,7 @@ export_to (QdWindow *self, const char *const *paths)
 }
 
 static void
-save_workspace_to (QdWindow *self, const char *const *paths)
+save_workspace_to (gpointer self, const char *const *paths)
 {
   QdSaving *saving = g_new0 (QdSaving, 1);
 
@@ -131,7 +130,7 @@ on_export (GSimpleAction *action, GVariant *parameter, gpointer self)
   name = g_strconcat (saving->scene != NULL ? saving->scene->workload->name : saving->subject.name,
                       qd_saving_get_usual_format (saving), NULL);
   saving_free (saving);
-  qd_window_choose_files (self, title, name, export_to);
+  qd_choose_files (self, title, QD_CHOOSE_NEW_FILE, name, export_to);
 }
 
 static void
@@ -145,10 +144,10 @@ on_save_workspace (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   QdWindow *self = data;
 
-  qd_window_choose_files (self, _ ("Save the Workspace"),
-                          self->workspace_path != NULL ? self->workspace_path
-                                                       : "workspace" QD_WORKSPACE_EXTENSION,
-                          save_workspace_to);
+  qd_choose_files (self, _ ("Save the Workspace"), QD_CHOOSE_NEW_FILE,
+                   self->workspace_path != NULL ? self->workspace_path
+                                                : "workspace" QD_WORKSPACE_EXTENSION,
+                   save_workspace_to);
 }
 
 static void

@@ -124,23 +124,9 @@ qd_window_open (QdWindow *self, const char *const *paths)
 }
 
 static void
-use_files (QdWindow *self, GListModel *files, QdChosenFunc use)
+open_chosen (gpointer self, const char *const *paths)
 {
-  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-
-  for (guint i = 0; i < g_list_model_get_n_items (files); i++)
-    {
-      g_autoptr (GFile) file = g_list_model_get_item (files, i);
-
-      if (g_file_peek_path (file) == NULL)
-        {
-          qd_window_show_error (self, _ ("Only files on this computer can be used."));
-          return;
-        }
-      g_ptr_array_add (paths, g_file_get_path (file));
-    }
-  if (paths->len > 0)
-    use (self, (const char *const *) paths->pdata);
+  qd_window_open (self, paths);
 }
 
 gboolean
@@ -150,50 +136,14 @@ qd_window_open_file_list (QdWindow *self, const GValue *value)
 
   for (const GSList *link = g_value_get_boxed (value); link != NULL; link = link->next)
     g_list_store_append (files, link->data);
-  use_files (self, G_LIST_MODEL (files), qd_window_open);
+  qd_use_files (self, G_LIST_MODEL (files), open_chosen);
   return TRUE;
-}
-
-static void
-on_chosen (QdWindow *self, int response)
-{
-  g_autoptr (GtkNativeDialog) chooser = g_steal_pointer (&self->chooser);
-  g_autoptr (GListModel) files = response == GTK_RESPONSE_ACCEPT
-                                     ? gtk_file_chooser_get_files (GTK_FILE_CHOOSER (chooser))
-                                     : NULL;
-
-  if (files != NULL)
-    use_files (self, files, self->chosen);
-}
-
-void
-qd_window_choose_files (QdWindow *self, const char *title, const char *name, QdChosenFunc chosen)
-{
-  GtkFileChooser *chooser = GTK_FILE_CHOOSER (gtk_file_chooser_native_new (
-      title, GTK_WINDOW (self),
-      name != NULL ? GTK_FILE_CHOOSER_ACTION_SAVE : GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL));
-  g_autoptr (GFile) file =
-      name != NULL && g_path_is_absolute (name) ? g_file_new_for_path (name) : NULL;
-
-  if (file != NULL)
-    gtk_file_chooser_set_file (chooser, file, NULL);
-  else if (name != NULL)
-    gtk_file_chooser_set_current_name (chooser, name);
-  else
-    gtk_file_chooser_set_select_multiple (chooser, TRUE);
-
-  g_clear_object (&self->chooser);
-  self->chooser = GTK_NATIVE_DIALOG (chooser);
-  self->chosen = chosen;
-  gtk_native_dialog_set_modal (self->chooser, TRUE);
-  g_signal_connect_swapped (chooser, "response", G_CALLBACK (on_chosen), self);
-  gtk_native_dialog_show (self->chooser);
 }
 
 static void
 on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  qd_window_choose_files (self, _ ("Open Files"), NULL, qd_window_open);
+  qd_choose_files (self, _ ("Open Files"), QD_CHOOSE_FILES, NULL, open_chosen);
 }
 
 static void

@@ -1,22 +1,18 @@
 #pragma once
 
+#include "qd-dialogs.h"
 #include "qd-window.h"
-
-typedef void (*QdChosenFunc) (QdWindow *self, const char *const *paths);
 
 struct _QdWindow
 {
   AdwApplicationWindow parent_instance;
 
   AdwViewStack *stack;
-  AdwToastOverlay *toasts;
   GPtrArray *panes; /* NULL once the window is closed */
   QdLab *lab;
   GtkShortcutController *page_keys;
   GArray *targets; /* NULL until they are known */
 
-  GtkNativeDialog *chooser;
-  QdChosenFunc chosen;
   guint n_sorting; /* sets of files whose panes are not known yet */
 
   GPtrArray *recent;
@@ -32,8 +28,7 @@ QdModel *qd_window_get_model (QdWindow *self);
 /* What qd_window_show_pane () would take to show it again. */
 const char *qd_window_get_shown (QdWindow *self);
 
-/* Plain text. Both do nothing once the window is closed. */
-void qd_window_show_toast (QdWindow *self, const char *text);
+/* Plain text. Does nothing once the window is closed. */
 void qd_window_show_error (QdWindow *self, const char *text);
 
 /* qd-window-open.c */
@@ -42,10 +37,6 @@ void qd_window_init_open (QdWindow *self);
 
 /* Takes a GdkFileList. */
 gboolean qd_window_open_file_list (QdWindow *self, const GValue *value);
-
-/* Asks for files to open or, given a @name or a path to suggest, for one to save. */
-void
-qd_window_choose_files (QdWindow *self, const char *title, const char *name, QdChosenFunc chosen);
 
 /* qd-window-export.c */
 

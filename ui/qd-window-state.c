@@ -154,5 +154,5 @@ qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace)
   qd_lab_show_page (self->lab, workspace->lab_chart);
   qd_window_show_pane (self, workspace->shown);
   for (guint i = 0; i < MIN (workspace->warnings->len, 5); i++)
-    qd_window_show_toast (self, workspace->warnings->pdata[i]);
+    qd_show_toast (self, "%s", (char *) workspace->warnings->pdata[i]);
 }

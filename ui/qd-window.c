@@ -60,16 +60,6 @@ is_busy (QdWindow *self)
 }
 
 void
-qd_window_show_toast (QdWindow *self, const char *text)
-{
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-  g_autofree char *markup = g_markup_escape_text (valid, -1);
-
-  if (self->panes != NULL)
-    adw_toast_overlay_add_toast (self->toasts, adw_toast_new (markup));
-}
-
-void
 qd_window_show_error (QdWindow *self, const char *text)
 {
   if (self->panes != NULL && qd_window_get_model (self) != NULL)
@@ -245,7 +235,6 @@ qd_window_dispose (GObject *object)
   QdWindow *self = QD_WINDOW (object);
 
   g_clear_pointer (&self->panes, g_ptr_array_unref);
-  g_clear_object (&self->chooser);
 
   G_OBJECT_CLASS (qd_window_parent_class)->dispose (object);
 }
@@ -286,7 +275,6 @@ qd_window_class_init (QdWindowClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class, "/app/quadrant/Quadrant/qd-window.ui");
   gtk_widget_class_bind_template_child (widget_class, QdWindow, stack);
-  gtk_widget_class_bind_template_child (widget_class, QdWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, QdWindow, recent_menu);
 
   /* Not accelerators: those come first, and would take these keys from popovers and entries. */

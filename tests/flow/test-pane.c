@@ -1,9 +1,7 @@
 /* What only the flow pane does: playing, probing, the globe, films, and asking for variables. */
 
 #include <glib/gstdio.h>
-#include <locale.h>
 
-#include "qd-application.h"
 #include "qd-background.h"
 #include "qd-flow.h"
 #include "qd-window-driver.h"
@@ -170,20 +168,13 @@ test_unknown_variables_can_be_chosen (void)
 int
 main (int argc, char **argv)
 {
-  AdwApplication *application;
   int status;
 
-  gtk_test_init (&argc, &argv, NULL);
-  setlocale (LC_CTYPE, "C.UTF-8");
-  application = qd_application_new ();
-  g_application_register (G_APPLICATION (application), NULL, NULL);
+  qd_window_test_init (&argc, &argv);
 
-  window = qd_window_new (GTK_APPLICATION (application));
-  g_action_group_activate_action (G_ACTION_GROUP (window), "show-pane",
-                                  g_variant_new_string ("flow"));
+  window = qd_open_window ("flow");
   pane = qd_window_get_pane (window);
   model = qd_pane_get_model (pane);
-  gtk_window_present (GTK_WINDOW (window));
   qd_wait_until (qd_model_get_scene (model) != NULL && get_used ()->size.width > 0);
   settle ();
 
@@ -195,7 +186,6 @@ main (int argc, char **argv)
   g_test_add_func ("/flow/pane/variables", test_unknown_variables_can_be_chosen);
   status = g_test_run ();
 
-  gtk_window_close (GTK_WINDOW (window));
-  qd_background_drain ();
+  qd_close_window (window);
   return status;
 }

@@ -1,5 +1,51 @@
 #include "qd-window-driver.h"
 
+#include "qd-application.h"
+#include "qd-background.h"
+
+#include <locale.h>
+
+static AdwApplication *application;
+
+void
+qd_window_test_init (int *argc, char ***argv)
+{
+  gtk_test_init (argc, argv, NULL);
+  setlocale (LC_CTYPE, "C.UTF-8");
+  application = qd_application_new ();
+  g_application_register (G_APPLICATION (application), NULL, NULL);
+}
+
+QdWindow *
+qd_open_window (const char *name)
+{
+  QdWindow *window = qd_window_new (GTK_APPLICATION (application));
+
+  qd_activate (window, "show-pane", name);
+  gtk_window_present (GTK_WINDOW (window));
+  return window;
+}
+
+void
+qd_close_window (QdWindow *window)
+{
+  QdPane *pane = qd_window_get_pane (window);
+  gpointer left[] = { window, pane, pane != NULL ? qd_pane_get_model (pane) : NULL };
+
+  for (guint i = 0; i < G_N_ELEMENTS (left) && left[i] != NULL; i++)
+    g_object_add_weak_pointer (left[i], &left[i]);
+  gtk_window_close (GTK_WINDOW (window));
+  qd_background_drain ();
+  qd_wait_until (left[0] == NULL && left[1] == NULL && left[2] == NULL);
+}
+
+void
+qd_activate (QdWindow *window, const char *action, const char *text)
+{
+  g_action_group_activate_action (G_ACTION_GROUP (window), action,
+                                  text != NULL ? g_variant_new_string (text) : NULL);
+}
+
 void
 qd_run_main_loop (double ms)
 {
@@ -24,6 +70,19 @@ qd_find_widget (gpointer root, const char *name, GType type)
         return found;
     }
   return NULL;
+}
+
+gboolean
+qd_shows_text (gpointer root, const char *part)
+{
+  if (GTK_IS_LABEL (root) && strstr (gtk_label_get_text (root), part) != NULL)
+    return TRUE;
+
+  for (GtkWidget *child = gtk_widget_get_first_child (root); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (qd_shows_text (child, part))
+      return TRUE;
+  return FALSE;
 }
 
 void

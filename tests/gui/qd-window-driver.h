@@ -9,11 +9,26 @@
   for (const double deadline_ms = qd_now_ms () + 120e3; !(condition); qd_run_main_loop (5))        \
   g_assert_cmpfloat (qd_now_ms (), <, deadline_ms)
 
+/* Starts the test framework and the application. */
+void qd_window_test_init (int *argc, char ***argv);
+
+/* A new window on the pane called @name, which starts on its example. */
+QdWindow *qd_open_window (const char *name);
+
+/* Whatever was running, closing must leave no window, pane or model behind. */
+void qd_close_window (QdWindow *window);
+
+/* A window action, whose parameter is @text or none. */
+void qd_activate (QdWindow *window, const char *action, const char *text);
+
 void qd_run_main_loop (double ms);
 
 /* The first widget under @root that has @name and is of @type; either may be left out with NULL and
  * 0. */
 gpointer qd_find_widget (gpointer root, const char *name, GType type);
+
+/* Whether a label under @root shows @part. */
+gboolean qd_shows_text (gpointer root, const char *part);
 
 /* Changes the control called @name: the next item of a drop-down, the other end of a slider, the
  * other state of a switch, or a click on a button. */

@@ -1,28 +1,17 @@
 /* What goes in and out of the real window besides data: workspaces, the clipboard and saved
  * benchmarks; and the pages of the Speed Lab. */
 
-#include "qd-application.h"
 #include "qd-background.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
 #include <glib/gstdio.h>
-#include <locale.h>
 
 typedef struct
 {
   QdWindow *window;
   char *folder;
 } Fixture;
-
-static AdwApplication *application;
-
-static void
-activate (Fixture *fixture, const char *action, const char *text)
-{
-  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), action,
-                                  text != NULL ? g_variant_new_string (text) : NULL);
-}
 
 static QdModel *
 get_model (Fixture *fixture)
@@ -39,34 +28,17 @@ wait_for_scene (Fixture *fixture)
 }
 
 static void
-open_window (Fixture *fixture, const char *pane)
-{
-  fixture->window = qd_window_new (GTK_APPLICATION (application));
-  qd_window_show_pane (fixture->window, pane);
-  gtk_window_present (GTK_WINDOW (fixture->window));
-}
-
-static void
-close_window (Fixture *fixture)
-{
-  g_object_add_weak_pointer (G_OBJECT (fixture->window), (gpointer *) &fixture->window);
-  gtk_window_close (GTK_WINDOW (fixture->window));
-  qd_background_drain ();
-  qd_wait_until (fixture->window == NULL);
-}
-
-static void
 set_up (Fixture *fixture, gconstpointer pane)
 {
   fixture->folder = g_build_filename (g_get_user_data_dir (), g_test_get_path (), NULL);
   g_mkdir_with_parents (fixture->folder, 0700);
-  open_window (fixture, pane);
+  fixture->window = qd_open_window (pane);
 }
 
 static void
 tear_down (Fixture *fixture, gconstpointer pane)
 {
-  close_window (fixture);
+  qd_close_window (fixture->window);
   g_free (fixture->folder);
 }
 
@@ -146,11 +118,11 @@ test_a_workspace_reopens_whole (Fixture *fixture, gconstpointer pane)
   if (has_map)
     qd_canvas_set_camera (get_picture (fixture), (QdCamera){ 0.5, -0.5, 3 });
   wait_for_scene (fixture);
-  activate (fixture, "save-workspace-to", saved);
-  close_window (fixture);
+  qd_activate (fixture->window, "save-workspace-to", saved);
+  qd_close_window (fixture->window);
 
   g_assert_cmpint (g_rename (first, moved), ==, 0);
-  open_window (fixture, "search");
+  fixture->window = qd_open_window ("search");
   open_file (fixture, reopened);
   g_assert_cmpstr (qd_model_get_workload (get_model (fixture))->name, ==, pane);
   qd_wait_until (qd_model_get_scene (get_model (fixture)) != NULL
@@ -217,10 +189,10 @@ test_a_copied_image_pastes (Fixture *fixture, gconstpointer pane)
 
   wait_for_scene (fixture);
   copied = qd_scene_ref (qd_model_get_scene (get_model (fixture)));
-  activate (fixture, "copy", NULL);
+  qd_activate (fixture->window, "copy", NULL);
   qd_background_drain ();
   qd_model_set_param (get_model (fixture), "op", NULL, NULL);
-  activate (fixture, "paste", NULL);
+  qd_activate (fixture->window, "paste", NULL);
   qd_wait_until (!qd_model_get_scene (get_model (fixture))->is_example);
 
   pasted = qd_model_get_scene (get_model (fixture));
@@ -267,22 +239,22 @@ test_the_lab_measures_what_a_pane_has_open (Fixture *fixture, gconstpointer pane
   g_autofree char *path = g_build_filename (fixture->folder, "run.json", NULL);
 
   wait_for_scene (fixture);
-  activate (fixture, "lab-subject", "median3");
+  qd_activate (fixture->window, "lab-subject", "median3");
   gtk_drop_down_set_selected (qd_find_widget (lab, "lab-input", GTK_TYPE_DROP_DOWN), 1);
-  activate (fixture, "show-pane", "lab");
+  qd_activate (fixture->window, "show-pane", "lab");
   assert_headline (fixture, "best CPU code");
-  activate (fixture, "lab-page", "timeline");
+  qd_activate (fixture->window, "lab-page", "timeline");
   assert_headline (fixture, "of work in");
-  activate (fixture, "export-to", path);
+  qd_activate (fixture->window, "export-to", path);
   qd_background_drain ();
   g_assert_true (qd_json_sniff (path, QD_REPORT_FORMAT));
 
   /* Esc stops a measurement, and closing stops the next. */
-  activate (fixture, "lab-subject", "kriging");
+  qd_activate (fixture->window, "lab-subject", "kriging");
   g_assert_true (qd_lab_model_is_busy (qd_lab_get_model (lab)));
-  activate (fixture, "cancel", NULL);
+  qd_activate (fixture->window, "cancel", NULL);
   g_assert_false (qd_lab_model_is_busy (qd_lab_get_model (lab)));
-  activate (fixture, "lab-subject", "lic");
+  qd_activate (fixture->window, "lab-subject", "lic");
   qd_run_main_loop (300);
 }
 
@@ -294,12 +266,12 @@ test_the_lab_shows_a_saved_run (Fixture *fixture, gconstpointer pane)
   QdLab *lab = qd_window_get_lab (fixture->window);
 
   open_file (fixture, g_test_get_filename (G_TEST_DIST, "formats", "version-1.json", NULL));
-  activate (fixture, "lab-subject", "frames");
+  qd_activate (fixture->window, "lab-subject", "frames");
   g_assert_null (qd_window_get_pane (fixture->window));
   assert_headline (fixture, "CUDA runs at");
 
   before = qd_hash_picture (qd_find_widget (lab, "chart", QD_TYPE_CANVAS));
-  activate (fixture, "present", NULL);
+  qd_activate (fixture->window, "present", NULL);
   qd_run_main_loop (200);
   after = qd_hash_picture (qd_find_widget (lab, "chart", QD_TYPE_CANVAS));
   g_assert_cmpstr (before, !=, after);
@@ -308,10 +280,7 @@ test_the_lab_shows_a_saved_run (Fixture *fixture, gconstpointer pane)
 int
 main (int argc, char **argv)
 {
-  gtk_test_init (&argc, &argv, NULL);
-  setlocale (LC_CTYPE, "C.UTF-8");
-  application = qd_application_new ();
-  g_application_register (G_APPLICATION (application), NULL, NULL);
+  qd_window_test_init (&argc, &argv);
 
   for (guint i = 0; qd_workloads[i] != NULL; i++)
     {

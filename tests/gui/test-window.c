@@ -1,12 +1,7 @@
 /* Each pane of the real window: opening, controls, errors, cancelling, closing. */
 
-#include "qd-application.h"
-#include "qd-background.h"
-
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
-
-#include <locale.h>
 
 typedef struct
 {
@@ -31,14 +26,6 @@ typedef struct
   char *folder;
 } Fixture;
 
-static AdwApplication *application;
-
-static void
-activate (Fixture *fixture, const char *action, GVariant *parameter)
-{
-  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), action, parameter);
-}
-
 static void
 set_up (Fixture *fixture, gconstpointer data)
 {
@@ -46,30 +33,21 @@ set_up (Fixture *fixture, gconstpointer data)
 
   fixture->folder = g_build_filename (g_get_user_cache_dir (), "test-window", NULL);
   g_mkdir_with_parents (fixture->folder, 0700);
-  fixture->window = qd_window_new (GTK_APPLICATION (application));
-  activate (fixture, "show-pane", g_variant_new_string (test->name));
+  fixture->window = qd_open_window (test->name);
   fixture->pane = qd_window_get_pane (fixture->window);
   fixture->model = qd_pane_get_model (fixture->pane);
   g_assert_cmpstr (qd_model_get_workload (fixture->model)->name, ==, test->name);
 
-  gtk_window_present (GTK_WINDOW (fixture->window));
   qd_wait_until (qd_model_get_scene (fixture->model) != NULL);
   qd_run_main_loop (200);
   qd_wait_until (!qd_model_is_busy (fixture->model));
   g_assert_true (qd_model_get_scene (fixture->model)->is_example);
 }
 
-/* Whatever was running, closing must leave no window, pane or model behind. */
 static void
 tear_down (Fixture *fixture, gconstpointer data)
 {
-  g_object_add_weak_pointer (G_OBJECT (fixture->window), (gpointer *) &fixture->window);
-  g_object_add_weak_pointer (G_OBJECT (fixture->pane), (gpointer *) &fixture->pane);
-  g_object_add_weak_pointer (G_OBJECT (fixture->model), (gpointer *) &fixture->model);
-
-  gtk_window_close (GTK_WINDOW (fixture->window));
-  qd_background_drain ();
-  qd_wait_until (fixture->window == NULL && fixture->pane == NULL && fixture->model == NULL);
+  qd_close_window (fixture->window);
   g_free (fixture->folder);
 }
 
@@ -88,7 +66,8 @@ hash_picture (Fixture *fixture)
 static void
 open_files (Fixture *fixture, const char *const *paths)
 {
-  activate (fixture, "open-files", g_variant_new_strv (paths, -1));
+  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), "open-files",
+                                  g_variant_new_strv (paths, -1));
 }
 
 static void
@@ -99,10 +78,9 @@ open_example_files (Fixture *fixture, int scale)
   g_autofree char *name = g_path_get_basename (paths[0]);
 
   /* The files' content has to bring the window back to this pane. */
-  activate (fixture, "show-pane",
-            g_variant_new_string (qd_model_get_workload (fixture->model) == qd_workloads[0]
-                                      ? qd_workloads[1]->name
-                                      : qd_workloads[0]->name));
+  qd_activate (fixture->window, "show-pane",
+               qd_model_get_workload (fixture->model) == qd_workloads[0] ? qd_workloads[1]->name
+                                                                         : qd_workloads[0]->name);
   open_files (fixture, (const char *const *) paths);
   qd_wait_until (!qd_model_get_scene (fixture->model)->is_example);
   qd_run_main_loop (200);
@@ -206,7 +184,7 @@ test_a_bad_file_changes_nothing (Fixture *fixture, gconstpointer data)
 
       g_assert_nonnull (strstr (get_label (fixture, "error"), files[i].cause));
       g_assert_true (qd_model_get_scene (fixture->model) == scene);
-      activate (fixture, "cancel", NULL);
+      qd_activate (fixture->window, "cancel", NULL);
       g_assert_null (qd_model_get_error (fixture->model));
     }
 }
@@ -224,7 +202,7 @@ static void
 test_cancelling_keeps_the_old_result (Fixture *fixture, gconstpointer data)
 {
   start_long_job (fixture, data);
-  activate (fixture, "cancel", NULL);
+  qd_activate (fixture->window, "cancel", NULL);
   g_assert_false (qd_model_is_busy (fixture->model));
 
   qd_wait_until (qd_model_get_progress (fixture->model) == 0);
@@ -247,22 +225,10 @@ test_export (Fixture *fixture, gconstpointer data)
   g_autoptr (GdkTexture) exported = NULL;
 
   remove (path);
-  activate (fixture, "export-to", g_variant_new_string (path));
+  qd_activate (fixture->window, "export-to", path);
   qd_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
   exported = gdk_texture_new_from_filename (path, NULL);
   g_assert_cmpint (gdk_texture_get_width (exported), >, 400);
-}
-
-static gboolean
-has_label (GtkWidget *widget, const char *text)
-{
-  gboolean found =
-      GTK_IS_LABEL (widget) && g_str_equal (gtk_label_get_text (GTK_LABEL (widget)), text);
-
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found |= has_label (child, text);
-  return found;
 }
 
 static void
@@ -272,10 +238,10 @@ test_compare (Fixture *fixture, gconstpointer data)
 
   qd_wait_until (gtk_widget_get_sensitive (button));
   gtk_menu_button_popup (GTK_MENU_BUTTON (button));
-  g_assert_true (has_label (button, "Measuring…"));
-  qd_wait_until (!has_label (button, "Measuring…"));
-  g_assert_true (has_label (button, "Agrees"));
-  g_assert_false (has_label (button, "Differs"));
+  g_assert_true (qd_shows_text (button, "Measuring…"));
+  qd_wait_until (!qd_shows_text (button, "Measuring…"));
+  g_assert_true (qd_shows_text (button, "Agrees"));
+  g_assert_false (qd_shows_text (button, "Differs"));
   gtk_menu_button_popdown (GTK_MENU_BUTTON (button));
 }
 
@@ -296,10 +262,7 @@ main (int argc, char **argv)
     { "compare", test_compare },
   };
 
-  gtk_test_init (&argc, &argv, NULL);
-  setlocale (LC_CTYPE, "C.UTF-8");
-  application = qd_application_new ();
-  g_application_register (G_APPLICATION (application), NULL, NULL);
+  qd_window_test_init (&argc, &argv);
 
   for (guint pane = 0; pane < G_N_ELEMENTS (cases); pane++)
     for (guint i = 0; i < G_N_ELEMENTS (tests); i++)

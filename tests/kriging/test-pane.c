@@ -1,7 +1,5 @@
 /* What the kriging pane does beyond every pane: it keeps the model's settings consistent. */
 
-#include "qd-application.h"
-#include "qd-background.h"
 #include "qd-kriging-figure.h"
 #include "qd-window-driver.h"
 
@@ -11,8 +9,6 @@ typedef struct
   QdPane *pane;
   QdModel *model;
 } Fixture;
-
-static AdwApplication *application;
 
 static const QdKrigingResult *
 wait_for_result (Fixture *fixture)
@@ -32,20 +28,16 @@ set (Fixture *fixture, const char *name, const char *text)
 static void
 set_up (Fixture *fixture, gconstpointer data)
 {
-  fixture->window = qd_window_new (GTK_APPLICATION (application));
-  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), "show-pane",
-                                  g_variant_new_string ("kriging"));
+  fixture->window = qd_open_window ("kriging");
   fixture->pane = qd_window_get_pane (fixture->window);
   fixture->model = qd_pane_get_model (fixture->pane);
-  gtk_window_present (GTK_WINDOW (fixture->window));
   set (fixture, "size", "64x40");
 }
 
 static void
 tear_down (Fixture *fixture, gconstpointer data)
 {
-  gtk_window_close (GTK_WINDOW (fixture->window));
-  qd_background_drain ();
+  qd_close_window (fixture->window);
 }
 
 static void
@@ -257,9 +249,7 @@ test_two_samples_open_with_a_guess (Fixture *fixture, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  gtk_test_init (&argc, &argv, NULL);
-  application = qd_application_new ();
-  g_application_register (G_APPLICATION (application), NULL, NULL);
+  qd_window_test_init (&argc, &argv);
 
   g_test_add ("/pane/shape", Fixture, NULL, set_up, test_a_slider_pins_the_shape, tear_down);
   g_test_add ("/pane/kappa", Fixture, NULL, set_up, test_kappa_goes_with_its_shape, tear_down);

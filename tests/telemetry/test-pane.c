@@ -1,7 +1,5 @@
 /* What the telemetry pane does beyond every pane, on its example. */
 
-#include "qd-application.h"
-#include "qd-background.h"
 #include "qd-telemetry.h"
 #include "qd-window-driver.h"
 
@@ -13,8 +11,6 @@ typedef struct
   QdPane *pane;
   QdModel *model;
 } Fixture;
-
-static AdwApplication *application;
 
 static gpointer
 find (Fixture *fixture, const char *name)
@@ -51,20 +47,16 @@ count_rows (Fixture *fixture, const char *list)
 static void
 set_up (Fixture *fixture, gconstpointer data)
 {
-  fixture->window = qd_window_new (GTK_APPLICATION (application));
-  g_action_group_activate_action (G_ACTION_GROUP (fixture->window), "show-pane",
-                                  g_variant_new_string ("telemetry"));
+  fixture->window = qd_open_window ("telemetry");
   fixture->pane = qd_window_get_pane (fixture->window);
   fixture->model = qd_pane_get_model (fixture->pane);
-  gtk_window_present (GTK_WINDOW (fixture->window));
   wait_for_pass (fixture);
 }
 
 static void
 tear_down (Fixture *fixture, gconstpointer data)
 {
-  gtk_window_close (GTK_WINDOW (fixture->window));
-  qd_background_drain ();
+  qd_close_window (fixture->window);
 }
 
 static void
@@ -136,9 +128,7 @@ test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  gtk_test_init (&argc, &argv, NULL);
-  application = qd_application_new ();
-  g_application_register (G_APPLICATION (application), NULL, NULL);
+  qd_window_test_init (&argc, &argv);
 
   g_test_add ("/pane/seek", Fixture, NULL, set_up, test_an_event_seeks_and_steps_go_on_from_it,
               tear_down);

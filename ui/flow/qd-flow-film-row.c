@@ -1,6 +1,7 @@
 #include "qd-flow-film-row.h"
 
 #include "qd-background.h"
+#include "qd-dialogs.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
@@ -12,7 +13,6 @@ struct _QdFlowFilmRow
   QdFlowBatchPanel *panel;
   GtkStack *pages;
   GtkProgressBar *progress;
-  GtkNativeDialog *chooser;
 
   /* While a film is being written. Its batch owns the job. */
   QdJob *job;
@@ -55,17 +55,16 @@ write_film (gpointer data)
 static void
 announce (QdFlowFilmRow *self, const Shoot *shoot)
 {
-  GtkWidget *toasts = gtk_widget_get_ancestor (GTK_WIDGET (self), ADW_TYPE_TOAST_OVERLAY);
   g_autofree char *name = g_filename_display_basename (shoot->path);
-  g_autofree char *markup =
-      shoot->film.n_skipped > 0 ? g_markup_printf_escaped (
-          qd_ngettext ("Exported “%s”, without %d damaged time step",
-                       "Exported “%s”, without %d damaged time steps", shoot->film.n_skipped),
-          name, (int) shoot->film.n_skipped)
-                                : g_markup_printf_escaped (_ ("Exported “%s”"), name);
+  const int n_skipped = shoot->film.n_skipped;
 
-  if (toasts != NULL)
-    adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (toasts), adw_toast_new (markup));
+  if (n_skipped == 0)
+    qd_show_toast (self, _ ("Exported “%s”"), name);
+  else
+    qd_show_toast (self,
+                   qd_ngettext ("Exported “%s”, without %d damaged time step",
+                                "Exported “%s”, without %d damaged time steps", n_skipped),
+                   name, n_skipped);
 }
 
 static void
@@ -97,17 +96,19 @@ show_progress (gpointer data)
 }
 
 static void
-start (QdFlowFilmRow *self, const char *path)
+start (gpointer row, const char *const *paths)
 {
+  QdFlowFilmRow *self = row;
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   Shoot *shoot;
 
-  if (self->job != NULL || path == NULL || qd_model_get_scene (self->model) == NULL)
+  if (self->job != NULL || qd_model_get_scene (self->model) == NULL)
     return;
 
   self->job = qd_job_new (qd_model_get_target (self->model), NULL, cancellable);
   shoot = g_new (Shoot, 1);
-  *shoot = (Shoot){ qd_model_copy_scene (self->model), qd_batch_new (self->job), g_strdup (path) };
+  *shoot =
+      (Shoot){ qd_model_copy_scene (self->model), qd_batch_new (self->job), g_strdup (paths[0]) };
   qd_job_unref (self->job);
   qd_flow_batch_panel_begin (self->panel, shoot->batch);
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
@@ -125,41 +126,17 @@ qd_flow_film_row_stop (QdFlowFilmRow *self)
 }
 
 static void
-on_chosen (QdFlowFilmRow *self, int response)
-{
-  g_autoptr (GtkNativeDialog) chooser = g_steal_pointer (&self->chooser);
-  g_autoptr (GFile) file = response == GTK_RESPONSE_ACCEPT
-                               ? gtk_file_chooser_get_file (GTK_FILE_CHOOSER (chooser))
-                               : NULL;
-
-  if (file != NULL)
-    start (self, g_file_peek_path (file));
-}
-
-static void
-choose (QdFlowFilmRow *self, const char *title, GtkFileChooserAction action)
-{
-  g_clear_object (&self->chooser);
-  self->chooser = GTK_NATIVE_DIALOG (gtk_file_chooser_native_new (
-      title, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))), action, NULL, NULL));
-  if (action == GTK_FILE_CHOOSER_ACTION_SAVE)
-    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (self->chooser), "flow.mp4");
-  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_chosen), self);
-  gtk_native_dialog_set_modal (self->chooser, TRUE);
-  gtk_native_dialog_show (self->chooser);
-}
-
-static void
 activate (GtkWidget *widget, const char *name, GVariant *parameter)
 {
   QdFlowFilmRow *self = QD_FLOW_FILM_ROW (widget);
 
   if (g_str_equal (name, "flow.video"))
-    choose (self, _ ("Export a Video (.mp4 .webm)"), GTK_FILE_CHOOSER_ACTION_SAVE);
+    qd_choose_files (self, _ ("Export a Video (.mp4 .webm)"), QD_CHOOSE_NEW_FILE, "flow.mp4",
+                     start);
   else if (g_str_equal (name, "flow.frames"))
-    choose (self, _ ("Export Numbered Frames"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+    qd_choose_files (self, _ ("Export Numbered Frames"), QD_CHOOSE_FOLDER, NULL, start);
   else if (parameter != NULL)
-    start (self, g_variant_get_string (parameter, NULL));
+    start (self, (const char *[]){ g_variant_get_string (parameter, NULL), NULL });
   else
     qd_flow_film_row_stop (self);
 }
@@ -178,7 +155,7 @@ qd_flow_film_row_new (QdModel *model, QdFlowBatchPanel *panel)
 static void
 qd_flow_film_row_finalize (GObject *object)
 {
-  g_clear_object (&QD_FLOW_FILM_ROW (object)->chooser);
+
   g_object_unref (QD_FLOW_FILM_ROW (object)->model);
   g_object_unref (QD_FLOW_FILM_ROW (object)->panel);
 

@@ -3,12 +3,13 @@
 #include "qd-telemetry-widgets.h"
 
 #include "qd-background.h"
+#include "qd-dialogs.h"
 #include "qd-telemetry.h"
 
 typedef struct
 {
   const char *name, *label, *suggested_name;
-  GtkFileChooserAction action;
+  QdChoice choice;
 } Command;
 
 enum
@@ -22,12 +23,11 @@ enum
 };
 
 static const Command commands[N_COMMANDS] = {
-  { "values", N_ ("Export All Values as CSV…"), NULL, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER },
-  { "packets", N_ ("Export Packets by APID…"), NULL, GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER },
-  { "report", N_ ("Export Pass Report…"), "pass.html", GTK_FILE_CHOOSER_ACTION_SAVE },
-  { "save-preset", N_ ("Save Link Preset…"), "settings" QD_PRESET_EXTENSION,
-    GTK_FILE_CHOOSER_ACTION_SAVE },
-  { "open-preset", N_ ("Open Link Preset…"), NULL, GTK_FILE_CHOOSER_ACTION_OPEN },
+  { "values", N_ ("Export All Values as CSV…"), NULL, QD_CHOOSE_FOLDER },
+  { "packets", N_ ("Export Packets by APID…"), NULL, QD_CHOOSE_FOLDER },
+  { "report", N_ ("Export Pass Report…"), "pass.html", QD_CHOOSE_NEW_FILE },
+  { "save-preset", N_ ("Save Link Preset…"), "settings" QD_PRESET_EXTENSION, QD_CHOOSE_NEW_FILE },
+  { "open-preset", N_ ("Open Link Preset…"), NULL, QD_CHOOSE_FILE },
 };
 
 typedef struct
@@ -72,20 +72,10 @@ save (gpointer data)
 }
 
 static void
-show_toast (GtkWidget *pane, const char *format, const char *path)
-{
-  GtkWidget *overlay = gtk_widget_get_ancestor (pane, ADW_TYPE_TOAST_OVERLAY);
-  g_autofree char *name = g_filename_display_basename (path);
-  g_autofree char *markup = g_markup_printf_escaped (format, name);
-
-  if (overlay != NULL)
-    adw_toast_overlay_add_toast (ADW_TOAST_OVERLAY (overlay), adw_toast_new (markup));
-}
-
-static void
 saved (gpointer pane, gpointer data)
 {
   const Saving *saving = data;
+  g_autofree char *name = g_filename_display_basename (saving->path);
 
   qd_model_release_measurements ();
   if (gtk_widget_get_root (pane) == NULL)
@@ -93,17 +83,19 @@ saved (gpointer pane, gpointer data)
   if (saving->error != NULL)
     qd_model_set_error (qd_pane_get_model (pane), saving->error->message);
   else
-    show_toast (pane, _ ("Saved “%s”"), saving->path);
+    qd_show_toast (pane, _ ("Saved “%s”"), name);
 }
 
 static void
-carry_out (QdPane *pane, guint command, const char *path)
+carry_out (gpointer pane, const char *const *paths)
 {
+  const guint command = GPOINTER_TO_UINT (g_object_get_data (pane, "command"));
+  const char *path = paths[0];
   QdModel *model = qd_pane_get_model (pane);
 
   if (command == OPEN_PRESET)
     qd_telemetry_apply_preset (pane, path);
-  else if (command < N_COMMANDS && qd_model_get_scene (model) != NULL)
+  else if (qd_model_get_scene (model) != NULL)
     {
       qd_model_hold_measurements ();
       qd_background_run (
@@ -126,41 +118,20 @@ qd_telemetry_apply_preset (QdPane *pane, const char *path)
   qd_model_set_param (qd_pane_get_model (pane), "preset", path, NULL);
 }
 
-static void
-on_chosen (QdPane *pane, int response, GtkFileChooser *chooser)
-{
-  g_autoptr (GFile) file =
-      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file (chooser) : NULL;
-
-  if (file != NULL && g_file_peek_path (file) != NULL)
-    carry_out (pane, GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (chooser), "command")),
-               g_file_peek_path (file));
-  g_object_set_data (G_OBJECT (pane), "chooser", NULL);
-}
-
 /* The parameter is the path; an empty one asks the user. */
 static void
 on_command (GSimpleAction *action, GVariant *parameter, gpointer pane)
 {
   const Command *command = commands;
-  GtkFileChooserNative *chooser;
+  const char *path = g_variant_get_string (parameter, NULL);
 
   while (!g_str_equal (command->name, g_action_get_name (G_ACTION (action))))
     command++;
-  if (*g_variant_get_string (parameter, NULL) != '\0')
-    {
-      carry_out (pane, command - commands, g_variant_get_string (parameter, NULL));
-      return;
-    }
-  chooser = gtk_file_chooser_native_new (
-      _ (command->label), GTK_WINDOW (gtk_widget_get_root (pane)), command->action, NULL, NULL);
-  if (command->suggested_name != NULL)
-    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (chooser), command->suggested_name);
-  g_object_set_data (G_OBJECT (chooser), "command", GUINT_TO_POINTER (command - commands));
-  g_object_set_data_full (pane, "chooser", chooser, g_object_unref);
-  g_signal_connect_swapped (chooser, "response", G_CALLBACK (on_chosen), pane);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+  g_object_set_data (pane, "command", GUINT_TO_POINTER (command - commands));
+  if (*path != '\0')
+    carry_out (pane, (const char *[]){ path, NULL });
+  else
+    qd_choose_files (pane, _ (command->label), command->choice, command->suggested_name, carry_out);
 }
 
 GtkWidget *

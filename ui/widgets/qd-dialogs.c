@@ -1,0 +1,130 @@
+#include "qd-dialogs.h"
+
+#include "qd-base.h"
+
+typedef struct
+{
+  gpointer widget;
+  GtkNativeDialog *dialog;
+  QdChosenFunc chosen;
+} Question;
+
+static void
+question_free (gpointer data)
+{
+  g_autofree Question *question = data;
+
+  g_object_unref (question->dialog);
+}
+
+void
+qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+  for (guint i = 0; i < g_list_model_get_n_items (files); i++)
+    {
+      g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+      if (g_file_peek_path (file) == NULL)
+        {
+          qd_show_toast (widget, _ ("Only files on this computer can be used."));
+          return;
+        }
+      g_ptr_array_add (paths, g_file_get_path (file));
+    }
+  if (paths->len > 0)
+    use (widget, (const char *const *) paths->pdata);
+}
+
+static void
+on_response (GtkFileChooser *chooser, int response, const Question *asked)
+{
+  const Question question = *asked;
+  g_autoptr (GListModel) files =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files (chooser) : NULL;
+
+  g_object_set_data (question.widget, "question", NULL);
+  if (files != NULL)
+    qd_use_files (question.widget, files, question.chosen);
+}
+
+void
+qd_choose_files (gpointer widget,
+                 const char *title,
+                 QdChoice choice,
+                 const char *name,
+                 QdChosenFunc chosen)
+{
+  const GtkFileChooserAction action = choice == QD_CHOOSE_NEW_FILE ? GTK_FILE_CHOOSER_ACTION_SAVE
+                                      : choice == QD_CHOOSE_FOLDER
+                                          ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                          : GTK_FILE_CHOOSER_ACTION_OPEN;
+  gpointer dialog = gtk_file_chooser_native_new (title, GTK_WINDOW (gtk_widget_get_root (widget)),
+                                                 action, NULL, NULL);
+  g_autoptr (GFile) file =
+      name != NULL && g_path_is_absolute (name) ? g_file_new_for_path (name) : NULL;
+  Question *question = g_memdup2 (&(Question){ widget, dialog, chosen }, sizeof *question);
+
+  if (file != NULL)
+    gtk_file_chooser_set_file (dialog, file, NULL);
+  else if (name != NULL)
+    gtk_file_chooser_set_current_name (dialog, name);
+  if (choice == QD_CHOOSE_FILES)
+    gtk_file_chooser_set_select_multiple (dialog, TRUE);
+
+  g_object_set_data_full (widget, "question", question, question_free);
+  g_signal_connect (dialog, "response", G_CALLBACK (on_response), question);
+  g_signal_connect_object (widget, "unrealize", G_CALLBACK (gtk_native_dialog_hide), dialog,
+                           G_CONNECT_SWAPPED);
+  gtk_native_dialog_set_modal (dialog, TRUE);
+  gtk_native_dialog_show (dialog);
+}
+
+static void
+forget_toast (AdwToast *toast, GHashTable *waiting)
+{
+  g_hash_table_remove (waiting, adw_toast_get_title (toast));
+}
+
+/* Toasts wait their turn for seconds each, so one that is already in the queue is not added. */
+static void
+add_toast (AdwToastOverlay *overlay, const char *markup)
+{
+  GHashTable *waiting = g_object_get_data (G_OBJECT (overlay), "waiting");
+  AdwToast *toast;
+
+  if (waiting == NULL)
+    {
+      waiting = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      g_object_set_data_full (G_OBJECT (overlay), "waiting", waiting,
+                              (GDestroyNotify) g_hash_table_unref);
+    }
+  if (!g_hash_table_add (waiting, g_strdup (markup)))
+    return;
+
+  toast = adw_toast_new (markup);
+  g_signal_connect (toast, "dismissed", G_CALLBACK (forget_toast), waiting);
+  adw_toast_overlay_add_toast (overlay, toast);
+}
+
+void
+qd_show_toast (gpointer widget, const char *format, ...)
+{
+  GtkRoot *root = gtk_widget_get_root (widget);
+  g_autofree char *text = NULL;
+  g_autofree char *valid = NULL;
+  g_autofree char *markup = NULL;
+  va_list arguments;
+
+  if (!ADW_IS_APPLICATION_WINDOW (root) || !gtk_widget_get_realized (GTK_WIDGET (root)))
+    return;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  valid = g_utf8_make_valid (text, -1);
+  markup = g_markup_escape_text (valid, -1);
+  add_toast (ADW_TOAST_OVERLAY (adw_application_window_get_content (ADW_APPLICATION_WINDOW (root))),
+             markup);
+}
