@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("QUADRANT_BUILD", ROOT / "build"))
 CACHE = BUILD / "test-cache"
 DATA = Path(os.environ.get("QUADRANT_TEST_DATA", ROOT.parent / "shared" / "data"))
 BACKENDS = os.environ.get("QUADRANT_TEST_BACKENDS", "scalar,openmp,opencl,cuda").split(",")
+IS_SANITIZED = "ASAN_OPTIONS" in os.environ
 
 
 def program(name: str) -> str:

@@ -5,28 +5,56 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#define MIN_STREAM_BYTES (1 << 16)
+
 static gboolean
 fail_to_read (const char *path, int code, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name, g_strerror (code));
+  return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name,
+                  code == EFBIG ? _ ("This stream does not fit in memory. Save it as a file first")
+                                : g_strerror (code));
+}
+
+/* A stream has to be held whole, and may have no end. Sets errno where it fails. */
+static GBytes *
+read_stream (int descriptor)
+{
+  const gsize machine = (gsize) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+  g_autofree char *contents = NULL;
+  gsize size = 0, capacity = 0;
+  gssize count;
+
+  do
+    {
+      if (size == capacity)
+        {
+          char *larger;
+
+          capacity += capacity / 4 + MIN_STREAM_BYTES;
+          larger = capacity <= machine / 2 ? g_try_realloc (contents, capacity) : NULL;
+          if (larger == NULL)
+            {
+              errno = EFBIG;
+              return NULL;
+            }
+          contents = larger;
+        }
+      count = read (descriptor, contents + size, capacity - size);
+      size += MAX (count, 0);
+    }
+  while (count > 0 || (count < 0 && errno == EINTR));
+  return count < 0 ? NULL : g_bytes_new_take (g_steal_pointer (&contents), size);
 }
 
 static GBytes *
 read_descriptor (int descriptor)
 {
-  g_autoptr (GString) contents = g_string_new (NULL);
   g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (descriptor, FALSE, NULL);
-  char chunk[1 << 16];
-  gssize count;
 
-  if (mapped != NULL && g_mapped_file_get_length (mapped) > 0)
-    return g_mapped_file_get_bytes (mapped);
-
-  while ((count = read (descriptor, chunk, sizeof chunk)) > 0)
-    g_string_append_len (contents, chunk, count);
-  return count < 0 ? NULL : g_string_free_to_bytes (g_steal_pointer (&contents));
+  return mapped != NULL && g_mapped_file_get_length (mapped) > 0 ? g_mapped_file_get_bytes (mapped)
+                                                                 : read_stream (descriptor);
 }
 
 GBytes *

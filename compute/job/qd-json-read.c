@@ -7,6 +7,7 @@
 
 #define MAX_MEGABYTES 32
 #define MAX_DEPTH 32
+#define MAX_VALUES 1000000
 
 void
 qd_json_add_format (JsonBuilder *json, const char *format, int version)
@@ -36,26 +37,30 @@ qd_json_sniff (const char *path, const char *format)
          && memmem (text, MIN (size, MAX_MEGABYTES << 20), quoted, strlen (quoted)) != NULL;
 }
 
-/* The parser recurses once for each level. Its own kinds of string and comment could hide brackets.
- */
+/* The parser recurses once for each level, and takes some 200 bytes for each value. Its own kinds
+ * of string and comment could hide brackets. */
 static gboolean
-is_too_deep (const char *text)
+check_shape (const char *text, GError **error)
 {
-  char quote = 0;
+  gboolean is_quoted = FALSE;
 
-  for (int depth = 0; *text != '\0'; text++)
-    if (quote != 0)
+  for (int depth = 0, n_values = 0; *text != '\0'; text++)
+    if (is_quoted)
       {
-        quote = *text == quote ? 0 : quote;
+        is_quoted = *text != '"';
         text += *text == '\\' && text[1] != '\0';
       }
     else if (*text == '"')
-      quote = *text;
+      is_quoted = TRUE;
     else if (*text == '\'' || *text == '/'
              || (depth += (*text == '[' || *text == '{') - (*text == ']' || *text == '}'))
                     > MAX_DEPTH)
-      return TRUE;
-  return FALSE;
+      return qd_fail (error, QD_ERROR_INPUT, _ ("This is not plain JSON, nested at most %d deep."),
+                      MAX_DEPTH);
+    else if ((*text == ',' || *text == '[' || *text == '{') && ++n_values > MAX_VALUES)
+      return qd_fail (error, QD_ERROR_INPUT, _ ("A saved file can hold at most %s values."),
+                      qd_label_count (MAX_VALUES).text);
+  return TRUE;
 }
 
 static JsonNode *
@@ -67,11 +72,8 @@ parse (GBytes *bytes, const char *format, int newest, GError **error)
   JsonNode *root;
   double version;
 
-  if (text == NULL)
+  if (text == NULL || !check_shape (text, error))
     return NULL;
-  if (is_too_deep (text))
-    return qd_fail_null (error, QD_ERROR_INPUT,
-                         _ ("This is not plain JSON, nested at most %d deep."), MAX_DEPTH);
   if (!json_parser_load_from_data (parser, text, -1, &problem))
     {
       /* The parser quotes single bytes. */
