@@ -4,8 +4,10 @@ test_env = {
   'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
 }
 
-# A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own.
+# A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own. A window test can
+# have 'variants', more runs as `suffix: [environment, arguments]`.
 unit_tests = {}
+window_tests = {}
 foreach folder : ['job', 'draw', 'sched', 'writing'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
@@ -14,7 +16,8 @@ endforeach
 
 foreach name, unit : unit_tests
   test(name,
-    executable('test-' + name, unit['sources'], dependencies: unit['dependencies']),
+    executable('test-' + name, unit['sources'], dependencies: unit['dependencies'],
+      build_by_default: false),
     protocol: 'tap',
     timeout: 300,
     env: test_env,

@@ -92,13 +92,29 @@ take_spare (gsize size, QdDevice *device)
   return found;
 }
 
+void
+qd_memory_release_spares (void)
+{
+  GQueue released;
+
+  G_LOCK (spare);
+  released = spare;
+  g_queue_init (&spare);
+  spare_bytes = 0;
+  G_UNLOCK (spare);
+  g_queue_clear_full (&released, block_free);
+}
+
 gpointer
 qd_memory_new (gsize size, QdDevice *device, GError **error)
 {
   Block *block = take_spare (size, device);
 
-  if (block == NULL)
-    block = block_new (size, device, error);
+  if (block == NULL && (block = block_new (size, device, NULL)) == NULL)
+    {
+      qd_memory_release_spares ();
+      block = block_new (size, device, error);
+    }
   return block != NULL ? block_data (block) : NULL;
 }
 

@@ -17,6 +17,9 @@ gpointer qd_memory_new_guarded (gsize size, GError **error);
 
 void qd_memory_free (gpointer memory);
 
+/* Gives the blocks that are kept for the next run back to the system. */
+void qd_memory_release_spares (void);
+
 /* How many guarded blocks have been freed with a broken fence so far. */
 guint qd_memory_count_broken_guards (void);
 

@@ -207,9 +207,11 @@ qd_job_end (QdJob *job, QdTiming *timing)
 
   if (job->target.backend == QD_BACKEND_HYBRID)
     {
+      const gboolean has_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
+
       timing->backend = QD_BACKEND_HYBRID;
-      timing->is_on_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
-      if (!timing->is_on_gpu)
+      timing->is_on_gpu |= has_gpu && !job->lanes[1].has_failed;
+      if (!has_gpu)
         qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
     }
   release_queues (job);

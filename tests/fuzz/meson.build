@@ -8,14 +8,15 @@ workspace_dep = declare_dependency(
 fuzz_deps = [lab_dep, all_workloads]
 fuzz_library = static_library('fuzz',
   'qd-fuzz.c', 'qd-fuzz-telemetry.c', is_fuzzing ? [] : 'replay.c',
-  dependencies: fuzz_deps)
+  dependencies: fuzz_deps, build_by_default: false)
 
 foreach name : ['table', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif', 'time-units', 'saved']
   target = executable('fuzz-' + name, 'fuzz-@0@.c'.format(name),
     c_args: '-DQD_FUZZ_INPUTS="@0@"'.format(inputs),
     link_args: is_fuzzing ? '-fsanitize=fuzzer' : [],
     link_whole: fuzz_library,
-    dependencies: [fuzz_deps, name == 'saved' ? workspace_dep : []])
+    dependencies: [fuzz_deps, name == 'saved' ? workspace_dep : []],
+    build_by_default: false)
   if not is_fuzzing
     test('fuzz-' + name, target, args: inputs / name, protocol: 'tap', env: test_env)
   endif

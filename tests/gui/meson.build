@@ -1,21 +1,33 @@
-with_display = find_program('with-display.sh')
-
-test_window = executable('test-window', 'test-window.c', 'qd-window-driver.c', dependencies: ui_dep)
-foreach name : ['kriging', 'image', 'telemetry', 'flow']
-  test('window-' + name, with_display,
-    args: [test_window, '-p', '/' + name],
-    protocol: 'tap',
-    timeout: 600,
-    env: test_env,
-  )
-endforeach
-
-documents_env = environment(test_env + {'G_TEST_SRCDIR': meson.current_source_dir()})
-documents_env.prepend('PATH', meson.project_build_root() / 'app')
-test('window-documents', with_display,
-  args: executable('test-documents', 'test-documents.c', 'qd-window-driver.c', dependencies: ui_dep),
-  depends: quadrant_cli,
-  protocol: 'tap',
-  timeout: 600,
-  env: documents_env,
+window_test_dep = declare_dependency(
+  include_directories: '.',
+  dependencies: ui_dep,
+  link_with: static_library('window-driver', 'qd-window-driver.c', dependencies: ui_dep,
+    build_by_default: false),
 )
+
+window_tests += {
+  'window': {'sources': files('test-window.c')},
+  'window-documents': {'sources': files('test-documents.c')},
+  'window-fallback': {'sources': files('test-fallback.c'), 'dependencies': fake_driver_dep},
+  'window-text': {'sources': files('test-text.c')},
+  'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
+}
+
+with_display = find_program('with-display.sh')
+window_env = environment(test_env + {'G_TEST_SRCDIR': meson.current_source_dir()})
+window_env.prepend('PATH', meson.project_build_root() / 'app')
+
+foreach name, unit : window_tests
+  program = executable('test-' + name, unit['sources'],
+    dependencies: [window_test_dep, unit.get('dependencies', [])],
+    build_by_default: false)
+  foreach suffix, words : {'': [[], []]} + unit.get('variants', {})
+    test(name + suffix, with_display,
+      args: ['env', words[0], program, words[1]],
+      depends: quadrant_cli,
+      protocol: 'tap',
+      timeout: 900,
+      env: window_env,
+    )
+  endforeach
+endforeach

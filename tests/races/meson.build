@@ -24,7 +24,8 @@ foreach name : ['job', 'batch']
   test(name + '-races',
     executable('test-' + name + '-races', unit_tests[name]['sources'],
       link_whole: watched,
-      dependencies: [threads_dep, batch_dep, unit_tests[name]['dependencies']]),
+      dependencies: [threads_dep, batch_dep, unit_tests[name]['dependencies']],
+      build_by_default: false),
     protocol: 'tap',
     timeout: 300,
     env: test_env + {

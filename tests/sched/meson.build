@@ -1,7 +1,4 @@
 unit_tests += {
   'plan': {'sources': files('test-plan.c'), 'dependencies': sched_dep},
-  'batch': {
-    'sources': files('test-batch.c', '../job/qd-fake-driver.c'),
-    'dependencies': [batch_dep, declare_dependency(include_directories: '../job')],
-  },
+  'batch': {'sources': files('test-batch.c'), 'dependencies': [batch_dep, fake_driver_dep]},
 }

@@ -20,6 +20,7 @@ struct _QdCanvas
   QdMap map;
   QdCamera camera;
   QdView view;
+  gboolean is_allocating, owes_news; /* of a changed view, to the delegate */
 
   gboolean has_pointer;
   double pointer_x, pointer_y;
@@ -78,6 +79,30 @@ qd_canvas_redraw (QdCanvas *self)
 }
 
 static void
+deliver_news (QdCanvas *self)
+{
+  if (!self->owes_news)
+    return;
+
+  self->owes_news = FALSE;
+  self->delegate->view_changed (self->data);
+}
+
+/* A delegate changes settings, and so other widgets, which GTK would lose track of in the middle of
+ * an allocation. It then hears at the end of the layout, which is still before the drawing. */
+static void
+announce_view (QdCanvas *self)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (self));
+
+  self->owes_news = self->delegate->view_changed != NULL;
+  if (!self->is_allocating)
+    deliver_news (self);
+  else if (clock != NULL)
+    gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_LAYOUT);
+}
+
+static void
 update_view (QdCanvas *self)
 {
   const QdRect area = get_area (self);
@@ -91,8 +116,7 @@ update_view (QdCanvas *self)
   if (!qd_view_equal (&old, &self->view))
     {
       drop_picture (self);
-      if (self->delegate->view_changed != NULL)
-        self->delegate->view_changed (self->data);
+      announce_view (self);
     }
 }
 
@@ -361,10 +385,11 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
       && (gdk_texture_get_width (self->picture) != width * scale
           || gdk_texture_get_height (self->picture) != height * scale))
     g_clear_object (&self->picture);
+  self->is_allocating = TRUE;
   update_view (self);
-  if (!self->has_map && self->delegate->view_changed != NULL
-      && (width != self->size.width || height != self->size.height))
-    self->delegate->view_changed (self->data);
+  if (!self->has_map && (width != self->size.width || height != self->size.height))
+    announce_view (self);
+  self->is_allocating = FALSE;
   self->size = (QdSize){ width, height };
 
   if (!gtk_widget_get_visible (self->readout))
@@ -377,6 +402,23 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
                         frame.y + frame.height - READOUT_MARGIN - size.height, size.width,
                         size.height },
       -1);
+}
+
+static void
+qd_canvas_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_canvas_parent_class)->realize (widget);
+
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_news),
+                           widget, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+}
+
+static void
+qd_canvas_unrealize (GtkWidget *widget)
+{
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_frame_clock (widget), deliver_news, widget);
+
+  GTK_WIDGET_CLASS (qd_canvas_parent_class)->unrealize (widget);
 }
 
 QdCanvas *
@@ -408,6 +450,8 @@ qd_canvas_class_init (QdCanvasClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = qd_canvas_dispose;
+  widget_class->realize = qd_canvas_realize;
+  widget_class->unrealize = qd_canvas_unrealize;
   widget_class->snapshot = qd_canvas_snapshot;
   widget_class->size_allocate = qd_canvas_size_allocate;
   gtk_widget_class_set_css_name (widget_class, "canvas");

@@ -77,6 +77,14 @@ stop_comparing (QdTimingStrip *self)
   g_clear_object (&self->comparison);
 }
 
+/* The view would keep the scene that it compared. */
+static void
+on_compare_closed (QdTimingStrip *self)
+{
+  stop_comparing (self);
+  gtk_popover_set_child (self->compare_popover, NULL);
+}
+
 static void
 start_comparing (QdTimingStrip *self)
 {
@@ -149,7 +157,7 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, phases);
   gtk_widget_class_bind_template_callback (widget_class, on_backend_chosen);
   gtk_widget_class_bind_template_callback (widget_class, start_comparing);
-  gtk_widget_class_bind_template_callback (widget_class, stop_comparing);
+  gtk_widget_class_bind_template_callback (widget_class, on_compare_closed);
 }
 
 static void

@@ -1,0 +1,75 @@
+/* Each pane of the real window on a GPU that runs out of memory, or fails midway. */
+
+#include "qd-fake-driver.h"
+#include "qd-window-driver.h"
+
+typedef struct
+{
+  const char *pane;
+  QdFault fault;
+  QdBackend backend;
+} Case;
+
+static void
+wait_for_scene (QdModel *model)
+{
+  qd_run_main_loop (200);
+  qd_wait_until (qd_model_get_scene (model) != NULL && !qd_model_is_busy (model));
+}
+
+static void
+test_the_cpu_finishes_and_says_so (gconstpointer data)
+{
+  const Case *test = data;
+  QdWindow *window;
+  QdModel *model;
+  const QdScene *scene;
+
+  /* The device passes its first check. One CPU thread makes it look worth using. */
+  g_array_unref (qd_targets_survey ());
+  g_ptr_array_unref (qd_devices_list_gpus ());
+  qd_fake_driver_fail (test->fault, 0);
+  window = qd_open_window (test->pane);
+  model = qd_pane_get_model (qd_window_get_pane (window));
+  qd_model_set_target (model, &(QdTarget){ test->backend, QD_PARAM_UNSET, 1 });
+  wait_for_scene (model);
+
+  scene = qd_model_get_scene (model);
+  g_assert_cmpstr (qd_window_get_error (window), ==, NULL);
+  g_assert_false (scene->timing.is_on_gpu);
+  g_assert_true (qd_shows_text (window, "The fake GPU failed. The CPU does the work instead."));
+
+  /* Asked for by name, it fails, and the picture stays. */
+  qd_model_set_target (model, &QD_TARGET (QD_BACKEND_CUDA));
+  wait_for_scene (model);
+  g_assert_nonnull (strstr (qd_window_get_error (window), "The fake GPU failed."));
+  g_assert_true (qd_model_get_scene (model) == scene);
+  qd_close_window (window);
+}
+
+int
+main (int argc, char **argv)
+{
+  /* `auto` rightly leaves the telemetry example to the CPU. */
+  static const Case cases[] = {
+    { "kriging", QD_FAULT_ALLOCATE },
+    { "kriging", QD_FAULT_LAUNCH },
+    { "image", QD_FAULT_ALLOCATE },
+    { "image", QD_FAULT_LAUNCH },
+    { "telemetry", QD_FAULT_ALLOCATE, QD_BACKEND_HYBRID },
+    { "telemetry", QD_FAULT_LAUNCH, QD_BACKEND_HYBRID },
+    { "flow", QD_FAULT_ALLOCATE },
+    { "flow", QD_FAULT_LAUNCH },
+  };
+
+  qd_window_test_init (&argc, &argv);
+  qd_fake_driver_install ();
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
+    {
+      g_autofree char *path = g_strdup_printf (
+          "/%s/%s", test->pane, test->fault == QD_FAULT_ALLOCATE ? "out-of-memory" : "midway");
+
+      g_test_add_data_func (path, test, test_the_cpu_finishes_and_says_so);
+    }
+  return g_test_run ();
+}
