@@ -4,8 +4,8 @@ quadrant_cli = executable('quadrant-cli', cli_sources,
   install: true,
 )
 
-quadrant_spark = configure_file(input: 'spark/quadrant_spark.py', output: 'quadrant-spark',
-  copy: true, install_dir: get_option('bindir'))
+quadrant_spark = fs.copyfile('spark/quadrant_spark.py', 'quadrant-spark',
+  install: true, install_dir: get_option('bindir'))
 
 if adwaita_dep.found()
   quadrant = executable('quadrant', 'main.c', dependencies: ui_dep, install: true)

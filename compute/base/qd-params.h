@@ -49,7 +49,8 @@ typedef struct
   const char *initial; /* as it would be typed; NULL leaves the value to be chosen from the data */
   const char *metavar;
   double min, max;
-  const QdParamChoice *choices; /* ends with an empty one */
+  const QdParamChoice
+      *choices; /* ends with an empty one; of a string, only labels for some values */
   QdParamFlags flags;
 } QdParamSpec;
 

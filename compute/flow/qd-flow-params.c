@@ -9,6 +9,10 @@ static const QdParamChoice axes[] = { { "earth", N_ ("East and north") },
 static const QdParamChoice projections[] = { { "map", N_ ("Map") },
                                              { "globe", N_ ("Globe") },
                                              { NULL } };
+static const QdParamChoice colourings[] = { { "speed", N_ ("Current speed") },
+                                            { "vorticity", N_ ("Vorticity") },
+                                            { NULL } };
+
 static const QdParamChoice methods[] = { { "exact", N_ ("Exact") },
                                          { "fast", N_ ("Fast") },
                                          { NULL } };
@@ -146,6 +150,7 @@ static const QdParamSpec specs[] = {
     .help = N_ ("What the colours show: speed, vorticity or a variable of the file"),
     .type = QD_PARAM_STRING,
     AT (colouring),
+    .choices = colourings,
     .initial = "speed",
     .metavar = "NAME",
     .flags = QD_PARAM_PER_FILE },

@@ -39,6 +39,11 @@ qd_timing_pick_median (QdTiming *timings, guint n)
 char *
 qd_timing_describe (const QdTiming *timing)
 {
+  if (timing->backend <= QD_BACKEND_OPENMP && timing->n_lanes <= 1)
+    return g_strdup_printf (
+        _ ("%s on %s: %s (host %s, kernel %s)"), qd_backend_get_label (timing->backend),
+        timing->device, qd_label_duration (timing->total_ms).text,
+        qd_label_duration (timing->host_ms).text, qd_label_duration (timing->kernel_ms).text);
   return g_strdup_printf (
       _ ("%s on %s: %s (host %s, upload %s, kernel %s, download %s; set-up %s apart)"),
       qd_backend_get_label (timing->backend), timing->device,
