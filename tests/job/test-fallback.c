@@ -3,6 +3,8 @@
 #include "qd-fake-driver.h"
 #include "qd-workloads.h"
 
+#include <stdio.h>
+
 static gpointer
 compute (const QdWorkload *workload, GStrv files, gconstpointer params, QdJob *job, GError **error)
 {
@@ -26,11 +28,11 @@ test_fallback (gconstpointer data)
   g_autoptr (QdJob) hybrid = qd_job_new (&QD_TARGET (QD_BACKEND_HYBRID), NULL, NULL);
   g_autoptr (QdJob) named = qd_job_new (&QD_TARGET (QD_BACKEND_CUDA), NULL, NULL);
   g_autoptr (GError) error = NULL;
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
   g_auto (GStrv) files = NULL;
   gpointer params = qd_params_new (workload->params), expected, actual;
 
-  g_mkdir_with_parents (g_get_user_cache_dir (), 0700);
-  files = workload->write_example (g_get_user_cache_dir (), 1, &error);
+  files = workload->write_example (folder, 1, &error);
   g_assert_no_error (error);
   if (op != NULL)
     qd_param_parse (op, params, "median:3", NULL);
@@ -46,6 +48,9 @@ test_fallback (gconstpointer data)
   g_assert_null (compute (workload, files, params, named, &error));
   g_assert_error (error, QD_ERROR, QD_ERROR_DEVICE);
 
+  for (guint i = 0; files[i] != NULL; i++)
+    remove (files[i]);
+  remove (folder);
   workload->result_unref (expected);
   workload->result_unref (actual);
   qd_params_free (workload->params, params);
@@ -54,7 +59,7 @@ test_fallback (gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   qd_fake_driver_install ();
 
   for (guint i = 0; qd_workloads[i] != NULL; i++)
