@@ -128,7 +128,8 @@ qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
                          max_megabytes);
   out = text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
   if (text == NULL)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("This is binary data, not text."));
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("This is binary data, where a table or other text was expected."));
 
   for (const char *in = text; *in != '\0'; in++)
     {

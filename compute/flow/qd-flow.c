@@ -276,6 +276,25 @@ qd_flow_take_probes (const QdFlowField *field, const QdFlowParams *params, GErro
   return g_steal_pointer (&probes);
 }
 
+static void
+warn_of_stray_probes (const GArray *probes, const QdExtent *grid, QdJob *job)
+{
+  for (guint i = 0; i < probes->len; i++)
+    {
+      const QdFlowLonLat place = g_array_index (probes, QdFlowProbe, i).place;
+      const QdExtent spot = { .x_min = place.longitude - 1e-9,
+                              .x_max = place.longitude + 1e-9,
+                              .y_min = place.latitude - 1e-9,
+                              .y_max = place.latitude + 1e-9 };
+
+      if (!overlaps (&spot, grid))
+        qd_job_warn (
+            job,
+            _ ("The probe at longitude %g, latitude %g misses the grid, which covers %g,%g,%g,%g."),
+            place.longitude, place.latitude, grid->x_min, grid->y_min, grid->x_max, grid->y_max);
+    }
+}
+
 static QdFlowResult *
 frame_slice (QdFlowSlice *slice, const QdFlowParams *params, QdJob *job, GError **error)
 {
@@ -285,6 +304,7 @@ frame_slice (QdFlowSlice *slice, const QdFlowParams *params, QdJob *job, GError 
   if (!choose_view (&result->view, slice, params, job, error)
       || (result->probes = qd_flow_take_probes (slice->field, params, error)) == NULL)
     return NULL;
+  warn_of_stray_probes (result->probes, &slice->series->grid->extent, job);
   return g_steal_pointer (&result);
 }
 

@@ -79,7 +79,7 @@ qd_pixels_write (const QdPixels *pixels, const char *path, QdJob *job, GError **
   if (pixels->type > format->deepest)
     return qd_fail (
         error, QD_ERROR_OUTPUT,
-        _ ("%s would lose depth of this image (%s). Save it as .tif, or allow that with --reduce-depth (in the window: Stretch and Export)."),
+        _ ("As %s, this image (%s) would lose depth. Save it as .tif, or allow the loss under Stretch and Export, or with --reduce-depth."),
         format->name, description);
   if (qd_pixels_has_alpha (pixels) && !format->has_alpha)
     return qd_fail (error, QD_ERROR_OUTPUT,

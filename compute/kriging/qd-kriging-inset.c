@@ -4,7 +4,10 @@
 
 #define MAX_SHOWN 32
 #define INSET_SIDE 290
+#define SMALLEST_SIDE 200
 #define INSET_MARGIN 10
+#define CLEARANCE 40
+#define READOUT_ROOM 34
 #define HEADING 30
 #define FOOTING 24
 #define LABEL_HEIGHT 13
@@ -35,18 +38,25 @@ find_centre (const QdKrigingFigure *figure, const QdView *view)
                    (view->extent.x_min + view->extent.x_max) / 2);
 }
 
-/* On the side away from the place, and clear of the read-out at the lower left. */
+/* On the side away from the place, and clear of the read-out at the lower left. Where the map is
+ * too narrow for that, it is above or below the place, and as large as fits there. */
 QdRect
 qd_kriging_figure_get_inset (const QdKrigingFigure *figure, const QdView *view)
 {
-  const QdRect *frame = &view->frame;
-  const double side = MIN (INSET_SIDE, MIN (frame->width - 2 * INSET_MARGIN,
-                                            frame->height - 2 * INSET_MARGIN - HEADING));
-  const gboolean is_left = find_centre (figure, view).x > frame->x + frame->width / 2;
+  const QdRect room =
+      qd_rect_inset (view->frame, INSET_MARGIN, INSET_MARGIN, INSET_MARGIN, INSET_MARGIN);
+  const QdPoint centre = find_centre (figure, view);
+  const double left = centre.x - room.x, above = centre.y - room.y,
+               below = room.height - READOUT_ROOM - above;
+  const double across = MAX (left, room.width - left) - CLEARANCE,
+               upright = MAX (above, below) - CLEARANCE - HEADING;
+  const double side = MIN (CLAMP (MAX (across, upright), SMALLEST_SIDE, INSET_SIDE),
+                           MIN (room.width, room.height - HEADING));
+  const gboolean is_low = across < side && below > above;
 
-  return (QdRect){ is_left ? frame->x + INSET_MARGIN
-                           : frame->x + frame->width - INSET_MARGIN - side,
-                   frame->y + INSET_MARGIN, side, side + HEADING };
+  return (QdRect){ left > room.width / 2 ? room.x : room.x + room.width - side,
+                   is_low ? room.y + MAX (room.height - READOUT_ROOM - HEADING - side, 0) : room.y,
+                   side, side + HEADING };
 }
 
 static double

@@ -82,7 +82,8 @@ typedef struct
   gboolean no_contours, no_fade, no_samples;
 
   /* How the window shows the figure. */
-  int view; /* a QdKrigingView */
+  int view;                    /* a QdKrigingView */
+  double turn, tilt, nearness; /* of the 3-D view: two angles in radians, and its zoom */
   QdSize frame;
   int scale;
 

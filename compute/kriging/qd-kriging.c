@@ -351,12 +351,19 @@ agree (gconstpointer result, gconstpointer other)
   .result_unref = (GDestroyNotify) qd_kriging_result_unref, .agree = agree,                        \
   .write = qd_kriging_write, .write_example = qd_kriging_write_example, .check = qd_kriging_check
 
+static void
+pin_extent (gconstpointer result, gpointer params)
+{
+  ((QdKrigingParams *) params)->extent = ((const QdKrigingResult *) result)->extent;
+}
+
 const QdWorkload qd_kriging_workload = {
   .name = "kriging",
   .command = "krige",
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
   .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,
+  .pin_params = pin_extent,
   .run = run_kriging,
   .bench = qd_kriging_bench,
   SHARED_BY_ALL,

@@ -199,7 +199,7 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
           reader->lines[i], reader->rows[i][QD_ROLE_X], reader->rows[i][QD_ROLE_Y]);
 
   /* The window shows the choice in a control. */
-  if (!is_given && !params->is_interactive)
+  if (is_guess && !params->is_interactive)
     qd_job_warn (
         reader->job, "%s",
         *lonlat

@@ -176,8 +176,9 @@ explain_ladder (const QdChart *chart)
       scalar == NULL
           ? g_strdup ("")
           : g_strdup_printf (
-              best == cpu ? _ ("That is %s the textbook loop, which takes %s, with no GPU at all.")
-                          : _ ("Against the textbook loop it would be %s, because that takes %s."),
+              best == cpu ? _ (
+                  "That is %s as fast as the textbook loop, which takes %s, with no GPU at all.")
+                          : _ ("It is %s as fast as the textbook loop, which takes %s."),
               qd_chart_label_ratio (scalar->timing.total_ms / best->timing.total_ms).text,
               qd_label_duration (scalar->timing.total_ms).text);
   return (QdCaption){

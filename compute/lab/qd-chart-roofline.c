@@ -63,7 +63,10 @@ name_limit (const QdSubject *subject, const Roof *roof)
                floor_ms = fmax (fmax (arithmetic_ms, memory_ms), bus_ms);
 
   return g_strdup_printf (
-      _ ("%s sets a floor of %s; %s takes %s, which is %.0f%% of that speed."),
+      floor_ms > roof->row->timing.total_ms
+          ? _ (
+              "%s would need %s. %s takes %s, at %.0f%% of that rate, as data that stays in the cache can.")
+          : _ ("%s sets a floor of %s. %s takes %s, and so runs at %.0f%% of the limit."),
       floor_ms == bus_ms      ? _ ("The bus")
       : floor_ms == memory_ms ? (is_gpu ? _ ("The GPU’s memory") : _ ("The CPU’s memory"))
                               : (is_gpu ? _ ("The GPU’s arithmetic") : _ ("The CPU’s arithmetic")),

@@ -131,8 +131,8 @@ explain_sizes (const QdChart *chart)
   device = qd_chart_label_rung (sweep.device->row);
   return (QdCaption){
     isfinite (even)
-        ? g_strdup_printf (_ ("%s overtakes the best CPU code at a size of about %s"), device.text,
-                           qd_label_magnitude (pow (10, even)).text)
+        ? g_strdup_printf (_ ("%s overtakes the best CPU code at about %s (%s)"), device.text,
+                           qd_label_magnitude (pow (10, even)).text, _ (chart->subject->unit))
         : g_strdup_printf (even > 0 ? _ ("%s is still behind the best CPU code at the largest size")
                                     : _ ("%s is ahead of the best CPU code at every size"),
                            device.text),

@@ -316,8 +316,10 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
   leave_room (packet);
 
   if (apid == QD_PARAM_UNSET)
-    qd_job_warn (job, _ ("%s names no APID and none was given, so it is applied to every packet."),
-                 dictionary->name);
+    qd_job_warn (
+        job,
+        _ ("%s names no APID and none was given, so it is applied to every packet. Give one with --apid, or under Link Settings."),
+        dictionary->name);
   dictionary->first_root =
       apid == QD_PARAM_UNSET ? packet : restrict_to_apid (dictionary, packet, apid);
   return TRUE;

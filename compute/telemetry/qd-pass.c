@@ -410,6 +410,9 @@ qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
   pass->bookmarks = g_ptr_array_new_with_free_func (bookmark_free);
   done = survey_capture (&survey, step_bytes, error);
   qd_latest_clear (&survey.latest);
+  if (done && pass->series->len == 0 && pass->counts.packets > 0
+      && qd_capture_has_dictionary (capture))
+    qd_job_warn (job, _ ("The dictionary gives no values for this capture."));
   return done ? g_steal_pointer (&pass) : NULL;
 }
 

@@ -161,7 +161,7 @@ get_alarm_color (const QdTheme *theme, QdAlarmLevel level)
 static QdColor
 get_line_color (const QdTheme *theme, const QdPlots *plots, guint index)
 {
-  static const guint cool_first[QD_N_SERIES_COLORS] = { 0, 2, 3, 4, 1, 5 };
+  static const guint cool_first[QD_N_SERIES_COLORS] = { 0, 2, 3, 5, 1, 4 };
   const Strip strip = find_strip (plots, index);
 
   return theme->series[cool_first[index % (strip.end - strip.first > 4 ? QD_N_SERIES_COLORS : 4)]];

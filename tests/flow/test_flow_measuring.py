@@ -78,3 +78,10 @@ def test_a_time_series_is_reported_and_tabled(tmp_path):
     assert [row["time"][:10] for row in rows] == ["2000-01-02", "2000-01-03", "2000-01-04"]
     assert (rows[2]["east_m_s"], rows[2]["speed_m_s"]) == ("0.3", "0.325")
     assert "--probe" in run_cli("flow", *paths, "-o", tmp_path / "b.csv", status=2).stderr
+
+
+def test_a_probe_off_the_grid_draws_a_warning(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", currents(lambda lon, lat: (lon / 20, lat / 10)))
+    assert not probe(path, (15, 2), (375, -4))[0]["warnings"]
+    (warning,) = probe(path, (2, 15))[0]["warnings"]
+    assert "longitude 2, latitude 15 misses the grid" in warning

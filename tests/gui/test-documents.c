@@ -82,9 +82,9 @@ dup_command (Fixture *fixture)
 static const char *
 get_setting_to_change (const char *pane, const char **value)
 {
-  static const char *const changes[][3] = { { "kriging", "nmax", "9" },
+  static const char *const changes[][3] = { { "kriging", "size", "320x200" },
                                             { "image", "op", "median:5 sobel" },
-                                            { "telemetry", "plot", "BATTERY_VOLTAGE" },
+                                            { "telemetry", "plot", "100/MODE" },
                                             { "flow", "steps", "12" },
                                             { "search", "pattern", "-it's $(x)" } };
   guint i = 0;
@@ -93,6 +93,18 @@ get_setting_to_change (const char *pane, const char **value)
     i++;
   *value = changes[i][2];
   return changes[i][1];
+}
+
+static guint
+count_ticks (GtkWidget *widget)
+{
+  guint count =
+      GTK_IS_CHECK_BUTTON (widget) && gtk_check_button_get_active (GTK_CHECK_BUTTON (widget));
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    count += count_ticks (child);
+  return count;
 }
 
 /* The folder is renamed in between, which only relative paths survive. */
@@ -132,6 +144,8 @@ test_a_workspace_reopens_whole (Fixture *fixture, gconstpointer pane)
   g_assert_cmpuint (g_strv_length (qd_model_get_scene (get_model (fixture))->paths), ==,
                     g_strv_length (paths));
   assert_setting (fixture, name, value);
+  if (g_str_equal (pane, "telemetry"))
+    g_assert_cmpuint (count_ticks (GTK_WIDGET (qd_window_get_pane (fixture->window))), ==, 1);
   if (has_map)
     g_assert_cmpfloat (qd_canvas_get_camera (get_picture (fixture)).zoom, ==, 3);
 
@@ -145,6 +159,53 @@ test_a_workspace_reopens_whole (Fixture *fixture, gconstpointer pane)
                                NULL, &status, NULL));
   g_assert_cmpint (status, ==, 0);
   g_assert_true (g_file_test (expected, G_FILE_TEST_EXISTS));
+}
+
+static void
+test_a_copied_command_gives_the_same_grid (Fixture *fixture, gconstpointer pane)
+{
+  g_autofree char *ours = g_build_filename (fixture->folder, "window.asc", NULL);
+  g_autofree char *command = NULL;
+  g_autoptr (GString) script = NULL;
+  int status;
+
+  qd_model_set_param (get_model (fixture), "size", "40x25", NULL);
+  wait_for_scene (fixture);
+  qd_activate (fixture->window, "export-to", ours);
+  qd_background_drain ();
+
+  command = dup_command (fixture);
+  script = g_string_new (command);
+  g_string_replace (script, "kriging.png", "command.asc", 1);
+  g_string_append (script, " && cmp window.asc command.asc");
+  g_assert_true (g_spawn_sync (fixture->folder, (char *[]){ "bash", "-c", script->str, NULL }, NULL,
+                               G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
+                               NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+}
+
+static void
+test_the_shortcuts_and_about_open_without_warnings (Fixture *fixture, gconstpointer pane)
+{
+  static const char *const actions[] = { "show-help-overlay", "about" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
+    {
+      g_autoptr (GList) windows = NULL;
+      guint n_shown = 0;
+
+      qd_activate (fixture->window, actions[i], NULL);
+      qd_run_main_loop (300);
+      windows = gtk_window_list_toplevels ();
+      for (const GList *link = windows; link != NULL; link = link->next)
+        if (gtk_window_get_transient_for (link->data) == GTK_WINDOW (fixture->window)
+            && gtk_widget_get_visible (link->data))
+          {
+            n_shown++;
+            gtk_window_close (link->data);
+          }
+      g_assert_cmpuint (n_shown, ==, 1);
+    }
 }
 
 static void
@@ -293,6 +354,10 @@ main (int argc, char **argv)
               test_the_first_workspace_format_opens, tear_down);
   g_test_add ("/workspace/bad", Fixture, "image", set_up, test_a_bad_workspace_changes_nothing,
               tear_down);
+  g_test_add ("/clipboard/command", Fixture, "kriging", set_up,
+              test_a_copied_command_gives_the_same_grid, tear_down);
+  g_test_add ("/help", Fixture, "search", set_up,
+              test_the_shortcuts_and_about_open_without_warnings, tear_down);
   g_test_add ("/clipboard/image", Fixture, "image", set_up, test_a_copied_image_pastes, tear_down);
   g_test_add ("/lab/search", Fixture, "search", set_up, test_search_follows_typing, tear_down);
   g_test_add ("/lab/own-input", Fixture, "image", set_up,

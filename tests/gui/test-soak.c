@@ -122,28 +122,37 @@ visit_every_pane (Soak *soak)
     }
 }
 
-static void
-stop_playing (GtkWidget *widget)
+static gboolean
+stop_everything (gpointer widget)
 {
   if (GTK_IS_TOGGLE_BUTTON (widget) && g_str_equal (gtk_widget_get_name (widget), "play"))
-    gtk_toggle_button_set_active (GTK_TOGGLE_BUTTON (widget), FALSE);
-  if (GTK_IS_POPOVER (widget))
-    gtk_popover_popdown (GTK_POPOVER (widget));
+    gtk_toggle_button_set_active (widget, FALSE);
+  else if (GTK_IS_POPOVER (widget))
+    gtk_popover_popdown (widget);
+  else if (QD_IS_PANE (widget))
+    qd_model_cancel (qd_pane_get_model (widget));
+  else if (QD_IS_LAB (widget))
+    qd_lab_model_cancel (qd_lab_get_model (widget));
+
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
        child = gtk_widget_get_next_sibling (child))
-    stop_playing (child);
+    stop_everything (child);
+  return G_SOURCE_CONTINUE;
 }
 
 /* Every pane must still work, and is weighed with the same example and settings on show. */
 static double
 weigh_at_rest_mb (Soak *soak)
 {
+  /* Again and again, since a file on its way to a pane starts another job, which may be a long one.
+   */
+  const guint stopper = g_timeout_add (20, stop_everything, soak->window);
   struct mallinfo2 heap;
 
-  stop_playing (GTK_WIDGET (soak->window));
-  qd_lab_model_cancel (qd_lab_get_model (qd_window_get_lab (soak->window)));
+  stop_everything (soak->window);
   gtk_window_set_default_size (GTK_WINDOW (soak->window), 1100, 700);
   qd_background_drain ();
+  g_source_remove (stopper);
   open_file (soak, "start.quadrant");
   qd_background_drain ();
   visit_every_pane (soak);

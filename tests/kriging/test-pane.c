@@ -211,6 +211,9 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
       "drag-update", 80.0, 0.0);
   after = qd_hash_picture (GTK_WIDGET (area));
   g_assert_cmpstr (before, !=, after);
+
+  /* As a setting, the camera goes into a workspace. */
+  g_assert_cmpfloat (((const QdKrigingParams *) qd_model_get_params (fixture->model))->turn, >, 0);
 }
 
 static void

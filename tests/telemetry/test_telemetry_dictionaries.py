@@ -8,8 +8,8 @@ from datetime import datetime
 
 import numpy as np
 import pytest
-from support import data_file
-from telemetry.downlink import entry, integer, xtce
+from support import data_file, run_cli
+from telemetry.downlink import entry, integer, packet, xtce
 
 BYTES = [bytes([value]) for value in range(256)]
 FIXED = "<FixedValue>{}</FixedValue>".format
@@ -302,3 +302,11 @@ def test_a_wrong_csv_cell_is_named_with_its_line(column, cell, cause, decode_val
 
     assert "Line 3" in message
     assert cause in message
+
+
+def test_a_dictionary_of_another_spacecraft_is_named(tmp_path):
+    (tmp_path / "a.xml").write_text(xtce({"A": integer("A", 8)}))
+    (tmp_path / "a.pkts").write_bytes(b"".join(packet(8, i, b"\1") for i in range(20)))
+    arguments = ["--dictionary", tmp_path / "a.xml", "--values-out", tmp_path / "values"]
+    outcome = run_cli("telemetry", tmp_path / "a.pkts", *arguments)
+    assert "The dictionary gives no values for this capture." in outcome.json["warnings"]

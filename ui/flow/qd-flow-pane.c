@@ -294,6 +294,7 @@ qd_flow_pane_class_init (QdFlowPaneClass *klass)
   G_OBJECT_CLASS (klass)->constructed = qd_flow_pane_constructed;
   G_OBJECT_CLASS (klass)->dispose = qd_flow_pane_dispose;
   pane_class->workload = &qd_flow_workload;
+  pane_class->camera_settings = "extent size";
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;

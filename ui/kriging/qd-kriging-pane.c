@@ -332,7 +332,7 @@ add_pages (QdKrigingPane *self)
   self->map = qd_canvas_new (_ ("Map of the kriged surface and the samples"), &map, self);
   gtk_widget_set_name (GTK_WIDGET (self->map), "picture");
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
-  self->relief = qd_relief_new ();
+  self->relief = qd_relief_new (get_model (self));
   g_signal_connect_swapped (self->relief, "unavailable", G_CALLBACK (on_relief_unavailable), self);
   self->chooser_columns = add_column_controls (QD_PANE (self), list);
   qd_pane_add_control (QD_PANE (self), list, "nodata");
@@ -447,6 +447,7 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   G_OBJECT_CLASS (klass)->constructed = qd_kriging_pane_constructed;
   pane_class->workload = &qd_kriging_workload;
   pane_class->presenter = &presenter;
+  pane_class->camera_settings = "extent frame scale";
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;

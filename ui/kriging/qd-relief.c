@@ -5,8 +5,6 @@
 
 #include "qd-relief-gl.h"
 
-#define HOME_TURN (-0.42)
-#define HOME_TILT 0.62
 #define RADIANS_PER_PIXEL 0.006
 #define BOX_HEIGHT 0.2 /* in diagonals of its floor */
 #define TICK_SPACING 90
@@ -19,12 +17,12 @@ struct _QdRelief
 {
   AdwBin parent_instance;
 
+  QdModel *model;
   QdCanvas *canvas;
   GtkGLArea *area;
   QdReliefGl *gl;
   const QdKrigingFigure *figure;
   gboolean is_loaded;
-  double turn, tilt, zoom;
   double low, high;
 };
 
@@ -39,6 +37,12 @@ typedef struct
   double box[3], right[3], up[3], eye[3];
   double scale, lift;
 } Projection;
+
+static const QdKrigingParams *
+get_params (QdRelief *self)
+{
+  return qd_model_get_params (self->model);
+}
 
 static QdRect
 find_frame (QdRelief *self)
@@ -58,8 +62,8 @@ set_up_projection (QdRelief *self)
           ? MAX (cos ((extent->y_min + extent->y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15)
           : 1;
   const double width = squeeze * qd_extent_width (extent), depth = qd_extent_height (extent);
-  const double c = cos (self->turn), s = sin (self->turn), level = cos (self->tilt),
-               steep = sin (self->tilt);
+  const double c = cos (get_params (self)->turn), s = sin (get_params (self)->turn),
+               level = cos (get_params (self)->tilt), steep = sin (get_params (self)->tilt);
   const QdRect frame = find_frame (self);
 
   return (Projection){
@@ -68,7 +72,8 @@ set_up_projection (QdRelief *self)
     { c, -s, 0 },
     { s * steep, c * steep, level },
     { -s * level, -c * level, steep },
-    self->zoom * MIN (frame.width - 70, (frame.height - 30) / (0.9 * steep + BOX_HEIGHT * level)),
+    get_params (self)->nearness
+        * MIN (frame.width - 70, (frame.height - 30) / (0.9 * steep + BOX_HEIGHT * level)),
     -BOX_HEIGHT * level / 2,
   };
 }
@@ -184,7 +189,7 @@ draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme
               project (p, near_x, 1, 0),
               between (project (p, near_x, 0, 0), project (p, !near_x, 0, 0)));
   stroke_line (cr, project (p, left_x, left_y, 0), project (p, left_x, left_y, 1), theme->frame);
-  if (self->tilt < 1.3)
+  if (get_params (self)->tilt < 1.3)
     draw_scale (cr, theme, QD_AXIS_NUMBER, self->low + (self->high - self->low) / 8, self->high,
                 project (p, left_x, left_y, 1.0 / 8), project (p, left_x, left_y, 1),
                 (QdPoint){ 1, 0 });
@@ -220,22 +225,25 @@ redraw (QdRelief *self)
 }
 
 static void
-turn (double dx, double dy, gpointer data)
+set_within_range (QdRelief *self, const char *name, double value)
 {
-  QdRelief *self = data;
+  const QdParamSpec *spec = qd_params_find (&qd_kriging_params, name);
 
-  self->turn += dx * RADIANS_PER_PIXEL;
-  self->tilt = CLAMP (self->tilt + dy * RADIANS_PER_PIXEL, 0.1, G_PI_2);
-  redraw (self);
+  qd_model_set_number (self->model, name, CLAMP (value, spec->min, spec->max));
 }
 
 static void
-zoom (double factor, double x, double y, gpointer data)
+turn (double dx, double dy, gpointer self)
 {
-  QdRelief *self = data;
+  set_within_range (self, "turn",
+                    remainder (get_params (self)->turn + dx * RADIANS_PER_PIXEL, 2 * G_PI));
+  set_within_range (self, "tilt", get_params (self)->tilt + dy * RADIANS_PER_PIXEL);
+}
 
-  self->zoom = CLAMP (self->zoom * factor, 0.4, 6);
-  redraw (self);
+static void
+zoom (double factor, double x, double y, gpointer self)
+{
+  set_within_range (self, "nearness", get_params (self)->nearness * factor);
 }
 
 static void
@@ -243,10 +251,9 @@ go_home (gpointer data)
 {
   QdRelief *self = data;
 
-  self->turn = HOME_TURN;
-  self->tilt = HOME_TILT;
-  self->zoom = 1;
-  redraw (self);
+  qd_model_set_param (self->model, "turn", NULL, NULL);
+  qd_model_set_param (self->model, "tilt", NULL, NULL);
+  qd_model_set_param (self->model, "nearness", NULL, NULL);
 }
 
 /* The box takes in the colour bar's range, so that it holds still while a slider moves. */
@@ -340,9 +347,13 @@ on_render (QdRelief *self)
 }
 
 QdRelief *
-qd_relief_new (void)
+qd_relief_new (QdModel *model)
 {
-  return g_object_new (QD_TYPE_RELIEF, NULL);
+  QdRelief *self = g_object_new (QD_TYPE_RELIEF, NULL);
+
+  self->model = model;
+  g_signal_connect_object (model, "params-changed", G_CALLBACK (redraw), self, G_CONNECT_SWAPPED);
+  return self;
 }
 
 static void
@@ -373,5 +384,4 @@ qd_relief_init (QdRelief *self)
   gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (self->canvas));
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (self->area));
   adw_bin_set_child (ADW_BIN (self), overlay);
-  go_home (self);
 }

@@ -6,11 +6,13 @@
 
 #include "qd-canvas.h"
 #include "qd-kriging-figure.h"
+#include "qd-model.h"
 
 #define QD_TYPE_RELIEF (qd_relief_get_type ())
 G_DECLARE_FINAL_TYPE (QdRelief, qd_relief, QD, RELIEF, AdwBin)
 
-QdRelief *qd_relief_new (void);
+/* @model holds the camera, and must outlive the widget. */
+QdRelief *qd_relief_new (QdModel *model);
 
 /* @figure must outlive its time here. NULL shows nothing. */
 void qd_relief_set_figure (QdRelief *self, const QdKrigingFigure *figure);

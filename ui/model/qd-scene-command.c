@@ -57,9 +57,13 @@ qd_scene_dup_command (const QdScene *scene)
 {
   const QdParamTable *table = scene->workload->params;
   GString *line = g_string_new ("quadrant-cli ");
+  gpointer params = qd_params_copy (table, scene->params);
 
+  if (scene->workload->pin_params != NULL)
+    scene->workload->pin_params (scene->result, params);
   g_string_append (line, scene->workload->command);
-  append_options (line, table, scene->params);
+  append_options (line, table, params);
+  qd_params_free (table, params);
   append_options (line, &qd_target_params, &scene->target);
   g_string_append_printf (line, " -o %s%s", scene->workload->name,
                           qd_scene_get_usual_format (scene));

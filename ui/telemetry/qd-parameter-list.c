@@ -361,6 +361,30 @@ make_view (QdParameterList *self)
 }
 
 static void
+show_if_empty (GListModel *found, guint position, guint removed, guint added, GtkWidget *note)
+{
+  gtk_widget_set_visible (note, g_list_model_get_n_items (found) == 0);
+}
+
+static GtkWidget *
+frame_view (GtkListView *view)
+{
+  GtkWidget *note =
+      g_object_new (GTK_TYPE_LABEL, "label", _ ("No parameters found"), "can-target", FALSE,
+                    "css-classes", (const char *[]){ "dim-label", NULL }, NULL);
+  GtkWidget *overlay = gtk_overlay_new ();
+
+  gtk_overlay_set_child (GTK_OVERLAY (overlay),
+                         g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "vexpand", TRUE,
+                                       "hscrollbar-policy", GTK_POLICY_NEVER, "min-content-height",
+                                       MIN_LIST_HEIGHT, NULL));
+  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), note);
+  g_signal_connect_object (gtk_list_view_get_model (view), "items-changed",
+                           G_CALLBACK (show_if_empty), note, 0);
+  return overlay;
+}
+
+static void
 qd_parameter_list_init (QdParameterList *self)
 {
   GtkBox *top = g_object_new (GTK_TYPE_BOX, "spacing", 6, "margin-start", 6, "margin-end", 6,
@@ -386,8 +410,5 @@ qd_parameter_list_init (QdParameterList *self)
   gtk_box_append (top, GTK_WIDGET (self->search));
   gtk_box_append (top, GTK_WIDGET (self->radix));
   gtk_box_append (GTK_BOX (self), GTK_WIDGET (top));
-  gtk_box_append (GTK_BOX (self),
-                  g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "vexpand", TRUE,
-                                "hscrollbar-policy", GTK_POLICY_NEVER, "min-content-height",
-                                MIN_LIST_HEIGHT, NULL));
+  gtk_box_append (GTK_BOX (self), frame_view (self->view));
 }

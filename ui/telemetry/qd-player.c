@@ -346,6 +346,18 @@ announce_plots (QdPlayer *self)
   g_signal_emit (self, signals[PLOTS_CHANGED], 0);
 }
 
+gboolean
+qd_player_set_plots (QdPlayer *self, const char *list)
+{
+  QdPlots plots;
+
+  if (self->pass == NULL || !qd_plots_parse (&plots, self->pass, list, NULL))
+    return FALSE;
+  self->plots = plots;
+  announce_plots (self);
+  return TRUE;
+}
+
 void
 qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over)
 {

@@ -56,6 +56,9 @@ void qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries 
 
 const QdPlots *qd_player_get_plots (QdPlayer *self);
 
+/* Takes a list as qd_plots_parse () does; FALSE if the pass does not have them all. */
+gboolean qd_player_set_plots (QdPlayer *self, const char *list);
+
 /* Whether all the lines share one strip. */
 gboolean qd_player_is_overlaid (QdPlayer *self);
 void qd_player_set_overlaid (QdPlayer *self, gboolean is_overlaid);

@@ -7,11 +7,11 @@
 
 #define DICTIONARY_EXTENSIONS ".xml .xtce .csv"
 
-static const char *const link_settings[] = { "input",         "frame-type",    "frame-length",
-                                             "scid",          "randomizer",    "rs-interleave",
-                                             "insert-zone",   "rs-basis",      "header-check",
-                                             "control-field", "crc",           "frame-time",
-                                             "bit-rate",      "packet-prefix", "apid" };
+static const char *const link_settings[] = { "apid",          "input",         "frame-type",
+                                             "frame-length",  "scid",          "randomizer",
+                                             "rs-interleave", "insert-zone",   "rs-basis",
+                                             "header-check",  "control-field", "crc",
+                                             "frame-time",    "bit-rate",      "packet-prefix" };
 
 #define QD_TYPE_TELEMETRY_PANE (qd_telemetry_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD, TELEMETRY_PANE, QdPane)
@@ -78,11 +78,12 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   if (chart->plots.count == 0)
     {
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr,
-                     chart->pass->series->len > 0
-                         ? _ ("Tick a parameter in the list, or drag it here.")
-                         : _ ("No packet of this capture could be decoded."),
-                     QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
+      qd_paint_text (
+          cr,
+          chart->pass->series->len > 0      ? _ ("Tick a parameter in the list, or drag it here.")
+          : chart->pass->counts.packets > 0 ? _ ("The dictionary gives no values for this capture.")
+                                            : _ ("No packets were found in this capture."),
+          QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
     }
 }
 
@@ -180,8 +181,9 @@ show_detected_settings (QdTelemetryPane *self, const QdLink *link)
       const QdParamSpec *spec = qd_params_find (qd_telemetry_workload.params, link_settings[i]);
       g_autofree char *text = qd_param_format (spec, &detected);
 
-      qd_control_set_automatic (self->controls[i],
-                                link->input != QD_INPUT_PACKETS || i == 0 ? text : NULL);
+      qd_control_set_automatic (
+          self->controls[i],
+          link->input != QD_INPUT_PACKETS || g_str_equal (spec->name, "input") ? text : NULL);
     }
 }
 
@@ -272,6 +274,18 @@ on_plots_changed (QdTelemetryPane *self)
   g_autofree char *list = qd_plots_format (qd_player_get_plots (self->player));
 
   qd_model_set_param (get_model (self), "plot", *list != '\0' ? list : NULL, NULL);
+}
+
+/* A workspace brings its own plots. */
+static void
+params_changed (QdPane *pane)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
+  const char *wanted = ((const QdTelemetryParams *) qd_model_get_params (get_model (self)))->plot;
+  g_autofree char *shown = qd_plots_format (qd_player_get_plots (self->player));
+
+  if (wanted != NULL && !g_str_equal (wanted, shown) && !qd_player_set_plots (self->player, wanted))
+    on_plots_changed (self);
 }
 
 static void
@@ -393,6 +407,7 @@ qd_telemetry_pane_class_init (QdTelemetryPaneClass *klass)
   pane_class->workload = &qd_telemetry_workload;
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
+  pane_class->params_changed = params_changed;
   pane_class->open = open_files;
 }
 

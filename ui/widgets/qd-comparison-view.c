@@ -33,7 +33,7 @@ add_row (GtkGrid *grid,
   GtkWidget *device = label_new (row->device, "dim-label", 0), *bar;
   g_autofree char *ratio = NULL;
 
-  g_object_set (device, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars", 32, NULL);
+  g_object_set (device, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 32, NULL);
   gtk_grid_attach (
       grid,
       two_lines_new (label_new (qd_backend_get_label (row->target.backend), "heading", 0), device),

@@ -2,6 +2,9 @@
 
 #include "qd-text.h"
 
+#define CHOICE_CHARS 40
+#define OPTION_CHARS 60
+
 struct _QdControl
 {
   GtkListBoxRow parent_instance;
@@ -48,14 +51,48 @@ qd_row_new (const char *label, GtkWidget *widget)
   return row;
 }
 
-static void
-bind_item (GtkListItemFactory *factory, GtkListItem *item, gpointer max_chars)
+static GtkWidget *
+item_label_new (GtkListItem *item, int max_chars)
 {
   const char *text = gtk_string_object_get_string (gtk_list_item_get_item (item));
 
-  gtk_list_item_set_child (item, g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0,
-                                               "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars",
-                                               GPOINTER_TO_INT (max_chars), NULL));
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
+                       PANGO_ELLIPSIZE_END, "max-width-chars", max_chars, NULL);
+}
+
+static void
+bind_choice (GtkListItemFactory *factory, GtkListItem *item)
+{
+  gtk_list_item_set_child (item, item_label_new (item, CHOICE_CHARS));
+}
+
+static void
+update_tick (GtkDropDown *drop_down, GParamSpec *property, GtkWidget *tick)
+{
+  gtk_widget_set_opacity (tick, gtk_drop_down_get_selected_item (drop_down)
+                                    == g_object_get_data (G_OBJECT (tick), "item"));
+}
+
+/* The list is only as wide as its rows insist on, so they give way only past a length. */
+static void
+bind_option (GtkListItemFactory *factory, GtkListItem *item, GtkDropDown *drop_down)
+{
+  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
+            *label = item_label_new (item, OPTION_CHARS);
+  GtkWidget *tick = g_object_new (GTK_TYPE_IMAGE, "icon-name", "object-select-symbolic",
+                                  "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+
+  if (g_utf8_strlen (gtk_label_get_text (GTK_LABEL (label)), -1) <= OPTION_CHARS)
+    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
+  else
+    gtk_label_set_width_chars (GTK_LABEL (label), OPTION_CHARS);
+
+  g_object_set_data (G_OBJECT (tick), "item", gtk_list_item_get_item (item));
+  g_signal_connect_object (drop_down, "notify::selected-item", G_CALLBACK (update_tick), tick, 0);
+  update_tick (drop_down, NULL, tick);
+  gtk_box_append (GTK_BOX (row), label);
+  gtk_box_append (GTK_BOX (row), tick);
+  gtk_list_item_set_child (item, row);
 }
 
 GtkWidget *
@@ -65,8 +102,8 @@ qd_drop_down_new (const char *const *texts)
   g_autoptr (GtkListItemFactory) closed = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkListItemFactory) open = gtk_signal_list_item_factory_new ();
 
-  g_signal_connect (closed, "bind", G_CALLBACK (bind_item), GINT_TO_POINTER (40));
-  g_signal_connect (open, "bind", G_CALLBACK (bind_item), GINT_TO_POINTER (60));
+  g_signal_connect (closed, "bind", G_CALLBACK (bind_choice), NULL);
+  g_signal_connect_object (open, "bind", G_CALLBACK (bind_option), drop_down, 0);
   gtk_drop_down_set_factory (GTK_DROP_DOWN (drop_down), closed);
   gtk_drop_down_set_list_factory (GTK_DROP_DOWN (drop_down), open);
   return drop_down;

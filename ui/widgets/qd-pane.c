@@ -2,7 +2,6 @@
 
 #include "qd-timing-strip.h"
 
-#define REGION_SETTINGS "extent size"
 #define PROGRESS_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
@@ -87,6 +86,14 @@ find_picture (GtkWidget *widget)
   return found;
 }
 
+static gboolean
+follows_camera (QdPane *self, const char *setting)
+{
+  const char *settings = QD_PANE_GET_CLASS (self)->camera_settings;
+
+  return settings != NULL && qd_text_is_one_of (setting, settings);
+}
+
 /* A pane sets some things afresh for a new file, so the settings are made once more. Those that
  * follow the camera are left to it. */
 static void
@@ -99,7 +106,7 @@ finish_restoring (QdPane *self, gboolean is_new_file)
     return;
 
   for (guint i = 0; state->settings[i] != NULL; i += 2)
-    if (!qd_text_is_one_of (state->settings[i], REGION_SETTINGS))
+    if (!follows_camera (self, state->settings[i]))
       qd_model_set_param (PRIVATE (self)->model, state->settings[i], state->settings[i + 1], NULL);
   if (picture != NULL)
     qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
@@ -294,11 +301,11 @@ restore (QdPane *self, const QdPaneState *state)
   g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (guint i = 0; i < table->n_specs; i++)
-    if (!qd_text_is_one_of (table->specs[i].name, REGION_SETTINGS)
-        && table->specs[i].initial == NULL && table->specs[i].type != QD_PARAM_FLAG)
+    if (!follows_camera (self, table->specs[i].name) && table->specs[i].initial == NULL
+        && table->specs[i].type != QD_PARAM_FLAG)
       qd_model_set_param (priv->model, table->specs[i].name, NULL, NULL);
   for (guint i = 0; state->settings[i] != NULL; i += 2)
-    if (!qd_text_is_one_of (state->settings[i], REGION_SETTINGS))
+    if (!follows_camera (self, state->settings[i]))
       {
         g_ptr_array_add (settings, state->settings[i]);
         g_ptr_array_add (settings, state->settings[i + 1]);

@@ -20,6 +20,10 @@ struct _QdPaneClass
 
   gboolean belongs_to_lab; /* it is a page of the Speed Lab */
 
+  /* Optional: the settings that follow the canvas, separated by spaces. A workspace leaves them to
+   * it. */
+  const char *camera_settings;
+
   /* A line or two of plain text on what was read. */
   char *(*describe) (QdPane *self, const QdScene *scene);
 
