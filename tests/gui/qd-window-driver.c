@@ -29,14 +29,12 @@ qd_open_window (const char *name)
 void
 qd_close_window (QdWindow *window)
 {
-  QdPane *pane = qd_window_get_pane (window);
-  gpointer left[] = { window, pane, pane != NULL ? qd_pane_get_model (pane) : NULL };
+  g_autofree gpointer *left = g_memdup2 (&window, sizeof *left);
 
-  for (guint i = 0; i < G_N_ELEMENTS (left) && left[i] != NULL; i++)
-    g_object_add_weak_pointer (left[i], &left[i]);
+  g_object_add_weak_pointer (*left, left);
   gtk_window_close (GTK_WINDOW (window));
   qd_background_drain ();
-  qd_wait_until (left[0] == NULL && left[1] == NULL && left[2] == NULL);
+  qd_wait_until (*left == NULL);
 }
 
 void

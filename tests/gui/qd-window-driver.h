@@ -15,7 +15,7 @@ void qd_window_test_init (int *argc, char ***argv);
 /* A new window on the pane called @name, which starts on its example. */
 QdWindow *qd_open_window (const char *name);
 
-/* Whatever was running, closing must leave no window, pane or model behind. */
+/* Waits until the window and its work are gone. */
 void qd_close_window (QdWindow *window);
 
 /* A window action, whose parameter is @text or none. */

@@ -44,10 +44,14 @@ set_up (Fixture *fixture, gconstpointer data)
   g_assert_true (qd_model_get_scene (fixture->model)->is_example);
 }
 
+/* Whatever was running, closing must leave no pane or model behind. */
 static void
 tear_down (Fixture *fixture, gconstpointer data)
 {
+  g_object_add_weak_pointer (G_OBJECT (fixture->pane), (gpointer *) &fixture->pane);
+  g_object_add_weak_pointer (G_OBJECT (fixture->model), (gpointer *) &fixture->model);
   qd_close_window (fixture->window);
+  qd_wait_until (fixture->pane == NULL && fixture->model == NULL);
   g_free (fixture->folder);
 }
 
