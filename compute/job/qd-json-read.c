@@ -38,10 +38,11 @@ qd_json_sniff (const char *path, const char *format)
 }
 
 /* The parser recurses once for each level, and takes some 200 bytes for each value. Its own kinds
- * of string and comment could hide brackets. */
+ * of string and comment could hide brackets, and it leaks a second value after the first. */
 static gboolean
 check_shape (const char *text, GError **error)
 {
+  const char *start = text + strspn (text, " \t\n");
   gboolean is_quoted = FALSE;
 
   for (int depth = 0, n_values = 0; *text != '\0'; text++)
@@ -50,6 +51,9 @@ check_shape (const char *text, GError **error)
         is_quoted = *text != '"';
         text += *text == '\\' && text[1] != '\0';
       }
+    else if (depth <= 0 && !g_ascii_isspace (*text)
+             && !(text == start && strchr ("{[", *text) != NULL))
+      return qd_fail (error, QD_ERROR_INPUT, _ ("This is not one JSON object."));
     else if (*text == '"')
       is_quoted = TRUE;
     else if (*text == '\'' || *text == '/'
