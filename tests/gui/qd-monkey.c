@@ -119,20 +119,6 @@ qd_monkey_work_a_control (GtkWidget *root, GRand *random)
   return TRUE;
 }
 
-static gpointer
-find_controller (GtkWidget *widget, GType type)
-{
-  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
-
-  for (guint i = 0;; i++)
-    {
-      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
-
-      if (G_OBJECT_TYPE (controller) == type)
-        return controller;
-    }
-}
-
 gboolean
 qd_monkey_work_a_canvas (GtkWidget *root, GRand *random)
 {
@@ -147,14 +133,14 @@ qd_monkey_work_a_canvas (GtkWidget *root, GRand *random)
 
   x = g_rand_double (random) * gtk_widget_get_width (canvas);
   y = g_rand_double (random) * gtk_widget_get_height (canvas);
-  drag = find_controller (canvas, GTK_TYPE_GESTURE_DRAG);
-  g_signal_emit_by_name (find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_MOTION), "motion", x,
+  drag = qd_find_controller (canvas, GTK_TYPE_GESTURE_DRAG);
+  g_signal_emit_by_name (qd_find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_MOTION), "motion", x,
                          y);
   switch (choose (random, 4))
     {
     case 0:
-      g_signal_emit_by_name (find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_SCROLL), "scroll",
-                             0.0, g_rand_double_range (random, -30, 20), &handled);
+      g_signal_emit_by_name (qd_find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_SCROLL),
+                             "scroll", 0.0, g_rand_double_range (random, -30, 20), &handled);
       break;
     case 1:
       g_signal_emit_by_name (drag, "drag-begin", x, y);
@@ -165,12 +151,15 @@ qd_monkey_work_a_canvas (GtkWidget *root, GRand *random)
     case 2:
       g_signal_emit_by_name (drag, "drag-begin", x, y);
       g_signal_emit_by_name (drag, "drag-end", 0.0, 0.0);
-      g_signal_emit_by_name (find_controller (canvas, GTK_TYPE_GESTURE_CLICK), "pressed", 1, x, y);
-      g_signal_emit_by_name (find_controller (canvas, GTK_TYPE_GESTURE_CLICK), "released", 1, x, y);
+      g_signal_emit_by_name (qd_find_controller (canvas, GTK_TYPE_GESTURE_CLICK), "pressed", 1, x,
+                             y);
+      g_signal_emit_by_name (qd_find_controller (canvas, GTK_TYPE_GESTURE_CLICK), "released", 1, x,
+                             y);
       break;
     default:
-      g_signal_emit_by_name (find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_KEY), "key-pressed",
-                             keys[choose (random, G_N_ELEMENTS (keys))], 0, 0, &handled);
+      g_signal_emit_by_name (qd_find_controller (canvas, GTK_TYPE_EVENT_CONTROLLER_KEY),
+                             "key-pressed", keys[choose (random, G_N_ELEMENTS (keys))], 0, 0,
+                             &handled);
     }
   return TRUE;
 }

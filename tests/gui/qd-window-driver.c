@@ -70,6 +70,20 @@ qd_find_widget (gpointer root, const char *name, GType type)
   return NULL;
 }
 
+gpointer
+qd_find_controller (gpointer widget, GType type)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+
+  for (guint i = 0;; i++)
+    {
+      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+      if (G_OBJECT_TYPE (controller) == type)
+        return controller;
+    }
+}
+
 gboolean
 qd_shows_text (gpointer root, const char *part)
 {

@@ -27,6 +27,9 @@ void qd_run_main_loop (double ms);
  * 0. */
 gpointer qd_find_widget (gpointer root, const char *name, GType type);
 
+/* @widget must have one of exactly this @type. */
+gpointer qd_find_controller (gpointer widget, GType type);
+
 /* Whether a label under @root shows @part. */
 gboolean qd_shows_text (gpointer root, const char *part);
 

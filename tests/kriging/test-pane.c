@@ -92,20 +92,6 @@ open_text (Fixture *fixture, const char *text)
 }
 
 /* The gesture of @type that @widget listens to. */
-static gpointer
-find_gesture (GtkWidget *widget, GType type)
-{
-  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
-
-  for (guint i = 0;; i++)
-    {
-      g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
-
-      if (G_OBJECT_TYPE (controller) == type)
-        return controller;
-    }
-}
-
 static void
 test_layers_need_no_new_run (Fixture *fixture, gconstpointer data)
 {
@@ -129,7 +115,7 @@ click_map (Fixture *fixture, double x, double y)
   const QdWeights *before = get_figure (fixture)->weights;
 
   g_signal_emit_by_name (
-      find_gesture (qd_find_widget (fixture->pane, "picture", 0), GTK_TYPE_GESTURE_CLICK),
+      qd_find_controller (qd_find_widget (fixture->pane, "picture", 0), GTK_TYPE_GESTURE_CLICK),
       "released", 1, x, y);
   qd_wait_until (get_figure (fixture)->weights != before);
 }
@@ -167,7 +153,7 @@ test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
 {
   GtkWidget *plot = qd_find_widget (fixture->pane, "variogram", 0);
   const QdVariogramModel fitted = wait_for_result (fixture)->model;
-  gpointer drag = find_gesture (plot, GTK_TYPE_GESTURE_DRAG);
+  gpointer drag = qd_find_controller (plot, GTK_TYPE_GESTURE_DRAG);
   QdVariogramModel dragged;
   QdRect area;
   QdView view;
@@ -207,7 +193,7 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
   g_assert_no_error (gtk_gl_area_get_error (area));
   before = qd_hash_picture (GTK_WIDGET (area));
   g_signal_emit_by_name (
-      find_gesture (qd_find_widget (relief, NULL, QD_TYPE_CANVAS), GTK_TYPE_GESTURE_DRAG),
+      qd_find_controller (qd_find_widget (relief, NULL, QD_TYPE_CANVAS), GTK_TYPE_GESTURE_DRAG),
       "drag-update", 80.0, 0.0);
   after = qd_hash_picture (GTK_WIDGET (area));
   g_assert_cmpstr (before, !=, after);
