@@ -25,6 +25,14 @@ test_the_cpu_finishes_and_says_so (gconstpointer data)
   QdModel *model;
   const QdScene *scene;
 
+  /* Speeds that an earlier case or run has learnt could keep `auto` off the device. */
+  if (!g_test_subprocess ())
+    {
+      g_test_trap_subprocess (NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+      g_test_trap_assert_passed ();
+      return;
+    }
+
   /* The device passes its first check. One CPU thread makes it look worth using. */
   g_array_unref (qd_targets_survey ());
   g_ptr_array_unref (qd_devices_list_gpus ());
@@ -62,6 +70,8 @@ main (int argc, char **argv)
     { "flow", QD_FAULT_LAUNCH },
   };
 
+  /* with-display.sh gives each run an empty folder for data. */
+  g_setenv ("XDG_CACHE_HOME", g_getenv ("XDG_DATA_HOME"), TRUE);
   qd_window_test_init (&argc, &argv);
   qd_fake_driver_install ();
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)

@@ -161,7 +161,7 @@ weigh_at_rest_mb (Soak *soak)
   qd_memory_release_spares ();
   heap = mallinfo2 ();
 
-  return (heap.uordblks + heap.hblkhd) / 1e6;
+  return ((double) heap.uordblks + heap.hblkhd - qd_fake_driver_count_bytes ()) / 1e6;
 }
 
 static void
@@ -187,10 +187,12 @@ test_soak (void)
       for (guint i = 0; i < n_actions / N_ROUNDS; i++)
         act (&soak);
       weights[round] = weigh_at_rest_mb (&soak);
-      g_test_message ("%.1f MB after %u actions", weights[round],
-                      (round + 1) * n_actions / N_ROUNDS);
+      g_test_message ("%.1f MB after %u actions, and %.1f MB on the GPU", weights[round],
+                      (round + 1) * n_actions / N_ROUNDS, qd_fake_driver_count_bytes () / 1e6);
     }
-  g_assert_cmpfloat (weights[N_ROUNDS - 1] - weights[0], <, MAX_GROWTH_MB);
+  /* A sanitizer has a heap of its own. */
+  if (mallinfo2 ().uordblks > 0)
+    g_assert_cmpfloat (weights[N_ROUNDS - 1] - weights[0], <, MAX_GROWTH_MB);
   qd_close_window (soak.window);
 }
 

@@ -1,7 +1,11 @@
 #include "qd-fake-driver.h"
 
+#include <malloc.h>
+#include <stdatomic.h>
+
 static QdFault planned;
 static guint n_spared, n_uploads;
+static atomic_size_t n_bytes;
 static const QdDriver driver;
 
 static gboolean
@@ -52,12 +56,16 @@ stream_new (QdDevice *device, GError **error)
 static gpointer
 buffer_new (QdDevice *device, gsize size, GError **error)
 {
-  return survives (QD_FAULT_ALLOCATE, error) ? g_malloc0 (size) : NULL;
+  gpointer buffer = survives (QD_FAULT_ALLOCATE, error) ? g_malloc0 (size) : NULL;
+
+  n_bytes += malloc_usable_size (buffer);
+  return buffer;
 }
 
 static void
 buffer_free (QdDevice *device, gpointer buffer)
 {
+  n_bytes -= malloc_usable_size (buffer);
   g_free (buffer);
 }
 
@@ -163,4 +171,10 @@ guint
 qd_fake_driver_count_uploads (void)
 {
   return n_uploads;
+}
+
+gsize
+qd_fake_driver_count_bytes (void)
+{
+  return n_bytes;
 }

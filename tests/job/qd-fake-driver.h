@@ -25,3 +25,6 @@ void qd_fake_driver_install (void);
 void qd_fake_driver_fail (QdFault fault, guint spared);
 
 guint qd_fake_driver_count_uploads (void);
+
+/* Of the heap, in buffers that a real GPU would hold in its own memory. */
+gsize qd_fake_driver_count_bytes (void);
