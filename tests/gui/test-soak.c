@@ -107,9 +107,11 @@ act (Soak *soak)
   qd_run_main_loop (g_rand_double (soak->random) < 0.05 ? 150 : 2);
 }
 
-static void
+/* Returns whether all show their examples. */
+static gboolean
 visit_every_pane (Soak *soak)
 {
+  gboolean are_examples = TRUE;
   for (guint i = 0; qd_workloads[i] != NULL; i++)
     {
       QdModel *model;
@@ -118,8 +120,10 @@ visit_every_pane (Soak *soak)
       model = qd_pane_get_model (qd_window_get_pane (soak->window));
       qd_run_main_loop (200);
       qd_wait_until (qd_model_get_scene (model) != NULL && !qd_model_is_busy (model));
-      g_assert_cmpstr (qd_model_get_error (model), ==, NULL);
+      g_free (qd_hash_picture (GTK_WIDGET (soak->window)));
+      are_examples &= qd_model_get_scene (model)->is_example && qd_model_get_error (model) == NULL;
     }
+  return are_examples;
 }
 
 static gboolean
@@ -151,11 +155,18 @@ weigh_at_rest_mb (Soak *soak)
 
   stop_everything (soak->window);
   gtk_window_set_default_size (GTK_WINDOW (soak->window), 1100, 700);
+  qd_run_main_loop (300);
   qd_background_drain ();
   g_source_remove (stopper);
-  open_file (soak, "start.quadrant");
-  qd_background_drain ();
-  visit_every_pane (soak);
+  /* A paste that was under way can still arrive after the workspace. */
+  for (int attempt = 0;; attempt++)
+    {
+      open_file (soak, "start.quadrant");
+      qd_background_drain ();
+      if (visit_every_pane (soak))
+        break;
+      g_assert_cmpint (attempt, <, 2);
+    }
   qd_background_drain ();
 
   qd_memory_release_spares ();

@@ -17,6 +17,7 @@ struct _QdControl
   GStrv options;    /* a drop-down's values, after "Automatic" if it has that */
   char *automatic;
   gboolean is_updating;
+  gboolean is_edited; /* an entry has typing that is not stored yet */
 };
 
 G_DEFINE_FINAL_TYPE (QdControl, qd_control, GTK_TYPE_LIST_BOX_ROW)
@@ -179,7 +180,10 @@ update (QdControl *self)
     {
       gtk_entry_set_placeholder_text (GTK_ENTRY (self->editor),
                                       self->automatic != NULL ? self->automatic : _ ("Not set"));
-      if (!(gtk_widget_get_state_flags (self->editor) & GTK_STATE_FLAG_FOCUS_WITHIN))
+      if (!self->is_edited
+          && g_strcmp0 (text != NULL ? text : "",
+                        gtk_editable_get_text (GTK_EDITABLE (self->editor)))
+                 != 0)
         gtk_editable_set_text (GTK_EDITABLE (self->editor), text != NULL ? text : "");
     }
   self->is_updating = FALSE;
@@ -241,7 +245,16 @@ on_entry (QdControl *self)
   g_autofree char *text =
       g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (self->editor))));
 
+  if (!self->is_edited)
+    return;
+  self->is_edited = FALSE;
   store (self, *text != '\0' ? text : NULL);
+}
+
+static void
+on_typing (QdControl *self)
+{
+  self->is_edited = !self->is_updating;
 }
 
 static void
@@ -261,6 +274,7 @@ build_entry (QdControl *self)
   self->editor =
       g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 10, "xalign", 1.0, NULL);
   g_signal_connect_swapped (self->editor, "activate", G_CALLBACK (on_entry), self);
+  g_signal_connect_swapped (self->editor, "changed", G_CALLBACK (on_typing), self);
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_entry), self);
   gtk_widget_add_controller (self->editor, focus);
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
