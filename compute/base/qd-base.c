@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #define MIN_OPEN_FILES 4096
 
@@ -48,6 +49,12 @@ qd_locale_use_plain (void)
   if (g_once_init_enter (&plain))
     g_once_init_leave (&plain, newlocale (LC_ALL_MASK, "C", NULL));
   return uselocale (plain);
+}
+
+gsize
+qd_machine_bytes (void)
+{
+  return (gsize) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
 }
 
 double

@@ -52,6 +52,9 @@ G_DEFINE_AUTO_CLEANUP_FREE_FUNC (QdLocale, uselocale, NULL)
 /* A monotonic clock with better than microsecond resolution. */
 double qd_now_ms (void);
 
+/* The machine's physical memory. */
+gsize qd_machine_bytes (void);
+
 /* A number that no other call returns. It names one state of some data, so that a device can tell
  * whether it already holds it. */
 guint64 qd_stamp_new (void);

@@ -21,7 +21,7 @@ fail_to_read (const char *path, int code, GError **error)
 static GBytes *
 read_stream (int descriptor)
 {
-  const gsize machine = (gsize) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+  const gsize machine = qd_machine_bytes ();
   g_autofree char *contents = NULL;
   gsize size = 0, capacity = 0;
   gssize count;

@@ -4,7 +4,6 @@
 
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #define HEADER_BYTES 512
 #define HUGE_PAGE (2 << 20)
@@ -34,7 +33,7 @@ block_data (Block *block)
 static Block *
 block_new (gsize capacity, QdDevice *device, GError **error)
 {
-  const gsize machine = (gsize) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+  const gsize machine = qd_machine_bytes ();
   const gsize total = capacity + HEADER_BYTES;
   gpointer handle = NULL, memory = NULL;
 

@@ -1,8 +1,6 @@
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 
-#include <unistd.h>
-
 #define MAX_EDGE 1e16
 
 /* A prediction and a variance, and a copy of both on their way to a file or from a device. */
@@ -137,7 +135,7 @@ check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GErro
 double
 qd_kriging_get_memory_budget (void)
 {
-  return (double) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE) / 2;
+  return qd_machine_bytes () / 2.0;
 }
 
 static gboolean

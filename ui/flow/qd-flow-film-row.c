@@ -155,7 +155,6 @@ qd_flow_film_row_new (QdModel *model, QdFlowBatchPanel *panel)
 static void
 qd_flow_film_row_finalize (GObject *object)
 {
-
   g_object_unref (QD_FLOW_FILM_ROW (object)->model);
   g_object_unref (QD_FLOW_FILM_ROW (object)->panel);
 
