@@ -42,9 +42,10 @@ foreach level, flags : cpu_levels
   endforeach
 endforeach
 
+# This folder is on the include path, where a copy under its own name would hide its source.
 embedded = generated
 foreach source : device_programs + device_headers
-  embedded += fs.copyfile(source)
+  embedded += fs.copyfile(source, fs.name(source) + '.copy')
 endforeach
 
 if nvcc.found()
@@ -68,7 +69,8 @@ endif
 
 embedded_list = ''
 foreach target : embedded
-  embedded_list += '<file>@0@</file>'.format(fs.name(target.full_path()))
+  name = fs.name(target.full_path())
+  embedded_list += '<file alias="@0@">@1@</file>'.format(name.replace('.copy', ''), name)
 endforeach
 kernel_resources = gnome.compile_resources('qd-kernel-resources',
   configure_file(input: 'kernels.gresource.xml.in', output: '@BASENAME@',

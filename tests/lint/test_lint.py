@@ -51,6 +51,11 @@ def test_clang_tidy(tmp_path):
     assert not found, found
 
 
+def test_generated_headers_are_made_before_their_users():
+    # An undeclared one fails only in the odd clean build, when the compiler gets there first.
+    check("ninja", "-C", BUILD, "-t", "missingdeps")
+
+
 def test_ruff():
     check(TOOLS / "ruff", "check")
     check(TOOLS / "ruff", "format", "--check")

@@ -14,7 +14,7 @@ threads_dep = declare_dependency(
   link_args: ['-fsanitize=thread'] + wraps,
 )
 watched = static_library('watched', device_sources, job_sources, batch_sources, dispatcher_source,
-  'qd-ordering.c',
+  kernel_resources[1], 'qd-ordering.c',
   c_args: device_args,
   dependencies: [threads_dep, batch_dep, gmodule_dep],
   build_by_default: false,
