@@ -11,6 +11,12 @@
 #define DIGIT_WIDTH 6.8
 #define MAX_LABELS 60
 
+typedef struct
+{
+  double radius; /* 0 for a single pixel */
+  double opacity;
+} Mark;
+
 QdMap
 qd_kriging_map (const QdSamples *samples)
 {
@@ -39,22 +45,40 @@ qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, 
   return qd_rect_contains (&reach, pixel->x, pixel->y);
 }
 
-/* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
-static void
-draw_dot (const QdKrigingFigure *figure, cairo_t *cr, QdPoint pixel, double radius, double value)
+/* Dark on the light end of the colours, and light on the dark end. */
+static QdColor
+ink_on (QdColor ground)
 {
-  cairo_arc (cr, pixel.x, pixel.y, radius, 0, 2 * G_PI);
-  if (radius < 2.5 || figure->layer != QD_KRIGING_SHOW_PREDICTION)
+  return 0.3 * ground.red + 0.59 * ground.green + 0.11 * ground.blue > 0.42
+             ? (QdColor){ 0.03, 0.07, 0.1, 1 }
+             : (QdColor){ 1, 1, 1, 1 };
+}
+
+/* Only on the prediction is the colour under a sample known: it is about that of its value. */
+static void
+draw_mark (const QdKrigingFigure *figure, cairo_t *cr, QdPoint pixel, Mark mark, double value)
+{
+  const gboolean is_on_its_value = figure->layer == QD_KRIGING_SHOW_PREDICTION;
+  const QdColor own =
+      qd_kriging_figure_color (figure, qd_kriging_units_convert_sample (&figure->units, value));
+  const QdColor ink = is_on_its_value ? ink_on (own) : (QdColor){ 1, 1, 1, 1 };
+
+  if (mark.radius > 0)
+    cairo_arc (cr, pixel.x, pixel.y, mark.radius, 0, 2 * G_PI);
+  else
+    cairo_rectangle (cr, floor (pixel.x), floor (pixel.y), 1, 1);
+
+  /* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
+  if (is_on_its_value && mark.radius >= 2.5)
     {
-      cairo_fill (cr);
+      qd_paint_set_color (cr, own);
+      cairo_fill_preserve (cr);
+      qd_paint_set_color (cr, qd_color_fade (ink, 0.85));
+      cairo_stroke (cr);
       return;
     }
-
-  qd_paint_set_color (cr, qd_kriging_figure_color (
-                              figure, qd_kriging_units_convert_sample (&figure->units, value)));
-  cairo_fill_preserve (cr);
-  cairo_set_source_rgba (cr, 1, 1, 1, 0.9);
-  cairo_stroke (cr);
+  qd_paint_set_color (cr, qd_color_fade (ink, mark.opacity));
+  cairo_fill (cr);
 }
 
 /* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
@@ -68,29 +92,20 @@ draw_samples (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
       CLAMP (0.18 * gap, 0.8, figure->layer == QD_KRIGING_SHOW_PREDICTION ? 4 : 2);
   const guint stride = samples->n / QD_MAX_SPECKS + 1;
   QdPoint pixel;
+  Mark mark;
   guint n_visible = 0;
 
   for (guint i = 0; i < samples->n; i += stride)
     n_visible += stride * qd_kriging_place_sample (samples, i, view, &pixel);
 
+  mark.radius = n_visible > MAX_DOTS ? 0 : radius;
+  mark.opacity = figure->layer == QD_KRIGING_SHOW_DEVICES
+                     ? 0.9
+                     : CLAMP (0.15 * gap, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
   cairo_set_line_width (cr, 1);
-  cairo_set_source_rgba (cr, 1, 1, 1,
-                         figure->layer == QD_KRIGING_SHOW_DEVICES
-                             ? 0.9
-                             : CLAMP (0.15 * gap, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8));
   for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_SPECKS + 1)
-    {
-      if (!qd_kriging_place_sample (samples, i, view, &pixel))
-        continue;
-
-      if (n_visible <= MAX_DOTS)
-        draw_dot (figure, cr, pixel, radius, samples->samples[i].value);
-      else
-        {
-          cairo_rectangle (cr, floor (pixel.x), floor (pixel.y), 1, 1);
-          cairo_fill (cr);
-        }
-    }
+    if (qd_kriging_place_sample (samples, i, view, &pixel))
+      draw_mark (figure, cr, pixel, mark, samples->samples[i].value);
 }
 
 static QdPoint
@@ -105,15 +120,6 @@ static QdColor
 level_color (const QdKrigingFigure *figure, int level)
 {
   return qd_kriging_figure_color (figure, qd_ticks_get (&figure->contours->levels, level));
-}
-
-/* Dark on the light end of the colours, and light on the dark end. */
-static QdColor
-ink_on (QdColor ground)
-{
-  return 0.3 * ground.red + 0.59 * ground.green + 0.11 * ground.blue > 0.42
-             ? (QdColor){ 0.03, 0.07, 0.1, 1 }
-             : (QdColor){ 1, 1, 1, 1 };
 }
 
 static void
