@@ -61,6 +61,12 @@ skip_ascii (const guint8 *data, gsize at, gsize size)
   return at;
 }
 
+gboolean
+qd_text_is_ascii (const guint8 *data, gsize size)
+{
+  return skip_ascii (data, 0, size) == size;
+}
+
 const char *
 qd_text_guess_encoding (const guint8 *data, gsize size)
 {

@@ -8,6 +8,8 @@
  * Binary data is an error, as is more than @max_megabytes. */
 char *qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error);
 
+gboolean qd_text_is_ascii (const guint8 *data, gsize size);
+
 /* For text that may be cut or damaged here and there: "UTF-8", "UTF-16LE", "UTF-16BE", "GB18030"
  * or "WINDOWS-1252". */
 const char *qd_text_guess_encoding (const guint8 *data, gsize size);

@@ -83,17 +83,6 @@ find_encoding (const char *name)
   return -1;
 }
 
-static gboolean
-is_ascii (const guint8 *data, gsize size)
-{
-  guint8 bits = 0;
-
-#pragma omp simd reduction(| : bits)
-  for (gsize i = 0; i < size; i++)
-    bits |= data[i];
-  return bits < 0x80;
-}
-
 /* From pieces spread over the file, because a log can start with megabytes of plain ASCII. Such
  * pieces tell nothing, except that the first may be UTF-16. Those of a mapped file are read through
  * its @descriptor: touching them would map megabytes round each. */
@@ -112,7 +101,7 @@ guess_encoding (GBytes *bytes, int descriptor)
       const guint8 *piece =
           descriptor >= 0 && pread (descriptor, copy, length, at) == length ? copy : data + at;
 
-      if (at == 0 || !is_ascii (piece, length))
+      if (at == 0 || !qd_text_is_ascii (piece, length))
         g_byte_array_append (sample, piece, length);
     }
   return find_encoding (qd_text_guess_encoding (sample->data, sample->len));
