@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from flow.currents import currents, write_netcdf
 from image.pictures import noise, save
-from support import IS_SANITIZED, program
+from support import IS_SANITIZED, ROOT, program
 from telemetry.downlink import entry, integer, packet, xtce
 
 MEMORY_CAP = 400 << 20
@@ -120,6 +120,24 @@ def test_entities_that_multiply(tmp_path):
     assert_dictionary_refused("entities", tmp_path, text)
 
 
+def test_alarm_ranges_that_multiply(tmp_path):
+    """Each of a thousand contexts gives a level to each of 1,001 states."""
+    states = "".join(f'<Enumeration value="{i}" label="S{i}"/>' for i in range(1001))
+    context = """<ContextAlarm defaultAlarmLevel="warning"><EnumerationAlarmList/>
+        <ContextMatch><Comparison parameterRef="APID" value="7"/></ContextMatch></ContextAlarm>"""
+    mode = f"""<EnumeratedParameterType name="MODE"><IntegerDataEncoding sizeInBits="16"/>
+        <EnumerationList>{states}</EnumerationList>
+        <ContextAlarmList>{context * 1000}</ContextAlarmList></EnumeratedParameterType>"""
+    assert_dictionary_refused("1000000 alarm ranges", tmp_path, xtce({"MODE": mode}))
+
+
+def test_the_size_of_a_preset(tmp_path):
+    packets = tmp_path / "a.pkts"
+    packets.write_bytes(packet(7, 0, bytes(8)))
+    preset = write(tmp_path / "a.preset", "#\n" * (1 << 20))
+    assert_refused("1 MB", "telemetry", packets, "--preset", preset)
+
+
 def test_a_name(tmp_path):
     name = "A" * 513
     assert_dictionary_refused("512 bytes", tmp_path, xtce({name: integer(name, 8)}))
@@ -167,6 +185,15 @@ def test_the_side_of_an_image(tmp_path):
     assert_refused("1000000", "filter", path)
 
 
+def test_the_scans_of_a_jpeg(tmp_path):
+    path = save(noise((64, 64, 1)), tmp_path / "a.jpg", progressive=True)
+    data = path.read_bytes()
+    first = data.index(b"\xff\xda")
+    second = data.index(b"\xff\xc4", first)
+    path.write_bytes(data[:first] + data[first:second] * 501 + data[second:])
+    assert_refused("500 scans", "filter", path)
+
+
 def test_an_image_larger_than_memory(tmp_path):
     path = save(np.zeros((15_000, 15_000, 1), np.uint8), tmp_path / "a.png", compress_level=1)
     assert_refused("not enough memory", "filter", path, "--op=median:3")
@@ -188,12 +215,18 @@ def test_a_picture_larger_than_memory(tmp_path):
 
 
 def test_a_saved_run(tmp_path):
-    head = json.dumps({"format": "quadrant-benchmark", "version": 1})[:-1] + ', "rows": '
+    head = json.dumps({"format": "quadrant-benchmark", "version": 1})[:-1] + ', "results": '
     assert_refused("32 deep", "bench", "--from", write(tmp_path / "a.json", head + "[" * 1_000_000))
     assert_refused("32 MB", "bench", "--from", write(tmp_path / "a.json", head, 33 << 20))
 
 
+def test_the_results_of_a_saved_run(tmp_path):
+    run = json.loads((ROOT / "tests" / "gui" / "formats" / "version-1.json").read_text())
+    path = write(tmp_path / "a.json", json.dumps(run | {"results": [{}] * 20_001}))
+    assert_refused("20000 results", "bench", "--from", path)
+
+
 def test_json_that_is_all_brackets(tmp_path):
-    head = json.dumps({"format": "quadrant-benchmark", "version": 1})[:-1] + ', "rows": ['
+    head = json.dumps({"format": "quadrant-benchmark", "version": 1})[:-1] + ', "results": ['
     path = write(tmp_path / "a.json", head + "{}," * 10_000_000 + "{}]}")
     assert_refused("1000000 values", "bench", "--from", path)
