@@ -94,7 +94,7 @@ saved (gpointer self, gpointer data)
 }
 
 static void
-export_to (gpointer self, const char *const *paths)
+export_to (gpointer self, const char *const *paths, gconstpointer unused)
 {
   QdSaving *saving = qd_window_capture_result (self);
 
@@ -105,7 +105,7 @@ export_to (gpointer self, const char *const *paths)
 }
 
 static void
-save_workspace_to (gpointer self, const char *const *paths)
+save_workspace_to (gpointer self, const char *const *paths, gconstpointer unused)
 {
   QdSaving *saving = g_new0 (QdSaving, 1);
 
@@ -130,13 +130,13 @@ on_export (GSimpleAction *action, GVariant *parameter, gpointer self)
   name = g_strconcat (saving->scene != NULL ? saving->scene->workload->name : saving->subject.name,
                       qd_saving_get_usual_format (saving), NULL);
   saving_free (saving);
-  qd_choose_files (self, title, QD_CHOOSE_NEW_FILE, name, export_to);
+  qd_choose_files (self, title, QD_CHOOSE_NEW_FILE, name, export_to, NULL);
 }
 
 static void
 on_export_to (GSimpleAction *action, GVariant *path, gpointer self)
 {
-  export_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL });
+  export_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL }, NULL);
 }
 
 static void
@@ -147,13 +147,13 @@ on_save_workspace (GSimpleAction *action, GVariant *parameter, gpointer data)
   qd_choose_files (self, _ ("Save the Workspace"), QD_CHOOSE_NEW_FILE,
                    self->workspace_path != NULL ? self->workspace_path
                                                 : "workspace" QD_WORKSPACE_EXTENSION,
-                   save_workspace_to);
+                   save_workspace_to, NULL);
 }
 
 static void
 on_save_workspace_to (GSimpleAction *action, GVariant *path, gpointer self)
 {
-  save_workspace_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL });
+  save_workspace_to (self, (const char *[]){ g_variant_get_string (path, NULL), NULL }, NULL);
 }
 
 void

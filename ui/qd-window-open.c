@@ -124,7 +124,7 @@ qd_window_open (QdWindow *self, const char *const *paths)
 }
 
 static void
-open_chosen (gpointer self, const char *const *paths)
+open_chosen (gpointer self, const char *const *paths, gconstpointer unused)
 {
   qd_window_open (self, paths);
 }
@@ -136,14 +136,14 @@ qd_window_open_file_list (QdWindow *self, const GValue *value)
 
   for (const GSList *link = g_value_get_boxed (value); link != NULL; link = link->next)
     g_list_store_append (files, link->data);
-  qd_use_files (self, G_LIST_MODEL (files), open_chosen);
+  qd_use_files (self, G_LIST_MODEL (files), open_chosen, NULL);
   return TRUE;
 }
 
 static void
 on_open (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  qd_choose_files (self, _ ("Open Files"), QD_CHOOSE_FILES, NULL, open_chosen);
+  qd_choose_files (self, _ ("Open Files"), QD_CHOOSE_FILES, NULL, open_chosen, NULL);
 }
 
 static void

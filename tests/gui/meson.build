@@ -7,6 +7,7 @@ window_test_dep = declare_dependency(
 
 window_tests += {
   'window': {'sources': files('test-window.c')},
+  'window-dialogs': {'sources': files('test-dialogs.c')},
   'window-documents': {'sources': files('test-documents.c')},
   'window-fallback': {'sources': files('test-fallback.c'), 'dependencies': fake_driver_dep},
   'window-text': {'sources': files('test-text.c')},

@@ -96,7 +96,7 @@ show_progress (gpointer data)
 }
 
 static void
-start (gpointer row, const char *const *paths)
+start (gpointer row, const char *const *paths, gconstpointer unused)
 {
   QdFlowFilmRow *self = row;
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
@@ -131,12 +131,12 @@ activate (GtkWidget *widget, const char *name, GVariant *parameter)
   QdFlowFilmRow *self = QD_FLOW_FILM_ROW (widget);
 
   if (g_str_equal (name, "flow.video"))
-    qd_choose_files (self, _ ("Export a Video (.mp4 .webm)"), QD_CHOOSE_NEW_FILE, "flow.mp4",
-                     start);
+    qd_choose_files (self, _ ("Export a Video (.mp4 .webm)"), QD_CHOOSE_NEW_FILE, "flow.mp4", start,
+                     NULL);
   else if (g_str_equal (name, "flow.frames"))
-    qd_choose_files (self, _ ("Export Numbered Frames"), QD_CHOOSE_FOLDER, NULL, start);
+    qd_choose_files (self, _ ("Export Numbered Frames"), QD_CHOOSE_FOLDER, NULL, start, NULL);
   else if (parameter != NULL)
-    start (self, (const char *[]){ g_variant_get_string (parameter, NULL), NULL });
+    start (self, (const char *[]){ g_variant_get_string (parameter, NULL), NULL }, NULL);
   else
     qd_flow_film_row_stop (self);
 }

@@ -87,9 +87,9 @@ saved (gpointer pane, gpointer data)
 }
 
 static void
-carry_out (gpointer pane, const char *const *paths)
+carry_out (gpointer pane, const char *const *paths, gconstpointer data)
 {
-  const guint command = GPOINTER_TO_UINT (g_object_get_data (pane, "command"));
+  const guint command = (const Command *) data - commands;
   const char *path = paths[0];
   QdModel *model = qd_pane_get_model (pane);
 
@@ -127,11 +127,11 @@ on_command (GSimpleAction *action, GVariant *parameter, gpointer pane)
 
   while (!g_str_equal (command->name, g_action_get_name (G_ACTION (action))))
     command++;
-  g_object_set_data (pane, "command", GUINT_TO_POINTER (command - commands));
   if (*path != '\0')
-    carry_out (pane, (const char *[]){ path, NULL });
+    carry_out (pane, (const char *[]){ path, NULL }, command);
   else
-    qd_choose_files (pane, _ (command->label), command->choice, command->suggested_name, carry_out);
+    qd_choose_files (pane, _ (command->label), command->choice, command->suggested_name, carry_out,
+                     command);
 }
 
 GtkWidget *

@@ -7,6 +7,7 @@ typedef struct
   gpointer widget;
   GtkNativeDialog *dialog;
   QdChosenFunc chosen;
+  gconstpointer data;
 } Question;
 
 static void
@@ -18,7 +19,7 @@ question_free (gpointer data)
 }
 
 void
-qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use)
+qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use, gconstpointer data)
 {
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
@@ -34,7 +35,7 @@ qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use)
       g_ptr_array_add (paths, g_file_get_path (file));
     }
   if (paths->len > 0)
-    use (widget, (const char *const *) paths->pdata);
+    use (widget, (const char *const *) paths->pdata, data);
 }
 
 static void
@@ -46,7 +47,7 @@ on_response (GtkFileChooser *chooser, int response, const Question *asked)
 
   g_object_set_data (question.widget, "question", NULL);
   if (files != NULL)
-    qd_use_files (question.widget, files, question.chosen);
+    qd_use_files (question.widget, files, question.chosen, question.data);
 }
 
 void
@@ -54,7 +55,8 @@ qd_choose_files (gpointer widget,
                  const char *title,
                  QdChoice choice,
                  const char *name,
-                 QdChosenFunc chosen)
+                 QdChosenFunc chosen,
+                 gconstpointer data)
 {
   const GtkFileChooserAction action = choice == QD_CHOOSE_NEW_FILE ? GTK_FILE_CHOOSER_ACTION_SAVE
                                       : choice == QD_CHOOSE_FOLDER
@@ -64,7 +66,7 @@ qd_choose_files (gpointer widget,
                                                  action, NULL, NULL);
   g_autoptr (GFile) file =
       name != NULL && g_path_is_absolute (name) ? g_file_new_for_path (name) : NULL;
-  Question *question = g_memdup2 (&(Question){ widget, dialog, chosen }, sizeof *question);
+  Question *question = g_memdup2 (&(Question){ widget, dialog, chosen, data }, sizeof *question);
 
   if (file != NULL)
     gtk_file_chooser_set_file (dialog, file, NULL);
