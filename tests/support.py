@@ -17,6 +17,9 @@ DATA = Path(os.environ.get("QUADRANT_TEST_DATA", ROOT.parent / "shared" / "data"
 BACKENDS = os.environ.get("QUADRANT_TEST_BACKENDS", "scalar,openmp,opencl,cuda").split(",")
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ
 
+# After so long a program is taken to hang. Sanitizers slow the vector code many times over.
+HANG_SECONDS = 1800 if IS_SANITIZED else 600
+
 
 def program(name: str) -> str:
     """The built program or, where there is no build, the one on the path."""
@@ -41,7 +44,7 @@ def run_cli(
     command = [program("quadrant-cli"), *map(str, arguments), *(["--json"] if as_json else [])]
     environment = {**os.environ, "LC_ALL": "C.UTF-8", "G_DEBUG": "fatal-warnings", **(env or {})}
     done = subprocess.run(
-        command, capture_output=True, text=True, env=environment, timeout=300, check=False
+        command, capture_output=True, text=True, env=environment, timeout=HANG_SECONDS, check=False
     )
     assert done.returncode == status, f"{' '.join(command)}\n{done.stderr}"
     return Outcome(done.stdout, done.stderr)

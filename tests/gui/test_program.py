@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import CACHE, data_file, program, run_cli
+from support import CACHE, HANG_SECONDS, data_file, program, run_cli
 
 WITH_DISPLAY = Path(__file__).with_name("with-display.sh")
 ENVIRONMENT = {**os.environ, "XDG_CACHE_HOME": str(CACHE), "G_DEBUG": "fatal-criticals"}
@@ -27,7 +27,7 @@ def on_display(*command, status=0, **env):
         env={**ENVIRONMENT, **env},
         capture_output=True,
         text=True,
-        timeout=240,
+        timeout=HANG_SECONDS,
         check=False,
     )
     assert done.returncode == status, done.stdout + done.stderr

@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 from PIL import Image
-from support import BUILD, ROOT
+from support import BUILD, HANG_SECONDS, ROOT
 
 APP_ID = "app.quadrant.Quadrant"
 PROGRAMS = ["quadrant", "quadrant-cli", "quadrant-spark"]
@@ -35,7 +35,13 @@ def run(prefix, tmp_path):
 
     def run(*command, status=0):
         done = subprocess.run(
-            command, cwd=tmp_path, env=env, capture_output=True, text=True, timeout=240, check=False
+            command,
+            cwd=tmp_path,
+            env=env,
+            capture_output=True,
+            text=True,
+            timeout=HANG_SECONDS,
+            check=False,
         )
         assert status in (None, done.returncode), done.stdout + done.stderr
         return done.stdout + done.stderr

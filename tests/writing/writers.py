@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from support import BUILD, program
+from support import BUILD, HANG_SECONDS, program
 
 KRIGE = "krige ../gauges.csv --lonlat --size 24x16 --threshold 2.5"
 VARIOGRAM = "variogram ../gauges.csv --lonlat"
@@ -80,7 +80,7 @@ def run(arguments, folder, status=0, env=None, before=(), **streams):
         cwd=folder,
         env={**os.environ, "LC_ALL": "C.UTF-8", "OMP_NUM_THREADS": "1", **(env or {})},
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **streams},
-        timeout=120,
+        timeout=HANG_SECONDS,
         check=False,
     )
     done.message = done.stderr.decode()
