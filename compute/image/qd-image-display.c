@@ -153,7 +153,7 @@ qd_pixels_render (const QdPixels *pixels,
                   const QdPixels *base,
                   QdStretch stretch,
                   const QdView *view,
-                  int scale)
+                  double scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
   const Shader shader = { pixels,

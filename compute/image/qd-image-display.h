@@ -31,7 +31,7 @@ cairo_surface_t *qd_pixels_render (const QdPixels *pixels,
                                    const QdPixels *base,
                                    QdStretch stretch,
                                    const QdView *view,
-                                   int scale);
+                                   double scale);
 
 /* A copy at a lesser depth, whose range @stretch fills. NaN becomes black. */
 QdPixels *qd_pixels_reduce (const QdPixels *pixels,

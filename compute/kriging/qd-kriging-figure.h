@@ -29,7 +29,8 @@ void qd_kriging_figure_free (QdKrigingFigure *figure);
 
 /* Draws what lies inside a frame of @size in advance, at @scale pixels to the unit. That takes too
  * long for the main thread. With no size, the figure shows its cells alone. */
-gboolean qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, int scale, GError **error);
+gboolean
+qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, double scale, GError **error);
 
 /* A map that opens on the bulk of the samples and can be moved to all of them. */
 QdMap qd_kriging_map (const QdSamples *samples);

@@ -276,7 +276,7 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 }
 
 gboolean
-qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, int scale, GError **error)
+qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, double scale, GError **error)
 {
   cairo_t *cr;
 

@@ -162,7 +162,7 @@ static const QdParamSpec specs[] = {
     .max = 6, .flags = QD_PARAM_REDRAWS },
   { "frame", .type = QD_PARAM_SIZE, .offset = AT (frame), .min = 1, .max = 16384,
     .flags = QD_PARAM_PRESENTS },
-  { "scale", .type = QD_PARAM_INT, .offset = AT (scale), .initial = "1", .min = 1, .max = 16,
+  { "scale", .type = QD_PARAM_DOUBLE, .offset = AT (scale), .initial = "1", .min = 1, .max = 16,
     .flags = QD_PARAM_PRESENTS },
   { "interactive", .type = QD_PARAM_FLAG, .offset = AT (is_interactive) },
 };

@@ -85,7 +85,7 @@ typedef struct
   int view;                    /* a QdKrigingView */
   double turn, tilt, nearness; /* of the 3-D view: two angles in radians, and its zoom */
   QdSize frame;
-  int scale;
+  double scale;
 
   /* Set by the window. The variogram is always made, but once for each way of binning and outside
    * the timing, and the default extent is the samples' home. */

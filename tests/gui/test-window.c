@@ -236,6 +236,24 @@ test_export (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_presenting_enlarges_the_picture (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *picture = qd_find_widget (fixture->pane, "picture", QD_TYPE_CANVAS);
+  const int width = gtk_widget_get_width (picture);
+  graphene_rect_t shown;
+
+  qd_activate (fixture->window, "present", NULL);
+  qd_wait_until (gtk_widget_get_width (picture) < 0.8 * width);
+  g_assert_true (gtk_widget_compute_bounds (picture, GTK_WIDGET (fixture->window), &shown));
+  g_assert_cmpfloat (shown.size.width, ==, 1.5 * gtk_widget_get_width (picture));
+  g_assert_cmpfloat (qd_get_pixel_density (picture), ==, 1.5);
+
+  qd_activate (fixture->window, "present", NULL);
+  qd_wait_until (gtk_widget_get_width (picture) > 0.8 * width);
+  g_assert_cmpfloat (qd_get_pixel_density (picture), ==, 1);
+}
+
+static void
 test_compare (Fixture *fixture, gconstpointer data)
 {
   GtkWidget *button = qd_find_widget (fixture->pane, "compare", GTK_TYPE_MENU_BUTTON);
@@ -263,6 +281,7 @@ main (int argc, char **argv)
     { "cancel", test_cancelling_keeps_the_old_result },
     { "close", test_closing_during_a_job },
     { "export", test_export },
+    { "present", test_presenting_enlarges_the_picture },
     { "compare", test_compare },
   };
 

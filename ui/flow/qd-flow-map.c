@@ -79,8 +79,7 @@ drop_textures (QdFlowMap *self)
 static gboolean
 get_stage (QdFlowMap *self, QdFlowStage *stage)
 {
-  const QdRect area = { 0, 0, gtk_widget_get_width (GTK_WIDGET (self->canvas)),
-                        gtk_widget_get_height (GTK_WIDGET (self->canvas)) };
+  const QdRect area = qd_canvas_get_area (self->canvas);
   const QdView *view = qd_canvas_get_view (self->canvas);
 
   if (self->shown.result == NULL || area.width < 1 || area.height < 1
@@ -211,7 +210,7 @@ static void
 request_view (gpointer data)
 {
   QdFlowMap *self = data;
-  const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
+  const double density = qd_get_pixel_density (GTK_WIDGET (self));
   QdFlowStage stage;
 
   if (!get_stage (self, &stage))
@@ -219,7 +218,7 @@ request_view (gpointer data)
 
   qd_model_set_region (
       self->model, self->globe.zoom > 0 ? &self->shown.result->view.extent : &stage.view.extent,
-      &(QdSize){ stage.view.frame.width * scale, stage.view.frame.height * scale });
+      &(QdSize){ stage.view.frame.width * density, stage.view.frame.height * density });
   if (self->globe.zoom > 0)
     {
       set_place (self, "centre", self->globe.centre);

@@ -255,7 +255,7 @@ qd_flow_pane_constructed (GObject *object)
 
   /* Beside the map, the chart would change its size, and so the settings that a batch resumes by.
    */
-  gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (map));
+  gtk_overlay_set_child (GTK_OVERLAY (overlay), qd_magnifier_new (GTK_WIDGET (map)));
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (batch));
   gtk_box_append (GTK_BOX (content), overlay);
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));

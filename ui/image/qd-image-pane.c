@@ -92,7 +92,7 @@ qd_image_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_image_pane_parent_class)->constructed (object);
 
-  qd_pane_set_content (pane, qd_image_viewer_new (qd_pane_get_model (pane)));
+  qd_pane_set_content (pane, qd_magnifier_new (qd_image_viewer_new (qd_pane_get_model (pane))));
   qd_filter_rows_attach (qd_pane_add_group (pane, _ ("Filters"), FALSE), qd_pane_get_model (pane));
 
   group = qd_pane_add_group (pane, _ ("View"), FALSE);

@@ -121,7 +121,7 @@ draw_layer (Frame *frame, cairo_t *cr, Layer layer, double left, double right, d
         layer == LAYER_BEFORE ? result->before : result->after,
         layer == LAYER_CHANGE ? result->before : NULL,
         layer == LAYER_CHANGE ? (QdStretch){ 0, survey->large_change } : frame->viewer->stretch,
-        view, gtk_widget_get_scale_factor (GTK_WIDGET (frame->canvas)));
+        view, qd_get_pixel_density (GTK_WIDGET (frame->canvas)));
 
   cairo_save (cr);
   qd_paint_clip (cr, &(QdRect){ left, box->y, right - left, box->height });

@@ -92,7 +92,7 @@ follow_view (gpointer data)
 
   frame = g_strdup_printf ("%.0fx%.0f", view->frame.width, view->frame.height);
   qd_model_set_param (get_model (self), "frame", frame, NULL);
-  qd_model_set_number (get_model (self), "scale", gtk_widget_get_scale_factor (GTK_WIDGET (self)));
+  qd_model_set_number (get_model (self), "scale", qd_get_pixel_density (GTK_WIDGET (self->map)));
   qd_model_set_region (get_model (self),
                        qd_kriging_fills_frame (view, &get_figure (self)->result->samples->home)
                            ? &QD_EXTENT_UNSET
@@ -344,7 +344,7 @@ add_pages (QdKrigingPane *self)
   gtk_stack_add_child (self->pages, GTK_WIDGET (self->map));
   gtk_stack_add_child (self->pages, GTK_WIDGET (self->relief));
   gtk_stack_add_child (self->pages, GTK_WIDGET (self->chooser));
-  qd_pane_set_content (QD_PANE (self), GTK_WIDGET (self->pages));
+  qd_pane_set_content (QD_PANE (self), qd_magnifier_new (GTK_WIDGET (self->pages)));
 }
 
 static void

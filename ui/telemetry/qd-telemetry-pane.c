@@ -43,12 +43,11 @@ static gboolean
 get_time_view (QdTelemetryPane *self, QdView *view)
 {
   const QdTraces *chart = qd_player_get_chart (self->player);
-  GtkWidget *canvas = GTK_WIDGET (self->canvas);
+  const QdRect area = qd_canvas_get_area (self->canvas);
 
   if (chart == NULL || chart->plots.count == 0)
     return FALSE;
-  *view = qd_strip_chart_get_view (
-      chart, 0, &(QdRect){ 0, 0, gtk_widget_get_width (canvas), gtk_widget_get_height (canvas) });
+  *view = qd_strip_chart_get_view (chart, 0, &area);
   return TRUE;
 }
 
@@ -126,8 +125,7 @@ static gboolean
 on_drop (QdTelemetryPane *self, const GValue *value, double x, double y)
 {
   const QdTraces *chart = qd_player_get_chart (self->player);
-  const QdRect area = { 0, 0, gtk_widget_get_width (GTK_WIDGET (self->canvas)),
-                        gtk_widget_get_height (GTK_WIDGET (self->canvas)) };
+  const QdRect area = qd_canvas_get_area (self->canvas);
   const QdSeries *series = chart != NULL ? qd_pass_find_series (
                                chart->pass,
                                gtk_string_object_get_string (g_value_get_object (value)), NULL)
@@ -309,10 +307,10 @@ make_canvas (QdTelemetryPane *self)
   GtkDropTarget *target = gtk_drop_target_new (GTK_TYPE_STRING_OBJECT, GDK_ACTION_COPY);
 
   self->canvas = qd_canvas_new (_ ("Plots of the chosen parameters against time"), &plots, self);
-  g_object_set (self->canvas, "name", "picture", "hexpand", TRUE, "vexpand", TRUE, NULL);
+  gtk_widget_set_name (GTK_WIDGET (self->canvas), "picture");
   g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);
   gtk_widget_add_controller (GTK_WIDGET (self->canvas), GTK_EVENT_CONTROLLER (target));
-  return GTK_WIDGET (self->canvas);
+  return qd_magnifier_new (GTK_WIDGET (self->canvas));
 }
 
 static GtkWidget *

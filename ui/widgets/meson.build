@@ -3,7 +3,7 @@ widgets_dep = declare_dependency(
   include_directories: '.',
   dependencies: widget_deps,
   link_with: static_library('widgets',
-    'qd-canvas.c', 'qd-comparison-view.c', 'qd-control.c', 'qd-dialogs.c', 'qd-pane.c',
-    'qd-phase-bar.c', 'qd-timing-strip.c',
+    'qd-canvas.c', 'qd-comparison-view.c', 'qd-control.c', 'qd-dialogs.c', 'qd-magnifier.c',
+    'qd-pane.c', 'qd-phase-bar.c', 'qd-timing-strip.c',
     dependencies: widget_deps),
 )

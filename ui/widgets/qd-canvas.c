@@ -39,8 +39,8 @@ qd_canvas_get_theme (void)
   return qd_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
 }
 
-static QdRect
-get_area (QdCanvas *self)
+QdRect
+qd_canvas_get_area (QdCanvas *self)
 {
   return (QdRect){ 0, 0, gtk_widget_get_width (GTK_WIDGET (self)),
                    gtk_widget_get_height (GTK_WIDGET (self)) };
@@ -105,7 +105,7 @@ announce_view (QdCanvas *self)
 static void
 update_view (QdCanvas *self)
 {
-  const QdRect area = get_area (self);
+  const QdRect area = qd_canvas_get_area (self);
   const QdView old = self->view;
 
   self->has_view = self->has_map && area.width > 0 && area.height > 0;
@@ -170,7 +170,7 @@ pan (QdCanvas *self, double dx, double dy)
 static void
 zoom (QdCanvas *self, double factor, double x, double y)
 {
-  const QdRect area = get_area (self);
+  const QdRect area = qd_canvas_get_area (self);
   QdView zoomed;
 
   if (!self->has_view)
@@ -312,7 +312,7 @@ on_press (QdCanvas *self, int n_presses)
 static gboolean
 on_key (QdCanvas *self, guint key, guint code, GdkModifierType modifiers)
 {
-  const QdRect area = get_area (self);
+  const QdRect area = qd_canvas_get_area (self);
 
   if (modifiers & GDK_ALT_MASK)
     return GDK_EVENT_PROPAGATE;
@@ -336,8 +336,8 @@ on_key (QdCanvas *self, guint key, guint code, GdkModifierType modifiers)
 static GdkTexture *
 draw_picture (QdCanvas *self, const QdRect *area)
 {
-  const int scale = gtk_widget_get_scale_factor (GTK_WIDGET (self));
-  const int width = area->width * scale, height = area->height * scale;
+  const double density = qd_get_pixel_density (GTK_WIDGET (self));
+  const int width = ceil (area->width * density), height = ceil (area->height * density);
   const QdTheme *theme = qd_canvas_get_theme ();
   guint8 *pixels = g_malloc0_n (height, 4 * width);
   g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, (gsize) 4 * width * height);
@@ -345,7 +345,7 @@ draw_picture (QdCanvas *self, const QdRect *area)
       cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
   cairo_t *cr;
 
-  cairo_surface_set_device_scale (surface, scale, scale);
+  cairo_surface_set_device_scale (surface, density, density);
   cr = cairo_create (surface);
   if (self->delegate->underlay == NULL)
     qd_paint_fill (cr, area, theme->background);
@@ -359,7 +359,8 @@ static void
 qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   QdCanvas *self = QD_CANVAS (widget);
-  const QdRect area = get_area (self);
+  const QdRect area = qd_canvas_get_area (self);
+  const double density = qd_get_pixel_density (widget);
 
   if (area.width < 1 || area.height < 1)
     return;
@@ -368,8 +369,10 @@ qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     self->picture = draw_picture (self, &area);
   if (self->delegate->underlay != NULL)
     self->delegate->underlay (snapshot, &area, qd_canvas_get_theme (), self->data);
-  gtk_snapshot_append_texture (snapshot, self->picture,
-                               &GRAPHENE_RECT_INIT (0, 0, area.width, area.height));
+  gtk_snapshot_append_texture (
+      snapshot, self->picture,
+      &GRAPHENE_RECT_INIT (0, 0, gdk_texture_get_width (self->picture) / density,
+                           gdk_texture_get_height (self->picture) / density));
   gtk_widget_snapshot_child (widget, self->readout, snapshot);
 }
 
@@ -377,13 +380,13 @@ static void
 qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   QdCanvas *self = QD_CANVAS (widget);
-  const int scale = gtk_widget_get_scale_factor (widget);
+  const double density = qd_get_pixel_density (widget);
   GtkRequisition size;
   QdRect frame;
 
   if (self->picture != NULL
-      && (gdk_texture_get_width (self->picture) != width * scale
-          || gdk_texture_get_height (self->picture) != height * scale))
+      && (gdk_texture_get_width (self->picture) != ceil (width * density)
+          || gdk_texture_get_height (self->picture) != ceil (height * density)))
     g_clear_object (&self->picture);
   self->is_allocating = TRUE;
   update_view (self);
@@ -394,7 +397,7 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
 
   if (!gtk_widget_get_visible (self->readout))
     return;
-  frame = self->has_view ? self->view.frame : get_area (self);
+  frame = self->has_view ? self->view.frame : qd_canvas_get_area (self);
   gtk_widget_get_preferred_size (self->readout, NULL, &size);
   gtk_widget_size_allocate (
       self->readout,

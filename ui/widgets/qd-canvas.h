@@ -7,6 +7,7 @@
 
 #include <adwaita.h>
 
+#include "qd-magnifier.h"
 #include "qd-view.h"
 
 #define QD_TYPE_CANVAS (qd_canvas_get_type ())
@@ -49,6 +50,9 @@ typedef struct
 QdCanvas *qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer data);
 
 void qd_canvas_redraw (QdCanvas *self);
+
+/* What the delegate is given to draw in. */
+QdRect qd_canvas_get_area (QdCanvas *self);
 
 /* Keeps the camera; qd_canvas_fit () sends it home. NULL takes the map away. */
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);

@@ -1,0 +1,114 @@
+#include "qd-magnifier.h"
+
+#define MAGNIFICATION 1.5
+
+struct _QdMagnifier
+{
+  GtkWidget parent_instance;
+
+  GtkWidget *child;
+  double scale;
+};
+
+G_DEFINE_FINAL_TYPE (QdMagnifier, qd_magnifier, GTK_TYPE_WIDGET)
+
+double
+qd_get_pixel_density (GtkWidget *widget)
+{
+  GtkWidget *magnifier = gtk_widget_get_ancestor (widget, QD_TYPE_MAGNIFIER);
+
+  return gtk_widget_get_scale_factor (widget)
+         * (magnifier != NULL ? QD_MAGNIFIER (magnifier)->scale : 1);
+}
+
+static void
+follow_window (QdMagnifier *self)
+{
+  GtkWidget *window = GTK_WIDGET (gtk_widget_get_root (GTK_WIDGET (self)));
+
+  self->scale = gtk_widget_has_css_class (window, "presenting") ? MAGNIFICATION : 1;
+  gtk_widget_queue_resize (GTK_WIDGET (self));
+}
+
+static void
+qd_magnifier_root (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_magnifier_parent_class)->root (widget);
+
+  g_signal_connect_swapped (gtk_widget_get_root (widget), "notify::css-classes",
+                            G_CALLBACK (follow_window), widget);
+  follow_window (QD_MAGNIFIER (widget));
+}
+
+static void
+qd_magnifier_unroot (GtkWidget *widget)
+{
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_root (widget), follow_window, widget);
+
+  GTK_WIDGET_CLASS (qd_magnifier_parent_class)->unroot (widget);
+}
+
+static void
+qd_magnifier_measure (GtkWidget *widget,
+                      GtkOrientation orientation,
+                      int for_size,
+                      int *minimum,
+                      int *natural,
+                      int *minimum_baseline,
+                      int *natural_baseline)
+{
+  QdMagnifier *self = QD_MAGNIFIER (widget);
+
+  gtk_widget_measure (self->child, orientation, -1, minimum, natural, NULL, NULL);
+  *minimum = ceil (*minimum * self->scale);
+  *natural = ceil (*natural * self->scale);
+}
+
+static void
+qd_magnifier_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  QdMagnifier *self = QD_MAGNIFIER (widget);
+
+  gtk_widget_allocate (self->child, ceil (width / self->scale), ceil (height / self->scale), -1,
+                       self->scale != 1 ? gsk_transform_scale (NULL, self->scale, self->scale)
+                                        : NULL);
+}
+
+static void
+qd_magnifier_dispose (GObject *object)
+{
+  g_clear_pointer (&QD_MAGNIFIER (object)->child, gtk_widget_unparent);
+
+  G_OBJECT_CLASS (qd_magnifier_parent_class)->dispose (object);
+}
+
+static void
+qd_magnifier_class_init (QdMagnifierClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = qd_magnifier_dispose;
+  widget_class->root = qd_magnifier_root;
+  widget_class->unroot = qd_magnifier_unroot;
+  widget_class->measure = qd_magnifier_measure;
+  widget_class->size_allocate = qd_magnifier_size_allocate;
+  gtk_widget_class_set_css_name (widget_class, "picture-magnifier");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+}
+
+static void
+qd_magnifier_init (QdMagnifier *self)
+{
+  self->scale = 1;
+}
+
+GtkWidget *
+qd_magnifier_new (GtkWidget *child)
+{
+  QdMagnifier *self = g_object_new (QD_TYPE_MAGNIFIER, "hexpand", TRUE, "vexpand", TRUE, "overflow",
+                                    GTK_OVERFLOW_HIDDEN, NULL);
+
+  self->child = child;
+  gtk_widget_set_parent (child, GTK_WIDGET (self));
+  return GTK_WIDGET (self);
+}
