@@ -165,23 +165,6 @@ qd_text_to_double (const char *text, double *value)
 }
 
 void
-qd_text_append_double (GString *string, double value)
-{
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
-  if (isnan (value))
-    {
-      g_string_append (string, "NaN");
-      return;
-    }
-
-  g_ascii_formatd (digits, sizeof digits, "%.15g", value);
-  if (g_ascii_strtod (digits, NULL) != value)
-    g_ascii_formatd (digits, sizeof digits, "%.17g", value);
-  g_string_append (string, digits);
-}
-
-void
 qd_text_append_cell (GString *string, const char *text)
 {
   const gboolean quote = strpbrk (text, ",\"\n\r") != NULL;
