@@ -39,6 +39,9 @@ crc_by_tables (const uint8_t *bytes, size_t size)
 
 #ifdef __PCLMUL__
 
+/* Into the frames that follow: the processor's own prefetching stops at each page. */
+#define PREFETCH_BYTES 2048
+
 QD_FN __m128i
 reverse_bytes (__m128i block)
 {
@@ -77,6 +80,7 @@ compute_crc (const uint8_t *bytes, size_t size)
   lanes[0] ^= _mm_set_epi16 ((short) QD_CRC_START, 0, 0, 0, 0, 0, 0, 0);
   for (bytes += 64; end - bytes >= 64; bytes += 64)
     {
+      __builtin_prefetch (bytes + PREFETCH_BYTES);
       QD_UNROLL
       for (int i = 0; i < 4; i++)
         lanes[i] = fold (lanes[i], by_four, load_block (bytes + 16 * i));
