@@ -94,17 +94,12 @@ open_example_files (Fixture *fixture, int scale)
   g_assert_nonnull (strstr (get_label (fixture, "file-name"), name));
 }
 
-static void
-wait_for_another_picture (Fixture *fixture, const char *hash)
+static gboolean
+shows_picture (Fixture *fixture, const char *hash)
 {
-  for (int frame = 0;; frame++)
-    {
-      g_autofree char *now = hash_picture (fixture);
+  g_autofree char *now = hash_picture (fixture);
 
-      if (!g_str_equal (now, hash))
-        return;
-      g_assert_cmpint (frame, <, 1000);
-    }
+  return g_str_equal (now, hash);
 }
 
 /* Returns the hash of the picture once it has been the same for several frames. */
@@ -138,14 +133,14 @@ test_controls_change_the_picture (Fixture *fixture, gconstpointer data)
     {
       g_autofree char *first_frame = hash_picture (fixture);
 
-      wait_for_another_picture (fixture, first_frame);
+      qd_wait_until (!shows_picture (fixture, first_frame));
       qd_change_control (fixture->pane, test->stops_motion);
     }
 
   before = wait_for_stillness (fixture);
   qd_change_control (fixture->pane, test->control);
   qd_wait_until (!qd_model_is_busy (fixture->model));
-  wait_for_another_picture (fixture, before);
+  qd_wait_until (!shows_picture (fixture, before));
   g_assert_null (qd_model_get_error (fixture->model));
 }
 
