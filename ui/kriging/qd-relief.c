@@ -47,10 +47,7 @@ get_params (QdRelief *self)
 static QdRect
 find_frame (QdRelief *self)
 {
-  const QdRect area = { 0, 0, gtk_widget_get_width (GTK_WIDGET (self)),
-                        gtk_widget_get_height (GTK_WIDGET (self)) };
-
-  return qd_rect_inset (area, MARGIN, TITLE_ROOM, BAR_ROOM, MARGIN);
+  return qd_rect_inset (qd_canvas_get_area (self->canvas), MARGIN, TITLE_ROOM, BAR_ROOM, MARGIN);
 }
 
 static Projection
