@@ -18,7 +18,8 @@ CUresult cuEventElapsedTime (float *ms, CUevent start, CUevent end);
   X (cuStreamCreate) X (cuStreamSynchronize) \
   X (cuMemAlloc) X (cuMemFree) X (cuMemHostAlloc) X (cuMemFreeHost) \
   X (cuMemcpyHtoDAsync) X (cuMemcpyDtoHAsync) \
-  X (cuEventCreate) X (cuEventRecord) X (cuEventElapsedTime) X (cuDriverGetVersion)
+  X (cuEventCreate) X (cuEventRecord) X (cuEventSynchronize) X (cuEventElapsedTime) \
+  X (cuDriverGetVersion)
 
 #define DECLARE(name) __typeof__ (name) *(name);
 #define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cuda.name },
@@ -213,6 +214,13 @@ timer_offset (QdDevice *device, gpointer earlier, gpointer timer)
   return ms;
 }
 
+static void
+timer_wait (QdDevice *device, gpointer timer)
+{
+  enter (device);
+  cuda.cuEventSynchronize (((Timer *) timer)->end);
+}
+
 static double
 timer_finish (QdDevice *device, gpointer data)
 {
@@ -301,5 +309,6 @@ const QdDriver qd_cuda_driver = {
   .launch = launch,
   .wait = wait_for_stream,
   .timer_offset = timer_offset,
+  .timer_wait = timer_wait,
   .timer_finish = timer_finish,
 };

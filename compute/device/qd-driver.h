@@ -56,6 +56,9 @@ typedef struct
   /* Optional: how many milliseconds after another a finished command started. */
   double (*timer_offset) (QdDevice *device, gpointer earlier, gpointer timer);
 
+  /* Optional: waits for one command, so that its timer can be read while later ones run. */
+  void (*timer_wait) (QdDevice *device, gpointer timer);
+
   /* The milliseconds that a finished command took. Frees the timer. */
   double (*timer_finish) (QdDevice *device, gpointer timer);
 } QdDriver;

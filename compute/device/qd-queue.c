@@ -51,14 +51,41 @@ place_in_time (QdQueue *queue)
           + queue->device->driver->timer_offset (queue->device, pending[0].timer, pending[i].timer);
 }
 
+static void
+read_timer (QdQueue *queue, Pending *pending)
+{
+  if (pending->timer != NULL)
+    pending->command.duration_ms =
+        queue->device->driver->timer_finish (queue->device, g_steal_pointer (&pending->timer));
+}
+
+/* Reading a timer takes microseconds, which are free while the device is still busy. */
+static void
+read_timers_early (QdQueue *queue)
+{
+  for (guint i = 0; i < queue->pending->len; i++)
+    {
+      Pending *pending = &g_array_index (queue->pending, Pending, i);
+
+      if (pending->timer != NULL)
+        queue->device->driver->timer_wait (queue->device, pending->timer);
+      read_timer (queue, pending);
+    }
+}
+
 /* Waits for every stream, even after a failure: commands may still be using host memory. */
 static void
 drain (QdQueue *queue)
 {
   const QdDriver *driver = queue->device->driver;
+  guint32 busy = 0;
 
-  for (guint i = 0; i < QD_QUEUE_MAX_STREAMS && queue->pending->len > 0; i++)
-    if (queue->streams[i] != NULL)
+  if (driver->timer_wait != NULL && !(queue->flags & QD_QUEUE_TRACED))
+    read_timers_early (queue);
+  for (guint i = 0; i < queue->pending->len; i++)
+    busy |= 1U << g_array_index (queue->pending, Pending, i).command.stream;
+  for (guint i = 0; i < QD_QUEUE_MAX_STREAMS; i++)
+    if (busy & 1U << i)
       driver->wait (queue->device, queue->streams[i], first_error (queue));
 
   if (queue->flags & QD_QUEUE_TRACED)
@@ -67,8 +94,7 @@ drain (QdQueue *queue)
     {
       Pending *pending = &g_array_index (queue->pending, Pending, i);
 
-      if (pending->timer != NULL)
-        pending->command.duration_ms = driver->timer_finish (queue->device, pending->timer);
+      read_timer (queue, pending);
       queue->phase_ms[pending->command.phase] += pending->command.duration_ms;
       if (queue->flags & QD_QUEUE_TRACED)
         g_array_append_val (queue->trace, pending->command);

@@ -408,6 +408,16 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
   return qd_queue_wait (queue, error);
 }
 
+/* Filters that are alike in their speeds share a name. */
+static char *
+name_work (const Run *run)
+{
+  return g_strdup_printf ("filter %d, radius %d, type %d%s",
+                          run->n_steps == 1 ? (int) run->steps[0].kernel : -1,
+                          MIN (run->max_radius, QD_MAX_COLUMN_NETWORK / 2 + 1), run->source->type,
+                          run->overlap ? "" : ", no overlap");
+}
+
 QdPixels *
 qd_filter_chain_apply (const QdFilterChain *chain,
                        QdPixels *source,
@@ -416,6 +426,7 @@ qd_filter_chain_apply (const QdFilterChain *chain,
                        GError **error)
 {
   g_autoptr (QdPixels) target = NULL;
+  g_autofree char *name = NULL;
   Run run = { source, NULL, qd_pixels_get_row_bytes (source), overlap,
               qd_job_get_cpu_level (job) == QD_CPU_SCALAR };
   QdWork work = {
@@ -432,7 +443,7 @@ qd_filter_chain_apply (const QdFilterChain *chain,
   if (run.n_steps == 0)
     return qd_pixels_ref (source);
 
-  work.name = run.max_radius > QD_MAX_COLUMN_NETWORK / 2 ? "large filter" : "small filter";
+  work.name = name = name_work (&run);
   work.cpu_ns = estimate_ns (&run) * source->width * source->height * source->channels;
   run.target = target = qd_pixels_new_like (source, job, error);
   return target != NULL && qd_job_run (job, &work, &run, error) ? g_steal_pointer (&target) : NULL;

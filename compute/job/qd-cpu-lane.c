@@ -28,52 +28,81 @@ scattering_step (gsize n)
     }
 }
 
+typedef struct
+{
+  QdCpuLane *lane;
+  const QdLoop *loop;
+  gpointer data;
+  QdRange range;
+  gsize n_tiles, step, scratch_bytes;
+  int threads;
+  guint8 *scratch;
+  double start_ms, budget_ms;
+  atomic_size_t next;
+} Tiling;
+
+/* What each thread does. */
+static void
+take_tiles (gpointer data)
+{
+  Tiling *self = data;
+  QdJob *job = self->lane->job;
+  const QdLoop *loop = self->loop;
+  const QdCpuLevel level = qd_job_get_cpu_level (job);
+  const gsize thread = omp_get_thread_num ();
+  const double joined_ms = qd_now_ms ();
+
+  while (!g_cancellable_is_cancelled (job->cancellable)
+         && (self->budget_ms == 0 || self->next == 0
+             || qd_now_ms () - self->start_ms < self->budget_ms))
+    {
+      const gsize turn = self->next++;
+      const gsize first = turn * self->step % MAX (self->n_tiles, 1) * loop->tile_units;
+
+      if (turn >= self->n_tiles)
+        break;
+      loop->body (
+          self->data, level,
+          (QdRange){ self->range.first + first, MIN (loop->tile_units, self->range.count - first) },
+          self->scratch
+              + (self->n_tiles < (gsize) self->threads ? turn : thread) * self->scratch_bytes);
+      qd_job_add_progress (job, self->lane->progress * loop->weight / self->n_tiles);
+    }
+  if (self->lane->work->run_device != NULL)
+    qd_job_trace_thread (job, thread, joined_ms);
+}
+
 gboolean
 qd_cpu_lane_loop (QdCpuLane *lane, const QdLoop *loop, gpointer data, QdRange range, GError **error)
 {
   QdJob *job = lane->job;
-  const QdCpuLevel level = qd_job_get_cpu_level (job);
   const gsize n_tiles = qd_div_up (range.count, loop->tile_units);
   /* All or one, because OpenMP ends threads when a team shrinks and has to start them again. */
   const int threads = lane->work->cpu_ns < MIN_PARALLEL_NS || n_tiles < 2 ? 1 : lane->threads;
   const gsize scratch_bytes = qd_div_up (loop->scratch_bytes, 64) * 64;
   const double budget_ms =
       lane->work->may_estimate ? job->options.estimate_after_ms * loop->weight : 0;
-  const gsize step = budget_ms > 0 ? scattering_step (n_tiles) : 1;
   qd_automemory guint8 *scratch =
       qd_memory_new (MIN (n_tiles, (gsize) threads) * scratch_bytes, NULL, error);
-  const double start_ms = qd_now_ms ();
-  atomic_size_t next = 0;
+  Tiling tiling = { lane,          loop,     data,
+                    range,         n_tiles,  budget_ms > 0 ? scattering_step (n_tiles) : 1,
+                    scratch_bytes, threads,  scratch,
+                    qd_now_ms (),  budget_ms };
 
   if (scratch == NULL)
     return FALSE;
 
+  if (lane->crew != NULL && threads > 1)
+    qd_crew_share (lane->crew, &(QdTask){ take_tiles, &tiling });
+  else
+    {
 #pragma omp parallel num_threads(threads) if (threads > 1)
-  {
-    const double joined_ms = qd_now_ms ();
-
-    while (!g_cancellable_is_cancelled (job->cancellable)
-           && (budget_ms == 0 || next == 0 || qd_now_ms () - start_ms < budget_ms))
-      {
-        const gsize turn = next++;
-        const gsize first = turn * step % MAX (n_tiles, 1) * loop->tile_units;
-
-        if (turn >= n_tiles)
-          break;
-        loop->body (data, level,
-                    (QdRange){ range.first + first, MIN (loop->tile_units, range.count - first) },
-                    scratch
-                        + (n_tiles < (gsize) threads ? turn : (gsize) omp_get_thread_num ())
-                              * scratch_bytes);
-        qd_job_add_progress (job, lane->progress * loop->weight / n_tiles);
-      }
-    if (lane->work->run_device != NULL)
-      qd_job_trace_thread (job, omp_get_thread_num (), joined_ms);
-  }
+      take_tiles (&tiling);
+    }
 
   if (qd_job_check_cancelled (job, error))
     return FALSE;
-  if (next < n_tiles)
-    job->skipped_ms += (qd_now_ms () - start_ms) * (n_tiles - next) / next;
+  if (tiling.next < n_tiles)
+    job->skipped_ms += (qd_now_ms () - tiling.start_ms) * (n_tiles - tiling.next) / tiling.next;
   return TRUE;
 }

@@ -23,6 +23,7 @@ struct _QdJob
   QdLane lanes[QD_MAX_LANES - 1]; /* the CPU first */
   guint n_lanes;
   gboolean has_looked_for_gpus;
+  gboolean has_shared; /* the CPU and a device took parts of one work */
 
   double begin_ms;
   double setup_ms;
@@ -37,11 +38,28 @@ struct _QdJob
   double host_since_ms;
 };
 
+typedef struct _QdCrew QdCrew;
+
+typedef struct
+{
+  void (*run) (gpointer data);
+  gpointer data;
+} QdTask;
+
+/* Runs @leader on this thread and each of @n @drivers on another. Meanwhile the leader has *@crew,
+ * of @cpu_threads with itself. */
+void
+qd_crew_run (QdCrew **crew, int cpu_threads, const QdTask *leader, const QdTask *drivers, int n);
+
+/* For the leader: runs @task, and has every member that comes in time run it too. */
+void qd_crew_share (QdCrew *crew, const QdTask *task);
+
 struct _QdCpuLane
 {
   QdJob *job;
   const QdWork *work;
   int threads;
+  QdCrew *crew;    /* NULL where no other lane is at work */
   double progress; /* of the job, that the current range is worth */
 };
 
@@ -56,12 +74,27 @@ void qd_job_add_progress (QdJob *job, double fraction);
 /* Gives an automatic job a lane on the best GPU, starting the drivers if need be. */
 void qd_job_add_gpu_lane (QdJob *job);
 
-/* What @work is expected to take on a lane, from earlier runs in this process. Lanes that
- * share the work slow one another and get other parts of it, so those runs are kept apart. */
-double
-qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared);
-void qd_speed_learn (const QdWork *work,
-                     const QdLane *lane,
-                     int threads,
-                     gboolean is_shared,
+typedef enum
+{
+  QD_PLAN_CPU,
+  QD_PLAN_DEVICES,
+  QD_PLAN_BOTH,
+} QdPlan;
+
+QdPlan qd_job_plan (QdJob *job, const QdWork *work);
+
+typedef enum
+{
+  QD_SPEED_ALONE,
+  QD_SPEED_SHARED,   /* lanes that share the work slow one another and get other parts of it */
+  QD_SPEED_TOGETHER, /* the wall time of all the lanes, kept under the first device's name */
+} QdSpeedKind;
+
+/* What all of @work is expected to take on the job's @lane, from earlier runs. For
+ * QD_SPEED_TOGETHER it is 0 until that has been tried at about this size. */
+double qd_speed_predict_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind);
+void qd_speed_learn (const QdJob *job,
+                     const QdWork *work,
+                     guint lane,
+                     QdSpeedKind kind,
                      double whole_ms);

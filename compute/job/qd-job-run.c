@@ -4,9 +4,6 @@
 
 #include "qd-job-private.h"
 
-/* A one-off job has to save this much before it is worth starting a GPU driver. */
-#define DRIVER_START_MS 400
-
 /* A device takes no more at a time, so that cancelling and progress stay lively. */
 #define MAX_DEVICE_RANGE_MS 150
 
@@ -19,12 +16,6 @@
 
 /* Slower lanes count for a little less than they are, so that the fastest seldom waits for them. */
 #define HELPER_SPEED 0.8
-
-/* A slower lane that saves less than this is not worth the wake-ups. */
-#define MIN_SAVING_MS 0.04
-
-/* A sleeping thread takes a good part of a short job to wake up. */
-#define SPIN_MS 2
 
 typedef struct _Run Run;
 
@@ -43,12 +34,11 @@ struct _Run
   QdJob *job;
   const QdWork *work;
   gpointer data;
+  gboolean is_shared; /* between the CPU and devices */
   int cpu_threads;
-  gboolean is_shared;
-  atomic_uint n_helpers; /* lanes still running on other threads */
+  QdCrew *crew;
 
-  GMutex lock; /* guards the rest */
-  GCond finished;
+  GMutex lock;     /* guards the rest */
   gsize next, end; /* the units that no lane has claimed */
   Runner runners[QD_MAX_LANES];
   GArray *failed;
@@ -158,9 +148,10 @@ run_range (Run *run, guint index, QdRange range, GError **error)
 
   if (lane->device == NULL)
     {
-      if (!work->run_cpu (run->data,
-                          &(QdCpuLane){ job, work, run->cpu_threads, work->progress * part }, range,
-                          error))
+      if (!work->run_cpu (
+              run->data,
+              &(QdCpuLane){ job, work, run->cpu_threads, run->crew, work->progress * part }, range,
+              error))
         return FALSE;
     }
   else
@@ -210,8 +201,9 @@ handle_failure (Run *run, guint index, QdRange range, GError *error)
 
 /* Its first range has been claimed for it. */
 static void
-run_lane (Runner *self)
+run_lane (gpointer data)
 {
+  Runner *self = data;
   g_autoptr (GError) error = NULL;
 
   do
@@ -220,41 +212,10 @@ run_lane (Runner *self)
   while (claim (self));
 }
 
-static void
-run_helper (gpointer data, gpointer unused)
+static QdSpeedKind
+get_speed_kind (const Run *run)
 {
-  Run *run = ((Runner *) data)->run;
-
-  run_lane (data);
-
-  g_mutex_lock (&run->lock);
-  run->n_helpers--;
-  g_cond_signal (&run->finished);
-  g_mutex_unlock (&run->lock);
-}
-
-static gpointer
-new_helper_pool (gpointer unused)
-{
-  return g_thread_pool_new (run_helper, NULL, -1, FALSE, NULL);
-}
-
-static void
-wait_for_helpers (Run *run)
-{
-  for (const double end_ms = qd_now_ms () + SPIN_MS; run->n_helpers > 0 && qd_now_ms () < end_ms;)
-    g_thread_yield ();
-
-  g_mutex_lock (&run->lock);
-  while (run->n_helpers > 0)
-    g_cond_wait (&run->finished, &run->lock);
-  g_mutex_unlock (&run->lock);
-}
-
-static double
-predict_ms (const Run *run, guint index)
-{
-  return qd_speed_predict_ms (run->work, &run->job->lanes[index], run->cpu_threads, run->is_shared);
+  return run->is_shared ? QD_SPEED_SHARED : QD_SPEED_ALONE;
 }
 
 /* A device that lacks the work's own program fails as it would on a range. */
@@ -275,85 +236,74 @@ prepare_devices (Run *run)
   run->job->late_setup_ms += qd_now_ms () - start_ms;
 }
 
-/* Decides which lanes take part, by giving them a speed. */
+/* Gives a speed to the lanes that take part. One that is alone needs no true speed, unless it is a
+ * device, whose ranges are limited in time. */
 static void
 choose_lanes (Run *run)
 {
   QdJob *job = run->job;
-  const QdBackend backend = job->target.backend;
-  const double cpu_ms = predict_ms (run, 0), n_units = run->work->n_units;
-  double device_speed = 0;
+  const QdPlan plan = qd_job_plan (job, run->work);
 
-  if (backend == QD_BACKEND_AUTO && run->work->run_device != NULL && !job->has_looked_for_gpus
-      && cpu_ms > DRIVER_START_MS)
-    qd_job_add_gpu_lane (job);
-
+  run->is_shared = plan == QD_PLAN_BOTH;
   for (guint i = 0; i < job->n_lanes; i++)
     {
       run->runners[i] = (Runner){ run, i };
-      if (i > 0 && run->work->run_device != NULL && !job->lanes[i].has_failed
-          && (backend != QD_BACKEND_AUTO || predict_ms (run, i) < cpu_ms))
-        run->runners[i].speed = n_units / predict_ms (run, i);
-      device_speed += run->runners[i].speed;
+      if (plan == QD_PLAN_CPU)
+        run->runners[i].speed = i == 0;
+      else if (i == 0 ? run->is_shared : !job->lanes[i].has_failed)
+        run->runners[i].speed =
+            run->work->n_units / qd_speed_predict_ms (job, run->work, i, get_speed_kind (run));
     }
-
-  if (device_speed == 0
-      || (run->is_shared
-          && (device_speed * cpu_ms < 4 * n_units
-              || n_units / device_speed - n_units / (device_speed + n_units / cpu_ms)
-                     > MIN_SAVING_MS)))
-    run->runners[0].speed = n_units / cpu_ms;
   if (run->work->program != NULL)
     prepare_devices (run);
 }
 
 /* The devices claim first. The last lane to get a range, which is the CPU if it gets one, runs on
- * this thread. */
+ * this thread. A device's thread keeps a core busy, which the CPU's lane then does without. */
 static void
 run_lanes (Run *run)
 {
-  static GOnce pool = G_ONCE_INIT;
-  Runner *started[QD_MAX_LANES];
-  guint n = 0;
+  const int threads = run->cpu_threads;
+  QdTask lanes[QD_MAX_LANES];
+  int n = 0;
 
   for (guint i = run->job->n_lanes; i-- > 0;)
     if (claim (&run->runners[i]))
-      started[n++] = &run->runners[i];
-  if (n == 0)
-    return;
+      lanes[n++] = (QdTask){ run_lane, &run->runners[i] };
 
-  run->n_helpers = n - 1;
-  for (guint i = 0; i + 1 < n; i++)
-    g_thread_pool_push (g_once (&pool, new_helper_pool, NULL), started[i], NULL);
-  run_lane (started[n - 1]);
-  wait_for_helpers (run);
+  if (n == 1)
+    run_lane (lanes[0].data);
+  else if (n > 1)
+    {
+      if (run->runners[0].range.count == 0)
+        run->cpu_threads = 1;
+      else if (run->job->target.threads == QD_PARAM_UNSET)
+        run->cpu_threads = MAX (threads - (n - 1), 1);
+      qd_crew_run (&run->crew, run->cpu_threads, &lanes[n - 1], lanes, n - 1);
+      run->cpu_threads = threads;
+    }
 }
 
 static void
-learn_speeds (const Run *run)
+learn_speeds (const Run *run, double wall_ms)
 {
-  /* A CPU that was left out is thought a little faster each time, until it gets another chance. */
-  if (run->is_shared && run->work->run_device != NULL && run->runners[0].units == 0)
-    qd_speed_learn (run->work, &run->job->lanes[0], run->cpu_threads, TRUE,
-                    0.9 * predict_ms (run, 0));
+  const QdWork *work = run->work;
 
   for (const Runner *lane = run->runners; lane < run->runners + run->job->n_lanes; lane++)
-    if (lane->units > (run->is_shared ? 0 : 0.02 * run->work->n_units))
-      qd_speed_learn (run->work, &run->job->lanes[lane->index], run->cpu_threads, run->is_shared,
-                      lane->busy_ms * run->work->n_units / lane->units);
+    if (lane->units > (run->is_shared ? 0 : 0.02 * work->n_units))
+      qd_speed_learn (run->job, work, lane->index, get_speed_kind (run),
+                      lane->busy_ms * work->n_units / lane->units);
+  if (run->is_shared)
+    qd_speed_learn (run->job, work, 1, QD_SPEED_TOGETHER, wall_ms);
 }
 
 gboolean
 qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
 {
   g_autoptr (GArray) failed = g_array_new (FALSE, FALSE, sizeof (QdRange));
-  Run run = { job,
-              work,
-              data,
-              qd_job_get_threads (job),
-              job->target.backend == QD_BACKEND_HYBRID,
-              .end = work->n_units,
-              .failed = failed };
+  Run run = {
+    job, work, data, .cpu_threads = qd_job_get_threads (job), .end = work->n_units, .failed = failed
+  };
   const double skipped_ms = job->skipped_ms;
   double start_ms;
 
@@ -363,7 +313,6 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
     return TRUE;
 
   g_mutex_init (&run.lock);
-  g_cond_init (&run.finished);
   choose_lanes (&run);
   start_ms = qd_now_ms ();
   run_lanes (&run);
@@ -376,12 +325,12 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
   if (work->run_device != NULL)
     {
       job->in_work_ms += qd_now_ms () - start_ms;
+      job->has_shared |= run.runners[0].units > 0 && run.runners[0].units < work->n_units;
       qd_job_trace_work (job, start_ms);
     }
   if (run.error == NULL && qd_job_get_cpu_level (job) != QD_CPU_SCALAR
       && job->skipped_ms == skipped_ms && !job->options.is_unusual)
-    learn_speeds (&run);
-  g_cond_clear (&run.finished);
+    learn_speeds (&run, qd_now_ms () - start_ms);
   g_mutex_clear (&run.lock);
 
   if (run.error == NULL)

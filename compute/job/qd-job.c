@@ -158,6 +158,7 @@ qd_job_begin (QdJob *job)
   for (guint i = 0; i < job->n_lanes; i++)
     job->lanes[i].cost = job->lanes[i].busy_ms = 0;
   job->late_setup_ms = job->in_work_ms = job->skipped_ms = 0;
+  job->has_shared = FALSE;
   job->progress = 0;
   g_array_set_size (job->timeline, 0);
   job->host_since_ms = job->begin_ms = qd_now_ms ();
@@ -205,6 +206,8 @@ qd_job_end (QdJob *job, QdTiming *timing)
   qd_timing_add_lane (timing, cpu, cost > 0 ? cpu_lane->cost / cost : 1,
                       cpu_lane->busy_ms + job->skipped_ms + timing->host_ms);
 
+  if (job->has_shared && !job->lanes[1].has_failed)
+    timing->backend = QD_BACKEND_HYBRID;
   if (job->target.backend == QD_BACKEND_HYBRID)
     {
       const gboolean has_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
@@ -245,13 +248,7 @@ qd_job_get_cpu_level (QdJob *job)
 int
 qd_job_get_threads (QdJob *job)
 {
-  const int threads = qd_target_get_threads (&job->target);
-
-  /* A thread that waits for a device keeps a core busy. OpenMP's idle threads spin, so that core is
-   * left free in every step. */
-  if (job->target.backend == QD_BACKEND_HYBRID && job->target.threads == QD_PARAM_UNSET)
-    return MAX (threads - ((int) job->n_lanes - 1), 1);
-  return threads;
+  return qd_target_get_threads (&job->target);
 }
 
 QdBackend

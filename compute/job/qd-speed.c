@@ -9,6 +9,7 @@
 #define GPU_LATENCY_MS 0.05
 #define GPU_CORES 100 /* a GPU taken as so many CPU cores */
 #define BUS_BYTES_PER_MS 20e6
+#define ALONE_OVER_SHARED 0.6
 #define N_SIZES 48 /* by powers of two of a work's cpu_ns */
 
 /* Measured over modelled time at each size; 0 where there is no measurement. */
@@ -18,18 +19,27 @@ typedef struct
   double last[N_SIZES]; /* of the last run alone */
 } Speed;
 
+typedef struct
+{
+  char text[256];
+} Key;
+
 static GMutex lock;
 static GHashTable *speeds;
 
 static double
-model_ms (const QdWork *work, const QdLane *lane, int threads)
+model_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind)
 {
   const double core_ms = MAX (work->cpu_ns, 1) * 1e-6;
+  const double cpu_ms = core_ms / qd_target_get_threads (&job->target);
+  double device_ms;
 
-  if (lane->device == NULL)
-    return core_ms / threads;
-  return GPU_LATENCY_MS + work->bus_bytes / BUS_BYTES_PER_MS
-         + (qd_device_get_info (lane->device)->is_gpu ? core_ms / GPU_CORES : 3 * core_ms);
+  if (lane == 0)
+    return cpu_ms;
+  device_ms =
+      GPU_LATENCY_MS + work->bus_bytes / BUS_BYTES_PER_MS
+      + (qd_device_get_info (job->lanes[lane].device)->is_gpu ? core_ms / GPU_CORES : 3 * core_ms);
+  return kind == QD_SPEED_TOGETHER ? 1 / (1 / cpu_ms + 1 / device_ms) : device_ms;
 }
 
 static char *
@@ -68,17 +78,23 @@ get_speeds (void)
   return speeds;
 }
 
-static char *
-make_key (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared)
+static Key
+make_key (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind)
 {
-  const QdDeviceInfo *info = lane->device != NULL ? qd_device_get_info (lane->device) : NULL;
-  const char *how = is_shared ? "shared" : "alone";
+  static const char *const kinds[] = { "alone", "shared", "together" };
+  const QdDeviceInfo *info = lane > 0 ? qd_device_get_info (job->lanes[lane].device) : NULL;
+  const int threads = qd_target_get_threads (&job->target);
+  Key key;
 
-  return g_strdelimit (info != NULL ? g_strdup_printf ("%s, %s, %s, %s %s", work->name, how,
-                                                       info->name, info->backend, info->driver)
-                                    : g_strdup_printf ("%s, %s, %s, %d", work->name, how,
-                                                       qd_cpu_get_name (), threads),
-                       "[]\n\r\t", ' ');
+  if (info == NULL)
+    g_snprintf (key.text, sizeof key.text, "%s, %s, %s, %d", work->name, kinds[kind],
+                qd_cpu_get_name (), threads);
+  else
+    g_snprintf (key.text, sizeof key.text, "%s, %s, %s, %s %s, %d", work->name, kinds[kind],
+                info->name, info->backend, info->driver, kind == QD_SPEED_ALONE ? 0 : threads);
+  for (char *c = key.text; (c = strpbrk (c, "[]\n\r\t")) != NULL;)
+    *c = ' ';
+  return key;
 }
 
 static int
@@ -87,13 +103,14 @@ get_size (const QdWork *work)
   return MIN (ilogb (MAX (work->cpu_ns, 1)), N_SIZES - 1);
 }
 
-/* 0 if there is none. */
+/* 0 if there is none. Whether sharing pays is not known from a very different size. */
 static double
-find_correction (const char *key, int size)
+find_correction (const Key key, int size, QdSpeedKind kind)
 {
-  const Speed *speed = g_hash_table_lookup (get_speeds (), key);
+  const Speed *speed = g_hash_table_lookup (get_speeds (), key.text);
+  const int farthest = kind == QD_SPEED_TOGETHER ? 1 : N_SIZES;
 
-  for (int distance = 0; speed != NULL && distance < N_SIZES; distance++)
+  for (int distance = 0; speed != NULL && distance <= farthest; distance++)
     for (int near = size + distance; near >= size - distance; near -= MAX (2 * distance, 1))
       if (near >= 0 && near < N_SIZES && speed->corrections[near] > 0)
         return speed->corrections[near];
@@ -101,46 +118,44 @@ find_correction (const char *key, int size)
 }
 
 double
-qd_speed_predict_ms (const QdWork *work, const QdLane *lane, int threads, gboolean is_shared)
+qd_speed_predict_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind)
 {
-  g_autofree char *key = make_key (work, lane, threads, is_shared);
   QD_LOCK_SCOPE (&lock);
-  double correction = find_correction (key, get_size (work));
+  double correction = find_correction (make_key (job, work, lane, kind), get_size (work), kind);
 
-  if (correction == 0 && is_shared)
+  if (correction == 0 && kind != QD_SPEED_TOGETHER)
     {
-      g_autofree char *alone = make_key (work, lane, threads, FALSE);
+      const QdSpeedKind other = kind == QD_SPEED_ALONE ? QD_SPEED_SHARED : QD_SPEED_ALONE;
 
-      correction = find_correction (alone, get_size (work));
+      correction = find_correction (make_key (job, work, lane, other), get_size (work), other);
+      /* A lane may do much better alone, and is given the chance to. */
+      if (correction == 0)
+        correction = 1;
+      else if (kind == QD_SPEED_ALONE)
+        correction *= ALONE_OVER_SHARED;
     }
-  return model_ms (work, lane, threads) * (correction > 0 ? correction : 1);
+  return model_ms (job, work, lane, kind) * correction;
 }
 
 void
-qd_speed_learn (const QdWork *work,
-                const QdLane *lane,
-                int threads,
-                gboolean is_shared,
-                double whole_ms)
+qd_speed_learn (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind, double whole_ms)
 {
-  const double measured = MAX (whole_ms, 1e-6) / model_ms (work, lane, threads);
+  const double measured = MAX (whole_ms, 1e-6) / model_ms (job, work, lane, kind);
   const int size = get_size (work);
-  g_autofree char *key = make_key (work, lane, threads, is_shared);
+  const Key key = make_key (job, work, lane, kind);
   QD_LOCK_SCOPE (&lock);
-  const double known = find_correction (key, size);
-  Speed *speed = g_hash_table_lookup (speeds, key);
+  const double known = find_correction (key, size, kind);
+  Speed *speed = g_hash_table_lookup (speeds, key.text);
   double last;
 
   if (speed == NULL)
-    g_hash_table_insert (speeds, g_steal_pointer (&key), speed = g_new0 (Speed, 1));
+    g_hash_table_insert (speeds, g_strdup (key.text), speed = g_new0 (Speed, 1));
   last = speed->last[size];
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
    * out of use for good, so good news counts at once and bad news slowly, when it comes twice. A
-   * CPU that helps a device stays in use anyway, and is judged by the worse run: the device must
-   * not wait.
-   */
-  if (is_shared && lane->device == NULL)
+   * CPU that helps a device is judged by the worse run: the device must not wait. */
+  if (kind == QD_SPEED_SHARED && lane == 0)
     speed->corrections[size] = MAX (measured, last);
   else
     speed->corrections[size] =

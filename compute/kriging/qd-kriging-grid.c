@@ -127,7 +127,7 @@ run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
   const gsize threads = qd_job_get_threads (grid->job);
   const guint cuts = threads > 1 && range.count < MIN_BLOCKS_PER_THREAD * threads ? 2 : 1;
 
-  if (threads > 1 && qd_job_get_backend (grid->job) != QD_BACKEND_HYBRID)
+  if (threads > 1 && range.count == grid->n_blocks && grid->aside == NULL)
     sort_by_density (grid, range);
   memset (grid->is_aside + range.first, grid->aside != NULL, range.count);
   return qd_cpu_lane_loop (

@@ -2,6 +2,9 @@
 
 #include "qd-checker.h"
 #include "qd-fake-driver.h"
+#include "qd-job-private.h"
+
+#include <omp.h>
 
 #define N_VALUES 10007
 #define GRAIN 64
@@ -224,6 +227,88 @@ test_hybrid_shares_the_work (void)
 }
 
 static void
+test_sharing_needs_no_second_thread (void)
+{
+  g_autoptr (QdJob) job = job_new (QD_BACKEND_HYBRID);
+  QdTiming timing;
+
+  if (!in_own_process ())
+    return;
+  omp_set_max_active_levels (0);
+  g_assert_true (run (job, &heavy_work, &(Task){ 0 }, &timing, NULL));
+  g_assert_cmpuint (timing.n_lanes, ==, 2);
+}
+
+static void
+test_every_thread_of_a_shared_cpu_works (void)
+{
+  g_autoptr (QdJob) job = qd_job_new (&(QdTarget){ QD_BACKEND_HYBRID, QD_PARAM_UNSET, 3 },
+                                      &(QdJobOptions){ QD_QUEUE_TRACED, .max_grains = 8 }, NULL);
+  g_autoptr (GArray) timeline = NULL;
+  guint threads = 0;
+  QdTiming timing;
+
+  if (!in_own_process ())
+    return;
+  g_assert_true (run (job, &heavy_work, &(Task){ .tile_delay_us = 50000 }, &timing, NULL));
+  timeline = qd_job_dup_timeline (job);
+  for (const QdSpan *span = (QdSpan *) timeline->data;
+       span < (QdSpan *) timeline->data + timeline->len; span++)
+    if (span->lane == 1)
+      threads |= 1U << span->track;
+  g_assert_cmphex (threads, ==, 7);
+}
+
+/* Bad news counts slowly. */
+static void
+tell_time (QdJob *job, guint lane, QdSpeedKind kind, double ms)
+{
+  for (int i = 0; i < 30; i++)
+    qd_speed_learn (job, &heavy_work, lane, kind, ms);
+}
+
+static void
+test_the_plan_follows_the_measurements (void)
+{
+  static const struct
+  {
+    double cpu_ms, device_ms, together_ms; /* 0 for untried */
+    QdPlan hybrid, automatic;
+  } cases[] = {
+    { 10, 12, 0, QD_PLAN_BOTH, QD_PLAN_BOTH },
+    { 70, 10, 0, QD_PLAN_BOTH, QD_PLAN_DEVICES },
+    { 900, 10, 9.9, QD_PLAN_DEVICES, QD_PLAN_DEVICES },
+    { 0.05, 0.06, 0.04, QD_PLAN_CPU, QD_PLAN_CPU },
+    { 70, 10, 9, QD_PLAN_BOTH, QD_PLAN_BOTH },
+    { 10, 12, 11, QD_PLAN_CPU, QD_PLAN_CPU },
+    { 12, 10, 11, QD_PLAN_DEVICES, QD_PLAN_DEVICES },
+  };
+  g_autoptr (QdJob) hybrid = qd_job_new (&QD_TARGET (QD_BACKEND_HYBRID), NULL, NULL);
+  g_autoptr (QdJob) automatic = qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, NULL);
+  guint runs_alone = 0;
+
+  if (!in_own_process ())
+    return;
+  g_assert_true (qd_job_set_up (hybrid, &program, NULL));
+  g_assert_true (qd_job_set_up (automatic, &program, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      tell_time (hybrid, 0, QD_SPEED_ALONE, cases[i].cpu_ms);
+      tell_time (hybrid, 1, QD_SPEED_ALONE, cases[i].device_ms);
+      if (cases[i].together_ms > 0)
+        tell_time (hybrid, 1, QD_SPEED_TOGETHER, cases[i].together_ms);
+      g_assert_cmpint (qd_job_plan (hybrid, &heavy_work), ==, cases[i].hybrid);
+      g_assert_cmpint (qd_job_plan (automatic, &heavy_work), ==, cases[i].automatic);
+    }
+
+  /* Sharing that lost gets another chance, but not soon. */
+  while (runs_alone < 1000 && qd_job_plan (hybrid, &heavy_work) != QD_PLAN_BOTH)
+    runs_alone++;
+  g_assert_cmpuint (runs_alone, >, 10);
+  g_assert_cmpuint (runs_alone, <, 100);
+}
+
+static void
 test_the_cpu_can_take_the_end (void)
 {
   g_autoptr (QdJob) job = job_new (QD_BACKEND_HYBRID);
@@ -362,6 +447,9 @@ main (int argc, char **argv)
     }
   g_test_add_func ("/job/probe", test_a_device_that_miscounts_is_not_used);
   g_test_add_func ("/job/hybrid", test_hybrid_shares_the_work);
+  g_test_add_func ("/job/hybrid-on-one-thread", test_sharing_needs_no_second_thread);
+  g_test_add_func ("/job/hybrid-threads", test_every_thread_of_a_shared_cpu_works);
+  g_test_add_func ("/job/plan", test_the_plan_follows_the_measurements);
   g_test_add_func ("/job/both-ends", test_the_cpu_can_take_the_end);
   g_test_add_func ("/job/cancel", test_cancelling_stops_between_tiles);
   g_test_add_func ("/job/estimate", test_an_estimate_says_so);
