@@ -119,7 +119,7 @@ claim (Runner *self)
       return FALSE;
     }
 
-  if (self->index == 0 && run->is_shared && run->work->cpu_takes_the_end)
+  if (self->index == 0 && run->is_shared && run->work->sort_for_sharing != NULL)
     {
       const gsize first = qd_div_up (run->end - count, run->work->grain) * run->work->grain;
 
@@ -315,6 +315,8 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
   g_mutex_init (&run.lock);
   choose_lanes (&run);
   start_ms = qd_now_ms ();
+  if (run.is_shared && work->sort_for_sharing != NULL)
+    work->sort_for_sharing (data);
   run_lanes (&run);
 
   if (run.next < run.end)

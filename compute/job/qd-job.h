@@ -37,8 +37,11 @@ typedef struct
   gboolean (*run_cpu) (gpointer data, QdCpuLane *lane, QdRange range, GError **error);
   gboolean (*run_device) (gpointer data, QdQueue *queue, QdRange range, GError **error);
 
-  const QdProgram *program;   /* seldom needed kernels beside the job's own, built at first use */
-  gboolean cpu_takes_the_end; /* the units are in order from those that suit a device best */
+  const QdProgram *program; /* seldom needed kernels beside the job's own, built at first use */
+
+  /* Called before the CPU and devices share the work. It puts the units in order from those that
+   * suit a device best, and the CPU then takes from the end. */
+  void (*sort_for_sharing) (gpointer data);
 } QdWork;
 
 /* The rarely needed settings of a job. */

@@ -68,20 +68,20 @@ count_samples (const QdKrigingGrid *grid, guint8 *counts)
     }
 }
 
-/* A counting sort of a @range of the list that is still in order. Blocks of equal density stay in
- * the order of their rows. */
+/* A counting sort. Blocks of equal density stay in the order of their rows. */
 static void
-sort_by_density (QdKrigingGrid *grid, QdRange range)
+sort_by_density (gpointer data)
 {
+  QdKrigingGrid *grid = data;
   g_autofree guint8 *counts = g_new0 (guint8, grid->n_blocks);
-  guint starts[DENSITIES + 1] = { range.first };
+  guint starts[DENSITIES + 1] = { 0 };
 
   count_samples (grid, counts);
-  for (gsize block = range.first; block < range.first + range.count; block++)
+  for (guint block = 0; block < grid->n_blocks; block++)
     starts[counts[block] + 1]++;
   for (guint count = 0; count < DENSITIES; count++)
     starts[count + 1] += starts[count];
-  for (gsize block = range.first; block < range.first + range.count; block++)
+  for (guint block = 0; block < grid->n_blocks; block++)
     grid->blocks[starts[counts[block]]++] = block;
 }
 
@@ -127,8 +127,8 @@ run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
   const gsize threads = qd_job_get_threads (grid->job);
   const guint cuts = threads > 1 && range.count < MIN_BLOCKS_PER_THREAD * threads ? 2 : 1;
 
-  if (threads > 1 && range.count == grid->n_blocks && grid->aside == NULL)
-    sort_by_density (grid, range);
+  if (threads > 1 && range.count == grid->n_blocks)
+    sort_by_density (grid);
   memset (grid->is_aside + range.first, grid->aside != NULL, range.count);
   return qd_cpu_lane_loop (
       lane, &(QdLoop){ run_tile, 1, qd_kriging_scratch_size (&grid->result->problem), 1 },
@@ -271,13 +271,11 @@ run_blocks (QdKrigingGrid *grid, QdJob *job, GError **error)
     .program = result->factor != NULL ? &qd_kriging_global_program
                : grid->is_single      ? &qd_kriging_single_program
                                       : NULL,
-    .cpu_takes_the_end = TRUE,
+    .sort_for_sharing = by_density ? sort_by_density : NULL,
   };
 
   for (guint block = 0; block < grid->n_blocks; block++)
     grid->blocks[block] = block;
-  if (by_density)
-    sort_by_density (grid, (QdRange){ 0, grid->n_blocks });
   if (!qd_job_run (job, &work, grid, error))
     return FALSE;
   if (by_density && memchr (grid->is_aside, TRUE, grid->n_blocks) != NULL)

@@ -18,7 +18,7 @@ typedef struct
   GCancellable *cancel_at_first_tile;
   gulong tile_delay_us;
   gboolean overruns;
-  gint n_tiles;
+  gint n_tiles, n_sorts;
   gsize lowest_on_cpu;
 } Task;
 
@@ -309,6 +309,12 @@ test_the_plan_follows_the_measurements (void)
 }
 
 static void
+count_sorting (gpointer data)
+{
+  ((Task *) data)->n_sorts++;
+}
+
+static void
 test_the_cpu_can_take_the_end (void)
 {
   g_autoptr (QdJob) job = job_new (QD_BACKEND_HYBRID);
@@ -318,8 +324,9 @@ test_the_cpu_can_take_the_end (void)
 
   if (!in_own_process ())
     return;
-  work.cpu_takes_the_end = TRUE;
+  work.sort_for_sharing = count_sorting;
   g_assert_true (run (job, &work, &task, &timing, NULL));
+  g_assert_cmpint (task.n_sorts, ==, 1);
   g_assert_cmpuint (task.lowest_on_cpu % GRAIN, ==, 0);
   g_assert_cmpfloat_with_epsilon (timing.lanes[0].share * N_VALUES, task.lowest_on_cpu, 1e-6);
 }
