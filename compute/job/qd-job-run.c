@@ -331,7 +331,8 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
       qd_job_trace_work (job, start_ms);
     }
   if (run.error == NULL && qd_job_get_cpu_level (job) != QD_CPU_SCALAR
-      && job->skipped_ms == skipped_ms && !job->options.is_unusual)
+      && job->skipped_ms == skipped_ms && !job->options.is_unusual
+      && !(job->options.queue_flags & QD_QUEUE_TRACED))
     learn_speeds (&run, qd_now_ms () - start_ms);
   g_mutex_clear (&run.lock);
 
