@@ -34,9 +34,10 @@ endif
 simd_libraries = []
 foreach level, flags : cpu_levels
   args = simd_args + ['-DQD_LEVEL=' + level] + flags
-  # This check takes a vector apart, lane by lane. The portable build of the same sources keeps it.
+  # These checks take a vector apart or follow every load, beside AddressSanitizer's own. The
+  # portable build of the same sources keeps them.
   if get_option('b_sanitize').contains('undefined') and level != 'portable'
-    args += '-fno-sanitize=signed-integer-overflow'
+    args += '-fno-sanitize=signed-integer-overflow,pointer-overflow,null,object-size,alignment'
   endif
   foreach kind, sources : {'off': simd_sources, 'fast': fused_simd_sources}
     if sources.length() > 0
