@@ -1,7 +1,10 @@
 #include "qd-paint.h"
 
+#include "qd-stroke-text.h"
+
 #include <pango/pangocairo.h>
 
+#define STROKES_KEY "strokes" /* of a layout that has no font to draw with */
 #define BADGE_PAD_X 10
 #define BADGE_PAD_Y 4
 
@@ -106,6 +109,13 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
   PangoLayout *layout = pango_cairo_create_layout (cr);
   cairo_font_options_t *options = cairo_font_options_create ();
 
+  if (!qd_machine_has_fonts ())
+    g_object_set_data_full (
+        G_OBJECT (layout), STROKES_KEY,
+        qd_stroke_text_new (
+            cr, valid, pango_units_to_double (pango_font_description_get_size (font)), max_width),
+        g_free);
+
   /* Figures are saved and scaled, where coloured subpixel edges would show. */
   cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
   pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
@@ -134,9 +144,16 @@ place (PangoLayout *layout,
        double pad_x,
        double pad_y)
 {
+  const QdStrokeText *strokes = g_object_get_data (G_OBJECT (layout), STROKES_KEY);
   int width, height;
 
-  pango_layout_get_pixel_size (layout, &width, &height);
+  if (strokes != NULL)
+    {
+      width = strokes->width;
+      height = strokes->height;
+    }
+  else
+    pango_layout_get_pixel_size (layout, &width, &height);
   width += 2 * pad_x;
   height += 2 * pad_y;
   return (QdRect){ round (x - x_align * width), round (y - y_align * height), width, height };
@@ -145,6 +162,13 @@ place (PangoLayout *layout,
 static void
 show (cairo_t *cr, PangoLayout *layout, double x, double y)
 {
+  const QdStrokeText *strokes = g_object_get_data (G_OBJECT (layout), STROKES_KEY);
+
+  if (strokes != NULL)
+    {
+      qd_stroke_text_show (strokes, cr, x, y);
+      return;
+    }
   cairo_move_to (cr, x, y);
   pango_cairo_show_layout (cr, layout);
   cairo_new_path (cr);

@@ -168,6 +168,20 @@ def test_a_saved_benchmark_can_be_narrowed():
     assert "no such case" in run_cli(*saved, "--case=soup", status=1).stderr
 
 
+def test_a_server_without_fonts_draws_the_labels(tmp_path):
+    """Words of one length would be the same row of boxes."""
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    no_fonts = {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
+    table, model = tmp_path / "a.csv", ("--nugget=0", "--psill=1", "--range=2")
+
+    def draw(name):
+        table.write_text(f"x,y,{name}\n0,0,1\n1,0,2\n0,1,4\n1,1,3\n2,1,5\n")
+        run_cli("krige", table, *model, "--size=300x200", "-o", tmp_path / "a.png", env=no_fonts)
+        return (tmp_path / "a.png").read_bytes()
+
+    assert draw("zinc") == draw("zinc") == draw("zinc") != draw("lead")
+
+
 def test_a_failed_write_names_the_cause(example, tmp_path):
     (tmp_path / "full.png").symlink_to("/dev/full")
     assert "No space left" in run_cli(*example, "-o", tmp_path / "full.png", status=1).stderr
