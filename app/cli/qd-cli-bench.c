@@ -160,12 +160,12 @@ check_options (QdCall *call, GError **error)
 
 /* What was not chosen is the first that has something to show. */
 static QdChart
-choose_chart (const QdReport *report, const Options *chosen)
+choose_chart (const QdReport *report, const Options *chosen, QdBackend traced)
 {
   for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
     for (int kind = 0; kind < QD_N_CHART_KINDS; kind++)
       {
-        const QdChart chart = { report, subject, kind };
+        const QdChart chart = { report, subject, kind, traced };
         g_autofree char *headline = qd_chart_dup_headline (&chart);
 
         if (headline != NULL
@@ -175,7 +175,7 @@ choose_chart (const QdReport *report, const Options *chosen)
       }
   return (QdChart){ report,
                     chosen->subject != NULL ? qd_subjects_find (chosen->subject) : qd_subjects,
-                    MAX (chosen->chart, 0) };
+                    MAX (chosen->chart, 0), traced };
 }
 
 static gboolean
@@ -198,7 +198,7 @@ run (QdCall *call, GError **error)
   for (guint i = 0; i < report->rows->len; i++)
     call->has_failed |= g_array_index (report->rows, QdBenchRow, i).agrees == QD_AGREEMENT_NO;
 
-  chart = choose_chart (report, chosen);
+  chart = choose_chart (report, chosen, call->common->target.backend);
   return call->common->output == NULL || qd_chart_write (&chart, call->common->output, error);
 }
 

@@ -208,7 +208,7 @@ qd_job_end (QdJob *job, QdTiming *timing)
 
   if (job->has_shared && !job->lanes[1].has_failed)
     timing->backend = QD_BACKEND_HYBRID;
-  if (job->target.backend == QD_BACKEND_HYBRID)
+  if (job->target.backend == QD_BACKEND_HYBRID && job->n_lanes > 1)
     {
       const gboolean has_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
 

@@ -168,6 +168,15 @@ def test_a_saved_benchmark_can_be_narrowed():
     assert "no such case" in run_cli(*saved, "--case=soup", status=1).stderr
 
 
+def test_the_backend_picks_a_saved_timeline(tmp_path):
+    saved = ("bench", "--from", ROOT / "docs" / "runs" / "h200.json", "--chart=timeline")
+    figures = set()
+    for backend in ("openmp", "cuda", "hybrid"):
+        run_cli(*saved, "--subject=parameters", "--backend", backend, "-o", tmp_path / "a.png")
+        figures.add((tmp_path / "a.png").read_bytes())
+    assert len(figures) == 3
+
+
 def test_a_server_without_fonts_draws_the_labels(tmp_path):
     """Words of one length would be the same row of boxes."""
     (tmp_path / "fonts.conf").write_text("<fontconfig/>")

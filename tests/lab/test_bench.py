@@ -107,3 +107,10 @@ def test_a_one_off_job_leaves_the_gpu_drivers_alone(tmp_path):
     loaded = "".join(Path(tmp_path, n).read_text() for n in os.listdir(tmp_path) if "loaded" in n)
     assert "libpng" in loaded
     assert not any(name in loaded for name in ("libcuda", "libOpenCL", "libgdal", "libnetcdf"))
+
+
+@pytest.mark.parametrize("backend", ["hybrid"], indirect=True)
+def test_the_hybrid_can_be_measured_alone(backend):
+    case = ("--quick", "--case", "frame-check", "--backend", backend)
+    (row,) = run_cli("bench", "telemetry", *case).json["results"]
+    assert (row["backend"], row["agrees"]) == (backend, True)
