@@ -50,7 +50,7 @@ qd_crew_share (QdCrew *crew, const QdTask *task)
 void
 qd_crew_run (QdCrew **crew, int cpu_threads, const QdTask *leader, const QdTask *drivers, int n)
 {
-  QdCrew ours = { 0 };
+  QdCrew ours = { .task = NULL };
 
   *crew = &ours;
 #pragma omp parallel num_threads(cpu_threads + n)

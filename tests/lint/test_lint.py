@@ -35,7 +35,10 @@ def test_clang_format():
     check(TOOLS / "clang-format", "--dry-run", "--Werror", *sources("*.c", "*.h", "*.cl"))
 
 
-def test_clang_tidy(tmp_path):
+def test_clang_tidy(tmp_path, monkeypatch):
+    # The analyzer walks a large heap, and is faster with it in huge pages.
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x4000000")
+
     # A SIMD file is compiled once per CPU level. Its last entry has the widest code.
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     by_file = {(BUILD / entry["file"]).resolve(): entry for entry in entries}
