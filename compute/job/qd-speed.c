@@ -92,8 +92,7 @@ make_key (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind)
   else
     g_snprintf (key.text, sizeof key.text, "%s, %s, %s, %s %s, %d", work->name, kinds[kind],
                 info->name, info->backend, info->driver, kind == QD_SPEED_ALONE ? 0 : threads);
-  for (char *c = key.text; (c = strpbrk (c, "[]\n\r\t")) != NULL;)
-    *c = ' ';
+  g_strdelimit (key.text, "[]\n\r\t", ' ');
   return key;
 }
 

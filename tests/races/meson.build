@@ -2,7 +2,7 @@
 wraps = []
 foreach name : [
   'GOMP_parallel', 'g_async_queue_push', 'g_async_queue_try_pop', 'g_atomic_rc_box_release_full',
-  'g_cond_wait', 'g_cond_wait_until', 'g_mutex_lock', 'g_mutex_unlock', 'g_once_impl',
+  'g_cond_wait_until', 'g_mutex_lock', 'g_mutex_unlock', 'g_once_impl',
   'g_once_init_enter', 'g_once_init_leave', 'g_thread_pool_free', 'g_thread_pool_new',
   'g_thread_pool_push',
 ]

@@ -23,13 +23,6 @@ WRAP (void, g_mutex_unlock, GMutex *mutex)
   __real_g_mutex_unlock (mutex);
 }
 
-WRAP (void, g_cond_wait, GCond *cond, GMutex *mutex)
-{
-  __tsan_release (mutex);
-  __real_g_cond_wait (cond, mutex);
-  __tsan_acquire (mutex);
-}
-
 WRAP (gboolean, g_cond_wait_until, GCond *cond, GMutex *mutex, gint64 end)
 {
   gboolean was_signalled;
