@@ -74,14 +74,28 @@ qd_stamp_new (void)
   return ++last;
 }
 
+gboolean
+qd_fail_for_memory (double bytes, GError **error)
+{
+  g_autofree char *size = g_format_size (MIN (bytes, 0x1p63));
+
+  return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory for %s of data."), size);
+}
+
 gpointer
 qd_try_alloc (gsize count, gsize size, GError **error)
 {
   gpointer memory = g_try_malloc0_n (MAX (count, 1), size);
 
   if (memory == NULL)
-    return qd_fail_null (error, QD_ERROR_MEMORY,
-                         _ ("There is not enough memory for %.1f GB of data."),
-                         (double) count * size / 1e9);
+    qd_fail_for_memory ((double) count * size, error);
   return memory;
+}
+
+gboolean
+qd_check_room (gsize bytes, GError **error)
+{
+  g_autofree gpointer untouched = g_try_malloc (MAX (bytes, 1));
+
+  return untouched != NULL || qd_fail_for_memory (bytes, error);
 }

@@ -59,8 +59,15 @@ gsize qd_machine_bytes (void);
  * whether it already holds it. */
 guint64 qd_stamp_new (void);
 
+/* Says that @bytes could not be had, and returns FALSE. */
+gboolean qd_fail_for_memory (double bytes, GError **error);
+
 /* Zeroed memory for @count items whose number came from a file or a user. */
 gpointer qd_try_alloc (gsize count, gsize size, GError **error);
+
+/* Whether @bytes could be had now. Ask before filling GLib's containers from a file, because they
+ * abort when memory runs out. */
+gboolean qd_check_room (gsize bytes, GError **error);
 
 static inline gsize
 qd_div_up (gsize n, gsize divisor)

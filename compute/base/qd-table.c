@@ -408,13 +408,29 @@ keep_all_rows (QdTable *table)
 }
 
 static gsize
-count_lines (const char *text)
+count_words (const char *text)
 {
   gsize count = 0;
 
-  for (; (text = strchr (text, '\n')) != NULL; text++)
-    count++;
+  for (; *text != '\0'; text++)
+    count += !g_ascii_isspace (text[0]) && g_ascii_isspace (text[1]);
   return count;
+}
+
+static gboolean
+check_size (const char *text, char separator, GError **error)
+{
+  const gsize lines = qd_text_count (text, '\n');
+  gsize cells;
+
+  if (lines > MAX_LINES)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("A table can have at most %s lines."),
+                    qd_label_count (MAX_LINES).text);
+
+  cells = separator == ' ' ? count_words (text) : qd_text_count (text, separator) + lines;
+  cells = MIN (cells, (lines + 1) * MAX_COLUMNS);
+  /* The arrays grow by doubling. */
+  return qd_check_room (2 * (cells * sizeof (char *) + lines * sizeof (Row)), error);
 }
 
 static QdTable *
@@ -427,11 +443,10 @@ parse (GBytes *bytes, gboolean may_have_header, GError **error)
 
   if (text == NULL)
     return NULL;
-  if (count_lines (text) > MAX_LINES)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A table can have at most %s lines."),
-                         qd_label_count (MAX_LINES).text);
-
   separator = find_separator (text);
+  if (!check_size (text, separator, error))
+    return NULL;
+
   table = cut_rows (g_steal_pointer (&text), separator, G_MAXUINT, &comment);
   if (table->too_wide_line > 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),

@@ -132,6 +132,9 @@ qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
   if (size > (gsize) max_megabytes << 20)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
                          max_megabytes);
+  /* A conversion to UTF-8 doubles its buffer. */
+  if (!qd_check_room (qd_text_is_ascii (data, size) ? size : 2 * size, error))
+    return NULL;
   out = text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
   if (text == NULL)
     return qd_fail_null (error, QD_ERROR_INPUT,
@@ -151,6 +154,16 @@ qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
     }
   *out = '\0';
   return text;
+}
+
+gsize
+qd_text_count (const char *text, char character)
+{
+  gsize count = 0;
+
+  for (; (text = strchr (text, character)) != NULL; text++)
+    count++;
+  return count;
 }
 
 gboolean

@@ -17,6 +17,8 @@ const char *qd_text_guess_encoding (const guint8 *data, gsize size);
 /* Whether the start of a file could be text in one of those encodings. */
 gboolean qd_text_sniff (const guint8 *head, gsize size);
 
+gsize qd_text_count (const char *text, char character);
+
 /* Parses a whole string as a finite number with a decimal point, whatever the locale. */
 gboolean qd_text_to_double (const char *text, double *value);
 

@@ -37,17 +37,22 @@ block_new (gsize capacity, QdDevice *device, GError **error)
   const gsize total = capacity + HEADER_BYTES;
   gpointer handle = NULL, memory = NULL;
 
-  if (capacity < machine && device != NULL)
+  if (capacity >= machine)
+    return qd_fail_null (
+        error, QD_ERROR_MEMORY,
+        _ ("There is not enough memory: this needs %.1f GB, and the machine has %.1f GB."),
+        capacity / 1e9, machine / 1e9);
+
+  if (device != NULL)
     memory = device->driver->pinned_new (device, total, &handle);
   if (memory == NULL)
     {
       device = NULL;
-      if (capacity >= machine
-          || posix_memalign (&memory, total >= HUGE_PAGE ? HUGE_PAGE : 64, total) != 0)
-        return qd_fail_null (
-            error, QD_ERROR_MEMORY,
-            _ ("There is not enough memory: this needs %.1f GB, and the machine has %.1f GB."),
-            capacity / 1e9, machine / 1e9);
+      if (posix_memalign (&memory, total >= HUGE_PAGE ? HUGE_PAGE : 64, total) != 0)
+        {
+          qd_fail_for_memory (capacity, error);
+          return NULL;
+        }
       if (total >= HUGE_PAGE)
         madvise (memory, total, MADV_HUGEPAGE);
     }

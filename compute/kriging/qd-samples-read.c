@@ -6,6 +6,7 @@
 
 #define LISTED_LINES 8
 #define SNIFFED_BYTES (64 << 10)
+#define BYTES_PER_SAMPLE 96 /* while repeats are merged, or the hull is found */
 
 /* Beyond these, squares and sums of squares lose their meaning. */
 #define MAX_COORDINATE 1e15
@@ -321,7 +322,8 @@ read_table (const QdTable *table,
   if (crs == NULL && gis != NULL && reader.columns[QD_ROLE_X] == 0
       && reader.columns[QD_ROLE_Y] == 1)
     reader.crs = gis->crs;
-  if (!choose_coordinates (&reader, &lonlat, error))
+  if (!choose_coordinates (&reader, &lonlat, error)
+      || !qd_check_room ((gsize) reader.n * BYTES_PER_SAMPLE, error))
     return NULL;
 
   warn_of_decimal_marks (&reader);

@@ -7,6 +7,7 @@
 #define MAX_DEVICES 1000
 #define MAX_TASKS 1000000
 #define MAX_COSTS 10000000
+#define BYTES_PER_TASK 200 /* beside its costs, in the solver and the report */
 #define TASK_COLUMNS "task tasks job name id index no nr 任务 编号"
 
 typedef struct
@@ -128,10 +129,11 @@ check_size (const Matrix *matrix, GError **error)
 {
   const guint64 n_tasks = matrix->n_rows - matrix->first, n_devices = matrix->columns->len;
 
-  return (n_tasks <= MAX_TASKS && n_devices <= MAX_DEVICES && n_tasks * n_devices <= MAX_COSTS)
-         || qd_fail (error, QD_ERROR_INPUT,
-                     _ ("A matrix can have at most %s tasks, %d devices and %s costs."),
-                     qd_label_count (MAX_TASKS).text, MAX_DEVICES, qd_label_count (MAX_COSTS).text);
+  if (n_tasks > MAX_TASKS || n_devices > MAX_DEVICES || n_tasks * n_devices > MAX_COSTS)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("A matrix can have at most %s tasks, %d devices and %s costs."),
+                    qd_label_count (MAX_TASKS).text, MAX_DEVICES, qd_label_count (MAX_COSTS).text);
+  return qd_check_room (n_tasks * (n_devices * sizeof (double) + BYTES_PER_TASK), error);
 }
 
 static gboolean

@@ -6,6 +6,8 @@
 #include "qd-table.h"
 #include "qd-text.h"
 
+#define BYTES_PER_FIELD 2600 /* with its statistics and its part of the report */
+
 enum
 {
   NAME,
@@ -303,6 +305,8 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("This is not a dictionary: neither XTCE nor a table of fields with the columns name, data_type and bit_length."));
+  if (!qd_check_room ((gsize) qd_table_get_n_rows (table) * BYTES_PER_FIELD, error))
+    return FALSE;
 
   packet->name = dictionary->name;
   packet->n_entries = qd_table_get_n_rows (table);

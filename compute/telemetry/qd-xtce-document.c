@@ -9,6 +9,7 @@
 #define MAX_MEGABYTES 256
 #define MAX_DEPTH 100
 #define MAX_ATTRIBUTES 100
+#define BYTES_PER_NODE 256 /* an element or an attribute, with its text */
 
 /* No option here loads a DTD, a schema or an entity. */
 #define PARSE_OPTIONS                                                                              \
@@ -142,6 +143,15 @@ parser_new (Guard *guard)
   return parser;
 }
 
+/* Out of memory, libxml2 blames the file, or crashes. It copies the text, doubling its buffer. */
+static gboolean
+check_room (const char *text, GError **error)
+{
+  const gsize nodes = qd_text_count (text, '<') + qd_text_count (text, '=');
+
+  return qd_check_room (2 * strlen (text) + nodes * BYTES_PER_NODE, error);
+}
+
 xmlDoc *
 qd_xtce_parse_document (GBytes *bytes, GError **error)
 {
@@ -158,6 +168,8 @@ qd_xtce_parse_document (GBytes *bytes, GError **error)
   if (has_crowded_tag (text))
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("An element can have at most %d attributes."),
                          MAX_ATTRIBUTES);
+  if (!check_room (text, error))
+    return NULL;
 
   /* Blank lines before a declaration are not well-formed, but editors leave them. */
   if (g_str_has_prefix (text + strspn (text, " \t\n"), "<?xml"))

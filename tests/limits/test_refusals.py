@@ -18,11 +18,10 @@ SAMPLES = "x,y,z\n0,0,1\n1,0,2\n0,1,3\n"
 BYTE = {"A": integer("A", 8)}
 
 
-def cap_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+def run_capped(*arguments, cap=MEMORY_CAP):
+    def cap_memory():
+        resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 
-
-def run_capped(*arguments):
     if IS_SANITIZED:
         pytest.skip("AddressSanitizer cannot start under a memory cap")
     command = [program("quadrant-cli"), *map(str, arguments), "--backend=openmp", "--threads=2"]
@@ -67,6 +66,38 @@ def test_the_lines_of_a_table(tmp_path):
 
 def test_the_columns_of_a_table(tmp_path):
     assert_refused("16384 columns", "krige", write(tmp_path / "a.csv", "1," * 20_000_000))
+
+
+def many_samples(folder):
+    rows = "".join(f"{i % 1000},{i // 1000},1\n" for i in range(800_000))
+    return "krige", write(folder / "a.csv", rows)
+
+
+def many_tasks(folder):
+    return "schedule", write(folder / "a.csv", "1,2,3,4,5,6,7,8\n" * 600_000)
+
+
+def with_dictionary(folder, text):
+    (folder / "a.pkts").write_bytes(packet(7, 0, bytes(8)))
+    return "telemetry", folder / "a.pkts", "--dictionary", write(folder / "dictionary", text)
+
+
+def many_parameters(folder):
+    return with_dictionary(folder, xtce({f"P{i}": integer(f"P{i}", 1) for i in range(60_000)}))
+
+
+def many_fields(folder):
+    rows = "".join(f"P{i},uint,1\n" for i in range(100_000))
+    return with_dictionary(folder, f"name,data_type,bit_length\n{rows}")
+
+
+@pytest.mark.parametrize("make", [many_samples, many_tasks, many_parameters, many_fields])
+def test_a_file_within_the_limits_but_not_within_memory(make, tmp_path):
+    arguments = make(tmp_path)
+    for megabytes in range(30, 140, 20):
+        done = run_capped(*arguments, cap=megabytes << 20)
+        assert done.returncode == 1, done.stderr
+        assert "not enough memory" in done.stderr
 
 
 def test_a_stream_without_end():
