@@ -213,7 +213,10 @@ static void
 pointer_changed (QdCanvas *self)
 {
   if (self->delegate->follows_pointer)
-    drop_picture (self);
+    {
+      drop_picture (self);
+      gtk_widget_queue_allocate (GTK_WIDGET (self));
+    }
   update_readout (self);
 }
 
@@ -382,6 +385,7 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   QdCanvas *self = QD_CANVAS (widget);
   const double density = qd_get_pixel_density (widget);
   GtkRequisition size;
+  GtkAllocation place;
   QdRect frame;
 
   if (self->picture != NULL
@@ -399,12 +403,16 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
     return;
   frame = self->has_view ? self->view.frame : qd_canvas_get_area (self);
   gtk_widget_get_preferred_size (self->readout, NULL, &size);
-  gtk_widget_size_allocate (
-      self->readout,
-      &(GtkAllocation){ MAX (MIN (frame.x + READOUT_MARGIN, width - size.width), 0),
-                        frame.y + frame.height - READOUT_MARGIN - size.height, size.width,
-                        size.height },
-      -1);
+  place = (GtkAllocation){ frame.x + READOUT_MARGIN,
+                           frame.y + frame.height - READOUT_MARGIN - size.height, size.width,
+                           size.height };
+  if (self->delegate->follows_pointer)
+    {
+      place.x = self->pointer_x - size.width / 2.0;
+      place.y = height - size.height - 1;
+    }
+  place.x = MAX (MIN (place.x, width - size.width), 0);
+  gtk_widget_size_allocate (self->readout, &place, -1);
 }
 
 static void

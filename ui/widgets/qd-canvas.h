@@ -35,7 +35,8 @@ typedef struct
   const char *(*find_handle) (double x, double y, gpointer data);
   void (*drag_handle) (double x, double y, gpointer data);
 
-  /* Redraw whenever the pointer moves, for a picture that uses qd_canvas_get_pointer (). */
+  /* For a picture that draws a cursor at qd_canvas_get_pointer (): it is redrawn whenever the
+   * pointer moves, and the read-out stands under the cursor. */
   gboolean follows_pointer;
 
   /* A single click that did not become a drag. */
