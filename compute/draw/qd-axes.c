@@ -3,6 +3,7 @@
 #define TICK_LENGTH 4
 #define X_SPACING 76
 #define Y_SPACING 42
+#define LABEL_HEIGHT 13
 #define BAR_GAP 16
 #define BAR_WIDTH 14
 #define BAR_MAX_HEIGHT 520
@@ -42,12 +43,42 @@ qd_draw_grid (cairo_t *cr, const QdView *view, QdColor color)
     }
 }
 
+/* Labels that are too long for the margin read upwards, and one that would touch the last is left
+ * out. */
+static void
+draw_y_labels (cairo_t *cr, const QdView *view, const QdTheme *theme)
+{
+  const QdTicks up = y_ticks (view);
+  const double left = view->frame.x - 1, right = left - TICK_LENGTH - 4;
+  double widest = 0, last_y = INFINITY;
+
+  for (int i = 0; i < up.count; i += MAX (up.count - 1, 1))
+    widest = MAX (widest, qd_paint_measure_text (cr, qd_ticks_label (&up, i).text, QD_TEXT_SMALL));
+
+  for (int i = 0; i < up.count; i++)
+    {
+      const double y = qd_view_to_y (view, qd_ticks_get (&up, i));
+      const QdLabel label = qd_ticks_label (&up, i);
+
+      qd_paint_hairline (cr, left - TICK_LENGTH, y, left, y, theme->frame);
+      if (fabs (last_y - y) < (widest > right ? widest + 8 : LABEL_HEIGHT))
+        continue;
+
+      last_y = y;
+      qd_paint_set_color (cr, theme->dim_text);
+      if (widest > right)
+        qd_paint_text_upright (cr, label.text, QD_TEXT_SMALL, right - LABEL_HEIGHT / 2.0, y, 0);
+      else
+        qd_paint_text (cr, label.text, QD_TEXT_SMALL, right, y, 1, 0.5);
+    }
+}
+
 void
 qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags flags)
 {
   const QdRect *frame = &view->frame;
-  const double bottom = frame->y + frame->height + 1, left = frame->x - 1;
-  const QdTicks across = x_ticks (view), up = y_ticks (view);
+  const double bottom = frame->y + frame->height + 1;
+  const QdTicks across = x_ticks (view);
 
   qd_paint_outline (cr, frame, theme->frame);
 
@@ -60,15 +91,8 @@ qd_draw_axes (cairo_t *cr, const QdView *view, const QdTheme *theme, QdAxesFlags
       qd_paint_text (cr, qd_ticks_label (&across, i).text, QD_TEXT_SMALL, x,
                      bottom + TICK_LENGTH + 2, 0.5, 0);
     }
-  for (int i = 0; i < up.count && (flags & QD_AXES_Y_LABELS); i++)
-    {
-      const double y = qd_view_to_y (view, qd_ticks_get (&up, i));
-
-      qd_paint_hairline (cr, left - TICK_LENGTH, y, left, y, theme->frame);
-      qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr, qd_ticks_label (&up, i).text, QD_TEXT_SMALL, left - TICK_LENGTH - 4, y, 1,
-                     0.5);
-    }
+  if (flags & QD_AXES_Y_LABELS)
+    draw_y_labels (cr, view, theme);
 }
 
 void

@@ -218,6 +218,14 @@ qd_paint_paragraph (cairo_t *cr,
   return place (layout, x, y, 0, 0, 0, 0);
 }
 
+double
+qd_paint_measure_text (cairo_t *cr, const char *text, QdTextStyle style)
+{
+  g_autoptr (PangoLayout) layout = lay_out (cr, text, style, 0);
+
+  return place (layout, 0, 0, 0, 0, 0, 0).width;
+}
+
 void
 qd_paint_text_upright (cairo_t *cr,
                        const char *text,

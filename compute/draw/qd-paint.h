@@ -106,6 +106,9 @@ QdRect qd_paint_paragraph (cairo_t *cr,
                            double y,
                            double width);
 
+/* The width that qd_paint_text () would take. */
+double qd_paint_measure_text (cairo_t *cr, const char *text, QdTextStyle style);
+
 /* Reads upwards, centred on @x, @y. */
 void qd_paint_text_upright (cairo_t *cr,
                             const char *text,

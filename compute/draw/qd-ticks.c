@@ -109,6 +109,8 @@ qd_ticks_label (const QdTicks *ticks, int index)
       label = qd_label_clock (value, decimals);
       if (ticks->step >= 60)
         label.text[strlen ("00:00")] = '\0';
+      if (ticks->step >= 3600 && value > 0 && fmod (value, DAY) == 0)
+        g_snprintf (label.text, sizeof label.text, _ ("+%g d"), value / DAY);
       return label;
     case QD_AXIS_DECADES:
       return qd_label_magnitude (pow (10, value));

@@ -120,6 +120,27 @@ test_thinning_keeps_spikes_and_gaps (void)
   g_assert_cmpuint (qd_surface_row (surface, 90)[65], ==, 0);
 }
 
+static void
+test_a_long_label_is_not_cut_off (void)
+{
+  const QdView view = { { 40, 40, 100, 200 },
+                        { 0, 42.0231, 1, 42.0239 },
+                        .y_kind = QD_AXIS_LATITUDE };
+  g_autoptr (QdSurface) surface = qd_surface_new (150, 280, NULL);
+  cairo_t *cr = cairo_create (surface);
+  guint32 at_edge = 0, in_margin = 0;
+
+  qd_draw_axes (cr, &view, &(QdTheme){ .dim_text = { 0, 0, 0, 1 } }, QD_AXES_Y_LABELS);
+  cairo_destroy (cr);
+  cairo_surface_flush (surface);
+
+  for (int y = 0; y < 280; y++)
+    for (int x = 0; x < 32; x++)
+      *(x < 10 ? &at_edge : &in_margin) |= qd_surface_row (surface, y)[x];
+  g_assert_cmpuint (at_edge, ==, 0);
+  g_assert_cmpuint (in_margin, !=, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -128,5 +149,6 @@ main (int argc, char **argv)
   g_test_add_func ("/draw/colour-maps", test_colour_maps_lighten_evenly);
   g_test_add_func ("/draw/map", test_a_map_keeps_its_scale_and_bounds);
   g_test_add_func ("/draw/thinning", test_thinning_keeps_spikes_and_gaps);
+  g_test_add_func ("/draw/long-labels", test_a_long_label_is_not_cut_off);
   return g_test_run ();
 }
