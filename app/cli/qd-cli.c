@@ -146,8 +146,8 @@ gboolean
 qd_call_write (QdCall *call, gpointer result, GError **error)
 {
   return call->common->output == NULL
-         || call->command->workload->write (result, call->params, call->common->output, call->job,
-                                            error);
+         || qd_workload_write (call->command->workload, result, call->params, call->common->output,
+                               call->job, error);
 }
 
 gpointer

@@ -85,3 +85,10 @@ gpointer qd_workload_run (const QdWorkload *workload,
 
 /* Fails, naming the formats there are, unless the workload can write one with @path's extension. */
 gboolean qd_workload_check_output (const QdWorkload *workload, const char *path, GError **error);
+
+gboolean qd_workload_write (const QdWorkload *workload,
+                            gpointer result,
+                            gconstpointer params,
+                            const char *path,
+                            QdJob *job,
+                            GError **error);

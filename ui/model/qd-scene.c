@@ -140,10 +140,11 @@ gboolean
 qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error)
 {
   g_autoptr (QdJob) job = qd_job_new (&scene->target, NULL, NULL);
-  const gboolean done = qd_workload_check_output (scene->workload, path, error)
-                        && qd_file_check_not_input (path, (const char *const *) scene->paths, error)
-                        && qd_job_set_up (job, scene->workload->program, error)
-                        && scene->workload->write (scene->result, scene->params, path, job, error);
+  const gboolean done =
+      qd_workload_check_output (scene->workload, path, error)
+      && qd_file_check_not_input (path, (const char *const *) scene->paths, error)
+      && qd_job_set_up (job, scene->workload->program, error)
+      && qd_workload_write (scene->workload, scene->result, scene->params, path, job, error);
 
   if (warnings != NULL)
     *warnings = qd_job_dup_warnings (job);
