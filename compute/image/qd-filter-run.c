@@ -419,21 +419,21 @@ name_work (const Run *run)
 }
 
 QdPixels *
-qd_filter_chain_apply (const QdFilterChain *chain,
-                       QdPixels *source,
-                       gboolean overlap,
-                       QdJob *job,
-                       GError **error)
+qd_filter_chain_run (const QdFilterChain *chain,
+                     QdPixels *source,
+                     QdFilterOptions options,
+                     QdJob *job,
+                     GError **error)
 {
   g_autoptr (QdPixels) target = NULL;
   g_autofree char *name = NULL;
-  Run run = { source, NULL, qd_pixels_get_row_bytes (source), overlap,
+  Run run = { source, NULL, qd_pixels_get_row_bytes (source), options.overlap,
               qd_job_get_cpu_level (job) == QD_CPU_SCALAR };
   QdWork work = {
     .n_units = source->height,
     .grain = 16,
     .bus_bytes = qd_pixels_get_bytes (source), /* the two directions overlap */
-    .progress = 1,
+    .progress = options.progress,
     .may_estimate = TRUE,
     .run_cpu = run_cpu,
     .run_device = run_device,

@@ -13,3 +13,16 @@ QdPixels *qd_filter_chain_apply (const QdFilterChain *chain,
                                  gboolean overlap,
                                  QdJob *job,
                                  GError **error);
+
+typedef struct
+{
+  gboolean overlap;
+  double progress; /* the part of the job that this is */
+} QdFilterOptions;
+
+/* The same on the samples as they stand, whatever the metadata says of them. */
+QdPixels *qd_filter_chain_run (const QdFilterChain *chain,
+                               QdPixels *source,
+                               QdFilterOptions options,
+                               QdJob *job,
+                               GError **error);

@@ -9,7 +9,7 @@
 static inline double
 get_change (const QdPixels *pixels, const QdPixels *base, gsize index)
 {
-  return fabs (qd_pixels_get_sample (pixels, index) - qd_pixels_get_sample (base, index));
+  return fabs (qd_pixels_get_value (pixels, index) - qd_pixels_get_value (base, index));
 }
 
 GArray *
@@ -26,7 +26,7 @@ qd_pixels_sample (const QdPixels *pixels, const QdPixels *base)
             n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
         const gsize index = pixel * pixels->channels + channel;
         const double value =
-            base != NULL ? get_change (pixels, base, index) : qd_pixels_get_sample (pixels, index);
+            base != NULL ? get_change (pixels, base, index) : qd_pixels_get_value (pixels, index);
 
         if (isfinite (value))
           g_array_append_val (values, value);
@@ -108,7 +108,7 @@ shade (const Shader *shader, gsize pixel)
 
   for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
     {
-      const float value = qd_pixels_get_sample (pixels, index + channel);
+      const float value = qd_pixels_get_value (pixels, index + channel);
 
       if (isnan (value))
         return 0;
@@ -208,8 +208,12 @@ qd_pixels_reduce (const QdPixels *pixels,
 #pragma omp parallel for
   for (gsize i = 0; i < n; i++)
     {
-      const QdStretch span = qd_filter_is_alpha (i, pixels->channels) ? opacity : stretch;
-      const double part = (qd_pixels_get_sample (pixels, i) - span.low) / (span.high - span.low);
+      const gboolean is_alpha =
+          qd_pixels_has_alpha (pixels) && qd_filter_is_alpha (i, pixels->channels);
+      const QdStretch span = is_alpha ? opacity : stretch;
+      const double value =
+          is_alpha ? qd_pixels_get_sample (pixels, i) : qd_pixels_get_value (pixels, i);
+      const double part = (value - span.low) / (span.high - span.low);
 
       qd_pixels_set_sample (reduced, i, isnan (part) ? 0 : part * qd_sample_type_get_full (type));
     }

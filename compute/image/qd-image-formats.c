@@ -81,6 +81,10 @@ qd_pixels_write (const QdPixels *pixels, const char *path, QdJob *job, GError **
         error, QD_ERROR_OUTPUT,
         _ ("As %s, this image (%s) would lose depth. Save it as .tif, or allow the loss under Stretch and Export, or with --reduce-depth."),
         format->name, description);
+  if (qd_pixels_has_extra_band (pixels) && format != &qd_tiff_format && format != &raw_format)
+    return qd_fail (error, QD_ERROR_OUTPUT,
+                    _ ("%s cannot hold %d bands of data. Save as .tif instead."), format->name,
+                    pixels->channels);
   if (qd_pixels_has_alpha (pixels) && !format->has_alpha)
     return qd_fail (error, QD_ERROR_OUTPUT,
                     _ ("%s would lose the alpha channel. Save as .png or .tif instead."),

@@ -20,6 +20,7 @@ qd_image_metadata_new (void)
 {
   QdImageMetadata *metadata = g_atomic_rc_box_new0 (QdImageMetadata);
 
+  metadata->no_data = NAN;
   metadata->png_colors = tags_new ();
   metadata->geo_fields = tags_new ();
   return metadata;

@@ -1,5 +1,5 @@
-/* What a file says about its samples, and a saved copy should say too. It is carried, never
- * applied. Immutable once the image has been handed on. */
+/* What a file says about its samples, and a saved copy should say too. Colour and scale are
+ * carried, never applied. Immutable once the image has been handed on. */
 
 #pragma once
 
@@ -28,6 +28,8 @@ typedef struct
   double resolution[2]; /* pixels to the unit, across and down; 0 when unknown */
   QdResolutionUnit unit;
   char *description;
+  double no_data;     /* what stands for a missing sample; NaN where nothing does */
+  int n_extra_bands;  /* channels of data after the grey or the colours */
   GArray *png_colors; /* QdImageTag: gamma, chromaticities and the like */
   GArray *geo_fields; /* QdImageTag: GeoTIFF's and GDAL's */
 } QdImageMetadata;

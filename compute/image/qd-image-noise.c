@@ -16,7 +16,7 @@ find_extremes (const QdPixels *pixels, double extremes[2])
 #pragma omp parallel for reduction(min : black) reduction(max : white)
   for (gsize i = 0; i < n; i++)
     {
-      const double value = qd_pixels_get_sample (pixels, i);
+      const double value = qd_pixels_get_value (pixels, i);
 
       if (isfinite (value) && !qd_filter_is_alpha (i, pixels->channels))
         {
@@ -60,7 +60,7 @@ qd_pixels_add_noise (const QdPixels *pixels,
 
       if ((luck >> 32) < percent / 100 * 0x1p32)
         for (gsize sample = i; sample < i + qd_pixels_count_colors (pixels); sample++)
-          if (isfinite (qd_pixels_get_sample (pixels, sample)))
+          if (isfinite (qd_pixels_get_value (pixels, sample)))
             qd_pixels_set_sample (noisy, sample, extremes[luck & 1]);
     }
   return noisy;
@@ -76,7 +76,7 @@ qd_pixels_psnr (const QdPixels *clean, const QdPixels *other)
 #pragma omp parallel for reduction(+ : squares, count)
   for (gsize i = 0; i < n; i++)
     {
-      const double difference = qd_pixels_get_sample (clean, i) - qd_pixels_get_sample (other, i);
+      const double difference = qd_pixels_get_value (clean, i) - qd_pixels_get_value (other, i);
 
       if (isfinite (difference) && !qd_filter_is_alpha (i, clean->channels))
         {

@@ -132,6 +132,9 @@ write_result (gpointer data, gconstpointer settings, const char *path, QdJob *jo
   if (result->after->type <= deepest || !params->reduce_depth)
     return qd_pixels_write (result->after, path, job, error);
 
+  if (params->white <= params->black)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("White must be above black."));
+
   stretch = qd_stretch_override (qd_stretch_choose (result->clean), params->black, params->white);
   qd_job_warn (job, _ ("The depth was reduced, with %g as black and %g as white."), stretch.low,
                stretch.high);
@@ -144,7 +147,10 @@ choose_format (gconstpointer result)
 {
   const QdPixels *pixels = ((const QdImageResult *) result)->after;
 
-  return pixels->type == QD_SAMPLE_F32 || pixels->metadata->geo_fields->len > 0 ? ".tif" : ".png";
+  return pixels->type == QD_SAMPLE_F32 || pixels->metadata->geo_fields->len > 0
+                 || qd_pixels_has_extra_band (pixels)
+             ? ".tif"
+             : ".png";
 }
 
 const QdWorkload qd_image_workload = {

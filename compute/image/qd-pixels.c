@@ -144,7 +144,10 @@ qd_pixels_describe (const QdPixels *pixels)
   static const char *const layouts[] = { N_ ("grey"), N_ ("grey with alpha"), N_ ("RGB"),
                                          N_ ("RGBA") };
   static const char *const depths[] = { N_ ("8-bit"), N_ ("16-bit"), N_ ("32-bit float") };
+  g_autofree char *bands = g_strdup_printf (_ ("%d bands"), pixels->channels);
 
   return g_strdup_printf (_ ("%d × %d, %s, %s"), pixels->width, pixels->height,
-                          _ (layouts[pixels->channels - 1]), _ (depths[pixels->type]));
+                          pixels->metadata->n_extra_bands > 0 ? bands
+                                                              : _ (layouts[pixels->channels - 1]),
+                          _ (depths[pixels->type]));
 }

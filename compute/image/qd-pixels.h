@@ -1,5 +1,6 @@
 /* An image in memory at its own depth: top row first, no padding, channels interleaved as G, GA,
- * RGB or RGBA, with straight alpha. Immutable once it has been handed on. */
+ * RGB or RGBA, with straight alpha; a TIFF can have data in place of alpha. Immutable once it has
+ * been handed on. */
 
 #pragma once
 
@@ -64,10 +65,17 @@ qd_pixels_get_row (const QdPixels *pixels, gsize row)
   return pixels->data + row * qd_pixels_get_row_bytes (pixels);
 }
 
+/* Whether the channel that would be alpha holds data. */
+static inline gboolean
+qd_pixels_has_extra_band (const QdPixels *pixels)
+{
+  return pixels->channels % 2 == 0 && pixels->metadata->n_extra_bands > 0;
+}
+
 static inline gboolean
 qd_pixels_has_alpha (const QdPixels *pixels)
 {
-  return pixels->channels % 2 == 0;
+  return pixels->channels % 2 == 0 && !qd_pixels_has_extra_band (pixels);
 }
 
 static inline int
@@ -83,6 +91,21 @@ qd_pixels_get_sample (const QdPixels *pixels, gsize index)
   return pixels->type == QD_SAMPLE_U8    ? pixels->data[index]
          : pixels->type == QD_SAMPLE_U16 ? ((const guint16 *) pixels->data)[index]
                                          : ((const float *) pixels->data)[index];
+}
+
+/* The same, but NaN where the sample is missing. A dark colour can have the no-data value in one
+ * channel, so a pixel of integers is missing only with it in all three. */
+static inline double
+qd_pixels_get_value (const QdPixels *pixels, gsize index)
+{
+  const double sample = qd_pixels_get_sample (pixels, index);
+
+  if (sample != pixels->metadata->no_data)
+    return sample;
+  for (int i = 0; pixels->type != QD_SAMPLE_F32 && pixels->channels >= 3 && i < 3; i++)
+    if (qd_pixels_get_sample (pixels, index - index % pixels->channels + i) != sample)
+      return sample;
+  return NAN;
 }
 
 /* Integers are rounded and saturate. */

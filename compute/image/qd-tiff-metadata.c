@@ -1,6 +1,7 @@
 #include "qd-tiff-private.h"
 
 #define TAG_GDAL_METADATA 42112
+#define TAG_GDAL_NO_DATA 42113
 
 #define FIELD(tag, type, name)                                                                     \
   {                                                                                                \
@@ -15,18 +16,21 @@ static const TIFFFieldInfo geo_fields[] = {
   FIELD (34736, TIFF_DOUBLE, "GeoDoubleParams"),
   FIELD (34737, TIFF_ASCII, "GeoAsciiParams"),
   FIELD (TAG_GDAL_METADATA, TIFF_ASCII, "GDALMetadata"),
-  FIELD (42113, TIFF_ASCII, "GDALNoData"),
+  FIELD (TAG_GDAL_NO_DATA, TIFF_ASCII, "GDALNoData"),
   FIELD (50844, TIFF_DOUBLE, "RPCCoefficients"),
 };
 
 /* How libtiff passes a field's length depends on who registered the field, and GDAL may have. */
 static gconstpointer
-get_field (TIFF *tiff, const TIFFField *field, gsize *size)
+get_field (TIFF *tiff, guint32 tag, TIFFDataType type, gsize *size)
 {
-  const guint32 tag = TIFFFieldTag (field);
+  const TIFFField *field = TIFFFindField (tiff, tag, type);
   guint32 count = 0;
   guint16 short_count = 0;
   gconstpointer value = NULL;
+
+  if (field == NULL)
+    return NULL;
 
   if (!TIFFFieldPassCount (field))
     {
@@ -42,33 +46,64 @@ get_field (TIFF *tiff, const TIFFField *field, gsize *size)
   return *size > 0 ? value : NULL;
 }
 
-/* GDAL's scale, offset and units still hold for a filtered image, but its statistics do not. */
-static char *
-drop_statistics (const char *xml)
+gboolean
+qd_tiff_is_geo (TIFF *tiff)
 {
-  g_autoptr (GRegex) item =
-      g_regex_new ("<Item name=\"STATISTICS_[^<]*</Item>", G_REGEX_RAW, 0, NULL);
+  gsize size;
 
-  return g_regex_replace_literal (item, xml, -1, 0, "", 0, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (geo_fields); i++)
+    if (get_field (tiff, geo_fields[i].field_tag, geo_fields[i].field_type, &size) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+qd_tiff_get_no_data (TIFF *tiff, double *value)
+{
+  gsize size;
+  const char *field = get_field (tiff, TAG_GDAL_NO_DATA, TIFF_ASCII, &size);
+  g_autofree char *text = field != NULL ? g_strndup (field, size) : NULL;
+  char *end;
+
+  if (text == NULL)
+    return FALSE;
+  *value = (float) g_ascii_strtod (text, &end);
+  return end != text;
+}
+
+static char *
+drop_matches (const char *text, const char *pattern)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
+
+  return g_regex_replace_literal (regex, text, -1, 0, "", 0, NULL);
 }
 
 static void
 read_geo_fields (TIFF *tiff, GArray *tags)
 {
+  guint16 photometric = PHOTOMETRIC_MINISBLACK;
+
+  TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &photometric);
   for (const TIFFFieldInfo *info = geo_fields; info < geo_fields + G_N_ELEMENTS (geo_fields);
        info++)
     {
-      const TIFFField *field = TIFFFindField (tiff, info->field_tag, info->field_type);
       g_autofree char *text = NULL;
       gsize size;
-      gconstpointer value = field != NULL ? get_field (tiff, field, &size) : NULL;
+      gconstpointer value = get_field (tiff, info->field_tag, info->field_type, &size);
 
+      /* A palette's no-data value is an index, and means nothing among the colours. */
+      if (info->field_tag == TAG_GDAL_NO_DATA && photometric == PHOTOMETRIC_PALETTE)
+        continue;
       if (value != NULL && info->field_type == TIFF_ASCII)
         {
           g_autofree char *ended = g_strndup (value, size);
 
-          value = text = info->field_tag == TAG_GDAL_METADATA ? drop_statistics (ended)
-                                                              : g_steal_pointer (&ended);
+          /* GDAL's scale, offset and units still hold after filtering, but its statistics do not.
+           */
+          value = text = info->field_tag == TAG_GDAL_METADATA
+                             ? drop_matches (ended, "<Item name=\"STATISTICS_[^<]*</Item>")
+                             : g_steal_pointer (&ended);
           size = strlen (text) + 1;
         }
       if (value != NULL)
@@ -96,9 +131,9 @@ qd_tiff_read_metadata (TIFF *tiff, QdImageMetadata *metadata)
     }
 
   /* ImageJ keeps the resolution's unit here. Other descriptions tell how the file was laid out. */
-  if (TIFFGetField (tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && g_str_has_prefix (text, "ImageJ=")
-      && strstr (text, "\nimages=") == NULL)
-    metadata->description = g_strdup (text);
+  if (TIFFGetField (tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && g_str_has_prefix (text, "ImageJ="))
+    metadata->description =
+        drop_matches (text, "\n(images|channels|slices|frames|hyperstack|mode)=[^\n]*");
 
   read_geo_fields (tiff, metadata->geo_fields);
 }

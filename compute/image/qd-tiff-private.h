@@ -17,6 +17,12 @@ typedef struct
 
 TIFF *qd_tiff_open (QdTiffStream *stream, const char *mode);
 
+/* Whether it has a field of GeoTIFF's or GDAL's. */
+gboolean qd_tiff_is_geo (TIFF *tiff);
+
+/* GDAL's no-data value, as a 32-bit float would hold it. FALSE where the file names none. */
+gboolean qd_tiff_get_no_data (TIFF *tiff, double *value);
+
 void qd_tiff_read_metadata (TIFF *tiff, QdImageMetadata *metadata);
 void qd_tiff_write_metadata (TIFF *tiff, const QdImageMetadata *metadata);
 

@@ -5,7 +5,10 @@ typedef struct
   guint32 width, height;
   guint32 block_width, block_height; /* of a tile or a strip */
   guint16 bits, samples, format, photometric, planar, orientation;
-  gboolean is_premultiplied;
+  gboolean is_premultiplied, is_geo;
+  int n_extra_bands;
+  double no_data; /* NaN without one */
+  double absent;  /* the samples of a block that a sparse file leaves out */
   guint16 *palette[3];
 } Layout;
 
@@ -33,6 +36,16 @@ read_layout (TIFF *tiff, Layout *layout)
   TIFFGetFieldDefaulted (tiff, TIFFTAG_ORIENTATION, &layout->orientation);
   TIFFGetField (tiff, TIFFTAG_EXTRASAMPLES, &n_extra, &extra);
   layout->is_premultiplied = n_extra > 0 && extra[0] == EXTRASAMPLE_ASSOCALPHA;
+  layout->is_geo = qd_tiff_is_geo (tiff);
+  if (qd_tiff_get_no_data (tiff, &layout->no_data))
+    layout->absent = layout->no_data;
+  else
+    layout->no_data = NAN;
+
+  /* Some programs leave the alpha of an RGB picture unmarked, but none that makes maps. */
+  if (n_extra > 0 && extra[n_extra - 1] == EXTRASAMPLE_UNSPECIFIED
+      && (layout->is_geo || layout->photometric != PHOTOMETRIC_RGB))
+    layout->n_extra_bands = MIN (n_extra, layout->samples - 1);
 
   if (layout->photometric == PHOTOMETRIC_PALETTE)
     TIFFGetField (tiff, TIFFTAG_COLORMAP, &layout->palette[0], &layout->palette[1],
@@ -141,6 +154,18 @@ store_samples (const Layout *layout,
     }
 }
 
+static void
+store_absent (const Layout *layout, gsize count, QdPixels *pixels, gsize index, gsize step)
+{
+  const double value = isnan (layout->absent) && pixels->type != QD_SAMPLE_F32 ? 0 : layout->absent;
+
+  for (gsize i = 0; i < count; i++, index += step)
+    if (layout->palette[0] != NULL)
+      memset (pixels->data + index, 0, 3);
+    else
+      qd_pixels_set_sample (pixels, index, value);
+}
+
 static gboolean
 read_blocks (TIFF *tiff,
              const QdTiffStream *stream,
@@ -166,27 +191,35 @@ read_blocks (TIFF *tiff,
           const gsize rows = MIN (layout->block_height, layout->height - y),
                       columns = MIN (layout->block_width, layout->width - x);
           const tmsize_t wanted = rows * row_bytes;
+          const guint32 number =
+              tiled ? TIFFComputeTile (tiff, x, y, 0, plane) : TIFFComputeStrip (tiff, y, plane);
+          const gboolean is_absent = TIFFGetStrileByteCount (tiff, number) == 0;
 
           if (qd_job_check_cancelled (job, error))
             return FALSE;
-          if ((tiled
-                   ? TIFFReadEncodedTile (tiff, TIFFComputeTile (tiff, x, y, 0, plane), block,
-                                          wanted)
-                   : TIFFReadEncodedStrip (tiff, TIFFComputeStrip (tiff, y, plane), block, wanted))
-              < MAX (wanted, 1))
+          if (!is_absent
+              && (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, number, block, wanted)
+                     < MAX (wanted, 1))
             return fail_to_read (stream, error) != NULL;
 
           for (gsize row = 0; row < rows; row++)
-            store_samples (layout, block + row * row_bytes, columns * layout->samples / n_planes,
-                           pixels, ((y + row) * layout->width + x) * pixels->channels + plane,
-                           step);
+            {
+              const gsize count = columns * layout->samples / n_planes,
+                          index = ((y + row) * layout->width + x) * pixels->channels + plane;
+
+              if (is_absent)
+                store_absent (layout, count, pixels, index, step);
+              else
+                store_samples (layout, block + row * row_bytes, count, pixels, index, step);
+            }
         }
   return TRUE;
 }
 
-/* Finds a cut file, or a size that the header only claims, before any memory is taken for it. */
+/* Finds a cut file, or a size that the header only claims, before any memory is taken for it.
+ * GDAL leaves out blocks that hold no data. */
 static gboolean
-check_blocks (TIFF *tiff, gsize size, GError **error)
+check_blocks (TIFF *tiff, const Layout *layout, gsize size, GError **error)
 {
   const guint32 n = TIFFIsTiled (tiff) ? TIFFNumberOfTiles (tiff) : TIFFNumberOfStrips (tiff);
 
@@ -195,7 +228,7 @@ check_blocks (TIFF *tiff, gsize size, GError **error)
       const guint64 offset = TIFFGetStrileOffset (tiff, i),
                     bytes = TIFFGetStrileByteCount (tiff, i);
 
-      if (bytes == 0 || offset > size || bytes > size - offset)
+      if ((bytes == 0 && !layout->is_geo) || offset > size || bytes > size - offset)
         return qd_fail (
             error, QD_ERROR_INPUT,
             _ ("The TIFF is too short for the size that it claims: block %u of %u is missing."),
@@ -220,6 +253,30 @@ divide_by_alpha (QdPixels *pixels)
     }
 }
 
+/* An image that names a no-data value but has none is filtered faster without it. */
+static void
+find_no_data (const Layout *layout, QdPixels *pixels, QdJob *job)
+{
+  if (isnan (layout->no_data))
+    return;
+  if (layout->palette[0] != NULL)
+    {
+      qd_job_warn (job, _ ("The palette’s no-data class became a colour like the others."));
+      return;
+    }
+
+  pixels->metadata->no_data = layout->no_data;
+  for (gsize i = 0; i < (gsize) pixels->width * pixels->height * pixels->channels; i++)
+    if (qd_pixels_get_sample (pixels, i) == layout->no_data
+        && isnan (qd_pixels_get_value (pixels, i)))
+      {
+        qd_job_warn (job, _ ("Samples of %g are no data, and are filtered as missing."),
+                     layout->no_data);
+        return;
+      }
+  pixels->metadata->no_data = NAN;
+}
+
 QdPixels *
 qd_tiff_read (const guint8 *data, gsize size, QdJob *job, GError **error)
 {
@@ -238,7 +295,7 @@ qd_tiff_read (const guint8 *data, gsize size, QdJob *job, GError **error)
   if (layout.block_width == 0 || layout.block_height == 0)
     return fail_to_read (&stream, error);
 
-  if (!check_blocks (tiff, size, error))
+  if (!check_blocks (tiff, &layout, size, error))
     return NULL;
 
   pixels = qd_pixels_new (layout.width, layout.height,
@@ -247,6 +304,8 @@ qd_tiff_read (const guint8 *data, gsize size, QdJob *job, GError **error)
     return NULL;
 
   qd_tiff_read_metadata (tiff, pixels->metadata);
+  pixels->metadata->n_extra_bands = layout.n_extra_bands;
+  find_no_data (&layout, pixels, job);
   if (layout.is_premultiplied && qd_pixels_has_alpha (pixels))
     divide_by_alpha (pixels);
   if (type == QD_SAMPLE_F32 && (layout.format != SAMPLEFORMAT_IEEEFP || layout.bits != 32))

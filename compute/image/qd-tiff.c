@@ -88,6 +88,8 @@ qd_tiff_open (QdTiffStream *stream, const char *mode)
 static void
 set_fields (TIFF *tiff, const QdPixels *pixels, guint32 strip_rows)
 {
+  const int n_extra = pixels->metadata->n_extra_bands;
+
   TIFFSetField (tiff, TIFFTAG_IMAGEWIDTH, pixels->width);
   TIFFSetField (tiff, TIFFTAG_IMAGELENGTH, pixels->height);
   TIFFSetField (tiff, TIFFTAG_SAMPLESPERPIXEL, pixels->channels);
@@ -95,7 +97,7 @@ set_fields (TIFF *tiff, const QdPixels *pixels, guint32 strip_rows)
   TIFFSetField (tiff, TIFFTAG_SAMPLEFORMAT,
                 pixels->type == QD_SAMPLE_F32 ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
   TIFFSetField (tiff, TIFFTAG_PHOTOMETRIC,
-                pixels->channels >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
+                pixels->channels - n_extra >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   TIFFSetField (tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField (tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
   TIFFSetField (tiff, TIFFTAG_ZIPQUALITY, 1);
@@ -104,6 +106,8 @@ set_fields (TIFF *tiff, const QdPixels *pixels, guint32 strip_rows)
   TIFFSetField (tiff, TIFFTAG_ROWSPERSTRIP, strip_rows);
   if (qd_pixels_has_alpha (pixels))
     TIFFSetField (tiff, TIFFTAG_EXTRASAMPLES, 1, (guint16[]){ EXTRASAMPLE_UNASSALPHA });
+  else if (n_extra > 0)
+    TIFFSetField (tiff, TIFFTAG_EXTRASAMPLES, n_extra, (guint16[3]){ EXTRASAMPLE_UNSPECIFIED });
   qd_tiff_write_metadata (tiff, pixels->metadata);
 }
 

@@ -146,3 +146,19 @@ def test_a_geotiff_stays_in_place(tmp_path):
     run_cli("filter", placed, "--op", "median:5", "-o", tmp_path / "b.tif")
     assert describe(tmp_path / "b.tif") == describe(placed)
     assert "georeferencing" in run_cli("filter", placed, "-o", tmp_path / "b.png").stderr
+
+
+def test_the_first_image_of_a_stack_keeps_its_unit(tmp_path):
+    pages = [Image.fromarray(noise((5, 5))) for _ in range(2)]
+    description = "ImageJ=1.54f\nimages=2\nslices=2\nunit=micron\n"
+    pages[0].save(
+        tmp_path / "a.tif", save_all=True, append_images=pages[1:], description=description
+    )
+    run_cli("filter", tmp_path / "a.tif", "-o", tmp_path / "b.tif")
+    assert Image.open(tmp_path / "b.tif").tag_v2[270] == "ImageJ=1.54f\nunit=micron\n"
+
+
+def test_white_below_black_is_refused(tmp_path):
+    path = save(noise((5, 5, 1), np.uint16), tmp_path / "a.tif")
+    options = ["--reduce-depth", "--black=500", "--white=100", "-o", tmp_path / "a.jpg"]
+    assert "above black" in run_cli("filter", path, *options, status=2).stderr
