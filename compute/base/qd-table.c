@@ -20,7 +20,8 @@ struct _QdTable
   GArray *rows;
   Row header; /* no cells when there is none */
   guint n_columns;
-  guint too_wide_line; /* where cutting stopped, or 0 */
+  guint n_quoted_starts; /* rows whose first cell is quoted */
+  guint too_wide_line;   /* where cutting stopped, or 0 */
   char separator;
   char decimal; /* '.' or ',' */
   gboolean decimal_is_certain;
@@ -121,6 +122,7 @@ cut_rows (char *text, char separator, guint max_rows, Row *comment)
               *c = ' ';
         }
 
+      table->n_quoted_starts += *cursor == '"';
       do
         {
           end = cut_cell (&cursor, separator, &cell, &line);
@@ -370,6 +372,37 @@ find_header (QdTable *table, const Row *comment)
   g_array_remove_range (table->rows, 0, header < first ? header + 1 : first);
 }
 
+/* R's write.table () starts each row with its number, and gives that column no place in the
+ * header. Unless the numbers are quoted, they might be data under the header's first name. */
+static gboolean
+has_row_names (const QdTable *table)
+{
+  const gboolean are_quoted = table->n_quoted_starts > table->rows->len;
+  guint64 number, last = 0;
+
+  if (table->header.n_cells == 0 || table->header.n_cells + 1 != table->n_columns
+      || (!are_quoted && qd_text_is_one_of (qd_table_get_name (table, 0), "id no nr index row")))
+    return FALSE;
+
+  for (guint i = 0; i < MIN (table->rows->len, SAMPLE_ROWS); i++, last = number)
+    if (!g_ascii_string_to_unsigned (qd_table_get_text (table, i, 0), 10, 1, G_MAXUINT, &number,
+                                     NULL)
+        || (!are_quoted && number != last + 1))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+shift_header (QdTable *table)
+{
+  const Row names = table->header;
+
+  table->header = (Row){ table->cells->len, names.n_cells + 1, names.line };
+  g_ptr_array_add (table->cells, "");
+  for (guint column = 0; column < names.n_cells; column++)
+    g_ptr_array_add (table->cells, table->cells->pdata[names.first_cell + column]);
+}
+
 static void
 find_decimal_mark (QdTable *table)
 {
@@ -458,6 +491,8 @@ parse (GBytes *bytes, gboolean may_have_header, GError **error)
   if (table->rows->len == 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The table has no rows of data."));
 
+  if (has_row_names (table))
+    shift_header (table);
   find_decimal_mark (table);
   return g_steal_pointer (&table);
 }

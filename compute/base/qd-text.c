@@ -99,6 +99,23 @@ qd_text_sniff (const guint8 *head, gsize size)
   return TRUE;
 }
 
+gboolean
+qd_text_check_kind (GBytes *bytes, GError **error)
+{
+  gsize size;
+  const char *head = g_bytes_get_data (bytes, &size);
+
+  if (size < 4)
+    return TRUE;
+  if (memcmp (head, "\xFF\xFE\0\0", 4) == 0 || memcmp (head, "\0\0\xFE\xFF", 4) == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("This text is in UTF-32. Save it as UTF-8 first."));
+  /* gzip, zip, xz and Zstandard */
+  if (memcmp (head, "\x1F\x8B\x08", 3) == 0 || memcmp (head, "PK\x03\x04", 4) == 0
+      || memcmp (head, "\xFD\x37zX", 4) == 0 || memcmp (head, "\x28\xB5\x2F\xFD", 4) == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("This file is compressed. Unpack it first."));
+  return TRUE;
+}
+
 static char *
 convert_to_utf8 (const guint8 *data, gsize size)
 {
@@ -133,7 +150,8 @@ qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
                          max_megabytes);
   /* A conversion to UTF-8 doubles its buffer. */
-  if (!qd_check_room (qd_text_is_ascii (data, size) ? size : 2 * size, error))
+  if (!qd_text_check_kind (bytes, error)
+      || !qd_check_room (qd_text_is_ascii (data, size) ? size : 2 * size, error))
     return NULL;
   out = text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
   if (text == NULL)

@@ -17,6 +17,9 @@ const char *qd_text_guess_encoding (const guint8 *data, gsize size);
 /* Whether the start of a file could be text in one of those encodings. */
 gboolean qd_text_sniff (const guint8 *head, gsize size);
 
+/* Refuses a compressed file, and UTF-32. */
+gboolean qd_text_check_kind (GBytes *bytes, GError **error);
+
 gsize qd_text_count (const char *text, char character);
 
 /* Parses a whole string as a finite number with a decimal point, whatever the locale. */

@@ -286,6 +286,17 @@ warn_of_overshoot (const QdKrigingResult *result, QdJob *job)
       }
 }
 
+/* As one is that was given in degrees for samples in metres. */
+static gboolean
+is_far_from (const QdExtent *extent, const QdSamples *samples)
+{
+  const QdExtent *box = &samples->extent;
+  const double gap = MAX (MAX (extent->x_min - box->x_max, box->x_min - extent->x_max),
+                          MAX (extent->y_min - box->y_max, box->y_min - extent->y_max));
+
+  return !samples->lonlat && gap > hypot (qd_extent_width (box), qd_extent_height (box));
+}
+
 static gpointer
 run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 {
@@ -310,6 +321,9 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
     mask_to_hull (result);
   if (result->model.shape >= QD_SHAPE_GAUSSIAN || params->kind == QD_KRIGING_UNIVERSAL)
     warn_of_overshoot (result, job);
+  if (!params->is_interactive && is_far_from (&result->extent, samples))
+    qd_job_warn (
+        job, _ ("The extent lies far from every sample. Give it in the samples’ own coordinates."));
   if (params->hull && samples->hull->len < 3)
     qd_job_warn (
         job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));

@@ -3,22 +3,56 @@
 #include "qd-samples-private.h"
 #include "qd-text.h"
 
-#define LONGITUDES "lon long lng longitude longitud decimallongitude 经度"
-#define LATITUDES "lat latitude latitud decimallatitude 纬度"
+#define LONGITUDES                                                                                 \
+  "lon long lng longitude longitud longitudine decimallongitude geolaenge geolänge längengrad laengengrad долгота 经度 經度 経度"
+#define LATITUDES                                                                                  \
+  "lat latitude latitud latitudine decimallatitude geobreite breitengrad широта 纬度 緯度"
 #define EASTINGS "easting eastings east utme utmx rechtswert"
 #define NORTHINGS "northing northings north utmn utmy hochwert"
 #define LENGTHS "m km ft feet metres meters utm"
 #define LABELS                                                                                     \
-  "id fid objectid no nr number index row station site code year month day date time 站号 编号"
+  "id fid objectid no nr number index row point station site code year month day date time 站号 编号"
 
 #define SAMPLED_ROWS 200
 
-/* From the surest names to the vaguest. */
-static const char *const role_names[QD_N_ROLES][3] = {
+/* Shorter words turn up by chance inside a name such as "LongTermMean". */
+#define MIN_INNER_WORD 7
+
+enum
+{
+  NAMES_PLAIN,
+  NAMES_DEGREES,
+  NAMES_METRES,
+  N_NAME_KINDS,
+};
+
+static const char *const role_names[QD_N_ROLES][N_NAME_KINDS] = {
   { "x xcoord xloc", LONGITUDES, EASTINGS },
   { "y ycoord yloc", LATITUDES, NORTHINGS },
   { "value values val", "", "" },
 };
+
+static gboolean
+is_one_of (const char *start, gssize length, const char *words)
+{
+  g_autofree char *word = g_utf8_strdown (start, length);
+
+  return *word != '\0' && qd_text_is_one_of (word, words);
+}
+
+/* Whether a name such as "LatitudeMeasure" has one of @words in it. */
+static gboolean
+has_inner_word (const char *name, const char *words)
+{
+  for (const char *start = name, *end = name; *end != '\0';)
+    if (*++end == '\0' || (g_ascii_isupper (*end) && g_ascii_islower (end[-1])))
+      {
+        if (end - start >= MIN_INNER_WORD && is_one_of (start, end - start, words))
+          return TRUE;
+        start = end;
+      }
+  return FALSE;
+}
 
 /* Whether the name of @column, such as "Lon (deg)" or "utm_x", has one of @words in it. */
 static gboolean
@@ -28,7 +62,7 @@ is_named (const QdTable *table, guint column, const char *words)
   g_auto (GStrv) parts = g_strsplit_set (name != NULL ? name : "", " _-.,:/()[]", -1);
 
   for (char **part = parts; *part != NULL; part++)
-    if (**part != '\0' && qd_text_is_one_of (*part, words))
+    if (is_one_of (*part, -1, words) || has_inner_word (*part, words))
       return TRUE;
   return FALSE;
 }
@@ -62,15 +96,54 @@ is_taken (const int columns[QD_N_ROLES], int column)
          || columns[QD_ROLE_VALUE] == column;
 }
 
-static int
-find_by_name (const QdTable *table, const int columns[QD_N_ROLES], QdRole role)
+/* From the surest names to the vaguest. A table may give each place in two systems, and then the
+ * one that the user named comes first. */
+static const int *
+rank_names (const QdKrigingParams *params, const QdCrs *crs)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (role_names[role]); i++)
+  static const int unknown[] = { NAMES_PLAIN, NAMES_DEGREES, NAMES_METRES },
+                   degrees[] = { NAMES_DEGREES, NAMES_PLAIN, NAMES_METRES },
+                   metres[] = { NAMES_PLAIN, NAMES_METRES, NAMES_DEGREES };
+
+  if (params->lonlat || params->coordinates == QD_KRIGING_LONLAT)
+    return degrees;
+  if (params->planar || params->coordinates != QD_PARAM_UNSET)
+    return metres;
+  return crs == NULL ? unknown : crs->is_lonlat ? degrees : metres;
+}
+
+static int
+find_by_name (const QdTable *table, const int columns[QD_N_ROLES], QdRole role, const int *ranking)
+{
+  for (guint i = 0; i < N_NAME_KINDS; i++)
     for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-      if (!is_taken (columns, column) && is_named (table, column, role_names[role][i])
+      if (!is_taken (columns, column) && is_named (table, column, role_names[role][ranking[i]])
           && (role != QD_ROLE_VALUE || holds_numbers (table, column)))
         return column;
   return -1;
+}
+
+/* Surveyors write E and N. Either alone could be anything. */
+static gboolean
+find_initials (const QdTable *table, int columns[QD_N_ROLES])
+{
+  const int east = qd_table_find_column (table, "E"), north = qd_table_find_column (table, "N");
+
+  if (east < 0 || north < 0 || is_taken (columns, east) || is_taken (columns, north))
+    return FALSE;
+  columns[QD_ROLE_X] = east;
+  columns[QD_ROLE_Y] = north;
+  return TRUE;
+}
+
+static gboolean
+has_geometry_as_text (const QdTable *table)
+{
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    if (g_regex_match_simple ("^(SRID=\\d+;)?POINT ?Z? ?\\(", qd_table_get_text (table, 0, column),
+                              G_REGEX_CASELESS, 0))
+      return TRUE;
+  return FALSE;
 }
 
 /* Whether a column names the rows or gives their places a second time, and so measures nothing. */
@@ -139,6 +212,14 @@ list_columns (const QdTable *table)
   return g_string_free (list, FALSE);
 }
 
+static gboolean
+has_short_header (const QdTable *table)
+{
+  const char *last = qd_table_get_name (table, qd_table_get_n_columns (table) - 1);
+
+  return last != NULL && *last == '\0';
+}
+
 static void
 report_guess (const QdTable *table, const int columns[QD_N_ROLES], QdJob *job)
 {
@@ -152,6 +233,7 @@ report_guess (const QdTable *table, const int columns[QD_N_ROLES], QdJob *job)
 gboolean
 qd_samples_choose_columns (const QdTable *table,
                            const QdKrigingParams *params,
+                           const QdCrs *crs,
                            int columns[QD_N_ROLES],
                            QdJob *job,
                            GError **error)
@@ -170,7 +252,15 @@ qd_samples_choose_columns (const QdTable *table,
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (columns[role] < 0)
-      columns[role] = find_by_name (table, columns, role);
+      columns[role] = find_by_name (table, columns, role, rank_names (params, crs));
+  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
+    {
+      if (has_geometry_as_text (table))
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("The places are written as WKT points. Save the table as a GeoPackage, or with columns for x and y."));
+      is_doubtful = find_initials (table, columns);
+    }
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     {
@@ -187,6 +277,10 @@ qd_samples_choose_columns (const QdTable *table,
       is_doubtful |= role != QD_ROLE_VALUE || n_choices != 1;
     }
 
+  if (has_short_header (table))
+    qd_job_warn (
+        job,
+        _ ("The header has fewer names than the rows have cells. Its names were given to the first columns."));
   if (is_doubtful)
     report_guess (table, columns, job);
   return TRUE;

@@ -10,6 +10,7 @@ guint qd_samples_count_numeric_columns (const QdTable *table);
 /* Takes the columns that @params name and guesses the others. */
 gboolean qd_samples_choose_columns (const QdTable *table,
                                     const QdKrigingParams *params,
+                                    const QdCrs *crs,
                                     int columns[QD_N_ROLES],
                                     QdJob *job,
                                     GError **error);

@@ -117,6 +117,28 @@ check_row (const Reader *reader, const Row row, guint line, GError **error)
 }
 
 static gboolean
+fail_without_rows (const Reader *reader, GError **error)
+{
+  const int *columns = reader->columns;
+  double number;
+
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    if (qd_table_get_number (reader->table, 0, columns[role], &number) == QD_CELL_TEXT)
+      {
+        const char *cell = qd_table_get_text (reader->table, 0, columns[role]);
+        g_autofree char *start = g_utf8_substring (cell, 0, MIN (g_utf8_strlen (cell, -1), 40));
+
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("No row has numbers in all of columns %d, %d and %d. Line %u has “%s” in column %d: write plain numbers, and angles as signed decimal degrees."),
+            columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1,
+            qd_table_get_line (reader->table, 0), start, columns[role] + 1);
+      }
+  return qd_fail (error, QD_ERROR_INPUT, _ ("No row has numbers in all of columns %d, %d and %d."),
+                  columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1);
+}
+
+static gboolean
 read_rows (Reader *reader, GError **error)
 {
   for (guint i = 0; i < qd_table_get_n_rows (reader->table); i++)
@@ -144,29 +166,40 @@ read_rows (Reader *reader, GError **error)
     }
 
   if (reader->n == 0)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("No row has numbers in all of columns %d, %d and %d."),
-                    reader->columns[QD_ROLE_X] + 1, reader->columns[QD_ROLE_Y] + 1,
-                    reader->columns[QD_ROLE_VALUE] + 1);
+    return fail_without_rows (reader, error);
   report_skipped (reader);
   return TRUE;
+}
+
+/* NetCDF and GIS programs fill gaps with 1e20 or more, which stands out among ordinary values. */
+static gboolean
+looks_like_code (double value, double smallest)
+{
+  static const double codes[] = { -99.9, -99.99,  -999,   -999.9, -999.25, -999.99,
+                                  -9999, -9999.9, -99999, -32767, -32768 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (codes); i++)
+    if (value == codes[i])
+      return TRUE;
+  return fabs (value) >= 1e20 && smallest < 1e10;
 }
 
 static void
 warn_of_codes (const Reader *reader)
 {
-  static const double codes[] = { -999, -999.9, -999.25, -999.99, -9999, -9999.9, -99999, -32768 };
+  double smallest = INFINITY;
 
   for (guint i = 0; i < reader->n; i++)
-    for (guint code = 0; code < G_N_ELEMENTS (codes); code++)
-      if (reader->rows[i][QD_ROLE_VALUE] == codes[code])
-        {
-          qd_job_warn (
-              reader->job,
-              _ ("The value %g on line %u looks like a no-data code, but was used. Name it as one to skip such rows."),
-              codes[code], reader->lines[i]);
-          return;
-        }
+    smallest = MIN (smallest, fabs (reader->rows[i][QD_ROLE_VALUE]));
+  for (guint i = 0; i < reader->n; i++)
+    if (looks_like_code (reader->rows[i][QD_ROLE_VALUE], smallest))
+      {
+        qd_job_warn (
+            reader->job,
+            _ ("The value %g on line %u looks like a no-data code, but was used. Name it as one to skip such rows."),
+            reader->rows[i][QD_ROLE_VALUE], reader->lines[i]);
+        return;
+      }
 }
 
 static gboolean
@@ -314,7 +347,7 @@ read_table (const QdTable *table,
   gboolean lonlat;
   guint merged;
 
-  if (lines == NULL || !qd_samples_choose_columns (table, params, reader.columns, job, error)
+  if (lines == NULL || !qd_samples_choose_columns (table, params, crs, reader.columns, job, error)
       || !read_rows (&reader, error))
     return NULL;
 

@@ -1,5 +1,7 @@
 """Tables as people save them, and files that are no tables."""
 
+import gzip
+
 import numpy as np
 import pytest
 from kriging.textbook import as_text, model_options, run_krige, save, scatter
@@ -13,6 +15,11 @@ BODY = CLEAN.partition("\n")[2]
 def reformat(cell, separator=","):
     lines = [["x", "y", "rain"], *(map(cell, row) for row in ROWS)]
     return "\n".join(separator.join(line) for line in lines)
+
+
+def numbered(form, numbers):
+    lines = BODY.splitlines(keepends=True)
+    return "".join(form.format(n) + line for n, line in zip(numbers, lines, strict=True))
 
 
 VARIATIONS = {
@@ -30,6 +37,9 @@ VARIATIONS = {
     "no header": BODY,
     "other order": as_text(ROWS[:, ::-1], "Rain,Northing (m),Easting (m)"),
     "row numbers": as_text(np.column_stack([range(30), ROWS]), "ID,x,y,rain"),
+    "R's row names": '"x" "y" "rain"\n' + numbered('"{}" ', range(90, 0, -3)).replace(",", " "),
+    "R's row names, unquoted": "x,y,rain\n" + numbered("{},", range(1, 31)),
+    "a survey": as_text(np.column_stack([range(30), ROWS[:, [1, 0, 2]]]), "Point,N,E,Z"),
 }
 
 
@@ -40,6 +50,71 @@ def test_variation_gives_the_clean_result(name, tmp_path):
 
     assert (report["samples"], report["rows_skipped"]) == (30, 0)
     np.testing.assert_array_equal(grid, expected)
+
+
+DEGREES = scatter(30, (10, 49), (14, 52))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Height,ActivityLocation/LatitudeMeasure,ActivityLocation/LongitudeMeasure,LongTermMean",
+        "Stationshoehe,geoBreite,geoLaenge,Niederschlag",
+        "Высота,Широта,Долгота,Осадки",
+    ],
+)
+def test_latitude_before_longitude_under_other_names(header, tmp_path):
+    _, expected = run_krige(tmp_path, as_text(DEGREES, "lon,lat,rain"), *model_options())
+    table = as_text(np.column_stack([ROWS[:, 0], DEGREES[:, [1, 0, 2]]]), header)
+    np.testing.assert_array_equal(run_krige(tmp_path, table, *model_options())[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("names", "option", "first"),
+    [
+        ("Easting,Northing", "--planar", 0),
+        ("Easting,Northing", "--crs=EPSG:25832", 0),
+        ("x,y", "--lonlat", 2),
+        ("x,y", "--crs=EPSG:4326", 2),
+    ],
+)
+def test_of_two_pairs_the_named_system_picks_its_own(names, option, first, tmp_path):
+    rows = np.column_stack([ROWS[:, :2], DEGREES])
+    _, expected = run_krige(
+        tmp_path, as_text(rows[:, [first, first + 1, 4]]), option, *model_options()
+    )
+    table = as_text(rows, f"{names},Longitude,Latitude,rain")
+    np.testing.assert_array_equal(run_krige(tmp_path, table, option, *model_options())[1], expected)
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "warning"),
+    [
+        ("id,x,y\n" + numbered("{},", range(1, 31)), [], "fewer names"),
+        (CLEAN + "1,2,9.96921e36\n", [], "no-data code"),
+        (CLEAN + "1,2,-99.9\n", [], "no-data code"),
+        (CLEAN, ["--extent=5.7,50.9,5.8,51"], "far from every sample"),
+    ],
+    ids=["short header", "fill value", "code", "extent"],
+)
+def test_a_likely_mistake_gets_a_warning(table, options, warning, tmp_path):
+    report, _ = run_krige(tmp_path, table, *model_options(), *options)
+    assert warning in " ".join(report["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (b"lon,lat,rain\n10.1W,51.7N,3\n10.2W,51.8N,4\n", "10.1W"),
+        (b'WKT,id,height,rain\n"POINT (1 2)",1,2,3\n"POINT (2 2)",2,3,4\n', "WKT points"),
+        (gzip.compress(CLEAN.encode()), "compressed"),
+        (CLEAN.encode("utf-32"), "UTF-32"),
+    ],
+    ids=["hemispheres", "WKT", "gzip", "UTF-32"],
+)
+def test_a_form_that_is_not_read_is_named(table, cause, tmp_path):
+    (tmp_path / "a.csv").write_bytes(table)
+    assert cause in run_cli("krige", tmp_path / "a.csv", status=1).stderr
 
 
 def test_bad_rows_are_skipped_and_listed(tmp_path):
