@@ -87,7 +87,7 @@ find_encoding (const char *name)
  * pieces tell nothing, except that the first may be UTF-16. Those of a mapped file are read through
  * its @descriptor: touching them would map megabytes round each. */
 static QdEncoding
-guess_encoding (GBytes *bytes, int descriptor)
+guess_encoding (GBytes *bytes, int descriptor, gboolean *is_blind)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (bytes, &size);
@@ -104,6 +104,7 @@ guess_encoding (GBytes *bytes, int descriptor)
       if (at == 0 || !qd_text_is_ascii (piece, length))
         g_byte_array_append (sample, piece, length);
     }
+  *is_blind = stride > SAMPLE_BYTES && qd_text_is_ascii (sample->data, sample->len);
   return find_encoding (qd_text_guess_encoding (sample->data, sample->len));
 }
 
@@ -127,6 +128,7 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
   int encoding = encoding_name != NULL ? find_encoding (encoding_name) : -1;
   g_autoptr (GBytes) bytes = NULL;
   g_autoptr (File) mapped = NULL;
+  gboolean is_blind = FALSE;
   QdDocument *document;
 
   if (encoding_name != NULL && encoding < 0)
@@ -136,6 +138,11 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
   bytes = read_file (path, &mapped, error);
   if (bytes == NULL)
     return NULL;
+  if (encoding_name == NULL && !qd_text_check_kind (bytes, error))
+    {
+      qd_file_prefix_error (error, path);
+      return NULL;
+    }
 
   for (guint marked = 0; marked < G_N_ELEMENTS (encodings); marked++)
     if (has_mark (bytes, marked))
@@ -147,7 +154,7 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
         encoding = marked;
       }
   if (encoding < 0
-      && (encoding = guess_encoding (bytes, mapped != NULL ? fileno (mapped) : -1))
+      && (encoding = guess_encoding (bytes, mapped != NULL ? fileno (mapped) : -1, &is_blind))
              != QD_ENCODING_UTF8)
     qd_job_warn (
         job, _ ("The text looks like %s, and is read as that. Name the encoding if it is another."),
@@ -155,6 +162,7 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
 
   document = qd_document_new (bytes, encoding);
   document->is_mapped = mapped != NULL;
+  document->is_encoding_assumed = is_blind && encoding == QD_ENCODING_UTF8;
   return document;
 }
 

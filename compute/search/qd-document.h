@@ -20,6 +20,7 @@ typedef struct
   gsize size;
   gsize start; /* after the byte order mark */
   QdEncoding encoding;
+  gboolean is_encoding_assumed; /* the pieces that it was guessed from were plain ASCII */
   gboolean is_mapped;
   guint64 stamp;
   guint frequencies[256]; /* of each byte near the start */

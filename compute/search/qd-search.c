@@ -72,6 +72,12 @@ run (gpointer document, gconstpointer data, QdJob *job, GError **error)
                  qd_encoding_get_label (result->document->encoding));
   else if (g_bytes_get_size (pattern) > 0 && !qd_search_scan (result, pattern, params, job, error))
     return NULL;
+
+  if (result->count == 0 && result->document->is_encoding_assumed
+      && !g_str_is_ascii (result->pattern))
+    qd_job_warn (
+        job,
+        _ ("The text gave no sign of its encoding, and was read as UTF-8. Name the encoding if it is another."));
   return g_steal_pointer (&result);
 }
 

@@ -1,6 +1,7 @@
 """The search command, against ripgrep's answers and against Python's own search."""
 
 import csv
+import gzip
 import random
 import subprocess
 
@@ -111,3 +112,14 @@ def test_bad_usage(pattern, options, cause, tmp_path):
     outcome = search(tmp_path, b"x", pattern, *options, status=2)
     assert cause in outcome.stderr
     assert outcome.stdout == ""
+
+
+def test_an_accent_that_the_guess_did_not_see_is_not_missed_silently(tmp_path):
+    data = b"plain\n" * 10_000 + "München\n".encode("cp1252") + b"plain\n" * 1_000_000
+    assert "no sign of its encoding" in search(tmp_path, data, "München").json["warnings"][0]
+    assert search(tmp_path, data, "Berlin").json["warnings"] == []
+
+
+def test_what_cannot_be_searched_is_refused(tmp_path):
+    assert "compressed" in search(tmp_path, gzip.compress(b"word"), "word", status=1).stderr
+    assert "UTF-32" in search(tmp_path, "word".encode("utf-32"), "word", status=1).stderr
