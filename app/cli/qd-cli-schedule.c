@@ -79,9 +79,10 @@ report_policies (QdCall *call, QdPlan *const *plans, QdPolicy chosen)
 }
 
 static void
-report_plan (QdCall *call, const QdCosts *costs, const QdPlan *plan)
+report_plan (QdCall *call, const QdCosts *costs, GStrv names, const QdPlan *plan)
 {
   g_autofree guint *counts = g_new0 (guint, costs->n_devices);
+  gboolean has_names = FALSE;
 
   qd_json_begin_array (call->json, "assignment");
   for (guint task = 0; task < costs->n_tasks; task++)
@@ -91,15 +92,18 @@ report_plan (QdCall *call, const QdCosts *costs, const QdPlan *plan)
     }
   json_builder_end_array (call->json);
 
-  qd_call_print (call, "\n  %-7s %12s %12s %8s", _ ("Device"), _ ("Seconds"), _ ("Busy"),
-                 _ ("Tasks"));
+  for (guint device = 0; device < costs->n_devices; device++)
+    has_names |= *names[device] != '\0';
+  qd_call_print (call, "\n  %-7s %12s %12s %8s%s%s", _ ("Device"), _ ("Seconds"), _ ("Busy"),
+                 _ ("Tasks"), has_names ? "  " : "", has_names ? _ ("Name") : "");
   qd_json_begin_array (call->json, "loads");
   for (guint device = 0; device < costs->n_devices; device++)
     {
       qd_json_add_double (call->json, NULL, plan->loads[device]);
-      qd_call_print (
-          call, "  %-7u %12s %11.1f%% %8u", device, qd_label_number (plan->loads[device], 6).text,
-          plan->makespan > 0 ? 100 * plan->loads[device] / plan->makespan : 0, counts[device]);
+      qd_call_print (call, "  %-7u %12s %11.1f%% %8u%s%s", device,
+                     qd_label_number (plan->loads[device], 6).text,
+                     plan->makespan > 0 ? 100 * plan->loads[device] / plan->makespan : 0,
+                     counts[device], *names[device] != '\0' ? "  " : "", names[device]);
     }
   json_builder_end_array (call->json);
   qd_call_print (call, _ ("\nPlanned in %s."), qd_label_duration (call->timing.total_ms).text);
@@ -112,17 +116,20 @@ run (QdCall *call, GError **error)
   const char *output = call->common->output;
   g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_plan_free);
   g_autoptr (QdCosts) costs = NULL;
+  g_auto (QdCostsNotes) notes = { 0 };
 
   if (!qd_call_check_output (call, error) || !qd_call_claim (call, output, error)
       || !qd_call_check_backend (call, error)
-      || (costs = qd_costs_read (call->arguments[0], error)) == NULL)
+      || (costs = qd_costs_read (call->arguments[0], &notes, error)) == NULL)
     return FALSE;
 
+  for (guint i = 0; i < notes.warnings->len; i++)
+    qd_job_warn (call->job, "%s", (const char *) notes.warnings->pdata[i]);
   for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
     g_ptr_array_add (plans, policy == chosen ? plan_timed (call, costs, policy)
                                              : qd_plan_new (costs, policy));
   report_policies (call, (QdPlan **) plans->pdata, chosen);
-  report_plan (call, costs, plans->pdata[chosen]);
+  report_plan (call, costs, notes.devices, plans->pdata[chosen]);
   return output == NULL || write_plan (costs, plans->pdata[chosen], output, error);
 }
 

@@ -28,7 +28,8 @@ static void
 read_costs (const char *path)
 {
   GError *error = NULL;
-  g_autoptr (QdCosts) costs = qd_costs_read (path, &error);
+  g_auto (QdCostsNotes) notes = { 0 };
+  g_autoptr (QdCosts) costs = qd_costs_read (path, &notes, &error);
 
   if (qd_fuzz_check (costs != NULL, &error))
     for (guint task = 0; task < costs->n_tasks; task++)

@@ -89,6 +89,55 @@ def test_spellings_of_one_table(schedule, text):
 
 
 @pytest.mark.parametrize(
+    ("heading", "labels", "names"),
+    [
+        ("task_id,cpu,gpu", "1, 2, 3,", "cpu gpu"),
+        ("frame,cpu,gpu", "1, 2, 3,", "cpu gpu"),
+        ("JobID,cpu,gpu", "9, 4, 7,", "cpu gpu"),
+        ("Scene no.,cpu,gpu", "9, 4, 7,", "cpu gpu"),
+        (",id,name,cpu,gpu", "0,7,a, 1,8,b, 2,9,c,", "cpu gpu"),
+        ("cpu,gpu", "1, 2, 3,", "cpu gpu"),
+        ("cpu,gpu", "a, b, c,", "cpu gpu"),
+        ("task,cpu,gpu\n,s,s", "1, 2, 3,", "cpu gpu"),
+        (",cpu,gpu\ntask,,", "1, 2, 3,", "cpu gpu"),
+        ("host,one,two\ntask,cpu,gpu", "a, b, c,", "cpu gpu"),
+        ("job,3090,4090", "a, b, c,", "3090 4090"),
+        ("Costs\njob,cpu,4090", "a, b, c,", "cpu 4090"),
+        ("model,3090ti,4090ti", "a, b, c,", "3090ti 4090ti"),
+        ("task,0,1", "0, 1, 2,", "0 1"),
+        ("task,1,2", "a, b, c,", "1 2"),
+        (",0,1", "0, 1, 2,", "0 1"),
+        (",3090,4090", "a, b, c,", "3090 4090"),
+    ],
+)
+def test_headings_and_labels_are_not_costs(schedule, heading, labels, names):
+    rows = map(str.__add__, labels.split(), ["50,30", "45,40", "70,20"])
+    text = "\n".join([heading, *rows])
+    found = schedule(text).json
+    assert (found["assignment"], found["loads"], found["warnings"]) == ([1, 0, 1], [45, 50], [])
+    table = schedule(text, as_json=False).stdout.split("Name\n")[1].splitlines()
+    assert [line.split()[-1] for line in table[:2]] == names.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "shape", "warning"),
+    [
+        ("0,1,2\n5,6,7\n", (2, 3), "Line 1 is taken for a task"),
+        ("index,5,3\nmap,6,4\n", (2, 2), "Line 1 is taken for a task"),
+        ("orbit,cpu,gpu\n11,5,3\n14,6,4\n", (2, 3), "“orbit” is taken for a device"),
+        ("cpu,gpu\n1,5\n2,6\n3,7\n", (3, 2), None),
+        ("1,5\n2,6\n3,7\n", (3, 2), None),
+        ("job1,1,2\njob2,3,4\n", (2, 2), None),
+        ("task,cpu,gpu\nindex,1,2\nmap,3,4\n", (2, 2), None),
+    ],
+)
+def test_costs_that_look_like_labels_are_kept(schedule, text, shape, warning):
+    found = schedule(text).json
+    assert (len(found["assignment"]), len(found["loads"])) == shape
+    assert [warning in given for given in found["warnings"]] == [True] * (warning is not None)
+
+
+@pytest.mark.parametrize(
     ("text", "makespan"),
     [("1\n2\n3.5\n", 6.5), ("0,0\n0,0\n", 0), ("7", 7), ("1e-300,1e90\n1e90,1e-300\n", 1e-300)],
 )
@@ -117,6 +166,15 @@ def test_degenerate_tables(schedule, text, makespan):
         ("cpu,a,b\n1,,2\n3,,4\n", "Line 2 has no cost for “a”"),
         ("1.200;300\n4.500;1.100\n", "“1.200” on line 1 could have decimals or thousands"),
         ('3,"1,200"\n4,5\n', "“1,200” on line 1 could have decimals or thousands"),
+        ("task,cpu,gpu\na,12s,3s\nb,3,4\n", "Line 2, column 2: “12s” is not a time"),
+        ("task,cpu,gpu\na,slow,slow\nb,3,4\n", "Line 2, column 2: “slow” is not a time"),
+        ("task,cpu,gpu\na,,\nb,3,4\n", "Line 2 has no cost in column 2"),
+        ("task,cpu,gpu\n,ms,ms\nb,3,4\n", "Line 2"),
+        ("a,NA,NA\nb,3,4\n", "Line 1, column 2: “NA” is not a time"),
+        ("a,1m30s,slow\nb,3,4\n", "Line 1, column 2: “1m30s” is not a time"),
+        ("cpu,gpu\ntimeout,OOM\n3,4\n", "Line 2, column 1: “timeout” is not a time"),
+        (",1,2\n3,4,5\n", "Line 1 has no cost in column 1"),
+        ("orbit,cpu,gpu\n1,5,3\n2,6,4\n3,7,2\n", "“orbit” counts up by one"),
         ("1e308,1e308\n", "is not a time"),
     ],
 )
