@@ -111,8 +111,11 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   const QdFlowParams *params = call->params;
   const QdFlowSlice *slice = result->slice;
   g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->time);
+  g_autofree char *depth = qd_flow_contents_describe_depth (slice->series->contents, slice->level);
 
   report_source (call, slice->series);
+  if (depth != NULL)
+    qd_call_print (call, _ ("Level %d is at %s"), slice->level, depth);
   if (slice->field->wet_cells > 0)
     qd_call_print (call, _ ("%s: %s wet cells, at most %.2f %s"), date,
                    qd_label_count (slice->field->wet_cells).text,

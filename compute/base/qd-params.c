@@ -155,6 +155,17 @@ append_item (GStrv *list, const char *text)
   (*list)[length + 1] = NULL;
 }
 
+static gboolean
+parse_extent (const char *text, gboolean is_in_degrees, double *n)
+{
+  if (!qd_parse_numbers (text, ",", n, 4))
+    return FALSE;
+  /* From 170 to -170, or from 350 to 10. */
+  if (is_in_degrees && ((n[0] > 0 && n[2] < 0) || (n[0] > 180 && n[2] < 180)))
+    n[2] += 360;
+  return n[0] < n[2] && n[1] < n[3] && isfinite ((n[2] - n[0]) * (n[3] - n[1]));
+}
+
 gboolean
 qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
 {
@@ -187,8 +198,7 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
       FIELD (QdSize, spec, values) = (QdSize){ (int) n[0], (int) n[1] };
       break;
     case QD_PARAM_EXTENT:
-      if (!qd_parse_numbers (text, ",", n, 4) || n[0] >= n[2] || n[1] >= n[3]
-          || !isfinite ((n[2] - n[0]) * (n[3] - n[1])))
+      if (!parse_extent (text, spec->flags & QD_PARAM_IN_DEGREES, n))
         return qd_fail (error, QD_ERROR_USAGE,
                         _ ("“%s” is not XMIN,YMIN,XMAX,YMAX with each minimum below its maximum."),
                         text);

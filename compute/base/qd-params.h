@@ -25,8 +25,9 @@ typedef enum
   QD_PARAM_SLIDER = 1 << 2,   /* worth sweeping by hand */
   QD_PARAM_REDRAWS =
       1 << 3, /* changes how a result is drawn, so the window need not compute again */
-  QD_PARAM_PRESENTS = 1 << 4, /* the same, but the presenter must work on the result again */
-  QD_PARAM_ARGUMENT = 1 << 7, /* the command takes it before its files, not as an option */
+  QD_PARAM_PRESENTS = 1 << 4,   /* the same, but the presenter must work on the result again */
+  QD_PARAM_IN_DEGREES = 1 << 5, /* an extent that may cross 180° or 360° */
+  QD_PARAM_ARGUMENT = 1 << 7,   /* the command takes it before its files, not as an option */
 } QdParamFlags;
 
 /* What an int or a choice holds when it has no initial value and none was given. A double holds

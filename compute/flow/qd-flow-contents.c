@@ -1,5 +1,11 @@
 #include "qd-flow-file.h"
 
+#include "qd-text.h"
+
+/* Producers round the same depths differently. */
+#define DEPTH_TOLERANCE 1e-3
+#define DEPTH_TOLERANCE_M 0.01
+
 static void
 clear_contents (gpointer data)
 {
@@ -18,6 +24,54 @@ void
 qd_flow_contents_unref (QdFlowContents *contents)
 {
   g_atomic_rc_box_release_full (contents, clear_contents);
+}
+
+char *
+qd_flow_contents_describe_depth (const QdFlowContents *contents, int level)
+{
+  const double value = contents->levels != NULL ? fabs (contents->levels[level]) : NAN;
+
+  if (isnan (value))
+    return NULL;
+  if (contents->level_metres > 0)
+    return g_strdup_printf (contents->is_above_floor ? _ ("%s m above the sea floor") : _ ("%s m"),
+                            qd_label_number (value * contents->level_metres, 4).text);
+  if (contents->level_units != NULL
+      && qd_text_is_one_of (contents->level_units, QD_FLOW_PRESSURE_UNITS))
+    return g_strdup_printf ("%s %s", qd_label_number (value, 4).text, contents->level_units);
+  return NULL;
+}
+
+static char *
+describe_value (const QdFlowContents *contents, int level)
+{
+  char *depth = qd_flow_contents_describe_depth (contents, level);
+
+  return depth != NULL ? depth : g_strdup (qd_label_number (contents->levels[level], 4).text);
+}
+
+gboolean
+qd_flow_contents_differ_in_depth (const QdFlowContents *contents,
+                                  const QdFlowContents *other,
+                                  char **depth,
+                                  char **other_depth)
+{
+  const gboolean are_lengths = contents->level_metres > 0 && other->level_metres > 0;
+
+  for (int i = 0; contents->levels != NULL && other->levels != NULL && i < contents->n_levels; i++)
+    {
+      const double a = fabs (contents->levels[i]) * (are_lengths ? contents->level_metres : 1),
+                   b = fabs (other->levels[i]) * (are_lengths ? other->level_metres : 1);
+
+      if (fabs (a - b) > DEPTH_TOLERANCE * a + (are_lengths ? DEPTH_TOLERANCE_M : 0)
+          || contents->is_above_floor != other->is_above_floor)
+        {
+          *depth = describe_value (contents, i);
+          *other_depth = describe_value (other, i);
+          return TRUE;
+        }
+    }
+  return FALSE;
 }
 
 void

@@ -219,13 +219,13 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
   const QdFlowSeries *series = slice->series;
   const QdFlowScale *scale = &figure->result->view.scale;
   const QdView *view = &figure->stage.view;
-  const char *kind =
-      series->contents->is_synthetic ? _ ("Synthetic currents") : _ ("Ocean currents");
+  const char *kind = series->contents->subject;
   const gboolean has_time = series->n_steps > 1 || qd_flow_date_is_known (&series->steps[0].date);
   const double factor = slice->colouring == NULL ? qd_flow_units_get_factor (figure->units) : 1;
   g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
-  g_autofree char *level =
-      series->contents->n_levels > 1 ? qd_flow_series_describe_level (series, slice->level) : NULL;
+  g_autofree char *level = series->contents->n_levels > 1
+                               ? qd_flow_series_describe_level (series, slice->level)
+                               : qd_flow_contents_describe_depth (series->contents, 0);
   g_autofree char *note = has_time ? g_strjoin (" · ", kind, level, NULL) : g_strdup (level);
   g_autofree char *label = qd_flow_describe_colouring (slice, figure->units);
 

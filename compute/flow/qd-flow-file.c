@@ -54,31 +54,68 @@ read_times (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GError *
   return TRUE;
 }
 
-/* The surface is the level nearest to zero, whether depths or heights are counted. */
+/* Whether the levels rise from the sea floor. Other lengths, and pressures, start at the surface
+ * whichever way they say is positive. */
 static gboolean
-read_levels (QdFlowFile *file, GError **error)
+counts_from_floor (const QdFlowContents *contents, const QdVariable *level, gboolean is_roms)
 {
-  const QdFlowLayout *layout = &file->components[0];
+  if (contents->is_above_floor || contents->level_metres > 0)
+    return contents->is_above_floor;
+  return (is_roms || qd_variable_text_is (level, "positive", "up"))
+         && !g_regex_match_simple ("depth|height|altitude", level->name, G_REGEX_CASELESS, 0)
+         && !qd_variable_text_is (level, "standard_name", "depth height altitude")
+         && (contents->level_units == NULL
+             || !qd_text_is_one_of (contents->level_units, QD_FLOW_PRESSURE_UNITS));
+}
+
+/* The surface is the highest of levels that rise from the floor, and otherwise the nearest to zero,
+ * whether depths or heights are counted. */
+static gboolean
+read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **error)
+{
   const QdVariable *level = layout->coordinates[QD_ROLE_LEVEL];
   g_autofree char *name = qd_variable_dup_dim_name (layout->variable, layout->dims[QD_ROLE_LEVEL]);
-  QdFlowContents *contents = file->contents;
+  const gboolean is_roms = g_str_equal (name, QD_FLOW_ROMS_LEVELS);
+  gboolean rises;
 
   contents->n_levels = layout->lengths[QD_ROLE_LEVEL];
   if (level == NULL)
     {
-      contents->surface_level =
-          g_str_equal (name, QD_FLOW_ROMS_LEVELS) ? contents->n_levels - 1 : 0;
+      contents->surface_level = is_roms ? contents->n_levels - 1 : 0;
       return TRUE;
     }
 
+  if ((contents->levels = qd_variable_read_coordinate (level, error)) == NULL)
+    return FALSE;
   contents->level_units = qd_variable_dup_units (level);
-  contents->levels = qd_variable_read_coordinate (level, error);
-  for (int i = 0; contents->levels != NULL && i < contents->n_levels; i++)
-    if (fabs (contents->levels[i]) < fabs (contents->levels[contents->surface_level]))
-      contents->surface_level = i;
-  if (contents->levels != NULL && contents->level_units != NULL)
+  if (contents->level_units != NULL)
     contents->level_metres = qd_flow_parse_length_units (contents->level_units);
-  return contents->levels != NULL;
+  contents->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
+
+  rises = counts_from_floor (contents, level, is_roms);
+  for (int i = 0; i < contents->n_levels; i++)
+    {
+      const double value = contents->levels[i], top = contents->levels[contents->surface_level];
+
+      if (rises ? value > top : fabs (value) < fabs (top))
+        contents->surface_level = i;
+    }
+  return TRUE;
+}
+
+static gboolean
+check_v_levels (const QdFlowFile *file, GError **error)
+{
+  g_autoptr (QdFlowContents) v = g_atomic_rc_box_new0 (QdFlowContents);
+  g_autofree char *u_depth = NULL, *v_depth = NULL;
+
+  if (!read_levels (&file->components[1], v, error))
+    return FALSE;
+  return !qd_flow_contents_differ_in_depth (file->contents, v, &u_depth, &v_depth)
+         || qd_fail (error, QD_ERROR_INPUT,
+                     _ ("“%s” is at %s but “%s” is at %s. Give both at the same depths."),
+                     file->components[0].variable->name, u_depth,
+                     file->components[1].variable->name, v_depth);
 }
 
 static gboolean
@@ -289,7 +326,8 @@ qd_flow_file_open (const char *const paths[2],
   if (file == NULL || !find_components (file, reading, job, error)
       || !qd_flow_geometry_init (&file->geometry, file->components, reading->axes, known, job,
                                  error)
-      || !read_times (file, reading, job, error) || !read_levels (file, error)
+      || !read_times (file, reading, job, error)
+      || !read_levels (&file->components[0], file->contents, error) || !check_v_levels (file, error)
       || !read_speed_units (file, reading->speed_units, job, error))
     return NULL;
 
@@ -298,8 +336,10 @@ qd_flow_file_open (const char *const paths[2],
   contents->grid = g_atomic_rc_box_acquire (file->geometry.grid);
   contents->u_name = g_strdup (file->components[0].variable->name);
   contents->v_name = g_strdup (file->components[1].variable->name);
-  contents->is_synthetic =
-      qd_variable_text_is (&(QdVariable){ file->ids[0], NC_GLOBAL }, "source", "synthetic");
+  contents->subject =
+      qd_variable_text_is (&(QdVariable){ file->ids[0], NC_GLOBAL }, "source", "synthetic")
+          ? _ ("Synthetic currents")
+          : qd_flow_name_subject (file->components[0].variable);
   contents->is_staggered = file->geometry.is_staggered;
   contents->is_turned = file->geometry.turns != NULL;
   contents->tints = list_tints (&file->geometry.centres);

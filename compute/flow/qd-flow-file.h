@@ -6,6 +6,8 @@
 #include "qd-flow-field.h"
 #include "qd-flow-reading.h"
 
+#define QD_FLOW_PRESSURE_UNITS "dbar decibar Pa hPa mbar millibar millibars"
+
 /* Another variable on the same grid, by which a map can be coloured. */
 typedef struct
 {
@@ -18,7 +20,8 @@ typedef struct
 {
   QdFlowGrid *grid;
   char *u_name, *v_name;
-  gboolean is_synthetic, is_staggered, is_turned;
+  const char *subject; /* for a title */
+  gboolean is_staggered, is_turned;
   GArray *tints;
 
   int n_times;
@@ -28,10 +31,23 @@ typedef struct
   int surface_level;
   double *levels; /* NULL when the file gives no values for them */
   char *level_units;
-  double level_metres; /* in one of those units; NaN or 0 unless they are a length */
+  double level_metres;     /* in one of those units; NaN or 0 unless they are a length */
+  gboolean is_above_floor; /* the levels are heights over the sea floor */
 } QdFlowContents;
 
 void qd_flow_contents_unref (QdFlowContents *contents);
+
+/* A level's value with its units; NULL unless it is a length or a pressure. */
+char *qd_flow_contents_describe_depth (const QdFlowContents *contents, int level);
+
+/* Whether two with as many levels put one at different depths. If so, describes both. Levels
+ * without values differ from none. */
+gboolean qd_flow_contents_differ_in_depth (const QdFlowContents *contents,
+                                           const QdFlowContents *other,
+                                           char **depth,
+                                           char **other_depth);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowContents, qd_flow_contents_unref)
 
 /* What a file offers, even if it does not open. */
 typedef struct

@@ -36,12 +36,34 @@ give_role (QdFlowLayout *layout,
   layout->coordinates[role] = coordinate;
 }
 
+static gboolean
+lists_coordinate (const QdVariable *variable, const QdVariable *coordinate)
+{
+  g_autofree char *named = qd_variable_dup_text (variable, "coordinates");
+
+  return named != NULL && qd_text_is_one_of (coordinate->name, g_strdelimit (named, ",", ' '));
+}
+
+/* A scalar level belongs to the variables that list it, as the height of a wind does, or else to
+ * all. */
+static gboolean
+is_level_of_others (const QdFlowLayout *layout, const QdVariable *scalar)
+{
+  if (lists_coordinate (layout->variable, scalar))
+    return FALSE;
+  for (guint i = 0; i < layout->variables->len; i++)
+    if (lists_coordinate (layout->variables->pdata[i], scalar))
+      return TRUE;
+  return FALSE;
+}
+
 /* The variable that gives @role along @dim, or with -1 as a scalar; preferably the one named after
  * @dim. */
 static const QdVariable *
 find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
 {
   g_autofree char *dim_name = qd_variable_dup_dim_name (layout->variable, dim);
+  const gboolean is_scalar_level = dim < 0 && role == QD_ROLE_LEVEL;
   const QdVariable *found = NULL;
 
   for (guint i = 0; i < layout->variables->len; i++)
@@ -51,7 +73,9 @@ find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
           dim < 0 ? variable->n_dims == 0 : variable->n_dims == 1 && variable->dims[0] == dim;
 
       if (lies_along && qd_flow_is_coordinate (variable, role)
-          && (found == NULL || g_str_equal (variable->name, dim_name)))
+          && (found == NULL || g_str_equal (variable->name, dim_name)
+              || (is_scalar_level && lists_coordinate (layout->variable, variable)))
+          && !(is_scalar_level && is_level_of_others (layout, variable)))
         found = variable;
     }
   return found;

@@ -73,11 +73,20 @@ has_standard_name (const QdVariable *variable, const char *standard_name)
                        : g_str_has_suffix (name, standard_name);
 }
 
+/* Some producers give a current's error the current's own standard name. */
+static gboolean
+is_uncertainty (const QdVariable *variable)
+{
+  return g_regex_match_simple ("(^|_)(err|error|std|sd|stdev|uncertainty)(_|$)", variable->name,
+                               G_REGEX_CASELESS, 0);
+}
+
 static const QdVariable *
 find_standard (const GPtrArray *variables, const char *standard_name)
 {
   for (guint i = 0; i < variables->len; i++)
-    if (has_standard_name (variables->pdata[i], standard_name))
+    if (has_standard_name (variables->pdata[i], standard_name)
+        && !is_uncertainty (variables->pdata[i]))
       return variables->pdata[i];
   return NULL;
 }
@@ -217,6 +226,15 @@ qd_flow_find_axes (const QdVariable *u, gboolean is_staggered)
       || says (u, "long_name", is_staggered ? "eastward" : "east|zonal"))
     return QD_FLOW_AXES_EARTH;
   return is_staggered ? QD_FLOW_AXES_GRID : QD_FLOW_AXES_AUTO;
+}
+
+const char *
+qd_flow_name_subject (const QdVariable *u)
+{
+  if (says (u, "standard_name", "^(eastward|x)_wind$")
+      || says (u, "long_name", "\\bwind( component| velocity)?$"))
+    return _ ("Winds");
+  return says (u, "standard_name", "sea_ice_") ? _ ("Sea ice drift") : _ ("Ocean currents");
 }
 
 double

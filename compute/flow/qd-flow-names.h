@@ -38,3 +38,6 @@ double qd_flow_parse_speed_units (const char *units);
 
 /* The same for a length, in metres. */
 double qd_flow_parse_length_units (const char *units);
+
+/* "Ocean currents", unless @u says that it is something else. */
+const char *qd_flow_name_subject (const QdVariable *u);

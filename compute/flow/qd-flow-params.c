@@ -94,7 +94,7 @@ static const QdParamSpec specs[] = {
     .type = QD_PARAM_EXTENT,
     AT (extent),
     .metavar = "WEST,SOUTH,EAST,NORTH",
-    .flags = QD_PARAM_PER_FILE },
+    .flags = QD_PARAM_PER_FILE | QD_PARAM_IN_DEGREES },
   { .name = "centre",
     .label = N_ ("Centre"),
     .help = N_ ("The place in the middle of the globe; by default the region’s"),

@@ -35,10 +35,43 @@ compare_halves (gconstpointer a, gconstpointer b)
   return order != 0 ? order : strcmp (p->path, q->path);
 }
 
+/* Of steps at one time, that of the part that starts last comes last. */
 static int
-compare_steps (gconstpointer a, gconstpointer b)
+compare_steps (gconstpointer a, gconstpointer b, gpointer data)
 {
-  return qd_flow_date_compare (&((const QdFlowStep *) a)->date, &((const QdFlowStep *) b)->date);
+  const QdFlowStep *p = a, *q = b;
+  const QdFlowPart *parts = data;
+  const int order = qd_flow_date_compare (&p->date, &q->date);
+
+  return order != 0 ? order : qd_flow_date_compare (&parts[p->part].start, &parts[q->part].start);
+}
+
+/* Where forecasts overlap, the newest is the best. */
+static void
+drop_overlaps (GArray *sorted, QdJob *job)
+{
+  QdFlowStep *steps = (QdFlowStep *) sorted->data;
+  g_autofree char *first = NULL;
+  guint n_kept = 0;
+
+  for (guint i = 0, last = 0; i < sorted->len; i++)
+    {
+      last = MAX (last, i);
+      while (last + 1 < sorted->len
+             && qd_flow_date_compare (&steps[last + 1].date, &steps[i].date) == 0)
+        last++;
+      if (steps[i].part == steps[last].part)
+        steps[n_kept++] = steps[i];
+      else if (first == NULL)
+        first = qd_flow_date_to_iso (&steps[i].date);
+    }
+
+  if (first != NULL)
+    qd_job_warn (
+        job,
+        _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
+        first, sorted->len - n_kept);
+  g_array_set_size (sorted, n_kept);
 }
 
 /* Takes @problem if the file is a half. */
@@ -76,7 +109,10 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
   for (int i = 0; contents != NULL && i < contents->n_times; i++)
     g_array_append_val (listing->steps, ((QdFlowStep){ contents->dates[i], parts->len - 1, i }));
   if (contents != NULL)
-    return TRUE;
+    {
+      g_array_index (parts, QdFlowPart, parts->len - 1).start = contents->dates[0];
+      return TRUE;
+    }
 
   g_array_set_size (parts, parts->len - 1);
   qd_file_prefix_error (&problem, part.paths[0]);
@@ -207,7 +243,10 @@ qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error)
       series->has_clock = series->has_clock || date->second != 0;
     }
   if (series->reader->parts->len > 1 && all_dated)
-    g_array_sort (steps, compare_steps);
+    {
+      g_array_sort_with_data (steps, compare_steps, series->reader->parts->data);
+      drop_overlaps (steps, job);
+    }
   series->n_steps = steps->len;
   series->steps = g_array_steal (steps, NULL);
   return TRUE;

@@ -6,6 +6,7 @@
 typedef struct
 {
   const char *paths[2];
+  QdFlowDate start;
 } QdFlowPart;
 
 typedef struct
@@ -29,8 +30,8 @@ struct _QdFlowReader
   GHashTable *scales; /* by level and colouring */
 };
 
-/* Makes @part the open file, and returns what it holds. Fails with @is_foreign set if its grid is
- * not the series'. */
+/* Makes @part the open file, and returns what it holds. Fails with @is_foreign set if its grid or
+ * its depths are not the series'. */
 const QdFlowContents *qd_flow_series_switch (QdFlowSeries *series,
                                              int part,
                                              gboolean *is_foreign,

@@ -60,6 +60,28 @@ adopt_contents (QdFlowSeries *series, QdFlowContents *contents)
   reading->v_name = g_strdup (contents->v_name);
 }
 
+static gboolean
+check_belongs (const QdFlowSeries *series,
+               const QdFlowContents *contents,
+               QdJob *job,
+               GError **error)
+{
+  const QdFlowContents *first = series->contents;
+  g_autofree char *depth = NULL, *first_depth = NULL;
+
+  if (!qd_flow_grid_equal (contents->grid, series->grid) || contents->n_levels != first->n_levels)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Its grid differs from the first file’s, so they cannot be one series."));
+  if (qd_flow_contents_differ_in_depth (contents, first, &depth, &first_depth))
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Its currents are at %s and the first file’s at %s, so they cannot be one series."),
+        depth, first_depth);
+  if ((contents->levels == NULL) != (first->levels == NULL))
+    qd_job_warn (job, _ ("Only some of the files give a depth. All are taken to be at the same."));
+  return TRUE;
+}
+
 const QdFlowContents *
 qd_flow_series_switch (QdFlowSeries *series,
                        int part,
@@ -82,13 +104,10 @@ qd_flow_series_switch (QdFlowSeries *series,
   contents = qd_flow_file_get_contents (file);
   if (series->contents == NULL)
     adopt_contents (series, contents);
-  else if (!qd_flow_grid_equal (contents->grid, series->grid)
-           || contents->n_levels != series->contents->n_levels)
+  else if (!check_belongs (series, contents, job, error))
     {
       *is_foreign = TRUE;
-      return qd_fail_null (
-          error, QD_ERROR_INPUT,
-          _ ("Its grid differs from the first file’s, so they cannot be one series."));
+      return NULL;
     }
 
   g_clear_pointer (&reader->file, qd_flow_file_close);
@@ -422,15 +441,10 @@ char *
 qd_flow_series_describe_level (const QdFlowSeries *series, int level)
 {
   const QdFlowContents *contents = series->contents;
+  char *depth = qd_flow_contents_describe_depth (contents, level);
 
-  if (contents->level_metres > 0)
-    return g_strdup_printf (
-        _ ("%s m"),
-        qd_label_number (fabs (contents->levels[level]) * contents->level_metres, 4).text);
-  if (contents->level_units != NULL
-      && qd_text_is_one_of (contents->level_units, "dbar decibar Pa hPa"))
-    return g_strdup_printf ("%s %s", qd_label_number (fabs (contents->levels[level]), 4).text,
-                            contents->level_units);
+  if (depth != NULL)
+    return depth;
   return g_strdup_printf (
       level == contents->surface_level ? _ ("Level %d (surface)") : _ ("Level %d"), level);
 }

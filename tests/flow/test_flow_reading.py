@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from flow.currents import LAT, LON, currents, probe, write_netcdf
+from flow.currents import LAT, LON, currents, probe, texture, write_netcdf
 from support import run_cli
 
 PLACES = [(12.5, 1.25), (19.75, -3.5), (10, 4)]
@@ -35,6 +35,16 @@ def dated(values, attributes, field=sloping):
     return {**variables, "time": ("time", np.array(values, float), attributes)}
 
 
+def with_errors_first():
+    variables = currents(sloping)
+    for name, side in ("u", "east"), ("v", "north"):
+        dims, data, units = variables.pop(name)
+        attributes = {**units, "standard_name": f"{side}ward_sea_water_velocity"}
+        variables[f"err_{name}o"] = (dims, data / 9, attributes)
+        variables[f"{name}o"] = (dims, data, attributes)
+    return variables
+
+
 VARIANTS = {
     "plain": currents(sloping),
     "descending": currents(sloping, LON[::-1], LAT[::-1]),
@@ -57,6 +67,7 @@ VARIANTS = {
             {**units, "scale_factor": 0.01, "add_offset": -0.5, "_Unsigned": "true"},
         )
     ),
+    "errors first": with_errors_first(),
     "usual names": renamed("UVEL", "VVEL"),
     "standard names": renamed(
         "a",
@@ -173,6 +184,101 @@ def test_a_series_is_sorted_and_keeps_one_colour_scale(tmp_path):
 
     other = write_netcdf(tmp_path / "other.nc", currents(sloping, LON + 1))
     assert "other.nc: Its grid differs" in run_cli("flow", *paths, other, status=1).stderr
+
+
+def at_depth(path, depth, days=(0,), units="m", keep="uv", speed=0.5):
+    variables = dated(days, {"units": "days since 2000-01-01"}, lambda *_: (speed, 0))
+    for name in "uv":
+        dims, data, attributes = variables.pop(name)
+        if name in keep and np.ndim(depth) == 0:
+            variables[name] = (dims, data, attributes)
+        elif name in keep:
+            variables[name] = ("time depth lat lon", np.stack([data] * len(depth), 1), attributes)
+    if depth is not None:
+        variables["depth"] = ("depth" * np.ndim(depth), np.array(depth, float), {"units": units})
+    return write_netcdf(path, variables)
+
+
+@pytest.mark.parametrize(
+    ("upper", "lower"), [([0.5], [1000]), (0.5, 1000), ([0, 0.5], [0, 1000])], ids=str
+)
+def test_differing_depths_are_refused(upper, lower, tmp_path):
+    a, b = tmp_path / "a.nc", tmp_path / "b.nc"
+    halves = at_depth(a, upper, keep="u"), at_depth(b, lower, keep="v")
+    assert "“u” is at 0.5 m but “v” is at 1000 m" in run_cli("flow", *halves, status=1).stderr
+    days = at_depth(a, upper), at_depth(b, lower, [1])
+    assert "b.nc: Its currents are at 1000 m" in run_cli("flow", *days, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("depth", "units", "warnings"), [([0.49], "m", 0), (-49.4, "cm", 0), (None, "", 1)]
+)
+def test_one_depth_written_differently_is_one_series(depth, units, warnings, tmp_path):
+    paths = [at_depth(tmp_path / "a.nc", [0.494]), at_depth(tmp_path / "b.nc", depth, [1], units)]
+    report, _ = probe(paths)
+    assert (len(report["times"]), len(report["warnings"])) == (2, warnings)
+
+
+def figure(path):
+    run_cli("flow", path, "--size=400x40", "-o", path.with_suffix(".png"))
+    return path.with_suffix(".png").read_bytes()
+
+
+def test_a_single_depth_is_named(tmp_path):
+    path = at_depth(tmp_path / "a.nc", [1000])
+    assert "at 1000 m" in run_cli("flow", path, "--size=8x8", as_json=False).stdout
+    assert figure(path) == figure(at_depth(tmp_path / "b.nc", [1000, 2000]))
+
+
+def test_winds_are_not_titled_currents(tmp_path):
+    named = [("long_name", "wind-driven current"), ("standard_name", "eastward_wind")]
+    plain = figure(write_netcdf(tmp_path / "a.nc", currents(sloping)))
+    others = [figure(write_netcdf(tmp_path / "a.nc", renamed("u", "v", [each]))) for each in named]
+    assert [other == plain for other in others] == [True, False]
+
+
+def test_an_extent_may_cross_the_date_line_in_either_spelling(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", {**currents(sloping), "lon": ("lon", LON + 165, {})})
+    east, west = (texture(path, tmp_path, f"--extent=176,-3,{end},3") for end in (184, -176))
+    assert east.all()
+    np.testing.assert_array_equal(east, west)
+
+
+def test_the_height_of_another_variable_is_not_the_depth(tmp_path):
+    variables = currents(sloping)
+    variables["height"] = ("", 10.0, {"units": "m"})
+    variables["gust"] = (*variables["u"][:2], {"coordinates": "height"})
+    path = write_netcdf(tmp_path / "a.nc", variables)
+    assert "10 m" not in run_cli("flow", path, "--size=8x8", as_json=False).stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "attributes", "surface"),
+    [
+        ("k", [1, 2, 3], {"positive": "up"}, 2),
+        ("k", [3, 2, 1], {"positive": "up", "units": "1"}, 0),
+        ("k", [1, 2, 3], {"positive": "down"}, 0),
+        ("sigma", [0.1, 0.5, 0.9], {"positive": "up"}, 2),
+        ("s_rho", [0, 1, 2], {}, 2),
+        ("z", [1, 10, 50], {"units": "m", "standard_name": "height_above_sea_floor"}, 2),
+        ("depth", [1, 10, 50], {"units": "m", "positive": "up"}, 0),
+    ],
+)
+def test_levels_may_count_from_the_floor(name, values, attributes, surface, tmp_path):
+    variables = changed(lambda dims, data, units: (f"{name} {dims}", [data] * 3, units))
+    variables[name] = (name, np.array(values, float), attributes)
+    assert probe(write_netcdf(tmp_path / "a.nc", variables))[0]["level"] == surface
+
+
+def test_the_newer_of_overlapping_forecasts_is_kept(tmp_path):
+    old = at_depth(tmp_path / "old.nc", None, [0, 1, 2], speed=0.25)
+    new = at_depth(tmp_path / "new.nc", None, [1, 2, 3], speed=0.5)
+    for paths in [old, new], [new, old]:
+        report, _ = probe(paths, (15, 0), options=["--series"])
+        assert report["times"] == [f"2000-01-0{day}T00:00:00" for day in (1, 2, 3, 4)]
+        assert [step["east"] for step in report["probes"][0]["series"]] == [0.25, 0.5, 0.5, 0.5]
+        (warning,) = report["warnings"]
+        assert "overlap in time, first at 2000-01-02" in warning
 
 
 def test_units_and_calendar_can_be_overridden(tmp_path):
