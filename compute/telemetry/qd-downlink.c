@@ -374,7 +374,7 @@ admit_frame (QdDownlink *downlink, gsize index)
     reassemble (downlink, index);
 }
 
-/* @expected is the bit at which the first frame's marker would start if none were lost. */
+/* @expected is the bit after the frame before these. */
 static void
 admit_frames (QdDownlink *downlink, guint64 expected)
 {
@@ -387,7 +387,7 @@ admit_frames (QdDownlink *downlink, guint64 expected)
           g_array_index (downlink->spots, QdFrameSpot, i).bit_offset - marker_bits;
       const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
 
-      if (start != expected && expected > 0)
+      if (start != expected + (guint64) link->frame_gap * 8 && expected > 0)
         log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
       downlink->state.counts.skipped_bytes += skipped;
       downlink->origin.file_offset = start / 8;
@@ -444,6 +444,12 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
   if (limit >= size)
     state->counts.trailing_bytes = has_frames ? (size * 8 - state->sync.end_of_last) / 8
                                               : size - state->packet_file.end_of_last;
+  /* The last frame has its trailer too. */
+  if (state->counts.trailing_bytes <= (guint64) downlink->capture->link.frame_gap)
+    {
+      state->counts.skipped_bytes += state->counts.trailing_bytes;
+      state->counts.trailing_bytes = 0;
+    }
   if (state->counts.trailing_bytes > 0)
     log_event (downlink, QD_EVENT_TRAILING, 0, state->counts.trailing_bytes,
                size - state->counts.trailing_bytes);
@@ -484,7 +490,8 @@ static const char *
 find_suspect (const QdDownlink *downlink)
 {
   const QdLinkCounts *counts = &downlink->state.counts;
-  const guint64 half = counts->frames_read / 2;
+  const guint64 half = counts->frames_read / 2,
+                confirmed = downlink->state.reassembler.pointers_confirmed;
 
   if (counts->rs_failed_frames > half)
     return _ (
@@ -498,9 +505,9 @@ find_suspect (const QdDownlink *downlink)
     return _ (
         "Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
   if (downlink->state.reassembler.pointers_contradicted
-      > MAX (downlink->state.reassembler.pointers_confirmed, half / 2))
+      > MAX (confirmed, confirmed > 0 ? half / 2 : MIN (half / 2, 2)))
     return _ (
-        "Most packets do not end where the frames say. Check the randomizer, the insert zone, the OCF and the CRC.");
+        "Most packets do not end where the frames say. Check the frame length, the randomizer, the insert zone, the OCF and the CRC.");
   return NULL;
 }
 

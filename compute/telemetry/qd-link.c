@@ -118,6 +118,7 @@ qd_link_describe (const QdLink *link)
 {
   g_autofree char *coding = g_strdup_printf (_ ("Reed-Solomon ×%d"), link->rs_interleave);
   g_autofree char *insert_zone = g_strdup_printf (_ ("insert zone of %d bytes"), link->insert_zone);
+  g_autofree char *gap = g_strdup_printf (_ ("gap of %d bytes between frames"), link->frame_gap);
   GString *text;
 
   if (link->input == QD_INPUT_PACKETS)
@@ -136,6 +137,7 @@ qd_link_describe (const QdLink *link)
   add_feature (text, link->insert_zone > 0, insert_zone);
   add_feature (text, link->has_ocf, "OCF");
   add_feature (text, link->has_fecf, "CRC");
+  add_feature (text, link->frame_gap > 0, gap);
   return g_string_free (text, FALSE);
 }
 
@@ -222,7 +224,8 @@ qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot
     }
 
   sync->last.bit_offset = sync->position;
-  sync->end_of_last = sync->position += frame_bits;
+  sync->end_of_last = sync->position + frame_bits;
+  sync->position = sync->end_of_last + (guint64) link->frame_gap * 8;
   *spot = sync->last;
   __builtin_prefetch (
       sync->bytes

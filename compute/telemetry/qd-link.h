@@ -69,6 +69,7 @@ typedef struct
   int packet_prefix;
   int frame_time;  /* a QdFrameTime */
   double bit_rate; /* if above 0, frames with no time code are timed by their place in the file */
+  int frame_gap;   /* bytes from the end of a frame to the next marker; read from the data alone */
 } QdLink;
 
 /* Where a frame lies in a capture. */

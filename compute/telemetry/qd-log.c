@@ -8,8 +8,9 @@ continues_last_fault (const QdLog *log, const QdEvent *fault)
   return fault->kind >= QD_EVENT_RS_FAILED && fault->kind <= QD_EVENT_FOREIGN
          && log->faults->len > 0
          && g_array_index (log->faults, QdEvent, log->faults->len - 1).kind == fault->kind
-         && fault->file_offset - log->last_fault_offset
-                <= qd_link_get_coded_length (log->link) + QD_SYNC_MARKER_BYTES;
+         && fault->file_offset - log->last_fault_offset <= qd_link_get_coded_length (log->link)
+                                                               + QD_SYNC_MARKER_BYTES
+                                                               + log->link->frame_gap;
 }
 
 void

@@ -59,6 +59,71 @@ def test_a_link_is_detected_and_decoded(link, decode):
     assert detected == [link.kind, link.length, link.scid, link.randomizer, link.fecf]
 
 
+@pytest.mark.parametrize("is_blank", [False, True], ids=["noise", "zeros"])
+@pytest.mark.parametrize(
+    ("link", "gap"),
+    [
+        (Link(length=892, randomizer=255, interleave=4, fecf=False), 4),
+        (Link(length=400, interleave=2), 4),
+        (Link("tm", 400, 9, interleave=2, is_dual=False), 67),
+        (Link(), 2),
+        (Link("tm", 2048, randomizer=255), 256),
+    ],
+    ids=str,
+)
+def test_bytes_between_frames_are_skipped(link, gap, is_blank, decode, tmp_path):
+    rng = random.Random(gap)
+    packets = random_packets(gap, 100)
+    units = link.units(packets)
+    capture = b"".join(unit + (bytes(gap) if is_blank else rng.randbytes(gap)) for unit in units)
+    report, found = decode(capture, "--save-preset", tmp_path / "a.link")
+
+    assert found == b"".join(packets)
+    detected = [
+        report["link"][key] for key in ("frame_length", "rs_interleave", "fecf", "frame_gap")
+    ]
+    assert detected == [link.length, link.interleave, link.fecf, gap]
+    assert (report["warnings"], report["events"]) == ([], [])
+    assert report["counts"]["skipped_bytes"] == gap * len(units)
+    again, _ = decode(capture, "--preset", tmp_path / "a.link", "--batch-size", 1001)
+    assert again["counts"] == report["counts"]
+
+
+def test_bytes_between_frames_are_found_when_no_codeword_is_clean(decode):
+    rng = random.Random(0)
+    packets = random_packets(0, 100)
+    units = Link(length=200, randomizer=255, interleave=1, fecf=False).units(packets)
+    units = [bytearray(unit + rng.randbytes(21)) for unit in units]
+    for unit in units:
+        for place in rng.sample(range(4, 236), 12):
+            unit[place] ^= 0x5A
+
+    assert decode(b"".join(units))[1] == b"".join(packets)
+
+
+def test_bytes_between_frames_that_nothing_proves_give_a_warning(decode):
+    packets = [packet(9, n, random.Random(n).randbytes(3000)) for n in range(8)]
+    report, _ = decode(b"".join(unit + b"\xaa" * 9 for unit in Link(fecf=False).units(packets)))
+
+    assert "Check the frame length" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("link", "size"),
+    [
+        (Link(length=892, fecf=False), 1),
+        (Link(length=892, fecf=False), 4000),
+        (Link(length=128, ocf=True), 500),
+        (Link(length=512, insert_zone=6, stamp=lambda _: bytes(6)), 10),
+        (Link(length=512, insert_zone=6), 2000),
+    ],
+    ids=range(5),
+)
+def test_packets_full_of_zeros_do_not_mislead_the_detection(link, size, decode):
+    packets = [packet(9, n, bytes(size)) for n in range(max(30, 30000 // (size + 6)))]
+    assert decode(b"".join(link.units(packets)))[1] == b"".join(packets)
+
+
 def test_a_frame_that_lost_bits_does_not_cost_the_next(decode):
     units = Link().units(random_packets(1))
     units[20] = units[20][:-3]

@@ -1,0 +1,161 @@
+/* Finds by trial how frames are coded between their markers. */
+
+#include "qd-link-detect-private.h"
+
+#define MAX_MARKERS 64
+#define MAX_CODED_BYTES (QD_MAX_FRAME_BYTES + QD_MAX_RS_INTERLEAVE * QD_RS_PARITY_BYTES)
+/* A codeword still decodes when it is taken to be this many symbols too long. */
+#define CODEWORD_STEP 8
+#define FRAMES_FOR_CODING 12
+
+gsize
+qd_detect_coded_length (Capture capture)
+{
+  QdSync sync = { capture.bytes, capture.size * 8 };
+  guint64 spacings[MAX_MARKERS], previous = G_MAXUINT64, spacing = 0;
+  gboolean is_inverted;
+  guint n = 0;
+
+  for (; n < MAX_MARKERS && qd_sync_search (&sync, (guint64) MAX_SEARCH_BYTES * 8, &is_inverted);
+       previous = sync.position++)
+    if (previous != G_MAXUINT64)
+      spacings[n++] = sync.position - previous;
+
+  if (qd_detect_mode (spacings, n, &spacing) * 3 < n || spacing % 8 != 0
+      || spacing / 8 < QD_SYNC_MARKER_BYTES + QD_MIN_FRAME_BYTES
+      || spacing / 8 > QD_SYNC_MARKER_BYTES + MAX_CODED_BYTES + MAX_GAP_BYTES)
+    return 0;
+  return spacing / 8 - QD_SYNC_MARKER_BYTES;
+}
+
+/* A frame that is nearly all one value is corrected to that value, and so proves nothing. */
+static gboolean
+has_codewords (Frames frames, const QdLink *link)
+{
+  for (const guint8 *frame = frames.bytes; frame < frames.bytes + frames.count * frames.stride;
+       frame += frames.stride)
+    if (memcmp (frame, frame + link->rs_interleave, link->frame_length - link->rs_interleave) != 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* How many symbols the first frames need corrected; G_MAXUINT if they hold no codewords. */
+static guint
+count_errors (Capture capture, const QdLink *link)
+{
+  G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
+  Frames frames;
+
+  if (link->frame_gap < 0 || link->frame_length < QD_MIN_FRAME_BYTES || !qd_link_check (link, NULL))
+    return G_MAXUINT;
+  bytes = qd_detect_unpack (capture, link, FRAMES_FOR_CODING, &frames);
+  return has_codewords (frames, link) ? frames.n_errors : G_MAXUINT;
+}
+
+/* The code is cyclic, so a length that is a few symbols off only adds errors, or none where zeros
+ * follow the parity. Takes the shortest length with the fewest, and returns whether there is one.
+ */
+static gboolean
+fit_codewords (Capture capture, QdLink *link)
+{
+  guint fewest = count_errors (capture, link);
+
+  if (fewest == G_MAXUINT)
+    return FALSE;
+  for (int direction = 1; direction >= -1; direction -= 2)
+    for (QdLink trial = *link;; *link = trial)
+      {
+        guint n_errors;
+
+        lengthen (&trial, direction * link->rs_interleave);
+        n_errors = count_errors (capture, &trial);
+        if (n_errors > fewest || (n_errors == fewest && direction > 0))
+          break;
+        fewest = n_errors;
+      }
+  return TRUE;
+}
+
+/* Takes the parity off the frame length if some interleave makes codewords of the frames, which may
+ * end about @max_gap bytes before the next marker. */
+static void
+find_interleave (Capture capture, const QdLink *request, int max_gap, QdLink *link)
+{
+  const QdLink plain = *link;
+
+  for (int i = 0; i < QD_N_RS_BASES * QD_MAX_RS_INTERLEAVE; i++)
+    {
+      const int depth = 1 + i % QD_MAX_RS_INTERLEAVE;
+      QdLink trial = plain;
+
+      trial.rs_interleave = depth;
+      trial.rs_basis = i / QD_MAX_RS_INTERLEAVE;
+      trial.frame_length -= depth * QD_RS_PARITY_BYTES;
+      if (set_or (request->rs_interleave, depth) != depth
+          || set_or (request->rs_basis, trial.rs_basis) != trial.rs_basis)
+        continue;
+      lengthen (&trial,
+                MIN (trial.frame_length / depth, QD_RS_DATA_BYTES) * depth - trial.frame_length);
+      for (; trial.frame_gap <= max_gap && trial.frame_length >= QD_MIN_FRAME_BYTES;
+           lengthen (&trial, -CODEWORD_STEP * depth))
+        {
+          if (fit_codewords (capture, &trial))
+            {
+              *link = trial;
+              return;
+            }
+          if (depth == request->rs_interleave && link->rs_interleave == 0 && trial.frame_gap == 0)
+            *link = trial;
+        }
+    }
+}
+
+/* Reed-Solomon can succeed with the wrong randomizer, so the frames' content decides. */
+static gboolean
+find_coding (Capture capture, int spacing, const QdLink *request, int max_gap, QdLink *link)
+{
+  const int length = MIN (spacing, MAX_CODED_BYTES);
+  int best = 0;
+
+  for (int randomizer = 0; randomizer < QD_N_RANDOMIZERS; randomizer++)
+    {
+      QdLink trial = { QD_INPUT_CADU, .frame_length = length, .randomizer = randomizer,
+                       .frame_gap = spacing - length };
+      int score;
+
+      if (set_or (request->randomizer, randomizer) != randomizer)
+        continue;
+      find_interleave (capture, request, max_gap, &trial);
+      score = qd_detect_frame_settings (capture, request, &trial);
+      if (score > best)
+        {
+          best = score;
+          *link = trial;
+        }
+    }
+  return best > 0;
+}
+
+/* Whether what was taken for packets or for a gap may hold the parity of shorter frames. */
+static gboolean
+may_hide_parity (Capture capture, const QdLink *link)
+{
+  G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
+  Frames frames;
+
+  if (link->rs_interleave > 0 || link->has_fecf)
+    return link->rs_interleave == 0 && link->frame_gap >= QD_RS_PARITY_BYTES;
+  bytes = qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
+  return qd_detect_score_pointers (frames, link) < (int) frames.count;
+}
+
+/* Codewords that end before the next marker take long to find, so they are looked for last. */
+gboolean
+qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, QdLink *link)
+{
+  const gboolean found = find_coding (capture, spacing, request, 0, link);
+
+  if (found && !may_hide_parity (capture, link))
+    return TRUE;
+  return find_coding (capture, spacing, request, MAX_GAP_BYTES, link) || found;
+}

@@ -1,0 +1,84 @@
+/* What the parts of qd_link_detect () share. */
+
+#pragma once
+
+#include "qd-params.h"
+#include "qd-reassembler.h"
+
+#define MAX_SEARCH_BYTES (16 << 20)
+/* A ground station may put a header or a trailer of its own between the frames. */
+#define MAX_GAP_BYTES 256
+
+/* How many frames each kind of trial looks at. */
+#define FRAMES_FOR_LENGTH 48
+#define FRAMES_FOR_ZONE 256
+
+typedef struct
+{
+  const guint8 *bytes;
+  gsize size;
+} Capture;
+
+typedef struct
+{
+  const guint8 *bytes;
+  gsize stride;
+  guint count;
+  guint n_errors; /* symbols corrected; for a frame that is left out, more than could be */
+} Frames;
+
+/* How much a run of packets looks like real ones. */
+typedef struct
+{
+  guint16 next_sequence[QD_N_APIDS]; /* plus 1 */
+  guint count, n_in_sequence, n_repeated, n_zeros;
+} QdPacketTally;
+
+/* FALSE for a header of zeros. */
+gboolean qd_packet_tally_add (QdPacketTally *tally, const guint8 *packet);
+
+/* The commonest of @n values; returns how often it occurs. */
+guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
+
+/* Unpacks up to @limit frames, leaving out those that cannot be corrected. */
+guint8 *qd_detect_unpack (Capture capture, const QdLink *link, guint limit, Frames *frames);
+
+/* Sets the frame type and the spacecraft to the commonest, and returns how many frames have them.
+ */
+guint qd_detect_identity (Frames frames, const QdLink *request, QdLink *link);
+
+/* The length of frames without markers, or 0. */
+int qd_detect_bare_length (Capture capture, const QdLink *request);
+
+/* How well the first header pointers agree with the packets. */
+int qd_detect_score_pointers (Frames frames, const QdLink *link);
+
+/* Works out everything inside the frames, and returns a score for the link as a whole. */
+int qd_detect_frame_settings (Capture capture, const QdLink *request, QdLink *link);
+
+/* The bytes between one marker and the next, or 0 if there is no regular spacing. */
+gsize qd_detect_coded_length (Capture capture);
+
+/* For markers that have @spacing bytes between them. */
+gboolean
+qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, QdLink *link);
+
+static inline gboolean
+is_set (int setting)
+{
+  return setting != QD_PARAM_UNSET;
+}
+
+static inline int
+set_or (int setting, int fallback)
+{
+  return is_set (setting) ? setting : fallback;
+}
+
+/* Moves the end of the frame, and leaves the markers where they are. */
+static inline void
+lengthen (QdLink *link, int n_bytes)
+{
+  link->frame_length += n_bytes;
+  link->frame_gap -= n_bytes;
+}
