@@ -10,18 +10,43 @@ is_call (const char *text, const char *name)
          && g_str_has_suffix (text, ")");
 }
 
+typedef enum
+{
+  COMMAS_SEPARATE,
+  COMMAS_ARE_DECIMAL,
+  COMMAS_IN_DOUBT,
+} Commas;
+
+static gboolean
+has (const char *text, const char *pattern)
+{
+  return g_regex_match_simple (pattern, text, 0, 0);
+}
+
+/* A comma between digits is a decimal mark if something else separates the numbers, except in the
+ * points of a spline that has no colons. */
+static Commas
+judge_commas (const char *list, gboolean is_spline)
+{
+  if (!has (list, "\\d,\\d") || (is_spline && strchr (list, ':') == NULL))
+    return COMMAS_SEPARATE;
+  if (has (list, ";|\\d ++[-+]?\\d"))
+    return has (list, "\\.|,\\D|,\\d++,") ? COMMAS_IN_DOUBT : COMMAS_ARE_DECIMAL;
+  return strchr (list, '.') == NULL && has (list, ", |,0\\d") ? COMMAS_IN_DOUBT : COMMAS_SEPARATE;
+}
+
 /* The numbers of a list with commas, colons, semicolons or spaces between them, and room for one
  * more. *@count is 0 if one is none. */
 static double *
-read_arguments (const char *text, guint *count)
+read_arguments (const char *text, Commas commas, guint *count)
 {
-  g_auto (GStrv) words = g_strsplit_set (text, ",:; )", -1);
+  g_auto (GStrv) words = g_strsplit_set (text, commas == COMMAS_ARE_DECIMAL ? ":; )" : ",:; )", -1);
   double *numbers = g_new (double, g_strv_length (words) + 1);
   gboolean ok = TRUE;
   guint n = 0;
 
   for (guint i = 0; words[i] != NULL && ok; i++)
-    ok = *words[i] == '\0' || qd_text_to_double (words[i], &numbers[n++]);
+    ok = *words[i] == '\0' || qd_text_to_double (g_strdelimit (words[i], ",", '.'), &numbers[n++]);
   *count = ok ? n : 0;
   return numbers;
 }
@@ -67,8 +92,10 @@ qd_csv_read_calibration (QdDictionary *dictionary,
 {
   const gboolean is_spline = is_call (text, "spline") || is_call (text, "steps");
   const gboolean is_named = is_spline || is_call (text, "poly") || is_call (text, "thermistor");
+  const char *list = is_named ? strchr (text, '(') + 1 : text;
+  const Commas commas = judge_commas (list, is_spline);
   guint count;
-  g_autofree double *numbers = read_arguments (is_named ? strchr (text, '(') + 1 : text, &count);
+  g_autofree double *numbers = read_arguments (list, commas, &count);
   g_autofree char *formula = NULL;
   const char *problem;
 
@@ -78,6 +105,11 @@ qd_csv_read_calibration (QdDictionary *dictionary,
   if (count == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” needs a list of numbers between its brackets."),
                     text);
+  if (commas == COMMAS_IN_DOUBT)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("In “%s” a comma could separate numbers or begin decimals. Write decimal points, and commas between the numbers."),
+        text);
   if (is_call (text, "thermistor"))
     {
       if (count != 4 && count != 5)

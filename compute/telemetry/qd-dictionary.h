@@ -177,6 +177,7 @@ typedef struct
   QdCondition *condition; /* NULL if it is always there */
   QdAmount *repeats;      /* NULL for once */
   QdAmount bits_between;
+  QdAmount *size; /* of an included container, if it is stated */
 } QdEntry;
 
 struct _QdContainer

@@ -371,10 +371,17 @@ static void place_entries (Walk *walk, const QdContainer *container, gint64 orig
 static void
 place_once (Walk *walk, const QdEntry *entry)
 {
+  const gint64 start = walk->position;
+
   if (entry->parameter != NULL)
     place_parameter (walk, entry->parameter);
   else
-    place_entries (walk, entry->container, walk->position);
+    place_entries (walk, entry->container, start);
+  if (entry->size != NULL)
+    {
+      walk->position = start + work_out_size (walk, entry->size);
+      walk->end = MAX (walk->end, walk->position);
+    }
 }
 
 static void

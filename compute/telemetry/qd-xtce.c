@@ -87,6 +87,7 @@ typedef struct
 {
   QdContainer container;
   gboolean has_base, is_included;
+  xmlNode *size;
   QdContainer *last_child;
 } Draft;
 
@@ -168,6 +169,11 @@ read_entry (QdXtce *xtce, xmlNode *node)
     {
       included->is_included = TRUE;
       entry.container = &included->container;
+      if (included->size != NULL)
+        {
+          entry.size = qd_dictionary_make (xtce->dictionary, QdAmount, 1);
+          *entry.size = qd_xtce_read_amount (xtce, included->size);
+        }
       if (included->has_base)
         qd_xtce_refuse (xtce, node,
                         _ ("Including a container that has a base container is not supported."));
@@ -211,6 +217,8 @@ read_container (QdXtce *xtce, xmlNode *node, QdContainer *container)
 
   qd_xtce_refuse_other_children (
       xtce, node, "EntryList BaseContainer DefaultRateInStream RateInStreamSet BinaryEncoding");
+  qd_xtce_refuse_other_children (xtce, qd_xtce_child (node, "BinaryEncoding"),
+                                 "SizeInBits ErrorDetectCorrect ToBinaryTransformAlgorithm");
   container->is_abstract = qd_xtce_flag (node, "abstract", FALSE);
   container->entries = qd_dictionary_make (xtce->dictionary, QdEntry, xmlChildElementCount (list));
   QD_FOR_EACH_CHILD (entry, list)
@@ -258,6 +266,7 @@ read_containers (QdXtce *xtce)
 
       draft->container.name = enter (xtce, xtce->containers, nodes->pdata[i], draft);
       draft->has_base = qd_xtce_child (nodes->pdata[i], "BaseContainer") != NULL;
+      draft->size = qd_xtce_child (qd_xtce_child (nodes->pdata[i], "BinaryEncoding"), "SizeInBits");
     }
   for (guint i = 0; i < nodes->len; i++)
     read_container (xtce, nodes->pdata[i],

@@ -120,6 +120,19 @@ def test_entries_can_repeat_be_left_out_and_count_from_the_end(decode_values):
     assert found == [["2", ""], ["3", "5"], ["", "6"], ["4", "7"]]
 
 
+@pytest.mark.parametrize("size", [FIXED(24), DYNAMIC("A", 8, 16)], ids=["fixed", "dynamic"])
+def test_an_included_container_takes_its_stated_size(size, decode_values):
+    types = {name: integer(name, 8) for name in "AB"}
+    part = (
+        f'<SequenceContainer name="Part"><BinaryEncoding><SizeInBits>{size}</SizeInBits>'
+        f"</BinaryEncoding><EntryList>{entry('A')}</EntryList></SequenceContainer></ContainerSet>"
+    )
+    dictionary = xtce(types, ['<ContainerRefEntry containerRef="Part"/>', entry("B")])
+    outcome, columns = decode_values(dictionary.replace("</ContainerSet>", part), [b"\1\2\3\4"])
+
+    assert (columns["A"], columns["B"], outcome.json["warnings"]) == (["1"], ["4"], [])
+
+
 def test_texts_can_end_at_a_mark_or_state_their_length(decode_values):
     def text(name, size):
         encoding = f"<StringDataEncoding><SizeInBits>{size}</SizeInBits></StringDataEncoding>"
@@ -247,6 +260,24 @@ def test_csv_calibrations(calibration, function, backend, decode_values):
     np.testing.assert_allclose(numbers(columns["V"]), list(map(function, range(256))), rtol=1e-12)
 
 
+@pytest.mark.parametrize(
+    ("calibration", "value"),
+    [
+        ("1,5 0,25", 2.5),
+        ("poly(1,5; -0,25)", 0.5),
+        ("poly(1,5,2)", 53),
+        ("poly(1.5,2, 1)", 25.5),
+        ("spline(0:1,5; 8:2,5)", 2),
+        ("spline(0 : 1,8 : 2)", 1.5),
+        ("spline(0,1; 8,2)", 1.5),
+        ("min(1,5) + max(x, 2)", 5),
+    ],
+)
+def test_commas_in_a_calibration(calibration, value, decode_values):
+    table = f'name;data_type;bit_length;calibration\nV;uint;8;"{calibration}"\n'
+    assert numbers(decode_values(table, [b"\4"])[1]["V"]) == [value]
+
+
 def test_a_missions_own_formulas_are_read_as_they_are(decode_values):
     with open(data_file("telemetry", "packets", "cygnss-lz-conversions.csv")) as file:
         formulas = sorted({row["formula"] for row in csv.DictReader(file)})
@@ -290,6 +321,9 @@ def test_csv_arrays_states_and_byte_order(decode_values):
         ("calibration", "(" * 500 + "x", "formula"),
         ("calibration", "spline(1:2)", "two points"),
         ("calibration", "thermistor(1 2)", "fixed resistor"),
+        ("calibration", '"poly(1,5, 0,25)"', "begin decimals"),
+        ("calibration", '"1,5 0.25"', "begin decimals"),
+        ("calibration", '"0,05"', "begin decimals"),
         ("states", "ON", "not a state"),
         ("warning_low", "cold", "cold"),
         ("display", "octal", "octal"),
