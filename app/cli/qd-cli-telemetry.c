@@ -36,6 +36,8 @@ add_frame_settings (JsonBuilder *json, const QdLink *link)
   else
     qd_json_add_boolean (json, "ocf", link->has_ocf);
   qd_json_add_boolean (json, "fecf", link->has_fecf);
+  if (link->frame_gap > 0)
+    qd_json_add_int (json, "frame_gap", link->frame_gap);
 }
 
 static void
@@ -288,8 +290,14 @@ report_events (QdCall *call, const QdPass *pass)
 }
 
 static void
-report_axis (JsonBuilder *json, const QdPass *pass)
+report_axis (QdCall *call, const QdPass *pass)
 {
+  JsonBuilder *json = call->json;
+
+  if (pass->time_flaw != NULL)
+    qd_call_print (
+        call, _ ("Spacecraft time %s, so it is not the axis. --time-axis packets uses it anyway."),
+        pass->time_flaw);
   qd_json_begin_object (json, "time_axis");
   qd_json_add_string (json, "source",
                       pass->time_base == QD_TIME_PACKETS ? "index"
@@ -298,6 +306,8 @@ report_axis (JsonBuilder *json, const QdPass *pass)
   qd_json_add_string (json, "epoch", pass->time_base == QD_TIME_CALENDAR ? "1958-01-01" : NULL);
   qd_json_add_double (json, "start", pass->start);
   qd_json_add_double (json, "end", pass->end);
+  if (pass->time_flaw != NULL)
+    qd_json_add_boolean (json, "spacecraft_time_unfit", TRUE);
   json_builder_end_object (json);
 }
 
@@ -378,7 +388,7 @@ run (QdCall *call, GError **error)
   report_parameters (call, pass);
   report_alarms (call, pass);
   report_events (call, pass);
-  report_axis (call->json, pass);
+  report_axis (call, pass);
   return TRUE;
 }
 

@@ -1,6 +1,7 @@
 #include "qd-capture.h"
 
 #include "qd-file.h"
+#include "qd-params.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -140,6 +141,7 @@ qd_capture_open (const char *const *paths,
   gboolean ok;
 
   capture->descriptor = -1;
+  capture->time_axis = QD_PARAM_UNSET;
   ok = dictionary_path == NULL || add_file (&opener, dictionary_path, TRUE, error);
   for (guint i = 0; ok && paths[i] != NULL; i++)
     ok = add_file (&opener, paths[i], FALSE, error);

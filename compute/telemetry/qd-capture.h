@@ -6,6 +6,13 @@
 #include "qd-link.h"
 #include "qd-telemetry-work.h"
 
+typedef enum
+{
+  QD_TIME_AXIS_PACKETS,
+  QD_TIME_AXIS_FRAMES,
+  QD_TIME_AXIS_INDEX,
+} QdTimeAxis;
+
 /* An atomic reference-counted box. */
 typedef struct
 {
@@ -15,6 +22,7 @@ typedef struct
   guint64 size;
   QdLink link;
   QdDictionary *dictionary; /* the built-in one if none was given */
+  int time_axis;            /* the QdTimeAxis that was asked for, or QD_PARAM_UNSET */
 } QdCapture;
 
 /* Opens a capture, and a dictionary if there is one among @paths or at @dictionary_path. "-" is the

@@ -28,14 +28,40 @@ add_time_part (QdLayout *layout, QdField *field, double scale)
   layout->time_scales[layout->n_time_parts++] = scale;
 }
 
+/* The seconds in the unit that ends @text, as in "us" or "TIME_MSEC", and where that unit starts; 0
+ * if none does. */
 static double
-guess_fine_scale (const QdField *fine)
+find_fraction_unit (const char *text, int *start)
 {
-  const char *unit = fine->parameter->type->unit != NULL ? fine->parameter->type->unit : "";
+  static const char *const prefixes[] = { "m|milli", "u|µ|μ|micro", "n|nano" };
 
-  if (qd_text_is_one_of (unit, "ms msec milliseconds"))
-    return 1e-3;
-  return qd_text_is_one_of (unit, "us µs usec microseconds") ? 1e-6 : ldexp (1, -(int) fine->bits);
+  for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    {
+      g_autofree char *pattern = g_strdup_printf (
+          "(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i)(?:%s)(?:s|_?secs?|_?seconds?)$", prefixes[i]);
+      g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
+      g_autoptr (GMatchInfo) match = NULL;
+
+      if (g_regex_match (regex, text, 0, &match) && g_match_info_fetch_pos (match, 0, start, NULL))
+        return pow (10, -3.0 * (i + 1));
+    }
+  return 0;
+}
+
+/* The seconds in a count of @fine; 0 unless it is the fraction that goes with @coarse, as TIME_MS
+ * does with TIME_S and EXPOSURE_MS does not. */
+static double
+guess_fine_scale (const QdField *coarse, const QdField *fine)
+{
+  const char *name = fine->parameter->name, *unit = fine->parameter->type->unit;
+  int stem = 0;
+  const double by_unit = unit != NULL ? find_fraction_unit (unit, &stem) : 0,
+               by_name = find_fraction_unit (name, &stem);
+
+  if (g_regex_match_simple ("fine|sub|frac", name, G_REGEX_CASELESS, 0))
+    return by_unit > 0 ? by_unit : by_name > 0 ? by_name : ldexp (1, -(int) fine->bits);
+  stem -= stem > 0 && g_ascii_ispunct (name[stem - 1]);
+  return g_ascii_strncasecmp (name, coarse->parameter->name, stem) == 0 ? by_name : 0;
 }
 
 /* Dictionaries seldom say which fields are the packet's time, so this goes by the shapes and names
@@ -60,9 +86,12 @@ guess_time (QdLayout *layout)
     }
   else if (coarse != NULL && coarse->bits == 32)
     {
+      double scale;
+
       add_time_part (layout, coarse, 1);
-      if ((part = find_time_part (layout, QD_HEADER_BITS + 32, "fine|sub|frac")) != NULL)
-        add_time_part (layout, part, guess_fine_scale (part));
+      if ((part = find_time_part (layout, QD_HEADER_BITS + 32, "")) != NULL
+          && (scale = guess_fine_scale (coarse, part)) > 0)
+        add_time_part (layout, part, scale);
     }
 }
 

@@ -297,11 +297,13 @@ append_time (GString *row, const QdPass *pass, double time)
 {
   const double rounded = round (time * 1e6) / 1e6, second = floor (rounded);
 
-  if (pass->time_base == QD_TIME_CALENDAR)
+  if (!isfinite (rounded))
+    return;
+  if (pass->clock == QD_TIME_CALENDAR)
     g_string_append_printf (row, "%sT%s.%06d", qd_label_date (second).text,
                             qd_label_clock (second, 0).text,
                             (int) MIN (lround ((rounded - second) * 1e6), 999999));
-  else if (pass->time_base == QD_TIME_SECONDS)
+  else if (pass->clock == QD_TIME_SECONDS)
     qd_text_append_double (row, time);
 }
 
@@ -320,7 +322,7 @@ write_table_rows (gpointer data, const QdBatch *batch)
         continue;
       qd_integer_append (batch->first_index + i, rows);
       append_time (g_string_append_c (rows, ','), export->pass,
-                   qd_pass_place (export->pass, export->moment));
+                   qd_pass_get_time (export->pass, export->moment));
       for (guint j = 0; j < export->plots->count; j++)
         append_cells (rows, &packet, export->plots->series[j]);
       g_string_append_c (rows, '\n');

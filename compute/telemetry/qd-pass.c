@@ -4,6 +4,7 @@
 #include "qd-pass.h"
 
 #include "qd-log.h"
+#include "qd-params.h"
 
 #define MAX_REMEMBERED_LAYOUTS 4096
 #define MIN_BOOKMARK_SPACING (64 << 10)
@@ -307,32 +308,69 @@ add_bookmark (Survey *survey, const QdDecoder *decoder)
   survey->bookmark_spacing *= 2;
 }
 
-/* A time makes a good axis only if nearly all packets have it, in order, and no one jump takes up
- * most of it. */
 static gboolean
-try_axis (QdPass *pass, const QdTimeSurvey *times, guint64 n_packets, gboolean is_calendar)
+has_span (const QdTimeSurvey *times)
 {
-  const double span = times->latest - times->earliest;
+  return times->latest > times->earliest && isfinite (times->latest - times->earliest);
+}
 
-  if (!(span > 0 && isfinite (span) && times->count >= 0.9 * n_packets
-        && times->n_lagging <= 0.02 * times->count && times->longest_step <= 0.5 * span))
-    return FALSE;
-  pass->time_base = is_calendar ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
-  pass->start = times->earliest;
-  pass->end = times->latest;
-  return TRUE;
+/* Why the times of @n_packets would make a poor axis, or NULL. */
+static const char *
+find_flaw (const QdTimeSurvey *times, guint64 n_packets)
+{
+  if (!has_span (times))
+    return _ ("does not advance");
+  if (times->count < 0.9 * n_packets)
+    return _ ("is missing from many packets");
+  if (times->n_lagging > 0.02 * times->count)
+    return _ ("is out of order");
+  return times->longest_step > 0.5 * (times->latest - times->earliest)
+             ? _ ("jumps over most of the pass")
+             : NULL;
+}
+
+static QdTimeAxis
+choose_axis (const Survey *survey)
+{
+  QdPass *pass = survey->pass;
+  const int wanted = pass->capture->time_axis;
+  const char *flaw = find_flaw (&survey->times, survey->n_decoded);
+
+  if (wanted == QD_TIME_AXIS_INDEX
+      || (wanted != QD_PARAM_UNSET
+          && has_span (wanted == QD_TIME_AXIS_FRAMES ? &survey->frame_times : &survey->times)))
+    return wanted;
+  if (wanted != QD_PARAM_UNSET)
+    qd_job_warn (survey->job,
+                 _ ("The time that was chosen for the axis is missing, or does not advance."));
+  if (flaw == NULL)
+    return QD_TIME_AXIS_PACKETS;
+  pass->time_flaw = survey->times.count > 0 ? flaw : NULL;
+  return find_flaw (&survey->frame_times, pass->counts.packets) == NULL ? QD_TIME_AXIS_FRAMES
+                                                                        : QD_TIME_AXIS_INDEX;
 }
 
 static void
 choose_time_base (const Survey *survey)
 {
   QdPass *pass = survey->pass;
+  const QdTimeAxis axis = choose_axis (survey);
+  const gboolean of_frames =
+      axis == QD_TIME_AXIS_FRAMES || (axis == QD_TIME_AXIS_INDEX && survey->times.count == 0);
+  const QdTimeSurvey *times = of_frames ? &survey->frame_times : &survey->times;
+  const gboolean is_calendar = of_frames ? pass->capture->link.frame_time == QD_FRAME_TIME_CDS
+                                         : survey->n_calendar == times->count;
 
+  pass->uses_frame_time = of_frames;
+  if (times->count > 0)
+    pass->clock = is_calendar ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
   pass->end = MAX (pass->counts.packets, 2) - 1;
-  pass->uses_frame_time =
-      !try_axis (pass, &survey->times, survey->n_decoded, survey->n_calendar == survey->times.count)
-      && try_axis (pass, &survey->frame_times, pass->counts.packets,
-                   pass->capture->link.frame_time == QD_FRAME_TIME_CDS);
+  if (axis != QD_TIME_AXIS_INDEX)
+    {
+      pass->time_base = pass->clock;
+      pass->start = times->earliest;
+      pass->end = times->latest;
+    }
 }
 
 static gboolean

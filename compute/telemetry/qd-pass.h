@@ -59,8 +59,10 @@ typedef struct
   guint64 n_unlogged_events;
   GPtrArray *bookmarks; /* spread evenly over the file */
 
-  QdTimeBase time_base;
+  QdTimeBase time_base;     /* of the axis */
+  QdTimeBase clock;         /* of the times, which may be there though they make no axis */
   gboolean uses_frame_time; /* rather than the packets' own */
+  const char *time_flaw;    /* why the packets' own time is not the axis, if they have one */
   double start, end;
 } QdPass;
 
@@ -75,11 +77,18 @@ const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GErro
 /* Up to @limit series worth a first look: measurements that change, those out of limits first. */
 GPtrArray *qd_pass_suggest_series (const QdPass *pass, guint limit);
 
+/* By the pass's clock; NaN before the first packet that has a time. */
+static inline double
+qd_pass_get_time (const QdPass *pass, QdMoment moment)
+{
+  return pass->uses_frame_time ? moment.frame_time : moment.time;
+}
+
 /* Where @moment lies on the pass's axis. */
 static inline double
 qd_pass_place (const QdPass *pass, QdMoment moment)
 {
-  const double time = pass->uses_frame_time ? moment.frame_time : moment.time;
+  const double time = qd_pass_get_time (pass, moment);
 
   return pass->time_base == QD_TIME_PACKETS ? moment.index : isfinite (time) ? time : pass->start;
 }

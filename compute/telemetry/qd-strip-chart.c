@@ -12,6 +12,7 @@
 #define MAX_LABELLED_STATES 8
 #define HEAD_RADIUS 3.5
 #define TICK_SPACING 45
+#define LABEL_HEIGHT 11
 #define FIGURE_WIDTH 1100
 #define FIGURE_STRIP_HEIGHT 170
 
@@ -258,16 +259,19 @@ draw_scale (cairo_t *cr, const QdView *view, const QdParameterType *type, gboole
                                          view->frame.height, TICK_SPACING);
   const gboolean by_state = has_state_labels (type);
   const double x = is_right ? view->frame.x + view->frame.width + 8 : view->frame.x - 8;
+  double last_y = NAN;
 
   for (int i = 0; i < (by_state ? (int) type->n_states : ticks.count); i++)
     {
       const double y =
           qd_view_to_y (view, by_state ? (double) type->states[i].first : qd_ticks_get (&ticks, i));
 
-      if (qd_rect_contains (&view->frame, view->frame.x, y))
-        qd_paint_text_within (
-            cr, by_state ? type->states[i].label : qd_ticks_label (&ticks, i).text, QD_TEXT_SMALL,
-            x, y, !is_right, 0.5, (is_right ? RIGHT_SCALE_MARGIN : LEFT_MARGIN) - 12);
+      if (!qd_rect_contains (&view->frame, view->frame.x, y) || fabs (y - last_y) < LABEL_HEIGHT)
+        continue;
+      last_y = y;
+      qd_paint_text_within (cr, by_state ? type->states[i].label : qd_ticks_label (&ticks, i).text,
+                            QD_TEXT_SMALL, x, y, !is_right, 0.5,
+                            (is_right ? RIGHT_SCALE_MARGIN : LEFT_MARGIN) - 12);
     }
 }
 
@@ -383,6 +387,17 @@ draw_heading (const QdTraces *traces,
   draw_name (cr, theme, traces->pass, traces->plots.series[index], &heading);
 }
 
+/* The clock's days count from the date in the title. */
+static double
+find_origin (const QdTraces *traces)
+{
+  const QdPass *pass = traces->pass;
+
+  return pass->time_base == QD_TIME_CALENDAR
+             ? floor (MAX (traces->start, pass->start) / QD_SECONDS_PER_DAY) * QD_SECONDS_PER_DAY
+             : qd_pass_get_origin (pass);
+}
+
 static void
 draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdTraces *traces)
 {
@@ -392,10 +407,12 @@ draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const Qd
   if (pass->time_base == QD_TIME_CALENDAR)
     title = g_strdup_printf (pass->uses_frame_time ? _ ("Frame time, from %s")
                                                    : _ ("Spacecraft time, from %s"),
-                             qd_label_date (MAX (traces->start, pass->start)).text);
+                             qd_label_date (find_origin (traces)).text);
   else if (pass->time_base == QD_TIME_SECONDS)
     title = g_strdup (pass->uses_frame_time ? _ ("Frame time since the first packet")
                                             : _ ("Spacecraft time since the first packet"));
+  else if (pass->time_flaw != NULL)
+    title = g_strdup_printf (_ ("Packet number, as spacecraft time %s"), pass->time_flaw);
   else
     title = g_strdup (_ ("Packet number"));
   qd_paint_set_color (cr, theme->dim_text);
@@ -419,8 +436,8 @@ draw_strip (const QdTraces *traces,
                  has_own_labels = has_state_labels (type) || second < strip.end;
   QdView scale = first;
 
-  scale.extent.x_min -= qd_pass_get_origin (traces->pass);
-  scale.extent.x_max -= qd_pass_get_origin (traces->pass);
+  scale.extent.x_min -= find_origin (traces);
+  scale.extent.x_max -= find_origin (traces);
   qd_draw_grid (cr, &scale, theme->grid);
   qd_draw_axes (cr, &scale, theme,
                 (is_last ? QD_AXES_X_LABELS : 0) | (has_own_labels ? 0 : QD_AXES_Y_LABELS));

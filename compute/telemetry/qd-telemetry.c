@@ -35,6 +35,13 @@ static const QdParamChoice frame_times[] = {
   { 0 },
 };
 
+static const QdParamChoice time_axes[] = {
+  { "packets", N_ ("Spacecraft time") },
+  { "frames", N_ ("Frame time") },
+  { "index", N_ ("Packet number") },
+  { 0 },
+};
+
 static const QdParamSpec specs[] = {
   { "input", N_ ("Input"), N_ ("What the file holds"), QD_PARAM_CHOICE, LINK (input),
     .choices = inputs, .flags = OF_FILE },
@@ -74,6 +81,9 @@ static const QdParamSpec specs[] = {
     LINK (frame_time), .choices = frame_times, .flags = OF_FILE },
   { "bit-rate", N_ ("Bit rate"), N_ ("Bits a second, to time a capture that has no time codes"),
     QD_PARAM_DOUBLE, LINK (bit_rate), NULL, "N", 1, 1e12, .flags = OF_FILE },
+  { "time-axis", N_ ("Time axis"), N_ ("What to plot against, even if it jumps or is out of order"),
+    QD_PARAM_CHOICE, offsetof (QdTelemetryParams, time_axis), .choices = time_axes,
+    .flags = OF_FILE },
   { "preset", N_ ("Preset"), N_ ("Take the link settings that are not given from this file"),
     QD_PARAM_PATH, offsetof (QdTelemetryParams, preset), NULL, "FILE", .flags = OF_FILE },
   { "save-preset", NULL, N_ ("Write the link settings that were used"), QD_PARAM_PATH,
@@ -130,8 +140,10 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
     return NULL;
   capture = qd_capture_open ((const char *const *) files->pdata, params->dictionary, params->apid,
                              &request, job, error);
-  if (capture != NULL)
-    capture->preset_path = g_strdup (preset);
+  if (capture == NULL)
+    return NULL;
+  capture->preset_path = g_strdup (preset);
+  capture->time_axis = params->time_axis;
   return capture;
 }
 

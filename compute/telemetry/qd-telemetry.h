@@ -13,6 +13,7 @@ typedef struct
   gboolean fhec, ocf, fecf; /* the command line's way to switch these on */
   char *preset, *dictionary;
   int apid;
+  int time_axis;
   int batch_bytes;
   char *plot; /* as for qd_plots_parse () */
   char *packets_out, *split_out, *values_out, *preset_out;

@@ -7,11 +7,11 @@
 
 #define DICTIONARY_EXTENSIONS ".xml .xtce .csv"
 
-static const char *const link_settings[] = { "apid",          "input",         "frame-type",
-                                             "frame-length",  "scid",          "randomizer",
-                                             "rs-interleave", "insert-zone",   "rs-basis",
-                                             "header-check",  "control-field", "crc",
-                                             "frame-time",    "bit-rate",      "packet-prefix" };
+static const char *const link_settings[] = {
+  "apid",          "input",       "frame-type",    "frame-length", "scid",          "randomizer",
+  "rs-interleave", "insert-zone", "rs-basis",      "header-check", "control-field", "crc",
+  "frame-time",    "bit-rate",    "packet-prefix", "time-axis"
+};
 
 #define QD_TYPE_TELEMETRY_PANE (qd_telemetry_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD, TELEMETRY_PANE, QdPane)
