@@ -9,6 +9,25 @@ count_pixels (const QdPixels *pixels)
   return (gsize) pixels->width * pixels->height;
 }
 
+/* Between images of one type and size. */
+static void
+copy_channel (const QdPixels *source, int from, QdPixels *target, int to)
+{
+  const gsize n = count_pixels (source), in = source->channels, out = target->channels;
+  const QdSampleType type = source->type;
+  gconstpointer samples = source->data;
+  gpointer copies = target->data;
+
+#pragma omp parallel for firstprivate(in, out, from, to, type, samples, copies)
+  for (gsize i = 0; i < n; i++)
+    if (type == QD_SAMPLE_U8)
+      ((guint8 *) copies)[i * out + to] = ((const guint8 *) samples)[i * in + from];
+    else if (type == QD_SAMPLE_U16)
+      ((guint16 *) copies)[i * out + to] = ((const guint16 *) samples)[i * in + from];
+    else
+      ((float *) copies)[i * out + to] = ((const float *) samples)[i * in + from];
+}
+
 static QdPixels *
 take_channel (const QdPixels *source, int channel, QdJob *job, GError **error)
 {
@@ -18,6 +37,11 @@ take_channel (const QdPixels *source, int channel, QdJob *job, GError **error)
 
   if (plane == NULL)
     return NULL;
+  if (isnan (source->metadata->no_data))
+    {
+      copy_channel (source, channel, plane, 0);
+      return plane;
+    }
 
 #pragma omp parallel for
   for (gsize i = 0; i < count_pixels (source); i++)
@@ -67,7 +91,10 @@ filter_channels (const QdFilter *filter,
 
       if (filtered == NULL)
         return FALSE;
-      put_channel (filtered, target, channel);
+      if (isnan (source->metadata->no_data))
+        copy_channel (filtered, 0, target, channel);
+      else
+        put_channel (filtered, target, channel);
     }
   return TRUE;
 }
