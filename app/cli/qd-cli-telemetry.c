@@ -300,9 +300,9 @@ report_axis (QdCall *call, const QdPass *pass)
         pass->time_flaw);
   qd_json_begin_object (json, "time_axis");
   qd_json_add_string (json, "source",
-                      pass->time_base == QD_TIME_PACKETS ? "index"
-                      : pass->uses_frame_time            ? "frames"
-                                                         : "packets");
+                      qd_params_find (qd_telemetry_workload.params, "time-axis")
+                          ->choices[qd_pass_get_axis (pass)]
+                          .name);
   qd_json_add_string (json, "epoch", pass->time_base == QD_TIME_CALENDAR ? "1958-01-01" : NULL);
   qd_json_add_double (json, "start", pass->start);
   qd_json_add_double (json, "end", pass->end);

@@ -77,6 +77,14 @@ const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GErro
 /* Up to @limit series worth a first look: measurements that change, those out of limits first. */
 GPtrArray *qd_pass_suggest_series (const QdPass *pass, guint limit);
 
+static inline QdTimeAxis
+qd_pass_get_axis (const QdPass *pass)
+{
+  return pass->time_base == QD_TIME_PACKETS ? QD_TIME_AXIS_INDEX
+         : pass->uses_frame_time            ? QD_TIME_AXIS_FRAMES
+                                            : QD_TIME_AXIS_PACKETS;
+}
+
 /* By the pass's clock; NaN before the first packet that has a time. */
 static inline double
 qd_pass_get_time (const QdPass *pass, QdMoment moment)

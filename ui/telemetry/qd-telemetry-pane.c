@@ -170,18 +170,22 @@ describe (QdPane *pane, const QdScene *scene)
 }
 
 static void
-show_detected_settings (QdTelemetryPane *self, const QdLink *link)
+show_detected_settings (QdTelemetryPane *self, const QdPass *pass)
 {
-  const QdTelemetryParams detected = { *link, .apid = QD_PARAM_UNSET };
+  const QdLink *link = &pass->capture->link;
+  const QdTelemetryParams detected = { *link, .apid = QD_PARAM_UNSET,
+                                       .time_axis = qd_pass_get_axis (pass) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
     {
       const QdParamSpec *spec = qd_params_find (qd_telemetry_workload.params, link_settings[i]);
       g_autofree char *text = qd_param_format (spec, &detected);
 
-      qd_control_set_automatic (
-          self->controls[i],
-          link->input != QD_INPUT_PACKETS || g_str_equal (spec->name, "input") ? text : NULL);
+      qd_control_set_automatic (self->controls[i],
+                                link->input != QD_INPUT_PACKETS
+                                        || qd_text_is_one_of (spec->name, "input time-axis")
+                                    ? text
+                                    : NULL);
     }
 }
 
@@ -191,7 +195,7 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
   QdPass *pass = scene->result;
 
-  show_detected_settings (self, &pass->capture->link);
+  show_detected_settings (self, pass);
   qd_player_set_pass (self->player, pass, &scene->target, is_new_file);
 
   show_violations (self);
