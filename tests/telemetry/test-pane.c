@@ -107,6 +107,16 @@ test_plots_are_found_overlaid_and_stacked (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_the_plots_stay_when_the_axis_changes (Fixture *fixture, gconstpointer data)
+{
+  gtk_toggle_button_set_active (find (fixture, "overlay"), TRUE);
+  qd_model_set_param (fixture->model, "time-axis", "index", NULL);
+  g_assert_cmpint (qd_pass_get_axis (wait_for_pass (fixture)), ==, QD_TIME_AXIS_INDEX);
+  qd_wait_until (g_str_has_prefix (gtk_label_get_text (find (fixture, "time")), "packet"));
+  g_assert_nonnull (strchr (get_plots (fixture), '+'));
+}
+
+static void
 test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
 {
   g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
@@ -135,6 +145,8 @@ main (int argc, char **argv)
   g_test_add ("/pane/acknowledge", Fixture, NULL, set_up, test_violations_stay_until_acknowledged,
               tear_down);
   g_test_add ("/pane/overlay", Fixture, NULL, set_up, test_plots_are_found_overlaid_and_stacked,
+              tear_down);
+  g_test_add ("/pane/axis", Fixture, NULL, set_up, test_the_plots_stay_when_the_axis_changes,
               tear_down);
   g_test_add ("/pane/preset", Fixture, NULL, set_up, test_a_preset_is_saved_and_opened, tear_down);
   return g_test_run ();

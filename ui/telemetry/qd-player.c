@@ -187,10 +187,12 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
   g_autofree char *names = qd_plots_format (&self->plots);
   const gboolean carries_on =
       !is_new_file && old != NULL && old->start == pass->start && old->end == pass->end;
+  const gboolean has_new_axis =
+      !is_new_file && old != NULL && old->capture->time_axis != pass->capture->time_axis;
   const double span = carries_on ? self->span : qd_replay_suggest_span (pass);
   const double position = carries_on ? qd_player_get_position (self) : pass->start + span;
 
-  if (!carries_on || !qd_plots_parse (&self->plots, pass, names, NULL))
+  if (!(carries_on || has_new_axis) || !qd_plots_parse (&self->plots, pass, names, NULL))
     qd_plots_parse (&self->plots, pass, NULL, NULL);
   self->pass = g_atomic_rc_box_acquire (pass);
   self->span = span;
