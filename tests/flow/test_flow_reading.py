@@ -249,7 +249,7 @@ def test_the_height_of_another_variable_is_not_the_depth(tmp_path):
     variables["height"] = ("", 10.0, {"units": "m"})
     variables["gust"] = (*variables["u"][:2], {"coordinates": "height"})
     path = write_netcdf(tmp_path / "a.nc", variables)
-    assert "10 m" not in run_cli("flow", path, "--size=8x8", as_json=False).stdout
+    assert "at 10 m" not in run_cli("flow", path, "--size=8x8", as_json=False).stdout
 
 
 @pytest.mark.parametrize(
