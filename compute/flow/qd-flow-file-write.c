@@ -106,14 +106,16 @@ put_values (int file, const QdFlowSynthesis *synthesis)
   return status;
 }
 
-/* The file is made in memory, so that it can replace an older one in one step. */
+/* The file is made in memory, so that it can replace an older one in one step. Beyond the size that
+ * it is told of, NetCDF reallocates it for every page. */
 gboolean
 qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  const gsize map_bytes = sizeof (short) * synthesis->rows * synthesis->columns;
   g_autofree gpointer memory = NULL;
   NC_memio image = { 0 };
-  int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET, 0, &file);
+  int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET, 2 * map_bytes * synthesis->days, &file);
 
   if (status == NC_NOERR)
     {
