@@ -75,9 +75,9 @@ draw_lake (cairo_t *cr, GRand *rand)
       const double depth = pow (g_rand_double (rand), 1.6),
                    length = 6 + 50 * depth * g_rand_double (rand);
       const gboolean is_glint = i % 3 == 0;
+      const double draw = g_rand_double (rand);
       const double x =
-          is_glint ? SUN_X + (30 + 90 * depth) * (g_rand_double (rand) - g_rand_double (rand))
-                   : g_rand_double_range (rand, 0, WIDTH);
+          is_glint ? SUN_X + (30 + 90 * depth) * (draw - g_rand_double (rand)) : draw * WIDTH;
 
       qd_paint_fill (cr,
                      &(QdRect){ x - length / 2, HORIZON + 2 + depth * (HEIGHT - HORIZON), length,

@@ -44,8 +44,8 @@ is_one_of (const char *start, gssize length, const char *words)
 static gboolean
 has_inner_word (const char *name, const char *words)
 {
-  for (const char *start = name, *end = name; *end != '\0';)
-    if (*++end == '\0' || (g_ascii_isupper (*end) && g_ascii_islower (end[-1])))
+  for (const char *start = name, *end = name + 1; end[-1] != '\0'; end++)
+    if (*end == '\0' || (g_ascii_isupper (*end) && g_ascii_islower (end[-1])))
       {
         if (end - start >= MIN_INNER_WORD && is_one_of (start, end - start, words))
           return TRUE;

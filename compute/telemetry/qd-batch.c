@@ -172,6 +172,7 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
       memcpy (batch->bytes + run->batch_offset + run->lead_size, run->bytes,
               run->size - run->lead_size);
     }
+  g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs; i++)
     for (gsize offset = batch->runs[i].batch_offset, end = offset + batch->runs[i].size;
          offset < end;)

@@ -207,7 +207,7 @@ has_nan (const QdFilterTask *task)
   int found = 0;
 
   for (size_t i = 0; i < n; i++)
-    found |= first[i] != first[i];
+    found |= first[i] != first[i]; /* NOLINT(misc-redundant-expression): true of NaN */
   return found;
 }
 

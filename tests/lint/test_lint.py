@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from support import BUILD, ROOT
 
 TOOLS = Path(sys.executable).parent
 FOLDERS = ["app", "compute", "kernels", "tests", "ui"]
+CLANG_TIDY = shutil.which("clang-tidy-22") or "clang-tidy"
 
 
 def sources(*patterns, folders=FOLDERS):
@@ -46,8 +48,14 @@ def test_clang_tidy(tmp_path, monkeypatch):
     files = [name for name in sources("*.c") if ROOT / name in by_file]
     assert files
 
+    # Only one version of clang at a time can have its own copy of these, so GCC lends them.
+    for header in ("omp.h", "sanitizer"):
+        path = subprocess.check_output(["gcc", f"-print-file-name=include/{header}"], text=True)
+        (tmp_path / header).symlink_to(path.strip())
+    command = [CLANG_TIDY, "--quiet", "-p", tmp_path, f"--extra-arg=-idirafter{tmp_path}"]
+
     def tidy(name):
-        return complaints("clang-tidy", "--quiet", "-p", tmp_path, name)
+        return complaints(*command, name)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = "".join(pool.map(tidy, files))
