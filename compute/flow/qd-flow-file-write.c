@@ -115,7 +115,8 @@ qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError *
   const gsize map_bytes = sizeof (short) * synthesis->rows * synthesis->columns;
   g_autofree gpointer memory = NULL;
   NC_memio image = { 0 };
-  int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET, 2 * map_bytes * synthesis->days, &file);
+  int file,
+      status = nc_create_mem ("currents", NC_64BIT_OFFSET, 2 * map_bytes * synthesis->days, &file);
 
   if (status == NC_NOERR)
     {
