@@ -83,7 +83,8 @@ label_plain (const QdTicks *ticks, double value, int decimals)
   if (fabs (value) < ticks->step * 1e-6)
     return qd_label_number (0, 1);
 
-  if (largest >= 1e8 || largest < 1e-4)
+  /* An exponent shortens a large number only if it ends in many zeros. */
+  if (largest < 1e-4 || (largest >= 1e8 && ticks->step >= 1e6))
     g_snprintf (label.text, sizeof label.text, "%s%.*g", value < 0 ? "−" : "",
                 (int) CLAMP (log10 (largest / ticks->step) + 2, 1, 15), fabs (value));
   else

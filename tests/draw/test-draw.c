@@ -22,6 +22,8 @@ test_ticks_are_round (void)
   } cases[] = {
     { QD_AXIS_NUMBER, -0.31, 0.42, "−0.2 0 0.2 0.4" },
     { QD_AXIS_NUMBER, 178500, 181780, "179000 180000 181000" },
+    { QD_AXIS_NUMBER, 1e9, 4.1e9, "1e+09 2e+09 3e+09 4e+09" },
+    { QD_AXIS_WHOLE, 134205000, 134236000, "134210000 134220000 134230000" },
     { QD_AXIS_NUMBER, 5, 5, "" },
     { QD_AXIS_WHOLE, -0.1, 1.1, "0 1" },
     { QD_AXIS_LONGITUDE, 150, 215, "150°E 165°E 180° 165°W 150°W" },
