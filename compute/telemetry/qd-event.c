@@ -2,6 +2,9 @@
 
 #include "qd-text.h"
 
+/* A longer gap is a step back. The count of a TM frame is too short to tell one from the other. */
+#define HALF_OF_AOS_COUNTS (1 << 23)
+
 const char *
 qd_event_kind_get_name (QdEventKind kind)
 {
@@ -55,6 +58,8 @@ qd_event_describe (const QdEvent *event)
                                            "%s frames of another version or spacecraft", n),
                               count.text);
     case QD_EVENT_GAP:
+      if (n > HALF_OF_AOS_COUNTS)
+        return g_strdup_printf (_ ("Channel %u: the count was reset or repeated"), event->source);
       return g_strdup_printf (
           qd_ngettext ("Channel %u: %s frame missing", "Channel %u: %s frames missing", n),
           event->source, count.text);

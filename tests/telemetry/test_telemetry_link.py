@@ -59,6 +59,23 @@ def test_a_link_is_detected_and_decoded(link, decode):
     assert detected == [link.kind, link.length, link.scid, link.randomizer, link.fecf]
 
 
+@pytest.mark.parametrize(
+    ("step", "text"),
+    [
+        (301, "Channel 1: 300 frames missing"),
+        (0, "Channel 1: the count was reset or repeated"),
+        (-900, "Channel 1: the count was reset or repeated"),
+    ],
+)
+def test_a_frame_count_that_steps_back_is_not_told_as_a_loss(step, text, decode):
+    first = Link().units(random_packets(1), first_count=1000)
+    second = Link().units(random_packets(2), first_count=1000 + len(first) - 1 + step)
+    report, _ = decode(b"".join(first + second))
+
+    assert [event["text"] for event in report["events"] if event["kind"] == "gap"] == [text]
+    assert report["counts"]["vcs"]["1"]["missing_frames"] == (step - 1) % 2**24
+
+
 @pytest.mark.parametrize("is_blank", [False, True], ids=["noise", "zeros"])
 @pytest.mark.parametrize(
     ("link", "gap"),
