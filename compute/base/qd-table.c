@@ -1,5 +1,6 @@
 #include "qd-table.h"
 
+#include "qd-angle.h"
 #include "qd-text.h"
 
 #define SAMPLE_ROWS 300
@@ -259,6 +260,17 @@ count_numbers (const QdTable *table, const Row *row)
   return count;
 }
 
+static guint
+count_angles (const QdTable *table, const Row *row)
+{
+  guint count = 0;
+  double degrees;
+
+  for (guint column = 0; column < row->n_cells; column++)
+    count += qd_angle_parse (row_cell (table, row, column), &degrees) != QD_ANGLE_NONE;
+  return count;
+}
+
 /* The width that most rows have; of equally common widths the greatest. */
 static guint
 usual_width (const QdTable *table, guint *n_rows)
@@ -283,7 +295,8 @@ usual_width (const QdTable *table, guint *n_rows)
   return width;
 }
 
-/* The right separator leaves the most rows of one width, and the most text in clean numbers. */
+/* The right separator leaves the most rows of one width, and the most text in clean numbers
+ * or angles. */
 static char
 find_separator (const char *text)
 {
@@ -305,7 +318,8 @@ find_separator (const char *text)
       for (guint i = 0; i < trial->rows->len && width > 1; i++)
         if (get_row (trial, i)->n_cells > 1)
           score += (get_row (trial, i)->n_cells == width ? 0.5 : 0.4)
-                   + (double) count_numbers (trial, get_row (trial, i))
+                   + (double) (count_numbers (trial, get_row (trial, i))
+                               + count_angles (trial, get_row (trial, i)))
                          / MAX (width, get_row (trial, i)->n_cells);
       /* Commas and spaces also stand inside cells, so they have to do clearly better. */
       if (score > best_score * 1.15)

@@ -13,8 +13,6 @@
 #define LABELS                                                                                     \
   "id fid objectid no nr number index row point station site code year month day date time 站号 编号"
 
-#define SAMPLED_ROWS 200
-
 /* Shorter words turn up by chance inside a name such as "LongTermMean". */
 #define MIN_INNER_WORD 7
 
@@ -74,7 +72,7 @@ holds_numbers (const QdTable *table, guint column)
   guint counts[QD_CELL_TEXT + 1] = { 0 };
   double number;
 
-  for (guint row = 0; row < n_rows; row += n_rows / SAMPLED_ROWS + 1)
+  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
     counts[qd_table_get_number (table, row, column, &number)]++;
   return counts[QD_CELL_NUMBER] > counts[QD_CELL_TEXT];
 }
@@ -136,14 +134,40 @@ find_initials (const QdTable *table, int columns[QD_N_ROLES])
   return TRUE;
 }
 
-static gboolean
-has_geometry_as_text (const QdTable *table)
+static int
+find_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm form)
 {
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    if (g_regex_match_simple ("^(SRID=\\d+;)?POINT ?Z? ?\\(", qd_table_get_text (table, 0, column),
-                              G_REGEX_CASELESS, 0))
-      return TRUE;
-  return FALSE;
+    if (!is_taken (columns, column) && qd_samples_get_place_form (table, column) == form)
+      return column;
+  return -1;
+}
+
+static gboolean
+find_by_form (const QdTable *table, int columns[QD_N_ROLES], QdPlaceForm x_form, QdPlaceForm y_form)
+{
+  const int x = find_form (table, columns, x_form), y = find_form (table, columns, y_form);
+
+  if (x < 0 || y < 0)
+    return FALSE;
+  columns[QD_ROLE_X] = x;
+  columns[QD_ROLE_Y] = y;
+  return TRUE;
+}
+
+/* Hemispheres tell the axes apart better than names or positions do. */
+static void
+order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
+{
+  const int first = columns[QD_ROLE_X], second = columns[QD_ROLE_Y];
+
+  if ((qd_samples_get_place_form (table, first) == QD_PLACE_LATITUDES
+       && qd_samples_get_place_form (table, second) == QD_PLACE_LONGITUDES)
+      || qd_samples_have_hemisphere_columns (table, second, first))
+    {
+      columns[QD_ROLE_X] = second;
+      columns[QD_ROLE_Y] = first;
+    }
 }
 
 /* Whether a column names the rows or gives their places a second time, and so measures nothing. */
@@ -247,20 +271,20 @@ qd_samples_choose_columns (const QdTable *table,
     if (given[role] != NULL && (columns[role] = qd_table_find_column (table, given[role])) < 0)
       return qd_fail (error, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
                       given[role], list);
-  if (columns[QD_ROLE_X] >= 0 && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
+  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
+    if (columns[role] >= 0 && qd_samples_get_place_form (table, columns[role]) == QD_PLACE_POINTS)
+      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[role];
+  if (columns[QD_ROLE_X] >= 0 && columns[QD_ROLE_X] == columns[QD_ROLE_Y]
+      && qd_samples_get_place_form (table, columns[QD_ROLE_X]) != QD_PLACE_POINTS)
     return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (columns[role] < 0)
       columns[role] = find_by_name (table, columns, role, rank_names (params, crs));
-  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
-    {
-      if (has_geometry_as_text (table))
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("The places are written as WKT points. Save the table as a GeoPackage, or with columns for x and y."));
-      is_doubtful = find_initials (table, columns);
-    }
+  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0
+      && !find_by_form (table, columns, QD_PLACE_POINTS, QD_PLACE_POINTS))
+    is_doubtful = find_initials (table, columns)
+                  || find_by_form (table, columns, QD_PLACE_LONGITUDES, QD_PLACE_LATITUDES);
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     {
@@ -277,6 +301,8 @@ qd_samples_choose_columns (const QdTable *table,
       is_doubtful |= role != QD_ROLE_VALUE || n_choices != 1;
     }
 
+  if (params->x == NULL && params->y == NULL)
+    order_by_hemispheres (table, columns);
   if (has_short_header (table))
     qd_job_warn (
         job,

@@ -31,6 +31,7 @@ typedef struct
   Row *rows;
   guint *lines;
   guint n;
+  gboolean has_hemisphere_columns, has_angles;
   Skipped missing, unreadable;
 } Reader;
 
@@ -116,21 +117,42 @@ check_row (const Reader *reader, const Row row, guint line, GError **error)
   return TRUE;
 }
 
+/* A longitude where the latitude belongs is text, and the other way round. */
+static QdCellKind
+read_cell (Reader *reader, guint row, QdRole role, double *value)
+{
+  const guint column = reader->columns[role];
+  QdAngleKind angle;
+  QdCellKind kind;
+
+  if (role == QD_ROLE_VALUE)
+    return qd_table_get_number (reader->table, row, column, value);
+
+  kind = qd_samples_get_coordinate (reader->table, row, column, role, value, &angle);
+  if (angle == (role == QD_ROLE_X ? QD_ANGLE_LATITUDE : QD_ANGLE_LONGITUDE))
+    return QD_CELL_TEXT;
+  if (reader->has_hemisphere_columns
+      && qd_text_is_one_of (qd_table_get_text (reader->table, row, column + 1), "w s"))
+    *value = -fabs (*value);
+  reader->has_angles |= angle != QD_ANGLE_NONE || reader->has_hemisphere_columns;
+  return kind;
+}
+
 static gboolean
-fail_without_rows (const Reader *reader, GError **error)
+fail_without_rows (Reader *reader, GError **error)
 {
   const int *columns = reader->columns;
   double number;
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
-    if (qd_table_get_number (reader->table, 0, columns[role], &number) == QD_CELL_TEXT)
+    if (read_cell (reader, 0, role, &number) == QD_CELL_TEXT)
       {
         const char *cell = qd_table_get_text (reader->table, 0, columns[role]);
         g_autofree char *start = g_utf8_substring (cell, 0, MIN (g_utf8_strlen (cell, -1), 40));
 
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _ ("No row has numbers in all of columns %d, %d and %d. Line %u has “%s” in column %d: write plain numbers, and angles as signed decimal degrees."),
+            _ ("No row has numbers in all of columns %d, %d and %d. Line %u has “%s” in column %d: write plain numbers, or angles such as 10°06′W for x and 51°42′N for y."),
             columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1,
             qd_table_get_line (reader->table, 0), start, columns[role] + 1);
       }
@@ -141,6 +163,8 @@ fail_without_rows (const Reader *reader, GError **error)
 static gboolean
 read_rows (Reader *reader, GError **error)
 {
+  reader->has_hemisphere_columns = qd_samples_have_hemisphere_columns (
+      reader->table, reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y]);
   for (guint i = 0; i < qd_table_get_n_rows (reader->table); i++)
     {
       const guint line = qd_table_get_line (reader->table, i);
@@ -149,8 +173,7 @@ read_rows (Reader *reader, GError **error)
 
       for (QdRole role = 0; role < QD_N_ROLES; role++)
         {
-          const QdCellKind kind =
-              qd_table_get_number (reader->table, i, reader->columns[role], &row[role]);
+          const QdCellKind kind = read_cell (reader, i, role, &row[role]);
 
           worst = MAX (worst, kind);
         }
@@ -216,8 +239,9 @@ choose_coordinates (const Reader *reader, gboolean *lonlat, GError **error)
   if (is_given)
     *lonlat = params->lonlat || params->coordinates == QD_KRIGING_LONLAT;
   else
-    *lonlat = is_guess ? qd_samples_look_geographic (reader->table, reader->columns, reader->rows,
-                                                     reader->n)
+    *lonlat = is_guess ? reader->has_angles
+                             || qd_samples_look_geographic (reader->table, reader->columns,
+                                                            reader->rows, reader->n)
                        : reader->crs->is_lonlat;
   if (*lonlat && reader->crs != NULL && !reader->crs->is_lonlat)
     return qd_fail (

@@ -105,12 +105,10 @@ def test_a_likely_mistake_gets_a_warning(table, options, warning, tmp_path):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        (b"lon,lat,rain\n10.1W,51.7N,3\n10.2W,51.8N,4\n", "10.1W"),
-        (b'WKT,id,height,rain\n"POINT (1 2)",1,2,3\n"POINT (2 2)",2,3,4\n', "WKT points"),
         (gzip.compress(CLEAN.encode()), "compressed"),
         (CLEAN.encode("utf-32"), "UTF-32"),
     ],
-    ids=["hemispheres", "WKT", "gzip", "UTF-32"],
+    ids=["gzip", "UTF-32"],
 )
 def test_a_form_that_is_not_read_is_named(table, cause, tmp_path):
     (tmp_path / "a.csv").write_bytes(table)

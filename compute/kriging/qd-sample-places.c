@@ -1,0 +1,108 @@
+/* The ways a table writes a place: numbers, angles, or a WKT point in one cell. */
+
+#include "qd-samples-private.h"
+#include "qd-text.h"
+
+#define SPACES " \t\n"
+
+/* What follows “SRID=4326;POINT Z”, of which only the middle is needed. NULL for other text. */
+static const char *
+skip_point_tag (const char *text)
+{
+  if (g_ascii_strncasecmp (text, "SRID=", strlen ("SRID=")) == 0 && strchr (text, ';') != NULL)
+    text = strchr (text, ';') + 1;
+  if (g_ascii_strncasecmp (text, "POINT", strlen ("POINT")) != 0)
+    return NULL;
+  text += strlen ("POINT");
+  return text + strspn (text, SPACES "ZMzm");
+}
+
+static QdCellKind
+parse_point (const char *text, double point[2])
+{
+  if ((text = skip_point_tag (text)) == NULL)
+    return QD_CELL_TEXT;
+  if (g_ascii_strcasecmp (text, "EMPTY") == 0)
+    return QD_CELL_MISSING;
+  if (*text++ != '(' || !g_str_has_suffix (text, ")"))
+    return QD_CELL_TEXT;
+
+  for (int i = 0; i < 2; i++)
+    {
+      char *end;
+
+      point[i] = g_ascii_strtod (text, &end);
+      if (end == text || strchr (SPACES ")", *end) == NULL)
+        return QD_CELL_TEXT;
+      text = end;
+    }
+  return isfinite (point[0]) && isfinite (point[1]) ? QD_CELL_NUMBER : QD_CELL_MISSING;
+}
+
+QdCellKind
+qd_samples_get_coordinate (const QdTable *table,
+                           guint row,
+                           guint column,
+                           QdRole role,
+                           double *value,
+                           QdAngleKind *angle)
+{
+  const char *text = qd_table_get_text (table, row, column);
+  QdCellKind kind = qd_table_get_number (table, row, column, value);
+  double point[2];
+
+  *angle = kind == QD_CELL_TEXT ? qd_angle_parse (text, value) : QD_ANGLE_NONE;
+  if (*angle != QD_ANGLE_NONE)
+    return QD_CELL_NUMBER;
+  if (kind == QD_CELL_TEXT && (kind = parse_point (text, point)) == QD_CELL_NUMBER)
+    *value = point[role == QD_ROLE_Y];
+  return kind;
+}
+
+QdPlaceForm
+qd_samples_get_place_form (const QdTable *table, guint column)
+{
+  const guint n_rows = qd_table_get_n_rows (table);
+  guint counts[QD_N_PLACE_FORMS] = { 0 };
+  QdPlaceForm commonest = QD_PLACE_OTHER;
+
+  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
+    {
+      const char *text = qd_table_get_text (table, row, column);
+      double numbers[2];
+      const QdAngleKind angle = qd_angle_parse (text, numbers);
+
+      if (qd_table_get_number (table, row, column, numbers) != QD_CELL_MISSING)
+        counts[angle == QD_ANGLE_LONGITUDE                   ? QD_PLACE_LONGITUDES
+               : angle == QD_ANGLE_LATITUDE                  ? QD_PLACE_LATITUDES
+               : parse_point (text, numbers) != QD_CELL_TEXT ? QD_PLACE_POINTS
+                                                             : QD_PLACE_OTHER]++;
+    }
+  for (QdPlaceForm form = 0; form < QD_N_PLACE_FORMS; form++)
+    if (counts[form] > counts[commonest])
+      commonest = form;
+  return commonest;
+}
+
+/* Whether most filled cells of the column after @column are one of @letters. */
+static gboolean
+is_followed_by (const QdTable *table, guint column, const char *letters)
+{
+  const guint n_rows = qd_table_get_n_rows (table);
+  int lead = 0;
+
+  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
+    {
+      const char *next = qd_table_get_text (table, row, column + 1);
+
+      if (*next != '\0')
+        lead += qd_text_is_one_of (next, letters) ? 1 : -1;
+    }
+  return lead > 0;
+}
+
+gboolean
+qd_samples_have_hemisphere_columns (const QdTable *table, int x, int y)
+{
+  return is_followed_by (table, x, "e w") && is_followed_by (table, y, "n s");
+}
