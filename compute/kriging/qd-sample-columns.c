@@ -155,6 +155,20 @@ find_by_form (const QdTable *table, int columns[QD_N_ROLES], QdPlaceForm x_form,
   return TRUE;
 }
 
+/* A column of points that is named for one axis serves the other too, unless that has its own. */
+static gboolean
+share_points (const QdTable *table, int columns[QD_N_ROLES])
+{
+  const int named = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]);
+
+  if (named < 0 || qd_samples_get_place_form (table, named) != QD_PLACE_POINTS)
+    return FALSE;
+  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
+    if (columns[role] < 0)
+      columns[role] = named;
+  return TRUE;
+}
+
 /* Hemispheres tell the axes apart better than names or positions do. */
 static void
 order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
@@ -271,11 +285,8 @@ qd_samples_choose_columns (const QdTable *table,
     if (given[role] != NULL && (columns[role] = qd_table_find_column (table, given[role])) < 0)
       return qd_fail (error, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
                       given[role], list);
-  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
-    if (columns[role] >= 0 && qd_samples_get_place_form (table, columns[role]) == QD_PLACE_POINTS)
-      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[role];
-  if (columns[QD_ROLE_X] >= 0 && columns[QD_ROLE_X] == columns[QD_ROLE_Y]
-      && qd_samples_get_place_form (table, columns[QD_ROLE_X]) != QD_PLACE_POINTS)
+  if (!share_points (table, columns) && columns[QD_ROLE_X] >= 0
+      && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
     return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)

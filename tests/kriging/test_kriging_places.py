@@ -96,6 +96,12 @@ def test_points_give_the_result_of_two_columns(name, options, expected, tmp_path
     np.testing.assert_array_equal(grid, expected)
 
 
+def test_a_column_named_beside_points_is_used(expected, tmp_path):
+    section = points("POINT ({0} 9),{1},{2}", "geom,depth,rain")
+    options = ["--lonlat", "--x=geom", "--y=depth", *model_options()]
+    np.testing.assert_array_equal(run_krige(tmp_path, section, *options)[1], expected)
+
+
 def test_doubtful_angles_are_skipped_and_listed(expected, tmp_path):
     doubtful = ["-1.5S", "1°75'N", "1.5°30'N", '1°30"N', "0042.5N", "1.5E", "1.5s", "1:30", "N1N"]
     rows = "".join(f"{latitude},1.5E,90\n" for latitude in doubtful)
