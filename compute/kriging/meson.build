@@ -1,12 +1,12 @@
 kriging_sources = files(
-  'qd-cholesky.c', 'qd-contours.c', 'qd-kriging-bench.c', 'qd-kriging-check.c',
-  'qd-kriging-device.c', 'qd-kriging-example.c', 'qd-kriging-fade.c', 'qd-kriging-figure.c',
-  'qd-kriging-global.c', 'qd-kriging-grid.c', 'qd-kriging-inset.c', 'qd-kriging-judge.c',
-  'qd-kriging-map.c', 'qd-kriging-netcdf.c', 'qd-kriging-pages.c', 'qd-kriging-params.c',
-  'qd-kriging-problem.c', 'qd-kriging-units.c', 'qd-kriging-write.c', 'qd-kriging.c', 'qd-matern.c',
-  'qd-sample-columns.c', 'qd-sample-hull.c', 'qd-sample-index.c', 'qd-sample-layout.c',
-  'qd-sample-places.c', 'qd-samples-read.c', 'qd-samples.c', 'qd-validation-plot.c',
-  'qd-variogram-fit.c', 'qd-variogram-plot.c', 'qd-variogram.c',
+  'qd-cholesky.c', 'qd-contours.c', 'qd-kriging-bench.c', 'qd-kriging-cells.c',
+  'qd-kriging-check.c', 'qd-kriging-device.c', 'qd-kriging-example.c', 'qd-kriging-fade.c',
+  'qd-kriging-figure.c', 'qd-kriging-global.c', 'qd-kriging-grid.c', 'qd-kriging-inset.c',
+  'qd-kriging-judge.c', 'qd-kriging-map.c', 'qd-kriging-netcdf.c', 'qd-kriging-pages.c',
+  'qd-kriging-params.c', 'qd-kriging-problem.c', 'qd-kriging-units.c', 'qd-kriging-write.c',
+  'qd-kriging.c', 'qd-matern.c', 'qd-sample-columns.c', 'qd-sample-hull.c', 'qd-sample-index.c',
+  'qd-sample-layout.c', 'qd-sample-places.c', 'qd-samples-read.c', 'qd-samples.c',
+  'qd-validation-plot.c', 'qd-variogram-fit.c', 'qd-variogram-plot.c', 'qd-variogram.c',
 )
 
 kriging_deps = [job_dep, draw_dep, gis_dep,

@@ -2,6 +2,8 @@
 
 #include "qd-params.h"
 
+#define QD_KRIGING_MAX_SIDE 32768
+
 typedef enum
 {
   QD_KRIGING_ORDINARY,
@@ -68,6 +70,7 @@ typedef struct
   double maxdist;
   QdExtent extent;
   QdSize size;
+  double cell_size; /* takes the place of size */
   gboolean hull, cross_validate;
   char *weights_at;
 

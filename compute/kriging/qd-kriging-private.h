@@ -5,6 +5,9 @@
 /* The variogram's part of a job that needs one. */
 #define QD_VARIOGRAM_PROGRESS 0.3
 
+/* How far from the origin a grid or a place may lie. */
+#define QD_KRIGING_MAX_EDGE 1e16
+
 /* The buffers on a device. */
 enum
 {
@@ -28,6 +31,13 @@ enum
 
 /* The bytes that a grid or a global system may take. */
 double qd_kriging_get_memory_budget (void);
+
+/* The grid that @params ask for, if it is possible. */
+gboolean qd_kriging_lay_cells (const QdSamples *samples,
+                               const QdKrigingParams *params,
+                               QdExtent *extent,
+                               QdSize *size,
+                               GError **error);
 
 /* Completes the problem of a @result that has its samples and model, but for the grid. */
 gboolean qd_kriging_pose_problem (QdKrigingResult *result,

@@ -1,11 +1,6 @@
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 
-#define MAX_EDGE 1e16
-
-/* A prediction and a variance, and a copy of both on their way to a file or from a device. */
-#define BYTES_PER_CELL (4.0 * sizeof (double))
-
 /* In standard deviations and sills. A fitted range is only found to about the root of the rounding
  * error. */
 #define AGREEMENT 1e-6
@@ -71,8 +66,8 @@ parse_place (const QdSamples *samples, const char *text, QdCoordinates *place, G
 {
   double numbers[2];
 
-  if (!qd_parse_numbers (text, ",", numbers, 2) || fabs (numbers[0]) > MAX_EDGE
-      || fabs (numbers[1]) > (samples->lonlat ? 90 : MAX_EDGE))
+  if (!qd_parse_numbers (text, ",", numbers, 2) || fabs (numbers[0]) > QD_KRIGING_MAX_EDGE
+      || fabs (numbers[1]) > (samples->lonlat ? 90 : QD_KRIGING_MAX_EDGE))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("“%s” is not a place. Give it as X,Y, with the longitude first."), text);
   *place = (QdCoordinates){ numbers[0], numbers[1] };
@@ -132,37 +127,14 @@ check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GErro
   return TRUE;
 }
 
-double
-qd_kriging_get_memory_budget (void)
-{
-  return qd_machine_bytes () / 2.0;
-}
-
 static gboolean
-check_grid (const QdSamples *samples, const QdKrigingParams *params, GError **error)
+check_presentation (const QdSamples *samples, const QdKrigingParams *params, GError **error)
 {
-  const QdExtent *extent = &params->extent;
-
-  const double shrink = sqrt (qd_kriging_get_memory_budget ()
-                              / (BYTES_PER_CELL * params->size.width * params->size.height));
-
   if (params->weights_at != NULL
       && !parse_place (samples, params->weights_at, &(QdCoordinates){ 0 }, error))
     return FALSE;
   if (params->back_transform && !params->log && !params->is_interactive)
     return qd_fail (error, QD_ERROR_USAGE, _ ("There is nothing to transform back without --log."));
-  if (samples->lonlat && (extent->y_min < -90 || extent->y_max > 90))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The extent runs from latitude %g to %g, but latitudes end at ±90°."),
-                    extent->y_min, extent->y_max);
-  if (MAX (MAX (-extent->x_min, extent->x_max), MAX (-extent->y_min, extent->y_max)) > MAX_EDGE)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The extent is too large to work with."));
-  if (shrink < 1)
-    return qd_fail (
-        error, QD_ERROR_MEMORY,
-        _ ("A grid of %d×%d cells does not fit in this computer’s memory. %d×%d would."),
-        params->size.width, params->size.height, (int) (params->size.width * shrink),
-        (int) (params->size.height * shrink));
   return TRUE;
 }
 
@@ -303,17 +275,18 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   QdSamples *samples = source;
   const QdKrigingParams *params = data;
   g_autoptr (QdKrigingResult) result = NULL;
+  QdExtent extent;
+  QdSize size;
 
   if (samples->problem != NULL)
     return new_result (samples);
-  if (!check_grid (samples, params, error)
+  if (!check_presentation (samples, params, error)
+      || !qd_kriging_lay_cells (samples, params, &extent, &size, error)
       || (result = prepare (samples, params, params->cross_validate, job, error)) == NULL)
     return NULL;
 
-  result->size = params->size;
-  result->extent = params->extent;
-  if (!qd_extent_is_set (&result->extent))
-    result->extent = params->is_interactive ? samples->home : samples->extent;
+  result->size = size;
+  result->extent = extent;
   if (!qd_kriging_fill_grid (result, params, job, error))
     return NULL;
 

@@ -213,6 +213,19 @@ test_all_samples_and_validation (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_square_cells_stay_put_as_the_view_moves (Fixture *fixture, gconstpointer data)
+{
+  const QdKrigingResult *result = set (fixture, "cell-size", "4");
+
+  g_assert_cmpfloat (qd_extent_width (&result->extent), ==, 4 * result->size.width);
+  result = set (fixture, "extent", "101,41,149,79");
+  g_assert_cmpfloat (result->extent.x_min, ==, 100);
+  g_assert_cmpfloat (result->extent.y_max, ==, 80);
+  g_assert_cmpint (result->size.width, ==, 13);
+  g_assert_cmpint (result->size.height, ==, 10);
+}
+
+static void
 test_columns_that_defeat_the_guess_can_be_chosen (Fixture *fixture, gconstpointer data)
 {
   GtkWidget *chooser = qd_find_widget (fixture->pane, "chooser", 0);
@@ -254,6 +267,8 @@ main (int argc, char **argv)
   g_test_add ("/pane/relief", Fixture, NULL, set_up, test_the_relief_turns_or_says_why_not,
               tear_down);
   g_test_add ("/pane/global", Fixture, NULL, set_up, test_all_samples_and_validation, tear_down);
+  g_test_add ("/pane/cells", Fixture, NULL, set_up, test_square_cells_stay_put_as_the_view_moves,
+              tear_down);
   g_test_add ("/pane/chooser", Fixture, NULL, set_up,
               test_columns_that_defeat_the_guess_can_be_chosen, tear_down);
   return g_test_run ();

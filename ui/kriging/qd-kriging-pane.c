@@ -418,7 +418,7 @@ add_folded_controls (QdKrigingPane *self)
   self->cutoff = qd_pane_add_control (pane, group, "cutoff");
   add_controls (pane, group,
                 (const char *[]){ "direction", "tolerance", "anisotropy", "maxdist", "nmin", "size",
-                                  "precision", NULL });
+                                  "cell-size", "precision", NULL });
 }
 
 static void

@@ -62,8 +62,9 @@ qd_kriging_reconcile (QdModel *model, QdKrigingHistory *history)
 
   *history = (QdKrigingHistory){ params->model != QD_PARAM_UNSET, params->log };
   if (reads_differently (model))
-    release (model, (const char *[]){ "nugget", "psill", "range", "cutoff", "maxdist", "mean",
-                                      "extent", "threshold", "interval", "weights-at", NULL });
+    release (model,
+             (const char *[]){ "nugget", "psill", "range", "cutoff", "maxdist", "mean", "extent",
+                               "cell-size", "threshold", "interval", "weights-at", NULL });
   if (before.had_shape && params->model == QD_PARAM_UNSET)
     release (model, (const char *[]){ "nugget", "psill", "range", NULL });
   if (before.had_log != params->log)
