@@ -24,9 +24,10 @@ parse_point (const char *text, double point[2])
     return QD_CELL_TEXT;
   if (g_ascii_strcasecmp (text, "EMPTY") == 0)
     return QD_CELL_MISSING;
-  if (*text++ != '(' || !g_str_has_suffix (text, ")"))
+  if (*text != '(' || !g_str_has_suffix (text, ")"))
     return QD_CELL_TEXT;
 
+  text++;
   for (int i = 0; i < 2; i++)
     {
       char *end;
