@@ -10,7 +10,6 @@ typedef enum
   QD_ANGLE_SIGNED, /* has a degree sign, but no hemisphere */
   QD_ANGLE_LONGITUDE,
   QD_ANGLE_LATITUDE,
-  QD_N_ANGLE_KINDS
 } QdAngleKind;
 
 /* Parses a whole string into @degrees east or north, with a decimal point or comma. A plain number

@@ -135,7 +135,7 @@ find_initials (const QdTable *table, int columns[QD_N_ROLES])
 }
 
 static int
-find_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm form)
+find_by_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm form)
 {
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
     if (!is_taken (columns, column) && qd_samples_get_place_form (table, column) == form)
@@ -144,9 +144,10 @@ find_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm form
 }
 
 static gboolean
-find_by_form (const QdTable *table, int columns[QD_N_ROLES], QdPlaceForm x_form, QdPlaceForm y_form)
+find_angles (const QdTable *table, int columns[QD_N_ROLES])
 {
-  const int x = find_form (table, columns, x_form), y = find_form (table, columns, y_form);
+  const int x = find_by_form (table, columns, QD_PLACE_LONGITUDES);
+  const int y = find_by_form (table, columns, QD_PLACE_LATITUDES);
 
   if (x < 0 || y < 0)
     return FALSE;
@@ -292,10 +293,12 @@ qd_samples_choose_columns (const QdTable *table,
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (columns[role] < 0)
       columns[role] = find_by_name (table, columns, role, rank_names (params, crs));
-  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0
-      && !find_by_form (table, columns, QD_PLACE_POINTS, QD_PLACE_POINTS))
-    is_doubtful = find_initials (table, columns)
-                  || find_by_form (table, columns, QD_PLACE_LONGITUDES, QD_PLACE_LATITUDES);
+  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
+    {
+      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_PLACE_POINTS);
+      if (columns[QD_ROLE_X] < 0)
+        is_doubtful = find_initials (table, columns) || find_angles (table, columns);
+    }
 
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     {

@@ -60,25 +60,30 @@ qd_samples_get_coordinate (const QdTable *table,
   return kind;
 }
 
+static QdPlaceForm
+get_cell_form (const char *text)
+{
+  double numbers[2];
+  const QdAngleKind angle = qd_angle_parse (text, numbers);
+
+  if (angle == QD_ANGLE_LONGITUDE)
+    return QD_PLACE_LONGITUDES;
+  if (angle == QD_ANGLE_LATITUDE)
+    return QD_PLACE_LATITUDES;
+  return parse_point (text, numbers) != QD_CELL_TEXT ? QD_PLACE_POINTS : QD_PLACE_OTHER;
+}
+
 QdPlaceForm
 qd_samples_get_place_form (const QdTable *table, guint column)
 {
   const guint n_rows = qd_table_get_n_rows (table);
   guint counts[QD_N_PLACE_FORMS] = { 0 };
   QdPlaceForm commonest = QD_PLACE_OTHER;
+  double number;
 
   for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
-    {
-      const char *text = qd_table_get_text (table, row, column);
-      double numbers[2];
-      const QdAngleKind angle = qd_angle_parse (text, numbers);
-
-      if (qd_table_get_number (table, row, column, numbers) != QD_CELL_MISSING)
-        counts[angle == QD_ANGLE_LONGITUDE                   ? QD_PLACE_LONGITUDES
-               : angle == QD_ANGLE_LATITUDE                  ? QD_PLACE_LATITUDES
-               : parse_point (text, numbers) != QD_CELL_TEXT ? QD_PLACE_POINTS
-                                                             : QD_PLACE_OTHER]++;
-    }
+    if (qd_table_get_number (table, row, column, &number) != QD_CELL_MISSING)
+      counts[get_cell_form (qd_table_get_text (table, row, column))]++;
   for (QdPlaceForm form = 0; form < QD_N_PLACE_FORMS; form++)
     if (counts[form] > counts[commonest])
       commonest = form;
