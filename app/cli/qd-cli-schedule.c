@@ -1,5 +1,6 @@
 #include "qd-cli.h"
 
+#include "qd-encoding.h"
 #include "qd-file.h"
 #include "qd-plan.h"
 #include "qd-text.h"
@@ -7,11 +8,13 @@
 typedef struct
 {
   int policy;
+  char *encoding;
 } Options;
 
 static const QdParamSpec specs[] = {
   { "policy", NULL, N_ ("How the tasks are shared out"), QD_PARAM_CHOICE,
     offsetof (Options, policy), "lst", .choices = qd_policies },
+  QD_ENCODING_PARAM (offsetof (Options, encoding), N_ ("The encoding of the table (UTF-8)")),
 };
 
 static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
@@ -112,7 +115,8 @@ report_plan (QdCall *call, const QdCosts *costs, GStrv names, const QdPlan *plan
 static gboolean
 run (QdCall *call, GError **error)
 {
-  const QdPolicy chosen = ((const Options *) call->params)->policy;
+  const Options *options = call->params;
+  const QdPolicy chosen = options->policy;
   const char *output = call->common->output;
   g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_plan_free);
   g_autoptr (QdCosts) costs = NULL;
@@ -120,7 +124,7 @@ run (QdCall *call, GError **error)
 
   if (!qd_call_check_output (call, error) || !qd_call_claim (call, output, error)
       || !qd_call_check_backend (call, error)
-      || (costs = qd_costs_read (call->arguments[0], &notes, error)) == NULL)
+      || (costs = qd_costs_read (call->arguments[0], options->encoding, &notes, error)) == NULL)
     return FALSE;
 
   for (guint i = 0; i < notes.warnings->len; i++)

@@ -106,7 +106,7 @@ run (QdCall *call, GError **error)
     return FALSE;
 
   qd_json_add_int (call->json, "count", result->count);
-  qd_json_add_string (call->json, "encoding", qd_encoding_get_label (document->encoding));
+  qd_json_add_string (call->json, "encoding", document->charset.label);
   qd_call_print (call, qd_ngettext ("%s match", "%s matches", result->count),
                  qd_label_count (result->count).text);
   return TRUE;

@@ -2,6 +2,7 @@
 
 #include "qd-cli-console.h"
 #include "qd-cli-options.h"
+#include "qd-cli-question.h"
 #include "qd-file.h"
 
 static const QdParamSpec common_specs[] = {
@@ -348,6 +349,7 @@ qd_command_main (const QdCommand *command, char **original_argv)
                    ? QD_EXIT_USAGE
                    : EXIT_FAILURE;
       g_printerr ("%s: %s\n", name, error->message);
+      qd_print_answers (error, table);
       if (status == QD_EXIT_USAGE)
         g_printerr (_ ("See “%s --help”.\n"), name);
     }

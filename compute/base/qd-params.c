@@ -226,6 +226,49 @@ format_numbers (const double *numbers, guint count)
   return g_string_free (text, FALSE);
 }
 
+/* An item that has a space or starts with a quotation mark is quoted, as in CSV. */
+static char *
+join_items (GStrv items)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; items[i] != NULL; i++)
+    {
+      g_autoptr (GString) item = g_string_new (items[i]);
+
+      if (strchr (item->str, ' ') != NULL || item->str[0] == '"')
+        {
+          g_string_replace (item, "\"", "\"\"", 0);
+          g_string_append_c (g_string_prepend_c (item, '"'), '"');
+        }
+      g_string_append_printf (text, "%s%s", i > 0 ? " " : "", item->str);
+    }
+  return g_string_free (text, FALSE);
+}
+
+GStrv
+qd_param_split_list (const char *text)
+{
+  g_autoptr (GStrvBuilder) items = g_strv_builder_new ();
+
+  while (*(text += strspn (text, " ")) != '\0')
+    {
+      g_autoptr (GString) item = g_string_new (NULL);
+      gboolean is_quoted = *text == '"';
+
+      for (text += is_quoted; *text != '\0' && (is_quoted || *text != ' '); text++)
+        if (is_quoted && text[0] == '"' && text[1] != '"')
+          is_quoted = FALSE;
+        else
+          {
+            g_string_append_c (item, *text);
+            text += is_quoted && *text == '"';
+          }
+      g_strv_builder_add (items, item->str);
+    }
+  return g_strv_builder_end (items);
+}
+
 char *
 qd_param_format (const QdParamSpec *spec, gconstpointer values)
 {
@@ -249,8 +292,7 @@ qd_param_format (const QdParamSpec *spec, gconstpointer values)
     case QD_PARAM_PATH:
       return g_strdup (FIELD (char *, spec, values));
     case QD_PARAM_LIST:
-      return FIELD (GStrv, spec, values) != NULL ? g_strjoinv (" ", FIELD (GStrv, spec, values))
-                                                 : NULL;
+      return FIELD (GStrv, spec, values) != NULL ? join_items (FIELD (GStrv, spec, values)) : NULL;
     case QD_PARAM_SIZE:
       {
         const QdSize size = FIELD (QdSize, spec, values);
@@ -287,7 +329,7 @@ qd_param_replace (const QdParamSpec *spec, gpointer values, const char *text, GE
   if (text != NULL)
     {
       unset (spec, values);
-      FIELD (GStrv, spec, values) = g_strsplit (text, " ", -1);
+      FIELD (GStrv, spec, values) = qd_param_split_list (text);
     }
   return TRUE;
 }

@@ -83,6 +83,9 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
 /* The value as it would be typed, a list with spaces between its items; NULL when it is not set. */
 char *qd_param_format (const QdParamSpec *spec, gconstpointer values);
 
+/* The items of a list that qd_param_format () wrote. Those with spaces are in quotation marks. */
+GStrv qd_param_split_list (const char *text);
+
 /* Undoes qd_param_format (). NULL gives the initial value. */
 gboolean
 qd_param_replace (const QdParamSpec *spec, gpointer values, const char *text, GError **error);

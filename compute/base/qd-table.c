@@ -1,6 +1,7 @@
 #include "qd-table.h"
 
 #include "qd-angle.h"
+#include "qd-encoding.h"
 #include "qd-text.h"
 
 #define SAMPLE_ROWS 300
@@ -481,9 +482,9 @@ check_size (const char *text, char separator, GError **error)
 }
 
 static QdTable *
-parse (GBytes *bytes, gboolean may_have_header, GError **error)
+parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **error)
 {
-  g_autofree char *text = qd_text_decode (bytes, QD_MAX_TABLE_MEGABYTES, error);
+  g_autofree char *text = qd_text_decode (bytes, encoding, QD_MAX_TABLE_MEGABYTES, error);
   g_autoptr (QdTable) table = NULL;
   Row comment = { 0 };
   char separator;
@@ -512,15 +513,15 @@ parse (GBytes *bytes, gboolean may_have_header, GError **error)
 }
 
 QdTable *
-qd_table_parse (GBytes *bytes, GError **error)
+qd_table_parse (GBytes *bytes, const char *encoding, GError **error)
 {
-  return parse (bytes, TRUE, error);
+  return parse (bytes, encoding, TRUE, error);
 }
 
 QdTable *
-qd_table_parse_all_rows (GBytes *bytes, GError **error)
+qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error)
 {
-  return parse (bytes, FALSE, error);
+  return parse (bytes, encoding, FALSE, error);
 }
 
 guint

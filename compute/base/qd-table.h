@@ -1,5 +1,5 @@
-/* Delimited text as spreadsheets and people write it. The reader finds the encoding, the separator
- * and the header, and drops comments, blank rows and title rows. */
+/* Delimited text as spreadsheets and people write it. The reader finds the separator and the
+ * header, and drops comments, blank rows and title rows. */
 
 #pragma once
 
@@ -16,11 +16,12 @@ typedef enum
   QD_CELL_TEXT,
 } QdCellKind;
 
-QdTable *qd_table_parse (GBytes *bytes, GError **error);
+/* @encoding is as for qd_text_decode (). */
+QdTable *qd_table_parse (GBytes *bytes, const char *encoding, GError **error);
 
 /* For a matrix, whose first rows need not look like the rest: no row is taken for a header or a
  * title, and the widest sets the columns. */
-QdTable *qd_table_parse_all_rows (GBytes *bytes, GError **error);
+QdTable *qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error);
 
 void qd_table_free (QdTable *table);
 

@@ -4,175 +4,7 @@
 
 #include <langinfo.h>
 
-#define SNIFF_BYTES 4096
 #define THIN_SPACE "\u202F"
-
-static const char *
-find_utf16 (const guint8 *data, gsize size)
-{
-  gsize zeros[2] = { 0, 0 };
-  const gsize n = MIN (size, SNIFF_BYTES);
-
-  if (size >= 2 && data[0] == 0xFF && data[1] == 0xFE)
-    return "UTF-16LE";
-  if (size >= 2 && data[0] == 0xFE && data[1] == 0xFF)
-    return "UTF-16BE";
-
-  /* Without a BOM, mostly ASCII text has a zero in every second byte. */
-  for (gsize i = 0; i < n; i++)
-    zeros[i % 2] += data[i] == 0;
-  if (zeros[1] > n * 2 / 5 && zeros[0] == 0)
-    return "UTF-16LE";
-  if (zeros[0] > n * 2 / 5 && zeros[1] == 0)
-    return "UTF-16BE";
-  return NULL;
-}
-
-/* Chinese text has its high bytes in pairs; accented Latin letters mostly stand alone. */
-static gboolean
-looks_like_gbk (const guint8 *data, gsize size)
-{
-  gsize pairs = 0, singles = 0;
-
-  for (gsize i = 0; i < size; i++)
-    if (data[i] >= 0x80)
-      {
-        if (i + 1 < size && data[i + 1] >= 0xA1)
-          pairs++;
-        else
-          singles++;
-        i++;
-      }
-  return pairs > 2 * singles;
-}
-
-/* The first byte from @at on that is not ASCII, or @size. */
-static gsize
-skip_ascii (const guint8 *data, gsize at, gsize size)
-{
-  for (guint64 word; at + sizeof word <= size; at += sizeof word)
-    {
-      memcpy (&word, data + at, sizeof word);
-      if (word & G_GUINT64_CONSTANT (0x8080808080808080))
-        break;
-    }
-  while (at < size && data[at] < 0x80)
-    at++;
-  return at;
-}
-
-gboolean
-qd_text_is_ascii (const guint8 *data, gsize size)
-{
-  return skip_ascii (data, 0, size) == size;
-}
-
-const char *
-qd_text_guess_encoding (const guint8 *data, gsize size)
-{
-  const char *utf16 = find_utf16 (data, size);
-  gsize valid = 0, invalid = 0;
-
-  if (utf16 != NULL)
-    return utf16;
-
-  for (gsize i = skip_ascii (data, 0, size); i < size; i = skip_ascii (data, i + 1, size))
-    if (g_utf8_get_char_validated ((const char *) data + i, size - i) > 0x10FFFF)
-      invalid++;
-    else
-      {
-        valid++;
-        i += g_utf8_skip[data[i]] - 1;
-      }
-  return invalid <= valid / 2 ? "UTF-8" : looks_like_gbk (data, size) ? "GB18030" : "WINDOWS-1252";
-}
-
-gboolean
-qd_text_sniff (const guint8 *head, gsize size)
-{
-  if (find_utf16 (head, size) != NULL)
-    return TRUE;
-
-  for (gsize i = 0; i < MIN (size, SNIFF_BYTES); i++)
-    if (head[i] < '\t' || (head[i] > '\r' && head[i] < 0x1A))
-      return FALSE;
-  return TRUE;
-}
-
-gboolean
-qd_text_check_kind (GBytes *bytes, GError **error)
-{
-  gsize size;
-  const char *head = g_bytes_get_data (bytes, &size);
-
-  if (size < 4)
-    return TRUE;
-  if (memcmp (head, "\xFF\xFE\0\0", 4) == 0 || memcmp (head, "\0\0\xFE\xFF", 4) == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("This text is in UTF-32. Save it as UTF-8 first."));
-  /* gzip, zip, xz and Zstandard */
-  if (memcmp (head, "\x1F\x8B\x08", 3) == 0 || memcmp (head, "PK\x03\x04", 4) == 0
-      || memcmp (head, "\xFD\x37zX", 4) == 0 || memcmp (head, "\x28\xB5\x2F\xFD", 4) == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("This file is compressed. Unpack it first."));
-  return TRUE;
-}
-
-static char *
-convert_to_utf8 (const guint8 *data, gsize size)
-{
-  const char *utf16 = find_utf16 (data, size);
-  const char *input = (const char *) data;
-  char *text = NULL;
-
-  if (utf16 != NULL)
-    return g_convert (input, size, "UTF-8", utf16, NULL, NULL, NULL);
-  if (memchr (data, 0, size) != NULL)
-    return NULL;
-  if (g_utf8_validate_len (input, size, NULL))
-    return g_strndup (input, size);
-
-  if (looks_like_gbk (data, size))
-    text = g_convert (input, size, "UTF-8", "GB18030", NULL, NULL, NULL);
-  if (text == NULL)
-    text = g_convert (input, size, "UTF-8", "WINDOWS-1252", NULL, NULL, NULL);
-  if (text == NULL)
-    text = g_convert (input, size, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
-  return text;
-}
-
-char *
-qd_text_decode (GBytes *bytes, guint max_megabytes, GError **error)
-{
-  gsize size;
-  const guint8 *data = g_bytes_get_data (bytes, &size);
-  char *text, *out;
-
-  if (size > (gsize) max_megabytes << 20)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
-                         max_megabytes);
-  /* A conversion to UTF-8 doubles its buffer. */
-  if (!qd_text_check_kind (bytes, error)
-      || !qd_check_room (qd_text_is_ascii (data, size) ? size : 2 * size, error))
-    return NULL;
-  out = text = qd_text_sniff (data, size) ? convert_to_utf8 (data, size) : NULL;
-  if (text == NULL)
-    return qd_fail_null (error, QD_ERROR_INPUT,
-                         _ ("This is binary data, where a table or other text was expected."));
-
-  for (const char *in = text; *in != '\0'; in++)
-    {
-      if (in[0] == '\xEF' && in[1] == '\xBB' && in[2] == '\xBF')
-        in += 2;
-      else if (*in == '\r')
-        {
-          if (in[1] != '\n')
-            *out++ = '\n';
-        }
-      else if (*in != '\x1A') /* DOS's end-of-file mark */
-        *out++ = *in;
-    }
-  *out = '\0';
-  return text;
-}
 
 gsize
 qd_text_count (const char *text, char character)
@@ -213,6 +45,24 @@ qd_text_append_cell (GString *string, const char *text)
     }
   if (quote)
     g_string_append_c (string, '"');
+}
+
+char *
+qd_text_quote_for_shell (const char *word)
+{
+  GString *text;
+
+  if (*word != '\0'
+      && word[strspn (word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,:/@=")] == '\0')
+    return g_strdup (word);
+  if (g_utf8_validate (word, -1, NULL))
+    return g_shell_quote (word);
+
+  text = g_string_new ("$'");
+  for (const guint8 *byte = (const guint8 *) word; *byte != '\0'; byte++)
+    g_string_append_printf (
+        text, g_ascii_isalnum (*byte) || strchr ("/._-", *byte) != NULL ? "%c" : "\\x%02x", *byte);
+  return g_string_free (g_string_append_c (text, '\''), FALSE);
 }
 
 gboolean

@@ -42,7 +42,7 @@ qd_json_sniff (const char *path, const char *format)
 static gboolean
 check_shape (const char *text, GError **error)
 {
-  const char *start = text + strspn (text, " \t\n");
+  const char *start = text + strspn (text, " \t\r\n");
   gboolean is_quoted = FALSE;
 
   for (int depth = 0, n_values = 0; *text != '\0'; text++)
@@ -67,18 +67,30 @@ check_shape (const char *text, GError **error)
   return TRUE;
 }
 
+/* RFC 8259 lets a reader skip a byte order mark, which editors on Windows add. */
+static gsize
+measure_mark (const char *text)
+{
+  return g_str_has_prefix (text, "\uFEFF") ? strlen ("\uFEFF") : 0;
+}
+
 static JsonNode *
 parse (GBytes *bytes, const char *format, int newest, GError **error)
 {
-  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
+  const gsize size = g_bytes_get_size (bytes);
+  g_autofree char *text = NULL;
   g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) problem = NULL;
   JsonNode *root;
   double version;
 
-  if (text == NULL || !check_shape (text, error))
+  if (size > MAX_MEGABYTES << 20)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
+                         MAX_MEGABYTES);
+  text = g_strndup (g_bytes_get_data (bytes, NULL), size);
+  if (!check_shape (text + measure_mark (text), error))
     return NULL;
-  if (!json_parser_load_from_data (parser, text, -1, &problem))
+  if (!json_parser_load_from_data (parser, text + measure_mark (text), -1, &problem))
     {
       /* The parser quotes single bytes. */
       g_autofree char *cause = g_utf8_make_valid (problem->message, -1);

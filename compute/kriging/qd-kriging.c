@@ -1,3 +1,4 @@
+#include "qd-encoding.h"
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 

@@ -484,7 +484,7 @@ read_contents (const char *path,
   if (!is_gis && params->layer != NULL)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("A table in text has no layers."));
   if ((is_gis && (gis = read_layer (path, params, job, error)) == NULL)
-      || (table = qd_table_parse (is_gis ? gis->csv : bytes, error)) == NULL)
+      || (table = qd_table_parse (is_gis ? gis->csv : bytes, NULL, error)) == NULL)
     return NULL;
   return interpret (table, gis, params, job, error);
 }

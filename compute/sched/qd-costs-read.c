@@ -56,9 +56,9 @@ read_task (const QdCostTable *matrix, guint task, QdCosts *costs, GError **error
 }
 
 static QdCosts *
-parse (GBytes *bytes, QdCostsNotes *notes, GError **error)
+parse (GBytes *bytes, const char *encoding, QdCostsNotes *notes, GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse_all_rows (bytes, error);
+  g_autoptr (QdTable) table = qd_table_parse_all_rows (bytes, encoding, error);
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (QdCosts) costs = NULL;
   QdCostTable matrix = { table, .columns = columns };
@@ -77,10 +77,10 @@ parse (GBytes *bytes, QdCostsNotes *notes, GError **error)
 }
 
 QdCosts *
-qd_costs_read (const char *path, QdCostsNotes *notes, GError **error)
+qd_costs_read (const char *path, const char *encoding, QdCostsNotes *notes, GError **error)
 {
   g_autoptr (GBytes) bytes = qd_file_read (path, error);
-  QdCosts *costs = bytes != NULL ? parse (bytes, notes, error) : NULL;
+  QdCosts *costs = bytes != NULL ? parse (bytes, encoding, notes, error) : NULL;
 
   if (bytes != NULL && costs == NULL)
     qd_file_prefix_error (error, path);

@@ -24,7 +24,8 @@ typedef struct
 } QdCostsNotes;
 
 /* Reads a table with a row for each task and a column for each device. */
-QdCosts *qd_costs_read (const char *path, QdCostsNotes *notes, GError **error);
+QdCosts *
+qd_costs_read (const char *path, const char *encoding, QdCostsNotes *notes, GError **error);
 void qd_costs_notes_clear (QdCostsNotes *notes);
 
 static inline double

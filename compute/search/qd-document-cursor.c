@@ -5,7 +5,7 @@
 #define RUN 128 /* few enough to count in a byte, in vectors */
 #define QUOTED_BEFORE 48
 #define QUOTED_AFTER 120
-#define GBK_SYNC_BYTES 4096
+#define MULTI_BYTE_SYNC_BYTES 4096
 
 /* How many of the units in [from, to) are @value under @mask. */
 #define DEFINE_COUNT(name, T)                                                                      \
@@ -33,7 +33,7 @@ DEFINE_COUNT (count_pairs, guint16)
 static guint16
 as_stored (const QdDocument *document, guint16 unit)
 {
-  return document->encoding == QD_ENCODING_UTF16BE ? GUINT16_TO_BE (unit) : GUINT16_TO_LE (unit);
+  return document->charset.kind == QD_CHARSET_UTF16BE ? GUINT16_TO_BE (unit) : GUINT16_TO_LE (unit);
 }
 
 static guint
@@ -44,18 +44,18 @@ read_unit (const QdDocument *document, gsize offset)
              : as_stored (document, *(const guint16 *) (document->data + offset));
 }
 
-/* A lead byte without a valid trail stands for itself. */
+/* A lead byte without a valid trail stands for itself. Only GB 18030 has digits in a character. */
 static gsize
-measure_gbk (const QdDocument *document, gsize offset)
+measure_multi_byte (const QdDocument *document, gsize offset)
 {
   const guint8 *at = document->data + offset;
-  const gsize left = document->size - offset;
+  const gsize left = document->size - offset, length = document->charset.lengths[at[0]];
 
-  if (at[0] < 0x81 || at[0] == 0xFF || left < 2)
+  if (length == 1 || left < length)
     return 1;
   if (g_ascii_isdigit (at[1]))
     return left >= 4 && at[2] >= 0x81 && at[2] != 0xFF && g_ascii_isdigit (at[3]) ? 4 : 1;
-  return at[1] >= 0x40 && at[1] != 0x7F && at[1] != 0xFF ? 2 : 1;
+  return at[1] >= 0x40 && at[1] != 0x7F && at[1] != 0xFF ? length : 1;
 }
 
 /* The start of the line that @offset is on, looking back no further than @limit. */
@@ -90,9 +90,9 @@ qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsiz
       from = document->data + place->offset;
     }
 
-  if (document->encoding == QD_ENCODING_GBK)
+  if (document->charset.kind == QD_CHARSET_MULTI_BYTE)
     for (; place->offset < offset; place->column++)
-      place->offset += measure_gbk (document, place->offset);
+      place->offset += measure_multi_byte (document, place->offset);
   else if (qd_document_get_unit (document) == 2)
     place->column +=
         (to - from) / 2
@@ -100,7 +100,7 @@ qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsiz
   else
     place->column +=
         to - from
-        - (document->encoding == QD_ENCODING_UTF8 ? count_bytes (from, to, 0xC0, 0x80) : 0);
+        - (document->charset.kind == QD_CHARSET_UTF8 ? count_bytes (from, to, 0xC0, 0x80) : 0);
   place->offset = MAX (place->offset, offset);
 }
 
@@ -123,15 +123,16 @@ find_boundary (const QdDocument *document, gsize offset)
   const guint unit = qd_document_get_unit (document);
   gsize at = offset;
 
-  if (document->encoding == QD_ENCODING_GBK)
+  if (document->charset.kind == QD_CHARSET_MULTI_BYTE)
     {
       /* No byte below the digits is part of a longer character. */
-      while (at > document->start && offset - at < GBK_SYNC_BYTES && document->data[at - 1] >= '0')
+      while (at > document->start && offset - at < MULTI_BYTE_SYNC_BYTES
+             && document->data[at - 1] >= '0')
         at--;
       while (at < offset)
-        at += measure_gbk (document, at);
+        at += measure_multi_byte (document, at);
     }
-  else if (document->encoding != QD_ENCODING_WINDOWS_1252)
+  else if (document->charset.kind != QD_CHARSET_SINGLE_BYTE)
     while (at + unit <= document->size && at < offset + 3
            && (unit == 2 ? (read_unit (document, at) & 0xFC00) == 0xDC00
                          : (document->data[at] & 0xC0) == 0x80))
@@ -145,9 +146,9 @@ decode (const QdDocument *document, gsize from, gsize to, const char *prefix, co
   const char *bytes = (const char *) document->data + from;
   gsize size = to - from;
   g_autofree char *converted =
-      document->encoding != QD_ENCODING_UTF8 ? g_convert (
-          bytes, size, "UTF-8", qd_encoding_get_charset (document->encoding), NULL, &size, NULL)
-                                             : NULL;
+      document->charset.kind != QD_CHARSET_UTF8
+          ? g_convert (bytes, size, "UTF-8", document->charset.iconv_name, NULL, &size, NULL)
+          : NULL;
   g_autofree char *valid = g_utf8_make_valid (converted != NULL ? converted : bytes,
                                               converted != NULL ? size : to - from);
   GString *text = g_string_new (prefix);

@@ -2,16 +2,8 @@
 
 #pragma once
 
+#include "qd-charset.h"
 #include "qd-job.h"
-
-typedef enum
-{
-  QD_ENCODING_UTF8,
-  QD_ENCODING_UTF16LE,
-  QD_ENCODING_UTF16BE,
-  QD_ENCODING_GBK, /* and GB 18030, which extends it */
-  QD_ENCODING_WINDOWS_1252,
-} QdEncoding;
 
 typedef struct
 {
@@ -19,27 +11,24 @@ typedef struct
   const guint8 *data;
   gsize size;
   gsize start; /* after the byte order mark */
-  QdEncoding encoding;
-  gboolean is_encoding_assumed; /* the pieces that it was guessed from were plain ASCII */
+  QdCharset charset;
   gboolean is_mapped;
   guint64 stamp;
   guint frequencies[256]; /* of each byte near the start */
 } QdDocument;
 
-/* Without @encoding_name, the encoding comes from a byte order mark or from the bytes. */
+/* A byte order mark outranks @encoding_name. Without either, the text is UTF-8. */
 QdDocument *
 qd_document_open (const char *path, const char *encoding_name, QdJob *job, GError **error);
-QdDocument *qd_document_new (GBytes *bytes, QdEncoding encoding);
+QdDocument *qd_document_new (GBytes *bytes, const char *encoding_name, GError **error);
 void qd_document_unref (QdDocument *document);
-
-const char *qd_encoding_get_label (QdEncoding encoding);
-const char *qd_encoding_get_charset (QdEncoding encoding);
 
 static inline guint
 qd_document_get_unit (const QdDocument *document)
 {
-  return document->encoding == QD_ENCODING_UTF16LE || document->encoding == QD_ENCODING_UTF16BE ? 2
-                                                                                                : 1;
+  const QdCharsetKind kind = document->charset.kind;
+
+  return kind == QD_CHARSET_UTF16LE || kind == QD_CHARSET_UTF16BE ? 2 : 1;
 }
 
 /* UTF-8 @text as the document would hold it, or NULL if its encoding cannot. */
@@ -62,7 +51,8 @@ typedef struct
   guint64 offset, line, column;
 } QdPlace;
 
-/* Moves @place forwards to @offset or, if that is inside a GBK character, to the end of it. */
+/* Moves @place forwards to @offset or, if that is inside a multi-byte character, to the end of it.
+ */
 void qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset);
 
 /* The same where the line feeds on the way are counted already, so that only the last line is read.

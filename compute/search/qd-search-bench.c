@@ -27,7 +27,7 @@ measure (QdBench *bench,
     return FALSE;
   qd_search_fill_log (text, size);
   bytes = g_bytes_new_with_free_func (text, size, qd_memory_free, text);
-  document = qd_document_new (bytes, QD_ENCODING_UTF8);
+  document = qd_document_new (bytes, "UTF-8", NULL);
   return qd_bench_measure (
       bench, name,
       &(QdBenchCase){ &qd_search_workload, document, &params, rungs, size, is_resident }, error);

@@ -5,7 +5,7 @@
 typedef struct
 {
   gsize size;
-  QdEncoding encoding;
+  const char *encoding;
   QdSearchParams params;
 } Case;
 
@@ -24,8 +24,8 @@ run (gconstpointer data, QdJob *job, GError **error)
 
   for (gsize i = 0; i < test->size; i++)
     text[i] = alphabet[g_rand_int_range (rand, 0, sizeof alphabet)];
-  document = qd_document_new (bytes, test->encoding);
-  result = qd_search_workload.run (document, &test->params, job, error);
+  document = qd_document_new (bytes, test->encoding, error);
+  result = document != NULL ? qd_search_workload.run (document, &test->params, job, error) : NULL;
   if (result == NULL)
     return NULL;
 
@@ -40,6 +40,7 @@ run (gconstpointer data, QdJob *job, GError **error)
 void
 qd_search_check (QdChecker *checker)
 {
+  static const char *const encodings[] = { "UTF-8", "UTF-16LE", "UTF-16BE", "GBK" };
   static const gsize sizes[] = { 1, 65, QD_SEARCH_BLOCK + 67, 9 * QD_SEARCH_BLOCK + 1 };
   static const QdSearchParams searches[] = { { "a", .count_only = TRUE },
                                              { "aa" },
@@ -47,19 +48,17 @@ qd_search_check (QdChecker *checker)
                                              { "aab", .count_only = TRUE },
                                              { "aaab\nab", .is_resident = TRUE } };
 
-  for (QdEncoding encoding = QD_ENCODING_UTF8; encoding <= QD_ENCODING_GBK; encoding++)
+  for (guint encoding = 0; encoding < G_N_ELEMENTS (encodings); encoding++)
     for (guint size = 0; size < G_N_ELEMENTS (sizes); size++)
       for (guint search = 0; search < G_N_ELEMENTS (searches); search++)
         qd_checker_compare (
-            checker,
-            &(QdCheck){ run,
-                        .is_large = size > 2 || (size == 2 && encoding > QD_ENCODING_UTF16LE) },
-            &(Case){ sizes[size], encoding, searches[search] }, "pattern %u in %zu bytes of %s",
-            search + 1, sizes[size], qd_encoding_get_label (encoding));
+            checker, &(QdCheck){ run, .is_large = size > 2 || (size == 2 && encoding > 1) },
+            &(Case){ sizes[size], encodings[encoding], searches[search] },
+            "pattern %u in %zu bytes of %s", search + 1, sizes[size], encodings[encoding]);
 
   /* More pieces than there are streams. */
   for (int i = 0; i < 2; i++)
     qd_checker_compare (checker, &(QdCheck){ run, .is_large = TRUE },
-                        &(Case){ (13 << 20) + i, QD_ENCODING_UTF8, { "abbbbbab" } },
-                        "a long text, %d", i + 1);
+                        &(Case){ (13 << 20) + i, "UTF-8", { "abbbbbab" } }, "a long text, %d",
+                        i + 1);
 }

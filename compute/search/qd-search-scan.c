@@ -70,7 +70,7 @@ static QdSearchPlan
 make_plan (const QdDocument *document, const guint8 *pattern, gsize length)
 {
   QdSearchPlan plan = { length, qd_document_get_unit (document),
-                        document->encoding == QD_ENCODING_UTF16BE ? '\n' << 8 : '\n' };
+                        document->charset.kind == QD_CHARSET_UTF16BE ? '\n' << 8 : '\n' };
   const guint *frequencies = document->frequencies;
   guint64 least = G_MAXUINT64;
 
@@ -185,11 +185,11 @@ wants_places (const Scan *scan)
          && (scan->params->found != NULL || scan->result->matches->len < QD_MAX_LISTED_MATCHES);
 }
 
-/* Whether a GBK match starts on a character is known only by reading up to it. */
+/* Whether a match in multi-byte text starts on a character is known only by reading up to it. */
 static gboolean
 needs_places (const Scan *scan)
 {
-  return wants_places (scan) || scan->document->encoding == QD_ENCODING_GBK;
+  return wants_places (scan) || scan->document->charset.kind == QD_CHARSET_MULTI_BYTE;
 }
 
 /* Brings the place to the start of @block, or a character further. */

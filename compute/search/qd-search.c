@@ -1,5 +1,6 @@
 #include "qd-search.h"
 
+#include "qd-encoding.h"
 #include "qd-file.h"
 #include "qd-text.h"
 
@@ -8,9 +9,8 @@
 static const QdParamSpec specs[] = {
   { "pattern", N_ ("Text to find"), NULL, QD_PARAM_STRING, FIELD (pattern),
     .flags = QD_PARAM_ARGUMENT },
-  { "encoding", N_ ("Encoding"),
-    N_ ("utf-8, utf-16le, utf-16be, gbk or windows-1252 (found from the file)"), QD_PARAM_STRING,
-    FIELD (encoding), NULL, "NAME", .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
+  QD_ENCODING_PARAM (FIELD (encoding),
+                     N_ ("The encoding of a text without a byte order mark (UTF-8)")),
   { "count", N_ ("Count only"), N_ ("Count the matches, and do not list them"), QD_PARAM_FLAG,
     FIELD (count_only) },
   { "resident", N_ ("Keep on the device"),
@@ -69,15 +69,9 @@ run (gpointer document, gconstpointer data, QdJob *job, GError **error)
   pattern = qd_document_encode (document, result->pattern);
   if (pattern == NULL)
     qd_job_warn (job, _ ("The pattern has a character that %s text cannot hold."),
-                 qd_encoding_get_label (result->document->encoding));
+                 result->document->charset.label);
   else if (g_bytes_get_size (pattern) > 0 && !qd_search_scan (result, pattern, params, job, error))
     return NULL;
-
-  if (result->count == 0 && result->document->is_encoding_assumed
-      && !g_str_is_ascii (result->pattern))
-    qd_job_warn (
-        job,
-        _ ("The text gave no sign of its encoding, and was read as UTF-8. Name the encoding if it is another."));
   return g_steal_pointer (&result);
 }
 

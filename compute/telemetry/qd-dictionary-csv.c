@@ -292,7 +292,7 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
                          QdJob *job,
                          GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse (bytes, error);
+  g_autoptr (QdTable) table = qd_table_parse (bytes, NULL, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1);
   Reader reader = { dictionary, table, .parameters = parameters };

@@ -1,5 +1,6 @@
 #include "qd-dictionary-private.h"
 
+#include "qd-encoding.h"
 #include "qd-file.h"
 #include "qd-ticks.h"
 

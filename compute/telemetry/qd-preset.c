@@ -2,6 +2,7 @@
 
 #include "qd-telemetry.h"
 
+#include "qd-encoding.h"
 #include "qd-file.h"
 
 #define GROUP "Quadrant link"
@@ -48,7 +49,7 @@ static gboolean
 parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
+  g_autofree char *text = qd_text_decode (bytes, NULL, MAX_MEGABYTES, error);
   g_auto (GStrv) keys = NULL;
   int format = 0;
 

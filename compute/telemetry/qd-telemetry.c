@@ -1,5 +1,6 @@
 #include "qd-telemetry.h"
 
+#include "qd-encoding.h"
 #include "qd-figure.h"
 #include "qd-file.h"
 

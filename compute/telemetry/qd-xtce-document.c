@@ -1,6 +1,7 @@
 /* From the bytes of an XTCE file to its tree. Nothing that the file names is loaded, and its size
  * and shape are bounded here, so that the rest of the reader need not care. */
 
+#include "qd-encoding.h"
 #include "qd-xtce-private.h"
 
 #include <libxml/SAX2.h>
@@ -155,7 +156,7 @@ check_room (const char *text, GError **error)
 xmlDoc *
 qd_xtce_parse_document (GBytes *bytes, GError **error)
 {
-  g_autofree char *text = qd_text_decode (bytes, MAX_MEGABYTES, error);
+  g_autofree char *text = qd_text_decode (bytes, NULL, MAX_MEGABYTES, error);
   Guard guard = { 0 };
   g_autoptr (xmlParserCtxt) parser = parser_new (&guard);
   g_autoptr (xmlDoc) document = NULL;

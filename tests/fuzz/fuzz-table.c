@@ -29,7 +29,7 @@ read_costs (const char *path)
 {
   GError *error = NULL;
   g_auto (QdCostsNotes) notes = { 0 };
-  g_autoptr (QdCosts) costs = qd_costs_read (path, &notes, &error);
+  g_autoptr (QdCosts) costs = qd_costs_read (path, NULL, &notes, &error);
 
   if (qd_fuzz_check (costs != NULL, &error))
     for (guint task = 0; task < costs->n_tasks; task++)

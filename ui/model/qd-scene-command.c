@@ -2,29 +2,14 @@
 
 #include "qd-scene.h"
 
+#include "qd-text.h"
+
 static void
 append_word (GString *line, const char *prefix, const char *word)
 {
-  const gboolean is_plain =
-      *word != '\0'
-      && word[strspn (word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+.,:/@")] == '\0';
+  g_autofree char *quoted = qd_text_quote_for_shell (word);
 
-  g_string_append_printf (line, " %s", prefix);
-  if (!g_utf8_validate (word, -1, NULL))
-    {
-      g_string_append (line, "$'");
-      for (const guint8 *byte = (const guint8 *) word; *byte != '\0'; byte++)
-        g_string_append_printf (
-            line, g_ascii_isalnum (*byte) || strchr ("/._-", *byte) != NULL ? "%c" : "\\x%02x",
-            *byte);
-      g_string_append_c (line, '\'');
-    }
-  else
-    {
-      g_autofree char *quoted = is_plain ? g_strdup (word) : g_shell_quote (word);
-
-      g_string_append (line, quoted);
-    }
+  g_string_append_printf (line, " %s%s", prefix, quoted);
 }
 
 static void
@@ -42,7 +27,8 @@ append_options (GString *line, const QdParamTable *table, gconstpointer values)
       if (spec->help == NULL || value == NULL || g_strcmp0 (value, usual) == 0)
         continue;
 
-      items = g_strsplit (value, " ", spec->type == QD_PARAM_LIST ? -1 : 1);
+      items =
+          spec->type == QD_PARAM_LIST ? qd_param_split_list (value) : g_strsplit (value, " ", 1);
       if (spec->type == QD_PARAM_FLAG)
         g_string_append_printf (line, " --%s", spec->name);
       else

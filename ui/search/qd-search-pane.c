@@ -184,7 +184,7 @@ describe (QdPane *pane, const QdScene *scene)
   const QdDocument *document = scene->source;
   g_autofree char *size = g_format_size (document->size);
 
-  return g_strdup_printf ("%s, %s", size, qd_encoding_get_label (document->encoding));
+  return g_strdup_printf ("%s, %s", size, document->charset.label);
 }
 
 static void
@@ -207,7 +207,7 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   adw_status_page_set_title (self->nothing,
                              *result->pattern != '\0' ? _ ("No Matches") : _ ("Type to Search"));
   gtk_stack_set_visible_child_name (self->pages, result->count > 0 ? "list" : "nothing");
-  qd_control_set_automatic (self->encoding, qd_encoding_get_label (result->document->encoding));
+  qd_control_set_automatic (self->encoding, result->document->charset.label);
 }
 
 static GtkWidget *
@@ -280,8 +280,6 @@ qd_search_pane_constructed (GObject *object)
   qd_pane_set_content (pane, build_content (self));
   group = qd_pane_add_group (pane, _ ("Text"), FALSE);
   self->encoding = qd_pane_add_control (pane, group, "encoding");
-  qd_control_set_options (self->encoding, (const char *[]){ "UTF-8", "UTF-16LE", "UTF-16BE", "GBK",
-                                                            "Windows-1252", NULL });
   qd_pane_add_control (pane, group, "resident");
 
   qd_model_set_param (qd_pane_get_model (pane), "resident", "true", NULL);

@@ -1,5 +1,6 @@
 #include "qd-control.h"
 
+#include "qd-encoding.h"
 #include "qd-text.h"
 
 #define CHOICE_CHARS 40
@@ -391,7 +392,7 @@ qd_control_new (QdModel *model, const char *name)
 
   if (spec->type == QD_PARAM_FLAG)
     build_switch (self);
-  else if (spec->type == QD_PARAM_CHOICE)
+  else if (spec->type == QD_PARAM_CHOICE || spec->choices == qd_encoding_choices)
     build_choice (self);
   else if (spec->flags & QD_PARAM_SLIDER)
     build_slider (self);
