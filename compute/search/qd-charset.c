@@ -5,7 +5,7 @@
 #include <errno.h>
 
 #define MAX_CHARACTER_BYTES 4
-#define TRAIL_BYTE '\xA1' /* one that every multi-byte encoding allows */
+#define TRAIL_BYTE '\xB0' /* one that every multi-byte encoding allows */
 
 /* The encodings of Unicode, each with “é” as it stores that. */
 static const struct
@@ -20,9 +20,10 @@ static const struct
 static gboolean
 decodes_to (GIConv converter, const char *bytes, gsize size, const char *expected)
 {
-  g_autofree char *text = g_convert_with_iconv (bytes, size, converter, NULL, NULL, NULL);
+  gsize length;
+  g_autofree char *text = g_convert_with_iconv (bytes, size, converter, NULL, &length, NULL);
 
-  return g_strcmp0 (text, expected) == 0;
+  return g_strcmp0 (text, expected) == 0 && length == strlen (expected);
 }
 
 /* Bytes are added for as long as iconv finds the character incomplete. */

@@ -81,6 +81,17 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
   return document;
 }
 
+gboolean
+qd_document_starts_validly (const QdDocument *document)
+{
+  const char *text = (const char *) document->data, *end;
+
+  /* The sample may end inside a character. */
+  return document->charset.kind != QD_CHARSET_UTF8 || document->size == 0
+         || g_utf8_validate_len (text, MIN (document->size, SAMPLE_BYTES), &end)
+         || end - text > SAMPLE_BYTES - 4;
+}
+
 GBytes *
 qd_document_encode (const QdDocument *document, const char *text)
 {

@@ -31,6 +31,9 @@ qd_document_get_unit (const QdDocument *document)
   return kind == QD_CHARSET_UTF16LE || kind == QD_CHARSET_UTF16BE ? 2 : 1;
 }
 
+/* FALSE if it is taken for UTF-8, and its start is not. */
+gboolean qd_document_starts_validly (const QdDocument *document);
+
 /* UTF-8 @text as the document would hold it, or NULL if its encoding cannot. */
 GBytes *qd_document_encode (const QdDocument *document, const char *text);
 

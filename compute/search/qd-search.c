@@ -72,6 +72,9 @@ run (gpointer document, gconstpointer data, QdJob *job, GError **error)
                  result->document->charset.label);
   else if (g_bytes_get_size (pattern) > 0 && !qd_search_scan (result, pattern, params, job, error))
     return NULL;
+
+  if (result->count == 0 && *result->pattern != '\0' && !qd_document_starts_validly (document))
+    qd_job_warn (job, _ ("The file is not text in UTF-8. Name its encoding, and search again."));
   return g_steal_pointer (&result);
 }
 

@@ -56,9 +56,10 @@ def test_equals_python_across_blocks(encoding, mark, name, line_feeds, backend, 
     # 兄 is the end of 中 and the start of 值 in GBK, and ੁ has a line feed's byte in UTF-16.
     letters, weights = "a中值兄😀ੁ\n", [2, 6, 6, 1, 0.2, 0.2, line_feeds]
     text = "".join(random.Random(1).choices(letters, weights, k=5 * BLOCK))
+    options = ("--backend", backend, *(("--encoding", "gbk") if name == "GBK" else ()))
     for pattern in ("aa", "兄", "😀a😀"):
         data = mark + text.encode(encoding)
-        report = search(tmp_path, data, pattern, "--backend", backend).json
+        report = search(tmp_path, data, pattern, *options).json
         assert report["encoding"] == name
         assert report["matches"] == with_python(text, pattern, encoding, mark)
 
@@ -76,7 +77,7 @@ def test_matches_on_the_borders_of_chunks(resident, backend, tmp_path):
 def test_the_listing_gives_ordinal_place_and_line(tmp_path):
     path = tmp_path / "text"
     path.write_bytes("one\r\n中值 x \x1b[0m x\r\n".encode("gbk"))
-    lines = run_cli("search", "x", path, as_json=False).stdout.splitlines()
+    lines = run_cli("search", "x", path, "--encoding", "gbk", as_json=False).stdout.splitlines()
     assert lines[:3] == ["1\t2:4\t中值 x  [0m x", "2\t2:11\t中值 x  [0m x", "2 matches"]
 
 
@@ -98,14 +99,20 @@ def test_repeated_runs_list_each_match_once(tmp_path):
 
 
 def test_a_pattern_that_the_encoding_cannot_hold_is_not_found(tmp_path):
-    report = search(tmp_path, "café au lait".encode("latin-1"), "中").json
+    report = search(
+        tmp_path, "café au lait".encode("latin-1"), "中", "--encoding", "windows-1252"
+    ).json
     assert report["count"] == 0
     assert "Windows-1252 text cannot hold" in report["warnings"][-1]
 
 
 @pytest.mark.parametrize(
     ("pattern", "options", "cause"),
-    [("", (), "not empty"), ("x" * 5000, (), "at most"), ("x", ("--encoding", "ebcdic"), "one of")],
+    [
+        ("", (), "not empty"),
+        ("x" * 5000, (), "at most"),
+        ("x", ("--encoding", "runes"), "known encoding"),
+    ],
     ids=["empty", "long", "encoding"],
 )
 def test_bad_usage(pattern, options, cause, tmp_path):
@@ -114,12 +121,37 @@ def test_bad_usage(pattern, options, cause, tmp_path):
     assert outcome.stdout == ""
 
 
-def test_an_accent_that_the_guess_did_not_see_is_not_missed_silently(tmp_path):
-    data = b"plain\n" * 10_000 + "München\n".encode("cp1252") + b"plain\n" * 1_000_000
-    assert "no sign of its encoding" in search(tmp_path, data, "München").json["warnings"][0]
+@pytest.mark.parametrize(
+    ("encoding", "text", "pattern"),
+    [
+        ("cp1251", "Миру мир,\nвойне не мир; мир", "мир"),
+        ("cp1252", "Café,\nthé et café", "é"),
+        ("koi8-r", "Миру мир,\nвойне не мир; мир", "мир"),
+        # In Shift JIS and Big5, ア and 乙 end in the byte of A; ｱ is one byte.
+        ("shift_jis", "ｱアA東京\nアアA A", "A"),
+        ("big5", "乙A\n乙乙A A", "A"),
+        # In EUC-JP, 丂 has three bytes, and the middle of いい has the bytes of い.
+        ("euc-jp", "丂いいいい\n亜い", "いい"),
+    ],
+)
+def test_any_encoding_can_be_named(encoding, text, pattern, tmp_path):
+    data = text.encode(encoding)
+    report = search(tmp_path, data, pattern, "--encoding", encoding).json
+    assert report["matches"] == with_python(text, pattern, encoding, b"")
+    counted = search(tmp_path, data, pattern, "--encoding", encoding, "--count").json
+    assert counted["count"] == text.count(pattern)
+
+
+def test_an_encoding_is_not_guessed(tmp_path):
+    data = "Berlin\nMünchen\n".encode("cp1252")
+    report = search(tmp_path, data, "München").json
+    assert (report["count"], report["encoding"]) == (0, "UTF-8")
+    assert "not text in UTF-8" in report["warnings"][0]
     assert search(tmp_path, data, "Berlin").json["warnings"] == []
 
 
 def test_what_cannot_be_searched_is_refused(tmp_path):
     assert "compressed" in search(tmp_path, gzip.compress(b"word"), "word", status=1).stderr
     assert "UTF-32" in search(tmp_path, "word".encode("utf-32"), "word", status=1).stderr
+    shifting = search(tmp_path, b"word", "word", "--encoding", "iso-2022-jp", status=1)
+    assert "ISO-2022-JP cannot be searched" in shifting.stderr
