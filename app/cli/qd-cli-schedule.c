@@ -120,20 +120,18 @@ run (QdCall *call, GError **error)
   const char *output = call->common->output;
   g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_plan_free);
   g_autoptr (QdCosts) costs = NULL;
-  g_auto (QdCostsNotes) notes = { 0 };
+  g_auto (GStrv) devices = NULL;
 
   if (!qd_call_check_output (call, error) || !qd_call_claim (call, output, error)
       || !qd_call_check_backend (call, error)
-      || (costs = qd_costs_read (call->arguments[0], options->encoding, &notes, error)) == NULL)
+      || (costs = qd_costs_read (call->arguments[0], options->encoding, &devices, error)) == NULL)
     return FALSE;
 
-  for (guint i = 0; i < notes.warnings->len; i++)
-    qd_job_warn (call->job, "%s", (const char *) notes.warnings->pdata[i]);
   for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
     g_ptr_array_add (plans, policy == chosen ? plan_timed (call, costs, policy)
                                              : qd_plan_new (costs, policy));
   report_policies (call, (QdPlan **) plans->pdata, chosen);
-  report_plan (call, costs, notes.devices, plans->pdata[chosen]);
+  report_plan (call, costs, devices, plans->pdata[chosen]);
   return output == NULL || write_plan (costs, plans->pdata[chosen], output, error);
 }
 

@@ -5,6 +5,7 @@
 #define MAX_HEADINGS 100
 #define LEAST_MODEL_NUMBER 1000 /* as in 3090 */
 #define LEAST_CERTAIN_COUNT 3   /* fewer costs may well count up by chance */
+#define LEAST_CERTAIN_RISE 5    /* and fewer may well rise */
 
 #define TASK_NOUNS "(task|job|frame|item|case|file|tile|step|row|任务|作业|帧)s?"
 #define ID_NOUNS "(id|idx|index|name|label|no|nr|num|number|#|编号|序号|名称)\\.?"
@@ -255,34 +256,33 @@ list_columns (QdCostTable *matrix, GError **error)
   return TRUE;
 }
 
-/* The first device may be the tasks' numbers under a heading that is not known. */
+/* The first device may be the tasks' numbers under a heading that is not known. It is in doubt if
+ * its numbers rise, and it stands out from the last device by that or by its heading. */
 static gboolean
-check_first_column (const QdCostTable *matrix, GPtrArray *warnings, GError **error)
+check_first_column (const QdCostTable *matrix, GError **error)
 {
   const guint column = g_array_index (matrix->columns, guint, 0),
+              last = g_array_index (matrix->columns, guint, matrix->columns->len - 1),
               n_tasks = matrix->n_rows - matrix->first;
   const char *heading = get_heading (matrix, column);
 
-  if (column != matrix->corner || matrix->columns->len < 2 || n_tasks < 2 || *heading == '\0'
+  if (column != matrix->corner || column == last || n_tasks < 2 || *heading == '\0'
       || matches (heading, DEVICE_HEADING)
       || !counts_down (matrix, matrix->first, column, INFINITY))
     return TRUE;
-  if (n_tasks >= LEAST_CERTAIN_COUNT && counts_down (matrix, matrix->first, column, 1))
+  if (matches (get_heading (matrix, last), DEVICE_HEADING)
+      || (n_tasks >= LEAST_CERTAIN_COUNT && counts_down (matrix, matrix->first, column, 1))
+      || (n_tasks >= LEAST_CERTAIN_RISE && !counts_down (matrix, matrix->first, last, INFINITY)))
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("The column “%s” counts up by one, so it could hold the tasks’ numbers or a device’s costs. Head it “task” or “device”."),
+        _ ("The column “%s” counts up, so it could hold the tasks’ numbers or a device’s costs. Head it “task” or “device”."),
         heading);
-  g_ptr_array_add (
-      warnings,
-      g_strdup_printf (
-          _ ("The column “%s” is taken for a device. If it numbers the tasks, head it “task”."),
-          heading));
   return TRUE;
 }
 
 /* The first task may be a heading of numbers. */
-static void
-check_first_row (const QdCostTable *matrix, GPtrArray *warnings)
+static gboolean
+check_first_row (const QdCostTable *matrix, GError **error)
 {
   const guint row = matrix->first;
 
@@ -290,11 +290,11 @@ check_first_row (const QdCostTable *matrix, GPtrArray *warnings)
       && (heads_tasks (matrix, row)
           || (matrix->columns->len > 1
               && counts_across (matrix, row, g_array_index (matrix->columns, guint, 0), 0))))
-    g_ptr_array_add (
-        warnings,
-        g_strdup_printf (
-            _ ("Line %u is taken for a task. If it names the devices, remove it or begin their names with a letter."),
-            qd_table_get_line (matrix->table, row)));
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Line %u could be a task or the devices’ names. Begin the table with names that start with a letter."),
+        qd_table_get_line (matrix->table, row));
+  return TRUE;
 }
 
 /* A heading that is one short of the devices does not tell which it leaves out. */
@@ -347,14 +347,9 @@ qd_cost_table_lay_out (QdCostTable *matrix, GError **error)
              _ ("There are no costs. Give a row of seconds for each task, with a column for each device."));
 }
 
-gboolean
-qd_cost_table_take_notes (const QdCostTable *matrix, QdCostsNotes *notes, GError **error)
+GStrv
+qd_cost_table_list_devices (const QdCostTable *matrix, GError **error)
 {
-  g_autoptr (GPtrArray) warnings = g_ptr_array_new_with_free_func (g_free);
-
-  if (!check_first_column (matrix, warnings, error))
-    return FALSE;
-  check_first_row (matrix, warnings);
-  *notes = (QdCostsNotes){ list_names (matrix), g_steal_pointer (&warnings) };
-  return TRUE;
+  return check_first_column (matrix, error) && check_first_row (matrix, error) ? list_names (matrix)
+                                                                               : NULL;
 }

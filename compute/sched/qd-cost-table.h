@@ -19,8 +19,9 @@ typedef struct
 /* Fills in the rest from the table, into the empty array of columns. */
 gboolean qd_cost_table_lay_out (QdCostTable *matrix, GError **error);
 
-/* Fails if a column of costs could as well be the tasks' numbers. */
-gboolean qd_cost_table_take_notes (const QdCostTable *matrix, QdCostsNotes *notes, GError **error);
+/* Their names, empty where the table gives none. Fails if a row or a column of costs could as well
+ * be a heading. */
+GStrv qd_cost_table_list_devices (const QdCostTable *matrix, GError **error);
 
 /* NaN for anything but a number or an infinity. */
 double qd_cost_read (const QdTable *table, guint row, guint column);

@@ -56,7 +56,7 @@ read_task (const QdCostTable *matrix, guint task, QdCosts *costs, GError **error
 }
 
 static QdCosts *
-parse (GBytes *bytes, const char *encoding, QdCostsNotes *notes, GError **error)
+parse (GBytes *bytes, const char *encoding, GStrv *devices, GError **error)
 {
   g_autoptr (QdTable) table = qd_table_parse_all_rows (bytes, encoding, error);
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -73,23 +73,17 @@ parse (GBytes *bytes, const char *encoding, QdCostsNotes *notes, GError **error)
   for (guint task = 0; task < costs->n_tasks; task++)
     if (!read_task (&matrix, task, costs, error))
       return NULL;
-  return qd_cost_table_take_notes (&matrix, notes, error) ? g_steal_pointer (&costs) : NULL;
+  *devices = qd_cost_table_list_devices (&matrix, error);
+  return *devices != NULL ? g_steal_pointer (&costs) : NULL;
 }
 
 QdCosts *
-qd_costs_read (const char *path, const char *encoding, QdCostsNotes *notes, GError **error)
+qd_costs_read (const char *path, const char *encoding, GStrv *devices, GError **error)
 {
   g_autoptr (GBytes) bytes = qd_file_read (path, error);
-  QdCosts *costs = bytes != NULL ? parse (bytes, encoding, notes, error) : NULL;
+  QdCosts *costs = bytes != NULL ? parse (bytes, encoding, devices, error) : NULL;
 
   if (bytes != NULL && costs == NULL)
     qd_file_prefix_error (error, path);
   return costs;
-}
-
-void
-qd_costs_notes_clear (QdCostsNotes *notes)
-{
-  g_clear_pointer (&notes->devices, g_strfreev);
-  g_clear_pointer (&notes->warnings, g_ptr_array_unref);
 }

@@ -16,17 +16,9 @@ typedef struct
 /* All zero. Free it with g_free (). */
 QdCosts *qd_costs_new (guint n_tasks, guint n_devices);
 
-/* What a table says beside its costs. */
-typedef struct
-{
-  GStrv devices;       /* their names; empty where it gives none */
-  GPtrArray *warnings; /* what had to be assumed */
-} QdCostsNotes;
-
-/* Reads a table with a row for each task and a column for each device. */
-QdCosts *
-qd_costs_read (const char *path, const char *encoding, QdCostsNotes *notes, GError **error);
-void qd_costs_notes_clear (QdCostsNotes *notes);
+/* Reads a table with a row for each task and a column for each device. @devices gets their names,
+ * which are empty where it gives none. */
+QdCosts *qd_costs_read (const char *path, const char *encoding, GStrv *devices, GError **error);
 
 static inline double
 qd_costs_get (const QdCosts *costs, guint task, guint device)
@@ -46,4 +38,3 @@ guint qd_costs_find_fastest (const QdCosts *costs, guint task);
 double qd_costs_get_least (const QdCosts *costs, guint task);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCosts, g_free)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdCostsNotes, qd_costs_notes_clear)

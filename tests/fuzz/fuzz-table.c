@@ -28,8 +28,8 @@ static void
 read_costs (const char *path)
 {
   GError *error = NULL;
-  g_auto (QdCostsNotes) notes = { 0 };
-  g_autoptr (QdCosts) costs = qd_costs_read (path, NULL, &notes, &error);
+  g_auto (GStrv) devices = NULL;
+  g_autoptr (QdCosts) costs = qd_costs_read (path, NULL, &devices, &error);
 
   if (qd_fuzz_check (costs != NULL, &error))
     for (guint task = 0; task < costs->n_tasks; task++)

@@ -78,14 +78,28 @@ def test_two_thousand_tasks(schedule, policy, noise):
         ",cpu,a,b\n0,inf,inf,1.5\n1,2,3,4\n2,4,2.5,1\n",
         '"cpu" "a" "b"\n"1" Inf Inf 1.5\n"2" 2 3 4\n"3" 4 2.5 1\n',
         "blur,inf,inf,1.5\nmap,2,3,4\nplot,4,2.5,1\n",
-        "耗时\r处理器,显卡甲,显卡乙\rinf,inf,1.5\r2,3,4\r,,\r4,2.5,1".encode("gbk"),
-        "Durée|b|c\ninf|inf|1.5\n2|3|4\n4|2.5|1\n".encode("latin-1"),
-        "inf inf 1.5\n2 3 4\n4 2.5 1\n".encode("utf-16"),
+        "耗时\r处理器,显卡甲,显卡乙\rinf,inf,1.5\r2,3,4\r,,\r4,2.5,1",
     ],
 )
 def test_spellings_of_one_table(schedule, text):
     found = schedule(text).json
     assert (found["assignment"][:2], found["makespan"]) == ([2, 0], 2.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "line"),
+    [("显卡", "gbk", 2), ("Durée", "cp1252", 2), ("Гпу", "cp1251", 2), ("gpu", "utf-16", 1)],
+)
+def test_an_encoding_is_asked_for_and_never_guessed(schedule, name, encoding, line):
+    data = f"# seconds\rcpu,{name}\n2,3\n4,2.5\n".encode(encoding)
+    question = schedule(data, status=1).stderr
+    assert f"costs.csv: Line {line} is not text in UTF-8" in question
+    assert "--encoding Windows-1252" in question
+    assert name in schedule(data, "--encoding", encoding, as_json=False).stdout
+
+
+def test_an_unknown_encoding_is_bad_usage(schedule):
+    assert "not a known encoding" in schedule("1,2\n", "--encoding", "runes", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -120,21 +134,19 @@ def test_headings_and_labels_are_not_costs(schedule, heading, labels, names):
 
 
 @pytest.mark.parametrize(
-    ("text", "shape", "warning"),
+    ("text", "shape"),
     [
-        ("0,1,2\n5,6,7\n", (2, 3), "Line 1 is taken for a task"),
-        ("index,5,3\nmap,6,4\n", (2, 2), "Line 1 is taken for a task"),
-        ("orbit,cpu,gpu\n11,5,3\n14,6,4\n", (2, 3), "“orbit” is taken for a device"),
-        ("cpu,gpu\n1,5\n2,6\n3,7\n", (3, 2), None),
-        ("1,5\n2,6\n3,7\n", (3, 2), None),
-        ("job1,1,2\njob2,3,4\n", (2, 2), None),
-        ("task,cpu,gpu\nindex,1,2\nmap,3,4\n", (2, 2), None),
+        ("a,b,c\n0,1,2\n5,6,7\n", (2, 3)),
+        ("slow,fast\n3,1\n5,2\n9,4\n", (3, 2)),
+        ("cpu,gpu\n1,5\n2,6\n3,7\n", (3, 2)),
+        ("1,5\n2,6\n3,7\n", (3, 2)),
+        ("job1,1,2\njob2,3,4\n", (2, 2)),
+        ("task,cpu,gpu\nindex,1,2\nmap,3,4\n", (2, 2)),
     ],
 )
-def test_costs_that_look_like_labels_are_kept(schedule, text, shape, warning):
+def test_costs_that_look_like_labels_are_kept(schedule, text, shape):
     found = schedule(text).json
-    assert (len(found["assignment"]), len(found["loads"])) == shape
-    assert [warning in given for given in found["warnings"]] == [True] * (warning is not None)
+    assert (len(found["assignment"]), len(found["loads"]), found["warnings"]) == (*shape, [])
 
 
 @pytest.mark.parametrize(
@@ -174,7 +186,11 @@ def test_degenerate_tables(schedule, text, makespan):
         ("a,1m30s,slow\nb,3,4\n", "Line 1, column 2: “1m30s” is not a time"),
         ("cpu,gpu\ntimeout,OOM\n3,4\n", "Line 2, column 1: “timeout” is not a time"),
         (",1,2\n3,4,5\n", "Line 1 has no cost in column 1"),
-        ("orbit,cpu,gpu\n1,5,3\n2,6,4\n3,7,2\n", "“orbit” counts up by one"),
+        ("orbit,cpu,gpu\n1,5,3\n2,6,4\n3,7,2\n", "“orbit” counts up"),
+        ("orbit,cpu,gpu\n11,5,3\n14,6,4\n", "“orbit” counts up"),
+        ("orbit,a,b\n11,5,3\n14,6,4\n20,1,1\n21,4,2\n30,2,7\n", "“orbit” counts up"),
+        ("0,1,2\n5,6,7\n", "Line 1 could be a task or the devices’ names"),
+        ("index,5,3\nmap,6,4\n", "Line 1 could be a task or the devices’ names"),
         ("1e308,1e308\n", "is not a time"),
     ],
 )
