@@ -1,6 +1,7 @@
 #include "qd-workload.h"
 
 #include "qd-file.h"
+#include "qd-side-files.h"
 
 gpointer
 qd_workload_load (const QdWorkload *workload,
@@ -83,25 +84,6 @@ qd_workload_check_output (const QdWorkload *workload, const char *path, GError *
   return qd_file_check_format (path, workload->output_formats, error);
 }
 
-/* GIS programs trust these over the file itself. They may hold a user's work, so they stay. */
-static void
-warn_of_sidecars (const char *path, QdJob *job)
-{
-  static const char *const suffixes[] = { ".ovr", ".aux.xml", ".msk" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
-    {
-      g_autofree char *sidecar = g_strconcat (path, suffixes[i], NULL);
-      g_autofree char *name = g_filename_display_basename (sidecar);
-
-      if (g_file_test (sidecar, G_FILE_TEST_EXISTS))
-        qd_job_warn (
-            job,
-            _ ("“%s” describes the file that was replaced. Delete it, or a GIS may show the old picture or statistics."),
-            name);
-    }
-}
-
 gboolean
 qd_workload_write (const QdWorkload *workload,
                    gpointer result,
@@ -110,11 +92,8 @@ qd_workload_write (const QdWorkload *workload,
                    QdJob *job,
                    GError **error)
 {
-  const gboolean replaces = g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  g_autoptr (GArray) side_files = qd_side_files_list (path);
 
-  if (!workload->write (result, params, path, job, error))
-    return FALSE;
-  if (replaces)
-    warn_of_sidecars (path, job);
-  return TRUE;
+  return workload->write (result, params, path, job, error)
+         && qd_side_files_remove (side_files, error);
 }
