@@ -35,6 +35,38 @@ qd_benchmarks_find (const char *name)
   return find (qd_benchmarks, name);
 }
 
+/* Formats that people bring and no pane reads. Any of them could pass for text or a capture. */
+static const char *
+name_unread_format (GBytes *bytes)
+{
+  static const struct
+  {
+    const char *name, *signature;
+    gsize offset;
+  } formats[] = {
+    { "FITS", "SIMPLE  =", 0 },
+    { "GRIB", "GRIB", 0 },
+    { "WebP", "WEBPVP8", 8 },
+    { "GIF", "GIF87a", 0 },
+    { "GIF", "GIF89a", 0 },
+    { "JPEG 2000", "jP  \r\n\x87\n", 4 },
+    { "HEIF", "ftyphei", 4 },
+    { "AVIF", "ftypavi", 4 },
+    { "DICOM", "DICM", 128 },
+    { "PDF", "%PDF-", 0 },
+    { "HDF4", "\x0E\x03\x13\x01", 0 },
+  };
+  gsize size;
+  const char *head = g_bytes_get_data (bytes, &size);
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (size >= formats[i].offset + strlen (formats[i].signature)
+        && memcmp (head + formats[i].offset, formats[i].signature, strlen (formats[i].signature))
+               == 0)
+      return formats[i].name;
+  return NULL;
+}
+
 const QdWorkload *
 qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **error)
 {
@@ -42,6 +74,7 @@ qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **erro
   g_autofree char *name = g_filename_display_basename (path);
   const QdWorkload *best = preferred;
   QdMatch best_match = QD_MATCH_NONE;
+  const char *unread;
 
   if (bytes == NULL)
     return NULL;
@@ -58,6 +91,10 @@ qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **erro
         }
     }
 
+  if (best_match != QD_MATCH_CERTAIN && (unread = name_unread_format (bytes)) != NULL)
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("“%s” is in the %s format, which Quadrant does not read."), name,
+                         unread);
   if (best == NULL)
     return qd_fail_null (
         error, QD_ERROR_INPUT,

@@ -168,6 +168,8 @@ test_a_bad_file_changes_nothing (Fixture *fixture, gconstpointer data)
   } files[] = {
     { "missing.dat", NULL, "No such file" },
     { "empty.dat", "", "is empty" },
+    { "sky.fits", "SIMPLE  =                    T", "in the FITS format" },
+    { "photo.webp", "RIFFsizeWEBPVP8 ", "in the WebP format" },
     { "<b>&wrong.dat", "\x01\x02\x03\x04\x05\x06\x07", "<b>&wrong.dat" },
   };
   g_autoptr (QdScene) scene = qd_scene_ref (qd_model_get_scene (fixture->model));
