@@ -5,6 +5,7 @@
     <file alias="gtk/help-overlay.ui">qd-shortcuts.ui</file>
     <file>qd-lab.ui</file>
     <file>qd-pane.ui</file>
+    <file>qd-question-card.ui</file>
     <file>qd-timing-strip.ui</file>
     <file>qd-window.ui</file>
   </gresource>

@@ -10,6 +10,7 @@ window_tests += {
   'window-dialogs': {'sources': files('test-dialogs.c')},
   'window-documents': {'sources': files('test-documents.c')},
   'window-fallback': {'sources': files('test-fallback.c'), 'dependencies': fake_driver_dep},
+  'window-questions': {'sources': files('test-questions.c')},
   'window-text': {'sources': files('test-text.c')},
   'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
 }

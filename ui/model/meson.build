@@ -2,7 +2,7 @@ model_dep = declare_dependency(
   include_directories: '.',
   dependencies: job_dep,
   link_with: static_library('model',
-    'qd-background.c', 'qd-comparison.c', 'qd-model.c', 'qd-model-baseline.c', 'qd-scene.c',
-    'qd-scene-command.c', 'qd-workspace.c',
+    'qd-background.c', 'qd-comparison.c', 'qd-model.c', 'qd-model-baseline.c',
+    'qd-model-question.c', 'qd-scene.c', 'qd-scene-command.c', 'qd-workspace.c',
     dependencies: job_dep),
 )

@@ -99,6 +99,7 @@ return_to_scene (QdModel *self)
 static void
 replace_error (QdModel *self, const char *message, gboolean outlasts_runs)
 {
+  qd_model_forget_question (self);
   g_free (self->error);
   self->error = message != NULL ? g_utf8_make_valid (message, -1) : NULL;
   self->error_outlasts_runs = outlasts_runs;
@@ -150,7 +151,10 @@ computed (gpointer owner, gpointer data)
     {
       self->must_reload |= request->reloads && (is_wanted || self->is_stale);
       if (is_wanted)
-        replace_error (self, request->error->message, request->is_opening);
+        {
+          replace_error (self, request->error->message, request->is_opening);
+          qd_model_keep_question (self, request->error);
+        }
       if (is_wanted && request->is_opening)
         return_to_scene (self);
     }
@@ -247,23 +251,35 @@ qd_model_open (QdModel *self, const char *const *paths)
 }
 
 void
-qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings)
+qd_model_begin_opening (QdModel *self, const char *const *paths)
 {
-  const QdParamTable *table = self->workload->params;
   GStrv copy = g_strdupv ((GStrv) paths);
 
   end_opening (self);
   self->is_opening = TRUE;
   self->opening_paths = copy;
-  replace_error (self, NULL, FALSE);
+}
 
+void
+qd_model_request_afresh (QdModel *self)
+{
+  replace_error (self, NULL, FALSE);
+  g_signal_emit (self, signals[PARAMS_CHANGED], 0);
+  request_scene (self, TRUE);
+}
+
+void
+qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings)
+{
+  const QdParamTable *table = self->workload->params;
+
+  qd_model_begin_opening (self, paths);
   for (guint i = 0; i < table->n_specs; i++)
     if (table->specs[i].flags & QD_PARAM_PER_FILE)
       qd_param_reset (&table->specs[i], self->params);
   for (; *settings != NULL; settings += 2)
     qd_param_replace (qd_params_find (table, settings[0]), self->params, settings[1], NULL);
-  g_signal_emit (self, signals[PARAMS_CHANGED], 0);
-  request_scene (self, TRUE);
+  qd_model_request_afresh (self);
 }
 
 void
@@ -340,7 +356,11 @@ qd_model_set_target (QdModel *self, const QdTarget *target)
 void
 qd_model_set_error (QdModel *self, const char *message)
 {
+  const gboolean declines = self->question != NULL && self->asked_params == NULL;
+
   replace_error (self, message, message != NULL);
+  if (declines && !qd_model_is_busy (self))
+    return_to_scene (self);
   qd_model_emit_state_changed (self);
 }
 
@@ -424,6 +444,7 @@ qd_model_finalize (GObject *object)
 {
   QdModel *self = QD_MODEL (object);
 
+  qd_model_forget_question (self);
   qd_params_free (self->workload->params, self->params);
   g_free (self->error);
 

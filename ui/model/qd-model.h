@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "qd-question.h"
 #include "qd-scene.h"
 
 #define QD_TYPE_MODEL (qd_model_get_type ())
@@ -55,6 +56,13 @@ double qd_model_get_progress (QdModel *self);
 /* The latest failure, until it is dismissed or other files or settings succeed; or NULL. */
 const char *qd_model_get_error (QdModel *self);
 void qd_model_set_error (QdModel *self, const char *message);
+
+/* While the error is a question, its QdAnswer; otherwise NULL. Dismissing it puts the settings back
+ * to those of the scene. */
+GPtrArray *qd_model_get_answers (QdModel *self);
+
+/* Goes on with the work that asked. @typed is the value of an answer that needs one. */
+gboolean qd_model_answer (QdModel *self, guint index, const char *typed, GError **error);
 
 /* The scene's timing. Once the machine has been idle it is a warm median, and has a baseline; until
  * then that is NULL. */

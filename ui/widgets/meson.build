@@ -4,6 +4,6 @@ widgets_dep = declare_dependency(
   dependencies: widget_deps,
   link_with: static_library('widgets',
     'qd-canvas.c', 'qd-comparison-view.c', 'qd-control.c', 'qd-dialogs.c', 'qd-magnifier.c',
-    'qd-pane.c', 'qd-phase-bar.c', 'qd-timing-strip.c',
+    'qd-pane.c', 'qd-phase-bar.c', 'qd-question-card.c', 'qd-timing-strip.c',
     dependencies: widget_deps),
 )

@@ -145,6 +145,21 @@ fill_drop_down (QdControl *self)
   self->is_updating = FALSE;
 }
 
+/* For a value that was typed elsewhere, and that the list lacks. */
+static void
+include_option (QdControl *self, const char *text)
+{
+  const guint length = g_strv_length (self->options);
+
+  if (g_strv_contains ((const char *const *) self->options, text))
+    return;
+  self->options = g_renew (char *, self->options, length + 2);
+  self->options[length] = g_strdup (text);
+  self->options[length + 1] = NULL;
+  fill_drop_down (self);
+  self->is_updating = TRUE;
+}
+
 static void
 update_slider (QdControl *self, const char *text)
 {
@@ -172,6 +187,8 @@ update (QdControl *self)
     update_slider (self, text);
   else if (GTK_IS_DROP_DOWN (self->editor))
     {
+      if (self->spec->choices == qd_encoding_choices && text != NULL)
+        include_option (self, text);
       for (guint i = 0; self->options[i] != NULL; i++)
         if (g_strcmp0 (self->options[i], text) == 0)
           selected = i + can_be_automatic (self);

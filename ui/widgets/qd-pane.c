@@ -1,5 +1,6 @@
 #include "qd-pane.h"
 
+#include "qd-question-card.h"
 #include "qd-timing-strip.h"
 
 #define PROGRESS_AFTER_MS 200
@@ -11,6 +12,7 @@ typedef struct
   GtkLabel *file_name, *summary, *error_label;
   GtkWidget *synthetic, *progress_box;
   GtkRevealer *error_bar;
+  QdQuestionCard *question;
   GtkProgressBar *progress;
   GtkStack *pages;
   QdTimingStrip *strip;
@@ -158,7 +160,8 @@ static void
 on_state_changed (QdPane *self)
 {
   QdPanePrivate *priv = PRIVATE (self);
-  const char *error = qd_model_get_error (priv->model);
+  const gboolean is_asking = qd_model_get_answers (priv->model) != NULL;
+  const char *error = is_asking ? NULL : qd_model_get_error (priv->model);
   const gboolean is_busy = qd_model_is_busy (priv->model);
 
   if (error != NULL)
@@ -166,8 +169,8 @@ on_state_changed (QdPane *self)
   gtk_revealer_set_reveal_child (priv->error_bar, error != NULL);
   gtk_stack_set_visible_child_name (priv->pages, qd_model_get_scene (priv->model) != NULL
                                                      ? "content"
-                                                 : is_busy ? "working"
-                                                           : "empty");
+                                                 : is_busy || is_asking ? "working"
+                                                                        : "empty");
 
   if (!is_busy)
     {
@@ -354,6 +357,7 @@ qd_pane_constructed (GObject *object)
                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (priv->model, "params-changed", G_CALLBACK (on_params_changed), self);
   g_signal_connect_swapped (priv->model, "state-changed", G_CALLBACK (on_state_changed), self);
+  qd_question_card_set_model (priv->question, priv->model);
   qd_timing_strip_set_model (priv->strip, priv->model);
 }
 
@@ -391,6 +395,7 @@ qd_pane_class_init (QdPaneClass *klass)
   G_OBJECT_CLASS (klass)->dispose = qd_pane_dispose;
   G_OBJECT_CLASS (klass)->finalize = qd_pane_finalize;
 
+  g_type_ensure (QD_TYPE_QUESTION_CARD);
   g_type_ensure (QD_TYPE_TIMING_STRIP);
   gtk_widget_class_set_template_from_resource (widget_class, "/app/quadrant/Quadrant/qd-pane.ui");
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, sidebar);
@@ -400,6 +405,7 @@ qd_pane_class_init (QdPaneClass *klass)
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, synthetic);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, error_bar);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, error_label);
+  gtk_widget_class_bind_template_child_private (widget_class, QdPane, question);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, progress_box);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, progress);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, pages);

@@ -1,0 +1,138 @@
+#include "qd-question-card.h"
+
+/* More would take long to lay out, and longer to read. */
+#define MAX_ROWS 300
+
+struct _QdQuestionCard
+{
+  AdwBin parent_instance;
+
+  GtkLabel *cause, *problem;
+  GtkListBox *list;
+
+  QdModel *model;
+  GPtrArray *shown; /* the model's answers, kept to tell them from the next */
+};
+
+G_DEFINE_FINAL_TYPE (QdQuestionCard, qd_question_card, ADW_TYPE_BIN)
+
+static void
+give_answer (QdQuestionCard *self, gpointer row, const char *typed)
+{
+  const guint index = GPOINTER_TO_UINT (g_object_get_data (row, "answer"));
+  g_autoptr (GError) error = NULL;
+
+  if (qd_model_answer (self->model, index, typed, &error))
+    return;
+  gtk_label_set_text (self->problem, error->message);
+  gtk_widget_show (GTK_WIDGET (self->problem));
+}
+
+static void
+on_chosen (QdQuestionCard *self, AdwActionRow *row)
+{
+  give_answer (self, row, NULL);
+}
+
+static void
+on_typed (QdQuestionCard *self, GtkEditable *entry)
+{
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (entry)));
+
+  if (*text != '\0')
+    give_answer (self, gtk_widget_get_ancestor (GTK_WIDGET (entry), ADW_TYPE_ACTION_ROW), text);
+}
+
+static void
+add_row (QdQuestionCard *self, guint index)
+{
+  const QdAnswer *answer = self->shown->pdata[index];
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 2,
+                                    "activatable", !answer->is_typed, NULL);
+  GtkWidget *suffix;
+
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), answer->label);
+  g_object_set_data (G_OBJECT (row), "answer", GUINT_TO_POINTER (index));
+  if (answer->is_typed)
+    {
+      suffix = g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "placeholder-text",
+                             _ ("Type, then press Enter"), "width-chars", 18, NULL);
+      gtk_accessible_update_property (GTK_ACCESSIBLE (suffix), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                      answer->label, -1);
+      gtk_widget_set_focusable (GTK_WIDGET (row), FALSE);
+      g_signal_connect_swapped (suffix, "activate", G_CALLBACK (on_typed), self);
+    }
+  else
+    {
+      suffix = g_object_new (GTK_TYPE_IMAGE, "icon-name", "go-next-symbolic", "accessible-role",
+                             GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
+      g_signal_connect_swapped (row, "activated", G_CALLBACK (on_chosen), self);
+    }
+  adw_action_row_add_suffix (row, suffix);
+  gtk_list_box_append (self->list, GTK_WIDGET (row));
+}
+
+/* The old rows stay until the next question, since one of them may be sending a signal now. */
+static void
+update (QdQuestionCard *self)
+{
+  GPtrArray *answers = qd_model_get_answers (self->model);
+  GtkListBoxRow *row;
+
+  gtk_widget_set_visible (GTK_WIDGET (self), answers != NULL);
+  if (answers == NULL || answers == self->shown)
+    return;
+
+  g_clear_pointer (&self->shown, g_ptr_array_unref);
+  self->shown = g_ptr_array_ref (answers);
+  while ((row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
+    gtk_list_box_remove (self->list, GTK_WIDGET (row));
+  for (guint i = 0; i < answers->len; i++)
+    if (i < MAX_ROWS || ((const QdAnswer *) answers->pdata[i])->is_typed)
+      add_row (self, i);
+
+  gtk_label_set_text (self->cause, qd_model_get_error (self->model));
+  gtk_widget_hide (GTK_WIDGET (self->problem));
+  gtk_widget_child_focus (GTK_WIDGET (self->list), GTK_DIR_TAB_FORWARD);
+}
+
+void
+qd_question_card_set_model (QdQuestionCard *self, QdModel *model)
+{
+  g_return_if_fail (self->model == NULL);
+
+  self->model = g_object_ref (model);
+  g_signal_connect_object (model, "state-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
+  update (self);
+}
+
+static void
+qd_question_card_finalize (GObject *object)
+{
+  QdQuestionCard *self = QD_QUESTION_CARD (object);
+
+  g_clear_object (&self->model);
+  g_clear_pointer (&self->shown, g_ptr_array_unref);
+
+  G_OBJECT_CLASS (qd_question_card_parent_class)->finalize (object);
+}
+
+static void
+qd_question_card_class_init (QdQuestionCardClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->finalize = qd_question_card_finalize;
+
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/app/quadrant/Quadrant/qd-question-card.ui");
+  gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, cause);
+  gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, problem);
+  gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, list);
+}
+
+static void
+qd_question_card_init (QdQuestionCard *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,12 @@
+/* Shows the question of a model with its answers as choices, and is hidden while there is none. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#include "qd-model.h"
+
+#define QD_TYPE_QUESTION_CARD (qd_question_card_get_type ())
+G_DECLARE_FINAL_TYPE (QdQuestionCard, qd_question_card, QD, QUESTION_CARD, AdwBin)
+
+void qd_question_card_set_model (QdQuestionCard *self, QdModel *model);
