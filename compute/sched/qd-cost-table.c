@@ -16,6 +16,8 @@
 #define SECONDS "^[[(]?(s|secs?|seconds?|秒)[])]?$"
 #define TIME_WITH_UNITS                                                                            \
   "^[<>~≈ ]*+(\\.?\\d[\\d.,: ]*+([mµμun]?s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|秒|毫秒|分钟)? *+){1,3}$"
+#define TOTAL "^((grand )?totals?|sum|summe|gesamt|合计|总计):?$"
+#define TOTAL_ROUNDING 0.01
 #define FAILURES "timeout oom fail failed error crash crashed tbd"
 
 double
@@ -329,11 +331,29 @@ check_shape (const QdCostTable *matrix, guint row, GError **error)
   return TRUE;
 }
 
+/* A task may be called “sum” too, so the last row must really add up the last column. */
+static gboolean
+ends_in_total (const QdCostTable *matrix)
+{
+  const QdTable *table = matrix->table;
+  const guint last = matrix->n_rows - 1, column = MAX (qd_table_get_width (table, last), 1) - 1;
+  double sum = 0;
+
+  if (last < 2 || !matches (qd_table_get_text (table, last, 0), TOTAL))
+    return FALSE;
+  for (guint row = last; row > 0 && !isnan (qd_cost_read (table, row - 1, column)); row--)
+    sum +=
+        isinf (qd_cost_read (table, row - 1, column)) ? 0 : qd_cost_read (table, row - 1, column);
+  return fabs (qd_cost_read (table, last, column) - sum) <= TOTAL_ROUNDING * sum;
+}
+
 gboolean
 qd_cost_table_lay_out (QdCostTable *matrix, GError **error)
 {
   matrix->n_rows = qd_table_get_n_rows (matrix->table);
   matrix->names = -1;
+  if (matrix->n_rows > 0 && ends_in_total (matrix))
+    matrix->n_rows--;
   if (matrix->n_rows > 0)
     find_headings (matrix);
   for (guint row = matrix->first; row < matrix->n_rows; row++)

@@ -78,6 +78,7 @@ def test_two_thousand_tasks(schedule, policy, noise):
         ",cpu,a,b\n0,inf,inf,1.5\n1,2,3,4\n2,4,2.5,1\n",
         '"cpu" "a" "b"\n"1" Inf Inf 1.5\n"2" 2 3 4\n"3" 4 2.5 1\n',
         "blur,inf,inf,1.5\nmap,2,3,4\nplot,4,2.5,1\n",
+        "task,a,b,c\nblur,inf,inf,1.5\nmap,2,3,4\nsum,4,2.5,1\nTotal,6,5.5,6.5\n",
         "耗时\r处理器,显卡甲,显卡乙\rinf,inf,1.5\r2,3,4\r,,\r4,2.5,1",
     ],
 )
@@ -140,6 +141,7 @@ def test_headings_and_labels_are_not_costs(schedule, heading, labels, names):
         ("slow,fast\n3,1\n5,2\n9,4\n", (3, 2)),
         ("cpu,gpu\n1,5\n2,6\n3,7\n", (3, 2)),
         ("1,5\n2,6\n3,7\n", (3, 2)),
+        ("blur,1,2\nmap,3,4\nsum,2,2\n", (3, 2)),
         ("job1,1,2\njob2,3,4\n", (2, 2)),
         ("task,cpu,gpu\nindex,1,2\nmap,3,4\n", (2, 2)),
     ],
