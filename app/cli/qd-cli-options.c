@@ -32,7 +32,7 @@ parse_option (const char *option, const char *value, gpointer data, GError **err
       if (spec == NULL)
         continue;
       /* As a shell variable that is not set leaves it. */
-      if (spec->type == QD_PARAM_PATH && g_strcmp0 (value, "") == 0)
+      if (qd_param_names_files (spec) && g_strcmp0 (value, "") == 0)
         return qd_fail (error, QD_ERROR_USAGE, _ ("%s: the name is empty."), option);
       if (!qd_param_parse (spec, set->values, value != NULL ? value : "true", error))
         {
@@ -56,7 +56,7 @@ add_option (GOptionGroup *options, Group *group, const QdParamSpec *spec)
         .long_name = spec->name,
         .short_name = g_str_equal (spec->name, "output") ? 'o' : '\0',
         .flags = spec->type == QD_PARAM_FLAG   ? G_OPTION_FLAG_NO_ARG
-                 : spec->type == QD_PARAM_PATH ? G_OPTION_FLAG_FILENAME
+                 : qd_param_names_files (spec) ? G_OPTION_FLAG_FILENAME
                                                : 0,
         .arg = G_OPTION_ARG_CALLBACK,
         .arg_data = parse_option,

@@ -27,6 +27,7 @@ typedef enum
       1 << 3, /* changes how a result is drawn, so the window need not compute again */
   QD_PARAM_PRESENTS = 1 << 4,   /* the same, but the presenter must work on the result again */
   QD_PARAM_IN_DEGREES = 1 << 5, /* an extent that may cross 180° or 360° */
+  QD_PARAM_OF_PATHS = 1 << 6,   /* a list whose items name files */
   QD_PARAM_ARGUMENT = 1 << 7,   /* the command takes it before its files, not as an option */
 } QdParamFlags;
 
@@ -72,6 +73,12 @@ gpointer qd_params_copy (const QdParamTable *table, gconstpointer values);
 void qd_params_free (const QdParamTable *table, gpointer values);
 
 const QdParamSpec *qd_params_find (const QdParamTable *table, const char *name);
+
+static inline gboolean
+qd_param_names_files (const QdParamSpec *spec)
+{
+  return spec->type == QD_PARAM_PATH || (spec->flags & QD_PARAM_OF_PATHS);
+}
 
 /* Back to the initial value. */
 void qd_param_reset (const QdParamSpec *spec, gpointer values);

@@ -48,7 +48,7 @@ qd_workspace_free (QdWorkspace *workspace)
 static gboolean
 is_kept (const QdParamSpec *spec)
 {
-  return spec != NULL && spec->type != QD_PARAM_PATH;
+  return spec != NULL && !qd_param_names_files (spec);
 }
 
 static QdPaneState *
