@@ -3,14 +3,17 @@
 #include "qd-kriging.h"
 #include "qd-text.h"
 
+#define PLACEHOLDER "{}"
+
 static void
 report_samples (QdCall *call, const QdSamples *samples)
 {
   g_autofree char *values = qd_samples_describe_values (samples);
 
   qd_json_add_int (call->json, "samples", samples->n);
-  qd_json_add_int (call->json, "duplicates_merged", samples->duplicates_merged);
-  qd_json_add_int (call->json, "rows_skipped", samples->rows_skipped);
+  qd_json_add_int (call->json, "duplicates_merged", samples->record.duplicates_merged);
+  qd_json_add_int (call->json, "rows_skipped", samples->record.rows_skipped);
+  qd_json_add_int (call->json, "non_detects", samples->record.non_detects);
   qd_json_add_string (call->json, "coordinates", samples->lonlat ? "lonlat" : "planar");
   qd_json_add_string (call->json, "crs", samples->crs != NULL ? samples->crs->name : NULL);
   qd_call_print (call,
@@ -20,6 +23,21 @@ report_samples (QdCall *call, const QdSamples *samples)
                  qd_label_count (samples->n).text, values);
   if (samples->crs != NULL)
     qd_call_print (call, _ ("Coordinate system: %s"), samples->crs->name);
+}
+
+static void
+report_notes (QdCall *call, const QdKrigingResult *result)
+{
+  g_auto (GStrv) notes = qd_kriging_result_list_notes (result, call->params);
+
+  qd_json_add_strings (call->json, "notes", (const char *const *) notes);
+  for (char **note = notes; *note != NULL; note++)
+    qd_call_print (call, "%s", *note);
+  if (result->index == NULL)
+    return;
+
+  qd_json_add_int (call->json, "nmax", result->neighbourhood.nmax);
+  qd_json_add_int (call->json, "per_quadrant", result->neighbourhood.per_quadrant);
 }
 
 static void
@@ -71,6 +89,7 @@ report_validation_alone (QdCall *call, gconstpointer data)
   const QdKrigingResult *result = data;
 
   report_samples (call, result->samples);
+  report_notes (call, result);
   report_model (call, &result->model);
   report_validation (call, result->validation);
 }
@@ -160,11 +179,16 @@ report_grid (QdCall *call, gconstpointer data)
                            result->extent.y_max };
 
   report_samples (call, result->samples);
+  report_notes (call, result);
   report_model (call, &result->model);
 
   qd_json_begin_array (call->json, "extent");
   for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
     qd_json_add_double (call->json, NULL, edges[i]);
+  json_builder_end_array (call->json);
+  qd_json_begin_array (call->json, "size");
+  qd_json_add_int (call->json, NULL, result->size.width);
+  qd_json_add_int (call->json, NULL, result->size.height);
   json_builder_end_array (call->json);
   qd_json_add_int (call->json, "cells", n_cells);
   qd_json_add_int (call->json, "systems", result->n_systems);
@@ -186,6 +210,7 @@ report_variogram (QdCall *call, gconstpointer data)
   const QdVariogram *variogram = result->variogram;
 
   report_samples (call, result->samples);
+  report_notes (call, result);
   qd_json_add_double (call->json, "cutoff", variogram->plan.cutoff);
   qd_json_add_double (call->json, "width", variogram->plan.width);
 
@@ -206,6 +231,112 @@ report_variogram (QdCall *call, gconstpointer data)
   report_model (call, &result->model);
 }
 
+static gboolean
+run_once (QdCall *call, GError **error)
+{
+  g_autoptr (QdKrigingResult) result = qd_call_run_workload (call, error);
+
+  if (result != NULL)
+    call->command->report (call, result);
+  return result != NULL;
+}
+
+/* A cell must not lead the file into another folder, or hide it. */
+static char *
+name_output (const char *pattern, const char *value)
+{
+  g_autofree char *name = g_strdelimit (g_strdup (*value != '\0' ? value : "blank"), "/\\", '-');
+  GString *path = g_string_new (pattern);
+
+  for (char *c = name; *c != '\0'; c++)
+    if (g_ascii_iscntrl (*c) || (c == name && *c == '.'))
+      *c = '_';
+  g_string_replace (path, PLACEHOLDER, name, 0);
+  return g_string_free (path, FALSE);
+}
+
+/* Conditions on one column are alternatives, so the group's takes the place of the others there. */
+static void
+select_group (QdKrigingParams *params, const char *value)
+{
+  g_autoptr (GStrvBuilder) where = g_strv_builder_new ();
+  g_autofree char *condition = g_strconcat (params->by, "=", value, NULL);
+
+  for (char **other = params->where; other != NULL && *other != NULL; other++)
+    if (g_ascii_strncasecmp (*other, condition, strlen (params->by) + 1) != 0)
+      g_strv_builder_add (where, *other);
+  g_strv_builder_add (where, condition);
+  g_strfreev (params->where);
+  params->where = g_strv_builder_end (where);
+}
+
+/* A group with too few samples does not stop the others. */
+static gboolean
+run_group (QdCall *call, const char *value, GError **error)
+{
+  const QdParamTable *table = call->command->workload->params;
+  g_autofree char *output =
+      call->common->output != NULL ? name_output (call->common->output, value) : NULL;
+  g_autoptr (GError) problem = NULL;
+  QdCommonOptions common = *call->common;
+  QdCall group = *call;
+
+  common.output = output;
+  group.common = &common;
+  group.params = qd_params_copy (table, call->params);
+  select_group (group.params, value);
+
+  qd_json_begin_object (call->json, NULL);
+  qd_json_add_string (call->json, "value", value);
+  qd_json_add_string (call->json, "output", output);
+  if (!run_once (&group, &problem) && g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT))
+    {
+      qd_json_add_string (call->json, "error", problem->message);
+      qd_job_warn (call->job, _ ("There is no result for “%s”. %s"), value, problem->message);
+      call->has_failed = TRUE;
+      g_clear_error (&problem);
+    }
+  json_builder_end_object (call->json);
+  qd_call_print (call, "%s", "");
+  call->timing = group.timing;
+  qd_params_free (table, group.params);
+
+  if (problem == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&problem));
+  return FALSE;
+}
+
+/* Once or, with --by, for each value of that column. */
+static gboolean
+run_groups (QdCall *call, GError **error)
+{
+  const QdKrigingParams *params = call->params;
+  g_auto (GStrv) values = NULL;
+
+  if (params->by == NULL)
+    return run_once (call, error);
+  if (call->common->output != NULL && strstr (call->common->output, PLACEHOLDER) == NULL)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("With --by, the name after -o needs {} where each value goes, as in map-{}.png."));
+  if (g_str_equal (call->arguments[0], "-")
+      || (g_file_test (call->arguments[0], G_FILE_TEST_EXISTS)
+          && !g_file_test (call->arguments[0], G_FILE_TEST_IS_REGULAR)))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("--by reads the table once for each value, so it must be a file."));
+  if ((values = qd_samples_list_values (call->arguments[0], params, params->by, error)) == NULL)
+    return FALSE;
+
+  qd_json_add_string (call->json, "by", params->by);
+  qd_json_begin_array (call->json, "results");
+  for (char **value = values; *value != NULL; value++)
+    if (!run_group (call, *value, error))
+      return FALSE;
+  json_builder_end_array (call->json);
+  return TRUE;
+}
+
 static const QdCommand krige_command = {
   .name = "krige",
   .usage = "FILE",
@@ -214,6 +345,7 @@ static const QdCommand krige_command = {
   .min_arguments = 1,
   .max_arguments = 1,
   .workload = &qd_kriging_workload,
+  .run = run_groups,
   .report = report_grid,
 };
 
@@ -225,6 +357,7 @@ static const QdCommand variogram_command = {
   .min_arguments = 1,
   .max_arguments = 1,
   .workload = &qd_variogram_workload,
+  .run = run_groups,
   .report = report_variogram,
 };
 
@@ -236,6 +369,7 @@ static const QdCommand validation_command = {
   .min_arguments = 1,
   .max_arguments = 1,
   .workload = &qd_validation_workload,
+  .run = run_groups,
   .report = report_validation_alone,
 };
 

@@ -2,10 +2,10 @@
 
 #include "qd-angle.h"
 #include "qd-encoding.h"
+#include "qd-number.h"
 #include "qd-text.h"
 
 #define SAMPLE_ROWS 300
-#define MAX_NUMBER_LENGTH 64
 #define MAX_COLUMNS 16384
 #define MAX_LINES 50000000
 #define SPREADSHEET_ERRORS "#n/a #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl!"
@@ -20,6 +20,7 @@ struct _QdTable
   char *text;       /* cut into cells in place */
   GPtrArray *cells; /* into text */
   GArray *rows;
+  GStrv gslib_names;
   Row header; /* no cells when there is none */
   guint n_columns;
   guint n_quoted_starts; /* rows whose first cell is quoted */
@@ -33,6 +34,7 @@ void
 qd_table_free (QdTable *table)
 {
   g_free (table->text);
+  g_strfreev (table->gslib_names);
   g_ptr_array_unref (table->cells);
   g_array_unref (table->rows);
   g_free (table);
@@ -159,88 +161,11 @@ get_row (const QdTable *table, guint row)
   return &g_array_index (table->rows, Row, row);
 }
 
-/* The length of the digit-grouping mark at @text, if three digits and no more follow it. */
-static gsize
-group_mark_length (const char *text, char decimal)
+/* A laboratory writes a result beyond its limits as <0.5 or >200. */
+static const char *
+skip_bound (const char *text)
 {
-  const char *const marks[] = {
-    decimal == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "’"
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (g_str_has_prefix (text, marks[i]) && strspn (text + strlen (marks[i]), "0123456789") == 3)
-      return strlen (marks[i]);
-  return 0;
-}
-
-static gboolean
-parse_signed (const char *text, char decimal, double *value)
-{
-  char plain[MAX_NUMBER_LENGTH];
-  gsize length = 0, leading, mark;
-
-  if (strlen (text) >= sizeof plain)
-    return FALSE;
-  if (g_str_has_prefix (text, "−"))
-    {
-      plain[length++] = '-';
-      text += strlen ("−");
-    }
-  else if (*text == '-' || *text == '+')
-    plain[length++] = *text++;
-
-  leading = strspn (text, "0123456789");
-  memcpy (plain + length, text, leading);
-  length += leading;
-  for (const gboolean may_group = leading >= 1 && leading <= 3 && *text != '0';
-       may_group && (mark = group_mark_length (text + leading, decimal)) > 0;
-       leading += mark + 3, length += 3)
-    memcpy (plain + length, text + leading + mark, 3);
-
-  for (text += leading; *text != '\0'; text++)
-    {
-      if (*text == decimal)
-        plain[length++] = '.';
-      else if (*text == 'D' || *text == 'd') /* Fortran's exponent */
-        plain[length++] = 'e';
-      else if (strchr ("0123456789eE+-", *text) != NULL)
-        plain[length++] = *text;
-      else
-        return FALSE;
-    }
-  plain[length] = '\0';
-  return qd_text_to_double (plain, value);
-}
-
-/* Also takes full-width digits, and a negative as accounts write it: (12.5) or 12.5-. */
-static gboolean
-parse_number (const char *text, char decimal, double *value)
-{
-  g_autofree char *plain = NULL;
-  gboolean is_negative;
-  gsize length;
-
-  if (parse_signed (text, decimal, value))
-    return TRUE;
-  if (strlen (text) >= 3 * MAX_NUMBER_LENGTH || strpbrk (text, "(-\xEF") == NULL
-      || strpbrk (text, "0123456789\xEF") == NULL)
-    return FALSE;
-
-  plain = g_utf8_normalize (text, -1,
-                            strchr (text, '\xEF') != NULL ? G_NORMALIZE_NFKC : G_NORMALIZE_NFC);
-  if (plain == NULL)
-    return FALSE;
-
-  length = strlen (plain);
-  is_negative = plain[0] == '(' ? plain[length - 1] == ')' : plain[length - 1] == '-';
-  if (!is_negative)
-    return parse_signed (plain, decimal, value);
-
-  plain[length - 1] = '\0';
-  if (!parse_signed (plain + (plain[0] == '('), decimal, value) || *value < 0)
-    return FALSE;
-  *value = -*value;
-  return TRUE;
+  return *text == '<' || *text == '>' ? text + 1 + strspn (text + 1, "= ") : text;
 }
 
 static gboolean
@@ -248,7 +173,8 @@ is_number (const char *text)
 {
   double value;
 
-  return parse_number (text, '.', &value) || parse_number (text, ',', &value);
+  text = skip_bound (text);
+  return qd_number_parse (text, '.', &value) || qd_number_parse (text, ',', &value);
 }
 
 static guint
@@ -426,13 +352,13 @@ find_decimal_mark (QdTable *table)
   for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
     for (guint column = 0; column < MIN (table->n_columns, get_row (table, i)->n_cells); column++)
       {
-        const char *cell = qd_table_get_text (table, i, column);
+        const char *cell = skip_bound (qd_table_get_text (table, i, column));
         double value;
 
         if (strpbrk (cell, ".,") != NULL)
           {
-            const gboolean with_point = parse_number (cell, '.', &value);
-            const gboolean with_comma = parse_number (cell, ',', &value);
+            const gboolean with_point = qd_number_parse (cell, '.', &value);
+            const gboolean with_comma = qd_number_parse (cell, ',', &value);
 
             points += with_point && !with_comma;
             commas += with_comma && !with_point;
@@ -453,6 +379,72 @@ keep_all_rows (QdTable *table)
     g_array_remove_index (table->rows, 0);
   for (guint i = 0; i < table->rows->len; i++)
     table->n_columns = MAX (table->n_columns, get_row (table, i)->n_cells);
+}
+
+static const char *
+next_line (const char *line)
+{
+  line = strchrnul (line, '\n');
+  return line + (*line != '\0');
+}
+
+/* How many numbers stand on @line; 0 if anything else does. */
+static guint
+count_plain_numbers (const char *line)
+{
+  guint count = 0;
+
+  while (*(line += strspn (line, " \t,;")) != '\n' && *line != '\0')
+    {
+      const gsize length = strcspn (line, " \t,;\n");
+      g_autofree char *word = g_strndup (line, length);
+
+      if (++count > 2 * MAX_COLUMNS || !(is_number (word) || qd_text_is_one_of (word, "na nan")))
+        return 0;
+      line += length;
+    }
+  return count;
+}
+
+/* GSLIB and Geo-EAS files start with a title, the number of columns, and a line for each name.
+ * Returns the names and blanks those lines, or returns NULL for any other text. */
+static GStrv
+take_gslib_header (char *text)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  const char *line = next_line (text);
+  char *end;
+  const guint64 n = g_ascii_strtoull (line, &end, 10);
+
+  if (n < 2 || n > MAX_COLUMNS || end > next_line (line) || strchr (" \t\n", *end) == NULL)
+    return NULL;
+  for (guint i = 0; i < n; i++)
+    {
+      g_autofree char *name = NULL;
+
+      line = next_line (line);
+      name = g_strstrip (g_strndup (line, next_line (line) - line));
+      if (*name == '\0' || count_plain_numbers (name) > 1)
+        return NULL;
+      g_strv_builder_add (names, name);
+    }
+  line = next_line (line);
+  if (count_plain_numbers (line + strspn (line, "\n")) < n)
+    return NULL;
+
+  for (char *c = text; c < line; c++)
+    *c = *c == '\n' ? '\n' : ' ';
+  return g_strv_builder_end (names);
+}
+
+static void
+set_gslib_header (QdTable *table, GStrv names)
+{
+  table->gslib_names = names;
+  table->n_columns = g_strv_length (names);
+  table->header = (Row){ table->cells->len, table->n_columns, 1 };
+  for (char **name = names; *name != NULL; name++)
+    g_ptr_array_add (table->cells, *name);
 }
 
 static gsize
@@ -486,11 +478,14 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
 {
   g_autofree char *text = qd_text_decode (bytes, encoding, QD_MAX_TABLE_MEGABYTES, error);
   g_autoptr (QdTable) table = NULL;
+  g_auto (GStrv) gslib_names = NULL;
   Row comment = { 0 };
   char separator;
 
   if (text == NULL)
     return NULL;
+  if (may_have_header)
+    gslib_names = take_gslib_header (text);
   separator = find_separator (text);
   if (!check_size (text, separator, error))
     return NULL;
@@ -499,7 +494,9 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   if (table->too_wide_line > 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),
                          table->too_wide_line, MAX_COLUMNS);
-  if (may_have_header)
+  if (gslib_names != NULL)
+    set_gslib_header (table, g_steal_pointer (&gslib_names));
+  else if (may_have_header)
     find_header (table, &comment);
   else
     keep_all_rows (table);
@@ -522,6 +519,30 @@ QdTable *
 qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error)
 {
   return parse (bytes, encoding, FALSE, error);
+}
+
+void
+qd_table_set_decimal_mark (QdTable *table, char mark)
+{
+  table->decimal = mark;
+  table->decimal_is_certain = TRUE;
+}
+
+void
+qd_table_keep_rows (QdTable *table, const guint8 *is_kept)
+{
+  guint n = 0;
+
+  for (guint row = 0; row < table->rows->len; row++)
+    if (is_kept[row])
+      g_array_index (table->rows, Row, n++) = *get_row (table, row);
+  g_array_set_size (table->rows, n);
+}
+
+gboolean
+qd_table_parse_number (const QdTable *table, const char *text, double *value)
+{
+  return qd_number_parse (text, table->decimal, value);
 }
 
 guint
@@ -593,7 +614,7 @@ qd_table_get_number (const QdTable *table, guint row, guint column, double *valu
 {
   const char *text = qd_table_get_text (table, row, column);
 
-  if (parse_number (text, table->decimal, value))
+  if (qd_number_parse (text, table->decimal, value))
     return QD_CELL_NUMBER;
 
   *value = NAN;

@@ -1,5 +1,5 @@
 /* Delimited text as spreadsheets and people write it. The reader finds the separator and the
- * header, and drops comments, blank rows and title rows. */
+ * header, and drops comments, blank rows and title rows. It also knows the header of GSLIB. */
 
 #pragma once
 
@@ -25,6 +25,12 @@ QdTable *qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **
 
 void qd_table_free (QdTable *table);
 
+/* Overrules what the cells suggest, with '.' or ','. */
+void qd_table_set_decimal_mark (QdTable *table, char mark);
+
+/* Drops the other rows. @is_kept has an item for each. */
+void qd_table_keep_rows (QdTable *table, const guint8 *is_kept);
+
 guint qd_table_get_n_rows (const QdTable *table);
 guint qd_table_get_n_columns (const QdTable *table);
 
@@ -48,6 +54,9 @@ guint qd_table_get_line (const QdTable *table, guint row);
 
 /* Reads a cell with the decimal mark and digit grouping that the table uses. */
 QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, double *value);
+
+/* The same for a part of a cell. */
+gboolean qd_table_parse_number (const QdTable *table, const char *text, double *value);
 
 /* The first row whose cell, such as 1,234, has a mark that may group digits or begin the decimals,
  * when nothing in the table tells which. Points count only between semicolons. -1 if there is no

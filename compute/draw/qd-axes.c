@@ -146,10 +146,25 @@ fill_bar (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
   cairo_pattern_destroy (gradient);
 }
 
+static void
+draw_extremes (cairo_t *cr, const QdRect *rect, const QdColorbar *bar)
+{
+  g_autofree char *highest = g_strdup_printf (_ ("max %s"), qd_label_number (bar->highest, 4).text);
+  g_autofree char *lowest = g_strdup_printf (_ ("min %s"), qd_label_number (bar->lowest, 4).text);
+
+  if (bar->clips_high)
+    qd_paint_text (cr, highest, QD_TEXT_SMALL, rect->x - 1, rect->y - BAR_POINT - 3, 0, 1);
+  if (bar->clips_low)
+    qd_paint_text (cr, lowest, QD_TEXT_SMALL, rect->x - 1, rect->y + rect->height + BAR_POINT + 3,
+                   0, 0);
+}
+
 void
 qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdColorbar *bar)
 {
-  const double height = CLAMP (view->frame.height - 2 * BAR_POINT, 40, BAR_MAX_HEIGHT);
+  const double height =
+      CLAMP (view->frame.height - 2 * BAR_POINT - (bar->has_extremes ? 2 * LABEL_HEIGHT : 0), 40,
+             BAR_MAX_HEIGHT);
   const QdView scale = {
     .frame = { view->frame.x + view->frame.width + BAR_GAP + 0.5,
                round (view->frame.y + (view->frame.height - height) / 2) + 0.5, BAR_WIDTH, height },
@@ -178,6 +193,8 @@ qd_draw_colorbar (cairo_t *cr, const QdView *view, const QdTheme *theme, const Q
     }
 
   qd_paint_set_color (cr, theme->text);
+  if (bar->has_extremes)
+    draw_extremes (cr, &scale.frame, bar);
   qd_paint_text_upright (cr, bar->label, QD_TEXT_BODY, right + TICK_LENGTH + widest + 19, middle,
                          MAX (height, 200));
 }

@@ -31,6 +31,8 @@ typedef struct
   double low, high;
   gboolean clips_low, clips_high; /* values go beyond this end, which is then pointed */
   const char *label;              /* the quantity and its unit */
+  gboolean has_extremes;          /* a pointed end is labelled with how far the values go */
+  double lowest, highest;
 } QdColorbar;
 
 /* To the right of the frame. */

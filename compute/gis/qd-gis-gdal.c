@@ -92,7 +92,13 @@ describe (Srs *srs)
   crs = g_new0 (QdCrs, 1);
   crs->wkt = export_wkt (srs, "FORMAT=WKT2_2019");
   crs->name = g_utf8_make_valid (name, -1);
+  if (OSRGetAuthorityName (srs, NULL) != NULL && OSRGetAuthorityCode (srs, NULL) != NULL)
+    crs->code =
+        g_strjoin (":", OSRGetAuthorityName (srs, NULL), OSRGetAuthorityCode (srs, NULL), NULL);
   crs->is_lonlat = OSRIsGeographic (srs);
+  crs->has_other_angles = crs->is_lonlat
+                          && (fabs (OSRGetAngularUnits (srs, NULL) - QD_RADIANS_PER_DEGREE) > 1e-9
+                              || OSRGetPrimeMeridian (srs, NULL) != 0);
   if (!crs->is_lonlat)
     OSRGetLinearUnits (srs, &unit);
   crs->unit = unit != NULL ? g_utf8_make_valid (unit, -1) : NULL;
@@ -113,6 +119,21 @@ crs_to_esri (const char *text)
   g_autoptr (Srs) srs = new_srs (text);
 
   return srs != NULL ? export_wkt (srs, "FORMAT=WKT1_ESRI") : NULL;
+}
+
+static gboolean
+convert (const char *from, const char *to, double *places, gsize stride, gsize n)
+{
+  g_autoptr (Srs) source = new_srs (from), target = new_srs (to);
+  OGRCoordinateTransformationH way =
+      source != NULL && target != NULL ? OCTNewCoordinateTransformation (source, target) : NULL;
+
+  for (double *place = places; place < places + n * stride && way != NULL; place += stride)
+    if (!OCTTransform (way, 1, place, place + 1, NULL))
+      place[0] = place[1] = INFINITY;
+  OCTDestroyCoordinateTransformation (way);
+  CPLErrorReset ();
+  return way != NULL;
 }
 
 static void
@@ -166,8 +187,26 @@ append_fields (GString *csv, OGRFeatureH feature)
       append_text (csv, OGR_F_GetFieldAsString (feature, i));
 }
 
+/* A layer of mixed geometries does not declare its heights. */
+static gboolean
+has_heights (OGRLayerH layer)
+{
+  OGRFeatureH first;
+  gboolean found;
+
+  if (OGR_L_GetGeomType (layer) != wkbUnknown)
+    return wkbHasZ (OGR_L_GetGeomType (layer));
+
+  OGR_L_ResetReading (layer);
+  first = OGR_L_GetNextFeature (layer);
+  found = first != NULL && OGR_F_GetGeometryRef (first) != NULL
+          && OGR_G_Is3D (OGR_F_GetGeometryRef (first));
+  OGR_F_Destroy (first);
+  return found;
+}
+
 static void
-append_header (GString *csv, OGRLayerH layer)
+append_header (GString *csv, OGRLayerH layer, gboolean has_z)
 {
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn (layer);
 
@@ -175,30 +214,48 @@ append_header (GString *csv, OGRLayerH layer)
     g_string_append (csv, "x\ty\t");
   for (int i = 0; i < OGR_FD_GetFieldCount (fields); i++)
     append_text (csv, OGR_Fld_GetNameRef (OGR_FD_GetFieldDefn (fields, i)));
-  g_string_append (csv, wkbHasZ (OGR_L_GetGeomType (layer)) ? "z\n" : "\n");
+  g_string_append (csv, has_z ? "z\n" : "\n");
+}
+
+static gboolean
+is_of_type (OGRGeometryH geometry, OGRwkbGeometryType type)
+{
+  return geometry != NULL && wkbFlatten (OGR_G_GetGeometryType (geometry)) == type;
+}
+
+/* Each point of a multipoint is a row. */
+static void
+append_feature (GString *csv, OGRFeatureH feature, gboolean has_z, QdGisTable *table)
+{
+  OGRGeometryH whole = OGR_F_GetGeometryRef (feature);
+  const int n_points = is_of_type (whole, wkbMultiPoint) ? OGR_G_GetGeometryCount (whole) : 0;
+
+  for (int i = 0; i < MAX (n_points, 1); i++)
+    {
+      OGRGeometryH geometry = n_points > 0 ? OGR_G_GetGeometryRef (whole, i) : whole;
+
+      if (table->has_geometry)
+        table->n_centroids += append_place (csv, geometry);
+      append_fields (csv, feature);
+      if (has_z && is_of_type (geometry, wkbPoint) && OGR_G_Is3D (geometry))
+        append_number (csv, OGR_G_GetZ (geometry, 0));
+      g_string_append_c (csv, '\n');
+    }
 }
 
 static void
 read_layer (OGRLayerH layer, gboolean is_sheet, QdGisTable *table)
 {
   GString *csv = g_string_new (NULL);
+  const gboolean has_z = has_heights (layer);
   OGRFeatureH feature;
 
+  table->has_geometry = OGR_L_GetGeomType (layer) != wkbNone;
   if (!is_sheet)
-    append_header (csv, layer);
+    append_header (csv, layer, has_z);
   for (OGR_L_ResetReading (layer); (feature = OGR_L_GetNextFeature (layer)) != NULL;
        OGR_F_Destroy (feature))
-    {
-      OGRGeometryH geometry = OGR_F_GetGeometryRef (feature);
-
-      if (OGR_L_GetGeomType (layer) != wkbNone)
-        table->n_centroids += append_place (csv, geometry);
-      append_fields (csv, feature);
-      if (wkbHasZ (OGR_L_GetGeomType (layer)) && geometry != NULL
-          && OGR_G_GetGeometryType (geometry) == wkbPoint25D)
-        append_number (csv, OGR_G_GetZ (geometry, 0));
-      g_string_append_c (csv, '\n');
-    }
+    append_feature (csv, feature, has_z, table);
   table->csv = g_string_free_to_bytes (csv);
   table->crs = describe (OGR_L_GetSpatialRef (layer));
 }
@@ -211,7 +268,8 @@ rate_layer (OGRLayerH layer, const char *wanted)
     return g_ascii_strcasecmp (OGR_L_GetName (layer), wanted) == 0;
   if (OGR_L_GetFeatureCount (layer, TRUE) <= 0)
     return 0;
-  if (wkbFlatten (OGR_L_GetGeomType (layer)) == wkbPoint)
+  if (wkbFlatten (OGR_L_GetGeomType (layer)) == wkbPoint
+      || wkbFlatten (OGR_L_GetGeomType (layer)) == wkbMultiPoint)
     return 3;
   return OGR_FD_GetFieldCount (OGR_L_GetLayerDefn (layer)) >= 3 ? 2 : 1;
 }
@@ -227,6 +285,7 @@ read_table (const char *path, const char *wanted, QdGisTable *table)
   if ((dataset = GDALOpenEx (path, GDAL_OF_VECTOR | GDAL_OF_READONLY, drivers, NULL, NULL)) == NULL)
     return FALSE;
 
+  table->suitable = g_array_new (FALSE, FALSE, sizeof (int));
   table->layers = g_new0 (char *, GDALDatasetGetLayerCount (dataset) + 1);
   for (int i = 0; i < GDALDatasetGetLayerCount (dataset); i++)
     {
@@ -238,7 +297,10 @@ read_table (const char *path, const char *wanted, QdGisTable *table)
         {
           best = rating;
           table->layer = i;
+          g_array_set_size (table->suitable, 0);
         }
+      if (rating == best)
+        g_array_append_val (table->suitable, i);
     }
   if (best > 0)
     {
@@ -337,6 +399,8 @@ encode_geotiff (const QdGisRaster *raster)
                                  raster->size.height, is_colour ? 4 : (int) raster->n_bands, type,
                                  (char **) (is_colour ? colour_options : number_options));
 
+  if (dataset != NULL && raster->description != NULL)
+    GDALSetMetadataItem (dataset, "TIFFTAG_IMAGEDESCRIPTION", raster->description, NULL);
   return finish_file (
       dataset, name,
       dataset != NULL && GDALSetGeoTransform (dataset, transform) == CE_None
@@ -364,8 +428,12 @@ static gboolean
 write_layer (Dataset *dataset, const QdGisLines *lines, gboolean as_geojson)
 {
   g_autoptr (Srs) srs = new_srs (lines->crs);
+  g_autofree char *description = g_strconcat ("DESCRIPTION=", lines->description, NULL);
   /* GeoJSON is in longitude and latitude, and is cut at 180°, wherever the system is known. */
-  const char *options[] = { as_geojson && srs != NULL && !OSRIsLocal (srs) ? "RFC7946=YES" : NULL,
+  const char *options[] = { description,
+                            !as_geojson                        ? "OVERWRITE=YES"
+                            : srs != NULL && !OSRIsLocal (srs) ? "RFC7946=YES"
+                                                               : NULL,
                             NULL };
   OGRLayerH layer =
       GDALDatasetCreateLayer (dataset, lines->name, srs, wkbLineString, (char **) options);
@@ -379,16 +447,53 @@ write_layer (Dataset *dataset, const QdGisLines *lines, gboolean as_geojson)
   return done && OGR_L_CommitTransaction (layer) == OGRERR_NONE;
 }
 
+/* Opens a copy of @package under @name. */
+static Dataset *
+open_package (GBytes *package, const char *name)
+{
+  VSILFILE *file = VSIFOpenL (name, "wb");
+  const gboolean is_copied =
+      file != NULL
+      && VSIFWriteL (g_bytes_get_data (package, NULL), g_bytes_get_size (package), 1, file) == 1;
+
+  if (file != NULL)
+    VSIFCloseL (file);
+  return is_copied ? GDALOpenEx (name, GDAL_OF_VECTOR | GDAL_OF_UPDATE | GDAL_OF_VERBOSE_ERROR,
+                                 (const char *[]){ "GPKG", NULL }, NULL, NULL)
+                   : NULL;
+}
+
+/* Whether the layer @name is all that a GeoPackage holds, rasters and styles included. */
+static gboolean
+holds_only (Dataset *package, const char *name)
+{
+  OGRLayerH contents =
+      GDALDatasetExecuteSQL (package, "SELECT table_name FROM gpkg_contents", NULL, NULL);
+  const gboolean has_one = contents != NULL && OGR_L_GetFeatureCount (contents, TRUE) == 1;
+
+  GDALDatasetReleaseResultSet (package, contents);
+  return has_one && GDALDatasetGetLayerCount (package) == 1
+         && GDALDatasetGetLayerByName (package, name) != NULL;
+}
+
 static GBytes *
-encode_lines (const QdGisLines *lines, gboolean as_geojson)
+encode_lines (const QdGisLines *lines, gboolean as_geojson, GBytes *package)
 {
   g_autofree char *name = name_memory_file (as_geojson ? ".geojson" : ".gpkg");
-  Dataset *dataset = GDALCreate (GDALGetDriverByName (as_geojson ? "GeoJSON" : "GPKG"), name, 0, 0,
-                                 0, GDT_Unknown, NULL);
+  Dataset *dataset = package != NULL ? open_package (package, name) : NULL;
 
+  /* Made afresh where nothing is to be kept, so that the same command gives the same bytes. */
+  if (package == NULL || (dataset != NULL && holds_only (dataset, lines->name)))
+    {
+      g_clear_pointer (&dataset, GDALClose);
+      VSIUnlink (name);
+      dataset = GDALCreate (GDALGetDriverByName (as_geojson ? "GeoJSON" : "GPKG"), name, 0, 0, 0,
+                            GDT_Unknown, NULL);
+    }
   return finish_file (dataset, name, dataset != NULL && write_layer (dataset, lines, as_geojson));
 }
 
-G_MODULE_EXPORT const QdGisModule qd_gis_module = { QD_VERSION,     start,       take_message,
-                                                    parse_crs,      crs_to_esri, read_table,
-                                                    encode_geotiff, encode_lines };
+G_MODULE_EXPORT const QdGisModule qd_gis_module = {
+  QD_VERSION, start,      take_message,   parse_crs,    crs_to_esri,
+  convert,    read_table, encode_geotiff, encode_lines,
+};

@@ -16,9 +16,13 @@ typedef struct
   QdCrs *(*parse_crs) (const char *text);
   char *(*crs_to_esri) (const char *text);
 
+  gboolean (*convert) (const char *from, const char *to, double *places, gsize stride, gsize n);
+
   /* Leaves the CSV out if there is no such layer. */
   gboolean (*read_table) (const char *path, const char *layer, QdGisTable *table);
 
   GBytes *(*encode_geotiff) (const QdGisRaster *raster);
-  GBytes *(*encode_lines) (const QdGisLines *lines, gboolean as_geojson);
+
+  /* @package, unless it is NULL, is the GeoPackage that the layer goes into. */
+  GBytes *(*encode_lines) (const QdGisLines *lines, gboolean as_geojson, GBytes *package);
 } QdGisModule;

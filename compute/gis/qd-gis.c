@@ -1,9 +1,11 @@
 #include "qd-file.h"
 #include "qd-gis-module.h"
 
+#include <glib/gstdio.h>
 #include <gmodule.h>
 
 #define MODULE_FILE "libquadrant-gdal.so"
+#define SQLITE_MARK "SQLite format 3"
 
 /* A program that is not where it was configured to be is in a moved installation, or one or two
  * levels below the root of a build folder. */
@@ -59,8 +61,8 @@ get_module (GError **error)
 QdCrs *
 qd_crs_copy (const QdCrs *crs)
 {
-  const QdCrs copy = { g_strdup (crs->wkt), g_strdup (crs->name), g_strdup (crs->unit),
-                       crs->is_lonlat };
+  const QdCrs copy = { g_strdup (crs->wkt), g_strdup (crs->name),  g_strdup (crs->unit),
+                       crs->is_lonlat,      crs->has_other_angles, g_strdup (crs->code) };
 
   return g_memdup2 (&copy, sizeof copy);
 }
@@ -71,6 +73,7 @@ qd_crs_free (QdCrs *crs)
   g_free (crs->wkt);
   g_free (crs->name);
   g_free (crs->unit);
+  g_free (crs->code);
   g_free (crs);
 }
 
@@ -87,6 +90,32 @@ qd_crs_new (const char *text, GError **error)
         _ ("“%s” is no known coordinate system. Give a code such as EPSG:32632, WKT or a PROJ string."),
         start);
   return crs;
+}
+
+gboolean
+qd_crs_convert (const QdCrs *from,
+                const QdCrs *to,
+                double *places,
+                gsize stride,
+                gsize n,
+                GError **error)
+{
+  const QdGisModule *module = get_module (error);
+
+  return module != NULL
+         && (module->convert (from->wkt, to->wkt, places, stride, n)
+             || qd_fail (error, QD_ERROR_INPUT, _ ("There is no way to convert from “%s” to “%s”."),
+                         from->name, to->name));
+}
+
+gboolean
+qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y)
+{
+  double place[] = { x, y };
+
+  return g_strcmp0 (crs->wkt, other->wkt) == 0
+         || (crs->is_lonlat == other->is_lonlat && qd_crs_convert (crs, other, place, 2, 1, NULL)
+             && hypot (place[0] - x, place[1] - y) < (crs->is_lonlat ? 1e-7 : 0.01));
 }
 
 char *
@@ -120,7 +149,7 @@ qd_gis_sniff (const guint8 *head, gsize size)
            || has_text (head, size, "opendocument.spreadsheet");
   if (has_text (head, 16, "{"))
     return has_text (head, size, "\"FeatureCollection\"") || has_text (head, size, "\"features\"");
-  return has_text (head, 15, "SQLite format 3") || memcmp (head, shapefile, sizeof shapefile) == 0;
+  return has_text (head, 15, SQLITE_MARK) || memcmp (head, shapefile, sizeof shapefile) == 0;
 }
 
 void
@@ -128,6 +157,7 @@ qd_gis_table_free (QdGisTable *table)
 {
   g_clear_pointer (&table->csv, g_bytes_unref);
   g_clear_pointer (&table->crs, qd_crs_free);
+  g_clear_pointer (&table->suitable, g_array_unref);
   g_strfreev (table->layers);
   g_free (table);
 }
@@ -181,12 +211,49 @@ qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **erro
   return module != NULL && save (module, module->encode_geotiff (raster), path, error);
 }
 
+/* SQLite keeps changes beside a file while a program has it open. A new file would lose them. */
+static gboolean
+check_closed (const char *path, GError **error)
+{
+  static const char *const suffixes[] = { "-wal", "-journal" };
+  g_autofree char *target = qd_output_locate (path);
+
+  for (guint i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    {
+      g_autofree char *journal = g_strconcat (target, suffixes[i], NULL);
+      GStatBuf status;
+
+      if (g_stat (journal, &status) == 0 && status.st_size > 0)
+        return qd_output_fail (path, _ ("another program has it open. Close it there first"),
+                               error);
+    }
+  return TRUE;
+}
+
+/* Leaves @package NULL if there is none at @path. */
+static gboolean
+read_package (const char *path, GBytes **package, GError **error)
+{
+  g_autoptr (GBytes) bytes = NULL;
+
+  if (qd_output_is_stream (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
+    return TRUE;
+  if ((bytes = qd_file_read_even_empty (path, error)) == NULL)
+    return FALSE;
+  if (g_bytes_get_size (bytes) < strlen (SQLITE_MARK)
+      || !has_text (g_bytes_get_data (bytes, NULL), strlen (SQLITE_MARK), SQLITE_MARK))
+    return TRUE;
+  *package = g_bytes_ref (bytes);
+  return check_closed (path, error) && qd_check_room (2 * g_bytes_get_size (bytes), error);
+}
+
 gboolean
 qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error)
 {
   const QdGisModule *module = get_module (error);
+  const gboolean as_geojson = qd_file_has_extension (path, ".geojson");
+  g_autoptr (GBytes) package = NULL;
 
-  return module != NULL
-         && save (module, module->encode_lines (lines, qd_file_has_extension (path, ".geojson")),
-                  path, error);
+  return module != NULL && (as_geojson || read_package (path, &package, error))
+         && save (module, module->encode_lines (lines, as_geojson, package), path, error);
 }

@@ -17,6 +17,8 @@ typedef struct
   char *name;
   char *unit; /* of a projected system's axes, such as "metre" */
   gboolean is_lonlat;
+  gboolean has_other_angles; /* it is geographic, but not in degrees from Greenwich */
+  char *code;                /* such as "EPSG:32632", or NULL */
 } QdCrs;
 
 typedef enum
@@ -42,6 +44,7 @@ typedef struct
   QdGisCellType type;
   guint n_bands;
   QdGisBand bands[QD_GIS_MAX_BANDS];
+  const char *description; /* for the metadata, or NULL */
 } QdGisRaster;
 
 typedef struct
@@ -57,15 +60,18 @@ typedef struct
   const char *crs;
   const QdGisLine *lines;
   guint n_lines;
+  const char *description; /* for the metadata, or NULL */
 } QdGisLines;
 
 /* One layer or sheet, as delimited text with the geometry in its first columns. */
 typedef struct
 {
   GBytes *csv;
-  QdCrs *crs;        /* NULL if the file names none */
-  GStrv layers;      /* all that the file has */
-  guint layer;       /* the one that was read */
+  QdCrs *crs;       /* NULL if the file names none */
+  GStrv layers;     /* all that the file has */
+  guint layer;      /* the one that was read */
+  GArray *suitable; /* the numbers of the layers that suit as well as that, itself included */
+  gboolean has_geometry;
   guint n_centroids; /* lines and areas, for which their centroid stands */
 } QdGisTable;
 
@@ -73,6 +79,18 @@ typedef struct
 QdCrs *qd_crs_new (const char *text, GError **error);
 QdCrs *qd_crs_copy (const QdCrs *crs);
 void qd_crs_free (QdCrs *crs);
+
+/* Converts @n places in place. Each is an x and a y, @stride doubles after the last. One that lies
+ * outside either system becomes infinite. */
+gboolean qd_crs_convert (const QdCrs *from,
+                         const QdCrs *to,
+                         double *places,
+                         gsize stride,
+                         gsize n,
+                         GError **error);
+
+/* Whether @x, @y is one place in both. Programs word the same system in many ways. */
+gboolean qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y);
 
 /* The system as the .prj file beside an ESRI grid has it. */
 char *qd_crs_to_esri (const char *text, GError **error);
@@ -85,7 +103,7 @@ gboolean qd_gis_sniff (const guint8 *head, gsize size);
 QdGisTable *qd_gis_read_table (const char *path, const char *layer, GError **error);
 void qd_gis_table_free (QdGisTable *table);
 
-/* Both replace @path in one step. */
+/* Both replace @path in one step. A GeoPackage keeps its other layers. */
 gboolean qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error);
 gboolean qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error);
 

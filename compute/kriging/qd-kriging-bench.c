@@ -68,6 +68,9 @@ measure (QdBench *bench, const Case *test, GError **error)
   g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
   g_autoptr (QdSamples) samples = NULL;
 
+  /* The published workload. */
+  params->nmax = QD_KRIGING_FEW;
+  params->size = (QdSize){ 1280, 800 };
   return !qd_bench_wants (bench, test->name)
          || (qd_kriging_params_set (params, test->options, error)
              && (samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))

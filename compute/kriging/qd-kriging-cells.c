@@ -8,6 +8,12 @@
 /* An edge this near a line of the grid, in cells, lies on it. */
 #define SLACK 1e-6
 
+/* The default grid fits in this. */
+#define USUAL_SIZE ((QdSize){ 1280, 800 })
+
+/* So many multiplications keep up with a slider on two cores. */
+#define INTERACTIVE_BUDGET 1.5e9
+
 double
 qd_kriging_get_memory_budget (void)
 {
@@ -56,6 +62,83 @@ cover_with_squares (QdExtent *extent,
   return TRUE;
 }
 
+/* In the window, a grid from all of a small set is a little coarser. Its surface is smooth. */
+static QdSize
+get_usual_size (const QdSamples *samples, const QdKrigingParams *params)
+{
+  const double cost = samples->n * (samples->n / 2.0 + 40) * USUAL_SIZE.width * USUAL_SIZE.height;
+  const double scale = params->is_interactive && params->nmax == QD_PARAM_UNSET
+                               && qd_kriging_choose_neighbourhood (samples, params).is_global
+                           ? CLAMP (sqrt (INTERACTIVE_BUDGET / cost), 0.5, 1)
+                           : 1;
+
+  return (QdSize){ scale * USUAL_SIZE.width, scale * USUAL_SIZE.height };
+}
+
+/* Square cells that fit in @most. They fill @extent exactly if some size near that does. */
+static gboolean
+cover_usually (QdExtent *extent, QdSize *size, QdSize most, gboolean lonlat, GError **error)
+{
+  const double width = qd_extent_width (extent), height = qd_extent_height (extent);
+  const double cell = MAX (width / most.width, height / most.height);
+
+  for (int columns = width / cell + SLACK; columns >= 0.9 * width / cell && columns > 0; columns--)
+    {
+      const double rows = columns * height / width;
+
+      if (rows > 0.5 && fabs (rows - round (rows)) < 1e-11 * rows)
+        {
+          *size = (QdSize){ columns, round (rows) };
+          return TRUE;
+        }
+    }
+  return cover_with_squares (extent, size, cell, FALSE, lonlat, error);
+}
+
+static double
+get_longer_side (const QdExtent *extent)
+{
+  return MAX (qd_extent_width (extent), qd_extent_height (extent));
+}
+
+/* As it is if it was given in metres for samples in degrees. */
+static gboolean
+check_cell_size (const QdSamples *samples, const QdKrigingParams *params, GError **error)
+{
+  const double span = fmax (get_longer_side (&samples->extent), get_longer_side (&params->extent));
+
+  if (!(params->cell_size > span))
+    return TRUE;
+  if (samples->lonlat)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("A cell of %g° is larger than all the samples, which span %.3g°. Give its size in degrees, or convert the places to a system in metres."),
+        params->cell_size, span);
+  return qd_fail (
+      error, QD_ERROR_USAGE,
+      _ ("A cell of %g is larger than all the samples, which span %.3g. Give its size in the unit of the coordinates (%s)."),
+      params->cell_size, span,
+      samples->crs != NULL && samples->crs->unit != NULL
+          ? samples->crs->unit
+          : samples->column_names[samples->columns[QD_ROLE_X]]);
+}
+
+/* As it does not if it was given in degrees for samples in metres. */
+static gboolean
+check_near (const QdExtent *extent, const QdSamples *samples, GError **error)
+{
+  const QdExtent *box = &samples->extent;
+  const double gap = MAX (MAX (extent->x_min - box->x_max, box->x_min - extent->x_max),
+                          MAX (extent->y_min - box->y_max, box->y_min - extent->y_max));
+
+  return samples->lonlat || samples->n < 3
+         || gap <= 2 * hypot (qd_extent_width (box), qd_extent_height (box))
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("The extent lies far from every sample. Give it in the samples’ own coordinates, which run over %.9g,%.9g,%.9g,%.9g."),
+             box->x_min, box->y_min, box->x_max, box->y_max);
+}
+
 static gboolean
 check_extent (const QdExtent *extent, gboolean lonlat, GError **error)
 {
@@ -94,9 +177,16 @@ qd_kriging_lay_cells (const QdSamples *samples,
 
   *extent = is_given ? params->extent : params->is_interactive ? samples->home : samples->extent;
   *size = params->size;
-  return check_extent (&params->extent, samples->lonlat, error)
-         && (isnan (params->cell_size)
-             || cover_with_squares (extent, size, params->cell_size,
-                                    !is_given || params->is_interactive, samples->lonlat, error))
-         && check_memory (*size, error);
+  if (!check_extent (&params->extent, samples->lonlat, error)
+      || !check_cell_size (samples, params, error)
+      || (!params->is_interactive && !check_near (extent, samples, error)))
+    return FALSE;
+
+  if (!isnan (params->cell_size))
+    return cover_with_squares (extent, size, params->cell_size, !is_given || params->is_interactive,
+                               samples->lonlat, error)
+           && check_memory (*size, error);
+  return size->width > 0 ? check_memory (*size, error)
+                         : cover_usually (extent, size, get_usual_size (samples, params),
+                                          samples->lonlat, error);
 }

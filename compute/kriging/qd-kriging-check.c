@@ -40,6 +40,7 @@ static const Case cases[] = {
   { "single", CLUSTERED, 40, "size=9x5 range=300 precision=single" },
   { "single, 21 neighbours", CLUSTERED, 25, "size=3x2 range=300 precision=single nmax=21" },
   { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
+  { "quadrants", CLUSTERED, 65, "size=11x9 range=300 per-quadrant=4" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -58,6 +59,10 @@ static const Case cases[] = {
   { "single refused", CLUSTERED, 300, "size=33x35 range=900 model=exp nugget=0 precision=single", TRUE },
   { "global in three bands", CLUSTERED, 137, "size=65x67 range=200 nmax=0 kappa=0.3", TRUE },
   { "global on the globe", GLOBE, 264, "size=33x9 range=2000 nmax=0 model=exp kind=simple", TRUE },
+  { "quadrants with ties", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 per-quadrant=2 maxdist=3", TRUE },
+  { "full quadrants", CLUSTERED, 3000, "size=9x11 range=300 nmax=0 per-quadrant=23", TRUE },
+  { "quadrants on the globe", GLOBE, 300, "size=33x17 extent=-180,-90,180,90 range=3000 model=exp per-quadrant=3", TRUE },
+  { "quadrants at the date line", DATE_LINE, 400, "size=65x33 extent=178,58,182,60 range=300 per-quadrant=4", TRUE },
   { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
   { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
   { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
@@ -116,6 +121,7 @@ run_case (gconstpointer data, QdJob *job, GError **error)
 
   params->nugget = 0.1;
   params->psill = 1;
+  params->nmax = QD_KRIGING_FEW;
   if (samples != NULL && qd_kriging_params_set (params, test->options, error))
     result = workload->run (samples, params, job, error);
 

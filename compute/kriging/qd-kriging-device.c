@@ -96,8 +96,9 @@ search (Run *run)
   run->cell_systems =
       qd_queue_buffer (run->queue, QD_SLOT_CELL_SYSTEMS, run->n_cells * sizeof (guint32));
   qd_queue_launch (run->queue,
-                   has_few (&run->problem->plan) ? "qd_kriging_search_few"
-                                                 : "qd_kriging_search_many",
+                   run->problem->plan.per_quadrant > 0 ? "qd_kriging_search_by_quadrant"
+                   : has_few (&run->problem->plan)     ? "qd_kriging_search_few"
+                                                       : "qd_kriging_search_many",
                    QD_LAUNCH_1D (run->n_cells, QD_KRIGING_GROUP_CELLS),
                    QD_ARGS (CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
                             QD_BUF (run->tally), QD_BUF (run->sets), QD_BUF (run->cell_systems)));

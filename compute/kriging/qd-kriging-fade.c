@@ -82,7 +82,7 @@ qd_fade_measure (const QdKrigingResult *result)
   const double spacing = step * qd_extent_height (&result->extent) / size.height
                          * qd_samples_get_units_per_y (result->samples);
   /* However far the view is zoomed out, a lone sample keeps a patch that can be seen. */
-  const double gap = MAX (result->samples->wide_gap, 0.6 * spacing);
+  const double gap = MAX (result->samples->open_gap, 0.6 * spacing);
   QdFade fade = { step, size.width / step + 2, rows };
 
   fade.distances = g_new (float, fade.columns *rows);

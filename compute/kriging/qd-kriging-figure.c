@@ -5,6 +5,7 @@
 
 #define SCALE_CELLS 4000
 #define MIN_SCALE_SAMPLES 20
+#define MAX_CLIPPED_SHARE 0.1
 
 /* Contours and the relief come from means over a few cells, about this many across. */
 #define FIELD_POINTS 320
@@ -56,7 +57,7 @@ scale_of_samples (const QdKrigingResult *result, const QdKrigingUnits *units)
 }
 
 static void
-choose_scale (QdKrigingFigure *figure, const QdFade *fade)
+choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double high)
 {
   const QdKrigingResult *result = figure->result;
   const gsize n_cells = qd_kriging_result_count_cells (result);
@@ -78,7 +79,12 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade)
   if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
     *bar = (QdColorbar){ QD_COLORMAP_TIDE, 0, 1 };
   else if (figure->layer != QD_KRIGING_SHOW_DEVIATION)
-    *bar = scale_of_samples (result, &figure->units);
+    {
+      *bar = scale_of_samples (result, &figure->units);
+      /* One extreme sample can lift much of the surface beyond all the others. */
+      if (n > 0 && qd_sorted_quantile (values, n, 1 - MAX_CLIPPED_SHARE) > bar->high)
+        bar->high = qd_sorted_quantile (values, n, 0.99);
+    }
   else if (n > 0)
     *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
                          qd_sorted_quantile (values, n, 0.995) };
@@ -88,9 +94,43 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade)
   /* Differences that are only rounding deserve no colours. */
   if (bar->high - bar->low < 1e-9 * fabs (bar->high))
     bar->low = bar->high;
-  bar->clips_low = bar->low < bar->high && n > 0 && values[0] < bar->low;
-  bar->clips_high = bar->low < bar->high && n > 0 && values[n - 1] > bar->high;
+  if (!isnan (low))
+    *bar = (QdColorbar){ bar->map, low, high };
   bar->label = figure->label;
+}
+
+/* A hot spot can be narrower than a cell, so the samples in view count too. */
+static void
+set_extremes (QdKrigingFigure *figure, double lowest, double highest)
+{
+  const QdKrigingResult *result = figure->result;
+  const QdSamples *samples = result->samples;
+  const QdView view = { { 0, 0, result->size.width, result->size.height }, result->extent };
+  QdColorbar *bar = &figure->bar;
+  const double slack = 1e-6 * (bar->high - bar->low);
+  double least = INFINITY, most = -INFINITY;
+  QdPoint pixel;
+
+  for (guint i = 0; i < samples->n && figure->layer == QD_KRIGING_SHOW_PREDICTION; i++)
+    if ((samples->samples[i].value < least || samples->samples[i].value > most)
+        && qd_kriging_place_sample (samples, i, &view, &pixel))
+      {
+        least = MIN (least, samples->samples[i].value);
+        most = MAX (most, samples->samples[i].value);
+      }
+  if (least <= most)
+    {
+      lowest =
+          MIN (lowest, qd_kriging_units_convert (&figure->units, QD_QUANTITY_PREDICTION, least, 0));
+      highest =
+          MAX (highest, qd_kriging_units_convert (&figure->units, QD_QUANTITY_PREDICTION, most, 0));
+    }
+
+  bar->has_extremes = TRUE;
+  bar->lowest = lowest;
+  bar->highest = highest;
+  bar->clips_low = slack > 0 && lowest < bar->low - slack;
+  bar->clips_high = slack > 0 && highest > bar->high + slack;
 }
 
 QdColor
@@ -117,8 +157,9 @@ color_cells (QdKrigingFigure *figure, const QdFade *fade)
 {
   const guint32 *colors = qd_colormap_get (figure->bar.map);
   const QdSize size = figure->result->size;
+  double lowest = INFINITY, highest = -INFINITY;
 
-#pragma omp parallel for
+#pragma omp parallel for reduction(min : lowest) reduction(max : highest)
   for (int row = 0; row < size.height; row++)
     {
       guint32 *pixels = qd_surface_row (figure->image, row);
@@ -130,10 +171,16 @@ color_cells (QdKrigingFigure *figure, const QdFade *fade)
           pixels[column] =
               isnan (value) ? 0
                             : colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)];
+          if ((value < lowest || value > highest) && qd_fade_get_opacity (fade, column, row) > 0.5)
+            {
+              lowest = MIN (lowest, value);
+              highest = MAX (highest, value);
+            }
         }
       qd_fade_apply (fade, row, pixels, size.width);
     }
   cairo_surface_mark_dirty (figure->image);
+  set_extremes (figure, lowest, highest);
 }
 
 /* Each block is a tile in its lane's colour. */
@@ -267,10 +314,13 @@ name_figure (QdKrigingFigure *figure)
 {
   const QdSamples *samples = figure->result->samples;
   g_autofree char *count = qd_kriging_note_samples (samples);
+  g_autofree char *name = qd_kriging_units_name (&figure->units, samples);
 
-  figure->label = figure->layer == QD_KRIGING_SHOW_EXCEEDANCE
-                      ? g_strdup (_ ("Probability"))
-                      : qd_kriging_units_name (&figure->units, samples);
+  figure->label =
+      figure->layer == QD_KRIGING_SHOW_EXCEEDANCE ? g_strdup (_ ("Probability"))
+      : samples->record.unit != NULL && (!samples->is_log || figure->units.back_transforms)
+          ? g_strdup_printf ("%s (%s)", name, samples->record.unit)
+          : g_strdup (name);
   figure->title = figure->layer == QD_KRIGING_SHOW_DEVICES
                       ? g_strdup (_ ("Which device kriged each block"))
                       : qd_kriging_units_describe (&figure->units, samples,
@@ -287,6 +337,7 @@ qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, G
 {
   g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
   QdFade fade = { 0 };
+  double low, high;
 
   figure->result = qd_kriging_result_ref (result);
   if (result->prediction == NULL)
@@ -295,14 +346,15 @@ qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, G
   figure->layer = params->show;
   figure->units = qd_kriging_units (result->samples, params);
   figure->shows_samples = !params->no_samples;
-  if ((figure->image = qd_surface_new (result->size.width, result->size.height, error)) == NULL
+  if (!qd_kriging_params_get_limits (params, &low, &high, error)
+      || (figure->image = qd_surface_new (result->size.width, result->size.height, error)) == NULL
       || !qd_kriging_result_weigh (result, params, &figure->weights, error))
     return NULL;
   name_figure (figure);
 
   if (!params->no_fade && !params->hull && figure->layer != QD_KRIGING_SHOW_DEVICES)
     fade = qd_fade_measure (result);
-  choose_scale (figure, &fade);
+  choose_scale (figure, &fade, low, high);
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
     color_blocks (figure);
   else

@@ -216,7 +216,7 @@ estimate_ns (const QdKrigingResult *result)
   if (result->factor != NULL)
     return n_cells * n * (2 * metric + n / 40);
   return metric
-         * (n_cells * (20 + n * n / 8)
+         * (n_cells * (20 + n * n / 8 + 40 * metric * metric * result->problem.plan.per_quadrant)
             + MIN (n_cells, n * result->samples->n) * (n * n + n * n * n / 30));
 }
 

@@ -130,7 +130,7 @@ weigh_nearest (const QdKrigingProblem *problem, QdWeights *weights)
   QdKrigingSolution solution;
   QdKrigingSet set;
 
-  qd_kriging_find_nearest (problem, place, &set);
+  qd_kriging_find_neighbours (problem, place, &set);
   if (set.count < problem->plan.nmin)
     return;
 

@@ -69,6 +69,7 @@ define (Writer *writer)
 
   put_text (writer, NC_GLOBAL, "Conventions", "CF-1.8");
   put_text (writer, NC_GLOBAL, "source", "Kriged by Quadrant " QD_VERSION);
+  put_text (writer, NC_GLOBAL, "comment", writer->grid->notes);
   define_axes (writer);
   if (wkt != NULL)
     {

@@ -1,5 +1,6 @@
 #include "qd-kriging-params.h"
 
+#include "qd-encoding.h"
 #include "qd-kriging-types.h"
 #include "qd-matern.h"
 
@@ -7,8 +8,8 @@
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
 #define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
-#define N_VARIOGRAM_SPECS 22
-#define N_VALIDATION_SPECS 25
+#define N_VARIOGRAM_SPECS 34
+#define N_VALIDATION_SPECS 38
 
 const QdParamChoice qd_kriging_shapes[] = {
   { "sph", N_ ("Spherical") },
@@ -63,6 +64,34 @@ static const QdParamChoice coordinates[] = {
   { 0 },
 };
 
+const QdParamChoice qd_non_detect_rules[] = {
+  { "half", N_ ("Half the limit") },
+  { "limit", N_ ("The limit") },
+  { "zero", N_ ("Zero") },
+  { "skip", N_ ("Skip the row") },
+  { 0 },
+};
+
+const QdParamChoice qd_repeat_rules[] = {
+  { "mean", N_ ("Mean") },
+  { "max", N_ ("Highest") },
+  { "first", N_ ("First row") },
+  { "last", N_ ("Last row") },
+  { 0 },
+};
+
+static const QdParamChoice stray_rules[] = {
+  { "skip", N_ ("Skip") },
+  { "keep", N_ ("Keep") },
+  { 0 },
+};
+
+static const QdParamChoice decimal_marks[] = {
+  { "point", N_ ("Point") },
+  { "comma", N_ ("Comma") },
+  { 0 },
+};
+
 static const QdParamSpec specs[] = {
   { "x", N_ ("X"), N_ ("Column of eastings or longitudes, by name or number"), QD_PARAM_STRING,
     AT (x), .metavar = "COLUMN", .flags = READING },
@@ -72,18 +101,44 @@ static const QdParamSpec specs[] = {
     .metavar = "COLUMN", .flags = READING },
   { "layer", N_ ("Layer"), N_ ("Layer of a GIS file, or sheet of a spreadsheet"), QD_PARAM_STRING,
     AT (layer), .metavar = "NAME", .flags = READING },
+  QD_ENCODING_PARAM (AT (encoding), N_ ("Encoding of a table in text; UTF-8 when absent")),
+  { "decimal", N_ ("Decimal mark"), N_ ("The table’s decimal mark, where its numbers do not tell"),
+    QD_PARAM_CHOICE, AT (decimal), .choices = decimal_marks, .flags = READING },
   { "crs", N_ ("Coordinate system"), N_ ("What the coordinates are in, such as EPSG:32632"),
     QD_PARAM_STRING, AT (crs), .metavar = "CRS", .flags = READING },
+  { "to-crs", N_ ("Convert to"),
+    N_ ("Convert the places to this coordinate system, and krige there"), QD_PARAM_STRING,
+    AT (to_crs), .metavar = "CRS", .flags = READING },
   { "lonlat", N_ ("Longitude and latitude"), N_ ("Coordinates are degrees; distances are in km"),
     QD_PARAM_FLAG, AT (lonlat), .flags = READING },
   { "planar", N_ ("Planar"), N_ ("Coordinates lie on a plane"), QD_PARAM_FLAG, AT (planar),
     .flags = READING },
   { "coordinates", N_ ("Coordinates"), NULL, QD_PARAM_CHOICE, AT (coordinates),
     .choices = coordinates, .flags = READING },
-  { "nodata", N_ ("No-data code"), N_ ("Skip rows that have this value"), QD_PARAM_DOUBLE,
-    AT (nodata), NULL, "V", -INFINITY, INFINITY, .flags = READING },
+  { "where", N_ ("Rows"),
+    N_ ("Use only rows with this value, or with one in LOW..HIGH; repeatable"), QD_PARAM_LIST,
+    AT (where), .metavar = "COLUMN=VALUE", .flags = READING },
+  { "by", NULL, N_ ("One result for each value of this column, which replaces {} in -o"),
+    QD_PARAM_STRING, AT (by), .metavar = "COLUMN", .flags = QD_PARAM_PER_FILE },
+  { "repeats", N_ ("Repeated places"), N_ ("What stands for several rows at one place"),
+    QD_PARAM_CHOICE, AT (repeats), .choices = qd_repeat_rules, .flags = READING },
+  { "strays", N_ ("Stray places"), N_ ("What to do with a few rows that lie far from all others"),
+    QD_PARAM_CHOICE, AT (strays), .choices = stray_rules, .flags = READING },
+  { "nodata", N_ ("No-data codes"), N_ ("Skip rows that have this value; repeatable"),
+    QD_PARAM_LIST, AT (nodata), .metavar = "V", .flags = READING },
+  { "keep-codes", N_ ("Keep values like −9999"),
+    N_ ("Take values that look like no-data codes as measurements"), QD_PARAM_FLAG, AT (keep_codes),
+    .flags = READING },
+  { "skip-text", N_ ("Skip text values"), N_ ("Skip rows with text for a value, however many"),
+    QD_PARAM_FLAG, AT (skip_text), .flags = READING },
+  { "non-detects", N_ ("Non-detects"), N_ ("What stands for a result such as <0.5"),
+    QD_PARAM_CHOICE, AT (non_detects), "half", .choices = qd_non_detect_rules, .flags = READING },
+  { "detection-limit", N_ ("Detection limit"), N_ ("The limit of non-detects that state none"),
+    QD_PARAM_DOUBLE, AT (detection_limit), NULL, "V", 0, 1e100, .flags = READING },
   { "log", N_ ("Logarithm"), N_ ("Work on the natural logarithm of the values"), QD_PARAM_FLAG,
     AT (log), .flags = READING },
+  { "log-offset", N_ ("Offset"), N_ ("Add this to each value before taking its logarithm"),
+    QD_PARAM_DOUBLE, AT (log_offset), "0", "V", -1e100, 1e100, .flags = READING },
   { "cutoff", N_ ("Cutoff"), N_ ("Longest distance in the variogram"), QD_PARAM_DOUBLE, AT (cutoff),
     NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
   { "width", N_ ("Bin width"), N_ ("Width of the variogram’s bins"), QD_PARAM_DOUBLE, AT (width),
@@ -111,8 +166,12 @@ static const QdParamSpec specs[] = {
   { "mean", N_ ("Mean"), N_ ("Known mean for simple kriging; that of the samples when absent"),
     QD_PARAM_DOUBLE, AT (mean), NULL, "M", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
 
-  { "nmax", N_ ("Neighbours"), N_ ("Nearest samples used for each cell; 0 for all"), QD_PARAM_INT,
-    AT (nmax), "16", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_SLIDER },
+  { "nmax", N_ ("Neighbours"),
+    N_ ("Nearest samples used for each cell, or 0 for all; chosen to suit the samples when absent"),
+    QD_PARAM_INT, AT (nmax), NULL, "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = SWEPT },
+  { "per-quadrant", N_ ("Neighbours per quadrant"),
+    N_ ("Use this many of the nearest samples in each quadrant round a cell"), QD_PARAM_INT,
+    AT (per_quadrant), NULL, "N", 1, QD_KRIGING_MAX_PER_QUADRANT, .flags = QD_PARAM_PER_FILE },
   { "nmin", N_ ("Fewest neighbours"), N_ ("Leave a cell empty if it has fewer"), QD_PARAM_INT,
     AT (nmin), "0", "N", 0, QD_KRIGING_MAX_NEIGHBOURS, .flags = QD_PARAM_PER_FILE },
   { "maxdist", N_ ("Search radius"), N_ ("Use only samples within this distance"), QD_PARAM_DOUBLE,
@@ -120,8 +179,9 @@ static const QdParamSpec specs[] = {
 
   { "extent", N_ ("Extent"), N_ ("Outer edges of the grid; those of the samples when absent"),
     QD_PARAM_EXTENT, AT (extent), .metavar = "XMIN,YMIN,XMAX,YMAX", .flags = QD_PARAM_PER_FILE },
-  { "size", N_ ("Grid size"), N_ ("Columns and rows of the grid"), QD_PARAM_SIZE, AT (size),
-    "1280x800", "WxH", 1, QD_KRIGING_MAX_SIDE },
+  { "size", N_ ("Grid size"),
+    N_ ("Columns and rows of the grid; square cells within 1280x800 when absent"), QD_PARAM_SIZE,
+    AT (size), NULL, "WxH", 1, QD_KRIGING_MAX_SIDE },
   { "cell-size", N_ ("Cell size"),
     N_ ("Side of square cells, in the coordinates’ units; overrides the grid size"),
     QD_PARAM_DOUBLE, AT (cell_size), NULL, "D", 1e-9, 1e12, .flags = QD_PARAM_PER_FILE },
@@ -139,16 +199,20 @@ static const QdParamSpec specs[] = {
   { "no-sharing", N_ ("Share no systems"), N_ ("On a device, solve a system for every cell"),
     QD_PARAM_FLAG, AT (no_sharing) },
   { "back-transform", N_ ("Back-transform"),
-    N_ ("With --log, give results in the units of the values"), QD_PARAM_FLAG, AT (back_transform),
-    .flags = DRAWN },
+    N_ ("With logarithms, give results in the units of the values"), QD_PARAM_FLAG,
+    AT (back_transform), .flags = QD_PARAM_PER_FILE },
   { "estimate", N_ ("Estimate"), N_ ("What a back-transformed prediction is"), QD_PARAM_CHOICE,
-    AT (estimate), "median", .choices = estimates, .flags = QD_PARAM_PRESENTS },
+    AT (estimate), "median", .choices = estimates },
+  { "floor", N_ ("Floor"), N_ ("Raise lower predictions to this value, such as 0"), QD_PARAM_DOUBLE,
+    AT (floor), NULL, "V", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
   { "show", N_ ("Show"), N_ ("What a figure or a file of contours shows"), QD_PARAM_CHOICE,
     AT (show), "prediction", .choices = layers, .flags = QD_PARAM_PRESENTS },
   { "threshold", N_ ("Threshold"), N_ ("Add the probability of exceeding this value"),
     QD_PARAM_DOUBLE, AT (threshold), NULL, "V", -1e100, 1e100, .flags = DRAWN | QD_PARAM_SLIDER },
   { "interval", N_ ("Contour interval"), N_ ("Step between contours; a round one when absent"),
     QD_PARAM_DOUBLE, AT (interval), NULL, "V", G_MINDOUBLE, INFINITY, .flags = DRAWN },
+  { "limits", N_ ("Colour limits"), N_ ("The ends of a figure’s colour scale"), QD_PARAM_STRING,
+    AT (limits), .metavar = "LOW,HIGH", .flags = DRAWN },
   { "no-contours", N_ ("Hide contours"), N_ ("Leave the contours out of a figure"), QD_PARAM_FLAG,
     AT (no_contours), .flags = QD_PARAM_PRESENTS },
   { "no-fade", N_ ("Show far cells"), N_ ("In a figure, do not fade cells far from any sample"),
@@ -188,6 +252,26 @@ qd_kriging_params_set (QdKrigingParams *params, const char *options, GError **er
   for (char **word = words; *word != NULL; word += 2)
     if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], error))
       return FALSE;
+  return TRUE;
+}
+
+gboolean
+qd_kriging_params_get_limits (const QdKrigingParams *params,
+                              double *low,
+                              double *high,
+                              GError **error)
+{
+  double numbers[2] = { NAN, NAN };
+
+  if (params->limits != NULL
+      && (!qd_parse_numbers (params->limits, ",", numbers, 2) || numbers[0] >= numbers[1]
+          || !isfinite (numbers[1] - numbers[0])))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("The colour limits “%s” are not LOW,HIGH with the lower one first."),
+                    params->limits);
+
+  *low = numbers[0];
+  *high = numbers[1];
   return TRUE;
 }
 

@@ -49,14 +49,51 @@ typedef enum
   QD_KRIGING_LONLAT,
 } QdKrigingCoordinates;
 
+typedef enum
+{
+  QD_NON_DETECTS_HALF,
+  QD_NON_DETECTS_LIMIT,
+  QD_NON_DETECTS_ZERO,
+  QD_NON_DETECTS_SKIP,
+} QdNonDetectRule;
+
+typedef enum
+{
+  QD_REPEATS_MEAN,
+  QD_REPEATS_MAX,
+  QD_REPEATS_FIRST,
+  QD_REPEATS_LAST,
+} QdRepeatRule;
+
+typedef enum
+{
+  QD_STRAYS_SKIP,
+  QD_STRAYS_KEEP,
+} QdStrayRule;
+
+typedef enum
+{
+  QD_DECIMAL_POINT,
+  QD_DECIMAL_COMMA,
+} QdDecimalMark;
+
 /* NaN, NULL and QD_PARAM_UNSET leave a value to be chosen from the data. */
 typedef struct
 {
-  char *x, *y, *value, *layer, *crs;
+  char *x, *y, *value, *layer, *encoding, *crs, *to_crs;
+  int decimal; /* a QdDecimalMark */
   gboolean lonlat, planar;
   int coordinates; /* a QdKrigingCoordinates: the same choice, as the window makes it */
-  double nodata;
+  GStrv where;
+  char *by;    /* the command line turns it into one more of @where for each result */
+  int repeats; /* a QdRepeatRule */
+  int strays;  /* a QdStrayRule */
+  GStrv nodata;
+  gboolean keep_codes, skip_text;
+  int non_detects; /* a QdNonDetectRule */
+  double detection_limit;
   gboolean log;
+  double log_offset;
 
   double cutoff, width, direction, tolerance;
 
@@ -66,7 +103,7 @@ typedef struct
 
   char *anisotropy;
   double mean;
-  int nmax, nmin;
+  int nmax, per_quadrant, nmin;
   double maxdist;
   QdExtent extent;
   QdSize size;
@@ -81,7 +118,8 @@ typedef struct
   gboolean back_transform;
   int estimate; /* a QdKrigingEstimate */
   int show;     /* a QdKrigingLayer */
-  double threshold, interval;
+  double floor, threshold, interval;
+  char *limits;
   gboolean no_contours, no_fade, no_samples;
 
   /* How the window shows the figure. */
@@ -105,7 +143,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingParams, qd_kriging_params_free)
 /* From words such as "nmax=8 model=exp". */
 gboolean qd_kriging_params_set (QdKrigingParams *params, const char *options, GError **error);
 
-extern const QdParamChoice qd_kriging_shapes[];
+extern const QdParamChoice qd_kriging_shapes[], qd_non_detect_rules[], qd_repeat_rules[];
+
+/* The ends of the colour scale; NaN if they are not given. */
+gboolean qd_kriging_params_get_limits (const QdKrigingParams *params,
+                                       double *low,
+                                       double *high,
+                                       GError **error);
 
 /* Without anisotropy the ratio is 1. */
 gboolean qd_kriging_params_get_anisotropy (const QdKrigingParams *params,

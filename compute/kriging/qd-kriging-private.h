@@ -39,13 +39,27 @@ gboolean qd_kriging_lay_cells (const QdSamples *samples,
                                QdSize *size,
                                GError **error);
 
-/* Completes the problem of a @result that has its samples and model, but for the grid. */
+/* Completes the problem of a @result that has its samples, neighbourhood and model, but for the
+ * grid. */
 gboolean qd_kriging_pose_problem (QdKrigingResult *result,
                                   const QdKrigingParams *params,
                                   QdJob *job,
                                   GError **error);
 
-gboolean qd_kriging_is_global (const QdSamples *samples, const QdKrigingParams *params);
+/* Each warns of what the user would not expect of a result, and could change. The first needs its
+ * grid, the second only its problem. */
+void qd_kriging_advise_on_grid (const QdKrigingResult *result,
+                                const QdKrigingParams *params,
+                                QdJob *job);
+gboolean qd_kriging_advise_on_anisotropy (const QdKrigingResult *result,
+                                          const QdKrigingParams *params,
+                                          QdJob *job,
+                                          GError **error);
+
+/* Gives @plan, which has its model, the long axis at @angle and a short one @ratio as long. */
+void
+qd_kriging_set_anisotropy (QdKrigingPlan *plan, const QdExtent *bulk, double angle, double ratio);
+
 gboolean qd_kriging_check_global (const QdSamples *samples, GError **error);
 gboolean qd_kriging_factor_all (QdKrigingResult *result, QdJob *job, GError **error);
 void qd_kriging_factor_unref (QdKrigingFactor *factor);
@@ -73,6 +87,7 @@ typedef struct
   const QdKrigingResult *result;
   QdKrigingUnits units;
   guint n_bands;
+  const char *notes; /* the same in every language */
 } QdKrigingExport;
 
 /* The same in every language. */

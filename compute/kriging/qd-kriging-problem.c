@@ -6,16 +6,41 @@
 
 #define CROWD_PROBES 500
 
-gboolean
-qd_kriging_is_global (const QdSamples *samples, const QdKrigingParams *params)
+/* Up to this many samples are all used for every cell, which leaves the surface without seams. */
+#define SMALL_SET 199
+
+static QdNeighbourhood
+choose_nearest (const QdSamples *samples, const QdKrigingParams *params)
 {
-  return params->nmax == 0 && isnan (params->maxdist)
-         && samples->n > MAX (QD_KRIGING_FEW, (guint) params->nmin);
+  const guint n = MAX (QD_KRIGING_FEW, params->nmin), per_quadrant = qd_div_up (n, 4);
+
+  /* Beside a line, the nearest samples are all on it, and the surface would step half way across.
+   */
+  return samples->lies_on_lines && params->nmin <= QD_KRIGING_FEW / 2
+             ? (QdNeighbourhood){ 4 * per_quadrant, per_quadrant }
+             : (QdNeighbourhood){ n };
+}
+
+QdNeighbourhood
+qd_kriging_choose_neighbourhood (const QdSamples *samples, const QdKrigingParams *params)
+{
+  const gboolean has_radius = !isnan (params->maxdist);
+
+  if (params->per_quadrant != QD_PARAM_UNSET)
+    return (QdNeighbourhood){ 4 * params->per_quadrant, params->per_quadrant };
+  if (params->nmax > 0)
+    return (QdNeighbourhood){ params->nmax };
+  if (params->nmax == QD_PARAM_UNSET
+      && samples->n > (has_radius ? QD_KRIGING_MAX_NEIGHBOURS : SMALL_SET))
+    return choose_nearest (samples, params);
+  return (QdNeighbourhood){
+    .is_global = !has_radius && samples->n > MAX (QD_KRIGING_FEW, (guint) params->nmin)
+  };
 }
 
 /* On the globe the axes are those at the middle of the samples' bulk. */
-static void
-set_anisotropy (QdKrigingPlan *plan, const QdExtent *bulk, double angle, double ratio)
+void
+qd_kriging_set_anisotropy (QdKrigingPlan *plan, const QdExtent *bulk, double angle, double ratio)
 {
   const double east = sin (angle * QD_RADIANS_PER_DEGREE),
                north = cos (angle * QD_RADIANS_PER_DEGREE);
@@ -53,6 +78,40 @@ warn_of_crowds (const QdKrigingResult *result, double radius, QdJob *job)
       }
 }
 
+static void
+set_neighbourhood (QdKrigingResult *result)
+{
+  const QdNeighbourhood *near = &result->neighbourhood;
+  const guint n = result->samples->n;
+
+  result->problem.plan.per_quadrant = near->per_quadrant;
+  result->problem.plan.nmax =
+      near->is_global          ? n
+      : near->per_quadrant > 0 ? near->nmax
+                               : MIN (n, near->nmax > 0 ? near->nmax : QD_KRIGING_MAX_NEIGHBOURS);
+}
+
+/* Samples that all but coincide can spoil the one system, which nobody asked for. */
+static gboolean
+factor_or_fall_back (QdKrigingResult *result,
+                     const QdKrigingParams *params,
+                     QdJob *job,
+                     GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (qd_kriging_factor_all (result, job, &problem))
+    return TRUE;
+  if (params->nmax == 0 || !g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT))
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+  result->neighbourhood = choose_nearest (result->samples, params);
+  set_neighbourhood (result);
+  return TRUE;
+}
+
 gboolean
 qd_kriging_pose_problem (QdKrigingResult *result,
                          const QdKrigingParams *params,
@@ -63,7 +122,6 @@ qd_kriging_pose_problem (QdKrigingResult *result,
     [QD_KRIGING_ORDINARY] = 1, [QD_KRIGING_SIMPLE] = 0, [QD_KRIGING_UNIVERSAL] = 3
   };
   const QdSamples *samples = result->samples;
-  const gboolean is_global = qd_kriging_is_global (samples, params);
   QdKrigingProblem *problem = &result->problem;
   double angle, ratio;
 
@@ -78,7 +136,6 @@ qd_kriging_pose_problem (QdKrigingResult *result,
       .lonlat = samples->lonlat,
       .n_drift = drift_terms[params->kind],
       .nmin = MAX (params->nmin, 1),
-      .nmax = is_global ? samples->n : MIN (samples->n, params->nmax > 0 ? (guint) params->nmax : QD_KRIGING_MAX_NEIGHBOURS),
       .first_leaf = result->index->first_leaf,
       .n_samples = samples->n,
       .shares_systems = !params->no_sharing,
@@ -88,15 +145,16 @@ qd_kriging_pose_problem (QdKrigingResult *result,
     .points = result->index->points,
     .coordinates = samples->coordinates,
   };
+  set_neighbourhood (result);
   qd_variogram_model_apply (&result->model, &problem->plan);
-  set_anisotropy (&problem->plan, &samples->bulk, angle, ratio);
+  qd_kriging_set_anisotropy (&problem->plan, &samples->bulk, angle, ratio);
   if (problem->plan.shape == QD_SHAPE_TABULATED)
     {
       result->curve = qd_matern_tabulate (result->model.kappa);
       problem->curve = g_bytes_get_data (result->curve, NULL);
     }
 
-  if (params->nmax == 0 && !is_global)
+  if (params->nmax == 0 && !result->neighbourhood.is_global)
     warn_of_crowds (result, params->maxdist, job);
-  return !is_global || qd_kriging_factor_all (result, job, error);
+  return !result->neighbourhood.is_global || factor_or_fall_back (result, params, job, error);
 }

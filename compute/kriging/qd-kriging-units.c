@@ -13,15 +13,20 @@ round_to_two_digits (double value)
 QdKrigingUnits
 qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params)
 {
-  const double middle = samples->is_log ? exp (samples->mean) : samples->mean;
+  const double middle = qd_samples_undo_log (samples, samples->mean);
   const double rounded = round_to_two_digits (middle),
-               spread = sqrt (samples->variance) * (samples->is_log ? middle : 1);
+               spread = sqrt (samples->variance) * (samples->is_log ? exp (samples->mean) : 1);
   QdKrigingUnits units = { params->back_transform && samples->is_log, params->estimate,
-                           params->threshold };
+                           params->threshold, .log_offset = samples->log_offset,
+                           .floor = params->floor };
 
+  /* A floor is in the table's units, as a threshold is. */
+  if (samples->is_log && !units.back_transforms)
+    units.floor = log (units.floor + samples->log_offset);
   if (isnan (units.threshold))
     units.threshold = fabs (rounded - middle) < spread / 2 ? rounded : middle;
-  units.level = samples->is_log ? log (MAX (units.threshold, 0)) : units.threshold;
+  units.level =
+      samples->is_log ? log (MAX (units.threshold + samples->log_offset, 0)) : units.threshold;
   return units;
 }
 
@@ -32,10 +37,8 @@ qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples)
                                 : qd_samples_describe_values (samples);
 }
 
-char *
-qd_kriging_units_describe (const QdKrigingUnits *units,
-                           const QdSamples *samples,
-                           QdQuantity quantity)
+static char *
+describe_quantity (const QdKrigingUnits *units, const QdSamples *samples, QdQuantity quantity)
 {
   g_autofree char *name = qd_kriging_units_name (units, samples);
 
@@ -56,4 +59,14 @@ qd_kriging_units_describe (const QdKrigingUnits *units,
                                   : _ ("%s: back-transformed median"),
                               name);
     }
+}
+
+char *
+qd_kriging_units_describe (const QdKrigingUnits *units,
+                           const QdSamples *samples,
+                           QdQuantity quantity)
+{
+  g_autofree char *words = describe_quantity (units, samples, quantity);
+
+  return g_strjoin (" · ", words, samples->record.selection, NULL);
 }

@@ -18,10 +18,18 @@ typedef struct
   QdKrigingEstimate estimate;
   double threshold; /* in the units of the table, logarithm or not */
   double level;     /* the same in the units that were kriged */
+  double log_offset;
+  double floor; /* of predictions as they are given out; NaN for none */
 } QdKrigingUnits;
 
 /* With no threshold given, takes a round number near the mean. */
 QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params);
+
+static inline double
+qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
+{
+  return units->back_transforms ? exp (value) - units->log_offset : value;
+}
 
 /* Takes the error at the cell to be normal, in the units that were kriged. NaN for an empty cell.
  */
@@ -35,20 +43,16 @@ qd_kriging_units_convert (const QdKrigingUnits *units,
     return variance == 0 ? prediction > units->level
                          : erfc ((units->level - prediction) / sqrt (2 * variance)) / 2;
 
-  /* The median, the mean and the variance of a lognormal distribution. */
   if (quantity == QD_QUANTITY_PREDICTION)
-    return !units->back_transforms
-               ? prediction
-               : exp (prediction + (units->estimate == QD_KRIGING_MEAN ? variance / 2 : 0));
+    {
+      prediction = qd_kriging_units_convert_sample (units, prediction);
+      return prediction < units->floor ? units->floor : prediction;
+    }
+
+  /* That of a lognormal distribution. */
   if (units->back_transforms)
     variance = expm1 (variance) * exp (2 * prediction + variance);
   return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);
-}
-
-static inline double
-qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
-{
-  return units->back_transforms ? exp (value) : value;
 }
 
 /* "ln(zinc)", or "zinc" once it is transformed back. */

@@ -241,7 +241,8 @@ write_geotiff (const QdKrigingExport *grid, const char *path, GError **error)
   const QdKrigingResult *result = grid->result;
   QdGisRaster raster = {
     result->size,  result->extent, qd_samples_get_crs (result->samples),
-    QD_GIS_DOUBLE, grid->n_bands,  { { result->prediction }, { result->variance } }
+    QD_GIS_DOUBLE, grid->n_bands,  { { result->prediction }, { result->variance } },
+    grid->notes
   };
   g_autoptr (GPtrArray) owned = g_ptr_array_new_with_free_func (g_free);
 
@@ -249,7 +250,8 @@ write_geotiff (const QdKrigingExport *grid, const char *path, GError **error)
     {
       raster.bands[band].name = qd_kriging_export_name_band (grid, band);
       g_ptr_array_add (owned, (gpointer) raster.bands[band].name);
-      if (!grid->units.back_transforms && band != QD_QUANTITY_EXCEEDANCE)
+      if (!grid->units.back_transforms && isnan (grid->units.floor)
+          && band != QD_QUANTITY_EXCEEDANCE)
         continue;
       if ((raster.bands[band].cells = copy_band (grid, band, error)) == NULL)
         return FALSE;
@@ -312,8 +314,16 @@ write_contours (const QdKrigingExport *grid,
     }
   return qd_gis_write_lines (&(QdGisLines){ "contours", "level",
                                             qd_samples_get_crs (grid->result->samples), lines,
-                                            contours->lines->len },
+                                            contours->lines->len, grid->notes },
                              path, error);
+}
+
+static char *
+join_plain_notes (const QdKrigingResult *result, const QdKrigingParams *params)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+
+  return qd_kriging_result_join_notes (result, params);
 }
 
 static gboolean
@@ -325,8 +335,9 @@ write_grid (const QdKrigingResult *result,
 {
   const gboolean has_threshold =
       !isnan (params->threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE;
+  g_autofree char *notes = join_plain_notes (result, params);
   const QdKrigingExport grid = { result, qd_kriging_units (result->samples, params),
-                                 2 + has_threshold };
+                                 2 + has_threshold, notes };
 
   if (qd_file_has_extension (path, ".tif .tiff"))
     return write_geotiff (&grid, path, error);

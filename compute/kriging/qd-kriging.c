@@ -7,10 +7,6 @@
 #define AGREEMENT 1e-6
 #define SINGLE_AGREEMENT 1e-4
 
-/* In ranges of the samples' values, as seen in about this many cells. */
-#define MAX_OVERSHOOT 0.5
-#define OVERSHOOT_CELLS 4000
-
 /* The window validates no more samples than this, so that it keeps up with a slider. */
 #define INTERACTIVE_VALIDATION 2000
 
@@ -31,6 +27,7 @@ clear_result (gpointer data)
   g_free (result->block_lanes);
   qd_memory_free (result->prediction);
   qd_memory_free (result->variance);
+  qd_memory_free (result->log_means);
 }
 
 QdKrigingResult *
@@ -117,12 +114,19 @@ load (const char *const *paths, gconstpointer params, QdJob *job, GError **error
 static gboolean
 check_neighbours (const QdSamples *samples, const QdKrigingParams *params, GError **error)
 {
-  if (qd_kriging_is_global (samples, params) && !qd_kriging_check_global (samples, error))
+  const QdNeighbourhood near = qd_kriging_choose_neighbourhood (samples, params);
+
+  if (params->nmax != QD_PARAM_UNSET && params->per_quadrant != QD_PARAM_UNSET && params->nmax != 0
+      && params->nmax < 4 * params->per_quadrant)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("%d neighbours in each quadrant are more than %d in all."),
+                    params->per_quadrant, params->nmax);
+  if (near.is_global && !qd_kriging_check_global (samples, error))
     return FALSE;
-  if (params->nmax > 0 && params->nmin > params->nmax)
+  if (near.nmax > 0 && (guint) params->nmin > near.nmax)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("No cell can have at least %d neighbours and at most %d."), params->nmin,
-                    params->nmax);
+                    (int) near.nmax);
   if (!isnan (params->mean) && params->kind != QD_KRIGING_SIMPLE)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean."));
   return TRUE;
@@ -133,6 +137,8 @@ check_presentation (const QdSamples *samples, const QdKrigingParams *params, GEr
 {
   if (params->weights_at != NULL
       && !parse_place (samples, params->weights_at, &(QdCoordinates){ 0 }, error))
+    return FALSE;
+  if (!qd_kriging_params_get_limits (params, &(double){ 0 }, &(double){ 0 }, error))
     return FALSE;
   if (params->back_transform && !params->log && !params->is_interactive)
     return qd_fail (error, QD_ERROR_USAGE, _ ("There is nothing to transform back without --log."));
@@ -149,7 +155,9 @@ fetch (gpointer source, gconstpointer data, QdJob *job, GError **error)
   QdVariogram variogram;
 
   if (params->is_interactive && samples->problem == NULL
-      && !qd_variogram_compute (&variogram, source, params, params->nmax > 0, job, error))
+      && !qd_variogram_compute (&variogram, source, params,
+                                qd_kriging_choose_neighbourhood (samples, params).nmax > 0, job,
+                                error))
     return NULL;
   return qd_samples_ref (source);
 }
@@ -183,6 +191,8 @@ run_variogram (gpointer samples, gconstpointer params, QdJob *job, GError **erro
   if (!add_variogram (result, params, FALSE, job, error)
       || !qd_variogram_fit (&result->model, result->variogram, samples, params, job, error))
     return NULL;
+  if (result->model.has_no_sill)
+    qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
   return g_steal_pointer (&result);
 }
 
@@ -196,10 +206,13 @@ prepare (QdSamples *samples,
   g_autoptr (QdKrigingResult) result = new_result (samples);
   const gboolean needs_variogram = params->is_interactive || !qd_variogram_model_is_given (params);
 
+  result->neighbourhood = qd_kriging_choose_neighbourhood (samples, params);
   if (!check_neighbours (samples, params, error)
-      || (needs_variogram && !add_variogram (result, params, params->nmax > 0, job, error))
+      || (needs_variogram
+          && !add_variogram (result, params, result->neighbourhood.nmax > 0, job, error))
       || !qd_variogram_fit (&result->model, result->variogram, samples, params, job, error)
       || !qd_kriging_pose_problem (result, params, job, error)
+      || !qd_kriging_advise_on_anisotropy (result, params, job, error)
       || (validates
           && (result->validation = qd_kriging_validate (
                   &result->problem, params->is_interactive ? INTERACTIVE_VALIDATION : G_MAXUINT,
@@ -231,43 +244,32 @@ mask_to_hull (QdKrigingResult *result)
           const double x = result->problem.columns[column].position;
 
           if (!(samples->lonlat ? qd_longitude_from (x, west) <= east : x >= west && x <= east))
-            result->prediction[cell] = result->variance[cell] = NAN;
+            {
+              result->prediction[cell] = result->variance[cell] = NAN;
+              if (result->log_means != NULL)
+                result->log_means[cell] = NAN;
+            }
         }
     }
 }
 
-/* Smooth models and drifts can swing far beyond the data with no other sign of trouble. */
-static void
-warn_of_overshoot (const QdKrigingResult *result, QdJob *job)
-{
-  const QdSamples *samples = result->samples;
-  const gsize n_cells = qd_kriging_result_count_cells (result);
-  const double leeway = MAX_OVERSHOOT * (samples->high - samples->low);
-
-  for (gsize cell = 0; cell < n_cells && leeway > 0; cell += (n_cells / OVERSHOOT_CELLS) | 1)
-    if (result->prediction[cell] < samples->low - leeway
-        || result->prediction[cell] > samples->high + leeway)
-      {
-        qd_job_warn (
-            job, "%s",
-            result->problem.plan.n_drift > 1
-                ? _ (
-                    "The drift carries the surface far beyond the range of the samples. More neighbours, a smaller extent or ordinary kriging would steady it.")
-                : _ (
-                    "The surface swings far beyond the range of the samples. A larger nugget or a rougher model would steady it."));
-        return;
-      }
-}
-
-/* As one is that was given in degrees for samples in metres. */
+/* The means take a pass of their own, so that the kernels have two outputs and no more. */
 static gboolean
-is_far_from (const QdExtent *extent, const QdSamples *samples)
+add_log_means (QdKrigingResult *result, const QdKrigingParams *params, QdJob *job, GError **error)
 {
-  const QdExtent *box = &samples->extent;
-  const double gap = MAX (MAX (extent->x_min - box->x_max, box->x_min - extent->x_max),
-                          MAX (extent->y_min - box->y_max, box->y_min - extent->y_max));
+  const gsize n_systems = result->n_systems;
 
-  return !samples->lonlat && gap > hypot (qd_extent_width (box), qd_extent_height (box));
+  result->problem.plan.lognormal_sill = result->problem.plan.sill;
+  if (!qd_kriging_fill_grid (result, params, job, error))
+    return FALSE;
+
+  result->problem.plan.lognormal_sill = 0;
+  result->n_systems = n_systems;
+  result->log_means = g_steal_pointer (&result->prediction);
+  g_clear_pointer (&result->variance, qd_memory_free);
+  g_clear_pointer (&result->block_lanes, g_free);
+  g_clear_pointer (&result->lines, g_free);
+  return TRUE;
 }
 
 static gpointer
@@ -288,22 +290,14 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
 
   result->size = size;
   result->extent = extent;
-  if (!qd_kriging_fill_grid (result, params, job, error))
+  if ((samples->is_log && params->back_transform && params->estimate == QD_KRIGING_MEAN
+       && !add_log_means (result, params, job, error))
+      || !qd_kriging_fill_grid (result, params, job, error))
     return NULL;
 
   if (params->hull)
     mask_to_hull (result);
-  if (result->model.shape >= QD_SHAPE_GAUSSIAN || params->kind == QD_KRIGING_UNIVERSAL)
-    warn_of_overshoot (result, job);
-  if (!params->is_interactive && is_far_from (&result->extent, samples))
-    qd_job_warn (
-        job, _ ("The extent lies far from every sample. Give it in the samples’ own coordinates."));
-  if (params->hull && samples->hull->len < 3)
-    qd_job_warn (
-        job, _ ("The samples lie on one line, so their hull has no area and the grid is empty."));
-  if (result->n_systems == 0)
-    qd_job_warn (job,
-                 _ ("No cell has enough samples within the search radius, so the grid is empty."));
+  qd_kriging_advise_on_grid (result, params, job);
   return g_steal_pointer (&result);
 }
 
@@ -338,9 +332,19 @@ agree (gconstpointer result, gconstpointer other)
   .write = qd_kriging_write, .write_example = qd_kriging_write_example, .check = qd_kriging_check
 
 static void
-pin_extent (gconstpointer result, gpointer params)
+pin_params (gconstpointer data, gpointer values)
 {
-  ((QdKrigingParams *) params)->extent = ((const QdKrigingResult *) result)->extent;
+  const QdKrigingResult *result = data;
+  QdKrigingParams *params = values;
+
+  params->extent = result->extent;
+  if (isnan (params->cell_size))
+    params->size = result->size;
+  if (params->coordinates != QD_PARAM_UNSET)
+    {
+      params->lonlat = params->coordinates == QD_KRIGING_LONLAT;
+      params->planar = !params->lonlat;
+    }
 }
 
 const QdWorkload qd_kriging_workload = {
@@ -349,7 +353,7 @@ const QdWorkload qd_kriging_workload = {
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
   .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,
-  .pin_params = pin_extent,
+  .pin_params = pin_params,
   .run = run_kriging,
   .bench = qd_kriging_bench,
   SHARED_BY_ALL,

@@ -8,6 +8,14 @@
 #include "qd-variogram.h"
 #include "qd-workload.h"
 
+/* Which samples a cell is kriged from. */
+typedef struct
+{
+  guint nmax;         /* 0 for all, or for all within the search radius */
+  guint per_quadrant; /* 0 for the nearest, wherever they lie */
+  gboolean is_global;
+} QdNeighbourhood;
+
 /* The system of all the samples, in the form that the kernels read. */
 typedef struct
 {
@@ -24,6 +32,7 @@ typedef struct
   QdVariogramModel model;
 
   /* The variogram workload leaves the rest empty. */
+  QdNeighbourhood neighbourhood;
   QdKrigingProblem problem; /* points into the next four */
   QdSampleIndex *index;
   GBytes *curve;
@@ -36,7 +45,8 @@ typedef struct
   QdExtent extent;
   QdSize size;
   double *prediction, *variance;
-  gsize n_systems; /* that were solved for all the cells */
+  double *log_means; /* the logarithms of unbiased lognormal means, if those were asked for */
+  gsize n_systems;   /* that were solved for all the cells */
   gboolean is_single;
   guint8 *block_lanes; /* for each block, by rows: 0 for the CPU, or a number among the devices */
   QdDevice *devices[QD_MAX_LANES];
@@ -44,6 +54,10 @@ typedef struct
 
 /* Their source is a QdSamples and their result a QdKrigingResult. */
 extern const QdWorkload qd_kriging_workload, qd_variogram_workload, qd_validation_workload;
+
+/* What @params ask for or, where they leave it open, what suits the samples. */
+QdNeighbourhood qd_kriging_choose_neighbourhood (const QdSamples *samples,
+                                                 const QdKrigingParams *params);
 
 QdKrigingResult *qd_kriging_result_ref (QdKrigingResult *result);
 void qd_kriging_result_unref (QdKrigingResult *result);
@@ -60,7 +74,10 @@ qd_kriging_result_get (const QdKrigingResult *result,
                        QdQuantity quantity,
                        gsize cell)
 {
-  return qd_kriging_units_convert (units, quantity, result->prediction[cell],
+  const gboolean is_mean = quantity == QD_QUANTITY_PREDICTION && result->log_means != NULL;
+
+  return qd_kriging_units_convert (units, quantity,
+                                   (is_mean ? result->log_means : result->prediction)[cell],
                                    result->variance[cell]);
 }
 
@@ -71,6 +88,16 @@ qd_kriging_result_get_lane (const QdKrigingResult *result, int column, int row)
                                  * qd_div_up (result->size.width, QD_KRIGING_BLOCK_SIDE)
                              + column / QD_KRIGING_BLOCK_SIDE];
 }
+
+/* Sentences on the conventions that were followed, from the table to the result. @params may be
+ * those of any of the three workloads. */
+GStrv qd_kriging_result_list_notes (const QdKrigingResult *result, const QdKrigingParams *params);
+
+/* The same in one paragraph. */
+char *qd_kriging_result_join_notes (const QdKrigingResult *result, const QdKrigingParams *params);
+
+/* Only those on reading the table. */
+char *qd_kriging_note_reading (const QdSamples *samples);
 
 /* FALSE off the grid. */
 gboolean qd_kriging_result_find_cell (const QdKrigingResult *result,

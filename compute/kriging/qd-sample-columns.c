@@ -1,80 +1,70 @@
-/* Guesses what the columns of a table mean. */
+/* Finds the columns of x, y and the value, or asks for them. */
 
 #include "qd-samples-private.h"
 #include "qd-text.h"
 
-#define LONGITUDES                                                                                 \
-  "lon long lng longitude longitud longitudine decimallongitude geolaenge geolänge längengrad laengengrad долгота 经度 經度 経度"
-#define LATITUDES                                                                                  \
-  "lat latitude latitud latitudine decimallatitude geobreite breitengrad широта 纬度 緯度"
-#define EASTINGS "easting eastings east utme utmx rechtswert"
-#define NORTHINGS "northing northings north utmn utmy hochwert"
-#define LENGTHS "m km ft feet metres meters utm"
-#define LABELS                                                                                     \
-  "id fid objectid no nr number index row point station site code year month day date time 站号 编号"
+#define N_NAMINGS 3
+#define MAX_OFFERED_COLUMNS 200
 
-/* Shorter words turn up by chance inside a name such as "LongTermMean". */
-#define MIN_INNER_WORD 7
+/* The names of x. Those of y follow each in QdNameKind. */
+static const QdNameKind plain_first[] = { QD_NAME_X, QD_NAME_LONGITUDE, QD_NAME_EASTING },
+                        degrees_first[] = { QD_NAME_LONGITUDE, QD_NAME_X, QD_NAME_EASTING },
+                        metres_first[] = { QD_NAME_X, QD_NAME_EASTING, QD_NAME_LONGITUDE };
 
-enum
+/* What some of a column's cells hold. */
+typedef struct
 {
-  NAMES_PLAIN,
-  NAMES_DEGREES,
-  NAMES_METRES,
-  N_NAME_KINDS,
-};
+  guint numbers;    /* limits such as <0.5 too */
+  guint undetected; /* with no limit */
+  guint words;
+  gboolean has_fractions;
+} Contents;
 
-static const char *const role_names[QD_N_ROLES][N_NAME_KINDS] = {
-  { "x xcoord xloc", LONGITUDES, EASTINGS },
-  { "y ycoord yloc", LATITUDES, NORTHINGS },
-  { "value values val", "", "" },
-};
-
-static gboolean
-is_one_of (const char *start, gssize length, const char *words)
+static Contents
+look_into (const QdTable *table, guint column)
 {
-  g_autofree char *word = g_utf8_strdown (start, length);
+  const guint n_rows = qd_table_get_n_rows (table);
+  Contents contents = { 0 };
 
-  return *word != '\0' && qd_text_is_one_of (word, words);
-}
+  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
+    {
+      QdCensoring censoring;
+      double number;
+      QdCellKind kind = qd_samples_get_value (table, row, column, &number, &censoring);
 
-/* Whether a name such as "LatitudeMeasure" has one of @words in it. */
-static gboolean
-has_inner_word (const char *name, const char *words)
-{
-  for (const char *start = name, *end = name + 1; end[-1] != '\0'; end++)
-    if (*end == '\0' || (g_ascii_isupper (*end) && g_ascii_islower (end[-1])))
-      {
-        if (end - start >= MIN_INNER_WORD && is_one_of (start, end - start, words))
-          return TRUE;
-        start = end;
-      }
-  return FALSE;
-}
+      /* A sparse column may have nothing in the rows that happen to be looked at. */
+      for (guint next = row + 1; kind == QD_CELL_MISSING && contents.numbers + contents.words == 0
+                                 && next < MIN (row + n_rows / QD_SAMPLED_ROWS + 1, n_rows);
+           next++)
+        kind = qd_samples_get_value (table, next, column, &number, &censoring);
 
-/* Whether the name of @column, such as "Lon (deg)" or "utm_x", has one of @words in it. */
-static gboolean
-is_named (const QdTable *table, guint column, const char *words)
-{
-  const char *name = qd_table_get_name (table, column);
-  g_auto (GStrv) parts = g_strsplit_set (name != NULL ? name : "", " _-.,:/()[]", -1);
-
-  for (char **part = parts; *part != NULL; part++)
-    if (is_one_of (*part, -1, words) || has_inner_word (*part, words))
-      return TRUE;
-  return FALSE;
+      contents.words += kind == QD_CELL_TEXT;
+      contents.numbers += kind == QD_CELL_NUMBER && !isnan (number);
+      contents.undetected += kind == QD_CELL_NUMBER && isnan (number);
+      contents.has_fractions |= kind == QD_CELL_NUMBER && number > floor (number);
+    }
+  return contents;
 }
 
 static gboolean
 holds_numbers (const QdTable *table, guint column)
 {
-  const guint n_rows = qd_table_get_n_rows (table);
-  guint counts[QD_CELL_TEXT + 1] = { 0 };
-  double number;
+  const Contents contents = look_into (table, column);
 
-  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
-    counts[qd_table_get_number (table, row, column, &number)]++;
-  return counts[QD_CELL_NUMBER] > counts[QD_CELL_TEXT];
+  return contents.numbers > contents.words;
+}
+
+/* Even with much text among them, or another column would be mapped in their place. */
+static gboolean
+holds_results (const QdTable *table, guint column)
+{
+  const Contents contents = look_into (table, column);
+
+  if (contents.numbers == 0)
+    return contents.undetected > contents.words && qd_table_get_name (table, column) != NULL
+           && contents.undetected * 2 > MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS)
+           && !qd_column_is_named (table, column, QD_NAME_QUALIFIER);
+  return 5 * (contents.numbers + contents.undetected) > contents.words;
 }
 
 guint
@@ -96,27 +86,29 @@ is_taken (const int columns[QD_N_ROLES], int column)
 
 /* From the surest names to the vaguest. A table may give each place in two systems, and then the
  * one that the user named comes first. */
-static const int *
-rank_names (const QdKrigingParams *params, const QdCrs *crs)
+static const QdNameKind *
+rank_names (const QdSampleReader *reader)
 {
-  static const int unknown[] = { NAMES_PLAIN, NAMES_DEGREES, NAMES_METRES },
-                   degrees[] = { NAMES_DEGREES, NAMES_PLAIN, NAMES_METRES },
-                   metres[] = { NAMES_PLAIN, NAMES_METRES, NAMES_DEGREES };
+  const QdKrigingParams *params = reader->params;
 
-  if (params->lonlat || params->coordinates == QD_KRIGING_LONLAT)
-    return degrees;
-  if (params->planar || params->coordinates != QD_PARAM_UNSET)
-    return metres;
-  return crs == NULL ? unknown : crs->is_lonlat ? degrees : metres;
+  if (params->coordinates != QD_PARAM_UNSET)
+    return params->coordinates == QD_KRIGING_LONLAT ? degrees_first : metres_first;
+  if (params->lonlat || params->planar)
+    return params->lonlat ? degrees_first : metres_first;
+  if (reader->crs == NULL || (reader->gis != NULL && reader->gis->has_geometry))
+    return plain_first;
+  return reader->crs->is_lonlat ? degrees_first : metres_first;
 }
 
 static int
-find_by_name (const QdTable *table, const int columns[QD_N_ROLES], QdRole role, const int *ranking)
+find_by_name (const QdSampleReader *reader, QdRole axis)
 {
-  for (guint i = 0; i < N_NAME_KINDS; i++)
-    for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-      if (!is_taken (columns, column) && is_named (table, column, role_names[role][ranking[i]])
-          && (role != QD_ROLE_VALUE || holds_numbers (table, column)))
+  const QdNameKind *ranking = rank_names (reader);
+
+  for (guint i = 0; i < N_NAMINGS; i++)
+    for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+      if (!is_taken (reader->columns, column)
+          && qd_column_is_named (reader->table, column, ranking[i] + axis))
         return column;
   return -1;
 }
@@ -185,183 +177,328 @@ order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
     }
 }
 
+/* Whole numbers that rise, mostly by one. */
+static gboolean
+counts_rows (const QdTable *table, guint column)
+{
+  const guint n = MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS);
+  double number, last = -INFINITY;
+  guint steps = 0;
+
+  for (guint row = 0; row < n; row++, last = number)
+    {
+      if (qd_table_get_number (table, row, column, &number) != QD_CELL_NUMBER
+          || number != floor (number) || number <= last)
+        return FALSE;
+      steps += number == last + 1;
+    }
+  return 2 * steps > n;
+}
+
 /* Whether a column names the rows or gives their places a second time, and so measures nothing. */
 static gboolean
 is_label (const QdTable *table, guint column)
 {
   const char *name = qd_table_get_name (table, column);
 
-  return name != NULL
-         && (*name == '\0' || qd_text_is_one_of (name, "x y") || g_str_has_prefix (name, "Unnamed")
-             || is_named (table, column,
-                          LABELS " " LONGITUDES " " LATITUDES " " EASTINGS " " NORTHINGS));
+  if (column == 0 && counts_rows (table, column)
+      && qd_samples_count_numeric_columns (table) > QD_N_ROLES)
+    return TRUE;
+  if (name == NULL)
+    return FALSE;
+  if (*name == '\0' || qd_text_is_one_of (name, "x y date year time")
+      || g_str_has_prefix (name, "Unnamed"))
+    return TRUE;
+  for (QdNameKind kind = QD_NAME_LONGITUDE; kind <= QD_NAME_NORTHING; kind++)
+    if (qd_column_is_named (table, column, kind))
+      return TRUE;
+  /* A “vegetation index” or a “travel time” has fractions. */
+  for (QdNameKind kind = QD_NAME_LABEL; kind <= QD_NAME_TIME; kind++)
+    if (qd_column_is_named (table, column, kind))
+      return !look_into (table, column).has_fractions;
+  return FALSE;
 }
 
-/* The next free column of numbers from @start on, going round. A label will do only if nothing else
- * does. */
+/* The first free column of numbers. A label will do only if nothing else does. */
 static int
-find_by_position (const QdTable *table,
-                  const int columns[QD_N_ROLES],
-                  guint start,
-                  guint *n_choices)
+find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
 {
-  const guint n = qd_table_get_n_columns (table);
-  int found = -1, label = -1;
+  const guint n = qd_table_get_n_columns (table),
+              start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
+  int label = -1;
 
-  *n_choices = 0;
-  for (guint i = n; i-- > 0;)
+  for (guint i = 0; i < n; i++)
     {
       const guint column = (start + i) % n;
 
       if (is_taken (columns, column) || !holds_numbers (table, column))
         continue;
-      if (is_label (table, column))
+      if (!is_label (table, column))
+        return column;
+      if (label < 0)
         label = column;
-      else
-        {
-          found = column;
-          ++*n_choices;
-        }
     }
-  return found >= 0 ? found : label;
-}
-
-static char *
-name_column (const QdTable *table, guint column)
-{
-  const char *name = qd_table_get_name (table, column);
-  g_autofree char *start =
-      name != NULL ? g_utf8_substring (name, 0, MIN (g_utf8_strlen (name, -1), 40)) : NULL;
-
-  return name != NULL && *name != '\0' ? g_strdup_printf (_ ("“%s”"), start)
-                                       : g_strdup_printf ("%u", column + 1);
-}
-
-static char *
-list_columns (const QdTable *table)
-{
-  GString *list = g_string_new (NULL);
-
-  for (guint column = 0; column < MIN (qd_table_get_n_columns (table), 20); column++)
-    {
-      g_autofree char *name = name_column (table, column);
-
-      g_string_append_printf (list, "%s%s", column > 0 ? ", " : "", name);
-    }
-  return g_string_free (list, FALSE);
+  return label;
 }
 
 static gboolean
-has_short_header (const QdTable *table)
+fail_for_columns (GError **error)
 {
-  const char *last = qd_table_get_name (table, qd_table_get_n_columns (table) - 1);
-
-  return last != NULL && *last == '\0';
+  return qd_fail (error, QD_ERROR_INPUT,
+                  _ ("Kriging needs a table with three columns of numbers: x, y and a value."));
 }
 
 static void
-report_guess (const QdTable *table, const int columns[QD_N_ROLES], QdJob *job)
+offer_axes (const char *label, guint x, guint y, GError **error)
 {
-  g_autofree char *x = name_column (table, columns[QD_ROLE_X]);
-  g_autofree char *y = name_column (table, columns[QD_ROLE_Y]);
-  g_autofree char *value = name_column (table, columns[QD_ROLE_VALUE]);
+  g_autofree char *first = g_strdup_printf ("%u", x + 1), *second = g_strdup_printf ("%u", y + 1);
 
-  qd_job_warn (job, _ ("Columns %s, %s and %s were taken as x, y and value."), x, y, value);
+  qd_offer (error, label, "x", first, "y", second, NULL);
 }
 
-gboolean
-qd_samples_choose_columns (const QdTable *table,
-                           const QdKrigingParams *params,
-                           const QdCrs *crs,
-                           int columns[QD_N_ROLES],
-                           QdJob *job,
-                           GError **error)
+static gboolean
+is_utm (double easting, double northing)
 {
-  const char *const given[QD_N_ROLES] = { params->x, params->y, params->value };
-  g_autofree char *list = list_columns (table);
-  gboolean is_doubtful = FALSE;
+  return easting > 1.6e5 && easting < 8.4e5 && northing > 1e6 && northing < 1e7;
+}
 
-  columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[QD_ROLE_VALUE] = -1;
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    if (given[role] != NULL && (columns[role] = qd_table_find_column (table, given[role])) < 0)
-      return qd_fail (error, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
-                      given[role], list);
-  if (!share_points (table, columns) && columns[QD_ROLE_X] >= 0
-      && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
-    return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
+/* Without names, x comes first. But a surveyor's point file (number, two coordinates, height and
+ * description) more often starts with the northing, and many lists start with the latitude. */
+static gboolean
+order_by_numbers (QdSampleReader *reader, GError **error)
+{
+  const QdTable *table = reader->table;
+  const int first = reader->columns[QD_ROLE_X], second = reader->columns[QD_ROLE_Y];
+  const gboolean is_numbered =
+      first == 1 && qd_table_get_name (table, 0) == NULL && counts_rows (table, 0);
+  gboolean may_be_reversed = !reader->params->planar;
+  double a, b;
 
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    if (columns[role] < 0)
-      columns[role] = find_by_name (table, columns, role, rank_names (params, crs));
+  if (qd_table_get_number (table, 0, first, &a) != QD_CELL_NUMBER
+      || qd_table_get_number (table, 0, second, &b) != QD_CELL_NUMBER || is_utm (a, b))
+    return TRUE;
+  if (is_numbered && is_utm (b, a))
+    {
+      reader->columns[QD_ROLE_X] = second;
+      reader->columns[QD_ROLE_Y] = first;
+      return TRUE;
+    }
+
+  for (guint row = 0; row < MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS); row++)
+    if (qd_table_get_number (table, row, first, &a) == QD_CELL_NUMBER
+        && qd_table_get_number (table, row, second, &b) == QD_CELL_NUMBER)
+      may_be_reversed &= fabs (a) <= 90 && fabs (b) > 60 && fabs (b) <= 180 && (b < 0 || b > 90);
+  if (!(may_be_reversed && look_into (table, second).has_fractions)
+      && !(is_numbered && qd_table_get_n_columns (table) == 5 && !holds_numbers (table, 4)))
+    return TRUE;
+
+  (void) qd_ask (error, _ ("Nothing says which of columns %d and %d runs east, and which north."),
+                 first + 1, second + 1);
+  offer_axes (_ ("The northing or latitude comes first"), second, first, error);
+  offer_axes (_ ("The easting or longitude comes first"), first, second, error);
+  return FALSE;
+}
+
+static gboolean
+choose_axes (QdSampleReader *reader, GError **error)
+{
+  const QdTable *table = reader->table;
+  int *columns = reader->columns;
+  gboolean has_neither;
+
+  for (QdRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
+    if (columns[axis] < 0)
+      columns[axis] = find_by_name (reader, axis);
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
     {
       columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_PLACE_POINTS);
-      if (columns[QD_ROLE_X] < 0)
-        is_doubtful = find_initials (table, columns) || find_angles (table, columns);
+      if (columns[QD_ROLE_X] < 0 && !find_initials (table, columns))
+        find_angles (table, columns);
     }
 
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
-    {
-      guint n_choices;
+  has_neither = columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0;
+  for (QdRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
+    if (columns[axis] < 0)
+      {
+        reader->record.has_guessed_axes = TRUE;
+        if ((columns[axis] = find_by_position (table, columns)) < 0)
+          return fail_for_columns (error);
+      }
 
-      if (columns[role] >= 0)
-        continue;
-      columns[role] = find_by_position (
-          table, columns, MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1, &n_choices);
-      if (columns[role] < 0)
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("Kriging needs a table with three columns of numbers: x, y and a value."));
-      is_doubtful |= role != QD_ROLE_VALUE || n_choices != 1;
-    }
-
-  if (params->x == NULL && params->y == NULL)
+  if (reader->params->x == NULL && reader->params->y == NULL)
     order_by_hemispheres (table, columns);
-  if (has_short_header (table))
-    qd_job_warn (
-        job,
-        _ ("The header has fewer names than the rows have cells. Its names were given to the first columns."));
-  if (is_doubtful)
-    report_guess (table, columns, job);
+  return !has_neither || order_by_numbers (reader, error);
+}
+
+static gboolean
+is_constant (const QdTable *table, guint column)
+{
+  for (guint row = 1; row < qd_table_get_n_rows (table); row++)
+    if (!g_str_equal (qd_table_get_text (table, row, column), qd_table_get_text (table, 0, column)))
+      return FALSE;
   return TRUE;
 }
 
-/* A local grid starts at or around zero. */
+/* As down a drill hole, where many rows have the place of an earlier one. */
 static gboolean
-starts_at_origin (double low, double high)
+repeats_places (const QdSampleReader *reader)
 {
-  return low < 0.25 * (high - low) && high > -0.25 * (high - low);
+  const guint n = MIN (qd_table_get_n_rows (reader->table), 10 * QD_SAMPLED_ROWS);
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint row = 0; row < n; row++)
+    g_hash_table_add (
+        seen, g_strjoin ("\n", qd_table_get_text (reader->table, row, reader->columns[QD_ROLE_X]),
+                         qd_table_get_text (reader->table, row, reader->columns[QD_ROLE_Y]), NULL));
+  return 4 * g_hash_table_size (seen) < 3 * n;
 }
 
-gboolean
-qd_samples_look_geographic (const QdTable *table,
-                            const int columns[QD_N_ROLES],
-                            const double (*rows)[QD_N_ROLES],
-                            guint n)
+/* From the columns that are most surely meant to be mapped. */
+typedef enum
 {
-  QdExtent box = { INFINITY, INFINITY, -INFINITY, -INFINITY };
-  gboolean has_fractions = FALSE;
+  NAMED_VALUE,
+  MEASUREMENT,
+  SIDE_MEASUREMENT, /* such as a height beside the rainfall */
+  COORDINATE,       /* or the same throughout */
+  LABEL,
+  N_STANDINGS,
+} Standing;
 
-  if (is_named (table, columns[QD_ROLE_X], LONGITUDES)
-      && is_named (table, columns[QD_ROLE_Y], LATITUDES))
-    return TRUE;
-  if (is_named (table, columns[QD_ROLE_X], EASTINGS " " LENGTHS))
-    return FALSE;
+/* As in x, y, z, grade. */
+static gboolean
+is_third_axis (const QdSampleReader *reader, guint column)
+{
+  const guint next = column + 1;
+
+  return qd_column_is_named (reader->table, column, QD_NAME_Z)
+         && (int) column == MAX (reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y]) + 1
+         && next < qd_table_get_n_columns (reader->table) && holds_results (reader->table, next)
+         && !is_label (reader->table, next)
+         && !qd_column_is_named (reader->table, next, QD_NAME_SIDE_MEASURE)
+         && !qd_column_is_named (reader->table, next, QD_NAME_LEVEL);
+}
+
+static Standing
+rate_column (const QdSampleReader *reader, guint column)
+{
+  const QdTable *table = reader->table;
+  const gboolean is_level = qd_column_is_named (table, column, QD_NAME_LEVEL);
+
+  if (qd_column_is_named (table, column, QD_NAME_LIMIT) && !is_level)
+    return COORDINATE;
+  if (is_label (table, column))
+    return LABEL;
+  if (is_level
+      && (is_third_axis (reader, column) || is_constant (table, column) || repeats_places (reader)))
+    return COORDINATE;
+  if (is_level || qd_column_is_named (table, column, QD_NAME_SIDE_MEASURE))
+    return SIDE_MEASUREMENT;
+  if (qd_table_get_name (table, column) == NULL && is_constant (table, column))
+    return COORDINATE;
+  return qd_column_is_named (table, column, QD_NAME_VALUE) ? NAMED_VALUE : MEASUREMENT;
+}
+
+static gboolean
+ask_for_value (const QdTable *table, const GArray *choices, GError **error)
+{
+  g_autofree char *first = qd_column_get_key (table, g_array_index (choices, guint, 0));
+  g_autofree char *second = qd_column_get_key (table, g_array_index (choices, guint, 1));
+
+  (void) qd_ask (
+      error,
+      _ ("The table has %u columns of values, such as “%s” and “%s”. Which one is to be mapped?"),
+      choices->len, first, second);
+  for (guint i = 0; i < MIN (choices->len, MAX_OFFERED_COLUMNS); i++)
+    {
+      const guint column = g_array_index (choices, guint, i);
+      g_autofree char *key = qd_column_get_key (table, column);
+      g_autofree char *numbered = g_strdup_printf (_ ("Column %u"), column + 1);
+
+      qd_offer (error, qd_table_get_name (table, column) != NULL ? key : numbered, "value", key,
+                NULL);
+    }
+  return FALSE;
+}
+
+/* The columns are taken from those of the place on, going round. */
+static gboolean
+choose_value (QdSampleReader *reader, GError **error)
+{
+  const QdTable *table = reader->table;
+  int *columns = reader->columns;
+  const guint n = qd_table_get_n_columns (table),
+              start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
+  g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (guint));
+  guint counts[N_STANDINGS] = { 0 }, firsts[N_STANDINGS] = { 0 };
+  Standing best = NAMED_VALUE;
+  double number;
 
   for (guint i = 0; i < n; i++)
     {
-      const double x = rows[i][QD_ROLE_X], y = rows[i][QD_ROLE_Y];
+      const guint column = (start + i) % n;
+      Standing standing;
 
-      box = (QdExtent){ MIN (box.x_min, x), MIN (box.y_min, y), MAX (box.x_max, x),
-                        MAX (box.y_max, y) };
-      has_fractions |= x != floor (x) || y != floor (y);
+      if (is_taken (columns, column) || !holds_results (table, column))
+        continue;
+      standing = rate_column (reader, column);
+      if (counts[standing]++ == 0)
+        firsts[standing] = column;
+      if (standing <= SIDE_MEASUREMENT)
+        g_array_append_val (choices, column);
     }
+  while (best < N_STANDINGS && counts[best] == 0)
+    best++;
+  if (best == N_STANDINGS)
+    return fail_for_columns (error);
 
-  if (!has_fractions || box.x_min < -180 || box.x_max > 360 || box.y_min < -90 || box.y_max > 90)
-    return FALSE;
-  if (qd_extent_width (&box) > 270 && box.y_min < -10)
+  columns[QD_ROLE_VALUE] = firsts[best];
+  /* With no places, reading the rows will name the greater trouble. */
+  if (choices->len < 2
+      || (!holds_numbers (table, columns[QD_ROLE_X])
+          && qd_table_get_number (table, 0, columns[QD_ROLE_X], &number) == QD_CELL_MISSING))
     return TRUE;
-  if (MAX (MAX (-box.x_min, box.x_max), MAX (-box.y_min, box.y_max)) < 15)
-    return FALSE;
-  return !starts_at_origin (box.x_min, box.x_max) || !starts_at_origin (box.y_min, box.y_max);
+  return (counts[best] == 1
+          && (best == NAMED_VALUE || firsts[best] == g_array_index (choices, guint, 0)))
+         || ask_for_value (table, choices, error);
+}
+
+/* A last column of numbers without a name may mean that all the names belong one further on. */
+static gboolean
+check_header (const QdSampleReader *reader, GError **error)
+{
+  const QdTable *table = reader->table;
+  const int *columns = reader->columns;
+  const guint last = qd_table_get_n_columns (table) - 1;
+
+  if (g_strcmp0 (qd_table_get_name (table, last), "") != 0 || !holds_numbers (table, last)
+      || (reader->params->x != NULL && reader->params->y != NULL)
+      || MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) == (int) last)
+    return TRUE;
+
+  (void) qd_ask (
+      error, _ ("The header has fewer names than the rows have cells. Which columns are x and y?"));
+  offer_axes (_ ("The names belong to the first columns"), columns[QD_ROLE_X], columns[QD_ROLE_Y],
+              error);
+  offer_axes (_ ("The first column has no name"), columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1,
+              error);
+  return FALSE;
+}
+
+gboolean
+qd_sample_reader_choose_columns (QdSampleReader *reader, GError **error)
+{
+  const char *const given[] = { reader->params->x, reader->params->y, reader->params->value };
+  int *columns = reader->columns;
+
+  columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[QD_ROLE_VALUE] = -1;
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    if (given[role] != NULL
+        && (columns[role] = qd_column_find (reader->table, given[role], error)) < 0)
+      return FALSE;
+  if (!share_points (reader->table, columns) && columns[QD_ROLE_X] >= 0
+      && columns[QD_ROLE_X] == columns[QD_ROLE_Y])
+    return qd_fail (error, QD_ERROR_USAGE, _ ("One column cannot be both x and y."));
+
+  return choose_axes (reader, error) && check_header (reader, error)
+         && (columns[QD_ROLE_VALUE] >= 0 || choose_value (reader, error));
 }

@@ -4,7 +4,8 @@
 #include "qd-samples-private.h"
 #include "qd-sort.h"
 
-#define MIN_SAMPLES_FOR_OUTLIERS 50
+#define MIN_SAMPLES_FOR_OUTLIERS 10
+#define FEW_SAMPLES 50
 #define GAPS_MEASURED 2000
 
 static const QdExtent everywhere = { -INFINITY, -INFINITY, INFINITY, INFINITY };
@@ -78,7 +79,7 @@ find_crowd (double *values, guint n, double *low, double *high)
   double gap;
 
   qd_sort_doubles (values, n);
-  gap = (values[last] - values[first]) * MAX (0.1, 4 / sqrt (n));
+  gap = (values[last] - values[first]) * (n < FEW_SAMPLES ? 3 : MAX (0.1, 4 / sqrt (n)));
   while (first > 0 && values[first] - values[first - 1] <= gap)
     first--;
   while (last + 1 < n && values[last + 1] - values[last] <= gap)
@@ -180,6 +181,7 @@ measure_gaps (QdSamples *samples, double *gaps, QdJob *job, GError **error)
   qd_sort_doubles (gaps, n);
   samples->usual_gap = qd_sorted_quantile (gaps, n, 0.5);
   samples->wide_gap = qd_sorted_quantile (gaps, n, 0.95);
+  qd_samples_survey (samples, index);
   return TRUE;
 }
 

@@ -17,6 +17,14 @@ skip_point_tag (const char *text)
   return text + strspn (text, SPACES "ZMzm");
 }
 
+guint64
+qd_samples_get_srid (const char *text)
+{
+  return g_ascii_strncasecmp (text, "SRID=", strlen ("SRID=")) == 0
+             ? g_ascii_strtoull (text + strlen ("SRID="), NULL, 10)
+             : 0;
+}
+
 static QdCellKind
 parse_point (const char *text, double point[2])
 {

@@ -1,4 +1,14 @@
 #include "qd-samples-private.h"
+#include "qd-text.h"
+
+void
+qd_sample_record_clear (QdSampleRecord *record)
+{
+  g_free (record->converted_from);
+  g_free (record->selection);
+  g_free (record->unit);
+  g_strfreev (record->other_selections);
+}
 
 static void
 clear_samples (gpointer data)
@@ -11,6 +21,7 @@ clear_samples (gpointer data)
   g_strfreev (samples->column_names);
   g_clear_pointer (&samples->crs, qd_crs_free);
   g_strfreev (samples->layers);
+  qd_sample_record_clear (&samples->record);
   g_clear_pointer (&samples->hull, g_array_unref);
   g_free (samples->coordinates);
   qd_memory_free (samples->samples);
@@ -83,5 +94,7 @@ qd_samples_describe_values (const QdSamples *samples)
 {
   const char *name = qd_samples_name_values (samples);
 
+  if (samples->is_log && samples->log_offset != 0)
+    return g_strdup_printf ("ln(%s + %s)", name, qd_label_number (samples->log_offset, 6).text);
   return samples->is_log ? g_strdup_printf ("ln(%s)", name) : g_strdup (name);
 }

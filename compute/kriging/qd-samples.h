@@ -18,6 +18,22 @@ typedef enum
   QD_N_ROLES,
 } QdRole;
 
+/* What was done to the table's rows on their way to being samples. */
+typedef struct
+{
+  guint rows_skipped; /* for any reason, the codes and strays below included */
+  guint codes, strays, centroids;
+  guint non_detects, above_range, duplicates_merged;
+  QdNonDetectRule non_detect_rule;
+  QdRepeatRule repeat_rule;
+  gboolean has_guessed_axes;   /* no names tell which columns are x and y */
+  gboolean has_guessed_system; /* nothing but the numbers tells degrees from a plane */
+  char *converted_from;        /* the name of a coordinate system, or NULL */
+  char *selection;             /* "analyte = arsenic", or NULL */
+  char *unit;                  /* of the values, if a column gives it */
+  GStrv other_selections;      /* what the last condition on the rows could be instead, or NULL */
+} QdSampleRecord;
+
 typedef struct
 {
   char *path; /* NULL unless they come from a file */
@@ -34,7 +50,8 @@ typedef struct
   QdCrs *crs;   /* NULL unless the file or the user named one */
   GStrv layers; /* of a GIS file or a spreadsheet */
   guint layer;
-  guint rows_skipped, duplicates_merged;
+  double log_offset; /* was added before the logarithm was taken */
+  QdSampleRecord record;
 
   guint n;
   QdCoordinates *coordinates;
@@ -49,6 +66,11 @@ typedef struct
   double low, high;           /* of the values */
   double usual_gap, wide_gap; /* to the nearest other sample: the median and the 95th percentile */
   double nearest_gamma;       /* the semivariance between those of the bulk and their nearest */
+  double
+      open_gap; /* the wide gap, or what stands for it where that ignores the gaps between lines */
+  gboolean
+      lies_on_lines;    /* or in tight clumps: between them, the nearest samples are on one side */
+  double grain_azimuth; /* along which neighbours differ much less than across; NaN if none */
 
   GMutex lock; /* guards the one field that changes */
   gpointer last_variogram;
@@ -56,6 +78,19 @@ typedef struct
 
 QdSamples *
 qd_samples_read (const char *path, const QdKrigingParams *params, QdJob *job, GError **error);
+
+/* The different values of @column among the rows that @params select, in the table's order. */
+GStrv qd_samples_list_values (const char *path,
+                              const QdKrigingParams *params,
+                              const char *column,
+                              GError **error);
+
+/* A value that was kriged, in the units of the table. */
+static inline double
+qd_samples_undo_log (const QdSamples *samples, double value)
+{
+  return samples->is_log ? exp (value) - samples->log_offset : value;
+}
 
 /* From @n rows of x, y and value, all at different places. */
 QdSamples *qd_samples_new (const double (*rows)[QD_N_ROLES],

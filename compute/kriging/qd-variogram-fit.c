@@ -76,13 +76,15 @@ qd_variogram_model_get_reach (const QdVariogramModel *model)
 }
 
 static double
-weight_of (const QdVariogramBin *bin)
+weight_of (const QdVariogramBin *bin, double least_distance)
 {
-  return bin->pairs / (bin->distance * bin->distance);
+  const double distance = MAX (bin->distance, least_distance);
+
+  return bin->pairs / (distance * distance);
 }
 
 static double
-sum_errors (const QdVariogramModel *model, const QdVariogram *variogram)
+sum_errors (const QdVariogramModel *model, const QdVariogram *variogram, double least_distance)
 {
   double sum = 0;
 
@@ -91,7 +93,7 @@ sum_errors (const QdVariogramModel *model, const QdVariogram *variogram)
     {
       const double residual = bin->gamma - qd_variogram_model_evaluate (model, bin->distance);
 
-      sum += weight_of (bin) * residual * residual;
+      sum += weight_of (bin, least_distance) * residual * residual;
     }
   return sum;
 }
@@ -107,7 +109,8 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
   for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
        bin++)
     {
-      const double weight = weight_of (bin), risen = rise (&model, bin->distance);
+      const double weight = weight_of (bin, variogram->least_distance),
+                   risen = rise (&model, bin->distance);
 
       w += weight;
       r += weight * risen;
@@ -130,7 +133,7 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
   if (isnan (model.nugget))
     model.nugget = MAX ((g - model.psill * r) / w, 0);
 
-  model.sse = sum_errors (&model, variogram);
+  model.sse = sum_errors (&model, variogram, variogram->least_distance);
   return model;
 }
 
@@ -222,17 +225,24 @@ fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *vario
   return best;
 }
 
-double
-qd_variogram_fit_nugget (const QdVariogram *variogram)
+QdVariogramModel
+qd_variogram_fit_freely (const QdVariogram *variogram)
 {
   const QdVariogramModel nothing = { QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN };
 
-  return variogram->n_bins >= MIN_BINS ? fit_shapes (nothing, TRUE, variogram).nugget : NAN;
+  return variogram->n_bins >= MIN_BINS ? fit_shapes (nothing, TRUE, variogram) : nothing;
+}
+
+const char *
+qd_variogram_explain_no_sill (void)
+{
+  return _ (
+      "The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little.");
 }
 
 /* The verdict is on the data, so it comes from a fit of this shape with nothing held. */
 static void
-judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, QdJob *job)
+judge_variogram (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *job)
 {
   const QdVariogramModel model =
       fit_range ((QdVariogramModel){ chosen->shape, NAN, NAN, NAN, chosen->kappa }, variogram);
@@ -241,10 +251,8 @@ judge_variogram (const QdVariogram *variogram, const QdVariogramModel *chosen, Q
     qd_job_warn (
         job,
         _ ("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
-  else if (!variogram->is_close_up && !reaches_sill (&model, variogram))
-    qd_job_warn (
-        job,
-        _ ("The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little."));
+  else
+    chosen->has_no_sill = !variogram->is_close_up && !reaches_sill (&model, variogram);
 }
 
 /* The window needs some model before it can offer sliders for a better one. */
@@ -339,6 +347,6 @@ qd_variogram_fit (QdVariogramModel *model,
   if (variogram != NULL && variogram->n_bins >= MIN_BINS && samples->variance > 0)
     judge_variogram (variogram, model, job);
   steady (model, job);
-  model->sse = variogram != NULL ? sum_errors (model, variogram) : NAN;
+  model->sse = variogram != NULL ? sum_errors (model, variogram, 0) : NAN;
   return TRUE;
 }

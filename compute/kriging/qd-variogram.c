@@ -9,6 +9,12 @@
 #define DEFAULT_BINS 15
 #define PAIR_NS 2.0
 
+/* Fewer pairs say little, however close together they are. */
+#define MIN_TRUSTED_PAIRS 10
+
+/* Outliers that stretch the samples' box this many times are left out of the default cutoff. */
+#define MAX_STRETCH 3
+
 /* A close-up reaches this many usual gaps between samples. It is made where it is much shorter than
  * the default, and the default's nugget is well above what the nearest samples differ by. */
 #define CLOSE_UP_GAPS 14
@@ -31,11 +37,14 @@ typedef struct
 } Pairs;
 
 /* gstat's: 0.33333 of the diagonal. On the globe a few far islands would stretch that out of all
- * use. */
+ * use, and on a plane one far sample can. */
 static double
 default_cutoff (const QdSamples *samples)
 {
-  const QdExtent *box = samples->lonlat ? &samples->bulk : &samples->extent;
+  const gboolean is_stretched =
+      hypot (qd_extent_width (&samples->extent), qd_extent_height (&samples->extent))
+      > MAX_STRETCH * hypot (qd_extent_width (&samples->bulk), qd_extent_height (&samples->bulk));
+  const QdExtent *box = samples->lonlat || is_stretched ? &samples->bulk : &samples->extent;
   const double east = samples->lonlat ? MIN (box->x_max, box->x_min + 180) : box->x_max;
 
   return 0.33333
@@ -167,6 +176,19 @@ sum_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
   return qd_queue_wait (queue, error);
 }
 
+/* A fit weighs a bin by its pairs over its distance squared, so one pair of field duplicates would
+ * outweigh all the rest. Thin bins count as no nearer than the first that is well filled. */
+static double
+find_least_distance (const QdVariogram *variogram)
+{
+  const QdVariogramBin *fullest = variogram->bins;
+
+  for (guint i = 0; i < variogram->n_bins && fullest->pairs < MIN_TRUSTED_PAIRS; i++)
+    if (variogram->bins[i].pairs > fullest->pairs)
+      fullest = &variogram->bins[i];
+  return fullest->distance;
+}
+
 /* The partial sums are added in order, so the result does not depend on how threads shared them. */
 static gboolean
 fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
@@ -207,6 +229,7 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
             (QdVariogramBin){ sums.pairs, sums.distance / sums.pairs,
                               sums.squares / (2 * sums.pairs) };
     }
+  variogram->least_distance = find_least_distance (variogram);
   return TRUE;
 }
 
@@ -217,7 +240,7 @@ close_in (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError *
       CLOSE_UP_GAPS * samples->usual_gap * sqrt ((double) samples->n / variogram->plan.n_samples);
 
   if (MIN_MAGNIFICATION * cutoff > variogram->plan.cutoff
-      || !(qd_variogram_fit_nugget (variogram) > MAX_NUGGET_EXCESS * samples->nearest_gamma))
+      || !(qd_variogram_fit_freely (variogram).nugget > MAX_NUGGET_EXCESS * samples->nearest_gamma))
     return TRUE;
 
   variogram->is_close_up = TRUE;
@@ -259,12 +282,16 @@ make (Memory *memory, QdSamples *samples, QdJob *job, GError **error)
       if (!fill_bins (&memory->made, samples, job, error))
         return FALSE;
     }
+  return TRUE;
+}
 
-  g_mutex_lock (&samples->lock);
+static void
+remember (const Memory *memory, QdSamples *samples)
+{
+  QD_LOCK_SCOPE (&samples->lock);
+
   g_free (samples->last_variogram);
   samples->last_variogram = g_memdup2 (memory, sizeof *memory);
-  g_mutex_unlock (&samples->lock);
-  return TRUE;
 }
 
 gboolean
@@ -284,6 +311,8 @@ qd_variogram_compute (QdVariogram *variogram,
           && !make (&memory, samples, job, error)))
     return FALSE;
 
+  if (params->is_interactive)
+    remember (&memory, samples);
   *variogram = memory.made;
   if (samples->n > MAX_SAMPLES)
     qd_job_warn (job,

@@ -13,8 +13,9 @@ typedef struct
 {
   QdKrigingPairPlan plan;
   gboolean is_detrended;
-  gboolean is_close_up; /* of the bulk of the samples only, at short distances */
-  guint n_bins;         /* empty ones are left out */
+  gboolean is_close_up;  /* of the bulk of the samples only, at short distances */
+  guint n_bins;          /* empty ones are left out */
+  double least_distance; /* that a fit weighs any bin as having */
   QdVariogramBin bins[QD_KRIGING_MAX_BINS];
 } QdVariogram;
 
@@ -22,8 +23,9 @@ typedef struct
 {
   QdKrigingShape shape;
   double nugget, psill, range;
-  double kappa; /* NaN unless the shape is Matérn */
-  double sse;   /* weighted by pairs / distance²; NaN without a variogram */
+  double kappa;         /* NaN unless the shape is Matérn */
+  double sse;           /* weighted by pairs / distance²; NaN without a variogram */
+  gboolean has_no_sill; /* within the cutoff, whatever was held */
 } QdVariogramModel;
 
 /* Kriging from neighbours depends on short distances alone. With @is_for_neighbours, default bins
@@ -55,8 +57,10 @@ double qd_variogram_model_evaluate (const QdVariogramModel *model, double distan
 /* The distance, in ranges, at which the curve has all but reached its sill. */
 double qd_variogram_model_get_reach (const QdVariogramModel *model);
 
-/* That of the best model with nothing held; NaN if there are too few bins. */
-double qd_variogram_fit_nugget (const QdVariogram *variogram);
+/* The best model with nothing held. Its numbers are NaN if there are too few bins. */
+QdVariogramModel qd_variogram_fit_freely (const QdVariogram *variogram);
+
+const char *qd_variogram_explain_no_sill (void);
 
 /* "Spherical", or "Matérn, κ = 1.5". */
 char *qd_variogram_model_name (const QdVariogramModel *model);

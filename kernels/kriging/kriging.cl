@@ -3,8 +3,8 @@
  * Each step has a "few" kernel for up to QD_KRIGING_FEW neighbours and a "many" kernel for more. */
 
 #include "qd-kriging-local.h"
-#include "qd-kriging-nearest.h"
 #include "qd-kriging-pairs.h"
+#include "qd-kriging-quadrants.h"
 
 /* The hash of the first nmax neighbours; 0 if there are too few. The rest are struck out. */
 QD_FN uint64_t
@@ -99,6 +99,34 @@ DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDE
 QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW)
 QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDER (plan.nmax))
 /* clang-format on */
+
+QD_KERNEL void
+qd_kriging_search_by_quadrant (QdKrigingPlan plan,
+                               QdKrigingBatch batch,
+                               QD_GLOBAL const uint32_t *blocks,
+                               QD_GLOBAL const QdKrigingLine *lines,
+                               QD_GLOBAL const QdKrigingNode *nodes,
+                               QD_GLOBAL const QdKrigingPoint *points,
+                               QD_GLOBAL QdKrigingTally *tally,
+                               QD_GLOBAL uint32_t *sets,
+                               QD_GLOBAL uint32_t *cell_systems)
+{
+  QD_SHARED Group group;
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());
+  const uint32_t n = QD_MAX (plan.nmax, (uint32_t) QD_KRIGING_FEW);
+  uint32_t samples[QD_KRIGING_MAX_NEIGHBOURS];
+  uint64_t hash = 0;
+
+  if (cell.is_real)
+    {
+      for (uint32_t i = qd_kriging_search_quadrants (&plan, nodes, points, qd_place_of (cell.place),
+                                                     QD_KRIGING_NO_SAMPLE, samples);
+           i < n; i++)
+        samples[i] = QD_KRIGING_NO_SAMPLE;
+      hash = trim_set (&plan, n, samples);
+    }
+  cell_systems[qd_gid ()] = number_set (&plan, &group, hash, n, samples, tally, sets);
+}
 
 /* One group for each partial sum, from number @first_part on. */
 QD_KERNEL void

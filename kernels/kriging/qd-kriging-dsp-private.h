@@ -28,6 +28,8 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
   QdKrigingSumPairs qd_kriging_sum_pairs_##level
 
+QdKrigingFindSets qd_kriging_find_quadrant_sets;
+
 QD_DECLARE_KRIGING_LEVEL (scalar);
 QD_DECLARE_KRIGING_LEVEL (portable);
 QD_DECLARE_KRIGING_LEVEL (avx2);

@@ -1,5 +1,5 @@
 #include "qd-kriging-dsp-private.h"
-#include "qd-kriging-nearest.h"
+#include "qd-kriging-quadrants.h"
 
 #define WIDEST_VECTOR_BYTES 64
 
@@ -43,7 +43,10 @@ qd_kriging_run_block (QdCpuLevel level,
     }
 
   sets = (void *) ((char *) scratch + solver_size (&problem->plan));
-  find_sets[level](problem, block, sets);
+  if (problem->plan.per_quadrant > 0 && level != QD_CPU_SCALAR)
+    qd_kriging_find_quadrant_sets (problem, block, sets);
+  else
+    find_sets[level](problem, block, sets);
   return solve[level](problem, block, sets, output, scratch);
 }
 
@@ -74,12 +77,39 @@ qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place,
   return keys[n - 1];
 }
 
+static void
+find_by_quadrant (const QdKrigingProblem *problem,
+                  QdKrigingSample place,
+                  uint32_t left_out,
+                  QdKrigingSet *set)
+{
+  set->count = qd_kriging_search_quadrants (&problem->plan, problem->nodes, problem->points,
+                                            qd_place_of (place), left_out, set->samples);
+}
+
+void
+qd_kriging_find_neighbours (const QdKrigingProblem *problem,
+                            QdKrigingSample place,
+                            QdKrigingSet *set)
+{
+  if (problem->plan.per_quadrant > 0)
+    find_by_quadrant (problem, place, QD_KRIGING_NO_SAMPLE, set);
+  else
+    qd_kriging_find_nearest (problem, place, set);
+}
+
 void
 qd_kriging_find_others (const QdKrigingProblem *problem, uint32_t sample, QdKrigingSet *set)
 {
   const uint32_t n = QD_CLAMP (problem->plan.nmax, 1, QD_KRIGING_MAX_NEIGHBOURS);
   double keys[QD_KRIGING_MAX_NEIGHBOURS + 1];
   uint32_t found[QD_KRIGING_MAX_NEIGHBOURS + 1];
+
+  if (problem->plan.per_quadrant > 0)
+    {
+      find_by_quadrant (problem, problem->samples[sample], sample, set);
+      return;
+    }
 
   qd_kriging_search (&problem->plan, problem->nodes, problem->points,
                      qd_place_of (problem->samples[sample]), n + 1, keys, found);

@@ -89,6 +89,11 @@ void qd_kriging_sum_pairs (QdCpuLevel level,
 double
 qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place, QdKrigingSet *set);
 
+/* Those, or the nearest in each quadrant if the plan says so. */
+void qd_kriging_find_neighbours (const QdKrigingProblem *problem,
+                                 QdKrigingSample place,
+                                 QdKrigingSet *set);
+
 /* The same for a sample itself, which is left out. */
 void qd_kriging_find_others (const QdKrigingProblem *problem, uint32_t sample, QdKrigingSet *set);
 

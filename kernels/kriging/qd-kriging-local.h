@@ -152,7 +152,8 @@ qd_predict_cell (const QdKrigingPlan *plan,
   model.lift = 2 * origin.z;
   estimate = qd_system_predict (&model, system, n, qd_place_from (origin, cell.place),
                                 cell.coordinates.x, cell.coordinates.y, vector);
-  result.prediction = origin.value + estimate.prediction;
+  result.prediction =
+      origin.value + estimate.prediction + qd_kriging_lognormal_shift (plan, estimate);
   result.variance = plan->sill * qd_at_least (estimate.variance, 0);
   return result;
 }

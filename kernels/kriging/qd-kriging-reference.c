@@ -19,7 +19,7 @@ qd_kriging_find_sets_scalar (const QdKrigingProblem *problem,
             problem->plan.lonlat, problem->columns[block.column + x], problem->rows[block.row + y]);
 
         sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = sets->n_sets;
-        qd_kriging_find_nearest (problem, cell, &sets->sets[sets->n_sets++]);
+        qd_kriging_find_neighbours (problem, cell, &sets->sets[sets->n_sets++]);
       }
 }
 
@@ -134,7 +134,7 @@ qd_kriging_solve_place (const QdKrigingProblem *problem,
   const uint32_t order = set->count + count_drift_terms (&near);
   const size_t stride = order + 1;
   double *matrix = scratch, right[MAX_ORDER];
-  QdEstimate estimate = { 0, 1 };
+  QdEstimate estimate = { 0, 1, 0 };
 
   for (uint32_t i = 0; i < order; i++)
     {
@@ -152,6 +152,8 @@ qd_kriging_solve_place (const QdKrigingProblem *problem,
       if (i < set->count)
         estimate.prediction +=
             solution->weights[i] * (problem->samples[set->samples[i]].value - plan->mean);
+      else
+        estimate.lagrange -= solution->weights[i] * right[i];
       estimate.variance -= solution->weights[i] * right[i];
     }
   estimate = qd_kriging_rescale (plan, estimate);

@@ -250,14 +250,23 @@ qd_kriging_drift_origin (QD_GLOBAL const uint32_t *set, uint32_t count)
 typedef struct
 {
   QdReal prediction, variance;
+  QdReal lagrange; /* the multiplier, or the sum of each times its drift term */
 } QdEstimate;
+
+/* What makes the exponential of a prediction unbiased: half of what its own variance falls short of
+ * the sill by. Estimating the mean adds to that variance. */
+QD_FN QdReal
+qd_kriging_lognormal_shift (const QdKrigingPlan *plan, QdEstimate estimate)
+{
+  return QD_K (plan->lognormal_sill) * (estimate.variance / 2 - estimate.lagrange);
+}
 
 /* From a prediction less the mean, and a variance in sills. On a sample, rounding can leave the
  * variance just below zero. */
 QD_FN QdEstimate
 qd_kriging_rescale (const QdKrigingPlan *plan, QdEstimate estimate)
 {
-  estimate.prediction += plan->mean;
+  estimate.prediction += plan->mean + qd_kriging_lognormal_shift (plan, estimate);
   estimate.variance = plan->sill * qd_at_least (estimate.variance, 0);
   return estimate;
 }
@@ -274,16 +283,18 @@ qd_kriging_finish_global (const QdKrigingPlan *plan,
 {
   const QdReal east = qd_kriging_drift (plan->lonlat, x, qd_real (trend->origin.x)),
                north = qd_kriging_drift (plan->lonlat, y, qd_real (trend->origin.y));
-  QdEstimate estimate = { products[0], 1 - squares };
+  QdEstimate estimate = { products[0], 1 - squares, qd_real (0) };
 
   QD_UNROLL
   for (uint32_t term = 0; term < QD_KRIGING_MAX_DRIFT; term++)
     {
-      const QdReal residual = trend->solve[term][0] + trend->solve[term][1] * east
-                              + trend->solve[term][2] * north - products[1 + term];
+      const QdReal drift =
+          trend->solve[term][0] + trend->solve[term][1] * east + trend->solve[term][2] * north;
+      const QdReal residual = drift - products[1 + term];
 
       estimate.prediction += residual * trend->trend[term];
       estimate.variance += residual * residual;
+      estimate.lagrange += residual * drift;
     }
   return qd_kriging_rescale (plan, estimate);
 }

@@ -303,7 +303,7 @@ qd_system_predict (const QdKrigingModel *model,
                    QdReal y,
                    QdReal *vector)
 {
-  QdEstimate estimate = { qd_real (0), qd_real (1) };
+  QdEstimate estimate = { qd_real (0), qd_real (1), qd_real (0) };
   QdReal drift[QD_KRIGING_MAX_DRIFT];
 
   qd_system_project (model, system, n, place, vector);
@@ -330,6 +330,7 @@ qd_system_predict (const QdKrigingModel *model,
         residual -= vector[i] * QD_READ (system, QD_AT_DRIFT (n, term) + i);
       estimate.prediction += residual * QD_READ (system, QD_AT_TREND + term);
       estimate.variance += residual * residual;
+      estimate.lagrange += residual * drift[term];
     }
 
   return estimate;

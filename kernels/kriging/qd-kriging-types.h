@@ -7,6 +7,7 @@
 #include "prelude.h"
 
 #define QD_KRIGING_MAX_NEIGHBOURS 128
+#define QD_KRIGING_MAX_PER_QUADRANT (QD_KRIGING_MAX_NEIGHBOURS / 4)
 #define QD_KRIGING_MAX_DRIFT 3
 #define QD_KRIGING_MAX_BINS 100
 #define QD_KRIGING_NO_SAMPLE 0xFFFFFFFFu
@@ -106,10 +107,12 @@ typedef struct
   double correlated; /* partial sill / sill */
   double sill;
   double mean;
-  double max_key; /* the search radius, squared */
+  double lognormal_sill; /* the sill, to predict the logarithm of a lognormal mean; else 0 */
+  double max_key;        /* the search radius, squared */
   uint32_t shape, lonlat;
-  uint32_t n_drift;    /* 0 for simple kriging, 1 for ordinary, 3 for universal */
-  uint32_t nmin, nmax; /* at least 1 */
+  uint32_t n_drift;              /* 0 for simple kriging, 1 for ordinary, 3 for universal */
+  uint32_t nmin, nmax;           /* at least 1 */
+  uint32_t per_quadrant, unused; /* if not 0, nmax is four times this */
   uint32_t first_leaf;
   uint32_t width, height;
   uint32_t n_samples;

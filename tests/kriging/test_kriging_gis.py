@@ -6,7 +6,17 @@ import subprocess
 
 import numpy as np
 import pytest
-from kriging.textbook import as_text, model_options, run_krige, save, scatter, warned
+from kriging.textbook import (
+    as_text,
+    ask,
+    model_options,
+    noted,
+    read_samples,
+    run_krige,
+    save,
+    scatter,
+    warned,
+)
 from support import run_cli
 
 pytestmark = pytest.mark.skipif(not shutil.which("ogr2ogr"), reason="GDAL is not installed")
@@ -61,7 +71,7 @@ def test_layers_can_be_chosen(tmp_path):
     path = convert(save(tmp_path, UTM), tmp_path / "site.gpkg", "-nln", "wells")
     convert(save(tmp_path, UTM[:25]), path, "-update", "-nln", "springs")
 
-    assert warned(read_grid(tmp_path, path)[0], "“wells” was read")
+    assert "--layer springs" in run_cli("krige", path, status=1).stderr
     assert read_grid(tmp_path, path, "--layer=Springs")[0]["samples"] == 25
     assert "wells, springs" in run_cli("krige", path, "--layer=lakes", status=1).stderr
 
@@ -146,7 +156,7 @@ def test_gdal_reads_a_grid_back_in_its_place(suffix, rows, options, system, tmp_
 def test_an_esri_grid_leaves_a_shapefiles_system_alone(tmp_path):
     path = convert(save(tmp_path, UTM), tmp_path / "wells.shp", "-a_srs", "EPSG:32632")
     before = (tmp_path / "wells.prj").read_text()
-    run_cli("krige", path, *OPTIONS, "--crs=EPSG:32633", "-o", tmp_path / "wells.asc")
+    run_cli("krige", path, *OPTIONS, "--to-crs=EPSG:32633", "-o", tmp_path / "wells.asc")
 
     assert (tmp_path / "wells.prj").read_text() == before
 
@@ -175,3 +185,87 @@ def test_contours_match_gdals(suffix, tmp_path):
         others = np.vstack([line for other, line in theirs if other == level])
         assert np.linalg.norm(points[:, None] - others, axis=2).min(axis=1).max() < 0.02
         assert np.linalg.norm(np.diff(points, axis=0), axis=1).max() < 15
+
+
+def transform(rows, source, target):
+    places = "".join(f"{x} {y}\n" for x, y in rows[:, :2].tolist())
+    command = ["gdaltransform", "-s_srs", source, "-t_srs", target, "-output_xy"]
+    text = subprocess.run(command, input=places, capture_output=True, text=True, check=True).stdout
+    return np.column_stack([np.loadtxt(text.splitlines()), rows[:, 2]])
+
+
+@pytest.mark.parametrize("header", ["lon,lat,rain", "x,y,rain"])
+def test_degrees_are_converted_and_never_relabelled(header, tmp_path):
+    rows = scatter(30, (9, 51), (9.5, 51.3))
+    report, samples = read_samples(tmp_path, as_text(rows, header), "--to-crs=EPSG:25832")
+
+    assert "--to-crs EPSG:25832" in ask(tmp_path, as_text(rows, header), "--crs=EPSG:25832")
+    np.testing.assert_allclose(
+        samples, transform(rows, "EPSG:4326", "EPSG:25832"), atol=1e-3, rtol=0
+    )
+    assert (report["coordinates"], report["crs"]) == ("planar", "ETRS89 / UTM zone 32N")
+
+
+def test_the_srid_of_points_is_their_system(tmp_path):
+    table = "geom,lead\n" + "".join(f"SRID=25832;POINT({x} {y}),{v}\n" for x, y, v in UTM.tolist())
+
+    assert read_samples(tmp_path, table)[0]["crs"] == "ETRS89 / UTM zone 32N"
+    assert "zone 32N”, not in" in ask(tmp_path, table, "--crs=EPSG:25833")
+    assert "Line 62 has SRID 25833" in ask(tmp_path, table + "SRID=25833;POINT(500001 5000001),9\n")
+
+
+def test_a_layers_own_system_cannot_be_contradicted(tmp_path):
+    path = convert(save(tmp_path, UTM), tmp_path / "wells.shp", "-a_srs", "EPSG:32632")
+    message = run_cli("krige", path, "--crs=EPSG:32633", status=1).stderr
+
+    assert "“WGS 84 / UTM zone 32N”, not in “WGS 84 / UTM zone 33N”" in message
+    np.testing.assert_allclose(read_samples(tmp_path, path, "--crs=EPSG:32632")[1], UTM)
+
+
+def test_grads_from_paris_become_degrees_from_greenwich(tmp_path):
+    rows = scatter(30, (0, 53), (1, 54))
+    report, samples = read_samples(
+        tmp_path, convert(save(tmp_path, rows), tmp_path / "a.gpkg", "-a_srs", "EPSG:4807")
+    )
+
+    np.testing.assert_allclose(samples[:, :2], 0.9 * rows[:, :2] + (2.33723, 0), atol=2e-3)
+    assert noted(report, "converted from NTF (Paris)")
+
+
+@pytest.mark.parametrize(
+    ("kind", "form"),
+    [("POINTZM", "POINT ZM ({} {} {} 7)"), ("MULTIPOINTZ", "MULTIPOINT Z (({} {} {}))")],
+)
+@pytest.mark.parametrize("suffix", ["gpkg", "shp"])
+def test_the_heights_of_points_are_read(kind, form, suffix, tmp_path):
+    table = save(
+        tmp_path, "WKT,name\n" + "".join(f"{form.format(*row)},a\n" for row in UTM.tolist())
+    )
+    gdal("ogr2ogr", tmp_path / f"a.{suffix}", table, "-nlt", kind, "-select", "name")
+    np.testing.assert_allclose(
+        read_samples(tmp_path, tmp_path / f"a.{suffix}", "--value=z")[1], UTM
+    )
+
+
+def test_a_geopackage_keeps_its_other_layers(tmp_path):
+    path = convert(save(tmp_path, UTM), tmp_path / "project.gpkg", "-nln", "wells")
+    before = gdal("ogrinfo", "-q", path, "wells")
+    command = ["krige", tmp_path / "table.csv", *OPTIONS, "--crs=EPSG:32632", "-o", path]
+    for interval in (7, 10):
+        run_cli(*command, f"--interval={interval}")
+
+    assert gdal("ogrinfo", "-q", path, "wells") == before
+    assert {level % 10 for level, _ in read_lines(path, "contours")} == {0}
+    (tmp_path / "project.gpkg-wal").write_text("changes")
+    assert "has it open" in run_cli(*command, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("suffix", "reader"), [("tif", "gdalinfo"), ("nc", "gdalinfo"), ("gpkg", "ogrinfo -al -so")]
+)
+def test_the_metadata_records_the_conventions(suffix, reader, tmp_path):
+    path = save(tmp_path, as_text(UTM) + "500100,5000100,<2\n")
+    run_cli("krige", path, *OPTIONS, "-o", tmp_path / f"a.{suffix}")
+    assert "1 non-detect is taken as half its limit." in gdal(
+        *reader.split(), tmp_path / f"a.{suffix}"
+    )

@@ -4,10 +4,23 @@ import math
 
 import numpy as np
 import pytest
-from kriging.textbook import krige, model_options, run_krige, save, scatter, solve, warned
+from kriging.textbook import (
+    NUGGET,
+    PSILL,
+    SHAPES,
+    SILL,
+    krige,
+    model_options,
+    planar_distance,
+    run_krige,
+    save,
+    scatter,
+    solve,
+    warned,
+)
 from support import run_cli
 
-LOG_MODEL = ["--log", "--nugget=0.01", "--psill=0.2", "--range=300"]
+LOG_MODEL = ["--log", "--nugget=0.01", "--psill=0.2", "--range=300", "--nmax=16"]
 
 
 @pytest.mark.parametrize("nmax", [7, 128, 0])
@@ -62,17 +75,41 @@ def test_exceedance_is_the_normal_tail(options, level, tmp_path):
     assert report["mean_exceedance"] == pytest.approx(np.mean(expected))
 
 
-@pytest.mark.parametrize(("estimate", "shift"), [("median", 0), ("mean", 0.5)])
-def test_back_transform_is_lognormal_and_says_so(estimate, shift, tmp_path):
+def test_back_transform_is_lognormal_and_says_so(tmp_path):
     plain, logs = run_krige(tmp_path, scatter(50), *LOG_MODEL)
-    options = ["--back-transform", f"--estimate={estimate}"]
-    report, grid = run_krige(tmp_path, scatter(50), *LOG_MODEL, *options)
+    report, grid = run_krige(tmp_path, scatter(50), *LOG_MODEL, "--back-transform")
 
     mean, variance = logs[:, 2:].T
-    np.testing.assert_allclose(grid[:, 2], np.exp(mean + shift * variance))
+    np.testing.assert_allclose(grid[:, 2], np.exp(mean))
     np.testing.assert_allclose(grid[:, 3], (np.exp(variance) - 1) * np.exp(2 * mean + variance))
     assert (plain["units"], plain["back_transform"]) == ("ln(rain)", None)
-    assert (report["units"], report["back_transform"]) == ("rain", estimate)
+    assert (report["units"], report["back_transform"]) == ("rain", "median")
+
+
+@pytest.mark.parametrize(("nmax", "kind"), [(7, "ordinary"), (0, "ordinary"), (20, "universal")])
+def test_the_lognormal_mean_is_unbiased(nmax, kind, backend, tmp_path):
+    """exp(w·y) has the expectation exp(m + wCw / 2), and the field has exp(m + sill / 2)."""
+    rows = scatter(50)
+    options = [*LOG_MODEL, f"--nugget={NUGGET / 1000}", f"--psill={PSILL / 1000}", f"--nmax={nmax}"]
+    options += ["--back-transform", "--estimate=mean", f"--kind={kind}", f"--backend={backend}"]
+    report, grid = run_krige(tmp_path, rows, *options)
+
+    expected = []
+    for cell in grid[:, :2]:
+        near = rows[np.argsort(planar_distance(cell[None], rows[:, :2])[0])[: nmax or None]]
+        weights, _ = solve(near, cell, "sph", 300, drift=3 if kind == "universal" else 1)
+        lags = planar_distance(near[:, :2], near[:, :2]) / 300
+        spread = weights @ (PSILL * SHAPES["sph"](lags) + NUGGET * np.eye(len(near))) @ weights
+        expected.append(np.exp(weights @ np.log(near[:, 2]) + (SILL - spread) / 2000))
+    np.testing.assert_allclose(grid[:, 2], expected, rtol=1e-9)
+    assert report["back_transform"] == "mean"
+
+
+def test_a_lognormal_mean_far_beyond_the_samples_says_so(tmp_path):
+    options = [scatter(50), *LOG_MODEL, "--back-transform", "--estimate=mean"]
+
+    assert warned(run_krige(tmp_path, *options, "--psill=9")[0], "far beyond the highest sample")
+    assert not run_krige(tmp_path, *options, "--psill=0.05")[0]["warnings"]
 
 
 @pytest.mark.parametrize(("centre", "coordinates"), [(0, "--planar"), (180, "--lonlat")])
@@ -91,6 +128,7 @@ def test_every_setting_of_a_figure_shows(tmp_path):
     settings = [
         "--show=prediction", "--show=deviation", "--show=exceedance", "--show=devices", "--hull",
         "--no-contours", "--interval=3", "--no-samples", "--weights-at=1400,5300",
+        "--limits=0,500", "--floor=100",
     ]  # fmt: skip
     pictures = set()
     for setting in settings:

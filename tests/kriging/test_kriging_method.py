@@ -215,8 +215,12 @@ def test_gaussian_model_gets_a_nugget(tmp_path):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--nmin=17", "at least 17 neighbours"),
+        ("--nmin=17 --nmax=16", "at least 17 neighbours"),
         ("--mean=3", "Only simple kriging"),
+        ("--nmax=8 --per-quadrant=4", "more than 8 in all"),
+        ("--limits=5,1", "lower one first"),
+        ("--nodata=none", "not a number"),
+        ("--where=rain", "not COLUMN=VALUE"),
         ("--back-transform", "without --log"),
         ("--weights-at=3", "not a place"),
         ("--layer=wells", "no layers"),
@@ -229,7 +233,7 @@ def test_gaussian_model_gets_a_nugget(tmp_path):
     ],
 )
 def test_wrong_options_are_explained(options, words, tmp_path):
-    path = save(tmp_path, scatter(150, (10, 40), (20, 50)))
+    path = save(tmp_path, scatter(150, (10, 40), (19, 49)))
     assert words in run_cli("krige", path, *options.split(), status=2).stderr
 
 
@@ -264,7 +268,7 @@ def test_figures_follow_the_model(command, suffix, magic, tmp_path):
     pictures = []
     for scale in (30, 300):
         output = tmp_path / f"{scale}.{suffix}"
-        run_cli(*command, save(tmp_path, scatter(80)), *model_options("sph", scale), "-o", output)
+        run_cli(*command, save(tmp_path, scatter(80)), f"--range={scale}", "-o", output)
         pictures.append(output.read_bytes())
 
     assert all(picture.startswith(magic) for picture in pictures)

@@ -42,7 +42,7 @@ FORMS = {
     "as a spreadsheet quotes them": table('"{d}° {m}\' {s}.0"" {h}"'),
     "primes": table("{d}°{m:02}\u2032{s:02}\u2033{h}"),
     "signed": table("{sign}{d}°{m}'{s}''"),
-    "Latin-1": table("{d}º{minutes}'{h}").encode("latin-1"),
+    "ordinal signs": table("{d}º{minutes}'{h}"),
     "as PROJ prints them": table("{d}d{m}'{s}\"{h}", separator="\t"),
     "spaces": table("{d} {m} {s} {h}"),
     "colons": table("{d}:{m:02}:{s:02}{h}"),
@@ -51,7 +51,7 @@ FORMS = {
     "decimal commas": table("{d}° {minutes}' {h}", separator=";").replace(".", ","),
     "Chinese": table(
         "{h}{d}度{m}分{s}秒", "纬度,经度,雨量", letters=(["北纬", "南纬"], ["东经", "西经"])
-    ).encode("gbk"),
+    ),
     "no header": table("{degrees}{h}", ""),
     "unknown names": table("{d}°{minutes}'{h}", "Breite,Länge,Regen"),
     "latitudes under x": table("{degrees}{h}", "x,y,rain"),

@@ -4,7 +4,16 @@ import gzip
 
 import numpy as np
 import pytest
-from kriging.textbook import as_text, model_options, run_krige, save, scatter
+from kriging.textbook import (
+    as_text,
+    ask,
+    model_options,
+    noted,
+    read_samples,
+    run_krige,
+    save,
+    scatter,
+)
 from support import run_cli
 
 ROWS = scatter(30, (-1900, 5000), (-1000, 5600))
@@ -30,9 +39,15 @@ VARIATIONS = {
     "negatives in brackets": reformat(lambda number: f"({-number})" if number < 0 else str(number)),
     "full-width digits": CLEAN.replace("1", "\uff11"),
     "BOM": CLEAN.encode("utf-8-sig"),
-    "UTF-16": CLEAN.encode("utf-16"),
-    "GBK": ("x,y,降水量\n" + BODY).encode("gbk"),
-    "Latin-1": ("X,Y,Précipitation\n" + BODY).encode("latin-1"),
+    "GSLIB": "Survey 7\n3\nEast in m\nNorth, m\nRain in mm\n" + BODY.replace(",", " "),
+    "GSLIB with a grid's size": "7\n4 30 1 1\nHole number\nX\nY\nrain\n"
+    + numbered("{} ", range(30)).replace(",", "  "),
+    "numbered, with no header": numbered("{},", range(101, 131)),
+    "a height before the value": as_text(np.insert(ROWS, 2, range(90, 0, -3), 1), "X,Y,Z,Au"),
+    "a height after the value": as_text(np.insert(ROWS, 3, range(90, 0, -3), 1), "x,y,rain,Elev"),
+    "rows of totals": "well,x,y,rain\n"
+    + numbered("W{},", range(30))
+    + "Mean,-1450,5300,99\nTotal:,,,7",
     "title, comment and blank rows": "Survey 7\n\n# checked\n" + CLEAN.replace("\n", "\n,,\n\n"),
     "no header": BODY,
     "other order": as_text(ROWS[:, ::-1], "Rain,Northing (m),Easting (m)"),
@@ -88,31 +103,27 @@ def test_of_two_pairs_the_named_system_picks_its_own(names, option, first, tmp_p
 
 
 @pytest.mark.parametrize(
-    ("table", "options", "warning"),
-    [
-        ("id,x,y\n" + numbered("{},", range(1, 31)), [], "fewer names"),
-        (CLEAN + "1,2,9.96921e36\n", [], "no-data code"),
-        (CLEAN + "1,2,-99.9\n", [], "no-data code"),
-        (CLEAN, ["--extent=5.7,50.9,5.8,51"], "far from every sample"),
-    ],
-    ids=["short header", "fill value", "code", "extent"],
+    ("name", "encoding"), [("Осадки", "cp1251"), ("降水量", "cp932"), ("Höhe", "utf-16")]
 )
-def test_a_likely_mistake_gets_a_warning(table, options, warning, tmp_path):
-    report, _ = run_krige(tmp_path, table, *model_options(), *options)
-    assert warning in " ".join(report["warnings"])
+def test_an_encoding_is_named_or_asked_for(name, encoding, tmp_path):
+    table = f"x,y,{name}\n{BODY}".encode(encoding)
+    report, _ = run_krige(tmp_path, table, f"--encoding={encoding}", *model_options())
+
+    assert report["units"] == name
+    assert "--encoding Windows-1251" in ask(tmp_path, table)
 
 
-@pytest.mark.parametrize(
-    ("table", "cause"),
-    [
-        (gzip.compress(CLEAN.encode()), "compressed"),
-        (CLEAN.encode("utf-32"), "UTF-32"),
-    ],
-    ids=["gzip", "UTF-32"],
-)
-def test_a_form_that_is_not_read_is_named(table, cause, tmp_path):
-    (tmp_path / "a.csv").write_bytes(table)
-    assert cause in run_cli("krige", tmp_path / "a.csv", status=1).stderr
+def test_a_stray_byte_is_placed(tmp_path):
+    assert "Line 32 is not text in UTF-8" in ask(tmp_path, f"x,y,Höhe\n{BODY}".encode() + b"\xe9")
+
+
+def test_an_extent_in_other_units_is_refused(tmp_path):
+    message = run_cli("krige", save(tmp_path, CLEAN), "--extent=5.7,50.9,5.8,51", status=2).stderr
+    assert "far from every sample" in message
+
+
+def test_a_compressed_file_is_named(tmp_path):
+    assert "compressed" in ask(tmp_path, gzip.compress(CLEAN.encode()))
 
 
 def test_bad_rows_are_skipped_and_listed(tmp_path):
@@ -146,17 +157,35 @@ def test_two_names_of_one_place_on_the_globe_are_merged(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("table", "words"),
+    ("table", "answer", "first"),
     [
-        (CLEAN + "1,2,-9999\n", "line 32 looks like a no-data code"),
-        ("x;y;v\n1,250;2,500;7\n3,750;1,125;8\n", "was read as 1.25."),
-        ('x,y,v\n"1,250","2,500",7\n"3,750","1,125",8\n', "was read as 1250."),
-        ("x;y;v\n1.250;2.500;7\n3.750;1.125;8\n", "was read as 1.25."),
-        ("x,y,lead,zinc\n1,2,3,4\n5,6,7,8\n", "“x”, “y” and “lead” were taken"),
+        ("x;y;v\n1,250;2,500;7\n3,750;1,125;8\n", "--decimal comma", (1.25, 2.5, 7)),
+        ('x,y,v\n"1,250","2,500",7\n"3,750","1,125",8\n', "--decimal point", (1250, 2500, 7)),
+        ("x;y;v\n1.250;2.500;7\n3.750;1.125;8\n", "--decimal comma", (1250, 2500, 7)),
+        ("x,y,lead,zinc\n1,2,3,4\n5,6,7,8\n", "--value zinc", (1, 2, 4)),
+        ("x,y,depth,zinc\n1,2,3,4\n5,6,7,8\n", "--value zinc", (1, 2, 4)),
+        ("x,y,v\n7,1,2,3\n4,5,6,7\n", "--x 2 --y 3", (1, 2, 3)),
+        (
+            "1,5000,2000,7,GND\n2,5010,2030,8,GND\n3,5020,2010,9,TOP\n",
+            "--x 3 --y 2",
+            (2000, 5000, 7),
+        ),
+        ("40.1,-105.2,7\n40.3,-105.1,8\n", "--x 2 --y 1", (-105.2, 40.1, 7)),
+        ("x,y,v\n25.7,27.2,7\n78.9,73.8,8\n", "--planar", (25.7, 27.2, 7)),
     ],
 )
-def test_doubts_are_voiced(table, words, tmp_path):
-    assert words in " ".join(run_krige(tmp_path, table, *model_options())[0]["warnings"])
+def test_a_doubt_is_a_question_that_its_answer_settles(table, answer, first, tmp_path):
+    assert answer in ask(tmp_path, table)
+    assert tuple(read_samples(tmp_path, table, *answer.split())[1][0]) == first
+
+
+def test_a_surveyors_point_file_starts_with_the_northing(tmp_path):
+    rows = scatter(30, (500000, 5700000), (500900, 5700600))
+    table = "".join(f"{i},{y},{x},{z},GND\n" for i, (x, y, z) in enumerate(rows.tolist(), 1))
+    report, samples = read_samples(tmp_path, table)
+
+    np.testing.assert_array_equal(samples, rows)
+    assert noted(report, "Column 3 is taken as x")
 
 
 @pytest.mark.parametrize(
@@ -174,7 +203,8 @@ def test_coordinates_are_guessed(header, low, high, expected, tmp_path):
     report, _ = run_krige(tmp_path, as_text(scatter(60, low, high), header), *model_options())
 
     assert report["coordinates"] == expected
-    assert "coordinates were taken as" in report["warnings"][0]
+    assert noted(report, "coordinates are taken as") == (header == "x,y,v")
+    assert not report["warnings"]
 
 
 def test_latitude_may_come_first(tmp_path):
@@ -189,14 +219,14 @@ def test_latitude_may_come_first(tmp_path):
     ("content", "options", "words"),
     [
         (b"", [], "empty"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", [], "binary data"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", [], "not text"),
         ("x,y,rain\n", [], "no rows"),
         ("Dear reader,\nthis is, sadly, a letter.\nYours, truly, me\n", [], "three columns"),
         ("x,y\n1,2\n3,4\n", [], "three columns"),
         (CLEAN, ["--value=snow"], "no column “snow”. The columns are “x”, “y”, “rain”"),
         (CLEAN, ["--lonlat"], "Line 2 has longitude"),
         (CLEAN + "1,2,0\n", ["--log"], "Line 32 has the value 0"),
-        (CLEAN + "1,2,1e300\n", [], "Line 32 has a number too large"),
+        (CLEAN + "1,2,1e300\n", ["--keep-codes"], "Line 32 has a number too large"),
     ],
     ids=lambda value: str(value)[:20],
 )

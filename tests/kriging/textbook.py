@@ -1,6 +1,7 @@
 """Kriging written straight from its formulas in NumPy, and the small tables that tests share."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 from support import run_cli
@@ -95,6 +96,7 @@ def model_options(model="sph", scale=300):
         f"--nugget={NUGGET}",
         f"--psill={PSILL}",
         f"--range={scale}",
+        "--nmax=16",
         *kappa,
     ]
 
@@ -108,3 +110,22 @@ def run_krige(folder, content, *options):
 
 def warned(report, words):
     return any(words in warning for warning in report["warnings"])
+
+
+def noted(report, words):
+    return any(words in note for note in report["notes"])
+
+
+def ask(folder, content, *options):
+    """The question or the refusal that a table gets."""
+    return run_cli("krige", save(folder, content), *options, status=1).stderr
+
+
+def read_samples(folder, content, *options):
+    """The JSON report, and the rows of x, y and value that a table or a file was read as."""
+    path, output = (
+        content if isinstance(content, Path) else save(folder, content),
+        folder / "read.csv",
+    )
+    report = run_cli("cross-validate", path, *model_options(), *options, "-o", output).json
+    return report, np.loadtxt(output, delimiter=",", skiprows=1, ndmin=2)[:, :3]

@@ -30,6 +30,8 @@ struct _QdKrigingPane
   GtkWidget *global;
   QdControl *threshold, *split, *shape, *nugget, *psill, *range, *kappa, *nmax, *mean;
   QdControl *crs, *back_transform, *estimate, *cutoff, *interval;
+  QdControl *value, *selection, *log_offset, *non_detects, *detection_limit, *repeats, *size,
+      *per_quadrant;
   guint64 samples_stamp;
   QdKrigingHistory history;
 };
@@ -167,20 +169,31 @@ show_if (gpointer widget, gboolean condition)
 }
 
 static void
+show_neighbourhood (QdKrigingPane *self)
+{
+  const gboolean uses_all = qd_kriging_uses_all (get_model (self));
+
+  g_signal_handlers_block_by_func (self->global, on_global_switched, self);
+  gtk_switch_set_active (GTK_SWITCH (self->global), uses_all);
+  g_signal_handlers_unblock_by_func (self->global, on_global_switched, self);
+  show_if (self->nmax, !uses_all);
+}
+
+static void
 params_changed (QdPane *pane)
 {
   QdKrigingPane *self = QD_KRIGING_PANE (pane);
   const QdKrigingParams *params = qd_model_get_params (get_model (self));
 
   qd_kriging_reconcile (get_model (self), &self->history);
-  gtk_switch_set_active (GTK_SWITCH (self->global), params->nmax == 0);
+  show_neighbourhood (self);
   show_if (self->threshold, params->show == QD_KRIGING_SHOW_EXCEEDANCE);
   show_if (self->split, params->show == QD_KRIGING_SHOW_DEVICES);
   show_if (self->kappa, params->model == QD_SHAPE_MATERN);
-  show_if (self->nmax, params->nmax > 0);
   show_if (self->mean, params->kind == QD_KRIGING_SIMPLE);
   show_if (gtk_widget_get_ancestor (GTK_WIDGET (self->scatter), GTK_TYPE_BOX),
            params->cross_validate);
+  show_if (self->log_offset, params->log);
   show_if (self->back_transform, params->log);
   show_if (self->estimate, params->log && params->back_transform);
   show_page (self);
@@ -190,7 +203,10 @@ params_changed (QdPane *pane)
 static void
 open_files (QdPane *pane, const char *const *paths)
 {
-  qd_kriging_set_global (qd_pane_get_model (pane), FALSE);
+  const QdKrigingParams *params = qd_model_get_params (qd_pane_get_model (pane));
+
+  if (params->nmax == 0)
+    qd_kriging_set_global (qd_pane_get_model (pane), FALSE);
   qd_model_open (qd_pane_get_model (pane), paths);
 }
 
@@ -207,9 +223,11 @@ describe (QdPane *pane, const QdScene *scene)
                                     "%s systems solved for %s cells", result->n_systems),
                        qd_label_count (result->n_systems).text,
                        qd_label_count (qd_kriging_result_count_cells (result)).text);
+  g_autofree char *notes = qd_kriging_note_reading (result->samples);
 
-  return result->samples->problem != NULL ? g_strdup (_ ("No samples yet"))
-                                          : g_strjoin ("\n", samples, systems, NULL);
+  return result->samples->problem != NULL
+             ? g_strdup (_ ("No samples yet"))
+             : g_strjoin ("\n", samples, systems, *notes != '\0' ? notes : NULL, NULL);
 }
 
 static void
@@ -234,6 +252,30 @@ show_columns (const Columns *columns, const QdSamples *samples)
                                                                     : "planar");
 }
 
+/* One condition on the rows can be stepped through from the top of the sidebar. */
+static void
+show_selection (QdKrigingPane *self, const QdSamples *samples, const QdKrigingParams *params)
+{
+  const gboolean has_one = params->where != NULL && g_strv_length (params->where) == 1
+                           && samples->record.other_selections != NULL;
+  const QdParamSpec *spec = qd_params_find (&qd_kriging_params, "where");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *current = qd_param_format (spec, params);
+  g_auto (GStrv) options = NULL;
+
+  for (guint i = 0; has_one && samples->record.other_selections[i] != NULL; i++)
+    {
+      g_autofree char *option = qd_param_format (
+          spec,
+          &(QdKrigingParams){ .where = (char *[]){ samples->record.other_selections[i], NULL } });
+
+      g_strv_builder_add (builder, option);
+    }
+  options = g_strv_builder_end (builder);
+  qd_control_set_options (self->selection, (const char *const *) options);
+  show_if (self->selection, has_one && g_strv_contains ((const char *const *) options, current));
+}
+
 static void
 show_samples (QdKrigingPane *self, const QdSamples *samples)
 {
@@ -244,9 +286,20 @@ show_samples (QdKrigingPane *self, const QdSamples *samples)
   show_columns (&self->columns, samples);
   show_columns (&self->chooser_columns, samples);
   adw_status_page_set_description (self->chooser, problem);
-  qd_control_set_automatic (self->crs, samples->crs != NULL ? samples->crs->name : NULL);
-  qd_control_set_range (self->threshold, samples->is_log ? exp (samples->low) : samples->low,
-                        samples->is_log ? exp (samples->high) : samples->high);
+  qd_control_set_options (self->value, (const char *const *) samples->column_names);
+  qd_control_set_automatic (
+      self->value, problem == NULL ? samples->column_names[samples->columns[QD_ROLE_VALUE]] : NULL);
+  show_if (self->value, problem == NULL && g_strv_length (samples->column_names) > QD_N_ROLES);
+  show_if (self->non_detects, samples->record.non_detects > 0);
+  show_if (self->detection_limit, samples->record.non_detects > 0);
+  show_if (self->repeats, samples->record.duplicates_merged > 0);
+  qd_control_set_automatic (self->repeats, qd_repeat_rules[QD_REPEATS_MEAN].name);
+  qd_control_set_automatic (self->crs, samples->record.converted_from != NULL
+                                           ? samples->record.converted_from
+                                       : samples->crs != NULL ? samples->crs->name
+                                                              : NULL);
+  qd_control_set_range (self->threshold, qd_samples_undo_log (samples, samples->low),
+                        qd_samples_undo_log (samples, samples->high));
   qd_canvas_set_map (self->map, problem == NULL ? &map : NULL);
   qd_canvas_fit (self->map);
 }
@@ -268,7 +321,13 @@ static void
 show_choices (QdKrigingPane *self, const QdKrigingFigure *figure, const QdKrigingParams *params)
 {
   const QdKrigingResult *result = figure->result;
+  g_autofree char *size = g_strdup_printf ("%dx%d", result->size.width, result->size.height);
 
+  qd_control_set_automatic (self->size, size);
+  qd_control_set_automatic_number (self->nmax, result->problem.plan.nmax);
+  qd_control_set_automatic_number (self->per_quadrant, result->neighbourhood.per_quadrant > 0
+                                                           ? result->neighbourhood.per_quadrant
+                                                           : NAN);
   if (!qd_kriging_holds_numbers (params))
     span_sliders (self, result);
   qd_control_set_automatic (self->shape, params->model == QD_PARAM_UNSET
@@ -293,11 +352,15 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 
   qd_relief_set_figure (self->relief, get_figure (self));
   if (self->samples_stamp != samples->stamp)
-    show_samples (self, samples);
+    {
+      show_samples (self, samples);
+      show_selection (self, samples, scene->params);
+    }
   self->samples_stamp = samples->stamp;
   if (get_figure (self) != NULL)
     show_choices (self, get_figure (self), scene->params);
 
+  show_neighbourhood (self);
   show_page (self);
   qd_canvas_redraw (self->map);
   qd_canvas_redraw (self->scatter);
@@ -353,6 +416,10 @@ add_map_controls (QdKrigingPane *self)
   QdPane *pane = QD_PANE (self);
   GtkListBox *group = qd_pane_add_group (pane, _ ("Surface"), FALSE);
 
+  self->value = qd_pane_add_control (pane, group, "value");
+  self->selection = qd_pane_add_control (pane, group, "where");
+  show_if (self->value, FALSE);
+  show_if (self->selection, FALSE);
   add_controls (pane, group, (const char *[]){ "view", "show", NULL });
   self->threshold = qd_pane_add_control (pane, group, "threshold");
   self->split = qd_pane_add_control (pane, group, "split");
@@ -404,21 +471,34 @@ add_folded_controls (QdKrigingPane *self)
 
   self->columns = add_column_controls (pane, group);
   self->crs = qd_pane_add_control (pane, group, "crs");
-  add_controls (pane, group, (const char *[]){ "nodata", "log", NULL });
+  add_controls (pane, group, (const char *[]){ "to-crs", "log", NULL });
+  self->log_offset = qd_pane_add_control (pane, group, "log-offset");
   self->back_transform = qd_pane_add_control (pane, group, "back-transform");
   self->estimate = qd_pane_add_control (pane, group, "estimate");
+
+  group = qd_pane_add_group (pane, _ ("Rows"), TRUE);
+  qd_pane_add_control (pane, group, "where");
+  self->repeats = qd_pane_add_control (pane, group, "repeats");
+  self->non_detects = qd_pane_add_control (pane, group, "non-detects");
+  self->detection_limit = qd_pane_add_control (pane, group, "detection-limit");
+  add_controls (pane, group,
+                (const char *[]){ "nodata", "keep-codes", "skip-text", "strays", "decimal",
+                                  "encoding", NULL });
 
   group = qd_pane_add_group (pane, _ ("Appearance"), TRUE);
   add_controls (pane, group,
                 (const char *[]){ "hull", "no-fade", "no-samples", "no-contours", NULL });
   self->interval = qd_pane_add_control (pane, group, "interval");
-  qd_pane_add_control (pane, group, "weights-at");
+  add_controls (pane, group, (const char *[]){ "limits", "floor", "weights-at", NULL });
 
   group = qd_pane_add_group (pane, _ ("Advanced"), TRUE);
   self->cutoff = qd_pane_add_control (pane, group, "cutoff");
-  add_controls (pane, group,
-                (const char *[]){ "direction", "tolerance", "anisotropy", "maxdist", "nmin", "size",
-                                  "cell-size", "precision", NULL });
+  add_controls (
+      pane, group,
+      (const char *[]){ "direction", "tolerance", "anisotropy", "maxdist", "nmin", NULL });
+  self->per_quadrant = qd_pane_add_control (pane, group, "per-quadrant");
+  self->size = qd_pane_add_control (pane, group, "size");
+  add_controls (pane, group, (const char *[]){ "cell-size", "precision", NULL });
 }
 
 static void

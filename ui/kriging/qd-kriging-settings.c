@@ -62,9 +62,9 @@ qd_kriging_reconcile (QdModel *model, QdKrigingHistory *history)
 
   *history = (QdKrigingHistory){ params->model != QD_PARAM_UNSET, params->log };
   if (reads_differently (model))
-    release (model,
-             (const char *[]){ "nugget", "psill", "range", "cutoff", "maxdist", "mean", "extent",
-                               "cell-size", "threshold", "interval", "weights-at", NULL });
+    release (model, (const char *[]){ "nugget", "psill", "range", "cutoff", "maxdist", "mean",
+                                      "extent", "cell-size", "threshold", "interval", "limits",
+                                      "floor", "weights-at", NULL });
   if (before.had_shape && params->model == QD_PARAM_UNSET)
     release (model, (const char *[]){ "nugget", "psill", "range", NULL });
   if (before.had_log != params->log)
@@ -107,19 +107,45 @@ qd_kriging_set_curve (QdModel *model, const QdVariogramModel *curve)
   set_rounded (model, "range", curve->range);
 }
 
+/* Whether the samples that are shown are few enough to be all used unasked. */
+static gboolean
+is_small_set (QdModel *model)
+{
+  const QdKrigingFigure *figure = qd_kriging_get_figure (model);
+  QdKrigingParams params = *(const QdKrigingParams *) qd_model_get_params (model);
+
+  params.nmax = QD_PARAM_UNSET;
+  return figure != NULL
+         && qd_kriging_choose_neighbourhood (figure->result->samples, &params).nmax == 0;
+}
+
+gboolean
+qd_kriging_uses_all (QdModel *model)
+{
+  const QdKrigingParams *params = qd_model_get_params (model);
+
+  return params->nmax == QD_PARAM_UNSET ? is_small_set (model) : params->nmax == 0;
+}
+
 void
 qd_kriging_set_global (QdModel *model, gboolean is_global)
 {
-  const QdKrigingParams *params = qd_model_get_params (model);
   const QdKrigingFigure *figure = qd_kriging_get_figure (model);
-  const QdSize size = params->size;
+  const QdSize size = figure != NULL ? figure->result->size : (QdSize){ 0 };
   const double scale =
       figure != NULL ? sqrt (GLOBAL_BUDGET / size.width / size.height) / figure->result->samples->n
                      : 1;
   g_autofree char *coarser = NULL;
 
-  if (is_global == (params->nmax == 0))
+  if (is_global == qd_kriging_uses_all (model))
     return;
+
+  qd_model_set_param (model, "per-quadrant", NULL, NULL);
+  if (is_small_set (model))
+    {
+      qd_model_set_param (model, "nmax", is_global ? NULL : G_STRINGIFY (QD_KRIGING_FEW), NULL);
+      return;
+    }
 
   if (is_global && scale < 1)
     coarser = g_strdup_printf ("%.0fx%.0f", ceil (size.width * MAX (scale, MIN_GLOBAL_SCALE)),

@@ -28,3 +28,6 @@ void qd_kriging_set_global (QdModel *model, gboolean is_global);
 
 /* Asks for the weights of the cell at @x, @y. */
 void qd_kriging_pick_cell (QdModel *model, double x, double y);
+
+/* Whether every cell is kriged from all the samples, by choice or by default. */
+gboolean qd_kriging_uses_all (QdModel *model);

@@ -1,0 +1,155 @@
+/* The conventions that a result rests on, in words: for the report, the figure and the metadata. */
+
+#include "qd-kriging.h"
+#include "qd-text.h"
+
+#define NOTE(notes, ...) g_ptr_array_add (notes, g_strdup_printf (__VA_ARGS__))
+
+static const char *
+describe_non_detects (QdNonDetectRule rule, guint n)
+{
+  switch (rule)
+    {
+    case QD_NON_DETECTS_HALF:
+      return qd_ngettext ("%u non-detect is taken as half its limit.",
+                          "%u non-detects are taken as half their limit.", n);
+    case QD_NON_DETECTS_LIMIT:
+      return qd_ngettext ("%u non-detect is taken as its limit.",
+                          "%u non-detects are taken as their limit.", n);
+    case QD_NON_DETECTS_ZERO:
+      return qd_ngettext ("%u non-detect is taken as zero.", "%u non-detects are taken as zero.",
+                          n);
+    default:
+      return qd_ngettext ("%u non-detect is left out.", "%u non-detects are left out.", n);
+    }
+}
+
+static const char *
+describe_repeats (QdRepeatRule rule)
+{
+  switch (rule)
+    {
+    case QD_REPEATS_MEAN:
+      return _ ("A place with several rows has their mean.");
+    case QD_REPEATS_MAX:
+      return _ ("A place with several rows has their highest value.");
+    case QD_REPEATS_FIRST:
+      return _ ("A place with several rows has the first of them.");
+    default:
+      return _ ("A place with several rows has the last of them.");
+    }
+}
+
+static void
+note_rows (const QdSampleRecord *record, GPtrArray *notes)
+{
+  const guint n_unusable =
+      record->rows_skipped - record->codes - record->strays
+      - (record->non_detect_rule == QD_NON_DETECTS_SKIP ? record->non_detects : 0);
+
+  if (record->selection != NULL)
+    NOTE (notes, _ ("Only rows with %s are used."), record->selection);
+  if (record->non_detects > 0)
+    NOTE (notes, describe_non_detects (record->non_detect_rule, record->non_detects),
+          record->non_detects);
+  if (record->above_range > 0)
+    NOTE (notes,
+          qd_ngettext ("%u result above the measuring range is taken as its limit.",
+                       "%u results above the measuring range are taken as their limit.",
+                       record->above_range),
+          record->above_range);
+  if (record->codes > 0)
+    NOTE (notes,
+          qd_ngettext ("%u row with a no-data code is left out.",
+                       "%u rows with no-data codes are left out.", record->codes),
+          record->codes);
+  if (n_unusable > 0)
+    NOTE (notes,
+          qd_ngettext ("%u row without a place or a value is left out.",
+                       "%u rows without a place or a value are left out.", n_unusable),
+          n_unusable);
+  if (record->strays > 0)
+    NOTE (notes,
+          qd_ngettext ("%u row at a stray place is left out.",
+                       "%u rows at stray places are left out.", record->strays),
+          record->strays);
+  if (record->duplicates_merged > 0)
+    NOTE (notes, "%s", describe_repeats (record->repeat_rule));
+}
+
+static void
+note_places (const QdSamples *samples, GPtrArray *notes)
+{
+  const QdSampleRecord *record = &samples->record;
+
+  if (record->has_guessed_axes)
+    NOTE (notes, _ ("Column %d is taken as x, and column %d as y."),
+          samples->columns[QD_ROLE_X] + 1, samples->columns[QD_ROLE_Y] + 1);
+  if (record->has_guessed_system)
+    NOTE (notes, "%s",
+          samples->lonlat || record->converted_from != NULL
+              ? _ ("The coordinates are taken as longitude and latitude.")
+              : _ ("The coordinates are taken as planar."));
+  if (record->centroids > 0)
+    NOTE (notes, "%s", _ ("Lines and areas stand at their centroids."));
+  if (record->converted_from != NULL)
+    NOTE (notes, _ ("The places are converted from %s."), record->converted_from);
+}
+
+static void
+note_neighbourhood (const QdKrigingResult *result, const QdKrigingParams *params, GPtrArray *notes)
+{
+  const QdNeighbourhood *near = &result->neighbourhood;
+
+  if (near->per_quadrant > 0)
+    NOTE (notes,
+          qd_ngettext ("Kriged from the %u nearest sample in each quadrant.",
+                       "Kriged from the %u nearest samples in each quadrant.", near->per_quadrant),
+          near->per_quadrant);
+  else if (near->nmax > 0)
+    NOTE (notes,
+          qd_ngettext ("Kriged from the %u nearest sample.", "Kriged from the %u nearest samples.",
+                       near->nmax),
+          near->nmax);
+  else
+    NOTE (notes, "%s",
+          isnan (params->maxdist) ? _ ("Kriged from all the samples.")
+                                  : _ ("Kriged from the samples within the search radius."));
+}
+
+GStrv
+qd_kriging_result_list_notes (const QdKrigingResult *result, const QdKrigingParams *params)
+{
+  GPtrArray *notes = g_ptr_array_new ();
+
+  note_rows (&result->samples->record, notes);
+  note_places (result->samples, notes);
+  if (result->index != NULL)
+    note_neighbourhood (result, params, notes);
+  if (result->index != NULL && result->model.has_no_sill)
+    NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
+  if (result->prediction != NULL && !isnan (params->floor))
+    NOTE (notes, _ ("Predictions below %s are raised to it."),
+          qd_label_number (params->floor, 6).text);
+  g_ptr_array_add (notes, NULL);
+  return (GStrv) g_ptr_array_free (notes, FALSE);
+}
+
+char *
+qd_kriging_result_join_notes (const QdKrigingResult *result, const QdKrigingParams *params)
+{
+  g_auto (GStrv) notes = qd_kriging_result_list_notes (result, params);
+
+  return g_strjoinv (" ", notes);
+}
+
+char *
+qd_kriging_note_reading (const QdSamples *samples)
+{
+  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
+
+  note_rows (&samples->record, notes);
+  note_places (samples, notes);
+  g_ptr_array_add (notes, NULL);
+  return g_strjoinv (" ", (GStrv) notes->pdata);
+}

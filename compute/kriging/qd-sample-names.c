@@ -1,0 +1,115 @@
+/* What the names of a table's columns say, and how messages name them. */
+
+#include "qd-samples-private.h"
+#include "qd-text.h"
+
+/* Shorter words for an axis turn up by chance inside a name such as "LongTermMean". */
+#define MIN_INNER_WORD 7
+
+#define MAX_QUOTED_CHARACTERS 40
+#define MAX_LISTED_COLUMNS 20
+
+static const char *const vocabulary[] = {
+  [QD_NAME_X] = "x xcoord xloc xlocation coordx xpos xcoordinate",
+  [QD_NAME_Y] = "y ycoord yloc ylocation coordy ypos ycoordinate",
+  [QD_NAME_LONGITUDE] =
+      "lon long lng longitude longitud longitudine decimallongitude geolaenge geolänge längengrad laengengrad londd longdd долгота 经度 經度 経度",
+  [QD_NAME_LATITUDE] =
+      "lat latitude latitud latitudine decimallatitude geobreite breitengrad latdd широта 纬度 緯度",
+  [QD_NAME_EASTING] = "easting eastings east utme utmx xutm rechtswert ostwert este leste",
+  [QD_NAME_NORTHING] = "northing northings north utmn utmy yutm hochwert nordwert norte",
+  [QD_NAME_Z] = "z zcoord zloc zlocation",
+  [QD_NAME_LENGTH_UNIT] = "m km ft feet metres meters utm",
+  [QD_NAME_VALUE] = "value values val result results conc concentration wert messwert valeur valor",
+  [QD_NAME_LABEL] =
+      "id fid objectid no nr number index row point sample code line zone epsg srid 编号",
+  [QD_NAME_STATION] =
+      "well station site hole holeid bhid dhid borehole boring location loc messstelle 站号",
+  [QD_NAME_TIME] =
+      "date time datetime timestamp year yr month day week season quarter period campaign round event visit datum jahr fecha año année дата год 日期 时间 年份",
+  [QD_NAME_LEVEL] =
+      "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
+  [QD_NAME_ANALYTE] =
+      "analyte parameter param determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",
+  [QD_NAME_UNIT] = "unit units uom einheit unité unidad 单位",
+  [QD_NAME_QUALIFIER] = "qualifier qualifiers qual q flag flags remark rmk",
+  [QD_NAME_DETECTED] = "detect detected",
+  [QD_NAME_LIMIT] = "dl mdl rl mrl lod loq lor pql detection reporting quantitation",
+  [QD_NAME_SIDE_MEASURE] =
+      "ph error err sd std stdev variance uncertainty accuracy precision hdop pdop dilution rms quality intensity class classification",
+};
+
+static gboolean
+is_one_of (const char *start, gssize length, const char *words)
+{
+  g_autofree char *word = g_utf8_strdown (start, length);
+
+  return *word != '\0' && qd_text_is_one_of (word, words);
+}
+
+/* Whether a name such as "LatitudeMeasure" has one of @words in it. */
+static gboolean
+has_inner_word (const char *name, const char *words, gboolean takes_short)
+{
+  for (const char *start = name, *end = name + 1; end[-1] != '\0'; end++)
+    if (*end == '\0' || (g_ascii_isupper (*end) && g_ascii_islower (end[-1])))
+      {
+        if ((end - start >= MIN_INNER_WORD || takes_short) && is_one_of (start, end - start, words))
+          return TRUE;
+        start = end;
+      }
+  return FALSE;
+}
+
+gboolean
+qd_column_is_named (const QdTable *table, guint column, QdNameKind kind)
+{
+  const char *name = qd_table_get_name (table, column);
+  g_auto (GStrv) parts = g_strsplit_set (name != NULL ? name : "", " _-.,:/()[]", -1);
+
+  for (char **part = parts; *part != NULL; part++)
+    if (is_one_of (*part, -1, vocabulary[kind])
+        || has_inner_word (*part, vocabulary[kind], kind >= QD_NAME_VALUE))
+      return TRUE;
+  return FALSE;
+}
+
+char *
+qd_column_get_key (const QdTable *table, guint column)
+{
+  const char *name = qd_table_get_name (table, column);
+
+  return name != NULL && *name != '\0' && qd_table_find_column (table, name) == (int) column
+             ? g_strdup (name)
+             : g_strdup_printf ("%u", column + 1);
+}
+
+char *
+qd_cell_shorten (const char *text)
+{
+  return g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_QUOTED_CHARACTERS));
+}
+
+int
+qd_column_find (const QdTable *table, const char *name, GError **error)
+{
+  const int found = qd_table_find_column (table, name);
+  g_autoptr (GString) list = NULL;
+
+  if (found >= 0)
+    return found;
+
+  list = g_string_new (NULL);
+  for (guint column = 0; column < MIN (qd_table_get_n_columns (table), MAX_LISTED_COLUMNS);
+       column++)
+    {
+      g_autofree char *key = qd_column_get_key (table, column);
+      g_autofree char *start = qd_cell_shorten (key);
+
+      g_string_append (list, column > 0 ? ", " : "");
+      g_string_append_printf (list, _ ("“%s”"), start);
+    }
+  g_set_error (error, QD_ERROR, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
+               name, list->str);
+  return -1;
+}

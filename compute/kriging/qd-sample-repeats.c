@@ -1,0 +1,414 @@
+/* Rows at one place would make the kriging system singular, so one stands for them all. Where a
+ * column shows that they are different things, such as dates, analytes or depths, the user decides.
+ */
+
+#include "qd-samples-private.h"
+#include "qd-text.h"
+
+#define MAX_OFFERED_VALUES 100
+#define MAX_OFFERED_LEVELS 24
+
+/* A column of no known name sorts the rows into kinds if it tells this share of them apart, and has
+ * several rows for each of its values. */
+#define MIN_SORTED_SHARE 0.25
+#define MIN_ROWS_PER_KIND 4
+
+/* Visits to one station lie closer together than this share of the samples' diagonal. */
+#define MAX_VISIT_SPREAD 0.01
+
+/* From the least to the most pressing. */
+typedef enum
+{
+  DIFFER_IN_NOTHING,
+  DIFFER_IN_KIND,
+  DIFFER_IN_LEVEL,
+  DIFFER_IN_TIME,
+  DIFFER_IN_UNIT,
+  DIFFER_IN_ANALYTE,
+} Difference;
+
+/* Drops the last few bits, which tell 0.3 from 0.1 + 0.2, and the sign of zero. */
+static double
+blur (double coordinate)
+{
+  return qd_bits_to_double ((qd_double_to_bits (coordinate + 0.0) + 0x80) & ~(guint64) 0xFF);
+}
+
+/* One name for each place: the globe has several for a meridian and for a pole. */
+static QdCoordinates
+name_place (const QdSampleRow row, gboolean lonlat)
+{
+  if (!lonlat)
+    return (QdCoordinates){ blur (row[QD_ROLE_X]), blur (row[QD_ROLE_Y]) };
+  return (QdCoordinates){ fabs (row[QD_ROLE_Y]) == 90
+                              ? 0
+                              : fmod (round (row[QD_ROLE_X] * 1e10) + 720e10, 360e10),
+                          blur (row[QD_ROLE_Y]) };
+}
+
+static guint
+hash_place (gconstpointer data)
+{
+  const QdCoordinates *place = data;
+
+  return (qd_double_to_bits (place->x) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place->y))
+         % 4294967291U;
+}
+
+static gboolean
+places_equal (gconstpointer a, gconstpointer b)
+{
+  const QdCoordinates *first = a, *second = b;
+
+  return first->x == second->x && first->y == second->y;
+}
+
+/* Sets @firsts to the first row at each row's place, and returns the number of repeats. */
+static guint
+group_by_place (const QdSampleReader *reader, guint *firsts)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (hash_place, places_equal);
+  g_autofree QdCoordinates *places = g_new (QdCoordinates, reader->n);
+
+  for (guint i = 0; i < reader->n; i++)
+    {
+      const QdCoordinates *earlier;
+
+      places[i] = name_place (reader->rows[i], reader->lonlat);
+      if ((earlier = g_hash_table_lookup (seen, &places[i])) == NULL)
+        g_hash_table_add (seen, &places[i]);
+      firsts[i] = earlier != NULL ? (guint) (earlier - places) : i;
+    }
+  return reader->n - g_hash_table_size (seen);
+}
+
+static const char *
+get_cell (const QdSampleReader *reader, guint i, guint column)
+{
+  return qd_table_get_text (reader->table, reader->sources[i], column);
+}
+
+static gboolean
+is_free (const QdSampleReader *reader, int column)
+{
+  return column != reader->columns[QD_ROLE_X] && column != reader->columns[QD_ROLE_Y]
+         && column != reader->columns[QD_ROLE_VALUE];
+}
+
+/* Such as 2024-06-01, 1.6.2024 or 01-Jun-24. */
+static gboolean
+is_date (const char *text)
+{
+  return g_regex_match_simple ("^\\d{1,4}([-/. ])(\\d{1,2}|\\p{L}{3,9})\\1\\d{1,4}(\\D|$)", text, 0,
+                               0);
+}
+
+/* The same for each spelling of a unit. NULL for what is none, such as a geological unit. */
+static char *
+name_unit (const char *text)
+{
+  GString *unit;
+
+  if (strpbrk (text, "/%") == NULL && !qd_text_is_one_of (text, "ppm ppb ppt mm cm m ft in"))
+    return NULL;
+  unit = g_string_ascii_down (g_string_new (text));
+  g_string_replace (unit, "µ", "u", 0);
+  g_string_replace (unit, "μ", "u", 0);
+  g_string_replace (unit, " ", "", 0);
+  return g_string_free (unit, FALSE);
+}
+
+static gboolean
+mixes_units (QdSampleReader *reader, guint column)
+{
+  g_autoptr (GPtrArray) values =
+      qd_column_list_values (reader->table, column, reader->sources, reader->n, MAX_OFFERED_VALUES);
+  g_autofree char *first = NULL;
+  const char *spelling = NULL;
+
+  for (guint i = 0; i < values->len; i++)
+    {
+      g_autofree char *unit = name_unit (values->pdata[i]);
+
+      if (unit != NULL && first != NULL && !g_str_equal (unit, first))
+        return TRUE;
+      if (unit != NULL && first == NULL)
+        {
+          first = g_steal_pointer (&unit);
+          spelling = values->pdata[i];
+        }
+    }
+  if (reader->record.unit == NULL)
+    reader->record.unit = g_strdup (spelling);
+  return FALSE;
+}
+
+/* In a table with a column for each analyte, a column of units may belong to another. */
+static gboolean
+holds_units_of_value (const QdSampleReader *reader, guint column)
+{
+  const guint value = reader->columns[QD_ROLE_VALUE];
+
+  return qd_column_is_named (reader->table, column, QD_NAME_UNIT)
+         && !qd_column_is_named (reader->table, column, QD_NAME_LEVEL)
+         && !qd_column_is_named (reader->table, column, QD_NAME_LIMIT)
+         && (column == value + 1 || qd_column_is_named (reader->table, value, QD_NAME_VALUE));
+}
+
+static guint
+count_values (const QdSampleReader *reader, guint column, guint most)
+{
+  g_autoptr (GPtrArray) values =
+      qd_column_list_values (reader->table, column, reader->sources, reader->n, most);
+
+  return values->len;
+}
+
+/* Analytes and units do not mix on one map, even at different places. */
+static Difference
+find_difference (QdSampleReader *reader, guint column, const guint *firsts, guint n_repeats)
+{
+  const QdTable *table = reader->table;
+  guint n_differing = 0;
+  double number;
+
+  if (holds_units_of_value (reader, column))
+    return mixes_units (reader, column) ? DIFFER_IN_UNIT : DIFFER_IN_NOTHING;
+  if (qd_column_is_named (table, column, QD_NAME_ANALYTE)
+      && qd_table_get_number (table, reader->sources[0], column, &number) == QD_CELL_TEXT
+      && count_values (reader, column, 2) > 1)
+    return DIFFER_IN_ANALYTE;
+
+  for (guint i = 0; i < reader->n && n_repeats > 0; i++)
+    n_differing +=
+        firsts[i] != i
+        && g_ascii_strcasecmp (get_cell (reader, i, column), get_cell (reader, firsts[i], column))
+               != 0;
+  if (n_differing == 0)
+    return DIFFER_IN_NOTHING;
+  if (qd_column_is_named (table, column, QD_NAME_TIME) || is_date (get_cell (reader, 0, column)))
+    return DIFFER_IN_TIME;
+  if (qd_column_is_named (table, column, QD_NAME_LEVEL))
+    return DIFFER_IN_LEVEL;
+  return n_differing >= MIN_SORTED_SHARE * reader->n
+                 && count_values (reader, column, reader->n) * MIN_ROWS_PER_KIND <= reader->n
+             ? DIFFER_IN_KIND
+             : DIFFER_IN_NOTHING;
+}
+
+static int
+find_named (const QdSampleReader *reader, QdNameKind kind)
+{
+  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+    if (is_free (reader, column) && qd_column_is_named (reader->table, column, kind))
+      return column;
+  return -1;
+}
+
+static double
+measure_diagonal (const QdSampleReader *reader)
+{
+  QdExtent box = { INFINITY, INFINITY, -INFINITY, -INFINITY };
+
+  for (guint i = 0; i < reader->n; i++)
+    box = (QdExtent){ MIN (box.x_min, reader->rows[i][QD_ROLE_X]),
+                      MIN (box.y_min, reader->rows[i][QD_ROLE_Y]),
+                      MAX (box.x_max, reader->rows[i][QD_ROLE_X]),
+                      MAX (box.y_max, reader->rows[i][QD_ROLE_Y]) };
+  return hypot (qd_extent_width (&box), qd_extent_height (&box));
+}
+
+/* Whether two rows of one station are at one place although their coordinates differ: a hole goes
+ * down more than sideways, and a satellite fix wanders from visit to visit. */
+static gboolean
+is_same_spot (const QdSampleReader *reader,
+              guint i,
+              guint first,
+              int level,
+              int time,
+              double spread)
+{
+  const double apart = hypot (reader->rows[i][QD_ROLE_X] - reader->rows[first][QD_ROLE_X],
+                              reader->rows[i][QD_ROLE_Y] - reader->rows[first][QD_ROLE_Y]);
+  double height = NAN, other = NAN;
+
+  if (level >= 0)
+    {
+      qd_table_get_number (reader->table, reader->sources[i], level, &height);
+      qd_table_get_number (reader->table, reader->sources[first], level, &other);
+    }
+  return fabs (height - other) > apart * (reader->lonlat ? 1e5 : 0.5)
+         || (time >= 0 && apart < spread
+             && !g_str_equal (get_cell (reader, i, time), get_cell (reader, first, time)));
+}
+
+/* Joins the rows of each station, if most of those that repeat one are at its spot. Returns the
+ * number of rows that it joined. */
+static guint
+group_by_station (const QdSampleReader *reader, guint *firsts)
+{
+  const int station = find_named (reader, QD_NAME_STATION),
+            level = station >= 0 ? find_named (reader, QD_NAME_LEVEL) : -1,
+            time = station >= 0 ? find_named (reader, QD_NAME_TIME) : -1;
+  g_autoptr (GHashTable) seen = NULL;
+  g_autofree guint *joined = NULL;
+  guint n_joined = 0, n_apart = 0;
+  double spread;
+
+  if (level < 0 && time < 0)
+    return 0;
+
+  seen = g_hash_table_new (g_str_hash, g_str_equal);
+  joined = g_new (guint, reader->n);
+  spread = MAX_VISIT_SPREAD * measure_diagonal (reader);
+  for (guint i = 0; i < reader->n; i++)
+    {
+      const char *name = get_cell (reader, i, station);
+      const guint *first = g_hash_table_lookup (seen, name);
+
+      joined[i] = firsts[i] != i ? joined[firsts[i]] : i;
+      if (first == NULL && *name != '\0')
+        g_hash_table_insert (seen, (gpointer) name, &joined[i]);
+      else if (first != NULL && firsts[i] == i
+               && is_same_spot (reader, i, *first, level, time, spread))
+        {
+          joined[i] = *first;
+          n_joined++;
+        }
+      else
+        n_apart += first != NULL && firsts[i] == i;
+    }
+  if (n_joined <= 4 * n_apart)
+    return 0;
+  memcpy (firsts, joined, reader->n * sizeof *firsts);
+  return n_joined;
+}
+
+static const char *
+describe_difference (Difference difference)
+{
+  switch (difference)
+    {
+    case DIFFER_IN_ANALYTE:
+      return _ (
+          "The rows measure different things: the column “%s” has “%s” and “%s”. Which are to be mapped?");
+    case DIFFER_IN_UNIT:
+      return _ (
+          "The values are in different units: the column “%s” has “%s” and “%s”. Convert them, or choose one.");
+    case DIFFER_IN_TIME:
+      return _ (
+          "Places were sampled more than once: the column “%s” has “%s” and “%s”. Which are to be mapped?");
+    case DIFFER_IN_LEVEL:
+      return _ (
+          "Places were sampled at several levels: the column “%s” has “%s” and “%s”. Kriging is in two dimensions, so which are to be mapped?");
+    default:
+      return _ (
+          "Places have several rows, which the column “%s” tells apart with “%s” and “%s”. Which are to be mapped?");
+    }
+}
+
+static gboolean
+ask_about (const QdSampleReader *reader, guint column, Difference difference, GError **error)
+{
+  g_autoptr (GPtrArray) values = qd_column_list_values (reader->table, column, reader->sources,
+                                                        reader->n, MAX_OFFERED_VALUES + 1);
+  g_autofree char *key = qd_column_get_key (reader->table, column);
+  g_autofree char *range = g_strconcat (key, "=LOW..HIGH", NULL);
+  g_autofree char *first = qd_cell_shorten (values->pdata[0]);
+  g_autofree char *second = qd_cell_shorten (values->pdata[values->len > 1]);
+  const gboolean is_ordered = difference == DIFFER_IN_LEVEL || difference == DIFFER_IN_TIME;
+
+  (void) qd_ask (error, describe_difference (difference), key, first, second);
+  /* One of very many levels or times would leave next to no samples. */
+  if (!is_ordered || values->len <= MAX_OFFERED_LEVELS
+      || (values->len <= MAX_OFFERED_VALUES && values->len * MIN_ROWS_PER_KIND <= reader->n))
+    {
+      qd_column_offer_values (reader->table, column, values, error);
+      qd_offer (error, _ ("One result for each"), "by", key, NULL);
+    }
+  if (is_ordered && values->len > 2)
+    qd_offer_typed (error, _ ("Only those in a range"), "where", range);
+  if (difference >= DIFFER_IN_UNIT)
+    qd_offer (error, _ ("They are all the same: use them together"), "repeats", "mean", NULL);
+  else
+    {
+      qd_offer (error, _ ("The mean at each place"), "repeats", "mean", NULL);
+      qd_offer (error, _ ("The highest at each place"), "repeats", "max", NULL);
+      qd_offer (error, _ ("The first row at each place"), "repeats", "first", NULL);
+      qd_offer (error, _ ("The last row at each place"), "repeats", "last", NULL);
+    }
+  return FALSE;
+}
+
+static gboolean
+check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GError **error)
+{
+  Difference worst = DIFFER_IN_NOTHING;
+  guint telling = 0;
+
+  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+    {
+      const Difference difference = is_free (reader, column)
+                                        ? find_difference (reader, column, firsts, n_repeats)
+                                        : DIFFER_IN_NOTHING;
+
+      if (difference > worst)
+        {
+          worst = difference;
+          telling = column;
+        }
+    }
+  return worst == DIFFER_IN_NOTHING || reader->params->repeats != QD_PARAM_UNSET
+         || ask_about (reader, telling, worst, error);
+}
+
+static void
+merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
+{
+  g_autofree guint *counts = g_new0 (guint, reader->n);
+  guint n = 0;
+
+  for (guint i = 0; i < reader->n; i++)
+    {
+      const double value = reader->rows[i][QD_ROLE_VALUE];
+      double *merged = &reader->rows[firsts[i]][QD_ROLE_VALUE];
+
+      if (counts[firsts[i]]++ > 0 && rule != QD_REPEATS_FIRST)
+        *merged = rule == QD_REPEATS_MEAN  ? *merged + value
+                  : rule == QD_REPEATS_MAX ? MAX (*merged, value)
+                                           : value;
+    }
+  for (guint i = 0; i < reader->n; i++)
+    if (firsts[i] == i)
+      {
+        reader->rows[i][QD_ROLE_VALUE] /= rule == QD_REPEATS_MEAN ? counts[i] : 1;
+        memmove (reader->rows[n], reader->rows[i], sizeof (QdSampleRow));
+        reader->sources[n++] = reader->sources[i];
+      }
+  reader->n = n;
+}
+
+gboolean
+qd_sample_reader_merge_repeats (QdSampleReader *reader, GError **error)
+{
+  const gboolean is_given = reader->params->repeats != QD_PARAM_UNSET;
+  g_autofree guint *firsts = g_new (guint, reader->n);
+  guint n_repeats = group_by_place (reader, firsts);
+
+  n_repeats += group_by_station (reader, firsts);
+  if (!check_columns (reader, firsts, n_repeats, error))
+    return FALSE;
+  if (n_repeats == 0)
+    return TRUE;
+
+  reader->record.duplicates_merged = n_repeats;
+  reader->record.repeat_rule = is_given ? reader->params->repeats : QD_REPEATS_MEAN;
+  merge (reader, firsts, reader->record.repeat_rule);
+  if (!is_given)
+    qd_job_warn (reader->job,
+                 qd_ngettext ("%u row repeats a location, where the values were averaged.",
+                              "%u rows repeat a location, where the values were averaged.",
+                              n_repeats),
+                 n_repeats);
+  return TRUE;
+}

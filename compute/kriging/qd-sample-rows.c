@@ -1,0 +1,295 @@
+/* Reads the place and the value of each row, and skips those that lack one. */
+
+#include "qd-samples-private.h"
+#include "qd-text.h"
+
+/* More text than this among the values is no slip, and may be a way of writing low ones. */
+#define MAX_TEXT_SHARE 0.2
+
+typedef struct
+{
+  QdSampleReader *reader;
+  QdResultColumns results;
+  GArray *codes;
+  gboolean has_hemisphere_columns;
+  QdLineList missing, unreadable;
+  guint n_texts, first_text;     /* among the values */
+  double least_limit, top_limit; /* that the non-detects state */
+} Pass;
+
+void
+qd_line_list_add (QdLineList *list, guint line)
+{
+  if (list->count < QD_LISTED_LINES)
+    list->lines[list->count] = line;
+  list->count++;
+}
+
+char *
+qd_line_list_format (const QdLineList *list)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (list->count, QD_LISTED_LINES); i++)
+    g_string_append_printf (text, "%s%u", i > 0 ? ", " : "", list->lines[i]);
+  if (list->count > QD_LISTED_LINES)
+    g_string_append (text, ", …");
+  return g_string_free (text, FALSE);
+}
+
+void
+qd_sample_reader_drop (QdSampleReader *reader, const guint8 *is_dropped)
+{
+  guint n = 0;
+
+  for (guint i = 0; i < reader->n; i++)
+    if (!is_dropped[i])
+      {
+        memmove (reader->rows[n], reader->rows[i], sizeof (QdSampleRow));
+        reader->sources[n++] = reader->sources[i];
+      }
+  reader->record.rows_skipped += reader->n - n;
+  reader->n = n;
+}
+
+static void
+report_skipped (const Pass *pass)
+{
+  const guint n_missing = pass->missing.count, n_unreadable = pass->unreadable.count;
+  g_autofree char *missing = qd_line_list_format (&pass->missing);
+  g_autofree char *unreadable = qd_line_list_format (&pass->unreadable);
+
+  if (n_missing > 0)
+    qd_job_warn (pass->reader->job,
+                 qd_ngettext ("%u row with a missing value was skipped (line %s).",
+                              "%u rows with missing values were skipped (lines %s).", n_missing),
+                 n_missing, missing);
+  if (n_unreadable > 0)
+    qd_job_warn (
+        pass->reader->job,
+        qd_ngettext ("%u row with text for a number, or too many cells, was skipped (line %s).",
+                     "%u rows with text for a number, or too many cells, were skipped (lines %s).",
+                     n_unreadable),
+        n_unreadable, unreadable);
+}
+
+static gboolean
+check_decimal_marks (const QdSampleReader *reader, GError **error)
+{
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    {
+      const int row = qd_table_find_ambiguous (reader->table, reader->columns[role]);
+
+      if (row < 0)
+        continue;
+
+      (void) qd_ask (
+          error,
+          _ ("“%s” on line %u could have decimals or thousands, and no other number tells which."),
+          qd_table_get_text (reader->table, row, reader->columns[role]),
+          qd_table_get_line (reader->table, row));
+      qd_offer (error, _ ("Decimals follow a point: 1,250.5"), "decimal", "point", NULL);
+      qd_offer (error, _ ("Decimals follow a comma: 1.250,5"), "decimal", "comma", NULL);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+parse_codes (const QdKrigingParams *params, GArray *codes, GError **error)
+{
+  for (char **text = params->nodata; text != NULL && *text != NULL; text++)
+    {
+      double code;
+
+      if (!qd_text_to_double (*text, &code))
+        return qd_fail (error, QD_ERROR_USAGE, _ ("The no-data code “%s” is not a number."), *text);
+      g_array_append_val (codes, code);
+    }
+  return TRUE;
+}
+
+static gboolean
+is_code (const Pass *pass, double value)
+{
+  for (guint i = 0; i < pass->codes->len; i++)
+    if (value == g_array_index (pass->codes, double, i))
+      return TRUE;
+  return FALSE;
+}
+
+/* A longitude where the latitude belongs is text, and the other way round. */
+static QdCellKind
+read_coordinate (const Pass *pass, guint row, QdRole axis, double *value)
+{
+  QdSampleReader *reader = pass->reader;
+  const guint column = reader->columns[axis];
+  QdAngleKind angle;
+  const QdCellKind kind =
+      qd_samples_get_coordinate (reader->table, row, column, axis, value, &angle);
+
+  if (angle == (axis == QD_ROLE_X ? QD_ANGLE_LATITUDE : QD_ANGLE_LONGITUDE))
+    return QD_CELL_TEXT;
+  if (pass->has_hemisphere_columns
+      && qd_text_is_one_of (qd_table_get_text (reader->table, row, column + 1), "w s"))
+    *value = -fabs (*value);
+  reader->has_angles |= angle != QD_ANGLE_NONE || pass->has_hemisphere_columns;
+  return kind;
+}
+
+static double
+substitute (QdNonDetectRule rule, double limit)
+{
+  return rule == QD_NON_DETECTS_ZERO ? 0 : rule == QD_NON_DETECTS_HALF ? limit / 2 : limit;
+}
+
+/* Leaves NaN for a non-detect whose limit is still to be found. */
+static void
+read_row (Pass *pass, guint source)
+{
+  QdSampleReader *reader = pass->reader;
+  const guint line = qd_table_get_line (reader->table, source);
+  double *row = reader->rows[reader->n], *value = &row[QD_ROLE_VALUE];
+  const QdCellKind x = read_coordinate (pass, source, QD_ROLE_X, &row[QD_ROLE_X]),
+                   y = read_coordinate (pass, source, QD_ROLE_Y, &row[QD_ROLE_Y]);
+  QdCensoring censoring;
+  const QdCellKind kind =
+      qd_samples_get_result (reader->table, source, &pass->results, value, &censoring);
+  const QdCellKind worst = MAX (kind, MAX (x, y));
+
+  if (kind == QD_CELL_TEXT && MAX (x, y) == QD_CELL_NUMBER && pass->n_texts++ == 0)
+    pass->first_text = source;
+  if (worst == QD_CELL_TEXT || qd_table_row_overflows (reader->table, source))
+    {
+      qd_line_list_add (&pass->unreadable, line);
+      return;
+    }
+  if (worst == QD_CELL_MISSING || is_code (pass, *value)
+      || (is_code (pass, row[QD_ROLE_X]) && is_code (pass, row[QD_ROLE_Y])))
+    {
+      qd_line_list_add (&pass->missing, line);
+      return;
+    }
+
+  reader->record.above_range += censoring == QD_ABOVE_LIMIT;
+  if (censoring == QD_BELOW_LIMIT)
+    {
+      reader->record.non_detects++;
+      if (reader->params->non_detects == QD_NON_DETECTS_SKIP)
+        {
+          reader->record.rows_skipped++;
+          return;
+        }
+      pass->least_limit = fmin (pass->least_limit, *value);
+      pass->top_limit = fmax (pass->top_limit, *value);
+      *value = substitute (reader->params->non_detects, *value);
+    }
+  reader->sources[reader->n++] = source;
+}
+
+/* A plain “ND” has the limit that all the other non-detects state, unless the user gives one. */
+static gboolean
+fill_in_limits (const Pass *pass, GError **error)
+{
+  const QdSampleReader *reader = pass->reader;
+  const double limit = !isnan (reader->params->detection_limit) ? reader->params->detection_limit
+                       : pass->least_limit == pass->top_limit   ? pass->least_limit
+                                                                : NAN;
+
+  for (guint i = 0; i < reader->n && reader->record.non_detects > 0; i++)
+    {
+      double *value = &reader->rows[i][QD_ROLE_VALUE];
+
+      if (isnan (*value) && isnan (*value = substitute (reader->params->non_detects, limit)))
+        {
+          (void) qd_ask (error, _ ("Line %u is a non-detect, but states no detection limit."),
+                         qd_sample_reader_get_line (reader, i));
+          qd_offer_typed (error, _ ("Give the limit"), "detection-limit", "V");
+          qd_offer (error, _ ("Take non-detects as zero"), "non-detects", "zero", NULL);
+          qd_offer (error, _ ("Skip non-detects"), "non-detects", "skip", NULL);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+check_texts (const Pass *pass, GError **error)
+{
+  const QdSampleReader *reader = pass->reader;
+  g_autofree char *cell = NULL;
+
+  if (reader->params->skip_text || pass->n_texts < 3
+      || pass->n_texts <= MAX_TEXT_SHARE * (reader->n + pass->n_texts))
+    return TRUE;
+
+  cell = qd_cell_shorten (qd_table_get_text (reader->table, pass->first_text, pass->results.value));
+  (void) qd_ask (
+      error,
+      _ ("%u rows have text for a value, such as “%s” on line %u. If those are low values, a map without them is too high: write them as numbers, or as <0.5."),
+      pass->n_texts, cell, qd_table_get_line (reader->table, pass->first_text));
+  qd_offer (error, _ ("They were not measured: skip them"), "skip-text", "true", NULL);
+  return FALSE;
+}
+
+static gboolean
+fail_without_rows (const Pass *pass, GError **error)
+{
+  const QdSampleReader *reader = pass->reader;
+  const int *columns = reader->columns;
+  QdCensoring censoring;
+  double number;
+
+  if (reader->record.non_detects > 0)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Every value is a non-detect, and those are skipped."));
+  for (QdRole role = 0; role < QD_N_ROLES; role++)
+    if ((role == QD_ROLE_VALUE
+             ? qd_samples_get_value (reader->table, 0, columns[role], &number, &censoring)
+             : read_coordinate (pass, 0, role, &number))
+        == QD_CELL_TEXT)
+      {
+        g_autofree char *start =
+            qd_cell_shorten (qd_table_get_text (reader->table, 0, columns[role]));
+
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("No row has numbers in all of columns %d, %d and %d. Line %u has “%s” in column %d: write plain numbers, or angles such as 10°06′W for x and 51°42′N for y."),
+            columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1,
+            qd_table_get_line (reader->table, 0), start, columns[role] + 1);
+      }
+  return qd_fail (error, QD_ERROR_INPUT, _ ("No row has numbers in all of columns %d, %d and %d."),
+                  columns[QD_ROLE_X] + 1, columns[QD_ROLE_Y] + 1, columns[QD_ROLE_VALUE] + 1);
+}
+
+gboolean
+qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
+{
+  const QdTable *table = reader->table;
+  const guint n_rows = qd_table_get_n_rows (table);
+  g_autoptr (GArray) codes = g_array_new (FALSE, FALSE, sizeof (double));
+  Pass pass = { reader,
+                qd_samples_find_result_columns (table, reader->columns[QD_ROLE_VALUE]),
+                codes,
+                qd_samples_have_hemisphere_columns (table, reader->columns[QD_ROLE_X],
+                                                    reader->columns[QD_ROLE_Y]),
+                .least_limit = NAN,
+                .top_limit = NAN };
+
+  if (!parse_codes (reader->params, codes, error) || !check_decimal_marks (reader, error)
+      || (reader->rows = qd_try_alloc (n_rows, sizeof (QdSampleRow), error)) == NULL
+      || (reader->sources = qd_try_alloc (n_rows, sizeof (guint), error)) == NULL)
+    return FALSE;
+
+  for (guint source = 0; source < n_rows; source++)
+    read_row (&pass, source);
+  if (reader->n == 0)
+    return fail_without_rows (&pass, error);
+  if (!check_texts (&pass, error) || !fill_in_limits (&pass, error))
+    return FALSE;
+
+  reader->record.non_detect_rule = reader->params->non_detects;
+  reader->record.rows_skipped += pass.missing.count + pass.unreadable.count;
+  report_skipped (&pass);
+  return TRUE;
+}

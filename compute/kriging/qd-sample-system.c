@@ -1,0 +1,277 @@
+/* Settles what the coordinates are in: by what the file and the user say, and else by the numbers.
+ */
+
+#include "qd-samples-private.h"
+
+#define WGS84_SRID 4326
+
+/* A region in degrees is rarely as narrow as this, measured from so far off. A site in metres is
+ * rarely narrower. */
+#define MAX_SURE_SPAN 10
+
+typedef enum
+{
+  NOT_DEGREES,
+  LIKE_A_SITE,
+  LIKE_EITHER,
+  LIKE_DEGREES,
+} Look;
+
+static gboolean
+is_on_globe (const double *row)
+{
+  return fabs (row[QD_ROLE_Y]) <= 90 && fabs (row[QD_ROLE_X]) <= 360;
+}
+
+/* A local grid starts at or around zero. */
+static gboolean
+starts_at_origin (double low, double high)
+{
+  return low < 0.25 * (high - low) && high > -0.25 * (high - low);
+}
+
+static Look
+look_at_numbers (const QdSampleReader *reader, QdExtent *box)
+{
+  gboolean has_fractions = FALSE;
+
+  *box = (QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY };
+  for (guint i = 0; i < reader->n; i++)
+    {
+      const double x = reader->rows[i][QD_ROLE_X], y = reader->rows[i][QD_ROLE_Y];
+
+      if (x < -180 || !is_on_globe (reader->rows[i]))
+        return NOT_DEGREES;
+      *box = (QdExtent){ MIN (box->x_min, x), MIN (box->y_min, y), MAX (box->x_max, x),
+                         MAX (box->y_max, y) };
+      has_fractions |= x != floor (x) || y != floor (y);
+    }
+
+  if (!has_fractions)
+    return LIKE_A_SITE;
+  if (qd_extent_width (box) > 270 && (box->y_min < -10 || box->x_min < -170))
+    return LIKE_DEGREES;
+  if (MAX (MAX (-box->x_min, box->x_max), MAX (-box->y_min, box->y_max)) < 15
+      || (starts_at_origin (box->x_min, box->x_max) && starts_at_origin (box->y_min, box->y_max)))
+    return LIKE_A_SITE;
+  /* Nobody lays out a site in the negative, and far from its origin. */
+  if (MAX (qd_extent_width (box), qd_extent_height (box)) < MAX_SURE_SPAN
+      || (box->x_max < 0 && box->x_min < -90) || (box->y_max < 0 && box->x_max > 90))
+    return LIKE_DEGREES;
+  return LIKE_EITHER;
+}
+
+static gboolean
+is_named_in_degrees (const QdSampleReader *reader)
+{
+  return reader->has_angles
+         || (qd_column_is_named (reader->table, reader->columns[QD_ROLE_X], QD_NAME_LONGITUDE)
+             && qd_column_is_named (reader->table, reader->columns[QD_ROLE_Y], QD_NAME_LATITUDE));
+}
+
+static gboolean
+is_named_in_lengths (const QdSampleReader *reader)
+{
+  return qd_column_is_named (reader->table, reader->columns[QD_ROLE_X], QD_NAME_EASTING)
+         || qd_column_is_named (reader->table, reader->columns[QD_ROLE_X], QD_NAME_LENGTH_UNIT);
+}
+
+static gboolean
+find_srid (const QdSampleReader *reader, guint64 *srid, GError **error)
+{
+  *srid = 0;
+  for (guint i = 0; i < reader->n && reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y]; i++)
+    {
+      const guint64 own = qd_samples_get_srid (
+          qd_table_get_text (reader->table, reader->sources[i], reader->columns[QD_ROLE_X]));
+
+      if (own != 0 && *srid != 0 && own != *srid)
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("Line %u has SRID %u, but earlier lines have %u. Save all the points in one coordinate system."),
+            qd_sample_reader_get_line (reader, i), (guint) own, (guint) *srid);
+      *srid = MAX (*srid, own);
+    }
+  return TRUE;
+}
+
+/* Leaves @own NULL if the file names no system. Plain degrees need no GDAL, and count as angles. */
+static gboolean
+find_own_system (QdSampleReader *reader, QdCrs **own, GError **error)
+{
+  g_autofree char *code = NULL;
+  guint64 srid;
+
+  /* A layer's system is that of its geometry, in the first two columns. */
+  if (reader->gis != NULL && reader->gis->crs != NULL && reader->columns[QD_ROLE_X] == 0
+      && reader->columns[QD_ROLE_Y] == 1)
+    {
+      /* GeoJSON claims degrees whatever it holds. */
+      if (!reader->gis->crs->is_lonlat || reader->gis->crs->has_other_angles
+          || is_on_globe (reader->rows[0]))
+        *own = qd_crs_copy (reader->gis->crs);
+      return TRUE;
+    }
+  if (!find_srid (reader, &srid, error))
+    return FALSE;
+  if (srid == 0 || (srid == WGS84_SRID && reader->crs == NULL))
+    {
+      reader->has_angles |= srid != 0;
+      return TRUE;
+    }
+
+  code = g_strdup_printf ("EPSG:%" G_GUINT64_FORMAT, srid);
+  /* A database may number systems of its own, which only the user can name. */
+  return (*own = qd_crs_new (code, reader->crs == NULL ? error : NULL)) != NULL
+         || reader->crs != NULL;
+}
+
+static gboolean
+reconcile_systems (QdSampleReader *reader, GError **error)
+{
+  g_autoptr (QdCrs) own = NULL;
+
+  if (!find_own_system (reader, &own, error))
+    return FALSE;
+  if (reader->crs == NULL)
+    reader->crs = g_steal_pointer (&own);
+  else if (own != NULL
+           && !qd_crs_agree (own, reader->crs, reader->rows[0][QD_ROLE_X],
+                             reader->rows[0][QD_ROLE_Y]))
+    {
+      (void) qd_ask (error, _ ("The file says that its coordinates are in “%s”, not in “%s”."),
+                     own->name, reader->crs->name);
+      qd_offer (error, _ ("Convert them from the file’s system"), "crs",
+                own->code != NULL ? own->code : own->wkt, "to-crs", reader->params->crs, NULL);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+ask_about_degrees (const QdSampleReader *reader, gboolean is_named, GError **error)
+{
+  (void) qd_ask (
+      error,
+      is_named
+          ? _ ("The coordinates are longitudes and latitudes, but “%s” is a projected system.")
+          : _ (
+              "The coordinates look like longitudes and latitudes, but “%s” is a projected system."),
+      reader->crs->name);
+  qd_offer (error, _ ("Convert them from WGS 84 to that system"), "crs", QD_GIS_LONLAT, "to-crs",
+            reader->params->crs, NULL);
+  qd_offer (error, _ ("Krige them as degrees"), "crs", QD_GIS_LONLAT, NULL);
+  if (!is_named)
+    qd_offer (error, _ ("They are in that system already"), "planar", "true", NULL);
+  return FALSE;
+}
+
+static gboolean
+guess (QdSampleReader *reader, Look look, const QdExtent *box, GError **error)
+{
+  if (look == LIKE_EITHER)
+    {
+      (void) qd_ask (
+          error,
+          _ ("x runs from %g to %g and y from %g to %g, which could be degrees or lengths on a plane."),
+          box->x_min, box->x_max, box->y_min, box->y_max);
+      qd_offer (error, _ ("Lengths, such as metres on a site"), "planar", "true", NULL);
+      qd_offer (error, _ ("Longitude and latitude"), "lonlat", "true", NULL);
+      return FALSE;
+    }
+  reader->lonlat = look == LIKE_DEGREES;
+  reader->record.has_guessed_system = look != NOT_DEGREES;
+  return TRUE;
+}
+
+static gboolean
+choose_geometry (QdSampleReader *reader, GError **error)
+{
+  const QdKrigingParams *params = reader->params;
+  const gboolean is_given =
+                     params->lonlat || params->planar || params->coordinates != QD_PARAM_UNSET,
+                 is_projected = reader->crs != NULL && !reader->crs->is_lonlat,
+                 is_named = is_named_in_degrees (reader);
+  QdExtent box;
+  const Look look = look_at_numbers (reader, &box);
+
+  if (params->lonlat && params->planar)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
+  if (is_given)
+    reader->lonlat = params->coordinates != QD_PARAM_UNSET
+                         ? params->coordinates == QD_KRIGING_LONLAT
+                         : params->lonlat;
+  else
+    reader->lonlat = reader->crs != NULL ? reader->crs->is_lonlat : is_named;
+
+  if (reader->lonlat && is_projected)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("“%s” is a projected system, so its coordinates are not longitude and latitude."),
+        reader->crs->name);
+  if (is_projected && params->crs != NULL
+      && (is_named ? look != NOT_DEGREES : !is_given && look == LIKE_DEGREES))
+    return ask_about_degrees (reader, is_named, error);
+  return is_given || reader->crs != NULL || is_named || is_named_in_lengths (reader)
+         || guess (reader, look, &box, error);
+}
+
+static gboolean
+check_globe (const QdSampleReader *reader, GError **error)
+{
+  for (guint i = 0; i < reader->n && reader->lonlat; i++)
+    if (!is_on_globe (reader->rows[i]))
+      return qd_fail (
+          error, QD_ERROR_INPUT,
+          _ ("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
+          qd_sample_reader_get_line (reader, i), reader->rows[i][QD_ROLE_X],
+          reader->rows[i][QD_ROLE_Y]);
+  return TRUE;
+}
+
+static gboolean
+convert (QdSampleReader *reader, const char *system, GError **error)
+{
+  g_autoptr (QdCrs) target = NULL;
+
+  if (reader->crs == NULL && !reader->lonlat)
+    {
+      (void) qd_ask (
+          error, _ ("The places cannot be converted until their own coordinate system is known."));
+      qd_offer_typed (error, _ ("Name that system"), "crs", "CRS");
+      return FALSE;
+    }
+  if ((reader->crs == NULL && (reader->crs = qd_crs_new (QD_GIS_LONLAT, error)) == NULL)
+      || (target = qd_crs_new (system, error)) == NULL)
+    return FALSE;
+  if (target->has_other_angles)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("“%s” is not in degrees from Greenwich, so no grid can be made in it."),
+                    target->name);
+  if (!qd_crs_convert (reader->crs, target, reader->rows[0], QD_N_ROLES, reader->n, error))
+    return FALSE;
+
+  for (guint i = 0; i < reader->n; i++)
+    if (!isfinite (reader->rows[i][QD_ROLE_X] + reader->rows[i][QD_ROLE_Y]))
+      return qd_fail (error, QD_ERROR_INPUT,
+                      _ ("The place on line %u cannot be converted from “%s” to “%s”."),
+                      qd_sample_reader_get_line (reader, i), reader->crs->name, target->name);
+
+  reader->record.converted_from = g_strdup (reader->crs->name);
+  reader->lonlat = target->is_lonlat;
+  qd_crs_free (reader->crs);
+  reader->crs = g_steal_pointer (&target);
+  return TRUE;
+}
+
+gboolean
+qd_sample_reader_choose_system (QdSampleReader *reader, GError **error)
+{
+  const char *target = reader->params->to_crs;
+
+  if (!reconcile_systems (reader, error) || !choose_geometry (reader, error))
+    return FALSE;
+  if (reader->crs != NULL && reader->crs->has_other_angles)
+    return convert (reader, target != NULL ? target : QD_GIS_LONLAT, error);
+  return check_globe (reader, error) && (target == NULL || convert (reader, target, error));
+}

@@ -1,0 +1,212 @@
+/* Results as laboratories write them: <0.5, ND, 0.5 U, >2400, or a number with a flag beside it. */
+
+#include "qd-samples-private.h"
+#include "qd-text.h"
+
+#define DIGITS "0123456789"
+#define MAX_RESULT_LENGTH 48
+
+/* All are compared without their case, spaces and punctuation. */
+#define BELOW_BEFORE "< ≤ ＜ lt lessthan nd nd< <nd bdl bdl< <dl <mdl <rl <lod <loq lod< loq<"
+#define BELOW_AFTER "u uj nd"
+#define ABOVE "> ≥ ＞ gt"
+#define ESTIMATED "j jb * ~"
+#define UNDETECTED                                                                                 \
+  "nd <nd bdl bld bql blq blod bloq <dl <mdl <rl <lod <loq <lor <ld <lq <bg <ng nn nondetect non-detect notdetected undetected belowdetection belowdetectionlimit belowreportinglimit 未检出"
+
+typedef struct
+{
+  char text[MAX_RESULT_LENGTH];
+} Mark;
+
+static Mark
+tidy_mark (const char *start, const char *end)
+{
+  Mark mark = { "" };
+
+  for (char *out = mark.text; start < end && out < mark.text + MAX_RESULT_LENGTH - 1; start++)
+    if (strchr (" .()[]=/:", *start) == NULL)
+      *out++ = *start;
+  return mark;
+}
+
+static gboolean
+is_mark (Mark mark, const char *marks)
+{
+  return qd_text_is_one_of (mark.text, marks);
+}
+
+static QdCellKind
+parse_result (const QdTable *table, const char *text, double *value, QdCensoring *censoring)
+{
+  const char *start = strpbrk (text, DIGITS), *last = text + strlen (text), *end = last;
+  char number[MAX_RESULT_LENGTH];
+  Mark before, after;
+
+  if (last - text >= MAX_RESULT_LENGTH)
+    return QD_CELL_TEXT;
+  if (start == NULL)
+    {
+      *censoring = is_mark (tidy_mark (text, last), UNDETECTED) ? QD_BELOW_LIMIT : QD_MEASURED;
+      return *censoring == QD_BELOW_LIMIT ? QD_CELL_NUMBER : QD_CELL_TEXT;
+    }
+
+  start -= start > text && strchr (".,", start[-1]) != NULL
+           && (start == text + 1 || !g_ascii_isalpha (start[-2]));
+  while (!g_ascii_isdigit (end[-1]))
+    end--;
+  before = tidy_mark (text, start);
+  after = tidy_mark (end, last);
+  if (is_mark (before, BELOW_BEFORE)
+      && (*after.text == '\0' || is_mark (after, BELOW_AFTER " " ESTIMATED)))
+    *censoring = QD_BELOW_LIMIT;
+  else if (is_mark (before, ABOVE) && *after.text == '\0')
+    *censoring = QD_ABOVE_LIMIT;
+  else if (*before.text == '\0' && is_mark (after, BELOW_AFTER " " ESTIMATED))
+    *censoring = is_mark (after, BELOW_AFTER) ? QD_BELOW_LIMIT : QD_MEASURED;
+  else
+    return QD_CELL_TEXT;
+
+  g_strlcpy (number, start, end - start + 1);
+  return qd_table_parse_number (table, number, value) ? QD_CELL_NUMBER : QD_CELL_TEXT;
+}
+
+QdCellKind
+qd_samples_get_value (const QdTable *table,
+                      guint row,
+                      guint column,
+                      double *value,
+                      QdCensoring *censoring)
+{
+  const QdCellKind kind = qd_table_get_number (table, row, column, value);
+
+  *censoring = QD_MEASURED;
+  return kind == QD_CELL_TEXT
+             ? parse_result (table, qd_table_get_text (table, row, column), value, censoring)
+             : kind;
+}
+
+static QdCensoring
+parse_qualifier (const char *text, gboolean says_detected)
+{
+  const Mark mark = tidy_mark (text, text + strlen (text));
+
+  if (is_mark (mark, "< ≤ ＜ " BELOW_AFTER " " UNDETECTED)
+      || (says_detected && is_mark (mark, "n no false f 0")))
+    return QD_BELOW_LIMIT;
+  return is_mark (mark, ABOVE) ? QD_ABOVE_LIMIT : QD_MEASURED;
+}
+
+/* A lone U could be anything, unless the column's name says that it is a flag. */
+static gboolean
+holds_qualifiers (const QdTable *table, guint column)
+{
+  const gboolean says_detected = qd_column_is_named (table, column, QD_NAME_DETECTED);
+  const gboolean is_named = says_detected || qd_column_is_named (table, column, QD_NAME_QUALIFIER);
+  gboolean has_marks = FALSE;
+
+  for (guint row = 0; row < qd_table_get_n_rows (table); row++)
+    {
+      const char *text = qd_table_get_text (table, row, column);
+
+      if (strpbrk (text, DIGITS) != NULL && !(says_detected && qd_text_is_one_of (text, "0 1")))
+        return FALSE;
+      has_marks |= *text != '\0' && parse_qualifier (text, says_detected) != QD_MEASURED
+                   && (is_named || !qd_text_is_one_of (text, "u uj nd nn gt"));
+    }
+  return has_marks;
+}
+
+static gboolean
+holds_limits (const QdTable *table, guint column)
+{
+  double number;
+
+  if (!qd_column_is_named (table, column, QD_NAME_LIMIT)
+      || qd_column_is_named (table, column, QD_NAME_LEVEL))
+    return FALSE;
+  for (guint row = 0; row < qd_table_get_n_rows (table); row++)
+    if (qd_table_get_number (table, row, column, &number) == QD_CELL_NUMBER)
+      return TRUE;
+  return FALSE;
+}
+
+/* As “As_flag” is after “As”. */
+static gboolean
+is_named_after (const QdTable *table, guint column, guint other)
+{
+  const char *name = qd_table_get_name (table, column), *stem = qd_table_get_name (table, other);
+  const gsize length = stem != NULL ? strcspn (stem, " _(") : 0;
+
+  return length > 0 && column != other && g_ascii_strncasecmp (name, stem, length) == 0
+         && name[length] != '\0' && !g_ascii_islower (name[length]);
+}
+
+/* With a column for each analyte, each has a companion of its own: named after it, or else with
+ * signs before it or letters after it. A table with one column of results has them anywhere. */
+static int
+find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTable *, guint))
+{
+  const gboolean is_only_result = qd_column_is_named (table, value, QD_NAME_VALUE);
+  int found = -1;
+
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    {
+      const gboolean is_beside = column + 1 == value || column == value + 1;
+      const gboolean is_namesake = is_named_after (table, column, value);
+      guint owner = column + 1;
+      double number;
+
+      if (column == value || !(is_only_result || is_beside || is_namesake)
+          || !suits (table, column))
+        continue;
+      if (is_namesake)
+        return column;
+
+      for (guint row = 0; row < qd_table_get_n_rows (table); row++)
+        if (g_ascii_isalnum (*qd_table_get_text (table, row, column)))
+          owner = column - 1;
+      if (column > 0 && is_named_after (table, column, column - 1))
+        owner = column - 1;
+      else if (owner >= qd_table_get_n_columns (table)
+               || is_named_after (table, column, column + 1))
+        owner = column + 1 < qd_table_get_n_columns (table) ? column + 1 : column - 1;
+      if (found < 0
+          && (is_only_result || owner == value
+              || qd_table_get_number (table, 0, owner, &number) == QD_CELL_TEXT))
+        found = column;
+    }
+  return found;
+}
+
+QdResultColumns
+qd_samples_find_result_columns (const QdTable *table, guint value)
+{
+  const int qualifier = find_companion (table, value, holds_qualifiers);
+
+  return (QdResultColumns){ value, qualifier, find_companion (table, value, holds_limits),
+                            qualifier >= 0
+                                && qd_column_is_named (table, qualifier, QD_NAME_DETECTED) };
+}
+
+QdCellKind
+qd_samples_get_result (const QdTable *table,
+                       guint row,
+                       const QdResultColumns *columns,
+                       double *value,
+                       QdCensoring *censoring)
+{
+  const QdCellKind kind = qd_samples_get_value (table, row, columns->value, value, censoring);
+
+  if (kind == QD_CELL_TEXT)
+    return kind;
+  if (*censoring == QD_MEASURED && columns->qualifier >= 0)
+    *censoring = parse_qualifier (qd_table_get_text (table, row, columns->qualifier),
+                                  columns->says_detected);
+  if (*censoring != QD_BELOW_LIMIT)
+    return kind;
+
+  if (!(*value > 0) && columns->limit >= 0)
+    qd_table_get_number (table, row, columns->limit, value);
+  return QD_CELL_NUMBER;
+}
