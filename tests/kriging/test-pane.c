@@ -248,6 +248,53 @@ test_two_samples_open_with_a_guess (Fixture *fixture, gconstpointer data)
   g_assert_nonnull (strstr (qd_model_get_scene (fixture->model)->warnings[0], "guess"));
 }
 
+static void
+test_a_date_is_asked_for_and_can_be_changed (Fixture *fixture, gconstpointer data)
+{
+  open_text (fixture, "x,y,date,v\n0,0,2015,1\n0,0,2024,10\n300,400,2015,3\n300,400,2024,30\n");
+  qd_wait_until (qd_model_get_answers (fixture->model) != NULL);
+  g_assert_true (qd_model_answer (fixture->model, 0, NULL, NULL));
+  qd_wait_until (!qd_model_get_scene (fixture->model)->is_example);
+  g_assert_cmpfloat (wait_for_result (fixture)->samples->mean, ==, 2);
+
+  gtk_drop_down_set_selected (
+      qd_find_widget (qd_find_widget (fixture->pane, "where", 0), NULL, GTK_TYPE_DROP_DOWN), 2);
+  g_assert_cmpfloat (wait_for_result (fixture)->samples->mean, ==, 20);
+}
+
+static void
+test_a_small_set_uses_all_samples_until_told_not_to (Fixture *fixture, gconstpointer data)
+{
+  GtkSwitch *global = qd_find_widget (fixture->pane, "global", 0);
+  g_autoptr (GString) table = g_string_new ("x,y,v\n");
+
+  g_assert_false (gtk_switch_get_active (global));
+  for (int i = 0; i < 30; i++)
+    g_string_append_printf (table, "%d,%d,%s%d\n", i % 6 * 100, i / 6 * 90, i < 3 ? "<" : "",
+                            i + 1);
+  open_text (fixture, table->str);
+  g_assert_cmpuint (wait_for_result (fixture)->n_systems, ==, 1);
+  g_assert_true (gtk_switch_get_active (global));
+  g_assert_true (qd_shows_text (fixture->pane, "3 non-detects"));
+
+  gtk_switch_set_active (global, FALSE);
+  g_assert_cmpuint (wait_for_result (fixture)->problem.plan.nmax, ==, 16);
+}
+
+static void
+test_the_colour_bar_gives_a_hot_spots_value (Fixture *fixture, gconstpointer data)
+{
+  g_autoptr (GString) table = g_string_new ("x,y,v\n");
+
+  for (int i = 0; i < 400; i++)
+    g_string_append_printf (table, "%d,%d,%d\n", i % 20 * 10, i / 20 * 10,
+                            i == 210 ? 2400 : 40 + i % 20);
+  open_text (fixture, table->str);
+  wait_for_result (fixture);
+  g_assert_true (get_figure (fixture)->bar.clips_high);
+  g_assert_cmpfloat_with_epsilon (get_figure (fixture)->bar.highest, 2400, 1e-6);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -271,5 +318,11 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/pane/chooser", Fixture, NULL, set_up,
               test_columns_that_defeat_the_guess_can_be_chosen, tear_down);
+  g_test_add ("/pane/dates", Fixture, NULL, set_up, test_a_date_is_asked_for_and_can_be_changed,
+              tear_down);
+  g_test_add ("/pane/small-set", Fixture, NULL, set_up,
+              test_a_small_set_uses_all_samples_until_told_not_to, tear_down);
+  g_test_add ("/pane/hot-spot", Fixture, NULL, set_up, test_the_colour_bar_gives_a_hot_spots_value,
+              tear_down);
   return g_test_run ();
 }

@@ -30,8 +30,8 @@ struct _QdKrigingPane
   GtkWidget *global;
   QdControl *threshold, *split, *shape, *nugget, *psill, *range, *kappa, *nmax, *mean;
   QdControl *crs, *back_transform, *estimate, *cutoff, *interval;
-  QdControl *value, *selection, *log_offset, *non_detects, *detection_limit, *repeats, *size,
-      *per_quadrant;
+  QdControl *encoding, *value, *selection, *log_offset, *non_detects, *detection_limit, *repeats,
+      *size, *per_quadrant;
   guint64 samples_stamp;
   QdKrigingHistory history;
 };
@@ -193,6 +193,7 @@ params_changed (QdPane *pane)
   show_if (self->mean, params->kind == QD_KRIGING_SIMPLE);
   show_if (gtk_widget_get_ancestor (GTK_WIDGET (self->scatter), GTK_TYPE_BOX),
            params->cross_validate);
+  show_if (self->encoding, params->encoding != NULL);
   show_if (self->log_offset, params->log);
   show_if (self->back_transform, params->log);
   show_if (self->estimate, params->log && params->back_transform);
@@ -416,6 +417,8 @@ add_map_controls (QdKrigingPane *self)
   QdPane *pane = QD_PANE (self);
   GtkListBox *group = qd_pane_add_group (pane, _ ("Surface"), FALSE);
 
+  /* A wrong encoding shows only in the names, so one that was chosen stays in view. */
+  self->encoding = qd_pane_add_control (pane, group, "encoding");
   self->value = qd_pane_add_control (pane, group, "value");
   self->selection = qd_pane_add_control (pane, group, "where");
   show_if (self->value, FALSE);
