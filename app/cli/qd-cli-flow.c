@@ -1,6 +1,8 @@
 #include "qd-cli-flow-batch.h"
 #include "qd-cli.h"
+#include "qd-file.h"
 #include "qd-flow-export.h"
+#include "qd-flow-figure.h"
 #include "qd-text.h"
 
 static void
@@ -9,9 +11,35 @@ report_times (QdCall *call, const QdFlowSeries *series)
   qd_json_begin_array (call->json, "times");
   for (int i = 0; i < series->n_steps; i++)
     {
-      g_autofree char *time = qd_flow_date_to_iso (&series->steps[i].date);
+      g_autofree char *time = qd_flow_date_to_iso (&series->steps[i].time.date);
 
       qd_json_add_string (call->json, NULL, time);
+    }
+  json_builder_end_array (call->json);
+}
+
+static void
+report_periods (QdCall *call, const QdFlowSeries *series)
+{
+  qd_json_begin_array (call->json, "periods");
+  for (const QdFlowStep *step = series->steps; step < series->steps + series->n_steps; step++)
+    {
+      if (!(step->time.end > step->time.start))
+        {
+          json_builder_add_null_value (call->json);
+          continue;
+        }
+
+      qd_json_begin_array (call->json, NULL);
+      for (int end = 0; end < 2; end++)
+        {
+          const QdFlowDate date =
+              qd_flow_date_at (series->contents->calendar, end ? step->time.end : step->time.start);
+          g_autofree char *time = qd_flow_date_to_iso (&date);
+
+          qd_json_add_string (call->json, NULL, time);
+        }
+      json_builder_end_array (call->json);
     }
   json_builder_end_array (call->json);
 }
@@ -94,15 +122,25 @@ report_source (QdCall *call, const QdFlowSeries *series)
   const QdFlowContents *contents = series->contents;
   g_autofree char *grid = qd_flow_series_describe_grid (series);
 
-  qd_call_print (call, _ ("Currents “%s” and “%s”; time steps: %d, levels: %d"), contents->u_name,
-                 contents->v_name, series->n_steps, contents->n_levels);
+  qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), contents->subject,
+                 contents->u_name, contents->v_name, series->n_steps, contents->n_levels);
   qd_call_print (call, "%s", grid);
   qd_json_add_string (call->json, "u", contents->u_name);
   qd_json_add_string (call->json, "v", contents->v_name);
   qd_json_add_boolean (call->json, "curvilinear", series->grid->mesh != NULL);
   qd_json_add_boolean (call->json, "staggered", contents->is_staggered);
   qd_json_add_boolean (call->json, "rotated", contents->is_turned);
+  qd_json_add_string (call->json, "quantity", contents->subject);
   report_times (call, series);
+  report_periods (call, series);
+
+  qd_json_begin_array (call->json, "conventions");
+  for (guint i = 0; i < series->notes->len; i++)
+    {
+      qd_json_add_string (call->json, NULL, series->notes->pdata[i]);
+      qd_call_print (call, "%s", (const char *) series->notes->pdata[i]);
+    }
+  json_builder_end_array (call->json);
 }
 
 static gboolean
@@ -112,6 +150,9 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   const QdFlowSlice *slice = result->slice;
   g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->time);
   g_autofree char *depth = qd_flow_contents_describe_depth (slice->series->contents, slice->level);
+  g_autofree char *title = qd_flow_describe_title (slice),
+                  *subtitle = qd_flow_describe_subtitle (slice);
+  double low, high;
 
   report_source (call, slice->series);
   if (depth != NULL)
@@ -121,14 +162,27 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
                    qd_label_count (slice->field->wet_cells).text,
                    slice->field->max_speed * qd_flow_units_get_factor (params->units),
                    qd_flow_units_get_symbol (params->units));
+  if (slice->field->gap_cells > 0)
+    qd_call_print (call, _ ("Cells with no data: %s, of which flagged as bad: %s"),
+                   qd_label_count (slice->field->gap_cells).text,
+                   qd_label_count (slice->field->flagged_cells).text);
 
+  qd_json_add_string (call->json, "title", title);
+  qd_json_add_string (call->json, "subtitle", subtitle);
   qd_json_add_int (call->json, "level", slice->level);
   qd_json_add_int (call->json, "wet_cells", slice->field->wet_cells);
+  qd_json_add_int (call->json, "gap_cells", slice->field->gap_cells);
+  qd_json_add_int (call->json, "flagged_cells", slice->field->flagged_cells);
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
   qd_json_add_double (call->json, "scale_speed", result->view.top_speed);
   qd_json_begin_array (call->json, "scale");
   qd_json_add_double (call->json, NULL, result->view.scale.low);
   qd_json_add_double (call->json, NULL, result->view.scale.high);
+  json_builder_end_array (call->json);
+  qd_flow_get_extremes (slice, &low, &high);
+  qd_json_begin_array (call->json, "extremes");
+  qd_json_add_double (call->json, NULL, low);
+  qd_json_add_double (call->json, NULL, high);
   json_builder_end_array (call->json);
   qd_json_add_int (call->json, "width", result->view.size.width);
   qd_json_add_int (call->json, "height", result->view.size.height);
@@ -169,6 +223,13 @@ run (QdCall *call, GError **error)
   if (g_strv_contains ((const char *const *) call->arguments, "-"))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("NetCDF cannot be read from standard input. Save it as a file first."));
+
+  if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".csv")
+      && !g_hash_table_contains (call->given, "probe")
+      && !qd_flow_is_film (call->common->output, call->params))
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("A table holds the currents at a probe over time. Give a place with --probe."));
 
   settle_options (call);
   result = qd_flow_is_film (call->common->output, call->params)

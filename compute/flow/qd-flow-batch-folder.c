@@ -170,13 +170,13 @@ is_whole (const QdFlowFolder *self, const char *path)
   return has_end && (!self->is_png || memcmp (end, PNG_END, sizeof end) == 0);
 }
 
-/* Sorts what the folder holds into frames and half-written ones. Returns whether any frame is
+/* Sorts what the folder holds into frames and half-written ones. Returns how many frames are
  * outside @numbers. */
-static gboolean
+static guint
 list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrArray *scraps)
 {
   g_autoptr (GDir) listing = g_dir_open (self->folder, 0, NULL);
-  gboolean has_strangers = FALSE;
+  guint n_others = 0;
   const char *name;
 
   while (listing != NULL && (name = g_dir_read_name (listing)) != NULL)
@@ -190,13 +190,13 @@ list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrAr
       digits = g_match_info_fetch (match, 1);
       if (g_match_info_get_match_count (match) == 2)
         {
-          has_strangers |= g_ascii_strtoull (digits, NULL, 10) - numbers.first >= numbers.count;
+          n_others += g_ascii_strtoull (digits, NULL, 10) - numbers.first >= numbers.count;
           g_ptr_array_add (frames, g_steal_pointer (&path));
         }
       else if (!is_whole (self, path)) /* A whole one may be a user's copy. */
         g_ptr_array_add (scraps, g_steal_pointer (&path));
     }
-  return has_strangers;
+  return n_others;
 }
 
 static gboolean
@@ -236,7 +236,7 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
                         scraps = g_ptr_array_new_with_free_func (g_free);
   const gboolean is_alone =
       numbers != NULL && (flock (self->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
-  const gboolean has_strangers =
+  const guint n_others =
       list_files (self, numbers != NULL ? *numbers : (QdRange){ 0 }, frames, scraps);
 
   /* Another part of this batch may have begun meanwhile. */
@@ -245,11 +245,18 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
 
   if (!is_recorded (self))
     {
-      if (has_strangers || (self->recorded != NULL && !is_alone))
+      if (n_others > 0 || (self->recorded != NULL && !is_alone))
         return fail_to_mix (self, error);
       if (!replace (self, frames, job, error))
         return FALSE;
     }
+  if (numbers != NULL && n_others > 0)
+    qd_job_warn (
+        job,
+        qd_ngettext ("%u frame of other steps of the same film is there already, and stays.",
+                     "%u frames of other steps of the same film are there already, and stay.",
+                     n_others),
+        n_others);
   if (is_alone && !remove_files (self, scraps, error))
     return FALSE;
 

@@ -357,6 +357,22 @@ shoot_all (Shoot *shoot, QdBatch *batch, GError **error)
              || qd_flow_video_commit (shoot->video, qd_job_get_cancellable (shoot->job), error));
 }
 
+static void
+warn_of_gaps (const QdFlowSeries *series, QdRange times, QdJob *job)
+{
+  g_autofree char *first = NULL;
+  int n = 0;
+
+  for (gsize step = times.first; step + 1 < times.first + times.count; step++)
+    if (series->steps[step].precedes_gap && n++ == 0)
+      first = qd_flow_series_describe_step (series, step);
+  if (n > 0)
+    qd_job_warn (
+        job,
+        _ ("The film cuts at each gap in time, and blends nothing across it. Gaps: %d, the first after %s."),
+        n, first);
+}
+
 gboolean
 qd_flow_save_film (QdFlowSeries *series,
                    const QdFlowParams *params,
@@ -371,6 +387,7 @@ qd_flow_save_film (QdFlowSeries *series,
   if (!qd_flow_choose_times (series, params, &times, error))
     return FALSE;
 
+  warn_of_gaps (series, times, shoot.job);
   shoot.numbers =
       (QdRange){ times.first * params->substeps, (times.count - 1) * params->substeps + 1 };
   shoot.params.projection = qd_flow_choose_projection (series, params);

@@ -8,13 +8,14 @@
 /* 15 October 1582, counted like count_days (). */
 #define FIRST_GREGORIAN_DAY 578101
 
+/* Without the marks between their words. */
 static const char *const calendar_names[] = {
-  [QD_CALENDAR_STANDARD] = "standard gregorian",
-  [QD_CALENDAR_GREGORIAN] = "proleptic_gregorian iso8601 utc tai",
+  [QD_CALENDAR_STANDARD] = "standard gregorian mixed",
+  [QD_CALENDAR_GREGORIAN] = "prolepticgregorian gregorianproleptic proleptic iso8601 utc tai",
   [QD_CALENDAR_JULIAN] = "julian",
-  [QD_CALENDAR_365_DAYS] = "noleap no_leap 365_day 365_days",
-  [QD_CALENDAR_366_DAYS] = "all_leap 366_day 366_days",
-  [QD_CALENDAR_360_DAYS] = "360_day 360_days thirty_day_months",
+  [QD_CALENDAR_365_DAYS] = "noleap noleaps 365day 365days 365d",
+  [QD_CALENDAR_366_DAYS] = "allleap 366day 366days 366d",
+  [QD_CALENDAR_360_DAYS] = "360day 360days 360d thirtydaymonths",
 };
 
 static const struct
@@ -102,8 +103,8 @@ fetch_number (const GMatchInfo *match, const char *name)
   return text != NULL ? g_ascii_strtod (text, NULL) : 0;
 }
 
-static gboolean
-parse_units (QdFlowClock *clock, const char *units)
+gboolean
+qd_flow_clock_parse_units (QdFlowClock *clock, const char *units)
 {
   g_autoptr (GRegex) regex = g_regex_new (
       "^\\s*(?<unit>[a-z_]+)\\s+(since|after|from)\\s+"
@@ -120,6 +121,7 @@ parse_units (QdFlowClock *clock, const char *units)
     return FALSE;
 
   unit = g_match_info_fetch_named (match, "unit");
+  clock->unit_s = 0;
   for (guint i = 0; i < G_N_ELEMENTS (time_units); i++)
     if (qd_text_is_one_of (unit, time_units[i].names))
       clock->unit_s = time_units[i].seconds;
@@ -147,13 +149,15 @@ parse_units (QdFlowClock *clock, const char *units)
 gboolean
 qd_flow_clock_parse (QdFlowClock *clock, const char *units, const char *calendar, GError **error)
 {
-  *clock = (QdFlowClock){ QD_CALENDAR_STANDARD };
+  g_auto (GStrv) words = g_strsplit_set (calendar != NULL ? calendar : "standard", "_- ", -1);
+  g_autofree char *name = g_strjoinv ("", words);
 
-  while (calendar != NULL && !qd_text_is_one_of (calendar, calendar_names[clock->calendar]))
+  *clock = (QdFlowClock){ QD_CALENDAR_STANDARD };
+  while (!qd_text_is_one_of (name, calendar_names[clock->calendar]))
     if (++clock->calendar == G_N_ELEMENTS (calendar_names))
       return qd_fail (error, QD_ERROR_INPUT, _ ("The calendar “%s” is not known."), calendar);
 
-  return parse_units (clock, units)
+  return qd_flow_clock_parse_units (clock, units)
          || qd_fail (error, QD_ERROR_INPUT, _ ("The time units “%s” do not give a date."), units);
 }
 
@@ -170,6 +174,18 @@ qd_flow_clock_read (const QdFlowClock *clock, double value)
   date = find_date (clock->calendar, clock->origin_day + (gint64) days);
   date.second = seconds - days * DAY_S;
   return date;
+}
+
+double
+qd_flow_clock_count_seconds (const QdFlowClock *clock, double value)
+{
+  return round (value * clock->unit_s + clock->origin_s) + (double) clock->origin_day * DAY_S;
+}
+
+QdFlowDate
+qd_flow_date_at (QdCalendar calendar, double seconds)
+{
+  return qd_flow_clock_read (&(QdFlowClock){ calendar, 1 }, seconds);
 }
 
 static gint64

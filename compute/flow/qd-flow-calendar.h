@@ -33,7 +33,15 @@ typedef struct
 /* @calendar may be NULL. */
 gboolean
 qd_flow_clock_parse (QdFlowClock *clock, const char *units, const char *calendar, GError **error);
+
+/* Other units in the same calendar. */
+gboolean qd_flow_clock_parse_units (QdFlowClock *clock, const char *units);
+
 QdFlowDate qd_flow_clock_read (const QdFlowClock *clock, double value);
+
+/* The same time as seconds from the start of year 0, and the way back. */
+double qd_flow_clock_count_seconds (const QdFlowClock *clock, double value);
+QdFlowDate qd_flow_date_at (QdCalendar calendar, double seconds);
 
 static inline gboolean
 qd_flow_date_is_known (const QdFlowDate *date)

@@ -1,5 +1,6 @@
 #include "qd-flow-file.h"
 
+#include "qd-question.h"
 #include "qd-text.h"
 
 /* Producers round the same depths differently. */
@@ -13,9 +14,11 @@ clear_contents (gpointer data)
 
   g_clear_pointer (&contents->grid, qd_flow_grid_unref);
   g_clear_pointer (&contents->tints, g_array_unref);
+  g_clear_pointer (&contents->notes, g_ptr_array_unref);
   g_free (contents->u_name);
   g_free (contents->v_name);
-  g_free (contents->dates);
+  g_free (contents->member);
+  g_free (contents->times);
   g_free (contents->levels);
   g_free (contents->level_units);
 }
@@ -24,6 +27,16 @@ void
 qd_flow_contents_unref (QdFlowContents *contents)
 {
   g_atomic_rc_box_release_full (contents, clear_contents);
+}
+
+gboolean
+qd_flow_offer_speed_units (GError **error)
+{
+  static const char *const usual[] = { "m/s", "cm/s", "mm/s", "knots" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (usual); i++)
+    qd_offer (error, usual[i], "file-units", usual[i], NULL);
+  return FALSE;
 }
 
 char *
@@ -72,10 +85,4 @@ qd_flow_contents_differ_in_depth (const QdFlowContents *contents,
         }
     }
   return FALSE;
-}
-
-void
-qd_flow_survey_clear (QdFlowSurvey *survey)
-{
-  g_clear_pointer (&survey->maps, g_strfreev);
 }

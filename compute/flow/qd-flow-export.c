@@ -4,17 +4,22 @@
 
 #include "qd-file.h"
 #include "qd-flow-figure.h"
+#include "qd-flow-gaps.h"
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
 
 /* Each time a map is this much wider, its lettering is drawn one size up. */
 #define LETTERING_WIDTH 1280
 
+#define CAPTION_MARGIN 12
+
 typedef struct
 {
   QdFlowFigure figure;
   GArray *marks;
   cairo_surface_t *image;
+  char *caption; /* under the figure, or NULL */
+  double caption_y;
   QdSize paper;
   int scale;
   gboolean is_bare; /* the image is all there is */
@@ -23,6 +28,7 @@ typedef struct
 static void
 sheet_clear (Sheet *sheet)
 {
+  g_free (sheet->caption);
   g_clear_pointer (&sheet->marks, g_array_unref);
   g_clear_pointer (&sheet->image, cairo_surface_destroy);
 }
@@ -55,8 +61,12 @@ make_image (const QdFlowResult *result, gboolean is_grey, double phase, GError *
          i++)
       pixels[i] = 0xFF000000u | get_grey (result->picture[i]) * 0x010101;
   else
-    qd_flow_shade (&result->view, result->picture, phase, qd_theme_get (FALSE),
-                   qd_surface_row (image, 0));
+    {
+      qd_flow_shade (&result->view, result->picture, phase, qd_theme_get (FALSE),
+                     qd_surface_row (image, 0));
+      qd_flow_shade_gaps (&result->view, result->picture, result->gaps, phase, qd_theme_get (FALSE),
+                          qd_surface_row (image, 0));
+    }
   cairo_surface_mark_dirty (image);
   return image;
 }
@@ -84,6 +94,28 @@ lay_out (Sheet *sheet, const QdFlowView *view, const QdFlowGrid *grid)
   stage->view.extent = view->extent;
 }
 
+static QdRect
+draw_caption (cairo_t *cr, const Sheet *sheet)
+{
+  const double x = sheet->figure.stage.view.frame.x;
+
+  return qd_paint_paragraph (cr, sheet->caption, QD_TEXT_SMALL, x, sheet->caption_y,
+                             sheet->paper.width - x - CAPTION_MARGIN);
+}
+
+/* It is the series' own, so every frame of a film has the same size. */
+static void
+add_caption (Sheet *sheet, const GPtrArray *notes)
+{
+  g_autoptr (QdSurface) scrap = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
+  cairo_t *cr = cairo_create (scrap);
+
+  sheet->caption = g_strjoinv (" ", (GStrv) notes->pdata);
+  sheet->caption_y = sheet->paper.height - 4;
+  sheet->paper.height += ceil (draw_caption (cr, sheet).height) + CAPTION_MARGIN - 4;
+  cairo_destroy (cr);
+}
+
 static gboolean
 sheet_init (Sheet *sheet,
             const QdFlowResult *result,
@@ -100,6 +132,8 @@ sheet_init (Sheet *sheet,
       sheet->marks = qd_flow_marks_new (result->slice->field, params);
       sheet->figure = (QdFlowFigure){ result, .units = params->units, .marks = sheet->marks };
       lay_out (sheet, &result->view, result->slice->series->grid);
+      if (result->slice->series->notes->len > 0)
+        add_caption (sheet, result->slice->series->notes);
     }
   return sheet->image != NULL;
 }
@@ -113,6 +147,11 @@ draw_sheet (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data
                   CAIRO_FILTER_NEAREST);
   if (!sheet->is_bare)
     qd_flow_draw_figure (cr, area, theme, &sheet->figure);
+  if (sheet->caption != NULL)
+    {
+      qd_paint_set_color (cr, theme->dim_text);
+      draw_caption (cr, sheet);
+    }
 }
 
 /* Viewers expect longitudes about zero. */

@@ -1,4 +1,4 @@
-#include "qd-flow-field.h"
+#include "qd-flow-gaps.h"
 
 /* Every node keeps at least this far to its own side of the coast. */
 #define SHORE_MARGIN 0.05f
@@ -27,7 +27,7 @@ qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error)
 
   *field = (QdFlowField){ g_atomic_rc_box_acquire (grid),
                           .map = { grid->x.count, grid->y.count, grid->x.is_periodic },
-                          .stamp = qd_stamp_new () };
+                          .stamp = qd_stamp_new (), .min_tint = NAN, .max_tint = NAN };
   field->map.nodes = qd_job_alloc (job, count_nodes (&field->map), sizeof (QdFlowNode), error);
   field->data = field->map;
   if (mesh != NULL && field->map.nodes != NULL)
@@ -47,6 +47,9 @@ clear_field (gpointer data)
   if (field->data.nodes != field->map.nodes)
     qd_memory_free (field->data.nodes);
   qd_memory_free (field->map.nodes);
+  if (field->data.marks != field->map.marks)
+    g_free (field->data.marks);
+  g_free (field->map.marks);
   qd_flow_grid_unref (field->grid);
 }
 
@@ -59,8 +62,7 @@ qd_flow_field_unref (QdFlowField *field)
 static inline QdFlowNode *
 node_at (const QdFlowLattice *lattice, int column, int row)
 {
-  return &lattice->nodes[(gsize) CLAMP (row, 0, lattice->rows - 1) * lattice->columns
-                         + qd_flow_fold (column, lattice->columns, lattice->is_periodic)];
+  return &lattice->nodes[qd_flow_lattice_index (lattice, column, row)];
 }
 
 static inline gboolean
@@ -230,23 +232,69 @@ tint_vorticity (QdFlowField *field)
   shape_coast (map, FALSE);
 }
 
+static inline gboolean
+has_tint (const QdFlowLattice *lattice, gsize i)
+{
+  return is_wet (&lattice->nodes[i])
+         && (lattice->marks == NULL || (lattice->marks[i] & QD_FLOW_UNTINTED) == 0);
+}
+
+static void
+measure_tints (QdFlowField *field, const QdFlowLattice *lattice)
+{
+  float low = INFINITY, high = -INFINITY;
+
+  for (gsize i = 0; i < count_nodes (lattice); i++)
+    if (has_tint (lattice, i))
+      {
+        low = MIN (low, lattice->nodes[i].tint);
+        high = MAX (high, lattice->nodes[i].tint);
+      }
+  field->min_tint = low <= high ? low : NAN;
+  field->max_tint = low <= high ? high : NAN;
+}
+
 void
 qd_flow_field_finish (QdFlowField *field, gboolean tints_vorticity)
 {
+  if (field->is_tinted)
+    measure_tints (field, &field->data);
+  qd_flow_field_settle_marks (field);
+
   shape_coast (&field->data, TRUE);
   if (field->grid->mesh != NULL)
     draw_on_atlas (field);
   if (tints_vorticity)
-    tint_vorticity (field);
+    {
+      tint_vorticity (field);
+      measure_tints (field, &field->map);
+    }
 }
 
+/* What either step lacks, a blend lacks. */
 static void
+blend_marks (QdFlowLattice *blend, const QdFlowLattice *from, const QdFlowLattice *to)
+{
+  if (from->marks == NULL && to->marks == NULL)
+    return;
+
+  blend->marks = g_malloc (count_nodes (blend));
+  for (gsize i = 0; i < count_nodes (blend); i++)
+    blend->marks[i] =
+        (from->marks != NULL ? from->marks[i] : 0) | (to->marks != NULL ? to->marks[i] : 0);
+}
+
+/* Returns the greatest speed. */
+static double
 blend_lattices (QdFlowLattice *blend,
                 const QdFlowLattice *from,
                 const QdFlowLattice *to,
                 float amount)
 {
-#pragma omp parallel for if (count_nodes(blend) > MIN_PARALLEL_NODES)
+  float max_square = 0;
+
+  blend_marks (blend, from, to);
+#pragma omp parallel for reduction(max : max_square) if (count_nodes(blend) > MIN_PARALLEL_NODES)
   for (gsize i = 0; i < count_nodes (blend); i++)
     {
       const QdFlowNode a = from->nodes[i], b = to->nodes[i];
@@ -258,7 +306,11 @@ blend_lattices (QdFlowLattice *blend,
           (QdFlowNode){ a.east + share * (b.east - a.east), a.north + share * (b.north - a.north),
                         a.shore + amount * (b.shore - a.shore),
                         a.tint + share * (b.tint - a.tint) };
+      if (is_wet (&blend->nodes[i]))
+        max_square = MAX (max_square, blend->nodes[i].east * blend->nodes[i].east
+                                          + blend->nodes[i].north * blend->nodes[i].north);
     }
+  return sqrtf (max_square);
 }
 
 QdFlowField *
@@ -273,19 +325,25 @@ qd_flow_field_blend (const QdFlowField *from,
   if (blend == NULL)
     return NULL;
 
-  blend_lattices (&blend->map, &from->map, &to->map, amount);
+  blend->max_speed = blend_lattices (&blend->map, &from->map, &to->map, amount);
   if (from->grid->mesh != NULL)
-    blend_lattices (&blend->data, &from->data, &to->data, amount);
+    blend->max_speed = blend_lattices (&blend->data, &from->data, &to->data, amount);
+  else
+    blend->data.marks = blend->map.marks;
+
   blend->wet_cells = from->wet_cells;
-  blend->max_speed = from->max_speed;
-  blend->lacks_tints = from->lacks_tints;
+  blend->gap_cells = MAX (from->gap_cells, to->gap_cells);
+  blend->untinted_cells = MAX (from->untinted_cells, to->untinted_cells);
+  blend->is_tinted = from->is_tinted;
+  if (!isnan (from->max_tint))
+    measure_tints (blend, blend->is_tinted ? &blend->data : &blend->map);
   return blend;
 }
 
 QdFlowNode
 qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y)
 {
-  double east = 0, north = 0, tint = 0, total = 0;
+  double east = 0, north = 0, tint = 0, total = 0, tinted = 0;
 
   if (isnan (x + y) || !is_wet (node_at (lattice, lround (x), lround (y))))
     return no_current;
@@ -298,10 +356,17 @@ qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y)
 
         east += weight * node->east;
         north += weight * node->north;
-        tint += weight * node->tint;
         total += weight;
+        if (has_tint (lattice, node - lattice->nodes))
+          {
+            tint += weight * node->tint;
+            tinted += weight;
+          }
       }
-  return (QdFlowNode){ east / total, north / total, 1, tint / total };
+  return (QdFlowNode){ east / total, north / total, 1,
+                       has_tint (lattice, qd_flow_lattice_index (lattice, lround (x), lround (y)))
+                           ? tint / tinted
+                           : NAN };
 }
 
 QdFlowNode
@@ -315,7 +380,7 @@ qd_flow_field_probe (const QdFlowField *field, QdFlowLonLat place)
     return no_current;
 
   node = qd_flow_lattice_sample (&field->data, x, y);
-  if (grid->mesh != NULL)
+  if (grid->mesh != NULL && !field->is_tinted)
     node.tint =
         qd_flow_lattice_sample (&field->map, qd_flow_grid_find_column (grid, place.longitude),
                                 qd_flow_grid_find_row (grid, place.latitude))

@@ -6,15 +6,34 @@
 #include "qd-flow-rules.h"
 #include "qd-job.h"
 
+/* What is known of a node besides its current. A dry one without a mark is drawn as land. */
+enum
+{
+  QD_FLOW_GAP = 1 << 0,      /* dry, but not land */
+  QD_FLOW_UNTINTED = 1 << 1, /* wet, but without a value to colour it by */
+  QD_FLOW_FLAGGED = 1 << 2,  /* a gap that a quality flag made */
+  QD_FLOW_LAND = 1 << 3,
+};
+
 /* Nodes, row by row. One is wet where its shore is above a half. */
 typedef struct
 {
   int columns, rows;
   gboolean is_periodic;
   QdFlowNode *nodes;
+  guint8 *marks; /* may be NULL; in a finished field they are, unless some node needs one */
 } QdFlowLattice;
 
-/* Bilinear between the wet corners. Everything is NaN where the nearest node is dry. */
+/* The column and the row may lie beyond the edges. */
+static inline gsize
+qd_flow_lattice_index (const QdFlowLattice *lattice, int column, int row)
+{
+  return (gsize) CLAMP (row, 0, lattice->rows - 1) * lattice->columns
+         + qd_flow_fold (column, lattice->columns, lattice->is_periodic);
+}
+
+/* Bilinear between the wet corners. Everything is NaN where the nearest node is dry, and the
+ * tint where it has none. */
 QdFlowNode qd_flow_lattice_sample (const QdFlowLattice *lattice, double x, double y);
 
 /* Immutable once finished, and an atomic reference-counted box. */
@@ -25,9 +44,13 @@ typedef struct
   QdFlowLattice
       map; /* on the grid's axes, rows from the south; the same nodes unless there is a mesh */
   guint64 stamp;
-  gsize wet_cells; /* as stored, so repeated columns count */
+  gsize wet_cells;   /* as stored, so repeated columns count */
+  gsize still_cells; /* of those, before any were found to be land */
+  gsize gap_cells, flagged_cells, untinted_cells;
   double max_speed;
-  gboolean lacks_tints; /* some cells are dry only because they have no tint */
+  double min_tint, max_tint; /* NaN without tints */
+  gboolean is_masked;        /* a mask tells land from water at this level */
+  gboolean is_tinted;        /* by a variable of the file */
 } QdFlowField;
 
 /* Set every node of the data, with a shore of 1 if it is wet and all zero if not. Then finish it.

@@ -1,6 +1,7 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
+#include "qd-text.h"
 
 #define GRATICULE ((QdColor){ 0.62, 0.66, 0.72, 0.22 })
 #define GRATICULE_SPACING 110
@@ -10,6 +11,8 @@
 #define MARK_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
 #define MARK_RADIUS 4.5
 #define ARROW_LENGTH 9
+
+#define EXTREME_GAP 16
 
 /* How far the air glows beyond the globe, in radii. */
 #define HALO 0.018
@@ -212,28 +215,115 @@ qd_flow_describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
                              : g_strdup (tint->title);
 }
 
+static gboolean
+has_time (const QdFlowSeries *series)
+{
+  return series->n_steps > 1 || qd_flow_date_is_known (&series->steps[0].time.date);
+}
+
+char *
+qd_flow_describe_title (const QdFlowSlice *slice)
+{
+  return has_time (slice->series)
+             ? qd_flow_series_describe_moment (slice->series, slice->time, slice->blend)
+             : g_strdup (slice->series->contents->subject);
+}
+
+static void
+add_part (GString *text, const char *part)
+{
+  if (part != NULL)
+    g_string_append_printf (text, "%s%s", text->len > 0 ? " · " : "", part);
+}
+
+char *
+qd_flow_describe_subtitle (const QdFlowSlice *slice)
+{
+  const QdFlowSeries *series = slice->series;
+  const QdFlowContents *contents = series->contents;
+  g_autofree char *level = contents->n_levels > 1 || contents->is_sigma
+                               ? qd_flow_series_describe_level (series, slice->level)
+                               : qd_flow_contents_describe_depth (contents, 0);
+  GString *text = g_string_new (has_time (series) ? contents->subject : NULL);
+
+  add_part (text, level);
+  add_part (text, contents->member);
+  if (contents->is_climatology || contents->is_mean)
+    add_part (text, contents->is_climatology ? _ ("climatology") : _ ("time mean"));
+  if (slice->blend > 0)
+    add_part (text, _ ("blended"));
+  return g_string_free (text, FALSE);
+}
+
+void
+qd_flow_get_extremes (const QdFlowSlice *slice, double *low, double *high)
+{
+  *low = slice->colouring != NULL ? slice->field->min_tint : NAN;
+  *high = slice->colouring != NULL ? slice->field->max_tint : slice->field->max_speed;
+}
+
+/* The real extremes stand above and below the colour bar, where its colours stop short of them. */
+static void
+draw_extremes (cairo_t *cr, const QdFlowFigure *figure, double factor, const QdTheme *theme)
+{
+  const QdFlowScale *scale = &figure->result->view.scale;
+  const QdRect *frame = &figure->stage.view.frame;
+  const double x = frame->x + frame->width + EXTREME_GAP;
+  double low, high;
+
+  qd_flow_get_extremes (figure->result->slice, &low, &high);
+  qd_paint_set_color (cr, theme->dim_text);
+  if (high > scale->high)
+    {
+      g_autofree char *text =
+          g_strdup_printf (_ ("max %s"), qd_label_number (high * factor, 3).text);
+
+      qd_paint_text (cr, text, QD_TEXT_SMALL, x, frame->y - 10, 0, 1);
+    }
+  if (low < scale->low)
+    {
+      g_autofree char *text =
+          g_strdup_printf (_ ("min %s"), qd_label_number (low * factor, 3).text);
+
+      qd_paint_text (cr, text, QD_TEXT_SMALL, x, frame->y + frame->height + 7, 0, 0);
+    }
+}
+
+static void
+draw_key (cairo_t *cr, const QdFlowFigure *figure)
+{
+  const QdFlowSlice *slice = figure->result->slice;
+  const QdRect *frame = &figure->stage.view.frame;
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *grey = slice->field->untinted_cells > 0
+                              ? g_strdup_printf (_ ("Grey: no value of %s"), slice->colouring)
+                              : NULL;
+
+  if (slice->field->gap_cells > 0)
+    add_part (text, slice->field->flagged_cells > 0 ? _ ("Hatched: no data, or flagged as bad")
+                                                    : _ ("Hatched: no data"));
+  add_part (text, grey);
+  if (text->len > 0)
+    qd_paint_badge (cr, text->str, frame->x + frame->width - 8, frame->y + 8, 1, 0);
+}
+
 static void
 draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 {
   const QdFlowSlice *slice = figure->result->slice;
-  const QdFlowSeries *series = slice->series;
   const QdFlowScale *scale = &figure->result->view.scale;
   const QdView *view = &figure->stage.view;
-  const char *kind = series->contents->subject;
-  const gboolean has_time = series->n_steps > 1 || qd_flow_date_is_known (&series->steps[0].date);
   const double factor = slice->colouring == NULL ? qd_flow_units_get_factor (figure->units) : 1;
-  g_autofree char *date = qd_flow_series_describe_step (series, slice->time);
-  g_autofree char *level = series->contents->n_levels > 1
-                               ? qd_flow_series_describe_level (series, slice->level)
-                               : qd_flow_contents_describe_depth (series->contents, 0);
-  g_autofree char *note = has_time ? g_strjoin (" · ", kind, level, NULL) : g_strdup (level);
+  g_autofree char *title = qd_flow_describe_title (slice),
+                  *subtitle = qd_flow_describe_subtitle (slice);
   g_autofree char *label = qd_flow_describe_colouring (slice, figure->units);
 
   if (!qd_flow_stage_is_globe (&figure->stage))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   else if (figure->stage.globe.zoom > 1)
     qd_paint_outline (cr, &view->frame, theme->frame);
-  qd_draw_title (cr, view, theme, has_time ? date : kind, note);
+  qd_draw_title (cr, view, theme, title, subtitle);
+  draw_extremes (cr, figure, factor, theme);
   qd_draw_colorbar (cr, view, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
                                    .clips_low = slice->colouring != NULL, .clips_high = TRUE,
@@ -264,6 +354,7 @@ qd_flow_draw_figure (cairo_t *cr,
     qd_draw_grid (cr, &stage->view, GRATICULE);
   for (guint i = 0; i < figure->marks->len; i++)
     draw_mark (cr, stage, &g_array_index (figure->marks, QdFlowMark, i));
+  draw_key (cr, figure);
   cairo_restore (cr);
 
   draw_legend (cr, figure, theme);

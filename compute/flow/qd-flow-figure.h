@@ -31,3 +31,12 @@ void qd_flow_draw_figure (cairo_t *cr,
 
 /* The quantity that the colours show, with its unit. */
 char *qd_flow_describe_colouring (const QdFlowSlice *slice, QdFlowUnits units);
+
+/* The date or the period; without one, what is drawn. */
+char *qd_flow_describe_title (const QdFlowSlice *slice);
+
+/* What is drawn, at which depth, and whether it is a mean or a blend. May be empty. */
+char *qd_flow_describe_subtitle (const QdFlowSlice *slice);
+
+/* Of the quantity that the colours show, over the whole grid. The lowest speed is NaN. */
+void qd_flow_get_extremes (const QdFlowSlice *slice, double *low, double *high);

@@ -21,6 +21,7 @@ qd_flow_file_survey (const char *path,
 
 QdFlowFile *
 qd_flow_file_open (const char *const paths[2],
+                   const GPtrArray *grid_paths,
                    const QdFlowReading *reading,
                    QdFlowGrid *known,
                    QdJob *job,
@@ -63,6 +64,7 @@ gboolean
 qd_flow_file_probe (const QdFlowFile *file,
                     int time,
                     int level,
+                    const QdFlowCoverage *coverage,
                     QdFlowLonLat place,
                     QdFlowNode *current,
                     GError **error)

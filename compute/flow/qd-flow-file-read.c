@@ -3,25 +3,50 @@
 
 #include "qd-flow-file-private.h"
 
-/* No water moves this fast, in m/s: such a value is a fill that the file did not declare. */
-#define MAX_SPEED 200
+/* In m/s, for water and for air. Beyond the first, a value that looks like a fill is one that the
+ * file did not declare; beyond the second, any value is. */
+typedef struct
+{
+  double usual, possible;
+} Limits;
 
-/* Rows of the cells in use, in the file's order. NaN in @east is a cell with no current. */
+static const Limits water_limits = { 9, 90 }, air_limits = { 90, 200 };
+
+/* A mask without levels is of the surface, which reaches this many metres down. */
+#define SURFACE_DEPTH 5
+
+/* One component. Its values are NaN wherever they have a reason. */
+typedef struct
+{
+  double *values;
+  guint8 *reasons; /* NULL if the file has no filters for it */
+} Component;
+
+/* Rows of the cells in use, in the file's order. NaN in the first is a cell with no current. */
 typedef struct
 {
   QdFlowStrip strip;
-  double *east, *north;
-  gsize wet_cells;
+  Component east, north;
+  gboolean is_masked; /* a mask says that what it does not reject is water */
+  gsize wet_cells, still_cells;
   double max_speed;
 } Currents;
 
 static void
-currents_clear (Currents *currents)
+component_clear (Component *component)
 {
-  g_free (currents->east);
-  g_free (currents->north);
+  g_free (component->values);
+  g_free (component->reasons);
 }
 
+static void
+currents_clear (Currents *currents)
+{
+  component_clear (&currents->east);
+  component_clear (&currents->north);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Component, component_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Currents, currents_clear)
 
 static gsize
@@ -30,41 +55,82 @@ count_values (const QdFlowLayout *layout, const QdFlowStrip *strip)
   return layout->lengths[QD_ROLE_X] * strip->n_rows;
 }
 
-/* Puts NaN in @values wherever one of @filters rejects them. */
+static guint8
+get_reasons (const Component *component, gsize i)
+{
+  return component->reasons != NULL ? component->reasons[i] : 0;
+}
+
+/* Whether @value is a row of nines or an end of a short integer's range, at any power of ten. */
 static gboolean
-apply_filters (const QdFlowLayout *layout,
-               const GArray *filters,
-               const QdFlowStrip *strip,
-               double *values,
-               GError **error)
+looks_like_fill (double value)
+{
+  static const double fills[] = { 9.9, 9.99, 9.999, 9.9999, 9.99999, 3.2767, 3.2768 };
+  const double digits = fabs (value) / pow (10, floor (log10 (fabs (value))));
+
+  for (guint i = 0; i < G_N_ELEMENTS (fills); i++)
+    if (fabs (digits - fills[i]) < 2e-6)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+is_at_surface (const QdFlowContents *contents, int level)
+{
+  return level == contents->surface_level
+         && !(contents->level_metres > 0
+              && fabs (contents->levels[level]) * contents->level_metres > SURFACE_DEPTH);
+}
+
+static gboolean
+proves_water (const QdFlowFile *file, const GArray *filters, int level)
 {
   for (guint f = 0; f < filters->len; f++)
     {
       const QdFlowFilter *filter = &g_array_index (filters, QdFlowFilter, f);
-      g_autofree double *flags = qd_flow_layout_read (layout, filter->variable, strip, error);
 
-      if (flags == NULL)
-        return FALSE;
-      for (gsize i = 0; i < count_values (layout, strip); i++)
-        for (int k = 0; k < filter->n_rejected; k++)
-          if (fabs (flags[i] - filter->rejected[k]) < 0.5)
-            values[i] = NAN;
+      if (filter->proves_water && (filter->has_levels || is_at_surface (file->contents, level)))
+        return TRUE;
     }
-  return TRUE;
+  return FALSE;
 }
 
-static double *
-read_component (const QdFlowFile *file, int c, const QdFlowStrip *strip, GError **error)
+static gboolean
+read_component (const QdFlowFile *file,
+                int c,
+                const QdFlowStrip *strip,
+                Component *component,
+                gboolean *is_proven,
+                GError **error)
 {
   const QdFlowLayout *layout = &file->components[c];
-  g_autofree double *values = qd_flow_layout_read (layout, layout->variable, strip, error);
+  const gsize n = count_values (layout, strip);
+  const double factor = file->to_m_per_s[c];
+  const Limits limits = file->pair.quantity == QD_FLOW_WIND ? air_limits : water_limits;
+  double *values = component->values = qd_flow_layout_read (layout, layout->variable, strip, error);
 
-  if (values == NULL || !apply_filters (layout, file->filters[c], strip, values, error))
-    return NULL;
-  for (gsize i = 0, n = count_values (layout, strip); i < n; i++)
-    values[i] =
-        fabs (values[i] * file->to_m_per_s[c]) < MAX_SPEED ? values[i] * file->to_m_per_s[c] : NAN;
-  return g_steal_pointer (&values);
+  if (values == NULL)
+    return FALSE;
+  for (gsize i = 0; i < n; i++)
+    {
+      const double speed = values[i] * factor;
+
+      values[i] = G_UNLIKELY (fabs (speed) > limits.usual)
+                          && (fabs (speed) >= limits.possible || looks_like_fill (values[i]))
+                      ? NAN
+                      : speed;
+    }
+  if (file->filters[c]->len == 0)
+    return TRUE;
+
+  if ((component->reasons = qd_try_alloc (n, 1, error)) == NULL
+      || !qd_flow_apply_filters (layout, file->filters[c], strip, values, component->reasons,
+                                 is_proven, error))
+    return FALSE;
+  for (gsize i = 0; i < n; i++)
+    if (component->reasons[i] != 0)
+      values[i] = NAN;
+  return TRUE;
 }
 
 /* The faces round some rows of cells, and the cells' mask with a row to spare on either side. */
@@ -72,7 +138,9 @@ typedef struct
 {
   const QdFlowFile *file;
   QdFlowStrip masked;
-  double *u, *v, *mask;
+  const Component *u, *v;
+  const guint8 *mask;
+  gboolean is_masked;
 } Faces;
 
 static gboolean
@@ -80,58 +148,68 @@ is_land (const Faces *faces, int column, int row)
 {
   const int columns = faces->file->geometry.centres.lengths[QD_ROLE_X];
 
-  return isnan (
-      faces->mask[(gsize) CLAMP (row - faces->masked.first_row, 0, faces->masked.n_rows - 1)
-                      * columns
-                  + qd_flow_fold (column, columns, faces->file->geometry.first[0] == 0)]);
+  return faces->mask[(gsize) CLAMP (row - faces->masked.first_row, 0, faces->masked.n_rows - 1)
+                         * columns
+                     + qd_flow_fold (column, columns, faces->file->geometry.first[0] == 0)]
+         != 0;
 }
 
-/* No water passes a face that is missing or lies against land. */
-static double
-pass (double face, gboolean is_shut)
+/* What the four faces of a cell add up to. */
+typedef struct
 {
-  return isnan (face) || is_shut ? 0 : face;
-}
+  int n_missing, n_masked;
+  gboolean is_flagged;
+} Tally;
 
-static gboolean
-has_any (const double *values, gsize n)
+/* No water passes a face that lies against land. Without a mask, a missing face is taken to be one;
+ * with a mask that says otherwise, its current is unknown. */
+static inline double
+pass (const Faces *faces, const Component *component, gsize i, gboolean is_shut, Tally *tally)
 {
-  for (gsize i = 0; i < n; i++)
-    if (!isnan (values[i]))
-      return TRUE;
-  return FALSE;
+  const double value = component->values[i];
+  guint8 reasons;
+
+  if (!isnan (value))
+    return is_shut ? 0 : value;
+
+  reasons = get_reasons (component, i);
+  tally->n_missing++;
+  tally->n_masked += (reasons & QD_FLOW_BY_MASK) != 0;
+  if (is_shut || (reasons & QD_FLOW_BY_MASK) != 0)
+    return 0;
+  tally->is_flagged |= reasons != 0;
+  return faces->is_masked || reasons != 0 ? NAN : 0;
 }
 
-/* Without a mask, a cell is land where all its faces are missing. */
 static void
 average_faces (const Faces *faces, Currents *currents)
 {
   const QdFlowGeometry *geometry = &faces->file->geometry;
   const gsize u_columns = faces->file->components[0].lengths[QD_ROLE_X],
               v_columns = faces->file->components[1].lengths[QD_ROLE_X];
-  const gboolean trusts_mask = faces->file->centre_filters->len > 0
-                               && has_any (faces->u, u_columns * currents->strip.n_rows);
 
   for (gsize j = 0, i = 0; j < (gsize) currents->strip.n_rows; j++)
     for (int x = geometry->first[0], y = geometry->first[1] + currents->strip.first_row + j;
          x < geometry->first[0] + geometry->count[0]; x++, i++)
       {
-        const double left =
-            faces->u[j * u_columns + qd_flow_fold (x + geometry->shift[0], u_columns, TRUE)];
-        const double right =
-            faces->u[j * u_columns + qd_flow_fold (x + geometry->shift[0] + 1, u_columns, TRUE)];
-        const double below = faces->v[j * v_columns + x], above = faces->v[(j + 1) * v_columns + x];
-        const gboolean is_wet =
-            !is_land (faces, x, y)
-            && (trusts_mask || has_any ((double[]){ left, right, below, above }, 4));
+        const gsize left = j * u_columns + qd_flow_fold (x + geometry->shift[0], u_columns, TRUE),
+                    right =
+                        j * u_columns + qd_flow_fold (x + geometry->shift[0] + 1, u_columns, TRUE);
+        const gsize below = j * v_columns + x, above = below + v_columns;
+        Tally tally = { 0 };
+        double u = pass (faces, faces->u, left, is_land (faces, x - 1, y), &tally),
+               v = pass (faces, faces->v, below, is_land (faces, x, y - 1), &tally);
+        gboolean is_ashore;
 
-        currents->east[i] =
-            is_wet
-                ? (pass (left, is_land (faces, x - 1, y)) + pass (right, is_land (faces, x + 1, y)))
-                      / 2
-                : NAN;
-        currents->north[i] =
-            (pass (below, is_land (faces, x, y - 1)) + pass (above, is_land (faces, x, y + 1))) / 2;
+        u += pass (faces, faces->u, right, is_land (faces, x + 1, y), &tally);
+        v += pass (faces, faces->v, above, is_land (faces, x, y + 1), &tally);
+        is_ashore = is_land (faces, x, y) || (!faces->is_masked && tally.n_masked == 4);
+
+        currents->east.values[i] =
+            is_ashore || (!faces->is_masked && tally.n_missing == 4) ? NAN : u / 2;
+        currents->north.values[i] = v / 2;
+        currents->east.reasons[i] =
+            is_ashore ? QD_FLOW_BY_MASK : tally.is_flagged * QD_FLOW_BY_FLAG;
       }
 }
 
@@ -141,7 +219,9 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
   const QdFlowGeometry *geometry = &file->geometry;
   const gsize n = (gsize) geometry->count[0] * currents->strip.n_rows;
   QdFlowStrip u_rows = currents->strip, v_rows = u_rows, masked = u_rows;
-  g_autofree double *u = NULL, *v = NULL, *mask = NULL;
+  g_auto (Component) u = { 0 }, v = { 0 };
+  g_autofree guint8 *mask = NULL;
+  gboolean is_proven;
 
   u_rows.first_row += geometry->first[1];
   v_rows.first_row = u_rows.first_row + geometry->shift[1];
@@ -151,16 +231,44 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
       MIN (u_rows.first_row + u_rows.n_rows + 1, (int) geometry->centres.lengths[QD_ROLE_Y])
       - masked.first_row;
 
-  if ((u = read_component (file, 0, &u_rows, error)) == NULL
-      || (v = read_component (file, 1, &v_rows, error)) == NULL
-      || (mask = qd_try_alloc (count_values (&geometry->centres, &masked), sizeof (double), error))
-             == NULL
-      || !apply_filters (&geometry->centres, file->centre_filters, &masked, mask, error)
-      || (currents->east = qd_try_alloc (n, sizeof (double), error)) == NULL
-      || (currents->north = qd_try_alloc (n, sizeof (double), error)) == NULL)
+  if (!read_component (file, 0, &u_rows, &u, &is_proven, error)
+      || !read_component (file, 1, &v_rows, &v, &is_proven, error)
+      || (mask = qd_try_alloc (count_values (&geometry->centres, &masked), 1, error)) == NULL
+      || !qd_flow_apply_filters (&geometry->centres, file->centre_filters, &masked, NULL, mask,
+                                 &is_proven, error)
+      || (currents->east.values = qd_try_alloc (n, sizeof (double), error)) == NULL
+      || (currents->east.reasons = qd_try_alloc (n, 1, error)) == NULL
+      || (currents->north.values = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
 
-  average_faces (&(Faces){ file, masked, u, v, mask }, currents);
+  currents->is_masked = proves_water (file, file->centre_filters, currents->strip.level);
+  average_faces (&(Faces){ file, masked, &u, &v, mask, currents->is_masked }, currents);
+  return TRUE;
+}
+
+static gboolean
+read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
+{
+  const int level = currents->strip.level;
+  gboolean is_proven = FALSE;
+
+  if (!read_component (file, 0, &currents->strip, &currents->east, &is_proven, error)
+      || !read_component (file, 1, &currents->strip, &currents->north, &is_proven, error))
+    return FALSE;
+
+  currents->is_masked = proves_water (file, file->filters[0], level)
+                        || (is_proven && is_at_surface (file->contents, level));
+
+  /* Still water has no direction. */
+  for (gsize i = 0;
+       file->pair.heading != 0 && i < count_values (file->components, &currents->strip); i++)
+    {
+      const double speed = file->pair.heading * currents->east.values[i],
+                   bearing = speed != 0 ? currents->north.values[i] : 0;
+
+      currents->east.values[i] = speed * sin (bearing);
+      currents->north.values[i] = speed * cos (bearing);
+    }
   return TRUE;
 }
 
@@ -170,22 +278,33 @@ settle (const QdFlowGeometry *geometry, Currents *currents)
 {
   const gsize first = (gsize) geometry->count[0] * currents->strip.first_row,
               n = (gsize) geometry->count[0] * currents->strip.n_rows;
-  double max_square = 0;
+  const double side = geometry->is_mirrored ? -1 : 1;
+  double *east = currents->east.values, *north = currents->north.values, max_square = 0;
+  gsize wet_cells = 0, still_cells = 0;
 
   for (gsize i = 0; i < n; i++)
     {
-      const float *turn = geometry->turns != NULL ? geometry->turns[first + i] : (float[]){ 1, 0 };
-      const double u = currents->east[i], v = currents->north[i];
+      const double u = east[i], v = side * north[i], square = u * u + v * v;
 
-      currents->east[i] = u * turn[0] - v * turn[1];
-      currents->north[i] = u * turn[1] + v * turn[0];
-      if (!isnan (currents->east[i]))
+      if (isnan (square))
         {
-          currents->wet_cells++;
-          max_square = MAX (max_square, u * u + v * v);
+          east[i] = NAN;
+          continue;
         }
+      if (geometry->turns != NULL)
+        {
+          const float *turn = geometry->turns[first + i];
+
+          east[i] = u * turn[0] - v * turn[1];
+          north[i] = u * turn[1] + v * turn[0];
+        }
+      wet_cells++;
+      still_cells += square == 0;
+      max_square = MAX (max_square, square);
     }
-  currents->max_speed = currents->wet_cells > 0 ? sqrt (max_square) : NAN;
+  currents->wet_cells = wet_cells;
+  currents->still_cells = still_cells;
+  currents->max_speed = wet_cells > 0 ? sqrt (max_square) : NAN;
 }
 
 static gboolean
@@ -193,10 +312,7 @@ read_currents (const QdFlowFile *file, Currents *currents, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const gboolean done =
-      file->geometry.is_staggered
-          ? read_staggered (file, currents, error)
-          : (currents->east = read_component (file, 0, &currents->strip, error)) != NULL
-                && (currents->north = read_component (file, 1, &currents->strip, error)) != NULL;
+      (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
 
   if (done)
     settle (&file->geometry, currents);
@@ -224,34 +340,58 @@ find_stored (const QdFlowGrid *grid, const QdFlowAxis *axis, int index)
   return grid->mesh != NULL ? index : axis->stored_at[index];
 }
 
-/* Fills a row of nodes in the grid's order, and returns how many wet ones have no tint. */
-static gsize
+/* What a cell without a current is. Nothing is marked where this step alone cannot tell. */
+static guint8
+mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
+{
+  const guint8 reasons = get_reasons (&currents->east, i) | get_reasons (&currents->north, i);
+
+  if (reasons != 0)
+    return reasons & QD_FLOW_BY_MASK ? QD_FLOW_LAND : QD_FLOW_GAP | QD_FLOW_FLAGGED;
+  return currents->is_masked || file->is_observed || !file->contents->is_water ? QD_FLOW_GAP : 0;
+}
+
+/* Fills a row of nodes and of their marks, in the grid's order. */
+static void
 fill_row (const QdFlowFile *file,
           const Currents *currents,
           const double *tints,
           int row,
-          QdFlowNode *nodes)
+          QdFlowNode *nodes,
+          guint8 *marks)
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const QdFlowGrid *grid = geometry->grid;
   const gsize y = find_stored (grid, &grid->y, row) - currents->strip.first_row;
-  gsize untinted = 0;
+  const double *east = currents->east.values + y * geometry->count[0],
+               *north = currents->north.values + y * geometry->count[0];
+  const int n = qd_flow_grid_get_size (grid).width;
 
-  for (int column = 0, n = qd_flow_grid_get_size (grid).width; column < n; column++)
+  for (int column = 0; column < n; column++)
     {
       const int x = find_stored (grid, &grid->x, column);
-      const gsize i = y * geometry->count[0] + x;
-      const double tint =
-          tints != NULL ? tints[y * geometry->centres.lengths[QD_ROLE_X] + geometry->first[0] + x]
-                        : 0;
-      const gboolean is_wet = !isnan (currents->east[i]), has_tint = fabs (tint) < 1e19;
 
-      nodes[column] = is_wet && has_tint
-                          ? (QdFlowNode){ currents->east[i], currents->north[i], 1, tint }
-                          : (QdFlowNode){ 0 };
-      untinted += is_wet && !has_tint;
+      if (isnan (east[x]))
+        {
+          nodes[column] = (QdFlowNode){ 0 };
+          marks[column] = mark_dry (file, currents, y * geometry->count[0] + x);
+        }
+      else
+        nodes[column] = (QdFlowNode){ east[x], north[x], 1 };
     }
-  return untinted;
+
+  for (int column = 0; tints != NULL && column < n; column++)
+    {
+      const double tint = tints[y * geometry->centres.lengths[QD_ROLE_X] + geometry->first[0]
+                                + find_stored (grid, &grid->x, column)];
+
+      if (nodes[column].shore == 0)
+        continue;
+      if (fabs (tint) < 1e19 && !(tint <= -999 && looks_like_fill (tint)))
+        nodes[column].tint = tint;
+      else
+        marks[column] = QD_FLOW_UNTINTED;
+    }
 }
 
 QdFlowField *
@@ -263,29 +403,35 @@ qd_flow_file_read (const QdFlowFile *file,
                    GError **error)
 {
   g_auto (Currents) currents = { { time, level, 0, file->geometry.count[1] } };
+  g_autoptr (QdFlowField) field = NULL;
   g_autofree double *tints = NULL;
-  QdFlowField *field;
-  gsize untinted = 0;
+  QdFlowLattice *data;
 
   if (!read_currents (file, &currents, error)
       || (tint != NULL && (tints = read_tint (file, tint, currents.strip, error)) == NULL)
       || (field = qd_flow_field_new (file->geometry.grid, job, error)) == NULL)
     return NULL;
 
-  for (int row = 0; row < field->data.rows; row++)
-    untinted += fill_row (file, &currents, tints, row,
-                          field->data.nodes + (gsize) row * field->data.columns);
+  data = &field->data;
+  if ((data->marks = qd_try_alloc (data->rows, data->columns, error)) == NULL)
+    return NULL;
+  for (gsize row = 0; row < (gsize) data->rows; row++)
+    fill_row (file, &currents, tints, row, data->nodes + row * data->columns,
+              data->marks + row * data->columns);
 
-  field->lacks_tints = untinted > 0;
+  field->is_masked = currents.is_masked;
+  field->is_tinted = tint != NULL;
   field->wet_cells = currents.wet_cells;
+  field->still_cells = currents.still_cells;
   field->max_speed = currents.max_speed;
-  return field;
+  return g_steal_pointer (&field);
 }
 
 gboolean
 qd_flow_file_probe (const QdFlowFile *file,
                     int time,
                     int level,
+                    const QdFlowCoverage *coverage,
                     QdFlowLonLat place,
                     QdFlowNode *current,
                     GError **error)
@@ -293,6 +439,7 @@ qd_flow_file_probe (const QdFlowFile *file,
   const QdFlowGrid *grid = file->geometry.grid;
   const QdSize size = qd_flow_grid_get_size (grid);
   g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * size.width);
+  g_autofree guint8 *marks = g_malloc0 (size.width);
   g_auto (Currents) currents = { { time, level } };
   int rows[2], stored[2];
   double x, y;
@@ -312,7 +459,10 @@ qd_flow_file_probe (const QdFlowFile *file,
     return FALSE;
 
   for (int j = 0; j < 2; j++)
-    fill_row (file, &currents, NULL, rows[j], nodes + j * size.width);
+    {
+      fill_row (file, &currents, NULL, rows[j], nodes + j * size.width, marks);
+      qd_flow_coverage_dry_row (coverage, rows[j], nodes + j * size.width);
+    }
   *current = qd_flow_lattice_sample (
       &(QdFlowLattice){ size.width, 2,
                         grid->mesh != NULL ? grid->mesh->is_periodic : grid->x.is_periodic, nodes },

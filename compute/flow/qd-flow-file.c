@@ -2,56 +2,40 @@
 
 #include "qd-flow-file-private.h"
 
+#include "qd-question.h"
 #include "qd-text.h"
 
-/* The layout's times, all unknown if they cannot be dated: that costs only their labels. */
-static QdFlowDate *
-read_dates (const QdFlowLayout *layout, const char *given_calendar, QdJob *job, GError **error)
+static QdFlowContents *
+contents_new (void)
 {
-  const QdVariable *time = layout->coordinates[QD_ROLE_TIME];
-  g_autofree QdFlowDate *dates = qd_try_alloc (layout->lengths[QD_ROLE_TIME], sizeof *dates, error);
-  g_autofree char *units = NULL, *calendar = NULL;
-  g_autofree double *values = NULL;
-  g_autoptr (GError) problem = NULL;
-  QdFlowClock clock;
+  QdFlowContents *contents = g_atomic_rc_box_new0 (QdFlowContents);
 
-  if (dates == NULL || time == NULL)
-    return g_steal_pointer (&dates);
-
-  units = qd_variable_dup_units (time);
-  calendar =
-      given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
-  if (!qd_flow_clock_parse (&clock, units != NULL ? units : "", calendar, &problem))
-    {
-      qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
-      return g_steal_pointer (&dates);
-    }
-
-  values = qd_variable_read_coordinate (time, error);
-  for (gsize i = 0; values != NULL && i < layout->lengths[QD_ROLE_TIME]; i++)
-    dates[i] = qd_flow_clock_read (&clock, values[i]);
-  return values != NULL ? g_steal_pointer (&dates) : NULL;
+  contents->notes = g_ptr_array_new_with_free_func (g_free);
+  return contents;
 }
 
 static gboolean
-read_times (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GError **error)
+read_times (QdFlowFile *file, QdJob *job, GError **error)
 {
   const QdFlowLayout *u = &file->components[0], *v = &file->components[1];
-  QdFlowContents *contents = file->contents;
-  g_autofree QdFlowDate *v_dates = NULL;
+  g_autoptr (QdFlowContents) of_v = contents_new ();
+  gboolean agrees = u->lengths[QD_ROLE_TIME] == v->lengths[QD_ROLE_TIME]
+                    && u->lengths[QD_ROLE_LEVEL] == v->lengths[QD_ROLE_LEVEL];
 
-  contents->n_times = u->lengths[QD_ROLE_TIME];
-  if ((contents->dates = read_dates (u, reading->calendar, job, error)) == NULL
-      || (v_dates = read_dates (v, reading->calendar, job, error)) == NULL)
+  if (!qd_flow_read_times (u, file->contents, job, error))
     return FALSE;
 
-  if (u->lengths[QD_ROLE_TIME] != v->lengths[QD_ROLE_TIME]
-      || u->lengths[QD_ROLE_LEVEL] != v->lengths[QD_ROLE_LEVEL]
-      || memcmp (contents->dates, v_dates, contents->n_times * sizeof *v_dates) != 0)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("“%s” and “%s” are not given at the same times and depths."),
-                    u->variable->name, v->variable->name);
-  return TRUE;
+  if (agrees && (u->variables != v->variables || u->dims[QD_ROLE_TIME] != v->dims[QD_ROLE_TIME]))
+    {
+      if (!qd_flow_read_times (v, of_v, job, error))
+        return FALSE;
+      for (int i = 0; i < of_v->n_times; i++)
+        agrees &= !islessgreater (file->contents->times[i].seconds, of_v->times[i].seconds);
+    }
+  return agrees
+         || qd_fail (error, QD_ERROR_INPUT,
+                     _ ("“%s” and “%s” are not given at the same times and depths."),
+                     u->variable->name, v->variable->name);
 }
 
 /* Whether the levels rise from the sea floor. Other lengths, and pressures, start at the surface
@@ -62,7 +46,7 @@ counts_from_floor (const QdFlowContents *contents, const QdVariable *level, gboo
   if (contents->is_above_floor || contents->level_metres > 0)
     return contents->is_above_floor;
   return (is_roms || qd_variable_text_is (level, "positive", "up"))
-         && !g_regex_match_simple ("depth|height|altitude", level->name, G_REGEX_CASELESS, 0)
+         && !qd_flow_matches ("depth|height|altitude", level->name)
          && !qd_variable_text_is (level, "standard_name", "depth height altitude")
          && (contents->level_units == NULL
              || !qd_text_is_one_of (contents->level_units, QD_FLOW_PRESSURE_UNITS));
@@ -74,7 +58,8 @@ static gboolean
 read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **error)
 {
   const QdVariable *level = layout->coordinates[QD_ROLE_LEVEL];
-  g_autofree char *name = qd_variable_dup_dim_name (layout->variable, layout->dims[QD_ROLE_LEVEL]);
+  const int position = qd_variable_find_dim (layout->variable, layout->dims[QD_ROLE_LEVEL]);
+  const char *name = position >= 0 ? layout->variable->dim_names[position] : "";
   const gboolean is_roms = g_str_equal (name, QD_FLOW_ROMS_LEVELS);
   gboolean rises;
 
@@ -82,6 +67,11 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
   if (level == NULL)
     {
       contents->surface_level = is_roms ? contents->n_levels - 1 : 0;
+      contents->lacks_surface = !is_roms && qd_flow_matches ("sig|lay|^s(_|$)|height", name);
+      if (contents->n_levels > 1 && !is_roms && !contents->lacks_surface)
+        g_ptr_array_add (
+            contents->notes,
+            g_strdup_printf (_ ("“%s” has no values, and is counted from the surface."), name));
       return TRUE;
     }
 
@@ -90,6 +80,7 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
   contents->level_units = qd_variable_dup_units (level);
   if (contents->level_units != NULL)
     contents->level_metres = qd_flow_parse_length_units (contents->level_units);
+  contents->is_sigma = qd_flow_is_sigma (level);
   contents->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
 
   rises = counts_from_floor (contents, level, is_roms);
@@ -106,7 +97,7 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
 static gboolean
 check_v_levels (const QdFlowFile *file, GError **error)
 {
-  g_autoptr (QdFlowContents) v = g_atomic_rc_box_new0 (QdFlowContents);
+  g_autoptr (QdFlowContents) v = contents_new ();
   g_autofree char *u_depth = NULL, *v_depth = NULL;
 
   if (!read_levels (&file->components[1], v, error))
@@ -118,127 +109,47 @@ check_v_levels (const QdFlowFile *file, GError **error)
                      file->components[1].variable->name, v_depth);
 }
 
+/* A component without units has those of the other. */
 static gboolean
-read_speed_units (QdFlowFile *file, const char *given, QdJob *job, GError **error)
+read_speed_units (QdFlowFile *file, const char *given, GError **error)
 {
-  for (int c = 0; c < 2; c++)
+  const gboolean is_polar = file->pair.heading != 0;
+
+  for (int c = 0; c < 2 - is_polar; c++)
     {
       const QdVariable *variable = file->components[c].variable;
-      g_autofree char *units = given != NULL ? g_strdup (given) : qd_variable_dup_units (variable);
+      g_autofree char *units =
+          given != NULL ? g_strdup (given) : qd_flow_find_speed_units (variable);
 
+      if (units == NULL && !is_polar)
+        units = qd_flow_find_speed_units (file->components[!c].variable);
+      file->contents->lacks_units = units == NULL;
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
-      if (units == NULL)
-        qd_job_warn (
-            job, _ ("“%s” has no units. It is taken to be in m/s; --file-units says otherwise."),
-            variable->name);
-      else if (isnan (file->to_m_per_s[c]))
-        return qd_fail (
-            error, given != NULL ? QD_ERROR_USAGE : QD_ERROR_INPUT,
-            _ ("“%s” is in “%s”, which is not a known unit of speed. Name one with --file-units: m/s, cm/s, mm/s or knots."),
-            variable->name, units);
-    }
-  return TRUE;
-}
-
-static gboolean
-is_ancillary (const QdFlowFile *file, const QdVariable *variable)
-{
-  for (int c = 0; c < 2; c++)
-    {
-      g_autofree char *names =
-          qd_variable_dup_text (file->components[c].variable, "ancillary_variables");
-
-      if (names != NULL && qd_text_is_one_of (variable->name, g_strdelimit (names, ",", ' ')))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-/* Rejects the flag values whose meaning has a word that matches @words. */
-static QdFlowFilter
-reject_flags (const QdVariable *variable, const char *words)
-{
-  g_autofree char *text = qd_variable_dup_text (variable, "flag_meanings");
-  g_autofree char *pattern = g_strdup_printf ("(^|_)(%s)(_|$)", words);
-  g_auto (GStrv) meanings = g_regex_split_simple ("[\\s,]+", text != NULL ? text : "", 0, 0);
-  double values[QD_FLOW_MAX_FLAG_VALUES];
-  const gsize n = qd_variable_get_numbers (variable, "flag_values", values, G_N_ELEMENTS (values));
-  QdFlowFilter filter = { variable };
-
-  for (gsize i = 0; i < n && meanings[i] != NULL; i++)
-    if (g_regex_match_simple (pattern, meanings[i], G_REGEX_CASELESS, 0))
-      filter.rejected[filter.n_rejected++] = values[i];
-  return filter;
-}
-
-/* Rejects nothing unless @variable tells land from water. */
-static QdFlowFilter
-read_mask (const QdVariable *variable)
-{
-  if (qd_variable_text_is (variable, "standard_name", "sea_binary_mask")
-      || qd_variable_text_is (variable, "option_0", "land")
-      || qd_text_is_one_of (variable->name, "mask_rho mask_u mask_v"))
-    return (QdFlowFilter){ variable, { 0 }, 1 };
-  if (qd_variable_text_is (variable, "standard_name", "land_binary_mask")
-      || qd_variable_text_is (variable, "option_1", "land"))
-    return (QdFlowFilter){ variable, { 1 }, 1 };
-  if (g_regex_match_simple ("mask|^lsm$", variable->name, G_REGEX_CASELESS, 0))
-    return reject_flags (variable, "land");
-  return (QdFlowFilter){ variable };
-}
-
-static void
-add_filters (const QdFlowFile *file,
-             GArray *filters,
-             const QdFlowLayout *layout,
-             gboolean keeps_flagged,
-             QdJob *job)
-{
-  for (guint i = 0; i < layout->variables->len; i++)
-    {
-      const QdVariable *variable = layout->variables->pdata[i];
-      QdFlowFilter filter;
-
-      if (!qd_flow_layout_holds (layout, variable))
+      if (!isnan (file->to_m_per_s[c]))
         continue;
 
-      filter = read_mask (variable);
-      if (filter.n_rejected == 0 && !keeps_flagged && is_ancillary (file, variable))
-        {
-          filter = reject_flags (variable, "bad|fail|failed|suspect|missing|land");
-          if (filter.n_rejected > 0)
-            qd_job_warn (
-                job,
-                _ ("Currents that the file’s quality flags mark as bad are left out; --keep-flagged shows them."));
-        }
-      if (filter.n_rejected > 0)
-        g_array_append_val (filters, filter);
+      if (given != NULL)
+        return qd_fail (error, QD_ERROR_USAGE,
+                        _ ("“%s” is not a unit of speed, such as m/s, cm/s, km/day or knots."),
+                        given);
+      (void) qd_ask (error,
+                     _ ("“%s” is in “%s”, which is not a known unit of speed. What is it in?"),
+                     variable->name, units);
+      return qd_flow_offer_speed_units (error);
     }
-}
 
-/* On one map, what makes u missing already makes the cell dry. Faces that share their dimensions
- * with the centres cannot be told from them, and rely on their fill values. */
-static void
-find_filters (QdFlowFile *file, gboolean keeps_flagged, QdJob *job)
-{
-  const QdFlowLayout *u = &file->components[0], *v = &file->components[1],
-                     *centres = &file->geometry.centres;
-  const gboolean is_staggered = file->geometry.is_staggered,
-                 shares_map = qd_flow_layout_shares_map (u, v);
-
-  if (!is_staggered || !shares_map)
-    add_filters (file, file->filters[0], u, keeps_flagged, job);
-  if (!shares_map)
-    add_filters (file, file->filters[1], v, keeps_flagged, job);
-  if (is_staggered && !qd_flow_layout_shares_map (u, centres))
-    add_filters (file, file->centre_filters, centres, keeps_flagged, job);
+  if (is_polar)
+    file->to_m_per_s[1] =
+        qd_flow_is_in_radians (file->components[1].variable) ? 1 : QD_RADIANS_PER_DEGREE;
+  return TRUE;
 }
 
 static gboolean
 is_measurement (const QdVariable *variable)
 {
-  return variable->n_dims >= 2 && !qd_flow_is_coordinate (variable, QD_ROLE_X)
-         && !qd_flow_is_coordinate (variable, QD_ROLE_Y) && read_mask (variable).n_rejected == 0;
+  return variable->n_dims >= 2 && !variable->is_borrowed
+         && !qd_flow_is_coordinate (variable, QD_ROLE_X)
+         && !qd_flow_is_coordinate (variable, QD_ROLE_Y) && !qd_flow_is_mask (variable);
 }
 
 static void
@@ -274,46 +185,193 @@ list_tints (const QdFlowLayout *centres)
   return tints;
 }
 
+/* The file stays open as long as @file does. */
+static GPtrArray *
+open_variables (QdFlowFile *file, const char *path, GError **error)
+{
+  int id;
+
+  if (!qd_netcdf_open (path, &id, error))
+    return NULL;
+  g_array_append_val (file->ids, id);
+  return qd_netcdf_list_variables (id);
+}
+
 static QdFlowFile *
 file_new (const char *const paths[2], GError **error)
 {
   g_autoptr (QdFlowFile) file = g_new (QdFlowFile, 1);
 
-  *file = (QdFlowFile){ g_atomic_rc_box_new0 (QdFlowContents),
-                        { -1, -1 },
+  *file = (QdFlowFile){ contents_new (), g_array_new (FALSE, FALSE, sizeof (int)),
                         .centre_filters = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter)) };
   for (int c = 0; c < 2; c++)
     file->filters[c] = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter));
 
   for (int c = 0; c < 2; c++)
-    {
-      if (paths[c] != NULL && !qd_netcdf_open (paths[c], &file->ids[c], error))
-        return NULL;
-      file->variables[c] = paths[c] != NULL ? qd_netcdf_list_variables (file->ids[c])
-                                            : g_ptr_array_ref (file->variables[0]);
-    }
+    if ((file->variables[c] = paths[c] != NULL ? open_variables (file, paths[c], error)
+                                               : g_ptr_array_ref (file->variables[0]))
+        == NULL)
+      return NULL;
   return g_steal_pointer (&file);
 }
 
 static gboolean
-find_components (QdFlowFile *file, const QdFlowReading *reading, QdJob *job, GError **error)
+borrow_grids (QdFlowFile *file, const GPtrArray *paths, GError **error)
 {
-  const QdVariable *found[2];
+  for (guint i = 0; i < paths->len; i++)
+    {
+      g_autoptr (GPtrArray) grid = open_variables (file, paths->pdata[i], error);
+      g_autofree char *name = g_filename_display_basename (paths->pdata[i]);
 
-  if (!qd_flow_find_components (file->variables, reading->u_name, reading->v_name, found, error))
+      if (grid == NULL)
+        return FALSE;
+      for (int c = 0; c < 2; c++)
+        if (!qd_flow_borrow_grid (file->variables[c], file->pair.components[c], grid, i + 1))
+          return qd_fail (error, QD_ERROR_INPUT,
+                          _ ("The grid file “%s” is of another size or region than “%s”."), name,
+                          file->pair.components[c]->name);
+    }
+  return TRUE;
+}
+
+static gboolean
+check_named_coordinates (const QdFlowFile *file, const QdFlowReading *reading, GError **error)
+{
+  const char *names[] = { reading->lon_name, reading->lat_name };
+  const QdFlowLayout *layouts[] = { &file->components[0], &file->components[1],
+                                    &file->geometry.centres };
+
+  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
+    {
+      gboolean is_used = names[role] == NULL;
+
+      for (guint i = 0; i < G_N_ELEMENTS (layouts) && !is_used; i++)
+        is_used = layouts[i]->coordinates[role] != NULL
+                  && g_ascii_strcasecmp (layouts[i]->coordinates[role]->name, names[role]) == 0;
+      if (!is_used)
+        {
+          g_clear_error (error);
+          return qd_fail (error, QD_ERROR_INPUT,
+                          _ ("There is no coordinate “%s” on the grid of “%s”."), names[role],
+                          file->pair.components[0]->name);
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+find_geometry (QdFlowFile *file,
+               const GPtrArray *grid_paths,
+               const QdFlowReading *reading,
+               QdFlowGrid *known,
+               GError **error)
+{
+  gboolean done;
+
+  if (!qd_flow_find_pair (file->variables, reading, &file->pair, error)
+      || !borrow_grids (file, grid_paths, error))
     return FALSE;
-  if (reading->u_name == NULL && qd_text_is_one_of (found[0]->name, "ubar ugosa"))
-    qd_job_warn (
-        job,
-        _ ("“%s” is a mean over depth or an anomaly, not the current itself. Nothing better was found."),
-        found[0]->name);
+  for (int c = 0; c < 2; c++)
+    if (!qd_flow_layout_init (&file->components[c], file->variables[c], file->pair.components[c], c,
+                              reading, error))
+      return FALSE;
 
-  return qd_flow_layout_init (&file->components[0], file->variables[0], found[0], job, error)
-         && qd_flow_layout_init (&file->components[1], file->variables[1], found[1], job, error);
+  /* A mistyped name is the better explanation of whatever followed from it. */
+  done = qd_flow_geometry_init (&file->geometry, file->components, known, file->contents->notes,
+                                error);
+  return check_named_coordinates (file, reading, error) && done;
+}
+
+/* UGRID, or the tables of corners that FVCOM, ADCIRC and SCHISM write without it. */
+static gboolean
+is_unstructured (const GPtrArray *variables)
+{
+  for (guint i = 0; i < variables->len; i++)
+    {
+      const QdVariable *variable = variables->pdata[i];
+
+      if (qd_variable_text_is (variable, "cf_role", "mesh_topology face_node_connectivity")
+          || (variable->n_dims == 2
+              && qd_text_is_one_of (variable->name,
+                                    "nv element ele SCHISM_hgrid_face_nodes verticesOnCell")))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Places alone could as well belong to currents with unknown names. */
+static gboolean
+has_mask_or_angle (const GPtrArray *variables)
+{
+  for (guint i = 0; i < variables->len; i++)
+    if (qd_flow_is_mask (variables->pdata[i]) || qd_flow_is_grid_angle (variables->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Puts the deeper cause of a failure in its place. */
+static void
+explain_failure (const QdFlowFile *file, GError **error)
+{
+  const char *cause = NULL;
+
+  if (is_unstructured (file->variables[0]))
+    cause =
+        _ ("The currents are on an unstructured mesh, which cannot be drawn. Regrid them first.");
+  else if (file->pair.components[0] == NULL && qd_flow_is_grid_file (file->variables[0])
+           && has_mask_or_angle (file->variables[0]))
+    cause = _ ("This is a grid file, with no currents. Open it together with the model’s output.");
+
+  if (cause != NULL)
+    {
+      g_clear_error (error);
+      g_set_error_literal (error, QD_ERROR, QD_ERROR_INPUT, cause);
+    }
+}
+
+static gboolean
+is_from_radar (const QdVariable *globals)
+{
+  static const char *const attributes[] = { "source", "title", "instrument", "platform" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)
+    if (qd_flow_says (globals, attributes[i],
+                      "^(?!.*(model|assimil|altimet)).*(radar|codar|seasonde|\\bwera\\b|\\bhfr)"))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+describe_contents (QdFlowFile *file, QdJob *job)
+{
+  const QdVariable globals = { g_array_index (file->ids, int, 0), NC_GLOBAL };
+  const QdFlowLayout *u = &file->components[0];
+  QdFlowContents *contents = file->contents;
+
+  contents->grid = g_atomic_rc_box_acquire (file->geometry.grid);
+  contents->u_name = g_strdup (u->variable->name);
+  contents->v_name = g_strdup (file->components[1].variable->name);
+  contents->subject = qd_variable_text_is (&globals, "source", "synthetic")
+                              && file->pair.quantity == QD_FLOW_CURRENT
+                          ? _ ("Synthetic currents")
+                          : qd_flow_quantity_get_name (file->pair.quantity);
+  contents->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
+  contents->is_staggered = file->geometry.is_staggered;
+  contents->is_turned = file->geometry.turns != NULL;
+  contents->tints = list_tints (&file->geometry.centres);
+  contents->n_members = u->n_members;
+  if (u->member_dim >= 0)
+    contents->member = qd_flow_layout_describe_member (u, u->reading->member);
+  file->is_observed = is_from_radar (&globals);
+
+  if (file->pair.rival != NULL)
+    qd_job_warn (job, _ ("“%s” was chosen over “%s”, which has the same standard name."),
+                 contents->u_name, file->pair.rival->name);
 }
 
 QdFlowFile *
 qd_flow_file_open (const char *const paths[2],
+                   const GPtrArray *grid_paths,
                    const QdFlowReading *reading,
                    QdFlowGrid *known,
                    QdJob *job,
@@ -321,28 +379,23 @@ qd_flow_file_open (const char *const paths[2],
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   g_autoptr (QdFlowFile) file = file_new (paths, error);
-  QdFlowContents *contents;
 
-  if (file == NULL || !find_components (file, reading, job, error)
-      || !qd_flow_geometry_init (&file->geometry, file->components, reading->axes, known, job,
-                                 error)
-      || !read_times (file, reading, job, error)
-      || !read_levels (&file->components[0], file->contents, error) || !check_v_levels (file, error)
-      || !read_speed_units (file, reading->speed_units, job, error))
+  if (file == NULL)
+    return NULL;
+  if (!find_geometry (file, grid_paths, reading, known, error))
+    {
+      explain_failure (file, error);
+      return NULL;
+    }
+  if (file->pair.heading != 0 && file->geometry.is_staggered)
+    return qd_fail_null (error, QD_ERROR_INPUT,
+                         _ ("The speed and the direction lie on different points."));
+  if (!read_times (file, job, error) || !read_levels (&file->components[0], file->contents, error)
+      || !check_v_levels (file, error) || !read_speed_units (file, reading->speed_units, error))
     return NULL;
 
-  find_filters (file, reading->keeps_flagged, job);
-  contents = file->contents;
-  contents->grid = g_atomic_rc_box_acquire (file->geometry.grid);
-  contents->u_name = g_strdup (file->components[0].variable->name);
-  contents->v_name = g_strdup (file->components[1].variable->name);
-  contents->subject =
-      qd_variable_text_is (&(QdVariable){ file->ids[0], NC_GLOBAL }, "source", "synthetic")
-          ? _ ("Synthetic currents")
-          : qd_flow_name_subject (file->components[0].variable);
-  contents->is_staggered = file->geometry.is_staggered;
-  contents->is_turned = file->geometry.turns != NULL;
-  contents->tints = list_tints (&file->geometry.centres);
+  qd_flow_find_filters (file->components, &file->geometry, file->filters, file->centre_filters);
+  describe_contents (file, job);
   return g_steal_pointer (&file);
 }
 
@@ -351,10 +404,11 @@ qd_flow_file_close (QdFlowFile *file)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
 
+  for (guint i = 0; i < file->ids->len; i++)
+    nc_close (g_array_index (file->ids, int, i));
+  g_array_unref (file->ids);
   for (int c = 0; c < 2; c++)
     {
-      if (file->ids[c] >= 0)
-        nc_close (file->ids[c]);
       g_clear_pointer (&file->variables[c], g_ptr_array_unref);
       g_array_unref (file->filters[c]);
     }
@@ -379,29 +433,27 @@ qd_flow_file_survey (const char *path,
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   g_autoptr (QdFlowFile) file = file_new ((const char *[]){ path, NULL }, error);
   g_autoptr (QdJob) unheard = qd_job_new (&QD_TARGET (QD_BACKEND_SCALAR), NULL, NULL);
-  g_autoptr (GStrvBuilder) maps = g_strv_builder_new ();
+  QdFlowReading any_member = *reading;
 
   if (file == NULL)
     return FALSE;
 
   *survey = (QdFlowSurvey){ 0 };
+  any_member.member = 0;
   for (int c = 0; c < 2; c++)
     {
       const QdVariable *component = qd_flow_find_component (
           file->variables[0], c, c == 0 ? reading->u_name : reading->v_name);
-      g_autofree QdFlowDate *dates = NULL;
+      g_autoptr (QdFlowContents) contents = contents_new ();
       QdFlowLayout layout;
 
       survey->has[c] = component != NULL;
       if (component != NULL
-          && qd_flow_layout_init (&layout, file->variables[0], component, unheard, NULL)
-          && (dates = read_dates (&layout, reading->calendar, unheard, NULL)) != NULL)
-        survey->start = dates[0];
+          && qd_flow_layout_init (&layout, file->variables[0], component, c, &any_member, NULL)
+          && qd_flow_read_times (&layout, contents, unheard, NULL))
+        survey->start = contents->times[0].date;
     }
 
-  for (guint i = 0; i < file->variables[0]->len; i++)
-    if (is_measurement (file->variables[0]->pdata[i]))
-      g_strv_builder_add (maps, ((const QdVariable *) file->variables[0]->pdata[i])->name);
-  survey->maps = g_strv_builder_end (maps);
+  survey->is_grid = !survey->has[0] && !survey->has[1] && qd_flow_is_grid_file (file->variables[0]);
   return TRUE;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "qd-flow-calendar.h"
-#include "qd-flow-field.h"
+#include "qd-flow-coverage.h"
 #include "qd-flow-reading.h"
 
 #define QD_FLOW_PRESSURE_UNITS "dbar decibar Pa hPa mbar millibar millibars"
@@ -15,6 +15,14 @@ typedef struct
   char *units; /* may be NULL */
 } QdFlowTint;
 
+/* When a step is. */
+typedef struct
+{
+  QdFlowDate date;
+  double seconds;    /* in its calendar or, if it is undated, the file's own number; may be NaN */
+  double start, end; /* of the period that it stands for, likewise; equal for an instant */
+} QdFlowTime;
+
 /* An atomic reference-counted box. */
 typedef struct
 {
@@ -22,13 +30,24 @@ typedef struct
   char *u_name, *v_name;
   const char *subject; /* for a title */
   gboolean is_staggered, is_turned;
+  gboolean is_water;    /* not wind or ice, which may be still anywhere and may be much faster */
+  gboolean lacks_units; /* and so is taken to be in m/s */
   GArray *tints;
+  GPtrArray *notes; /* the conventions that were followed, a sentence each */
+
+  char *member; /* which one is read; NULL unless there are several */
+  int n_members;
 
   int n_times;
-  QdFlowDate *dates;
+  QdFlowTime *times;
+  QdCalendar calendar;
+  gboolean is_mean, is_climatology; /* over each step's period */
+  gboolean counts_months;           /* undated steps are numbered from 1 for January */
 
   int n_levels;
   int surface_level;
+  gboolean lacks_surface; /* the file does not tell which end that is */
+  gboolean is_sigma;
   double *levels; /* NULL when the file gives no values for them */
   char *level_units;
   double level_metres;     /* in one of those units; NaN or 0 unless they are a length */
@@ -49,25 +68,28 @@ gboolean qd_flow_contents_differ_in_depth (const QdFlowContents *contents,
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowContents, qd_flow_contents_unref)
 
+/* Adds the usual units of speed to a question, and returns FALSE. */
+gboolean qd_flow_offer_speed_units (GError **error);
+
 /* What a file offers, even if it does not open. */
 typedef struct
 {
   gboolean has[2]; /* each of the components */
   QdFlowDate start;
-  GStrv maps; /* the variables that could be a component */
+  gboolean is_grid; /* it has places, masks or angles, and nothing that changes with time */
 } QdFlowSurvey;
 
 gboolean qd_flow_file_survey (const char *path,
                               const QdFlowReading *reading,
                               QdFlowSurvey *survey,
                               GError **error);
-void qd_flow_survey_clear (QdFlowSurvey *survey);
 
 typedef struct _QdFlowFile QdFlowFile;
 
-/* The second path is NULL unless v has a file of its own. @known, which may be NULL, is the grid
- * that is expected. What had to be assumed goes to @job as warnings. */
+/* The second path is NULL unless v has a file of its own. @grid_paths lend their places, masks and
+ * angles. @known, which may be NULL, is the grid that is expected. */
 QdFlowFile *qd_flow_file_open (const char *const paths[2],
+                               const GPtrArray *grid_paths,
                                const QdFlowReading *reading,
                                QdFlowGrid *known,
                                QdJob *job,
@@ -76,7 +98,7 @@ void qd_flow_file_close (QdFlowFile *file);
 
 QdFlowContents *qd_flow_file_get_contents (const QdFlowFile *file);
 
-/* The field is not yet finished. @tint names a variable, or is NULL. */
+/* The field has its marks, and is not yet finished. @tint names a variable, or is NULL. */
 QdFlowField *qd_flow_file_read (const QdFlowFile *file,
                                 int time,
                                 int level,
@@ -88,6 +110,7 @@ QdFlowField *qd_flow_file_read (const QdFlowFile *file,
 gboolean qd_flow_file_probe (const QdFlowFile *file,
                              int time,
                              int level,
+                             const QdFlowCoverage *coverage,
                              QdFlowLonLat place,
                              QdFlowNode *current,
                              GError **error);
@@ -108,4 +131,3 @@ typedef struct
 gboolean qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowFile, qd_flow_file_close)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdFlowSurvey, qd_flow_survey_clear)

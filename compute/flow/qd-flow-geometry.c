@@ -158,6 +158,63 @@ find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
   return TRUE;
 }
 
+/* Where a cell's first face is, from its own index. Fails if the file does not tell. */
+static gboolean
+find_shift (const QdFlowLayout *centres, const QdFlowLayout *faces, QdRole axis, int *shift)
+{
+  const QdVariable *face_axis = qd_flow_layout_find_axis (faces, axis),
+                   *cell_axis = qd_flow_layout_find_axis (centres, axis);
+  const gssize extra = (gssize) faces->lengths[axis] - (gssize) centres->lengths[axis];
+  g_autofree double *face = NULL, *cell = NULL;
+  double offset = 0;
+
+  if (extra != 0)
+    offset = ABS (extra) == 1 ? -extra : 0;
+  else if (face_axis != NULL && cell_axis != NULL && centres->lengths[axis] >= 2
+           && qd_variable_get_numbers (face_axis, "c_grid_axis_shift", &offset, 1) == 0
+           && (face = qd_variable_read_coordinate (face_axis, NULL)) != NULL
+           && (cell = qd_variable_read_coordinate (cell_axis, NULL)) != NULL)
+    offset = (face[0] - cell[0]) * (cell[1] - cell[0]);
+
+  *shift = offset > 0 ? -1 : 0;
+  return offset > 0 || offset < 0;
+}
+
+/* MITgcm and MOM6 may give true places to the centres alone, which share their rows with u and
+ * their columns with v. */
+static gboolean
+find_mapped_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
+{
+  const QdFlowLayout *u = &components[0], *v = &components[1];
+  const QdVariable shape = { .n_dims = 2, .dims = { u->dims[QD_ROLE_Y], v->dims[QD_ROLE_X] } };
+  QdFlowGeometry found = { .centres = *u, .is_staggered = TRUE };
+
+  if (u->variables != v->variables || u->dims[QD_ROLE_X] == v->dims[QD_ROLE_X]
+      || u->dims[QD_ROLE_Y] == v->dims[QD_ROLE_Y]
+      || (u->coordinates[QD_ROLE_X] != NULL && u->coordinates[QD_ROLE_X]->n_dims > 1)
+      || !qd_flow_layout_find_map (&found.centres, &shape)
+      || found.centres.dims[QD_ROLE_X] != v->dims[QD_ROLE_X]
+      || !find_shift (&found.centres, u, QD_ROLE_X, &found.shift[0])
+      || !find_shift (&found.centres, v, QD_ROLE_Y, &found.shift[1]))
+    return FALSE;
+
+  choose_cells (&found, components);
+  *geometry = found;
+  return TRUE;
+}
+
+/* On a grid that circles the globe, the first cell's face is the last one's. */
+static void
+join_seam (QdFlowGeometry *geometry, const QdFlowLayout components[2], const QdFlowPlaces *places)
+{
+  if (components[0].lengths[QD_ROLE_X] == components[1].lengths[QD_ROLE_X]
+      && circles_globe (places))
+    {
+      geometry->first[0] = 0;
+      geometry->count[0] = places->columns;
+    }
+}
+
 /* Any other file is judged by where it says that its components lie. */
 static gboolean
 find_stagger (QdFlowGeometry *geometry,
@@ -187,12 +244,7 @@ find_stagger (QdFlowGeometry *geometry,
   geometry->shift[0] = (halves[0] - 1) / 2;
   geometry->shift[1] = (-halves[1] - 1) / 2;
   choose_cells (geometry, components);
-  if (components[0].lengths[QD_ROLE_X] == components[1].lengths[QD_ROLE_X]
-      && circles_globe (u_places))
-    {
-      geometry->first[0] = 0;
-      geometry->count[0] = u_places->columns;
-    }
+  join_seam (geometry, components, u_places);
 
   /* Variables at the centres share their columns with v. */
   geometry->centres.lengths[QD_ROLE_X] = components[1].lengths[QD_ROLE_X];
@@ -209,18 +261,16 @@ find_cells (QdFlowGeometry *geometry,
             QdFlowPlaces *cells,
             GError **error)
 {
-  const gboolean is_roms = find_roms_centres (geometry, components);
+  const gboolean is_roms = find_roms_centres (geometry, components),
+                 has_centres = is_roms || find_mapped_centres (geometry, components);
   g_auto (QdFlowPlaces) places = { 0 };
 
-  if (!qd_flow_layout_read_places (&geometry->centres, &places, error))
+  if (!qd_flow_layout_read_places (&geometry->centres, &places, error)
+      || !qd_flow_layout_check_places (&geometry->centres, &places, error)
+      || (!has_centres && !find_stagger (geometry, components, &places, error)))
     return FALSE;
-  if (places.longitudes == NULL)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("The file does not say where “%s” lies: it has no longitudes and latitudes, nor a polar or rotated grid mapping. Add them, as from the model’s grid file."),
-        components[0].variable->name);
-  if (!is_roms && !find_stagger (geometry, components, &places, error))
-    return FALSE;
+  if (has_centres && !is_roms)
+    join_seam (geometry, components, &places);
 
   if (!geometry->is_staggered)
     {
@@ -232,96 +282,14 @@ find_cells (QdFlowGeometry *geometry,
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("The staggered grid is too small: a map needs at least 2 × 2 cells inside its outer ring."));
-  return place_cells (geometry, &places, !is_roms, cells, error);
-}
-
-/* Whether the rows are meridians and the columns parallels: a plain grid, stored the other way
- * round. */
-static gboolean
-is_transposed (const QdFlowPlaces *cells)
-{
-  const gsize last = (gsize) cells->columns * (cells->rows - 1), end = cells->columns - 1;
-  const double *x = cells->longitudes, *y = cells->latitudes;
-
-  return x[0] == x[end] && x[last] == x[last + end] && y[0] == y[last] && y[end] == y[last + end];
-}
-
-static gboolean
-follows_grid (const QdFlowGeometry *geometry,
-              const QdVariable *u,
-              const QdFlowPlaces *cells,
-              QdFlowAxes axes,
-              QdJob *job)
-{
-  if (axes == QD_FLOW_AXES_AUTO)
-    axes = qd_flow_find_axes (u, geometry->is_staggered);
-  if (axes != QD_FLOW_AXES_AUTO)
-    return axes == QD_FLOW_AXES_GRID;
-  if (is_transposed (cells))
-    return FALSE;
-
-  qd_job_warn (
-      job,
-      _ ("The file does not say whether “%s” points east or along the grid. It is taken to follow the grid, and is turned; --axes earth says otherwise."),
-      u->name);
-  return TRUE;
-}
-
-/* Half a turn if the grid's x runs against the order of its columns. */
-static double
-find_reversal (const QdFlowLayout *centres)
-{
-  const QdVariable *axis = qd_flow_layout_find_axis (centres, QD_ROLE_X);
-  g_autofree double *x = axis != NULL && !qd_flow_is_coordinate (axis, QD_ROLE_X)
-                             ? qd_variable_read_coordinate (axis, NULL)
-                             : NULL;
-
-  return x != NULL && x[1] < x[0] ? G_PI : 0;
-}
-
-/* The file's own angle is used where it has one. */
-static gboolean
-find_turns (QdFlowGeometry *geometry, GError **error)
-{
-  const QdFlowLayout *centres = &geometry->centres;
-  const QdVariable *angle = qd_netcdf_find_variable (centres->variables, "angle");
-  const int columns = geometry->count[0], rows = geometry->count[1];
-  const double reversal = find_reversal (centres);
-  const double unit = angle != NULL && qd_variable_text_is (angle, "units", "degree degrees deg")
-                          ? QD_RADIANS_PER_DEGREE
-                          : 1;
-  g_autofree double *angles = NULL;
-
-  if (angle != NULL && qd_flow_layout_holds (centres, angle)
-      && (angles = qd_flow_layout_read (
-              centres, angle, &(QdFlowStrip){ .first_row = geometry->first[1], .n_rows = rows },
-              error))
-             == NULL)
-    return FALSE;
-
-  geometry->turns = qd_try_alloc ((gsize) columns * rows, sizeof *geometry->turns, error);
-  for (gsize row = 0, i = 0; geometry->turns != NULL && row < (gsize) rows; row++)
-    for (int column = 0; column < columns; column++, i++)
-      {
-        double radians =
-            angles != NULL
-                ? unit * angles[row * centres->lengths[QD_ROLE_X] + geometry->first[0] + column]
-                : NAN;
-
-        if (isnan (radians))
-          radians = reversal + qd_flow_mesh_get_heading (geometry->grid->mesh, column, row);
-        geometry->turns[i][0] = cos (radians);
-        geometry->turns[i][1] = sin (radians);
-      }
-  return geometry->turns != NULL;
+  return place_cells (geometry, &places, !has_centres, cells, error);
 }
 
 gboolean
 qd_flow_geometry_init (QdFlowGeometry *geometry,
                        const QdFlowLayout components[2],
-                       QdFlowAxes axes,
                        QdFlowGrid *known,
-                       QdJob *job,
+                       GPtrArray *notes,
                        GError **error)
 {
   g_auto (QdFlowPlaces) cells = { 0 };
@@ -344,9 +312,7 @@ qd_flow_geometry_init (QdFlowGeometry *geometry,
                                                    cells.rows, error);
 
   return geometry->grid != NULL
-         && (cells.is_rectilinear
-             || !follows_grid (geometry, components[0].variable, &cells, axes, job)
-             || find_turns (geometry, error));
+         && (cells.is_rectilinear || qd_flow_geometry_find_turns (geometry, &cells, notes, error));
 }
 
 void

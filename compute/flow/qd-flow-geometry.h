@@ -18,15 +18,25 @@ typedef struct
    * own index. */
   int first[2], count[2], shift[2];
 
-  float (*turns)[2]; /* each node's cosine and sine from east to the grid's x; NULL if the
-                        components need no turning */
+  float (*turns)[2];    /* each node's cosine and sine from east to the grid's x; NULL if the
+                           components need no turning */
+  gboolean is_mirrored; /* its y lies clockwise from its x */
 } QdFlowGeometry;
 
-/* A curvilinear grid is slow to make, so @known, which may be NULL, is used again if it matches. */
+/* A curvilinear grid is slow to make, so @known, which may be NULL, is used again if it matches.
+ * Conventions that were followed are added to @notes. */
 gboolean qd_flow_geometry_init (QdFlowGeometry *geometry,
                                 const QdFlowLayout components[2],
-                                QdFlowAxes axes,
                                 QdFlowGrid *known,
-                                QdJob *job,
+                                GPtrArray *notes,
                                 GError **error);
 void qd_flow_geometry_clear (QdFlowGeometry *geometry);
+
+/* The last step of making a curvilinear geometry, whose nodes are at @cells. */
+gboolean qd_flow_geometry_find_turns (QdFlowGeometry *geometry,
+                                      const QdFlowPlaces *cells,
+                                      GPtrArray *notes,
+                                      GError **error);
+
+/* Whether @variable gives the angle of a grid, or its cosine or sine. */
+gboolean qd_flow_is_grid_angle (const QdVariable *variable);

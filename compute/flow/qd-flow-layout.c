@@ -1,19 +1,13 @@
 #include "qd-flow-layout.h"
 
+#include "qd-question.h"
 #include "qd-text.h"
 
 /* Nodes are indexed with 31 bits. */
 #define MAX_NODES 1e9
 #define MAX_AXIS_LENGTH 1e7
 
-static int
-find_dim (const QdVariable *variable, int dim)
-{
-  for (int i = 0; i < variable->n_dims; i++)
-    if (variable->dims[i] == dim)
-      return i;
-  return -1;
-}
+#define MAX_OFFERED_MEMBERS 8
 
 static gboolean
 has_role (const QdFlowLayout *layout, int dim)
@@ -21,7 +15,7 @@ has_role (const QdFlowLayout *layout, int dim)
   for (QdRole role = 0; role < QD_N_ROLES; role++)
     if (layout->dims[role] == dim)
       return TRUE;
-  return FALSE;
+  return dim == layout->member_dim;
 }
 
 static void
@@ -39,9 +33,18 @@ give_role (QdFlowLayout *layout,
 static gboolean
 lists_coordinate (const QdVariable *variable, const QdVariable *coordinate)
 {
-  g_autofree char *named = qd_variable_dup_text (variable, "coordinates");
+  return qd_variable_lists (variable, "coordinates", coordinate->name);
+}
 
-  return named != NULL && qd_text_is_one_of (coordinate->name, g_strdelimit (named, ",", ' '));
+/* Whether the user gave @variable as the longitudes or the latitudes. */
+static gboolean
+is_chosen (const QdFlowLayout *layout, const QdVariable *variable, QdRole role)
+{
+  const char *name = role == QD_ROLE_X   ? layout->reading->lon_name
+                     : role == QD_ROLE_Y ? layout->reading->lat_name
+                                         : NULL;
+
+  return name != NULL && g_ascii_strcasecmp (variable->name, name) == 0;
 }
 
 /* A scalar level belongs to the variables that list it, as the height of a wind does, or else to
@@ -62,7 +65,6 @@ is_level_of_others (const QdFlowLayout *layout, const QdVariable *scalar)
 static const QdVariable *
 find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
 {
-  g_autofree char *dim_name = qd_variable_dup_dim_name (layout->variable, dim);
   const gboolean is_scalar_level = dim < 0 && role == QD_ROLE_LEVEL;
   const QdVariable *found = NULL;
 
@@ -72,8 +74,10 @@ find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
       const gboolean lies_along =
           dim < 0 ? variable->n_dims == 0 : variable->n_dims == 1 && variable->dims[0] == dim;
 
+      if (lies_along && is_chosen (layout, variable, role))
+        return variable;
       if (lies_along && qd_flow_is_coordinate (variable, role)
-          && (found == NULL || g_str_equal (variable->name, dim_name)
+          && (found == NULL || (dim >= 0 && g_str_equal (variable->name, variable->dim_names[0]))
               || (is_scalar_level && lists_coordinate (layout->variable, variable)))
           && !(is_scalar_level && is_level_of_others (layout, variable)))
         found = variable;
@@ -96,36 +100,62 @@ assign_axis (QdFlowLayout *layout, QdRole role)
       if (coordinate != NULL)
         give_role (layout, role, variable, i, coordinate);
     }
-  if (layout->coordinates[role] == NULL && role >= QD_ROLE_TIME)
+  if (layout->coordinates[role] == NULL && role == QD_ROLE_LEVEL)
     layout->coordinates[role] = find_coordinate (layout, -1, role);
 }
 
-/* A map of longitudes or latitudes over two of the variable's dimensions. Some files repeat it for
- * every time. */
-static const QdVariable *
-find_map_coordinate (const QdFlowLayout *layout, QdRole role, const char *among)
+/* Models keep the places of the cells, of u and of v side by side, on the same dimensions. */
+static int
+rank_map (const QdFlowLayout *layout, const QdVariable *map, QdRole role)
 {
+  static const char *const own_points[] = { "_u$|^(glamu|gphiu|ulong?|ulat)$",
+                                            "_v$|^(glamv|gphiv|ulong?|ulat)$" };
+  const gboolean is_users = is_chosen (layout, map, role);
+
+  if (!is_users && !qd_flow_is_coordinate (map, role))
+    return 0;
+  return 1 + qd_flow_matches (own_points[layout->component], map->name) + 2 * !map->is_borrowed
+         + 4 * lists_coordinate (layout->variable, map) + 8 * is_users;
+}
+
+/* A map of longitudes or latitudes over two of @shape's dimensions. Some files repeat it for every
+ * time. */
+static const QdVariable *
+find_map_coordinate (const QdFlowLayout *layout, const QdVariable *shape, QdRole role)
+{
+  const QdVariable *found = NULL;
+  int best = 0;
+
   for (guint i = 0; i < layout->variables->len; i++)
     {
-      const QdVariable *found = layout->variables->pdata[i];
-      const int n = found->n_dims;
+      const QdVariable *map = layout->variables->pdata[i];
+      const int n = map->n_dims;
+      const int rank = n >= 2 && n <= 3 && qd_variable_find_dim (shape, map->dims[n - 1]) >= 0
+                               && qd_variable_find_dim (shape, map->dims[n - 2]) >= 0
+                           ? rank_map (layout, map, role)
+                           : 0;
 
-      if (n >= 2 && n <= 3 && find_dim (layout->variable, found->dims[n - 1]) >= 0
-          && find_dim (layout->variable, found->dims[n - 2]) >= 0
-          && (among == NULL || qd_text_is_one_of (found->name, among))
-          && qd_flow_is_coordinate (found, role))
-        return found;
+      if (rank > best)
+        {
+          best = rank;
+          found = map;
+        }
     }
-  return NULL;
+  return found;
 }
 
 static const QdVariable *
 find_named_axis (const QdFlowLayout *layout, int dim)
 {
-  g_autofree char *name = qd_variable_dup_dim_name (layout->variable, dim);
-  const QdVariable *axis = qd_netcdf_find_variable (layout->variables, name);
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const QdVariable *axis = layout->variables->pdata[i];
 
-  return axis != NULL && axis->n_dims == 1 && axis->dims[0] == dim ? axis : NULL;
+      if (axis->n_dims == 1 && axis->dims[0] == dim
+          && g_ascii_strcasecmp (axis->name, axis->dim_names[0]) == 0)
+        return axis;
+    }
+  return NULL;
 }
 
 const QdVariable *
@@ -142,10 +172,9 @@ assign_last_dims (QdFlowLayout *layout,
                   const QdVariable *latitude)
 {
   const int last = shape->n_dims - 1;
-  g_autofree char *name = qd_variable_dup_dim_name (shape, shape->dims[last - 1]);
   const QdVariable *axis = find_named_axis (layout, shape->dims[last - 1]);
   const gboolean is_swapped =
-      g_regex_match_simple ("^(n?x|xc|xi(_.*)?|[nr]?lon(gitude)?)$", name, G_REGEX_CASELESS, 0)
+      qd_flow_matches ("^(n?x|xc|xi(_.*)?|[nr]?lon(gitude)?)$", shape->dim_names[last - 1])
       || (axis != NULL
           && (qd_variable_text_is (axis, "axis", "X")
               || qd_variable_text_is (axis, "standard_name",
@@ -163,63 +192,133 @@ qd_flow_layout_set_map (QdFlowLayout *layout,
   assign_last_dims (layout, longitude, longitude, latitude);
 }
 
-static gboolean
-assign_map (QdFlowLayout *layout, const char *among)
+gboolean
+qd_flow_layout_find_map (QdFlowLayout *layout, const QdVariable *shape)
 {
-  const QdVariable *longitude = find_map_coordinate (layout, QD_ROLE_X, among),
-                   *latitude = find_map_coordinate (layout, QD_ROLE_Y, among);
+  const char *name = layout->reading->lon_name;
+  const QdVariable *chosen =
+      name != NULL ? qd_netcdf_find_variable (layout->variables, name) : NULL;
+  const QdVariable *longitude = find_map_coordinate (layout, shape, QD_ROLE_X),
+                   *latitude = find_map_coordinate (layout, shape, QD_ROLE_Y);
 
-  if (longitude == NULL || latitude == NULL
-      || find_dim (latitude, longitude->dims[longitude->n_dims - 1]) < 0
-      || find_dim (latitude, longitude->dims[longitude->n_dims - 2]) < 0)
+  if (longitude == NULL || latitude == NULL || (chosen != NULL && chosen->n_dims == 1)
+      || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 1]) < 0
+      || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 2]) < 0)
     return FALSE;
   qd_flow_layout_set_map (layout, longitude, latitude);
   return TRUE;
 }
 
-/* Maps that the variable names come before axes, which on a curvilinear grid are only nominal. */
+/* Maps come before axes, which on a curvilinear grid are only nominal. A tool that regrids may
+ * leave a stale grid mapping behind, but it gives the new axes their standard names. */
 static void
 assign_horizontal (QdFlowLayout *layout)
 {
-  g_autofree char *named = qd_variable_dup_text (layout->variable, "coordinates");
+  const QdVariable **axes = layout->coordinates;
 
-  if (named != NULL && assign_map (layout, g_strdelimit (named, ",", ' ')))
+  if (qd_flow_layout_find_map (layout, layout->variable))
     return;
 
   assign_axis (layout, QD_ROLE_X);
   assign_axis (layout, QD_ROLE_Y);
-  if ((layout->dims[QD_ROLE_X] < 0 || layout->dims[QD_ROLE_Y] < 0) && !assign_map (layout, NULL)
-      && layout->variable->n_dims >= 2)
-    assign_last_dims (layout, layout->variable, NULL, NULL);
+  if (axes[QD_ROLE_X] == NULL || axes[QD_ROLE_Y] == NULL)
+    {
+      if (layout->variable->n_dims >= 2)
+        assign_last_dims (layout, layout->variable, NULL, NULL);
+    }
+  else if (layout->reading->lon_name == NULL && qd_flow_layout_has_rotated_pole (layout)
+           && !qd_variable_text_is (axes[QD_ROLE_X], "standard_name", "longitude"))
+    axes[QD_ROLE_X] = axes[QD_ROLE_Y] = NULL;
 }
 
-/* A dimension with no coordinate is taken for time or depth, whichever its name suggests. */
+char *
+qd_flow_layout_describe_member (const QdFlowLayout *layout, int member)
+{
+  const QdVariable *variable = layout->variable,
+                   *axis = find_named_axis (layout, layout->member_dim);
+  g_autofree double *values = axis != NULL ? qd_variable_read_coordinate (axis, NULL) : NULL;
+
+  return g_strdup_printf ("%s %s",
+                          variable->dim_names[qd_variable_find_dim (variable, layout->member_dim)],
+                          qd_label_number (values != NULL ? values[member] : member, 6).text);
+}
+
 static gboolean
-assign_other_dims (QdFlowLayout *layout, QdJob *job, GError **error)
+choose_member (QdFlowLayout *layout, int position, GError **error)
 {
   const QdVariable *variable = layout->variable;
+  const int n = MIN (variable->lengths[position], G_MAXINT);
+
+  layout->member_dim = variable->dims[position];
+  layout->n_members = n;
+  if (layout->reading->member >= n)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("There is no member %d: they are numbered from 0 to %d."),
+                    layout->reading->member, n - 1);
+  if (layout->reading->member != QD_PARAM_UNSET)
+    return TRUE;
+
+  (void) qd_ask (
+      error,
+      _ ("“%s” has %d members along “%s”, which is neither time nor depth. Which is to be drawn?"),
+      variable->name, n, variable->dim_names[position]);
+  for (int i = 0; i < MIN (n, MAX_OFFERED_MEMBERS); i++)
+    {
+      g_autofree char *label = qd_flow_layout_describe_member (layout, i),
+                      *index = g_strdup_printf ("%d", i);
+
+      qd_offer (error, label, "member", index, NULL);
+    }
+  if (n > MAX_OFFERED_MEMBERS)
+    qd_offer_typed (error, _ ("Another, counted from 0"), "member", "I");
+  return FALSE;
+}
+
+/* @axis is the dimension's coordinate, or NULL. */
+static QdRole
+guess_role (const QdVariable *axis, const char *name)
+{
+  g_autofree char *units = axis != NULL ? qd_variable_dup_units (axis) : NULL;
+
+  if (units != NULL && !isnan (qd_flow_parse_length_units (units)))
+    return QD_ROLE_LEVEL;
+  if (units != NULL && !isnan (qd_flow_parse_duration_units (units)))
+    return QD_ROLE_TIME;
+  for (QdRole role = QD_ROLE_TIME; axis != NULL && role <= QD_ROLE_LEVEL; role++)
+    if (qd_flow_is_coordinate (axis, role))
+      return role;
+  return qd_flow_guess_role (name);
+}
+
+static gboolean
+assign_other_dims (QdFlowLayout *layout, GError **error)
+{
+  const QdVariable *variable = layout->variable;
+  int member = -1;
 
   for (int i = 0; i < variable->n_dims; i++)
     {
-      g_autofree char *name = qd_variable_dup_dim_name (variable, variable->dims[i]);
-      const QdRole role = g_regex_match_simple ("time|^t$|^record$", name, G_REGEX_CASELESS, 0)
-                              ? QD_ROLE_TIME
-                              : QD_ROLE_LEVEL;
+      const QdVariable *axis;
+      QdRole role;
 
       if (has_role (layout, variable->dims[i]) || variable->lengths[i] == 1)
         continue;
 
-      if (layout->lengths[role] > 1)
+      axis = find_named_axis (layout, variable->dims[i]);
+      role = guess_role (axis, variable->dim_names[i]);
+      if (role != QD_N_ROLES && layout->lengths[role] == 1)
+        give_role (layout, role, variable, i, axis);
+      else if (variable->lengths[i] == 0)
+        return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), variable->name);
+      else if (member < 0)
+        member = i;
+      else
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _ ("“%s” has a dimension “%s” besides time, depth, latitude and longitude. Cut the file down to one index of it."),
-            variable->name, name);
-      if (role == QD_ROLE_LEVEL && !g_str_equal (name, QD_FLOW_ROMS_LEVELS))
-        qd_job_warn (job, _ ("The dimension “%s” is taken for depth, with the surface first."),
-                     name);
-      give_role (layout, role, variable, i, NULL);
+            _ ("“%s” has the dimensions “%s” and “%s” besides time, depth, latitude and longitude. Cut the file down to one index of either."),
+            variable->name, variable->dim_names[member], variable->dim_names[i]);
     }
-  return TRUE;
+  return member < 0 || choose_member (layout, member, error);
 }
 
 static gboolean
@@ -246,10 +345,14 @@ gboolean
 qd_flow_layout_init (QdFlowLayout *layout,
                      const GPtrArray *variables,
                      const QdVariable *variable,
-                     QdJob *job,
+                     int component,
+                     const QdFlowReading *reading,
                      GError **error)
 {
-  *layout = (QdFlowLayout){ variables, variable, { -1, -1, -1, -1 }, { 1, 1, 1, 1 } };
+  *layout = (QdFlowLayout){
+    variables,        variable,       { -1, -1, -1, -1 },     { 1, 1, 1, 1 },
+    .member_dim = -1, .n_members = 1, .component = component, .reading = reading
+  };
 
   assign_horizontal (layout);
   if (layout->dims[QD_ROLE_X] < 0 || layout->dims[QD_ROLE_Y] < 0)
@@ -263,7 +366,7 @@ qd_flow_layout_init (QdFlowLayout *layout,
 
   assign_axis (layout, QD_ROLE_TIME);
   assign_axis (layout, QD_ROLE_LEVEL);
-  return assign_other_dims (layout, job, error) && check_size (layout, error);
+  return assign_other_dims (layout, error) && check_size (layout, error);
 }
 
 gboolean
@@ -279,8 +382,8 @@ qd_flow_layout_holds (const QdFlowLayout *layout, const QdVariable *variable)
   for (int i = 0; i < variable->n_dims; i++)
     if (!has_role (layout, variable->dims[i]) && variable->lengths[i] != 1)
       return FALSE;
-  return find_dim (variable, layout->dims[QD_ROLE_X]) >= 0
-         && find_dim (variable, layout->dims[QD_ROLE_Y]) >= 0;
+  return qd_variable_find_dim (variable, layout->dims[QD_ROLE_X]) >= 0
+         && qd_variable_find_dim (variable, layout->dims[QD_ROLE_Y]) >= 0;
 }
 
 double *
@@ -290,8 +393,8 @@ qd_flow_layout_read (const QdFlowLayout *layout,
                      GError **error)
 {
   const gsize columns = layout->lengths[QD_ROLE_X], rows = strip->n_rows;
-  const int x = find_dim (variable, layout->dims[QD_ROLE_X]),
-            y = find_dim (variable, layout->dims[QD_ROLE_Y]);
+  const int x = qd_variable_find_dim (variable, layout->dims[QD_ROLE_X]),
+            y = qd_variable_find_dim (variable, layout->dims[QD_ROLE_Y]);
   const gboolean is_coordinate =
       variable == layout->coordinates[QD_ROLE_X] || variable == layout->coordinates[QD_ROLE_Y];
   size_t start[QD_VARIABLE_MAX_DIMS] = { 0 }, count[QD_VARIABLE_MAX_DIMS] = { 0 };
@@ -302,6 +405,7 @@ qd_flow_layout_read (const QdFlowLayout *layout,
     {
       start[i] = variable->dims[i] == layout->dims[QD_ROLE_TIME]    ? strip->time
                  : variable->dims[i] == layout->dims[QD_ROLE_LEVEL] ? strip->level
+                 : variable->dims[i] == layout->member_dim          ? layout->reading->member
                  : i == y                                           ? strip->first_row
                                                                     : 0;
       count[i] = i == x ? columns : i == y ? rows : 1;
@@ -315,72 +419,4 @@ qd_flow_layout_read (const QdFlowLayout *layout,
   for (gsize i = 0; map != NULL && i < columns * rows; i++)
     map[i] = stored[i % columns * rows + i / columns];
   return map;
-}
-
-/* Models that skip blocks of land leave one number, 0 or -1, as both coordinates of all their
- * points. */
-static void
-forget_placeholders (QdFlowPlaces *places)
-{
-  double *x = places->longitudes, *y = places->latitudes, placeholder = NAN;
-  const gsize n = (gsize) places->columns * places->rows;
-
-  for (gsize i = 1; i < n && isnan (placeholder); i++)
-    if (x[i] == y[i] && x[i] == x[i - 1] && y[i] == y[i - 1])
-      placeholder = x[i];
-  for (gsize i = 0; i < n; i++)
-    if (!(fabs (x[i]) <= 1080 && fabs (y[i]) <= 90.001)
-        || (x[i] == placeholder && y[i] == placeholder))
-      x[i] = y[i] = NAN;
-}
-
-/* Maps that only repeat two axes become those axes. */
-static void
-collapse (QdFlowPlaces *places)
-{
-  const gsize columns = places->columns, rows = places->rows;
-  double *x = places->longitudes, *y = places->latitudes;
-
-  if (columns < 2 || rows < 2)
-    return;
-  for (gsize j = 0, at = 0; j < rows; j++)
-    for (gsize i = 0; i < columns; i++, at++)
-      if (!(fabs (x[at] - x[i]) <= fabs (remainder (x[1] - x[0], 360)) / 1000
-            && fabs (y[at] - y[j * columns]) <= fabs (y[columns] - y[0]) / 1000))
-        return;
-
-  for (gsize j = 0; j < rows; j++)
-    y[j] = y[j * columns];
-  places->is_rectilinear = TRUE;
-}
-
-gboolean
-qd_flow_layout_read_places (const QdFlowLayout *layout, QdFlowPlaces *places, GError **error)
-{
-  const QdVariable *longitude = layout->coordinates[QD_ROLE_X],
-                   *latitude = layout->coordinates[QD_ROLE_Y];
-  const QdFlowStrip all = { .n_rows = layout->lengths[QD_ROLE_Y] };
-
-  *places = (QdFlowPlaces){ layout->lengths[QD_ROLE_X], layout->lengths[QD_ROLE_Y] };
-  if (longitude == NULL)
-    return qd_flow_layout_unproject (layout, places, error);
-
-  places->is_rectilinear = longitude->n_dims == 1;
-  if (places->is_rectilinear)
-    return (places->longitudes = qd_variable_read_coordinate (longitude, error)) != NULL
-           && (places->latitudes = qd_variable_read_coordinate (latitude, error)) != NULL;
-
-  if ((places->longitudes = qd_flow_layout_read (layout, longitude, &all, error)) == NULL
-      || (places->latitudes = qd_flow_layout_read (layout, latitude, &all, error)) == NULL)
-    return FALSE;
-  forget_placeholders (places);
-  collapse (places);
-  return TRUE;
-}
-
-void
-qd_flow_places_clear (QdFlowPlaces *places)
-{
-  g_clear_pointer (&places->longitudes, g_free);
-  g_clear_pointer (&places->latitudes, g_free);
 }

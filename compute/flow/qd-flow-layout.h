@@ -16,18 +16,29 @@ typedef struct
   int dims[QD_N_ROLES];
   size_t lengths[QD_N_ROLES];
   const QdVariable *coordinates[QD_N_ROLES];
+
+  int member_dim, n_members; /* of one more dimension, such as an ensemble's; -1 and 1 without it */
+  int component;             /* 0 for u, 1 for v */
+  const QdFlowReading *reading;
 } QdFlowLayout;
 
 gboolean qd_flow_layout_init (QdFlowLayout *layout,
                               const GPtrArray *variables,
                               const QdVariable *variable,
-                              QdJob *job,
+                              int component,
+                              const QdFlowReading *reading,
                               GError **error);
 
 /* Makes the layout's map that of the two-dimensional @longitude and @latitude. */
 void qd_flow_layout_set_map (QdFlowLayout *layout,
                              const QdVariable *longitude,
                              const QdVariable *latitude);
+
+/* The same for the best such pair over two of @shape's dimensions, if there is one. */
+gboolean qd_flow_layout_find_map (QdFlowLayout *layout, const QdVariable *shape);
+
+/* The name of the members' dimension, and its value at @member. */
+char *qd_flow_layout_describe_member (const QdFlowLayout *layout, int member);
 
 gboolean qd_flow_layout_shares_map (const QdFlowLayout *layout, const QdFlowLayout *other);
 
@@ -62,6 +73,15 @@ typedef struct
 gboolean
 qd_flow_layout_read_places (const QdFlowLayout *layout, QdFlowPlaces *places, GError **error);
 void qd_flow_places_clear (QdFlowPlaces *places);
+
+/* Fails with the cause unless @places, as read, are true ones. */
+gboolean qd_flow_layout_check_places (const QdFlowLayout *layout,
+                                      const QdFlowPlaces *places,
+                                      GError **error);
+
+/* The name of the CF grid mapping, or NULL. */
+char *qd_flow_layout_dup_projection (const QdFlowLayout *layout);
+gboolean qd_flow_layout_has_rotated_pole (const QdFlowLayout *layout);
 
 /* Fills @places from the CF grid mapping, if it is one that is known. */
 gboolean

@@ -451,6 +451,15 @@ qd_flow_mesh_get_heading (const QdFlowMesh *mesh, int column, int row)
                 qd_flow_vector_dot (tangent, east));
 }
 
+int
+qd_flow_mesh_get_handedness (const QdFlowMesh *mesh, int column, int row)
+{
+  const Cell cell = get_cell (mesh, MIN (column, mesh->columns - 2), MIN (row, mesh->rows - 2));
+  const double side = qd_flow_vector_dot (cell.bottom, cell.corners[3]);
+
+  return (side > 0) - (side < 0);
+}
+
 static void
 add_edge_point (GArray *edge, const QdFlowMesh *mesh, int column, int row)
 {

@@ -108,6 +108,10 @@ gboolean qd_flow_mesh_locate (const QdFlowMesh *mesh,
 /* Radians from east, anticlockwise, to the direction in which the columns are counted. */
 double qd_flow_mesh_get_heading (const QdFlowMesh *mesh, int column, int row);
 
+/* 1 where the rows are counted anticlockwise from that direction, -1 where clockwise, 0 if unknown.
+ */
+int qd_flow_mesh_get_handedness (const QdFlowMesh *mesh, int column, int row);
+
 static inline gboolean
 qd_flow_mesh_has_edge (const QdFlowMesh *mesh)
 {

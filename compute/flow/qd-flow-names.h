@@ -1,4 +1,5 @@
-/* What a file's variables mean, judged by the names and attributes that producers give them. */
+/* What a file's variables mean, judged by the names and attributes that producers give them.
+ * Hold qd_netcdf_lock () round every call. */
 
 #pragma once
 
@@ -17,20 +18,18 @@ typedef enum
   QD_N_ROLES
 } QdRole;
 
-/* The eastward (0) or the northward (1) current alone: @name or, if that is NULL, the likeliest. */
-const QdVariable *
-qd_flow_find_component (const GPtrArray *variables, int component, const char *name);
+/* Whether @text, which may be NULL, has @pattern in any case. The pattern must be a constant. */
+gboolean qd_flow_matches (const char *pattern, const char *text);
 
-/* Finds a pair, each in its own @variables, which may be the same. Either name may be NULL. */
-gboolean qd_flow_find_components (GPtrArray *const variables[2],
-                                  const char *u_name,
-                                  const char *v_name,
-                                  const QdVariable *components[2],
-                                  GError **error);
+/* The same for an attribute. */
+gboolean qd_flow_says (const QdVariable *variable, const char *attribute, const char *pattern);
 
-/* Which way @u says that it points; auto if it does not say. */
-QdFlowAxes qd_flow_find_axes (const QdVariable *u, gboolean is_staggered);
+/* Time or level, as the name of a dimension suggests; QD_N_ROLES for neither. */
+QdRole qd_flow_guess_role (const char *dim_name);
 
+/* Whether levels follow the terrain. */
+gboolean qd_flow_is_sigma (const QdVariable *level);
+gboolean qd_flow_is_in_radians (const QdVariable *variable);
 gboolean qd_flow_is_coordinate (const QdVariable *variable, QdRole role);
 
 /* The speed of one of @units in m/s; NaN if they are not a speed. */
@@ -39,5 +38,8 @@ double qd_flow_parse_speed_units (const char *units);
 /* The same for a length, in metres. */
 double qd_flow_parse_length_units (const char *units);
 
-/* "Ocean currents", unless @u says that it is something else. */
-const char *qd_flow_name_subject (const QdVariable *u);
+/* The same for a time, in seconds. */
+double qd_flow_parse_duration_units (const char *units);
+
+/* Its units or, failing those, the ones in its long name; NULL without either. */
+char *qd_flow_find_speed_units (const QdVariable *variable);

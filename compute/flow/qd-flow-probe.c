@@ -159,7 +159,7 @@ append_row (GString *table,
             QdFlowLonLat place,
             const QdFlowNode *current)
 {
-  g_autofree char *time = qd_flow_date_to_iso (&series->steps[step].date);
+  g_autofree char *time = qd_flow_date_to_iso (&series->steps[step].time.date);
   const double values[] = { place.longitude,
                             place.latitude,
                             current->east,
@@ -192,7 +192,7 @@ qd_flow_save_histories (QdFlowSeries *series,
   if (probes->len == 0)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _ ("A table holds the currents at a probe over time. Give a place with --probe, or click the map."));
+        _ ("A table holds the currents at a probe over time. Click the water to set one."));
 
   for (guint i = 0; i < probes->len; i++)
     {

@@ -15,8 +15,9 @@ typedef enum
 /* Any of the strings may be NULL. */
 typedef struct
 {
-  char *u_name, *v_name;
-  int axes; /* QdFlowAxes */
+  char *u_name, *v_name, *lon_name, *lat_name;
+  int member; /* the index along a dimension that is neither space nor time, or unset */
+  int axes;   /* QdFlowAxes */
   char *speed_units, *calendar;
   gboolean keeps_flagged;
 } QdFlowReading;

@@ -3,6 +3,7 @@
 #include "qd-flow-series-private.h"
 
 #include "qd-file.h"
+#include "qd-question.h"
 
 /* A file with one of the two components. */
 typedef struct
@@ -18,6 +19,8 @@ typedef struct
   QdJob *job;
   GArray *steps, *halves[2];
   GPtrArray *failures; /* GError, of the files that are left out */
+  GError *question;    /* the first that a file with currents asked */
+  gboolean has_new_grid;
 } Listing;
 
 static void
@@ -35,15 +38,23 @@ compare_halves (gconstpointer a, gconstpointer b)
   return order != 0 ? order : strcmp (p->path, q->path);
 }
 
+static int
+compare_starts (gconstpointer a, gconstpointer b)
+{
+  const QdFlowPart *p = a, *q = b;
+
+  return (p->start > q->start) - (p->start < q->start);
+}
+
 /* Of steps at one time, that of the part that starts last comes last. */
 static int
 compare_steps (gconstpointer a, gconstpointer b, gpointer data)
 {
   const QdFlowStep *p = a, *q = b;
   const QdFlowPart *parts = data;
-  const int order = qd_flow_date_compare (&p->date, &q->date);
+  const int order = qd_flow_date_compare (&p->time.date, &q->time.date);
 
-  return order != 0 ? order : qd_flow_date_compare (&parts[p->part].start, &parts[q->part].start);
+  return order != 0 ? order : compare_starts (&parts[p->part], &parts[q->part]);
 }
 
 /* Where forecasts overlap, the newest is the best. */
@@ -58,12 +69,12 @@ drop_overlaps (GArray *sorted, QdJob *job)
     {
       last = MAX (last, i);
       while (last + 1 < sorted->len
-             && qd_flow_date_compare (&steps[last + 1].date, &steps[i].date) == 0)
+             && qd_flow_date_compare (&steps[last + 1].time.date, &steps[i].time.date) == 0)
         last++;
       if (steps[i].part == steps[last].part)
         steps[n_kept++] = steps[i];
       else if (first == NULL)
-        first = qd_flow_date_to_iso (&steps[i].date);
+        first = qd_flow_date_to_iso (&steps[i].time.date);
     }
 
   if (first != NULL)
@@ -74,21 +85,29 @@ drop_overlaps (GArray *sorted, QdJob *job)
   g_array_set_size (sorted, n_kept);
 }
 
-/* Takes @problem if the file is a half. */
-static gboolean
-keep_half (Listing *listing, const char *path, GError **problem)
+/* Takes the @problem of a file that did not open: it may be a half, or a grid file. */
+static void
+sort_out (Listing *listing, const QdFlowPart *part, GError *problem)
 {
-  g_auto (QdFlowSurvey) survey = { 0 };
-  Half half = { path };
+  QdFlowReader *reader = listing->series->reader;
+  QdFlowSurvey survey = { { TRUE, TRUE } };
 
-  if (!qd_flow_file_survey (path, &listing->series->reader->reading, &survey, NULL)
-      || survey.has[0] == survey.has[1])
-    return FALSE;
+  if (part->paths[1] == NULL)
+    qd_flow_file_survey (part->paths[0], &reader->reading, &survey, NULL);
 
-  half.start = survey.start;
-  half.lack = g_steal_pointer (problem);
-  g_array_append_val (listing->halves[survey.has[1]], half);
-  return TRUE;
+  if (survey.has[0] != survey.has[1])
+    g_array_append_val (listing->halves[survey.has[1]],
+                        ((Half){ part->paths[0], survey.start, problem }));
+  else if (survey.has[0] && problem->domain == QD_QUESTION && listing->question == NULL)
+    listing->question = problem;
+  else
+    g_ptr_array_add (listing->failures, problem);
+
+  if (survey.is_grid && listing->series->paths[1] != NULL)
+    {
+      g_ptr_array_add (reader->grid_paths, (gpointer) part->paths[0]);
+      listing->has_new_grid = TRUE;
+    }
 }
 
 /* Fails only for what would spoil the whole series. */
@@ -107,23 +126,26 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
   contents =
       qd_flow_series_switch (listing->series, parts->len - 1, &is_foreign, listing->job, &problem);
   for (int i = 0; contents != NULL && i < contents->n_times; i++)
-    g_array_append_val (listing->steps, ((QdFlowStep){ contents->dates[i], parts->len - 1, i }));
+    g_array_append_val (listing->steps,
+                        ((QdFlowStep){ contents->times[i], .part = parts->len - 1, .index = i }));
   if (contents != NULL)
     {
-      g_array_index (parts, QdFlowPart, parts->len - 1).start = contents->dates[0];
+      g_array_index (parts, QdFlowPart, parts->len - 1).start = contents->times[0].seconds;
+      g_array_index (parts, QdFlowPart, parts->len - 1).end =
+          contents->times[contents->n_times - 1].seconds;
       return TRUE;
     }
 
   g_array_set_size (parts, parts->len - 1);
   qd_file_prefix_error (&problem, part.paths[0]);
-  if (is_foreign || !g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT)
+  if (is_foreign
+      || (!g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT) && problem->domain != QD_QUESTION)
       || !g_file_test (part.paths[0], G_FILE_TEST_EXISTS))
     {
       g_propagate_error (error, problem);
       return FALSE;
     }
-  if (part.paths[1] != NULL || !keep_half (listing, part.paths[0], &problem))
-    g_ptr_array_add (listing->failures, problem);
+  sort_out (listing, &part, problem);
   return TRUE;
 }
 
@@ -169,19 +191,49 @@ pair_halves (Listing *listing, GError **error)
 }
 
 static gboolean
-add_parts (Listing *listing, GError **error)
+add_files (Listing *listing, GError **error)
 {
   GStrv paths = listing->series->paths;
 
   for (guint i = 0, n = g_strv_length (paths); i < n; i++)
     {
-      if (!add_part (listing, (QdFlowPart){ { paths[i] } }, error))
+      if (!g_ptr_array_find (listing->series->reader->grid_paths, paths[i], NULL)
+          && !add_part (listing, (QdFlowPart){ { paths[i] } }, error))
         return FALSE;
       qd_job_set_progress (listing->job, (i + 1.0) / n);
+    }
+  return TRUE;
+}
+
+/* A grid file shows itself only by not opening, and the others are then read again with it. */
+static gboolean
+add_parts (Listing *listing, const QdFlowReading *reading, GError **error)
+{
+  QdFlowSeries *series = listing->series;
+
+  qd_flow_series_start_again (series, reading);
+  if (!add_files (listing, error))
+    return FALSE;
+
+  if (listing->has_new_grid && series->reader->grid_paths->len < g_strv_length (series->paths))
+    {
+      qd_flow_series_start_again (series, reading);
+      g_array_set_size (listing->steps, 0);
+      g_array_set_size (listing->halves[0], 0);
+      g_array_set_size (listing->halves[1], 0);
+      g_ptr_array_set_size (listing->failures, 0);
+      g_clear_error (&listing->question);
+      if (!add_files (listing, error))
+        return FALSE;
     }
   if (!pair_halves (listing, error))
     return FALSE;
 
+  if (listing->question != NULL)
+    {
+      g_propagate_error (error, g_steal_pointer (&listing->question));
+      return FALSE;
+    }
   if (listing->steps->len == 0)
     {
       g_propagate_error (error, g_ptr_array_steal_index (listing->failures, 0));
@@ -198,6 +250,57 @@ static int
 compare_paths (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+/* Whether the parts' own numbers put them one after another. Some models start again from 0. */
+static gboolean
+follow_each_other (const GArray *parts)
+{
+  g_autoptr (GArray) sorted = g_array_copy ((GArray *) parts);
+  const QdFlowPart *part = (const QdFlowPart *) sorted->data;
+
+  for (guint i = 0; i < sorted->len; i++)
+    if (isnan (part[i].start))
+      return FALSE;
+  g_array_sort (sorted, compare_starts);
+  for (guint i = 1; i < sorted->len; i++)
+    if (!(part[i].start > part[i - 1].start && part[i].start >= part[i - 1].end))
+      return FALSE;
+  return TRUE;
+}
+
+static int
+compare_steps_by_start (gconstpointer a, gconstpointer b, gpointer parts)
+{
+  return compare_starts ((QdFlowPart *) parts + ((const QdFlowStep *) a)->part,
+                         (QdFlowPart *) parts + ((const QdFlowStep *) b)->part);
+}
+
+static int
+compare_steps_by_name (gconstpointer a, gconstpointer b, gpointer parts)
+{
+  return strverscmp (((QdFlowPart *) parts)[((const QdFlowStep *) a)->part].paths[0],
+                     ((QdFlowPart *) parts)[((const QdFlowStep *) b)->part].paths[0]);
+}
+
+/* Files in the order of the alphabet came from a pattern or a folder, in which 10 precedes 2. Any
+ * other order is the user's own. */
+static void
+sort_undated (GArray *steps, GArray *parts)
+{
+  const QdFlowPart *part = (const QdFlowPart *) parts->data;
+  gboolean by_bytes = TRUE, by_locale = TRUE;
+
+  for (guint i = 1; i < parts->len; i++)
+    {
+      by_bytes &= strcmp (part[i - 1].paths[0], part[i].paths[0]) <= 0;
+      by_locale &= strcoll (part[i - 1].paths[0], part[i].paths[0]) <= 0;
+    }
+
+  if (follow_each_other (parts))
+    g_array_sort_with_data (steps, compare_steps_by_start, parts->data);
+  else if (by_bytes || by_locale)
+    g_array_sort_with_data (steps, compare_steps_by_name, parts->data);
 }
 
 GStrv
@@ -222,31 +325,35 @@ qd_flow_expand_folders (const char *const *paths)
 }
 
 gboolean
-qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error)
+qd_flow_series_list_steps (QdFlowSeries *series,
+                           const QdFlowReading *reading,
+                           QdJob *job,
+                           GError **error)
 {
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (QdFlowStep));
   g_autoptr (GArray) u_halves = g_array_new (FALSE, FALSE, sizeof (Half));
   g_autoptr (GArray) v_halves = g_array_new (FALSE, FALSE, sizeof (Half));
   g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
+  Listing listing = { series, job, steps, { u_halves, v_halves }, failures };
   gboolean all_dated = TRUE;
 
   g_array_set_clear_func (u_halves, clear_half);
   g_array_set_clear_func (v_halves, clear_half);
-  if (!add_parts (&(Listing){ series, job, steps, { u_halves, v_halves }, failures }, error))
-    return FALSE;
+  if (!add_parts (&listing, reading, error))
+    {
+      g_clear_error (&listing.question);
+      return FALSE;
+    }
 
   for (guint i = 0; i < steps->len; i++)
-    {
-      const QdFlowDate *date = &g_array_index (steps, QdFlowStep, i).date;
-
-      all_dated = all_dated && qd_flow_date_is_known (date);
-      series->has_clock = series->has_clock || date->second != 0;
-    }
+    all_dated &= qd_flow_date_is_known (&g_array_index (steps, QdFlowStep, i).time.date);
   if (series->reader->parts->len > 1 && all_dated)
     {
       g_array_sort_with_data (steps, compare_steps, series->reader->parts->data);
       drop_overlaps (steps, job);
     }
+  else if (series->reader->parts->len > 1)
+    sort_undated (steps, series->reader->parts);
   series->n_steps = steps->len;
   series->steps = g_array_steal (steps, NULL);
   return TRUE;

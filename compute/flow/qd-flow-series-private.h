@@ -6,7 +6,7 @@
 typedef struct
 {
   const char *paths[2];
-  QdFlowDate start;
+  double start, end; /* the seconds of its first and its last step */
 } QdFlowPart;
 
 typedef struct
@@ -22,12 +22,14 @@ struct _QdFlowReader
 {
   QdFlowReading reading;
   GArray *parts;
+  GPtrArray *grid_paths;
 
   GMutex lock; /* guards the rest */
   QdFlowFile *file;
   int part;
-  QdFlowKept kept[2]; /* the latest first */
-  GHashTable *scales; /* by level and colouring */
+  QdFlowKept kept[2];    /* the latest first */
+  GHashTable *scales;    /* by level and colouring */
+  GHashTable *coverages; /* by level, once they are needed */
 };
 
 /* Makes @part the open file, and returns what it holds. Fails with @is_foreign set if its grid or
@@ -42,4 +44,35 @@ const QdFlowContents *qd_flow_series_switch (QdFlowSeries *series,
 GStrv qd_flow_expand_folders (const char *const *paths);
 
 /* Finds the parts and the steps in the series' paths. */
-gboolean qd_flow_series_list_steps (QdFlowSeries *series, QdJob *job, GError **error);
+gboolean qd_flow_series_list_steps (QdFlowSeries *series,
+                                    const QdFlowReading *reading,
+                                    QdJob *job,
+                                    GError **error);
+
+/* Forgets the parts, and what the first of them settled. */
+void qd_flow_series_start_again (QdFlowSeries *series, const QdFlowReading *reading);
+
+/* Finds the usual interval between the steps, and the gaps. */
+void qd_flow_series_find_gaps (QdFlowSeries *series);
+
+/* A field that is not yet finished. Hold the reader's lock. */
+QdFlowField *qd_flow_series_read_raw (QdFlowSeries *series,
+                                      int step,
+                                      int level,
+                                      const char *tint,
+                                      QdJob *job,
+                                      GError **error);
+
+/* Finds the top speed and the surface's coverage. Returns the first step, not yet finished; NULL if
+ * that is damaged. */
+QdFlowField *qd_flow_series_survey (QdFlowSeries *series, QdJob *job);
+
+/* The coverage of @level, from a few steps that are read the first time. NULL if @job was
+ * cancelled. Hold the reader's lock. */
+const QdFlowCoverage *qd_flow_series_get_coverage (QdFlowSeries *series, int level, QdJob *job);
+
+static inline gboolean
+qd_flow_is_vorticity (const char *colouring)
+{
+  return g_strcmp0 (colouring, QD_FLOW_VORTICITY) == 0;
+}

@@ -1,20 +1,58 @@
 #include "qd-flow-series-private.h"
 
 #include "qd-file.h"
-#include "qd-sort.h"
+#include "qd-question.h"
 #include "qd-text.h"
 
-/* A legend comes from a few steps spread over the series, and from fewer of a large grid. */
-#define MAX_SAMPLED_STEPS 8
-#define MAX_SAMPLED_NODES 4e6
-#define SAMPLES_PER_STEP 50000
-#define CLIPPED 0.01
+/* In m/s. Few currents are faster than the first, and nothing is faster than the others: larger
+ * numbers are in smaller units. */
+#define PLAUSIBLE_WATER 4
+#define POSSIBLE_WATER 60
+#define POSSIBLE_AIR 160
+
+/* A file that gives no depth is of the surface, as is one at most this many metres down. */
+#define NEAR_SURFACE 15
+
+/* The highest of a few terrain-following levels is the surface only within this part of the depth.
+ */
+#define TOP_SIGMA 0.25
 
 static void
 forget (QdFlowKept *kept)
 {
   g_clear_pointer (&kept->field, qd_flow_field_unref);
   g_clear_pointer (&kept->colouring, g_free);
+}
+
+static void
+clear_reading (QdFlowReading *reading)
+{
+  g_free (reading->u_name);
+  g_free (reading->v_name);
+  g_free (reading->lon_name);
+  g_free (reading->lat_name);
+  g_free (reading->speed_units);
+  g_free (reading->calendar);
+}
+
+void
+qd_flow_series_start_again (QdFlowSeries *series, const QdFlowReading *reading)
+{
+  QdFlowReader *reader = series->reader;
+
+  g_clear_pointer (&reader->file, qd_flow_file_close);
+  g_clear_pointer (&series->contents, qd_flow_contents_unref);
+  series->grid = NULL;
+  g_array_set_size (reader->parts, 0);
+
+  clear_reading (&reader->reading);
+  reader->reading = *reading;
+  reader->reading.u_name = g_strdup (reading->u_name);
+  reader->reading.v_name = g_strdup (reading->v_name);
+  reader->reading.lon_name = g_strdup (reading->lon_name);
+  reader->reading.lat_name = g_strdup (reading->lat_name);
+  reader->reading.speed_units = g_strdup (reading->speed_units);
+  reader->reading.calendar = g_strdup (reading->calendar);
 }
 
 static void
@@ -27,15 +65,15 @@ clear_series (gpointer data)
   forget (&reader->kept[0]);
   forget (&reader->kept[1]);
   g_hash_table_unref (reader->scales);
+  g_hash_table_unref (reader->coverages);
   g_mutex_clear (&reader->lock);
   g_array_unref (reader->parts);
-  g_free (reader->reading.u_name);
-  g_free (reader->reading.v_name);
-  g_free (reader->reading.speed_units);
-  g_free (reader->reading.calendar);
+  g_ptr_array_unref (reader->grid_paths);
+  clear_reading (&reader->reading);
   g_free (reader);
 
   g_clear_pointer (&series->contents, qd_flow_contents_unref);
+  g_ptr_array_unref (series->notes);
   g_strfreev (series->paths);
   g_free (series->steps);
 }
@@ -60,6 +98,21 @@ adopt_contents (QdFlowSeries *series, QdFlowContents *contents)
   reading->v_name = g_strdup (contents->v_name);
 }
 
+/* @contents give depths, and another file of the series does not. */
+static gboolean
+check_lone_depth (const QdFlowContents *contents, QdJob *job, GError **error)
+{
+  g_autofree char *depth = qd_flow_contents_describe_depth (contents, 0);
+
+  if (contents->n_levels == 1 && fabs (contents->levels[0]) * contents->level_metres > NEAR_SURFACE)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Some of the files are at %s and others give no depth, so they cannot be one series."),
+        depth);
+  qd_job_warn (job, _ ("Only some of the files give a depth. All are taken to be at the same."));
+  return TRUE;
+}
+
 static gboolean
 check_belongs (const QdFlowSeries *series,
                const QdFlowContents *contents,
@@ -77,9 +130,17 @@ check_belongs (const QdFlowSeries *series,
         error, QD_ERROR_INPUT,
         _ ("Its currents are at %s and the first file’s at %s, so they cannot be one series."),
         depth, first_depth);
-  if ((contents->levels == NULL) != (first->levels == NULL))
-    qd_job_warn (job, _ ("Only some of the files give a depth. All are taken to be at the same."));
-  return TRUE;
+  if (contents->lacks_units != first->lacks_units)
+    {
+      (void) qd_ask (error, _ ("Only some of the files give units. What are they all in?"));
+      return qd_flow_offer_speed_units (error);
+    }
+  if (!g_str_equal (contents->subject, first->subject))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("It holds “%s” and the first file “%s”, so they cannot be one series."),
+                    contents->subject, first->subject);
+  return (contents->levels == NULL) == (first->levels == NULL)
+         || check_lone_depth (first->levels != NULL ? first : contents, job, error);
 }
 
 const QdFlowContents *
@@ -96,8 +157,8 @@ qd_flow_series_switch (QdFlowSeries *series,
   if (reader->file != NULL && reader->part == part)
     return qd_flow_file_get_contents (reader->file);
 
-  file = qd_flow_file_open (g_array_index (reader->parts, QdFlowPart, part).paths, &reader->reading,
-                            series->grid, job, error);
+  file = qd_flow_file_open (g_array_index (reader->parts, QdFlowPart, part).paths,
+                            reader->grid_paths, &reader->reading, series->grid, job, error);
   if (file == NULL)
     return NULL;
 
@@ -116,18 +177,12 @@ qd_flow_series_switch (QdFlowSeries *series,
   return contents;
 }
 
-static gboolean
-is_vorticity (const char *colouring)
-{
-  return g_strcmp0 (colouring, QD_FLOW_VORTICITY) == 0;
-}
-
 const QdFlowTint *
 qd_flow_series_find_tint (const QdFlowSeries *series, const char *colouring)
 {
   const GArray *tints = series->contents->tints;
 
-  if (qd_flow_is_speed (colouring) || is_vorticity (colouring))
+  if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring))
     return NULL;
   for (guint i = 0; i < tints->len; i++)
     if (g_strcmp0 (g_array_index (tints, QdFlowTint, i).name, colouring) == 0)
@@ -140,7 +195,7 @@ check_colouring (const QdFlowSeries *series, const char *colouring, GError **err
 {
   g_autoptr (GString) choices = NULL;
 
-  if (qd_flow_is_speed (colouring) || is_vorticity (colouring)
+  if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring)
       || qd_flow_series_find_tint (series, colouring) != NULL)
     return TRUE;
 
@@ -188,6 +243,55 @@ blame_step (QdFlowSeries *series, int step, GError *problem, GError **error)
   g_propagate_error (error, problem);
 }
 
+QdFlowField *
+qd_flow_series_read_raw (QdFlowSeries *series,
+                         int step,
+                         int level,
+                         const char *tint,
+                         QdJob *job,
+                         GError **error)
+{
+  GError *problem = NULL;
+  QdFlowField *field = open_step (series, step, job, &problem)
+                           ? qd_flow_file_read (series->reader->file, series->steps[step].index,
+                                                level, tint, job, &problem)
+                           : NULL;
+
+  if (field == NULL)
+    blame_step (series, step, problem, error);
+  else
+    g_atomic_int_set (&series->steps[step].is_damaged, FALSE);
+  return field;
+}
+
+/* Below the surface, what is missing is the sea floor, so other steps are read only to judge zeros,
+ * or a step that has nothing at all.
+ */
+static gboolean
+finish_field (QdFlowSeries *series,
+              QdFlowField *field,
+              int level,
+              const char *colouring,
+              QdJob *job,
+              GError **error)
+{
+  const int top = series->contents->surface_level;
+  const QdFlowCoverage *coverage = qd_flow_series_get_coverage (series, top, job);
+
+  if (coverage != NULL && level != top)
+    coverage =
+        coverage->has_zero_land || field->wet_cells == 0 || qd_flow_field_may_have_zero_land (field)
+            ? qd_flow_series_get_coverage (series, level, job)
+            : NULL;
+  if (qd_job_check_cancelled (job, error))
+    return FALSE;
+
+  if (coverage != NULL && (series->n_steps > 1 || coverage->has_zero_land))
+    qd_flow_coverage_apply (coverage, field);
+  qd_flow_field_finish (field, qd_flow_is_vorticity (colouring));
+  return TRUE;
+}
+
 static QdFlowField *
 read_field (QdFlowSeries *series,
             int step,
@@ -197,20 +301,11 @@ read_field (QdFlowSeries *series,
             GError **error)
 {
   const char *tint = qd_flow_series_find_tint (series, colouring) != NULL ? colouring : NULL;
-  GError *problem = NULL;
-  QdFlowField *field = open_step (series, step, job, &problem)
-                           ? qd_flow_file_read (series->reader->file, series->steps[step].index,
-                                                level, tint, job, &problem)
-                           : NULL;
+  g_autoptr (QdFlowField) field = qd_flow_series_read_raw (series, step, level, tint, job, error);
 
-  if (field == NULL)
-    {
-      blame_step (series, step, problem, error);
-      return NULL;
-    }
-  g_atomic_int_set (&series->steps[step].is_damaged, FALSE);
-  qd_flow_field_finish (field, is_vorticity (colouring));
-  return field;
+  return field != NULL && finish_field (series, field, level, colouring, job, error)
+             ? g_steal_pointer (&field)
+             : NULL;
 }
 
 static gboolean
@@ -263,13 +358,16 @@ qd_flow_series_probe (QdFlowSeries *series,
                       GError **error)
 {
   QD_LOCK_SCOPE (&series->reader->lock);
+  const QdFlowCoverage *coverage;
   GError *problem = NULL;
 
   if (!check_request (series, step, level, job, error))
     return FALSE;
+
+  coverage = qd_flow_series_get_coverage (series, level, job);
   if (open_step (series, step, job, &problem)
-      && qd_flow_file_probe (series->reader->file, series->steps[step].index, level, place, current,
-                             &problem))
+      && qd_flow_file_probe (series->reader->file, series->steps[step].index, level, coverage,
+                             place, current, &problem))
     return TRUE;
 
   blame_step (series, step, problem, error);
@@ -288,112 +386,51 @@ qd_flow_skip_damage (QdJob *job, const GError *problem, GError **error)
   return is_damage;
 }
 
-/* Vorticity is only on the map; the rest is sampled from the file's own nodes. */
+static gboolean
+check_units (QdFlowSeries *series, QdJob *job, GError **error)
+{
+  const QdFlowContents *contents = series->contents;
+  const double plausible = !contents->is_water     ? POSSIBLE_AIR
+                           : contents->lacks_units ? PLAUSIBLE_WATER
+                                                   : POSSIBLE_WATER;
+
+  if (series->top_speed > plausible && series->reader->reading.speed_units == NULL)
+    {
+      (void) qd_ask (
+          error,
+          contents->lacks_units
+              ? _ ("“%s” has no units, and speeds of about %s are too high for m/s. What is it in?")
+              : _ (
+                  "By its units “%s” reaches about %s m/s, which cannot be. What is it really in?"),
+          contents->u_name, qd_label_number (series->top_speed, 3).text);
+      qd_file_prefix_error (error, g_array_index (series->reader->parts, QdFlowPart, 0).paths[0]);
+      return qd_flow_offer_speed_units (error);
+    }
+
+  if (contents->lacks_units)
+    {
+      qd_job_warn (job, _ ("“%s” has no units. Its speeds suit m/s, and are taken to be in that."),
+                   contents->u_name);
+      g_ptr_array_add (series->notes,
+                       g_strdup (_ ("The file gives no units, and m/s are assumed.")));
+    }
+  return TRUE;
+}
+
 static void
-sample_field (const QdFlowField *field, const char *colouring, GArray *values)
+add_land_note (QdFlowSeries *series, const QdFlowField *first, QdJob *job)
 {
-  const QdFlowLattice *lattice = is_vorticity (colouring) ? &field->map : &field->data;
-  const gsize n = (gsize) lattice->columns * lattice->rows;
+  const QdFlowCoverage *coverage =
+      qd_flow_series_get_coverage (series, series->contents->surface_level, job);
+  const gsize n = (gsize) first->data.columns * first->data.rows;
 
-  for (gsize i = 0; i < n; i += field->wet_cells / SAMPLES_PER_STEP | 1)
-    {
-      const QdFlowNode node = lattice->nodes[i];
-      const double value = qd_flow_is_speed (colouring) ? hypotf (node.east, node.north)
-                           : is_vorticity (colouring)   ? fabsf (node.tint)
-                                                        : node.tint;
-
-      if (node.shore > 0.5f)
-        g_array_append_val (values, value);
-    }
-}
-
-/* Ends on the first step, which is the likeliest to be asked for next. A damaged step is reported
- * when it is asked for. */
-static void
-find_percentiles (QdFlowSeries *series,
-                  int level,
-                  const char *colouring,
-                  QdJob *job,
-                  double *low,
-                  double *high)
-{
-  const double nodes = (double) series->grid->x.count * series->grid->y.count;
-  const int n = CLAMP (MAX_SAMPLED_NODES / nodes, 1, MIN (series->n_steps, MAX_SAMPLED_STEPS));
-  g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (double));
-
-  for (gint64 i = n - 1; i >= 0; i--)
-    {
-      g_autoptr (QdFlowField) field = qd_flow_series_read (
-          series, i * (series->n_steps - 1) / MAX (n - 1, 1), level, colouring, job, NULL);
-
-      if (field != NULL)
-        sample_field (field, colouring, values);
-    }
-
-  *low = *high = 0;
-  if (values->len > 0)
-    {
-      qd_sort_doubles ((double *) values->data, values->len);
-      *low = qd_sorted_quantile ((double *) values->data, values->len, CLIPPED);
-      *high = qd_sorted_quantile ((double *) values->data, values->len, 1 - CLIPPED);
-    }
-}
-
-static double
-round_up (double value)
-{
-  static const double marks[] = { 1, 1.2, 1.6, 2, 2.5, 3, 4, 5, 6, 8, 10 };
-  const double decade = pow (10, floor (log10 (value)));
-  guint i = 0;
-
-  if (!(value > 1e-6))
-    return 1;
-  while (i + 1 < G_N_ELEMENTS (marks) && marks[i] * decade < value)
-    i++;
-  return marks[i] * decade;
-}
-
-static QdFlowScale
-choose_scale (QdFlowSeries *series, int level, const char *colouring, QdJob *job)
-{
-  double low, high, unit;
-
-  find_percentiles (series, level, colouring, job, &low, &high);
-  if (is_vorticity (colouring))
-    return (QdFlowScale){ QD_COLORMAP_SWIRL, -round_up (high), round_up (high) };
-  if (high - low <= 1e-6 * fabs (high))
-    return (QdFlowScale){ QD_COLORMAP_EMBER, low - MAX (fabs (low) / 100, 1),
-                          high + MAX (fabs (high) / 100, 1) };
-
-  unit = pow (10, floor (log10 ((high - low) / 4)));
-  return (QdFlowScale){ QD_COLORMAP_EMBER, floor (low / unit) * unit, ceil (high / unit) * unit };
-}
-
-/* Speeds keep the surface's scale at every depth, so that they can be compared. */
-QdFlowScale
-qd_flow_series_get_scale (QdFlowSeries *series, int level, const char *colouring, QdJob *job)
-{
-  QdFlowReader *reader = series->reader;
-  g_autofree char *key = NULL;
-  const QdFlowScale *known;
-  QdFlowScale scale;
-
-  if (qd_flow_is_speed (colouring))
-    return (QdFlowScale){ QD_COLORMAP_TIDE, 0, series->top_speed };
-
-  key = g_strdup_printf ("%d %s", level, colouring);
-  g_mutex_lock (&reader->lock);
-  known = g_hash_table_lookup (reader->scales, key);
-  g_mutex_unlock (&reader->lock);
-  if (known != NULL)
-    return *known;
-
-  scale = choose_scale (series, level, colouring, job);
-  g_mutex_lock (&reader->lock);
-  if (!qd_job_check_cancelled (job, NULL) && !g_hash_table_contains (reader->scales, key))
-    g_hash_table_insert (reader->scales, g_steal_pointer (&key), g_memdup2 (&scale, sizeof scale));
-  g_mutex_unlock (&reader->lock);
-  return scale;
+  if (coverage->has_zero_land)
+    g_ptr_array_add (series->notes,
+                     g_strdup (_ ("Blocks that are always exactly zero are drawn as land.")));
+  else if (!first->is_masked && first->wet_cells + first->gap_cells < n)
+    g_ptr_array_add (
+        series->notes,
+        g_strdup (_ ("With no land mask, cells that never have a current are drawn as land.")));
 }
 
 QdFlowSeries *
@@ -403,38 +440,37 @@ qd_flow_series_open (const char *const *paths,
                      GError **error)
 {
   g_autoptr (QdFlowSeries) series = g_atomic_rc_box_new0 (QdFlowSeries);
-  double low, high;
+  g_autoptr (QdFlowField) first = NULL;
+  int top;
 
   series->paths = qd_flow_expand_folders (paths);
+  series->notes = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   series->reader = g_new (QdFlowReader, 1);
   *series->reader = (QdFlowReader){
-    { g_strdup (reading->u_name), g_strdup (reading->v_name), reading->axes,
-      g_strdup (reading->speed_units), g_strdup (reading->calendar), reading->keeps_flagged },
-    g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
+    .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
+    .grid_paths = g_ptr_array_new (),
     .scales = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
+    .coverages = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) qd_flow_coverage_free),
   };
   g_mutex_init (&series->reader->lock);
   g_return_val_if_fail (paths[0] != NULL, NULL);
 
-  if (!qd_flow_series_list_steps (series, job, error))
+  if (!qd_flow_series_list_steps (series, reading, job, error))
+    return NULL;
+  qd_flow_series_find_gaps (series);
+  for (guint i = 0; i < series->contents->notes->len; i++)
+    g_ptr_array_add (series->notes, g_strdup (series->contents->notes->pdata[i]));
+
+  top = series->contents->surface_level;
+  first = qd_flow_series_survey (series, job);
+  if (qd_job_check_cancelled (job, error) || !check_units (series, job, error)
+      || (first != NULL && !finish_field (series, first, top, NULL, job, error)))
     return NULL;
 
-  find_percentiles (series, series->contents->surface_level, NULL, job, &low, &high);
-  series->top_speed = round_up (high);
-  return qd_job_check_cancelled (job, error) ? NULL : g_steal_pointer (&series);
-}
-
-char *
-qd_flow_series_describe_step (const QdFlowSeries *series, int step)
-{
-  const QdFlowDate *date = &series->steps[step].date;
-
-  if (!qd_flow_date_is_known (date))
-    return g_strdup_printf (_ ("Time step %d of %d"), step + 1, series->n_steps);
-  if (series->has_clock)
-    return g_strdup_printf ("%04d-%02d-%02d %02d:%02d UTC", date->year, date->month, date->day,
-                            date->second / 3600, date->second / 60 % 60);
-  return g_strdup_printf ("%04d-%02d-%02d", date->year, date->month, date->day);
+  if (first != NULL)
+    add_land_note (series, first, job);
+  series->reader->kept[0] = (QdFlowKept){ g_steal_pointer (&first), 0, top };
+  return g_steal_pointer (&series);
 }
 
 char *
@@ -445,8 +481,13 @@ qd_flow_series_describe_level (const QdFlowSeries *series, int level)
 
   if (depth != NULL)
     return depth;
-  return g_strdup_printf (
-      level == contents->surface_level ? _ ("Level %d (surface)") : _ ("Level %d"), level);
+  if (contents->is_sigma && contents->levels[level] >= -1 && contents->levels[level] < -TOP_SIGMA)
+    return g_strdup_printf (_ ("Level %d (σ = %s)"), level,
+                            qd_label_number (contents->levels[level], 3).text);
+  return g_strdup_printf (level == contents->surface_level && !contents->lacks_surface
+                              ? _ ("Level %d (surface)")
+                              : _ ("Level %d"),
+                          level);
 }
 
 char *

@@ -12,9 +12,10 @@
 
 typedef struct
 {
-  QdFlowDate date;
-  int part, index; /* where it is stored */
-  int is_damaged;  /* atomic; set once it has failed to be read */
+  QdFlowTime time;
+  gboolean precedes_gap; /* in time, so nothing is known between this step and the next */
+  int part, index;       /* where it is stored */
+  int is_damaged;        /* atomic; set once it has failed to be read */
 } QdFlowStep;
 
 typedef struct _QdFlowReader QdFlowReader;
@@ -29,13 +30,15 @@ typedef struct
   int n_steps;
   QdFlowStep *steps;
   gboolean has_clock; /* some step is not at midnight */
+  double interval_s;  /* the usual one between steps; NaN if they have no times */
+  GPtrArray *notes;   /* the conventions that were followed, a sentence each */
 
   double top_speed; /* a round number of m/s that few surface currents of the series exceed */
   QdFlowReader *reader;
 } QdFlowSeries;
 
-/* Several files are put in order of time, and those with one component each are paired. One that
- * cannot be opened is left out with a warning, as long as another can. */
+/* Several files are put in order of time, and those with one component each are paired. A grid file
+ * serves them all. One that cannot be opened is left out with a warning, as long as another can. */
 QdFlowSeries *qd_flow_series_open (const char *const *paths,
                                    const QdFlowReading *reading,
                                    QdJob *job,
@@ -76,8 +79,13 @@ gboolean qd_flow_skip_damage (QdJob *job, const GError *problem, GError **error)
 QdFlowScale
 qd_flow_series_get_scale (QdFlowSeries *series, int level, const char *colouring, QdJob *job);
 
-/* The date, with the time of day if any step has one; failing that, the step's number. */
+/* The date or the period, with the time of day if any step has one; failing that, the step's
+ * number.
+ */
 char *qd_flow_series_describe_step (const QdFlowSeries *series, int step);
+
+/* The same for the moment @blend of the way to the next step. */
+char *qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double blend);
 char *qd_flow_series_describe_level (const QdFlowSeries *series, int level);
 
 /* The kind and size of the grid, and what was done to the components. */

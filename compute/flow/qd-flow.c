@@ -1,7 +1,9 @@
 #include "qd-flow-batch.h"
+#include "qd-flow-gaps.h"
 #include "qd-flow-private.h"
 
 #include "qd-file.h"
+#include "qd-question.h"
 
 /* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
  * within the larger. */
@@ -58,38 +60,60 @@ qd_flow_choose_projection (const QdFlowSeries *series, const QdFlowParams *param
              : QD_FLOW_ON_MAP;
 }
 
-/* If the next step is damaged, this one is held. */
+/* Before a gap in time or a damaged step, this one is held, and @blend becomes 0. */
 static QdFlowField *
 read_moment (QdFlowSeries *series,
              const QdFlowParams *params,
              int level,
+             double *blend,
              QdJob *job,
              GError **error)
 {
   g_autoptr (QdFlowField) field =
       qd_flow_series_read (series, params->time, level, params->colouring, job, error);
   g_autoptr (QdFlowField) next =
-      field != NULL && params->blend > 0
+      field != NULL && params->blend > 0 && !series->steps[params->time].precedes_gap
           ? qd_flow_series_read (series, params->time + 1, level, params->colouring, job, NULL)
           : NULL;
 
+  *blend = next != NULL ? params->blend : 0;
   return next != NULL ? qd_flow_field_blend (field, next, params->blend, job, error)
                       : g_steal_pointer (&field);
+}
+
+static gboolean
+check_level (const QdFlowContents *contents, const QdFlowParams *params, GError **error)
+{
+  g_autofree char *last = NULL;
+
+  if (!contents->lacks_surface || contents->n_levels == 1 || params->level != QD_PARAM_UNSET)
+    return TRUE;
+
+  last = g_strdup_printf ("%d", contents->n_levels - 1);
+  (void) qd_ask (
+      error,
+      _ ("The file does not say which of the %d levels of “%s” is the surface. Which is to be drawn?"),
+      contents->n_levels, contents->u_name);
+  qd_offer (error, _ ("The first"), "level", "0", NULL);
+  qd_offer (error, _ ("The last"), "level", last, NULL);
+  return FALSE;
 }
 
 static QdFlowSlice *
 read_slice (QdFlowSeries *series, const QdFlowParams *params, QdJob *job, GError **error)
 {
   const int level = qd_flow_choose_level (series, params);
-  QdFlowField *field = read_moment (series, params, level, job, error);
+  QdFlowField *field;
   QdFlowSlice *slice;
+  double blend;
 
-  if (field == NULL)
+  if (!check_level (series->contents, params, error)
+      || (field = read_moment (series, params, level, &blend, job, error)) == NULL)
     return NULL;
   if (field->wet_cells == 0)
     qd_job_warn (job, _ ("There are no currents at this time and depth."));
-  if (field->lacks_tints)
-    qd_job_warn (job, _ ("Currents are left out where “%s” has no value."), params->colouring);
+  if (field->flagged_cells > 0)
+    qd_job_warn (job, _ ("Currents that the file’s quality flags mark as bad are left out."));
 
   slice = g_atomic_rc_box_new (QdFlowSlice);
   *slice =
@@ -98,7 +122,8 @@ read_slice (QdFlowSeries *series, const QdFlowParams *params, QdJob *job, GError
                      params->time,
                      level,
                      qd_flow_is_speed (params->colouring) ? NULL : g_strdup (params->colouring),
-                     qd_flow_series_get_scale (series, level, params->colouring, job) };
+                     qd_flow_series_get_scale (series, level, params->colouring, job),
+                     blend };
   return slice;
 }
 
@@ -145,6 +170,7 @@ clear_result (gpointer data)
 
   unref_slice (result->slice);
   qd_memory_free (result->picture);
+  g_free (result->gaps);
   g_clear_pointer (&result->probes, g_array_unref);
 }
 
@@ -255,7 +281,7 @@ choose_view (QdFlowView *view,
   view->steps = qd_div_up (params->steps, params->draft);
   view->passes = params->passes;
   view->method = params->draft > 1 ? QD_FLOW_FAST : params->method;
-  view->is_shaded = !params->is_live && !params->texture_only;
+  view->is_shaded = !params->is_live && !params->texture_only && slice->field->map.marks == NULL;
   return TRUE;
 }
 
@@ -304,6 +330,10 @@ frame_slice (QdFlowSlice *slice, const QdFlowParams *params, QdJob *job, GError 
   if (!choose_view (&result->view, slice, params, job, error)
       || (result->probes = qd_flow_take_probes (slice->field, params, error)) == NULL)
     return NULL;
+  if (slice->field->map.marks != NULL && !params->texture_only
+      && (result->gaps = qd_flow_find_gaps (slice->field, &result->view, error)) == NULL)
+    return NULL;
+
   warn_of_stray_probes (result->probes, &slice->series->grid->extent, job);
   return g_steal_pointer (&result);
 }

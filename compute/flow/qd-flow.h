@@ -55,6 +55,7 @@ typedef struct
   int time, level;
   char *colouring;   /* NULL for speed */
   QdFlowScale scale; /* the series' own */
+  double blend;      /* how far the field really is towards the next step's */
 } QdFlowSlice;
 
 typedef struct
@@ -62,6 +63,7 @@ typedef struct
   QdFlowSlice *slice;
   QdFlowView view;
   guint32 *picture; /* as qd_flow_convolve () gives it */
+  guint8 *gaps;     /* as qd_flow_find_gaps () gives them; NULL if there are none to draw */
   GArray *probes;   /* of QdFlowProbe */
 } QdFlowResult;
 

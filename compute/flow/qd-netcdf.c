@@ -1,6 +1,7 @@
 #include "qd-netcdf.h"
 
 #include <errno.h>
+#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <stdlib.h>
 
@@ -38,67 +39,32 @@ qd_netcdf_check (int status, GError **error)
                      nc_strerror (status));
 }
 
-static double
-pad (double bytes)
-{
-  return 4 * ceil (bytes / 4);
-}
-
-static double
-measure_attributes (int file, int id)
-{
-  double bytes = 8;
-  char name[NC_MAX_NAME + 1];
-
-  for (int i = 0; nc_inq_attname (file, id, i, name) == NC_NOERR; i++)
-    {
-      nc_type type = NC_BYTE;
-      size_t length = 0, size = 0;
-
-      nc_inq_att (file, id, name, &type, &length);
-      nc_inq_type (file, type, NULL, &size);
-      bytes += 12 + pad (strlen (name)) + pad ((double) length * size);
-    }
-  return bytes;
-}
-
-/* The least size of a file in the classic format with this header. */
-static double
-measure_classic (int file)
-{
-  double bytes = 24 + measure_attributes (file, NC_GLOBAL);
-  char name[NC_MAX_NAME + 1];
-  int n_dims, dims[NC_MAX_VAR_DIMS];
-  nc_type type;
-
-  for (int i = 0; nc_inq_dimname (file, i, name) == NC_NOERR; i++)
-    bytes += 8 + pad (strlen (name));
-
-  for (int id = 0; nc_inq_varndims (file, id, &n_dims) == NC_NOERR && n_dims <= NC_MAX_VAR_DIMS;
-       id++)
-    {
-      size_t length = 0;
-      double data;
-
-      nc_inq_var (file, id, name, &type, NULL, dims, NULL);
-      nc_inq_type (file, type, NULL, &length);
-      data = length;
-      for (int i = 0; i < n_dims && nc_inq_dimlen (file, dims[i], &length) == NC_NOERR; i++)
-        data *= length;
-      bytes += 20 + pad (strlen (name)) + 4 * n_dims + measure_attributes (file, id) + data;
-    }
-  return bytes;
-}
-
-/* The library reads zeros past the end of a classic file, which would look like still water. */
 static gboolean
-is_cut_short (int file, goffset size)
+is_zarr (const char *folder)
 {
-  int format = 0;
+  static const char *const markers[] = { ".zgroup", ".zarray", "zarr.json" };
 
-  nc_inq_format (file, &format);
-  return format != NC_FORMAT_NETCDF4 && format != NC_FORMAT_NETCDF4_CLASSIC
-         && size < measure_classic (file);
+  for (guint i = 0; i < G_N_ELEMENTS (markers); i++)
+    {
+      g_autofree char *path = g_build_filename (folder, markers[i], NULL);
+
+      if (g_file_test (path, G_FILE_TEST_EXISTS))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static gboolean
+is_grib (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, NULL);
+  char magic[4];
+
+  return stream != NULL
+         && g_input_stream_read (G_INPUT_STREAM (stream), magic, sizeof magic, NULL, NULL)
+                == sizeof magic
+         && memcmp (magic, "GRIB", sizeof magic) == 0;
 }
 
 gboolean
@@ -111,6 +77,9 @@ qd_netcdf_open (const char *path, int *file, GError **error)
 
   if (resolved == NULL || g_stat (resolved, &info) != 0 || g_access (resolved, R_OK) != 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (errno));
+  if (S_ISDIR (info.st_mode) && is_zarr (resolved))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("This is a Zarr store, which cannot be read. Convert it to NetCDF first."));
   if (!S_ISREG (info.st_mode))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("This is a stream, or a folder with no NetCDF files in it."));
@@ -118,7 +87,10 @@ qd_netcdf_open (const char *path, int *file, GError **error)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file is empty."));
 
   status = nc_open (resolved, NC_NOWRITE, file);
-  if (status == NC_NOERR && is_cut_short (*file, info.st_size))
+  if (status != NC_NOERR && is_grib (resolved))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("This is a GRIB file, which cannot be read. Convert it to NetCDF first."));
+  if (status == NC_NOERR && info.st_size < qd_netcdf_measure_classic (resolved))
     {
       nc_close (*file);
       *file = -1;
@@ -132,8 +104,23 @@ qd_netcdf_open (const char *path, int *file, GError **error)
 static void
 free_variable (gpointer data)
 {
-  g_free (((QdVariable *) data)->name);
-  g_free (data);
+  QdVariable *variable = data;
+
+  for (int i = 0; i < variable->n_dims; i++)
+    g_free (variable->dim_names[i]);
+  g_free (variable->name);
+  g_free (variable);
+}
+
+void
+qd_netcdf_add_copy (GPtrArray *variables, const QdVariable *variable)
+{
+  QdVariable *copy = g_memdup2 (variable, sizeof *variable);
+
+  copy->name = g_strdup (variable->name);
+  for (int i = 0; i < variable->n_dims; i++)
+    copy->dim_names[i] = g_strdup (variable->dim_names[i]);
+  g_ptr_array_add (variables, copy);
 }
 
 static void
@@ -148,9 +135,13 @@ add_variables (GPtrArray *variables, int file)
           || nc_inq_var (file, found.id, name, &found.type, NULL, found.dims, NULL) != NC_NOERR
           || found.type == NC_CHAR || found.type >= NC_STRING)
         continue;
-      for (int i = 0; i < found.n_dims; i++)
-        nc_inq_dimlen (file, found.dims[i], &found.lengths[i]);
       found.name = g_utf8_make_valid (name, -1);
+      for (int i = 0; i < found.n_dims; i++)
+        {
+          nc_inq_dimlen (file, found.dims[i], &found.lengths[i]);
+          nc_inq_dimname (file, found.dims[i], name);
+          found.dim_names[i] = g_utf8_make_valid (name, -1);
+        }
       g_ptr_array_add (variables, g_memdup2 (&found, sizeof found));
     }
 }
@@ -197,14 +188,13 @@ qd_netcdf_find_variable (const GPtrArray *variables, const char *name)
   return alike;
 }
 
-char *
-qd_variable_dup_dim_name (const QdVariable *variable, int dim)
+int
+qd_variable_find_dim (const QdVariable *variable, int dim)
 {
-  char name[NC_MAX_NAME + 1] = "";
-
-  if (dim >= 0)
-    nc_inq_dimname (variable->file, dim, name);
-  return g_utf8_make_valid (name, -1);
+  for (int i = 0; i < variable->n_dims; i++)
+    if (variable->dims[i] == dim)
+      return i;
+  return -1;
 }
 
 typedef struct
@@ -261,6 +251,31 @@ qd_variable_text_is (const QdVariable *variable, const char *attribute, const ch
   return text != NULL && qd_text_is_one_of (text, words);
 }
 
+gboolean
+qd_variable_lists (const QdVariable *variable, const char *attribute, const char *name)
+{
+  g_autofree char *names = qd_variable_dup_text (variable, attribute);
+
+  return names != NULL && qd_text_is_one_of (name, g_strdelimit (names, ",", ' '));
+}
+
+/* Some producers write a list as text, such as "1b, 2b, 4b". */
+static gsize
+parse_numbers (const char *text, double *numbers, gsize room)
+{
+  gsize n = 0;
+
+  for (char *end; *text != '\0' && n < room; text = end + strspn (end, "bf, "))
+    {
+      const double number = g_ascii_strtod (text, &end);
+
+      if (end == text)
+        break;
+      numbers[n++] = number;
+    }
+  return n;
+}
+
 gsize
 qd_variable_get_numbers (const QdVariable *variable,
                          const char *attribute,
@@ -271,7 +286,7 @@ qd_variable_get_numbers (const QdVariable *variable,
   Attribute found;
 
   if (text != NULL)
-    return qd_text_to_double (text, numbers);
+    return parse_numbers (text, numbers, room);
   if (!find_attribute (variable, attribute, &found) || found.length > room
       || nc_get_att_double (variable->file, variable->id, found.name, numbers) != NC_NOERR)
     return 0;

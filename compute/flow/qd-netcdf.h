@@ -19,6 +19,9 @@ gboolean qd_netcdf_check (int status, GError **error);
 /* Opens a local file, never a URL. */
 gboolean qd_netcdf_open (const char *path, int *file, GError **error);
 
+/* The least size of a whole file with the header of @path; 0 unless it is in a classic format. */
+double qd_netcdf_measure_classic (const char *path);
+
 typedef struct
 {
   int file, id;
@@ -27,10 +30,14 @@ typedef struct
   int n_dims;
   int dims[QD_VARIABLE_MAX_DIMS];
   size_t lengths[QD_VARIABLE_MAX_DIMS];
+  char *dim_names[QD_VARIABLE_MAX_DIMS];
+  gboolean is_borrowed; /* from a grid file, with its dimensions numbered as the borrower's */
 } QdVariable;
 
 /* The numeric variables of a file and of its groups. */
 GPtrArray *qd_netcdf_list_variables (int file);
+
+void qd_netcdf_add_copy (GPtrArray *variables, const QdVariable *variable);
 
 /* NULL if there is none. Names match in any case, though the exact spelling comes first. */
 const QdVariable *qd_netcdf_find_variable (const GPtrArray *variables, const char *name);
@@ -48,8 +55,11 @@ gsize qd_variable_get_numbers (const QdVariable *variable,
                                double *numbers,
                                gsize room);
 
-/* The name of a dimension in @variable's file; empty for -1. */
-char *qd_variable_dup_dim_name (const QdVariable *variable, int dim);
+/* Whether an attribute such as "coordinates" has @name among its own. */
+gboolean qd_variable_lists (const QdVariable *variable, const char *attribute, const char *name);
+
+/* The position of @dim among the variable's dimensions, or -1. */
+int qd_variable_find_dim (const QdVariable *variable, int dim);
 
 /* A block of unpacked values, NaN where missing. Coordinates are read without @has_range, because
  * tools that cut or shift an axis leave its valid range stale. */

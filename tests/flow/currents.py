@@ -36,8 +36,10 @@ def _attributes(attributes):
     return _list(12, items)
 
 
-def write_netcdf(path, variables):
-    """Writes the classic format. A variable is name: ("dim dim", values, attributes)."""
+def write_netcdf(path, variables, spare=0, **globals_):
+    """Writes the classic format. A variable is name: ("dim dim", values, attributes).
+
+    The header is followed by `spare` unused bytes."""
     arrays = {name: np.asarray(values) for name, (_, values, _) in variables.items()}
     lengths = {}
     for name, (dims, _, _) in variables.items():
@@ -56,9 +58,10 @@ def write_netcdf(path, variables):
             )
             offset += size
         dims = [_name(dim) + struct.pack(">i", length) for dim, length in lengths.items()]
-        return b"CDF\1" + bytes(4) + _list(10, dims) + _attributes({}) + _list(11, entries)
+        return b"CDF\1" + bytes(4) + _list(10, dims) + _attributes(globals_) + _list(11, entries)
 
-    path.write_bytes(header(len(header(0))) + b"".join(map(_bytes, arrays.values())))
+    data = b"".join(map(_bytes, arrays.values()))
+    path.write_bytes(header(len(header(0)) + spare) + bytes(spare) + data)
     return path
 
 
@@ -80,6 +83,20 @@ def probe(path, *places, options=()):
     probes = [f"--probe={lon},{lat}" for lon, lat in places]
     report = run_cli("flow", *paths, "--size=8x8", *probes, *options).json
     return report, np.array([[p["east"], p["north"]] for p in report["probes"]], float)
+
+
+def refusal(*arguments):
+    """What the command says when it refuses a file, or asks about it."""
+    return run_cli("flow", *arguments, "--size=8x8", status=1).stderr
+
+
+def stacked(steps, dim="time", **axes):
+    """Plain files, one for each index of a new first dimension, as one file with `axes` added."""
+    variables = dict(steps[0])
+    for name in "uv":
+        dims, _, attributes = variables[name]
+        variables[name] = (f"{dim} {dims}", [step[name][1] for step in steps], attributes)
+    return variables | axes
 
 
 def texture(path, tmp_path, *options):

@@ -127,17 +127,6 @@ test_a_film_has_the_frames (void)
   qd_wait_until (!gtk_widget_get_visible (qd_find_widget (pane, "batch", 0)));
 }
 
-static GtkWidget *
-find_dialog (void)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (const GList *link = windows; link != NULL; link = link->next)
-    if (ADW_IS_MESSAGE_DIALOG (link->data))
-      return link->data;
-  return NULL;
-}
-
 static void
 test_unknown_variables_can_be_chosen (void)
 {
@@ -147,7 +136,7 @@ test_unknown_variables_can_be_chosen (void)
   g_file_set_contents (
       text,
       "netcdf a { dimensions: lon = 2; lat = 2; variables: float lon(lon), lat(lat), p(lat, lon), q(lat, lon);"
-      " data: lon = 0, 1; lat = 0, 1; p = 3, 3, 3, 3; q = 4, 4, 4, 4; }",
+      " data: lon = 0, 1; lat = 0, 1; p = .75, .75, .75, .75; q = 1, 1, 1, 1; }",
       -1, NULL);
   ncgen = g_subprocess_new (0, NULL, "ncgen", "-o", path, text, NULL);
   if (ncgen == NULL || !g_subprocess_wait_check (ncgen, NULL, NULL))
@@ -157,12 +146,15 @@ test_unknown_variables_can_be_chosen (void)
     }
 
   qd_pane_open (pane, (const char *[]){ path, NULL });
-  qd_wait_until (find_dialog () != NULL);
-  adw_message_dialog_response (ADW_MESSAGE_DIALOG (find_dialog ()), "open");
-  gtk_window_destroy (GTK_WINDOW (find_dialog ()));
+  for (int c = 0; c < 2; c++)
+    {
+      settle ();
+      g_assert_cmpuint (qd_model_get_answers (model)->len, ==, 2 - c);
+      g_assert_true (qd_model_answer (model, 0, NULL, NULL));
+    }
   settle ();
   g_assert_null (qd_model_get_error (model));
-  g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 5);
+  g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 1.25);
 }
 
 int

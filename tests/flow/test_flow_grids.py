@@ -112,11 +112,11 @@ def test_a_polar_grid_streaks_at_the_true_angle(tmp_path):
     assert streak_degrees(grey) == pytest.approx(expected, abs=1)
 
 
-def test_an_unstated_direction_is_assumed_and_can_be_given(tmp_path):
+def test_an_unstated_direction_is_asked_for(tmp_path):
     variables = with_east_and_north()
     variables["u"] = (*variables["u"][:2], SPEED)
     path = write_netcdf(tmp_path / "a.nc", variables)
-    assert "--axes earth" in probe(path)[0]["warnings"][0]
+    assert "--axes earth" in run_cli("flow", path, status=1).stderr
     report, found = probe(path, INSIDE[0], options=["--axes=earth"])
     np.testing.assert_allclose(found, [[EAST, NORTH]], atol=1e-6)
     assert report["warnings"] == []

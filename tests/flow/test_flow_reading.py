@@ -283,17 +283,13 @@ def test_the_newer_of_overlapping_forecasts_is_kept(tmp_path):
 
 def test_units_and_calendar_can_be_overridden(tmp_path):
     variables = dated([59], {"units": "days since 2001-01-01"})
-    variables["u"][2].clear()
+    for name in "uv":
+        variables[name][2].clear()
     path = write_netcdf(tmp_path / "a.nc", variables)
-    assert "--file-units" in probe(path)[0]["warnings"][0]
+    assert "m/s are assumed" in probe(path)[0]["conventions"][0]
     report, found = probe(path, (15, 0), options=["--file-units=cm/s", "--calendar=360_day"])
     np.testing.assert_allclose(100 * found, [sloping(15, 0)], atol=1e-6)
     assert (report["times"], report["warnings"]) == (["2001-02-30T00:00:00"], [])
-
-
-def test_an_anomaly_is_shown_with_a_warning(tmp_path):
-    report, _ = probe(write_netcdf(tmp_path / "a.nc", renamed("ugosa", "vgosa")))
-    assert "anomaly" in report["warnings"][0]
 
 
 def test_components_can_be_named(tmp_path):

@@ -26,7 +26,7 @@ typedef struct
   QdJob *job;
   QdFlowNode *currents; /* the worker's until it is done, like the error */
   GError *error;
-  gboolean is_done;
+  gboolean is_done, is_dated;
 } History;
 
 struct _QdFlowHistory
@@ -117,6 +117,43 @@ draw_key (QdFlowHistory *self, cairo_t *cr, const QdTheme *theme)
     }
 }
 
+/* Steps are placed by their dates, if they all have one and are in order. */
+static gboolean
+is_dated (const QdFlowSeries *series)
+{
+  for (int step = 1; step < series->n_steps; step++)
+    if (!(series->steps[step].time.seconds > series->steps[step - 1].time.seconds))
+      return FALSE;
+  return TRUE;
+}
+
+static double
+place_step (const History *history, int step)
+{
+  const QdFlowStep *steps = history->series->steps;
+
+  step = CLAMP (step, 0, history->series->n_steps - 1);
+  return history->is_dated ? steps[step].time.seconds - steps[0].time.seconds : step;
+}
+
+/* Fills @points, which have room for two to a step, and returns their number. A gap in time breaks
+ * the line. */
+static gsize
+list_points (const History *history, int curve, double factor, QdPoint *points)
+{
+  gsize n = 0;
+
+  for (int step = 0; step < history->series->n_steps; step++)
+    {
+      const double x = place_step (history, step);
+
+      points[n++] = (QdPoint){ x, factor * get_value (&history->currents[step], curve) };
+      if (history->series->steps[step].precedes_gap)
+        points[n++] = (QdPoint){ x, NAN };
+    }
+  return n;
+}
+
 static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
@@ -124,7 +161,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   const QdFlowNode *currents = get_currents (self);
   const int n = currents != NULL ? self->history->series->n_steps : 0;
   const double factor = qd_flow_units_get_factor (get_params (self)->units);
-  g_autofree QdPoint *points = g_new (QdPoint, (gsize) N_CURVES * n);
+  g_autofree QdPoint *points = g_new (QdPoint, (gsize) 2 * n);
   double low = 0, high = 0, now;
 
   if (n < 2)
@@ -132,19 +169,24 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 
   for (int i = 0; i < N_CURVES * n; i++)
     {
-      points[i] = (QdPoint){ i % n, factor * get_value (&currents[i % n], i / n) };
-      low = fmin (low, points[i].y);
-      high = fmax (high, points[i].y);
+      const double value = factor * get_value (&currents[i % n], i / n);
+
+      low = fmin (low, value);
+      high = fmax (high, value);
     }
   qd_plot_pad_range (&low, &high);
-  self->view = (QdView){
-    qd_rect_inset (*area, 42, 22, 12, 26), { 0, low, n - 1, high }, QD_AXIS_NONE, QD_AXIS_NUMBER
-  };
+  self->view = (QdView){ qd_rect_inset (*area, 42, 22, 12, 26),
+                         { 0, low, place_step (self->history, n - 1), high },
+                         QD_AXIS_NONE,
+                         QD_AXIS_NUMBER };
 
   qd_draw_grid (cr, &self->view, theme->grid);
   for (int curve = 0; curve < N_CURVES; curve++)
-    qd_plot_series (cr, &self->view, points + curve * n, n, QD_PLOT_LINE, get_color (theme, curve));
-  now = qd_view_to_x (&self->view, get_params (self)->time + get_params (self)->blend);
+    qd_plot_series (cr, &self->view, points, list_points (self->history, curve, factor, points),
+                    QD_PLOT_LINE, get_color (theme, curve));
+  now = place_step (self->history, get_params (self)->time);
+  now += get_params (self)->blend * (place_step (self->history, get_params (self)->time + 1) - now);
+  now = qd_view_to_x (&self->view, now);
   qd_paint_hairline (cr, now, self->view.frame.y, now, self->view.frame.y + self->view.frame.height,
                      theme->danger);
   qd_draw_axes (cr, &self->view, theme, QD_AXES_Y_LABELS);
@@ -155,9 +197,16 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 static int
 find_step (QdFlowHistory *self, double x, double y)
 {
+  int step = 0;
+
   if (get_currents (self) == NULL || !qd_rect_contains (&self->view.frame, x, y))
     return -1;
-  return CLAMP (lround (qd_view_from_x (&self->view, x)), 0, self->history->series->n_steps - 1);
+
+  x = qd_view_from_x (&self->view, x);
+  while (step + 1 < self->history->series->n_steps
+         && place_step (self->history, step) + place_step (self->history, step + 1) < 2 * x)
+    step++;
+  return step;
 }
 
 static char *
@@ -259,6 +308,7 @@ start (QdFlowHistory *self, const QdFlowSlice *slice, QdFlowLonLat place)
 
   *history = (History){ g_atomic_rc_box_acquire (slice->series), slice->level, place,
                         g_cancellable_new () };
+  history->is_dated = is_dated (slice->series);
   history->job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, history->cancellable);
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show, self);
   qd_model_hold_measurements ();

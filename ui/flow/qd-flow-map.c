@@ -5,6 +5,7 @@
 
 #include "qd-canvas.h"
 #include "qd-flow-figure.h"
+#include "qd-flow-gaps.h"
 #include "qd-flow-shade.h"
 
 /* Drafts get coarser while a picture takes longer than this, and finer when that would take less
@@ -123,9 +124,11 @@ append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlow
   if (pixels != NULL)
     {
       g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (pixels, size, qd_memory_free, pixels);
+      const double phase = self->tick_id != 0 ? self->phase : QD_FLOW_STILL;
 
-      qd_flow_shade (view, layer->result->picture, self->tick_id != 0 ? self->phase : QD_FLOW_STILL,
-                     self->shaded_for, pixels);
+      qd_flow_shade (view, layer->result->picture, phase, self->shaded_for, pixels);
+      qd_flow_shade_gaps (view, layer->result->picture, layer->result->gaps, phase,
+                          self->shaded_for, pixels);
       layer->texture =
           gdk_memory_texture_new (view->size.width, view->size.height, GDK_MEMORY_DEFAULT, bytes,
                                   sizeof (guint32) * view->size.width);

@@ -2,7 +2,6 @@
 
 #include "qd-pane.h"
 
-#include "qd-flow-chooser.h"
 #include "qd-flow-film-row.h"
 #include "qd-flow-history.h"
 #include "qd-flow-map.h"
@@ -22,13 +21,12 @@ struct _QdFlowPane
 
   QdFlowTimeBar *time_bar;
   QdFlowFilmRow *film;
-  QdControl *view, *colouring, *max_speed, *range, *u_name, *v_name, *axes;
+  QdControl *view, *colouring, *max_speed, *range, *u_name, *v_name, *axes, *member;
   GtkDropDown *depth;
   GtkWidget *depth_row;
   gboolean is_updating;
 
   char *ranged_colouring; /* the one that the range was typed for */
-  GStrv opening;          /* until they have opened or failed */
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD_TYPE_PANE)
@@ -103,8 +101,10 @@ describe (QdPane *pane, const QdScene *scene)
 
   g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
                           series->n_steps);
-  if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].date))
+  if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].time.date))
     g_string_append_printf (text, "\n%s – %s", first, last);
+  for (guint i = 0; i < series->notes->len; i++)
+    g_string_append_printf (text, "\n%s", (const char *) series->notes->pdata[i]);
   return g_string_free (text, FALSE);
 }
 
@@ -155,26 +155,9 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   list_colourings (self, series);
   show_automatic (self, ((const QdFlowResult *) scene->result)->slice);
   gtk_widget_set_visible (GTK_WIDGET (self->axes), series->grid->mesh != NULL);
-}
-
-static void
-open_files (QdPane *pane, const char *const *paths)
-{
-  QdFlowPane *self = QD_FLOW_PANE (pane);
-
-  g_clear_pointer (&self->opening, g_strfreev);
-  qd_model_open (get_model (self), paths);
-  self->opening = g_strdupv ((GStrv) paths);
-}
-
-static void
-on_state_changed (QdFlowPane *self)
-{
-  g_auto (GStrv) paths =
-      qd_model_is_busy (get_model (self)) ? NULL : g_steal_pointer (&self->opening);
-
-  if (paths != NULL && qd_model_get_error (get_model (self)) != NULL)
-    qd_flow_offer_variables (QD_PANE (self), (const char *const *) paths);
+  gtk_widget_set_visible (GTK_WIDGET (self->member), series->contents->n_members > 1);
+  if (series->contents->n_members > 1)
+    qd_control_set_range (self->member, 0, series->contents->n_members - 1);
 }
 
 static void
@@ -191,6 +174,9 @@ add_picture_controls (QdFlowPane *self)
   gtk_widget_set_visible (self->depth_row, FALSE);
   g_signal_connect_swapped (self->depth, "notify::selected", G_CALLBACK (on_depth_chosen), self);
   gtk_list_box_append (group, self->depth_row);
+
+  self->member = qd_pane_add_control (pane, group, "member");
+  gtk_widget_set_visible (GTK_WIDGET (self->member), FALSE);
 
   self->colouring = qd_pane_add_control (pane, group, "colour");
   qd_control_set_options (self->colouring,
@@ -222,9 +208,11 @@ add_other_controls (QdFlowPane *self, QdFlowBatchPanel *batch)
   group = qd_pane_add_group (pane, _ ("Variables"), TRUE);
   self->u_name = qd_pane_add_control (pane, group, "u");
   self->v_name = qd_pane_add_control (pane, group, "v");
+  qd_pane_add_control (pane, group, "lon");
+  qd_pane_add_control (pane, group, "lat");
   self->axes = qd_pane_add_control (pane, group, "axes");
   qd_control_set_options (qd_pane_add_control (pane, group, "file-units"),
-                          (const char *[]){ "m/s", "cm/s", "mm/s", "knots", NULL });
+                          (const char *[]){ "m/s", "cm/s", "mm/s", "km/day", "knots", NULL });
   qd_control_set_options (qd_pane_add_control (pane, group, "calendar"),
                           (const char *[]){ "standard", "proleptic_gregorian", "julian", "noleap",
                                             "all_leap", "360_day", NULL });
@@ -261,7 +249,6 @@ qd_flow_pane_constructed (GObject *object)
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));
   qd_pane_set_content (QD_PANE (self), content);
 
-  g_signal_connect_swapped (get_model (self), "state-changed", G_CALLBACK (on_state_changed), self);
   if (!adw_get_enable_animations (GTK_WIDGET (self)))
     qd_model_set_param (get_model (self), "still", "true", NULL);
 }
@@ -281,7 +268,6 @@ qd_flow_pane_dispose (GObject *object)
     qd_flow_film_row_stop (self->film);
   g_clear_object (&self->film);
   g_clear_pointer (&self->ranged_colouring, g_free);
-  g_clear_pointer (&self->opening, g_strfreev);
 
   G_OBJECT_CLASS (qd_flow_pane_parent_class)->dispose (object);
 }
@@ -298,7 +284,6 @@ qd_flow_pane_class_init (QdFlowPaneClass *klass)
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
-  pane_class->open = open_files;
 
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.play", NULL, play);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_space, 0, "flow.play",

@@ -1,0 +1,273 @@
+/* The time that each step is valid for, and the period that it is a mean of. */
+
+#include "qd-flow-file-private.h"
+
+/* Some 30,000 years. */
+#define MAX_PERIOD_S 1e12
+
+/* Whether @variable has one value for each step, or with @is_pair two. */
+static gboolean
+lies_along_time (const QdFlowLayout *layout, const QdVariable *variable, gboolean is_pair)
+{
+  if (is_pair && (variable->n_dims == 0 || variable->lengths[variable->n_dims - 1] != 2))
+    return FALSE;
+  for (int i = 0; i < variable->n_dims - is_pair; i++)
+    if (variable->dims[i] != layout->dims[QD_ROLE_TIME] && variable->dims[i] != layout->member_dim
+        && variable->lengths[i] != 1)
+      return FALSE;
+  return !variable->is_borrowed;
+}
+
+static gboolean
+changes_with_time (const QdFlowLayout *layout, const QdVariable *variable)
+{
+  return layout->lengths[QD_ROLE_TIME] == 1
+         || qd_variable_find_dim (variable, layout->dims[QD_ROLE_TIME]) >= 0;
+}
+
+/* @width values for each step. One that does not change with time is repeated. */
+static double *
+read_along_time (const QdFlowLayout *layout,
+                 const QdVariable *variable,
+                 gsize width,
+                 GError **error)
+{
+  const gsize n = layout->lengths[QD_ROLE_TIME] * width;
+  size_t start[QD_VARIABLE_MAX_DIMS] = { 0 }, count[QD_VARIABLE_MAX_DIMS] = { 0 };
+  g_autofree double *values = NULL;
+  double *repeated;
+
+  for (int i = 0; i < variable->n_dims; i++)
+    {
+      const gboolean is_member = variable->dims[i] == layout->member_dim;
+
+      start[i] = is_member ? layout->reading->member : 0;
+      count[i] = is_member ? 1 : variable->lengths[i];
+    }
+  values = qd_variable_read (variable, start, count, FALSE, error);
+  if (values == NULL || changes_with_time (layout, variable))
+    return g_steal_pointer (&values);
+
+  repeated = qd_try_alloc (n, sizeof *repeated, error);
+  for (gsize i = 0; repeated != NULL && i < n; i++)
+    repeated[i] = values[i % width];
+  return repeated;
+}
+
+static gboolean
+is_reference_time (const QdVariable *variable)
+{
+  return qd_variable_text_is (variable, "standard_name", "forecast_reference_time")
+         || qd_flow_matches ("^(ref_?time|time_run|run_?time|init(ial)?_time)", variable->name);
+}
+
+/* A date comes before a bare number, and the time that a forecast is for before its start. */
+static int
+rank_time (const QdFlowLayout *layout, const QdVariable *variable)
+{
+  g_autofree char *units = NULL;
+
+  if (!lies_along_time (layout, variable, FALSE)
+      || (variable != layout->coordinates[QD_ROLE_TIME]
+          && !qd_flow_is_coordinate (variable, QD_ROLE_TIME)))
+    return 0;
+
+  units = qd_variable_dup_units (variable);
+  if (is_reference_time (variable))
+    return 16 + changes_with_time (layout, variable);
+  if (!changes_with_time (layout, variable))
+    return 0;
+  return 1 + (variable == layout->coordinates[QD_ROLE_TIME])
+         + 2 * (qd_variable_find_dim (variable, layout->member_dim) >= 0)
+         + 4 * qd_variable_text_is (variable, "standard_name", "time")
+         + 32 * qd_flow_matches (" (since|after|from) ", units);
+}
+
+static const QdVariable *
+find_time (const QdFlowLayout *layout)
+{
+  const QdVariable *found = NULL;
+  int best = 0;
+
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const int rank = rank_time (layout, layout->variables->pdata[i]);
+
+      if (rank > best)
+        {
+          best = rank;
+          found = layout->variables->pdata[i];
+        }
+    }
+  return found;
+}
+
+static double
+get_unit_s (const QdVariable *variable)
+{
+  g_autofree char *units = qd_variable_dup_units (variable);
+
+  return units != NULL ? qd_flow_parse_duration_units (units) : NAN;
+}
+
+/* How long after its start a forecast is valid. */
+static const QdVariable *
+find_lead (const QdFlowLayout *layout)
+{
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const QdVariable *variable = layout->variables->pdata[i];
+
+      if (lies_along_time (layout, variable, FALSE) && !isnan (get_unit_s (variable))
+          && (qd_variable_text_is (variable, "standard_name", "forecast_period")
+              || qd_flow_matches ("^(step|lead.*|forecast_.*|time_offset)$", variable->name)))
+        return variable;
+    }
+  return NULL;
+}
+
+static gboolean
+add_lead (const QdFlowLayout *layout,
+          const QdVariable *time,
+          QdFlowContents *contents,
+          GError **error)
+{
+  const QdVariable *lead = find_lead (layout);
+  g_autofree double *values = lead != NULL ? read_along_time (layout, lead, 1, error) : NULL;
+  const double unit_s = lead != NULL ? get_unit_s (lead) : NAN;
+
+  if (lead == NULL)
+    {
+      for (int i = 0; i < contents->n_times && !changes_with_time (layout, time); i++)
+        contents->times[i].seconds = NAN;
+      g_ptr_array_add (contents->notes,
+                       g_strdup (_ ("The file dates only the start of its forecast.")));
+      return TRUE;
+    }
+
+  for (int i = 0; values != NULL && i < contents->n_times; i++)
+    contents->times[i].seconds += round (values[i] * unit_s);
+  return values != NULL;
+}
+
+static const QdVariable *
+find_bounds (const QdFlowLayout *layout, const QdVariable *time, const char *attribute)
+{
+  g_autofree char *name = qd_variable_dup_text (time, attribute);
+  const QdVariable *bounds =
+      name != NULL ? qd_netcdf_find_variable (layout->variables, name) : NULL;
+
+  return bounds != NULL && lies_along_time (layout, bounds, TRUE)
+                 && changes_with_time (layout, bounds)
+             ? bounds
+             : NULL;
+}
+
+/* A mean that is stamped with its end, as CESM's are, is dated by its middle. Bounds that are far
+ * from their stamp were left behind by a tool that shifted it. */
+static gboolean
+read_periods (const QdFlowLayout *layout,
+              const QdVariable *time,
+              const QdFlowClock *clock,
+              QdFlowContents *contents,
+              GError **error)
+{
+  const QdVariable *climatology = find_bounds (layout, time, "climatology"),
+                   *bounds =
+                       climatology != NULL ? climatology : find_bounds (layout, time, "bounds");
+  g_autofree char *units = bounds != NULL ? qd_variable_dup_units (bounds) : NULL;
+  g_autofree double *values = NULL;
+  QdFlowClock own = *clock;
+
+  if (bounds == NULL || qd_flow_says (layout->variable, "cell_methods", "time\\w*: *point"))
+    return TRUE;
+  if ((values = read_along_time (layout, bounds, 2, error)) == NULL)
+    return FALSE;
+  if (units != NULL && !qd_flow_clock_parse_units (&own, units))
+    own = *clock;
+
+  contents->is_climatology = climatology != NULL;
+  for (gsize i = 0; i < (gsize) contents->n_times; i++)
+    {
+      QdFlowTime *step = &contents->times[i];
+      const double start = qd_flow_clock_count_seconds (&own, values[2 * i]),
+                   end = qd_flow_clock_count_seconds (&own, values[2 * i + 1]);
+
+      if (!(end > start && end - start < MAX_PERIOD_S && fabs (step->seconds - start) < MAX_PERIOD_S
+            && (contents->is_climatology
+                || fabs (step->seconds - (start + end) / 2) <= end - start)))
+        continue;
+      step->start = start;
+      step->end = end;
+      if (step->seconds >= end && !contents->is_climatology)
+        step->seconds = round ((start + end) / 2);
+    }
+  return TRUE;
+}
+
+static gboolean
+date_steps (const QdFlowLayout *layout,
+            const QdVariable *time,
+            const QdFlowClock *clock,
+            QdFlowContents *contents,
+            GError **error)
+{
+  contents->calendar = clock->calendar;
+  for (int i = 0; i < contents->n_times; i++)
+    contents->times[i].seconds = qd_flow_clock_count_seconds (clock, contents->times[i].seconds);
+
+  if (is_reference_time (time) ? !add_lead (layout, time, contents, error)
+                               : !read_periods (layout, time, clock, contents, error))
+    return FALSE;
+
+  for (int i = 0; i < contents->n_times; i++)
+    contents->times[i].date = qd_flow_date_at (clock->calendar, contents->times[i].seconds);
+  return TRUE;
+}
+
+static gboolean
+counts_months (const QdVariable *time, const QdFlowContents *contents)
+{
+  for (int i = 0; i < contents->n_times; i++)
+    if (!(contents->times[i].seconds >= 1 && contents->times[i].seconds <= 12)
+        || fmod (contents->times[i].seconds, 1) != 0)
+      return FALSE;
+  return qd_flow_matches ("^months?$", time->name) && !qd_flow_says (time, "units", " since ");
+}
+
+gboolean
+qd_flow_read_times (const QdFlowLayout *layout,
+                    QdFlowContents *contents,
+                    QdJob *job,
+                    GError **error)
+{
+  const QdVariable *time = find_time (layout);
+  const char *given_calendar = layout->reading->calendar;
+  g_autofree char *units = NULL, *calendar = NULL;
+  g_autofree double *values = NULL;
+  g_autoptr (GError) problem = NULL;
+  QdFlowClock clock;
+
+  contents->n_times = layout->lengths[QD_ROLE_TIME];
+  contents->is_mean = qd_flow_says (layout->variable, "cell_methods", "time\\w*: *(\\w+: *)*mean")
+                      || qd_flow_says (layout->variable, "long_name", "time.averaged");
+  if ((contents->times = qd_try_alloc (contents->n_times, sizeof (QdFlowTime), error)) == NULL
+      || (time != NULL && (values = read_along_time (layout, time, 1, error)) == NULL))
+    return FALSE;
+
+  for (int i = 0; i < contents->n_times; i++)
+    contents->times[i].seconds = values != NULL ? values[i] : NAN;
+  if (time == NULL)
+    return TRUE;
+
+  units = qd_variable_dup_units (time);
+  calendar =
+      given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
+  if (qd_flow_clock_parse (&clock, units != NULL ? units : "", calendar, &problem))
+    return date_steps (layout, time, &clock, contents, error);
+
+  contents->counts_months = counts_months (time, contents);
+  if (units != NULL && !contents->counts_months)
+    qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
+  return TRUE;
+}

@@ -1,0 +1,309 @@
+#include "qd-flow-filters.h"
+
+#include "qd-text.h"
+
+#define BAD_FLAGS "(^|_)(bad|fail|failed|suspect|missing|invalid|rejected)(_|$)"
+#define LAND_FLAGS "(^|_)land(_|$)"
+
+/* The points that a mask is of. */
+typedef enum
+{
+  ON_U,
+  ON_V,
+  ON_CENTRES,
+  ON_OTHERS,
+  ON_ANY,
+} Points;
+
+/* The masks of ROMS, NEMO, MOM6, MITgcm and POM, which are all 0 on land. */
+static const char *const model_masks[] = {
+  [ON_U] = "mask_u wetdry_mask_u umask umaskutil wet_u maskw dum",
+  [ON_V] = "mask_v wetdry_mask_v vmask vmaskutil wet_v masks dvm",
+  [ON_CENTRES] = "mask_rho wetdry_mask_rho tmask tmaskutil wet maskc fsm",
+  [ON_OTHERS] = "mask_psi wetdry_mask_psi fmask fmaskutil wmask wet_c",
+};
+
+static Points
+find_points (const QdVariable *mask)
+{
+  Points points = 0;
+
+  while (points < ON_ANY && !qd_text_is_one_of (mask->name, model_masks[points]))
+    points++;
+  return points;
+}
+
+static gboolean
+rejects (const QdFlowFilter *filter, double value)
+{
+  if (isnan (value))
+    return filter->rejects_missing;
+
+  for (int k = 0; k < filter->n_rejected; k++)
+    {
+      const double kept = filter->bits[k] != 0 && fabs (value) <= G_MAXUINT32
+                              ? (guint32) (gint64) value & filter->bits[k]
+                              : value;
+
+      if (fabs (kept - filter->rejected[k]) < 0.5)
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A fill value may be one of the variable's own, as when a mask declares its zeros missing. */
+static double
+get_fill (const QdVariable *variable)
+{
+  double fill = NAN;
+
+  if (qd_variable_get_numbers (variable, "_FillValue", &fill, 1) == 0)
+    qd_variable_get_numbers (variable, "missing_value", &fill, 1);
+  return fill;
+}
+
+/* Rejects the flags whose meaning matches @pattern (CF 3.5). */
+static QdFlowFilter
+read_flags (const QdVariable *variable, const char *pattern, guint8 reason)
+{
+  g_autofree char *text = qd_variable_dup_text (variable, "flag_meanings");
+  g_auto (GStrv) meanings = g_strsplit_set (text != NULL ? text : "", " \t\n,", -1);
+  double values[QD_FLOW_MAX_FLAG_VALUES], masks[QD_FLOW_MAX_FLAG_VALUES];
+  const gsize n_values =
+                  qd_variable_get_numbers (variable, "flag_values", values, G_N_ELEMENTS (values)),
+              n_masks =
+                  qd_variable_get_numbers (variable, "flag_masks", masks, G_N_ELEMENTS (masks));
+  QdFlowFilter filter = { variable, reason };
+
+  for (gsize i = 0, word = 0; i < MAX (n_values, n_masks) && meanings[word] != NULL; word++)
+    {
+      if (qd_flow_matches (pattern, meanings[word]))
+        {
+          const guint32 bits =
+              i < n_masks && fabs (masks[i]) <= G_MAXUINT32 ? (gint64) masks[i] : 0;
+
+          filter.bits[filter.n_rejected] = bits;
+          filter.rejected[filter.n_rejected++] = i < n_values ? values[i] : bits;
+        }
+      i += *meanings[word] != '\0';
+    }
+  filter.rejects_missing =
+      filter.n_rejected > 0 && filter.bits[0] == 0 && rejects (&filter, get_fill (variable));
+  return filter;
+}
+
+/* Where a mask has no value, the model has no sea. */
+static QdFlowFilter
+make_mask (const QdVariable *variable, int land)
+{
+  const double fill = get_fill (variable);
+
+  return (QdFlowFilter){ variable,
+                         QD_FLOW_BY_MASK,
+                         { land },
+                         .n_rejected = 1,
+                         .rejects_missing = land == 0 ? fill != 1 : fill == 1 };
+}
+
+/* The value that a mask's description gives to land, as in "1 = sea" or "land: 1"; or -1. */
+static int
+find_described_land (const QdVariable *variable)
+{
+  static const char *const attributes[] = { "long_name", "comment", "description" };
+  static const char *const patterns[] = {
+    "^\\D*(\\b(0 ?(=|:|is|for|if|over|on) ?land|1 ?(=|:|is|for|if|over|on) ?(sea|ocean|water|wet))"
+    "|\\b(land ?[=:(] ?0|(sea|ocean|water|wet) ?[=:] ?1))\\b",
+    "^\\D*(\\b(1 ?(=|:|is|for|if|over|on) ?land|0 ?(=|:|is|for|if|over|on) ?(sea|ocean|water|wet))"
+    "|\\b(land ?[=:] ?1|(sea|ocean|water|wet) ?[=:] ?0))\\b",
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)
+    for (int land = 0; land < 2; land++)
+      if (qd_flow_says (variable, attributes[i], patterns[land]))
+        return land;
+  return -1;
+}
+
+/* Rejects nothing unless @variable tells land from water. */
+static QdFlowFilter
+read_mask (const QdVariable *variable)
+{
+  QdFlowFilter filter = { variable };
+  int land;
+
+  if (qd_variable_text_is (variable, "standard_name", "sea_binary_mask")
+      || qd_variable_text_is (variable, "option_0", "land"))
+    return make_mask (variable, 0);
+  if (qd_variable_text_is (variable, "standard_name", "land_binary_mask")
+      || qd_variable_text_is (variable, "option_1", "land"))
+    return make_mask (variable, 1);
+  if (find_points (variable) == ON_ANY && !qd_flow_matches ("mask|^lsm$", variable->name))
+    return filter;
+
+  filter = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
+  if (filter.n_rejected > 0)
+    return filter;
+  land = find_described_land (variable);
+  if (land >= 0 || find_points (variable) != ON_ANY)
+    return make_mask (variable, MAX (land, 0));
+
+  filter.is_unlabelled =
+      qd_flow_matches ("^(lsm|((land|sea|ocean|water|ls)_?)*mask)$", variable->name);
+  return filter;
+}
+
+gboolean
+qd_flow_is_mask (const QdVariable *variable)
+{
+  const QdFlowFilter filter = read_mask (variable);
+
+  return filter.n_rejected > 0 || filter.is_unlabelled;
+}
+
+static gboolean
+flags_currents (const QdFlowLayout components[2], const QdVariable *variable)
+{
+  for (int c = 0; c < 2; c++)
+    {
+      const char *name = components[c].variable->name;
+
+      if (qd_variable_lists (components[c].variable, "ancillary_variables", variable->name)
+          || (g_str_has_prefix (variable->name, name) && variable->name[strlen (name)] == '_'))
+        return TRUE;
+    }
+  return qd_text_is_one_of (variable->name, "qc qcflag qc_flag quality_flag");
+}
+
+static void
+add_filter (GArray *filters, const QdFlowLayout *layout, QdFlowFilter filter)
+{
+  const QdVariable *longitude = layout->coordinates[QD_ROLE_X];
+
+  if (filter.n_rejected == 0 && !filter.is_unlabelled)
+    return;
+
+  /* On a B grid the cells' mask has the dimensions of the currents, but other places. */
+  filter.has_levels = qd_variable_find_dim (filter.variable, layout->dims[QD_ROLE_LEVEL]) >= 0;
+  filter.proves_water = filter.reason == QD_FLOW_BY_MASK && !filter.is_unlabelled
+                        && (longitude == NULL || longitude->n_dims == 1
+                            || !qd_flow_says (filter.variable, "coordinates", ".")
+                            || qd_variable_lists (filter.variable, "coordinates", longitude->name));
+  g_array_append_val (filters, filter);
+}
+
+/* @wanted has a bit for each kind of points whose masks apply. A grid file's mask that does not
+ * name its points is of the centres. */
+static void
+add_masks (GArray *filters, const QdFlowLayout *layout, guint wanted)
+{
+  for (guint i = 0; i < layout->variables->len; i++)
+    {
+      const QdVariable *variable = layout->variables->pdata[i];
+      Points points;
+
+      if (!qd_flow_layout_holds (layout, variable))
+        continue;
+      points = find_points (variable);
+      if (wanted & 1 << (points == ON_ANY && variable->is_borrowed ? ON_CENTRES : points))
+        add_filter (filters, layout, read_mask (variable));
+    }
+}
+
+static void
+add_flags (GArray *filters, const QdFlowLayout components[2], int c)
+{
+  const QdFlowLayout *layout = &components[c];
+
+  for (guint i = 0; i < layout->variables->len && !layout->reading->keeps_flagged; i++)
+    {
+      const QdVariable *variable = layout->variables->pdata[i];
+
+      if (qd_flow_layout_holds (layout, variable) && flags_currents (components, variable)
+          && !qd_flow_is_mask (variable))
+        {
+          QdFlowFilter land = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
+
+          add_filter (filters, layout, read_flags (variable, BAD_FLAGS, QD_FLOW_BY_FLAG));
+          if (land.n_rejected > 0)
+            g_array_append_val (filters, land);
+        }
+    }
+}
+
+/* On one map, what makes u missing already makes the cell dry. Where faces share their dimensions
+ * with the centres, only its name tells which a mask is of. */
+void
+qd_flow_find_filters (const QdFlowLayout components[2],
+                      const QdFlowGeometry *geometry,
+                      GArray *const filters[2],
+                      GArray *centre_filters)
+{
+  const gboolean shares_map = qd_flow_layout_shares_map (&components[0], &components[1]);
+
+  for (int c = 0; c < (geometry->is_staggered || !shares_map ? 2 : 1); c++)
+    {
+      if (geometry->is_staggered)
+        add_masks (filters[c], &components[c], 1 << c | !shares_map << ON_ANY);
+      else
+        add_masks (filters[c], &components[c], 1 << ON_CENTRES | 1 << ON_ANY);
+      if (!geometry->is_staggered && filters[c]->len == 0)
+        add_masks (filters[c], &components[c], 1 << ON_U | 1 << ON_V);
+      add_flags (filters[c], components, c);
+    }
+
+  if (geometry->is_staggered)
+    add_masks (centre_filters, &geometry->centres,
+               1 << ON_CENTRES
+                   | !qd_flow_layout_shares_map (&components[0], &geometry->centres) << ON_ANY);
+}
+
+/* Land is the side of a binary mask on which nothing moves; -1 unless there is just one. */
+static int
+prove_land (const double *mask, const double *values, gsize n)
+{
+  gboolean moves[2] = { FALSE, FALSE };
+
+  for (gsize i = 0; i < n; i++)
+    {
+      if (mask[i] != 0 && mask[i] != 1 && !isnan (mask[i]))
+        return -1;
+      if (fabs (values[i]) > 0)
+        moves[mask[i] == 1] = TRUE;
+    }
+  return moves[0] == moves[1] ? -1 : moves[0];
+}
+
+gboolean
+qd_flow_apply_filters (const QdFlowLayout *layout,
+                       const GArray *filters,
+                       const QdFlowStrip *strip,
+                       const double *values,
+                       guint8 *reasons,
+                       gboolean *is_proven,
+                       GError **error)
+{
+  const gsize n = layout->lengths[QD_ROLE_X] * strip->n_rows;
+
+  for (guint f = 0; f < filters->len; f++)
+    {
+      QdFlowFilter filter = g_array_index (filters, QdFlowFilter, f);
+      g_autofree double *flags = qd_flow_layout_read (layout, filter.variable, strip, error);
+
+      if (flags == NULL)
+        return FALSE;
+      if (filter.is_unlabelled)
+        {
+          const int land = values != NULL ? prove_land (flags, values, n) : -1;
+
+          if (land < 0)
+            continue;
+          filter = make_mask (filter.variable, land);
+          *is_proven = TRUE;
+        }
+
+      for (gsize i = 0; i < n; i++)
+        if (rejects (&filter, flags[i]))
+          reasons[i] |= filter.reason;
+    }
+  return TRUE;
+}
