@@ -317,7 +317,9 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   g_autofree char *label = qd_flow_describe_colouring (slice, figure->units);
+  double low, high;
 
+  qd_flow_get_extremes (slice, &low, &high);
   if (!qd_flow_stage_is_globe (&figure->stage))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   else if (figure->stage.globe.zoom > 1)
@@ -326,7 +328,7 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
   draw_extremes (cr, figure, factor, theme);
   qd_draw_colorbar (cr, view, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
-                                   .clips_low = slice->colouring != NULL, .clips_high = TRUE,
+                                   .clips_low = low<scale->low, .clips_high = high> scale->high,
                                    .label = label });
 }
 

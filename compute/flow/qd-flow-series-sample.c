@@ -157,6 +157,19 @@ survey_level (QdFlowSeries *series, int level, GArray *speeds, QdJob *job)
         sample_field (field, NULL, speeds);
     }
 
+  /* One step cannot tell land from a sea that starts at rest. */
+  if (count_samples (series) == 1 && series->n_steps > 1 && field != NULL
+      && qd_flow_field_may_have_zero_land (field))
+    {
+      g_autoptr (QdFlowField) last =
+          qd_flow_series_read_raw (series, series->n_steps - 1, level, NULL, job, NULL);
+
+      if (last != NULL)
+        qd_flow_coverage_add (coverage, last);
+      if (last != NULL && speeds != NULL)
+        sample_field (last, NULL, speeds);
+    }
+
   if (contents->is_water)
     qd_flow_coverage_find_land (coverage, contents->is_staggered,
                                 top != NULL && top->has_zero_land);
