@@ -365,8 +365,13 @@ describe_contents (QdFlowFile *file, QdJob *job)
   file->is_observed = is_from_radar (&globals);
 
   if (file->pair.rival != NULL)
-    qd_job_warn (job, _ ("“%s” was chosen over “%s”, which has the same standard name."),
-                 contents->u_name, file->pair.rival->name);
+    {
+      char *note = g_strdup_printf (_ ("“%s” was chosen over “%s”, which has the same standard name."),
+                                    contents->u_name, file->pair.rival->name);
+
+      qd_job_warn (job, "%s", note);
+      g_ptr_array_add (contents->notes, note);
+    }
 }
 
 QdFlowFile *

@@ -59,7 +59,7 @@ compare_steps (gconstpointer a, gconstpointer b, gpointer data)
 
 /* Where forecasts overlap, the newest is the best. */
 static void
-drop_overlaps (GArray *sorted, QdJob *job)
+drop_overlaps (GArray *sorted, GPtrArray *notes, QdJob *job)
 {
   QdFlowStep *steps = (QdFlowStep *) sorted->data;
   g_autofree char *first = NULL;
@@ -77,11 +77,14 @@ drop_overlaps (GArray *sorted, QdJob *job)
         first = qd_flow_date_to_iso (&steps[i].time.date);
     }
 
-  if (first != NULL)
-    qd_job_warn (
-        job,
-        _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
-        first, sorted->len - n_kept);
+  if (first == NULL)
+    return;
+
+  qd_job_warn (
+      job,
+      _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
+      first, sorted->len - n_kept);
+  g_ptr_array_add (notes, g_strdup (_ ("Where files overlap in time, the one that starts last is used.")));
   g_array_set_size (sorted, n_kept);
 }
 
@@ -350,7 +353,7 @@ qd_flow_series_list_steps (QdFlowSeries *series,
   if (series->reader->parts->len > 1 && all_dated)
     {
       g_array_sort_with_data (steps, compare_steps, series->reader->parts->data);
-      drop_overlaps (steps, job);
+      drop_overlaps (steps, series->notes, job);
     }
   else if (series->reader->parts->len > 1)
     sort_undated (steps, series->reader->parts);

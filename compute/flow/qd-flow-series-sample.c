@@ -140,6 +140,7 @@ survey_level (QdFlowSeries *series, int level, GArray *speeds, QdJob *job)
   const QdFlowContents *contents = series->contents;
   const QdFlowCoverage *top =
       g_hash_table_lookup (series->reader->coverages, GINT_TO_POINTER (contents->surface_level));
+  const gboolean is_known = top != NULL && top->has_zero_land;
   g_autoptr (QdFlowCoverage) coverage = qd_flow_coverage_new ();
   g_autoptr (QdFlowField) field = NULL;
 
@@ -151,7 +152,8 @@ survey_level (QdFlowSeries *series, int level, GArray *speeds, QdJob *job)
 
       field =
           qd_flow_series_read_raw (series, choose_sample (series, i, n), level, NULL, job, NULL);
-      if (field != NULL && (n > 1 || field->still_cells > 0))
+      if (field != NULL
+          && (n > 1 || contents->is_staggered || is_known || qd_flow_field_may_have_zero_land (field)))
         qd_flow_coverage_add (coverage, field);
       if (field != NULL && speeds != NULL)
         sample_field (field, NULL, speeds);
@@ -171,8 +173,7 @@ survey_level (QdFlowSeries *series, int level, GArray *speeds, QdJob *job)
     }
 
   if (contents->is_water)
-    qd_flow_coverage_find_land (coverage, contents->is_staggered,
-                                top != NULL && top->has_zero_land);
+    qd_flow_coverage_find_land (coverage, contents->is_staggered, is_known);
   g_hash_table_insert (series->reader->coverages, GINT_TO_POINTER (level),
                        g_steal_pointer (&coverage));
   return g_steal_pointer (&field);
