@@ -366,8 +366,9 @@ describe_contents (QdFlowFile *file, QdJob *job)
 
   if (file->pair.rival != NULL)
     {
-      char *note = g_strdup_printf (_ ("“%s” was chosen over “%s”, which has the same standard name."),
-                                    contents->u_name, file->pair.rival->name);
+      char *note =
+          g_strdup_printf (_ ("“%s” was chosen over “%s”, which has the same standard name."),
+                           contents->u_name, file->pair.rival->name);
 
       qd_job_warn (job, "%s", note);
       g_ptr_array_add (contents->notes, note);

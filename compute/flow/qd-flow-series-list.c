@@ -84,7 +84,8 @@ drop_overlaps (GArray *sorted, GPtrArray *notes, QdJob *job)
       job,
       _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
       first, sorted->len - n_kept);
-  g_ptr_array_add (notes, g_strdup (_ ("Where files overlap in time, the one that starts last is used.")));
+  g_ptr_array_add (notes,
+                   g_strdup (_ ("Where files overlap in time, the one that starts last is used.")));
   g_array_set_size (sorted, n_kept);
 }
 

@@ -153,7 +153,8 @@ survey_level (QdFlowSeries *series, int level, GArray *speeds, QdJob *job)
       field =
           qd_flow_series_read_raw (series, choose_sample (series, i, n), level, NULL, job, NULL);
       if (field != NULL
-          && (n > 1 || contents->is_staggered || is_known || qd_flow_field_may_have_zero_land (field)))
+          && (n > 1 || contents->is_staggered || is_known
+              || qd_flow_field_may_have_zero_land (field)))
         qd_flow_coverage_add (coverage, field);
       if (field != NULL && speeds != NULL)
         sample_field (field, NULL, speeds);
