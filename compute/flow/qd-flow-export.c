@@ -195,6 +195,21 @@ cut_out (const QdFlowResult *result, GError **error)
   return cut;
 }
 
+/* What a figure would say round the picture. */
+static char *
+describe_picture (const QdFlowResult *result)
+{
+  const QdFlowSlice *slice = result->slice;
+  g_autofree char *title = qd_flow_describe_title (slice),
+                  *subtitle = qd_flow_describe_subtitle (slice);
+  GString *text = g_string_new (title);
+
+  g_string_append_printf (text, "%s%s.", *subtitle != '\0' ? " · " : "", subtitle);
+  for (guint i = 0; i < slice->series->notes->len; i++)
+    g_string_append_printf (text, " %s", (const char *) slice->series->notes->pdata[i]);
+  return g_string_free (text, FALSE);
+}
+
 /* A globe is in the orthographic projection of the sphere. */
 static gboolean
 save_geotiff (const QdFlowResult *result,
@@ -207,8 +222,10 @@ save_geotiff (const QdFlowResult *result,
   g_autofree guint8 *grey = params->texture_only ? qd_try_alloc (n, 1, error) : NULL;
   g_autoptr (GString) crs = g_string_new (QD_GIS_LONLAT);
   g_autoptr (QdSurface) image = params->texture_only ? NULL : cut_out (result, error);
+  g_autofree char *description = describe_picture (result);
   QdGisRaster raster = { view->size, bring_near_zero (view->extent),
-                         .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32, .n_bands = 1 };
+                         .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32, .n_bands = 1,
+                         .description = description };
 
   if (grey == NULL && image == NULL)
     return FALSE;

@@ -1,7 +1,6 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
-#include "qd-text.h"
 
 #define GRATICULE ((QdColor){ 0.62, 0.66, 0.72, 0.22 })
 #define GRATICULE_SPACING 110
@@ -11,8 +10,6 @@
 #define MARK_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
 #define MARK_RADIUS 4.5
 #define ARROW_LENGTH 9
-
-#define EXTREME_GAP 16
 
 /* How far the air glows beyond the globe, in radii. */
 #define HALO 0.018
@@ -262,33 +259,6 @@ qd_flow_get_extremes (const QdFlowSlice *slice, double *low, double *high)
   *high = slice->colouring != NULL ? slice->field->max_tint : slice->field->max_speed;
 }
 
-/* The real extremes stand above and below the colour bar, where its colours stop short of them. */
-static void
-draw_extremes (cairo_t *cr, const QdFlowFigure *figure, double factor, const QdTheme *theme)
-{
-  const QdFlowScale *scale = &figure->result->view.scale;
-  const QdRect *frame = &figure->stage.view.frame;
-  const double x = frame->x + frame->width + EXTREME_GAP;
-  double low, high;
-
-  qd_flow_get_extremes (figure->result->slice, &low, &high);
-  qd_paint_set_color (cr, theme->dim_text);
-  if (high > scale->high)
-    {
-      g_autofree char *text =
-          g_strdup_printf (_ ("max %s"), qd_label_number (high * factor, 3).text);
-
-      qd_paint_text (cr, text, QD_TEXT_SMALL, x, frame->y - 10, 0, 1);
-    }
-  if (low < scale->low)
-    {
-      g_autofree char *text =
-          g_strdup_printf (_ ("min %s"), qd_label_number (low * factor, 3).text);
-
-      qd_paint_text (cr, text, QD_TEXT_SMALL, x, frame->y + frame->height + 7, 0, 0);
-    }
-}
-
 static void
 draw_key (cairo_t *cr, const QdFlowFigure *figure)
 {
@@ -325,11 +295,12 @@ draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
   else if (figure->stage.globe.zoom > 1)
     qd_paint_outline (cr, &view->frame, theme->frame);
   qd_draw_title (cr, view, theme, title, subtitle);
-  draw_extremes (cr, figure, factor, theme);
   qd_draw_colorbar (cr, view, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
-                                   .clips_low = low<scale->low, .clips_high = high> scale->high,
-                                   .label = label });
+                                   .clips_low = isless (low, scale->low),
+                                   .clips_high = isgreater (high, scale->high),
+                                   .has_extremes = TRUE, .lowest = low * factor,
+                                   .highest = high * factor, .label = label });
 }
 
 void

@@ -249,19 +249,19 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
 static gboolean
 read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 {
-  const int level = currents->strip.level;
+  const QdFlowStrip strip = currents->strip;
+  const int level = strip.level;
   gboolean is_proven = FALSE;
 
-  if (!read_component (file, 0, &currents->strip, &currents->east, &is_proven, error)
-      || !read_component (file, 1, &currents->strip, &currents->north, &is_proven, error))
+  if (!read_component (file, 0, &strip, &currents->east, &is_proven, error)
+      || !read_component (file, 1, &strip, &currents->north, &is_proven, error))
     return FALSE;
 
   currents->is_masked = proves_water (file, file->filters[0], level)
                         || (is_proven && is_at_surface (file->contents, level));
 
   /* Still water has no direction. */
-  for (gsize i = 0;
-       file->pair.heading != 0 && i < count_values (file->components, &currents->strip); i++)
+  for (gsize i = 0; file->pair.heading != 0 && i < count_values (file->components, &strip); i++)
     {
       const double speed = file->pair.heading * currents->east.values[i],
                    bearing = speed != 0 ? currents->north.values[i] : 0;

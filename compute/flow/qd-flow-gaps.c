@@ -118,8 +118,10 @@ qd_flow_field_settle_marks (QdFlowField *field)
   QdFlowLattice *data = &field->data, *map = &field->map;
   const QdFlowMesh *mesh = field->grid->mesh;
 
-  if (data->marks != NULL)
-    count_marks (field);
+  if (data->marks == NULL)
+    return;
+
+  count_marks (field);
   if (field->gap_cells + field->untinted_cells == 0)
     {
       g_clear_pointer (&data->marks, g_free);

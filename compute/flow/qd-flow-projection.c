@@ -1,24 +1,22 @@
-/* Longitudes and latitudes for a file that has only projected axes and a CF grid mapping. The three
- * mappings that ocean models use most are known. */
+/* Longitudes and latitudes for a file that has only projected axes and a CF grid mapping. The two
+ * that ocean models use most are worked out here; a transverse Mercator is left to GDAL. */
 
 #include "qd-flow-layout.h"
 #include "qd-flow-mesh.h"
+#include "qd-gis.h"
+#include "qd-text.h"
 
 #define WGS84_RADIUS 6378137.0
 #define WGS84_INVERSE_FLATTENING 298.257223563
 
-typedef struct _Mapping Mapping;
-
-struct _Mapping
+typedef struct
 {
-  QdFlowLonLat (*unproject) (const Mapping *mapping, double x, double y);
+  gboolean is_rotated;
   double longitude,
       latitude; /* of the rotated pole; or the meridian that is upright, and the pole */
   double x_origin, y_origin;
   double eccentricity, scale; /* a point lies scale * find_reach () from the pole */
-  double
-      series[3]; /* of a transverse Mercator, whose scale is the length of a radian of meridian */
-};
+} Mapping;
 
 static double
 get_number (const QdVariable *mapping, const char *name, double fallback)
@@ -40,17 +38,6 @@ find_reach (double e, double latitude)
   return tan (G_PI / 4 - latitude / 2) * find_bulge (e, latitude);
 }
 
-/* The reverse. */
-static double
-find_latitude (double e, double reach)
-{
-  double latitude = 0;
-
-  for (int i = 0; i < (e > 0 ? 5 : 1); i++)
-    latitude = G_PI / 2 - 2 * atan (reach / find_bulge (e, latitude));
-  return latitude;
-}
-
 static void
 read_ellipsoid (const QdVariable *variable, double *radius, double *eccentricity)
 {
@@ -67,16 +54,6 @@ read_ellipsoid (const QdVariable *variable, double *radius, double *eccentricity
   *eccentricity = sqrt (1 - minor * minor / (major * major));
 }
 
-static QdFlowLonLat
-unproject_stereographic (const Mapping *mapping, double x, double y)
-{
-  const double side = mapping->latitude > 0 ? 1 : -1;
-  const double latitude = find_latitude (mapping->eccentricity, hypot (x, y) / mapping->scale);
-
-  return (QdFlowLonLat){ mapping->longitude + atan2 (x, -side * y) / QD_RADIANS_PER_DEGREE,
-                         side * latitude / QD_RADIANS_PER_DEGREE };
-}
-
 static Mapping
 read_stereographic (const QdVariable *variable, double radius, double e)
 {
@@ -87,7 +64,7 @@ read_stereographic (const QdVariable *variable, double radius, double e)
                            : 2 * get_number (variable, "scale_factor_at_projection_origin", 1)
                                  / sqrt (pow (1 + e, 1 + e) * pow (1 - e, 1 - e));
 
-  return (Mapping){ unproject_stereographic,
+  return (Mapping){ FALSE,
                     get_number (variable, "straight_vertical_longitude_from_pole",
                                 get_number (variable, "longitude_of_projection_origin", 0)),
                     get_number (variable, "latitude_of_projection_origin", parallel),
@@ -97,47 +74,16 @@ read_stereographic (const QdVariable *variable, double radius, double e)
                     scale * radius };
 }
 
-/* Krüger's series to the third order, which is good to a millimetre within a zone. */
 static QdFlowLonLat
-unproject_mercator (const Mapping *mapping, double x, double y)
+unproject_stereographic (const Mapping *mapping, double x, double y)
 {
-  const double up = y / mapping->scale, across = x / mapping->scale;
-  double xi = up, eta = across, conformal;
+  const double side = mapping->latitude > 0 ? 1 : -1, reach = hypot (x, y) / mapping->scale;
+  double latitude = 0;
 
-  for (int k = 2; k <= 6; k += 2)
-    {
-      xi -= mapping->series[k / 2 - 1] * sin (k * up) * cosh (k * across);
-      eta -= mapping->series[k / 2 - 1] * cos (k * up) * sinh (k * across);
-    }
-  conformal = asin (sin (xi) / cosh (eta));
-  return (QdFlowLonLat){ mapping->longitude + atan2 (sinh (eta), cos (xi)) / QD_RADIANS_PER_DEGREE,
-                         find_latitude (mapping->eccentricity, find_reach (0, conformal))
-                             / QD_RADIANS_PER_DEGREE };
-}
-
-static Mapping
-read_mercator (const QdVariable *variable, double radius, double e)
-{
-  const double ratio = sqrt (1 - e * e), n = (1 - ratio) / (1 + ratio);
-  const double origin =
-      get_number (variable, "latitude_of_projection_origin", 0) * QD_RADIANS_PER_DEGREE;
-  const double scale = get_number (variable, "scale_factor_at_central_meridian",
-                                   get_number (variable, "scale_factor_at_projection_origin", 1))
-                       * radius / (1 + n) * (1 + n * n / 4);
-  const double arc = origin - (1.5 * n - 9 * n * n * n / 16) * sin (2 * origin)
-                     + 15 * n * n / 16 * sin (4 * origin) - 35 * n * n * n / 48 * sin (6 * origin);
-
-  return (Mapping){
-    unproject_mercator,
-    get_number (variable, "longitude_of_central_meridian",
-                get_number (variable, "longitude_of_projection_origin", NAN)),
-    .x_origin = get_number (variable, "false_easting", 0),
-    .y_origin = get_number (variable, "false_northing", 0) - scale * arc,
-    .eccentricity = e,
-    .scale = scale,
-    .series = { n / 2 - 2 * n * n / 3 + 37 * n * n * n / 96, n * n / 48 + n * n * n / 15,
-                17 * n * n * n / 480 },
-  };
+  for (int i = 0; i < (mapping->eccentricity > 0 ? 5 : 1); i++)
+    latitude = G_PI / 2 - 2 * atan (reach / find_bulge (mapping->eccentricity, latitude));
+  return (QdFlowLonLat){ mapping->longitude + atan2 (x, -side * y) / QD_RADIANS_PER_DEGREE,
+                         side * latitude / QD_RADIANS_PER_DEGREE };
 }
 
 static QdFlowLonLat
@@ -184,26 +130,70 @@ qd_flow_layout_has_rotated_pole (const QdFlowLayout *layout)
   return name != NULL && g_ascii_strcasecmp (name, "rotated_latitude_longitude") == 0;
 }
 
-static gboolean
-find_mapping (const QdFlowLayout *layout, const QdVariable *x_axis, Mapping *mapping)
+/* @points hold x and y at first, here and below. */
+static void
+unproject (const Mapping *mapping, QdFlowLonLat *points, gsize n)
 {
-  g_autofree char *units = qd_variable_dup_units (x_axis);
-  const double unit = units != NULL ? qd_flow_parse_length_units (units) : NAN;
-  QdVariable variable;
+  for (gsize i = 0; i < n; i++)
+    points[i] = (mapping->is_rotated ? unrotate : unproject_stereographic) (
+        mapping, points[i].longitude - mapping->x_origin, points[i].latitude - mapping->y_origin);
+}
+
+static double
+get_central_meridian (const QdVariable *variable)
+{
+  return get_number (variable, "longitude_of_central_meridian",
+                     get_number (variable, "longitude_of_projection_origin", NAN));
+}
+
+static void
+add_term (GString *system, const char *name, double value)
+{
+  g_string_append_printf (system, " +%s=", name);
+  qd_text_append_double (system, value);
+}
+
+/* The false origin is in the axes' own @unit, which is given in metres. */
+static gboolean
+unproject_mercator (const QdVariable *variable,
+                    double unit,
+                    QdFlowLonLat *points,
+                    gsize n,
+                    GError **error)
+{
+  g_autoptr (GString) system = g_string_new ("+proj=tmerc");
+  g_autoptr (QdCrs) from = NULL, to = NULL;
   double radius, e;
 
-  if (!find_mapping_variable (layout, &variable))
-    return FALSE;
+  read_ellipsoid (variable, &radius, &e);
+  add_term (system, "a", radius);
+  add_term (system, "b", radius * sqrt (1 - e * e));
+  add_term (system, "to_meter", unit);
+  add_term (system, "lon_0", get_central_meridian (variable));
+  add_term (system, "lat_0", get_number (variable, "latitude_of_projection_origin", 0));
+  add_term (system, "k",
+            get_number (variable, "scale_factor_at_central_meridian",
+                        get_number (variable, "scale_factor_at_projection_origin", 1)));
+  add_term (system, "x_0", unit * get_number (variable, "false_easting", 0));
+  add_term (system, "y_0", unit * get_number (variable, "false_northing", 0));
+  return (from = qd_crs_new (system->str, error)) != NULL
+         && (to = qd_crs_new (QD_GIS_LONLAT, error)) != NULL
+         && qd_crs_convert (from, to, (double *) points, 2, n, error);
+}
 
-  read_ellipsoid (&variable, &radius, &e);
-  if (qd_flow_layout_has_rotated_pole (layout))
-    *mapping = (Mapping){ unrotate, get_number (&variable, "grid_north_pole_longitude", NAN),
-                          get_number (&variable, "grid_north_pole_latitude", NAN),
-                          get_number (&variable, "north_pole_grid_longitude", 0) };
-  else if (qd_variable_text_is (&variable, "grid_mapping_name", "polar_stereographic"))
-    *mapping = read_stereographic (&variable, radius / unit, e);
-  else if (qd_variable_text_is (&variable, "grid_mapping_name", "transverse_mercator"))
-    *mapping = read_mercator (&variable, radius / unit, e);
+/* Fails unless the mapping is a known one, with all that it needs. */
+static gboolean
+read_mapping (const QdVariable *variable, double unit, Mapping *mapping)
+{
+  double radius, e;
+
+  read_ellipsoid (variable, &radius, &e);
+  if (qd_variable_text_is (variable, "grid_mapping_name", "rotated_latitude_longitude"))
+    *mapping = (Mapping){ TRUE, get_number (variable, "grid_north_pole_longitude", NAN),
+                          get_number (variable, "grid_north_pole_latitude", NAN),
+                          get_number (variable, "north_pole_grid_longitude", 0) };
+  else if (qd_variable_text_is (variable, "grid_mapping_name", "polar_stereographic"))
+    *mapping = read_stereographic (variable, radius / unit, e);
   else
     return FALSE;
   return !isnan (mapping->longitude + mapping->latitude + mapping->scale);
@@ -215,25 +205,41 @@ qd_flow_layout_unproject (const QdFlowLayout *layout, QdFlowPlaces *places, GErr
   const QdVariable *x_axis = qd_flow_layout_find_axis (layout, QD_ROLE_X),
                    *y_axis = qd_flow_layout_find_axis (layout, QD_ROLE_Y);
   const gsize n = (gsize) places->columns * places->rows;
+  g_autofree char *units = x_axis != NULL ? qd_variable_dup_units (x_axis) : NULL;
+  const double unit = units != NULL ? qd_flow_parse_length_units (units) : NAN;
   g_autofree double *x = NULL, *y = NULL;
+  g_autofree QdFlowLonLat *points = NULL;
+  gboolean is_mercator;
+  QdVariable variable;
   Mapping mapping;
 
-  if (x_axis == NULL || y_axis == NULL || !find_mapping (layout, x_axis, &mapping))
+  if (x_axis == NULL || y_axis == NULL || !find_mapping_variable (layout, &variable))
     return TRUE;
+  is_mercator = qd_variable_text_is (&variable, "grid_mapping_name", "transverse_mercator")
+                && !isnan (unit + get_central_meridian (&variable));
+  if (!is_mercator && !read_mapping (&variable, unit, &mapping))
+    return TRUE;
+
   if ((x = qd_variable_read_coordinate (x_axis, error)) == NULL
       || (y = qd_variable_read_coordinate (y_axis, error)) == NULL
+      || (points = qd_try_alloc (n, sizeof *points, error)) == NULL
       || (places->longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (places->latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
 
   for (gsize i = 0; i < n; i++)
-    {
-      const QdFlowLonLat place =
-          mapping.unproject (&mapping, x[i % places->columns] - mapping.x_origin,
-                             y[i / places->columns] - mapping.y_origin);
+    points[i] = (QdFlowLonLat){ x[i % places->columns], y[i / places->columns] };
+  if (!is_mercator)
+    unproject (&mapping, points, n);
+  else if (!unproject_mercator (&variable, unit, points, n, error))
+    return FALSE;
 
-      places->longitudes[i] = place.longitude;
-      places->latitudes[i] = place.latitude;
+  for (gsize i = 0; i < n; i++)
+    {
+      const gboolean is_known = isfinite (points[i].longitude + points[i].latitude);
+
+      places->longitudes[i] = is_known ? points[i].longitude : NAN;
+      places->latitudes[i] = is_known ? points[i].latitude : NAN;
     }
   return TRUE;
 }

@@ -28,6 +28,14 @@ def save_geotiff(path, out, *options):
     return Image.open(out)
 
 
+def test_a_geotiff_records_its_conventions(tmp_path):
+    path = write_netcdf(tmp_path / "a.nc", currents(lambda lon, lat: (lon < 15, 0)))
+    save_geotiff(path, tmp_path / "a.tif", *SMALL)
+    assert (
+        b"Ocean currents. Blocks that are always exactly zero" in (tmp_path / "a.tif").read_bytes()
+    )
+
+
 def test_a_geotiff_is_the_map_in_its_place(tmp_path):
     variables = currents(lambda lon, lat: (1, lat), np.linspace(300, 310, 11))
     path = write_netcdf(tmp_path / "a.nc", variables)

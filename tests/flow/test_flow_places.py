@@ -1,6 +1,7 @@
 """True places and directions: nominal axes, grid files, stored angles and projections."""
 
 import json
+import shutil
 import subprocess
 
 import numpy as np
@@ -189,6 +190,7 @@ def test_a_rotated_pole_outranks_the_names_of_its_axes(tmp_path):
     np.testing.assert_allclose(found, [[1, 0]], atol=1e-4)
 
 
+@pytest.mark.skipif(shutil.which("gdaltransform") is None, reason="no GDAL tools")
 @pytest.mark.parametrize(("origin", "y"), [(0.0, 6643e3), (49.0, 300e3)])
 def test_transverse_mercator_agrees_with_gdal(origin, y, tmp_path):
     system = f"+proj=tmerc +lon_0=9 +lat_0={origin} +k=0.9996 +x_0=500000 +ellps=WGS84"

@@ -149,7 +149,7 @@ def test_a_clipped_scale_shows_the_real_extreme(tmp_path):
         path = uniform(tmp_path, u=(0.6, {}), v=(0.8, {}))
         options = ["--size=200x100", "--max-speed", top, "-o", tmp_path / "a.png"]
         assert run_cli("flow", path, *options).json["extremes"] == [None, pytest.approx(1)]
-        return np.asarray(Image.open(tmp_path / "a.png").convert("L"))[:38, -100:]
+        return np.asarray(Image.open(tmp_path / "a.png").convert("L"))[44:60, -76:-45]
 
     assert corner(0.5).min() < 200
     assert corner(2).min() == 255
