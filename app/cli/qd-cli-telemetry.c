@@ -17,9 +17,23 @@ label_key (guint number)
   return label;
 }
 
+/* Those of @channels that have frames. */
 static void
-add_frame_settings (JsonBuilder *json, const QdLink *link)
+add_channels (JsonBuilder *json, const char *name, const QdPass *pass, guint64 channels)
 {
+  qd_json_begin_array (json, name);
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    if (qd_has_channel (channels, i) && pass->channels[i].frames > 0)
+      json_builder_add_int_value (json, i);
+  json_builder_end_array (json);
+}
+
+static void
+add_frame_settings (JsonBuilder *json, const QdPass *pass)
+{
+  const QdLink *link = &pass->capture->link;
+  const QdChannelSettings channels = pass->rules.channels;
+
   qd_json_add_string (json, "type", link->frame_type == QD_FRAME_TM ? "tm" : "aos");
   qd_json_add_int (json, "frame_length", link->frame_length);
   qd_json_add_int (json, "scid", link->spacecraft);
@@ -38,11 +52,16 @@ add_frame_settings (JsonBuilder *json, const QdLink *link)
   qd_json_add_boolean (json, "fecf", link->has_fecf);
   if (link->frame_gap > 0)
     qd_json_add_int (json, "frame_gap", link->frame_gap);
+  if (channels.with_ocf != link->has_ocf * G_MAXUINT64)
+    add_channels (json, "ocf_channels", pass, channels.with_ocf);
+  if (channels.with_packets != G_MAXUINT64)
+    add_channels (json, "packet_channels", pass, channels.with_packets);
 }
 
 static void
-report_link (QdCall *call, const QdLink *link)
+report_link (QdCall *call, const QdPass *pass)
 {
+  const QdLink *link = &pass->capture->link;
   g_autofree char *description = qd_link_describe (link);
 
   qd_json_begin_object (call->json, "link");
@@ -50,9 +69,11 @@ report_link (QdCall *call, const QdLink *link)
     {
       qd_json_add_string (call->json, "type", "packets");
       qd_json_add_int (call->json, "packet_prefix", link->packet_prefix);
+      if (link->file_header > 0)
+        qd_json_add_int (call->json, "file_header", link->file_header);
     }
   else
-    add_frame_settings (call->json, link);
+    add_frame_settings (call->json, pass);
   json_builder_end_object (call->json);
   qd_call_print (call, "%s", description);
 }
@@ -72,8 +93,11 @@ report_channels (QdCall *call, const QdPass *pass)
       qd_json_add_int (call->json, "gaps", channel->gaps);
       qd_json_add_int (call->json, "missing_frames", channel->missing_frames);
       json_builder_end_object (call->json);
-      qd_call_print (call, _ ("  Channel %u: frames %s, gaps %s, missing frames %s"), i,
-                     qd_label_count (channel->frames).text, qd_label_count (channel->gaps).text,
+      qd_call_print (call,
+                     pass->capture->link.frame_type == QD_FRAME_TM && channel->gaps > 0
+                         ? _ ("  Channel %u: frames %s, gaps %s, missing frames at least %s")
+                         : _ ("  Channel %u: frames %s, gaps %s, missing frames %s"),
+                     i, qd_label_count (channel->frames).text, qd_label_count (channel->gaps).text,
                      qd_label_count (channel->missing_frames).text);
     }
   json_builder_end_object (call->json);
@@ -116,6 +140,15 @@ report_apids (QdCall *call, const QdPass *pass)
   json_builder_end_object (call->json);
 }
 
+/* The text names only what happened. */
+static void
+report_rare_count (QdCall *call, const char *key, const char *label, guint64 count)
+{
+  qd_json_add_int (call->json, key, count);
+  if (count > 0)
+    qd_call_print (call, _ ("  %s: %s"), label, qd_label_count (count).text);
+}
+
 static void
 report_counts (QdCall *call, const QdPass *pass)
 {
@@ -138,6 +171,9 @@ report_counts (QdCall *call, const QdPass *pass)
                    qd_label_count (counts->frames_read).text,
                    qd_label_count (counts->rs_corrected_frames).text,
                    qd_label_count (qd_link_counts_get_rejected (counts)).text);
+  report_rare_count (call, "duplicate_frames", _ ("Duplicate frames"), counts->duplicate_frames);
+  report_rare_count (call, "reordered_frames", _ ("Frames that came late"),
+                     counts->reordered_frames);
   report_channels (call, pass);
   report_channel_faults (json, pass);
 
@@ -150,6 +186,17 @@ report_counts (QdCall *call, const QdPass *pass)
   qd_call_print (call, _ ("Packets: whole %s, idle %s, broken %s"),
                  qd_label_count (counts->packets).text, qd_label_count (counts->idle_packets).text,
                  qd_label_count (counts->discarded_packets).text);
+  report_rare_count (call, "crc_failed_packets", _ ("Packets that failed their CRC"),
+                     counts->crc_failed_packets);
+  report_rare_count (call, "spliced_packets", _ ("Packets that may be spliced"),
+                     counts->spliced_packets);
+  report_rare_count (call, "reordered_packets", _ ("Packets that came late"),
+                     counts->reordered_packets);
+  report_rare_count (call, "duplicate_packets", _ ("Duplicate packets"), counts->duplicate_packets);
+  report_rare_count (call, "telecommand_packets", _ ("Telecommands"), counts->telecommand_packets);
+  report_rare_count (call, "whole_groups", _ ("Whole groups of segments"), counts->whole_groups);
+  report_rare_count (call, "incomplete_groups", _ ("Incomplete groups of segments"),
+                     counts->incomplete_groups);
   report_apids (call, pass);
   json_builder_end_object (json);
 }
@@ -251,9 +298,11 @@ add_event (JsonBuilder *json, const QdPass *pass, const QdEvent *event, const ch
   qd_json_add_double (
       json, "time", pass->time_base != QD_TIME_PACKETS ? qd_pass_place (pass, event->moment) : NAN);
   qd_json_add_int (json, "count", event->count);
-  if (event->kind == QD_EVENT_GAP || event->kind == QD_EVENT_BROKEN_PACKET)
+  if (event->is_minimum)
+    qd_json_add_boolean (json, "at_least", TRUE);
+  if (qd_event_is_of_channel (event))
     qd_json_add_int (json, "vc", event->source);
-  else if (event->kind >= QD_EVENT_SEQUENCE_JUMP)
+  else if (qd_event_is_of_apid (event))
     qd_json_add_int (json, "apid", event->source);
   if (event->kind == QD_EVENT_VIOLATION)
     {
@@ -309,6 +358,19 @@ report_axis (QdCall *call, const QdPass *pass)
   if (pass->time_flaw != NULL)
     qd_json_add_boolean (json, "spacecraft_time_unfit", TRUE);
   json_builder_end_object (json);
+  qd_json_add_string (json, "time_scale", pass->time_scale);
+}
+
+static void
+report_notes (QdCall *call, const QdPass *pass)
+{
+  qd_json_begin_array (call->json, "notes");
+  for (guint i = 0; i < pass->notes->len; i++)
+    {
+      json_builder_add_string_value (call->json, pass->notes->pdata[i]);
+      qd_call_print (call, "%s", (const char *) pass->notes->pdata[i]);
+    }
+  json_builder_end_array (call->json);
 }
 
 static gboolean
@@ -383,22 +445,23 @@ run (QdCall *call, GError **error)
 
   if (!qd_capture_has_dictionary (capture))
     qd_call_warn_idle (call, "apid", "dictionary");
-  report_link (call, &pass->capture->link);
+  report_link (call, pass);
   report_counts (call, pass);
   report_parameters (call, pass);
   report_alarms (call, pass);
   report_events (call, pass);
   report_axis (call, pass);
+  report_notes (call, pass);
   return TRUE;
 }
 
 static const QdCommand telemetry_command = {
   .name = "telemetry",
-  .usage = "FILE [DICTIONARY] [PRESET.link]",
+  .usage = "FILE [DICTIONARY…] [PRESET.link]",
   .summary = N_ ("Decode CCSDS frames or packets to calibrated values"),
   .example = "pass.cadu --dictionary mission.xtce.xml --plot BATTERY_VOLTAGE,MODE -o pass.png",
   .min_arguments = 1,
-  .max_arguments = 3,
+  .max_arguments = G_MAXUINT,
   .workload = &qd_telemetry_workload,
   .run = run,
 };

@@ -15,7 +15,7 @@ qd_planner_new (const QdDictionary *dictionary, guint n_threads)
 {
   QdPlanner *planner = g_new0 (QdPlanner, 1);
 
-  planner->resolver = qd_resolver_new (dictionary, n_threads);
+  planner->resolver = qd_resolver_new (dictionary, NULL, n_threads);
   planner->uses = g_hash_table_new (NULL, NULL);
   return planner;
 }
@@ -78,9 +78,8 @@ open_block (QdBatch *batch, QdLayoutUse *use)
 }
 
 static guint
-find_tally (QdBatch *batch, QdPlanner *planner, const guint8 *packet)
+find_tally (QdBatch *batch, QdPlanner *planner, guint apid, guint sequence)
 {
-  const guint apid = qd_packet_get_apid (packet), sequence = qd_packet_get_sequence (packet);
   guint32 *index = &planner->tallies_by_apid[apid];
 
   if (*index >= batch->n_tallies || batch->tallies[*index].apid != apid)
@@ -90,7 +89,7 @@ find_tally (QdBatch *batch, QdPlanner *planner, const guint8 *packet)
 }
 
 G_GNUC_NO_INLINE static guint
-find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, const guint8 *packet)
+find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
 {
   const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
   QdLayoutUse *use = &batch->uses[batch->n_uses];
@@ -98,17 +97,16 @@ find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, const guint8 *pa
   if (known > 0 && known <= batch->n_uses)
     return known - 1;
   *use = (QdLayoutUse){ g_atomic_rc_box_acquire (layout),
-                        .tally = find_tally (batch, planner, packet) };
+                        .tally = find_tally (batch, planner, layout->apid, sequence) };
   open_block (batch, use);
   g_hash_table_insert (planner->uses, layout, GUINT_TO_POINTER (++batch->n_uses));
   return batch->n_uses - 1;
 }
 
 static void
-count_packet (QdBatch *batch, QdApidTally *tally, const guint8 *packet)
+count_packet (QdBatch *batch, QdApidTally *tally, guint sequence)
 {
-  const guint sequence = qd_packet_get_sequence (packet),
-              skipped = (sequence - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
+  const guint skipped = (sequence - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
 
   tally->n_packets++;
   tally->last_sequence = sequence;
@@ -117,22 +115,50 @@ count_packet (QdBatch *batch, QdApidTally *tally, const guint8 *packet)
                         ((QdJump){ batch->n_packets, tally->apid, tally->n_packets, skipped }));
 }
 
-static void
-add_packet (QdBatch *batch, QdPlanner *planner, const guint8 *packet, guint run)
+G_ALWAYS_INLINE static inline void
+add_packet (QdBatch *batch,
+            QdPlanner *planner,
+            const guint8 *packet,
+            QdLayout *layout,
+            guint sequence,
+            guint run)
 {
-  QdLayout *layout = qd_resolver_find_layout (planner->resolver, packet);
-  guint32 *index = &planner->uses_by_apid[qd_packet_get_apid (packet)];
+  guint32 *index = &planner->uses_by_apid[layout->apid];
   QdLayoutUse *use;
 
   if (*index >= batch->n_uses || batch->uses[*index].layout != layout)
-    *index = find_use (batch, planner, layout, packet);
+    *index = find_use (batch, planner, layout, sequence);
   use = &batch->uses[*index];
   if (batch->blocks[use->last_block].n_packets == QD_BLOCK_PACKETS)
     open_block (batch, use);
-  count_packet (batch, &batch->tallies[use->tally], packet);
+  count_packet (batch, &batch->tallies[use->tally], sequence);
+  use->groupings |= 1 << qd_packet_get_grouping (packet);
   use->last_packet = batch->n_packets++;
   batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
                                                        batch->blocks[use->last_block].n_packets++ };
+}
+
+static void
+add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
+{
+  const guint8 *next = batch->bytes + batch->runs[run].batch_offset,
+               *end = next + batch->runs[run].size;
+
+  while (next < end)
+    {
+      const guint8 *packet = next + prefix;
+      const gsize length = qd_packet_get_length (packet);
+
+      next = packet + length;
+      if (qd_packet_get_apid (packet) == QD_IDLE_APID)
+        batch->n_idle_packets++;
+      else
+        {
+          batch->packet_bytes += length;
+          add_packet (batch, planner, packet, qd_resolver_find_layout (planner->resolver, packet),
+                      qd_packet_get_sequence (packet), run);
+        }
+    }
 }
 
 /* Now that the blocks are complete, gives each its place among the offsets and the values. */
@@ -174,21 +200,18 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
     }
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs; i++)
-    for (gsize offset = batch->runs[i].batch_offset, end = offset + batch->runs[i].size;
-         offset < end;)
-      {
-        const guint8 *packet = batch->bytes + offset + prefix;
-        const gsize length = qd_packet_get_length (packet);
+    {
+      const QdRun *run = &batch->runs[i];
 
-        offset += prefix + length;
-        if (qd_packet_get_apid (packet) == QD_IDLE_APID)
-          batch->n_idle_packets++;
-        else
-          {
-            batch->packet_bytes += length;
-            add_packet (batch, planner, packet, i);
-          }
-      }
+      if (run->layout == NULL)
+        add_packets (batch, planner, i, prefix);
+      else
+        {
+          batch->packet_bytes += run->packet_bytes;
+          add_packet (batch, planner, batch->bytes + run->batch_offset, run->layout, run->sequence,
+                      i);
+        }
+    }
   arrange_blocks (batch);
 }
 
@@ -225,4 +248,12 @@ qd_batch_finish_values (QdBatch *batch)
         add_time_part (times, values + layout->time_columns[k] * n, n,
                        qd_layout_get_op (layout, layout->time_columns[k]), layout->time_scales[k]);
     }
+  for (guint i = 0; i < batch->rules->n_strays; i++)
+    if (batch->rules->strays[i] - batch->first_index < batch->n_packets)
+      {
+        const QdPacketRecord *record =
+            &batch->packets[batch->rules->strays[i] - batch->first_index];
+
+        batch->times[batch->blocks[record->block].first_packet + record->row] = NAN;
+      }
 }

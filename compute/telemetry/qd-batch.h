@@ -22,6 +22,8 @@ typedef struct
   QdLayout *layout;
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
+  guint32 groupings;   /* a bit for each QdGrouping among its packets */
+  guint32 n_good_crcs; /* counted only for evidence */
 } QdLayoutUse;
 
 /* The packets of one APID in the batch. */
@@ -46,6 +48,7 @@ typedef struct
   guint8 *bytes; /* the runs, with their idle packets and prefixes */
   gsize n_bytes;
 
+  const QdRules *rules;
   guint64 first_index; /* of its first packet, among all of the capture */
   guint n_packets, n_idle_packets, n_blocks, n_uses, n_tallies;
   gsize packet_bytes, n_values;

@@ -1,7 +1,6 @@
 #include "qd-capture.h"
 
 #include "qd-file.h"
-#include "qd-params.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -85,9 +84,8 @@ map_input (const char *path, int *descriptor, GError **error)
 typedef struct
 {
   QdCapture *capture;
-  GBytes *recording; /* mapped, for the detection alone */
-  int apid;
-  QdJob *job;
+  GBytes *recording;    /* mapped, for the detection alone */
+  GArray *dictionaries; /* QdDictionaryFile */
 } Opener;
 
 static gboolean
@@ -115,38 +113,61 @@ add_file (Opener *opener, const char *path, gboolean is_dictionary, GError **err
     close (descriptor);
   if (bytes == NULL)
     return FALSE;
-  if (!is_dictionary || capture->dictionary != NULL)
-    {
-      qd_job_warn (opener->job,
-                   _ ("One capture and one dictionary are open at a time, so %s was left out."),
-                   name);
+  if (!is_dictionary)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Neither %s nor %s is a dictionary, and only one capture can be decoded at a time."),
+        capture->name, name);
+  for (guint i = 0; i < opener->dictionaries->len; i++)
+    if (g_bytes_equal (g_array_index (opener->dictionaries, QdDictionaryFile, i).bytes, bytes))
       return TRUE;
-    }
-  capture->dictionary_path = g_strdup (path);
-  capture->dictionary = qd_dictionary_read (path, bytes, opener->apid, opener->job, error);
+  g_array_append_val (opener->dictionaries, ((QdDictionaryFile){ path, g_steal_pointer (&bytes) }));
+  return TRUE;
+}
+
+static void
+dictionary_file_clear (gpointer file)
+{
+  g_bytes_unref (((QdDictionaryFile *) file)->bytes);
+}
+
+static gboolean
+read_dictionaries (QdCapture *capture, const GArray *files, QdJob *job, GError **error)
+{
+  capture->dictionary_paths = g_new0 (char *, files->len + 1);
+  for (guint i = 0; i < files->len; i++)
+    capture->dictionary_paths[i] = g_strdup (g_array_index (files, QdDictionaryFile, i).path);
+  capture->dictionary =
+      files->len == 0 ? qd_dictionary_new_built_in ()
+                      : qd_dictionary_read ((const QdDictionaryFile *) files->data, files->len,
+                                            &capture->options.dictionary, job, error);
+  capture->options.dictionary.encoding = capture->options.dictionary.container = NULL;
   return capture->dictionary != NULL;
 }
 
 QdCapture *
 qd_capture_open (const char *const *paths,
-                 const char *dictionary_path,
-                 int apid,
+                 const char *const *dictionary_paths,
+                 const QdCaptureOptions *options,
                  const QdLink *request,
                  QdJob *job,
                  GError **error)
 {
   g_autoptr (QdCapture) capture = g_atomic_rc_box_new0 (QdCapture);
   g_autoptr (GBytes) recording = NULL;
-  Opener opener = { capture, NULL, apid, job };
-  gboolean ok;
+  g_autoptr (GArray) dictionaries = g_array_new (FALSE, FALSE, sizeof (QdDictionaryFile));
+  Opener opener = { capture, NULL, dictionaries };
+  gboolean ok = TRUE;
 
+  g_array_set_clear_func (dictionaries, dictionary_file_clear);
   capture->descriptor = -1;
-  capture->time_axis = QD_PARAM_UNSET;
-  ok = dictionary_path == NULL || add_file (&opener, dictionary_path, TRUE, error);
+  capture->options = *options;
+  for (guint i = 0; ok && dictionary_paths != NULL && dictionary_paths[i] != NULL; i++)
+    ok = add_file (&opener, dictionary_paths[i], TRUE, error);
   for (guint i = 0; ok && paths[i] != NULL; i++)
     ok = add_file (&opener, paths[i], FALSE, error);
   recording = opener.recording;
-  if (!ok)
+  if (!ok || !read_dictionaries (capture, dictionaries, job, error))
     return NULL;
   if (recording == NULL)
     return qd_fail_null (
@@ -158,8 +179,6 @@ qd_capture_open (const char *const *paths,
       qd_file_prefix_error (error, capture->path);
       return NULL;
     }
-  if (capture->dictionary == NULL)
-    capture->dictionary = qd_dictionary_new_built_in ();
   return g_steal_pointer (&capture);
 }
 
@@ -170,7 +189,7 @@ capture_clear (gpointer data)
 
   g_free (capture->name);
   g_free (capture->path);
-  g_free (capture->dictionary_path);
+  g_strfreev (capture->dictionary_paths);
   g_free (capture->preset_path);
   g_clear_pointer (&capture->dictionary, qd_dictionary_unref);
   if (capture->descriptor >= 0)
@@ -243,7 +262,7 @@ qd_capture_window_move (QdCaptureWindow *window,
 gboolean
 qd_capture_check_overwrite (const QdCapture *capture, const char *path, GError **error)
 {
-  return qd_file_check_not_input (
-             path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error)
+  return qd_file_check_not_input (path, (const char *[]){ capture->path, NULL }, error)
+         && qd_file_check_not_input (path, (const char *const *) capture->dictionary_paths, error)
          && qd_file_check_not_input (path, (const char *[]){ capture->preset_path, NULL }, error);
 }

@@ -13,23 +13,42 @@ typedef enum
   QD_TIME_AXIS_INDEX,
 } QdTimeAxis;
 
+typedef enum
+{
+  QD_SEGMENTS_JOIN,
+  QD_SEGMENTS_APART
+} QdSegments;
+
+/* What the user says of the packets. An int may be QD_PARAM_UNSET, which leaves it to the data. */
+typedef struct
+{
+  QdDictionaryOptions dictionary; /* its texts are needed only while the capture is opened */
+  gboolean fits_every_apid;       /* of a dictionary that names none */
+  gboolean keeps_duplicates;
+  int has_packet_crc;
+  int segments;       /* a QdSegments */
+  int segment_header; /* bytes of a later segment's secondary header */
+  int time_axis;      /* a QdTimeAxis */
+} QdCaptureOptions;
+
 /* An atomic reference-counted box. */
 typedef struct
 {
   char *name;
-  char *path, *dictionary_path, *preset_path;
+  char *path, *preset_path;
+  GStrv dictionary_paths;
   int descriptor;
   guint64 size;
   QdLink link;
   QdDictionary *dictionary; /* the built-in one if none was given */
-  int time_axis;            /* the QdTimeAxis that was asked for, or QD_PARAM_UNSET */
+  QdCaptureOptions options;
 } QdCapture;
 
-/* Opens a capture, and a dictionary if there is one among @paths or at @dictionary_path. "-" is the
- * standard input. */
+/* Opens a capture, with the dictionaries that are among @paths or at @dictionary_paths, which may
+ * be NULL. "-" is the standard input. */
 QdCapture *qd_capture_open (const char *const *paths,
-                            const char *dictionary_path,
-                            int apid,
+                            const char *const *dictionary_paths,
+                            const QdCaptureOptions *options,
                             const QdLink *request,
                             QdJob *job,
                             GError **error);
@@ -61,7 +80,7 @@ gboolean qd_capture_window_move (QdCaptureWindow *window,
                                  QdJob *job,
                                  GError **error);
 
-/* Fails if writing @path would replace the capture, its dictionary or its preset. */
+/* Fails if writing @path would replace the capture, a dictionary or its preset. */
 gboolean qd_capture_check_overwrite (const QdCapture *capture, const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCapture, qd_capture_unref)

@@ -1,30 +1,38 @@
 #include "qd-decoder.h"
 
+#include "qd-sifter.h"
+
 #include <omp.h>
 
 /* A batch and its values should fit a core's own cache. */
 #define BATCH_BYTES (64 << 10)
 #define MAX_VALUES_AT_ONCE (8 << 20)
+/* A sifted packet takes a run of its own, and perhaps inputs. */
+#define MAX_SIFTED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
 typedef struct
 {
   guint64 packets, packet_bytes, idle_packets, sequence_jumps;
+  guint64 crc_failed_packets, spliced_packets;
   QdApidCounts apids[QD_N_APIDS];
 } PacketCounts;
 
 struct _QdDecoderState
 {
   QdDownlinkState downlink;
+  QdSifterState *sifter;
   PacketCounts counts;
 };
 
 struct _QdDecoder
 {
   const QdCapture *capture;
+  const QdRules *rules;
   QdJob *job;
   GDestroyNotify free_digest;
   QdDownlink *downlink;
+  QdSifter *sifter; /* NULL unless the rules ask for one */
   QdExtractor *extractor;
   QdPlanner **planners; /* for each thread, made at first use */
   PacketCounts counts;
@@ -42,6 +50,7 @@ get_batch (const QdDecoder *decoder, guint index)
 
 QdDecoder *
 qd_decoder_new (const QdCapture *capture,
+                const QdRules *rules,
                 gsize step_bytes,
                 const QdInspector *inspector,
                 QdJob *job,
@@ -55,8 +64,14 @@ qd_decoder_new (const QdCapture *capture,
   decoder->capture = capture;
   decoder->job = job;
   decoder->free_digest = inspector->free_digest;
-  decoder->downlink =
-      qd_downlink_new (capture, step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES, job);
+  decoder->rules = rules;
+  step_bytes = step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES;
+  if (rules->sifts)
+    {
+      decoder->sifter = qd_sifter_new (capture, rules);
+      step_bytes = MIN (step_bytes, MAX_SIFTED_STEP_BYTES);
+    }
+  decoder->downlink = qd_downlink_new (capture, rules, step_bytes, job);
   decoder->extractor = qd_extractor_new (capture->dictionary, inspector, job);
   decoder->planners = g_new0 (QdPlanner *, qd_job_get_threads (job));
   decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdBatch));
@@ -77,6 +92,7 @@ qd_decoder_free (QdDecoder *decoder)
   g_array_unref (decoder->batches);
   qd_memory_free (decoder->bytes.memory);
   qd_extractor_free (decoder->extractor);
+  g_clear_pointer (&decoder->sifter, qd_sifter_free);
   qd_downlink_free (decoder->downlink);
   g_free (decoder);
 }
@@ -97,6 +113,7 @@ cut_batches (QdDecoder *decoder, GArray *runs)
         {
           g_array_set_size (decoder->batches, MAX (decoder->batches->len, decoder->n_batches + 1));
           batch = get_batch (decoder, decoder->n_batches++);
+          batch->rules = decoder->rules;
           batch->runs = run;
           batch->n_runs = batch->n_bytes = 0;
         }
@@ -158,6 +175,11 @@ count_batch (PacketCounts *counts, QdBatch *batch)
       counts->apids[tally->apid].packets += tally->n_packets;
       counts->apids[tally->apid].last_sequence = tally->last_sequence;
     }
+  for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
+    if (use->layout->has_fault && use->layout->fault == QD_EVENT_PACKET_CRC_FAILED)
+      counts->crc_failed_packets += use->n_packets;
+    else if (use->layout->has_fault)
+      counts->spliced_packets += use->n_packets;
   batch->first_index = counts->packets;
   counts->packets += batch->n_packets;
   counts->packet_bytes += batch->packet_bytes;
@@ -168,13 +190,15 @@ count_batch (PacketCounts *counts, QdBatch *batch)
 const QdDownlinkStep *
 qd_decoder_step (QdDecoder *decoder, GError **error)
 {
-  const QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
+  QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
   gsize n_bytes, offset = 0;
 
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
   if (step == NULL)
     return NULL;
-  n_bytes = cut_batches (decoder, step->runs);
+  n_bytes = cut_batches (decoder, decoder->sifter != NULL ? qd_sifter_run (
+                                      decoder->sifter, step, qd_decoder_is_finished (decoder))
+                                                          : step->runs);
   if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error))
     return NULL;
   for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
@@ -187,6 +211,13 @@ qd_decoder_step (QdDecoder *decoder, GError **error)
     count_batch (&decoder->counts, get_batch (decoder, i));
   qd_job_set_progress (decoder->job, qd_downlink_get_progress (decoder->downlink));
   return step;
+}
+
+QdBatch *
+qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches)
+{
+  *n_batches = decoder->n_batches;
+  return (QdBatch *) decoder->batches->data;
 }
 
 static gboolean
@@ -258,6 +289,10 @@ qd_decoder_get_counts (const QdDecoder *decoder)
   counts.packet_bytes = decoder->counts.packet_bytes;
   counts.idle_packets = decoder->counts.idle_packets;
   counts.sequence_jumps = decoder->counts.sequence_jumps;
+  counts.crc_failed_packets = decoder->counts.crc_failed_packets;
+  counts.spliced_packets = decoder->counts.spliced_packets;
+  if (decoder->sifter != NULL)
+    qd_sifter_add_counts (decoder->sifter, &counts);
   return counts;
 }
 
@@ -273,6 +308,7 @@ qd_decoder_save (const QdDecoder *decoder)
   QdDecoderState *state = g_new (QdDecoderState, 1);
 
   qd_downlink_save (decoder->downlink, &state->downlink);
+  state->sifter = decoder->sifter != NULL ? qd_sifter_save (decoder->sifter) : NULL;
   state->counts = decoder->counts;
   return state;
 }
@@ -281,6 +317,8 @@ void
 qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
 {
   qd_downlink_restore (decoder->downlink, state != NULL ? &state->downlink : NULL);
+  if (decoder->sifter != NULL)
+    qd_sifter_restore (decoder->sifter, state != NULL ? state->sifter : NULL);
   if (state != NULL)
     decoder->counts = state->counts;
   else
@@ -291,7 +329,8 @@ qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
 gsize
 qd_decoder_state_get_size (const QdDecoderState *state)
 {
-  gsize size = sizeof *state;
+  gsize size = sizeof *state + state->downlink.sorter_bytes
+               + (state->sifter != NULL ? qd_sifter_state_get_size (state->sifter) : 0);
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     size += state->downlink.reassembler.channels[i].n_pending;
@@ -301,6 +340,7 @@ qd_decoder_state_get_size (const QdDecoderState *state)
 void
 qd_decoder_state_free (QdDecoderState *state)
 {
-  qd_reassembler_clear (&state->downlink.reassembler);
+  qd_downlink_state_clear (&state->downlink);
+  g_clear_pointer (&state->sifter, qd_sifter_state_free);
   g_free (state);
 }

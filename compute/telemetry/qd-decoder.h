@@ -18,8 +18,10 @@ typedef struct _QdDecoder QdDecoder;
 /* All that a decoder needs to go on from the end of a step. */
 typedef struct _QdDecoderState QdDecoderState;
 
-/* Each step reads @step_bytes; 0 asks for the usual size. The capture and the job are borrowed. */
+/* Each step reads @step_bytes; 0 asks for the usual size. The capture, the rules and the job are
+ * borrowed. */
 QdDecoder *qd_decoder_new (const QdCapture *capture,
+                           const QdRules *rules,
                            gsize step_bytes,
                            const QdInspector *inspector,
                            QdJob *job,
@@ -31,6 +33,9 @@ gboolean qd_decoder_is_finished (const QdDecoder *decoder);
 /* Reads on, and reports the progress to the job. The counts are then those at the end of the step.
  */
 const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder, GError **error);
+
+/* The step's batches, planned but still without values. */
+QdBatch *qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches);
 
 /* The step's next batch that has packets, which lasts until the next call; NULL after the last, or
  * on failure. */

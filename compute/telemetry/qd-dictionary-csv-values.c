@@ -162,3 +162,26 @@ qd_csv_read_states (QdDictionary *dictionary,
     }
   return TRUE;
 }
+
+/* Limits that leave no state within them are not about the states. The field is then a measurement,
+ * and its states are codes such as 255=NO_SENSOR. */
+gboolean
+qd_csv_find_codes (QdDictionary *dictionary, QdParameterType *type, GError **error)
+{
+  g_autoptr (GString) formula = NULL;
+
+  if (type->n_states == 0)
+    return TRUE;
+  for (guint i = 0; i < type->n_states; i++)
+    if (qd_alarm_check (&type->alarm, type->states[i].first) == QD_ALARM_NONE)
+      return TRUE;
+
+  formula = g_string_new ("if (0");
+  for (guint i = 0; i < type->n_states; i++)
+    g_string_append_printf (formula, " || x == %" G_GINT64_FORMAT, (gint64) type->states[i].first);
+  type->kind = QD_KIND_NUMBER;
+  type->codes = g_steal_pointer (&type->states);
+  type->n_codes = type->n_states;
+  type->n_states = 0;
+  return read_formula (dictionary, g_string_append (formula, ", 0 / 0, x)")->str, type, error);
+}

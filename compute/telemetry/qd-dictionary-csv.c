@@ -2,6 +2,7 @@
 
 #include "qd-dictionary-private.h"
 
+#include "qd-question.h"
 #include "qd-reassembler.h"
 #include "qd-table.h"
 #include "qd-text.h"
@@ -37,7 +38,8 @@ typedef struct
 {
   QdDictionary *dictionary;
   const QdTable *table;
-  int columns[N_COLUMNS]; /* negative for one that the table lacks */
+  int columns[N_COLUMNS];       /* negative for one that the table lacks */
+  int doubtful_rows[N_COLUMNS]; /* as from qd_table_find_ambiguous () */
   guint row;
   GHashTable *parameters; /* of the rows so far, by name */
 } Reader;
@@ -129,6 +131,11 @@ read_limit (const Reader *reader, int column, double *limit, GError **error)
           ? qd_table_get_number (reader->table, reader->row, reader->columns[column], &value)
           : QD_CELL_MISSING;
 
+  if (kind == QD_CELL_NUMBER && reader->doubtful_rows[column] == (int) reader->row)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("In the limit “%s” the mark could group digits or begin the decimals. Write it without groups, or with another number of decimals."),
+        get_text (reader, column));
   if (kind == QD_CELL_NUMBER)
     *limit = value;
   return kind != QD_CELL_TEXT
@@ -184,7 +191,8 @@ read_meaning (const Reader *reader, QdParameterType *type, GError **error)
           || qd_csv_read_calibration (reader->dictionary, calibration, type, error))
          && (*states == '\0' || qd_csv_read_states (reader->dictionary, states, type, error))
          && read_limits (reader, WARNING_LOW, QD_ALARM_WARNING, type, error)
-         && read_limits (reader, CRITICAL_LOW, QD_ALARM_CRITICAL, type, error);
+         && read_limits (reader, CRITICAL_LOW, QD_ALARM_CRITICAL, type, error)
+         && qd_csv_find_codes (reader->dictionary, type, error);
 }
 
 static gboolean
@@ -263,44 +271,52 @@ restrict_to_apid (QdDictionary *dictionary, QdContainer *packet, int apid)
 }
 
 static void
-find_columns (Reader *reader, QdJob *job)
+find_columns (Reader *reader, const char *file_name, QdJob *job)
 {
-  const gboolean is_dictionary = qd_table_find_column (reader->table, "bit_length") >= 0;
+  g_autoptr (GPtrArray) unknown = g_ptr_array_new ();
 
   for (guint i = 0; i < qd_table_get_n_columns (reader->table); i++)
     {
-      const char *name = qd_table_get_name (reader->table, i);
+      const char *heading = qd_table_get_name (reader->table, i);
+      g_autofree char *name = NULL;
       int column = 0;
 
-      if (name == NULL || *name == '\0')
+      if (heading == NULL || *heading == '\0')
         continue;
+      name = g_strdelimit (g_strdup (heading), " -", '_');
       while (column < N_COLUMNS
              && (reader->columns[column] >= 0 || !qd_text_is_one_of (name, column_names[column])))
         column++;
-      if (column < N_COLUMNS)
-        reader->columns[column] = i;
-      else if (is_dictionary)
-        qd_job_warn (job, _ ("%s: the column “%s” is not known and has no effect."),
-                     reader->dictionary->name, name);
+      if (column == N_COLUMNS)
+        g_ptr_array_add (unknown, (gpointer) heading);
+      else
+        {
+          reader->columns[column] = i;
+          reader->doubtful_rows[column] = qd_table_find_ambiguous (reader->table, i);
+        }
     }
+  for (guint i = 0; i < unknown->len && reader->columns[LENGTH] >= 0; i++)
+    qd_job_warn (job, _ ("%s: the column “%s” is not known and has no effect."), file_name,
+                 (const char *) unknown->pdata[i]);
 }
 
 gboolean
 qd_dictionary_parse_csv (QdDictionary *dictionary,
-                         GBytes *bytes,
-                         int apid,
+                         const QdDictionaryFile *file,
+                         const QdDictionaryOptions *options,
                          QdJob *job,
                          GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse (bytes, NULL, error);
+  g_autoptr (QdTable) table = qd_table_parse (file->bytes, options->encoding, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
-  QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1);
+  QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1), *root;
   Reader reader = { dictionary, table, .parameters = parameters };
 
   if (table == NULL)
     return FALSE;
   memset (reader.columns, -1, sizeof reader.columns);
-  find_columns (&reader, job);
+  packet->name = qd_dictionary_keep (dictionary, g_filename_display_basename (file->path));
+  find_columns (&reader, packet->name, job);
   if (reader.columns[NAME] < 0 || reader.columns[TYPE] < 0 || reader.columns[LENGTH] < 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -308,7 +324,6 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
   if (!qd_check_room ((gsize) qd_table_get_n_rows (table) * BYTES_PER_FIELD, error))
     return FALSE;
 
-  packet->name = dictionary->name;
   packet->n_entries = qd_table_get_n_rows (table);
   packet->entries = qd_dictionary_make (dictionary, QdEntry, packet->n_entries);
   for (; reader.row < packet->n_entries; reader.row++)
@@ -319,12 +334,17 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
       }
   leave_room (packet);
 
-  if (apid == QD_PARAM_UNSET)
-    qd_job_warn (
-        job,
-        _ ("%s names no APID and none was given, so it is applied to every packet. Give one with --apid, or under Link Settings."),
-        dictionary->name);
-  dictionary->first_root =
-      apid == QD_PARAM_UNSET ? packet : restrict_to_apid (dictionary, packet, apid);
+  if (options->apid == QD_PARAM_UNSET && dictionary->first_root != NULL)
+    {
+      (void) qd_ask (error, _ ("A CSV dictionary does not say which packets it describes."));
+      qd_offer_typed (error, _ ("The packets of this APID"), "apid", "N");
+      return FALSE;
+    }
+  root = options->apid == QD_PARAM_UNSET ? packet
+                                         : restrict_to_apid (dictionary, packet, options->apid);
+  root->file_name = packet->name;
+  root->next_sibling = dictionary->first_root;
+  dictionary->first_root = root;
+  dictionary->names_no_apid = root == packet;
   return TRUE;
 }

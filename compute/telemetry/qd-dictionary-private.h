@@ -40,10 +40,20 @@ gboolean qd_csv_read_states (QdDictionary *dictionary,
                              QdParameterType *type,
                              GError **error);
 
-gboolean
-qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, GError **error);
+/* For a type whose states all lie outside its limits: makes it a measurement with codes. */
+gboolean qd_csv_find_codes (QdDictionary *dictionary, QdParameterType *type, GError **error);
+
+/* The files' references may lead into one another. An error names its file. */
+gboolean qd_dictionary_parse_xtce (QdDictionary *dictionary,
+                                   const QdDictionaryFile *files,
+                                   guint n_files,
+                                   const char *root_name,
+                                   QdJob *job,
+                                   GError **error);
+
+/* Puts its definition before the roots that are there. */
 gboolean qd_dictionary_parse_csv (QdDictionary *dictionary,
-                                  GBytes *bytes,
-                                  int apid,
+                                  const QdDictionaryFile *file,
+                                  const QdDictionaryOptions *options,
                                   QdJob *job,
                                   GError **error);

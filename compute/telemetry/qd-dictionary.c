@@ -52,6 +52,7 @@ dictionary_new (void)
   dictionary->numbers = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (double)), 1);
   dictionary->stamp = qd_stamp_new ();
   dictionary->parameters = g_ptr_array_new ();
+  dictionary->algorithms = g_array_new (FALSE, FALSE, sizeof (QdAlgorithm));
   dictionary->formulas = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   dictionary->shared_curves = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   dictionary->parts = g_hash_table_new_full (part_hash, part_equal, part_free, NULL);
@@ -67,6 +68,7 @@ dictionary_clear (gpointer data)
   g_ptr_array_unref (dictionary->memory);
   g_array_unref (dictionary->numbers);
   g_ptr_array_unref (dictionary->parameters);
+  g_array_unref (dictionary->algorithms);
   g_ptr_array_unref (dictionary->formulas);
   g_hash_table_unref (dictionary->shared_curves);
   g_hash_table_unref (dictionary->parts);
@@ -94,7 +96,7 @@ qd_dictionary_get_part (const QdDictionary *dictionary,
                         const QdParameterType *type)
 {
   QD_LOCK_SCOPE ((GMutex *) &dictionary->lock);
-  const Part wanted = { { NULL, whole->description, type }, whole, member, index };
+  const Part wanted = { { NULL, whole->description, type, .is_sent = TRUE }, whole, member, index };
   Part *part = g_hash_table_lookup (dictionary->parts, &wanted);
 
   if (part == NULL)
@@ -214,19 +216,51 @@ qd_dictionary_sniff (const guint8 *head, gsize size)
                         : strstr (text, "data_type") != NULL && strstr (text, "bit_length") != NULL;
 }
 
-QdDictionary *
-qd_dictionary_read (const char *path, GBytes *bytes, int apid, QdJob *job, GError **error)
+static gboolean
+is_xml (GBytes *bytes)
 {
-  g_autoptr (QdDictionary) dictionary = dictionary_new ();
   g_autofree char *text = skim (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 
-  dictionary->name = qd_dictionary_keep (dictionary, g_filename_display_basename (path));
-  if (text[0] == '<' ? qd_dictionary_parse_xtce (dictionary, bytes, job, error)
-                     : qd_dictionary_parse_csv (dictionary, bytes, apid, job, error))
-    return g_steal_pointer (&dictionary);
+  return text[0] == '<';
+}
 
-  qd_file_prefix_error (error, path);
-  return NULL;
+QdDictionary *
+qd_dictionary_read (const QdDictionaryFile *files,
+                    guint n_files,
+                    const QdDictionaryOptions *options,
+                    QdJob *job,
+                    GError **error)
+{
+  g_autoptr (QdDictionary) dictionary = dictionary_new ();
+  g_autofree QdDictionaryFile *documents = g_new (QdDictionaryFile, n_files);
+  g_auto (GStrv) names = g_new0 (char *, n_files + 1);
+  const QdDictionaryFile *table = NULL;
+  guint n_documents = 0;
+
+  for (guint i = 0; i < n_files; i++)
+    {
+      names[i] = g_filename_display_basename (files[i].path);
+      if (is_xml (files[i].bytes))
+        documents[n_documents++] = files[i];
+      else if (table == NULL)
+        table = &files[i];
+      else
+        return qd_fail_null (
+            error, QD_ERROR_INPUT,
+            _ ("%s and %s are both CSV dictionaries. Each needs an APID of its own, and only one can be given."),
+            names[table - files], names[i]);
+    }
+  dictionary->name = qd_dictionary_keep (dictionary, g_strjoinv (", ", names));
+  if (n_documents > 0
+      && !qd_dictionary_parse_xtce (dictionary, documents, n_documents, options->container, job,
+                                    error))
+    return NULL;
+  if (table != NULL && !qd_dictionary_parse_csv (dictionary, table, options, job, error))
+    {
+      qd_file_prefix_error (error, table->path);
+      return NULL;
+    }
+  return g_steal_pointer (&dictionary);
 }
 
 QdDictionary *
@@ -261,6 +295,9 @@ qd_parameter_type_get_label (const QdParameterType *type, QdInteger raw)
   for (guint i = 0; i < type->n_states; i++)
     if (raw >= type->states[i].first && raw <= type->states[i].last)
       return type->states[i].label;
+  for (guint i = 0; i < type->n_codes; i++)
+    if (raw == type->codes[i].first)
+      return type->codes[i].label;
   return NULL;
 }
 
@@ -291,7 +328,7 @@ qd_parameter_type_describe (const QdParameterType *type, double value)
     return g_strdup (label);
   if (type->is_time && *qd_label_date (type->epoch + value).text != '\0')
     return g_strjoin (" ", qd_label_date (type->epoch + value).text,
-                      qd_label_clock (floor (type->epoch + value), 0).text, NULL);
+                      qd_label_clock (floor (type->epoch + value), 0).text, type->time_scale, NULL);
   return g_strjoin (
       " ", qd_label_number (value, value == floor (value) && fabs (value) < 1e15 ? 15 : 6).text,
       type->unit, NULL);

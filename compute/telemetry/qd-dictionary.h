@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-crc.h"
 #include "qd-formula.h"
 #include "qd-job.h"
 #include "qd-telemetry-rules.h"
@@ -19,6 +20,7 @@ typedef __int128 QdInteger;
 typedef struct _QdParameterType QdParameterType;
 typedef struct _QdCondition QdCondition;
 typedef struct _QdContainer QdContainer;
+typedef struct _QdAlarm QdAlarm;
 
 typedef enum
 {
@@ -46,7 +48,7 @@ typedef enum
   QD_ALARM_DISTRESS,
   QD_ALARM_CRITICAL,
   QD_ALARM_SEVERE,
-  QD_ALARM_INVALID, /* outside the valid range */
+  QD_ALARM_INVALID, /* outside the valid range, or no number at all */
   QD_N_ALARM_LEVELS
 } QdAlarmLevel;
 
@@ -59,12 +61,17 @@ typedef struct
   gboolean alarms_inside;
 } QdLimits;
 
-typedef struct
+struct _QdAlarm
 {
   QdLimits *limits;
   guint n_limits;
   guint min_violations; /* so many values in a row must be out of limits before any counts */
-} QdAlarm;
+
+  QdAlarm *of_raw;                       /* limits on the value before calibration, or NULL */
+  QdAlarm *of_change;                    /* limits on the difference from the last value, or NULL */
+  gboolean is_per_second, is_percentage; /* of such a difference */
+  QdCondition **conditions; /* NULL, or for each level what raises it, if anything does */
+};
 
 typedef struct
 {
@@ -142,22 +149,45 @@ struct _QdParameterType
   guint n_contexts;
   QdState *states;
   guint n_states;
+  QdState *codes; /* raw values of a measurement that stand for there being none */
+  guint n_codes;
+  const char *initial;     /* as the dictionary writes it, or NULL */
+  const QdCrc *crc;        /* if the value is a CRC of the bytes before it */
+  gboolean lacks_encoding; /* that is its only problem, and none for a value that is never sent */
 
   QdAlarm alarm;
   QdContextAlarm *context_alarms;
   guint n_context_alarms;
 
-  gboolean is_time; /* the value is seconds from the epoch, or from another parameter */
-  double epoch;     /* in seconds from 1958; NaN if it is not known */
+  gboolean is_time;       /* the value is seconds from the epoch, or from another parameter */
+  double epoch;           /* in seconds from 1958; NaN if it is not known */
+  const char *time_scale; /* such as "GPS"; NULL if the epoch names none */
   const QdParameter *time_from;
 };
+
+typedef struct
+{
+  long double raw, calibrated; /* a double cannot hold every 64-bit integer */
+} QdValue;
 
 struct _QdParameter
 {
   const char *name;
   const char *description;
   const QdParameterType *type;
+  const QdValue *initial; /* what it is until a packet brings it, or NULL */
+  gboolean is_sent;       /* some container or algorithm gives it values */
+  gboolean is_consulted;  /* by a condition, a size or a formula */
 };
+
+/* Works out a parameter from others, whenever one of its triggers comes. */
+typedef struct
+{
+  const QdParameter *output;
+  QdCurve formula;
+  const QdParameter **triggers;
+  guint n_triggers;
+} QdAlgorithm;
 
 /* What an entry's offset counts from. From the end it counts backwards. */
 typedef enum
@@ -184,6 +214,8 @@ struct _QdContainer
 {
   const char *name;
   const char *problem;
+  const char *file_name;
+  const QdCrc *crc; /* if it ends in a CRC of itself */
   gboolean is_abstract;
   QdEntry *entries;
   guint n_entries;
@@ -194,11 +226,13 @@ struct _QdContainer
 /* An atomic reference-counted box. It owns everything that it points to. */
 typedef struct
 {
-  const char *name; /* of its file; NULL for the built-in one */
+  const char *name; /* of its files; NULL for the built-in one */
   QdContainer *first_root;
-  GPtrArray *parameters; /* all that it defines */
-  GArray *numbers;       /* of the curves; never empty */
-  GPtrArray *formulas;   /* QdFormula, by the first_number of a curve */
+  gboolean names_no_apid; /* it has one definition, and nothing says which packets that is for */
+  GArray *algorithms;     /* QdAlgorithm */
+  GPtrArray *parameters;  /* all that it defines */
+  GArray *numbers;        /* of the curves; never empty */
+  GPtrArray *formulas;    /* QdFormula, by the first_number of a curve */
   guint64 stamp;
   GPtrArray *memory;
   GHashTable *shared_curves; /* while it is read: by formula and encoding */
@@ -207,10 +241,26 @@ typedef struct
   GHashTable *parts;
 } QdDictionary;
 
-/* Reads XTCE, or a ccsdspy CSV file that describes @apid. What it cannot use is reported to @job.
- */
-QdDictionary *
-qd_dictionary_read (const char *path, GBytes *bytes, int apid, QdJob *job, GError **error);
+typedef struct
+{
+  const char *path;
+  GBytes *bytes;
+} QdDictionaryFile;
+
+typedef struct
+{
+  int apid;              /* that a CSV file describes, or QD_PARAM_UNSET */
+  const char *encoding;  /* of a CSV file; NULL for UTF-8 */
+  const char *container; /* the XTCE container to start from, or NULL */
+} QdDictionaryOptions;
+
+/* Reads XTCE files and at most one ccsdspy CSV file as one dictionary. What it cannot use is
+ * reported to @job. */
+QdDictionary *qd_dictionary_read (const QdDictionaryFile *files,
+                                  guint n_files,
+                                  const QdDictionaryOptions *options,
+                                  QdJob *job,
+                                  GError **error);
 gboolean qd_dictionary_sniff (const guint8 *head, gsize size);
 
 /* Knows only the primary header, and so fits every packet. */
@@ -218,7 +268,7 @@ QdDictionary *qd_dictionary_new_built_in (void);
 
 void qd_dictionary_unref (QdDictionary *dictionary);
 
-/* The label of a state or a flag; NULL if the dictionary lists none. */
+/* The label of a state, a flag or a code; NULL if the dictionary lists none. */
 const char *qd_parameter_type_get_label (const QdParameterType *type, QdInteger raw);
 
 /* An engineering value for people: a label, a date, or a number with its unit. */

@@ -102,15 +102,29 @@ summarize (QdDigest *digest, const QdBatch *batch, const QdTelemetryDsp *dsp)
 }
 
 static gboolean
-may_be_in_alarm (const QdLayout *layout, const QdField *field, const QdColumnDigest *columns)
+may_fire (const QdAlarm *alarm, const QdLayout *layout, const QdColumnDigest *columns, guint column)
 {
-  const QdColumnOp *op = qd_layout_get_op (layout, field->column);
-  const QdSummary *summary = &columns[field->column].summary;
+  const QdColumnOp *op = qd_layout_get_op (layout, column);
+  const QdSummary *summary = &columns[column].summary;
 
   if (is_real (op))
-    return qd_alarm_may_fire (field->alarm, summary->reals.min, summary->reals.max);
-  return qd_alarm_may_fire (field->alarm, summary->integers.min + qd_column_get_shift (op),
+    return qd_alarm_may_fire (alarm, summary->reals.min, summary->reals.max);
+  return qd_alarm_may_fire (alarm, summary->integers.min + qd_column_get_shift (op),
                             summary->integers.max + qd_column_get_shift (op));
+}
+
+static gboolean
+may_be_in_alarm (const QdLayoutUse *use, const QdField *field, const QdColumnDigest *columns)
+{
+  const QdLayout *layout = use->layout;
+  const QdAlarm *alarm = field->alarm;
+
+  return field->condition != QD_ALARM_NONE || may_fire (alarm, layout, columns, field->column)
+         || (is_real (qd_layout_get_op (layout, field->column))
+             && columns[field->column].summary.reals.count < use->n_packets)
+         || (alarm->of_raw != NULL && may_fire (alarm->of_raw, layout, columns, field->raw_column))
+         || (field->change_column > 0
+             && may_fire (alarm->of_change, layout, columns, field->change_column));
 }
 
 /* A field of one use whose values have to be checked one by one. Uses of one APID share the watch
@@ -168,7 +182,7 @@ check_packet (GArray *runs,
       const Suspect *suspect = &g_array_index (suspects, Suspect, i);
       const QdField *field = &g_array_index (packet.layout->fields, QdField, suspect->field);
       const double value = qd_packet_get_number (&packet, field->column);
-      const QdAlarmLevel level = qd_alarm_check (field->alarm, value);
+      const QdAlarmLevel level = qd_packet_check (&packet, field);
       Watch *watch = &watches[suspect->watch];
 
       /* Any of a streak's first values may be the one that sets off the alarm, so each starts a
@@ -202,7 +216,7 @@ check_limits (QdDigest *digest, const QdBatch *batch)
         const QdField *field = &g_array_index (layout->fields, QdField, i);
 
         if (field->alarm != NULL
-            && may_be_in_alarm (layout, field, qd_digest_get_columns (digest, use)))
+            && may_be_in_alarm (&batch->uses[use], field, qd_digest_get_columns (digest, use)))
           find_watch (watches, layout, field, TRUE);
       }
   if (g_hash_table_size (watches) == 0)
@@ -237,6 +251,7 @@ survey_times (const QdBatch *batch, double (*get_time) (const QdBatch *batch, gu
           survey.latest = time;
           continue;
         }
+      survey.longest_fall = MAX (survey.longest_fall, survey.latest - time);
       survey.n_lagging += time < survey.latest - MAX_LAG_SECONDS;
       survey.longest_step = MAX (survey.longest_step, survey.earliest - time);
       survey.earliest = MIN (survey.earliest, time);

@@ -30,6 +30,7 @@ typedef struct
 {
   guint64 count, n_lagging;
   double earliest, latest, last, longest_step;
+  double longest_fall; /* behind the latest; kept only for one batch */
 } QdTimeSurvey;
 
 typedef struct

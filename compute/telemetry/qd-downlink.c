@@ -1,7 +1,5 @@
 #include "qd-downlink.h"
 
-#include "qd-text.h"
-
 #define FRAMES_PER_TILE 64
 /* In a file of packets, a run ends after this many bytes so that the runs can be shared out. */
 #define RUN_BYTES 8192
@@ -24,6 +22,7 @@ typedef struct
 struct _QdDownlink
 {
   const QdCapture *capture;
+  const QdRules *rules;
   QdJob *job;
   gsize step_bytes;
   QdDownlinkState state;
@@ -58,6 +57,8 @@ add_run (gpointer data, const guint8 *packets, gsize size)
 
   run.bytes = is_in_frame ? packets : memcpy (downlink->joined + downlink->n_joined, packets, size);
   run.size = size;
+  run.spans_frames = packets == downlink->state.reassembler.channels[run.channel].pending;
+  run.n_gaps = downlink->state.reassembler.counts[run.channel].gaps;
   downlink->n_joined += is_in_frame ? 0 : size;
   g_array_append_val (downlink->step.runs, run);
 }
@@ -68,21 +69,48 @@ add_encapsulated (gpointer data, const guint8 *packet, gsize size)
   g_byte_array_append (((QdDownlink *) data)->step.encapsulated, packet, size);
 }
 
+static guint
+get_max_held (const QdDownlink *downlink, guint channel)
+{
+  return qd_has_channel (downlink->rules->held_channels, channel) ? QD_MAX_HELD_FRAMES : 0;
+}
+
+static void
+unshare_sorters (const QdDownlink *downlink, QdDownlinkState *state)
+{
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    state->sorters[i] =
+        g_memdup2 (state->sorters[i], qd_frame_sorter_get_size (get_max_held (downlink, i)));
+}
+
+void
+qd_downlink_state_clear (QdDownlinkState *state)
+{
+  qd_reassembler_clear (&state->reassembler);
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    g_clear_pointer (&state->sorters[i], g_free);
+}
+
 void
 qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state)
 {
   *state = downlink->state;
   qd_reassembler_unshare (&state->reassembler, FALSE);
+  unshare_sorters (downlink, state);
 }
 
 void
 qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
 {
   QdReassembler *reassembler = &downlink->state.reassembler;
+  const int file_header = downlink->capture->link.file_header;
 
-  qd_reassembler_clear (reassembler);
-  downlink->state =
-      state != NULL ? *state : (QdDownlinkState){ .sync.n_bits = downlink->capture->size * 8 };
+  qd_downlink_state_clear (&downlink->state);
+  downlink->state = state != NULL ? *state
+                                  : (QdDownlinkState){ .sync.n_bits = downlink->capture->size * 8,
+                                                       .packet_file = { file_header, file_header },
+                                                       .counts.skipped_bytes = file_header };
+  unshare_sorters (downlink, &downlink->state);
   qd_reassembler_unshare (reassembler, TRUE);
   reassembler->frame_type = downlink->capture->link.frame_type;
   reassembler->take_packets = add_run;
@@ -105,20 +133,31 @@ find_even_stride (const GArray *spots, const QdLink *link)
   return stride;
 }
 
+/* For the packets that @n_read frames, and those that are held, can complete. */
+static void
+reserve_joined (QdDownlink *downlink, gsize n_read)
+{
+  const gsize n =
+      n_read + (gsize) QD_MAX_HELD_FRAMES * __builtin_popcountll (downlink->rules->held_channels);
+  const gsize most =
+      n * downlink->capture->link.frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
+
+  if (most > downlink->max_joined)
+    {
+      g_free (downlink->joined);
+      downlink->joined = g_malloc (downlink->max_joined = most + most / 8);
+    }
+}
+
 static gboolean
 place_frames (QdDownlink *downlink, GError **error)
 {
   const QdLink *link = &downlink->capture->link;
   const gsize n = downlink->spots->len, even_stride = find_even_stride (downlink->spots, link);
-  const gsize most_joined = n * link->frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
 
   downlink->format.stride = even_stride > 0 ? even_stride : qd_link_get_format (link).stride;
   g_array_set_size (downlink->findings, n);
-  if (most_joined > downlink->max_joined)
-    {
-      g_free (downlink->joined);
-      downlink->joined = g_malloc (downlink->max_joined = most_joined + most_joined / 8);
-    }
+  reserve_joined (downlink, n);
   if (!qd_reserve_ensure (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job, error)
       || (even_stride == 0
           && !qd_reserve_ensure (&downlink->copies, n * downlink->format.stride, downlink->job,
@@ -140,19 +179,21 @@ get_finding (const QdDownlink *downlink, gsize index)
 }
 
 QdDownlink *
-qd_downlink_new (const QdCapture *capture, gsize step_bytes, QdJob *job)
+qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_bytes, QdJob *job)
 {
   QdDownlink *downlink = g_new0 (QdDownlink, 1);
 
   downlink->capture = downlink->window.capture = capture;
+  downlink->rules = rules;
   downlink->job = job;
   downlink->step_bytes = step_bytes;
   downlink->format = qd_link_get_format (&capture->link);
   downlink->spots = g_array_new (FALSE, FALSE, sizeof (QdFrameSpot));
   downlink->findings = g_array_new (FALSE, FALSE, sizeof (Finding));
-  downlink->step =
-      (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
-                        g_array_new (FALSE, FALSE, sizeof (QdEvent)), g_byte_array_new () };
+  downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
+                                     g_array_new (FALSE, FALSE, sizeof (QdEvent)),
+                                     g_byte_array_new (), g_byte_array_new () };
+  reserve_joined (downlink, 0);
   qd_downlink_restore (downlink, NULL);
   return downlink;
 }
@@ -160,11 +201,12 @@ qd_downlink_new (const QdCapture *capture, gsize step_bytes, QdJob *job)
 void
 qd_downlink_free (QdDownlink *downlink)
 {
-  qd_reassembler_clear (&downlink->state.reassembler);
+  qd_downlink_state_clear (&downlink->state);
   g_array_unref (downlink->spots);
   g_array_unref (downlink->step.runs);
   g_array_unref (downlink->step.events);
   g_byte_array_unref (downlink->step.encapsulated);
+  g_byte_array_unref (downlink->step.telecommands);
   g_array_unref (downlink->findings);
   g_free (downlink->joined);
   qd_memory_free (downlink->window.room.memory);
@@ -267,10 +309,12 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
         *header = qd_frame_parse (
             frame, downlink->format,
             link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
+      qd_frame_complete_header (header, frame, &downlink->format, downlink->rules->channels);
       *get_finding (downlink, i) =
           (Finding){ corrected, qd_frame_pass_packets (frame, header),
                      .time = qd_link_read_frame_time (link, frame, header) };
-      if (corrected < 0 || header->fails_crc || !is_ours (link, header))
+      if (corrected < 0 || header->fails_crc || !is_ours (link, header)
+          || qd_has_channel (downlink->rules->sorted_channels, header->channel))
         continue;
       if (last_in_channel[header->channel] > 0)
         link_frames (downlink, last_in_channel[header->channel] - 1, i);
@@ -305,39 +349,127 @@ check_frames (QdDownlink *downlink, GError **error)
 }
 
 static void
-reassemble (QdDownlink *downlink, gsize index)
+reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArrival arrival)
 {
-  const QdLink *link = &downlink->capture->link;
-  const QdFrameHeader *header = &downlink->headers[index];
-  const Finding *finding = get_finding (downlink, index);
-  const guint8 *frame = get_frame (downlink, index);
+  const guint channel = frame->header.channel;
   const guint64 offset = downlink->origin.file_offset;
   QdReassembler *reassembler = &downlink->state.reassembler;
-  QdChannelCounts *counts = &reassembler->counts[header->channel];
-  const guint64 missing = counts->missing_frames, discarded = reassembler->discarded_packets;
+  QdChannelCounts *counts = &reassembler->counts[channel];
+  const guint64 gaps = counts->gaps, missing = counts->missing_frames,
+                discarded = reassembler->discarded_packets;
 
-  downlink->origin.frame_time =
-      link->frame_time != QD_FRAME_TIME_NONE ? finding->time : time_by_offset (link, offset);
-  counts->rs_corrected_frames += finding->corrected > 0;
-  if (finding->lead == NULL)
-    qd_reassembler_add_frame (reassembler, frame, header, finding->whole_bytes);
-  else
-    {
-      const QdRun run = { finding->lead,
-                          frame + header->zone_start,
-                          finding->lead_size,
-                          finding->lead_size + header->first_header + finding->whole_bytes,
-                          offset,
-                          downlink->origin.frame_time };
-
-      g_array_append_vals (downlink->step.runs, &run, run.size > 0);
-      qd_reassembler_skip_frame (reassembler, finding->is_continued ? NULL : frame, header,
-                                 finding->whole_bytes);
-    }
-  if (counts->missing_frames > missing)
-    log_event (downlink, QD_EVENT_GAP, header->channel, counts->missing_frames - missing, offset);
+  downlink->origin.frame_time = frame->time;
+  downlink->origin.channel = channel;
+  counts->rs_corrected_frames += frame->was_corrected;
+  qd_reassembler_add_frame (reassembler, frame->bytes, &frame->header, whole_bytes, arrival);
+  if (counts->gaps > gaps)
+    g_array_append_val (downlink->step.events,
+                        ((QdEvent){ QD_EVENT_GAP, channel, counts->missing_frames - missing, offset,
+                                    reassembler->frame_type == QD_FRAME_TM }));
+  else if (counts->gaps < gaps)
+    log_event (downlink, QD_EVENT_WRONG_COUNT, channel, 1, offset);
   else if (reassembler->discarded_packets > discarded)
-    log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, offset);
+    log_event (downlink, QD_EVENT_BROKEN_PACKET, channel, 1, offset);
+}
+
+static void
+continue_channel (QdDownlink *downlink, const QdFrame *frame, const Finding *finding)
+{
+  const QdFrameHeader *header = &frame->header;
+  QdReassembler *reassembler = &downlink->state.reassembler;
+  QdChannelCounts *counts = &reassembler->counts[header->channel];
+  const guint64 discarded = reassembler->discarded_packets;
+  const QdRun run = { finding->lead,
+                      frame->bytes + header->zone_start,
+                      finding->lead_size,
+                      finding->lead_size + header->first_header + finding->whole_bytes,
+                      downlink->origin.file_offset,
+                      frame->time,
+                      .n_gaps = counts->gaps,
+                      .channel = header->channel,
+                      .spans_frames = finding->lead_size > 0 };
+
+  downlink->origin.frame_time = frame->time;
+  downlink->origin.channel = header->channel;
+  counts->rs_corrected_frames += frame->was_corrected;
+  g_array_append_vals (downlink->step.runs, &run, run.size > 0);
+  qd_reassembler_skip_frame (reassembler, finding->is_continued ? NULL : frame->bytes, header,
+                             finding->whole_bytes);
+  if (reassembler->discarded_packets > discarded)
+    log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
+}
+
+/* A frame that was held gets the offset of the one that set it free, so that offsets only rise. */
+static void
+take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
+{
+  QdDownlink *downlink = data;
+
+  if (arrival == QD_ARRIVAL_DUPLICATE)
+    {
+      downlink->state.counts.duplicate_frames++;
+      log_event (downlink, QD_EVENT_DUPLICATE_FRAMES, frame->header.channel, 1,
+                 downlink->origin.file_offset);
+    }
+  if (arrival != QD_ARRIVAL_DUPLICATE || downlink->capture->options.keeps_duplicates)
+    reassemble (downlink, frame, qd_frame_pass_packets (frame->bytes, &frame->header), arrival);
+}
+
+static QdSorting
+get_sorting (QdDownlink *downlink, guint channel)
+{
+  return (QdSorting){ &downlink->capture->link, get_max_held (downlink, channel),
+                      downlink->state.counts.frames_read, take_sorted_frame, downlink };
+}
+
+static void
+sort_frame (QdDownlink *downlink, const QdFrame *frame)
+{
+  const guint channel = frame->header.channel;
+  const QdSorting sorting = get_sorting (downlink, channel);
+  QdDownlinkState *state = &downlink->state;
+
+  if (state->sorters[channel] == NULL)
+    {
+      state->sorters[channel] = g_malloc0 (qd_frame_sorter_get_size (sorting.max_held));
+      state->sorter_bytes += qd_frame_sorter_get_size (sorting.max_held);
+    }
+  if (!qd_frame_sorter_add (state->sorters[channel], &sorting, frame))
+    return;
+  state->counts.reordered_frames++;
+  log_event (downlink, QD_EVENT_REORDERED_FRAMES, channel, 1, downlink->origin.file_offset);
+}
+
+static void
+release_frames (QdDownlink *downlink, gboolean all)
+{
+  for (guint64 rest = downlink->rules->held_channels; rest != 0; rest &= rest - 1)
+    {
+      const guint channel = __builtin_ctzll (rest);
+      const QdSorting sorting = get_sorting (downlink, channel);
+
+      if (downlink->state.sorters[channel] != NULL)
+        qd_frame_sorter_release (downlink->state.sorters[channel], &sorting, all);
+    }
+}
+
+static void
+accept_frame (QdDownlink *downlink, gsize index)
+{
+  const QdLink *link = &downlink->capture->link;
+  const Finding *finding = get_finding (downlink, index);
+  const QdFrame frame = { get_frame (downlink, index), downlink->headers[index],
+                          finding->corrected > 0,
+                          link->frame_time != QD_FRAME_TIME_NONE
+                              ? finding->time
+                              : time_by_offset (link, downlink->origin.file_offset) };
+
+  if (finding->lead != NULL)
+    continue_channel (downlink, &frame, finding);
+  else if (qd_has_channel (downlink->rules->sorted_channels, frame.header.channel))
+    sort_frame (downlink, &frame);
+  else
+    reassemble (downlink, &frame, finding->whole_bytes, QD_ARRIVAL_IN_TURN);
 }
 
 static void
@@ -371,7 +503,7 @@ admit_frame (QdDownlink *downlink, gsize index)
   else if (!is_ours (link, header))
     reject (downlink, QD_EVENT_FOREIGN, &counts->foreign_frames);
   else
-    reassemble (downlink, index);
+    accept_frame (downlink, index);
 }
 
 /* @expected is the bit after the frame before these. */
@@ -392,6 +524,7 @@ admit_frames (QdDownlink *downlink, guint64 expected)
       downlink->state.counts.skipped_bytes += skipped;
       downlink->origin.file_offset = start / 8;
       admit_frame (downlink, i);
+      release_frames (downlink, FALSE);
       expected = start + marker_bits + 8 * qd_link_get_coded_length (link);
     }
 }
@@ -424,7 +557,7 @@ read_frames (QdDownlink *downlink, guint64 limit, GError **error)
   return TRUE;
 }
 
-const QdDownlinkStep *
+QdDownlinkStep *
 qd_downlink_step (QdDownlink *downlink, GError **error)
 {
   QdDownlinkState *state = &downlink->state;
@@ -435,6 +568,7 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
   g_array_set_size (downlink->step.runs, 0);
   g_array_set_size (downlink->step.events, 0);
   g_byte_array_set_size (downlink->step.encapsulated, 0);
+  g_byte_array_set_size (downlink->step.telecommands, 0);
   downlink->n_joined = 0;
   if (qd_job_check_cancelled (downlink->job, error)
       || !(has_frames ? read_frames : read_packets) (downlink, limit, error))
@@ -442,8 +576,12 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
 
   state->step_start = MIN (limit, size);
   if (limit >= size)
-    state->counts.trailing_bytes = has_frames ? (size * 8 - state->sync.end_of_last) / 8
-                                              : size - state->packet_file.end_of_last;
+    {
+      downlink->origin.file_offset = state->sync.end_of_last / 8;
+      release_frames (downlink, TRUE);
+      state->counts.trailing_bytes = has_frames ? (size * 8 - state->sync.end_of_last) / 8
+                                                : size - state->packet_file.end_of_last;
+    }
   /* The last frame has its trailer too. */
   if (state->counts.trailing_bytes <= (guint64) downlink->capture->link.frame_gap)
     {
@@ -484,51 +622,4 @@ qd_downlink_get_counts (const QdDownlink *downlink)
       counts.missing_frames += reassembler->counts[i].missing_frames;
     }
   return counts;
-}
-
-static const char *
-find_suspect (const QdDownlink *downlink)
-{
-  const QdLinkCounts *counts = &downlink->state.counts;
-  const guint64 half = counts->frames_read / 2,
-                confirmed = downlink->state.reassembler.pointers_confirmed;
-
-  if (counts->rs_failed_frames > half)
-    return _ (
-        "Most frames cannot be corrected. Check the Reed-Solomon interleave and the randomizer.");
-  if (counts->fhec_failed_frames > half)
-    return _ ("Most frame headers cannot be corrected. The link may have no header error control.");
-  if (counts->crc_failed_frames > half)
-    return _ (
-        "Most frames fail their CRC. Check the frame length and the randomizer, and whether the link has a CRC.");
-  if (counts->foreign_frames > half)
-    return _ (
-        "Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
-  if (downlink->state.reassembler.pointers_contradicted
-      > MAX (confirmed, confirmed > 0 ? half / 2 : MIN (half / 2, 2)))
-    return _ (
-        "Most packets do not end where the frames say. Check the frame length, the randomizer, the insert zone, the OCF and the CRC.");
-  return NULL;
-}
-
-void
-qd_downlink_report (const QdDownlink *downlink)
-{
-  const guint64 trailing = qd_downlink_get_counts (downlink).trailing_bytes;
-  const char *suspect = find_suspect (downlink);
-
-  if (suspect != NULL)
-    qd_job_warn (downlink->job, "%s", suspect);
-  if (downlink->capture->link.input == QD_INPUT_PACKETS && downlink->state.counts.skipped_bytes > 0)
-    qd_job_warn (downlink->job, _ ("The file is damaged, so some of it was left out (bytes: %s)."),
-                 qd_label_count (downlink->state.counts.skipped_bytes).text);
-  if (trailing > 0)
-    qd_job_warn (
-        downlink->job,
-        downlink->capture->link.input == QD_INPUT_PACKETS
-            ? _ (
-                "No whole packet starts at offset %s, so the rest of the file was left out (bytes: %s).")
-            : _ (
-                "No whole frame follows offset %s, so the rest of the file was left out (bytes: %s)."),
-        qd_label_count (downlink->capture->size - trailing).text, qd_label_count (trailing).text);
 }

@@ -2,15 +2,17 @@
 
 #include "qd-text.h"
 
-/* A longer gap is a step back. The count of a TM frame is too short to tell one from the other. */
-#define HALF_OF_AOS_COUNTS (1 << 23)
-
 const char *
 qd_event_kind_get_name (QdEventKind kind)
 {
   static const char *const names[QD_N_EVENT_KINDS] = {
-    "sync_lost",     "rs_failed", "fhec_failed", "crc_failed",    "foreign",        "gap",
-    "broken_packet", "skipped",   "trailing",    "sequence_jump", "sequence_reset", "violation"
+    "sync_lost",         "rs_failed",        "fhec_failed",
+    "crc_failed",        "foreign",          "gap",
+    "wrong_count",       "duplicate_frames", "reordered_frames",
+    "broken_packet",     "skipped",          "trailing",
+    "sequence_jump",     "sequence_reset",   "duplicate_packets",
+    "reordered_packets", "incomplete_group", "packet_crc_failed",
+    "spliced_packet",    "stray_time",       "violation"
   };
 
   return names[kind];
@@ -25,9 +27,74 @@ describe_violation (const QdEvent *event)
   };
   g_autofree char *value = qd_parameter_type_describe (event->parameter->type, event->value);
 
+  if (isnan (event->value))
+    return g_strdup_printf (qd_ngettext ("Invalid: %s has no value in %s sample",
+                                         "Invalid: %s has no value in %s samples", event->count),
+                            event->parameter->name, qd_label_count (event->count).text);
   return g_strdup_printf (
       qd_ngettext ("%s: %s at %s, %s value", "%s: %s from %s, %s values", event->count),
       _ (levels[event->level]), event->parameter->name, value, qd_label_count (event->count).text);
+}
+
+/* For the kinds that belong to a channel or an APID. */
+static char *
+describe_at_source (const QdEvent *event)
+{
+  const guint64 n = event->count;
+  const QdLabel count = qd_label_count (n);
+  const guint source = event->source;
+
+  switch (event->kind)
+    {
+    case QD_EVENT_GAP:
+      if (n == 0)
+        return g_strdup_printf (_ ("Channel %u: the count was reset or repeated"), source);
+      return g_strdup_printf (
+          event->is_minimum
+              ? qd_ngettext ("Channel %u: at least %s frame missing",
+                             "Channel %u: at least %s frames missing", n)
+              : qd_ngettext ("Channel %u: %s frame missing", "Channel %u: %s frames missing", n),
+          source, count.text);
+    case QD_EVENT_WRONG_COUNT:
+      return g_strdup_printf (_ ("Channel %u: one frame has a wrong count"), source);
+    case QD_EVENT_DUPLICATE_FRAMES:
+      return g_strdup_printf (
+          qd_ngettext ("Channel %u: %s duplicate frame", "Channel %u: %s duplicate frames", n),
+          source, count.text);
+    case QD_EVENT_REORDERED_FRAMES:
+      return g_strdup_printf (
+          qd_ngettext ("Channel %u: %s frame came late", "Channel %u: %s frames came late", n),
+          source, count.text);
+    case QD_EVENT_BROKEN_PACKET:
+      return g_strdup_printf (_ ("Channel %u: a broken packet was dropped"), source);
+    case QD_EVENT_SEQUENCE_JUMP:
+      return g_strdup_printf (
+          qd_ngettext ("APID %u: %s packet missing", "APID %u: %s packets missing", n), source,
+          count.text);
+    case QD_EVENT_SEQUENCE_RESET:
+      return g_strdup_printf (_ ("APID %u: the count was reset or repeated"), source);
+    case QD_EVENT_DUPLICATE_PACKETS:
+      return g_strdup_printf (
+          qd_ngettext ("APID %u: %s duplicate packet", "APID %u: %s duplicate packets", n), source,
+          count.text);
+    case QD_EVENT_REORDERED_PACKETS:
+      return g_strdup_printf (
+          qd_ngettext ("APID %u: %s packet came late", "APID %u: %s packets came late", n), source,
+          count.text);
+    case QD_EVENT_INCOMPLETE_GROUP:
+      return g_strdup_printf (_ ("APID %u: a group lacks a segment, and gives no values"), source);
+    case QD_EVENT_PACKET_CRC_FAILED:
+      return g_strdup_printf (_ ("APID %u: a packet failed its CRC, and gives no values"), source);
+    case QD_EVENT_SPLICED_PACKET:
+      return g_strdup_printf (
+          _ ("APID %u: a packet may span a loss that the frame count hides, and gives no values"),
+          source);
+    case QD_EVENT_STRAY_TIME:
+      return g_strdup_printf (
+          _ ("APID %u: a packet’s time is far from those round it, and is not used"), source);
+    default:
+      return describe_violation (event);
+    }
 }
 
 char *
@@ -57,14 +124,6 @@ qd_event_describe (const QdEvent *event)
       return g_strdup_printf (qd_ngettext ("%s frame of another version or spacecraft",
                                            "%s frames of another version or spacecraft", n),
                               count.text);
-    case QD_EVENT_GAP:
-      if (n > HALF_OF_AOS_COUNTS)
-        return g_strdup_printf (_ ("Channel %u: the count was reset or repeated"), event->source);
-      return g_strdup_printf (
-          qd_ngettext ("Channel %u: %s frame missing", "Channel %u: %s frames missing", n),
-          event->source, count.text);
-    case QD_EVENT_BROKEN_PACKET:
-      return g_strdup_printf (_ ("Channel %u: a broken packet was dropped"), event->source);
     case QD_EVENT_SKIPPED:
       return g_strdup_printf (
           qd_ngettext ("%s byte between packets skipped", "%s bytes between packets skipped", n),
@@ -72,13 +131,7 @@ qd_event_describe (const QdEvent *event)
     case QD_EVENT_TRAILING:
       return g_strdup_printf (
           qd_ngettext ("%s byte left at the end", "%s bytes left at the end", n), count.text);
-    case QD_EVENT_SEQUENCE_JUMP:
-      return g_strdup_printf (
-          qd_ngettext ("APID %u: %s packet missing", "APID %u: %s packets missing", n),
-          event->source, count.text);
-    case QD_EVENT_SEQUENCE_RESET:
-      return g_strdup_printf (_ ("APID %u: the count was reset or repeated"), event->source);
     default:
-      return describe_violation (event);
+      return describe_at_source (event);
     }
 }

@@ -4,12 +4,13 @@ QdKeptPacket *
 qd_kept_packet_new (const QdBatch *batch, guint index, QdMoment moment)
 {
   const guint8 *bytes = batch->bytes + batch->packets[index].offset;
-  QdKeptPacket *packet = g_atomic_rc_box_alloc (sizeof *packet + qd_packet_get_length (bytes));
+  QdLayout *layout = qd_batch_get_layout (batch, batch->packets[index].block);
+  const gsize size = qd_layout_get_size (layout, qd_packet_get_length (bytes));
+  QdKeptPacket *packet = g_atomic_rc_box_alloc (sizeof *packet + size);
 
-  packet->layout =
-      g_atomic_rc_box_acquire (qd_batch_get_layout (batch, batch->packets[index].block));
+  packet->layout = g_atomic_rc_box_acquire (layout);
   packet->moment = moment;
-  memcpy (packet->bytes, bytes, qd_packet_get_length (bytes));
+  memcpy (packet->bytes, bytes, size);
   return packet;
 }
 
@@ -36,7 +37,8 @@ qd_latest_add (QdLatest *latest, QdKeptPacket *packet)
     {
       QdKeptPacket *old = (*kinds)->pdata[i];
 
-      if (old->layout->container == packet->layout->container)
+      if (old->layout->container == packet->layout->container
+          && old->layout->is_withheld == packet->layout->is_withheld)
         {
           (*kinds)->pdata[i] = old->moment.index > packet->moment.index ? old : packet;
           qd_kept_packet_unref ((*kinds)->pdata[i] == old ? packet : old);
@@ -82,6 +84,20 @@ qd_latest_list (const QdLatest *latest)
       g_ptr_array_add (list, g_atomic_rc_box_acquire (latest->by_apid[apid]->pdata[i]));
   g_ptr_array_sort (list, compare_arrivals);
   return list;
+}
+
+static gpointer
+acquire_packet (gconstpointer packet, gpointer unused)
+{
+  return g_atomic_rc_box_acquire ((gpointer) packet);
+}
+
+void
+qd_latest_copy (QdLatest *copy, const QdLatest *latest)
+{
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (latest->by_apid[apid] != NULL)
+      copy->by_apid[apid] = g_ptr_array_copy (latest->by_apid[apid], acquire_packet, NULL);
 }
 
 void

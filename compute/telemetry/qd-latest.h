@@ -30,4 +30,7 @@ QdKeptPacket *qd_latest_find (const QdLatest *latest, guint apid, const QdParame
 /* New references to all of them, in order of arrival. */
 GPtrArray *qd_latest_list (const QdLatest *latest);
 
+/* Into an empty one. */
+void qd_latest_copy (QdLatest *copy, const QdLatest *latest);
+
 void qd_latest_clear (QdLatest *latest);

@@ -2,31 +2,38 @@
 
 #include "qd-layout-private.h"
 
-/* Containers that include one another without end are stopped by these. */
-#define MAX_NESTING 64
-#define MAX_STEPS (1 << 20)
-/* An amount that makes no sense counts as too long for any packet. */
-#define UNKNOWN_AMOUNT (1 << 30)
+#define MAX_BASES 1000
 
-/* A numeric parameter that the walk has passed. */
+/* How far a walk has got, for going back from a way that led to no definition. */
 typedef struct
 {
-  QdColumnOp op;
-  gint32 raw_column, column;
-} Placed;
+  guint n_fields, n_ops, n_formulas, n_inputs, n_placed;
+  gint64 end;
+} Mark;
 
-typedef struct
+static QdLayout *
+layout_new (guint apid)
 {
-  const QdDictionary *dictionary;
-  const guint8 *packet;
-  gint64 n_bits, position, end;
-  guint n_steps, depth;
-  guint repeats[MAX_NESTING + 1],
-      n_repeats; /* the turn of each repeated entry that the walk is in */
-  QdLayout *layout;
-  GArray *questions;
-  GHashTable *placed; /* by parameter */
-} Walk;
+  QdLayout *layout = g_atomic_rc_box_new0 (QdLayout);
+
+  layout->id = qd_stamp_new ();
+  layout->apid = apid;
+  layout->fields = g_array_new (FALSE, FALSE, sizeof (QdField));
+  layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
+  layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
+  layout->inputs = g_array_new (FALSE, FALSE, sizeof (QdInput));
+  layout->fields_by_parameter = g_hash_table_new (NULL, NULL);
+  return layout;
+}
+
+QdLayout *
+qd_layout_new_withheld (guint apid)
+{
+  QdLayout *layout = layout_new (apid);
+
+  layout->is_withheld = TRUE;
+  return layout;
+}
 
 static void
 layout_clear (gpointer data)
@@ -36,6 +43,7 @@ layout_clear (gpointer data)
   g_array_unref (layout->fields);
   g_array_unref (layout->ops);
   g_array_unref (layout->formulas);
+  g_array_unref (layout->inputs);
   g_hash_table_unref (layout->fields_by_parameter);
 }
 
@@ -45,247 +53,16 @@ qd_layout_unref (QdLayout *layout)
   g_atomic_rc_box_release_full (layout, layout_clear);
 }
 
-void
-qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packets)
+static int
+work_out_size (QdWalk *walk, const QdAmount *amount)
 {
-  for (guint i = 0; i < layout->formulas->len; i++)
-    {
-      const QdColumnFormula *step = &g_array_index (layout->formulas, QdColumnFormula, i);
-      const guint n_operands = qd_formula_count_operands (step->formula);
-      guint64 *column = values + step->column * n_packets;
-      double operands[QD_MAX_OPERANDS];
+  const int size = qd_walk_work_out (walk, amount);
 
-      for (gsize row = 0; row < n_packets; row++)
-        {
-          for (guint k = 0; k < n_operands; k++)
-            operands[k] = step->operands[k] < 0
-                              ? NAN
-                              : qd_layout_read_number (layout, step->operands[k],
-                                                       values[step->operands[k] * n_packets + row]);
-          column[row] = qd_value_from_double (
-              qd_formula_evaluate (step->formula, qd_bits_to_double (column[row]), operands));
-        }
-    }
+  return size >= 0 ? size : QD_UNKNOWN_AMOUNT;
 }
 
 static int
-measure_text (const QdQuestion *question, const guint8 *packet)
-{
-  const guint end = 8 * qd_packet_get_length (packet);
-
-  for (guint bit = question->op.bit_offset; bit + 8 <= end; bit += 8)
-    if (qd_field_read_bits (packet, bit, 8) == question->terminator)
-      return bit - question->op.bit_offset;
-  return UNKNOWN_AMOUNT;
-}
-
-/* A long double, because a double cannot hold every 64-bit integer. */
-static long double
-read_value (const QdColumnOp *op, const guint8 *packet, const QdDictionary *dictionary)
-{
-  const guint encoding = qd_column_get_encoding (op);
-  const guint64 bits = qd_field_extract (packet, *op, (const double *) dictionary->numbers->data);
-
-  if (op->curve.kind == QD_CURVE_FORMULA)
-    return qd_formula_evaluate (dictionary->formulas->pdata[op->curve.first_number],
-                                qd_bits_to_double (bits), NULL);
-  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (bits)
-         : encoding == QD_ENCODING_UNSIGNED ? (long double) bits
-                                            : (long double) (gint64) bits;
-}
-
-static int
-round_amount (double amount)
-{
-  return fabs (amount) < UNKNOWN_AMOUNT ? (int) amount : UNKNOWN_AMOUNT;
-}
-
-int
-qd_question_answer (const QdQuestion *question,
-                    const guint8 *packet,
-                    const QdDictionary *dictionary)
-{
-  const QdCondition *comparison = question->comparison;
-  long double value;
-
-  if (comparison == NULL && question->amount == NULL)
-    return measure_text (question, packet);
-  value = read_value (&question->op, packet, dictionary);
-  if (comparison == NULL)
-    return round_amount (question->amount->slope * (double) value + question->amount->intercept);
-  return (comparison->accepted
-          & ((value < comparison->value) * QD_ORDER_LESS
-             | (value == comparison->value) * QD_ORDER_EQUAL
-             | (value > comparison->value) * QD_ORDER_GREATER))
-         != 0;
-}
-
-static gboolean
-is_in_key (const QdColumnOp *op)
-{
-  const guint end = op->bit_offset + op->bits;
-
-  return op->bits > 0 && (end <= 16 || (op->bit_offset >= 32 && end <= QD_HEADER_BITS));
-}
-
-static int
-ask (Walk *walk, QdQuestion question)
-{
-  question.answer = qd_question_answer (&question, walk->packet, walk->dictionary);
-  if (!is_in_key (&question.op))
-    g_array_append_val (walk->questions, question);
-  return question.answer;
-}
-
-static const Placed *
-find_placed (Walk *walk, const QdParameter *parameter)
-{
-  const Placed *placed = g_hash_table_lookup (walk->placed, parameter);
-
-  if (placed == NULL && walk->end <= walk->n_bits)
-    walk->layout->absent = parameter;
-  return placed;
-}
-
-static int
-ask_about (Walk *walk,
-           QdQuestion question,
-           const QdParameter *parameter,
-           gboolean uses_raw,
-           int if_absent)
-{
-  const Placed *placed = find_placed (walk, parameter);
-
-  if (placed == NULL)
-    return if_absent;
-  question.op = placed->op;
-  if (uses_raw)
-    question.op.curve.kind = QD_CURVE_NONE;
-  if (question.op.curve.kind == QD_CURVE_FORMULA
-      && qd_formula_count_operands (
-             walk->dictionary->formulas->pdata[question.op.curve.first_number])
-             > 0)
-    walk->layout->problem =
-        _ ("A condition or a size depends on a value that is calculated from other parameters.");
-  return ask (walk, question);
-}
-
-/* Every way down or round passes here, so that no dictionary can make the walk endless. */
-static gboolean
-may_go_on (Walk *walk)
-{
-  if (walk->depth >= MAX_NESTING)
-    walk->layout->problem =
-        _ ("Its containers and types are nested over 64 deep, or include one another without end.");
-  else if (walk->n_steps++ > MAX_STEPS)
-    walk->layout->problem = _ ("It has over a million fields and conditions.");
-  return walk->layout->problem == NULL;
-}
-
-static gboolean
-holds (Walk *walk, const QdCondition *condition)
-{
-  if (!may_go_on (walk))
-    return FALSE;
-  if (condition->parameter != NULL)
-    return ask_about (walk, (QdQuestion){ .comparison = condition }, condition->parameter,
-                      condition->uses_raw, FALSE);
-  for (guint i = 0; i < condition->n_members; i++)
-    if (holds (walk, &condition->members[i]) == condition->any_suffices)
-      return condition->any_suffices;
-  return !condition->any_suffices;
-}
-
-static int
-work_out (Walk *walk, const QdAmount *amount)
-{
-  return amount->from == NULL ? round_amount (amount->intercept)
-                              : ask_about (walk, (QdQuestion){ .amount = amount }, amount->from,
-                                           amount->uses_raw, UNKNOWN_AMOUNT);
-}
-
-static int
-work_out_size (Walk *walk, const QdAmount *amount)
-{
-  const int size = work_out (walk, amount);
-
-  return size >= 0 ? size : UNKNOWN_AMOUNT;
-}
-
-static QdCurve
-choose_curve (Walk *walk, const QdParameterType *type)
-{
-  for (guint i = 0; i < type->n_contexts; i++)
-    if (holds (walk, &type->contexts[i].match))
-      return type->contexts[i].curve;
-  return type->curve;
-}
-
-static guint
-add_column (QdLayout *layout, QdColumnOp op)
-{
-  return g_array_append_val (layout->ops, op)->len - 1;
-}
-
-static const QdAlarm *
-choose_alarm (Walk *walk, const QdParameterType *type)
-{
-  const QdAlarm *alarm = &type->alarm;
-
-  for (guint i = 0; i < type->n_context_alarms && alarm == &type->alarm; i++)
-    if (holds (walk, &type->context_alarms[i].match))
-      alarm = &type->context_alarms[i].alarm;
-  return alarm->n_limits > 0 || type->n_context_alarms > 0 ? alarm : NULL;
-}
-
-static void
-add_formula (Walk *walk, guint column, const QdFormula *formula)
-{
-  QdColumnFormula bound = { formula, column };
-  guint n = 0;
-
-  for (guint i = 0; i < formula->len; i++)
-    {
-      const QdFormulaStep *step = &g_array_index (formula, QdFormulaStep, i);
-      const Placed *placed = step->parameter != NULL ? find_placed (walk, step->parameter) : NULL;
-
-      if (step->parameter != NULL)
-        bound.operands[n++] = placed == NULL   ? -1
-                              : step->uses_raw ? placed->raw_column
-                                               : placed->column;
-    }
-  g_array_append_val (walk->layout->formulas, bound);
-}
-
-/* @parameter is what conditions call the field, whose own name may have an index. */
-static void
-add_columns (Walk *walk, const QdParameter *parameter, QdField *field)
-{
-  const QdParameterType *type = parameter->type;
-  Placed *placed = g_new (Placed, 1);
-
-  /* Entered before the curve is chosen, because a context may test the parameter's own raw value.
-   */
-  *placed = (Placed){ { field->bit_offset, field->bits, type->encoding, type->is_little_endian },
-                      -1,
-                      -1 };
-  g_hash_table_insert (walk->placed, (gpointer) parameter, placed);
-  if (parameter->name == NULL)
-    return;
-  placed->raw_column = placed->column = add_column (walk->layout, placed->op);
-  placed->op.curve = choose_curve (walk, type);
-  if (placed->op.curve.kind == QD_CURVE_FORMULA)
-    add_formula (walk, walk->layout->ops->len,
-                 walk->dictionary->formulas->pdata[placed->op.curve.first_number]);
-  if (placed->op.curve.kind != QD_CURVE_NONE)
-    placed->column = add_column (walk->layout, placed->op);
-  field->raw_column = placed->raw_column;
-  field->column = placed->column;
-  field->alarm = choose_alarm (walk, type);
-}
-
-static int
-measure_field (Walk *walk, const QdParameterType *type)
+measure_field (QdWalk *walk, const QdParameterType *type)
 {
   static const QdAmount in_bytes = { .slope = 8 };
   const QdColumnOp start = { walk->position, type->length_bits };
@@ -295,14 +72,14 @@ measure_field (Walk *walk, const QdParameterType *type)
   if (type->has_size)
     return work_out_size (walk, &type->size);
   if (walk->position < 0 || walk->position + type->length_bits > walk->n_bits)
-    return UNKNOWN_AMOUNT;
+    return QD_UNKNOWN_AMOUNT;
   if (type->length_bits > 0)
-    return type->length_bits + ask (walk, (QdQuestion){ start, .amount = &in_bytes });
-  return 8 + ask (walk, (QdQuestion){ start, .terminator = type->terminator });
+    return type->length_bits + qd_walk_ask (walk, (QdQuestion){ start, .amount = &in_bytes });
+  return 8 + qd_walk_ask (walk, (QdQuestion){ start, .terminator = type->terminator });
 }
 
 static const QdParameter *
-get_part (Walk *walk,
+get_part (QdWalk *walk,
           const QdParameter *whole,
           const char *member,
           guint index,
@@ -316,7 +93,7 @@ get_part (Walk *walk,
 }
 
 static void
-place_field (Walk *walk, const QdParameter *parameter)
+place_field (QdWalk *walk, const QdParameter *parameter)
 {
   const gint64 start = walk->position;
   QdField field = { parameter, start, measure_field (walk, parameter->type) };
@@ -328,27 +105,27 @@ place_field (Walk *walk, const QdParameter *parameter)
   for (guint i = 0; i < walk->n_repeats; i++)
     field.parameter = get_part (walk, field.parameter, NULL, walk->repeats[i], parameter->type);
   if (qd_parameter_type_is_numeric (parameter->type))
-    add_columns (walk, parameter, &field);
+    qd_walk_add_columns (walk, parameter, &field);
   if (parameter->name != NULL)
     g_array_append_val (walk->layout->fields, field);
 }
 
-static void place_parameter (Walk *walk, const QdParameter *parameter);
+static void place_parameter (QdWalk *walk, const QdParameter *parameter);
 
 static void
-place_elements (Walk *walk, const QdParameter *array)
+place_elements (QdWalk *walk, const QdParameter *array)
 {
   const QdParameterType *type = array->type;
   const int count =
       type->has_size ? work_out_size (walk, &type->size)
                      : (walk->n_bits - walk->position - type->bits) / MAX (type->element->bits, 1);
 
-  for (int i = 0; i < count && walk->position <= walk->n_bits && may_go_on (walk); i++)
+  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_walk_may_go_on (walk); i++)
     place_parameter (walk, get_part (walk, array, NULL, i, type->element));
 }
 
 static void
-place_parameter (Walk *walk, const QdParameter *parameter)
+place_parameter (QdWalk *walk, const QdParameter *parameter)
 {
   const QdParameterType *type = parameter->type;
 
@@ -358,7 +135,7 @@ place_parameter (Walk *walk, const QdParameter *parameter)
   else if (type->kind == QD_KIND_ARRAY)
     place_elements (walk, parameter);
   else if (type->kind == QD_KIND_AGGREGATE)
-    for (guint i = 0; i < type->n_members && may_go_on (walk); i++)
+    for (guint i = 0; i < type->n_members && qd_walk_may_go_on (walk); i++)
       place_parameter (walk,
                        get_part (walk, parameter, type->members[i].name, 0, type->members[i].type));
   else
@@ -366,10 +143,19 @@ place_parameter (Walk *walk, const QdParameter *parameter)
   walk->depth--;
 }
 
-static void place_entries (Walk *walk, const QdContainer *container, gint64 origin);
+static void place_entries (QdWalk *walk, const QdContainer *container, gint64 origin);
 
 static void
-place_once (Walk *walk, const QdEntry *entry)
+check_container (QdWalk *walk, const QdContainer *container, gint64 start, gint64 end)
+{
+  const QdCrc *crc = container->crc;
+
+  if (crc != NULL && end > crc->width && end <= walk->n_bits)
+    qd_walk_check_crc (walk, crc, start / 8, (QdColumnOp){ end - crc->width, crc->width });
+}
+
+static void
+place_once (QdWalk *walk, const QdEntry *entry)
 {
   const gint64 start = walk->position;
 
@@ -382,16 +168,18 @@ place_once (Walk *walk, const QdEntry *entry)
       walk->position = start + work_out_size (walk, entry->size);
       walk->end = MAX (walk->end, walk->position);
     }
+  if (entry->container != NULL && start >= 0)
+    check_container (walk, entry->container, start, walk->position);
 }
 
 static void
-place_repeatedly (Walk *walk, const QdEntry *entry)
+place_repeatedly (QdWalk *walk, const QdEntry *entry)
 {
   const int count = work_out_size (walk, entry->repeats),
-            between = work_out (walk, &entry->bits_between);
+            between = qd_walk_work_out (walk, &entry->bits_between);
   const guint level = walk->n_repeats++;
 
-  for (int i = 0; i < count && walk->position <= walk->n_bits && may_go_on (walk); i++)
+  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_walk_may_go_on (walk); i++)
     {
       walk->position += i > 0 ? between : 0;
       walk->repeats[level] = i;
@@ -400,20 +188,37 @@ place_repeatedly (Walk *walk, const QdEntry *entry)
   walk->n_repeats--;
 }
 
+/* Where there is no telling whether an entry is there, what follows it has no known place. */
+static gboolean
+is_included (QdWalk *walk, const QdEntry *entry)
+{
+  const guint n_unknown = walk->n_unknown, n_grouping_tests = walk->n_grouping_tests;
+  const gboolean is_there = entry->condition == NULL || qd_walk_holds (walk, entry->condition);
+
+  walk->layout->tests_grouping |= walk->n_grouping_tests > n_grouping_tests;
+  if (is_there)
+    return TRUE;
+  if (walk->n_unknown > n_unknown)
+    walk->position += QD_UNKNOWN_AMOUNT;
+  if (entry->parameter != NULL && !g_hash_table_contains (walk->placed, entry->parameter))
+    qd_walk_note_place (walk, entry->parameter, (QdColumnOp){ 0 });
+  return FALSE;
+}
+
 static void
-place_entries (Walk *walk, const QdContainer *container, gint64 origin)
+place_entries (QdWalk *walk, const QdContainer *container, gint64 origin)
 {
   if (container->problem != NULL)
     walk->layout->problem = container->problem;
   walk->depth++;
-  for (guint i = 0; i < container->n_entries && may_go_on (walk); i++)
+  for (guint i = 0; i < container->n_entries && qd_walk_may_go_on (walk); i++)
     {
       const QdEntry *entry = &container->entries[i];
       int offset;
 
-      if (entry->condition != NULL && !holds (walk, entry->condition))
+      if (!is_included (walk, entry))
         continue;
-      offset = work_out (walk, &entry->bit_offset);
+      offset = qd_walk_work_out (walk, &entry->bit_offset);
       walk->position = entry->anchor == QD_ANCHOR_END
                            ? walk->n_bits - offset
                            : (entry->anchor == QD_ANCHOR_START ? origin : walk->position) + offset;
@@ -422,38 +227,134 @@ place_entries (Walk *walk, const QdContainer *container, gint64 origin)
   walk->depth--;
 }
 
-/* Goes down from @root for as long as some child's criteria hold. Returns whether that describes
- * the packet. */
-static gboolean
-descend (Walk *walk, const QdContainer *root)
+static Mark
+get_mark (const QdWalk *walk)
 {
-  const QdContainer *container = NULL, *next = root;
+  const QdLayout *layout = walk->layout;
 
-  walk->position = walk->end = 0;
-  g_hash_table_remove_all (walk->placed);
-  while (next != NULL && walk->layout->problem == NULL)
-    {
-      container = next;
-      place_entries (walk, container, 0);
-      for (next = container->first_child; next != NULL && !holds (walk, &next->criteria);)
-        next = next->next_sibling;
-    }
-
-  if (container != NULL && container->is_abstract && walk->layout->problem == NULL)
-    return FALSE;
-  walk->layout->container = container;
-  return TRUE;
+  return (Mark){ layout->fields->len, layout->ops->len, layout->formulas->len,
+                 layout->inputs->len, walk->trail->len, walk->end };
 }
 
 static void
-drop_fields (QdLayout *layout)
+go_back (QdWalk *walk, Mark mark)
 {
-  g_array_set_size (layout->fields, 0);
-  g_array_set_size (layout->ops, 0);
-  g_array_set_size (layout->formulas, 0);
+  g_array_set_size (walk->layout->fields, mark.n_fields);
+  g_array_set_size (walk->layout->ops, mark.n_ops);
+  g_array_set_size (walk->layout->formulas, mark.n_formulas);
+  g_array_set_size (walk->layout->inputs, mark.n_inputs);
+  for (guint i = walk->trail->len; i-- > mark.n_placed;)
+    {
+      const QdPlaced *placed = walk->trail->pdata[i];
+
+      if (placed->hidden != NULL)
+        g_hash_table_insert (walk->placed, (gpointer) placed->parameter, placed->hidden);
+      else
+        g_hash_table_remove (walk->placed, placed->parameter);
+    }
+  g_ptr_array_set_size (walk->trail, mark.n_placed);
+  walk->end = mark.end;
 }
 
-/* A parameter that a packet holds more than once, as spares often are, keeps its last place. */
+static const QdContainer *descend (QdWalk *walk, const QdContainer *container);
+
+/* Each child whose criteria hold goes on from where @base ended. */
+static const QdContainer *
+descend_to_children (QdWalk *walk, const QdContainer *base)
+{
+  const gint64 position = walk->position;
+  const QdContainer *found = NULL;
+
+  for (const QdContainer *child = base->first_child; child != NULL && qd_walk_may_go_on (walk);
+       child = child->next_sibling)
+    {
+      const guint n_grouping_tests = walk->n_grouping_tests;
+      const QdContainer *end;
+      gboolean tests_grouping;
+
+      walk->position = position;
+      if (!qd_walk_holds (walk, &child->criteria))
+        continue;
+      tests_grouping = walk->n_grouping_tests > n_grouping_tests;
+      end = descend (walk, child);
+      walk->layout->tests_grouping |= tests_grouping && end != NULL;
+      found = end != NULL ? end : found;
+    }
+  return found;
+}
+
+/* Returns the last container at or below @container that describes the packet. If none does, the
+ * walk is left as it was. */
+static const QdContainer *
+descend (QdWalk *walk, const QdContainer *container)
+{
+  QdLayout *layout = walk->layout;
+  const Mark mark = get_mark (walk);
+  const QdContainer *found = NULL;
+
+  if (walk->n_bases++ == MAX_BASES)
+    layout->problem = _ ("Its containers extend one another over 1,000 deep.");
+  check_container (walk, container, 0, walk->n_bits);
+  place_entries (walk, container, 0);
+  if (layout->problem == NULL)
+    found = descend_to_children (walk, container);
+  walk->n_bases--;
+
+  if (layout->problem != NULL)
+    {
+      layout->omission = layout->omission != NULL ? layout->omission : layout->problem;
+      layout->problem = NULL;
+      found = NULL;
+    }
+  else if (found == NULL && !container->is_abstract)
+    found = container;
+  if (found == NULL)
+    go_back (walk, mark);
+  return found;
+}
+
+static const QdContainer *
+start_from (QdWalk *walk, const QdContainer *root)
+{
+  go_back (walk, (Mark){ 0 });
+  walk->position = 0;
+  return descend (walk, root);
+}
+
+/* A root that leads on to a child is preferred to one that takes any packet as it is. */
+static const QdContainer *
+choose_root (QdWalk *walk)
+{
+  const QdContainer *first = walk->dictionary->first_root, *chosen = NULL, *general = NULL;
+
+  if (first->next_sibling == NULL)
+    return first;
+  for (const QdContainer *root = first; root != NULL; root = root->next_sibling)
+    {
+      const QdContainer *found =
+          chosen == NULL || root->file_name != chosen->file_name ? start_from (walk, root) : NULL;
+
+      if (found == root && general == NULL)
+        general = root;
+      else if (found != NULL && found != root && chosen != NULL)
+        walk->layout->rival = root;
+      else if (found != NULL && found != root)
+        chosen = root;
+    }
+  return chosen != NULL ? chosen : general != NULL ? general : first;
+}
+
+/* Padding is no measurement, however often a packet holds it. */
+static gboolean
+is_padding (const QdField *field)
+{
+  return field->alarm == NULL
+         && g_regex_match_simple (
+             "spare|reserved|unused|(^|[^a-z])(pad|padding|fill|filler)($|[^a-z])",
+             field->parameter->name, G_REGEX_CASELESS, 0);
+}
+
+/* Every place of a parameter is a sample of it, unless two containers give the same place. */
 static void
 index_fields (QdLayout *layout)
 {
@@ -461,44 +362,59 @@ index_fields (QdLayout *layout)
   guint n_kept = 0;
 
   for (guint i = 0; i < layout->fields->len; i++)
-    g_hash_table_insert (layout->fields_by_parameter, (gpointer) fields[i].parameter, &fields[i]);
+    {
+      QdField field = fields[i];
+      QdField *last = g_hash_table_lookup (layout->fields_by_parameter, field.parameter);
+      const QdField *same = last;
 
-  for (guint i = 0; i < layout->fields->len; i++)
-    if (qd_layout_find_field (layout, fields[i].parameter) == &fields[i])
-      {
-        fields[n_kept] = fields[i];
-        g_hash_table_insert (layout->fields_by_parameter, (gpointer) fields[i].parameter,
-                             &fields[n_kept++]);
-      }
+      while (same != NULL && same->bit_offset > field.bit_offset && same->earlier > 0)
+        same -= same->earlier;
+      if (same != NULL && same->bit_offset == field.bit_offset)
+        continue;
+      if (last != NULL && last->earlier == 0 && is_padding (&field))
+        {
+          *last = field;
+          continue;
+        }
+      field.earlier = last != NULL ? &fields[n_kept] - last : 0;
+      field.sample = last != NULL ? last->sample + 1 : 0;
+      fields[n_kept] = field;
+      g_hash_table_insert (layout->fields_by_parameter, (gpointer) field.parameter,
+                           &fields[n_kept++]);
+    }
   g_array_set_size (layout->fields, n_kept);
 }
 
 QdLayout *
-qd_layout_build (const QdDictionary *dictionary, const guint8 *packet, GArray *questions)
+qd_layout_build (const QdDictionary *dictionary,
+                 QdLastValues *memory,
+                 const guint8 *packet,
+                 GArray *questions)
 {
-  g_autoptr (GHashTable) placed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  QdLayout *layout = g_atomic_rc_box_new0 (QdLayout);
-  Walk walk = { dictionary,
-                packet,
-                8 * qd_packet_get_length (packet),
-                .layout = layout,
-                .questions = questions,
-                .placed = placed };
+  g_autoptr (GHashTable) placed = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) trail = g_ptr_array_new_with_free_func (g_free);
+  QdLayout *layout = layout_new (qd_packet_get_apid (packet));
+  QdWalk walk = { dictionary,       memory,
+                  packet,           8 * qd_packet_get_length (packet),
+                  .layout = layout, .questions = questions,
+                  .placed = placed, .trail = trail };
 
-  layout->id = qd_stamp_new ();
-  layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
-  layout->apid = qd_packet_get_apid (packet);
-  layout->fields = g_array_new (FALSE, FALSE, sizeof (QdField));
-  layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
-  layout->fields_by_parameter = g_hash_table_new (NULL, NULL);
-  for (const QdContainer *root = dictionary->first_root; root != NULL && !descend (&walk, root);
-       root = root->next_sibling)
-    drop_fields (layout);
-  if (layout->problem != NULL)
-    drop_fields (layout);
-
+  layout->root = choose_root (&walk);
+  layout->container = start_from (&walk, layout->root);
   layout->spare_bits = walk.n_bits - walk.end;
-  qd_layout_find_time (layout);
+  if (layout->container == NULL)
+    layout->problem = g_steal_pointer (&layout->omission);
+  else if (!layout->is_withheld)
+    {
+      qd_layout_find_time (layout);
+      qd_walk_finish_values (&walk);
+    }
+  if (layout->problem != NULL || layout->is_withheld)
+    {
+      go_back (&walk, (Mark){ 0 });
+      layout->n_time_parts = 0;
+      layout->has_calendar_time = FALSE;
+    }
   index_fields (layout);
   return layout;
 }

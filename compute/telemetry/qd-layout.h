@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "qd-dictionary.h"
+#include "qd-event.h"
 
 #define QD_MAX_TIME_PARTS 3
 
@@ -14,8 +14,38 @@ typedef struct
   guint32 bit_offset, bits;
   guint32 raw_column, column; /* the same unless it is calibrated; neither for text or binary */
   gboolean is_time;
-  const QdAlarm *alarm; /* NULL without limits */
+  gboolean is_derived;    /* by an algorithm: it has no bits */
+  gboolean is_remembered; /* later packets may need its value */
+  guint32 sample;         /* how many times the packet has had the parameter before */
+  guint32 earlier;        /* how many fields back the packet has the parameter too, or 0 */
+
+  const QdAlarm *alarm;   /* NULL if no value can be in alarm */
+  QdAlarmLevel condition; /* the level that the alarm's conditions raise */
+  guint32 change_column;  /* 0 unless the change from the last value is checked */
 } QdField;
+
+/* A number that comes from earlier packets. Whoever remembers those puts it after the packet's
+ * bytes, as a big-endian double, where the kernels read it like any field. */
+typedef struct
+{
+  const QdParameter *parameter;
+  gboolean uses_raw;
+  gboolean is_change; /* of a field of this packet */
+} QdInput;
+
+#define QD_INPUT_BYTES 8
+
+/* The last values of parameters: QdLastValue by QdParameter. */
+typedef GHashTable QdLastValues;
+
+typedef struct
+{
+  QdValue value;
+  double time;
+} QdLastValue;
+
+/* The last value, or else the initial one; NULL if there is neither. @memory may be NULL. */
+const QdValue *qd_last_values_recall (QdLastValues *memory, const QdParameter *parameter);
 
 /* A column that the host finishes after the kernels. */
 typedef struct
@@ -32,13 +62,24 @@ typedef struct
   guint apid;
   const QdContainer *container; /* NULL if none describes the packet */
   const char *problem;          /* why the container cannot be used; then there are no fields */
-  const QdParameter *absent;    /* a condition needs it, but it is not in this packet */
+  const char *omission;         /* why one of several containers that match cannot be used */
+  const QdContainer *rival;     /* the root in another file that describes the packet too */
+  const QdContainer *root;
+  const QdParameter *absent;    /* a condition needs it, but it has had no value yet */
+  const QdParameter *unchecked; /* one of its alarms cannot be worked out */
+  gboolean recalls;             /* it depends on earlier packets */
+  gboolean has_remembered_fields;
+  gboolean tests_grouping; /* the dictionary itself tells segments apart */
+  gboolean is_withheld;    /* the packet gives no values, whatever the dictionary says */
+  gboolean has_fault;      /* that is so because of the next, which is then logged */
+  QdEventKind fault;
   gint64 spare_bits; /* negative if the packet is too short for some fields, which are left out */
 
-  GArray *fields;   /* QdField */
-  GArray *ops;      /* QdColumnOp, one for each column */
-  GArray *formulas; /* QdColumnFormula */
-  GHashTable *fields_by_parameter;
+  GArray *fields;                  /* QdField */
+  GArray *ops;                     /* QdColumnOp, one for each column */
+  GArray *formulas;                /* QdColumnFormula */
+  GArray *inputs;                  /* QdInput */
+  GHashTable *fields_by_parameter; /* the last field of each */
 
   /* Spacecraft time in seconds is the epoch plus these columns, each times its scale. */
   double epoch;
@@ -46,7 +87,13 @@ typedef struct
   guint32 time_columns[QD_MAX_TIME_PARTS];
   double time_scales[QD_MAX_TIME_PARTS];
   gboolean has_calendar_time; /* counted from 1958 */
+  gboolean assumes_epoch;     /* the dictionary does not say so, but CDS codes usually are */
+  gboolean counts_ticks;      /* whose length the dictionary does not state */
+  const char *time_scale;     /* or NULL */
 } QdLayout;
+
+/* For packets of @apid that give no values. */
+QdLayout *qd_layout_new_withheld (guint apid);
 
 void qd_layout_unref (QdLayout *layout);
 
@@ -89,8 +136,9 @@ void qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_
 /* Finds the layouts of packets, and remembers which tests led to each. For one thread. */
 typedef struct _QdResolver QdResolver;
 
-/* @n_sharing resolvers together keep to one bound on memory. */
-QdResolver *qd_resolver_new (const QdDictionary *dictionary, guint n_sharing);
+/* @n_sharing resolvers together keep to one bound on memory. Without a @memory, which is borrowed,
+ * a layout that needs one only says so. */
+QdResolver *qd_resolver_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing);
 void qd_resolver_free (QdResolver *resolver);
 
 /* Forgets every layout if there are too many. */

@@ -7,6 +7,7 @@
 /* A codeword still decodes when it is taken to be this many symbols too long. */
 #define CODEWORD_STEP 8
 #define FRAMES_FOR_CODING 12
+#define USLP_VERSION 0xC
 
 gsize
 qd_detect_coded_length (Capture capture)
@@ -158,4 +159,102 @@ qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, Qd
   if (found && !may_hide_parity (capture, link))
     return TRUE;
   return find_coding (capture, spacing, request, MAX_GAP_BYTES, link) || found;
+}
+
+/* Gives frames of a known length the parity that makes codewords of them. In a file of bare frames
+ * the parity moves every frame, so there it has to be named. */
+static void
+find_parity (Capture capture, int spacing, const QdLink *request, QdLink *link)
+{
+  const QdLink plain = *link;
+
+  for (int i = 0; i < QD_N_RS_BASES * QD_MAX_RS_INTERLEAVE; i++)
+    {
+      QdLink trial = plain;
+
+      trial.rs_interleave = 1 + i % QD_MAX_RS_INTERLEAVE;
+      trial.rs_basis = i / QD_MAX_RS_INTERLEAVE;
+      trial.frame_gap = spacing > 0 ? spacing - (int) qd_link_get_coded_length (&trial) : 0;
+      if (set_or (request->rs_interleave, plain.input == QD_INPUT_CADU ? trial.rs_interleave : 0)
+              == trial.rs_interleave
+          && set_or (request->rs_basis, trial.rs_basis) == trial.rs_basis
+          && trial.frame_gap <= MAX_GAP_BYTES && count_errors (capture, &trial) != G_MAXUINT)
+        {
+          *link = trial;
+          return;
+        }
+    }
+}
+
+gboolean
+qd_detect_settings_for_length (Capture capture, int spacing, const QdLink *request, QdLink *link)
+{
+  const int gap = spacing - (int) qd_link_get_coded_length (link);
+  QdLink plain;
+  int best = 0;
+
+  link->frame_gap = gap > 0 && gap <= MAX_GAP_BYTES ? gap : 0;
+  plain = *link;
+  for (int randomizer = 0; randomizer < QD_N_RANDOMIZERS; randomizer++)
+    {
+      QdLink trial = plain;
+      int score;
+
+      if (set_or (request->randomizer, randomizer) != randomizer)
+        continue;
+      trial.randomizer = randomizer;
+      find_parity (capture, spacing, request, &trial);
+      score = qd_detect_frame_settings (capture, request, &trial);
+      /* Any randomizer gives some frames a version that exists. */
+      if (score > MAX (best, randomizer != plain.randomizer ? 2 : 0))
+        {
+          best = score;
+          *link = trial;
+        }
+    }
+  return best > 0;
+}
+
+/* The length that a USLP header states, or 0. */
+static gsize
+measure_uslp_frame (const guint8 *frame, const guint8 *first)
+{
+  return frame[0] >> 4 == USLP_VERSION && memcmp (frame, first, 2) == 0
+             ? qd_read_be16 (frame + 4) + 1
+             : 0;
+}
+
+gboolean
+qd_detect_uslp (Capture capture, int spacing)
+{
+  guint n_frames = 0;
+
+  for (gsize offset = 0, length; offset + QD_FRAME_HEADER_BYTES <= capture.size; offset += length)
+    {
+      length = measure_uslp_frame (capture.bytes + offset, capture.bytes);
+      if (length <= QD_FRAME_HEADER_BYTES)
+        break;
+      if (++n_frames == 3)
+        return TRUE;
+    }
+  for (int randomizer = 0; randomizer < QD_N_RANDOMIZERS && spacing > 0; randomizer++)
+    {
+      const QdLink link = { QD_INPUT_CADU, .frame_length = QD_MIN_FRAME_BYTES,
+                            .randomizer = randomizer, .frame_gap = spacing - QD_MIN_FRAME_BYTES };
+      Frames frames;
+      g_autofree guint8 *bytes = qd_detect_unpack (capture, &link, FRAMES_FOR_CODING, &frames);
+
+      n_frames = 0;
+      for (guint i = 1; i < frames.count; i++)
+        {
+          const guint8 *frame = bytes + i * frames.stride, *before = frame - frames.stride;
+          const int length = measure_uslp_frame (frame, before);
+
+          n_frames += length > 0 && length <= spacing && length * 2 > spacing
+                      && qd_read_be16 (frame + 4) == qd_read_be16 (before + 4);
+        }
+      if (n_frames * 2 >= MAX (frames.count, 2))
+        return TRUE;
+    }
+  return FALSE;
 }

@@ -6,7 +6,7 @@
 #include "qd-telemetry-dsp.h"
 
 #define MAX_INSERT_ZONE 64
-#define MAX_FRAME_SECONDS 600
+#define MAX_SMALL_GAP 16
 #define FRAMES_FOR_CRC 16
 
 guint
@@ -56,16 +56,15 @@ qd_detect_unpack (Capture capture, const QdLink *link, guint limit, Frames *fram
   return bytes;
 }
 
-static QdFrameHeader
-parse_frame (Frames frames, guint index, const QdLink *link)
+QdFrameHeader
+qd_detect_parse_frame (Frames frames, guint index, const QdLink *link)
 {
-  return qd_frame_parse (frames.bytes + index * frames.stride, qd_link_get_format (link), 0);
-}
+  const guint8 *frame = frames.bytes + index * frames.stride;
+  const QdFrameFormat format = qd_link_get_format (link);
+  QdFrameHeader header = qd_frame_parse (frame, format, 0);
 
-static gboolean
-is_ours (const QdFrameHeader *header, const QdLink *link)
-{
-  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
+  qd_frame_complete_header (&header, frame, &format, qd_link_get_channels (link));
+  return header;
 }
 
 guint
@@ -76,11 +75,14 @@ qd_detect_identity (Frames frames, const QdLink *request, QdLink *link)
 
   for (guint i = 0; i < frames.count; i++)
     {
-      const guint word = qd_read_be16 (frames.bytes + i * frames.stride), version = word >> 14;
+      const guint8 *frame = frames.bytes + i * frames.stride;
+      const guint word = qd_read_be16 (frame), version = word >> 14;
 
       if (is_set (request->frame_type) ? (int) version == request->frame_type
                                        : version <= QD_FRAME_AOS)
-        ids[n++] = version << 16 | (version == QD_FRAME_TM ? word >> 4 & 0x3FF : word >> 6 & 0xFF);
+        ids[n++] = version << 16
+                   | (version == QD_FRAME_TM ? word >> 4 & 0x3FF
+                                             : (frame[5] & 0x30) << 4 | (word >> 6 & 0xFF));
     }
   count = qd_detect_mode (ids, n, &id);
   link->frame_type = set_or (request->frame_type, id >> 16);
@@ -88,40 +90,68 @@ qd_detect_identity (Frames frames, const QdLink *request, QdLink *link)
   return count;
 }
 
-/* How many frames follow on from the last one of their channel. */
+/* Two points for each frame that follows on from the last of its channel or, in TM, of all. An AOS
+ * count is long enough for a small gap to be worth one. */
 static guint
-count_in_sequence (Frames frames, const QdLink *link)
+score_counts (Frames frames, const QdLink *link)
 {
-  guint32 next[QD_N_CHANNELS] = { 0 };
-  guint n = 0;
+  const guint32 mask = qd_frame_type_get_count_mask (link->frame_type);
+  guint32 next[QD_N_CHANNELS] = { 0 }, next_master = 0;
+  guint score = 0;
 
   for (guint i = 0; i < frames.count; i++)
     {
-      const QdFrameHeader header = parse_frame (frames, i, link);
+      const QdFrameHeader header = qd_detect_parse_frame (frames, i, link);
+      const guint32 count = header.count & mask, expected = next[header.channel];
 
-      if (is_ours (&header, link))
-        {
-          n += header.count > 0 && header.count == next[header.channel];
-          next[header.channel] = header.count + 1;
-        }
+      if (!is_ours (&header, link))
+        continue;
+      if ((expected > 0 && count == expected)
+          || (link->frame_type == QD_FRAME_TM && next_master > 0
+              && header.count >> 8 == next_master))
+        score += 2;
+      else if (link->frame_type == QD_FRAME_AOS && expected > 0)
+        score += count - expected <= MAX_SMALL_GAP;
+      next[header.channel] = count + 1;
+      next_master = (header.count >> 8) + 1;
     }
-  return n;
+  return score;
+}
+
+static guint
+count_good_crcs (Frames frames, guint n, int length)
+{
+  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_cpu_best_level ());
+  guint n_passed = 0;
+
+  for (guint i = 0; i < n; i++)
+    n_passed += dsp->crc (frames.bytes + i * frames.stride, length) == 0;
+  return n_passed;
+}
+
+/* CRCs that pass outweigh any counts. */
+static guint
+score_bare_length (Capture capture, const QdLink *request, int length)
+{
+  const Frames frames = { capture.bytes, length, MIN (capture.size / length, FRAMES_FOR_LENGTH) };
+  const guint n = MIN (frames.count, FRAMES_FOR_CRC);
+  QdLink link = { QD_INPUT_FRAMES, .frame_length = length };
+
+  if (n < 2 || qd_detect_identity (frames, request, &link) * 3 < frames.count * 2)
+    return 0;
+  return score_counts (frames, &link)
+         + (count_good_crcs (frames, n, length) * 2 > n ? 8 * FRAMES_FOR_LENGTH : 0);
 }
 
 int
 qd_detect_bare_length (Capture capture, const QdLink *request)
 {
-  guint best_score = 1;
+  guint best_score = 2;
   int best = 0;
 
   for (int length = QD_MIN_FRAME_BYTES; length <= QD_MAX_FRAME_BYTES; length++)
     {
-      const Frames frames = { capture.bytes, length,
-                              MIN (capture.size / length, FRAMES_FOR_LENGTH) };
-      QdLink link = { QD_INPUT_FRAMES, .frame_length = length };
-      const guint score = qd_detect_identity (frames, request, &link) * 3 >= frames.count * 2
-                              ? count_in_sequence (frames, &link)
-                              : 0;
+      const guint score = score_bare_length (capture, request, length);
 
       if (score > best_score)
         {
@@ -129,24 +159,11 @@ qd_detect_bare_length (Capture capture, const QdLink *request)
           best = length;
         }
     }
+  /* Where channels take turns, or frames come twice, several frames can pass for one. */
+  for (int length = QD_MIN_FRAME_BYTES; length < best; length++)
+    if (best % length == 0 && score_bare_length (capture, request, length) * 4 >= best_score)
+      return length;
   return best;
-}
-
-gboolean
-qd_packet_tally_add (QdPacketTally *tally, const guint8 *packet)
-{
-  guint16 *next = &tally->next_sequence[qd_packet_get_apid (packet)];
-
-  if (qd_field_read_bits (packet, 0, 8 * QD_PACKET_HEADER_BYTES) == 0)
-    {
-      tally->n_zeros++;
-      return FALSE;
-    }
-  tally->count++;
-  tally->n_repeated += *next != 0;
-  tally->n_in_sequence += *next == qd_packet_get_sequence (packet) + 1;
-  *next = ((qd_packet_get_sequence (packet) + 1) & QD_SEQUENCE_MASK) + 1;
-  return TRUE;
 }
 
 static void
@@ -157,28 +174,30 @@ tally_packets (gpointer tally, const guint8 *packets, gsize size)
     qd_packet_tally_add (tally, packet);
 }
 
-/* Zeros read as packets wherever the zone is taken to start, so among them only packets whose
- * counts follow on confirm anything. */
 int
 qd_detect_score_pointers (Frames frames, const QdLink *link)
 {
   QdPacketTally tally = { 0 };
   g_auto (QdReassembler) reassembler = { link->frame_type, tally_packets, &tally };
-  int n_confirmed;
+  int n_confirmed = 0, n_contradicted = 0;
 
   for (guint i = 0; i < frames.count; i++)
     {
       const guint8 *frame = frames.bytes + i * frames.stride;
-      const QdFrameHeader header = parse_frame (frames, i, link);
+      const QdFrameHeader header = qd_detect_parse_frame (frames, i, link);
 
       if (is_ours (&header, link))
         qd_reassembler_add_frame (&reassembler, frame, &header,
-                                  qd_frame_pass_packets (frame, &header));
+                                  qd_frame_pass_packets (frame, &header), QD_ARRIVAL_IN_TURN);
     }
-  n_confirmed =
-      MIN (reassembler.pointers_confirmed, tally.n_zeros > 0 ? tally.n_in_sequence : G_MAXINT);
-  return 4 * n_confirmed + (tally.n_in_sequence > 0) - (int) reassembler.pointers_contradicted
-         - (int) MIN (tally.n_zeros, frames.count);
+  /* A channel that confirms nothing may carry no packets, and must not drown out the others. */
+  for (const QdChannel *channel = reassembler.channels;
+       channel < reassembler.channels + QD_N_CHANNELS; channel++)
+    {
+      n_confirmed += channel->pointers_confirmed;
+      n_contradicted += MIN (channel->pointers_contradicted, 4 * channel->pointers_confirmed + 1);
+    }
+  return 4 * n_confirmed + (tally.n_in_sequence > 0) - n_contradicted;
 }
 
 /* Ends the frames where most have a CRC. Zeros after a CRC also pass, so the shortest length wins.
@@ -186,7 +205,6 @@ qd_detect_score_pointers (Frames frames, const QdLink *link)
 static void
 trim_to_crc (Frames frames, QdLink *link)
 {
-  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_cpu_best_level ());
   const guint n = MIN (frames.count, FRAMES_FOR_CRC);
   guint best = MAX (n / 4, 2);
 
@@ -194,10 +212,8 @@ trim_to_crc (Frames frames, QdLink *link)
        trial.frame_gap <= MAX_GAP_BYTES && trial.frame_length >= QD_MIN_FRAME_BYTES;
        lengthen (&trial, -1))
     {
-      guint n_passed = 0;
+      const guint n_passed = count_good_crcs (frames, n, trial.frame_length);
 
-      for (guint i = 0; i < n; i++)
-        n_passed += dsp->crc (frames.bytes + i * frames.stride, trial.frame_length) == 0;
       if (n_passed >= best)
         {
           best = n_passed;
@@ -207,10 +223,9 @@ trim_to_crc (Frames frames, QdLink *link)
 }
 
 static void
-find_check_fields (Frames frames, QdLink *link)
+find_check_fields (Frames frames, const QdLink *request, QdLink *link)
 {
-  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_cpu_best_level ());
-  guint n_fecf = 0, n_fhec = 0;
+  guint n_fhec = 0;
 
   for (guint i = 0; i < frames.count; i++)
     {
@@ -218,79 +233,37 @@ find_check_fields (Frames frames, QdLink *link)
 
       memcpy (header, frames.bytes + i * frames.stride, sizeof header);
       n_fhec += qd_link_correct_header (header) == 0;
-      n_fecf += dsp->crc (frames.bytes + i * frames.stride, link->frame_length) == 0;
     }
-  link->has_fecf = n_fecf * 16 > frames.count;
-  link->has_fhec = link->frame_type == QD_FRAME_AOS && n_fhec * 2 > frames.count;
+  link->has_fecf =
+      request->has_fecf == TRUE
+      || count_good_crcs (frames, frames.count, link->frame_length) * 16 > frames.count;
+  link->has_fhec =
+      link->frame_type == QD_FRAME_AOS && (request->has_fhec == TRUE || n_fhec * 2 > frames.count);
 }
 
 /* Tries each insert zone with and without an OCF. A plainer link wins unless another is confirmed.
  */
 static void
-find_packet_zone (Frames frames, QdLink *link)
+find_packet_zone (Frames frames, const QdLink *request, QdLink *link)
 {
+  const int last_zone = set_or (request->insert_zone, MAX_INSERT_ZONE);
   QdLink trial = *link;
-  int best = MAX (qd_detect_score_pointers (frames, link), 0);
+  int best = 0;
 
-  for (trial.insert_zone = 0;
-       trial.insert_zone <= MAX_INSERT_ZONE && link->frame_type == QD_FRAME_AOS;
+  for (trial.insert_zone = set_or (request->insert_zone, 0); trial.insert_zone <= last_zone;
        trial.insert_zone++)
-    for (int ocf = 0; ocf < 2; ocf++)
+    for (trial.has_ocf = set_or (request->has_ocf, FALSE);
+         trial.has_ocf <= set_or (request->has_ocf, TRUE); trial.has_ocf++)
       {
-        int score;
+        const int score =
+            qd_link_check (&trial, NULL) ? qd_detect_score_pointers (frames, &trial) : 0;
 
-        trial.has_ocf = ocf;
-        score = qd_link_check (&trial, NULL) ? qd_detect_score_pointers (frames, &trial) : 0;
         if (score > best)
           {
             best = score;
             *link = trial;
           }
       }
-}
-
-/* A time code rises a little from nearly every frame of a channel to the next. Returns its mean
- * step, or infinity. */
-static double
-measure_time_step (Frames frames, const QdLink *link)
-{
-  double last[QD_N_CHANNELS] = { 0 };
-  guint n_steps = 0, n_rising = 0;
-  double total = 0;
-
-  for (guint i = 0; i < frames.count; i++)
-    {
-      const QdFrameHeader header = parse_frame (frames, i, link);
-      const double time = qd_link_read_frame_time (link, frames.bytes + i * frames.stride, &header),
-                   step = time - last[header.channel];
-
-      if (!is_ours (&header, link) || header.first_header == QD_POINTER_IDLE)
-        continue;
-      n_steps += last[header.channel] != 0;
-      if (last[header.channel] != 0 && step > 0 && step < MAX_FRAME_SECONDS)
-        {
-          n_rising++;
-          total += step;
-        }
-      last[header.channel] = time;
-    }
-  return n_rising >= 3 && n_rising >= 0.8 * n_steps ? total / n_rising : INFINITY;
-}
-
-/* Few codes pass for CDS. One of whole seconds also rises in the wrong byte order, but faster. */
-static int
-find_frame_time (Frames frames, QdLink trial)
-{
-  double steps[QD_N_FRAME_TIMES];
-
-  for (trial.frame_time = QD_FRAME_TIME_CDS; trial.frame_time < QD_N_FRAME_TIMES;
-       trial.frame_time++)
-    steps[trial.frame_time] = measure_time_step (frames, &trial);
-  if (isfinite (steps[QD_FRAME_TIME_CDS]))
-    return QD_FRAME_TIME_CDS;
-  if (steps[QD_FRAME_TIME_CUC_LITTLE_ENDIAN] < steps[QD_FRAME_TIME_CUC])
-    return QD_FRAME_TIME_CUC_LITTLE_ENDIAN;
-  return isfinite (steps[QD_FRAME_TIME_CUC]) ? QD_FRAME_TIME_CUC : QD_FRAME_TIME_NONE;
 }
 
 int
@@ -300,13 +273,16 @@ qd_detect_frame_settings (Capture capture, const QdLink *request, QdLink *link)
   G_GNUC_UNUSED g_autofree guint8 *bytes =
       qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
 
-  if (link->input == QD_INPUT_CADU && link->rs_interleave == 0)
+  if (link->input == QD_INPUT_CADU && link->rs_interleave == 0 && !is_set (request->frame_length))
     trim_to_crc (frames, link);
   if (qd_detect_identity (frames, request, link) == 0 || link->frame_length > QD_MAX_FRAME_BYTES)
     return 0;
-  find_check_fields (frames, link);
-  find_packet_zone (frames, link);
-  link->frame_time = find_frame_time (frames, *link);
-  return 1 + count_in_sequence (frames, link) + MAX (qd_detect_score_pointers (frames, link), 0)
+  link->ocf_channels = request->ocf_channels;
+  link->packet_channels = request->packet_channels;
+  find_check_fields (frames, request, link);
+  if (link->frame_type == QD_FRAME_AOS)
+    find_packet_zone (frames, request, link);
+  qd_detect_frame_time (frames, request, link);
+  return 1 + score_counts (frames, link) / 2 + MAX (qd_detect_score_pointers (frames, link), 0)
          + link->has_fecf * frames.count;
 }

@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include "qd-packet-tally.h"
 #include "qd-params.h"
 #include "qd-reassembler.h"
 
+#define SAMPLE_BYTES (1 << 20)
 #define MAX_SEARCH_BYTES (16 << 20)
 /* A ground station may put a header or a trailer of its own between the frames. */
 #define MAX_GAP_BYTES 256
@@ -26,16 +28,6 @@ typedef struct
   guint count;
   guint n_errors; /* symbols corrected; for a frame that is left out, more than could be */
 } Frames;
-
-/* How much a run of packets looks like real ones. */
-typedef struct
-{
-  guint16 next_sequence[QD_N_APIDS]; /* plus 1 */
-  guint count, n_in_sequence, n_repeated, n_zeros;
-} QdPacketTally;
-
-/* FALSE for a header of zeros. */
-gboolean qd_packet_tally_add (QdPacketTally *tally, const guint8 *packet);
 
 /* The commonest of @n values; returns how often it occurs. */
 guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
@@ -62,6 +54,41 @@ gsize qd_detect_coded_length (Capture capture);
 /* For markers that have @spacing bytes between them. */
 gboolean
 qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, QdLink *link);
+
+/* For a request with a frame length. @link comes with its input, and @spacing is 0 if the markers
+ * have no regular one. Returns whether the frames bear out any settings. */
+gboolean
+qd_detect_settings_for_length (Capture capture, int spacing, const QdLink *request, QdLink *link);
+
+/* Whether the capture is made of USLP frames, bare or @spacing apart. */
+gboolean qd_detect_uslp (Capture capture, int spacing);
+
+QdFrameHeader qd_detect_parse_frame (Frames frames, guint index, const QdLink *link);
+
+/* Sets the time code and its offset, as far as @request leaves them open. */
+void qd_detect_frame_time (Frames frames, const QdLink *request, QdLink *link);
+
+typedef enum
+{
+  EVIDENCE_NONE,
+  EVIDENCE_WEAK,
+  EVIDENCE_STRONG
+} Evidence;
+
+/* Of packets that begin with the file. */
+Evidence qd_detect_weigh_packets (Capture capture);
+
+/* Looks for packets after a file header, or with a prefix each, and sets @link if it finds them. */
+gboolean qd_detect_wrapped_packets (Capture capture, QdLink *link);
+
+/* The version number of packets that have any but 0, or 0. */
+guint qd_detect_packet_version (Capture capture);
+
+static inline gboolean
+is_ours (const QdFrameHeader *header, const QdLink *link)
+{
+  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
+}
 
 static inline gboolean
 is_set (int setting)

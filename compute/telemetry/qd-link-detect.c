@@ -2,15 +2,6 @@
 
 #include "qd-link-detect-private.h"
 
-#define SAMPLE_BYTES (1 << 20)
-
-typedef enum
-{
-  EVIDENCE_NONE,
-  EVIDENCE_WEAK,
-  EVIDENCE_STRONG
-} Evidence;
-
 static gboolean
 starts_with_marker (Capture capture)
 {
@@ -19,59 +10,53 @@ starts_with_marker (Capture capture)
   return qd_sync_search (&(QdSync){ capture.bytes, capture.size * 8 }, 0, &is_inverted);
 }
 
-static Evidence
-weigh_packets (Capture capture)
-{
-  QdPacketTally tally = { 0 };
-  gsize offset = 0;
-
-  while (offset < SAMPLE_BYTES && offset + QD_PACKET_HEADER_BYTES < capture.size)
-    {
-      const guint8 *packet = capture.bytes + offset;
-
-      if (!qd_packet_has_version_one (packet) || !qd_packet_tally_add (&tally, packet))
-        return tally.n_in_sequence >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
-      offset += qd_packet_get_length (packet);
-    }
-
-  if (offset == capture.size
-      || (tally.n_in_sequence >= 3 && tally.n_in_sequence * 4 >= tally.count))
-    return EVIDENCE_STRONG;
-  return tally.n_in_sequence > 0 || tally.n_repeated >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
-}
-
 static gboolean
 allows (const QdLink *request, QdInputKind input)
 {
   return set_or (request->input, input) == (int) input;
 }
 
+/* Records of one size that hold a rising count pass for frames, whatever they are. */
 static gboolean
-find_settings (Capture capture, const QdLink *request, QdLink *link)
+has_sound_pointers (Capture capture, const QdLink *link)
 {
-  const Evidence packets =
-      allows (request, QD_INPUT_PACKETS) ? weigh_packets (capture) : EVIDENCE_NONE;
-  const Capture sample = { capture.bytes, MIN (capture.size, SAMPLE_BYTES) };
+  Frames frames;
+  G_GNUC_UNUSED g_autofree guint8 *bytes =
+      qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
+
+  return qd_detect_score_pointers (frames, link) > (int) frames.count / 4;
+}
+
+static gboolean
+find_settings (Capture capture,
+               Evidence packets,
+               gsize spacing,
+               const QdLink *request,
+               QdLink *link)
+{
+  gboolean has_frames = FALSE;
   gsize length;
 
-  *link = (QdLink){ QD_INPUT_PACKETS };
-  /* A marker also reads as the start of a packet. */
-  if (packets == EVIDENCE_STRONG && !starts_with_marker (sample))
-    return TRUE;
-
-  if (allows (request, QD_INPUT_CADU) && (length = qd_detect_coded_length (sample)) > 0
-      && qd_detect_cadu_settings (capture, length, request, link))
+  if (spacing > 0 && qd_detect_cadu_settings (capture, spacing, request, link))
     return TRUE;
   if (allows (request, QD_INPUT_FRAMES) && (length = qd_detect_bare_length (capture, request)) > 0)
     {
       *link = (QdLink){ QD_INPUT_FRAMES, .frame_length = length };
-      return qd_detect_frame_settings (capture, request, link) > 0;
+      has_frames = qd_detect_frame_settings (capture, request, link) > 0;
+      if (has_frames && has_sound_pointers (capture, link))
+        return TRUE;
     }
+  if (packets == EVIDENCE_NONE && allows (request, QD_INPUT_PACKETS)
+      && qd_detect_wrapped_packets (capture, link))
+    return TRUE;
+  if (has_frames && packets == EVIDENCE_NONE)
+    return qd_detect_packet_version (capture) == 0;
+  *link = (QdLink){ QD_INPUT_PACKETS };
   if (packets != EVIDENCE_NONE)
     return TRUE;
 
   /* A receiver may record a good deal of noise before it locks. */
-  return allows (request, QD_INPUT_CADU) && capture.size > sample.size
+  return allows (request, QD_INPUT_CADU) && capture.size > SAMPLE_BYTES
          && (length = qd_detect_coded_length (capture)) > 0
          && qd_detect_cadu_settings (capture, length, request, link);
 }
@@ -79,7 +64,12 @@ find_settings (Capture capture, const QdLink *request, QdLink *link)
 static void
 apply_request (QdLink *link, const QdLink *request)
 {
-  link->spacecraft = set_or (request->spacecraft, link->spacecraft);
+  /* An AOS spacecraft is often known by the lower 8 of its 10 bits. */
+  if (link->frame_type == QD_FRAME_TM || request->spacecraft != (link->spacecraft & 0xFF))
+    link->spacecraft = set_or (request->spacecraft, link->spacecraft);
+  link->frame_time_offset = set_or (request->frame_time_offset, link->frame_time_offset);
+  link->ocf_channels = request->ocf_channels;
+  link->packet_channels = request->packet_channels;
   link->randomizer = set_or (request->randomizer, link->randomizer);
   link->rs_interleave = set_or (request->rs_interleave, link->rs_interleave);
   link->insert_zone = set_or (request->insert_zone, link->insert_zone);
@@ -90,40 +80,60 @@ apply_request (QdLink *link, const QdLink *request)
   link->has_fecf = set_or (request->has_fecf, link->has_fecf);
 }
 
-/* With a frame length, what is not named is off, and only what the data does signal is looked up.
- */
 static gboolean
-complete_request (Capture capture, const QdLink *request, QdLink *link, GError **error)
+complete_request (Capture capture,
+                  gsize spacing,
+                  const QdLink *request,
+                  QdLink *link,
+                  GError **error)
 {
-  const Capture sample = { capture.bytes, MIN (capture.size, SAMPLE_BYTES) };
-  g_autofree guint8 *bytes = NULL;
-  Frames frames;
-
-  *link =
-      (QdLink){ request->input, set_or (request->frame_type, QD_FRAME_AOS), request->frame_length };
-  if (!is_set (link->input))
-    link->input = starts_with_marker (sample) || qd_detect_coded_length (sample) > 0
-                      ? QD_INPUT_CADU
-                      : QD_INPUT_FRAMES;
+  *link = (QdLink){ set_or (request->input, spacing > 0 || starts_with_marker (capture)
+                                                ? QD_INPUT_CADU
+                                                : QD_INPUT_FRAMES),
+                    set_or (request->frame_type, QD_FRAME_AOS), request->frame_length };
   apply_request (link, request);
   if (!qd_link_check (link, error))
     return FALSE;
-
-  if (link->input == QD_INPUT_CADU)
-    {
-      const int gap = (int) qd_detect_coded_length (sample) - (int) qd_link_get_coded_length (link);
-
-      link->frame_gap = gap > 0 && gap <= MAX_GAP_BYTES ? gap : 0;
-    }
-  bytes = qd_detect_unpack (capture, link, FRAMES_FOR_LENGTH, &frames);
-  qd_detect_identity (frames, request, link);
-  link->spacecraft = set_or (request->spacecraft, link->spacecraft);
+  qd_detect_settings_for_length (capture, spacing, request, link);
+  apply_request (link, request);
   return qd_link_check (link, error);
+}
+
+static gboolean
+check_format (Capture capture, gsize spacing, GError **error)
+{
+  static const char signatures[][4] = { "\xD4\xC3\xB2\xA1", "\xA1\xB2\xC3\xD4", "\x4D\x3C\xB2\xA1",
+                                        "\xA1\xB2\x3C\x4D", "\x0A\x0D\x0D\x0A" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signatures) && capture.size > sizeof *signatures; i++)
+    if (memcmp (capture.bytes, signatures[i], sizeof *signatures) == 0)
+      return qd_fail (
+          error, QD_ERROR_INPUT,
+          _ ("This is a network capture (pcap), which cannot be read. Save the contents of its datagrams to a file first."));
+  if (qd_detect_uslp (capture, spacing))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("These are USLP frames, which cannot be read. Only TM and AOS frames can."));
+  return TRUE;
+}
+
+static gboolean
+check_packet_version (Capture capture, GError **error)
+{
+  const guint version = qd_detect_packet_version (capture);
+
+  return version == 0
+         || qd_fail (
+             error, QD_ERROR_INPUT,
+             _ ("The packets’ version bits are %u%u%u, and those of space packets are 000."),
+             version >> 2, version >> 1 & 1, version & 1);
 }
 
 static gboolean
 detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
 {
+  const Capture sample = { capture.bytes, MIN (capture.size, SAMPLE_BYTES) };
+  Evidence packets = EVIDENCE_NONE;
+  gsize spacing;
 
   if (request->packet_prefix > 0
       && (!allows (request, QD_INPUT_PACKETS) || is_set (request->frame_length)))
@@ -132,15 +142,25 @@ detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
   if (request->input == QD_INPUT_PACKETS || request->packet_prefix > 0)
     {
       *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = set_or (request->packet_prefix, 0) };
-      return TRUE;
+      return link->packet_prefix > 0 || check_packet_version (capture, error);
     }
-  if (is_set (request->frame_length))
-    return complete_request (capture, request, link, error);
+  if (allows (request, QD_INPUT_PACKETS) && !is_set (request->frame_length))
+    packets = qd_detect_weigh_packets (capture);
+  *link = (QdLink){ QD_INPUT_PACKETS };
+  /* A marker also reads as the start of a packet. */
+  if (packets == EVIDENCE_STRONG && !starts_with_marker (sample))
+    return TRUE;
 
-  if (!find_settings (capture, request, link))
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("No CCSDS frames or packets were found at the start of the file. If it is a capture, give its frame length or its kind of input."));
+  spacing = allows (request, QD_INPUT_CADU) ? qd_detect_coded_length (sample) : 0;
+  if (!check_format (sample, spacing, error))
+    return FALSE;
+  if (is_set (request->frame_length))
+    return complete_request (capture, spacing, request, link, error);
+  if (!find_settings (capture, packets, spacing, request, link))
+    return check_packet_version (capture, error)
+           && qd_fail (
+               error, QD_ERROR_INPUT,
+               _ ("No CCSDS frames or packets were found at the start of the file. If it is a capture, give its frame length or its kind of input."));
   if (link->input != QD_INPUT_PACKETS)
     apply_request (link, request);
   return qd_link_check (link, error);
@@ -161,7 +181,8 @@ qd_link_sniff (const guint8 *head, gsize size)
 {
   const Capture capture = { head, size };
 
-  return starts_with_marker (capture) || weigh_packets (capture) != EVIDENCE_NONE
+  return starts_with_marker (capture) || qd_detect_weigh_packets (capture) != EVIDENCE_NONE
          || qd_detect_coded_length (capture) > 0
-         || qd_detect_bare_length (capture, &(QdLink){ .frame_type = QD_PARAM_UNSET }) > 0;
+         || qd_detect_bare_length (capture, &(QdLink){ .frame_type = QD_PARAM_UNSET }) > 0
+         || qd_detect_wrapped_packets (capture, &(QdLink){ 0 }) || qd_detect_uslp (capture, 0);
 }

@@ -81,6 +81,43 @@ qd_link_get_format (const QdLink *link)
   };
 }
 
+QdChannelSettings
+qd_link_get_channels (const QdLink *link)
+{
+  return (QdChannelSettings){
+    link->ocf_channels != 0 ? link->ocf_channels : link->has_ocf * G_MAXUINT64,
+    link->packet_channels != 0 ? link->packet_channels : G_MAXUINT64,
+  };
+}
+
+gboolean
+qd_channels_parse (const char *text, guint64 *channels, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (text != NULL ? text : "", ", ", -1);
+  guint64 channel;
+
+  *channels = 0;
+  for (guint i = 0; words[i] != NULL; i++)
+    if (g_ascii_string_to_unsigned (words[i], 10, 0, 63, &channel, NULL))
+      *channels |= (guint64) 1 << channel;
+    else if (*words[i] != '\0')
+      return qd_fail (error, QD_ERROR_USAGE,
+                      _ ("“%s” is not a list of virtual channels from 0 to 63, such as 0,2."),
+                      text);
+  return TRUE;
+}
+
+char *
+qd_channels_format (guint64 channels)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint channel = 0; channel < 64; channel++)
+    if (qd_has_channel (channels, channel))
+      g_string_append_printf (text, "%s%u", text->len > 0 ? "," : "", channel);
+  return g_string_free (text, FALSE);
+}
+
 gboolean
 qd_link_check (const QdLink *link, GError **error)
 {
@@ -121,6 +158,12 @@ qd_link_describe (const QdLink *link)
   g_autofree char *gap = g_strdup_printf (_ ("gap of %d bytes between frames"), link->frame_gap);
   GString *text;
 
+  if (link->input == QD_INPUT_PACKETS && link->file_header > 0)
+    return g_strdup_printf (_ ("Space packets, after a file header of %d bytes"),
+                            link->file_header);
+  if (link->input == QD_INPUT_PACKETS && link->packet_prefix > 0)
+    return g_strdup_printf (_ ("Space packets, each after a prefix of %d bytes"),
+                            link->packet_prefix);
   if (link->input == QD_INPUT_PACKETS)
     return g_strdup (_ ("Space packets"));
 
@@ -355,7 +398,8 @@ double
 qd_link_read_frame_time (const QdLink *link, const guint8 *frame, const QdFrameHeader *header)
 {
   const gboolean is_tm = link->frame_type == QD_FRAME_TM;
-  const guint start = QD_FRAME_HEADER_BYTES + (is_tm ? 1 : link->has_fhec * QD_FHEC_BYTES);
+  const guint start = QD_FRAME_HEADER_BYTES + (is_tm ? 1 : link->has_fhec * QD_FHEC_BYTES)
+                      + link->frame_time_offset;
   guint64 code;
 
   if (link->frame_time == QD_FRAME_TIME_NONE

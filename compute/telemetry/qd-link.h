@@ -70,7 +70,25 @@ typedef struct
   int frame_time;  /* a QdFrameTime */
   double bit_rate; /* if above 0, frames with no time code are timed by their place in the file */
   int frame_gap;   /* bytes from the end of a frame to the next marker; read from the data alone */
+  int file_header; /* bytes before the first packet of a packet file; read from the data alone */
+  int frame_time_offset;      /* bytes of its zone that come before the time code */
+  gboolean has_unplaced_time; /* a code seems to be there, but at one of several offsets */
+  guint64 ocf_channels,
+      packet_channels; /* a bit for each that was named; 0 leaves it to the data */
 } QdLink;
+
+/* A bit for each virtual channel. */
+typedef struct
+{
+  guint64 with_ocf; /* of AOS frames */
+  guint64 with_packets;
+} QdChannelSettings;
+
+static inline gboolean
+qd_has_channel (guint64 channels, guint channel)
+{
+  return channels >> channel & 1;
+}
 
 /* Where a frame lies in a capture. */
 typedef struct
@@ -103,6 +121,40 @@ gboolean qd_link_sniff (const guint8 *head, gsize size);
 gboolean qd_link_check (const QdLink *link, GError **error);
 char *qd_link_describe (const QdLink *link);
 QdFrameFormat qd_link_get_format (const QdLink *link);
+
+/* As far as the link itself says. */
+QdChannelSettings qd_link_get_channels (const QdLink *link);
+
+/* Reads and writes a list such as "0,2". NULL is an empty one. */
+gboolean qd_channels_parse (const char *text, guint64 *channels, GError **error);
+char *qd_channels_format (guint64 channels);
+
+/* Adds to what the kernels parsed: the upper bits of an AOS spacecraft, a TM frame's master count
+ * above its own, and what depends on the channel. */
+static inline void
+qd_frame_complete_header (QdFrameHeader *header,
+                          const guint8 *frame,
+                          const QdFrameFormat *format,
+                          QdChannelSettings channels)
+{
+  if (format->is_tm)
+    header->count |= frame[2] << 8;
+  else
+    {
+      header->spacecraft |= (frame[5] & 0x30) << 4;
+      header->zone_end = format->length - format->has_fecf * QD_FECF_BYTES
+                         - qd_has_channel (channels.with_ocf, header->channel) * QD_OCF_BYTES;
+      header->zone_start = MIN (format->aos_header_bytes + 2, header->zone_end);
+    }
+  if (!qd_has_channel (channels.with_packets, header->channel))
+    header->first_header = QD_POINTER_IDLE;
+}
+
+static inline guint32
+qd_frame_type_get_count_mask (QdFrameType type)
+{
+  return type == QD_FRAME_TM ? 0xFF : 0xFFFFFF;
+}
 
 /* The frame and its parity. */
 static inline gsize

@@ -1,16 +1,65 @@
 #include "qd-log.h"
 
 #define MAX_EVENTS_OF_A_SORT 10000
+#define RECENT_EVENTS 64
+/* Duplicates and late arrivals that are closer together than this make one event. */
+#define DISORDER_REACH_BYTES (128 << 10)
 
 static gboolean
-continues_last_fault (const QdLog *log, const QdEvent *fault)
+may_join (const QdLog *log, const QdEvent *last, const QdEvent *fault)
 {
-  return fault->kind >= QD_EVENT_RS_FAILED && fault->kind <= QD_EVENT_FOREIGN
-         && log->faults->len > 0
-         && g_array_index (log->faults, QdEvent, log->faults->len - 1).kind == fault->kind
+  return last->kind == fault->kind && fault->kind >= QD_EVENT_RS_FAILED
+         && fault->kind <= QD_EVENT_FOREIGN
          && fault->file_offset - log->last_fault_offset <= qd_link_get_coded_length (log->link)
                                                                + QD_SYNC_MARKER_BYTES
                                                                + log->link->frame_gap;
+}
+
+static gboolean
+is_about_order (QdEventKind kind)
+{
+  return kind == QD_EVENT_DUPLICATE_FRAMES || kind == QD_EVENT_REORDERED_FRAMES
+         || kind == QD_EVENT_DUPLICATE_PACKETS || kind == QD_EVENT_REORDERED_PACKETS;
+}
+
+/* The recent event of @kind from the source of @fault, or NULL. Channels and APIDs take turns, so
+ * it need not be the last. */
+static QdEvent *
+find_recent (const QdLog *log, const QdEvent *fault, QdEventKind kind)
+{
+  for (guint i = log->faults->len; i-- > 0 && log->faults->len - i <= RECENT_EVENTS;)
+    {
+      QdEvent *event = &g_array_index (log->faults, QdEvent, i);
+
+      if (event->kind == kind && event->source == fault->source)
+        return event;
+    }
+  return NULL;
+}
+
+/* Adds @fault to an event that is there, if it can. */
+static gboolean
+amend_log (QdLog *log, const QdEvent *fault)
+{
+  QdEvent *event = NULL;
+
+  if (fault->kind == QD_EVENT_WRONG_COUNT
+      && (event = find_recent (log, fault, QD_EVENT_GAP)) != NULL)
+    {
+      event->kind = fault->kind;
+      event->count = 0;
+    }
+  else if (is_about_order (fault->kind)
+           && fault->file_offset - log->last_disorder_offset <= DISORDER_REACH_BYTES)
+    event = find_recent (log, fault, fault->kind);
+  else if (log->faults->len > 0
+           && may_join (log, &g_array_index (log->faults, QdEvent, log->faults->len - 1), fault))
+    event = &g_array_index (log->faults, QdEvent, log->faults->len - 1);
+  if (is_about_order (fault->kind))
+    log->last_disorder_offset = fault->file_offset;
+  if (event != NULL)
+    event->count++;
+  return event != NULL;
 }
 
 void
@@ -20,14 +69,14 @@ qd_log_add_faults (QdLog *log, const GArray *faults)
     {
       const QdEvent *fault = &g_array_index (faults, QdEvent, i);
 
-      if (continues_last_fault (log, fault))
-        g_array_index (log->faults, QdEvent, log->faults->len - 1).count++;
-      else if (log->faults->len < MAX_EVENTS_OF_A_SORT)
-        g_array_append_val (log->faults, *fault);
-      else
+      if (!amend_log (log, fault))
         {
-          log->n_unlogged++;
-          continue;
+          if (log->faults->len == MAX_EVENTS_OF_A_SORT)
+            {
+              log->n_unlogged++;
+              continue;
+            }
+          g_array_append_val (log->faults, *fault);
         }
       log->last_fault_offset = fault->file_offset;
     }
@@ -117,6 +166,43 @@ add_jump (QdLog *log, const QdBatch *batch, const QdJump *jump)
     log->n_unlogged++;
 }
 
+static void
+add_packet_fault (QdLog *log, const QdBatch *batch, guint index, QdEventKind kind)
+{
+  const guint apid = qd_batch_get_layout (batch, batch->packets[index].block)->apid;
+
+  if (log->n_packet_faults++ < MAX_EVENTS_OF_A_SORT)
+    add_packet_event (log, batch, index, (QdEvent){ kind, apid, 1 });
+  else
+    log->n_unlogged++;
+}
+
+static void
+add_packet_faults (QdLog *log, const QdBatch *batch)
+{
+  gboolean has_faults = FALSE;
+
+  for (guint i = 0; i < batch->n_uses; i++)
+    has_faults |= batch->uses[i].layout->has_fault;
+  for (guint i = 0; has_faults && i < batch->n_packets; i++)
+    {
+      const QdLayout *layout = qd_batch_get_layout (batch, batch->packets[i].block);
+
+      if (layout->has_fault)
+        add_packet_fault (log, batch, i, layout->fault);
+    }
+  for (guint i = 0; i < batch->rules->n_strays; i++)
+    {
+      const guint64 index = batch->rules->strays[i] - batch->first_index;
+
+      if (index < batch->n_packets)
+        add_packet_event (log, batch, index,
+                          (QdEvent){ QD_EVENT_STRAY_TIME,
+                                     qd_batch_get_layout (batch, batch->packets[index].block)->apid,
+                                     1 });
+    }
+}
+
 void
 qd_log_end_batch (QdLog *log, const QdBatch *batch)
 {
@@ -136,6 +222,7 @@ qd_log_end_batch (QdLog *log, const QdBatch *batch)
   for (guint i = 0; i < batch->jumps->len; i++)
     if (batch->packets[g_array_index (batch->jumps, QdJump, i).packet].follows_gap)
       add_jump (log, batch, &g_array_index (batch->jumps, QdJump, i));
+  add_packet_faults (log, batch);
   log->before = qd_log_get_moment (log, batch, batch->n_packets - 1);
 }
 

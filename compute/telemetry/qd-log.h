@@ -13,8 +13,8 @@ typedef struct
   GArray *events; /* of packets */
   guint64 n_unlogged;
   guint n_placed; /* faults that have been given a packet */
-  guint n_jumps, n_violations;
-  guint64 last_fault_offset;
+  guint n_jumps, n_packet_faults, n_violations;
+  guint64 last_fault_offset, last_disorder_offset;
   QdMoment before; /* of the last packet before the current batch */
 } QdLog;
 

@@ -32,8 +32,7 @@ is_known (const QdPacketFile *file, const guint8 *header)
   return qd_packet_has_version_one (header) && (file->known_ids[id / 64] >> id % 64 & 1);
 }
 
-/* Whether a header could start at @offset. Zeros are padding, although they read as packets of APID
- * 0. */
+/* Whether a header could start at @offset. */
 static gboolean
 read_header (const Scan *scan, guint64 offset, guint8 *header)
 {
@@ -44,8 +43,7 @@ read_header (const Scan *scan, guint64 offset, guint8 *header)
     memcpy (header, window->bytes + (offset - window->start), QD_PACKET_HEADER_BYTES);
   else if (!qd_capture_read (window->capture, offset, header, QD_PACKET_HEADER_BYTES))
     return FALSE;
-  return qd_packet_has_version_one (header)
-         && memcmp (header, (guint8[QD_PACKET_HEADER_BYTES]){ 0 }, QD_PACKET_HEADER_BYTES) != 0;
+  return qd_packet_has_version_one (header) && !qd_packet_is_padding (header);
 }
 
 /* Whether packets follow one another from @offset, for long enough or to the end of the file. */
@@ -75,7 +73,8 @@ search (const Scan *scan, guint64 offset, guint64 limit)
 
   for (; offset < limit && offset + scan->prefix + QD_PACKET_HEADER_BYTES < window->end; offset++)
     if (read_header (scan, offset, header)
-        && (is_known (scan->file, header) || scan->file->end_of_last == 0))
+        && (is_known (scan->file, header)
+            || scan->file->end_of_last == (guint64) window->capture->link.file_header))
       {
         const guint64 end = offset + scan->prefix + qd_packet_get_length (header);
 

@@ -33,6 +33,46 @@ qd_packet_append_number (const QdPacket *packet, guint column, GString *text)
     qd_text_append_double (text, qd_bits_to_double (value));
 }
 
+QdAlarmLevel
+qd_packet_check (const QdPacket *packet, const QdField *field)
+{
+  const QdAlarm *alarm = field->alarm;
+  QdAlarmLevel level, other;
+  double value;
+
+  if (alarm == NULL)
+    return QD_ALARM_NONE;
+  value = qd_packet_get_number (packet, field->column);
+  level = isnan (value) ? QD_ALARM_INVALID : qd_alarm_check (alarm, value);
+  if (alarm->of_raw != NULL)
+    {
+      other = qd_alarm_check (alarm->of_raw, qd_packet_get_number (packet, field->raw_column));
+      level = MAX (level, other);
+    }
+  if (field->change_column > 0)
+    {
+      other =
+          qd_alarm_check (alarm->of_change, qd_packet_get_number (packet, field->change_column));
+      level = MAX (level, other);
+    }
+  return MAX (level, field->condition);
+}
+
+const char *
+qd_packet_get_label (const QdPacket *packet, const QdField *field)
+{
+  const QdParameterType *type = field->parameter->type;
+  const guint encoding =
+      qd_column_get_encoding (qd_layout_get_op (packet->layout, field->raw_column));
+  const guint64 raw = packet->values[field->raw_column * packet->stride];
+
+  if (encoding != QD_ENCODING_IEEE_754)
+    return qd_parameter_type_get_label (type, qd_value_to_integer (raw, encoding));
+  return fabs (qd_bits_to_double (raw)) < 0x1p64
+             ? qd_parameter_type_get_label (type, qd_bits_to_double (raw))
+             : NULL;
+}
+
 /* What is left of a text's @size bytes without its length and its terminator. */
 static char *
 cut_text (const QdParameterType *type, char *bytes, gsize size)
@@ -83,10 +123,7 @@ qd_packet_append_value (const QdPacket *packet,
 
   if (!qd_parameter_type_is_numeric (type))
     append_bytes (packet, field, max_bytes, text);
-  else if ((label = qd_parameter_type_get_label (
-                type, qd_value_to_integer (packet->values[field->column * packet->stride],
-                                           type->encoding)))
-           != NULL)
+  else if ((label = qd_packet_get_label (packet, field)) != NULL)
     g_string_append (text, label);
   else
     qd_packet_append_number (packet, field->column, text);
@@ -113,13 +150,13 @@ qd_packet_describe_raw (const QdPacket *packet, const QdField *field, QdRadix ra
 
   if (!qd_parameter_type_is_numeric (type))
     g_string_printf (text, _ ("%u B"), (guint) qd_div_up (field->bits, 8));
-  else if (radix != QD_RADIX_DECIMAL)
+  else if (radix != QD_RADIX_DECIMAL && !field->is_derived)
     {
       word = qd_field_read_bits (packet->bytes, field->bit_offset, field->bits);
       append_in_radix (type->is_little_endian ? qd_field_swap_bytes (word, field->bits) : word,
                        field->bits, radix, text);
     }
-  else if (type->encoding >= QD_ENCODING_IEEE_754)
+  else if (type->encoding >= QD_ENCODING_IEEE_754 || field->is_derived)
     g_string_append (text,
                      qd_label_number (qd_packet_get_number (packet, field->raw_column), 6).text);
   else
@@ -133,6 +170,8 @@ qd_packet_describe_value (const QdPacket *packet, const QdField *field)
   const QdParameterType *type = field->parameter->type;
   g_autoptr (GString) text = NULL;
 
+  if (type->n_codes > 0 && qd_packet_get_label (packet, field) != NULL)
+    return g_strdup (qd_packet_get_label (packet, field));
   if (type->kind == QD_KIND_NUMBER && type->radix != QD_RADIX_DECIMAL
       && field->column == field->raw_column)
     return qd_packet_describe_raw (packet, field, type->radix);

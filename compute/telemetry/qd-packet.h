@@ -25,6 +25,19 @@ qd_packet_get_number (const QdPacket *packet, guint column)
   return qd_layout_read_number (packet->layout, column, packet->values[column * packet->stride]);
 }
 
+/* The most severe alarm that the field's value raises. One that is no number is invalid. */
+QdAlarmLevel qd_packet_check (const QdPacket *packet, const QdField *field);
+
+/* Of a numeric field; NULL if its value has none. */
+const char *qd_packet_get_label (const QdPacket *packet, const QdField *field);
+
+/* The packet's bytes, with the inputs that follow them. */
+static inline gsize
+qd_layout_get_size (const QdLayout *layout, gsize packet_length)
+{
+  return packet_length + (gsize) layout->inputs->len * QD_INPUT_BYTES;
+}
+
 /* Appends a column's value with all its digits; nothing for an invalid one. */
 void qd_packet_append_number (const QdPacket *packet, guint column, GString *text);
 

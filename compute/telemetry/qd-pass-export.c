@@ -4,14 +4,20 @@
 #include "qd-file.h"
 #include "qd-strip-chart.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
+
 /* Space packets have no idle ones here, which leaves that APID's place free. */
 #define ENCAPSULATED QD_IDLE_APID
-#define COMMON QD_N_APIDS
+#define TELECOMMANDS QD_N_APIDS
+#define COMMON (QD_N_APIDS + 1)
+#define INDEX_HEADING "packet_index"
 
 /* An output for each APID, or one for all. */
 typedef struct
 {
   const QdPass *pass;
+  QdRules rules;
   QdOutput *outputs[COMMON + 1];
   QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
   guint n_series[QD_N_APIDS];
@@ -25,6 +31,7 @@ export_new (const QdPass *pass)
   Export *export = g_new0 (Export, 1);
 
   export->pass = pass;
+  export->rules = pass->rules;
   export->moment = QD_MOMENT_START;
   return export;
 }
@@ -46,31 +53,49 @@ open_output (const Export *export, const char *path, QdOutput **output, GError *
          && (*output = qd_output_new (path, error)) != NULL;
 }
 
-static gboolean
-has_packets (const QdPass *pass, guint apid)
+/* Packets are written as they came, so their segments stay apart. */
+static Export *
+export_new_for_packets (const QdPass *pass)
 {
-  return (apid == ENCAPSULATED ? pass->counts.encapsulation_packets : pass->apids[apid].packets)
+  Export *export = export_new (pass);
+
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    export->rules.apids[apid] &= ~QD_RULE_JOIN_SEGMENTS;
+  return export;
+}
+
+static gboolean
+has_packets (const QdPass *pass, guint index)
+{
+  return (index == ENCAPSULATED   ? pass->counts.encapsulation_packets
+          : index == TELECOMMANDS ? pass->counts.telecommand_packets
+                                  : pass->apids[index].packets)
          > 0;
+}
+
+static char *
+name_file (QdSplit split, const char *folder, guint index)
+{
+  g_autofree char *name = split == QD_SPLIT_VALUES ? g_strdup_printf ("apid%u.csv", index)
+                          : index == ENCAPSULATED  ? g_strdup ("encapsulated.pkts")
+                          : index == TELECOMMANDS  ? g_strdup ("telecommands.pkts")
+                                                   : g_strdup_printf ("apid%u.pkts", index);
+
+  return g_build_filename (folder, name, NULL);
 }
 
 GPtrArray *
 qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
-  gboolean has_values[QD_N_APIDS] = { 0 };
+  gboolean has_values[COMMON] = { 0 };
 
   for (guint i = 0; i < pass->series->len; i++)
     has_values[((const QdSeries *) pass->series->pdata[i])->apid] = TRUE;
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    {
-      const gboolean has_file =
-          split == QD_SPLIT_VALUES ? has_values[apid] : has_packets (pass, apid);
-      g_autofree char *name = split == QD_SPLIT_VALUES ? g_strdup_printf ("apid%u.csv", apid)
-                              : apid == ENCAPSULATED   ? g_strdup ("encapsulated.pkts")
-                                                       : g_strdup_printf ("apid%u.pkts", apid);
-
-      g_ptr_array_add (paths, has_file ? g_build_filename (folder, name, NULL) : NULL);
-    }
+  for (guint i = 0; i < COMMON; i++)
+    g_ptr_array_add (paths, (split == QD_SPLIT_VALUES ? has_values[i] : has_packets (pass, i))
+                                ? name_file (split, folder, i)
+                                : NULL);
   return paths;
 }
 
@@ -81,10 +106,48 @@ open_folder (Export *export, QdSplit split, const char *folder, GError **error)
 
   if (!qd_file_make_folder (folder, error))
     return FALSE;
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    if (paths->pdata[apid] != NULL
-        && !open_output (export, paths->pdata[apid], &export->outputs[apid], error))
+  for (guint i = 0; i < COMMON; i++)
+    if (paths->pdata[i] != NULL
+        && !open_output (export, paths->pdata[i], &export->outputs[i], error))
       return FALSE;
+  return TRUE;
+}
+
+/* A file of that name may be the user's own, such as a dictionary. */
+static gboolean
+looks_like_export (const char *path, QdSplit split, guint index)
+{
+  g_autoptr (GBytes) bytes =
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? qd_file_read (path, NULL) : NULL;
+  gsize size = 0;
+  const guint8 *head = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  if (split == QD_SPLIT_VALUES)
+    return size > strlen (INDEX_HEADING)
+           && memcmp (head, INDEX_HEADING ",", sizeof INDEX_HEADING) == 0;
+  return size > 1 && (index >= ENCAPSULATED || qd_packet_get_apid (head) == index);
+}
+
+/* What an earlier run left in the folder would pass for part of this one. */
+static gboolean
+remove_stale_files (const Export *export, QdSplit split, const char *folder, GError **error)
+{
+  g_autoptr (GPtrArray) written = qd_pass_name_files (export->pass, split, folder);
+
+  for (guint i = 0; i < COMMON; i++)
+    {
+      g_autofree char *path = name_file (split, folder, i);
+
+      if (written->pdata[i] == NULL && looks_like_export (path, split, i)
+          && qd_capture_check_overwrite (export->pass->capture, path, NULL) && g_unlink (path) != 0)
+        {
+          g_set_error (error, QD_ERROR, QD_ERROR_OUTPUT,
+                       _ ("This file is from an earlier run, and cannot be removed: %s."),
+                       g_strerror (errno));
+          qd_file_prefix_error (error, path);
+          return FALSE;
+        }
+    }
   return TRUE;
 }
 
@@ -104,7 +167,8 @@ run_export (Export *export,
             QdJob *job,
             GError **error)
 {
-  g_autoptr (QdDecoder) decoder = qd_decoder_new (export->pass->capture, 0, inspector, job, error);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (export->pass->capture, &export->rules, 0, inspector, job, error);
 
   if (decoder == NULL)
     return FALSE;
@@ -118,6 +182,9 @@ run_export (Export *export,
       if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
         qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
                          step->encapsulated->len);
+      if (export->outputs[TELECOMMANDS] != NULL && step->telecommands->len > 0)
+        qd_output_write (export->outputs[TELECOMMANDS], step->telecommands->data,
+                         step->telecommands->len);
     }
   return qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
 }
@@ -142,7 +209,7 @@ write_packets (gpointer data, const QdBatch *batch)
 gboolean
 qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass);
+  g_autoptr (Export) export = export_new_for_packets (pass);
 
   return open_output (export, path, &export->outputs[COMMON], error)
          && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
@@ -151,10 +218,11 @@ qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError 
 gboolean
 qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass);
+  g_autoptr (Export) export = export_new_for_packets (pass);
 
   return open_folder (export, QD_SPLIT_PACKETS, folder, error)
-         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
+         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error)
+         && remove_stale_files (export, QD_SPLIT_PACKETS, folder, error);
 }
 
 static gboolean
@@ -163,23 +231,48 @@ has_raw_column (const QdSeries *series)
   return series->is_calibrated || series->parameter->type->kind == QD_KIND_STATE;
 }
 
-static void
-append_cells (GString *row, const QdPacket *packet, const QdSeries *series)
+/* The place of the series in a packet that may have several samples of it, or NULL. @n_samples is
+ * raised to their number. */
+static const QdField *
+find_sample (const QdPacket *packet, const QdSeries *series, guint sample, guint *n_samples)
 {
   const QdField *field = packet->layout->apid == series->apid
                              ? qd_layout_find_field (packet->layout, series->parameter)
                              : NULL;
-  const QdParameterKind kind = series->parameter->type->kind;
+
+  if (field == NULL)
+    return NULL;
+  *n_samples = MAX (*n_samples, field->sample + 1);
+  while (field->sample > sample)
+    field -= field->earlier;
+  return field->sample == sample ? field : NULL;
+}
+
+/* A flag of one bit is written as that bit. */
+static void
+append_cells (GString *row,
+              const QdPacket *packet,
+              const QdSeries *series,
+              guint sample,
+              guint *n_samples)
+{
+  const QdField *field = find_sample (packet, series, sample, n_samples);
+  const QdParameterType *type = series->parameter->type;
 
   g_string_append_c (row, ',');
-  if (field != NULL && (kind == QD_KIND_NUMBER || kind == QD_KIND_FLAG))
+  if (field != NULL
+      && (type->kind == QD_KIND_NUMBER ? type->n_codes == 0
+                                       : type->kind == QD_KIND_FLAG && field->bits == 1))
     qd_packet_append_number (packet, field->column, row);
   else if (field != NULL)
     {
       g_autoptr (GString) text = g_string_new (NULL);
 
       qd_packet_append_value (packet, field, G_MAXSIZE, text);
-      qd_text_append_cell (row, text->str);
+      if (qd_parameter_type_is_numeric (type) && qd_packet_get_label (packet, field) == NULL)
+        g_string_append (row, text->str);
+      else
+        qd_text_append_cell (row, text->str);
     }
 
   if (has_raw_column (series))
@@ -195,7 +288,8 @@ write_header (QdOutput *output,
               const char *start,
               const QdSeries *const *series,
               guint n_series,
-              gboolean with_apid)
+              gboolean with_apid,
+              const char *end)
 {
   g_autoptr (GString) row = g_string_new (start);
 
@@ -210,7 +304,7 @@ write_header (QdOutput *output,
       if (has_raw_column (series[i]))
         qd_text_append_cell (g_string_append_c (row, ','), raw_name);
     }
-  g_string_append_c (row, '\n');
+  g_string_append_printf (row, "%s\n", end);
   qd_output_write (output, row->str, row->len);
 }
 
@@ -220,8 +314,8 @@ free_rows (gpointer rows)
   g_string_free (rows, TRUE);
 }
 
-/* Turning numbers into text is most of the work, so the threads do it. Each packet's row ends in a
- * zero byte. */
+/* Turning numbers into text is most of the work, so the threads do it. Each packet's rows, one for
+ * each sample, end in a zero byte. */
 static void
 format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
 {
@@ -233,12 +327,13 @@ format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
     {
       const QdPacket packet = qd_batch_get_packet (batch, i);
       const guint apid = packet.layout->apid;
+      guint n_samples = packet.layout->fields->len > 0 && export->n_series[apid] > 0;
 
-      if (packet.layout->fields->len > 0 && export->n_series[apid] > 0)
+      for (guint sample = 0; sample < n_samples; sample++)
         {
           qd_integer_append (batch->first_index + i, rows);
           for (guint j = 0; j < export->n_series[apid]; j++)
-            append_cells (rows, &packet, export->series[apid][j]);
+            append_cells (rows, &packet, export->series[apid][j], sample, &n_samples);
           g_string_append_c (rows, '\n');
         }
       g_string_append_c (rows, '\0');
@@ -276,10 +371,12 @@ qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError
       export->series[series[i]->apid] = &series[i];
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (export->n_series[apid] > 0)
-      write_header (export->outputs[apid], "packet_index",
-                    (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE);
+      write_header (export->outputs[apid], INDEX_HEADING,
+                    (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE,
+                    "");
   return run_export (export, &(QdInspector){ format_rows, export, free_rows }, write_rows, job,
-                     error);
+                     error)
+         && remove_stale_files (export, QD_SPLIT_VALUES, folder, error);
 }
 
 static gboolean
@@ -311,21 +408,29 @@ static void
 write_table_rows (gpointer data, const QdBatch *batch)
 {
   Export *export = data;
+  const QdPass *pass = export->pass;
   g_autoptr (GString) rows = g_string_new (NULL);
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const QdPacket packet = qd_batch_get_packet (batch, i);
+      /* A packet whose own stamp is not used does not get another's. */
+      const gboolean has_time = pass->uses_frame_time || packet.layout->n_time_parts == 0
+                                || isfinite (qd_batch_get_time (batch, i));
+      guint n_samples = has_any (&packet, export->plots);
 
       qd_moment_advance (&export->moment, batch, i);
-      if (!has_any (&packet, export->plots))
-        continue;
-      qd_integer_append (batch->first_index + i, rows);
-      append_time (g_string_append_c (rows, ','), export->pass,
-                   qd_pass_get_time (export->pass, export->moment));
-      for (guint j = 0; j < export->plots->count; j++)
-        append_cells (rows, &packet, export->plots->series[j]);
-      g_string_append_c (rows, '\n');
+      for (guint sample = 0; sample < n_samples; sample++)
+        {
+          qd_integer_append (batch->first_index + i, rows);
+          append_time (g_string_append_c (rows, ','), pass,
+                       has_time ? qd_pass_get_time (pass, export->moment) : NAN);
+          for (guint j = 0; j < export->plots->count; j++)
+            append_cells (rows, &packet, export->plots->series[j], sample, &n_samples);
+          if (pass->time_scale != NULL)
+            g_string_append (g_string_append_c (rows, ','), pass->time_scale);
+          g_string_append_c (rows, '\n');
+        }
     }
   qd_output_write (export->outputs[COMMON], rows->str, rows->len);
 }
@@ -350,7 +455,8 @@ qd_pass_write_table (const QdPass *pass,
       || !open_output (export, path, &export->outputs[COMMON], error))
     return FALSE;
   export->plots = plots;
-  write_header (export->outputs[COMMON], "packet_index,time", plots->series, plots->count, TRUE);
+  write_header (export->outputs[COMMON], INDEX_HEADING ",time", plots->series, plots->count, TRUE,
+                pass->time_scale != NULL ? ",time_scale" : "");
   return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
 }
 

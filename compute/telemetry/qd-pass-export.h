@@ -8,7 +8,8 @@
 /* The space packets back to back, in order of completion. */
 gboolean qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error);
 
-/* apidN.pkts for each APID, and encapsulated.pkts if there are such packets. */
+/* apidN.pkts for each APID, and encapsulated.pkts and telecommands.pkts if there are such packets.
+ * This and the next remove the files of an earlier run that they do not replace. */
 gboolean qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error);
 
 /* apidN.csv for each APID. */

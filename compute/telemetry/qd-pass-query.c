@@ -191,8 +191,9 @@ qd_pass_label_time (const QdPass *pass, double time, gboolean with_date)
     g_snprintf (label.text, sizeof label.text, _ ("packet %s"),
                 qd_label_count (MAX (time, 0)).text);
   else if (pass->time_base == QD_TIME_CALENDAR && with_date)
-    g_snprintf (label.text, sizeof label.text, "%s %s", qd_label_date (time).text,
-                qd_label_clock (elapsed, 0).text);
+    g_snprintf (label.text, sizeof label.text, "%s %s%s%s", qd_label_date (time).text,
+                qd_label_clock (elapsed, 0).text, pass->time_scale != NULL ? " " : "",
+                pass->time_scale != NULL ? pass->time_scale : "");
   else if (pass->time_base == QD_TIME_SECONDS && pass->end - pass->start >= QD_SECONDS_PER_DAY)
     g_snprintf (label.text, sizeof label.text, _ ("%s s"), qd_label_count (MAX (elapsed, 0)).text);
   return label;

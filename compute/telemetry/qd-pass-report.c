@@ -81,6 +81,8 @@ add_summary (Page *page, const QdPass *pass, QdJob *job)
   add_element (page, "p", link);
   add_element (page, "p", dictionary);
   add_element (page, "p", span);
+  for (guint i = 0; i < pass->notes->len; i++)
+    add_element (page, "p", pass->notes->pdata[i]);
   for (guint i = 0; warnings[i] != NULL; i++)
     add_element (page, "p", warnings[i]);
 }
@@ -103,7 +105,16 @@ add_counts (Page *page, const QdPass *pass)
     { _ ("Headers beyond correction"), counts->fhec_failed_frames },
     { _ ("Frames that failed their CRC"), counts->crc_failed_frames },
     { _ ("Frames of another version or spacecraft"), counts->foreign_frames },
+    { _ ("Duplicate frames"), counts->duplicate_frames },
+    { _ ("Frames that came late"), counts->reordered_frames },
     { _ ("Packets"), counts->packets },
+    { _ ("Packets that failed their CRC"), counts->crc_failed_packets },
+    { _ ("Packets that may be spliced"), counts->spliced_packets },
+    { _ ("Packets that came late"), counts->reordered_packets },
+    { _ ("Duplicate packets"), counts->duplicate_packets },
+    { _ ("Telecommands"), counts->telecommand_packets },
+    { _ ("Whole groups of segments"), counts->whole_groups },
+    { _ ("Incomplete groups of segments"), counts->incomplete_groups },
     { _ ("Idle packets"), counts->idle_packets },
     { _ ("Encapsulation packets"), counts->encapsulation_packets },
     { _ ("Broken packets"), counts->discarded_packets },
@@ -127,7 +138,10 @@ add_sources (Page *page, const QdPass *pass)
     if (channel->frames > 0)
       {
         need_table (page, _ ("Virtual channels"), "lrrrrr",
-                    (const char *[]){ _ ("Channel"), _ ("Frames"), _ ("Gaps"), _ ("Missing"),
+                    (const char *[]){ _ ("Channel"), _ ("Frames"), _ ("Gaps"),
+                                      pass->capture->link.frame_type == QD_FRAME_TM
+                                          ? _ ("Missing, at least")
+                                          : _ ("Missing"),
                                       _ ("Corrected"), _ ("Rejected") });
         ADD_ROW (page, COUNT (channel - pass->channels), COUNT (channel->frames),
                  COUNT (channel->gaps), COUNT (channel->missing_frames),

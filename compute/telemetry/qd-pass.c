@@ -1,23 +1,14 @@
 /* One pass over a whole capture. Threads digest the batches; here the digests are added up in
  * order, so that nothing depends on the threads. */
 
-#include "qd-pass.h"
-
+#include "qd-evidence.h"
 #include "qd-log.h"
-#include "qd-params.h"
+#include "qd-pass-private.h"
+#include "qd-stray-times.h"
 
 #define MAX_REMEMBERED_LAYOUTS 4096
 #define MIN_BOOKMARK_SPACING (64 << 10)
 #define MAX_BOOKMARK_BYTES (96 << 20)
-
-typedef enum
-{
-  REMARK_UNDEFINED = 1 << 0,
-  REMARK_UNUSABLE = 1 << 1,
-  REMARK_LONGER = 1 << 2,
-  REMARK_SHORTER = 1 << 3,
-  REMARK_ABSENT = 1 << 4
-} Remark;
 
 /* A series, with what only the survey needs. */
 typedef struct
@@ -33,12 +24,13 @@ typedef struct
   QdJob *job;
   GHashTable *series;           /* a set, by APID and parameter */
   GHashTable *series_by_layout; /* to an array with one for each field */
-  guint8 remarks[QD_N_APIDS];
+  QdRemarks *remarks;
+  QdEvidence *evidence; /* NULL once the rules are known */
+  QdStrayTimes *strays;
   QdLog log;
   QdLatest latest;
 
-  QdTimeSurvey times, frame_times;
-  guint64 n_decoded, n_calendar;
+  QdClocks clocks;
 
   guint64 bookmark_spacing;
   gsize bookmark_bytes;
@@ -96,48 +88,6 @@ add_field (QdSeries *series,
   series->n_falls += columns[field->column].n_falls;
 }
 
-static gboolean
-is_first (Survey *survey, guint apid, Remark remark)
-{
-  const gboolean first = !(survey->remarks[apid] & remark);
-
-  survey->remarks[apid] |= remark;
-  return first;
-}
-
-static void
-remark_on_layout (Survey *survey, const QdLayout *layout)
-{
-  const guint apid = layout->apid;
-  QdJob *job = survey->job;
-
-  if (layout->absent != NULL && is_first (survey, apid, REMARK_ABSENT))
-    qd_job_warn (
-        job,
-        _ ("APID %u: a condition or a size depends on %s, which does not come earlier in the packet. The condition counts as false, and the size as unknown."),
-        apid, layout->absent->name);
-
-  if (layout->container == NULL)
-    {
-      if (is_first (survey, apid, REMARK_UNDEFINED))
-        qd_job_warn (job, _ ("APID %u has packets that the dictionary does not define."), apid);
-    }
-  else if (layout->problem != NULL)
-    {
-      if (is_first (survey, apid, REMARK_UNUSABLE))
-        qd_job_warn (job, _ ("APID %u has packets that cannot be decoded. %s"), apid,
-                     layout->problem);
-    }
-  else if (layout->spare_bits >= 8 && is_first (survey, apid, REMARK_LONGER))
-    qd_job_warn (job, _ ("APID %u has packets longer than their definition, %s."), apid,
-                 layout->container->name);
-  else if (layout->spare_bits < 0 && is_first (survey, apid, REMARK_SHORTER))
-    qd_job_warn (
-        job,
-        _ ("APID %u has packets shorter than their definition, %s. The fields that they lack have no values."),
-        apid, layout->container->name);
-}
-
 static guint
 series_hash (gconstpointer key)
 {
@@ -158,11 +108,12 @@ static QdSeries *
 get_series (Survey *survey, guint apid, const QdField *field)
 {
   const QdParameterType *type = field->parameter->type;
-  const QdSeries wanted = { apid, field->parameter, survey->pass->series->len,
-                            .is_calibrated =
-                                type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0,
-                            .is_bookkeeping =
-                                field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES };
+  const QdSeries wanted = {
+    apid, field->parameter, survey->pass->series->len,
+    .is_calibrated =
+        !field->is_derived && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0),
+    .is_bookkeeping = field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES
+  };
   QdSeries *series = g_hash_table_lookup (survey->series, &wanted);
 
   if (series == NULL)
@@ -182,7 +133,7 @@ get_layout_series (Survey *survey, QdLayout *layout)
   if (series != NULL)
     return series;
   if (qd_capture_has_dictionary (survey->pass->capture))
-    remark_on_layout (survey, layout);
+    qd_remarks_add_layout (survey->remarks, layout);
 
   series = g_new (QdSeries *, layout->fields->len + 1);
   for (guint i = 0; i < layout->fields->len; i++)
@@ -206,8 +157,7 @@ add_use (Survey *survey, const QdBatch *batch, guint index)
                  qd_digest_get_columns (batch->digest, index), use->n_packets);
     }
   survey->pass->n_values += (guint64) layout->fields->len * use->n_packets;
-  survey->n_decoded += layout->fields->len > 0 ? use->n_packets : 0;
-  survey->n_calendar += layout->has_calendar_time ? use->n_packets : 0;
+  qd_clocks_add_packets (&survey->clocks, layout, use->n_packets);
   qd_latest_add (&survey->latest,
                  qd_kept_packet_new (batch, use->last_packet,
                                      qd_log_get_moment (&survey->log, batch, use->last_packet)));
@@ -252,8 +202,9 @@ survey_batch (gpointer data, const QdBatch *batch)
     add_use (survey, batch, i);
   add_alarms (survey, batch);
   qd_log_end_batch (&survey->log, batch);
-  qd_time_survey_merge (&survey->times, &digest->times);
-  qd_time_survey_merge (&survey->frame_times, &digest->frame_times);
+  qd_stray_times_add (survey->strays, batch);
+  qd_time_survey_merge (&survey->clocks.times, &digest->times);
+  qd_time_survey_merge (&survey->clocks.frame_times, &digest->frame_times);
 }
 
 static void
@@ -290,12 +241,12 @@ add_bookmark (Survey *survey, const QdDecoder *decoder)
   if (offset - last_offset < survey->bookmark_spacing || qd_decoder_is_finished (decoder))
     return;
   bookmark = g_new (QdBookmark, 1);
-  *bookmark =
-      (QdBookmark){ qd_decoder_save (decoder),
-                    qd_latest_list (&survey->latest),
-                    survey->log.before,
-                    { survey->log.before.index, survey->times.latest, survey->frame_times.latest },
-                    offset };
+  *bookmark = (QdBookmark){ qd_decoder_save (decoder),
+                            qd_latest_list (&survey->latest),
+                            survey->log.before,
+                            { survey->log.before.index, survey->clocks.times.latest,
+                              survey->clocks.frame_times.latest },
+                            offset };
   g_ptr_array_add (bookmarks, bookmark);
   survey->bookmark_bytes += measure_bookmark (bookmark);
   if (survey->bookmark_bytes <= MAX_BOOKMARK_BYTES)
@@ -308,83 +259,14 @@ add_bookmark (Survey *survey, const QdDecoder *decoder)
   survey->bookmark_spacing *= 2;
 }
 
-static gboolean
-has_span (const QdTimeSurvey *times)
-{
-  return times->latest > times->earliest && isfinite (times->latest - times->earliest);
-}
-
-/* Why the times of @n_packets would make a poor axis, or NULL. */
-static const char *
-find_flaw (const QdTimeSurvey *times, guint64 n_packets)
-{
-  if (!has_span (times))
-    return _ ("does not advance");
-  if (times->count < 0.9 * n_packets)
-    return _ ("is missing from many packets");
-  if (times->n_lagging > 0.02 * times->count)
-    return _ ("is out of order");
-  return times->longest_step > 0.5 * (times->latest - times->earliest)
-             ? _ ("jumps over most of the pass")
-             : NULL;
-}
-
-static QdTimeAxis
-choose_axis (const Survey *survey)
-{
-  QdPass *pass = survey->pass;
-  const int wanted = pass->capture->time_axis;
-  const char *flaw = find_flaw (&survey->times, survey->n_decoded);
-
-  if (wanted == QD_TIME_AXIS_INDEX
-      || (wanted != QD_PARAM_UNSET
-          && has_span (wanted == QD_TIME_AXIS_FRAMES ? &survey->frame_times : &survey->times)))
-    return wanted;
-  if (wanted != QD_PARAM_UNSET)
-    qd_job_warn (survey->job,
-                 _ ("The time that was chosen for the axis is missing, or does not advance."));
-  if (flaw == NULL)
-    return QD_TIME_AXIS_PACKETS;
-  pass->time_flaw = survey->times.count > 0 ? flaw : NULL;
-  return find_flaw (&survey->frame_times, pass->counts.packets) == NULL ? QD_TIME_AXIS_FRAMES
-                                                                        : QD_TIME_AXIS_INDEX;
-}
-
 static void
-choose_time_base (const Survey *survey)
+collect_results (Survey *survey, const QdDecoder *decoder)
 {
-  QdPass *pass = survey->pass;
-  const QdTimeAxis axis = choose_axis (survey);
-  const gboolean of_frames =
-      axis == QD_TIME_AXIS_FRAMES || (axis == QD_TIME_AXIS_INDEX && survey->times.count == 0);
-  const QdTimeSurvey *times = of_frames ? &survey->frame_times : &survey->times;
-  const gboolean is_calendar = of_frames ? pass->capture->link.frame_time == QD_FRAME_TIME_CDS
-                                         : survey->n_calendar == times->count;
-
-  pass->uses_frame_time = of_frames;
-  if (times->count > 0)
-    pass->clock = is_calendar ? QD_TIME_CALENDAR : QD_TIME_SECONDS;
-  pass->end = MAX (pass->counts.packets, 2) - 1;
-  if (axis != QD_TIME_AXIS_INDEX)
-    {
-      pass->time_base = pass->clock;
-      pass->start = times->earliest;
-      pass->end = times->latest;
-    }
-}
-
-static gboolean
-conclude (Survey *survey, const QdDecoder *decoder, GError **error)
-{
-  const QdDownlink *downlink = qd_decoder_get_downlink (decoder);
   QdPass *pass = survey->pass;
 
   pass->counts = qd_decoder_get_counts (decoder);
-  if (pass->counts.frames_read + pass->counts.packets + pass->counts.idle_packets == 0)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("%s holds no whole frame or packet. Check the link settings."),
-                    pass->capture->name);
-  memcpy (pass->channels, qd_downlink_get_state (downlink)->reassembler.counts,
+  memcpy (pass->channels,
+          qd_downlink_get_state (qd_decoder_get_downlink (decoder))->reassembler.counts,
           sizeof pass->channels);
   memcpy (pass->apids, qd_decoder_get_apids (decoder), sizeof pass->apids);
   for (guint i = 0; i < pass->series->len; i++)
@@ -396,62 +278,139 @@ conclude (Survey *survey, const QdDecoder *decoder, GError **error)
   g_ptr_array_sort (pass->series, qd_series_compare_places);
   pass->events = qd_log_finish (&survey->log);
   pass->n_unlogged_events = survey->log.n_unlogged;
-  choose_time_base (survey);
-  qd_downlink_report (downlink);
-  return TRUE;
 }
 
 static gboolean
-survey_capture (Survey *survey, gsize step_bytes, GError **error)
+survey_capture (Survey *survey, QdDecoder *decoder, GError **error)
 {
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (survey->pass->capture, step_bytes,
-                      &(QdInspector){ qd_digest_batch, NULL, qd_digest_free }, survey->job, error);
-
-  if (decoder == NULL)
-    return FALSE;
   while (!qd_decoder_is_finished (decoder)
          && !qd_job_cut_short (survey->job,
                                qd_downlink_get_progress (qd_decoder_get_downlink (decoder))))
     {
       const QdDownlinkStep *step = qd_decoder_step (decoder, error);
 
-      if (step == NULL)
+      if (step == NULL
+          || (survey->evidence != NULL
+              && !qd_evidence_add_step (survey->evidence, decoder, survey->job, error)))
         return FALSE;
       qd_log_add_faults (&survey->log, step->events);
       if (!qd_decoder_take_batches (decoder, survey_batch, survey, error))
         return FALSE;
       add_bookmark (survey, decoder);
     }
-  return conclude (survey, decoder, error);
+  return TRUE;
+}
+
+/* The rules are settled in this order, because each stage needs a pass under those before it. */
+typedef enum
+{
+  STAGE_CHANNELS,
+  STAGE_PACKETS,
+  STAGE_TIMES,
+  STAGE_SETTLED
+} Stage;
+
+/* Goes on from @stage until a rule changes, and then sets @must_repeat. */
+static gboolean
+settle_rules (Survey *survey,
+              const QdReassembler *reassembler,
+              Stage *stage,
+              gboolean *must_repeat,
+              GError **error)
+{
+  QdPass *pass = survey->pass;
+  QdRules *rules = &pass->rules;
+  const QdChannelSettings before = rules->channels;
+
+  for (*must_repeat = FALSE; *stage < STAGE_SETTLED && !*must_repeat; (*stage)++)
+    if (*stage == STAGE_CHANNELS)
+      {
+        if (!qd_rules_try_channels (rules, pass->capture, reassembler, survey->job, error))
+          return FALSE;
+        *must_repeat = rules->channels.with_ocf != before.with_ocf
+                       || rules->channels.with_packets != before.with_packets;
+      }
+    else if (*stage == STAGE_PACKETS)
+      {
+        if (!qd_evidence_judge (survey->evidence, reassembler, rules, pass->notes, error))
+          return FALSE;
+        *must_repeat = rules->sifts || rules->sorted_channels != 0;
+      }
+    else
+      {
+        qd_stray_times_judge (survey->strays, rules);
+        *must_repeat = rules->n_strays > 0;
+      }
+  return TRUE;
+}
+
+static gboolean
+run_once (QdPass *pass,
+          gsize step_bytes,
+          Stage *stage,
+          gboolean *must_repeat,
+          QdJob *job,
+          GError **error)
+{
+  g_autoptr (GHashTable) series = g_hash_table_new (series_hash, series_equal);
+  g_autoptr (GHashTable) series_by_layout =
+      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free);
+  g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (QdEvent));
+  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (QdEvent));
+  g_autoptr (QdRemarks) remarks = qd_remarks_new ();
+  g_autoptr (QdEvidence) evidence =
+      *stage <= STAGE_PACKETS ? qd_evidence_new (pass->capture) : NULL;
+  g_autofree QdStrayTimes *strays = g_new0 (QdStrayTimes, 1);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (pass->capture, &pass->rules, step_bytes,
+                      &(QdInspector){ qd_digest_batch, NULL, qd_digest_free }, job, error);
+  Survey survey = { pass,
+                    job,
+                    series,
+                    series_by_layout,
+                    remarks,
+                    evidence,
+                    strays,
+                    .log = { &pass->capture->link, faults, events, .before = QD_MOMENT_START },
+                    .bookmark_spacing = MIN_BOOKMARK_SPACING };
+  const QdReassembler *reassembler;
+  gboolean done;
+
+  if (decoder == NULL)
+    return FALSE;
+  g_ptr_array_set_size (pass->series, 0);
+  g_ptr_array_set_size (pass->bookmarks, 0);
+  pass->n_values = 0;
+  done = survey_capture (&survey, decoder, error);
+  qd_latest_clear (&survey.latest);
+  reassembler = &qd_downlink_get_state (qd_decoder_get_downlink (decoder))->reassembler;
+
+  /* A pass that is cut short serves only for its timing. */
+  *stage = qd_decoder_is_finished (decoder) ? *stage : STAGE_SETTLED;
+  if (!done || !settle_rules (&survey, reassembler, stage, must_repeat, error))
+    return FALSE;
+  if (*must_repeat)
+    return TRUE;
+  collect_results (&survey, decoder);
+  qd_pass_choose_time_base (pass, &survey.clocks, job);
+  return qd_pass_conclude (pass, remarks, reassembler, job, error);
 }
 
 QdPass *
 qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
 {
   g_autoptr (QdPass) pass = g_atomic_rc_box_new0 (QdPass);
-  g_autoptr (GHashTable) series = g_hash_table_new (series_hash, series_equal);
-  g_autoptr (GHashTable) series_by_layout =
-      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free);
-  g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (QdEvent));
-  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (QdEvent));
-  Survey survey = { pass,
-                    job,
-                    series,
-                    series_by_layout,
-                    .log = { &capture->link, faults, events, .before = QD_MOMENT_START },
-                    .bookmark_spacing = MIN_BOOKMARK_SPACING };
-  gboolean done;
+  Stage stage = STAGE_CHANNELS;
 
   pass->capture = g_atomic_rc_box_acquire (capture);
+  pass->rules.channels = qd_link_get_channels (&capture->link);
+  pass->notes = g_ptr_array_new_with_free_func (g_free);
   pass->series = g_ptr_array_new_with_free_func (g_free);
   pass->bookmarks = g_ptr_array_new_with_free_func (bookmark_free);
-  done = survey_capture (&survey, step_bytes, error);
-  qd_latest_clear (&survey.latest);
-  if (done && pass->series->len == 0 && pass->counts.packets > 0
-      && qd_capture_has_dictionary (capture))
-    qd_job_warn (job, _ ("The dictionary gives no values for this capture."));
-  return done ? g_steal_pointer (&pass) : NULL;
+  for (gboolean must_repeat = TRUE; must_repeat;)
+    if (!run_once (pass, step_bytes, &stage, &must_repeat, job, error))
+      return NULL;
+  return g_steal_pointer (&pass);
 }
 
 static void
@@ -459,6 +418,7 @@ pass_clear (gpointer data)
 {
   QdPass *pass = data;
 
+  g_ptr_array_unref (pass->notes);
   g_ptr_array_unref (pass->series);
   g_ptr_array_unref (pass->bookmarks);
   g_clear_pointer (&pass->events, g_array_unref);

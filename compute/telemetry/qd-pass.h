@@ -49,6 +49,8 @@ typedef struct
 typedef struct
 {
   QdCapture *capture;
+  QdRules rules;    /* for decoding it again */
+  GPtrArray *notes; /* the conventions that were followed, in whole sentences */
   QdLinkCounts counts;
   QdChannelCounts channels[QD_N_CHANNELS];
   QdApidCounts apids[QD_N_APIDS];
@@ -62,6 +64,7 @@ typedef struct
   QdTimeBase time_base;     /* of the axis */
   QdTimeBase clock;         /* of the times, which may be there though they make no axis */
   gboolean uses_frame_time; /* rather than the packets' own */
+  const char *time_scale;   /* of calendar times, such as "GPS"; NULL if nothing names it */
   const char *time_flaw;    /* why the packets' own time is not the axis, if they have one */
   double start, end;
 } QdPass;
@@ -117,7 +120,7 @@ qd_moment_advance (QdMoment *moment, const QdBatch *batch, guint index)
 /* The last bookmark with only packets before @position behind it, or NULL. */
 const QdBookmark *qd_pass_find_bookmark (const QdPass *pass, double position);
 
-/* "2021-04-09 00:12:07", "00:12:07" or "packet 727", as the pass's time base has it. */
+/* "2021-04-09 00:12:07 GPS", "00:12:07" or "packet 727", as the pass's time base has it. */
 QdLabel qd_pass_label_time (const QdPass *pass, double time, gboolean with_date);
 
 /* With an unknown epoch, the axis counts from the first packet. */

@@ -2,7 +2,6 @@
 
 #include "qd-telemetry.h"
 
-#include "qd-encoding.h"
 #include "qd-file.h"
 
 #define GROUP "Quadrant link"
@@ -12,7 +11,8 @@
 gboolean
 qd_param_is_of_link (const QdParamSpec *spec)
 {
-  return spec->offset - offsetof (QdTelemetryParams, link) < sizeof (QdLink);
+  return spec->offset - offsetof (QdTelemetryParams, link) < sizeof (QdLink)
+         || qd_text_is_one_of (spec->name, "ocf-channels packet-channels");
 }
 
 gboolean
@@ -25,7 +25,10 @@ gboolean
 qd_preset_write (const QdCapture *capture, const char *path, GError **error)
 {
   const QdParamTable *table = qd_telemetry_workload.params;
-  const QdTelemetryParams values = { capture->link };
+  g_autofree char *ocf_channels = qd_channels_format (capture->link.ocf_channels);
+  g_autofree char *packet_channels = qd_channels_format (capture->link.packet_channels);
+  const QdTelemetryParams values = { capture->link, .ocf_channels = ocf_channels,
+                                     .packet_channels = packet_channels };
   g_autoptr (GString) text = g_string_new ("[" GROUP "]\nformat=" G_STRINGIFY (FORMAT) "\n");
 
   for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
@@ -36,12 +39,12 @@ qd_preset_write (const QdCapture *capture, const char *path, GError **error)
               ? qd_param_format (spec, &values)
               : NULL;
 
-      if (value != NULL)
+      if (value != NULL && *value != '\0')
         g_string_append_printf (text, "%s=%s\n", spec->name, value);
     }
   /* A preset may be saved over the one that it came from. */
-  return qd_file_check_not_input (
-             path, (const char *[]){ capture->path, capture->dictionary_path, NULL }, error)
+  return qd_file_check_not_input (path, (const char *[]){ capture->path, NULL }, error)
+         && qd_file_check_not_input (path, (const char *const *) capture->dictionary_paths, error)
          && qd_file_write (path, text->str, text->len, error);
 }
 
@@ -49,14 +52,17 @@ static gboolean
 parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autofree char *text = qd_text_decode (bytes, NULL, MAX_MEGABYTES, error);
   g_auto (GStrv) keys = NULL;
-  int format = 0;
+  int format;
 
-  if (text == NULL)
-    return FALSE;
-  if (g_key_file_load_from_data (file, text, strlen (text), G_KEY_FILE_NONE, NULL))
-    format = g_key_file_get_integer (file, GROUP, "format", NULL);
+  if (g_bytes_get_size (bytes) > MAX_MEGABYTES << 20)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("A preset can have at most %d MB."), MAX_MEGABYTES);
+  if (!g_key_file_load_from_bytes (file, bytes, G_KEY_FILE_NONE, NULL))
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("This is not a preset of link settings, which is plain UTF-8 text that starts with [%s]."),
+        GROUP);
+  format = g_key_file_get_integer (file, GROUP, "format", NULL);
   if (format < 1)
     return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a preset of link settings."));
   if (format > FORMAT)
@@ -72,6 +78,9 @@ parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
 
       if (g_str_equal (keys[i], "format"))
         continue;
+      if (value == NULL || !g_utf8_validate (keys[i], -1, NULL)
+          || !g_utf8_validate (value, -1, NULL))
+        return qd_fail (error, QD_ERROR_INPUT, _ ("The preset is not UTF-8 text."));
       if (spec == NULL || !qd_param_is_of_link (spec))
         return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is not a link setting."), keys[i]);
       if (!qd_param_parse (spec, values, g_strstrip (value), &problem))
@@ -86,10 +95,18 @@ qd_preset_apply (const char *path, QdLink *request, GError **error)
   const QdParamTable *table = qd_telemetry_workload.params;
   g_autoptr (GBytes) bytes = qd_file_read (path, error);
   QdTelemetryParams preset = { *request }, given = { *request };
+  gboolean is_read;
 
   if (bytes == NULL)
     return FALSE;
-  if (!parse (bytes, &preset, error))
+  is_read = parse (bytes, &preset, error)
+            && (request->ocf_channels != 0
+                || qd_channels_parse (preset.ocf_channels, &preset.link.ocf_channels, error))
+            && (request->packet_channels != 0
+                || qd_channels_parse (preset.packet_channels, &preset.link.packet_channels, error));
+  g_clear_pointer (&preset.ocf_channels, g_free);
+  g_clear_pointer (&preset.packet_channels, g_free);
+  if (!is_read)
     {
       qd_file_prefix_error (error, path);
       return FALSE;

@@ -15,7 +15,9 @@ measure_packet (const guint8 *packet, gsize size)
   gsize length;
 
   if (qd_packet_has_version_one (packet))
-    return size < QD_PACKET_HEADER_BYTES ? LENGTH_UNKNOWN : qd_packet_get_length (packet);
+    return size < QD_PACKET_HEADER_BYTES   ? LENGTH_UNKNOWN
+           : qd_packet_is_padding (packet) ? 0
+                                           : qd_packet_get_length (packet);
   if (packet[0] >> 5 != ENCAPSULATION_VERSION)
     return 0;
   /* Only an idle packet can do without a length. */
@@ -49,7 +51,8 @@ qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header)
 
   while (next + QD_PACKET_HEADER_BYTES < header->zone_end
          && qd_packet_has_version_one (frame + next)
-         && next + qd_packet_get_length (frame + next) <= header->zone_end)
+         && next + qd_packet_get_length (frame + next) <= header->zone_end
+         && !qd_packet_is_padding (frame + next))
     next += qd_packet_get_length (frame + next);
   return next - first;
 }
@@ -65,24 +68,85 @@ fall_out_of_step (QdReassembler *reassembler, QdChannel *channel)
 static guint32
 count_missing (QdFrameType type, guint32 last_count, guint32 count)
 {
-  return (count - last_count - 1) & (type == QD_FRAME_TM ? 0xFF : 0xFFFFFF);
+  return (count - last_count - 1) & qd_frame_type_get_count_mask (type);
 }
 
 static void
-follow_count (QdReassembler *reassembler, const QdFrameHeader *header)
+follow_master_count (QdReassembler *reassembler, const QdFrameHeader *header)
 {
+  const guint master = header->count >> 8, missing = (master + 1 - reassembler->next_master) & 0xFF;
+
+  if (reassembler->next_master > 0 && missing < 0x80)
+    {
+      reassembler->master_missing += missing;
+      reassembler->master_unclaimed += missing;
+    }
+  reassembler->next_master = master + 2;
+}
+
+/* Any frame that the master count misses may have been this channel's. */
+static void
+follow_stuck_count (QdReassembler *reassembler, QdChannel *channel, QdChannelCounts *counts)
+{
+  if (channel->master_missing != reassembler->master_missing)
+    fall_out_of_step (reassembler, channel);
+  counts->gaps += reassembler->master_unclaimed > 0;
+  counts->missing_frames += reassembler->master_unclaimed;
+  reassembler->master_unclaimed = 0;
+}
+
+/* An AOS count that goes back was reset, and misses nothing. That of TM is too short to tell. */
+static void
+note_jump (QdReassembler *reassembler, QdChannel *channel, QdChannelCounts *counts, guint32 count)
+{
+  const QdFrameType type = reassembler->frame_type;
+  const guint32 mask = qd_frame_type_get_count_mask (type),
+                missing = count_missing (type, channel->furthest_count, count);
+
+  if (channel->has_just_jumped && count_missing (type, channel->count_before_jump, count) == 1)
+    {
+      counts->gaps--;
+      counts->missing_frames -= MIN (channel->missing_at_jump, counts->missing_frames);
+      channel->has_just_jumped = FALSE;
+      return;
+    }
+  channel->steps_ahead += missing <= mask / 2;
+  channel->steps_back += missing > mask / 2;
+  channel->has_just_jumped = TRUE;
+  channel->count_before_jump = channel->furthest_count;
+  channel->missing_at_jump = type == QD_FRAME_TM || missing <= mask / 2 ? missing : 0;
+  counts->gaps++;
+  counts->missing_frames += channel->missing_at_jump;
+  reassembler->master_unclaimed = 0;
+}
+
+static void
+follow_count (QdReassembler *reassembler, const QdFrameHeader *header, QdArrival arrival)
+{
+  const QdFrameType type = reassembler->frame_type;
   QdChannelCounts *counts = &reassembler->counts[header->channel];
   QdChannel *channel = &reassembler->channels[header->channel];
-  const guint32 missing =
-      count_missing (reassembler->frame_type, channel->last_count, header->count);
+  const guint32 skipped = count_missing (type, channel->last_count, header->count);
+  const gboolean is_first = counts->frames == 1;
+  const gboolean is_stuck = !is_first && arrival == QD_ARRIVAL_IN_TURN
+                            && skipped == qd_frame_type_get_count_mask (type)
+                            && qd_count_is_stuck (++channel->repeats, counts->frames - 1);
 
-  if (counts->frames > 1 && missing > 0)
-    {
-      counts->gaps++;
-      counts->missing_frames += missing;
-      fall_out_of_step (reassembler, channel);
-    }
+  if (skipped > 0 && !is_stuck)
+    fall_out_of_step (reassembler, channel);
   channel->last_count = header->count;
+  counts->missing_frames -= arrival == QD_ARRIVAL_LATE && counts->missing_frames > 0;
+  if (arrival != QD_ARRIVAL_IN_TURN)
+    return;
+
+  if (is_stuck)
+    follow_stuck_count (reassembler, channel, counts);
+  else if (!is_first && count_missing (type, channel->furthest_count, header->count) > 0)
+    note_jump (reassembler, channel, counts, header->count);
+  else
+    channel->has_just_jumped = FALSE;
+  channel->furthest_count = header->count;
+  channel->master_missing = reassembler->master_missing;
 }
 
 static void
@@ -94,7 +158,7 @@ append (QdChannel *channel, const guint8 *bytes, gsize size)
   channel->n_pending += size;
 }
 
-/* Emits the pending packet if it is whole. Bytes beyond its end leave the channel out of step. */
+/* No packet starts in these bytes, so one that ends before they do contradicts the frame. */
 static void
 continue_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *bytes, gsize size)
 {
@@ -102,12 +166,11 @@ continue_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *b
 
   append (channel, bytes, size);
   length = measure_packet (channel->pending, channel->n_pending);
-  if (length == 0)
+  if (length < channel->n_pending)
     fall_out_of_step (reassembler, channel);
-  else if (channel->n_pending >= length)
+  else if (length == channel->n_pending)
     {
       emit (reassembler, channel->pending, length);
-      channel->is_in_step = channel->n_pending == length;
       channel->n_pending = 0;
     }
 }
@@ -125,9 +188,9 @@ finish_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *byt
     channel->is_in_step = FALSE;
 
   if (channel->is_in_step && channel->n_pending == 0)
-    reassembler->pointers_confirmed++;
+    channel->pointers_confirmed++;
   else
-    reassembler->pointers_contradicted++;
+    channel->pointers_contradicted++;
   fall_out_of_step (reassembler, channel);
 }
 
@@ -143,8 +206,10 @@ start_packets (QdReassembler *reassembler,
 
       if (length == 0)
         {
-          reassembler->discarded_packets++;
-          reassembler->pointers_contradicted++;
+          const gboolean is_fill = *next == 0 && memcmp (next, next + 1, left - 1) == 0;
+
+          reassembler->discarded_packets += !is_fill;
+          channel->pointers_contradicted += !is_fill;
           channel->is_in_step = FALSE;
           return;
         }
@@ -163,7 +228,8 @@ void
 qd_reassembler_add_frame (QdReassembler *reassembler,
                           const guint8 *frame,
                           const QdFrameHeader *header,
-                          guint whole_bytes)
+                          guint whole_bytes,
+                          QdArrival arrival)
 {
   QdChannel *channel = &reassembler->channels[header->channel];
   const guint8 *zone = frame + header->zone_start;
@@ -172,7 +238,9 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
   reassembler->counts[header->channel].frames++;
   if (header->channel == AOS_IDLE_CHANNEL)
     return;
-  follow_count (reassembler, header);
+  if (reassembler->frame_type == QD_FRAME_TM && arrival == QD_ARRIVAL_IN_TURN)
+    follow_master_count (reassembler, header);
+  follow_count (reassembler, header, arrival);
 
   if (header->first_header == QD_POINTER_IDLE)
     return;
@@ -183,7 +251,7 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
     }
   else if (header->first_header >= size)
     {
-      reassembler->pointers_contradicted++;
+      channel->pointers_contradicted++;
       fall_out_of_step (reassembler, channel);
     }
   else
@@ -218,7 +286,7 @@ qd_frame_continues (QdFrameType type,
     return n_rest + header->first_header == 0;
   for (gsize i = 0; i < sizeof start; i++)
     start[i] = i < n_rest ? rest[i] : frame[header->zone_start + i - n_rest];
-  return qd_packet_has_version_one (start)
+  return qd_packet_has_version_one (start) && !qd_packet_is_padding (start)
          && qd_packet_get_length (start) == n_rest + header->first_header;
 }
 
@@ -231,8 +299,11 @@ qd_reassembler_skip_frame (QdReassembler *reassembler,
   QdChannel *channel = &reassembler->channels[header->channel];
 
   reassembler->counts[header->channel].frames++;
-  reassembler->pointers_confirmed++;
-  channel->last_count = header->count;
+  channel->pointers_confirmed++;
+  if (reassembler->frame_type == QD_FRAME_TM)
+    follow_master_count (reassembler, header);
+  channel->last_count = channel->furthest_count = header->count;
+  channel->has_just_jumped = FALSE;
   channel->n_pending = 0;
   if (frame != NULL)
     start_packets (reassembler, channel,

@@ -29,10 +29,45 @@ qd_packet_get_sequence (const guint8 *packet)
   return qd_read_be16 (packet + 2) & QD_SEQUENCE_MASK;
 }
 
+/* The values of a packet's sequence flags. */
+typedef enum
+{
+  QD_GROUPING_MIDDLE,
+  QD_GROUPING_FIRST,
+  QD_GROUPING_LAST,
+  QD_GROUPING_WHOLE
+} QdGrouping;
+
+static inline QdGrouping
+qd_packet_get_grouping (const guint8 *packet)
+{
+  return packet[2] >> 6;
+}
+
+static inline gboolean
+qd_packet_is_telecommand (const guint8 *packet)
+{
+  return (packet[0] & 0x10) != 0;
+}
+
+static inline gboolean
+qd_packet_has_secondary_header (const guint8 *packet)
+{
+  return (packet[0] & 0x08) != 0;
+}
+
 static inline gsize
 qd_packet_get_length (const guint8 *packet)
 {
   return QD_PACKET_HEADER_BYTES + 1 + qd_read_be16 (packet + 4);
+}
+
+/* Zeros are padding, although they read as packets of APID 0. */
+static inline gboolean
+qd_packet_is_padding (const guint8 *packet)
+{
+  return qd_packet_get_length (packet) == QD_PACKET_HEADER_BYTES + 1 && qd_read_be16 (packet) == 0
+         && qd_read_be16 (packet + 2) == 0;
 }
 
 typedef struct
@@ -44,11 +79,34 @@ typedef struct
 
 typedef struct
 {
-  guint32 last_count;
+  guint32 last_count, furthest_count; /* they differ after a frame that came out of its turn */
+  guint64 steps_ahead, steps_back, repeats;          /* of the count, apart from those by one */
+  guint64 master_missing;                            /* the link's, at the channel's last frame */
+  guint64 pointers_confirmed, pointers_contradicted; /* by the lengths of the packets before them */
+
+  /* If the last frame broke the count, which its own may only have been wrong for. */
+  gboolean has_just_jumped;
+  guint32 count_before_jump, missing_at_jump;
+
   gboolean is_in_step; /* the pending bytes, even if there are none, lead on to the next frame */
   guint8 *pending;
   gsize n_pending;
 } QdChannel;
+
+/* Whether something that came @n_repeats times in @n_steps with the count before it, and otherwise
+ * with another, is counted at all. */
+static inline gboolean
+qd_count_is_stuck (guint64 n_repeats, guint64 n_steps)
+{
+  return n_repeats * 8 > n_steps * 7;
+}
+
+typedef enum
+{
+  QD_ARRIVAL_IN_TURN,
+  QD_ARRIVAL_LATE, /* it was counted as missing */
+  QD_ARRIVAL_DUPLICATE
+} QdArrival;
 
 typedef void (*QdPacketsFunc) (gpointer data, const guint8 *packets, gsize size);
 
@@ -64,7 +122,11 @@ typedef struct
   guint64 discarded_packets;
   guint64 encapsulation_packets, encapsulation_bytes; /* whole and not idle */
   QdPacketsFunc take_encapsulated;                    /* may be NULL */
-  guint64 pointers_confirmed, pointers_contradicted; /* by the lengths of the packets before them */
+
+  /* The master count of TM frames, for channels whose own never moves. */
+  guint next_master; /* plus 1 */
+  guint64 master_missing, master_unclaimed;
+
   QdChannel channels[QD_N_CHANNELS];
 } QdReassembler;
 
@@ -75,7 +137,8 @@ guint qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header);
 void qd_reassembler_add_frame (QdReassembler *reassembler,
                                const guint8 *frame,
                                const QdFrameHeader *header,
-                               guint whole_bytes);
+                               guint whole_bytes,
+                               QdArrival arrival);
 
 /* Whether @frame comes next after @previous in their channel, and its first bytes end the space
  * packet that the @n_rest bytes at the end of that zone begin. This too needs no state. */

@@ -22,10 +22,6 @@ struct _QdReplay
   guint n_played;
   QdMoment moment; /* of the last packet played */
 
-  /* The other thread's own: the packet that was read last. */
-  QdKeptPacket *read;
-  GArray *read_values;
-
   GMutex lock; /* guards the rest */
   GCond changed;
   double anchor_position, anchor_ms, speed, span;
@@ -221,7 +217,7 @@ run_replay (gpointer data)
   const QdCapture *capture = replay->pass->capture;
   GError *error = NULL;
 
-  replay->decoder = qd_decoder_new (capture, choose_step (capture),
+  replay->decoder = qd_decoder_new (capture, &replay->pass->rules, choose_step (capture),
                                     &(QdInspector){ .keeps_values = TRUE }, replay->job, &error);
   g_mutex_lock (&replay->lock);
   replay->error = error;
@@ -253,7 +249,6 @@ qd_replay_new (QdPass *pass,
   replay->span = span;
   replay->plots = *plots;
   replay->traces = qd_traces_new (pass, plots, 0, span);
-  replay->read_values = g_array_new (FALSE, FALSE, sizeof (guint64));
   replay->must_restart = replay->status.is_seeking = TRUE;
   g_mutex_init (&replay->lock);
   g_cond_init (&replay->changed);
@@ -273,8 +268,6 @@ qd_replay_free (QdReplay *replay)
 
   qd_latest_clear (&replay->latest);
   qd_traces_free (replay->traces);
-  g_clear_pointer (&replay->read, qd_kept_packet_unref);
-  g_array_unref (replay->read_values);
   g_clear_error (&replay->error);
   qd_job_unref (replay->job);
   g_object_unref (replay->cancellable);
@@ -353,16 +346,31 @@ qd_replay_get_status (QdReplay *replay)
   return replay->status;
 }
 
-QdTraces *
-qd_replay_copy_traces (QdReplay *replay)
+QdSnapshot *
+qd_replay_take_snapshot (QdReplay *replay)
 {
   QD_LOCK_SCOPE (&replay->lock);
-  QdTraces *traces = qd_traces_copy (replay->traces);
+  QdSnapshot *snapshot = g_new0 (QdSnapshot, 1);
+  QdTraces *traces = snapshot->traces = qd_traces_copy (replay->traces);
 
-  traces->now = get_position (replay);
+  snapshot->status = replay->status;
+  snapshot->status.position = traces->now = get_position (replay);
+  snapshot->status.error = replay->error;
   traces->start = MAX (traces->now - replay->span, replay->pass->start);
   traces->end = traces->start + (1 + LEAD) * replay->span;
-  return traces;
+  qd_latest_copy (&snapshot->latest, &replay->latest);
+  memcpy (snapshot->apids, replay->apids, sizeof snapshot->apids);
+  snapshot->values = g_array_new (FALSE, FALSE, sizeof (guint64));
+  return snapshot;
+}
+
+void
+qd_snapshot_free (QdSnapshot *snapshot)
+{
+  qd_traces_free (snapshot->traces);
+  qd_latest_clear (&snapshot->latest);
+  g_array_unref (snapshot->values);
+  g_free (snapshot);
 }
 
 void
@@ -372,50 +380,29 @@ qd_reading_clear (QdReading *reading)
   g_free (reading->raw);
 }
 
-static QdKeptPacket *
-find_packet (QdReplay *replay, const QdSeries *series, double *age)
-{
-  QD_LOCK_SCOPE (&replay->lock);
-  QdKeptPacket *kept = qd_latest_find (&replay->latest, series->apid, series->parameter);
-
-  if (kept == NULL)
-    return NULL;
-  *age = get_position (replay) - qd_pass_place (replay->pass, kept->moment);
-  return g_atomic_rc_box_acquire (kept);
-}
-
 QdReading
-qd_replay_read (QdReplay *replay, const QdSeries *series, QdRadix radix)
+qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix)
 {
-  QdReading reading = { 0 };
-  QdKeptPacket *kept = find_packet (replay, series, &reading.age);
+  const QdPass *pass = snapshot->traces->pass;
+  const QdKeptPacket *kept = qd_latest_find (&snapshot->latest, series->apid, series->parameter);
   const QdField *field;
   QdPacket packet;
 
   if (kept == NULL)
-    return reading;
-  if (kept != replay->read)
-    qd_packet_decode (kept->layout, kept->bytes, replay->pass->capture->dictionary,
-                      replay->read_values);
-  g_clear_pointer (&replay->read, qd_kept_packet_unref);
-  replay->read = kept;
+    return (QdReading){ 0 };
+  if (kept != snapshot->decoded)
+    qd_packet_decode (kept->layout, kept->bytes, pass->capture->dictionary, snapshot->values);
+  snapshot->decoded = kept;
 
-  packet = (QdPacket){ kept->layout, kept->bytes, (const guint64 *) replay->read_values->data, 1 };
+  packet = (QdPacket){ kept->layout, kept->bytes, (const guint64 *) snapshot->values->data, 1 };
   field = qd_layout_find_field (kept->layout, series->parameter);
-  reading.value = qd_packet_describe_value (&packet, field);
-  reading.raw = qd_packet_describe_raw (
-      &packet, field, radix != QD_RADIX_DECIMAL ? radix : series->parameter->type->radix);
-  if (field->alarm != NULL)
-    reading.alarm = qd_alarm_check (field->alarm, qd_packet_get_number (&packet, field->column));
-  return reading;
-}
-
-QdApidCounts
-qd_replay_count_packets (QdReplay *replay, guint apid)
-{
-  QD_LOCK_SCOPE (&replay->lock);
-
-  return replay->apids[apid];
+  return (QdReading){
+    qd_packet_describe_value (&packet, field),
+    qd_packet_describe_raw (&packet, field,
+                            radix != QD_RADIX_DECIMAL ? radix : series->parameter->type->radix),
+    qd_packet_check (&packet, field),
+    snapshot->status.position - qd_pass_place (pass, kept->moment),
+  };
 }
 
 double

@@ -47,14 +47,28 @@ void qd_replay_step (QdReplay *replay, gboolean forwards);
 /* The position stops at the end of the pass. */
 QdReplayStatus qd_replay_get_status (QdReplay *replay);
 
-/* During a seek they are as far as decoding has got. */
-QdTraces *qd_replay_copy_traces (QdReplay *replay);
+/* The replay at one instant: all that is shown together comes from one of these. During a seek it
+ * is as far as decoding has got. */
+typedef struct
+{
+  QdReplayStatus status;
+  QdTraces *traces;
+  QdLatest latest;
+  QdApidCounts apids[QD_N_APIDS];
 
-QdReading qd_replay_read (QdReplay *replay, const QdSeries *series, QdRadix radix);
-QdApidCounts qd_replay_count_packets (QdReplay *replay, guint apid);
+  const QdKeptPacket *decoded; /* the packet that was read last, and its values */
+  GArray *values;
+} QdSnapshot;
+
+/* It must not outlast the replay. */
+QdSnapshot *qd_replay_take_snapshot (QdReplay *replay);
+void qd_snapshot_free (QdSnapshot *snapshot);
+
+QdReading qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix);
 
 /* A span that shows a good part of the pass, but is quickly decoded again after a seek. */
 double qd_replay_suggest_span (const QdPass *pass);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdReplay, qd_replay_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdReading, qd_reading_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSnapshot, qd_snapshot_free)

@@ -25,6 +25,7 @@ typedef struct
 struct _QdResolver
 {
   const QdDictionary *dictionary;
+  QdLastValues *memory;
   GHashTable *roots; /* by key: the primary header without its sequence control */
   GPtrArray *nodes;  /* owns them, since the tree can be too deep to free by recursion */
   gsize n_cached_fields, max_cached_fields;
@@ -59,7 +60,7 @@ static QdLayout *
 learn_layout (QdResolver *resolver, Recent *recent, const guint8 *packet)
 {
   g_autoptr (GArray) questions = g_array_new (FALSE, FALSE, sizeof (QdQuestion));
-  QdLayout *layout = qd_layout_build (resolver->dictionary, packet, questions);
+  QdLayout *layout = qd_layout_build (resolver->dictionary, resolver->memory, packet, questions);
   Node *node = recent->root = get_node (resolver, resolver->roots, recent->key);
 
   resolver->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
@@ -81,9 +82,9 @@ search (QdResolver *resolver, Recent *recent, guint key, const guint8 *packet)
   if (key != recent->key || recent->root == NULL)
     *recent = (Recent){ key, g_hash_table_lookup (resolver->roots, GUINT_TO_POINTER (key)) };
   for (node = recent->root; node != NULL && node->layout == NULL;)
-    node =
-        g_hash_table_lookup (node->children, GUINT_TO_POINTER ((guint) qd_question_answer (
-                                                 &node->question, packet, resolver->dictionary)));
+    node = g_hash_table_lookup (
+        node->children, GUINT_TO_POINTER ((guint) qd_question_answer (
+                            &node->question, packet, resolver->dictionary, resolver->memory)));
   return node != NULL ? node->layout : learn_layout (resolver, recent, packet);
 }
 
@@ -110,11 +111,12 @@ qd_resolver_trim (QdResolver *resolver)
 }
 
 QdResolver *
-qd_resolver_new (const QdDictionary *dictionary, guint n_sharing)
+qd_resolver_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing)
 {
   QdResolver *resolver = g_new0 (QdResolver, 1);
 
   resolver->dictionary = dictionary;
+  resolver->memory = memory;
   resolver->max_cached_fields = MAX_CACHED_FIELDS / n_sharing;
   resolver->roots = g_hash_table_new (NULL, NULL);
   resolver->nodes = g_ptr_array_new_with_free_func (node_free);

@@ -13,6 +13,8 @@
 #define HEAD_RADIUS 3.5
 #define TICK_SPACING 45
 #define LABEL_HEIGHT 11
+/* Values that would fill less of a plot than this get a scale of their own. */
+#define MIN_FILLED_SHARE 0.1
 #define FIGURE_WIDTH 1100
 #define FIGURE_STRIP_HEIGHT 170
 
@@ -102,23 +104,41 @@ find_frame (const QdPlots *plots, Strip strip, const QdRect *area)
                    floor (stack.width), MAX (pitch - heading, 1) };
 }
 
-/* The scale is that of the whole pass, so that it holds still while the plot scrolls. Limits close
- * to the values are taken in. */
+/* Takes in the point from which the line comes into sight. */
 static void
-widen_range (const QdTrace *trace, double *low, double *high)
+measure_visible_range (const QdTraces *traces, const QdTrace *trace, double *min, double *max)
 {
-  const QdAlarm *alarm = &trace->series->parameter->type->alarm;
+  const QdPoint *points = (const QdPoint *) trace->points->data;
+
+  *min = *max = NAN;
+  for (guint i = 0; i < trace->points->len; i++)
+    if (points[MIN (i + 1, trace->points->len - 1)].x >= traces->start
+        || i + 1 == trace->points->len)
+      {
+        *min = fmin (*min, points[i].y);
+        *max = fmax (*max, points[i].y);
+      }
+}
+
+/* The scale is that of the whole pass, so that it holds still while the plot scrolls, unless an
+ * extreme that is out of sight would flatten the line. Limits close to the values are taken in. */
+static void
+widen_range (const QdTraces *traces, const QdTrace *trace, double *low, double *high)
+{
+  const QdParameterType *type = trace->series->parameter->type;
+  const QdAlarm *alarm = &type->alarm;
   double min = qd_statistics_get_min (&trace->series->values),
          max = qd_statistics_get_max (&trace->series->values);
-  const double reach = 0.5 * (max - min);
+  double visible_min, visible_max, reach;
 
-  if (!isfinite (reach))
-    min = max = NAN;
-  for (guint i = 0; i < trace->points->len && !isfinite (reach); i++)
+  measure_visible_range (traces, trace, &visible_min, &visible_max);
+  if (!isfinite (max - min)
+      || (type->n_states == 0 && visible_max - visible_min < MIN_FILLED_SHARE * (max - min)))
     {
-      min = fmin (min, g_array_index (trace->points, QdPoint, i).y);
-      max = fmax (max, g_array_index (trace->points, QdPoint, i).y);
+      min = visible_min;
+      max = visible_max;
     }
+  reach = 0.5 * (max - min);
   *low = fmin (*low, min);
   *high = fmax (*high, max);
   for (guint i = 0; i < alarm->n_limits && isfinite (reach); i++)
@@ -145,8 +165,11 @@ qd_strip_chart_get_view (const QdTraces *traces, guint index, const QdRect *area
        trace++)
     if (share_scale (trace->series, traces->plots.series[index]))
       {
-        widen_range (trace, &view.extent.y_min, &view.extent.y_max);
-        view.y_kind = trace->series->values.n_reals > 0 ? QD_AXIS_NUMBER : view.y_kind;
+        widen_range (traces, trace, &view.extent.y_min, &view.extent.y_max);
+        view.y_kind =
+            trace->series->values.n_reals > 0 && trace->series->parameter->type->n_states == 0
+                ? QD_AXIS_NUMBER
+                : view.y_kind;
       }
   qd_plot_pad_range (&view.extent.y_min, &view.extent.y_max);
   return view;
@@ -275,18 +298,20 @@ draw_scale (cairo_t *cr, const QdView *view, const QdParameterType *type, gboole
     }
 }
 
-/* The last value at or before @time. */
+/* The latest value at or before @time, whenever it arrived. */
 static const QdPoint *
 find_point (const QdTrace *trace, double time)
 {
-  for (guint i = trace->points->len; i-- > 0;)
+  const QdPoint *found = NULL;
+
+  for (guint i = 0; i < trace->points->len; i++)
     {
       const QdPoint *point = &g_array_index (trace->points, QdPoint, i);
 
-      if (point->x <= time && !isnan (point->y))
-        return point;
+      if (point->x <= time && !isnan (point->y) && (found == NULL || point->x >= found->x))
+        found = point;
     }
-  return NULL;
+  return found;
 }
 
 /* Marks the value at @time and writes it at the right of @heading. Returns the width that took. */
@@ -404,7 +429,10 @@ draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const Qd
   const QdPass *pass = traces->pass;
   g_autofree char *title = NULL;
 
-  if (pass->time_base == QD_TIME_CALENDAR)
+  if (pass->time_base == QD_TIME_CALENDAR && pass->time_scale != NULL)
+    title = g_strdup_printf (_ ("Spacecraft time (%s), from %s"), pass->time_scale,
+                             qd_label_date (find_origin (traces)).text);
+  else if (pass->time_base == QD_TIME_CALENDAR)
     title = g_strdup_printf (pass->uses_frame_time ? _ ("Frame time, from %s")
                                                    : _ ("Spacecraft time, from %s"),
                              qd_label_date (find_origin (traces)).text);

@@ -111,7 +111,7 @@ make_capture (const QdLink *link,
     return NULL;
   paths[0] = g_build_filename (folder, "bench.cadu", NULL);
   paths[1] = g_build_filename (folder, "bench.csv", NULL);
-  params->apid = APID;
+  params->options.dictionary.apid = APID;
   if (write_capture (paths[0], link, size, job, error)
       && qd_file_write (paths[1], dictionary, strlen (dictionary), error))
     capture =

@@ -8,6 +8,7 @@
 #include "qd-text.h"
 
 #define LINK(member) offsetof (QdTelemetryParams, link.member)
+#define OPTION(member) offsetof (QdTelemetryParams, options.member)
 #define OF_FILE (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 
 static const QdParamChoice inputs[] = {
@@ -43,13 +44,18 @@ static const QdParamChoice time_axes[] = {
   { 0 },
 };
 
+static const QdParamChoice segment_ways[] = {
+  { "join", N_ ("Join") },
+  { "apart", N_ ("Decode apart") },
+  { 0 },
+};
+
 static const QdParamSpec specs[] = {
   { "input", N_ ("Input"), N_ ("What the file holds"), QD_PARAM_CHOICE, LINK (input),
     .choices = inputs, .flags = OF_FILE },
   { "frame-type", N_ ("Frame type"), N_ ("The kind of transfer frame"), QD_PARAM_CHOICE,
     LINK (frame_type), .choices = frame_types, .flags = OF_FILE },
-  { "frame-length", N_ ("Frame length"),
-    N_ ("Bytes in a frame, without marker and parity; with it, what is not named is off"),
+  { "frame-length", N_ ("Frame length"), N_ ("Bytes in a frame, without marker and parity"),
     QD_PARAM_INT, LINK (frame_length), NULL, "N", QD_MIN_FRAME_BYTES, QD_MAX_FRAME_BYTES,
     .flags = OF_FILE },
   { "scid", N_ ("Spacecraft"), N_ ("Keep the frames of this spacecraft"), QD_PARAM_INT,
@@ -75,26 +81,53 @@ static const QdParamSpec specs[] = {
   { "ocf", NULL, N_ ("Short for --control-field on"), QD_PARAM_FLAG,
     offsetof (QdTelemetryParams, ocf) },
   { "fecf", NULL, N_ ("Short for --crc on"), QD_PARAM_FLAG, offsetof (QdTelemetryParams, fecf) },
+  { "ocf-channels", N_ ("OCF channels"),
+    N_ ("The AOS virtual channels that have an operational control field"), QD_PARAM_STRING,
+    offsetof (QdTelemetryParams, ocf_channels), NULL, "N,…", .flags = OF_FILE },
+  { "packet-channels", N_ ("Packet channels"),
+    N_ ("The virtual channels that carry packets, and not a bitstream or private data"),
+    QD_PARAM_STRING, offsetof (QdTelemetryParams, packet_channels), NULL, "N,…", .flags = OF_FILE },
   { "packet-prefix", N_ ("Packet prefix"), N_ ("Bytes to skip before each packet of a packet file"),
     QD_PARAM_INT, LINK (packet_prefix), NULL, "N", 0, 65536, .flags = OF_FILE },
   { "frame-time", N_ ("Frame time"),
-    N_ ("The time code that starts the insert zone or the secondary header"), QD_PARAM_CHOICE,
+    N_ ("The time code in the insert zone or the secondary header"), QD_PARAM_CHOICE,
     LINK (frame_time), .choices = frame_times, .flags = OF_FILE },
+  { "frame-time-offset", N_ ("Frame time offset"),
+    N_ ("Bytes of its zone that come before the frame’s time code"), QD_PARAM_INT,
+    LINK (frame_time_offset), NULL, "N", 0, QD_MAX_FRAME_BYTES, .flags = OF_FILE },
   { "bit-rate", N_ ("Bit rate"), N_ ("Bits a second, to time a capture that has no time codes"),
     QD_PARAM_DOUBLE, LINK (bit_rate), NULL, "N", 1, 1e12, .flags = OF_FILE },
   { "time-axis", N_ ("Time axis"), N_ ("What to plot against, even if it jumps or is out of order"),
-    QD_PARAM_CHOICE, offsetof (QdTelemetryParams, time_axis), .choices = time_axes,
-    .flags = OF_FILE },
+    QD_PARAM_CHOICE, OPTION (time_axis), .choices = time_axes, .flags = OF_FILE },
   { "preset", N_ ("Preset"), N_ ("Take the link settings that are not given from this file"),
     QD_PARAM_PATH, offsetof (QdTelemetryParams, preset), NULL, "FILE", .flags = OF_FILE },
   { "save-preset", NULL, N_ ("Write the link settings that were used"), QD_PARAM_PATH,
     offsetof (QdTelemetryParams, preset_out), NULL, "FILE" },
   { "batch-size", NULL, N_ ("Bytes of the capture to decode at a time"), QD_PARAM_INT,
     offsetof (QdTelemetryParams, batch_bytes), NULL, "N", 1, 64 << 20 },
-  { "dictionary", N_ ("Dictionary"), N_ ("An XTCE file, or a ccsdspy CSV file"), QD_PARAM_PATH,
-    offsetof (QdTelemetryParams, dictionary), NULL, "FILE", .flags = OF_FILE },
+  { "dictionary", N_ ("Dictionary"),
+    N_ ("An XTCE file, or a ccsdspy CSV file; repeat it for several"), QD_PARAM_LIST,
+    offsetof (QdTelemetryParams, dictionaries), NULL, "FILE",
+    .flags = OF_FILE | QD_PARAM_OF_PATHS },
+  QD_ENCODING_PARAM (OPTION (dictionary.encoding),
+                     N_ ("The encoding of a CSV dictionary; UTF-8 unless given")),
   { "apid", N_ ("APID"), N_ ("The packets that a CSV dictionary describes"), QD_PARAM_INT,
-    offsetof (QdTelemetryParams, apid), NULL, "N", 0, QD_IDLE_APID - 1, .flags = OF_FILE },
+    OPTION (dictionary.apid), NULL, "N", 0, QD_IDLE_APID - 1, .flags = OF_FILE },
+  { "every-apid", N_ ("Every APID"), N_ ("Apply a dictionary that names no APID to every packet"),
+    QD_PARAM_FLAG, OPTION (fits_every_apid), .flags = OF_FILE },
+  { "container", N_ ("Root container"), N_ ("The XTCE container that packets start with"),
+    QD_PARAM_STRING, OPTION (dictionary.container), NULL, "NAME", .flags = OF_FILE },
+  { "keep-duplicates", N_ ("Keep duplicates"),
+    N_ ("Count duplicate frames and packets, but decode them too"), QD_PARAM_FLAG,
+    OPTION (keeps_duplicates), .flags = OF_FILE },
+  { "packet-crc", N_ ("Packet CRC"), N_ ("Whether packets end in a CRC-16 of their own"),
+    QD_PARAM_CHOICE, OPTION (has_packet_crc), .choices = switches, .flags = OF_FILE },
+  { "segments", N_ ("Segments"),
+    N_ ("Whether the dictionary describes a group of segments or each one"), QD_PARAM_CHOICE,
+    OPTION (segments), .choices = segment_ways, .flags = OF_FILE },
+  { "segment-header", N_ ("Segment header"),
+    N_ ("Bytes of secondary header to leave out of each later segment"), QD_PARAM_INT,
+    OPTION (segment_header), NULL, "N", 0, 65536, .flags = OF_FILE },
   { "plot", N_ ("Plots"), N_ ("The parameters for -o, as NAME or APID/NAME; a plus overlays"),
     QD_PARAM_STRING, offsetof (QdTelemetryParams, plot), NULL, "NAME,…",
     .flags = QD_PARAM_REDRAWS },
@@ -137,14 +170,16 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
   request.has_fhec = params->fhec ? TRUE : request.has_fhec;
   request.has_ocf = params->ocf ? TRUE : request.has_ocf;
   request.has_fecf = params->fecf ? TRUE : request.has_fecf;
-  if (preset != NULL && !qd_preset_apply (preset, &request, error))
+  if (!qd_channels_parse (params->ocf_channels, &request.ocf_channels, error)
+      || !qd_channels_parse (params->packet_channels, &request.packet_channels, error)
+      || (preset != NULL && !qd_preset_apply (preset, &request, error)))
     return NULL;
-  capture = qd_capture_open ((const char *const *) files->pdata, params->dictionary, params->apid,
-                             &request, job, error);
+  capture = qd_capture_open ((const char *const *) files->pdata,
+                             (const char *const *) params->dictionaries, &params->options, &request,
+                             job, error);
   if (capture == NULL)
     return NULL;
   capture->preset_path = g_strdup (preset);
-  capture->time_axis = params->time_axis;
   return capture;
 }
 

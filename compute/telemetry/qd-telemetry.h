@@ -9,11 +9,12 @@
 
 typedef struct
 {
-  QdLink link;              /* as a request */
-  gboolean fhec, ocf, fecf; /* the command line's way to switch these on */
-  char *preset, *dictionary;
-  int apid;
-  int time_axis;
+  QdLink link;                          /* as a request */
+  gboolean fhec, ocf, fecf;             /* the command line's way to switch these on */
+  char *ocf_channels, *packet_channels; /* for the link, as they were typed */
+  QdCaptureOptions options;
+  char *preset;
+  GStrv dictionaries;
   int batch_bytes;
   char *plot; /* as for qd_plots_parse () */
   char *packets_out, *split_out, *values_out, *preset_out;

@@ -77,7 +77,7 @@ qd_traces_new (const QdPass *pass, const QdPlots *plots, double start, double en
   *traces = (QdTraces){ pass, *plots, start, end, NAN };
   for (guint i = 0; i < plots->count; i++)
     traces->traces[i] = (QdTrace){ plots->series[i], g_array_new (FALSE, FALSE, sizeof (QdPoint)),
-                                   N_BINS / (end - start), -INFINITY };
+                                   N_BINS / (end - start), -INFINITY, -INFINITY };
   return traces;
 }
 
@@ -129,8 +129,12 @@ add_point (QdTrace *trace, QdPoint point)
 
   if (bin != trace->bin)
     {
-      if (trace->has_gap || bin < trace->bin)
+      /* Samples that came late make a line of their own, which does not lead back to the present.
+       */
+      if (trace->has_gap || bin < trace->bin
+          || (trace->bin < trace->furthest_bin && bin >= trace->furthest_bin))
         g_array_append_val (trace->points, ((QdPoint){ point.x, NAN }));
+      trace->furthest_bin = MAX (trace->furthest_bin, bin);
       trace->bin = bin;
       trace->bin_start = trace->points->len;
     }
@@ -140,6 +144,18 @@ add_point (QdTrace *trace, QdPoint point)
     g_array_append_val (trace->points, point);
   else
     merge_into_bin (&g_array_index (trace->points, QdPoint, trace->bin_start), point);
+}
+
+/* Samples of one packet share its time, and the line leaves from the last. */
+static void
+add_samples (QdTrace *trace, const QdPacket *packet, double time)
+{
+  for (const QdField *field = trace->field; field->earlier > 0;)
+    {
+      field -= field->earlier;
+      add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, field->column) });
+    }
+  add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, trace->field->column) });
 }
 
 void
@@ -152,9 +168,9 @@ qd_traces_add_packet (QdTraces *traces, const QdPacket *packet, double time)
       if (trace->layout_id != packet->layout->id)
         trace->field = qd_layout_find_field (packet->layout, trace->series->parameter);
       trace->layout_id = packet->layout->id;
-      trace->has_gap |= packet->follows_gap;
+      trace->has_gap |= packet->follows_gap || packet->layout->has_fault;
       if (trace->field != NULL)
-        add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, trace->field->column) });
+        add_samples (trace, packet, time);
     }
 }
 
@@ -197,8 +213,8 @@ QdTraces *
 qd_pass_trace (const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error)
 {
   g_autoptr (QdTraces) traces = qd_traces_new (pass, plots, pass->start, pass->end);
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (pass->capture, 0, &(QdInspector){ .keeps_values = TRUE }, job, error);
+  g_autoptr (QdDecoder) decoder = qd_decoder_new (
+      pass->capture, &pass->rules, 0, &(QdInspector){ .keeps_values = TRUE }, job, error);
 
   return decoder != NULL
                  && qd_decoder_finish (decoder, trace_batch, &(Tracer){ traces, QD_MOMENT_START },

@@ -27,7 +27,7 @@ typedef struct
 {
   const QdSeries *series;
   GArray *points; /* QdPoint; NaN breaks the line */
-  double bins_per_unit, bin;
+  double bins_per_unit, bin, furthest_bin;
   guint bin_start; /* the first point of the last bin */
   gboolean has_gap;
   guint64 layout_id; /* of the last packet, and where that has the series */

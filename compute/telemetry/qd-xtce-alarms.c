@@ -64,6 +64,35 @@ read_level (QdXtce *xtce, const xmlNode *node, const char *attribute)
   return QD_ALARM_NONE;
 }
 
+static int
+compare_states (const void *a, const void *b)
+{
+  const QdState *x = a, *y = b;
+
+  return (x->first > y->first) - (x->first < y->first);
+}
+
+/* Gives @level to the values that have no label. */
+static void
+add_unlisted_values (QdXtce *xtce,
+                     const xmlNode *node,
+                     const QdParameterType *type,
+                     QdAlarmLevel level,
+                     QdAlarm *alarm)
+{
+  g_autofree QdState *states = g_memdup2 (type->states, type->n_states * sizeof (QdState));
+  double low = type->encoding == QD_ENCODING_UNSIGNED ? 0 : -INFINITY;
+
+  qsort (states, type->n_states, sizeof (QdState), compare_states);
+  for (guint i = 0; i < type->n_states && xtce->problem == NULL; i++)
+    {
+      if (states[i].first > low)
+        add_limits (xtce, node, alarm, (QdLimits){ level, low, states[i].first - 1, TRUE });
+      low = MAX (low, (double) (states[i].last + 1));
+    }
+  add_limits (xtce, node, alarm, (QdLimits){ level, low, INFINITY, TRUE });
+}
+
 static void
 read_state_alarms (QdXtce *xtce, xmlNode *list, const QdParameterType *type, QdAlarm *alarm)
 {
@@ -85,22 +114,70 @@ read_state_alarms (QdXtce *xtce, xmlNode *list, const QdParameterType *type, QdA
       if (level != QD_ALARM_NONE)
         add_limits (xtce, list, alarm, (QdLimits){ level, state->first, state->last, TRUE });
     }
+  if (usual != QD_ALARM_NONE && type->kind == QD_KIND_STATE && type->n_states > 0)
+    add_unlisted_values (xtce, list, type, usual, alarm);
+}
+
+static void
+read_ranges (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
+{
+  static const char *const names[] = {
+    NULL, "WatchRange", "WarningRange", "DistressRange", "CriticalRange", "SevereRange"
+  };
+
+  for (QdAlarmLevel level = QD_ALARM_WATCH; level <= QD_ALARM_SEVERE; level++)
+    add_range (xtce, qd_xtce_child (node, names[level]), level, is_inside_form (node), alarm);
+}
+
+static void
+read_change (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
+{
+  if (!g_str_equal (qd_xtce_attribute (node, "spanOfInterestInSamples", "1"), "1"))
+    {
+      qd_xtce_pass_over (xtce, node);
+      return;
+    }
+  alarm->of_change = qd_dictionary_make (xtce->dictionary, QdAlarm, 1);
+  alarm->is_per_second =
+      g_str_equal (qd_xtce_attribute (node, "changeType", "changePerSecond"), "changePerSecond");
+  alarm->is_percentage =
+      g_str_equal (qd_xtce_attribute (node, "changeBasis", ""), "percentageChange");
+  read_ranges (xtce, node, alarm->of_change);
+}
+
+/* One that cannot be read costs only itself: it has been named, and the values are still right. */
+static void
+read_conditions (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
+{
+  static const char *const names[] = {
+    NULL, "WatchAlarm", "WarningAlarm", "DistressAlarm", "CriticalAlarm", "SevereAlarm"
+  };
+
+  alarm->conditions = qd_dictionary_make (xtce->dictionary, QdCondition *, QD_N_ALARM_LEVELS);
+  for (QdAlarmLevel level = QD_ALARM_WATCH; level <= QD_ALARM_SEVERE && xtce->problem == NULL;
+       level++)
+    if (xmlFirstElementChild (qd_xtce_child (node, names[level])) != NULL)
+      {
+        QdCondition *condition = qd_dictionary_make (xtce->dictionary, QdCondition, 1);
+
+        *condition = qd_xtce_read_criteria (xtce, qd_xtce_child (node, names[level]));
+        if (g_steal_pointer (&xtce->problem) == NULL)
+          alarm->conditions[level] = condition;
+      }
 }
 
 static void
 read_alarm (QdXtce *xtce, xmlNode *node, const QdParameterType *type, QdAlarm *alarm)
 {
-  static const char *const ranges[] = {
-    NULL, "WatchRange", "WarningRange", "DistressRange", "CriticalRange", "SevereRange"
-  };
-
   alarm->min_violations =
       qd_xtce_integer (xtce, node, qd_xtce_attribute (node, "minViolations", "1"), 0, G_MAXINT32);
   QD_FOR_EACH_CHILD (child, node)
     if (qd_xtce_is (child, "StaticAlarmRanges"))
-      for (QdAlarmLevel level = QD_ALARM_WATCH; level <= QD_ALARM_SEVERE; level++)
-        add_range (xtce, qd_xtce_child (child, ranges[level]), level, is_inside_form (child),
-                   alarm);
+      read_ranges (xtce, child, alarm);
+    else if (qd_xtce_is (child, "ChangeAlarmRanges"))
+      read_change (xtce, child, alarm);
+    else if (qd_xtce_is (child, "AlarmConditions"))
+      read_conditions (xtce, child, alarm);
     else if (qd_xtce_is (child, "AlarmMultiRanges"))
       QD_FOR_EACH_CHILD (range, child)
         add_range (xtce, range, read_level (xtce, range, "level"), is_inside_form (range), alarm);
@@ -121,8 +198,11 @@ add_valid_range (QdXtce *xtce, xmlNode *type_node, QdAlarm *alarm, const QdParam
 
   if (is_of_calibrated || (type->curve.kind == QD_CURVE_NONE && type->n_contexts == 0))
     add_range (xtce, range, QD_ALARM_INVALID, FALSE, alarm);
-  else if (range != NULL && alarm == &type->alarm)
-    qd_xtce_pass_over (xtce, range);
+  else if (range != NULL)
+    {
+      alarm->of_raw = qd_dictionary_make (xtce->dictionary, QdAlarm, 1);
+      add_range (xtce, range, QD_ALARM_INVALID, FALSE, alarm->of_raw);
+    }
 }
 
 void
@@ -138,7 +218,9 @@ qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type)
         qd_xtce_pass_over (xtce, usual != NULL ? usual : list);
       return;
     }
-  type->alarm = (QdAlarm){ .min_violations = inherited.min_violations };
+  /* The inherited limits are copied, because a valid range may be added to them. */
+  type->alarm = usual != NULL ? (QdAlarm){ .of_raw = inherited.of_raw } : inherited;
+  type->alarm.n_limits = 0;
   if (usual != NULL)
     read_alarm (xtce, usual, type, &type->alarm);
   for (guint i = 0; usual == NULL && i < inherited.n_limits && xtce->problem == NULL; i++)

@@ -1,4 +1,4 @@
-/* XTCE calibrators. */
+/* XTCE calibrators and algorithms. */
 
 #include "qd-xtce-private.h"
 
@@ -59,7 +59,7 @@ read_step (QdXtce *xtce, xmlNode *node)
     step.value = qd_xtce_number (xtce, node, qd_xtce_text (xtce, node));
   else if (qd_xtce_is (node, "ParameterInstanceRefOperand"))
     {
-      step.parameter = qd_xtce_find_parameter (xtce, node);
+      step.parameter = qd_xtce_consult_parameter (xtce, node);
       step.uses_raw = !qd_xtce_flag (node, "useCalibratedValue", TRUE);
     }
   else if (qd_xtce_is (node, "Operator")
@@ -74,10 +74,11 @@ read_math (QdXtce *xtce, xmlNode *node, const QdParameterType *type)
 {
   static const char steps[] =
       "ValueOperand ThisParameterOperand ParameterInstanceRefOperand Operator";
+  g_autofree char *known = g_strconcat (steps, " TriggerSet", NULL);
   g_autoptr (GArray) formula = qd_formula_new ();
   const char *problem;
 
-  qd_xtce_refuse_other_children (xtce, node, steps);
+  qd_xtce_refuse_other_children (xtce, node, known);
   QD_FOR_EACH_CHILD (child, node)
     if (qd_xtce_is (child, steps))
       g_array_append_vals (formula, (QdFormulaStep[]){ read_step (xtce, child) }, 1);
@@ -119,4 +120,52 @@ qd_xtce_read_calibrators (QdXtce *xtce, xmlNode *encoding, QdParameterType *type
       && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0
           || type->encoding >= QD_ENCODING_IEEE_754))
     qd_xtce_refuse (xtce, encoding, _ ("States need an integer encoding with no calibrator."));
+
+  /* Every raw value but 0 is true. */
+  if (type->kind == QD_KIND_FLAG && type->bits > 1 && xtce->problem == NULL)
+    {
+      type->encoding = QD_ENCODING_UNSIGNED;
+      type->curve =
+          qd_dictionary_add_numbers (xtce->dictionary, QD_CURVE_STEPS, (double[]){ 0, 0, 1, 1 }, 4);
+      type->curve.extrapolates = TRUE;
+    }
+}
+
+/* Without triggers of its own, an algorithm follows its inputs. */
+static void
+read_triggers (QdXtce *xtce, xmlNode *operation, QdAlgorithm *algorithm)
+{
+  xmlNode *set = qd_xtce_child (operation, "TriggerSet");
+  xmlNode *list = qd_xtce_child (set, "OnParameterUpdateTrigger") != NULL ? set : operation;
+
+  algorithm->triggers =
+      qd_dictionary_make (xtce->dictionary, const QdParameter *, xmlChildElementCount (list));
+  QD_FOR_EACH_CHILD (child, list)
+    if (qd_xtce_is (child, "OnParameterUpdateTrigger ParameterInstanceRefOperand"))
+      algorithm->triggers[algorithm->n_triggers++] = qd_xtce_find_parameter (xtce, child);
+}
+
+void
+qd_xtce_read_algorithm (QdXtce *xtce, xmlNode *node)
+{
+  /* A formula on so wide a value is never turned into a table. */
+  static const QdParameterType real = { .encoding = QD_ENCODING_IEEE_754, .bits = 64 };
+  xmlNode *operation = qd_xtce_child (node, "MathOperation");
+  QdParameter *output = qd_xtce_look_up (xtce->parameters, node,
+                                         qd_xtce_attribute (operation, "outputParameterRef", ""));
+  QdAlgorithm algorithm = { output };
+
+  if (output == NULL || !qd_parameter_type_is_numeric (output->type)
+      || (output->type->problem != NULL && !output->type->lacks_encoding)
+      || qd_xtce_child (operation, "ThisParameterOperand") != NULL)
+    {
+      qd_xtce_pass_over (xtce, node);
+      return;
+    }
+  algorithm.formula = read_math (xtce, operation, &real);
+  read_triggers (xtce, operation, &algorithm);
+  if (g_steal_pointer (&xtce->problem) != NULL)
+    return;
+  output->is_sent = TRUE;
+  g_array_append_val (xtce->dictionary->algorithms, algorithm);
 }

@@ -1,7 +1,6 @@
 /* From the bytes of an XTCE file to its tree. Nothing that the file names is loaded, and its size
  * and shape are bounded here, so that the rest of the reader need not care. */
 
-#include "qd-encoding.h"
 #include "qd-xtce-private.h"
 
 #include <libxml/SAX2.h>
@@ -15,7 +14,7 @@
 /* No option here loads a DTD, a schema or an entity. */
 #define PARSE_OPTIONS                                                                              \
   (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES                 \
-   | XML_PARSE_NOBLANKS | XML_PARSE_IGNORE_ENC | XML_PARSE_COMPACT)
+   | XML_PARSE_NOBLANKS | XML_PARSE_COMPACT)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlDoc, xmlFreeDoc)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlParserCtxt, xmlFreeParserCtxt)
@@ -23,6 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlParserCtxt, xmlFreeParserCtxt)
 typedef struct
 {
   GError *refusal;
+  char *fault; /* the first that libxml2 met: the later ones only follow from it */
+  int fault_line;
+  gboolean is_out_of_memory;
   gsize path_bytes[MAX_DEPTH + 1]; /* of the systems round an element at each depth */
 } Guard;
 
@@ -106,23 +108,58 @@ on_element (void *data,
                          n_defaulted, attributes);
 }
 
-/* libxml2 compares each attribute of a tag with all the others before any callback sees them. */
-static gboolean
-has_crowded_tag (const char *text)
+static void
+on_error (void *data, const xmlError *fault)
 {
-  while ((text = strchr (text, '<')) != NULL)
-    {
-      const gboolean is_tag = *++text != '!';
+  Guard *guard = data;
 
-      for (guint n = 0; is_tag && (*(text += strcspn (text, "\"'<>")) == '"' || *text == '\''); n++)
+  guard->is_out_of_memory |= fault->code == XML_ERR_NO_MEMORY;
+  if (fault->level < XML_ERR_FATAL && fault->domain != XML_FROM_I18N && !guard->is_out_of_memory)
+    return;
+  if (guard->fault == NULL)
+    guard->fault = g_utf8_make_valid (fault->message != NULL ? fault->message : "", -1);
+  if (guard->fault_line == 0)
+    guard->fault_line = fault->line;
+}
+
+/* Counts the signs of XML, which have their ASCII bytes in UTF-16 too. libxml2 compares each
+ * attribute of a tag with all the others before any callback sees them. Out of memory, it blames
+ * the file or crashes; and it copies the text, doubling its buffer. */
+static gboolean
+check_shape (const char *bytes, gsize size, GError **error)
+{
+  gsize n_nodes = 0;
+  guint n_attributes = 0;
+  gboolean is_in_tag = FALSE;
+  char quote = 0, previous = 0;
+
+  for (const char *sign = bytes; sign < bytes + size; sign++)
+    {
+      if ((guchar) *sign > '>' || *sign == '\0')
         {
-          if (n == MAX_ATTRIBUTES)
-            return TRUE;
-          text += 1 + strcspn (text + 1, *text == '"' ? "\"<" : "'<");
-          text += *text != '<' && *text != '\0';
+          previous = *sign != '\0' ? *sign : previous;
+          continue;
         }
+      n_nodes += *sign == '<' || *sign == '=';
+      if (*sign == '<')
+        {
+          is_in_tag = TRUE;
+          n_attributes = quote = 0;
+        }
+      else if (quote != 0)
+        quote = *sign == quote ? 0 : quote;
+      else if (*sign == '>' || (*sign == '!' && previous == '<'))
+        is_in_tag = FALSE;
+      else if (is_in_tag && (*sign == '"' || *sign == '\''))
+        {
+          quote = *sign;
+          if (n_attributes++ == MAX_ATTRIBUTES)
+            return qd_fail (error, QD_ERROR_INPUT, _ ("An element can have at most %d attributes."),
+                            MAX_ATTRIBUTES);
+        }
+      previous = *sign;
     }
-  return FALSE;
+  return qd_check_room (2 * size + n_nodes * BYTES_PER_NODE, error);
 }
 
 static xmlParserCtxt *
@@ -144,50 +181,42 @@ parser_new (Guard *guard)
   return parser;
 }
 
-/* Out of memory, libxml2 blames the file, or crashes. It copies the text, doubling its buffer. */
-static gboolean
-check_room (const char *text, GError **error)
-{
-  const gsize nodes = qd_text_count (text, '<') + qd_text_count (text, '=');
-
-  return qd_check_room (2 * strlen (text) + nodes * BYTES_PER_NODE, error);
-}
-
 xmlDoc *
 qd_xtce_parse_document (GBytes *bytes, GError **error)
 {
-  g_autofree char *text = qd_text_decode (bytes, NULL, MAX_MEGABYTES, error);
+  gsize size, n_blanks = 0;
+  const char *data = g_bytes_get_data (bytes, &size);
   Guard guard = { 0 };
   g_autoptr (xmlParserCtxt) parser = parser_new (&guard);
   g_autoptr (xmlDoc) document = NULL;
   g_autofree char *cause = NULL;
-  const char *start = text;
-  const xmlError *fault;
 
-  if (text == NULL)
-    return NULL;
-  if (has_crowded_tag (text))
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("An element can have at most %d attributes."),
-                         MAX_ATTRIBUTES);
-  if (!check_room (text, error))
+  if (size > (gsize) MAX_MEGABYTES << 20)
+    return qd_fail_null (error, QD_ERROR_INPUT, _ ("An XTCE file can have at most %d MB."),
+                         MAX_MEGABYTES);
+  if (!check_shape (data, size, error))
     return NULL;
 
   /* Blank lines before a declaration are not well-formed, but editors leave them. */
-  if (g_str_has_prefix (text + strspn (text, " \t\n"), "<?xml"))
-    start += strspn (text, " \t\n");
+  while (n_blanks < size && g_ascii_isspace (data[n_blanks]))
+    n_blanks++;
+  if (size - n_blanks < 5 || memcmp (data + n_blanks, "<?xml", 5) != 0)
+    n_blanks = 0;
 
-  document = xmlCtxtReadMemory (parser, start, strlen (start), NULL, "UTF-8", PARSE_OPTIONS);
+  /* The handler is this thread's own. Without it, faults of encoding are printed. */
+  xmlSetStructuredErrorFunc (&guard, (xmlStructuredErrorFunc) on_error);
+  document =
+      xmlCtxtReadMemory (parser, data + n_blanks, size - n_blanks, NULL, NULL, PARSE_OPTIONS);
+  xmlSetStructuredErrorFunc (NULL, NULL);
+  cause = guard.fault != NULL ? guard.fault : g_strdup ("");
   if (guard.refusal != NULL)
     {
       g_propagate_error (error, guard.refusal);
       return NULL;
     }
-  fault = xmlCtxtGetLastError (parser);
   /* Out of memory, libxml2 returns what it has read so far. */
-  if (document != NULL && (fault == NULL || fault->code != XML_ERR_NO_MEMORY))
+  if (document != NULL && !guard.is_out_of_memory)
     return g_steal_pointer (&document);
-
-  cause = g_utf8_make_valid (fault != NULL && fault->message != NULL ? fault->message : "", -1);
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("The XML is broken at line %d: %s."),
-                       fault != NULL ? fault->line : 1, g_strchomp (cause));
+                       MAX (guard.fault_line, 1), g_strdelimit (g_strchomp (cause), "\n", ' '));
 }

@@ -72,8 +72,10 @@ qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
   va_end (arguments);
   xtce->problem = qd_dictionary_keep (
       xtce->dictionary,
-      g_strdup_printf (_ ("%s, line %ld: %s"), xtce->dictionary->name, xmlGetLineNo (node), cause));
-  if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
+      g_strdup_printf (_ ("%s, line %ld: %s"),
+                       node != NULL ? qd_xtce_get_file (node)->name : xtce->dictionary->name,
+                       xmlGetLineNo (node), cause));
+  if (!xtce->is_quiet && xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
     qd_job_warn (xtce->job, "%s", xtce->problem);
 }
 
@@ -104,7 +106,7 @@ qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node)
 {
   if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
     qd_job_warn (xtce->job, _ ("%s, line %ld: %s is not supported in this form and has no effect."),
-                 xtce->dictionary->name, xmlGetLineNo (node), (const char *) node->name);
+                 qd_xtce_get_file (node)->name, xmlGetLineNo (node), (const char *) node->name);
 }
 
 /* A long double, because a double cannot hold every 64-bit integer. */
@@ -146,8 +148,19 @@ qd_xtce_get_path (const xmlNode *node)
   return g_string_free (path, FALSE);
 }
 
-gpointer
-qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *reference)
+static gpointer
+find_key (GHashTable *table, const char *prefix, const char *name)
+{
+  g_autofree char *key = g_strconcat (prefix, name, NULL);
+
+  return g_hash_table_lookup (table, key);
+}
+
+static gpointer
+look_up_with_prefix (GHashTable *table,
+                     const xmlNode *node,
+                     const char *prefix,
+                     const char *reference)
 {
   g_autofree char *system = qd_xtce_get_path (node);
   gpointer found = NULL;
@@ -160,9 +173,18 @@ qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *reference)
 
       *end = '\0';
       path = g_canonicalize_filename (reference, *system != '\0' ? system : "/");
-      found = g_hash_table_lookup (table, path);
+      found = find_key (table, prefix, path);
     }
-  return found != NULL ? found : g_hash_table_lookup (table, reference);
+  return found != NULL ? found : find_key (table, prefix, reference);
+}
+
+gpointer
+qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *reference)
+{
+  const char *prefix = qd_xtce_get_file (node)->prefix;
+  gpointer own = *prefix != '\0' ? look_up_with_prefix (table, node, prefix, reference) : NULL;
+
+  return own != NULL ? own : look_up_with_prefix (table, node, "", reference);
 }
 
 /* "NAME.MEMBER" or "NAME/MEMBER", where NAME is an aggregate. */
@@ -199,6 +221,16 @@ qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
   return parameter;
 }
 
+const QdParameter *
+qd_xtce_consult_parameter (QdXtce *xtce, const xmlNode *node)
+{
+  QdParameter *parameter = (QdParameter *) qd_xtce_find_parameter (xtce, node);
+
+  if (parameter != NULL)
+    parameter->is_consulted = TRUE;
+  return parameter;
+}
+
 QdAmount
 qd_xtce_read_amount (QdXtce *xtce, xmlNode *node)
 {
@@ -213,7 +245,7 @@ qd_xtce_read_amount (QdXtce *xtce, xmlNode *node)
   if (reference != NULL)
     return (QdAmount){
       qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0")),
-      qd_xtce_find_parameter (xtce, reference),
+      qd_xtce_consult_parameter (xtce, reference),
       !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
       qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "slope", "1"))
     };
@@ -252,8 +284,15 @@ compare_with_label (QdXtce *xtce,
     if (type->kind == QD_KIND_FLAG ? g_ascii_strcasecmp (type->states[i].label, label) == 0
                                    : g_str_equal (type->states[i].label, label))
       {
-        QdCondition *ends = qd_dictionary_make (xtce->dictionary, QdCondition, 2);
+        QdCondition *ends;
 
+        if (wants_equal && type->states[i].first == type->states[i].last)
+          {
+            g_array_append_val (
+                ranges, ((QdCondition){ parameter, TRUE, QD_ORDER_EQUAL, type->states[i].first }));
+            continue;
+          }
+        ends = qd_dictionary_make (xtce->dictionary, QdCondition, 2);
         ends[0] = (QdCondition){ parameter, TRUE,
                                  wants_equal ? QD_ORDER_GREATER | QD_ORDER_EQUAL : QD_ORDER_LESS,
                                  type->states[i].first };
@@ -272,7 +311,7 @@ compare_with_label (QdXtce *xtce,
 static QdCondition
 read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, const char *value)
 {
-  QdCondition condition = { qd_xtce_find_parameter (xtce, reference),
+  QdCondition condition = { qd_xtce_consult_parameter (xtce, reference),
                             !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
                             read_operator (xtce, reference, symbol) };
 
@@ -292,6 +331,10 @@ read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, con
       if (ranges.n_members > 0)
         return ranges;
     }
+  /* XML spells a boolean so, whatever the type calls its states. */
+  if (condition.parameter->type->kind == QD_KIND_FLAG && value != NULL
+      && qd_text_is_one_of (value, "true false"))
+    value = qd_text_is_one_of (value, "true") ? "1" : "0";
   condition.value = qd_xtce_number (xtce, reference, value);
   return condition;
 }

@@ -17,14 +17,28 @@ typedef struct
       *containers;     /* by path, and the first of each name by that alone */
   GPtrArray *systems;  /* the TelemetryMetaData of each SpaceSystem */
   const char *problem; /* the first one met in the type or the container being read */
+  gboolean is_quiet;   /* a problem is told only once a packet runs into it */
   guint n_remarks, n_limits;
 } QdXtce;
+
+/* What a document's private pointer leads to. */
+typedef struct
+{
+  const char *name;
+  char prefix[16]; /* of the keys of its own items; empty for the first file */
+} QdXtceFile;
+
+static inline const QdXtceFile *
+qd_xtce_get_file (const xmlNode *node)
+{
+  return node->doc->_private;
+}
 
 #define QD_FOR_EACH_CHILD(child, parent)                                                           \
   for (xmlNode * (child) = xmlFirstElementChild (parent); (child) != NULL;                         \
        (child) = xmlNextElementSibling (child))
 
-/* Parses the text, within the limits on its size and shape, and loads nothing that it names. */
+/* Parses the file, within the limits on its size and shape, and loads nothing that it names. */
 xmlDoc *qd_xtce_parse_document (GBytes *bytes, GError **error);
 
 /* Whether @node has one of the space-separated @names. */
@@ -54,6 +68,9 @@ QdAmount qd_xtce_read_amount (QdXtce *xtce, xmlNode *node);
 /* The parameter that @node's parameterRef names; NULL, with a problem, if there is none. */
 const QdParameter *qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node);
 
+/* The same for a parameter whose value is needed, perhaps from an earlier packet. */
+const QdParameter *qd_xtce_consult_parameter (QdXtce *xtce, const xmlNode *node);
+
 /* Marks what is being read as unusable, with the line of @node. */
 void qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
@@ -72,6 +89,12 @@ void qd_xtce_read_type (QdXtce *xtce, xmlNode *node, QdParameterType *type);
 
 /* Once the type has its encoding. */
 void qd_xtce_read_calibrators (QdXtce *xtce, xmlNode *encoding, QdParameterType *type);
+
+/* The CRC that an ErrorDetectCorrect under @encoding declares, or NULL. */
+const QdCrc *qd_xtce_read_crc (QdXtce *xtce, xmlNode *encoding);
+
+/* Once the parameters have their types. */
+void qd_xtce_read_algorithm (QdXtce *xtce, xmlNode *node);
 
 /* Once the type at @node has its calibrators. */
 void qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type);

@@ -2,9 +2,6 @@
 
 #include "qd-xtce-private.h"
 
-#define GPS_EPOCH_DAYS 8040 /* from 1958 */
-#define J2000_EPOCH_DAYS 15340.5
-
 /* XTCE 1.1 lists the significance of each byte. */
 static void
 read_byte_list (QdXtce *xtce, xmlNode *list, QdParameterType *type)
@@ -74,9 +71,10 @@ read_number_encoding (QdXtce *xtce, xmlNode *node, QdParameterType *type)
   if (is_float && type->bits != 32 && (type->bits != 64 || type->encoding == QD_ENCODING_1750A))
     qd_xtce_refuse_attribute (xtce, node, "sizeInBits");
 
-  qd_xtce_refuse_other_children (xtce, node,
-                                 "DefaultCalibrator ContextCalibratorList ByteOrderList");
+  qd_xtce_refuse_other_children (
+      xtce, node, "DefaultCalibrator ContextCalibratorList ByteOrderList ErrorDetectCorrect");
   read_byte_order (xtce, node, type);
+  type->crc = qd_xtce_read_crc (xtce, node);
   qd_xtce_read_calibrators (xtce, node, type);
 }
 
@@ -164,6 +162,8 @@ qd_xtce_read_states (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 {
   xmlNode *list = qd_xtce_child (node, "EnumerationList");
 
+  if (qd_xtce_attribute (node, "initialValue", NULL) != NULL)
+    type->initial = keep_attribute (xtce, node, "initialValue", NULL);
   if (qd_xtce_is (node, "EnumeratedParameterType"))
     {
       type->kind = QD_KIND_STATE;
@@ -232,10 +232,20 @@ qd_xtce_read_dimensions (QdXtce *xtce,
     }
 }
 
-/* In seconds from 1958. */
-static double
-read_epoch (QdXtce *xtce, xmlNode *node)
+static void
+read_epoch (QdXtce *xtce, xmlNode *node, QdParameterType *type)
 {
+  static const struct
+  {
+    const char *names;
+    double days; /* from 1958 */
+    const char *scale;
+  } epochs[] = {
+    { "UNIX POSIX", QD_DAYS_FROM_1958_TO_1970, "UTC" },
+    { "GPS", 8040, "GPS" },
+    { "J2000", 15340.5, "TT" },
+    { "TAI", 0, "TAI" },
+  };
   const char *text = qd_xtce_text (xtce, node);
   g_autofree char *midnight = g_strdup_printf ("%.10sT00:00:00", text);
   g_autoptr (GTimeZone) utc = g_time_zone_new_utc ();
@@ -243,18 +253,16 @@ read_epoch (QdXtce *xtce, xmlNode *node)
       g_date_time_new_from_iso8601 (strchr (text, 'T') != NULL ? text : midnight, utc);
 
   if (date != NULL)
-    return g_date_time_to_unix (date) + g_date_time_get_microsecond (date) * 1e-6
-           + (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
-  if (qd_text_is_one_of (text, "UNIX POSIX"))
-    return (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
-  if (qd_text_is_one_of (text, "GPS"))
-    return (double) GPS_EPOCH_DAYS * QD_SECONDS_PER_DAY;
-  if (qd_text_is_one_of (text, "J2000"))
-    return J2000_EPOCH_DAYS * QD_SECONDS_PER_DAY;
-  if (qd_text_is_one_of (text, "TAI"))
-    return 0;
-  qd_xtce_pass_over (xtce, node);
-  return NAN;
+    type->epoch = g_date_time_to_unix (date) + g_date_time_get_microsecond (date) * 1e-6
+                  + (double) QD_DAYS_FROM_1958_TO_1970 * QD_SECONDS_PER_DAY;
+  for (gsize i = 0; i < G_N_ELEMENTS (epochs); i++)
+    if (qd_text_is_one_of (text, epochs[i].names))
+      {
+        type->epoch = epochs[i].days * QD_SECONDS_PER_DAY;
+        type->time_scale = epochs[i].scale;
+      }
+  if (isnan (type->epoch))
+    qd_xtce_pass_over (xtce, node);
 }
 
 static double
@@ -292,7 +300,9 @@ read_time (QdXtce *xtce, xmlNode *node, xmlNode *encoding, QdParameterType *type
 
   type->unit = "s";
   type->is_time = qd_xtce_is (node, "AbsoluteTimeParameterType") || from != NULL;
-  type->epoch = epoch != NULL ? read_epoch (xtce, epoch) : NAN;
+  type->epoch = NAN;
+  if (epoch != NULL)
+    read_epoch (xtce, epoch, type);
   type->time_from = from != NULL ? qd_xtce_find_parameter (xtce, from) : NULL;
   if (line[0] == 0 && line[1] == 1)
     return;
@@ -314,6 +324,7 @@ inherit (QdXtce *xtce, xmlNode *node, QdParameterType *type)
       return;
     }
   *type = *base;
+  type->initial = own.initial != NULL ? own.initial : base->initial;
   if (qd_xtce_child (node, "EnumerationList") != NULL)
     {
       type->states = own.states;
@@ -356,13 +367,19 @@ read_simple_type (QdXtce *xtce, xmlNode *node, QdParameterType *type)
     inherit (xtce, node, type);
   if (encoding != NULL)
     (is_numeric ? read_number_encoding : read_size) (xtce, encoding, type);
-  else if (!has_base)
-    qd_xtce_refuse (xtce, node, _ ("The type “%s” has no data encoding."),
-                    qd_xtce_attribute (node, "name", ""));
   if (time != NULL)
     read_time (xtce, node, time, type);
   read_display (xtce, node, type);
   qd_xtce_read_alarms (xtce, node, type);
+
+  /* Constants and the outputs of algorithms need none. */
+  if (encoding == NULL && !has_base && xtce->problem == NULL)
+    {
+      type->lacks_encoding = xtce->is_quiet = TRUE;
+      qd_xtce_refuse (xtce, node, _ ("The type “%s” has no data encoding."),
+                      qd_xtce_attribute (node, "name", ""));
+      xtce->is_quiet = FALSE;
+    }
 }
 
 void

@@ -1,9 +1,12 @@
-/* Reads an XTCE file: its parameters and its containers. An element that would move
+/* Reads XTCE files: their parameters and their containers. An element that would move
  * bits or change a value, and is not supported, disables the type or container that holds it. */
 
 #include "qd-xtce-private.h"
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlDoc, xmlFreeDoc)
+#include "qd-file.h"
+#include "qd-question.h"
+
+#define MAX_OFFERED_CONTAINERS 12
 
 /* The items of one kind of set, over all systems. */
 static GPtrArray *
@@ -17,22 +20,40 @@ list_set (QdXtce *xtce, const char *name)
   return nodes;
 }
 
+/* Returns whether another system has @name too. */
+static gboolean
+enter_keys (GHashTable *table,
+            const char *prefix,
+            const char *path,
+            const char *name,
+            gpointer item)
+{
+  g_autofree char *name_key = g_strconcat (prefix, name, NULL);
+  char *path_key = g_strconcat (prefix, path, NULL);
+  const gboolean is_taken =
+      g_hash_table_contains (table, name_key) && !g_hash_table_contains (table, path_key);
+
+  g_hash_table_insert (table, path_key, item);
+  if (!is_taken)
+    g_hash_table_insert (table, g_steal_pointer (&name_key), item);
+  return is_taken;
+}
+
 /* Enters @item under its path, and returns what to call it: its name, or its path if another system
- * has that name too. */
+ * of its file has that name too. Where files share a path, each finds its own item. */
 static const char *
 enter (QdXtce *xtce, GHashTable *table, xmlNode *node, gpointer item)
 {
-  const char *name = qd_xtce_attribute (node, "name", "");
+  const char *name = qd_xtce_attribute (node, "name", ""),
+             *prefix = qd_xtce_get_file (node)->prefix;
   g_autofree char *system = qd_xtce_get_path (node);
   g_autofree char *joined = g_strconcat (system, "/", name, NULL);
-  char *path = g_canonicalize_filename (joined, "/");
-  const gboolean is_taken =
-      g_hash_table_contains (table, name) && !g_hash_table_contains (table, path);
+  g_autofree char *path = g_canonicalize_filename (joined, "/");
+  const gboolean is_taken = enter_keys (table, prefix, path, name, item);
 
   node->_private = item;
-  g_hash_table_insert (table, path, item);
-  if (!is_taken)
-    g_hash_table_insert (table, g_strdup (name), item);
+  if (!g_hash_table_contains (table, path))
+    enter_keys (table, "", path, name, item);
   return qd_dictionary_keep (xtce->dictionary, g_strdup (is_taken ? joined : name));
 }
 
@@ -49,6 +70,33 @@ read_parameter (QdXtce *xtce, xmlNode *node)
   parameter->type = qd_xtce_find_type (xtce, node, "parameterTypeRef");
   xtce->problem = NULL;
   g_ptr_array_add (xtce->dictionary->parameters, parameter);
+}
+
+/* An initial value is written as a calibrated one, or as a label. */
+static void
+read_initial_value (QdXtce *xtce, const xmlNode *node, QdParameter *parameter)
+{
+  const QdParameterType *type = parameter->type;
+  const char *text = qd_xtce_attribute (node, "initialValue", type->initial);
+  const gboolean is_calibrated =
+      type->kind == QD_KIND_NUMBER && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0);
+  long double value = NAN;
+  QdValue *initial;
+  double number;
+
+  if (text == NULL || !qd_parameter_type_is_numeric (type))
+    return;
+  if (qd_text_to_double (text, &number))
+    value = qd_xtce_number (xtce, node, text);
+  else if (type->kind == QD_KIND_FLAG && qd_text_is_one_of (text, "true false"))
+    value = qd_text_is_one_of (text, "true");
+  for (guint i = 0; i < type->n_states; i++)
+    if (g_str_equal (type->states[i].label, text))
+      value = type->states[i].first;
+  if (isnan (value))
+    return;
+  parameter->initial = initial = qd_dictionary_make (xtce->dictionary, QdValue, 1);
+  *initial = (QdValue){ is_calibrated ? NAN : value, value };
 }
 
 static void
@@ -71,6 +119,7 @@ read_parameters (QdXtce *xtce)
 {
   g_autoptr (GPtrArray) types = list_set (xtce, "ParameterTypeSet");
   g_autoptr (GPtrArray) parameters = list_set (xtce, "ParameterSet");
+  g_autoptr (GPtrArray) algorithms = list_set (xtce, "AlgorithmSet");
 
   for (guint i = 0; i < types->len; i++)
     enter (xtce, xtce->types, types->pdata[i],
@@ -80,6 +129,11 @@ read_parameters (QdXtce *xtce)
     if (qd_xtce_is (parameters->pdata[i], "Parameter"))
       read_parameter (xtce, parameters->pdata[i]);
   read_types (xtce, types, qd_xtce_read_type);
+  for (guint i = 0; i < parameters->len; i++)
+    if (qd_xtce_is (parameters->pdata[i], "Parameter"))
+      read_initial_value (xtce, parameters->pdata[i], ((xmlNode *) parameters->pdata[i])->_private);
+  for (guint i = 0; i < algorithms->len; i++)
+    qd_xtce_read_algorithm (xtce, algorithms->pdata[i]);
 }
 
 /* A container, with what only the reader needs to know about it. */
@@ -182,7 +236,10 @@ read_entry (QdXtce *xtce, xmlNode *node)
   qd_xtce_refuse_other_children (
       xtce, node, "LocationInContainerInBits RepeatEntry IncludeCondition  DimensionList");
   if (entry.parameter != NULL)
-    entry.parameter = size_array (xtce, node, entry.parameter);
+    {
+      ((QdParameter *) entry.parameter)->is_sent = TRUE;
+      entry.parameter = size_array (xtce, node, entry.parameter);
+    }
   if (repeats != NULL)
     read_repeats (xtce, repeats, &entry);
   if (condition != NULL)
@@ -219,6 +276,8 @@ read_container (QdXtce *xtce, xmlNode *node, QdContainer *container)
       xtce, node, "EntryList BaseContainer DefaultRateInStream RateInStreamSet BinaryEncoding");
   qd_xtce_refuse_other_children (xtce, qd_xtce_child (node, "BinaryEncoding"),
                                  "SizeInBits ErrorDetectCorrect ToBinaryTransformAlgorithm");
+  container->crc = qd_xtce_read_crc (xtce, qd_xtce_child (node, "BinaryEncoding"));
+  container->file_name = qd_xtce_get_file (node)->name;
   container->is_abstract = qd_xtce_flag (node, "abstract", FALSE);
   container->entries = qd_dictionary_make (xtce->dictionary, QdEntry, xmlChildElementCount (list));
   QD_FOR_EACH_CHILD (entry, list)
@@ -226,37 +285,61 @@ read_container (QdXtce *xtce, xmlNode *node, QdContainer *container)
   container->problem = g_steal_pointer (&xtce->problem);
 }
 
-/* Roots go by many names. They are the containers that others extend or, failing that, the first
- * that stands alone. */
-static void
-find_roots (QdXtce *xtce, const GPtrArray *nodes)
+static gboolean
+ask_for_root (const QdXtce *xtce, const GPtrArray *candidates, GError **error)
+{
+  (void) qd_ask (error, _ ("Nothing in %s says which of its %u containers describes the packets."),
+                 xtce->dictionary->name, candidates->len);
+  for (guint i = 0; i < MIN (candidates->len, MAX_OFFERED_CONTAINERS); i++)
+    {
+      const char *name = ((const QdContainer *) candidates->pdata[i])->name;
+
+      qd_offer (error, name, "container", name, NULL);
+    }
+  if (candidates->len > MAX_OFFERED_CONTAINERS)
+    qd_offer_typed (error, _ ("Another container"), "container", "NAME");
+  return FALSE;
+}
+
+/* Roots go by many names. They are the containers that others extend or, failing that, the one that
+ * stands alone. */
+static gboolean
+find_roots (QdXtce *xtce, const GPtrArray *nodes, const char *root_name, GError **error)
 {
   QdDictionary *dictionary = xtce->dictionary;
+  g_autoptr (GPtrArray) alone = g_ptr_array_new ();
+  Draft *named = root_name != NULL ? g_hash_table_lookup (xtce->containers, root_name) : NULL;
   QdContainer *last_root = NULL;
-  Draft *first_alone = NULL;
-  guint n_alone = 0;
 
+  if (root_name != NULL && (named == NULL || named->has_base))
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("%s has no container called “%s” that packets could start with."),
+                    dictionary->name, root_name);
   for (guint i = 0; i < nodes->len; i++)
     {
       Draft *draft = ((xmlNode *) nodes->pdata[i])->_private;
 
-      if (!draft->has_base && draft->container.first_child != NULL)
+      if (draft->has_base || (named != NULL && draft != named))
+        continue;
+      if (draft->container.first_child != NULL)
         append_sibling (&dictionary->first_root, &last_root, &draft->container);
-      if (!draft->has_base && !draft->is_included && n_alone++ == 0)
-        first_alone = draft;
+      else if (draft == named || !(draft->is_included || draft->container.is_abstract))
+        g_ptr_array_add (alone, &draft->container);
     }
-  if (dictionary->first_root != NULL || first_alone == NULL)
-    return;
-  dictionary->first_root = &first_alone->container;
-  if (n_alone > 1)
-    qd_job_warn (
-        xtce->job,
-        _ ("Nothing in %s tells its containers apart, so the first, “%s”, is applied to every packet."),
-        dictionary->name, dictionary->first_root->name);
+  if (dictionary->first_root != NULL)
+    return TRUE;
+  if (alone->len > 1)
+    return ask_for_root (xtce, alone, error);
+  if (alone->len == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("%s describes no telemetry packets."),
+                    dictionary->name);
+  dictionary->first_root = alone->pdata[0];
+  dictionary->names_no_apid = TRUE;
+  return TRUE;
 }
 
-static void
-read_containers (QdXtce *xtce)
+static gboolean
+read_containers (QdXtce *xtce, const char *root_name, GError **error)
 {
   g_autoptr (GPtrArray) nodes = list_set (xtce, "ContainerSet");
 
@@ -271,7 +354,7 @@ read_containers (QdXtce *xtce)
   for (guint i = 0; i < nodes->len; i++)
     read_container (xtce, nodes->pdata[i],
                     &((Draft *) ((xmlNode *) nodes->pdata[i])->_private)->container);
-  find_roots (xtce, nodes);
+  return find_roots (xtce, nodes, root_name, error);
 }
 
 static void
@@ -281,40 +364,60 @@ find_systems (QdXtce *xtce, xmlNode *system)
     if (qd_xtce_is (child, "SpaceSystem"))
       find_systems (xtce, child);
     else if (qd_xtce_is (child, "TelemetryMetaData"))
-      {
-        g_ptr_array_add (xtce->systems, child);
-        if (qd_xtce_child (child, "AlgorithmSet") != NULL)
-          qd_xtce_pass_over (xtce, qd_xtce_child (child, "AlgorithmSet"));
-      }
+      g_ptr_array_add (xtce->systems, child);
 }
 
-gboolean
-qd_dictionary_parse_xtce (QdDictionary *dictionary, GBytes *bytes, QdJob *job, GError **error)
+static gboolean
+add_document (QdXtce *xtce, const QdDictionaryFile *source, GPtrArray *documents, GError **error)
 {
-  g_autoptr (xmlDoc) document = qd_xtce_parse_document (bytes, error);
-  g_autoptr (GHashTable) types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GHashTable) parameters = g_hash_table_new_similar (types);
-  g_autoptr (GHashTable) containers = g_hash_table_new_similar (types);
-  g_autoptr (GPtrArray) systems = g_ptr_array_new ();
-  QdXtce xtce = { dictionary, job, types, parameters, containers, systems };
+  xmlDoc *document = qd_xtce_parse_document (source->bytes, error);
+  QdXtceFile *file = qd_dictionary_make (xtce->dictionary, QdXtceFile, 1);
   xmlNode *root;
 
   if (document == NULL)
     return FALSE;
+  file->name = qd_dictionary_keep (xtce->dictionary, g_filename_display_basename (source->path));
+  if (documents->len > 0)
+    g_snprintf (file->prefix, sizeof file->prefix, "%u\n", documents->len);
+  document->_private = file;
+  g_ptr_array_add (documents, document);
+
   root = xmlDocGetRootElement (document);
   if (!qd_xtce_is (root, "SpaceSystem"))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("This is not XTCE: it starts with %s, not SpaceSystem."),
                     (const char *) root->name);
+  find_systems (xtce, root);
+  return TRUE;
+}
 
-  find_systems (&xtce, root);
+gboolean
+qd_dictionary_parse_xtce (QdDictionary *dictionary,
+                          const QdDictionaryFile *files,
+                          guint n_files,
+                          const char *root_name,
+                          QdJob *job,
+                          GError **error)
+{
+  g_autoptr (GPtrArray) documents = g_ptr_array_new_with_free_func ((GDestroyNotify) xmlFreeDoc);
+  g_autoptr (GHashTable) types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) parameters = g_hash_table_new_similar (types);
+  g_autoptr (GHashTable) containers = g_hash_table_new_similar (types);
+  g_autoptr (GPtrArray) systems = g_ptr_array_new ();
+  QdXtce xtce = { dictionary, job, types, parameters, containers, systems };
+  gboolean has_roots;
+
+  for (guint i = 0; i < n_files; i++)
+    if (!add_document (&xtce, &files[i], documents, error))
+      {
+        qd_file_prefix_error (error, files[i].path);
+        return FALSE;
+      }
   read_parameters (&xtce);
-  read_containers (&xtce);
+  has_roots = read_containers (&xtce, root_name, error);
 
   if (xtce.n_remarks > QD_XTCE_MAX_REMARKS)
     qd_job_warn (job, _ ("%s has more places like these: %u in all."), dictionary->name,
                  xtce.n_remarks);
-
-  return dictionary->first_root != NULL
-         || qd_fail (error, QD_ERROR_INPUT, _ ("The file describes no telemetry packets."));
+  return has_roots;
 }

@@ -38,7 +38,8 @@ describe_batch (gpointer data, const QdBatch *batch)
 static void
 describe (const QdPass *pass, QdJob *job)
 {
-  g_autoptr (QdDecoder) decoder = qd_decoder_new (pass->capture, 0, &(QdInspector){ 0 }, job, NULL);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (pass->capture, &pass->rules, 0, &(QdInspector){ 0 }, job, NULL);
 
   g_assert_true (qd_decoder_finish (decoder, describe_batch, NULL, NULL));
   for (guint i = 0; i < pass->events->len; i++)
@@ -78,8 +79,13 @@ qd_fuzz_decode (const char *path,
   g_autoptr (QdJob) job = qd_fuzz_job_new (QD_BACKEND_OPENMP, qd_telemetry_workload.program);
   g_autoptr (QdJob) scalar = qd_fuzz_job_new (QD_BACKEND_SCALAR, qd_telemetry_workload.program);
   GError *error = NULL;
+  const QdCaptureOptions options = { { apid },
+                                     .has_packet_crc = QD_PARAM_UNSET,
+                                     .segments = QD_PARAM_UNSET,
+                                     .time_axis = QD_PARAM_UNSET };
   g_autoptr (QdCapture) capture =
-      qd_capture_open ((const char *[]){ path, NULL }, dictionary, apid, request, job, &error);
+      qd_capture_open ((const char *[]){ path, NULL }, (const char *[]){ dictionary, NULL },
+                       &options, request, job, &error);
   g_autoptr (QdPass) pass = NULL, reference = NULL, whole = NULL;
 
   if (!qd_fuzz_check (capture != NULL, &error))

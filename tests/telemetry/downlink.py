@@ -11,10 +11,33 @@ import numpy as np
 
 MARKER = bytes.fromhex("1ACFFC1D")
 NOISE = {255: ("11111111", (0, 3, 5, 7)), 131071: ("00011100011100011", (0, 14))}
+MIDDLE, FIRST, LAST, WHOLE = range(4)
+SECONDARY_HEADER, TELECOMMAND = 0x800, 0x1000
 
 
-def packet(apid, count, body):
-    return struct.pack(">HHH", apid, 0xC000 | count % 16384, len(body) - 1) + body
+def packet(apid, count, body, grouping=WHOLE):
+    return struct.pack(">HHH", apid, grouping << 14 | count % 16384, len(body) - 1) + body
+
+
+def with_crc(data):
+    return data + struct.pack(">H", binascii.crc_hqx(data, 0xFFFF))
+
+
+def checked_packet(apid, count, body, grouping=WHOLE):
+    return with_crc(packet(apid, count, body + bytes(2), grouping)[:-2])
+
+
+HOUSEKEEPING = """name,data_type,bit_length,critical_high
+SECONDS,uint,32,
+VOLTS,uint,16,32
+SPARE,fill,32,
+COPY,uint,32,
+"""
+
+
+def housekeeping(count, apid=100):
+    """Packets of 20 bytes and 28 V, each with its number at both ends."""
+    return [packet(apid, n, struct.pack(">IHII", n, 28, 2**31, n)) for n in range(count)]
 
 
 def noise(period, size):
@@ -86,7 +109,8 @@ class Link:
 
     def frame(self, channel, count, pointer, zone):
         if self.kind == "aos":
-            header = struct.pack(">HI", 1 << 14 | self.scid << 6 | channel, count % 2**24 << 8)
+            identifier = 1 << 14 | self.scid % 256 << 6 | channel
+            header = struct.pack(">HI", identifier, count % 2**24 << 8 | self.scid >> 8 << 4)
             header += self.stamp(count) if self.stamp else b"\xee" * self.insert_zone
             header += struct.pack(">H", pointer)
         else:

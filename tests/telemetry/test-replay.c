@@ -2,13 +2,16 @@
  */
 
 #include "qd-replay.h"
+#include "qd-strip-chart.h"
 #include "qd-telemetry.h"
 
 #include <glib/gstdio.h>
 
 #define SPAN_S 3000
+#define IRREGULAR_S 20000
+#define LATE_S 5003
 
-static QdPass *pass;
+static QdPass *pass, *irregular;
 static QdPlots plots;
 
 static QdJob *
@@ -57,16 +60,17 @@ wait_for (QdReplay *replay, double position)
 static char *
 describe (QdReplay *replay)
 {
-  g_autoptr (QdTraces) traces = qd_replay_copy_traces (replay);
-  const QdLinkCounts counts = qd_replay_get_status (replay).counts;
+  g_autoptr (QdSnapshot) snapshot = qd_replay_take_snapshot (replay);
+  const QdTraces *traces = snapshot->traces;
+  const QdLinkCounts counts = snapshot->status.counts;
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "%d %d\n", (int) counts.frames_read, (int) counts.missing_frames);
   for (guint i = 0; i < pass->series->len; i++)
     {
       const QdSeries *series = pass->series->pdata[i];
-      const QdApidCounts apid = qd_replay_count_packets (replay, series->apid);
-      g_auto (QdReading) reading = qd_replay_read (replay, series, QD_RADIX_HEX);
+      const QdApidCounts apid = snapshot->apids[series->apid];
+      g_auto (QdReading) reading = qd_snapshot_read (snapshot, series, QD_RADIX_HEX);
 
       g_string_append_printf (text, "%s %s %.17g %d %d\n", reading.value, reading.raw, reading.age,
                               (int) apid.packets, (int) apid.sequence_jumps);
@@ -171,13 +175,15 @@ test_a_violation_is_where_the_log_says (void)
   for (guint i = 0; i < pass->events->len; i++)
     {
       const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
+      g_autoptr (QdSnapshot) snapshot = NULL;
       g_auto (QdReading) reading = { 0 };
 
       if (event->kind != QD_EVENT_VIOLATION)
         continue;
       qd_replay_seek (replay, qd_pass_place (pass, event->moment));
       wait_for (replay, 0);
-      reading = qd_replay_read (replay, series, QD_RADIX_DECIMAL);
+      snapshot = qd_replay_take_snapshot (replay);
+      reading = qd_snapshot_read (snapshot, series, QD_RADIX_DECIMAL);
       g_assert_cmpint (reading.alarm, ==, event->level);
       n_values += event->count;
     }
@@ -190,28 +196,30 @@ static void
 test_the_end_has_the_counts_of_the_pass (void)
 {
   g_autoptr (QdReplay) replay = start_replay (pass->start);
+  g_autoptr (QdSnapshot) snapshot = NULL;
   QdReplayStatus status;
 
   qd_replay_set_speed (replay, 1e30);
   status = wait_for (replay, pass->end);
   g_assert_cmpuint (status.counts.crc_failed_frames, ==, pass->counts.crc_failed_frames);
   g_assert_cmpuint (status.counts.missing_frames, ==, pass->counts.missing_frames);
-  g_assert_cmpuint (qd_replay_count_packets (replay, 300).packets, ==, pass->apids[300].packets);
+  snapshot = qd_replay_take_snapshot (replay);
+  g_assert_cmpuint (snapshot->apids[300].packets, ==, pass->apids[300].packets);
 }
 
 static void
 test_a_longer_span_brings_back_the_past_with_its_gaps (void)
 {
   g_autoptr (QdReplay) replay = start_replay (pass->end);
-  g_autoptr (QdTraces) chart = NULL;
+  g_autoptr (QdSnapshot) snapshot = NULL;
   const GArray *points;
   guint n_breaks = 0;
 
   wait_for (replay, pass->end);
   qd_replay_set_view (replay, &plots, pass->end - pass->start);
   wait_for (replay, pass->end);
-  chart = qd_replay_copy_traces (replay);
-  points = chart->traces[0].points;
+  snapshot = qd_replay_take_snapshot (replay);
+  points = snapshot->traces->traces[0].points;
 
   for (guint i = 0; i < points->len; i++)
     n_breaks += isnan (g_array_index (points, QdPoint, i).y) != 0;
@@ -247,6 +255,138 @@ test_thinning_keeps_one_spike_in_ten_million (void)
   g_assert_cmpuint (points->len, <, 20000);
 }
 
+static void
+append_packet (GByteArray *bytes, guint apid, guint count, guint second, guint value)
+{
+  const guint words[] = { apid, 0xC000 | (count & QD_SEQUENCE_MASK), 5, 0, second, value };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
+    g_byte_array_append (bytes, (guint8[]){ words[i] >> 8, words[i] }, 2);
+}
+
+/* A new GAIN each minute in APID 8, and each second a value in APID 7 that is multiplied by it.
+ * Every tenth packet comes twice, the first value is wild, and one comes 30 seconds late. */
+static QdPass *
+run_irregular (void)
+{
+  static const char dictionary[] =
+      "<SpaceSystem name='S'><TelemetryMetaData><ParameterTypeSet>"
+      "<IntegerParameterType name='U'><IntegerDataEncoding sizeInBits='32'/></IntegerParameterType>"
+      "<IntegerParameterType name='I'><IntegerDataEncoding sizeInBits='16'/></IntegerParameterType>"
+      "<FloatParameterType name='V'><IntegerDataEncoding sizeInBits='16'><DefaultCalibrator>"
+      "<MathOperationCalibrator><ThisParameterOperand/>"
+      "<ParameterInstanceRefOperand parameterRef='GAIN'/><Operator>*</Operator>"
+      "</MathOperationCalibrator></DefaultCalibrator></IntegerDataEncoding></FloatParameterType>"
+      "</ParameterTypeSet><ParameterSet><Parameter name='APID' parameterTypeRef='I'/>"
+      "<Parameter name='REST' parameterTypeRef='U'/><Parameter name='TIME' parameterTypeRef='U'/>"
+      "<Parameter name='GAIN' parameterTypeRef='I'/><Parameter name='V' parameterTypeRef='V'/>"
+      "</ParameterSet><ContainerSet><SequenceContainer name='Root' abstract='true'><EntryList>"
+      "<ParameterRefEntry parameterRef='APID'/><ParameterRefEntry parameterRef='REST'/>"
+      "<ParameterRefEntry parameterRef='TIME'/></EntryList></SequenceContainer>"
+      "<SequenceContainer name='A'><EntryList><ParameterRefEntry parameterRef='V'/></EntryList>"
+      "<BaseContainer containerRef='Root'><RestrictionCriteria>"
+      "<Comparison parameterRef='APID' value='7'/></RestrictionCriteria></BaseContainer>"
+      "</SequenceContainer>"
+      "<SequenceContainer name='B'><EntryList><ParameterRefEntry parameterRef='GAIN'/></EntryList>"
+      "<BaseContainer containerRef='Root'><RestrictionCriteria>"
+      "<Comparison parameterRef='APID' value='8'/></RestrictionCriteria></BaseContainer>"
+      "</SequenceContainer></ContainerSet></TelemetryMetaData></SpaceSystem>";
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
+  g_autofree char *packets_path = g_build_filename (folder, "a.pkts", NULL);
+  g_autofree char *xtce_path = g_build_filename (folder, "a.xml", NULL);
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  g_autoptr (QdJob) job = make_job ();
+  gpointer params = qd_params_new (qd_telemetry_workload.params);
+  g_autoptr (QdCapture) capture = NULL;
+
+  for (guint second = 0; second < IRREGULAR_S; second++)
+    {
+      if (second % 60 == 0)
+        append_packet (bytes, 8, second / 60, second, 1 + second / 60 % 5);
+      for (guint copy = 0; copy < (second % 10 == 9 ? 2 : 1); copy++)
+        append_packet (bytes, 7, second, second == LATE_S ? second - 30 : second,
+                       second == 0 ? 65535 : 10);
+    }
+  g_assert_true (g_file_set_contents (packets_path, (char *) bytes->data, bytes->len, NULL));
+  g_assert_true (g_file_set_contents (xtce_path, dictionary, -1, NULL));
+  capture = qd_workload_load (&qd_telemetry_workload,
+                              (const char *[]){ packets_path, xtce_path, NULL }, params, job, NULL);
+  qd_params_free (qd_telemetry_workload.params, params);
+  g_remove (packets_path);
+  g_remove (xtce_path);
+  g_rmdir (folder);
+  return qd_pass_run (capture, 32 << 10, job, NULL);
+}
+
+static QdReplay *
+start_irregular_replay (double position)
+{
+  QdPlots lines;
+
+  qd_plots_parse (&lines, irregular, "V", NULL);
+  return qd_replay_new (irregular, &QD_TARGET (QD_BACKEND_OPENMP), &lines, position, 100);
+}
+
+static void
+test_a_seek_brings_back_what_earlier_packets_left (void)
+{
+  g_autoptr (QdReplay) replay = start_irregular_replay (0);
+
+  g_assert_cmpuint (irregular->bookmarks->len, >, 2);
+  for (int second = IRREGULAR_S - 1; second > 0; second -= 2311)
+    {
+      g_autoptr (QdSnapshot) snapshot = NULL;
+      g_auto (QdReading) reading = { 0 };
+
+      qd_replay_seek (replay, second);
+      wait_for (replay, 0);
+      snapshot = qd_replay_take_snapshot (replay);
+      reading = qd_snapshot_read (snapshot, snapshot->traces->plots.series[0], QD_RADIX_DECIMAL);
+      g_assert_cmpfloat (g_ascii_strtod (reading.value, NULL), ==, 10 * (1 + second / 60 % 5));
+      g_assert_cmpuint (snapshot->apids[7].packets, ==, second + 1);
+    }
+}
+
+static void
+test_a_snapshot_holds_still_while_the_replay_goes_on (void)
+{
+  g_autoptr (QdReplay) replay = start_irregular_replay (200);
+  g_autoptr (QdSnapshot) snapshot = NULL;
+  g_auto (QdReading) reading = { 0 };
+  const GArray *points;
+
+  wait_for (replay, 200);
+  snapshot = qd_replay_take_snapshot (replay);
+  qd_replay_set_speed (replay, 1e30);
+  wait_for (replay, irregular->end);
+  reading = qd_snapshot_read (snapshot, snapshot->traces->plots.series[0], QD_RADIX_DECIMAL);
+  points = snapshot->traces->traces[0].points;
+
+  g_assert_cmpstr (reading.value, ==, "40");
+  g_assert_cmpfloat (g_array_index (points, QdPoint, points->len - 1).y, ==, 40);
+  g_assert_true (reading.age == 0 && snapshot->status.position == 200);
+}
+
+static void
+test_a_late_sample_stands_alone_and_a_past_extreme_leaves_the_scale (void)
+{
+  g_autoptr (QdReplay) replay = start_irregular_replay (LATE_S + 20);
+  g_autoptr (QdSnapshot) snapshot = NULL;
+  const QdPoint *points;
+  guint n_alone = 0;
+
+  wait_for (replay, 0);
+  snapshot = qd_replay_take_snapshot (replay);
+  points = (const QdPoint *) snapshot->traces->traces[0].points->data;
+  for (guint i = 1; i + 1 < snapshot->traces->traces[0].points->len; i++)
+    n_alone += points[i].x == LATE_S - 30 && isnan (points[i - 1].y) && isnan (points[i + 1].y);
+
+  g_assert_cmpuint (n_alone, ==, 1);
+  g_assert_cmpfloat (
+      qd_strip_chart_get_view (snapshot->traces, 0, &(QdRect){ 0, 0, 800, 600 }).extent.y_max, <,
+      100);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -260,10 +400,16 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/thinning", test_thinning_keeps_one_spike_in_ten_million);
   g_test_add_func ("/replay/steps", test_steps);
   g_test_add_func ("/replay/log", test_a_violation_is_where_the_log_says);
+  g_test_add_func ("/replay/earlier-packets", test_a_seek_brings_back_what_earlier_packets_left);
+  g_test_add_func ("/replay/snapshot", test_a_snapshot_holds_still_while_the_replay_goes_on);
+  g_test_add_func ("/replay/late-sample",
+                   test_a_late_sample_stands_alone_and_a_past_extreme_leaves_the_scale);
 
+  irregular = run_irregular ();
   pass = run_example ();
   qd_plots_parse (&plots, pass, "BATTERY_VOLTAGE+MODE,LATITUDE", NULL);
   status = g_test_run ();
   qd_pass_unref (pass);
+  qd_pass_unref (irregular);
   return status;
 }

@@ -73,7 +73,7 @@ def test_a_frame_count_that_steps_back_is_not_told_as_a_loss(step, text, decode)
     report, _ = decode(b"".join(first + second))
 
     assert [event["text"] for event in report["events"] if event["kind"] == "gap"] == [text]
-    assert report["counts"]["vcs"]["1"]["missing_frames"] == (step - 1) % 2**24
+    assert report["counts"]["vcs"]["1"]["missing_frames"] == max(step - 1, 0)
 
 
 @pytest.mark.parametrize("is_blank", [False, True], ids=["noise", "zeros"])

@@ -130,3 +130,10 @@ def test_tianwen2_is_timed_by_its_insert_zone():
 
     assert axis["source"] == "frames"
     assert axis["start"] == int.from_bytes(capture.read_bytes()[6:12], "little") / 65536
+
+
+def test_stereo_a_is_timed_by_its_secondary_header():
+    capture = data_file("telemetry", "frames", "stereo-a.tm")
+    axis = run_cli("telemetry", capture).json["time_axis"]
+
+    assert axis["start"] == int.from_bytes(capture.read_bytes()[7:13]) / 65536

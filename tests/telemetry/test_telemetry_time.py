@@ -1,9 +1,11 @@
 """Which fields are a packet's time, and when that is the axis."""
 
 import csv
+import math
 import struct
 
 import pytest
+from telemetry.downlink import integer, xtce
 
 RISING = list(range(1000, 1100))
 
@@ -18,7 +20,7 @@ def decode_times(decode_values, tmp_path):
         options = ["--apid=7", "--plot=V", "-o", tmp_path / "a.csv", *options]
         outcome, _ = decode_values(table, bodies, *options, **how)
         with open(tmp_path / "a.csv", newline="") as file:
-            return outcome, [float(row["time"]) for row in csv.DictReader(file)]
+            return outcome, [float(row["time"] or "nan") for row in csv.DictReader(file)]
 
     return run
 
@@ -47,10 +49,9 @@ def test_the_fraction_of_a_second_goes_by_its_name(names, fraction, decode_times
     ("seconds", "flaw"),
     [
         (RISING + [second + 6000 for second in RISING], "jumps"),
-        ([*RISING, 2**30, *RISING[-1:]], "jumps"),
         (RISING * 2, "out of order"),
     ],
-    ids=["two passes", "one bit", "playback"],
+    ids=["two passes", "playback"],
 )
 def test_times_that_make_a_poor_axis_are_still_exported(seconds, flaw, decode_times):
     outcome, times = decode_times(seconds)
@@ -69,3 +70,79 @@ def test_another_axis_can_be_chosen_if_it_is_there(decode_times):
     report = decode_times(RISING, "--time-axis=frames")[0].json
     assert report["time_axis"]["source"] == "packets"
     assert "is missing" in report["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("coarse", "fine", "start", "span"),
+    [
+        ("UPTIME_MS,ms,", "V,,", 1, 0.099),
+        ("UPTIME_MS,,", "V,,", 1, 0.099),
+        ("OBT_TICKS,s,x/1000", "V,,", 1, 0.099),
+        ("OBT,min,", "V,,", 60000, 5940),
+        ("SHCOARSE,s,", "SHFINE,s,x*0.00002", 1000.9, 99),
+        ("SHCOARSE,dn,", "SHFINE,20 us,", 1000.9, 99),
+        ("OBT_TICKS,,", "V,,", None, None),
+        ("ALTIMETER,m,", "V,,", None, None),
+        ("ALTIMETER,,", "V,,", None, None),
+        ("TIME,m,", "V,,", None, None),
+    ],
+)
+def test_the_time_follows_its_unit_and_calibration(coarse, fine, start, span, decode_values):
+    table = f"name,unit,calibration,data_type,bit_length\n{coarse},uint,32\n{fine},uint,16\n"
+    bodies = [struct.pack(">IH", each, 45000) for each in RISING]
+    axis = decode_values(table, bodies)[0].json["time_axis"]
+
+    if start is None:
+        assert axis["source"] == "index"
+    else:
+        assert (axis["start"], axis["end"]) == pytest.approx((start, start + span), abs=1e-9)
+
+
+@pytest.mark.parametrize("batch", [50, 10**6])
+@pytest.mark.parametrize(
+    ("index", "stamp"), [(20, 2**24 + 1020), (20, 3), (20, 1095), (0, 0), (0, 2**31), (99, 2**30)]
+)
+def test_one_bad_stamp_is_marked_and_leaves_the_axis(index, stamp, batch, decode_times):
+    seconds = [*RISING[:index], stamp, *RISING[index + 1 :]]
+    outcome, times = decode_times(seconds, "--batch-size", batch)
+    axis, (event,) = outcome.json["time_axis"], outcome.json["events"]
+    others = RISING[:index] + RISING[index + 1 :]
+
+    assert (axis["source"], axis["start"], axis["end"]) == ("packets", others[0], others[-1])
+    assert (event["kind"], event["packet_index"]) == ("stray_time", index)
+    assert math.isnan(times.pop(index))
+    assert times == others
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [[*RISING[:90], 1005, *RISING[90:]], [1000 + 900 * n for n in range(30)]],
+    ids=["playback", "slow"],
+)
+def test_stamps_that_can_be_right_are_left_alone(seconds, decode_times):
+    outcome, times = decode_times(seconds)
+
+    assert (times, outcome.json["events"]) == (seconds, [])
+
+
+def test_a_calendar_time_names_its_scale(decode_values, tmp_path):
+    types = {
+        "T": """<AbsoluteTimeParameterType name="T"><Encoding><IntegerDataEncoding sizeInBits="32"/>
+            </Encoding><ReferenceTime><Epoch>GPS</Epoch></ReferenceTime></AbsoluteTimeParameterType>""",
+        "V": integer("V", 8, after='<ValidRange maxInclusive="1"/>'),
+    }
+    bodies = [struct.pack(">IB", 1_400_000_000 + n, n) for n in range(3)]
+    options = ["--plot=V", "-o", tmp_path / "a.csv"]
+
+    assert decode_values(xtce(types), bodies, *options)[0].json["time_scale"] == "GPS"
+    assert "2024-05-17T16:53:22.000000,2,GPS" in (tmp_path / "a.csv").read_text()
+    assert "2024-05-17 16:53:22 GPS" in decode_values(xtce(types), bodies, as_json=False)[0].stdout
+
+
+def test_ticks_are_seconds_only_if_the_user_says_so(decode_times):
+    names = ("SC_TICK", "SPARE")
+    outcome, times = decode_times(RISING, names=names, as_json=False)
+    assert "ticks of an unstated length" in outcome.stdout
+    assert all(map(math.isnan, times))
+
+    assert decode_times(RISING, "--time-axis=packets", names=names)[1] == RISING

@@ -137,11 +137,42 @@ def test_a_wrong_dictionary_is_refused(dictionary, cause, decode_values):
     assert cause in message
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_dictionary_reads_the_same_however_it_was_saved(encoding, decode_values):
-    text = '\r\n<?xml version="1.0" encoding="UTF-8"?>\r\n' + xtce({"Tür": integer("Tür", 8)})
+@pytest.mark.parametrize(
+    ("declared", "encoding", "name"),
+    [
+        ("UTF-8", "utf-8-sig", "Tür"),
+        ("UTF-16", "utf-16", "Tür"),
+        ("windows-1252", "cp1252", "Tür"),
+        ("windows-1251", "cp1251", "Ток"),
+        ("Shift_JIS", "shift_jis", "電圧"),
+    ],
+)
+def test_xtce_is_read_in_the_encoding_that_it_declares(declared, encoding, name, decode_values):
+    text = f'<?xml version="1.0" encoding="{declared}"?>\r\n' + xtce({name: integer(name, 8)})
 
-    assert decode_values(text.encode(encoding), [b"\x2a"])[1]["Tür"] == ["42"]
+    assert decode_values(text.encode(encoding), [b"\x2a"])[1][name] == ["42"]
+
+
+def test_blank_lines_may_come_before_the_declaration(decode_values):
+    text = '\r\n<?xml version="1.0"?>' + xtce({"A": integer("A", 8)})
+
+    assert decode_values(text, [b"\x2a"])[1]["A"] == ["42"]
+
+
+@pytest.mark.parametrize("declared", ["UTF-8", "Shift_JIS", "no-such-thing"])
+def test_xtce_that_is_not_in_its_declared_encoding_is_refused(declared, decode_values):
+    text = f'<?xml version="1.0" encoding="{declared}"?>' + xtce({"Tÿr": integer("Tÿr", 8)})
+    message = decode_values(text.encode("cp1252"), BYTES, status=1)[0].stderr
+
+    assert "mission.def: The XML is broken" in message
+    assert len(message.splitlines()) == 1
+
+
+def test_a_csv_dictionary_is_utf8_unless_another_encoding_is_named(decode_values):
+    table = "name,data_type,bit_length\nТок,uint,8\n".encode("cp1251")
+
+    assert "--encoding" in decode_values(table, [b"\x2a"], status=1)[0].stderr
+    assert decode_values(table, [b"\x2a"], "--encoding", "windows-1251")[1]["Ток"] == ["42"]
 
 
 def test_a_csv_dictionary_applies_to_its_apid_alone(decode_values):

@@ -13,6 +13,8 @@ enum
   MISSING,
   CORRECTED,
   JUMPS,
+  DUPLICATES,
+  WITHHELD,
   N_COUNTS
 };
 
@@ -36,11 +38,20 @@ struct _QdLinkPanel
 
 G_DEFINE_FINAL_TYPE (QdLinkPanel, qd_link_panel, GTK_TYPE_BOX)
 
+static guint64
+count_withheld (const QdLinkCounts *counts)
+{
+  return counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups;
+}
+
 static void
 show_counts (QdLinkPanel *self, const QdLinkCounts *counts)
 {
-  const gboolean has_frames =
-      qd_player_get_pass (self->player)->capture->link.input != QD_INPUT_PACKETS;
+  const QdPass *pass = qd_player_get_pass (self->player);
+  const gboolean has_frames = pass->capture->link.input != QD_INPUT_PACKETS;
+  const gboolean has_rare_counts = pass->counts.duplicate_frames + pass->counts.duplicate_packets
+                                       + count_withheld (&pass->counts)
+                                   > 0;
   const guint64 values[N_COUNTS] = {
     [FRAMES] = counts->frames_read,
     [PACKETS] = counts->packets,
@@ -48,15 +59,20 @@ show_counts (QdLinkPanel *self, const QdLinkCounts *counts)
     [MISSING] = counts->missing_frames,
     [CORRECTED] = counts->rs_corrected_frames,
     [JUMPS] = counts->sequence_jumps,
+    [DUPLICATES] = counts->duplicate_frames + counts->duplicate_packets,
+    [WITHHELD] = count_withheld (counts),
   };
 
   for (int i = 0; i < N_COUNTS; i++)
     {
-      qd_label_update (self->counts[i], has_frames || i == PACKETS || i == JUMPS
+      qd_label_update (self->counts[i], has_frames || i == PACKETS || i >= JUMPS
                                             ? qd_label_count (values[i]).text
                                             : "–");
-      qd_widget_set_css_class (self->counts[i], "warning",
-                               values[i] > 0 && (i == REJECTED || i == MISSING || i == JUMPS));
+      qd_widget_set_css_class (
+          self->counts[i], "warning",
+          values[i] > 0 && (i == REJECTED || i == MISSING || i == JUMPS || i == WITHHELD));
+      gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->counts[i])),
+                              i < DUPLICATES || has_rare_counts);
     }
 }
 
@@ -108,8 +124,7 @@ show_apids (QdLinkPanel *self, double position, QdLinkCounts *totals)
   for (guint apid = 0, n_rows = 0; apid < QD_N_APIDS; apid++)
     if (pass->apids[apid].packets > 0)
       {
-        const QdApidCounts counts =
-            qd_replay_count_packets (qd_player_get_replay (self->player), apid);
+        const QdApidCounts counts = qd_player_get_snapshot (self->player)->apids[apid];
 
         totals->packets += counts.packets;
         totals->sequence_jumps += counts.sequence_jumps;
@@ -140,7 +155,7 @@ show_channels (QdLinkPanel *self, const QdChannelCounts *channels)
 static void
 refresh (QdLinkPanel *self)
 {
-  QdReplayStatus status = qd_replay_get_status (qd_player_get_replay (self->player));
+  QdReplayStatus status = qd_player_get_snapshot (self->player)->status;
   int height;
 
   show_channels (self, status.channels);
@@ -200,6 +215,10 @@ make_counts (QdLinkPanel *self)
     [CORRECTED] = { "corrected", _ ("Corrected"),
                     _ ("Frames that Reed-Solomon decoding repaired") },
     [JUMPS] = { "jumps", _ ("Jumps"), _ ("Breaks in the packets’ sequence counts") },
+    [DUPLICATES] = { "duplicates", _ ("Duplicates"),
+                     _ ("Frames and packets that came more than once") },
+    [WITHHELD] = { "withheld", _ ("Withheld"),
+                   _ ("Packets that give no values: they failed their CRC, may be spliced, or lack a segment") },
   };
   GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 20, "row-spacing", 3,
                                 "column-homogeneous", TRUE, NULL);
@@ -212,6 +231,7 @@ make_counts (QdLinkPanel *self)
       gtk_widget_set_name (GTK_WIDGET (self->counts[i]), rows[i].name);
       gtk_box_append (cell, make_label (rows[i].title, FALSE, "caption"));
       gtk_box_append (cell, GTK_WIDGET (self->counts[i]));
+      gtk_widget_set_visible (GTK_WIDGET (cell), i < DUPLICATES);
       gtk_grid_attach (grid, GTK_WIDGET (cell), i % 2, i / 2, 1, 1);
     }
   return GTK_WIDGET (grid);

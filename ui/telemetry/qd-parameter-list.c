@@ -120,8 +120,9 @@ fill_row (gpointer data, QdRowContent *content)
 
   if (series == NULL)
     return;
-  reading = qd_replay_read (qd_player_get_replay (player), series,
-                            gtk_drop_down_get_selected (row->list->radix));
+  if (qd_player_get_snapshot (player) != NULL)
+    reading = qd_snapshot_read (qd_player_get_snapshot (player), series,
+                                gtk_drop_down_get_selected (row->list->radix));
   content->title = g_strdup (series->parameter->name);
   content->note = series->count > 0 ? g_strdup_printf ("APID %u", series->apid) : NULL;
   content->detail =
@@ -308,7 +309,7 @@ qd_parameter_list_new (QdPlayer *player)
                            G_CONNECT_SWAPPED);
   g_signal_connect_object (player, "plots-changed", G_CALLBACK (on_plots_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (player, "values-changed", G_CALLBACK (on_values_changed), self,
+  g_signal_connect_object (player, "chart-changed", G_CALLBACK (on_values_changed), self,
                            G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

@@ -33,7 +33,7 @@ struct _QdPlayer
   double applied_speed;
   guint8 *is_acknowledged; /* for each event */
   guint tick_id;           /* while the pane is shown */
-  QdTraces *chart;
+  QdSnapshot *snapshot;
   QdReplayStatus charted, announced;
   double charted_ms, announced_ms;
 };
@@ -114,11 +114,11 @@ has_moved (const QdReplayStatus *status, const QdReplayStatus *since)
 }
 
 static void
-update_chart (QdPlayer *self, const QdReplayStatus *status)
+update_chart (QdPlayer *self)
 {
-  g_clear_pointer (&self->chart, qd_traces_free);
-  self->chart = qd_replay_copy_traces (self->replay);
-  self->charted = *status;
+  g_clear_pointer (&self->snapshot, qd_snapshot_free);
+  self->snapshot = qd_replay_take_snapshot (self->replay);
+  self->charted = self->snapshot->status;
   g_signal_emit (self, signals[CHART_CHANGED], 0);
 }
 
@@ -127,7 +127,7 @@ publish (QdPlayer *self, const QdReplayStatus *status)
 {
   self->charted_ms = qd_now_ms ();
   if (has_moved (status, &self->charted))
-    update_chart (self, status);
+    update_chart (self);
   if (has_moved (status, &self->announced) && qd_now_ms () - self->announced_ms >= VALUES_MS)
     {
       self->announced = *status;
@@ -155,7 +155,7 @@ tick (gpointer data)
     }
   if (status.is_seeking && qd_now_ms () - self->charted_ms > PATIENCE_MS
       && has_moved (&status, &self->charted))
-    update_chart (self, &status);
+    update_chart (self);
   if (status.error != NULL || status.is_seeking)
     return G_SOURCE_CONTINUE;
 
@@ -188,7 +188,8 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
   const gboolean carries_on =
       !is_new_file && old != NULL && old->start == pass->start && old->end == pass->end;
   const gboolean has_new_axis =
-      !is_new_file && old != NULL && old->capture->time_axis != pass->capture->time_axis;
+      !is_new_file && old != NULL
+      && old->capture->options.time_axis != pass->capture->options.time_axis;
   const double span = carries_on ? self->span : qd_replay_suggest_span (pass);
   const double position = carries_on ? qd_player_get_position (self) : pass->start + span;
 
@@ -205,7 +206,7 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
     }
   self->charted.position = self->announced.position = NAN;
   self->charted_ms = qd_now_ms ();
-  g_clear_pointer (&self->chart, qd_traces_free);
+  g_clear_pointer (&self->snapshot, qd_snapshot_free);
   g_clear_pointer (&self->replay, qd_replay_free);
   self->replay = qd_replay_new (pass, target, &self->plots, position, span);
 
@@ -235,16 +236,16 @@ qd_player_get_pass (QdPlayer *self)
   return self->pass;
 }
 
-QdReplay *
-qd_player_get_replay (QdPlayer *self)
+QdSnapshot *
+qd_player_get_snapshot (QdPlayer *self)
 {
-  return self->replay;
+  return self->snapshot;
 }
 
 const QdTraces *
 qd_player_get_chart (QdPlayer *self)
 {
-  return self->chart;
+  return self->snapshot != NULL ? self->snapshot->traces : NULL;
 }
 
 double
@@ -504,7 +505,7 @@ qd_player_finalize (GObject *object)
   QdPlayer *self = QD_PLAYER (object);
 
   g_clear_handle_id (&self->tick_id, g_source_remove);
-  g_clear_pointer (&self->chart, qd_traces_free);
+  g_clear_pointer (&self->snapshot, qd_snapshot_free);
   g_clear_pointer (&self->replay, qd_replay_free);
   g_clear_pointer (&self->pass, qd_pass_unref);
   g_free (self->is_acknowledged);

@@ -5,8 +5,8 @@
  * Signals:
  *   pass-changed           there is another pass; the old one's series last until this returns
  *   plots-changed          a series was added or removed
- *   chart-changed          there is a new picture
- *   values-changed         time to read values and counts again: a few times a second
+ *   chart-changed          there is a new snapshot, for the plots, the values and the clock
+ *   values-changed         time to read the counts again: a few times a second
  *   acknowledged     violations were acknowledged
  *   failed (char *message) the replay has stopped for good */
 
@@ -31,7 +31,9 @@ void qd_player_set_shown (QdPlayer *self, gboolean is_shown);
 
 /* NULL until there is a pass. */
 const QdPass *qd_player_get_pass (QdPlayer *self);
-QdReplay *qd_player_get_replay (QdPlayer *self);
+
+/* What is on show, and its lines; NULL until the first chart-changed of a pass. */
+QdSnapshot *qd_player_get_snapshot (QdPlayer *self);
 const QdTraces *qd_player_get_chart (QdPlayer *self);
 
 double qd_player_get_position (QdPlayer *self);

@@ -7,11 +7,15 @@
 
 #define DICTIONARY_EXTENSIONS ".xml .xtce .csv"
 
-static const char *const link_settings[] = {
-  "apid",          "input",       "frame-type",    "frame-length", "scid",          "randomizer",
-  "rs-interleave", "insert-zone", "rs-basis",      "header-check", "control-field", "crc",
-  "frame-time",    "bit-rate",    "packet-prefix", "time-axis"
-};
+static const char *const link_settings[] = { "input",         "frame-type",    "frame-length",
+                                             "scid",          "randomizer",    "rs-interleave",
+                                             "insert-zone",   "rs-basis",      "header-check",
+                                             "control-field", "ocf-channels",  "packet-channels",
+                                             "crc",           "frame-time",    "frame-time-offset",
+                                             "bit-rate",      "packet-prefix", "time-axis" };
+static const char *const packet_settings[] = { "apid",           "every-apid",     "container",
+                                               "encoding",       "packet-crc",     "segments",
+                                               "segment-header", "keep-duplicates" };
 
 #define QD_TYPE_TELEMETRY_PANE (qd_telemetry_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdTelemetryPane, qd_telemetry_pane, QD, TELEMETRY_PANE, QdPane)
@@ -161,20 +165,20 @@ describe (QdPane *pane, const QdScene *scene)
 {
   const QdPass *pass = scene->result;
   g_autofree char *link = qd_link_describe (&pass->capture->link);
+  GString *text = g_string_new (link);
 
-  return g_strjoin ("\n", link,
-                    qd_capture_has_dictionary (pass->capture)
-                        ? NULL
-                        : _ ("Open a dictionary to see what the packets hold."),
-                    NULL);
+  for (guint i = 0; i < pass->notes->len; i++)
+    g_string_append_printf (text, "\n%s", (const char *) pass->notes->pdata[i]);
+  if (!qd_capture_has_dictionary (pass->capture))
+    g_string_append_printf (text, "\n%s", _ ("Open a dictionary to see what the packets hold."));
+  return g_string_free (text, FALSE);
 }
 
 static void
 show_detected_settings (QdTelemetryPane *self, const QdPass *pass)
 {
   const QdLink *link = &pass->capture->link;
-  const QdTelemetryParams detected = { *link, .apid = QD_PARAM_UNSET,
-                                       .time_axis = qd_pass_get_axis (pass) };
+  const QdTelemetryParams detected = { *link, .options.time_axis = qd_pass_get_axis (pass) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
     {
@@ -236,15 +240,19 @@ static void
 open_capture (QdTelemetryPane *self, const char *path, const char *dictionary)
 {
   const QdCapture *capture = get_own_capture (self);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) paths = NULL;
 
+  g_strv_builder_add_many (builder, path, dictionary, NULL);
   if (dictionary == NULL && capture != NULL)
     {
-      dictionary = capture->dictionary_path;
-      self->inherits_dictionary = dictionary != NULL;
+      g_strv_builder_addv (builder, (const char **) capture->dictionary_paths);
+      self->inherits_dictionary = qd_capture_has_dictionary (capture);
     }
+  paths = g_strv_builder_end (builder);
   g_free (self->opening_capture);
   self->opening_capture = g_strdup (path);
-  qd_model_open (get_model (self), (const char *[]){ path, dictionary, NULL });
+  qd_model_open (get_model (self), (const char *const *) paths);
 }
 
 /* A capture and its dictionary may come one after the other, in either order. The main thread reads
@@ -360,6 +368,9 @@ qd_telemetry_pane_constructed (GObject *object)
   settings = qd_pane_add_group (pane, _ ("Link Settings"), TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
     self->controls[i] = qd_pane_add_control (pane, settings, link_settings[i]);
+  settings = qd_pane_add_group (pane, _ ("Packet Settings"), TRUE);
+  for (gsize i = 0; i < G_N_ELEMENTS (packet_settings); i++)
+    qd_pane_add_control (pane, settings, packet_settings[i]);
 
   g_signal_connect_object (self->player, "chart-changed", G_CALLBACK (qd_canvas_redraw),
                            self->canvas, G_CONNECT_SWAPPED);

@@ -38,7 +38,9 @@ static void
 show_position (QdTransportBar *self)
 {
   const QdPass *pass = qd_player_get_pass (self->player);
-  const double position = qd_player_get_position (self->player);
+  const QdSnapshot *snapshot = qd_player_get_snapshot (self->player);
+  const double position =
+      snapshot != NULL ? snapshot->status.position : qd_player_get_position (self->player);
 
   g_signal_handlers_block_by_func (self->slider, on_slider_moved, self);
   gtk_range_set_value (self->slider, (position - pass->start) / (pass->end - pass->start));
@@ -122,7 +124,7 @@ qd_transport_bar_new (QdPlayer *player)
                           G_BINDING_BIDIRECTIONAL | G_BINDING_SYNC_CREATE);
   g_signal_connect_object (player, "pass-changed", G_CALLBACK (on_pass_changed), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (player, "values-changed", G_CALLBACK (show_position), self,
+  g_signal_connect_object (player, "chart-changed", G_CALLBACK (show_position), self,
                            G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
 }

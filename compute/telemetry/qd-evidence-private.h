@@ -1,0 +1,44 @@
+/* What the gathering of evidence hands to its judgement. */
+
+#pragma once
+
+#include "qd-evidence.h"
+
+/* The packets of one APID and one type. */
+typedef struct
+{
+  guint64 n_packets, n_misfits; /* whose length is not that of their definition */
+  guint groupings;              /* a bit for each QdGrouping */
+  gboolean is_defined, tests_grouping;
+  gboolean has_later_headers; /* segments after the first have a secondary header */
+  gboolean ends_in_numbers;   /* rather than in bytes that the dictionary leaves as they are */
+
+  guint n_probed;
+  gboolean may_have_crc;
+  guint64 by_length[QD_N_LENGTH_CLASSES], good_crcs[QD_N_LENGTH_CLASSES];
+} QdPacketEvidence;
+
+/* A packet that came in more than one TM frame; the length is 0 for any other. */
+typedef struct
+{
+  guint64 hash;
+  guint length, apid, channel;
+  guint32 n_gaps;
+} QdSpanningPacket;
+
+typedef struct
+{
+  QdPacketEvidence *telemetry, *commands; /* NULL without any */
+  guint64 n_jumps, n_far_jumps, n_steps_back;
+  QdSpanningPacket last;
+} QdApidEvidence;
+
+struct _QdEvidence
+{
+  const QdCapture *capture;
+  QdApidEvidence apids[QD_N_APIDS];
+  GArray *splices; /* QdSpanningPacket */
+  gboolean recalls;
+
+  QdBatch *batches; /* of the step */
+};

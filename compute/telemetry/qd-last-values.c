@@ -1,0 +1,124 @@
+#include "qd-last-values.h"
+
+#include "qd-reassembler.h"
+
+QdLastValues *
+qd_last_values_new (void)
+{
+  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
+}
+
+void
+qd_last_values_copy (QdLastValues *values, QdLastValues *source)
+{
+  GHashTableIter iter;
+  gpointer parameter, last;
+
+  g_hash_table_remove_all (values);
+  g_hash_table_iter_init (&iter, source);
+  while (g_hash_table_iter_next (&iter, &parameter, &last))
+    g_hash_table_insert (values, parameter, g_memdup2 (last, sizeof (QdLastValue)));
+}
+
+static void
+write_input (guint8 *place, double value)
+{
+  const guint64 word = GUINT64_TO_BE (qd_value_from_double (value));
+
+  memcpy (place, &word, sizeof word);
+}
+
+/* Where formulas need no look at the whole packet, only what is asked for is extracted. */
+typedef struct
+{
+  const QdLayout *layout;
+  const guint8 *bytes;
+  const double *numbers;
+  const guint64 *decoded; /* or NULL */
+} Reader;
+
+static long double
+read_column (const Reader *reader, guint column)
+{
+  const QdColumnOp *op = qd_layout_get_op (reader->layout, column);
+  const guint encoding = qd_column_get_encoding (op);
+  const guint64 value = reader->decoded != NULL
+                            ? reader->decoded[column]
+                            : qd_field_extract (reader->bytes, *op, reader->numbers);
+
+  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (value)
+         : encoding == QD_ENCODING_UNSIGNED ? (long double) value
+                                            : (long double) (gint64) value;
+}
+
+static double
+read_time (const Reader *reader)
+{
+  const QdLayout *layout = reader->layout;
+  double time = layout->n_time_parts > 0 ? layout->epoch : NAN;
+
+  for (guint i = 0; i < layout->n_time_parts; i++)
+    time += layout->time_scales[i] * (double) read_column (reader, layout->time_columns[i]);
+  return time;
+}
+
+/* NaN, which raises no alarm, if it cannot be told. */
+static double
+measure_change (const QdAlarm *alarm, const QdLastValue *last, const QdLastValue *now)
+{
+  double change = now->value.calibrated - last->value.calibrated;
+
+  if (alarm->is_percentage)
+    change *= 100 / fabs ((double) last->value.calibrated);
+  if (alarm->is_per_second)
+    change /= now->time > last->time ? now->time - last->time : NAN;
+  return change;
+}
+
+static void
+take_field (QdLastValues *values, const Reader *reader, const QdField *field, guint8 *bytes)
+{
+  QdLastValue *last = g_hash_table_lookup (values, field->parameter);
+  const QdLastValue now = { { read_column (reader, field->raw_column),
+                              read_column (reader, field->column) },
+                            read_time (reader) };
+
+  if (last != NULL && field->change_column > 0)
+    write_input (bytes + qd_layout_get_op (reader->layout, field->change_column)->bit_offset / 8,
+                 measure_change (field->alarm, last, &now));
+  if (last != NULL)
+    *last = now;
+  else
+    g_hash_table_insert (values, (gpointer) field->parameter, g_memdup2 (&now, sizeof now));
+}
+
+void
+qd_last_values_exchange (QdLastValues *values,
+                         const QdLayout *layout,
+                         guint8 *bytes,
+                         const QdDictionary *dictionary,
+                         GArray *scratch)
+{
+  Reader reader = { layout, bytes, (const double *) dictionary->numbers->data };
+
+  for (guint i = 0; i < layout->inputs->len; i++)
+    {
+      const QdInput *input = &g_array_index (layout->inputs, QdInput, i);
+      const QdValue *value =
+          input->is_change ? NULL : qd_last_values_recall (values, input->parameter);
+
+      write_input (bytes + qd_packet_get_length (bytes) + (gsize) i * QD_INPUT_BYTES,
+                   value == NULL     ? NAN
+                   : input->uses_raw ? value->raw
+                                     : value->calibrated);
+    }
+  if (layout->formulas->len > 0)
+    reader.decoded = qd_packet_decode (layout, bytes, dictionary, scratch).values;
+  for (guint i = 0; i < layout->fields->len; i++)
+    {
+      const QdField *field = &g_array_index (layout->fields, QdField, i);
+
+      if (field->is_remembered)
+        take_field (values, &reader, field, bytes);
+    }
+}

@@ -1,0 +1,97 @@
+/* Finds out whether a capture is a file of packets, and what comes before them. */
+
+#include "qd-link-detect-private.h"
+
+#define MAX_FILE_HEADER_BYTES 4096
+#define MAX_PREFIX_BYTES 64
+/* The packets inside one frame follow one another too, so a chain must be far longer than that. */
+#define LONG_CHAIN_BYTES (8 * QD_MAX_FRAME_BYTES)
+
+typedef struct
+{
+  gsize start, prefix;
+  guint version;
+} Wrapping;
+
+/* Returns where the packets stop following one another, which may be beyond the capture. */
+static gsize
+follow_packets (Capture capture, Wrapping wrapping, QdPacketTally *tally, gboolean *is_broken)
+{
+  gsize offset = wrapping.start;
+
+  *is_broken = FALSE;
+  while (offset < SAMPLE_BYTES && offset + wrapping.prefix + QD_PACKET_HEADER_BYTES < capture.size)
+    {
+      const guint8 *packet = capture.bytes + offset + wrapping.prefix;
+
+      *is_broken = packet[0] >> 5 != wrapping.version || !qd_packet_tally_add (tally, packet);
+      if (*is_broken)
+        break;
+      offset += wrapping.prefix + qd_packet_get_length (packet);
+    }
+  return offset;
+}
+
+static gboolean
+is_in_sequence (const QdPacketTally *tally)
+{
+  return tally->n_in_sequence >= 3 && tally->n_in_sequence * 4 >= tally->count;
+}
+
+Evidence
+qd_detect_weigh_packets (Capture capture)
+{
+  QdPacketTally tally = { 0 };
+  gboolean is_broken;
+  const gsize end = follow_packets (capture, (Wrapping){ 0 }, &tally, &is_broken);
+
+  if (is_broken)
+    return tally.n_in_sequence >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
+  if (end == capture.size || is_in_sequence (&tally))
+    return EVIDENCE_STRONG;
+  return tally.n_in_sequence > 0 || tally.n_repeated >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
+}
+
+/* Stray bytes can read as a packet that ends where the real ones start, so the first must look like
+ * one of them. A prefix can swallow other packets, so there the counts must follow on. */
+static gboolean
+has_packets (Capture capture, Wrapping wrapping)
+{
+  const guint8 *first = capture.bytes + wrapping.start + wrapping.prefix;
+  QdPacketTally tally = { 0 };
+  gboolean is_broken;
+  const gsize end = follow_packets (capture, wrapping, &tally, &is_broken);
+
+  if (tally.count < 4 || (is_broken && end - wrapping.start < LONG_CHAIN_BYTES)
+      || !(is_in_sequence (&tally)
+           || (wrapping.prefix == 0 && end == capture.size && tally.n_likely * 2 > tally.count)))
+    return FALSE;
+  return qd_packet_get_grouping (first) == QD_GROUPING_WHOLE
+         || tally.next_sequence[qd_packet_get_apid (first)] != qd_packet_get_sequence (first) + 2;
+}
+
+gboolean
+qd_detect_wrapped_packets (Capture capture, QdLink *link)
+{
+  for (gsize size = 1; size <= MIN (MAX_FILE_HEADER_BYTES, capture.size / 2); size++)
+    {
+      if (!qd_packet_has_version_one (capture.bytes + size))
+        continue;
+      if (has_packets (capture, (Wrapping){ .start = size }))
+        *link = (QdLink){ QD_INPUT_PACKETS, .file_header = size };
+      else if (size <= MAX_PREFIX_BYTES && has_packets (capture, (Wrapping){ .prefix = size }))
+        *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = size };
+      else
+        continue;
+      return TRUE;
+    }
+  return FALSE;
+}
+
+guint
+qd_detect_packet_version (Capture capture)
+{
+  const guint version = capture.size > 0 ? capture.bytes[0] >> 5 : 0;
+
+  return version != 0 && has_packets (capture, (Wrapping){ .version = version }) ? version : 0;
+}
