@@ -1,14 +1,20 @@
 image_deps = [job_dep, draw_dep, declare_dependency(include_directories: kernel_includes['image'])]
 image_library = static_library('image',
-  'qd-exif.c', 'qd-filter.c', 'qd-filter-channels.c', 'qd-filter-run.c', 'qd-image.c',
-  'qd-image-bench.c', 'qd-image-check.c', 'qd-image-display.c', 'qd-image-example.c',
-  'qd-image-formats.c', 'qd-image-metadata.c', 'qd-image-noise.c', 'qd-image-survey.c', 'qd-jpeg.c',
-  'qd-pixels.c', 'qd-png.c', 'qd-tiff.c', 'qd-tiff-metadata.c', 'qd-tiff-read.c',
+  'qd-apng.c', 'qd-color-profile.c', 'qd-companions.c', 'qd-data-type.c', 'qd-exif.c',
+  'qd-filter.c', 'qd-filter-apply.c', 'qd-filter-run.c', 'qd-filter-tiles.c', 'qd-gaps.c',
+  'qd-geotiff.c', 'qd-image.c', 'qd-image-bench.c', 'qd-image-check.c', 'qd-image-display.c',
+  'qd-image-example.c', 'qd-image-export.c', 'qd-image-formats.c', 'qd-image-metadata.c',
+  'qd-image-noise.c', 'qd-image-survey.c', 'qd-imagej.c', 'qd-jpeg.c', 'qd-ome.c', 'qd-pixels.c',
+  'qd-pixels-convert.c', 'qd-png.c', 'qd-png-write.c', 'qd-stack.c', 'qd-tags.c', 'qd-tiff.c',
+  'qd-tiff-metadata.c', 'qd-tiff-read.c', 'qd-tiff-stack.c', 'qd-tiff-write.c',
   dependencies: [
     image_deps,
+    dependency('lcms2', include_type: 'system'),
     dependency('libpng', include_type: 'system'),
     dependency('libjpeg', include_type: 'system'),
     dependency('libtiff-4', version: '>= 4.5', include_type: 'system'),
+    dependency('libxml-2.0', include_type: 'system'),
+    dependency('zlib', include_type: 'system'),
   ],
 )
 workload_deps += {

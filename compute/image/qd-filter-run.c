@@ -35,6 +35,7 @@ typedef struct
 {
   const QdPixels *source;
   QdPixels *target;
+  QdSampleType type;
   gsize row_bytes;
   gboolean overlap, is_scalar;
   Step steps[QD_MAX_FILTERS];
@@ -44,14 +45,13 @@ typedef struct
 } Run;
 
 static void
-fill_weights (float *weights, double sigma, int radius)
+fill_weights (float *weights, const QdFilter *filter)
 {
-  double sum = 0;
+  double exact[QD_MAX_GAUSSIAN_RADIUS + 1];
 
-  for (int d = -radius; d <= radius; d++)
-    sum += exp (-0.5 * d * d / (sigma * sigma));
-  for (int d = 0; d <= radius; d++)
-    weights[d] = exp (-0.5 * d * d / (sigma * sigma)) / sum;
+  qd_filter_get_weights (filter, exact);
+  for (int d = 0; d <= qd_filter_get_radius (filter); d++)
+    weights[d] = exact[d];
 }
 
 static void
@@ -74,7 +74,7 @@ plan_steps (Run *run, const QdFilterChain *chain)
         *step = by_kind[filter->kind];
         step->radius = qd_filter_get_radius (filter);
         if (step->kernel == QD_KERNEL_GAUSSIAN)
-          fill_weights (run->weights[run->n_steps], filter->size, step->radius);
+          fill_weights (run->weights[run->n_steps], filter);
         run->n_steps++;
       }
 
@@ -90,7 +90,7 @@ plan_steps (Run *run, const QdFilterChain *chain)
 static double
 estimate_ns (const Run *run)
 {
-  const double bytes = qd_sample_type_get_size (run->source->type);
+  const double bytes = qd_data_types[run->type].size;
   double sum = 0;
 
   for (const Step *step = run->steps; step < run->steps + run->n_steps; step++)
@@ -158,7 +158,7 @@ filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
   const Run *run = data;
   const QdRange tallest = widen (run, band, run->reach);
   guint8 *between = (guint8 *) scratch + get_kernel_scratch_bytes (run);
-  QdFilterTask task = { .type = run->source->type,
+  QdFilterTask task = { .type = run->type,
                         .source = qd_pixels_get_row (run->source, tallest.first),
                         .scratch = scratch };
 
@@ -218,8 +218,7 @@ name_kernel (const Pass *pass, const char *stem)
 {
   QdLabel name;
 
-  g_snprintf (name.text, sizeof name.text, "qd_filter_%s_%s", stem,
-              qd_sample_type_get_name (pass->type));
+  g_snprintf (name.text, sizeof name.text, "qd_filter_%s_%s", stem, qd_data_types[pass->type].name);
   return name;
 }
 
@@ -285,7 +284,7 @@ launch_ranks (const Pass *pass)
       QD_LAUNCH_2D (qd_div_up (pass->band.width, side) * pass->band.channels * side,
                     qd_div_up (pass->band.count, side), side, 1);
 
-  for (guint32 digit = 0; digit < 2 * qd_sample_type_get_size (pass->type); digit++)
+  for (guint32 digit = 0; digit < 2 * qd_data_types[pass->type].size; digit++)
     qd_queue_launch (pass->queue, name_kernel (pass, "rank_sort").text, launch,
                      QD_ARGS (QD_BUF (pass->source), QD_BUF (pass->scratch), QD_STRUCT (pass->band),
                               QD_U32 (digit)));
@@ -329,7 +328,7 @@ get_device_scratch_bytes (const Run *run, gsize rows)
 
       if (step->kernel == QD_KERNEL_GAUSSIAN)
         most = MAX (most, rows * image->width * sizeof (float));
-      else if (is_large_median (step) && image->type != QD_SAMPLE_U8)
+      else if (is_large_median (step) && run->type != QD_SAMPLE_U8)
         most = MAX (most, qd_div_up (image->width, side) * qd_div_up (rows, side) * 3 * padded
                               * padded * sizeof (guint16));
     }
@@ -345,7 +344,7 @@ get_device_band_rows (const Run *run, QdQueue *queue)
 
   for (const Step *step = run->steps; step < run->steps + run->n_steps; step++)
     if (is_large_median (step) && run->overlap)
-      bytes = MAX_DEVICE_BAND_BYTES / (run->source->type == QD_SAMPLE_U8 ? 8 : 2);
+      bytes = MAX_DEVICE_BAND_BYTES / (run->type == QD_SAMPLE_U8 ? 8 : 2);
 
   /* A launch has at most 65,535 groups down. */
   return CLAMP (MIN (bytes, room) / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->reach,
@@ -368,7 +367,7 @@ queue_band (const Run *run,
       const Step *step = &run->steps[i];
       const Pass pass = { queue,
                           describe_band (run, step, band),
-                          run->source->type,
+                          run->type,
                           buffers[i % 2],
                           buffers[1 - i % 2],
                           buffers[SLOT_SCRATCH] };
@@ -414,7 +413,7 @@ name_work (const Run *run)
 {
   return g_strdup_printf ("filter %d, radius %d, type %d%s",
                           run->n_steps == 1 ? (int) run->steps[0].kernel : -1,
-                          MIN (run->max_radius, QD_MAX_COLUMN_NETWORK / 2 + 1), run->source->type,
+                          MIN (run->max_radius, QD_MAX_COLUMN_NETWORK / 2 + 1), run->type,
                           run->overlap ? "" : ", no overlap");
 }
 
@@ -427,7 +426,11 @@ qd_filter_chain_run (const QdFilterChain *chain,
 {
   g_autoptr (QdPixels) target = NULL;
   g_autofree char *name = NULL;
-  Run run = { source, NULL, qd_pixels_get_row_bytes (source), options.overlap,
+  Run run = { source,
+              NULL,
+              (QdSampleType) source->type,
+              qd_pixels_get_row_bytes (source),
+              options.overlap,
               qd_job_get_cpu_level (job) == QD_CPU_SCALAR };
   QdWork work = {
     .n_units = source->height,

@@ -6,21 +6,16 @@
 
 extern const QdProgram qd_image_program;
 
-/* Without @overlap a device takes its rows in as few bands as it can hold, so that the upload, the
- * kernels and the download follow one another and can be timed apart. */
-QdPixels *qd_filter_chain_apply (const QdFilterChain *chain,
-                                 QdPixels *source,
-                                 gboolean overlap,
-                                 QdJob *job,
-                                 GError **error);
-
 typedef struct
 {
+  /* Without it a device takes its rows in as few bands as it can hold, so that the upload, the
+   * kernels and the download follow one another and can be timed apart. */
   gboolean overlap;
   double progress; /* the part of the job that this is */
 } QdFilterOptions;
 
-/* The same on the samples as they stand, whatever the metadata says of them. */
+/* Runs the kernels on the samples as they stand, whatever the metadata says of them. @source must
+ * have a type that they know, and no extra bands. */
 QdPixels *qd_filter_chain_run (const QdFilterChain *chain,
                                QdPixels *source,
                                QdFilterOptions options,

@@ -43,6 +43,34 @@ qd_filter_get_radius (const QdFilter *filter)
                                               : 1;
 }
 
+void
+qd_filter_get_weights (const QdFilter *filter, double *weights)
+{
+  const int radius = qd_filter_get_radius (filter);
+  const double sigma = filter->size;
+  double sum = 0;
+
+  for (int d = -radius; d <= radius; d++)
+    sum += exp (-0.5 * d * d / (sigma * sigma));
+  for (int d = 0; d <= radius; d++)
+    weights[d] = exp (-0.5 * d * d / (sigma * sigma)) / sum;
+}
+
+gboolean
+qd_filter_can_overshoot (const QdFilter *filter)
+{
+  return filter->kind != QD_FILTER_MEDIAN && filter->kind != QD_FILTER_GAUSSIAN;
+}
+
+gboolean
+qd_filter_chain_has_derivative (const QdFilterChain *chain)
+{
+  for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
+    if (filter->kind == QD_FILTER_EDGE || filter->kind == QD_FILTER_SOBEL)
+      return TRUE;
+  return FALSE;
+}
+
 static gboolean
 check_size (const QdFilter *filter, const char *name, GError **error)
 {

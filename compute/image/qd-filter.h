@@ -1,4 +1,4 @@
-/* Chains of filters. Each works on every colour channel alone, repeats the border and copies alpha.
+/* Chains of filters. Each works on every band alone, repeats the border and copies alpha.
  */
 
 #pragma once
@@ -39,6 +39,15 @@ char *qd_filter_format (const QdFilter *filter);
 
 /* How far the filter looks in each direction. */
 int qd_filter_get_radius (const QdFilter *filter);
+
+/* A Gaussian's, from the centre out to the radius. */
+void qd_filter_get_weights (const QdFilter *filter, double *weights);
+
+/* Whether a result can lie outside the range of its window. */
+gboolean qd_filter_can_overshoot (const QdFilter *filter);
+
+/* Whether the result is made of differences, so that an offset of the values is gone from it. */
+gboolean qd_filter_chain_has_derivative (const QdFilterChain *chain);
 
 gboolean qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **error);
 

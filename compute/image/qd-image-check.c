@@ -1,11 +1,13 @@
 #include "qd-checker.h"
+#include "qd-gaps.h"
 #include "qd-image.h"
 
 typedef struct
 {
   int width, height, channels;
-  QdSampleType type;
+  QdDataType type;
   gboolean has_nan;
+  gboolean has_gaps; /* the filters are told of them, and of a no-data value */
   const QdFilterChain *chain;
 } Case;
 
@@ -16,10 +18,10 @@ fill (QdPixels *pixels, gboolean has_nan)
   static const double float_extremes[] = { NAN, INFINITY, -INFINITY, 0.0, -0.0, G_MAXFLOAT,
                                            1,   1,        2,         2,   -3,   -3 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (pixels->width);
-  const double full = qd_sample_type_get_full (pixels->type);
+  const double full = qd_data_type_get_full (pixels->type);
 
   for (gsize i = 0; i < (gsize) pixels->width * pixels->height * pixels->channels; i++)
-    if (pixels->type == QD_SAMPLE_F32)
+    if (pixels->type == QD_DATA_F32)
       qd_pixels_set_sample (
           pixels, i,
           g_rand_int_range (rand, 0, 8) == 0
@@ -41,7 +43,17 @@ run (gconstpointer data, QdJob *job, GError **error)
     return NULL;
 
   fill (source, test->has_nan);
-  target = qd_filter_chain_apply (test->chain, source, TRUE, job, error);
+  if (test->has_gaps)
+    {
+      qd_image_metadata_set_no_data (source->metadata, 0);
+      /* The right side has none, so that the kernels' own results stay there. */
+      for (gsize i = 0; i < qd_pixels_count (source) * source->channels; i++)
+        if (i / source->channels % source->width > (gsize) source->width / 3
+            && !(fabs (qd_pixels_get_sample (source, i)) > 0))
+          qd_pixels_set_sample (source, i, 1);
+      qd_pixels_find_gaps (source);
+    }
+  target = qd_filter_chain_apply (test->chain, source, QD_PARAM_UNSET, TRUE, job, error);
   return target != NULL ? g_bytes_new (target->data, qd_pixels_get_bytes (target)) : NULL;
 }
 
@@ -60,8 +72,10 @@ compare (QdChecker *checker, const char *ops, Case test)
       &(QdCheck){ run,
                   .is_large = test.width * test.height > (radius > 3 ? 100 : 500) || radius > 5 },
       &test, "%s, %dx%dx%d %s%s", ops, test.width, test.height, test.channels,
-      qd_sample_type_get_name (test.type),
-      test.has_nan && test.type == QD_SAMPLE_F32 ? " with NaN" : "");
+      qd_data_types[test.type].name,
+      test.has_gaps                              ? " with gaps"
+      : test.has_nan && test.type == QD_DATA_F32 ? " with NaN"
+                                                 : "");
 }
 
 void
@@ -78,7 +92,7 @@ qd_image_check (QdChecker *checker)
                                  { 65, 1, 2 },   { 23, 19, 3, .has_nan = TRUE },
                                  { 611, 35, 1 }, { 129, 65, 4 } };
 
-  for (QdSampleType type = 0; type < QD_N_SAMPLE_TYPES; type++)
+  for (QdDataType type = 0; type <= QD_DATA_F32; type++)
     {
       for (guint op = 0; op < G_N_ELEMENTS (small); op++)
         for (const Case *shape = shapes; shape < shapes + G_N_ELEMENTS (shapes); shape++)
@@ -93,6 +107,10 @@ qd_image_check (QdChecker *checker)
     }
   compare (checker, "median:17", (Case){ 531, 3, 1 });
 
+  for (QdDataType type = 0; type < QD_N_DATA_TYPES; type++)
+    compare (checker, "median:5 gaussian:0.7 sharpen",
+             (Case){ 261, 9, 1 + type % 4, type, FALSE, TRUE });
+
   /* Tall enough for more device bands than there are streams. */
-  compare (checker, "median:3 sharpen gaussian:0.3", (Case){ 1021, 601, 3, QD_SAMPLE_F32 });
+  compare (checker, "median:3 sharpen gaussian:0.3", (Case){ 1021, 601, 3, QD_DATA_F32 });
 }

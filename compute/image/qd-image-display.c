@@ -1,32 +1,39 @@
 #include "qd-image-display.h"
 
 #include "qd-colormap.h"
+#include "qd-gaps.h"
 #include "qd-sort.h"
 
 #define SURVEY_PIXELS 20000
 #define CLIPPED_FRACTION 0.001
 
 static inline double
-get_change (const QdPixels *pixels, const QdPixels *base, gsize index)
+get_change (const QdPixels *pixels, const QdPixels *base, gsize pixel, int channel)
 {
-  return fabs (qd_pixels_get_value (pixels, index) - qd_pixels_get_value (base, index));
+  return fabs (qd_pixels_get_value (pixels, pixel, channel)
+               - qd_pixels_get_value (base, pixel, channel));
+}
+
+static QdRange
+find_channels (const QdPixels *pixels, int band)
+{
+  return band == QD_PARAM_UNSET ? (QdRange){ 0, pixels->colors } : (QdRange){ band, 1 };
 }
 
 GArray *
-qd_pixels_sample (const QdPixels *pixels, const QdPixels *base)
+qd_pixels_sample (const QdPixels *pixels, const QdPixels *base, int band)
 {
-  const gsize n_pixels = (gsize) pixels->width * pixels->height, n = MIN (n_pixels, SURVEY_PIXELS);
-  GArray *values =
-      g_array_sized_new (FALSE, FALSE, sizeof (double), n * qd_pixels_count_colors (pixels));
+  const gsize n_pixels = qd_pixels_count (pixels), n = MIN (n_pixels, SURVEY_PIXELS);
+  const QdRange shown = find_channels (pixels, band);
+  GArray *values = g_array_sized_new (FALSE, FALSE, sizeof (double), n * shown.count);
 
   for (gsize i = 0; i < n; i++)
-    for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
+    for (gsize channel = shown.first; channel < shown.first + shown.count; channel++)
       {
         const gsize pixel =
             n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
-        const gsize index = pixel * pixels->channels + channel;
-        const double value =
-            base != NULL ? get_change (pixels, base, index) : qd_pixels_get_value (pixels, index);
+        const double value = base != NULL ? get_change (pixels, base, pixel, channel)
+                                          : qd_pixels_get_value (pixels, pixel, channel);
 
         if (isfinite (value))
           g_array_append_val (values, value);
@@ -36,17 +43,22 @@ qd_pixels_sample (const QdPixels *pixels, const QdPixels *base)
 }
 
 QdStretch
-qd_stretch_choose (const QdPixels *pixels)
+qd_stretch_choose (const QdPixels *pixels, int band)
 {
-  const QdStretch whole = { 0, qd_sample_type_get_full (pixels->type) };
-  g_autoptr (GArray) values = pixels->type != QD_SAMPLE_U8 ? qd_pixels_sample (pixels, NULL) : NULL;
+  const QdStretch whole = { 0, qd_data_type_get_full (pixels->type) };
+  g_autoptr (GArray) values =
+      pixels->type != QD_DATA_U8 ? qd_pixels_sample (pixels, NULL, band) : NULL;
+  const double *sorted;
   QdStretch stretch;
 
   if (values == NULL || values->len == 0)
     return whole;
 
-  stretch.low = qd_sorted_quantile ((double *) values->data, values->len, CLIPPED_FRACTION);
-  stretch.high = qd_sorted_quantile ((double *) values->data, values->len, 1 - CLIPPED_FRACTION);
+  sorted = (const double *) values->data;
+  stretch.low = qd_sorted_quantile (sorted, values->len, CLIPPED_FRACTION);
+  stretch.high = qd_sorted_quantile (sorted, values->len, 1 - CLIPPED_FRACTION);
+  if (stretch.high == stretch.low)
+    stretch = (QdStretch){ sorted[0], sorted[values->len - 1] };
   return stretch.high > stretch.low
              ? stretch
              : (QdStretch){ MIN (whole.low, stretch.low), MAX (whole.high, stretch.high) };
@@ -65,24 +77,27 @@ qd_stretch_override (QdStretch stretch, double black, double white)
 typedef struct
 {
   const QdPixels *pixels, *base;
-  float low, gain, alpha_gain;
+  QdRange channels;
+  double low, gain, alpha_gain;
   const guint32 *colors;
+  const GArray *palette;
 } Shader;
 
 static inline guint
-to_byte (float value)
+to_byte (double value)
 {
-  return value > 0 ? (guint) MIN (value + 0.5f, 255) : 0;
+  return value > 0 ? (guint) MIN (value + 0.5, 255) : 0;
 }
 
 static guint32
-shade_change (const Shader *shader, gsize index)
+shade_change (const Shader *shader, gsize pixel)
 {
-  float change = 0;
+  double change = 0;
 
-  for (int channel = 0; channel < qd_pixels_count_colors (shader->pixels); channel++)
+  for (gsize i = 0; i < shader->channels.count; i++)
     {
-      const float one = get_change (shader->pixels, shader->base, index + channel);
+      const double one =
+          get_change (shader->pixels, shader->base, pixel, shader->channels.first + i);
 
       if (isnan (one))
         return 0;
@@ -91,30 +106,49 @@ shade_change (const Shader *shader, gsize index)
   return shader->colors[to_byte (change * shader->gain)];
 }
 
+static guint32
+look_up (const GArray *palette, guint index, guint alpha)
+{
+  guint32 color = alpha;
+
+  for (int channel = 0; channel < 3; channel++)
+    color =
+        color << 8
+        | (index < palette->len
+               ? ((g_array_index (palette, QdPaletteEntry, index).rgba[channel] >> 8) * alpha + 127)
+                     / 255
+               : 0);
+  return color;
+}
+
 /* A premultiplied ARGB pixel. */
 static inline guint32
 shade (const Shader *shader, gsize pixel)
 {
   const QdPixels *pixels = shader->pixels;
-  const gsize index = pixel * pixels->channels;
-  const guint alpha = qd_pixels_has_alpha (pixels)
-                          ? to_byte (qd_pixels_get_sample (pixels, index + pixels->channels - 1)
-                                     * shader->alpha_gain)
-                          : 255;
+  const guint alpha =
+      qd_pixels_has_alpha (pixels)
+          ? to_byte (qd_pixels_get_sample (pixels, pixel * pixels->channels + pixels->alpha)
+                     * shader->alpha_gain)
+          : 255;
   guint32 color = 0;
 
   if (shader->base != NULL)
-    return shade_change (shader, index);
+    return shade_change (shader, pixel);
 
-  for (int channel = 0; channel < qd_pixels_count_colors (pixels); channel++)
+  for (gsize i = 0; i < shader->channels.count; i++)
     {
-      const float value = qd_pixels_get_value (pixels, index + channel);
+      const double value = qd_pixels_get_value (pixels, pixel, shader->channels.first + i);
+      const guint level = to_byte ((value - shader->low) * shader->gain);
 
       if (isnan (value))
         return 0;
-      color = color << 8 | (to_byte ((value - shader->low) * shader->gain) * alpha + 127) / 255;
+      if (shader->palette != NULL)
+        return look_up (shader->palette, pixels->type == QD_DATA_U8 ? level : value, alpha);
+      color = color << 8
+              | ((pixels->metadata->is_white_zero ? 255 - level : level) * alpha + 127) / 255;
     }
-  return alpha << 24 | (qd_pixels_count_colors (pixels) == 1 ? color * 0x010101 : color);
+  return alpha << 24 | (shader->channels.count == 1 ? color * 0x010101 : color);
 }
 
 static inline guint32
@@ -151,17 +185,19 @@ shade_pair (const Shader *shader, int row, const int columns[2])
 cairo_surface_t *
 qd_pixels_render (const QdPixels *pixels,
                   const QdPixels *base,
-                  QdStretch stretch,
+                  QdLook look,
                   const QdView *view,
                   double scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
   const Shader shader = { pixels,
                           base,
-                          stretch.low,
-                          255 / (stretch.high - stretch.low),
-                          255 / qd_sample_type_get_full (pixels->type),
-                          qd_colormap_get (QD_CHANGE_COLORMAP) };
+                          find_channels (pixels, look.band),
+                          look.stretch.low,
+                          255 / (look.stretch.high - look.stretch.low),
+                          255 / qd_data_type_get_full (pixels->type),
+                          qd_colormap_get (QD_CHANGE_COLORMAP),
+                          look.band <= 0 ? pixels->metadata->palette : NULL };
   g_autofree int *columns =
       find_taps (view->extent.x_min, qd_extent_width (&view->extent), width, pixels->width);
   g_autofree int *rows =
@@ -184,38 +220,9 @@ qd_pixels_render (const QdPixels *pixels,
                           ? upper
                           : average (upper, shade_pair (&shader, rows[2 * y + 1], &columns[2 * x]));
         }
+      if (look.profile != NULL && base == NULL && look.band == QD_PARAM_UNSET)
+        qd_color_profile_apply (look.profile, target, width);
     }
   cairo_surface_mark_dirty (surface);
   return surface;
-}
-
-QdPixels *
-qd_pixels_reduce (const QdPixels *pixels,
-                  QdSampleType type,
-                  QdStretch stretch,
-                  QdJob *job,
-                  GError **error)
-{
-  QdPixels *reduced =
-      qd_pixels_new (pixels->width, pixels->height, pixels->channels, type, job, error);
-  const QdStretch opacity = { 0, qd_sample_type_get_full (pixels->type) };
-  const gsize n = (gsize) pixels->width * pixels->height * pixels->channels;
-
-  if (reduced == NULL)
-    return NULL;
-
-  qd_pixels_share_metadata (reduced, pixels);
-#pragma omp parallel for
-  for (gsize i = 0; i < n; i++)
-    {
-      const gboolean is_alpha =
-          qd_pixels_has_alpha (pixels) && qd_filter_is_alpha (i, pixels->channels);
-      const QdStretch span = is_alpha ? opacity : stretch;
-      const double value =
-          is_alpha ? qd_pixels_get_sample (pixels, i) : qd_pixels_get_value (pixels, i);
-      const double part = (value - span.low) / (span.high - span.low);
-
-      qd_pixels_set_sample (reduced, i, isnan (part) ? 0 : part * qd_sample_type_get_full (type));
-    }
-  return reduced;
 }

@@ -160,7 +160,7 @@ qd_image_write_example (const char *folder, int scale, GError **error)
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
   g_autoptr (QdSurface) surface = qd_surface_new (WIDTH * zoom, HEIGHT * zoom, error);
   g_autoptr (QdPixels) pixels =
-      surface != NULL ? qd_pixels_new (WIDTH * zoom, HEIGHT * zoom, 3, QD_SAMPLE_U8, job, error)
+      surface != NULL ? qd_pixels_new (WIDTH * zoom, HEIGHT * zoom, 3, QD_DATA_U8, job, error)
                       : NULL;
   cairo_t *cr;
 
@@ -185,8 +185,8 @@ qd_image_write_example (const char *folder, int scale, GError **error)
                 3);
       }
 
-  pixels->metadata->description =
-      g_strdup ("Synthetic example made by Quadrant: 8% of the pixels are impulse noise.");
+  qd_tags_set_text (pixels->metadata->tags, QD_TAG_DESCRIPTION,
+                    "Synthetic example made by Quadrant: 8% of the pixels are impulse noise.");
   if (!qd_pixels_write (pixels, path, job, error))
     return NULL;
   return g_strdupv ((char *[]){ path, NULL });

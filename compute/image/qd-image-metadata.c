@@ -1,19 +1,22 @@
 #include "qd-image-metadata.h"
 
-static void
-tag_clear (gpointer tag)
-{
-  g_bytes_unref (((QdImageTag *) tag)->value);
-}
+#include "qd-imagej.h"
 
-static GArray *
-tags_new (void)
+static const struct
 {
-  GArray *tags = g_array_new (FALSE, FALSE, sizeof (QdImageTag));
-
-  g_array_set_clear_func (tags, tag_clear);
-  return tags;
-}
+  guint32 id;
+  const char *keyword;
+} keywords[] = {
+  { QD_TAG_PROCESSING, "Processing" },
+  { 269, "Title" },
+  { QD_TAG_DESCRIPTION, "Description" },
+  { 272, "Source" },
+  { 305, "Software" },
+  { 306, "Creation Time" },
+  { 315, "Author" },
+  { QD_TAG_XMP, "XML:com.adobe.xmp" },
+  { 33432, "Copyright" },
+};
 
 QdImageMetadata *
 qd_image_metadata_new (void)
@@ -21,20 +24,49 @@ qd_image_metadata_new (void)
   QdImageMetadata *metadata = g_atomic_rc_box_new0 (QdImageMetadata);
 
   metadata->no_data = NAN;
-  metadata->png_colors = tags_new ();
-  metadata->geo_fields = tags_new ();
+  metadata->orientation = 1;
+  metadata->tags = qd_tags_new ();
+  metadata->exif_tags = qd_tags_new ();
+  metadata->gps_tags = qd_tags_new ();
+  metadata->comments = qd_tags_new ();
   return metadata;
+}
+
+QdImageMetadata *
+qd_image_metadata_copy (const QdImageMetadata *metadata)
+{
+  QdImageMetadata *copy = g_atomic_rc_box_dup (sizeof *metadata, (QdImageMetadata *) metadata);
+  GArray **lists[] = { &copy->tags,     &copy->exif_tags,  &copy->gps_tags,
+                       &copy->comments, &copy->png_chunks, &copy->jpeg_markers };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    if (*lists[i] != NULL)
+      *lists[i] = qd_tags_copy (*lists[i]);
+  if (copy->palette != NULL)
+    g_array_ref (copy->palette);
+  if (copy->png_palette != NULL)
+    g_array_ref (copy->png_palette);
+  if (copy->profile != NULL)
+    g_bytes_ref (copy->profile);
+  if (copy->exif != NULL)
+    g_bytes_ref (copy->exif);
+  copy->processing = g_strdup (metadata->processing);
+  return copy;
 }
 
 static void
 metadata_clear (gpointer data)
 {
   QdImageMetadata *metadata = data;
+  GArray *arrays[] = { metadata->tags,     metadata->exif_tags,  metadata->gps_tags,
+                       metadata->comments, metadata->png_chunks, metadata->jpeg_markers,
+                       metadata->palette,  metadata->png_palette };
 
+  for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)
+    g_clear_pointer (&arrays[i], g_array_unref);
   g_clear_pointer (&metadata->profile, g_bytes_unref);
-  g_free (metadata->description);
-  g_array_unref (metadata->png_colors);
-  g_array_unref (metadata->geo_fields);
+  g_clear_pointer (&metadata->exif, g_bytes_unref);
+  g_free (metadata->processing);
 }
 
 void
@@ -43,10 +75,99 @@ qd_image_metadata_unref (QdImageMetadata *metadata)
   g_atomic_rc_box_release_full (metadata, metadata_clear);
 }
 
-void
-qd_image_tags_add (GArray *tags, guint32 id, gconstpointer value, gsize size)
+gboolean
+qd_image_metadata_is_placed (const QdImageMetadata *metadata)
 {
-  const QdImageTag tag = { id, g_bytes_new (value, size) };
+  static const guint32 ids[] = { QD_TAG_PIXEL_SCALE, QD_TAG_TIE_POINTS, QD_TAG_TRANSFORMATION,
+                                 QD_TAG_GEO_KEYS, QD_TAG_RPC };
 
-  g_array_append_val (tags, tag);
+  for (guint i = 0; i < G_N_ELEMENTS (ids); i++)
+    if (qd_tags_find (metadata->tags, ids[i]) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+void
+qd_image_metadata_set_no_data (QdImageMetadata *metadata, QdExact value)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+  g_autofree char *text = isnan (value) ? NULL : g_strdup_printf ("%.20Lg", value);
+
+  metadata->no_data = value;
+  qd_tags_set_text (metadata->tags, QD_TAG_GDAL_NO_DATA, text);
+}
+
+QdExact
+qd_no_data_parse (const char *text, QdDataType type)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+  char *end;
+  const QdExact value = strtold (text, &end);
+
+  if (end == text)
+    return NAN;
+  /* The greatest float is often written with a few digits only. */
+  if (type == QD_DATA_F32 && fabsl (fabsl (value) / G_MAXFLOAT - 1) < 1e-5)
+    return copysignl (G_MAXFLOAT, value);
+  return type == QD_DATA_F32 ? (float) value : type == QD_DATA_F64 ? strtod (text, NULL) : value;
+}
+
+char *
+qd_replace_matches (const char *text, const char *pattern, const char *replacement)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  char *replaced = g_regex_replace (regex, text, -1, 0, replacement, 0, NULL);
+
+  return replaced != NULL ? replaced : g_strdup (text);
+}
+
+void
+qd_image_metadata_limit_calibration (QdImageMetadata *metadata, QdCalibration calibration)
+{
+  g_autofree char *items = qd_tags_dup_text (metadata->tags, QD_TAG_GDAL_METADATA);
+
+  metadata->calibration = MAX (metadata->calibration, calibration);
+  if (items != NULL)
+    {
+      g_autofree char *kept =
+          qd_replace_matches (items,
+                              calibration == QD_CALIBRATION_SCALE
+                                  ? "<Item name=\"(OFFSET|add_offset)\"[^<]*</Item>"
+                                  : "<Item name=\"(OFFSET|SCALE|UNITTYPE|add_offset|scale_factor)"
+                                    "\"[^<]*</Item>",
+                              "");
+
+      qd_tags_set_text (metadata->tags, QD_TAG_GDAL_METADATA, kept);
+    }
+  qd_imagej_limit_calibration (metadata);
+  if (metadata->png_chunks != NULL)
+    qd_tags_remove (metadata->png_chunks, 'p' << 24 | 'C' << 16 | 'A' << 8 | 'L');
+}
+
+void
+qd_image_metadata_add_text (QdImageMetadata *metadata, const char *name, const char *text)
+{
+  g_autoptr (GString) both = g_string_new (name);
+
+  for (guint i = 0; i < G_N_ELEMENTS (keywords); i++)
+    if (g_str_equal (name, keywords[i].keyword) && *text != '\0'
+        && qd_tags_find (metadata->tags, keywords[i].id) == NULL)
+      {
+        const gboolean is_xmp = keywords[i].id == QD_TAG_XMP;
+
+        qd_tags_add (metadata->tags, keywords[i].id, is_xmp ? QD_TAG_BYTE : QD_TAG_ASCII, text,
+                     strlen (text) + !is_xmp);
+        return;
+      }
+  g_string_append (g_string_append_c (both, '\0'), text);
+  qd_tags_add (metadata->comments, 0, QD_TAG_ASCII, both->str, both->len + 1);
+}
+
+const char *
+qd_tag_get_keyword (guint32 id)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (keywords); i++)
+    if (keywords[i].id == id)
+      return keywords[i].keyword;
+  return NULL;
 }

@@ -1,29 +1,26 @@
 #include "qd-image-noise.h"
 
-static gsize
-count_samples (const QdPixels *pixels)
-{
-  return (gsize) pixels->width * pixels->height * pixels->channels;
-}
+#include "qd-gaps.h"
 
 static void
 find_extremes (const QdPixels *pixels, double extremes[2])
 {
-  double black = pixels->type == QD_SAMPLE_U8 ? 0 : INFINITY,
-         white = pixels->type == QD_SAMPLE_U8 ? 255 : -INFINITY;
-  const gsize n = pixels->type == QD_SAMPLE_U8 ? 0 : count_samples (pixels);
+  double black = pixels->type == QD_DATA_U8 ? 0 : INFINITY,
+         white = pixels->type == QD_DATA_U8 ? 255 : -INFINITY;
+  const gsize n = pixels->type == QD_DATA_U8 ? 0 : qd_pixels_count (pixels);
 
 #pragma omp parallel for reduction(min : black) reduction(max : white)
   for (gsize i = 0; i < n; i++)
-    {
-      const double value = qd_pixels_get_value (pixels, i);
+    for (int channel = 0; channel < pixels->channels; channel++)
+      {
+        const double value = qd_pixels_get_value (pixels, i, channel);
 
-      if (isfinite (value) && !qd_filter_is_alpha (i, pixels->channels))
-        {
-          black = MIN (black, value);
-          white = MAX (white, value);
-        }
-    }
+        if (isfinite (value) && channel != pixels->alpha)
+          {
+            black = MIN (black, value);
+            white = MAX (white, value);
+          }
+      }
   extremes[0] = black;
   extremes[1] = white;
 }
@@ -44,45 +41,55 @@ qd_pixels_add_noise (const QdPixels *pixels,
                      QdJob *job,
                      GError **error)
 {
-  QdPixels *noisy = qd_pixels_new_like (pixels, job, error);
-  const gsize n = count_samples (pixels);
+  QdPixels *noisy = qd_pixels_copy (pixels, job, error);
   double extremes[2];
 
   if (noisy == NULL)
     return NULL;
 
-  memcpy (noisy->data, pixels->data, qd_pixels_get_bytes (pixels));
   find_extremes (pixels, extremes);
 #pragma omp parallel for
-  for (gsize i = 0; i < n; i += pixels->channels)
+  for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
-      const guint64 luck = mix (mix (seed) + i * 0x9E3779B97F4A7C15u);
+      const guint64 luck = mix (mix (seed) + i * pixels->channels * 0x9E3779B97F4A7C15u);
 
       if ((luck >> 32) < percent / 100 * 0x1p32)
-        for (gsize sample = i; sample < i + qd_pixels_count_colors (pixels); sample++)
-          if (isfinite (qd_pixels_get_value (pixels, sample)))
-            qd_pixels_set_sample (noisy, sample, extremes[luck & 1]);
+        for (int channel = 0; channel < pixels->channels; channel++)
+          if (channel != pixels->alpha && isfinite (qd_pixels_get_value (pixels, i, channel)))
+            qd_pixels_set_sample (noisy, i * pixels->channels + channel, extremes[luck & 1]);
     }
+  qd_pixels_avoid_no_data (noisy, pixels);
   return noisy;
 }
 
-double
-qd_pixels_psnr (const QdPixels *clean, const QdPixels *other)
+void
+qd_psnr_add (QdPsnr *psnr, const QdPixels *clean, const QdPixels *other)
 {
-  const gsize n = count_samples (clean);
   double extremes[2], squares = 0, count = 0;
 
   find_extremes (clean, extremes);
 #pragma omp parallel for reduction(+ : squares, count)
-  for (gsize i = 0; i < n; i++)
-    {
-      const double difference = qd_pixels_get_value (clean, i) - qd_pixels_get_value (other, i);
+  for (gsize i = 0; i < qd_pixels_count (clean); i++)
+    for (int channel = 0; channel < clean->channels; channel++)
+      {
+        const double difference =
+            qd_pixels_get_value (clean, i, channel) - qd_pixels_get_value (other, i, channel);
 
-      if (isfinite (difference) && !qd_filter_is_alpha (i, clean->channels))
-        {
-          squares += difference * difference;
-          count++;
-        }
-    }
-  return 20 * log10 ((extremes[1] - extremes[0]) / sqrt (squares / count));
+        if (isfinite (difference) && channel != clean->alpha)
+          {
+            squares += difference * difference;
+            count++;
+          }
+      }
+
+  psnr->black = psnr->count > 0 ? MIN (psnr->black, extremes[0]) : extremes[0];
+  psnr->white = psnr->count > 0 ? MAX (psnr->white, extremes[1]) : extremes[1];
+  psnr->squares += squares;
+  psnr->count += count;
+}
+
+double
+qd_psnr_get (const QdPsnr *psnr)
+{
+  return 20 * log10 ((psnr->white - psnr->black) / sqrt (psnr->squares / psnr->count));
 }

@@ -12,6 +12,16 @@ QdPixels *qd_pixels_add_noise (const QdPixels *pixels,
                                QdJob *job,
                                GError **error);
 
-/* The peak signal-to-noise ratio in dB over the colour samples that are finite in both. The peak is
- * the distance from @clean's black to its white. Infinite for equal images. */
-double qd_pixels_psnr (const QdPixels *clean, const QdPixels *other);
+/* The sums for a peak signal-to-noise ratio, over any number of planes. They start zeroed. */
+typedef struct
+{
+  double squares, count;
+  double black, white;
+} QdPsnr;
+
+/* Of the samples that are valid and finite in both. */
+void qd_psnr_add (QdPsnr *psnr, const QdPixels *clean, const QdPixels *other);
+
+/* In dB. The peak is the distance from the clean planes' black to their white. Infinite for equal
+ * images. */
+double qd_psnr_get (const QdPsnr *psnr);

@@ -6,18 +6,29 @@
 
 #define BINS 64
 
-QdImageSurvey *
-qd_image_survey_new (const QdImageResult *result)
+static double
+find_psnr (const QdPixels *clean, const QdPixels *other)
 {
+  QdPsnr psnr = { 0 };
+
+  qd_psnr_add (&psnr, clean, other);
+  return qd_psnr_get (&psnr);
+}
+
+QdImageSurvey *
+qd_image_survey_new (const QdImageResult *result, const QdImageParams *params, GError **error)
+{
+  const int band =
+      params->band >= 1 ? MIN (params->band, result->clean->channels) - 1 : QD_PARAM_UNSET;
   QdImageSurvey *survey = g_new0 (QdImageSurvey, 1);
-  g_autoptr (GArray) changes = qd_pixels_sample (result->after, result->before);
+  g_autoptr (GArray) changes = qd_pixels_sample (result->after, result->before, band);
   const double *sorted = (const double *) changes->data;
   const gboolean has_noise = result->before != result->clean;
   guint unchanged = 0;
 
-  survey->before = qd_pixels_sample (result->before, NULL);
-  survey->after = qd_pixels_sample (result->after, NULL);
-  survey->span = survey->stretch = qd_stretch_choose (result->clean);
+  survey->before = qd_pixels_sample (result->before, NULL, band);
+  survey->after = qd_pixels_sample (result->after, NULL, band);
+  survey->span = survey->stretch = qd_stretch_choose (result->clean, band);
   if (survey->before->len > 0 && survey->after->len > 0)
     for (GArray **side = (GArray *[]){ survey->before, survey->after, NULL }; *side != NULL; side++)
       {
@@ -34,8 +45,13 @@ qd_image_survey_new (const QdImageResult *result)
           ? qd_sorted_quantile (sorted + unchanged, changes->len - unchanged, 0.99)
           : survey->stretch.high - survey->stretch.low;
 
-  survey->psnr_before = has_noise ? qd_pixels_psnr (result->clean, result->before) : NAN;
-  survey->psnr_after = has_noise ? qd_pixels_psnr (result->clean, result->after) : NAN;
+  survey->psnr_before = has_noise ? find_psnr (result->clean, result->before) : NAN;
+  survey->psnr_after = has_noise ? find_psnr (result->clean, result->after) : NAN;
+  survey->band = band;
+  survey->profile = qd_color_profile_new (result->clean);
+  if (!qd_filter_chain_count_clipped (&result->chain, result->before, params->sample,
+                                      QD_CLIPPING_SAMPLES, &survey->clipping, error))
+    g_clear_pointer (&survey, qd_image_survey_free);
   return survey;
 }
 
@@ -44,6 +60,7 @@ qd_image_survey_free (QdImageSurvey *survey)
 {
   g_array_unref (survey->before);
   g_array_unref (survey->after);
+  g_clear_pointer (&survey->profile, qd_color_profile_free);
   g_free (survey);
 }
 

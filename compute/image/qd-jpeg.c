@@ -1,3 +1,4 @@
+#include "qd-exif.h"
 #include "qd-image-formats.h"
 
 #include <setjmp.h>
@@ -10,7 +11,27 @@
 #define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
 #define MAX_SCANS 500
+#define MAX_MARKER_BYTES 65533
 #define EXIF_HEADER "Exif\0"
+#define XMP_HEADER "http://ns.adobe.com/xap/1.0/"
+#define GAIN_MAP_HEADER "urn:iso:std:iso:ts:21496"
+
+/* CIPA DC-007, the index of a file that holds several pictures. */
+#define INDEX_HEADER "MPF"
+#define TAG_INDEX 0xB002
+#define INDEX_ENTRY_BYTES 16
+#define CLASS_UNDEFINED 0
+#define CLASS_PREVIEW 1
+#define CLASS_FRAME 2
+
+enum
+{
+  MARKER_EXIF = JPEG_APP0 + 1, /* and XMP */
+  MARKER_PROFILE,              /* and the index of pictures */
+  MARKER_SIGNATURE = JPEG_APP0 + 11,
+  MARKER_ADOBE = JPEG_APP0 + 14,
+  MARKER_LAST,
+};
 
 /* libjpeg reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
@@ -20,7 +41,7 @@ typedef struct
   jmp_buf escape;
   GError **error;
   QdPixels *pixels;
-  int orientation;
+  GArray *markers;
   unsigned char *encoded;
   unsigned long encoded_size;
 } Session;
@@ -80,6 +101,41 @@ start_session (Session *session, GError **error)
   return &session->manager;
 }
 
+static gboolean
+starts_with (jpeg_saved_marker_ptr marker, int code, const char *header, gsize size)
+{
+  return marker->marker == code && marker->data_length > size
+         && memcmp (marker->data, header, size) == 0;
+}
+
+static void
+read_marker (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
+{
+  const gboolean is_xmp = starts_with (marker, MARKER_EXIF, XMP_HEADER, sizeof XMP_HEADER);
+  const gsize skipped = is_xmp ? sizeof XMP_HEADER : 0;
+
+  if (starts_with (marker, MARKER_EXIF, EXIF_HEADER, sizeof EXIF_HEADER))
+    {
+      qd_exif_read (marker->data + sizeof EXIF_HEADER, marker->data_length - sizeof EXIF_HEADER,
+                    metadata);
+      return;
+    }
+
+  /* The others tell of this file's own bytes. */
+  if (marker->marker != MARKER_PROFILE && marker->marker != MARKER_SIGNATURE
+      && marker->marker != MARKER_ADOBE)
+    qd_tags_add (metadata->jpeg_markers, marker->marker, 0, marker->data, marker->data_length);
+  if (is_xmp || marker->marker == JPEG_COM)
+    {
+      g_autofree char *stored =
+          g_strndup ((const char *) marker->data + skipped, marker->data_length - skipped);
+      g_autofree char *text = g_utf8_make_valid (stored, -1);
+
+      qd_image_metadata_add_text (metadata, is_xmp ? qd_tag_get_keyword (QD_TAG_XMP) : "Comment",
+                                  text);
+    }
+}
+
 static void
 read_metadata (j_decompress_ptr codec, Session *session)
 {
@@ -97,11 +153,21 @@ read_metadata (j_decompress_ptr codec, Session *session)
       metadata->resolution[1] = codec->Y_density;
     }
 
+  metadata->jpeg_markers = qd_tags_new ();
   for (jpeg_saved_marker_ptr marker = codec->marker_list; marker != NULL; marker = marker->next)
-    if (marker->marker == JPEG_APP0 + 1 && marker->data_length > sizeof EXIF_HEADER
-        && memcmp (marker->data, EXIF_HEADER, sizeof EXIF_HEADER) == 0)
-      session->orientation = qd_exif_read (marker->data + sizeof EXIF_HEADER,
-                                           marker->data_length - sizeof EXIF_HEADER, metadata);
+    read_marker (marker, metadata);
+
+  for (int i = 0; i < codec->num_components; i++)
+    {
+      const jpeg_component_info *component = &codec->comp_info[i];
+      const JQUANT_TBL *table =
+          codec->quant_tbl_ptrs[(guint) component->quant_tbl_no % NUM_QUANT_TBLS];
+
+      metadata->jpeg_components[i].across = component->h_samp_factor;
+      metadata->jpeg_components[i].down = component->v_samp_factor;
+      for (int k = 0; table != NULL && k < DCTSIZE2; k++)
+        metadata->jpeg_components[i].steps[k] = table->quantval[k];
+    }
 }
 
 static gboolean
@@ -113,8 +179,9 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
   jpeg_create_decompress (codec);
   codec->progress = &session->progress;
   jpeg_mem_src (codec, data, size);
-  jpeg_save_markers (codec, JPEG_APP0 + 1, 0xFFFF);
-  jpeg_save_markers (codec, JPEG_APP0 + 2, 0xFFFF);
+  for (int code = MARKER_EXIF; code <= MARKER_LAST; code++)
+    jpeg_save_markers (codec, code, 0xFFFF);
+  jpeg_save_markers (codec, JPEG_COM, 0xFFFF);
   jpeg_read_header (codec, TRUE);
   if (codec->num_components != 1 && codec->num_components != 3)
     return qd_fail (session->error, QD_ERROR_INPUT,
@@ -128,7 +195,7 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
                     codec->image_width, codec->image_height);
 
   session->pixels = qd_pixels_new (codec->image_width, codec->image_height, codec->num_components,
-                                   QD_SAMPLE_U8, job, session->error);
+                                   QD_DATA_U8, job, session->error);
   if (session->pixels == NULL)
     return FALSE;
 
@@ -144,15 +211,65 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
   return TRUE;
 }
 
-static QdPixels *
-read_jpeg (const guint8 *data, gsize size, QdJob *job, GError **error)
+/* The offset of the data after @header in the first such marker of the picture at @start, or 0. */
+static guint64
+find_marker (const QdTagSource *file, guint64 start, int code, const char *header)
 {
+  for (guint64 at = start + 2; qd_tag_source_get_number (file, at, 2) >= 0xFF00 + JPEG_APP0;
+       at += 2 + qd_tag_source_get_number (file, at + 2, 2))
+    if (file->data[at + 1] == code && at + 4 + strlen (header) < file->size
+        && memcmp (file->data + at + 4, header, strlen (header)) == 0)
+      return at + 4 + strlen (header) + 1;
+  return 0;
+}
+
+/* The views of a stereo or panoramic shot are planes. A depth or gain map says what it is in a
+ * marker of its own. */
+static gboolean
+open_jpeg (QdStack *stack, QdJob *job, GError **error)
+{
+  const QdTagSource file = { stack->source.data, .size = stack->source.size,
+                             .is_big_endian = TRUE };
+  const guint64 base = find_marker (&file, 0, MARKER_PROFILE, INDEX_HEADER);
+  QdTagSource block = { file.data + base, .size = base > 0 ? file.size - base : 0 };
+  g_autoptr (GArray) tags =
+      qd_tags_read (&block, qd_tag_source_read_header (&block), MAX_MARKER_BYTES, NULL);
+  const QdTag *index = qd_tags_find (tags, TAG_INDEX);
+  GArray *starts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint64)), 1);
+
+  stack->reader = starts;
+  stack->reader_free = (GDestroyNotify) g_array_unref;
+  block.data = index != NULL ? g_bytes_get_data (index->value, NULL) : NULL;
+  block.size = index != NULL ? g_bytes_get_size (index->value) : 0;
+  for (gsize at = INDEX_ENTRY_BYTES; at + INDEX_ENTRY_BYTES <= block.size; at += INDEX_ENTRY_BYTES)
+    {
+      const guint class = qd_tag_source_get_number (&block, at, 4) >> 16 & 0xFF;
+      const guint64 start = base + qd_tag_source_get_number (&block, at + 8, 4);
+
+      /* An editor may have cut the pictures off and left their index. */
+      if (start >= file.size || !sniff (file.data + start, file.size - start))
+        continue;
+      if (class == CLASS_FRAME
+          || (class == CLASS_UNDEFINED && find_marker (&file, start, MARKER_EXIF, XMP_HEADER) == 0
+              && find_marker (&file, start, MARKER_PROFILE, GAIN_MAP_HEADER) == 0))
+        g_array_append_val (starts, start);
+      else if (class == CLASS_PREVIEW)
+        stack->n_overviews++;
+      else
+        qd_job_warn (job, _ ("The JPEG’s depth or gain map is not filtered, and a copy lacks it."));
+    }
+  stack->n_planes = starts->len;
+  return TRUE;
+}
+
+static QdPixels *
+read_jpeg (QdStack *stack, guint index, QdJob *job, GError **error)
+{
+  const guint64 start = g_array_index ((GArray *) stack->reader, guint64, index);
   Session session;
   struct jpeg_decompress_struct codec = { .err = start_session (&session, error) };
 
-  if (decode (&codec, &session, data, size, job))
-    session.pixels = qd_pixels_orient (session.pixels, session.orientation, job, error);
-  else
+  if (!decode (&codec, &session, stack->source.data + start, stack->source.size - start, job))
     g_clear_pointer (&session.pixels, qd_pixels_unref);
   jpeg_destroy_decompress (&codec);
   return session.pixels;
@@ -174,6 +291,66 @@ set_density (j_compress_ptr codec, const QdImageMetadata *metadata)
     }
 }
 
+/* Colour is as fine as it was, which in another format is every pixel, and no step is coarser. */
+static void
+set_fineness (j_compress_ptr codec, const QdImageMetadata *metadata)
+{
+  jpeg_set_quality (codec, QUALITY, TRUE);
+  for (int i = 0; i < codec->num_components; i++)
+    {
+      jpeg_component_info *component = &codec->comp_info[i];
+      UINT16 *steps = codec->quant_tbl_ptrs[component->quant_tbl_no]->quantval;
+
+      component->h_samp_factor = MAX (metadata->jpeg_components[i].across, 1);
+      component->v_samp_factor = MAX (metadata->jpeg_components[i].down, 1);
+      for (int k = 0; k < DCTSIZE2; k++)
+        if (metadata->jpeg_components[i].steps[k] > 0)
+          steps[k] = MIN (steps[k], metadata->jpeg_components[i].steps[k]);
+    }
+}
+
+static void
+add_marker (GArray *markers, int code, const char *header, gsize header_size, GBytes *value)
+{
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+  g_byte_array_append (bytes, (const guint8 *) header, header_size);
+  g_byte_array_append (bytes, g_bytes_get_data (value, NULL), g_bytes_get_size (value));
+  qd_tags_add (markers, code, 0, bytes->data, bytes->len);
+}
+
+static GArray *
+list_markers (const QdImageMetadata *metadata, QdJob *job)
+{
+  GArray *markers = qd_tags_new ();
+  const GArray *own = metadata->jpeg_markers;
+  const QdTag *xmp = qd_tags_find (metadata->tags, QD_TAG_XMP);
+  g_autoptr (GBytes) exif = qd_exif_write (metadata);
+
+  if (exif != NULL)
+    add_marker (markers, MARKER_EXIF, EXIF_HEADER, sizeof EXIF_HEADER, exif);
+  if (own == NULL && xmp != NULL)
+    add_marker (markers, MARKER_EXIF, XMP_HEADER, sizeof XMP_HEADER, xmp->value);
+  for (guint i = 0; own != NULL && i < own->len; i++)
+    qd_tags_add_copy (markers, &g_array_index (own, QdTag, i));
+  for (guint i = 0; own == NULL && i < metadata->comments->len; i++)
+    {
+      const char *name =
+          g_bytes_get_data (g_array_index (metadata->comments, QdTag, i).value, NULL);
+      g_autofree char *text = g_strconcat (name, ": ", name + strlen (name) + 1, NULL);
+
+      qd_tags_add (markers, JPEG_COM, 0, text, strlen (text));
+    }
+
+  for (guint i = markers->len; i-- > 0;)
+    if (g_bytes_get_size (g_array_index (markers, QdTag, i).value) > MAX_MARKER_BYTES)
+      {
+        qd_job_warn (job, _ ("Some of the image’s text is too long for a JPEG, and was left out."));
+        g_array_remove_index (markers, i);
+      }
+  return markers;
+}
+
 static gboolean
 encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
 {
@@ -189,10 +366,17 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
   codec->input_components = pixels->channels;
   codec->in_color_space = pixels->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults (codec);
-  jpeg_set_quality (codec, QUALITY, TRUE);
+  set_fineness (codec, metadata);
   set_density (codec, metadata);
 
   jpeg_start_compress (codec, TRUE);
+  for (guint i = 0; i < session->markers->len; i++)
+    {
+      const QdTag *marker = &g_array_index (session->markers, QdTag, i);
+
+      jpeg_write_marker (codec, marker->id, g_bytes_get_data (marker->value, NULL),
+                         g_bytes_get_size (marker->value));
+    }
   if (metadata->profile != NULL && g_bytes_get_size (metadata->profile) > 0)
     jpeg_write_icc_profile (codec, g_bytes_get_data (metadata->profile, NULL),
                             g_bytes_get_size (metadata->profile));
@@ -203,18 +387,21 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
 }
 
 static gboolean
-write_jpeg (const QdPixels *pixels, QdOutput *output, GError **error)
+write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
   Session session;
   struct jpeg_compress_struct codec = { .err = start_session (&session, error) };
-  const gboolean done = encode (&codec, &session, pixels);
+  g_autoptr (GArray) markers = list_markers (pixels->metadata, writer->job);
+  gboolean done;
 
+  session.markers = markers;
+  done = encode (&codec, &session, pixels);
   if (done)
-    qd_output_write (output, session.encoded, session.encoded_size);
+    qd_output_write (writer->output, session.encoded, session.encoded_size);
   jpeg_destroy_compress (&codec);
   free (session.encoded);
   return done;
 }
 
-const QdImageFormat qd_jpeg_format = { "JPEG", ".jpg .jpeg", QD_SAMPLE_U8, FALSE,
-                                       sniff,  read_jpeg,    write_jpeg };
+const QdImageFormat qd_jpeg_format = { "JPEG",    ".jpg .jpeg", QD_DATA_U8, sniff,
+                                       open_jpeg, read_jpeg,    write_jpeg };

@@ -1,5 +1,7 @@
 #include "qd-pixels.h"
 
+#include "qd-exif.h"
+
 #define MAX_SIDE 1000000
 #define HALF_PAGE 2048
 #define MIN_STAGGERED_BYTES (1 << 20)
@@ -9,7 +11,7 @@ static QdPixels *
 pixels_new (guint64 width,
             guint64 height,
             int channels,
-            QdSampleType type,
+            QdDataType type,
             gsize lead,
             QdJob *job,
             GError **error)
@@ -23,7 +25,13 @@ pixels_new (guint64 width,
         (double) width, (double) height, MAX_SIDE);
 
   pixels = g_atomic_rc_box_new (QdPixels);
-  *pixels = (QdPixels){ width, height, channels, type, .metadata = qd_image_metadata_new () };
+  *pixels = (QdPixels){ width,
+                        height,
+                        channels,
+                        type,
+                        channels >= 3 ? 3 : 1,
+                        channels % 2 == 0 ? channels - 1 : QD_NO_ALPHA,
+                        .metadata = qd_image_metadata_new () };
   pixels->memory = qd_job_alloc (job, 1, lead + height * qd_pixels_get_row_bytes (pixels), error);
   if (pixels->memory == NULL)
     return NULL;
@@ -35,7 +43,7 @@ QdPixels *
 qd_pixels_new (guint64 width,
                guint64 height,
                int channels,
-               QdSampleType type,
+               QdDataType type,
                QdJob *job,
                GError **error)
 {
@@ -47,22 +55,83 @@ qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other)
 {
   qd_image_metadata_unref (pixels->metadata);
   pixels->metadata = g_atomic_rc_box_acquire (other->metadata);
+  g_clear_pointer (&pixels->mask, qd_pixels_unref);
+  pixels->mask = other->mask != NULL ? qd_pixels_ref (other->mask) : NULL;
+  pixels->has_gaps = other->has_gaps;
+  pixels->is_translucent = other->is_translucent;
+}
+
+QdImageMetadata *
+qd_pixels_edit_metadata (QdPixels *pixels)
+{
+  g_autoptr (QdImageMetadata) shared = pixels->metadata;
+
+  pixels->metadata = qd_image_metadata_copy (shared);
+  return pixels->metadata;
 }
 
 /* A CPU holds a load back behind a store to the same place in any page, so a large result lies half
  * a page from its source. */
+static QdPixels *
+new_from (const QdPixels *model, int width, int height, QdDataType type, QdJob *job, GError **error)
+{
+  const gboolean is_staggered =
+      model->data == model->memory && qd_pixels_get_bytes (model) >= MIN_STAGGERED_BYTES;
+  QdPixels *pixels =
+      pixels_new (width, height, model->channels, type, is_staggered ? HALF_PAGE : 0, job, error);
+
+  if (pixels == NULL)
+    return NULL;
+  pixels->colors = model->colors;
+  pixels->alpha = model->alpha;
+  qd_pixels_share_metadata (pixels, model);
+  return pixels;
+}
+
+QdPixels *
+qd_pixels_new_as (const QdPixels *model, QdDataType type, QdJob *job, GError **error)
+{
+  return new_from (model, model->width, model->height, type, job, error);
+}
+
 QdPixels *
 qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error)
 {
-  const gboolean is_staggered =
-      model->data == model->memory
-      && model->height * qd_pixels_get_row_bytes (model) >= MIN_STAGGERED_BYTES;
-  QdPixels *pixels = pixels_new (model->width, model->height, model->channels, model->type,
-                                 is_staggered ? HALF_PAGE : 0, job, error);
+  return qd_pixels_new_as (model, model->type, job, error);
+}
 
-  if (pixels != NULL)
-    qd_pixels_share_metadata (pixels, model);
-  return pixels;
+QdPixels *
+qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error)
+{
+  QdPixels *copy = qd_pixels_new_like (pixels, job, error);
+
+  if (copy != NULL)
+    memcpy (copy->data, pixels->data, qd_pixels_get_bytes (pixels));
+  return copy;
+}
+
+static QdPixels *
+cut_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error)
+{
+  QdPixels *copy = new_from (pixels, pixels->width, rows.count, pixels->type, job, error);
+
+  if (copy != NULL)
+    memcpy (copy->data, qd_pixels_get_row (pixels, rows.first), qd_pixels_get_bytes (copy));
+  return copy;
+}
+
+QdPixels *
+qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error)
+{
+  g_autoptr (QdPixels) copy = cut_rows (pixels, rows, job, error);
+
+  if (copy != NULL && pixels->mask != NULL)
+    {
+      qd_pixels_unref (copy->mask);
+      if ((copy->mask = cut_rows (pixels->mask, rows, job, error)) == NULL)
+        return NULL;
+    }
+  return g_steal_pointer (&copy);
 }
 
 QdPixels *
@@ -76,6 +145,7 @@ pixels_clear (gpointer pixels)
 {
   qd_memory_free (((QdPixels *) pixels)->memory);
   qd_image_metadata_unref (((QdPixels *) pixels)->metadata);
+  g_clear_pointer (&((QdPixels *) pixels)->mask, qd_pixels_unref);
 }
 
 void
@@ -84,45 +154,21 @@ qd_pixels_unref (QdPixels *pixels)
   g_atomic_rc_box_release_full (pixels, pixels_clear);
 }
 
-const char *
-qd_sample_type_get_name (QdSampleType type)
+static QdPixels *
+turn (const QdPixels *stored, int orientation, QdJob *job, GError **error)
 {
-  static const char *const names[] = { "u8", "u16", "f32" };
-
-  return names[type];
-}
-
-QdPixels *
-qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error)
-{
-  g_autoptr (QdPixels) stored = pixels;
   const gboolean transposed = orientation >= 5;
   const gboolean from_right =
       orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const gboolean from_bottom =
       orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  const gsize size = stored->channels * qd_sample_type_get_size (stored->type);
-  QdPixels *upright;
+  const gsize size = stored->channels * qd_data_types[stored->type].size;
+  QdPixels *upright =
+      new_from (stored, transposed ? stored->height : stored->width,
+                transposed ? stored->width : stored->height, stored->type, job, error);
 
-  if (orientation < 2 || orientation > 8)
-    return g_steal_pointer (&stored);
-
-  upright = qd_pixels_new (transposed ? stored->height : stored->width,
-                           transposed ? stored->width : stored->height, stored->channels,
-                           stored->type, job, error);
   if (upright == NULL)
     return NULL;
-
-  qd_pixels_share_metadata (upright, stored);
-  memcpy (upright->metadata->resolution,
-          (double[]){ stored->metadata->resolution[transposed],
-                      stored->metadata->resolution[!transposed] },
-          sizeof upright->metadata->resolution);
-  if (upright->metadata->geo_fields->len > 0)
-    qd_job_warn (
-        job,
-        _ ("The image was turned upright, so its georeferencing no longer holds and is dropped."));
-  g_array_set_size (upright->metadata->geo_fields, 0);
 
 #pragma omp parallel for
   for (int y = 0; y < upright->height; y++)
@@ -138,16 +184,37 @@ qd_pixels_orient (QdPixels *pixels, int orientation, QdJob *job, GError **error)
   return upright;
 }
 
+QdPixels *
+qd_pixels_orient (QdPixels *pixels, QdJob *job, GError **error)
+{
+  g_autoptr (QdPixels) stored = pixels;
+  g_autoptr (QdPixels) upright = NULL;
+  const int orientation = stored->metadata->orientation;
+
+  if (orientation == 1)
+    return g_steal_pointer (&stored);
+  if ((upright = turn (stored, orientation, job, error)) == NULL)
+    return NULL;
+  if (stored->mask != NULL)
+    {
+      qd_pixels_unref (upright->mask);
+      if ((upright->mask = turn (stored->mask, orientation, job, error)) == NULL)
+        return NULL;
+    }
+  qd_exif_set_upright (qd_pixels_edit_metadata (upright));
+  return g_steal_pointer (&upright);
+}
+
 char *
 qd_pixels_describe (const QdPixels *pixels)
 {
   static const char *const layouts[] = { N_ ("grey"), N_ ("grey with alpha"), N_ ("RGB"),
                                          N_ ("RGBA") };
-  static const char *const depths[] = { N_ ("8-bit"), N_ ("16-bit"), N_ ("32-bit float") };
   g_autofree char *bands = g_strdup_printf (_ ("%d bands"), pixels->channels);
 
   return g_strdup_printf (_ ("%d × %d, %s, %s"), pixels->width, pixels->height,
-                          pixels->metadata->n_extra_bands > 0 ? bands
+                          qd_pixels_has_extra_bands (pixels)  ? bands
+                          : pixels->metadata->palette != NULL ? _ ("with a colour table")
                                                               : _ (layouts[pixels->channels - 1]),
-                          _ (depths[pixels->type]));
+                          _ (qd_data_types[pixels->type].label));
 }

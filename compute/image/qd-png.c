@@ -1,10 +1,14 @@
-#include "qd-image-formats.h"
+/* Reading a PNG, and its chunks. */
+
+#include "qd-exif.h"
+#include "qd-png-private.h"
 
 #include <png.h>
+#include <zlib.h>
 
-/* These say what the colours mean. libpng passes them through when told that it does not know them.
- */
-static const png_byte color_chunks[][5] = { "gAMA", "cHRM", "sRGB", "cICP" };
+#define CHUNK_FRAME_BYTES 12
+#define SAFE_TO_COPY 0x20
+#define ANCILLARY 0x20000000
 
 /* libpng reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
@@ -12,13 +16,46 @@ typedef struct
   const guint8 *data;
   gsize left;
   QdPixels *pixels;
+  GArray *palette;
   GError **error;
 } Session;
+
+gboolean
+qd_png_next_chunk (const guint8 *data, gsize size, QdPngChunk *chunk)
+{
+  const gsize at = MAX (chunk->next, QD_PNG_SIGNATURE_BYTES);
+
+  if (chunk->id == QD_PNG_ID ("IEND") || at + CHUNK_FRAME_BYTES > size
+      || png_get_uint_32 (data + at) > size - at - CHUNK_FRAME_BYTES)
+    return FALSE;
+  *chunk =
+      (QdPngChunk){ png_get_uint_32 (data + at + 4), png_get_uint_32 (data + at), data + at + 8 };
+  chunk->next = at + CHUNK_FRAME_BYTES + chunk->size;
+  return TRUE;
+}
+
+gboolean
+qd_png_chunk_is_intact (const QdPngChunk *chunk)
+{
+  return crc32_z (0, chunk->data - 4, (gsize) chunk->size + 4)
+         == png_get_uint_32 (chunk->data + chunk->size);
+}
+
+void
+qd_png_append_chunk (GByteArray *bytes, guint32 id, gconstpointer data, gsize size)
+{
+  const guint32 head[2] = { GUINT32_TO_BE (size), GUINT32_TO_BE (id) };
+  guint32 check;
+
+  g_byte_array_append (g_byte_array_append (bytes, (const guint8 *) head, sizeof head), data, size);
+  check = crc32_z (0, bytes->data + bytes->len - size - 4, size + 4);
+  g_byte_array_append (bytes, (const guint8 *) &(guint32){ GUINT32_TO_BE (check) }, 4);
+}
 
 static gboolean
 sniff (const guint8 *head, gsize size)
 {
-  return size >= 8 && png_sig_cmp (head, 0, 8) == 0;
+  return size >= QD_PNG_SIGNATURE_BYTES && png_sig_cmp (head, 0, QD_PNG_SIGNATURE_BYTES) == 0;
 }
 
 static void
@@ -49,19 +86,81 @@ read_bytes (png_structp png, png_bytep target, size_t size)
   session->left -= size;
 }
 
-static void
-read_metadata (png_structp png, png_infop info, QdImageMetadata *metadata)
+/* Those that PNG lets an editor copy, and those on colour and scale, which filtering leaves true.
+ */
+static gboolean
+is_carried (guint32 id)
 {
-  png_unknown_chunkp chunks;
+  static const char also[][5] = { "gAMA", "cHRM", "sRGB", "cICP", "mDCV", "sCAL", "pCAL", "tIME" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (also); i++)
+    if (id == QD_PNG_ID (also[i]))
+      return TRUE;
+  return id & ANCILLARY && id & SAFE_TO_COPY && id != QD_PNG_ID ("pHYs");
+}
+
+static void
+read_chunks (const guint8 *data, gsize size, QdImageMetadata *metadata)
+{
+  metadata->png_chunks = qd_tags_new ();
+  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
+    if (is_carried (chunk.id) && qd_png_chunk_is_intact (&chunk))
+      {
+        if (chunk.id == QD_PNG_ID ("eXIf"))
+          qd_exif_read (chunk.data, chunk.size, metadata);
+        else
+          qd_tags_add (metadata->png_chunks, chunk.id, 0, chunk.data, chunk.size);
+      }
+}
+
+static void
+read_texts (png_structp png, png_infop info, QdImageMetadata *metadata)
+{
+  png_textp texts;
+  const int n = png_get_text (png, info, &texts, NULL);
+
+  for (int i = 0; i < n; i++)
+    {
+      g_autofree char *name = g_convert (texts[i].key, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
+      g_autofree char *text =
+          texts[i].compression >= PNG_ITXT_COMPRESSION_NONE
+              ? g_utf8_make_valid (texts[i].text, -1)
+              : g_convert (texts[i].text, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
+
+      if (name != NULL && text != NULL)
+        qd_image_metadata_add_text (metadata, name, text);
+    }
+}
+
+static GArray *
+read_palette (png_structp png, png_infop info)
+{
+  GArray *palette = g_array_new (FALSE, FALSE, sizeof (QdPaletteEntry));
+  png_colorp colors;
+  png_bytep alphas;
+  int n = 0, n_alphas = 0;
+
+  png_get_PLTE (png, info, &colors, &n);
+  png_get_tRNS (png, info, &alphas, &n_alphas, NULL);
+  for (int i = 0; i < n; i++)
+    {
+      const QdPaletteEntry entry = { { 257 * colors[i].red, 257 * colors[i].green,
+                                       257 * colors[i].blue,
+                                       i < n_alphas ? 257 * alphas[i] : G_MAXUINT16 } };
+
+      g_array_append_val (palette, entry);
+    }
+  return palette;
+}
+
+static void
+read_header (png_structp png, png_infop info, QdImageMetadata *metadata)
+{
   png_uint_32 size, x, y;
   png_bytep profile;
   png_charp name;
   int compression, unit;
-  const int n_chunks = png_get_unknown_chunks (png, info, &chunks);
 
-  for (int i = 0; i < n_chunks; i++)
-    qd_image_tags_add (metadata->png_colors, png_get_uint_32 (chunks[i].name), chunks[i].data,
-                       chunks[i].size);
   if (png_get_iCCP (png, info, &name, &compression, &profile, &size))
     metadata->profile = g_bytes_new (profile, size);
   if (png_get_pHYs (png, info, &x, &y, &unit))
@@ -74,46 +173,59 @@ read_metadata (png_structp png, png_infop info, QdImageMetadata *metadata)
     }
 }
 
-/* Some widespread sRGB profiles are slightly wrong, and are to be carried as they are. */
+/* A value whose colour is wholly transparent is no data, as GDAL has it. */
 static void
-pass_colors_through (png_structp png)
+keep_values (QdImageMetadata *metadata)
 {
-  png_set_option (png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
-  png_set_keep_unknown_chunks (png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) color_chunks,
-                               G_N_ELEMENTS (color_chunks));
-  png_set_benign_errors (png, TRUE);
-  png_set_user_limits (png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  metadata->palette = g_steal_pointer (&metadata->png_palette);
+  for (guint i = metadata->palette->len; i-- > 0;)
+    if (g_array_index (metadata->palette, QdPaletteEntry, i).rgba[3] == 0)
+      qd_image_metadata_set_no_data (metadata, i);
 }
 
 static gboolean
-decode (png_structp png, png_infop info, Session *session, QdJob *job)
+decode (png_structp png, png_infop info, Session *session, gboolean keeps_values, QdJob *job)
 {
+  static const png_byte unapplied[][5] = { "gAMA", "cHRM", "sRGB" };
+  gboolean has_palette;
   int passes;
 
   if (setjmp (png_jmpbuf (png)))
     return FALSE;
 
+  /* Some widespread profiles are slightly wrong, or at odds with these chunks, and are to be
+   * carried as they are. */
+  png_set_option (png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+  png_set_keep_unknown_chunks (png, PNG_HANDLE_CHUNK_NEVER, (png_const_bytep) unapplied,
+                               G_N_ELEMENTS (unapplied));
+  png_set_benign_errors (png, TRUE);
+  png_set_user_limits (png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   png_set_read_fn (png, session, read_bytes);
-  pass_colors_through (png);
   png_read_info (png, info);
   /* Deflate packs at most 1032 to 1. */
   if ((double) png_get_rowbytes (png, info) * png_get_image_height (png, info)
       > 1100.0 * session->left)
     png_error (png, _ ("the file is too short for the size that it claims"));
 
-  png_set_expand (png);
+  has_palette = png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE;
+  if (has_palette)
+    session->palette = read_palette (png, info);
+  (has_palette && keeps_values ? png_set_packing : png_set_expand) (png);
   png_set_swap (png);
   passes = png_set_interlace_handling (png);
   png_read_update_info (png, info);
 
-  session->pixels = qd_pixels_new (
-      png_get_image_width (png, info), png_get_image_height (png, info),
-      png_get_channels (png, info),
-      png_get_bit_depth (png, info) == 16 ? QD_SAMPLE_U16 : QD_SAMPLE_U8, job, session->error);
+  session->pixels = qd_pixels_new (png_get_image_width (png, info),
+                                   png_get_image_height (png, info), png_get_channels (png, info),
+                                   png_get_bit_depth (png, info) == 16 ? QD_DATA_U16 : QD_DATA_U8,
+                                   job, session->error);
   if (session->pixels == NULL)
     return FALSE;
 
-  read_metadata (png, info, session->pixels->metadata);
+  read_header (png, info, session->pixels->metadata);
+  session->pixels->metadata->png_palette = g_steal_pointer (&session->palette);
+  if (has_palette && keeps_values)
+    keep_values (session->pixels->metadata);
   for (int pass = 0; pass < passes; pass++)
     for (int y = 0; y < session->pixels->height; y++)
       {
@@ -124,106 +236,51 @@ decode (png_structp png, png_infop info, Session *session, QdJob *job)
   return TRUE;
 }
 
-static QdPixels *
-read_png (const guint8 *data, gsize size, QdJob *job, GError **error)
+/* Texts may follow the pixels, which are good whatever is wrong there. */
+static void
+read_ending (png_structp png, png_infop info, Session *session)
 {
-  Session session = { data, size, NULL, error };
+  session->error = NULL;
+  if (setjmp (png_jmpbuf (png)) == 0)
+    png_read_end (png, info);
+}
+
+QdPixels *
+qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error)
+{
+  Session session = { data, size, .error = error };
   png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
-  png_uint_32 exif_size = 0;
-  png_bytep exif = NULL;
 
-  if (!decode (png, info, &session, job))
+  if (decode (png, info, &session, keeps_values, job))
+    {
+      read_ending (png, info, &session);
+      read_chunks (data, size, session.pixels->metadata);
+      read_texts (png, info, session.pixels->metadata);
+    }
+  else
     g_clear_pointer (&session.pixels, qd_pixels_unref);
-  else if (png_get_eXIf_1 (png, info, &exif_size, &exif) != 0)
-    session.pixels = qd_pixels_orient (
-        session.pixels, qd_exif_read (exif, exif_size, session.pixels->metadata), job, error);
 
+  g_clear_pointer (&session.palette, g_array_unref);
   png_destroy_read_struct (&png, &info, NULL);
   return session.pixels;
 }
 
-static void
-write_bytes (png_structp png, png_bytep data, size_t size)
+static QdPixels *
+read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
 {
-  qd_output_write (png_get_io_ptr (png), data, size);
-}
-
-static void
-flush_nothing (png_structp png)
-{
-}
-
-static void
-write_metadata (png_structp png, png_infop info, const QdImageMetadata *metadata)
-{
-  static const double units_per_metre[] = { 1, 100 / QD_CENTIMETRES_PER_INCH, 100 };
-  const double x = round (metadata->resolution[0] * units_per_metre[metadata->unit]),
-               y = round (metadata->resolution[1] * units_per_metre[metadata->unit]);
-
-  for (guint i = 0; i < metadata->png_colors->len; i++)
-    {
-      const QdImageTag *tag = &g_array_index (metadata->png_colors, QdImageTag, i);
-      png_unknown_chunk chunk = { .location = PNG_HAVE_IHDR };
-
-      png_save_uint_32 (chunk.name, tag->id);
-      chunk.data = (png_bytep) g_bytes_get_data (tag->value, &chunk.size);
-      png_set_unknown_chunks (png, info, &chunk, 1);
-    }
-  if (metadata->profile != NULL)
-    png_set_iCCP (png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
-                  g_bytes_get_data (metadata->profile, NULL), g_bytes_get_size (metadata->profile));
-  if (MIN (x, y) >= 1 && MAX (x, y) <= PNG_UINT_31_MAX)
-    png_set_pHYs (png, info, x, y,
-                  metadata->unit == QD_RESOLUTION_NONE ? PNG_RESOLUTION_UNKNOWN
-                                                       : PNG_RESOLUTION_METER);
-  if (metadata->description != NULL)
-    png_set_text (png, info,
-                  &(png_text){ PNG_TEXT_COMPRESSION_NONE, "Description", metadata->description },
-                  1);
+  return stack->delays != NULL
+             ? qd_apng_read (stack, index, job, error)
+             : qd_png_decode (stack->source.data, stack->source.size,
+                              stack->options.palette == QD_PALETTE_VALUES, job, error);
 }
 
 static gboolean
-encode (png_structp png, png_infop info, const QdPixels *pixels)
+write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
-  static const int color_types[] = { PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB,
-                                     PNG_COLOR_TYPE_RGBA };
-
-  if (setjmp (png_jmpbuf (png)))
-    return FALSE;
-
-  pass_colors_through (png);
-  png_set_IHDR (png, info, pixels->width, pixels->height,
-                8 * qd_sample_type_get_size (pixels->type), color_types[pixels->channels - 1],
-                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  write_metadata (png, info, pixels->metadata);
-
-  /* Several times faster than the defaults, for files a few percent larger. */
-  png_set_compression_level (png, 2);
-  png_set_filter (png, 0, PNG_FILTER_SUB | PNG_FILTER_UP);
-
-  png_write_info (png, info);
-  png_set_swap (png);
-  for (int y = 0; y < pixels->height; y++)
-    png_write_row (png, qd_pixels_get_row (pixels, y));
-  png_write_end (png, NULL);
-  return TRUE;
+  return writer->stack->delays != NULL ? qd_apng_write (writer, pixels, error)
+                                       : qd_png_encode (writer, pixels, NULL, error);
 }
 
-static gboolean
-write_png (const QdPixels *pixels, QdOutput *output, GError **error)
-{
-  Session session = { .error = error };
-  png_structp png = png_create_write_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
-  png_infop info = png_create_info_struct (png);
-  gboolean done;
-
-  png_set_write_fn (png, output, write_bytes, flush_nothing);
-  done = encode (png, info, pixels);
-  png_destroy_write_struct (&png, &info);
-  return done;
-}
-
-const QdImageFormat qd_png_format = {
-  "PNG", ".png", QD_SAMPLE_U16, TRUE, sniff, read_png, write_png
-};
+const QdImageFormat qd_png_format = { "PNG",        ".png",     QD_DATA_U16, sniff,
+                                      qd_apng_open, read_plane, write_plane };

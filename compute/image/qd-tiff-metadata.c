@@ -1,170 +1,201 @@
+/* A directory's tags are carried as they are, but for those that tell how its samples were stored.
+ */
+
+#include "qd-exif.h"
+#include "qd-ome.h"
 #include "qd-tiff-private.h"
 
-#define TAG_GDAL_METADATA 42112
-#define TAG_GDAL_NO_DATA 42113
+#define FIRST_PRIVATE_TAG 32768
 
-#define FIELD(tag, type, name)                                                                     \
-  {                                                                                                \
-    tag, TIFF_VARIABLE2, TIFF_VARIABLE2, type, FIELD_CUSTOM, TRUE, TRUE, name                      \
-  }
+/* Of the tags below the private ones, these and all texts are carried. */
+static const guint32 carried[] = { TIFFTAG_XPOSITION,
+                                   TIFFTAG_YPOSITION,
+                                   TIFFTAG_PAGENUMBER,
+                                   TIFFTAG_WHITEPOINT,
+                                   TIFFTAG_PRIMARYCHROMATICITIES,
+                                   QD_TAG_XMP };
 
-static const TIFFFieldInfo geo_fields[] = {
-  FIELD (33550, TIFF_DOUBLE, "ModelPixelScale"),
-  FIELD (33922, TIFF_DOUBLE, "ModelTiepoint"),
-  FIELD (34264, TIFF_DOUBLE, "ModelTransformation"),
-  FIELD (34735, TIFF_SHORT, "GeoKeyDirectory"),
-  FIELD (34736, TIFF_DOUBLE, "GeoDoubleParams"),
-  FIELD (34737, TIFF_ASCII, "GeoAsciiParams"),
-  FIELD (TAG_GDAL_METADATA, TIFF_ASCII, "GDALMetadata"),
-  FIELD (TAG_GDAL_NO_DATA, TIFF_ASCII, "GDALNoData"),
-  FIELD (50844, TIFF_DOUBLE, "RPCCoefficients"),
+/* These are written from the metadata's own fields, or tell of the old samples. */
+static const guint32 replaced[] = { QD_TAG_EXIF,        QD_TAG_GPS,
+                                    TIFFTAG_ICCPROFILE, TIFFTAG_MATTEING,
+                                    TIFFTAG_DATATYPE,   TIFFTAG_IMAGEDEPTH,
+                                    TIFFTAG_TILEDEPTH,  TIFFTAG_LERC_PARAMETERS };
+
+/* These hold offsets into the file, or Photoshop's unfiltered layers. */
+static const struct
+{
+  guint32 first, last;
+  const char *owner;
+} immovable[] = {
+  { 33560, 33560, "Olympus" },
+  { 33628, 33631, "MetaMorph" },
+  { 34412, 34412, "Zeiss LSM" },
+  { 37724, 37724, "Photoshop" },
 };
 
-/* How libtiff passes a field's length depends on who registered the field, and GDAL may have. */
-static gconstpointer
-get_field (TIFF *tiff, guint32 tag, TIFFDataType type, gsize *size)
+static gboolean
+is_among (guint32 id, const guint32 *ids, gsize n)
 {
-  const TIFFField *field = TIFFFindField (tiff, tag, type);
-  guint32 count = 0;
-  guint16 short_count = 0;
-  gconstpointer value = NULL;
+  while (n > 0 && ids[n - 1] != id)
+    n--;
+  return n > 0;
+}
+
+static gboolean
+is_carried (const QdTag *tag, QdJob *job)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (immovable); i++)
+    if (tag->id >= immovable[i].first && tag->id <= immovable[i].last)
+      {
+        qd_job_warn (job, _ ("The file’s %s block holds only in this file, so a copy lacks it."),
+                     immovable[i].owner);
+        return FALSE;
+      }
+  if (tag->id < FIRST_PRIVATE_TAG)
+    return tag->type == QD_TAG_ASCII || is_among (tag->id, carried, G_N_ELEMENTS (carried));
+  return tag->type <= QD_TAG_DOUBLE && !is_among (tag->id, replaced, G_N_ELEMENTS (replaced));
+}
+
+void
+qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *pixels, QdJob *job)
+{
+  QdImageMetadata *metadata = pixels->metadata;
+  const QdTag *profile = qd_tags_find (tags, TIFFTAG_ICCPROFILE);
+  g_autofree char *items = qd_tags_dup_text (tags, QD_TAG_GDAL_METADATA);
+
+  metadata->is_big_endian = source->is_big_endian;
+  metadata->profile = profile != NULL ? g_bytes_ref (profile->value) : NULL;
+  qd_exif_read_directory (source, tags, metadata);
+
+  for (guint i = 0; i < tags->len; i++)
+    if (is_carried (&g_array_index (tags, QdTag, i), job))
+      qd_tags_add_copy (metadata->tags, &g_array_index (tags, QdTag, i));
+
+  /* GDAL's scale, offset and units still hold after filtering, but its statistics do not. */
+  if (items != NULL)
+    {
+      g_autofree char *kept =
+          qd_replace_matches (items, "<Item name=\"STATISTICS_[^<]*</Item>", "");
+
+      qd_tags_set_text (metadata->tags, QD_TAG_GDAL_METADATA, kept);
+    }
+}
+
+static const TIFFField *
+find_field (TIFF *tiff, const QdTag *tag)
+{
+  const gboolean is_ratio = tag->type == QD_TAG_RATIONAL || tag->type == QD_TAG_SIGNED_RATIONAL;
+  const TIFFFieldInfo info = { tag->id,        TIFF_VARIABLE2,
+                               TIFF_VARIABLE2, is_ratio ? TIFF_DOUBLE : (TIFFDataType) tag->type,
+                               FIELD_CUSTOM,   TRUE,
+                               TRUE,           "Carried" };
+
+  if (TIFFFindField (tiff, tag->id, TIFF_ANY) == NULL)
+    TIFFMergeFieldInfo (tiff, &info, 1);
+  return TIFFFindField (tiff, tag->id, TIFF_ANY);
+}
+
+/* How libtiff takes a value depends on who registered its field, and GDAL may have. */
+static void
+set_tag (TIFF *tiff, const QdTag *tag)
+{
+  const TIFFField *field = find_field (tiff, tag);
+  const TIFFDataType type = field != NULL ? TIFFFieldDataType (field) : TIFF_NOTYPE;
+  const gsize count = qd_tag_count (tag);
+  gsize size;
+  const char *value = g_bytes_get_data (tag->value, &size);
+  g_autofree char *text = type == TIFF_ASCII ? g_strndup (value, size) : NULL;
+  g_autofree double *doubles = type == TIFF_DOUBLE ? g_new (double, count) : NULL;
+  float floats[6];
+
+  for (gsize i = 0; doubles != NULL && i < count; i++)
+    doubles[i] = qd_tag_get_number (tag, i, 0);
+  for (gsize i = 0; i < G_N_ELEMENTS (floats); i++)
+    floats[i] = qd_tag_get_number (tag, i, 0);
 
   if (field == NULL)
-    return NULL;
-
-  if (!TIFFFieldPassCount (field))
-    {
-      if (TIFFFieldDataType (field) == TIFF_ASCII && TIFFGetField (tiff, tag, &value))
-        count = strlen (value) + 1;
-    }
-  else if (TIFFFieldReadCount (field) == TIFF_VARIABLE2)
-    TIFFGetField (tiff, tag, &count, &value);
-  else
-    TIFFGetField (tiff, tag, &short_count, &value);
-
-  *size = (gsize) (count + short_count) * TIFFDataWidth (TIFFFieldDataType (field));
-  return *size > 0 ? value : NULL;
+    return;
+  if (text != NULL && TIFFFieldPassCount (field))
+    TIFFSetField (tiff, tag->id, (guint32) strlen (text) + 1, text);
+  else if (text != NULL)
+    TIFFSetField (tiff, tag->id, text);
+  else if (TIFFFieldPassCount (field) && doubles != NULL)
+    TIFFSetField (tiff, tag->id, (guint32) count, doubles);
+  else if (TIFFFieldPassCount (field)
+           && (TIFFDataWidth (type) == 1 || type == (TIFFDataType) tag->type)
+           && TIFFFieldSetGetSize (field) == TIFFDataWidth (type))
+    TIFFSetField (tiff, tag->id, (guint32) (size / TIFFDataWidth (type)), value);
+  else if (tag->id == TIFFTAG_PAGENUMBER && tag->type == QD_TAG_SHORT)
+    TIFFSetField (tiff, tag->id, (int) floats[0], (int) floats[1]);
+  else if (tag->id == TIFFTAG_XPOSITION || tag->id == TIFFTAG_YPOSITION)
+    TIFFSetField (tiff, tag->id, floats[0]);
+  else if (tag->id == TIFFTAG_WHITEPOINT || tag->id == TIFFTAG_PRIMARYCHROMATICITIES)
+    TIFFSetField (tiff, tag->id, floats);
 }
 
-gboolean
-qd_tiff_is_geo (TIFF *tiff)
+static gboolean
+write_directory (TIFF *tiff, QdTiffStream *stream, guint32 id, const GArray *tags)
 {
-  gsize size;
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  const QdTagSource layout = { .is_big_endian = TIFFIsBigEndian (tiff),
+                               .is_bigtiff = TIFFIsBigTIFF (tiff) };
 
-  for (guint i = 0; i < G_N_ELEMENTS (geo_fields); i++)
-    if (get_field (tiff, geo_fields[i].field_tag, geo_fields[i].field_type, &size) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
-gboolean
-qd_tiff_get_no_data (TIFF *tiff, double *value)
-{
-  gsize size;
-  const char *field = get_field (tiff, TAG_GDAL_NO_DATA, TIFF_ASCII, &size);
-  g_autofree char *text = field != NULL ? g_strndup (field, size) : NULL;
-  char *end;
-
-  if (text == NULL)
+  if (tags->len == 0)
+    return TRUE;
+  if (!qd_tiff_stream_append (stream, "", stream->source.size % 2))
     return FALSE;
-  *value = (float) g_ascii_strtod (text, &end);
-  return end != text;
+  TIFFSetField (tiff, id, qd_tags_write (tags, &layout, stream->source.size, bytes));
+  return qd_tiff_stream_append (stream, bytes->data, bytes->len);
 }
 
-static char *
-drop_matches (const char *text, const char *pattern)
-{
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
-
-  return g_regex_replace_literal (regex, text, -1, 0, "", 0, NULL);
-}
-
+/* Texts that TIFF has no tag for go where GDAL puts them. */
 static void
-read_geo_fields (TIFF *tiff, GArray *tags)
+add_comments (GArray *tags, const GArray *comments)
 {
-  guint16 photometric = PHOTOMETRIC_MINISBLACK;
+  g_autoptr (GString) items = g_string_new ("<GDALMetadata>\n");
 
-  TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &photometric);
-  for (const TIFFFieldInfo *info = geo_fields; info < geo_fields + G_N_ELEMENTS (geo_fields);
-       info++)
+  for (guint i = 0; i < comments->len; i++)
     {
-      g_autofree char *text = NULL;
-      gsize size;
-      gconstpointer value = get_field (tiff, info->field_tag, info->field_type, &size);
+      const char *name = g_bytes_get_data (g_array_index (comments, QdTag, i).value, NULL);
+      g_autofree char *item = g_markup_printf_escaped ("  <Item name=\"%s\">%s</Item>\n", name,
+                                                       name + strlen (name) + 1);
 
-      /* A palette's no-data value is an index, and means nothing among the colours. */
-      if (info->field_tag == TAG_GDAL_NO_DATA && photometric == PHOTOMETRIC_PALETTE)
-        continue;
-      if (value != NULL && info->field_type == TIFF_ASCII)
-        {
-          g_autofree char *ended = g_strndup (value, size);
-
-          /* GDAL's scale, offset and units still hold after filtering, but its statistics do not.
-           */
-          value = text = info->field_tag == TAG_GDAL_METADATA
-                             ? drop_matches (ended, "<Item name=\"STATISTICS_[^<]*</Item>")
-                             : g_steal_pointer (&ended);
-          size = strlen (text) + 1;
-        }
-      if (value != NULL)
-        qd_image_tags_add (tags, info->field_tag, value, size);
+      g_string_append (items, item);
     }
+  if (comments->len > 0)
+    qd_tags_set_text (tags, QD_TAG_GDAL_METADATA,
+                      g_string_append (items, "</GDALMetadata>\n")->str);
 }
 
-void
-qd_tiff_read_metadata (TIFF *tiff, QdImageMetadata *metadata)
+gboolean
+qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels)
 {
-  guint16 unit = RESUNIT_INCH;
-  guint32 size;
-  const char *text;
-  float x, y;
+  const QdImageMetadata *metadata = pixels->metadata;
+  g_autoptr (GArray) tags = qd_tags_copy (metadata->tags);
+  g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
+  g_autofree char *revised =
+      qd_ome_sniff (description) ? qd_ome_revise (description, pixels->type) : NULL;
 
-  if (TIFFGetField (tiff, TIFFTAG_ICCPROFILE, &size, &text))
-    metadata->profile = g_bytes_new (text, size);
-
-  if (TIFFGetField (tiff, TIFFTAG_XRESOLUTION, &x) && TIFFGetField (tiff, TIFFTAG_YRESOLUTION, &y))
-    {
-      TIFFGetField (tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
-      metadata->unit = CLAMP (unit, RESUNIT_NONE, RESUNIT_CENTIMETER) - RESUNIT_NONE;
-      metadata->resolution[0] = x;
-      metadata->resolution[1] = y;
-    }
-
-  /* ImageJ keeps the resolution's unit here. Other descriptions tell how the file was laid out. */
-  if (TIFFGetField (tiff, TIFFTAG_IMAGEDESCRIPTION, &text) && g_str_has_prefix (text, "ImageJ="))
-    metadata->description =
-        drop_matches (text, "\n(images|channels|slices|frames|hyperstack|mode)=[^\n]*");
-
-  read_geo_fields (tiff, metadata->geo_fields);
-}
-
-void
-qd_tiff_write_metadata (TIFF *tiff, const QdImageMetadata *metadata)
-{
   if (metadata->profile != NULL)
     TIFFSetField (tiff, TIFFTAG_ICCPROFILE, (guint32) g_bytes_get_size (metadata->profile),
                   g_bytes_get_data (metadata->profile, NULL));
-  if (metadata->description != NULL)
-    TIFFSetField (tiff, TIFFTAG_IMAGEDESCRIPTION, metadata->description);
   if (metadata->resolution[0] > 0 && metadata->resolution[1] > 0)
     {
       TIFFSetField (tiff, TIFFTAG_XRESOLUTION, metadata->resolution[0]);
       TIFFSetField (tiff, TIFFTAG_YRESOLUTION, metadata->resolution[1]);
       TIFFSetField (tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE + metadata->unit);
     }
+  if (metadata->orientation != 1)
+    TIFFSetField (tiff, TIFFTAG_ORIENTATION, metadata->orientation);
 
-  TIFFMergeFieldInfo (tiff, geo_fields, G_N_ELEMENTS (geo_fields));
-  for (guint i = 0; i < metadata->geo_fields->len; i++)
-    {
-      const QdImageTag *tag = &g_array_index (metadata->geo_fields, QdImageTag, i);
-      const TIFFField *field = TIFFFieldWithTag (tiff, tag->id);
-      gsize size;
-      gconstpointer value = g_bytes_get_data (tag->value, &size);
+  if (revised != NULL)
+    qd_tags_set_text (tags, QD_TAG_DESCRIPTION, revised);
+  if (metadata->processing != NULL)
+    qd_tags_set_text (tags, QD_TAG_PROCESSING, metadata->processing);
+  add_comments (tags, metadata->comments);
+  for (guint i = 0; i < tags->len; i++)
+    set_tag (tiff, &g_array_index (tags, QdTag, i));
 
-      if (TIFFFieldPassCount (field))
-        TIFFSetField (tiff, tag->id, (guint32) (size / TIFFDataWidth (TIFFFieldDataType (field))),
-                      value);
-      else
-        TIFFSetField (tiff, tag->id, value);
-    }
+  return write_directory (tiff, stream, QD_TAG_EXIF, metadata->exif_tags)
+         && write_directory (tiff, stream, QD_TAG_GPS, metadata->gps_tags);
 }

@@ -6,26 +6,38 @@
 
 #include <tiffio.h>
 
-/* libtiff's client data: a file in memory to read, or an output to write. */
+/* libtiff's client data. To be written, the source has a descriptor and no data. */
 typedef struct
 {
-  const guint8 *data;
-  QdOutput *output;
-  gsize size, position;
+  QdTagSource source;
+  guint64 position;
+  int first_errno;   /* of a write */
   char message[256]; /* libtiff's first complaint */
 } QdTiffStream;
 
 TIFF *qd_tiff_open (QdTiffStream *stream, const char *mode);
 
-/* Whether it has a field of GeoTIFF's or GDAL's. */
-gboolean qd_tiff_is_geo (TIFF *tiff);
+/* Writes at the end, and returns whether all went well. */
+gboolean qd_tiff_stream_append (QdTiffStream *stream, gconstpointer data, gsize size);
 
-/* GDAL's no-data value, as a 32-bit float would hold it. FALSE where the file names none. */
-gboolean qd_tiff_get_no_data (TIFF *tiff, double *value);
+/* The image of the directory at @offset, with the metadata that says what its samples mean. For a
+ * stack that has one directory, the image is the one that lies @skipped images after it. */
+QdPixels *qd_tiff_read_image (TIFF *tiff,
+                              QdTiffStream *stream,
+                              guint64 offset,
+                              guint skipped,
+                              QdJob *job,
+                              GError **error);
 
-void qd_tiff_read_metadata (TIFF *tiff, QdImageMetadata *metadata);
-void qd_tiff_write_metadata (TIFF *tiff, const QdImageMetadata *metadata);
+gpointer qd_tiff_fail_to_read (const QdTiffStream *stream, GError **error);
 
-QdPixels *qd_tiff_read (const guint8 *data, gsize size, QdJob *job, GError **error);
+/* Takes from a directory's @tags all that can be carried, and warns of the rest. */
+void
+qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *pixels, QdJob *job);
+gboolean qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels);
+
+gboolean qd_tiff_open_stack (QdStack *stack, QdJob *job, GError **error);
+QdPixels *qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error);
+gboolean qd_tiff_write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (TIFF, TIFFClose)

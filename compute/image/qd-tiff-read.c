@@ -1,19 +1,20 @@
+/* The samples of one TIFF directory, as they are stored. */
+
+#include "qd-gaps.h"
+#include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
 typedef struct
 {
   guint32 width, height;
   guint32 block_width, block_height; /* of a tile or a strip */
-  guint16 bits, samples, format, photometric, planar, orientation;
-  gboolean is_premultiplied, is_geo;
-  int n_extra_bands;
-  double no_data; /* NaN without one */
-  double absent;  /* the samples of a block that a sparse file leaves out */
-  guint16 *palette[3];
+  guint16 bits, samples, format, photometric, planar;
+  guint gain;    /* spreads 1, 2 or 4 bits over 0 to 255 */
+  guint64 shift; /* of the samples, from where the directory has them */
 } Layout;
 
-static gpointer
-fail_to_read (const QdTiffStream *stream, GError **error)
+gpointer
+qd_tiff_fail_to_read (const QdTiffStream *stream, GError **error)
 {
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("The TIFF data cannot be read: %s."),
                        stream->message[0] != '\0' ? stream->message : _ ("the file ends too soon"));
@@ -22,9 +23,9 @@ fail_to_read (const QdTiffStream *stream, GError **error)
 static void
 read_layout (TIFF *tiff, Layout *layout)
 {
-  guint16 compression = COMPRESSION_NONE, n_extra = 0, *extra = NULL;
+  guint16 compression = COMPRESSION_NONE;
 
-  *layout = (Layout){ .photometric = PHOTOMETRIC_MINISBLACK };
+  *layout = (Layout){ .photometric = PHOTOMETRIC_MINISBLACK, .gain = 1 };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
@@ -33,23 +34,7 @@ read_layout (TIFF *tiff, Layout *layout)
   TIFFGetFieldDefaulted (tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_SAMPLEFORMAT, &layout->format);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_PLANARCONFIG, &layout->planar);
-  TIFFGetFieldDefaulted (tiff, TIFFTAG_ORIENTATION, &layout->orientation);
-  TIFFGetField (tiff, TIFFTAG_EXTRASAMPLES, &n_extra, &extra);
-  layout->is_premultiplied = n_extra > 0 && extra[0] == EXTRASAMPLE_ASSOCALPHA;
-  layout->is_geo = qd_tiff_is_geo (tiff);
-  if (qd_tiff_get_no_data (tiff, &layout->no_data))
-    layout->absent = layout->no_data;
-  else
-    layout->no_data = NAN;
 
-  /* Some programs leave the alpha of an RGB picture unmarked, but none that makes maps. */
-  if (n_extra > 0 && extra[n_extra - 1] == EXTRASAMPLE_UNSPECIFIED
-      && (layout->is_geo || layout->photometric != PHOTOMETRIC_RGB))
-    layout->n_extra_bands = MIN (n_extra, layout->samples - 1);
-
-  if (layout->photometric == PHOTOMETRIC_PALETTE)
-    TIFFGetField (tiff, TIFFTAG_COLORMAP, &layout->palette[0], &layout->palette[1],
-                  &layout->palette[2]);
   if (layout->photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG
       && layout->planar == PLANARCONFIG_CONTIG)
     {
@@ -68,108 +53,98 @@ read_layout (TIFF *tiff, Layout *layout)
   layout->block_height = MIN (layout->block_height, layout->height);
 }
 
-/* Signed and wide samples have no type of their own here, and become floats. */
+/* Unsigned samples of an odd number of bits take the next type. */
 static gboolean
-choose_type (const Layout *layout, QdSampleType *type, GError **error)
+choose_type (const Layout *layout, const GArray *tags, QdDataType *type, GError **error)
 {
   const gboolean is_float = layout->format == SAMPLEFORMAT_IEEEFP,
                  is_signed = layout->format == SAMPLEFORMAT_INT;
+  const guint bits = is_float || is_signed || layout->bits > 32 || layout->bits % 8 == 0
+                         ? layout->bits
+                     : layout->bits > 16 ? 32
+                     : layout->bits > 8  ? 16
+                                         : 8;
 
-  if (layout->photometric > PHOTOMETRIC_PALETTE)
+  if (layout->photometric > PHOTOMETRIC_MASK)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("This TIFF is neither grey, RGB nor palette colour. Convert it to RGB first."));
-  if (layout->samples < 1 || layout->samples > (layout->palette[0] != NULL ? 1 : 4))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This TIFF has %u channels; at most four can be filtered."),
-                    layout->samples);
-  if (layout->bits < 1 || layout->format > SAMPLEFORMAT_VOID
-      || (is_float    ? layout->bits != 32 && layout->bits != 64
-          : is_signed ? layout->bits % 8 != 0 || layout->bits == 24 || layout->bits > 32
-                      : layout->bits > 16 && layout->bits != 32)
-      || (layout->palette[0] != NULL && (is_float || is_signed || layout->bits > 16)))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This TIFF’s kind of %u-bit sample is not supported."), layout->bits);
+  if (qd_tags_get_number (tags, TIFFTAG_IMAGEDEPTH, 1) > 1)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
 
-  *type = is_float || is_signed || layout->bits > 16       ? QD_SAMPLE_F32
-          : layout->bits > 8 && layout->palette[0] == NULL ? QD_SAMPLE_U16
-                                                           : QD_SAMPLE_U8;
-  return TRUE;
+  for (*type = 0; *type < QD_N_DATA_TYPES; (*type)++)
+    {
+      const QdDataTypeInfo *info = &qd_data_types[*type];
+
+      if (8 * info->size == bits && info->is_float == is_float
+          && (is_float || (info->min < 0) == is_signed) && layout->format <= SAMPLEFORMAT_VOID
+          && layout->samples >= (layout->photometric == PHOTOMETRIC_RGB ? 3 : 1))
+        return TRUE;
+    }
+  return qd_fail (error, QD_ERROR_INPUT, _ ("This TIFF’s kind of %u-bit sample is not supported."),
+                  layout->bits);
 }
 
-static double
-get_stored (const Layout *layout, gconstpointer row, gsize index)
-{
-  const gboolean is_signed = layout->format == SAMPLEFORMAT_INT;
-  guint value = 0;
-
-  if (layout->format == SAMPLEFORMAT_IEEEFP)
-    return layout->bits == 32 ? ((const float *) row)[index] : ((const double *) row)[index];
-  if (layout->bits == 8)
-    return is_signed ? ((const gint8 *) row)[index] : ((const guint8 *) row)[index];
-  if (layout->bits == 16)
-    return is_signed ? ((const gint16 *) row)[index] : ((const guint16 *) row)[index];
-  if (layout->bits == 32)
-    return is_signed ? (double) ((const gint32 *) row)[index] : ((const guint32 *) row)[index];
-
-  for (gsize bit = index * layout->bits; bit < (index + 1) * layout->bits; bit++)
-    value = value << 1 | (((const guint8 *) row)[bit / 8] >> (7 - bit % 8) & 1);
-  return value;
-}
-
-/* Stores @count stored samples as every @step-th sample of the image from @index on. */
+/* Stores @count stored samples as every @step-th sample from @target on. */
 static void
 store_samples (const Layout *layout,
-               gconstpointer row,
+               const guint8 *row,
                gsize count,
-               QdPixels *pixels,
-               gsize index,
+               guint8 *target,
+               QdDataType type,
                gsize step)
 {
-  const double full = exp2 (layout->bits) - 1;
-  const gboolean invert =
-      layout->photometric == PHOTOMETRIC_MINISWHITE && pixels->type != QD_SAMPLE_F32;
-  const gsize size = qd_sample_type_get_size (pixels->type);
-
-  if (step == 1 && layout->bits == 8 * size && !invert
-      && (pixels->type != QD_SAMPLE_F32 || layout->format == SAMPLEFORMAT_IEEEFP))
+  if (layout->bits == 8 * qd_data_types[type].size)
     {
-      memcpy (pixels->data + index * size, row, count * size);
+      qd_samples_copy (row, 1, target, step, type, count);
       return;
     }
 
-  for (gsize i = 0; i < count; i++, index += step)
+  for (gsize i = 0, bit = 0; i < count; i++)
     {
-      double value = get_stored (layout, row, i);
+      guint32 value = 0;
 
-      if (invert && !qd_filter_is_alpha (index % pixels->channels, pixels->channels))
-        value = full - value;
-
-      if (layout->palette[0] != NULL)
-        for (int channel = 0; channel < 3; channel++)
-          pixels->data[index + channel] = layout->palette[channel][(gsize) value] >> 8;
+      for (; bit < (i + 1) * layout->bits; bit++)
+        value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+      if (type == QD_DATA_U8)
+        target[i * step] = value * layout->gain;
+      else if (type == QD_DATA_U16)
+        ((guint16 *) target)[i * step] = value;
       else
-        qd_pixels_set_sample (pixels, index,
-                              pixels->type == QD_SAMPLE_U8 ? value * 255 / full : value);
+        ((guint32 *) target)[i * step] = value;
     }
 }
 
-static void
-store_absent (const Layout *layout, gsize count, QdPixels *pixels, gsize index, gsize step)
+static gboolean
+read_block (TIFF *tiff,
+            const QdTiffStream *stream,
+            const Layout *layout,
+            guint32 number,
+            guint8 *block,
+            tmsize_t size)
 {
-  const double value = isnan (layout->absent) && pixels->type != QD_SAMPLE_F32 ? 0 : layout->absent;
+  if (layout->shift == 0)
+    return (TIFFIsTiled (tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, number, block,
+                                                                              size)
+           >= MAX (size, 1);
 
-  for (gsize i = 0; i < count; i++, index += step)
-    if (layout->palette[0] != NULL)
-      memset (pixels->data + index, 0, 3);
-    else
-      qd_pixels_set_sample (pixels, index, value);
+  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, number) + layout->shift,
+                          block, size)
+      < (gsize) size)
+    return FALSE;
+  if (stream->source.is_big_endian && layout->bits % 8 == 0)
+    qd_swap_bytes (block, size, layout->bits / 8);
+  return TRUE;
 }
 
+/* @absent is the samples of a block that a sparse file leaves out. */
 static gboolean
 read_blocks (TIFF *tiff,
              const QdTiffStream *stream,
              const Layout *layout,
+             QdExact absent,
              QdPixels *pixels,
              QdJob *job,
              GError **error)
@@ -177,20 +152,24 @@ read_blocks (TIFF *tiff,
   const gboolean tiled = TIFFIsTiled (tiff);
   const tmsize_t row_bytes = tiled ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff);
   const guint n_planes = layout->planar == PLANARCONFIG_SEPARATE ? layout->samples : 1;
-  const gsize step = n_planes > 1 || layout->palette[0] != NULL ? pixels->channels : 1;
-  qd_automemory guint8 *block =
-      qd_memory_new (MIN ((double) layout->block_height * row_bytes, 0x1p62), NULL, error);
+  const gboolean is_in_place = !tiled && n_planes == 1
+                               && layout->bits == 8 * qd_data_types[pixels->type].size
+                               && (gsize) row_bytes == qd_pixels_get_row_bytes (pixels);
+  qd_automemory guint8 *block = qd_memory_new (
+      is_in_place ? 1 : MIN ((double) layout->block_height * row_bytes, 0x1p62), NULL, error);
+  guint64 filler;
 
   if (block == NULL)
     return FALSE;
 
+  qd_sample_set (&filler, pixels->type, 0, absent);
   for (guint plane = 0; plane < n_planes; plane++)
     for (gsize y = 0; y < layout->height; y += layout->block_height)
       for (gsize x = 0; x < layout->width; x += layout->block_width)
         {
-          const gsize rows = MIN (layout->block_height, layout->height - y),
-                      columns = MIN (layout->block_width, layout->width - x);
-          const tmsize_t wanted = rows * row_bytes;
+          const gsize rows = MIN (layout->block_height, layout->height - y);
+          const gsize count =
+              MIN (layout->block_width, layout->width - x) * layout->samples / n_planes;
           const guint32 number =
               tiled ? TIFFComputeTile (tiff, x, y, 0, plane) : TIFFComputeStrip (tiff, y, plane);
           const gboolean is_absent = TIFFGetStrileByteCount (tiff, number) == 0;
@@ -198,28 +177,37 @@ read_blocks (TIFF *tiff,
           if (qd_job_check_cancelled (job, error))
             return FALSE;
           if (!is_absent
-              && (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, number, block, wanted)
-                     < MAX (wanted, 1))
-            return fail_to_read (stream, error) != NULL;
+              && !read_block (tiff, stream, layout, number,
+                              is_in_place ? qd_pixels_get_row (pixels, y) : block,
+                              rows * row_bytes))
+            return qd_tiff_fail_to_read (stream, error) != NULL;
 
-          for (gsize row = 0; row < rows; row++)
+          for (gsize row = 0; row < rows && (is_absent || !is_in_place); row++)
             {
-              const gsize count = columns * layout->samples / n_planes,
-                          index = ((y + row) * layout->width + x) * pixels->channels + plane;
+              guint8 *target = qd_pixels_locate (pixels, (y + row) * layout->width + x, plane);
 
               if (is_absent)
-                store_absent (layout, count, pixels, index, step);
+                qd_samples_copy (&filler, 0, target, n_planes, pixels->type, count);
               else
-                store_samples (layout, block + row * row_bytes, count, pixels, index, step);
+                store_samples (layout, block + row * row_bytes, count, target, pixels->type,
+                               n_planes);
             }
         }
   return TRUE;
 }
 
+static gboolean
+is_from_gis (const GArray *tags)
+{
+  return qd_image_metadata_is_placed (&(QdImageMetadata){ .tags = (GArray *) tags })
+         || qd_tags_find (tags, QD_TAG_GDAL_METADATA) != NULL
+         || qd_tags_find (tags, QD_TAG_GDAL_NO_DATA) != NULL;
+}
+
 /* Finds a cut file, or a size that the header only claims, before any memory is taken for it.
  * GDAL leaves out blocks that hold no data. */
 static gboolean
-check_blocks (TIFF *tiff, const Layout *layout, gsize size, GError **error)
+check_blocks (TIFF *tiff, gboolean may_be_sparse, guint64 size, GError **error)
 {
   const guint32 n = TIFFIsTiled (tiff) ? TIFFNumberOfTiles (tiff) : TIFFNumberOfStrips (tiff);
 
@@ -228,7 +216,7 @@ check_blocks (TIFF *tiff, const Layout *layout, gsize size, GError **error)
       const guint64 offset = TIFFGetStrileOffset (tiff, i),
                     bytes = TIFFGetStrileByteCount (tiff, i);
 
-      if ((bytes == 0 && !layout->is_geo) || offset > size || bytes > size - offset)
+      if ((bytes == 0 && !may_be_sparse) || offset > size || bytes > size - offset)
         return qd_fail (
             error, QD_ERROR_INPUT,
             _ ("The TIFF is too short for the size that it claims: block %u of %u is missing."),
@@ -237,81 +225,105 @@ check_blocks (TIFF *tiff, const Layout *layout, gsize size, GError **error)
   return TRUE;
 }
 
+/* Some programs do not say what a picture's fourth sample is, and mean alpha; none that makes maps
+ * does. */
 static void
-divide_by_alpha (QdPixels *pixels)
+read_channels (const Layout *layout, const GArray *tags, QdPixels *pixels)
 {
-  const double opaque = qd_sample_type_get_full (pixels->type);
+  const QdTag *extra = qd_tags_find (tags, TIFFTAG_EXTRASAMPLES);
+  const int n_extra = MIN (qd_tag_count (extra), layout->samples);
 
-  for (gsize i = 0; i < (gsize) pixels->width * pixels->height * pixels->channels;
-       i += pixels->channels)
+  pixels->colors = layout->photometric == PHOTOMETRIC_RGB ? 3 : 1;
+  pixels->alpha =
+      extra == NULL && pixels->colors == 3 && layout->samples == 4 && !is_from_gis (tags)
+          ? 3
+          : QD_NO_ALPHA;
+  for (int i = n_extra - 1; i >= 0; i--)
     {
-      const double alpha = qd_pixels_get_sample (pixels, i + pixels->channels - 1);
+      const double kind = qd_tag_get_number (extra, i, EXTRASAMPLE_UNSPECIFIED);
 
-      for (int channel = 0; alpha > 0 && channel < pixels->channels - 1; channel++)
-        qd_pixels_set_sample (pixels, i + channel,
-                              qd_pixels_get_sample (pixels, i + channel) * opaque / alpha);
+      if (kind != EXTRASAMPLE_UNSPECIFIED && layout->samples - n_extra + i >= pixels->colors)
+        {
+          pixels->alpha = layout->samples - n_extra + i;
+          pixels->metadata->is_premultiplied = kind == EXTRASAMPLE_ASSOCALPHA;
+        }
     }
+  pixels->metadata->is_white_zero = layout->photometric == PHOTOMETRIC_MINISWHITE;
+  pixels->metadata->is_planar = layout->planar == PLANARCONFIG_SEPARATE;
 }
 
-/* An image that names a no-data value but has none is filtered faster without it. */
 static void
-find_no_data (const Layout *layout, QdPixels *pixels, QdJob *job)
+read_palette (const GArray *tags, QdPixels *pixels)
 {
-  if (isnan (layout->no_data))
-    return;
-  if (layout->palette[0] != NULL)
-    {
-      qd_job_warn (job, _ ("The palette’s no-data class became a colour like the others."));
-      return;
-    }
+  const QdTag *table = qd_tags_find (tags, TIFFTAG_COLORMAP);
+  const gsize n = qd_tag_count (table) / 3;
 
-  pixels->metadata->no_data = layout->no_data;
-  for (gsize i = 0; i < (gsize) pixels->width * pixels->height * pixels->channels; i++)
-    if (qd_pixels_get_sample (pixels, i) == layout->no_data
-        && isnan (qd_pixels_get_value (pixels, i)))
-      {
-        qd_job_warn (job, _ ("Samples of %g are no data, and are filtered as missing."),
-                     layout->no_data);
-        return;
-      }
-  pixels->metadata->no_data = NAN;
+  if (n == 0 || pixels->type > QD_DATA_U16 || table->type != QD_TAG_SHORT)
+    return;
+
+  pixels->metadata->palette = g_array_new (FALSE, FALSE, sizeof (QdPaletteEntry));
+  for (gsize i = 0; i < MIN (n, qd_data_type_get_full (pixels->type) + 1); i++)
+    {
+      const QdPaletteEntry entry = { { qd_tag_get_number (table, i, 0),
+                                       qd_tag_get_number (table, n + i, 0),
+                                       qd_tag_get_number (table, 2 * n + i, 0), G_MAXUINT16 } };
+
+      g_array_append_val (pixels->metadata->palette, entry);
+    }
 }
 
 QdPixels *
-qd_tiff_read (const guint8 *data, gsize size, QdJob *job, GError **error)
+qd_tiff_read_image (TIFF *tiff,
+                    QdTiffStream *stream,
+                    guint64 offset,
+                    guint skipped,
+                    QdJob *job,
+                    GError **error)
 {
-  QdTiffStream stream = { data, .size = size };
-  g_autoptr (TIFF) tiff = qd_tiff_open (&stream, "rm");
+  g_autoptr (GArray) tags = qd_tags_read (&stream->source, offset, G_MAXSIZE, NULL);
+  g_autofree char *no_data = qd_tags_dup_text (tags, QD_TAG_GDAL_NO_DATA);
   g_autoptr (QdPixels) pixels = NULL;
-  QdSampleType type;
+  QdExact absent = 0;
+  QdDataType type;
   Layout layout;
 
-  if (tiff == NULL)
-    return fail_to_read (&stream, error);
+  stream->message[0] = '\0';
+  if (tags == NULL
+      || (TIFFCurrentDirOffset (tiff) != offset && !TIFFSetSubDirectory (tiff, offset)))
+    return qd_tiff_fail_to_read (stream, error);
 
   read_layout (tiff, &layout);
-  if (!choose_type (&layout, &type, error))
+  if (!choose_type (&layout, tags, &type, error))
     return NULL;
   if (layout.block_width == 0 || layout.block_height == 0)
-    return fail_to_read (&stream, error);
-
-  if (!check_blocks (tiff, &layout, size, error))
+    return qd_tiff_fail_to_read (stream, error);
+  if (!check_blocks (tiff, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
+                     stream->source.size, error)
+      || (pixels = qd_pixels_new (layout.width, layout.height, layout.samples, type, job, error))
+             == NULL)
     return NULL;
 
-  pixels = qd_pixels_new (layout.width, layout.height,
-                          layout.palette[0] != NULL ? 3 : layout.samples, type, job, error);
-  if (pixels == NULL || !read_blocks (tiff, &stream, &layout, pixels, job, error))
-    return NULL;
+  read_channels (&layout, tags, pixels);
+  if (layout.photometric == PHOTOMETRIC_PALETTE)
+    read_palette (tags, pixels);
+  qd_tiff_read_metadata (&stream->source, tags, pixels, job);
+  if (no_data != NULL)
+    pixels->metadata->no_data = qd_no_data_parse (no_data, type);
+  if (no_data != NULL && (qd_data_types[type].is_float || qd_pixels_has_no_data (pixels)))
+    absent = pixels->metadata->no_data;
 
-  qd_tiff_read_metadata (tiff, pixels->metadata);
-  pixels->metadata->n_extra_bands = layout.n_extra_bands;
-  find_no_data (&layout, pixels, job);
-  if (layout.is_premultiplied && qd_pixels_has_alpha (pixels))
-    divide_by_alpha (pixels);
-  if (type == QD_SAMPLE_F32 && (layout.format != SAMPLEFORMAT_IEEEFP || layout.bits != 32))
-    qd_job_warn (job, _ ("The TIFF’s %u-bit samples were converted to 32-bit floats."),
-                 layout.bits);
-  if (!TIFFLastDirectory (tiff))
-    qd_job_warn (job, _ ("The TIFF holds more than one image. Only the first was read."));
-  return qd_pixels_orient (g_steal_pointer (&pixels), layout.orientation, job, error);
+  /* A picture's few bits are shades, but a map's are values. */
+  if (layout.bits < 8 && 8 % layout.bits == 0 && pixels->metadata->palette == NULL
+      && !is_from_gis (tags))
+    {
+      layout.gain = G_MAXUINT8 / ((1 << layout.bits) - 1);
+      pixels->metadata->packed_bits = layout.bits;
+    }
+  layout.shift = (guint64) skipped * qd_pixels_get_bytes (pixels);
+
+  if (!read_blocks (tiff, stream, &layout, absent, pixels, job, error))
+    return NULL;
+  if (pixels->metadata->is_premultiplied)
+    qd_pixels_scale_by_alpha (pixels, TRUE);
+  return g_steal_pointer (&pixels);
 }

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 import pytest
 from image.pictures import filtered, noise, save
+from image.reference import with_numpy
 from scipy import ndimage
 from support import data_file, reference_cases, run_cli
 
@@ -13,22 +14,6 @@ DEPTHS = [np.uint8, np.uint16, np.float32]
 
 def sha256(samples):
     return hashlib.sha256(samples.tobytes()).hexdigest()
-
-
-def with_numpy(samples, op):
-    size = int(op.partition(":")[2] or 3)
-    padded = np.pad(samples.astype(np.float64), [(size // 2,) * 2] * 2 + [(0, 0)], mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (size, size), axis=(0, 1))
-    if op.startswith("median"):
-        result = np.nanquantile(windows, 0.5, axis=(3, 4), method="lower")
-        result[np.isnan(samples)] = np.nan
-    else:
-        result = {"edge": 9, "sharpen": 10}[op] * windows[..., 1, 1] - windows.sum(axis=(3, 4))
-    if samples.dtype != np.float32:
-        result = result.clip(0, np.iinfo(samples.dtype).max)
-    if samples.shape[2] in (2, 4):
-        result[..., -1] = samples[..., -1]
-    return result.astype(samples.dtype)
 
 
 @pytest.mark.parametrize("case", reference_cases("image", "images", "file"))
@@ -40,10 +25,17 @@ def test_decodes_like_the_reference(case, tmp_path):
 
 @pytest.mark.parametrize("case", reference_cases("image", "images", "file"))
 def test_filters_like_the_reference(case, backend, tmp_path):
+    """OpenCV lets transparent pixels bleed and NaN spread, so there the reference is NumPy."""
+    path = data_file("image", case["file"])
+    source = filtered(path, tmp_path)
+    is_clear = case["channels"] in (2, 4) and (source[..., -1] == 0).any()
     for key, expected in case["expected"].items():
         op = key.replace("median", "median:")
-        samples = filtered(data_file("image", case["file"]), tmp_path, op, backend=backend)
-        assert sha256(samples) == expected["sha256"], op
+        samples = filtered(path, tmp_path, op, backend=backend)
+        if is_clear or (np.isnan(source).any() and "median" not in op):
+            assert np.array_equal(samples, with_numpy(source, op), equal_nan=True), op
+        else:
+            assert sha256(samples) == expected["sha256"], op
 
 
 @pytest.mark.parametrize(
@@ -59,7 +51,6 @@ def test_a_chain_equals_numpy(name, channels, dtype, backend, tmp_path):
     assert np.array_equal(filtered(path, tmp_path, *chain, backend=backend), expected)
 
 
-@pytest.mark.filterwarnings("ignore:All-NaN")
 @pytest.mark.parametrize("dtype", DEPTHS)
 @pytest.mark.parametrize("size", [1, 5, 21, 101])
 def test_medians_of_any_size_equal_numpy(size, dtype, backend, tmp_path):

@@ -1,11 +1,11 @@
 """Rasters as GDAL writes them: with no-data, with bands that are not alpha, and sparse."""
 
-import json
 import subprocess
 
 import numpy as np
 import pytest
-from image.pictures import filtered, noise, save
+from image.pictures import filtered, gdal_info, noise, save
+from image.reference import with_numpy
 from PIL import Image
 from scipy import ndimage
 from support import run_cli
@@ -18,11 +18,6 @@ def geotiff(samples, tmp_path, options):
     arguments = f"{PLACE} {options}".split()
     subprocess.run(["gdal_translate", "-q", *arguments, plain, placed], check=True)
     return placed
-
-
-def bands(path):
-    done = subprocess.run(["gdalinfo", "-json", path], capture_output=True, check=True)
-    return json.loads(done.stdout)["bands"]
 
 
 def terrain(dtype, no_data):
@@ -51,22 +46,20 @@ def test_a_median_leaves_no_data_out(dtype, no_data, backend, tmp_path):
 @pytest.mark.parametrize(("dtype", "no_data"), KINDS)
 def test_no_data_enters_no_sum_and_no_result_becomes_it(dtype, no_data, tmp_path):
     samples = terrain(dtype, no_data)
-    values = np.where(samples == no_data, np.nan, samples.astype(float))[..., 0]
-    expected = ndimage.correlate(values, [[-1, -1, -1], [-1, 9, -1], [-1, -1, -1]], mode="nearest")
+    valid = samples != no_data
+    expected = with_numpy(samples, "sharpen", valid)
     if dtype != np.float32:
-        expected = np.clip(expected, 0, np.iinfo(dtype).max)
-        assert (expected == no_data).any()
-        expected[expected == no_data] = abs(no_data - 1)
+        assert (expected[valid] == no_data).any()
+        expected[valid & (expected == no_data)] = abs(no_data - 1)
     result = filtered(geotiff(samples, tmp_path, f"-a_nodata {no_data}"), tmp_path, "sharpen")
-    assert np.array_equal(result[..., 0], np.nan_to_num(expected, nan=no_data))
+    assert np.array_equal(result, expected)
 
 
 def test_a_dark_colour_is_not_missing(tmp_path):
     samples = np.full((9, 9, 3), (0, 50, 90), np.uint8)
     samples[0, 0] = 0
     result = filtered(geotiff(samples, tmp_path, "-a_nodata 0"), tmp_path, "gaussian:0.3")
-    assert (result[:2, :2] == 0).all()
-    assert (result[3:, 3:] == (0, 50, 90)).all()
+    assert np.array_equal(result, samples)
 
 
 def test_the_stretch_passes_over_no_data(tmp_path):
@@ -90,7 +83,7 @@ def test_a_last_band_that_is_not_alpha_is_filtered(channels, photometric, backen
     assert np.array_equal(result, expected)
 
     run_cli("filter", path, "-o", tmp_path / "b.tif")
-    assert bands(tmp_path / "b.tif")[-1]["colorInterpretation"] == "Undefined"
+    assert gdal_info(tmp_path / "b.tif")["bands"][-1]["colorInterpretation"] == "Undefined"
     assert "bands" in run_cli("filter", path, "-o", tmp_path / "b.png", status=1).stderr
 
 
@@ -111,10 +104,10 @@ def test_a_sparse_file_equals_the_full_one(no_data, blocks, tmp_path):
     assert np.array_equal(filtered(path, tmp_path), samples, equal_nan=True)
 
 
-def test_overviews_of_a_replaced_file_are_named(tmp_path):
+def test_overviews_of_a_replaced_file_go_with_it(tmp_path):
     arguments = [save(noise((8, 8, 1)), tmp_path / "a.tif"), "--op", "median:3", "-o"]
     output = tmp_path / "out.tif"
     assert run_cli("filter", *arguments, output).json["warnings"] == []
     subprocess.run(["gdaladdo", "-q", "-ro", output, "2"], check=True)
-    (warning,) = run_cli("filter", *arguments, output).json["warnings"]
-    assert "“out.tif.ovr” describes the file that was replaced" in warning
+    assert run_cli("filter", *arguments, output).json["warnings"] == []
+    assert "overviews" not in gdal_info(output)["bands"][0]

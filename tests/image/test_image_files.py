@@ -38,10 +38,10 @@ def test_a_saved_jpeg_is_close(tmp_path):
     ("mode", "shown_as", "compression"),
     [
         ("1", "L", "group4"),
-        ("P", "RGB", "tiff_lzw"),
+        ("P", "P", "tiff_lzw"),
         ("RGB", "RGB", "packbits"),
         ("YCbCr", "RGB", "jpeg"),
-        ("I", "F", "raw"),
+        ("I", "I", "raw"),
     ],
 )
 def test_kinds_of_tiff(mode, shown_as, compression, tmp_path):
@@ -88,7 +88,22 @@ def test_depth_is_reduced_when_that_is_allowed(tmp_path):
     path = save(np.array([[[-1], [0], [0.5], [2], [np.nan]]], np.float32), tmp_path / "a.tif")
     options = ("--reduce-depth", "--black", 0, "--white", 1, "-o", tmp_path / "b.png")
     assert "depth was reduced" in run_cli("filter", path, *options).stderr
-    assert np.asarray(Image.open(tmp_path / "b.png")).tolist() == [[0, 0, 32768, 65535, 0]]
+    saved = Image.open(tmp_path / "b.png")
+    assert np.asarray(saved).tolist() == [[1, 1, 32768, 65535, 0]]
+    assert saved.info["transparency"] == 0
+
+
+def test_black_and_white_stretch_an_image_that_the_format_holds(tmp_path):
+    path = save(np.array([[[0], [100], [200], [999]]], np.uint16), tmp_path / "a.tif")
+    options = ("--black", 0, "--white", 200, "-o", tmp_path / "b.png")
+    assert "does nothing without" in run_cli("filter", path, *options).stderr
+    run_cli("filter", path, "--reduce-depth", *options)
+    assert np.asarray(Image.open(tmp_path / "b.png")).tolist() == [[0, 128, 255, 255]]
+
+
+def test_fits_is_refused_by_name(tmp_path):
+    (tmp_path / "sky.fits").write_bytes(b"SIMPLE  =                    T".ljust(2880))
+    assert "FITS is not read" in run_cli("filter", tmp_path / "sky.fits", status=1).stderr
 
 
 def test_a_tiff_or_jpeg_that_claims_an_absurd_size_is_refused(tmp_path):
@@ -116,13 +131,14 @@ def test_profile_and_resolution_survive(source, target, tmp_path):
     assert [float(dpi) for dpi in info["dpi"]] == pytest.approx([300, 150], abs=0.02)
 
 
-def test_a_turned_photo_turns_its_resolution_and_drops_the_tag(tmp_path):
+def test_a_turned_photo_says_that_it_is_upright(tmp_path):
     exif = Image.Exif()
     exif.update({0x0112: 6, 0x011A: 300.0, 0x011B: 150.0, 0x0128: 2})
     path = save(noise((5, 8, 3)), tmp_path / "a.jpg", exif=exif)
     run_cli("filter", path, "-o", tmp_path / "b.jpg")
     saved = Image.open(tmp_path / "b.jpg")
-    assert (saved.size, saved.info["dpi"], dict(saved.getexif())) == ((5, 8), (150, 300), {})
+    assert (saved.size, saved.info["dpi"]) == ((5, 8), (150, 300))
+    assert dict(saved.getexif()) == {0x0112: 1, 0x011A: 150, 0x011B: 300, 0x0128: 2}
 
 
 def test_gamma_survives_in_a_png(tmp_path):
@@ -146,16 +162,8 @@ def test_a_geotiff_stays_in_place(tmp_path):
     run_cli("filter", placed, "--op", "median:5", "-o", tmp_path / "b.tif")
     assert describe(tmp_path / "b.tif") == describe(placed)
     assert "georeferencing" in run_cli("filter", placed, "-o", tmp_path / "b.png").stderr
-
-
-def test_the_first_image_of_a_stack_keeps_its_unit(tmp_path):
-    pages = [Image.fromarray(noise((5, 5))) for _ in range(2)]
-    description = "ImageJ=1.54f\nimages=2\nslices=2\nunit=micron\n"
-    pages[0].save(
-        tmp_path / "a.tif", save_all=True, append_images=pages[1:], description=description
-    )
-    run_cli("filter", tmp_path / "a.tif", "-o", tmp_path / "b.tif")
-    assert Image.open(tmp_path / "b.tif").tag_v2[270] == "ImageJ=1.54f\nunit=micron\n"
+    system, *others = describe(tmp_path / "b.png")
+    assert ('ID["EPSG",32633]' in system["wkt"], *others) == (True, *describe(placed)[1:])
 
 
 def test_white_below_black_is_refused(tmp_path):

@@ -9,6 +9,7 @@ struct _QdImagePane
 
   QdCanvas *histogram;
   QdControl *divider, *black, *white;
+  QdControl *plane, *band, *sample, *palette, *pages_only;
   GtkLabel *psnr;
   GtkWidget *psnr_row;
 };
@@ -18,7 +19,7 @@ G_DEFINE_FINAL_TYPE (QdImagePane, qd_image_pane, QD_TYPE_PANE)
 static gpointer
 present (gpointer result, gconstpointer params, GError **error)
 {
-  return qd_image_survey_new (result);
+  return qd_image_survey_new (result, params, error);
 }
 
 static void
@@ -41,13 +42,62 @@ params_changed (QdPane *pane)
   qd_canvas_redraw (self->histogram);
 }
 
+static void
+append_line (GString *text, char *line)
+{
+  if (line != NULL && *line != '\0')
+    g_string_append (g_string_append (text, text->len > 0 ? "\n" : ""), line);
+  g_free (line);
+}
+
 static char *
 describe (QdPane *pane, const QdScene *scene)
 {
-  g_autofree char *image = qd_pixels_describe (scene->source);
+  const QdImageResult *result = scene->result;
+  const QdImageSurvey *survey = scene->presentation;
+  const QdPixels *plane = result->clean;
+  GString *text = g_string_new (NULL);
 
-  return g_strdup_printf (_ ("%s\nThe filters change about %.0f%% of the samples"), image,
-                          100 * ((const QdImageSurvey *) scene->presentation)->changed);
+  append_line (text, qd_pixels_describe (plane));
+  append_line (text, qd_stack_describe_plane (result->stack, result->plane));
+  if (qd_pixels_has_extra_bands (plane))
+    append_line (text, survey->band == QD_PARAM_UNSET && plane->colors == 3
+                           ? g_strdup (_ ("Bands 1 to 3 are shown"))
+                           : g_strdup_printf (_ ("Band %d is shown"), MAX (survey->band, 0) + 1));
+  if (result->stack->n_planes > 1 || qd_pixels_has_extra_bands (plane))
+    append_line (text, g_strdup (_ ("Export filters and saves them all")));
+  append_line (text, g_strdup_printf (_ ("The filters change about %.0f%% of the samples"),
+                                      100 * survey->changed));
+  append_line (text, qd_clipping_describe (&survey->clipping));
+  if (plane->has_gaps)
+    append_line (text, g_strdup (_ ("Missing pixels are left out")));
+  return g_string_free (text, FALSE);
+}
+
+/* A plain picture has none of these controls. */
+static void
+show_file_controls (QdImagePane *self, const QdImageResult *result)
+{
+  const QdPixels *plane = result->clean;
+  const QdReadOptions options = result->stack->options;
+  const gboolean has_planes = result->stack->n_planes > 1,
+                 has_bands = qd_pixels_has_extra_bands (plane);
+  const gboolean has_values = plane->metadata->palette != NULL;
+  const gboolean has_palette =
+      has_values || plane->metadata->png_palette != NULL || options.palette != QD_PARAM_UNSET;
+
+  qd_control_set_range (self->plane, 1, result->stack->n_planes);
+  qd_control_set_automatic_number (self->plane, qd_stack_get_usual_plane (result->stack) + 1);
+  qd_control_set_range (self->band, 1, plane->channels);
+  qd_control_set_automatic_number (self->band, 1);
+  qd_control_set_automatic (self->sample, qd_data_types[plane->type].name);
+  if (options.palette == QD_PARAM_UNSET)
+    qd_control_set_automatic (self->palette, has_values ? "values" : "colours");
+
+  gtk_widget_set_visible (GTK_WIDGET (self->plane), has_planes);
+  gtk_widget_set_visible (GTK_WIDGET (self->band), has_bands);
+  gtk_widget_set_visible (GTK_WIDGET (self->palette), has_palette);
+  gtk_widget_set_visible (GTK_WIDGET (self->pages_only), options.pages_only);
 }
 
 static void
@@ -58,6 +108,7 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   g_autofree char *psnr =
       g_strdup_printf (_ ("%.1f → %.1f dB"), survey->psnr_before, survey->psnr_after);
 
+  show_file_controls (self, scene->result);
   qd_control_set_range (self->black, survey->span.low, survey->span.high);
   qd_control_set_range (self->white, survey->span.low, survey->span.high);
   qd_control_set_automatic_number (self->black, survey->stretch.low);
@@ -96,6 +147,8 @@ qd_image_pane_constructed (GObject *object)
   qd_filter_rows_attach (qd_pane_add_group (pane, _ ("Filters"), FALSE), qd_pane_get_model (pane));
 
   group = qd_pane_add_group (pane, _ ("View"), FALSE);
+  self->plane = qd_pane_add_control (pane, group, "plane");
+  self->band = qd_pane_add_control (pane, group, "band");
   qd_pane_add_control (pane, group, "view");
   self->divider = qd_pane_add_control (pane, group, "divider");
   add_noise_group (self);
@@ -108,6 +161,13 @@ qd_image_pane_constructed (GObject *object)
   self->black = qd_pane_add_control (pane, group, "black");
   self->white = qd_pane_add_control (pane, group, "white");
   qd_pane_add_control (pane, group, "reduce-depth");
+  self->sample = qd_pane_add_control (pane, group, "sample");
+  self->palette = qd_pane_add_control (pane, group, "palette");
+  self->pages_only = qd_pane_add_control (pane, group, "pages-only");
+  for (QdControl **control =
+           (QdControl *[]){ self->plane, self->band, self->palette, self->pages_only, NULL };
+       *control != NULL; control++)
+    gtk_widget_set_visible (GTK_WIDGET (*control), FALSE);
 
   qd_model_set_param (qd_pane_get_model (pane), "op", "median:3", NULL);
 }

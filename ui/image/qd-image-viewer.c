@@ -4,6 +4,7 @@
 #include "qd-image-widgets.h"
 
 #include "qd-axes.h"
+#include "qd-gaps.h"
 
 #define GRAB_DISTANCE 16
 #define KNOB_RADIUS 15
@@ -117,11 +118,14 @@ draw_layer (Frame *frame, cairo_t *cr, Layer layer, double left, double right, d
   g_autofree char *chain = qd_filter_chain_describe (&result->chain);
 
   if (frame->rendered[layer] == NULL)
-    frame->rendered[layer] = qd_pixels_render (
-        layer == LAYER_BEFORE ? result->before : result->after,
-        layer == LAYER_CHANGE ? result->before : NULL,
-        layer == LAYER_CHANGE ? (QdStretch){ 0, survey->large_change } : frame->viewer->stretch,
-        view, qd_get_pixel_density (GTK_WIDGET (frame->canvas)));
+    frame->rendered[layer] =
+        qd_pixels_render (layer == LAYER_BEFORE ? result->before : result->after,
+                          layer == LAYER_CHANGE ? result->before : NULL,
+                          (QdLook){ survey->band,
+                                    layer == LAYER_CHANGE ? (QdStretch){ 0, survey->large_change }
+                                                          : frame->viewer->stretch,
+                                    survey->profile },
+                          view, qd_get_pixel_density (GTK_WIDGET (frame->canvas)));
 
   cairo_save (cr);
   qd_paint_clip (cr, &(QdRect){ left, box->y, right - left, box->height });
@@ -170,19 +174,33 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
     }
 }
 
-static char *
-format_pixel (const QdPixels *pixels, int column, int row)
+static void
+append_sample (GString *text, const QdPixels *pixels, gsize pixel, int channel)
 {
+  const gsize index = pixel * pixels->channels + channel;
+
+  if (channel != pixels->alpha && isnan (qd_pixels_get_value (pixels, pixel, channel)))
+    g_string_append (text, "–");
+  else if (qd_data_types[pixels->type].is_float)
+    g_string_append (text, qd_label_number (qd_pixels_get_sample (pixels, index),
+                                            pixels->type == QD_DATA_F32 ? 6 : 15)
+                               .text);
+  else
+    g_string_append_printf (text, "%.0Lf", qd_sample_get_exact (pixels->data, pixels->type, index));
+}
+
+/* Of many bands, the ones that are shown. */
+static char *
+format_pixel (const QdPixels *pixels, int band, int column, int row)
+{
+  const int first = MAX (band, 0), count = band != QD_PARAM_UNSET ? 1
+                                           : pixels->channels > 4 ? pixels->colors
+                                                                  : pixels->channels;
   GString *text = g_string_new (NULL);
 
-  for (int channel = 0; channel < pixels->channels; channel++)
-    g_string_append_printf (
-        text, "%s%s", channel > 0 ? " " : "",
-        qd_label_number (
-            qd_pixels_get_sample (pixels, ((gsize) row * pixels->width + column) * pixels->channels
-                                              + channel),
-            6)
-            .text);
+  for (int channel = first; channel < first + count; channel++)
+    append_sample (g_string_append (text, channel > first ? " " : ""), pixels,
+                   (gsize) row * pixels->width + column, channel);
   return g_string_free (text, FALSE);
 }
 
@@ -194,15 +212,16 @@ describe_point (double x, double y, gpointer data)
   const QdImageResult *result = get_scene (frame) != NULL ? get_scene (frame)->result : NULL;
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
-  int column, row;
+  int column, row, band;
 
   if (result == NULL)
     return NULL;
 
   column = CLAMP ((int) qd_view_from_x (view, x), 0, result->before->width - 1);
   row = CLAMP ((int) -qd_view_from_y (view, y), 0, result->before->height - 1);
-  before = format_pixel (result->before, column, row);
-  after = format_pixel (result->after, column, row);
+  band = ((const QdImageSurvey *) get_scene (frame)->presentation)->band;
+  before = format_pixel (result->before, band, column, row);
+  after = format_pixel (result->after, band, column, row);
   return g_strdup_printf (_ ("x %d, y %d   ·   %s → %s"), column, row, before, after);
 }
 
@@ -258,8 +277,8 @@ update (QdImageViewer *self)
   if (scene == NULL)
     return;
 
-  whole = (QdExtent){ 0, -((const QdPixels *) scene->source)->height,
-                      ((const QdPixels *) scene->source)->width, 0 };
+  whole = (QdExtent){ 0, -((const QdImageResult *) scene->result)->clean->height,
+                      ((const QdImageResult *) scene->result)->clean->width, 0 };
   self->stretch = qd_image_model_get_stretch (self->model);
   gtk_widget_set_visible (GTK_WIDGET (self->twin.canvas), view == QD_IMAGE_VIEW_SIDE_BY_SIDE);
   for (Frame *frame = &self->main; frame != NULL; frame = frame == &self->main ? &self->twin : NULL)

@@ -1,0 +1,35 @@
+/* Copies of a plane in another form. */
+
+#pragma once
+
+#include "qd-pixels.h"
+
+/* The values shown as black and as white. */
+typedef struct
+{
+  double low, high;
+} QdStretch;
+
+/* The same values in another @type, rounded and saturated; those that saturate are added to
+ * @clipped, which may be NULL. Voids stay void, under another no-data value if need be. */
+QdPixels *
+qd_pixels_convert (QdPixels *pixels, QdDataType type, gsize *clipped, QdJob *job, GError **error);
+
+/* A copy in an unsigned @type, whose range @stretch fills. Voids become 0, its no-data value. */
+QdPixels *qd_pixels_reduce (const QdPixels *pixels,
+                            QdDataType type,
+                            QdStretch stretch,
+                            QdJob *job,
+                            GError **error);
+
+/* The colours of the palette in place of its values. Voids become masked. */
+QdPixels *qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error);
+
+/* Of unsigned samples with white as zero: the same picture with black as zero. */
+QdPixels *qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error);
+
+/* Of a plane without extra bands: its gaps as alpha, and no mask or no-data value. */
+QdPixels *qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error);
+
+/* Multiplies the colours by alpha, or divides them, in place. */
+void qd_pixels_scale_by_alpha (QdPixels *pixels, gboolean divides);
