@@ -121,8 +121,9 @@ report_source (QdCall *call, const QdFlowSeries *series)
 {
   const QdFlowContents *contents = series->contents;
   g_autofree char *grid = qd_flow_series_describe_grid (series);
+  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
 
-  qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), contents->subject,
+  qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), _ (contents->subject),
                  contents->u_name, contents->v_name, series->n_steps, contents->n_levels);
   qd_call_print (call, "%s", grid);
   qd_json_add_string (call->json, "u", contents->u_name);
@@ -130,15 +131,15 @@ report_source (QdCall *call, const QdFlowSeries *series)
   qd_json_add_boolean (call->json, "curvilinear", series->grid->mesh != NULL);
   qd_json_add_boolean (call->json, "staggered", contents->is_staggered);
   qd_json_add_boolean (call->json, "rotated", contents->is_turned);
-  qd_json_add_string (call->json, "quantity", contents->subject);
+  qd_json_add_string (call->json, "quantity", _ (contents->subject));
   report_times (call, series);
   report_periods (call, series);
 
   qd_json_begin_array (call->json, "conventions");
-  for (guint i = 0; i < series->notes->len; i++)
+  for (guint i = 0; conventions[i] != NULL; i++)
     {
-      qd_json_add_string (call->json, NULL, series->notes->pdata[i]);
-      qd_call_print (call, "%s", (const char *) series->notes->pdata[i]);
+      qd_json_add_string (call->json, NULL, conventions[i]);
+      qd_call_print (call, "%s", conventions[i]);
     }
   json_builder_end_array (call->json);
 }

@@ -7,6 +7,32 @@
 #define DEPTH_TOLERANCE 1e-3
 #define DEPTH_TOLERANCE_M 0.01
 
+GPtrArray *
+qd_flow_notes_new (void)
+{
+  return g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+}
+
+void
+qd_flow_add_note (GPtrArray *notes, const char *format, const char *name, const char *other)
+{
+  const char *words[] = { format, name != NULL ? name : "", other != NULL ? other : "", NULL };
+
+  g_ptr_array_add (notes, g_strdupv ((GStrv) words));
+}
+
+void
+qd_flow_word_notes (const GPtrArray *notes, GStrvBuilder *sentences)
+{
+  for (guint i = 0; i < notes->len; i++)
+    {
+      GStrv words = notes->pdata[i];
+      g_autofree char *sentence = g_strdup_printf (_ (words[0]), words[1], words[2]);
+
+      g_strv_builder_add (sentences, sentence);
+    }
+}
+
 static void
 clear_contents (gpointer data)
 {

@@ -105,12 +105,12 @@ draw_caption (cairo_t *cr, const Sheet *sheet)
 
 /* It is the series' own, so every frame of a film has the same size. */
 static void
-add_caption (Sheet *sheet, const GPtrArray *notes)
+add_caption (Sheet *sheet, GStrv conventions)
 {
   g_autoptr (QdSurface) scrap = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
   cairo_t *cr = cairo_create (scrap);
 
-  sheet->caption = g_strjoinv (" ", (GStrv) notes->pdata);
+  sheet->caption = g_strjoinv (" ", conventions);
   sheet->caption_y = sheet->paper.height - 4;
   sheet->paper.height += ceil (draw_caption (cr, sheet).height) + CAPTION_MARGIN - 4;
   cairo_destroy (cr);
@@ -129,11 +129,13 @@ sheet_init (Sheet *sheet,
                     .is_bare = params->texture_only };
   if (!sheet->is_bare)
     {
+      g_auto (GStrv) conventions = qd_flow_series_list_conventions (result->slice->series);
+
       sheet->marks = qd_flow_marks_new (result->slice->field, params);
       sheet->figure = (QdFlowFigure){ result, .units = params->units, .marks = sheet->marks };
       lay_out (sheet, &result->view, result->slice->series->grid);
-      if (result->slice->series->notes->len > 0)
-        add_caption (sheet, result->slice->series->notes);
+      if (conventions[0] != NULL)
+        add_caption (sheet, conventions);
     }
   return sheet->image != NULL;
 }
@@ -199,14 +201,16 @@ cut_out (const QdFlowResult *result, GError **error)
 static char *
 describe_picture (const QdFlowResult *result)
 {
+  QD_PLAIN_LOCALE_SCOPE;
   const QdFlowSlice *slice = result->slice;
+  g_auto (GStrv) conventions = qd_flow_series_list_conventions (slice->series);
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   GString *text = g_string_new (title);
 
   g_string_append_printf (text, "%s%s.", *subtitle != '\0' ? " · " : "", subtitle);
-  for (guint i = 0; i < slice->series->notes->len; i++)
-    g_string_append_printf (text, " %s", (const char *) slice->series->notes->pdata[i]);
+  for (guint i = 0; conventions[i] != NULL; i++)
+    g_string_append_printf (text, " %s", conventions[i]);
   return g_string_free (text, FALSE);
 }
 

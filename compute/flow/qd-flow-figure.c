@@ -223,7 +223,7 @@ qd_flow_describe_title (const QdFlowSlice *slice)
 {
   return has_time (slice->series)
              ? qd_flow_series_describe_moment (slice->series, slice->time, slice->blend)
-             : g_strdup (slice->series->contents->subject);
+             : g_strdup (_ (slice->series->contents->subject));
 }
 
 static void
@@ -241,7 +241,7 @@ qd_flow_describe_subtitle (const QdFlowSlice *slice)
   g_autofree char *level = contents->n_levels > 1 || contents->is_sigma
                                ? qd_flow_series_describe_level (series, slice->level)
                                : qd_flow_contents_describe_depth (contents, 0);
-  GString *text = g_string_new (has_time (series) ? contents->subject : NULL);
+  GString *text = g_string_new (has_time (series) ? _ (contents->subject) : NULL);
 
   add_part (text, level);
   add_part (text, contents->member);

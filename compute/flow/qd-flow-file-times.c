@@ -140,8 +140,8 @@ add_lead (const QdFlowLayout *layout,
     {
       for (int i = 0; i < contents->n_times && !changes_with_time (layout, time); i++)
         contents->times[i].seconds = NAN;
-      g_ptr_array_add (contents->notes,
-                       g_strdup (_ ("The file dates only the start of its forecast.")));
+      qd_flow_add_note (contents->notes, N_ ("The file dates only the start of its forecast."),
+                        NULL, NULL);
       return TRUE;
     }
 

@@ -10,7 +10,7 @@ contents_new (void)
 {
   QdFlowContents *contents = g_atomic_rc_box_new0 (QdFlowContents);
 
-  contents->notes = g_ptr_array_new_with_free_func (g_free);
+  contents->notes = qd_flow_notes_new ();
   return contents;
 }
 
@@ -69,9 +69,8 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
       contents->surface_level = is_roms ? contents->n_levels - 1 : 0;
       contents->lacks_surface = !is_roms && qd_flow_matches ("sig|lay|^s(_|$)|height", name);
       if (contents->n_levels > 1 && !is_roms && !contents->lacks_surface)
-        g_ptr_array_add (
-            contents->notes,
-            g_strdup_printf (_ ("“%s” has no values, and is counted from the surface."), name));
+        qd_flow_add_note (contents->notes,
+                          N_ ("“%s” has no values, and is counted from the surface."), name, NULL);
       return TRUE;
     }
 
@@ -353,7 +352,7 @@ describe_contents (QdFlowFile *file, QdJob *job)
   contents->v_name = g_strdup (file->components[1].variable->name);
   contents->subject = qd_variable_text_is (&globals, "source", "synthetic")
                               && file->pair.quantity == QD_FLOW_CURRENT
-                          ? _ ("Synthetic currents")
+                          ? N_ ("Synthetic currents")
                           : qd_flow_quantity_get_name (file->pair.quantity);
   contents->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
   contents->is_staggered = file->geometry.is_staggered;
@@ -366,12 +365,10 @@ describe_contents (QdFlowFile *file, QdJob *job)
 
   if (file->pair.rival != NULL)
     {
-      char *note =
-          g_strdup_printf (_ ("“%s” was chosen over “%s”, which has the same standard name."),
-                           contents->u_name, file->pair.rival->name);
+      const char *note = N_ ("“%s” was chosen over “%s”, which has the same standard name.");
 
-      qd_job_warn (job, "%s", note);
-      g_ptr_array_add (contents->notes, note);
+      qd_job_warn (job, _ (note), contents->u_name, file->pair.rival->name);
+      qd_flow_add_note (contents->notes, note, contents->u_name, file->pair.rival->name);
     }
 }
 

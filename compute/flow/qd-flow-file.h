@@ -15,6 +15,14 @@ typedef struct
   char *units; /* may be NULL */
 } QdFlowTint;
 
+/* The conventions that were followed, a sentence each. They are worded only when they are shown,
+ * because a data file has them in English whatever the locale. */
+GPtrArray *qd_flow_notes_new (void);
+
+/* @format is marked for translation, and takes up to two names. */
+void qd_flow_add_note (GPtrArray *notes, const char *format, const char *name, const char *other);
+void qd_flow_word_notes (const GPtrArray *notes, GStrvBuilder *sentences);
+
 /* When a step is. */
 typedef struct
 {
@@ -28,12 +36,12 @@ typedef struct
 {
   QdFlowGrid *grid;
   char *u_name, *v_name;
-  const char *subject; /* for a title */
+  const char *subject; /* for a title; not yet translated */
   gboolean is_staggered, is_turned;
   gboolean is_water;    /* not wind or ice, which may be still anywhere and may be much faster */
   gboolean lacks_units; /* and so is taken to be in m/s */
   GArray *tints;
-  GPtrArray *notes; /* the conventions that were followed, a sentence each */
+  GPtrArray *notes; /* see qd_flow_notes_new () */
 
   char *member; /* which one is read; NULL unless there are several */
   int n_members;

@@ -120,7 +120,7 @@ list_gridded (const GPtrArray *variables)
 const char *
 qd_flow_quantity_get_name (QdFlowQuantity quantity)
 {
-  return _ (quantities[quantity].title);
+  return quantities[quantity].title;
 }
 
 /* What has a standard name of sea water is neither wind nor ice, whatever else it is called. */

@@ -39,5 +39,5 @@ gboolean qd_flow_find_pair (GPtrArray *const variables[2],
 const QdVariable *
 qd_flow_find_component (const GPtrArray *variables, int component, const char *name);
 
-/* For a title. */
+/* For a title; not yet translated. */
 const char *qd_flow_quantity_get_name (QdFlowQuantity quantity);

@@ -84,8 +84,8 @@ drop_overlaps (GArray *sorted, GPtrArray *notes, QdJob *job)
       job,
       _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
       first, sorted->len - n_kept);
-  g_ptr_array_add (notes,
-                   g_strdup (_ ("Where files overlap in time, the one that starts last is used.")));
+  qd_flow_add_note (notes, N_ ("Where files overlap in time, the one that starts last is used."),
+                    NULL, NULL);
   g_array_set_size (sorted, n_kept);
 }
 

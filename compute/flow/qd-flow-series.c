@@ -138,7 +138,7 @@ check_belongs (const QdFlowSeries *series,
   if (!g_str_equal (contents->subject, first->subject))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("It holds “%s” and the first file “%s”, so they cannot be one series."),
-                    contents->subject, first->subject);
+                    _ (contents->subject), _ (first->subject));
   return (contents->levels == NULL) == (first->levels == NULL)
          || check_lone_depth (first->levels != NULL ? first : contents, job, error);
 }
@@ -411,8 +411,8 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
     {
       qd_job_warn (job, _ ("“%s” has no units. Its speeds suit m/s, and are taken to be in that."),
                    contents->u_name);
-      g_ptr_array_add (series->notes,
-                       g_strdup (_ ("The file gives no units, and m/s are assumed.")));
+      qd_flow_add_note (series->notes, N_ ("The file gives no units, and m/s are assumed."), NULL,
+                        NULL);
     }
   return TRUE;
 }
@@ -425,12 +425,12 @@ add_land_note (QdFlowSeries *series, const QdFlowField *first, QdJob *job)
   const gsize n = (gsize) first->data.columns * first->data.rows;
 
   if (coverage->has_zero_land)
-    g_ptr_array_add (series->notes,
-                     g_strdup (_ ("Blocks that are always exactly zero are drawn as land.")));
+    qd_flow_add_note (series->notes, N_ ("Blocks that are always exactly zero are drawn as land."),
+                      NULL, NULL);
   else if (!first->is_masked && first->wet_cells + first->gap_cells < n)
-    g_ptr_array_add (
-        series->notes,
-        g_strdup (_ ("With no land mask, cells that never have a current are drawn as land.")));
+    qd_flow_add_note (series->notes,
+                      N_ ("With no land mask, cells that never have a current are drawn as land."),
+                      NULL, NULL);
 }
 
 QdFlowSeries *
@@ -444,7 +444,7 @@ qd_flow_series_open (const char *const *paths,
   int top;
 
   series->paths = qd_flow_expand_folders (paths);
-  series->notes = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  series->notes = qd_flow_notes_new ();
   series->reader = g_new (QdFlowReader, 1);
   *series->reader = (QdFlowReader){
     .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
@@ -458,8 +458,6 @@ qd_flow_series_open (const char *const *paths,
   if (!qd_flow_series_list_steps (series, reading, job, error))
     return NULL;
   qd_flow_series_find_gaps (series);
-  for (guint i = 0; i < series->contents->notes->len; i++)
-    g_ptr_array_add (series->notes, g_strdup (series->contents->notes->pdata[i]));
 
   top = series->contents->surface_level;
   first = qd_flow_series_survey (series, job);
@@ -471,6 +469,16 @@ qd_flow_series_open (const char *const *paths,
     add_land_note (series, first, job);
   series->reader->kept[0] = (QdFlowKept){ g_steal_pointer (&first), 0, top };
   return g_steal_pointer (&series);
+}
+
+GStrv
+qd_flow_series_list_conventions (const QdFlowSeries *series)
+{
+  g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
+
+  qd_flow_word_notes (series->contents->notes, sentences);
+  qd_flow_word_notes (series->notes, sentences);
+  return g_strv_builder_end (sentences);
 }
 
 char *

@@ -31,7 +31,7 @@ typedef struct
   QdFlowStep *steps;
   gboolean has_clock; /* some step is not at midnight */
   double interval_s;  /* the usual one between steps; NaN if they have no times */
-  GPtrArray *notes;   /* the conventions that were followed, a sentence each */
+  GPtrArray *notes;   /* besides those of the contents */
 
   double top_speed; /* a round number of m/s that few surface currents of the series exceed */
   QdFlowReader *reader;
@@ -87,6 +87,9 @@ char *qd_flow_series_describe_step (const QdFlowSeries *series, int step);
 /* The same for the moment @blend of the way to the next step. */
 char *qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double blend);
 char *qd_flow_series_describe_level (const QdFlowSeries *series, int level);
+
+/* The conventions that were followed, a sentence each. */
+GStrv qd_flow_series_list_conventions (const QdFlowSeries *series);
 
 /* The kind and size of the grid, and what was done to the components. */
 char *qd_flow_series_describe_grid (const QdFlowSeries *series);

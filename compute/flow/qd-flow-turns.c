@@ -245,10 +245,8 @@ check_angles (const QdFlowGeometry *geometry,
               angles->name);
           return offer_axes (error);
         }
-      g_ptr_array_add (
-          notes,
-          g_strdup_printf (_ ("The grid’s own bearing is used, since “%s” disagrees with it."),
-                           angles->name));
+      qd_flow_add_note (notes, N_ ("The grid’s own bearing is used, since “%s” disagrees with it."),
+                        angles->name, NULL);
     }
   angles_clear (angles);
   return TRUE;

@@ -127,34 +127,65 @@ test_a_film_has_the_frames (void)
   qd_wait_until (!gtk_widget_get_visible (qd_find_widget (pane, "batch", 0)));
 }
 
-static void
-test_unknown_variables_can_be_chosen (void)
+/* Opens a file of 2 × 2 cells with these additions to its axes. Fails, and skips, without ncgen. */
+static gboolean
+open_small_file (const char *dimensions, const char *variables, const char *data)
 {
-  g_autofree char *text = name_file ("unnamed.cdl"), *path = name_file ("unnamed.nc");
+  g_autofree char *source = name_file ("small.cdl"), *path = name_file ("small.nc");
+  g_autofree char *text = g_strdup_printf (
+      "netcdf a { dimensions: lon = 2; lat = 2; %s variables: float lon(lon), lat(lat), %s;"
+      " data: lon = 0, 1; lat = 0, 1; %s }",
+      dimensions, variables, data);
   g_autoptr (GSubprocess) ncgen = NULL;
 
-  g_file_set_contents (
-      text,
-      "netcdf a { dimensions: lon = 2; lat = 2; variables: float lon(lon), lat(lat), p(lat, lon), q(lat, lon);"
-      " data: lon = 0, 1; lat = 0, 1; p = .75, .75, .75, .75; q = 1, 1, 1, 1; }",
-      -1, NULL);
-  ncgen = g_subprocess_new (0, NULL, "ncgen", "-o", path, text, NULL);
+  g_file_set_contents (source, text, -1, NULL);
+  g_remove (path);
+  ncgen = g_subprocess_new (0, NULL, "ncgen", "-o", path, source, NULL);
   if (ncgen == NULL || !g_subprocess_wait_check (ncgen, NULL, NULL))
     {
       g_test_skip ("no ncgen");
-      return;
+      return FALSE;
     }
 
   qd_pane_open (pane, (const char *[]){ path, NULL });
-  for (int c = 0; c < 2; c++)
-    {
-      settle ();
-      g_assert_cmpuint (qd_model_get_answers (model)->len, ==, 2 - c);
-      g_assert_true (qd_model_answer (model, 0, NULL, NULL));
-    }
   settle ();
+  return TRUE;
+}
+
+static void
+answer (guint index, guint n_answers)
+{
+  g_assert_cmpuint (qd_model_get_answers (model)->len, ==, n_answers);
+  g_assert_true (qd_model_answer (model, index, NULL, NULL));
+  settle ();
+}
+
+static void
+test_unknown_variables_can_be_chosen (void)
+{
+  if (!open_small_file ("", "p(lat, lon), q(lat, lon)", "p = .75, .75, .75, .75; q = 1, 1, 1, 1;"))
+    return;
+
+  answer (0, 2);
+  answer (0, 1);
   g_assert_null (qd_model_get_error (model));
   g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 1.25);
+}
+
+static void
+test_a_member_and_a_layer_can_be_chosen (void)
+{
+  if (!open_small_file ("member = 2; layer = 2;",
+                        "u(member, layer, lat, lon), v(member, layer, lat, lon)",
+                        "u = 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4;"
+                        " v = 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0;"))
+    return;
+
+  answer (1, 2);
+  answer (1, 2);
+  g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 4);
+  set ("member", "0");
+  g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 2);
 }
 
 int
@@ -176,6 +207,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flow/pane/range", test_a_range_belongs_to_its_colouring);
   g_test_add_func ("/flow/pane/film", test_a_film_has_the_frames);
   g_test_add_func ("/flow/pane/variables", test_unknown_variables_can_be_chosen);
+  g_test_add_func ("/flow/pane/member", test_a_member_and_a_layer_can_be_chosen);
   status = g_test_run ();
 
   qd_close_window (window);

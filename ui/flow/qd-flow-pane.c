@@ -97,14 +97,15 @@ describe (QdPane *pane, const QdScene *scene)
   g_autofree char *first = qd_flow_series_describe_step (series, 0);
   g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
   g_autofree char *grid = qd_flow_series_describe_grid (series);
+  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
   GString *text = g_string_append_c (g_string_new (grid), '\n');
 
   g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
                           series->n_steps);
   if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].time.date))
     g_string_append_printf (text, "\n%s – %s", first, last);
-  for (guint i = 0; i < series->notes->len; i++)
-    g_string_append_printf (text, "\n%s", (const char *) series->notes->pdata[i]);
+  for (guint i = 0; conventions[i] != NULL; i++)
+    g_string_append_printf (text, "\n%s", conventions[i]);
   return g_string_free (text, FALSE);
 }
 
@@ -156,8 +157,6 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   show_automatic (self, ((const QdFlowResult *) scene->result)->slice);
   gtk_widget_set_visible (GTK_WIDGET (self->axes), series->grid->mesh != NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->member), series->contents->n_members > 1);
-  if (series->contents->n_members > 1)
-    qd_control_set_range (self->member, 0, series->contents->n_members - 1);
 }
 
 static void
