@@ -3,8 +3,8 @@ telemetry_deps = [
 ]
 telemetry_library = static_library('telemetry',
   'qd-batch.c', 'qd-capture.c', 'qd-crc.c', 'qd-decoder.c', 'qd-dictionary-csv-values.c',
-  'qd-dictionary-csv.c', 'qd-dictionary.c', 'qd-digest.c', 'qd-downlink.c', 'qd-event.c',
-  'qd-evidence-channels.c', 'qd-evidence-judge.c', 'qd-evidence.c', 'qd-extractor.c',
+  'qd-dictionary-csv.c', 'qd-dictionary.c', 'qd-digest.c', 'qd-downlink-admit.c', 'qd-downlink.c',
+  'qd-event.c', 'qd-evidence-channels.c', 'qd-evidence-judge.c', 'qd-evidence.c', 'qd-extractor.c',
   'qd-formula.c', 'qd-frame-sorter.c', 'qd-history.c', 'qd-last-values.c', 'qd-latest.c',
   'qd-layout-questions.c', 'qd-layout-time.c', 'qd-layout-values.c', 'qd-layout.c',
   'qd-link-detect-coding.c', 'qd-link-detect-frames.c', 'qd-link-detect-packets.c',

@@ -22,7 +22,7 @@ typedef struct
   QdLayout *layout;
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
-  guint32 groupings;   /* a bit for each QdGrouping among its packets */
+  guint64 groupings;   /* 16 bits for each QdGrouping, which count its packets */
   guint32 n_good_crcs; /* counted only for evidence */
 } QdLayoutUse;
 
@@ -80,6 +80,12 @@ void qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix);
 void qd_batch_finish_values (QdBatch *batch);
 
 void qd_batch_clear (QdBatch *batch);
+
+static inline guint
+qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
+{
+  return use->groupings >> 16 * grouping & G_MAXUINT16;
+}
 
 static inline QdLayout *
 qd_batch_get_layout (const QdBatch *batch, guint block)

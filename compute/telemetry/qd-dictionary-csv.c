@@ -138,7 +138,8 @@ read_limit (const Reader *reader, int column, double *limit, GError **error)
         get_text (reader, column));
   if (kind == QD_CELL_NUMBER)
     *limit = value;
-  return kind != QD_CELL_TEXT
+  /* A spreadsheet's error, such as #REF!, stands for a limit that was meant to be there. */
+  return (kind != QD_CELL_TEXT && *get_text (reader, column) != '#')
          || qd_fail (error, QD_ERROR_INPUT, _ ("The limit “%s” is not a number."),
                      get_text (reader, column));
 }
@@ -195,8 +196,23 @@ read_meaning (const Reader *reader, QdParameterType *type, GError **error)
          && qd_csv_find_codes (reader->dictionary, type, error);
 }
 
+/* A row of units or of totals has no type, and no name that a field could have. */
 static gboolean
-read_field (const Reader *reader, QdEntry *entry, GError **error)
+is_field (const Reader *reader)
+{
+  const char *name = get_text (reader, NAME);
+  double bits;
+
+  if (*get_text (reader, TYPE) != '\0')
+    return TRUE;
+  if (*name == '\0')
+    return qd_table_get_number (reader->table, reader->row, reader->columns[LENGTH], &bits)
+           == QD_CELL_NUMBER;
+  return !g_regex_match_simple ("^(grand |sub-?)?(totals?|sum)\\b", name, G_REGEX_CASELESS, 0);
+}
+
+static gboolean
+read_field (const Reader *reader, gboolean is_first, QdEntry *entry, GError **error)
 {
   QdParameter *parameter = qd_dictionary_make (reader->dictionary, QdParameter, 1);
   QdParameterType *type = qd_dictionary_make (reader->dictionary, QdParameterType, 1);
@@ -204,7 +220,7 @@ read_field (const Reader *reader, QdEntry *entry, GError **error)
   g_auto (GStrv) type_parts = g_strsplit_set (type_text, "()", 3);
   const gboolean has_offset = *get_text (reader, OFFSET) != '\0',
                  is_array = strchr (type_text, '(') != NULL;
-  double bits, offset = reader->row == 0 ? 8 * QD_PACKET_HEADER_BYTES : 0;
+  double bits, offset = is_first ? 8 * QD_PACKET_HEADER_BYTES : 0;
 
   *parameter = (QdParameter){ keep_text (reader, NAME), keep_text (reader, DESCRIPTION), type };
   if (parameter->name == NULL || qd_table_row_overflows (reader->table, reader->row))
@@ -227,8 +243,7 @@ read_field (const Reader *reader, QdEntry *entry, GError **error)
     return FALSE;
 
   *entry =
-      (QdEntry){ parameter,
-                 .anchor = has_offset || reader->row == 0 ? QD_ANCHOR_START : QD_ANCHOR_PREVIOUS,
+      (QdEntry){ parameter, .anchor = has_offset || is_first ? QD_ANCHOR_START : QD_ANCHOR_PREVIOUS,
                  .bit_offset = { offset } };
   g_ptr_array_add (reader->dictionary->parameters, parameter);
   g_hash_table_insert (reader->parameters, (gpointer) parameter->name, parameter);
@@ -324,10 +339,14 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
   if (!qd_check_room ((gsize) qd_table_get_n_rows (table) * BYTES_PER_FIELD, error))
     return FALSE;
 
-  packet->n_entries = qd_table_get_n_rows (table);
-  packet->entries = qd_dictionary_make (dictionary, QdEntry, packet->n_entries);
-  for (; reader.row < packet->n_entries; reader.row++)
-    if (!read_field (&reader, &packet->entries[reader.row], error))
+  packet->entries = qd_dictionary_make (dictionary, QdEntry, qd_table_get_n_rows (table));
+  for (; reader.row < qd_table_get_n_rows (table); reader.row++)
+    if (!is_field (&reader))
+      continue;
+    else if (read_field (&reader, packet->n_entries == 0, &packet->entries[packet->n_entries],
+                         error))
+      packet->n_entries++;
+    else
       {
         g_prefix_error (error, _ ("Line %u: "), qd_table_get_line (table, reader.row));
         return FALSE;

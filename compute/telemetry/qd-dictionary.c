@@ -213,7 +213,8 @@ qd_dictionary_sniff (const guint8 *head, gsize size)
   g_autofree char *text = skim (head, size);
 
   return text[0] == '<' ? strstr (text, "spacesystem") != NULL
-                        : strstr (text, "data_type") != NULL && strstr (text, "bit_length") != NULL;
+                        : g_regex_match_simple ("(?=.*data[-_]?type)(?=.*bit[-_]?length)", text,
+                                                G_REGEX_ANCHORED, 0);
 }
 
 static gboolean

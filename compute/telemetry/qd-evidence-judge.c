@@ -138,15 +138,26 @@ find_crc_lengths (const QdPacketEvidence *packets, gboolean is_declared, guint64
   return *n_failed = 0;
 }
 
-/* Flags that never change say nothing: many spacecraft leave them at 0. */
+/* Many spacecraft leave the flags at one value, which then says nothing. */
+static gboolean
+has_segments (const QdPacketEvidence *packets)
+{
+  const guint64 *counts = packets->by_grouping, n_whole = counts[QD_GROUPING_WHOLE];
+  guint n_kinds = 0;
+
+  for (QdGrouping grouping = 0; grouping < QD_GROUPING_WHOLE; grouping++)
+    n_kinds += counts[grouping] > 0;
+  return n_kinds > 1 || (n_kinds == 1 && n_whole * 8 >= packets->n_packets);
+}
+
 static gboolean
 judge_segments (const QdEvidence *evidence, guint apid, QdRules *rules, GError **error)
 {
   const QdCaptureOptions *options = &evidence->capture->options;
   const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
 
-  if (__builtin_popcount (packets->groupings) < 2 || !packets->is_defined
-      || rules->apids[apid] & QD_RULE_GIVE_NO_VALUES || options->segments == QD_SEGMENTS_APART)
+  if (!has_segments (packets) || !packets->is_defined || rules->apids[apid] & QD_RULE_GIVE_NO_VALUES
+      || options->segments == QD_SEGMENTS_APART)
     return TRUE;
   if (options->segments == QD_PARAM_UNSET && options->segment_header == QD_PARAM_UNSET
       && (packets->tests_grouping

@@ -109,7 +109,8 @@ ends_in_numbers (const QdLayout *layout)
 static void
 add_use (QdEvidence *evidence, const QdBatch *batch, const QdLayoutUse *use)
 {
-  const guint later_segments = 1 << QD_GROUPING_MIDDLE | 1 << QD_GROUPING_LAST;
+  const guint n_later =
+      qd_layout_use_count (use, QD_GROUPING_MIDDLE) + qd_layout_use_count (use, QD_GROUPING_LAST);
   const guint8 *packet = get_bytes (batch, use->last_packet);
   const guint class = qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES;
   const QdLayout *layout = use->layout;
@@ -119,14 +120,15 @@ add_use (QdEvidence *evidence, const QdBatch *batch, const QdLayoutUse *use)
   kind->n_packets += use->n_packets;
   kind->by_length[class] += use->n_packets;
   kind->good_crcs[class] += use->n_good_crcs;
-  kind->groupings |= use->groupings;
-  kind->has_later_headers |=
-      (use->groupings & later_segments) && qd_packet_has_secondary_header (packet);
+  for (QdGrouping grouping = 0; grouping <= QD_GROUPING_WHOLE; grouping++)
+    kind->by_grouping[grouping] += qd_layout_use_count (use, grouping);
+  kind->has_later_headers |= n_later > 0 && qd_packet_has_secondary_header (packet);
   if (layout->container == NULL || !qd_capture_has_dictionary (evidence->capture))
     return;
   kind->is_defined = TRUE;
   kind->tests_grouping |= layout->tests_grouping;
-  kind->ends_in_numbers |= use->groupings != 1 << QD_GROUPING_WHOLE && ends_in_numbers (layout);
+  kind->ends_in_numbers |=
+      qd_layout_use_count (use, QD_GROUPING_WHOLE) < use->n_packets && ends_in_numbers (layout);
   kind->n_misfits += layout->spare_bits < 0 || layout->spare_bits >= 8 ? use->n_packets : 0;
 }
 

@@ -13,23 +13,32 @@ typedef struct
   guint version;
 } Wrapping;
 
-/* Returns where the packets stop following one another, which may be beyond the capture. */
-static gsize
-follow_packets (Capture capture, Wrapping wrapping, QdPacketTally *tally, gboolean *is_broken)
+typedef struct
 {
-  gsize offset = wrapping.start;
+  QdPacketTally tally;
+  gsize end; /* where the packets stop following one another, which may be beyond the capture */
+  gsize likely_end; /* where the last one starts that looks real */
+  gboolean is_broken;
+} Chain;
 
-  *is_broken = FALSE;
-  while (offset < SAMPLE_BYTES && offset + wrapping.prefix + QD_PACKET_HEADER_BYTES < capture.size)
+static void
+follow_packets (Capture capture, Wrapping wrapping, Chain *chain)
+{
+  chain->end = chain->likely_end = wrapping.start;
+  while (chain->end < SAMPLE_BYTES
+         && chain->end + wrapping.prefix + QD_PACKET_HEADER_BYTES < capture.size)
     {
-      const guint8 *packet = capture.bytes + offset + wrapping.prefix;
+      const guint8 *packet = capture.bytes + chain->end + wrapping.prefix;
+      const guint n_likely = chain->tally.n_likely;
 
-      *is_broken = packet[0] >> 5 != wrapping.version || !qd_packet_tally_add (tally, packet);
-      if (*is_broken)
-        break;
-      offset += wrapping.prefix + qd_packet_get_length (packet);
+      chain->is_broken =
+          packet[0] >> 5 != wrapping.version || !qd_packet_tally_add (&chain->tally, packet);
+      if (chain->is_broken)
+        return;
+      if (chain->tally.n_likely > n_likely)
+        chain->likely_end = chain->end;
+      chain->end += wrapping.prefix + qd_packet_get_length (packet);
     }
-  return offset;
 }
 
 static gboolean
@@ -41,33 +50,36 @@ is_in_sequence (const QdPacketTally *tally)
 Evidence
 qd_detect_weigh_packets (Capture capture)
 {
-  QdPacketTally tally = { 0 };
-  gboolean is_broken;
-  const gsize end = follow_packets (capture, (Wrapping){ 0 }, &tally, &is_broken);
+  Chain chain = { 0 };
+  const QdPacketTally *tally = &chain.tally;
 
-  if (is_broken)
-    return tally.n_in_sequence >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
-  if (end == capture.size || is_in_sequence (&tally))
+  follow_packets (capture, (Wrapping){ 0 }, &chain);
+  if (chain.is_broken)
+    return tally->n_in_sequence >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
+  if (chain.end == capture.size || is_in_sequence (tally))
     return EVIDENCE_STRONG;
-  return tally.n_in_sequence > 0 || tally.n_repeated >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
+  return tally->n_in_sequence > 0 || tally->n_repeated >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
 }
 
-/* Stray bytes can read as a packet that ends where the real ones start, so the first must look like
- * one of them. A prefix can swallow other packets, so there the counts must follow on. */
 static gboolean
 has_packets (Capture capture, Wrapping wrapping)
 {
   const guint8 *first = capture.bytes + wrapping.start + wrapping.prefix;
-  QdPacketTally tally = { 0 };
-  gboolean is_broken;
-  const gsize end = follow_packets (capture, wrapping, &tally, &is_broken);
+  Chain chain = { 0 };
+  const QdPacketTally *tally = &chain.tally;
 
-  if (tally.count < 4 || (is_broken && end - wrapping.start < LONG_CHAIN_BYTES)
-      || !(is_in_sequence (&tally)
-           || (wrapping.prefix == 0 && end == capture.size && tally.n_likely * 2 > tally.count)))
+  follow_packets (capture, wrapping, &chain);
+  if (tally->count < 4
+      || chain.likely_end - wrapping.start
+             < MIN (LONG_CHAIN_BYTES, (capture.size - wrapping.start) / 3 * 2))
     return FALSE;
+  /* A prefix can swallow other packets, so with one the counts must follow on. */
+  if (!is_in_sequence (tally)
+      && (wrapping.prefix > 0 || chain.end != capture.size || tally->n_likely * 2 <= tally->count))
+    return FALSE;
+  /* Stray bytes can read as a packet that ends where the real ones start. */
   return qd_packet_get_grouping (first) == QD_GROUPING_WHOLE
-         || tally.next_sequence[qd_packet_get_apid (first)] != qd_packet_get_sequence (first) + 2;
+         || tally->next_sequence[qd_packet_get_apid (first)] != qd_packet_get_sequence (first) + 2;
 }
 
 gboolean

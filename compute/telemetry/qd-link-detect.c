@@ -27,6 +27,15 @@ has_sound_pointers (Capture capture, const QdLink *link)
   return qd_detect_score_pointers (frames, link) > (int) frames.count / 4;
 }
 
+/* CRCs prove the frames, unless each frame is just one of the @packets with its CRC. */
+static gboolean
+has_own_crc (Capture capture, const QdLink *frames, const QdLink *packets)
+{
+  const guint8 *first = capture.bytes + packets->file_header + packets->packet_prefix;
+
+  return frames->has_fecf && qd_packet_get_length (first) != (gsize) frames->frame_length;
+}
+
 static gboolean
 find_settings (Capture capture,
                Evidence packets,
@@ -35,6 +44,7 @@ find_settings (Capture capture,
                QdLink *link)
 {
   gboolean has_frames = FALSE;
+  QdLink wrapped;
   gsize length;
 
   if (spacing > 0 && qd_detect_cadu_settings (capture, spacing, request, link))
@@ -47,8 +57,12 @@ find_settings (Capture capture,
         return TRUE;
     }
   if (packets == EVIDENCE_NONE && allows (request, QD_INPUT_PACKETS)
-      && qd_detect_wrapped_packets (capture, link))
-    return TRUE;
+      && qd_detect_wrapped_packets (capture, &wrapped)
+      && !(has_frames && has_own_crc (capture, link, &wrapped)))
+    {
+      *link = wrapped;
+      return TRUE;
+    }
   if (has_frames && packets == EVIDENCE_NONE)
     return qd_detect_packet_version (capture) == 0;
   *link = (QdLink){ QD_INPUT_PACKETS };

@@ -11,6 +11,8 @@
 #define ENCAPSULATED QD_IDLE_APID
 #define TELECOMMANDS QD_N_APIDS
 #define COMMON (QD_N_APIDS + 1)
+#define MAX_SHOWN_NOTES 6
+#define NOTE_HEIGHT 18
 #define INDEX_HEADING "packet_index"
 
 /* An output for each APID, or one for all. */
@@ -460,10 +462,25 @@ qd_pass_write_table (const QdPass *pass,
   return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
 }
 
-static void
-draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer traces)
+static guint
+count_shown_notes (const QdPass *pass)
 {
-  qd_strip_chart_draw (traces, cr, area, theme, NAN);
+  return MIN (pass->notes->len, MAX_SHOWN_NOTES);
+}
+
+static void
+draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdTraces *traces = data;
+  const guint n_notes = count_shown_notes (traces->pass);
+  const QdRect chart = qd_rect_inset (*area, 0, 0, 0, n_notes * NOTE_HEIGHT);
+
+  qd_strip_chart_draw (traces, cr, &chart, theme, NAN);
+  qd_paint_set_color (cr, theme->dim_text);
+  for (guint i = 0; i < n_notes; i++)
+    qd_paint_text_within (cr, traces->pass->notes->pdata[i], QD_TEXT_SMALL,
+                          chart.x + chart.width / 2, chart.y + chart.height + i * NOTE_HEIGHT, 0.5,
+                          0, chart.width - 2 * NOTE_HEIGHT);
 }
 
 gboolean
@@ -474,8 +491,10 @@ qd_pass_write_figure (const QdPass *pass,
                       GError **error)
 {
   g_autoptr (QdTraces) traces = NULL;
+  QdSize size = qd_strip_chart_get_size (plots);
 
+  size.height += count_shown_notes (pass) * NOTE_HEIGHT;
   return check_plots (pass, plots, error) && qd_capture_check_overwrite (pass->capture, path, error)
          && (traces = qd_pass_trace (pass, plots, job, error)) != NULL
-         && qd_figure_save (path, qd_strip_chart_get_size (plots), 2, draw_chart, traces, error);
+         && qd_figure_save (path, size, 2, draw_chart, traces, error);
 }

@@ -197,6 +197,21 @@ get_style (const QdTrace *trace)
   return trace->series->parameter->type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE;
 }
 
+/* A line would leave a sample between two breaks all but invisible. */
+static void
+draw_trace (cairo_t *cr, const QdView *view, const QdTrace *trace, QdColor color)
+{
+  const QdPoint *points = (const QdPoint *) trace->points->data;
+  const guint n = trace->points->len;
+  g_autoptr (GArray) lone = g_array_new (FALSE, FALSE, sizeof (QdPoint));
+
+  qd_plot_series (cr, view, points, n, get_style (trace), color);
+  for (guint i = 0; i < n; i++)
+    if ((i == 0 || isnan (points[i - 1].y)) && (i + 1 == n || isnan (points[i + 1].y)))
+      g_array_append_val (lone, points[i]);
+  qd_plot_series (cr, view, (const QdPoint *) lone->data, lone->len, QD_PLOT_DOTS, color);
+}
+
 /* Draws the line again, in the colour of an alarm, where it lies from @low to @high. */
 static void
 draw_line_between (cairo_t *cr,
@@ -215,8 +230,7 @@ draw_line_between (cairo_t *cr,
   cairo_save (cr);
   qd_paint_clip (cr, &rect);
   qd_paint_fill (cr, &rect, qd_color_fade (color, 0.06));
-  qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len,
-                  get_style (trace), color);
+  draw_trace (cr, view, trace, color);
   cairo_restore (cr);
 }
 
@@ -256,8 +270,7 @@ draw_line (cairo_t *cr,
 {
   const QdAlarm *alarm = &trace->series->parameter->type->alarm;
 
-  qd_plot_series (cr, view, (const QdPoint *) trace->points->data, trace->points->len,
-                  get_style (trace), color);
+  draw_trace (cr, view, trace, color);
   for (guint i = 0; i < alarm->n_limits; i++)
     if (is_alone)
       draw_limits (cr, view, theme, trace, &alarm->limits[i]);

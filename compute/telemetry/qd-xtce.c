@@ -301,6 +301,32 @@ ask_for_root (const QdXtce *xtce, const GPtrArray *candidates, GError **error)
   return FALSE;
 }
 
+/* A spare container beside others is nothing unusual, but a whole file of them was given in vain.
+ */
+static void
+warn_of_unused_files (const QdXtce *xtce, const GPtrArray *nodes, const GPtrArray *alone)
+{
+  g_autoptr (GHashTable) used = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < nodes->len; i++)
+    {
+      const Draft *draft = ((xmlNode *) nodes->pdata[i])->_private;
+
+      if (draft->has_base || draft->is_included || draft->container.first_child != NULL)
+        g_hash_table_add (used, (gpointer) draft->container.file_name);
+    }
+  for (guint i = 0; i < alone->len; i++)
+    {
+      const char *file_name = ((const QdContainer *) alone->pdata[i])->file_name;
+
+      if (g_hash_table_add (used, (gpointer) file_name))
+        qd_job_warn (
+            xtce->job,
+            _ ("Nothing says which packets the containers of %s describe, so they are not used."),
+            file_name);
+    }
+}
+
 /* Roots go by many names. They are the containers that others extend or, failing that, the one that
  * stands alone. */
 static gboolean
@@ -327,7 +353,10 @@ find_roots (QdXtce *xtce, const GPtrArray *nodes, const char *root_name, GError 
         g_ptr_array_add (alone, &draft->container);
     }
   if (dictionary->first_root != NULL)
-    return TRUE;
+    {
+      warn_of_unused_files (xtce, nodes, alone);
+      return TRUE;
+    }
   if (alone->len > 1)
     return ask_for_root (xtce, alone, error);
   if (alone->len == 0)

@@ -326,6 +326,7 @@ def test_csv_arrays_states_and_byte_order(decode_values):
         ("calibration", '"0,05"', "begin decimals"),
         ("states", "ON", "not a state"),
         ("warning_low", "cold", "cold"),
+        ("warning_low", "#REF!", "#REF!"),
         ("display", "octal", "octal"),
     ],
     ids=lambda value: value[:12],
@@ -336,6 +337,13 @@ def test_a_wrong_csv_cell_is_named_with_its_line(column, cell, cause, decode_val
 
     assert "Line 3" in message
     assert cause in message
+
+
+def test_rows_of_units_and_totals_are_no_fields(decode_values):
+    table = "Name;Data Type;Bit Length\n;;bits\nA;uint;8\nTOTAL;uint;8\nTotal;;16\n"
+    outcome, columns = decode_values(table, [b"\1\2"])
+
+    assert (columns["A"], columns["TOTAL"], outcome.json["warnings"]) == (["1"], ["2"], [])
 
 
 def test_a_dictionary_of_another_spacecraft_is_named(tmp_path):

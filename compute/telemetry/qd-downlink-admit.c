@@ -1,0 +1,183 @@
+/* The steering thread's part: each frame is rejected, or goes to its channel in its turn. */
+
+#include "qd-downlink-private.h"
+
+static void
+reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArrival arrival)
+{
+  const guint channel = frame->header.channel;
+  const guint64 offset = downlink->origin.file_offset;
+  QdReassembler *reassembler = &downlink->state.reassembler;
+  QdChannelCounts *counts = &reassembler->counts[channel];
+  const guint64 gaps = counts->gaps, missing = counts->missing_frames,
+                discarded = reassembler->discarded_packets;
+
+  downlink->origin.frame_time = frame->time;
+  downlink->origin.channel = channel;
+  counts->rs_corrected_frames += frame->was_corrected;
+  qd_reassembler_add_frame (reassembler, frame->bytes, &frame->header, whole_bytes, arrival);
+  if (counts->gaps > gaps)
+    g_array_append_val (downlink->step.events,
+                        ((QdEvent){ QD_EVENT_GAP, channel, counts->missing_frames - missing, offset,
+                                    reassembler->frame_type == QD_FRAME_TM }));
+  else if (counts->gaps < gaps)
+    log_event (downlink, QD_EVENT_WRONG_COUNT, channel, 1, offset);
+  else if (reassembler->discarded_packets > discarded)
+    log_event (downlink, QD_EVENT_BROKEN_PACKET, channel, 1, offset);
+}
+
+static void
+continue_channel (QdDownlink *downlink, const QdFrame *frame, const Finding *finding)
+{
+  const QdFrameHeader *header = &frame->header;
+  QdReassembler *reassembler = &downlink->state.reassembler;
+  QdChannelCounts *counts = &reassembler->counts[header->channel];
+  const guint64 discarded = reassembler->discarded_packets;
+  const QdRun run = { finding->lead,
+                      frame->bytes + header->zone_start,
+                      finding->lead_size,
+                      finding->lead_size + header->first_header + finding->whole_bytes,
+                      downlink->origin.file_offset,
+                      frame->time,
+                      .n_gaps = counts->gaps,
+                      .channel = header->channel,
+                      .spans_frames = finding->lead_size > 0 };
+
+  downlink->origin.frame_time = frame->time;
+  downlink->origin.channel = header->channel;
+  counts->rs_corrected_frames += frame->was_corrected;
+  g_array_append_vals (downlink->step.runs, &run, run.size > 0);
+  qd_reassembler_skip_frame (reassembler, finding->is_continued ? NULL : frame->bytes, header,
+                             finding->whole_bytes);
+  if (reassembler->discarded_packets > discarded)
+    log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
+}
+
+/* A frame that was held gets the offset of the one that set it free, so that offsets only rise. */
+static void
+take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
+{
+  QdDownlink *downlink = data;
+
+  if (arrival == QD_ARRIVAL_DUPLICATE)
+    {
+      downlink->state.counts.duplicate_frames++;
+      log_event (downlink, QD_EVENT_DUPLICATE_FRAMES, frame->header.channel, 1,
+                 downlink->origin.file_offset);
+    }
+  if (arrival != QD_ARRIVAL_DUPLICATE || downlink->capture->options.keeps_duplicates)
+    reassemble (downlink, frame, qd_frame_pass_packets (frame->bytes, &frame->header), arrival);
+}
+
+static QdSorting
+get_sorting (QdDownlink *downlink, guint channel)
+{
+  return (QdSorting){ &downlink->capture->link, get_max_held (downlink, channel),
+                      downlink->state.counts.frames_read, take_sorted_frame, downlink };
+}
+
+static void
+sort_frame (QdDownlink *downlink, const QdFrame *frame)
+{
+  const guint channel = frame->header.channel;
+  const QdSorting sorting = get_sorting (downlink, channel);
+  QdDownlinkState *state = &downlink->state;
+
+  if (state->sorters[channel] == NULL)
+    {
+      state->sorters[channel] = g_malloc0 (qd_frame_sorter_get_size (sorting.max_held));
+      state->sorter_bytes += qd_frame_sorter_get_size (sorting.max_held);
+    }
+  if (!qd_frame_sorter_add (state->sorters[channel], &sorting, frame))
+    return;
+  state->counts.reordered_frames++;
+  log_event (downlink, QD_EVENT_REORDERED_FRAMES, channel, 1, downlink->origin.file_offset);
+}
+
+void
+qd_downlink_release_frames (QdDownlink *downlink, gboolean all)
+{
+  for (guint64 rest = downlink->rules->held_channels; rest != 0; rest &= rest - 1)
+    {
+      const guint channel = __builtin_ctzll (rest);
+      const QdSorting sorting = get_sorting (downlink, channel);
+
+      if (downlink->state.sorters[channel] != NULL)
+        qd_frame_sorter_release (downlink->state.sorters[channel], &sorting, all);
+    }
+}
+
+static void
+accept_frame (QdDownlink *downlink, gsize index)
+{
+  const QdLink *link = &downlink->capture->link;
+  const Finding *finding = get_finding (downlink, index);
+  const QdFrame frame = { get_frame (downlink, index), downlink->headers[index],
+                          finding->corrected > 0,
+                          link->frame_time != QD_FRAME_TIME_NONE
+                              ? finding->time
+                              : time_by_offset (link, downlink->origin.file_offset) };
+
+  if (finding->lead != NULL)
+    continue_channel (downlink, &frame, finding);
+  else if (qd_has_channel (downlink->rules->sorted_channels, frame.header.channel))
+    sort_frame (downlink, &frame);
+  else
+    reassemble (downlink, &frame, finding->whole_bytes, QD_ARRIVAL_IN_TURN);
+}
+
+static void
+reject (QdDownlink *downlink, QdEventKind reason, guint64 *count)
+{
+  (*count)++;
+  log_event (downlink, reason, 0, 1, downlink->origin.file_offset);
+}
+
+static void
+admit_frame (QdDownlink *downlink, gsize index)
+{
+  const QdLink *link = &downlink->capture->link;
+  const QdFrameHeader *header = &downlink->headers[index];
+
+  const int corrected = get_finding (downlink, index)->corrected;
+  QdLinkCounts *counts = &downlink->state.counts;
+  QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
+
+  counts->frames_read++;
+  counts->rs_corrected_symbols += MAX (corrected, 0);
+  counts->rs_corrected_frames += corrected > 0;
+  channel->rejected_frames +=
+      is_ours (link, header) && channel->frames > 0 && (corrected < 0 || header->fails_crc);
+  if (corrected == QD_FRAME_UNCORRECTABLE)
+    reject (downlink, QD_EVENT_RS_FAILED, &counts->rs_failed_frames);
+  else if (corrected == QD_FRAME_HEADER_UNCORRECTABLE)
+    reject (downlink, QD_EVENT_FHEC_FAILED, &counts->fhec_failed_frames);
+  else if (header->fails_crc)
+    reject (downlink, QD_EVENT_CRC_FAILED, &counts->crc_failed_frames);
+  else if (!is_ours (link, header))
+    reject (downlink, QD_EVENT_FOREIGN, &counts->foreign_frames);
+  else
+    accept_frame (downlink, index);
+}
+
+void
+qd_downlink_admit_frames (QdDownlink *downlink, guint64 expected)
+{
+  const QdLink *link = &downlink->capture->link;
+  const guint marker_bits = link->input == QD_INPUT_CADU ? 8 * QD_SYNC_MARKER_BYTES : 0;
+
+  for (gsize i = 0; i < downlink->spots->len; i++)
+    {
+      const guint64 start =
+          g_array_index (downlink->spots, QdFrameSpot, i).bit_offset - marker_bits;
+      const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
+
+      if (start != expected + (guint64) link->frame_gap * 8 && expected > 0)
+        log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
+      downlink->state.counts.skipped_bytes += skipped;
+      downlink->origin.file_offset = start / 8;
+      admit_frame (downlink, i);
+      qd_downlink_release_frames (downlink, FALSE);
+      expected = start + marker_bits + 8 * qd_link_get_coded_length (link);
+    }
+}
