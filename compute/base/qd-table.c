@@ -26,7 +26,7 @@ struct _QdTable
   guint n_quoted_starts; /* rows whose first cell is quoted */
   guint too_wide_line;   /* where cutting stopped, or 0 */
   char separator;
-  char decimal; /* '.' or ',' */
+  char *decimals; /* '.' or ',' for each column, and one more for any beyond them */
   gboolean decimal_is_certain;
 };
 
@@ -34,6 +34,7 @@ void
 qd_table_free (QdTable *table)
 {
   g_free (table->text);
+  g_free (table->decimals);
   g_strfreev (table->gslib_names);
   g_ptr_array_unref (table->cells);
   g_array_unref (table->rows);
@@ -109,7 +110,6 @@ cut_rows (char *text, char separator, guint max_rows, Row *comment)
   table->cells = g_ptr_array_new ();
   table->rows = g_array_new (FALSE, FALSE, sizeof (Row));
   table->separator = separator;
-  table->decimal = '.';
 
   for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows && table->too_wide_line == 0;
        line++)
@@ -344,9 +344,16 @@ shift_header (QdTable *table)
     g_ptr_array_add (table->cells, table->cells->pdata[names.first_cell + column]);
 }
 
+/* A column that was pasted in from elsewhere may have the other mark throughout. */
 static void
-find_decimal_mark (QdTable *table)
+find_decimal_marks (QdTable *table)
 {
+  enum
+  {
+    HAS_POINTS = 1,
+    HAS_COMMAS = 2
+  };
+  g_autofree guint8 *evidence = g_new0 (guint8, table->n_columns);
   guint points = 0, commas = 0, doubtful_commas = 0;
 
   for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
@@ -363,13 +370,21 @@ find_decimal_mark (QdTable *table)
             points += with_point && !with_comma;
             commas += with_comma && !with_point;
             doubtful_commas += with_comma && with_point && strchr (cell, ',') != NULL;
+            if (with_point != with_comma)
+              evidence[column] |= with_point ? HAS_POINTS : HAS_COMMAS;
           }
       }
 
-  table->decimal_is_certain = points + commas > 0;
   /* Those who separate cells with commas do not also write decimal commas. */
-  if (table->decimal_is_certain ? commas > points : doubtful_commas > 0 && table->separator != ',')
-    table->decimal = ',';
+  qd_table_set_decimal_mark (
+      table,
+      (points + commas > 0 ? commas > points : doubtful_commas > 0 && table->separator != ',')
+          ? ','
+          : '.');
+  table->decimal_is_certain = points + commas > 0;
+  for (guint column = 0; column < table->n_columns; column++)
+    if (evidence[column] == HAS_POINTS || evidence[column] == HAS_COMMAS)
+      table->decimals[column] = evidence[column] == HAS_POINTS ? '.' : ',';
 }
 
 static void
@@ -505,7 +520,7 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
 
   if (has_row_names (table))
     shift_header (table);
-  find_decimal_mark (table);
+  find_decimal_marks (table);
   return g_steal_pointer (&table);
 }
 
@@ -524,7 +539,8 @@ qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error)
 void
 qd_table_set_decimal_mark (QdTable *table, char mark)
 {
-  table->decimal = mark;
+  g_free (table->decimals);
+  table->decimals = g_strnfill (table->n_columns + 1, mark);
   table->decimal_is_certain = TRUE;
 }
 
@@ -540,9 +556,9 @@ qd_table_keep_rows (QdTable *table, const guint8 *is_kept)
 }
 
 gboolean
-qd_table_parse_number (const QdTable *table, const char *text, double *value)
+qd_table_parse_number (const QdTable *table, guint column, const char *text, double *value)
 {
-  return qd_number_parse (text, table->decimal, value);
+  return qd_number_parse (text, table->decimals[MIN (column, table->n_columns)], value);
 }
 
 guint
@@ -614,7 +630,7 @@ qd_table_get_number (const QdTable *table, guint row, guint column, double *valu
 {
   const char *text = qd_table_get_text (table, row, column);
 
-  if (qd_number_parse (text, table->decimal, value))
+  if (qd_table_parse_number (table, column, text, value))
     return QD_CELL_NUMBER;
 
   *value = NAN;

@@ -52,11 +52,12 @@ gboolean qd_table_row_overflows (const QdTable *table, guint row);
 
 guint qd_table_get_line (const QdTable *table, guint row);
 
-/* Reads a cell with the decimal mark and digit grouping that the table uses. */
+/* Reads a cell with the decimal mark and digit grouping that its column uses. */
 QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, double *value);
 
 /* The same for a part of a cell. */
-gboolean qd_table_parse_number (const QdTable *table, const char *text, double *value);
+gboolean
+qd_table_parse_number (const QdTable *table, guint column, const char *text, double *value);
 
 /* The first row whose cell, such as 1,234, has a mark that may group digits or begin the decimals,
  * when nothing in the table tells which. Points count only between semicolons. -1 if there is no

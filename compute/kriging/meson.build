@@ -3,7 +3,7 @@ kriging_sources = files(
   'qd-kriging-check.c', 'qd-kriging-device.c', 'qd-kriging-example.c', 'qd-kriging-fade.c',
   'qd-kriging-figure.c', 'qd-kriging-global.c', 'qd-kriging-grid.c', 'qd-kriging-inset.c',
   'qd-kriging-judge.c', 'qd-kriging-map.c', 'qd-kriging-netcdf.c', 'qd-kriging-pages.c',
-  'qd-kriging-advice.c', 'qd-kriging-notes.c', 'qd-sample-codes.c',
+  'qd-kriging-advice.c', 'qd-kriging-notes.c', 'qd-sample-codes.c', 'qd-sample-dates.c',
   'qd-kriging-params.c', 'qd-kriging-problem.c', 'qd-kriging-units.c', 'qd-kriging-write.c',
   'qd-kriging.c', 'qd-matern.c', 'qd-sample-columns.c', 'qd-sample-hull.c', 'qd-sample-index.c',
   'qd-sample-layout.c', 'qd-sample-names.c', 'qd-sample-places.c', 'qd-sample-repeats.c',

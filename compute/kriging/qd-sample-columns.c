@@ -17,8 +17,19 @@ typedef struct
   guint numbers;    /* limits such as <0.5 too */
   guint undetected; /* with no limit */
   guint words;
-  gboolean has_fractions;
+  guint quantities; /* words such as “12 mg/l” */
+  gboolean has_fractions, has_non_detects;
 } Contents;
+
+static gboolean
+is_quantity (const char *text)
+{
+  const char *unit = text + strspn (text, "<>-0123456789., ");
+
+  return unit > text
+         && (*unit == '%' || g_str_has_prefix (unit, "pp")
+             || (*unit != '/' && strchr (unit, '/') != NULL));
+}
 
 static Contents
 look_into (const QdTable *table, guint column)
@@ -39,6 +50,9 @@ look_into (const QdTable *table, guint column)
         kind = qd_samples_get_value (table, next, column, &number, &censoring);
 
       contents.words += kind == QD_CELL_TEXT;
+      contents.quantities +=
+          kind == QD_CELL_TEXT && is_quantity (qd_table_get_text (table, row, column));
+      contents.has_non_detects |= censoring == QD_BELOW_LIMIT;
       contents.numbers += kind == QD_CELL_NUMBER && !isnan (number);
       contents.undetected += kind == QD_CELL_NUMBER && isnan (number);
       contents.has_fractions |= kind == QD_CELL_NUMBER && number > floor (number);
@@ -60,11 +74,11 @@ holds_results (const QdTable *table, guint column)
 {
   const Contents contents = look_into (table, column);
 
-  if (contents.numbers == 0)
+  if (contents.numbers + contents.quantities == 0)
     return contents.undetected > contents.words && qd_table_get_name (table, column) != NULL
            && contents.undetected * 2 > MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS)
            && !qd_column_is_named (table, column, QD_NAME_QUALIFIER);
-  return 5 * (contents.numbers + contents.undetected) > contents.words;
+  return 5 * (contents.numbers + contents.undetected + contents.quantities) > contents.words;
 }
 
 guint
@@ -458,7 +472,8 @@ choose_value (QdSampleReader *reader, GError **error)
           && qd_table_get_number (table, 0, columns[QD_ROLE_X], &number) == QD_CELL_MISSING))
     return TRUE;
   return (counts[best] == 1
-          && (best == NAMED_VALUE || firsts[best] == g_array_index (choices, guint, 0)))
+          && (best == NAMED_VALUE || look_into (table, firsts[best]).has_non_detects
+              || firsts[best] == g_array_index (choices, guint, 0)))
          || ask_for_value (table, choices, error);
 }
 

@@ -95,12 +95,13 @@ is_free (const QdSampleReader *reader, int column)
          && column != reader->columns[QD_ROLE_VALUE];
 }
 
-/* Such as 2024-06-01, 1.6.2024 or 01-Jun-24. */
 static gboolean
 is_date (const char *text)
 {
-  return g_regex_match_simple ("^\\d{1,4}([-/. ])(\\d{1,2}|\\p{L}{3,9})\\1\\d{1,4}(\\D|$)", text, 0,
-                               0);
+  g_autofree char *day_first = qd_date_to_iso (text, FALSE),
+                  *month_first = qd_date_to_iso (text, TRUE);
+
+  return day_first != NULL || month_first != NULL;
 }
 
 /* The same for each spelling of a unit. NULL for what is none, such as a geological unit. */

@@ -15,6 +15,14 @@ typedef struct
   char *end;  /* of a range that starts at the text, or NULL */
 } Condition;
 
+/* The column that conditions are being tried on. */
+typedef struct
+{
+  const QdTable *table;
+  int column;
+  gboolean holds_times, has_month_first;
+} Filter;
+
 static void
 clear_condition (gpointer data)
 {
@@ -124,58 +132,112 @@ parse_condition (const QdTable *table, const char *text, Condition *condition, G
   return TRUE;
 }
 
+/* Such as 2024, 2024-06 or 2024-06-01. */
 static gboolean
-is_iso_date (const char *text)
+is_period (const char *text)
 {
-  return strspn (text, "0123456789") == 4 && (text[4] == '-' || text[4] == '/');
+  return strspn (text, G_CSET_DIGITS) == 4 && (text[4] == '\0' || text[4] == '-');
 }
 
-/* Numbers compare as numbers. A date such as 2024-06-01 equals 2024-06 and 2024 too. NaN for other
- * cells that differ. */
+/* Numbers compare as numbers, and a date equals any period that it lies in. NaN for other cells
+ * that differ. */
 static double
-compare (const QdTable *table, const char *cell, const char *wanted)
+compare (const Filter *filter, const char *cell, const char *wanted)
 {
   const gsize length = strlen (wanted);
+  g_autofree char *date = NULL;
   double number, other;
+  int order;
 
   if (g_str_equal (cell, wanted))
     return 0;
-  if (qd_table_parse_number (table, cell, &number)
-      && (qd_text_to_double (wanted, &other) || qd_table_parse_number (table, wanted, &other)))
-    return number - other;
-  if (!is_iso_date (cell) || length < 4)
+  if (!qd_table_parse_number (filter->table, filter->column, cell, &number))
+    date = is_period (wanted) ? qd_date_to_iso (cell, filter->has_month_first) : NULL;
+  else if (!is_period (wanted) || !filter->holds_times
+           || (date = qd_serial_day_to_iso (number)) == NULL)
+    return qd_text_to_double (wanted, &other)
+                   || qd_table_parse_number (filter->table, filter->column, wanted, &other)
+               ? number - other
+               : NAN;
+  if (date == NULL)
     return NAN;
-  return strncmp (cell, wanted, length) != 0 ? strncmp (cell, wanted, length)
-                                             : g_ascii_isdigit (cell[length]);
+
+  order = strncmp (date, wanted, length);
+  return order != 0 ? order : g_ascii_isdigit (date[length]);
 }
 
 static gboolean
-meets (const QdTable *table, guint row, const Condition *condition)
+meets (const Filter *filter, guint row, const Condition *condition)
 {
-  g_autofree char *cell = g_utf8_casefold (qd_table_get_text (table, row, condition->column), -1);
-  const double order = compare (table, cell, condition->text);
+  g_autofree char *cell =
+      g_utf8_casefold (qd_table_get_text (filter->table, row, filter->column), -1);
+  const double order = compare (filter, cell, condition->text);
 
   return condition->end == NULL ? order == 0
-                                : order >= 0 && compare (table, cell, condition->end) <= 0;
+                                : order >= 0 && compare (filter, cell, condition->end) <= 0;
 }
 
-/* Conditions on one column are alternatives. Returns the number of rows that are left. */
+/* Conditions on one column are alternatives. Returns the number of rows that meet one. */
 static guint
-apply (const QdTable *table, const GArray *conditions, int column, guint8 *is_kept)
+apply (const Filter *filter, const GArray *conditions, guint8 *is_kept)
 {
   guint n_kept = 0;
 
-  for (guint row = 0; row < qd_table_get_n_rows (table); row++)
+  for (guint row = 0; row < qd_table_get_n_rows (filter->table); row++)
     {
-      gboolean is_met = FALSE;
-
-      for (guint i = 0; i < conditions->len && is_kept[row] && !is_met; i++)
-        is_met = g_array_index (conditions, Condition, i).column == column
-                 && meets (table, row, &g_array_index (conditions, Condition, i));
-      is_kept[row] = is_met;
-      n_kept += is_met;
+      is_kept[row] = FALSE;
+      for (guint i = 0; i < conditions->len && !is_kept[row]; i++)
+        is_kept[row] = g_array_index (conditions, Condition, i).column == filter->column
+                       && meets (filter, row, &g_array_index (conditions, Condition, i));
+      n_kept += is_kept[row];
     }
   return n_kept;
+}
+
+static guint
+count_dates (const GPtrArray *values, gboolean has_month_first)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < values->len; i++)
+    {
+      g_autofree char *date = qd_date_to_iso (values->pdata[i], has_month_first);
+
+      count += date != NULL;
+    }
+  return count;
+}
+
+/* 01/06/2024 has two readings. A day above 12 among the column's @values settles which, or else
+ * only one of them may give any rows. */
+static gboolean
+filter_rows (Filter *filter,
+             const GArray *conditions,
+             const GPtrArray *values,
+             guint8 *is_kept,
+             GError **error)
+{
+  const guint n_rows = qd_table_get_n_rows (filter->table),
+              n_day_first = count_dates (values, FALSE), n_month_first = count_dates (values, TRUE);
+  g_autofree guint8 *is_kept_otherwise = NULL;
+  guint n_kept;
+
+  filter->has_month_first = n_month_first > n_day_first;
+  n_kept = apply (filter, conditions, is_kept);
+  if (n_day_first == 0 || n_day_first != n_month_first)
+    return TRUE;
+
+  filter->has_month_first = TRUE;
+  is_kept_otherwise = g_new (guint8, n_rows);
+  if (apply (filter, conditions, is_kept_otherwise) > 0 && n_kept > 0
+      && memcmp (is_kept, is_kept_otherwise, n_rows) != 0)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Dates such as “%s” could have the day or the month first, and that changes which rows are chosen. Name the dates as the table writes them."),
+        (const char *) values->pdata[0]);
+  if (n_kept == 0)
+    memcpy (is_kept, is_kept_otherwise, n_rows);
+  return TRUE;
 }
 
 static gboolean
@@ -240,8 +302,11 @@ qd_sample_reader_select (QdSampleReader *reader, GError **error)
       g_autoptr (GPtrArray) values = qd_column_list_values (
           table, column, NULL, qd_table_get_n_rows (table), MAX_OFFERED_VALUES);
 
-      memset (is_kept, TRUE, qd_table_get_n_rows (table));
-      if (apply (table, conditions, column, is_kept) == 0)
+      if (!filter_rows (
+              &(Filter){ table, column, qd_column_is_named (table, column, QD_NAME_TIME) },
+              conditions, values, is_kept, error))
+        return FALSE;
+      if (memchr (is_kept, TRUE, qd_table_get_n_rows (table)) == NULL)
         return fail_for_none (where[i], values, error);
       qd_table_keep_rows (table, is_kept);
       if (i + 1 == conditions->len)

@@ -37,7 +37,11 @@ is_mark (Mark mark, const char *marks)
 }
 
 static QdCellKind
-parse_result (const QdTable *table, const char *text, double *value, QdCensoring *censoring)
+parse_result (const QdTable *table,
+              guint column,
+              const char *text,
+              double *value,
+              QdCensoring *censoring)
 {
   const char *start = strpbrk (text, DIGITS), *last = text + strlen (text), *end = last;
   char number[MAX_RESULT_LENGTH];
@@ -68,7 +72,7 @@ parse_result (const QdTable *table, const char *text, double *value, QdCensoring
     return QD_CELL_TEXT;
 
   g_strlcpy (number, start, end - start + 1);
-  return qd_table_parse_number (table, number, value) ? QD_CELL_NUMBER : QD_CELL_TEXT;
+  return qd_table_parse_number (table, column, number, value) ? QD_CELL_NUMBER : QD_CELL_TEXT;
 }
 
 QdCellKind
@@ -81,9 +85,9 @@ qd_samples_get_value (const QdTable *table,
   const QdCellKind kind = qd_table_get_number (table, row, column, value);
 
   *censoring = QD_MEASURED;
-  return kind == QD_CELL_TEXT
-             ? parse_result (table, qd_table_get_text (table, row, column), value, censoring)
-             : kind;
+  return kind == QD_CELL_TEXT ? parse_result (table, column, qd_table_get_text (table, row, column),
+                                              value, censoring)
+                              : kind;
 }
 
 static QdCensoring

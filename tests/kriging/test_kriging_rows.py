@@ -36,6 +36,7 @@ def assert_values(samples, values):
     [
         ("benzene,pH", "{v},{other}", "<0.5,{other}"),
         ("depth,result", "{other},{v}", "{other},ND<0.5"),
+        ("pH,benzene", "{other},{v}", "{other},< 0.5"),
         ("benzene", "{v} J", "0.5 U"),
         ("benzene", "{v}", "ND (.5)"),
         ("benzene", "{v}", "≤ 5e-1"),
@@ -57,6 +58,20 @@ def test_non_detects_are_half_their_limit(header, detected, undetected, tmp_path
 def test_non_detects_follow_the_decimal_comma(tmp_path):
     table = with_non_detects("As", "{v}", "<0.5").replace(",", ";").replace(".", ",")
     assert_values(read_samples(tmp_path, table)[1], np.where(CLEAN, 0.25, ROWS[:, 2]))
+
+
+def test_a_column_may_keep_its_decimal_points(tmp_path):
+    lines = (
+        f"{x};{y};7,{i}".replace(".", ",") + f";<{2 * v}"
+        for i, (x, y, v) in enumerate(ROWS.tolist())
+    )
+    assert_values(read_samples(tmp_path, "x;y;pH;As\n" + "\n".join(lines))[1], ROWS[:, 2])
+
+
+def test_values_with_units_are_not_passed_over(tmp_path):
+    assert "mg/l” in column 4" in ask(
+        tmp_path, with_non_detects("As,pH", "{v} mg/l,{other}", "<1 mg/l,{other}")
+    )
 
 
 def test_each_analyte_has_its_own_flags(tmp_path):
@@ -205,6 +220,25 @@ def test_field_duplicates_with_their_own_names_are_averaged(tmp_path):
 )
 def test_the_user_says_what_stands_for_a_place(options, factor, tmp_path):
     assert_values(read_samples(tmp_path, DATES, *options.split())[1], factor * ROWS[:, 2])
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["01/06/{}", "6/1/{}", "1.6.{}", "{}/06/01 10:30", "1 Jun {}", '"June 1, {}"', "01-JUN-{}"],
+)
+def test_a_date_is_found_however_the_table_spells_it(form, tmp_path):
+    table = DATES.replace("2015-06-01", form.format(2015)).replace("2024-06-01", form.format(2024))
+    assert_values(read_samples(tmp_path, table, "--where=date=2024-06-01")[1], 2 * ROWS[:, 2])
+
+
+def test_a_spreadsheets_count_of_days_is_a_date(tmp_path):
+    table = DATES.replace("2015-06-01", "42156").replace("2024-06-01", "45444")
+    assert_values(read_samples(tmp_path, table, "--where=date=2024-06-01")[1], 2 * ROWS[:, 2])
+
+
+def test_dates_with_two_readings_are_not_guessed(tmp_path):
+    table = DATES.replace("2015-06-01", "06/01/2024").replace("2024-06-01", "01/06/2024")
+    assert "day or the month first" in ask(tmp_path, table, "--where=date=2024-06-01")
 
 
 def test_a_condition_that_no_row_meets_lists_the_values(tmp_path):
