@@ -9,6 +9,9 @@
 #include <gmodule.h>
 #include <ogr_srs_api.h>
 
+/* Countries use a zone well beyond its edges. */
+#define AREA_MARGIN_DEGREES 15
+
 typedef void Dataset;
 typedef void Srs;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Dataset, GDALClose)
@@ -136,13 +139,32 @@ convert (const char *from, const char *to, double *places, gsize stride, gsize n
   return way != NULL;
 }
 
+static gboolean
+covers (const char *text, double x, double y)
+{
+  g_autoptr (Srs) srs = new_srs (text), base = srs != NULL ? OSRCloneGeogCS (srs) : NULL;
+  g_autofree char *base_text = base != NULL ? export_wkt (base, "FORMAT=WKT2_2019") : NULL;
+  double west, south, east, north, place[] = { x, y }, scale;
+
+  if (base_text == NULL || !OSRGetAreaOfUse (srs, &west, &south, &east, &north, NULL) || west < -180
+      || !convert (text, base_text, place, 2, 1))
+    return TRUE;
+
+  scale = OSRGetAngularUnits (base, NULL) / QD_RADIANS_PER_DEGREE;
+  east += east < west ? 360 : 0;
+  return qd_longitude_from (place[0] * scale + OSRGetPrimeMeridian (base, NULL),
+                            west - AREA_MARGIN_DEGREES)
+             <= east + AREA_MARGIN_DEGREES
+         && place[1] * scale >= south - AREA_MARGIN_DEGREES
+         && place[1] * scale <= north + AREA_MARGIN_DEGREES;
+}
+
+/* Bytes that are no UTF-8 stay, for the table's reader to ask about. */
 static void
 append_text (GString *csv, const char *text)
 {
-  g_autofree char *valid = g_utf8_make_valid (text, -1);
-
   g_string_append_c (csv, '"');
-  for (const char *c = valid; *c != '\0'; c++)
+  for (const char *c = text; *c != '\0'; c++)
     g_string_append_c (csv, *c == '"' ? '\'' : g_ascii_iscntrl (*c) ? ' ' : *c);
   g_string_append (csv, "\"\t");
 }
@@ -275,14 +297,17 @@ rate_layer (OGRLayerH layer, const char *wanted)
 }
 
 static gboolean
-read_table (const char *path, const char *wanted, QdGisTable *table)
+read_table (const char *path, const char *wanted, const char *encoding, QdGisTable *table)
 {
   static const char *const drivers[] = { "XLSX", "ODS", "GPKG", "ESRI Shapefile", "GeoJSON", NULL };
+  g_autofree char *option = encoding != NULL ? g_strconcat ("ENCODING=", encoding, NULL) : NULL;
   g_autoptr (Dataset) dataset = NULL;
   int best = 0;
 
   CPLErrorReset ();
-  if ((dataset = GDALOpenEx (path, GDAL_OF_VECTOR | GDAL_OF_READONLY, drivers, NULL, NULL)) == NULL)
+  if ((dataset = GDALOpenEx (path, GDAL_OF_VECTOR | GDAL_OF_READONLY, drivers,
+                             (const char *[]){ option, NULL }, NULL))
+      == NULL)
     return FALSE;
 
   table->suitable = g_array_new (FALSE, FALSE, sizeof (int));
@@ -494,6 +519,6 @@ encode_lines (const QdGisLines *lines, gboolean as_geojson, GBytes *package)
 }
 
 G_MODULE_EXPORT const QdGisModule qd_gis_module = {
-  QD_VERSION, start,      take_message,   parse_crs,    crs_to_esri,
-  convert,    read_table, encode_geotiff, encode_lines,
+  QD_VERSION, start,  take_message, parse_crs,      crs_to_esri,
+  convert,    covers, read_table,   encode_geotiff, encode_lines,
 };

@@ -17,9 +17,13 @@ typedef struct
   char *(*crs_to_esri) (const char *text);
 
   gboolean (*convert) (const char *from, const char *to, double *places, gsize stride, gsize n);
+  gboolean (*covers) (const char *crs, double x, double y);
 
   /* Leaves the CSV out if there is no such layer. */
-  gboolean (*read_table) (const char *path, const char *layer, QdGisTable *table);
+  gboolean (*read_table) (const char *path,
+                          const char *layer,
+                          const char *encoding,
+                          QdGisTable *table);
 
   GBytes *(*encode_geotiff) (const QdGisRaster *raster);
 

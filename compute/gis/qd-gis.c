@@ -118,6 +118,14 @@ qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y)
              && hypot (place[0] - x, place[1] - y) < (crs->is_lonlat ? 1e-7 : 0.01));
 }
 
+gboolean
+qd_crs_covers (const QdCrs *crs, double x, double y)
+{
+  const QdGisModule *module = get_module (NULL);
+
+  return module == NULL || module->covers (crs->wkt, x, y);
+}
+
 char *
 qd_crs_to_esri (const char *text, GError **error)
 {
@@ -163,7 +171,7 @@ qd_gis_table_free (QdGisTable *table)
 }
 
 QdGisTable *
-qd_gis_read_table (const char *path, const char *layer, GError **error)
+qd_gis_read_table (const char *path, const char *layer, const char *encoding, GError **error)
 {
   const QdGisModule *module = get_module (error);
   g_autoptr (QdGisTable) table = g_new0 (QdGisTable, 1);
@@ -173,7 +181,7 @@ qd_gis_read_table (const char *path, const char *layer, GError **error)
 
   if (module == NULL)
     return NULL;
-  if (!module->read_table (absolute, layer, table))
+  if (!module->read_table (absolute, layer, encoding, table))
     {
       text = module->take_message ();
       return qd_fail_null (

@@ -92,6 +92,9 @@ gboolean qd_crs_convert (const QdCrs *from,
 /* Whether @x, @y is one place in both. Programs word the same system in many ways. */
 gboolean qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y);
 
+/* Whether @x, @y is in or near the area that @crs is meant for, if it names one. */
+gboolean qd_crs_covers (const QdCrs *crs, double x, double y);
+
 /* The system as the .prj file beside an ESRI grid has it. */
 char *qd_crs_to_esri (const char *text, GError **error);
 
@@ -99,8 +102,10 @@ char *qd_crs_to_esri (const char *text, GError **error);
  * Does not load the module. */
 gboolean qd_gis_sniff (const guint8 *head, gsize size);
 
-/* With no @layer, reads the first of points or, failing that, the first that has rows. */
-QdGisTable *qd_gis_read_table (const char *path, const char *layer, GError **error);
+/* With no @layer, reads the first of points or, failing that, the first that has rows. @encoding,
+ * which may be NULL, is that of a Shapefile. */
+QdGisTable *
+qd_gis_read_table (const char *path, const char *layer, const char *encoding, GError **error);
 void qd_gis_table_free (QdGisTable *table);
 
 /* Both replace @path in one step. A GeoPackage keeps its other layers. */

@@ -11,6 +11,9 @@
 #define MAX_OVERSHOOT 0.5
 #define NEAR_ZERO 0.25
 
+/* A few cells just below zero are in most maps of rain or of a pollutant. */
+#define MAX_NEGATIVE_SHARE 0.01
+
 /* Anisotropy is worth telling of where it cuts the error of cross-validation to this share. */
 #define MAX_ERROR_SHARE 0.85
 #define MAX_TRIAL_SAMPLES 5000
@@ -82,7 +85,7 @@ warn_of_negatives (const QdKrigingResult *result, const QdKrigingParams *params,
       n_negative +=
           qd_kriging_result_get (result, &units, QD_QUANTITY_PREDICTION, cell) < -1e-9 * high;
     }
-  if (n_negative > 0)
+  if (n_negative > MAX_NEGATIVE_SHARE * n)
     qd_job_warn (
         job,
         _ ("About %s%% of the cells are negative, although no sample is. A floor of 0 would raise them."),

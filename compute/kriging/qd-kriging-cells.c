@@ -11,8 +11,8 @@
 /* The default grid fits in this. */
 #define USUAL_SIZE ((QdSize){ 1280, 800 })
 
-/* So many multiplications keep up with a slider on two cores. */
-#define INTERACTIVE_BUDGET 1.5e9
+/* What a cell from the nearest samples costs one core. */
+#define INTERACTIVE_CELL_NS 170
 
 double
 qd_kriging_get_memory_budget (void)
@@ -62,15 +62,17 @@ cover_with_squares (QdExtent *extent,
   return TRUE;
 }
 
-/* In the window, a grid from all of a small set is a little coarser. Its surface is smooth. */
+/* In the window, a neighbourhood that was not asked for must not slow the sliders down. */
 static QdSize
 get_usual_size (const QdSamples *samples, const QdKrigingParams *params)
 {
-  const double cost = samples->n * (samples->n / 2.0 + 40) * USUAL_SIZE.width * USUAL_SIZE.height;
-  const double scale = params->is_interactive && params->nmax == QD_PARAM_UNSET
-                               && qd_kriging_choose_neighbourhood (samples, params).is_global
-                           ? CLAMP (sqrt (INTERACTIVE_BUDGET / cost), 0.5, 1)
-                           : 1;
+  const QdNeighbourhood near = qd_kriging_choose_neighbourhood (samples, params);
+  const double cell_ns = near.is_global ? samples->n * (2 + samples->n / 40.0)
+                                        : 100.0 * near.per_quadrant * (samples->lonlat ? 2 : 1);
+  const double scale =
+      params->is_interactive && params->nmax == QD_PARAM_UNSET && cell_ns > INTERACTIVE_CELL_NS
+          ? MAX (sqrt (INTERACTIVE_CELL_NS / cell_ns), 0.5)
+          : 1;
 
   return (QdSize){ scale * USUAL_SIZE.width, scale * USUAL_SIZE.height };
 }

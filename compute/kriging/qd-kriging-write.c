@@ -153,6 +153,23 @@ has_shapefile (const char *path)
   return g_file_test (lower, G_FILE_TEST_EXISTS) || g_file_test (upper, G_FILE_TEST_EXISTS);
 }
 
+static gboolean
+check_projection (const QdSamples *samples,
+                  const char *projection,
+                  const char *path,
+                  GError **error)
+{
+  g_autoptr (QdCrs) own = qd_crs_new (qd_samples_get_crs (samples), NULL),
+                    other = qd_crs_new (projection, NULL);
+
+  return own == NULL || other == NULL
+         || qd_crs_agree (own, other, samples->coordinates[0].x, samples->coordinates[0].y)
+         || qd_output_fail (
+             path,
+             _ ("the .prj file of that name belongs to other data, in another coordinate system. Choose another name"),
+             error);
+}
+
 /* An ESRI grid has its system in a file beside it. An input, or a Shapefile of the same name, has
  * the first claim to that file: then @output stays NULL. */
 static gboolean
@@ -167,15 +184,18 @@ begin_projection (const QdSamples *samples,
   g_autofree char *name = g_filename_display_name (projection);
   g_autofree char *text = NULL;
 
-  if (qd_output_is_stream (path) || !check_overwrite (samples, params, projection, NULL))
+  if (qd_output_is_stream (path))
     return TRUE;
-  if (qd_samples_get_crs (samples) == NULL || has_shapefile (path))
+  if (qd_samples_get_crs (samples) == NULL)
     {
       if (g_file_test (projection, G_FILE_TEST_EXISTS))
         qd_job_warn (
             job, _ ("“%s” was left as it is, and may not be this grid’s coordinate system."), name);
       return TRUE;
     }
+  if (has_shapefile (path) || !check_overwrite (samples, params, projection, NULL))
+    return !g_file_test (projection, G_FILE_TEST_IS_REGULAR)
+           || check_projection (samples, projection, path, error);
 
   text = samples->crs != NULL ? qd_crs_to_esri (samples->crs->wkt, error) : g_strdup (QD_WGS84_WKT);
   if (text == NULL || (*output = qd_output_new (projection, error)) == NULL)

@@ -9,11 +9,14 @@
 #define CERTAIN_GAP 10
 #define DOUBTFUL_GAP 0.5
 
-/* So many rows at one extreme are no chance. */
+/* So many rows at one extreme are no chance. Amid the others, they must also be this many times as
+ * common as an even spread of whole numbers would make them. */
 #define MIN_REPEATS 3
+#define MIN_EXCESS 30
 
 /* NetCDF and GIS programs fill gaps with at least this. */
 #define LEAST_FILL_VALUE 1e20
+#define MOST_ORDINARY_VALUE 1e15
 
 typedef enum
 {
@@ -21,6 +24,21 @@ typedef enum
   SHORT_CODE, /* such as 999, which a hot spot may well measure */
   LONG_CODE,
 } Shape;
+
+typedef enum
+{
+  UNJUDGED,
+  MEASURED,
+  DOUBTFUL,
+  CODE,
+} Verdict;
+
+/* The values that have no code's shape. */
+typedef struct
+{
+  double low, high;
+  gboolean has_fractions;
+} Others;
 
 static Shape
 get_shape (double value)
@@ -33,16 +51,17 @@ get_shape (double value)
   if (size >= LEAST_FILL_VALUE)
     return LONG_CODE;
   if (size < 99)
-    return value == -9 || value == -9.9 || value == -9.99 ? SHORT_CODE : NO_CODE;
+    return value == -1 || value == -9 || value == -9.9 || value == -9.99 ? SHORT_CODE : NO_CODE;
 
   while (10 * ones <= size)
     ones = 10 * ones + 1;
-  /* Nines, on both sides of the point. */
+  /* Nines on both sides of the point, perhaps by way of a float. */
   if (floor (size) == 9 * ones)
     for (double rest = 1; rest > 1e-5; rest /= 10)
-      if (fabs (9 * ones + 1 - rest - size) < 1e-4 * MIN (rest * 10, 1) + 1e-7 * size * (rest < 1))
+      if ((float) size == (float) (9 * ones + 1 - rest))
         return ones > 111 || value < 0 ? LONG_CODE : SHORT_CODE;
-  if (size == floor (size) && ones >= 111 && size >= 5 * ones && fmod (size, ones) == 0)
+  if (size == floor (size) && ones >= (value < 0 ? 111 : 1111) && size >= 5 * ones
+      && fmod (size, ones) == 0)
     return value < 0 ? LONG_CODE : SHORT_CODE;
   for (guint i = 0; i < G_N_ELEMENTS (others); i++)
     if (value == others[i])
@@ -58,6 +77,30 @@ count_equal (const QdSampleReader *reader, double value)
   for (guint i = 0; i < reader->n; i++)
     count += reader->rows[i][QD_ROLE_VALUE] == value;
   return count;
+}
+
+static Verdict
+judge (const QdSampleReader *reader, double value, const Others *others)
+{
+  const double gap = MAX (others->low - value, value - others->high);
+  const double span = others->low < others->high ? others->high - others->low : fabs (others->high);
+  const gboolean is_long = get_shape (value) == LONG_CODE,
+                 is_lone_negative = value < 0 && others->low >= 0;
+
+  if (fabs (value) >= LEAST_FILL_VALUE)
+    return MAX (-others->low, others->high) < MOST_ORDINARY_VALUE ? CODE : MEASURED;
+  if (is_long && (gap > CERTAIN_GAP * span || is_lone_negative))
+    return CODE;
+  if (gap > (is_long ? 1 : 4) * DOUBTFUL_GAP * span
+      || (is_lone_negative && (others->has_fractions || gap > 1) && others->low < others->high))
+    return DOUBTFUL;
+  if (gap > DOUBTFUL_GAP / 10 * span && gap > 1)
+    return count_equal (reader, value) >= MIN_REPEATS ? DOUBTFUL : MEASURED;
+  return is_long
+                 && count_equal (reader, value)
+                        >= MAX (MIN_REPEATS, MIN_EXCESS * (reader->n / span))
+             ? DOUBTFUL
+             : MEASURED;
 }
 
 static gboolean
@@ -77,40 +120,42 @@ ask_about (const QdSampleReader *reader, guint i, double low, double high, GErro
 gboolean
 qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
 {
-  g_autofree guint8 *shapes = g_new0 (guint8, reader->n);
+  g_autofree guint8 *is_code = g_new0 (guint8, reader->n);
+  g_autoptr (GHashTable) verdicts = g_hash_table_new (g_double_hash, g_double_equal);
   g_autofree char *list = NULL;
-  double low = INFINITY, high = -INFINITY, code = NAN, innocent = NAN;
+  Others others = { INFINITY, -INFINITY };
   QdLineList lines = { 0 };
+  double code = NAN;
 
   for (guint i = 0; i < reader->n && !reader->params->keep_codes; i++)
-    if ((shapes[i] = get_shape (reader->rows[i][QD_ROLE_VALUE])) == NO_CODE)
-      {
-        low = MIN (low, reader->rows[i][QD_ROLE_VALUE]);
-        high = MAX (high, reader->rows[i][QD_ROLE_VALUE]);
-      }
-  if (low > high)
+    {
+      const double value = reader->rows[i][QD_ROLE_VALUE];
+
+      if (!(is_code[i] = get_shape (value) != NO_CODE))
+        others = (Others){ MIN (others.low, value), MAX (others.high, value),
+                           others.has_fractions || value != floor (value) };
+    }
+  if (others.low > others.high)
     return TRUE;
 
   for (guint i = 0; i < reader->n; i++)
     {
-      const double value = reader->rows[i][QD_ROLE_VALUE], gap = MAX (low - value, value - high);
-      const double span = low < high ? high - low : fabs (high);
-      const gboolean is_long = shapes[i] == LONG_CODE;
+      double *value = &reader->rows[i][QD_ROLE_VALUE];
+      Verdict verdict =
+          is_code[i] ? GPOINTER_TO_INT (g_hash_table_lookup (verdicts, value)) : MEASURED;
 
-      if (shapes[i] == NO_CODE || gap <= 0 || value == innocent)
-        shapes[i] = NO_CODE;
-      else if (is_long && (gap > CERTAIN_GAP * span || (value < 0 && low >= 0)))
+      if (verdict == UNJUDGED)
         {
-          code = lines.count == 0 ? value : code;
-          qd_line_list_add (&lines, qd_sample_reader_get_line (reader, i));
+          verdict = judge (reader, *value, &others);
+          if (fabs (*value) < LEAST_FILL_VALUE)
+            g_hash_table_insert (verdicts, value, GINT_TO_POINTER (verdict));
         }
-      else if (gap > (is_long ? DOUBTFUL_GAP : 4 * DOUBTFUL_GAP) * span
-               || (gap > DOUBTFUL_GAP / 10 * span && count_equal (reader, value) >= MIN_REPEATS))
-        return ask_about (reader, i, low, high, error);
-      else
+      if (verdict == DOUBTFUL)
+        return ask_about (reader, i, others.low, others.high, error);
+      if ((is_code[i] = verdict == CODE))
         {
-          innocent = value;
-          shapes[i] = NO_CODE;
+          code = lines.count == 0 ? *value : code;
+          qd_line_list_add (&lines, qd_sample_reader_get_line (reader, i));
         }
     }
   if (lines.count == 0)
@@ -123,6 +168,6 @@ qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
                             lines.count),
                lines.count, code, list);
   reader->record.codes = lines.count;
-  qd_sample_reader_drop (reader, shapes);
+  qd_sample_reader_drop (reader, is_code);
   return TRUE;
 }

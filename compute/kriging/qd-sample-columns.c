@@ -114,17 +114,42 @@ rank_names (const QdSampleReader *reader)
   return reader->crs->is_lonlat ? degrees_first : metres_first;
 }
 
+/* Whole numbers that rise, mostly by one. */
+static gboolean
+counts_rows (const QdTable *table, guint column)
+{
+  const guint n = MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS);
+  double number, last = -INFINITY;
+  guint steps = 0;
+
+  for (guint row = 0; row < n; row++, last = number)
+    {
+      if (qd_table_get_number (table, row, column, &number) != QD_CELL_NUMBER
+          || number != floor (number) || number <= last)
+        return FALSE;
+      steps += number == last + 1;
+    }
+  return 2 * steps > n;
+}
+
+/* R names a column of row numbers X. */
 static int
 find_by_name (const QdSampleReader *reader, QdRole axis)
 {
   const QdNameKind *ranking = rank_names (reader);
+  int counter = -1;
 
   for (guint i = 0; i < N_NAMINGS; i++)
     for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
       if (!is_taken (reader->columns, column)
           && qd_column_is_named (reader->table, column, ranking[i] + axis))
-        return column;
-  return -1;
+        {
+          if (column > 0 || !counts_rows (reader->table, column)
+              || qd_table_get_n_columns (reader->table) <= QD_N_ROLES)
+            return column;
+          counter = column;
+        }
+  return counter;
 }
 
 /* Surveyors write E and N. Either alone could be anything. */
@@ -189,24 +214,6 @@ order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
       columns[QD_ROLE_X] = second;
       columns[QD_ROLE_Y] = first;
     }
-}
-
-/* Whole numbers that rise, mostly by one. */
-static gboolean
-counts_rows (const QdTable *table, guint column)
-{
-  const guint n = MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS);
-  double number, last = -INFINITY;
-  guint steps = 0;
-
-  for (guint row = 0; row < n; row++, last = number)
-    {
-      if (qd_table_get_number (table, row, column, &number) != QD_CELL_NUMBER
-          || number != floor (number) || number <= last)
-        return FALSE;
-      steps += number == last + 1;
-    }
-  return 2 * steps > n;
 }
 
 /* Whether a column names the rows or gives their places a second time, and so measures nothing. */

@@ -23,14 +23,14 @@ static const char *const vocabulary[] = {
   [QD_NAME_VALUE] = "value values val result results conc concentration wert messwert valeur valor",
   [QD_NAME_LABEL] =
       "id fid objectid no nr number index row point sample code line zone epsg srid 编号",
-  [QD_NAME_STATION] =
-      "well station site hole holeid bhid dhid borehole boring location loc messstelle 站号",
+  [QD_NAME_STATION] = "station site location loc messstelle 站号",
+  [QD_NAME_HOLE] = "well hole holeid bhid dhid borehole boring core",
   [QD_NAME_TIME] =
       "date time datetime timestamp year yr month day week season quarter period campaign round event visit datum jahr fecha año année дата год 日期 时间 年份",
   [QD_NAME_LEVEL] =
       "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
   [QD_NAME_ANALYTE] =
-      "analyte parameter param determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",
+      "analyte parameter param parm determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",
   [QD_NAME_UNIT] = "unit units uom einheit unité unidad 单位",
   [QD_NAME_QUALIFIER] = "qualifier qualifiers qual q flag flags remark rmk",
   [QD_NAME_DETECTED] = "detect detected",

@@ -15,6 +15,7 @@
 
 /* Visits to one station lie closer together than this share of the samples' diagonal. */
 #define MAX_VISIT_SPREAD 0.01
+#define METRES_PER_DEGREE 1e5
 
 /* From the least to the most pressing. */
 typedef enum
@@ -153,6 +154,7 @@ holds_units_of_value (const QdSampleReader *reader, guint column)
   return qd_column_is_named (reader->table, column, QD_NAME_UNIT)
          && !qd_column_is_named (reader->table, column, QD_NAME_LEVEL)
          && !qd_column_is_named (reader->table, column, QD_NAME_LIMIT)
+         && !qd_column_is_named (reader->table, column, QD_NAME_SIDE_MEASURE)
          && (column == value + 1 || qd_column_is_named (reader->table, value, QD_NAME_VALUE));
 }
 
@@ -219,28 +221,32 @@ measure_diagonal (const QdSampleReader *reader)
   return hypot (qd_extent_width (&box), qd_extent_height (&box));
 }
 
+/* The columns that can show rows to be from one station; -1 for one that there is not. */
+typedef struct
+{
+  int name, level, time;
+  gboolean is_hole;
+  double spread;
+} Stations;
+
 /* Whether two rows of one station are at one place although their coordinates differ: a hole goes
  * down more than sideways, and a satellite fix wanders from visit to visit. */
 static gboolean
-is_same_spot (const QdSampleReader *reader,
-              guint i,
-              guint first,
-              int level,
-              int time,
-              double spread)
+is_same_spot (const QdSampleReader *reader, const Stations *stations, guint i, guint first)
 {
   const double apart = hypot (reader->rows[i][QD_ROLE_X] - reader->rows[first][QD_ROLE_X],
                               reader->rows[i][QD_ROLE_Y] - reader->rows[first][QD_ROLE_Y]);
   double height = NAN, other = NAN;
 
-  if (level >= 0)
+  if (stations->level >= 0 && (stations->is_hole || apart < stations->spread))
     {
-      qd_table_get_number (reader->table, reader->sources[i], level, &height);
-      qd_table_get_number (reader->table, reader->sources[first], level, &other);
+      qd_table_get_number (reader->table, reader->sources[i], stations->level, &height);
+      qd_table_get_number (reader->table, reader->sources[first], stations->level, &other);
     }
-  return fabs (height - other) > apart * (reader->lonlat ? 1e5 : 0.5)
-         || (time >= 0 && apart < spread
-             && !g_str_equal (get_cell (reader, i, time), get_cell (reader, first, time)));
+  return fabs (height - other) > apart * (reader->lonlat ? METRES_PER_DEGREE : 1) / 2
+         || (stations->time >= 0 && apart < stations->spread
+             && !g_str_equal (get_cell (reader, i, stations->time),
+                              get_cell (reader, first, stations->time)));
 }
 
 /* Joins the rows of each station, if most of those that repeat one are at its spot. Returns the
@@ -248,30 +254,29 @@ is_same_spot (const QdSampleReader *reader,
 static guint
 group_by_station (const QdSampleReader *reader, guint *firsts)
 {
-  const int station = find_named (reader, QD_NAME_STATION),
-            level = station >= 0 ? find_named (reader, QD_NAME_LEVEL) : -1,
-            time = station >= 0 ? find_named (reader, QD_NAME_TIME) : -1;
+  const int hole = find_named (reader, QD_NAME_HOLE);
+  Stations stations = { hole >= 0 ? hole : find_named (reader, QD_NAME_STATION),
+                        find_named (reader, QD_NAME_LEVEL), find_named (reader, QD_NAME_TIME),
+                        hole >= 0 };
   g_autoptr (GHashTable) seen = NULL;
   g_autofree guint *joined = NULL;
   guint n_joined = 0, n_apart = 0;
-  double spread;
 
-  if (level < 0 && time < 0)
+  if (stations.name < 0 || (stations.level < 0 && stations.time < 0))
     return 0;
 
   seen = g_hash_table_new (g_str_hash, g_str_equal);
   joined = g_new (guint, reader->n);
-  spread = MAX_VISIT_SPREAD * measure_diagonal (reader);
+  stations.spread = MAX_VISIT_SPREAD * measure_diagonal (reader);
   for (guint i = 0; i < reader->n; i++)
     {
-      const char *name = get_cell (reader, i, station);
+      const char *name = get_cell (reader, i, stations.name);
       const guint *first = g_hash_table_lookup (seen, name);
 
       joined[i] = firsts[i] != i ? joined[firsts[i]] : i;
       if (first == NULL && *name != '\0')
         g_hash_table_insert (seen, (gpointer) name, &joined[i]);
-      else if (first != NULL && firsts[i] == i
-               && is_same_spot (reader, i, *first, level, time, spread))
+      else if (first != NULL && firsts[i] == i && is_same_spot (reader, &stations, i, *first))
         {
           joined[i] = *first;
           n_joined++;
@@ -358,6 +363,14 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
           worst = difference;
           telling = column;
         }
+    }
+  if (worst >= DIFFER_IN_UNIT && reader->params->repeats != QD_PARAM_UNSET)
+    {
+      g_clear_pointer (&reader->record.unit, g_free);
+      qd_job_warn (
+          reader->job,
+          _ ("Rows are used together although the column “%s” says that they measure different things, or in different units."),
+          qd_table_get_name (reader->table, telling));
     }
   return worst == DIFFER_IN_NOTHING || reader->params->repeats != QD_PARAM_UNSET
          || ask_about (reader, telling, worst, error);

@@ -33,7 +33,7 @@ starts_at_origin (double low, double high)
 static Look
 look_at_numbers (const QdSampleReader *reader, QdExtent *box)
 {
-  gboolean has_fractions = FALSE;
+  gboolean has_fractions = FALSE, has_hundredths = FALSE, is_sure;
 
   *box = (QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY };
   for (guint i = 0; i < reader->n; i++)
@@ -45,18 +45,21 @@ look_at_numbers (const QdSampleReader *reader, QdExtent *box)
       *box = (QdExtent){ MIN (box->x_min, x), MIN (box->y_min, y), MAX (box->x_max, x),
                          MAX (box->y_max, y) };
       has_fractions |= x != floor (x) || y != floor (y);
+      has_hundredths =
+          has_hundredths || fabs (remainder (x, 0.1)) + fabs (remainder (y, 0.1)) > 1e-6;
     }
 
-  if (!has_fractions)
-    return LIKE_A_SITE;
-  if (qd_extent_width (box) > 270 && (box->y_min < -10 || box->x_min < -170))
-    return LIKE_DEGREES;
-  if (MAX (MAX (-box->x_min, box->x_max), MAX (-box->y_min, box->y_max)) < 15
+  /* Nobody lays out a site in the shape of the globe, or in the negative and far from its origin.
+   */
+  is_sure = (qd_extent_width (box) > 270 && (box->y_min < -10 || box->x_min < -170))
+            || (box->x_max < 0 && box->x_min < -90)
+            || (box->y_max < 0 && box->x_max > 90 && box->x_min > 0.25 * qd_extent_width (box));
+  if (is_sure)
+    return has_fractions ? LIKE_DEGREES : LIKE_EITHER;
+  if (!has_fractions || MAX (MAX (-box->x_min, box->x_max), MAX (-box->y_min, box->y_max)) < 15
       || (starts_at_origin (box->x_min, box->x_max) && starts_at_origin (box->y_min, box->y_max)))
     return LIKE_A_SITE;
-  /* Nobody lays out a site in the negative, and far from its origin. */
-  if (MAX (qd_extent_width (box), qd_extent_height (box)) < MAX_SURE_SPAN
-      || (box->x_max < 0 && box->x_min < -90) || (box->y_max < 0 && box->x_max > 90))
+  if (has_hundredths && MAX (qd_extent_width (box), qd_extent_height (box)) < MAX_SURE_SPAN)
     return LIKE_DEGREES;
   return LIKE_EITHER;
 }
@@ -229,6 +232,33 @@ check_globe (const QdSampleReader *reader, GError **error)
   return TRUE;
 }
 
+/* A projected system is meant for one part of the Earth. */
+static gboolean
+check_area (const QdSampleReader *reader, GError **error)
+{
+  const double x = reader->rows[0][QD_ROLE_X], y = reader->rows[0][QD_ROLE_Y];
+  g_autofree char *x_key = NULL, *y_key = NULL;
+
+  if (reader->params->crs == NULL || reader->crs->is_lonlat || qd_crs_covers (reader->crs, x, y))
+    return TRUE;
+  if (reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y]
+      || !qd_crs_covers (reader->crs, y, x))
+    {
+      qd_job_warn (reader->job, _ ("The samples lie far outside the area that “%s” is meant for."),
+                   reader->crs->name);
+      return TRUE;
+    }
+
+  x_key = qd_column_get_key (reader->table, reader->columns[QD_ROLE_X]);
+  y_key = qd_column_get_key (reader->table, reader->columns[QD_ROLE_Y]);
+  (void) qd_ask (
+      error,
+      _ ("The samples lie in the area of “%s” only if “%s” is the northing and “%s” the easting."),
+      reader->crs->name, x_key, y_key);
+  qd_offer (error, _ ("Swap the two columns"), "x", y_key, "y", x_key, NULL);
+  return FALSE;
+}
+
 static gboolean
 convert (QdSampleReader *reader, const char *system, GError **error)
 {
@@ -273,5 +303,6 @@ qd_sample_reader_choose_system (QdSampleReader *reader, GError **error)
     return FALSE;
   if (reader->crs != NULL && reader->crs->has_other_angles)
     return convert (reader, target != NULL ? target : QD_GIS_LONLAT, error);
-  return check_globe (reader, error) && (target == NULL || convert (reader, target, error));
+  return check_globe (reader, error) && check_area (reader, error)
+         && (target == NULL || convert (reader, target, error));
 }

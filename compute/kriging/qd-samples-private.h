@@ -31,6 +31,7 @@ typedef enum
   QD_NAME_VALUE,
   QD_NAME_LABEL,
   QD_NAME_STATION,
+  QD_NAME_HOLE,
   QD_NAME_TIME,
   QD_NAME_LEVEL, /* a depth or a height */
   QD_NAME_ANALYTE,

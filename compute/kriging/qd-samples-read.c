@@ -182,7 +182,8 @@ interpret (QdSampleReader *reader, GError **error)
 static gboolean
 read_layer (QdSampleReader *reader, const char *path, GError **error)
 {
-  const QdGisTable *gis = reader->gis = qd_gis_read_table (path, reader->params->layer, error);
+  const QdGisTable *gis = reader->gis =
+      qd_gis_read_table (path, reader->params->layer, reader->params->encoding, error);
 
   if (gis == NULL || reader->params->layer != NULL || gis->suitable->len == 1)
     return gis != NULL;

@@ -156,8 +156,10 @@ def test_gdal_reads_a_grid_back_in_its_place(suffix, rows, options, system, tmp_
 def test_an_esri_grid_leaves_a_shapefiles_system_alone(tmp_path):
     path = convert(save(tmp_path, UTM), tmp_path / "wells.shp", "-a_srs", "EPSG:32632")
     before = (tmp_path / "wells.prj").read_text()
-    run_cli("krige", path, *OPTIONS, "--to-crs=EPSG:32633", "-o", tmp_path / "wells.asc")
+    command = ["krige", path, *OPTIONS, "-o", tmp_path / "wells.asc"]
 
+    assert "Choose another name" in run_cli(*command, "--to-crs=EPSG:32633", status=1).stderr
+    assert not run_cli(*command).json["warnings"]
     assert (tmp_path / "wells.prj").read_text() == before
 
 
@@ -269,3 +271,22 @@ def test_the_metadata_records_the_conventions(suffix, reader, tmp_path):
     assert "1 non-detect is taken as half its limit." in gdal(
         *reader.split(), tmp_path / f"a.{suffix}"
     )
+
+
+def test_a_system_shows_that_the_axes_are_swapped(tmp_path):
+    table = as_text(UTM[:, [1, 0, 2]])
+
+    assert "--x y --y x" in ask(tmp_path, table, "--crs=EPSG:25832")
+    assert not read_samples(tmp_path, table, "--crs=EPSG:25832", "--x=y", "--y=x")[0]["warnings"]
+    assert warned(
+        read_samples(tmp_path, scatter(30), "--crs=EPSG:25832")[0], "far outside the area"
+    )
+
+
+def test_a_shapefile_without_a_code_page_is_asked_about(tmp_path):
+    table = save(tmp_path, as_text(UTM, "x,y,Цинк"))
+    path = convert(table, tmp_path / "a.shp", "-lco", "ENCODING=CP1251")
+    (tmp_path / "a.cpg").unlink()
+
+    assert "--encoding Windows-1251" in run_cli("krige", path, status=1).stderr
+    assert read_grid(tmp_path, path, "--encoding=Windows-1251")[0]["units"] == "Цинк"

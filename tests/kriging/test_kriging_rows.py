@@ -137,9 +137,10 @@ def test_every_named_code_is_skipped(tmp_path):
     np.testing.assert_array_equal(samples, ROWS)
 
 
-def test_a_code_that_could_be_a_hot_spot_is_asked_about(tmp_path):
-    assert "--nodata 999" in ask(tmp_path, with_extra(999))
-    assert read_samples(tmp_path, with_extra(999), "--keep-codes")[1][-1, 2] == 999
+@pytest.mark.parametrize("values", [[999], [-1], [-4000, -999, -999, -999]])
+def test_a_code_that_could_have_been_measured_is_asked_about(values, tmp_path):
+    assert f"The value {values[-1]} on line" in ask(tmp_path, with_extra(*values))
+    assert list(read_samples(tmp_path, with_extra(*values), "--keep-codes")[1][24:, 2]) == values
 
 
 @pytest.mark.parametrize("values", [[999, 1839], [2400], [-999, -4000], [99, 99.9]])
@@ -199,6 +200,11 @@ def test_analytes_do_not_mix_at_different_places_either(tmp_path):
     assert "--where analyte=Cl" in ask(
         tmp_path, with_non_detects("analyte,result", "As,{v}", "Cl,{v}")
     )
+
+
+def test_a_district_is_no_drill_hole(tmp_path):
+    table = write("site,x,y,v,elevation", "North,{x},{y},{v},{i}000")
+    np.testing.assert_array_equal(read_samples(tmp_path, table)[1], ROWS)
 
 
 def test_field_duplicates_with_their_own_names_are_averaged(tmp_path):

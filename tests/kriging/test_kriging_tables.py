@@ -54,6 +54,7 @@ VARIATIONS = {
     "row numbers": as_text(np.column_stack([range(30), ROWS]), "ID,x,y,rain"),
     "R's row names": '"x" "y" "rain"\n' + numbered('"{}" ', range(90, 0, -3)).replace(",", " "),
     "R's row names, unquoted": "x,y,rain\n" + numbered("{},", range(1, 31)),
+    "R's column X": "X,x,y,rain\n" + numbered("{},", range(1, 31)),
     "a survey": as_text(np.column_stack([range(30), ROWS[:, [1, 0, 2]]]), "Point,N,E,Z"),
 }
 
