@@ -12,6 +12,8 @@ group_mark_length (const char *text, char decimal)
     decimal == '.' ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "’"
   };
 
+  if (*text == decimal || *text == '\0')
+    return 0;
   for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
     if (g_str_has_prefix (text, marks[i]) && strspn (text + strlen (marks[i]), "0123456789") == 3)
       return strlen (marks[i]);

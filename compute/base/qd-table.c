@@ -177,6 +177,14 @@ is_number (const char *text)
   return qd_number_parse (text, '.', &value) || qd_number_parse (text, ',', &value);
 }
 
+static gboolean
+is_missing (const char *text)
+{
+  return *text == '\0'
+         || qd_text_is_one_of (
+             text, "na n/a nan -nan null none inf +inf -inf - -- . ? " SPREADSHEET_ERRORS);
+}
+
 static guint
 count_numbers (const QdTable *table, const Row *row)
 {
@@ -268,6 +276,25 @@ count_filled (const QdTable *table, const Row *row)
   return count;
 }
 
+/* As in “lon,lat,2023,2024”: it has words above at least two columns of numbers, and no fractions.
+ */
+static gboolean
+names_columns_by_numbers (const QdTable *table, const Row *row, const Row *data)
+{
+  guint n_words = 0;
+
+  for (guint column = 0; column < row->n_cells; column++)
+    {
+      const char *cell = row_cell (table, row, column);
+
+      if (is_number (cell) && cell[strspn (cell, G_CSET_DIGITS)] != '\0')
+        return FALSE;
+      n_words += g_unichar_isalpha (g_utf8_get_char (cell)) && !is_missing (cell)
+                 && is_number (row_cell (table, data, column));
+    }
+  return n_words >= 2;
+}
+
 /* The data begins at the first full row with about as many numbers as most rows have. The header is
  * the first full row of the unbroken run just above it, so a row of units under the names is passed
  * over. */
@@ -302,6 +329,13 @@ find_header (QdTable *table, const Row *comment)
                   && row->n_cells == get_row (table, header)->n_cells && i + 1 == header)))
         header = i;
     }
+
+  for (guint i = first - (first > 0); i <= first && header == first && first + 1 < n; i++)
+    if (names_columns_by_numbers (table, get_row (table, i), get_row (table, first + 1)))
+      {
+        header = i;
+        first = i + 1;
+      }
 
   if (header < first)
     table->header = *get_row (table, header);
@@ -634,11 +668,7 @@ qd_table_get_number (const QdTable *table, guint row, guint column, double *valu
     return QD_CELL_NUMBER;
 
   *value = NAN;
-  return *text == '\0'
-                 || qd_text_is_one_of (
-                     text, "na n/a nan -nan null none inf +inf -inf - -- . ? " SPREADSHEET_ERRORS)
-             ? QD_CELL_MISSING
-             : QD_CELL_TEXT;
+  return is_missing (text) ? QD_CELL_MISSING : QD_CELL_TEXT;
 }
 
 int

@@ -8,8 +8,8 @@
 #define READING (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 #define SWEPT (QD_PARAM_SLIDER | QD_PARAM_PER_FILE)
 #define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
-#define N_VARIOGRAM_SPECS 34
-#define N_VALIDATION_SPECS 38
+#define N_VARIOGRAM_SPECS 35
+#define N_VALIDATION_SPECS 39
 
 const QdParamChoice qd_kriging_shapes[] = {
   { "sph", N_ ("Spherical") },
@@ -133,6 +133,8 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (skip_text), .flags = READING },
   { "non-detects", N_ ("Non-detects"), N_ ("What stands for a result such as <0.5"),
     QD_PARAM_CHOICE, AT (non_detects), "half", .choices = qd_non_detect_rules, .flags = READING },
+  { "negative-limits", N_ ("Negatives are non-detects"), N_ ("Read a value such as -0.5 as <0.5"),
+    QD_PARAM_FLAG, AT (negative_limits), .flags = READING },
   { "detection-limit", N_ ("Detection limit"), N_ ("The limit of non-detects that state none"),
     QD_PARAM_DOUBLE, AT (detection_limit), NULL, "V", 0, 1e100, .flags = READING },
   { "log", N_ ("Logarithm"), N_ ("Work on the natural logarithm of the values"), QD_PARAM_FLAG,

@@ -89,7 +89,7 @@ typedef struct
   int repeats; /* a QdRepeatRule */
   int strays;  /* a QdStrayRule */
   GStrv nodata;
-  gboolean keep_codes, skip_text;
+  gboolean keep_codes, skip_text, negative_limits;
   int non_detects; /* a QdNonDetectRule */
   double detection_limit;
   gboolean log;

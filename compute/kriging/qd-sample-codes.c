@@ -14,6 +14,8 @@
 #define MIN_REPEATS 3
 #define MIN_EXCESS 30
 
+#define MAX_NEGATIVE_LIMITS 6
+
 /* NetCDF and GIS programs fill gaps with at least this. */
 #define LEAST_FILL_VALUE 1e20
 #define MOST_ORDINARY_VALUE 1e15
@@ -57,8 +59,8 @@ get_shape (double value)
     ones = 10 * ones + 1;
   /* Nines on both sides of the point, perhaps by way of a float. */
   if (floor (size) == 9 * ones)
-    for (double rest = 1; rest > 1e-5; rest /= 10)
-      if ((float) size == (float) (9 * ones + 1 - rest))
+    for (int decimals = 0; decimals <= 4; decimals++)
+      if ((float) size == (float) (9 * ones + 1 - pow (10, -decimals)))
         return ones > 111 || value < 0 ? LONG_CODE : SHORT_CODE;
   if (size == floor (size) && ones >= (value < 0 ? 111 : 1111) && size >= 5 * ones
       && fmod (size, ones) == 0)
@@ -103,17 +105,71 @@ judge (const QdSampleReader *reader, double value, const Others *others)
              : MEASURED;
 }
 
-static gboolean
-ask_about (const QdSampleReader *reader, guint i, double low, double high, GError **error)
+static void
+offer_code (double value, GError **error)
 {
   g_autoptr (GString) code = g_string_new (NULL);
 
-  qd_text_append_double (code, reader->rows[i][QD_ROLE_VALUE]);
-  (void) qd_ask (
-      error, _ ("The value %s on line %u looks like a no-data code. The others run from %g to %g."),
-      code->str, qd_sample_reader_get_line (reader, i), low, high);
+  qd_text_append_double (code, value);
   qd_offer (error, _ ("It is a code: skip such rows"), "nodata", code->str, NULL);
   qd_offer (error, _ ("It was measured"), "keep-codes", "true", NULL);
+}
+
+static gboolean
+ask_about (const QdSampleReader *reader, guint i, const Others *others, GError **error)
+{
+  (void) qd_ask (
+      error,
+      _ ("The value %.10g on line %u looks like a no-data code. The others run from %g to %g."),
+      reader->rows[i][QD_ROLE_VALUE], qd_sample_reader_get_line (reader, i), others->low,
+      others->high);
+  offer_code (reader->rows[i][QD_ROLE_VALUE], error);
+  return FALSE;
+}
+
+/* Geochemical tables write a non-detect as its limit with a minus sign. Then many rows share a few
+ * negative values, and hardly any value lies between those and their opposites. */
+static gboolean
+check_negatives (const QdSampleReader *reader, GError **error)
+{
+  double limits[MAX_NEGATIVE_LIMITS], least_other = INFINITY, most_other = 0,
+                                      least_limit = INFINITY;
+  guint n_limits = 0, n_negative = 0, first = 0;
+
+  for (guint i = 0; i < reader->n; i++)
+    {
+      const double value = reader->rows[i][QD_ROLE_VALUE];
+      guint known = 0;
+
+      if (value >= 0)
+        {
+          least_other = MIN (least_other, value);
+          most_other = MAX (most_other, value);
+        }
+      if (value >= 0 || value <= QD_HIGHEST_SURE_CODE)
+        continue;
+
+      while (known < n_limits && limits[known] != value)
+        known++;
+      if (known == MAX_NEGATIVE_LIMITS)
+        return TRUE;
+      limits[known] = value;
+      n_limits = MAX (n_limits, known + 1);
+      least_limit = MIN (least_limit, -value);
+      first = n_negative++ == 0 ? i : first;
+    }
+  if (n_negative < MIN_REPEATS * MAX (n_limits, 1) || least_other < least_limit
+      || least_other >= most_other)
+    return TRUE;
+
+  (void) qd_ask (
+      error,
+      _ ("%u rows have a value such as %g (line %u), and the others start at %g. Laboratories write non-detects that way."),
+      n_negative, reader->rows[first][QD_ROLE_VALUE], qd_sample_reader_get_line (reader, first),
+      least_other);
+  qd_offer (error, _ ("They are non-detects, with the limit after the minus sign"),
+            "negative-limits", "true", NULL);
+  offer_code (reader->rows[first][QD_ROLE_VALUE], error);
   return FALSE;
 }
 
@@ -127,7 +183,12 @@ qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
   QdLineList lines = { 0 };
   double code = NAN;
 
-  for (guint i = 0; i < reader->n && !reader->params->keep_codes; i++)
+  if (reader->params->keep_codes)
+    return TRUE;
+  if (!check_negatives (reader, error))
+    return FALSE;
+
+  for (guint i = 0; i < reader->n; i++)
     {
       const double value = reader->rows[i][QD_ROLE_VALUE];
 
@@ -151,7 +212,7 @@ qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
             g_hash_table_insert (verdicts, value, GINT_TO_POINTER (verdict));
         }
       if (verdict == DOUBTFUL)
-        return ask_about (reader, i, others.low, others.high, error);
+        return ask_about (reader, i, &others, error);
       if ((is_code[i] = verdict == CODE))
         {
           code = lines.count == 0 ? *value : code;

@@ -28,7 +28,7 @@ static const char *const vocabulary[] = {
   [QD_NAME_TIME] =
       "date time datetime timestamp year yr month day week season quarter period campaign round event visit datum jahr fecha año année дата год 日期 时间 年份",
   [QD_NAME_LEVEL] =
-      "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
+      "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from to top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
   [QD_NAME_ANALYTE] =
       "analyte parameter param parm determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",
   [QD_NAME_UNIT] = "unit units uom einheit unité unidad 单位",

@@ -281,6 +281,7 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
       || (reader->sources = qd_try_alloc (n_rows, sizeof (guint), error)) == NULL)
     return FALSE;
 
+  pass.results.has_negative_limits = reader->params->negative_limits;
   for (guint source = 0; source < n_rows; source++)
     read_row (&pass, source);
   if (reader->n == 0)

@@ -257,14 +257,22 @@ fail_for_none (const char *condition, const GPtrArray *values, GError **error)
                   list->str);
 }
 
+/* @values are those that the last of the @conditions chose from. */
 static void
-record_selection (QdSampleReader *reader, guint column, const GPtrArray *values)
+record_selection (QdSampleReader *reader, const GArray *conditions, const GPtrArray *values)
 {
   g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
-  g_autofree char *joined = g_strjoinv (", ", reader->params->where);
-  GString *text = g_string_new (joined);
+  GString *text = g_string_new (NULL);
+  guint column = 0;
 
-  g_string_replace (text, "=", " = ", 0);
+  for (guint i = 0; i < conditions->len; i++)
+    {
+      g_autofree char *key = qd_column_get_key (
+          reader->table, column = g_array_index (conditions, Condition, i).column);
+
+      g_string_append_printf (text, "%s%s = %s", i > 0 ? ", " : "", key,
+                              strchr (reader->params->where[i], '=') + 1);
+    }
   reader->record.selection = g_string_free (text, FALSE);
   for (guint i = 0; i < values->len; i++)
     {
@@ -310,7 +318,7 @@ qd_sample_reader_select (QdSampleReader *reader, GError **error)
         return fail_for_none (where[i], values, error);
       qd_table_keep_rows (table, is_kept);
       if (i + 1 == conditions->len)
-        record_selection (reader, column, values);
+        record_selection (reader, conditions, values);
     }
   return TRUE;
 }

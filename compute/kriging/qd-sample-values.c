@@ -10,6 +10,7 @@
 #define BELOW_BEFORE "< ≤ ＜ lt lessthan nd nd< <nd bdl bdl< <dl <mdl <rl <lod <loq lod< loq<"
 #define BELOW_AFTER "u uj nd"
 #define ABOVE "> ≥ ＞ gt"
+#define TRACE "t tr trace spur spuren"
 #define ESTIMATED "j jb * ~"
 #define UNDETECTED                                                                                 \
   "nd <nd bdl bld bql blq blod bloq <dl <mdl <rl <lod <loq <lor <ld <lq <bg <ng nn nondetect non-detect notdetected undetected belowdetection belowdetectionlimit belowreportinglimit 未检出"
@@ -202,8 +203,17 @@ qd_samples_get_result (const QdTable *table,
 {
   const QdCellKind kind = qd_samples_get_value (table, row, columns->value, value, censoring);
 
-  if (kind == QD_CELL_TEXT)
+  /* Only here, because in other columns a T means true or total. */
+  if (kind == QD_CELL_TEXT
+      && qd_text_is_one_of (qd_table_get_text (table, row, columns->value), TRACE))
+    *censoring = QD_BELOW_LIMIT;
+  else if (kind == QD_CELL_TEXT)
     return kind;
+  if (columns->has_negative_limits && *value < 0 && *value > QD_HIGHEST_SURE_CODE)
+    {
+      *censoring = QD_BELOW_LIMIT;
+      *value = -*value;
+    }
   if (*censoring == QD_MEASURED && columns->qualifier >= 0)
     *censoring = parse_qualifier (qd_table_get_text (table, row, columns->qualifier),
                                   columns->says_detected);

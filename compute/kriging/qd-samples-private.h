@@ -8,6 +8,9 @@
 /* A column is judged by about this many of its rows. */
 #define QD_SAMPLED_ROWS 200
 
+/* From here down, a negative value among positive ones is no detection limit. */
+#define QD_HIGHEST_SURE_CODE (-99)
+
 typedef enum
 {
   QD_PLACE_OTHER,
@@ -133,7 +136,8 @@ QdCellKind qd_samples_get_value (const QdTable *table,
 typedef struct
 {
   int value, qualifier, limit;
-  gboolean says_detected; /* the qualifier is yes or no */
+  gboolean says_detected;       /* the qualifier is yes or no */
+  gboolean has_negative_limits; /* −0.5 stands for <0.5 */
 } QdResultColumns;
 
 QdResultColumns qd_samples_find_result_columns (const QdTable *table, guint value);

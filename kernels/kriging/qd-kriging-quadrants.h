@@ -58,7 +58,7 @@ qd_kriging_search_quadrant (const QdKrigingPlan *plan,
                             double *keys,
                             uint32_t *samples)
 {
-  const uint32_t n = plan->per_quadrant;
+  const uint32_t n = QD_MAX (plan->per_quadrant, 1u);
   uint32_t stack[QD_KRIGING_MAX_DEPTH + 1], depth = 0;
 
   for (uint32_t i = 0; i < n; i++)

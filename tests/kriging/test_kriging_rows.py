@@ -91,8 +91,28 @@ def test_the_rule_for_non_detects_can_be_chosen(rule, value, tmp_path):
     assert report["non_detects"] == 18
 
 
-def test_a_non_detect_without_a_limit_is_asked_about(tmp_path):
-    table = with_non_detects("As,pH", "{v},{other}", "BDL,{other}")
+def test_negative_limits_are_asked_about(tmp_path):
+    table = with_non_detects("Au", "{v}", "-5")
+
+    assert "--negative-limits" in ask(tmp_path, table)
+    assert_values(
+        read_samples(tmp_path, table, "--negative-limits")[1], np.where(CLEAN, 2.5, ROWS[:, 2])
+    )
+
+
+def test_whole_degrees_of_frost_are_measurements(tmp_path):
+    assert (
+        read_samples(
+            tmp_path,
+            write("x,y,t", "{x},{y},{i}") + "".join(f"50010{i},5700100,-1\n" for i in range(4)),
+        )[0]["samples"]
+        == 28
+    )
+
+
+@pytest.mark.parametrize("word", ["BDL", "T"])
+def test_a_non_detect_without_a_limit_is_asked_about(word, tmp_path):
+    table = with_non_detects("As,pH", "{v},{other}", word + ",{other}")
 
     assert "Line 3 is a non-detect" in ask(tmp_path, table)
     assert_values(

@@ -55,6 +55,7 @@ VARIATIONS = {
     "R's row names": '"x" "y" "rain"\n' + numbered('"{}" ', range(90, 0, -3)).replace(",", " "),
     "R's row names, unquoted": "x,y,rain\n" + numbered("{},", range(1, 31)),
     "R's column X": "X,x,y,rain\n" + numbered("{},", range(1, 31)),
+    "a year for a name": as_text(ROWS[:, [1, 0, 2]], "northing,easting,2024"),
     "a survey": as_text(np.column_stack([range(30), ROWS[:, [1, 0, 2]]]), "Point,N,E,Z"),
 }
 
@@ -129,7 +130,7 @@ def test_a_compressed_file_is_named(tmp_path):
 
 def test_bad_rows_are_skipped_and_listed(tmp_path):
     _, expected = run_krige(tmp_path, CLEAN, *model_options())
-    bad = "1,2,NA\n1,,3\n1,2,-9999\n1,2,trace\n1,2,3,4\n1,2,inf\n-1500.5,52"
+    bad = "1,2,NA\n1,,3\n1,2,-9999\n1,2,lost\n1,2,3,4\n1,2,inf\n-1500.5,52"
     report, grid = run_krige(tmp_path, CLEAN + bad, *model_options(), "--nodata=-9999", "--planar")
 
     assert report["rows_skipped"] == 7
@@ -164,6 +165,7 @@ def test_two_names_of_one_place_on_the_globe_are_merged(tmp_path):
         ('x,y,v\n"1,250","2,500",7\n"3,750","1,125",8\n', "--decimal point", (1250, 2500, 7)),
         ("x;y;v\n1.250;2.500;7\n3.750;1.125;8\n", "--decimal comma", (1250, 2500, 7)),
         ("x,y,lead,zinc\n1,2,3,4\n5,6,7,8\n", "--value zinc", (1, 2, 4)),
+        ("y,x,2022,2023,2024\n2,1,3,4,5\n6,5,7,8,9\n", "--value 2023", (1, 2, 4)),
         ("x,y,depth,zinc\n1,2,3,4\n5,6,7,8\n", "--value zinc", (1, 2, 4)),
         ("x,y,v\n7,1,2,3\n4,5,6,7\n", "--x 2 --y 3", (1, 2, 3)),
         (

@@ -485,8 +485,8 @@ add_folded_controls (QdKrigingPane *self)
   self->non_detects = qd_pane_add_control (pane, group, "non-detects");
   self->detection_limit = qd_pane_add_control (pane, group, "detection-limit");
   add_controls (pane, group,
-                (const char *[]){ "nodata", "keep-codes", "skip-text", "strays", "decimal",
-                                  "encoding", NULL });
+                (const char *[]){ "nodata", "keep-codes", "negative-limits", "skip-text", "strays",
+                                  "decimal", "encoding", NULL });
 
   group = qd_pane_add_group (pane, _ ("Appearance"), TRUE);
   add_controls (pane, group,
