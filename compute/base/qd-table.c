@@ -2,6 +2,7 @@
 
 #include "qd-angle.h"
 #include "qd-encoding.h"
+#include "qd-gslib.h"
 #include "qd-number.h"
 #include "qd-text.h"
 
@@ -430,62 +431,6 @@ keep_all_rows (QdTable *table)
     table->n_columns = MAX (table->n_columns, get_row (table, i)->n_cells);
 }
 
-static const char *
-next_line (const char *line)
-{
-  line = strchrnul (line, '\n');
-  return line + (*line != '\0');
-}
-
-/* How many numbers stand on @line; 0 if anything else does. */
-static guint
-count_plain_numbers (const char *line)
-{
-  guint count = 0;
-
-  while (*(line += strspn (line, " \t,;")) != '\n' && *line != '\0')
-    {
-      const gsize length = strcspn (line, " \t,;\n");
-      g_autofree char *word = g_strndup (line, length);
-
-      if (++count > 2 * MAX_COLUMNS || !(is_number (word) || qd_text_is_one_of (word, "na nan")))
-        return 0;
-      line += length;
-    }
-  return count;
-}
-
-/* GSLIB and Geo-EAS files start with a title, the number of columns, and a line for each name.
- * Returns the names and blanks those lines, or returns NULL for any other text. */
-static GStrv
-take_gslib_header (char *text)
-{
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  const char *line = next_line (text);
-  char *end;
-  const guint64 n = g_ascii_strtoull (line, &end, 10);
-
-  if (n < 2 || n > MAX_COLUMNS || end > next_line (line) || strchr (" \t\n", *end) == NULL)
-    return NULL;
-  for (guint i = 0; i < n; i++)
-    {
-      g_autofree char *name = NULL;
-
-      line = next_line (line);
-      name = g_strstrip (g_strndup (line, next_line (line) - line));
-      if (*name == '\0' || count_plain_numbers (name) > 1)
-        return NULL;
-      g_strv_builder_add (names, name);
-    }
-  line = next_line (line);
-  if (count_plain_numbers (line + strspn (line, "\n")) < n)
-    return NULL;
-
-  for (char *c = text; c < line; c++)
-    *c = *c == '\n' ? '\n' : ' ';
-  return g_strv_builder_end (names);
-}
-
 static void
 set_gslib_header (QdTable *table, GStrv names)
 {
@@ -534,7 +479,7 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   if (text == NULL)
     return NULL;
   if (may_have_header)
-    gslib_names = take_gslib_header (text);
+    gslib_names = qd_gslib_take_header (text, MAX_COLUMNS);
   separator = find_separator (text);
   if (!check_size (text, separator, error))
     return NULL;
