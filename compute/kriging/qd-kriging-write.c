@@ -4,6 +4,8 @@
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 
+#include <glib/gstdio.h>
+
 static void
 append_row (GString *text, const double *numbers, guint n)
 {
@@ -170,6 +172,16 @@ check_projection (const QdSamples *samples,
              error);
 }
 
+/* Whether the .prj of that name describes the grid at @path, and nothing else. */
+static gboolean
+owns_projection (const QdSamples *samples, const QdKrigingParams *params, const char *path)
+{
+  g_autofree char *projection = name_beside (path, ".prj");
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) && !has_shapefile (path)
+         && check_overwrite (samples, params, projection, NULL);
+}
+
 /* An ESRI grid has its system in a file beside it. An input, or a Shapefile of the same name, has
  * the first claim to that file: then @output stays NULL. */
 static gboolean
@@ -188,7 +200,7 @@ begin_projection (const QdSamples *samples,
     return TRUE;
   if (qd_samples_get_crs (samples) == NULL)
     {
-      if (g_file_test (projection, G_FILE_TEST_EXISTS))
+      if (g_file_test (projection, G_FILE_TEST_EXISTS) && !owns_projection (samples, params, path))
         qd_job_warn (
             job, _ ("“%s” was left as it is, and may not be this grid’s coordinate system."), name);
       return TRUE;
@@ -213,6 +225,10 @@ write_text (const QdKrigingExport *grid,
 {
   const gboolean is_esri = qd_file_has_extension (path, ".asc");
   const double nodata = is_esri ? choose_nodata (grid->result) : NAN;
+  g_autofree char *outdated = is_esri && qd_samples_get_crs (grid->result->samples) == NULL
+                                      && owns_projection (grid->result->samples, params, path)
+                                  ? name_beside (path, ".prj")
+                                  : NULL;
   g_autoptr (QdOutput) output = qd_output_new (path, error), projection = NULL;
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -233,7 +249,11 @@ write_text (const QdKrigingExport *grid,
         append_csv_row (text, grid, row);
       qd_output_write (output, text->str, text->len);
     }
-  return qd_output_commit_all ((QdOutput *[]){ output, projection }, 2, error);
+  if (!qd_output_commit_all ((QdOutput *[]){ output, projection }, 2, error))
+    return FALSE;
+  if (outdated != NULL)
+    g_unlink (outdated);
+  return TRUE;
 }
 
 char *

@@ -238,8 +238,8 @@ def test_a_projection_file_that_is_an_input_stays(folder):
     run([*TABLE, "out.asc", "--crs", "out.prj"], folder)
     assert (folder / "out.prj").read_text() == text
 
-    planar = run(["krige", "../gauges.csv", "--planar", "--size=8x8", "-o", "out.asc"], folder)
-    assert "“out.prj” was left as it is" in planar.message
+    run(["krige", "../gauges.csv", "--planar", "--size=8x8", "-o", "out.asc"], folder)
+    assert not (folder / "out.prj").exists()
 
 
 def test_the_parts_of_a_shapefile_are_inputs(folder):
