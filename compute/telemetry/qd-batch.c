@@ -103,6 +103,8 @@ find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
   return batch->n_uses - 1;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): find_use () fills in the block
+ * and the tally of every use that it returns. */
 static void
 count_packet (QdBatch *batch, QdApidTally *tally, guint sequence)
 {
@@ -137,6 +139,8 @@ add_packet (QdBatch *batch,
   batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
                                                        batch->blocks[use->last_block].n_packets++ };
 }
+
+/* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 
 static void
 add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)

@@ -232,10 +232,10 @@ check_limits (QdDigest *digest, const QdBatch *batch)
 }
 
 static inline QdTimeSurvey
-survey_times (const QdBatch *batch, double (*get_time) (const QdBatch *batch, guint index))
+survey_times (QdTimeSurvey survey,
+              const QdBatch *batch,
+              double (*get_time) (const QdBatch *batch, guint index))
 {
-  QdTimeSurvey survey = { 0 };
-
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const double time = get_time (batch, i);
@@ -243,7 +243,7 @@ survey_times (const QdBatch *batch, double (*get_time) (const QdBatch *batch, gu
       if (!isfinite (time))
         continue;
       if (survey.count++ == 0)
-        survey.earliest = survey.latest = time;
+        survey.first = survey.earliest = survey.latest = time;
       survey.last = time;
       if (G_LIKELY (time >= survey.latest))
         {
@@ -259,22 +259,38 @@ survey_times (const QdBatch *batch, double (*get_time) (const QdBatch *batch, gu
   return survey;
 }
 
-void
-qd_time_survey_merge (QdTimeSurvey *survey, const QdTimeSurvey *next)
+/* Returns FALSE if the batch reaches back too far for its own survey to tell what it adds. */
+static gboolean
+merge_surveys (QdTimeSurvey *survey, const QdTimeSurvey *next)
 {
   if (survey->count == 0)
     *survey = *next;
-  else if (next->count > 0)
-    *survey = (QdTimeSurvey){
-      survey->count + next->count,
-      survey->n_lagging
-          + (next->latest < survey->latest - MAX_LAG_SECONDS ? next->count : next->n_lagging),
-      MIN (survey->earliest, next->earliest),
-      MAX (survey->latest, next->latest),
-      next->last,
-      fmax (MAX (survey->longest_step, next->longest_step),
-            MAX (next->earliest - survey->latest, survey->earliest - next->latest)),
-    };
+  else if (next->count == 0)
+    return TRUE;
+  else if (next->earliest < MAX (survey->earliest, survey->latest - MAX_LAG_SECONDS)
+           || (next->longest_step > survey->longest_step
+               && (next->earliest < next->first || next->first < survey->latest)))
+    return FALSE;
+  else
+    {
+      survey->count += next->count;
+      survey->n_lagging += next->n_lagging;
+      survey->longest_step =
+          fmax (MAX (survey->longest_step, next->longest_step), next->first - survey->latest);
+      survey->latest = MAX (survey->latest, next->latest);
+    }
+  return TRUE;
+}
+
+void
+qd_time_surveys_add (QdTimeSurvey *times, QdTimeSurvey *frame_times, const QdBatch *batch)
+{
+  const QdDigest *digest = batch->digest;
+
+  if (!merge_surveys (times, &digest->times))
+    *times = survey_times (*times, batch, qd_batch_get_time);
+  if (!merge_surveys (frame_times, &digest->frame_times))
+    *frame_times = survey_times (*frame_times, batch, qd_batch_get_frame_time);
 }
 
 void
@@ -291,9 +307,9 @@ qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level)
     }
   summarize (digest, batch, qd_telemetry_dsp (level));
   check_limits (digest, batch);
-  digest->times = survey_times (batch, qd_batch_get_time);
+  digest->times = survey_times ((QdTimeSurvey){ 0 }, batch, qd_batch_get_time);
   digest->frame_times =
       isnan (batch->runs[0].frame_time) && isnan (batch->runs[batch->n_runs - 1].frame_time)
           ? (QdTimeSurvey){ 0 }
-          : survey_times (batch, qd_batch_get_frame_time);
+          : survey_times ((QdTimeSurvey){ 0 }, batch, qd_batch_get_frame_time);
 }

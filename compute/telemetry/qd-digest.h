@@ -29,8 +29,8 @@ typedef struct
 typedef struct
 {
   guint64 count, n_lagging;
-  double earliest, latest, last, longest_step;
-  double longest_fall; /* behind the latest; kept only for one batch */
+  double earliest, latest, longest_step;
+  double first, last, longest_fall; /* behind the latest; these three only of a single batch */
 } QdTimeSurvey;
 
 typedef struct
@@ -60,4 +60,5 @@ qd_column_get_shift (const QdColumnOp *op)
   return op->encoding == QD_ENCODING_UNSIGNED && op->bits == 64 ? (QdInteger) 1 << 63 : 0;
 }
 
-void qd_time_survey_merge (QdTimeSurvey *survey, const QdTimeSurvey *next);
+/* Takes a batch with a digest. The result is the same however the packets are cut into batches. */
+void qd_time_surveys_add (QdTimeSurvey *times, QdTimeSurvey *frame_times, const QdBatch *batch);

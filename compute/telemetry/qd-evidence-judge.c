@@ -151,19 +151,24 @@ has_segments (const QdPacketEvidence *packets)
 }
 
 static gboolean
-judge_segments (const QdEvidence *evidence, guint apid, QdRules *rules, GError **error)
+judge_segments (const QdCaptureOptions *options,
+                const QdPacketEvidence *packets,
+                guint apid,
+                QdRules *rules,
+                GError **error)
 {
-  const QdCaptureOptions *options = &evidence->capture->options;
-  const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
+  const gboolean has_later_headers =
+      packets->n_later_headers * 2
+      > packets->by_grouping[QD_GROUPING_MIDDLE] + packets->by_grouping[QD_GROUPING_LAST];
 
   if (!has_segments (packets) || !packets->is_defined || rules->apids[apid] & QD_RULE_GIVE_NO_VALUES
       || options->segments == QD_SEGMENTS_APART)
     return TRUE;
   if (options->segments == QD_PARAM_UNSET && options->segment_header == QD_PARAM_UNSET
       && (packets->tests_grouping
-          || (packets->has_later_headers && packets->n_misfits == 0 && !packets->ends_in_numbers)))
+          || (has_later_headers && packets->n_misfits == 0 && !packets->ends_in_numbers)))
     return TRUE;
-  if (packets->has_later_headers && options->segment_header == QD_PARAM_UNSET)
+  if (has_later_headers && options->segment_header == QD_PARAM_UNSET)
     {
       (void) qd_ask (
           error,
@@ -243,7 +248,7 @@ qd_evidence_judge (const QdEvidence *evidence,
           rules->crc_lengths[apid] = find_crc_lengths (packets, declares_crc, &n_failed);
           if (may_have_duplicates (&evidence->apids[apid], packets->n_packets))
             rules->apids[apid] |= QD_RULE_FIND_DUPLICATES;
-          if (!judge_segments (evidence, apid, rules, error))
+          if (!judge_segments (&evidence->capture->options, packets, apid, rules, error))
             return FALSE;
         }
       all_rules |= rules->apids[apid];

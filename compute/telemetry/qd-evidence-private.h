@@ -10,8 +10,8 @@ typedef struct
   guint64 n_packets, n_misfits; /* whose length is not that of their definition */
   guint64 by_grouping[QD_GROUPING_WHOLE + 1];
   gboolean is_defined, tests_grouping;
-  gboolean has_later_headers; /* segments after the first have a secondary header */
-  gboolean ends_in_numbers;   /* rather than in bytes that the dictionary leaves as they are */
+  guint64 n_later_headers;  /* segments after the first that have a secondary header */
+  gboolean ends_in_numbers; /* rather than in bytes that the dictionary leaves as they are */
 
   guint n_probed;
   gboolean may_have_crc;

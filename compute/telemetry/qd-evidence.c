@@ -122,7 +122,7 @@ add_use (QdEvidence *evidence, const QdBatch *batch, const QdLayoutUse *use)
   kind->good_crcs[class] += use->n_good_crcs;
   for (QdGrouping grouping = 0; grouping <= QD_GROUPING_WHOLE; grouping++)
     kind->by_grouping[grouping] += qd_layout_use_count (use, grouping);
-  kind->has_later_headers |= n_later > 0 && qd_packet_has_secondary_header (packet);
+  kind->n_later_headers += qd_packet_has_secondary_header (packet) ? n_later : 0;
   if (layout->container == NULL || !qd_capture_has_dictionary (evidence->capture))
     return;
   kind->is_defined = TRUE;

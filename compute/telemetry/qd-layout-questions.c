@@ -91,9 +91,10 @@ qd_question_answer (const QdQuestion *question,
     return judge (question, read_value (&question->op, packet, dictionary));
   if (question->crc == NULL)
     return measure_text (question, packet);
-  return qd_crc_matches (question->crc, packet + question->first_byte,
-                         question->op.bit_offset / 8 - question->first_byte,
-                         qd_field_extract (packet, question->op, NULL));
+  return qd_crc_matches (
+      question->crc, packet + question->first_byte,
+      question->op.bit_offset / 8 - question->first_byte,
+      qd_field_extract (packet, question->op, (const double *) dictionary->numbers->data));
 }
 
 static gboolean

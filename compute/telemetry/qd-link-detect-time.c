@@ -93,7 +93,7 @@ qd_detect_frame_time (Frames frames, const QdLink *request, QdLink *link)
             whole_step = least_step = INFINITY;
             offsets = 0;
           }
-        offsets |= 1u << MIN (trial.frame_time_offset, MAX_OFFSET);
+        offsets |= 1u << CLAMP (trial.frame_time_offset, 0, MAX_OFFSET);
         if (clock.ticks_seconds && clock.mean_step < whole_step)
           {
             whole = trial;

@@ -116,11 +116,11 @@ complete_request (Capture capture,
 static gboolean
 check_format (Capture capture, gsize spacing, GError **error)
 {
-  static const char signatures[][4] = { "\xD4\xC3\xB2\xA1", "\xA1\xB2\xC3\xD4", "\x4D\x3C\xB2\xA1",
-                                        "\xA1\xB2\x3C\x4D", "\x0A\x0D\x0D\x0A" };
+  static const guint32 pcap_signatures[] = { 0xD4C3B2A1, 0xA1B2C3D4, 0x4D3CB2A1, 0xA1B23C4D,
+                                             0x0A0D0D0A };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (signatures) && capture.size > sizeof *signatures; i++)
-    if (memcmp (capture.bytes, signatures[i], sizeof *signatures) == 0)
+  for (gsize i = 0; i < G_N_ELEMENTS (pcap_signatures) && capture.size > sizeof (guint32); i++)
+    if (qd_field_read_bits (capture.bytes, 0, 32) == pcap_signatures[i])
       return qd_fail (
           error, QD_ERROR_INPUT,
           _ ("This is a network capture (pcap), which cannot be read. Save the contents of its datagrams to a file first."));

@@ -27,9 +27,9 @@ is_about_order (QdEventKind kind)
 static QdEvent *
 find_recent (const QdLog *log, const QdEvent *fault, QdEventKind kind)
 {
-  for (guint i = log->faults->len; i-- > 0 && log->faults->len - i <= RECENT_EVENTS;)
+  for (guint age = 1; age <= MIN (log->faults->len, RECENT_EVENTS); age++)
     {
-      QdEvent *event = &g_array_index (log->faults, QdEvent, i);
+      QdEvent *event = &g_array_index (log->faults, QdEvent, log->faults->len - age);
 
       if (event->kind == kind && event->source == fault->source)
         return event;

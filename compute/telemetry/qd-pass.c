@@ -194,7 +194,6 @@ static void
 survey_batch (gpointer data, const QdBatch *batch)
 {
   Survey *survey = data;
-  const QdDigest *digest = batch->digest;
 
   if (g_hash_table_size (survey->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
     g_hash_table_remove_all (survey->series_by_layout);
@@ -203,8 +202,7 @@ survey_batch (gpointer data, const QdBatch *batch)
   add_alarms (survey, batch);
   qd_log_end_batch (&survey->log, batch);
   qd_stray_times_add (survey->strays, batch);
-  qd_time_survey_merge (&survey->clocks.times, &digest->times);
-  qd_time_survey_merge (&survey->clocks.frame_times, &digest->frame_times);
+  qd_time_surveys_add (&survey->clocks.times, &survey->clocks.frame_times, batch);
 }
 
 static void

@@ -144,7 +144,8 @@ check_shape (const char *bytes, gsize size, GError **error)
       if (*sign == '<')
         {
           is_in_tag = TRUE;
-          n_attributes = quote = 0;
+          n_attributes = 0;
+          quote = 0;
         }
       else if (quote != 0)
         quote = *sign == quote ? 0 : quote;

@@ -146,3 +146,14 @@ def test_ticks_are_seconds_only_if_the_user_says_so(decode_times):
     assert all(map(math.isnan, times))
 
     assert decode_times(RISING, "--time-axis=packets", names=names)[1] == RISING
+
+
+@pytest.mark.parametrize("n_late", [1, 5])
+def test_the_axis_does_not_depend_on_the_batch_size(n_late, decode_times):
+    seconds = [*RISING[:90], *range(1001, 1001 + n_late), *RISING[90:]]
+    sources = {
+        decode_times(seconds, "--batch-size", size)[0].json["time_axis"]["source"]
+        for size in (20, 400, 700, 10**6)
+    }
+
+    assert sources == {"packets" if n_late == 1 else "index"}
