@@ -9,7 +9,8 @@ QdColorProfile *
 qd_color_profile_new (const QdPixels *pixels)
 {
   GBytes *bytes = pixels->metadata->profile;
-  const gboolean is_color = pixels->colors == 3 || pixels->metadata->palette != NULL;
+  const gboolean is_color =
+      qd_pixels_count_shown (pixels) == 3 || pixels->metadata->palette != NULL;
   cmsHPROFILE own = bytes != NULL ? cmsOpenProfileFromMem (g_bytes_get_data (bytes, NULL),
                                                            g_bytes_get_size (bytes))
                                   : NULL;

@@ -207,9 +207,9 @@ start_copy (GBytes *bytes, const char *path, QdOutput **output, GError **error)
   return TRUE;
 }
 
-/* A .wld serves every raster of its name. */
+/* Whether @world is also that of another raster of the same name, as a .wld is of all. */
 static gboolean
-has_namesake (const char *path)
+is_shared (const char *path, const char *world)
 {
   g_auto (GStrv) names =
       list_names (path, (const char *[]){ ".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".gif",
@@ -217,7 +217,12 @@ has_namesake (const char *path)
 
   for (guint i = 0; names[i] != NULL; i++)
     if (g_ascii_strcasecmp (names[i], path) != 0 && g_file_test (names[i], G_FILE_TEST_EXISTS))
-      return TRUE;
+      {
+        g_auto (GStrv) worlds = list_world_files (names[i]);
+
+        if (g_strv_contains ((const char *const *) worlds, world))
+          return TRUE;
+      }
   return FALSE;
 }
 
@@ -227,11 +232,22 @@ remove_world_files (const char *path, GError **error)
   g_auto (GStrv) names = list_world_files (path);
 
   for (guint i = 0; names[i] != NULL; i++)
-    if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR)
-        && !(qd_file_has_extension (names[i], ".wld") && has_namesake (path))
+    if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR) && !is_shared (path, names[i])
         && g_unlink (names[i]) != 0)
       return qd_output_fail (names[i], g_strerror (errno), error);
   return TRUE;
+}
+
+/* NULL where it would replace a shapefile's. */
+static GBytes *
+choose_projection (const QdImageWriter *writer, GBytes *projection)
+{
+  g_auto (GStrv) shapefiles = list_names (writer->path, (const char *[]){ ".shp", NULL });
+
+  if (projection == NULL || !g_file_test (shapefiles[0], G_FILE_TEST_EXISTS))
+    return projection;
+  qd_job_warn (writer->job, _ ("A shapefile has this name too, so its .prj was left as it is."));
+  return NULL;
 }
 
 static GBytes *
@@ -298,7 +314,8 @@ qd_companions_commit (const QdImageWriter *writer, GError **error)
   if (!is_tiff)
     take_over_tags (writer, &world, &auxiliary);
   return start_copy (world, worlds[0], &world_output, error)
-         && start_copy (own->projection, projections[0], &projection_output, error)
+         && start_copy (choose_projection (writer, own->projection), projections[0],
+                        &projection_output, error)
          && start_copy (auxiliary, auxiliary_path, &auxiliary_output, error)
          && qd_output_commit_all (
              (QdOutput *[]){ writer->output, world_output, projection_output, auxiliary_output }, 4,

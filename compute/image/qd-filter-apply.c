@@ -10,6 +10,12 @@
 #include "qd-text.h"
 
 #define CHUNK 1024
+
+/* Clipping is counted exactly up to the first, and estimated from the second: in all planes
+ * together, but from the third in each. */
+#define MAX_COUNTED_SAMPLES (1 << 20)
+#define ESTIMATE_SAMPLES (1 << 17)
+#define MIN_PLANE_SAMPLES (1 << 13)
 #define MAX_STRIPS 16
 
 static void
@@ -38,7 +44,7 @@ copy_channel (const QdPixels *source, int from, QdPixels *target, int to)
 static gboolean
 suits_kernels (const QdPixels *pixels)
 {
-  return qd_data_type_has_kernels (pixels->type) && !qd_pixels_has_extra_bands (pixels);
+  return qd_data_type_has_kernels (pixels->type) && qd_pixels_has_picture_layout (pixels);
 }
 
 static QdPixels *
@@ -158,11 +164,21 @@ choose_working_type (QdDataType source, int result)
   return source == QD_DATA_F32 ? QD_DATA_F32 : QD_DATA_F64;
 }
 
+/* Between those of an image with fewer than 8 bits. */
+static gboolean
+makes_new_shades (const QdFilter *filter)
+{
+  return filter->kind == QD_FILTER_GAUSSIAN || filter->kind == QD_FILTER_SOBEL;
+}
+
 static void
-describe_processing (const QdFilterChain *chain, QdPixels *result)
+revise_metadata (const QdFilterChain *chain, QdPixels *result)
 {
   if (qd_filter_chain_has_derivative (chain))
     qd_image_metadata_limit_calibration (qd_pixels_edit_metadata (result), QD_CALIBRATION_SCALE);
+  for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
+    if (result->metadata->packed_bits > 0 && makes_new_shades (filter))
+      qd_pixels_edit_metadata (result)->packed_bits = 0;
   if (result->has_gaps)
     {
       QdImageMetadata *metadata = qd_pixels_edit_metadata (result);
@@ -198,7 +214,7 @@ qd_filter_chain_apply (const QdFilterChain *chain,
   if (result == NULL)
     return NULL;
   if (result != source && chain->length > 0)
-    describe_processing (chain, result);
+    revise_metadata (chain, result);
   return type == QD_PARAM_UNSET ? g_steal_pointer (&result)
                                 : qd_pixels_convert (result, type, NULL, job, error);
 }
@@ -269,14 +285,17 @@ gboolean
 qd_filter_chain_count_clipped (const QdFilterChain *chain,
                                QdPixels *source,
                                int type,
-                               gsize max_samples,
+                               guint n_planes,
                                QdClipping *clipping,
                                GError **error)
 {
   Count count = { chain, 0, choose_working_type (source->type, type),
                   type == QD_PARAM_UNSET ? source->type : (QdDataType) type };
-  const gsize height = source->height,
-              n_rows = qd_div_up (max_samples, (gsize) source->width * source->channels);
+  const gsize height = source->height, row_samples = (gsize) source->width * source->channels;
+  const gsize n_rows =
+      height * row_samples <= MAX_COUNTED_SAMPLES / n_planes
+          ? height
+          : qd_div_up (MAX (ESTIMATE_SAMPLES / n_planes, MIN_PLANE_SAMPLES), row_samples);
   g_autoptr (QdJob) job = NULL;
   gsize reach = 0, most = 0, n_strips;
 

@@ -19,15 +19,14 @@ typedef struct
 } QdClipping;
 
 /* Adds to @clipping how many of the valid samples saturate, in the step of the chain where most do.
- * The kernels do not count, so this filters again: strips of about @max_samples, on the CPU. */
+ * The kernels do not count, so this filters again on the CPU: strips only, where the @n_planes of
+ * the stack have many samples. */
 gboolean qd_filter_chain_count_clipped (const QdFilterChain *chain,
                                         QdPixels *source,
                                         int type,
-                                        gsize max_samples,
+                                        guint n_planes,
                                         QdClipping *clipping,
                                         GError **error);
-
-#define QD_CLIPPING_SAMPLES (1 << 20)
 
 static inline double
 qd_clipping_get_share (const QdClipping *clipping)

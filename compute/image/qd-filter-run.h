@@ -15,7 +15,7 @@ typedef struct
 } QdFilterOptions;
 
 /* Runs the kernels on the samples as they stand, whatever the metadata says of them. @source must
- * have a type that they know, and no extra bands. */
+ * have a type that they know, and a picture's layout. */
 QdPixels *qd_filter_chain_run (const QdFilterChain *chain,
                                QdPixels *source,
                                QdFilterOptions options,

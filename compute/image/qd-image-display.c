@@ -17,7 +17,8 @@ get_change (const QdPixels *pixels, const QdPixels *base, gsize pixel, int chann
 static QdRange
 find_channels (const QdPixels *pixels, int band)
 {
-  return band == QD_PARAM_UNSET ? (QdRange){ 0, pixels->colors } : (QdRange){ band, 1 };
+  return band == QD_PARAM_UNSET ? (QdRange){ 0, qd_pixels_count_shown (pixels) }
+                                : (QdRange){ band, 1 };
 }
 
 GArray *

@@ -3,9 +3,6 @@
 #include "qd-image-display.h"
 #include "qd-image-formats.h"
 
-/* Of each plane of a long stack. */
-#define MIN_CLIPPING_SAMPLES (1 << 15)
-
 typedef struct
 {
   const QdImageResult *known;
@@ -138,10 +135,8 @@ add_to_totals (const QdImageResult *result, int type, QdImageTotals *totals, GEr
       qd_psnr_add (&totals->before, result->clean, result->before);
       qd_psnr_add (&totals->after, result->clean, result->after);
     }
-  return qd_filter_chain_count_clipped (
-      &result->chain, result->before, type,
-      MAX (QD_CLIPPING_SAMPLES / result->stack->n_planes, MIN_CLIPPING_SAMPLES), &totals->clipping,
-      error);
+  return qd_filter_chain_count_clipped (&result->chain, result->before, type,
+                                        result->stack->n_planes, &totals->clipping, error);
 }
 
 gboolean

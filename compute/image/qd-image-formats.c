@@ -21,7 +21,8 @@ write_raw (QdImageWriter *writer, const QdPixels *pixels, GError **error)
       gconstpointer row = qd_pixels_get_row (pixels, y);
       const double *doubles = row;
 
-      for (gsize i = 0; pixels->type == QD_DATA_F32 && i < n; i++)
+#pragma omp simd
+      for (gsize i = 0; i < (pixels->type == QD_DATA_F32 ? n : 0); i++)
         ((float *) tidy)[i] = qd_filter_tidy (((const float *) row)[i]);
       for (gsize i = 0; pixels->type == QD_DATA_F64 && i < n; i++)
         ((double *) tidy)[i] = isnan (doubles[i]) ? NAN : doubles[i] + 0.0;
@@ -111,7 +112,7 @@ check_picture (const QdImageWriter *writer, const QdPixels *pixels, GError **err
   const gboolean is_jpeg = format == &qd_jpeg_format;
   g_autofree char *description = qd_pixels_describe (pixels);
 
-  if (qd_pixels_has_extra_bands (pixels))
+  if (!qd_pixels_has_picture_layout (pixels))
     return qd_fail (error, QD_ERROR_OUTPUT,
                     _ ("%s cannot hold %d bands of data. Save as .tif instead."), format->name,
                     pixels->channels);

@@ -49,8 +49,8 @@ qd_image_survey_new (const QdImageResult *result, const QdImageParams *params, G
   survey->psnr_after = has_noise ? find_psnr (result->clean, result->after) : NAN;
   survey->band = band;
   survey->profile = qd_color_profile_new (result->clean);
-  if (!qd_filter_chain_count_clipped (&result->chain, result->before, params->sample,
-                                      QD_CLIPPING_SAMPLES, &survey->clipping, error))
+  if (!qd_filter_chain_count_clipped (&result->chain, result->before, params->sample, 1,
+                                      &survey->clipping, error))
     g_clear_pointer (&survey, qd_image_survey_free);
   return survey;
 }

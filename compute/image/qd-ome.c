@@ -145,7 +145,7 @@ qd_ome_read (const char *description, int channels, QdStack *stack)
 }
 
 static void
-revise_pixels (xmlNode *pixels, QdDataType type)
+revise_pixels (xmlNode *pixels, const QdPixels *plane)
 {
   static const char *const names[QD_N_DATA_TYPES] = {
     [QD_DATA_U8] = "uint8",   [QD_DATA_U16] = "uint16", [QD_DATA_F32] = "float",
@@ -154,11 +154,11 @@ revise_pixels (xmlNode *pixels, QdDataType type)
     [QD_DATA_F64] = "double",
   };
   const char *stored = get_attribute (pixels, "Type");
+  const char *name = plane->metadata->packed_bits == 1 ? "bit" : names[plane->type];
 
-  if (stored != NULL && !g_str_equal (stored, names[type])
-      && !(g_str_equal (stored, "bit") && type == QD_DATA_U8))
+  if (stored != NULL && !g_str_equal (stored, name))
     {
-      xmlSetProp (pixels, (const xmlChar *) "Type", (const xmlChar *) names[type]);
+      xmlSetProp (pixels, (const xmlChar *) "Type", (const xmlChar *) name);
       xmlUnsetProp (pixels, (const xmlChar *) "SignificantBits");
     }
 
@@ -175,7 +175,7 @@ revise_pixels (xmlNode *pixels, QdDataType type)
 }
 
 char *
-qd_ome_revise (const char *description, QdDataType type)
+qd_ome_revise (const char *description, const QdPixels *plane)
 {
   g_autoptr (xmlDoc) document = parse (description);
   xmlNode *root = document != NULL ? xmlDocGetRootElement (document) : NULL;
@@ -189,7 +189,7 @@ qd_ome_revise (const char *description, QdDataType type)
   xmlUnsetProp (root, (const xmlChar *) "UUID");
   FOR_EACH_CHILD (image, root, "Image")
   FOR_EACH_CHILD (pixels, image, "Pixels")
-  revise_pixels (pixels, type);
+  revise_pixels (pixels, plane);
 
   xmlDocDumpMemoryEnc (document, &text, &size, "UTF-8");
   revised = g_strchomp (g_strdup (text != NULL ? (const char *) text : description));

@@ -17,8 +17,9 @@ typedef struct
  * samples of a pixel. */
 QdOmeLayout qd_ome_read (const char *description, int channels, QdStack *stack);
 
-/* For a copy of @type, which has not the source's identity and points to no other file. */
-char *qd_ome_revise (const char *description, QdDataType type);
+/* For a copy with planes like @plane, which has not the source's identity and points to no other
+ * file. */
+char *qd_ome_revise (const char *description, const QdPixels *plane);
 
 /* The same text as a comment, which no program takes for the file's layout. */
 char *qd_ome_quote (const char *description);

@@ -218,7 +218,8 @@ qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error)
 QdPixels *
 qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
 {
-  QdPixels *target = new_unmasked (pixels, pixels->colors + 1, pixels->type, job, error);
+  QdPixels *target = new_unmasked (pixels, pixels->channels + !qd_pixels_has_alpha (pixels),
+                                   pixels->type, job, error);
   const double full = qd_data_type_get_full (pixels->type);
   const gsize n = qd_pixels_count (pixels);
 
@@ -229,7 +230,7 @@ qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
       double opacities[CHUNK];
 
       qd_pixels_weigh (pixels, 0, first, count, weights);
-      for (int channel = 0; channel < pixels->colors; channel++)
+      for (int channel = 0; channel < target->colors; channel++)
         {
           qd_pixels_mark_voids (pixels, channel, first, count, weights);
           qd_samples_copy (qd_pixels_locate (pixels, first, channel), pixels->channels,

@@ -28,7 +28,7 @@ QdPixels *qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **
 /* Of unsigned samples with white as zero: the same picture with black as zero. */
 QdPixels *qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error);
 
-/* Of a plane without extra bands: its gaps as alpha, and no mask or no-data value. */
+/* Of a plane with a picture's layout: its gaps as alpha, and no mask or no-data value. */
 QdPixels *qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error);
 
 /* Multiplies the colours by alpha, or divides them, in place. */

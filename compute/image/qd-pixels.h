@@ -89,11 +89,29 @@ qd_pixels_has_alpha (const QdPixels *pixels)
   return pixels->alpha != QD_NO_ALPHA;
 }
 
-/* Whether it is more than G, GA, RGB or RGBA. */
 static inline gboolean
 qd_pixels_has_extra_bands (const QdPixels *pixels)
 {
   return pixels->channels > pixels->colors + qd_pixels_has_alpha (pixels);
+}
+
+/* Whether it is laid out as G, GA, RGB or RGBA. Three bands of data are too. */
+static inline gboolean
+qd_pixels_has_picture_layout (const QdPixels *pixels)
+{
+  return pixels->channels <= 4
+         && pixels->alpha == (pixels->channels % 2 == 0 ? pixels->channels - 1 : QD_NO_ALPHA);
+}
+
+/* Three or four bands of data are most often colours that are not marked so. */
+static inline int
+qd_pixels_count_shown (const QdPixels *pixels)
+{
+  const gboolean has_few = (pixels->channels == 3 || pixels->channels == 4)
+                           && (!qd_pixels_has_alpha (pixels) || pixels->alpha == 3)
+                           && pixels->metadata->palette == NULL;
+
+  return has_few ? 3 : pixels->colors;
 }
 
 /* The sample at @index, counted through all rows and channels. */

@@ -11,7 +11,8 @@ typedef struct
   GByteArray *bytes;
   GArray *chunks;
   const GArray *palette;
-  guint8 *indices; /* into that, where the pixels are colours */
+  guint8 *indices; /* in place of the pixels: places in that, or shades of a few bits */
+  int bits;
   GError **error;
 } Session;
 
@@ -124,6 +125,16 @@ find_indices (const QdPixels *pixels, const GArray *palette)
   return g_steal_pointer (&indices);
 }
 
+static guint8 *
+find_shades (const QdPixels *pixels, int bits)
+{
+  guint8 *shades = g_try_malloc (qd_pixels_count (pixels));
+
+  for (gsize i = 0; shades != NULL && i < qd_pixels_count (pixels); i++)
+    shades[i] = pixels->data[i] >> (8 - bits);
+  return shades;
+}
+
 /* A filter can give values past the table's end, so that is filled up. */
 static void
 set_palette (png_structp png, png_infop info, const Session *session, const QdPixels *pixels)
@@ -163,7 +174,7 @@ set_header (png_structp png, png_infop info, const Session *session, const QdPix
   const double x = round (metadata->resolution[0] * units_per_metre[metadata->unit]),
                y = round (metadata->resolution[1] * units_per_metre[metadata->unit]);
 
-  png_set_IHDR (png, info, pixels->width, pixels->height, 8 * qd_data_types[pixels->type].size,
+  png_set_IHDR (png, info, pixels->width, pixels->height, session->bits,
                 session->palette != NULL ? PNG_COLOR_TYPE_PALETTE
                                          : color_types[pixels->channels - 1],
                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
@@ -211,6 +222,7 @@ encode (png_structp png, png_infop info, const Session *session, const QdPixels 
     }
   png_write_info (png, info);
   png_set_swap (png);
+  png_set_packing (png);
   for (gsize y = 0; y < (gsize) pixels->height; y++)
     png_write_row (png, session->indices != NULL ? session->indices + y * pixels->width
                                                  : qd_pixels_get_row (pixels, y));
@@ -223,14 +235,21 @@ qd_png_encode (QdImageWriter *writer, const QdPixels *pixels, GByteArray *bytes,
 {
   const QdImageMetadata *metadata = pixels->metadata;
   g_autoptr (GArray) chunks = list_chunks (metadata);
-  g_autofree guint8 *indices = metadata->png_palette != NULL && bytes == NULL
-                                       && pixels->type == QD_DATA_U8
-                                       && !qd_pixels_has_no_data (pixels)
-                                   ? find_indices (pixels, metadata->png_palette)
-                                   : NULL;
-  Session session = { writer->output, bytes,
-                      chunks,         indices != NULL ? metadata->png_palette : metadata->palette,
-                      indices,        error };
+  const gboolean is_plain = pixels->type == QD_DATA_U8 && !qd_pixels_has_no_data (pixels);
+  g_autofree guint8 *places = is_plain && metadata->png_palette != NULL && bytes == NULL
+                                  ? find_indices (pixels, metadata->png_palette)
+                                  : NULL;
+  g_autofree guint8 *shades = is_plain && metadata->packed_bits > 0 && pixels->channels == 1
+                                  ? find_shades (pixels, metadata->packed_bits)
+                                  : NULL;
+  Session session = { writer->output,
+                      bytes,
+                      chunks,
+                      places != NULL ? metadata->png_palette : metadata->palette,
+                      places != NULL ? places : shades,
+                      shades != NULL ? metadata->packed_bits
+                                     : 8 * (int) qd_data_types[pixels->type].size,
+                      error };
   png_structp png = png_create_write_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
   gboolean done;

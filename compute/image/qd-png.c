@@ -188,7 +188,7 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
 {
   static const png_byte unapplied[][5] = { "gAMA", "cHRM", "sRGB" };
   gboolean has_palette;
-  int passes;
+  int passes, bits;
 
   if (setjmp (png_jmpbuf (png)))
     return FALSE;
@@ -207,6 +207,7 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
       > 1100.0 * session->left)
     png_error (png, _ ("the file is too short for the size that it claims"));
 
+  bits = png_get_bit_depth (png, info);
   has_palette = png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE;
   if (has_palette)
     session->palette = read_palette (png, info);
@@ -224,6 +225,8 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
 
   read_header (png, info, session->pixels->metadata);
   session->pixels->metadata->png_palette = g_steal_pointer (&session->palette);
+  if (bits < 8 && !has_palette && session->pixels->channels == 1)
+    session->pixels->metadata->packed_bits = bits;
   if (has_palette && keeps_values)
     keep_values (session->pixels->metadata);
   for (int pass = 0; pass < passes; pass++)

@@ -67,8 +67,10 @@ qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *
   metadata->profile = profile != NULL ? g_bytes_ref (profile->value) : NULL;
   qd_exif_read_directory (source, tags, metadata);
 
+  /* A second description cannot be written. */
   for (guint i = 0; i < tags->len; i++)
-    if (is_carried (&g_array_index (tags, QdTag, i), job))
+    if (is_carried (&g_array_index (tags, QdTag, i), job)
+        && qd_tags_find (metadata->tags, g_array_index (tags, QdTag, i).id) == NULL)
       qd_tags_add_copy (metadata->tags, &g_array_index (tags, QdTag, i));
 
   /* GDAL's scale, offset and units still hold after filtering, but its statistics do not. */
@@ -174,7 +176,7 @@ qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels
   g_autoptr (GArray) tags = qd_tags_copy (metadata->tags);
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
   g_autofree char *revised =
-      qd_ome_sniff (description) ? qd_ome_revise (description, pixels->type) : NULL;
+      qd_ome_sniff (description) ? qd_ome_revise (description, pixels) : NULL;
 
   if (metadata->profile != NULL)
     TIFFSetField (tiff, TIFFTAG_ICCPROFILE, (guint32) g_bytes_get_size (metadata->profile),

@@ -228,8 +228,10 @@ find_planes (QdStack *stack, const GArray *tags, QdJob *job, GError **error)
       return TRUE;
     }
 
+  /* Bio-Formats counts the colours of an RGB page as planes. */
   reader->is_miscounted = TRUE;
   return stack->options.pages_only
+         || (is_imagej && claimed == stack->n_planes * read_shape (tags).samples)
          || qd_ask (error,
                     _ ("The TIFF’s description tells of %.0f planes, but the file holds %u."),
                     claimed, stack->n_planes)

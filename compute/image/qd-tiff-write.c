@@ -97,8 +97,7 @@ fill_row (const QdPixels *pixels, Storage storage, int plane, gsize y, guint8 *r
   for (gsize i = 0, bit = 0; i < count; i++, bit += storage.bits)
     {
       const guint sample = samples[i * storage.n_planes];
-      const guint value =
-          storage.is_mask ? sample != 0 : (sample * ((1 << storage.bits) - 1) + 127) / 255;
+      const guint value = storage.is_mask ? sample != 0 : sample >> (8 - storage.bits);
 
       row[bit / 8] |= value << (8 - storage.bits - bit % 8);
     }

@@ -135,12 +135,22 @@ def test_white_as_zero_keeps_its_numbers_and_its_look(tmp_path):
     assert np.array_equal(Image.open(tmp_path / "b.png"), 65535 - samples[..., 0])
 
 
-def test_one_bit_stays_one_bit(tmp_path):
+@pytest.mark.parametrize("extension", ["tif", "png"])
+def test_one_bit_stays_one_bit_unless_a_filter_makes_shades(extension, tmp_path):
     samples = noise((9, 13, 1)) > 127
-    run_cli("filter", save(samples, tmp_path / "a.tif"), "--op=median:3", "-o", tmp_path / "b.tif")
-    expected = with_numpy(samples.astype(np.uint8), "median:3")
-    assert Image.open(tmp_path / "b.tif").mode == "1"
-    assert np.array_equal(Image.open(tmp_path / "b.tif"), expected[..., 0])
+    path, out = save(samples, tmp_path / f"a.{extension}"), tmp_path / f"b.{extension}"
+    for op, mode in [("median:3", "1"), ("sharpen", "1"), ("gaussian:1", "L")]:
+        run_cli("filter", path, "--op", op, "-o", out)
+        assert Image.open(out).mode == mode
+        expected = with_numpy(samples * np.uint8(255), op)
+        assert np.array_equal(Image.open(out).convert("L"), expected[..., 0])
+
+
+def test_three_bands_of_data_fit_a_png(tmp_path):
+    samples = noise((9, 9, 3))
+    path = save_tiff(tmp_path / "a.tif", (samples, {EXTRA_SAMPLES: [0, 0]}))
+    run_cli("filter", path, "--op=median:3", "-o", tmp_path / "b.png")
+    assert np.array_equal(Image.open(tmp_path / "b.png"), with_numpy(samples, "median:3"))
 
 
 def test_premultiplied_colours_stay_so(tmp_path):

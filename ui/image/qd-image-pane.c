@@ -61,11 +61,11 @@ describe (QdPane *pane, const QdScene *scene)
   append_line (text, qd_pixels_describe (plane));
   append_line (text, qd_stack_describe_plane (result->stack, result->plane));
   if (qd_pixels_has_extra_bands (plane))
-    append_line (text, survey->band == QD_PARAM_UNSET && plane->colors == 3
+    append_line (text, survey->band == QD_PARAM_UNSET && qd_pixels_count_shown (plane) == 3
                            ? g_strdup (_ ("Bands 1 to 3 are shown"))
                            : g_strdup_printf (_ ("Band %d is shown"), MAX (survey->band, 0) + 1));
   if (result->stack->n_planes > 1 || qd_pixels_has_extra_bands (plane))
-    append_line (text, g_strdup (_ ("Export filters and saves them all")));
+    append_line (text, g_strdup (_ ("Export saves them all, filtered")));
   append_line (text, g_strdup_printf (_ ("The filters change about %.0f%% of the samples"),
                                       100 * survey->changed));
   append_line (text, qd_clipping_describe (&survey->clipping));
