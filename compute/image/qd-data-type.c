@@ -76,7 +76,7 @@ qd_sample_get_exact (gconstpointer samples, QdDataType type, gsize index)
   FOR_EACH_SAMPLE ("omp simd reduction(+ : clipped)", step, {                                      \
     const double raised = values[i] - min + 0.5;                                                   \
     const double kept = QD_MIN (QD_MAX (raised, 0), span + 0.5);                                   \
-    clipped += (raised < 0) | (raised >= span + 1) ? 1.0 : 0.0;                                    \
+    clipped += ((raised < 0) | (raised >= span + 1)) ? 1.0 : 0.0;                                  \
     ((T *) samples)[at] = (T) ((Wide) kept + (Wide) min);                                          \
   })
 

@@ -186,7 +186,7 @@ store_row (Tile *tile, int y, const double *results)
 
 #pragma omp simd reduction(+ : clipped)
   for (int x = 0; x < tile->columns; x++)
-    clipped += (results[x] < low) | (results[x] >= high) ? 1.0 : 0.0;
+    clipped += ((results[x] < low) | (results[x] >= high)) ? 1.0 : 0.0;
   tile->clipped += clipped;
 }
 

@@ -12,8 +12,8 @@ qd_pixels_has_no_data (const QdPixels *pixels)
          && qd_data_type_holds (pixels->type, pixels->metadata->no_data);
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses, misc-redundant-expression): T is a type, and only NaN
- * differs from itself. */
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone, misc-redundant-expression): T is a
+ * type, and only NaN differs from itself. */
 
 #define IS_VOID(sample) (((sample) == no_data) | ((sample) != (sample)))
 
@@ -48,7 +48,7 @@ qd_pixels_has_no_data (const QdPixels *pixels)
       const T no_data = (T) target->metadata->no_data, neighbor = (T) next;                        \
       T *after = (T *) target->data + first;                                                       \
       _Pragma ("omp simd") for (gsize i = 0; i < count; i++) after[i] =                            \
-          (after[i] == no_data) & (before[i] != no_data) ? neighbor : after[i];                    \
+          ((after[i] == no_data) & (before[i] != no_data)) ? neighbor : after[i];                  \
       break;                                                                                       \
     }
 
@@ -113,7 +113,7 @@ weigh_by_alpha (const QdPixels *pixels, gsize first, gsize count, float *weights
     {
       QD_FOR_EACH_DATA_TYPE (WEIGH_ALPHA)
     default:
-      break;
+      g_assert_not_reached ();
     }
 }
 
@@ -130,7 +130,7 @@ avoid_in_row (QdPixels *target, const QdPixels *source, gsize row, QdExact next)
     }
 }
 
-/* NOLINTEND(bugprone-macro-parentheses, misc-redundant-expression) */
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone, misc-redundant-expression) */
 
 void
 qd_pixels_weigh (const QdPixels *pixels, int channel, gsize first, gsize count, float *weights)

@@ -189,9 +189,8 @@ qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error)
                              ? g_array_index (palette, QdPaletteEntry, value).rgba[channel] >> 8
                              : 0;
       if (has_alpha)
-        color[3] = 0.5
-                   + qd_pixels_get_sample (pixels, i * pixels->channels + pixels->alpha) * 255
-                         / qd_data_type_get_full (pixels->type);
+        color[3] = round (qd_pixels_get_sample (pixels, i * pixels->channels + pixels->alpha) * 255
+                          / qd_data_type_get_full (pixels->type));
       if (pixels->has_gaps)
         colored->mask->data[i] = !isnan (qd_pixels_get_value (pixels, i, 0));
     }

@@ -1,4 +1,4 @@
-"""No-data, masked and transparent pixels neither spread nor bleed, and no valid pixel becomes one."""
+"""No-data, masked and transparent pixels neither spread nor bleed, and no others join them."""
 
 import subprocess
 
@@ -64,8 +64,9 @@ def test_a_mask_is_obeyed_and_kept(internal, tmp_path):
     )
 
     report = run_cli("filter", path, "--op=gaussian:2", "-o", out).json
+    bands = ["-b", "1", "-b", "2", "-b", "3", "-b", "mask"]
     assert (report["planes"], report["has_missing"], report["warnings"]) == (1, True, [])
-    assert np.array_equal(gdal_read(out, "u1", *"-b 1 -b 2 -b 3 -b mask".split()), samples)
+    assert np.array_equal(gdal_read(out, "u1", *bands), samples)
     assert "missing pixels left out" in Image.open(out).tag_v2[11]
 
     run_cli("filter", path, "--op=median:5", "-o", tmp_path / "out.png")
