@@ -17,20 +17,33 @@ static const struct
                 { ".csv", "text/plain;charset=utf-8" } };
 
 static void
+remove_folder (const char *path)
+{
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+
+  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+    {
+      g_autofree char *file = g_build_filename (path, name, NULL);
+
+      g_unlink (file);
+    }
+  g_rmdir (path);
+}
+
+/* In a folder of its own, because an export may put a world file and others beside it. */
+static void
 encode (gpointer data)
 {
   QdSaving *saving = data;
-  g_autofree char *name =
-      g_strconcat ("quadrant-XXXXXX", qd_saving_get_usual_format (saving), NULL);
-  const int descriptor = g_file_open_tmp (name, &saving->path, &saving->error);
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", &saving->error);
 
-  if (descriptor < 0)
+  if (folder == NULL)
     return;
-  g_close (descriptor, NULL);
+  saving->path = g_strconcat (folder, "/copy", qd_saving_get_usual_format (saving), NULL);
   qd_saving_write (saving);
   if (saving->error == NULL)
     saving->bytes = qd_file_read (saving->path, &saving->error);
-  g_unlink (saving->path);
+  remove_folder (folder);
 }
 
 static void
