@@ -134,7 +134,8 @@ add_packet (QdBatch *batch,
   if (batch->blocks[use->last_block].n_packets == QD_BLOCK_PACKETS)
     open_block (batch, use);
   count_packet (batch, &batch->tallies[use->tally], sequence);
-  use->groupings += (guint64) 1 << 16 * qd_packet_get_grouping (packet);
+  if (G_UNLIKELY (qd_packet_get_grouping (packet) != QD_GROUPING_WHOLE))
+    use->n_segments[qd_packet_get_grouping (packet)]++;
   use->last_packet = batch->n_packets++;
   batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
                                                        batch->blocks[use->last_block].n_packets++ };

@@ -22,8 +22,8 @@ typedef struct
   QdLayout *layout;
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
-  guint64 groupings;   /* 16 bits for each QdGrouping, which count its packets */
-  guint32 n_good_crcs; /* counted only for evidence */
+  guint16 n_segments[QD_GROUPING_WHOLE]; /* by QdGrouping */
+  guint32 n_good_crcs;                   /* counted only for evidence */
 } QdLayoutUse;
 
 /* The packets of one APID in the batch. */
@@ -84,7 +84,9 @@ void qd_batch_clear (QdBatch *batch);
 static inline guint
 qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
 {
-  return use->groupings >> 16 * grouping & G_MAXUINT16;
+  const guint16 *n = use->n_segments;
+
+  return grouping != QD_GROUPING_WHOLE ? n[grouping] : use->n_packets - n[0] - n[1] - n[2];
 }
 
 static inline QdLayout *

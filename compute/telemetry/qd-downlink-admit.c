@@ -58,14 +58,18 @@ static void
 take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
 {
   QdDownlink *downlink = data;
+  const gboolean is_duplicate = arrival >= QD_ARRIVAL_DUPLICATE;
 
-  if (arrival == QD_ARRIVAL_DUPLICATE)
+  if (arrival == QD_ARRIVAL_DUPLICATE_AHEAD)
+    downlink->state.reassembler.channels[frame->header.channel].furthest_count =
+        frame->header.count;
+  if (is_duplicate)
     {
       downlink->state.counts.duplicate_frames++;
       log_event (downlink, QD_EVENT_DUPLICATE_FRAMES, frame->header.channel, 1,
                  downlink->origin.file_offset);
     }
-  if (arrival != QD_ARRIVAL_DUPLICATE || downlink->capture->options.keeps_duplicates)
+  if (!is_duplicate || downlink->capture->options.keeps_duplicates)
     reassemble (downlink, frame, qd_frame_pass_packets (frame->bytes, &frame->header), arrival);
 }
 

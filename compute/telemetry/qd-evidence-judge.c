@@ -94,7 +94,7 @@ choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GErro
         g_ptr_array_add (
             notes,
             g_strdup_printf (
-                _ ("%s names no APID. It was applied to all %u, because their packets all have its length."),
+                _ ("%s names no APID. It was applied to each of the %u APIDs, because their packets have its length."),
                 capture->dictionary->name, all->len));
       return TRUE;
     }

@@ -58,7 +58,8 @@ static gboolean
 probe_for_crcs (QdEvidence *evidence, const QdBatch *batch)
 {
   const int option = evidence->capture->options.has_packet_crc;
-  gboolean has_new = FALSE, has_candidates = FALSE;
+  guint first = batch->n_packets, end = 0; /* of the packets that may have to be probed */
+  gboolean has_candidates = FALSE;
 
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
     {
@@ -70,9 +71,12 @@ probe_for_crcs (QdEvidence *evidence, const QdBatch *batch)
           (*kind)->may_have_crc = option == TRUE;
         }
       has_candidates |= (*kind)->may_have_crc;
-      has_new |= !(*kind)->may_have_crc && (*kind)->n_probed < PROBED_PACKETS && option != FALSE;
+      if ((*kind)->may_have_crc || (*kind)->n_probed == PROBED_PACKETS || option == FALSE)
+        continue;
+      first = MIN (first, batch->tallies[use->tally].first_packet);
+      end = MAX (end, use->last_packet + 1);
     }
-  for (guint i = 0; has_new && i < batch->n_packets; i++)
+  for (guint i = first; i < end; i++)
     {
       QdPacketEvidence *kind = *find_kind (evidence, get_bytes (batch, i));
 

@@ -125,7 +125,16 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFr
   sorter->last_duplicate = find_original (sorter, sorting, frame, position, hash);
   if (sorter->last_duplicate != 0)
     {
-      sorting->take_frame (sorting->data, frame, QD_ARRIVAL_DUPLICATE);
+      const gboolean is_ahead =
+          position > history->furthest && qd_history_has (history, position, hash);
+
+      if (is_ahead)
+        {
+          qd_frame_sorter_release (sorter, sorting, TRUE);
+          history->furthest = position;
+        }
+      sorting->take_frame (sorting->data, frame,
+                           is_ahead ? QD_ARRIVAL_DUPLICATE_AHEAD : QD_ARRIVAL_DUPLICATE);
       return FALSE;
     }
   /* A lone wrong count leaves no gap to be filled. */

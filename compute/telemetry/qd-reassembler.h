@@ -105,7 +105,9 @@ typedef enum
 {
   QD_ARRIVAL_IN_TURN,
   QD_ARRIVAL_LATE, /* it was counted as missing */
-  QD_ARRIVAL_DUPLICATE
+  QD_ARRIVAL_DUPLICATE,
+  QD_ARRIVAL_DUPLICATE_AHEAD /* the count was reset, and has caught up with frames from before that
+                              */
 } QdArrival;
 
 typedef void (*QdPacketsFunc) (gpointer data, const guint8 *packets, gsize size);

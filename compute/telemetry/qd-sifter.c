@@ -302,6 +302,12 @@ follow_sequence (QdSifter *sifter, Source *source, QdRun *run, const guint8 *pac
     {
       sifter->state->counts.duplicate_packets++;
       log_event (sifter, QD_EVENT_DUPLICATE_PACKETS, apid, run->file_offset);
+      /* After a reset the count can catch up with packets from before it. */
+      if (position > history->furthest)
+        {
+          source->n_unordered -= position - history->furthest;
+          history->furthest = position;
+        }
       if (!sifter->capture->options.keeps_duplicates)
         return FALSE;
       source->n_unordered++;

@@ -39,6 +39,16 @@ def test_recordings_that_overlap_lose_and_repeat_nothing(link, overlap, decode_c
     assert found.missing_frames == 0
 
 
+def test_an_earlier_recording_may_follow_a_later_one(decode_capture):
+    units = BARE.units(housekeeping(700))
+    found = decode_capture(units[80:140] + units)
+    assert (found.missing_frames, found.counts["duplicate_frames"]) == (0, 60)
+
+    found = decode_capture(PACKETS[50:90] + PACKETS)
+    assert found.counts["packets"] == 140
+    assert found.kinds == ["sequence_reset", "duplicate_packets"]
+
+
 def test_duplicates_can_be_kept(decode_capture):
     found = decode_capture(PACKETS[:90] + PACKETS[50:])
     assert (found.packets, found.counts["duplicate_packets"]) == (b"".join(PACKETS), 40)
