@@ -10,6 +10,7 @@ enum
   WATER = 1 << 1,
   ZERO_LAND = 1 << 2,
   MASKED = 1 << 3, /* dry for a reason that the file gives */
+  MASKED_LAND = 1 << 4,
 };
 
 static gsize
@@ -19,9 +20,16 @@ count_nodes (const QdFlowLattice *lattice)
 }
 
 static inline gboolean
-is_still (const QdFlowNode *node)
+is_still (const QdFlowNode *node, float still_speed)
 {
-  return node->east == 0 && node->north == 0 && node->shore != 0;
+  return fabsf (node->east) <= still_speed && fabsf (node->north) <= still_speed
+         && node->shore != 0;
+}
+
+static inline gboolean
+is_land (guint8 mark)
+{
+  return (mark & ZERO_LAND) != 0 || (mark & (MASKED_LAND | WATER)) == MASKED_LAND;
 }
 
 QdFlowCoverage *
@@ -52,7 +60,12 @@ qd_flow_coverage_add (QdFlowCoverage *coverage, const QdFlowField *field)
   marks = coverage->shape.marks;
   for (gsize i = 0; i < n; i++)
     if (data->nodes[i].shore != 0)
-      marks[i] |= may_be_land && is_still (&data->nodes[i]) ? STILL : WATER;
+      marks[i] |= may_be_land && is_still (&data->nodes[i], field->still_speed) ? STILL : WATER;
+    else if (data->marks[i] == QD_FLOW_LAND)
+      {
+        marks[i] |= MASKED | MASKED_LAND;
+        coverage->has_masked_land = TRUE;
+      }
     else if (data->marks[i] != 0)
       marks[i] |= MASKED;
 }
@@ -137,13 +150,19 @@ qd_flow_coverage_find_land (QdFlowCoverage *coverage, gboolean is_staggered, gbo
 }
 
 gsize
-qd_flow_coverage_dry_row (const QdFlowCoverage *coverage, int row, QdFlowNode *nodes)
+qd_flow_coverage_dry_row (const QdFlowCoverage *coverage,
+                          int row,
+                          float still_speed,
+                          QdFlowNode *nodes)
 {
   gsize n = 0;
 
-  for (int i = 0; coverage != NULL && coverage->has_zero_land && i < coverage->shape.columns; i++)
-    if ((coverage->shape.marks[(gsize) row * coverage->shape.columns + i] & ZERO_LAND) != 0
-        && is_still (&nodes[i]))
+  if (coverage == NULL || !(coverage->has_zero_land || coverage->has_masked_land))
+    return 0;
+
+  for (int i = 0; i < coverage->shape.columns; i++)
+    if (is_land (coverage->shape.marks[(gsize) row * coverage->shape.columns + i])
+        && is_still (&nodes[i], still_speed))
       {
         nodes[i] = (QdFlowNode){ 0 };
         n++;
@@ -157,30 +176,29 @@ qd_flow_coverage_apply (const QdFlowCoverage *coverage, QdFlowField *field)
   QdFlowLattice *data = &field->data;
   const guint8 *seen = coverage->shape.marks;
 
-  for (int row = 0; row < data->rows; row++)
-    field->wet_cells -=
-        qd_flow_coverage_dry_row (coverage, row, data->nodes + (gsize) row * data->columns);
+  for (int row = 0; row < data->rows && !field->is_masked; row++)
+    field->wet_cells -= qd_flow_coverage_dry_row (coverage, row, field->still_speed,
+                                                  data->nodes + (gsize) row * data->columns);
   if (field->wet_cells == 0)
     field->max_speed = NAN;
 
   for (gsize i = 0, n = seen != NULL ? count_nodes (data) : 0; i < n; i++)
-    if (data->nodes[i].shore == 0 && seen[i] != 0)
-      data->marks[i] = seen[i] & ZERO_LAND                        ? QD_FLOW_LAND
-                       : data->marks[i] == 0 && (seen[i] & WATER) ? QD_FLOW_GAP
-                                                                  : data->marks[i];
+    if (data->nodes[i].shore == 0 && seen[i] != 0 && (data->marks[i] == 0 || (seen[i] & ZERO_LAND)))
+      data->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;
 }
 
 gboolean
 qd_flow_field_may_have_zero_land (const QdFlowField *field)
 {
   const QdFlowLattice *data = &field->data;
+  const float still = field->still_speed;
 
   if (field->is_masked || field->still_cells < 4)
     return FALSE;
   for (gsize i = 0; i + data->columns + 1 < count_nodes (data); i++)
-    if (is_still (&data->nodes[i]) && is_still (&data->nodes[i + 1])
-        && is_still (&data->nodes[i + data->columns])
-        && is_still (&data->nodes[i + data->columns + 1]))
+    if (is_still (&data->nodes[i], still) && is_still (&data->nodes[i + 1], still)
+        && is_still (&data->nodes[i + data->columns], still)
+        && is_still (&data->nodes[i + data->columns + 1], still))
       return TRUE;
   return FALSE;
 }

@@ -6,7 +6,7 @@
 #include "qd-flow-rules.h"
 #include "qd-job.h"
 
-/* What is known of a node besides its current. A dry one without a mark is drawn as land. */
+/* What is known of a node besides its current. A dry one without a mark may be either. */
 enum
 {
   QD_FLOW_GAP = 1 << 0,      /* dry, but not land */
@@ -48,8 +48,10 @@ typedef struct
   gsize still_cells; /* of those, before any were found to be land */
   gsize gap_cells, flagged_cells, untinted_cells;
   double max_speed;
+  float still_speed;         /* what no current at all comes to, once it is packed */
   double min_tint, max_tint; /* NaN without tints */
   gboolean is_masked;        /* a mask tells land from water at this level */
+  gboolean has_land;         /* some node is known to be land */
   gboolean is_tinted;        /* by a variable of the file */
 } QdFlowField;
 

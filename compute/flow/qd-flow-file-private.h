@@ -12,6 +12,7 @@ struct _QdFlowFile
   QdFlowPair pair;
   QdFlowLayout components[2];
   double to_m_per_s[2]; /* of a direction, to radians */
+  float still_speed;    /* see QdFlowField */
   QdFlowGeometry geometry;
   GArray *filters[2], *centre_filters; /* the last only on a staggered grid */
   gboolean is_observed;                /* where it has no value, it did not look */

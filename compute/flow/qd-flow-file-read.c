@@ -12,6 +12,9 @@ typedef struct
 
 static const Limits water_limits = { 9, 90 }, air_limits = { 90, 200 };
 
+/* Numbers without units may yet turn out to be mm/s. */
+static const Limits unitless_limits = { 9, 9000 };
+
 /* A mask without levels is of the surface, which reaches this many metres down. */
 #define SURFACE_DEPTH 5
 
@@ -106,7 +109,9 @@ read_component (const QdFlowFile *file,
   const QdFlowLayout *layout = &file->components[c];
   const gsize n = count_values (layout, strip);
   const double factor = file->to_m_per_s[c];
-  const Limits limits = file->pair.quantity == QD_FLOW_WIND ? air_limits : water_limits;
+  const Limits limits = file->pair.quantity == QD_FLOW_WIND ? air_limits
+                        : file->contents->lacks_units       ? unitless_limits
+                                                            : water_limits;
   double *values = component->values = qd_flow_layout_read (layout, layout->variable, strip, error);
 
   if (values == NULL)
@@ -274,8 +279,10 @@ read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 
 /* Turns the currents, makes a cell dry if either component is, and counts the rest. */
 static void
-settle (const QdFlowGeometry *geometry, Currents *currents)
+settle (const QdFlowFile *file, Currents *currents)
 {
+  const QdFlowGeometry *geometry = &file->geometry;
+  const double still_square = (double) file->still_speed * file->still_speed;
   const gsize first = (gsize) geometry->count[0] * currents->strip.first_row,
               n = (gsize) geometry->count[0] * currents->strip.n_rows;
   const double side = geometry->is_mirrored ? -1 : 1;
@@ -299,7 +306,7 @@ settle (const QdFlowGeometry *geometry, Currents *currents)
           north[i] = u * turn[1] + v * turn[0];
         }
       wet_cells++;
-      still_cells += square == 0;
+      still_cells += square <= still_square;
       max_square = MAX (max_square, square);
     }
   currents->wet_cells = wet_cells;
@@ -315,7 +322,7 @@ read_currents (const QdFlowFile *file, Currents *currents, GError **error)
       (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
 
   if (done)
-    settle (&file->geometry, currents);
+    settle (file, currents);
   return done;
 }
 
@@ -423,6 +430,7 @@ qd_flow_file_read (const QdFlowFile *file,
   field->is_tinted = tint != NULL;
   field->wet_cells = currents.wet_cells;
   field->still_cells = currents.still_cells;
+  field->still_speed = file->still_speed;
   field->max_speed = currents.max_speed;
   return g_steal_pointer (&field);
 }
@@ -461,7 +469,8 @@ qd_flow_file_probe (const QdFlowFile *file,
   for (int j = 0; j < 2; j++)
     {
       fill_row (file, &currents, NULL, rows[j], nodes + j * size.width, marks);
-      qd_flow_coverage_dry_row (coverage, rows[j], nodes + j * size.width);
+      if (!currents.is_masked)
+        qd_flow_coverage_dry_row (coverage, rows[j], file->still_speed, nodes + j * size.width);
     }
   *current = qd_flow_lattice_sample (
       &(QdFlowLattice){ size.width, 2,

@@ -11,6 +11,7 @@ enum
   LONGITUDE,
   EAST,
   NORTH,
+  SEA,
   N_VARIABLES
 };
 
@@ -23,6 +24,7 @@ static const struct
   [LONGITUDE] = { "lon", "longitude", "degrees_east" },
   [EAST] = { "u", "surface_eastward_sea_water_velocity", "m s-1" },
   [NORTH] = { "v", "surface_northward_sea_water_velocity", "m s-1" },
+  [SEA] = { "mask", "sea_binary_mask", "1" },
 };
 
 static void
@@ -51,6 +53,8 @@ define (int file, const QdFlowSynthesis *synthesis)
           nc_def_dim (file, variables[id].name, lengths[id], NULL);
           nc_def_var (file, variables[id].name, NC_DOUBLE, 1, &dims[id], NULL);
         }
+      else if (id == SEA)
+        nc_def_var (file, variables[id].name, NC_BYTE, 2, &dims[LATITUDE], NULL);
       else
         {
           nc_def_var (file, variables[id].name, NC_SHORT, G_N_ELEMENTS (dims), dims, NULL);
@@ -71,6 +75,16 @@ put_axis (int file, int id, double first, double last, int count)
   for (int i = 0; i < count; i++)
     values[i] = first + (last - first) * i / (count - 1);
   return nc_put_var_double (file, id, values);
+}
+
+static int
+put_mask (int file, const QdFlowSynthesis *synthesis, const double *values)
+{
+  g_autofree double *is_sea = g_new (double, synthesis->rows * synthesis->columns);
+
+  for (int i = 0; i < synthesis->rows * synthesis->columns; i++)
+    is_sea[i] = !isnan (values[i]);
+  return nc_put_var_double (file, SEA, is_sea);
 }
 
 /* Packs @values in place. */
@@ -99,7 +113,10 @@ put_values (int file, const QdFlowSynthesis *synthesis)
   for (int day = 0; day < synthesis->days && status == NC_NOERR; day++)
     {
       synthesis->fill_day (synthesis->data, day, east, north);
-      status = put_map (file, EAST, synthesis, day, east);
+      if (day == 0)
+        status = put_mask (file, synthesis, east);
+      if (status == NC_NOERR)
+        status = put_map (file, EAST, synthesis, day, east);
       if (status == NC_NOERR)
         status = put_map (file, NORTH, synthesis, day, north);
     }
@@ -115,8 +132,8 @@ qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError *
   const gsize map_bytes = sizeof (short) * synthesis->rows * synthesis->columns;
   g_autofree gpointer memory = NULL;
   NC_memio image = { 0 };
-  int file,
-      status = nc_create_mem ("currents", NC_64BIT_OFFSET, 2 * map_bytes * synthesis->days, &file);
+  int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET,
+                                    2 * map_bytes * synthesis->days + map_bytes / 2, &file);
 
   if (status == NC_NOERR)
     {

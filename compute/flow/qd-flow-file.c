@@ -52,6 +52,27 @@ counts_from_floor (const QdFlowContents *contents, const QdVariable *level, gboo
              || !qd_text_is_one_of (contents->level_units, QD_FLOW_PRESSURE_UNITS));
 }
 
+/* Whether the levels are only numbered, with nothing to say from which end. */
+static gboolean
+is_bare_index (const QdFlowContents *contents, const QdVariable *level)
+{
+  for (int i = 0; i < contents->n_levels; i++)
+    if (fabs (contents->levels[i] - 0.5 - i) != 0.5)
+      return FALSE;
+  return contents->n_levels > 1 && !(contents->level_metres > 0) && !contents->is_sigma
+         && !qd_variable_text_is (level, "positive", "up down");
+}
+
+/* Depths are counted from the surface, but models count their layers from either end. */
+static void
+judge_numbered_levels (QdFlowContents *contents, const char *name)
+{
+  contents->lacks_surface = qd_flow_matches ("sig|lay|^s(_|$)|height", name);
+  if (contents->n_levels > 1 && !contents->lacks_surface)
+    qd_flow_add_note (contents->notes,
+                      N_ ("“%s” gives no depths, and is counted from the surface."), name, NULL);
+}
+
 /* The surface is the highest of levels that rise from the floor, and otherwise the nearest to zero,
  * whether depths or heights are counted. */
 static gboolean
@@ -67,10 +88,8 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
   if (level == NULL)
     {
       contents->surface_level = is_roms ? contents->n_levels - 1 : 0;
-      contents->lacks_surface = !is_roms && qd_flow_matches ("sig|lay|^s(_|$)|height", name);
-      if (contents->n_levels > 1 && !is_roms && !contents->lacks_surface)
-        qd_flow_add_note (contents->notes,
-                          N_ ("“%s” has no values, and is counted from the surface."), name, NULL);
+      if (!is_roms)
+        judge_numbered_levels (contents, name);
       return TRUE;
     }
 
@@ -83,6 +102,8 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
   contents->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
 
   rises = counts_from_floor (contents, level, is_roms);
+  if (!rises && is_bare_index (contents, level))
+    judge_numbered_levels (contents, name);
   for (int i = 0; i < contents->n_levels; i++)
     {
       const double value = contents->levels[i], top = contents->levels[contents->surface_level];
@@ -141,6 +162,25 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
     file->to_m_per_s[1] =
         qd_flow_is_in_radians (file->components[1].variable) ? 1 : QD_RADIANS_PER_DEGREE;
   return TRUE;
+}
+
+/* Integers that are packed with an offset cannot hold zero itself, only a speed just beside it. */
+static float
+find_still_speed (const QdFlowFile *file)
+{
+  double nearest[2] = { 0, 0 };
+
+  for (int c = 0; c < 2 && file->pair.heading == 0; c++)
+    {
+      const QdVariable *variable = file->components[c].variable;
+      double scale = 0, offset = 0;
+
+      qd_variable_get_numbers (variable, "scale_factor", &scale, 1);
+      qd_variable_get_numbers (variable, "add_offset", &offset, 1);
+      if (variable->type != NC_FLOAT && variable->type != NC_DOUBLE && scale != 0 && offset != 0)
+        nearest[c] = (fabs (remainder (offset, scale)) + fabs (scale) / 100) * file->to_m_per_s[c];
+    }
+  return hypot (nearest[0], nearest[1]);
 }
 
 static gboolean
@@ -355,6 +395,7 @@ describe_contents (QdFlowFile *file, QdJob *job)
                           ? N_ ("Synthetic currents")
                           : qd_flow_quantity_get_name (file->pair.quantity);
   contents->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
+  contents->says_water = qd_flow_says (u->variable, "standard_name", "sea_water");
   contents->is_staggered = file->geometry.is_staggered;
   contents->is_turned = file->geometry.turns != NULL;
   contents->tints = list_tints (&file->geometry.centres);
@@ -397,6 +438,7 @@ qd_flow_file_open (const char *const paths[2],
       || !check_v_levels (file, error) || !read_speed_units (file, reading->speed_units, error))
     return NULL;
 
+  file->still_speed = find_still_speed (file);
   qd_flow_find_filters (file->components, &file->geometry, file->filters, file->centre_filters);
   describe_contents (file, job);
   return g_steal_pointer (&file);

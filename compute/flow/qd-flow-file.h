@@ -39,6 +39,7 @@ typedef struct
   const char *subject; /* for a title; not yet translated */
   gboolean is_staggered, is_turned;
   gboolean is_water;    /* not wind or ice, which may be still anywhere and may be much faster */
+  gboolean says_water;  /* by its standard name, so it is no unnamed wind either */
   gboolean lacks_units; /* and so is taken to be in m/s */
   GArray *tints;
   GPtrArray *notes; /* see qd_flow_notes_new () */

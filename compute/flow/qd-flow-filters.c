@@ -2,7 +2,8 @@
 
 #include "qd-text.h"
 
-#define BAD_FLAGS "(^|_)(bad|fail|failed|suspect|missing|invalid|rejected)(_|$)"
+#define BAD_FLAGS                                                                                  \
+  "(^|(?<!no|not|non)_)(bad|fail(ed|ure)?|suspect|missing|(in|not_)valid|rejected)(_|$)"
 #define LAND_FLAGS "(^|_)land(_|$)"
 
 /* The points that a mask is of. */
@@ -171,7 +172,8 @@ flags_currents (const QdFlowLayout components[2], const QdVariable *variable)
           || (g_str_has_prefix (variable->name, name) && variable->name[strlen (name)] == '_'))
         return TRUE;
     }
-  return qd_text_is_one_of (variable->name, "qc qcflag qc_flag quality_flag");
+  return qd_text_is_one_of (variable->name, "flag qc qcflag qc_flag quality_flag")
+         || qd_variable_text_is (variable, "standard_name", "aggregate_quality_flag");
 }
 
 static void

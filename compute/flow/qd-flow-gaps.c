@@ -22,6 +22,7 @@ count_marks (QdFlowField *field)
   for (gsize i = 0; i < n; i++)
     any |= data->marks[i];
 
+  field->has_land = (any & QD_FLOW_LAND) != 0;
   for (gsize i = 0; (any & ~QD_FLOW_LAND) != 0 && i < n; i++)
     {
       field->gap_cells += (data->marks[i] & QD_FLOW_GAP) != 0;
@@ -196,7 +197,7 @@ qd_flow_shade_gaps (const QdFlowView *view,
                     const QdTheme *theme,
                     guint32 *pixels)
 {
-  const QdFlowShading shading = qd_flow_get_shading (phase, theme);
+  const QdFlowShading shading = qd_flow_get_shading (view, phase, theme);
   const guint32 *palette = qd_flow_get_palette (view->scale.colormap)->colors;
   const guint32 paper = theme->is_dark ? 0xFF1F2329 : 0xFFF4F6F9,
                 ink = theme->is_dark ? 0xFF3C434E : 0xFFC9D0DA;

@@ -429,7 +429,7 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   qd_automemory guint32 *picture =
       qd_job_alloc (job, (gsize) view->size.width * view->size.height, sizeof (guint32), error);
   Convolution whole = { field, view,
-                        .shading = qd_flow_get_shading (QD_FLOW_STILL, qd_theme_get (FALSE)),
+                        .shading = qd_flow_get_shading (view, QD_FLOW_STILL, qd_theme_get (FALSE)),
                         .palette = qd_flow_get_palette (view->scale.colormap), .picture = picture };
   QdWork work;
   gboolean done;

@@ -202,7 +202,7 @@ qd_flow_series_survey (QdFlowSeries *series, QdJob *job)
   double low, high;
 
   for (guint i = speeds->len; coverage != NULL && coverage->has_zero_land && i-- > 0;)
-    if (g_array_index (speeds, double, i) == 0)
+    if (g_array_index (speeds, double, i) <= (first != NULL ? first->still_speed : 0))
       g_array_remove_index_fast (speeds, i);
 
   find_percentiles (speeds, &low, &high);

@@ -7,7 +7,8 @@
 /* In m/s. Few currents are faster than the first, and nothing is faster than the others: larger
  * numbers are in smaller units. */
 #define PLAUSIBLE_WATER 4
-#define POSSIBLE_WATER 60
+#define POSSIBLE_WATER 12
+#define POSSIBLE_UNNAMED 60
 #define POSSIBLE_AIR 160
 
 /* A file that gives no depth is of the surface, as is one at most this many metres down. */
@@ -392,7 +393,8 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
   const QdFlowContents *contents = series->contents;
   const double plausible = !contents->is_water     ? POSSIBLE_AIR
                            : contents->lacks_units ? PLAUSIBLE_WATER
-                                                   : POSSIBLE_WATER;
+                           : contents->says_water  ? POSSIBLE_WATER
+                                                   : POSSIBLE_UNNAMED;
 
   if (series->top_speed > plausible && series->reader->reading.speed_units == NULL)
     {
@@ -418,19 +420,21 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
 }
 
 static void
-add_land_note (QdFlowSeries *series, const QdFlowField *first, QdJob *job)
+judge_land (QdFlowSeries *series, const QdFlowField *first, QdJob *job)
 {
   const QdFlowCoverage *coverage =
       qd_flow_series_get_coverage (series, series->contents->surface_level, job);
   const gsize n = (gsize) first->data.columns * first->data.rows;
 
+  series->lacks_land = !coverage->has_zero_land && !first->is_masked && !first->has_land
+                       && first->wet_cells + first->gap_cells < n;
   if (coverage->has_zero_land)
     qd_flow_add_note (series->notes, N_ ("Blocks that are always exactly zero are drawn as land."),
                       NULL, NULL);
-  else if (!first->is_masked && first->wet_cells + first->gap_cells < n)
+  else if (series->lacks_land)
     qd_flow_add_note (series->notes,
-                      N_ ("With no land mask, cells that never have a current are drawn as land."),
-                      NULL, NULL);
+                      N_ ("Plain grey is land or has no data: the file has no land mask."), NULL,
+                      NULL);
 }
 
 QdFlowSeries *
@@ -466,7 +470,7 @@ qd_flow_series_open (const char *const *paths,
     return NULL;
 
   if (first != NULL)
-    add_land_note (series, first, job);
+    judge_land (series, first, job);
   series->reader->kept[0] = (QdFlowKept){ g_steal_pointer (&first), 0, top };
   return g_steal_pointer (&series);
 }

@@ -33,7 +33,8 @@ typedef struct
   double interval_s;  /* the usual one between steps; NaN if they have no times */
   GPtrArray *notes;   /* besides those of the contents */
 
-  double top_speed; /* a round number of m/s that few surface currents of the series exceed */
+  gboolean lacks_land; /* nothing tells land from the cells that never have a current */
+  double top_speed;    /* a round number of m/s that few surface currents of the series exceed */
   QdFlowReader *reader;
 } QdFlowSeries;
 

@@ -50,11 +50,13 @@ qd_flow_get_palette (QdColormap map)
 }
 
 QdFlowShading
-qd_flow_get_shading (double phase, const QdTheme *theme)
+qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
 {
   QdFlowShading shading = { 256, .land = theme->is_dark ? 0xFF37383B : 0xFFDFDACE,
                             .coast = theme->is_dark ? 0xFF8A8F99 : 0xFF77756F };
 
+  if (view->lacks_land)
+    shading.land = shading.coast = theme->is_dark ? 0xFF383C44 : 0xFFD3D6DB;
   if (!isnan (phase))
     {
       shading.texture = 256 * MOVING_TEXTURE;
@@ -71,7 +73,7 @@ qd_flow_shade (const QdFlowView *view,
                const QdTheme *theme,
                guint32 *pixels)
 {
-  const QdFlowShading shading = qd_flow_get_shading (phase, theme);
+  const QdFlowShading shading = qd_flow_get_shading (view, phase, theme);
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
   const gsize width = view->size.width;

@@ -20,7 +20,7 @@ typedef struct
 const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 
 /* As @phase grows, in turns, the texture moves downstream. */
-QdFlowShading qd_flow_get_shading (double phase, const QdTheme *theme);
+QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
 
 /* Makes cairo's pixels of the @texels of @view. */
 void qd_flow_shade (const QdFlowView *view,

@@ -44,8 +44,9 @@ typedef struct
   QdFlowGlobe globe;
   gboolean shows_tint; /* otherwise the colours run from no speed to the top one */
   QdFlowScale scale;
-  gboolean is_shaded; /* make the pixels of a still on paper, instead of texels */
-  gboolean is_frame;  /* one of many, whose caller reports the progress */
+  gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
+  gboolean is_shaded;  /* make the pixels of a still on paper, instead of texels */
+  gboolean is_frame;   /* one of many, whose caller reports the progress */
 } QdFlowView;
 
 static inline gboolean

@@ -246,6 +246,7 @@ choose_scale (QdFlowView *view,
   double ends[2] = { slice->scale.low, slice->scale.high };
 
   view->top_speed = isnan (params->max_speed) ? slice->series->top_speed : params->max_speed;
+  view->lacks_land = slice->series->lacks_land;
   view->shows_tint = slice->colouring != NULL;
   if (!view->shows_tint)
     ends[1] = view->top_speed;

@@ -25,8 +25,18 @@ def counts(path, *options):
     return report["wet_cells"], report["gap_cells"]
 
 
+def packed(variables):
+    """As NCO packs: zero falls between two of the integers."""
+    for name in "uv":
+        dims, values, attributes = variables[name]
+        packing = {"scale_factor": 7e-5, "add_offset": 0.3}
+        variables[name] = (dims, np.rint((values - 0.3) / 7e-5).astype("i2"), attributes | packing)
+    return variables
+
+
 LANDS = {
     "zeros": coast(0),
+    "packed zeros": packed(coast(0)),
     "tmask": coast(0.1, tmask=layer(SEA)),
     "a fill of zero": coast(0.1, m=layer(SEA, standard_name="sea_binary_mask", _FillValue=0.0)),
     "a fill of one": coast(0.1, m=layer(~SEA, standard_name="land_binary_mask", _FillValue=1.0)),
@@ -66,6 +76,15 @@ def test_zero_is_still_water_unless_it_is_a_lasting_block(tmp_path):
     assert "exactly zero" in report["conventions"][0]
 
 
+def test_a_bare_mask_holds_at_rest_and_far_inland(tmp_path):
+    sea = np.tile(LAT[:, None] < 0.5, (1, len(LON)))
+    steps = [currents(lambda *_, speed=speed: (sea * speed, 0)) for speed in (0, 0.3)]
+    variables = stacked(steps, time=("time", [0.0, 1], DAYS), mask=layer(sea))
+    report, _ = probe(write_netcdf(tmp_path / "a.nc", variables), (15, 3.2), options=["--series"])
+    assert (report["wet_cells"], report["gap_cells"]) == (sea.sum(), 0)
+    assert [step["east"] for step in report["probes"][0]["series"]] == [None, None]
+
+
 def test_the_sea_floor_may_be_stored_as_zero(tmp_path):
     depths = ("depth", [1.0, 50], {"units": "m"})
     variables = stacked([coast(0.1), coast(0)], "depth", depth=depths)
@@ -88,8 +107,9 @@ def test_a_mask_file_masks_each_level(tmp_path):
             np.where(SEA, 5, 7), flag_masks=[3.0, 3], flag_values=[1.0, 3], flag_meanings="ok bad"
         ),
         layer(np.where(SEA, 1, 4), flag_values="1b, 4b", flag_meanings="good_data bad_data"),
+        layer(np.where(SEA, 0, 1), flag_values=[0.0, 1], flag_meanings="not_rejected not_valid"),
     ],
-    ids=["bits", "a field of bits", "values as text"],
+    ids=["bits", "a field of bits", "values as text", "negations"],
 )
 def test_flagged_currents_are_gaps(flags, tmp_path):
     variables = coast(4, check=flags)
@@ -102,6 +122,12 @@ def test_flagged_currents_are_gaps(flags, tmp_path):
         N_REST,
     )
     assert counts(path, "--keep-flagged") == (SEA.size, 0)
+
+
+def test_an_aggregate_flag_needs_no_link_to_the_currents(tmp_path):
+    meanings = {"flag_values": [1.0, 4], "flag_meanings": "pass fail"}
+    flags = layer(np.where(SEA, 1, 4), standard_name="aggregate_quality_flag", **meanings)
+    assert counts(write_netcdf(tmp_path / "a.nc", coast(4, primary=flags))) == (N_SEA, N_REST)
 
 
 def test_missing_currents_over_water_are_gaps(tmp_path):
@@ -144,6 +170,23 @@ def test_a_gap_does_not_look_like_land(tmp_path, backend):
     np.testing.assert_array_equal(sea, same_sea)
     assert np.abs(gap - land).min(axis=(0, 1)).max() > 5
     assert gap[..., 0].std() > 10
+
+
+def test_without_a_mask_missing_data_is_not_drawn_as_land(tmp_path, backend):
+    def shore(variables):
+        path, out = write_netcdf(tmp_path / "a.nc", variables), tmp_path / "a.png"
+        options = "--size=330x270", "--max-speed=10", f"--backend={backend}", "-o", out
+        report = run_cli("flow", path, *options).json
+        return report["conventions"], np.asarray(Image.open(out).convert("RGB"), int)[200, 250:330]
+
+    (note,), unknown = shore(coast(np.nan))
+    notes, land = shore(coast(np.nan, tmask=layer(SEA)))
+    assert "land or has no data" in note
+    assert notes == []
+
+    # Slow water is blue. Land and its dark coastline are warm.
+    assert land[land[:, 0] > land[:, 2], 0].min() < 180
+    assert (unknown[:, 0] < unknown[:, 2]).all()
 
 
 def test_water_without_a_colour_keeps_its_current(tmp_path):
