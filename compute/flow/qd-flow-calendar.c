@@ -13,9 +13,9 @@ static const char *const calendar_names[] = {
   [QD_CALENDAR_STANDARD] = "standard gregorian mixed",
   [QD_CALENDAR_GREGORIAN] = "prolepticgregorian gregorianproleptic proleptic iso8601 utc tai",
   [QD_CALENDAR_JULIAN] = "julian",
-  [QD_CALENDAR_365_DAYS] = "noleap noleaps 365day 365days 365d",
-  [QD_CALENDAR_366_DAYS] = "allleap 366day 366days 366d",
-  [QD_CALENDAR_360_DAYS] = "360day 360days 360d thirtydaymonths",
+  [QD_CALENDAR_365_DAYS] = "noleap noleaps 365day 365days 365d 365",
+  [QD_CALENDAR_366_DAYS] = "allleap 366day 366days 366d 366",
+  [QD_CALENDAR_360_DAYS] = "360day 360days 360d 360 thirtydaymonths",
 };
 
 static const struct

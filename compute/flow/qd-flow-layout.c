@@ -60,8 +60,23 @@ is_level_of_others (const QdFlowLayout *layout, const QdVariable *scalar)
   return FALSE;
 }
 
-/* The variable that gives @role along @dim, or with -1 as a scalar; preferably the one named after
- * @dim. */
+static gboolean
+is_length (const QdVariable *variable)
+{
+  g_autofree char *units = qd_variable_dup_units (variable);
+
+  return units != NULL && !isnan (qd_flow_parse_length_units (units));
+}
+
+/* The one named after its dimension comes first, but depths come before the levels' numbers. */
+static int
+rank_axis (const QdVariable *axis, QdRole role)
+{
+  return g_str_equal (axis->name, axis->dim_names[0])
+         + 2 * (role == QD_ROLE_LEVEL && is_length (axis));
+}
+
+/* The variable that gives @role along @dim, or with -1 as a scalar. */
 static const QdVariable *
 find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
 {
@@ -77,7 +92,7 @@ find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
       if (lies_along && is_chosen (layout, variable, role))
         return variable;
       if (lies_along && qd_flow_is_coordinate (variable, role)
-          && (found == NULL || (dim >= 0 && g_str_equal (variable->name, variable->dim_names[0]))
+          && (found == NULL || (dim >= 0 && rank_axis (variable, role) > rank_axis (found, role))
               || (is_scalar_level && lists_coordinate (layout->variable, variable)))
           && !(is_scalar_level && is_level_of_others (layout, variable)))
         found = variable;

@@ -17,12 +17,14 @@ static const char *const usual_names[][2] = {
   { "u_eastward", "v_northward" },
   { "urot", "vrot" },
   { "u_sur", "v_sur" },
+  { "usurf", "vsurf" },
   { "ssu", "ssv" },
   { "uos", "vos" },
   { "u_velocity", "v_velocity" },
   { "ewct", "nsct" },
   { "eastward_eulerian_current_velocity", "northward_eulerian_current_velocity" },
   { "vozocrtx", "vomecrty" },
+  { "vozocrte", "vomecrtn" },
   { "sozocrtx", "somecrty" },
   { "uoce", "voce" },
   { "ucurr", "vcurr" },
@@ -55,7 +57,7 @@ static const struct
 } quantities[] = {
   [QD_FLOW_CURRENT] = { N_ ("Ocean currents") },
   [QD_FLOW_GEOSTROPHIC] = { N_ ("Geostrophic currents"), "geostrophic", "^ugos$",
-                            "^(?!.*(total|ekman|\\+)).*\\bgeostrophic" },
+                            "^(?!.*(total|ekman|wind|\\+)).*\\bgeostrophic" },
   [QD_FLOW_DETIDED] = { N_ ("Currents without tides"), "assuming_no_tide", "detided|no_?tide",
                         "de-?tided|without tide" },
   [QD_FLOW_DEPTH_MEAN] = { N_ ("Depth mean currents"), "barotropic", "^u_?bar(_|$)|barotropic",
@@ -64,18 +66,18 @@ static const struct
                        "^(?!.*\\bto\\b).*\\b(bottom|sea.?bed|sea.?floor)\\b" },
   [QD_FLOW_OTHER_PART] = { N_ ("One part of the currents"), "_due_to_", NULL,
                            "^(?!.*(total|\\+)).*(bolus|eddy.induced|ageostrophic)" },
-  [QD_FLOW_TIDE] = { N_ ("Tidal currents"), "due_to_tides", "^u_?tide$",
+  [QD_FLOW_TIDE] = { N_ ("Tidal currents"), "due_to_tide", "^u_?tide$",
                      "^(?!.*(total|\\+|non.|sub.|includ|with)).*(tide.induced|\\btidal (current|velocit))" },
   [QD_FLOW_EKMAN] = { N_ ("Ekman currents"), "ekman", "ekman",
                       "^(?!.*(total|geostrophic|\\+)).*ekman" },
   [QD_FLOW_ANOMALY] = { N_ ("Current anomalies"), "anomaly|assuming_(mean_)?sea_level_for_geoid",
                         "^ugosa$|anom", "^(?!.*(from|absolute)).*anomal" },
   [QD_FLOW_STOKES_DRIFT] = { N_ ("Stokes drift"), "stokes", "stokes|^u_?(sd|st|ss)$|^vsdx$",
-                             "^(?!.*(total|\\+)).*stokes" },
+                             "^(?!.*(total|navier|includ|with|\\+)).*stokes" },
   [QD_FLOW_ICE_DRIFT] = { N_ ("Sea ice drift"), "sea_ice_", "^(si)?u_?ice|^ice_?u|^siu$",
-                          "^(?!.*(current|ocean|water)).*\\bice\\b" },
+                          "^(?!.*(current|ocean|water|under|shelf|free)).*\\bice\\b" },
   [QD_FLOW_WIND] = { N_ ("Winds"), "(^|[_ ])wind$", "wi?nd|^u10m?$|^uas$|^uatm$",
-                     "^(?!.*(current|ocean|water|driven|induced)).*\\bwinds?\\b" },
+                     "^(?!.*(current|ocean|water|driven|induced|forc)).*\\bwinds?\\b" },
 };
 
 /* Some producers put the standard name at the end of the variable's own. */
@@ -142,7 +144,26 @@ find_quantity (const QdVariable *u)
   return QD_FLOW_CURRENT;
 }
 
-/* Lower is likelier: by standard name, and then by name. Negative for what is no such component. */
+/* Whether the long name says that this is a component of the current, and nothing more, as that of
+ * its error or of a tidal amplitude would. */
+static gboolean
+is_described_as_current (const QdVariable *variable, int component)
+{
+  static const char *const directions[] = { "\\b(eastward|zonal|u)\\b",
+                                            "\\b(northward|meridional|v)\\b" };
+  g_autofree char *title =
+      variable->n_dims >= 2 ? qd_variable_dup_text (variable, "long_name") : NULL;
+
+  return qd_flow_matches (directions[component], title)
+         && qd_flow_matches (
+             "^(?=.*(current|water|ocean))(\\W*+(eastward|northward|zonal|meridional|"
+             "u|v|sea|ocean|water|surface|total|currents?|velocity|component|of|the)"
+             "\\b)++\\W*$",
+             title);
+}
+
+/* Lower is likelier: by standard name, then by name, and last by long name. Negative for what is no
+ * such component. */
 static int
 rank_component (const QdVariable *variable, int component)
 {
@@ -165,7 +186,8 @@ rank_component (const QdVariable *variable, int component)
          && g_ascii_strcasecmp (variable->name, usual_names[usual][component]) != 0)
     usual++;
 
-  if ((standard > G_N_ELEMENTS (standard_names) && usual == G_N_ELEMENTS (usual_names))
+  if ((standard > G_N_ELEMENTS (standard_names) && usual == G_N_ELEMENTS (usual_names)
+       && !is_described_as_current (variable, component))
       || is_uncertainty (variable))
     return -1;
   return 2 * (standard * (G_N_ELEMENTS (usual_names) + 1) + usual)
@@ -177,7 +199,7 @@ static gboolean
 are_partners (const char *u, const char *v)
 {
   static const char *const words[][2] = {
-    { "u", "v" }, { "x", "y" }, { "east", "north" }, { "zonal", "meridional" }
+    { "u", "v" }, { "uu", "vv" }, { "x", "y" }, { "east", "north" }, { "zonal", "meridional" }
   };
 
   for (guint row = 0; row < G_N_ELEMENTS (usual_names); row++)

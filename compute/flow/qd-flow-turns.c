@@ -79,10 +79,11 @@ find_stated_axes (const QdVariable *u)
     return QD_FLOW_AXES_EARTH;
   if (qd_flow_says (u, "standard_name", "(^|_)x_")
       || qd_flow_says (u, "long_name",
-                       "grid.x|x.direction|along [ix]\\b|\\b(i|xi).axis|\\(x\\)|grid.relative"))
+                       "grid.x|x.direction|along [ix]\\b|\\b(i|xi).axis|\\(x\\)|grid.relative|^i-|"
+                       "\\b(x|xi).(velocity|current)|\\b(i|xi).(direction|component)"))
     return QD_FLOW_AXES_GRID;
   if (qd_flow_matches ("east|^(urot|water_u|ugosa?|ucur|ewct|evel|vozocrte)$", u->name)
-      || qd_flow_says (u, "long_name", "east|earth.relative"))
+      || qd_flow_says (u, "long_name", "\\beast|earth.relative|geographic|true north"))
     return QD_FLOW_AXES_EARTH;
   return QD_FLOW_AXES_AUTO;
 }

@@ -134,6 +134,16 @@ def test_hycom_components_are_not_turned(tmp_path):
     np.testing.assert_allclose(current_at_middle(path), [1, 0], atol=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("long_name", "expected"),
+    [("i-current", X_AXIS), ("Sea Water X Velocity", X_AXIS), ("u, geographic axes", (1, 0))],
+)
+def test_a_long_name_tells_which_way_u_points(long_name, expected, tmp_path):
+    variables = tilted(attributes=(SPEED | {"long_name": long_name}, SPEED))
+    found = current_at_middle(write_netcdf(tmp_path / "a.nc", variables))
+    np.testing.assert_allclose(found, expected, atol=1e-3)
+
+
 @pytest.mark.parametrize(("y", "sign"), [(None, -1), (np.arange(8.0), -1), (-np.arange(8.0), 1)])
 def test_v_points_to_the_next_row_unless_an_axis_says_otherwise(y, sign, tmp_path):
     variables = {n: (d, data[::-1], a) for n, (d, data, a) in tilted(values=(0, 1)).items()}

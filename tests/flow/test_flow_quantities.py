@@ -45,6 +45,14 @@ PAIRS = {
         "uo": (0.6, EASTWARD),
         "vo": (0.2, NORTHWARD),
     },
+    "known by its long name": {
+        "u": (9, {"standard_name": "eastward_wind"}),
+        "v": (0, {"standard_name": "northward_wind"}),
+        "u_m2": titled(0.1, "eastward current amplitude"),
+        "v_m2": titled(0.1, "northward current amplitude"),
+        "uu": titled(0.6, "Eastward ocean current"),
+        "vv": titled(0.2, "Northward ocean current"),
+    },
     "among another pair": {
         "uo": (0.6, EASTWARD),
         "vo_detided": (-0.4, NORTHWARD),
@@ -80,6 +88,10 @@ def test_pairs_that_are_equally_likely_are_asked_about(tmp_path):
         ("ugosa vgosa", {}, "Current anomalies"),
         ("ugos vgos", {}, "Geostrophic currents"),
         ("u v", {"long_name": "geostrophic + Ekman current"}, "Ocean currents"),
+        ("uo vo", {"long_name": "Eulerian velocity (Navier-Stokes current)"}, "Ocean currents"),
+        ("u v", {"long_name": "zonal velocity, wind forced run"}, "Ocean currents"),
+        ("u v", {"long_name": "zonal velocity under the ice shelf"}, "Ocean currents"),
+        ("u v", {"standard_name": "surface_sea_water_x_velocity_due_to_tide"}, "Tidal currents"),
         ("u v", {"long_name": "ocean current under the ice"}, "Ocean currents"),
     ],
 )
@@ -115,11 +127,15 @@ def test_units_of_speed(value, attributes, tmp_path):
     assert report["warnings"] == []
 
 
-@pytest.mark.parametrize(("units", "value"), [("", 20), ("m/s", 70)])
+@pytest.mark.parametrize(("units", "value"), [("", 20), ("", 120), ("m/s", 70)])
 def test_speeds_too_high_for_their_units_are_asked_about(units, value, tmp_path):
     path = uniform(tmp_path, u=(value, {"units": units}), v=(0, {"units": units}))
     assert "--file-units cm/s" in refusal(path)
     assert probe(path, options=["--file-units=cm/s"])[0]["max_speed"] == pytest.approx(value / 100)
+
+
+def test_sea_water_at_the_speed_of_a_gale_is_asked_about(tmp_path):
+    assert "--file-units cm/s" in refusal(uniform(tmp_path, u=(25, EASTWARD), v=(0, NORTHWARD)))
 
 
 LAYERS = [currents(lambda *_, speed=speed: (speed, 0)) for speed in (0.125, 0.25, 0.5)]
@@ -142,6 +158,15 @@ def test_bare_layers_and_members_are_asked_about(dim, option, subtitle, tmp_path
     assert f"{option} 2" in refusal(path)
     report, _ = probe(path, options=[option, 2])
     assert (report["subtitle"], report["max_speed"], report["warnings"]) == (subtitle, 0.5, [])
+
+
+def test_numbered_layers_are_asked_about_unless_the_file_tells_the_surface(tmp_path):
+    path, numbers = tmp_path / "a.nc", ("layer", [1.0, 2, 3], {"axis": "Z"})
+    assert "--level 2" in refusal(write_netcdf(path, stacked(LAYERS, "layer", layer=numbers)))
+
+    heights = ("layer", [-50.0, -20, -2], {"units": "m", "positive": "up"})
+    report, _ = probe(write_netcdf(path, stacked(LAYERS, "layer", layer=numbers, Z=heights)))
+    assert (report["subtitle"], report["max_speed"]) == ("2 m", 0.5)
 
 
 def test_a_clipped_scale_shows_the_real_extreme(tmp_path):

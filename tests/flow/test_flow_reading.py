@@ -158,6 +158,7 @@ def test_the_surface_is_the_default_level(tmp_path):
         ("minutes since 1992-10-8 15:15:42.4 -6:00", "standard", -30, "1992-10-08T20:45:42"),
         ("hours since 2000-01-01T00:00Z", "standard", -1e-5, "2000-01-01T00:00:00"),
         ("months since 1960-01-01", "360_day", 13.5, "1961-02-16T00:00:00"),
+        ("months since 1960-01-01", "360", 13.5, "1961-02-16T00:00:00"),
         ("common_years since 0001-01-01", "noleap", 2.2, "0003-03-15T00:00:00"),
         ("months since 1960-01-01", "standard", 13.5, None),
         ("second", "standard", 5, None),
