@@ -45,7 +45,7 @@ static const Case cases[] = {
       1,
       .shows_tint = TRUE,
       { QD_COLORMAP_SWIRL, -0.2, 0.2 },
-      TRUE } },
+      .is_shaded = TRUE } },
   { "whole globe",
     SEA_EDDIES,
     TRUE,
