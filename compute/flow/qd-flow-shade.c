@@ -56,7 +56,7 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
                             .coast = theme->is_dark ? 0xFF8A8F99 : 0xFF77756F };
 
   if (view->lacks_land)
-    shading.land = shading.coast = theme->is_dark ? 0xFF383C44 : 0xFFD3D6DB;
+    shading.land = shading.coast = theme->is_dark ? 0xFF50555E : 0xFFD3D6DB;
   if (!isnan (phase))
     {
       shading.texture = 256 * MOVING_TEXTURE;
