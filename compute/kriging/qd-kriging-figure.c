@@ -11,6 +11,7 @@
 #define FIELD_POINTS 320
 
 #define USUAL_LEVELS 9
+#define PEAK_LEVELS 5
 #define MAX_LEVELS 1000
 #define MIN_CONTOUR_POINTS 12    /* shorter lines are specks round single samples */
 #define MAX_CONTOUR_POINTS 24000 /* more would hide the map, and be slow to draw */
@@ -81,9 +82,10 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
   else if (figure->layer != QD_KRIGING_SHOW_DEVIATION)
     {
       *bar = scale_of_samples (result, &figure->units);
-      /* One extreme sample can lift much of the surface beyond all the others. */
+      /* One extreme sample can lift much of the surface beyond all the others. On their scale
+       * that would look as high as the hot spot itself. */
       if (n > 0 && qd_sorted_quantile (values, n, 1 - MAX_CLIPPED_SHARE) > bar->high)
-        bar->high = qd_sorted_quantile (values, n, 0.99);
+        bar->high = values[n - 1];
     }
   else if (n > 0)
     *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
@@ -281,6 +283,24 @@ thin_contours (QdContours *contours)
     }
 }
 
+/* A hot spot far above the colour scale would be one flat patch, so it gets levels of its own. */
+static void
+trace_peaks (QdKrigingFigure *figure)
+{
+  const QdSize size = figure->field.size;
+  const double span = figure->bar.high - figure->bar.low;
+  double peak = -INFINITY;
+
+  for (int point = 0; point < size.width * size.height; point++)
+    peak = fmax (peak, figure->field.values[point]);
+  if (span <= 0 || peak < figure->bar.high + span)
+    return;
+
+  figure->peaks = qd_contours_trace (
+      &figure->field, qd_ticks_choose (QD_AXIS_NUMBER, figure->bar.high, peak, PEAK_LEVELS, 1));
+  thin_contours (figure->peaks);
+}
+
 static gboolean
 trace_contours (QdKrigingFigure *figure, double interval, GError **error)
 {
@@ -296,6 +316,7 @@ trace_contours (QdKrigingFigure *figure, double interval, GError **error)
 
   figure->contours = qd_contours_trace (&figure->field, levels);
   thin_contours (figure->contours);
+  trace_peaks (figure);
   return TRUE;
 }
 
@@ -375,6 +396,7 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
   cairo_surface_destroy (figure->image);
   cairo_surface_destroy (figure->picture);
   g_clear_pointer (&figure->contours, qd_contours_free);
+  g_clear_pointer (&figure->peaks, qd_contours_free);
   g_free (figure->field.values);
   g_free (figure->weights);
   for (guint lane = 0; lane < QD_MAX_LANES; lane++)

@@ -16,6 +16,7 @@ typedef struct
   cairo_surface_t *picture; /* the image with its contours and samples, if they were rendered */
   QdField field;            /* what the image shows, more coarsely */
   QdContours *contours;     /* NULL unless asked for, like the weights */
+  QdContours *peaks;        /* those far above the colour scale, or NULL */
   QdWeights *weights;
   QdColorbar bar;
   char *title, *label, *note;

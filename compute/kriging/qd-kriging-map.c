@@ -117,16 +117,17 @@ contour_pixel (const QdContours *contours, const QdView *view, guint i)
 }
 
 static QdColor
-level_color (const QdKrigingFigure *figure, int level)
+level_color (const QdKrigingFigure *figure, const QdContours *contours, int level)
 {
-  return qd_kriging_figure_color (figure, qd_ticks_get (&figure->contours->levels, level));
+  return qd_kriging_figure_color (figure, qd_ticks_get (&contours->levels, level));
 }
 
 static void
-draw_contours (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
+draw_contours (const QdKrigingFigure *figure,
+               const QdContours *contours,
+               cairo_t *cr,
+               const QdView *view)
 {
-  const QdContours *contours = figure->contours;
-
   cairo_set_line_width (cr, 0.8);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   for (guint number = 0; number < contours->lines->len; number++)
@@ -139,7 +140,8 @@ draw_contours (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 
           cairo_line_to (cr, pixel.x, pixel.y);
         }
-      qd_paint_set_color (cr, qd_color_fade (ink_on (level_color (figure, line->level)), 0.42));
+      qd_paint_set_color (
+          cr, qd_color_fade (ink_on (level_color (figure, contours, line->level)), 0.42));
       cairo_stroke (cr);
     }
 }
@@ -149,6 +151,7 @@ typedef struct
   const QdKrigingFigure *figure;
   cairo_t *cr;
   const QdView *view;
+  const QdContours *contours;
   QdPoint placed[MAX_LABELS];
   guint n_placed;
 } Labeller;
@@ -175,7 +178,7 @@ place_label (Labeller *labeller,
              QdPoint to)
 {
   const QdPoint middle = { (from.x + to.x) / 2, (from.y + to.y) / 2 };
-  const QdColor ground = level_color (labeller->figure, level);
+  const QdColor ground = level_color (labeller->figure, labeller->contours, level);
   cairo_t *cr = labeller->cr;
 
   if (!has_room (labeller, middle))
@@ -198,7 +201,7 @@ place_label (Labeller *labeller,
 static void
 label_line (Labeller *labeller, const QdContour *line)
 {
-  const QdContours *contours = labeller->figure->contours;
+  const QdContours *contours = labeller->contours;
   const QdLabel label = qd_ticks_label (&contours->levels, line->level);
   const double width = DIGIT_WIDTH * g_utf8_strlen (label.text, -1) + 6;
   QdPoint from = contour_pixel (contours, labeller->view, line->first), last = from;
@@ -226,9 +229,14 @@ static void
 label_contours (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
   Labeller labeller = { figure, cr, view };
+  const QdContours *sets[] = { figure->peaks, figure->contours };
 
-  for (guint i = 0; i < figure->contours->lines->len; i++)
-    label_line (&labeller, &g_array_index (figure->contours->lines, QdContour, i));
+  for (guint set = 0; set < G_N_ELEMENTS (sets); set++)
+    {
+      labeller.contours = sets[set];
+      for (guint i = 0; sets[set] != NULL && i < sets[set]->lines->len; i++)
+        label_line (&labeller, &g_array_index (sets[set]->lines, QdContour, i));
+    }
 }
 
 static void
@@ -268,7 +276,9 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 
   paint_cells (cr, figure->image, &cells);
   if (figure->contours != NULL)
-    draw_contours (figure, cr, view);
+    draw_contours (figure, figure->contours, cr, view);
+  if (figure->peaks != NULL)
+    draw_contours (figure, figure->peaks, cr, view);
   if (figure->shows_samples)
     draw_samples (figure, cr, view);
   if (figure->contours != NULL)

@@ -128,6 +128,9 @@ qd_kriging_result_list_notes (const QdKrigingResult *result, const QdKrigingPara
     note_neighbourhood (result, params, notes);
   if (result->index != NULL && result->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
+  if (result->prediction != NULL
+      && (!isnan (params->threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE))
+    NOTE (notes, "%s", _ ("Probabilities assume normally distributed errors."));
   if (result->prediction != NULL && !isnan (params->floor))
     NOTE (notes, _ ("Predictions below %s are raised to it."),
           qd_label_number (params->floor, 6).text);

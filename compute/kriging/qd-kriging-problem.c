@@ -9,6 +9,10 @@
 /* Up to this many samples are all used for every cell, which leaves the surface without seams. */
 #define SMALL_SET 199
 
+/* The nearest samples serve instead where they cut the leave-one-out error to this share. */
+#define MAX_ERROR_SHARE 0.85
+#define MIN_COMPARED_SAMPLES 50
+
 static QdNeighbourhood
 choose_nearest (const QdSamples *samples, const QdKrigingParams *params)
 {
@@ -91,7 +95,26 @@ set_neighbourhood (QdKrigingResult *result)
                                : MIN (n, near->nmax > 0 ? near->nmax : QD_KRIGING_MAX_NEIGHBOURS);
 }
 
-/* Samples that all but coincide can spoil the one system, which nobody asked for. */
+/* Beyond the model's range the one system predicts the mean of all the samples, which in a region
+ * of wet coasts and a dry interior is far from the values nearby. */
+static gboolean
+compare_with_nearest (QdKrigingResult *result, QdJob *job, GError **error)
+{
+  QdKrigingProblem nearest = result->problem;
+  g_autofree QdValidation *of_all = NULL, *of_nearest = NULL;
+
+  nearest.panels = NULL;
+  nearest.plan.nmax = QD_KRIGING_FEW;
+  nearest.plan.nmin = 1;
+  if ((of_all = qd_kriging_validate (&result->problem, G_MAXUINT, job, error)) == NULL
+      || (of_nearest = qd_kriging_validate (&nearest, G_MAXUINT, job, error)) == NULL)
+    return FALSE;
+  result->falls_back = of_nearest->mae < MAX_ERROR_SHARE * of_all->mae;
+  return TRUE;
+}
+
+/* Where nobody asked for the one system, it gives way to the nearest samples if it predicts clearly
+ * worse, or if samples that all but coincide spoil it. */
 static gboolean
 factor_or_fall_back (QdKrigingResult *result,
                      const QdKrigingParams *params,
@@ -100,15 +123,25 @@ factor_or_fall_back (QdKrigingResult *result,
 {
   g_autoptr (GError) problem = NULL;
 
-  if (qd_kriging_factor_all (result, job, &problem))
-    return TRUE;
-  if (params->nmax == 0 || !g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT))
+  result->falls_back = !qd_kriging_factor_all (result, job, &problem);
+  if (result->falls_back
+      && (params->nmax == 0 || !g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT)))
     {
       g_propagate_error (error, g_steal_pointer (&problem));
       return FALSE;
     }
-  result->neighbourhood = choose_nearest (result->samples, params);
-  set_neighbourhood (result);
+  if (!result->falls_back && params->nmax != 0 && result->samples->n >= MIN_COMPARED_SAMPLES
+      && params->nmin <= QD_KRIGING_FEW && !compare_with_nearest (result, job, error))
+    return FALSE;
+
+  if (result->falls_back)
+    {
+      g_clear_pointer (&result->factor, qd_kriging_factor_unref);
+      result->problem.panels = NULL;
+      result->n_systems = 0;
+      result->neighbourhood = choose_nearest (result->samples, params);
+      set_neighbourhood (result);
+    }
   return TRUE;
 }
 

@@ -33,6 +33,7 @@ typedef struct
 
   /* The variogram workload leaves the rest empty. */
   QdNeighbourhood neighbourhood;
+  gboolean falls_back;      /* from all the samples of a small set to the nearest */
   QdKrigingProblem problem; /* points into the next four */
   QdSampleIndex *index;
   GBytes *curve;

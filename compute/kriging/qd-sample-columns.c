@@ -6,6 +6,9 @@
 #define N_NAMINGS 3
 #define MAX_OFFERED_COLUMNS 200
 
+/* Fewer values could rise one by one by chance. */
+#define MIN_COUNTED_ROWS 8
+
 /* The names of x. Those of y follow each in QdNameKind. */
 static const QdNameKind plain_first[] = { QD_NAME_X, QD_NAME_LONGITUDE, QD_NAME_EASTING },
                         degrees_first[] = { QD_NAME_LONGITUDE, QD_NAME_X, QD_NAME_EASTING },
@@ -134,22 +137,40 @@ counts_rows (const QdTable *table, guint column)
 
 /* R names a column of row numbers X. */
 static int
+find_named (const QdSampleReader *reader, QdNameKind kind)
+{
+  const guint n = qd_table_get_n_columns (reader->table);
+
+  for (guint column = 0; column < n; column++)
+    if (!is_taken (reader->columns, column) && qd_column_is_named (reader->table, column, kind)
+        && (column > 0 || n <= QD_N_ROLES || !counts_rows (reader->table, column)))
+      return column;
+  return -1;
+}
+
+/* Names that make a pair come first: beside an easting and a northing, Y is yttrium. */
+static int
 find_by_name (const QdSampleReader *reader, QdRole axis)
 {
   const QdNameKind *ranking = rank_names (reader);
-  int counter = -1;
+  const QdRole other = axis == QD_ROLE_X ? QD_ROLE_Y : QD_ROLE_X;
+  const int partner = reader->columns[other];
+  int single = -1;
 
   for (guint i = 0; i < N_NAMINGS; i++)
-    for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
-      if (!is_taken (reader->columns, column)
-          && qd_column_is_named (reader->table, column, ranking[i] + axis))
-        {
-          if (column > 0 || !counts_rows (reader->table, column)
-              || qd_table_get_n_columns (reader->table) <= QD_N_ROLES)
-            return column;
-          counter = column;
-        }
-  return counter;
+    {
+      const int column = find_named (reader, ranking[i] + axis);
+
+      if (column >= 0
+          && (partner >= 0 ? qd_column_is_named (reader->table, partner, ranking[i] + other)
+                           : find_named (reader, ranking[i] + other) >= 0))
+        return column;
+      single = single < 0 ? column : single;
+    }
+  for (guint i = 0; i < N_NAMINGS && single < 0 && !is_taken (reader->columns, 0); i++)
+    if (qd_column_is_named (reader->table, 0, ranking[i] + axis))
+      return 0;
+  return single;
 }
 
 /* Surveyors write E and N. Either alone could be anything. */
@@ -233,6 +254,8 @@ is_label (const QdTable *table, guint column)
   for (QdNameKind kind = QD_NAME_LONGITUDE; kind <= QD_NAME_NORTHING; kind++)
     if (qd_column_is_named (table, column, kind))
       return TRUE;
+  if (qd_column_is_named (table, column, QD_NAME_AMOUNT))
+    return FALSE;
   /* A “vegetation index” or a “travel time” has fractions. */
   for (QdNameKind kind = QD_NAME_LABEL; kind <= QD_NAME_TIME; kind++)
     if (qd_column_is_named (table, column, kind))
@@ -240,12 +263,14 @@ is_label (const QdTable *table, guint column)
   return FALSE;
 }
 
-/* The first free column of numbers. A label will do only if nothing else does. */
+/* The first free column of numbers. A label will do only if nothing else does, or if there is
+ * no column to spare, as in line, station, reading. */
 static int
 find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
 {
   const guint n = qd_table_get_n_columns (table),
               start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
+  const gboolean has_spare = qd_samples_count_numeric_columns (table) > QD_N_ROLES;
   int label = -1;
 
   for (guint i = 0; i < n; i++)
@@ -254,7 +279,7 @@ find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
 
       if (is_taken (columns, column) || !holds_numbers (table, column))
         continue;
-      if (!is_label (table, column))
+      if (!is_label (table, column) || (!has_spare && !counts_rows (table, column)))
         return column;
       if (label < 0)
         label = column;
@@ -379,11 +404,29 @@ typedef enum
 {
   NAMED_VALUE,
   MEASUREMENT,
-  SIDE_MEASUREMENT, /* such as a height beside the rainfall */
-  COORDINATE,       /* or the same throughout */
+  SIDE_MEASUREMENT, /* such as a pH or a water level */
+  SETTING,          /* a plain elevation or depth */
+  QUALITY,
+  LIKELY_LABEL, /* or the same throughout */
+  COORDINATE,
   LABEL,
   N_STANDINGS,
 } Standing;
+
+/* The words that may stand round “elevation” or “depth”, and those of which labels are made. */
+#define PLAIN_WORDS                                                                                \
+  (1U << QD_NAME_LENGTH_UNIT | 1U << QD_NAME_LABEL | 1U << QD_NAME_STATION | 1U << QD_NAME_HOLE    \
+   | 1U << QD_NAME_TIME)
+
+#define PLACE_WORDS ((2U << QD_NAME_NORTHING) - 1)
+
+/* A column that is the same throughout, or counts the rows. */
+static gboolean
+is_idle (const QdTable *table, guint column)
+{
+  return (is_constant (table, column) && !look_into (table, column).has_non_detects)
+         || (qd_table_get_n_rows (table) >= MIN_COUNTED_ROWS && counts_rows (table, column));
+}
 
 /* As in x, y, z, grade. */
 static gboolean
@@ -394,8 +437,9 @@ is_third_axis (const QdSampleReader *reader, guint column)
   return qd_column_is_named (reader->table, column, QD_NAME_Z)
          && (int) column == MAX (reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y]) + 1
          && next < qd_table_get_n_columns (reader->table) && holds_results (reader->table, next)
-         && !is_label (reader->table, next)
+         && !is_label (reader->table, next) && !is_idle (reader->table, next)
          && !qd_column_is_named (reader->table, next, QD_NAME_SIDE_MEASURE)
+         && !qd_column_is_named (reader->table, next, QD_NAME_QUALITY)
          && !qd_column_is_named (reader->table, next, QD_NAME_LEVEL);
 }
 
@@ -408,15 +452,35 @@ rate_column (const QdSampleReader *reader, guint column)
   if (qd_column_is_named (table, column, QD_NAME_LIMIT) && !is_level)
     return COORDINATE;
   if (is_label (table, column))
-    return LABEL;
+    return qd_column_is_wholly_named (table, column, PLAIN_WORDS | PLACE_WORDS)
+                   || counts_rows (table, column) || look_into (table, column).has_fractions
+               ? LABEL
+               : LIKELY_LABEL;
   if (is_level
       && (is_third_axis (reader, column) || is_constant (table, column) || repeats_places (reader)))
     return COORDINATE;
+  if (is_level
+      && qd_column_is_wholly_named (table, column,
+                                    PLAIN_WORDS | 1U << QD_NAME_GROUND | 1U << QD_NAME_DEPTH))
+    return SETTING;
+  if (qd_column_is_named (table, column, QD_NAME_QUALITY))
+    return QUALITY;
   if (is_level || qd_column_is_named (table, column, QD_NAME_SIDE_MEASURE))
     return SIDE_MEASUREMENT;
-  if (qd_table_get_name (table, column) == NULL && is_constant (table, column))
-    return COORDINATE;
-  return qd_column_is_named (table, column, QD_NAME_VALUE) ? NAMED_VALUE : MEASUREMENT;
+  /* Not a “p value” or a “guideline value”. */
+  if (qd_column_is_first_named (table, column, QD_NAME_VALUE))
+    return NAMED_VALUE;
+  return is_idle (table, column) ? LIKELY_LABEL : MEASUREMENT;
+}
+
+static gboolean
+lists_stations (const QdTable *table)
+{
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    if (qd_column_is_named (table, column, QD_NAME_STATION)
+        || qd_column_is_named (table, column, QD_NAME_HOLE))
+      return TRUE;
+  return qd_table_find_column (table, "name") >= 0;
 }
 
 static gboolean
@@ -450,37 +514,50 @@ choose_value (QdSampleReader *reader, GError **error)
   const guint n = qd_table_get_n_columns (table),
               start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
   g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (guint));
-  guint counts[N_STANDINGS] = { 0 }, firsts[N_STANDINGS] = { 0 };
-  Standing best = NAMED_VALUE;
+  g_autofree Standing *standings = g_new (Standing, n);
+  Standing best = N_STANDINGS;
+  guint n_best = 0;
+  gboolean has_stations, is_first = TRUE;
   double number;
 
   for (guint i = 0; i < n; i++)
     {
       const guint column = (start + i) % n;
-      Standing standing;
 
-      if (is_taken (columns, column) || !holds_results (table, column))
-        continue;
-      standing = rate_column (reader, column);
-      if (counts[standing]++ == 0)
-        firsts[standing] = column;
-      if (standing <= SIDE_MEASUREMENT)
-        g_array_append_val (choices, column);
+      standings[i] = is_taken (columns, column) || !holds_results (table, column)
+                         ? N_STANDINGS
+                         : rate_column (reader, column);
+      best = MIN (best, standings[i]);
     }
-  while (best < N_STANDINGS && counts[best] == 0)
-    best++;
   if (best == N_STANDINGS)
     return fail_for_columns (error);
 
-  columns[QD_ROLE_VALUE] = firsts[best];
+  /* In a list of stations or wells, an elevation or a depth describes the station. */
+  has_stations = best <= MEASUREMENT && lists_stations (table);
+  for (guint i = 0; i < n; i++)
+    {
+      const guint column = (start + i) % n;
+
+      if (standings[i] == best && n_best++ == 0)
+        columns[QD_ROLE_VALUE] = column;
+      if (standings[i] > (best <= MEASUREMENT ? QUALITY : LIKELY_LABEL))
+        continue;
+      g_array_append_val (choices, column);
+      is_first &= n_best > 0 || (standings[i] == SETTING && has_stations);
+    }
+
+  /* A map of the rows' numbers means nothing. */
+  if (best == LABEL && qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_LABEL)
+      && (columns[QD_ROLE_VALUE] < (int) start || counts_rows (table, columns[QD_ROLE_VALUE])))
+    return fail_for_columns (error);
   /* With no places, reading the rows will name the greater trouble. */
   if (choices->len < 2
       || (!holds_numbers (table, columns[QD_ROLE_X])
           && qd_table_get_number (table, 0, columns[QD_ROLE_X], &number) == QD_CELL_MISSING))
     return TRUE;
-  return (counts[best] == 1
-          && (best == NAMED_VALUE || look_into (table, firsts[best]).has_non_detects
-              || firsts[best] == g_array_index (choices, guint, 0)))
+  return (n_best == 1
+          && (best == NAMED_VALUE || is_first
+              || look_into (table, columns[QD_ROLE_VALUE]).has_non_detects))
          || ask_for_value (table, choices, error);
 }
 

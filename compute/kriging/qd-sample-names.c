@@ -22,21 +22,25 @@ static const char *const vocabulary[] = {
   [QD_NAME_LENGTH_UNIT] = "m km ft feet metres meters utm",
   [QD_NAME_VALUE] = "value values val result results conc concentration wert messwert valeur valor",
   [QD_NAME_LABEL] =
-      "id fid objectid no nr number index row point sample code line zone epsg srid 编号",
-  [QD_NAME_STATION] = "station site location loc messstelle 站号",
+      "id fid objectid no nr number index row point sample code line zone epsg srid record plot gid oid uid sampleid siteid stationid wellid pointid fips zip flag qc 编号",
+  [QD_NAME_STATION] = "station stn wmo gauge site location loc messstelle 站号",
   [QD_NAME_HOLE] = "well hole holeid bhid dhid borehole boring core",
   [QD_NAME_TIME] =
-      "date time datetime timestamp year yr month day week season quarter period campaign round event visit datum jahr fecha año année дата год 日期 时间 年份",
+      "date time datetime timestamp year yr month day doy hour minute week season quarter period campaign round event visit datum jahr fecha año année дата год 日期 时间 年份",
   [QD_NAME_LEVEL] =
       "z zcoord zloc zlocation depth level elev elevation height altitude alt rl from to top horizon layer tiefe höhe hoehe stationshoehe profondeur profundidad глубина высота 深度 高程 海拔",
+  [QD_NAME_GROUND] = "elev elevation altitude alt stationshoehe 高程 海拔",
+  [QD_NAME_DEPTH] = "depth tiefe profondeur profundidad глубина 深度",
+  [QD_NAME_AMOUNT] = "mm cm inches per",
   [QD_NAME_ANALYTE] =
       "analyte parameter param parm determinand chemical compound constituent substance contaminant pollutant characteristic element variable stoff",
   [QD_NAME_UNIT] = "unit units uom einheit unité unidad 单位",
   [QD_NAME_QUALIFIER] = "qualifier qualifiers qual q flag flags remark rmk",
   [QD_NAME_DETECTED] = "detect detected",
   [QD_NAME_LIMIT] = "dl mdl rl mrl lod loq lor pql detection reporting quantitation",
-  [QD_NAME_SIDE_MEASURE] =
-      "ph error err sd std stdev variance uncertainty accuracy precision hdop pdop dilution rms quality intensity class classification",
+  [QD_NAME_SIDE_MEASURE] = "ph intensity",
+  [QD_NAME_QUALITY] =
+      "error err sd std stdev variance uncertainty accuracy precision hdop pdop dilution rms quality class classification",
 };
 
 static gboolean
@@ -61,17 +65,55 @@ has_inner_word (const char *name, const char *words, gboolean takes_short)
   return FALSE;
 }
 
+static GStrv
+split_name (const QdTable *table, guint column)
+{
+  const char *name = qd_table_get_name (table, column);
+
+  return g_strsplit_set (name != NULL ? name : "", " _-.,:/()[]", -1);
+}
+
+static gboolean
+is_of_kind (const char *part, QdNameKind kind)
+{
+  return is_one_of (part, -1, vocabulary[kind])
+         || has_inner_word (part, vocabulary[kind], kind >= QD_NAME_VALUE);
+}
+
 gboolean
 qd_column_is_named (const QdTable *table, guint column, QdNameKind kind)
 {
-  const char *name = qd_table_get_name (table, column);
-  g_auto (GStrv) parts = g_strsplit_set (name != NULL ? name : "", " _-.,:/()[]", -1);
+  g_auto (GStrv) parts = split_name (table, column);
 
   for (char **part = parts; *part != NULL; part++)
-    if (is_one_of (*part, -1, vocabulary[kind])
-        || has_inner_word (*part, vocabulary[kind], kind >= QD_NAME_VALUE))
+    if (is_of_kind (*part, kind))
       return TRUE;
   return FALSE;
+}
+
+gboolean
+qd_column_is_first_named (const QdTable *table, guint column, QdNameKind kind)
+{
+  g_auto (GStrv) parts = split_name (table, column);
+
+  return parts[0] != NULL && is_of_kind (parts[0], kind);
+}
+
+gboolean
+qd_column_is_wholly_named (const QdTable *table, guint column, guint kinds)
+{
+  g_auto (GStrv) parts = split_name (table, column);
+
+  for (char **part = parts; *part != NULL; part++)
+    {
+      gboolean is_known = **part == '\0';
+
+      for (QdNameKind kind = 0; kind < G_N_ELEMENTS (vocabulary); kind++)
+        is_known = is_known || ((kinds & 1U << kind) != 0 && is_of_kind (*part, kind));
+      if (!is_known)
+        return FALSE;
+    }
+  return parts[0] != NULL;
 }
 
 char *

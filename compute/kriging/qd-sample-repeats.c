@@ -13,6 +13,9 @@
 #define MIN_SORTED_SHARE 0.25
 #define MIN_ROWS_PER_KIND 4
 
+/* In a list of stations a few share their rounded coordinates, though not their elevation. */
+#define MAX_TWIN_SHARE 0.05
+
 /* Visits to one station lie closer together than this share of the samples' diagonal. */
 #define MAX_VISIT_SPREAD 0.01
 #define METRES_PER_DEGREE 1e5
@@ -155,6 +158,7 @@ holds_units_of_value (const QdSampleReader *reader, guint column)
          && !qd_column_is_named (reader->table, column, QD_NAME_LEVEL)
          && !qd_column_is_named (reader->table, column, QD_NAME_LIMIT)
          && !qd_column_is_named (reader->table, column, QD_NAME_SIDE_MEASURE)
+         && !qd_column_is_named (reader->table, column, QD_NAME_QUALITY)
          && (column == value + 1 || qd_column_is_named (reader->table, value, QD_NAME_VALUE));
 }
 
@@ -191,6 +195,9 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
     return DIFFER_IN_NOTHING;
   if (qd_column_is_named (table, column, QD_NAME_TIME) || is_date (get_cell (reader, 0, column)))
     return DIFFER_IN_TIME;
+  if (qd_column_is_named (table, column, QD_NAME_GROUND)
+      && n_differing < MAX_TWIN_SHARE * reader->n)
+    return DIFFER_IN_NOTHING;
   if (qd_column_is_named (table, column, QD_NAME_LEVEL))
     return DIFFER_IN_LEVEL;
   return n_differing >= MIN_SORTED_SHARE * reader->n

@@ -8,10 +8,11 @@
 
 /* All are compared without their case, spaces and punctuation. */
 #define BELOW_BEFORE "< ≤ ＜ lt lessthan nd nd< <nd bdl bdl< <dl <mdl <rl <lod <loq lod< loq<"
-#define BELOW_AFTER "u uj nd"
+#define BELOW_AFTER "u uj ub ujb ul u* nd"
 #define ABOVE "> ≥ ＞ gt"
 #define TRACE "t tr trace spur spuren"
 #define ESTIMATED "j jb * ~"
+#define FLAGGED "b bj d dj jd j+ j-" /* only after a space, for 12B is a label */
 #define UNDETECTED                                                                                 \
   "nd <nd bdl bld bql blq blod bloq <dl <mdl <rl <lod <loq <lor <ld <lq <bg <ng nn nondetect non-detect notdetected undetected belowdetection belowdetectionlimit belowreportinglimit 未检出"
 
@@ -69,7 +70,7 @@ parse_result (const QdTable *table,
     *censoring = QD_ABOVE_LIMIT;
   else if (*before.text == '\0' && is_mark (after, BELOW_AFTER " " ESTIMATED))
     *censoring = is_mark (after, BELOW_AFTER) ? QD_BELOW_LIMIT : QD_MEASURED;
-  else
+  else if (*before.text != '\0' || *end != ' ' || !is_mark (after, FLAGGED))
     return QD_CELL_TEXT;
 
   g_strlcpy (number, start, end - start + 1);
@@ -117,7 +118,7 @@ holds_qualifiers (const QdTable *table, guint column)
       if (strpbrk (text, DIGITS) != NULL && !(says_detected && qd_text_is_one_of (text, "0 1")))
         return FALSE;
       has_marks |= *text != '\0' && parse_qualifier (text, says_detected) != QD_MEASURED
-                   && (is_named || !qd_text_is_one_of (text, "u uj nd nn gt"));
+                   && (is_named || !qd_text_is_one_of (text, BELOW_AFTER " nn gt"));
     }
   return has_marks;
 }

@@ -36,13 +36,17 @@ typedef enum
   QD_NAME_STATION,
   QD_NAME_HOLE,
   QD_NAME_TIME,
-  QD_NAME_LEVEL, /* a depth or a height */
+  QD_NAME_LEVEL,  /* a depth or a height */
+  QD_NAME_GROUND, /* the level that is the ground's */
+  QD_NAME_DEPTH,
+  QD_NAME_AMOUNT, /* what makes a rate of a period */
   QD_NAME_ANALYTE,
   QD_NAME_UNIT,
   QD_NAME_QUALIFIER,
   QD_NAME_DETECTED,
   QD_NAME_LIMIT,
-  QD_NAME_SIDE_MEASURE, /* goes with a measurement, as its error does */
+  QD_NAME_SIDE_MEASURE, /* often goes with another measurement, as the pH does */
+  QD_NAME_QUALITY,      /* of a measurement, such as its error */
 } QdNameKind;
 
 typedef enum
@@ -103,7 +107,11 @@ gboolean qd_sample_reader_merge_repeats (QdSampleReader *reader, GError **error)
 QdSamples *qd_samples_new_empty (void);
 void qd_sample_record_clear (QdSampleRecord *record);
 
+/* Whether any word of its name is of @kind; whether the first is; and whether each is of one of
+ * @kinds, which has a bit for each. */
 gboolean qd_column_is_named (const QdTable *table, guint column, QdNameKind kind);
+gboolean qd_column_is_first_named (const QdTable *table, guint column, QdNameKind kind);
+gboolean qd_column_is_wholly_named (const QdTable *table, guint column, guint kinds);
 
 /* Its name, or else its number: what an option takes. */
 char *qd_column_get_key (const QdTable *table, guint column);

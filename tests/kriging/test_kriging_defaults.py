@@ -17,6 +17,7 @@ from kriging.textbook import (
     warned,
 )
 from PIL import Image
+from scipy.ndimage import binary_erosion
 from support import run_cli
 
 MODEL = [f"--nugget={NUGGET}", f"--psill={PSILL}", "--range=300"]
@@ -43,6 +44,40 @@ def test_a_small_set_is_kriged_from_all_its_samples(backend, tmp_path):
 
     np.testing.assert_allclose(grid[:, 2:], krige(rows, grid[:, :2], "sph", 300, 0), rtol=1e-9)
     assert noted(report, "all the samples")
+
+
+def test_a_small_set_of_two_climates_is_kriged_from_the_nearest(tmp_path):
+    rows = scatter(80, (0, 0), (4000, 1000))
+    rows[:, 2] += 2000 * (rows[:, 0] > 2000)
+    report, grid = run_krige(tmp_path, rows, *MODEL)
+
+    np.testing.assert_allclose(grid[:, 2:], krige(rows, grid[:, :2], "sph", 300), rtol=1e-9)
+    assert (report["nmax"], run_krige(tmp_path, rows, *MODEL, "--nmax=0")[0]["nmax"]) == (16, 0)
+
+
+def test_a_hot_spot_above_the_colour_scale_has_contours(tmp_path):
+    rows = scatter(150, (0, 0), (1000, 1000))
+    rows[0] = (500, 500, 9000)
+    pictures = []
+    for options in ([], ["--no-contours"]):
+        options += ["--nugget=0", "--psill=1", "--range=200", "--limits=0,300", "--no-samples"]
+        run_cli("krige", save(tmp_path, rows), "--size=200x200", *options, "-o", tmp_path / "a.png")
+        pictures.append(np.array(Image.open(tmp_path / "a.png").convert("RGB")).astype(int))
+    lined, plain = pictures
+    is_top = (plain == (255, 241, 155)).all(axis=2)
+    inside = binary_erosion(is_top, iterations=8)
+
+    assert (lined != plain).any(axis=2)[inside].sum() > 200
+
+
+def test_a_hot_spot_that_lifts_the_map_sets_its_scale(tmp_path):
+    rows = scatter(150, (0, 0), (1000, 1000))
+    rows[0] = (500, 500, 30000)
+    options = ["--nugget=0", "--psill=1", "--range=60", "--nmax=0", "--size=200x200"]
+    run_cli("krige", save(tmp_path, rows), *options, "-o", tmp_path / "a.png")
+    picture = np.array(Image.open(tmp_path / "a.png").convert("RGB"))
+
+    assert np.mean(picture[..., 1] < 60) > 0.5
 
 
 def test_scattered_samples_are_kriged_from_the_nearest(tmp_path):

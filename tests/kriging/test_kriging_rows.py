@@ -38,6 +38,7 @@ def assert_values(samples, values):
         ("depth,result", "{other},{v}", "{other},ND<0.5"),
         ("pH,benzene", "{other},{v}", "{other},< 0.5"),
         ("benzene", "{v} J", "0.5 U"),
+        ("benzene", "{v} D", "0.5 UB"),
         ("benzene", "{v}", "ND (.5)"),
         ("benzene", "{v}", "≤ 5e-1"),
         ("sign,benzene", ",{v}", "<,0.5"),

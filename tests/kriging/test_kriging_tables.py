@@ -182,6 +182,62 @@ def test_a_doubt_is_a_question_that_its_answer_settles(table, answer, first, tmp
     assert tuple(read_samples(tmp_path, table, *answer.split())[1][0]) == first
 
 
+def with_columns(header):
+    """The rain under the name that has a star. The other columns get what their names suggest."""
+    random = np.random.default_rng(2)
+    known = {"x": ROWS[:, 0], "y": ROWS[:, 1], "Easting": ROWS[:, 0], "Northing": ROWS[:, 1]}
+    known |= {"batch": np.full(30, 7), **dict.fromkeys(["tree", "id", "well"], range(30))}
+    columns = [
+        ROWS[:, 2].round()
+        if name.startswith("*")
+        else known.get(name, random.integers(1, 900, 30) + 0.5 * name.startswith(("Y", "p_")))
+        for name in header.split(",")
+    ]
+    return as_text(np.column_stack(columns), header.replace("*", ""))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "STATION,x,y,ELEVATION,*PRCP",
+        "well,x,y,well_depth_m,*nitrate",
+        "record,SAMPLEID,county_fips,x,y,hour,*Pb,qc_flag",
+        "x,y,tree,batch,*Pb",
+        "x,y,*precip (mm/yr),elevation",
+        "x,y,*snow_depth,elev,hdop",
+    ],
+)
+def test_one_evident_value_is_not_asked_about(header, tmp_path):
+    _, samples = read_samples(tmp_path, with_columns(header))
+    np.testing.assert_array_equal(samples, np.column_stack([ROWS[:, :2], ROWS[:, 2].round()]))
+
+
+@pytest.mark.parametrize("header", ["x,y,*trend,p_value", "x,y,*air_index,elev"])
+def test_a_word_in_a_name_does_not_pick_another_column(header, tmp_path):
+    assert "Which one is to be mapped" in ask(tmp_path, with_columns(header))
+
+
+@pytest.mark.parametrize("header", ["Easting,Northing,*Zr,Y", "Y_ppm,*Zr,Easting,Northing"])
+def test_yttrium_is_no_axis(header, tmp_path):
+    _, samples = read_samples(tmp_path, with_columns(header), "--value=Zr")
+    np.testing.assert_array_equal(samples[:, :2], ROWS[:, :2])
+
+
+def test_three_columns_are_taken_in_order_whatever_their_names(tmp_path):
+    rows = ROWS.round()
+    np.testing.assert_array_equal(read_samples(tmp_path, as_text(rows, "line,station,nT"))[1], rows)
+
+
+def test_row_numbers_are_not_mapped_unasked(tmp_path):
+    assert "x, y and a value" in ask(tmp_path, with_columns("id,x,y"))
+
+
+def test_twin_stations_of_different_elevation_are_averaged(tmp_path):
+    rows = np.column_stack([ROWS, range(100, 400, 10)])
+    table = as_text(np.vstack([rows, rows[0] + (0, 0, 2, 35)]), "x,y,rain,elevation")
+    assert read_samples(tmp_path, table)[1][0, 2] == pytest.approx(ROWS[0, 2] + 1)
+
+
 def test_a_surveyors_point_file_starts_with_the_northing(tmp_path):
     rows = scatter(30, (500000, 5700000), (500900, 5700600))
     table = "".join(f"{i},{y},{x},{z},GND\n" for i, (x, y, z) in enumerate(rows.tolist(), 1))

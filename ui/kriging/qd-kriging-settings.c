@@ -115,7 +115,7 @@ is_small_set (QdModel *model)
   QdKrigingParams params = *(const QdKrigingParams *) qd_model_get_params (model);
 
   params.nmax = QD_PARAM_UNSET;
-  return figure != NULL
+  return figure != NULL && !figure->result->falls_back
          && qd_kriging_choose_neighbourhood (figure->result->samples, &params).nmax == 0;
 }
 
