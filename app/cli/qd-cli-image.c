@@ -44,7 +44,8 @@ report_totals (QdCall *call, const QdImageResult *result, const QdImageTotals *t
   qd_json_add_boolean (call->json, "clipped_is_estimate", totals->clipping.is_estimate);
   qd_json_add_boolean (call->json, "has_missing", totals->has_gaps);
   if (clipping != NULL)
-    qd_call_print (call, _ ("%s. --sample f32 keeps their values."), clipping);
+    qd_call_print (call, _ ("%s. --sample %s keeps their values."), clipping,
+                   qd_data_type_includes (QD_DATA_F32, result->clean->type) ? "f32" : "f64");
   if (totals->has_gaps && result->chain.length > 0)
     qd_call_print (call, _ ("Missing pixels were left out of the filters, and stay missing."));
   if (result->after->metadata->palette != NULL && result->chain.length > 0)

@@ -2,6 +2,7 @@
 
 #include "qd-companions.h"
 #include "qd-gaps.h"
+#include "qd-jpeg-mask.h"
 #include "qd-pixels-convert.h"
 #include "qd-question.h"
 
@@ -106,6 +107,12 @@ qd_image_writer_free (QdImageWriter *writer)
 }
 
 static gboolean
+jpeg_loses_gaps (const QdPixels *pixels)
+{
+  return pixels->has_gaps && (!qd_jpeg_keeps_mask (pixels) || qd_pixels_has_no_data (pixels));
+}
+
+static gboolean
 check_picture (const QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
   const QdImageFormat *format = writer->format;
@@ -129,7 +136,7 @@ check_picture (const QdImageWriter *writer, const QdPixels *pixels, GError **err
         error, QD_QUESTION, 0,
         _ ("As %s, this image (%s) would lose depth. Save it as .tif, or allow the loss with “Reduce depth”."),
         format->name, description);
-  else if (is_jpeg && pixels->has_gaps && !writer->may_lose_gaps)
+  else if (is_jpeg && jpeg_loses_gaps (pixels) && !writer->may_lose_gaps)
     g_set_error (
         error, QD_QUESTION, 0,
         _ ("JPEG cannot mark this image’s missing pixels. Save it as .png or .tif, or allow the loss with “Reduce depth”."));
@@ -179,7 +186,7 @@ fit_picture (const QdImageWriter *writer, QdPixels **pixels, GError **error)
         return FALSE;
     }
 
-  if (is_jpeg && (*pixels)->has_gaps)
+  if (is_jpeg && jpeg_loses_gaps (*pixels))
     qd_job_warn (writer->job, _ ("In a JPEG, the missing pixels look like any others."));
   /* PNG's one transparent colour stands for no data, as GDAL has it, unless there is more to say.
    */

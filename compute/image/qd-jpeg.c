@@ -1,5 +1,6 @@
 #include "qd-exif.h"
 #include "qd-image-formats.h"
+#include "qd-jpeg-mask.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -16,6 +17,10 @@
 #define XMP_HEADER "http://ns.adobe.com/xap/1.0/"
 #define GAIN_MAP_HEADER "urn:iso:std:iso:ts:21496"
 
+/* Photoshop's resources, and the start of the nameless one that holds IPTC after its size. */
+#define RESOURCES_HEADER "Photoshop 3.0"
+#define IPTC_HEADER "8BIM\4\4\0"
+
 /* CIPA DC-007, the index of a file that holds several pictures. */
 #define INDEX_HEADER "MPF"
 #define TAG_INDEX 0xB002
@@ -29,7 +34,8 @@ enum
   MARKER_EXIF = JPEG_APP0 + 1, /* and XMP */
   MARKER_PROFILE,              /* and the index of pictures */
   MARKER_SIGNATURE = JPEG_APP0 + 11,
-  MARKER_ADOBE = JPEG_APP0 + 14,
+  MARKER_RESOURCES = JPEG_APP0 + 13,
+  MARKER_ADOBE,
   MARKER_LAST,
 };
 
@@ -109,6 +115,18 @@ starts_with (jpeg_saved_marker_ptr marker, int code, const char *header, gsize s
 }
 
 static void
+read_iptc (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
+{
+  const QdTagSource source = { marker->data, .size = marker->data_length, .is_big_endian = TRUE };
+  const guint8 *header = memmem (source.data, source.size, IPTC_HEADER, sizeof IPTC_HEADER);
+  const gsize start = header != NULL ? header - source.data + sizeof IPTC_HEADER : source.size;
+  const guint64 size = qd_tag_source_get_number (&source, start, 4);
+
+  if (size > 0 && start + 4 + size <= source.size)
+    qd_tags_add (metadata->tags, QD_TAG_IPTC, QD_TAG_UNDEFINED, source.data + start + 4, size);
+}
+
+static void
 read_marker (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
 {
   const gboolean is_xmp = starts_with (marker, MARKER_EXIF, XMP_HEADER, sizeof XMP_HEADER);
@@ -120,6 +138,9 @@ read_marker (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
                     metadata);
       return;
     }
+
+  if (starts_with (marker, MARKER_RESOURCES, RESOURCES_HEADER, sizeof RESOURCES_HEADER))
+    read_iptc (marker, metadata);
 
   /* The others tell of this file's own bytes. */
   if (marker->marker != MARKER_PROFILE && marker->marker != MARKER_SIGNATURE
@@ -269,7 +290,8 @@ read_jpeg (QdStack *stack, guint index, QdJob *job, GError **error)
   Session session;
   struct jpeg_decompress_struct codec = { .err = start_session (&session, error) };
 
-  if (!decode (&codec, &session, stack->source.data + start, stack->source.size - start, job))
+  if (!decode (&codec, &session, stack->source.data + start, stack->source.size - start, job)
+      || !qd_jpeg_mask_read (stack->source.data, stack->source.size, session.pixels, job, error))
     g_clear_pointer (&session.pixels, qd_pixels_unref);
   jpeg_destroy_decompress (&codec);
   return session.pixels;
@@ -319,18 +341,35 @@ add_marker (GArray *markers, int code, const char *header, gsize header_size, GB
   qd_tags_add (markers, code, 0, bytes->data, bytes->len);
 }
 
+static void
+add_iptc (GArray *markers, GBytes *value)
+{
+  static const char start[] = RESOURCES_HEADER "\0" IPTC_HEADER;
+  const guint32 size = g_bytes_get_size (value);
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+  g_byte_array_append (bytes, (const guint8 *) start, sizeof start);
+  g_byte_array_append (bytes, (const guint8 *) &(guint32){ GUINT32_TO_BE (size) }, 4);
+  g_byte_array_append (bytes, g_bytes_get_data (value, NULL), size);
+  g_byte_array_append (bytes, (const guint8 *) "", size % 2);
+  qd_tags_add (markers, MARKER_RESOURCES, 0, bytes->data, bytes->len);
+}
+
 static GArray *
 list_markers (const QdImageMetadata *metadata, QdJob *job)
 {
   GArray *markers = qd_tags_new ();
   const GArray *own = metadata->jpeg_markers;
-  const QdTag *xmp = qd_tags_find (metadata->tags, QD_TAG_XMP);
+  const QdTag *xmp = qd_tags_find (metadata->tags, QD_TAG_XMP),
+              *iptc = qd_tags_find (metadata->tags, QD_TAG_IPTC);
   g_autoptr (GBytes) exif = qd_exif_write (metadata);
 
   if (exif != NULL)
     add_marker (markers, MARKER_EXIF, EXIF_HEADER, sizeof EXIF_HEADER, exif);
   if (own == NULL && xmp != NULL)
     add_marker (markers, MARKER_EXIF, XMP_HEADER, sizeof XMP_HEADER, xmp->value);
+  if (own == NULL && iptc != NULL)
+    add_iptc (markers, iptc->value);
   for (guint i = 0; own != NULL && i < own->len; i++)
     qd_tags_add_copy (markers, &g_array_index (own, QdTag, i));
   for (guint i = 0; own == NULL && i < metadata->comments->len; i++)
@@ -400,7 +439,9 @@ write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
     qd_output_write (writer->output, session.encoded, session.encoded_size);
   jpeg_destroy_compress (&codec);
   free (session.encoded);
-  return done;
+  return done
+         && (!qd_jpeg_keeps_mask (pixels)
+             || qd_jpeg_mask_write (pixels->mask, session.encoded_size, writer, error));
 }
 
 const QdImageFormat qd_jpeg_format = { "JPEG",    ".jpg .jpeg", QD_DATA_U8, sniff,

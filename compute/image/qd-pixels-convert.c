@@ -50,11 +50,19 @@ convert_chunk (const QdPixels *source, QdPixels *target, int channel, QdRange ra
   return channel != source->alpha ? clipped : 0;
 }
 
+/* To GDAL, an alpha of floats ends at 255. */
+static double
+get_opaque (const QdPixels *pixels)
+{
+  return qd_data_types[pixels->type].is_float && qd_image_metadata_is_placed (pixels->metadata)
+             ? G_MAXUINT8
+             : qd_data_type_get_full (pixels->type);
+}
+
 static gsize
 convert_samples (const QdPixels *source, QdPixels *target, Scale scale)
 {
-  const Scale opacity = { 0, qd_data_type_get_full (target->type),
-                          qd_data_type_get_full (source->type) };
+  const Scale opacity = { 0, get_opaque (target), get_opaque (source) };
   const gsize n = qd_pixels_count (source);
   gsize clipped = 0;
 

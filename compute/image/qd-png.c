@@ -1,5 +1,6 @@
 /* Reading a PNG, and its chunks. */
 
+#include "qd-companions.h"
 #include "qd-exif.h"
 #include "qd-png-private.h"
 
@@ -183,12 +184,29 @@ keep_values (QdImageMetadata *metadata)
       qd_image_metadata_set_no_data (metadata, i);
 }
 
+/* The transparent grey, or the colour of three equal bytes, as a no-data value; otherwise NaN. */
+static double
+read_no_data (png_structp png, png_infop info)
+{
+  const int type = png_get_color_type (png, info), bits = png_get_bit_depth (png, info);
+  png_color_16p key;
+
+  if (bits < 8 || !png_get_tRNS (png, info, NULL, NULL, &key))
+    return NAN;
+  if (type == PNG_COLOR_TYPE_GRAY)
+    return key->gray;
+  return type == PNG_COLOR_TYPE_RGB && bits == 8 && key->red == key->green && key->red == key->blue
+             ? (double) key->red
+             : NAN;
+}
+
 static gboolean
 decode (png_structp png, png_infop info, Session *session, gboolean keeps_values, QdJob *job)
 {
   static const png_byte unapplied[][5] = { "gAMA", "cHRM", "sRGB" };
   gboolean has_palette;
   int passes, bits;
+  double no_data;
 
   if (setjmp (png_jmpbuf (png)))
     return FALSE;
@@ -211,7 +229,8 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
   has_palette = png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE;
   if (has_palette)
     session->palette = read_palette (png, info);
-  (has_palette && keeps_values ? png_set_packing : png_set_expand) (png);
+  no_data = keeps_values ? read_no_data (png, info) : NAN;
+  ((has_palette && keeps_values) || !isnan (no_data) ? png_set_packing : png_set_expand) (png);
   png_set_swap (png);
   passes = png_set_interlace_handling (png);
   png_read_update_info (png, info);
@@ -227,6 +246,7 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
   session->pixels->metadata->png_palette = g_steal_pointer (&session->palette);
   if (bits < 8 && !has_palette && session->pixels->channels == 1)
     session->pixels->metadata->packed_bits = bits;
+  qd_image_metadata_set_no_data (session->pixels->metadata, no_data);
   if (has_palette && keeps_values)
     keep_values (session->pixels->metadata);
   for (int pass = 0; pass < passes; pass++)
@@ -269,13 +289,17 @@ qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job
   return session.pixels;
 }
 
+/* A picture's table and transparent colour only save space, but a map's tell of its values. */
 static QdPixels *
 read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
 {
+  const gboolean keeps_values = stack->options.palette == QD_PARAM_UNSET
+                                    ? qd_companions_give_place (stack->companions)
+                                    : stack->options.palette == QD_PALETTE_VALUES;
+
   return stack->delays != NULL
              ? qd_apng_read (stack, index, job, error)
-             : qd_png_decode (stack->source.data, stack->source.size,
-                              stack->options.palette == QD_PALETTE_VALUES, job, error);
+             : qd_png_decode (stack->source.data, stack->source.size, keeps_values, job, error);
 }
 
 static gboolean

@@ -19,7 +19,8 @@ typedef enum
 /* The user's answers about a file. */
 typedef struct
 {
-  int palette; /* a QdPaletteUse, or QD_PARAM_UNSET for a TIFF's values and a PNG's colours */
+  int palette; /* a QdPaletteUse, or QD_PARAM_UNSET for values, but colours in a PNG that is no map
+                */
   gboolean pages_only;
 } QdReadOptions;
 

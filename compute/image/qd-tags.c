@@ -246,6 +246,9 @@ qd_tags_read (const QdTagSource *source, guint64 offset, gsize max_bytes, guint6
                < size)
         continue;
 
+      /* Photoshop declares IPTC's bytes as longs, whatever the byte order. */
+      if (tag.id == QD_TAG_IPTC)
+        tag.type = QD_TAG_UNDEFINED;
       room -= size;
       if (source->is_big_endian)
         qd_swap_bytes (value, size, get_number_size (tag.type));

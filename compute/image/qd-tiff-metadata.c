@@ -5,15 +5,9 @@
 #include "qd-ome.h"
 #include "qd-tiff-private.h"
 
-#define FIRST_PRIVATE_TAG 32768
-
-/* Of the tags below the private ones, these and all texts are carried. */
-static const guint32 carried[] = { TIFFTAG_XPOSITION,
-                                   TIFFTAG_YPOSITION,
-                                   TIFFTAG_PAGENUMBER,
-                                   TIFFTAG_WHITEPOINT,
-                                   TIFFTAG_PRIMARYCHROMATICITIES,
-                                   QD_TAG_XMP };
+/* Of TIFF's own tags, which come before XMP's, these and all texts are carried. */
+static const guint32 carried[] = { TIFFTAG_XPOSITION, TIFFTAG_YPOSITION, TIFFTAG_PAGENUMBER,
+                                   TIFFTAG_WHITEPOINT, TIFFTAG_PRIMARYCHROMATICITIES };
 
 /* These are written from the metadata's own fields, or tell of the old samples. */
 static const guint32 replaced[] = { QD_TAG_EXIF,        QD_TAG_GPS,
@@ -51,7 +45,7 @@ is_carried (const QdTag *tag, QdJob *job)
                      immovable[i].owner);
         return FALSE;
       }
-  if (tag->id < FIRST_PRIVATE_TAG)
+  if (tag->id < QD_TAG_XMP)
     return tag->type == QD_TAG_ASCII || is_among (tag->id, carried, G_N_ELEMENTS (carried));
   return tag->type <= QD_TAG_DOUBLE && !is_among (tag->id, replaced, G_N_ELEMENTS (replaced));
 }
@@ -60,7 +54,8 @@ void
 qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *pixels, QdJob *job)
 {
   QdImageMetadata *metadata = pixels->metadata;
-  const QdTag *profile = qd_tags_find (tags, TIFFTAG_ICCPROFILE);
+  const QdTag *profile = qd_tags_find (tags, TIFFTAG_ICCPROFILE),
+              *table = qd_tags_find (tags, QD_TAG_COLOR_MAP);
   g_autofree char *items = qd_tags_dup_text (tags, QD_TAG_GDAL_METADATA);
 
   metadata->is_big_endian = source->is_big_endian;
@@ -72,6 +67,10 @@ qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *
     if (is_carried (&g_array_index (tags, QdTag, i), job)
         && qd_tags_find (metadata->tags, g_array_index (tags, QdTag, i).id) == NULL)
       qd_tags_add_copy (metadata->tags, &g_array_index (tags, QdTag, i));
+
+  if (table != NULL && table->type == QD_TAG_SHORT && metadata->palette == NULL
+      && pixels->colors == 1)
+    qd_tags_add_copy (metadata->tags, table);
 
   /* GDAL's scale, offset and units still hold after filtering, but its statistics do not. */
   if (items != NULL)
@@ -106,7 +105,7 @@ set_tag (TIFF *tiff, const QdTag *tag)
   const gsize count = qd_tag_count (tag);
   gsize size;
   const char *value = g_bytes_get_data (tag->value, &size);
-  g_autofree char *text = type == TIFF_ASCII ? g_strndup (value, size) : NULL;
+  g_autofree char *text = type == TIFF_ASCII ? memcpy (g_malloc0 (size + 1), value, size) : NULL;
   g_autofree double *doubles = type == TIFF_DOUBLE ? g_new (double, count) : NULL;
   float floats[6];
 
@@ -118,7 +117,7 @@ set_tag (TIFF *tiff, const QdTag *tag)
   if (field == NULL)
     return;
   if (text != NULL && TIFFFieldPassCount (field))
-    TIFFSetField (tiff, tag->id, (guint32) strlen (text) + 1, text);
+    TIFFSetField (tiff, tag->id, (guint32) size + (value[size - 1] != 0), text);
   else if (text != NULL)
     TIFFSetField (tiff, tag->id, text);
   else if (TIFFFieldPassCount (field) && doubles != NULL)
@@ -144,10 +143,10 @@ write_directory (TIFF *tiff, QdTiffStream *stream, guint32 id, const GArray *tag
 
   if (tags->len == 0)
     return TRUE;
-  if (!qd_tiff_stream_append (stream, "", stream->source.size % 2))
+  if (!qd_tiff_stream_write (stream, stream->source.size, "", stream->source.size % 2))
     return FALSE;
   TIFFSetField (tiff, id, qd_tags_write (tags, &layout, stream->source.size, bytes));
-  return qd_tiff_stream_append (stream, bytes->data, bytes->len);
+  return qd_tiff_stream_write (stream, stream->source.size, bytes->data, bytes->len);
 }
 
 /* Texts that TIFF has no tag for go where GDAL puts them. */
@@ -196,7 +195,12 @@ qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels
     qd_tags_set_text (tags, QD_TAG_PROCESSING, metadata->processing);
   add_comments (tags, metadata->comments);
   for (guint i = 0; i < tags->len; i++)
-    set_tag (tiff, &g_array_index (tags, QdTag, i));
+    {
+      QdTag tag = g_array_index (tags, QdTag, i);
+
+      tag.id = tag.id == QD_TAG_COLOR_MAP ? QD_TAG_COLOR_MAP_STAND_IN : tag.id;
+      set_tag (tiff, &tag);
+    }
 
   return write_directory (tiff, stream, QD_TAG_EXIF, metadata->exif_tags)
          && write_directory (tiff, stream, QD_TAG_GPS, metadata->gps_tags);

@@ -6,6 +6,10 @@
 
 #include <tiffio.h>
 
+/* ImageJ gives a grey image of any depth a table of 256 colours, but libtiff writes a colour for
+ * each value. So that table is written under this unused number, which sorts alike, and renamed. */
+#define QD_TAG_COLOR_MAP_STAND_IN TIFFTAG_BADFAXLINES
+
 /* libtiff's client data. To be written, the source has a descriptor and no data. */
 typedef struct
 {
@@ -17,8 +21,9 @@ typedef struct
 
 TIFF *qd_tiff_open (QdTiffStream *stream, const char *mode);
 
-/* Writes at the end, and returns whether all went well. */
-gboolean qd_tiff_stream_append (QdTiffStream *stream, gconstpointer data, gsize size);
+/* Returns whether all went well. */
+gboolean
+qd_tiff_stream_write (QdTiffStream *stream, guint64 offset, gconstpointer data, gsize size);
 
 /* The image of the directory at @offset, with the metadata that says what its samples mean. For a
  * stack that has one directory, the image is the one that lies @skipped images after it. */

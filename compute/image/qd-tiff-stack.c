@@ -280,6 +280,20 @@ revise_description (const Reader *reader, QdPixels *pixels)
     }
 }
 
+/* tifffile can store each of several series as one page and a run of planes. */
+static gboolean
+check_series (const QdStack *stack, const QdPixels *pixels, GError **error)
+{
+  g_autofree char *description = qd_tags_dup_text (pixels->metadata->tags, QD_TAG_DESCRIPTION);
+  g_autoptr (JsonNode) shaped = parse_shaped (description);
+
+  return shaped == NULL || ((Reader *) stack->reader)->pages->len == 1
+         || strstr (description, "\"truncated\": true") == NULL
+         || qd_fail (
+             error, QD_ERROR_INPUT,
+             _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
+}
+
 QdPixels *
 qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
 {
@@ -289,7 +303,7 @@ qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
   g_autoptr (QdPixels) pixels =
       qd_tiff_read_image (reader->tiff, &reader->stream, page->image, skipped, job, error);
 
-  if (pixels == NULL)
+  if (pixels == NULL || !check_series (stack, pixels, error))
     return NULL;
 
   if (skipped > 0)

@@ -11,6 +11,7 @@ typedef struct
 {
   QdTiffStream stream;
   TIFF *tiff;
+  guint64 directory; /* the last in which a colour table was renamed, or 0 */
 } State;
 
 /* How a directory holds its samples. */
@@ -127,6 +128,29 @@ write_strips (TIFF *tiff, const QdPixels *pixels, Storage storage)
   return TIFFWriteDirectory (tiff);
 }
 
+/* In the directory that has just been written. */
+static gboolean
+rename_color_map (State *state)
+{
+  QdTagSource *source = &state->stream.source;
+  const guint64 first = qd_tag_source_read_header (source);
+  guint64 next = state->directory != 0 ? state->directory : first;
+  g_autoptr (GArray) tags = NULL;
+  const QdTag *table;
+  guint16 id = QD_TAG_COLOR_MAP;
+
+  while (next != 0)
+    {
+      g_clear_pointer (&tags, g_array_unref);
+      state->directory = next;
+      if ((tags = qd_tags_read (source, next, G_MAXSIZE, &next)) == NULL)
+        return FALSE;
+    }
+  table = qd_tags_find (tags, QD_TAG_COLOR_MAP_STAND_IN);
+  qd_swap_bytes (&id, sizeof id, source->is_big_endian ? sizeof id : 1);
+  return table != NULL && qd_tiff_stream_write (&state->stream, table->position, &id, sizeof id);
+}
+
 static gboolean
 write_page (State *state, const QdPixels *pixels)
 {
@@ -138,7 +162,8 @@ write_page (State *state, const QdPixels *pixels)
 
   set_fields (state->tiff, pixels, storage);
   if (!qd_tiff_write_metadata (state->tiff, &state->stream, pixels)
-      || !write_strips (state->tiff, pixels, storage))
+      || !write_strips (state->tiff, pixels, storage)
+      || (qd_tags_find (metadata->tags, QD_TAG_COLOR_MAP) != NULL && !rename_color_map (state)))
     return FALSE;
   if (pixels->mask == NULL)
     return TRUE;

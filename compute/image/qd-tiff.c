@@ -43,9 +43,9 @@ stream_write (thandle_t handle, void *data, tmsize_t size)
 }
 
 gboolean
-qd_tiff_stream_append (QdTiffStream *stream, gconstpointer data, gsize size)
+qd_tiff_stream_write (QdTiffStream *stream, guint64 offset, gconstpointer data, gsize size)
 {
-  stream->position = stream->source.size;
+  stream->position = offset;
   return stream_write (stream, (gpointer) data, size) == (tmsize_t) size;
 }
 
