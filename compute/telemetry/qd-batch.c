@@ -1,6 +1,7 @@
 #include "qd-batch.h"
 
 #define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
+#define SEQUENCE_BITS 14
 
 /* The numbers by APID are hints, left over from any batch, and are checked before use. */
 struct _QdPlanner
@@ -103,45 +104,51 @@ find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
   return batch->n_uses - 1;
 }
 
-/* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): find_use () fills in the block
- * and the tally of every use that it returns. */
-static void
-count_packet (QdBatch *batch, QdApidTally *tally, guint sequence)
+/* NOLINTBEGIN(clang-analyzer-core.*): find_use () fills in the block and the tally of every use
+ * that it returns. */
+G_GNUC_NO_INLINE static void
+count_unusual_packet (QdBatch *batch, QdLayoutUse *use, guint control)
 {
-  const guint skipped = (sequence - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
+  QdApidTally *tally = &batch->tallies[use->tally];
+  const guint skipped = (control - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
+  const QdGrouping grouping = control >> SEQUENCE_BITS;
 
-  tally->n_packets++;
-  tally->last_sequence = sequence;
+  if (grouping != QD_GROUPING_WHOLE)
+    use->n_segments[grouping]++;
   if (skipped > 0)
     g_array_append_val (batch->jumps,
                         ((QdJump){ batch->n_packets, tally->apid, tally->n_packets, skipped }));
 }
 
+/* @control is the sequence flags and the count, as in the header. */
 G_ALWAYS_INLINE static inline void
 add_packet (QdBatch *batch,
             QdPlanner *planner,
             const guint8 *packet,
             QdLayout *layout,
-            guint sequence,
+            guint control,
             guint run)
 {
   guint32 *index = &planner->uses_by_apid[layout->apid];
   QdLayoutUse *use;
+  QdApidTally *tally;
 
   if (*index >= batch->n_uses || batch->uses[*index].layout != layout)
-    *index = find_use (batch, planner, layout, sequence);
+    *index = find_use (batch, planner, layout, control & QD_SEQUENCE_MASK);
   use = &batch->uses[*index];
   if (batch->blocks[use->last_block].n_packets == QD_BLOCK_PACKETS)
     open_block (batch, use);
-  count_packet (batch, &batch->tallies[use->tally], sequence);
-  if (G_UNLIKELY (qd_packet_get_grouping (packet) != QD_GROUPING_WHOLE))
-    use->n_segments[qd_packet_get_grouping (packet)]++;
+  tally = &batch->tallies[use->tally];
+  tally->n_packets++;
+  if (G_UNLIKELY (control != (QD_GROUPING_WHOLE << SEQUENCE_BITS) + tally->last_sequence + 1U))
+    count_unusual_packet (batch, use, control);
+  tally->last_sequence = control & QD_SEQUENCE_MASK;
   use->last_packet = batch->n_packets++;
   batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
                                                        batch->blocks[use->last_block].n_packets++ };
 }
 
-/* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
+/* NOLINTEND(clang-analyzer-core.*) */
 
 static void
 add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
@@ -161,7 +168,7 @@ add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
         {
           batch->packet_bytes += length;
           add_packet (batch, planner, packet, qd_resolver_find_layout (planner->resolver, packet),
-                      qd_packet_get_sequence (packet), run);
+                      qd_read_be16 (packet + 2), run);
         }
     }
 }
@@ -212,9 +219,11 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
         add_packets (batch, planner, i, prefix);
       else
         {
+          const guint8 *packet = batch->bytes + run->batch_offset;
+
           batch->packet_bytes += run->packet_bytes;
-          add_packet (batch, planner, batch->bytes + run->batch_offset, run->layout, run->sequence,
-                      i);
+          add_packet (batch, planner, packet, run->layout,
+                      qd_packet_get_grouping (packet) << SEQUENCE_BITS | run->sequence, i);
         }
     }
   arrange_blocks (batch);

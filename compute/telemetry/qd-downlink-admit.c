@@ -181,7 +181,8 @@ qd_downlink_admit_frames (QdDownlink *downlink, guint64 expected)
       downlink->state.counts.skipped_bytes += skipped;
       downlink->origin.file_offset = start / 8;
       admit_frame (downlink, i);
-      qd_downlink_release_frames (downlink, FALSE);
+      if (downlink->rules->held_channels != 0)
+        qd_downlink_release_frames (downlink, FALSE);
       expected = start + marker_bits + 8 * qd_link_get_coded_length (link);
     }
 }
