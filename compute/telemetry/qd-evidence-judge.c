@@ -168,7 +168,9 @@ judge_segments (const QdCaptureOptions *options,
       && (packets->tests_grouping
           || (has_later_headers && packets->n_misfits == 0 && !packets->ends_in_numbers)))
     return TRUE;
-  if (has_later_headers && options->segment_header == QD_PARAM_UNSET)
+  /* Without both ends no group is whole, whatever the answer. */
+  if (has_later_headers && options->segment_header == QD_PARAM_UNSET
+      && packets->by_grouping[QD_GROUPING_FIRST] > 0 && packets->by_grouping[QD_GROUPING_LAST] > 0)
     {
       (void) qd_ask (
           error,
@@ -211,16 +213,19 @@ judge_channels (const QdReassembler *reassembler, gboolean packets_step_back, Qd
     }
 }
 
-/* Where jumps are the rule they mean nothing. */
+/* Where jumps are the rule they mean nothing. Nor does one of far fewer packets than the APID sends
+ * in a wrap of the frame count: those were lost on board. */
 static void
-judge_splices (const QdEvidence *evidence, QdRules *rules)
+judge_splices (const QdEvidence *evidence, const QdReassembler *reassembler, QdRules *rules)
 {
   for (guint i = 0; i < evidence->splices->len; i++)
     {
       const QdSpanningPacket *packet = &g_array_index (evidence->splices, QdSpanningPacket, i);
       const QdPacketEvidence *packets = get_packets (evidence, rules, packet->apid);
 
-      if (packets != NULL && evidence->apids[packet->apid].n_jumps * 8 <= packets->n_packets)
+      if (packets != NULL && evidence->apids[packet->apid].n_jumps * 8 <= packets->n_packets
+          && packet->n_skipped * reassembler->counts[packet->channel].frames
+                 >= packets->n_packets * QD_TM_WRAP / 2)
         rules->spliced[rules->n_spliced++] = packet->hash;
     }
 }
@@ -254,7 +259,7 @@ qd_evidence_judge (const QdEvidence *evidence,
       all_rules |= rules->apids[apid];
       rules->sifts |= n_failed > 0;
     }
-  judge_splices (evidence, rules);
+  judge_splices (evidence, reassembler, rules);
   judge_channels (reassembler, all_rules & QD_RULE_FIND_DUPLICATES, rules);
   rules->sifts |= all_rules != 0 || rules->n_spliced > 0 || evidence->recalls;
   return TRUE;

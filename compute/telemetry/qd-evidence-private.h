@@ -24,6 +24,7 @@ typedef struct
   guint64 hash;
   guint length, apid, channel;
   guint32 n_gaps;
+  guint n_skipped; /* by the count of the next */
 } QdSpanningPacket;
 
 typedef struct

@@ -150,7 +150,8 @@ describe_packet (const QdBatch *batch, guint index)
 }
 
 /* A loss of 256 TM frames leaves their count unbroken. If the next pointer happens to fit too, the
- * packet before the loss is completed with the end of another. Only its APID's count shows that. */
+ * packet before the loss is completed with the end of another. Only its APID's count shows that. A
+ * count that goes to 0 was reset. */
 static void
 look_for_splice (QdEvidence *evidence, const QdBatch *batch, const QdJump *jump)
 {
@@ -163,7 +164,9 @@ look_for_splice (QdEvidence *evidence, const QdBatch *batch, const QdJump *jump)
         before = describe_packet (batch, i);
         break;
       }
-  if (before.channel == run->channel && before.n_gaps == run->n_gaps
+  before.n_skipped = jump->skipped;
+  if (qd_packet_get_sequence (get_bytes (batch, jump->packet)) != 0
+      && before.channel == run->channel && before.n_gaps == run->n_gaps
       && (gsize) jump->skipped * before.length
              >= (gsize) HIDDEN_FRAMES * evidence->capture->link.frame_length
       && evidence->splices->len < QD_MAX_MARKED_PACKETS)

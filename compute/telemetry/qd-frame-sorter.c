@@ -4,7 +4,6 @@
 #define PATIENCE_FRAMES 64
 /* The first frames wait too, in case one of them is not the first. */
 #define FIRST_FRAMES 4
-#define TM_WRAP 256
 
 static void
 pass_on (QdFrameSorter *sorter,
@@ -16,7 +15,7 @@ pass_on (QdFrameSorter *sorter,
   QdHistory *history = &sorter->history;
 
   sorter->position_before_jump = position != history->furthest + 1 ? history->furthest : 0;
-  sorter->is_periodic |= qd_history_has (history, position - TM_WRAP, hash);
+  sorter->is_periodic |= qd_history_has (history, position - QD_TM_WRAP, hash);
   qd_history_go_to (history, position, hash);
   sorting->take_frame (sorting->data, frame, QD_ARRIVAL_IN_TURN);
 }
@@ -62,8 +61,8 @@ find_original (const QdFrameSorter *sorter,
     return position;
   if (sorting->link->frame_type != QD_FRAME_TM || sorter->is_periodic)
     return 0;
-  for (gint64 earlier = position - TM_WRAP; earlier > position - QD_HISTORY_LENGTH;
-       earlier -= TM_WRAP)
+  for (gint64 earlier = position - QD_TM_WRAP; earlier > position - QD_HISTORY_LENGTH;
+       earlier -= QD_TM_WRAP)
     if ((may_start_run || earlier == sorter->last_duplicate + 1)
         && qd_history_has (history, earlier, hash))
       return earlier;

@@ -6,6 +6,7 @@
 #define WORD_END "(?-i:(?![a-z])(?<=[a-z])|(?![A-Za-z]))"
 #define COARSE_WORDS                                                                               \
   "(?:coarse|sec|secs|seconds?|time|time_?(?:stamp|tag)|ticks?|sclk|obt|(?<![a-z])(?:sc|sh)?met)" WORD_END
+#define AROUND_UNIT "^(?:GPS|TAI|UTC|UNIX) +| +(?:since |from |of |[(]).*"
 
 static gboolean
 has_word (const char *text, const char *words)
@@ -89,12 +90,20 @@ read_unit (const QdField *field, double usual)
     { "d day days", QD_SECONDS_PER_DAY },
   };
   const char *unit = field->parameter->type->unit;
+  g_autofree char *bare = NULL;
   double factor;
   int start;
 
   if (unit == NULL || *unit == '\0'
       || qd_text_is_one_of (unit, "dn count counts cnt cnts raw none n/a na - 1 tick ticks"))
     return usual;
+  /* As in "GPS seconds", "s since 2000-01-01" and "ms of day". */
+  if (strchr (unit, ' ') != NULL)
+    {
+      g_auto (GStrv) parts = g_regex_split_simple (AROUND_UNIT, unit, G_REGEX_CASELESS, 0);
+
+      unit = bare = g_strjoinv ("", parts);
+    }
   factor = read_factor (&unit);
   for (gsize i = 0; i < G_N_ELEMENTS (units); i++)
     if (qd_text_is_one_of (unit, units[i].names))

@@ -3,8 +3,10 @@
 #define AOS_IDLE_CHANNEL 63
 
 #define ENCAPSULATION_VERSION 7
+#define FIRST_WORD_OF_VERSION_TWO 0x20000000U
 #define PENDING_CAPACITY (QD_MAX_PACKET_BYTES + QD_MAX_FRAME_BYTES)
 #define LENGTH_UNKNOWN G_MAXSIZE
+#define MIN_FILL_BYTES 7
 
 /* The length of the space or encapsulation packet that starts with these @size bytes; 0 if it is
  * none that can be held. */
@@ -43,16 +45,26 @@ emit (QdReassembler *reassembler, const guint8 *packet, gsize length)
     }
 }
 
+static guint32
+read_first_word (const guint8 *packet)
+{
+  guint32 word;
+
+  memcpy (&word, packet, sizeof word);
+  return GUINT32_FROM_BE (word);
+}
+
 guint
 qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header)
 {
   const guint first = header->zone_start + header->first_header;
-  guint next = first;
+  const gsize end = header->zone_end;
+  gsize next = first;
 
-  while (next + QD_PACKET_HEADER_BYTES < header->zone_end
-         && qd_packet_has_version_one (frame + next)
-         && next + qd_packet_get_length (frame + next) <= header->zone_end
-         && !qd_packet_is_padding (frame + next))
+  /* One comparison finds another version, and the zeros that may be padding. */
+  while (next + QD_PACKET_HEADER_BYTES < end
+         && read_first_word (frame + next) - 1 < FIRST_WORD_OF_VERSION_TWO - 1
+         && next + qd_packet_get_length (frame + next) <= end)
     next += qd_packet_get_length (frame + next);
   return next - first;
 }
@@ -158,17 +170,36 @@ append (QdChannel *channel, const guint8 *bytes, gsize size)
   channel->n_pending += size;
 }
 
+static gboolean
+is_uniform (const guint8 *bytes, gsize size)
+{
+  return memcmp (bytes, bytes + 1, size - 1) == 0;
+}
+
+/* Some spacecraft start each packet in a new frame, and fill the last with one byte. A few bytes
+ * could as well be the packet's own, pushed out by an OCF or a CRC that was taken for data. */
+static gboolean
+ends_in_fill (const QdChannel *channel, gsize length)
+{
+  return length > 0 && channel->n_pending - length >= MIN_FILL_BYTES
+         && is_uniform (channel->pending + length, channel->n_pending - length);
+}
+
 /* No packet starts in these bytes, so one that ends before they do contradicts the frame. */
 static void
-continue_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *bytes, gsize size)
+continue_packet (QdReassembler *reassembler,
+                 QdChannel *channel,
+                 const guint8 *bytes,
+                 gsize size,
+                 gboolean is_whole_zone)
 {
   gsize length;
 
   append (channel, bytes, size);
   length = measure_packet (channel->pending, channel->n_pending);
-  if (length < channel->n_pending)
+  if (length < channel->n_pending && !(is_whole_zone && ends_in_fill (channel, length)))
     fall_out_of_step (reassembler, channel);
-  else if (length == channel->n_pending)
+  else if (length <= channel->n_pending)
     {
       emit (reassembler, channel->pending, length);
       channel->n_pending = 0;
@@ -183,7 +214,7 @@ finish_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *byt
     return;
 
   if (channel->n_pending > 0)
-    continue_packet (reassembler, channel, bytes, size);
+    continue_packet (reassembler, channel, bytes, size, FALSE);
   else if (size > 0)
     channel->is_in_step = FALSE;
 
@@ -206,7 +237,8 @@ start_packets (QdReassembler *reassembler,
 
       if (length == 0)
         {
-          const gboolean is_fill = *next == 0 && memcmp (next, next + 1, left - 1) == 0;
+          const gboolean is_fill =
+              is_uniform (next, left) && (*next == 0 || left >= MIN_FILL_BYTES);
 
           reassembler->discarded_packets += !is_fill;
           channel->pointers_contradicted += !is_fill;
@@ -247,7 +279,7 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
   if (header->first_header == QD_POINTER_NONE)
     {
       if (channel->n_pending > 0)
-        continue_packet (reassembler, channel, zone, size);
+        continue_packet (reassembler, channel, zone, size, TRUE);
     }
   else if (header->first_header >= size)
     {

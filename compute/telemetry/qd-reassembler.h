@@ -10,6 +10,7 @@
 #define QD_PACKET_HEADER_BYTES 6
 #define QD_MAX_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 65536)
 #define QD_SEQUENCE_MASK 0x3FFF
+#define QD_TM_WRAP 256
 
 static inline gboolean
 qd_packet_has_version_one (const guint8 *packet)

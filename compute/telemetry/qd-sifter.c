@@ -3,6 +3,7 @@
 #include "qd-last-values.h"
 
 #define HASH_TABLE_ENTRY_BYTES 32
+#define MIN_COUNT_RANGE 256
 
 typedef enum
 {
@@ -289,6 +290,17 @@ join_segment (QdSifter *sifter, const QdRun *run, const guint8 *packet)
     source->group_state = GROUP_NONE;
 }
 
+/* Some sources count in fewer bits than the header has. A secondary header holds a time, so packets
+ * that have one are never equal by chance. */
+static gboolean
+wraps_early (const QdHistory *history, const guint8 *packet)
+{
+  const guint range = (history->furthest & QD_SEQUENCE_MASK) + 1;
+
+  return qd_packet_get_sequence (packet) == 0 && !qd_packet_has_secondary_header (packet)
+         && range >= MIN_COUNT_RANGE && range <= QD_HISTORY_LENGTH && (range & (range - 1)) == 0;
+}
+
 /* Returns whether the packet goes on. */
 static gboolean
 follow_sequence (QdSifter *sifter, Source *source, QdRun *run, const guint8 *packet)
@@ -296,8 +308,11 @@ follow_sequence (QdSifter *sifter, Source *source, QdRun *run, const guint8 *pac
   const guint apid = qd_packet_get_apid (packet);
   const guint64 hash = qd_hash_bytes (packet, run->packet_bytes);
   QdHistory *history = source->history;
-  const gint64 position = qd_history_place (history, run->sequence, QD_SEQUENCE_MASK);
+  gint64 position;
 
+  if (wraps_early (history, packet))
+    memset (history, 0, sizeof *history);
+  position = qd_history_place (history, run->sequence, QD_SEQUENCE_MASK);
   if (qd_history_has (history, position, hash))
     {
       sifter->state->counts.duplicate_packets++;
@@ -373,7 +388,7 @@ sift_packet (QdSifter *sifter, QdRun run, const guint8 *packet)
   else if (has_crc (sifter, packet)
            && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, run.packet_bytes) != 0)
     withhold (sifter, &run, packet, WITHHELD_FOR_CRC);
-  else if (is_spliced (sifter->rules, &run, packet))
+  else if (!has_crc (sifter, packet) && is_spliced (sifter->rules, &run, packet))
     withhold (sifter, &run, packet, WITHHELD_AS_SPLICED);
   else if (rules & QD_RULE_GIVE_NO_VALUES)
     withhold (sifter, &run, packet, WITHHELD_QUIETLY);

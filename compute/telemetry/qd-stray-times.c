@@ -91,6 +91,26 @@ qd_stray_times_add (QdStrayTimes *strays, const QdBatch *batch)
   strays->n_stamps = n_after;
 }
 
+static gboolean
+follows (const QdStamp *pair)
+{
+  return pair[1].time > pair[0].time && pair[1].time - pair[0].time <= NEAR_SECONDS;
+}
+
+/* Live packets among those of a recorder's playback are each alone, but tell one time. */
+static gboolean
+is_in_series (const QdStrayTimes *strays, guint64 index)
+{
+  const QdStamp *stamps = strays->suspects;
+  guint64 first = index, last = index;
+
+  while (first > 0 && follows (&stamps[first - 1]))
+    first--;
+  while (last + 1 < strays->n_suspects && follows (&stamps[last]))
+    last++;
+  return last - first + 1 >= MIN_STEADY_STAMPS;
+}
+
 /* A stamp that falls back among the others is a recorder's playback, and is right. */
 void
 qd_stray_times_judge (QdStrayTimes *strays, QdRules *rules)
@@ -105,8 +125,9 @@ qd_stray_times_judge (QdStrayTimes *strays, QdRules *rules)
   reach = MAX (strays->latest - strays->earliest, NEAR_SECONDS);
   for (const QdStamp *stamp = strays->suspects; stamp < strays->suspects + strays->n_suspects;
        stamp++)
-    if (stamp->is_peak || stamp->time < strays->earliest - reach
-        || stamp->time > strays->latest + reach)
+    if ((stamp->is_peak || stamp->time < strays->earliest - reach
+         || stamp->time > strays->latest + reach)
+        && !is_in_series (strays, stamp - strays->suspects))
       rules->strays[n++] = stamp->index;
   rules->n_strays = n <= MAX (strays->n_stamps / RARITY, 1) ? n : 0;
 }

@@ -4,7 +4,7 @@ import random
 import struct
 
 import pytest
-from telemetry.downlink import Link, housekeeping, packet, with_crc
+from telemetry.downlink import Link, checked_packet, housekeeping, packet, with_crc
 
 AOS, BARE, TM = Link(length=80), Link(length=80, marker=False), Link("tm", 78, marker=False)
 UNCHECKED = Link(length=78, marker=False, fecf=False)
@@ -143,6 +143,30 @@ def test_a_packet_across_a_whole_wrap_of_the_tm_count_gives_no_values(decode_cap
     sums = {each["name"]: each["sum"] for each in found.report["parameters"]}
     assert sums["SECONDS"] == sums["COPY"] == sum(range(73)) + sum(range(970, 1100))
     assert found.counts["spliced_packets"] == 1
+
+
+@pytest.mark.parametrize(
+    ("make", "counts"),
+    [
+        (packet, [*range(73), *range(273, 400)]),
+        (packet, [*range(12000, 12073), *range(127)]),
+        (checked_packet, [*range(73), *range(970, 1097)]),
+    ],
+    ids=["lost-on-board", "reset", "crc-passes"],
+)
+def test_other_jumps_do_not_put_the_packet_before_them_in_doubt(make, counts, decode_capture):
+    bodies = (each[6:] for each in housekeeping(200))
+    found = decode_capture(
+        TM.units([make(100, *each) for each in zip(counts, bodies, strict=True)])
+    )
+
+    assert found.statistics("COPY") == (200, 0, 199)
+
+
+def test_equal_packets_a_wrap_of_a_short_count_apart_are_data(decode_capture):
+    found = decode_capture(packet(100, n % 256, PACKETS[0][6:]) for n in range(600))
+
+    assert found.statistics("VOLTS") == (600, 28, 28)
 
 
 def test_the_master_count_stands_in_for_a_channel_count_that_never_moves(decode_capture):

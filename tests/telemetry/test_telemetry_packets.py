@@ -75,6 +75,27 @@ def test_segments_with_secondary_headers_are_asked_about(decode_capture):
     assert decode_capture(pieces, "--segments=apart").statistics("SECONDS")[0] == 120
 
 
+def test_one_packet_with_damaged_flags_is_not_asked_about(decode_capture):
+    pieces = housekeeping(40, SECONDARY_HEADER | 100)
+    pieces[9] = packet(SECONDARY_HEADER | 100, 9, BODIES[9], LAST)
+
+    assert decode_capture(pieces).statistics("VOLTS") == (39, 28, 28)
+
+
+@pytest.mark.parametrize("size", [20, 100])
+@pytest.mark.parametrize("fill", [b"\0", b"\x55"])
+def test_fill_may_follow_the_last_packet_of_a_frame(size, fill, decode_capture):
+    link, units = Link(length=80), []
+    pieces = [packet(100, n, body.ljust(size - 6, b"\1")) for n, body in enumerate(BODIES)]
+    for each in pieces:
+        for start in range(0, size, link.zone):
+            zone = each[start:][: link.zone].ljust(link.zone, fill)
+            units.append(link.frame(1, len(units), 0x7FF if start else 0, zone))
+    found = decode_capture(units)
+
+    assert (found.packets, found.kinds) == (b"".join(pieces), [])
+
+
 def test_a_dictionary_that_tells_segments_apart_gets_them_apart(decode_capture):
     place = (
         '<LocationInContainerInBits referenceLocation="containerStart">'

@@ -79,6 +79,8 @@ def test_another_axis_can_be_chosen_if_it_is_there(decode_times):
         ("UPTIME_MS,,", "V,,", 1, 0.099),
         ("OBT_TICKS,s,x/1000", "V,,", 1, 0.099),
         ("OBT,min,", "V,,", 60000, 5940),
+        ("OBT,GPS seconds,", "V,,", 1000, 99),
+        ("OBT,ms since boot,", "V,,", 1, 0.099),
         ("SHCOARSE,s,", "SHFINE,s,x*0.00002", 1000.9, 99),
         ("SHCOARSE,dn,", "SHFINE,20 us,", 1000.9, 99),
         ("OBT_TICKS,,", "V,,", None, None),
@@ -116,8 +118,12 @@ def test_one_bad_stamp_is_marked_and_leaves_the_axis(index, stamp, batch, decode
 
 @pytest.mark.parametrize(
     "seconds",
-    [[*RISING[:90], 1005, *RISING[90:]], [1000 + 900 * n for n in range(30)]],
-    ids=["playback", "slow"],
+    [
+        [*RISING[:90], 1005, *RISING[90:]],
+        [1000 + 900 * n for n in range(30)],
+        [9000 + n // 60 if n % 60 == 30 else 1000 + n for n in range(300)],
+    ],
+    ids=["playback", "slow", "live-amid-playback"],
 )
 def test_stamps_that_can_be_right_are_left_alone(seconds, decode_times):
     outcome, times = decode_times(seconds)
