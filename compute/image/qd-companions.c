@@ -7,9 +7,14 @@
 
 #define AUXILIARY ".aux.xml"
 
+/* Of the two forms of a satellite scene's rational polynomial coefficients. */
+static const char *const rpc_endings[] = { ".rpb", "_rpc.txt" };
+
 struct _QdCompanions
 {
   GBytes *world, *projection;
+  GBytes *rpc;
+  const char *rpc_ending;
   char *auxiliary;
   char *no_data; /* the auxiliary file's */
   QdPixels *mask;
@@ -20,6 +25,7 @@ qd_companions_free (QdCompanions *companions)
 {
   g_clear_pointer (&companions->world, g_bytes_unref);
   g_clear_pointer (&companions->projection, g_bytes_unref);
+  g_clear_pointer (&companions->rpc, g_bytes_unref);
   g_clear_pointer (&companions->mask, qd_pixels_unref);
   g_free (companions->auxiliary);
   g_free (companions->no_data);
@@ -118,6 +124,20 @@ read_auxiliary (QdCompanions *companions, const char *path, GError **error)
 }
 
 static gboolean
+read_rpc (QdCompanions *companions, const char *path, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (rpc_endings) && companions->rpc == NULL; i++)
+    {
+      g_auto (GStrv) names = list_names (path, (const char *[]){ rpc_endings[i], NULL });
+
+      companions->rpc_ending = rpc_endings[i];
+      if (!read_first ((const char *const *) names, &companions->rpc, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
 read_mask (QdCompanions *companions, const char *path, QdJob *job, GError **error)
 {
   g_autofree char *name = g_strconcat (path, ".msk", NULL);
@@ -141,7 +161,8 @@ qd_companions_read (const char *path, QdJob *job, GError **error)
       && !(read_first ((const char *const *) worlds, &companions->world, error)
            && (companions->world == NULL
                || read_first ((const char *const *) projections, &companions->projection, error))
-           && read_auxiliary (companions, path, error) && read_mask (companions, path, job, error)))
+           && read_rpc (companions, path, error) && read_auxiliary (companions, path, error)
+           && read_mask (companions, path, job, error)))
     return NULL;
   return g_steal_pointer (&companions);
 }
@@ -149,7 +170,7 @@ qd_companions_read (const char *path, QdJob *job, GError **error)
 gboolean
 qd_companions_give_place (const QdCompanions *companions)
 {
-  return companions->world != NULL
+  return companions->world != NULL || companions->rpc != NULL
          || (companions->auxiliary != NULL
              && (strstr (companions->auxiliary, "<GeoTransform") != NULL
                  || strstr (companions->auxiliary, "<GCPList") != NULL));
@@ -294,11 +315,13 @@ qd_companions_commit (const QdImageWriter *writer, GError **error)
                  replaces = g_file_test (path, G_FILE_TEST_IS_REGULAR);
   g_auto (GStrv) worlds = list_world_files (path);
   g_auto (GStrv) projections = list_names (path, (const char *[]){ ".prj", NULL });
+  g_auto (GStrv) rpcs = list_names (path, (const char *[]){ own->rpc_ending, NULL });
   g_autofree char *auxiliary_path = g_strconcat (path, AUXILIARY, NULL);
   g_autoptr (GBytes) world = own->world != NULL ? g_bytes_ref (own->world) : NULL;
   g_autoptr (GBytes) auxiliary = revise_auxiliary (own->auxiliary, writer->metadata->calibration);
   g_autoptr (QdOutput) world_output = NULL;
   g_autoptr (QdOutput) projection_output = NULL;
+  g_autoptr (QdOutput) rpc_output = NULL;
   g_autoptr (QdOutput) auxiliary_output = NULL;
 
   if (writer->format->read == NULL || qd_output_is_stream (path))
@@ -316,9 +339,10 @@ qd_companions_commit (const QdImageWriter *writer, GError **error)
   return start_copy (world, worlds[0], &world_output, error)
          && start_copy (choose_projection (writer, own->projection), projections[0],
                         &projection_output, error)
+         && start_copy (own->rpc, rpcs[0], &rpc_output, error)
          && start_copy (auxiliary, auxiliary_path, &auxiliary_output, error)
-         && qd_output_commit_all (
-             (QdOutput *[]){ writer->output, world_output, projection_output, auxiliary_output }, 4,
-             error)
+         && qd_output_commit_all ((QdOutput *[]){ writer->output, world_output, projection_output,
+                                                  rpc_output, auxiliary_output },
+                                  5, error)
          && (!replaces || world != NULL || remove_world_files (path, error));
 }

@@ -1,6 +1,5 @@
-/* The files that a GIS keeps beside a raster: its world file and .prj, and GDAL's .aux.xml and
- * .msk.
- */
+/* The files that a GIS keeps beside a raster: its world file and .prj, a satellite's RPCs, and
+ * GDAL's .aux.xml and .msk. */
 
 #pragma once
 

@@ -111,3 +111,22 @@ def test_several_series_of_one_page_each_are_refused(tmp_path):
     page = noise((3, 8, 8, 1)), {DESCRIPTION: '{"shape": [3, 8, 8], "truncated": true}'}
     path = save_tiff(tmp_path / "in.tif", page, page, page)
     assert "volume in one page" in run_cli("filter", path, status=1).stderr
+
+
+def test_the_rpcs_beside_a_scene_are_copied(tmp_path):
+    names = [
+        f"{name}_{kind}"
+        for kind in ("OFF", "SCALE")
+        for name in ("LINE", "SAMP", "LAT", "LONG", "HEIGHT")
+    ]
+    names += [
+        f"{name}_COEFF_{i + 1}"
+        for name in ("LINE_NUM", "LINE_DEN", "SAMP_NUM", "SAMP_DEN")
+        for i in range(20)
+    ]
+    (tmp_path / "scene_RPC.TXT").write_text(
+        "".join(f"{name}: {i}\n" for i, name in enumerate(names))
+    )
+    path = save(noise((8, 8, 1)), tmp_path / "scene.tif")
+    run_cli("filter", path, "--op", "sharpen", "-o", tmp_path / "out.tif")
+    assert gdal_info(tmp_path / "out.tif")["metadata"]["RPC"] == gdal_info(path)["metadata"]["RPC"]
