@@ -9,6 +9,13 @@
 /* Fewer values could rise one by one by chance. */
 #define MIN_COUNTED_ROWS 8
 
+/* The words that may stand round “elevation” or “depth”, and those of which labels are made. */
+#define PLAIN_WORDS                                                                                \
+  (1U << QD_NAME_LENGTH_UNIT | 1U << QD_NAME_LABEL | 1U << QD_NAME_STATION | 1U << QD_NAME_HOLE    \
+   | 1U << QD_NAME_TIME)
+
+#define PLACE_WORDS ((2U << QD_NAME_NORTHING) - 1)
+
 /* The names of x. Those of y follow each in QdNameKind. */
 static const QdNameKind plain_first[] = { QD_NAME_X, QD_NAME_LONGITUDE, QD_NAME_EASTING },
                         degrees_first[] = { QD_NAME_LONGITUDE, QD_NAME_X, QD_NAME_EASTING },
@@ -135,17 +142,22 @@ counts_rows (const QdTable *table, guint column)
   return 2 * steps > n;
 }
 
-/* R names a column of row numbers X. */
+/* A name with nothing else in it comes first: Y before Y_ppm. R names a column of row numbers X. */
 static int
 find_named (const QdSampleReader *reader, QdNameKind kind)
 {
   const guint n = qd_table_get_n_columns (reader->table);
+  int first = -1;
 
   for (guint column = 0; column < n; column++)
     if (!is_taken (reader->columns, column) && qd_column_is_named (reader->table, column, kind)
         && (column > 0 || n <= QD_N_ROLES || !counts_rows (reader->table, column)))
-      return column;
-  return -1;
+      {
+        if (qd_column_is_wholly_named (reader->table, column, PLAIN_WORDS | PLACE_WORDS))
+          return column;
+        first = first < 0 ? (int) column : first;
+      }
+  return first;
 }
 
 /* Names that make a pair come first: beside an easting and a northing, Y is yttrium. */
@@ -173,16 +185,16 @@ find_by_name (const QdSampleReader *reader, QdRole axis)
   return single;
 }
 
-/* Surveyors write E and N. Either alone could be anything. */
+/* For names that could be anything alone, such as the E and N of surveyors. */
 static gboolean
-find_initials (const QdTable *table, int columns[QD_N_ROLES])
+find_pair (const QdTable *table, const char *x_name, const char *y_name, int columns[QD_N_ROLES])
 {
-  const int east = qd_table_find_column (table, "E"), north = qd_table_find_column (table, "N");
+  const int x = qd_table_find_column (table, x_name), y = qd_table_find_column (table, y_name);
 
-  if (east < 0 || north < 0 || is_taken (columns, east) || is_taken (columns, north))
+  if (x < 0 || y < 0 || is_taken (columns, x) || is_taken (columns, y))
     return FALSE;
-  columns[QD_ROLE_X] = east;
-  columns[QD_ROLE_Y] = north;
+  columns[QD_ROLE_X] = x;
+  columns[QD_ROLE_Y] = y;
   return TRUE;
 }
 
@@ -254,7 +266,9 @@ is_label (const QdTable *table, guint column)
   for (QdNameKind kind = QD_NAME_LONGITUDE; kind <= QD_NAME_NORTHING; kind++)
     if (qd_column_is_named (table, column, kind))
       return TRUE;
-  if (qd_column_is_named (table, column, QD_NAME_AMOUNT))
+  /* NO is nitric oxide, unless it numbers the rows. */
+  if (qd_column_is_named (table, column, QD_NAME_AMOUNT)
+      || (g_str_equal (name, "NO") && !counts_rows (table, column)))
     return FALSE;
   /* A “vegetation index” or a “travel time” has fractions. */
   for (QdNameKind kind = QD_NAME_LABEL; kind <= QD_NAME_TIME; kind++)
@@ -352,13 +366,17 @@ choose_axes (QdSampleReader *reader, GError **error)
   int *columns = reader->columns;
   gboolean has_neither;
 
+  /* Statisticians write x1, x2 and y, where y is the value. */
+  if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0 && find_by_name (reader, QD_ROLE_X) < 0
+      && qd_table_find_column (table, "y1") < 0)
+    find_pair (table, "x1", "x2", columns);
   for (QdRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
     if (columns[axis] < 0)
       columns[axis] = find_by_name (reader, axis);
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
     {
       columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_PLACE_POINTS);
-      if (columns[QD_ROLE_X] < 0 && !find_initials (table, columns))
+      if (columns[QD_ROLE_X] < 0 && !find_pair (table, "E", "N", columns))
         find_angles (table, columns);
     }
 
@@ -413,13 +431,6 @@ typedef enum
   N_STANDINGS,
 } Standing;
 
-/* The words that may stand round “elevation” or “depth”, and those of which labels are made. */
-#define PLAIN_WORDS                                                                                \
-  (1U << QD_NAME_LENGTH_UNIT | 1U << QD_NAME_LABEL | 1U << QD_NAME_STATION | 1U << QD_NAME_HOLE    \
-   | 1U << QD_NAME_TIME)
-
-#define PLACE_WORDS ((2U << QD_NAME_NORTHING) - 1)
-
 /* A column that is the same throughout, or counts the rows. */
 static gboolean
 is_idle (const QdTable *table, guint column)
@@ -453,7 +464,7 @@ rate_column (const QdSampleReader *reader, guint column)
     return COORDINATE;
   if (is_label (table, column))
     return qd_column_is_wholly_named (table, column, PLAIN_WORDS | PLACE_WORDS)
-                   || counts_rows (table, column) || look_into (table, column).has_fractions
+                   || counts_rows (table, column)
                ? LABEL
                : LIKELY_LABEL;
   if (is_level
@@ -544,6 +555,8 @@ choose_value (QdSampleReader *reader, GError **error)
         continue;
       g_array_append_val (choices, column);
       is_first &= n_best > 0 || (standings[i] == SETTING && has_stations);
+      /* An elevation may as well describe the place at which “pm10_day” was measured. */
+      is_first &= best != SETTING || standings[i] != LIKELY_LABEL || is_idle (table, column);
     }
 
   /* A map of the rows' numbers means nothing. */

@@ -212,12 +212,23 @@ def test_one_evident_value_is_not_asked_about(header, tmp_path):
     np.testing.assert_array_equal(samples, np.column_stack([ROWS[:, :2], ROWS[:, 2].round()]))
 
 
-@pytest.mark.parametrize("header", ["x,y,*trend,p_value", "x,y,*air_index,elev"])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "x,y,*trend,p_value",
+        "x,y,*air_index,elev",
+        "x,y,*NO,NO2",
+        "x,y,elev,*pm10_day",
+        "x,y,wind_east,wind_north",
+    ],
+)
 def test_a_word_in_a_name_does_not_pick_another_column(header, tmp_path):
     assert "Which one is to be mapped" in ask(tmp_path, with_columns(header))
 
 
-@pytest.mark.parametrize("header", ["Easting,Northing,*Zr,Y", "Y_ppm,*Zr,Easting,Northing"])
+@pytest.mark.parametrize(
+    "header", ["Easting,Northing,*Zr,Y", "Y_ppm,*Zr,Easting,Northing", "Y_ppm,*Zr,x,y"]
+)
 def test_yttrium_is_no_axis(header, tmp_path):
     _, samples = read_samples(tmp_path, with_columns(header), "--value=Zr")
     np.testing.assert_array_equal(samples[:, :2], ROWS[:, :2])
@@ -226,6 +237,10 @@ def test_yttrium_is_no_axis(header, tmp_path):
 def test_three_columns_are_taken_in_order_whatever_their_names(tmp_path):
     rows = ROWS.round()
     np.testing.assert_array_equal(read_samples(tmp_path, as_text(rows, "line,station,nT"))[1], rows)
+
+
+def test_y_is_the_value_beside_x1_and_x2(tmp_path):
+    np.testing.assert_array_equal(read_samples(tmp_path, as_text(ROWS, "x1,x2,y"))[1], ROWS)
 
 
 def test_row_numbers_are_not_mapped_unasked(tmp_path):
