@@ -143,7 +143,7 @@ qd_flow_layout_check_places (const QdFlowLayout *layout, const QdFlowPlaces *pla
           error,
           _ ("The axes of “%s” are only nominal: the true places are in the model’s grid file, such as ocean_static.nc. Open that together with this one."),
           name);
-      offer_coordinates (error, _ ("The grid is regular, so %s and %s are true"),
+      offer_coordinates (error, _ ("The grid is regular, so %s and %s are its true coordinates"),
                          layout->coordinates[QD_ROLE_X], layout->coordinates[QD_ROLE_Y]);
       return FALSE;
     }

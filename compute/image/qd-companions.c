@@ -8,7 +8,7 @@
 #define AUXILIARY ".aux.xml"
 
 /* Of the two forms of a satellite scene's rational polynomial coefficients. */
-static const char *const rpc_endings[] = { ".rpb", "_rpc.txt" };
+static const char *const rpc_endings[] = { ".rpb", "_rpc.txt", NULL };
 
 struct _QdCompanions
 {
@@ -126,7 +126,7 @@ read_auxiliary (QdCompanions *companions, const char *path, GError **error)
 static gboolean
 read_rpc (QdCompanions *companions, const char *path, GError **error)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (rpc_endings) && companions->rpc == NULL; i++)
+  for (guint i = 0; rpc_endings[i] != NULL && companions->rpc == NULL; i++)
     {
       g_auto (GStrv) names = list_names (path, (const char *[]){ rpc_endings[i], NULL });
 
@@ -228,9 +228,17 @@ start_copy (GBytes *bytes, const char *path, QdOutput **output, GError **error)
   return TRUE;
 }
 
-/* Whether @world is also that of another raster of the same name, as a .wld is of all. */
+static GStrv
+list_rpc_files (const char *path)
+{
+  return list_names (path, rpc_endings);
+}
+
+typedef GStrv (*ListFunc) (const char *path);
+
+/* Whether @companion is also that of another raster of the same name, as a .wld is of all. */
 static gboolean
-is_shared (const char *path, const char *world)
+is_shared (const char *path, const char *companion, ListFunc list)
 {
   g_auto (GStrv) names =
       list_names (path, (const char *[]){ ".tif", ".tiff", ".png", ".jpg", ".jpeg", ".jp2", ".gif",
@@ -239,21 +247,21 @@ is_shared (const char *path, const char *world)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_ascii_strcasecmp (names[i], path) != 0 && g_file_test (names[i], G_FILE_TEST_EXISTS))
       {
-        g_auto (GStrv) worlds = list_world_files (names[i]);
+        g_auto (GStrv) others = list (names[i]);
 
-        if (g_strv_contains ((const char *const *) worlds, world))
+        if (g_strv_contains ((const char *const *) others, companion))
           return TRUE;
       }
   return FALSE;
 }
 
 static gboolean
-remove_world_files (const char *path, GError **error)
+remove_companions (const char *path, ListFunc list, GError **error)
 {
-  g_auto (GStrv) names = list_world_files (path);
+  g_auto (GStrv) names = list (path);
 
   for (guint i = 0; names[i] != NULL; i++)
-    if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR) && !is_shared (path, names[i])
+    if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR) && !is_shared (path, names[i], list)
         && g_unlink (names[i]) != 0)
       return qd_output_fail (names[i], g_strerror (errno), error);
   return TRUE;
@@ -330,7 +338,7 @@ qd_companions_commit (const QdImageWriter *writer, GError **error)
           || (!is_tiff && qd_image_metadata_is_placed (writer->metadata)))
         qd_job_warn (
             writer->job,
-            _ ("The georeferencing needs a file beside the image, so this copy has none."));
+            _ ("Neither a pipe nor a .raw file can keep the georeferencing, so this copy has none."));
       return qd_output_commit (writer->output, error);
     }
 
@@ -344,5 +352,6 @@ qd_companions_commit (const QdImageWriter *writer, GError **error)
          && qd_output_commit_all ((QdOutput *[]){ writer->output, world_output, projection_output,
                                                   rpc_output, auxiliary_output },
                                   5, error)
-         && (!replaces || world != NULL || remove_world_files (path, error));
+         && (!replaces || world != NULL || remove_companions (path, list_world_files, error))
+         && (!replaces || own->rpc != NULL || remove_companions (path, list_rpc_files, error));
 }

@@ -103,7 +103,7 @@ choose_stretch (Export *export, QdStretch *stretch, GError **error)
       && !qd_data_types[export->known->after->type].is_float)
     return qd_fail (
         error, QD_ERROR_USAGE,
-        _ ("This sample type cuts the values off before black and white can apply. Leave it unset."));
+        _ ("This sample type cuts the values off before black and white can apply. Leave the sample type unset."));
 
   *stretch =
       is_given ? (QdStretch){ params->black, params->white } : (QdStretch){ INFINITY, -INFINITY };

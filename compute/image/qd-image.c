@@ -63,7 +63,7 @@ static const QdParamSpec specs[] = {
     N_ ("Keep a device’s copies and kernels apart, to time each alone"), QD_PARAM_FLAG,
     FIELD (no_overlap) },
   { "reduce-depth", N_ ("Reduce depth"),
-    N_ ("Let black to white fill the range of a format that cannot hold the image’s depth, or else 8 bits"),
+    N_ ("Stretch from black to white, to the greatest depth that the format holds, or to 8 bits if it holds the image’s own"),
     QD_PARAM_FLAG, FIELD (reduce_depth), .flags = QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
   { "black", N_ ("Black"), N_ ("The value that is shown or reduced as black"), QD_PARAM_DOUBLE,
     FIELD (black), NULL, "V", -INFINITY, INFINITY,

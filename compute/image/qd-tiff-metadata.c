@@ -41,7 +41,7 @@ is_carried (const QdTag *tag, QdJob *job)
   for (guint i = 0; i < G_N_ELEMENTS (immovable); i++)
     if (tag->id >= immovable[i].first && tag->id <= immovable[i].last)
       {
-        qd_job_warn (job, _ ("The file’s %s block holds only in this file, so a copy lacks it."),
+        qd_job_warn (job, _ ("The file’s %s block is valid only in that file, so a copy lacks it."),
                      immovable[i].owner);
         return FALSE;
       }

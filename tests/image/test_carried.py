@@ -130,3 +130,6 @@ def test_the_rpcs_beside_a_scene_are_copied(tmp_path):
     path = save(noise((8, 8, 1)), tmp_path / "scene.tif")
     run_cli("filter", path, "--op", "sharpen", "-o", tmp_path / "out.tif")
     assert gdal_info(tmp_path / "out.tif")["metadata"]["RPC"] == gdal_info(path)["metadata"]["RPC"]
+
+    run_cli("filter", save(noise((8, 8, 1)), tmp_path / "other.tif"), "-o", tmp_path / "out.tif")
+    assert "RPC" not in gdal_info(tmp_path / "out.tif").get("metadata", {})
