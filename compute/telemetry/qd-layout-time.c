@@ -38,23 +38,40 @@ add_time_part (QdLayout *layout, QdField *field, double scale)
   layout->time_scales[layout->n_time_parts++] = scale;
 }
 
+static gboolean
+starts_word (const char *text, const char *place)
+{
+  return place == text || !g_ascii_isalpha (place[-1])
+         || (g_ascii_islower (place[-1]) && g_ascii_isupper (*place));
+}
+
 /* The seconds in the unit that ends @text, as in "us" or "TIME_MSEC", and where that unit starts; 0
  * if none does. */
 static double
 find_fraction_unit (const char *text, int *start)
 {
-  static const char *const prefixes[] = { "m|milli", "u|µ|μ|micro", "n|nano" };
+  static const struct
+  {
+    const char *text;
+    double seconds;
+  } prefixes[] = {
+    { "m", 1e-3 }, { "milli", 1e-3 }, { "u", 1e-6 }, { "µ", 1e-6 },
+    { "μ", 1e-6 }, { "micro", 1e-6 }, { "n", 1e-9 }, { "nano", 1e-9 },
+  };
 
-  for (guint i = 0; i < G_N_ELEMENTS (prefixes); i++)
-    {
-      g_autofree char *pattern = g_strdup_printf (
-          "(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i)(?:%s)(?:s|_?secs?|_?seconds?)$", prefixes[i]);
-      g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
-      g_autoptr (GMatchInfo) match = NULL;
+  for (const char *word = text; *word != '\0'; word++)
+    for (gsize i = 0; i < G_N_ELEMENTS (prefixes) && starts_word (text, word); i++)
+      {
+        const gsize length = strlen (prefixes[i].text);
 
-      if (g_regex_match (regex, text, 0, &match) && g_match_info_fetch_pos (match, 0, start, NULL))
-        return pow (10, -3.0 * (i + 1));
-    }
+        if (g_ascii_strncasecmp (word, prefixes[i].text, length) == 0
+            && qd_text_is_one_of (word + length,
+                                  "s sec secs second seconds _sec _secs _second _seconds"))
+          {
+            *start = word - text;
+            return prefixes[i].seconds;
+          }
+      }
   return 0;
 }
 
