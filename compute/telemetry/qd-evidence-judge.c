@@ -176,7 +176,7 @@ judge_segments (const QdCaptureOptions *options,
           error,
           _ ("APID %u sends its data in segments, each with a secondary header whose length nothing states. The dictionary may describe one segment or a whole group."),
           apid);
-      qd_offer_typed (error, _ ("Join them, leaving out so many bytes of each later header"),
+      qd_offer_typed (error, _ ("Join them, leaving out this many bytes of each later header"),
                       "segment-header", "N");
       qd_offer (error, _ ("Decode each segment by itself"), "segments", "apart", NULL);
       return FALSE;
