@@ -56,7 +56,7 @@ def test_the_command_line_speaks_chinese(samples):
 def test_json_is_the_same_in_chinese(samples):
     # So small a cutoff draws a warning, which puts a sentence into the JSON.
     english, chinese = (
-        run_cli("variogram", samples, "--cutoff", 300, "--backend", "scalar", env=env).json
+        run_cli("variogram", samples, "--cutoff", 10, "--backend", "scalar", env=env).json
         for env in (ENGLISH, CHINESE)
     )
     del english["timing"], chinese["timing"]
