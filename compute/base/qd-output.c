@@ -278,13 +278,6 @@ make_seekable (QdOutput *output)
   return output->first_errno == 0;
 }
 
-void
-qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size)
-{
-  if (make_seekable (output) && note (output, fseeko (output->file, offset, SEEK_SET) == 0))
-    qd_output_write (output, data, size);
-}
-
 int
 qd_output_get_descriptor (QdOutput *output, GError **error)
 {

@@ -21,8 +21,7 @@ void qd_output_write (QdOutput *output, gconstpointer data, gsize size);
 /* Whether all has gone well so far, for long work to ask. */
 gboolean qd_output_check (QdOutput *output, GError **error);
 
-/* For encoders that go back, in place of qd_output_write (). They suit a pipe too. */
-void qd_output_write_at (QdOutput *output, gsize offset, gconstpointer data, gsize size);
+/* For encoders that go back, in place of qd_output_write (). It suits a pipe too. */
 int qd_output_get_descriptor (QdOutput *output, GError **error);
 
 gboolean qd_output_commit (QdOutput *output, GError **error);
