@@ -150,15 +150,15 @@ admit_frame (QdDownlink *downlink, gsize index)
   counts->frames_read++;
   counts->rs_corrected_symbols += MAX (corrected, 0);
   counts->rs_corrected_frames += corrected > 0;
-  channel->rejected_frames +=
-      is_ours (link, header) && channel->frames > 0 && (corrected < 0 || header->fails_crc);
+  channel->rejected_frames += qd_link_owns_frame (link, header) && channel->frames > 0
+                              && (corrected < 0 || header->fails_crc);
   if (corrected == QD_FRAME_UNCORRECTABLE)
     reject (downlink, QD_EVENT_RS_FAILED, &counts->rs_failed_frames);
   else if (corrected == QD_FRAME_HEADER_UNCORRECTABLE)
     reject (downlink, QD_EVENT_FHEC_FAILED, &counts->fhec_failed_frames);
   else if (header->fails_crc)
     reject (downlink, QD_EVENT_CRC_FAILED, &counts->crc_failed_frames);
-  else if (!is_ours (link, header))
+  else if (!qd_link_owns_frame (link, header))
     reject (downlink, QD_EVENT_FOREIGN, &counts->foreign_frames);
   else
     accept_frame (downlink, index);

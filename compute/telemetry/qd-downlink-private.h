@@ -53,12 +53,6 @@ log_event (QdDownlink *downlink, QdEventKind kind, guint source, guint64 count, 
   g_array_append_val (downlink->step.events, ((QdEvent){ kind, source, count, file_offset }));
 }
 
-static inline gboolean
-is_ours (const QdLink *link, const QdFrameHeader *header)
-{
-  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
-}
-
 static inline guint8 *
 get_frame (const QdDownlink *downlink, gsize index)
 {

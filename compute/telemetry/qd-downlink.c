@@ -241,7 +241,7 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
       *get_finding (downlink, i) =
           (Finding){ corrected, qd_frame_pass_packets (frame, header),
                      .time = qd_link_read_frame_time (link, frame, header) };
-      if (corrected < 0 || header->fails_crc || !is_ours (link, header)
+      if (corrected < 0 || header->fails_crc || !qd_link_owns_frame (link, header)
           || qd_has_channel (downlink->rules->sorted_channels, header->channel))
         continue;
       if (last_in_channel[header->channel] > 0)

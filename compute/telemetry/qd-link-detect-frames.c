@@ -104,7 +104,7 @@ score_counts (Frames frames, const QdLink *link)
       const QdFrameHeader header = qd_detect_parse_frame (frames, i, link);
       const guint32 count = header.count & mask, expected = next[header.channel];
 
-      if (!is_ours (&header, link))
+      if (!qd_link_owns_frame (link, &header))
         continue;
       if ((expected > 0 && count == expected)
           || (link->frame_type == QD_FRAME_TM && next_master > 0
@@ -186,7 +186,7 @@ qd_detect_score_pointers (Frames frames, const QdLink *link)
       const guint8 *frame = frames.bytes + i * frames.stride;
       const QdFrameHeader header = qd_detect_parse_frame (frames, i, link);
 
-      if (is_ours (&header, link))
+      if (qd_link_owns_frame (link, &header))
         qd_reassembler_add_frame (&reassembler, frame, &header,
                                   qd_frame_pass_packets (frame, &header), QD_ARRIVAL_IN_TURN);
     }

@@ -85,12 +85,6 @@ gboolean qd_detect_wrapped_packets (Capture capture, QdLink *link);
 guint qd_detect_packet_version (Capture capture);
 
 static inline gboolean
-is_ours (const QdFrameHeader *header, const QdLink *link)
-{
-  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
-}
-
-static inline gboolean
 is_set (int setting)
 {
   return setting != QD_PARAM_UNSET;

@@ -27,7 +27,7 @@ measure_clock (Frames frames, const QdLink *link)
       const double time = qd_link_read_frame_time (link, frames.bytes + i * frames.stride, &header),
                    step = time - last[header.channel];
 
-      if (!is_ours (&header, link) || header.first_header == QD_POINTER_IDLE)
+      if (!qd_link_owns_frame (link, &header) || header.first_header == QD_POINTER_IDLE)
         continue;
       n_steps += last[header.channel] != 0;
       if (last[header.channel] != 0 && step > 0 && step < MAX_FRAME_SECONDS)

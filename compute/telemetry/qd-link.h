@@ -156,6 +156,13 @@ qd_frame_type_get_count_mask (QdFrameType type)
   return type == QD_FRAME_TM ? 0xFF : 0xFFFFFF;
 }
 
+/* Whether a frame has the link's version and spacecraft. */
+static inline gboolean
+qd_link_owns_frame (const QdLink *link, const QdFrameHeader *header)
+{
+  return header->version == link->frame_type && header->spacecraft == link->spacecraft;
+}
+
 /* The frame and its parity. */
 static inline gsize
 qd_link_get_coded_length (const QdLink *link)
