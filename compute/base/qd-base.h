@@ -19,6 +19,7 @@ typedef enum
   QD_ERROR_DEVICE, /* a backend is unavailable or failed */
   QD_ERROR_MEMORY,
   QD_ERROR_OUTPUT,
+  QD_ERROR_UNSUITED, /* a sound device cannot do this work; the job gives it to the CPU */
 } QdError;
 
 GQuark qd_error_quark (void);

@@ -68,6 +68,12 @@ qd_device_get_program (QdDevice *device, const QdProgram *program)
   return g_hash_table_lookup (device->programs, program);
 }
 
+gboolean
+qd_device_suits (const QdDevice *device, const QdProgram *program)
+{
+  return !program->needs_double || device->info.has_double;
+}
+
 static gboolean
 build (QdDevice *device, const QdProgram *program, GError **error)
 {
@@ -75,8 +81,8 @@ build (QdDevice *device, const QdProgram *program, GError **error)
 
   if (qd_device_get_program (device, program) != NULL)
     return TRUE;
-  if (program->needs_double && !device->info.has_double)
-    return qd_fail (error, QD_ERROR_DEVICE, _ ("%s cannot compute in double precision."),
+  if (!qd_device_suits (device, program))
+    return qd_fail (error, QD_ERROR_UNSUITED, _ ("%s cannot compute in double precision."),
                     device->label);
 
   built = device->driver->build (device, program->name, error);

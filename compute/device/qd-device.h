@@ -15,8 +15,11 @@ typedef struct
   char driver[48]; /* its version */
   char *problem;   /* why it cannot be used, or NULL */
   gboolean is_gpu;
+  gboolean is_integrated; /* it shares the host's memory */
   gboolean has_double;
+  double strength; /* compute units times their clock: for ranking only */
   guint64 memory_bytes;
+  guint64 max_buffer_bytes;
 } QdDeviceInfo;
 
 /* A device source in kernels/, by its name without the extension. */
@@ -34,11 +37,17 @@ extern const QdProgram qd_probe_program;
  * process. */
 GPtrArray *qd_devices_list (const char *backend_name);
 
+/* Whether the device has the arithmetic that @program needs. */
+gboolean qd_device_suits (const QdDevice *device, const QdProgram *program);
+
 /* Opens the device, checks that it can compute, and builds @program if it is not NULL. */
 gboolean qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error);
 
 /* The GPUs worth using together: each card once, through the first backend that offers it. */
 GPtrArray *qd_devices_list_gpus (void);
+
+/* Cards before integrated GPUs before CPUs, and the stronger of two alike. */
+void qd_devices_sort_best_first (GPtrArray *devices);
 
 /* Whether qd_devices_list_gpus () has already paid for starting the drivers. Never blocks. */
 gboolean qd_devices_are_started (void);

@@ -55,6 +55,24 @@ gpus_first (gconstpointer a, gconstpointer b)
   return (*(QdDevice **) b)->info.is_gpu - (*(QdDevice **) a)->info.is_gpu;
 }
 
+static int
+best_first (gconstpointer a, gconstpointer b)
+{
+  const QdDeviceInfo *one = &(*(QdDevice **) a)->info, *other = &(*(QdDevice **) b)->info;
+
+  if (one->is_gpu != other->is_gpu)
+    return gpus_first (a, b);
+  if (one->is_integrated != other->is_integrated)
+    return one->is_integrated - other->is_integrated;
+  return (one->strength < other->strength) - (one->strength > other->strength);
+}
+
+void
+qd_devices_sort_best_first (GPtrArray *devices)
+{
+  g_ptr_array_sort (devices, best_first);
+}
+
 static GPtrArray *
 get_devices (Backend *backend)
 {

@@ -95,7 +95,7 @@ enumerate (GPtrArray *devices, GError **error)
       cuda.cuDeviceGetAttribute (&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
       cuda.cuDriverGetVersion (&version);
       g_snprintf (info.driver, sizeof info.driver, "%d.%d", version / 1000, version % 1000 / 10);
-      info.memory_bytes = memory;
+      info.memory_bytes = info.max_buffer_bytes = memory;
       if (major * 10 + minor < 75)
         info.problem = _ ("This card is older than compute capability 7.5. Use it through OpenCL.");
       g_ptr_array_add (devices, qd_device_new (&qd_cuda_driver, GINT_TO_POINTER (handle), &info));

@@ -61,16 +61,25 @@ describe_device (cl_device_id handle)
   QdDeviceInfo info = { .name = name };
   cl_device_type type = 0;
   cl_device_fp_config doubles = 0;
-  cl_ulong memory = 0;
+  cl_bool is_unified = CL_FALSE;
+  cl_uint units = 0, megahertz = 0;
+  cl_ulong memory = 0, largest = 0;
 
   cl.clGetDeviceInfo (handle, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
   cl.clGetDeviceInfo (handle, CL_DRIVER_VERSION, sizeof info.driver - 1, info.driver, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_TYPE, sizeof type, &type, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
   cl.clGetDeviceInfo (handle, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
+  cl.clGetDeviceInfo (handle, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL);
+  cl.clGetDeviceInfo (handle, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL);
+  cl.clGetDeviceInfo (handle, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+  cl.clGetDeviceInfo (handle, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof megahertz, &megahertz, NULL);
+  info.is_integrated = is_unified;
+  info.strength = (double) units * MAX (megahertz, 1);
   info.is_gpu = (type & CL_DEVICE_TYPE_CPU) == 0;
   info.has_double = doubles != 0;
   info.memory_bytes = memory;
+  info.max_buffer_bytes = MIN (largest, memory);
   return qd_device_new (&qd_opencl_driver, handle, &info);
 }
 

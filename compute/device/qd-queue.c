@@ -177,6 +177,14 @@ qd_queue_get_device (QdQueue *queue)
   return queue->device;
 }
 
+gsize
+qd_queue_get_room (QdQueue *queue)
+{
+  const QdDeviceInfo *info = &queue->device->info;
+
+  return MIN (info->memory_bytes / 4, info->max_buffer_bytes - QD_GUARD_BYTES);
+}
+
 gconstpointer
 qd_buffer_get_handle (QdBuffer *buffer)
 {
@@ -297,17 +305,22 @@ QdBuffer *
 qd_queue_buffer (QdQueue *queue, guint slot, gsize size)
 {
   QdBuffer *buffer = &queue->buffers[slot];
+  const gsize largest = queue->device->info.max_buffer_bytes;
   const gboolean exact = (queue->flags & (QD_QUEUE_EXACT | QD_QUEUE_GUARDED)) != 0;
 
   g_assert (slot < QD_QUEUE_SLOTS);
 
   size = MAX (size, 1);
+  if (queue->error == NULL && size > largest)
+    g_set_error (&queue->error, QD_ERROR, QD_ERROR_UNSUITED,
+                 _ ("This step needs a buffer of %.0f MB, and %s allows %.0f MB."), size / 1e6,
+                 queue->device->label, largest / 1e6);
   if (queue->error == NULL && (exact ? size != buffer->size : size > buffer->capacity))
     {
       /* Room to spare, so that a window being resized does not reallocate at every step. */
       const gsize capacity = queue->flags & QD_QUEUE_GUARDED ? size + QD_GUARD_BYTES
                              : exact                         ? size
-                                                             : size + size / 8;
+                                                             : MIN (size + size / 8, largest);
 
       check_guard (queue, buffer);
       free_buffer (queue, buffer);

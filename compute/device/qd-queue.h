@@ -72,7 +72,12 @@ void qd_queue_release (QdQueue *queue);
 
 QdDevice *qd_queue_get_device (QdQueue *queue);
 
-/* The buffer in @slot, at least @size bytes long. Its contents are undefined. */
+/* The most that the buffers for one step of work should take together. Work is cut into steps of
+ * this size. It leaves room on the device for the inputs, the display and other panes. */
+gsize qd_queue_get_room (QdQueue *queue);
+
+/* The buffer in @slot, at least @size bytes long. Its contents are undefined. One that is larger
+ * than the device allows fails the queue with QD_ERROR_UNSUITED. */
 QdBuffer *qd_queue_buffer (QdQueue *queue, guint slot, gsize size);
 
 /* The buffer in @slot, holding @data. If it already holds the data of a non-zero @stamp, nothing is

@@ -33,16 +33,16 @@ predict_devices_ms (const QdJob *job, const QdWork *work)
   double rate = 0;
 
   for (guint i = 1; i < job->n_lanes; i++)
-    if (!job->lanes[i].has_failed)
+    if (qd_lane_can_take (&job->lanes[i], work))
       rate += 1 / qd_speed_predict_ms (job, work, i, QD_SPEED_ALONE);
   return 1 / rate;
 }
 
 static gboolean
-has_working_device (const QdJob *job)
+has_working_device (const QdJob *job, const QdWork *work)
 {
   for (guint i = 1; i < job->n_lanes; i++)
-    if (!job->lanes[i].has_failed)
+    if (qd_lane_can_take (&job->lanes[i], work))
       return TRUE;
   return FALSE;
 }
@@ -76,7 +76,7 @@ qd_job_plan (QdJob *job, const QdWork *work)
   cpu_ms = qd_speed_predict_ms (job, work, 0, QD_SPEED_ALONE);
   if (backend == QD_BACKEND_AUTO && !job->has_looked_for_gpus && cpu_ms > DRIVER_START_MS)
     qd_job_add_gpu_lane (job);
-  if (!has_working_device (job))
+  if (!has_working_device (job, work))
     return QD_PLAN_CPU;
   if (must_share (job))
     return QD_PLAN_BOTH;

@@ -13,6 +13,13 @@ typedef struct
   double busy_ms;
 } QdLane;
 
+static inline gboolean
+qd_lane_can_take (const QdLane *lane, const QdWork *work)
+{
+  return !lane->has_failed
+         && (!work->needs_double || qd_device_get_info (lane->device)->has_double);
+}
+
 struct _QdJob
 {
   QdTarget target;

@@ -185,13 +185,15 @@ handle_failure (Run *run, guint index, QdRange range, GError *error)
 {
   QD_LOCK_SCOPE (&run->lock);
   const QdBackend backend = run->job->target.backend;
+  const gboolean may_fall_back = backend == QD_BACKEND_AUTO || backend == QD_BACKEND_HYBRID;
+  const gboolean is_fault = g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE);
+  const gboolean is_unsuited = g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED);
 
   run->runners[index].speed = 0;
-  if (index > 0 && error->domain == QD_ERROR && error->code == QD_ERROR_DEVICE
-      && (backend == QD_BACKEND_AUTO || backend == QD_BACKEND_HYBRID))
+  if (index > 0 && (is_unsuited || (is_fault && may_fall_back)))
     {
       qd_job_warn (run->job, _ ("%s The CPU does the work instead."), error->message);
-      run->job->lanes[index].has_failed = TRUE;
+      run->job->lanes[index].has_failed = is_fault;
       if (range.count > 0)
         g_array_append_val (run->failed, range);
     }
@@ -250,7 +252,7 @@ choose_lanes (Run *run)
       run->runners[i] = (Runner){ run, i };
       if (plan == QD_PLAN_CPU)
         run->runners[i].speed = i == 0;
-      else if (i == 0 ? run->is_shared : !job->lanes[i].has_failed)
+      else if (i == 0 ? run->is_shared : qd_lane_can_take (&job->lanes[i], run->work))
         run->runners[i].speed =
             run->work->n_units / qd_speed_predict_ms (job, run->work, i, get_speed_kind (run));
     }
@@ -297,8 +299,8 @@ learn_speeds (const Run *run, double wall_ms)
     qd_speed_learn (run->job, work, 1, QD_SPEED_TOGETHER, wall_ms);
 }
 
-gboolean
-qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
+static gboolean
+run_work (QdJob *job, const QdWork *work, gpointer data, GError **error)
 {
   g_autoptr (GArray) failed = g_array_new (FALSE, FALSE, sizeof (QdRange));
   Run run = {
@@ -340,4 +342,18 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
     return TRUE;
   g_propagate_error (error, run.error);
   return FALSE;
+}
+
+gboolean
+qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
+{
+  QdWork on_host = *work;
+
+  for (guint i = 1; i < job->n_lanes; i++)
+    if (!work->needs_double || qd_device_get_info (job->lanes[i].device)->has_double)
+      return run_work (job, work, data, error);
+
+  if (job->n_lanes > 1)
+    on_host.run_device = NULL;
+  return run_work (job, &on_host, data, error);
 }

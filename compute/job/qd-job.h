@@ -33,10 +33,13 @@ typedef struct
       may_estimate; /* a baseline may run some ranges only, because no later step needs the rest */
 
   /* Both must leave the same results, and be safe to call again for a range that failed.
-   * Without run_device the work stays on the CPU and counts as host time. */
+   * Without run_device the work stays on the CPU and counts as host time. If run_device fails with
+   * QD_ERROR_UNSUITED, that range and the rest go to the CPU under every backend, with a warning.
+   */
   gboolean (*run_cpu) (gpointer data, QdCpuLane *lane, QdRange range, GError **error);
   gboolean (*run_device) (gpointer data, QdQueue *queue, QdRange range, GError **error);
 
+  gboolean needs_double;    /* with devices that have none, it is as if there were no run_device */
   const QdProgram *program; /* seldom needed kernels beside the job's own, built at first use */
 
   /* Called before the CPU and devices share the work. It puts the units in order from those that
@@ -61,7 +64,8 @@ QdJob *qd_job_new (const QdTarget *target, const QdJobOptions *options, GCancell
 QdJob *qd_job_ref (QdJob *job);
 void qd_job_unref (QdJob *job);
 
-/* Readies the lanes for @program. Fails if a backend that was asked for by name is unavailable.
+/* Readies the lanes for @program. Fails if a backend that was asked for by name is unavailable,
+ * with QD_ERROR_UNSUITED if it lacks doubles. `auto` and `hybrid` pass over such devices.
  * May be called more than once; only the first does anything. */
 gboolean qd_job_set_up (QdJob *job, const QdProgram *program, GError **error);
 

@@ -22,10 +22,12 @@ survives (QdFault chance, GError **error)
 static gboolean
 enumerate (GPtrArray *devices, GError **error)
 {
-  g_ptr_array_add (
-      devices,
-      qd_device_new (&driver, NULL,
-                     &(QdDeviceInfo){ .name = "Fake GPU", .is_gpu = TRUE, .has_double = TRUE }));
+  g_ptr_array_add (devices, qd_device_new (&driver, NULL,
+                                           &(QdDeviceInfo){ .name = "Fake GPU",
+                                                            .is_gpu = TRUE,
+                                                            .has_double = TRUE,
+                                                            .memory_bytes = G_MAXUINT32,
+                                                            .max_buffer_bytes = G_MAXUINT32 }));
   return TRUE;
 }
 

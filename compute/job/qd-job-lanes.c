@@ -1,0 +1,130 @@
+/* Chooses the devices of a job. */
+
+#include "qd-job-private.h"
+
+static gboolean
+add_lane (QdJob *job, QdDevice *device, GError **error)
+{
+  if (!qd_device_prepare (device, job->program, error))
+    return FALSE;
+  if (job->n_lanes < G_N_ELEMENTS (job->lanes))
+    job->lanes[job->n_lanes++].device = device;
+  return TRUE;
+}
+
+static gboolean
+add_numbered_lane (QdJob *job, GPtrArray *devices, GError **error)
+{
+  for (guint i = 0; i < devices->len; i++)
+    if (qd_device_get_info (devices->pdata[i])->index == job->target.device)
+      return add_lane (job, devices->pdata[i], error);
+  return qd_fail (error, QD_ERROR_DEVICE,
+                  _ ("There is no device %u. “quadrant-cli devices” lists those there are."),
+                  (guint) job->target.device);
+}
+
+/* Adds the numbered device, or else the @wanted best of those that can run the job's program.
+ * Where none can, the error is that of the best. */
+static gboolean
+add_best_lanes (QdJob *job, GPtrArray *devices, guint wanted, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (job->target.device != QD_PARAM_UNSET)
+    return add_numbered_lane (job, devices, error);
+
+  qd_devices_sort_best_first (devices);
+  for (guint i = 0; i < devices->len && job->n_lanes <= wanted; i++)
+    add_lane (job, devices->pdata[i], problem == NULL ? &problem : NULL);
+  if (job->n_lanes == 1)
+    g_propagate_error (error, g_steal_pointer (&problem));
+  return job->n_lanes > 1;
+}
+
+void
+qd_job_add_gpu_lane (QdJob *job)
+{
+  const double start_ms = qd_now_ms ();
+  g_autoptr (GPtrArray) gpus = qd_devices_list_gpus ();
+  g_autoptr (GError) error = NULL;
+
+  /* A GPU without doubles is no news: the machine is as it always is. */
+  job->has_looked_for_gpus = TRUE;
+  if (gpus->len > 0 && !add_best_lanes (job, gpus, 1, &error)
+      && !g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED))
+    qd_job_warn (job, _ ("%s The CPU does the work instead."), error->message);
+
+  job->setup_ms += qd_now_ms () - start_ms;
+  job->late_setup_ms += qd_now_ms () - start_ms;
+}
+
+static gboolean
+add_hybrid_lanes (QdJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) devices = qd_devices_list_gpus ();
+  g_autoptr (GError) problem = NULL;
+
+  if (devices->len == 0)
+    {
+      g_autoptr (GPtrArray) all = qd_devices_list (NULL);
+
+      for (guint i = 0; i < all->len && devices->len == 0; i++)
+        if (qd_device_prepare (all->pdata[i], NULL, NULL))
+          g_ptr_array_add (devices, all->pdata[i]);
+    }
+  if (devices->len == 0)
+    return qd_fail (error, QD_ERROR_DEVICE, _ ("There is no device to share the work with."));
+  if (add_best_lanes (job, devices, devices->len, &problem))
+    return TRUE;
+
+  if (problem->code == QD_ERROR_UNSUITED)
+    {
+      qd_job_warn (job, _ ("%s The CPU does the work instead."), problem->message);
+      return TRUE;
+    }
+  g_propagate_error (error, g_steal_pointer (&problem));
+  return FALSE;
+}
+
+static gboolean
+add_lanes (QdJob *job, GError **error)
+{
+  g_autoptr (GPtrArray) devices = NULL;
+
+  switch (job->target.backend)
+    {
+    case QD_BACKEND_SCALAR:
+    case QD_BACKEND_OPENMP:
+      return TRUE;
+    case QD_BACKEND_AUTO:
+      if (qd_devices_are_started ())
+        qd_job_add_gpu_lane (job);
+      return TRUE;
+    case QD_BACKEND_HYBRID:
+      return add_hybrid_lanes (job, error);
+    default:
+      devices = qd_devices_list (qd_backend_get_name (job->target.backend));
+      return add_best_lanes (job, devices, 1, error);
+    }
+}
+
+gboolean
+qd_job_set_up (QdJob *job, const QdProgram *program, GError **error)
+{
+  const double start_ms = qd_now_ms ();
+
+  if (job->program != NULL)
+    return TRUE;
+
+  job->program = program;
+  if (!add_lanes (job, error))
+    {
+      g_prefix_error (error, _ ("The %s backend is not available. "),
+                      qd_backend_get_label (job->target.backend));
+      job->program = NULL;
+      job->n_lanes = 1;
+      return FALSE;
+    }
+  job->setup_ms = qd_now_ms () - start_ms;
+  return TRUE;
+}

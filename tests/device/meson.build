@@ -1,0 +1,4 @@
+if config.get('QD_HAVE_OPENCL') == 1
+  shared_module('opencl-double', 'opencl-double.c',
+    dependencies: [gio_dep, cc.find_library('dl')], override_options: ['b_sanitize=none'])
+endif
