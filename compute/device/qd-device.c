@@ -1,6 +1,7 @@
 #include "qd-driver.h"
 
 #include "qd-kernel-resources.h"
+#include "qd-memory.h"
 
 #include <gmodule.h>
 
@@ -31,6 +32,12 @@ const QdDeviceInfo *
 qd_device_get_info (const QdDevice *device)
 {
   return &device->info;
+}
+
+gsize
+qd_device_get_room (const QdDevice *device)
+{
+  return MIN (device->info.memory_bytes / 4, device->info.max_buffer_bytes - QD_GUARD_BYTES);
 }
 
 const char *
@@ -66,6 +73,26 @@ qd_device_get_program (QdDevice *device, const QdProgram *program)
   QD_LOCK_SCOPE (&device->lock);
 
   return g_hash_table_lookup (device->programs, program);
+}
+
+gboolean
+qd_device_check_switched_on (QdDevice *device, GError **error)
+{
+  QD_LOCK_SCOPE (&device->lock);
+
+  return device->fatal_problem == NULL
+         || qd_fail (error, QD_ERROR_DEVICE, "%s", device->fatal_problem);
+}
+
+gboolean
+qd_device_switch_off (QdDevice *device, const char *cause, GError **error)
+{
+  g_mutex_lock (&device->lock);
+  if (device->fatal_problem == NULL)
+    device->fatal_problem =
+        g_strdup_printf (_ ("%s It is switched off until Quadrant is started again."), cause);
+  g_mutex_unlock (&device->lock);
+  return qd_device_check_switched_on (device, error);
 }
 
 gboolean
@@ -124,6 +151,8 @@ qd_device_prepare (QdDevice *device, const QdProgram *program, GError **error)
 {
   if (device->info.problem != NULL)
     return qd_fail (error, QD_ERROR_DEVICE, "%s", device->info.problem);
+  if (!qd_device_check_switched_on (device, error))
+    return FALSE;
 
   /* A pane whose program is ready need not wait while another pane's is built. */
   if (program != NULL && qd_device_get_program (device, program) != NULL)

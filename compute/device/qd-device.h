@@ -54,5 +54,9 @@ gboolean qd_devices_are_started (void);
 
 const QdDeviceInfo *qd_device_get_info (const QdDevice *device);
 
+/* The most that the buffers for one step of work should take together. Work is cut into steps of
+ * this size, which leaves room on the device for the inputs, the display and other panes. */
+gsize qd_device_get_room (const QdDevice *device);
+
 /* Its name, marked when the device is really the CPU. */
 const char *qd_device_get_label (const QdDevice *device);

@@ -110,8 +110,9 @@ GPtrArray *
 qd_devices_list_gpus (void)
 {
   GPtrArray *gpus = g_ptr_array_new ();
+  gboolean is_found = FALSE;
 
-  for (Backend *backend = backends; backend->driver != NULL && gpus->len == 0; backend++)
+  for (Backend *backend = backends; backend->driver != NULL && !is_found; backend++)
     {
       GPtrArray *devices = get_devices (backend);
 
@@ -121,6 +122,9 @@ qd_devices_list_gpus (void)
 
           if (device->info.is_gpu && qd_device_prepare (device, NULL, NULL))
             g_ptr_array_add (gpus, device);
+
+          /* A card that was switched off does not come back through the next backend. */
+          is_found |= gpus->len > 0 || !qd_device_check_switched_on (device, NULL);
         }
     }
   started = TRUE;

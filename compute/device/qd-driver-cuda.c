@@ -6,6 +6,9 @@
 
 #define MAX_ARGUMENTS 16
 
+/* The first release of NVIDIA's driver for the major version of CUDA that builds this. */
+#define FIRST_DRIVER (CUDA_VERSION >= 13000 ? 580 : CUDA_VERSION >= 12000 ? 525 : 450)
+
 /* The newest header asks for a version of this call that older drivers lack. */
 #undef cuEventElapsedTime
 CUresult cuEventElapsedTime (float *ms, CUevent start, CUevent end);
@@ -48,12 +51,56 @@ describe (CUresult result)
   return text != NULL ? text : _ ("unknown error");
 }
 
+/* After these the driver refuses all further work until the process ends. */
+static gboolean
+is_lasting (CUresult result)
+{
+  switch (result)
+    {
+    case CUDA_ERROR_ECC_UNCORRECTABLE:
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_ASSERT:
+    case CUDA_ERROR_HARDWARE_STACK_ERROR:
+    case CUDA_ERROR_ILLEGAL_INSTRUCTION:
+    case CUDA_ERROR_MISALIGNED_ADDRESS:
+    case CUDA_ERROR_INVALID_ADDRESS_SPACE:
+    case CUDA_ERROR_INVALID_PC:
+    case CUDA_ERROR_LAUNCH_FAILED:
+    case CUDA_ERROR_UNKNOWN: /* as after a laptop's suspend */
+      return TRUE;
+    default:
+      return FALSE;
+    }
+}
+
+static char *
+describe_old_driver (const QdDeviceInfo *info)
+{
+  return g_strdup_printf (
+      _ ("This build is for CUDA %d.%d, but the NVIDIA driver is for CUDA %s. Install driver %d or a later one, or use the card through OpenCL."),
+      CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, info->driver, FIRST_DRIVER);
+}
+
 static gboolean
 check (QdDevice *device, CUresult result, GError **error)
 {
-  return result == CUDA_SUCCESS
-         || qd_fail (error, QD_ERROR_DEVICE, _ ("CUDA failed on %s: %s."), device->label,
-                     describe (result));
+  g_autofree char *cause = NULL;
+
+  if (result == CUDA_SUCCESS)
+    return TRUE;
+
+  cause = g_strdup_printf (_ ("CUDA failed on %s: %s."), device->label, describe (result));
+  if (is_lasting (result))
+    return qd_device_switch_off (device, cause, error);
+
+  /* A card that the build has no machine code for needs a driver as new as the compiler. */
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    return qd_fail (
+        error, QD_ERROR_DEVICE,
+        _ ("%s needs an NVIDIA driver for CUDA %d.%d, and the installed one is for CUDA %s."),
+        device->label, CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, device->info.driver);
+  return qd_fail (error, QD_ERROR_DEVICE, "%s", cause);
 }
 
 /* The driver keeps the current context per thread, and lanes change threads. */
@@ -85,6 +132,7 @@ enumerate (GPtrArray *devices, GError **error)
       char name[256] = "";
       QdDeviceInfo info = { .name = name, .is_gpu = TRUE, .has_double = TRUE };
       int major = 0, minor = 0, version = 0;
+      g_autofree char *too_old = NULL;
       size_t memory = 0;
       CUdevice handle;
 
@@ -98,6 +146,8 @@ enumerate (GPtrArray *devices, GError **error)
       info.memory_bytes = info.max_buffer_bytes = memory;
       if (major * 10 + minor < 75)
         info.problem = _ ("This card is older than compute capability 7.5. Use it through OpenCL.");
+      else if (version / 1000 < CUDA_VERSION / 1000)
+        info.problem = too_old = describe_old_driver (&info);
       g_ptr_array_add (devices, qd_device_new (&qd_cuda_driver, GINT_TO_POINTER (handle), &info));
     }
   return count > 0 || qd_fail (error, QD_ERROR_DEVICE, _ ("The NVIDIA driver found no GPU."));
@@ -222,7 +272,7 @@ timer_wait (QdDevice *device, gpointer timer)
 }
 
 static double
-timer_finish (QdDevice *device, gpointer data)
+timer_finish (QdDevice *device, gpointer data, GError **error)
 {
   Context *context = enter (device);
   Timer *timer = data;

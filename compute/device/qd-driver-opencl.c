@@ -16,7 +16,7 @@
   X (clCreateKernel) X (clSetKernelArg) X (clEnqueueNDRangeKernel) \
   X (clCreateCommandQueue) X (clFlush) X (clFinish) X (clCreateBuffer) X (clReleaseMemObject) \
   X (clEnqueueMapBuffer) X (clEnqueueUnmapMemObject) X (clEnqueueWriteBuffer) \
-  X (clEnqueueReadBuffer) X (clGetEventProfilingInfo) X (clReleaseEvent)
+  X (clEnqueueReadBuffer) X (clGetEventInfo) X (clGetEventProfilingInfo) X (clReleaseEvent)
 
 #define DECLARE(name) __typeof__ (name) *(name);
 #define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cl.name },
@@ -48,6 +48,10 @@ check (QdDevice *device, cl_int status, GError **error)
     case CL_OUT_OF_HOST_MEMORY:
     case CL_INVALID_BUFFER_SIZE:
       return qd_fail (error, QD_ERROR_DEVICE, _ ("OpenCL ran out of memory on %s."), device->label);
+    case CL_INVALID_WORK_GROUP_SIZE:
+    case CL_INVALID_WORK_ITEM_SIZE:
+      return qd_fail (error, QD_ERROR_UNSUITED,
+                      _ ("This step needs larger work-groups than %s has."), device->label);
     default:
       return qd_fail (error, QD_ERROR_DEVICE, _ ("OpenCL failed on %s with error %d."),
                       device->label, status);
@@ -160,7 +164,8 @@ static gpointer
 build (QdDevice *device, const char *name, GError **error)
 {
   g_autofree char *file = g_strconcat (name, ".cl", NULL);
-  g_autoptr (GString) source = g_string_new (NULL);
+  /* Some compilers define the extension for a device that does not have it. */
+  g_autoptr (GString) source = g_string_new (device->info.has_double ? "" : "#undef cl_khr_fp64\n");
   g_autofree char *log = NULL;
   cl_device_id handle = device->handle;
   cl_device_fp_config floats = 0;
@@ -324,10 +329,15 @@ timer_offset (QdDevice *device, gpointer earlier, gpointer timer)
 }
 
 static double
-timer_finish (QdDevice *device, gpointer timer)
+timer_finish (QdDevice *device, gpointer timer, GError **error)
 {
   cl_ulong start_ns = 0, end_ns = 0;
+  cl_int outcome = CL_COMPLETE;
+  const cl_int status =
+      cl.clGetEventInfo (timer, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
 
+  /* Several drivers report a failed command here alone, and not from clFinish (). */
+  check (device, status != CL_SUCCESS ? status : MIN (outcome, CL_COMPLETE), error);
   cl.clGetEventProfilingInfo (timer, CL_PROFILING_COMMAND_START, sizeof start_ns, &start_ns, NULL);
   cl.clGetEventProfilingInfo (timer, CL_PROFILING_COMMAND_END, sizeof end_ns, &end_ns, NULL);
   cl.clReleaseEvent (timer);

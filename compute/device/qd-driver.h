@@ -6,6 +6,8 @@
 #include "qd-device.h"
 #include "qd-queue.h"
 
+#include <stdatomic.h>
+
 /* A command for a stream. The driver sets *timer to something that timer_finish () understands. */
 typedef struct
 {
@@ -59,8 +61,9 @@ typedef struct
   /* Optional: waits for one command, so that its timer can be read while later ones run. */
   void (*timer_wait) (QdDevice *device, gpointer timer);
 
-  /* The milliseconds that a finished command took. Frees the timer. */
-  double (*timer_finish) (QdDevice *device, gpointer timer);
+  /* The milliseconds that a finished command took. Frees the timer. Sets @error if the command
+   * failed after it was accepted, which wait () need not report. */
+  double (*timer_finish) (QdDevice *device, gpointer timer, GError **error);
 } QdDriver;
 
 struct _QdDevice
@@ -75,13 +78,24 @@ struct _QdDevice
   gboolean is_open;
   GError *open_error;
 
-  GMutex lock; /* guards the two below */
+  GMutex lock; /* guards the three below */
   GHashTable *programs;
-  GPtrArray *idle_queues;
+  GPtrArray *idle_queues; /* the longest idle first */
+  char *fatal_problem;
+
+  atomic_size_t pinned_bytes;
 };
 
 QdDevice *qd_device_new (const QdDriver *driver, gpointer handle, const QdDeviceInfo *info);
 gpointer qd_device_get_program (QdDevice *device, const QdProgram *program);
+
+/* For a fault that lasts as long as the process: the device is never used again. Returns FALSE,
+ * with an @error that says both. */
+gboolean qd_device_switch_off (QdDevice *device, const char *cause, GError **error);
+gboolean qd_device_check_switched_on (QdDevice *device, GError **error);
+
+/* Frees the buffers of idle queues, the longest idle first, until they hold at most @kept_bytes. */
+void qd_device_trim_idle_queues (QdDevice *device, gsize kept_bytes);
 
 /* Replaces the drivers of this build. For tests, before anything else in this folder is used. */
 void qd_devices_set_drivers (const QdDriver *const *drivers, guint n_drivers);

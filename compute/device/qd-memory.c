@@ -2,7 +2,6 @@
 
 #include "qd-driver.h"
 
-#include <stdatomic.h>
 #include <sys/mman.h>
 
 #define HEADER_BYTES 512
@@ -30,6 +29,21 @@ block_data (Block *block)
   return (guint8 *) block + HEADER_BYTES;
 }
 
+/* Pinned memory cannot be swapped, and OpenCL counts it among the device's buffers. */
+static gpointer
+pin (QdDevice *device, gsize size, gpointer *handle)
+{
+  const gsize most = MIN (device->info.memory_bytes / 4, qd_machine_bytes () / 8);
+  gpointer memory = NULL;
+
+  if (atomic_fetch_add (&device->pinned_bytes, size) + size <= most
+      && size <= device->info.max_buffer_bytes)
+    memory = device->driver->pinned_new (device, size, handle);
+  if (memory == NULL)
+    device->pinned_bytes -= size;
+  return memory;
+}
+
 static Block *
 block_new (gsize capacity, QdDevice *device, GError **error)
 {
@@ -44,7 +58,7 @@ block_new (gsize capacity, QdDevice *device, GError **error)
         capacity / 1e9, machine / 1e9);
 
   if (device != NULL)
-    memory = device->driver->pinned_new (device, total, &handle);
+    memory = pin (device, total, &handle);
   if (memory == NULL)
     {
       device = NULL;
@@ -67,7 +81,10 @@ block_free (gpointer data)
   Block *block = data;
 
   if (block->device != NULL)
-    block->device->driver->pinned_free (block->device, block, block->handle);
+    {
+      block->device->pinned_bytes -= block->capacity + HEADER_BYTES;
+      block->device->driver->pinned_free (block->device, block, block->handle);
+    }
   else
     free (block);
 }

@@ -9,7 +9,7 @@
 #define QD_GUARD_PATTERN 0xA5
 
 /* Aligned to 64 bytes; the contents are undefined. @device, which must be open, may be NULL.
- * Where pinning fails the memory is ordinary. */
+ * Where pinning fails, or too much is pinned already, the memory is ordinary. */
 gpointer qd_memory_new (gsize size, QdDevice *device, GError **error);
 
 /* Filled with the guard pattern and fenced by it on both sides. Freeing checks the fences. */

@@ -2,6 +2,9 @@
 
 #include "qd-memory.h"
 
+/* Idle queues keep their buffers for the next run, up to this part of the device's memory. */
+#define IDLE_PART 4
+
 struct _QdBuffer
 {
   gpointer handle;
@@ -55,8 +58,8 @@ static void
 read_timer (QdQueue *queue, Pending *pending)
 {
   if (pending->timer != NULL)
-    pending->command.duration_ms =
-        queue->device->driver->timer_finish (queue->device, g_steal_pointer (&pending->timer));
+    pending->command.duration_ms = queue->device->driver->timer_finish (
+        queue->device, g_steal_pointer (&pending->timer), first_error (queue));
 }
 
 /* Reading a timer takes microseconds, which are free while the device is still busy. */
@@ -120,6 +123,39 @@ free_buffers (QdQueue *queue)
     free_buffer (queue, &queue->buffers[i]);
 }
 
+static gsize
+count_bytes (const QdQueue *queue)
+{
+  gsize bytes = 0;
+
+  for (guint i = 0; i < QD_QUEUE_SLOTS; i++)
+    bytes += queue->buffers[i].capacity;
+  return bytes;
+}
+
+void
+qd_device_trim_idle_queues (QdDevice *device, gsize kept_bytes)
+{
+  QD_LOCK_SCOPE (&device->lock);
+  gsize bytes = 0;
+
+  for (guint i = device->idle_queues->len; i-- > 0;)
+    if ((bytes += count_bytes (device->idle_queues->pdata[i])) > kept_bytes)
+      free_buffers (device->idle_queues->pdata[i]);
+}
+
+/* Other programs may have taken the memory that idle queues were allowed to keep. */
+static gpointer
+allocate (QdDevice *device, gsize size, GError **error)
+{
+  gpointer handle = device->driver->buffer_new (device, size, NULL);
+
+  if (handle != NULL)
+    return handle;
+  qd_device_trim_idle_queues (device, 0);
+  return device->driver->buffer_new (device, size, error);
+}
+
 static QdQueue *
 take_idle_queue (QdDevice *device, const QdProgram *program)
 {
@@ -164,11 +200,14 @@ qd_queue_acquire (QdDevice *device,
 void
 qd_queue_release (QdQueue *queue)
 {
+  QdDevice *device = queue->device;
+
   qd_queue_wait (queue, NULL);
 
-  g_mutex_lock (&queue->device->lock);
-  g_ptr_array_add (queue->device->idle_queues, queue);
-  g_mutex_unlock (&queue->device->lock);
+  g_mutex_lock (&device->lock);
+  g_ptr_array_add (device->idle_queues, queue);
+  g_mutex_unlock (&device->lock);
+  qd_device_trim_idle_queues (device, device->info.memory_bytes / IDLE_PART);
 }
 
 QdDevice *
@@ -180,9 +219,7 @@ qd_queue_get_device (QdQueue *queue)
 gsize
 qd_queue_get_room (QdQueue *queue)
 {
-  const QdDeviceInfo *info = &queue->device->info;
-
-  return MIN (info->memory_bytes / 4, info->max_buffer_bytes - QD_GUARD_BYTES);
+  return qd_device_get_room (queue->device);
 }
 
 gconstpointer
@@ -325,9 +362,7 @@ qd_queue_buffer (QdQueue *queue, guint slot, gsize size)
       check_guard (queue, buffer);
       free_buffer (queue, buffer);
       if (queue->error == NULL
-          && (buffer->handle =
-                  queue->device->driver->buffer_new (queue->device, capacity, &queue->error))
-                 != NULL)
+          && (buffer->handle = allocate (queue->device, capacity, &queue->error)) != NULL)
         buffer->capacity = capacity;
       if (queue->error == NULL && (queue->flags & QD_QUEUE_GUARDED))
         write_guard (queue, buffer);

@@ -1,5 +1,6 @@
 /* A queue is how a workload talks to a device: one host routine written against it serves CUDA
- * and OpenCL. It belongs to one thread from acquire to release, and keeps its buffers in between.
+ * and OpenCL. It belongs to one thread from acquire to release, and in between keeps its buffers,
+ * unless the device needs the room.
  *
  * Commands are asynchronous and report no errors. The first failure makes the later ones do
  * nothing, and qd_queue_wait () returns it. Host memory must stay valid until that wait. */
@@ -72,8 +73,7 @@ void qd_queue_release (QdQueue *queue);
 
 QdDevice *qd_queue_get_device (QdQueue *queue);
 
-/* The most that the buffers for one step of work should take together. Work is cut into steps of
- * this size. It leaves room on the device for the inputs, the display and other panes. */
+/* Of its device: see qd_device_get_room (). */
 gsize qd_queue_get_room (QdQueue *queue);
 
 /* The buffer in @slot, at least @size bytes long. Its contents are undefined. One that is larger

@@ -416,6 +416,7 @@ describe_work (const Convolution *whole)
     .bus_bytes =
         pixels * sizeof (guint32)
         + (double) sizeof (QdFlowNode) * whole->field->map.columns * whole->field->map.rows,
+    .device_bytes = 3 * pixels * sizeof (guint32),
     .progress = !view->is_frame,
     .may_estimate = TRUE,
     .run_cpu = run_cpu,

@@ -335,20 +335,36 @@ get_device_scratch_bytes (const Run *run, gsize rows)
   return most * image->channels;
 }
 
+static gsize
+get_tallest_rows (const Run *run, gsize band_rows)
+{
+  return MIN (band_rows + 2 * run->reach, (gsize) run->source->height);
+}
+
+static gsize
+count_device_bytes (const Run *run, gsize band_rows)
+{
+  const gsize rows = get_tallest_rows (run, band_rows);
+
+  return (run->overlap ? DEVICE_STREAMS : 1)
+         * (2 * rows * run->row_bytes + get_device_scratch_bytes (run, rows));
+}
+
 /* Small bands overlap their copies best, but a large median needs many rows to fill the card. */
 static gsize
 get_device_band_rows (const Run *run, QdQueue *queue)
 {
-  const gsize room = qd_device_get_info (qd_queue_get_device (queue))->memory_bytes / 128;
-  gsize bytes = run->overlap ? DEVICE_BAND_BYTES : MAX_DEVICE_BAND_BYTES;
+  gsize bytes = run->overlap ? DEVICE_BAND_BYTES : MAX_DEVICE_BAND_BYTES, rows;
 
   for (const Step *step = run->steps; step < run->steps + run->n_steps; step++)
     if (is_large_median (step) && run->overlap)
       bytes = MAX_DEVICE_BAND_BYTES / (run->type == QD_SAMPLE_U8 ? 8 : 2);
 
   /* A launch has at most 65,535 groups down. */
-  return CLAMP (MIN (bytes, room) / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->reach,
-                1 << 17);
+  rows = CLAMP (bytes / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->reach, 1 << 17);
+  while (rows > 1 && count_device_bytes (run, rows) > qd_queue_get_room (queue))
+    rows /= 2;
+  return rows;
 }
 
 static void
@@ -388,7 +404,7 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   const Run *run = data;
   const gsize rows = MIN (get_device_band_rows (run, queue), range.count);
-  const gsize tallest = MIN (rows + 2 * run->reach, (gsize) run->source->height);
+  const gsize tallest = get_tallest_rows (run, rows);
 
   for (gsize band = 0; band * rows < range.count; band++)
     {

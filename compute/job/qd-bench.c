@@ -1,5 +1,7 @@
 #include "qd-bench.h"
 
+#include "qd-question.h"
+
 #include <fnmatch.h>
 
 #define MAX_RUNS 21
@@ -86,7 +88,9 @@ is_wanted (QdBench *bench, QdBackend backend)
 static gboolean
 find_backends (QdBench *bench, GError **error)
 {
-  const QdWorkload *workload = bench->workload;
+  /* A device without doubles can still take some of such a workload's cases. */
+  const QdProgram *program =
+      bench->workload->program->needs_double ? &qd_probe_program : bench->workload->program;
   QdBackend best = QD_BACKEND_OPENMP;
 
   for (QdBackend backend = QD_BACKEND_SCALAR; backend < QD_N_BACKENDS; backend++)
@@ -95,7 +99,7 @@ find_backends (QdBench *bench, GError **error)
       g_autoptr (GError) problem = NULL;
 
       bench->is_available[backend] =
-          is_wanted (bench, backend) && qd_job_set_up (job, workload->program, &problem);
+          is_wanted (bench, backend) && qd_job_set_up (job, program, &problem);
       if (problem != NULL && bench->options.only.backend != QD_BACKEND_AUTO)
         {
           g_propagate_error (error, g_steal_pointer (&problem));
@@ -112,10 +116,9 @@ find_backends (QdBench *bench, GError **error)
       bench->options.only.backend == QD_BACKEND_AUTO && has_gpu ();
   bench->input_job = new_job (bench, MAX (best, QD_BACKEND_OPENMP), QD_PARAM_UNSET,
                               &(QdJobOptions){ .is_pageable = bench->options.is_pageable });
-  return qd_job_set_up (bench->input_job, workload->program, error);
+  return qd_job_set_up (bench->input_job, program, error);
 }
 
-/* Memory that is pinned for CUDA is pageable to OpenCL, which therefore gets inputs of its own. */
 /* The rows are saved, so their cases and devices are named alike in every locale. */
 static gboolean
 run_plainly (QdBench *bench, GError **error)
@@ -125,6 +128,7 @@ run_plainly (QdBench *bench, GError **error)
   return bench->workload->bench (bench, error);
 }
 
+/* Memory that is pinned for CUDA is pageable to OpenCL, which therefore gets inputs of its own. */
 gboolean
 qd_bench_run (const QdWorkload *workload, const QdBenchOptions *options, QdJob *job, GError **error)
 {
@@ -227,6 +231,26 @@ trace (const Measurement *measurement,
   return qd_job_dup_timeline (job);
 }
 
+/* A row must not bear a device's name for what the CPU did. */
+static gboolean
+skip_rung (const Measurement *measurement, QdBackend backend)
+{
+  qd_job_warn (measurement->bench->job, _ ("The cases that do not suit its device have no %s row."),
+               qd_backend_get_label (backend));
+  return TRUE;
+}
+
+static gboolean
+is_unsuited (const Measurement *measurement, QdJob *job)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (qd_workload_set_up (measurement->test->workload, measurement->test->params, job, &problem))
+    return qd_job_get_backend (job) == QD_BACKEND_HYBRID && qd_job_get_device (job, 0) == NULL;
+  return g_error_matches (problem, QD_ERROR, QD_ERROR_UNSUITED)
+         || qd_question_get_answers (problem) != NULL;
+}
+
 static gboolean
 measure_rung (const Measurement *measurement, QdBackend backend, int threads, GError **error)
 {
@@ -249,6 +273,8 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
 
   if (!bench->is_available[backend])
     return TRUE;
+  if (is_unsuited (measurement, job))
+    return skip_rung (measurement, backend);
 
   if (row.threads > 1 && backend != QD_BACKEND_OPENCL && backend != QD_BACKEND_CUDA)
     wake_threads (row.threads);
@@ -260,6 +286,8 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
     row.agrees =
         test->workload->agree (result, measurement->reference) ? QD_AGREEMENT_YES : QD_AGREEMENT_NO;
   test->workload->result_unref (result);
+  if (backend != QD_BACKEND_AUTO && qd_job_was_declined (job))
+    return skip_rung (measurement, backend);
 
   if (test->is_traced && backend > QD_BACKEND_SCALAR && threads == bench->options.only.threads
       && (row.timeline = trace (measurement, backend, threads, options, error)) == NULL)

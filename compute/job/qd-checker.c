@@ -129,13 +129,16 @@ run_case (QdChecker *checker,
   const guint broken_before = qd_memory_count_broken_guards ();
   g_autoptr (GBytes) output = NULL;
 
-  if (!qd_job_set_up (job, checker->workload->program, error))
+  if (!qd_job_set_up (job, check->program != NULL ? check->program : checker->workload->program,
+                      error))
     return NULL;
 
   qd_job_begin (job);
   output = check->run (data, job, error);
   if (output != NULL && qd_memory_count_broken_guards () != broken_before)
     return qd_fail_null (error, QD_ERROR_DEVICE, _ ("A kernel wrote outside its output."));
+  if (output != NULL && qd_job_was_declined (job))
+    return qd_fail_null (error, QD_ERROR_UNSUITED, _ ("This device leaves that work to the CPU."));
   return g_steal_pointer (&output);
 }
 
@@ -164,15 +167,6 @@ compare_outputs (GBytes *expected, GBytes *actual, double tolerance, GError **er
                         x);
     }
   return TRUE;
-}
-
-static gboolean
-lacks_double (const QdChecker *checker, const Subject *subject)
-{
-  g_autoptr (GPtrArray) devices = qd_devices_list (qd_backend_get_name (subject->target.backend));
-
-  return devices->len > 0 && checker->workload->program->needs_double
-         && !qd_device_get_info (devices->pdata[subject->target.device])->has_double;
 }
 
 void
@@ -215,8 +209,8 @@ qd_checker_compare (QdChecker *checker,
         report (checker, QD_CHECK_PASSED, what, NULL);
       else
         report (checker,
-                actual == NULL && lacks_double (checker, subject) ? QD_CHECK_SKIPPED
-                                                                  : QD_CHECK_FAILED,
+                g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED) ? QD_CHECK_SKIPPED
+                                                                     : QD_CHECK_FAILED,
                 what, error->message);
     }
 }

@@ -30,6 +30,7 @@ typedef struct
   double tolerance; /* 0: the bytes must be equal. Otherwise they are doubles, which may differ by
                        this much. */
   gboolean is_large;
+  const QdProgram *program; /* NULL for the workload's own */
 } QdCheck;
 
 QdChecker *qd_checker_new (const QdCheckerOptions *options);

@@ -30,7 +30,8 @@ struct _QdJob
   QdLane lanes[QD_MAX_LANES - 1]; /* the CPU first */
   guint n_lanes;
   gboolean has_looked_for_gpus;
-  gboolean has_shared; /* the CPU and a device took parts of one work */
+  gboolean has_shared;   /* the CPU and a device took parts of one work */
+  gboolean has_declined; /* a device did not suit a work */
 
   double begin_ms;
   double setup_ms;
@@ -90,6 +91,10 @@ typedef enum
 
 QdPlan qd_job_plan (QdJob *job, const QdWork *work);
 
+/* The most units of @work that @device should take in its next range. */
+double qd_pace_get_units (QdDevice *device, const QdWork *work);
+void qd_pace_learn (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms);
+
 typedef enum
 {
   QD_SPEED_ALONE,
@@ -105,3 +110,7 @@ void qd_speed_learn (const QdJob *job,
                      guint lane,
                      QdSpeedKind kind,
                      double whole_ms);
+
+/* For a measurement that is beyond doubt: it replaces what was known. */
+void
+qd_speed_set (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind, double whole_ms);

@@ -4,8 +4,8 @@
 
 #include "qd-job-private.h"
 
-/* A device takes no more at a time, so that cancelling and progress stay lively. */
-#define MAX_DEVICE_RANGE_MS 150
+/* The time of a shorter range is mostly latency, and does not show that a device is slow. */
+#define TELLING_RANGE_MS 20
 
 /* Lanes that share work hold a little back, in case their speeds were misjudged. */
 #define CLAIMED_SHARE 0.85
@@ -27,6 +27,7 @@ typedef struct
   double free_at_ms;     /* when it should finish its range */
   QdRange range;         /* claimed, and not yet done */
   double units, busy_ms; /* of the ranges that it finished */
+  guint n_slow_ranges;   /* in a row, that the CPU would have done sooner */
 } Runner;
 
 struct _Run
@@ -35,6 +36,7 @@ struct _Run
   const QdWork *work;
   gpointer data;
   gboolean is_shared; /* between the CPU and devices */
+  double cpu_speed;   /* as predicted, where the job may choose the CPU instead; otherwise 0 */
   int cpu_threads;
   QdCrew *crew;
 
@@ -97,7 +99,7 @@ size_claim (const Runner *self, double now_ms)
       && (1 - CLAIMED_SHARE) * units / self->speed > (self->index > 0 ? 4 : 0.5) * DEVICE_ROUND_MS)
     units *= CLAIMED_SHARE;
   if (self->index > 0)
-    units = MIN (units, MAX_DEVICE_RANGE_MS * self->speed);
+    units = MIN (units, qd_pace_get_units (run->job->lanes[self->index].device, run->work));
   if (run->job->options.max_grains > 0)
     units = MIN (units, run->job->options.max_grains * grain);
   return MIN (qd_div_up (MAX (units, 1), grain) * grain, left);
@@ -130,6 +132,12 @@ claim (Runner *self)
     run->next += count;
   self->free_at_ms = now_ms + self->range.count / self->speed;
   return TRUE;
+}
+
+static gboolean
+is_too_slow (const Runner *self)
+{
+  return self->n_slow_ranges >= 2;
 }
 
 static gboolean
@@ -170,30 +178,42 @@ run_range (Run *run, guint index, QdRange range, GError **error)
   elapsed_ms = qd_now_ms () - start_ms;
   lane->busy_ms += elapsed_ms;
   lane->cost += MAX (work->cpu_ns, 1) * part;
+  if (lane->device != NULL)
+    {
+      const gboolean is_slow = elapsed_ms > MAX (TELLING_RANGE_MS, range.count / run->cpu_speed);
+
+      self->n_slow_ranges = is_slow ? self->n_slow_ranges + 1 : 0;
+      qd_pace_learn (lane->device, work, range, elapsed_ms);
+    }
 
   g_mutex_lock (&run->lock);
   self->units += range.count;
   self->busy_ms += MAX (elapsed_ms, 1e-6);
   if (self->speed > 0)
-    self->speed = range.count / MAX (elapsed_ms, 1e-6);
+    self->speed = is_too_slow (self) && !run->is_shared ? 0 : range.count / MAX (elapsed_ms, 1e-6);
   g_mutex_unlock (&run->lock);
   return TRUE;
+}
+
+static gboolean
+may_choose_lanes (const QdJob *job)
+{
+  return job->target.backend == QD_BACKEND_AUTO || job->target.backend == QD_BACKEND_HYBRID;
 }
 
 static void
 handle_failure (Run *run, guint index, QdRange range, GError *error)
 {
   QD_LOCK_SCOPE (&run->lock);
-  const QdBackend backend = run->job->target.backend;
-  const gboolean may_fall_back = backend == QD_BACKEND_AUTO || backend == QD_BACKEND_HYBRID;
   const gboolean is_fault = g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE);
   const gboolean is_unsuited = g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED);
 
   run->runners[index].speed = 0;
-  if (index > 0 && (is_unsuited || (is_fault && may_fall_back)))
+  if (index > 0 && (is_unsuited || (is_fault && may_choose_lanes (run->job))))
     {
       qd_job_warn (run->job, _ ("%s The CPU does the work instead."), error->message);
       run->job->lanes[index].has_failed = is_fault;
+      run->job->has_declined |= is_unsuited;
       if (range.count > 0)
         g_array_append_val (run->failed, range);
     }
@@ -238,8 +258,7 @@ prepare_devices (Run *run)
   run->job->late_setup_ms += qd_now_ms () - start_ms;
 }
 
-/* Gives a speed to the lanes that take part. One that is alone needs no true speed, unless it is a
- * device, whose ranges are limited in time. */
+/* Gives a speed to the lanes that take part. The CPU alone needs no true speed. */
 static void
 choose_lanes (Run *run)
 {
@@ -247,6 +266,8 @@ choose_lanes (Run *run)
   const QdPlan plan = qd_job_plan (job, run->work);
 
   run->is_shared = plan == QD_PLAN_BOTH;
+  if (plan != QD_PLAN_CPU && may_choose_lanes (job))
+    run->cpu_speed = run->work->n_units / qd_speed_predict_ms (job, run->work, 0, QD_SPEED_ALONE);
   for (guint i = 0; i < job->n_lanes; i++)
     {
       run->runners[i] = (Runner){ run, i };
@@ -292,7 +313,10 @@ learn_speeds (const Run *run, double wall_ms)
   const QdWork *work = run->work;
 
   for (const Runner *lane = run->runners; lane < run->runners + run->job->n_lanes; lane++)
-    if (lane->units > (run->is_shared ? 0 : 0.02 * work->n_units))
+    if (is_too_slow (lane))
+      qd_speed_set (run->job, work, lane->index, get_speed_kind (run),
+                    lane->busy_ms * work->n_units / lane->units);
+    else if (lane->units > (run->is_shared ? 0 : 0.02 * work->n_units))
       qd_speed_learn (run->job, work, lane->index, get_speed_kind (run),
                       lane->busy_ms * work->n_units / lane->units);
   if (run->is_shared)
@@ -354,6 +378,9 @@ qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error)
       return run_work (job, work, data, error);
 
   if (job->n_lanes > 1)
-    on_host.run_device = NULL;
+    {
+      on_host.run_device = NULL;
+      job->has_declined = TRUE;
+    }
   return run_work (job, &on_host, data, error);
 }

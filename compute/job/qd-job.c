@@ -54,7 +54,7 @@ qd_job_begin (QdJob *job)
   for (guint i = 0; i < job->n_lanes; i++)
     job->lanes[i].cost = job->lanes[i].busy_ms = 0;
   job->late_setup_ms = job->in_work_ms = job->skipped_ms = 0;
-  job->has_shared = FALSE;
+  job->has_shared = job->has_declined = FALSE;
   job->progress = 0;
   g_array_set_size (job->timeline, 0);
   job->host_since_ms = job->begin_ms = qd_now_ms ();
@@ -163,6 +163,15 @@ QdDevice *
 qd_job_get_device (QdJob *job, guint index)
 {
   return index + 1 < job->n_lanes ? job->lanes[index + 1].device : NULL;
+}
+
+gboolean
+qd_job_was_declined (QdJob *job)
+{
+  for (guint i = 1; i < job->n_lanes; i++)
+    if (job->lanes[i].cost > 0)
+      return FALSE;
+  return job->has_declined;
 }
 
 GCancellable *

@@ -39,6 +39,7 @@ typedef struct
   gboolean (*run_cpu) (gpointer data, QdCpuLane *lane, QdRange range, GError **error);
   gboolean (*run_device) (gpointer data, QdQueue *queue, QdRange range, GError **error);
 
+  double device_bytes;      /* what a device would hold for all units; its ranges are cut to fit */
   gboolean needs_double;    /* with devices that have none, it is as if there were no run_device */
   const QdProgram *program; /* seldom needed kernels beside the job's own, built at first use */
 
@@ -93,6 +94,9 @@ const QdTarget *qd_job_get_target (QdJob *job);
 
 /* The devices that have been set up, from 0; NULL after the last. */
 QdDevice *qd_job_get_device (QdJob *job, guint index);
+
+/* Whether the devices left all of the last run to the CPU, because they did not suit it. */
+gboolean qd_job_was_declined (QdJob *job);
 
 GCancellable *qd_job_get_cancellable (QdJob *job);
 gboolean qd_job_check_cancelled (QdJob *job, GError **error);

@@ -136,6 +136,26 @@ qd_speed_predict_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKi
   return model_ms (job, work, lane, kind) * correction;
 }
 
+static Speed *
+get_speed (const Key key)
+{
+  Speed *speed = g_hash_table_lookup (get_speeds (), key.text);
+
+  if (speed == NULL)
+    g_hash_table_insert (speeds, g_strdup (key.text), speed = g_new0 (Speed, 1));
+  return speed;
+}
+
+void
+qd_speed_set (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind, double whole_ms)
+{
+  QD_LOCK_SCOPE (&lock);
+  Speed *speed = get_speed (make_key (job, work, lane, kind));
+
+  speed->corrections[get_size (work)] = speed->last[get_size (work)] =
+      whole_ms / model_ms (job, work, lane, kind);
+}
+
 void
 qd_speed_learn (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind, double whole_ms)
 {
@@ -144,12 +164,8 @@ qd_speed_learn (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind ki
   const Key key = make_key (job, work, lane, kind);
   QD_LOCK_SCOPE (&lock);
   const double known = find_correction (key, size, kind);
-  Speed *speed = g_hash_table_lookup (speeds, key.text);
-  double last;
-
-  if (speed == NULL)
-    g_hash_table_insert (speeds, g_strdup (key.text), speed = g_new0 (Speed, 1));
-  last = speed->last[size];
+  Speed *speed = get_speed (key);
+  const double last = speed->last[size];
 
   /* A first run pays for allocations and a disturbed one for its neighbours. Neither may put a lane
    * out of use for good, so good news counts at once and bad news slowly, when it comes twice. A

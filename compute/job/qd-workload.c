@@ -3,6 +3,13 @@
 #include "qd-file.h"
 #include "qd-side-files.h"
 
+gboolean
+qd_workload_set_up (const QdWorkload *workload, gconstpointer params, QdJob *job, GError **error)
+{
+  return workload->set_up != NULL ? workload->set_up (params, job, error)
+                                  : qd_job_set_up (job, workload->program, error);
+}
+
 gpointer
 qd_workload_load (const QdWorkload *workload,
                   const char *const *paths,
@@ -10,7 +17,7 @@ qd_workload_load (const QdWorkload *workload,
                   QdJob *job,
                   GError **error)
 {
-  if (!qd_job_set_up (job, workload->program, error))
+  if (!qd_workload_set_up (workload, params, job, error))
     return NULL;
   return workload->load (paths, params, job, error);
 }
@@ -65,7 +72,7 @@ qd_workload_run (const QdWorkload *workload,
 {
   gpointer fetched, result;
 
-  if (!qd_job_set_up (job, workload->program, error))
+  if (!qd_workload_set_up (workload, params, job, error))
     return NULL;
   if (workload->fetch == NULL)
     return time_runs (workload, source, params, job, repeat, timing, error);

@@ -27,6 +27,9 @@ typedef struct
   const QdProgram *program;
   const char *output_formats; /* extensions, separated by spaces */
 
+  /* Optional, where the program depends on @params: calls qd_job_set_up () with the right one. */
+  gboolean (*set_up) (gconstpointer params, QdJob *job, GError **error);
+
   /* Optional: the extension that suits a result best, where that is not ".png". */
   const char *(*choose_format) (gconstpointer result);
 
@@ -67,6 +70,9 @@ typedef struct
 } QdRepeat;
 
 #define QD_ONCE (&(QdRepeat){ .runs = 1 })
+
+gboolean
+qd_workload_set_up (const QdWorkload *workload, gconstpointer params, QdJob *job, GError **error);
 
 gpointer qd_workload_load (const QdWorkload *workload,
                            const char *const *paths,

@@ -125,7 +125,6 @@ measure (QdBench *bench,
          GError **error)
 {
   probe->work.name = name;
-  probe->work.grain = probe->work.n_units;
   probe->work.cpu_ns = 1e5 * probe->work.n_units;
   return qd_bench_measure (bench, name,
                            &(QdBenchCase){ &qd_ceilings_benchmark, probe, NULL, rungs,
@@ -145,6 +144,7 @@ measure_copies (QdBench *bench,
   qd_automemory guint8 *memory = is_pinned ? qd_job_alloc (qd_bench_get_job (bench), size, 1, error)
                                            : qd_memory_new (size, NULL, error);
   Probe probe = { { .n_units = megabytes,
+                    .grain = megabytes,
                     .run_cpu = copy_on_cpu,
                     .run_device = is_bus ? cross_the_bus : copy_on_device },
                   .source = memory,
@@ -165,10 +165,12 @@ measure_arithmetic (QdBench *bench, QdArithmetic arithmetic, GError **error)
   QdDevice *device = qd_job_get_device (qd_bench_get_job (bench), 0);
   const char *name = qd_ceiling_arithmetic_names[arithmetic];
   guint8 bytes[2] = { 1 };
-  Probe probe = { { .n_units = 256, .run_cpu = compute_on_cpu, .run_device = compute_on_device },
-                  arithmetic,
-                  bytes,
-                  bytes + 1 };
+  Probe probe = {
+    { .n_units = 256, .grain = 1, .run_cpu = compute_on_cpu, .run_device = compute_on_device },
+    arithmetic,
+    bytes,
+    bytes + 1
+  };
 
   if (!measure (bench, name, &probe, OPERATIONS_PER_UNIT, QD_RUNG_ONE_THREAD | QD_RUNG_ALL_THREADS,
                 error))

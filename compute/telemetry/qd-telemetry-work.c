@@ -26,7 +26,7 @@ enum
   SLOT_VALUES
 };
 
-const QdProgram qd_telemetry_program = { "telemetry", .needs_double = TRUE };
+const QdProgram qd_telemetry_program = { "telemetry" };
 
 gsize
 qd_choose_tile (gsize usual, gsize n_units, double cpu_ns)
@@ -134,6 +134,7 @@ qd_frame_work_run (QdFrameWork *work, QdJob *job, GError **error)
           .grain = FRAMES_PER_TILE,
           .cpu_ns = estimate_frames_ns (work),
           .bus_bytes = (double) work->n_frames * (format->stride + sizeof (QdFrameHeader)),
+          .device_bytes = (double) work->n_frames * (format->stride + sizeof (QdFrameHeader)),
           .run_cpu = check_on_cpu,
           .run_device = check_on_device,
       },
@@ -256,8 +257,12 @@ extract_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 QdWork
 qd_extraction_describe (gsize n_parts, gsize n_bytes, gsize n_values)
 {
-  return (QdWork){ "telemetry-values", n_parts, .grain = 1, .cpu_ns = 0.6 * n_values,
-                   .bus_bytes = (double) n_bytes + n_values * sizeof (guint64) };
+  return (QdWork){ "telemetry-values",
+                   n_parts,
+                   .grain = 1,
+                   .cpu_ns = 0.6 * n_values,
+                   .bus_bytes = (double) n_bytes + n_values * sizeof (guint64),
+                   .needs_double = TRUE };
 }
 
 gboolean

@@ -34,9 +34,7 @@ DEFINE_3X3 (sobel_u8, uint8_t)
 DEFINE_3X3 (sobel_u16, uint16_t)
 DEFINE_3X3 (sobel_f32, float)
 DEFINE_3X3 (laplacian_u16, uint16_t)
-#if QD_HAS_DOUBLE
 DEFINE_3X3 (laplacian_f32, float)
-#endif
 
 /* Both lanes in plain 32-bit arithmetic: a bias keeps each from borrowing from the other. */
 #define LANE_BIAS 0x08000800u

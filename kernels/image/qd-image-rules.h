@@ -77,7 +77,14 @@ qd_filter_row (QdFilterBand band, int32_t y)
 QD_FN float
 qd_filter_tidy (float value)
 {
+#ifdef __OPENCL_VERSION__
+  /* Mesa drops the addition of zero. */
+  const uint32_t bits = qd_float_to_bits (value), magnitude = bits & 0x7FFFFFFFu;
+
+  return qd_bits_to_float (magnitude > 0x7F800000u ? QD_CANONICAL_NAN : magnitude == 0 ? 0 : bits);
+#else
   return value == value ? value + 0.0f : qd_bits_to_float (QD_CANONICAL_NAN);
+#endif
 }
 
 /* Medians compare keys: unsigned integers in the order of the samples, with NaN above all. */
@@ -168,6 +175,29 @@ QD_FN float
 qd_laplacian_f32 (const float w[9], int centre)
 {
   return qd_filter_tidy ((float) QD_LAPLACIAN (double, w, centre));
+}
+#else
+#include "qd-soft-double.h"
+
+/* Where there is an infinity or a NaN, the finite samples change nothing. */
+QD_FN float
+qd_laplacian_f32 (const float w[9], int centre)
+{
+  float unbounded[9], beyond;
+  QdSoftDouble sum = { 0, 0 };
+
+  QD_UNROLL
+  for (int k = 0; k < 9; k++)
+    unbounded[k] = isfinite (w[k]) ? 0.0f : w[k];
+  beyond = QD_LAPLACIAN (float, unbounded, centre);
+  if (!isfinite (beyond))
+    return qd_filter_tidy (beyond);
+
+  QD_UNROLL
+  for (int k = 0; k < 9; k++)
+    if (k != 4)
+      sum = qd_soft_add (sum, qd_soft_multiply (w[k], -1));
+  return qd_soft_to_float (qd_soft_add (sum, qd_soft_multiply (w[4], centre)));
 }
 #endif
 

@@ -10,11 +10,21 @@
 #include "qd-image-rules.h"
 
 #ifdef __CUDACC__
-#define LESSER_PAIR(a, b) __vminu2 (a, b)
-#define GREATER_PAIR(a, b) __vmaxu2 (a, b)
+#define lesser_pair(a, b) __vminu2 (a, b)
+#define greater_pair(a, b) __vmaxu2 (a, b)
 #else
-#define LESSER_PAIR(a, b) as_uint (min (as_ushort2 (a), as_ushort2 (b)))
-#define GREATER_PAIR(a, b) as_uint (max (as_ushort2 (a), as_ushort2 (b)))
+/* These are functions because Mesa's compiler aborts on as_ushort2 () of a constant. */
+QD_FN uint32_t
+lesser_pair (uint32_t a, uint32_t b)
+{
+  return as_uint (min (as_ushort2 (a), as_ushort2 (b)));
+}
+
+QD_FN uint32_t
+greater_pair (uint32_t a, uint32_t b)
+{
+  return as_uint (max (as_ushort2 (a), as_ushort2 (b)));
+}
 #endif
 
 #define STAGED_PROLOGUE(size, strips)                                                              \
@@ -60,7 +70,7 @@
         STAGED_WRITE_PAIR (k, STAGED_READ (k + (size) / 2, (size) / 2))                            \
     else                                                                                           \
       {                                                                                            \
-        BODY (uint32_t, LESSER_PAIR, GREATER_PAIR, STAGED_READ, STAGED_WRITE_PAIR)                 \
+        BODY (uint32_t, lesser_pair, greater_pair, STAGED_READ, STAGED_WRITE_PAIR)                 \
       }                                                                                            \
   }
 

@@ -216,6 +216,8 @@ qd_field_extend_sign (uint64_t word, uint32_t bits)
   return (int64_t) (word << (64 - bits) % 64) >> (64 - bits) % 64;
 }
 
+#if QD_HAS_DOUBLE
+
 /* Processors differ in what they do to a NaN's payload, so only one NaN is ever stored. */
 QD_FN uint64_t
 qd_value_from_double (double x)
@@ -318,5 +320,7 @@ qd_field_extract (QD_GLOBAL const uint8_t *packet, QdColumnOp op, QD_GLOBAL cons
   return qd_value_from_double (
       qd_curve_evaluate (op.curve, numbers, qd_value_to_double (raw, op.encoding)));
 }
+
+#endif
 
 #endif

@@ -47,6 +47,8 @@ qd_telemetry_check_frames (QD_GLOBAL const uint8_t *QD_RESTRICT frames,
     }
 }
 
+#if QD_HAS_DOUBLE
+
 /* A group for each block and in it a thread for each packet, which goes through the parameters. */
 QD_KERNEL void
 qd_telemetry_extract_packets (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
@@ -103,3 +105,5 @@ qd_telemetry_extract_parameters (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
     values[index] = qd_field_extract (bytes + offsets[block.first_packet + row],
                                       ops[block.first_op + column], numbers);
 }
+
+#endif

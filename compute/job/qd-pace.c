@@ -1,0 +1,63 @@
+/* How much of a work a device gets at a time. A range cannot be cancelled, and a long one trips the
+ * watchdog of a GPU that drives a display. Nothing tells how fast a device is, so its first range
+ * of each kind of work is small, and the later ones grow while they stay short.
+ *
+ * Ranges are measured by their part of the work's cpu_ns, so what is found holds at any size. */
+
+#include "qd-job-private.h"
+
+#define FIRST_RANGE_NS 2e6
+#define LONGEST_RANGE_MS 150
+
+/* The rows of a range can be far cheaper than those of the next, as land is for a flow. */
+#define GREATEST_GROWTH 8
+
+typedef struct
+{
+  double allowed_ns;
+  double shortest_ms;
+} Pace;
+
+static GMutex lock;
+
+static Pace *
+get_pace (QdDevice *device, const QdWork *work)
+{
+  static GHashTable *paces;
+  g_autofree char *key = g_strdup_printf ("%p %s", (gpointer) device, work->name);
+  Pace *pace;
+
+  if (paces == NULL)
+    paces = g_hash_table_new (g_str_hash, g_str_equal);
+  if ((pace = g_hash_table_lookup (paces, key)) == NULL)
+    {
+      pace = g_memdup2 (&(Pace){ FIRST_RANGE_NS, INFINITY }, sizeof (Pace));
+      g_hash_table_insert (paces, g_steal_pointer (&key), pace);
+    }
+  return pace;
+}
+
+double
+qd_pace_get_units (QdDevice *device, const QdWork *work)
+{
+  QD_LOCK_SCOPE (&lock);
+  const double by_time = get_pace (device, work)->allowed_ns / MAX (work->cpu_ns, 1);
+  const double by_memory = qd_device_get_room (device) / MAX (work->device_bytes, 1);
+
+  return MIN (by_time, by_memory) * work->n_units;
+}
+
+void
+qd_pace_learn (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms)
+{
+  QD_LOCK_SCOPE (&lock);
+  Pace *pace = get_pace (device, work);
+  const double cost_ns = MAX (work->cpu_ns, 1) * range.count / work->n_units;
+  double growth;
+
+  /* Where even the smallest range is long, the device is short of threads, not of speed. */
+  pace->shortest_ms = MIN (pace->shortest_ms, elapsed_ms);
+  growth = MAX (LONGEST_RANGE_MS, 2 * pace->shortest_ms) / MAX (elapsed_ms, 1e-6);
+  pace->allowed_ns = growth < 1 ? cost_ns * growth
+                                : MAX (pace->allowed_ns, cost_ns * MIN (growth, GREATEST_GROWTH));
+}
