@@ -70,7 +70,7 @@ name_unread_format (GBytes *bytes)
 const QdWorkload *
 qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = qd_file_read_head (path, HEAD_BYTES, error);
   g_autofree char *name = g_filename_display_basename (path);
   const QdWorkload *best = preferred;
   QdMatch best_match = QD_MATCH_NONE;
@@ -81,8 +81,8 @@ qd_workloads_sniff (const char *path, const QdWorkload *preferred, GError **erro
 
   for (guint i = 0; qd_workloads[i] != NULL; i++)
     {
-      const QdMatch match = qd_workloads[i]->sniff (g_bytes_get_data (bytes, NULL),
-                                                    MIN (g_bytes_get_size (bytes), HEAD_BYTES));
+      const QdMatch match =
+          qd_workloads[i]->sniff (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 
       if (match > best_match || (match == best_match && qd_workloads[i] == preferred))
         {

@@ -1,5 +1,6 @@
 #include "qd-encoding.h"
 
+#include "qd-file.h"
 #include "qd-question.h"
 
 #define SNIFF_BYTES 4096
@@ -110,11 +111,9 @@ qd_text_decode (GBytes *bytes, const char *encoding, guint max_megabytes, GError
   g_autoptr (GError) problem = NULL;
   g_autofree char *text = NULL;
 
-  if (size > (gsize) max_megabytes << 20)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
-                         max_megabytes);
   /* A conversion that outgrows its buffer doubles it. */
-  if (!qd_text_check_not_compressed (bytes, error)
+  if (!qd_file_check_size (size, max_megabytes, error)
+      || !qd_text_check_not_compressed (bytes, error)
       || !qd_check_room (encoding != NULL ? 4 * size : size, error))
     return NULL;
 

@@ -1,89 +1,73 @@
 #include "qd-file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#define MIN_STREAM_BYTES (1 << 16)
-
-static gboolean
-fail_to_read (const char *path, int code, GError **error)
+gboolean
+qd_file_check_not_empty (const char *path, guint64 size, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name,
-                  code == EFBIG ? _ ("This stream does not fit in memory. Save it as a file first")
-                                : g_strerror (code));
+  return size > 0 || qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is empty."), name);
 }
 
-/* A stream has to be held whole, and may have no end. Sets errno where it fails. */
-static GBytes *
-read_stream (int descriptor)
+gboolean
+qd_file_check_size (guint64 size, guint megabytes, GError **error)
 {
-  const gsize machine = qd_machine_bytes ();
-  g_autofree char *contents = NULL;
-  gsize size = 0, capacity = 0;
-  gssize count;
-
-  do
-    {
-      if (size == capacity)
-        {
-          char *larger;
-
-          capacity += capacity / 4 + MIN_STREAM_BYTES;
-          larger = capacity <= machine / 2 ? g_try_realloc (contents, capacity) : NULL;
-          if (larger == NULL)
-            {
-              errno = EFBIG;
-              return NULL;
-            }
-          contents = larger;
-        }
-      count = read (descriptor, contents + size, capacity - size);
-      size += MAX (count, 0);
-    }
-  while (count > 0 || (count < 0 && errno == EINTR));
-  return count < 0 ? NULL : g_bytes_new_take (g_steal_pointer (&contents), size);
-}
-
-static GBytes *
-read_descriptor (int descriptor)
-{
-  g_autoptr (GMappedFile) mapped = g_mapped_file_new_from_fd (descriptor, FALSE, NULL);
-
-  return mapped != NULL && g_mapped_file_get_length (mapped) > 0 ? g_mapped_file_get_bytes (mapped)
-                                                                 : read_stream (descriptor);
+  return size <= (guint64) megabytes << 20
+         || qd_fail (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
+                     megabytes);
 }
 
 GBytes *
 qd_file_read_even_empty (const char *path, GError **error)
 {
-  const int descriptor =
-      g_str_equal (path, "-") ? dup (STDIN_FILENO) : g_open (path, O_RDONLY | O_CLOEXEC, 0);
-  g_autoptr (GBytes) bytes = descriptor >= 0 ? read_descriptor (descriptor) : NULL;
-  const int code = errno;
+  g_autoptr (QdInput) input = qd_input_open (path, error);
 
-  if (descriptor >= 0)
-    close (descriptor);
-  if (bytes == NULL)
-    fail_to_read (path, code, error);
-  return g_steal_pointer (&bytes);
+  return input != NULL ? qd_input_read_whole (input, error) : NULL;
+}
+
+GBytes *
+qd_file_read_at_most (const char *path, guint megabytes, GError **error)
+{
+  g_autoptr (QdInput) input = qd_input_open (path, error);
+
+  if (input == NULL || !qd_file_check_not_empty (path, qd_input_get_size (input), error))
+    return NULL;
+  if (qd_file_check_size (qd_input_get_size (input), megabytes, error))
+    return qd_input_read_whole (input, error);
+  qd_file_prefix_error (error, path);
+  return NULL;
 }
 
 GBytes *
 qd_file_read (const char *path, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read_even_empty (path, error);
+  return qd_file_read_at_most (path, QD_MAX_FILE_MEGABYTES, error);
+}
 
-  if (bytes != NULL && g_bytes_get_size (bytes) == 0)
+GBytes *
+qd_file_read_head (const char *path, gsize size, GError **error)
+{
+  g_autofree char *head = qd_try_alloc (size, 1, error);
+  FILE *file;
+  int code;
+
+  if (head == NULL)
+    return NULL;
+  if ((file = g_fopen (path, "rbe")) == NULL)
     {
-      g_autofree char *name = g_filename_display_name (path);
-
-      return qd_fail_null (error, QD_ERROR_INPUT, _ ("“%s” is empty."), name);
+      qd_input_fail (path, errno, error);
+      return NULL;
     }
-  return g_steal_pointer (&bytes);
+  size = fread (head, 1, size, file);
+  code = ferror (file) ? errno : 0;
+  fclose (file);
+  return (code == 0 ? qd_file_check_not_empty (path, size, error)
+                    : qd_input_fail (path, code, error))
+             ? g_bytes_new_take (g_steal_pointer (&head), size)
+             : NULL;
 }
 
 gboolean
@@ -155,7 +139,9 @@ void
 qd_file_prefix_error (GError **error, const char *path)
 {
   g_autofree char *name = g_filename_display_basename (path);
+  g_autofree char *prefix = g_strconcat (name, ": ", NULL);
 
-  if (error != NULL && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    g_prefix_error (error, "%s: ", name);
+  if (error != NULL && *error != NULL && !g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_CANCELLED)
+      && !g_str_has_prefix ((*error)->message, prefix))
+    g_prefix_error (error, "%s", prefix);
 }

@@ -2,11 +2,27 @@
 
 #pragma once
 
+#include "qd-input.h"
 #include "qd-output.h"
 
-/* Maps a regular file, or reads a pipe to its end. A missing or empty file is an error. */
+#define QD_MAX_FILE_MEGABYTES 1024
+
+/* Reads a file or a pipe to its end. It is an error if the file is missing or empty, or changes
+ * meanwhile. One of more than @megabytes is refused before it is read. */
+GBytes *qd_file_read_at_most (const char *path, guint megabytes, GError **error);
+
+/* The same, of at most QD_MAX_FILE_MEGABYTES. */
 GBytes *qd_file_read (const char *path, GError **error);
+
+/* The same, of any size that fits in memory. */
 GBytes *qd_file_read_even_empty (const char *path, GError **error);
+
+/* Up to @size bytes from the start, to tell a file's kind by. An empty file is an error. */
+GBytes *qd_file_read_head (const char *path, gsize size, GError **error);
+
+/* These refuse an input that is empty, or larger than @megabytes. */
+gboolean qd_file_check_not_empty (const char *path, guint64 size, GError **error);
+gboolean qd_file_check_size (guint64 size, guint megabytes, GError **error);
 
 /* A QdOutput that is written in one piece. */
 gboolean qd_file_write (const char *path, gconstpointer data, gsize size, GError **error);
@@ -22,5 +38,6 @@ gboolean qd_file_has_extension (const char *path, const char *extensions);
 /* The same as a usage error that lists them. */
 gboolean qd_file_check_format (const char *path, const char *extensions, GError **error);
 
-/* Puts the file's name before the message of a set @error, unless the work was just cancelled. */
+/* Puts the file's name before the message of a set @error, unless it is there already or the work
+ * was just cancelled. */
 void qd_file_prefix_error (GError **error, const char *path);

@@ -80,11 +80,11 @@ read_first (const char *const *names, GBytes **bytes, GError **error)
   for (guint i = 0; names[i] != NULL; i++)
     if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR))
       {
-        g_autoptr (GBytes) mapped = qd_file_read_even_empty (names[i], error);
-
-        if (mapped != NULL && g_bytes_get_size (mapped) > 0)
-          *bytes = g_bytes_new (g_bytes_get_data (mapped, NULL), g_bytes_get_size (mapped));
-        return mapped != NULL;
+        if ((*bytes = qd_file_read_even_empty (names[i], error)) == NULL)
+          return FALSE;
+        if (g_bytes_get_size (*bytes) == 0)
+          g_clear_pointer (bytes, g_bytes_unref);
+        return TRUE;
       }
   return TRUE;
 }

@@ -6,10 +6,6 @@
 #include "qd-ome.h"
 #include "qd-pixels-convert.h"
 
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <unistd.h>
-
 #define HEAD_BYTES 16
 #define FITS_HEAD "SIMPLE  ="
 
@@ -30,8 +26,7 @@ close_file (QdStack *stack)
   if (stack->reader != NULL)
     stack->reader_free (g_steal_pointer (&stack->reader));
   g_clear_pointer (&stack->bytes, g_bytes_unref);
-  if (stack->source.descriptor >= 0)
-    close (stack->source.descriptor);
+  g_clear_pointer (&stack->input, qd_input_free);
   stack->source = (QdTagSource){ .descriptor = -1 };
 }
 
@@ -69,43 +64,58 @@ qd_stack_new (QdPixels *pixels)
   return stack;
 }
 
-/* A TIFF may be far larger than memory, and the pages of a mapped file would count as ours. */
-static gboolean
-open_tiff_in_place (QdStack *stack)
-{
-  guint8 head[HEAD_BYTES];
-
-  if (g_str_equal (stack->path, "-") || !g_file_test (stack->path, G_FILE_TEST_IS_REGULAR)
-      || (stack->source.descriptor = g_open (stack->path, O_RDONLY | O_CLOEXEC, 0)) < 0)
-    return FALSE;
-
-  stack->source.size = MAX (lseek (stack->source.descriptor, 0, SEEK_END), 0);
-  stack->format = &qd_tiff_format;
-  if (qd_tiff_format.sniff (head, qd_tag_source_read (&stack->source, 0, head, sizeof head)))
-    return TRUE;
-  close_file (stack);
-  return FALSE;
-}
-
-static gboolean
-open_in_memory (QdStack *stack, GError **error)
+static const QdImageFormat *
+find_format (GBytes *head, const char *path, GError **error)
 {
   gsize size;
+  const guint8 *data = g_bytes_get_data (head, &size);
+  const QdImageFormat *format = qd_image_format_sniff (data, size);
 
-  if ((stack->bytes = qd_file_read (stack->path, error)) == NULL)
-    return FALSE;
-  stack->source.data = g_bytes_get_data (stack->bytes, &size);
-  stack->source.size = size;
-  stack->format = qd_image_format_sniff (stack->source.data, size);
-  if (stack->format != NULL)
-    return TRUE;
-
+  if (format != NULL)
+    return format;
   g_set_error_literal (error, QD_ERROR, QD_ERROR_INPUT,
                        size >= strlen (FITS_HEAD)
-                               && memcmp (stack->source.data, FITS_HEAD, strlen (FITS_HEAD)) == 0
+                               && memcmp (data, FITS_HEAD, strlen (FITS_HEAD)) == 0
                            ? _ ("FITS is not read. Convert the file to TIFF first.")
                            : _ ("This is not a PNG, JPEG or TIFF image."));
-  qd_file_prefix_error (error, stack->path);
+  qd_file_prefix_error (error, path);
+  return NULL;
+}
+
+/* A TIFF may be far larger than memory, so it is read by range. */
+static gboolean
+open_source (QdStack *stack, GError **error)
+{
+  g_autoptr (GBytes) head = NULL;
+
+  if ((stack->input = qd_input_open (stack->path, error)) == NULL)
+    return FALSE;
+  stack->source.size = qd_input_get_size (stack->input);
+  if (!qd_file_check_not_empty (stack->path, stack->source.size, error)
+      || (head = qd_input_read_head (stack->input, HEAD_BYTES, error)) == NULL
+      || (stack->format = find_format (head, stack->path, error)) == NULL)
+    return FALSE;
+
+  if (stack->format == &qd_tiff_format && qd_input_get_descriptor (stack->input) >= 0)
+    stack->source.descriptor = qd_input_get_descriptor (stack->input);
+  else if ((stack->bytes = qd_input_read_whole (stack->input, error)) != NULL)
+    stack->source.data = g_bytes_get_data (stack->bytes, NULL);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+/* After reading through the descriptor. If the file has changed, that replaces whatever the format
+ * made of its bytes. */
+static gboolean
+check_unchanged (const QdStack *stack, GError **error)
+{
+  GError *change = NULL;
+
+  if (stack->source.descriptor < 0 || qd_input_check (stack->input, &change))
+    return TRUE;
+  g_clear_error (error);
+  g_propagate_error (error, change);
   return FALSE;
 }
 
@@ -114,12 +124,14 @@ qd_stack_open (const char *path, QdReadOptions options, QdJob *job, GError **err
 {
   g_autoptr (QdStack) stack = stack_new ();
   g_autoptr (QdPixels) plane = NULL;
+  gboolean is_open;
 
   stack->path = g_strdup (path);
   stack->options = options;
-  if (!(open_tiff_in_place (stack) || open_in_memory (stack, error)))
+  if (!open_source (stack, error))
     return NULL;
-  if (!stack->format->open (stack, job, error))
+  is_open = stack->format->open (stack, job, error);
+  if (!check_unchanged (stack, error) || !is_open)
     {
       qd_file_prefix_error (error, path);
       return NULL;
@@ -127,7 +139,9 @@ qd_stack_open (const char *path, QdReadOptions options, QdJob *job, GError **err
   if (stack->n_axes == 0)
     qd_stack_add_axis (stack, 'I', stack->n_planes);
 
+  /* The companions are found by name, and would be those of whatever has that name now. */
   if ((stack->companions = qd_companions_read (path, job, error)) == NULL
+      || !qd_input_check_path (stack->input, error)
       || (plane = qd_stack_read (stack, qd_stack_get_usual_plane (stack), job, error)) == NULL)
     return NULL;
   if (stack->n_planes == 1)
@@ -177,6 +191,11 @@ qd_stack_read (QdStack *stack, guint index, QdJob *job, GError **error)
       g_clear_pointer (&stack->latest, qd_pixels_unref);
       stack->latest = read_plane (stack, index, job, error);
       stack->latest_index = index;
+      if (!check_unchanged (stack, error))
+        {
+          g_clear_pointer (&stack->latest, qd_pixels_unref);
+          return NULL;
+        }
     }
   if (stack->latest != NULL)
     return qd_pixels_ref (stack->latest);

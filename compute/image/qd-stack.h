@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "qd-input.h"
 #include "qd-pixels.h"
 
 #define QD_MAX_AXES 8
@@ -50,7 +51,8 @@ typedef struct
   char *path;
   QdReadOptions options;
   const QdImageFormat *format;
-  GBytes *bytes; /* of the file, unless it is read through the source's descriptor */
+  QdInput *input; /* whose descriptor the source reads through; or else these bytes */
+  GBytes *bytes;
   QdTagSource source;
   gpointer reader;
   GDestroyNotify reader_free;

@@ -24,17 +24,23 @@ qd_json_write (JsonBuilder *json, gboolean is_pretty, const char *path, GError *
   return qd_file_write (path, text, strlen (text), error);
 }
 
+static gboolean
+head_has_text (const char *path, gsize size, const char *text)
+{
+  g_autoptr (GBytes) head = qd_file_read_head (path, size, NULL);
+
+  return head != NULL
+         && memmem (g_bytes_get_data (head, NULL), g_bytes_get_size (head), text, strlen (text))
+                != NULL;
+}
+
 gboolean
 qd_json_sniff (const char *path, const char *format)
 {
-  g_autoptr (GBytes) bytes =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? qd_file_read (path, NULL) : NULL;
   g_autofree char *quoted = g_strdup_printf ("\"%s\"", format);
-  gsize size = 0;
-  const char *text = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
 
-  return text != NULL && memchr (text, '{', MIN (size, 8)) != NULL
-         && memmem (text, MIN (size, MAX_MEGABYTES << 20), quoted, strlen (quoted)) != NULL;
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) && head_has_text (path, 8, "{")
+         && head_has_text (path, MAX_MEGABYTES << 20, quoted);
 }
 
 /* The parser recurses once for each level, and takes some 200 bytes for each value. Its own kinds
@@ -84,9 +90,6 @@ parse (GBytes *bytes, const char *format, int newest, GError **error)
   JsonNode *root;
   double version;
 
-  if (size > MAX_MEGABYTES << 20)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("A file of this kind can be at most %u MB."),
-                         MAX_MEGABYTES);
   text = g_strndup (g_bytes_get_data (bytes, NULL), size);
   if (!check_shape (text + measure_mark (text), error))
     return NULL;
@@ -111,7 +114,7 @@ parse (GBytes *bytes, const char *format, int newest, GError **error)
 JsonNode *
 qd_json_read (const char *path, const char *format, int newest, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = qd_file_read_at_most (path, MAX_MEGABYTES, error);
   JsonNode *root = bytes != NULL ? parse (bytes, format, newest, error) : NULL;
 
   if (bytes != NULL && root == NULL)

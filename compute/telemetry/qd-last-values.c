@@ -103,7 +103,7 @@ qd_last_values_exchange (QdLastValues *values,
 
   for (guint i = 0; i < layout->inputs->len; i++)
     {
-      const QdInput *input = &g_array_index (layout->inputs, QdInput, i);
+      const QdLayoutInput *input = &g_array_index (layout->inputs, QdLayoutInput, i);
       const QdValue *value =
           input->is_change ? NULL : qd_last_values_recall (values, input->parameter);
 

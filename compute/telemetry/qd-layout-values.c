@@ -44,7 +44,7 @@ add_column (QdLayout *layout, QdColumnOp op)
 
 /* Returns its column; negative if nothing is remembered in this pass. */
 static gint32
-add_input (QdWalk *walk, QdInput input)
+add_input (QdWalk *walk, QdLayoutInput input)
 {
   QdLayout *layout = walk->layout;
   const guint32 bit_offset = walk->n_bits + (gint64) 8 * QD_INPUT_BYTES * layout->inputs->len;
@@ -66,7 +66,7 @@ find_operand (QdWalk *walk, const QdFormulaStep *step)
   if (placed != NULL)
     return step->uses_raw ? placed->raw_column : placed->column;
   return qd_walk_knows (walk, step->parameter)
-             ? add_input (walk, (QdInput){ step->parameter, step->uses_raw })
+             ? add_input (walk, (QdLayoutInput){ step->parameter, step->uses_raw })
              : -1;
 }
 
@@ -219,7 +219,8 @@ complete_alarm (QdWalk *walk, QdField *field)
       field->condition = level;
   if (alarm->of_change != NULL)
     {
-      const gint32 column = add_input (walk, (QdInput){ field->parameter, .is_change = TRUE });
+      const gint32 column =
+          add_input (walk, (QdLayoutInput){ field->parameter, .is_change = TRUE });
 
       field->change_column = MAX (column, 0);
     }

@@ -21,7 +21,7 @@ layout_new (guint apid)
   layout->fields = g_array_new (FALSE, FALSE, sizeof (QdField));
   layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
   layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
-  layout->inputs = g_array_new (FALSE, FALSE, sizeof (QdInput));
+  layout->inputs = g_array_new (FALSE, FALSE, sizeof (QdLayoutInput));
   layout->fields_by_parameter = g_hash_table_new (NULL, NULL);
   return layout;
 }

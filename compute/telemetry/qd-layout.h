@@ -31,7 +31,7 @@ typedef struct
   const QdParameter *parameter;
   gboolean uses_raw;
   gboolean is_change; /* of a field of this packet */
-} QdInput;
+} QdLayoutInput;
 
 #define QD_INPUT_BYTES 8
 
@@ -78,7 +78,7 @@ typedef struct
   GArray *fields;                  /* QdField */
   GArray *ops;                     /* QdColumnOp, one for each column */
   GArray *formulas;                /* QdColumnFormula */
-  GArray *inputs;                  /* QdInput */
+  GArray *inputs;                  /* QdLayoutInput */
   GHashTable *fields_by_parameter; /* the last field of each */
 
   /* Spacecraft time in seconds is the epoch plus these columns, each times its scale. */

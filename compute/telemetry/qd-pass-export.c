@@ -119,8 +119,9 @@ open_folder (Export *export, QdSplit split, const char *folder, GError **error)
 static gboolean
 looks_like_export (const char *path, QdSplit split, guint index)
 {
-  g_autoptr (GBytes) bytes =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? qd_file_read (path, NULL) : NULL;
+  g_autoptr (GBytes) bytes = g_file_test (path, G_FILE_TEST_IS_REGULAR)
+                                 ? qd_file_read_head (path, sizeof INDEX_HEADING, NULL)
+                                 : NULL;
   gsize size = 0;
   const guint8 *head = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
 

@@ -55,8 +55,6 @@ parse (GBytes *bytes, QdTelemetryParams *values, GError **error)
   g_auto (GStrv) keys = NULL;
   int format;
 
-  if (g_bytes_get_size (bytes) > MAX_MEGABYTES << 20)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("A preset can have at most %d MB."), MAX_MEGABYTES);
   if (!g_key_file_load_from_bytes (file, bytes, G_KEY_FILE_NONE, NULL))
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -93,7 +91,7 @@ gboolean
 qd_preset_apply (const char *path, QdLink *request, GError **error)
 {
   const QdParamTable *table = qd_telemetry_workload.params;
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = qd_file_read_at_most (path, MAX_MEGABYTES, error);
   QdTelemetryParams preset = { *request }, given = { *request };
   gboolean is_read;
 

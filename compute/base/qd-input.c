@@ -1,0 +1,389 @@
+#include "qd-input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#define MIN_STREAM_BYTES (1 << 16)
+
+/* The size and the times do not tell a file that was appended to from one that was written anew.
+ * So samples are kept to compare: its first and last bytes, and others at even steps between. */
+#define N_SAMPLES 16
+#define SAMPLE_BYTES 4096
+#define SAMPLING_ATTEMPTS 3
+
+/* Some file systems keep times no finer, so two writes this close can leave the same ones. */
+#define TIME_STEP_NS ((gint64) 2000000000)
+
+/* An append sets the time before the size. */
+#define APPEND_WAITS 20
+#define APPEND_WAIT_US 5000
+
+/* A positive fault is an errno code. */
+enum
+{
+  FAULT_NONE = 0,
+  FAULT_CUT_SHORT = -1,
+  FAULT_REWRITTEN = -2,
+  FAULT_REPLACED = -3,
+  FAULT_GONE = -4,
+};
+
+struct _QdInput
+{
+  char *path;
+  int descriptor;
+  GBytes *held;       /* all of a pipe, instead */
+  QdFileState state;  /* at the opening */
+  gboolean is_recent; /* written so shortly before, that a change may not show in the times */
+  guint8 *samples;
+  atomic_int fault; /* the first */
+};
+
+gboolean
+qd_input_fail (const char *path, int code, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  return qd_fail (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name,
+                  code == EFBIG ? _ ("This stream does not fit in memory. Save it as a file first")
+                                : g_strerror (code));
+}
+
+static gboolean
+report_fault (const char *path, int fault, GError **error)
+{
+  g_autofree char *name = NULL;
+
+  if (fault >= FAULT_NONE)
+    return fault == FAULT_NONE || qd_input_fail (path, fault, error);
+
+  name = g_str_equal (path, "-") ? g_strdup (_ ("Standard input"))
+                                 : g_filename_display_basename (path);
+  return qd_fail (
+      error, QD_ERROR_INPUT, "%s: %s", name,
+      fault == FAULT_CUT_SHORT   ? _ ("The file was cut short while it was in use. Open it again.")
+      : fault == FAULT_REWRITTEN ? _ ("The file was rewritten while it was in use. Open it again.")
+      : fault == FAULT_REPLACED  ? _ ("The file was replaced while it was in use. Open it again.")
+                                 : _ ("The file was moved or deleted while it was in use."));
+}
+
+static gint64
+to_ns (struct timespec time)
+{
+  /* A file can have any date, so this may wrap round. */
+  return (gint64) ((guint64) time.tv_sec * 1000000000 + time.tv_nsec);
+}
+
+static QdFileState
+make_state (const struct stat *status)
+{
+  return (QdFileState){ status->st_dev, status->st_ino, status->st_size, to_ns (status->st_mtim),
+                        to_ns (status->st_ctim) };
+}
+
+static int
+read_state (int descriptor, QdFileState *state)
+{
+  struct stat status;
+
+  if (fstat (descriptor, &status) != 0)
+    return errno;
+  *state = make_state (&status);
+  return FAULT_NONE;
+}
+
+/* Where growing counts as a change. */
+static int
+compare_states (const QdFileState *before, const QdFileState *now)
+{
+  if (now->device != before->device || now->inode != before->inode)
+    return FAULT_REPLACED;
+  if (now->size < before->size)
+    return FAULT_CUT_SHORT;
+  return now->size > before->size || now->modified_ns != before->modified_ns ? FAULT_REWRITTEN
+                                                                             : FAULT_NONE;
+}
+
+gboolean
+qd_file_state_note (QdFileState *state, const char *path, GError **error)
+{
+  struct stat status;
+
+  if (stat (path, &status) != 0)
+    return qd_input_fail (path, errno, error);
+  *state = make_state (&status);
+  return TRUE;
+}
+
+static gboolean
+read_path_state (const char *path, QdFileState *state, GError **error)
+{
+  struct stat status = { 0 };
+  const int fault = stat (path, &status) == 0 ? FAULT_NONE : errno == ENOENT ? FAULT_GONE : errno;
+
+  *state = make_state (&status);
+  return report_fault (path, fault, error);
+}
+
+gboolean
+qd_file_state_check (const QdFileState *state, const char *path, GError **error)
+{
+  QdFileState now;
+
+  return read_path_state (path, &now, error)
+         && report_fault (path, compare_states (state, &now), error);
+}
+
+static int
+read_range (int descriptor, guint64 offset, guint8 *target, gsize size)
+{
+  for (gsize done = 0; done < size;)
+    {
+      const gssize count = pread (descriptor, target + done, size - done, offset + done);
+
+      if (count == 0)
+        return FAULT_CUT_SHORT;
+      if (count < 0 && errno != EINTR)
+        return errno;
+      done += MAX (count, 0);
+    }
+  return FAULT_NONE;
+}
+
+static gsize
+measure_samples (const QdInput *input)
+{
+  return MIN (input->state.size, N_SAMPLES * SAMPLE_BYTES);
+}
+
+static int
+read_samples (const QdInput *input, guint8 *samples)
+{
+  const guint64 size = input->state.size;
+  int fault = FAULT_NONE;
+
+  if (size == measure_samples (input))
+    return read_range (input->descriptor, 0, samples, size);
+  for (gsize i = 0; i < N_SAMPLES && fault == FAULT_NONE; i++)
+    fault = read_range (input->descriptor,
+                        i < N_SAMPLES - 1 ? size / (N_SAMPLES - 1) * i : size - SAMPLE_BYTES,
+                        samples + i * SAMPLE_BYTES, SAMPLE_BYTES);
+  return fault;
+}
+
+/* Tries for samples and a state of the same moment, which a busy writer may not allow. FALSE if the
+ * file does not have the size that it claims, as those in /proc and /sys. */
+static gboolean
+take_samples (QdInput *input)
+{
+  QdFileState after = input->state;
+  int attempts = 0;
+
+  input->samples = g_malloc ((gsize) N_SAMPLES * SAMPLE_BYTES);
+  do
+    {
+      input->state = after;
+      input->fault = read_samples (input, input->samples);
+    }
+  while (read_state (input->descriptor, &after) == FAULT_NONE
+         && compare_states (&input->state, &after) != FAULT_NONE && ++attempts < SAMPLING_ATTEMPTS);
+
+  input->is_recent = input->state.changed_ns > g_get_real_time () * 1000 - TIME_STEP_NS;
+  return input->state.size > 0 && (input->fault == FAULT_NONE || attempts == SAMPLING_ATTEMPTS);
+}
+
+/* A stream may have no end. Returns an errno code. */
+static int
+hold_stream (QdInput *input)
+{
+  const gsize machine = qd_machine_bytes ();
+  g_autofree char *contents = NULL;
+  gsize size = 0, capacity = 0;
+  gssize count;
+
+  do
+    {
+      if (size == capacity)
+        {
+          char *larger;
+
+          capacity += capacity / 4 + MIN_STREAM_BYTES;
+          larger = capacity <= machine / 2 ? g_try_realloc (contents, capacity) : NULL;
+          if (larger == NULL)
+            return EFBIG;
+          contents = larger;
+        }
+      count = read (input->descriptor, contents + size, capacity - size);
+      size += MAX (count, 0);
+    }
+  while (count > 0 || (count < 0 && errno == EINTR));
+  if (count < 0)
+    return errno;
+
+  input->held = g_bytes_new_take (g_steal_pointer (&contents), size);
+  input->state.size = size;
+  close (input->descriptor);
+  input->descriptor = -1;
+  return FAULT_NONE;
+}
+
+QdInput *
+qd_input_adopt (int descriptor, const char *path, GError **error)
+{
+  g_autoptr (QdInput) input = NULL;
+  struct stat status = { 0 };
+
+  if (descriptor < 0)
+    {
+      qd_input_fail (path, errno, error);
+      return NULL;
+    }
+
+  input = g_new0 (QdInput, 1);
+  input->path = g_strdup (path);
+  input->descriptor = descriptor;
+  input->fault = fstat (descriptor, &status) == 0 ? FAULT_NONE : errno;
+  input->state = make_state (&status);
+  if (input->fault == FAULT_NONE && !(S_ISREG (status.st_mode) && take_samples (input)))
+    input->fault = hold_stream (input);
+  return report_fault (path, input->fault, error) ? g_steal_pointer (&input) : NULL;
+}
+
+QdInput *
+qd_input_open (const char *path, GError **error)
+{
+  return qd_input_adopt (g_str_equal (path, "-") ? dup (STDIN_FILENO)
+                                                 : g_open (path, O_RDONLY | O_CLOEXEC, 0),
+                         path, error);
+}
+
+void
+qd_input_free (QdInput *input)
+{
+  if (input->descriptor >= 0)
+    close (input->descriptor);
+  g_clear_pointer (&input->held, g_bytes_unref);
+  g_free (input->samples);
+  g_free (input->path);
+  g_free (input);
+}
+
+guint64
+qd_input_get_size (const QdInput *input)
+{
+  return input->state.size;
+}
+
+int
+qd_input_get_descriptor (const QdInput *input)
+{
+  return input->descriptor;
+}
+
+static gboolean
+note_fault (QdInput *input, int fault)
+{
+  if (fault != FAULT_NONE)
+    atomic_compare_exchange_strong (&input->fault, &(int){ FAULT_NONE }, fault);
+  return fault == FAULT_NONE;
+}
+
+gboolean
+qd_input_read (QdInput *input, guint64 offset, gpointer target, gsize size)
+{
+  g_return_val_if_fail (offset + size <= input->state.size, FALSE);
+
+  if (input->held == NULL)
+    return note_fault (input, read_range (input->descriptor, offset, target, size));
+  if (size > 0)
+    memcpy (target, (const guint8 *) g_bytes_get_data (input->held, NULL) + offset, size);
+  return TRUE;
+}
+
+static int
+find_fault (const QdInput *input)
+{
+  const QdFileState *before = &input->state;
+  g_autofree guint8 *samples = NULL;
+  QdFileState now = *before;
+  int fault;
+
+  for (int waits = 0; (fault = read_state (input->descriptor, &now)) == FAULT_NONE
+                      && now.size == before->size && now.modified_ns != before->modified_ns;
+       waits++)
+    {
+      if (waits == APPEND_WAITS)
+        return FAULT_REWRITTEN;
+      g_usleep (APPEND_WAIT_US);
+    }
+  if (fault != FAULT_NONE)
+    return fault;
+  if (now.size < before->size)
+    return FAULT_CUT_SHORT;
+  if (now.size == before->size && now.changed_ns == before->changed_ns && !input->is_recent)
+    return FAULT_NONE;
+
+  samples = g_malloc (measure_samples (input));
+  fault = read_samples (input, samples);
+  return fault == FAULT_NONE && memcmp (samples, input->samples, measure_samples (input)) != 0
+             ? FAULT_REWRITTEN
+             : fault;
+}
+
+gboolean
+qd_input_check (QdInput *input, GError **error)
+{
+  if (input->held == NULL && input->fault == FAULT_NONE)
+    note_fault (input, find_fault (input));
+  return report_fault (input->path, input->fault, error);
+}
+
+gboolean
+qd_input_check_path (const QdInput *input, GError **error)
+{
+  QdFileState now;
+
+  return input->held != NULL || g_str_equal (input->path, "-")
+         || (read_path_state (input->path, &now, error)
+             && (compare_states (&input->state, &now) != FAULT_REPLACED
+                 || report_fault (input->path, FAULT_REPLACED, error)));
+}
+
+GBytes *
+qd_input_read_head (QdInput *input, gsize size, GError **error)
+{
+  g_autofree guint8 *contents = NULL;
+
+  size = MIN (size, input->state.size);
+  if (input->held != NULL)
+    return g_bytes_new_from_bytes (input->held, 0, size);
+
+  contents = size <= qd_machine_bytes () / 2 ? g_try_malloc (MAX (size, 1)) : NULL;
+  if (contents == NULL)
+    {
+      g_autofree char *name = g_filename_display_basename (input->path);
+
+      qd_fail_for_memory (size, error);
+      g_prefix_error (error, "%s: ", name);
+      return NULL;
+    }
+  qd_input_read (input, 0, contents, size);
+  return qd_input_check (input, error) ? g_bytes_new_take (g_steal_pointer (&contents), size)
+                                       : NULL;
+}
+
+GBytes *
+qd_input_read_whole (QdInput *input, GError **error)
+{
+  g_autoptr (GBytes) bytes = qd_input_read_head (input, input->state.size, error);
+  QdFileState now = input->state;
+
+  if (bytes != NULL && input->held == NULL
+      && note_fault (input, read_state (input->descriptor, &now)))
+    note_fault (input, compare_states (&input->state, &now));
+  return bytes != NULL && report_fault (input->path, input->fault, error) ? g_steal_pointer (&bytes)
+                                                                          : NULL;
+}
