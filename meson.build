@@ -41,6 +41,16 @@ adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option
 have_opencl = cc.has_header('CL/cl.h', required: get_option('opencl'))
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 
+# A toolkit may be too old for these cards, or for the system's C compiler and headers.
+if nvcc.found()
+  trial = run_command(nvcc, '-x', 'cu', '-fatbin', '-arch=sm_90', 'kernels' / 'probe.cl',
+    '-o', meson.project_build_root() / 'nvcc-trial.fatbin', check: get_option('cuda').enabled())
+  if trial.returncode() != 0
+    warning('Building without CUDA, because nvcc does not work here:', trial.stderr())
+    nvcc = find_program('nvcc', required: get_option('cuda').disable_auto_if(true))
+  endif
+endif
+
 # Each has a folder of this name in kernels/, compute/ and ui/, and a file in app/cli/.
 workloads = ['kriging', 'image', 'telemetry', 'flow', 'search']
 

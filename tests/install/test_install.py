@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import numpy as np
@@ -140,3 +141,29 @@ def test_every_installed_file_is_in_one_debian_package(prefix):
 def test_the_debian_packages_have_the_version_of_the_programs():
     version = introspect("projectinfo")["version"]
     assert (ROOT / "debian" / "changelog").read_text().startswith(f"quadrant ({version})")
+
+
+@pytest.mark.parametrize("nvcc", ["no-such-program", "false"], ids=["missing", "broken"])
+def test_the_debian_packages_configure_without_a_working_nvcc(nvcc, tmp_path):
+    if shutil.which("dh_auto_configure") is None:
+        pytest.skip("debhelper is not installed")
+    for path in ROOT.iterdir():
+        if path.name == "debian":
+            shutil.copytree(path, tmp_path / path.name)
+        elif not path.name.startswith(("build", ".")):
+            (tmp_path / path.name).symlink_to(path)
+    (tmp_path / "hidden.ini").write_text(f"[binaries]\nnvcc = '{nvcc}'\n")
+
+    env = {**os.environ, "MESON_OPTIONS": f"--native-file={tmp_path / 'hidden.ini'}"}
+    done = subprocess.run(
+        ["debian/rules", "override_dh_auto_configure"],
+        cwd=tmp_path,
+        env=env,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    (config,) = tmp_path.glob("obj-*/config.h")
+    built = dict(re.findall(r"QD_HAVE_(\w+) (\d)", config.read_text()))
+    assert built == {"CUDA": "0", "OPENCL": "1", "NETCDF": "1"}
