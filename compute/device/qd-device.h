@@ -49,6 +49,10 @@ GPtrArray *qd_devices_list_gpus (void);
 /* Cards before integrated GPUs before CPUs, and the stronger of two alike. */
 void qd_devices_sort_best_first (GPtrArray *devices);
 
+/* Gives back what is kept for the next run: the buffers of idle queues, and spare host memory. It
+ * starts no driver. */
+void qd_devices_release_memory (void);
+
 /* Whether qd_devices_list_gpus () has already paid for starting the drivers. Never blocks. */
 gboolean qd_devices_are_started (void);
 

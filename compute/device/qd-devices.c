@@ -2,7 +2,7 @@
 
 #include "qd-driver.h"
 
-#include <stdatomic.h>
+#include "qd-memory.h"
 
 #define MAX_DRIVERS 4
 
@@ -129,6 +129,19 @@ qd_devices_list_gpus (void)
     }
   started = TRUE;
   return gpus;
+}
+
+void
+qd_devices_release_memory (void)
+{
+  for (Backend *backend = backends; backend->driver != NULL; backend++)
+    {
+      QD_LOCK_SCOPE (&backend->lock);
+
+      for (guint i = 0; backend->devices != NULL && i < backend->devices->len; i++)
+        qd_device_trim_idle_queues (backend->devices->pdata[i], 0);
+    }
+  qd_memory_release_spares ();
 }
 
 gboolean

@@ -186,11 +186,13 @@ run_range (Run *run, guint index, QdRange range, GError **error)
       qd_pace_learn (lane->device, work, range, elapsed_ms);
     }
 
+  /* A device that is too slow stops, unless the CPU is at work already. */
   g_mutex_lock (&run->lock);
   self->units += range.count;
   self->busy_ms += MAX (elapsed_ms, 1e-6);
   if (self->speed > 0)
-    self->speed = is_too_slow (self) && !run->is_shared ? 0 : range.count / MAX (elapsed_ms, 1e-6);
+    self->speed =
+        is_too_slow (self) && run->runners[0].speed == 0 ? 0 : range.count / MAX (elapsed_ms, 1e-6);
   g_mutex_unlock (&run->lock);
   return TRUE;
 }

@@ -15,7 +15,8 @@
 typedef struct
 {
   double allowed_ns;
-  double shortest_ms;
+  gboolean has_run;
+  double shortest_ms; /* but for the first range, which may include compiling; 0 until then */
 } Pace;
 
 static GMutex lock;
@@ -31,7 +32,7 @@ get_pace (QdDevice *device, const QdWork *work)
     paces = g_hash_table_new (g_str_hash, g_str_equal);
   if ((pace = g_hash_table_lookup (paces, key)) == NULL)
     {
-      pace = g_memdup2 (&(Pace){ FIRST_RANGE_NS, INFINITY }, sizeof (Pace));
+      pace = g_memdup2 (&(Pace){ FIRST_RANGE_NS }, sizeof (Pace));
       g_hash_table_insert (paces, g_steal_pointer (&key), pace);
     }
   return pace;
@@ -55,8 +56,11 @@ qd_pace_learn (QdDevice *device, const QdWork *work, QdRange range, double elaps
   const double cost_ns = MAX (work->cpu_ns, 1) * range.count / work->n_units;
   double growth;
 
-  /* Where even the smallest range is long, the device is short of threads, not of speed. */
-  pace->shortest_ms = MIN (pace->shortest_ms, elapsed_ms);
+  if (pace->has_run && (pace->shortest_ms == 0 || elapsed_ms < pace->shortest_ms))
+    pace->shortest_ms = elapsed_ms;
+  pace->has_run = TRUE;
+
+  /* Where even the smallest range is long, it may be leaving most of the device idle. */
   growth = MAX (LONGEST_RANGE_MS, 2 * pace->shortest_ms) / MAX (elapsed_ms, 1e-6);
   pace->allowed_ns = growth < 1 ? cost_ns * growth
                                 : MAX (pace->allowed_ns, cost_ns * MIN (growth, GREATEST_GROWTH));

@@ -137,6 +137,8 @@ launch (QdDevice *device,
 static gboolean
 wait_for_stream (QdDevice *device, gpointer stream, GError **error)
 {
+  if (!survives (QD_FAULT_LASTING, NULL))
+    return qd_device_switch_off (device, "The fake GPU failed.", error);
   return survives (QD_FAULT_WAIT, error);
 }
 

@@ -14,6 +14,7 @@ typedef enum
   QD_FAULT_LAUNCH,
   QD_FAULT_DOWNLOAD,
   QD_FAULT_WAIT,
+  QD_FAULT_LASTING,      /* a wait fails, and the driver gives the device up */
   QD_FAULT_WRONG_ANSWER, /* kernels quietly do nothing */
   QD_FAULT_OVERRUN,      /* fake_triple writes one value too many */
 } QdFault;

@@ -432,6 +432,55 @@ test_the_checker_catches_planted_faults (void)
   g_assert_cmpuint (count_failures (QD_BACKEND_OPENMP), ==, qd_cpu_best_level ());
 }
 
+static void
+test_a_lasting_fault_is_told_once (void)
+{
+  g_autoptr (QdJob) first = job_new (QD_BACKEND_AUTO), second = job_new (QD_BACKEND_AUTO);
+  g_autoptr (QdJob) named = job_new (QD_BACKEND_CUDA);
+  g_autoptr (GError) error = NULL;
+  QdTiming timing;
+  guint n_uploads;
+
+  if (!in_own_process ())
+    return;
+  start_devices ();
+  qd_fake_driver_fail (QD_FAULT_LASTING, 0);
+  g_assert_true (run (first, &heavy_work, &(Task){ 0 }, &timing, NULL));
+  assert_warning (first, "switched off");
+
+  n_uploads = qd_fake_driver_count_uploads ();
+  g_assert_true (run (second, &heavy_work, &(Task){ 0 }, &timing, NULL));
+  assert_warning (second, NULL);
+  g_assert_false (run (named, &heavy_work, &(Task){ 0 }, &timing, &error));
+  g_assert_nonnull (strstr (error->message, "switched off"));
+  g_assert_cmpuint (qd_fake_driver_count_uploads (), ==, n_uploads);
+}
+
+static void
+test_idle_queues_give_memory_back (void)
+{
+  static const QdProgram programs[6] = { { "fake" } };
+  g_autoptr (GPtrArray) gpus = NULL;
+  gsize room;
+
+  if (!in_own_process ())
+    return;
+  gpus = qd_devices_list_gpus ();
+  room = qd_device_get_room (gpus->pdata[0]);
+  for (guint i = 0; i < G_N_ELEMENTS (programs); i++)
+    {
+      QdQueue *queue = qd_queue_acquire (gpus->pdata[0], &programs[i], 0, NULL);
+
+      qd_queue_buffer (queue, 0, room / 3);
+      qd_queue_release (queue);
+      g_assert_cmpuint (qd_fake_driver_count_bytes (), >, room / 3);
+      g_assert_cmpuint (qd_fake_driver_count_bytes (), <, room);
+    }
+
+  qd_devices_release_memory ();
+  g_assert_cmpuint (qd_fake_driver_count_bytes (), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -461,6 +510,8 @@ main (int argc, char **argv)
   g_test_add_func ("/job/cancel", test_cancelling_stops_between_tiles);
   g_test_add_func ("/job/estimate", test_an_estimate_says_so);
   g_test_add_func ("/queue/resident", test_stamped_data_stays_on_the_device);
+  g_test_add_func ("/job/lasting-fault", test_a_lasting_fault_is_told_once);
+  g_test_add_func ("/queue/idle", test_idle_queues_give_memory_back);
   g_test_add_func ("/checker/planted-faults", test_the_checker_catches_planted_faults);
   return g_test_run ();
 }
