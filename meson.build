@@ -31,8 +31,9 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 json_dep = dependency('json-glib-1.0', include_type: 'system')
 cairo_dep = dependency('pangocairo', include_type: 'system')
-netcdf_dep = dependency('netcdf', required: get_option('netcdf'), include_type: 'system')
-gdal_dep = dependency('gdal', version: '>= 3.2', required: get_option('gdal'),
+netcdf_dep = dependency('netcdf', version: '>= 4.9', required: get_option('netcdf'),
+  include_type: 'system')
+gdal_dep = dependency('gdal', version: '>= 3.6', required: get_option('gdal'),
   include_type: 'system')
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'),
   include_type: 'system')

@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -132,3 +133,5 @@ def races(folder: Path) -> Iterator[Race]:
     yield race("PyKrige", 25, *run_pykrige(samples, grid))
     if has_gstat():
         yield race("gstat", 50, *run_gstat(table, cells))
+    else:
+        print("Skipped gstat: R or its gstat package is not installed.", file=sys.stderr)
