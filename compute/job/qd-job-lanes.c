@@ -20,7 +20,7 @@ add_numbered_lane (QdJob *job, GPtrArray *devices, GError **error)
       return add_lane (job, devices->pdata[i], error);
   return qd_fail (error, QD_ERROR_DEVICE,
                   _ ("There is no device %u. “quadrant-cli devices” lists those there are."),
-                  (guint) job->target.device);
+                  (guint) MAX (job->target.device, 0));
 }
 
 /* Adds the numbered device, or else the @wanted best of those that can run the job's program.
@@ -30,7 +30,7 @@ add_best_lanes (QdJob *job, GPtrArray *devices, guint wanted, GError **error)
 {
   g_autoptr (GError) problem = NULL;
 
-  if (job->target.device != QD_PARAM_UNSET)
+  if (job->target.device != QD_PARAM_UNSET || devices->len == 0)
     return add_numbered_lane (job, devices, error);
 
   qd_devices_sort_best_first (devices);
