@@ -4,11 +4,21 @@
 #include "qd-cholesky.h"
 
 #include <gmodule.h>
+#include <omp.h>
+#include <sys/resource.h>
 
 #define LIBRARY "libopenblas.so.0"
 #define MIN_LAPACK_ORDER 200
 #define MIN_THREADED_ORDER 1000
 #define MIN_PIVOT 1e-12
+
+/* OpenBLAS takes a buffer and a stack for each core as it loads, and never stops asking for a
+ * buffer that it is denied. The library itself and its smaller needs fit in the rest. */
+#define LAPACK_THREAD_BYTES ((gsize) 144 << 20)
+#define LAPACK_OTHER_BYTES ((gsize) 128 << 20)
+
+/* The plain loops take about a second for this many rows. */
+#define MAX_PLAIN_ORDER 2000
 
 /* LAPACK is called on this many rows at a time, so that the job can be cancelled in between. */
 #define BAND_ROWS 512
@@ -187,21 +197,54 @@ run_bands (const Task *task,
   return TRUE;
 }
 
+static gboolean
+has_memory_cap (void)
+{
+  struct rlimit data = { RLIM_INFINITY }, space = { RLIM_INFINITY };
+
+  getrlimit (RLIMIT_DATA, &data);
+  getrlimit (RLIMIT_AS, &space);
+  return data.rlim_cur != RLIM_INFINITY || space.rlim_cur != RLIM_INFINITY;
+}
+
+/* OpenBLAS keeps its buffers, so only those of new threads need room. */
+static gboolean
+check_room_for_lapack (int threads, GError **error)
+{
+  static int served_threads;
+  const int wanted = MAX (threads, omp_get_num_procs ());
+  const gsize bytes = MAX (wanted - served_threads, 0) * LAPACK_THREAD_BYTES + LAPACK_OTHER_BYTES;
+
+  if (has_memory_cap () && !qd_check_room (bytes, NULL))
+    return qd_fail (
+        error, QD_ERROR_MEMORY,
+        _ ("Kriging from all the samples at once needs another %.0f MB of memory, which this process may not have. Raise its limit, or use the nearest samples only."),
+        bytes / 1e6);
+  served_threads = MAX (served_threads, wanted);
+  return TRUE;
+}
+
 gboolean
 qd_cholesky_invert (double *matrix, guint n, double progress, QdJob *job, GError **error)
 {
   static GOnce lapack = G_ONCE_INIT;
   static GMutex lock; /* OpenBLAS has one count of threads for the whole process */
   QD_LOCK_SCOPE (&lock);
-  const Task task = { n >= MIN_LAPACK_ORDER ? g_once (&lapack, open_lapack, NULL) : NULL, matrix,
-                      n };
+  const int threads = n >= MIN_THREADED_ORDER ? qd_job_get_threads (job) : 1;
+  Task task = { NULL, matrix, n };
 
-  if (task.lapack != NULL)
-    task.lapack->set_threads (n >= MIN_THREADED_ORDER ? qd_job_get_threads (job) : 1);
-  else if (n >= MIN_THREADED_ORDER)
-    qd_job_warn (job,
-                 _ ("OpenBLAS (%s) is not installed, so the global system is factored slowly."),
-                 LIBRARY);
+  /* Under a cap, the buffers would leave the grid less room than the time saved is worth. */
+  if (n >= (has_memory_cap () ? MAX_PLAIN_ORDER : MIN_LAPACK_ORDER))
+    {
+      if (!check_room_for_lapack (threads, error))
+        return FALSE;
+      if ((task.lapack = g_once (&lapack, open_lapack, NULL)) != NULL)
+        task.lapack->set_threads (threads);
+      else if (n >= MIN_THREADED_ORDER)
+        qd_job_warn (job,
+                     _ ("OpenBLAS (%s) is not installed, so the global system is factored slowly."),
+                     LIBRARY);
+    }
   return run_bands (&task, factor_band, progress / 2, job, error)
          && run_bands (&task, invert_band, progress / 2, job, error);
 }

@@ -16,6 +16,7 @@ typedef enum
   RING,      /* all equally far from the middle cell */
   DATE_LINE,
   GLOBE,
+  GRATICULE, /* a lattice on the globe */
 } Layout;
 
 typedef struct
@@ -39,6 +40,8 @@ static const Case cases[] = {
   { "Matérn of any order", CLUSTERED, 30, "size=5x3 range=90 kappa=0.8 no-sharing=true" },
   { "single", CLUSTERED, 40, "size=9x5 range=300 precision=single" },
   { "single, 21 neighbours", CLUSTERED, 25, "size=3x2 range=300 precision=single nmax=21" },
+  { "single, ties", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 nmax=5 precision=single" },
+  { "single, quadrants", CLUSTERED, 65, "size=5x3 range=300 per-quadrant=2 precision=single" },
   { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
   { "quadrants", CLUSTERED, 65, "size=11x9 range=300 per-quadrant=4" },
   { "pairs", CLUSTERED, 65, "range=1" },
@@ -56,6 +59,12 @@ static const Case cases[] = {
   { "antipodes", DATE_LINE, 400, "size=65x63 extent=-40,-85,40,-35 range=900 model=exp", TRUE },
   { "drift on the globe", DATE_LINE, 90, "size=65x33 range=900 kind=universal anisotropy=70,0.4", TRUE },
   { "single on the globe", DATE_LINE, 90, "size=33x35 range=400 kappa=1.2 nmax=20 precision=single", TRUE },
+  { "single, ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 maxdist=2 kind=simple precision=single", TRUE },
+  { "single, quadrants with ties", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 per-quadrant=2 maxdist=3 precision=single", TRUE },
+  { "single, ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9 precision=single", TRUE },
+  { "single, 128 neighbours", CLUSTERED, 200, "size=9x7 range=100 model=exp nmax=128 anisotropy=40,0.3 precision=single", TRUE },
+  { "single, ties on the globe", GRATICULE, 144, "size=24x23 extent=-7.5,-86.25,352.5,86.25 range=3000 model=exp nmax=7 precision=single", TRUE },
+  { "single, quadrants on the globe", GRATICULE, 144, "size=24x23 extent=-7.5,-86.25,352.5,86.25 range=900 per-quadrant=2 precision=single", TRUE },
   { "single refused", CLUSTERED, 300, "size=33x35 range=900 model=exp nugget=0 precision=single", TRUE },
   { "global in three bands", CLUSTERED, 137, "size=65x67 range=200 nmax=0 kappa=0.3", TRUE },
   { "global on the globe", GLOBE, 264, "size=33x9 range=2000 nmax=0 model=exp kind=simple", TRUE },
@@ -86,6 +95,8 @@ place_sample (const Case *test, guint i, GRand *rand)
       return (QdCoordinates){ 20 * cos (i), 20 * sin (i) };
     case DATE_LINE:
       return (QdCoordinates){ qd_longitude_from (165 + 30 * u, -180), 50 + 20 * v };
+    case GRATICULE:
+      return (QdCoordinates){ i % 12 * 30, (i - i % 12) * 1.25 - 82.5 };
     default:
       return (QdCoordinates){ 360 * u, i < 2 ? 180.0 * i - 90 : 180 * v - 90 };
     }
@@ -143,10 +154,13 @@ void
 qd_kriging_check (QdChecker *checker)
 {
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
-    qd_checker_compare (
-        checker,
-        &(QdCheck){ run_case,
-                    strstr (test->options, "single") != NULL ? SINGLE_TOLERANCE : TOLERANCE,
-                    test->is_large },
-        test, "%s", test->name);
+    {
+      const gboolean is_single = strstr (test->options, "single") != NULL;
+
+      qd_checker_compare (checker,
+                          &(QdCheck){ run_case, is_single ? SINGLE_TOLERANCE : TOLERANCE,
+                                      test->is_large,
+                                      is_single ? &qd_kriging_single_program : NULL },
+                          test, "%s", test->name);
+    }
 }

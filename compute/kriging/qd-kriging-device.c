@@ -1,57 +1,36 @@
-/* Takes blocks of a grid through a device, in batches. */
+/* Takes blocks of a grid through a device, in batches that fit its room. Half of that is for the
+ * systems, a quarter for a batch's sets and results, and a quarter for the results of a whole grid.
+ */
 
-#include "qd-kriging-grid-private.h"
+#include "qd-kriging-device-private.h"
 
-/* These bound a device's memory whatever the grid: the sets of one batch, the systems held at once,
- * and the correlations of one pass of global kriging. */
+/* More than this makes no card faster: the sets of one batch, and the systems held at once. An
+ * integrated GPU has few threads, and factors all that it holds in one launch. */
 #define MAX_SET_ENTRIES (32 << 20)
 #define MAX_SYSTEM_BYTES (768 << 20)
-#define MAX_CORRELATIONS (32 << 20)
+#define MAX_INTEGRATED_SYSTEM_BYTES (128 << 20)
 
-#define FACTOR_GROUP 64
-#define CELL_GROUP 128
+#define MAX_WHOLE_GRID_CELLS (1 << 24)
+#define RESULT_BYTES (2 * sizeof (double))
 
+const QdProgram qd_kriging_program = { "kriging", .needs_double = TRUE };
 const QdProgram qd_kriging_global_program = { "kriging-global", .needs_double = TRUE };
-const QdProgram qd_kriging_single_program = { "kriging-single", .needs_double = TRUE };
-
-typedef struct
-{
-  QdKrigingGrid *grid;
-  const QdKrigingProblem *problem;
-  QdQueue *queue;
-  QdKrigingBatch batch;
-  guint n_cells; /* in the batch, with those beyond the grid's edges */
-  gsize n_systems;
-  QdBuffer *blocks, *lines, *samples, *coordinates, *curve, *results;
-  QdBuffer *nodes, *points, *tally, *sets, *cell_systems, *panels;
-} Run;
-
-#define CELL_ARGS(run)                                                                             \
-  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->blocks),              \
-      QD_BUF ((run)->lines)
+const QdProgram qd_kriging_single_program = { "kriging-single" };
 
 static gboolean
-has_few (const QdKrigingPlan *plan)
+send_inputs (QdKrigingRun *run, GError **error)
 {
-  return plan->nmax <= QD_KRIGING_FEW;
-}
-
-/* The neighbours that a device makes room for. */
-static guint
-capacity_of (const QdKrigingProblem *problem)
-{
-  return problem->panels != NULL ? QD_KRIGING_FEW
-                                 : MAX (QD_SYSTEM_ORDER (problem->plan.nmax), QD_KRIGING_FEW);
-}
-
-static void
-send_inputs (Run *run)
-{
+  static const QdKrigingTally none = { 0 };
   const QdKrigingResult *result = run->grid->result;
   const QdKrigingProblem *problem = run->problem;
   const QdKrigingPlan *plan = &problem->plan;
-  const guint64 stamp = result->index->stamp;
+  const guint64 stamp = run->grid->stamp;
   QdQueue *queue = run->queue;
+
+  if (problem->panels != NULL)
+    qd_kriging_run_send_panels (run);
+  else if (!qd_kriging_run_send_index (run, error))
+    return FALSE;
 
   run->blocks = qd_queue_send (queue, QD_SLOT_BLOCKS, stamp, run->grid->blocks,
                                run->grid->n_blocks * sizeof (guint32));
@@ -61,223 +40,139 @@ send_inputs (Run *run)
                               problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
   run->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, result->samples->stamp, problem->samples,
                                 plan->n_samples * sizeof (QdKrigingSample));
-  if (problem->panels != NULL)
-    {
-      run->panels = qd_queue_send (queue, QD_SLOT_PANELS, result->factor->stamp, problem->panels,
-                                   result->factor->n_entries * sizeof (double));
-      return;
-    }
-
-  run->coordinates =
-      qd_queue_send (queue, QD_SLOT_COORDINATES, stamp, problem->coordinates,
-                     plan->n_drift > 1 ? plan->n_samples * sizeof (QdCoordinates) : 0);
-  run->nodes = qd_queue_send (queue, QD_SLOT_NODES, stamp, problem->nodes,
-                              2 * plan->first_leaf * sizeof (QdKrigingNode));
-  run->points = qd_queue_send (queue, QD_SLOT_POINTS, stamp, problem->points,
-                               plan->n_samples * sizeof (QdKrigingPoint));
-}
-
-static gboolean
-read_tally (const Run *run, QdKrigingTally *tally, GError **error)
-{
-  qd_queue_download (run->queue, run->tally, 0, tally, sizeof *tally);
-  return qd_queue_wait (run->queue, error);
-}
-
-static void
-search (Run *run)
-{
-  static const QdKrigingTally none = { 0 };
-
-  run->tally = qd_queue_send (run->queue, QD_SLOT_TALLY, 0, &none, sizeof none);
-  run->sets =
-      qd_queue_buffer (run->queue, QD_SLOT_SETS,
-                       (gsize) run->n_cells * capacity_of (run->problem) * sizeof (guint32));
-  run->cell_systems =
-      qd_queue_buffer (run->queue, QD_SLOT_CELL_SYSTEMS, run->n_cells * sizeof (guint32));
-  qd_queue_launch (run->queue,
-                   run->problem->plan.per_quadrant > 0 ? "qd_kriging_search_by_quadrant"
-                   : has_few (&run->problem->plan)     ? "qd_kriging_search_few"
-                                                       : "qd_kriging_search_many",
-                   QD_LAUNCH_1D (run->n_cells, QD_KRIGING_GROUP_CELLS),
-                   QD_ARGS (CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
-                            QD_BUF (run->tally), QD_BUF (run->sets), QD_BUF (run->cell_systems)));
-}
-
-static void
-solve (const Run *run, guint n_systems, gboolean is_single)
-{
-  const QdKrigingPlan *plan = &run->problem->plan;
-  const QdProgram *program = is_single ? &qd_kriging_single_program : NULL;
-  const gsize group_bytes = QD_SYSTEM_ENTRIES (capacity_of (run->problem))
-                            * (is_single ? sizeof (float) : sizeof (double))
-                            * QD_KRIGING_INTERLEAVE;
-  const gsize n_groups =
-      CLAMP (qd_div_up (n_systems, QD_KRIGING_INTERLEAVE), 1, MAX_SYSTEM_BYTES / group_bytes);
-  const guint room = n_groups * QD_KRIGING_INTERLEAVE;
-  g_autofree char *variant =
-      g_strconcat (has_few (plan) ? "few" : "many", is_single ? "_single" : "", NULL);
-  g_autofree char *factor = g_strconcat ("qd_kriging_factor_", variant, NULL);
-  g_autofree char *predict = g_strconcat ("qd_kriging_predict_", variant, NULL);
-  QdBuffer *systems = qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, n_groups * group_bytes);
-
-  /* With no system at all, one round still marks the cells as empty. */
-  for (guint first = 0; first < MAX (n_systems, 1); first += room)
-    {
-      const guint count = MIN (room, n_systems - first);
-
-      qd_queue_launch (run->queue, factor,
-                       &(QdLaunch){ { count, 1 }, { FACTOR_GROUP, 1 }, program },
-                       QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->curve), QD_BUF (run->samples),
-                                QD_BUF (run->coordinates), QD_BUF (run->sets), QD_U32 (first),
-                                QD_U32 (count), QD_BUF (systems), QD_BUF (run->tally)));
-      qd_queue_launch (run->queue, predict,
-                       &(QdLaunch){ { run->n_cells, 1 }, { CELL_GROUP, 1 }, program },
-                       QD_ARGS (CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
-                                QD_BUF (run->sets), QD_BUF (run->cell_systems), QD_U32 (first),
-                                QD_U32 (count), QD_BUF (systems), QD_BUF (run->results)));
-    }
-}
-
-/* Once a system proves too much for single precision, this batch and all later ones are done in
- * double. */
-static gboolean
-krige_locally (Run *run, GError **error)
-{
-  QdKrigingTally tally;
-
-  search (run);
-  if (!read_tally (run, &tally, error))
-    return FALSE;
-  run->n_systems += tally.n_systems;
-
-  if (run->grid->is_single)
-    {
-      solve (run, tally.n_systems, TRUE);
-      if (!read_tally (run, &tally, error))
-        return FALSE;
-      if (!tally.is_unsafe)
-        return TRUE;
-      run->grid->is_single = FALSE;
-    }
-  solve (run, tally.n_systems, FALSE);
+  run->tally = qd_queue_send (queue, QD_SLOT_TALLY, 0, &none, sizeof none);
   return TRUE;
 }
 
-static void
-krige_globally (const Run *run)
+gboolean
+qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error)
 {
-  const QdProgram *program = &qd_kriging_global_program;
-  const guint n_panels = qd_kriging_count_panels (&run->problem->plan),
-              n_rows = n_panels * QD_PANEL_ROWS, n_bands = qd_div_up (n_rows, QD_GLOBAL_TILE);
-  const guint room = MIN (MAX_CORRELATIONS / n_rows / CELL_GROUP * CELL_GROUP, run->n_cells);
-  QdBuffer *correlations =
-      qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, sizeof (double) * room * n_rows);
-  QdBuffer *squares =
-      qd_queue_buffer (run->queue, QD_SLOT_SQUARES, sizeof (double) * room * n_bands);
-
-  for (guint first = 0; first < run->n_cells; first += room)
-    {
-      const guint count = MIN (room, run->n_cells - first);
-
-      qd_queue_launch (run->queue, "qd_kriging_correlate",
-                       &(QdLaunch){ { count, n_panels }, { CELL_GROUP, 1 }, program },
-                       QD_ARGS (CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
-                                QD_U32 (first), QD_U32 (count), QD_BUF (correlations)));
-      qd_queue_launch (run->queue, "qd_kriging_project",
-                       &(QdLaunch){ { count / QD_GLOBAL_TILE * QD_GLOBAL_GROUP, n_bands },
-                                    { QD_GLOBAL_GROUP, 1 },
-                                    program },
-                       QD_ARGS (QD_BUF (run->panels), QD_U32 (n_panels), QD_BUF (correlations),
-                                QD_U32 (count), QD_BUF (squares)));
-      qd_queue_launch (
-          run->queue, "qd_kriging_finish", &(QdLaunch){ { count, 1 }, { CELL_GROUP, 1 }, program },
-          QD_ARGS (CELL_ARGS (run), QD_STRUCT (run->problem->trend), QD_BUF (run->panels),
-                   QD_U32 (n_panels), QD_BUF (correlations), QD_BUF (squares), QD_U32 (first),
-                   QD_U32 (count), QD_BUF (run->results)));
-    }
+  qd_queue_download (run->queue, run->tally, 0, tally, sizeof *tally);
+  return qd_queue_wait (run->queue, error)
+         && (!tally->is_cut_short
+             || qd_fail (error, QD_ERROR_UNSUITED,
+                         _ ("The driver of %s stops loops as long as this work needs."),
+                         qd_device_get_label (qd_queue_get_device (run->queue))));
 }
 
 /* Kriges @range, @step blocks at a time, into the results that the batch describes, and fetches
- * them. */
+ * them into @output. */
 static gboolean
-fill_results (Run *run,
-              QdRange range,
-              guint step,
-              double *prediction,
-              double *variance,
-              GError **error)
+fill_results (QdKrigingRun *run, QdRange range, guint step, QdKrigingOutput output, GError **error)
 {
   const gsize bytes = run->batch.n_results * sizeof (double), end = range.first + range.count;
+  const gsize stretch =
+      output.stride == run->batch.n_columns ? bytes : run->batch.n_columns * sizeof (double);
 
   run->results = qd_queue_buffer (run->queue, QD_SLOT_RESULTS, 2 * bytes);
   for (gsize first = range.first; first < end; first += step)
     {
       run->batch.first_block = first;
       run->n_cells = MIN (step, end - first) * QD_KRIGING_BLOCK_CELLS;
-      if (run->problem->panels != NULL)
-        krige_globally (run);
-      else if (!krige_locally (run, error))
+      if (!(run->problem->panels != NULL ? qd_kriging_run_globally (run, error)
+                                         : qd_kriging_run_locally (run, error)))
         return FALSE;
     }
 
-  qd_queue_download (run->queue, run->results, 0, prediction, bytes);
-  qd_queue_download (run->queue, run->results, bytes, variance, bytes);
-  return qd_queue_wait (run->queue, error);
+  for (gsize i = 0; i < bytes / stretch; i++)
+    {
+      qd_queue_download (run->queue, run->results, i * stretch,
+                         output.prediction + i * output.stride, stretch);
+      qd_queue_download (run->queue, run->results, bytes + i * stretch,
+                         output.variance + i * output.stride, stretch);
+    }
+  return qd_kriging_run_read_tally (run, &(QdKrigingTally){ 0 }, error);
 }
 
-/* Blocks in order come as whole rows of them. */
+/* Of @count blocks in order from number @first, those that make a rectangle: whole rows of them, or
+ * a part of one. */
+static gsize
+count_rectangle (const QdKrigingGrid *grid, gsize first, gsize count)
+{
+  const gsize per_row = grid->blocks_per_row;
+
+  return first % per_row == 0 && count >= per_row ? count / per_row * per_row
+                                                  : MIN (count, per_row - first % per_row);
+}
+
+/* Blocks from the list, whose results go into the rectangle that is @shape among the blocks in
+ * order. */
 static gboolean
-fill_rows (Run *run, QdRange range, GError **error)
+fill_rectangle (QdKrigingRun *run, QdRange range, guint step, QdRange shape, GError **error)
 {
   const QdKrigingResult *result = run->grid->result;
-  const guint first_row = range.first / run->grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE;
-  const guint n_rows = MIN (range.count / run->grid->blocks_per_row * QD_KRIGING_BLOCK_SIDE,
-                            result->size.height - first_row);
-  const gsize first_cell = (gsize) first_row * result->size.width;
+  const gsize per_row = run->grid->blocks_per_row;
+  const guint column = shape.first % per_row * QD_KRIGING_BLOCK_SIDE,
+              row = shape.first / per_row * QD_KRIGING_BLOCK_SIDE;
+  const guint n_columns = MIN (shape.count * QD_KRIGING_BLOCK_SIDE, result->size.width - column),
+              n_rows = MIN (qd_div_up (shape.count, per_row) * QD_KRIGING_BLOCK_SIDE,
+                            result->size.height - row);
+  const gsize cell = (gsize) row * result->size.width + column;
 
-  run->batch = (QdKrigingBatch){ .first_row = first_row, .n_results = n_rows * result->size.width };
-  return fill_results (run, range, range.count, result->prediction + first_cell,
-                       result->variance + first_cell, error);
+  run->batch = (QdKrigingBatch){ .first_column = column,
+                                 .first_row = row,
+                                 .n_columns = n_columns,
+                                 .n_results = n_rows * n_columns };
+  return fill_results (
+      run, range, step,
+      (QdKrigingOutput){ result->prediction + cell, result->variance + cell, result->size.width },
+      error);
 }
 
 static gboolean
-fill_aside (Run *run, QdRange range, GError **error)
+fill_aside (QdKrigingRun *run, QdRange range, GError **error)
 {
-  double *prediction = run->grid->aside + range.first * QD_KRIGING_BLOCK_CELLS;
+  const QdKrigingOutput output = qd_kriging_grid_find_aside (run->grid, range.first);
 
-  run->batch =
-      (QdKrigingBatch){ .is_packed = TRUE, .n_results = range.count * QD_KRIGING_BLOCK_CELLS };
-  return fill_results (run, range, range.count, prediction,
-                       prediction + (gsize) run->grid->n_blocks * QD_KRIGING_BLOCK_CELLS, error);
+  run->batch = (QdKrigingBatch){ .is_packed = TRUE,
+                                 .n_columns = output.stride,
+                                 .n_results = range.count * QD_KRIGING_BLOCK_CELLS };
+  return fill_results (run, range, range.count, output, error);
+}
+
+static gboolean
+fill_in_steps (QdKrigingRun *run, guint step, GError **error)
+{
+  const gsize end = run->range.first + run->range.count;
+
+  for (QdRange part = { run->range.first, 0 }; part.first < end; part.first += part.count)
+    {
+      part.count = MIN (step, end - part.first);
+      if (run->grid->aside == NULL)
+        part.count = count_rectangle (run->grid, part.first, part.count);
+      if (!(run->grid->aside == NULL ? fill_rectangle (run, part, step, part, error)
+                                     : fill_aside (run, part, error)))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 gboolean
-qd_kriging_grid_run_on_device (QdKrigingGrid *grid,
-                               QdQueue *queue,
-                               QdRange range,
-                               gboolean in_place,
-                               GError **error)
+qd_kriging_grid_run_on_device (QdKrigingGrid *grid, QdQueue *queue, QdRange range, GError **error)
 {
   QdKrigingResult *result = grid->result;
-  const guint grain = grid->aside != NULL ? 1 : grid->blocks_per_row;
+  const QdDeviceInfo *device = qd_device_get_info (qd_queue_get_device (queue));
+  const gsize room = qd_queue_get_room (queue),
+              capacity = qd_kriging_get_capacity (&result->problem);
+  const gsize cell_bytes = (capacity + 1) * sizeof (guint32) + RESULT_BYTES;
   const guint step =
-      MAX (MAX_SET_ENTRIES / capacity_of (&result->problem) / QD_KRIGING_BLOCK_CELLS / grain, 1)
-      * grain;
-  Run run = {
-    grid, &result->problem, queue, { .n_results = qd_kriging_result_count_cells (result) }
+      MAX (MIN (MAX_SET_ENTRIES / capacity, room / 4 / cell_bytes) / QD_KRIGING_BLOCK_CELLS, 1);
+  const gboolean sends_whole_grid = grid->aside != NULL && 2 * range.count > grid->n_blocks
+                                    && qd_kriging_result_count_cells (result)
+                                           <= MIN (MAX_WHOLE_GRID_CELLS, room / 4 / RESULT_BYTES);
+  QdKrigingRun run = {
+    grid,  &result->problem,
+    queue, device,
+    range, MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES)
   };
-  gboolean done = TRUE;
 
-  send_inputs (&run);
-  if (grid->aside != NULL && in_place)
-    done = fill_results (&run, range, step, result->prediction, result->variance, error);
-  else
-    for (gsize first = 0; first < range.count && done; first += step)
-      done = (in_place ? fill_rows : fill_aside) (
-          &run, (QdRange){ range.first + first, MIN (step, range.count - first) }, error);
+  if (!send_inputs (&run, error)
+      || !(sends_whole_grid
+               ? fill_rectangle (&run, range, step, (QdRange){ 0, grid->n_blocks }, error)
+               : fill_in_steps (&run, step, error)))
+    return FALSE;
 
-  if (done)
-    grid->n_systems += run.n_systems;
-  return done;
+  memset (grid->is_aside + range.first, grid->aside != NULL && !sends_whole_grid, range.count);
+  grid->n_systems += run.n_systems;
+  return TRUE;
 }

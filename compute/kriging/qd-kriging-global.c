@@ -173,16 +173,17 @@ new_factor (const QdKrigingResult *result, QdJob *job, GError **error)
   g_autoptr (QdKrigingFactor) factor = g_atomic_rc_box_new0 (QdKrigingFactor);
   g_autofree double *matrix = qd_try_alloc (n * n, sizeof (double), error);
 
-  if (matrix == NULL)
+  /* The panels too come first, so that a refusal does not wait for the factoring. */
+  factor->n_entries = QD_PANEL_START (qd_kriging_count_panels (&problem->plan) + 1);
+  if (matrix == NULL
+      || (factor->panels = qd_try_alloc (factor->n_entries, sizeof (double), error)) == NULL)
     return NULL;
 
 #pragma omp parallel for schedule(dynamic, 16) num_threads(qd_job_get_threads(job))
   for (gsize row = 0; row < n; row++)
     correlate (problem, problem->samples[row], row + 1, matrix + row * n);
 
-  factor->n_entries = QD_PANEL_START (qd_kriging_count_panels (&problem->plan) + 1);
-  if (!qd_cholesky_invert (matrix, n, FACTOR_PROGRESS, job, error)
-      || (factor->panels = qd_try_alloc (factor->n_entries, sizeof (double), error)) == NULL)
+  if (!qd_cholesky_invert (matrix, n, FACTOR_PROGRESS, job, error))
     return NULL;
 
   for (gsize row = 0; row < n; row++)

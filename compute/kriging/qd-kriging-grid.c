@@ -9,7 +9,6 @@
 #define MAX_COUNTED_SAMPLES 2500
 #define MIN_BLOCKS_PER_THREAD 8
 #define DENSITIES 256
-#define MAX_WHOLE_GRID_CELLS (1 << 24) /* that a device holds at once */
 
 static QdKrigingBlock
 find_block (const QdKrigingGrid *grid, gsize position)
@@ -30,14 +29,6 @@ output_in_place (const QdKrigingGrid *grid, QdKrigingBlock block)
 
   return (QdKrigingOutput){ result->prediction + cell, result->variance + cell,
                             result->size.width };
-}
-
-static QdKrigingOutput
-output_aside (const QdKrigingGrid *grid, gsize position)
-{
-  return (QdKrigingOutput){ grid->aside + position * QD_KRIGING_BLOCK_CELLS,
-                            grid->aside + (grid->n_blocks + position) * QD_KRIGING_BLOCK_CELLS,
-                            QD_KRIGING_BLOCK_SIDE };
 }
 
 static void
@@ -103,8 +94,8 @@ run_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   const guint side = QD_KRIGING_BLOCK_SIDE / cpu->cuts, x = tile.first % cpu->cuts * side,
               y = tile.first / cpu->cuts % cpu->cuts * side;
   const QdKrigingBlock block = find_block (grid, position);
-  QdKrigingOutput output =
-      grid->aside != NULL ? output_aside (grid, position) : output_in_place (grid, block);
+  QdKrigingOutput output = grid->aside != NULL ? qd_kriging_grid_find_aside (grid, position)
+                                               : output_in_place (grid, block);
 
   if (x >= block.width || y >= block.height)
     return;
@@ -130,6 +121,7 @@ run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
   if (threads > 1 && range.count == grid->n_blocks)
     sort_by_density (grid);
   memset (grid->is_aside + range.first, grid->aside != NULL, range.count);
+  memset (grid->outcomes + range.first, QD_BLOCK_IN_DOUBLE, range.count);
   return qd_cpu_lane_loop (
       lane, &(QdLoop){ run_tile, 1, qd_kriging_scratch_size (&grid->result->problem), 1 },
       &(CpuRange){ grid, range, cuts }, (QdRange){ 0, range.count * cuts * cuts }, error);
@@ -152,17 +144,12 @@ static gboolean
 run_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   QdKrigingGrid *grid = data;
-  const gboolean in_place =
-      grid->aside == NULL
-      || (2 * range.count > grid->n_blocks
-          && qd_kriging_result_count_cells (grid->result) <= MAX_WHOLE_GRID_CELLS);
   guint8 lane;
 
-  if (!qd_kriging_grid_run_on_device (grid, queue, range, in_place, error))
+  if (!qd_kriging_grid_run_on_device (grid, queue, range, error))
     return FALSE;
 
   lane = number_device (grid, qd_queue_get_device (queue));
-  memset (grid->is_aside + range.first, !in_place, range.count);
   for (gsize position = range.first; position < range.first + range.count; position++)
     grid->result->block_lanes[grid->blocks[position]] = lane;
   return TRUE;
@@ -176,7 +163,7 @@ put_back (const QdKrigingGrid *grid, int threads)
     if (grid->is_aside[position])
       {
         const QdKrigingBlock block = find_block (grid, position);
-        const QdKrigingOutput from = output_aside (grid, position),
+        const QdKrigingOutput from = qd_kriging_grid_find_aside (grid, position),
                               to = output_in_place (grid, block);
 
         for (gsize y = 0; y < block.height; y++)
@@ -220,34 +207,41 @@ estimate_ns (const QdKrigingResult *result)
             + MIN (n_cells, n * result->samples->n) * (n * n + n * n * n / 30));
 }
 
-/* NULL where single precision is worth trying. */
-static const char *
-rule_out_single (const QdKrigingResult *result)
+/* Whole rows of blocks come back from a device in one copy, but a row can be too much for a slow
+ * one. */
+static gsize
+choose_grain (const QdKrigingGrid *grid)
 {
-  if (result->factor != NULL)
-    return _ (
-        "Single precision cannot hold 1e-4 in a system of all the samples, so double was used.");
-  if (result->problem.plan.n_drift > 1)
-    return _ (
-        "Single precision cannot hold 1e-4 where a drift is extrapolated, so double was used.");
-  return NULL;
+  const double most = MAX (QD_MAX_GRAIN_NS / grid->block_ns, 1);
+
+  return grid->aside != NULL ? 1 : MIN (most, grid->blocks_per_row);
 }
 
-static void
-report_precision (QdKrigingGrid *grid, QdJob *job)
+/* The CPU redoes the blocks that a device without doubles has left in doubt. */
+static gboolean
+settle_doubts (QdKrigingGrid *grid, GError **error)
 {
-  const char *reason = rule_out_single (grid->result);
+  QdWork work = { .name = "kriging in doubt", .grain = 1, .run_cpu = run_on_cpu };
 
-  if (grid->result->devices[1] == NULL)
-    qd_job_warn (job, _ ("Single precision is for GPUs. The CPU worked in double."));
-  else if (reason != NULL)
-    qd_job_warn (job, "%s", reason);
-  else if (!grid->is_single)
-    qd_job_warn (
-        job,
-        _ ("Single precision cannot hold 1e-4 with so small a nugget and samples so close together, so double was used."));
-  else
-    grid->result->is_single = TRUE;
+  for (guint position = 0; position < grid->n_blocks; position++)
+    if (grid->outcomes[position] == QD_BLOCK_IN_DOUBT)
+      {
+        grid->result->block_lanes[grid->blocks[position]] = 0;
+        grid->blocks[work.n_units++] = grid->blocks[position];
+      }
+  grid->aside = NULL;
+  work.cpu_ns = grid->block_ns * work.n_units;
+  return qd_job_run (grid->job, &work, grid, error);
+}
+
+static const char *
+name_work (const QdKrigingGrid *grid)
+{
+  if (grid->result->factor != NULL)
+    return "global kriging";
+  if (grid->aside != NULL)
+    return grid->tries_single ? "single kriging by density" : "kriging by density";
+  return grid->tries_single ? "single kriging grid" : "kriging grid";
 }
 
 static gboolean
@@ -256,11 +250,9 @@ run_blocks (QdKrigingGrid *grid, QdJob *job, GError **error)
   const QdKrigingResult *result = grid->result;
   const gboolean by_density = grid->aside != NULL;
   const QdWork work = {
-    .name = result->factor != NULL ? "global kriging"
-            : by_density           ? "kriging by density"
-                                   : "kriging grid",
+    .name = name_work (grid),
     .n_units = grid->n_blocks,
-    .grain = by_density ? 1 : grid->blocks_per_row,
+    .grain = choose_grain (grid),
     .cpu_ns = estimate_ns (result),
     .bus_bytes =
         2.0 * sizeof (double) * qd_kriging_result_count_cells (result) + 80.0 * result->samples->n,
@@ -268,9 +260,10 @@ run_blocks (QdKrigingGrid *grid, QdJob *job, GError **error)
     .may_estimate = TRUE,
     .run_cpu = run_on_cpu,
     .run_device = run_on_device,
+    .needs_double = !grid->tries_single,
     .program = result->factor != NULL ? &qd_kriging_global_program
-               : grid->is_single      ? &qd_kriging_single_program
-                                      : NULL,
+               : grid->tries_single   ? &qd_kriging_single_program
+                                      : &qd_kriging_program,
     .sort_for_sharing = by_density ? sort_by_density : NULL,
   };
 
@@ -297,15 +290,21 @@ qd_kriging_fill_grid (QdKrigingResult *result,
                               && result->factor == NULL;
   g_autofree guint32 *blocks = g_new (guint32, n_blocks);
   g_autofree guint8 *is_aside = g_new0 (guint8, n_blocks);
+  g_autofree guint8 *outcomes = g_new0 (guint8, n_blocks);
   qd_automemory double *aside = NULL;
-  QdKrigingGrid grid = { result,
-                         job,
-                         per_row,
-                         n_blocks,
-                         blocks,
-                         .is_aside = is_aside,
-                         .is_single = params->precision == QD_KRIGING_SINGLE
-                                      && rule_out_single (result) == NULL };
+  QdKrigingGrid grid = {
+    result,
+    job,
+    per_row,
+    n_blocks,
+    blocks,
+    qd_stamp_new (),
+    estimate_ns (result) / n_blocks,
+    .is_aside = is_aside,
+    .outcomes = outcomes,
+    .tries_single =
+        params->precision == QD_KRIGING_SINGLE && qd_kriging_rule_out_single (result) == NULL,
+  };
   gboolean done;
 
   if ((result->prediction = qd_job_alloc (job, n_cells, sizeof (double), error)) == NULL
@@ -322,12 +321,15 @@ qd_kriging_fill_grid (QdKrigingResult *result,
   result->problem.columns = result->lines = make_lines (result);
   result->problem.rows = result->lines + result->size.width;
 
+  if (grid.tries_single)
+    grid.frame = qd_kriging_make_frame (result);
   g_mutex_init (&grid.lock);
   done = run_blocks (&grid, job, error);
   g_mutex_clear (&grid.lock);
 
+  if (done)
+    qd_kriging_grid_report_precision (&grid, params);
+  done = done && (grid.n_doubts == 0 || settle_doubts (&grid, error));
   result->n_systems += grid.n_systems;
-  if (done && params->precision == QD_KRIGING_SINGLE)
-    report_precision (&grid, job);
   return done;
 }

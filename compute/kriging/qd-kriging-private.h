@@ -27,7 +27,19 @@ enum
   QD_SLOT_CELL_SYSTEMS,
   QD_SLOT_SYSTEMS,
   QD_SLOT_RESULTS,
+
+  /* These are never needed together with the ones whose slots they take. */
+  QD_SLOT_LAST_PANEL = QD_SLOT_COORDINATES,
+  QD_SLOT_SINGLE_NODES = QD_SLOT_PANELS,
+  QD_SLOT_SINGLE_POINTS = QD_SLOT_SQUARES,
+  QD_SLOT_DOUBTS = QD_SLOT_PAIR_SUMS,
 };
+
+extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_single_program;
+
+/* For a job that fills in a grid, and for one whose every step needs doubles. */
+gboolean qd_kriging_set_up (gconstpointer params, QdJob *job, GError **error);
+gboolean qd_kriging_set_up_for_doubles (gconstpointer params, QdJob *job, GError **error);
 
 /* The bytes that a grid or a global system may take. */
 double qd_kriging_get_memory_budget (void);

@@ -10,8 +10,6 @@
 /* The window validates no more samples than this, so that it keeps up with a slider. */
 #define INTERACTIVE_VALIDATION 2000
 
-static const QdProgram program = { "kriging", .needs_double = TRUE };
-
 static void
 clear_result (gpointer data)
 {
@@ -325,7 +323,7 @@ agree (gconstpointer result, gconstpointer other)
 }
 
 #define SHARED_BY_ALL                                                                              \
-  .program = &program, .sniff = sniff, .load = load,                                               \
+  .program = &qd_kriging_program, .sniff = sniff, .load = load,                                    \
   .source_unref = (GDestroyNotify) qd_samples_unref, .fetch = fetch,                               \
   .fetched_unref = (GDestroyNotify) qd_samples_unref,                                              \
   .result_unref = (GDestroyNotify) qd_kriging_result_unref, .agree = agree,                        \
@@ -353,6 +351,7 @@ const QdWorkload qd_kriging_workload = {
   .title = N_ ("Kriging"),
   .params = &qd_kriging_params,
   .output_formats = ".png .svg .pdf .tif .tiff .nc .asc .csv " QD_GIS_LINE_FORMATS,
+  .set_up = qd_kriging_set_up,
   .pin_params = pin_params,
   .run = run_kriging,
   .bench = qd_kriging_bench,
@@ -364,6 +363,7 @@ const QdWorkload qd_variogram_workload = {
   .title = N_ ("Variogram"),
   .params = &qd_variogram_params,
   .output_formats = ".png .svg .pdf .csv",
+  .set_up = qd_kriging_set_up_for_doubles,
   .run = run_variogram,
   SHARED_BY_ALL,
 };
@@ -373,6 +373,7 @@ const QdWorkload qd_validation_workload = {
   .title = N_ ("Cross-validation"),
   .params = &qd_validation_params,
   .output_formats = ".png .svg .pdf .csv",
+  .set_up = qd_kriging_set_up_for_doubles,
   .run = run_validation,
   SHARED_BY_ALL,
 };

@@ -170,7 +170,9 @@ sum_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 
   qd_queue_launch (
       queue, "qd_kriging_sum_pairs",
-      QD_LAUNCH_1D (range.count * QD_KRIGING_PAIR_GROUP, QD_KRIGING_PAIR_GROUP),
+      &(QdLaunch){ { range.count * QD_KRIGING_PAIR_GROUP, 1 },
+                   { QD_KRIGING_PAIR_GROUP, 1 },
+                   &qd_kriging_program },
       QD_ARGS (QD_STRUCT (*pairs->plan), QD_BUF (samples), QD_U32 (range.first), QD_BUF (parts)));
   qd_queue_download (queue, parts, 0, pairs->parts + range.first * pairs->plan->n_bins, size);
   return qd_queue_wait (queue, error);
@@ -210,6 +212,9 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
     .progress = variogram->is_close_up ? 0 : QD_VARIOGRAM_PROGRESS,
     .run_cpu = sum_on_cpu,
     .run_device = sum_on_device,
+    .device_bytes = (double) n_parts * plan->n_bins * sizeof *parts,
+    .needs_double = TRUE,
+    .program = &qd_kriging_program,
   };
 
   if (variogram->is_detrended)

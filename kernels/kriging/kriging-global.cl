@@ -2,6 +2,7 @@
  * one triangular matrix product. Cells go through in passes of @n_cells, from @first_cell on. */
 
 #include "qd-kriging-batch.h"
+#include "qd-kriging-rules.h"
 
 #define STEP 16 /* columns of the matrix that a group holds at a time */
 #define TILE_PANELS (QD_GLOBAL_TILE / QD_PANEL_ROWS)
@@ -21,8 +22,8 @@ qd_kriging_correlate (QdKrigingPlan plan,
                       QD_GLOBAL double *correlations)
 {
   const QdKrigingModel model = qd_kriging_model (&plan, curve);
-  const QdPlace place =
-      qd_place_of (qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ()).place);
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
+  const QdPlace place = qd_place_of (qd_kriging_locate (plan.lonlat, cell.column, cell.row));
 
   for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)
     correlations[i * n_cells + qd_gid ()] =
@@ -39,6 +40,7 @@ typedef struct
 QD_FN void
 load_tile (QD_LOCAL_PTR Tile *tile,
            QD_GLOBAL const double *panels,
+           uint64_t first_entry,
            uint32_t first_panel,
            uint32_t n_panels,
            QD_GLOBAL const double *correlations,
@@ -54,7 +56,7 @@ load_tile (QD_LOCAL_PTR Tile *tile,
 
       tile->rows[i][self / QD_PANEL_ROWS][self % QD_PANEL_ROWS] =
           panel < n_panels && column < (panel + 1) * QD_PANEL_ROWS
-              ? panels[QD_PANEL_START (panel) + first_column * QD_PANEL_ROWS + self]
+              ? panels[QD_PANEL_START (panel) - first_entry + first_column * QD_PANEL_ROWS + self]
               : 0;
       tile->cells[step][self % QD_GLOBAL_TILE] =
           first_column + step < n_panels * QD_PANEL_ROWS
@@ -80,13 +82,15 @@ multiply_tile (QD_LOCAL_PTR const Tile *tile, double sums[QD_PANEL_ROWS][THREAD_
 }
 
 /* A group multiplies a band of rows by a tile of cells, and leaves each cell's sum of squares. The
- * longest bands start first. */
+ * longest bands start first. @panels holds those from number @first_panel up to @n_panels. */
 QD_KERNEL void
 qd_kriging_project (QD_GLOBAL const double *panels,
+                    uint32_t first_panel,
                     uint32_t n_panels,
                     QD_GLOBAL const double *correlations,
                     uint32_t n_cells,
-                    QD_GLOBAL double *squares)
+                    QD_GLOBAL double *squares,
+                    QD_GLOBAL QdKrigingTally *tally)
 {
   QD_SHARED Tile tile;
   const uint32_t self = qd_lid (), band = (n_panels - 1) / TILE_PANELS - qd_gid_y (),
@@ -96,8 +100,8 @@ qd_kriging_project (QD_GLOBAL const double *panels,
   for (uint32_t column = 0; column < QD_MIN ((band + 1) * QD_GLOBAL_TILE, n_panels * QD_PANEL_ROWS);
        column += STEP)
     {
-      load_tile (&tile, panels, band * TILE_PANELS, n_panels, correlations + first_cell, n_cells,
-                 column);
+      load_tile (&tile, panels, QD_PANEL_START (first_panel), band * TILE_PANELS, n_panels,
+                 correlations + first_cell, n_cells, column);
       qd_barrier ();
       multiply_tile (&tile, sums);
       qd_barrier ();
@@ -121,6 +125,7 @@ qd_kriging_project (QD_GLOBAL const double *panels,
         total += tile.cells[panel][self];
       squares[band * n_cells + first_cell + self] = total;
     }
+  qd_check_loops (tally);
 }
 
 QD_KERNEL void
@@ -129,16 +134,16 @@ qd_kriging_finish (QdKrigingPlan plan,
                    QD_GLOBAL const uint32_t *blocks,
                    QD_GLOBAL const QdKrigingLine *lines,
                    QdKrigingTrend trend,
-                   QD_GLOBAL const double *panels,
+                   QD_GLOBAL const double *last_panel,
                    uint32_t n_panels,
                    QD_GLOBAL const double *correlations,
                    QD_GLOBAL const double *squares,
                    uint32_t first_cell,
                    uint32_t n_cells,
-                   QD_GLOBAL double *results)
+                   QD_GLOBAL double *results,
+                   QD_GLOBAL QdKrigingTally *tally)
 {
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
-  QD_GLOBAL const double *last_panel = panels + QD_PANEL_START (n_panels);
   double products[1 + QD_KRIGING_MAX_DRIFT] = { 0 }, total = 0;
   QdEstimate estimate;
 
@@ -155,8 +160,9 @@ qd_kriging_finish (QdKrigingPlan plan,
   for (uint32_t band = 0; band * TILE_PANELS < n_panels; band++)
     total += squares[band * n_cells + qd_gid ()];
 
-  estimate = qd_kriging_finish_global (&plan, &trend, products, total, cell.coordinates.x,
-                                       cell.coordinates.y);
+  estimate = qd_kriging_finish_global (&plan, &trend, products, total, cell.column.position,
+                                       cell.row.position);
   results[cell.target] = estimate.prediction;
   results[batch.n_results + cell.target] = estimate.variance;
+  qd_check_loops (tally);
 }

@@ -6,80 +6,13 @@
 #include "qd-kriging-pairs.h"
 #include "qd-kriging-quadrants.h"
 
-/* The hash of the first nmax neighbours; 0 if there are too few. The rest are struck out. */
-QD_FN uint64_t
-trim_set (const QdKrigingPlan *plan, uint32_t n, uint32_t *samples)
-{
-  uint64_t hash = 0;
-  uint32_t count = 0;
-
-  QD_UNROLL
-  for (uint32_t i = 0; i < n; i++)
-    {
-      if (i >= plan->nmax)
-        samples[i] = QD_KRIGING_NO_SAMPLE;
-      if (samples[i] != QD_KRIGING_NO_SAMPLE)
-        {
-          hash += qd_kriging_hash (samples[i]);
-          count++;
-        }
-    }
-  return count >= plan->nmin ? hash | 1 : 0;
-}
-
-typedef struct
-{
-  uint64_t hashes[QD_KRIGING_GROUP_CELLS];
-  uint32_t numbers[QD_KRIGING_GROUP_CELLS];
-  uint32_t n_sets, first_number;
-} Group;
-
-/* Of the cells in a group that have the same set, the first leads: it takes a number and writes the
- * set. A group's numbers are consecutive, so its cells later read neighbouring memory. */
-QD_FN uint32_t
-number_set (const QdKrigingPlan *plan,
-            QD_LOCAL_PTR Group *group,
-            uint64_t hash,
-            uint32_t n,
-            const uint32_t *samples,
-            QD_GLOBAL QdKrigingTally *tally,
-            QD_GLOBAL uint32_t *sets)
-{
-  const uint32_t self = qd_lid ();
-  uint32_t leader = plan->shares_systems ? 0 : self, number;
-
-  group->hashes[self] = hash;
-  if (self == 0)
-    group->n_sets = 0;
-  qd_barrier ();
-
-  while (group->hashes[leader] != hash)
-    leader++;
-  if (hash != 0 && leader == self)
-    group->numbers[self] = qd_atomic_add (&group->n_sets, 1u);
-  qd_barrier ();
-
-  if (self == 0)
-    group->first_number = qd_atomic_add (&tally->n_systems, group->n_sets);
-  qd_barrier ();
-
-  number = hash != 0 ? group->first_number + group->numbers[leader] : QD_NO_SYSTEM;
-  if (hash != 0 && leader == self)
-    {
-      QD_UNROLL
-      for (uint32_t i = 0; i < n; i++)
-        sets[number * n + i] = samples[i];
-    }
-  return number;
-}
-
 #define DEFINE_SEARCH(name, capacity, n)                                                           \
   QD_KERNEL void name (QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks, \
                        QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingNode *nodes, \
                        QD_GLOBAL const QdKrigingPoint *points, QD_GLOBAL QdKrigingTally *tally,    \
                        QD_GLOBAL uint32_t *sets, QD_GLOBAL uint32_t *cell_systems)                 \
   {                                                                                                \
-    QD_SHARED Group group;                                                                         \
+    QD_SHARED QdGroup group;                                                                       \
     const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
     double keys[capacity];                                                                         \
     uint32_t samples[capacity];                                                                    \
@@ -87,10 +20,10 @@ number_set (const QdKrigingPlan *plan,
                                                                                                    \
     if (cell.is_real)                                                                              \
       {                                                                                            \
-        qd_kriging_search (&plan, nodes, points, qd_place_of (cell.place), n, keys, samples);      \
-        hash = trim_set (&plan, n, samples);                                                       \
+        qd_kriging_search (&plan, nodes, points, qd_cell_place (&plan, cell), n, keys, samples);   \
+        hash = qd_trim_set (&plan, n, samples);                                                    \
       }                                                                                            \
-    cell_systems[qd_gid ()] = number_set (&plan, &group, hash, n, samples, tally, sets);           \
+    cell_systems[qd_gid ()] = qd_number_set (&plan, &group, hash, n, samples, tally, sets);        \
   }
 
 /* clang-format off */
@@ -111,7 +44,7 @@ qd_kriging_search_by_quadrant (QdKrigingPlan plan,
                                QD_GLOBAL uint32_t *sets,
                                QD_GLOBAL uint32_t *cell_systems)
 {
-  QD_SHARED Group group;
+  QD_SHARED QdGroup group;
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());
   const uint32_t n = QD_MAX (plan.nmax, (uint32_t) QD_KRIGING_FEW);
   uint32_t samples[QD_KRIGING_MAX_NEIGHBOURS];
@@ -119,13 +52,13 @@ qd_kriging_search_by_quadrant (QdKrigingPlan plan,
 
   if (cell.is_real)
     {
-      for (uint32_t i = qd_kriging_search_quadrants (&plan, nodes, points, qd_place_of (cell.place),
-                                                     QD_KRIGING_NO_SAMPLE, samples);
+      for (uint32_t i = qd_kriging_search_quadrants (
+               &plan, nodes, points, qd_cell_place (&plan, cell), QD_KRIGING_NO_SAMPLE, samples);
            i < n; i++)
         samples[i] = QD_KRIGING_NO_SAMPLE;
-      hash = trim_set (&plan, n, samples);
+      hash = qd_trim_set (&plan, n, samples);
     }
-  cell_systems[qd_gid ()] = number_set (&plan, &group, hash, n, samples, tally, sets);
+  cell_systems[qd_gid ()] = qd_number_set (&plan, &group, hash, n, samples, tally, sets);
 }
 
 /* One group for each partial sum, from number @first_part on. */

@@ -4,12 +4,11 @@
 #ifndef QD_KRIGING_BATCH_H
 #define QD_KRIGING_BATCH_H
 
-#include "qd-kriging-rules.h"
+#include "qd-kriging-types.h"
 
 typedef struct
 {
-  QdKrigingSample place;
-  QdCoordinates coordinates;
+  QdKrigingLine column, row;
   uint32_t target; /* among the batch's results */
   int is_real;     /* blocks reach over the grid's edges */
 } QdCell;
@@ -35,14 +34,30 @@ qd_batch_cell (const QdKrigingPlan *plan,
   const QdKrigingLine across = lines[QD_MIN (column, plan->width - 1)],
                       down = lines[plan->width + QD_MIN (row, plan->height - 1)];
   const QdCell cell = {
-    qd_kriging_locate (plan->lonlat, across, down),
-    { across.position, down.position },
+    across,
+    down,
     batch->is_packed ? (slot * side + y) * side + x
-                     : (row - batch->first_row) * plan->width + column,
+                     : (row - batch->first_row) * batch->n_columns + column - batch->first_column,
     column < plan->width && row < plan->height,
   };
 
   return cell;
+}
+
+/* Mesa's llvmpipe allows a thread 65,535 turns of all its loops together. After that it ends each
+ * loop at its first turn, and reports nothing. So a long kernel ends with a loop that takes four
+ * turns, though no compiler can tell. */
+QD_FN void
+qd_check_loops (QD_GLOBAL QdKrigingTally *tally)
+{
+#ifdef __OPENCL_VERSION__
+  uint32_t turns = 0;
+
+  for (uint32_t odd = qd_gid () << 29 | 0x10000001u; odd != 1; odd *= odd)
+    turns++;
+  if (turns != 4)
+    qd_atomic_add (&tally->is_cut_short, 1u);
+#endif
 }
 
 #endif

@@ -14,6 +14,10 @@
 /* For rounding, and for Andoyer's formula being no exact metric. */
 #define SLACK 1.02
 
+/* Rounding puts a sample on a patch's meridian east of some of its cells and west of others, so the
+ * corners stand this far outside. */
+#define MERIDIAN_MARGIN_DEGREES 1e-11
+
 #define N_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
 
 typedef struct
@@ -59,8 +63,12 @@ static Outline
 trace_outline (const QdKrigingProblem *problem, QdKrigingBlock patch)
 {
   const uint32_t lonlat = problem->plan.lonlat;
-  const QdKrigingLine xs[] = { problem->columns[patch.column],
-                               problem->columns[patch.column + patch.width - 1] },
+  const double margin = lonlat ? MERIDIAN_MARGIN_DEGREES : 0;
+  const QdKrigingLine xs[] = { qd_kriging_line (lonlat,
+                                                problem->columns[patch.column].position - margin),
+                               qd_kriging_line (
+                                   lonlat, problem->columns[patch.column + patch.width - 1].position
+                                               + margin) },
                       ys[] = { problem->rows[patch.row + patch.height - 1],
                                problem->rows[patch.row] };
   Outline outline = { .centre = qd_place_of (

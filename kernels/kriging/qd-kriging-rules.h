@@ -1,4 +1,4 @@
-/* The rules that every backend must agree on: distance, correlation and drift.
+/* The rules that every backend must agree on in double precision: distance and correlation.
  *
  * Neighbours are ranked by their key, the squared distance, and then by sample number. A key takes
  * only correctly rounded operations, so it has the same bits everywhere. */
@@ -6,19 +6,7 @@
 #ifndef QD_KRIGING_RULES_H
 #define QD_KRIGING_RULES_H
 
-#include "qd-kriging-real.h"
-#include "qd-kriging-types.h"
-
-#define QD_WGS84_RADIUS_KM 6378.137
-#define QD_WGS84_FLATTENING (1 / 298.257223563)
-
-/* Just below the ellipsoid's least radius of curvature. */
-#define QD_LEAST_RADIUS_KM 6330.0
-
-typedef struct
-{
-  QdReal x, y, z;
-} QdPlace;
+#include "qd-kriging-model.h"
 
 QD_FN QdPlace
 qd_place (double x, double y, double z)
@@ -54,148 +42,32 @@ qd_place_set_lane (QdPlace *place, uint32_t lane, const QdKrigingSample *sample)
 }
 #endif
 
-/* asin (√s) / √s, to full precision for s <= 1/16. */
+/* The distance on the ellipsoid in km, squared. */
 QD_FN QdReal
-qd_arc_over_sine (QdReal s)
+qd_globe_key (QdPlace a, QdPlace b)
 {
-  const QdReal s2 = s * s, s4 = s2 * s2;
-  const QdReal low = 1 + s * QD_K (1.0 / 6) + s2 * (QD_K (3.0 / 40) + s * QD_K (5.0 / 112));
-  const QdReal middle = QD_K (35.0 / 1152) + s * QD_K (63.0 / 2816)
-                        + s2 * (QD_K (231.0 / 13312) + s * QD_K (143.0 / 10240));
-  const QdReal high = QD_K (6435.0 / 557056) + s * QD_K (12155.0 / 1245184)
-                      + s2 * (QD_K (46189.0 / 5505024) + s * QD_K (88179.0 / 12058624));
-
-  return low + s4 * (middle + s4 * high);
-}
-
-/* The same for any angle up to a right one, which is halved until the series holds. */
-QD_FN QdReal
-qd_any_arc_over_sine (QdReal s, QdReal cosine)
-{
-  QdReal factor = qd_real (1), quarters = qd_real (1);
-
-  if (qd_any (s > QD_K (0.0625)))
-    {
-      for (QdMask is_wide = s > QD_K (0.0625); qd_any (is_wide);
-           is_wide = s * quarters > QD_K (0.0625) * factor * factor)
-        {
-          cosine = qd_sqrt ((1 + cosine) / 2);
-          factor = qd_select (is_wide, factor * cosine, factor);
-          quarters = qd_select (is_wide, quarters / 4, quarters);
-        }
-      factor = 1 / factor;
-      s *= quarters * factor * factor;
-    }
-  return qd_arc_over_sine (s) * factor;
-}
-
-/* Andoyer's distance on the WGS84 ellipsoid in km, squared, as gstat measures it. @s and @c are the
- * squared sine and cosine of half the angle between the two places, whose z are both @lift / 2 too
- * low. */
-QD_FN QdReal
-qd_globe_key (QdPlace a, QdPlace b, QdScalar lift)
-{
-  const QdReal dx = a.x - b.x, dy = a.y - b.y, dz = a.z - b.z, height = a.z + b.z + lift;
+  const QdReal dx = a.x - b.x, dy = a.y - b.y, dz = a.z - b.z, height = a.z + b.z;
   const QdReal s = (dx * dx + dy * dy + dz * dz) / 4;
   const QdReal plus = height * height / 4, minus = dz * dz / 4;
-  const QdReal c = qd_select (1 - s > plus, 1 - s, plus), cosine = qd_sqrt (c);
-  QdReal arc = qd_any_arc_over_sine (s, cosine);
+  const QdReal arc = qd_globe_arc (s, qd_select (1 - s > plus, 1 - s, plus), plus, minus);
 
-  arc += QD_K (0.5 * QD_WGS84_FLATTENING)
-         * ((3 * cosine - arc) * plus * s - (3 * cosine + arc) * minus * c)
-         / qd_at_least (s * c, QD_TINY);
-  return QD_K (4 * QD_WGS84_RADIUS_KM * QD_WGS84_RADIUS_KM) * s * arc * arc;
+  return 4 * QD_WGS84_RADIUS_KM * QD_WGS84_RADIUS_KM * s * arc * arc;
 }
 
 QD_FN QdReal
 qd_kriging_key (uint32_t lonlat, QdPlace a, QdPlace b)
 {
   if (lonlat)
-    return qd_globe_key (a, b, 0);
+    return qd_globe_key (a, b);
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
-
-/* The part of a plan that correlations need, in the working precision. */
-typedef struct
-{
-  QdScalar long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
-  QdScalar lift;
-  uint32_t shape, lonlat, n_drift;
-  QD_GLOBAL const QdKrigingCurve *curve;
-} QdKrigingModel;
 
 QD_FN QdKrigingModel
 qd_kriging_model (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
 {
-  const QdKrigingModel model = {
-    { QD_K (plan->long_axis[0]), QD_K (plan->long_axis[1]) },
-    { QD_K (plan->short_axis[0]), QD_K (plan->short_axis[1]) },
-    { QD_K (plan->stretch[0]), QD_K (plan->stretch[1]), QD_K (plan->stretch[2]) },
-    QD_K (plan->inverse_range),
-    { QD_K (plan->matern[0]), QD_K (plan->matern[1]), QD_K (plan->matern[2]) },
-    QD_K (plan->correlated),
-    0,
-    plan->shape,
-    plan->lonlat,
-    plan->n_drift,
-    curve
-  };
+  const QdKrigingModel model = QD_KRIGING_MODEL (plan, plan, curve);
 
   return model;
-}
-
-/* The exponent and the first three bits of @r pick a piece, and the other bits a place in it. */
-QD_FN QdScalar
-qd_curve_evaluate (QD_GLOBAL const QdKrigingCurve *curve, QdScalar r)
-{
-  const QdScalar first = QD_K (1.0 / (1UL << -QD_CURVE_FIRST_OCTAVE)),
-                 last = (1 << (QD_CURVE_FIRST_OCTAVE + QD_CURVE_OCTAVES)) - 1;
-#ifdef QD_SINGLE
-  const union
-  {
-    float value;
-    uint32_t bits;
-  } clamped = { QD_CLAMP (r, first, last) };
-  const uint32_t bits = clamped.bits;
-  QD_GLOBAL const float *terms = curve->narrow[(bits >> 20) - 8 * (127 + QD_CURVE_FIRST_OCTAVE)];
-  const float t = qd_bits_to_float (bits << 12 >> 9 | 0x40000000u) - 3;
-#else
-  const uint64_t bits = qd_double_to_bits (QD_CLAMP (r, first, last));
-  QD_GLOBAL const double *terms = curve->wide[(bits >> 49) - 8 * (1023 + QD_CURVE_FIRST_OCTAVE)];
-  const double t = qd_bits_to_double (bits << 15 >> 12 | 0x4000000000000000UL) - 3;
-#endif
-  QdScalar sum = terms[0];
-
-  QD_UNROLL
-  for (int i = 1; i < QD_CURVE_TERMS; i++)
-    sum = qd_mul_add (sum, t, terms[i]);
-  return sum;
-}
-
-#ifdef QD_LEVEL
-static __attribute__ ((noinline, unused)) QdReal
-qd_curve_evaluate_lanes (const QdKrigingCurve *curve, QdReal r)
-{
-  for (int lane = 0; lane < QD_LANES; lane++)
-    r[lane] = qd_curve_evaluate (curve, r[lane]);
-  return r;
-}
-#else
-#define qd_curve_evaluate_lanes qd_curve_evaluate
-#endif
-
-/* The correlation, nugget aside, at @r ranges. */
-QD_FN QdReal
-qd_kriging_shape (const QdKrigingModel *model, QdReal r)
-{
-  if (model->shape == QD_SHAPE_SPHERICAL)
-    return qd_keep_if (r < 1, qd_mul_add (r, qd_mul_add (r, r / 2, qd_real (-1.5)), qd_real (1)));
-  if (model->shape == QD_SHAPE_TABULATED)
-    return qd_curve_evaluate_lanes (model->curve, r);
-
-  r = qd_at_most (r, 300);
-  return qd_decay (model->shape == QD_SHAPE_GAUSSIAN ? r * r : r)
-         * (1 + r * (model->matern[0] + r * (model->matern[1] + r * model->matern[2])));
 }
 
 /* The distance in ranges. On the globe, anisotropy stretches space along one fixed direction, which
@@ -204,16 +76,15 @@ QD_FN QdReal
 qd_kriging_lag (const QdKrigingModel *model, QdPlace a, QdPlace b)
 {
   const QdReal dx = a.x - b.x, dy = a.y - b.y;
-  QdReal along, across;
 
   if (model->lonlat)
     {
-      across = dx * model->stretch[0] + dy * model->stretch[1] + (a.z - b.z) * model->stretch[2];
-      return qd_sqrt (qd_globe_key (a, b, model->lift) + across * across) * model->inverse_range;
+      const QdReal across =
+          dx * model->stretch[0] + dy * model->stretch[1] + (a.z - b.z) * model->stretch[2];
+
+      return qd_sqrt (qd_globe_key (a, b) + across * across) * model->inverse_range;
     }
-  along = qd_mul_add (dx, model->long_axis[0], dy * model->long_axis[1]);
-  across = qd_mul_add (dx, model->short_axis[0], dy * model->short_axis[1]);
-  return qd_sqrt (qd_mul_add (along, along, across * across));
+  return qd_planar_lag (model, dx, dy);
 }
 
 /* The covariance divided by the sill. */
@@ -223,17 +94,6 @@ qd_kriging_correlation (const QdKrigingModel *model, QdPlace a, QdPlace b)
   const QdReal lag = qd_kriging_lag (model, a, b);
 
   return qd_select (lag > 0, model->correlated * qd_kriging_shape (model, lag), qd_real (1));
-}
-
-/* Drift is linear in the coordinates, on the globe too, as in gstat. It is measured from a sample,
- * so that large coordinates lose no digits, and the short way round, so that there is no seam. */
-QD_FN QdReal
-qd_kriging_drift (uint32_t lonlat, QdReal coordinate, QdReal origin)
-{
-  const QdScalar rounder = QD_K (6755399441055744.0);
-  const QdReal offset = coordinate - origin;
-
-  return lonlat ? offset - 360 * (offset / 360 + rounder - rounder) : offset;
 }
 
 /* The sample that a set's drift is measured from, whatever the order of the set. */
@@ -246,12 +106,6 @@ qd_kriging_drift_origin (QD_GLOBAL const uint32_t *set, uint32_t count)
     lowest = QD_MIN (lowest, set[i]);
   return lowest;
 }
-
-typedef struct
-{
-  QdReal prediction, variance;
-  QdReal lagrange; /* the multiplier, or the sum of each times its drift term */
-} QdEstimate;
 
 /* What makes the exponential of a prediction unbiased: half of what its own variance falls short of
  * the sill by. Estimating the mean adds to that variance. */
@@ -297,26 +151,6 @@ qd_kriging_finish_global (const QdKrigingPlan *plan,
       estimate.lagrange += residual * drift;
     }
   return qd_kriging_rescale (plan, estimate);
-}
-
-/* Whether points with these sums of products about one of them are clear of a single line. If they
- * are not, no plane can be fitted, and universal kriging falls back to ordinary. */
-QD_FN QdMask
-qd_kriging_spans_plane (QdReal xx, QdReal xy, QdReal yy)
-{
-  return xx * yy - xy * xy > QD_K (1e-8) * (xx + yy) * (xx + yy);
-}
-
-/* A set of neighbours is known by the sum of its members' hashes (SplitMix64), whatever their
- * order. */
-QD_FN uint64_t
-qd_kriging_hash (uint32_t sample)
-{
-  uint64_t hash = ((uint64_t) sample + 1) * 0x9E3779B97F4A7C15UL;
-
-  hash = (hash ^ (hash >> 30)) * 0xBF58476D1CE4E5B9UL;
-  hash = (hash ^ (hash >> 27)) * 0x94D049BB133111EBUL;
-  return hash ^ (hash >> 31);
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* Factors a vector of systems at a time, then predicts their cells a vector at a time. */
 
 #include "qd-kriging-dsp-private.h"
-#include "qd-kriging-system.h"
+
+#include "qd-kriging-correlations.h"
 
 typedef struct
 {
@@ -107,8 +108,9 @@ predict_cells (const Solver *solver,
           cell / QD_KRIGING_BLOCK_SIDE * solver->output.stride + cell % QD_KRIGING_BLOCK_SIDE;
     }
 
-  estimate = qd_kriging_rescale (&problem->plan,
-                                 qd_system_predict (model, system, n, places, x, y, vector));
+  qd_system_correlate_place (model, system, n, places, vector);
+  estimate =
+      qd_kriging_rescale (&problem->plan, qd_system_predict (model, system, n, x, y, vector));
   is_empty = QD_READ (system, QD_AT_COUNT) < (double) problem->plan.nmin;
   estimate.prediction = qd_select (is_empty, qd_real (NAN), estimate.prediction);
   estimate.variance = qd_select (is_empty, qd_real (NAN), estimate.variance);
@@ -139,6 +141,7 @@ solve_sets (const Solver *solver, QdReal *entries, uint32_t n)
 
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
         fill_lane (solver->problem, &sets->sets[QD_MIN (first + lane, end - 1)], entries, n, lane);
+      qd_system_correlate (&model, systems, n);
       qd_system_factor (&model, systems, n, vector);
 
       for (uint32_t cell = solver->starts[first]; cell < solver->starts[end]; cell += QD_LANES)

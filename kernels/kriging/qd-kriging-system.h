@@ -8,7 +8,7 @@
 #ifndef QD_KRIGING_SYSTEM_H
 #define QD_KRIGING_SYSTEM_H
 
-#include "qd-kriging-rules.h"
+#include "qd-kriging-model.h"
 
 /* Two samples that all but coincide, under a model with no nugget, leave nothing but rounding. */
 #define QD_LEAST_PIVOT QD_K (1e-13)
@@ -44,15 +44,6 @@ qd_pick (QdReal entry, QdMask lanes)
 #define QD_UNROLL_FOR_REGISTERS QD_UNROLL
 #endif
 
-QD_FN QdPlace
-qd_system_place (QdSystem system, uint32_t n, uint32_t i)
-{
-  const QdPlace place = { QD_READ (system, QD_AT_X + i), QD_READ (system, QD_AT_Y (n) + i),
-                          QD_READ (system, QD_AT_Z (n) + i) };
-
-  return place;
-}
-
 /* Multiplies @vector by L⁻¹, a tile's rows at a time so that their sums run side by side. */
 QD_FN void
 qd_system_substitute (QdSystem system, uint32_t n, QdReal *vector)
@@ -81,55 +72,6 @@ qd_system_substitute (QdSystem system, uint32_t n, QdReal *vector)
               rests[i] =
                   qd_mul_add (-QD_READ (system, QD_AT_L (n, top + i, top + k)), rests[k], rests[i]);
           vector[top + i] = rests[i] *= QD_READ (system, QD_AT_L (n, top + i, top + i));
-        }
-    }
-}
-
-/* The correlations of @place with the neighbours, times L⁻¹. */
-QD_FN void
-qd_system_project (const QdKrigingModel *model,
-                   QdSystem system,
-                   uint32_t n,
-                   QdPlace place,
-                   QdReal *vector)
-{
-  const QdReal count = QD_READ (system, QD_AT_COUNT);
-
-  QD_UNROLL_FOR_REGISTERS
-  for (uint32_t i = 0; i < n; i++)
-    vector[i] = qd_keep_if (count > QD_K (i),
-                            qd_kriging_correlation (model, place, qd_system_place (system, n, i)));
-  qd_system_substitute (system, n, vector);
-}
-
-QD_FN QdPlace
-qd_system_own_place (QdSystem system, uint32_t n, uint32_t i)
-{
-  const QdPlace place = { QD_ENTRY (system, QD_AT_X + i), QD_ENTRY (system, QD_AT_Y (n) + i),
-                          QD_ENTRY (system, QD_AT_Z (n) + i) };
-
-  return place;
-}
-
-/* Puts the correlations below the diagonal where L will be. */
-QD_FN void
-qd_system_correlate (const QdKrigingModel *model, QdSystem system, uint32_t n)
-{
-  const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
-
-  for (uint32_t i = 1; i < n; i++)
-    {
-      const QdPlace place = qd_system_own_place (system, n, i);
-      QdPlace next = qd_system_own_place (system, n, 0);
-
-      for (uint32_t j = 0; j < i; j++)
-        {
-          const QdPlace other = next;
-
-          /* Fetched a turn early, because a device cannot tell that the store leaves it alone. */
-          next = qd_system_own_place (system, n, j + 1);
-          QD_ENTRY (system, QD_AT_L (n, i, j)) =
-              qd_keep_if (count > QD_K (i), qd_kriging_correlation (model, place, other));
         }
     }
 }
@@ -202,9 +144,8 @@ qd_system_factor_tile (QdSystem system, uint32_t n, uint32_t top, uint32_t left,
 
 /* Cholesky's method, tile by tile: each entry that is fetched serves a whole side of one. */
 QD_FN void
-qd_system_factor_correlations (const QdKrigingModel *model, QdSystem system, uint32_t n)
+qd_system_factor_correlations (QdSystem system, uint32_t n)
 {
-  qd_system_correlate (model, system, n);
   for (uint32_t top = 0; top < n; top += QD_SYSTEM_TILE)
     {
       for (uint32_t left = 0; left < top; left += QD_SYSTEM_TILE)
@@ -254,8 +195,9 @@ qd_system_orthonormalise (QdSystem system, uint32_t n, uint32_t term, QdMask can
   QD_ENTRY (system, QD_AT_TREND + term) = qd_system_dot (system, n, column, QD_AT_VALUES (n));
 }
 
-/* The count, the places and the values less the mean must be filled in. For universal kriging,
- * so must the origin and, as the last two drift terms, the coordinates. @vector has room for @n. */
+/* The count, the correlations and the values less the mean must be filled in. For universal
+ * kriging, so must the origin and, as the last two drift terms, the coordinates. @vector has room
+ * for @n. */
 QD_FN void
 qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdReal *vector)
 {
@@ -263,7 +205,7 @@ qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdRe
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
   QdMask spans_plane = count < 0;
 
-  qd_system_factor_correlations (model, system, n);
+  qd_system_factor_correlations (system, n);
 
   for (uint32_t term = 0; term < model->n_drift; term++)
     for (uint32_t i = 0; i < n; i++)
@@ -293,12 +235,12 @@ qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdRe
     qd_system_orthonormalise (system, n, term, term == 0 ? count > 0 : spans_plane);
 }
 
-/* @x and @y are the coordinates of @place. The estimate has yet to be rescaled. */
+/* For the place at @x and @y, whose correlations with the neighbours are in @vector. The estimate
+ * has yet to be rescaled. */
 QD_FN QdEstimate
 qd_system_predict (const QdKrigingModel *model,
                    QdSystem system,
                    uint32_t n,
-                   QdPlace place,
                    QdReal x,
                    QdReal y,
                    QdReal *vector)
@@ -306,7 +248,7 @@ qd_system_predict (const QdKrigingModel *model,
   QdEstimate estimate = { qd_real (0), qd_real (1), qd_real (0) };
   QdReal drift[QD_KRIGING_MAX_DRIFT];
 
-  qd_system_project (model, system, n, place, vector);
+  qd_system_substitute (system, n, vector);
   QD_UNROLL_FOR_REGISTERS
   for (uint32_t i = 0; i < n; i++)
     {

@@ -48,6 +48,13 @@
 #define QD_CURVE_PIECES (8 * QD_CURVE_OCTAVES)
 #define QD_CURVE_TERMS 8
 
+/* The single-precision program reads the same data, and has no doubles but only their bits. */
+#ifdef QD_SINGLE
+typedef uint64_t QdDouble;
+#else
+typedef double QdDouble;
+#endif
+
 typedef enum
 {
   QD_SHAPE_SPHERICAL,
@@ -61,54 +68,54 @@ typedef enum
 /* Each piece runs from −1 to 1, and has its highest power first. */
 typedef struct
 {
-  double wide[QD_CURVE_PIECES][QD_CURVE_TERMS];
+  QdDouble wide[QD_CURVE_PIECES][QD_CURVE_TERMS];
   float narrow[QD_CURVE_PIECES][QD_CURVE_TERMS];
 } QdKrigingCurve;
 
 /* As a table gives them: on the globe, longitude and latitude. */
 typedef struct
 {
-  double x, y;
+  QdDouble x, y;
 } QdCoordinates;
 
 /* A position is (x, y, 0) on the plane and a unit vector on the globe. */
 typedef struct
 {
-  double x, y, z, value;
+  QdDouble x, y, z, value;
 } QdKrigingSample;
 
 /* A column or a row of the grid. The sine and cosine come from the host, as no two maths libraries
  * round them alike. */
 typedef struct
 {
-  double position, cosine, sine;
+  QdDouble position, cosine, sine;
 } QdKrigingLine;
 
 /* The index is a balanced k-d tree. Node 1 is the root, and node i has the children 2i and 2i + 1.
  */
 typedef struct
 {
-  double low[3], high[3];
+  QdDouble low[3], high[3];
   uint32_t first, end; /* the points below it */
 } QdKrigingNode;
 
 typedef struct
 {
-  double position[3];
+  QdDouble position[3];
   uint32_t sample, unused;
 } QdKrigingPoint;
 
 typedef struct
 {
-  double long_axis[2], short_axis[2]; /* on the plane: unit vectors, each divided by its range */
-  double stretch[3]; /* on the globe: a chord's product with this adds to its lag */
-  double inverse_range;
-  double matern[3];  /* the coefficients of r, r² and r³ */
-  double correlated; /* partial sill / sill */
-  double sill;
-  double mean;
-  double lognormal_sill; /* the sill, to predict the logarithm of a lognormal mean; else 0 */
-  double max_key;        /* the search radius, squared */
+  QdDouble long_axis[2], short_axis[2]; /* on the plane: unit vectors, each divided by its range */
+  QdDouble stretch[3]; /* on the globe: a chord's product with this adds to its lag */
+  QdDouble inverse_range;
+  QdDouble matern[3];  /* the coefficients of r, r² and r³ */
+  QdDouble correlated; /* partial sill / sill */
+  QdDouble sill;
+  QdDouble mean;
+  QdDouble lognormal_sill; /* the sill, to predict the logarithm of a lognormal mean; else 0 */
+  QdDouble max_key;        /* the search radius, squared */
   uint32_t shape, lonlat;
   uint32_t n_drift;              /* 0 for simple kriging, 1 for ordinary, 3 for universal */
   uint32_t nmin, nmax;           /* at least 1 */
@@ -122,17 +129,18 @@ typedef struct
 /* What global kriging knows of the drift, in the terms of qd-kriging-system.h. */
 typedef struct
 {
-  double solve[QD_KRIGING_MAX_DRIFT][QD_KRIGING_MAX_DRIFT]; /* R⁻ᵀ */
-  double trend[QD_KRIGING_MAX_DRIFT];                       /* Qᵀa */
+  QdDouble solve[QD_KRIGING_MAX_DRIFT][QD_KRIGING_MAX_DRIFT]; /* R⁻ᵀ */
+  QdDouble trend[QD_KRIGING_MAX_DRIFT];                       /* Qᵀa */
   QdCoordinates origin;
 } QdKrigingTrend;
 
 /* The blocks that a device works on at once. Their predictions are followed by their variances,
- * each either block after block or as the rows of the grid from @first_row on. */
+ * each either block after block or as a rectangle of the grid. */
 typedef struct
 {
   uint32_t first_block; /* in the list of blocks */
-  uint32_t is_packed, first_row;
+  uint32_t is_packed;
+  uint32_t first_column, first_row, n_columns; /* of the rectangle */
   uint32_t n_results;
 } QdKrigingBatch;
 
@@ -140,21 +148,36 @@ typedef struct
 typedef struct
 {
   uint32_t n_systems;
-  uint32_t is_unsafe; /* some system is beyond single precision */
+  uint32_t n_doubts;     /* the blocks in which some cell is beyond single precision */
+  uint32_t is_cut_short; /* the driver ended a loop early, in this batch or an earlier one */
+  uint32_t unused;
 } QdKrigingTally;
+
+/* The plan in the units of single precision: those in which every coordinate is below 2³⁰, and the
+ * sill is about 1. */
+typedef struct
+{
+  QdDouble centre[2];
+  int32_t length_exponent, value_exponent; /* of the powers of two that convert to those units */
+  float long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
+  float sill, lognormal_sill, max_key;
+  float lag_error; /* what anisotropy multiplies the rounding error of a lag by */
+} QdKrigingFrame;
+
+#define QD_GLOBE_EXPONENT 29
 
 typedef struct
 {
-  double cutoff, width;
-  double east, north; /* the direction that pairs must have */
-  double min_cosine;  /* of their angle with it; 0 takes all */
+  QdDouble cutoff, width;
+  QdDouble east, north; /* the direction that pairs must have */
+  QdDouble min_cosine;  /* of their angle with it; 0 takes all */
   uint32_t n_samples, n_bins, lonlat, unused;
 } QdKrigingPairPlan;
 
 /* Sums over the pairs in a bin. */
 typedef struct
 {
-  double pairs, distance, squares;
+  QdDouble pairs, distance, squares;
 } QdKrigingBinSums;
 
 /* Where the parts of a factored system of @n neighbours lie among its entries. */
@@ -174,5 +197,6 @@ enum
 #define QD_TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
 #define QD_AT_L(n, row, column) (QD_AT_FACTOR (n) + QD_TRIANGLE (row, column))
 #define QD_SYSTEM_ENTRIES(n) (QD_AT_FACTOR (n) + QD_TRIANGLE (n, 0))
+#define QD_SINGLE_SYSTEM_ENTRIES(n) (QD_SYSTEM_ENTRIES (n) + (n))
 
 #endif

@@ -6,3 +6,8 @@ window_tests += {'kriging-pane': {
     '-no-gl': ['GDK_DEBUG=gl-disable', ['-p', '/pane/relief']],
   },
 }}
+
+unit_tests += {'kriging-soft': {
+  'sources': files('test-soft.c'),
+  'dependencies': workload_deps['kriging'],
+}}

@@ -1,0 +1,46 @@
+/* A range of blocks on its way through a device. */
+
+#pragma once
+
+#include "qd-kriging-grid-private.h"
+
+#define QD_CELL_GROUP 128
+
+typedef struct
+{
+  QdKrigingGrid *grid;
+  const QdKrigingProblem *problem;
+  QdQueue *queue;
+  const QdDeviceInfo *device;
+  QdRange range;
+  gsize working_bytes; /* for the systems, or the correlations of global kriging */
+
+  QdKrigingBatch batch;
+  guint n_cells; /* in the batch, with those beyond the grid's edges */
+  guint n_batches;
+  gsize n_systems;
+  QdBuffer *blocks, *lines, *samples, *curve, *tally, *results;
+
+  /* From neighbours. */
+  QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
+  QdBuffer *sets, *cell_systems, *doubts;
+
+  /* From all the samples. @panels is NULL if the device cannot hold them all at once. */
+  QdBuffer *panels, *last_panel;
+} QdKrigingRun;
+
+#define QD_CELL_ARGS(run)                                                                          \
+  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->blocks),              \
+      QD_BUF ((run)->lines)
+
+/* Waits for the device, and fails if its driver has cut any loop short. */
+gboolean qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error);
+
+/* The neighbours that a device makes room for. */
+guint qd_kriging_get_capacity (const QdKrigingProblem *problem);
+
+/* For each method: the inputs of its own, and the results of the batch. */
+gboolean qd_kriging_run_send_index (QdKrigingRun *run, GError **error);
+gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);
+void qd_kriging_run_send_panels (QdKrigingRun *run);
+gboolean qd_kriging_run_globally (const QdKrigingRun *run, GError **error);
