@@ -1,5 +1,7 @@
 #include "qd-file.h"
 
+#include "qd-in-use.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -109,7 +111,7 @@ qd_file_check_not_input (const char *path, const char *const *inputs, GError **e
       return qd_fail (error, QD_ERROR_OUTPUT,
                       _ ("“%s” is an input, and will not be overwritten. Choose another name."),
                       name);
-  return TRUE;
+  return qd_in_use_check (path, error);
 }
 
 gboolean

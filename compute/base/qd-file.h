@@ -29,7 +29,8 @@ gboolean qd_file_write (const char *path, gconstpointer data, gsize size, GError
 
 gboolean qd_file_make_folder (const char *path, GError **error);
 
-/* Fails if @path is one of @inputs, under any name. "-" among them is standard input. */
+/* Fails if @path is one of @inputs, under any name. "-" among them is standard input.
+ * A file that is marked as in use counts as one of them. */
 gboolean qd_file_check_not_input (const char *path, const char *const *inputs, GError **error);
 
 /* Whether @path ends in one of the space-separated @extensions, in any case. */

@@ -1,6 +1,7 @@
 #include "qd-companions.h"
 
 #include "qd-geotiff.h"
+#include "qd-in-use.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -262,7 +263,7 @@ remove_companions (const char *path, ListFunc list, GError **error)
 
   for (guint i = 0; names[i] != NULL; i++)
     if (g_file_test (names[i], G_FILE_TEST_IS_REGULAR) && !is_shared (path, names[i], list)
-        && g_unlink (names[i]) != 0)
+        && qd_in_use_check (names[i], NULL) && g_unlink (names[i]) != 0)
       return qd_output_fail (names[i], g_strerror (errno), error);
   return TRUE;
 }
