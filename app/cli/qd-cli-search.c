@@ -14,12 +14,18 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSearchResult, qd_search_workload.result_unref)
 
 static void
-ignore_match (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
+ignore_match (const QdSearchResult *so_far,
+              const QdPlace *place,
+              const QdExcerpt *excerpt,
+              gpointer data)
 {
 }
 
 static void
-print_json (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
+print_json (const QdSearchResult *so_far,
+            const QdPlace *place,
+            const QdExcerpt *excerpt,
+            gpointer data)
 {
   char text[160];
 
@@ -30,13 +36,17 @@ print_json (const QdSearchResult *so_far, const QdPlace *place, gpointer data)
 }
 
 static void
-print_line (const QdSearchResult *so_far, const QdPlace *place, gpointer is_terminal)
+print_line (const QdSearchResult *so_far,
+            const QdPlace *place,
+            const QdExcerpt *excerpt,
+            gpointer is_terminal)
 {
+  const QdQuote quote = qd_excerpt_quote (excerpt, place->offset, so_far->pattern_bytes);
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
   g_autofree char *line = NULL;
 
-  qd_document_quote (so_far->document, place->offset, so_far->pattern_bytes, &before, &after);
+  qd_quote_decode (&quote, so_far->document, &before, &after);
   line = g_strdup_printf (U64 "\t" U64 ":" U64 "\t%s%s%s%s%s\n", so_far->count, place->line,
                           place->column, before, is_terminal ? "\033[1;31m" : "", so_far->pattern,
                           is_terminal ? "\033[0m" : "", after);

@@ -3,34 +3,43 @@
 #include "qd-encoding.h"
 #include "qd-file.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #define SAMPLE_BYTES (32 << 10)
+#define LOAD_STEP_BYTES (32 << 20)
+#define LOAD_TILE_BYTES (2 << 20)
+#define LOAD_NS_PER_BYTE 0.3
+/* A copy takes at most this part of the machine's memory. */
+#define MACHINE_SHARE 4
 
 QdDocument *
 qd_document_new (GBytes *bytes, const char *encoding_name, GError **error)
 {
   QdCharset charset;
   QdDocument *document;
+  const guint8 *data;
 
   if (!qd_charset_init (&charset, encoding_name, error))
     return NULL;
 
   document = g_atomic_rc_box_new0 (QdDocument);
-  document->bytes = g_bytes_ref (bytes);
-  document->data = g_bytes_get_data (bytes, &document->size);
+  g_mutex_init (&document->lock);
+  document->head = g_bytes_ref (bytes);
+  data = g_bytes_get_data (bytes, &document->size);
   document->charset = charset;
   document->stamp = qd_stamp_new ();
   for (gsize i = 0; i < MIN (document->size, SAMPLE_BYTES); i++)
-    document->frequencies[document->data[i]]++;
+    document->frequencies[data[i]]++;
   return document;
 }
 
 static void
-document_clear (gpointer document)
+document_clear (gpointer data)
 {
-  g_bytes_unref (((QdDocument *) document)->bytes);
+  QdDocument *document = data;
+
+  g_clear_pointer (&document->input, qd_input_free);
+  g_clear_pointer (&document->copy, g_bytes_unref);
+  g_bytes_unref (document->head);
+  g_mutex_clear (&document->lock);
 }
 
 void
@@ -39,29 +48,21 @@ qd_document_unref (QdDocument *document)
   g_atomic_rc_box_release_full (document, document_clear);
 }
 
-/* Only a mapping may be forgotten, so this has to know which it got. */
-static GBytes *
-read_file (const char *path, gboolean *is_mapped, GError **error)
-{
-  g_autoptr (GMappedFile) mapped =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new (path, FALSE, NULL) : NULL;
-
-  *is_mapped = mapped != NULL && g_mapped_file_get_length (mapped) > 0;
-  return *is_mapped ? g_mapped_file_get_bytes (mapped) : qd_file_read_even_empty (path, error);
-}
-
 QdDocument *
 qd_document_open (const char *path, const char *encoding_name, QdJob *job, GError **error)
 {
   const char *name = encoding_name != NULL ? encoding_name : "UTF-8", *declared;
+  g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) bytes = NULL;
   QdCharset named;
-  gboolean is_mapped;
+  gboolean is_file;
   gsize mark_size;
   QdDocument *document;
 
-  if (!qd_charset_init (&named, name, error)
-      || (bytes = read_file (path, &is_mapped, error)) == NULL)
+  if (!qd_charset_init (&named, name, error) || (input = qd_input_open (path, error)) == NULL)
+    return NULL;
+  is_file = qd_input_get_descriptor (input) >= 0;
+  if ((bytes = qd_input_read_head (input, is_file ? SAMPLE_BYTES : G_MAXSIZE, error)) == NULL)
     return NULL;
   declared = qd_charset_read_mark (bytes, &mark_size);
   document = qd_text_check_not_compressed (bytes, error)
@@ -77,14 +78,15 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
       && g_ascii_strcasecmp (encoding_name, "UTF-16") != 0)
     qd_job_warn (job, _ ("The file’s byte order mark says %s, so it is read as that."), declared);
   document->start = mark_size;
-  document->is_mapped = is_mapped;
+  document->size = qd_input_get_size (input);
+  document->input = is_file ? g_steal_pointer (&input) : NULL;
   return document;
 }
 
 gboolean
 qd_document_starts_validly (const QdDocument *document)
 {
-  const char *text = (const char *) document->data, *end;
+  const char *text = g_bytes_get_data (document->head, NULL), *end;
 
   /* The sample may end inside a character. */
   return document->charset.kind != QD_CHARSET_UTF8 || document->size == 0
@@ -101,11 +103,64 @@ qd_document_encode (const QdDocument *document, const char *text)
   return encoded != NULL ? g_bytes_new_take (encoded, size) : NULL;
 }
 
-void
-qd_document_forget (const QdDocument *document, gsize offset, gsize size)
+gboolean
+qd_document_check (const QdDocument *document, GError **error)
 {
-  const gsize slack = offset % sysconf (_SC_PAGESIZE);
+  return document->input == NULL || qd_input_check (document->input, error);
+}
 
-  if (document->is_mapped)
-    madvise ((guint8 *) document->data + offset - slack, size + slack, MADV_DONTNEED);
+static void
+load_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDocument *document = data;
+  const gsize offset = document->n_copied + tile.first;
+
+  qd_input_read (document->input, offset,
+                 (guint8 *) g_bytes_get_data (document->copy, NULL) + offset, tile.count);
+}
+
+static gboolean
+load_range (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+{
+  return qd_cpu_lane_loop (lane, &(QdLoop){ load_tile, LOAD_TILE_BYTES }, data, range, error);
+}
+
+gboolean
+qd_document_load (QdDocument *document, GBytes **text, QdJob *job, GError **error)
+{
+  QD_LOCK_SCOPE (&document->lock);
+
+  *text = document->input == NULL ? g_bytes_ref (document->head) : NULL;
+  if (*text != NULL || document->size > qd_machine_bytes () / MACHINE_SHARE)
+    return TRUE;
+  if (document->copy == NULL)
+    {
+      gpointer memory = qd_memory_new (document->size, NULL, NULL);
+
+      if (memory == NULL)
+        return TRUE;
+      document->copy = g_bytes_new_with_free_func (memory, document->size, qd_memory_free, memory);
+      document->n_copied = 0;
+    }
+
+  while (document->n_copied < document->size)
+    {
+      const gsize size = MIN (document->size - document->n_copied, LOAD_STEP_BYTES);
+      const QdWork work = { "search-load", size, LOAD_TILE_BYTES, LOAD_NS_PER_BYTE * size,
+                            .run_cpu = load_range };
+
+      if (!qd_job_run (job, &work, document, error) || !qd_document_check (document, error))
+        return FALSE;
+      document->n_copied += size;
+    }
+  *text = g_bytes_ref (document->copy);
+  return TRUE;
+}
+
+void
+qd_document_unload (QdDocument *document)
+{
+  QD_LOCK_SCOPE (&document->lock);
+
+  g_clear_pointer (&document->copy, g_bytes_unref);
 }

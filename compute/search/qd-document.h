@@ -3,18 +3,22 @@
 #pragma once
 
 #include "qd-charset.h"
+#include "qd-input.h"
 #include "qd-job.h"
 
 typedef struct
 {
-  GBytes *bytes;
-  const guint8 *data;
+  QdInput *input; /* NULL unless it is a file */
+  GBytes *head;   /* its first bytes; without an input, all of them */
   gsize size;
   gsize start; /* after the byte order mark */
   QdCharset charset;
-  gboolean is_mapped;
   guint64 stamp;
   guint frequencies[256]; /* of each byte near the start */
+
+  GMutex lock;  /* guards the rest */
+  GBytes *copy; /* of the file, if it has been asked for */
+  gsize n_copied;
 } QdDocument;
 
 /* A byte order mark outranks @encoding_name. Without either, the text is UTF-8. */
@@ -37,29 +41,14 @@ gboolean qd_document_starts_validly (const QdDocument *document);
 /* UTF-8 @text as the document would hold it, or NULL if its encoding cannot. */
 GBytes *qd_document_encode (const QdDocument *document, const char *text);
 
-/* Lets the system have the memory of a part that has been searched. It can still be read. */
-void qd_document_forget (const QdDocument *document, gsize offset, gsize size);
+/* Fails if the file has changed, so that what was read from it cannot be trusted. */
+gboolean qd_document_check (const QdDocument *document, GError **error);
 
-/* What stands before and after @length bytes at @offset on their line, as UTF-8 without control
- * characters, cut off with an ellipsis where the line is long. */
-void qd_document_quote (const QdDocument *document,
-                        gsize offset,
-                        gsize length,
-                        char **before,
-                        char **after);
+/* Sets @text to all of the document in memory, where it then stays; or to NULL if it does not fit.
+ * A call that was cancelled is taken up by the next. */
+gboolean qd_document_load (QdDocument *document, GBytes **text, QdJob *job, GError **error);
 
-/* A place in a document. Lines and columns count from 1, and columns count code points. */
-typedef struct
-{
-  guint64 offset, line, column;
-} QdPlace;
-
-/* Moves @place forwards to @offset or, if that is inside a multi-byte character, to the end of it.
- */
-void qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset);
-
-/* The same where the line feeds on the way are counted already, so that only the last line is read.
- */
-void qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsize line_feeds);
+/* Gives that memory back. */
+void qd_document_unload (QdDocument *document);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDocument, qd_document_unref)

@@ -1,11 +1,11 @@
-/* Reading a document character by character: lines, columns and quotations. */
-
-#include "qd-document.h"
+#include "qd-excerpt.h"
 
 #define RUN 128 /* few enough to count in a byte, in vectors */
 #define QUOTED_BEFORE 48
 #define QUOTED_AFTER 120
 #define MULTI_BYTE_SYNC_BYTES 4096
+
+G_STATIC_ASSERT (MULTI_BYTE_SYNC_BYTES + 2 * QUOTED_AFTER + 8 <= QD_EXCERPT_MARGIN);
 
 /* How many of the units in [from, to) are @value under @mask. */
 #define DEFINE_COUNT(name, T)                                                                      \
@@ -37,19 +37,21 @@ as_stored (const QdDocument *document, guint16 unit)
 }
 
 static guint
-read_unit (const QdDocument *document, gsize offset)
+read_unit (const QdExcerpt *excerpt, gsize offset)
 {
-  return qd_document_get_unit (document) == 1
-             ? document->data[offset]
-             : as_stored (document, *(const guint16 *) (document->data + offset));
+  const guint8 *at = qd_excerpt_at (excerpt, offset);
+
+  return qd_document_get_unit (excerpt->document) == 1
+             ? *at
+             : as_stored (excerpt->document, *(const guint16 *) at);
 }
 
 /* A lead byte without a valid trail stands for itself. Only GB 18030 has digits in a character. */
 static gsize
-measure_multi_byte (const QdDocument *document, gsize offset)
+measure_multi_byte (const QdExcerpt *excerpt, gsize offset)
 {
-  const guint8 *at = document->data + offset;
-  const gsize left = document->size - offset, length = document->charset.lengths[at[0]];
+  const guint8 *at = qd_excerpt_at (excerpt, offset);
+  const gsize left = excerpt->end - offset, length = excerpt->document->charset.lengths[at[0]];
 
   if (length == 1 || left < length)
     return 1;
@@ -60,39 +62,64 @@ measure_multi_byte (const QdDocument *document, gsize offset)
 
 /* The start of the line that @offset is on, looking back no further than @limit. */
 static gsize
-find_line_start (const QdDocument *document, gsize limit, gsize offset)
+find_line_start (const QdExcerpt *excerpt, gsize limit, gsize offset)
 {
-  const guint unit = qd_document_get_unit (document);
+  const guint unit = qd_document_get_unit (excerpt->document);
 
   if (unit == 1)
     {
-      const guint8 *last = memrchr (document->data + limit, '\n', offset - limit);
+      const guint8 *first = qd_excerpt_at (excerpt, limit),
+                   *last = memrchr (first, '\n', offset - limit);
 
-      return last != NULL ? (gsize) (last + 1 - document->data) : limit;
+      return last != NULL ? limit + (last + 1 - first) : limit;
     }
-  while (offset > limit && read_unit (document, offset - unit) != '\n')
+  while (offset > limit && read_unit (excerpt, offset - unit) != '\n')
     offset -= unit;
   return offset;
 }
 
-void
-qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsize line_feeds)
+/* The end of that line, looking no further than @limit. */
+static gsize
+find_line_end (const QdExcerpt *excerpt, gsize offset, gsize limit)
 {
-  const guint8 *from = document->data + place->offset, *to = document->data + offset;
+  const guint unit = qd_document_get_unit (excerpt->document);
+
+  if (unit == 1)
+    {
+      const guint8 *first = qd_excerpt_at (excerpt, offset);
+
+      for (const char *mark = "\n\r"; *mark != '\0'; mark++)
+        {
+          const guint8 *found = memchr (first, *mark, limit - offset);
+
+          limit = found != NULL ? offset + (found - first) : limit;
+        }
+      return limit;
+    }
+  while (offset + unit <= limit && read_unit (excerpt, offset) != '\n'
+         && read_unit (excerpt, offset) != '\r')
+    offset += unit;
+  return offset;
+}
+
+void
+qd_excerpt_skip (const QdExcerpt *excerpt, QdPlace *place, gsize offset, gsize line_feeds)
+{
+  const QdDocument *document = excerpt->document;
+  const guint8 *from, *to;
 
   if (offset <= place->offset)
     return;
 
   if (line_feeds > 0)
-    {
-      *place = (QdPlace){ find_line_start (document, place->offset, offset),
-                          place->line + line_feeds, 1 };
-      from = document->data + place->offset;
-    }
+    *place =
+        (QdPlace){ find_line_start (excerpt, place->offset, offset), place->line + line_feeds, 1 };
+  from = qd_excerpt_at (excerpt, place->offset);
+  to = qd_excerpt_at (excerpt, offset);
 
   if (document->charset.kind == QD_CHARSET_MULTI_BYTE)
     for (; place->offset < offset; place->column++)
-      place->offset += measure_multi_byte (document, place->offset);
+      place->offset += measure_multi_byte (excerpt, place->offset);
   else if (qd_document_get_unit (document) == 2)
     place->column +=
         (to - from) / 2
@@ -105,21 +132,22 @@ qd_document_skip (const QdDocument *document, QdPlace *place, gsize offset, gsiz
 }
 
 void
-qd_document_advance (const QdDocument *document, QdPlace *place, gsize offset)
+qd_excerpt_advance (const QdExcerpt *excerpt, QdPlace *place, gsize offset)
 {
-  const guint8 *from = document->data + place->offset,
-               *to = document->data + MAX (offset, place->offset);
+  const guint8 *from = qd_excerpt_at (excerpt, place->offset),
+               *to = qd_excerpt_at (excerpt, MAX (offset, place->offset));
 
-  qd_document_skip (document, place, offset,
-                    qd_document_get_unit (document) == 2
-                        ? count_pairs (from, to, 0xFFFF, as_stored (document, '\n'))
-                        : count_bytes (from, to, 0xFF, '\n'));
+  qd_excerpt_skip (excerpt, place, offset,
+                   qd_document_get_unit (excerpt->document) == 2
+                       ? count_pairs (from, to, 0xFFFF, as_stored (excerpt->document, '\n'))
+                       : count_bytes (from, to, 0xFF, '\n'));
 }
 
 /* The first character boundary from @offset on. */
 static gsize
-find_boundary (const QdDocument *document, gsize offset)
+find_boundary (const QdExcerpt *excerpt, gsize offset)
 {
+  const QdDocument *document = excerpt->document;
   const guint unit = qd_document_get_unit (document);
   gsize at = offset;
 
@@ -127,30 +155,51 @@ find_boundary (const QdDocument *document, gsize offset)
     {
       /* No byte below the digits is part of a longer character. */
       while (at > document->start && offset - at < MULTI_BYTE_SYNC_BYTES
-             && document->data[at - 1] >= '0')
+             && read_unit (excerpt, at - 1) >= '0')
         at--;
       while (at < offset)
-        at += measure_multi_byte (document, at);
+        at += measure_multi_byte (excerpt, at);
     }
   else if (document->charset.kind != QD_CHARSET_SINGLE_BYTE)
-    while (at + unit <= document->size && at < offset + 3
-           && (unit == 2 ? (read_unit (document, at) & 0xFC00) == 0xDC00
-                         : (document->data[at] & 0xC0) == 0x80))
+    while (at + unit <= excerpt->end && at < offset + 3
+           && (unit == 2 ? (read_unit (excerpt, at) & 0xFC00) == 0xDC00
+                         : (read_unit (excerpt, at) & 0xC0) == 0x80))
       at += unit;
   return at;
 }
 
-static char *
-decode (const QdDocument *document, gsize from, gsize to, const char *prefix, const char *suffix)
+QdQuote
+qd_excerpt_quote (const QdExcerpt *excerpt, gsize offset, gsize length)
 {
-  const char *bytes = (const char *) document->data + from;
-  gsize size = to - from;
+  const QdDocument *document = excerpt->document;
+  const gsize unit = qd_document_get_unit (document), rest = offset + length;
+  const gsize earliest = offset - MIN (offset - document->start, QUOTED_BEFORE * unit);
+  const gsize first = find_line_start (excerpt, earliest, offset);
+  const gsize boundary = find_boundary (excerpt, first), start = MIN (boundary, offset);
+  const gsize end = find_line_end (excerpt, rest, MIN (excerpt->end, rest + QUOTED_AFTER * unit));
+
+  return (QdQuote){ (const char *) qd_excerpt_at (excerpt, start),
+                    (const char *) qd_excerpt_at (excerpt, rest),
+                    offset - start,
+                    find_boundary (excerpt, end) - rest,
+                    first > document->start && read_unit (excerpt, first - unit) != '\n',
+                    end == rest + QUOTED_AFTER * unit };
+}
+
+static char *
+decode (const QdCharset *charset,
+        const char *bytes,
+        gsize size,
+        const char *prefix,
+        const char *suffix)
+{
+  gsize converted_size = 0;
   g_autofree char *converted =
-      document->charset.kind != QD_CHARSET_UTF8
-          ? g_convert (bytes, size, "UTF-8", document->charset.iconv_name, NULL, &size, NULL)
+      charset->kind != QD_CHARSET_UTF8
+          ? g_convert (bytes, size, "UTF-8", charset->iconv_name, NULL, &converted_size, NULL)
           : NULL;
   g_autofree char *valid = g_utf8_make_valid (converted != NULL ? converted : bytes,
-                                              converted != NULL ? size : to - from);
+                                              converted != NULL ? converted_size : size);
   GString *text = g_string_new (prefix);
 
   for (const char *c = valid; *c != '\0'; c = g_utf8_next_char (c))
@@ -160,24 +209,10 @@ decode (const QdDocument *document, gsize from, gsize to, const char *prefix, co
 }
 
 void
-qd_document_quote (const QdDocument *document,
-                   gsize offset,
-                   gsize length,
-                   char **before,
-                   char **after)
+qd_quote_decode (const QdQuote *quote, const QdDocument *document, char **before, char **after)
 {
-  const guint unit = qd_document_get_unit (document);
-  const gsize earliest = offset - MIN (offset - document->start, QUOTED_BEFORE * unit);
-  const gsize first = find_line_start (document, earliest, offset), rest = offset + length;
-  const gboolean is_cut = first > document->start && read_unit (document, first - unit) != '\n';
-  gsize end = rest;
-
-  while (end + unit <= document->size && end < rest + QUOTED_AFTER * unit
-         && read_unit (document, end) != '\n' && read_unit (document, end) != '\r')
-    end += unit;
-
-  *before = decode (document, MIN (find_boundary (document, first), offset), offset,
-                    is_cut ? "…" : "", "");
-  *after = decode (document, rest, find_boundary (document, end), "",
-                   end == rest + QUOTED_AFTER * unit ? "…" : "");
+  *before = decode (&document->charset, quote->before, quote->n_before,
+                    quote->is_cut_before ? "…" : "", "");
+  *after =
+      decode (&document->charset, quote->after, quote->n_after, "", quote->is_cut_after ? "…" : "");
 }

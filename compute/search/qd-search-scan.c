@@ -1,16 +1,22 @@
 /* A document goes by in chunks. The lanes count each block's matches and line feeds; then this
  * thread walks the counts, and looks again only into the blocks whose matches it must tell apart.
- */
+ *
+ * A file is read anew for each of those steps, a little at a time, so that the bytes are still in
+ * the core's cache when they are scanned. */
 
 #include "qd-search-dsp.h"
 #include "qd-search.h"
 
 #define CHUNK_BLOCKS 2048
 #define TILE_BLOCKS 64
+#define READ_BLOCKS 16    /* read from a file at a time */
 #define PIECE_BLOCKS 256 /* copied to a device at a time */
 #define STREAMS 3
 #define PAIR_SAMPLE_BYTES 16384
 #define MAX_PARTNERS 12
+/* A kernel reads this far beyond its blocks. */
+#define OVERLAP_BYTES (2 * QD_MAX_PATTERN_BYTES + 8)
+#define EXCERPT_BYTES (READ_BLOCKS * QD_SEARCH_BLOCK + OVERLAP_BYTES + 2 * QD_EXCERPT_MARGIN)
 #define MAX_RESIDENT_BYTES ((gsize) 3 << 30)
 
 enum
@@ -28,6 +34,7 @@ typedef struct
   const QdSearchParams *params;
   QdSearchResult *result;
   const QdDocument *document;
+  const guint8 *text; /* all of it, or NULL where the file is read as the scan goes */
   const guint8 *pattern;
   QdSearchPlan plan;
   gboolean is_resident;
@@ -36,6 +43,11 @@ typedef struct
   gsize first_block; /* of the chunk */
   QdSearchCounts *counts;
 
+  QdExcerpt excerpt;
+  guint8 *excerpt_room; /* without a text */
+  guint64 line;         /* at the start of the block that is being collected */
+  QdPlace last_break;   /* the start of the last block before it that has line feeds */
+  guint n_last_breaks;  /* how many those are */
   QdPlace place;
   gsize next_free; /* the end of the last match */
 } Scan;
@@ -55,12 +67,12 @@ count_pairs (const QdDocument *document, const guint8 *pattern, guint one, guint
 {
   const gsize sample =
       MIN ((document->size - MIN (document->size, MAX (one, other))) / 1024, PAIR_SAMPLE_BYTES);
+  const guint8 *head = g_bytes_get_data (document->head, NULL);
   guint count = 0;
 
 #pragma omp simd reduction(+ : count)
   for (gsize i = 0; i < sample; i++)
-    count +=
-        (document->data[i + one] == pattern[one]) & (document->data[i + other] == pattern[other]);
+    count += (head[i + one] == pattern[one]) & (head[i + other] == pattern[other]);
   return count;
 }
 
@@ -97,30 +109,42 @@ get_offset (const Scan *scan, gsize block)
   return MIN ((scan->first_block + block) * QD_SEARCH_BLOCK, scan->document->size);
 }
 
-static QdSearchCounts
-scan_block (const Scan *scan, QdCpuLevel level, gsize block, guint16 *starts)
+/* The bytes that a kernel needs for @blocks. */
+static gsize
+measure_blocks (const Scan *scan, QdRange blocks)
 {
-  const gsize offset = get_offset (scan, block);
-
-  return qd_search_dsp (level)->scan (scan->plan, scan->pattern, scan->document->data + offset,
-                                      scan->document->size - offset, starts);
+  return MIN (scan->document->size - get_offset (scan, blocks.first),
+              blocks.count * QD_SEARCH_BLOCK + scan->plan.length + 8);
 }
 
 static void
 scan_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const Scan *scan = data;
-  const gsize offset = get_offset (scan, tile.first);
+  const gsize step = scan->text != NULL ? tile.count : READ_BLOCKS;
 
-  qd_search_dsp (level)->count (scan->plan, scan->pattern, scan->document->data + offset,
-                                scan->document->size - offset, tile.count,
-                                scan->counts + tile.first);
+  for (gsize done = 0; done < tile.count; done += step)
+    {
+      const QdRange blocks = { tile.first + done, MIN (step, tile.count - done) };
+      const gsize offset = get_offset (scan, blocks.first), size = measure_blocks (scan, blocks);
+
+      if (scan->text == NULL && !qd_input_read (scan->document->input, offset, scratch, size))
+        return;
+      qd_search_dsp (level)->count (scan->plan, scan->pattern,
+                                    scan->text != NULL ? scan->text + offset : scratch, size,
+                                    blocks.count, scan->counts + blocks.first);
+    }
 }
 
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  return qd_cpu_lane_loop (lane, &(QdLoop){ scan_tile, TILE_BLOCKS, 0, 1 }, data, range, error);
+  const Scan *scan = data;
+  const gsize scratch_bytes =
+      scan->text != NULL ? 0 : READ_BLOCKS * QD_SEARCH_BLOCK + OVERLAP_BYTES;
+
+  return qd_cpu_lane_loop (lane, &(QdLoop){ scan_tile, TILE_BLOCKS, scratch_bytes, 1 }, data, range,
+                           error);
 }
 
 /* @text has @size bytes, and the blocks to scan from its block @first on. */
@@ -151,29 +175,40 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 {
   const Scan *scan = data;
   const QdDocument *document = scan->document;
+  const gsize room = qd_queue_get_room (queue), first = get_offset (scan, range.first);
+  /* One block's room is for the overlap, the pattern and the counts. */
+  const gsize piece_blocks = CLAMP (room / STREAMS / QD_SEARCH_BLOCK, 2, PIECE_BLOCKS + 1) - 1;
+  qd_automemory guint8 *staging = NULL;
+  gsize n_staged = 0;
 
-  if (scan->is_resident
-      && document->size < qd_device_get_info (qd_queue_get_device (queue))->memory_bytes / 4)
+  if (scan->is_resident && document->size + range.count * sizeof (QdSearchCounts) <= room)
     {
-      queue_scan (
-          scan, queue,
-          qd_queue_send (queue, SLOT_RESIDENT, document->stamp, document->data, document->size),
-          document->size, range.first, range, 0);
+      queue_scan (scan, queue,
+                  qd_queue_send (queue, SLOT_RESIDENT, document->stamp, scan->text, document->size),
+                  document->size, range.first, range, 0);
       return qd_queue_wait (queue, error);
     }
 
-  for (gsize done = 0; done < range.count; done += PIECE_BLOCKS)
+  if (scan->text == NULL
+      && (staging =
+              qd_memory_new (measure_blocks (scan, range), qd_queue_get_device (queue), error))
+             == NULL)
+    return FALSE;
+  for (gsize done = 0; done < range.count; done += piece_blocks)
     {
-      const QdRange piece = { range.first + done, MIN (PIECE_BLOCKS, range.count - done) };
-      const guint stream = done / PIECE_BLOCKS % STREAMS;
-      const gsize offset = get_offset (scan, piece.first);
-      const gsize size =
-          MIN (document->size - offset, piece.count * QD_SEARCH_BLOCK + scan->plan.length + 8);
+      const QdRange piece = { range.first + done, MIN (piece_blocks, range.count - done) };
+      const guint stream = done / piece_blocks % STREAMS;
+      const gsize start = done * QD_SEARCH_BLOCK, size = measure_blocks (scan, piece);
+      const guint8 *text = staging != NULL ? staging : scan->text + first;
 
+      if (staging != NULL
+          && !qd_input_read (document->input, first + n_staged, staging + n_staged,
+                             start + size - n_staged))
+        break;
+      n_staged = start + size;
       qd_queue_use_stream (queue, stream);
-      queue_scan (scan, queue,
-                  qd_queue_send (queue, SLOT_TEXT + stream, 0, document->data + offset, size), size,
-                  0, piece, stream);
+      queue_scan (scan, queue, qd_queue_send (queue, SLOT_TEXT + stream, 0, text + start, size),
+                  size, 0, piece, stream);
     }
   return qd_queue_wait (queue, error);
 }
@@ -192,17 +227,60 @@ needs_places (const Scan *scan)
   return wants_places (scan) || scan->document->charset.kind == QD_CHARSET_MULTI_BYTE;
 }
 
-/* Brings the place to the start of @block, or a character further. */
-static void
-skip_to_block (Scan *scan, gsize block)
+/* Makes the excerpt serve from @from to @to, and on to @wanted as far as it has room. */
+static gboolean
+cover (Scan *scan, gsize from, gsize to, gsize wanted, GError **error)
 {
-  const gsize next = qd_div_up (scan->place.offset, QD_SEARCH_BLOCK) - scan->first_block;
-  gsize line_feeds = 0;
+  const QdDocument *document = scan->document;
+  const gsize start = from - MIN (from, QD_EXCERPT_MARGIN),
+              after = scan->plan.length + QD_EXCERPT_MARGIN;
+  QdExcerpt *excerpt = &scan->excerpt;
 
-  qd_document_advance (scan->document, &scan->place, get_offset (scan, MIN (next, block)));
-  for (gsize skipped = next; skipped < block; skipped++)
-    line_feeds += scan->counts[skipped].line_feeds;
-  qd_document_skip (scan->document, &scan->place, get_offset (scan, block), line_feeds);
+  if (excerpt->start <= start && MIN (to + after, document->size) <= excerpt->end)
+    return TRUE;
+  *excerpt = (QdExcerpt){ document, scan->excerpt_room, start,
+                          MIN (MIN (wanted + after, start + EXCERPT_BYTES), document->size) };
+  qd_input_read (document->input, start, scan->excerpt_room, excerpt->end - start);
+  return qd_document_check (document, error);
+}
+
+/* Brings the place to @offset, the start of a block, or a character further. Only the last line
+ * before it has to be read. */
+static gboolean
+skip_to_block (Scan *scan, gsize offset, gsize wanted, QdJob *job, GError **error)
+{
+  QdPlace *place = &scan->place;
+
+  if (scan->last_break.offset > place->offset)
+    {
+      const gsize end = scan->last_break.offset + QD_SEARCH_BLOCK;
+
+      *place = scan->last_break;
+      if (!cover (scan, place->offset, end, wanted, error))
+        return FALSE;
+      qd_excerpt_skip (&scan->excerpt, place, end, scan->n_last_breaks);
+    }
+  while (place->offset < offset)
+    {
+      const gsize end = MIN (offset, place->offset + (gsize) READ_BLOCKS * QD_SEARCH_BLOCK);
+
+      if (qd_job_check_cancelled (job, error) || !cover (scan, place->offset, end, wanted, error))
+        return FALSE;
+      qd_excerpt_advance (&scan->excerpt, place, end);
+    }
+  return TRUE;
+}
+
+static void
+list_match (Scan *scan)
+{
+  QdSearchResult *result = scan->result;
+  QdQuote quote = qd_excerpt_quote (&scan->excerpt, scan->place.offset, scan->plan.length);
+
+  quote.before = g_string_chunk_insert_len (result->quoted_bytes, quote.before, quote.n_before);
+  quote.after = g_string_chunk_insert_len (result->quoted_bytes, quote.after, quote.n_after);
+  g_array_append_val (result->matches, scan->place);
+  g_array_append_val (result->quotes, quote);
 }
 
 static void
@@ -212,7 +290,7 @@ take_match (Scan *scan, gsize offset)
     return;
   if (needs_places (scan))
     {
-      qd_document_advance (scan->document, &scan->place, offset);
+      qd_excerpt_advance (&scan->excerpt, &scan->place, offset);
       if (scan->place.offset != offset)
         return;
     }
@@ -220,33 +298,110 @@ take_match (Scan *scan, gsize offset)
   scan->next_free = offset + scan->plan.length;
   scan->result->count++;
   if (wants_places (scan) && scan->params->found != NULL)
-    scan->params->found (scan->result, &scan->place, scan->params->found_data);
+    scan->params->found (scan->result, &scan->place, &scan->excerpt, scan->params->found_data);
   else if (wants_places (scan))
-    g_array_append_val (scan->result->matches, scan->place);
+    list_match (scan);
+}
+
+static gboolean
+collect_block (Scan *scan, gsize block, gsize n_blocks, QdJob *job, GError **error)
+{
+  const gsize offset = get_offset (scan, block);
+  gsize next = block + 1;
+  guint16 starts[QD_SEARCH_BLOCK];
+  guint n;
+
+  /* Blocks with matches that lie close together are read at once. */
+  for (gsize later = next; later < MIN (n_blocks, block + READ_BLOCKS); later++)
+    next = scan->counts[later].matches > 0 && later <= next + 1 ? later + 1 : next;
+  if (qd_job_check_cancelled (job, error)
+      || (needs_places (scan) && !skip_to_block (scan, offset, get_offset (scan, next), job, error))
+      || !cover (scan, offset, get_offset (scan, block + 1), get_offset (scan, next), error))
+    return FALSE;
+
+  n = qd_search_dsp (qd_job_get_cpu_level (job))
+          ->scan (scan->plan, scan->pattern, qd_excerpt_at (&scan->excerpt, offset),
+                  scan->excerpt.end - offset, starts)
+          .matches;
+  for (guint i = 0; i < n; i++)
+    take_match (scan, offset + starts[i]);
+  return TRUE;
 }
 
 static gboolean
 collect (Scan *scan, gsize n_blocks, QdJob *job, GError **error)
 {
-  guint16 starts[QD_SEARCH_BLOCK];
+  gsize block = 0;
 
-  for (gsize block = 0; block < n_blocks; block++)
-    if (scan->counts_are_final && !needs_places (scan))
-      scan->result->count += scan->counts[block].matches;
-    else if (scan->counts[block].matches > 0)
-      {
-        const guint n = scan_block (scan, qd_job_get_cpu_level (job), block, starts).matches;
+  while (block < n_blocks && (!scan->counts_are_final || needs_places (scan)))
+    {
+      guint64 line = scan->line;
 
-        if (qd_job_check_cancelled (job, error))
-          return FALSE;
-        if (needs_places (scan))
-          skip_to_block (scan, block);
-        for (guint i = 0; i < n; i++)
-          take_match (scan, get_offset (scan, block) + starts[i]);
-      }
+      if (scan->counts[block].matches > 0 && !collect_block (scan, block, n_blocks, job, error))
+        return FALSE;
+      do
+        line += scan->counts[block++].line_feeds;
+      while (block < n_blocks && scan->counts[block].matches == 0);
 
-  if (needs_places (scan) && get_offset (scan, n_blocks) < scan->document->size)
-    skip_to_block (scan, n_blocks);
+      if (line > scan->line)
+        {
+          gsize last = block - 1;
+
+          while (scan->counts[last].line_feeds == 0)
+            last--;
+          scan->n_last_breaks = scan->counts[last].line_feeds;
+          scan->last_break = (QdPlace){ get_offset (scan, last), line - scan->n_last_breaks };
+          scan->line = line;
+        }
+    }
+  for (; block < n_blocks; block++)
+    scan->result->count += scan->counts[block].matches;
+  return TRUE;
+}
+
+static gboolean
+scan_chunks (Scan *scan, gsize chunk, QdJob *job, GError **error)
+{
+  const gsize n_blocks = qd_div_up (scan->document->size, QD_SEARCH_BLOCK);
+
+  for (; scan->first_block < n_blocks; scan->first_block += chunk)
+    {
+      const gsize count = MIN (chunk, n_blocks - scan->first_block),
+                  bytes = get_offset (scan, count) - get_offset (scan, 0);
+      const QdWork work = {
+        .name = scan->is_resident ? "resident search" : "search",
+        .n_units = count,
+        .grain = 1,
+        .cpu_ns = 0.08 * bytes,
+        .bus_bytes = scan->is_resident    ? 0
+                     : scan->text == NULL ? 3 * bytes /* one thread has to read them first */
+                                          : bytes,
+        .progress = (double) count / n_blocks,
+        .run_cpu = run_cpu,
+        .run_device = run_device,
+      };
+
+      if (!qd_job_run (job, &work, scan, error)
+          || (scan->text == NULL && !qd_document_check (scan->document, error))
+          || !collect (scan, count, job, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Leaves @text NULL if the file is to be read as the scan goes. */
+static gboolean
+get_text (QdDocument *document,
+          const QdSearchParams *params,
+          GBytes **text,
+          QdJob *job,
+          GError **error)
+{
+  if (document->input == NULL || (params->is_resident && document->size <= MAX_RESIDENT_BYTES))
+    return qd_document_load (document, text, job, error);
+  /* An export says nothing about the searches to come. */
+  if (params->found == NULL)
+    qd_document_unload (document);
   return TRUE;
 }
 
@@ -257,50 +412,39 @@ qd_search_scan (QdSearchResult *result,
                 QdJob *job,
                 GError **error)
 {
-  const QdDocument *document = result->document;
-  const gboolean is_resident = params->is_resident && document->size <= MAX_RESIDENT_BYTES;
-  const gsize n_blocks = qd_div_up (document->size, QD_SEARCH_BLOCK),
-              chunk = is_resident ? MAX (n_blocks, 1) : CHUNK_BLOCKS;
-  qd_automemory QdSearchCounts *counts = qd_job_alloc (job, chunk, sizeof *counts, error);
+  QdDocument *document = result->document;
+  g_autoptr (GBytes) text = NULL;
+  qd_automemory QdSearchCounts *counts = NULL;
+  qd_automemory guint8 *excerpt_room = NULL;
   Scan scan = { params,
                 result,
                 document,
-                g_bytes_get_data (pattern, &result->pattern_bytes),
-                .is_resident = is_resident,
-                .counts = counts,
+                .pattern = g_bytes_get_data (pattern, &result->pattern_bytes),
+                .line = 1,
                 .place = { document->start, 1, 1 },
                 .next_free = document->start };
+  gsize chunk;
 
-  if (counts == NULL)
+  if (document->size == 0)
+    return TRUE;
+  if (!get_text (document, params, &text, job, error))
+    return FALSE;
+  scan.text = text != NULL ? g_bytes_get_data (text, NULL) : NULL;
+  scan.excerpt = (QdExcerpt){ document, scan.text, 0, text != NULL ? document->size : 0 };
+  scan.is_resident = text != NULL && params->is_resident && document->size <= MAX_RESIDENT_BYTES;
+
+  chunk = scan.is_resident ? qd_div_up (document->size, QD_SEARCH_BLOCK) : CHUNK_BLOCKS;
+  if ((scan.counts = counts = qd_job_alloc (job, chunk, sizeof *counts, error)) == NULL
+      || (text == NULL
+          && (scan.excerpt_room = excerpt_room = qd_memory_new (EXCERPT_BYTES, NULL, error))
+                 == NULL))
     return FALSE;
 
   scan.plan = make_plan (document, scan.pattern, result->pattern_bytes);
-  scan.counts_are_final =
-      !can_overlap_itself (scan.pattern, scan.plan.length, scan.plan.unit)
-      && (document->start == 0
-          || memcmp (scan.pattern, document->data, MIN (document->start, scan.plan.length)) != 0);
-
-  for (; scan.first_block < n_blocks; scan.first_block += chunk)
-    {
-      const gsize count = MIN (chunk, n_blocks - scan.first_block),
-                  bytes = get_offset (&scan, count) - get_offset (&scan, 0);
-      const QdWork work = {
-        .name = is_resident ? "resident search" : "search",
-        .n_units = count,
-        .grain = 1,
-        .cpu_ns = 0.08 * bytes,
-        .bus_bytes = is_resident           ? 0
-                     : document->is_mapped ? 3 * bytes
-                                           : bytes, /* a mapping is not pinned */
-        .progress = (double) count / n_blocks,
-        .run_cpu = run_cpu,
-        .run_device = run_device,
-      };
-
-      if (!qd_job_run (job, &work, &scan, error) || !collect (&scan, count, job, error))
-        return FALSE;
-      if (!is_resident)
-        qd_document_forget (document, get_offset (&scan, 0), bytes);
-    }
-  return TRUE;
+  scan.counts_are_final = !can_overlap_itself (scan.pattern, scan.plan.length, scan.plan.unit)
+                          && (document->start == 0
+                              || memcmp (scan.pattern, g_bytes_get_data (document->head, NULL),
+                                         MIN (document->start, scan.plan.length))
+                                     != 0);
+  return scan_chunks (&scan, chunk, job, error);
 }

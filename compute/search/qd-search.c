@@ -4,6 +4,8 @@
 #include "qd-file.h"
 #include "qd-text.h"
 
+#define QUOTE_CHUNK_BYTES (16 << 10)
+
 #define FIELD(name) offsetof (QdSearchParams, name)
 
 static const QdParamSpec specs[] = {
@@ -42,6 +44,8 @@ result_clear (gpointer data)
   qd_document_unref (result->document);
   g_free (result->pattern);
   g_array_unref (result->matches);
+  g_array_unref (result->quotes);
+  g_string_chunk_free (result->quoted_bytes);
 }
 
 static void
@@ -61,10 +65,15 @@ run (gpointer document, gconstpointer data, QdJob *job, GError **error)
 
   *result = (QdSearchResult){ g_atomic_rc_box_acquire (document),
                               g_strdup (params->pattern != NULL ? params->pattern : ""),
-                              .matches = g_array_new (FALSE, FALSE, sizeof (QdPlace)) };
+                              .matches = g_array_new (FALSE, FALSE, sizeof (QdPlace)),
+                              .quotes = g_array_new (FALSE, FALSE, sizeof (QdQuote)),
+                              .quoted_bytes = g_string_chunk_new (QUOTE_CHUNK_BYTES) };
   if (strlen (result->pattern) > QD_MAX_PATTERN_BYTES)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("A pattern can be at most %d bytes long."),
                          QD_MAX_PATTERN_BYTES);
+
+  if (!qd_document_check (document, error))
+    return NULL;
 
   pattern = qd_document_encode (document, result->pattern);
   if (pattern == NULL)
@@ -90,14 +99,18 @@ agree (gconstpointer result, gconstpointer other)
 }
 
 static void
-write_row (const QdSearchResult *so_far, const QdPlace *place, gpointer output)
+write_row (const QdSearchResult *so_far,
+           const QdPlace *place,
+           const QdExcerpt *excerpt,
+           gpointer output)
 {
+  const QdQuote quote = qd_excerpt_quote (excerpt, place->offset, so_far->pattern_bytes);
   g_autoptr (GString) row = g_string_new (NULL);
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
   g_autofree char *text = NULL;
 
-  qd_document_quote (so_far->document, place->offset, so_far->pattern_bytes, &before, &after);
+  qd_quote_decode (&quote, so_far->document, &before, &after);
   text = g_strconcat (before, so_far->pattern, after, NULL);
   g_string_printf (row,
                    "%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-document.h"
+#include "qd-excerpt.h"
 #include "qd-workload.h"
 
 #define QD_MAX_PATTERN_BYTES 4096
@@ -18,6 +18,8 @@ typedef struct
   gsize pattern_bytes; /* in the document's encoding */
   guint64 count;
   GArray *matches; /* QdPlace */
+  GArray *quotes;  /* a QdQuote for each, so that showing it needs no file */
+  GStringChunk *quoted_bytes;
 } QdSearchResult;
 
 typedef struct
@@ -27,8 +29,12 @@ typedef struct
   gboolean count_only;
   gboolean is_resident; /* keep the text in memory and on the device, for the next search */
 
-  /* If set, it gets every match instead of the list. The match's ordinal is the count so far. */
-  void (*found) (const QdSearchResult *so_far, const QdPlace *place, gpointer data);
+  /* If set, it gets every match instead of the list. The match's ordinal is the count so far,
+   * and @excerpt has enough to quote it. */
+  void (*found) (const QdSearchResult *so_far,
+                 const QdPlace *place,
+                 const QdExcerpt *excerpt,
+                 gpointer data);
   gpointer found_data;
 } QdSearchParams;
 

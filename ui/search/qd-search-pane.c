@@ -146,7 +146,8 @@ bind_row (QdSearchPane *self, GtkListItem *item)
     return;
 
   place = &g_array_index (result->matches, QdPlace, position);
-  qd_document_quote (result->document, place->offset, result->pattern_bytes, &before, &after);
+  qd_quote_decode (&g_array_index (result->quotes, QdQuote, position), result->document, &before,
+                   &after);
   text = g_strconcat (before, result->pattern, after, NULL);
   highlight (fill_row (gtk_list_item_get_child (item),
                        (const char *[]){ qd_label_count (position + 1).text,
