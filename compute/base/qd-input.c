@@ -12,7 +12,6 @@
  * So samples are kept to compare: its first and last bytes, and others at even steps between. */
 #define N_SAMPLES 16
 #define SAMPLE_BYTES 4096
-#define SAMPLING_ATTEMPTS 3
 
 /* Some file systems keep times no finer, so two writes this close can leave the same ones. */
 #define TIME_STEP_NS ((gint64) 2000000000)
@@ -174,25 +173,56 @@ read_samples (const QdInput *input, guint8 *samples)
   return fault;
 }
 
-/* Tries for samples and a state of the same moment, which a busy writer may not allow. FALSE if the
- * file does not have the size that it claims, as those in /proc and /sys. */
+static int
+find_fault (const QdInput *input)
+{
+  const QdFileState *before = &input->state;
+  g_autofree guint8 *samples = NULL;
+  QdFileState now = *before;
+  int fault;
+
+  for (int waits = 0; (fault = read_state (input->descriptor, &now)) == FAULT_NONE
+                      && now.size == before->size && now.modified_ns != before->modified_ns;
+       waits++)
+    {
+      if (waits == APPEND_WAITS)
+        return FAULT_REWRITTEN;
+      g_usleep (APPEND_WAIT_US);
+    }
+  if (fault != FAULT_NONE)
+    return fault;
+  if (now.size < before->size)
+    return FAULT_CUT_SHORT;
+  if (now.size == before->size && now.changed_ns == before->changed_ns && !input->is_recent)
+    return FAULT_NONE;
+
+  samples = g_malloc (measure_samples (input));
+  fault = read_samples (input, samples);
+  return fault == FAULT_NONE && memcmp (samples, input->samples, measure_samples (input)) != 0
+             ? FAULT_REWRITTEN
+             : fault;
+}
+
+/* FALSE if the file does not have the size that it claims, as those in /proc and /sys. */
 static gboolean
 take_samples (QdInput *input)
 {
   QdFileState after = input->state;
-  int attempts = 0;
 
   input->samples = g_malloc ((gsize) N_SAMPLES * SAMPLE_BYTES);
-  do
+  input->is_recent = input->state.changed_ns > g_get_real_time () * 1000 - TIME_STEP_NS;
+  input->fault = read_samples (input, input->samples);
+  if (read_state (input->descriptor, &after) != FAULT_NONE
+      || compare_states (&input->state, &after) == FAULT_NONE)
+    return input->state.size > 0 && input->fault == FAULT_NONE;
+
+  /* If it was written anew before the first sample, the size was that of its old content. */
+  if (input->fault == FAULT_NONE && (input->fault = find_fault (input)) == FAULT_NONE)
     {
       input->state = after;
       input->fault = read_samples (input, input->samples);
     }
-  while (read_state (input->descriptor, &after) == FAULT_NONE
-         && compare_states (&input->state, &after) != FAULT_NONE && ++attempts < SAMPLING_ATTEMPTS);
-
-  input->is_recent = input->state.changed_ns > g_get_real_time () * 1000 - TIME_STEP_NS;
-  return input->state.size > 0 && (input->fault == FAULT_NONE || attempts == SAMPLING_ATTEMPTS);
+  return TRUE;
 }
 
 /* A stream may have no end. Returns an errno code. */
@@ -301,36 +331,6 @@ qd_input_read (QdInput *input, guint64 offset, gpointer target, gsize size)
   if (size > 0)
     memcpy (target, (const guint8 *) g_bytes_get_data (input->held, NULL) + offset, size);
   return TRUE;
-}
-
-static int
-find_fault (const QdInput *input)
-{
-  const QdFileState *before = &input->state;
-  g_autofree guint8 *samples = NULL;
-  QdFileState now = *before;
-  int fault;
-
-  for (int waits = 0; (fault = read_state (input->descriptor, &now)) == FAULT_NONE
-                      && now.size == before->size && now.modified_ns != before->modified_ns;
-       waits++)
-    {
-      if (waits == APPEND_WAITS)
-        return FAULT_REWRITTEN;
-      g_usleep (APPEND_WAIT_US);
-    }
-  if (fault != FAULT_NONE)
-    return fault;
-  if (now.size < before->size)
-    return FAULT_CUT_SHORT;
-  if (now.size == before->size && now.changed_ns == before->changed_ns && !input->is_recent)
-    return FAULT_NONE;
-
-  samples = g_malloc (measure_samples (input));
-  fault = read_samples (input, samples);
-  return fault == FAULT_NONE && memcmp (samples, input->samples, measure_samples (input)) != 0
-             ? FAULT_REWRITTEN
-             : fault;
 }
 
 gboolean
