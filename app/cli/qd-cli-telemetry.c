@@ -1,12 +1,15 @@
 #include "qd-cli.h"
 
 #include "qd-file.h"
+#include "qd-headroom.h"
 #include "qd-telemetry.h"
 #include "qd-text.h"
 
 /* The text report lists no more parameters than this. */
 #define MAX_LISTED_SERIES 40
 #define MAX_LISTED_EVENTS 20
+/* Of an object in JSON-GLib's tree, with its text. */
+#define JSON_ENTRY_BYTES 2048
 
 static QdLabel
 label_key (guint number)
@@ -243,9 +246,10 @@ report_parameters (QdCall *call, const QdPass *pass)
 
       if (!qd_parameter_type_is_numeric (type))
         continue;
-      add_statistics (call->json, series, type->kind == QD_KIND_STATE ? ".raw" : "",
-                      &series->values);
-      if (series->is_calibrated)
+      if (call->common->json)
+        add_statistics (call->json, series, type->kind == QD_KIND_STATE ? ".raw" : "",
+                        &series->values);
+      if (call->common->json && series->is_calibrated)
         add_statistics (call->json, series, ".raw", &series->raw);
 
       if (series->is_bookkeeping || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
@@ -263,6 +267,17 @@ report_parameters (QdCall *call, const QdPass *pass)
 }
 
 static void
+add_alarm (JsonBuilder *json, const QdSeries *series, QdAlarmLevel level)
+{
+  qd_json_begin_object (json, NULL);
+  qd_json_add_int (json, "apid", series->apid);
+  qd_json_add_string (json, "name", series->parameter->name);
+  qd_json_add_string (json, "level", qd_alarm_level_get_name (level));
+  qd_json_add_int (json, "count", series->alarms[level]);
+  json_builder_end_object (json);
+}
+
+static void
 report_alarms (QdCall *call, const QdPass *pass)
 {
   qd_json_begin_array (call->json, "alarms");
@@ -274,12 +289,8 @@ report_alarms (QdCall *call, const QdPass *pass)
         {
           if (series->alarms[level] == 0)
             continue;
-          qd_json_begin_object (call->json, NULL);
-          qd_json_add_int (call->json, "apid", series->apid);
-          qd_json_add_string (call->json, "name", series->parameter->name);
-          qd_json_add_string (call->json, "level", qd_alarm_level_get_name (level));
-          qd_json_add_int (call->json, "count", series->alarms[level]);
-          json_builder_end_object (call->json);
+          if (call->common->json)
+            add_alarm (call->json, series, level);
           qd_call_print (call, _ ("Out of limits: %u/%s, level %s, values %s"), series->apid,
                          series->parameter->name, qd_alarm_level_get_name (level),
                          qd_label_count (series->alarms[level]).text);
@@ -323,7 +334,8 @@ report_events (QdCall *call, const QdPass *pass)
       const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
       g_autofree char *text = qd_event_describe (event);
 
-      add_event (call->json, pass, event, text);
+      if (call->common->json)
+        add_event (call->json, pass, event, text);
       if (i == 0)
         qd_call_print (call, "%s", _ ("Events:"));
       if (i < MAX_LISTED_EVENTS)
@@ -428,6 +440,13 @@ write_outputs (QdCall *call, QdPass *pass, GError **error)
 }
 
 static gboolean
+check_room_for_json (const QdCall *call, const QdPass *pass, GError **error)
+{
+  return !call->common->json || qd_headroom_has (qd_pass_measure_listing (pass, JSON_ENTRY_BYTES))
+         || qd_headroom_fail (error);
+}
+
+static gboolean
 run (QdCall *call, GError **error)
 {
   const QdTelemetryParams *params = call->params;
@@ -440,7 +459,8 @@ run (QdCall *call, GError **error)
 
   if ((capture = qd_call_load (call, error)) == NULL
       || (pass = qd_call_run_source (call, capture, error)) == NULL
-      || !claim_outputs (call, pass, error) || !write_outputs (call, pass, error))
+      || !check_room_for_json (call, pass, error) || !claim_outputs (call, pass, error)
+      || !write_outputs (call, pass, error) || !check_room_for_json (call, pass, error))
     return FALSE;
 
   if (!qd_capture_has_dictionary (capture))

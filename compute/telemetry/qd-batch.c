@@ -1,7 +1,10 @@
 #include "qd-batch.h"
 
+#include "qd-headroom.h"
+
 #define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
 #define SEQUENCE_BITS 14
+#define MIN_BLOCKS 64
 
 /* The numbers by APID are hints, left over from any batch, and are checked before use. */
 struct _QdPlanner
@@ -52,22 +55,58 @@ qd_batch_clear (QdBatch *batch)
   g_clear_pointer (&batch->jumps, g_array_unref);
 }
 
-/* Room for the worst case, of which only the pages in use cost anything. */
-static void
-reserve (QdBatch *batch, gsize count)
+/* Sets the batch's flag where it fails, and then returns @memory as it was. */
+static gpointer
+resize (QdBatch *batch, gpointer memory, gsize count, gsize size)
 {
-  if (count <= batch->capacity)
-    return;
-  qd_batch_clear (batch);
-  batch->capacity = count += count / 4;
-  batch->packets = g_new (QdPacketRecord, count);
-  batch->blocks = g_new (QdPacketBlock, count);
-  batch->block_uses = g_new (guint32, count);
-  batch->uses = g_new (QdLayoutUse, count);
-  batch->tallies = g_new (QdApidTally, MIN (count, QD_N_APIDS));
-  batch->offsets = g_new (guint32, count);
-  batch->times = g_new (double, count);
-  batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdJump));
+  gpointer larger = qd_headroom_take (count * size) ? g_try_realloc_n (memory, count, size) : NULL;
+
+  batch->lacks_memory |= larger == NULL;
+  return larger != NULL ? larger : memory;
+}
+
+/* A packet can open a block, a use and a tally. */
+G_GNUC_NO_INLINE static gboolean
+reserve_blocks (QdBatch *batch)
+{
+  const gsize count = MAX (2 * batch->max_blocks, MIN_BLOCKS);
+
+  batch->blocks = resize (batch, batch->blocks, count, sizeof *batch->blocks);
+  batch->block_uses = resize (batch, batch->block_uses, count, sizeof *batch->block_uses);
+  batch->uses = resize (batch, batch->uses, count, sizeof *batch->uses);
+  batch->tallies = resize (batch, batch->tallies, MIN (count, QD_N_APIDS), sizeof *batch->tallies);
+  batch->max_blocks = batch->lacks_memory ? batch->max_blocks : count;
+  return !batch->lacks_memory;
+}
+
+/* Room for the most that there can be, of which only the pages in use cost anything. */
+static gboolean
+reserve_packets (QdBatch *batch)
+{
+  const gsize count = batch->n_bytes / MIN_PACKET_BYTES + 1;
+
+  if (count > batch->max_packets)
+    {
+      batch->packets = resize (batch, batch->packets, count + count / 8, sizeof *batch->packets);
+      batch->max_packets = batch->lacks_memory ? batch->max_packets : count + count / 8;
+    }
+  return !batch->lacks_memory;
+}
+
+static gboolean
+reserve_order (QdBatch *batch)
+{
+  const gsize count = batch->n_packets + batch->n_packets / 8 + 1;
+
+  if (batch->n_packets >= batch->max_ordered)
+    {
+      batch->offsets = resize (batch, batch->offsets, count, sizeof *batch->offsets);
+      batch->times = resize (batch, batch->times, count, sizeof *batch->times);
+      /* Any packet may have brought a jump. */
+      batch->lacks_memory |= !qd_headroom_take (2 * count * sizeof (QdJump));
+      batch->max_ordered = batch->lacks_memory ? batch->max_ordered : count;
+    }
+  return !batch->lacks_memory;
 }
 
 static void
@@ -133,6 +172,8 @@ add_packet (QdBatch *batch,
   QdLayoutUse *use;
   QdApidTally *tally;
 
+  if (G_UNLIKELY (batch->n_blocks == batch->max_blocks) && !reserve_blocks (batch))
+    return;
   if (*index >= batch->n_uses || batch->uses[*index].layout != layout)
     *index = find_use (batch, planner, layout, control & QD_SEQUENCE_MASK);
   use = &batch->uses[*index];
@@ -198,7 +239,10 @@ void
 qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
 {
   empty (batch);
-  reserve (batch, batch->n_bytes / MIN_PACKET_BYTES + 1);
+  if (!reserve_packets (batch))
+    return;
+  if (batch->jumps == NULL)
+    batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdJump));
   g_array_set_size (batch->jumps, 0);
   g_hash_table_remove_all (planner->uses);
   qd_resolver_trim (planner->resolver);
@@ -211,7 +255,7 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
               run->size - run->lead_size);
     }
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
-  for (guint i = 0; i < batch->n_runs; i++)
+  for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
     {
       const QdRun *run = &batch->runs[i];
 
@@ -226,7 +270,9 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
                       qd_packet_get_grouping (packet) << SEQUENCE_BITS | run->sequence, i);
         }
     }
-  arrange_blocks (batch);
+  batch->lacks_memory |= qd_resolver_lacks_memory (planner->resolver);
+  if (reserve_order (batch))
+    arrange_blocks (batch);
 }
 
 static void

@@ -58,9 +58,10 @@ typedef struct
   QdLayoutUse *uses;
   QdApidTally *tallies;
   GArray *jumps;
-  guint32 *offsets; /* these two are in the order of the blocks */
-  double *times;    /* spacecraft time, or NaN */
-  gsize capacity;   /* of each of these arrays */
+  guint32 *offsets;                           /* these two are in the order of the blocks */
+  double *times;                              /* spacecraft time, or NaN */
+  gsize max_packets, max_blocks, max_ordered; /* the room for records; blocks and uses; those two */
+  gboolean lacks_memory;                      /* so that its plan or its digest is unfinished */
 
   guint64 *values; /* borrowed */
   gpointer digest; /* whatever the decoder's user makes of it */
@@ -87,6 +88,17 @@ qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
   const guint16 *n = use->n_segments;
 
   return grouping != QD_GROUPING_WHOLE ? n[grouping] : use->n_packets - n[0] - n[1] - n[2];
+}
+
+/* Of all its layouts. */
+static inline gsize
+qd_batch_count_columns (const QdBatch *batch)
+{
+  gsize count = 0;
+
+  for (guint i = 0; i < batch->n_uses; i++)
+    count += batch->uses[i].layout->ops->len;
+  return count;
 }
 
 static inline QdLayout *

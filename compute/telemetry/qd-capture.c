@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #define READ_TILE_BYTES (128 << 10)
+#define HEAD_BYTES (64 << 10)
 
 static gboolean
 copy_stream (int source, int target)
@@ -66,62 +66,54 @@ open_input (const char *path)
   return make_seekable (g_open (path, O_RDONLY | O_CLOEXEC, 0));
 }
 
-static GBytes *
-map_input (const char *path, int *descriptor, GError **error)
+static gboolean
+add_dictionary (GArray *files, QdInput *input, GBytes *head, const char *path, GError **error)
 {
-  g_autofree char *name = g_filename_display_name (path);
-  g_autoptr (GMappedFile) mapped = NULL;
+  g_autoptr (GBytes) bytes = NULL;
 
-  *descriptor = open_input (path);
-  if (*descriptor < 0 || (mapped = g_mapped_file_new_from_fd (*descriptor, FALSE, NULL)) == NULL)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("Cannot read “%s”: %s."), name,
-                         g_strerror (errno));
-  if (g_mapped_file_get_length (mapped) == 0)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("“%s” is empty."), name);
-  return g_mapped_file_get_bytes (mapped);
+  if (!qd_file_check_size (qd_input_get_size (input), qd_dictionary_get_max_megabytes (head),
+                           error))
+    {
+      qd_file_prefix_error (error, path);
+      return FALSE;
+    }
+  if ((bytes = qd_input_read_whole (input, error)) == NULL)
+    return FALSE;
+  for (guint i = 0; i < files->len; i++)
+    if (g_bytes_equal (g_array_index (files, QdDictionaryFile, i).bytes, bytes))
+      return TRUE;
+  g_array_append_val (files, ((QdDictionaryFile){ path, g_steal_pointer (&bytes) }));
+  return TRUE;
 }
 
-typedef struct
-{
-  QdCapture *capture;
-  GBytes *recording;    /* mapped, for the detection alone */
-  GArray *dictionaries; /* QdDictionaryFile */
-} Opener;
-
+/* @dictionaries holds QdDictionaryFile. */
 static gboolean
-add_file (Opener *opener, const char *path, gboolean is_dictionary, GError **error)
+add_file (QdCapture *capture,
+          GArray *dictionaries,
+          const char *path,
+          gboolean is_dictionary,
+          GError **error)
 {
-  QdCapture *capture = opener->capture;
-  int descriptor;
-  g_autoptr (GBytes) bytes = map_input (path, &descriptor, error);
   g_autofree char *name = g_str_equal (path, "-") ? g_strdup (_ ("Standard input"))
                                                   : g_filename_display_basename (path);
+  g_autoptr (QdInput) input = qd_input_adopt (open_input (path), path, error);
+  g_autoptr (GBytes) head = NULL;
 
-  is_dictionary |=
-      bytes != NULL
-      && qd_dictionary_sniff (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  if (bytes != NULL && !is_dictionary && opener->recording == NULL)
-    {
-      capture->name = g_steal_pointer (&name);
-      capture->path = g_strdup (path);
-      capture->descriptor = descriptor;
-      capture->size = g_bytes_get_size (bytes);
-      opener->recording = g_steal_pointer (&bytes);
-      return TRUE;
-    }
-  if (descriptor >= 0)
-    close (descriptor);
-  if (bytes == NULL)
+  if (input == NULL || !qd_file_check_not_empty (path, qd_input_get_size (input), error)
+      || (head = qd_input_read_head (input, HEAD_BYTES, error)) == NULL)
     return FALSE;
-  if (!is_dictionary)
+  if (is_dictionary || qd_dictionary_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head)))
+    return add_dictionary (dictionaries, input, head, path, error);
+  if (capture->input != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("Neither %s nor %s is a dictionary, and only one capture can be decoded at a time."),
         capture->name, name);
-  for (guint i = 0; i < opener->dictionaries->len; i++)
-    if (g_bytes_equal (g_array_index (opener->dictionaries, QdDictionaryFile, i).bytes, bytes))
-      return TRUE;
-  g_array_append_val (opener->dictionaries, ((QdDictionaryFile){ path, g_steal_pointer (&bytes) }));
+
+  capture->name = g_steal_pointer (&name);
+  capture->path = g_strdup (path);
+  capture->size = qd_input_get_size (input);
+  capture->input = g_steal_pointer (&input);
   return TRUE;
 }
 
@@ -154,27 +146,23 @@ qd_capture_open (const char *const *paths,
                  GError **error)
 {
   g_autoptr (QdCapture) capture = g_atomic_rc_box_new0 (QdCapture);
-  g_autoptr (GBytes) recording = NULL;
   g_autoptr (GArray) dictionaries = g_array_new (FALSE, FALSE, sizeof (QdDictionaryFile));
-  Opener opener = { capture, NULL, dictionaries };
   gboolean ok = TRUE;
 
   g_array_set_clear_func (dictionaries, dictionary_file_clear);
-  capture->descriptor = -1;
   capture->options = *options;
   for (guint i = 0; ok && dictionary_paths != NULL && dictionary_paths[i] != NULL; i++)
-    ok = add_file (&opener, dictionary_paths[i], TRUE, error);
+    ok = add_file (capture, dictionaries, dictionary_paths[i], TRUE, error);
   for (guint i = 0; ok && paths[i] != NULL; i++)
-    ok = add_file (&opener, paths[i], FALSE, error);
-  recording = opener.recording;
+    ok = add_file (capture, dictionaries, paths[i], FALSE, error);
   if (!ok || !read_dictionaries (capture, dictionaries, job, error))
     return NULL;
-  if (recording == NULL)
+  if (capture->input == NULL)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
         _ ("%s is a dictionary. Open a capture of frames or packets to go with it."),
         capture->dictionary->name);
-  if (!qd_link_detect (&capture->link, request, recording, error))
+  if (!qd_link_detect (&capture->link, request, capture->input, error))
     {
       qd_file_prefix_error (error, capture->path);
       return NULL;
@@ -192,8 +180,7 @@ capture_clear (gpointer data)
   g_strfreev (capture->dictionary_paths);
   g_free (capture->preset_path);
   g_clear_pointer (&capture->dictionary, qd_dictionary_unref);
-  if (capture->descriptor >= 0)
-    close (capture->descriptor);
+  g_clear_pointer (&capture->input, qd_input_free);
 }
 
 void
@@ -202,36 +189,13 @@ qd_capture_unref (QdCapture *capture)
   g_atomic_rc_box_release_full (capture, capture_clear);
 }
 
-gboolean
-qd_capture_read (const QdCapture *capture, guint64 offset, gpointer bytes, gsize size)
-{
-  for (gsize done = 0; done < size;)
-    {
-      const gssize count =
-          pread (capture->descriptor, (guint8 *) bytes + done, size - done, offset + done);
-
-      if (count <= 0)
-        return FALSE;
-      done += count;
-    }
-  return TRUE;
-}
-
-typedef struct
-{
-  QdCaptureWindow *window;
-  atomic_bool has_failed;
-} Reading;
-
 static void
 read_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  Reading *reading = data;
-  const QdCaptureWindow *window = reading->window;
+  const QdCaptureWindow *window = data;
 
-  if (!qd_capture_read (window->capture, window->start + tile.first, window->bytes + tile.first,
-                        tile.count))
-    reading->has_failed = TRUE;
+  qd_input_read (window->capture->input, window->start + tile.first, window->bytes + tile.first,
+                 tile.count);
 }
 
 gboolean
@@ -241,7 +205,6 @@ qd_capture_window_move (QdCaptureWindow *window,
                         QdJob *job,
                         GError **error)
 {
-  Reading reading = { window };
   gsize size;
 
   window->start = start;
@@ -250,13 +213,9 @@ qd_capture_window_move (QdCaptureWindow *window,
   if (!qd_reserve_ensure (&window->room, size, job, error))
     return FALSE;
   window->bytes = window->room.memory;
-  return qd_host_loop_run (&(QdLoop){ read_tile, READ_TILE_BYTES }, size, 0.1 * size, &reading, job,
+  return qd_host_loop_run (&(QdLoop){ read_tile, READ_TILE_BYTES }, size, 0.1 * size, window, job,
                            error)
-         && (!reading.has_failed
-             || qd_fail (
-                 error, QD_ERROR_INPUT,
-                 _ ("%s cannot be read to its end. It may have been cut short since it was opened."),
-                 window->capture->name));
+         && qd_input_check (window->capture->input, error);
 }
 
 gboolean

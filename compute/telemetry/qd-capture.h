@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-dictionary.h"
+#include "qd-input.h"
 #include "qd-link.h"
 #include "qd-telemetry-work.h"
 
@@ -37,7 +38,7 @@ typedef struct
   char *name;
   char *path, *preset_path;
   GStrv dictionary_paths;
-  int descriptor;
+  QdInput *input;
   guint64 size;
   QdLink link;
   QdDictionary *dictionary; /* the built-in one if none was given */
@@ -60,11 +61,7 @@ qd_capture_has_dictionary (const QdCapture *capture)
   return capture->dictionary->name != NULL;
 }
 
-/* Safe on any thread. FALSE if the file has shrunk or cannot be read. */
-gboolean qd_capture_read (const QdCapture *capture, guint64 offset, gpointer bytes, gsize size);
-
-/* The part of a capture that one step works on. Reading it, rather than mapping the file, bounds
- * the memory. */
+/* The part of a capture that one step works on. */
 typedef struct
 {
   const QdCapture *capture;
@@ -73,7 +70,8 @@ typedef struct
   guint64 start, end;
 } QdCaptureWindow;
 
-/* Reads from @start to @end, or to the end of the file, on the job's threads. */
+/* Reads from @start to @end, or to the end of the file, on the job's threads. Fails if the
+ * file has changed. */
 gboolean qd_capture_window_move (QdCaptureWindow *window,
                                  guint64 start,
                                  guint64 end,

@@ -1,5 +1,6 @@
 #include "qd-decoder.h"
 
+#include "qd-headroom.h"
 #include "qd-sifter.h"
 
 #include <omp.h>
@@ -58,7 +59,8 @@ qd_decoder_new (const QdCapture *capture,
 {
   QdDecoder *decoder;
 
-  if (!qd_job_set_up (job, &qd_telemetry_program, error))
+  if (!qd_job_set_up (job, &qd_telemetry_program, error)
+      || !(qd_headroom_has (0) || qd_headroom_fail (error)))
     return NULL;
   decoder = g_new0 (QdDecoder, 1);
   decoder->capture = capture;
@@ -187,25 +189,40 @@ count_batch (PacketCounts *counts, QdBatch *batch)
   counts->sequence_jumps += batch->jumps->len;
 }
 
+static gboolean
+check_batches (const QdDecoder *decoder, GError **error)
+{
+  for (guint i = 0; i < decoder->n_batches; i++)
+    if (get_batch (decoder, i)->lacks_memory)
+      return qd_headroom_fail (error);
+  return TRUE;
+}
+
 const QdDownlinkStep *
 qd_decoder_step (QdDecoder *decoder, GError **error)
 {
   QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
+  GArray *runs;
   gsize n_bytes, offset = 0;
 
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
   if (step == NULL)
     return NULL;
-  n_bytes = cut_batches (decoder, decoder->sifter != NULL ? qd_sifter_run (
-                                      decoder->sifter, step, qd_decoder_is_finished (decoder))
-                                                          : step->runs);
-  if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error))
+  runs = decoder->sifter != NULL
+             ? qd_sifter_run (decoder->sifter, step, qd_decoder_is_finished (decoder), error)
+             : step->runs;
+  if (runs == NULL)
+    return NULL;
+  n_bytes = cut_batches (decoder, runs);
+  if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
+      || !(qd_headroom_take (n_bytes) || qd_headroom_fail (error)))
     return NULL;
   for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
     get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
   memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
   if (!qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
-                         PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error))
+                         PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error)
+      || !check_batches (decoder, error))
     return NULL;
   for (guint i = 0; i < decoder->n_batches; i++)
     count_batch (&decoder->counts, get_batch (decoder, i));
@@ -226,10 +243,14 @@ extract_more (QdDecoder *decoder, GError **error)
   const guint first = decoder->n_extracted;
   gsize n_values = 0;
 
+  /* Digests grow with the values, so those of a step that has very many are not all kept. */
+  for (guint i = 0; i < first; i++)
+    g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
   while (decoder->n_extracted < decoder->n_batches && n_values < MAX_VALUES_AT_ONCE)
     n_values += get_batch (decoder, decoder->n_extracted++)->n_values;
   return qd_extractor_run (decoder->extractor, get_batch (decoder, first),
-                           decoder->n_extracted - first, error);
+                           decoder->n_extracted - first, error)
+         && check_batches (decoder, error);
 }
 
 const QdBatch *
@@ -326,15 +347,28 @@ qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
 }
 
+static gsize
+measure_state (const QdDownlinkState *downlink, const QdSifterState *sifter)
+{
+  gsize size = sizeof (QdDecoderState) + downlink->sorter_bytes
+               + (sifter != NULL ? qd_sifter_state_get_size (sifter) : 0);
+
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    size += downlink->reassembler.channels[i].n_pending;
+  return size;
+}
+
 gsize
 qd_decoder_state_get_size (const QdDecoderState *state)
 {
-  gsize size = sizeof *state + state->downlink.sorter_bytes
-               + (state->sifter != NULL ? qd_sifter_state_get_size (state->sifter) : 0);
+  return measure_state (&state->downlink, state->sifter);
+}
 
-  for (guint i = 0; i < QD_N_CHANNELS; i++)
-    size += state->downlink.reassembler.channels[i].n_pending;
-  return size;
+gsize
+qd_decoder_measure_state (const QdDecoder *decoder)
+{
+  return measure_state (qd_downlink_get_state (decoder->downlink),
+                        decoder->sifter != NULL ? qd_sifter_get_state (decoder->sifter) : NULL);
 }
 
 void

@@ -59,6 +59,8 @@ QdDecoderState *qd_decoder_save (const QdDecoder *decoder);
 /* NULL goes back to the start. */
 void qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state);
 gsize qd_decoder_state_get_size (const QdDecoderState *state);
+/* The size that saving it now would give. */
+gsize qd_decoder_measure_state (const QdDecoder *decoder);
 void qd_decoder_state_free (QdDecoderState *state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDecoder, qd_decoder_free)

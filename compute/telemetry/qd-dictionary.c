@@ -5,6 +5,7 @@
 #include "qd-ticks.h"
 
 #define SNIFFED_BYTES 8192
+#define MAX_XTCE_MEGABYTES 256
 /* A formula on a field this narrow is worked out once for every raw value, while there is room. */
 #define MAX_TABLE_BITS 16
 #define MAX_TABLE_NUMBERS (1 << 21)
@@ -223,6 +224,12 @@ is_xml (GBytes *bytes)
   g_autofree char *text = skim (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 
   return text[0] == '<';
+}
+
+guint
+qd_dictionary_get_max_megabytes (GBytes *head)
+{
+  return is_xml (head) ? MAX_XTCE_MEGABYTES : QD_MAX_FILE_MEGABYTES;
 }
 
 QdDictionary *

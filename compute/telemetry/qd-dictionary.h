@@ -263,6 +263,9 @@ QdDictionary *qd_dictionary_read (const QdDictionaryFile *files,
                                   GError **error);
 gboolean qd_dictionary_sniff (const guint8 *head, gsize size);
 
+/* How large a dictionary that starts with @head may be. Check that before reading it. */
+guint qd_dictionary_get_max_megabytes (GBytes *head);
+
 /* Knows only the primary header, and so fits every packet. */
 QdDictionary *qd_dictionary_new_built_in (void);
 

@@ -1,5 +1,7 @@
 #include "qd-digest.h"
 
+#include "qd-headroom.h"
+
 /* Enough of a capture's start to tell a counter from a measurement. */
 #define WATCHED_BYTES (512 << 10)
 /* A packet this far behind the latest time is out of order, as in a recorder's playback. */
@@ -201,7 +203,7 @@ check_packet (GArray *runs,
 }
 
 /* The extremes clear most parameters without another look at their values. */
-static void
+static gboolean
 check_limits (QdDigest *digest, const QdBatch *batch)
 {
   g_autoptr (GHashTable) watches = g_hash_table_new (NULL, NULL);
@@ -220,15 +222,22 @@ check_limits (QdDigest *digest, const QdBatch *batch)
           find_watch (watches, layout, field, TRUE);
       }
   if (g_hash_table_size (watches) == 0)
-    return;
+    return TRUE;
 
   suspects = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   states = g_new0 (Watch, g_hash_table_size (watches) + 1);
   for (guint use = 0; use < batch->n_uses; use++)
     g_ptr_array_add (suspects, list_suspects (watches, batch->uses[use].layout));
   for (guint i = 0; i < batch->n_packets; i++)
-    check_packet (digest->alarm_runs, batch, i,
-                  suspects->pdata[batch->block_uses[batch->packets[i].block]], states);
+    {
+      const GArray *own = suspects->pdata[batch->block_uses[batch->packets[i].block]];
+
+      if (!qd_headroom_cover (&digest->granted_runs,
+                              ((gsize) digest->alarm_runs->len + own->len) * sizeof (QdAlarmRun)))
+        return FALSE;
+      check_packet (digest->alarm_runs, batch, i, own, states);
+    }
+  return TRUE;
 }
 
 static inline QdTimeSurvey
@@ -300,13 +309,18 @@ qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level)
 
   if (digest == NULL)
     {
-      digest = batch->digest = g_new (QdDigest, 1);
+      digest = batch->digest = g_new0 (QdDigest, 1);
       digest->columns = g_array_new (FALSE, FALSE, sizeof (QdColumnDigest));
       digest->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
       digest->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
     }
+  /* Watching a column's limits takes about as much again. */
+  batch->lacks_memory |= !qd_headroom_cover (
+      &digest->granted_columns, 2 * qd_batch_count_columns (batch) * sizeof (QdColumnDigest));
+  if (batch->lacks_memory)
+    return;
   summarize (digest, batch, qd_telemetry_dsp (level));
-  check_limits (digest, batch);
+  batch->lacks_memory = !check_limits (digest, batch);
   digest->times = survey_times ((QdTimeSurvey){ 0 }, batch, qd_batch_get_time);
   digest->frame_times =
       isnan (batch->runs[0].frame_time) && isnan (batch->runs[batch->n_runs - 1].frame_time)

@@ -39,6 +39,7 @@ typedef struct
   GArray *first_columns; /* guint, for each use */
   GArray *alarm_runs;    /* in order; only of parameters with some value in alarm */
   QdTimeSurvey times, frame_times;
+  gsize granted_columns, granted_runs; /* headroom */
 } QdDigest;
 
 /* For a QdInspector. */

@@ -24,6 +24,7 @@ struct _QdDownlink
   const QdRules *rules;
   QdJob *job;
   gsize step_bytes;
+  gsize granted; /* headroom for the step's arrays */
   QdDownlinkState state;
 
   QdCaptureWindow window;

@@ -1,8 +1,13 @@
 #include "qd-downlink-private.h"
+#include "qd-headroom.h"
 
 #define FRAMES_PER_TILE 64
 /* In a file of packets, a run ends after this many bytes so that the runs can be shared out. */
 #define RUN_BYTES 8192
+/* Short frames take far more memory than their bytes. */
+#define MAX_STEP_FRAMES 32768
+/* A frame can give a few runs and events. */
+#define BOOKKEEPING_PER_FRAME (sizeof (Finding) + 2 * sizeof (QdRun) + 2 * sizeof (QdEvent))
 #define CORRECTION_NS_PER_BYTE 50
 
 static void
@@ -86,7 +91,7 @@ find_even_stride (const GArray *spots, const QdLink *link)
 }
 
 /* For the packets that @n_read frames, and those that are held, can complete. */
-static void
+static gboolean
 reserve_joined (QdDownlink *downlink, gsize n_read)
 {
   const gsize n =
@@ -97,8 +102,10 @@ reserve_joined (QdDownlink *downlink, gsize n_read)
   if (most > downlink->max_joined)
     {
       g_free (downlink->joined);
-      downlink->joined = g_malloc (downlink->max_joined = most + most / 8);
+      downlink->joined = g_try_malloc (most + most / 8);
+      downlink->max_joined = downlink->joined != NULL ? most + most / 8 : 0;
     }
+  return most <= downlink->max_joined;
 }
 
 static gboolean
@@ -108,13 +115,16 @@ place_frames (QdDownlink *downlink, GError **error)
   const gsize n = downlink->spots->len, even_stride = find_even_stride (downlink->spots, link);
 
   downlink->format.stride = even_stride > 0 ? even_stride : qd_link_get_format (link).stride;
-  g_array_set_size (downlink->findings, n);
-  reserve_joined (downlink, n);
   if (!qd_reserve_ensure (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job, error)
       || (even_stride == 0
           && !qd_reserve_ensure (&downlink->copies, n * downlink->format.stride, downlink->job,
                                  error)))
     return FALSE;
+  /* Encapsulation packets are copied. */
+  if (!reserve_joined (downlink, n)
+      || !qd_headroom_cover (&downlink->granted, n * (BOOKKEEPING_PER_FRAME + link->frame_length)))
+    return qd_headroom_fail (error);
+  g_array_set_size (downlink->findings, n);
   downlink->headers = downlink->header_room.memory;
   downlink->frames = even_stride == 0
                          ? downlink->copies.memory
@@ -139,7 +149,6 @@ qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_byte
   downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
                                      g_array_new (FALSE, FALSE, sizeof (QdEvent)),
                                      g_byte_array_new (), g_byte_array_new () };
-  reserve_joined (downlink, 0);
   qd_downlink_restore (downlink, NULL);
   return downlink;
 }
@@ -181,8 +190,12 @@ read_packets (QdDownlink *downlink, guint64 limit, GError **error)
           qd_packet_file_next (file, window, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
       const guint64 start = file->position - size;
 
+      /* A packet that reaches beyond the window was judged by the file. */
       if (size == 0)
-        return TRUE;
+        return qd_input_check (downlink->capture->input, error);
+      if (!qd_headroom_cover (&downlink->granted,
+                              downlink->step.runs->len * (sizeof (QdRun) + sizeof (QdEvent))))
+        return qd_headroom_fail (error);
       if (start > expected)
         log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
       downlink->state.counts.skipped_bytes += start - expected;
@@ -276,27 +289,34 @@ check_frames (QdDownlink *downlink, GError **error)
                            error);
 }
 
+/* Frames can overlap, since a marker is looked for inside a frame that lost its lock. So there can
+ * be many more than the step has room for, and then it ends early, at a lower @limit. */
 static gboolean
-read_frames (QdDownlink *downlink, guint64 limit, GError **error)
+read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
 {
   const QdLink *link = &downlink->capture->link;
   QdSync *sync = &downlink->state.sync;
   const guint64 expected = sync->end_of_last,
                 start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
+  const gsize max_frames =
+      MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1), MAX_STEP_FRAMES);
   QdFrameSpot spot;
 
-  if (sync->position >= MIN (limit * 8, sync->n_bits))
+  if (sync->position >= MIN (*limit * 8, sync->n_bits))
     return TRUE;
   if (!qd_capture_window_move (&downlink->window, start,
-                               limit + qd_link_get_coded_length (link)
+                               *limit + qd_link_get_coded_length (link)
                                    + (gsize) 2 * QD_SYNC_MARKER_BYTES,
                                downlink->job, error))
     return FALSE;
   sync->bytes = downlink->window.bytes;
   sync->origin = start;
   g_array_set_size (downlink->spots, 0);
-  while (qd_sync_next (sync, link, limit * 8, &spot))
-    g_array_append_val (downlink->spots, spot);
+  if (!qd_headroom_has (0))
+    return qd_headroom_fail (error);
+  while (qd_sync_next (sync, link, *limit * 8, &spot))
+    if (g_array_append_val (downlink->spots, spot)->len == max_frames)
+      *limit = MIN (*limit, sync->position / 8);
   if (downlink->spots->len > 0
       && (!place_frames (downlink, error) || !check_frames (downlink, error)))
     return FALSE;
@@ -309,16 +329,22 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
 {
   QdDownlinkState *state = &downlink->state;
   const gboolean has_frames = downlink->capture->link.input != QD_INPUT_PACKETS;
-  const guint64 size = downlink->capture->size,
-                limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
+  const guint64 size = downlink->capture->size;
+  guint64 limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
 
   g_array_set_size (downlink->step.runs, 0);
   g_array_set_size (downlink->step.events, 0);
   g_byte_array_set_size (downlink->step.encapsulated, 0);
   g_byte_array_set_size (downlink->step.telecommands, 0);
   downlink->n_joined = 0;
+  if (!reserve_joined (downlink, 0))
+    {
+      qd_headroom_fail (error);
+      return NULL;
+    }
   if (qd_job_check_cancelled (downlink->job, error)
-      || !(has_frames ? read_frames : read_packets) (downlink, limit, error))
+      || !(has_frames ? read_frames (downlink, &limit, error)
+                      : read_packets (downlink, limit, error)))
     return NULL;
 
   state->step_start = MIN (limit, size);

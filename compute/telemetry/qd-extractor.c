@@ -1,5 +1,7 @@
 #include "qd-extractor.h"
 
+#include "qd-headroom.h"
+
 #include <omp.h>
 
 /* The device's parameter table starts afresh at this size. */
@@ -25,6 +27,7 @@ struct _QdExtractor
   QdReserve offsets, blocks;
   GArray *table;         /* the ops of every layout met so far */
   GHashTable *first_ops; /* by layout: its place in the table, plus 1 */
+  gsize granted;         /* headroom for the table */
 };
 
 QdExtractor *
@@ -90,9 +93,16 @@ extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
   QdBatch *batch = &extractor->batches[index];
   GArray *scratch = extractor->scratch->pdata[omp_get_thread_num ()];
 
-  batch->values = extractor->inspector.keeps_values
-                      ? get_kept_values (extractor, index)
-                      : (guint64 *) g_array_set_size (scratch, batch->n_values + 1)->data;
+  if (!extractor->inspector.keeps_values && batch->n_values >= scratch->len
+      && !qd_headroom_take (2 * batch->n_values * sizeof (guint64)))
+    {
+      batch->lacks_memory = TRUE;
+      return;
+    }
+  batch->values =
+      extractor->inspector.keeps_values
+          ? get_kept_values (extractor, index)
+          : (guint64 *) g_array_set_size (scratch, MAX (scratch->len, batch->n_values + 1))->data;
   for (guint i = 0; i < batch->n_blocks; i++)
     qd_telemetry_dsp (level)->extract_block (
         &(QdExtraction){ batch->bytes, batch->offsets,
@@ -177,7 +187,14 @@ gather (QdExtractor *extractor, GError **error)
       g_hash_table_remove_all (extractor->first_ops);
     }
   for (gsize i = 0; i < extractor->n_batches; i++)
-    gather_batch (extractor, &extractor->batches[i], *get_part (extractor, i));
+    {
+      if (!qd_headroom_cover (
+              &extractor->granted,
+              (extractor->table->len + qd_batch_count_columns (&extractor->batches[i]))
+                  * sizeof (QdColumnOp)))
+        return qd_headroom_fail (error);
+      gather_batch (extractor, &extractor->batches[i], *get_part (extractor, i));
+    }
   *work = (QdExtractionWork){ { extractor->batches[0].bytes, extractor->offsets.memory,
                                 (const QdColumnOp *) extractor->table->data,
                                 (const double *) numbers->data, extractor->values.memory },

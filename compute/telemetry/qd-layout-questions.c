@@ -1,7 +1,10 @@
 /* What a walk asks of a packet, or of the values that earlier packets left. */
 
+#include "qd-headroom.h"
 #include "qd-layout-private.h"
 
+#define STEPS_PER_ASKING 2048
+#define BYTES_PER_STEP 256 /* that a walk's arrays can grow by at once */
 #define MAX_STEPS (1 << 20)
 #define GROUPING_FLAGS_OFFSET 16
 /* The answer about a comparison with a parameter that has no value. */
@@ -174,6 +177,12 @@ qd_walk_may_go_on (QdWalk *walk)
         _ ("Its containers and types are nested over 64 deep, or include one another without end.");
   else if (walk->n_steps++ > MAX_STEPS)
     walk->layout->problem = _ ("It has over a million fields and conditions.");
+  else if (walk->n_steps % STEPS_PER_ASKING == 0
+           && !qd_headroom_has ((gsize) walk->n_steps * BYTES_PER_STEP))
+    {
+      walk->layout->problem = _ ("There is not enough memory.");
+      walk->layout->lacks_memory = TRUE;
+    }
   return walk->layout->problem == NULL;
 }
 

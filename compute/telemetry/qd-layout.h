@@ -68,6 +68,7 @@ typedef struct
   const QdParameter *absent;    /* a condition needs it, but it has had no value yet */
   const QdParameter *unchecked; /* one of its alarms cannot be worked out */
   gboolean recalls;             /* it depends on earlier packets */
+  gboolean lacks_memory;        /* it was left unfinished, and decoding cannot go on */
   gboolean has_remembered_fields;
   gboolean tests_grouping; /* the dictionary itself tells segments apart */
   gboolean is_withheld;    /* the packet gives no values, whatever the dictionary says */
@@ -143,6 +144,9 @@ void qd_resolver_free (QdResolver *resolver);
 
 /* Forgets every layout if there are too many. */
 void qd_resolver_trim (QdResolver *resolver);
+
+/* Whether memory ran short for a layout. Those that were found since mean nothing. */
+gboolean qd_resolver_lacks_memory (const QdResolver *resolver);
 
 /* The layout is the resolver's until it is trimmed. */
 QdLayout *qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet);

@@ -2,6 +2,10 @@
 
 #include "qd-link-detect-private.h"
 
+/* Enough for most captures. Only markers that come late or seldom need more. */
+#define SHORT_HEAD_BYTES (SAMPLE_BYTES + (256 << 10))
+#define LONG_HEAD_BYTES (MAX_SEARCH_BYTES + (64 << 10))
+
 static gboolean
 starts_with_marker (Capture capture)
 {
@@ -180,12 +184,41 @@ detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
   return qd_link_check (link, error);
 }
 
-gboolean
-qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **error)
+static Capture
+view (GBytes *head)
 {
-  const gboolean found = detect (
-      link, request, (Capture){ g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes) }, error);
+  return (Capture){ g_bytes_get_data (head, NULL), g_bytes_get_size (head) };
+}
 
+static gboolean
+has_enough_frames (Capture capture, const QdLink *link)
+{
+  QdSync sync = { capture.bytes, capture.size * 8 };
+  QdFrameSpot spot;
+  guint n = 0;
+
+  while (n < FRAMES_FOR_ZONE && qd_sync_next (&sync, link, sync.n_bits, &spot))
+    n++;
+  return n == FRAMES_FOR_ZONE;
+}
+
+gboolean
+qd_link_detect (QdLink *link, const QdLink *request, QdInput *input, GError **error)
+{
+  g_autoptr (GBytes) head = qd_input_read_head (input, SHORT_HEAD_BYTES, error);
+  const gboolean has_more = qd_input_get_size (input) > SHORT_HEAD_BYTES;
+  gboolean found;
+
+  if (head == NULL)
+    return FALSE;
+  found = detect (link, request, view (head), has_more ? NULL : error);
+  if (has_more
+      && !(found && (link->input != QD_INPUT_CADU || has_enough_frames (view (head), link))))
+    {
+      g_bytes_unref (head);
+      head = qd_input_read_head (input, LONG_HEAD_BYTES, error);
+      found = head != NULL && detect (link, request, view (head), error);
+    }
   link->bit_rate = request->bit_rate;
   return found;
 }

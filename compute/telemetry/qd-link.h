@@ -4,6 +4,7 @@
 #pragma once
 
 #include "qd-base.h"
+#include "qd-input.h"
 #include "qd-telemetry-dsp.h"
 
 #define QD_SYNC_MARKER 0x1ACFFC1Du
@@ -113,7 +114,7 @@ typedef struct
 #define QD_FRAME_HEADER_UNCORRECTABLE (-2)
 
 /* Fills in whatever @request leaves open, from the start of the capture. */
-gboolean qd_link_detect (QdLink *link, const QdLink *request, GBytes *bytes, GError **error);
+gboolean qd_link_detect (QdLink *link, const QdLink *request, QdInput *input, GError **error);
 
 /* Whether @head begins with frames or packets that a link could be found for. */
 gboolean qd_link_sniff (const guint8 *head, gsize size);

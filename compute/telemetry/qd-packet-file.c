@@ -41,7 +41,8 @@ read_header (const Scan *scan, guint64 offset, guint8 *header)
   offset += scan->prefix;
   if (offset + QD_PACKET_HEADER_BYTES <= window->end)
     memcpy (header, window->bytes + (offset - window->start), QD_PACKET_HEADER_BYTES);
-  else if (!qd_capture_read (window->capture, offset, header, QD_PACKET_HEADER_BYTES))
+  else if (offset + QD_PACKET_HEADER_BYTES > window->capture->size
+           || !qd_input_read (window->capture->input, offset, header, QD_PACKET_HEADER_BYTES))
     return FALSE;
   return qd_packet_has_version_one (header) && !qd_packet_is_padding (header);
 }

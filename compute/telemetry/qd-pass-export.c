@@ -2,6 +2,7 @@
 
 #include "qd-figure.h"
 #include "qd-file.h"
+#include "qd-headroom.h"
 #include "qd-strip-chart.h"
 
 #include <errno.h>
@@ -13,6 +14,8 @@
 #define COMMON (QD_N_APIDS + 1)
 #define MAX_SHOWN_NOTES 6
 #define NOTE_HEIGHT 18
+/* A few bytes of a packet can make very long rows, so they are written out at about this size. */
+#define MAX_ROWS_BYTES (1 << 20)
 #define INDEX_HEADING "packet_index"
 
 /* An output for each APID, or one for all. */
@@ -52,6 +55,7 @@ static gboolean
 open_output (const Export *export, const char *path, QdOutput **output, GError **error)
 {
   return qd_capture_check_overwrite (export->pass->capture, path, error)
+         && (qd_headroom_take (BUFSIZ) || qd_headroom_fail (error))
          && (*output = qd_output_new (path, error)) != NULL;
 }
 
@@ -311,53 +315,87 @@ write_header (QdOutput *output,
   qd_output_write (output, row->str, row->len);
 }
 
+/* Of a batch. Each packet's rows, one for each sample, end in a zero byte. */
+typedef struct
+{
+  GString *text;
+  gsize granted;        /* headroom for it */
+  guint packet, sample; /* the next to be formatted */
+} Rows;
+
 static void
 free_rows (gpointer rows)
 {
-  g_string_free (rows, TRUE);
+  g_string_free (((Rows *) rows)->text, TRUE);
+  g_free (rows);
 }
 
-/* Turning numbers into text is most of the work, so the threads do it. Each packet's rows, one for
- * each sample, end in a zero byte. */
+/* At least one row, and then as long as there is room. */
 static void
-format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
+format_more_rows (const Export *export, const QdBatch *batch, Rows *rows)
 {
-  const Export *export = data;
-  GString *rows = batch->digest =
-      batch->digest != NULL ? g_string_truncate (batch->digest, 0) : g_string_new (NULL);
+  GString *text = g_string_truncate (rows->text, 0);
 
-  for (guint i = 0; i < batch->n_packets; i++)
+  do
     {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
+      const QdPacket packet = qd_batch_get_packet (batch, rows->packet);
       const guint apid = packet.layout->apid;
       guint n_samples = packet.layout->fields->len > 0 && export->n_series[apid] > 0;
 
-      for (guint sample = 0; sample < n_samples; sample++)
+      if (n_samples > 0)
         {
-          qd_integer_append (batch->first_index + i, rows);
+          qd_integer_append (batch->first_index + rows->packet, text);
           for (guint j = 0; j < export->n_series[apid]; j++)
-            append_cells (rows, &packet, export->series[apid][j], sample, &n_samples);
-          g_string_append_c (rows, '\n');
+            append_cells (text, &packet, export->series[apid][j], rows->sample, &n_samples);
+          g_string_append_c (text, '\n');
         }
-      g_string_append_c (rows, '\0');
+      if (++rows->sample >= n_samples)
+        {
+          g_string_append_c (text, '\0');
+          rows->packet++;
+          rows->sample = 0;
+        }
     }
+  while (rows->packet < batch->n_packets && text->len < MAX_ROWS_BYTES
+         && qd_headroom_cover (&rows->granted, text->len));
+}
+
+/* Turning numbers into text is most of the work, so the threads do it. */
+static void
+format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
+{
+  Rows *rows = batch->digest;
+
+  if (rows == NULL)
+    batch->digest = rows = g_memdup2 (&(Rows){ g_string_new (NULL) }, sizeof *rows);
+  rows->packet = rows->sample = 0;
+  if (batch->n_packets > 0)
+    format_more_rows (data, batch, rows);
 }
 
 static void
 write_rows (gpointer data, const QdBatch *batch)
 {
   const Export *export = data;
-  const char *row = ((const GString *) batch->digest)->str;
+  Rows *rows = batch->digest;
 
-  for (guint i = 0; i < batch->n_packets; i++)
+  for (guint i = 0;; format_more_rows (export, batch, rows))
     {
-      const gsize length = strlen (row);
+      const char *end = rows->text->str + rows->text->len;
 
-      if (length > 0)
-        qd_output_write (
-            export->outputs[qd_batch_get_layout (batch, batch->packets[i].block)->apid], row,
-            length);
-      row += length + 1;
+      for (const char *row = rows->text->str; row < end;)
+        {
+          const gsize length = strlen (row);
+
+          if (length > 0)
+            qd_output_write (
+                export->outputs[qd_batch_get_layout (batch, batch->packets[i].block)->apid], row,
+                length);
+          i += row + length < end;
+          row += MIN (length + 1, (gsize) (end - row));
+        }
+      if (i == batch->n_packets)
+        return;
     }
 }
 
@@ -433,6 +471,10 @@ write_table_rows (gpointer data, const QdBatch *batch)
           if (pass->time_scale != NULL)
             g_string_append (g_string_append_c (rows, ','), pass->time_scale);
           g_string_append_c (rows, '\n');
+          if (rows->len < MAX_ROWS_BYTES)
+            continue;
+          qd_output_write (export->outputs[COMMON], rows->str, rows->len);
+          g_string_truncate (rows, 0);
         }
     }
   qd_output_write (export->outputs[COMMON], rows->str, rows->len);

@@ -198,3 +198,21 @@ qd_pass_label_time (const QdPass *pass, double time, gboolean with_date)
     g_snprintf (label.text, sizeof label.text, _ ("%s s"), qd_label_count (MAX (elapsed, 0)).text);
   return label;
 }
+
+gsize
+qd_pass_measure_listing (const QdPass *pass, gsize entry_bytes)
+{
+  gsize size = (QD_N_APIDS + pass->events->len) * entry_bytes;
+
+  for (guint i = 0; i < pass->series->len && qd_capture_has_dictionary (pass->capture); i++)
+    {
+      const QdSeries *series = pass->series->pdata[i];
+      guint n_entries = 1 + series->is_calibrated;
+
+      /* Each level of alarm has one, and an event that names the parameter. */
+      for (guint level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+        n_entries += series->alarms[level] > 0;
+      size += n_entries * (entry_bytes + 3 * strlen (series->parameter->name));
+    }
+  return size;
+}

@@ -3,8 +3,10 @@
 #include "qd-pass-export.h"
 
 #include "qd-file.h"
+#include "qd-headroom.h"
 #include "qd-strip-chart.h"
 
+#define BYTES_PER_ROW 320
 #define PICTURE_SCALE 2
 
 static const char style[] =
@@ -256,6 +258,8 @@ qd_pass_write_report (const QdPass *pass,
   add_summary (&page, pass, job);
   if (plots->count > 0 && !add_picture (&page, pass, plots, job, error))
     return FALSE;
+  if (!qd_headroom_has (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW))))
+    return qd_headroom_fail (error);
   add_counts (&page, pass);
   add_sources (&page, pass);
   add_events (&page, pass, TRUE);

@@ -2,6 +2,7 @@
  * order, so that nothing depends on the threads. */
 
 #include "qd-evidence.h"
+#include "qd-headroom.h"
 #include "qd-log.h"
 #include "qd-pass-private.h"
 #include "qd-stray-times.h"
@@ -9,6 +10,9 @@
 #define MAX_REMEMBERED_LAYOUTS 4096
 #define MIN_BOOKMARK_SPACING (64 << 10)
 #define MAX_BOOKMARK_BYTES (96 << 20)
+/* Bookmarks only make seeking faster, so they leave this much memory to the decoding. */
+#define ROOM_BESIDE_BOOKMARKS (64 << 20)
+#define TABLE_BYTES_PER_SERIES 48
 
 /* A series, with what only the survey needs. */
 typedef struct
@@ -34,6 +38,9 @@ typedef struct
 
   guint64 bookmark_spacing;
   gsize bookmark_bytes;
+
+  gsize granted; /* headroom for the tables of series, and the events */
+  gboolean lacks_memory;
 } Survey;
 
 static void
@@ -190,6 +197,20 @@ add_alarms (Survey *survey, const QdBatch *batch)
     }
 }
 
+/* Each field can be a new series. A packet of the use is kept. */
+static gboolean
+has_room_for (Survey *survey, const QdBatch *batch, const QdLayoutUse *use)
+{
+  const gsize n_new =
+      g_hash_table_contains (survey->series_by_layout, use->layout) ? 0 : use->layout->fields->len;
+  const gsize length = qd_packet_get_length (qd_batch_get_packet (batch, use->last_packet).bytes);
+
+  return qd_headroom_take (n_new * (sizeof (Tracked) + TABLE_BYTES_PER_SERIES) + length)
+         && qd_headroom_cover (&survey->granted,
+                               (survey->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
+                                   + survey->log.events->len * sizeof (QdEvent));
+}
+
 static void
 survey_batch (gpointer data, const QdBatch *batch)
 {
@@ -197,8 +218,13 @@ survey_batch (gpointer data, const QdBatch *batch)
 
   if (g_hash_table_size (survey->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
     g_hash_table_remove_all (survey->series_by_layout);
-  for (guint i = 0; i < batch->n_uses; i++)
-    add_use (survey, batch, i);
+  for (guint i = 0; i < batch->n_uses && !survey->lacks_memory; i++)
+    if (has_room_for (survey, batch, &batch->uses[i]))
+      add_use (survey, batch, i);
+    else
+      survey->lacks_memory = TRUE;
+  if (survey->lacks_memory)
+    return;
   add_alarms (survey, batch);
   qd_log_end_batch (&survey->log, batch);
   qd_stray_times_add (survey->strays, batch);
@@ -236,7 +262,8 @@ add_bookmark (Survey *survey, const QdDecoder *decoder)
       bookmarks->len > 0 ? ((QdBookmark *) bookmarks->pdata[bookmarks->len - 1])->file_offset : 0;
   QdBookmark *bookmark;
 
-  if (offset - last_offset < survey->bookmark_spacing || qd_decoder_is_finished (decoder))
+  if (offset - last_offset < survey->bookmark_spacing || qd_decoder_is_finished (decoder)
+      || !qd_headroom_has (qd_decoder_measure_state (decoder) + ROOM_BESIDE_BOOKMARKS))
     return;
   bookmark = g_new (QdBookmark, 1);
   *bookmark = (QdBookmark){ qd_decoder_save (decoder),
@@ -294,6 +321,8 @@ survey_capture (Survey *survey, QdDecoder *decoder, GError **error)
       qd_log_add_faults (&survey->log, step->events);
       if (!qd_decoder_take_batches (decoder, survey_batch, survey, error))
         return FALSE;
+      if (survey->lacks_memory)
+        return qd_headroom_fail (error);
       add_bookmark (survey, decoder);
     }
   return TRUE;

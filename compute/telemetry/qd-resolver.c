@@ -1,5 +1,6 @@
 /* The cache of layouts: a tree of the questions that their walks asked. */
 
+#include "qd-headroom.h"
 #include "qd-layout-private.h"
 
 /* The caches start afresh when their layouts have this many fields, counting each layout and
@@ -7,6 +8,7 @@
 #define MAX_CACHED_FIELDS (1 << 20)
 #define LAYOUT_OVERHEAD_FIELDS 16
 #define NODE_OVERHEAD_FIELDS 4
+#define BYTES_PER_FIELD 384
 
 /* Packets with the same key that give the same answers have the same layout. */
 typedef struct
@@ -29,6 +31,7 @@ struct _QdResolver
   GHashTable *roots; /* by key: the primary header without its sequence control */
   GPtrArray *nodes;  /* owns them, since the tree can be too deep to free by recursion */
   gsize n_cached_fields, max_cached_fields;
+  QdLayout *stand_in; /* for every new layout, once memory has run short */
   Recent recent[QD_N_APIDS];
 };
 
@@ -63,6 +66,11 @@ learn_layout (QdResolver *resolver, Recent *recent, const guint8 *packet)
   QdLayout *layout = qd_layout_build (resolver->dictionary, resolver->memory, packet, questions);
   Node *node = recent->root = get_node (resolver, resolver->roots, recent->key);
 
+  if (layout->lacks_memory
+      || !qd_headroom_take (BYTES_PER_FIELD
+                            * ((gsize) layout->ops->len + layout->fields->len + questions->len
+                               + LAYOUT_OVERHEAD_FIELDS)))
+    resolver->stand_in = qd_layout_new_withheld (layout->apid);
   resolver->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
   for (guint i = 0; i < questions->len; i++)
     {
@@ -85,7 +93,9 @@ search (QdResolver *resolver, Recent *recent, guint key, const guint8 *packet)
     node = g_hash_table_lookup (
         node->children, GUINT_TO_POINTER ((guint) qd_question_answer (
                             &node->question, packet, resolver->dictionary, resolver->memory)));
-  return node != NULL ? node->layout : learn_layout (resolver, recent, packet);
+  if (node != NULL)
+    return node->layout;
+  return resolver->stand_in != NULL ? resolver->stand_in : learn_layout (resolver, recent, packet);
 }
 
 QdLayout *
@@ -97,6 +107,12 @@ qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet)
   if (key == recent->key && recent->root != NULL && recent->root->layout != NULL)
     return recent->root->layout;
   return search (resolver, recent, key, packet);
+}
+
+gboolean
+qd_resolver_lacks_memory (const QdResolver *resolver)
+{
+  return resolver->stand_in != NULL;
 }
 
 void
@@ -128,5 +144,6 @@ qd_resolver_free (QdResolver *resolver)
 {
   g_hash_table_unref (resolver->roots);
   g_ptr_array_unref (resolver->nodes);
+  g_clear_pointer (&resolver->stand_in, qd_layout_unref);
   g_free (resolver);
 }

@@ -1,5 +1,6 @@
 #include "qd-sifter.h"
 
+#include "qd-headroom.h"
 #include "qd-last-values.h"
 
 #define HASH_TABLE_ENTRY_BYTES 32
@@ -50,6 +51,7 @@ struct _QdSifter
   GByteArray *run_bytes; /* of a run whose lead lies elsewhere */
   GByteArray *bytes;     /* of the sifted runs, back to back */
   GArray *runs;
+  gsize granted; /* headroom for those two, and the step's events */
 };
 
 static QdSifterState *
@@ -114,6 +116,12 @@ qd_sifter_state_get_size (const QdSifterState *state)
       size += sizeof (Source) + state->sources[apid]->group->len
               + (state->sources[apid]->history != NULL ? sizeof (QdHistory) : 0);
   return size;
+}
+
+const QdSifterState *
+qd_sifter_get_state (const QdSifter *sifter)
+{
+  return sifter->state;
 }
 
 QdSifterState *
@@ -398,7 +406,25 @@ sift_packet (QdSifter *sifter, QdRun run, const guint8 *packet)
     pass_on (sifter, &run, packet);
 }
 
-static void
+/* A packet can be the first of its APID, make its group longer, and bring new last values. */
+static gboolean
+has_room_for (QdSifter *sifter, const guint8 *packet)
+{
+  const guint apid = qd_packet_get_apid (packet);
+  const Source *source = sifter->state->sources[apid];
+  const gsize in_use = sifter->bytes->len + sifter->runs->len * sizeof (QdRun)
+                       + sifter->step->events->len * sizeof (QdEvent)
+                       + g_hash_table_size (sifter->state->last_values)
+                             * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+
+  return qd_headroom_cover (&sifter->granted, in_use)
+         && (source != NULL || qd_headroom_take (sizeof (QdHistory)))
+         && (!(sifter->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
+             || qd_headroom_take (2 * qd_packet_get_length (packet)));
+}
+
+/* FALSE if memory runs short. */
+static gboolean
 sift_run (QdSifter *sifter, const QdRun *run)
 {
   const QdLink *link = &sifter->capture->link;
@@ -419,8 +445,11 @@ sift_run (QdSifter *sifter, const QdRun *run)
       single.spans_frames &= offset == 0;
       if (link->input == QD_INPUT_PACKETS)
         single.file_offset = run->file_offset + offset;
+      if (!has_room_for (sifter, packet))
+        return FALSE;
       sift_packet (sifter, single, packet);
     }
+  return !qd_resolver_lacks_memory (sifter->resolver);
 }
 
 static int
@@ -432,14 +461,18 @@ compare_offsets (gconstpointer a, gconstpointer b)
 }
 
 GArray *
-qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last)
+qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last, GError **error)
 {
   sifter->step = step;
   qd_resolver_trim (sifter->resolver);
   g_array_set_size (sifter->runs, 0);
   g_byte_array_set_size (sifter->bytes, 0);
   for (guint i = 0; i < step->runs->len; i++)
-    sift_run (sifter, &g_array_index (step->runs, QdRun, i));
+    if (!sift_run (sifter, &g_array_index (step->runs, QdRun, i)))
+      {
+        qd_headroom_fail (error);
+        return NULL;
+      }
   for (guint apid = 0; apid < QD_N_APIDS && is_last; apid++)
     if (sifter->state->sources[apid] != NULL
         && sifter->state->sources[apid]->group_state == GROUP_OPEN)

@@ -14,7 +14,9 @@ void qd_sifter_free (QdSifter *sifter);
 
 /* Returns a run for each packet that is left, which lasts until the next call. What it finds is
  * added to the events and the telecommands of @step. */
-GArray *qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last);
+GArray *qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last, GError **error);
+
+const QdSifterState *qd_sifter_get_state (const QdSifter *sifter);
 
 void qd_sifter_add_counts (const QdSifter *sifter, QdLinkCounts *counts);
 

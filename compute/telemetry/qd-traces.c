@@ -2,6 +2,7 @@
 
 #define N_BINS 4096
 #define POINTS_PER_BIN 4
+#define MAX_LINE_POINTS (1 << 17)
 
 static gboolean
 add_plot (QdPlots *plots, const QdSeries *series, gboolean is_overlaid, GError **error)
@@ -87,7 +88,10 @@ qd_traces_copy (const QdTraces *traces)
   QdTraces *copy = g_memdup2 (traces, sizeof *traces);
 
   for (guint i = 0; i < traces->plots.count; i++)
-    copy->traces[i].points = g_array_copy (traces->traces[i].points);
+    {
+      copy->traces[i].points = g_array_copy (traces->traces[i].points);
+      copy->traces[i].strokes = NULL;
+    }
   return copy;
 }
 
@@ -95,7 +99,10 @@ void
 qd_traces_free (QdTraces *traces)
 {
   for (guint i = 0; i < traces->plots.count; i++)
-    g_array_unref (traces->traces[i].points);
+    {
+      g_array_unref (traces->traces[i].points);
+      g_clear_pointer (&traces->traces[i].strokes, g_hash_table_unref);
+    }
   g_free (traces);
 }
 
@@ -117,6 +124,31 @@ merge_into_bin (QdPoint *bin, QdPoint point)
 }
 
 static void
+add_to_stroke (QdTrace *trace, QdPoint point, double bin)
+{
+  guint first;
+  QdPoint *ends;
+
+  if (trace->strokes == NULL)
+    trace->strokes = g_hash_table_new_full (g_double_hash, g_double_equal, g_free, NULL);
+  first = GPOINTER_TO_UINT (g_hash_table_lookup (trace->strokes, &bin));
+  if (first == 0)
+    {
+      first = trace->points->len + 1;
+      g_array_append_vals (trace->points, (QdPoint[]){ { point.x, NAN }, point, point }, 3);
+      g_hash_table_insert (trace->strokes, g_memdup2 (&bin, sizeof bin), GUINT_TO_POINTER (first));
+    }
+  ends = &g_array_index (trace->points, QdPoint, first);
+  ends[0] = point.y < ends[0].y ? point : ends[0];
+  ends[1] = point.y > ends[1].y ? point : ends[1];
+
+  /* Should the line get room again, it starts afresh. */
+  trace->has_gap = TRUE;
+  trace->bin = -INFINITY;
+  trace->bin_start = trace->points->len - 1;
+}
+
+static void
 add_point (QdTrace *trace, QdPoint point)
 {
   const double bin = floor (point.x * trace->bins_per_unit);
@@ -127,6 +159,11 @@ add_point (QdTrace *trace, QdPoint point)
       return;
     }
 
+  if (trace->points->len >= MAX_LINE_POINTS)
+    {
+      add_to_stroke (trace, point, bin);
+      return;
+    }
   if (bin != trace->bin)
     {
       /* Samples that came late make a line of their own, which does not lead back to the present.
@@ -185,6 +222,8 @@ qd_traces_forget (QdTraces *traces, double time)
         n++;
       g_array_remove_range (trace->points, 0, n);
       trace->bin_start -= n;
+      if (n > 0)
+        g_clear_pointer (&trace->strokes, g_hash_table_unref);
     }
 }
 

@@ -22,7 +22,9 @@ gboolean qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, G
 char *qd_plots_format (const QdPlots *plots);
 
 /* The line of one series. However many values go in, it keeps only the first, the lowest, the
- * highest and the last of each short stretch of time. */
+ * highest and the last of each short stretch of time. If time goes back and forth so
+ * often that even this is too much, each stretch gets one upright stroke for all its later values.
+ */
 typedef struct
 {
   const QdSeries *series;
@@ -32,6 +34,7 @@ typedef struct
   gboolean has_gap;
   guint64 layout_id; /* of the last packet, and where that has the series */
   const QdField *field;
+  GHashTable *strokes; /* once the line is full: by bin, where its points have the extremes */
 } QdTrace;
 
 typedef struct

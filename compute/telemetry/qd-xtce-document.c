@@ -6,7 +6,6 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
-#define MAX_MEGABYTES 256
 #define MAX_DEPTH 100
 #define MAX_ATTRIBUTES 100
 #define BYTES_PER_NODE 256 /* an element or an attribute, with its text */
@@ -192,9 +191,6 @@ qd_xtce_parse_document (GBytes *bytes, GError **error)
   g_autoptr (xmlDoc) document = NULL;
   g_autofree char *cause = NULL;
 
-  if (size > (gsize) MAX_MEGABYTES << 20)
-    return qd_fail_null (error, QD_ERROR_INPUT, _ ("An XTCE file can have at most %d MB."),
-                         MAX_MEGABYTES);
   if (!check_shape (data, size, error))
     return NULL;
 
