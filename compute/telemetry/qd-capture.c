@@ -1,6 +1,7 @@
 #include "qd-capture.h"
 
 #include "qd-file.h"
+#include "qd-headroom.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -147,7 +148,7 @@ qd_capture_open (const char *const *paths,
 {
   g_autoptr (QdCapture) capture = g_atomic_rc_box_new0 (QdCapture);
   g_autoptr (GArray) dictionaries = g_array_new (FALSE, FALSE, sizeof (QdDictionaryFile));
-  gboolean ok = TRUE;
+  gboolean ok = qd_headroom_has (0) || qd_headroom_fail (error);
 
   g_array_set_clear_func (dictionaries, dictionary_file_clear);
   capture->options = *options;
