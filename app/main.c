@@ -1,5 +1,6 @@
 #include "qd-application.h"
 #include "qd-background.h"
+#include "qd-exports.h"
 #include "qd-file.h"
 #include "qd-window.h"
 #include "qd-workloads.h"
@@ -17,6 +18,7 @@ typedef struct
 
   QdTarget target;
   QdWindow *window;
+  QdExports *exports;
   guint settled_polls;
   int status;
 } Launch;
@@ -27,8 +29,12 @@ save_screenshot (Launch *launch, GdkTexture *texture, GError **error)
   const char *failure = qd_window_get_error (launch->window);
   g_autoptr (GBytes) png = gdk_texture_save_to_png_bytes (texture);
 
-  if (!qd_file_write (launch->screenshot, g_bytes_get_data (png, NULL), g_bytes_get_size (png),
-                      error))
+  if (!qd_scenes_check_output (launch->screenshot, error)
+      || (launch->files != NULL
+          && !qd_file_check_not_input (launch->screenshot, (const char *const *) launch->files,
+                                       error))
+      || !qd_file_write (launch->screenshot, g_bytes_get_data (png, NULL), g_bytes_get_size (png),
+                         error))
     return FALSE;
   return failure == NULL || qd_fail (error, QD_ERROR_INPUT, "%s", failure);
 }
@@ -55,16 +61,24 @@ poll_for_screenshot (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* The window shows it too, unless it has been closed. */
+static void
+on_export_failed (QdExports *exports, const char *message)
+{
+  g_printerr ("quadrant: %s\n", message);
+}
+
 static void
 on_activate (GtkApplication *application, Launch *launch)
 {
   launch->window = qd_window_new (application);
-  qd_window_set_target (launch->window, &launch->target);
+  launch->exports = g_object_ref (qd_exports_get (launch->window));
+  g_signal_connect (launch->exports, "failed", G_CALLBACK (on_export_failed), NULL);
+
   if (launch->screenshot == NULL)
     qd_window_keep_state (launch->window);
-  if (launch->pane != NULL)
-    qd_window_show_pane (launch->window, launch->pane);
-  qd_window_open (launch->window, (const char *const *) launch->files);
+  qd_window_open_with (launch->window, (const char *const *) launch->files, launch->pane,
+                       launch->backend != NULL ? &launch->target : NULL);
   gtk_window_present (GTK_WINDOW (launch->window));
 
   if (launch->screenshot != NULL)
@@ -135,5 +149,9 @@ main (int argc, char **argv)
   if (g_application_run (G_APPLICATION (application), 1, argv) != EXIT_SUCCESS)
     launch.status = EXIT_FAILURE;
   qd_background_drain ();
+
+  if (launch.exports != NULL && qd_exports_failed_on_leaving (launch.exports))
+    launch.status = EXIT_FAILURE;
+  g_clear_object (&launch.exports);
   return launch.status;
 }

@@ -3,6 +3,16 @@
 #include "qd-base.h"
 #include "qd-resources.h"
 
+/* Each window has its say, since it may be in the middle of an export. */
+static void
+on_quit (GSimpleAction *action, GVariant *parameter, gpointer application)
+{
+  g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (application));
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    gtk_window_close (link->data);
+}
+
 static void
 on_startup (GtkApplication *application)
 {
@@ -12,7 +22,8 @@ on_startup (GtkApplication *application)
     { "win.save-workspace", "<Control>s" },
     { "win.copy-command", "<Control><Shift>c" },
     { "win.present", "F5" },
-    { "window.close", "<Control>q", "<Control>w" },
+    { "window.close", "<Control>w" },
+    { "app.quit", "<Control>q" },
   };
   GDBusConnection *bus = g_application_get_dbus_connection (G_APPLICATION (application));
   g_autofree char *font = NULL;
@@ -39,6 +50,8 @@ qd_application_new (void)
   AdwApplication *application = adw_application_new (QD_APP_ID, G_APPLICATION_NON_UNIQUE);
 
   g_resources_register (qd_get_resource ());
+  g_action_map_add_action_entries (G_ACTION_MAP (application), &(GActionEntry){ "quit", on_quit },
+                                   1, application);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   return application;
 }

@@ -5,6 +5,8 @@
 #include "qd-window-private.h"
 
 #include "qd-file.h"
+#include "qd-own-files.h"
+#include "qd-text.h"
 
 #include <glib/gstdio.h>
 
@@ -40,8 +42,7 @@ encode (gpointer data)
   if (folder == NULL)
     return;
   saving->path = g_strconcat (folder, "/copy", qd_saving_get_usual_format (saving), NULL);
-  qd_saving_write (saving);
-  if (saving->error == NULL)
+  if (qd_saving_write (saving, &saving->error))
     saving->bytes = qd_file_read (saving->path, &saving->error);
   remove_folder (folder);
 }
@@ -80,32 +81,29 @@ on_copy_command (GSimpleAction *action, GVariant *parameter, gpointer self)
   QdModel *model = qd_window_get_model (self);
   g_autoptr (QdScene) scene =
       model != NULL && qd_model_get_scene (model) != NULL ? qd_model_copy_scene (model) : NULL;
+  const char *run = qd_lab_model_get_saved_path (qd_lab_get_model (QD_WINDOW (self)->lab));
+  g_autofree char *quoted = run != NULL ? qd_text_quote_for_shell (run) : NULL;
+  g_autofree char *from = run != NULL ? g_strconcat (" --from=", quoted, NULL) : g_strdup ("");
   g_autofree char *command = NULL;
 
   if (model != NULL && scene == NULL)
     return;
   command = scene != NULL
                 ? qd_scene_dup_command (scene)
-                : g_strdup_printf ("quadrant-cli bench %s --subject=%s --chart=%s -o %s.png",
-                                   chart->subject->workload, chart->subject->name,
+                : g_strdup_printf ("quadrant-cli bench %s%s --subject=%s --chart=%s -o %s.png",
+                                   chart->subject->workload, from, chart->subject->name,
                                    qd_chart_kinds[chart->kind].name, chart->subject->name);
   gdk_clipboard_set_text (gtk_widget_get_clipboard (self), command);
   qd_show_toast (self, _ ("Copied the command"));
 }
 
-/* Named by its content, so that the same image is kept once and a workspace can point to it. */
 static void
 save_pasted (gpointer data)
 {
   QdSaving *saving = data;
-  g_autofree char *folder = g_build_filename (g_get_user_data_dir (), "quadrant", "pasted", NULL);
-  g_autofree char *digest = g_compute_checksum_for_bytes (G_CHECKSUM_SHA1, saving->bytes);
   g_autofree char *extension = saving->path;
 
-  saving->path = g_strdup_printf ("%s/pasted-%.10s%s", folder, digest, extension);
-  if (qd_file_make_folder (folder, &saving->error))
-    qd_file_write (saving->path, g_bytes_get_data (saving->bytes, NULL),
-                   g_bytes_get_size (saving->bytes), &saving->error);
+  saving->path = qd_own_files_keep_pasted (saving->bytes, extension, &saving->error);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include "qd-window-private.h"
 
 #include "qd-background.h"
+#include "qd-exports.h"
 
 static void
 saving_free (gpointer data)
@@ -16,7 +17,7 @@ saving_free (gpointer data)
   g_clear_pointer (&saving->bytes, g_bytes_unref);
   g_free (saving->title);
   g_free (saving->path);
-  g_strfreev (saving->warnings);
+  g_clear_pointer (&saving->job, qd_job_unref);
   g_clear_error (&saving->error);
   g_free (saving);
 }
@@ -36,7 +37,10 @@ qd_window_capture_result (QdWindow *self)
 
   saving = g_new0 (QdSaving, 1);
   if (model != NULL)
-    saving->scene = qd_model_copy_scene (model);
+    {
+      saving->scene = qd_model_copy_scene (model);
+      saving->job = qd_export_job_new (&saving->scene->target);
+    }
   else
     {
       saving->report = qd_report_copy (chart->report);
@@ -53,17 +57,17 @@ qd_saving_get_usual_format (const QdSaving *saving)
   return saving->scene != NULL ? qd_scene_get_usual_format (saving->scene) : ".png";
 }
 
-void
-qd_saving_write (gpointer data)
+gboolean
+qd_saving_write (gpointer data, GError **error)
 {
   QdSaving *saving = data;
 
   if (saving->scene != NULL)
-    qd_scene_export (saving->scene, saving->path, &saving->warnings, &saving->error);
-  else if (saving->workspace != NULL)
-    qd_workspace_write (saving->workspace, saving->path, &saving->error);
-  else
-    qd_chart_write (&saving->chart, saving->path, &saving->error);
+    return qd_scene_export (saving->scene, saving->path, saving->job, error);
+  if (saving->workspace != NULL)
+    return qd_workspace_write (saving->workspace, saving->path, error);
+  return qd_scenes_check_output (saving->path, error)
+         && qd_chart_write (&saving->chart, saving->path, error);
 }
 
 void
@@ -76,21 +80,44 @@ qd_window_save_in_background (QdWindow *self,
 }
 
 static void
-saved (gpointer self, gpointer data)
+saved (gpointer self, gpointer data, gboolean is_written)
 {
   const QdSaving *saving = data;
   g_autofree char *name = g_filename_display_basename (saving->path);
+  g_auto (GStrv) warnings = saving->job != NULL ? qd_job_dup_warnings (saving->job) : NULL;
 
-  if (saving->error != NULL)
-    {
-      qd_window_show_error (self, saving->error->message);
-      return;
-    }
+  if (!is_written)
+    return;
   if (saving->workspace != NULL)
     qd_window_remember_workspace (self, saving->path);
   qd_show_toast (self, _ ("Saved “%s”"), name);
-  for (guint i = 0; saving->warnings != NULL && saving->warnings[i] != NULL; i++)
-    qd_show_toast (self, "%s", saving->warnings[i]);
+  for (guint i = 0; warnings != NULL && warnings[i] != NULL; i++)
+    qd_show_toast (self, "%s", warnings[i]);
+}
+
+static void
+start_saving (QdWindow *self, QdSaving *saving, const char *path)
+{
+  saving->path = g_strdup (path);
+  qd_export_start (
+      self, &(QdExport){ saving->path, saving->job, qd_saving_write, saved, saving, saving_free });
+}
+
+/* One failure does not take the place of another that the user may not have read. */
+static void
+on_export_failed (QdWindow *self, const char *message)
+{
+  g_autofree char *earlier = g_steal_pointer (&self->export_failures);
+  g_autofree char *valid = g_utf8_make_valid (message, -1);
+
+  if (self->panes == NULL)
+    return;
+  if (earlier == NULL || g_strcmp0 (earlier, qd_window_get_error (self)) != 0)
+    self->export_failures = g_steal_pointer (&valid);
+  else
+    self->export_failures =
+        g_strjoin ("\n", earlier, strstr (earlier, valid) == NULL ? valid : NULL, NULL);
+  qd_window_show_error (self, self->export_failures);
 }
 
 static void
@@ -98,10 +125,8 @@ export_to (gpointer self, const char *const *paths, gconstpointer unused)
 {
   QdSaving *saving = qd_window_capture_result (self);
 
-  if (saving == NULL)
-    return;
-  saving->path = g_strdup (paths[0]);
-  qd_window_save_in_background (self, saving, qd_saving_write, saved);
+  if (saving != NULL)
+    start_saving (self, saving, paths[0]);
 }
 
 static void
@@ -110,8 +135,7 @@ save_workspace_to (gpointer self, const char *const *paths, gconstpointer unused
   QdSaving *saving = g_new0 (QdSaving, 1);
 
   saving->workspace = qd_window_capture_workspace (self);
-  saving->path = g_strdup (paths[0]);
-  qd_window_save_in_background (self, saving, qd_saving_write, saved);
+  start_saving (self, saving, paths[0]);
 }
 
 static void
@@ -167,4 +191,6 @@ qd_window_init_export (QdWindow *self)
   };
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  g_signal_connect_object (qd_exports_get (self), "failed", G_CALLBACK (on_export_failed), self,
+                           G_CONNECT_SWAPPED);
 }

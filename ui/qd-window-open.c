@@ -4,6 +4,7 @@
 
 #include "qd-background.h"
 #include "qd-file.h"
+#include "qd-path.h"
 #include "qd-workloads.h"
 
 typedef struct
@@ -13,8 +14,13 @@ typedef struct
   const QdWorkload **workloads; /* one for each path; NULL where it cannot be read */
   QdWorkspace *workspace;
   const char *workspace_path;
+  QdReport *workspace_run;
+  GError *run_error;
   GArray *targets;
   QdReport *report;
+  const char *report_path;
+  char *pane; /* these two are a command line's, or NULL */
+  QdTarget *target;
   GError *error; /* the first */
 } Sorting;
 
@@ -29,13 +35,49 @@ sorting_free (gpointer data)
   g_clear_pointer (&sorting->targets, g_array_unref);
   g_clear_pointer (&sorting->report, qd_report_free);
   g_clear_error (&sorting->error);
+  g_clear_pointer (&sorting->workspace_run, qd_report_free);
+  g_clear_error (&sorting->run_error);
+  g_free (sorting->pane);
+  g_free (sorting->target);
   g_free (sorting);
+}
+
+/* The name that recent files, workspaces and copied commands will use. */
+static void
+make_absolute (char **path)
+{
+  g_autofree char *given = *path;
+  g_autofree char *from_uri = g_filename_from_uri (given, NULL, NULL);
+
+  *path = g_str_equal (given, "-")
+              ? g_steal_pointer (&given)
+              : qd_path_make_absolute (from_uri != NULL ? from_uri : given, NULL);
+}
+
+/* Any bytes pass for a capture, so a workspace's files are looked at like all others. A missing one
+ * is left to its pane. */
+static void
+refuse_other_formats (const QdWorkspace *workspace)
+{
+  for (guint i = 0; i < workspace->panes->len; i++)
+    {
+      QdPaneState *state = workspace->panes->pdata[i];
+      g_autoptr (GError) error = NULL;
+
+      if (state->paths != NULL && state->paths[1] == NULL
+          && g_file_test (state->paths[0], G_FILE_TEST_IS_REGULAR)
+          && qd_workloads_sniff (state->paths[0], state->workload, &error) == NULL)
+        state->refusal = g_strdup (error->message);
+    }
 }
 
 static void
 sort_files (gpointer data)
 {
   Sorting *sorting = data;
+
+  for (guint i = 0; sorting->paths[i] != NULL; i++)
+    make_absolute (&sorting->paths[i]);
 
   for (guint i = 0; sorting->paths[i] != NULL; i++)
     {
@@ -50,14 +92,22 @@ sort_files (gpointer data)
           sorting->workspace_path = path;
         }
       else if (sorting->report == NULL && qd_json_sniff (path, QD_REPORT_FORMAT))
-        sorting->report = qd_report_read (path, error);
+        {
+          sorting->report = qd_report_read (path, error);
+          sorting->report_path = path;
+        }
       else
         sorting->workloads[i] = qd_workloads_sniff (path, sorting->preferred, error);
     }
 
+  if (sorting->workspace == NULL)
+    return;
+
   /* Its panes have to know which backends there are. */
-  if (sorting->workspace != NULL)
-    sorting->targets = qd_targets_survey ();
+  sorting->targets = qd_targets_survey ();
+  refuse_other_formats (sorting->workspace);
+  if (sorting->workspace->lab_run != NULL)
+    sorting->workspace_run = qd_report_read (sorting->workspace->lab_run, &sorting->run_error);
 }
 
 static void
@@ -70,6 +120,18 @@ open_in_pane (QdPane *pane, const Sorting *sorting)
       g_ptr_array_add (paths, sorting->paths[i]);
   if (paths->len > 0)
     qd_pane_open (pane, (const char *const *) paths->pdata);
+}
+
+/* On a command line, "lab" means its charts, even if Text Search was its last page. */
+static void
+apply_options (QdWindow *self, const char *pane, const QdTarget *target)
+{
+  if (target != NULL)
+    qd_window_set_target (self, target);
+  if (g_strcmp0 (pane, "lab") == 0)
+    pane = qd_chart_kinds[qd_lab_model_get_chart (qd_lab_get_model (self->lab))->kind].name;
+  if (pane != NULL)
+    qd_window_show_pane (self, pane);
 }
 
 static void
@@ -86,20 +148,24 @@ files_sorted (gpointer owner, gpointer data)
     {
       for (guint i = 0; i < self->panes->len; i++)
         qd_pane_set_targets (self->panes->pdata[i], sorting->targets);
-      qd_window_restore_workspace (self, sorting->workspace);
+      qd_window_restore_workspace (self, sorting->workspace,
+                                   g_steal_pointer (&sorting->workspace_run));
+      if (sorting->run_error != NULL)
+        qd_lab_model_set_error (qd_lab_get_model (self->lab), sorting->run_error->message);
       qd_window_remember_workspace (self, sorting->workspace_path);
     }
   if (sorting->report != NULL)
     {
-      qd_lab_model_show_saved (qd_lab_get_model (self->lab), g_steal_pointer (&sorting->report));
-      qd_window_show_pane (
-          self, qd_chart_kinds[qd_lab_model_get_chart (qd_lab_get_model (self->lab))->kind].name);
+      qd_lab_open_run (self->lab, sorting->report_path, g_steal_pointer (&sorting->report));
+      qd_window_show_pane (self, "lab");
+      qd_window_add_recent (self, (const char *[]){ sorting->report_path, NULL });
     }
 
   for (guint i = 0; i < self->panes->len; i++)
     open_in_pane (self->panes->pdata[i], sorting);
   if (sorting->workloads[0] != NULL)
     qd_window_show_pane (self, sorting->workloads[0]->name);
+  apply_options (self, sorting->pane, sorting->target);
 
   if (qd_window_get_pane (self) != NULL)
     qd_pane_ensure_opened (qd_window_get_pane (self));
@@ -110,13 +176,26 @@ files_sorted (gpointer owner, gpointer data)
 void
 qd_window_open (QdWindow *self, const char *const *paths)
 {
+  qd_window_open_with (self, paths, NULL, NULL);
+}
+
+void
+qd_window_open_with (QdWindow *self,
+                     const char *const *paths,
+                     const char *pane,
+                     const QdTarget *target)
+{
   Sorting *sorting;
+
+  apply_options (self, pane, target);
 
   if (paths == NULL || paths[0] == NULL)
     return;
 
   sorting = g_new0 (Sorting, 1);
   sorting->paths = g_strdupv ((GStrv) paths);
+  sorting->pane = g_strdup (pane);
+  sorting->target = target != NULL ? g_memdup2 (target, sizeof *target) : NULL;
   sorting->preferred = qd_workloads_find (qd_window_get_shown (self));
   sorting->workloads = g_new0 (const QdWorkload *, g_strv_length (sorting->paths));
   self->n_sorting++;

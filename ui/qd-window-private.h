@@ -7,6 +7,7 @@ struct _QdWindow
 {
   AdwApplicationWindow parent_instance;
 
+  GtkWidget *header;
   AdwViewStack *stack;
   GPtrArray *panes; /* NULL once the window is closed */
   QdLab *lab;
@@ -18,6 +19,7 @@ struct _QdWindow
   GPtrArray *recent;
   GMenu *recent_menu;
   char *workspace_path;
+  char *export_failures; /* as they were last shown */
 };
 
 /* qd-window.c */
@@ -52,7 +54,7 @@ typedef struct
 
   char *path;
   GBytes *bytes; /* for the clipboard */
-  GStrv warnings;
+  QdJob *job;    /* of a scene */
   GError *error;
 } QdSaving;
 
@@ -61,7 +63,7 @@ void qd_window_init_export (QdWindow *self);
 /* What is on show; or NULL, after telling the user, if that is nothing yet. */
 QdSaving *qd_window_capture_result (QdWindow *self);
 const char *qd_saving_get_usual_format (const QdSaving *saving);
-void qd_saving_write (gpointer data); /* takes a QdSaving */
+gboolean qd_saving_write (gpointer data, GError **error); /* takes a QdSaving */
 
 /* Like qd_background_run (), and takes @saving. */
 void qd_window_save_in_background (QdWindow *self,
@@ -78,4 +80,6 @@ void qd_window_init_clipboard (QdWindow *self);
 void qd_window_add_recent (QdWindow *self, const char *const *paths);
 void qd_window_remember_workspace (QdWindow *self, const char *path);
 QdWorkspace *qd_window_capture_workspace (QdWindow *self);
-void qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace);
+
+/* Takes @run, the saved run that the workspace names, or NULL. */
+void qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace, QdReport *run);

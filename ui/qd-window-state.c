@@ -5,8 +5,10 @@
 
 #include "qd-background.h"
 #include "qd-file.h"
+#include "qd-path.h"
 
 #define MAX_RECENT 8
+#define MAX_LABEL_CHARS 48
 #define GROUP "Window"
 
 static char *
@@ -15,7 +17,25 @@ get_state_path (void)
   return g_build_filename (g_get_user_state_dir (), "quadrant", "window.ini", NULL);
 }
 
-/* An entry is a set of files that were opened together, one to a line. */
+/* A menu is as wide as its longest label, so that loses its middle. */
+static GString *
+make_label (const char *entry)
+{
+  g_autofree char *path = g_filename_from_uri (entry, NULL, NULL);
+  g_autofree char *name = g_filename_display_basename (path != NULL ? path : entry);
+  const glong length = g_utf8_strlen (name, -1);
+  GString *label = g_string_new (name);
+
+  if (length > MAX_LABEL_CHARS)
+    g_string_append_printf (
+        g_string_truncate (label, g_utf8_offset_to_pointer (name, MAX_LABEL_CHARS / 2) - name),
+        "…%s", g_utf8_offset_to_pointer (name, length - MAX_LABEL_CHARS / 2));
+  g_string_replace (label, "_", "__", 0);
+  return label;
+}
+
+/* An entry is a set of files that were opened together, one to a line. A name that would not be one
+ * line of UTF-8 is a URI. */
 static void
 fill_recent_menu (QdWindow *self)
 {
@@ -23,11 +43,9 @@ fill_recent_menu (QdWindow *self)
   for (guint i = 0; i < self->recent->len; i++)
     {
       g_auto (GStrv) paths = g_strsplit (self->recent->pdata[i], "\n", -1);
-      g_autofree char *name = g_filename_display_basename (paths[0]);
-      g_autoptr (GString) label = g_string_new (name);
+      g_autoptr (GString) label = make_label (paths[0]);
       g_autoptr (GMenuItem) item = NULL;
 
-      g_string_replace (label, "_", "__", 0);
       if (paths[1] != NULL)
         g_string_append (label, " …");
       item = g_menu_item_new (label->str, NULL);
@@ -45,11 +63,13 @@ qd_window_add_recent (QdWindow *self, const char *const *paths)
 
   for (guint i = 0; paths[i] != NULL; i++)
     {
-      g_autofree char *absolute = g_canonicalize_filename (paths[i], NULL);
+      g_autofree char *absolute = qd_path_make_absolute (paths[i], NULL);
+      g_autofree char *uri =
+          strchr (absolute, '\n') != NULL || !g_utf8_validate (absolute, -1, NULL)
+              ? g_filename_to_uri (absolute, NULL, NULL)
+              : NULL;
 
-      if (strchr (absolute, '\n') != NULL || !g_utf8_validate (absolute, -1, NULL))
-        return;
-      g_string_append_printf (entry, "%s%s", i > 0 ? "\n" : "", absolute);
+      g_string_append_printf (entry, "%s%s", i > 0 ? "\n" : "", uri != NULL ? uri : absolute);
     }
 
   if (g_ptr_array_find_with_equal_func (self->recent, entry->str, g_str_equal, &index))
@@ -63,7 +83,7 @@ void
 qd_window_remember_workspace (QdWindow *self, const char *path)
 {
   g_free (self->workspace_path);
-  self->workspace_path = g_canonicalize_filename (path, NULL);
+  self->workspace_path = qd_path_make_absolute (path, NULL);
   if (self->panes != NULL)
     qd_window_add_recent (self, (const char *[]){ path, NULL });
 }
@@ -131,27 +151,21 @@ qd_window_keep_state (QdWindow *self)
 QdWorkspace *
 qd_window_capture_workspace (QdWindow *self)
 {
-  const QdChart *chart = qd_lab_model_get_chart (qd_lab_get_model (self->lab));
   QdWorkspace *workspace = qd_workspace_new ();
 
   workspace->shown = g_strdup (qd_window_get_shown (self));
-  workspace->lab_subject = g_strdup (chart->subject->name);
-  workspace->lab_chart = g_strdup (qd_chart_kinds[chart->kind].name);
+  qd_lab_save (self->lab, workspace);
   for (guint i = 0; i < self->panes->len; i++)
     qd_pane_save (self->panes->pdata[i], workspace);
   return workspace;
 }
 
 void
-qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace)
+qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace, QdReport *run)
 {
-  const QdSubject *subject = qd_subjects_find (workspace->lab_subject);
-
   for (guint i = 0; i < self->panes->len; i++)
     qd_pane_restore (self->panes->pdata[i], workspace);
-  if (subject != NULL)
-    qd_lab_model_set_subject (qd_lab_get_model (self->lab), subject);
-  qd_lab_show_page (self->lab, workspace->lab_chart);
+  qd_lab_restore (self->lab, workspace, run);
   qd_window_show_pane (self, workspace->shown);
   for (guint i = 0; i < MIN (workspace->warnings->len, 5); i++)
     qd_show_toast (self, "%s", (char *) workspace->warnings->pdata[i]);

@@ -1,6 +1,7 @@
 #include "qd-window-private.h"
 
 #include "qd-background.h"
+#include "qd-routing.h"
 
 #define DECLARE(name) GType qd_##name##_pane_get_type (void);
 #define ROW(name) qd_##name##_pane_get_type,
@@ -247,6 +248,7 @@ qd_window_finalize (GObject *object)
   g_clear_pointer (&self->targets, g_array_unref);
   g_ptr_array_unref (self->recent);
   g_free (self->workspace_path);
+  g_free (self->export_failures);
 
   G_OBJECT_CLASS (qd_window_parent_class)->finalize (object);
 }
@@ -275,6 +277,7 @@ qd_window_class_init (QdWindowClass *klass)
 
   gtk_widget_class_set_template_from_resource (widget_class, "/app/quadrant/Quadrant/qd-window.ui");
   gtk_widget_class_bind_template_child (widget_class, QdWindow, stack);
+  gtk_widget_class_bind_template_child (widget_class, QdWindow, header);
   gtk_widget_class_bind_template_child (widget_class, QdWindow, recent_menu);
 
   /* Not accelerators: those come first, and would take these keys from popovers and entries. */
@@ -310,6 +313,7 @@ qd_window_init (QdWindow *self)
     add_pane (self, pane_types[i]());
   self->lab = qd_lab_new (self->panes, G_ACTION_MAP (self));
   add_page (self, self->lab, "lab", _ ("Speed Lab"));
+  qd_keep_focus_away (self->header);
 
   /* Drivers start in the background while the first picture is made on the CPU. */
   qd_model_hold_measurements ();

@@ -10,6 +10,12 @@ QdWindow *qd_window_new (GtkApplication *application);
 /* Each file's content picks its pane, and the first file's pane is shown. */
 void qd_window_open (QdWindow *self, const char *const *paths);
 
+/* The same for a command line, whose @pane and @target outrank a workspace's. Any may be NULL. */
+void qd_window_open_with (QdWindow *self,
+                          const char *const *paths,
+                          const char *pane,
+                          const QdTarget *target);
+
 /* Takes up the size, the pane and the recent files of the last window, and leaves its own. */
 void qd_window_keep_state (QdWindow *self);
 

@@ -10,7 +10,13 @@ window_tests += {
   'window-dialogs': {'sources': files('test-dialogs.c')},
   'window-documents': {'sources': files('test-documents.c')},
   'window-fallback': {'sources': files('test-fallback.c'), 'dependencies': fake_driver_dep},
+  'window-files': {'sources': files('test-files.c')},
+  'window-fit': {'sources': files('test-fit.c'),
+    'variants': {'-chinese': [['QUADRANT_LOCALE_DIR=' + meson.project_build_root() / 'po'], ['zh_CN']]}},
+  'window-input': {'sources': files('test-input.c')},
+  'window-leaving': {'sources': files('test-leaving.c')},
   'window-questions': {'sources': files('test-questions.c')},
+  'window-restoring': {'sources': files('test-restoring.c')},
   'window-text': {'sources': files('test-text.c')},
   'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
 }

@@ -3,6 +3,7 @@
 #include "qd-application.h"
 #include "qd-background.h"
 
+#include <glib/gstdio.h>
 #include <locale.h>
 
 static AdwApplication *application;
@@ -14,6 +15,14 @@ qd_window_test_init (int *argc, char ***argv)
   setlocale (LC_CTYPE, "C.UTF-8");
   application = qd_application_new ();
   g_application_register (G_APPLICATION (application), NULL, NULL);
+}
+
+void
+qd_window_test_init_quiet (int *argc, char ***argv)
+{
+  qd_window_test_init (argc, argv);
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+  qd_model_hold_measurements ();
 }
 
 QdWindow *
@@ -34,7 +43,74 @@ qd_close_window (QdWindow *window)
   g_object_add_weak_pointer (*left, left);
   gtk_window_close (GTK_WINDOW (window));
   qd_background_drain ();
+
+  /* An export that fails meanwhile keeps it open. */
+  if (*left != NULL && gtk_widget_get_realized (*left))
+    gtk_window_close (*left);
+  qd_background_drain ();
   qd_wait_until (*left == NULL);
+}
+
+QdModel *
+qd_wait_for_pane (QdWindow *window)
+{
+  QdModel *model = qd_pane_get_model (qd_window_get_pane (window));
+
+  /* A first result lays the picture out, which asks for another. */
+  for (int i = 0; i < 2; i++)
+    {
+      qd_run_main_loop (40);
+      qd_wait_until (!qd_model_is_busy (model));
+    }
+  return model;
+}
+
+void
+qd_open_file (QdWindow *window, const char *path)
+{
+  qd_window_open (window, (const char *[]){ path, NULL });
+  qd_background_drain ();
+  if (qd_window_get_pane (window) != NULL)
+    qd_wait_for_pane (window);
+}
+
+void
+qd_enter_test_folder (void)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_data_dir (), g_test_get_path (), NULL);
+
+  g_mkdir_with_parents (folder, 0700);
+  g_assert_cmpint (g_chdir (folder), ==, 0);
+}
+
+void
+qd_write_test_file (const char *path, const void *data, gssize size)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_mkdir_with_parents (folder, 0700);
+  g_assert_true (g_file_set_contents (path, data, size, NULL));
+}
+
+GBytes *
+qd_make_test_image (void)
+{
+  g_autoptr (GBytes) pixels =
+      g_bytes_new_static ("A picture of 4 by 4 pixels, with 3 bytes in each", 48);
+  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (4, 4, GDK_MEMORY_R8G8B8, pixels, 12);
+
+  return gdk_texture_save_to_png_bytes (texture);
+}
+
+gpointer
+qd_find_toplevel (GType type)
+{
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (const GList *link = windows; link != NULL; link = link->next)
+    if (G_TYPE_CHECK_INSTANCE_TYPE (link->data, type) && gtk_widget_get_mapped (link->data))
+      return link->data;
+  return NULL;
 }
 
 void

@@ -12,11 +12,32 @@
 /* Starts the test framework and the application. */
 void qd_window_test_init (int *argc, char ***argv);
 
+/* The same with no animations and no measuring of speedups, which only cost time in most tests. */
+void qd_window_test_init_quiet (int *argc, char ***argv);
+
 /* A new window on the pane called @name, which starts on its example. */
 QdWindow *qd_open_window (const char *name);
 
 /* Waits until the window and its work are gone. */
 void qd_close_window (QdWindow *window);
+
+/* Until the pane on show has what was asked for, or has failed. Returns its model. */
+QdModel *qd_wait_for_pane (QdWindow *window);
+
+/* Opens one file, and waits for its pane, if it has one. */
+void qd_open_file (QdWindow *window, const char *path);
+
+/* Makes a folder for the running test and enters it. */
+void qd_enter_test_folder (void);
+
+/* Makes the folders on the way. @size may be -1. */
+void qd_write_test_file (const char *path, const void *data, gssize size);
+
+/* A PNG of a few pixels. */
+GBytes *qd_make_test_image (void);
+
+/* A dialog or another window of @type that is on show, or NULL. */
+gpointer qd_find_toplevel (GType type);
 
 /* A window action, whose parameter is @text or none. */
 void qd_activate (QdWindow *window, const char *action, const char *text);

@@ -12,12 +12,7 @@ typedef struct
 static gpointer
 find_dialog (void)
 {
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-
-  for (const GList *link = windows; link != NULL; link = link->next)
-    if (GTK_IS_FILE_CHOOSER_DIALOG (link->data) && gtk_widget_get_mapped (link->data))
-      return link->data;
-  return NULL;
+  return qd_find_toplevel (GTK_TYPE_FILE_CHOOSER_DIALOG);
 }
 
 /* On a window that shows its example. */

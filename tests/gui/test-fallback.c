@@ -1,5 +1,6 @@
 /* Each pane of the real window on a GPU that runs out of memory, or fails midway. */
 
+#include "qd-background.h"
 #include "qd-fake-driver.h"
 #include "qd-window-driver.h"
 
@@ -55,6 +56,25 @@ test_the_cpu_finishes_and_says_so (gconstpointer data)
   qd_close_window (window);
 }
 
+/* The timer is found by its data, and made to run out at once. */
+static void
+test_an_idle_window_gives_memory_back (void)
+{
+  QdWindow *window = qd_open_window ("image");
+  gsize in_use;
+
+  qd_model_set_target (qd_wait_for_pane (window), &QD_TARGET (QD_BACKEND_CUDA));
+  qd_wait_until (qd_window_is_settled (window));
+  qd_background_drain ();
+  in_use = qd_fake_driver_count_bytes ();
+  g_assert_cmpuint (in_use, >, 0);
+
+  g_source_set_ready_time (
+      g_main_context_find_source_by_user_data (NULL, qd_devices_release_memory), 0);
+  qd_wait_until (qd_fake_driver_count_bytes () < in_use);
+  qd_close_window (window);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -81,5 +101,6 @@ main (int argc, char **argv)
 
       g_test_add_data_func (path, test, test_the_cpu_finishes_and_says_so);
     }
+  g_test_add_func ("/idle/memory", test_an_idle_window_gives_memory_back);
   return g_test_run ();
 }

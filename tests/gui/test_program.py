@@ -1,5 +1,6 @@
 """The window as a program: its options, and real key and pointer events from the X server."""
 
+import json
 import os
 import subprocess
 import sys
@@ -56,6 +57,23 @@ def test_a_backend_that_is_not_there_is_an_error(tmp_path):
     arguments = ["--backend", "cuda", "--screenshot", tmp_path / "window.png"]
     output = on_display(program("quadrant"), *arguments, status=1, CUDA_VISIBLE_DEVICES="")
     assert "The CUDA backend is not available." in output
+
+
+def test_options_outrank_a_workspace(tmp_path):
+    workspace = tmp_path / "work.quadrant"
+    panes = {"image": {"files": ["missing.png"]}, "telemetry": {"backend": "openmp"}}
+    saved = {"format": "quadrant-workspace", "version": 1, "shown": "image", "panes": panes}
+    workspace.write_text(json.dumps(saved))
+    options = ["--pane", "telemetry", "--backend", "cuda", "--screenshot", tmp_path / "window.png"]
+    output = on_display(program("quadrant"), workspace, *options, status=1, CUDA_VISIBLE_DEVICES="")
+    assert "The CUDA backend is not available." in output
+
+
+def test_a_screenshot_does_not_replace_an_input(tmp_path):
+    image = tmp_path / "image.png"
+    Image.new("L", (8, 8)).save(image)
+    assert "is an input" in on_display(program("quadrant"), image, "--screenshot", image, status=1)
+    assert Image.open(image).size == (8, 8)
 
 
 def test_no_display_is_an_error():

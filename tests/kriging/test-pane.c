@@ -181,7 +181,8 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
 
   set (fixture, "view", "relief");
   qd_wait_until (gtk_widget_get_realized (GTK_WIDGET (area)));
-  if (strstr (g_getenv ("GDK_DEBUG") != NULL ? g_getenv ("GDK_DEBUG") : "", "gl-disable") != NULL)
+  if (g_strcmp0 (g_getenv ("GDK_DEBUG"), "gl-disable") == 0
+      || g_strcmp0 (g_getenv ("GDK_DISABLE"), "gl") == 0)
     {
       qd_wait_until (qd_model_get_error (fixture->model) != NULL);
       g_assert_true (g_str_has_prefix (qd_model_get_error (fixture->model),

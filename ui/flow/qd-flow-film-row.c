@@ -1,7 +1,7 @@
 #include "qd-flow-film-row.h"
 
-#include "qd-background.h"
 #include "qd-dialogs.h"
+#include "qd-exports.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
@@ -27,7 +27,6 @@ typedef struct
   QdBatch *batch;
   char *path;
   QdFlowFilm film;
-  GError *error;
 } Shoot;
 
 static void
@@ -39,17 +38,18 @@ shoot_free (gpointer data)
   qd_batch_unref (shoot->batch);
   g_free (shoot->path);
   qd_flow_film_clear (&shoot->film);
-  g_clear_error (&shoot->error);
+
   g_free (shoot);
 }
 
-static void
-write_film (gpointer data)
+static gboolean
+write_film (gpointer data, GError **error)
 {
   Shoot *shoot = data;
 
-  qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path, &shoot->film,
-                     shoot->batch, &shoot->error);
+  return qd_scenes_check_output (shoot->path, error)
+         && qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path,
+                               &shoot->film, shoot->batch, error);
 }
 
 static void
@@ -68,21 +68,17 @@ announce (QdFlowFilmRow *self, const Shoot *shoot)
 }
 
 static void
-film_written (gpointer owner, gpointer data)
+film_written (gpointer owner, gpointer data, gboolean is_written)
 {
   QdFlowFilmRow *self = owner;
   const Shoot *shoot = data;
 
-  qd_model_release_measurements ();
   g_clear_handle_id (&self->progress_id, g_source_remove);
   self->job = NULL;
   gtk_stack_set_visible_child_name (self->pages, "idle");
-  qd_flow_batch_panel_end (self->panel, shoot->error == NULL ? &shoot->film : NULL);
-
-  if (shoot->error == NULL)
+  qd_flow_batch_panel_end (self->panel, is_written ? &shoot->film : NULL);
+  if (is_written)
     announce (self, shoot);
-  else if (!g_error_matches (shoot->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    qd_model_set_error (self->model, shoot->error->message);
 }
 
 static gboolean
@@ -99,13 +95,12 @@ static void
 start (gpointer row, const char *const *paths, gconstpointer unused)
 {
   QdFlowFilmRow *self = row;
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   Shoot *shoot;
 
   if (self->job != NULL || qd_model_get_scene (self->model) == NULL)
     return;
 
-  self->job = qd_job_new (qd_model_get_target (self->model), NULL, cancellable);
+  self->job = qd_export_job_new (qd_model_get_target (self->model));
   shoot = g_new (Shoot, 1);
   *shoot =
       (Shoot){ qd_model_copy_scene (self->model), qd_batch_new (self->job), g_strdup (paths[0]) };
@@ -114,8 +109,8 @@ start (gpointer row, const char *const *paths, gconstpointer unused)
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
   show_progress (self);
   gtk_stack_set_visible_child_name (self->pages, "busy");
-  qd_model_hold_measurements ();
-  qd_background_run (self, write_film, film_written, shoot, shoot_free);
+  qd_export_start (
+      self, &(QdExport){ shoot->path, self->job, write_film, film_written, shoot, shoot_free });
 }
 
 void

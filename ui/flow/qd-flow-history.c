@@ -389,9 +389,10 @@ qd_flow_history_init (QdFlowHistory *self)
   GtkWidget *line = g_object_new (GTK_TYPE_BOX, "margin-start", 12, "margin-end", 6, "margin-top",
                                   8, "margin-bottom", 8, NULL);
 
-  self->caption = g_object_new (GTK_TYPE_LABEL, "name", "probe", "xalign", 0.0, "hexpand", TRUE,
-                                "wrap", TRUE, "max-width-chars", 1, "css-classes",
-                                (const char *[]){ "caption", "numeric", NULL }, NULL);
+  self->caption =
+      g_object_new (GTK_TYPE_LABEL, "name", "probe", "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE,
+                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 1, "css-classes",
+                    (const char *[]){ "caption", "numeric", NULL }, NULL);
   self->remove = g_object_new (GTK_TYPE_BUTTON, "name", "remove-probe", "icon-name",
                                "window-close-symbolic", "has-frame", FALSE, "valign",
                                GTK_ALIGN_CENTER, "tooltip-text", _ ("Remove the probe"), NULL);

@@ -358,6 +358,14 @@ click (double x, double y, gpointer data)
   set_place (self, "probe", place);
 }
 
+void
+qd_flow_map_keep_globe (QdFlowMap *self)
+{
+  self->globe = self->shown.result->view.globe;
+  request_view (self);
+  qd_canvas_redraw (self->canvas);
+}
+
 static void
 probe_centre (GtkWidget *widget, const char *name, GVariant *parameter)
 {
@@ -497,6 +505,8 @@ qd_flow_map_class_init (QdFlowMapClass *klass)
   G_OBJECT_CLASS (klass)->finalize = qd_flow_map_finalize;
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.probe", NULL, probe_centre);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_Return, 0, "flow.probe",
+                                       NULL);
+  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_KP_Enter, 0, "flow.probe",
                                        NULL);
 }
 

@@ -13,3 +13,6 @@ QdFlowMap *qd_flow_map_new (QdModel *model);
 
 /* While time plays, pictures may be drafts, and each fades into the next. */
 void qd_flow_map_set_playing (QdFlowMap *self, gboolean is_playing);
+
+/* A new file's globe is fitted. This turns it back to where its first picture was asked for. */
+void qd_flow_map_keep_globe (QdFlowMap *self);

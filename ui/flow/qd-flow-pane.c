@@ -19,6 +19,7 @@ struct _QdFlowPane
 {
   QdPane parent_instance;
 
+  QdFlowMap *map;
   QdFlowTimeBar *time_bar;
   QdFlowFilmRow *film;
   QdControl *view, *colouring, *max_speed, *range, *u_name, *v_name, *axes, *member;
@@ -160,6 +161,24 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 }
 
 static void
+save_view (QdPane *pane, JsonBuilder *json)
+{
+  qd_json_add_boolean (json, "playing",
+                       qd_flow_time_bar_is_playing (QD_FLOW_PANE (pane)->time_bar));
+}
+
+static void
+restore_view (QdPane *pane, const QdPaneState *state)
+{
+  QdFlowPane *self = QD_FLOW_PANE (pane);
+
+  qd_flow_map_keep_globe (self->map);
+  if (qd_json_get_number (qd_json_get (state->view, "playing"), 0) != 0
+      && gtk_widget_get_mapped (GTK_WIDGET (self)))
+    qd_flow_time_bar_toggle_playing (self->time_bar);
+}
+
+static void
 add_picture_controls (QdFlowPane *self)
 {
   QdPane *pane = QD_PANE (self);
@@ -225,7 +244,6 @@ qd_flow_pane_constructed (GObject *object)
   GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkWidget *overlay = gtk_overlay_new ();
   QdFlowBatchPanel *batch = qd_flow_batch_panel_new ();
-  QdFlowMap *map;
 
   G_OBJECT_CLASS (qd_flow_pane_parent_class)->constructed (object);
 
@@ -234,15 +252,15 @@ qd_flow_pane_constructed (GObject *object)
                     GTK_WIDGET (qd_flow_history_new (get_model (self))));
   add_other_controls (self, batch);
 
-  map = qd_flow_map_new (get_model (self));
+  self->map = qd_flow_map_new (get_model (self));
   self->time_bar = qd_flow_time_bar_new (get_model (self));
-  g_signal_connect_object (self->time_bar, "playing", G_CALLBACK (qd_flow_map_set_playing), map,
-                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->time_bar, "playing", G_CALLBACK (qd_flow_map_set_playing),
+                           self->map, G_CONNECT_SWAPPED);
   gtk_widget_add_css_class (content, "view");
 
   /* Beside the map, the chart would change its size, and so the settings that a batch resumes by.
    */
-  gtk_overlay_set_child (GTK_OVERLAY (overlay), qd_magnifier_new (GTK_WIDGET (map)));
+  gtk_overlay_set_child (GTK_OVERLAY (overlay), qd_magnifier_new (GTK_WIDGET (self->map)));
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (batch));
   gtk_box_append (GTK_BOX (content), overlay);
   gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));
@@ -283,6 +301,8 @@ qd_flow_pane_class_init (QdFlowPaneClass *klass)
   pane_class->describe = describe;
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
+  pane_class->save_view = save_view;
+  pane_class->restore_view = restore_view;
 
   gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.play", NULL, play);
   gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_space, 0, "flow.play",

@@ -107,6 +107,12 @@ qd_flow_time_bar_toggle_playing (QdFlowTimeBar *self)
   g_signal_emit (self, playing_signal, 0, self->play_id != 0);
 }
 
+gboolean
+qd_flow_time_bar_is_playing (QdFlowTimeBar *self)
+{
+  return self->play_id != 0;
+}
+
 static void
 stop_playing (QdFlowTimeBar *self)
 {

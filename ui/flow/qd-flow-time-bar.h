@@ -15,3 +15,4 @@ G_DECLARE_FINAL_TYPE (QdFlowTimeBar, qd_flow_time_bar, QD, FLOW_TIME_BAR, GtkBox
 QdFlowTimeBar *qd_flow_time_bar_new (QdModel *model);
 
 void qd_flow_time_bar_toggle_playing (QdFlowTimeBar *self);
+gboolean qd_flow_time_bar_is_playing (QdFlowTimeBar *self);

@@ -140,11 +140,14 @@ static void
 show_page (QdKrigingPane *self)
 {
   const QdKrigingParams *params = qd_model_get_params (get_model (self));
+  GtkWidget *page = get_figure (self) == NULL                ? GTK_WIDGET (self->chooser)
+                    : params->view == QD_KRIGING_VIEW_RELIEF ? GTK_WIDGET (self->relief)
+                                                             : GTK_WIDGET (self->map);
 
-  gtk_stack_set_visible_child (self->pages, get_figure (self) == NULL ? GTK_WIDGET (self->chooser)
-                                            : params->view == QD_KRIGING_VIEW_RELIEF
-                                                ? GTK_WIDGET (self->relief)
-                                                : GTK_WIDGET (self->map));
+  if (page == gtk_stack_get_visible_child (self->pages))
+    return;
+  gtk_stack_set_visible_child (self->pages, page);
+  qd_pane_focus_picture (QD_PANE (self));
 }
 
 static void
@@ -367,6 +370,18 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
   qd_canvas_redraw (self->scatter);
 }
 
+/* Behind the 3-D surface the map has no size, and so cannot work out the extent from its camera. */
+static void
+restore_view (QdPane *pane, const QdPaneState *state)
+{
+  const QdKrigingParams *params = qd_model_get_params (qd_pane_get_model (pane));
+
+  for (char **setting = state->settings; *setting != NULL; setting += 2)
+    if (params->view == QD_KRIGING_VIEW_RELIEF
+        && qd_text_is_one_of (setting[0], QD_PANE_GET_CLASS (pane)->camera_settings))
+      qd_model_set_param (qd_pane_get_model (pane), setting[0], setting[1], NULL);
+}
+
 static void
 add_controls (QdPane *pane, GtkListBox *group, const char *const *names)
 {
@@ -535,6 +550,7 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
   pane_class->open = open_files;
+  pane_class->restore_view = restore_view;
 }
 
 static void

@@ -24,6 +24,8 @@ struct _QdLabModel
   GObject parent_instance;
 
   QdReport *own, *saved;
+  char *saved_path;
+  QdInUse *saved_file;
   const QdSubject *subject;
   QdScene *scene;
   QdSubject scene_subject;
@@ -289,13 +291,70 @@ qd_lab_model_set_active (QdLabModel *self, gboolean is_active)
   update (self);
 }
 
-void
-qd_lab_model_show_saved (QdLabModel *self, QdReport *report)
+static void
+forget_saved (QdLabModel *self)
 {
   g_clear_pointer (&self->saved, qd_report_free);
+  g_clear_pointer (&self->saved_path, g_free);
+  g_clear_pointer (&self->saved_file, qd_in_use_unref);
+}
+
+void
+qd_lab_model_show_saved (QdLabModel *self, const char *path, QdReport *report)
+{
+  forget_saved (self);
   self->saved = report;
+  self->saved_path = g_strdup (path);
+  self->saved_file = qd_in_use_new ((const char *[]){ path, NULL });
   g_clear_pointer (&self->error, g_free);
   update (self);
+}
+
+const char *
+qd_lab_model_get_saved_path (QdLabModel *self)
+{
+  return self->saved_path;
+}
+
+/* Moves to the chart if it has something to show, if need be with the fastest backend's timeline.
+ */
+static gboolean
+try_chart (QdLabModel *self, const QdSubject *subject, QdChartKind kind)
+{
+  const QdBackend backends[] = { self->chart.traced, QD_BACKEND_AUTO };
+
+  for (guint i = 0; i < G_N_ELEMENTS (backends); i++)
+    {
+      const QdChart chart = { self->saved, subject, kind, backends[i] };
+      g_autofree char *headline = qd_chart_dup_headline (&chart);
+
+      if (headline != NULL)
+        {
+          self->chart = chart;
+          qd_lab_model_set_subject (self, subject);
+          return TRUE;
+        }
+    }
+  return FALSE;
+}
+
+static gboolean
+try_subject (QdLabModel *self, const QdSubject *subject)
+{
+  gboolean is_found = try_chart (self, subject, self->chart.kind);
+
+  for (QdChartKind kind = 0; kind < QD_N_CHART_KINDS && !is_found; kind++)
+    is_found = try_chart (self, subject, kind);
+  return is_found;
+}
+
+void
+qd_lab_model_find_content (QdLabModel *self)
+{
+  gboolean is_found = self->saved == NULL || try_subject (self, self->subject);
+
+  for (const QdSubject *subject = qd_subjects; subject->name != NULL && !is_found; subject++)
+    is_found = try_subject (self, subject);
 }
 
 void
@@ -305,7 +364,7 @@ qd_lab_model_measure (QdLabModel *self)
 
   g_hash_table_remove (self->tried, key);
   g_hash_table_remove (self->tried, qd_ceilings_benchmark.name);
-  qd_lab_model_show_saved (self, NULL);
+  qd_lab_model_show_saved (self, NULL, NULL);
 }
 
 void
@@ -356,7 +415,7 @@ qd_lab_model_finalize (GObject *object)
   QdLabModel *self = QD_LAB_MODEL (object);
 
   qd_report_free (self->own);
-  g_clear_pointer (&self->saved, qd_report_free);
+  forget_saved (self);
   g_clear_pointer (&self->scene, qd_scene_unref);
   g_hash_table_unref (self->tried);
   g_free (self->scene_title);

@@ -25,8 +25,13 @@ void qd_lab_model_set_scene (QdLabModel *self, QdScene *scene);
 void qd_lab_model_set_targets (QdLabModel *self, GArray *targets);
 void qd_lab_model_set_active (QdLabModel *self, gboolean is_active);
 
-/* Shows a saved report, which it takes, in place of this machine's; NULL goes back to that. */
-void qd_lab_model_show_saved (QdLabModel *self, QdReport *report);
+/* Shows the saved run at @path in place of this machine's measurements, and takes its @report. That
+ * is NULL if it could not be read. Without either, it goes back to this machine. */
+void qd_lab_model_show_saved (QdLabModel *self, const char *path, QdReport *report);
+const char *qd_lab_model_get_saved_path (QdLabModel *self);
+
+/* If the chart has nothing to show of a saved run, moves to the nearest that has. */
+void qd_lab_model_find_content (QdLabModel *self);
 
 /* Measures the chart anew, also after a failure or a cancel. */
 void qd_lab_model_measure (QdLabModel *self);

@@ -5,6 +5,10 @@
 #define SLIDE_WIDTH 880
 #define SLIDE_HEIGHT 500
 
+/* In less than this its headings would collide, so it is shrunk. */
+#define LEAST_WIDTH 780
+#define LEAST_HEIGHT 400
+
 struct _QdLab
 {
   AdwBin parent_instance;
@@ -23,7 +27,8 @@ struct _QdLab
   GPtrArray *panes;
   GActionMap *actions;
   QdCanvas *canvas;
-  GtkDropDown *subject, *input;
+  GtkDropDown *subject, *input, *traced;
+  gboolean awaits_scene; /* a workspace studies a pane that is still opening its files */
   gboolean is_presenting, is_updating;
 };
 
@@ -48,7 +53,10 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdLab *self = data;
   const double fit = MIN (area->width / SLIDE_WIDTH, area->height / SLIDE_HEIGHT),
-               scale = self->is_presenting ? fit : MIN (1.25 * fit, 1);
+               scale =
+                   self->is_presenting
+                       ? fit
+                       : fmin (fmin (area->width / LEAST_WIDTH, area->height / LEAST_HEIGHT), 1);
 
   cairo_scale (cr, scale, scale);
   qd_chart_draw (cr, &(QdRect){ 0, 0, area->width / scale, area->height / scale }, theme,
@@ -122,6 +130,8 @@ update (QdLab *self)
   self->is_updating = TRUE;
   gtk_drop_down_set_selected (self->subject, subject - qd_subjects);
   gtk_drop_down_set_selected (self->input, subject != chart->subject);
+  gtk_drop_down_set_selected (
+      self->traced, chart->traced > QD_BACKEND_SCALAR ? chart->traced - QD_BACKEND_SCALAR : 0);
   self->is_updating = FALSE;
   gtk_widget_set_visible (self->input_row, subject->ladder != NULL && !chart->report->is_saved);
   gtk_widget_set_visible (self->traced_row, chart->kind == QD_CHART_TIMELINE);
@@ -156,6 +166,17 @@ on_subject_chosen (QdLab *self)
                               &qd_subjects[gtk_drop_down_get_selected (self->subject)]);
 }
 
+/* Of the pane that has the chart's workload, or NULL. */
+static QdModel *
+find_studied_model (QdLab *self)
+{
+  for (guint i = 0; i < self->panes->len; i++)
+    if (g_str_equal (QD_PANE_GET_CLASS (self->panes->pdata[i])->workload->name,
+                     qd_lab_model_get_chart (self->model)->subject->workload))
+      return qd_pane_get_model (self->panes->pdata[i]);
+  return NULL;
+}
+
 static void
 on_input_chosen (QdLab *self)
 {
@@ -164,14 +185,23 @@ on_input_chosen (QdLab *self)
   if (self->is_updating)
     return;
 
-  for (guint i = 0; i < self->panes->len && gtk_drop_down_get_selected (self->input) == 1; i++)
-    if (g_str_equal (QD_PANE_GET_CLASS (self->panes->pdata[i])->workload->name,
-                     qd_lab_model_get_chart (self->model)->subject->workload))
-      scene = qd_model_get_scene (qd_pane_get_model (self->panes->pdata[i]));
+  self->awaits_scene = FALSE;
+  if (gtk_drop_down_get_selected (self->input) == 1 && find_studied_model (self) != NULL)
+    scene = qd_model_get_scene (find_studied_model (self));
   if (scene == NULL && gtk_drop_down_get_selected (self->input) == 1)
     qd_lab_model_set_error (self->model,
                             _ ("That pane has no result yet. Open a file there first."));
   qd_lab_model_set_scene (self->model, scene);
+}
+
+static void
+on_pane_state_changed (QdLab *self, QdModel *model)
+{
+  if (!self->awaits_scene || self->panes == NULL || model != find_studied_model (self)
+      || qd_model_is_busy (model))
+    return;
+  self->awaits_scene = FALSE;
+  qd_lab_model_set_scene (self->model, qd_model_get_scene (model));
 }
 
 static void
@@ -202,6 +232,50 @@ qd_lab_show_page (QdLab *self, const char *name)
       G_SIMPLE_ACTION (g_action_map_lookup_action (self->actions, "lab-page")),
       g_variant_new_string (name));
   return TRUE;
+}
+
+void
+qd_lab_open_run (QdLab *self, const char *path, QdReport *report)
+{
+  qd_lab_model_show_saved (self->model, path, report);
+  qd_lab_model_find_content (self->model);
+  qd_lab_show_page (self, qd_chart_kinds[qd_lab_model_get_chart (self->model)->kind].name);
+}
+
+void
+qd_lab_save (QdLab *self, QdWorkspace *workspace)
+{
+  const QdChart *chart = qd_lab_model_get_chart (self->model);
+  const QdPane *pane = qd_lab_get_pane (self);
+
+  workspace->is_presenting = self->is_presenting;
+  workspace->lab_subject = g_strdup (chart->subject->name);
+  workspace->lab_chart = g_strdup (qd_chart_kinds[chart->kind].name);
+  workspace->lab_page = g_strdup (pane != NULL ? gtk_stack_get_visible_child_name (self->pages)
+                                               : workspace->lab_chart);
+  workspace->lab_run = g_strdup (qd_lab_model_get_saved_path (self->model));
+  workspace->lab_traced = chart->traced;
+  workspace->lab_studies_pane = self->awaits_scene || gtk_drop_down_get_selected (self->input) == 1;
+}
+
+void
+qd_lab_restore (QdLab *self, const QdWorkspace *workspace, QdReport *run)
+{
+  const QdSubject *subject = qd_subjects_find (workspace->lab_subject);
+
+  qd_lab_model_show_saved (self->model, workspace->lab_run, run);
+  if (subject != NULL)
+    qd_lab_model_set_subject (self->model, subject);
+  qd_lab_model_set_traced (self->model, workspace->lab_traced);
+  self->awaits_scene = workspace->lab_studies_pane;
+
+  qd_lab_show_page (self, workspace->lab_chart);
+  qd_lab_show_page (self, workspace->lab_page);
+
+  /* A lecturer who opens the next workspace goes on presenting. */
+  if (workspace->is_presenting)
+    g_action_change_state (g_action_map_lookup_action (self->actions, "present"),
+                           g_variant_new_boolean (TRUE));
 }
 
 static void
@@ -267,8 +341,7 @@ add_choice (QdLab *self,
 
   g_signal_connect_swapped (drop_down, "notify::selected", chosen, self);
   gtk_list_box_append (self->controls, row);
-  if (out != NULL)
-    *out = GTK_DROP_DOWN (drop_down);
+  *out = GTK_DROP_DOWN (drop_down);
   return row;
 }
 
@@ -290,7 +363,7 @@ add_controls (QdLab *self)
                                 G_CALLBACK (on_input_chosen), &self->input);
   gtk_widget_set_name (GTK_WIDGET (self->input), "lab-input");
   self->traced_row =
-      add_choice (self, _ ("Backend"), backends, G_CALLBACK (on_traced_chosen), NULL);
+      add_choice (self, _ ("Backend"), backends, G_CALLBACK (on_traced_chosen), &self->traced);
 }
 
 QdLab *
@@ -312,6 +385,8 @@ qd_lab_new (GPtrArray *panes, GActionMap *actions)
     {
       const QdPaneClass *pane = QD_PANE_GET_CLASS (panes->pdata[i]);
 
+      g_signal_connect_object (qd_pane_get_model (panes->pdata[i]), "state-changed",
+                               G_CALLBACK (on_pane_state_changed), self, G_CONNECT_SWAPPED);
       if (!pane->belongs_to_lab)
         continue;
       gtk_stack_add_named (self->pages, panes->pdata[i], pane->workload->name);

@@ -19,3 +19,10 @@ gboolean qd_lab_show_page (QdLab *self, const char *name);
 
 /* NULL while a chart is shown. */
 QdPane *qd_lab_get_pane (QdLab *self);
+
+/* Takes @report, and shows a chart that it has. */
+void qd_lab_open_run (QdLab *self, const char *path, QdReport *report);
+
+/* Restoring takes @run, which is the workspace's, or NULL. The panes must be restored first. */
+void qd_lab_save (QdLab *self, QdWorkspace *workspace);
+void qd_lab_restore (QdLab *self, const QdWorkspace *workspace, QdReport *run);

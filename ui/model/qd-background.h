@@ -1,4 +1,4 @@
-/* Work off the main thread. */
+/* Work off the main thread. When there has been none for a while, the devices give memory back. */
 
 #pragma once
 

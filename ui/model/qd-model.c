@@ -79,6 +79,19 @@ qd_model_copy_scene (QdModel *self)
   return copy;
 }
 
+QdScene *
+qd_model_copy_request (QdModel *self)
+{
+  QdScene *copy;
+
+  if (self->is_opening || !qd_model_is_busy (self))
+    return qd_model_copy_scene (self);
+
+  copy = qd_scene_new (self->workload, NULL, NULL, self->params, &self->target);
+  qd_scene_inherit (copy, self->scene, TRUE);
+  return copy;
+}
+
 /* Drops every request made since the scene was computed. */
 static void
 return_to_scene (QdModel *self)
@@ -94,6 +107,15 @@ return_to_scene (QdModel *self)
   qd_params_free (self->workload->params, self->params);
   self->params = params;
   g_signal_emit (self, signals[PARAMS_CHANGED], 0);
+}
+
+/* The same, and the choice of a backend too. */
+static void
+take_back_request (QdModel *self)
+{
+  if (self->scene != NULL)
+    self->target = self->scene->target;
+  return_to_scene (self);
 }
 
 static void
@@ -289,9 +311,7 @@ qd_model_cancel (QdModel *self)
     return;
 
   g_cancellable_cancel (self->cancellable);
-  if (self->scene != NULL)
-    self->target = self->scene->target;
-  return_to_scene (self);
+  take_back_request (self);
   qd_model_emit_state_changed (self);
 }
 
@@ -360,7 +380,7 @@ qd_model_set_error (QdModel *self, const char *message)
 
   replace_error (self, message, message != NULL);
   if (declines && !qd_model_is_busy (self))
-    return_to_scene (self);
+    take_back_request (self);
   qd_model_emit_state_changed (self);
 }
 

@@ -50,6 +50,9 @@ QdScene *qd_model_get_scene (QdModel *self);
 /* The scene without its presentation, and with the latest of the settings that only redraw. */
 QdScene *qd_model_copy_scene (QdModel *self);
 
+/* The scene's files, with the settings that are still being computed. It may have no result. */
+QdScene *qd_model_copy_request (QdModel *self);
+
 gboolean qd_model_is_busy (QdModel *self);
 double qd_model_get_progress (QdModel *self);
 

@@ -2,6 +2,7 @@
 
 #include "qd-scene.h"
 
+#include "qd-path.h"
 #include "qd-text.h"
 
 static void
@@ -26,6 +27,14 @@ append_options (GString *line, const QdParamTable *table, gconstpointer values)
 
       if (spec->help == NULL || value == NULL || g_strcmp0 (value, usual) == 0)
         continue;
+
+      if (qd_param_names_input (spec))
+        {
+          g_autofree char *absolute = qd_path_make_absolute (value, NULL);
+
+          append_word (line, option, absolute);
+          continue;
+        }
 
       items =
           spec->type == QD_PARAM_LIST ? qd_param_split_list (value) : g_strsplit (value, " ", 1);
@@ -63,7 +72,7 @@ qd_scene_dup_command (const QdScene *scene)
       }
   for (guint i = 0; scene->paths[i] != NULL; i++)
     {
-      g_autofree char *absolute = g_canonicalize_filename (scene->paths[i], NULL);
+      g_autofree char *absolute = qd_path_make_absolute (scene->paths[i], NULL);
 
       append_word (line, "", absolute);
     }

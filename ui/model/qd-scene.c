@@ -1,6 +1,6 @@
 #include "qd-scene.h"
 
-#include "qd-file.h"
+#include "qd-own-files.h"
 
 QdScene *
 qd_scene_new (const QdWorkload *workload,
@@ -29,6 +29,7 @@ scene_clear (gpointer data)
     scene->presenter->free (scene->presentation);
   g_clear_pointer (&scene->result, scene->workload->result_unref);
   g_clear_pointer (&scene->source, scene->workload->source_unref);
+  g_clear_pointer (&scene->files, qd_in_use_unref);
   qd_params_free (scene->workload->params, scene->params);
   g_strfreev (scene->paths);
   g_strfreev (scene->source_warnings);
@@ -57,6 +58,7 @@ qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload)
   if (!reload)
     {
       scene->source = g_atomic_rc_box_acquire (other->source);
+      scene->files = g_atomic_rc_box_acquire (other->files);
       scene->source_warnings = g_strdupv (other->source_warnings);
     }
 }
@@ -67,17 +69,6 @@ qd_scene_inherit_result (QdScene *scene, const QdScene *other)
   scene->result = g_atomic_rc_box_acquire (other->result);
   scene->warnings = g_strdupv (other->warnings);
   scene->timing = other->timing;
-}
-
-/* The example is read from real files, like anything else. */
-static GStrv
-write_example (const QdWorkload *workload, GError **error)
-{
-  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "quadrant", "examples", NULL);
-  GStrv paths = qd_file_make_folder (cache, NULL) ? workload->write_example (cache, 1, NULL) : NULL;
-  g_autofree char *temporary = paths == NULL ? g_dir_make_tmp ("quadrant-XXXXXX", error) : NULL;
-
-  return temporary != NULL ? workload->write_example (temporary, 1, error) : paths;
 }
 
 static GStrv
@@ -97,11 +88,14 @@ find_result (QdScene *scene, QdJob *job, GError **error)
 {
   g_auto (GStrv) warnings = NULL;
 
-  if (scene->paths == NULL && (scene->paths = write_example (scene->workload, error)) == NULL)
+  /* The example is read from real files, like anything else. */
+  if (scene->paths == NULL
+      && (scene->paths = qd_own_files_write_example (scene->workload, error)) == NULL)
     return FALSE;
 
   if (scene->source == NULL)
     {
+      scene->files = qd_scene_mark_files (scene);
       scene->source = qd_workload_load (scene->workload, (const char *const *) scene->paths,
                                         scene->params, job, error);
       if (scene->source == NULL)
@@ -136,17 +130,20 @@ qd_scene_get_usual_format (const QdScene *scene)
                                                 : ".png";
 }
 
+/* The workload's writer knows which of its own companions it may share, as a PNG does the .prj of
+ * the TIFF that it was made from. */
 gboolean
-qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error)
+qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (QdJob) job = qd_job_new (&scene->target, NULL, NULL);
-  const gboolean done =
-      qd_workload_check_output (scene->workload, path, error)
-      && qd_file_check_not_input (path, (const char *const *) scene->paths, error)
-      && qd_job_set_up (job, scene->workload->program, error)
-      && qd_workload_write (scene->workload, scene->result, scene->params, path, job, error);
+  gboolean is_done;
 
-  if (warnings != NULL)
-    *warnings = qd_job_dup_warnings (job);
-  return done;
+  if (!qd_workload_check_output (scene->workload, path, error)
+      || !qd_scenes_check_output (path, error)
+      || !qd_workload_set_up (scene->workload, scene->params, job, error))
+    return FALSE;
+
+  qd_in_use_exempt (scene->files);
+  is_done = qd_workload_write (scene->workload, scene->result, scene->params, path, job, error);
+  qd_in_use_exempt (NULL);
+  return is_done;
 }

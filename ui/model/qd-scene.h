@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "qd-in-use.h"
 #include "qd-workload.h"
 
 /* Optional work on the worker thread after each run, such as colouring. It is not timed. */
@@ -22,6 +23,7 @@ typedef struct
   QdTarget target;
 
   gpointer source;
+  QdInUse *files; /* those of the source */
   GStrv source_warnings;
   gpointer result;
   gpointer presentation;
@@ -50,8 +52,21 @@ const char *qd_scene_get_usual_format (const QdScene *scene);
 /* The line for a shell that exports the same result. */
 char *qd_scene_dup_command (const QdScene *scene);
 
-/* These block. @warnings may be NULL. */
+/* Whether a setting names one more file to read, as a preset does. */
+static inline gboolean
+qd_param_names_input (const QdParamSpec *spec)
+{
+  return spec->type == QD_PARAM_PATH && (spec->flags & QD_PARAM_RELOADS);
+}
+
+/* These block. */
 gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
-gboolean qd_scene_export (QdScene *scene, const char *path, GStrv *warnings, GError **error);
+gboolean qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error);
+
+/* Marks as in use the scene's files, their companions and the files that its settings name. */
+QdInUse *qd_scene_mark_files (const QdScene *scene);
+
+/* Fails if @path is in use, or is an example or a pasted image. */
+gboolean qd_scenes_check_output (const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdScene, qd_scene_unref)

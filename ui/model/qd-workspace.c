@@ -1,9 +1,15 @@
 #include "qd-workspace.h"
 
 #include "qd-file.h"
-#include "qd-json.h"
+#include "qd-own-files.h"
+#include "qd-path.h"
+#include "qd-workspace-paths.h"
 
-#define URI_PREFIX "file:///"
+/* The workspace's folder, as qd_workspace_find_file () takes it. */
+typedef struct
+{
+  const char *real, *named;
+} Folder;
 
 QdPaneState *
 qd_pane_state_copy (const QdPaneState *state)
@@ -12,6 +18,8 @@ qd_pane_state_copy (const QdPaneState *state)
 
   copy->paths = g_strdupv (state->paths);
   copy->settings = g_strdupv (state->settings);
+  copy->refusal = g_strdup (state->refusal);
+  copy->view = state->view != NULL ? json_node_ref (state->view) : NULL;
   return copy;
 }
 
@@ -20,6 +28,8 @@ qd_pane_state_free (QdPaneState *state)
 {
   g_strfreev (state->paths);
   g_strfreev (state->settings);
+  g_free (state->refusal);
+  g_clear_pointer (&state->view, json_node_unref);
   g_free (state);
 }
 
@@ -41,14 +51,17 @@ qd_workspace_free (QdWorkspace *workspace)
   g_free (workspace->shown);
   g_free (workspace->lab_subject);
   g_free (workspace->lab_chart);
+  g_free (workspace->lab_page);
+  g_free (workspace->lab_run);
   g_free (workspace);
 }
 
-/* A setting that names a file is none of a workspace's business: opening one must never write. */
+/* A setting that names an output is none of a workspace's business: opening one must never write.
+ */
 static gboolean
 is_kept (const QdParamSpec *spec)
 {
-  return spec != NULL && !qd_param_names_files (spec);
+  return spec != NULL && (!qd_param_names_files (spec) || qd_param_names_input (spec));
 }
 
 static QdPaneState *
@@ -68,9 +81,10 @@ qd_workspace_add (QdWorkspace *workspace, const QdScene *scene)
   g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
 
   state->backend = scene->target.backend;
+  state->device = scene->target.device;
   state->paths = scene->is_example ? NULL : g_new0 (char *, g_strv_length (scene->paths) + 1);
   for (guint i = 0; state->paths != NULL && scene->paths[i] != NULL; i++)
-    state->paths[i] = g_canonicalize_filename (scene->paths[i], NULL);
+    state->paths[i] = qd_path_make_absolute (scene->paths[i], NULL);
 
   for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
     {
@@ -83,63 +97,75 @@ qd_workspace_add (QdWorkspace *workspace, const QdScene *scene)
   return state;
 }
 
-/* JSON holds only UTF-8, so any other name goes as a URI. */
-static char *
-make_relative (const char *path, const char *folder)
+static gboolean
+write_path (JsonBuilder *json,
+            const char *member,
+            const char *path,
+            const char *folder,
+            GError **error)
 {
-  GString *relative = g_string_new (NULL);
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFile) base = g_file_new_for_path (folder);
-  g_autofree char *rest = NULL;
+  g_autofree char *file = qd_own_files_contain (path) ? qd_own_files_copy (path, folder, error)
+                                                      : qd_path_make_absolute (path, NULL);
+  g_autofree char *name = file != NULL ? qd_workspace_name_file (file, folder) : NULL;
 
-  while (base != NULL && (rest = g_file_get_relative_path (base, file)) == NULL)
-    {
-      g_autoptr (GFile) child = base;
-
-      base = g_file_get_parent (child);
-      g_string_append (relative, "../");
-    }
-  if (rest != NULL && g_utf8_validate (rest, -1, NULL))
-    return g_string_free (g_string_append (relative, rest), FALSE);
-  g_string_free (relative, TRUE);
-  return g_file_get_uri (file);
+  qd_json_add_string (json, member, name);
+  return name != NULL;
 }
 
-static void
-write_pane (JsonBuilder *json, const QdPaneState *state, const char *folder)
+static gboolean
+write_pane (JsonBuilder *json, const QdPaneState *state, const char *folder, GError **error)
 {
   qd_json_begin_object (json, state->workload->name);
   qd_json_begin_array (json, "files");
   for (guint i = 0; state->paths != NULL && state->paths[i] != NULL; i++)
-    {
-      g_autofree char *relative = make_relative (state->paths[i], folder);
-
-      qd_json_add_string (json, NULL, relative);
-    }
+    if (!write_path (json, NULL, state->paths[i], folder, error))
+      return FALSE;
   json_builder_end_array (json);
 
   qd_json_add_string (json, "backend", qd_backend_get_name (state->backend));
+  if (state->device != QD_PARAM_UNSET)
+    qd_json_add_int (json, "device", state->device);
+
   qd_json_begin_object (json, "settings");
-  for (guint i = 0; state->settings[i] != NULL; i += 2)
-    qd_json_add_string (json, state->settings[i], state->settings[i + 1]);
+  for (char **setting = state->settings; *setting != NULL; setting += 2)
+    if (!qd_param_names_input (qd_params_find (state->workload->params, setting[0])))
+      qd_json_add_string (json, setting[0], setting[1]);
+    else if (!write_path (json, setting[0], setting[1], folder, error))
+      return FALSE;
   json_builder_end_object (json);
 
   qd_json_begin_object (json, "camera");
   qd_json_add_double (json, "x", state->x);
   qd_json_add_double (json, "y", state->y);
   qd_json_add_double (json, "zoom", state->zoom);
-  json_builder_end_object (json_builder_end_object (json));
+  json_builder_end_object (json);
+
+  if (state->view != NULL)
+    json_builder_add_value (json_builder_set_member_name (json, "view"),
+                            json_node_copy (state->view));
+  json_builder_end_object (json);
+  return TRUE;
 }
 
-gboolean
-qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **error)
+static gboolean
+write_lab (JsonBuilder *json, const QdWorkspace *workspace, const char *folder, GError **error)
 {
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
-  g_autofree char *folder = g_path_get_dirname (path);
+  qd_json_begin_object (json, "lab");
+  qd_json_add_string (json, "subject", workspace->lab_subject);
+  qd_json_add_string (json, "chart", workspace->lab_chart);
+  qd_json_add_string (json, "page", workspace->lab_page);
+  qd_json_add_string (json, "backend", qd_backend_get_name (workspace->lab_traced));
+  qd_json_add_boolean (json, "studies_pane", workspace->lab_studies_pane);
+  if (workspace->lab_run != NULL && !write_path (json, "run", workspace->lab_run, folder, error))
+    return FALSE;
+  json_builder_end_object (json);
+  return TRUE;
+}
 
-  qd_json_add_format (json, QD_WORKSPACE_FORMAT, QD_WORKSPACE_VERSION);
-  qd_json_add_string (json, "shown", workspace->shown);
-  qd_json_begin_object (json, "panes");
+/* A pane's files count even if they could not be opened. */
+static gboolean
+check_output (const QdWorkspace *workspace, const char *path, GError **error)
+{
   for (guint i = 0; i < workspace->panes->len; i++)
     {
       const QdPaneState *state = workspace->panes->pdata[i];
@@ -147,33 +173,60 @@ qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **err
       if (state->paths != NULL
           && !qd_file_check_not_input (path, (const char *const *) state->paths, error))
         return FALSE;
-      write_pane (json, state, folder);
     }
+  return qd_scenes_check_output (path, error) && qd_output_try (path, error);
+}
+
+gboolean
+qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **error)
+{
+  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  g_autofree char *folder = qd_workspace_find_folder (path);
+
+  if (!check_output (workspace, path, error))
+    return FALSE;
+
+  qd_json_add_format (json, QD_WORKSPACE_FORMAT, QD_WORKSPACE_VERSION);
+  qd_json_add_boolean (json, "follows_links", TRUE);
+  qd_json_add_string (json, "shown", workspace->shown);
+  qd_json_add_boolean (json, "presenting", workspace->is_presenting);
+
+  qd_json_begin_object (json, "panes");
+  for (guint i = 0; i < workspace->panes->len; i++)
+    if (!write_pane (json, workspace->panes->pdata[i], folder, error))
+      return FALSE;
   json_builder_end_object (json);
 
-  qd_json_begin_object (json, "lab");
-  qd_json_add_string (json, "subject", workspace->lab_subject);
-  qd_json_add_string (json, "chart", workspace->lab_chart);
-  return qd_json_write (json_builder_end_object (json_builder_end_object (json)), TRUE, path,
-                        error);
+  return write_lab (json, workspace, folder, error)
+         && qd_json_write (json_builder_end_object (json), TRUE, path, error);
+}
+
+static char *
+read_path (JsonNode *node, const Folder *folder)
+{
+  return qd_workspace_find_file (qd_json_get_string (node, ""), folder->real, folder->named);
 }
 
 static GStrv
-read_paths (JsonNode *files, const char *folder)
+read_paths (JsonNode *files, const Folder *folder)
 {
   const guint n = qd_json_get_length (files);
   GStrv paths = n > 0 ? g_new0 (char *, n + 1) : NULL;
 
   for (guint i = 0; i < n; i++)
-    {
-      const char *name = qd_json_get_string (qd_json_get_item (files, i), "");
-
-      paths[i] =
-          g_str_has_prefix (name, URI_PREFIX) ? g_filename_from_uri (name, NULL, NULL) : NULL;
-      if (paths[i] == NULL)
-        paths[i] = g_canonicalize_filename (name, folder);
-    }
+    paths[i] = read_path (qd_json_get_item (files, i), folder);
   return paths;
+}
+
+/* Auto for one that is not known. */
+static QdBackend
+read_backend (JsonNode *node)
+{
+  QdTarget target = QD_TARGET (QD_BACKEND_AUTO);
+
+  qd_param_parse (qd_params_find (&qd_target_params, "backend"), &target,
+                  qd_json_get_string (qd_json_get (node, "backend"), ""), NULL);
+  return target.backend;
 }
 
 /* People edit these files, and will write 16 for "16". */
@@ -186,7 +239,10 @@ read_value (JsonNode *node)
 }
 
 static GStrv
-read_settings (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workload)
+read_settings (QdWorkspace *workspace,
+               JsonNode *node,
+               const QdWorkload *workload,
+               const Folder *folder)
 {
   g_autoptr (GList) names = node != NULL && JSON_NODE_HOLDS_OBJECT (node)
                                 ? json_object_get_members (json_node_get_object (node))
@@ -197,7 +253,10 @@ read_settings (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workloa
   for (const GList *name = names; name != NULL; name = name->next)
     {
       const QdParamSpec *spec = qd_params_find (workload->params, name->data);
-      g_autofree char *value = read_value (qd_json_get (node, name->data));
+      JsonNode *member = qd_json_get (node, name->data);
+      g_autofree char *value = spec != NULL && qd_param_names_input (spec)
+                                   ? read_path (member, folder)
+                                   : read_value (member);
       g_autoptr (GError) error = NULL;
 
       if (is_kept (spec) && qd_param_replace (spec, trial, value, &error))
@@ -213,17 +272,18 @@ read_settings (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workloa
 }
 
 static void
-read_pane (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workload, const char *folder)
+read_pane (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workload, const Folder *folder)
 {
   QdPaneState *state = add_state (workspace, workload);
-  JsonNode *camera = qd_json_get (node, "camera");
-  QdTarget target = QD_TARGET (QD_BACKEND_AUTO);
+  JsonNode *camera = qd_json_get (node, "camera"), *view = qd_json_get (node, "view");
 
-  qd_param_parse (qd_params_find (&qd_target_params, "backend"), &target,
-                  qd_json_get_string (qd_json_get (node, "backend"), ""), NULL);
-  state->backend = target.backend;
+  state->backend = read_backend (node);
+  state->device = fmin (
+      fmax (qd_json_get_number (qd_json_get (node, "device"), QD_PARAM_UNSET), QD_PARAM_UNSET),
+      G_MAXINT);
+  state->view = view != NULL ? json_node_copy (view) : NULL;
   state->paths = read_paths (qd_json_get (node, "files"), folder);
-  state->settings = read_settings (workspace, qd_json_get (node, "settings"), workload);
+  state->settings = read_settings (workspace, qd_json_get (node, "settings"), workload, folder);
   state->x = fmin (fmax (qd_json_get_number (qd_json_get (camera, "x"), 0), -1e30), 1e30);
   state->y = fmin (fmax (qd_json_get_number (qd_json_get (camera, "y"), 0), -1e30), 1e30);
   state->zoom = fmin (fmax (qd_json_get_number (qd_json_get (camera, "zoom"), 1), 1e-3), 1e9);
@@ -233,8 +293,10 @@ QdWorkspace *
 qd_workspace_read (const char *path, const QdWorkload *const *workloads, GError **error)
 {
   g_autoptr (JsonNode) root = qd_json_read (path, QD_WORKSPACE_FORMAT, QD_WORKSPACE_VERSION, error);
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
-  g_autofree char *folder = g_path_get_dirname (absolute);
+  g_autofree char *absolute = qd_path_make_absolute (path, NULL);
+  g_autofree char *named = g_path_get_dirname (absolute), *real = qd_workspace_find_folder (path);
+  /* A workspace without this member may have been written with “..” taken as text. */
+  const Folder folder = { real, qd_json_get (root, "follows_links") == NULL ? named : NULL };
   JsonNode *lab = qd_json_get (root, "lab");
   QdWorkspace *workspace;
 
@@ -245,12 +307,19 @@ qd_workspace_read (const char *path, const QdWorkload *const *workloads, GError 
   workspace->shown = g_strdup (qd_json_get_string (qd_json_get (root, "shown"), ""));
   workspace->lab_subject = g_strdup (qd_json_get_string (qd_json_get (lab, "subject"), ""));
   workspace->lab_chart = g_strdup (qd_json_get_string (qd_json_get (lab, "chart"), ""));
+  workspace->lab_page = g_strdup (qd_json_get_string (qd_json_get (lab, "page"), ""));
+  workspace->lab_traced = read_backend (lab);
+  workspace->lab_studies_pane = qd_json_get_number (qd_json_get (lab, "studies_pane"), 0) != 0;
+  if (qd_json_get_string (qd_json_get (lab, "run"), NULL) != NULL)
+    workspace->lab_run = read_path (qd_json_get (lab, "run"), &folder);
+  workspace->is_presenting = qd_json_get_number (qd_json_get (root, "presenting"), 0) != 0;
+
   for (; *workloads != NULL; workloads++)
     {
       JsonNode *pane = qd_json_get (qd_json_get (root, "panes"), (*workloads)->name);
 
       if (pane != NULL)
-        read_pane (workspace, pane, *workloads, folder);
+        read_pane (workspace, pane, *workloads, &folder);
     }
   return workspace;
 }

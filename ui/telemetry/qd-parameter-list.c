@@ -4,6 +4,8 @@
 
 #define MIN_LIST_HEIGHT 136
 
+static const char *const radix_names[] = { "dec", "hex", "bin" };
+
 #define QD_TYPE_SERIES_ITEM (qd_series_item_get_type ())
 G_DECLARE_FINAL_TYPE (QdSeriesItem, qd_series_item, QD, SERIES_ITEM, GObject)
 
@@ -312,6 +314,22 @@ qd_parameter_list_new (QdPlayer *player)
   g_signal_connect_object (player, "chart-changed", G_CALLBACK (on_values_changed), self,
                            G_CONNECT_SWAPPED);
   return GTK_WIDGET (self);
+}
+
+void
+qd_parameter_list_save (QdParameterList *self, JsonBuilder *json)
+{
+  qd_json_add_string (json, "search", gtk_editable_get_text (self->search));
+  qd_json_add_string (json, "radix", radix_names[gtk_drop_down_get_selected (self->radix)]);
+}
+
+void
+qd_parameter_list_restore (QdParameterList *self, JsonNode *view)
+{
+  gtk_editable_set_text (self->search, qd_json_get_string (qd_json_get (view, "search"), ""));
+  for (guint i = 0; i < G_N_ELEMENTS (radix_names); i++)
+    if (g_str_equal (radix_names[i], qd_json_get_string (qd_json_get (view, "radix"), "dec")))
+      gtk_drop_down_set_selected (self->radix, i);
 }
 
 /* The rows must go while this list can still hear of it. */

@@ -13,9 +13,8 @@
 
 #define FLAT_OUT (QD_N_SPEEDS - 1)
 
-static const double speeds[QD_N_SPEEDS] = {
-  0.1, 1, 3, 10, 30, 100, 300, 1e3, 1e4, [FLAT_OUT] = 1e30
-};
+const double qd_player_speeds[QD_N_SPEEDS] = { 0.1, 1,   3,   10,  30,
+                                               100, 300, 1e3, 1e4, [FLAT_OUT] = 1e30 };
 
 struct _QdPlayer
 {
@@ -76,7 +75,7 @@ apply_speed (QdPlayer *self)
 {
   const gboolean moves = self->is_playing && self->tick_id != 0;
   const double speed =
-      moves && (self->is_driven || !qd_model_needs_quiet ()) ? speeds[self->speed] : 0;
+      moves && (self->is_driven || !qd_model_needs_quiet ()) ? qd_player_speeds[self->speed] : 0;
 
   hold_measurements (self, moves && self->is_driven);
   if (self->replay != NULL && speed != self->applied_speed)
@@ -175,7 +174,8 @@ choose_speed (double span)
 {
   guint speed = 1;
 
-  while (speed + 1 < FLAT_OUT && sqrt (speeds[speed] * speeds[speed + 1]) < span / SCROLL_SECONDS)
+  while (speed + 1 < FLAT_OUT
+         && sqrt (qd_player_speeds[speed] * qd_player_speeds[speed + 1]) < span / SCROLL_SECONDS)
     speed++;
   return speed;
 }
@@ -230,6 +230,13 @@ qd_player_set_shown (QdPlayer *self, gboolean is_shown)
   apply_speed (self);
 }
 
+void
+qd_player_yield_to_measurements (QdPlayer *self)
+{
+  self->is_driven = FALSE;
+  apply_speed (self);
+}
+
 const QdPass *
 qd_player_get_pass (QdPlayer *self)
 {
@@ -269,8 +276,14 @@ qd_player_step (QdPlayer *self, gboolean forwards)
     qd_replay_step (self->replay, forwards);
 }
 
-static void
-set_span (QdPlayer *self, double span)
+double
+qd_player_get_span (QdPlayer *self)
+{
+  return self->span;
+}
+
+void
+qd_player_set_span (QdPlayer *self, double span)
 {
   self->span = CLAMP (span, qd_replay_suggest_span (self->pass) / MAX_ZOOM,
                       self->pass->end - self->pass->start);
@@ -281,14 +294,14 @@ void
 qd_player_zoom (QdPlayer *self, double factor)
 {
   if (self->pass != NULL)
-    set_span (self, self->span / factor);
+    qd_player_set_span (self, self->span / factor);
 }
 
 void
 qd_player_fit (QdPlayer *self)
 {
   if (self->pass != NULL)
-    set_span (self, qd_replay_suggest_span (self->pass));
+    qd_player_set_span (self, qd_replay_suggest_span (self->pass));
 }
 
 QdLabel
@@ -301,7 +314,7 @@ qd_player_label_speed (QdPlayer *self, guint index)
     g_strlcpy (label.text, _ ("Flat out"), sizeof label.text);
   else
     g_snprintf (label.text, sizeof label.text, counts_packets ? _ ("%s pkt/s") : _ ("%s×"),
-                qd_label_number (speeds[index], 5).text);
+                qd_label_number (qd_player_speeds[index], 5).text);
   return label;
 }
 
@@ -447,6 +460,14 @@ qd_player_acknowledge (QdPlayer *self, guint first, guint count)
 {
   for (guint i = first; i < first + count; i++)
     self->is_acknowledged[i] = get_event (self, i)->kind == QD_EVENT_VIOLATION;
+  g_signal_emit (self, signals[ACKNOWLEDGED], 0);
+}
+
+void
+qd_player_acknowledge_each (QdPlayer *self, const GArray *indices)
+{
+  for (guint i = 0; i < indices->len; i++)
+    self->is_acknowledged[g_array_index (indices, guint, i)] = TRUE;
   g_signal_emit (self, signals[ACKNOWLEDGED], 0);
 }
 

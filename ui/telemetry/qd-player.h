@@ -12,9 +12,12 @@
 
 #pragma once
 
+#include "qd-json.h"
 #include "qd-replay.h"
 
 #define QD_N_SPEEDS 10
+
+extern const double qd_player_speeds[QD_N_SPEEDS];
 
 #define QD_TYPE_PLAYER (qd_player_get_type ())
 G_DECLARE_FINAL_TYPE (QdPlayer, qd_player, QD, PLAYER, GObject)
@@ -28,6 +31,9 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
 
 /* Nothing plays while the pane is hidden. */
 void qd_player_set_shown (QdPlayer *self, gboolean is_shown);
+
+/* Setting a property puts the replay before the measuring of the speedup. This undoes that. */
+void qd_player_yield_to_measurements (QdPlayer *self);
 
 /* NULL until there is a pass. */
 const QdPass *qd_player_get_pass (QdPlayer *self);
@@ -45,6 +51,8 @@ void qd_player_step (QdPlayer *self, gboolean forwards);
 /* @factor is above 1 for a shorter span; fitting goes back to the usual one. */
 void qd_player_zoom (QdPlayer *self, double factor);
 void qd_player_fit (QdPlayer *self);
+double qd_player_get_span (QdPlayer *self);
+void qd_player_set_span (QdPlayer *self, double span);
 
 QdLabel qd_player_label_speed (QdPlayer *self, guint index);
 
@@ -71,7 +79,12 @@ void qd_player_go_to_event (QdPlayer *self, guint index);
 
 /* Only violations can be acknowledged; other events in the range are left. */
 void qd_player_acknowledge (QdPlayer *self, guint first, guint count);
+void qd_player_acknowledge_each (QdPlayer *self, const GArray *indices); /* of violations */
 gboolean qd_player_is_acknowledged (QdPlayer *self, guint index);
 
 /* Those not acknowledged. */
 guint qd_player_count_violations (QdPlayer *self);
+
+/* As members of an object. Both need a pass. */
+void qd_player_save (QdPlayer *self, JsonBuilder *json);
+void qd_player_restore (QdPlayer *self, JsonNode *view);

@@ -2,8 +2,8 @@
 
 #include "qd-telemetry-widgets.h"
 
-#include "qd-background.h"
 #include "qd-dialogs.h"
+#include "qd-exports.h"
 #include "qd-telemetry.h"
 
 typedef struct
@@ -35,8 +35,7 @@ typedef struct
   QdScene *scene;
   guint command;
   char *path;
-  GStrv warnings; /* for the report */
-  GError *error;
+  QdJob *job; /* has the scene's warnings, for the report */
 } Saving;
 
 static void
@@ -46,44 +45,65 @@ saving_free (gpointer data)
 
   qd_scene_unref (saving->scene);
   g_free (saving->path);
-  g_strfreev (saving->warnings);
-  g_clear_error (&saving->error);
+  qd_job_unref (saving->job);
   g_free (saving);
 }
 
-static void
-save (gpointer data)
+/* A preset may be saved over the one that it came from, and its writer guards the other inputs. */
+static gboolean
+save_preset (const Saving *saving, GError **error)
 {
-  Saving *saving = data;
   const QdPass *pass = saving->scene->result;
-  g_autoptr (QdJob) job = qd_job_new (&saving->scene->target, NULL, NULL);
+  gboolean is_written;
+
+  qd_in_use_exempt (saving->scene->files);
+  is_written = qd_scenes_check_output (saving->path, error)
+               && qd_preset_write (pass->capture, saving->path, error);
+  qd_in_use_exempt (NULL);
+  return is_written;
+}
+
+static gboolean
+save (gpointer data, GError **error)
+{
+  const Saving *saving = data;
+  const QdTelemetryParams *params = saving->scene->params;
+  const QdPass *pass = saving->scene->result;
   QdPlots plots;
 
-  for (guint i = 0; saving->warnings[i] != NULL; i++)
-    qd_job_warn (job, "%s", saving->warnings[i]);
   if (saving->command == SAVE_PRESET)
-    qd_preset_write (pass->capture, saving->path, &saving->error);
-  else if (saving->command != REPORT)
-    (saving->command == VALUES ? qd_pass_write_values
-                               : qd_pass_split_packets) (pass, saving->path, job, &saving->error);
-  else if (qd_plots_parse (&plots, pass, ((const QdTelemetryParams *) saving->scene->params)->plot,
-                           &saving->error))
-    qd_pass_write_report (pass, &plots, saving->path, job, &saving->error);
+    return save_preset (saving, error);
+  if (saving->command == REPORT)
+    return qd_scenes_check_output (saving->path, error)
+           && qd_plots_parse (&plots, pass, params->plot, error)
+           && qd_pass_write_report (pass, &plots, saving->path, saving->job, error);
+  return (saving->command == VALUES ? qd_pass_write_values : qd_pass_split_packets) (
+      pass, saving->path, saving->job, error);
 }
 
 static void
-saved (gpointer pane, gpointer data)
+saved (gpointer pane, gpointer data, gboolean is_written)
 {
   const Saving *saving = data;
   g_autofree char *name = g_filename_display_basename (saving->path);
 
-  qd_model_release_measurements ();
-  if (gtk_widget_get_root (pane) == NULL)
-    return;
-  if (saving->error != NULL)
-    qd_model_set_error (qd_pane_get_model (pane), saving->error->message);
-  else
+  if (is_written)
     qd_show_toast (pane, _ ("Saved “%s”"), name);
+}
+
+static void
+start_saving (QdPane *pane, guint command, const char *path)
+{
+  QdModel *model = qd_pane_get_model (pane);
+  const QdScene *shown = qd_model_get_scene (model);
+  Saving *saving = g_new (Saving, 1);
+
+  *saving = (Saving){ qd_model_copy_scene (model), command, g_strdup (path),
+                      qd_export_job_new (&shown->target) };
+  for (guint i = 0; shown->warnings[i] != NULL; i++)
+    qd_job_warn (saving->job, "%s", shown->warnings[i]);
+  qd_export_start (pane,
+                   &(QdExport){ saving->path, saving->job, save, saved, saving, saving_free });
 }
 
 static void
@@ -96,15 +116,7 @@ carry_out (gpointer pane, const char *const *paths, gconstpointer data)
   if (command == OPEN_PRESET)
     qd_telemetry_apply_preset (pane, path);
   else if (qd_model_get_scene (model) != NULL)
-    {
-      qd_model_hold_measurements ();
-      qd_background_run (
-          pane, save, saved,
-          g_memdup2 (&(Saving){ qd_model_copy_scene (model), command, g_strdup (path),
-                                g_strdupv (qd_model_get_scene (model)->warnings) },
-                     sizeof (Saving)),
-          saving_free);
-    }
+    start_saving (pane, command, path);
 }
 
 void

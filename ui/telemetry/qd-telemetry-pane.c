@@ -26,6 +26,7 @@ struct _QdTelemetryPane
 
   QdPlayer *player;
   QdCanvas *canvas;
+  QdParameterList *parameters;
   GtkToggleButton *events_button;
   QdControl *controls[G_N_ELEMENTS (link_settings)];
 
@@ -299,6 +300,37 @@ params_changed (QdPane *pane)
 }
 
 static void
+save_view (QdPane *pane, JsonBuilder *json)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
+
+  qd_player_save (self->player, json);
+  qd_parameter_list_save (self->parameters, json);
+  qd_json_add_boolean (json, "shows_events", gtk_toggle_button_get_active (self->events_button));
+}
+
+static void
+restore_view (QdPane *pane, const QdPaneState *state)
+{
+  QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
+  JsonNode *shows_events = qd_json_get (state->view, "shows_events");
+
+  qd_player_restore (self->player, state->view);
+  qd_parameter_list_restore (self->parameters, state->view);
+  if (shows_events != NULL)
+    gtk_toggle_button_set_active (self->events_button, qd_json_get_number (shows_events, 0) != 0);
+}
+
+static void
+play (GtkWidget *widget, const char *name, GVariant *parameter)
+{
+  gboolean is_playing;
+
+  g_object_get (QD_TELEMETRY_PANE (widget)->player, "playing", &is_playing, NULL);
+  g_object_set (QD_TELEMETRY_PANE (widget)->player, "playing", !is_playing, NULL);
+}
+
+static void
 on_failed (QdTelemetryPane *self, const char *message)
 {
   qd_model_set_error (get_model (self), message);
@@ -330,7 +362,7 @@ make_content (QdTelemetryPane *self)
 {
   GtkBox *content = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 0)),
          *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0));
-  GtkBox *bar = GTK_BOX (qd_transport_bar_new (self->player));
+  QdTransportBar *bar = QD_TRANSPORT_BAR (qd_transport_bar_new (self->player));
   GtkWidget *log[] = { gtk_separator_new (GTK_ORIENTATION_VERTICAL),
                        qd_event_list_new (self->player) };
 
@@ -338,8 +370,8 @@ make_content (QdTelemetryPane *self)
       g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", "show-events", "label", _ ("Events"),
                     "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
                     _ ("The log, and the number of violations to acknowledge"), NULL);
-  gtk_box_append (bar, GTK_WIDGET (self->events_button));
-  gtk_box_append (bar, qd_telemetry_files_button_new (QD_PANE (self)));
+  qd_transport_bar_append (bar, GTK_WIDGET (self->events_button));
+  qd_transport_bar_append (bar, qd_telemetry_files_button_new (QD_PANE (self)));
   gtk_box_append (top, make_canvas (self));
   for (gsize i = 0; i < G_N_ELEMENTS (log); i++)
     {
@@ -363,7 +395,8 @@ qd_telemetry_pane_constructed (GObject *object)
   G_OBJECT_CLASS (qd_telemetry_pane_parent_class)->constructed (object);
 
   qd_pane_set_content (pane, make_content (self));
-  qd_pane_add_card (pane, _ ("Parameters"), qd_parameter_list_new (self->player));
+  self->parameters = QD_PARAMETER_LIST (qd_parameter_list_new (self->player));
+  qd_pane_add_card (pane, _ ("Parameters"), GTK_WIDGET (self->parameters));
   qd_pane_add_card (pane, _ ("Link"), qd_link_panel_new (self->player));
   settings = qd_pane_add_group (pane, _ ("Link Settings"), TRUE);
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
@@ -422,6 +455,12 @@ qd_telemetry_pane_class_init (QdTelemetryPaneClass *klass)
   pane_class->scene_changed = scene_changed;
   pane_class->params_changed = params_changed;
   pane_class->open = open_files;
+  pane_class->save_view = save_view;
+  pane_class->restore_view = restore_view;
+
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "replay.play", NULL, play);
+  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_space, 0, "replay.play",
+                                       NULL);
 }
 
 static void

@@ -19,9 +19,14 @@ G_DECLARE_FINAL_TYPE (QdEventList, qd_event_list, QD, EVENT_LIST, GtkBox)
 
 /* Play, pause and step, the position and the speed. */
 GtkWidget *qd_transport_bar_new (QdPlayer *player);
+void qd_transport_bar_append (QdTransportBar *self, GtkWidget *widget);
 
 /* Every parameter of the pass with its latest value, a search, and a check for plotting it. */
 GtkWidget *qd_parameter_list_new (QdPlayer *player);
+
+/* The search and the radix, as members of an object. */
+void qd_parameter_list_save (QdParameterList *self, JsonBuilder *json);
+void qd_parameter_list_restore (QdParameterList *self, JsonNode *view);
 
 /* The counts of the link and of each APID, up to the position. */
 GtkWidget *qd_link_panel_new (QdPlayer *player);

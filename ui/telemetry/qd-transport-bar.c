@@ -1,10 +1,15 @@
 #include "qd-telemetry-widgets.h"
 
+#include "qd-folding-bar.h"
+
+#define MIN_SLIDER_WIDTH 72
+
 struct _QdTransportBar
 {
   GtkBox parent_instance;
 
   QdPlayer *player;
+  GtkBox *transport, *options;
   GtkToggleButton *play, *overlay;
   GtkRange *slider; /* from 0 to 1 */
   GtkLabel *time;
@@ -68,9 +73,9 @@ on_pass_changed (QdTransportBar *self)
 {
   const QdPass *pass = qd_player_get_pass (self->player);
 
-  /* Wide enough for the end, so that the slider keeps its length. */
-  gtk_label_set_width_chars (self->time,
-                             g_utf8_strlen (qd_pass_label_time (pass, pass->end, TRUE).text, -1));
+  /* Wide enough for the end, so that the slider keeps its length. Punctuation is narrow. */
+  gtk_label_set_width_chars (
+      self->time, g_utf8_strlen (qd_pass_label_time (pass, pass->end, TRUE).text, -1) * 9 / 10);
   list_speeds (self);
   show_position (self);
 }
@@ -101,11 +106,18 @@ on_plots_changed (QdTransportBar *self)
                             qd_player_get_plots (self->player)->count > 1);
 }
 
+void
+qd_transport_bar_append (QdTransportBar *self, GtkWidget *widget)
+{
+  gtk_box_append (self->options, widget);
+}
+
 GtkWidget *
 qd_transport_bar_new (QdPlayer *player)
 {
-  QdTransportBar *self = g_object_new (QD_TYPE_TRANSPORT_BAR, "spacing", 4, "margin-start", 8,
-                                       "margin-end", 8, "margin-top", 5, "margin-bottom", 5, NULL);
+  QdTransportBar *self =
+      g_object_new (QD_TYPE_TRANSPORT_BAR, "name", "transport", "margin-start", 8, "margin-end", 8,
+                    "margin-top", 5, "margin-bottom", 5, NULL);
   GtkWidget *loop = qd_icon_button_new (GTK_TYPE_TOGGLE_BUTTON, "loop",
                                         "media-playlist-repeat-symbolic", _ ("Loop"));
 
@@ -113,8 +125,8 @@ qd_transport_bar_new (QdPlayer *player)
   self->overlay = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "name", "overlay", "label", _ ("Overlay"),
                                 "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, "tooltip-text",
                                 _ ("Draw all the lines in one plot"), NULL);
-  gtk_box_append (GTK_BOX (self), loop);
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->overlay));
+  qd_transport_bar_append (self, loop);
+  qd_transport_bar_append (self, GTK_WIDGET (self->overlay));
   g_signal_connect_swapped (self->overlay, "toggled", G_CALLBACK (on_overlay_toggled), self);
   g_signal_connect_object (player, "plots-changed", G_CALLBACK (on_plots_changed), self,
                            G_CONNECT_SWAPPED);
@@ -135,12 +147,12 @@ qd_transport_bar_class_init (QdTransportBarClass *klass)
 }
 
 static gpointer
-append (QdTransportBar *self, gpointer widget, const char *name, const char *label)
+append (GtkBox *box, gpointer widget, const char *name, const char *label)
 {
   g_object_set (widget, "name", name, "valign", GTK_ALIGN_CENTER, NULL);
   if (label != NULL)
     qd_widget_set_accessible_label (widget, label);
-  gtk_box_append (GTK_BOX (self), widget);
+  gtk_box_append (box, widget);
   return widget;
 }
 
@@ -155,26 +167,32 @@ add_step_button (QdTransportBar *self,
 
   gtk_widget_add_css_class (button, "circular");
   g_signal_connect_swapped (button, "clicked", step, self);
-  gtk_box_append (GTK_BOX (self), button);
+  gtk_box_append (self->transport, button);
 }
 
 static void
 qd_transport_bar_init (QdTransportBar *self)
 {
+  self->transport = g_object_new (GTK_TYPE_BOX, "spacing", 2, NULL);
+  self->options = g_object_new (GTK_TYPE_BOX, "spacing", 2, NULL);
+  gtk_box_append (GTK_BOX (self),
+                  qd_folding_bar_new (GTK_WIDGET (self->transport), GTK_WIDGET (self->options)));
+
   add_step_button (self, "step-back", "media-skip-backward-symbolic", _ ("Previous packet"),
                    G_CALLBACK (on_step_back));
-  self->play = append (self, gtk_toggle_button_new (), "play", _ ("Play"));
+  self->play = append (self->transport, gtk_toggle_button_new (), "play", _ ("Play"));
   add_step_button (self, "step-on", "media-skip-forward-symbolic", _ ("Next packet"),
                    G_CALLBACK (on_step_on));
   self->slider = append (
-      self, gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, gtk_adjustment_new (0, 0, 1, 0.01, 0.1, 0)),
+      self->transport,
+      gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, gtk_adjustment_new (0, 0, 1, 0.01, 0.1, 0)),
       "position", _ ("Position in the pass"));
-  self->time = append (self, gtk_label_new (NULL), "time", NULL);
-  self->speed = append (self, gtk_drop_down_new (NULL, NULL), "speed", _ ("Replay speed"));
+  self->time = append (self->transport, gtk_label_new (NULL), "time", NULL);
+  self->speed = append (self->options, gtk_drop_down_new (NULL, NULL), "speed", _ ("Replay speed"));
 
   gtk_widget_add_css_class (GTK_WIDGET (self->play), "circular");
   gtk_widget_add_css_class (GTK_WIDGET (self->time), "numeric");
-  gtk_widget_set_hexpand (GTK_WIDGET (self->slider), TRUE);
+  g_object_set (self->slider, "hexpand", TRUE, "width-request", MIN_SLIDER_WIDTH, NULL);
   gtk_widget_set_margin_end (GTK_WIDGET (self->time), 8);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->speed), _ ("Replay speed"));
   g_signal_connect_swapped (self->play, "notify::active", G_CALLBACK (show_playing), self);

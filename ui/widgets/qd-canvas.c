@@ -312,26 +312,36 @@ on_press (QdCanvas *self, int n_presses)
     qd_canvas_fit (self);
 }
 
-static gboolean
-on_key (QdCanvas *self, guint key, guint code, GdkModifierType modifiers)
+gboolean
+qd_canvas_zoom_by_key (QdCanvas *self, guint key)
 {
   const QdRect area = qd_canvas_get_area (self);
-
-  if (modifiers & GDK_ALT_MASK)
-    return GDK_EVENT_PROPAGATE;
 
   if (key == GDK_KEY_plus || key == GDK_KEY_equal || key == GDK_KEY_KP_Add)
     zoom (self, KEY_ZOOM, area.width / 2, area.height / 2);
   else if (key == GDK_KEY_minus || key == GDK_KEY_KP_Subtract)
     zoom (self, 1 / KEY_ZOOM, area.width / 2, area.height / 2);
-  else if (key == GDK_KEY_0 || key == GDK_KEY_Home)
+  else if (key == GDK_KEY_0 || key == GDK_KEY_KP_0)
+    qd_canvas_fit (self);
+  else
+    return FALSE;
+  return TRUE;
+}
+
+static gboolean
+on_key (QdCanvas *self, guint key, guint code, GdkModifierType modifiers)
+{
+  if (modifiers & GDK_ALT_MASK)
+    return GDK_EVENT_PROPAGATE;
+
+  if (key == GDK_KEY_Home)
     qd_canvas_fit (self);
   else if (key == GDK_KEY_Left || key == GDK_KEY_Right)
     pan (self, key == GDK_KEY_Left ? KEY_PAN : -KEY_PAN, 0);
   else if (key == GDK_KEY_Up || key == GDK_KEY_Down)
     pan (self, 0, key == GDK_KEY_Up ? KEY_PAN : -KEY_PAN);
   else
-    return GDK_EVENT_PROPAGATE;
+    return qd_canvas_zoom_by_key (self, key);
   return GDK_EVENT_STOP;
 }
 

@@ -62,6 +62,9 @@ void qd_canvas_fit (QdCanvas *self);
 QdCamera qd_canvas_get_camera (QdCanvas *self);
 void qd_canvas_set_camera (QdCanvas *self, QdCamera camera);
 
+/* Acts on +, - and 0, and returns whether @key is one of them. */
+gboolean qd_canvas_zoom_by_key (QdCanvas *self, guint key);
+
 /* NULL until the canvas has a map and a size. */
 const QdView *qd_canvas_get_view (QdCanvas *self);
 

@@ -3,7 +3,7 @@
 #include "qd-phase-bar.h"
 #include "qd-text.h"
 
-#define BAR_WIDTH 480
+#define BAR_WIDTH 400
 
 static GtkWidget *
 label_new (const char *text, const char *css_class, double xalign)
@@ -33,7 +33,7 @@ add_row (GtkGrid *grid,
   GtkWidget *device = label_new (row->device, "dim-label", 0), *bar;
   g_autofree char *ratio = NULL;
 
-  g_object_set (device, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 32, NULL);
+  g_object_set (device, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, "max-width-chars", 28, NULL);
   gtk_grid_attach (
       grid,
       two_lines_new (label_new (qd_backend_get_label (row->target.backend), "heading", 0), device),
@@ -43,7 +43,8 @@ add_row (GtkGrid *grid,
     {
       GtkWidget *note = label_new (row->is_done ? row->problem : _ ("Measuring…"), "dim-label", 0);
 
-      g_object_set (note, "wrap", TRUE, "max-width-chars", 60, "width-request", BAR_WIDTH, NULL);
+      g_object_set (note, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "max-width-chars", 50,
+                    "width-request", BAR_WIDTH, NULL);
       gtk_grid_attach (grid, note, 1, line, 3, 1);
       return;
     }
@@ -67,7 +68,7 @@ add_row (GtkGrid *grid,
 }
 
 static void
-update (AdwBin *view, QdComparison *comparison)
+update (GtkScrolledWindow *view, QdComparison *comparison)
 {
   GtkWidget *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 12, "column-spacing", 18, NULL);
   const guint n_rows = qd_comparison_get_n_rows (comparison);
@@ -88,15 +89,17 @@ update (AdwBin *view, QdComparison *comparison)
   for (guint i = 0; i < n_rows; i++)
     add_row (GTK_GRID (grid), i, qd_comparison_get_row (comparison, i), slowest_ms, openmp);
   gtk_widget_add_css_class (grid, "comparison");
-  adw_bin_set_child (view, grid);
+  gtk_scrolled_window_set_child (view, grid);
 }
 
 GtkWidget *
 qd_comparison_view_new (QdComparison *comparison)
 {
-  GtkWidget *view = adw_bin_new ();
+  GtkWidget *view =
+      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                    "propagate-natural-width", TRUE, "propagate-natural-height", TRUE, NULL);
 
-  update (ADW_BIN (view), comparison);
+  update (GTK_SCROLLED_WINDOW (view), comparison);
   g_signal_connect_object (comparison, "changed", G_CALLBACK (update), view, G_CONNECT_SWAPPED);
   return view;
 }

@@ -2,6 +2,8 @@
 
 #include "qd-base.h"
 
+#define LINGER_SECONDS 30
+
 typedef struct
 {
   gpointer widget;
@@ -10,12 +12,23 @@ typedef struct
   gconstpointer data;
 } Question;
 
+static gboolean
+release_dialog (gpointer dialog)
+{
+  g_object_unref (dialog);
+  return G_SOURCE_REMOVE;
+}
+
+/* GTK 4.18's chooser crashes if it is destroyed while it is still asking about a folder. */
 static void
 question_free (gpointer data)
 {
   g_autofree Question *question = data;
 
-  g_object_unref (question->dialog);
+  g_signal_handlers_disconnect_by_data (question->dialog, question);
+  gtk_native_dialog_hide (question->dialog);
+  gtk_native_dialog_set_transient_for (question->dialog, NULL);
+  g_timeout_add_seconds (LINGER_SECONDS, release_dialog, question->dialog);
 }
 
 void

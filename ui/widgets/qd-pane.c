@@ -1,34 +1,19 @@
-#include "qd-pane.h"
+#include "qd-pane-private.h"
 
-#include "qd-question-card.h"
-#include "qd-timing-strip.h"
+#include "qd-routing.h"
 
 #define PROGRESS_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
-typedef struct
-{
-  GtkBox *sidebar, *warnings;
-  GtkLabel *file_name, *summary, *error_label;
-  GtkWidget *synthetic, *progress_box;
-  GtkRevealer *error_bar;
-  QdQuestionCard *question;
-  GtkProgressBar *progress;
-  GtkStack *pages;
-  QdTimingStrip *strip;
-
-  QdModel *model;
-  gboolean was_opened;
-  GArray *targets;
-  QdPaneState *restoring; /* from a workspace, until its files are open */
-  GStrv shown_warnings;
-  double busy_since_ms;
-  guint progress_id;
-} QdPanePrivate;
-
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (QdPane, qd_pane, ADW_TYPE_BIN)
 
 #define PRIVATE(self) ((QdPanePrivate *) qd_pane_get_instance_private (self))
+
+QdPanePrivate *
+qd_pane_get_private (QdPane *self)
+{
+  return PRIVATE (self);
+}
 
 QdModel *
 qd_pane_get_model (QdPane *self)
@@ -75,44 +60,60 @@ show_warnings (QdPanePrivate *priv, GStrv warnings)
   gtk_widget_set_visible (GTK_WIDGET (priv->warnings), warnings[0] != NULL);
 }
 
-static QdCanvas *
-find_picture (GtkWidget *widget)
-{
-  QdCanvas *found = QD_IS_CANVAS (widget) && g_str_equal (gtk_widget_get_name (widget), "picture")
-                        ? QD_CANVAS (widget)
-                        : NULL;
-
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
-       child = gtk_widget_get_next_sibling (child))
-    found = find_picture (child);
-  return found;
-}
-
 static gboolean
-follows_camera (QdPane *self, const char *setting)
+is_canvas_on_show (GtkWidget *widget)
 {
-  const char *settings = QD_PANE_GET_CLASS (self)->camera_settings;
-
-  return settings != NULL && qd_text_is_one_of (setting, settings);
+  return QD_IS_CANVAS (widget) && gtk_widget_get_mapped (widget);
 }
 
-/* A pane sets some things afresh for a new file, so the settings are made once more. Those that
- * follow the camera are left to it. */
-static void
-finish_restoring (QdPane *self, gboolean is_new_file)
+/* Without a canvas the pages hold the focus, or the space bar would press some button. */
+static gboolean
+take_focus (gpointer data)
 {
-  QdPaneState *state = is_new_file ? g_steal_pointer (&PRIVATE (self)->restoring) : NULL;
-  QdCanvas *picture = state != NULL ? find_picture (GTK_WIDGET (self)) : NULL;
+  QdPanePrivate *priv = PRIVATE (data);
+  GtkWidget *pages = GTK_WIDGET (priv->pages), *canvas = qd_widget_find (pages, is_canvas_on_show);
 
-  if (state == NULL)
-    return;
+  priv->focus_id = 0;
+  if (!gtk_widget_get_mapped (data))
+    return G_SOURCE_REMOVE;
 
-  for (guint i = 0; state->settings[i] != NULL; i += 2)
-    if (!follows_camera (self, state->settings[i]))
-      qd_model_set_param (PRIVATE (self)->model, state->settings[i], state->settings[i + 1], NULL);
-  if (picture != NULL)
-    qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
-  qd_pane_state_free (state);
+  if (priv->was_asking)
+    qd_question_card_focus (priv->question);
+  else
+    {
+      gtk_widget_set_focusable (pages, canvas == NULL);
+      gtk_widget_grab_focus (canvas != NULL ? canvas : pages);
+    }
+  return G_SOURCE_REMOVE;
+}
+
+/* From the main loop, because a stack or a popover that is changing moves the focus too. */
+static void
+queue_focus (QdPane *self)
+{
+  if (PRIVATE (self)->focus_id == 0)
+    PRIVATE (self)->focus_id = g_idle_add_full (G_PRIORITY_DEFAULT, take_focus, self, NULL);
+}
+
+void
+qd_pane_focus_picture (QdPane *self)
+{
+  GtkRoot *root = gtk_widget_get_root (GTK_WIDGET (self));
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+
+  if (focus == NULL || !gtk_widget_get_mapped (focus)
+      || !(GTK_IS_EDITABLE (focus) || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL))
+    queue_focus (self);
+}
+
+/* The picture's keys also work from a control that has no use for them. */
+static gboolean
+on_key (QdPane *self, guint key, guint code, GdkModifierType modifiers)
+{
+  GtkWidget *canvas = qd_widget_find (GTK_WIDGET (PRIVATE (self)->pages), is_canvas_on_show);
+
+  return canvas != NULL && !PRIVATE (self)->was_asking && !(modifiers & GDK_ALT_MASK)
+         && qd_canvas_zoom_by_key (QD_CANVAS (canvas), key);
 }
 
 static void
@@ -132,6 +133,8 @@ on_scene_changed (QdPane *self, gboolean is_new_file)
   /* A stream of quick results is not a wait. */
   priv->busy_since_ms = qd_now_ms ();
   QD_PANE_GET_CLASS (self)->scene_changed (self, scene, is_new_file);
+  if (is_new_file)
+    qd_pane_focus_picture (self);
 }
 
 static void
@@ -164,6 +167,10 @@ on_state_changed (QdPane *self)
   const char *error = is_asking ? NULL : qd_model_get_error (priv->model);
   const gboolean is_busy = qd_model_is_busy (priv->model);
 
+  if (priv->was_asking && !is_asking)
+    queue_focus (self);
+  priv->was_asking = is_asking;
+
   if (error != NULL)
     gtk_label_set_text (priv->error_label, error);
   gtk_revealer_set_reveal_child (priv->error_bar, error != NULL);
@@ -193,6 +200,7 @@ on_dismiss_error (QdPane *self)
 void
 qd_pane_set_content (QdPane *self, GtkWidget *content)
 {
+  qd_pass_escape_on (content);
   gtk_stack_add_named (PRIVATE (self)->pages, content, "content");
 }
 
@@ -211,6 +219,7 @@ add_section (QdPane *self, const char *title, GtkWidget *widget, gboolean is_fol
       gtk_box_append (GTK_BOX (section), heading);
       gtk_box_append (GTK_BOX (section), widget);
     }
+  qd_pass_escape_on (widget);
   gtk_widget_set_margin_top (widget, 6);
   gtk_box_append (PRIVATE (self)->sidebar, section);
 }
@@ -262,78 +271,6 @@ qd_pane_ensure_opened (QdPane *self)
 }
 
 void
-qd_pane_save (QdPane *self, QdWorkspace *workspace)
-{
-  QdPanePrivate *priv = PRIVATE (self);
-  g_autoptr (QdScene) scene = NULL;
-  QdCanvas *picture = find_picture (GTK_WIDGET (self));
-  const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_HOME;
-  QdPaneState *state;
-
-  /* What could not be opened, perhaps for want of a disk, stays in the workspace. */
-  if (priv->restoring != NULL)
-    g_ptr_array_add (workspace->panes, qd_pane_state_copy (priv->restoring));
-  if (priv->restoring != NULL || qd_model_get_scene (priv->model) == NULL)
-    return;
-
-  scene = qd_model_copy_scene (priv->model);
-  state = qd_workspace_add (workspace, scene);
-  state->x = camera.x;
-  state->y = camera.y;
-  state->zoom = camera.zoom;
-}
-
-/* A workspace from another machine may name a backend that this one lacks. */
-static gboolean
-has_backend (QdPane *self, QdBackend backend)
-{
-  const GArray *targets = PRIVATE (self)->targets;
-
-  for (guint i = 0; targets != NULL && i < targets->len; i++)
-    if (g_array_index (targets, QdTargetStatus, i).target.backend == (int) backend
-        && g_array_index (targets, QdTargetStatus, i).problem == NULL)
-      return TRUE;
-  return backend <= QD_BACKEND_OPENMP;
-}
-
-static void
-restore (QdPane *self, const QdPaneState *state)
-{
-  QdPanePrivate *priv = PRIVATE (self);
-  const QdParamTable *table = state->workload->params;
-  g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-
-  for (guint i = 0; i < table->n_specs; i++)
-    if (!follows_camera (self, table->specs[i].name) && table->specs[i].initial == NULL
-        && table->specs[i].type != QD_PARAM_FLAG)
-      qd_model_set_param (priv->model, table->specs[i].name, NULL, NULL);
-  for (guint i = 0; state->settings[i] != NULL; i += 2)
-    if (!follows_camera (self, state->settings[i]))
-      {
-        g_ptr_array_add (settings, state->settings[i]);
-        g_ptr_array_add (settings, state->settings[i + 1]);
-      }
-
-  priv->was_opened = TRUE;
-  g_clear_pointer (&priv->restoring, qd_pane_state_free);
-  priv->restoring = qd_pane_state_copy (state);
-  qd_model_set_target (
-      priv->model,
-      &QD_TARGET (has_backend (self, state->backend) ? state->backend : QD_BACKEND_AUTO));
-  qd_model_open_with (priv->model, (const char *const *) state->paths,
-                      (const char *const *) settings->pdata);
-}
-
-void
-qd_pane_restore (QdPane *self, const QdWorkspace *workspace)
-{
-  for (guint i = 0; i < workspace->panes->len; i++)
-    if (((const QdPaneState *) workspace->panes->pdata[i])->workload
-        == QD_PANE_GET_CLASS (self)->workload)
-      restore (self, workspace->panes->pdata[i]);
-}
-
-void
 qd_pane_set_targets (QdPane *self, GArray *targets)
 {
   if (PRIVATE (self)->targets != NULL)
@@ -353,12 +290,21 @@ qd_pane_constructed (GObject *object)
   priv->model =
       qd_model_new (QD_PANE_GET_CLASS (self)->workload, QD_PANE_GET_CLASS (self)->presenter);
   g_signal_connect_swapped (priv->model, "scene-changed", G_CALLBACK (on_scene_changed), self);
-  g_signal_connect_data (priv->model, "scene-changed", G_CALLBACK (finish_restoring), self, NULL,
-                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_data (priv->model, "scene-changed", G_CALLBACK (qd_pane_finish_restoring), self,
+                         NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
   g_signal_connect_swapped (priv->model, "params-changed", G_CALLBACK (on_params_changed), self);
   g_signal_connect_swapped (priv->model, "state-changed", G_CALLBACK (on_state_changed), self);
   qd_question_card_set_model (priv->question, priv->model);
   qd_timing_strip_set_model (priv->strip, priv->model);
+}
+
+static void
+qd_pane_map (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_pane_parent_class)->map (widget);
+
+  qd_pass_wheel_on (GTK_WIDGET (PRIVATE (QD_PANE (widget))->sidebar));
+  queue_focus (QD_PANE (widget));
 }
 
 static void
@@ -368,6 +314,7 @@ qd_pane_dispose (GObject *object)
 
   /* This cancels the model's jobs and disconnects every handler from it. */
   g_object_run_dispose (G_OBJECT (priv->model));
+  g_clear_handle_id (&priv->focus_id, g_source_remove);
   g_clear_handle_id (&priv->progress_id, g_source_remove);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->dispose (object);
@@ -394,6 +341,7 @@ qd_pane_class_init (QdPaneClass *klass)
   G_OBJECT_CLASS (klass)->constructed = qd_pane_constructed;
   G_OBJECT_CLASS (klass)->dispose = qd_pane_dispose;
   G_OBJECT_CLASS (klass)->finalize = qd_pane_finalize;
+  widget_class->map = qd_pane_map;
 
   g_type_ensure (QD_TYPE_QUESTION_CARD);
   g_type_ensure (QD_TYPE_TIMING_STRIP);
@@ -416,5 +364,9 @@ qd_pane_class_init (QdPaneClass *klass)
 static void
 qd_pane_init (QdPane *self)
 {
+  GtkEventController *keys = gtk_event_controller_key_new ();
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), keys);
 }

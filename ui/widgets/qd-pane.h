@@ -34,6 +34,11 @@ struct _QdPaneClass
 
   /* Optional: to combine @paths with the files that are open. The default opens just them. */
   void (*open) (QdPane *self, const char *const *paths);
+
+  /* Optional: what a workspace keeps besides the settings and the camera. One adds members to an
+   * open object; the other finds them in the state's view, once its files are open. */
+  void (*save_view) (QdPane *self, JsonBuilder *json);
+  void (*restore_view) (QdPane *self, const QdPaneState *state);
 };
 
 QdModel *qd_pane_get_model (QdPane *self);
@@ -51,11 +56,14 @@ QdControl *qd_pane_add_control (QdPane *self, GtkListBox *group, const char *nam
  * room that is left. */
 void qd_pane_add_card (QdPane *self, const char *title, GtkWidget *widget);
 
+/* Gives the keys to the canvas on show, unless the user is typing in the pane. */
+void qd_pane_focus_picture (QdPane *self);
+
 /* For the window. A pane that is first shown with nothing open opens its example. */
 void qd_pane_open (QdPane *self, const char *const *paths);
 void qd_pane_ensure_opened (QdPane *self);
 void qd_pane_set_targets (QdPane *self, GArray *targets);
 
-/* The pane's files, settings and, of the canvas named "picture", the camera. */
+/* The pane's files, settings, view and, of the canvas named "picture", the camera. */
 void qd_pane_save (QdPane *self, QdWorkspace *workspace);
 void qd_pane_restore (QdPane *self, const QdWorkspace *workspace);

@@ -72,6 +72,13 @@ add_row (QdQuestionCard *self, guint index)
   gtk_list_box_append (self->list, GTK_WIDGET (row));
 }
 
+void
+qd_question_card_focus (QdQuestionCard *self)
+{
+  if (gtk_widget_get_focus_child (GTK_WIDGET (self->list)) == NULL)
+    gtk_widget_child_focus (GTK_WIDGET (self->list), GTK_DIR_TAB_FORWARD);
+}
+
 /* The old rows stay until the next question, since one of them may be sending a signal now. */
 static void
 update (QdQuestionCard *self)
@@ -93,7 +100,7 @@ update (QdQuestionCard *self)
 
   gtk_label_set_text (self->cause, qd_model_get_error (self->model));
   gtk_widget_hide (GTK_WIDGET (self->problem));
-  gtk_widget_child_focus (GTK_WIDGET (self->list), GTK_DIR_TAB_FORWARD);
+  qd_question_card_focus (self);
 }
 
 void

@@ -10,3 +10,6 @@
 G_DECLARE_FINAL_TYPE (QdQuestionCard, qd_question_card, QD, QUESTION_CARD, AdwBin)
 
 void qd_question_card_set_model (QdQuestionCard *self, QdModel *model);
+
+/* Puts the focus on the answers. */
+void qd_question_card_focus (QdQuestionCard *self);

@@ -4,6 +4,8 @@
 #include "qd-phase-bar.h"
 #include "qd-text.h"
 
+#define MAX_LIST_HEIGHT 420
+
 struct _QdTimingStrip
 {
   AdwBin parent_instance;
@@ -60,6 +62,20 @@ add_backend (QdTimingStrip *self, const QdTarget *target, const char *detail, gb
   adw_action_row_set_subtitle (row, detail);
   g_object_set_data_full (G_OBJECT (row), "target", g_memdup2 (target, sizeof *target), g_free);
   gtk_list_box_append (self->backends, GTK_WIDGET (row));
+}
+
+/* A scrolled window asks for the height of its rows as if none of them wrapped. */
+static void
+fit_backends (QdTimingStrip *self)
+{
+  GtkWidget *list = GTK_WIDGET (self->backends);
+  int width, height;
+
+  gtk_widget_measure (list, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  gtk_widget_measure (list, GTK_ORIENTATION_VERTICAL, width, &height, NULL, NULL, NULL);
+  gtk_scrolled_window_set_min_content_height (
+      GTK_SCROLLED_WINDOW (gtk_popover_get_child (self->backend_popover)),
+      MIN (height, MAX_LIST_HEIGHT));
 }
 
 static void
@@ -155,6 +171,7 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare_popover);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, phases);
+  gtk_widget_class_bind_template_callback (widget_class, fit_backends);
   gtk_widget_class_bind_template_callback (widget_class, on_backend_chosen);
   gtk_widget_class_bind_template_callback (widget_class, start_comparing);
   gtk_widget_class_bind_template_callback (widget_class, on_compare_closed);
