@@ -8,7 +8,7 @@ test_env = {
 # have 'variants', more runs as `suffix: [environment, arguments]`.
 unit_tests = {}
 window_tests = {}
-foreach folder : ['device', 'job', 'draw', 'sched', 'writing'] + workloads
+foreach folder : ['device', 'job', 'draw', 'sched', 'reading', 'writing'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

@@ -1,0 +1,4 @@
+shared_module('changes', 'changes.c', dependencies: meson.get_compiler('c').find_library('dl'),
+  override_options: ['b_sanitize=none'])
+
+window_tests += {'window-changes': {'sources': files('test-window.c')}}
