@@ -9,7 +9,7 @@
 
 #define CHUNK_BLOCKS 2048
 #define TILE_BLOCKS 64
-#define READ_BLOCKS 16    /* read from a file at a time */
+#define READ_BLOCKS 16   /* read from a file at a time */
 #define PIECE_BLOCKS 256 /* copied to a device at a time */
 #define STREAMS 3
 #define PAIR_SAMPLE_BYTES 16384

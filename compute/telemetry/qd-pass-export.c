@@ -15,7 +15,7 @@
 #define MAX_SHOWN_NOTES 6
 #define NOTE_HEIGHT 18
 /* A few bytes of a packet can make very long rows, so they are written out at about this size. */
-#define MAX_ROWS_BYTES (1 << 20)
+#define MAX_ROWS_BYTES (2 << 20)
 #define INDEX_HEADING "packet_index"
 
 /* An output for each APID, or one for all. */

@@ -77,20 +77,34 @@ def restless_alarms(folder):
         '<DefaultAlarm><StaticAlarmRanges><WarningRange maxInclusive="0"/>'
         "</StaticAlarmRanges></DefaultAlarm>"
     )
-    (folder / "a.xml").write_text(xtce({f"P{i}": integer(f"P{i}", 1, after=alarm) for i in range(256)}))
+    (folder / "a.xml").write_text(
+        xtce({f"P{i}": integer(f"P{i}", 1, after=alarm) for i in range(256)})
+    )
     packets = (packet(7, i, bytes([255 * (i % 2)]) * 32) for i in range(12_000))
     return [*capture(folder, packets), folder / "a.xml", "--json"]
 
 
 def short_frames(folder):
-    frames = (MARKER + bytes([2, 0xA0 | i % 8 * 2, i % 256, i % 256, 0x18, 0]) + packet(7, i, bytes(4)) for i in range(150_000))
+    frames = (
+        MARKER + bytes([2, 0xA0 | i % 8 * 2, i % 256, i % 256, 0x18, 0]) + packet(7, i, bytes(4))
+        for i in range(150_000)
+    )
     (folder / "a.cadu").write_bytes(b"".join(frames))
     return ["telemetry", folder / "a.cadu", "--frame-length=16", "--frame-type=tm"]
 
 
 @pytest.mark.parametrize(
     "make",
-    [repeated_packets, many_lengths, many_series, one_wide_layout, open_groups, timed_small_packets, restless_alarms, short_frames],
+    [
+        repeated_packets,
+        many_lengths,
+        many_series,
+        one_wide_layout,
+        open_groups,
+        timed_small_packets,
+        restless_alarms,
+        short_frames,
+    ],
 )
 def test_a_capture_under_any_cap_is_decoded_or_refused(make, tmp_path):
     arguments = make(tmp_path)
@@ -125,7 +139,9 @@ def test_a_plot_of_time_that_goes_back_and_forth(tmp_path):
         records["f3"] = 1000 + np.arange(count) % 2 * 5000 + np.arange(count) // 2 % 1000
         records["f4"][-1] = 60_000
         arguments = [*capture(tmp_path, [records.tobytes()]), dictionary, "--apid=7"]
-        done = run_capped(*arguments, "--time-axis=packets", "--plot=VOLTS", "-o", tmp_path / "a.svg")
+        done = run_capped(
+            *arguments, "--time-axis=packets", "--plot=VOLTS", "-o", tmp_path / "a.svg"
+        )
         assert done.returncode == 0, done.stderr
         sizes.append((tmp_path / "a.svg").stat().st_size)
     assert sizes[1] < 1.1 * sizes[0]

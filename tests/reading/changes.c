@@ -86,7 +86,8 @@ note_use (char letter, const char *path, int descriptor)
   const int code = errno;
   struct stat status;
 
-  if (watched.st_ino != 0 && (path != NULL ? stat (path, &status) : fstat (descriptor, &status)) == 0
+  if (watched.st_ino != 0 && (path != NULL || descriptor >= 0)
+      && (path != NULL ? stat (path, &status) : fstat (descriptor, &status)) == 0
       && status.st_dev == watched.st_dev && status.st_ino == watched.st_ino)
     pass_moment (letter);
   errno = code;
@@ -125,9 +126,9 @@ fread (void *target, size_t size, size_t count, FILE *file)
 EXPORT void *
 mmap64 (void *address, size_t size, int protection, int flags, int descriptor, off64_t offset)
 {
-  if (descriptor >= 0)
-    note_use ('m', NULL, descriptor);
-  return (void *) syscall (SYS_mmap, address, size, protection, flags, descriptor, offset); /* NOLINT(performance-no-int-to-ptr) */
+  note_use ('m', NULL, descriptor);
+  return (void *) syscall (SYS_mmap, address, size, protection, flags, descriptor,
+                           offset); /* NOLINT(performance-no-int-to-ptr) */
 }
 
 EXPORT FILE *

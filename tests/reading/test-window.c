@@ -27,6 +27,7 @@ append_lines (const char *path, int count)
 {
   FILE *file = g_fopen (path, "a");
 
+  g_assert (file != NULL);
   for (int i = 0; i < count; i++)
     fprintf (file, "entry %d is %s\n", i, i % 1000 == 0 ? "late" : "on time");
   g_assert_cmpint (fclose (file), ==, 0);
@@ -48,8 +49,8 @@ type (Fixture *fixture, const char *text)
 
   gtk_editable_set_text (qd_find_widget (pane, "pattern", GTK_TYPE_SEARCH_ENTRY), text);
   wait_for_model (fixture);
-  return g_list_model_get_n_items (
-      G_LIST_MODEL (gtk_list_view_get_model (qd_find_widget (pane, "matches", GTK_TYPE_LIST_VIEW))));
+  return g_list_model_get_n_items (G_LIST_MODEL (
+      gtk_list_view_get_model (qd_find_widget (pane, "matches", GTK_TYPE_LIST_VIEW))));
 }
 
 static void
