@@ -31,6 +31,12 @@ struct _QdTable
   gboolean decimal_is_certain;
 };
 
+/* What the arrays get at once. Growing would need their old and new places together. */
+typedef struct
+{
+  gsize n_cells, n_rows;
+} Room;
+
 void
 qd_table_free (QdTable *table)
 {
@@ -102,14 +108,14 @@ starts_comment (const char *line, char separator)
 /* Cuts up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
  * A comment just above the data is kept as *@comment, because it may be the header. */
 static QdTable *
-cut_rows (char *text, char separator, guint max_rows, Row *comment)
+cut_rows (char *text, char separator, guint max_rows, Room room, Row *comment)
 {
   QdTable *table = g_new0 (QdTable, 1);
   char *cursor = text;
 
   table->text = text;
-  table->cells = g_ptr_array_new ();
-  table->rows = g_array_new (FALSE, FALSE, sizeof (Row));
+  table->cells = g_ptr_array_sized_new (room.n_cells);
+  table->rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), room.n_rows);
   table->separator = separator;
 
   for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows && table->too_wide_line == 0;
@@ -245,8 +251,8 @@ find_separator (const char *text)
   for (const char *separator = "\t;|, "; *separator != '\0'; separator++)
     {
       Row comment;
-      g_autoptr (QdTable) trial =
-          cut_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator, SAMPLE_ROWS, &comment);
+      g_autoptr (QdTable) trial = cut_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator,
+                                            SAMPLE_ROWS, (Room){ 0 }, &comment);
       guint n_rows;
       const guint width = usual_width (trial, &n_rows);
       double score = 0;
@@ -452,7 +458,7 @@ count_words (const char *text)
 }
 
 static gboolean
-check_size (const char *text, char separator, GError **error)
+check_size (const char *text, char separator, Room *room, GError **error)
 {
   const gsize lines = qd_text_count (text, '\n');
   gsize cells;
@@ -463,8 +469,9 @@ check_size (const char *text, char separator, GError **error)
 
   cells = separator == ' ' ? count_words (text) : qd_text_count (text, separator) + lines;
   cells = MIN (cells, (lines + 1) * MAX_COLUMNS);
-  /* The arrays grow by doubling. */
-  return qd_check_room (2 * (cells * sizeof (char *) + lines * sizeof (Row)), error);
+  *room = (Room){ MIN (cells + MAX_COLUMNS, G_MAXINT), lines + 1 };
+  /* GLib rounds each array up to a power of two. */
+  return qd_check_room (2 * (room->n_cells * sizeof (char *) + room->n_rows * sizeof (Row)), error);
 }
 
 static QdTable *
@@ -474,6 +481,7 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   g_autoptr (QdTable) table = NULL;
   g_auto (GStrv) gslib_names = NULL;
   Row comment = { 0 };
+  Room room;
   char separator;
 
   if (text == NULL)
@@ -481,10 +489,10 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   if (may_have_header)
     gslib_names = qd_gslib_take_header (text, MAX_COLUMNS);
   separator = find_separator (text);
-  if (!check_size (text, separator, error))
+  if (!check_size (text, separator, &room, error))
     return NULL;
 
-  table = cut_rows (g_steal_pointer (&text), separator, G_MAXUINT, &comment);
+  table = cut_rows (g_steal_pointer (&text), separator, G_MAXUINT, room, &comment);
   if (table->too_wide_line > 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),
                          table->too_wide_line, MAX_COLUMNS);
