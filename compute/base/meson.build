@@ -3,7 +3,7 @@ base_dep = declare_dependency(
   include_directories: '.',
   dependencies: base_deps,
   link_with: static_library('base',
-    'qd-angle.c', 'qd-base.c', 'qd-encoding.c', 'qd-file.c', 'qd-gslib.c',
+    'qd-access.c', 'qd-angle.c', 'qd-base.c', 'qd-encoding.c', 'qd-file.c', 'qd-gslib.c',
     'qd-input.c', 'qd-number.c',
     'qd-in-use.c', 'qd-output.c', 'qd-params.c', 'qd-path.c',
     'qd-question.c', 'qd-sort.c', 'qd-table.c', 'qd-text.c', 'qd-text-double.c',

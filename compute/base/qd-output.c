@@ -1,5 +1,8 @@
 #include "qd-output.h"
 
+#include "qd-access.h"
+#include "qd-in-use.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -16,7 +19,6 @@ struct _QdOutput
   char *target;    /* where that leads */
   char *temporary; /* the unfinished file's name, while it has one */
   gboolean is_stream, replaces;
-  GStatBuf old;
   FILE *file;
   FILE *pipe; /* while a scratch file stands in for it */
   int first_errno;
@@ -187,11 +189,12 @@ open_file (QdOutput *output)
 {
   g_autofree char *folder = g_path_get_dirname (output->target);
   int descriptor = -1;
+  GStatBuf old;
 
-  output->replaces = g_stat (output->path, &output->old) == 0;
+  output->replaces = g_stat (output->path, &old) == 0;
   if (!output->replaces && (errno != ENOENT || *output->path == '\0'))
     return -1;
-  if (output->replaces && S_ISDIR (output->old.st_mode))
+  if (output->replaces && S_ISDIR (old.st_mode))
     {
       errno = EISDIR;
       return -1;
@@ -213,6 +216,9 @@ qd_output_new (const char *path, GError **error)
 
   *output = (QdOutput){ g_strdup (path), qd_output_locate (path),
                         .is_stream = qd_output_is_stream (path) };
+  if (!qd_in_use_check (path, error))
+    return NULL;
+
   descriptor = output->is_stream ? open_stream (output->target) : open_file (output);
   if (descriptor >= 0 && (output->file = fdopen (descriptor, "wb")) != NULL)
     return g_steal_pointer (&output);
@@ -298,15 +304,14 @@ pour_scratch (QdOutput *output)
   fclose (scratch);
 }
 
-/* Not every user may give a file away, nor does every file system have permissions. A group that
- * cannot be kept does not hand its rights to another. */
-static void
-inherit_permissions (int descriptor, const GStatBuf *old)
+/* As the old file has it now, after what may have been long work. If that is gone, the new one
+ * stays private. */
+static gboolean
+inherit_access (const QdOutput *output)
 {
-  const gboolean has_group = fchown (descriptor, old->st_uid, old->st_gid) == 0
-                             || fchown (descriptor, (uid_t) -1, old->st_gid) == 0;
+  g_autoptr (QdAccess) access = qd_access_read (output->target);
 
-  fchmod (descriptor, old->st_mode & (has_group ? 0777 : 0707 | (old->st_mode & 07) << 3));
+  return access != NULL ? qd_access_apply (access, fileno (output->file)) : errno == ENOENT;
 }
 
 /* All that a full disk can make fail. Only where a power cut could cost an old file is it worth
@@ -318,7 +323,7 @@ finish (QdOutput *output)
     pour_scratch (output);
   if (note (output, fflush (output->file) == 0) && output->replaces)
     {
-      inherit_permissions (fileno (output->file), &output->old);
+      note (output, inherit_access (output));
       note (output, fsync (fileno (output->file)) == 0 || errno == EINVAL);
     }
   /* A network's file system may complain only when a descriptor is closed. */

@@ -2,7 +2,7 @@
  *
  * A file is made beside its place and takes that place in one step, when it is committed. Until
  * then it has no name, if the file system can do that, so that not even a kill leaves a trace. It
- * keeps the owner and permissions of the file that it replaces, and links are written through.
+ * keeps the access (qd-access.h) of the file that it replaces, and links are written through.
  *
  * Pipes and devices are written as they are. So are "-" for standard output, /dev/stdout,
  * /dev/stderr, /dev/fd/N and /dev/null, which may be followed by an extension: "-.csv". */

@@ -1,5 +1,6 @@
 #include "qd-flow-batch-folder.h"
 
+#include "qd-access.h"
 #include "qd-file.h"
 #include "qd-flow-export.h"
 #include "qd-text.h"
@@ -24,6 +25,7 @@ struct _QdFlowFolder
   gboolean is_png;
   GStrv inputs;
   char *settings, *recorded;
+  GHashTable *accesses; /* by name, of the frames that were removed to be drawn again */
   int descriptor; /* every running batch holds a shared lock on it */
 };
 
@@ -39,6 +41,7 @@ qd_flow_folder_free (QdFlowFolder *self)
   g_strfreev (self->inputs);
   g_free (self->settings);
   g_free (self->recorded);
+  g_hash_table_unref (self->accesses);
   g_free (self);
 }
 
@@ -111,6 +114,8 @@ qd_flow_folder_open (const char *path,
                           .is_png = qd_file_has_extension (name, ".png"),
                           .inputs = g_strdupv (series->paths),
                           .settings = describe_settings (series, params),
+                          .accesses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                                             (GDestroyNotify) qd_access_free),
                           .descriptor = -1 };
   self->record = g_build_filename (self->folder, record, NULL);
   self->pattern = g_regex_new (pattern, G_REGEX_RAW, 0, error);
@@ -217,6 +222,13 @@ replace (QdFlowFolder *self, const GPtrArray *frames, QdJob *job, GError **error
 {
   g_autofree char *difference = name_difference (self);
 
+  for (guint i = 0; i < frames->len; i++)
+    {
+      QdAccess *access = qd_access_read (frames->pdata[i]);
+
+      if (access != NULL)
+        g_hash_table_insert (self->accesses, g_path_get_basename (frames->pdata[i]), access);
+    }
   if (!remove_files (self, frames, error)
       || !qd_file_write (self->record, self->settings, strlen (self->settings), error))
     return FALSE;
@@ -262,6 +274,20 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
 
   flock (self->descriptor, LOCK_SH);
   return TRUE;
+}
+
+gboolean
+qd_flow_folder_restore_access (const QdFlowFolder *self, const char *path, GError **error)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  const QdAccess *access = g_hash_table_lookup (self->accesses, name);
+  const int descriptor = access != NULL ? g_open (path, O_RDONLY | O_CLOEXEC, 0) : -1;
+  const gboolean done = access == NULL || (descriptor >= 0 && qd_access_apply (access, descriptor))
+                        || qd_output_fail (path, g_strerror (errno), error);
+
+  if (descriptor >= 0)
+    close (descriptor);
+  return done;
 }
 
 gboolean

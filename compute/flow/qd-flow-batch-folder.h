@@ -25,4 +25,7 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
 
 gboolean qd_flow_folder_has_frame (const QdFlowFolder *self, guint number);
 
+/* Gives a new frame the access of the one that the claim removed from its place, if any. */
+gboolean qd_flow_folder_restore_access (const QdFlowFolder *self, const char *path, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowFolder, qd_flow_folder_free)

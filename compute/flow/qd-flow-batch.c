@@ -190,7 +190,8 @@ save_frame (gpointer data, gpointer item, GError **error)
 
   if (path != NULL
       && !(qd_file_check_not_input (path, (const char *const *) shoot->series->paths, error)
-           && qd_flow_save_picture (frame->result, &shoot->params, path, error)))
+           && qd_flow_save_picture (frame->result, &shoot->params, path, error)
+           && qd_flow_folder_restore_access (shoot->folder, path, error)))
     return FALSE;
 
   g_atomic_int_inc (&shoot->film->n_frames);

@@ -1,6 +1,7 @@
 #include "qd-side-files.h"
 
 #include "qd-file.h"
+#include "qd-in-use.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -59,7 +60,7 @@ qd_side_files_remove (const GArray *side_files, GError **error)
       GStatBuf status;
 
       if (g_stat (side_file->path, &status) == 0 && status.st_ino == side_file->inode
-          && g_unlink (side_file->path) != 0)
+          && qd_in_use_check (side_file->path, NULL) && g_unlink (side_file->path) != 0)
         return qd_fail (
             error, QD_ERROR_OUTPUT,
             _ ("“%s” describes the file that was replaced, and cannot be removed: %s. A GIS may show the old picture."),
