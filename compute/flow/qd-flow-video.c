@@ -12,8 +12,16 @@
 #define COMMON_OPTIONS                                                                             \
   "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white,scale=out_color_matrix=bt709 -pix_fmt yuv420p "   \
   "-colorspace bt709 -color_primaries bt709 -color_trc bt709 "
-#define MP4_OPTIONS "-crf 19 -preset faster -movflags +faststart -f mp4"
-#define WEBM_OPTIONS "-crf 30 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
+
+typedef struct
+{
+  const char *name, *encoder, *options;
+} Codec;
+
+/* Left to itself, ffmpeg would make do with one that browsers do not play. */
+static const Codec mp4 = { "H.264", "libx264", "-crf 19 -preset faster -movflags +faststart -f mp4" };
+static const Codec webm = { "VP9", "libvpx-vp9",
+                            "-crf 30 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm" };
 
 /* ffmpeg writes straight into the unfinished output, which it has as this descriptor. */
 #define TARGET_DESCRIPTOR 3
@@ -24,7 +32,7 @@
 struct _QdFlowVideo
 {
   QdOutput *output;
-  gboolean is_webm;
+  const Codec *codec;
   double frame_rate;
   char *path, *program;
   GSubprocess *process;
@@ -37,7 +45,7 @@ qd_flow_video_new (const char *path, double frame_rate, GError **error)
   g_autoptr (QdFlowVideo) video = g_new (QdFlowVideo, 1);
 
   *video = (QdFlowVideo){ NULL,
-                          qd_file_has_extension (path, ".webm"),
+                          qd_file_has_extension (path, ".webm") ? &webm : &mp4,
                           frame_rate,
                           g_strdup (path),
                           g_find_program_in_path ("ffmpeg"),
@@ -59,9 +67,9 @@ start (QdFlowVideo *video, int width, int height, GError **error)
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autofree char *options = g_strdup_printf (
       "-v error -xerror -f rawvideo -pix_fmt %s -s %dx%d -r %ld/1000 -i - " COMMON_OPTIONS
-      "%s -y " TARGET,
+      "-c:v %s %s -y " TARGET,
       G_BYTE_ORDER == G_LITTLE_ENDIAN ? "bgr0" : "0rgb", width, height,
-      lround (1000 * video->frame_rate), video->is_webm ? WEBM_OPTIONS : MP4_OPTIONS);
+      lround (1000 * video->frame_rate), video->codec->encoder, video->codec->options);
   g_auto (GStrv) words = g_strsplit (options, " ", -1), argv = NULL;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   const int target = qd_output_get_descriptor (video->output, error);
@@ -85,6 +93,18 @@ start (QdFlowVideo *video, int width, int height, GError **error)
   return video->process != NULL;
 }
 
+/* ffmpeg's own complaint may be only that it does not know one of the encoder's options. */
+static gboolean
+lacks_encoder (const QdFlowVideo *video, const char *log)
+{
+  g_autofree char *entry = g_strdup_printf (" %s ", video->codec->encoder), *list = NULL;
+
+  return strstr (log, "Unknown encoder") != NULL
+         || (g_spawn_sync (NULL, (char *[]){ video->program, (char *) "-encoders", NULL }, NULL,
+                           G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &list, NULL, NULL, NULL)
+             && *list != '\0' && strstr (list, entry) == NULL);
+}
+
 /* Before version 6.1, ffmpeg ends with success after failing to close its file, but it does name
  * the file. */
 static gboolean
@@ -104,6 +124,12 @@ finish (QdFlowVideo *video, gboolean took_all, GCancellable *cancellable, GError
   if (g_string_replace (reason, TARGET, name, 0) == 0 && took_all
       && g_subprocess_get_successful (video->process))
     return TRUE;
+
+  if (lacks_encoder (video, log))
+    return qd_fail (
+        error, QD_ERROR_OUTPUT,
+        _ ("“%s” needs the %s encoder %s, which this ffmpeg lacks. Install an ffmpeg that has it, or choose another format."),
+        name, video->codec->name, video->codec->encoder);
 
   valid = g_utf8_make_valid (reason->str, -1);
   return qd_fail (error, QD_ERROR_OUTPUT, _ ("ffmpeg could not make “%s”: %s"), name, valid);

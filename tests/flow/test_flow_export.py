@@ -123,6 +123,31 @@ def test_a_video_of_one_step_flows_downstream(tmp_path):
     assert np.argmin(misfit) - 8 < 0
 
 
+@needs_ffmpeg
+@pytest.mark.parametrize(
+    ("name", "codec", "encoder"), [("a.mp4", "h264", "libx264"), ("a.webm", "vp9", "libvpx-vp9")]
+)
+def test_a_video_has_the_codec_that_browsers_play_or_is_refused(name, codec, encoder, tmp_path):
+    command = ("flow", *rising(tmp_path, 2), *SMALL, "-o", tmp_path / name)
+    run_cli(*command)
+    assert describe_video(tmp_path / name)["codec_name"] == codec
+
+    # An ffmpeg that was built without the encoder, and would choose another if it were left to.
+    (tmp_path / name).unlink()
+    (tmp_path / "ffmpeg").write_text(
+        f"""#!/bin/sh
+        case "$*" in
+          *-encoders*) echo ' V..... mpeg4 MPEG-4 part 2';;
+          *{encoder}*) echo "Unrecognized option 'crf'." >&2; exit 1;;
+          *) exec {shutil.which("ffmpeg")} "$@";;
+        esac"""
+    )
+    (tmp_path / "ffmpeg").chmod(0o755)
+    message = run_cli(*command, status=1, env={"PATH": str(tmp_path)}).stderr
+    assert f"encoder {encoder}, which this ffmpeg lacks" in message
+    assert not (tmp_path / name).exists()
+
+
 def test_a_missing_or_failing_encoder_is_explained_and_spares_the_old_file(tmp_path):
     paths, tools, out = rising(tmp_path, 2), tmp_path / "tools", tmp_path / "a.mp4"
     tools.mkdir()
