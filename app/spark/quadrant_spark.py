@@ -6,6 +6,15 @@ on all machines.
 """
 
 # This is one file so that Spark sends its functions by value: executors need only quadrant-cli.
+# Its syntax is that of Python 3.6, which clusters still have, so that they get the message below.
+
+import sys
+
+if sys.version_info < (3, 10):  # noqa: UP036
+    sys.exit(
+        f"quadrant-spark: This needs Python 3.10 or later, but {sys.executable} is "
+        f"{sys.version_info[0]}.{sys.version_info[1]}. Under spark-submit, set PYSPARK_PYTHON."
+    )
 
 import argparse
 import json
@@ -16,11 +25,11 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
@@ -164,6 +173,11 @@ class Executor:
     frames: int = 0
 
 
+def parse_host(address: str) -> str:
+    """An executor that has only just joined has no port yet."""
+    return re.sub(r"^(\[.*\]|[^:]*):\d+$", r"\1", address)
+
+
 def share_spare(shares: Sequence[list[int]], thief: int) -> list[int]:
     """The others' frames from their ends, dealt out so that two thieves seldom draw the same.
 
@@ -198,7 +212,7 @@ class Cluster:
         summaries = self.context._jsc.sc().statusStore().executorList(True)
         found = (summaries.apply(i) for i in range(summaries.size()))
         return [
-            Executor(each.id(), each.hostPort().rpartition(":")[0], each.totalCores())
+            Executor(each.id(), parse_host(each.hostPort()), each.totalCores())
             for each in found
             if each.totalCores() > 0
         ]
@@ -207,7 +221,7 @@ class Cluster:
         start = changed = time.monotonic()
         while True:
             found, now = self.list_executors(), time.monotonic()
-            if len(found) != len(self.executors):
+            if {each.id for each in found} != {each.id for each in self.executors}:
                 self.executors, changed = sorted(found, key=lambda each: each.id), now
             is_complete = (
                 len(found) >= wanted if wanted else found and now > changed + SETTLE_SECONDS
@@ -337,7 +351,14 @@ def deal(frames: list[int], counts: Iterable[int]) -> list[list[int]]:
     return shares
 
 
-def start_spark(master: str, settings: list[str]) -> Any:
+def is_submitted() -> bool:
+    """Whether spark-submit, or the options that PySpark passes to it, chose the master."""
+    return "PYSPARK_GATEWAY_PORT" in os.environ or bool(
+        re.search(r"--master|spark\.master", os.environ.get("PYSPARK_SUBMIT_ARGS", ""))
+    )
+
+
+def start_spark(master: str | None, settings: list[str]) -> Any:
     try:
         from pyspark import SparkConf, SparkContext
     except ImportError as error:
@@ -345,23 +366,32 @@ def start_spark(master: str, settings: list[str]) -> Any:
             "This needs PySpark and Java 17. Install them, or run it as: ./dev spark"
         ) from error
 
-    conf = SparkConf().setMaster(master).setAppName("Quadrant flow")
-    conf.set("spark.locality.wait", LOCALITY_WAIT)
-    conf.set("spark.dynamicAllocation.enabled", "false")
-    conf.set("spark.ui.enabled", "false")
-    conf.set("spark.ui.showConsoleProgress", "false")
-    conf.set("spark.log.level", "ERROR")
-    if master.startswith("local"):
+    chosen = {} if master is None else {"spark.master": master}
+    chosen.update(setting.partition("=")[::2] for setting in settings)
+    if is_submitted():
+        # Until it has reached the JVM, a SparkConf does not hold what was submitted.
+        SparkContext._ensure_initialized()
+    else:
+        chosen.setdefault("spark.master", f"local[{len(os.sched_getaffinity(0))}]")
+        chosen.setdefault("spark.app.name", "Quadrant flow")
+
+    conf = SparkConf().set("spark.dynamicAllocation.enabled", "false")
+    conf.setIfMissing("spark.locality.wait", LOCALITY_WAIT)
+    conf.setIfMissing("spark.ui.enabled", "false")
+    conf.setIfMissing("spark.ui.showConsoleProgress", "false")
+    conf.setIfMissing("spark.log.level", "ERROR")
+    conf.setAll(list(chosen.items()))
+    if conf.get("spark.master", "").startswith("local"):
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    for setting in settings:
-        name, _, value = setting.partition("=")
-        conf.set(name, value)
     return SparkContext(conf=conf)
 
 
 def make_marker(output: Path) -> Any:
     folder = output if output.is_dir() else output.parent
+    # tempfile would drop ".." as text, which after a symbolic link is another folder.
+    if ".." in folder.parts:
+        folder = folder.resolve()
     try:
         return tempfile.NamedTemporaryFile(prefix=".quadrant-spark-", dir=folder)
     except OSError as error:
@@ -370,12 +400,9 @@ def make_marker(output: Path) -> Any:
 
 def render_on_spark(cluster: Cluster, pending: list[int], options: argparse.Namespace) -> float:
     """Returns the seconds from when the executors are there to the last frame."""
-    with (
-        make_marker(Path(options.output).absolute()) as marker,
-        start_spark(options.master, options.conf) as cluster.context,
-    ):
-        cluster.film.marker = marker.name
-
+    with ExitStack() as stack:
+        cluster.film.marker = stack.enter_context(make_marker(Path(options.output).absolute())).name
+        cluster.context = stack.enter_context(start_spark(options.master, options.conf))
         cluster.wait_for_executors(
             1 if cluster.context._jsc.sc().isLocal() else options.executors, options.wait
         )
@@ -403,12 +430,7 @@ def parse_options() -> tuple[argparse.Namespace, list[str]]:
     )
     add = parser.add_argument
     add("-o", "--output", required=True, metavar="FOLDER", help="where the frames go")
-    add(
-        "--master",
-        default=f"local[{len(os.sched_getaffinity(0))}]",
-        metavar="URL",
-        help="(%(default)s)",
-    )
+    add("--master", metavar="URL", help="the cluster (spark-submit's, or else local[N])")
     add("--conf", action="append", default=[], metavar="NAME=VALUE", help="a setting of Spark's")
     add("--executors", type=positive, metavar="N", help="start when this many have joined")
     add(
@@ -441,7 +463,8 @@ def render(options: argparse.Namespace, flow_arguments: list[str]) -> dict[str, 
     before = after = film.prepare()
     cluster.warn(*before["warnings"])
     seconds = 0.0
-    if pending := before["batch"]["pending"]:
+    pending = before["batch"]["pending"]
+    if pending:
         seconds = render_on_spark(cluster, pending, options)
         # A part fails if an input has changed meanwhile, where the whole would replace the frames.
         film.prepare(f"--frames={pending[0]}")
@@ -484,6 +507,12 @@ def show(text: str) -> None:
         raise Failure(f"Cannot write to standard output: {error.strerror}.") from error
 
 
+def explain(trace: str) -> str:
+    """A worker with another Python says so deep inside a Java stack trace."""
+    versions = re.search(r"Python in worker has different version.*", trace)
+    return versions[0] if versions else " ".join(trace.splitlines()[:2])
+
+
 def main() -> int:
     options, flow_arguments = parse_options()
     # Leaving by an exception stops Spark and removes the marker.
@@ -499,8 +528,7 @@ def main() -> int:
     except Exception as error:
         if type(error).__module__.partition(".")[0] not in ("pyspark", "py4j"):
             raise
-        reason = " ".join(str(error).splitlines()[:2])
-        complain(f"quadrant-spark: Spark failed. {reason}")
+        complain(f"quadrant-spark: Spark failed. {explain(str(error))}")
         return 1
     return 0
 

@@ -103,8 +103,8 @@ class Cluster:
         return launch(*options, *arguments)
 
 
-def launch(*arguments, cwd=None, **env):
-    command = [PYTHON, LAUNCHER, "--json", *map(str, arguments)]
+def launch(*arguments, cwd=None, by=(PYTHON, LAUNCHER), **env):
+    command = [*by, "--json", *map(str, arguments)]
     return subprocess.Popen(
         command,
         stdout=subprocess.PIPE,

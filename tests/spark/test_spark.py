@@ -1,14 +1,19 @@
 """quadrant-spark on a real cluster gives the frames of a local run."""
 
+import ast
 import importlib.util
 import ipaddress
+import json
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from spark.cluster import PYTHON, find_family, finish, kill_family, launch, run_cluster, wait_until
-from support import DATA, ROOT, run_cli
+from spark.cluster import PYTHON, VENV, find_family, finish, kill_family, launch, run_cluster, wait_until
+from support import DATA, ROOT, program, run_cli
 
+SOURCE = ROOT / "app/spark/quadrant_spark.py"
 SMALL = ("--size=160x100", "--times=all")
 needs_spark = pytest.mark.skipif(not PYTHON.exists(), reason="no PySpark: ./dev test installs it")
 
@@ -108,6 +113,28 @@ def test_local_is_the_default_and_resumes(year, expected, tmp_path):
 
 
 @needs_spark
+def test_the_submitted_master_is_used(year, expected, tmp_path):
+    """The output's path also has ".." after a symbolic link."""
+    home = next(VENV.glob("lib/python*/site-packages/pyspark"))
+    (tmp_path / "real" / "inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to("real/inner")
+    submitted = launch(
+        *year,
+        "--times=0:1",
+        "--output=link/../frames",
+        cwd=tmp_path,
+        by=(home / "bin" / "spark-submit", "--master", "local[97]", SOURCE),
+        SPARK_HOME=str(home),
+        QUADRANT_CLI=str(program("quadrant-cli")),
+    )
+    output, _ = submitted.communicate(timeout=300)
+    (executor,) = json.loads(output.splitlines()[-1])["executors"]
+    assert (executor["cores"], bool(executor["host"])) == (97, True)
+    first = min(expected)
+    assert read_frames(tmp_path / "real" / "frames") == {first: expected[first]}
+
+
+@needs_spark
 def test_an_executor_that_fails_says_why(year, tmp_path):
     absent = "--backend=opencl --device=200"
     messages = finish(launch(*year, "-o", tmp_path, QUADRANT_SPARK_OPTIONS=absent), 1)
@@ -127,10 +154,25 @@ def test_mistakes_are_found_before_spark_starts(year, tmp_path):
 
 @pytest.fixture(scope="module")
 def launcher():
-    spec = importlib.util.spec_from_file_location("launcher", ROOT / "app/spark/quadrant_spark.py")
+    spec = importlib.util.spec_from_file_location("launcher", SOURCE)
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def test_an_old_python_gets_a_plain_message():
+    ast.parse(SOURCE.read_text(), feature_version=(3, 7))
+    pose = "import runpy, sys; sys.version_info = (3, 9, 2); runpy.run_path(sys.argv[1])"
+    done = subprocess.run(
+        [sys.executable, "-c", pose, SOURCE], capture_output=True, text=True, check=False
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "needs Python 3.10 or later" in done.stderr
+
+
+@pytest.mark.parametrize("host", ["node7", "10.0.0.7", "[fe80::7]"])
+def test_a_host_is_known_with_or_without_its_port(host, launcher):
+    assert launcher.parse_host(host) == launcher.parse_host(f"{host}:4040") == host
 
 
 def test_frames_are_spelt_in_runs(launcher):
