@@ -13,7 +13,7 @@ endif
 gis_dep = declare_dependency(
   include_directories: '.',
   dependencies: base_dep,
-  link_with: static_library('gis', 'qd-gis.c',
+  link_with: static_library('gis', 'qd-gis.c', 'qd-gis-parts.c',
     c_args: [
       '-DQD_MODULE_DIR="@0@"'.format(module_dir),
       '-DQD_MODULE_FROM_PROGRAM="@0@"'.format('..' / get_option('libdir') / meson.project_name()),

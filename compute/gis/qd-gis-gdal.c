@@ -265,21 +265,36 @@ append_feature (GString *csv, OGRFeatureH feature, gboolean has_z, QdGisTable *t
     }
 }
 
+/* A feature that cannot be read is only reported, and a later message would hide that. */
+static void
+keep_first_failure (CPLErr kind, CPLErrorNum number, const char *message)
+{
+  char **first = CPLGetErrorHandlerUserData ();
+
+  if (kind >= CE_Failure && *first == NULL)
+    *first = g_strdup (message);
+}
+
 static void
 read_layer (OGRLayerH layer, gboolean is_sheet, QdGisTable *table)
 {
   GString *csv = g_string_new (NULL);
   const gboolean has_z = has_heights (layer);
+  g_autofree char *failure = NULL;
   OGRFeatureH feature;
 
   table->has_geometry = OGR_L_GetGeomType (layer) != wkbNone;
   if (!is_sheet)
     append_header (csv, layer, has_z);
+  CPLPushErrorHandlerEx (keep_first_failure, &failure);
   for (OGR_L_ResetReading (layer); (feature = OGR_L_GetNextFeature (layer)) != NULL;
        OGR_F_Destroy (feature))
     append_feature (csv, feature, has_z, table);
+  CPLPopErrorHandler ();
   table->csv = g_string_free_to_bytes (csv);
   table->crs = describe (OGR_L_GetSpatialRef (layer));
+  if (failure != NULL)
+    CPLErrorSetState (CE_Failure, CPLE_AppDefined, failure);
 }
 
 /* How well @layer suits; 0 if not at all. */

@@ -1,11 +1,12 @@
 #include "qd-file.h"
 #include "qd-gis-module.h"
+#include "qd-gis-parts.h"
+#include "qd-path.h"
 
 #include <glib/gstdio.h>
 #include <gmodule.h>
 
 #define MODULE_FILE "libquadrant-gdal.so"
-#define SQLITE_MARK "SQLite format 3"
 
 /* A program that is not where it was configured to be is in a moved installation, or one or two
  * levels below the root of a build folder. */
@@ -157,7 +158,7 @@ qd_gis_sniff (const guint8 *head, gsize size)
            || has_text (head, size, "opendocument.spreadsheet");
   if (has_text (head, 16, "{"))
     return has_text (head, size, "\"FeatureCollection\"") || has_text (head, size, "\"features\"");
-  return has_text (head, 15, SQLITE_MARK) || memcmp (head, shapefile, sizeof shapefile) == 0;
+  return has_text (head, 15, QD_SQLITE_MARK) || memcmp (head, shapefile, sizeof shapefile) == 0;
 }
 
 void
@@ -176,19 +177,25 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   const QdGisModule *module = get_module (error);
   g_autoptr (QdGisTable) table = g_new0 (QdGisTable, 1);
   /* GDAL would take a relative name with a colon for a connection string. */
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *absolute = qd_path_make_absolute (path, NULL);
+  g_autoptr (GArray) parts = module != NULL ? qd_gis_parts_note (absolute, error) : NULL;
   g_autofree char *text = NULL;
 
-  if (module == NULL)
+  if (parts == NULL)
     return NULL;
+
   if (!module->read_table (absolute, layer, encoding, table))
-    {
-      text = module->take_message ();
-      return qd_fail_null (
-          error, QD_ERROR_INPUT,
-          _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"),
-          text);
-    }
+    text = module->take_message ();
+  if (!qd_gis_parts_check (parts, error))
+    return NULL;
+  if (text != NULL && strstr (text, "database is locked") != NULL)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("Another program has locked the file while it writes to it. Try again when it is done."));
+  if (text != NULL)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"), text);
   if (table->csv != NULL)
     return g_steal_pointer (&table);
   if (layer == NULL)
@@ -242,17 +249,17 @@ check_closed (const char *path, GError **error)
 static gboolean
 read_package (const char *path, GBytes **package, GError **error)
 {
-  g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (GBytes) head = NULL;
 
   if (qd_output_is_stream (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return TRUE;
-  if ((bytes = qd_file_read_even_empty (path, error)) == NULL)
+  if ((head = qd_file_read_head (path, strlen (QD_SQLITE_MARK), error)) == NULL)
     return FALSE;
-  if (g_bytes_get_size (bytes) < strlen (SQLITE_MARK)
-      || !has_text (g_bytes_get_data (bytes, NULL), strlen (SQLITE_MARK), SQLITE_MARK))
+  if (g_bytes_get_size (head) < strlen (QD_SQLITE_MARK)
+      || !has_text (g_bytes_get_data (head, NULL), strlen (QD_SQLITE_MARK), QD_SQLITE_MARK))
     return TRUE;
-  *package = g_bytes_ref (bytes);
-  return check_closed (path, error) && qd_check_room (2 * g_bytes_get_size (bytes), error);
+  return check_closed (path, error) && (*package = qd_file_read (path, error)) != NULL
+         && qd_check_room (2 * g_bytes_get_size (*package), error);
 }
 
 gboolean

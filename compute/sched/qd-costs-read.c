@@ -80,7 +80,7 @@ parse (GBytes *bytes, const char *encoding, GStrv *devices, GError **error)
 QdCosts *
 qd_costs_read (const char *path, const char *encoding, GStrv *devices, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = qd_file_read_at_most (path, QD_MAX_TABLE_MEGABYTES, error);
   QdCosts *costs = bytes != NULL ? parse (bytes, encoding, devices, error) : NULL;
 
   if (bytes != NULL && costs == NULL)

@@ -1,0 +1,103 @@
+#include "qd-gis-parts.h"
+
+#include "qd-file.h"
+#include "qd-text.h"
+
+#define HEAD_BYTES 100
+#define DBF_HEAD_BYTES 32
+
+typedef struct
+{
+  char *path;
+  QdFileState state;
+} Part;
+
+static void
+part_clear (gpointer part)
+{
+  g_free (((Part *) part)->path);
+}
+
+static guint64
+get_big (const guint8 *bytes, int n)
+{
+  return n == 0 ? 0 : get_big (bytes, n - 1) << 8 | bytes[n - 1];
+}
+
+static guint64
+get_little (const guint8 *bytes, int n)
+{
+  return n == 0 ? 0 : get_little (bytes + 1, n - 1) << 8 | bytes[0];
+}
+
+/* The least size of a whole file with this @head. GDAL itself finds a short .shp or .shx. */
+static guint64
+measure (const char *path, const guint8 head[HEAD_BYTES])
+{
+  if (qd_file_has_extension (path, ".dbf"))
+    return MAX (get_little (head + 8, 2) + get_little (head + 4, 4) * get_little (head + 10, 2),
+                DBF_HEAD_BYTES);
+
+  /* SQLite's count of pages holds if its two counts of changes agree. A size of 1 means 65,536. */
+  if (memcmp (head, QD_SQLITE_MARK, strlen (QD_SQLITE_MARK)) == 0
+      && get_big (head + 24, 4) == get_big (head + 92, 4))
+    return get_big (head + 28, 4) * (get_big (head + 16, 2) == 1 ? 65536 : get_big (head + 16, 2));
+  return 0;
+}
+
+static gboolean
+add_part (GArray *parts, const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autoptr (GBytes) bytes = NULL;
+  guint8 head[HEAD_BYTES] = { 0 };
+  Part part;
+
+  if (!qd_file_state_note (&part.state, path, error)
+      || (bytes = qd_file_read_head (path, HEAD_BYTES, error)) == NULL)
+    return FALSE;
+
+  if (g_bytes_get_size (bytes) > 0)
+    memcpy (head, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  if (part.state.size < measure (path, head))
+    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is cut short: it ends at byte %s."), name,
+                    qd_label_count (part.state.size).text);
+
+  part.path = g_strdup (path);
+  g_array_append_val (parts, part);
+  return TRUE;
+}
+
+GArray *
+qd_gis_parts_note (const char *path, GError **error)
+{
+  static const char *const extensions[] = { "shx", "SHX", "dbf", "DBF", "prj", "PRJ", "cpg", "CPG" };
+  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
+
+  g_array_set_clear_func (parts, part_clear);
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR) && !add_part (parts, path, error))
+    return NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (extensions) && qd_file_has_extension (path, ".shp"); i++)
+    {
+      g_autofree char *beside =
+          g_strdup_printf ("%.*s%s", (int) (strlen (path) - strlen ("shp")), path, extensions[i]);
+
+      if (g_file_test (beside, G_FILE_TEST_IS_REGULAR) && !add_part (parts, beside, error))
+        return NULL;
+    }
+  return g_steal_pointer (&parts);
+}
+
+gboolean
+qd_gis_parts_check (const GArray *parts, GError **error)
+{
+  for (guint i = 0; i < parts->len; i++)
+    {
+      const Part *part = &g_array_index (parts, Part, i);
+
+      if (!qd_file_state_check (&part->state, part->path, error))
+        return FALSE;
+    }
+  return TRUE;
+}
