@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #define SIZE_BYTES 4
+#define ZLIB_METHOD 0x78
 #define END_OF_IMAGE "\xFF\xD9"
 
 /* Rows follow each other without padding, but there is room for it at the end. */
@@ -20,13 +21,17 @@ qd_jpeg_mask_read (const guint8 *data, gsize size, QdPixels *pixels, QdJob *job,
       qd_tag_source_get_number (&(QdTagSource){ data, .size = size }, end, SIZE_BYTES);
   uLongf n_bytes = count_bytes (pixels);
   g_autofree guint8 *bits = NULL;
+  int status;
 
   if (start < 2 || start >= end || memcmp (data + start - 2, END_OF_IMAGE, 2) != 0)
     return TRUE;
   if ((bits = qd_try_alloc (n_bytes, 1, error)) == NULL)
     return FALSE;
-  /* Cameras append other things, and may end them in the same way. */
-  if (uncompress (bits, &n_bytes, data + start, end - start) != Z_OK || n_bytes < qd_div_up (n, 8))
+  /* Cameras append other things, and may end them in the same way, but without zlib's header. */
+  status = uncompress (bits, &n_bytes, data + start, end - start);
+  if (status != Z_OK && data[start] == ZLIB_METHOD && (ZLIB_METHOD << 8 | data[start + 1]) % 31 == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The JPEG’s mask is damaged."));
+  if (status != Z_OK || n_bytes < qd_div_up (n, 8))
     return TRUE;
 
   pixels->mask = qd_pixels_new (pixels->width, pixels->height, 1, QD_DATA_U8, job, error);

@@ -1,13 +1,9 @@
 #include "qd-exif.h"
 #include "qd-image-formats.h"
+#include "qd-jpeg-damage.h"
 #include "qd-jpeg-mask.h"
 
 #include <setjmp.h>
-#include <stdio.h>
-
-#include <jpeglib.h>
-
-#include <jerror.h>
 
 #define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
@@ -45,6 +41,7 @@ typedef struct
   struct jpeg_error_mgr manager;
   struct jpeg_progress_mgr progress;
   jmp_buf escape;
+  QdJpegWatch watch;
   GError **error;
   QdPixels *pixels;
   GArray *markers;
@@ -72,15 +69,11 @@ on_error (j_common_ptr codec)
   longjmp (session->escape, 1);
 }
 
-/* After these warnings libjpeg would make up the missing pixels. */
 static void
 on_message (j_common_ptr codec, int level)
 {
-  const int code = codec->err->msg_code;
-
-  if (level < 0
-      && (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE
-          || code == JWRN_MUST_RESYNC))
+  if (codec->is_decompressor
+      && qd_jpeg_watch_sees_damage (&((Session *) codec->err)->watch, (j_decompress_ptr) codec))
     on_error (codec);
 }
 
@@ -199,6 +192,7 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
 
   jpeg_create_decompress (codec);
   codec->progress = &session->progress;
+  session->watch = (QdJpegWatch){ data };
   jpeg_mem_src (codec, data, size);
   for (int code = MARKER_EXIF; code <= MARKER_LAST; code++)
     jpeg_save_markers (codec, code, 0xFFFF);
@@ -229,6 +223,8 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
       jpeg_read_scanlines (
           codec, &(JSAMPROW){ qd_pixels_get_row (session->pixels, codec->output_scanline) }, 1);
     }
+  /* Damage may show only as data that is left over. */
+  jpeg_finish_decompress (codec);
   return TRUE;
 }
 

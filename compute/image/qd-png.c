@@ -69,10 +69,14 @@ on_error (png_structp png, const char *message)
   png_longjmp (png, 1);
 }
 
-/* Warnings are about ancillary chunks, which the samples do not depend on. */
+/* A wrong checksum of the samples is only a warning if it is found after the last row. The others
+ * are about surplus data and ancillary chunks. */
 static void
 on_warning (png_structp png, const char *message)
 {
+  if (g_str_has_prefix (message, "IDAT: ") && strstr (message, "Extra compressed data") == NULL
+      && strstr (message, "Too ") == NULL)
+    on_error (png, message);
 }
 
 static void
@@ -112,6 +116,35 @@ read_chunks (const guint8 *data, gsize size, QdImageMetadata *metadata)
         else
           qd_tags_add (metadata->png_chunks, chunk.id, 0, chunk.data, chunk.size);
       }
+}
+
+/* Those that say what the samples mean, or where they are. */
+static gboolean
+is_needed (guint32 id)
+{
+  static const char needed[][5] = { "tRNS", "iCCP", "gAMA", "cHRM", "sRGB", "cICP",
+                                    "eXIf", "pHYs", "sCAL", "pCAL", "acTL" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (needed); i++)
+    if (id == QD_PNG_ID (needed[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* libpng passes over an ancillary chunk that fails its checksum. */
+static gboolean
+check_chunks (const guint8 *data, gsize size, QdJob *job, GError **error)
+{
+  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
+    if (chunk.id & ANCILLARY && chunk.id != QD_PNG_ID ("fdAT") && !qd_png_chunk_is_intact (&chunk))
+      {
+        if (is_needed (chunk.id))
+          return qd_fail (error, QD_ERROR_INPUT,
+                          _ ("The PNG data is damaged: its %.4s chunk fails its checksum."),
+                          (const char *) chunk.data - 4);
+        qd_job_warn (job, _ ("A comment in the PNG fails its checksum, and is left out."));
+      }
+  return TRUE;
 }
 
 static void
@@ -275,7 +308,7 @@ qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job
   png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
 
-  if (decode (png, info, &session, keeps_values, job))
+  if (decode (png, info, &session, keeps_values, job) && check_chunks (data, size, job, error))
     {
       read_ending (png, info, &session);
       read_chunks (data, size, session.pixels->metadata);

@@ -10,6 +10,15 @@
  * each value. So that table is written under this unused number, which sorts alike, and renamed. */
 #define QD_TAG_COLOR_MAP_STAND_IN TIFFTAG_BADFAXLINES
 
+/* libtiff's decoders complain and carry on, with pixels that they make up. */
+typedef enum
+{
+  QD_TIFF_NO_DOUBT,
+  QD_TIFF_JPEG_WARNED, /* perhaps of something harmless */
+  QD_TIFF_OTHER_SIZE,  /* as a tile at the foot of the image may have */
+  QD_TIFF_DAMAGED,
+} QdTiffDoubt;
+
 /* libtiff's client data. To be written, the source has a descriptor and no data. */
 typedef struct
 {
@@ -17,6 +26,7 @@ typedef struct
   guint64 position;
   int first_errno;   /* of a write */
   char message[256]; /* libtiff's first complaint */
+  QdTiffDoubt doubt; /* the gravest since it was last cleared */
 } QdTiffStream;
 
 TIFF *qd_tiff_open (QdTiffStream *stream, const char *mode);
@@ -33,6 +43,21 @@ QdPixels *qd_tiff_read_image (TIFF *tiff,
                               guint skipped,
                               QdJob *job,
                               GError **error);
+
+/* A strip or a tile to be decoded. */
+typedef struct
+{
+  guint32 number;
+  gsize rows, row_bytes; /* that lie in the image */
+  gsize full_rows;       /* of a block that does not hang over its foot */
+  guint8 *data;
+} QdTiffBlock;
+
+/* A block as it is stored. Free it with qd_memory_free (). */
+guint8 *qd_tiff_read_packed (TIFF *tiff, QdTiffStream *stream, guint32 number, GError **error);
+
+gboolean
+qd_tiff_inflate (TIFF *tiff, QdTiffStream *stream, const QdTiffBlock *block, GError **error);
 
 gpointer qd_tiff_fail_to_read (const QdTiffStream *stream, GError **error);
 

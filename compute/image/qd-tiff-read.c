@@ -1,6 +1,7 @@
 /* The samples of one TIFF directory, as they are stored. */
 
 #include "qd-gaps.h"
+#include "qd-jpeg-damage.h"
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
@@ -8,7 +9,8 @@ typedef struct
 {
   guint32 width, height;
   guint32 block_width, block_height; /* of a tile or a strip */
-  guint16 bits, samples, format, photometric, planar;
+  guint32 full_height;               /* of one that the image does not cut off */
+  guint16 bits, samples, format, photometric, planar, compression;
   guint gain;    /* spreads 1, 2 or 4 bits over 0 to 255 */
   guint64 shift; /* of the samples, from where the directory has them */
 } Layout;
@@ -23,19 +25,18 @@ qd_tiff_fail_to_read (const QdTiffStream *stream, GError **error)
 static void
 read_layout (TIFF *tiff, Layout *layout)
 {
-  guint16 compression = COMPRESSION_NONE;
-
-  *layout = (Layout){ .photometric = PHOTOMETRIC_MINISBLACK, .gain = 1 };
+  *layout =
+      (Layout){ .photometric = PHOTOMETRIC_MINISBLACK, .compression = COMPRESSION_NONE, .gain = 1 };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
-  TIFFGetField (tiff, TIFFTAG_COMPRESSION, &compression);
+  TIFFGetField (tiff, TIFFTAG_COMPRESSION, &layout->compression);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_BITSPERSAMPLE, &layout->bits);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_SAMPLESPERPIXEL, &layout->samples);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_SAMPLEFORMAT, &layout->format);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_PLANARCONFIG, &layout->planar);
 
-  if (layout->photometric == PHOTOMETRIC_YCBCR && compression == COMPRESSION_JPEG
+  if (layout->photometric == PHOTOMETRIC_YCBCR && layout->compression == COMPRESSION_JPEG
       && layout->planar == PLANARCONFIG_CONTIG)
     {
       TIFFSetField (tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
@@ -50,6 +51,7 @@ read_layout (TIFF *tiff, Layout *layout)
     }
   else
     TIFFGetFieldDefaulted (tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
+  layout->full_height = layout->block_height == G_MAXUINT32 ? layout->height : layout->block_height;
   layout->block_height = MIN (layout->block_height, layout->height);
 }
 
@@ -117,32 +119,102 @@ store_samples (const Layout *layout,
     }
 }
 
+guint8 *
+qd_tiff_read_packed (TIFF *tiff, QdTiffStream *stream, guint32 number, GError **error)
+{
+  const gsize size = TIFFGetStrileByteCount (tiff, number);
+  qd_automemory guint8 *packed = qd_memory_new (size, NULL, error);
+  guint16 order, compression = COMPRESSION_NONE;
+
+  if (packed == NULL)
+    return NULL;
+  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, number), packed, size) < size)
+    return qd_tiff_fail_to_read (stream, error);
+
+  TIFFGetFieldDefaulted (tiff, TIFFTAG_FILLORDER, &order);
+  TIFFGetField (tiff, TIFFTAG_COMPRESSION, &compression);
+  if (order == FILLORDER_LSB2MSB && compression != COMPRESSION_JPEG)
+    TIFFReverseBits (packed, size);
+  return g_steal_pointer (&packed);
+}
+
+static gboolean
+check_jpeg (TIFF *tiff, QdTiffStream *stream, guint32 number, GError **error)
+{
+  qd_automemory guint8 *packed = qd_tiff_read_packed (tiff, stream, number, error);
+  guint32 tables_size = 0;
+  guint8 *tables = NULL;
+
+  TIFFGetField (tiff, TIFFTAG_JPEGTABLES, &tables_size, &tables);
+  return packed != NULL
+         && (qd_jpeg_is_intact (tables_size > 0 ? tables : NULL, tables_size, packed,
+                                TIFFGetStrileByteCount (tiff, number))
+             || qd_fail (error, QD_ERROR_INPUT,
+                         _ ("The TIFF data cannot be read: block %u is damaged or cut short."),
+                         number + 1));
+}
+
+/* A JPEG shows damage at its end, so a tile is decoded below the foot of the image too. */
+static gsize
+count_decoded_rows (TIFF *tiff, const Layout *layout, gsize rows)
+{
+  return layout->compression == COMPRESSION_JPEG && TIFFIsTiled (tiff)
+             ? MAX (MIN (layout->full_height, JPEG_MAX_DIMENSION), rows)
+             : rows;
+}
+
+/* Of a JPEG's warnings, libtiff passes on only the first. */
+static gboolean
+decode_block (TIFF *tiff,
+              QdTiffStream *stream,
+              const Layout *layout,
+              const QdTiffBlock *block,
+              GError **error)
+{
+  const tmsize_t size = count_decoded_rows (tiff, layout, block->rows) * block->row_bytes;
+  const gboolean is_partial = TIFFIsTiled (tiff) && block->rows < block->full_rows;
+
+  stream->doubt = QD_TIFF_NO_DOUBT;
+  stream->message[0] = '\0';
+  if ((TIFFIsTiled (tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, block->number,
+                                                                         block->data, size)
+          < MAX (size, 1)
+      || stream->doubt >= (is_partial ? QD_TIFF_DAMAGED : QD_TIFF_OTHER_SIZE))
+    return qd_tiff_fail_to_read (stream, error) != NULL;
+
+  return layout->compression != COMPRESSION_JPEG || layout->bits != 8
+         || stream->doubt == QD_TIFF_NO_DOUBT
+         || check_jpeg (tiff, stream, block->number, error);
+}
+
 static gboolean
 read_block (TIFF *tiff,
-            const QdTiffStream *stream,
+            QdTiffStream *stream,
             const Layout *layout,
-            guint32 number,
-            guint8 *block,
-            tmsize_t size)
+            const QdTiffBlock *block,
+            GError **error)
 {
-  if (layout->shift == 0)
-    return (TIFFIsTiled (tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, number, block,
-                                                                              size)
-           >= MAX (size, 1);
+  const gsize size = block->rows * block->row_bytes;
 
-  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, number) + layout->shift,
-                          block, size)
-      < (gsize) size)
-    return FALSE;
+  if (layout->compression == COMPRESSION_ADOBE_DEFLATE
+      || layout->compression == COMPRESSION_DEFLATE)
+    return qd_tiff_inflate (tiff, stream, block, error);
+  if (layout->shift == 0)
+    return decode_block (tiff, stream, layout, block, error);
+
+  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, block->number) + layout->shift,
+                          block->data, size)
+      < size)
+    return qd_tiff_fail_to_read (stream, error) != NULL;
   if (stream->source.is_big_endian && layout->bits % 8 == 0)
-    qd_swap_bytes (block, size, layout->bits / 8);
+    qd_swap_bytes (block->data, size, layout->bits / 8);
   return TRUE;
 }
 
 /* @absent is the samples of a block that a sparse file leaves out. */
 static gboolean
 read_blocks (TIFF *tiff,
-             const QdTiffStream *stream,
+             QdTiffStream *stream,
              const Layout *layout,
              QdExact absent,
              QdPixels *pixels,
@@ -156,7 +228,7 @@ read_blocks (TIFF *tiff,
                                && layout->bits == 8 * qd_data_types[pixels->type].size
                                && (gsize) row_bytes == qd_pixels_get_row_bytes (pixels);
   qd_automemory guint8 *block = qd_memory_new (
-      is_in_place ? 1 : MIN ((double) layout->block_height * row_bytes, 0x1p62), NULL, error);
+      is_in_place ? 1 : MIN ((double) count_decoded_rows (tiff, layout, layout->block_height) * row_bytes, 0x1p62), NULL, error);
   guint64 filler;
 
   if (block == NULL)
@@ -177,10 +249,11 @@ read_blocks (TIFF *tiff,
           if (qd_job_check_cancelled (job, error))
             return FALSE;
           if (!is_absent
-              && !read_block (tiff, stream, layout, number,
-                              is_in_place ? qd_pixels_get_row (pixels, y) : block,
-                              rows * row_bytes))
-            return qd_tiff_fail_to_read (stream, error) != NULL;
+              && !read_block (tiff, stream, layout,
+                              &(QdTiffBlock){ number, rows, row_bytes, layout->full_height,
+                                              is_in_place ? qd_pixels_get_row (pixels, y) : block },
+                              error))
+            return FALSE;
 
           for (gsize row = 0; row < rows && (is_absent || !is_in_place); row++)
             {
@@ -295,7 +368,8 @@ qd_tiff_read_image (TIFF *tiff,
   read_layout (tiff, &layout);
   if (!choose_type (&layout, tags, &type, error))
     return NULL;
-  if (layout.block_width == 0 || layout.block_height == 0)
+  if (layout.block_width == 0 || layout.block_height == 0
+      || (TIFFIsTiled (tiff) ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff)) <= 0)
     return qd_tiff_fail_to_read (stream, error);
   if (!check_blocks (tiff, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
                      stream->source.size, error)

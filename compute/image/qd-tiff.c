@@ -73,14 +73,36 @@ stream_size (thandle_t handle)
   return ((QdTiffStream *) handle)->source.size;
 }
 
+G_GNUC_PRINTF (3, 0)
+static int
+complain (QdTiffStream *stream, QdTiffDoubt doubt, const char *format, va_list arguments)
+{
+  if (stream->message[0] == '\0' || doubt > stream->doubt)
+    g_vsnprintf (stream->message, sizeof stream->message, format, arguments);
+  stream->doubt = MAX (stream->doubt, doubt);
+  return TRUE;
+}
+
 G_GNUC_PRINTF (4, 0)
 static int
-on_error (TIFF *tiff, void *data, const char *module, const char *format, va_list arguments)
+on_error (TIFF *tiff, void *stream, const char *module, const char *format, va_list arguments)
 {
-  QdTiffStream *stream = data;
+  return complain (stream, QD_TIFF_DAMAGED, format, arguments);
+}
 
-  if (stream != NULL && stream->message[0] == '\0')
-    g_vsnprintf (stream->message, sizeof stream->message, format, arguments);
+/* Warnings about tags, and about old styles of packing, come from other modules. */
+G_GNUC_PRINTF (4, 0)
+static int
+on_warning (TIFF *tiff, void *stream, const char *module, const char *format, va_list arguments)
+{
+  if (module == NULL)
+    return TRUE;
+  if (g_str_equal (module, "JPEGLib"))
+    return complain (stream, QD_TIFF_JPEG_WARNED, format, arguments);
+  if (g_str_equal (module, "PackBitsDecode") || g_str_has_prefix (format, "Improper JPEG strip"))
+    return complain (stream, QD_TIFF_OTHER_SIZE, format, arguments);
+  if (g_str_has_prefix (module, "Fax") || g_str_has_prefix (module, "LZWDecode"))
+    return complain (stream, QD_TIFF_DAMAGED, format, arguments);
   return TRUE;
 }
 
@@ -91,7 +113,7 @@ qd_tiff_open (QdTiffStream *stream, const char *mode)
   TIFF *tiff;
 
   TIFFOpenOptionsSetErrorHandlerExtR (options, on_error, stream);
-  TIFFOpenOptionsSetWarningHandlerExtR (options, on_error, NULL);
+  TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, stream);
   tiff = TIFFClientOpenExt ("TIFF", mode, stream, stream_read, stream_write, stream_seek,
                             stream_close, stream_size, NULL, NULL, options);
   TIFFOpenOptionsFree (options);
