@@ -17,6 +17,16 @@
 #define SWEEPS 130
 #define COOLING 0.93
 
+/* Where costs are a size times a speed, only their rounding tells the devices apart, and the simplex
+ * method would move nearly every kind by itself. This many sweeps resolve TOLERANCE. */
+#define FINE_SWEEPS 260
+
+/* Pricing all kinds a number of times that does not grow with them keeps the time linear. After
+ * that many rounds, a solution this near its bound will do. */
+#define ROUNDS_PER_DEVICE 5
+#define LEAST_ROUNDS 30
+#define NEAR_ENOUGH 1e-7
+
 /* In the place of a device: the kind has shares. */
 #define OPEN G_MAXUINT
 
@@ -158,12 +168,12 @@ sweep (Program *program, double stiffness)
 /* Every kind that must move costs the simplex method a pivot or more. A few milliseconds of
  * bargaining by the method of multipliers put most of them right. */
 static void
-bargain (Program *program)
+bargain (Program *program, int n_sweeps)
 {
   for (guint device = 0; device < program->n_devices; device++)
     program->prices[device] = 1;
 
-  for (int i = 0; i < SWEEPS; i++)
+  for (int i = 0; i < n_sweeps; i++)
     {
       const double stiffness = FIRST_STIFFNESS * pow (COOLING, i);
       const double longest = program->fixed[find_busiest (program)];
@@ -345,29 +355,90 @@ bring_in (Program *program, const GArray *entering)
   return has_moved;
 }
 
+static double
+measure_makespan (const Program *program)
+{
+  g_autofree double *loads = g_memdup2 (program->fixed, sizeof (double) * program->n_devices);
+  double longest = 0;
+
+  for (guint j = 0; j < program->columns->len; j++)
+    {
+      const QdShare *share = &get_column (program, j)->share;
+
+      loads[share->device] +=
+          share->part * qd_costs_get (program->costs, share->kind, share->device);
+    }
+  for (guint device = 0; device < program->n_devices; device++)
+    longest = MAX (longest, loads[device]);
+  return longest;
+}
+
+/* Raises @bound. Returns whether the method has ended within @n_rounds. */
+static gboolean
+run_simplex (Program *program, guint n_rounds, double *bound)
+{
+  g_autoptr (GArray) entering = g_array_new (FALSE, FALSE, sizeof (Column));
+
+  for (guint round = 0; round < n_rounds; round++)
+    {
+      *bound = fmax (*bound, price_kinds (program, entering));
+      if (entering->len == 0 || !bring_in (program, entering))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+close_all (Program *program)
+{
+  for (guint j = 0; j < program->columns->len; j++)
+    if (program->homes[get_column (program, j)->share.kind] == OPEN)
+      close_kind (program, get_column (program, j)->share.kind,
+                  get_column (program, j)->share.device);
+  g_array_set_size (program->columns, 0);
+}
+
+/* Returns the bound. */
+static double
+solve (Program *program)
+{
+  const guint n_rounds = LEAST_ROUNDS + ROUNDS_PER_DEVICE * program->n_devices;
+  const gboolean is_large = program->n_kinds > 10 * program->n_devices;
+  double bound = 0;
+
+  if (is_large)
+    bargain (program, SWEEPS);
+  choose_first_basis (program);
+  if (run_simplex (program, n_rounds, &bound))
+    return bound;
+
+  /* Bargaining again pays only if more kinds could be out of place than a few rounds would move. */
+  if (program->n_kinds > n_rounds * ENTERING_PER_ROUND / 4)
+    {
+      close_all (program);
+      bargain (program, FINE_SWEEPS);
+      choose_first_basis (program);
+    }
+
+  /* The count only guards against cycling. */
+  for (guint i = 0; i < 20 + program->n_kinds / n_rounds; i++)
+    if (run_simplex (program, n_rounds, &bound)
+        || measure_makespan (program) <= bound * (1 + NEAR_ENOUGH))
+      break;
+  return bound;
+}
+
 void
 qd_relaxation_solve (QdRelaxation *relaxation,
                      const QdKinds *kinds,
                      double limit,
                      const QdPlan *start)
 {
-  g_autoptr (GArray) entering = g_array_new (FALSE, FALSE, sizeof (Column));
   g_auto (Program) program = { 0 };
-  double bound = 0;
+  double bound;
 
   program_init (&program, kinds, limit, start);
-  if (program.n_kinds > 10 * program.n_devices)
-    bargain (&program);
-  choose_first_basis (&program);
-
-  /* The count of rounds only guards against cycling. */
-  for (gsize round = 0; round < 100 + (gsize) program.n_kinds + 100 * (gsize) program.n_devices;
-       round++)
-    {
-      bound = fmax (bound, price_kinds (&program, entering));
-      if (entering->len == 0 || !bring_in (&program, entering))
-        break;
-    }
+  bound = solve (&program);
   glp_free_env ();
 
   for (guint kind = 0; kind < program.n_kinds; kind++)

@@ -124,6 +124,32 @@ test_larger (void)
     }
 }
 
+/* A size times a speed, as a table prints it: every task is all but tied between all devices. */
+static void
+test_near_ties (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (QdCosts) costs = qd_costs_new (4000, 9);
+  g_autoptr (QdPlan) plan = NULL;
+  double work = 0, rate = 0;
+
+  for (guint task = 0; task < costs->n_tasks; task++)
+    {
+      const double size = g_rand_double_range (rand, 1, 10);
+
+      work += size;
+      for (guint device = 0; device < costs->n_devices; device++)
+        qd_costs_set (costs, task, device, round (1e6 * size * sqrt (2 + device)) / 1e6);
+    }
+  for (guint device = 0; device < costs->n_devices; device++)
+    rate += 1 / sqrt (2 + device);
+
+  plan = qd_plan_new (costs, QD_POLICY_LST);
+  check_plan (plan, costs);
+  g_assert_cmpfloat_with_epsilon (plan->lower_bound * rate / work, 1, 1e-7);
+  g_assert_cmpfloat (qd_plan_gap (plan->makespan, plan->lower_bound), <, 1e-4);
+}
+
 static QdCosts *
 new_equal (guint n_tasks, const double *seconds, guint n_devices)
 {
@@ -216,6 +242,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/plan/brute-force", test_brute_force);
   g_test_add_func ("/plan/larger", test_larger);
+  g_test_add_func ("/plan/near-ties", test_near_ties);
   g_test_add_func ("/dispatcher/stealing", test_stealing);
   g_test_add_func ("/dispatcher/slow-device-leaves-the-end", test_slow_device_leaves_the_end);
   g_test_add_func ("/dispatcher/simulation-follows-the-plan", test_simulation_follows_the_plan);
