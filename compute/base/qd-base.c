@@ -1,5 +1,7 @@
 #include "qd-base.h"
 
+#include "qd-memory-cap.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
@@ -7,6 +9,9 @@
 #include <unistd.h>
 
 #define MIN_OPEN_FILES 4096
+
+/* Smaller allocations come out of the reserve that larger ones leave under a cap. */
+#define LARGE_BYTES (128 << 10)
 
 G_DEFINE_QUARK (qd_error_quark, qd_error)
 
@@ -39,6 +44,10 @@ qd_init (void)
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
   prepare_for_limits ();
+  qd_memory_cap_prepare ();
+  /* A reader's lock on a NetCDF-4 file would stop the model that writes it. HDF5 takes "0" as it
+   * does "FALSE", which is left to tell a user's own choice by. */
+  g_setenv ("HDF5_USE_FILE_LOCKING", "0", FALSE);
 }
 
 QdLocale
@@ -87,6 +96,8 @@ qd_try_alloc (gsize count, gsize size, GError **error)
 {
   gpointer memory = g_try_malloc0_n (MAX (count, 1), size);
 
+  if (memory != NULL && count * size >= LARGE_BYTES && !qd_memory_cap_check (0, 0, NULL))
+    g_clear_pointer (&memory, g_free);
   if (memory == NULL)
     qd_fail_for_memory ((double) count * size, error);
   return memory;
@@ -97,5 +108,5 @@ qd_check_room (gsize bytes, GError **error)
 {
   g_autofree gpointer untouched = g_try_malloc (MAX (bytes, 1));
 
-  return untouched != NULL || qd_fail_for_memory (bytes, error);
+  return (untouched != NULL && (bytes < LARGE_BYTES || qd_memory_cap_check (0, 0, NULL))) || qd_fail_for_memory (bytes, error);
 }

@@ -116,27 +116,15 @@ write_png (cairo_surface_t *surface, QdOutput *output)
 }
 
 static gboolean
-commit (QdOutput *output, cairo_status_t status, GError **error)
-{
-  if (status != CAIRO_STATUS_SUCCESS)
-    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The figure could not be drawn: %s."),
-                    cairo_status_to_string (status));
-  return qd_output_commit (output, error);
-}
-
-static cairo_status_t
-paint (cairo_surface_t *surface, QdSize size, QdDrawFunc draw, gpointer data)
+paint (cairo_surface_t *surface, QdSize size, QdDrawFunc draw, gpointer data, GError **error)
 {
   const QdTheme *theme = qd_theme_get (FALSE);
   cairo_t *cr = cairo_create (surface);
-  cairo_status_t status;
 
   qd_paint_set_color (cr, theme->background);
   cairo_paint (cr);
   draw (cr, &(QdRect){ 0, 0, size.width, size.height }, theme, data);
-  status = cairo_status (cr);
-  cairo_destroy (cr);
-  return status;
+  return qd_paint_finish (cr, error);
 }
 
 gboolean
@@ -150,9 +138,8 @@ qd_figure_save (const char *path,
   g_autoptr (QdOutput) output = qd_output_new (path, error);
   g_autoptr (QdSurface) surface = NULL;
   const gboolean is_png = !qd_file_has_extension (path, ".svg .pdf");
-  cairo_status_t status;
 
-  if (output == NULL)
+  if (output == NULL || !qd_paint_check_room (error))
     return FALSE;
 
   if (qd_file_has_extension (path, ".svg"))
@@ -164,9 +151,11 @@ qd_figure_save (const char *path,
   else
     return FALSE;
 
-  status = paint (surface, size, draw, data);
-  if (status == CAIRO_STATUS_SUCCESS && is_png)
-    status = write_png (surface, output);
+  if (!paint (surface, size, draw, data, error)
+      || (is_png && !qd_paint_check_status (write_png (surface, output), error)))
+    return FALSE;
+
+  /* An SVG or a PDF is written only now. */
   cairo_surface_finish (surface);
-  return commit (output, status, error);
+  return qd_paint_check_status (cairo_surface_status (surface), error) && qd_output_commit (output, error);
 }

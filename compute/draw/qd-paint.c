@@ -1,5 +1,6 @@
 #include "qd-paint.h"
 
+#include "qd-memory-cap.h"
 #include "qd-stroke-text.h"
 
 #include <pango/pangocairo.h>
@@ -7,6 +8,14 @@
 #define STROKES_KEY "strokes" /* of a layout that has no font to draw with */
 #define BADGE_PAD_X 10
 #define BADGE_PAD_Y 4
+
+/* Pango looks each font up in threads of its own. */
+#define FONT_THREADS 4
+
+/* An SVG or a PDF takes a copy of an image, converts it and encodes it. */
+#define EMBEDDED_COPIES 4
+
+static const cairo_user_data_key_t failure_key;
 
 const QdTheme *
 qd_theme_get (gboolean dark)
@@ -255,10 +264,54 @@ qd_paint_badge (cairo_t *cr, const char *text, double x, double y, double x_alig
   return plate;
 }
 
+/* cairo's SVG writer crashes if memory runs out. */
+static gboolean
+has_room_to_embed (cairo_t *cr, cairo_surface_t *image)
+{
+  const cairo_surface_type_t type = cairo_surface_get_type (cairo_get_target (cr));
+  const gsize bytes =
+      (gsize) cairo_image_surface_get_stride (image) * cairo_image_surface_get_height (image);
+  GError *failure = NULL;
+
+  if ((type != CAIRO_SURFACE_TYPE_SVG && type != CAIRO_SURFACE_TYPE_PDF)
+      || qd_memory_cap_check (EMBEDDED_COPIES * bytes, FONT_THREADS, &failure))
+    return TRUE;
+  cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);
+  return FALSE;
+}
+
+gboolean
+qd_paint_check_room (GError **error)
+{
+  return qd_memory_cap_check (0, FONT_THREADS, error);
+}
+
+gboolean
+qd_paint_check_status (cairo_status_t status, GError **error)
+{
+  if (status == CAIRO_STATUS_NO_MEMORY)
+    return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to draw the figure."));
+  return status == CAIRO_STATUS_SUCCESS
+         || qd_fail (error, QD_ERROR_OUTPUT, _ ("The figure could not be drawn: %s."),
+                     cairo_status_to_string (status));
+}
+
+gboolean
+qd_paint_finish (cairo_t *cr, GError **error)
+{
+  const GError *failure = cairo_get_user_data (cr, &failure_key);
+  const gboolean done = failure == NULL && qd_paint_check_status (cairo_status (cr), error);
+
+  if (failure != NULL)
+    g_propagate_error (error, g_error_copy (failure));
+  cairo_destroy (cr);
+  return done;
+}
+
 void
 qd_paint_image (cairo_t *cr, cairo_surface_t *image, const QdRect *rect, cairo_filter_t filter)
 {
-  if (!(rect->width > 1e-3 && rect->height > 1e-3))
+  if (!(rect->width > 1e-3 && rect->height > 1e-3) || !has_room_to_embed (cr, image))
     return;
 
   cairo_save (cr);
@@ -278,6 +331,10 @@ qd_surface_new (int width, int height, GError **error)
 {
   g_autoptr (QdSurface) surface = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
 
+  if (cairo_surface_status (surface) == CAIRO_STATUS_NO_MEMORY || !qd_paint_check_room (NULL))
+    return qd_fail_null (error, QD_ERROR_MEMORY,
+                         _ ("There is not enough memory to draw a picture of %d × %d pixels."),
+                         width, height);
   if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
     return qd_fail_null (error, QD_ERROR_MEMORY,
                          _ ("A picture of %d × %d pixels is too large to draw."), width, height);

@@ -4,6 +4,7 @@
 #include "qd-flow-batch-folder.h"
 #include "qd-flow-shade.h"
 #include "qd-flow-video.h"
+#include "qd-memory-cap.h"
 
 /* A video of one time step shows the texture flowing for this many turns, and loops without a jump.
  */
@@ -16,6 +17,12 @@
 
 /* The picture, and two planes or the figure. */
 #define BYTES_PER_PIXEL (3 * sizeof (guint32))
+
+/* Each core has a worker or two, a writer, and the threads in which that looks up its fonts. */
+#define THREADS_PER_CORE 7
+
+/* A batch holds fewer frames than it could use, rather than take more. */
+#define MOST_BATCH_BYTES ((gsize) 1 << 30)
 
 typedef struct
 {
@@ -159,6 +166,7 @@ read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **erro
   Shoot *shoot = data;
   Frame frame = { g_array_index (shoot->film->pending, guint, task) };
 
+  qd_memory_cap_limit_team ();
   if (is_finished (shoot, frame.number))
     return TRUE;
   if (!read_number (shoot, frame.number, job, &frame.result, error))
@@ -188,6 +196,7 @@ save_frame (gpointer data, gpointer item, GError **error)
   g_autofree char *path =
       shoot->path != NULL ? qd_flow_name_frame (shoot->path, frame->number) : NULL;
 
+  qd_memory_cap_limit_team ();
   if (path != NULL
       && !(qd_file_check_not_input (path, (const char *const *) shoot->series->paths, error)
            && qd_flow_save_picture (frame->result, &shoot->params, path, error)
@@ -210,6 +219,7 @@ draw_frame (gpointer data, gpointer item, GError **error)
   const Shoot *shoot = data;
   Frame *frame = item;
 
+  qd_memory_cap_limit_team ();
   frame->figure = qd_flow_draw_frame (
       frame->result, &shoot->params,
       (frame->number - shoot->numbers.first) / count_frames_to_a_turn (shoot), error);
@@ -342,13 +352,26 @@ describe_work (const Shoot *shoot)
   };
 }
 
+/* Before any thread starts, because one could take the room that another has just found. A frame
+ * is being computed and another written on each core, and a few more wait. */
+static gboolean
+check_room (const Shoot *shoot, const QdBatchWork *work, GError **error)
+{
+  const guint cores = qd_job_get_threads (shoot->job);
+  const gsize bytes = MIN (work->n_tasks, 2 * cores + 3) * work->item_bytes;
+
+  return shoot->params.only_prepares || work->n_tasks == 0
+         || qd_memory_cap_check (MIN (bytes, MAX (MOST_BATCH_BYTES, work->item_bytes)),
+                                 THREADS_PER_CORE * cores, error);
+}
+
 /* The folder is claimed last, so that old frames go only when new ones can be made. */
 static gboolean
 shoot_all (Shoot *shoot, QdBatch *batch, GError **error)
 {
   QdBatchWork work = describe_work (shoot);
 
-  return qd_batch_measure (batch, &work, shoot, error)
+  return qd_batch_measure (batch, &work, shoot, error) && check_room (shoot, &work, error)
          && (shoot->folder == NULL
              || qd_flow_folder_claim (shoot->folder,
                                       shoot->params.frames == NULL ? &shoot->numbers : NULL,

@@ -127,6 +127,9 @@ sheet_init (Sheet *sheet,
                     .paper = result->view.size,
                     .scale = 1,
                     .is_bare = params->texture_only };
+  if (sheet->image == NULL || !qd_paint_check_room (error))
+    return FALSE;
+
   if (!sheet->is_bare)
     {
       g_auto (GStrv) conventions = qd_flow_series_list_conventions (result->slice->series);
@@ -137,7 +140,7 @@ sheet_init (Sheet *sheet,
       if (conventions[0] != NULL)
         add_caption (sheet, conventions);
     }
-  return sheet->image != NULL;
+  return TRUE;
 }
 
 static void
@@ -175,7 +178,7 @@ cut_out (const QdFlowResult *result, GError **error)
   const QdFlowStage stage = { { { 0, 0, view->size.width, view->size.height }, view->extent },
                               view->globe };
   g_autoptr (QdSurface) whole = make_image (result, FALSE, QD_FLOW_STILL, error);
-  cairo_surface_t *cut =
+  g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
   cairo_t *cr;
 
@@ -192,9 +195,8 @@ cut_out (const QdFlowResult *result, GError **error)
   qd_flow_stage_trace_grid (&stage, cr, result->slice->series->grid);
   cairo_set_source_surface (cr, whole, 0, 0);
   cairo_fill (cr);
-  cairo_destroy (cr);
   cairo_surface_flush (cut);
-  return cut;
+  return qd_paint_finish (cr, error) ? g_steal_pointer (&cut) : NULL;
 }
 
 /* What a figure would say round the picture. */
@@ -273,7 +275,7 @@ qd_flow_draw_frame (const QdFlowResult *result,
                     GError **error)
 {
   g_auto (Sheet) sheet = { 0 };
-  cairo_surface_t *frame = sheet_init (&sheet, result, params, phase, error)
+  g_autoptr (QdSurface) frame = sheet_init (&sheet, result, params, phase, error)
                                ? qd_surface_new (sheet.paper.width * sheet.scale,
                                                  sheet.paper.height * sheet.scale, error)
                                : NULL;
@@ -286,7 +288,6 @@ qd_flow_draw_frame (const QdFlowResult *result,
   cr = cairo_create (frame);
   draw_sheet (cr, &(QdRect){ 0, 0, sheet.paper.width, sheet.paper.height }, qd_theme_get (FALSE),
               &sheet);
-  cairo_destroy (cr);
   cairo_surface_flush (frame);
-  return frame;
+  return qd_paint_finish (cr, error) ? g_steal_pointer (&frame) : NULL;
 }

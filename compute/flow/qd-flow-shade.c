@@ -1,5 +1,7 @@
 #include "qd-flow-shade.h"
 
+#include "qd-memory-cap.h"
+
 /* How far the darkest shade goes towards black, and the lightest towards white. */
 #define SHADOW 0.62
 #define HIGHLIGHT 0.34
@@ -77,9 +79,9 @@ qd_flow_shade (const QdFlowView *view,
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
   const gsize width = view->size.width;
+  const int threads = qd_memory_cap_get_team (MIN (g_get_num_processors (), MAX_THREADS));
 
-#pragma omp parallel for num_threads(                                                              \
-    MIN(g_get_num_processors(), MAX_THREADS)) if (width * view->size.height > MIN_PARALLEL_PIXELS)
+#pragma omp parallel for num_threads(threads) if (width * view->size.height > MIN_PARALLEL_PIXELS)
   for (int y = 0; y < view->size.height; y++)
     dsp->shade_row (&shading, palette->colors, texels + y * width, pixels + y * width, width);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "qd-file.h"
+#include "qd-memory-cap.h"
 
 /* Players want even sides, and take an untagged video for whichever colour space they like. */
 #define COMMON_OPTIONS                                                                             \
@@ -132,7 +133,7 @@ finish (QdFlowVideo *video, gboolean took_all, GCancellable *cancellable, GError
         name, video->codec->name, video->codec->encoder);
 
   valid = g_utf8_make_valid (reason->str, -1);
-  return qd_fail (error, QD_ERROR_OUTPUT, _ ("ffmpeg could not make “%s”: %s"), name, valid);
+  return qd_fail (error, QD_ERROR_OUTPUT, qd_memory_is_capped () ? _ ("ffmpeg could not make “%s”, perhaps because there is not enough memory under the cap: %s") : _ ("ffmpeg could not make “%s”: %s"), name, valid);
 }
 
 gboolean

@@ -44,7 +44,7 @@ start (void)
   CPLSetConfigOption ("OGR_ODS_HEADERS", "DISABLE");
   /* A GeoPackage would otherwise differ from run to run. */
   CPLSetConfigOption ("OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z");
-  GDALSetCacheMax64 (32 << 20);
+  GDALSetCacheMax64 (QD_GIS_CACHE_BYTES);
   GDALAllRegister ();
 }
 

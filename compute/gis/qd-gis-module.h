@@ -6,6 +6,7 @@
 #include "qd-gis.h"
 
 #define QD_GIS_MODULE_SYMBOL "qd_gis_module"
+#define QD_GIS_CACHE_BYTES (32 << 20)
 
 typedef struct
 {

@@ -49,12 +49,13 @@ static gboolean
 add_part (GArray *parts, const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_basename (path);
+  g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) bytes = NULL;
   guint8 head[HEAD_BYTES] = { 0 };
   Part part;
 
   if (!qd_file_state_note (&part.state, path, error)
-      || (bytes = qd_file_read_head (path, HEAD_BYTES, error)) == NULL)
+      || (input = qd_input_open (path, error)) == NULL || (bytes = qd_input_read_head (input, HEAD_BYTES, error)) == NULL)
     return FALSE;
 
   if (g_bytes_get_size (bytes) > 0)

@@ -1,12 +1,17 @@
 #include "qd-file.h"
 #include "qd-gis-module.h"
 #include "qd-gis-parts.h"
+#include "qd-memory-cap.h"
 #include "qd-path.h"
 
 #include <glib/gstdio.h>
 #include <gmodule.h>
 
 #define MODULE_FILE "libquadrant-gdal.so"
+
+/* GDAL and the hundred libraries behind it do not start without these. */
+#define LOADING_BYTES (24 << 20)
+#define WORKING_BYTES (8 << 20)
 
 /* A program that is not where it was configured to be is in a moved installation, or one or two
  * levels below the root of a build folder. */
@@ -43,6 +48,9 @@ get_module (GError **error)
   if (module != NULL)
     return module;
 
+  if (!qd_memory_cap_check (LOADING_BYTES, 0, error))
+    return NULL;
+
   path = find_module ();
   library = g_module_open (path, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
   if (library == NULL || !g_module_symbol (library, QD_GIS_MODULE_SYMBOL, (gpointer *) &found))
@@ -54,6 +62,9 @@ get_module (GError **error)
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("The GDAL module %s belongs to version %s of Quadrant."), path,
                          found->version);
+
+  if (!qd_memory_cap_check (WORKING_BYTES, 0, error))
+    return NULL;
 
   found->start ();
   return module = found;
@@ -222,8 +233,11 @@ gboolean
 qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error)
 {
   const QdGisModule *module = get_module (error);
+  /* Enough for the file, and for GDAL's cache of it. */
+  const gsize bytes = (gsize) raster->size.width * raster->size.height * raster->n_bands
+                      * (raster->type == QD_GIS_DOUBLE ? 8 : raster->type == QD_GIS_GREY ? 1 : 4);
 
-  return module != NULL && save (module, module->encode_geotiff (raster), path, error);
+  return module != NULL && qd_memory_cap_check (bytes + MIN (bytes, QD_GIS_CACHE_BYTES) + WORKING_BYTES, 0, error) && save (module, module->encode_geotiff (raster), path, error);
 }
 
 /* SQLite keeps changes beside a file while a program has it open. A new file would lose them. */
@@ -249,16 +263,17 @@ check_closed (const char *path, GError **error)
 static gboolean
 read_package (const char *path, GBytes **package, GError **error)
 {
+  g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) head = NULL;
 
   if (qd_output_is_stream (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return TRUE;
-  if ((head = qd_file_read_head (path, strlen (QD_SQLITE_MARK), error)) == NULL)
+  if ((input = qd_input_open (path, error)) == NULL || (head = qd_input_read_head (input, strlen (QD_SQLITE_MARK), error)) == NULL)
     return FALSE;
   if (g_bytes_get_size (head) < strlen (QD_SQLITE_MARK)
       || !has_text (g_bytes_get_data (head, NULL), strlen (QD_SQLITE_MARK), QD_SQLITE_MARK))
     return TRUE;
-  return check_closed (path, error) && (*package = qd_file_read (path, error)) != NULL
+  return check_closed (path, error) && (*package = qd_input_read_whole (input, error)) != NULL
          && qd_check_room (2 * g_bytes_get_size (*package), error);
 }
 

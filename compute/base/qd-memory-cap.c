@@ -1,0 +1,103 @@
+#include "qd-memory-cap.h"
+
+#include <malloc.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#define MEGABYTE ((gsize) 1 << 20)
+
+/* A stack counts in full against a cap. This is what glibc gives when `ulimit -s` has no limit. */
+#define STACK_BYTES (2 * MEGABYTE)
+
+#define RESERVE_BYTES (6 * MEGABYTE)
+
+/* Of the cap, for each member of the main thread's team. */
+#define BYTES_PER_MEMBER (16 * STACK_BYTES)
+
+/* For each of the things that are large and only add speed: OpenBLAS's threads, which spin for ever
+ * if they cannot have 128 MB each, malloc's arenas, and further teams. */
+#define BYTES_PER_LUXURY (1024 * MEGABYTE)
+
+static gsize
+get_cap (void)
+{
+  struct rlimit data = { RLIM_INFINITY }, space = { RLIM_INFINITY };
+
+  getrlimit (RLIMIT_DATA, &data);
+  getrlimit (RLIMIT_AS, &space);
+  return MIN (MIN (data.rlim_cur, space.rlim_cur), G_MAXSIZE);
+}
+
+gboolean
+qd_memory_is_capped (void)
+{
+  return get_cap () != G_MAXSIZE;
+}
+
+static int
+count_affordable (int wanted, gsize bytes_each)
+{
+  return CLAMP (get_cap () / bytes_each, 1, (gsize) wanted);
+}
+
+/* Not by malloc, whose free blocks are of no use to a stack. */
+static gboolean
+has_room (gsize bytes)
+{
+  gpointer probe = mmap (NULL, bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+  return probe != MAP_FAILED && munmap (probe, bytes) == 0;
+}
+
+void
+qd_memory_cap_prepare (void)
+{
+  const int cores = g_get_num_processors (), luxuries = count_affordable (cores, BYTES_PER_LUXURY);
+  int team = MIN (omp_get_max_threads (), MAX (count_affordable (cores, BYTES_PER_MEMBER), 2));
+  g_autofree char *number = g_strdup_printf ("%d", luxuries);
+  pthread_attr_t attributes;
+
+  if (get_cap () / BYTES_PER_LUXURY >= (gsize) cores)
+    return;
+
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, STACK_BYTES);
+  pthread_setattr_default_np (&attributes);
+  pthread_attr_destroy (&attributes);
+  mallopt (M_ARENA_MAX, luxuries);
+
+  /* GDAL and ffmpeg load it too. */
+  g_setenv ("OPENBLAS_NUM_THREADS", number, FALSE);
+
+  if (!qd_memory_cap_check (0, team, NULL))
+    team = 1;
+  omp_set_num_threads (team);
+#pragma omp parallel
+  {
+#pragma omp barrier
+  }
+}
+
+gboolean
+qd_memory_cap_check (gsize bytes, guint n_threads, GError **error)
+{
+  const double needed = (double) bytes + n_threads * STACK_BYTES + RESERVE_BYTES;
+
+  return !qd_memory_is_capped () || has_room (MIN (needed, 0x1p62))
+         || qd_fail_for_memory (needed, error);
+}
+
+void
+qd_memory_cap_limit_team (void)
+{
+  omp_set_num_threads (count_affordable (omp_get_max_threads (), BYTES_PER_LUXURY));
+}
+
+int
+qd_memory_cap_get_team (int wanted)
+{
+  return qd_memory_is_capped () ? MIN (wanted, omp_get_max_threads ()) : wanted;
+}

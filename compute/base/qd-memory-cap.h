@@ -1,0 +1,23 @@
+/* Working under `ulimit -d` or `ulimit -v`. GLib, Pango and OpenMP end the process when they cannot
+ * have a few bytes or a thread, so large allocations must leave them room. Without a cap none of
+ * this has any effect. */
+
+#pragma once
+
+#include "qd-base.h"
+
+gboolean qd_memory_is_capped (void);
+
+/* Makes threads fewer and smaller, and starts the main thread's team while there is room. */
+void qd_memory_cap_prepare (void);
+
+/* Whether the cap leaves room for @bytes and for @n_threads more, beside a reserve for small
+ * things. Ask with zeros after a large allocation. */
+gboolean qd_memory_cap_check (gsize bytes, guint n_threads, GError **error);
+
+/* For a thread that works beside others: the OpenMP teams that it leads get only as many members as
+ * the cap affords. */
+void qd_memory_cap_limit_team (void);
+
+/* How many of @wanted threads a team of this thread's may have. */
+int qd_memory_cap_get_team (int wanted);
