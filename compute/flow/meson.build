@@ -4,7 +4,7 @@ flow_sources = files(
   'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-mesh.c', 'qd-flow-params.c', 'qd-flow-probe.c',
   'qd-flow-series.c', 'qd-flow-series-list.c', 'qd-flow-shade.c', 'qd-flow-stage.c',
   'qd-flow-coverage.c', 'qd-flow-gaps.c', 'qd-flow-series-sample.c', 'qd-flow-series-time.c',
-  'qd-flow-video.c', 'qd-flow-view.c',
+  'qd-flow-series-changes.c', 'qd-flow-video.c', 'qd-flow-view.c',
 )
 flow_sources += files('qd-flow-batch.c', 'qd-flow-batch-bench.c', 'qd-flow-batch-folder.c')
 if netcdf_dep.found()
@@ -12,7 +12,7 @@ if netcdf_dep.found()
     'qd-flow-file.c', 'qd-flow-file-read.c', 'qd-flow-file-write.c', 'qd-flow-geometry.c',
     'qd-flow-layout.c', 'qd-flow-names.c', 'qd-flow-projection.c', 'qd-netcdf.c',
     'qd-flow-file-grid.c', 'qd-flow-file-times.c', 'qd-flow-filters.c', 'qd-flow-pair.c',
-    'qd-flow-places.c', 'qd-flow-turns.c', 'qd-netcdf-classic.c',
+    'qd-flow-places.c', 'qd-flow-turns.c', 'qd-netcdf-classic.c', 'qd-netcdf-open.c',
   )
 else
   flow_sources += files('qd-flow-file-disabled.c')

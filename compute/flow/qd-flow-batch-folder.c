@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define RECORD_VERSION 1
+#define NS_PER_SECOND 1000000000
 
 /* The settings that leave a frame as it is. */
 #define IDLE_SETTINGS "time times frames prepare policy fps series still live blend draft"
@@ -53,19 +54,18 @@ compare_lines (gconstpointer a, gconstpointer b)
 
 /* By size and time of change alone, so that they may be mounted, named and listed otherwise. */
 static char *
-digest_inputs (GStrv paths)
+digest_inputs (const QdFlowSeries *series)
 {
   g_autoptr (GPtrArray) lines = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   g_autofree char *text = NULL;
 
-  for (guint i = 0; paths[i] != NULL; i++)
+  for (guint i = 0; series->paths[i] != NULL; i++)
     {
-      GStatBuf file = { 0 };
+      const QdFileState *file = qd_flow_series_get_state (series, series->paths[i]);
 
-      g_stat (paths[i], &file);
-      g_ptr_array_add (lines,
-                       g_strdup_printf ("%lld %lld.%09ld", (long long) file.st_size,
-                                        (long long) file.st_mtim.tv_sec, file.st_mtim.tv_nsec));
+      g_ptr_array_add (lines, g_strdup_printf ("%llu %lld.%09lld", (unsigned long long) file->size,
+                                               (long long) file->modified_ns / NS_PER_SECOND,
+                                               (long long) file->modified_ns % NS_PER_SECOND));
     }
   g_ptr_array_sort (lines, compare_lines);
   text = g_strjoinv ("\n", (GStrv) lines->pdata);
@@ -75,7 +75,7 @@ digest_inputs (GStrv paths)
 static char *
 describe_settings (const QdFlowSeries *series, const QdFlowParams *params)
 {
-  g_autofree char *inputs = digest_inputs (series->paths);
+  g_autofree char *inputs = digest_inputs (series);
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "format=%d\nversion=%s\ninputs=%s\n", RECORD_VERSION, QD_VERSION, inputs);

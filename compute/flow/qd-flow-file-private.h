@@ -7,7 +7,7 @@
 struct _QdFlowFile
 {
   QdFlowContents *contents;
-  GArray *ids; /* of every file that is open, grid files too */
+  GPtrArray *sources; /* QdNetcdfFile: every one that is open, grid files too */
   GPtrArray *variables[2];
   QdFlowPair pair;
   QdFlowLayout components[2];

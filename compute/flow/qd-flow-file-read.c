@@ -314,12 +314,23 @@ settle (const QdFlowFile *file, Currents *currents)
   currents->max_speed = wet_cells > 0 ? sqrt (max_square) : NAN;
 }
 
+/* Hold the library's lock from here to the reading. */
+static gboolean
+check_open (const QdFlowFile *file, GError **error)
+{
+  for (guint i = 0; i < file->sources->len; i++)
+    if (((QdNetcdfFile *) file->sources->pdata[i])->id < 0)
+      return qd_fail (error, QD_ERROR_INPUT,
+                      _ ("The file was rewritten while it was in use. Open it again."));
+  return TRUE;
+}
+
 static gboolean
 read_currents (const QdFlowFile *file, Currents *currents, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const gboolean done =
-      (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
+      check_open (file, error) && (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
 
   if (done)
     settle (file, currents);
@@ -333,6 +344,8 @@ read_tint (const QdFlowFile *file, const char *name, QdFlowStrip strip, GError *
   const QdFlowLayout *centres = &file->geometry.centres;
   const QdVariable *variable = qd_netcdf_find_variable (centres->variables, name);
 
+  if (!check_open (file, error))
+    return NULL;
   if (variable == NULL || !qd_flow_layout_holds (centres, variable))
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("There is no variable “%s” on the grid of the currents."), name);

@@ -228,12 +228,12 @@ list_tints (const QdFlowLayout *centres)
 static GPtrArray *
 open_variables (QdFlowFile *file, const char *path, GError **error)
 {
-  int id;
+  QdNetcdfFile *source = qd_netcdf_open (path, error);
 
-  if (!qd_netcdf_open (path, &id, error))
+  if (source == NULL)
     return NULL;
-  g_array_append_val (file->ids, id);
-  return qd_netcdf_list_variables (id);
+  g_ptr_array_add (file->sources, source);
+  return qd_netcdf_list_variables (source->id);
 }
 
 static QdFlowFile *
@@ -241,7 +241,7 @@ file_new (const char *const paths[2], GError **error)
 {
   g_autoptr (QdFlowFile) file = g_new (QdFlowFile, 1);
 
-  *file = (QdFlowFile){ contents_new (), g_array_new (FALSE, FALSE, sizeof (int)),
+  *file = (QdFlowFile){ contents_new (), g_ptr_array_new_with_free_func ((GDestroyNotify) qd_netcdf_close),
                         .centre_filters = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter)) };
   for (int c = 0; c < 2; c++)
     file->filters[c] = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter));
@@ -383,7 +383,7 @@ is_from_radar (const QdVariable *globals)
 static void
 describe_contents (QdFlowFile *file, QdJob *job)
 {
-  const QdVariable globals = { g_array_index (file->ids, int, 0), NC_GLOBAL };
+  const QdVariable globals = { ((QdNetcdfFile *) file->sources->pdata[0])->id, NC_GLOBAL };
   const QdFlowLayout *u = &file->components[0];
   QdFlowContents *contents = file->contents;
 
@@ -449,9 +449,7 @@ qd_flow_file_close (QdFlowFile *file)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
 
-  for (guint i = 0; i < file->ids->len; i++)
-    nc_close (g_array_index (file->ids, int, i));
-  g_array_unref (file->ids);
+  g_ptr_array_unref (file->sources);
   for (int c = 0; c < 2; c++)
     {
       g_clear_pointer (&file->variables[c], g_ptr_array_unref);

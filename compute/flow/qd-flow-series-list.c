@@ -127,13 +127,14 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
     return FALSE;
 
   g_array_append_val (parts, part);
-  contents =
-      qd_flow_series_switch (listing->series, parts->len - 1, &is_foreign, listing->job, &problem);
+  contents = qd_flow_part_check_unlocked (&part, &problem)
+                 ? qd_flow_series_switch (listing->series, parts->len - 1, &is_foreign, listing->job, &problem) : NULL;
   for (int i = 0; contents != NULL && i < contents->n_times; i++)
     g_array_append_val (listing->steps,
                         ((QdFlowStep){ contents->times[i], .part = parts->len - 1, .index = i }));
   if (contents != NULL)
     {
+      g_array_index (parts, QdFlowPart, parts->len - 1).n_times = contents->n_times;
       g_array_index (parts, QdFlowPart, parts->len - 1).start = contents->times[0].seconds;
       g_array_index (parts, QdFlowPart, parts->len - 1).end =
           contents->times[contents->n_times - 1].seconds;
@@ -141,6 +142,11 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
     }
 
   g_array_set_size (parts, parts->len - 1);
+  if (!qd_flow_series_check_listed (listing->series, &part, error))
+    {
+      g_error_free (problem);
+      return FALSE;
+    }
   qd_file_prefix_error (&problem, part.paths[0]);
   if (is_foreign
       || (!g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT) && problem->domain != QD_QUESTION)

@@ -2,11 +2,21 @@
 
 #include "qd-flow-series.h"
 
+/* A step that has been read, by which to know its file again. */
+typedef struct
+{
+  gboolean is_set;
+  int index, level;
+  guint64 digest;
+} QdFlowSample;
+
 /* A file, or two that hold a component each. The paths are the series'. */
 typedef struct
 {
   const char *paths[2];
   double start, end; /* the seconds of its first and its last step */
+  int n_times;       /* when it was listed */
+  QdFlowSample samples[2]; /* the earliest, and the latest but for the last step */
 } QdFlowPart;
 
 typedef struct
@@ -23,8 +33,11 @@ struct _QdFlowReader
   QdFlowReading reading;
   GArray *parts;
   GPtrArray *grid_paths;
+  GHashTable *listed; /* each path's QdFileState from before it was first opened */
 
   GMutex lock; /* guards the rest */
+  GHashTable *appended; /* the state in which a path was last found to have only grown */
+  GError *unheard;      /* met by a survey, and not yet reported */
   QdFlowFile *file;
   int part;
   QdFlowKept kept[2];    /* the latest first */
@@ -39,6 +52,33 @@ const QdFlowContents *qd_flow_series_switch (QdFlowSeries *series,
                                              gboolean *is_foreign,
                                              QdJob *job,
                                              GError **error);
+
+/* Notes the states of the series' paths. */
+void qd_flow_series_note_files (QdFlowSeries *series);
+
+/* Fails if a program has locked one of @part's files to write it. */
+gboolean qd_flow_part_check_unlocked (const QdFlowPart *part, GError **error);
+
+/* Fails if one of @part's files has changed since it was noted, other than by growing. */
+gboolean
+qd_flow_series_check_listed (const QdFlowSeries *series, const QdFlowPart *part, GError **error);
+
+/* A field that is not yet finished or, where @place is given, only the current there. */
+typedef struct
+{
+  int step, level;
+  const char *tint;
+  const QdFlowLonLat *place;
+  const QdFlowCoverage *coverage; /* for a place */
+  QdFlowField *field;
+  QdFlowNode current;
+} QdFlowRequest;
+
+/* Reads from the files as they were listed. One that has only had steps added is opened again. Any
+ * other change fails with G_IO_ERROR_WRONG_ETAG, which unlike damage is no reason to skip a step
+ * and go on. Hold the reader's lock. */
+gboolean
+qd_flow_series_fetch (QdFlowSeries *series, QdFlowRequest *request, QdJob *job, GError **error);
 
 /* @paths, with the NetCDF files of each folder in its place. A folder that has none stays. */
 GStrv qd_flow_expand_folders (const char *const *paths);

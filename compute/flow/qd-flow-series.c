@@ -67,6 +67,9 @@ clear_series (gpointer data)
   forget (&reader->kept[1]);
   g_hash_table_unref (reader->scales);
   g_hash_table_unref (reader->coverages);
+  g_hash_table_unref (reader->listed);
+  g_hash_table_unref (reader->appended);
+  g_clear_error (&reader->unheard);
   g_mutex_clear (&reader->lock);
   g_array_unref (reader->parts);
   g_ptr_array_unref (reader->grid_paths);
@@ -222,26 +225,46 @@ check_request (const QdFlowSeries *series, int step, int level, QdJob *job, GErr
   return !qd_job_check_cancelled (job, error);
 }
 
+/* Errors name the file and the step. Surveys pass over what they cannot read, but a changed
+ * file or a lack of memory must not go on to alter the colours: see check_surveys (). */
 static gboolean
-open_step (QdFlowSeries *series, int step, QdJob *job, GError **error)
+fetch (QdFlowSeries *series, QdFlowRequest *request, QdJob *job, GError **error)
 {
-  return qd_flow_series_switch (series, series->steps[step].part, &(gboolean){ FALSE }, job, error)
-         != NULL;
+  QdFlowReader *reader = series->reader;
+  QdFlowStep *step = &series->steps[request->step];
+  g_autofree char *when = NULL;
+  GError *problem = NULL;
+  const gboolean done = qd_flow_series_fetch (series, request, job, &problem);
+
+  if (!done || request->place == NULL)
+    g_atomic_int_set (&step->is_damaged, g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT));
+  if (done)
+    return TRUE;
+
+  if (!g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
+    {
+      when = qd_flow_series_describe_step (series, request->step);
+      g_prefix_error (&problem, "%s: ", when);
+      qd_file_prefix_error (&problem, g_array_index (reader->parts, QdFlowPart, step->part).paths[0]);
+    }
+  if (problem->domain == G_IO_ERROR ? problem->code == G_IO_ERROR_WRONG_ETAG
+                                    : g_error_matches (problem, QD_ERROR, QD_ERROR_MEMORY))
+    {
+      g_clear_error (&reader->unheard);
+      reader->unheard = error == NULL ? g_error_copy (problem) : NULL;
+    }
+  g_propagate_error (error, problem);
+  return FALSE;
 }
 
-/* Names the step in @problem, and passes that on. */
-static void
-blame_step (QdFlowSeries *series, int step, GError *problem, GError **error)
+/* Reports what a survey met, to the first who listens. */
+static gboolean
+check_surveys (QdFlowSeries *series, GError **error)
 {
-  g_autofree char *when = qd_flow_series_describe_step (series, step);
-
-  g_atomic_int_set (&series->steps[step].is_damaged,
-                    g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT));
-  g_prefix_error (&problem, "%s: ", when);
-  qd_file_prefix_error (
-      &problem,
-      g_array_index (series->reader->parts, QdFlowPart, series->steps[step].part).paths[0]);
-  g_propagate_error (error, problem);
+  if (series->reader->unheard == NULL || error == NULL)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&series->reader->unheard));
+  return FALSE;
 }
 
 QdFlowField *
@@ -252,17 +275,9 @@ qd_flow_series_read_raw (QdFlowSeries *series,
                          QdJob *job,
                          GError **error)
 {
-  GError *problem = NULL;
-  QdFlowField *field = open_step (series, step, job, &problem)
-                           ? qd_flow_file_read (series->reader->file, series->steps[step].index,
-                                                level, tint, job, &problem)
-                           : NULL;
+  QdFlowRequest request = { step, level, tint };
 
-  if (field == NULL)
-    blame_step (series, step, problem, error);
-  else
-    g_atomic_int_set (&series->steps[step].is_damaged, FALSE);
-  return field;
+  return fetch (series, &request, job, error) ? request.field : NULL;
 }
 
 /* Below the surface, what is missing is the sea floor, so other steps are read only to judge zeros,
@@ -284,7 +299,7 @@ finish_field (QdFlowSeries *series,
         coverage->has_zero_land || field->wet_cells == 0 || qd_flow_field_may_have_zero_land (field)
             ? qd_flow_series_get_coverage (series, level, job)
             : NULL;
-  if (qd_job_check_cancelled (job, error))
+  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error))
     return FALSE;
 
   if (coverage != NULL && (series->n_steps > 1 || coverage->has_zero_land))
@@ -328,7 +343,7 @@ qd_flow_series_read (QdFlowSeries *series,
   QdFlowKept *kept = series->reader->kept;
 
   if (!check_request (series, step, level, job, error)
-      || !check_colouring (series, colouring, error))
+      || !check_colouring (series, colouring, error) || !check_surveys (series, error))
     return NULL;
 
   if (qd_flow_is_speed (colouring))
@@ -359,20 +374,16 @@ qd_flow_series_probe (QdFlowSeries *series,
                       GError **error)
 {
   QD_LOCK_SCOPE (&series->reader->lock);
-  const QdFlowCoverage *coverage;
-  GError *problem = NULL;
+  QdFlowRequest request = { step, level, .place = &place };
 
   if (!check_request (series, step, level, job, error))
     return FALSE;
 
-  coverage = qd_flow_series_get_coverage (series, level, job);
-  if (open_step (series, step, job, &problem)
-      && qd_flow_file_probe (series->reader->file, series->steps[step].index, level, coverage,
-                             place, current, &problem))
-    return TRUE;
-
-  blame_step (series, step, problem, error);
-  return FALSE;
+  request.coverage = qd_flow_series_get_coverage (series, level, job);
+  if (!check_surveys (series, error) || !fetch (series, &request, job, error))
+    return FALSE;
+  *current = request.current;
+  return TRUE;
 }
 
 gboolean
@@ -453,19 +464,22 @@ qd_flow_series_open (const char *const *paths,
   *series->reader = (QdFlowReader){
     .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
     .grid_paths = g_ptr_array_new (),
+    .listed = g_hash_table_new_full (NULL, NULL, NULL, g_free),
+    .appended = g_hash_table_new_full (NULL, NULL, NULL, g_free),
     .scales = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
     .coverages = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) qd_flow_coverage_free),
   };
   g_mutex_init (&series->reader->lock);
   g_return_val_if_fail (paths[0] != NULL, NULL);
 
+  qd_flow_series_note_files (series);
   if (!qd_flow_series_list_steps (series, reading, job, error))
     return NULL;
   qd_flow_series_find_gaps (series);
 
   top = series->contents->surface_level;
   first = qd_flow_series_survey (series, job);
-  if (qd_job_check_cancelled (job, error) || !check_units (series, job, error)
+  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error) || !check_units (series, job, error)
       || (first != NULL && !finish_field (series, first, top, NULL, job, error)))
     return NULL;
 

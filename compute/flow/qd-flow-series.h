@@ -5,6 +5,7 @@
 
 #include "qd-flow-file.h"
 #include "qd-flow-view.h"
+#include "qd-input.h"
 
 /* Colourings besides the file's variables. NULL means speed too. */
 #define QD_FLOW_SPEED "speed"
@@ -46,6 +47,9 @@ QdFlowSeries *qd_flow_series_open (const char *const *paths,
                                    GError **error);
 void qd_flow_series_unref (QdFlowSeries *series);
 
+/* The version of one of its paths that the series shows. */
+const QdFileState *qd_flow_series_get_state (const QdFlowSeries *series, const char *path);
+
 static inline gboolean
 qd_flow_is_speed (const char *colouring)
 {
@@ -55,7 +59,7 @@ qd_flow_is_speed (const char *colouring)
 /* The variable that @colouring names, or NULL. */
 const QdFlowTint *qd_flow_series_find_tint (const QdFlowSeries *series, const char *colouring);
 
-/* A damaged step fails with QD_ERROR_INPUT. */
+/* A damaged step fails with QD_ERROR_INPUT, and a file that has changed with another error. */
 QdFlowField *qd_flow_series_read (QdFlowSeries *series,
                                   int step,
                                   int level,

@@ -140,15 +140,20 @@ measure (FILE *stream)
   return feof (stream) ? INFINITY : end;
 }
 
-double
-qd_netcdf_measure_classic (const char *path)
+gboolean
+qd_netcdf_is_cut_short (const char *path)
 {
   FILE *stream = g_fopen (path, "rbe");
+  GStatBuf status;
+  gboolean is_short;
   double end;
 
   if (stream == NULL)
-    return 0;
+    return FALSE;
+
+  /* In this order, because a running model writes a record before it counts it. */
   end = measure (stream);
+  is_short = fstat (fileno (stream), &status) == 0 && status.st_size < end;
   fclose (stream);
-  return end;
+  return is_short;
 }

@@ -1,9 +1,6 @@
 #include "qd-netcdf.h"
 
 #include <errno.h>
-#include <gio/gio.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
 
 #include "qd-text.h"
 
@@ -32,73 +29,28 @@ qd_netcdf_lock (void)
 gboolean
 qd_netcdf_check (int status, GError **error)
 {
+  /* HDF5 gives one code for all its failures, but leaves the system's in errno. */
+  const int code = status > 0 ? status : status == NC_ENOMEM ? ENOMEM : errno;
+
+  if (status == NC_NOERR)
+    return TRUE;
+  if (code == ENOMEM)
+    return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to read the file."));
+  if (status == NC_ENOTBUILT && qd_netcdf_get_load_failure () != NULL)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("NetCDF files need the netCDF library, which cannot be loaded: %s"),
+                    qd_netcdf_get_load_failure ());
+  if (status == NC_ENOTBUILT)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("The netCDF library of this machine was built without support for this kind of file."));
   if (status == NC_ENOTNC)
     return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a NetCDF file."));
-  return status == NC_NOERR
-         || qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),
-                     nc_strerror (status));
-}
-
-static gboolean
-is_zarr (const char *folder)
-{
-  static const char *const markers[] = { ".zgroup", ".zarray", "zarr.json" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (markers); i++)
-    {
-      g_autofree char *path = g_build_filename (folder, markers[i], NULL);
-
-      if (g_file_test (path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-static gboolean
-is_grib (const char *path)
-{
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInputStream) stream = g_file_read (file, NULL, NULL);
-  char magic[4];
-
-  return stream != NULL
-         && g_input_stream_read (G_INPUT_STREAM (stream), magic, sizeof magic, NULL, NULL)
-                == sizeof magic
-         && memcmp (magic, "GRIB", sizeof magic) == 0;
-}
-
-gboolean
-qd_netcdf_open (const char *path, int *file, GError **error)
-{
-  /* The library takes "scheme://…" and "[option]…" for URLs. A resolved path is neither. */
-  g_autofree char *resolved = realpath (path, NULL);
-  GStatBuf info;
-  int status;
-
-  if (resolved == NULL || g_stat (resolved, &info) != 0 || g_access (resolved, R_OK) != 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (errno));
-  if (S_ISDIR (info.st_mode) && is_zarr (resolved))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This is a Zarr store, which cannot be read. Convert it to NetCDF first."));
-  if (!S_ISREG (info.st_mode))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This is a stream, or a folder with no NetCDF files in it."));
-  if (info.st_size == 0)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("The file is empty."));
-
-  status = nc_open (resolved, NC_NOWRITE, file);
-  if (status != NC_NOERR && is_grib (resolved))
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("This is a GRIB file, which cannot be read. Convert it to NetCDF first."));
-  if (status == NC_NOERR && info.st_size < qd_netcdf_measure_classic (resolved))
-    {
-      nc_close (*file);
-      *file = -1;
-      return qd_fail (error, QD_ERROR_INPUT,
-                      _ ("The file is cut short: it ends at byte %s, before its data do."),
-                      qd_label_count (info.st_size).text);
-    }
-  return qd_netcdf_check (status, error);
+  if (code == EACCES || code == EPERM || code == EIO || code == ESTALE || code == EMFILE
+      || code == ENFILE || code == ENOLCK || code == EWOULDBLOCK)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (code));
+  return qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),
+                  nc_strerror (status));
 }
 
 static void
@@ -390,6 +342,53 @@ unpack (const Packing *packing, double stored)
   return checked >= packing->valid[0] && checked <= packing->valid[1] ? value : NAN;
 }
 
+/* The name or the number of @variable's highest filter. HDF5's own have the lowest. */
+static char *
+name_filter (const QdVariable *variable)
+{
+  static const struct
+  {
+    unsigned id;
+    const char *name;
+  } known[] = { { 4, "szip" },      { 307, "bzip2" }, { 32000, "LZF" },
+                { 32001, "Blosc" }, { 32004, "LZ4" }, { 32015, "Zstandard" } };
+  g_autofree unsigned *ids = NULL;
+  unsigned id = 0;
+  size_t n = 0;
+
+  nc_inq_var_filter_ids (variable->file, variable->id, &n, NULL);
+  ids = g_new0 (unsigned, n + 1);
+  nc_inq_var_filter_ids (variable->file, variable->id, NULL, ids);
+  for (size_t i = 0; i < n; i++)
+    id = MAX (id, ids[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (known); i++)
+    if (known[i].id == id)
+      return g_strdup (known[i].name);
+  return g_strdup_printf ("%u", id);
+}
+
+static gboolean
+read_stored (const QdVariable *variable,
+             const size_t *start,
+             const size_t *count,
+             double *values,
+             GError **error)
+{
+  g_autofree char *filter = NULL;
+  int status;
+
+  errno = 0;
+  status = nc_get_vara_double (variable->file, variable->id, start, count, values);
+  if (status != NC_ENOFILTER)
+    return qd_netcdf_check (status, error);
+
+  filter = name_filter (variable);
+  return qd_fail (
+      error, QD_ERROR_INPUT,
+      _ ("“%s” is compressed with the HDF5 filter %s, whose plugin is not installed. Install it, and name its folder in HDF5_PLUGIN_PATH."),
+      variable->name, filter);
+}
+
 double *
 qd_variable_read (const QdVariable *variable,
                   const size_t *start,
@@ -406,10 +405,7 @@ qd_variable_read (const QdVariable *variable,
       n = G_MAXSIZE;
 
   values = qd_try_alloc (MAX (n, 1), sizeof *values, error);
-  if (values == NULL
-      || (n > 0
-          && !qd_netcdf_check (
-              nc_get_vara_double (variable->file, variable->id, start, count, values), error)))
+  if (values == NULL || (n > 0 && !read_stored (variable, start, count, values, error)))
     return NULL;
 
   for (gsize i = 0; i < n; i++)

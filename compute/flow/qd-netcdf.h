@@ -6,21 +6,28 @@
 
 #include "qd-netcdf-library.h"
 
-#include "qd-base.h"
+#include "qd-input.h"
 
 #define QD_VARIABLE_MAX_DIMS 8
 #define QD_VARIABLE_MAX_FILLS 8
 
 GRecMutexLocker *qd_netcdf_lock (void);
 
-/* Turns one of the library's status codes into an error. */
+/* Turns one of the library's status codes into an error. Clear errno before the call that gave it. */
 gboolean qd_netcdf_check (int status, GError **error);
 
-/* Opens a local file, never a URL. */
-gboolean qd_netcdf_open (const char *path, int *file, GError **error);
+typedef struct
+{
+  int id; /* negative once the file has changed and been opened again, by anyone */
+  QdFileState state;
+} QdNetcdfFile;
 
-/* The least size of a whole file with the header of @path; 0 unless it is in a classic format. */
-double qd_netcdf_measure_classic (const char *path);
+/* Opens a local file, never a URL. */
+QdNetcdfFile *qd_netcdf_open (const char *path, GError **error);
+void qd_netcdf_close (QdNetcdfFile *file);
+
+/* Whether @path is in a classic format, and ends before the data that its header places. */
+gboolean qd_netcdf_is_cut_short (const char *path);
 
 typedef struct
 {

@@ -4,10 +4,16 @@
 
 GRecMutex qd_netcdf_mutex;
 
+static char *load_failure;
+
 static gpointer
 load (gpointer unused)
 {
-  return g_module_open (QD_NETCDF_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  GModule *library = g_module_open (QD_NETCDF_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+
+  if (library == NULL)
+    load_failure = g_strdup (g_module_error ());
+  return library;
 }
 
 static int
@@ -24,6 +30,12 @@ qd_netcdf_find_function (const char *name)
   gpointer function;
 
   return library != NULL && g_module_symbol (library, name, &function) ? function : (gpointer) fail;
+}
+
+const char *
+qd_netcdf_get_load_failure (void)
+{
+  return load_failure;
 }
 
 const char *

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <netcdf.h>
+#include <netcdf_filter.h>
 #include <netcdf_mem.h>
 
 #include "qd-base.h"
@@ -14,6 +15,9 @@ extern GRecMutex qd_netcdf_mutex;
 /* Also of the libraries behind it. For a missing one, a function that only fails. */
 gpointer qd_netcdf_find_function (const char *name);
 const char *qd_netcdf_describe_status (int status);
+
+/* After a call, the loader's reason why there is no library; otherwise NULL. */
+const char *qd_netcdf_get_load_failure (void);
 
 #define QD_NETCDF(name) ((__typeof__ (name) *) qd_netcdf_find_function (#name))
 
@@ -38,6 +42,7 @@ const char *qd_netcdf_describe_status (int status);
 #define nc_inq_grps(...) QD_NETCDF (nc_inq_grps) (__VA_ARGS__)
 #define nc_inq_type(...) QD_NETCDF (nc_inq_type) (__VA_ARGS__)
 #define nc_inq_var(...) QD_NETCDF (nc_inq_var) (__VA_ARGS__)
+#define nc_inq_var_filter_ids(...) QD_NETCDF (nc_inq_var_filter_ids) (__VA_ARGS__)
 #define nc_inq_varid(...) QD_NETCDF (nc_inq_varid) (__VA_ARGS__)
 #define nc_inq_varndims(...) QD_NETCDF (nc_inq_varndims) (__VA_ARGS__)
 #define nc_open(...) QD_NETCDF (nc_open) (__VA_ARGS__)
