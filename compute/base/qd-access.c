@@ -129,10 +129,9 @@ list_entries (const QdAccess *access)
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
   if (stored != NULL && g_bytes_get_size (stored) > sizeof (struct posix_acl_xattr_header))
-    g_array_append_vals (entries,
-                         (const struct posix_acl_xattr_header *) g_bytes_get_data (stored, NULL)
-                             + 1,
-                         g_bytes_get_size (stored) / sizeof (Entry));
+    g_array_append_vals (
+        entries, (const struct posix_acl_xattr_header *) g_bytes_get_data (stored, NULL) + 1,
+        g_bytes_get_size (stored) / sizeof (Entry));
   else
     set_rights (entries, ACL_GROUP_OBJ, ACL_UNDEFINED_ID, mask);
 

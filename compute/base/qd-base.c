@@ -108,5 +108,6 @@ qd_check_room (gsize bytes, GError **error)
 {
   g_autofree gpointer untouched = g_try_malloc (MAX (bytes, 1));
 
-  return (untouched != NULL && (bytes < LARGE_BYTES || qd_memory_cap_check (0, 0, NULL))) || qd_fail_for_memory (bytes, error);
+  return (untouched != NULL && (bytes < LARGE_BYTES || qd_memory_cap_check (0, 0, NULL)))
+         || qd_fail_for_memory (bytes, error);
 }

@@ -157,5 +157,6 @@ qd_figure_save (const char *path,
 
   /* An SVG or a PDF is written only now. */
   cairo_surface_finish (surface);
-  return qd_paint_check_status (cairo_surface_status (surface), error) && qd_output_commit (output, error);
+  return qd_paint_check_status (cairo_surface_status (surface), error)
+         && qd_output_commit (output, error);
 }

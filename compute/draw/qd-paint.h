@@ -138,8 +138,8 @@ qd_surface_row (cairo_surface_t *surface, int row)
 typedef cairo_surface_t QdSurface;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 
-/* Whether a memory cap leaves room for lettering, for want of which Pango would abort. A new surface
- * has been checked already. */
+/* Whether a memory cap leaves room for lettering, for want of which Pango would abort. A new
+ * surface has been checked already. */
 gboolean qd_paint_check_room (GError **error);
 
 gboolean qd_paint_check_status (cairo_status_t status, GError **error);

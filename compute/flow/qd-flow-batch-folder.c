@@ -27,7 +27,7 @@ struct _QdFlowFolder
   GStrv inputs;
   char *settings, *recorded;
   GHashTable *accesses; /* by name, of the frames that were removed to be drawn again */
-  int descriptor; /* every running batch holds a shared lock on it */
+  int descriptor;       /* every running batch holds a shared lock on it */
 };
 
 void

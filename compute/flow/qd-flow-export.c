@@ -276,9 +276,9 @@ qd_flow_draw_frame (const QdFlowResult *result,
 {
   g_auto (Sheet) sheet = { 0 };
   g_autoptr (QdSurface) frame = sheet_init (&sheet, result, params, phase, error)
-                               ? qd_surface_new (sheet.paper.width * sheet.scale,
-                                                 sheet.paper.height * sheet.scale, error)
-                               : NULL;
+                                    ? qd_surface_new (sheet.paper.width * sheet.scale,
+                                                      sheet.paper.height * sheet.scale, error)
+                                    : NULL;
   cairo_t *cr;
 
   if (frame == NULL)

@@ -330,7 +330,8 @@ read_currents (const QdFlowFile *file, Currents *currents, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const gboolean done =
-      check_open (file, error) && (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
+      check_open (file, error)
+      && (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
 
   if (done)
     settle (file, currents);

@@ -241,7 +241,8 @@ file_new (const char *const paths[2], GError **error)
 {
   g_autoptr (QdFlowFile) file = g_new (QdFlowFile, 1);
 
-  *file = (QdFlowFile){ contents_new (), g_ptr_array_new_with_free_func ((GDestroyNotify) qd_netcdf_close),
+  *file = (QdFlowFile){ contents_new (),
+                        g_ptr_array_new_with_free_func ((GDestroyNotify) qd_netcdf_close),
                         .centre_filters = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter)) };
   for (int c = 0; c < 2; c++)
     file->filters[c] = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter));

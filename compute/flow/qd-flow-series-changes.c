@@ -221,7 +221,11 @@ follow (QdFlowSeries *series, int number, QdJob *job)
 }
 
 static gboolean
-read_once (QdFlowSeries *series, QdFlowRequest *request, guint64 *digest, QdJob *job, GError **error)
+read_once (QdFlowSeries *series,
+           QdFlowRequest *request,
+           guint64 *digest,
+           QdJob *job,
+           GError **error)
 {
   const QdFlowStep *step = &series->steps[request->step];
 

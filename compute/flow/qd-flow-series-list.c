@@ -127,8 +127,9 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
     return FALSE;
 
   g_array_append_val (parts, part);
-  contents = qd_flow_part_check_unlocked (&part, &problem)
-                 ? qd_flow_series_switch (listing->series, parts->len - 1, &is_foreign, listing->job, &problem) : NULL;
+  contents = qd_flow_part_check_unlocked (&part, &problem) ? qd_flow_series_switch (
+                 listing->series, parts->len - 1, &is_foreign, listing->job, &problem)
+                                                           : NULL;
   for (int i = 0; contents != NULL && i < contents->n_times; i++)
     g_array_append_val (listing->steps,
                         ((QdFlowStep){ contents->times[i], .part = parts->len - 1, .index = i }));

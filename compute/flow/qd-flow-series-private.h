@@ -14,8 +14,8 @@ typedef struct
 typedef struct
 {
   const char *paths[2];
-  double start, end; /* the seconds of its first and its last step */
-  int n_times;       /* when it was listed */
+  double start, end;       /* the seconds of its first and its last step */
+  int n_times;             /* when it was listed */
   QdFlowSample samples[2]; /* the earliest, and the latest but for the last step */
 } QdFlowPart;
 
@@ -35,7 +35,7 @@ struct _QdFlowReader
   GPtrArray *grid_paths;
   GHashTable *listed; /* each path's QdFileState from before it was first opened */
 
-  GMutex lock; /* guards the rest */
+  GMutex lock;          /* guards the rest */
   GHashTable *appended; /* the state in which a path was last found to have only grown */
   GError *unheard;      /* met by a survey, and not yet reported */
   QdFlowFile *file;

@@ -245,7 +245,8 @@ fetch (QdFlowSeries *series, QdFlowRequest *request, QdJob *job, GError **error)
     {
       when = qd_flow_series_describe_step (series, request->step);
       g_prefix_error (&problem, "%s: ", when);
-      qd_file_prefix_error (&problem, g_array_index (reader->parts, QdFlowPart, step->part).paths[0]);
+      qd_file_prefix_error (&problem,
+                            g_array_index (reader->parts, QdFlowPart, step->part).paths[0]);
     }
   if (problem->domain == G_IO_ERROR ? problem->code == G_IO_ERROR_WRONG_ETAG
                                     : g_error_matches (problem, QD_ERROR, QD_ERROR_MEMORY))
@@ -479,7 +480,8 @@ qd_flow_series_open (const char *const *paths,
 
   top = series->contents->surface_level;
   first = qd_flow_series_survey (series, job);
-  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error) || !check_units (series, job, error)
+  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error)
+      || !check_units (series, job, error)
       || (first != NULL && !finish_field (series, first, top, NULL, job, error)))
     return NULL;
 

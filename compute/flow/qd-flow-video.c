@@ -20,7 +20,8 @@ typedef struct
 } Codec;
 
 /* Left to itself, ffmpeg would make do with one that browsers do not play. */
-static const Codec mp4 = { "H.264", "libx264", "-crf 19 -preset faster -movflags +faststart -f mp4" };
+static const Codec mp4 = { "H.264", "libx264",
+                           "-crf 19 -preset faster -movflags +faststart -f mp4" };
 static const Codec webm = { "VP9", "libvpx-vp9",
                             "-crf 30 -b:v 0 -deadline realtime -cpu-used 6 -row-mt 1 -f webm" };
 
@@ -133,7 +134,12 @@ finish (QdFlowVideo *video, gboolean took_all, GCancellable *cancellable, GError
         name, video->codec->name, video->codec->encoder);
 
   valid = g_utf8_make_valid (reason->str, -1);
-  return qd_fail (error, QD_ERROR_OUTPUT, qd_memory_is_capped () ? _ ("ffmpeg could not make “%s”, perhaps because there is not enough memory under the cap: %s") : _ ("ffmpeg could not make “%s”: %s"), name, valid);
+  return qd_fail (
+      error, QD_ERROR_OUTPUT,
+      qd_memory_is_capped () ? _ (
+          "ffmpeg could not make “%s”, perhaps because there is not enough memory under the cap: %s")
+                             : _ ("ffmpeg could not make “%s”: %s"),
+      name, valid);
 }
 
 gboolean

@@ -13,7 +13,8 @@
 
 GRecMutexLocker *qd_netcdf_lock (void);
 
-/* Turns one of the library's status codes into an error. Clear errno before the call that gave it. */
+/* Turns one of the library's status codes into an error. Clear errno before the call that gave it.
+ */
 gboolean qd_netcdf_check (int status, GError **error);
 
 typedef struct

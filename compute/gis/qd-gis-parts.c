@@ -4,6 +4,7 @@
 #include "qd-text.h"
 
 #define HEAD_BYTES 100
+#define MAX_TEXT_BYTES (1 << 20)
 #define DBF_HEAD_BYTES 32
 
 typedef struct
@@ -45,9 +46,22 @@ measure (const char *path, const guint8 head[HEAD_BYTES])
   return 0;
 }
 
+/* GDAL would take well-known text that ends too soon for no coordinate system at all. */
+static gboolean
+has_open_brackets (GBytes *text)
+{
+  const char *characters = g_bytes_get_data (text, NULL);
+  int depth = 0;
+
+  for (gsize i = 0; i < g_bytes_get_size (text); i++)
+    depth += (characters[i] == '[') - (characters[i] == ']');
+  return depth > 0;
+}
+
 static gboolean
 add_part (GArray *parts, const char *path, GError **error)
 {
+  const gboolean is_text = qd_file_has_extension (path, ".prj");
   g_autofree char *name = g_filename_display_basename (path);
   g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) bytes = NULL;
@@ -55,12 +69,13 @@ add_part (GArray *parts, const char *path, GError **error)
   Part part;
 
   if (!qd_file_state_note (&part.state, path, error)
-      || (input = qd_input_open (path, error)) == NULL || (bytes = qd_input_read_head (input, HEAD_BYTES, error)) == NULL)
+      || (input = qd_input_open (path, error)) == NULL
+      || (bytes = qd_input_read_head (input, is_text ? MAX_TEXT_BYTES : HEAD_BYTES, error)) == NULL)
     return FALSE;
 
   if (g_bytes_get_size (bytes) > 0)
-    memcpy (head, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
-  if (part.state.size < measure (path, head))
+    memcpy (head, g_bytes_get_data (bytes, NULL), MIN (g_bytes_get_size (bytes), HEAD_BYTES));
+  if (part.state.size < measure (path, head) || (is_text && has_open_brackets (bytes)))
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is cut short: it ends at byte %s."), name,
                     qd_label_count (part.state.size).text);
 
@@ -72,7 +87,9 @@ add_part (GArray *parts, const char *path, GError **error)
 GArray *
 qd_gis_parts_note (const char *path, GError **error)
 {
-  static const char *const extensions[] = { "shx", "SHX", "dbf", "DBF", "prj", "PRJ", "cpg", "CPG" };
+  static const char *const extensions[] = {
+    "shx", "SHX", "dbf", "DBF", "prj", "PRJ", "cpg", "CPG"
+  };
   g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
 
   g_array_set_clear_func (parts, part_clear);

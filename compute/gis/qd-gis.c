@@ -206,7 +206,8 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   if (text != NULL)
     return qd_fail_null (
         error, QD_ERROR_INPUT,
-        _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"), text);
+        _ ("The file is damaged, or is no GeoPackage, Shapefile, GeoJSON or spreadsheet. %s"),
+        text);
   if (table->csv != NULL)
     return g_steal_pointer (&table);
   if (layer == NULL)
@@ -235,9 +236,13 @@ qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **erro
   const QdGisModule *module = get_module (error);
   /* Enough for the file, and for GDAL's cache of it. */
   const gsize bytes = (gsize) raster->size.width * raster->size.height * raster->n_bands
-                      * (raster->type == QD_GIS_DOUBLE ? 8 : raster->type == QD_GIS_GREY ? 1 : 4);
+                      * (raster->type == QD_GIS_DOUBLE ? 8
+                         : raster->type == QD_GIS_GREY ? 1
+                                                       : 4);
 
-  return module != NULL && qd_memory_cap_check (bytes + MIN (bytes, QD_GIS_CACHE_BYTES) + WORKING_BYTES, 0, error) && save (module, module->encode_geotiff (raster), path, error);
+  return module != NULL
+         && qd_memory_cap_check (bytes + MIN (bytes, QD_GIS_CACHE_BYTES) + WORKING_BYTES, 0, error)
+         && save (module, module->encode_geotiff (raster), path, error);
 }
 
 /* SQLite keeps changes beside a file while a program has it open. A new file would lose them. */
@@ -268,7 +273,8 @@ read_package (const char *path, GBytes **package, GError **error)
 
   if (qd_output_is_stream (path) || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return TRUE;
-  if ((input = qd_input_open (path, error)) == NULL || (head = qd_input_read_head (input, strlen (QD_SQLITE_MARK), error)) == NULL)
+  if ((input = qd_input_open (path, error)) == NULL
+      || (head = qd_input_read_head (input, strlen (QD_SQLITE_MARK), error)) == NULL)
     return FALSE;
   if (g_bytes_get_size (head) < strlen (QD_SQLITE_MARK)
       || !has_text (g_bytes_get_data (head, NULL), strlen (QD_SQLITE_MARK), QD_SQLITE_MARK))

@@ -42,15 +42,15 @@ qd_jpeg_watch_sees_damage (QdJpegWatch *watch, j_decompress_ptr codec)
     case JWRN_HUFF_BAD_CODE:
     case JWRN_ARITH_BAD_CODE:
     case JWRN_MUST_RESYNC:
-    case JWRN_BOGUS_PROGRESSION:
       return TRUE;
     case JWRN_EXTRANEOUS_DATA:
       return is_left_over (watch, codec);
     case JTRC_RST:
       /* What the library read ahead before this marker is added to its next warning. */
       if (codec->src->next_input_byte[-MARKER_BYTES - 1] == 0)
-        watch->padding += MIN (
-            measure_padding (watch->start, codec->src->next_input_byte - MARKER_BYTES), STRAY_BYTES);
+        watch->padding +=
+            MIN (measure_padding (watch->start, codec->src->next_input_byte - MARKER_BYTES),
+                 STRAY_BYTES);
       return FALSE;
     default:
       return FALSE;

@@ -29,7 +29,8 @@ qd_jpeg_mask_read (const guint8 *data, gsize size, QdPixels *pixels, QdJob *job,
     return FALSE;
   /* Cameras append other things, and may end them in the same way, but without zlib's header. */
   status = uncompress (bits, &n_bytes, data + start, end - start);
-  if (status != Z_OK && data[start] == ZLIB_METHOD && (ZLIB_METHOD << 8 | data[start + 1]) % 31 == 0)
+  if (status != Z_OK && data[start] == ZLIB_METHOD
+      && (ZLIB_METHOD << 8 | data[start + 1]) % 31 == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The JPEG’s mask is damaged."));
   if (status != Z_OK || n_bytes < qd_div_up (n, 8))
     return TRUE;

@@ -105,8 +105,8 @@ qd_tiff_inflate (TIFF *tiff, QdTiffStream *stream, const QdTiffBlock *block, GEr
   const gsize packed_size = TIFFGetStrileByteCount (tiff, block->number),
               size = block->rows * block->row_bytes;
   /* At the foot of the image, the rows below it may be stored or not. */
-  const gsize room = MAX (
-      size, (gsize) MIN ((double) block->full_rows * block->row_bytes, MAX_RATIO * 1.0 * packed_size));
+  const gsize room = MAX (size, (gsize) MIN ((double) block->full_rows * block->row_bytes,
+                                             MAX_RATIO * 1.0 * packed_size));
   g_autoptr (Inflater) inflater = libdeflate_alloc_decompressor ();
   qd_automemory guint8 *packed = qd_tiff_read_packed (tiff, stream, block->number, error);
   qd_automemory guint8 *larger = NULL;

@@ -183,8 +183,7 @@ decode_block (TIFF *tiff,
     return qd_tiff_fail_to_read (stream, error) != NULL;
 
   return layout->compression != COMPRESSION_JPEG || layout->bits != 8
-         || stream->doubt == QD_TIFF_NO_DOUBT
-         || check_jpeg (tiff, stream, block->number, error);
+         || stream->doubt == QD_TIFF_NO_DOUBT || check_jpeg (tiff, stream, block->number, error);
 }
 
 static gboolean
@@ -202,8 +201,9 @@ read_block (TIFF *tiff,
   if (layout->shift == 0)
     return decode_block (tiff, stream, layout, block, error);
 
-  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, block->number) + layout->shift,
-                          block->data, size)
+  if (qd_tag_source_read (&stream->source,
+                          TIFFGetStrileOffset (tiff, block->number) + layout->shift, block->data,
+                          size)
       < size)
     return qd_tiff_fail_to_read (stream, error) != NULL;
   if (stream->source.is_big_endian && layout->bits % 8 == 0)
@@ -228,7 +228,11 @@ read_blocks (TIFF *tiff,
                                && layout->bits == 8 * qd_data_types[pixels->type].size
                                && (gsize) row_bytes == qd_pixels_get_row_bytes (pixels);
   qd_automemory guint8 *block = qd_memory_new (
-      is_in_place ? 1 : MIN ((double) count_decoded_rows (tiff, layout, layout->block_height) * row_bytes, 0x1p62), NULL, error);
+      is_in_place
+          ? 1
+          : MIN ((double) count_decoded_rows (tiff, layout, layout->block_height) * row_bytes,
+                 0x1p62),
+      NULL, error);
   guint64 filler;
 
   if (block == NULL)

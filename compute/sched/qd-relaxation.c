@@ -17,8 +17,8 @@
 #define SWEEPS 130
 #define COOLING 0.93
 
-/* Where costs are a size times a speed, only their rounding tells the devices apart, and the simplex
- * method would move nearly every kind by itself. This many sweeps resolve TOLERANCE. */
+/* Where costs are a size times a speed, only their rounding tells the devices apart, and the
+ * simplex method would move nearly every kind by itself. This many sweeps resolve TOLERANCE. */
 #define FINE_SWEEPS 260
 
 /* Pricing all kinds a number of times that does not grow with them keeps the time linear. After

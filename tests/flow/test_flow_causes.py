@@ -95,6 +95,7 @@ def make_wells(path):
     [
         ("a.shp", "a.dbf", 0),
         ("a.shp", "a.dbf", -40),
+        ("a.shp", "a.prj", -40),
         ("a.shp", "a.shx", -16),
         ("a.shp", "a.shp", -16),
         ("a.gpkg", "a.gpkg", -16),

@@ -10,7 +10,16 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from spark.cluster import PYTHON, VENV, find_family, finish, kill_family, launch, run_cluster, wait_until
+from spark.cluster import (
+    PYTHON,
+    VENV,
+    find_family,
+    finish,
+    kill_family,
+    launch,
+    run_cluster,
+    wait_until,
+)
 from support import DATA, ROOT, program, run_cli
 
 SOURCE = ROOT / "app/spark/quadrant_spark.py"
