@@ -4,6 +4,9 @@
 
 #include "qd-contours.h"
 
+/* With its share of the squares and the lines, in arrays that grow by doubling. */
+#define BYTES_PER_POINT 64
+
 typedef struct
 {
   int column, row;
@@ -152,6 +155,29 @@ find_squares (Tracer *tracer, GArray *squares)
           west = east;
         }
     }
+}
+
+static double
+count_crossings (const QdTicks *levels, double a, double b)
+{
+  const double crossings = fabs (floor ((a - levels->first) / levels->step)
+                                 - floor ((b - levels->first) / levels->step));
+
+  return crossings > 0 ? MIN (crossings, levels->count) : 0;
+}
+
+gsize
+qd_contours_bound_bytes (const QdField *field, QdTicks levels)
+{
+  const gsize width = field->size.width, n_cells = width * field->size.height;
+  double n_points = 0;
+
+  for (gsize cell = 0; cell + width < n_cells; cell++)
+    n_points += count_crossings (&levels, field->values[cell], field->values[cell + width])
+                + ((cell + 1) % width > 0
+                       ? count_crossings (&levels, field->values[cell], field->values[cell + 1])
+                       : 0);
+  return n_cells + n_points * BYTES_PER_POINT;
 }
 
 QdContours *

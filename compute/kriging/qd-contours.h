@@ -29,4 +29,7 @@ typedef struct
 QdContours *qd_contours_trace (const QdField *field, QdTicks levels);
 void qd_contours_free (QdContours *contours);
 
+/* The most memory that tracing them takes. */
+gsize qd_contours_bound_bytes (const QdField *field, QdTicks levels);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdContours, qd_contours_free)

@@ -10,6 +10,9 @@
 /* Contours and the relief come from means over a few cells, about this many across. */
 #define FIELD_POINTS 320
 
+/* The fade, the coarse field and its contours, whatever the grid. */
+#define OVERLAY_BYTES (16 << 20)
+
 #define USUAL_LEVELS 9
 #define PEAK_LEVELS 5
 #define MAX_LEVELS 1000
@@ -369,6 +372,7 @@ qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, G
   figure->shows_samples = !params->no_samples;
   if (!qd_kriging_params_get_limits (params, &low, &high, error)
       || (figure->image = qd_surface_new (result->size.width, result->size.height, error)) == NULL
+      || !qd_check_room (OVERLAY_BYTES, error)
       || !qd_kriging_result_weigh (result, params, &figure->weights, error))
     return NULL;
   name_figure (figure);

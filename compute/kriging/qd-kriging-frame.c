@@ -35,11 +35,14 @@ frame_plane (QdKrigingFrame *frame, const QdKrigingResult *result)
   frame->length_exponent = OFFSET_BITS - exponent;
 }
 
+/* The factoring adds errors of its own, which grow with the root of the neighbours. */
 static double
-find_ratio (const QdKrigingPlan *plan)
+estimate_correlation_error (const QdKrigingPlan *plan)
 {
-  return hypot (plan->long_axis[0], plan->long_axis[1])
-         / hypot (plan->short_axis[0], plan->short_axis[1]);
+  const double ratio = hypot (plan->long_axis[0], plan->long_axis[1])
+                       / hypot (plan->short_axis[0], plan->short_axis[1]);
+
+  return MAX (MIN_HARMLESS_RATIO / ratio, 1) * sqrt (0.75 + plan->nmax / 64.0);
 }
 
 QdKrigingFrame
@@ -48,7 +51,7 @@ qd_kriging_make_frame (const QdKrigingResult *result)
   const QdKrigingPlan *plan = &result->problem.plan;
   QdKrigingFrame frame = { .length_exponent = QD_GLOBE_EXPONENT,
                            .correlated = plan->correlated,
-                           .lag_error = MAX (MIN_HARMLESS_RATIO / find_ratio (plan), 1) };
+                           .correlation_error = estimate_correlation_error (plan) };
   double unit, scale;
   int exponent;
 

@@ -1,10 +1,17 @@
 #include "qd-figure.h"
 #include "qd-file.h"
+#include "qd-in-use.h"
 #include "qd-kriging-figure.h"
 #include "qd-kriging-private.h"
 #include "qd-text.h"
 
 #include <glib/gstdio.h>
+
+/* The page, and the fonts and threads of Pango, which aborts where it finds no room for them. */
+#define DRAWING_BYTES ((gsize) 112 << 20)
+
+/* In a text that grows by doubling. */
+#define VALIDATION_ROW_BYTES 320
 
 static void
 append_row (GString *text, const double *numbers, guint n)
@@ -251,7 +258,7 @@ write_text (const QdKrigingExport *grid,
     }
   if (!qd_output_commit_all ((QdOutput *[]){ output, projection }, 2, error))
     return FALSE;
-  if (outdated != NULL)
+  if (outdated != NULL && qd_in_use_check (outdated, NULL))
     g_unlink (outdated);
   return TRUE;
 }
@@ -304,6 +311,7 @@ static QdContours *
 trace_all (const QdKrigingExport *grid, const QdKrigingParams *params, GError **error)
 {
   g_autofree double *values = copy_band (grid, qd_kriging_layer_get_quantity (params->show), error);
+  const QdField field = { values, grid->result->size, grid->result->extent };
   double low = INFINITY, high = -INFINITY;
   QdTicks levels;
 
@@ -318,7 +326,9 @@ trace_all (const QdKrigingExport *grid, const QdKrigingParams *params, GError **
       }
   if (!qd_kriging_choose_levels (&levels, low, high, params->interval, error))
     return NULL;
-  return qd_contours_trace (&(QdField){ values, grid->result->size, grid->result->extent }, levels);
+  return qd_check_room (qd_contours_bound_bytes (&field, levels), error)
+             ? qd_contours_trace (&field, levels)
+             : NULL;
 }
 
 /* Three steps of 0.1 are written as 0.3. */
@@ -400,10 +410,15 @@ qd_kriging_write (gpointer data, gconstpointer params, const char *path, QdJob *
   if (!check_overwrite (result->samples, params, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return qd_kriging_save_figure (result, params, path, error);
+    return qd_check_room (DRAWING_BYTES + sizeof (guint32) * qd_kriging_result_count_cells (result),
+                          error)
+           && qd_kriging_save_figure (result, params, path, error);
   if (result->prediction != NULL)
     return write_grid (result, params, path, job, error);
 
+  if (result->validation != NULL
+      && !qd_check_room ((gsize) result->samples->n * VALIDATION_ROW_BYTES, error))
+    return FALSE;
   if (result->validation != NULL)
     append_validation (text, result);
   else

@@ -232,6 +232,25 @@ check_globe (const QdSampleReader *reader, GError **error)
   return TRUE;
 }
 
+/* Calling the coordinates planar is the answer that keeps the system. */
+static gboolean
+ask_about_area (const QdSampleReader *reader, GError **error)
+{
+  const QdKrigingParams *params = reader->params;
+  g_autofree char *message = g_strdup_printf (
+      _ ("The samples lie far outside the area that “%s” is meant for."), reader->crs->name);
+
+  if (params->planar || params->coordinates == QD_KRIGING_PLANAR)
+    {
+      qd_job_warn (reader->job, "%s", message);
+      return TRUE;
+    }
+  (void) qd_ask (error, "%s", message);
+  qd_offer_typed (error, _ ("Name another system"), "crs", "CRS");
+  qd_offer (error, _ ("They are in that system all the same"), "planar", "true", NULL);
+  return FALSE;
+}
+
 /* A projected system is meant for one part of the Earth. */
 static gboolean
 check_area (const QdSampleReader *reader, GError **error)
@@ -243,11 +262,7 @@ check_area (const QdSampleReader *reader, GError **error)
     return TRUE;
   if (reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y]
       || !qd_crs_covers (reader->crs, y, x))
-    {
-      qd_job_warn (reader->job, _ ("The samples lie far outside the area that “%s” is meant for."),
-                   reader->crs->name);
-      return TRUE;
-    }
+    return ask_about_area (reader, error);
 
   x_key = qd_column_get_key (reader->table, reader->columns[QD_ROLE_X]);
   y_key = qd_column_get_key (reader->table, reader->columns[QD_ROLE_Y]);

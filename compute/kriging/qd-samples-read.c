@@ -1,6 +1,7 @@
 /* From a file to samples, through the steps of a QdSampleReader. */
 
 #include "qd-file.h"
+#include "qd-input.h"
 #include "qd-samples-private.h"
 #include "qd-text.h"
 
@@ -201,6 +202,24 @@ read_layer (QdSampleReader *reader, const char *path, GError **error)
   return FALSE;
 }
 
+/* GDAL reads its formats by itself, so of those the head is enough. */
+static GBytes *
+read_file (const char *path, GError **error)
+{
+  g_autoptr (QdInput) input = qd_input_open (path, error);
+  g_autoptr (GBytes) head = NULL;
+
+  if (input == NULL || !qd_file_check_not_empty (path, qd_input_get_size (input), error)
+      || (head = qd_input_read_head (input, SNIFFED_BYTES, error)) == NULL)
+    return NULL;
+  if (qd_gis_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head)))
+    return g_steal_pointer (&head);
+  if (qd_file_check_size (qd_input_get_size (input), QD_MAX_TABLE_MEGABYTES, error))
+    return qd_input_read_whole (input, error);
+  qd_file_prefix_error (error, path);
+  return NULL;
+}
+
 /* Leaves the reader with a table of the rows that count. */
 static gboolean
 open_table (QdSampleReader *reader, const char *path, GBytes *bytes, GError **error)
@@ -226,7 +245,7 @@ open_table (QdSampleReader *reader, const char *path, GBytes *bytes, GError **er
 QdSamples *
 qd_samples_read (const char *path, const QdKrigingParams *params, QdJob *job, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = read_file (path, error);
   g_auto (QdSampleReader) reader = { params, job };
   QdSamples *samples;
 
@@ -270,7 +289,7 @@ qd_samples_list_values (const char *path,
                         const char *column,
                         GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_file_read (path, error);
+  g_autoptr (GBytes) bytes = read_file (path, error);
   g_auto (QdSampleReader) reader = { params };
   GStrv values = NULL;
 

@@ -63,9 +63,17 @@ start_search (const QdKrigingPlan *plan,
   return search;
 }
 
+/* The rare exact walk would otherwise claim registers enough to halve the threads that run at once.
+ */
+#ifdef __CUDACC__
+#define GROUPS_AT_ONCE(n) __launch_bounds__ (QD_KRIGING_GROUP_CELLS, n)
+#else
+#define GROUPS_AT_ONCE(n)
+#endif
+
 /* It also clears @doubts, which has a flag for each block of the batch. */
-#define DEFINE_SEARCH(variant, find, wanted, n_keys, capacity, n)                                  \
-  QD_KERNEL void qd_kriging_search_##variant##_single (                                            \
+#define DEFINE_SEARCH(variant, n_groups, find, wanted, n_keys, capacity, n)                        \
+  QD_KERNEL void GROUPS_AT_ONCE (n_groups) qd_kriging_search_##variant##_single (                  \
       QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
       QD_GLOBAL const QdKrigingLine *lines, QdKrigingFrame frame,                                  \
       QD_GLOBAL const QdSingleNode *nodes, QD_GLOBAL const QdSinglePoint *points,                  \
@@ -134,10 +142,11 @@ start_search (const QdKrigingPlan *plan,
   }
 
 /* clang-format off */
-DEFINE_SEARCH (few, qd_single_search_few, plan.nmax, QD_KRIGING_FEW, QD_KRIGING_FEW, QD_KRIGING_FEW)
-DEFINE_SEARCH (many, qd_single_search, plan.nmax, QD_KRIGING_MAX_NEIGHBOURS,
+DEFINE_SEARCH (few, 2, qd_single_search_few, plan.nmax, QD_KRIGING_FEW, QD_KRIGING_FEW,
+               QD_KRIGING_FEW)
+DEFINE_SEARCH (many, 4, qd_single_search, plan.nmax, QD_KRIGING_MAX_NEIGHBOURS,
                QD_KRIGING_MAX_NEIGHBOURS, QD_SYSTEM_ORDER (plan.nmax))
-DEFINE_SEARCH (by_quadrant, qd_single_search_quadrants, plan.per_quadrant,
+DEFINE_SEARCH (by_quadrant, 4, qd_single_search_quadrants, plan.per_quadrant,
                QD_KRIGING_MAX_PER_QUADRANT, QD_KRIGING_MAX_NEIGHBOURS,
                QD_MAX (plan.nmax, (uint32_t) QD_KRIGING_FEW))
 DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW)

@@ -7,10 +7,13 @@
 
 #include "qd-kriging-offsets.h"
 
-/* Rounding errors grow with the values' roughness, |a|, and with the inverse of the least pivot.
- * Below these limits single precision was measured to stay within half of 1e-4. */
-#define QD_MAX_SINGLE_ROUGHNESS 400
-#define QD_MAX_SINGLE_INVERSE_PIVOT 30
+/* To first order, errors in the correlations reach a prediction through the cell's weights λ and
+ * the dual weights α = C⁻¹(z − mean), and a variance through λ twice. So they grow by about |λ| |α|
+ * and |λ|². Below this growth they were measured to stay well within 1e-4. */
+#define QD_MAX_ERROR_GROWTH 300
+
+/* With a smaller pivot, those weights are themselves in doubt. */
+#define QD_MAX_INVERSE_PIVOT 30
 
 /* The square of a step that is too short for offsets to give it a float's digits. Samples are
  * four times as far apart, so that a cell is this close to one at most. */
@@ -26,6 +29,7 @@
 #define QD_AT_Y_PART(n) QD_AT_DRIFT (n, 2)
 #define QD_AT_Z_PART(n) QD_SYSTEM_ENTRIES (n)
 #define QD_AT_DOUBT (QD_AT_TREND + 1)
+#define QD_AT_DUAL_SQUARES (QD_AT_TREND + 2)
 
 #define QD_INTEGER(system, index) (*(QD_GLOBAL int32_t *) &QD_ENTRY (system, index))
 
@@ -147,17 +151,104 @@ qd_correlate_single_system (const QdKrigingModel *model,
 }
 
 QD_FN int
-qd_system_suits_single (const QdKrigingFrame *frame, QdSystem system, uint32_t n)
+qd_has_small_pivot (QdSystem system, uint32_t n)
 {
-  const float roughness =
-      qd_sqrt (qd_system_dot (system, n, QD_AT_VALUES (n), QD_AT_VALUES (n)) / frame->sill);
-  float inverse_pivot = 1;
+  int is_small = 0;
 
   for (uint32_t i = 0; i < n; i++)
-    inverse_pivot = QD_MAX (inverse_pivot, QD_ENTRY (system, QD_AT_L (n, i, i)));
-  inverse_pivot *= frame->lag_error;
-  return inverse_pivot < QD_MAX_SINGLE_INVERSE_PIVOT
-         && roughness * inverse_pivot < QD_MAX_SINGLE_ROUGHNESS;
+    is_small |= !(QD_ENTRY (system, QD_AT_L (n, i, i)) < QD_MAX_INVERSE_PIVOT);
+  return is_small;
+}
+
+/* The squared length of L⁻ᵀ(@vector + @share Q), as qd_system_substitute () goes but backwards. It
+ * spoils @vector. */
+QD_FN float
+qd_sum_squared_weights (const QdKrigingModel *model,
+                        QdSystem system,
+                        uint32_t n,
+                        float share,
+                        float *vector)
+{
+  float squares = 0;
+
+  QD_UNROLL
+  for (uint32_t done = 0; done < n; done += QD_SYSTEM_TILE)
+    {
+      const uint32_t top = n - QD_SYSTEM_TILE - done;
+      float rests[QD_SYSTEM_TILE];
+
+      QD_UNROLL
+      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+        rests[i] =
+            vector[top + i]
+            + (model->n_drift > 0 ? share * QD_ENTRY (system, QD_AT_DRIFT (n, 0) + top + i) : 0);
+      QD_UNROLL
+      for (uint32_t k = n - done; k < n; k++)
+        {
+          QD_UNROLL
+          for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+            rests[i] =
+                qd_mul_add (-QD_ENTRY (system, QD_AT_L (n, k, top + i)), vector[k], rests[i]);
+        }
+      QD_UNROLL
+      for (int i = QD_SYSTEM_TILE - 1; i >= 0; i--)
+        {
+          QD_UNROLL
+          for (int k = 0; k < QD_SYSTEM_TILE; k++)
+            if (k > i)
+              rests[i] = qd_mul_add (-QD_ENTRY (system, QD_AT_L (n, top + k, top + i)), rests[k],
+                                     rests[i]);
+          vector[top + i] = rests[i] *= QD_ENTRY (system, QD_AT_L (n, top + i, top + i));
+          squares = qd_mul_add (rests[i], rests[i], squares);
+        }
+    }
+  return squares;
+}
+
+/* |α|² in sills, and |a|² for the rounding of the values themselves. */
+QD_FN float
+qd_sum_dual_squares (const QdKrigingFrame *frame,
+                     const QdKrigingModel *model,
+                     QdSystem system,
+                     uint32_t n,
+                     float *vector)
+{
+  QD_UNROLL
+  for (uint32_t i = 0; i < n; i++)
+    vector[i] = QD_ENTRY (system, QD_AT_VALUES (n) + i);
+  return (qd_sum_squared_weights (model, system, n, -QD_ENTRY (system, QD_AT_TREND), vector)
+          + qd_system_dot (system, n, QD_AT_VALUES (n), QD_AT_VALUES (n)))
+         / frame->sill;
+}
+
+QD_FN int
+qd_holds_accuracy (const QdKrigingFrame *frame, float dual_squares, float weight_squares)
+{
+  const float limit = QD_MAX_ERROR_GROWTH / frame->correlation_error;
+
+  return (1 + weight_squares) * dual_squares < limit * limit && 1 + weight_squares < limit;
+}
+
+/* For the cell whose y is in @vector, which this spoils. A nugget bounds the weights, and mostly
+ * spares working them out. */
+QD_FN int
+qd_cell_holds_accuracy (const QdKrigingFrame *frame,
+                        const QdKrigingModel *model,
+                        QdSystem system,
+                        uint32_t n,
+                        float *vector)
+{
+  const float dual_squares = QD_ENTRY (system, QD_AT_DUAL_SQUARES);
+  float residual = QD_ENTRY (system, QD_AT_TRIANGLE);
+
+  if (qd_holds_accuracy (frame, dual_squares, 1 / qd_at_least (1 - model->correlated, 1e-6f)))
+    return 1;
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < n; i++)
+    residual -= vector[i] * QD_ENTRY (system, QD_AT_DRIFT (n, 0) + i);
+  return qd_holds_accuracy (frame, dual_squares,
+                            qd_sum_squared_weights (model, system, n, residual, vector));
 }
 
 QD_FN void
@@ -174,7 +265,8 @@ qd_factor_single_set (const QdKrigingPlan *plan,
   const int is_in_doubt = qd_correlate_single_system (&model, system, n, count);
 
   qd_system_factor (&model, system, n, vector);
-  QD_INTEGER (system, QD_AT_DOUBT) = is_in_doubt || !qd_system_suits_single (frame, system, n);
+  QD_INTEGER (system, QD_AT_DOUBT) = is_in_doubt || qd_has_small_pivot (system, n);
+  QD_ENTRY (system, QD_AT_DUAL_SQUARES) = qd_sum_dual_squares (frame, &model, system, n, vector);
 }
 
 /* A cell on a sample takes its value, and one that is the least bit beside it feels the nugget. */
@@ -244,6 +336,7 @@ qd_predict_single_cell (const QdKrigingFrame *frame,
     }
 
   estimate = qd_system_predict (&model, system, n, 0, 0, vector);
+  result.is_in_doubt |= !qd_cell_holds_accuracy (frame, &model, system, n, vector);
   estimate.prediction += frame->lognormal_sill * (estimate.variance / 2 - estimate.lagrange);
   result.prediction =
       qd_soft_add (origin, qd_soft_from_float (estimate.prediction, -frame->value_exponent));

@@ -161,7 +161,7 @@ typedef struct
   int32_t length_exponent, value_exponent; /* of the powers of two that convert to those units */
   float long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
   float sill, lognormal_sill, max_key;
-  float lag_error; /* what anisotropy multiplies the rounding error of a lag by */
+  float correlation_error; /* as a multiple of that of a few neighbours on a plane */
 } QdKrigingFrame;
 
 #define QD_GLOBE_EXPONENT 29

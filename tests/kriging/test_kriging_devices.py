@@ -159,7 +159,7 @@ def test_work_is_cut_to_the_largest_buffer(n, options, tmp_path):
     given = [*model_options(), *options.split()]
     tolerance = 1e-4 if "single" in options else 1e-9
     outcome = krige_posed(
-        "gpu memory=8 buffer=1",
+        "gpu memory=8 buffer=1" + " no-doubles" * ("single" in options),
         tmp_path,
         scatter(n),
         given,

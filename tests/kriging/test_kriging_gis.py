@@ -278,9 +278,16 @@ def test_a_system_shows_that_the_axes_are_swapped(tmp_path):
 
     assert "--x y --y x" in ask(tmp_path, table, "--crs=EPSG:25832")
     assert not read_samples(tmp_path, table, "--crs=EPSG:25832", "--x=y", "--y=x")[0]["warnings"]
-    assert warned(
-        read_samples(tmp_path, scatter(30), "--crs=EPSG:25832")[0], "far outside the area"
-    )
+
+
+def test_samples_far_outside_the_area_of_their_system_are_asked_about(tmp_path):
+    question = ask(tmp_path, scatter(30), "--crs=EPSG:25832")
+    report, _ = read_samples(tmp_path, scatter(30), "--crs=EPSG:25832", "--planar")
+
+    assert "far outside the area" in question
+    assert "--planar" in question
+    assert "32N" in report["crs"]
+    assert warned(report, "far outside the area")
 
 
 def test_a_shapefile_without_a_code_page_is_asked_about(tmp_path):
