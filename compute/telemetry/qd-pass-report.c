@@ -217,7 +217,7 @@ add_picture (Page *page, const QdPass *pass, const QdPlots *plots, QdJob *job, G
   const QdRect area = { 0, 0, size.width, size.height };
   g_autoptr (QdTraces) traces = qd_pass_trace (pass, plots, job, error);
   g_autoptr (QdSurface) surface =
-      traces != NULL
+      traces != NULL && qd_paint_check_room (error)
           ? qd_surface_new (PICTURE_SCALE * size.width, PICTURE_SCALE * size.height, error)
           : NULL;
   g_autoptr (GByteArray) png = g_byte_array_new ();
@@ -232,8 +232,10 @@ add_picture (Page *page, const QdPass *pass, const QdPlots *plots, QdJob *job, G
   cr = cairo_create (surface);
   qd_paint_fill (cr, &area, qd_theme_get (FALSE)->background);
   qd_strip_chart_draw (traces, cr, &area, qd_theme_get (FALSE), NAN);
-  cairo_destroy (cr);
-  cairo_surface_write_to_png_stream (surface, append_png, png);
+  if (!qd_paint_finish (cr, error)
+      || !qd_paint_check_status (cairo_surface_write_to_png_stream (surface, append_png, png),
+                                 error))
+    return FALSE;
   encoded = g_base64_encode (png->data, png->len);
   g_string_append_printf (page->html, "<img alt=\"%s\" src=\"data:image/png;base64,%s\"/>\n", label,
                           encoded);
