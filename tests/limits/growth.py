@@ -41,6 +41,13 @@ def columns(folder, n):
     return ["krige", numbers(folder, 2000, n), "--x=1", "--y=2", "--value=3", "--size=64x40"]
 
 
+def related_tasks(folder, n):
+    random = np.random.default_rng(1)
+    costs = np.outer(random.uniform(1, 10, n), random.uniform(1, 5, 9))
+    np.savetxt(folder / "costs.csv", costs, "%.6f", ",")
+    return ["schedule", folder / "costs.csv"]
+
+
 def tasks(folder, n):
     return ["schedule", numbers(folder, n, 9)]
 
@@ -93,6 +100,7 @@ CASES = [
     ("{:,} samples", samples, 100_000),
     ("2,000 samples in {:,} columns", columns, 100),
     ("{:,} tasks on 9 devices", tasks, 2000),
+    ("{:,} tasks of a size times a speed", related_tasks, 10_000),
     ("{:,} XTCE parameters", xtce_parameters, 10_000),
     ("{:,} CSV fields", csv_fields, 10_000),
     ("The example capture × {:,}", capture, 100),
