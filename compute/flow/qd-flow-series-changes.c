@@ -41,8 +41,7 @@ qd_flow_series_get_state (const QdFlowSeries *series, const char *path)
   return g_hash_table_lookup (series->reader->listed, path);
 }
 
-/* HDF5's own locking is off (see qd_init), because a reader's lock would stop the model. A user who
- * has turned it off too reads at their own risk. */
+/* HDF5's own locking is off (see qd_init), because a reader's lock would stop the model. */
 static gboolean
 is_locked (const char *path)
 {
@@ -56,8 +55,7 @@ is_locked (const char *path)
     return FALSE;
 
   /* A file that has just been made may not have its mark yet. */
-  found = g_strcmp0 (g_getenv ("HDF5_USE_FILE_LOCKING"), "FALSE") != 0
-          && read (descriptor, head, strlen (HDF5_MARK)) >= 0
+  found = read (descriptor, head, strlen (HDF5_MARK)) >= 0
           && (*head == '\0' || g_str_equal (head, HDF5_MARK))
           && flock (descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   close (descriptor);
@@ -67,7 +65,9 @@ is_locked (const char *path)
 gboolean
 qd_flow_part_check_unlocked (const QdFlowPart *part, GError **error)
 {
-  return !(is_locked (part->paths[0]) || (part->paths[1] != NULL && is_locked (part->paths[1])))
+  /* A user who has turned locking off too reads at their own risk. */
+  return g_strcmp0 (g_getenv ("HDF5_USE_FILE_LOCKING"), "FALSE") == 0
+         || !(is_locked (part->paths[0]) || (part->paths[1] != NULL && is_locked (part->paths[1])))
          || qd_fail (
              error, QD_ERROR_INPUT,
              _ ("Another program has locked the file while it writes to it. Try again when it is done."));
@@ -169,13 +169,13 @@ has_sample (const QdFlowSeries *series, const QdFlowSample *sample, QdJob *job)
 
 /* Opens the part again, to see whether it holds what it did and more. */
 static gboolean
-was_appended_to (QdFlowSeries *series, int number, gboolean is_longer, QdJob *job)
+was_appended_to (QdFlowSeries *series, int number, gboolean is_growing, QdJob *job)
 {
   const QdFlowPart *part = &g_array_index (series->reader->parts, QdFlowPart, number);
   const QdFlowContents *contents =
       qd_flow_series_switch (series, number, &(gboolean){ FALSE }, job, NULL);
 
-  if (contents == NULL || contents->n_times < part->n_times + !is_longer)
+  if (contents == NULL || contents->n_times < part->n_times + !is_growing)
     return FALSE;
   for (const QdFlowStep *step = series->steps; step < series->steps + series->n_steps; step++)
     if (step->part == number
@@ -198,7 +198,7 @@ follow (QdFlowSeries *series, int number, QdJob *job)
 
   for (int attempt = 0; attempt < ATTEMPTS; attempt++)
     {
-      gboolean is_longer = FALSE;
+      gboolean is_growing = FALSE;
       QdFileState now[2];
 
       g_clear_pointer (&reader->file, qd_flow_file_close);
@@ -207,9 +207,11 @@ follow (QdFlowSeries *series, int number, QdJob *job)
         {
           if (!may_have_grown (series, part->paths[c], &now[c]))
             return FALSE;
-          is_longer |= now[c].size > qd_flow_series_get_state (series, part->paths[c])->size;
+          /* HDF5 marks a file as soon as a model opens it, long before the next step. */
+          is_growing |= now[c].size > qd_flow_series_get_state (series, part->paths[c])->size
+                        || is_locked (part->paths[c]);
         }
-      if (was_appended_to (series, number, is_longer, job))
+      if (was_appended_to (series, number, is_growing, job))
         {
           for (int c = 0; c < 2 && part->paths[c] != NULL; c++)
             g_hash_table_insert (reader->appended, (gpointer) part->paths[c],

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -61,6 +63,13 @@ qd_flow_video_new (const char *path, double frame_rate, GError **error)
   return video->output != NULL ? g_steal_pointer (&video) : NULL;
 }
 
+/* An encoder that is stuck would not notice that its input has ended. */
+static void
+end_with_parent (gpointer unused)
+{
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+}
+
 /* The frames go through a socket, which unlike a pipe raises no signal if the encoder has died. */
 static gboolean
 start (QdFlowVideo *video, int width, int height, GError **error)
@@ -88,6 +97,7 @@ start (QdFlowVideo *video, int width, int height, GError **error)
   argv = g_strv_builder_end (builder);
 
   video->input = ends[0];
+  g_subprocess_launcher_set_child_setup (launcher, end_with_parent, NULL, NULL);
   g_subprocess_launcher_take_stdin_fd (launcher, ends[1]);
   g_subprocess_launcher_take_stderr_fd (launcher, fcntl (video->log, F_DUPFD_CLOEXEC, 0));
   g_subprocess_launcher_take_fd (launcher, fcntl (target, F_DUPFD_CLOEXEC, 0), TARGET_DESCRIPTOR);

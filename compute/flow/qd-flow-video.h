@@ -9,7 +9,7 @@ typedef struct _QdFlowVideo QdFlowVideo;
 /* Fails at once if there is no ffmpeg, or @path cannot be written. */
 QdFlowVideo *qd_flow_video_new (const char *path, double frame_rate, GError **error);
 
-/* Every frame has the size of the first. */
+/* Every frame has the size of the first. The encoder ends with the thread that adds that one. */
 gboolean qd_flow_video_add (QdFlowVideo *video, cairo_surface_t *frame, GError **error);
 
 gboolean qd_flow_video_commit (QdFlowVideo *video, GCancellable *cancellable, GError **error);

@@ -46,7 +46,7 @@ qd_netcdf_check (int status, GError **error)
         _ ("The netCDF library of this machine was built without support for this kind of file."));
   if (status == NC_ENOTNC)
     return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a NetCDF file."));
-  if (code == EACCES || code == EPERM || code == EIO || code == ESTALE || code == EMFILE
+  if (status == EACCES || status == EPERM || code == EIO || code == ESTALE || code == EMFILE
       || code == ENFILE || code == ENOLCK || code == EWOULDBLOCK)
     return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (code));
   return qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),

@@ -173,6 +173,9 @@ test_writer_is_not_locked_out (Fixture *self, gconstpointer format)
   const int descriptor = g_open (self->paths[0], O_RDWR, 0);
 
   g_assert_no_errno (flock (descriptor, LOCK_EX | LOCK_NB));
+  /* As HDF5 does when it opens a file to write. */
+  if (g_str_equal (format, "nc4"))
+    g_assert_no_errno (futimens (descriptor, NULL));
   assert_reads (self, self->series, 9, 0.5);
   assert_reads (self, self->series, 3, 0.5);
   close (descriptor);

@@ -1,6 +1,8 @@
 """GeoTIFF, numbered frames and video."""
 
 import json
+import os
+import select
 import shutil
 import subprocess
 
@@ -8,7 +10,7 @@ import numpy as np
 import pytest
 from flow.currents import currents, rising, texture, write_netcdf
 from PIL import Image
-from support import run_cli
+from support import program, run_cli
 
 SMALL = ("--size=65x41", "--steps=12")
 needs_ffmpeg = pytest.mark.skipif(shutil.which("ffprobe") is None, reason="no ffmpeg")
@@ -146,6 +148,17 @@ def test_a_video_has_the_codec_that_browsers_play_or_is_refused(name, codec, enc
     message = run_cli(*command, status=1, env={"PATH": str(tmp_path)}).stderr
     assert f"encoder {encoder}, which this ffmpeg lacks" in message
     assert not (tmp_path / name).exists()
+
+
+def test_a_stuck_encoder_ends_with_the_program(tmp_path):
+    os.mkfifo(tmp_path / "alive")
+    (tmp_path / "ffmpeg").write_text(f"#!/bin/sh\nexec {shutil.which('sleep')} 60 > alive\n")
+    (tmp_path / "ffmpeg").chmod(0o755)
+    command = [program("quadrant-cli"), "flow", *rising(tmp_path, 2), *SMALL, "-o", "a.mp4"]
+    env = os.environ | {"PATH": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=env) as film, open(tmp_path / "alive") as pipe:
+        film.kill()
+        assert select.select([pipe], [], [], 30)[0], "the encoder still holds the pipe open"
 
 
 def test_a_missing_or_failing_encoder_is_explained_and_spares_the_old_file(tmp_path):

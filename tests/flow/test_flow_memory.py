@@ -1,4 +1,4 @@
-"""Under any memory cap, an export gives its whole result or a refusal, and never aborts or hangs."""
+"""Under any memory cap, an export gives its result or a refusal, and never aborts or hangs."""
 
 import itertools
 import resource
