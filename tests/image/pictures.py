@@ -93,9 +93,9 @@ def gdal_info(path, *options):
 def gdal_read(path, dtype, *options):
     """Rows, columns and bands, as GDAL reads them."""
     plain = path.with_name("by-gdal.tif")
-    subprocess.run(
-        ["gdal_translate", "-q", "-co", "PROFILE=BASELINE", *options, path, plain], check=True
-    )
+    # A mask inside the file would follow the samples.
+    layout = ["-co", "PROFILE=BASELINE", "--config", "GDAL_TIFF_INTERNAL_MASK", "NO"]
+    subprocess.run(["gdal_translate", "-q", *layout, *options, path, plain], check=True)
     width, height = (info := gdal_info(plain))["size"]
     size = width * height * len(info["bands"]) * np.dtype(dtype).itemsize
     return np.frombuffer(plain.read_bytes()[-size:], dtype).reshape(height, width, -1)

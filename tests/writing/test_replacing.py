@@ -6,6 +6,7 @@ import signal
 import stat
 import subprocess
 import threading
+import zlib
 
 import pytest
 from telemetry.downlink import packet
@@ -29,6 +30,11 @@ TABLE = [*KRIGE.split(), "-o"]
 
 def undated(data):
     """A PDF has the time when it was made, and a WebM file a random identifier."""
+    if data.startswith(b"%PDF") and b"/ObjStm" in data:
+        # cairo 1.18 compresses the date, which shifts the offsets in the last stream.
+        streams = re.findall(rb"stream\r?\n(.*?)endstream", data, re.DOTALL)[:-1]
+        data = b"".join(zlib.decompressobj().decompress(s) if s[:1] == b"x" else s for s in streams)
+        assert data
     return len(data) if data.startswith(b"\x1aE\xdf\xa3") else re.sub(rb"\(D:[^)]*", b"", data)
 
 
