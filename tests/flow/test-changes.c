@@ -175,7 +175,7 @@ test_writer_is_not_locked_out (Fixture *self, gconstpointer format)
   g_assert_no_errno (flock (descriptor, LOCK_EX | LOCK_NB));
   /* As HDF5 does when it opens a file to write. */
   if (g_str_equal (format, "nc4"))
-    g_assert_no_errno (futimens (descriptor, NULL));
+    g_assert_no_errno (g_utime (self->paths[0], NULL));
   assert_reads (self, self->series, 9, 0.5);
   assert_reads (self, self->series, 3, 0.5);
   close (descriptor);
