@@ -3,6 +3,7 @@
 #include "qd-window-driver.h"
 
 #include <locale.h>
+#include <unistd.h>
 
 /* Less the frame that a window has without a compositor. */
 #define WIDTH 1014
@@ -118,16 +119,36 @@ test_dialogs (void)
   qd_close_window (window);
 }
 
+/* Newer C libraries translate nothing in C.UTF-8, and no other locale need be installed. So that
+ * one is given the language's name. */
+static void
+choose_language (void)
+{
+  g_autofree char *name = g_strdup_printf ("%s.UTF-8", language);
+  g_autofree char *path = g_build_filename (g_get_user_data_dir (), name, NULL);
+
+  g_assert_true (g_file_test (path, G_FILE_TEST_EXISTS)
+                 || symlink ("/usr/lib/locale/C.utf8", path) == 0);
+  g_setenv ("LOCPATH", g_get_user_data_dir (), TRUE);
+  g_assert_nonnull (setlocale (LC_MESSAGES, name));
+  g_unsetenv ("LOCPATH");
+}
+
 int
 main (int argc, char **argv)
 {
   language = argc > 1 && *argv[1] != '-' ? argv[1] : NULL;
   if (language != NULL)
     g_setenv ("LANGUAGE", language, TRUE);
+
   qd_init ();
+
+  /* GLib decides whether to translate while GTK starts, which then resets the locale. */
+  if (language != NULL)
+    choose_language ();
   qd_window_test_init_quiet (&argc, &argv);
   if (language != NULL)
-    setlocale (LC_MESSAGES, "C.UTF-8");
+    choose_language ();
 
   g_test_add_func ("/fit/panes", test_panes_with_long_names);
   g_test_add_func ("/fit/dialogs", test_dialogs);

@@ -84,7 +84,7 @@ qd_model_copy_request (QdModel *self)
 {
   QdScene *copy;
 
-  if (self->is_opening || !qd_model_is_busy (self))
+  if (self->is_opening || self->error != NULL || !qd_model_is_busy (self))
     return qd_model_copy_scene (self);
 
   copy = qd_scene_new (self->workload, NULL, NULL, self->params, &self->target);

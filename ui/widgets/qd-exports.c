@@ -5,6 +5,9 @@
 
 #define PROGRESS_INTERVAL_MS 100
 
+/* libadwaita 1.7 warns unless the dialog's content is as wide as its heading. */
+#define PROGRESS_WIDTH 280
+
 typedef struct
 {
   QdExport export;
@@ -98,7 +101,8 @@ on_close_request (QdExports *self)
     return GDK_EVENT_STOP;
 
   self->is_leaving = TRUE;
-  self->progress = g_object_new (GTK_TYPE_PROGRESS_BAR, "pulse-step", 0.04, "margin-top", 8, NULL);
+  self->progress = g_object_new (GTK_TYPE_PROGRESS_BAR, "pulse-step", 0.04, "margin-top", 8,
+                                 "width-request", PROGRESS_WIDTH, NULL);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->progress), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Progress of the export"), -1);
   self->dialog = g_object_new (ADW_TYPE_MESSAGE_DIALOG, "transient-for", self->window, "heading",
