@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 #include <sys/file.h>
 #include <unistd.h>
+#include <utime.h>
 
 #define SIDE 40
 
