@@ -4,7 +4,7 @@ base_dep = declare_dependency(
   dependencies: base_deps,
   link_with: static_library('base',
     'qd-access.c', 'qd-angle.c', 'qd-base.c', 'qd-encoding.c', 'qd-file.c', 'qd-gslib.c',
-    'qd-input.c', 'qd-memory-cap.c', 'qd-number.c',
+    'qd-input.c', 'qd-memory-cap.c', 'qd-mapping.c', 'qd-number.c',
     'qd-in-use.c', 'qd-output.c', 'qd-params.c', 'qd-path.c',
     'qd-question.c', 'qd-sort.c', 'qd-table.c', 'qd-text.c', 'qd-text-double.c',
     dependencies: [base_deps, openmp_dep]),

@@ -1,5 +1,6 @@
 #include "qd-base.h"
 
+#include "qd-mapping.h"
 #include "qd-memory-cap.h"
 
 #include <signal.h>
@@ -44,6 +45,7 @@ qd_init (void)
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
   prepare_for_limits ();
+  qd_mapping_prepare ();
   qd_memory_cap_prepare ();
   /* A reader's lock on a NetCDF-4 file would stop the model that writes it. HDF5 takes "0" as it
    * does "FALSE", which is left to tell a user's own choice by. */

@@ -1,5 +1,5 @@
-/* An input file that is read by range while other programs may change it. It is never mapped: a
- * mapping of a file that shrinks gives zeros or kills the process.
+/* An input file that is read by range while other programs may change it. A plain mapping
+ * of a file that shrinks would give zeros, or kill the process.
  *
  * An input stands for the bytes that the file had when it was opened. They can still be read after
  * the file was deleted, replaced by another of its name, or appended to. Once it has been cut short

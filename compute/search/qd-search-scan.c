@@ -1,9 +1,9 @@
 /* A document goes by in chunks. The lanes count each block's matches and line feeds; then this
  * thread walks the counts, and looks again only into the blocks whose matches it must tell apart.
  *
- * A file is read anew for each of those steps, a little at a time, so that the bytes are still in
- * the core's cache when they are scanned. */
+ * A file is read anew for each of those steps, a little at a time. */
 
+#include "qd-mapping.h"
 #include "qd-search-dsp.h"
 #include "qd-search.h"
 
@@ -42,6 +42,7 @@ typedef struct
 
   gsize first_block; /* of the chunk */
   QdSearchCounts *counts;
+  QdMapping mapping; /* of the CPU's range */
 
   QdExcerpt excerpt;
   guint8 *excerpt_room; /* without a text */
@@ -117,34 +118,57 @@ measure_blocks (const Scan *scan, QdRange blocks)
               blocks.count * QD_SEARCH_BLOCK + scan->plan.length + 8);
 }
 
-static void
-scan_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+typedef struct
 {
-  const Scan *scan = data;
-  const gsize step = scan->text != NULL ? tile.count : READ_BLOCKS;
+  const Scan *scan;
+  QdCpuLevel level;
+  QdRange blocks;
+} Tile;
 
-  for (gsize done = 0; done < tile.count; done += step)
-    {
-      const QdRange blocks = { tile.first + done, MIN (step, tile.count - done) };
-      const gsize offset = get_offset (scan, blocks.first), size = measure_blocks (scan, blocks);
+static void
+count_tile (const guint8 *text, gpointer data)
+{
+  const Tile *tile = data;
+  const Scan *scan = tile->scan;
 
-      if (scan->text == NULL && !qd_input_read (scan->document->input, offset, scratch, size))
-        return;
-      qd_search_dsp (level)->count (scan->plan, scan->pattern,
-                                    scan->text != NULL ? scan->text + offset : scratch, size,
-                                    blocks.count, scan->counts + blocks.first);
-    }
+  qd_search_dsp (tile->level)
+      ->count (scan->plan, scan->pattern, text, measure_blocks (scan, tile->blocks),
+               tile->blocks.count, scan->counts + tile->blocks.first);
 }
 
+static void
+scan_tile (gpointer data, QdCpuLevel level, QdRange blocks, gpointer scratch)
+{
+  const Scan *scan = data;
+  const gsize offset = get_offset (scan, blocks.first), size = measure_blocks (scan, blocks);
+  QdInput *input = scan->document->input;
+  Tile tile = { scan, level, blocks };
+
+  if (scan->text != NULL)
+    count_tile (scan->text + offset, &tile);
+  else if (!qd_mapping_visit (&scan->mapping, offset, count_tile, &tile)
+           && qd_input_read (input, offset, scratch, size))
+    count_tile (scratch, &tile);
+}
+
+/* Copying a file out of the system's cache would take longer than scanning it. */
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  const Scan *scan = data;
-  const gsize scratch_bytes =
-      scan->text != NULL ? 0 : READ_BLOCKS * QD_SEARCH_BLOCK + OVERLAP_BYTES;
+  Scan *scan = data;
+  QdLoop loop = { scan_tile, TILE_BLOCKS, 0, 1 };
+  gboolean done;
 
-  return qd_cpu_lane_loop (lane, &(QdLoop){ scan_tile, TILE_BLOCKS, scratch_bytes, 1 }, data, range,
-                           error);
+  if (scan->text == NULL)
+    {
+      scan->mapping =
+          qd_mapping_open (qd_input_get_descriptor (scan->document->input),
+                           get_offset (scan, range.first), measure_blocks (scan, range));
+      loop.scratch_bytes = TILE_BLOCKS * QD_SEARCH_BLOCK + OVERLAP_BYTES;
+    }
+  done = qd_cpu_lane_loop (lane, &loop, data, range, error);
+  qd_mapping_clear (&scan->mapping);
+  return done;
 }
 
 /* @text has @size bytes, and the blocks to scan from its block @first on. */

@@ -12,13 +12,6 @@
 #define STREAMS 4
 #define PREFETCH_BYTES 2048
 
-#if defined(__AVX2__) && !defined(__AVX512F__)
-#define HAS_VECTOR_COUNTS
-#define RUN 128
-#define RUNS_BYTES 4096 /* few enough to count a vector's line feeds in its bytes */
-typedef uint8_t Bytes __attribute__ ((vector_size (32), aligned (1), may_alias));
-#endif
-
 typedef struct
 {
   uint8_t first, second;
@@ -51,31 +44,38 @@ find_byte (const uint8_t *text, uint8_t byte)
 static inline uint64_t
 find_both (const uint8_t *text, uint8_t byte, const uint8_t *other, uint8_t other_byte)
 {
-#ifdef HAS_VECTOR_COUNTS
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  typedef uint8_t Bytes __attribute__ ((vector_size (32), aligned (1), may_alias));
   const Bytes *a = (const Bytes *) text, *b = (const Bytes *) other;
 
-  return (uint32_t) _mm256_movemask_epi8 ((__m256i) ((a[0] == byte) & (b[0] == other_byte)))
-         | (uint64_t) _mm256_movemask_epi8 ((__m256i) ((a[1] == byte) & (b[1] == other_byte)))
-               << 32;
-#else
-  return find_byte (text, byte) & find_byte (other, other_byte);
+  if (_mm256_movemask_epi8 ((__m256i) (((a[0] == byte) & (b[0] == other_byte))
+                                       | ((a[1] == byte) & (b[1] == other_byte))))
+      == 0)
+    return 0;
 #endif
+  return find_byte (text, byte) & find_byte (other, other_byte);
 }
 
-/* Adds the matches at the 64 places from @text + @at on to @counts, of those that are @aligned. */
+/* Adds the 64 places from @text + @at on to @counts. */
 static inline __attribute__ ((always_inline)) void
-match_step (QdSearchPlan plan,
-            Rare rare,
-            const uint8_t *pattern,
-            const uint8_t *text,
-            size_t at,
-            uint64_t aligned,
-            uint16_t *starts,
-            QdSearchCounts *counts)
+scan_step (QdSearchPlan plan,
+           Rare rare,
+           const uint8_t *pattern,
+           const uint8_t *text,
+           size_t at,
+           uint16_t *starts,
+           QdSearchCounts *counts)
 {
+  const uint64_t aligned = plan.unit == 1 ? ~(uint64_t) 0 : 0x5555555555555555u;
+  const uint8_t *here = text + at;
+  uint64_t line_feeds = find_byte (here, plan.line_feed);
   uint64_t candidates =
-      find_both (text + at + plan.rare[0], rare.first, text + at + plan.rare[1], rare.second)
-      & aligned;
+      find_both (here + plan.rare[0], rare.first, here + plan.rare[1], rare.second) & aligned;
+
+  __builtin_prefetch (here + PREFETCH_BYTES);
+  if (plan.unit == 2)
+    line_feeds &= find_byte (here, plan.line_feed >> 8) >> 1 & aligned;
+  counts->line_feeds += __builtin_popcountll (line_feeds);
 
   if (__builtin_expect (candidates == 0, 1))
     return;
@@ -91,72 +91,6 @@ match_step (QdSearchPlan plan,
         counts->matches += memcmp (text + start, pattern, plan.length) == 0;
       }
 }
-
-/* The same with the line feeds. */
-static inline __attribute__ ((always_inline)) void
-scan_step (QdSearchPlan plan,
-           Rare rare,
-           const uint8_t *pattern,
-           const uint8_t *text,
-           size_t at,
-           uint16_t *starts,
-           QdSearchCounts *counts)
-{
-  const uint64_t aligned = plan.unit == 1 ? ~(uint64_t) 0 : 0x5555555555555555u;
-  const uint8_t *here = text + at;
-  uint64_t line_feeds = find_byte (here, plan.line_feed);
-
-  __builtin_prefetch (here + PREFETCH_BYTES);
-  if (plan.unit == 2)
-    line_feeds &= find_byte (here, plan.line_feed >> 8) >> 1 & aligned;
-  counts->line_feeds += __builtin_popcountll (line_feeds);
-  match_step (plan, rare, pattern, text, at, aligned, starts, counts);
-}
-
-#ifdef HAS_VECTOR_COUNTS
-/* A block of each stream, where a unit is a byte. A text that was just read from a file is in the
- * cache, so instructions set the pace: nothing leaves the vectors until there is a candidate. */
-static void
-count_in_vectors (QdSearchPlan plan,
-                  Rare rare,
-                  const uint8_t *pattern,
-                  const uint8_t *text,
-                  size_t stride,
-                  QdSearchCounts *sums)
-{
-  for (size_t start = 0; start < QD_SEARCH_BLOCK; start += RUNS_BYTES)
-    {
-      Bytes line_feeds[STREAMS] = { 0 };
-
-      for (size_t at = start; at < start + RUNS_BYTES; at += RUN)
-        QD_UNROLL for (size_t stream = 0; stream < STREAMS; stream++)
-        {
-          const uint8_t *here = text + stream * stride + at;
-          const Bytes *first = (const Bytes *) (here + plan.rare[0]),
-                      *second = (const Bytes *) (here + plan.rare[1]);
-          Bytes any = { 0 };
-
-          __builtin_prefetch (here + PREFETCH_BYTES);
-          __builtin_prefetch (here + PREFETCH_BYTES + STEP);
-          QD_UNROLL for (size_t i = 0; i < RUN / sizeof (Bytes); i++)
-          {
-            line_feeds[stream] -= (Bytes) (((const Bytes *) here)[i] == (uint8_t) plan.line_feed);
-            any |= (Bytes) ((first[i] == rare.first) & (second[i] == rare.second));
-          }
-          if (__builtin_expect (_mm256_movemask_epi8 ((__m256i) any) != 0, 0))
-            QD_UNROLL for (size_t i = 0; i < RUN; i += STEP)
-                match_step (plan, rare, pattern, here, i, ~(uint64_t) 0, NULL, &sums[stream]);
-        }
-      QD_UNROLL for (size_t stream = 0; stream < STREAMS; stream++)
-      {
-        const __m256i parts =
-            _mm256_sad_epu8 ((__m256i) line_feeds[stream], _mm256_setzero_si256 ());
-
-        sums[stream].line_feeds += parts[0] + parts[1] + parts[2] + parts[3];
-      }
-    }
-}
-#endif
 
 static QdSearchCounts
 scan (QdSearchPlan plan, const uint8_t *pattern, const uint8_t *text, size_t left, uint16_t *starts)
@@ -188,16 +122,10 @@ count (QdSearchPlan plan,
     {
       QdSearchCounts sums[STREAMS] = { 0 };
 
-#ifdef HAS_VECTOR_COUNTS
-      if (plan.unit == 1)
-        count_in_vectors (plan, rare, pattern, text + block * QD_SEARCH_BLOCK,
-                          part * QD_SEARCH_BLOCK, sums);
-      else
-#endif
-        for (size_t i = 0; i < QD_SEARCH_BLOCK; i += STEP)
-          QD_UNROLL for (size_t stream = 0; stream < STREAMS; stream++)
-              scan_step (plan, rare, pattern, text + (stream * part + block) * QD_SEARCH_BLOCK, i,
-                         NULL, &sums[stream]);
+      for (size_t i = 0; i < QD_SEARCH_BLOCK; i += STEP)
+        QD_UNROLL for (size_t stream = 0; stream < STREAMS; stream++)
+            scan_step (plan, rare, pattern, text + (stream * part + block) * QD_SEARCH_BLOCK, i,
+                       NULL, &sums[stream]);
       for (size_t stream = 0; stream < STREAMS; stream++)
         counts[stream * part + block] = sums[stream];
     }

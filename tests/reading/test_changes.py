@@ -125,12 +125,13 @@ def test_an_input_that_changes_gives_a_whole_result_or_an_error(reader, editions
     intact = runner.run(CHANGE_LOG=str(tmp_path / "log"))
     assert intact.status == 0, intact.message
     moments = (tmp_path / "log").read_text()
-    assert "m" not in moments, "The file is mapped."
+    mappings = [moment for moment, letter in enumerate(moments) if letter == "m"]
+    assert reader.command.startswith("search") or not mappings, "The file is mapped unguarded."
 
     n_chosen = int(os.environ.get("QUADRANT_TEST_MOMENTS", 1 if reader.is_slow else 2))
     wrong, n_errors = [], 0
     for turn, change in enumerate(CHANGES):
-        for moment in choose_moments(len(moments), n_chosen, turn):
+        for moment in choose_moments(len(moments), n_chosen, turn) + mappings[:1]:
             outcome = runner.run_with(change, moment)
             if outcome.status == 0:
                 # The changed file's own result is right too, if the change made another sound
