@@ -1,5 +1,6 @@
 #include "qd-cli.h"
 
+#include "qd-input.h"
 #include "qd-kriging.h"
 #include "qd-text.h"
 
@@ -313,6 +314,7 @@ run_groups (QdCall *call, GError **error)
 {
   const QdKrigingParams *params = call->params;
   g_auto (GStrv) values = NULL;
+  QdFileState state;
 
   if (params->by == NULL)
     return run_once (call, error);
@@ -325,13 +327,15 @@ run_groups (QdCall *call, GError **error)
           && !g_file_test (call->arguments[0], G_FILE_TEST_IS_REGULAR)))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--by reads the table once for each value, so it must be a file."));
-  if ((values = qd_samples_list_values (call->arguments[0], params, params->by, error)) == NULL)
+  if (!qd_file_state_note (&state, call->arguments[0], error)
+      || (values = qd_samples_list_values (call->arguments[0], params, params->by, error)) == NULL)
     return FALSE;
 
   qd_json_add_string (call->json, "by", params->by);
   qd_json_begin_array (call->json, "results");
   for (char **value = values; *value != NULL; value++)
-    if (!run_group (call, *value, error))
+    if (!run_group (call, *value, error)
+        || !qd_file_state_check (&state, call->arguments[0], error))
       return FALSE;
   json_builder_end_array (call->json);
   return TRUE;

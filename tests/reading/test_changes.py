@@ -119,8 +119,6 @@ def choose_moments(n_moments, n_chosen, turn):
 
 @pytest.mark.parametrize("reader", READERS, ids=str)
 def test_an_input_that_changes_gives_a_whole_result_or_an_error(reader, editions_of, tmp_path):
-    if "--by" in reader.command:
-        pytest.xfail("--by reads the table again for each value, and does not compare")
     runner = Runner(reader, editions_of(reader.make), tmp_path)
     intact = runner.run(CHANGE_LOG=str(tmp_path / "log"))
     assert intact.status == 0, intact.message
