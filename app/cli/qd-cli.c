@@ -4,6 +4,7 @@
 #include "qd-cli-options.h"
 #include "qd-cli-question.h"
 #include "qd-file.h"
+#include "qd-memory-cap.h"
 
 static const QdParamSpec common_specs[] = {
   { "repeat", NULL, N_ ("Warm up once, then time this many runs and report the median"),
@@ -194,8 +195,11 @@ run (QdCall *call, GError **error)
 static gboolean
 run_watched (QdCall *call, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (QdWatch) watch = qd_watch_new (call->job);
+  G_GNUC_UNUSED g_autoptr (QdWatch) watch = NULL;
 
+  if (!qd_memory_cap_check (0, 2, error))
+    return FALSE;
+  watch = qd_watch_new (call->job);
   return run (call, error);
 }
 

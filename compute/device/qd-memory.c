@@ -1,6 +1,7 @@
 #include "qd-memory.h"
 
 #include "qd-driver.h"
+#include "qd-memory-cap.h"
 
 #include <sys/mman.h>
 
@@ -62,6 +63,8 @@ block_new (gsize capacity, QdDevice *device, GError **error)
   if (memory == NULL)
     {
       device = NULL;
+      if (total >= HUGE_PAGE && !qd_memory_cap_check (total + HUGE_PAGE, 0, error))
+        return NULL;
       if (posix_memalign (&memory, total >= HUGE_PAGE ? HUGE_PAGE : 64, total) != 0)
         {
           qd_fail_for_memory (capacity, error);

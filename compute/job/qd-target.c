@@ -2,6 +2,7 @@
 
 #include "qd-cpu.h"
 #include "qd-device.h"
+#include "qd-memory-cap.h"
 
 #include <omp.h>
 
@@ -52,7 +53,7 @@ qd_target_get_threads (const QdTarget *target)
 {
   if (target->backend == QD_BACKEND_SCALAR)
     return 1;
-  return target->threads > 0 ? target->threads : omp_get_max_threads ();
+  return target->threads > 0 ? qd_memory_cap_get_team (target->threads) : omp_get_max_threads ();
 }
 
 static gpointer
