@@ -38,7 +38,7 @@ enum
 extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_single_program;
 
 /* For a job that fills in a grid, and for one whose every step needs doubles. */
-gboolean qd_kriging_set_up (gconstpointer params, QdJob *job, GError **error);
+gboolean qd_kriging_set_up (gconstpointer data, QdJob *job, GError **error);
 gboolean qd_kriging_set_up_for_doubles (gconstpointer params, QdJob *job, GError **error);
 
 /* The bytes that a grid or a global system may take. */

@@ -44,9 +44,9 @@ qd_batch_cell (const QdKrigingPlan *plan,
   return cell;
 }
 
-/* Mesa's llvmpipe allows a thread 65,535 turns of all its loops together. After that it ends each
- * loop at its first turn, and reports nothing. So a long kernel ends with a loop that takes four
- * turns, though no compiler can tell. */
+/* Mesa's llvmpipe may allow a thread 65,535 turns of all its loops together. After that it ends
+ * each loop at its first turn, and reports nothing. So a long kernel ends with a loop that takes
+ * four turns, though no compiler can tell. */
 QD_FN void
 qd_check_loops (QD_GLOBAL QdKrigingTally *tally)
 {

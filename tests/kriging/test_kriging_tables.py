@@ -96,7 +96,7 @@ def test_latitude_before_longitude_under_other_names(header, tmp_path):
     ],
 )
 def test_of_two_pairs_the_named_system_picks_its_own(names, option, first, tmp_path):
-    rows = np.column_stack([ROWS[:, :2], DEGREES])
+    rows = np.column_stack([ROWS[:, :2] + (5e5, 5e6), DEGREES])
     _, expected = run_krige(
         tmp_path, as_text(rows[:, [first, first + 1, 4]]), option, *model_options()
     )
