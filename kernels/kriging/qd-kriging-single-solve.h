@@ -244,6 +244,9 @@ qd_cell_holds_accuracy (const QdKrigingFrame *frame,
   if (qd_holds_accuracy (frame, dual_squares, 1 / qd_at_least (1 - model->correlated, 1e-6f)))
     return 1;
 
+  /* This adds nothing, but keeps the compiler from holding all of L in registers since its first
+   * use, which would leave room for a third as many threads. */
+  system.entries += dual_squares < 0;
   QD_UNROLL
   for (uint32_t i = 0; i < n; i++)
     residual -= vector[i] * QD_ENTRY (system, QD_AT_DRIFT (n, 0) + i);
