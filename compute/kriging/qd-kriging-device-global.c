@@ -50,8 +50,7 @@ project (const QdKrigingRun *run, QdBuffer *correlations, guint n_cells, QdBuffe
                                     { QD_GLOBAL_GROUP, 1 },
                                     &qd_kriging_global_program },
                        QD_ARGS (QD_BUF (panels), QD_U32 (first), QD_U32 (end),
-                                QD_BUF (correlations), QD_U32 (n_cells), QD_BUF (squares),
-                                QD_BUF (run->tally)));
+                                QD_BUF (correlations), QD_U32 (n_cells), QD_BUF (squares)));
     }
 }
 
@@ -97,7 +96,7 @@ qd_kriging_run_globally (const QdKrigingRun *run, GError **error)
                        QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->problem->trend),
                                 QD_BUF (run->last_panel), QD_U32 (n_panels), QD_BUF (correlations),
                                 QD_BUF (squares), QD_U32 (first), QD_U32 (count),
-                                QD_BUF (run->results), QD_BUF (run->tally)));
+                                QD_BUF (run->results)));
     }
   return TRUE;
 }

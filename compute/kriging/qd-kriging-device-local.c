@@ -67,6 +67,13 @@ qd_kriging_run_send_index (QdKrigingRun *run, GError **error)
   return TRUE;
 }
 
+static gboolean
+read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error)
+{
+  qd_queue_download (run->queue, run->tally, 0, tally, sizeof *tally);
+  return qd_queue_wait (run->queue, error);
+}
+
 static void
 search (QdKrigingRun *run, gboolean is_single)
 {
@@ -79,8 +86,7 @@ search (QdKrigingRun *run, gboolean is_single)
       g_strconcat ("qd_kriging_search_", plan->per_quadrant > 0 ? "by_quadrant" : name_size (plan),
                    is_single ? "_single" : "", NULL);
 
-  if (run->n_batches++ > 0)
-    qd_queue_upload (run->queue, run->tally, 0, &none, offsetof (QdKrigingTally, is_cut_short));
+  run->tally = qd_queue_send (run->queue, QD_SLOT_TALLY, 0, &none, sizeof none);
   run->sets = qd_queue_buffer (run->queue, QD_SLOT_SETS,
                                (gsize) run->n_cells * qd_kriging_get_capacity (run->problem)
                                    * sizeof (guint32));
@@ -114,7 +120,7 @@ solve_round_in_double (const QdKrigingRun *run, QdBuffer *systems, guint first, 
                    &(QdLaunch){ { count, 1 }, { FACTOR_GROUP, 1 }, &qd_kriging_program },
                    QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->curve), QD_BUF (run->samples),
                             QD_BUF (run->coordinates), QD_BUF (run->sets), QD_U32 (first),
-                            QD_U32 (count), QD_BUF (systems), QD_BUF (run->tally)));
+                            QD_U32 (count), QD_BUF (systems)));
   qd_queue_launch (run->queue, predict,
                    &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
                    QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->cell_systems),
@@ -133,7 +139,7 @@ solve_round_in_single (const QdKrigingRun *run, QdBuffer *systems, guint first, 
                    &(QdLaunch){ { count, 1 }, { FACTOR_GROUP, 1 }, &qd_kriging_single_program },
                    QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (run->grid->frame), QD_BUF (run->curve),
                             QD_BUF (run->samples), QD_BUF (run->sets), QD_U32 (first),
-                            QD_U32 (count), QD_BUF (systems), QD_BUF (run->tally)));
+                            QD_U32 (count), QD_BUF (systems)));
   qd_queue_launch (
       run->queue, predict,
       &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_single_program },
@@ -207,14 +213,13 @@ qd_kriging_run_locally (QdKrigingRun *run, GError **error)
     return FALSE;
 
   search (run, is_single);
-  if (!qd_kriging_run_read_tally (run, &tally, error)
-      || !solve (run, tally.n_systems, is_single, error))
+  if (!read_tally (run, &tally, error) || !solve (run, tally.n_systems, is_single, error))
     return FALSE;
   run->n_systems += tally.n_systems;
   if (!is_single)
     return TRUE;
 
-  if (!qd_kriging_run_read_tally (run, &tally, error))
+  if (!read_tally (run, &tally, error))
     return FALSE;
   run->grid->n_doubts += tally.n_doubts;
   run->grid->n_singles += run->n_cells / QD_KRIGING_BLOCK_CELLS - tally.n_doubts;

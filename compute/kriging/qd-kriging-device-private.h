@@ -17,13 +17,12 @@ typedef struct
 
   QdKrigingBatch batch;
   guint n_cells; /* in the batch, with those beyond the grid's edges */
-  guint n_batches;
   gsize n_systems;
-  QdBuffer *blocks, *lines, *samples, *curve, *tally, *results;
+  QdBuffer *blocks, *lines, *samples, *curve, *results;
 
   /* From neighbours. */
   QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
-  QdBuffer *sets, *cell_systems, *doubts;
+  QdBuffer *tally, *sets, *cell_systems, *doubts;
 
   /* From all the samples. @panels is NULL if the device cannot hold them all at once. */
   QdBuffer *panels, *last_panel;
@@ -32,9 +31,6 @@ typedef struct
 #define QD_CELL_ARGS(run)                                                                          \
   QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->blocks),              \
       QD_BUF ((run)->lines)
-
-/* Waits for the device, and fails if its driver has cut any loop short. */
-gboolean qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error);
 
 /* The neighbours that a device makes room for. */
 guint qd_kriging_get_capacity (const QdKrigingProblem *problem);

@@ -20,7 +20,6 @@ const QdProgram qd_kriging_single_program = { "kriging-single" };
 static gboolean
 send_inputs (QdKrigingRun *run, GError **error)
 {
-  static const QdKrigingTally none = { 0 };
   const QdKrigingResult *result = run->grid->result;
   const QdKrigingProblem *problem = run->problem;
   const QdKrigingPlan *plan = &problem->plan;
@@ -40,19 +39,7 @@ send_inputs (QdKrigingRun *run, GError **error)
                               problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
   run->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, result->samples->stamp, problem->samples,
                                 plan->n_samples * sizeof (QdKrigingSample));
-  run->tally = qd_queue_send (queue, QD_SLOT_TALLY, 0, &none, sizeof none);
   return TRUE;
-}
-
-gboolean
-qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error)
-{
-  qd_queue_download (run->queue, run->tally, 0, tally, sizeof *tally);
-  return qd_queue_wait (run->queue, error)
-         && (!tally->is_cut_short
-             || qd_fail (error, QD_ERROR_UNSUITED,
-                         _ ("The driver of %s stops loops as long as this work needs."),
-                         qd_device_get_label (qd_queue_get_device (run->queue))));
 }
 
 /* Kriges @range, @step blocks at a time, into the results that the batch describes, and fetches
@@ -81,7 +68,7 @@ fill_results (QdKrigingRun *run, QdRange range, guint step, QdKrigingOutput outp
       qd_queue_download (run->queue, run->results, bytes + i * stretch,
                          output.variance + i * output.stride, stretch);
     }
-  return qd_kriging_run_read_tally (run, &(QdKrigingTally){ 0 }, error);
+  return qd_queue_wait (run->queue, error);
 }
 
 /* Of @count blocks in order from number @first, those that make a rectangle: whole rows of them, or

@@ -7,9 +7,6 @@
 
 #include <glib/gstdio.h>
 
-/* The page, and the fonts and threads of Pango, which aborts where it finds no room for them. */
-#define DRAWING_BYTES ((gsize) 112 << 20)
-
 /* In a text that grows by doubling. */
 #define VALIDATION_ROW_BYTES 320
 
@@ -410,9 +407,7 @@ qd_kriging_write (gpointer data, gconstpointer params, const char *path, QdJob *
   if (!check_overwrite (result->samples, params, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return qd_check_room (DRAWING_BYTES + sizeof (guint32) * qd_kriging_result_count_cells (result),
-                          error)
-           && qd_kriging_save_figure (result, params, path, error);
+    return qd_kriging_save_figure (result, params, path, error);
   if (result->prediction != NULL)
     return write_grid (result, params, path, job, error);
 

@@ -89,8 +89,7 @@ qd_kriging_project (QD_GLOBAL const double *panels,
                     uint32_t n_panels,
                     QD_GLOBAL const double *correlations,
                     uint32_t n_cells,
-                    QD_GLOBAL double *squares,
-                    QD_GLOBAL QdKrigingTally *tally)
+                    QD_GLOBAL double *squares)
 {
   QD_SHARED Tile tile;
   const uint32_t self = qd_lid (), band = (n_panels - 1) / TILE_PANELS - qd_gid_y (),
@@ -125,7 +124,6 @@ qd_kriging_project (QD_GLOBAL const double *panels,
         total += tile.cells[panel][self];
       squares[band * n_cells + first_cell + self] = total;
     }
-  qd_check_loops (tally);
 }
 
 QD_KERNEL void
@@ -140,8 +138,7 @@ qd_kriging_finish (QdKrigingPlan plan,
                    QD_GLOBAL const double *squares,
                    uint32_t first_cell,
                    uint32_t n_cells,
-                   QD_GLOBAL double *results,
-                   QD_GLOBAL QdKrigingTally *tally)
+                   QD_GLOBAL double *results)
 {
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
   double products[1 + QD_KRIGING_MAX_DRIFT] = { 0 }, total = 0;
@@ -164,5 +161,4 @@ qd_kriging_finish (QdKrigingPlan plan,
                                        cell.row.position);
   results[cell.target] = estimate.prediction;
   results[batch.n_results + cell.target] = estimate.variance;
-  qd_check_loops (tally);
 }

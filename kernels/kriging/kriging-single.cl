@@ -102,8 +102,7 @@ start_search (const QdKrigingPlan *plan,
   QD_KERNEL void qd_kriging_factor_##variant##_single (                                            \
       QdKrigingPlan plan, QdKrigingFrame frame, QD_GLOBAL const QdKrigingCurve *curve,             \
       QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const uint32_t *sets,                    \
-      uint32_t first_system, uint32_t n_systems, QD_GLOBAL float *systems,                         \
-      QD_GLOBAL QdKrigingTally *tally)                                                             \
+      uint32_t first_system, uint32_t n_systems, QD_GLOBAL float *systems)                         \
   {                                                                                                \
     float vector[capacity];                                                                        \
                                                                                                    \
@@ -111,7 +110,6 @@ start_search (const QdKrigingPlan *plan,
       qd_factor_single_set (&plan, &frame, qd_single_model (&plan, &frame, curve),                 \
                             qd_find_system (systems, QD_SINGLE_SYSTEM_ENTRIES (n), qd_gid ()), n,  \
                             samples, sets + (first_system + qd_gid ()) * (n), vector);             \
-    qd_check_loops (tally);                                                                        \
   }                                                                                                \
                                                                                                    \
   QD_KERNEL void qd_kriging_predict_##variant##_single (                                           \

@@ -44,20 +44,4 @@ qd_batch_cell (const QdKrigingPlan *plan,
   return cell;
 }
 
-/* Mesa's llvmpipe may allow a thread 65,535 turns of all its loops together. After that it ends
- * each loop at its first turn, and reports nothing. So a long kernel ends with a loop that takes
- * four turns, though no compiler can tell. */
-QD_FN void
-qd_check_loops (QD_GLOBAL QdKrigingTally *tally)
-{
-#ifdef __OPENCL_VERSION__
-  uint32_t turns = 0;
-
-  for (uint32_t odd = qd_gid () << 29 | 0x10000001u; odd != 1; odd *= odd)
-    turns++;
-  if (turns != 4)
-    qd_atomic_add (&tally->is_cut_short, 1u);
-#endif
-}
-
 #endif

@@ -98,7 +98,7 @@ qd_predict_cell (const QdKrigingPlan *plan,
       QdKrigingPlan plan, QD_GLOBAL const QdKrigingCurve *curve,                                   \
       QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdCoordinates *coordinates,        \
       QD_GLOBAL const uint32_t *sets, uint32_t first_system, uint32_t n_systems,                   \
-      QD_GLOBAL double *systems, QD_GLOBAL QdKrigingTally *tally)                                  \
+      QD_GLOBAL double *systems)                                                                   \
   {                                                                                                \
     double vector[capacity];                                                                       \
                                                                                                    \
@@ -106,7 +106,6 @@ qd_predict_cell (const QdKrigingPlan *plan,
       qd_factor_set (&plan, qd_kriging_model (&plan, curve),                                       \
                      qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
                      coordinates, sets + (first_system + qd_gid ()) * (n), vector);                \
-    qd_check_loops (tally);                                                                        \
   }                                                                                                \
                                                                                                    \
   QD_KERNEL void qd_kriging_predict_##variant (                                                    \

@@ -78,7 +78,6 @@ qd_number_set (const QdKrigingPlan *plan,
       for (uint32_t i = 0; i < n; i++)
         sets[number * n + i] = samples[i];
     }
-  qd_check_loops (tally);
   return number;
 }
 

@@ -148,9 +148,7 @@ typedef struct
 typedef struct
 {
   uint32_t n_systems;
-  uint32_t n_doubts;     /* the blocks in which some cell is beyond single precision */
-  uint32_t is_cut_short; /* the driver ended a loop early, in this batch or an earlier one */
-  uint32_t unused;
+  uint32_t n_doubts; /* the blocks in which some cell is beyond single precision */
 } QdKrigingTally;
 
 /* The plan in the units of single precision: those in which every coordinate is below 2³⁰, and the
