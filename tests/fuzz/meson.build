@@ -3,8 +3,11 @@ is_fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
 inputs = meson.current_source_dir() / 'inputs'
 
 # Workspaces need no GTK, so their reader is built here even where the window is not.
-workspace_dep = declare_dependency(
-  include_directories: '../../ui/model', sources: '../../ui/model/qd-workspace.c')
+workspace_sources = []
+foreach name : ['own-files', 'scene-files', 'workspace', 'workspace-paths']
+  workspace_sources += '../../ui/model/qd-@0@.c'.format(name)
+endforeach
+workspace_dep = declare_dependency(include_directories: '../../ui/model', sources: workspace_sources)
 fuzz_deps = [lab_dep, all_workloads]
 fuzz_library = static_library('fuzz',
   'qd-fuzz.c', 'qd-fuzz-telemetry.c', is_fuzzing ? [] : 'replay.c',
