@@ -89,8 +89,8 @@ qd_device_switch_off (QdDevice *device, const char *cause, GError **error)
 {
   g_mutex_lock (&device->lock);
   if (device->fatal_problem == NULL)
-    device->fatal_problem =
-        g_strdup_printf (_ ("%s It is switched off until Quadrant is started again."), cause);
+    device->fatal_problem = g_strdup_printf (
+        _ ("%s The device is switched off until Quadrant is started again."), cause);
   g_mutex_unlock (&device->lock);
   return qd_device_check_switched_on (device, error);
 }

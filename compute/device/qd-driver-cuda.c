@@ -78,7 +78,7 @@ static char *
 describe_old_driver (const QdDeviceInfo *info)
 {
   return g_strdup_printf (
-      _ ("This build is for CUDA %d.%d, but the NVIDIA driver is for CUDA %s. Install driver %d or a later one, or use the card through OpenCL."),
+      _ ("This build is for CUDA %d.%d, but the NVIDIA driver is for CUDA %s. Install driver version %d or later, or use the card through OpenCL."),
       CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, info->driver, FIRST_DRIVER);
 }
 

@@ -146,9 +146,9 @@ finish (QdFlowVideo *video, gboolean took_all, GCancellable *cancellable, GError
   valid = g_utf8_make_valid (reason->str, -1);
   return qd_fail (
       error, QD_ERROR_OUTPUT,
-      qd_memory_is_capped () ? _ (
-          "ffmpeg could not make “%s”, perhaps because there is not enough memory under the cap: %s")
-                             : _ ("ffmpeg could not make “%s”: %s"),
+      qd_memory_is_capped ()
+          ? _ ("ffmpeg could not make “%s”, perhaps because the limit on memory is too low: %s")
+          : _ ("ffmpeg could not make “%s”: %s"),
       name, valid);
 }
 

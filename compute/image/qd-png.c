@@ -142,7 +142,7 @@ check_chunks (const guint8 *data, gsize size, QdJob *job, GError **error)
           return qd_fail (error, QD_ERROR_INPUT,
                           _ ("The PNG data is damaged: its %.4s chunk fails its checksum."),
                           (const char *) chunk.data - 4);
-        qd_job_warn (job, _ ("A comment in the PNG fails its checksum, and is left out."));
+        qd_job_warn (job, _ ("An optional chunk of the PNG fails its checksum, and is left out."));
       }
   return TRUE;
 }

@@ -235,7 +235,8 @@ trace (const Measurement *measurement,
 static gboolean
 skip_rung (const Measurement *measurement, QdBackend backend)
 {
-  qd_job_warn (measurement->bench->job, _ ("The cases that do not suit its device have no %s row."),
+  qd_job_warn (measurement->bench->job,
+               _ ("Some cases do not suit the %s device, and have no row for it."),
                qd_backend_get_label (backend));
   return TRUE;
 }

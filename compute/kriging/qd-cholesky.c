@@ -218,7 +218,7 @@ check_room_for_lapack (int threads, GError **error)
   if (has_memory_cap () && !qd_check_room (bytes, NULL))
     return qd_fail (
         error, QD_ERROR_MEMORY,
-        _ ("Kriging from all the samples at once needs another %.0f MB of memory, which this process may not have. Raise its limit, or use the nearest samples only."),
+        _ ("Kriging from all the samples at once needs another %.0f MB of memory, which is beyond this process’s limit. Raise the limit, or use the nearest samples only."),
         bytes / 1e6);
   served_threads = MAX (served_threads, wanted);
   return TRUE;

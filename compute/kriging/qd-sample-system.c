@@ -246,8 +246,8 @@ ask_about_area (const QdSampleReader *reader, GError **error)
       return TRUE;
     }
   (void) qd_ask (error, "%s", message);
-  qd_offer_typed (error, _ ("Name another system"), "crs", "CRS");
-  qd_offer (error, _ ("They are in that system all the same"), "planar", "true", NULL);
+  qd_offer_typed (error, _ ("Name another coordinate system"), "crs", "CRS");
+  qd_offer (error, _ ("Keep this coordinate system"), "planar", "true", NULL);
   return FALSE;
 }
 

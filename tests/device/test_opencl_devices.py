@@ -149,4 +149,4 @@ def test_the_checks_and_the_benchmark_skip_what_needs_doubles():
     bench = ["bench", "telemetry", "--quick", "--backend", "opencl", "--repeat", "1"]
     report = run_posed("gpu no-doubles", *bench, "--case", "@(frame-check|parameters)").json
     assert [row["case"] for row in report["results"]] == ["frame-check"]
-    assert "no OpenCL row" in report["warnings"][0]
+    assert "do not suit the OpenCL device" in report["warnings"][0]
