@@ -190,6 +190,8 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   /* GDAL would take a relative name with a colon for a connection string. */
   g_autofree char *absolute = qd_path_make_absolute (path, NULL);
   g_autoptr (GArray) parts = module != NULL ? qd_gis_parts_note (absolute, error) : NULL;
+  g_autofree char *log = g_strconcat (absolute, "-wal", NULL);
+  const gboolean had_log = g_file_test (log, G_FILE_TEST_EXISTS);
   g_autofree char *text = NULL;
 
   if (parts == NULL)
@@ -197,6 +199,9 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
 
   if (!module->read_table (absolute, layer, encoding, table))
     text = module->take_message ();
+  /* SQLite merges the log that an editor left behind as it closes, which changes the file. */
+  if (had_log && !g_file_test (log, G_FILE_TEST_EXISTS))
+    return qd_gis_read_table (path, layer, encoding, error);
   if (!qd_gis_parts_check (parts, error))
     return NULL;
   if (text != NULL && strstr (text, "database is locked") != NULL)

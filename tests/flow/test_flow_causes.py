@@ -108,6 +108,18 @@ def test_a_gis_file_or_its_part_that_is_cut_short(name, part, kept, tmp_path):
     assert f"“{part}” is cut short" in message or f"{part[1:]} file" in message
 
 
+def test_a_geopackage_with_the_log_of_an_editor_that_crashed(tmp_path):
+    path, copy = make_wells(tmp_path / "a.gpkg"), tmp_path / "b.gpkg"
+    n_samples = run_cli("variogram", path).json["samples"]
+    with closing(sqlite3.connect(path, isolation_level=None)) as editor:
+        editor.execute("PRAGMA journal_mode=WAL")
+        (layer,) = editor.execute("SELECT table_name FROM gpkg_contents").fetchone()
+        editor.execute(f'DELETE FROM "{layer}" WHERE fid = 1')
+        for part in ("", "-wal"):
+            Path(f"{copy}{part}").write_bytes(Path(f"{path}{part}").read_bytes())
+    assert run_cli("variogram", copy).json["samples"] == n_samples - 1
+
+
 def test_a_geopackage_that_is_locked(tmp_path):
     path = make_wells(tmp_path / "a.gpkg")
     with closing(sqlite3.connect(path, isolation_level=None)) as writer:
