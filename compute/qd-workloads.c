@@ -54,6 +54,12 @@ name_unread_format (GBytes *bytes)
     { "AVIF", "ftypavi", 4 },
     { "DICOM", "DICM", 128 },
     { "PDF", "%PDF-", 0 },
+    { "MP4", "ftypiso", 4 },
+    { "MP4", "ftypmp4", 4 },
+    { "PGM", "P5\n", 0 },
+    { "PPM", "P6\n", 0 },
+    { "ERDAS Imagine", "EHFA_HEADER_TAG", 0 },
+    { "FlatGeobuf", "fgb\x03", 0 },
     { "HDF4", "\x0E\x03\x13\x01", 0 },
   };
   gsize size;

@@ -49,6 +49,8 @@ qd_init (void)
   qd_memory_cap_prepare ();
   /* A reader's lock on a NetCDF-4 file would stop the model that writes it. HDF5 takes "0" as it
    * does "FALSE", which is left to tell a user's own choice by. */
+  if (g_strcmp0 (g_getenv ("HDF5_USE_FILE_LOCKING"), "0") == 0)
+    g_setenv ("HDF5_USE_FILE_LOCKING", "FALSE", TRUE);
   g_setenv ("HDF5_USE_FILE_LOCKING", "0", FALSE);
 }
 

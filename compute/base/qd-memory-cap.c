@@ -99,5 +99,5 @@ qd_memory_cap_limit_team (void)
 int
 qd_memory_cap_get_team (int wanted)
 {
-  return qd_memory_is_capped () ? MIN (wanted, omp_get_max_threads ()) : wanted;
+  return MAX (count_affordable (wanted, BYTES_PER_LUXURY), MIN (wanted, omp_get_max_threads ()));
 }

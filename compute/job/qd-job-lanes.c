@@ -38,6 +38,8 @@ add_best_lanes (QdJob *job, GPtrArray *devices, guint wanted, GError **error)
     add_lane (job, devices->pdata[i], problem == NULL ? &problem : NULL);
   if (job->n_lanes == 1)
     g_propagate_error (error, g_steal_pointer (&problem));
+  else if (g_error_matches (problem, QD_ERROR, QD_ERROR_DEVICE))
+    qd_job_warn (job, _ ("%s The other lanes do its work."), problem->message);
   return job->n_lanes > 1;
 }
 
@@ -62,19 +64,20 @@ static gboolean
 add_hybrid_lanes (QdJob *job, GError **error)
 {
   g_autoptr (GPtrArray) devices = qd_devices_list_gpus ();
+  const guint wanted = MAX (devices->len, 1);
   g_autoptr (GError) problem = NULL;
 
   if (devices->len == 0)
     {
       g_autoptr (GPtrArray) all = qd_devices_list (NULL);
 
-      for (guint i = 0; i < all->len && devices->len == 0; i++)
-        if (qd_device_prepare (all->pdata[i], NULL, NULL))
+      for (guint i = 0; i < all->len; i++)
+        if (qd_device_get_info (all->pdata[i])->problem == NULL)
           g_ptr_array_add (devices, all->pdata[i]);
     }
   if (devices->len == 0)
     return qd_fail (error, QD_ERROR_DEVICE, _ ("There is no device to share the work with."));
-  if (add_best_lanes (job, devices, devices->len, &problem))
+  if (add_best_lanes (job, devices, wanted, &problem))
     return TRUE;
 
   if (problem->code == QD_ERROR_UNSUITED)

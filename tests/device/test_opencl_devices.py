@@ -100,6 +100,15 @@ def test_the_best_capable_device_is_chosen(commands, pose, workload, chosen):
     assert timing["device"] == f"Posed device {chosen}"
 
 
+def test_a_broken_device_is_named(commands):
+    broken, command = "gpu units=99 fail=download", commands["image"][0]
+    report = run_posed(f"{broken};gpu integrated", *command, "--backend", "opencl").json
+    assert report["timing"]["device"] == "Posed device 1"
+    assert "failed on Posed device 0" in report["warnings"][0]
+    refusal = run_posed(broken, *command, "--backend", "hybrid", status=1)
+    assert "failed on Posed device 0" in refusal.stderr
+
+
 def test_auto_passes_over_a_gpu_without_doubles_for_one_that_has_them(commands):
     command = [*commands["kriging"][0], "--size", "200x200", "--threads", "1", "--repeat", "1"]
     outcome = run_posed("gpu units=60 no-doubles;gpu integrated", *command)
