@@ -3,7 +3,7 @@ kernel_sources = files('qd-cpu.c')   # compiled once
 simd_sources = []                    # compiled once per CPU level
 fused_simd_sources = []              # the same, and free to fuse a * b + c
 device_programs = files('probe.cl')  # compiled by nvcc, and at run time by OpenCL
-device_headers = files('prelude.h')  # what the programs include
+device_headers = files('prelude.h', 'qd-soft-double.h')  # what the programs include
 generated_headers = {}               # for the programs and the SIMD code: name and command
 
 foreach folder : workloads + ['lab']

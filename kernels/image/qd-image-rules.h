@@ -184,7 +184,7 @@ QD_FN float
 qd_laplacian_f32 (const float w[9], int centre)
 {
   float unbounded[9], beyond;
-  QdSoftDouble sum = { 0, 0 };
+  QdSoft sum = 0;
 
   QD_UNROLL
   for (int k = 0; k < 9; k++)
@@ -196,8 +196,9 @@ qd_laplacian_f32 (const float w[9], int centre)
   QD_UNROLL
   for (int k = 0; k < 9; k++)
     if (k != 4)
-      sum = qd_soft_add (sum, qd_soft_multiply (w[k], -1));
-  return qd_soft_to_float (qd_soft_add (sum, qd_soft_multiply (w[4], centre)));
+      sum = qd_soft_add (sum, qd_soft_widen (w[k]));
+  return qd_filter_tidy (qd_soft_narrow (qd_soft_subtract (
+      qd_soft_multiply (qd_soft_widen ((float) centre), qd_soft_widen (w[4])), sum)));
 }
 #endif
 

@@ -40,8 +40,11 @@ qd_kriging_convert_index (QdKrigingPlan plan,
     }
 }
 
-QD_FN QdSearch
-start_search (const QdKrigingPlan *plan,
+/* What goes to a QD_RARE_FN is filled in place. A returned struct would leave a note for the
+ * optimiser in the kernel, which Oclgrind cannot run. */
+QD_FN void
+start_search (QdSearch *started,
+              const QdKrigingPlan *plan,
               const QdKrigingFrame *frame,
               QD_GLOBAL const QdSingleNode *nodes,
               QD_GLOBAL const QdSinglePoint *points,
@@ -49,18 +52,13 @@ start_search (const QdKrigingPlan *plan,
               QdCell cell)
 {
   const QdSoftPlace place = qd_locate_cell (plan->lonlat, cell);
-  const QdSearch search = { nodes,
-                            points,
-                            samples,
-                            place,
-                            qd_position_of (frame, place.x, place.y, place.z),
-                            plan->max_key,
-                            frame->max_key,
-                            plan->lonlat,
-                            plan->first_leaf,
+  const QdPosition position = qd_position_of (frame, place.x, place.y, place.z);
+  const QdSearch search = { nodes,          points,       samples,
+                            place,          position,     plan->max_key,
+                            frame->max_key, plan->lonlat, plan->first_leaf,
                             QD_ANY_QUADRANT };
 
-  return search;
+  *started = search;
 }
 
 /* The rare exact walk would otherwise claim registers enough to halve the threads that run at once.
@@ -90,8 +88,9 @@ start_search (const QdKrigingPlan *plan,
       doubts[qd_gid () / QD_KRIGING_BLOCK_CELLS] = 0;                                              \
     if (cell.is_real)                                                                              \
       {                                                                                            \
-        QdSearch search = start_search (&plan, &frame, nodes, points, samples, cell);              \
+        QdSearch search;                                                                           \
                                                                                                    \
+        start_search (&search, &plan, &frame, nodes, points, samples, cell);                       \
         find (&search, wanted, n, keys, found);                                                    \
         hash = qd_trim_set (&plan, n, found);                                                      \
       }                                                                                            \

@@ -141,14 +141,6 @@ qd_least_key_in_node (const QdSearch *search, uint32_t node)
   return qd_least_key_of_step (search->lonlat, gap);
 }
 
-QD_FN QdSoftPlace
-qd_exact_place (QD_GLOBAL const QdKrigingSample *sample)
-{
-  const QdSoftPlace place = { sample->x, sample->y, sample->z };
-
-  return place;
-}
-
 QD_FN int
 qd_is_in_quadrant (const QdSearch *search, QdPlace step, uint32_t sample)
 {
@@ -156,9 +148,11 @@ qd_is_in_quadrant (const QdSearch *search, QdPlace step, uint32_t sample)
 
   if (fabs (reach) > 1)
     return reach > 0;
-  return qd_soft_quadrant_of (search->lonlat, search->exact_place,
-                              qd_exact_place (&search->samples[sample]))
-         == search->quadrant;
+
+  QD_GLOBAL const QdKrigingSample *exact = &search->samples[sample];
+  const QdSoftPlace place = { exact->x, exact->y, exact->z };
+
+  return qd_soft_quadrant_of (search->lonlat, search->exact_place, place) == search->quadrant;
 }
 
 QD_FN void
@@ -183,8 +177,12 @@ qd_visit_point (const QdSearch *search,
 
   rank = qd_float_to_bits (key);
   if (walk->is_exact && key >= walk->exact_from)
-    rank = qd_soft_key (search->lonlat, search->exact_place,
-                        qd_exact_place (&search->samples[point.sample]));
+    {
+      QD_GLOBAL const QdKrigingSample *exact = &search->samples[point.sample];
+      const QdSoftPlace place = { exact->x, exact->y, exact->z };
+
+      rank = qd_soft_key (search->lonlat, search->exact_place, place);
+    }
   qd_kriging_offer (rank, point.sample, n, keys, samples);
   if (!walk->is_exact)
     {
