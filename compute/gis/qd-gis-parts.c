@@ -76,8 +76,17 @@ add_part (GArray *parts, const char *path, GError **error)
   if (g_bytes_get_size (bytes) > 0)
     memcpy (head, g_bytes_get_data (bytes, NULL), MIN (g_bytes_get_size (bytes), HEAD_BYTES));
   if (part.state.size < measure (path, head) || (is_text && has_open_brackets (bytes)))
-    return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is cut short: it ends at byte %s."), name,
-                    qd_label_count (part.state.size).text);
+    {
+      const QdLabel end = qd_label_count (part.state.size);
+
+      /* The caller names the first part. */
+      if (parts->len == 0)
+        return qd_fail (error, QD_ERROR_INPUT,
+                        _ ("The file is cut short: it ends at byte %s, before its data do."),
+                        end.text);
+      return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” is cut short: it ends at byte %s."), name,
+                      end.text);
+    }
 
   part.path = g_strdup (path);
   g_array_append_val (parts, part);

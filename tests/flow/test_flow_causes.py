@@ -105,7 +105,8 @@ def test_a_gis_file_or_its_part_that_is_cut_short(name, part, kept, tmp_path):
     path = make_wells(tmp_path / name)
     os.truncate(tmp_path / part, kept % (tmp_path / part).stat().st_size)
     message = run_cli("variogram", path, status=1).stderr
-    assert f"“{part}” is cut short" in message or f"{part[1:]} file" in message
+    subject = f"{part}: The file" if part == name else f"“{part}”"
+    assert f"{subject} is cut short" in message or f"{part[1:]} file" in message
 
 
 def test_a_geopackage_with_the_log_of_an_editor_that_crashed(tmp_path):

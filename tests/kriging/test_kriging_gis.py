@@ -110,7 +110,8 @@ def test_a_cut_file_is_an_error(suffix, tmp_path):
     path = convert(save(tmp_path, UTM), tmp_path / f"wells.{suffix}")
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
 
-    assert f"wells.{suffix}: The file is damaged" in run_cli("krige", path, status=1).stderr
+    cause = "cut short" if suffix == "gpkg" else "damaged"
+    assert f"wells.{suffix}: The file is {cause}" in run_cli("krige", path, status=1).stderr
 
 
 def test_without_the_module_only_gis_formats_fail(tmp_path):
