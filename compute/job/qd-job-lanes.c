@@ -38,7 +38,7 @@ add_best_lanes (QdJob *job, GPtrArray *devices, guint wanted, GError **error)
     add_lane (job, devices->pdata[i], problem == NULL ? &problem : NULL);
   if (job->n_lanes == 1)
     g_propagate_error (error, g_steal_pointer (&problem));
-  else if (g_error_matches (problem, QD_ERROR, QD_ERROR_DEVICE))
+  else if (problem != NULL && problem->code == QD_ERROR_DEVICE)
     qd_job_warn (job, _ ("%s The other lanes do its work."), problem->message);
   return job->n_lanes > 1;
 }
