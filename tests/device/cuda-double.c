@@ -34,7 +34,6 @@ GIVING_CALL (cuDeviceGetCount, int, 1)
 GIVING_CALL (cuDeviceGet, int, 0)
 GIVING_CALL (cuDeviceGetAttribute, int, 8)
 GIVING_CALL (cuDeviceTotalMem_v2, size_t, 1U << 31)
-GIVING_CALL (cuDriverGetVersion, int, (int) strtol (getenv ("POSE_CUDA_VERSION"), NULL, 10))
 GIVING_CALL (cuDevicePrimaryCtxRetain, void *, &handle)
 GIVING_CALL (cuModuleLoadData, void *, &handle)
 GIVING_CALL (cuStreamCreate, void *, &handle)
@@ -42,7 +41,15 @@ GIVING_CALL (cuMemAlloc_v2, void *, memory)
 GIVING_CALL (cuMemHostAlloc, void *, NULL)
     /* clang-format on */
 
-    CALL (cuGetErrorString, int result, const char **text)
+    CALL (cuDriverGetVersion, int *version)
+{
+  const char *text = getenv ("POSE_CUDA_VERSION");
+
+  *version = text != NULL ? (int) strtol (text, NULL, 10) : 0;
+  return 0;
+}
+
+CALL (cuGetErrorString, int result, const char **text)
 {
   *text = "the launch timed out and was terminated";
   return 0;

@@ -133,6 +133,8 @@ set_owner (gpointer object, Pose *pose)
   return object;
 }
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header's are long. */
+
 /* The program is given the poses as its devices. The first platform with a device has them all. */
 cl_int
 clGetDeviceIDs (cl_platform_id platform,
@@ -373,3 +375,5 @@ clReleaseEvent (cl_event event)
   G_UNLOCK (state);
   return REAL (clReleaseEvent) (event);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
