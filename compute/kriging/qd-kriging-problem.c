@@ -166,7 +166,7 @@ qd_kriging_pose_problem (QdKrigingResult *result,
     .plan = {
       .mean = isnan (params->mean) ? samples->mean : params->mean,
       .max_key = isnan (params->maxdist) ? INFINITY : params->maxdist * params->maxdist,
-      .lonlat = samples->lonlat,
+      .lonlat = samples->lonlat != FALSE,
       .n_drift = drift_terms[params->kind],
       .nmin = MAX (params->nmin, 1),
       .first_leaf = result->index->first_leaf,

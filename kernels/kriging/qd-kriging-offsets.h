@@ -78,11 +78,12 @@ qd_offset_add (QdOffset a, QdOffset b)
   return (float) (a.whole + b.whole) + (a.part + b.part);
 }
 
+/* @lonlat is 0 or 1. With a branch on it here, PoCL 6 aborts as it compiles the search. */
 QD_FN QdPlace
 qd_step_between (uint32_t lonlat, QdPosition a, QdPosition b)
 {
   const QdPlace step = { qd_offset_subtract (a.x, b.x), qd_offset_subtract (a.y, b.y),
-                         lonlat ? qd_offset_subtract (a.z, b.z) : 0 };
+                         (float) lonlat * qd_offset_subtract (a.z, b.z) };
 
   return step;
 }
