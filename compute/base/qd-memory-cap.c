@@ -20,6 +20,15 @@
  * if they cannot have 128 MB each, malloc's arenas, and further teams. */
 #define BYTES_PER_LUXURY (1024 * MEGABYTE)
 
+#define BLAS_THREAD_BYTES (129 * MEGABYTE)
+
+/* The code of GDAL and its libraries, which counts against `ulimit -v` alone. */
+#define LIBRARY_CODE_BYTES (256 * MEGABYTE)
+
+/* What ffmpeg needs to start: its data, and those with the code of its libraries. */
+#define PROGRAM_DATA_BYTES (256 * MEGABYTE)
+#define PROGRAM_ADDRESS_BYTES (768 * MEGABYTE)
+
 static gsize
 get_cap (void)
 {
@@ -88,6 +97,32 @@ qd_memory_cap_check (gsize bytes, guint n_threads, GError **error)
 
   return !qd_memory_is_capped () || has_room (MIN (needed, 0x1p62))
          || qd_fail_for_memory (needed, error);
+}
+
+static gsize
+get_address_cap (void)
+{
+  struct rlimit space = { RLIM_INFINITY };
+
+  getrlimit (RLIMIT_AS, &space);
+  return MIN (space.rlim_cur, G_MAXSIZE);
+}
+
+gboolean
+qd_memory_cap_check_library (gsize bytes, GError **error)
+{
+  const int threads = count_affordable (g_get_num_processors (), BYTES_PER_LUXURY);
+  const gsize code = get_address_cap () != G_MAXSIZE ? LIBRARY_CODE_BYTES : 0;
+
+  return qd_memory_cap_check (bytes + code + threads * BLAS_THREAD_BYTES, threads - 1, error);
+}
+
+gboolean
+qd_memory_cap_check_program (GError **error)
+{
+  if (get_address_cap () < PROGRAM_ADDRESS_BYTES)
+    return qd_fail_for_memory (PROGRAM_ADDRESS_BYTES, error);
+  return get_cap () >= PROGRAM_DATA_BYTES || qd_fail_for_memory (PROGRAM_DATA_BYTES, error);
 }
 
 void

@@ -15,6 +15,12 @@ void qd_memory_cap_prepare (void);
  * things. Ask with zeros after a large allocation. */
 gboolean qd_memory_cap_check (gsize bytes, guint n_threads, GError **error);
 
+/* OpenBLAS 0.3.29 takes a large buffer for each of its threads as it is loaded, and spins for ever
+ * if it cannot. Ask the first before loading a library of @bytes that may bring it in, and the
+ * second before starting such a program. */
+gboolean qd_memory_cap_check_library (gsize bytes, GError **error);
+gboolean qd_memory_cap_check_program (GError **error);
+
 /* For a thread that works beside others: the OpenMP teams that it leads get only as many members as
  * the cap affords. */
 void qd_memory_cap_limit_team (void);

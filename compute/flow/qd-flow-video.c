@@ -59,6 +59,8 @@ qd_flow_video_new (const char *path, double frame_rate, GError **error)
     return qd_fail_null (
         error, QD_ERROR_OUTPUT,
         _ ("A video needs the program ffmpeg, which was not found. Install it, or write numbered frames to a folder."));
+  if (!qd_memory_cap_check_program (error))
+    return NULL;
   video->output = qd_output_new (path, error);
   return video->output != NULL ? g_steal_pointer (&video) : NULL;
 }

@@ -48,7 +48,7 @@ get_module (GError **error)
   if (module != NULL)
     return module;
 
-  if (!qd_memory_cap_check (LOADING_BYTES, 0, error))
+  if (!qd_memory_cap_check_library (LOADING_BYTES, error))
     return NULL;
 
   path = find_module ();

@@ -47,3 +47,14 @@ def test_each_cap_gives_a_refusal_until_one_gives_the_result(command, output, tm
         assert "not enough memory" in done.stderr
         assert megabytes < 200 and not (tmp_path / output).exists()
     assert megabytes > 12 and (tmp_path / output).stat().st_size > 100_000
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer cannot start under a memory cap")
+@pytest.mark.parametrize(
+    ("limit", "megabytes"), [(resource.RLIMIT_DATA, 150), (resource.RLIMIT_AS, 500)]
+)
+def test_a_video_is_refused_where_ffmpeg_would_spin(limit, megabytes, tmp_path):
+    rising(tmp_path, 3)
+    done = run_capped(f"{FLOW} --size=64x64 --times=all -o a.mp4", tmp_path, limit, megabytes)
+    assert done.returncode == 1
+    assert "not enough memory" in done.stderr
