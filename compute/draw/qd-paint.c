@@ -289,7 +289,8 @@ qd_paint_check_room (GError **error)
 gboolean
 qd_paint_check_status (cairo_status_t status, GError **error)
 {
-  if (status == CAIRO_STATUS_NO_MEMORY)
+  /* A failed write has a status of its own, so libpng can only have run out of memory. */
+  if (status == CAIRO_STATUS_NO_MEMORY || status == CAIRO_STATUS_PNG_ERROR)
     return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to draw the figure."));
   return status == CAIRO_STATUS_SUCCESS
          || qd_fail (error, QD_ERROR_OUTPUT, _ ("The figure could not be drawn: %s."),
