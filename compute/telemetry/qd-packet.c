@@ -157,8 +157,8 @@ qd_packet_describe_raw (const QdPacket *packet, const QdField *field, QdRadix ra
                        field->bits, radix, text);
     }
   else if (type->encoding >= QD_ENCODING_IEEE_754 || field->is_derived)
-    g_string_append (text,
-                     qd_label_number (qd_packet_get_number (packet, field->raw_column), 6).text);
+    g_string_append_printf (
+        text, "%s", qd_label_number (qd_packet_get_number (packet, field->raw_column), 6).text);
   else
     qd_packet_append_number (packet, field->raw_column, text);
   return g_string_free (text, FALSE);
