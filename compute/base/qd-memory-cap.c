@@ -30,13 +30,20 @@
 #define PROGRAM_ADDRESS_BYTES (768 * MEGABYTE)
 
 static gsize
+get_limit (int resource)
+{
+  struct rlimit limit = { RLIM_INFINITY };
+
+  getrlimit (resource, &limit);
+  return MIN (limit.rlim_cur, G_MAXSIZE);
+}
+
+static gsize
 get_cap (void)
 {
-  struct rlimit data = { RLIM_INFINITY }, space = { RLIM_INFINITY };
+  const gsize data = get_limit (RLIMIT_DATA), space = get_limit (RLIMIT_AS);
 
-  getrlimit (RLIMIT_DATA, &data);
-  getrlimit (RLIMIT_AS, &space);
-  return MIN (MIN (data.rlim_cur, space.rlim_cur), G_MAXSIZE);
+  return MIN (data, space);
 }
 
 gboolean
@@ -99,20 +106,11 @@ qd_memory_cap_check (gsize bytes, guint n_threads, GError **error)
          || qd_fail_for_memory (needed, error);
 }
 
-static gsize
-get_address_cap (void)
-{
-  struct rlimit space = { RLIM_INFINITY };
-
-  getrlimit (RLIMIT_AS, &space);
-  return MIN (space.rlim_cur, G_MAXSIZE);
-}
-
 gboolean
 qd_memory_cap_check_library (gsize bytes, GError **error)
 {
   const int threads = count_affordable (g_get_num_processors (), BYTES_PER_LUXURY);
-  const gsize code = get_address_cap () != G_MAXSIZE ? LIBRARY_CODE_BYTES : 0;
+  const gsize code = get_limit (RLIMIT_AS) != G_MAXSIZE ? LIBRARY_CODE_BYTES : 0;
 
   return qd_memory_cap_check (bytes + code + threads * BLAS_THREAD_BYTES, threads - 1, error);
 }
@@ -120,7 +118,7 @@ qd_memory_cap_check_library (gsize bytes, GError **error)
 gboolean
 qd_memory_cap_check_program (GError **error)
 {
-  if (get_address_cap () < PROGRAM_ADDRESS_BYTES)
+  if (get_limit (RLIMIT_AS) < PROGRAM_ADDRESS_BYTES)
     return qd_fail_for_memory (PROGRAM_ADDRESS_BYTES, error);
   return get_cap () >= PROGRAM_DATA_BYTES || qd_fail_for_memory (PROGRAM_DATA_BYTES, error);
 }

@@ -3,9 +3,10 @@
 
 #include "qd-cholesky.h"
 
+#include "qd-memory-cap.h"
+
 #include <gmodule.h>
 #include <omp.h>
-#include <sys/resource.h>
 
 #define LIBRARY "libopenblas.so.0"
 #define MIN_LAPACK_ORDER 200
@@ -197,16 +198,6 @@ run_bands (const Task *task,
   return TRUE;
 }
 
-static gboolean
-has_memory_cap (void)
-{
-  struct rlimit data = { RLIM_INFINITY }, space = { RLIM_INFINITY };
-
-  getrlimit (RLIMIT_DATA, &data);
-  getrlimit (RLIMIT_AS, &space);
-  return data.rlim_cur != RLIM_INFINITY || space.rlim_cur != RLIM_INFINITY;
-}
-
 /* OpenBLAS keeps its buffers, so only those of new threads need room. */
 static gboolean
 check_room_for_lapack (int threads, GError **error)
@@ -215,7 +206,7 @@ check_room_for_lapack (int threads, GError **error)
   const int wanted = MAX (threads, omp_get_num_procs ());
   const gsize bytes = MAX (wanted - served_threads, 0) * LAPACK_THREAD_BYTES + LAPACK_OTHER_BYTES;
 
-  if (has_memory_cap () && !qd_check_room (bytes, NULL))
+  if (qd_memory_is_capped () && !qd_check_room (bytes, NULL))
     return qd_fail (
         error, QD_ERROR_MEMORY,
         _ ("Kriging from all the samples at once needs another %.0f MB of memory, which is beyond this process’s limit. Raise the limit, or use the nearest samples only."),
@@ -234,7 +225,7 @@ qd_cholesky_invert (double *matrix, guint n, double progress, QdJob *job, GError
   Task task = { NULL, matrix, n };
 
   /* Under a cap, the buffers would leave the grid less room than the time saved is worth. */
-  if (n >= (has_memory_cap () ? MAX_PLAIN_ORDER : MIN_LAPACK_ORDER))
+  if (n >= (qd_memory_is_capped () ? MAX_PLAIN_ORDER : MIN_LAPACK_ORDER))
     {
       if (!check_room_for_lapack (threads, error))
         return FALSE;
