@@ -1,10 +1,11 @@
 #include "qd-memory-cap.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <omp.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define MEGABYTE ((gsize) 1 << 20)
 
@@ -58,14 +59,30 @@ count_affordable (int wanted, gsize bytes_each)
   return CLAMP (get_cap () / bytes_each, 1, (gsize) wanted);
 }
 
-/* Not by malloc, whose free blocks are of no use to a stack. */
-static gboolean
-has_room (gsize bytes)
+/* Without malloc or stdio, which may be what is short. */
+QdMemoryUse
+qd_memory_measure_use (void)
 {
-  gpointer probe = mmap (NULL, bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  const int descriptor = open ("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  char text[256] = "", *next = text;
+  guint64 columns[6];
 
-  return probe != MAP_FAILED && munmap (probe, bytes) == 0;
+  if (descriptor >= 0)
+    {
+      if (read (descriptor, text, sizeof text - 1) < 0)
+        *text = '\0';
+      close (descriptor);
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
+    columns[i] = g_ascii_strtoull (next, &next, 10) * sysconf (_SC_PAGESIZE);
+  return (QdMemoryUse){ .addresses = columns[0], .resident = columns[1], .data = columns[5] };
+}
+
+gboolean
+qd_memory_cap_allows (QdMemoryUse use, guint64 bytes)
+{
+  return use.data + bytes <= get_limit (RLIMIT_DATA)
+         && use.addresses + bytes <= get_limit (RLIMIT_AS);
 }
 
 void
@@ -102,7 +119,8 @@ qd_memory_cap_check (gsize bytes, guint n_threads, GError **error)
 {
   const double needed = (double) bytes + n_threads * STACK_BYTES + RESERVE_BYTES;
 
-  return !qd_memory_is_capped () || has_room (MIN (needed, 0x1p62))
+  return !qd_memory_is_capped ()
+         || qd_memory_cap_allows (qd_memory_measure_use (), MIN (needed, 0x1p62))
          || qd_fail_for_memory (needed, error);
 }
 

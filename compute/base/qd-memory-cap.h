@@ -1,12 +1,23 @@
 /* Working under `ulimit -d` or `ulimit -v`. GLib, Pango and OpenMP end the process when they cannot
- * have a few bytes or a thread, so large allocations must leave them room. Without a cap none of
- * this has any effect. */
+ * have a few bytes or a thread, so large allocations must leave them room. Without a cap nothing
+ * is refused or changed. */
 
 #pragma once
 
 #include "qd-base.h"
 
+/* The bytes that this process holds: what counts against `ulimit -v`, what is in the machine's
+ * memory, and what counts against `ulimit -d`. */
+typedef struct
+{
+  guint64 addresses, resident, data;
+} QdMemoryUse;
+
 gboolean qd_memory_is_capped (void);
+
+/* Room is measured. Trying an allocation would take it from the other threads meanwhile. */
+QdMemoryUse qd_memory_measure_use (void);
+gboolean qd_memory_cap_allows (QdMemoryUse use, guint64 bytes);
 
 /* Makes threads fewer and smaller, and starts the main thread's team while there is room. */
 void qd_memory_cap_prepare (void);

@@ -9,9 +9,6 @@
 #define BADGE_PAD_X 10
 #define BADGE_PAD_Y 4
 
-/* Pango looks each font up in threads of its own. */
-#define FONT_THREADS 4
-
 /* An SVG or a PDF takes a copy of an image, converts it and encodes it. */
 #define EMBEDDED_COPIES 4
 
@@ -274,7 +271,7 @@ has_room_to_embed (cairo_t *cr, cairo_surface_t *image)
   GError *failure = NULL;
 
   if ((type != CAIRO_SURFACE_TYPE_SVG && type != CAIRO_SURFACE_TYPE_PDF)
-      || qd_memory_cap_check (EMBEDDED_COPIES * bytes, FONT_THREADS, &failure))
+      || qd_memory_cap_check (EMBEDDED_COPIES * bytes, QD_PAINT_FONT_THREADS, &failure))
     return TRUE;
   cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);
   return FALSE;
@@ -283,7 +280,7 @@ has_room_to_embed (cairo_t *cr, cairo_surface_t *image)
 gboolean
 qd_paint_check_room (GError **error)
 {
-  return qd_memory_cap_check (0, FONT_THREADS, error);
+  return qd_memory_cap_check (0, QD_PAINT_FONT_THREADS, error);
 }
 
 gboolean

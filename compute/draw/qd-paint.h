@@ -138,6 +138,9 @@ qd_surface_row (cairo_surface_t *surface, int row)
 typedef cairo_surface_t QdSurface;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 
+/* Pango looks each font up in threads of its own. */
+#define QD_PAINT_FONT_THREADS 4
+
 /* Whether a memory cap leaves room for lettering, for want of which Pango would abort. A new
  * surface has been checked already. */
 gboolean qd_paint_check_room (GError **error);

@@ -19,7 +19,13 @@
 #define BYTES_PER_PIXEL (3 * sizeof (guint32))
 
 /* Each core has a worker or two, a writer, and the threads in which that looks up its fonts. */
-#define THREADS_PER_CORE 7
+#define THREADS_PER_CORE (3 + QD_PAINT_FONT_THREADS)
+
+/* Each figure asks for room for its font threads, beside those of the figures before it. */
+#define SPARE_THREADS QD_PAINT_FONT_THREADS
+
+/* Fonts, their caches, and the thread that lists them. */
+#define LETTERING_BYTES ((gsize) 8 << 20)
 
 /* A batch holds fewer frames than it could use, rather than take more. */
 #define MOST_BATCH_BYTES ((gsize) 1 << 30)
@@ -361,8 +367,9 @@ check_room (const Shoot *shoot, const QdBatchWork *work, GError **error)
   const gsize bytes = MIN (work->n_tasks, 2 * cores + 3) * work->item_bytes;
 
   return shoot->params.only_prepares || work->n_tasks == 0
-         || qd_memory_cap_check (MIN (bytes, MAX (MOST_BATCH_BYTES, work->item_bytes)),
-                                 THREADS_PER_CORE * cores, error);
+         || qd_memory_cap_check (MIN (bytes, MAX (MOST_BATCH_BYTES, work->item_bytes))
+                                     + LETTERING_BYTES,
+                                 THREADS_PER_CORE * cores + SPARE_THREADS, error);
 }
 
 /* The folder is claimed last, so that old frames go only when new ones can be made. */

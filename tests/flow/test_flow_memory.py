@@ -12,9 +12,9 @@ from support import HANG_SECONDS, IS_SANITIZED, program
 FLOW = "flow 1.nc 2.nc 3.nc --steps=2"
 
 
-def run_capped(command, folder, limit, megabytes):
+def run_capped(command, folder, limit, megabytes, threads=2):
     return subprocess.run(
-        [program("quadrant-cli"), *command.split(), "--backend=openmp", "--threads=2"],
+        [program("quadrant-cli"), *command.split(), "--backend=openmp", f"--threads={threads}"],
         cwd=folder,
         capture_output=True,
         text=True,
@@ -47,6 +47,20 @@ def test_each_cap_gives_a_refusal_until_one_gives_the_result(command, output, tm
         assert "not enough memory" in done.stderr
         assert megabytes < 200 and not (tmp_path / output).exists()
     assert megabytes > 12 and (tmp_path / output).stat().st_size > 100_000
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer cannot start under a memory cap")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_film_that_would_not_fit_is_refused_before_its_first_frame(threads, tmp_path):
+    rising(tmp_path, 3)
+    command = f"{FLOW} --size=400x400 --times=all --substeps=4 -o frames"
+    for megabytes in range(30, 200, 2):
+        done = run_capped(command, tmp_path, resource.RLIMIT_DATA, megabytes, threads)
+        if done.returncode == 0:
+            break
+        assert "not enough memory" in done.stderr
+        assert not list(tmp_path.glob("frames/*.png"))
+    assert megabytes > 30 and len(list(tmp_path.glob("frames/*.png"))) == 9
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer cannot start under a memory cap")
