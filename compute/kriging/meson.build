@@ -2,7 +2,7 @@ kriging_sources = files(
   'qd-cholesky.c', 'qd-contours.c', 'qd-kriging-bench.c', 'qd-kriging-cells.c',
   'qd-kriging-check.c', 'qd-kriging-device.c', 'qd-kriging-example.c', 'qd-kriging-fade.c',
   'qd-kriging-device-global.c', 'qd-kriging-device-local.c', 'qd-kriging-frame.c',
-  'qd-kriging-precision.c',
+  'qd-kriging-precision.c', 'qd-kriging-validity.c',
   'qd-kriging-figure.c', 'qd-kriging-global.c', 'qd-kriging-grid.c', 'qd-kriging-inset.c',
   'qd-kriging-judge.c', 'qd-kriging-map.c', 'qd-kriging-netcdf.c', 'qd-kriging-pages.c',
   'qd-kriging-advice.c', 'qd-kriging-notes.c', 'qd-sample-codes.c', 'qd-sample-dates.c',

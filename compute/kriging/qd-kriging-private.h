@@ -58,6 +58,9 @@ gboolean qd_kriging_pose_problem (QdKrigingResult *result,
                                   QdJob *job,
                                   GError **error);
 
+/* Fails if the model gives systems without a solution in the grid of @result. */
+gboolean qd_kriging_check_validity (const QdKrigingResult *result, QdJob *job, GError **error);
+
 /* Each warns of what the user would not expect of a result, and could change. The first needs its
  * grid, the second only its problem. */
 void qd_kriging_advise_on_grid (const QdKrigingResult *result,

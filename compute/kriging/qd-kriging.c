@@ -290,7 +290,8 @@ run_kriging (gpointer source, gconstpointer data, QdJob *job, GError **error)
   result->extent = extent;
   if ((samples->is_log && params->back_transform && params->estimate == QD_KRIGING_MEAN
        && !add_log_means (result, params, job, error))
-      || !qd_kriging_fill_grid (result, params, job, error))
+      || !qd_kriging_fill_grid (result, params, job, error)
+      || !qd_kriging_check_validity (result, job, error))
     return NULL;
 
   if (params->hull)

@@ -204,6 +204,21 @@ def test_a_surface_that_swings_wildly_says_so(tmp_path):
     assert not warned(run_krige(tmp_path, *options, "--range=90", "--nugget=20")[0], "far beyond")
 
 
+@pytest.mark.parametrize("model", ["gau", "mat"])
+def test_a_model_that_is_not_valid_on_the_globe_is_refused(model, tmp_path):
+    """Over a region, the same model is solved."""
+    options = ["--lonlat", *model_options(model, 12_000), "--nugget=0.1"]
+    world, region = scatter(30, (-170, -80), (170, 80)), scatter(30, (0, 40), (20, 50))
+
+    def least_eigenvalue(rows):
+        distances = ellipsoid_distance(rows[:16, :2], rows[:16, :2])
+        return np.linalg.eigvalsh(400 * SHAPES[model](distances / 12_000)).min() + 0.1
+
+    assert least_eigenvalue(world) < 0 < least_eigenvalue(region)
+    assert "has no solution" in run_cli("krige", save(tmp_path, world), *options, status=1).stderr
+    assert np.all(abs(run_krige(tmp_path, region, *options)[1][:, 2] - 100) < 50)
+
+
 def test_gaussian_model_gets_a_nugget(tmp_path):
     options = ["--model=gau", "--nugget=0", "--psill=400", "--range=2000"]
     report, grid = run_krige(tmp_path, scatter(200), *options)
