@@ -2,6 +2,7 @@
 #include "qd-background.h"
 #include "qd-exports.h"
 #include "qd-file.h"
+#include "qd-init.h"
 #include "qd-window.h"
 #include "qd-workloads.h"
 

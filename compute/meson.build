@@ -1,25 +1,19 @@
-subdir('base')
-subdir('device')
-subdir('job')
-subdir('draw')
-subdir('gis')
-subdir('netcdf')
-subdir('sched')
-subdir('batch')
+foreach folder : ['base', 'device', 'job', 'workload', 'draw', 'formats/gis', 'formats/netcdf',
+    'proof', 'sched']
+  subdir(folder)
+endforeach
 
-# A workload's folder adds its dependency object here, under its name.
+# A workload's folder adds its dependency object here, under its name, and defines NAME_proof_dep.
 workload_deps = {}
 all_workloads = []
+all_proofs = [sched_proof_dep]
 foreach folder : workloads
   subdir(folder)
   all_workloads += workload_deps[folder]
+  all_proofs += get_variable(folder + '_proof_dep')
 endforeach
 
-workloads_dep = declare_dependency(
-  include_directories: '.',
-  dependencies: [job_dep, draw_dep, batch_dep],
-  link_with: static_library('workloads', 'qd-workloads.c',
-    dependencies: [job_dep, batch_dep, all_workloads]),
-)
+workloads_dep = declare_dependency(include_directories: '.', dependencies: [workload_dep, draw_dep],
+  link_with: static_library('workloads', 'qd-workloads.c', dependencies: all_workloads))
 
-subdir('lab')
+subdir('proof/lab')

@@ -9,30 +9,16 @@
 
 QD_FOR_EACH_WORKLOAD (DECLARE)
 
-extern const QdWorkload qd_schedule_benchmark;
-
 const QdWorkload *const qd_workloads[] = { QD_FOR_EACH_WORKLOAD (ROW) NULL };
-const QdWorkload *const qd_benchmarks[] = { QD_FOR_EACH_WORKLOAD (ROW) & qd_schedule_benchmark,
-                                            NULL };
-
-static const QdWorkload *
-find (const QdWorkload *const *list, const char *name)
-{
-  while (*list != NULL && !g_str_equal ((*list)->name, name))
-    list++;
-  return *list;
-}
 
 const QdWorkload *
 qd_workloads_find (const char *name)
 {
-  return find (qd_workloads, name);
-}
+  const QdWorkload *const *row = qd_workloads;
 
-const QdWorkload *
-qd_benchmarks_find (const char *name)
-{
-  return find (qd_benchmarks, name);
+  while (*row != NULL && !g_str_equal ((*row)->name, name))
+    row++;
+  return *row;
 }
 
 /* Formats that people bring and no pane reads. Any of them could pass for text or a capture. */

@@ -7,11 +7,7 @@
 /* Ends with NULL. */
 extern const QdWorkload *const qd_workloads[];
 
-/* The workloads, and then what has only a name, a program and a bench function. Ends with NULL. */
-extern const QdWorkload *const qd_benchmarks[];
-
 const QdWorkload *qd_workloads_find (const char *name);
-const QdWorkload *qd_benchmarks_find (const char *name);
 
 /* The workload that recognises the file's content. Where several might, @preferred, which may be
  * NULL, wins; and it gets a file that none recognises, so that its reader can say what is wrong. */

@@ -27,6 +27,11 @@ def program(name: str) -> str:
     return str(built) if built.exists() else shutil.which(name) or str(built)
 
 
+def _with_unique_names(members: list[tuple[str, Any]]) -> dict[str, Any]:
+    assert len(dict(members)) == len(members), [name for name, _ in members]
+    return dict(members)
+
+
 @dataclass
 class Outcome:
     stdout: str
@@ -34,7 +39,7 @@ class Outcome:
 
     @property
     def json(self) -> Any:
-        return json.loads(self.stdout)
+        return json.loads(self.stdout, object_pairs_hook=_with_unique_names)
 
 
 def run_cli(

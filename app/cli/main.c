@@ -1,4 +1,5 @@
 #include "qd-cli.h"
+#include "qd-init.h"
 
 #include "qd-cli-console.h"
 

@@ -3,6 +3,7 @@
 #include "qd-ceilings.h"
 #include "qd-chart.h"
 #include "qd-file.h"
+#include "qd-proofs.h"
 #include "qd-text.h"
 
 typedef struct
@@ -92,13 +93,13 @@ measure (QdCall *call, GError **error)
                                    chosen->pattern, MAX (call->common->repeat, 0),
                                    take_row,        &listener };
 
-  for (guint i = 0; qd_benchmarks[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_benchmarks[i]->name)
-        && !qd_report_measure (qd_benchmarks[i], &options, call->job, error))
+  for (guint i = 0; qd_proofs[i] != NULL; i++)
+    if (qd_call_names_workload (call, qd_proofs[i]->name)
+        && !qd_report_measure (qd_proofs[i], &options, call->job, error))
       return NULL;
   if (report->rows->len == 0)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("No case has that name on this backend."));
-  if (chosen->pattern == NULL && !qd_bench_run (&qd_ceilings_benchmark, &options, call->job, error))
+  if (chosen->pattern == NULL && !qd_bench_run (&qd_ceilings_proof, &options, call->job, error))
     return NULL;
 
   qd_speeds_save ();
@@ -111,7 +112,7 @@ is_chosen (QdCall *call, const QdBenchRow *row)
 {
   const char *pattern = ((const Options *) call->params)->pattern;
 
-  if (g_str_equal (row->workload, qd_ceilings_benchmark.name))
+  if (g_str_equal (row->workload, qd_ceilings_proof.name))
     return pattern == NULL;
   return qd_call_names_workload (call, row->workload) && qd_bench_name_matches (pattern, row->name);
 }
@@ -151,8 +152,7 @@ check_options (QdCall *call, GError **error)
     return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not one of %s."), chosen->subject,
                     names->str);
 
-  return qd_call_check_workload_names (call, qd_benchmarks, error)
-         && qd_call_check_output (call, error)
+  return qd_call_check_workload_names (call, TRUE, error) && qd_call_check_output (call, error)
          && (output == NULL
              || qd_file_check_not_input (output, (const char *[]){ chosen->saved, NULL }, error))
          && qd_call_claim (call, output, error);

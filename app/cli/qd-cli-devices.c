@@ -21,14 +21,14 @@ run (QdCall *call, GError **error)
       qd_json_add_string (call->json, "name", status->name);
       qd_json_add_boolean (call->json, "available", status->problem == NULL);
       qd_json_add_string (call->json, "reason", status->problem);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
 
       if (status->problem == NULL)
         qd_call_print (call, "%-7s %d  %s", backend, index, status->name);
       else
         qd_call_print (call, _ ("%-7s -  Not available. %s"), backend, status->problem);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   return TRUE;
 }
 

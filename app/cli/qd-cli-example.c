@@ -1,6 +1,7 @@
 #include "qd-cli.h"
 
 #include "qd-file.h"
+#include "qd-proofs.h"
 
 typedef struct
 {
@@ -17,15 +18,15 @@ static const QdParamTable params = QD_PARAM_TABLE (Options, specs);
 static gboolean
 run (QdCall *call, GError **error)
 {
-  const QdWorkload *workload = qd_workloads_find (call->arguments[0]);
+  const QdProof *proof = qd_proofs_find (call->arguments[0]);
   const char *folder = call->common->output != NULL ? call->common->output : ".";
   g_auto (GStrv) files = NULL;
 
-  if (!qd_call_check_workload_names (call, qd_workloads, error)
-      || !qd_call_check_backend (call, error) || !qd_file_make_folder (folder, error))
+  if (!qd_call_check_workload_names (call, FALSE, error) || !qd_call_check_backend (call, error)
+      || !qd_file_make_folder (folder, error))
     return FALSE;
 
-  files = workload->write_example (folder, ((Options *) call->params)->scale, error);
+  files = proof->write_example (folder, ((Options *) call->params)->scale, error);
   if (files == NULL)
     return FALSE;
 

@@ -17,9 +17,9 @@ report_lanes (QdCall *call, const QdBatchStatus *status)
       qd_json_add_int (call->json, "frames", lane->n_done);
       qd_json_add_double (call->json, "occupancy", qd_batch_get_occupancy (status, &lane->meter));
       qd_json_add_boolean (call->json, "failed", lane->has_failed);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static void
@@ -32,7 +32,7 @@ report_run (QdCall *call, const QdFlowFilm *film, const QdBatchStatus *status)
   qd_json_begin_object (call->json, "policies");
   for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
     qd_json_add_double (call->json, qd_policies[policy].name, status->forecasts[policy]);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   qd_json_add_double (call->json, "reading", qd_batch_get_occupancy (status, &status->reading));
   qd_json_add_double (call->json, "encoding", qd_batch_get_occupancy (status, &status->writing));
 
@@ -49,7 +49,7 @@ report_preparation (QdCall *call, const QdFlowFilm *film, const QdBatchStatus *s
   qd_json_begin_array (call->json, "pending");
   for (guint i = 0; i < film->pending->len; i++)
     qd_json_add_int (call->json, NULL, g_array_index (film->pending, guint, i));
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 
   qd_call_print (call, _ ("Frames to do: %s; found finished: %s"),
                  qd_label_count (film->pending->len).text, qd_label_count (film->n_resumed).text);
@@ -73,7 +73,7 @@ report (QdCall *call, const QdFlowFilm *film, QdBatch *batch)
     report_preparation (call, film, &status);
   else
     report_run (call, film, &status);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
 }
 
 /* Measuring the lanes warms them up. A batch that writes runs once: a second would find its frames

@@ -15,7 +15,7 @@ report_times (QdCall *call, const QdFlowSeries *series)
 
       qd_json_add_string (call->json, NULL, time);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static void
@@ -26,7 +26,7 @@ report_periods (QdCall *call, const QdFlowSeries *series)
     {
       if (!(step->time.end > step->time.start))
         {
-          json_builder_add_null_value (call->json);
+          qd_json_add_null (call->json, NULL);
           continue;
         }
 
@@ -39,9 +39,9 @@ report_periods (QdCall *call, const QdFlowSeries *series)
 
           qd_json_add_string (call->json, NULL, time);
         }
-      json_builder_end_array (call->json);
+      qd_json_end_array (call->json);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static void
@@ -56,9 +56,9 @@ report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, d
       qd_json_begin_array (call->json, NULL);
       qd_json_add_double (call->json, NULL, places[i].longitude);
       qd_json_add_double (call->json, NULL, places[i].latitude);
-      json_builder_end_array (call->json);
+      qd_json_end_array (call->json);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_call_print (call, _ ("  Its streamline ends at %s %s"),
                  qd_label_latitude (end.latitude, 3).text,
                  qd_label_longitude (end.longitude, 3).text);
@@ -84,10 +84,10 @@ report_history (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GErr
       qd_json_begin_object (call->json, NULL);
       qd_json_add_double (call->json, "east", history[step].east);
       qd_json_add_double (call->json, "north", history[step].north);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
       qd_call_print (call, "  %s · %s", when, text);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   return TRUE;
 }
 
@@ -112,7 +112,7 @@ report_probe (QdCall *call, const QdFlowSlice *slice, const QdFlowProbe *probe, 
     report_streamline (call, slice->field, probe->place, params->streamline_km);
   if (params->lists_history && !report_history (call, slice, probe->place, error))
     return FALSE;
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   return TRUE;
 }
 
@@ -141,7 +141,7 @@ report_source (QdCall *call, const QdFlowSeries *series)
       qd_json_add_string (call->json, NULL, conventions[i]);
       qd_call_print (call, "%s", conventions[i]);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static gboolean
@@ -179,12 +179,12 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   qd_json_begin_array (call->json, "scale");
   qd_json_add_double (call->json, NULL, result->view.scale.low);
   qd_json_add_double (call->json, NULL, result->view.scale.high);
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_flow_get_extremes (slice, &low, &high);
   qd_json_begin_array (call->json, "extremes");
   qd_json_add_double (call->json, NULL, low);
   qd_json_add_double (call->json, NULL, high);
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_json_add_int (call->json, "width", result->view.size.width);
   qd_json_add_int (call->json, "height", result->view.size.height);
 
@@ -192,7 +192,7 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
   for (guint i = 0; i < result->probes->len; i++)
     if (!report_probe (call, slice, &g_array_index (result->probes, QdFlowProbe, i), error))
       return FALSE;
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   return TRUE;
 }
 

@@ -25,7 +25,7 @@ report_planes (QdCall *call, const QdImageResult *result, QdDataType type)
   qd_json_add_int (call->json, NULL, plane->width);
   if (plane->channels > 1)
     qd_json_add_int (call->json, NULL, plane->channels);
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 
   if (stack->n_planes == 1)
     qd_call_print (call, "%s: %s", image, chain);

@@ -53,7 +53,7 @@ report_model (QdCall *call, const QdVariogramModel *model)
   qd_json_add_double (call->json, "range", model->range);
   qd_json_add_double (call->json, "kappa", model->kappa);
   qd_json_add_double (call->json, "sse", model->sse);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
                  model->psill, model->range);
 }
@@ -69,7 +69,7 @@ report_validation (QdCall *call, const QdValidation *validation)
   qd_json_add_double (call->json, "mean_z", validation->mean_z);
   qd_json_add_double (call->json, "mean_z2", validation->mean_z2);
   qd_json_add_double (call->json, "correlation", validation->correlation);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   if (validation->n == 0)
     return;
 
@@ -163,11 +163,11 @@ report_weights (QdCall *call, const QdKrigingResult *result)
       qd_json_add_double (call->json, "y", place.y);
       qd_json_add_double (call->json, "value", samples->samples[weight->sample].value);
       qd_json_add_double (call->json, "weight", weight->weight);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
       qd_call_print (call, "%16.10g %16.10g %14.7g %10.5f", place.x, place.y,
                      samples->samples[weight->sample].value, weight->weight);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static void
@@ -186,11 +186,11 @@ report_grid (QdCall *call, gconstpointer data)
   qd_json_begin_array (call->json, "extent");
   for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
     qd_json_add_double (call->json, NULL, edges[i]);
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_json_begin_array (call->json, "size");
   qd_json_add_int (call->json, NULL, result->size.width);
   qd_json_add_int (call->json, NULL, result->size.height);
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_json_add_int (call->json, "cells", n_cells);
   qd_json_add_int (call->json, "systems", result->n_systems);
   qd_json_add_string (call->json, "precision", result->is_single ? "single" : "double");
@@ -224,10 +224,10 @@ report_variogram (QdCall *call, gconstpointer data)
       qd_json_add_int (call->json, "np", bin->pairs);
       qd_json_add_double (call->json, "dist", bin->distance);
       qd_json_add_double (call->json, "gamma", bin->gamma);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
       qd_call_print (call, "%12.0f %14.7g %14.7g", bin->pairs, bin->distance, bin->gamma);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 
   report_model (call, &result->model);
 }
@@ -297,7 +297,7 @@ run_group (QdCall *call, const char *value, GError **error)
       call->has_failed = TRUE;
       g_clear_error (&problem);
     }
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   qd_call_print (call, "%s", "");
   call->timing = group.timing;
   qd_params_free (table, group.params);
@@ -337,7 +337,7 @@ run_groups (QdCall *call, GError **error)
     if (!run_group (call, *value, error)
         || !qd_file_state_check (&state, call->arguments[0], error))
       return FALSE;
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   return TRUE;
 }
 

@@ -73,7 +73,7 @@ report_policies (QdCall *call, QdPlan *const *plans, QdPolicy chosen)
                      qd_policies[policy].name, qd_label_number (plans[policy]->makespan, 6).text,
                      100 * qd_plan_gap (plans[policy]->makespan, bound));
     }
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
 
   qd_json_add_string (call->json, "policy", qd_policies[chosen].name);
   qd_json_add_double (call->json, "makespan", plans[chosen]->makespan);
@@ -93,7 +93,7 @@ report_plan (QdCall *call, const QdCosts *costs, GStrv names, const QdPlan *plan
       qd_json_add_int (call->json, NULL, plan->devices[task]);
       counts[plan->devices[task]]++;
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 
   for (guint device = 0; device < costs->n_devices; device++)
     has_names |= *names[device] != '\0';
@@ -108,7 +108,7 @@ report_plan (QdCall *call, const QdCosts *costs, GStrv names, const QdPlan *plan
                      plan->makespan > 0 ? 100 * plan->loads[device] / plan->makespan : 0,
                      counts[device], *names[device] != '\0' ? "  " : "", names[device]);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_call_print (call, _ ("\nPlanned in %s."), qd_label_duration (call->timing.total_ms).text);
 }
 

@@ -1,6 +1,7 @@
 #include "qd-cli.h"
 
 #include "qd-checker.h"
+#include "qd-proofs.h"
 
 typedef struct
 {
@@ -39,14 +40,13 @@ run (QdCall *call, GError **error)
   g_autoptr (QdChecker) checker = NULL;
   guint passed, failed, skipped;
 
-  if (!qd_call_check_workload_names (call, qd_workloads, error)
-      || !qd_call_check_backend (call, error))
+  if (!qd_call_check_workload_names (call, FALSE, error) || !qd_call_check_backend (call, error))
     return FALSE;
 
   checker = qd_checker_new (&options);
-  for (guint i = 0; qd_workloads[i] != NULL; i++)
-    if (qd_call_names_workload (call, qd_workloads[i]->name))
-      qd_checker_run (checker, qd_workloads[i]);
+  for (guint i = 0; qd_proofs[i] != NULL; i++)
+    if (qd_proofs[i]->check != NULL && qd_call_names_workload (call, qd_proofs[i]->name))
+      qd_checker_run (checker, qd_proofs[i]);
 
   passed = qd_checker_get_count (checker, QD_CHECK_PASSED);
   failed = qd_checker_get_count (checker, QD_CHECK_FAILED);

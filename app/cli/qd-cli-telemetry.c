@@ -22,17 +22,17 @@ label_key (guint number)
 
 /* Those of @channels that have frames. */
 static void
-add_channels (JsonBuilder *json, const char *name, const QdPass *pass, guint64 channels)
+add_channels (QdJson *json, const char *name, const QdPass *pass, guint64 channels)
 {
   qd_json_begin_array (json, name);
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     if (qd_has_channel (channels, i) && pass->channels[i].frames > 0)
-      json_builder_add_int_value (json, i);
-  json_builder_end_array (json);
+      qd_json_add_int (json, NULL, i);
+  qd_json_end_array (json);
 }
 
 static void
-add_frame_settings (JsonBuilder *json, const QdPass *pass)
+add_frame_settings (QdJson *json, const QdPass *pass)
 {
   const QdLink *link = &pass->capture->link;
   const QdChannelSettings channels = pass->rules.channels;
@@ -77,7 +77,7 @@ report_link (QdCall *call, const QdPass *pass)
     }
   else
     add_frame_settings (call->json, pass);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
   qd_call_print (call, "%s", description);
 }
 
@@ -95,7 +95,7 @@ report_channels (QdCall *call, const QdPass *pass)
       qd_json_add_int (call->json, "frames", channel->frames);
       qd_json_add_int (call->json, "gaps", channel->gaps);
       qd_json_add_int (call->json, "missing_frames", channel->missing_frames);
-      json_builder_end_object (call->json);
+      qd_json_end_object (call->json);
       qd_call_print (call,
                      pass->capture->link.frame_type == QD_FRAME_TM && channel->gaps > 0
                          ? _ ("  Channel %u: frames %s, gaps %s, missing frames at least %s")
@@ -103,12 +103,12 @@ report_channels (QdCall *call, const QdPass *pass)
                      i, qd_label_count (channel->frames).text, qd_label_count (channel->gaps).text,
                      qd_label_count (channel->missing_frames).text);
     }
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
 }
 
 /* Apart from the channels' counts above, whose keys are those that other decoders give. */
 static void
-report_channel_faults (JsonBuilder *json, const QdPass *pass)
+report_channel_faults (QdJson *json, const QdPass *pass)
 {
   qd_json_begin_object (json, "faults_per_vc");
   for (guint i = 0; i < QD_N_CHANNELS; i++)
@@ -117,9 +117,9 @@ report_channel_faults (JsonBuilder *json, const QdPass *pass)
         qd_json_begin_object (json, label_key (i).text);
         qd_json_add_int (json, "rs_corrected_frames", pass->channels[i].rs_corrected_frames);
         qd_json_add_int (json, "rejected_frames", pass->channels[i].rejected_frames);
-        json_builder_end_object (json);
+        qd_json_end_object (json);
       }
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 }
 
 static void
@@ -134,13 +134,13 @@ report_apids (QdCall *call, const QdPass *pass)
                        qd_label_count (pass->apids[apid].packets).text,
                        qd_label_count (pass->apids[apid].sequence_jumps).text);
       }
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
 
   qd_json_begin_object (call->json, "sequence_jumps_per_apid");
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (pass->apids[apid].sequence_jumps > 0)
       qd_json_add_int (call->json, label_key (apid).text, pass->apids[apid].sequence_jumps);
-  json_builder_end_object (call->json);
+  qd_json_end_object (call->json);
 }
 
 /* The text names only what happened. */
@@ -156,7 +156,7 @@ static void
 report_counts (QdCall *call, const QdPass *pass)
 {
   const QdLinkCounts *counts = &pass->counts;
-  JsonBuilder *json = call->json;
+  QdJson *json = call->json;
 
   qd_json_begin_object (json, "counts");
   qd_json_add_int (json, "frames_read", counts->frames_read);
@@ -201,11 +201,11 @@ report_counts (QdCall *call, const QdPass *pass)
   report_rare_count (call, "incomplete_groups", _ ("Incomplete groups of segments"),
                      counts->incomplete_groups);
   report_apids (call, pass);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 }
 
 static void
-add_statistics (JsonBuilder *json,
+add_statistics (QdJson *json,
                 const QdSeries *series,
                 const char *suffix,
                 const QdStatistics *statistics)
@@ -228,7 +228,7 @@ add_statistics (JsonBuilder *json,
       qd_json_add_double (json, "max", qd_statistics_get_max (statistics));
       qd_json_add_double (json, "sum", qd_statistics_get_sum (statistics));
     }
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 }
 
 static void
@@ -260,21 +260,21 @@ report_parameters (QdCall *call, const QdPass *pass)
                      qd_label_number (min, 6).text, qd_label_number (max, 6).text,
                      type->unit != NULL ? type->unit : "");
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 
   if (n_listed > MAX_LISTED_SERIES)
     qd_call_print (call, _ ("  … and %u more; --json lists all."), n_listed - MAX_LISTED_SERIES);
 }
 
 static void
-add_alarm (JsonBuilder *json, const QdSeries *series, QdAlarmLevel level)
+add_alarm (QdJson *json, const QdSeries *series, QdAlarmLevel level)
 {
   qd_json_begin_object (json, NULL);
   qd_json_add_int (json, "apid", series->apid);
   qd_json_add_string (json, "name", series->parameter->name);
   qd_json_add_string (json, "level", qd_alarm_level_get_name (level));
   qd_json_add_int (json, "count", series->alarms[level]);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 }
 
 static void
@@ -296,11 +296,11 @@ report_alarms (QdCall *call, const QdPass *pass)
                          qd_label_count (series->alarms[level]).text);
         }
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static void
-add_event (JsonBuilder *json, const QdPass *pass, const QdEvent *event, const char *text)
+add_event (QdJson *json, const QdPass *pass, const QdEvent *event, const char *text)
 {
   qd_json_begin_object (json, NULL);
   qd_json_add_string (json, "kind", qd_event_kind_get_name (event->kind));
@@ -322,7 +322,7 @@ add_event (JsonBuilder *json, const QdPass *pass, const QdEvent *event, const ch
       qd_json_add_double (json, "value", event->value);
     }
   qd_json_add_string (json, "text", text);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 }
 
 static void
@@ -343,7 +343,7 @@ report_events (QdCall *call, const QdPass *pass)
                        qd_pass_label_time (pass, qd_pass_place (pass, event->moment), TRUE).text,
                        qd_label_count (event->file_offset).text, text);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
   qd_json_add_int (call->json, "unlogged_events", pass->n_unlogged_events);
   if (pass->events->len > MAX_LISTED_EVENTS)
     qd_call_print (call, _ ("  … and %u more; --json lists all."),
@@ -353,7 +353,7 @@ report_events (QdCall *call, const QdPass *pass)
 static void
 report_axis (QdCall *call, const QdPass *pass)
 {
-  JsonBuilder *json = call->json;
+  QdJson *json = call->json;
 
   if (pass->time_flaw != NULL)
     qd_call_print (
@@ -369,7 +369,7 @@ report_axis (QdCall *call, const QdPass *pass)
   qd_json_add_double (json, "end", pass->end);
   if (pass->time_flaw != NULL)
     qd_json_add_boolean (json, "spacecraft_time_unfit", TRUE);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
   qd_json_add_string (json, "time_scale", pass->time_scale);
 }
 
@@ -379,10 +379,10 @@ report_notes (QdCall *call, const QdPass *pass)
   qd_json_begin_array (call->json, "notes");
   for (guint i = 0; i < pass->notes->len; i++)
     {
-      json_builder_add_string_value (call->json, pass->notes->pdata[i]);
+      qd_json_add_string (call->json, NULL, pass->notes->pdata[i]);
       qd_call_print (call, "%s", (const char *) pass->notes->pdata[i]);
     }
-  json_builder_end_array (call->json);
+  qd_json_end_array (call->json);
 }
 
 static gboolean

@@ -5,6 +5,7 @@
 #include "qd-cli-question.h"
 #include "qd-file.h"
 #include "qd-memory-cap.h"
+#include "qd-proofs.h"
 
 static const QdParamSpec common_specs[] = {
   { "repeat", NULL, N_ ("Warm up once, then time this many runs and report the median"),
@@ -96,13 +97,14 @@ qd_call_check_backend (QdCall *call, GError **error)
 }
 
 gboolean
-qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error)
+qd_call_check_workload_names (QdCall *call, gboolean is_for_bench, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, NULL, TRUE);
   g_autofree char *choices = NULL;
 
-  for (guint i = 0; known[i] != NULL; i++)
-    g_ptr_array_add (names, (gpointer) known[i]->name);
+  for (guint i = 0; qd_proofs[i] != NULL; i++)
+    if (is_for_bench || qd_proofs[i]->check != NULL)
+      g_ptr_array_add (names, (gpointer) qd_proofs[i]->name);
   choices = g_strjoinv ("|", (GStrv) names->pdata);
   for (guint i = 0; call->arguments[i] != NULL; i++)
     if (!g_strv_contains ((const char *const *) names->pdata, call->arguments[i]))
@@ -216,7 +218,6 @@ report (QdCall *call, GStrv warnings, GError **error)
 
   qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
   qd_json_add_timing (call->json, "timing", &call->timing);
-  json_builder_end_object (call->json);
   if (saves_report (call) && !qd_json_write (call->json, TRUE, call->common->output, error))
     return FALSE;
 
@@ -241,7 +242,7 @@ call_command (QdCall *call, GError **error)
 {
   g_autoptr (QdJob) job =
       qd_job_new (&call->common->target, &(QdJobOptions){ .queue_flags = QD_QUEUE_COLD }, NULL);
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  g_autoptr (QdJson) json = qd_json_new ();
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GHashTable) claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_auto (GStrv) warnings = NULL;

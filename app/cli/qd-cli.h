@@ -31,7 +31,7 @@ typedef struct
   GHashTable *claimed; /* where its outputs go */
   QdJob *job;
   QdTiming timing;
-  JsonBuilder *json;        /* an open object: printed with --json */
+  QdJson *json;             /* an open object: printed with --json */
   GString *text;            /* printed without it */
   gboolean has_failed;      /* print the report, but exit with 1 */
   gboolean has_opened_json; /* it has printed the brace and some members itself */
@@ -81,8 +81,7 @@ void qd_call_warn_idle (QdCall *call, const char *option, const char *needed);
 gboolean qd_call_check_backend (QdCall *call, GError **error);
 
 /* For a command whose arguments name workloads, and where none means all. */
-gboolean
-qd_call_check_workload_names (QdCall *call, const QdWorkload *const *known, GError **error);
+gboolean qd_call_check_workload_names (QdCall *call, gboolean is_for_bench, GError **error);
 gboolean qd_call_names_workload (QdCall *call, const char *name);
 
 /* Adds a line to the text report. */

@@ -36,9 +36,6 @@ GQuark qd_error_quark (void);
 
 #define QD_RADIANS_PER_DEGREE (G_PI / 180)
 
-/* Sets up the locale, the translations and the process's limits. Call it first in main (). */
-void qd_init (void);
-
 typedef locale_t QdLocale;
 
 /* Returns the locale that the thread had. */

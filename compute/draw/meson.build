@@ -1,4 +1,4 @@
-draw_deps = [base_dep, cairo_dep]
+draw_deps = [files_dep, cairo_dep]
 draw_dep = declare_dependency(
   include_directories: '.',
   dependencies: draw_deps,

@@ -1,6 +1,6 @@
+#include "qd-flow.h"
 #include "qd-flow-batch.h"
 #include "qd-flow-gaps.h"
-#include "qd-flow-private.h"
 
 #include "qd-file.h"
 #include "qd-question.h"
@@ -423,12 +423,14 @@ write_result (gpointer data, gconstpointer values, const char *path, QdJob *job,
   return result != NULL && qd_flow_save_picture (result, &params, path, error);
 }
 
+const QdProgram qd_flow_program = { "flow" };
+
 const QdWorkload qd_flow_workload = {
   .name = "flow",
   .command = "flow",
   .title = N_ ("Flow"),
   .params = &qd_flow_params,
-  .program = &(QdProgram){ "flow" },
+  .program = &qd_flow_program,
   .output_formats = QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS " .csv",
   .sniff = sniff,
   .load = load,
@@ -439,7 +441,4 @@ const QdWorkload qd_flow_workload = {
   .result_unref = (GDestroyNotify) qd_flow_result_unref,
   .agree = agree,
   .write = write_result,
-  .write_example = qd_flow_write_example,
-  .check = qd_flow_check,
-  .bench = qd_flow_bench,
 };

@@ -68,6 +68,7 @@ typedef struct
 } QdFlowResult;
 
 extern const QdParamTable qd_flow_params;
+extern const QdProgram qd_flow_program;
 extern const QdWorkload qd_flow_workload;
 
 int qd_flow_choose_level (const QdFlowSeries *series, const QdFlowParams *params);

@@ -248,7 +248,4 @@ const QdWorkload qd_image_workload = {
   .result_unref = (GDestroyNotify) qd_image_result_unref,
   .agree = agree,
   .write = write_result,
-  .write_example = qd_image_write_example,
-  .check = qd_image_check,
-  .bench = qd_image_bench,
 };

@@ -46,7 +46,3 @@ void qd_image_result_unref (QdImageResult *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdImageResult, qd_image_result_unref)
 
 extern const QdWorkload qd_image_workload;
-
-GStrv qd_image_write_example (const char *folder, int scale, GError **error);
-void qd_image_check (QdChecker *checker);
-gboolean qd_image_bench (QdBench *bench, GError **error);

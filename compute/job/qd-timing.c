@@ -71,3 +71,35 @@ qd_timing_get_baseline (const QdTiming *timing)
 {
   return timing->backend == QD_BACKEND_OPENMP ? QD_BACKEND_SCALAR : QD_BACKEND_OPENMP;
 }
+
+void
+qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing)
+{
+  qd_json_begin_object (json, name);
+  qd_json_add_string (json, "backend", qd_backend_get_name (timing->backend));
+  qd_json_add_string (json, "device", timing->device);
+  qd_json_add_double (json, "setup_ms", timing->setup_ms);
+  qd_json_add_double (json, "host_ms", timing->host_ms);
+  qd_json_add_double (json, "upload_ms", timing->upload_ms);
+  qd_json_add_double (json, "kernel_ms", timing->kernel_ms);
+  qd_json_add_double (json, "download_ms", timing->download_ms);
+  qd_json_add_double (json, "total_ms", timing->total_ms);
+  qd_json_add_int (json, "runs", timing->n_runs);
+  qd_json_add_double (json, "fastest_ms", timing->fastest_ms);
+  qd_json_add_double (json, "slowest_ms", timing->slowest_ms);
+  qd_json_add_double (json, "warm_up_ms", timing->warm_up_ms);
+  qd_json_add_boolean (json, "estimated", timing->is_estimate);
+  qd_json_add_boolean (json, "on_gpu", timing->is_on_gpu);
+
+  qd_json_begin_array (json, "lanes");
+  for (guint i = 0; i < timing->n_lanes; i++)
+    {
+      qd_json_begin_object (json, NULL);
+      qd_json_add_string (json, "device", timing->lanes[i].device);
+      qd_json_add_double (json, "share", timing->lanes[i].share);
+      qd_json_add_double (json, "busy_ms", timing->lanes[i].busy_ms);
+      qd_json_end_object (json);
+    }
+  qd_json_end_array (json);
+  qd_json_end_object (json);
+}

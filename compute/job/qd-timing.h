@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-json.h"
 #include "qd-target.h"
 
 #define QD_MAX_LANES 10
@@ -48,3 +49,5 @@ char *qd_timing_describe_speedup (const QdTiming *timing, const QdTiming *baseli
 /* The backend that @timing should be judged against: the best CPU code, or for that, the textbook
  * loop. */
 QdBackend qd_timing_get_baseline (const QdTiming *timing);
+
+void qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing);

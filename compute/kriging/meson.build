@@ -1,6 +1,6 @@
 kriging_sources = files(
-  'qd-cholesky.c', 'qd-contours.c', 'qd-kriging-bench.c', 'qd-kriging-cells.c',
-  'qd-kriging-check.c', 'qd-kriging-device.c', 'qd-kriging-example.c', 'qd-kriging-fade.c',
+  'qd-cholesky.c', 'qd-contours.c', 'qd-kriging-cells.c',
+  'qd-kriging-device.c', 'qd-kriging-fade.c',
   'qd-kriging-device-global.c', 'qd-kriging-device-local.c', 'qd-kriging-frame.c',
   'qd-kriging-precision.c', 'qd-kriging-validity.c',
   'qd-kriging-figure.c', 'qd-kriging-global.c', 'qd-kriging-grid.c', 'qd-kriging-inset.c',
@@ -14,7 +14,7 @@ kriging_sources = files(
   'qd-validation-plot.c', 'qd-variogram-fit.c', 'qd-variogram-plot.c', 'qd-variogram.c',
 )
 
-kriging_deps = [job_dep, draw_dep, gis_dep,
+kriging_deps = [workload_dep, draw_dep, gis_dep,
   declare_dependency(include_directories: kernel_includes['kriging'])]
 workload_deps += {'kriging': declare_dependency(
   include_directories: '.',
@@ -22,3 +22,5 @@ workload_deps += {'kriging': declare_dependency(
   link_with: static_library('kriging', kriging_sources,
     dependencies: [kriging_deps, gmodule_dep, netcdf_library_dep]),
 )}
+
+subdir('proof')

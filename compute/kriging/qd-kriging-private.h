@@ -115,6 +115,3 @@ gboolean qd_kriging_write (gpointer data,
                            const char *path,
                            QdJob *job,
                            GError **error);
-GStrv qd_kriging_write_example (const char *folder, int scale, GError **error);
-void qd_kriging_check (QdChecker *checker);
-gboolean qd_kriging_bench (QdBench *bench, GError **error);

@@ -328,7 +328,7 @@ agree (gconstpointer result, gconstpointer other)
   .source_unref = (GDestroyNotify) qd_samples_unref, .fetch = fetch,                               \
   .fetched_unref = (GDestroyNotify) qd_samples_unref,                                              \
   .result_unref = (GDestroyNotify) qd_kriging_result_unref, .agree = agree,                        \
-  .write = qd_kriging_write, .write_example = qd_kriging_write_example, .check = qd_kriging_check
+  .write = qd_kriging_write
 
 static void
 pin_params (gconstpointer data, gpointer values)
@@ -355,7 +355,6 @@ const QdWorkload qd_kriging_workload = {
   .set_up = qd_kriging_set_up,
   .pin_params = pin_params,
   .run = run_kriging,
-  .bench = qd_kriging_bench,
   SHARED_BY_ALL,
 };
 

@@ -1,5 +1,5 @@
 dispatcher_source = files('qd-dispatcher.c')
-sched_deps = [base_dep]
+sched_deps = [text_dep]
 sched_dep = declare_dependency(
   include_directories: '.',
   dependencies: sched_deps,
@@ -8,3 +8,6 @@ sched_dep = declare_dependency(
     'qd-plan-search.c', 'qd-relaxation.c',
     dependencies: [sched_deps, cc.find_library('glpk', has_headers: 'glpk.h')]),
 )
+
+subdir('batch')
+subdir('proof')

@@ -160,7 +160,4 @@ const QdWorkload qd_search_workload = {
   .result_unref = (GDestroyNotify) result_unref,
   .agree = agree,
   .write = write_result,
-  .write_example = qd_search_write_example,
-  .check = qd_search_check,
-  .bench = qd_search_bench,
 };

@@ -50,7 +50,3 @@ gboolean qd_search_scan (QdSearchResult *result,
 /* Lines like a ground station's log, cut off at @size. */
 void qd_search_fill_log (guint8 *text, gsize size);
 #define QD_SEARCH_RARE_WORD "watchdog"
-
-GStrv qd_search_write_example (const char *folder, int scale, GError **error);
-void qd_search_check (QdChecker *checker);
-gboolean qd_search_bench (QdBench *bench, GError **error);

@@ -1,5 +1,5 @@
 telemetry_deps = [
-  job_dep, draw_dep, declare_dependency(include_directories: kernel_includes['telemetry']),
+  workload_dep, draw_dep, declare_dependency(include_directories: kernel_includes['telemetry']),
 ]
 telemetry_library = static_library('telemetry',
   'qd-batch.c', 'qd-capture.c', 'qd-crc.c', 'qd-decoder.c', 'qd-dictionary-csv-values.c',
@@ -12,8 +12,7 @@ telemetry_library = static_library('telemetry',
   'qd-link-detect-time.c', 'qd-link-detect.c', 'qd-link.c', 'qd-log.c', 'qd-packet-file.c',
   'qd-packet.c', 'qd-pass-export.c', 'qd-pass-query.c', 'qd-pass-remarks.c', 'qd-pass-report.c',
   'qd-pass-time.c', 'qd-pass.c', 'qd-preset.c', 'qd-reassembler.c', 'qd-replay.c', 'qd-resolver.c',
-  'qd-sifter.c', 'qd-stray-times.c', 'qd-strip-chart.c', 'qd-telemetry-bench-captures.c',
-  'qd-telemetry-bench.c', 'qd-telemetry-check.c', 'qd-telemetry-example.c', 'qd-telemetry-work.c',
+  'qd-sifter.c', 'qd-stray-times.c', 'qd-strip-chart.c',   'qd-telemetry-work.c',
   'qd-telemetry.c', 'qd-traces.c', 'qd-xtce-alarms.c', 'qd-xtce-calibrators.c', 'qd-xtce-crc.c',
   'qd-xtce-document.c', 'qd-xtce-nodes.c', 'qd-xtce-types.c', 'qd-xtce.c',
   dependencies: [
@@ -26,3 +25,5 @@ workload_deps += {
   'telemetry': declare_dependency(include_directories: '.', dependencies: telemetry_deps,
     link_with: telemetry_library),
 }
+
+subdir('proof')

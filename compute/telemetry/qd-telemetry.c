@@ -225,7 +225,4 @@ const QdWorkload qd_telemetry_workload = {
   .result_unref = (GDestroyNotify) qd_pass_unref,
   .agree = agree,
   .write = write_result,
-  .write_example = qd_telemetry_write_example,
-  .check = qd_telemetry_check,
-  .bench = qd_telemetry_bench,
 };

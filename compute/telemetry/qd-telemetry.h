@@ -22,10 +22,6 @@ typedef struct
 
 extern const QdWorkload qd_telemetry_workload;
 
-GStrv qd_telemetry_write_example (const char *folder, int scale, GError **error);
-void qd_telemetry_check (QdChecker *checker);
-gboolean qd_telemetry_bench (QdBench *bench, GError **error);
-
 /* Whether a preset holds this setting. */
 gboolean qd_param_is_of_link (const QdParamSpec *spec);
 

@@ -1,6 +1,7 @@
 /* A series whose files change after it was opened, as the window keeps one. */
 
 #include "qd-flow-series.h"
+#include "qd-init.h"
 
 #include <fcntl.h>
 #include <glib/gstdio.h>

@@ -2,6 +2,7 @@
  * benchmarks; and the pages of the Speed Lab. */
 
 #include "qd-background.h"
+#include "qd-proofs.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
@@ -123,7 +124,7 @@ test_a_workspace_reopens_whole (Fixture *fixture, gconstpointer pane)
   int status;
 
   g_mkdir (first, 0700);
-  paths = qd_workloads_find (pane)->write_example (first, 1, NULL);
+  paths = qd_proofs_find (pane)->write_example (first, 1, NULL);
   qd_pane_open (qd_window_get_pane (fixture->window), (const char *const *) paths);
   wait_for_scene (fixture);
   qd_model_set_param (get_model (fixture), name, value, NULL);

@@ -2,6 +2,7 @@
 
 #include "qd-background.h"
 
+#include "qd-proofs.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
@@ -330,7 +331,7 @@ test_a_lost_input_leaves_the_picture (gconstpointer vanishes)
       if (qd_text_is_one_of (changes[i][0], "kriging search"))
         qd_write_test_file (*(paths = g_strsplit ("table.csv", " ", 1)), TABLE, -1);
       else
-        paths = qd_workloads_find (changes[i][0])->write_example (".", 1, NULL);
+        paths = qd_proofs_find (changes[i][0])->write_example (".", 1, NULL);
       qd_window_show_pane (window, changes[i][0]);
       qd_pane_open (qd_window_get_pane (window), (const char *const *) paths);
       model = qd_wait_for_pane (window);

@@ -1,5 +1,6 @@
 /* All of the window fits a projector of 1024 × 600, in the language that is the argument. */
 
+#include "qd-init.h"
 #include "qd-window-driver.h"
 
 #include <locale.h>

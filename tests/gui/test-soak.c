@@ -5,6 +5,7 @@
 #include "qd-fake-driver.h"
 #include "qd-memory.h"
 #include "qd-monkey.h"
+#include "qd-proofs.h"
 #include "qd-workloads.h"
 
 #include <malloc.h>
@@ -187,7 +188,7 @@ test_soak (void)
 
   g_mkdir_with_parents (folder, 0700);
   for (guint i = 0; qd_workloads[i] != NULL; i++)
-    g_ptr_array_add (files, qd_workloads[i]->write_example (folder, 1, NULL));
+    g_ptr_array_add (files, qd_proofs[i]->write_example (folder, 1, NULL));
 
   /* The 3-D surface keeps its buffers while it is hidden, so it is on show at every weighing. */
   qd_model_set_param (qd_pane_get_model (qd_window_get_pane (soak.window)), "view", "relief", NULL);

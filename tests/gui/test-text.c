@@ -1,6 +1,7 @@
 /* Text from files and from their names is shown as it is, in every pane. Markup that Pango cannot
  * parse would be a fatal warning, and markup that it can would not be found again. */
 
+#include "qd-proofs.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
@@ -44,7 +45,7 @@ test_text_stays_text (gconstpointer data)
   char *renamed;
 
   g_mkdir_with_parents (folder, 0700);
-  paths = qd_workloads_find (test->pane)->write_example (folder, 1, NULL);
+  paths = qd_proofs_find (test->pane)->write_example (folder, 1, NULL);
   if (test->word != NULL)
     replace_in_file (paths[g_strv_length (paths) - 1], test->word);
   renamed = g_build_filename (folder, "in" TEXT "\xFF", NULL);

@@ -1,5 +1,6 @@
 /* Each pane of the real window: opening, controls, errors, cancelling, closing. */
 
+#include "qd-proofs.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
@@ -77,8 +78,8 @@ open_files (Fixture *fixture, const char *const *paths)
 static void
 open_example_files (Fixture *fixture, int scale)
 {
-  g_auto (GStrv) paths =
-      qd_model_get_workload (fixture->model)->write_example (fixture->folder, scale, NULL);
+  g_auto (GStrv) paths = qd_proofs_find (qd_model_get_workload (fixture->model)->name)
+                             ->write_example (fixture->folder, scale, NULL);
   g_autofree char *name = g_path_get_basename (paths[0]);
 
   /* The files' content has to bring the window back to this pane. */

@@ -1,6 +1,7 @@
 /* Every workload's example on a GPU that fails: the answer must be the CPU's. */
 
 #include "qd-fake-driver.h"
+#include "qd-proofs.h"
 #include "qd-workloads.h"
 
 #include <stdio.h>
@@ -32,7 +33,7 @@ test_fallback (gconstpointer data)
   g_auto (GStrv) files = NULL;
   gpointer params = qd_params_new (workload->params), expected, actual;
 
-  files = workload->write_example (folder, 1, &error);
+  files = qd_proofs_find (workload->name)->write_example (folder, 1, &error);
   g_assert_no_error (error);
   if (op != NULL)
     qd_param_parse (op, params, "median:3", NULL);

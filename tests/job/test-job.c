@@ -410,7 +410,7 @@ count_failures (QdBackend backend)
   g_autoptr (QdChecker) checker =
       qd_checker_new (&(QdCheckerOptions){ .only = QD_TARGET (backend) });
 
-  qd_checker_run (checker, &(QdWorkload){ "fake", .program = &program, .check = check });
+  qd_checker_run (checker, &(QdProof){ "fake", .program = &program, .check = check });
   g_assert_cmpuint (qd_checker_get_count (checker, QD_CHECK_PASSED)
                         + qd_checker_get_count (checker, QD_CHECK_FAILED),
                     >, 0);

@@ -3,6 +3,7 @@
 
 #include "qd-replay.h"
 #include "qd-strip-chart.h"
+#include "qd-telemetry-proof.h"
 #include "qd-telemetry.h"
 
 #include <glib/gstdio.h>

@@ -161,7 +161,7 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 }
 
 static void
-save_view (QdPane *pane, JsonBuilder *json)
+save_view (QdPane *pane, QdJson *json)
 {
   qd_json_add_boolean (json, "playing",
                        qd_flow_time_bar_is_playing (QD_FLOW_PANE (pane)->time_bar));

@@ -2,7 +2,7 @@
 
 #include "qd-background.h"
 #include "qd-model.h"
-#include "qd-workloads.h"
+#include "qd-proofs.h"
 
 #define POLL_MS 100
 #define OWN_CASE "open in its pane"
@@ -11,7 +11,7 @@
 typedef struct
 {
   char *key;
-  const QdWorkload *workload;
+  const QdProof *proof;
   const char *pattern;
   QdScene *scene;
   QdJob *job;
@@ -85,7 +85,7 @@ measure (gpointer data)
                                        QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS, .is_traced = TRUE },
                        &options, measurement->job, &measurement->error);
   else
-    qd_report_measure (measurement->workload, &options, measurement->job, &measurement->error);
+    qd_report_measure (measurement->proof, &options, measurement->job, &measurement->error);
   qd_speeds_save ();
 }
 
@@ -123,7 +123,7 @@ make_key (const char *workload, const char *pattern)
 
 /* The chart's own cases first, then the ceilings if it uses them. NULL when it has all. */
 static char *
-find_missing (QdLabModel *self, const QdWorkload **workload, const char **pattern)
+find_missing (QdLabModel *self, const QdProof **proof, const char **pattern)
 {
   const gboolean uses_ceilings =
       self->chart.kind == QD_CHART_CEILINGS || self->chart.kind == QD_CHART_SIZES;
@@ -133,15 +133,15 @@ find_missing (QdLabModel *self, const QdWorkload **workload, const char **patter
   if (!self->is_active || self->saved != NULL || *pattern == NULL)
     return NULL;
 
-  *workload = qd_benchmarks_find (self->subject->workload);
+  *proof = qd_proofs_find (self->subject->workload);
   key = make_key (self->subject->workload, *pattern);
   if (!g_hash_table_contains (self->tried, key))
     return g_steal_pointer (&key);
 
-  *workload = &qd_ceilings_benchmark;
+  *proof = &qd_ceilings_proof;
   *pattern = NULL;
-  return uses_ceilings && !g_hash_table_contains (self->tried, (*workload)->name)
-             ? g_strdup ((*workload)->name)
+  return uses_ceilings && !g_hash_table_contains (self->tried, (*proof)->name)
+             ? g_strdup ((*proof)->name)
              : NULL;
 }
 
@@ -168,13 +168,13 @@ measured (gpointer owner, gpointer data)
 }
 
 static void
-start (QdLabModel *self, const char *key, const QdWorkload *workload, const char *pattern)
+start (QdLabModel *self, const char *key, const QdProof *proof, const char *pattern)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
 
   self->running = g_new (Measurement, 1);
   *self->running = (Measurement){ g_strdup (key),
-                                  workload,
+                                  proof,
                                   pattern,
                                   self->scene != NULL ? qd_scene_ref (self->scene) : NULL,
                                   qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, cancellable),
@@ -194,7 +194,7 @@ stop (QdLabModel *self)
 static void
 update (QdLabModel *self)
 {
-  const QdWorkload *workload = NULL;
+  const QdProof *proof = NULL;
   const char *pattern;
   g_autofree char *key = NULL;
 
@@ -202,11 +202,11 @@ update (QdLabModel *self)
   self->chart.subject =
       self->scene != NULL && self->saved == NULL ? &self->scene_subject : self->subject;
 
-  key = find_missing (self, &workload, &pattern);
+  key = find_missing (self, &proof, &pattern);
   if (self->running != NULL && g_strcmp0 (key, self->running->key) != 0)
     stop (self);
   else if (self->running == NULL && key != NULL && self->has_targets)
-    start (self, key, workload, pattern);
+    start (self, key, proof, pattern);
   g_signal_emit_by_name (self, "changed");
 }
 
@@ -363,18 +363,18 @@ qd_lab_model_measure (QdLabModel *self)
   g_autofree char *key = make_key (self->subject->workload, qd_chart_get_cases (&self->chart));
 
   g_hash_table_remove (self->tried, key);
-  g_hash_table_remove (self->tried, qd_ceilings_benchmark.name);
+  g_hash_table_remove (self->tried, qd_ceilings_proof.name);
   qd_lab_model_show_saved (self, NULL, NULL);
 }
 
 void
 qd_lab_model_cancel (QdLabModel *self)
 {
-  const QdWorkload *workload;
+  const QdProof *proof;
   const char *pattern;
   char *key;
 
-  while ((key = find_missing (self, &workload, &pattern)) != NULL)
+  while ((key = find_missing (self, &proof, &pattern)) != NULL)
     g_hash_table_add (self->tried, key);
   update (self);
 }
@@ -382,9 +382,9 @@ qd_lab_model_cancel (QdLabModel *self)
 gboolean
 qd_lab_model_is_busy (QdLabModel *self)
 {
-  const QdWorkload *workload;
+  const QdProof *proof;
   const char *pattern;
-  g_autofree char *key = find_missing (self, &workload, &pattern);
+  g_autofree char *key = find_missing (self, &proof, &pattern);
 
   return key != NULL;
 }

@@ -1,6 +1,7 @@
 #include "qd-own-files.h"
 
 #include "qd-file.h"
+#include "qd-proofs.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -20,11 +21,12 @@ get_pasted_folder (void)
 GStrv
 qd_own_files_write_example (const QdWorkload *workload, GError **error)
 {
+  const QdProof *proof = qd_proofs_find (workload->name);
   g_autofree char *cache = get_examples_folder ();
-  GStrv paths = qd_file_make_folder (cache, NULL) ? workload->write_example (cache, 1, NULL) : NULL;
+  GStrv paths = qd_file_make_folder (cache, NULL) ? proof->write_example (cache, 1, NULL) : NULL;
   g_autofree char *temporary = paths == NULL ? g_dir_make_tmp ("quadrant-XXXXXX", error) : NULL;
 
-  return temporary != NULL ? workload->write_example (temporary, 1, error) : paths;
+  return temporary != NULL ? proof->write_example (temporary, 1, error) : paths;
 }
 
 static gboolean

@@ -98,11 +98,7 @@ qd_workspace_add (QdWorkspace *workspace, const QdScene *scene)
 }
 
 static gboolean
-write_path (JsonBuilder *json,
-            const char *member,
-            const char *path,
-            const char *folder,
-            GError **error)
+write_path (QdJson *json, const char *member, const char *path, const char *folder, GError **error)
 {
   g_autofree char *file = qd_own_files_contain (path) ? qd_own_files_copy (path, folder, error)
                                                       : qd_path_make_absolute (path, NULL);
@@ -113,14 +109,14 @@ write_path (JsonBuilder *json,
 }
 
 static gboolean
-write_pane (JsonBuilder *json, const QdPaneState *state, const char *folder, GError **error)
+write_pane (QdJson *json, const QdPaneState *state, const char *folder, GError **error)
 {
   qd_json_begin_object (json, state->workload->name);
   qd_json_begin_array (json, "files");
   for (guint i = 0; state->paths != NULL && state->paths[i] != NULL; i++)
     if (!write_path (json, NULL, state->paths[i], folder, error))
       return FALSE;
-  json_builder_end_array (json);
+  qd_json_end_array (json);
 
   qd_json_add_string (json, "backend", qd_backend_get_name (state->backend));
   if (state->device != QD_PARAM_UNSET)
@@ -132,23 +128,22 @@ write_pane (JsonBuilder *json, const QdPaneState *state, const char *folder, GEr
       qd_json_add_string (json, setting[0], setting[1]);
     else if (!write_path (json, setting[0], setting[1], folder, error))
       return FALSE;
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 
   qd_json_begin_object (json, "camera");
   qd_json_add_double (json, "x", state->x);
   qd_json_add_double (json, "y", state->y);
   qd_json_add_double (json, "zoom", state->zoom);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 
   if (state->view != NULL)
-    json_builder_add_value (json_builder_set_member_name (json, "view"),
-                            json_node_copy (state->view));
-  json_builder_end_object (json);
+    qd_json_add_node (json, "view", state->view);
+  qd_json_end_object (json);
   return TRUE;
 }
 
 static gboolean
-write_lab (JsonBuilder *json, const QdWorkspace *workspace, const char *folder, GError **error)
+write_lab (QdJson *json, const QdWorkspace *workspace, const char *folder, GError **error)
 {
   qd_json_begin_object (json, "lab");
   qd_json_add_string (json, "subject", workspace->lab_subject);
@@ -158,7 +153,7 @@ write_lab (JsonBuilder *json, const QdWorkspace *workspace, const char *folder, 
   qd_json_add_boolean (json, "studies_pane", workspace->lab_studies_pane);
   if (workspace->lab_run != NULL && !write_path (json, "run", workspace->lab_run, folder, error))
     return FALSE;
-  json_builder_end_object (json);
+  qd_json_end_object (json);
   return TRUE;
 }
 
@@ -180,7 +175,7 @@ check_output (const QdWorkspace *workspace, const char *path, GError **error)
 gboolean
 qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **error)
 {
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  g_autoptr (QdJson) json = qd_json_new ();
   g_autofree char *folder = qd_workspace_find_folder (path);
 
   if (!check_output (workspace, path, error))
@@ -195,10 +190,9 @@ qd_workspace_write (const QdWorkspace *workspace, const char *path, GError **err
   for (guint i = 0; i < workspace->panes->len; i++)
     if (!write_pane (json, workspace->panes->pdata[i], folder, error))
       return FALSE;
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 
-  return write_lab (json, workspace, folder, error)
-         && qd_json_write (json_builder_end_object (json), TRUE, path, error);
+  return write_lab (json, workspace, folder, error) && qd_json_write (json, TRUE, path, error);
 }
 
 static char *

@@ -317,7 +317,7 @@ qd_parameter_list_new (QdPlayer *player)
 }
 
 void
-qd_parameter_list_save (QdParameterList *self, JsonBuilder *json)
+qd_parameter_list_save (QdParameterList *self, QdJson *json)
 {
   qd_json_add_string (json, "search", gtk_editable_get_text (self->search));
   qd_json_add_string (json, "radix", radix_names[gtk_drop_down_get_selected (self->radix)]);

@@ -11,7 +11,7 @@ name_violation (const QdEvent *event)
 }
 
 void
-qd_player_save (QdPlayer *self, JsonBuilder *json)
+qd_player_save (QdPlayer *self, QdJson *json)
 {
   const GArray *events = qd_player_get_pass (self)->events;
   gboolean is_playing, is_looping;
@@ -33,7 +33,7 @@ qd_player_save (QdPlayer *self, JsonBuilder *json)
 
         qd_json_add_string (json, NULL, name);
       }
-  json_builder_end_array (json);
+  qd_json_end_array (json);
 }
 
 static void

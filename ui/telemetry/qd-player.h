@@ -86,5 +86,5 @@ gboolean qd_player_is_acknowledged (QdPlayer *self, guint index);
 guint qd_player_count_violations (QdPlayer *self);
 
 /* As members of an object. Both need a pass. */
-void qd_player_save (QdPlayer *self, JsonBuilder *json);
+void qd_player_save (QdPlayer *self, QdJson *json);
 void qd_player_restore (QdPlayer *self, JsonNode *view);

@@ -300,7 +300,7 @@ params_changed (QdPane *pane)
 }
 
 static void
-save_view (QdPane *pane, JsonBuilder *json)
+save_view (QdPane *pane, QdJson *json)
 {
   QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
 

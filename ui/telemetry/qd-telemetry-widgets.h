@@ -25,7 +25,7 @@ void qd_transport_bar_append (QdTransportBar *self, GtkWidget *widget);
 GtkWidget *qd_parameter_list_new (QdPlayer *player);
 
 /* The search and the radix, as members of an object. */
-void qd_parameter_list_save (QdParameterList *self, JsonBuilder *json);
+void qd_parameter_list_save (QdParameterList *self, QdJson *json);
 void qd_parameter_list_restore (QdParameterList *self, JsonNode *view);
 
 /* The counts of the link and of each APID, up to the position. */

@@ -38,7 +38,7 @@ name_folding_group (GtkWidget *section)
 static JsonNode *
 save_view (QdPane *self)
 {
-  g_autoptr (JsonBuilder) json = json_builder_begin_object (json_builder_new ());
+  g_autoptr (QdJson) json = qd_json_new ();
 
   qd_json_begin_object (json, "unfolded");
   for (GtkWidget *section =
@@ -46,11 +46,11 @@ save_view (QdPane *self)
        section != NULL; section = gtk_widget_get_next_sibling (section))
     if (name_folding_group (section) != NULL && gtk_expander_get_expanded (GTK_EXPANDER (section)))
       qd_json_add_boolean (json, name_folding_group (section), TRUE);
-  json_builder_end_object (json);
+  qd_json_end_object (json);
 
   if (QD_PANE_GET_CLASS (self)->save_view != NULL)
     QD_PANE_GET_CLASS (self)->save_view (self, json);
-  return json_builder_get_root (json_builder_end_object (json));
+  return qd_json_to_node (json);
 }
 
 static void

@@ -37,7 +37,7 @@ struct _QdPaneClass
 
   /* Optional: what a workspace keeps besides the settings and the camera. One adds members to an
    * open object; the other finds them in the state's view, once its files are open. */
-  void (*save_view) (QdPane *self, JsonBuilder *json);
+  void (*save_view) (QdPane *self, QdJson *json);
   void (*restore_view) (QdPane *self, const QdPaneState *state);
 };
 

@@ -1,0 +1,133 @@
+/* The convolution alone, on a sea of eddies with no land. */
+
+#include "qd-bench.h"
+#include "qd-flow-proof.h"
+
+typedef struct
+{
+  const char *name;
+  QdSize grid;
+  QdFlowView view; /* but for its extent and its colours */
+  QdRungs rungs;
+  gboolean is_quick, is_resident;
+} Case;
+
+#define WIDE (QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES)
+
+static const Case cases[] = {
+  { "exact 1920x1080 one pass",
+    { 240, 135 },
+    { .size = { 1920, 1080 }, 30, 1 },
+    QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS,
+    TRUE,
+    TRUE },
+  { "fast 1920x1080 one pass",
+    { 240, 135 },
+    { .size = { 1920, 1080 }, 30, 1, .method = QD_FLOW_FAST },
+    QD_RUNGS_TUNED,
+    TRUE,
+    TRUE },
+  { "exact 3840x2160 one pass",
+    { 240, 135 },
+    { .size = { 3840, 2160 }, 30, 1 },
+    WIDE,
+    FALSE,
+    TRUE },
+  { "exact 3840x2160 still",
+    { 240, 135 },
+    { .size = { 3840, 2160 }, 30, 2, .is_shaded = TRUE },
+    WIDE | QD_RUNG_HYBRID },
+  { "fast 3840x2160 still",
+    { 240, 135 },
+    { .size = { 3840, 2160 }, 30, 2, .method = QD_FLOW_FAST, .is_shaded = TRUE },
+    WIDE },
+  { "exact 1080x1080 globe",
+    { 240, 135 },
+    { .size = { 1080, 1080 }, 30, 2, .globe = { { 20, 0 }, 6 } },
+    WIDE },
+  { "exact 450x550 500 steps", { 45, 55 }, { .size = { 450, 550 }, 500, 1 }, WIDE, TRUE },
+  { "exact 60x34 still", { 240, 135 }, { .size = { 60, 34 }, 30, 2, .is_shaded = TRUE }, WIDE },
+  { "exact 240x135 still", { 240, 135 }, { .size = { 240, 135 }, 30, 2, .is_shaded = TRUE }, WIDE },
+  { "exact 960x540 still", { 240, 135 }, { .size = { 960, 540 }, 30, 2, .is_shaded = TRUE }, WIDE },
+};
+
+/* Eddies some thirty cells across, bent by a slower wave and carried by a current. */
+QdFlowField *
+qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error)
+{
+  g_autofree double *longitudes = g_new (double, size.width),
+                    *latitudes = g_new (double, size.height);
+  g_autoptr (QdFlowGrid) grid = NULL;
+  QdFlowField *field;
+
+  for (int i = 0; i < size.width; i++)
+    longitudes[i] = i / 6.0;
+  for (int j = 0; j < size.height; j++)
+    latitudes[j] = (j - size.height / 2.0) / 6;
+
+  grid = qd_flow_grid_new (longitudes, size.width, latitudes, size.height, error);
+  field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
+  if (field == NULL)
+    return NULL;
+
+  for (int j = 0; j < size.height; j++)
+    for (int i = 0; i < size.width; i++)
+      {
+        const double x = shift + i / 9.0 + 0.7 * sin (j / 23.0), y = j / 8.0 + 0.7 * sin (i / 31.0);
+
+        field->data.nodes[j * size.width + i] =
+            (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .shore = 1 };
+      }
+  qd_flow_field_finish (field, FALSE);
+  return field;
+}
+
+static gpointer
+run (gpointer field, gconstpointer data, QdJob *job, GError **error)
+{
+  const QdFlowView *view = data;
+  guint32 *picture = qd_flow_convolve (field, view, job, error);
+
+  return picture != NULL
+             ? g_bytes_new_with_free_func (picture,
+                                           sizeof *picture * view->size.width * view->size.height,
+                                           qd_memory_free, picture)
+             : NULL;
+}
+
+static gboolean
+measure (QdBench *bench, const Case *test, GError **error)
+{
+  const QdWorkload convolution = { .program = qd_flow_workload.program,
+                                   .run = run,
+                                   .result_unref = (GDestroyNotify) g_bytes_unref,
+                                   .agree = g_bytes_equal };
+  g_autoptr (QdFlowField) field =
+      qd_flow_make_eddies (test->grid, 0, qd_bench_get_job (bench), error);
+  QdFlowView view = test->view;
+
+  if (field == NULL)
+    return FALSE;
+
+  view.extent = field->grid->extent;
+  view.top_speed = 1.2;
+  view.scale.colormap = QD_COLORMAP_TIDE;
+  return qd_bench_measure (bench, test->name,
+                           &(QdBenchCase){ &convolution, field, &view, test->rungs,
+                                           4.0 * view.size.width * view.size.height,
+                                           .is_resident = test->is_resident },
+                           error);
+}
+
+gboolean
+qd_flow_bench (QdBench *bench, GError **error)
+{
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
+    if ((test->is_quick || !qd_bench_is_quick (bench)) && qd_bench_wants (bench, test->name)
+        && !measure (bench, test, error))
+      return FALSE;
+  return qd_flow_bench_batch (bench, error);
+}
+
+const QdProof qd_flow_proof = { "flow", &qd_flow_program, qd_flow_write_example, qd_flow_check,
+                                qd_flow_bench };

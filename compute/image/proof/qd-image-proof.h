@@ -1,0 +1,7 @@
+#pragma once
+
+#include "qd-proof.h"
+
+GStrv qd_image_write_example (const char *folder, int scale, GError **error);
+void qd_image_check (QdChecker *checker);
+gboolean qd_image_bench (QdBench *bench, GError **error);

@@ -1,0 +1,112 @@
+/* The benchmark's cases: the ladder of Jiang and Zhang (2015), and the sizes beyond it. */
+
+#include "qd-bench.h"
+#include "qd-kriging-private.h"
+#include "qd-kriging-proof.h"
+#include "qd-random.h"
+
+#define SEED 2015
+#define CLUSTERS 12
+#define CLUSTERED_SHARE 0.7
+
+#define PLANE "extent=500000,5000000,628000,5080000 nugget=1000 psill=20000 range=30000"
+#define GLOBE "extent=-125,24,-65,49 nugget=1000 psill=20000 range=1200 lonlat=true"
+
+typedef struct
+{
+  const char *name;
+  guint n_samples;
+  const char *options;
+  QdRungs rungs;
+} Case;
+
+/* clang-format off */
+static const Case beyond_the_ladder[] = {
+  { "5000 samples, 20x12 cells", 5000, PLANE " size=20x12", QD_RUNGS_TUNED },
+  { "5000 samples, 80x50 cells", 5000, PLANE " size=80x50", QD_RUNGS_TUNED },
+  { "5000 samples, 320x200 cells", 5000, PLANE " size=320x200", QD_RUNGS_TUNED },
+  { "100000 samples", 100000, PLANE, QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES | QD_RUNG_HYBRID },
+  { "9300 samples, lon/lat", 9300, GLOBE, QD_RUNGS_TUNED },
+  { "5000 samples, single", 5000, PLANE " precision=single", QD_RUNG_DEVICES },
+  { "5000 samples, Matern 0.8", 5000, PLANE " kappa=0.8", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+  { "5000 samples, 64 neighbours", 5000, PLANE " nmax=64 size=640x400", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+  { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+};
+/* clang-format on */
+
+static QdSamples *
+make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
+{
+  const QdExtent *box = &params->extent;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
+  g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (n, sizeof *rows);
+  QdCoordinates centres[CLUSTERS];
+
+  for (int i = 0; i < CLUSTERS; i++)
+    {
+      centres[i].x = g_rand_double_range (rand, 0.1, 0.9);
+      centres[i].y = g_rand_double_range (rand, 0.1, 0.9);
+    }
+  for (guint i = 0; i < n; i++)
+    {
+      const gboolean is_clustered = i < CLUSTERED_SHARE * n;
+      const double x = is_clustered ? centres[i % CLUSTERS].x + 0.03 * qd_random_normal (rand)
+                                    : g_rand_double (rand);
+      const double y = is_clustered ? centres[i % CLUSTERS].y + 0.048 * qd_random_normal (rand)
+                                    : g_rand_double (rand);
+
+      rows[i][QD_ROLE_X] = box->x_min + x * qd_extent_width (box);
+      rows[i][QD_ROLE_Y] = box->y_min + y * qd_extent_height (box);
+      rows[i][QD_ROLE_VALUE] =
+          800 + 250 * sin (14 * x) * cos (9 * y) + 30 * qd_random_normal (rand);
+    }
+  return qd_samples_new (rows, n, params->lonlat, job, error);
+}
+
+static gboolean
+measure (QdBench *bench, const Case *test, GError **error)
+{
+  g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
+  g_autoptr (QdSamples) samples = NULL;
+
+  /* The published workload. */
+  params->nmax = QD_KRIGING_FEW;
+  params->size = (QdSize){ 1280, 800 };
+  return !qd_bench_wants (bench, test->name)
+         || (qd_kriging_params_set (params, test->options, error)
+             && (samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))
+                    != NULL
+             && qd_bench_measure (
+                 bench, test->name,
+                 &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs,
+                                 2.0 * sizeof (double) * params->size.width * params->size.height },
+                 error));
+}
+
+static gboolean
+climb_ladder (QdBench *bench, guint n, GError **error)
+{
+  g_autofree char *plain = g_strdup_printf ("%u samples", n);
+  g_autofree char *unshared = g_strconcat (plain, ", no sharing", NULL);
+  g_autofree char *by_rows = g_strconcat (plain, ", split by rows", NULL);
+
+  return measure (bench, &(Case){ plain, n, PLANE, QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS }, error)
+         && measure (bench, &(Case){ unshared, n, PLANE " no-sharing=true", QD_RUNG_DEVICES },
+                     error)
+         && measure (bench, &(Case){ by_rows, n, PLANE " split=rows", QD_RUNG_HYBRID }, error);
+}
+
+gboolean
+qd_kriging_bench (QdBench *bench, GError **error)
+{
+  for (guint n = 1000; n <= 5000; n += qd_bench_is_quick (bench) ? 4000 : 1000)
+    if (!climb_ladder (bench, n, error))
+      return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (beyond_the_ladder); i++)
+    if (!measure (bench, &beyond_the_ladder[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+const QdProof qd_kriging_proof = { "kriging", &qd_kriging_program, qd_kriging_write_example,
+                                   qd_kriging_check, qd_kriging_bench };

@@ -1,0 +1,167 @@
+/* The kernel checker's cases. Values and sills are about 1, so one tolerance serves all. */
+
+#include "qd-checker.h"
+#include "qd-kriging-private.h"
+#include "qd-kriging-proof.h"
+#include "qd-random.h"
+
+#define TOLERANCE 1e-9
+#define SINGLE_TOLERANCE 1e-4
+#define SEED 1963
+
+typedef enum
+{
+  CLUSTERED, /* at map-sized coordinates */
+  LATTICE,   /* in step with the cells: ties everywhere, and cells on samples */
+  LINE,      /* no plane can be fitted */
+  RING,      /* all equally far from the middle cell */
+  DATE_LINE,
+  GLOBE,
+  GRATICULE, /* a lattice on the globe */
+} Layout;
+
+typedef struct
+{
+  const char *name;
+  Layout layout;
+  guint n_samples;
+  const char *options; /* as NAME=VALUE; with no size, a variogram */
+  gboolean is_large;
+} Case;
+
+/* clang-format off */
+static const Case cases[] = {
+  { "one sample, one cell", CLUSTERED, 1, "size=1x1 range=300" },
+  { "ordinary", CLUSTERED, 65, "size=17x9 range=300" },
+  { "ties", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 nugget=0 nmax=5" },
+  { "radius", CLUSTERED, 63, "size=3x65 range=200 model=exp maxdist=150 nmin=3 kind=simple" },
+  { "no neighbours", CLUSTERED, 9, "size=2x3 range=200 maxdist=1e-9" },
+  { "17 neighbours", CLUSTERED, 40, "size=5x4 range=90 kappa=2.5 nmax=17 kind=universal" },
+  { "date line", DATE_LINE, 30, "size=7x5 range=500 model=gau" },
+  { "Matérn of any order", CLUSTERED, 30, "size=5x3 range=90 kappa=0.8 no-sharing=true" },
+  { "single", CLUSTERED, 40, "size=9x5 range=300 precision=single" },
+  { "single, 21 neighbours", CLUSTERED, 25, "size=3x2 range=300 precision=single nmax=21" },
+  { "single, ties", LATTICE, 64, "size=15x7 extent=-0.25,0.25,7.25,3.75 range=4 nmax=5 precision=single" },
+  { "single, quadrants", CLUSTERED, 65, "size=5x3 range=300 per-quadrant=2 precision=single" },
+  { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
+  { "quadrants", CLUSTERED, 65, "size=11x9 range=300 per-quadrant=4" },
+  { "pairs", CLUSTERED, 65, "range=1" },
+  { "no pairs", CLUSTERED, 1, "range=1" },
+  { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
+  { "anisotropy", CLUSTERED, 700, "size=129x63 range=300 anisotropy=40,0.3", TRUE },
+  { "universal", CLUSTERED, 300, "size=65x33 range=300 kind=universal nmax=12", TRUE },
+  { "one neighbour", CLUSTERED, 300, "size=63x65 range=1e-6 model=gau nmax=1", TRUE },
+  { "128 neighbours", CLUSTERED, 200, "size=9x7 range=1e5 model=exp nmax=128", TRUE },
+  { "dense", CLUSTERED, 30000, "size=33x31 range=50 nmax=24", TRUE },
+  { "ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 maxdist=2", TRUE },
+  { "one line", LINE, 50, "size=33x9 range=30 kind=universal", TRUE },
+  { "ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9", TRUE },
+  { "poles", GLOBE, 500, "size=97x65 extent=-180,-90,180,90 range=3000 model=exp", TRUE },
+  { "antipodes", DATE_LINE, 400, "size=65x63 extent=-40,-85,40,-35 range=900 model=exp", TRUE },
+  { "drift on the globe", DATE_LINE, 90, "size=65x33 range=900 kind=universal anisotropy=70,0.4", TRUE },
+  { "single on the globe", DATE_LINE, 90, "size=33x35 range=400 kappa=1.2 nmax=20 precision=single", TRUE },
+  { "single, ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 maxdist=2 kind=simple precision=single", TRUE },
+  { "single, quadrants with ties", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 per-quadrant=2 maxdist=3 precision=single", TRUE },
+  { "single, ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9 precision=single", TRUE },
+  { "single, 128 neighbours", CLUSTERED, 200, "size=9x7 range=100 model=exp nmax=128 anisotropy=40,0.3 precision=single", TRUE },
+  { "single, ties on the globe", GRATICULE, 144, "size=24x23 extent=-7.5,-86.25,352.5,86.25 range=3000 model=exp nmax=7 precision=single", TRUE },
+  { "single, quadrants on the globe", GRATICULE, 144, "size=24x23 extent=-7.5,-86.25,352.5,86.25 range=900 per-quadrant=2 precision=single", TRUE },
+  { "single refused", CLUSTERED, 300, "size=33x35 range=900 model=exp nugget=0 precision=single", TRUE },
+  { "global in three bands", CLUSTERED, 137, "size=65x67 range=200 nmax=0 kappa=0.3", TRUE },
+  { "global on the globe", GLOBE, 264, "size=33x9 range=2000 nmax=0 model=exp kind=simple", TRUE },
+  { "quadrants with ties", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 per-quadrant=2 maxdist=3", TRUE },
+  { "full quadrants", CLUSTERED, 3000, "size=9x11 range=300 nmax=0 per-quadrant=23", TRUE },
+  { "quadrants on the globe", GLOBE, 300, "size=33x17 extent=-180,-90,180,90 range=3000 model=exp per-quadrant=3", TRUE },
+  { "quadrants at the date line", DATE_LINE, 400, "size=65x33 extent=178,58,182,60 range=300 per-quadrant=4", TRUE },
+  { "bearings", DATE_LINE, 137, "range=1 direction=30", TRUE },
+  { "pairs on bin edges", LATTICE, 64, "range=1 cutoff=5 width=1 direction=90", TRUE },
+  { "pairs in 100 bins", CLUSTERED, 1001, "range=1 cutoff=1000 width=10", TRUE },
+};
+/* clang-format on */
+
+static QdCoordinates
+place_sample (const Case *test, guint i, GRand *rand)
+{
+  const double u = g_rand_double (rand), v = g_rand_double (rand), spread = i % 2 ? 1000 : 60;
+
+  switch (test->layout)
+    {
+    case CLUSTERED:
+      return (QdCoordinates){ 5e5 + spread * (u - 0.4), 5e6 + spread * (v - 0.6) };
+    case LATTICE:
+      return (QdCoordinates){ i * 3 % 8, (i >> 3) * 5 % 8 };
+    case LINE:
+      return (QdCoordinates){ 2.0 * i, i };
+    case RING:
+      return (QdCoordinates){ 20 * cos (i), 20 * sin (i) };
+    case DATE_LINE:
+      return (QdCoordinates){ qd_longitude_from (165 + 30 * u, -180), 50 + 20 * v };
+    case GRATICULE:
+      return (QdCoordinates){ i % 12 * 30, (i - i % 12) * 1.25 - 82.5 };
+    default:
+      return (QdCoordinates){ 360 * u, i < 2 ? 180.0 * i - 90 : 180 * v - 90 };
+    }
+}
+
+static QdSamples *
+make_samples (const Case *test, QdJob *job, GError **error)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
+  g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (test->n_samples, sizeof *rows);
+
+  for (guint i = 0; i < test->n_samples; i++)
+    {
+      const QdCoordinates place = place_sample (test, i, rand);
+
+      rows[i][QD_ROLE_X] = place.x;
+      rows[i][QD_ROLE_Y] = place.y;
+      rows[i][QD_ROLE_VALUE] = qd_random_normal (rand);
+    }
+  return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, job, error);
+}
+
+static GBytes *
+run_case (gconstpointer data, QdJob *job, GError **error)
+{
+  const Case *test = data;
+  const QdWorkload *workload =
+      strstr (test->options, "size=") != NULL ? &qd_kriging_workload : &qd_variogram_workload;
+  g_autoptr (QdSamples) samples = make_samples (test, job, error);
+  g_autoptr (QdKrigingResult) result = NULL;
+  g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
+  GByteArray *output;
+
+  params->nugget = 0.1;
+  params->psill = 1;
+  params->nmax = QD_KRIGING_FEW;
+  if (samples != NULL && qd_kriging_params_set (params, test->options, error))
+    result = workload->run (samples, params, job, error);
+
+  if (result == NULL)
+    return NULL;
+
+  if (result->variogram != NULL)
+    return g_bytes_new (result->variogram->bins, sizeof result->variogram->bins);
+
+  output = g_byte_array_new ();
+  g_byte_array_append (output, (guint8 *) result->prediction,
+                       qd_kriging_result_count_cells (result) * sizeof (double));
+  g_byte_array_append (output, (guint8 *) result->variance,
+                       qd_kriging_result_count_cells (result) * sizeof (double));
+  return g_byte_array_free_to_bytes (output);
+}
+
+void
+qd_kriging_check (QdChecker *checker)
+{
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
+    {
+      const gboolean is_single = strstr (test->options, "single") != NULL;
+
+      qd_checker_compare (checker,
+                          &(QdCheck){ run_case, is_single ? SINGLE_TOLERANCE : TOLERANCE,
+                                      test->is_large,
+                                      is_single ? &qd_kriging_single_program : NULL },
+                          test, "%s", test->name);
+    }
+}

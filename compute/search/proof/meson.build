@@ -1,0 +1,5 @@
+deps = [workload_deps['search'], proof_dep]
+search_proof_dep = declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('search-proof',
+    'qd-search-bench.c', 'qd-search-check.c', 'qd-search-example.c',
+    dependencies: deps))

@@ -1,0 +1,241 @@
+/* The checker's cases: frames of awkward lengths, and fields of every width, encoding and curve. */
+
+#include "qd-checker.h"
+#include "qd-random.h"
+#include "qd-telemetry-proof.h"
+#include "qd-telemetry-work.h"
+#include "qd-telemetry.h"
+
+#define PACKET_BYTES 41
+
+typedef struct
+{
+  guint n_frames;
+  QdLink link;
+} FrameCase;
+
+typedef struct
+{
+  guint n_blocks, n_ops;
+  QdLaunchShape shape;
+} ValueCase;
+
+/* A constant, a cubic, and the points of a spline. */
+static const double numbers[] = {
+  4.25, -1.5, 0.25, 1e-3, -3e-7, -90, -40, 0, 2.5, 17, 60, 230.5, 61
+};
+static const QdCurve curves[] = {
+  { QD_CURVE_POLYNOMIAL, FALSE, 0, 1 }, { QD_CURVE_POLYNOMIAL, FALSE, 1, 4 },
+  { QD_CURVE_STEPS, FALSE, 5, 8 },      { QD_CURVE_STEPS, TRUE, 5, 4 },
+  { QD_CURVE_LINES, FALSE, 5, 4 },      { QD_CURVE_LINES, TRUE, 5, 8 },
+  { QD_CURVE_TABLE, FALSE, 3, 8 },      { QD_CURVE_FORMULA },
+};
+
+/* With an odd stride, so that frames start at every alignment. */
+static QdFrameFormat
+get_format (const QdLink *link)
+{
+  QdFrameFormat format = qd_link_get_format (link);
+
+  format.stride = qd_link_get_coded_length (link) | 1;
+  return format;
+}
+
+static GBytes *
+check_frames (gconstpointer data, QdJob *job, GError **error)
+{
+  const FrameCase *test = data;
+  const QdFrameFormat format = get_format (&test->link);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (format.length);
+  qd_automemory guint8 *frames = qd_job_alloc (job, test->n_frames, format.stride, error);
+  qd_automemory QdFrameHeader *headers =
+      frames != NULL ? qd_job_alloc (job, test->n_frames, sizeof (QdFrameHeader), error) : NULL;
+
+  if (headers == NULL)
+    return NULL;
+  qd_random_fill (rand, frames, (gsize) test->n_frames * format.stride);
+  /* A third of the frames are noise, a third are good, and a third have one wrong bit. */
+  for (gsize i = 0; i < test->n_frames; i++)
+    {
+      guint8 *frame = frames + i * format.stride;
+
+      if (i % 3 != 0)
+        qd_link_encode_frame (&test->link, frame);
+      if (i % 3 == 2)
+        frame[i / 3 * 7 % qd_link_get_coded_length (&test->link)] ^= 1 << i % 8;
+    }
+  if (!qd_frame_work_run (&(QdFrameWork){ format,
+                                          frames,
+                                          test->n_frames,
+                                          headers,
+                                          qd_link_get_parities (&test->link),
+                                          { .chunk_bytes = 20000 } },
+                          job, error))
+    return NULL;
+  return g_bytes_new (headers, test->n_frames * sizeof (QdFrameHeader));
+}
+
+static QdColumnOp
+make_op (GRand *rand, guint index)
+{
+  QdColumnOp op = { .bits = 64 - index % 64,
+                    .encoding = g_rand_int_range (rand, 0, QD_ENCODING_1750A + 1) };
+
+  if (op.encoding >= QD_ENCODING_IEEE_754)
+    op.bits = op.encoding == QD_ENCODING_IEEE_754 && g_rand_boolean (rand) ? 64 : 32;
+  op.is_little_endian = op.bits % 8 == 0 && g_rand_boolean (rand);
+  op.bit_offset =
+      8 * PACKET_BYTES - op.bits
+      - (index % 5 == 0 ? 0 : g_rand_int_range (rand, 0, 8 * PACKET_BYTES - op.bits + 1));
+  if (g_rand_boolean (rand))
+    op.curve = curves[g_rand_int_range (rand, 0, G_N_ELEMENTS (curves))];
+  return op;
+}
+
+/* Runs of zeros and ones among the random bytes make extreme integers, infinities and NaNs. */
+static void
+fill_packets (GRand *rand, guint8 *bytes, gsize size)
+{
+  qd_random_fill (rand, bytes, size);
+  for (gsize i = 0; i + 12 < size; i += g_rand_int_range (rand, 12, 60))
+    memset (bytes + i, g_rand_boolean (rand) ? 0xFF : 0, g_rand_int_range (rand, 1, 12));
+}
+
+/* Each block is a part of its own, whose packets lie backwards. Returns the end of the last. */
+static QdPartStart
+make_blocks (const ValueCase *test, QdPacketBlock *blocks, QdPartStart *parts, guint32 *offsets)
+{
+  static const guint sizes[] = { 1, 63, 65, QD_BLOCK_PACKETS, 7 };
+  QdPartStart end = parts[0] = (QdPartStart){ 0 };
+
+  for (guint i = 0; i < test->n_blocks; i++)
+    {
+      const guint first_op = i % 3 % test->n_ops, n = sizes[i % G_N_ELEMENTS (sizes)];
+
+      /* A packet that no container describes has no columns. */
+      blocks[i] = (QdPacketBlock){ end.packet, n, first_op, i % 7 == 5 ? 0 : test->n_ops - first_op,
+                                   end.value };
+      for (guint row = 0; row < n; row++)
+        offsets[end.packet + row] = end.byte + (n - 1 - row) * PACKET_BYTES;
+      end = parts[i + 1] = (QdPartStart){ end.byte + n * PACKET_BYTES, end.packet + n, i + 1,
+                                          end.value + n * blocks[i].n_ops };
+    }
+  return end;
+}
+
+static QdIntegerSummary
+summarize_low_halves (const QdTelemetryDsp *dsp, const guint64 *values, gsize n)
+{
+  guint64 halves[QD_BLOCK_PACKETS];
+
+  for (gsize i = 0; i < n; i++)
+    halves[i] = (gint64) (gint32) values[i];
+  return dsp->summarize_narrow (halves, n);
+}
+
+/* The values, followed by what this CPU level makes of each run of them. */
+static GBytes *
+summarize (const guint64 *values, gsize n_values, QdJob *job)
+{
+  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_job_get_cpu_level (job));
+  GByteArray *output =
+      g_byte_array_append (g_byte_array_new (), (const guint8 *) values, n_values * sizeof *values);
+
+  for (gsize first = 0, n = 1; first + n <= n_values; first += n, n = n % QD_BLOCK_PACKETS + 1)
+    {
+      const QdIntegerSummary integers =
+          dsp->summarize_integers (values + first, n, (guint64) n << 63);
+      const QdIntegerSummary narrow = summarize_low_halves (dsp, values + first, n);
+      const QdRealSummary reals = dsp->summarize_reals (values + first, n);
+      /* Adding 0 gives either zero the same sign. */
+      const guint64 words[] = { integers.min,
+                                integers.max,
+                                integers.high_sum,
+                                integers.low_sum,
+                                narrow.min,
+                                narrow.max,
+                                narrow.low_sum,
+                                reals.count,
+                                qd_value_from_double (reals.min + 0),
+                                qd_value_from_double (reals.max + 0),
+                                qd_value_from_double (reals.sum) };
+
+      g_byte_array_append (output, (const guint8 *) words, sizeof words);
+    }
+  return g_byte_array_free_to_bytes (output);
+}
+
+static GBytes *
+check_values (gconstpointer data, QdJob *job, GError **error)
+{
+  const ValueCase *test = data;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (test->n_blocks);
+  g_autofree QdPacketBlock *blocks = g_new (QdPacketBlock, test->n_blocks);
+  g_autofree QdColumnOp *ops = g_new (QdColumnOp, test->n_ops);
+  g_autofree guint32 *offsets = g_new (guint32, test->n_blocks * QD_BLOCK_PACKETS);
+  g_autofree guint8 *bytes =
+      g_malloc (test->n_blocks * QD_BLOCK_PACKETS * PACKET_BYTES + QD_PACKET_SLACK);
+  qd_automemory guint64 *values = NULL;
+  g_autofree QdPartStart *parts = g_new (QdPartStart, test->n_blocks + 1);
+  const QdPartStart end = make_blocks (test, blocks, parts, offsets);
+  QdExtractionWork work = { .blocks = blocks,
+                            .parts = parts,
+                            .n_parts = test->n_blocks,
+                            .n_ops = test->n_ops,
+                            .n_numbers = G_N_ELEMENTS (numbers),
+                            .tuning = { QD_QUEUE_MAX_STREAMS, 100000, test->shape } };
+
+  fill_packets (rand, bytes, end.byte + QD_PACKET_SLACK);
+  for (guint i = 0; i < test->n_ops; i++)
+    ops[i] = make_op (rand, i);
+  values = qd_job_alloc (job, end.value, sizeof *values, error);
+  work.arrays = (QdExtraction){ bytes, offsets, ops, numbers, values };
+  return values != NULL && qd_extraction_work_run (&work, job, error)
+             ? summarize (values, end.value, job)
+             : NULL;
+}
+
+void
+qd_telemetry_check (QdChecker *checker)
+{
+  static const FrameCase frame_cases[] = {
+    { 1, { .frame_type = QD_FRAME_AOS, .frame_length = 894, .has_fecf = TRUE } },
+    { 63, { .frame_type = QD_FRAME_TM, .frame_length = 17, .has_fecf = TRUE } },
+    { 65,
+      { .frame_type = QD_FRAME_AOS,
+        .frame_length = 64,
+        .insert_zone = 7,
+        .has_ocf = TRUE,
+        .has_fecf = TRUE } },
+    { 200, { .frame_type = QD_FRAME_TM, .frame_length = 143, .has_fecf = TRUE } },
+    { 129, { .frame_type = QD_FRAME_AOS, .frame_length = 63, .has_fhec = TRUE } },
+    { 70, { .frame_type = QD_FRAME_AOS, .frame_length = 892, .rs_interleave = 4 } },
+    { 65,
+      { .frame_type = QD_FRAME_TM,
+        .frame_length = 222,
+        .rs_interleave = 1,
+        .rs_basis = QD_RS_CONVENTIONAL } },
+    { 33,
+      { .frame_type = QD_FRAME_AOS, .frame_length = 63, .rs_interleave = 3, .has_fecf = TRUE } },
+    { 31, { .frame_type = QD_FRAME_AOS, .frame_length = 160, .rs_interleave = 8 } },
+    { 3001,
+      { .frame_type = QD_FRAME_TM, .frame_length = 1115, .rs_interleave = 5, .has_fecf = TRUE } },
+    { 1025, { .frame_type = QD_FRAME_AOS, .frame_length = QD_MAX_FRAME_BYTES, .has_fecf = TRUE } },
+  };
+  static const ValueCase value_cases[] = {
+    { 1, 1 },
+    { 1, 467 },
+    { 13, 65, QD_SHAPE_PACKET },
+    { 14, 66, QD_SHAPE_PACKET },
+    { 13, 67, QD_SHAPE_PARAMETER },
+    { 14, 68, QD_SHAPE_PARAMETER },
+    { 65, 1023 },
+  };
+
+  for (const FrameCase *test = frame_cases; test < frame_cases + G_N_ELEMENTS (frame_cases); test++)
+    qd_checker_compare (checker, &(QdCheck){ check_frames, .is_large = test->n_frames > 1000 },
+                        test, "%u frames of %d bytes", test->n_frames, test->link.frame_length);
+  for (const ValueCase *test = value_cases; test < value_cases + G_N_ELEMENTS (value_cases); test++)
+    qd_checker_compare (checker, &(QdCheck){ check_values, .is_large = test->n_ops > 1000 }, test,
+                        "%u blocks of %u fields", test->n_blocks, test->n_ops);
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+/* Sets up the locale, the translations and the process's limits. Call it first in main (). */
+void qd_init (void);
