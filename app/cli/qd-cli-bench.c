@@ -102,7 +102,6 @@ measure (QdCall *call, GError **error)
   if (chosen->pattern == NULL && !qd_bench_run (&qd_ceilings_proof, &options, call->job, error))
     return NULL;
 
-  qd_speeds_save ();
   return g_steal_pointer (&report);
 }
 

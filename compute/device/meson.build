@@ -1,4 +1,4 @@
-device_sources = files('qd-device.c', 'qd-devices.c', 'qd-memory.c', 'qd-queue.c')
+device_sources = files('qd-device.c', 'qd-device-prepare.c', 'qd-devices.c', 'qd-memory.c', 'qd-queue.c')
 device_args = []
 
 if have_opencl

@@ -1,7 +1,8 @@
 /* The registry: the only place that knows which drivers exist. */
 
-#include "qd-driver.h"
+#include "qd-devices.h"
 
+#include "qd-device-private.h"
 #include "qd-memory.h"
 
 #define MAX_DRIVERS 4

@@ -1,6 +1,6 @@
 /* CUDA through the driver API, which is opened at run time so that the program starts anywhere. */
 
-#include "qd-driver.h"
+#include "qd-device-private.h"
 
 #include <cuda.h>
 
@@ -233,7 +233,7 @@ pinned_free (QdDevice *device, gpointer memory, gpointer handle)
 }
 
 static void
-start_timer (QdDevice *device, QdCommand command)
+start_timer (QdDevice *device, QdStreamCommand command)
 {
   Timer *timer = g_async_queue_try_pop (enter (device)->spare_timers);
 
@@ -248,7 +248,7 @@ start_timer (QdDevice *device, QdCommand command)
 }
 
 static gboolean
-end_command (QdDevice *device, QdCommand command, CUresult result, GError **error)
+end_command (QdDevice *device, QdStreamCommand command, CUresult result, GError **error)
 {
   cuda.cuEventRecord (((Timer *) *command.timer)->end, command.stream);
   return check (device, result, error);
@@ -285,7 +285,7 @@ timer_finish (QdDevice *device, gpointer data, GError **error)
 
 static gboolean
 upload (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer buffer,
         gsize offset,
         gconstpointer source,
@@ -300,7 +300,7 @@ upload (QdDevice *device,
 
 static gboolean
 download (QdDevice *device,
-          QdCommand command,
+          QdStreamCommand command,
           gpointer buffer,
           gsize offset,
           gpointer target,
@@ -315,7 +315,7 @@ download (QdDevice *device,
 
 static gboolean
 launch (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer kernel,
         const QdLaunch *shape,
         const QdArgument *arguments,

@@ -1,7 +1,7 @@
 /* OpenCL 1.2 through the ICD loader, which is opened at run time so that the program starts
  * anywhere. */
 
-#include "qd-driver.h"
+#include "qd-device-private.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -256,14 +256,14 @@ pinned_free (QdDevice *device, gpointer memory, gpointer handle)
 
 /* Without a flush a driver may hold commands back until the wait, and streams would not overlap. */
 static gboolean
-end_command (QdDevice *device, QdCommand command, cl_int status, GError **error)
+end_command (QdDevice *device, QdStreamCommand command, cl_int status, GError **error)
 {
   return check (device, status == CL_SUCCESS ? cl.clFlush (command.stream) : status, error);
 }
 
 static gboolean
 upload (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer buffer,
         gsize offset,
         gconstpointer source,
@@ -278,7 +278,7 @@ upload (QdDevice *device,
 
 static gboolean
 download (QdDevice *device,
-          QdCommand command,
+          QdStreamCommand command,
           gpointer buffer,
           gsize offset,
           gpointer target,
@@ -293,7 +293,7 @@ download (QdDevice *device,
 
 static gboolean
 launch (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer kernel,
         const QdLaunch *shape,
         const QdArgument *arguments,

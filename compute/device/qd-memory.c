@@ -1,6 +1,6 @@
 #include "qd-memory.h"
 
-#include "qd-driver.h"
+#include "qd-device-private.h"
 #include "qd-memory-cap.h"
 
 #include <sys/mman.h>

@@ -5,7 +5,6 @@
 
 #include "qd-device.h"
 
-#define QD_GUARD_BYTES 256
 #define QD_GUARD_PATTERN 0xA5
 
 /* Aligned to 64 bytes; the contents are undefined. @device, which must be open, may be NULL.

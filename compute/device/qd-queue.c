@@ -1,5 +1,6 @@
-#include "qd-driver.h"
+#include "qd-queue.h"
 
+#include "qd-device-private.h"
 #include "qd-memory.h"
 
 /* Idle queues keep their buffers for the next run, up to this part of the device's memory. */
@@ -255,7 +256,7 @@ qd_queue_set_stream_count (QdQueue *queue, guint count)
 
 /* Sets up the next command, unless the queue has failed or its job was cancelled. */
 static gboolean
-begin_command (QdQueue *queue, QdPhase phase, QdCommand *command)
+begin_command (QdQueue *queue, QdPhase phase, QdStreamCommand *command)
 {
   gpointer *stream = &queue->streams[queue->stream];
   const Pending pending = { NULL, { phase, queue->stream, qd_now_ms () } };
@@ -268,15 +269,16 @@ begin_command (QdQueue *queue, QdPhase phase, QdCommand *command)
     return FALSE;
 
   g_array_append_val (queue->pending, pending);
-  *command = (QdCommand){ *stream,
-                          &g_array_index (queue->pending, Pending, queue->pending->len - 1).timer };
+  *command =
+      (QdStreamCommand){ *stream,
+                         &g_array_index (queue->pending, Pending, queue->pending->len - 1).timer };
   return TRUE;
 }
 
 static void
 copy_up (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer source, gsize size)
 {
-  QdCommand command;
+  QdStreamCommand command;
 
   if (size > 0 && begin_command (queue, QD_PHASE_UPLOAD, &command))
     queue->device->driver->upload (queue->device, command, buffer->handle, offset, source, size,
@@ -286,7 +288,7 @@ copy_up (QdQueue *queue, QdBuffer *buffer, gsize offset, gconstpointer source, g
 static void
 copy_down (QdQueue *queue, QdBuffer *buffer, gsize offset, gpointer target, gsize size)
 {
-  QdCommand command;
+  QdStreamCommand command;
 
   if (size > 0 && begin_command (queue, QD_PHASE_DOWNLOAD, &command))
     queue->device->driver->download (queue->device, command, buffer->handle, offset, target, size,
@@ -395,7 +397,7 @@ qd_queue_launch (QdQueue *queue,
   const QdDriver *driver = queue->device->driver;
   gpointer kernel = g_hash_table_lookup (queue->kernels, kernel_name);
   QdLaunch whole = *launch;
-  QdCommand command;
+  QdStreamCommand command;
 
   if (launch->items[0] * launch->items[1] == 0 || !begin_command (queue, QD_PHASE_KERNEL, &command))
     return;

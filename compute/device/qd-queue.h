@@ -32,23 +32,6 @@ typedef enum
   QD_QUEUE_TRACED = 1 << 3,  /* note when each command ran */
 } QdQueueFlags;
 
-typedef struct
-{
-  gsize items[2]; /* rounded up to whole groups */
-  gsize group[2];
-  const QdProgram *program; /* NULL for the queue's own */
-} QdLaunch;
-
-#define QD_LAUNCH_1D(n, group) (&(QdLaunch){ { (n), 1 }, { (group), 1 } })
-#define QD_LAUNCH_2D(nx, ny, group_x, group_y)                                                     \
-  (&(QdLaunch){ { (nx), (ny) }, { (group_x), (group_y) } })
-
-typedef struct
-{
-  gconstpointer value;
-  gsize size;
-} QdArgument;
-
 #define QD_BUF(buffer)                                                                             \
   {                                                                                                \
     qd_buffer_get_handle (buffer), sizeof (gpointer)                                               \

@@ -92,8 +92,8 @@ qd_cpu_lane_loop (QdCpuLane *lane, const QdLoop *loop, gpointer data, QdRange ra
   if (scratch == NULL)
     return FALSE;
 
-  if (lane->crew != NULL && threads > 1)
-    qd_crew_share (lane->crew, &(QdTask){ take_tiles, &tiling });
+  if (lane->team != NULL && threads > 1)
+    qd_team_share (lane->team, &(QdTeamTask){ take_tiles, &tiling });
   else
     {
 #pragma omp parallel num_threads(threads) if (threads > 1)

@@ -1,10 +1,36 @@
-/* Chooses the devices of a job. */
+/* Which devices a job has, and what happens when one fails. The batch runner follows the same
+ * rules. */
 
 #include "qd-job-private.h"
+
+/* What starting and stopping a GPU driver adds to a command. */
+#define DRIVER_START_MS 500
+
+gboolean
+qd_job_may_choose (const QdJob *job)
+{
+  return job->target.backend == QD_BACKEND_AUTO || job->target.backend == QD_BACKEND_HYBRID;
+}
+
+gboolean
+qd_job_excuse_device (QdJob *job, const GError *error)
+{
+  if (!g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED)
+      && !(g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE) && qd_job_may_choose (job)))
+    return FALSE;
+  qd_job_warn (job,
+               job->n_lanes > 2 ? _ ("%s The other lanes do its work.")
+                                : _ ("%s The CPU does the work instead."),
+               error->message);
+  return TRUE;
+}
 
 static gboolean
 add_lane (QdJob *job, QdDevice *device, GError **error)
 {
+  for (guint i = 1; i < job->n_lanes; i++)
+    if (job->lanes[i].device == device)
+      return TRUE;
   if (!qd_device_prepare (device, job->program, error))
     return FALSE;
   if (job->n_lanes < G_N_ELEMENTS (job->lanes))
@@ -44,20 +70,22 @@ add_best_lanes (QdJob *job, GPtrArray *devices, guint wanted, GError **error)
 }
 
 void
-qd_job_add_gpu_lane (QdJob *job)
+qd_job_consider_gpus (QdJob *job, double saving_ms, guint wanted)
 {
   const double start_ms = qd_now_ms ();
-  g_autoptr (GPtrArray) gpus = qd_devices_list_gpus ();
+  g_autoptr (GPtrArray) gpus = NULL;
   g_autoptr (GError) error = NULL;
 
-  /* A GPU without doubles is no news: the machine is as it always is. */
-  job->has_looked_for_gpus = TRUE;
-  if (gpus->len > 0 && !add_best_lanes (job, gpus, 1, &error)
-      && !g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED))
-    qd_job_warn (job, _ ("%s The CPU does the work instead."), error->message);
+  if (!qd_devices_are_started () && saving_ms < DRIVER_START_MS)
+    return;
 
-  job->setup_ms += qd_now_ms () - start_ms;
-  job->late_setup_ms += qd_now_ms () - start_ms;
+  /* A GPU without doubles needs no warning: it would come with every command on that machine. */
+  gpus = qd_devices_list_gpus ();
+  job->has_looked_for_gpus = TRUE;
+  if (gpus->len > 0 && !add_best_lanes (job, gpus, wanted, &error)
+      && error->code != QD_ERROR_UNSUITED)
+    qd_job_excuse_device (job, error);
+  qd_job_count_setup (job, start_ms);
 }
 
 static gboolean
@@ -77,14 +105,9 @@ add_hybrid_lanes (QdJob *job, GError **error)
     }
   if (devices->len == 0)
     return qd_fail (error, QD_ERROR_DEVICE, _ ("There is no device to share the work with."));
-  if (add_best_lanes (job, devices, wanted, &problem))
+  if (add_best_lanes (job, devices, wanted, &problem)
+      || (problem->code == QD_ERROR_UNSUITED && qd_job_excuse_device (job, problem)))
     return TRUE;
-
-  if (problem->code == QD_ERROR_UNSUITED)
-    {
-      qd_job_warn (job, _ ("%s The CPU does the work instead."), problem->message);
-      return TRUE;
-    }
   g_propagate_error (error, g_steal_pointer (&problem));
   return FALSE;
 }
@@ -100,8 +123,7 @@ add_lanes (QdJob *job, GError **error)
     case QD_BACKEND_OPENMP:
       return TRUE;
     case QD_BACKEND_AUTO:
-      if (qd_devices_are_started ())
-        qd_job_add_gpu_lane (job);
+      qd_job_consider_gpus (job, 0, 1);
       return TRUE;
     case QD_BACKEND_HYBRID:
       return add_hybrid_lanes (job, error);

@@ -1,9 +1,22 @@
+/* The inside of a job, for the files of this folder and their tests. */
+
 #pragma once
 
 #include "qd-job.h"
+#include "qd-team.h"
 
 #include <stdatomic.h>
 
+/* No device answers sooner. */
+#define QD_DEVICE_LATENCY_MS 0.04
+
+static inline double
+qd_work_get_cost (const QdWork *work)
+{
+  return MAX (work->cpu_ns, 1);
+}
+
+/* The CPU with its threads, or one device. */
 typedef struct
 {
   QdDevice *device; /* NULL for the CPU */
@@ -30,8 +43,10 @@ struct _QdJob
   QdLane lanes[QD_MAX_LANES - 1]; /* the CPU first */
   guint n_lanes;
   gboolean has_looked_for_gpus;
-  gboolean has_shared;   /* the CPU and a device took parts of one work */
-  gboolean has_declined; /* a device did not suit a work */
+  guint n_steps;           /* that `auto` ran before it looked */
+  double missed_saving_ms; /* what a GPU would have saved on those */
+  gboolean has_shared;     /* the CPU and a device took parts of one work */
+  gboolean has_declined;   /* a device did not suit a work */
 
   double begin_ms;
   double setup_ms;
@@ -46,28 +61,12 @@ struct _QdJob
   double host_since_ms;
 };
 
-typedef struct _QdCrew QdCrew;
-
-typedef struct
-{
-  void (*run) (gpointer data);
-  gpointer data;
-} QdTask;
-
-/* Runs @leader on this thread and each of @n @drivers on another. Meanwhile the leader has *@crew,
- * of @cpu_threads with itself. */
-void
-qd_crew_run (QdCrew **crew, int cpu_threads, const QdTask *leader, const QdTask *drivers, int n);
-
-/* For the leader: runs @task, and has every member that comes in time run it too. */
-void qd_crew_share (QdCrew *crew, const QdTask *task);
-
 struct _QdCpuLane
 {
   QdJob *job;
   const QdWork *work;
   int threads;
-  QdCrew *crew;    /* NULL where no other lane is at work */
+  QdTeam *team;    /* NULL where no other lane is at work */
   double progress; /* of the job, that the current range is worth */
 };
 
@@ -79,38 +78,34 @@ void qd_job_trace_end (QdJob *job, guint cpu_index);
 
 void qd_job_add_progress (QdJob *job, double fraction);
 
-/* Gives an automatic job a lane on the best GPU, starting the drivers if need be. */
-void qd_job_add_gpu_lane (QdJob *job);
+/* Counts the time since @start_ms as set-up, which is no part of the total. */
+void qd_job_count_setup (QdJob *job, double start_ms);
 
 typedef enum
 {
-  QD_PLAN_CPU,
-  QD_PLAN_DEVICES,
-  QD_PLAN_BOTH,
-} QdPlan;
+  QD_ON_CPU,
+  QD_ON_DEVICES,
+  QD_ON_BOTH,
+} QdLaneChoice;
 
-QdPlan qd_job_plan (QdJob *job, const QdWork *work);
+QdLaneChoice qd_job_choose_lanes (QdJob *job, const QdWork *work);
 
 /* The most units of @work that @device should take in its next range. */
-double qd_pace_get_units (QdDevice *device, const QdWork *work);
-void qd_pace_learn (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms);
+double qd_range_limit_get (QdDevice *device, const QdWork *work);
+void qd_range_limit_update (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms);
 
 typedef enum
 {
   QD_SPEED_ALONE,
-  QD_SPEED_SHARED,   /* lanes that share the work slow one another and get other parts of it */
-  QD_SPEED_TOGETHER, /* the wall time of all the lanes, kept under the first device's name */
+  QD_SPEED_SHARED,   /* of one lane, while the others compete for memory and cores */
+  QD_SPEED_TOGETHER, /* the wall time of all the lanes, recorded under the first device */
 } QdSpeedKind;
 
-/* What all of @work is expected to take on the job's @lane, from earlier runs. For
- * QD_SPEED_TOGETHER it is 0 until that has been tried at about this size. */
-double qd_speed_predict_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind);
-void qd_speed_learn (const QdJob *job,
-                     const QdWork *work,
-                     guint lane,
-                     QdSpeedKind kind,
-                     double whole_ms);
-
-/* For a measurement that is beyond doubt: it replaces what was known. */
-void
-qd_speed_set (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind, double whole_ms);
+/* Each is about the whole of @work. QD_SPEED_TOGETHER has no model, and is 0 until it is timed. */
+double qd_speed_model_gpu_ms (const QdWork *work);
+double qd_speed_expect_ms (const QdJob *job, const QdWork *work, guint lane, QdSpeedKind kind);
+void qd_speed_record (const QdJob *job,
+                      const QdWork *work,
+                      guint lane,
+                      QdSpeedKind kind,
+                      double whole_ms);

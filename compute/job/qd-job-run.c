@@ -4,14 +4,18 @@
 
 #include "qd-job-private.h"
 
-/* The time of a shorter range is mostly latency, and does not show that a device is slow. */
-#define TELLING_RANGE_MS 20
+/* A device is stopped after this many ranges in a row that the CPU would have done sooner. The time
+ * of a short range is mostly latency, so it does not count. */
+#define MAX_SLOW_RANGES 2
+#define SHORT_RANGE_MS 20
+
+/* A lane that worked alone on less of the work than this has not shown its speed. */
+#define MIN_TIMED_SHARE 0.02
 
 /* Lanes that share work hold a little back, in case their speeds were misjudged. */
 #define CLAIMED_SHARE 0.85
 
-/* What one more range costs a device, whatever its size. It holds nothing back that is worth less.
- */
+/* What one more range costs a device, whatever its size. */
 #define DEVICE_ROUND_MS 0.4
 
 /* Slower lanes count for a little less than they are, so that the fastest seldom waits for them. */
@@ -19,6 +23,7 @@
 
 typedef struct _Run Run;
 
+/* A lane's part in one run. */
 typedef struct
 {
   Run *run;
@@ -38,7 +43,7 @@ struct _Run
   gboolean is_shared; /* between the CPU and devices */
   double cpu_speed;   /* as predicted, where the job may choose the CPU instead; otherwise 0 */
   int cpu_threads;
-  QdCrew *crew;
+  QdTeam *team;
 
   GMutex lock;     /* guards the rest */
   gsize next, end; /* the units that no lane has claimed */
@@ -66,8 +71,8 @@ count_others (const Runner *self, double now_ms, double ms)
   return units;
 }
 
-/* The units that let this lane finish together with the others. At the start, for a CPU and one
- * device, that is t_cpu / (t_cpu + t_device) of the work for the device. */
+/* The units that let this lane finish together with the others, by bisection. At the start, for a
+ * CPU and one device, that is t_cpu / (t_cpu + t_device) of the work for the device. */
 static double
 fair_share (const Runner *self, double now_ms, double left)
 {
@@ -99,7 +104,7 @@ size_claim (const Runner *self, double now_ms)
       && (1 - CLAIMED_SHARE) * units / self->speed > (self->index > 0 ? 4 : 0.5) * DEVICE_ROUND_MS)
     units *= CLAIMED_SHARE;
   if (self->index > 0)
-    units = MIN (units, qd_pace_get_units (run->job->lanes[self->index].device, run->work));
+    units = MIN (units, qd_range_limit_get (run->job->lanes[self->index].device, run->work));
   if (run->job->options.max_grains > 0)
     units = MIN (units, run->job->options.max_grains * grain);
   return MIN (qd_div_up (MAX (units, 1), grain) * grain, left);
@@ -137,7 +142,7 @@ claim (Runner *self)
 static gboolean
 is_too_slow (const Runner *self)
 {
-  return self->n_slow_ranges >= 2;
+  return self->n_slow_ranges >= MAX_SLOW_RANGES;
 }
 
 static gboolean
@@ -158,7 +163,7 @@ run_range (Run *run, guint index, QdRange range, GError **error)
     {
       if (!work->run_cpu (
               run->data,
-              &(QdCpuLane){ job, work, run->cpu_threads, run->crew, work->progress * part }, range,
+              &(QdCpuLane){ job, work, run->cpu_threads, run->team, work->progress * part }, range,
               error))
         return FALSE;
     }
@@ -177,13 +182,13 @@ run_range (Run *run, guint index, QdRange range, GError **error)
 
   elapsed_ms = qd_now_ms () - start_ms;
   lane->busy_ms += elapsed_ms;
-  lane->cost += MAX (work->cpu_ns, 1) * part;
+  lane->cost += qd_work_get_cost (work) * part;
   if (lane->device != NULL)
     {
-      const gboolean is_slow = elapsed_ms > MAX (TELLING_RANGE_MS, range.count / run->cpu_speed);
+      const gboolean is_slow = elapsed_ms > MAX (SHORT_RANGE_MS, range.count / run->cpu_speed);
 
       self->n_slow_ranges = is_slow ? self->n_slow_ranges + 1 : 0;
-      qd_pace_learn (lane->device, work, range, elapsed_ms);
+      qd_range_limit_update (lane->device, work, range, elapsed_ms);
     }
 
   /* A device that is too slow stops, unless the CPU is at work already. */
@@ -197,25 +202,16 @@ run_range (Run *run, guint index, QdRange range, GError **error)
   return TRUE;
 }
 
-static gboolean
-may_choose_lanes (const QdJob *job)
-{
-  return job->target.backend == QD_BACKEND_AUTO || job->target.backend == QD_BACKEND_HYBRID;
-}
-
 static void
 handle_failure (Run *run, guint index, QdRange range, GError *error)
 {
   QD_LOCK_SCOPE (&run->lock);
-  const gboolean is_fault = g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE);
-  const gboolean is_unsuited = g_error_matches (error, QD_ERROR, QD_ERROR_UNSUITED);
 
   run->runners[index].speed = 0;
-  if (index > 0 && (is_unsuited || (is_fault && may_choose_lanes (run->job))))
+  if (index > 0 && qd_job_excuse_device (run->job, error))
     {
-      qd_job_warn (run->job, _ ("%s The CPU does the work instead."), error->message);
-      run->job->lanes[index].has_failed = is_fault;
-      run->job->has_declined |= is_unsuited;
+      run->job->lanes[index].has_failed = error->code == QD_ERROR_DEVICE;
+      run->job->has_declined |= error->code == QD_ERROR_UNSUITED;
       if (range.count > 0)
         g_array_append_val (run->failed, range);
     }
@@ -256,28 +252,27 @@ prepare_devices (Run *run)
           && !qd_device_prepare (run->job->lanes[i].device, run->work->program, &error))
         handle_failure (run, i, (QdRange){ 0 }, error);
     }
-  run->job->setup_ms += qd_now_ms () - start_ms;
-  run->job->late_setup_ms += qd_now_ms () - start_ms;
+  qd_job_count_setup (run->job, start_ms);
 }
 
 /* Gives a speed to the lanes that take part. The CPU alone needs no true speed. */
 static void
-choose_lanes (Run *run)
+set_first_speeds (Run *run)
 {
   QdJob *job = run->job;
-  const QdPlan plan = qd_job_plan (job, run->work);
+  const QdLaneChoice choice = qd_job_choose_lanes (job, run->work);
 
-  run->is_shared = plan == QD_PLAN_BOTH;
-  if (plan != QD_PLAN_CPU && may_choose_lanes (job))
-    run->cpu_speed = run->work->n_units / qd_speed_predict_ms (job, run->work, 0, QD_SPEED_ALONE);
+  run->is_shared = choice == QD_ON_BOTH;
+  if (choice != QD_ON_CPU && qd_job_may_choose (job))
+    run->cpu_speed = run->work->n_units / qd_speed_expect_ms (job, run->work, 0, QD_SPEED_ALONE);
   for (guint i = 0; i < job->n_lanes; i++)
     {
       run->runners[i] = (Runner){ run, i };
-      if (plan == QD_PLAN_CPU)
+      if (choice == QD_ON_CPU)
         run->runners[i].speed = i == 0;
       else if (i == 0 ? run->is_shared : qd_lane_can_take (&job->lanes[i], run->work))
         run->runners[i].speed =
-            run->work->n_units / qd_speed_predict_ms (job, run->work, i, get_speed_kind (run));
+            run->work->n_units / qd_speed_expect_ms (job, run->work, i, get_speed_kind (run));
     }
   if (run->work->program != NULL)
     prepare_devices (run);
@@ -289,12 +284,12 @@ static void
 run_lanes (Run *run)
 {
   const int threads = run->cpu_threads;
-  QdTask lanes[QD_MAX_LANES];
+  QdTeamTask lanes[QD_MAX_LANES];
   int n = 0;
 
   for (guint i = run->job->n_lanes; i-- > 0;)
     if (claim (&run->runners[i]))
-      lanes[n++] = (QdTask){ run_lane, &run->runners[i] };
+      lanes[n++] = (QdTeamTask){ run_lane, &run->runners[i] };
 
   if (n == 1)
     run_lane (lanes[0].data);
@@ -304,25 +299,24 @@ run_lanes (Run *run)
         run->cpu_threads = 1;
       else if (run->job->target.threads == QD_PARAM_UNSET)
         run->cpu_threads = MAX (threads - (n - 1), 1);
-      qd_crew_run (&run->crew, run->cpu_threads, &lanes[n - 1], lanes, n - 1);
+      qd_team_run (&run->team, run->cpu_threads, &lanes[n - 1], lanes, n - 1);
       run->cpu_threads = threads;
     }
 }
 
+/* Each slow range of a device that was stopped counts as a run of its own. */
 static void
-learn_speeds (const Run *run, double wall_ms)
+record_speeds (const Run *run, double wall_ms)
 {
   const QdWork *work = run->work;
 
   for (const Runner *lane = run->runners; lane < run->runners + run->job->n_lanes; lane++)
-    if (is_too_slow (lane))
-      qd_speed_set (run->job, work, lane->index, get_speed_kind (run),
-                    lane->busy_ms * work->n_units / lane->units);
-    else if (lane->units > (run->is_shared ? 0 : 0.02 * work->n_units))
-      qd_speed_learn (run->job, work, lane->index, get_speed_kind (run),
-                      lane->busy_ms * work->n_units / lane->units);
+    if (is_too_slow (lane) || lane->units > (run->is_shared ? 0 : MIN_TIMED_SHARE * work->n_units))
+      for (int i = 0; i < (is_too_slow (lane) ? MAX_SLOW_RANGES : 1); i++)
+        qd_speed_record (run->job, work, lane->index, get_speed_kind (run),
+                         lane->busy_ms * work->n_units / lane->units);
   if (run->is_shared)
-    qd_speed_learn (run->job, work, 1, QD_SPEED_TOGETHER, wall_ms);
+    qd_speed_record (run->job, work, 1, QD_SPEED_TOGETHER, wall_ms);
 }
 
 static gboolean
@@ -341,7 +335,7 @@ run_work (QdJob *job, const QdWork *work, gpointer data, GError **error)
     return TRUE;
 
   g_mutex_init (&run.lock);
-  choose_lanes (&run);
+  set_first_speeds (&run);
   start_ms = qd_now_ms ();
   if (run.is_shared && work->sort_for_sharing != NULL)
     work->sort_for_sharing (data);
@@ -358,10 +352,10 @@ run_work (QdJob *job, const QdWork *work, gpointer data, GError **error)
       job->has_shared |= run.runners[0].units > 0 && run.runners[0].units < work->n_units;
       qd_job_trace_work (job, start_ms);
     }
-  if (run.error == NULL && qd_job_get_cpu_level (job) != QD_CPU_SCALAR
+  if (run.error == NULL && work->run_device != NULL && qd_job_get_cpu_level (job) != QD_CPU_SCALAR
       && job->skipped_ms == skipped_ms && !job->options.is_unusual
       && !(job->options.queue_flags & QD_QUEUE_TRACED))
-    learn_speeds (&run, qd_now_ms () - start_ms);
+    record_speeds (&run, qd_now_ms () - start_ms);
   g_mutex_clear (&run.lock);
 
   if (run.error == NULL)

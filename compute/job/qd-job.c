@@ -53,7 +53,8 @@ qd_job_begin (QdJob *job)
   release_queues (job);
   for (guint i = 0; i < job->n_lanes; i++)
     job->lanes[i].cost = job->lanes[i].busy_ms = 0;
-  job->late_setup_ms = job->in_work_ms = job->skipped_ms = 0;
+  job->late_setup_ms = job->in_work_ms = job->skipped_ms = job->missed_saving_ms = 0;
+  job->n_steps = 0;
   job->has_shared = job->has_declined = FALSE;
   job->progress = 0;
   g_array_set_size (job->timeline, 0);
@@ -106,14 +107,29 @@ qd_job_end (QdJob *job, QdTiming *timing)
     timing->backend = QD_BACKEND_HYBRID;
   if (job->target.backend == QD_BACKEND_HYBRID && job->n_lanes > 1)
     {
-      const gboolean has_gpu = qd_device_get_info (job->lanes[1].device)->is_gpu;
-
       timing->backend = QD_BACKEND_HYBRID;
-      timing->is_on_gpu |= has_gpu && !job->lanes[1].has_failed;
-      if (!has_gpu)
-        qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
+      timing->is_on_gpu |=
+          qd_device_get_info (job->lanes[1].device)->is_gpu && !job->lanes[1].has_failed;
     }
+  qd_job_warn_of_shared_cores (job);
   release_queues (job);
+}
+
+void
+qd_job_warn_of_shared_cores (QdJob *job)
+{
+  if (job->target.backend == QD_BACKEND_HYBRID && job->n_lanes > 1
+      && !qd_device_get_info (job->lanes[1].device)->is_gpu)
+    qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
+}
+
+void
+qd_job_count_setup (QdJob *job, double start_ms)
+{
+  const double elapsed_ms = qd_now_ms () - start_ms;
+
+  job->setup_ms += elapsed_ms;
+  job->late_setup_ms += elapsed_ms;
 }
 
 gpointer

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "qd-cpu.h"
+#include "qd-devices.h"
 #include "qd-memory.h"
 #include "qd-queue.h"
 #include "qd-timeline.h"
@@ -13,7 +14,7 @@
 typedef struct _QdJob QdJob;
 typedef struct _QdCpuLane QdCpuLane;
 
-/* A run of rows, frames or whatever else the work is counted in. */
+/* Consecutive rows, frames or whatever else the work is counted in. */
 typedef struct
 {
   gsize first;
@@ -57,7 +58,7 @@ typedef struct
                                scaled up; the result is then void */
   gsize max_grains;         /* if not 0, no range is longer than this many grains */
   gboolean is_pageable;     /* qd_job_alloc () pins nothing */
-  gboolean is_unusual;      /* a variant whose speeds say nothing about other jobs */
+  gboolean is_unusual;      /* its times are not recorded, since they say nothing of other jobs */
 } QdJobOptions;
 
 /* Jobs are reference counted so that another thread can watch their progress. */
@@ -70,15 +71,26 @@ void qd_job_unref (QdJob *job);
  * May be called more than once; only the first does anything. */
 gboolean qd_job_set_up (QdJob *job, const QdProgram *program, GError **error);
 
+/* Gives an `auto` job lanes on the @wanted best GPUs, if their drivers are running already or a
+ * @saving_ms on the rest of the command repays starting them. */
+void qd_job_consider_gpus (QdJob *job, double saving_ms, guint wanted);
+
+/* Whether the backend is `auto` or `hybrid`, which may move work between lanes. */
+gboolean qd_job_may_choose (const QdJob *job);
+
+/* Whether other lanes may redo the work on which a device gave @error. If so, the job warns of it.
+ * They may if the device does not suit the work, or if it failed and was not asked for by name. */
+gboolean qd_job_excuse_device (QdJob *job, const GError *error);
+
+/* Warns if the job is `hybrid` and its device is really the CPU. */
+void qd_job_warn_of_shared_cores (QdJob *job);
+
 /* Start and stop the clock. A job can be run many times. */
 void qd_job_begin (QdJob *job);
 void qd_job_end (QdJob *job, QdTiming *timing);
 
 /* With QD_QUEUE_TRACED, the timeline of the run that ended last. */
 GArray *qd_job_dup_timeline (QdJob *job);
-
-/* Keeps the speeds that this process has measured, for `auto` in later ones. */
-void qd_speeds_save (void);
 
 gboolean qd_job_run (QdJob *job, const QdWork *work, gpointer data, GError **error);
 

@@ -1,7 +1,7 @@
 #include "qd-target.h"
 
 #include "qd-cpu.h"
-#include "qd-device.h"
+#include "qd-devices.h"
 #include "qd-memory-cap.h"
 
 #include <omp.h>

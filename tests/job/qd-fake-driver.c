@@ -79,7 +79,7 @@ pinned_new (QdDevice *device, gsize size, gpointer *handle)
 
 static gboolean
 upload (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer buffer,
         gsize offset,
         gconstpointer source,
@@ -94,7 +94,7 @@ upload (QdDevice *device,
 /* A download that fails leaves rubbish behind, as a real one may. */
 static gboolean
 download (QdDevice *device,
-          QdCommand command,
+          QdStreamCommand command,
           gpointer buffer,
           gsize offset,
           gpointer target,
@@ -112,7 +112,7 @@ download (QdDevice *device,
 
 static gboolean
 launch (QdDevice *device,
-        QdCommand command,
+        QdStreamCommand command,
         gpointer kernel,
         const QdLaunch *shape,
         const QdArgument *arguments,

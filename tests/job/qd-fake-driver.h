@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-driver.h"
+#include "qd-device-private.h"
 
 typedef enum
 {

@@ -154,6 +154,36 @@ test_auto_starts_no_driver_for_light_work (void)
   g_assert_false (qd_devices_are_started ());
 }
 
+/* Every step would take one thread 100 ms. The choice is only made here, and nothing is run. */
+static gboolean
+starts_driver (guint n_steps, double bus_bytes)
+{
+  g_autoptr (QdJob) job =
+      qd_job_new (&(QdTarget){ QD_BACKEND_AUTO, QD_PARAM_UNSET, 1 }, NULL, NULL);
+  QdWork step = heavy_work;
+
+  step.cpu_ns = 1e8;
+  step.bus_bytes = bus_bytes;
+  g_assert_true (qd_job_set_up (job, &program, NULL));
+  for (guint i = 0; i < n_steps; i++)
+    {
+      qd_job_set_progress (job, (double) i / n_steps);
+      qd_job_choose_lanes (job, &step);
+    }
+  return qd_devices_are_started ();
+}
+
+static void
+test_the_whole_command_must_repay_the_driver (void)
+{
+  if (!in_own_process ())
+    return;
+  g_assert_false (starts_driver (1, 0));
+  g_assert_false (starts_driver (10, 0));    /* too little is left when it proves to be a stream */
+  g_assert_false (starts_driver (100, 4e9)); /* the copies would take longer than the CPU */
+  g_assert_true (starts_driver (100, 0));
+}
+
 static void
 test_auto_finishes_on_the_cpu (gconstpointer data)
 {
@@ -259,33 +289,29 @@ test_every_thread_of_a_shared_cpu_works (void)
   g_assert_cmphex (threads, ==, 7);
 }
 
-/* Bad news counts slowly. */
+/* A slower time counts when it comes twice. */
 static void
 tell_time (QdJob *job, guint lane, QdSpeedKind kind, double ms)
 {
-  for (int i = 0; i < 30; i++)
-    qd_speed_learn (job, &heavy_work, lane, kind, ms);
+  for (int i = 0; i < 2; i++)
+    qd_speed_record (job, &heavy_work, lane, kind, ms);
 }
 
 static void
-test_the_plan_follows_the_measurements (void)
+test_the_choice_follows_the_measurements (void)
 {
   static const struct
   {
     double cpu_ms, device_ms, together_ms; /* 0 for untried */
-    QdPlan hybrid, automatic;
+    QdLaneChoice hybrid, automatic;
   } cases[] = {
-    { 10, 12, 0, QD_PLAN_BOTH, QD_PLAN_BOTH },
-    { 70, 10, 0, QD_PLAN_BOTH, QD_PLAN_DEVICES },
-    { 900, 10, 9.9, QD_PLAN_DEVICES, QD_PLAN_DEVICES },
-    { 0.05, 0.06, 0.04, QD_PLAN_CPU, QD_PLAN_CPU },
-    { 70, 10, 9, QD_PLAN_BOTH, QD_PLAN_BOTH },
-    { 10, 12, 11, QD_PLAN_CPU, QD_PLAN_CPU },
-    { 12, 10, 11, QD_PLAN_DEVICES, QD_PLAN_DEVICES },
+    { 10, 12, 0, QD_ON_BOTH, QD_ON_BOTH },          { 70, 10, 0, QD_ON_BOTH, QD_ON_DEVICES },
+    { 900, 10, 9.9, QD_ON_DEVICES, QD_ON_DEVICES }, { 0.05, 0.06, 0.04, QD_ON_CPU, QD_ON_CPU },
+    { 70, 10, 9, QD_ON_BOTH, QD_ON_BOTH },          { 10, 12, 11, QD_ON_CPU, QD_ON_CPU },
+    { 12, 10, 11, QD_ON_DEVICES, QD_ON_DEVICES },
   };
   g_autoptr (QdJob) hybrid = qd_job_new (&QD_TARGET (QD_BACKEND_HYBRID), NULL, NULL);
   g_autoptr (QdJob) automatic = qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, NULL);
-  guint runs_alone = 0;
 
   if (!in_own_process ())
     return;
@@ -297,15 +323,15 @@ test_the_plan_follows_the_measurements (void)
       tell_time (hybrid, 1, QD_SPEED_ALONE, cases[i].device_ms);
       if (cases[i].together_ms > 0)
         tell_time (hybrid, 1, QD_SPEED_TOGETHER, cases[i].together_ms);
-      g_assert_cmpint (qd_job_plan (hybrid, &heavy_work), ==, cases[i].hybrid);
-      g_assert_cmpint (qd_job_plan (automatic, &heavy_work), ==, cases[i].automatic);
+      g_assert_cmpint (qd_job_choose_lanes (hybrid, &heavy_work), ==, cases[i].hybrid);
+      g_assert_cmpint (qd_job_choose_lanes (automatic, &heavy_work), ==, cases[i].automatic);
     }
 
-  /* Sharing that lost gets another chance, but not soon. */
-  while (runs_alone < 1000 && qd_job_plan (hybrid, &heavy_work) != QD_PLAN_BOTH)
-    runs_alone++;
-  g_assert_cmpuint (runs_alone, >, 10);
-  g_assert_cmpuint (runs_alone, <, 100);
+  /* One disturbed run changes nothing, and one fast run counts at once. */
+  qd_speed_record (automatic, &heavy_work, 1, QD_SPEED_ALONE, 500);
+  g_assert_cmpint (qd_job_choose_lanes (automatic, &heavy_work), ==, QD_ON_DEVICES);
+  qd_speed_record (automatic, &heavy_work, 0, QD_SPEED_ALONE, 1);
+  g_assert_cmpint (qd_job_choose_lanes (automatic, &heavy_work), ==, QD_ON_CPU);
 }
 
 static void
@@ -493,6 +519,7 @@ main (int argc, char **argv)
 
   g_test_add_func ("/job/auto/heavy", test_auto_takes_the_gpu_for_heavy_work);
   g_test_add_func ("/job/auto/light", test_auto_starts_no_driver_for_light_work);
+  g_test_add_func ("/job/auto/whole-command", test_the_whole_command_must_repay_the_driver);
   for (QdFault fault = QD_FAULT_BUILD; fault <= QD_FAULT_WAIT; fault++)
     {
       g_autofree char *fallback = g_strconcat ("/job/fallback/", faults[fault], NULL);
@@ -505,7 +532,7 @@ main (int argc, char **argv)
   g_test_add_func ("/job/hybrid", test_hybrid_shares_the_work);
   g_test_add_func ("/job/hybrid-on-one-thread", test_sharing_needs_no_second_thread);
   g_test_add_func ("/job/hybrid-threads", test_every_thread_of_a_shared_cpu_works);
-  g_test_add_func ("/job/plan", test_the_plan_follows_the_measurements);
+  g_test_add_func ("/job/choice", test_the_choice_follows_the_measurements);
   g_test_add_func ("/job/both-ends", test_the_cpu_can_take_the_end);
   g_test_add_func ("/job/cancel", test_cancelling_stops_between_tiles);
   g_test_add_func ("/job/estimate", test_an_estimate_says_so);

@@ -47,11 +47,6 @@ def test_a_saved_run_reads_back_whole(quick, tmp_path):
     assert json.loads((tmp_path / "again.json").read_text()) == json.loads(quick[1].read_text())
 
 
-def test_the_speeds_are_left_for_auto_under_the_name_of_the_cpu(quick):
-    (cache,) = (quick[1].parent / "quadrant").glob("speeds-*.ini")
-    assert quick[0]["machine"]["cpu"].split(",")[0] in cache.read_text()
-
-
 def test_a_timeline_accounts_for_the_device(backend, tmp_path):
     case = ("--quick", "--case", "frame-check", "--backend", backend)
     run_cli("bench", "telemetry", *case, "-o", tmp_path / "a.json")

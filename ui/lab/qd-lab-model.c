@@ -86,7 +86,6 @@ measure (gpointer data)
                        &options, measurement->job, &measurement->error);
   else
     qd_report_measure (measurement->proof, &options, measurement->job, &measurement->error);
-  qd_speeds_save ();
 }
 
 static void

@@ -1,6 +1,6 @@
 #include "qd-background.h"
 
-#include "qd-device.h"
+#include "qd-devices.h"
 
 #define IDLE_SECONDS 30
 

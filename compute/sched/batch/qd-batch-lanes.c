@@ -1,9 +1,6 @@
-/* Which lanes a batch has, and how fast each is. */
+/* Measures the lanes of a batch's job, and decides how many tasks each computes at once. */
 
 #include "qd-batch-private.h"
-
-/* Less work than this on the CPU does not repay starting a GPU driver. */
-#define DRIVER_START_SECONDS 0.5
 
 /* One task's copies and its kernel's thinning tail overlap with the kernels of others. */
 #define GPU_SLOTS 3
@@ -24,7 +21,6 @@ typedef struct
   QdBatch *batch;
   const QdBatchWork *work;
   gpointer data;
-  gboolean is_shared; /* the CPU stands in for a device that fails */
   guint n_lanes;
   QdBatchLane lanes[QD_MAX_LANES];
   QdBatchEngine engines[QD_MAX_LANES];
@@ -48,8 +44,8 @@ add_lane (Survey *survey, const QdBatchEngine *engine, const char *name, GError 
   return TRUE;
 }
 
-/* Threads that each have a task never wait for one another, and so lose nothing when a writer takes
- * a core. But then a task takes long, which only a lane with no faster one beside it can afford. */
+/* A CPU that works alone computes several tasks at once, so that its threads need not wait for each
+ * other. Beside a device it takes one at a time, or its last tasks would hold up the end. */
 static guint
 count_cpu_slots (const Survey *survey, guint threads)
 {
@@ -98,69 +94,46 @@ add_device (Survey *survey, QdDevice *device, GError **error)
   };
   g_autoptr (GError) problem = NULL;
 
-  if (survey->n_lanes + 1 == QD_MAX_LANES
-      || add_lane (survey, &engine, qd_device_get_label (device), &problem))
+  if (add_lane (survey, &engine, qd_device_get_label (device), &problem)
+      || qd_job_excuse_device (survey->batch->job, problem))
     return TRUE;
-  if (!survey->is_shared || !qd_batch_blames_lane (problem))
-    {
-      g_propagate_error (error, g_steal_pointer (&problem));
-      return FALSE;
-    }
-  qd_job_warn (survey->batch->job, _ ("%s The other lanes do its work."), problem->message);
-  return TRUE;
+  g_propagate_error (error, g_steal_pointer (&problem));
+  return FALSE;
 }
 
+/* Under `auto` the CPU is timed first, to see whether the batch repays starting the drivers. With
+ * devices beside it the CPU has fewer threads, and so is timed again. */
 static gboolean
-add_automatically (Survey *survey, GError **error)
-{
-  const int chosen = qd_job_get_target (survey->batch->job)->device;
-  g_autoptr (GPtrArray) gpus = NULL;
-
-  if (!qd_devices_are_started ())
-    {
-      if (!add_cpu (survey, error))
-        return FALSE;
-      if (survey->lanes[0].task_seconds * survey->work->n_tasks < DRIVER_START_SECONDS)
-        return TRUE;
-    }
-
-  gpus = qd_devices_list_gpus ();
-  if (gpus->len == 0 && survey->n_lanes > 0)
-    return TRUE;
-
-  survey->n_lanes = 0;
-  for (guint i = 0; i < gpus->len; i++)
-    if ((chosen == QD_PARAM_UNSET || chosen == (int) i)
-        && !add_device (survey, gpus->pdata[i], error))
-      return FALSE;
-  return add_cpu (survey, error);
-}
-
-static gboolean
-add_as_named (Survey *survey, GError **error)
+add_lanes (Survey *survey, GError **error)
 {
   QdJob *job = survey->batch->job;
 
-  for (guint i = 0; qd_job_get_device (job, i) != NULL; i++)
+  if (qd_job_get_backend (job) == QD_BACKEND_AUTO)
     {
-      if (survey->is_shared && !qd_device_get_info (qd_job_get_device (job, i))->is_gpu)
-        qd_job_warn (job, _ ("There is no GPU, so the hybrid’s lanes share the same cores."));
-      if (!add_device (survey, qd_job_get_device (job, i), error))
+      if (!qd_devices_are_started () && !add_cpu (survey, error))
         return FALSE;
+      qd_job_consider_gpus (job, 1000 * survey->lanes[0].task_seconds * survey->work->n_tasks,
+                            QD_MAX_LANES);
+      if (qd_job_get_device (job, 0) != NULL)
+        survey->n_lanes = 0;
+      else if (survey->n_lanes > 0)
+        return TRUE;
     }
-  return (survey->n_lanes > 0 && !survey->is_shared) || add_cpu (survey, error);
+
+  qd_job_warn_of_shared_cores (job);
+  for (guint i = 0; qd_job_get_device (job, i) != NULL; i++)
+    if (!add_device (survey, qd_job_get_device (job, i), error))
+      return FALSE;
+  return (survey->n_lanes > 0 && !qd_job_may_choose (job)) || add_cpu (survey, error);
 }
 
 gboolean
 qd_batch_measure (QdBatch *batch, const QdBatchWork *work, gpointer data, GError **error)
 {
-  const QdBackend backend = qd_job_get_backend (batch->job);
   const double start_ms = qd_now_ms ();
-  Survey survey = { batch, work, data, backend == QD_BACKEND_AUTO || backend == QD_BACKEND_HYBRID };
+  Survey survey = { batch, work, data };
 
-  if (!qd_job_set_up (batch->job, work->program, error)
-      || !(backend == QD_BACKEND_AUTO ? add_automatically (&survey, error)
-                                      : add_as_named (&survey, error)))
+  if (!qd_job_set_up (batch->job, work->program, error) || !add_lanes (&survey, error))
     return FALSE;
 
   g_mutex_lock (&batch->lock);

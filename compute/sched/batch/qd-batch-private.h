@@ -5,6 +5,7 @@
 /* Of all the tasks under way. */
 #define QD_BATCH_MAX_BYTES ((gsize) 1 << 30)
 
+/* How a lane computes. */
 typedef struct
 {
   QdTarget target;
@@ -34,10 +35,3 @@ double qd_batch_advance (QdBatch *batch);
 /* A job that runs on one lane alone. */
 QdJob *
 qd_batch_new_job (QdBatch *batch, const QdTarget *target, const QdProgram *program, GError **error);
-
-/* Whether @error is the lane's fault, so that another might do better. */
-static inline gboolean
-qd_batch_blames_lane (const GError *error)
-{
-  return g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE);
-}

@@ -28,8 +28,8 @@ typedef struct
 
   GCond changed;
   guint n_under_way, max_under_way;
-  guint n_unwritten;            /* computed, but not yet written and appended */
-  double charged[QD_MAX_LANES]; /* each lane's busy time, up to its last finished task */
+  guint n_unwritten;                 /* computed, but not yet written and appended */
+  double counted_busy[QD_MAX_LANES]; /* each lane's busy time, up to its last finished task */
   GError *error;
 } Run;
 
@@ -78,7 +78,7 @@ wait_for_change (Run *run)
   G_STMT_END
 
 static void
-retire (Run *run, Task *task)
+finish_task (Run *run, Task *task)
 {
   g_clear_pointer (&task->item, run->work->free_item);
   run->n_under_way--;
@@ -92,7 +92,7 @@ mark_written (Run *run, Task *task)
 {
   task->is_written = TRUE;
   if (run->work->append == NULL)
-    retire (run, task);
+    finish_task (run, task);
   else
     g_cond_broadcast (&run->changed);
 }
@@ -173,18 +173,19 @@ compute (Worker *worker, gpointer item, GError **error)
 }
 
 static void
-hand_over (Worker *worker, guint index)
+finish_computing (Worker *worker, guint index)
 {
   Run *run = worker->run;
   Task *task = &run->tasks[index];
   QdBatchLane *lane = &run->batch->status.lanes[worker->lane];
 
   qd_dispatcher_finish (run->dispatcher, worker->lane, index, run->batch->status.elapsed,
-                        task->item != NULL ? lane->meter.busy - run->charged[worker->lane] : NAN);
+                        task->item != NULL ? lane->meter.busy - run->counted_busy[worker->lane]
+                                           : NAN);
   run->n_unwritten++;
   if (task->item != NULL)
     {
-      run->charged[worker->lane] = lane->meter.busy;
+      run->counted_busy[worker->lane] = lane->meter.busy;
       lane->n_done++;
     }
 
@@ -195,16 +196,16 @@ hand_over (Worker *worker, guint index)
 }
 
 static void
-hand_back (Worker *worker, guint index, const GError *error)
+fail_task (Worker *worker, guint index, const GError *error)
 {
   Run *run = worker->run;
 
   g_clear_pointer (&run->tasks[index].item, run->work->free_item);
   run->n_under_way--;
-  run->batch->status.lanes[worker->lane].has_failed = qd_batch_blames_lane (error);
-  if (qd_batch_blames_lane (error) && qd_dispatcher_fail (run->dispatcher, worker->lane, index))
-    qd_job_warn (run->batch->job, _ ("%s The other lanes do its work."), error->message);
-  else
+  run->batch->status.lanes[worker->lane].has_failed =
+      g_error_matches (error, QD_ERROR, QD_ERROR_DEVICE);
+  if (!qd_job_excuse_device (run->batch->job, error)
+      || !qd_dispatcher_fail (run->dispatcher, worker->lane, index))
     keep_error (run, error);
 }
 
@@ -227,9 +228,9 @@ run_worker (gpointer data)
         compute (worker, *item, &error);
 
       if (error == NULL)
-        hand_over (worker, index);
+        finish_computing (worker, index);
       else
-        hand_back (worker, index, error);
+        fail_task (worker, index, error);
     }
   return NULL;
 }
@@ -256,7 +257,7 @@ append_until_over (Run *run)
       if (error != NULL)
         keep_error (run, error);
       else
-        retire (run, next);
+        finish_task (run, next);
     }
 }
 
@@ -275,7 +276,7 @@ worker_clear (gpointer data)
 
 /* Dropping the array waits for its threads. */
 static GArray *
-hire_workers (Run *run, GError **error)
+create_workers (Run *run, GError **error)
 {
   g_autoptr (GArray) workers = g_array_new (FALSE, FALSE, sizeof (Worker));
   const QdBatchEngine *engines = run->batch->engines;
@@ -361,7 +362,7 @@ qd_batch_run (QdBatch *batch, const QdBatchWork *work, gpointer data, GError **e
 
   g_return_val_if_fail (batch->status.n_lanes > 0 && batch->status.n_tasks == 0, FALSE);
 
-  workers = hire_workers (&run, error);
+  workers = create_workers (&run, error);
   if (workers == NULL)
     return FALSE;
 

@@ -17,51 +17,51 @@ typedef struct
   double allowed_ns;
   gboolean has_run;
   double shortest_ms; /* but for the first range, which may include compiling; 0 until then */
-} Pace;
+} Limit;
 
 static GMutex lock;
 
-static Pace *
-get_pace (QdDevice *device, const QdWork *work)
+static Limit *
+get_limit (QdDevice *device, const QdWork *work)
 {
-  static GHashTable *paces;
+  static GHashTable *limits;
   g_autofree char *key = g_strdup_printf ("%p %s", (gpointer) device, work->name);
-  Pace *pace;
+  Limit *limit;
 
-  if (paces == NULL)
-    paces = g_hash_table_new (g_str_hash, g_str_equal);
-  if ((pace = g_hash_table_lookup (paces, key)) == NULL)
+  if (limits == NULL)
+    limits = g_hash_table_new (g_str_hash, g_str_equal);
+  if ((limit = g_hash_table_lookup (limits, key)) == NULL)
     {
-      pace = g_memdup2 (&(Pace){ FIRST_RANGE_NS }, sizeof (Pace));
-      g_hash_table_insert (paces, g_steal_pointer (&key), pace);
+      limit = g_memdup2 (&(Limit){ FIRST_RANGE_NS }, sizeof (Limit));
+      g_hash_table_insert (limits, g_steal_pointer (&key), limit);
     }
-  return pace;
+  return limit;
 }
 
 double
-qd_pace_get_units (QdDevice *device, const QdWork *work)
+qd_range_limit_get (QdDevice *device, const QdWork *work)
 {
   QD_LOCK_SCOPE (&lock);
-  const double by_time = get_pace (device, work)->allowed_ns / MAX (work->cpu_ns, 1);
+  const double by_time = get_limit (device, work)->allowed_ns / qd_work_get_cost (work);
   const double by_memory = qd_device_get_room (device) / MAX (work->device_bytes, 1);
 
   return MIN (by_time, by_memory) * work->n_units;
 }
 
 void
-qd_pace_learn (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms)
+qd_range_limit_update (QdDevice *device, const QdWork *work, QdRange range, double elapsed_ms)
 {
   QD_LOCK_SCOPE (&lock);
-  Pace *pace = get_pace (device, work);
-  const double cost_ns = MAX (work->cpu_ns, 1) * range.count / work->n_units;
+  Limit *limit = get_limit (device, work);
+  const double cost_ns = qd_work_get_cost (work) * range.count / work->n_units;
   double growth;
 
-  if (pace->has_run && (pace->shortest_ms == 0 || elapsed_ms < pace->shortest_ms))
-    pace->shortest_ms = elapsed_ms;
-  pace->has_run = TRUE;
+  if (limit->has_run && (limit->shortest_ms == 0 || elapsed_ms < limit->shortest_ms))
+    limit->shortest_ms = elapsed_ms;
+  limit->has_run = TRUE;
 
   /* Where even the smallest range is long, it may be leaving most of the device idle. */
-  growth = MAX (LONGEST_RANGE_MS, 2 * pace->shortest_ms) / MAX (elapsed_ms, 1e-6);
-  pace->allowed_ns = growth < 1 ? cost_ns * growth
-                                : MAX (pace->allowed_ns, cost_ns * MIN (growth, GREATEST_GROWTH));
+  growth = MAX (LONGEST_RANGE_MS, 2 * limit->shortest_ms) / MAX (elapsed_ms, 1e-6);
+  limit->allowed_ns = growth < 1 ? cost_ns * growth
+                                 : MAX (limit->allowed_ns, cost_ns * MIN (growth, GREATEST_GROWTH));
 }
