@@ -62,7 +62,7 @@ if nvcc.found()
       depends: generated,
       command: [nvcc, '-x', 'cu', '-fatbin', '-fmad=false', '-lineinfo',
         '-I', meson.current_source_dir(), '-I', meson.current_build_dir(),
-        '-MD', '-MF', '@DEPFILE@',
+        '-I', meson.current_source_dir() / 'kriging', '-MD', '-MF', '@DEPFILE@',
         get_option('werror') ? ['-Werror', 'all-warnings'] : [], '-diag-suppress', '177',
         '-gencode', 'arch=compute_75,code=[sm_75,compute_75]',
         '-gencode', 'arch=compute_80,code=sm_80',

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-kriging-judge.h"
+#include "qd-cross-validation.h"
 #include "qd-kriging-units.h"
 #include "qd-sample-index.h"
 #include "qd-variogram.h"

@@ -20,5 +20,6 @@ window_tests += {'kriging-pane': {
 
 unit_tests += {'kriging-soft': {
   'sources': files('test-soft.c'),
-  'dependencies': workload_deps['kriging'],
+  'dependencies': [workload_deps['kriging'],
+    declare_dependency(include_directories: kriging_device_includes)],
 }}

@@ -1,6 +1,6 @@
 /* The units of single precision: see qd-kriging-offsets.h. */
 
-#include "qd-kriging-grid-private.h"
+#include "qd-kriging-blocks.h"
 #include "qd-kriging-model.h"
 
 /* Offsets stay below 2³⁰, so that the difference of two fits in 32 bits. */

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-kriging-grid-private.h"
+#include "qd-kriging-blocks.h"
 
 #define QD_CELL_GROUP 128
 

@@ -1,6 +1,6 @@
 /* The convex hull of the samples, in their own coordinates. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 
 /* Twice the area of the triangle, positive where @point lies to the left of the way from @a to @b.
  */

@@ -2,7 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-input.h"
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define SNIFFED_BYTES (64 << 10)

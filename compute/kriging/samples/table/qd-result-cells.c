@@ -1,6 +1,6 @@
 /* Results as laboratories write them: <0.5, ND, 0.5 U, >2400, or a number with a flag beside it. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define DIGITS "0123456789"

@@ -2,7 +2,7 @@
  * systems, a quarter for a batch's sets and results, and a quarter for the results of a whole grid.
  */
 
-#include "qd-kriging-device-private.h"
+#include "qd-kriging-device-run.h"
 
 /* More than this makes no card faster: the sets of one batch, and the systems held at once. An
  * integrated GPU has few threads, and factors all that it holds in one launch. */

@@ -1,7 +1,7 @@
 /* No-data codes that nobody named. A code has a customary shape, such as −9999, and lies outside
  * the other values. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 /* In ranges of the other values: how far outside them a code is certain, and how far it is worth a

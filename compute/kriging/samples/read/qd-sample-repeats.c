@@ -2,7 +2,7 @@
  * column shows that they are different things, such as dates, analytes or depths, the user decides.
  */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define MAX_OFFERED_VALUES 100

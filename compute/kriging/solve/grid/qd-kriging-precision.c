@@ -1,6 +1,6 @@
 /* Which precision a job and a grid take, and what the user is told of it. */
 
-#include "qd-kriging-grid-private.h"
+#include "qd-kriging-blocks.h"
 #include "qd-question.h"
 
 /* The systems that the settings alone show to be beyond single precision. */

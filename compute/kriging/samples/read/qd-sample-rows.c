@@ -1,6 +1,6 @@
 /* Reads the place and the value of each row, and skips those that lack one. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 /* More text than this among the values is no slip, and may be a way of writing low ones. */

@@ -1,6 +1,6 @@
 /* Which rows of a table count: not its totals, and only those that the user's conditions pick. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define MAX_SUMMARY_ROWS 8

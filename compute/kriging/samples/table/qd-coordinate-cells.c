@@ -1,6 +1,6 @@
 /* The ways a table writes a place: numbers, angles, or a WKT point in one cell. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define SPACES " \t\n"

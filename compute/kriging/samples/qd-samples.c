@@ -1,4 +1,4 @@
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 void

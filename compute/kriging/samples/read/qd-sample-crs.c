@@ -1,7 +1,7 @@
 /* Settles what the coordinates are in: by what the file and the user say, and else by the numbers.
  */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 
 #define WGS84_SRID 4326
 

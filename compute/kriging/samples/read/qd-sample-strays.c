@@ -1,6 +1,6 @@
 /* A few places far from all the others: a slipped digit, swapped coordinates, or 0, 0 for none. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-sort.h"
 
 #define MIN_ROWS 8

@@ -1,7 +1,7 @@
 /* Where the samples lie and how they are spread. */
 
 #include "qd-sample-index.h"
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-sort.h"
 
 #define MIN_SAMPLES_FOR_OUTLIERS 10

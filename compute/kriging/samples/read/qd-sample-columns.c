@@ -1,6 +1,6 @@
 /* Finds the columns of x, y and the value, or asks for them. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 #define N_NAMINGS 3

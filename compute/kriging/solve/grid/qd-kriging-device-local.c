@@ -1,6 +1,6 @@
 /* Kriging from neighbours on a device, a batch at a time, in either precision. */
 
-#include "qd-kriging-device-private.h"
+#include "qd-kriging-device-run.h"
 
 #define FACTOR_GROUP 64
 

@@ -1,6 +1,6 @@
 /* Dates as tables write them. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 
 #define MONTHS "janfebmaraprmayjunjulaugsepoctnovdec"
 #define SEPARATORS "-/., "

@@ -1,7 +1,7 @@
 /* What the samples look like from the ground between them, and from each other. */
 
 #include "qd-kriging-quadrants.h"
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-sort.h"
 
 #define PROBES 256

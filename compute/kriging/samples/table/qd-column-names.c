@@ -1,6 +1,6 @@
 /* What the names of a table's columns say, and how messages name them. */
 
-#include "qd-samples-private.h"
+#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 /* Shorter words for an axis turn up by chance inside a name such as "LongTermMean". */

@@ -4,7 +4,7 @@
  * Devices take the sparse ones from its start, where most cells share a system, and the CPU the
  * dense ones from its end. */
 
-#include "qd-kriging-grid-private.h"
+#include "qd-kriging-blocks.h"
 
 #define MAX_COUNTED_SAMPLES 2500
 #define MIN_BLOCKS_PER_THREAD 8
