@@ -31,6 +31,7 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 json_dep = dependency('json-glib-1.0', include_type: 'system')
 cairo_dep = dependency('pangocairo', include_type: 'system')
+lapack_headers_dep = dependency('lapacke', include_type: 'system').partial_dependency(compile_args: true)
 netcdf_dep = dependency('netcdf', version: '>= 4.9', required: get_option('netcdf'),
   include_type: 'system')
 gdal_dep = dependency('gdal', version: '>= 3.6', required: get_option('gdal'),

@@ -1,5 +1,4 @@
-foreach folder : ['base', 'device', 'job', 'workload', 'draw', 'formats/gis', 'formats/netcdf',
-    'proof', 'sched']
+foreach folder : ['base', 'device', 'job', 'workload', 'draw', 'formats', 'proof', 'sched']
   subdir(folder)
 endforeach
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from dataclasses import dataclass
@@ -53,6 +54,14 @@ def run_cli(
     )
     assert done.returncode == status, f"{' '.join(command)}\n{done.stderr}"
     return Outcome(done.stdout, done.stderr)
+
+
+def without_library(stem: str, folder: Path) -> dict[str, str]:
+    """An environment in which the program cannot load the library `stem`, such as "libgdal"."""
+    binary = Path(program("quadrant-cli")).read_bytes()
+    (name,) = set(re.findall(stem.encode() + rb"\.so\.\d+", binary))
+    (folder / name.decode()).write_text("not a library")
+    return {"LD_LIBRARY_PATH": str(folder)}
 
 
 def data_file(*parts: str) -> Path:

@@ -18,5 +18,5 @@ device_dep = declare_dependency(
   include_directories: '.',
   dependencies: base_dep,
   link_with: static_library('device', device_sources, kernel_resources,
-    c_args: device_args, dependencies: [base_dep, kernels_dep, gmodule_dep]),
+    c_args: device_args, dependencies: [base_dep, kernels_dep]),
 )

@@ -44,14 +44,5 @@ void qd_devices_set_drivers (const QdDriver *const *drivers, guint n_drivers);
 /* A file that the build embedded from kernels/. */
 GBytes *qd_device_lookup_embedded (const char *name, GError **error);
 
-typedef struct
-{
-  const char *name;
-  gpointer *address;
-} QdSymbol;
-
-/* Opens a driver's library for good and fills in the address of every symbol. */
-gboolean qd_driver_load_library (const char *name, const QdSymbol *symbols, guint n_symbols);
-
 extern const QdDriver qd_cuda_driver;
 extern const QdDriver qd_opencl_driver;

@@ -2,8 +2,6 @@
 
 #include "qd-kernel-resources.h"
 
-#include <gmodule.h>
-
 QdDevice *
 qd_device_new (const QdDriver *driver, gpointer handle, const QdDeviceInfo *info)
 {
@@ -47,19 +45,6 @@ qd_device_lookup_embedded (const char *name, GError **error)
   g_autofree char *path = g_strconcat ("/app/quadrant/kernels/", name, NULL);
 
   return g_resource_lookup_data (qd_kernels_get_resource (), path, 0, error);
-}
-
-gboolean
-qd_driver_load_library (const char *name, const QdSymbol *symbols, guint n_symbols)
-{
-  /* Symbols are looked up in the whole process, so that a preloaded tool such as Oclgrind gets the
-   * calls. */
-  GModule *process = g_module_open (name, 0) != NULL ? g_module_open (NULL, 0) : NULL;
-
-  for (guint i = 0; process != NULL && i < n_symbols; i++)
-    if (!g_module_symbol (process, symbols[i].name, symbols[i].address))
-      return FALSE;
-  return process != NULL;
 }
 
 gpointer

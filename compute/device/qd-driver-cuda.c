@@ -1,6 +1,7 @@
 /* CUDA through the driver API, which is opened at run time so that the program starts anywhere. */
 
 #include "qd-device-private.h"
+#include "qd-library.h"
 
 #include <cuda.h>
 
@@ -24,12 +25,11 @@ CUresult cuEventElapsedTime (float *ms, CUevent start, CUevent end);
   X (cuEventCreate) X (cuEventRecord) X (cuEventSynchronize) X (cuEventElapsedTime) \
   X (cuDriverGetVersion)
 
-#define DECLARE(name) __typeof__ (name) *(name);
-#define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cuda.name },
-
-static struct { CUDA_CALLS (DECLARE) } cuda;
-static const QdSymbol symbols[] = { CUDA_CALLS (SYMBOL) };
+static struct { CUDA_CALLS (QD_LIBRARY_POINTER) } cuda;
 /* clang-format on */
+
+static QdLibrary library = { "libcuda.so.1", CUDA_CALLS (QD_LIBRARY_NAME), &cuda,
+                             .is_global = TRUE };
 
 typedef struct
 {
@@ -119,7 +119,7 @@ enumerate (GPtrArray *devices, GError **error)
   CUresult result;
   int count = 0;
 
-  if (!qd_driver_load_library ("libcuda.so.1", symbols, G_N_ELEMENTS (symbols)))
+  if (!qd_library_load (&library, NULL))
     return qd_fail (error, QD_ERROR_DEVICE,
                     _ ("No NVIDIA driver was found: libcuda.so.1 is missing or too old."));
   if ((result = cuda.cuInit (0)) != CUDA_SUCCESS

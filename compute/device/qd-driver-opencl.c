@@ -2,6 +2,7 @@
  * anywhere. */
 
 #include "qd-device-private.h"
+#include "qd-library.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -18,12 +19,11 @@
   X (clEnqueueMapBuffer) X (clEnqueueUnmapMemObject) X (clEnqueueWriteBuffer) \
   X (clEnqueueReadBuffer) X (clGetEventInfo) X (clGetEventProfilingInfo) X (clReleaseEvent)
 
-#define DECLARE(name) __typeof__ (name) *(name);
-#define SYMBOL(name) { G_STRINGIFY (name), (gpointer *) &cl.name },
-
-static struct { OPENCL_CALLS (DECLARE) } cl;
-static const QdSymbol symbols[] = { OPENCL_CALLS (SYMBOL) };
+static struct { OPENCL_CALLS (QD_LIBRARY_POINTER) } cl;
 /* clang-format on */
+
+static QdLibrary library = { "libOpenCL.so.1", OPENCL_CALLS (QD_LIBRARY_NAME), &cl,
+                             .is_global = TRUE };
 
 typedef struct
 {
@@ -93,7 +93,7 @@ enumerate (GPtrArray *devices, GError **error)
   cl_platform_id platforms[MAX_PLATFORMS];
   cl_uint n_platforms = 0;
 
-  if (!qd_driver_load_library ("libOpenCL.so.1", symbols, G_N_ELEMENTS (symbols)))
+  if (!qd_library_load (&library, NULL))
     return qd_fail (error, QD_ERROR_DEVICE,
                     _ ("No OpenCL loader was found: libOpenCL.so.1 is missing."));
   if (cl.clGetPlatformIDs (MAX_PLATFORMS, platforms, &n_platforms) != CL_SUCCESS)

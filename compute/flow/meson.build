@@ -10,9 +10,9 @@ flow_sources += files('qd-flow-batch.c', 'qd-flow-batch-folder.c')
 if netcdf_dep.found()
   flow_sources += files(
     'qd-flow-file.c', 'qd-flow-file-read.c', 'qd-flow-file-write.c', 'qd-flow-geometry.c',
-    'qd-flow-layout.c', 'qd-flow-names.c', 'qd-flow-projection.c', 'qd-netcdf.c',
+    'qd-flow-layout.c', 'qd-flow-names.c', 'qd-flow-projection.c',
     'qd-flow-file-grid.c', 'qd-flow-file-times.c', 'qd-flow-filters.c', 'qd-flow-pair.c',
-    'qd-flow-places.c', 'qd-flow-turns.c', 'qd-netcdf-classic.c', 'qd-netcdf-open.c',
+    'qd-flow-places.c', 'qd-flow-turns.c',
   )
 else
   flow_sources += files('qd-flow-file-disabled.c')

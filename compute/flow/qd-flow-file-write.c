@@ -1,6 +1,6 @@
 #include "qd-file.h"
 #include "qd-flow-file.h"
-#include "qd-netcdf.h"
+#include "qd-netcdf-library.h"
 
 #define PACKED_M_PER_S 0.0005
 
@@ -30,7 +30,7 @@ static const struct
 static void
 put_text (int file, int id, const char *name, const char *text)
 {
-  nc_put_att_text (file, id, name, strlen (text), text);
+  netcdf.nc_put_att_text (file, id, name, strlen (text), text);
 }
 
 /* Dimensions and variables get the ids of the enum. A failure shows in the status of nc_enddef ()
@@ -44,27 +44,28 @@ define (int file, const QdFlowSynthesis *synthesis)
   put_text (file, NC_GLOBAL, "Conventions", "CF-1.8");
   put_text (file, NC_GLOBAL, "title", synthesis->title);
   put_text (file, NC_GLOBAL, "source", "synthetic");
-  nc_set_fill (file, NC_NOFILL, NULL);
+  netcdf.nc_set_fill (file, NC_NOFILL, NULL);
 
   for (int id = 0; id < N_VARIABLES; id++)
     {
       if (id < EAST)
         {
-          nc_def_dim (file, variables[id].name, lengths[id], NULL);
-          nc_def_var (file, variables[id].name, NC_DOUBLE, 1, &dims[id], NULL);
+          netcdf.nc_def_dim (file, variables[id].name, lengths[id], NULL);
+          netcdf.nc_def_var (file, variables[id].name, NC_DOUBLE, 1, &dims[id], NULL);
         }
       else if (id == SEA)
-        nc_def_var (file, variables[id].name, NC_BYTE, 2, &dims[LATITUDE], NULL);
+        netcdf.nc_def_var (file, variables[id].name, NC_BYTE, 2, &dims[LATITUDE], NULL);
       else
         {
-          nc_def_var (file, variables[id].name, NC_SHORT, G_N_ELEMENTS (dims), dims, NULL);
-          nc_put_att_short (file, id, "_FillValue", NC_SHORT, 1, &(short){ NC_FILL_SHORT });
-          nc_put_att_double (file, id, "scale_factor", NC_DOUBLE, 1, &(double){ PACKED_M_PER_S });
+          netcdf.nc_def_var (file, variables[id].name, NC_SHORT, G_N_ELEMENTS (dims), dims, NULL);
+          netcdf.nc_put_att_short (file, id, "_FillValue", NC_SHORT, 1, &(short){ NC_FILL_SHORT });
+          netcdf.nc_put_att_double (file, id, "scale_factor", NC_DOUBLE, 1,
+                                    &(double){ PACKED_M_PER_S });
         }
       put_text (file, id, "standard_name", variables[id].standard_name);
       put_text (file, id, "units", variables[id].units);
     }
-  return nc_enddef (file);
+  return netcdf.nc_enddef (file);
 }
 
 static int
@@ -74,7 +75,7 @@ put_axis (int file, int id, double first, double last, int count)
 
   for (int i = 0; i < count; i++)
     values[i] = first + (last - first) * i / (count - 1);
-  return nc_put_var_double (file, id, values);
+  return netcdf.nc_put_var_double (file, id, values);
 }
 
 static int
@@ -84,7 +85,7 @@ put_mask (int file, const QdFlowSynthesis *synthesis, const double *values)
 
   for (int i = 0; i < synthesis->rows * synthesis->columns; i++)
     is_sea[i] = !isnan (values[i]);
-  return nc_put_var_double (file, SEA, is_sea);
+  return netcdf.nc_put_var_double (file, SEA, is_sea);
 }
 
 /* Packs @values in place. */
@@ -93,8 +94,8 @@ put_map (int file, int id, const QdFlowSynthesis *synthesis, int day, double *va
 {
   for (int i = 0; i < synthesis->rows * synthesis->columns; i++)
     values[i] = isnan (values[i]) ? NC_FILL_SHORT : rint (values[i] / PACKED_M_PER_S);
-  return nc_put_vara_double (file, id, (size_t[]){ day, 0, 0 },
-                             (size_t[]){ 1, synthesis->rows, synthesis->columns }, values);
+  return netcdf.nc_put_vara_double (file, id, (size_t[]){ day, 0, 0 },
+                                    (size_t[]){ 1, synthesis->rows, synthesis->columns }, values);
 }
 
 static int
@@ -132,21 +133,25 @@ qd_flow_file_write (const char *path, const QdFlowSynthesis *synthesis, GError *
   const gsize map_bytes = sizeof (short) * synthesis->rows * synthesis->columns;
   g_autofree gpointer memory = NULL;
   NC_memio image = { 0 };
-  int file, status = nc_create_mem ("currents", NC_64BIT_OFFSET,
-                                    2 * map_bytes * synthesis->days + map_bytes / 2, &file);
+  int file, status;
 
+  if (!qd_netcdf_load (error))
+    return FALSE;
+
+  status = netcdf.nc_create_mem ("currents", NC_64BIT_OFFSET,
+                                 2 * map_bytes * synthesis->days + map_bytes / 2, &file);
   if (status == NC_NOERR)
     {
       if ((status = define (file, synthesis)) == NC_NOERR
           && (status = put_values (file, synthesis)) == NC_NOERR)
-        status = nc_close_memio (file, &image);
+        status = netcdf.nc_close_memio (file, &image);
       else
-        nc_abort (file);
+        netcdf.nc_abort (file);
     }
 
   memory = image.memory;
   if (status != NC_NOERR)
     return qd_fail (error, QD_ERROR_OUTPUT, _ ("The currents cannot be written (%s)."),
-                    nc_strerror (status));
+                    netcdf.nc_strerror (status));
   return qd_file_write (path, memory, image.size, error);
 }

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "qd-flow-reading.h"
-#include "qd-netcdf.h"
+#include "qd-netcdf-variable.h"
 
 /* A dimension of levels that are counted from the sea floor. */
 #define QD_FLOW_ROMS_LEVELS "s_rho"

@@ -109,7 +109,7 @@ find_mapping_variable (const QdFlowLayout *layout, QdVariable *variable)
   if (name == NULL)
     return FALSE;
   name[strcspn (name, ":")] = '\0';
-  return nc_inq_varid (variable->file, name, &variable->id) == NC_NOERR;
+  return netcdf.nc_inq_varid (variable->file, name, &variable->id) == NC_NOERR;
 }
 
 char *

@@ -56,7 +56,7 @@ workload_deps += {'kriging': declare_dependency(
   include_directories: kriging_folders,
   dependencies: kriging_deps,
   link_with: static_library('kriging', kriging_sources, include_directories: kriging_folders,
-    dependencies: [kriging_deps, gmodule_dep, netcdf_library_dep]),
+    dependencies: [kriging_deps, lapack_headers_dep, netcdf_library_dep]),
 )}
 
 subdir('proof')

@@ -26,7 +26,7 @@ def save_geotiff(path, out, *options):
     except AssertionError as failure:
         if "GDAL" not in str(failure):
             raise
-        pytest.skip("no GDAL module")
+        pytest.skip("no GDAL")
     return Image.open(out)
 
 

@@ -58,7 +58,7 @@ def test_each_pane_shows_its_example(run, pane, tmp_path):
     assert len(np.unique(canvas.reshape(-1, 3), axis=0)) > 100
 
 
-def test_the_gdal_module_is_found(run):
+def test_gdal_is_loaded(run):
     (table,) = json.loads(run("quadrant-cli", "example", "kriging", "-o", ".", "--json"))["files"]
     run("quadrant-cli", "krige", table, "--backend", "openmp", "--size", "40x30", "-o", "map.tif")
     raster = json.loads(run("gdalinfo", "-json", "map.tif"))
@@ -68,7 +68,9 @@ def test_the_gdal_module_is_found(run):
 def test_the_command_line_starts_without_gtk_or_gdal(run, prefix):
     libraries = run("ldd", prefix / "bin" / "quadrant-cli")
     assert "libglib" in libraries
-    assert not re.search("libgtk|libadwaita|libgdal|libcuda|libOpenCL", libraries)
+    assert not re.search(
+        "libgtk|libadwaita|libgdal|libnetcdf|lapack|blas|libcuda|libOpenCL", libraries
+    )
 
 
 def test_the_desktop_file_is_valid_and_has_its_icon(run, prefix):

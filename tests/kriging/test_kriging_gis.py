@@ -17,7 +17,7 @@ from kriging.textbook import (
     scatter,
     warned,
 )
-from support import run_cli
+from support import run_cli, without_library
 
 pytestmark = pytest.mark.skipif(not shutil.which("ogr2ogr"), reason="GDAL is not installed")
 
@@ -114,13 +114,13 @@ def test_a_cut_file_is_an_error(suffix, tmp_path):
     assert f"wells.{suffix}: The file is {cause}" in run_cli("krige", path, status=1).stderr
 
 
-def test_without_the_module_only_gis_formats_fail(tmp_path):
-    absent = {"QUADRANT_MODULE_DIR": str(tmp_path)}
+def test_without_gdal_only_gis_formats_fail(tmp_path):
+    absent = without_library("libgdal", tmp_path)
     command = ["krige", save(tmp_path, DEGREES), *OPTIONS, "--lonlat", "-o"]
     for name in ("grid.asc", "grid.nc"):
         run_cli(*command, tmp_path / name, env=absent)
 
-    assert "GDAL module" in run_cli(*command, tmp_path / "grid.tif", status=1, env=absent).stderr
+    assert "GDAL library" in run_cli(*command, tmp_path / "grid.tif", status=1, env=absent).stderr
     assert not (tmp_path / "grid.tif").exists()
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from kriging.textbook import model_options, save, scatter
-from support import HANG_SECONDS, IS_SANITIZED, program, run_cli
+from support import HANG_SECONDS, IS_SANITIZED, program, run_cli, without_library
 
 GLOBAL = [*model_options(), "--nmax=0", "--backend=openmp", "--threads=2"]
 CAPS = [resource.RLIMIT_DATA, resource.RLIMIT_AS]
@@ -42,3 +42,13 @@ def test_a_large_system_is_refused_where_openblas_has_no_room(kind, command, tmp
 
     assert done.returncode == 1, done.stderr
     assert "MB of memory" in done.stderr
+
+
+def test_without_lapack_the_result_is_the_same_and_comes_with_a_warning(tmp_path):
+    arguments = ["krige", save(tmp_path, scatter(1000)), *GLOBAL, "--size=9x9"]
+    fast = run_cli(*arguments).json
+    slow = run_cli(*arguments, env=without_library("liblapacke", tmp_path)).json
+
+    assert slow["mean_prediction"] == pytest.approx(fast["mean_prediction"], rel=1e-9)
+    assert "factored slowly" in " ".join(slow["warnings"])
+    assert "factored slowly" not in " ".join(fast["warnings"])

@@ -16,7 +16,7 @@ threads_dep = declare_dependency(
 watched = static_library('watched', device_sources, job_sources, batch_sources, dispatcher_source,
   kernel_resources[1], 'qd-ordering.c',
   c_args: device_args,
-  dependencies: [threads_dep, batch_dep, gmodule_dep],
+  dependencies: [threads_dep, batch_dep],
   build_by_default: false,
 )
 

@@ -74,7 +74,7 @@ def test_figures_can_be_written_on_many_threads(name, days, tmp_path):
     except AssertionError as failure:
         if "GDAL" not in str(failure):
             raise
-        pytest.skip("no GDAL module")
+        pytest.skip("no GDAL")
     assert run_cli(*command, "--times=all", "-o", tmp_path / name).json["frames"] == 12
     assert len(list(tmp_path.glob("a-*"))) == 12
     assert run_cli(*command, "--times=all", "-o", tmp_path / name).json["frames_resumed"] == 12

@@ -1,11 +1,9 @@
-/* The files that GDAL reads for one table. It takes a Shapefile's part that it cannot read for one
- * that is absent, and SQLite takes the missing end of a page for zeros. */
+/* Checks the files that make up one GIS table, such as a Shapefile's .shp, .dbf and .prj. GDAL
+ * treats an unreadable one as absent, and SQLite reads zeros for the missing end of a page. */
 
 #pragma once
 
-#include "qd-base.h"
-
-#define QD_SQLITE_MARK "SQLite format 3"
+#include "qd-gis.h"
 
 /* Before GDAL opens @path. Fails if a part cannot be read, or is shorter than its header says. */
 GArray *qd_gis_parts_note (const char *path, GError **error);

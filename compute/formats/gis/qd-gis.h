@@ -1,12 +1,12 @@
-/* GIS files and coordinate systems. GDAL does the work, in a module that is loaded on first use,
- * because it costs more to start than most commands take. Without the module every function here
- * fails with a message that says so. All are safe on any thread. */
+/* GIS files and coordinate systems. GDAL does the work, and is loaded on first use. Without it
+ * these functions fail with a message that says so. All are safe on any thread. */
 
 #pragma once
 
 #include "qd-extent.h"
 
 #define QD_GIS_LONLAT "EPSG:4326"
+#define QD_SQLITE_MARK "SQLite format 3"
 
 #define QD_GIS_LINE_FORMATS ".geojson .gpkg"
 #define QD_GIS_MAX_BANDS 4
@@ -99,7 +99,7 @@ gboolean qd_crs_covers (const QdCrs *crs, double x, double y);
 char *qd_crs_to_esri (const char *text, GError **error);
 
 /* Whether the start of a file looks like a GeoPackage, Shapefile, GeoJSON, XLSX or ODS.
- * Does not load the module. */
+ * Does not load GDAL. */
 gboolean qd_gis_sniff (const guint8 *head, gsize size);
 
 /* With no @layer, reads the first of points or, failing that, the first that has rows. @encoding,

@@ -1,47 +1,64 @@
 #include "qd-netcdf-library.h"
 
-#include <gmodule.h>
+#include <errno.h>
 
-GRecMutex qd_netcdf_mutex;
+QdNetcdfFunctions netcdf;
 
-static char *load_failure;
+static QdLibrary library = {
+  QD_LIBRARY_FILE,
+  QD_NETCDF_FUNCTIONS (QD_LIBRARY_NAME),
+  &netcdf,
+  .failure = N_ ("NetCDF files need the netCDF library, which cannot be loaded: %s"),
+};
 
-static gpointer
-load (gpointer unused)
+gboolean
+qd_netcdf_load (GError **error)
 {
-  GModule *library = g_module_open (QD_NETCDF_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
-
-  if (library == NULL)
-    load_failure = g_strdup (g_module_error ());
-  return library;
+  return qd_library_load (&library, error);
 }
 
-static int
-fail (void)
+/* netCDF-C stops HDF5 from printing its errors, but only on the first thread that calls it. It can
+ * also be built without HDF5. */
+static void
+silence_hdf5 (void)
 {
-  return NC_ENOTBUILT;
+  int (*set_reporter) (gint64 stack, gpointer function, gpointer data) =
+      qd_library_find_optional (&library, "H5Eset_auto2");
+
+  if (set_reporter != NULL)
+    set_reporter (0, NULL, NULL);
 }
 
-gpointer
-qd_netcdf_find_function (const char *name)
+GRecMutexLocker *
+qd_netcdf_lock (void)
 {
-  static GOnce once = G_ONCE_INIT;
-  GModule *library = g_once (&once, load, NULL);
-  gpointer function;
+  static GRecMutex mutex;
+  GRecMutexLocker *locker = g_rec_mutex_locker_new (&mutex);
 
-  return library != NULL && g_module_symbol (library, name, &function) ? function : (gpointer) fail;
+  if (qd_netcdf_load (NULL))
+    silence_hdf5 ();
+  return locker;
 }
 
-const char *
-qd_netcdf_get_load_failure (void)
+gboolean
+qd_netcdf_check (int status, GError **error)
 {
-  return load_failure;
-}
+  /* HDF5 gives one code for all its failures, but leaves the system's in errno. */
+  const int code = status > 0 ? status : status == NC_ENOMEM ? ENOMEM : errno;
 
-const char *
-qd_netcdf_describe_status (int status)
-{
-  if (qd_netcdf_find_function ("nc_strerror") == (gpointer) fail)
-    return _ ("the netCDF library is not installed");
-  return QD_NETCDF (nc_strerror) (status);
+  if (status == NC_NOERR)
+    return TRUE;
+  if (code == ENOMEM)
+    return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to read the file."));
+  if (status == NC_ENOTBUILT)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("The netCDF library of this machine was built without support for this kind of file."));
+  if (status == NC_ENOTNC)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a NetCDF file."));
+  if (status == EACCES || status == EPERM || code == EIO || code == ESTALE || code == EMFILE
+      || code == ENFILE || code == ENOLCK || code == EWOULDBLOCK)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (code));
+  return qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),
+                  netcdf.nc_strerror (status));
 }

@@ -1,5 +1,7 @@
-/* netCDF-C, loaded at its first call. With HDF5 and libcurl behind it, linking it would add some
- * 15 ms to the start of every command. Where it is missing, every call fails with NC_ENOTBUILT. */
+/* The functions of netCDF-C, which is loaded on first use. With HDF5 and libcurl behind it, linking
+ * it would add some 15 ms to the start of every command.
+ *
+ * netCDF-C is not thread-safe: hold qd_netcdf_lock () round every call into it or this folder. */
 
 #pragma once
 
@@ -7,49 +9,27 @@
 #include <netcdf_filter.h>
 #include <netcdf_mem.h>
 
-#include "qd-base.h"
+#include "qd-library.h"
 
-/* The library is not thread-safe, and more than one workload calls it. */
-extern GRecMutex qd_netcdf_mutex;
+/* clang-format off */
+#define QD_NETCDF_FUNCTIONS(X) \
+  X (nc_open) X (nc_close) X (nc_create_mem) X (nc_close_memio) X (nc_abort) X (nc_strerror) \
+  X (nc_inq_grps) X (nc_inq_dimlen) X (nc_inq_dimname) X (nc_inq_var) X (nc_inq_varid) \
+  X (nc_inq_varndims) X (nc_inq_var_filter_ids) X (nc_inq_att) X (nc_inq_attname) \
+  X (nc_get_att_double) X (nc_get_att_string) X (nc_get_att_text) X (nc_free_string) \
+  X (nc_get_vara_double) X (nc_def_dim) X (nc_def_var) X (nc_set_fill) X (nc_enddef) \
+  X (nc_put_att_double) X (nc_put_att_short) X (nc_put_att_text) \
+  X (nc_put_var_double) X (nc_put_var1_double) X (nc_put_vara_double)
 
-/* Also of the libraries behind it. For a missing one, a function that only fails. */
-gpointer qd_netcdf_find_function (const char *name);
-const char *qd_netcdf_describe_status (int status);
+typedef struct { QD_NETCDF_FUNCTIONS (QD_LIBRARY_POINTER) } QdNetcdfFunctions;
+/* clang-format on */
 
-/* After a call, the loader's reason why there is no library; otherwise NULL. */
-const char *qd_netcdf_get_load_failure (void);
+/* Filled in by qd_netcdf_load (). */
+extern QdNetcdfFunctions netcdf;
 
-#define QD_NETCDF(name) ((__typeof__ (name) *) qd_netcdf_find_function (#name))
+gboolean qd_netcdf_load (GError **error);
 
-#define nc_strerror(status) qd_netcdf_describe_status (status)
-#define nc_abort(...) QD_NETCDF (nc_abort) (__VA_ARGS__)
-#define nc_close(...) QD_NETCDF (nc_close) (__VA_ARGS__)
-#define nc_close_memio(...) QD_NETCDF (nc_close_memio) (__VA_ARGS__)
-#define nc_create_mem(...) QD_NETCDF (nc_create_mem) (__VA_ARGS__)
-#define nc_def_dim(...) QD_NETCDF (nc_def_dim) (__VA_ARGS__)
-#define nc_def_var(...) QD_NETCDF (nc_def_var) (__VA_ARGS__)
-#define nc_enddef(...) QD_NETCDF (nc_enddef) (__VA_ARGS__)
-#define nc_free_string(...) QD_NETCDF (nc_free_string) (__VA_ARGS__)
-#define nc_get_att_double(...) QD_NETCDF (nc_get_att_double) (__VA_ARGS__)
-#define nc_get_att_string(...) QD_NETCDF (nc_get_att_string) (__VA_ARGS__)
-#define nc_get_att_text(...) QD_NETCDF (nc_get_att_text) (__VA_ARGS__)
-#define nc_get_vara_double(...) QD_NETCDF (nc_get_vara_double) (__VA_ARGS__)
-#define nc_inq_att(...) QD_NETCDF (nc_inq_att) (__VA_ARGS__)
-#define nc_inq_attname(...) QD_NETCDF (nc_inq_attname) (__VA_ARGS__)
-#define nc_inq_dimlen(...) QD_NETCDF (nc_inq_dimlen) (__VA_ARGS__)
-#define nc_inq_dimname(...) QD_NETCDF (nc_inq_dimname) (__VA_ARGS__)
-#define nc_inq_format(...) QD_NETCDF (nc_inq_format) (__VA_ARGS__)
-#define nc_inq_grps(...) QD_NETCDF (nc_inq_grps) (__VA_ARGS__)
-#define nc_inq_type(...) QD_NETCDF (nc_inq_type) (__VA_ARGS__)
-#define nc_inq_var(...) QD_NETCDF (nc_inq_var) (__VA_ARGS__)
-#define nc_inq_var_filter_ids(...) QD_NETCDF (nc_inq_var_filter_ids) (__VA_ARGS__)
-#define nc_inq_varid(...) QD_NETCDF (nc_inq_varid) (__VA_ARGS__)
-#define nc_inq_varndims(...) QD_NETCDF (nc_inq_varndims) (__VA_ARGS__)
-#define nc_open(...) QD_NETCDF (nc_open) (__VA_ARGS__)
-#define nc_put_att_double(...) QD_NETCDF (nc_put_att_double) (__VA_ARGS__)
-#define nc_put_att_short(...) QD_NETCDF (nc_put_att_short) (__VA_ARGS__)
-#define nc_put_att_text(...) QD_NETCDF (nc_put_att_text) (__VA_ARGS__)
-#define nc_put_var1_double(...) QD_NETCDF (nc_put_var1_double) (__VA_ARGS__)
-#define nc_put_var_double(...) QD_NETCDF (nc_put_var_double) (__VA_ARGS__)
-#define nc_put_vara_double(...) QD_NETCDF (nc_put_vara_double) (__VA_ARGS__)
-#define nc_set_fill(...) QD_NETCDF (nc_set_fill) (__VA_ARGS__)
+GRecMutexLocker *qd_netcdf_lock (void);
+
+/* Turns the status of a read into an error. Clear errno before the call that gave it. */
+gboolean qd_netcdf_check (int status, GError **error);

@@ -27,7 +27,7 @@ static void
 put_text (Writer *writer, int variable, const char *name, const char *text)
 {
   if (text != NULL)
-    check (writer, nc_put_att_text (writer->file, variable, name, strlen (text), text));
+    check (writer, netcdf.nc_put_att_text (writer->file, variable, name, strlen (text), text));
 }
 
 static void
@@ -46,11 +46,11 @@ define_axes (Writer *writer)
     {
       const char *const *name = names[in_degrees][axis];
 
-      check (writer, nc_def_dim (writer->file, name[0],
-                                 axis == 0 ? result->size.height : result->size.width,
-                                 &writer->dimensions[axis]));
-      check (writer, nc_def_var (writer->file, name[0], NC_DOUBLE, 1, &writer->dimensions[axis],
-                                 &writer->axes[axis]));
+      check (writer, netcdf.nc_def_dim (writer->file, name[0],
+                                        axis == 0 ? result->size.height : result->size.width,
+                                        &writer->dimensions[axis]));
+      check (writer, netcdf.nc_def_var (writer->file, name[0], NC_DOUBLE, 1,
+                                        &writer->dimensions[axis], &writer->axes[axis]));
       put_text (writer, writer->axes[axis], "standard_name", name[1]);
       put_text (writer, writer->axes[axis], "units", in_degrees ? name[2] : unit);
       put_text (writer, writer->axes[axis], "axis", axis == 0 ? "Y" : "X");
@@ -73,7 +73,7 @@ define (Writer *writer)
   define_axes (writer);
   if (wkt != NULL)
     {
-      check (writer, nc_def_var (writer->file, "crs", NC_INT, 0, NULL, &crs));
+      check (writer, netcdf.nc_def_var (writer->file, "crs", NC_INT, 0, NULL, &crs));
       put_text (writer, crs, "grid_mapping_name", samples->lonlat ? "latitude_longitude" : NULL);
       put_text (writer, crs, "crs_wkt", wkt);
       put_text (writer, crs, "spatial_ref", wkt);
@@ -83,14 +83,14 @@ define (Writer *writer)
     {
       g_autofree char *description = qd_kriging_export_name_band (writer->grid, band);
 
-      check (writer, nc_def_var (writer->file, names[band], NC_DOUBLE, 2, writer->dimensions,
-                                 &writer->bands[band]));
-      check (writer, nc_put_att_double (writer->file, writer->bands[band], "_FillValue", NC_DOUBLE,
-                                        1, &(double){ NAN }));
+      check (writer, netcdf.nc_def_var (writer->file, names[band], NC_DOUBLE, 2, writer->dimensions,
+                                        &writer->bands[band]));
+      check (writer, netcdf.nc_put_att_double (writer->file, writer->bands[band], "_FillValue",
+                                               NC_DOUBLE, 1, &(double){ NAN }));
       put_text (writer, writer->bands[band], "long_name", description);
       put_text (writer, writer->bands[band], "grid_mapping", wkt != NULL ? "crs" : NULL);
     }
-  check (writer, nc_enddef (writer->file));
+  check (writer, netcdf.nc_enddef (writer->file));
 }
 
 /* From south to north, which is how readers take a grid when they are in doubt. */
@@ -103,38 +103,40 @@ put_values (Writer *writer)
 
   for (size_t column = 0; column < width; column++)
     values[column] = result->problem.columns[column].position;
-  check (writer, nc_put_var_double (writer->file, writer->axes[1], values));
+  check (writer, netcdf.nc_put_var_double (writer->file, writer->axes[1], values));
 
   for (size_t row = 0; row < height; row++)
-    check (writer, nc_put_var1_double (writer->file, writer->axes[0], &row,
-                                       &result->problem.rows[height - 1 - row].position));
+    check (writer, netcdf.nc_put_var1_double (writer->file, writer->axes[0], &row,
+                                              &result->problem.rows[height - 1 - row].position));
   for (QdQuantity band = 0; band < writer->grid->n_bands; band++)
     for (size_t row = 0; row < height; row++)
       {
         for (size_t column = 0; column < width; column++)
           values[column] = qd_kriging_result_get (result, &writer->grid->units, band,
                                                   (height - 1 - row) * width + column);
-        check (writer, nc_put_vara_double (writer->file, writer->bands[band], (size_t[]){ row, 0 },
-                                           (size_t[]){ 1, width }, values));
+        check (writer,
+               netcdf.nc_put_vara_double (writer->file, writer->bands[band], (size_t[]){ row, 0 },
+                                          (size_t[]){ 1, width }, values));
       }
 }
 
 static int
 encode (const QdKrigingExport *grid, NC_memio *image)
 {
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = g_rec_mutex_locker_new (&qd_netcdf_mutex);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const gsize band_bytes = qd_kriging_result_count_cells (grid->result) * sizeof (double);
   Writer writer = { grid };
 
-  check (&writer, nc_create_mem ("grid", band_bytes < G_MAXINT32 ? NC_64BIT_OFFSET : NC_64BIT_DATA,
-                                 grid->n_bands * band_bytes, &writer.file));
+  check (&writer,
+         netcdf.nc_create_mem ("grid", band_bytes < G_MAXINT32 ? NC_64BIT_OFFSET : NC_64BIT_DATA,
+                               grid->n_bands * band_bytes, &writer.file));
   if (writer.status != NC_NOERR)
     return writer.status;
 
   define (&writer);
   if (writer.status == NC_NOERR)
     put_values (&writer);
-  check (&writer, nc_close_memio (writer.file, image));
+  check (&writer, netcdf.nc_close_memio (writer.file, image));
   return writer.status;
 }
 
@@ -142,12 +144,17 @@ gboolean
 qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError **error)
 {
   NC_memio image = { 0 };
-  const int status = encode (grid, &image);
-  g_autofree gpointer memory = image.memory;
+  g_autofree gpointer memory = NULL;
+  int status;
 
+  if (!qd_netcdf_load (error))
+    return FALSE;
+
+  status = encode (grid, &image);
+  memory = image.memory;
   if (status != NC_NOERR)
     return qd_fail (error, QD_ERROR_OUTPUT, _ ("The NetCDF file could not be made: %s."),
-                    nc_strerror (status));
+                    netcdf.nc_strerror (status));
   return qd_file_write (path, memory, image.size, error);
 }
 

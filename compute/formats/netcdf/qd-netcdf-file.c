@@ -1,8 +1,7 @@
-/* Opening a file, and saying why one does not open. */
-
-#include "qd-netcdf.h"
+#include "qd-netcdf-file.h"
 
 #include "qd-file.h"
+#include "qd-netcdf-classic.h"
 #include "qd-text.h"
 
 #include <errno.h>
@@ -56,7 +55,7 @@ static void
 release (QdNetcdfFile *file)
 {
   if (file->id >= 0)
-    nc_close (file->id);
+    netcdf.nc_close (file->id);
   file->id = -1;
 }
 
@@ -81,15 +80,14 @@ qd_netcdf_open (const char *path, GError **error)
   /* The library takes "scheme://…" and "[option]…" for URLs. A resolved path is neither. */
   g_autofree char *resolved = realpath (path, NULL);
   QdNetcdfFile file;
-  int status;
 
   if (!check_kind (resolved, error) || !qd_file_state_note (&file.state, resolved, error))
     return NULL;
 
   release_older_versions (&file.state, resolved);
   errno = 0;
-  status = nc_open (resolved, NC_NOWRITE, &file.id);
-  if (!qd_netcdf_check (status, error))
+  if (!qd_netcdf_load (error)
+      || !qd_netcdf_check (netcdf.nc_open (resolved, NC_NOWRITE, &file.id), error))
     {
       if (!is_grib (resolved))
         return NULL;

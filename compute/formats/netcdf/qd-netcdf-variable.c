@@ -1,57 +1,10 @@
-#include "qd-netcdf.h"
+#include "qd-netcdf-variable.h"
 
 #include <errno.h>
 
 #include "qd-text.h"
 
 #define MAX_GROUP_DEPTH 8
-
-/* netCDF-C stops HDF5 from printing its errors, but only on the first thread that calls it. HDF5 is
- * looked up, not linked, because netCDF-C can be built without it. */
-static void
-silence_hdf5 (void)
-{
-  int (*set_reporter) (gint64 stack, gpointer function, gpointer data) =
-      qd_netcdf_find_function ("H5Eset_auto2");
-
-  set_reporter (0, NULL, NULL);
-}
-
-GRecMutexLocker *
-qd_netcdf_lock (void)
-{
-  GRecMutexLocker *locker = g_rec_mutex_locker_new (&qd_netcdf_mutex);
-
-  silence_hdf5 ();
-  return locker;
-}
-
-gboolean
-qd_netcdf_check (int status, GError **error)
-{
-  /* HDF5 gives one code for all its failures, but leaves the system's in errno. */
-  const int code = status > 0 ? status : status == NC_ENOMEM ? ENOMEM : errno;
-
-  if (status == NC_NOERR)
-    return TRUE;
-  if (code == ENOMEM)
-    return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to read the file."));
-  if (status == NC_ENOTBUILT && qd_netcdf_get_load_failure () != NULL)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("NetCDF files need the netCDF library, which cannot be loaded: %s"),
-                    qd_netcdf_get_load_failure ());
-  if (status == NC_ENOTBUILT)
-    return qd_fail (
-        error, QD_ERROR_INPUT,
-        _ ("The netCDF library of this machine was built without support for this kind of file."));
-  if (status == NC_ENOTNC)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("This is not a NetCDF file."));
-  if (status == EACCES || status == EPERM || code == EIO || code == ESTALE || code == EMFILE
-      || code == ENFILE || code == ENOLCK || code == EWOULDBLOCK)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("The file cannot be read: %s."), g_strerror (code));
-  return qd_fail (error, QD_ERROR_INPUT, _ ("The file is damaged or cut short (%s)."),
-                  nc_strerror (status));
-}
 
 static void
 free_variable (gpointer data)
@@ -81,17 +34,18 @@ add_variables (GPtrArray *variables, int file)
   QdVariable found = { .file = file };
   char name[NC_MAX_NAME + 1];
 
-  for (; nc_inq_varndims (file, found.id, &found.n_dims) == NC_NOERR; found.id++)
+  for (; netcdf.nc_inq_varndims (file, found.id, &found.n_dims) == NC_NOERR; found.id++)
     {
       if (found.n_dims > QD_VARIABLE_MAX_DIMS
-          || nc_inq_var (file, found.id, name, &found.type, NULL, found.dims, NULL) != NC_NOERR
+          || netcdf.nc_inq_var (file, found.id, name, &found.type, NULL, found.dims, NULL)
+                 != NC_NOERR
           || found.type == NC_CHAR || found.type >= NC_STRING)
         continue;
       found.name = g_utf8_make_valid (name, -1);
       for (int i = 0; i < found.n_dims; i++)
         {
-          nc_inq_dimlen (file, found.dims[i], &found.lengths[i]);
-          nc_inq_dimname (file, found.dims[i], name);
+          netcdf.nc_inq_dimlen (file, found.dims[i], &found.lengths[i]);
+          netcdf.nc_inq_dimname (file, found.dims[i], name);
           found.dim_names[i] = g_utf8_make_valid (name, -1);
         }
       g_ptr_array_add (variables, g_memdup2 (&found, sizeof found));
@@ -105,11 +59,11 @@ add_group (GPtrArray *variables, int group, int depth)
   int n = 0;
 
   add_variables (variables, group);
-  if (depth == MAX_GROUP_DEPTH || nc_inq_grps (group, &n, NULL) != NC_NOERR || n == 0)
+  if (depth == MAX_GROUP_DEPTH || netcdf.nc_inq_grps (group, &n, NULL) != NC_NOERR || n == 0)
     return;
 
   children = g_new0 (int, n);
-  nc_inq_grps (group, NULL, children);
+  netcdf.nc_inq_grps (group, NULL, children);
   for (int i = 0; i < n; i++)
     add_group (variables, children[i], depth + 1);
 }
@@ -159,9 +113,11 @@ typedef struct
 static gboolean
 find_attribute (const QdVariable *variable, const char *name, Attribute *found)
 {
-  for (int i = 0; nc_inq_attname (variable->file, variable->id, i, found->name) == NC_NOERR; i++)
+  for (int i = 0; netcdf.nc_inq_attname (variable->file, variable->id, i, found->name) == NC_NOERR;
+       i++)
     if (g_ascii_strcasecmp (found->name, name) == 0)
-      return nc_inq_att (variable->file, variable->id, found->name, &found->type, &found->length)
+      return netcdf.nc_inq_att (variable->file, variable->id, found->name, &found->type,
+                                &found->length)
              == NC_NOERR;
   return FALSE;
 }
@@ -177,12 +133,13 @@ qd_variable_dup_text (const QdVariable *variable, const char *attribute)
     return NULL;
 
   if (found.type == NC_CHAR && (text = g_try_malloc0 (found.length + 1)) != NULL)
-    nc_get_att_text (variable->file, variable->id, found.name, text);
+    netcdf.nc_get_att_text (variable->file, variable->id, found.name, text);
   else if (found.type == NC_STRING && found.length == 1
-           && nc_get_att_string (variable->file, variable->id, found.name, &string) == NC_NOERR)
+           && netcdf.nc_get_att_string (variable->file, variable->id, found.name, &string)
+                  == NC_NOERR)
     {
       text = g_strdup (string);
-      nc_free_string (1, &string);
+      netcdf.nc_free_string (1, &string);
     }
   return text != NULL && *g_strstrip (text) != '\0' ? g_utf8_make_valid (text, -1) : NULL;
 }
@@ -240,7 +197,7 @@ qd_variable_get_numbers (const QdVariable *variable,
   if (text != NULL)
     return parse_numbers (text, numbers, room);
   if (!find_attribute (variable, attribute, &found) || found.length > room
-      || nc_get_att_double (variable->file, variable->id, found.name, numbers) != NC_NOERR)
+      || netcdf.nc_get_att_double (variable->file, variable->id, found.name, numbers) != NC_NOERR)
     return 0;
   return found.length;
 }
@@ -356,9 +313,9 @@ name_filter (const QdVariable *variable)
   unsigned id = 0;
   size_t n = 0;
 
-  nc_inq_var_filter_ids (variable->file, variable->id, &n, NULL);
+  netcdf.nc_inq_var_filter_ids (variable->file, variable->id, &n, NULL);
   ids = g_new0 (unsigned, n + 1);
-  nc_inq_var_filter_ids (variable->file, variable->id, NULL, ids);
+  netcdf.nc_inq_var_filter_ids (variable->file, variable->id, NULL, ids);
   for (size_t i = 0; i < n; i++)
     id = MAX (id, ids[i]);
   for (guint i = 0; i < G_N_ELEMENTS (known); i++)
@@ -378,7 +335,7 @@ read_stored (const QdVariable *variable,
   int status;
 
   errno = 0;
-  status = nc_get_vara_double (variable->file, variable->id, start, count, values);
+  status = netcdf.nc_get_vara_double (variable->file, variable->id, start, count, values);
   if (status != NC_ENOFILTER)
     return qd_netcdf_check (status, error);
 

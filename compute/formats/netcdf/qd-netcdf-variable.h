@@ -1,34 +1,11 @@
-/* NetCDF variables with the CF rules for missing and packed values.
- *
- * netCDF-C is not thread-safe: hold qd_netcdf_lock () round every call here and into it. */
+/* Reads NetCDF variables and their attributes, with the CF rules for missing and packed values. */
 
 #pragma once
 
-#include "qd-netcdf-library.h"
-
-#include "qd-input.h"
+#include "qd-netcdf-file.h"
 
 #define QD_VARIABLE_MAX_DIMS 8
 #define QD_VARIABLE_MAX_FILLS 8
-
-GRecMutexLocker *qd_netcdf_lock (void);
-
-/* Turns one of the library's status codes into an error. Clear errno before the call that gave it.
- */
-gboolean qd_netcdf_check (int status, GError **error);
-
-typedef struct
-{
-  int id; /* negative once the file has changed and been opened again, by anyone */
-  QdFileState state;
-} QdNetcdfFile;
-
-/* Opens a local file, never a URL. */
-QdNetcdfFile *qd_netcdf_open (const char *path, GError **error);
-void qd_netcdf_close (QdNetcdfFile *file);
-
-/* Whether @path is in a classic format, and ends before the data that its header places. */
-gboolean qd_netcdf_is_cut_short (const char *path);
 
 typedef struct
 {

@@ -1,9 +1,7 @@
-/* Where the data of a file in the classic formats end. netCDF-C does not tell, and reads zeros past
- * the end of a file, which would look like still water. */
-
-#include "qd-netcdf.h"
+#include "qd-netcdf-classic.h"
 
 #include <glib/gstdio.h>
+#include <netcdf.h>
 
 typedef struct
 {
