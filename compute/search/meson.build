@@ -1,6 +1,6 @@
-search_deps = [workload_dep, declare_dependency(include_directories: kernel_includes['search'])]
+search_deps = [workload_dep, declare_dependency(include_directories: 'text'), declare_dependency(include_directories: kernel_includes['search'])]
 search_library = static_library('search',
-  'qd-charset.c', 'qd-document.c', 'qd-excerpt.c', 'qd-search.c',   'qd-search-scan.c',
+  'text/qd-charset.c', 'text/qd-document.c', 'text/qd-excerpt.c', 'qd-search.c', 'scan/qd-search-scan.c',
   dependencies: search_deps,
 )
 workload_deps += {
