@@ -11,63 +11,49 @@
 
 #define U64 "%" G_GUINT64_FORMAT
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSearchResult, qd_search_workload.result_unref)
-
 static void
-ignore_match (const QdSearchResult *so_far,
-              const QdPlace *place,
-              const QdExcerpt *excerpt,
-              gpointer data)
+ignore_match (const QdSearchHit *hit, gpointer data)
 {
 }
 
 static void
-print_json (const QdSearchResult *so_far,
-            const QdPlace *place,
-            const QdExcerpt *excerpt,
-            gpointer data)
+print_json (const QdSearchHit *hit, gpointer data)
 {
   char text[160];
 
   g_snprintf (text, sizeof text,
               "%s\n    { \"line\" : " U64 ", \"column\" : " U64 ", \"file_offset\" : " U64 " }",
-              so_far->count > 1 ? "," : "", place->line, place->column, place->offset);
+              hit->so_far->count > 1 ? "," : "", hit->position.line, hit->position.column,
+              hit->position.offset);
   qd_console_print_raw (text);
 }
 
 static void
-print_line (const QdSearchResult *so_far,
-            const QdPlace *place,
-            const QdExcerpt *excerpt,
-            gpointer is_terminal)
+print_line (const QdSearchHit *hit, gpointer is_terminal)
 {
-  const QdQuote quote = qd_excerpt_quote (excerpt, place->offset, so_far->pattern_bytes);
-  g_autofree char *before = NULL;
-  g_autofree char *after = NULL;
-  g_autofree char *line = NULL;
+  g_autofree char *text =
+      qd_search_hit_format (hit, is_terminal ? "\033[1;31m" : "", is_terminal ? "\033[0m" : "");
+  g_autofree char *line = g_strdup_printf (U64 "\t" U64 ":" U64 "\t%s\n", hit->so_far->count,
+                                           hit->position.line, hit->position.column, text);
 
-  qd_quote_decode (&quote, so_far->document, &before, &after);
-  line = g_strdup_printf (U64 "\t" U64 ":" U64 "\t%s%s%s%s%s\n", so_far->count, place->line,
-                          place->column, before, is_terminal ? "\033[1;31m" : "", so_far->pattern,
-                          is_terminal ? "\033[0m" : "", after);
   qd_console_print_raw (line);
 }
 
 static QdSearchResult *
 search_and_print (QdCall *call, QdDocument *document, QdTiming *timing, GError **error)
 {
-  QdSearchParams *params = call->params;
-  const gboolean lists_json = call->common->json && !params->count_only;
+  QdSearchQuery *query = &((QdSearchParams *) call->params)->query;
+  const gboolean lists_json = call->common->json && !query->count_only;
   QdSearchResult *result;
 
-  params->found = call->common->json                                          ? print_json
-                  : g_hash_table_contains (call->claimed, QD_STANDARD_OUTPUT) ? ignore_match
-                                                                              : print_line;
-  params->found_data = GINT_TO_POINTER (isatty (STDOUT_FILENO));
+  query->found = call->common->json                                          ? print_json
+                 : g_hash_table_contains (call->claimed, QD_STANDARD_OUTPUT) ? ignore_match
+                                                                             : print_line;
+  query->found_data = GINT_TO_POINTER (isatty (STDOUT_FILENO));
   if (lists_json)
     qd_console_print_raw ("{\n  \"matches\" : [");
-  result =
-      qd_workload_run (&qd_search_workload, document, params, call->job, QD_ONCE, timing, error);
+  result = qd_workload_run (&qd_search_workload, document, call->params, call->job, QD_ONCE, timing,
+                            error);
   if (lists_json)
     qd_console_print_raw ("\n  ]");
   call->has_opened_json = lists_json;
@@ -83,7 +69,7 @@ search_quietly (QdCall *call, QdDocument *document, GError **error)
   if (call->common->repeat <= 0 && call->common->output == NULL)
     return TRUE;
 
-  ((QdSearchParams *) call->params)->found = ignore_match;
+  ((QdSearchParams *) call->params)->query.found = ignore_match;
   return qd_call_claim (call, call->common->output, error)
          && (result = qd_call_run_source (call, document, error)) != NULL
          && qd_call_write (call, result, error);
@@ -92,18 +78,18 @@ search_quietly (QdCall *call, QdDocument *document, GError **error)
 static gboolean
 run (QdCall *call, GError **error)
 {
-  QdSearchParams *params = call->params;
+  QdSearchQuery *query = &((QdSearchParams *) call->params)->query;
   const char *pattern = *call->arguments++;
   g_autoptr (QdDocument) document = NULL;
   g_autoptr (QdSearchResult) result = NULL;
   QdTiming unreported;
 
-  params->pattern = g_utf8_validate (pattern, -1, NULL)
-                        ? g_strdup (pattern)
-                        : g_locale_to_utf8 (pattern, -1, NULL, NULL, NULL);
-  if (params->pattern == NULL || *params->pattern == '\0')
+  query->pattern = g_utf8_validate (pattern, -1, NULL)
+                       ? g_strdup (pattern)
+                       : g_locale_to_utf8 (pattern, -1, NULL, NULL, NULL);
+  if (query->pattern == NULL || *query->pattern == '\0')
     return qd_fail (error, QD_ERROR_USAGE, _ ("The pattern must be text, and not empty."));
-  if (strlen (params->pattern) > QD_MAX_PATTERN_BYTES)
+  if (strlen (query->pattern) > QD_MAX_PATTERN_BYTES)
     return qd_fail (error, QD_ERROR_USAGE, _ ("A pattern can be at most %d bytes long."),
                     QD_MAX_PATTERN_BYTES);
 

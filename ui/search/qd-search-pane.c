@@ -140,12 +140,12 @@ bind_row (QdSearchPane *self, GtkListItem *item)
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
   g_autofree char *text = NULL;
-  const QdPlace *place;
+  const QdTextPosition *place;
 
   if (result == NULL || position >= result->matches->len)
     return;
 
-  place = &g_array_index (result->matches, QdPlace, position);
+  place = &g_array_index (result->matches, QdTextPosition, position);
   qd_quote_decode (&g_array_index (result->quotes, QdQuote, position), result->document, &before,
                    &after);
   text = g_strconcat (before, result->pattern, after, NULL);
@@ -170,7 +170,7 @@ params_changed (QdPane *pane)
 {
   QdSearchPane *self = QD_SEARCH_PANE (pane);
   const QdSearchParams *params = qd_model_get_params (qd_pane_get_model (pane));
-  const char *pattern = params->pattern != NULL ? params->pattern : "";
+  const char *pattern = params->query.pattern != NULL ? params->query.pattern : "";
 
   if (g_str_equal (pattern, gtk_editable_get_text (self->entry)))
     return;

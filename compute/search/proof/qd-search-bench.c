@@ -15,7 +15,7 @@ measure (QdBench *bench,
          QdRungs rungs,
          GError **error)
 {
-  const QdSearchParams params = { QD_SEARCH_RARE_WORD, .is_resident = is_resident };
+  const QdSearchParams params = { { QD_SEARCH_RARE_WORD, .is_resident = is_resident } };
   g_autoptr (GBytes) bytes = NULL;
   g_autoptr (QdDocument) document = NULL;
   guint8 *text;

@@ -1,11 +1,12 @@
-/* A document goes by in chunks. The lanes count each block's matches and line feeds; then this
- * thread walks the counts, and looks again only into the blocks whose matches it must tell apart.
- *
- * A file is read anew for each of those steps, a little at a time. */
+/* A document is scanned in chunks of blocks, in two steps. First the lanes count each block's
+ * matches and line feeds. Then this thread goes through the counts, and scans a block again only if
+ * it needs the positions of its matches. A file that is not in memory is read anew for each step.
+ */
+
+#include "qd-search-scan.h"
 
 #include "qd-mapping.h"
 #include "qd-search-dsp.h"
-#include "qd-search.h"
 
 #define CHUNK_BLOCKS 2048
 #define TILE_BLOCKS 64
@@ -17,7 +18,7 @@
 /* A kernel reads this far beyond its blocks. */
 #define OVERLAP_BYTES (2 * QD_MAX_PATTERN_BYTES + 8)
 #define EXCERPT_BYTES (READ_BLOCKS * QD_SEARCH_BLOCK + OVERLAP_BYTES + 2 * QD_EXCERPT_MARGIN)
-#define MAX_RESIDENT_BYTES ((gsize) 3 << 30)
+#define QUOTE_CHUNK_BYTES (16 << 10)
 
 enum
 {
@@ -31,7 +32,7 @@ const QdProgram qd_search_program = { "search" };
 
 typedef struct
 {
-  const QdSearchParams *params;
+  const QdSearchQuery *query;
   QdSearchResult *result;
   const QdDocument *document;
   const guint8 *text; /* all of it, or NULL where the file is read as the scan goes */
@@ -45,11 +46,11 @@ typedef struct
   QdMapping mapping; /* of the CPU's range */
 
   QdExcerpt excerpt;
-  guint8 *excerpt_room; /* without a text */
-  guint64 line;         /* at the start of the block that is being collected */
-  QdPlace last_break;   /* the start of the last block before it that has line feeds */
-  guint n_last_breaks;  /* how many those are */
-  QdPlace place;
+  guint8 *excerpt_buffer;    /* without a text */
+  guint64 line;              /* at the start of the block that is being collected */
+  QdTextPosition last_break; /* the start of the last block before it that has line feeds */
+  guint n_last_breaks;       /* how many those are */
+  QdTextPosition position;
   gsize next_free; /* the end of the last match */
 } Scan;
 
@@ -77,8 +78,8 @@ count_pairs (const QdDocument *document, const guint8 *pattern, guint one, guint
   return count;
 }
 
-/* The rarest byte, and as its partner the one that is seen with it least: rare letters keep
- * company. */
+/* The kernels test two bytes of the pattern first: the rarest, and the one that occurs with it
+ * least often. The two rarest would be a poor pair, as rare letters tend to occur together. */
 static QdSearchPlan
 make_plan (const QdDocument *document, const guint8 *pattern, gsize length)
 {
@@ -238,22 +239,23 @@ run_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 }
 
 static gboolean
-wants_places (const Scan *scan)
+wants_positions (const Scan *scan)
 {
-  return !scan->params->count_only
-         && (scan->params->found != NULL || scan->result->matches->len < QD_MAX_LISTED_MATCHES);
+  return !scan->query->count_only
+         && (scan->query->found != NULL || scan->result->matches->len < QD_MAX_LISTED_MATCHES);
 }
 
 /* Whether a match in multi-byte text starts on a character is known only by reading up to it. */
 static gboolean
-needs_places (const Scan *scan)
+needs_positions (const Scan *scan)
 {
-  return wants_places (scan) || scan->document->charset.kind == QD_CHARSET_MULTI_BYTE;
+  return wants_positions (scan) || scan->document->charset.kind == QD_CHARSET_MULTI_BYTE;
 }
 
-/* Makes the excerpt serve from @from to @to, and on to @wanted as far as it has room. */
+/* Makes the excerpt hold the bytes from @from to @to, and reads ahead to @wanted if there is room.
+ */
 static gboolean
-cover (Scan *scan, gsize from, gsize to, gsize wanted, GError **error)
+load_excerpt (Scan *scan, gsize from, gsize to, gsize wanted, GError **error)
 {
   const QdDocument *document = scan->document;
   const gsize start = from - MIN (from, QD_EXCERPT_MARGIN),
@@ -262,35 +264,36 @@ cover (Scan *scan, gsize from, gsize to, gsize wanted, GError **error)
 
   if (excerpt->start <= start && MIN (to + after, document->size) <= excerpt->end)
     return TRUE;
-  *excerpt = (QdExcerpt){ document, scan->excerpt_room, start,
+  *excerpt = (QdExcerpt){ document, scan->excerpt_buffer, start,
                           MIN (MIN (wanted + after, start + EXCERPT_BYTES), document->size) };
-  qd_input_read (document->input, start, scan->excerpt_room, excerpt->end - start);
+  qd_input_read (document->input, start, scan->excerpt_buffer, excerpt->end - start);
   return qd_document_check (document, error);
 }
 
-/* Brings the place to @offset, the start of a block, or a character further. Only the last line
+/* Brings the position to @offset, the start of a block, or a character further. Only the last line
  * before it has to be read. */
 static gboolean
 skip_to_block (Scan *scan, gsize offset, gsize wanted, QdJob *job, GError **error)
 {
-  QdPlace *place = &scan->place;
+  QdTextPosition *position = &scan->position;
 
-  if (scan->last_break.offset > place->offset)
+  if (scan->last_break.offset > position->offset)
     {
       const gsize end = scan->last_break.offset + QD_SEARCH_BLOCK;
 
-      *place = scan->last_break;
-      if (!cover (scan, place->offset, end, wanted, error))
+      *position = scan->last_break;
+      if (!load_excerpt (scan, position->offset, end, wanted, error))
         return FALSE;
-      qd_excerpt_skip (&scan->excerpt, place, end, scan->n_last_breaks);
+      qd_excerpt_skip (&scan->excerpt, position, end, scan->n_last_breaks);
     }
-  while (place->offset < offset)
+  while (position->offset < offset)
     {
-      const gsize end = MIN (offset, place->offset + (gsize) READ_BLOCKS * QD_SEARCH_BLOCK);
+      const gsize end = MIN (offset, position->offset + (gsize) READ_BLOCKS * QD_SEARCH_BLOCK);
 
-      if (qd_job_check_cancelled (job, error) || !cover (scan, place->offset, end, wanted, error))
+      if (qd_job_check_cancelled (job, error)
+          || !load_excerpt (scan, position->offset, end, wanted, error))
         return FALSE;
-      qd_excerpt_advance (&scan->excerpt, place, end);
+      qd_excerpt_advance (&scan->excerpt, position, end);
     }
   return TRUE;
 }
@@ -299,11 +302,11 @@ static void
 list_match (Scan *scan)
 {
   QdSearchResult *result = scan->result;
-  QdQuote quote = qd_excerpt_quote (&scan->excerpt, scan->place.offset, scan->plan.length);
+  QdQuote quote = qd_excerpt_quote (&scan->excerpt, scan->position.offset, scan->plan.length);
 
   quote.before = g_string_chunk_insert_len (result->quoted_bytes, quote.before, quote.n_before);
   quote.after = g_string_chunk_insert_len (result->quoted_bytes, quote.after, quote.n_after);
-  g_array_append_val (result->matches, scan->place);
+  g_array_append_val (result->matches, scan->position);
   g_array_append_val (result->quotes, quote);
 }
 
@@ -312,18 +315,19 @@ take_match (Scan *scan, gsize offset)
 {
   if (offset < scan->next_free)
     return;
-  if (needs_places (scan))
+  if (needs_positions (scan))
     {
-      qd_excerpt_advance (&scan->excerpt, &scan->place, offset);
-      if (scan->place.offset != offset)
+      qd_excerpt_advance (&scan->excerpt, &scan->position, offset);
+      if (scan->position.offset != offset)
         return;
     }
 
   scan->next_free = offset + scan->plan.length;
   scan->result->count++;
-  if (wants_places (scan) && scan->params->found != NULL)
-    scan->params->found (scan->result, &scan->place, &scan->excerpt, scan->params->found_data);
-  else if (wants_places (scan))
+  if (wants_positions (scan) && scan->query->found != NULL)
+    scan->query->found (&(QdSearchHit){ scan->result, scan->position, &scan->excerpt },
+                        scan->query->found_data);
+  else if (wants_positions (scan))
     list_match (scan);
 }
 
@@ -339,8 +343,9 @@ collect_block (Scan *scan, gsize block, gsize n_blocks, QdJob *job, GError **err
   for (gsize later = next; later < MIN (n_blocks, block + READ_BLOCKS); later++)
     next = scan->counts[later].matches > 0 && later <= next + 1 ? later + 1 : next;
   if (qd_job_check_cancelled (job, error)
-      || (needs_places (scan) && !skip_to_block (scan, offset, get_offset (scan, next), job, error))
-      || !cover (scan, offset, get_offset (scan, block + 1), get_offset (scan, next), error))
+      || (needs_positions (scan)
+          && !skip_to_block (scan, offset, get_offset (scan, next), job, error))
+      || !load_excerpt (scan, offset, get_offset (scan, block + 1), get_offset (scan, next), error))
     return FALSE;
 
   n = qd_search_dsp (qd_job_get_cpu_level (job))
@@ -357,7 +362,7 @@ collect (Scan *scan, gsize n_blocks, QdJob *job, GError **error)
 {
   gsize block = 0;
 
-  while (block < n_blocks && (!scan->counts_are_final || needs_places (scan)))
+  while (block < n_blocks && (!scan->counts_are_final || needs_positions (scan)))
     {
       guint64 line = scan->line;
 
@@ -374,7 +379,8 @@ collect (Scan *scan, gsize n_blocks, QdJob *job, GError **error)
           while (scan->counts[last].line_feeds == 0)
             last--;
           scan->n_last_breaks = scan->counts[last].line_feeds;
-          scan->last_break = (QdPlace){ get_offset (scan, last), line - scan->n_last_breaks };
+          scan->last_break =
+              (QdTextPosition){ get_offset (scan, last), line - scan->n_last_breaks };
           scan->line = line;
         }
     }
@@ -413,55 +419,37 @@ scan_chunks (Scan *scan, gsize chunk, QdJob *job, GError **error)
   return TRUE;
 }
 
-/* Leaves @text NULL if the file is to be read as the scan goes. */
 static gboolean
-get_text (QdDocument *document,
-          const QdSearchParams *params,
-          GBytes **text,
-          QdJob *job,
-          GError **error)
+find_matches (QdSearchResult *result,
+              GBytes *pattern,
+              const QdSearchQuery *query,
+              QdJob *job,
+              GError **error)
 {
-  if (document->input == NULL || (params->is_resident && document->size <= MAX_RESIDENT_BYTES))
-    return qd_document_load (document, text, job, error);
-  /* An export says nothing about the searches to come. */
-  if (params->found == NULL)
-    qd_document_unload (document);
-  return TRUE;
-}
-
-gboolean
-qd_search_scan (QdSearchResult *result,
-                GBytes *pattern,
-                const QdSearchParams *params,
-                QdJob *job,
-                GError **error)
-{
-  QdDocument *document = result->document;
-  g_autoptr (GBytes) text = NULL;
+  const QdDocument *document = result->document;
+  const guint8 *text = document->text != NULL ? g_bytes_get_data (document->text, NULL) : NULL;
   qd_automemory QdSearchCounts *counts = NULL;
-  qd_automemory guint8 *excerpt_room = NULL;
-  Scan scan = { params,
+  qd_automemory guint8 *excerpt_buffer = NULL;
+  Scan scan = { query,
                 result,
                 document,
+                text,
                 .pattern = g_bytes_get_data (pattern, &result->pattern_bytes),
+                .is_resident =
+                    text != NULL && query->is_resident && document->size <= QD_MAX_RESIDENT_BYTES,
+                .excerpt = { document, text, 0, text != NULL ? document->size : 0 },
                 .line = 1,
-                .place = { document->start, 1, 1 },
+                .position = { document->start, 1, 1 },
                 .next_free = document->start };
-  gsize chunk;
+  const gsize chunk = scan.is_resident ? qd_div_up (document->size, QD_SEARCH_BLOCK) : CHUNK_BLOCKS;
 
-  if (document->size == 0)
+  if (document->size == 0 || result->pattern_bytes == 0)
     return TRUE;
-  if (!get_text (document, params, &text, job, error))
+  if ((scan.counts = counts = qd_job_alloc (job, chunk, sizeof *counts, error)) == NULL)
     return FALSE;
-  scan.text = text != NULL ? g_bytes_get_data (text, NULL) : NULL;
-  scan.excerpt = (QdExcerpt){ document, scan.text, 0, text != NULL ? document->size : 0 };
-  scan.is_resident = text != NULL && params->is_resident && document->size <= MAX_RESIDENT_BYTES;
-
-  chunk = scan.is_resident ? qd_div_up (document->size, QD_SEARCH_BLOCK) : CHUNK_BLOCKS;
-  if ((scan.counts = counts = qd_job_alloc (job, chunk, sizeof *counts, error)) == NULL
-      || (text == NULL
-          && (scan.excerpt_room = excerpt_room = qd_memory_new (EXCERPT_BYTES, NULL, error))
-                 == NULL))
+  if (text == NULL
+      && (scan.excerpt_buffer = excerpt_buffer = qd_memory_new (EXCERPT_BYTES, NULL, error))
+             == NULL)
     return FALSE;
 
   scan.plan = make_plan (document, scan.pattern, result->pattern_bytes);
@@ -471,4 +459,65 @@ qd_search_scan (QdSearchResult *result,
                                          MIN (document->start, scan.plan.length))
                                      != 0);
   return scan_chunks (&scan, chunk, job, error);
+}
+
+QdSearchResult *
+qd_search_scan (QdDocument *document, const QdSearchQuery *query, QdJob *job, GError **error)
+{
+  g_autoptr (QdSearchResult) result = g_atomic_rc_box_new (QdSearchResult);
+  g_autoptr (GBytes) pattern = NULL;
+
+  *result = (QdSearchResult){ g_atomic_rc_box_acquire (document),
+                              g_strdup (query->pattern != NULL ? query->pattern : ""),
+                              .matches = g_array_new (FALSE, FALSE, sizeof (QdTextPosition)),
+                              .quotes = g_array_new (FALSE, FALSE, sizeof (QdQuote)),
+                              .quoted_bytes = g_string_chunk_new (QUOTE_CHUNK_BYTES) };
+  if (strlen (result->pattern) > QD_MAX_PATTERN_BYTES)
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("A pattern can be at most %d bytes long."),
+                         QD_MAX_PATTERN_BYTES);
+
+  if (!qd_document_check (document, error))
+    return NULL;
+
+  pattern = qd_document_encode (document, result->pattern);
+  if (pattern == NULL)
+    qd_job_warn (job, _ ("The pattern has a character that %s text cannot hold."),
+                 result->document->charset.label);
+  else if (!find_matches (result, pattern, query, job, error))
+    return NULL;
+
+  if (result->count == 0 && *result->pattern != '\0' && !qd_document_starts_validly (document))
+    qd_job_warn (job, _ ("The file is not text in UTF-8. Name its encoding, and search again."));
+  return g_steal_pointer (&result);
+}
+
+static void
+result_clear (gpointer data)
+{
+  QdSearchResult *result = data;
+
+  qd_document_unref (result->document);
+  g_free (result->pattern);
+  g_array_unref (result->matches);
+  g_array_unref (result->quotes);
+  g_string_chunk_free (result->quoted_bytes);
+}
+
+void
+qd_search_result_unref (QdSearchResult *result)
+{
+  g_atomic_rc_box_release_full (result, result_clear);
+}
+
+char *
+qd_search_hit_format (const QdSearchHit *hit, const char *open, const char *close)
+{
+  const QdSearchResult *result = hit->so_far;
+  const QdQuote quote =
+      qd_excerpt_quote (hit->excerpt, hit->position.offset, result->pattern_bytes);
+  g_autofree char *before = NULL;
+  g_autofree char *after = NULL;
+
+  qd_quote_decode (&quote, result->document, &before, &after);
+  return g_strconcat (before, open, result->pattern, close, after, NULL);
 }

@@ -4,7 +4,6 @@
 #include "qd-file.h"
 
 #define SAMPLE_BYTES (32 << 10)
-#define LOAD_STEP_BYTES (32 << 20)
 #define LOAD_TILE_BYTES (2 << 20)
 #define LOAD_NS_PER_BYTE 0.3
 /* A copy takes at most this part of the machine's memory. */
@@ -21,8 +20,8 @@ qd_document_new (GBytes *bytes, const char *encoding_name, GError **error)
     return NULL;
 
   document = g_atomic_rc_box_new0 (QdDocument);
-  g_mutex_init (&document->lock);
   document->head = g_bytes_ref (bytes);
+  document->text = g_bytes_ref (bytes);
   data = g_bytes_get_data (bytes, &document->size);
   document->charset = charset;
   document->stamp = qd_stamp_new ();
@@ -37,9 +36,8 @@ document_clear (gpointer data)
   QdDocument *document = data;
 
   g_clear_pointer (&document->input, qd_input_free);
-  g_clear_pointer (&document->copy, g_bytes_unref);
+  g_clear_pointer (&document->text, g_bytes_unref);
   g_bytes_unref (document->head);
-  g_mutex_clear (&document->lock);
 }
 
 void
@@ -48,16 +46,56 @@ qd_document_unref (QdDocument *document)
   g_atomic_rc_box_release_full (document, document_clear);
 }
 
+static void
+load_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDocument *document = data;
+
+  qd_input_read (document->input, tile.first,
+                 (guint8 *) g_bytes_get_data (document->text, NULL) + tile.first, tile.count);
+}
+
+static gboolean
+load_range (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+{
+  return qd_cpu_lane_loop (lane, &(QdLoop){ load_tile, LOAD_TILE_BYTES }, data, range, error);
+}
+
+/* Reads the whole file on all cores, if there is room for it. */
+static gboolean
+load_text (QdDocument *document, QdJob *job, GError **error)
+{
+  const gsize size = document->size;
+  const QdWork work = { .name = "search-load",
+                        .n_units = size,
+                        .grain = LOAD_TILE_BYTES,
+                        .cpu_ns = LOAD_NS_PER_BYTE * size,
+                        .run_cpu = load_range };
+  gpointer memory =
+      size > 0 && size <= MIN (QD_MAX_RESIDENT_BYTES, qd_machine_bytes () / MACHINE_SHARE)
+          ? qd_memory_new (size, NULL, NULL)
+          : NULL;
+
+  if (memory == NULL)
+    return TRUE;
+  document->text = g_bytes_new_with_free_func (memory, size, qd_memory_free, memory);
+  return qd_job_run (job, &work, document, error) && qd_document_check (document, error);
+}
+
 QdDocument *
-qd_document_open (const char *path, const char *encoding_name, QdJob *job, GError **error)
+qd_document_open (const char *path,
+                  const char *encoding_name,
+                  gboolean is_resident,
+                  QdJob *job,
+                  GError **error)
 {
   const char *name = encoding_name != NULL ? encoding_name : "UTF-8", *declared;
   g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) bytes = NULL;
+  g_autoptr (QdDocument) document = NULL;
   QdCharset named;
   gboolean is_file;
   gsize mark_size;
-  QdDocument *document;
 
   if (!qd_charset_init (&named, name, error) || (input = qd_input_open (path, error)) == NULL)
     return NULL;
@@ -79,8 +117,14 @@ qd_document_open (const char *path, const char *encoding_name, QdJob *job, GErro
     qd_job_warn (job, _ ("The file’s byte order mark says %s, so it is read as that."), declared);
   document->start = mark_size;
   document->size = qd_input_get_size (input);
-  document->input = is_file ? g_steal_pointer (&input) : NULL;
-  return document;
+  if (is_file)
+    {
+      document->input = g_steal_pointer (&input);
+      g_clear_pointer (&document->text, g_bytes_unref);
+      if (is_resident && !load_text (document, job, error))
+        return NULL;
+    }
+  return g_steal_pointer (&document);
 }
 
 gboolean
@@ -107,60 +151,4 @@ gboolean
 qd_document_check (const QdDocument *document, GError **error)
 {
   return document->input == NULL || qd_input_check (document->input, error);
-}
-
-static void
-load_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
-{
-  const QdDocument *document = data;
-  const gsize offset = document->n_copied + tile.first;
-
-  qd_input_read (document->input, offset,
-                 (guint8 *) g_bytes_get_data (document->copy, NULL) + offset, tile.count);
-}
-
-static gboolean
-load_range (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
-{
-  return qd_cpu_lane_loop (lane, &(QdLoop){ load_tile, LOAD_TILE_BYTES }, data, range, error);
-}
-
-gboolean
-qd_document_load (QdDocument *document, GBytes **text, QdJob *job, GError **error)
-{
-  QD_LOCK_SCOPE (&document->lock);
-
-  *text = document->input == NULL ? g_bytes_ref (document->head) : NULL;
-  if (*text != NULL || document->size > qd_machine_bytes () / MACHINE_SHARE)
-    return TRUE;
-  if (document->copy == NULL)
-    {
-      gpointer memory = qd_memory_new (document->size, NULL, NULL);
-
-      if (memory == NULL)
-        return TRUE;
-      document->copy = g_bytes_new_with_free_func (memory, document->size, qd_memory_free, memory);
-      document->n_copied = 0;
-    }
-
-  while (document->n_copied < document->size)
-    {
-      const gsize size = MIN (document->size - document->n_copied, LOAD_STEP_BYTES);
-      const QdWork work = { "search-load", size, LOAD_TILE_BYTES, LOAD_NS_PER_BYTE * size,
-                            .run_cpu = load_range };
-
-      if (!qd_job_run (job, &work, document, error) || !qd_document_check (document, error))
-        return FALSE;
-      document->n_copied += size;
-    }
-  *text = g_bytes_ref (document->copy);
-  return TRUE;
-}
-
-void
-qd_document_unload (QdDocument *document)
-{
-  QD_LOCK_SCOPE (&document->lock);
-
-  g_clear_pointer (&document->copy, g_bytes_unref);
 }

@@ -6,27 +6,33 @@
 #include "qd-input.h"
 #include "qd-job.h"
 
+/* An immutable, atomically reference-counted box. */
 typedef struct
 {
   QdInput *input; /* NULL unless it is a file */
-  GBytes *head;   /* its first bytes; without an input, all of them */
+  GBytes *head;   /* its first bytes */
+  GBytes *text;   /* all its bytes; NULL for a file that each search reads anew */
   gsize size;
   gsize start; /* after the byte order mark */
   QdCharset charset;
   guint64 stamp;
   guint frequencies[256]; /* of each byte near the start */
-
-  GMutex lock;  /* guards the rest */
-  GBytes *copy; /* of the file, if it has been asked for */
-  gsize n_copied;
 } QdDocument;
 
-/* A byte order mark outranks @encoding_name. Without either, the text is UTF-8. */
-QdDocument *
-qd_document_open (const char *path, const char *encoding_name, QdJob *job, GError **error);
+/* A longer text is never kept in memory, or on a device. */
+#define QD_MAX_RESIDENT_BYTES ((gsize) 3 << 30)
+
+/* A byte order mark outranks @encoding_name. Without either, the text is UTF-8. With
+ * @is_resident, a file that fits in memory is read whole. */
+QdDocument *qd_document_open (const char *path,
+                              const char *encoding_name,
+                              gboolean is_resident,
+                              QdJob *job,
+                              GError **error);
 QdDocument *qd_document_new (GBytes *bytes, const char *encoding_name, GError **error);
 void qd_document_unref (QdDocument *document);
 
+/* The bytes of a code unit. */
 static inline guint
 qd_document_get_unit (const QdDocument *document)
 {
@@ -43,12 +49,5 @@ GBytes *qd_document_encode (const QdDocument *document, const char *text);
 
 /* Fails if the file has changed, so that what was read from it cannot be trusted. */
 gboolean qd_document_check (const QdDocument *document, GError **error);
-
-/* Sets @text to all of the document in memory, where it then stays; or to NULL if it does not fit.
- * A call that was cancelled is taken up by the next. */
-gboolean qd_document_load (QdDocument *document, GBytes **text, QdJob *job, GError **error);
-
-/* Gives that memory back. */
-void qd_document_unload (QdDocument *document);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDocument, qd_document_unref)

@@ -103,41 +103,41 @@ find_line_end (const QdExcerpt *excerpt, gsize offset, gsize limit)
 }
 
 void
-qd_excerpt_skip (const QdExcerpt *excerpt, QdPlace *place, gsize offset, gsize line_feeds)
+qd_excerpt_skip (const QdExcerpt *excerpt, QdTextPosition *position, gsize offset, gsize line_feeds)
 {
   const QdDocument *document = excerpt->document;
   const guint8 *from, *to;
 
-  if (offset <= place->offset)
+  if (offset <= position->offset)
     return;
 
   if (line_feeds > 0)
-    *place =
-        (QdPlace){ find_line_start (excerpt, place->offset, offset), place->line + line_feeds, 1 };
-  from = qd_excerpt_at (excerpt, place->offset);
+    *position = (QdTextPosition){ find_line_start (excerpt, position->offset, offset),
+                                  position->line + line_feeds, 1 };
+  from = qd_excerpt_at (excerpt, position->offset);
   to = qd_excerpt_at (excerpt, offset);
 
   if (document->charset.kind == QD_CHARSET_MULTI_BYTE)
-    for (; place->offset < offset; place->column++)
-      place->offset += measure_multi_byte (excerpt, place->offset);
+    for (; position->offset < offset; position->column++)
+      position->offset += measure_multi_byte (excerpt, position->offset);
   else if (qd_document_get_unit (document) == 2)
-    place->column +=
+    position->column +=
         (to - from) / 2
         - count_pairs (from, to, as_stored (document, 0xFC00), as_stored (document, 0xDC00));
   else
-    place->column +=
+    position->column +=
         to - from
         - (document->charset.kind == QD_CHARSET_UTF8 ? count_bytes (from, to, 0xC0, 0x80) : 0);
-  place->offset = MAX (place->offset, offset);
+  position->offset = MAX (position->offset, offset);
 }
 
 void
-qd_excerpt_advance (const QdExcerpt *excerpt, QdPlace *place, gsize offset)
+qd_excerpt_advance (const QdExcerpt *excerpt, QdTextPosition *position, gsize offset)
 {
-  const guint8 *from = qd_excerpt_at (excerpt, place->offset),
-               *to = qd_excerpt_at (excerpt, MAX (offset, place->offset));
+  const guint8 *from = qd_excerpt_at (excerpt, position->offset),
+               *to = qd_excerpt_at (excerpt, MAX (offset, position->offset));
 
-  qd_excerpt_skip (excerpt, place, offset,
+  qd_excerpt_skip (excerpt, position, offset,
                    qd_document_get_unit (excerpt->document) == 2
                        ? count_pairs (from, to, 0xFFFF, as_stored (excerpt->document, '\n'))
                        : count_bytes (from, to, 0xFF, '\n'));

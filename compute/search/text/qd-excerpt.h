@@ -21,19 +21,23 @@ qd_excerpt_at (const QdExcerpt *excerpt, gsize offset)
   return excerpt->bytes + (offset - excerpt->start);
 }
 
-/* A place in a document. Lines and columns count from 1, and columns count code points. */
+/* A position in a document. Lines and columns count from 1, and columns count code points. */
 typedef struct
 {
   guint64 offset, line, column;
-} QdPlace;
+} QdTextPosition;
 
-/* Moves @place forwards to @offset or, if that is inside a multi-byte character, to the end of it.
+/* Moves @position forwards to @offset or, if that is inside a multi-byte character, to the end of
+ * it.
  */
-void qd_excerpt_advance (const QdExcerpt *excerpt, QdPlace *place, gsize offset);
+void qd_excerpt_advance (const QdExcerpt *excerpt, QdTextPosition *position, gsize offset);
 
 /* The same where the line feeds on the way are counted already, so that only the last line is read.
  */
-void qd_excerpt_skip (const QdExcerpt *excerpt, QdPlace *place, gsize offset, gsize line_feeds);
+void qd_excerpt_skip (const QdExcerpt *excerpt,
+                      QdTextPosition *position,
+                      gsize offset,
+                      gsize line_feeds);
 
 /* What stands before and after a match on its line, in the document's encoding. */
 typedef struct
