@@ -1,7 +1,5 @@
 #include "qd-view.h"
 
-#define MIN_ZOOM 0.02
-
 typedef struct
 {
   double left, top, right, bottom;
@@ -45,58 +43,62 @@ get_margins (const QdMap *map)
 static double
 get_aspect (const QdMap *map)
 {
-  const double latitude = (map->home.y_min + map->home.y_max) / 2;
+  const double latitude = (map->extent.y_min + map->extent.y_max) / 2;
 
   return map->x_kind == QD_AXIS_LONGITUDE ? MAX (cos (latitude * QD_RADIANS_PER_DEGREE), 0.15) : 1;
 }
 
-/* One axis of the layout: narrows the frame to the bounds and slides the centre inside them. */
-static void
-fit_axis (double *start,
-          double *length,
-          double *centre,
-          double scale,
-          double low,
-          double high,
-          double *min,
-          double *max)
+static QdRect
+get_largest_frame (const QdMap *map, const QdRect *area)
 {
-  const double fitted = MAX (MIN (*length, round ((high - low) * scale)), 1);
-  const double half = MIN (fitted / scale, high - low) / 2;
+  const Margins margins = get_margins (map);
+
+  return qd_rect_inset (*area, margins.left, margins.top, margins.right, margins.bottom);
+}
+
+double
+qd_map_get_scale (const QdMap *map, const QdRect *area, const QdExtent *extent)
+{
+  const QdRect frame = get_largest_frame (map, area);
+
+  return MIN (frame.width / (qd_extent_width (extent) * get_aspect (map)),
+              frame.height / qd_extent_height (extent));
+}
+
+/* One axis of the layout. Narrows the frame to the bounds @min and @max, and then narrows those to
+ * what the frame shows round @centre. */
+static void
+fit_axis (double *start, double *length, double *centre, double scale, double *min, double *max)
+{
+  const double fitted = MAX (MIN (*length, round ((*max - *min) * scale)), 1);
+  const double half = MIN (fitted / scale, *max - *min) / 2;
 
   *start = round (*start + (*length - fitted) / 2);
   *length = fitted;
-  *centre = MAX (MIN (*centre, high - half), low + half);
-  *min = MAX (*centre - half, low);
-  *max = MIN (*centre + half, high);
+  *centre = MAX (MIN (*centre, *max - half), *min + half);
+  *min = MAX (*centre - half, *min);
+  *max = MIN (*centre + half, *max);
 }
 
 QdView
-qd_map_lay_out (const QdMap *map, QdCamera *camera, const QdRect *area)
+qd_map_lay_out_at (const QdMap *map, const QdRect *area, double centre[2], double scale)
 {
-  const Margins margins = get_margins (map);
-  const QdExtent *home = &map->home, *bounds = &map->bounds;
-  QdView view = { qd_rect_inset (*area, margins.left, margins.top, margins.right, margins.bottom),
-                  .x_kind = map->x_kind, .y_kind = map->y_kind };
-  QdRect *frame = &view.frame;
-  const double aspect = get_aspect (map);
-  const double home_scale = MIN (frame->width / (qd_extent_width (home) * aspect),
-                                 frame->height / qd_extent_height (home));
-  const double bounds_scale = MIN (frame->width / (qd_extent_width (bounds) * aspect),
-                                   frame->height / qd_extent_height (bounds));
-  const double max_zoom =
-      map->min_span > 0 ? MAX (frame->height / map->min_span / home_scale, 1) : 1e4;
-  const double home_x = (home->x_min + home->x_max) / 2, home_y = (home->y_min + home->y_max) / 2;
-  double x = home_x + camera->x, y = home_y + camera->y;
+  QdView view = { get_largest_frame (map, area), map->bounds, map->x_kind, map->y_kind };
 
-  camera->zoom = MIN (MAX (camera->zoom, CLAMP (bounds_scale / home_scale, MIN_ZOOM, 1)), max_zoom);
-  fit_axis (&frame->x, &frame->width, &x, home_scale * camera->zoom * aspect, bounds->x_min,
-            bounds->x_max, &view.extent.x_min, &view.extent.x_max);
-  fit_axis (&frame->y, &frame->height, &y, home_scale * camera->zoom, bounds->y_min, bounds->y_max,
-            &view.extent.y_min, &view.extent.y_max);
-  camera->x = x - home_x;
-  camera->y = y - home_y;
+  fit_axis (&view.frame.x, &view.frame.width, &centre[0], scale * get_aspect (map),
+            &view.extent.x_min, &view.extent.x_max);
+  fit_axis (&view.frame.y, &view.frame.height, &centre[1], scale, &view.extent.y_min,
+            &view.extent.y_max);
   return view;
+}
+
+QdView
+qd_map_lay_out (const QdMap *map, const QdRect *area)
+{
+  const QdExtent *extent = &map->extent;
+  double centre[2] = { (extent->x_min + extent->x_max) / 2, (extent->y_min + extent->y_max) / 2 };
+
+  return qd_map_lay_out_at (map, area, centre, qd_map_get_scale (map, area, extent));
 }
 
 QdSize
@@ -104,7 +106,7 @@ qd_map_get_figure_size (const QdMap *map, int frame_width)
 {
   const Margins margins = get_margins (map);
   const double shape =
-      qd_extent_height (&map->home) / (qd_extent_width (&map->home) * get_aspect (map));
+      qd_extent_height (&map->extent) / (qd_extent_width (&map->extent) * get_aspect (map));
 
   return (QdSize){ frame_width + margins.left + margins.right,
                    ceil (frame_width * CLAMP (shape, 0.2, 2)) + margins.top + margins.bottom };

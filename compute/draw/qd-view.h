@@ -1,5 +1,5 @@
-/* A view ties a rectangle of pixels to the region that it shows. A map is a view whose scale is the
- * same along both axes, and that a camera can move over. */
+/* A view ties a rectangle of pixels to the region that it shows. A map lays out a view that has the
+ * same scale along both axes. */
 
 #pragma once
 
@@ -49,28 +49,25 @@ QdRect qd_view_to_rect (const QdView *view, const QdExtent *extent);
 
 typedef struct
 {
-  QdExtent home; /* what a fitted view shows */
-  QdExtent
-      bounds; /* the frame shrinks rather than show anything outside; its sides may be infinite */
-  QdAxisKind x_kind, y_kind; /* with longitude, degrees are shortened as at the middle of home */
+  QdExtent extent; /* what is shown when the map is fitted to its area */
+  QdExtent bounds; /* nothing outside is shown: the frame shrinks instead. May be infinite */
+  QdAxisKind x_kind, y_kind; /* degrees of longitude are as long as in the middle of the extent */
   gboolean has_title;
   gboolean has_colorbar;
-  double min_span; /* zooming in stops at this height; 0 for a ten-thousandth of home's */
+  double min_span; /* the least height worth showing; 0 for a ten-thousandth of the extent's */
 } QdMap;
 
 #define QD_EXTENT_ALL ((QdExtent){ -INFINITY, -INFINITY, INFINITY, INFINITY })
 
-typedef struct
-{
-  double x, y; /* the centre, from home's */
-  double zoom; /* 1 fits home */
-} QdCamera;
+/* The scale, in pixels per unit of y, at which @extent just fits the map's frame in @area. */
+double qd_map_get_scale (const QdMap *map, const QdRect *area, const QdExtent *extent);
 
-#define QD_CAMERA_HOME ((QdCamera){ 0, 0, 1 })
+/* Places the frame, on whole pixels, in @area with room for axes, title and colour bar. Moves
+ * @centre, the x and y in the middle of the view, as far as the bounds demand. */
+QdView qd_map_lay_out_at (const QdMap *map, const QdRect *area, double centre[2], double scale);
 
-/* Places the frame, on whole pixels, in @area with room for axes, title and colour bar.
- * Moves @camera back where it has strayed out of bounds. */
-QdView qd_map_lay_out (const QdMap *map, QdCamera *camera, const QdRect *area);
+/* The same, fitted to the map's extent. */
+QdView qd_map_lay_out (const QdMap *map, const QdRect *area);
 
-/* The size of a figure in which home takes a frame @frame_width pixels wide. */
+/* The size of a figure in which the map's extent takes a frame @frame_width pixels wide. */
 QdSize qd_map_get_figure_size (const QdMap *map, int frame_width);

@@ -81,9 +81,8 @@ lay_out (Sheet *sheet, const QdFlowView *view, const QdFlowGrid *grid)
   QdMap map = qd_flow_get_map (grid);
 
   map.bounds = QD_EXTENT_ALL;
-  *stage = qd_flow_view_is_globe (view)
-               ? qd_flow_stage_lay_out_globe (&view->globe, &trial)
-               : (QdFlowStage){ qd_map_lay_out (&map, &QD_CAMERA_HOME, &trial) };
+  *stage = qd_flow_view_is_globe (view) ? qd_flow_stage_lay_out_globe (&view->globe, &trial)
+                                        : (QdFlowStage){ qd_map_lay_out (&map, &trial) };
 
   sheet->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
   sheet->paper =

@@ -13,7 +13,7 @@ QdMap
 qd_flow_get_map (const QdFlowGrid *grid)
 {
   QdMap map = {
-    .home = grid->extent,
+    .extent = grid->extent,
     .bounds = grid->extent,
     .x_kind = QD_AXIS_LONGITUDE,
     .y_kind = QD_AXIS_LATITUDE,
@@ -36,7 +36,7 @@ qd_flow_stage_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area)
   const QdMap map = { { -1, -1, 1, 1 }, QD_EXTENT_ALL,     QD_AXIS_NONE,
                       QD_AXIS_NONE,     .has_title = TRUE, .has_colorbar = TRUE };
 
-  return (QdFlowStage){ qd_map_lay_out (&map, &QD_CAMERA_HOME, area), *globe };
+  return (QdFlowStage){ qd_map_lay_out (&map, area), *globe };
 }
 
 static QdRect

@@ -88,15 +88,15 @@ test_a_map_keeps_its_scale_and_bounds (void)
 {
   const QdExtent region = { 10, 50, 50, 70 };
   const QdMap map = { region, region, QD_AXIS_LONGITUDE, QD_AXIS_LATITUDE };
-  QdCamera camera = QD_CAMERA_HOME;
-  QdView view = qd_map_lay_out (&map, &camera, &(QdRect){ 0, 0, 1000, 600 });
+  const QdRect area = { 0, 0, 1000, 600 };
+  QdView view = qd_map_lay_out (&map, &area);
 
   /* At 60° a degree of longitude is half as long, so the region is square. */
   g_assert_cmpfloat_with_epsilon (view.frame.width, view.frame.height, 1.01);
   g_assert_cmpfloat_with_epsilon (view.extent.x_min, 10, 0.1);
 
-  camera = (QdCamera){ 1000, 0, 4 };
-  view = qd_map_lay_out (&map, &camera, &(QdRect){ 0, 0, 1000, 600 });
+  view = qd_map_lay_out_at (&map, &area, (double[]){ 1030, 60 },
+                            4 * qd_map_get_scale (&map, &area, &region));
   g_assert_cmpfloat_with_epsilon (view.extent.x_max, 50, 1e-9);
   g_assert_cmpfloat_with_epsilon (qd_extent_height (&view.extent), 5, 1e-9);
 }

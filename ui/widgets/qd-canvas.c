@@ -112,7 +112,7 @@ update_view (QdCanvas *self)
   if (!self->has_view)
     return;
 
-  self->view = qd_map_lay_out (&self->map, &self->camera, &area);
+  self->view = qd_camera_lay_out (&self->camera, &self->map, &area);
   if (!qd_view_equal (&old, &self->view))
     {
       drop_picture (self);
@@ -182,7 +182,7 @@ zoom (QdCanvas *self, double factor, double x, double y)
 
   /* Keep the point under the pointer where it is. */
   self->camera.zoom *= factor;
-  zoomed = qd_map_lay_out (&self->map, &self->camera, &area);
+  zoomed = qd_camera_lay_out (&self->camera, &self->map, &area);
   self->camera.x += qd_view_from_x (&self->view, x) - qd_view_from_x (&zoomed, x);
   self->camera.y += qd_view_from_y (&self->view, y) - qd_view_from_y (&zoomed, y);
   update_view (self);

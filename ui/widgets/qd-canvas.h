@@ -7,8 +7,8 @@
 
 #include <adwaita.h>
 
+#include "qd-camera.h"
 #include "qd-magnifier.h"
-#include "qd-view.h"
 
 #define QD_TYPE_CANVAS (qd_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (QdCanvas, qd_canvas, QD, CANVAS, GtkWidget)

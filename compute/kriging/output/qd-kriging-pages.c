@@ -24,7 +24,7 @@ map_of_grid (const QdKrigingResult *result)
 {
   QdMap map = qd_kriging_map (result->samples);
 
-  map.bounds = map.home = result->extent;
+  map.bounds = map.extent = result->extent;
   return map;
 }
 
@@ -33,7 +33,7 @@ draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer d
 {
   const QdKrigingFigure *figure = data;
   const QdMap map = map_of_grid (figure->result);
-  const QdView view = qd_map_lay_out (&map, &QD_CAMERA_HOME, area);
+  const QdView view = qd_map_lay_out (&map, area);
 
   qd_kriging_figure_draw (figure, cr, &view, theme);
 }
@@ -108,10 +108,9 @@ qd_kriging_save_figure (QdKrigingResult *result,
     size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
   figure = qd_kriging_figure_new (result, params, error);
   return figure != NULL
-         && save_page (&(Page){ draw_map_page, figure, size,
-                                qd_map_lay_out (&map, &QD_CAMERA_HOME,
-                                                &(QdRect){ 0, 0, size.width, size.height })
-                                    .frame.x,
-                                caption },
-                       path, error);
+         && save_page (
+             &(Page){ draw_map_page, figure, size,
+                      qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height }).frame.x,
+                      caption },
+             path, error);
 }
