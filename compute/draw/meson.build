@@ -3,7 +3,7 @@ draw_dep = declare_dependency(
   include_directories: '.',
   dependencies: draw_deps,
   link_with: static_library('draw',
-    'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c', 'qd-stroke-text.c',
+    'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c',
     'qd-ticks.c', 'qd-view.c',
     dependencies: [draw_deps, dependency('libpng', include_type: 'system')]),
 )

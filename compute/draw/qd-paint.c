@@ -1,13 +1,12 @@
 #include "qd-paint.h"
 
+#include "qd-extent.h"
 #include "qd-memory-cap.h"
-#include "qd-stroke-text.h"
 
 #include <pango/pangocairo.h>
 
-#define STROKES_KEY "strokes" /* of a layout that has no font to draw with */
-#define BADGE_PAD_X 10
-#define BADGE_PAD_Y 4
+#define NO_PADDING ((QdSize){ 0, 0 })
+#define BADGE_PADDING ((QdSize){ 10, 4 })
 
 /* An SVG or a PDF takes a copy of an image, converts it and encodes it. */
 #define EMBEDDED_COPIES 4
@@ -101,6 +100,22 @@ qd_paint_outline (cairo_t *cr, const QdRect *rect, QdColor color)
   cairo_stroke (cr);
 }
 
+/* Drawing functions return no errors, so @cr keeps this one for qd_paint_finish (). */
+static void
+keep_failure (cairo_t *cr, GError *failure)
+{
+  cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);
+}
+
+static gpointer
+look_for_font (gpointer context)
+{
+  g_autoptr (PangoFontDescription) sans = pango_font_description_from_string ("Sans 12px");
+  g_autoptr (GObject) font = (GObject *) pango_context_load_font (context, sans);
+
+  return GINT_TO_POINTER (font != NULL);
+}
+
 static PangoLayout *
 lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
 {
@@ -109,23 +124,28 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
     [QD_TEXT_STRONG] = "Cantarell, Sans Bold 13px",   [QD_TEXT_TITLE] = "Cantarell, Sans Bold 16px",
     [QD_TEXT_HEADLINE] = "Cantarell, Sans Bold 21px",
   };
+  static GOnce has_font = G_ONCE_INIT;
   g_autoptr (PangoFontDescription) font = pango_font_description_from_string (fonts[style]);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   g_autofree char *valid = g_utf8_make_valid (text, -1);
   PangoLayout *layout = pango_cairo_create_layout (cr);
   cairo_font_options_t *options = cairo_font_options_create ();
 
-  if (!qd_machine_has_fonts ())
-    g_object_set_data_full (
-        G_OBJECT (layout), STROKES_KEY,
-        qd_stroke_text_new (
-            cr, valid, pango_units_to_double (pango_font_description_get_size (font)), max_width),
-        g_free);
-
   /* Figures are saved and scaled, where coloured subpixel edges would show. */
   cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
   pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
   cairo_font_options_destroy (options);
+
+  /* Pango would draw an empty box for each letter. */
+  if (g_once (&has_font, look_for_font, pango_layout_get_context (layout)) == NULL)
+    {
+      keep_failure (
+          cr,
+          g_error_new_literal (
+              QD_ERROR, QD_ERROR_OUTPUT,
+              _ ("No font is installed, so the figure cannot be labelled. Install one, such as Cantarell (fonts-cantarell).")));
+      return layout;
+    }
 
   /* Digits of one width keep changing numbers from jittering. */
   pango_attr_list_insert (attributes, pango_attr_font_features_new ("tnum"));
@@ -141,40 +161,21 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
   return layout;
 }
 
+/* The box of @layout with @padding round it, aligned as for qd_paint_text (). */
 static QdRect
-place (PangoLayout *layout,
-       double x,
-       double y,
-       double x_align,
-       double y_align,
-       double pad_x,
-       double pad_y)
+align (PangoLayout *layout, double x, double y, double x_align, double y_align, QdSize padding)
 {
-  const QdStrokeText *strokes = g_object_get_data (G_OBJECT (layout), STROKES_KEY);
   int width, height;
 
-  if (strokes != NULL)
-    {
-      width = strokes->width;
-      height = strokes->height;
-    }
-  else
-    pango_layout_get_pixel_size (layout, &width, &height);
-  width += 2 * pad_x;
-  height += 2 * pad_y;
+  pango_layout_get_pixel_size (layout, &width, &height);
+  width += 2 * padding.width;
+  height += 2 * padding.height;
   return (QdRect){ round (x - x_align * width), round (y - y_align * height), width, height };
 }
 
 static void
 show (cairo_t *cr, PangoLayout *layout, double x, double y)
 {
-  const QdStrokeText *strokes = g_object_get_data (G_OBJECT (layout), STROKES_KEY);
-
-  if (strokes != NULL)
-    {
-      qd_stroke_text_show (strokes, cr, x, y);
-      return;
-    }
   cairo_move_to (cr, x, y);
   pango_cairo_show_layout (cr, layout);
   cairo_new_path (cr);
@@ -191,7 +192,7 @@ qd_paint_text_within (cairo_t *cr,
                       double max_width)
 {
   g_autoptr (PangoLayout) layout = lay_out (cr, text, style, max_width);
-  const QdRect box = place (layout, x, y, x_align, y_align, 0, 0);
+  const QdRect box = align (layout, x, y, x_align, y_align, NO_PADDING);
 
   show (cr, layout, box.x, box.y);
   return box;
@@ -221,7 +222,7 @@ qd_paint_paragraph (cairo_t *cr,
 
   pango_layout_set_width (layout, width * PANGO_SCALE);
   show (cr, layout, round (x), round (y));
-  return place (layout, x, y, 0, 0, 0, 0);
+  return align (layout, x, y, 0, 0, NO_PADDING);
 }
 
 double
@@ -229,7 +230,7 @@ qd_paint_measure_text (cairo_t *cr, const char *text, QdTextStyle style)
 {
   g_autoptr (PangoLayout) layout = lay_out (cr, text, style, 0);
 
-  return place (layout, 0, 0, 0, 0, 0, 0).width;
+  return align (layout, 0, 0, 0, 0, NO_PADDING).width;
 }
 
 void
@@ -251,13 +252,13 @@ QdRect
 qd_paint_badge (cairo_t *cr, const char *text, double x, double y, double x_align, double y_align)
 {
   g_autoptr (PangoLayout) layout = lay_out (cr, text, QD_TEXT_BODY, 0);
-  const QdRect plate = place (layout, x, y, x_align, y_align, BADGE_PAD_X, BADGE_PAD_Y);
+  const QdRect plate = align (layout, x, y, x_align, y_align, BADGE_PADDING);
 
   qd_paint_rounded_path (cr, &plate, 8);
   cairo_set_source_rgba (cr, 0.07, 0.08, 0.1, 0.76);
   cairo_fill (cr);
   cairo_set_source_rgb (cr, 1, 1, 1);
-  show (cr, layout, plate.x + BADGE_PAD_X, plate.y + BADGE_PAD_Y);
+  show (cr, layout, plate.x + BADGE_PADDING.width, plate.y + BADGE_PADDING.height);
   return plate;
 }
 
@@ -273,7 +274,7 @@ has_room_to_embed (cairo_t *cr, cairo_surface_t *image)
   if ((type != CAIRO_SURFACE_TYPE_SVG && type != CAIRO_SURFACE_TYPE_PDF)
       || qd_memory_cap_check (EMBEDDED_COPIES * bytes, QD_PAINT_FONT_THREADS, &failure))
     return TRUE;
-  cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);
+  keep_failure (cr, failure);
   return FALSE;
 }
 

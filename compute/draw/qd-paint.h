@@ -141,11 +141,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 /* Pango looks each font up in threads of its own. */
 #define QD_PAINT_FONT_THREADS 4
 
-/* Whether a memory cap leaves room for lettering, for want of which Pango would abort. A new
+/* Whether a memory cap leaves room for text. Pango would abort without it. A new
  * surface has been checked already. */
 gboolean qd_paint_check_room (GError **error);
 
 gboolean qd_paint_check_status (cairo_status_t status, GError **error);
 
-/* Destroys @cr, and fails if anything could not be drawn with it. */
+/* Destroys @cr, and fails if anything could not be drawn with it, such as text without a font. */
 gboolean qd_paint_finish (cairo_t *cr, GError **error);

@@ -177,18 +177,17 @@ def test_the_backend_picks_a_saved_timeline(tmp_path):
     assert len(figures) == 3
 
 
-def test_a_server_without_fonts_draws_the_labels(tmp_path):
-    """Words of one length would be the same row of boxes."""
+def test_a_figure_without_a_font_fails_and_says_so(tmp_path):
     (tmp_path / "fonts.conf").write_text("<fontconfig/>")
     no_fonts = {"FONTCONFIG_FILE": str(tmp_path / "fonts.conf")}
-    table, model = tmp_path / "a.csv", ("--nugget=0", "--psill=1", "--range=2")
+    (tmp_path / "a.csv").write_text("x,y,zinc\n0,0,1\n1,0,2\n0,1,4\n1,1,3\n2,1,5\n")
+    krige = ["krige", tmp_path / "a.csv", "--nugget=0", "--psill=1", "--range=2", "--size=30x20"]
 
-    def draw(name):
-        table.write_text(f"x,y,{name}\n0,0,1\n1,0,2\n0,1,4\n1,1,3\n2,1,5\n")
-        run_cli("krige", table, *model, "--size=300x200", "-o", tmp_path / "a.png", env=no_fonts)
-        return (tmp_path / "a.png").read_bytes()
-
-    assert draw("zinc") == draw("zinc") == draw("zinc") != draw("lead")
+    for figure in (tmp_path / "a.png", tmp_path / "a.svg"):
+        said = run_cli(*krige, "-o", figure, env=no_fonts, status=1).stderr
+        assert "No font is installed" in said and "Pango" not in said
+        assert not figure.exists()
+    run_cli(*krige, "-o", tmp_path / "a.asc", env=no_fonts)
 
 
 def test_a_failed_write_names_the_cause(example, tmp_path):
