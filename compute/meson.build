@@ -1,4 +1,4 @@
-foreach folder : ['base', 'device', 'job', 'workload', 'draw', 'formats', 'proof', 'sched']
+foreach folder : ['base', 'device', 'job', 'workload', 'formats', 'draw', 'proof', 'sched']
   subdir(folder)
 endforeach
 

@@ -1,9 +1,6 @@
-draw_deps = [files_dep, cairo_dep]
-draw_dep = declare_dependency(
-  include_directories: '.',
-  dependencies: draw_deps,
+deps = [files_dep, cairo_dep]
+draw_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('draw',
-    'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c',
-    'qd-ticks.c', 'qd-view.c',
-    dependencies: [draw_deps, dependency('libpng', include_type: 'system')]),
-)
+    'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c', 'qd-ticks.c',
+    'qd-view.c',
+    dependencies: [deps, png_dep]))

@@ -17,3 +17,7 @@ gboolean qd_figure_save (const char *path,
                          QdDrawFunc draw,
                          gpointer data,
                          GError **error);
+
+/* The same PNG in memory. */
+GByteArray *
+qd_figure_encode_png (QdSize size, double scale, QdDrawFunc draw, gpointer data, GError **error);

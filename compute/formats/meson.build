@@ -11,3 +11,4 @@ endforeach
 
 subdir('gis')
 subdir('netcdf')
+subdir('png')

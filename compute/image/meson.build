@@ -1,4 +1,4 @@
-image_deps = [workload_dep, draw_dep, declare_dependency(include_directories: kernel_includes['image'])]
+image_deps = [workload_dep, draw_dep, png_dep, declare_dependency(include_directories: kernel_includes['image'])]
 image_library = static_library('image',
   'qd-apng.c', 'qd-color-profile.c', 'qd-companions.c', 'qd-data-type.c', 'qd-exif.c',
   'qd-filter.c', 'qd-filter-apply.c', 'qd-filter-run.c', 'qd-filter-tiles.c', 'qd-gaps.c',

@@ -247,11 +247,11 @@ qd_apng_write (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   const QdStack *stack = writer->stack;
   const gboolean is_first = writer->index == 0;
   gboolean needs_control = !(is_first && stack->has_still);
-  g_autoptr (GByteArray) still = g_byte_array_new ();
+  g_autoptr (GByteArray) still = NULL;
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   guint32 *sequence;
 
-  if (!qd_png_encode (writer, pixels, still, error))
+  if (!qd_png_write_plane (pixels, NULL, &still, error))
     return FALSE;
   if (is_first)
     {

@@ -5,9 +5,7 @@
 #include "qd-png-private.h"
 
 #include <png.h>
-#include <zlib.h>
 
-#define CHUNK_FRAME_BYTES 12
 #define SAFE_TO_COPY 0x20
 #define ANCILLARY 0x20000000
 
@@ -20,38 +18,6 @@ typedef struct
   GArray *palette;
   GError **error;
 } Session;
-
-gboolean
-qd_png_next_chunk (const guint8 *data, gsize size, QdPngChunk *chunk)
-{
-  const gsize at = MAX (chunk->next, QD_PNG_SIGNATURE_BYTES);
-
-  if (chunk->id == QD_PNG_ID ("IEND") || at + CHUNK_FRAME_BYTES > size
-      || png_get_uint_32 (data + at) > size - at - CHUNK_FRAME_BYTES)
-    return FALSE;
-  *chunk =
-      (QdPngChunk){ png_get_uint_32 (data + at + 4), png_get_uint_32 (data + at), data + at + 8 };
-  chunk->next = at + CHUNK_FRAME_BYTES + chunk->size;
-  return TRUE;
-}
-
-gboolean
-qd_png_chunk_is_intact (const QdPngChunk *chunk)
-{
-  return crc32_z (0, chunk->data - 4, (gsize) chunk->size + 4)
-         == png_get_uint_32 (chunk->data + chunk->size);
-}
-
-void
-qd_png_append_chunk (GByteArray *bytes, guint32 id, gconstpointer data, gsize size)
-{
-  const guint32 head[2] = { GUINT32_TO_BE (size), GUINT32_TO_BE (id) };
-  guint32 check;
-
-  g_byte_array_append (g_byte_array_append (bytes, (const guint8 *) head, sizeof head), data, size);
-  check = crc32_z (0, bytes->data + bytes->len - size - 4, size + 4);
-  g_byte_array_append (bytes, (const guint8 *) &(guint32){ GUINT32_TO_BE (check) }, 4);
-}
 
 static gboolean
 sniff (const guint8 *head, gsize size)
@@ -339,7 +305,7 @@ static gboolean
 write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
   return writer->stack->delays != NULL ? qd_apng_write (writer, pixels, error)
-                                       : qd_png_encode (writer, pixels, NULL, error);
+                                       : qd_png_write_plane (pixels, writer->output, NULL, error);
 }
 
 const QdImageFormat qd_png_format = { "PNG",        ".png",     QD_DATA_U16, sniff,

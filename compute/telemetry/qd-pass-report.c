@@ -2,6 +2,7 @@
 
 #include "qd-pass-export.h"
 
+#include "qd-figure.h"
 #include "qd-file.h"
 #include "qd-headroom.h"
 #include "qd-strip-chart.h"
@@ -203,38 +204,25 @@ add_statistics (Page *page, const QdPass *pass)
   end_table (page);
 }
 
-static cairo_status_t
-append_png (void *png, const unsigned char *bytes, unsigned int size)
+static void
+draw_picture (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer traces)
 {
-  g_byte_array_append (png, bytes, size);
-  return CAIRO_STATUS_SUCCESS;
+  qd_strip_chart_draw (traces, cr, area, theme, NAN);
 }
 
 static gboolean
 add_picture (Page *page, const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error)
 {
   const QdSize size = qd_strip_chart_get_size (plots);
-  const QdRect area = { 0, 0, size.width, size.height };
   g_autoptr (QdTraces) traces = qd_pass_trace (pass, plots, job, error);
-  g_autoptr (QdSurface) surface =
-      traces != NULL && qd_paint_check_room (error)
-          ? qd_surface_new (PICTURE_SCALE * size.width, PICTURE_SCALE * size.height, error)
-          : NULL;
-  g_autoptr (GByteArray) png = g_byte_array_new ();
+  g_autoptr (GByteArray) png =
+      traces != NULL ? qd_figure_encode_png (size, PICTURE_SCALE, draw_picture, traces, error)
+                     : NULL;
   g_autofree char *encoded = NULL;
   g_autofree char *label =
       g_markup_escape_text (_ ("Plots of the chosen parameters against time"), -1);
-  cairo_t *cr;
 
-  if (surface == NULL)
-    return FALSE;
-  cairo_surface_set_device_scale (surface, PICTURE_SCALE, PICTURE_SCALE);
-  cr = cairo_create (surface);
-  qd_paint_fill (cr, &area, qd_theme_get (FALSE)->background);
-  qd_strip_chart_draw (traces, cr, &area, qd_theme_get (FALSE), NAN);
-  if (!qd_paint_finish (cr, error)
-      || !qd_paint_check_status (cairo_surface_write_to_png_stream (surface, append_png, png),
-                                 error))
+  if (png == NULL)
     return FALSE;
   encoded = g_base64_encode (png->data, png->len);
   g_string_append_printf (page->html, "<img alt=\"%s\" src=\"data:image/png;base64,%s\"/>\n", label,
