@@ -5,6 +5,9 @@
 #include "qd-search-scan.h"
 #include "qd-workload.h"
 
+/* A word that is rare in the example. */
+#define QD_SEARCH_RARE_WORD "watchdog"
+
 typedef struct
 {
   QdSearchQuery query;

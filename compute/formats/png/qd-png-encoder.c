@@ -37,8 +37,8 @@ write_bytes (png_structp png, png_bytep data, size_t size)
 static void
 set_palette (png_structp png, png_infop info, const QdPngImage *image)
 {
-  png_color colors[QD_PNG_MAX_COLORS];
-  png_byte alphas[QD_PNG_MAX_COLORS];
+  png_color colors[QD_PNG_MAX_COLORS] = { 0 };
+  png_byte alphas[QD_PNG_MAX_COLORS] = { 0 };
   guint n_alphas = 0;
 
   for (guint i = 0; i < image->n_colors; i++)

@@ -2,6 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-search-proof.h"
+#include "qd-search.h"
 
 #define EXAMPLE_BYTES (16 << 20)
 #define PERIOD_BYTES (4 << 20) /* a longer log repeats itself */

@@ -4,8 +4,6 @@
 
 #include "qd-proof.h"
 
-#define QD_SEARCH_RARE_WORD "watchdog"
-
 /* Lines like a ground station's log, cut off at @size. */
 void qd_search_fill_log (guint8 *text, gsize size);
 
