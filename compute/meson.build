@@ -16,3 +16,7 @@ workloads_dep = declare_dependency(include_directories: '.', dependencies: [work
   link_with: static_library('workloads', 'qd-workloads.c', dependencies: all_workloads))
 
 subdir('proof/lab')
+subdir('proof/charts')
+
+# All that the programs share: the workloads by name, their proofs, and the Speed Lab's charts.
+lab_dep = declare_dependency(dependencies: [workloads_dep, batch_dep, charts_dep])

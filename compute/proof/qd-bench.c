@@ -5,7 +5,7 @@
 #include <fnmatch.h>
 
 #define MAX_RUNS 21
-#define MAX_WAKING_MS 200
+#define MAX_THREAD_WARM_UP_MS 200
 
 struct _QdBench
 {
@@ -74,8 +74,8 @@ has_gpu (void)
   return gpus->len > 0;
 }
 
-/* Without a GPU, a device backend only measures a simulation of one, and so runs when asked for by
- * name or when there is time. */
+/* Without a GPU, OpenCL runs on the CPU and tells little. It is then measured only in a full run,
+ * or when asked for by name. */
 static gboolean
 is_wanted (QdBench *bench, QdBackend backend)
 {
@@ -121,7 +121,7 @@ find_backends (QdBench *bench, GError **error)
 
 /* The rows are saved, so their cases and devices are named alike in every locale. */
 static gboolean
-run_plainly (QdBench *bench, GError **error)
+run_in_c_locale (QdBench *bench, GError **error)
 {
   QD_PLAIN_LOCALE_SCOPE;
 
@@ -135,15 +135,15 @@ qd_bench_run (const QdProof *proof, const QdBenchOptions *options, QdJob *job, G
   QdBench bench = { *options, job, proof };
   QdBenchOptions opencl = *options;
   gboolean done = find_backends (&bench, error);
-  const gboolean is_apart =
+  const gboolean needs_own_run =
       bench.is_available[QD_BACKEND_OPENCL] && bench.is_available[QD_BACKEND_CUDA];
 
-  bench.is_available[QD_BACKEND_OPENCL] &= !is_apart;
-  done = done && run_plainly (&bench, error);
+  bench.is_available[QD_BACKEND_OPENCL] &= !needs_own_run;
+  done = done && run_in_c_locale (&bench, error);
   g_clear_pointer (&bench.input_job, qd_job_unref);
 
   opencl.only.backend = QD_BACKEND_OPENCL;
-  return done && (!is_apart || qd_bench_run (proof, &opencl, job, error));
+  return done && (!needs_own_run || qd_bench_run (proof, &opencl, job, error));
 }
 
 gboolean
@@ -190,21 +190,21 @@ typedef struct
   gpointer reference;
 } Measurement;
 
-/* Threads that have slept can wake on one core, and then take turns of milliseconds until the
- * system spreads them out. That belongs to the warm-up. */
+/* Threads that have slept may all wake on one core, and be slow until the system spreads them out.
+ * Waits for 20 fast barriers in a row. */
 static void
-wake_threads (int threads)
+warm_up_threads (int threads)
 {
-  const double end_ms = qd_now_ms () + MAX_WAKING_MS;
+  const double end_ms = qd_now_ms () + MAX_THREAD_WARM_UP_MS;
 
-  for (int prompt = 0; prompt < 20 && qd_now_ms () < end_ms;)
+  for (int n_fast = 0; n_fast < 20 && qd_now_ms () < end_ms;)
     {
       const double start_ms = qd_now_ms ();
 
 #pragma omp parallel num_threads(threads)
       {
 #pragma omp barrier
-      } prompt = qd_now_ms () - start_ms < 0.5 ? prompt + 1 : 0;
+      } n_fast = qd_now_ms () - start_ms < 0.5 ? n_fast + 1 : 0;
     }
 }
 
@@ -231,7 +231,7 @@ trace (const Measurement *measurement,
   return qd_job_dup_timeline (job);
 }
 
-/* A row must not bear a device's name for what the CPU did. */
+/* For a case that the device leaves to the CPU: its row would be mislabelled. */
 static gboolean
 skip_rung (const Measurement *measurement, QdBackend backend)
 {
@@ -278,7 +278,7 @@ measure_rung (const Measurement *measurement, QdBackend backend, int threads, GE
     return skip_rung (measurement, backend);
 
   if (row.threads > 1 && backend != QD_BACKEND_OPENCL && backend != QD_BACKEND_CUDA)
-    wake_threads (row.threads);
+    warm_up_threads (row.threads);
   result = qd_workload_run (test->workload, test->source, test->params, job, &repeat, &row.timing,
                             error);
   if (result == NULL)

@@ -1,5 +1,6 @@
 /* The benchmark runner. A workload hands it cases on generated input; it times each on a ladder of
- * backends, warm, and checks that the results agree. */
+ * backends, warm, and checks that the results agree. A rung of the ladder is one backend with one
+ * number of threads. */
 
 #pragma once
 

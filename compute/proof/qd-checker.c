@@ -1,16 +1,17 @@
 #include "qd-checker.h"
 
+/* One version of the kernels: a CPU level or a device. */
 typedef struct
 {
   QdTarget target;
   QdCpuLevel level;
   char *name;
-} Subject;
+} Variant;
 
 struct _QdChecker
 {
   QdCheckerOptions options;
-  GArray *subjects;
+  GArray *variants;
   const QdProof *proof;
   guint n_cases;
   guint counts[QD_N_CHECK_OUTCOMES];
@@ -25,20 +26,20 @@ report (QdChecker *checker, QdCheckOutcome outcome, const char *what, const char
 }
 
 static void
-clear_subject (gpointer subject)
+clear_variant (gpointer variant)
 {
-  g_free (((Subject *) subject)->name);
+  g_free (((Variant *) variant)->name);
 }
 
 static void
-add_subject (QdChecker *checker, Subject subject, const char *problem)
+add_variant (QdChecker *checker, Variant variant, const char *problem)
 {
   if (problem == NULL)
-    g_array_append_val (checker->subjects, subject);
+    g_array_append_val (checker->variants, variant);
   else
     {
-      report (checker, QD_CHECK_SKIPPED, subject.name, problem);
-      clear_subject (&subject);
+      report (checker, QD_CHECK_SKIPPED, variant.name, problem);
+      clear_variant (&variant);
     }
 }
 
@@ -59,14 +60,14 @@ qd_checker_new (const QdCheckerOptions *options)
   const QdTarget cpu = { QD_BACKEND_OPENMP, options->only.device, options->only.threads };
 
   checker->options = *options;
-  checker->subjects = g_array_new (FALSE, FALSE, sizeof (Subject));
-  g_array_set_clear_func (checker->subjects, clear_subject);
+  checker->variants = g_array_new (FALSE, FALSE, sizeof (Variant));
+  g_array_set_clear_func (checker->variants, clear_variant);
 
   for (QdCpuLevel level = QD_CPU_PORTABLE; level < QD_N_CPU_LEVELS && is_wanted (checker, &cpu);
        level++)
-    add_subject (
+    add_variant (
         checker,
-        (Subject){ cpu, level, g_strdup_printf ("openmp (%s)", qd_cpu_level_name (level)) },
+        (Variant){ cpu, level, g_strdup_printf ("openmp (%s)", qd_cpu_level_name (level)) },
         level > qd_cpu_best_level () ? _ ("This CPU does not have these instructions.") : NULL);
 
   for (QdBackend backend = QD_BACKEND_OPENCL; backend <= QD_BACKEND_CUDA; backend++)
@@ -82,8 +83,8 @@ qd_checker_new (const QdCheckerOptions *options)
 
           /* A device that is there but does not work is a failure, which its first case reports. */
           if (is_wanted (checker, &target))
-            add_subject (checker,
-                         (Subject){ target, 0,
+            add_variant (checker,
+                         (Variant){ target, 0,
                                     g_strdup_printf ("%s (%s)", qd_backend_get_name (backend),
                                                      qd_device_get_label (devices->pdata[i])) },
                          qd_device_get_info (devices->pdata[i])->problem);
@@ -95,7 +96,7 @@ qd_checker_new (const QdCheckerOptions *options)
 void
 qd_checker_free (QdChecker *checker)
 {
-  g_array_unref (checker->subjects);
+  g_array_unref (checker->variants);
   g_free (checker);
 }
 
@@ -114,18 +115,18 @@ qd_checker_get_count (QdChecker *checker, QdCheckOutcome outcome)
 
 static GBytes *
 run_case (QdChecker *checker,
-          const Subject *subject,
+          const Variant *variant,
           const QdCheck *check,
           gconstpointer data,
           GError **error)
 {
-  const gboolean is_reference = subject->target.backend == QD_BACKEND_SCALAR;
+  const gboolean is_reference = variant->target.backend == QD_BACKEND_SCALAR;
   const QdJobOptions options = {
     .queue_flags = checker->options.for_sanitizer ? QD_QUEUE_EXACT : QD_QUEUE_GUARDED,
-    .max_level = subject->level,
+    .max_level = variant->level,
     .max_grains = !is_reference && checker->n_cases % 2 == 1 ? 1 : 0,
   };
-  g_autoptr (QdJob) job = qd_job_new (&subject->target, &options, NULL);
+  g_autoptr (QdJob) job = qd_job_new (&variant->target, &options, NULL);
   const guint broken_before = qd_memory_count_broken_guards ();
   g_autoptr (GBytes) output = NULL;
 
@@ -189,7 +190,7 @@ qd_checker_compare (QdChecker *checker,
   va_end (arguments);
 
   checker->n_cases++;
-  expected = run_case (checker, &(Subject){ QD_TARGET (QD_BACKEND_SCALAR) }, check, data,
+  expected = run_case (checker, &(Variant){ QD_TARGET (QD_BACKEND_SCALAR) }, check, data,
                        &reference_error);
   if (expected == NULL)
     {
@@ -197,13 +198,13 @@ qd_checker_compare (QdChecker *checker,
       return;
     }
 
-  for (guint i = 0; i < checker->subjects->len; i++)
+  for (guint i = 0; i < checker->variants->len; i++)
     {
-      const Subject *subject = &g_array_index (checker->subjects, Subject, i);
+      const Variant *variant = &g_array_index (checker->variants, Variant, i);
       g_autofree char *what =
-          g_strdup_printf ("%s: %s on %s", checker->proof->name, name, subject->name);
+          g_strdup_printf ("%s: %s on %s", checker->proof->name, name, variant->name);
       g_autoptr (GError) error = NULL;
-      g_autoptr (GBytes) actual = run_case (checker, subject, check, data, &error);
+      g_autoptr (GBytes) actual = run_case (checker, variant, check, data, &error);
 
       if (actual != NULL && compare_outputs (expected, actual, check->tolerance, &error))
         report (checker, QD_CHECK_PASSED, what, NULL);

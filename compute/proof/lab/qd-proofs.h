@@ -1,3 +1,5 @@
+/* The list of proofs. */
+
 #pragma once
 
 #include "qd-proof.h"

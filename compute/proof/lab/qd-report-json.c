@@ -78,13 +78,13 @@ qd_report_add_to_json (const QdReport *report, QdJson *json, gboolean is_for_fil
   for (guint i = 0; i < report->devices->len; i++)
     {
       const QdReportDevice *device = &g_array_index (report->devices, QdReportDevice, i);
-      /* The drivers' problems are in the user's language, and a file is in none. */
-      const gboolean is_wordless = is_for_file && device->problem != NULL;
+      /* A driver's problem is a translated text, and a file must not depend on the language. */
+      const gboolean omits_text = is_for_file && device->problem != NULL;
 
       qd_json_begin_object (json, NULL);
       qd_json_add_string (json, "backend", qd_backend_get_name (device->backend));
-      qd_json_add_string (json, "name", is_wordless ? "" : device->name);
-      qd_json_add_string (json, "reason", is_wordless ? "Not available." : device->problem);
+      qd_json_add_string (json, "name", omits_text ? "" : device->name);
+      qd_json_add_string (json, "reason", omits_text ? "Not available." : device->problem);
       qd_json_end_object (json);
     }
   qd_json_end_array (json);
@@ -92,6 +92,15 @@ qd_report_add_to_json (const QdReport *report, QdJson *json, gboolean is_for_fil
 
   add_rows (report, json, "results", is_for_file);
   add_rows (report, json, "ceilings", FALSE);
+}
+
+gboolean
+qd_report_write (const QdReport *report, const char *path, GError **error)
+{
+  g_autoptr (QdJson) json = qd_json_new ();
+
+  qd_report_add_to_json (report, json, TRUE);
+  return qd_json_write (json, FALSE, path, error);
 }
 
 /* Whatever a file says, charts get finite times that are not negative. */
@@ -224,15 +233,13 @@ qd_report_read (const char *path, GError **error)
 {
   g_autoptr (JsonNode) root = qd_json_read (path, QD_REPORT_FORMAT, QD_REPORT_VERSION, error);
   JsonNode *machine = qd_json_get (root, "machine"), *devices = qd_json_get (machine, "devices");
-  g_autoptr (QdReport) report = qd_report_new (NULL);
+  g_autoptr (QdReport) report =
+      qd_report_new_for (qd_json_get_string (qd_json_get (machine, "cpu"), "?"),
+                         qd_json_get_string (qd_json_get (root, "date"), "?"));
 
   if (root == NULL)
     return NULL;
 
-  g_free (report->cpu);
-  g_free (report->date);
-  report->cpu = g_strdup (qd_json_get_string (qd_json_get (machine, "cpu"), "?"));
-  report->date = g_strdup (qd_json_get_string (qd_json_get (root, "date"), "?"));
   report->is_saved = TRUE;
   for (guint i = 0; i < MIN (qd_json_get_length (devices), 64); i++)
     {

@@ -18,18 +18,26 @@ qd_report_add_device (QdReport *report, QdBackend backend, const char *name, con
 }
 
 QdReport *
-qd_report_new (GArray *targets)
+qd_report_new_for (const char *cpu, const char *date)
 {
-  QdReport *report = g_new0 (QdReport, 1);
-  QD_PLAIN_LOCALE_SCOPE;
-  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  QdReport *report = g_new (QdReport, 1);
 
-  report->cpu = qd_target_describe_cpu (&QD_TARGET (QD_BACKEND_OPENMP));
-  report->date = g_date_time_format (now, "%F");
-  report->devices = g_array_new (FALSE, FALSE, sizeof (QdReportDevice));
-  report->rows = g_array_new (FALSE, FALSE, sizeof (QdBenchRow));
+  *report = (QdReport){ g_strdup (cpu), g_strdup (date),
+                        g_array_new (FALSE, FALSE, sizeof (QdReportDevice)),
+                        g_array_new (FALSE, FALSE, sizeof (QdBenchRow)) };
   g_array_set_clear_func (report->devices, device_clear);
   g_array_set_clear_func (report->rows, (GDestroyNotify) qd_bench_row_clear);
+  return report;
+}
+
+QdReport *
+qd_report_new (GArray *targets)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autofree char *cpu = qd_target_describe_cpu (&QD_TARGET (QD_BACKEND_OPENMP));
+  g_autofree char *date = g_date_time_format (now, "%F");
+  QdReport *report = qd_report_new_for (cpu, date);
 
   for (guint i = 0; targets != NULL && i < targets->len; i++)
     {
@@ -44,12 +52,8 @@ qd_report_new (GArray *targets)
 QdReport *
 qd_report_copy (const QdReport *report)
 {
-  QdReport *copy = qd_report_new (NULL);
+  QdReport *copy = qd_report_new_for (report->cpu, report->date);
 
-  g_free (copy->cpu);
-  g_free (copy->date);
-  copy->cpu = g_strdup (report->cpu);
-  copy->date = g_strdup (report->date);
   copy->is_saved = report->is_saved;
   for (guint i = 0; i < report->devices->len; i++)
     {
@@ -143,7 +147,7 @@ qd_report_describe_machine (const QdReport *report)
 }
 
 static void
-deepen_ladder (const char *workload, const char *name, QdBenchCase *test)
+add_rungs_and_timeline (const char *workload, const char *name, QdBenchCase *test)
 {
   if (qd_subjects_find_ladder (workload, name) != NULL)
     {
@@ -153,7 +157,7 @@ deepen_ladder (const char *workload, const char *name, QdBenchCase *test)
 }
 
 static void
-keep_to_devices (const char *workload, const char *name, QdBenchCase *test)
+use_devices_only (const char *workload, const char *name, QdBenchCase *test)
 {
   test->rungs = QD_RUNG_DEVICES;
 }
@@ -162,14 +166,14 @@ gboolean
 qd_report_measure (const QdProof *proof, const QdBenchOptions *options, QdJob *job, GError **error)
 {
   g_autoptr (GPtrArray) gpus = NULL;
-  QdBenchOptions deeper = *options, pageable = *options;
+  QdBenchOptions detailed = *options, pageable = *options;
 
-  deeper.adjust = deepen_ladder;
-  if (!qd_bench_run (proof, &deeper, job, error))
+  detailed.adjust = add_rungs_and_timeline;
+  if (!qd_bench_run (proof, &detailed, job, error))
     return FALSE;
 
   gpus = options->only.backend == QD_BACKEND_AUTO ? qd_devices_list_gpus () : NULL;
-  pageable.adjust = keep_to_devices;
+  pageable.adjust = use_devices_only;
   pageable.is_pageable = TRUE;
   for (const QdSubject *subject = qd_subjects;
        subject->name != NULL && gpus != NULL && gpus->len > 0; subject++)

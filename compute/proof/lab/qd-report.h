@@ -24,9 +24,10 @@ typedef struct
   gboolean is_saved; /* it was read from a file, and need not be this machine's */
 } QdReport;
 
-/* An empty one of this machine. @targets is from qd_targets_survey (), or NULL until that is known.
- */
+/* An empty one, of this machine and today or of any other. @targets is from qd_targets_survey (),
+ * or NULL until that is known. */
 QdReport *qd_report_new (GArray *targets);
+QdReport *qd_report_new_for (const char *cpu, const char *date);
 QdReport *qd_report_copy (const QdReport *report);
 void qd_report_free (QdReport *report);
 
@@ -57,5 +58,13 @@ qd_report_measure (const QdProof *proof, const QdBenchOptions *options, QdJob *j
 /* Adds the members of a report to an open object. A file gets the timelines too. */
 void qd_report_add_to_json (const QdReport *report, QdJson *json, gboolean is_for_file);
 QdReport *qd_report_read (const char *path, GError **error);
+gboolean qd_report_write (const QdReport *report, const char *path, GError **error);
+
+/* Other formats, which cannot be read back. A trace has the timelines of @subject's ladder. */
+gboolean qd_report_write_table (const QdReport *report, const char *path, GError **error);
+gboolean qd_report_write_trace (const QdReport *report,
+                                const QdSubject *subject,
+                                const char *path,
+                                GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdReport, qd_report_free)

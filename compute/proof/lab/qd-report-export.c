@@ -1,10 +1,12 @@
-#include "qd-chart-private.h"
+/* A report as a CSV table, and its timelines as a trace for Perfetto. */
 
-#include "qd-figure.h"
+#include "qd-report.h"
+
 #include "qd-file.h"
+#include "qd-text.h"
 
-static gboolean
-write_table (const QdReport *report, const char *path, GError **error)
+gboolean
+qd_report_write_table (const QdReport *report, const char *path, GError **error)
 {
   static const char *const agreements[] = { "", "true", "false" };
   g_autoptr (GString) text = g_string_new (
@@ -90,17 +92,21 @@ add_run (QdJson *json, const QdBenchRow *row, int process)
     }
 }
 
-static gboolean
-write_trace (const QdChart *chart, const char *path, GError **error)
+gboolean
+qd_report_write_trace (const QdReport *report,
+                       const QdSubject *subject,
+                       const char *path,
+                       GError **error)
 {
   g_autoptr (QdJson) json = qd_json_new ();
-  g_autofree char *machine = qd_report_describe_machine (chart->report);
+  g_autofree char *machine = qd_report_describe_machine (report);
   int n_runs = 0;
 
   qd_json_begin_array (json, "traceEvents");
   for (QdBackend backend = QD_BACKEND_OPENMP; backend < QD_N_BACKENDS; backend++)
     {
-      const QdBenchRow *row = qd_chart_find_rung (chart, backend, 0);
+      const QdBenchRow *row =
+          qd_report_find (report, subject->workload, subject->ladder, backend, 0);
 
       if (row != NULL && row->timeline != NULL)
         add_run (json, row, ++n_runs);
@@ -113,39 +119,4 @@ write_trace (const QdChart *chart, const char *path, GError **error)
   if (n_runs == 0)
     return qd_fail (error, QD_ERROR_OUTPUT, _ ("No timeline was recorded for this workload."));
   return qd_json_write (json, FALSE, path, error);
-}
-
-static gboolean
-write_json (const QdReport *report, const char *path, GError **error)
-{
-  g_autoptr (QdJson) json = qd_json_new ();
-
-  qd_report_add_to_json (report, json, TRUE);
-  return qd_json_write (json, FALSE, path, error);
-}
-
-static void
-draw_figure (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer chart)
-{
-  qd_chart_draw (cr, area, theme, chart);
-}
-
-gboolean
-qd_chart_write (const QdChart *chart, const char *path, GError **error)
-{
-  g_autofree char *headline = NULL;
-
-  if (!qd_file_check_format (path, QD_CHART_FORMATS, error))
-    return FALSE;
-  if (qd_file_has_extension (path, ".csv"))
-    return write_table (chart->report, path, error);
-  if (qd_file_has_extension (path, ".json"))
-    return write_json (chart->report, path, error);
-  if (qd_file_has_extension (path, ".trace"))
-    return write_trace (chart, path, error);
-
-  headline = qd_chart_dup_headline (chart);
-  if (headline == NULL)
-    return qd_fail (error, QD_ERROR_OUTPUT, _ ("The results hold nothing for this chart."));
-  return qd_figure_save (path, (QdSize){ 1000, 620 }, 2, draw_figure, (gpointer) chart, error);
 }

@@ -1,7 +1,7 @@
 /* The roofline (Williams, Waterman and Patterson, 2009): a kernel can go no faster than its
  * processor computes, nor than its memory feeds it at the kernel's operations a byte. */
 
-#include "qd-chart-private.h"
+#include "qd-chart-paint.h"
 
 #define TABLE_ROW 22
 

@@ -1,6 +1,6 @@
-/* Time against size, with the point where a device starts to pay; and speed against threads. */
+/* Time against size, with the size from which a device is faster; and speed against threads. */
 
-#include "qd-chart-private.h"
+#include "qd-chart-paint.h"
 
 /* One backend over the sizes, as the logarithms of units and milliseconds, from the smallest. */
 typedef struct
@@ -22,7 +22,7 @@ enum
 typedef struct
 {
   Series series[N_SERIES];
-  const Series *device; /* the one to judge, or NULL */
+  const Series *device; /* the one whose break-even is shown, or NULL */
 } Sweep;
 
 static void
@@ -42,7 +42,7 @@ compare_points (gconstpointer a, gconstpointer b)
 }
 
 static void
-gather (const QdChart *chart, Sweep *sweep)
+collect_series (const QdChart *chart, Sweep *sweep)
 {
   static const int rungs[N_SERIES][2] = { { QD_BACKEND_SCALAR },
                                           { QD_BACKEND_OPENMP, 1 },
@@ -82,7 +82,7 @@ gather (const QdChart *chart, Sweep *sweep)
 /* The logarithm of how many times faster the CPU's best code is than the device at one of its
  * sizes. */
 static double
-get_lead (const Sweep *sweep, const QdPoint *at)
+get_cpu_lead (const Sweep *sweep, const QdPoint *at)
 {
   double best = NAN;
 
@@ -100,15 +100,15 @@ find_break_even (const Sweep *sweep)
   const QdPoint *first = (const QdPoint *) sweep->device->points->data,
                 *last = first + sweep->device->points->len - 1;
 
-  while (last > first && isnan (get_lead (sweep, last)))
+  while (last > first && isnan (get_cpu_lead (sweep, last)))
     last--;
   for (const QdPoint *point = last; point >= first; point--)
-    if (get_lead (sweep, point) > 0)
-      return point == last
-                 ? INFINITY
-                 : point->x
-                       + (point[1].x - point->x) * get_lead (sweep, point)
-                             / (get_lead (sweep, point) - fmin (get_lead (sweep, point + 1), 0));
+    if (get_cpu_lead (sweep, point) > 0)
+      return point == last ? INFINITY
+                           : point->x
+                                 + (point[1].x - point->x) * get_cpu_lead (sweep, point)
+                                       / (get_cpu_lead (sweep, point)
+                                          - fmin (get_cpu_lead (sweep, point + 1), 0));
   return -INFINITY;
 }
 
@@ -119,7 +119,7 @@ explain_sizes (const QdChart *chart)
   QdLabel device;
   double even;
 
-  gather (chart, &sweep);
+  collect_series (chart, &sweep);
   if (sweep.series[ALL_THREADS].points->len < 2)
     return (QdCaption){ NULL };
   if (sweep.device == NULL)
@@ -194,7 +194,7 @@ draw_sizes (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdChart
   g_auto (Sweep) sweep;
   double key_x = view.frame.x, even;
 
-  gather (chart, &sweep);
+  collect_series (chart, &sweep);
   for (int i = 0; i < N_SERIES; i++)
     for (guint j = 0; j < sweep.series[i].points->len; j++)
       {

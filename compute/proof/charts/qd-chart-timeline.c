@@ -1,6 +1,6 @@
 /* One run as it happened: a track for the host, each thread and each stream. */
 
-#include "qd-chart-private.h"
+#include "qd-chart-paint.h"
 
 #define NAME_WIDTH 130
 #define MAX_TRACK_HEIGHT 44

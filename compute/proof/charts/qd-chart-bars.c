@@ -1,6 +1,6 @@
 /* Rows as bars split by phase: the ladder of backends, and a subject's switches. */
 
-#include "qd-chart-private.h"
+#include "qd-chart-paint.h"
 
 #define NAME_WIDTH 210
 #define FIGURES_WIDTH 200
@@ -110,8 +110,8 @@ draw_row (cairo_t *cr,
           double full_ms,
           const QdBenchRow *baseline)
 {
-  const gboolean is_roomy = area->height >= 42;
-  const double y = round (area->y + (is_roomy ? area->height / 2 - 8 : area->height / 2)),
+  const gboolean has_two_lines = area->height >= 42;
+  const double y = round (area->y + (has_two_lines ? area->height / 2 - 8 : area->height / 2)),
                right = area->x + area->width;
   const QdRect track = { area->x + NAME_WIDTH, y - BAR_HEIGHT / 2.0,
                          MAX (area->width - NAME_WIDTH - FIGURES_WIDTH, 20), BAR_HEIGHT };
@@ -128,7 +128,7 @@ draw_row (cairo_t *cr,
   draw_agreement (cr, theme, bar->row->agrees, right, y);
   draw_bar (cr, &track, theme, &bar->row->timing, full_ms);
 
-  if (!is_roomy)
+  if (!has_two_lines)
     return;
   qd_paint_set_color (cr, theme->dim_text);
   qd_paint_text_within (cr, bar->note, QD_TEXT_SMALL, area->x, y + 18, 0, 0.5, NAME_WIDTH - 14);
@@ -224,8 +224,8 @@ draw_ladder (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdChar
 
 const QdChartClass qd_ladder_chart = { explain_ladder, draw_ladder };
 
-/* One row for each case, on the backend where switches matter most; and the hybrid's beside them
- * where it has a switch of its own. */
+/* One row for each case, from the first of CUDA, OpenCL and OpenMP that has any. The hybrid's rows
+ * follow, if it has several. */
 static GPtrArray *
 select_switches (const QdChart *chart)
 {
