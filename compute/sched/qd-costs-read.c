@@ -1,22 +1,208 @@
-#include "qd-cost-table.h"
+/* Reads a cost matrix: a row for each task and a column for each device, with an optional header
+ * and optional columns of labels. docs/scheduling.md states the format. */
+
+#include "qd-costs.h"
 
 #include "qd-file.h"
+#include "qd-table.h"
 #include "qd-text.h"
 
 #define MAX_TASKS 1000000
+#define MAX_DEVICES 1000
 #define MAX_COSTS 10000000
 #define BYTES_PER_TASK 200 /* beside its costs, in the solver and the report */
 
-static gboolean
-check_size (const QdCostTable *matrix, GError **error)
-{
-  const guint64 n_tasks = matrix->n_rows - matrix->first, n_devices = matrix->columns->len;
+#define MIN_NUMBERED_TASKS 3 /* fewer costs may well count up by chance */
+#define TOTAL_TOLERANCE 0.01
 
-  if (n_tasks > MAX_TASKS || n_devices > QD_MAX_COST_DEVICES || n_tasks * n_devices > MAX_COSTS)
+/* Where the costs lie in the table. */
+typedef struct
+{
+  const QdTable *table;
+  gboolean has_header; /* in the row before the first */
+  guint first, end;    /* the rows of the tasks */
+  GArray *columns;     /* those of the devices */
+} Layout;
+
+/* NaN for anything but a number or an infinity. */
+static double
+read_cost (const QdTable *table, guint row, guint column)
+{
+  double seconds;
+
+  if (qd_table_get_number (table, row, column, &seconds) == QD_CELL_NUMBER)
+    return seconds + 0.0;
+  return qd_text_is_one_of (qd_table_get_text (table, row, column), "inf +inf infinity +infinity ∞")
+             ? INFINITY
+             : NAN;
+}
+
+/* A name starts with a letter, and is neither inf nor a mark for a missing value, such as NA. */
+static gboolean
+is_name (const QdTable *table, guint row, guint column)
+{
+  double unused;
+
+  return g_unichar_isalpha (g_utf8_get_char (qd_table_get_text (table, row, column)))
+         && qd_table_get_number (table, row, column, &unused) == QD_CELL_TEXT
+         && isnan (read_cost (table, row, column));
+}
+
+static gboolean
+is_label_heading (const char *heading)
+{
+  const char *ending = strrchr (heading, '_');
+
+  return qd_text_is_one_of (heading, "task job frame id")
+         || (ending != NULL && qd_text_is_one_of (ending, "_id"));
+}
+
+/* Whether a row reads 0, 1, 2 and so on from @column to its end, as pandas names columns. */
+static gboolean
+counts_from_zero (const QdTable *table, guint row, guint column)
+{
+  const guint width = qd_table_get_width (table, row);
+
+  for (guint i = column; i < width; i++)
+    if (read_cost (table, row, i) != i - column)
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+is_header (const QdTable *table, guint row)
+{
+  const char *corner = qd_table_get_text (table, row, 0);
+
+  if (is_label_heading (corner) || (*corner == '\0' && counts_from_zero (table, row, 1)))
+    return TRUE;
+  for (guint column = 0; column < qd_table_get_width (table, row); column++)
+    if (*qd_table_get_text (table, row, column) != '\0' && !is_name (table, row, column))
+      return FALSE;
+  return TRUE;
+}
+
+/* A task may be called “sum” too, so the row must really add up the last column. */
+static gboolean
+ends_in_total (const Layout *layout)
+{
+  const QdTable *table = layout->table;
+  const guint last = layout->end - 1, column = qd_table_get_width (table, last) - 1;
+  double sum = 0;
+
+  if (last < layout->first + 2
+      || !qd_text_is_one_of (qd_table_get_text (table, last, 0), "total totals sum 合计 总计"))
+    return FALSE;
+  for (guint row = layout->first; row < last; row++)
+    sum += isinf (read_cost (table, row, column)) ? 0 : read_cost (table, row, column);
+  return fabs (read_cost (table, last, column) - sum) <= TOTAL_TOLERANCE * sum;
+}
+
+static void
+find_rows (Layout *layout)
+{
+  const QdTable *table = layout->table;
+
+  layout->end = qd_table_get_n_rows (table);
+  /* A title is one cell above a wider table. */
+  while (qd_table_get_width (table, layout->first) == 1 && qd_table_get_n_columns (table) > 1
+         && is_name (table, layout->first, 0))
+    layout->first++;
+  layout->has_header = is_header (table, layout->first);
+  layout->first += layout->has_header;
+  layout->end -= ends_in_total (layout);
+}
+
+/* Empty where there is none. */
+static const char *
+get_heading (const Layout *layout, guint column)
+{
+  return layout->has_header ? qd_table_get_text (layout->table, layout->first - 1, column) : "";
+}
+
+static gboolean
+is_empty (const QdTable *table, guint row, guint column)
+{
+  return *qd_table_get_text (table, row, column) == '\0';
+}
+
+static gboolean
+all_tasks (const Layout *layout, guint column, gboolean (*test) (const QdTable *, guint, guint))
+{
+  for (guint row = layout->first; row < layout->end; row++)
+    if (!test (layout->table, row, column))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+find_columns (Layout *layout, GError **error)
+{
+  for (guint column = 0; column < qd_table_get_n_columns (layout->table); column++)
+    {
+      const char *heading = get_heading (layout, column);
+      const gboolean lacks_heading = layout->has_header && *heading == '\0';
+
+      if (is_label_heading (heading) || (*heading == '\0' && all_tasks (layout, column, is_empty))
+          || (column == 0 && (lacks_heading || all_tasks (layout, column, is_name))))
+        continue;
+      if (lacks_heading)
+        return qd_fail (
+            error, QD_ERROR_INPUT,
+            _ ("Column %u has no name in the header on line %u. Name every device, and head a column of labels “task”."),
+            column + 1, qd_table_get_line (layout->table, layout->first - 1));
+      g_array_append_val (layout->columns, column);
+    }
+  return TRUE;
+}
+
+static gboolean
+check_size (const Layout *layout, GError **error)
+{
+  const guint64 n_tasks = layout->end - layout->first, n_devices = layout->columns->len;
+
+  if (n_tasks == 0 || n_devices == 0)
     return qd_fail (
-        error, QD_ERROR_INPUT, _ ("A matrix can have at most %s tasks, %d devices and %s costs."),
-        qd_label_count (MAX_TASKS).text, QD_MAX_COST_DEVICES, qd_label_count (MAX_COSTS).text);
+        error, QD_ERROR_INPUT,
+        _ ("There are no costs. Give a row of seconds for each task, with a column for each device."));
+  if (n_tasks > MAX_TASKS || n_devices > MAX_DEVICES || n_tasks * n_devices > MAX_COSTS)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("A matrix can have at most %s tasks, %d devices and %s costs."),
+                    qd_label_count (MAX_TASKS).text, MAX_DEVICES, qd_label_count (MAX_COSTS).text);
   return qd_check_room (n_tasks * (n_devices * sizeof (double) + BYTES_PER_TASK), error);
+}
+
+static gboolean
+first_column_counts_up (const Layout *layout)
+{
+  for (guint row = layout->first + 1; row < layout->end; row++)
+    if (read_cost (layout->table, row, 0) - read_cost (layout->table, row - 1, 0) != 1)
+      return FALSE;
+  return layout->end - layout->first >= MIN_NUMBERED_TASKS;
+}
+
+/* Refuses costs that are more likely the numbers of the devices or of the tasks. */
+static gboolean
+check_not_numbering (const Layout *layout, GError **error)
+{
+  const char *heading = get_heading (layout, 0);
+  g_autofree char *start = g_strndup (heading, 3);
+
+  if (layout->columns->len < 2 || g_array_index (layout->columns, guint, 0) != 0)
+    return TRUE;
+  if (!layout->has_header && layout->end - layout->first > 1
+      && counts_from_zero (layout->table, layout->first, 0))
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Line %u could be a task or the devices’ names. Begin the table with names that start with a letter."),
+        qd_table_get_line (layout->table, layout->first));
+  if (layout->has_header && !qd_text_is_one_of (start, "cpu gpu dev")
+      && first_column_counts_up (layout))
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("The column “%s” counts up, so it could hold the tasks’ numbers or a device’s costs. Head it “task” or “device”."),
+        heading);
+  return TRUE;
 }
 
 static gboolean
@@ -32,20 +218,28 @@ check_decimal_marks (const QdTable *table, guint column, GError **error)
 }
 
 static gboolean
-read_task (const QdCostTable *matrix, guint task, QdCosts *costs, GError **error)
+read_task (const Layout *layout, guint task, QdCosts *costs, GError **error)
 {
-  const QdTable *table = matrix->table;
-  const guint row = matrix->first + task, line = qd_table_get_line (table, row);
+  const QdTable *table = layout->table;
+  const guint row = layout->first + task, line = qd_table_get_line (table, row);
 
   for (guint device = 0; device < costs->n_devices; device++)
     {
-      const guint column = g_array_index (matrix->columns, guint, device);
-      const double seconds = qd_cost_read (table, row, column);
+      const guint column = g_array_index (layout->columns, guint, device);
+      const double seconds = read_cost (table, row, column);
 
+      if (is_empty (table, row, column))
+        return qd_fail (error, QD_ERROR_INPUT,
+                        _ ("Line %u has no cost in column %u. Write inf where a task cannot run."),
+                        line, column + 1);
       if (!(seconds >= 0 && (seconds <= QD_MAX_COST || isinf (seconds))))
         return qd_fail (
             error, QD_ERROR_INPUT,
-            _ ("Line %u, column %u: “%s” is not a time. Give seconds, or inf where the task cannot run."),
+            task > 0
+                ? _ (
+                    "Line %u, column %u: “%s” is not a time. Give seconds, or inf where the task cannot run.")
+                : _ (
+                    "Line %u, column %u: “%s” is not a time. Give seconds or inf. A table may have one header row, and labels in a column headed “task”."),
             line, column + 1, qd_table_get_text (table, row, column));
       qd_costs_set (costs, task, device, seconds);
     }
@@ -61,20 +255,28 @@ parse (GBytes *bytes, const char *encoding, GStrv *devices, GError **error)
   g_autoptr (QdTable) table = qd_table_parse_all_rows (bytes, encoding, error);
   g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (QdCosts) costs = NULL;
-  QdCostTable matrix = { table, .columns = columns };
+  Layout layout = { table, .columns = columns };
 
-  if (table == NULL || !qd_cost_table_lay_out (&matrix, error) || !check_size (&matrix, error))
+  if (table == NULL)
+    return NULL;
+  find_rows (&layout);
+  if (!find_columns (&layout, error) || !check_size (&layout, error)
+      || !check_not_numbering (&layout, error))
     return NULL;
 
   for (guint device = 0; device < columns->len; device++)
     if (!check_decimal_marks (table, g_array_index (columns, guint, device), error))
       return NULL;
-  costs = qd_costs_new (matrix.n_rows - matrix.first, columns->len);
+  costs = qd_costs_new (layout.end - layout.first, columns->len);
   for (guint task = 0; task < costs->n_tasks; task++)
-    if (!read_task (&matrix, task, costs, error))
+    if (!read_task (&layout, task, costs, error))
       return NULL;
-  *devices = qd_cost_table_list_devices (&matrix, error);
-  return *devices != NULL ? g_steal_pointer (&costs) : NULL;
+
+  *devices = g_new0 (char *, columns->len + 1);
+  for (guint device = 0; device < columns->len; device++)
+    (*devices)[device] = g_strdelimit (
+        g_strdup (get_heading (&layout, g_array_index (columns, guint, device))), "\t\n", ' ');
+  return g_steal_pointer (&costs);
 }
 
 QdCosts *

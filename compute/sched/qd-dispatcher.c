@@ -1,50 +1,50 @@
 #include "qd-dispatcher.h"
 
-#include "qd-sched-private.h"
+#include "qd-task-groups.h"
 
-/* How much of what was seen of a device's speed still counts after one more task. */
-#define MEMORY 0.9
+/* A device's speed is a moving average, in which each task weighs this part of the next. */
+#define SPEED_DECAY 0.9
 
 typedef struct
 {
-  GQueue queue;  /* of kinds */
-  double queued; /* their cost, like that of the tasks it holds */
-  double held;
+  GQueue queue;  /* of groups */
+  double queued; /* the cost of the queue */
+  double held;   /* and of the tasks that it is working on */
   guint n_held;
-  double since; /* it began or last ended a task */
-  double expected, taken;
+  double since;           /* when it began or last ended a task */
+  double expected, taken; /* seconds for its recent tasks */
   gboolean has_failed;
 } Device;
 
 struct _QdDispatcher
 {
-  QdKinds kinds;
+  QdTaskGroups groups;
   QdPolicy policy;
-  GQueue *waiting; /* each kind's tasks */
-  GQueue arrivals; /* FIFO's one queue of kinds */
+  GQueue *waiting;     /* each group's tasks */
+  GQueue shared_queue; /* of groups, under FIFO */
   guint n_devices;
   Device *devices;
 };
 
 static double
-get_cost (const QdDispatcher *self, gconstpointer kind, const Device *device)
+get_cost (const QdDispatcher *self, gconstpointer group, const Device *device)
 {
   return device->has_failed
              ? INFINITY
-             : qd_costs_get (self->kinds.costs, GPOINTER_TO_UINT (kind), device - self->devices);
+             : qd_costs_get (self->groups.costs, GPOINTER_TO_UINT (group), device - self->devices);
 }
 
 static void
-enqueue (QdDispatcher *self, gpointer kind, Device *device)
+enqueue (QdDispatcher *self, gpointer group, Device *device)
 {
-  g_queue_push_tail (self->policy == QD_POLICY_FIFO ? &self->arrivals : &device->queue, kind);
-  device->queued += get_cost (self, kind, device);
+  g_queue_push_tail (self->policy == QD_POLICY_FIFO ? &self->shared_queue : &device->queue, group);
+  device->queued += get_cost (self, group, device);
 }
 
 static gpointer
-get_kind (const QdDispatcher *self, guint task)
+get_group (const QdDispatcher *self, guint task)
 {
-  return GUINT_TO_POINTER (self->kinds.of_task[task]);
+  return GUINT_TO_POINTER (self->groups.of_task[task]);
 }
 
 QdDispatcher *
@@ -55,15 +55,15 @@ qd_dispatcher_new (const QdCosts *costs, const QdPlan *plan, QdPolicy policy)
   *self = (QdDispatcher){ .policy = policy,
                           .n_devices = costs->n_devices,
                           .devices = g_new0 (Device, costs->n_devices) };
-  qd_kinds_init (&self->kinds, costs);
-  self->waiting = g_new0 (GQueue, self->kinds.costs->n_tasks);
+  qd_task_groups_init (&self->groups, costs);
+  self->waiting = g_new0 (GQueue, self->groups.costs->n_tasks);
   for (guint i = 0; i < costs->n_tasks; i++)
     {
-      /* Kinds are in order of cost. The dearest go first, which leaves small change for the end. */
-      const guint task = policy >= QD_POLICY_LPT ? self->kinds.tasks[costs->n_tasks - 1 - i] : i;
+      /* Groups are in order of cost. The longest go first, so short ones even out the end. */
+      const guint task = policy >= QD_POLICY_LPT ? self->groups.tasks[costs->n_tasks - 1 - i] : i;
 
-      g_queue_push_tail (&self->waiting[self->kinds.of_task[i]], GUINT_TO_POINTER (i));
-      enqueue (self, get_kind (self, task), &self->devices[plan->devices[task]]);
+      g_queue_push_tail (&self->waiting[self->groups.of_task[i]], GUINT_TO_POINTER (i));
+      enqueue (self, get_group (self, task), &self->devices[plan->devices[task]]);
     }
   return self;
 }
@@ -71,12 +71,12 @@ qd_dispatcher_new (const QdCosts *costs, const QdPlan *plan, QdPolicy policy)
 void
 qd_dispatcher_free (QdDispatcher *self)
 {
-  for (guint kind = 0; kind < self->kinds.costs->n_tasks; kind++)
-    g_queue_clear (&self->waiting[kind]);
+  for (guint group = 0; group < self->groups.costs->n_tasks; group++)
+    g_queue_clear (&self->waiting[group]);
   for (guint i = 0; i < self->n_devices; i++)
     g_queue_clear (&self->devices[i].queue);
-  g_queue_clear (&self->arrivals);
-  qd_kinds_clear (&self->kinds);
+  g_queue_clear (&self->shared_queue);
+  qd_task_groups_clear (&self->groups);
   g_free (self->waiting);
   g_free (self->devices);
   g_free (self);
@@ -95,16 +95,16 @@ predict (const Device *device, double now, double cost)
   return isinf (cost) ? INFINITY : (device->held + cost) * slowness - waited;
 }
 
-/* The device that would end a task of @kind first, after all its own. */
+/* The device that would end a task of @group first, after all its own. */
 static Device *
-find_earliest (QdDispatcher *self, gconstpointer kind, double now, double *end)
+find_earliest (QdDispatcher *self, gconstpointer group, double now, double *end)
 {
   Device *best = NULL;
 
   *end = INFINITY;
   for (Device *device = self->devices; device < self->devices + self->n_devices; device++)
     {
-      const double seconds = predict (device, now, device->queued + get_cost (self, kind, device));
+      const double seconds = predict (device, now, device->queued + get_cost (self, group, device));
 
       if (seconds < *end)
         {
@@ -118,11 +118,11 @@ find_earliest (QdDispatcher *self, gconstpointer kind, double now, double *end)
 static gpointer
 dequeue (QdDispatcher *self, Device *device, GList *link)
 {
-  gpointer kind = link->data;
+  gpointer group = link->data;
 
   g_queue_delete_link (&device->queue, link);
-  device->queued = device->queue.length > 0 ? device->queued - get_cost (self, kind, device) : 0;
-  return kind;
+  device->queued = device->queue.length > 0 ? device->queued - get_cost (self, group, device) : 0;
+  return group;
 }
 
 static void
@@ -152,31 +152,31 @@ pass_on (QdDispatcher *self, Device *device, double now)
 {
   while (device->queue.length > 0)
     {
-      gconstpointer kind = device->queue.head->data;
+      gconstpointer group = device->queue.head->data;
       double end;
-      Device *other = find_earliest (self, kind, now, &end);
+      Device *other = find_earliest (self, group, now, &end);
 
-      if (other == device || end >= predict (device, now, get_cost (self, kind, device)))
+      if (other == device || end >= predict (device, now, get_cost (self, group, device)))
         return;
       enqueue (self, dequeue (self, device, device->queue.head), other);
     }
 }
 
 static gboolean
-take_arrival (QdDispatcher *self, const Device *device, gpointer *kind)
+take_shared (QdDispatcher *self, const Device *device, gpointer *group)
 {
-  for (GList *link = self->arrivals.head; link != NULL; link = link->next)
+  for (GList *link = self->shared_queue.head; link != NULL; link = link->next)
     if (isfinite (get_cost (self, link->data, device)))
       {
-        *kind = link->data;
-        g_queue_delete_link (&self->arrivals, link);
+        *group = link->data;
+        g_queue_delete_link (&self->shared_queue, link);
         return TRUE;
       }
   return FALSE;
 }
 
 static gboolean
-take_planned (QdDispatcher *self, Device *device, double now, gpointer *kind)
+take_planned (QdDispatcher *self, Device *device, double now, gpointer *group)
 {
   if (self->policy >= QD_POLICY_LPT)
     {
@@ -186,7 +186,7 @@ take_planned (QdDispatcher *self, Device *device, double now, gpointer *kind)
     }
   if (device->queue.length == 0)
     return FALSE;
-  *kind = dequeue (self, device, device->queue.head);
+  *group = dequeue (self, device, device->queue.head);
   return TRUE;
 }
 
@@ -194,17 +194,17 @@ gboolean
 qd_dispatcher_take (QdDispatcher *self, guint index, double now, guint *task)
 {
   Device *device = &self->devices[index];
-  gpointer kind;
+  gpointer group;
 
   if (device->has_failed
-      || !(self->policy == QD_POLICY_FIFO ? take_arrival (self, device, &kind)
-                                          : take_planned (self, device, now, &kind)))
+      || !(self->policy == QD_POLICY_FIFO ? take_shared (self, device, &group)
+                                          : take_planned (self, device, now, &group)))
     return FALSE;
 
   if (device->n_held++ == 0)
     device->since = now;
-  device->held += get_cost (self, kind, device);
-  *task = GPOINTER_TO_UINT (g_queue_pop_head (&self->waiting[GPOINTER_TO_UINT (kind)]));
+  device->held += get_cost (self, group, device);
+  *task = GPOINTER_TO_UINT (g_queue_pop_head (&self->waiting[GPOINTER_TO_UINT (group)]));
   return TRUE;
 }
 
@@ -212,14 +212,14 @@ void
 qd_dispatcher_finish (QdDispatcher *self, guint index, guint task, double now, double seconds)
 {
   Device *device = &self->devices[index];
-  const double cost = qd_costs_get (self->kinds.costs, self->kinds.of_task[task], index);
+  const double cost = qd_costs_get (self->groups.costs, self->groups.of_task[task], index);
 
   device->held = --device->n_held > 0 ? device->held - cost : 0;
   device->since = now;
   if (isnan (seconds))
     return;
-  device->expected = MEMORY * device->expected + cost;
-  device->taken = MEMORY * device->taken + seconds;
+  device->expected = SPEED_DECAY * device->expected + cost;
+  device->taken = SPEED_DECAY * device->taken + seconds;
 }
 
 static int
@@ -232,20 +232,20 @@ gboolean
 qd_dispatcher_fail (QdDispatcher *self, guint index, guint task)
 {
   Device *device = &self->devices[index];
-  GQueue *orphans = self->policy == QD_POLICY_FIFO ? &self->arrivals : &device->queue;
+  GQueue *stranded = self->policy == QD_POLICY_FIFO ? &self->shared_queue : &device->queue;
 
   device->has_failed = TRUE;
-  g_queue_insert_sorted (&self->waiting[self->kinds.of_task[task]], GUINT_TO_POINTER (task),
+  g_queue_insert_sorted (&self->waiting[self->groups.of_task[task]], GUINT_TO_POINTER (task),
                          compare_tasks, NULL);
-  g_queue_push_head (orphans, get_kind (self, task));
-  for (guint n = orphans->length; n > 0; n--)
+  g_queue_push_head (stranded, get_group (self, task));
+  for (guint n = stranded->length; n > 0; n--)
     {
       double end;
-      Device *heir = find_earliest (self, orphans->head->data, 0, &end);
+      Device *other = find_earliest (self, stranded->head->data, 0, &end);
 
-      if (heir == NULL)
+      if (other == NULL)
         return FALSE;
-      enqueue (self, g_queue_pop_head (orphans), heir);
+      enqueue (self, g_queue_pop_head (stranded), other);
     }
   return TRUE;
 }
@@ -255,41 +255,41 @@ typedef struct
   gboolean is_running;
   guint task;
   double start, end;
-} Turn;
+} Slot;
 
 double
 qd_dispatcher_simulate (QdDispatcher *self, const double *slowness, double *busy)
 {
-  g_autofree Turn *turns = g_new0 (Turn, self->n_devices);
+  g_autofree Slot *slots = g_new0 (Slot, self->n_devices);
   double now = 0;
 
   memset (busy, 0, sizeof (double) * self->n_devices);
   for (;;)
     {
-      Turn *next = NULL;
+      Slot *next = NULL;
 
-      /* Twice round, because a device may pass work to one that has just had its turn. */
+      /* Twice round, because a device may pass work to one that has just been asked. */
       for (guint i = 0; i < 2 * self->n_devices; i++)
         {
           const guint device = i % self->n_devices;
-          Turn *turn = &turns[device];
+          Slot *slot = &slots[device];
           guint task;
 
-          if (!turn->is_running && qd_dispatcher_take (self, device, now, &task))
-            *turn = (Turn){ TRUE, task, now,
+          if (!slot->is_running && qd_dispatcher_take (self, device, now, &task))
+            *slot = (Slot){ TRUE, task, now,
                             now
                                 + slowness[device]
-                                      * get_cost (self, get_kind (self, task),
+                                      * get_cost (self, get_group (self, task),
                                                   &self->devices[device]) };
-          if (turn->is_running && (next == NULL || turn->end < next->end))
-            next = turn;
+          if (slot->is_running && (next == NULL || slot->end < next->end))
+            next = slot;
         }
       if (next == NULL)
         return now;
 
       now = next->end;
       next->is_running = FALSE;
-      busy[next - turns] += now - next->start;
-      qd_dispatcher_finish (self, next - turns, next->task, now, now - next->start);
+      busy[next - slots] += now - next->start;
+      qd_dispatcher_finish (self, next - slots, next->task, now, now - next->start);
     }
 }

@@ -1,9 +1,9 @@
-/* Hands out the tasks of a plan as devices ask for them, and mends the plan where the costs prove
+/* Hands out the tasks of a plan as devices ask for them, and adjusts the plan where the costs prove
  * wrong.
  *
  * Under LPT and LST an idle device takes queued work from the one that would end last, if it would
  * end that work sooner. Even shares stay as they are, and FIFO has one queue. Tasks of equal costs
- * go out in their order. The caller brings the clock, in seconds, and any lock. */
+ * go out in their order. The caller supplies the time, in seconds, and any lock. */
 
 #pragma once
 
@@ -15,8 +15,8 @@ typedef struct _QdDispatcher QdDispatcher;
 QdDispatcher *qd_dispatcher_new (const QdCosts *costs, const QdPlan *plan, QdPolicy policy);
 void qd_dispatcher_free (QdDispatcher *self);
 
-/* Devices are named by their @index. FALSE if it had better wait. It may hold several tasks at
- * once. */
+/* Devices are named by their @index. FALSE if there is no task for it now. It may hold several
+ * tasks at once. */
 gboolean qd_dispatcher_take (QdDispatcher *self, guint index, double now, guint *task);
 
 /* The device is done with the task, which kept it busy for @seconds; NaN if it needed no work. */

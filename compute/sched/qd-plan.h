@@ -36,4 +36,16 @@ qd_plan_gap (double makespan, double bound)
   return makespan > bound ? makespan / bound - 1 : 0;
 }
 
+/* The rest is for the policies, which are in qd-policies.c. */
+
+/* With no task assigned. */
+QdPlan *qd_plan_new_empty (const QdCosts *costs);
+void qd_plan_assign (QdPlan *plan, const QdCosts *costs, guint task, guint device);
+
+/* The device that would end @task first, after the load that it has. */
+guint qd_plan_find_earliest (const QdPlan *plan, const QdCosts *costs, guint task);
+
+/* Sums the loads afresh, in order of task. */
+void qd_plan_add_up (QdPlan *plan, const QdCosts *costs);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdPlan, qd_plan_free)

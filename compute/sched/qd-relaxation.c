@@ -1,34 +1,34 @@
-/* The linear program: minimise T, where each kind's shares sum to 1 and each device's load is at
+/* The linear program: minimise T, where each group's shares sum to 1 and each device's load is at
  * most T.
  *
- * At a vertex nearly every kind lies whole on one device. Such a kind is only a constant in that
- * device's load, so GLPK gets the split kinds and those that the devices' prices say should move,
- * and this is repeated until none should. */
+ * It is solved by column generation. At a vertex nearly every group lies whole on one device, where
+ * it is only a constant in the load. So GLPK gets just the split groups and those that should move,
+ * by the devices' prices (the dual values of their rows). This is repeated until none should. */
 
-#include "qd-sched-private.h"
+#include "qd-relaxation.h"
 
 #include <glpk.h>
 
 #define ENTERING_PER_ROUND 48
 #define TOLERANCE 1e-10
 
-/* How sharply a price answers to load: coarsely at first, then finely enough for near ties. */
-#define FIRST_STIFFNESS 4
+/* How strongly a price rises with load. It falls with each sweep, so as to resolve near ties. */
+#define FIRST_PENALTY 4
 #define SWEEPS 130
-#define COOLING 0.93
+#define PENALTY_DECAY 0.93
 
 /* Where costs are a size times a speed, only their rounding tells the devices apart, and the
- * simplex method would move nearly every kind by itself. This many sweeps resolve TOLERANCE. */
+ * simplex method would move nearly every group by itself. This many sweeps resolve TOLERANCE. */
 #define FINE_SWEEPS 260
 
-/* Pricing all kinds a number of times that does not grow with them keeps the time linear. After
+/* Pricing all groups a number of times that does not grow with them keeps the time linear. After
  * that many rounds, a solution this near its bound will do. */
 #define ROUNDS_PER_DEVICE 5
 #define LEAST_ROUNDS 30
 #define NEAR_ENOUGH 1e-7
 
-/* In the place of a device: the kind has shares. */
-#define OPEN G_MAXUINT
+/* In place of a device: the group has columns in the restricted program. */
+#define SPLIT G_MAXUINT
 
 typedef struct
 {
@@ -38,10 +38,10 @@ typedef struct
 
 typedef struct
 {
-  guint n_kinds, n_devices;
-  QdCosts *costs; /* of whole kinds, scaled to the size that GLPK's tolerances suit */
-  guint *homes;   /* each kind's device, or OPEN */
-  double *fixed;  /* each device's load from the kinds that are not open */
+  guint n_groups, n_devices;
+  QdCosts *costs; /* of whole groups, scaled to the size that GLPK's tolerances suit */
+  guint *devices; /* each group's device, or SPLIT */
+  double *fixed;  /* each device's load from the groups that are not split */
   GArray *columns;
   gboolean *is_tight; /* the device's slack is not in the basis */
   double *prices;
@@ -51,7 +51,7 @@ static void
 program_clear (Program *program)
 {
   g_free (program->costs);
-  g_free (program->homes);
+  g_free (program->devices);
   g_free (program->fixed);
   g_array_unref (program->columns);
   g_free (program->is_tight);
@@ -67,16 +67,16 @@ get_column (const Program *program, guint index)
 }
 
 static void
-close_kind (Program *program, guint kind, guint device)
+fix_group (Program *program, guint group, guint device)
 {
-  program->homes[kind] = device;
-  program->fixed[device] += qd_costs_get (program->costs, kind, device);
+  program->devices[group] = device;
+  program->fixed[device] += qd_costs_get (program->costs, group, device);
 }
 
 static void
-program_init (Program *program, const QdKinds *kinds, double limit, const QdPlan *start)
+program_init (Program *program, const QdTaskGroups *groups, double limit, const QdPlan *start)
 {
-  const guint n = kinds->costs->n_tasks, m = kinds->costs->n_devices;
+  const guint n = groups->costs->n_tasks, m = groups->costs->n_devices;
 
   *program = (Program){ n,
                         m,
@@ -86,43 +86,45 @@ program_init (Program *program, const QdKinds *kinds, double limit, const QdPlan
                         g_array_new (FALSE, FALSE, sizeof (Column)),
                         g_new0 (gboolean, m),
                         g_new0 (double, m) };
-  for (guint kind = 0; kind < n; kind++)
+  for (guint group = 0; group < n; group++)
     {
-      const guint home = start->devices[kinds->tasks[kinds->starts[kind]]];
+      const guint current = start->devices[groups->tasks[groups->starts[group]]];
 
       for (guint device = 0; device < m; device++)
         {
-          const double seconds = qd_costs_get (kinds->costs, kind, device);
+          const double seconds = qd_costs_get (groups->costs, group, device);
 
-          qd_costs_set (program->costs, kind, device,
-                        seconds <= limit
-                            ? seconds / start->makespan * n * qd_kinds_count (kinds, kind)
-                            : INFINITY);
+          qd_costs_set (program->costs, group, device,
+                        seconds <= limit ? seconds / start->makespan * n
+                                               * qd_task_groups_get_size (groups, group)
+                                         : INFINITY);
         }
-      close_kind (program, kind,
-                  isfinite (qd_costs_get (program->costs, kind, home))
-                      ? home
-                      : qd_costs_find_fastest (program->costs, kind));
+      fix_group (program, group,
+                 isfinite (qd_costs_get (program->costs, group, current))
+                     ? current
+                     : qd_costs_find_fastest (program->costs, group));
     }
 }
 
-/* The kind's best device at the present prices. Ties, as between idle devices, are spread by kind.
+/* The group's best device at the present prices. Ties, as between idle devices, are spread by
+ * group.
  */
 static Column
-find_cheapest (const Program *program, guint kind, double *price)
+find_cheapest (const Program *program, guint group, double *price)
 {
-  Column cheapest = { { kind } };
+  Column cheapest = { { group } };
 
   *price = INFINITY;
-  for (guint i = 0, device = kind % MAX (program->n_devices, 1); i < program->n_devices;
+  for (guint i = 0, device = group % MAX (program->n_devices, 1); i < program->n_devices;
        i++, device = device + 1 < program->n_devices ? device + 1 : 0)
     {
-      /* Where the kind cannot go this is infinite or NaN, and never less. */
-      const double offer = program->prices[device] * qd_costs_get (program->costs, kind, device);
+      /* Where the group cannot go this is infinite or NaN, and never less. */
+      const double priced_cost =
+          program->prices[device] * qd_costs_get (program->costs, group, device);
 
-      if (offer < *price)
+      if (priced_cost < *price)
         {
-          *price = offer;
+          *price = priced_cost;
           cheapest.share.device = device;
         }
     }
@@ -140,47 +142,47 @@ find_busiest (const Program *program)
   return busiest;
 }
 
-/* Each kind in turn moves to its cheapest device, whose price then rises by @stiffness times the
+/* Each group in turn moves to its cheapest device, whose price then rises by @penalty times the
  * load it gains. */
 static void
-sweep (Program *program, double stiffness)
+sweep (Program *program, double penalty)
 {
-  for (guint kind = 0; kind < program->n_kinds; kind++)
+  for (guint group = 0; group < program->n_groups; group++)
     {
       double price;
-      const guint from = program->homes[kind],
-                  to = find_cheapest (program, kind, &price).share.device;
-      const double before = qd_costs_get (program->costs, kind, from),
-                   after = qd_costs_get (program->costs, kind, to);
+      const guint from = program->devices[group],
+                  to = find_cheapest (program, group, &price).share.device;
+      const double before = qd_costs_get (program->costs, group, from),
+                   after = qd_costs_get (program->costs, group, to);
 
       if (from != to
-          && price * (1 + stiffness * after / 2)
-                 < program->prices[from] * before / (1 + stiffness * before / 2))
+          && price * (1 + penalty * after / 2)
+                 < program->prices[from] * before / (1 + penalty * before / 2))
         {
           program->fixed[from] -= before;
-          close_kind (program, kind, to);
-          program->prices[from] /= 1 + stiffness * before;
-          program->prices[to] *= 1 + stiffness * after;
+          fix_group (program, group, to);
+          program->prices[from] /= 1 + penalty * before;
+          program->prices[to] *= 1 + penalty * after;
         }
     }
 }
 
-/* Every kind that must move costs the simplex method a pivot or more. A few milliseconds of
- * bargaining by the method of multipliers put most of them right. */
+/* Every group that must move costs the simplex method a pivot or more. A few milliseconds of
+ * the method of multipliers put most of them on the right device first. */
 static void
-bargain (Program *program, int n_sweeps)
+estimate_prices (Program *program, int n_sweeps)
 {
   for (guint device = 0; device < program->n_devices; device++)
     program->prices[device] = 1;
 
   for (int i = 0; i < n_sweeps; i++)
     {
-      const double stiffness = FIRST_STIFFNESS * pow (COOLING, i);
+      const double penalty = FIRST_PENALTY * pow (PENALTY_DECAY, i);
       const double longest = program->fixed[find_busiest (program)];
 
       for (guint device = 0; device < program->n_devices; device++)
-        program->prices[device] *= exp (stiffness * (program->fixed[device] / longest - 1) / 2);
-      sweep (program, stiffness / longest);
+        program->prices[device] *= exp (penalty * (program->fixed[device] / longest - 1) / 2);
+      sweep (program, penalty / longest);
     }
 }
 
@@ -194,9 +196,9 @@ choose_first_basis (Program *program)
     program->prices[device] = program->is_tight[device] = device == busiest;
 }
 
-/* Keeps the best few, the best first. */
+/* Keeps the @most columns of greatest gain, in falling order. */
 static void
-offer_column (GArray *entering, const Column *column, guint most)
+add_if_among_best (GArray *entering, const Column *column, guint most)
 {
   guint place = entering->len;
 
@@ -207,30 +209,31 @@ offer_column (GArray *entering, const Column *column, guint most)
   g_array_set_size (entering, MIN (entering->len, most));
 }
 
-/* Lists the shares worth bringing in. Returns what all kinds cost at their cheapest: prices sum to
+/* Lists the shares worth bringing in. Returns what all groups cost at their cheapest: prices sum to
  * 1, so by weak duality that is a lower bound, however roughly they were found. */
 static double
-price_kinds (const Program *program, GArray *entering)
+price_groups (const Program *program, GArray *entering)
 {
   double bound = 0;
 
   g_array_set_size (entering, 0);
-  for (guint kind = 0, index = 0; kind < program->n_kinds; kind++)
+  for (guint group = 0, index = 0; group < program->n_groups; group++)
     {
       double price;
-      Column column = find_cheapest (program, kind, &price);
-      guint home = program->homes[kind];
+      Column column = find_cheapest (program, group, &price);
+      guint current = program->devices[group];
       gboolean is_held = FALSE;
 
-      for (; index < program->columns->len && get_column (program, index)->share.kind == kind;
+      for (; index < program->columns->len && get_column (program, index)->share.group == group;
            index++)
         {
-          home = get_column (program, index)->share.device;
-          is_held |= home == column.share.device;
+          current = get_column (program, index)->share.device;
+          is_held |= current == column.share.device;
         }
-      column.gain = program->prices[home] * qd_costs_get (program->costs, kind, home) - price;
+      column.gain =
+          program->prices[current] * qd_costs_get (program->costs, group, current) - price;
       if (column.gain > TOLERANCE && !is_held)
-        offer_column (entering, &column, ENTERING_PER_ROUND + program->n_devices);
+        add_if_among_best (entering, &column, ENTERING_PER_ROUND + program->n_devices);
       bound += price;
     }
   return bound;
@@ -239,24 +242,24 @@ price_kinds (const Program *program, GArray *entering)
 static int
 compare_columns (gconstpointer a, gconstpointer b)
 {
-  const guint one = ((const Column *) a)->share.kind, other = ((const Column *) b)->share.kind;
+  const guint one = ((const Column *) a)->share.group, other = ((const Column *) b)->share.group;
 
   return (one > other) - (one < other);
 }
 
 static void
-open_kind (Program *program, guint kind)
+release_group (Program *program, guint group)
 {
-  const guint home = program->homes[kind];
+  const guint current = program->devices[group];
 
-  if (home == OPEN)
+  if (current == SPLIT)
     return;
-  g_array_append_val (program->columns, ((Column){ { kind, home, 1 } }));
-  program->fixed[home] -= qd_costs_get (program->costs, kind, home);
-  program->homes[kind] = OPEN;
+  g_array_append_val (program->columns, ((Column){ { group, current, 1 } }));
+  program->fixed[current] -= qd_costs_get (program->costs, group, current);
+  program->devices[group] = SPLIT;
 }
 
-/* Rows: the devices, then the open kinds. Columns: the shares, then T. */
+/* Rows: the devices, then the split groups. Columns: the shares, then T. */
 static glp_prob *
 build_problem (const Program *program)
 {
@@ -281,7 +284,7 @@ build_problem (const Program *program)
       const Column *column = get_column (program, j - 1);
       const QdShare *share = &column->share;
 
-      if (j == 1 || column[-1].share.kind != share->kind)
+      if (j == 1 || column[-1].share.group != share->group)
         {
           row = glp_add_rows (problem, 1);
           glp_set_row_bnds (problem, row, GLP_FX, 1, 1);
@@ -289,14 +292,14 @@ build_problem (const Program *program)
         }
       glp_set_mat_col (
           problem, j, 2, (int[]){ 0, share->device + 1, row },
-          (double[]){ 0, qd_costs_get (program->costs, share->kind, share->device), 1 });
+          (double[]){ 0, qd_costs_get (program->costs, share->group, share->device), 1 });
       glp_set_col_bnds (problem, j, GLP_LO, 0, 0);
       glp_set_col_stat (problem, j, column->gain > 0 ? GLP_NL : GLP_BS);
     }
   return problem;
 }
 
-/* Keeps the basis: a kind with one share in it is closed. */
+/* Keeps the basis: a group with one share in it is fixed on that device. */
 static void
 read_solution (Program *program, glp_prob *problem)
 {
@@ -318,11 +321,11 @@ read_solution (Program *program, glp_prob *problem)
 
       if (glp_get_col_stat (problem, j + 1) == GLP_BS)
         *get_column (program, kept++) =
-            (Column){ { share.kind, share.device, glp_get_col_prim (problem, j + 1) } };
-      if (j + 1 < n && get_column (program, j + 1)->share.kind == share.kind)
+            (Column){ { share.group, share.device, glp_get_col_prim (problem, j + 1) } };
+      if (j + 1 < n && get_column (program, j + 1)->share.group == share.group)
         continue;
       if (kept == first + 1)
-        close_kind (program, share.kind, get_column (program, --kept)->share.device);
+        fix_group (program, share.group, get_column (program, --kept)->share.device);
       first = kept;
     }
   g_array_set_size (program->columns, kept);
@@ -330,14 +333,14 @@ read_solution (Program *program, glp_prob *problem)
 
 /* Returns whether the basis changed. */
 static gboolean
-bring_in (Program *program, const GArray *entering)
+solve_restricted (Program *program, const GArray *entering)
 {
   glp_prob *problem;
   glp_smcp settings;
   gboolean has_moved;
 
   for (guint i = 0; i < entering->len; i++)
-    open_kind (program, g_array_index (entering, Column, i).share.kind);
+    release_group (program, g_array_index (entering, Column, i).share.group);
   g_array_append_vals (program->columns, entering->data, entering->len);
   g_array_sort (program->columns, compare_columns);
 
@@ -366,7 +369,7 @@ measure_makespan (const Program *program)
       const QdShare *share = &get_column (program, j)->share;
 
       loads[share->device] +=
-          share->part * qd_costs_get (program->costs, share->kind, share->device);
+          share->part * qd_costs_get (program->costs, share->group, share->device);
     }
   for (guint device = 0; device < program->n_devices; device++)
     longest = MAX (longest, loads[device]);
@@ -381,20 +384,20 @@ run_simplex (Program *program, guint n_rounds, double *bound)
 
   for (guint round = 0; round < n_rounds; round++)
     {
-      *bound = fmax (*bound, price_kinds (program, entering));
-      if (entering->len == 0 || !bring_in (program, entering))
+      *bound = fmax (*bound, price_groups (program, entering));
+      if (entering->len == 0 || !solve_restricted (program, entering))
         return TRUE;
     }
   return FALSE;
 }
 
 static void
-close_all (Program *program)
+fix_all (Program *program)
 {
   for (guint j = 0; j < program->columns->len; j++)
-    if (program->homes[get_column (program, j)->share.kind] == OPEN)
-      close_kind (program, get_column (program, j)->share.kind,
-                  get_column (program, j)->share.device);
+    if (program->devices[get_column (program, j)->share.group] == SPLIT)
+      fix_group (program, get_column (program, j)->share.group,
+                 get_column (program, j)->share.device);
   g_array_set_size (program->columns, 0);
 }
 
@@ -403,25 +406,26 @@ static double
 solve (Program *program)
 {
   const guint n_rounds = LEAST_ROUNDS + ROUNDS_PER_DEVICE * program->n_devices;
-  const gboolean is_large = program->n_kinds > 10 * program->n_devices;
+  const gboolean is_large = program->n_groups > 10 * program->n_devices;
   double bound = 0;
 
   if (is_large)
-    bargain (program, SWEEPS);
+    estimate_prices (program, SWEEPS);
   choose_first_basis (program);
   if (run_simplex (program, n_rounds, &bound))
     return bound;
 
-  /* Bargaining again pays only if more kinds could be out of place than a few rounds would move. */
-  if (program->n_kinds > n_rounds * ENTERING_PER_ROUND / 4)
+  /* Estimating again pays only if more groups could be out of place than a few rounds would move.
+   */
+  if (program->n_groups > n_rounds * ENTERING_PER_ROUND / 4)
     {
-      close_all (program);
-      bargain (program, FINE_SWEEPS);
+      fix_all (program);
+      estimate_prices (program, FINE_SWEEPS);
       choose_first_basis (program);
     }
 
   /* The count only guards against cycling. */
-  for (guint i = 0; i < 20 + program->n_kinds / n_rounds; i++)
+  for (guint i = 0; i < 20 + program->n_groups / n_rounds; i++)
     if (run_simplex (program, n_rounds, &bound)
         || measure_makespan (program) <= bound * (1 + NEAR_ENOUGH))
       break;
@@ -430,23 +434,23 @@ solve (Program *program)
 
 void
 qd_relaxation_solve (QdRelaxation *relaxation,
-                     const QdKinds *kinds,
+                     const QdTaskGroups *groups,
                      double limit,
                      const QdPlan *start)
 {
   g_auto (Program) program = { 0 };
   double bound;
 
-  program_init (&program, kinds, limit, start);
+  program_init (&program, groups, limit, start);
   bound = solve (&program);
   glp_free_env ();
 
-  for (guint kind = 0; kind < program.n_kinds; kind++)
-    open_kind (&program, kind);
+  for (guint group = 0; group < program.n_groups; group++)
+    release_group (&program, group);
   g_array_sort (program.columns, compare_columns);
 
   qd_relaxation_clear (relaxation);
-  *relaxation = (QdRelaxation){ bound / program.n_kinds * start->makespan,
+  *relaxation = (QdRelaxation){ bound / program.n_groups * start->makespan,
                                 g_array_new (FALSE, FALSE, sizeof (QdShare)) };
   for (guint j = 0; j < program.columns->len; j++)
     if (get_column (&program, j)->share.part > 0)

@@ -2,7 +2,7 @@
  */
 
 #include "qd-dispatcher.h"
-#include "qd-sched-private.h"
+#include "qd-lst.h"
 
 #define ROUNDING (1 + 1e-9)
 
@@ -93,7 +93,7 @@ check_policies (const QdCosts *costs)
   if (lpt->makespan == 0)
     return 0;
 
-  rounded = qd_plan_new_rounded (costs, lpt, &bound);
+  rounded = qd_lst_plan (costs, lpt, &bound);
   check_plan (rounded, costs);
   g_assert_cmpfloat (rounded->makespan, <=, 2 * bound * ROUNDING);
   g_assert_cmpfloat (lst->makespan, <=, rounded->makespan * ROUNDING);

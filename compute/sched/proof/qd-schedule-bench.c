@@ -1,4 +1,4 @@
-/* How long planning takes, and what the policies make of a published set-up of nine GPUs. */
+/* How long planning takes, and how the policies do on a published set-up of nine GPUs. */
 
 #include "qd-bench.h"
 #include "qd-dispatcher.h"
@@ -97,7 +97,7 @@ typedef struct
   gboolean has_laggard; /* one of the fastest cards takes 20% longer than planned */
 } Scenario;
 
-/* The first two are what the others are set against. */
+/* The first two are the baselines. */
 static const Scenario scenarios[] = {
   { "fifo 36 partitions", QD_POLICY_FIFO, .is_coarse = TRUE },
   { "fifo", QD_POLICY_FIFO },

@@ -1,18 +1,13 @@
-/* Lenstra, Shmoys and Tardos, "Approximation algorithms for scheduling unrelated parallel machines"
- * (1990).
- *
- * Find the least deadline T that can be met by splitting tasks, each over devices where it costs at
- * most T. Whole tasks then stay where they are, and every device takes at most one of the split
- * ones, so none works longer than 2 T. */
+#include "qd-lst.h"
 
-#include "qd-sched-private.h"
+#include "qd-relaxation.h"
 #include "qd-sort.h"
 
 #define SLACK 1e-7
-#define NO_KIND G_MAXUINT
+#define NO_GROUP G_MAXUINT
 
 static double
-find_largest_used (const QdRelaxation *relaxation, const QdKinds *kinds)
+find_largest_used (const QdRelaxation *relaxation, const QdTaskGroups *groups)
 {
   double largest = 0;
 
@@ -20,7 +15,7 @@ find_largest_used (const QdRelaxation *relaxation, const QdKinds *kinds)
     {
       const QdShare *share = &g_array_index (relaxation->shares, QdShare, i);
 
-      largest = MAX (largest, qd_costs_get (kinds->costs, share->kind, share->device));
+      largest = MAX (largest, qd_costs_get (groups->costs, share->group, share->device));
     }
   return largest;
 }
@@ -30,7 +25,6 @@ static GArray *
 list_limits (const QdCosts *costs, double low, double high)
 {
   GArray *limits = g_array_new (FALSE, FALSE, sizeof (double));
-
   guint n = 1;
 
   g_array_append_val (limits, low);
@@ -48,28 +42,28 @@ list_limits (const QdCosts *costs, double low, double high)
 /* Returns the least deadline and leaves its solution in @relaxation. One program is enough unless
  * its solution uses a cost above the deadline that it finds. */
 static double
-find_deadline (QdRelaxation *relaxation, const QdKinds *kinds, const QdPlan *start)
+find_deadline (QdRelaxation *relaxation, const QdTaskGroups *groups, const QdPlan *start)
 {
   g_autoptr (GArray) limits = NULL;
   double deadline;
   guint low = 0, high;
 
-  qd_relaxation_solve (relaxation, kinds, start->makespan, start);
+  qd_relaxation_solve (relaxation, groups, start->makespan, start);
   deadline = relaxation->bound;
-  for (guint kind = 0; kind < kinds->costs->n_tasks; kind++)
-    deadline = fmax (deadline, qd_costs_get_least (kinds->costs, kind));
-  if (find_largest_used (relaxation, kinds) <= deadline)
+  for (guint group = 0; group < groups->costs->n_tasks; group++)
+    deadline = fmax (deadline, qd_costs_get_least (groups->costs, group));
+  if (find_largest_used (relaxation, groups) <= deadline)
     return deadline;
 
   /* The first limit whose program ends before the next limit. */
-  limits = list_limits (kinds->costs, deadline, start->makespan);
+  limits = list_limits (groups->costs, deadline, start->makespan);
   for (high = limits->len - 1; low < high;)
     {
       const guint middle = (low + high) / 2;
       const double *limit = &g_array_index (limits, double, middle);
       g_auto (QdRelaxation) trial = { 0 };
 
-      qd_relaxation_solve (&trial, kinds, limit[0], start);
+      qd_relaxation_solve (&trial, groups, limit[0], start);
       if (MAX (trial.bound, limit[0]) >= limit[1])
         low = middle + 1;
       else
@@ -85,25 +79,25 @@ find_deadline (QdRelaxation *relaxation, const QdKinds *kinds, const QdPlan *sta
 typedef struct
 {
   GArray *splits; /* the shares that hold part of a task */
-  guint *takes;   /* the kind of which each device takes a split task, or NO_KIND */
+  guint *takes;   /* the group of which each device takes a split task, or NO_GROUP */
   gboolean *is_visited;
 } Matching;
 
-/* Finds a device for one more split task of @kind, by an augmenting path. */
+/* Finds a device for one more split task of @group, by an augmenting path. */
 static gboolean
-match (Matching *matching, guint kind)
+match (Matching *matching, guint group)
 {
   for (guint i = 0; i < matching->splits->len; i++)
     {
       const QdShare *split = &g_array_index (matching->splits, QdShare, i);
       guint *taken = &matching->takes[split->device];
 
-      if (split->kind != kind || *taken == kind || matching->is_visited[split->device])
+      if (split->group != group || *taken == group || matching->is_visited[split->device])
         continue;
       matching->is_visited[split->device] = TRUE;
-      if (*taken == NO_KIND || match (matching, *taken))
+      if (*taken == NO_GROUP || match (matching, *taken))
         {
-          *taken = kind;
+          *taken = group;
           return TRUE;
         }
     }
@@ -111,10 +105,10 @@ match (Matching *matching, guint kind)
 }
 
 static QdPlan *
-round_shares (const QdCosts *costs, const QdKinds *kinds, const GArray *shares)
+round_shares (const QdCosts *costs, const QdTaskGroups *groups, const GArray *shares)
 {
-  const guint n_kinds = kinds->costs->n_tasks, m = costs->n_devices;
-  g_autofree guint *next = g_memdup2 (kinds->starts, sizeof (guint) * n_kinds);
+  const guint n_groups = groups->costs->n_tasks, m = costs->n_devices;
+  g_autofree guint *next = g_memdup2 (groups->starts, sizeof (guint) * n_groups);
   g_autofree guint *takes = g_new (guint, m);
   g_autofree gboolean *is_visited = g_new (gboolean, m);
   g_autoptr (GArray) splits = g_array_new (FALSE, FALSE, sizeof (QdShare));
@@ -123,39 +117,39 @@ round_shares (const QdCosts *costs, const QdKinds *kinds, const GArray *shares)
   for (guint i = 0; i < shares->len; i++)
     {
       const QdShare *share = &g_array_index (shares, QdShare, i);
-      const double amount = share->part * qd_kinds_count (kinds, share->kind),
+      const double amount = share->part * qd_task_groups_get_size (groups, share->group),
                    whole = floor (amount + SLACK);
 
-      for (guint n = whole; n > 0 && next[share->kind] < kinds->starts[share->kind + 1]; n--)
-        qd_plan_assign (plan, costs, kinds->tasks[next[share->kind]++], share->device);
+      for (guint n = whole; n > 0 && next[share->group] < groups->starts[share->group + 1]; n--)
+        qd_plan_assign (plan, costs, groups->tasks[next[share->group]++], share->device);
       if (amount > whole)
         g_array_append_val (splits, *share);
     }
 
   for (guint device = 0; device < m; device++)
-    takes[device] = NO_KIND;
-  for (guint kind = 0; kind < n_kinds; kind++)
-    for (guint i = next[kind]; i < kinds->starts[kind + 1]; i++)
-      match (&(Matching){ splits, takes, memset (is_visited, 0, sizeof (gboolean) * m) }, kind);
+    takes[device] = NO_GROUP;
+  for (guint group = 0; group < n_groups; group++)
+    for (guint i = next[group]; i < groups->starts[group + 1]; i++)
+      match (&(Matching){ splits, takes, memset (is_visited, 0, sizeof (gboolean) * m) }, group);
   for (guint device = 0; device < m; device++)
-    if (takes[device] != NO_KIND)
-      qd_plan_assign (plan, costs, kinds->tasks[next[takes[device]]++], device);
+    if (takes[device] != NO_GROUP)
+      qd_plan_assign (plan, costs, groups->tasks[next[takes[device]]++], device);
 
   /* At an exact vertex the matching is complete. Rounding errors must not lose a task either. */
-  for (guint kind = 0; kind < n_kinds; kind++)
-    for (guint i = next[kind]; i < kinds->starts[kind + 1]; i++)
-      qd_plan_assign (plan, costs, kinds->tasks[i],
-                      qd_plan_find_earliest (plan, costs, kinds->tasks[i]));
+  for (guint group = 0; group < n_groups; group++)
+    for (guint i = next[group]; i < groups->starts[group + 1]; i++)
+      qd_plan_assign (plan, costs, groups->tasks[i],
+                      qd_plan_find_earliest (plan, costs, groups->tasks[i]));
   return plan;
 }
 
 QdPlan *
-qd_plan_new_rounded (const QdCosts *costs, const QdPlan *start, double *bound)
+qd_lst_plan (const QdCosts *costs, const QdPlan *start, double *bound)
 {
-  g_auto (QdKinds) kinds = { 0 };
+  g_auto (QdTaskGroups) groups = { 0 };
   g_auto (QdRelaxation) relaxation = { 0 };
 
-  qd_kinds_init (&kinds, costs);
-  *bound = find_deadline (&relaxation, &kinds, start);
-  return round_shares (costs, &kinds, relaxation.shares);
+  qd_task_groups_init (&groups, costs);
+  *bound = find_deadline (&relaxation, &groups, start);
+  return round_shares (costs, &groups, relaxation.shares);
 }

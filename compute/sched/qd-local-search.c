@@ -1,26 +1,23 @@
-/* Local search: relieve the busiest device by moving one of its tasks, or by swapping it for
- * another's. */
-
-#include "qd-sched-private.h"
+#include "qd-local-search.h"
 
 /* Effort is counted in pairs of tasks, not in time, so that the plan is the same on any machine. */
 #define BASE_EFFORT 2000000
 #define EFFORT_PER_COST 50
 
-/* No cost is known this well. */
+/* The search ends this near the bound, because no cost is known so precisely. */
 #define CLOSE_ENOUGH 1e-5
 
-/* A step must gain more than sums can be off by. */
+/* A step must gain more than the rounding error of the loads. */
 #define LEAST_GAIN 1e-11
 
 #define NO_TASK G_MAXUINT
 
-/* A task as two devices see it. */
+/* A task, with its costs on the two devices that may exchange it. */
 typedef struct
 {
   guint task;
   double on_busiest, on_other;
-} Piece;
+} Candidate;
 
 typedef struct
 {
@@ -28,21 +25,26 @@ typedef struct
   QdPlan *plan;
   gint64 effort;
   guint *by_load; /* the devices, the idlest first */
-  Piece *given, *taken;
+  Candidate *given, *taken;
 } Search;
 
+/* The tasks of @owner, without repeats of the same costs in a row. */
 static guint
-list_pieces (const Search *search, guint owner, guint busiest, guint other, Piece *pieces)
+list_candidates (const Search *search,
+                 guint owner,
+                 guint busiest,
+                 guint other,
+                 Candidate *candidates)
 {
   guint n = 0;
 
   for (guint task = 0; task < search->costs->n_tasks; task++)
     if (search->plan->devices[task] == owner)
       {
-        pieces[n] = (Piece){ task, qd_costs_get (search->costs, task, busiest),
-                             qd_costs_get (search->costs, task, other) };
-        n += n == 0 || pieces[n].on_busiest != pieces[n - 1].on_busiest
-             || pieces[n].on_other != pieces[n - 1].on_other;
+        candidates[n] = (Candidate){ task, qd_costs_get (search->costs, task, busiest),
+                                     qd_costs_get (search->costs, task, other) };
+        n += n == 0 || candidates[n].on_busiest != candidates[n - 1].on_busiest
+             || candidates[n].on_other != candidates[n - 1].on_other;
       }
   return n;
 }
@@ -62,27 +64,27 @@ static gboolean
 exchange (Search *search, guint busiest, guint other)
 {
   const double *loads = search->plan->loads;
-  const guint n_given = list_pieces (search, busiest, busiest, other, search->given);
-  const guint n_taken = list_pieces (search, other, busiest, other, search->taken + 1) + 1;
+  const guint n_given = list_candidates (search, busiest, busiest, other, search->given);
+  const guint n_taken = list_candidates (search, other, busiest, other, search->taken + 1) + 1;
   double best = loads[busiest] * (1 - LEAST_GAIN);
   guint give = NO_TASK, take = NO_TASK;
 
   search->effort -= search->costs->n_tasks;
-  search->taken[0] = (Piece){ NO_TASK };
+  search->taken[0] = (Candidate){ NO_TASK };
   for (guint i = 0; i < n_given && search->effort > 0; i++, search->effort -= n_taken)
     {
       const double here = loads[busiest] - search->given[i].on_busiest,
                    there = loads[other] + search->given[i].on_other;
 
-      for (const Piece *piece = search->taken; piece < search->taken + n_taken; piece++)
+      for (const Candidate *taken = search->taken; taken < search->taken + n_taken; taken++)
         {
-          const double end = MAX (here + piece->on_busiest, there - piece->on_other);
+          const double end = MAX (here + taken->on_busiest, there - taken->on_other);
 
           if (end < best)
             {
               best = end;
               give = search->given[i].task;
-              take = piece->task;
+              take = taken->task;
             }
         }
     }
@@ -119,11 +121,11 @@ step (Search *search, double bound)
 }
 
 void
-qd_plan_improve (QdPlan *plan, const QdCosts *costs, double bound)
+qd_local_search_improve (QdPlan *plan, const QdCosts *costs, double bound)
 {
   g_autofree guint *by_load = g_new (guint, costs->n_devices);
-  g_autofree Piece *given = g_new (Piece, costs->n_tasks),
-                   *taken = g_new (Piece, costs->n_tasks + 1);
+  g_autofree Candidate *given = g_new (Candidate, costs->n_tasks),
+                       *taken = g_new (Candidate, costs->n_tasks + 1);
   Search search = {
     costs,   plan,  BASE_EFFORT + (gint64) EFFORT_PER_COST * costs->n_tasks * costs->n_devices,
     by_load, given, taken
