@@ -1,7 +1,7 @@
 #include "qd-cli.h"
 
 #include "qd-file.h"
-#include "qd-headroom.h"
+#include "qd-memory-guard.h"
 #include "qd-telemetry.h"
 #include "qd-text.h"
 

@@ -4,7 +4,7 @@
 #include "qd-figure.h"
 #include "qd-file.h"
 
-#include "qd-telemetry-work.h"
+#include "qd-extraction.h"
 #include "qd-text.h"
 
 #define LINK(member) offsetof (QdTelemetryParams, link.member)

@@ -3,9 +3,9 @@
 #include "qd-telemetry-bench.h"
 #include "qd-telemetry-proof.h"
 
-#include "qd-dictionary-private.h"
+#include "qd-dictionary-builder.h"
 #include "qd-random.h"
-#include "qd-telemetry-work.h"
+#include "qd-extraction.h"
 
 #define DISTINCT_UNITS 512
 #define PACKET_BYTES 390

@@ -3,7 +3,7 @@
 #include "qd-checker.h"
 #include "qd-random.h"
 #include "qd-telemetry-proof.h"
-#include "qd-telemetry-work.h"
+#include "qd-extraction.h"
 #include "qd-telemetry.h"
 
 #define PACKET_BYTES 41

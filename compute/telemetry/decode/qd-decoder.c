@@ -1,0 +1,380 @@
+#include "qd-decoder.h"
+
+#include "qd-memory-guard.h"
+#include "qd-sequencer.h"
+
+#include <omp.h>
+
+/* A batch and its values should fit a core's own cache. */
+#define BATCH_BYTES (64 << 10)
+#define MAX_VALUES_AT_ONCE (8 << 20)
+/* A sifted packet takes a run of its own, and perhaps inputs. */
+#define MAX_SIFTED_STEP_BYTES (1 << 20)
+#define PLANNING_NS_PER_BYTE 0.2
+
+typedef struct
+{
+  guint64 packets, packet_bytes, idle_packets, sequence_jumps;
+  guint64 crc_failed_packets, spliced_packets;
+  QdApidCounts apids[QD_N_APIDS];
+} PacketCounts;
+
+struct _QdDecoderState
+{
+  QdDownlinkState downlink;
+  QdSifterState *sifter;
+  PacketCounts counts;
+};
+
+struct _QdDecoder
+{
+  const QdCapture *capture;
+  const QdRules *rules;
+  QdJob *job;
+  GDestroyNotify free_digest;
+  QdDownlink *downlink;
+  QdSifter *sifter; /* NULL unless the rules ask for one */
+  QdExtractor *extractor;
+  QdPlanner **planners; /* for each thread, made at first use */
+  PacketCounts counts;
+
+  QdReserve bytes;
+  GArray *batches; /* the step's, and spare ones */
+  guint n_batches, n_extracted, n_taken;
+};
+
+static QdBatch *
+get_batch (const QdDecoder *decoder, guint index)
+{
+  return &g_array_index (decoder->batches, QdBatch, index);
+}
+
+QdDecoder *
+qd_decoder_new (const QdCapture *capture,
+                const QdRules *rules,
+                gsize step_bytes,
+                const QdInspector *inspector,
+                QdJob *job,
+                GError **error)
+{
+  QdDecoder *decoder;
+
+  if (!qd_job_set_up (job, &qd_telemetry_program, error)
+      || !(qd_headroom_has (0) || qd_headroom_fail (error)))
+    return NULL;
+  decoder = g_new0 (QdDecoder, 1);
+  decoder->capture = capture;
+  decoder->job = job;
+  decoder->free_digest = inspector->free_digest;
+  decoder->rules = rules;
+  step_bytes = step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES;
+  if (rules->sifts)
+    {
+      decoder->sifter = qd_sifter_new (capture, rules);
+      step_bytes = MIN (step_bytes, MAX_SIFTED_STEP_BYTES);
+    }
+  decoder->downlink = qd_downlink_new (capture, rules, step_bytes, job);
+  decoder->extractor = qd_extractor_new (capture->dictionary, inspector, job);
+  decoder->planners = g_new0 (QdPlanner *, qd_job_get_threads (job));
+  decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdBatch));
+  return decoder;
+}
+
+void
+qd_decoder_free (QdDecoder *decoder)
+{
+  for (guint i = 0; i < decoder->batches->len; i++)
+    {
+      g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
+      qd_batch_clear (get_batch (decoder, i));
+    }
+  for (int i = 0; i < qd_job_get_threads (decoder->job); i++)
+    g_clear_pointer (&decoder->planners[i], qd_planner_free);
+  g_free (decoder->planners);
+  g_array_unref (decoder->batches);
+  qd_memory_free (decoder->bytes.memory);
+  qd_extractor_free (decoder->extractor);
+  g_clear_pointer (&decoder->sifter, qd_sifter_free);
+  qd_downlink_free (decoder->downlink);
+  g_free (decoder);
+}
+
+/* Cuts the runs into batches, the same way whatever the threads, so that sums round alike. Returns
+ * their bytes. */
+static gsize
+cut_batches (QdDecoder *decoder, GArray *runs)
+{
+  QdBatch *batch = NULL;
+  gsize total = 0;
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      QdRun *run = &g_array_index (runs, QdRun, i);
+
+      if (batch == NULL || batch->n_bytes >= BATCH_BYTES)
+        {
+          g_array_set_size (decoder->batches, MAX (decoder->batches->len, decoder->n_batches + 1));
+          batch = get_batch (decoder, decoder->n_batches++);
+          batch->rules = decoder->rules;
+          batch->runs = run;
+          batch->n_runs = batch->n_bytes = 0;
+        }
+      run->batch_offset = batch->n_bytes;
+      batch->n_runs++;
+      batch->n_bytes += run->size;
+      total += run->size;
+    }
+  return total;
+}
+
+static void
+plan_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  QdDecoder *decoder = data;
+  QdPlanner **planner = &decoder->planners[omp_get_thread_num ()];
+
+  if (*planner == NULL)
+    *planner = qd_planner_new (decoder->capture->dictionary, qd_job_get_threads (decoder->job));
+  qd_batch_plan (get_batch (decoder, tile.first), *planner, decoder->capture->link.packet_prefix);
+}
+
+static int
+compare_jumps (gconstpointer a, gconstpointer b)
+{
+  return (int) ((const QdJump *) a)->packet - (int) ((const QdJump *) b)->packet;
+}
+
+/* Joins the batch's counts to those before it. */
+static void
+count_batch (PacketCounts *counts, QdBatch *batch)
+{
+  const guint n_inner_jumps = batch->jumps->len;
+
+  for (const QdApidTally *tally = batch->tallies; tally < batch->tallies + batch->n_tallies;
+       tally++)
+    {
+      const QdApidCounts *apid = &counts->apids[tally->apid];
+      const guint skipped = (tally->first_sequence - apid->last_sequence - 1) & QD_SEQUENCE_MASK;
+
+      if (apid->packets > 0 && skipped > 0)
+        g_array_append_val (batch->jumps,
+                            ((QdJump){ tally->first_packet, tally->apid, 1, skipped }));
+    }
+  if (batch->jumps->len > n_inner_jumps)
+    g_array_sort (batch->jumps, compare_jumps);
+  for (guint i = 0; i < batch->jumps->len; i++)
+    {
+      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
+      QdApidCounts *apid = &counts->apids[jump->apid];
+
+      /* Some missions do not count in ones; where jumps are the rule they mean nothing. */
+      batch->packets[jump->packet].follows_gap =
+          ++apid->sequence_jumps * 2 < apid->packets + jump->ordinal;
+    }
+  for (const QdApidTally *tally = batch->tallies; tally < batch->tallies + batch->n_tallies;
+       tally++)
+    {
+      counts->apids[tally->apid].packets += tally->n_packets;
+      counts->apids[tally->apid].last_sequence = tally->last_sequence;
+    }
+  for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
+    if (use->layout->has_fault && use->layout->fault == QD_EVENT_PACKET_CRC_FAILED)
+      counts->crc_failed_packets += use->n_packets;
+    else if (use->layout->has_fault)
+      counts->spliced_packets += use->n_packets;
+  batch->first_index = counts->packets;
+  counts->packets += batch->n_packets;
+  counts->packet_bytes += batch->packet_bytes;
+  counts->idle_packets += batch->n_idle_packets;
+  counts->sequence_jumps += batch->jumps->len;
+}
+
+static gboolean
+check_batches (const QdDecoder *decoder, GError **error)
+{
+  for (guint i = 0; i < decoder->n_batches; i++)
+    if (get_batch (decoder, i)->lacks_memory)
+      return qd_headroom_fail (error);
+  return TRUE;
+}
+
+const QdDownlinkStep *
+qd_decoder_step (QdDecoder *decoder, GError **error)
+{
+  QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
+  GArray *runs;
+  gsize n_bytes, offset = 0;
+
+  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
+  if (step == NULL)
+    return NULL;
+  runs = decoder->sifter != NULL
+             ? qd_sifter_run (decoder->sifter, step, qd_decoder_is_finished (decoder), error)
+             : step->runs;
+  if (runs == NULL)
+    return NULL;
+  n_bytes = cut_batches (decoder, runs);
+  if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
+      || !(qd_headroom_take (n_bytes) || qd_headroom_fail (error)))
+    return NULL;
+  for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
+    get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
+  memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
+  if (!qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
+                         PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error)
+      || !check_batches (decoder, error))
+    return NULL;
+  for (guint i = 0; i < decoder->n_batches; i++)
+    count_batch (&decoder->counts, get_batch (decoder, i));
+  qd_job_set_progress (decoder->job, qd_downlink_get_progress (decoder->downlink));
+  return step;
+}
+
+QdBatch *
+qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches)
+{
+  *n_batches = decoder->n_batches;
+  return (QdBatch *) decoder->batches->data;
+}
+
+static gboolean
+extract_more (QdDecoder *decoder, GError **error)
+{
+  const guint first = decoder->n_extracted;
+  gsize n_values = 0;
+
+  /* Digests grow with the values, so those of a step that has very many are not all kept. */
+  for (guint i = 0; i < first; i++)
+    g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
+  while (decoder->n_extracted < decoder->n_batches && n_values < MAX_VALUES_AT_ONCE)
+    n_values += get_batch (decoder, decoder->n_extracted++)->n_values;
+  return qd_extractor_run (decoder->extractor, get_batch (decoder, first),
+                           decoder->n_extracted - first, error)
+         && check_batches (decoder, error);
+}
+
+const QdBatch *
+qd_decoder_next_batch (QdDecoder *decoder, GError **error)
+{
+  while (decoder->n_taken < decoder->n_batches)
+    {
+      if (decoder->n_taken == decoder->n_extracted && !extract_more (decoder, error))
+        return NULL;
+      if (get_batch (decoder, decoder->n_taken++)->n_packets > 0)
+        return get_batch (decoder, decoder->n_taken - 1);
+    }
+  return NULL;
+}
+
+gboolean
+qd_decoder_is_finished (const QdDecoder *decoder)
+{
+  return qd_downlink_get_progress (decoder->downlink) == 1;
+}
+
+gboolean
+qd_decoder_take_batches (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
+{
+  GError *failure = NULL;
+
+  for (const QdBatch *batch; (batch = qd_decoder_next_batch (decoder, &failure)) != NULL;)
+    take_batch (data, batch);
+  if (failure == NULL)
+    return TRUE;
+  g_propagate_error (error, failure);
+  return FALSE;
+}
+
+gboolean
+qd_decoder_finish (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
+{
+  while (!qd_decoder_is_finished (decoder))
+    if (qd_decoder_step (decoder, error) == NULL
+        || !qd_decoder_take_batches (decoder, take_batch, data, error))
+      return FALSE;
+  return TRUE;
+}
+
+const QdDownlink *
+qd_decoder_get_downlink (const QdDecoder *decoder)
+{
+  return decoder->downlink;
+}
+
+QdLinkCounts
+qd_decoder_get_counts (const QdDecoder *decoder)
+{
+  QdLinkCounts counts = qd_downlink_get_counts (decoder->downlink);
+
+  counts.packets = decoder->counts.packets;
+  counts.packet_bytes = decoder->counts.packet_bytes;
+  counts.idle_packets = decoder->counts.idle_packets;
+  counts.sequence_jumps = decoder->counts.sequence_jumps;
+  counts.crc_failed_packets = decoder->counts.crc_failed_packets;
+  counts.spliced_packets = decoder->counts.spliced_packets;
+  if (decoder->sifter != NULL)
+    qd_sifter_add_counts (decoder->sifter, &counts);
+  return counts;
+}
+
+const QdApidCounts *
+qd_decoder_get_apids (const QdDecoder *decoder)
+{
+  return decoder->counts.apids;
+}
+
+QdDecoderState *
+qd_decoder_save (const QdDecoder *decoder)
+{
+  QdDecoderState *state = g_new (QdDecoderState, 1);
+
+  qd_downlink_save (decoder->downlink, &state->downlink);
+  state->sifter = decoder->sifter != NULL ? qd_sifter_save (decoder->sifter) : NULL;
+  state->counts = decoder->counts;
+  return state;
+}
+
+void
+qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
+{
+  qd_downlink_restore (decoder->downlink, state != NULL ? &state->downlink : NULL);
+  if (decoder->sifter != NULL)
+    qd_sifter_restore (decoder->sifter, state != NULL ? state->sifter : NULL);
+  if (state != NULL)
+    decoder->counts = state->counts;
+  else
+    memset (&decoder->counts, 0, sizeof decoder->counts);
+  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
+}
+
+static gsize
+measure_state (const QdDownlinkState *downlink, const QdSifterState *sifter)
+{
+  gsize size = sizeof (QdDecoderState) + downlink->sorter_bytes
+               + (sifter != NULL ? qd_sifter_state_get_size (sifter) : 0);
+
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    size += downlink->reassembler.channels[i].n_pending;
+  return size;
+}
+
+gsize
+qd_decoder_state_get_size (const QdDecoderState *state)
+{
+  return measure_state (&state->downlink, state->sifter);
+}
+
+gsize
+qd_decoder_measure_state (const QdDecoder *decoder)
+{
+  return measure_state (qd_downlink_get_state (decoder->downlink),
+                        decoder->sifter != NULL ? qd_sifter_get_state (decoder->sifter) : NULL);
+}
+
+void
+qd_decoder_state_free (QdDecoderState *state)
+{
+  qd_downlink_state_clear (&state->downlink);
+  g_clear_pointer (&state->sifter, qd_sifter_state_free);
+  g_free (state);
+}

@@ -1,0 +1,319 @@
+#include "qd-packet-batch.h"
+
+#include "qd-memory-guard.h"
+
+#define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
+#define SEQUENCE_BITS 14
+#define MIN_BLOCKS 64
+
+/* The numbers by APID are hints, left over from any batch, and are checked before use. */
+struct _QdPlanner
+{
+  QdResolver *resolver;
+  GHashTable *uses; /* by layout: the index plus 1 */
+  guint32 uses_by_apid[QD_N_APIDS], tallies_by_apid[QD_N_APIDS];
+};
+
+QdPlanner *
+qd_planner_new (const QdDictionary *dictionary, guint n_threads)
+{
+  QdPlanner *planner = g_new0 (QdPlanner, 1);
+
+  planner->resolver = qd_resolver_new (dictionary, NULL, n_threads);
+  planner->uses = g_hash_table_new (NULL, NULL);
+  return planner;
+}
+
+void
+qd_planner_free (QdPlanner *planner)
+{
+  qd_resolver_free (planner->resolver);
+  g_hash_table_unref (planner->uses);
+  g_free (planner);
+}
+
+static void
+empty (QdBatch *batch)
+{
+  for (guint i = 0; i < batch->n_uses; i++)
+    qd_layout_unref (batch->uses[i].layout);
+  batch->n_packets = batch->n_idle_packets = batch->n_blocks = batch->n_uses = batch->n_tallies = 0;
+  batch->packet_bytes = batch->n_values = 0;
+}
+
+void
+qd_batch_clear (QdBatch *batch)
+{
+  empty (batch);
+  g_free (batch->packets);
+  g_free (batch->blocks);
+  g_free (batch->block_uses);
+  g_free (batch->uses);
+  g_free (batch->tallies);
+  g_free (batch->offsets);
+  g_free (batch->times);
+  g_clear_pointer (&batch->jumps, g_array_unref);
+}
+
+/* Sets the batch's flag where it fails, and then returns @memory as it was. */
+static gpointer
+resize (QdBatch *batch, gpointer memory, gsize count, gsize size)
+{
+  gpointer larger = qd_headroom_take (count * size) ? g_try_realloc_n (memory, count, size) : NULL;
+
+  batch->lacks_memory |= larger == NULL;
+  return larger != NULL ? larger : memory;
+}
+
+/* A packet can open a block, a use and a tally. */
+G_GNUC_NO_INLINE static gboolean
+reserve_blocks (QdBatch *batch)
+{
+  const gsize count = MAX (2 * batch->max_blocks, MIN_BLOCKS);
+
+  batch->blocks = resize (batch, batch->blocks, count, sizeof *batch->blocks);
+  batch->block_uses = resize (batch, batch->block_uses, count, sizeof *batch->block_uses);
+  batch->uses = resize (batch, batch->uses, count, sizeof *batch->uses);
+  batch->tallies = resize (batch, batch->tallies, MIN (count, QD_N_APIDS), sizeof *batch->tallies);
+  batch->max_blocks = batch->lacks_memory ? batch->max_blocks : count;
+  return !batch->lacks_memory;
+}
+
+/* Room for the most that there can be, of which only the pages in use cost anything. */
+static gboolean
+reserve_packets (QdBatch *batch)
+{
+  const gsize count = batch->n_bytes / MIN_PACKET_BYTES + 1;
+
+  if (count > batch->max_packets)
+    {
+      batch->packets = resize (batch, batch->packets, count + count / 8, sizeof *batch->packets);
+      batch->max_packets = batch->lacks_memory ? batch->max_packets : count + count / 8;
+    }
+  return !batch->lacks_memory;
+}
+
+static gboolean
+reserve_order (QdBatch *batch)
+{
+  const gsize count = batch->n_packets + batch->n_packets / 8 + 1;
+
+  if (batch->n_packets >= batch->max_ordered)
+    {
+      batch->offsets = resize (batch, batch->offsets, count, sizeof *batch->offsets);
+      batch->times = resize (batch, batch->times, count, sizeof *batch->times);
+      /* Any packet may have brought a jump. */
+      batch->lacks_memory |= !qd_headroom_take (2 * count * sizeof (QdJump));
+      batch->max_ordered = batch->lacks_memory ? batch->max_ordered : count;
+    }
+  return !batch->lacks_memory;
+}
+
+static void
+open_block (QdBatch *batch, QdLayoutUse *use)
+{
+  use->last_block = batch->n_blocks++;
+  batch->blocks[use->last_block] = (QdPacketBlock){ .n_ops = use->layout->ops->len };
+  batch->block_uses[use->last_block] = use - batch->uses;
+}
+
+static guint
+find_tally (QdBatch *batch, QdPlanner *planner, guint apid, guint sequence)
+{
+  guint32 *index = &planner->tallies_by_apid[apid];
+
+  if (*index >= batch->n_tallies || batch->tallies[*index].apid != apid)
+    batch->tallies[ *index = batch->n_tallies++] =
+        (QdApidTally){ apid, 0, batch->n_packets, sequence, sequence - 1 };
+  return *index;
+}
+
+G_GNUC_NO_INLINE static guint
+find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
+{
+  const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
+  QdLayoutUse *use = &batch->uses[batch->n_uses];
+
+  if (known > 0 && known <= batch->n_uses)
+    return known - 1;
+  *use = (QdLayoutUse){ g_atomic_rc_box_acquire (layout),
+                        .tally = find_tally (batch, planner, layout->apid, sequence) };
+  open_block (batch, use);
+  g_hash_table_insert (planner->uses, layout, GUINT_TO_POINTER (++batch->n_uses));
+  return batch->n_uses - 1;
+}
+
+/* NOLINTBEGIN(clang-analyzer-core.*): find_use () fills in the block and the tally of every use
+ * that it returns. */
+G_GNUC_NO_INLINE static void
+count_unusual_packet (QdBatch *batch, QdLayoutUse *use, guint control)
+{
+  QdApidTally *tally = &batch->tallies[use->tally];
+  const guint skipped = (control - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
+  const QdGrouping grouping = control >> SEQUENCE_BITS;
+
+  if (grouping != QD_GROUPING_WHOLE)
+    use->n_segments[grouping]++;
+  if (skipped > 0)
+    g_array_append_val (batch->jumps,
+                        ((QdJump){ batch->n_packets, tally->apid, tally->n_packets, skipped }));
+}
+
+/* @control is the sequence flags and the count, as in the header. */
+G_ALWAYS_INLINE static inline void
+add_packet (QdBatch *batch,
+            QdPlanner *planner,
+            const guint8 *packet,
+            QdLayout *layout,
+            guint control,
+            guint run)
+{
+  guint32 *index = &planner->uses_by_apid[layout->apid];
+  QdLayoutUse *use;
+  QdApidTally *tally;
+
+  if (G_UNLIKELY (batch->n_blocks == batch->max_blocks) && !reserve_blocks (batch))
+    return;
+  if (*index >= batch->n_uses || batch->uses[*index].layout != layout)
+    *index = find_use (batch, planner, layout, control & QD_SEQUENCE_MASK);
+  use = &batch->uses[*index];
+  if (batch->blocks[use->last_block].n_packets == QD_BLOCK_PACKETS)
+    open_block (batch, use);
+  tally = &batch->tallies[use->tally];
+  tally->n_packets++;
+  if (G_UNLIKELY (control != (QD_GROUPING_WHOLE << SEQUENCE_BITS) + tally->last_sequence + 1U))
+    count_unusual_packet (batch, use, control);
+  tally->last_sequence = control & QD_SEQUENCE_MASK;
+  use->last_packet = batch->n_packets++;
+  batch->packets[use->last_packet] = (QdPacketRecord){ packet - batch->bytes, run, use->last_block,
+                                                       batch->blocks[use->last_block].n_packets++ };
+}
+
+/* NOLINTEND(clang-analyzer-core.*) */
+
+static void
+add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
+{
+  const guint8 *next = batch->bytes + batch->runs[run].batch_offset,
+               *end = next + batch->runs[run].size;
+
+  while (next < end)
+    {
+      const guint8 *packet = next + prefix;
+      const gsize length = qd_packet_get_length (packet);
+
+      next = packet + length;
+      if (qd_packet_get_apid (packet) == QD_IDLE_APID)
+        batch->n_idle_packets++;
+      else
+        {
+          batch->packet_bytes += length;
+          add_packet (batch, planner, packet, qd_resolver_find_layout (planner->resolver, packet),
+                      qd_read_be16 (packet + 2), run);
+        }
+    }
+}
+
+/* Now that the blocks are complete, gives each its place among the offsets and the values. */
+static void
+arrange_blocks (QdBatch *batch)
+{
+  guint32 n_packets = 0;
+
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      QdPacketBlock *block = &batch->blocks[i];
+
+      block->first_packet = n_packets;
+      block->first_value = batch->n_values;
+      n_packets += block->n_packets;
+      batch->n_values += (gsize) block->n_packets * block->n_ops;
+      batch->uses[batch->block_uses[i]].n_packets += block->n_packets;
+    }
+  for (const QdPacketRecord *record = batch->packets; record < batch->packets + batch->n_packets;
+       record++)
+    batch->offsets[batch->blocks[record->block].first_packet + record->row] = record->offset;
+}
+
+void
+qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
+{
+  empty (batch);
+  if (!reserve_packets (batch))
+    return;
+  if (batch->jumps == NULL)
+    batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdJump));
+  g_array_set_size (batch->jumps, 0);
+  g_hash_table_remove_all (planner->uses);
+  qd_resolver_trim (planner->resolver);
+
+  for (const QdRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
+    {
+      if (run->lead_size > 0)
+        memcpy (batch->bytes + run->batch_offset, run->lead, run->lead_size);
+      memcpy (batch->bytes + run->batch_offset + run->lead_size, run->bytes,
+              run->size - run->lead_size);
+    }
+  g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
+  for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
+    {
+      const QdRun *run = &batch->runs[i];
+
+      if (run->layout == NULL)
+        add_packets (batch, planner, i, prefix);
+      else
+        {
+          const guint8 *packet = batch->bytes + run->batch_offset;
+
+          batch->packet_bytes += run->packet_bytes;
+          add_packet (batch, planner, packet, run->layout,
+                      qd_packet_get_grouping (packet) << SEQUENCE_BITS | run->sequence, i);
+        }
+    }
+  batch->lacks_memory |= qd_resolver_lacks_memory (planner->resolver);
+  if (reserve_order (batch))
+    arrange_blocks (batch);
+}
+
+static void
+add_time_part (double *times, const guint64 *column, gsize n, const QdColumnOp *op, double scale)
+{
+  const guint encoding = qd_column_get_encoding (op);
+
+  if (encoding == QD_ENCODING_UNSIGNED && op->bits < 64)
+    for (gsize i = 0; i < n; i++)
+      times[i] += scale * (double) (gint64) column[i];
+  else
+    for (gsize i = 0; i < n; i++)
+      times[i] += scale * qd_value_to_double (column[i], encoding);
+}
+
+void
+qd_batch_finish_values (QdBatch *batch)
+{
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      const QdPacketBlock *block = &batch->blocks[i];
+      const QdLayout *layout = qd_batch_get_layout (batch, i);
+      const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
+      const gsize n = block->n_packets;
+      guint64 *values = batch->values + block->first_value;
+      double *times = batch->times + block->first_packet;
+
+      qd_layout_apply_formulas (layout, values, n);
+#pragma omp simd
+      for (gsize row = 0; row < n; row++)
+        times[row] = start;
+      for (guint k = 0; k < layout->n_time_parts; k++)
+        add_time_part (times, values + layout->time_columns[k] * n, n,
+                       qd_layout_get_op (layout, layout->time_columns[k]), layout->time_scales[k]);
+    }
+  for (guint i = 0; i < batch->rules->n_strays; i++)
+    if (batch->rules->strays[i] - batch->first_index < batch->n_packets)
+      {
+        const QdPacketRecord *record =
+            &batch->packets[batch->rules->strays[i] - batch->first_index];
+
+        batch->times[batch->blocks[record->block].first_packet + record->row] = NAN;
+      }
+}

@@ -1,0 +1,82 @@
+#include "qd-count-history.h"
+
+/* A multiple of the range of every count, and too large for any capture to step back through. */
+#define ORIGIN ((gint64) 1 << 61)
+
+static guint64
+mix (guint64 state, guint64 word)
+{
+  state = (state ^ word) * 0x9E3779B97F4A7C15;
+  return state ^ state >> 32;
+}
+
+/* Four lanes keep the multiplier busy. */
+guint64
+qd_hash_bytes (const guint8 *bytes, gsize size)
+{
+  guint64 lanes[4] = { size, 1, 2, 3 }, words[4];
+
+  for (gsize done = 0; done < size; done += sizeof words)
+    {
+      if (size - done >= sizeof words)
+        memcpy (words, bytes + done, sizeof words);
+      else
+        memcpy (memset (words, 0, sizeof words), bytes + done, size - done);
+      for (int i = 0; i < 4; i++)
+        lanes[i] = mix (lanes[i], words[i]);
+    }
+  return mix (mix (mix (mix (0, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
+}
+
+static guint32
+make_print (gint64 position, guint64 hash)
+{
+  return MAX (mix (hash, position) >> 32, 1);
+}
+
+gint64
+qd_history_place (const QdHistory *history, guint32 count, guint32 mask)
+{
+  const gint64 next = history->furthest + 1, ahead = (count - next) & mask;
+
+  if (history->first == 0)
+    return ORIGIN + (count & mask);
+  return ahead <= mask / 2 ? next + ahead : next + ahead - mask - 1;
+}
+
+gboolean
+qd_history_has (const QdHistory *history, gint64 position, guint64 hash)
+{
+  return history->prints[position % QD_HISTORY_LENGTH] == make_print (position, hash);
+}
+
+gboolean
+qd_history_misses (const QdHistory *history, gint64 position)
+{
+  return position > MAX (history->first, history->furthest - QD_HISTORY_LENGTH)
+         && position < history->furthest && history->prints[position % QD_HISTORY_LENGTH] == 0;
+}
+
+void
+qd_history_fill (QdHistory *history, gint64 position, guint64 hash)
+{
+  history->prints[position % QD_HISTORY_LENGTH] = make_print (position, hash);
+}
+
+void
+qd_history_go_to (QdHistory *history, gint64 position, guint64 hash)
+{
+  if (history->first == 0 || position < history->first)
+    history->first = position;
+  else if (position > history->furthest + 1)
+    {
+      const gsize start = (history->furthest + 1) % QD_HISTORY_LENGTH,
+                  n = MIN (position - history->furthest - 1, QD_HISTORY_LENGTH),
+                  n_to_end = MIN (n, QD_HISTORY_LENGTH - start);
+
+      memset (history->prints + start, 0, n_to_end * sizeof *history->prints);
+      memset (history->prints, 0, (n - n_to_end) * sizeof *history->prints);
+    }
+  history->furthest = position;
+  qd_history_fill (history, position, hash);
+}

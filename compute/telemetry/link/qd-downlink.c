@@ -1,0 +1,398 @@
+#include "qd-downlink-private.h"
+#include "qd-memory-guard.h"
+
+#define FRAMES_PER_TILE 64
+/* In a file of packets, a run ends after this many bytes so that the runs can be shared out. */
+#define RUN_BYTES 8192
+/* Short frames take far more memory than their bytes. */
+#define MAX_STEP_FRAMES 32768
+/* A frame can give a few runs and events. */
+#define BOOKKEEPING_PER_FRAME (sizeof (Finding) + 2 * sizeof (QdRun) + 2 * sizeof (QdEvent))
+#define CORRECTION_NS_PER_BYTE 50
+
+static void
+add_run (gpointer data, const guint8 *packets, gsize size)
+{
+  QdDownlink *downlink = data;
+  const gboolean is_in_frame = (guintptr) packets - (guintptr) downlink->frames
+                               < (gsize) downlink->spots->len * downlink->format.stride;
+  QdRun run = downlink->origin;
+
+  run.bytes = is_in_frame ? packets : memcpy (downlink->joined + downlink->n_joined, packets, size);
+  run.size = size;
+  run.spans_frames = packets == downlink->state.reassembler.channels[run.channel].pending;
+  run.n_gaps = downlink->state.reassembler.counts[run.channel].gaps;
+  downlink->n_joined += is_in_frame ? 0 : size;
+  g_array_append_val (downlink->step.runs, run);
+}
+
+static void
+add_encapsulated (gpointer data, const guint8 *packet, gsize size)
+{
+  g_byte_array_append (((QdDownlink *) data)->step.encapsulated, packet, size);
+}
+
+static void
+unshare_sorters (const QdDownlink *downlink, QdDownlinkState *state)
+{
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    state->sorters[i] =
+        g_memdup2 (state->sorters[i], qd_frame_sorter_get_size (get_max_held (downlink, i)));
+}
+
+void
+qd_downlink_state_clear (QdDownlinkState *state)
+{
+  qd_reassembler_clear (&state->reassembler);
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    g_clear_pointer (&state->sorters[i], g_free);
+}
+
+void
+qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state)
+{
+  *state = downlink->state;
+  qd_reassembler_unshare (&state->reassembler, FALSE);
+  unshare_sorters (downlink, state);
+}
+
+void
+qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
+{
+  QdReassembler *reassembler = &downlink->state.reassembler;
+  const int file_header = downlink->capture->link.file_header;
+
+  qd_downlink_state_clear (&downlink->state);
+  downlink->state = state != NULL ? *state
+                                  : (QdDownlinkState){ .sync.n_bits = downlink->capture->size * 8,
+                                                       .packet_file = { file_header, file_header },
+                                                       .counts.skipped_bytes = file_header };
+  unshare_sorters (downlink, &downlink->state);
+  qd_reassembler_unshare (reassembler, TRUE);
+  reassembler->frame_type = downlink->capture->link.frame_type;
+  reassembler->take_packets = add_run;
+  reassembler->take_encapsulated = add_encapsulated;
+  reassembler->data = downlink;
+}
+
+/* Frames on whole bytes at even distances can stay where they were read. Returns that distance, or
+ * 0. */
+static gsize
+find_even_stride (const GArray *spots, const QdLink *link)
+{
+  const QdFrameSpot *first = (const QdFrameSpot *) spots->data;
+  const gsize stride =
+      qd_link_get_coded_length (link) + (link->input == QD_INPUT_CADU ? QD_SYNC_MARKER_BYTES : 0);
+
+  for (gsize i = 0; i < spots->len; i++)
+    if (first[i].bit_offset != (first->bit_offset / 8 + i * stride) * 8)
+      return 0;
+  return stride;
+}
+
+/* For the packets that @n_read frames, and those that are held, can complete. */
+static gboolean
+reserve_joined (QdDownlink *downlink, gsize n_read)
+{
+  const gsize n =
+      n_read + (gsize) QD_MAX_HELD_FRAMES * __builtin_popcountll (downlink->rules->held_channels);
+  const gsize most =
+      n * downlink->capture->link.frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
+
+  if (most > downlink->max_joined)
+    {
+      g_free (downlink->joined);
+      downlink->joined = g_try_malloc (most + most / 8);
+      downlink->max_joined = downlink->joined != NULL ? most + most / 8 : 0;
+    }
+  return most <= downlink->max_joined;
+}
+
+static gboolean
+place_frames (QdDownlink *downlink, GError **error)
+{
+  const QdLink *link = &downlink->capture->link;
+  const gsize n = downlink->spots->len, even_stride = find_even_stride (downlink->spots, link);
+
+  downlink->format.stride = even_stride > 0 ? even_stride : qd_link_get_format (link).stride;
+  if (!qd_reserve_ensure (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job, error)
+      || (even_stride == 0
+          && !qd_reserve_ensure (&downlink->copies, n * downlink->format.stride, downlink->job,
+                                 error)))
+    return FALSE;
+  /* Encapsulation packets are copied. */
+  if (!reserve_joined (downlink, n)
+      || !qd_headroom_cover (&downlink->granted, n * (BOOKKEEPING_PER_FRAME + link->frame_length)))
+    return qd_headroom_fail (error);
+  g_array_set_size (downlink->findings, n);
+  downlink->headers = downlink->header_room.memory;
+  downlink->frames = even_stride == 0
+                         ? downlink->copies.memory
+                         : downlink->window.bytes
+                               + (g_array_index (downlink->spots, QdFrameSpot, 0).bit_offset / 8
+                                  - downlink->window.start);
+  return TRUE;
+}
+
+QdDownlink *
+qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_bytes, QdJob *job)
+{
+  QdDownlink *downlink = g_new0 (QdDownlink, 1);
+
+  downlink->capture = downlink->window.capture = capture;
+  downlink->rules = rules;
+  downlink->job = job;
+  downlink->step_bytes = step_bytes;
+  downlink->format = qd_link_get_format (&capture->link);
+  downlink->spots = g_array_new (FALSE, FALSE, sizeof (QdFrameSpot));
+  downlink->findings = g_array_new (FALSE, FALSE, sizeof (Finding));
+  downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
+                                     g_array_new (FALSE, FALSE, sizeof (QdEvent)),
+                                     g_byte_array_new (), g_byte_array_new () };
+  qd_downlink_restore (downlink, NULL);
+  return downlink;
+}
+
+void
+qd_downlink_free (QdDownlink *downlink)
+{
+  qd_downlink_state_clear (&downlink->state);
+  g_array_unref (downlink->spots);
+  g_array_unref (downlink->step.runs);
+  g_array_unref (downlink->step.events);
+  g_byte_array_unref (downlink->step.encapsulated);
+  g_byte_array_unref (downlink->step.telecommands);
+  g_array_unref (downlink->findings);
+  g_free (downlink->joined);
+  qd_memory_free (downlink->window.room.memory);
+  qd_memory_free (downlink->copies.memory);
+  qd_memory_free (downlink->header_room.memory);
+  g_free (downlink);
+}
+
+static gboolean
+read_packets (QdDownlink *downlink, guint64 limit, GError **error)
+{
+  const QdLink *link = &downlink->capture->link;
+  QdPacketFile *file = &downlink->state.packet_file;
+  QdCaptureWindow *window = &downlink->window;
+
+  if (file->position >= MIN (limit, downlink->capture->size))
+    return TRUE;
+  if (!qd_capture_window_move (window, file->position, limit + qd_packet_file_get_margin (link),
+                               downlink->job, error))
+    return FALSE;
+  for (;;)
+    {
+      const guint64 expected = file->end_of_last;
+      /* Each run has one time. */
+      const gsize size =
+          qd_packet_file_next (file, window, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
+      const guint64 start = file->position - size;
+
+      /* A packet that reaches beyond the window was judged by the file. */
+      if (size == 0)
+        return qd_input_check (downlink->capture->input, error);
+      if (!qd_headroom_cover (&downlink->granted,
+                              downlink->step.runs->len * (sizeof (QdRun) + sizeof (QdEvent))))
+        return qd_headroom_fail (error);
+      if (start > expected)
+        log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
+      downlink->state.counts.skipped_bytes += start - expected;
+      g_array_append_val (downlink->step.runs,
+                          ((QdRun){ NULL, window->bytes + (start - window->start), 0, size, start,
+                                    time_by_offset (link, start) }));
+    }
+}
+
+static void
+unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDownlink *downlink = data;
+
+  for (gsize i = tile.first; i < tile.first + tile.count; i++)
+    qd_link_unpack_frame (&downlink->capture->link, &downlink->state.sync,
+                          g_array_index (downlink->spots, QdFrameSpot, i), get_frame (downlink, i));
+}
+
+static void
+link_frames (const QdDownlink *downlink, gsize previous, gsize index)
+{
+  const QdFrameHeader *before = &downlink->headers[previous];
+  const guint start = MIN (before->zone_start + before->first_header
+                               + get_finding (downlink, previous)->whole_bytes,
+                           before->zone_end);
+  const guint8 *rest = get_frame (downlink, previous) + start;
+
+  if (!qd_frame_continues (downlink->capture->link.frame_type, before, rest,
+                           before->zone_end - start, get_frame (downlink, index),
+                           &downlink->headers[index]))
+    return;
+  get_finding (downlink, previous)->is_continued = TRUE;
+  get_finding (downlink, index)->lead = rest;
+  get_finding (downlink, index)->lead_size = before->zone_end - start;
+}
+
+static void
+correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdDownlink *downlink = data;
+  const QdLink *link = &downlink->capture->link;
+  gsize last_in_channel[QD_N_CHANNELS] = { 0 }; /* plus 1 */
+
+  for (gsize i = tile.first; i < tile.first + tile.count; i++)
+    {
+      guint8 *frame = get_frame (downlink, i);
+      QdFrameHeader *header = &downlink->headers[i];
+      const int corrected = qd_link_correct_frame (link, frame, header->dirty_codewords);
+
+      if (corrected > 0 || link->has_fhec)
+        *header = qd_frame_parse (
+            frame, downlink->format,
+            link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
+      qd_frame_complete_header (header, frame, &downlink->format, downlink->rules->channels);
+      *get_finding (downlink, i) =
+          (Finding){ corrected, qd_frame_pass_packets (frame, header),
+                     .time = qd_link_read_frame_time (link, frame, header) };
+      if (corrected < 0 || header->fails_crc || !qd_link_owns_frame (link, header)
+          || qd_has_channel (downlink->rules->sorted_channels, header->channel))
+        continue;
+      if (last_in_channel[header->channel] > 0)
+        link_frames (downlink, last_in_channel[header->channel] - 1, i);
+      last_in_channel[header->channel] = i + 1;
+    }
+}
+
+static gboolean
+check_frames (QdDownlink *downlink, GError **error)
+{
+  const gsize n = downlink->spots->len, stride = downlink->format.stride;
+  QdJob *job = downlink->job;
+  gboolean is_changed = downlink->frames == downlink->copies.memory
+                        || downlink->capture->link.randomizer != QD_RANDOMIZER_NONE;
+  gsize n_dirty = 0;
+
+  for (gsize i = 0; i < n; i++)
+    is_changed |= g_array_index (downlink->spots, QdFrameSpot, i).is_inverted;
+  if ((is_changed
+       && !qd_host_loop_run (&(QdLoop){ unpack_tile, FRAMES_PER_TILE }, n, 0.1 * n * stride,
+                             downlink, job, error))
+      || !qd_frame_work_run (&(QdFrameWork){ downlink->format, downlink->frames, n,
+                                             downlink->headers,
+                                             qd_link_get_parities (&downlink->capture->link) },
+                             job, error))
+    return FALSE;
+  for (gsize i = 0; i < n && downlink->format.rs_interleave > 0; i++)
+    n_dirty += downlink->headers[i].dirty_codewords != 0;
+  return qd_host_loop_run (&(QdLoop){ correct_tile, FRAMES_PER_TILE }, n,
+                           stride * (0.15 * n + CORRECTION_NS_PER_BYTE * n_dirty), downlink, job,
+                           error);
+}
+
+/* Frames can overlap, since a marker is looked for inside a frame that lost its lock. So there can
+ * be many more than the step has room for, and then it ends early, at a lower @limit. */
+static gboolean
+read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
+{
+  const QdLink *link = &downlink->capture->link;
+  QdSync *sync = &downlink->state.sync;
+  const guint64 expected = sync->end_of_last,
+                start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
+  const gsize max_frames =
+      MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1), MAX_STEP_FRAMES);
+  QdFrameSpot spot;
+
+  if (sync->position >= MIN (*limit * 8, sync->n_bits))
+    return TRUE;
+  if (!qd_capture_window_move (&downlink->window, start,
+                               *limit + qd_link_get_coded_length (link)
+                                   + (gsize) 2 * QD_SYNC_MARKER_BYTES,
+                               downlink->job, error))
+    return FALSE;
+  sync->bytes = downlink->window.bytes;
+  sync->origin = start;
+  g_array_set_size (downlink->spots, 0);
+  if (!qd_headroom_has (0))
+    return qd_headroom_fail (error);
+  while (qd_sync_next (sync, link, *limit * 8, &spot))
+    if (g_array_append_val (downlink->spots, spot)->len == max_frames)
+      *limit = MIN (*limit, sync->position / 8);
+  if (downlink->spots->len > 0
+      && (!place_frames (downlink, error) || !check_frames (downlink, error)))
+    return FALSE;
+  qd_downlink_admit_frames (downlink, expected);
+  return TRUE;
+}
+
+QdDownlinkStep *
+qd_downlink_step (QdDownlink *downlink, GError **error)
+{
+  QdDownlinkState *state = &downlink->state;
+  const gboolean has_frames = downlink->capture->link.input != QD_INPUT_PACKETS;
+  const guint64 size = downlink->capture->size;
+  guint64 limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
+
+  g_array_set_size (downlink->step.runs, 0);
+  g_array_set_size (downlink->step.events, 0);
+  g_byte_array_set_size (downlink->step.encapsulated, 0);
+  g_byte_array_set_size (downlink->step.telecommands, 0);
+  downlink->n_joined = 0;
+  if (!reserve_joined (downlink, 0))
+    {
+      qd_headroom_fail (error);
+      return NULL;
+    }
+  if (qd_job_check_cancelled (downlink->job, error)
+      || !(has_frames ? read_frames (downlink, &limit, error)
+                      : read_packets (downlink, limit, error)))
+    return NULL;
+
+  state->step_start = MIN (limit, size);
+  if (limit >= size)
+    {
+      downlink->origin.file_offset = state->sync.end_of_last / 8;
+      qd_downlink_release_frames (downlink, TRUE);
+      state->counts.trailing_bytes = has_frames ? (size * 8 - state->sync.end_of_last) / 8
+                                                : size - state->packet_file.end_of_last;
+    }
+  /* The last frame has its trailer too. */
+  if (state->counts.trailing_bytes <= (guint64) downlink->capture->link.frame_gap)
+    {
+      state->counts.skipped_bytes += state->counts.trailing_bytes;
+      state->counts.trailing_bytes = 0;
+    }
+  if (state->counts.trailing_bytes > 0)
+    log_event (downlink, QD_EVENT_TRAILING, 0, state->counts.trailing_bytes,
+               size - state->counts.trailing_bytes);
+  return &downlink->step;
+}
+
+const QdDownlinkState *
+qd_downlink_get_state (const QdDownlink *downlink)
+{
+  return &downlink->state;
+}
+
+double
+qd_downlink_get_progress (const QdDownlink *downlink)
+{
+  return (double) downlink->state.step_start / downlink->capture->size;
+}
+
+QdLinkCounts
+qd_downlink_get_counts (const QdDownlink *downlink)
+{
+  const QdReassembler *reassembler = &downlink->state.reassembler;
+  QdLinkCounts counts = downlink->state.counts;
+
+  counts.sync_losses = downlink->state.sync.n_losses;
+  counts.discarded_packets = reassembler->discarded_packets;
+  counts.encapsulation_packets = reassembler->encapsulation_packets;
+  counts.encapsulation_bytes = reassembler->encapsulation_bytes;
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    {
+      counts.gaps += reassembler->counts[i].gaps;
+      counts.missing_frames += reassembler->counts[i].missing_frames;
+    }
+  return counts;
+}

@@ -1,0 +1,543 @@
+#include "qd-pass-export.h"
+
+#include "qd-figure.h"
+#include "qd-file.h"
+#include "qd-memory-guard.h"
+#include "qd-strip-chart.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+/* Space packets have no idle ones here, which leaves that APID's place free. */
+#define ENCAPSULATED QD_IDLE_APID
+#define TELECOMMANDS QD_N_APIDS
+#define COMMON (QD_N_APIDS + 1)
+#define MAX_SHOWN_NOTES 6
+#define NOTE_HEIGHT 18
+/* A few bytes of a packet can make very long rows, so they are written out at about this size. */
+#define MAX_ROWS_BYTES (2 << 20)
+#define INDEX_HEADING "packet_index"
+
+/* An output for each APID, or one for all. */
+typedef struct
+{
+  const QdPass *pass;
+  QdRules rules;
+  QdOutput *outputs[COMMON + 1];
+  QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
+  guint n_series[QD_N_APIDS];
+  const QdPlots *plots;
+  QdMoment moment;
+} Export;
+
+static Export *
+export_new (const QdPass *pass)
+{
+  Export *export = g_new0 (Export, 1);
+
+  export->pass = pass;
+  export->rules = pass->rules;
+  export->moment = QD_MOMENT_START;
+  return export;
+}
+
+static void
+export_free (Export *export)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
+    g_clear_pointer (&export->outputs[i], qd_output_free);
+  g_free (export);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Export, export_free)
+
+static gboolean
+open_output (const Export *export, const char *path, QdOutput **output, GError **error)
+{
+  return qd_capture_check_overwrite (export->pass->capture, path, error)
+         && (qd_headroom_take (BUFSIZ) || qd_headroom_fail (error))
+         && (*output = qd_output_new (path, error)) != NULL;
+}
+
+/* Packets are written as they came, so their segments stay apart. */
+static Export *
+export_new_for_packets (const QdPass *pass)
+{
+  Export *export = export_new (pass);
+
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    export->rules.apids[apid] &= ~QD_RULE_JOIN_SEGMENTS;
+  return export;
+}
+
+static gboolean
+has_packets (const QdPass *pass, guint index)
+{
+  return (index == ENCAPSULATED   ? pass->counts.encapsulation_packets
+          : index == TELECOMMANDS ? pass->counts.telecommand_packets
+                                  : pass->apids[index].packets)
+         > 0;
+}
+
+static char *
+name_file (QdSplit split, const char *folder, guint index)
+{
+  g_autofree char *name = split == QD_SPLIT_VALUES ? g_strdup_printf ("apid%u.csv", index)
+                          : index == ENCAPSULATED  ? g_strdup ("encapsulated.pkts")
+                          : index == TELECOMMANDS  ? g_strdup ("telecommands.pkts")
+                                                   : g_strdup_printf ("apid%u.pkts", index);
+
+  return g_build_filename (folder, name, NULL);
+}
+
+GPtrArray *
+qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
+{
+  GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
+  gboolean has_values[COMMON] = { 0 };
+
+  for (guint i = 0; i < pass->series->len; i++)
+    has_values[((const QdSeries *) pass->series->pdata[i])->apid] = TRUE;
+  for (guint i = 0; i < COMMON; i++)
+    g_ptr_array_add (paths, (split == QD_SPLIT_VALUES ? has_values[i] : has_packets (pass, i))
+                                ? name_file (split, folder, i)
+                                : NULL);
+  return paths;
+}
+
+static gboolean
+open_folder (Export *export, QdSplit split, const char *folder, GError **error)
+{
+  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, split, folder);
+
+  if (!qd_file_make_folder (folder, error))
+    return FALSE;
+  for (guint i = 0; i < COMMON; i++)
+    if (paths->pdata[i] != NULL
+        && !open_output (export, paths->pdata[i], &export->outputs[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* A file of that name may be the user's own, such as a dictionary. */
+static gboolean
+looks_like_export (const char *path, QdSplit split, guint index)
+{
+  g_autoptr (GBytes) bytes = g_file_test (path, G_FILE_TEST_IS_REGULAR)
+                                 ? qd_file_read_head (path, sizeof INDEX_HEADING, NULL)
+                                 : NULL;
+  gsize size = 0;
+  const guint8 *head = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
+
+  if (split == QD_SPLIT_VALUES)
+    return size > strlen (INDEX_HEADING)
+           && memcmp (head, INDEX_HEADING ",", sizeof INDEX_HEADING) == 0;
+  return size > 1 && (index >= ENCAPSULATED || qd_packet_get_apid (head) == index);
+}
+
+/* What an earlier run left in the folder would pass for part of this one. */
+static gboolean
+remove_stale_files (const Export *export, QdSplit split, const char *folder, GError **error)
+{
+  g_autoptr (GPtrArray) written = qd_pass_name_files (export->pass, split, folder);
+
+  for (guint i = 0; i < COMMON; i++)
+    {
+      g_autofree char *path = name_file (split, folder, i);
+
+      if (written->pdata[i] == NULL && looks_like_export (path, split, i)
+          && qd_capture_check_overwrite (export->pass->capture, path, NULL) && g_unlink (path) != 0)
+        {
+          g_set_error (error, QD_ERROR, QD_ERROR_OUTPUT,
+                       _ ("This file is from an earlier run, and cannot be removed: %s."),
+                       g_strerror (errno));
+          qd_file_prefix_error (error, path);
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
+static gboolean
+check_outputs (const Export *export, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
+    if (export->outputs[i] != NULL && !qd_output_check (export->outputs[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+run_export (Export *export,
+            const QdInspector *inspector,
+            QdBatchFunc take_batch,
+            QdJob *job,
+            GError **error)
+{
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (export->pass->capture, &export->rules, 0, inspector, job, error);
+
+  if (decoder == NULL)
+    return FALSE;
+  while (!qd_decoder_is_finished (decoder))
+    {
+      const QdDownlinkStep *step = qd_decoder_step (decoder, error);
+
+      if (step == NULL || !qd_decoder_take_batches (decoder, take_batch, export, error)
+          || !check_outputs (export, error))
+        return FALSE;
+      if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
+        qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
+                         step->encapsulated->len);
+      if (export->outputs[TELECOMMANDS] != NULL && step->telecommands->len > 0)
+        qd_output_write (export->outputs[TELECOMMANDS], step->telecommands->data,
+                         step->telecommands->len);
+    }
+  return qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
+}
+
+static void
+write_packets (gpointer data, const QdBatch *batch)
+{
+  const Export *export = data;
+
+  for (guint i = 0; i < batch->n_packets; i++)
+    {
+      const guint8 *packet = batch->bytes + batch->packets[i].offset;
+      QdOutput *output =
+          export->outputs[export->outputs[COMMON] != NULL ? COMMON : qd_packet_get_apid (packet)];
+
+      /* A file that changed since the pass may have other APIDs. */
+      if (output != NULL)
+        qd_output_write (output, packet, qd_packet_get_length (packet));
+    }
+}
+
+gboolean
+qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error)
+{
+  g_autoptr (Export) export = export_new_for_packets (pass);
+
+  return open_output (export, path, &export->outputs[COMMON], error)
+         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
+}
+
+gboolean
+qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error)
+{
+  g_autoptr (Export) export = export_new_for_packets (pass);
+
+  return open_folder (export, QD_SPLIT_PACKETS, folder, error)
+         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error)
+         && remove_stale_files (export, QD_SPLIT_PACKETS, folder, error);
+}
+
+static gboolean
+has_raw_column (const QdSeries *series)
+{
+  return series->is_calibrated || series->parameter->type->kind == QD_KIND_STATE;
+}
+
+/* The place of the series in a packet that may have several samples of it, or NULL. @n_samples is
+ * raised to their number. */
+static const QdField *
+find_sample (const QdPacket *packet, const QdSeries *series, guint sample, guint *n_samples)
+{
+  const QdField *field = packet->layout->apid == series->apid
+                             ? qd_layout_find_field (packet->layout, series->parameter)
+                             : NULL;
+
+  if (field == NULL)
+    return NULL;
+  *n_samples = MAX (*n_samples, field->sample + 1);
+  while (field->sample > sample)
+    field -= field->earlier;
+  return field->sample == sample ? field : NULL;
+}
+
+/* A flag of one bit is written as that bit. */
+static void
+append_cells (GString *row,
+              const QdPacket *packet,
+              const QdSeries *series,
+              guint sample,
+              guint *n_samples)
+{
+  const QdField *field = find_sample (packet, series, sample, n_samples);
+  const QdParameterType *type = series->parameter->type;
+
+  g_string_append_c (row, ',');
+  if (field != NULL
+      && (type->kind == QD_KIND_NUMBER ? type->n_codes == 0
+                                       : type->kind == QD_KIND_FLAG && field->bits == 1))
+    qd_packet_append_number (packet, field->column, row);
+  else if (field != NULL)
+    {
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      qd_packet_append_value (packet, field, G_MAXSIZE, text);
+      if (qd_parameter_type_is_numeric (type) && qd_packet_get_label (packet, field) == NULL)
+        g_string_append (row, text->str);
+      else
+        qd_text_append_cell (row, text->str);
+    }
+
+  if (has_raw_column (series))
+    {
+      g_string_append_c (row, ',');
+      if (field != NULL)
+        qd_packet_append_number (packet, field->raw_column, row);
+    }
+}
+
+static void
+write_header (QdOutput *output,
+              const char *start,
+              const QdSeries *const *series,
+              guint n_series,
+              gboolean with_apid,
+              const char *end)
+{
+  g_autoptr (GString) row = g_string_new (start);
+
+  for (guint i = 0; i < n_series; i++)
+    {
+      g_autofree char *name =
+          with_apid ? g_strdup_printf ("%u/%s", series[i]->apid, series[i]->parameter->name)
+                    : g_strdup (series[i]->parameter->name);
+      g_autofree char *raw_name = g_strconcat (name, ".raw", NULL);
+
+      qd_text_append_cell (g_string_append_c (row, ','), name);
+      if (has_raw_column (series[i]))
+        qd_text_append_cell (g_string_append_c (row, ','), raw_name);
+    }
+  g_string_append_printf (row, "%s\n", end);
+  qd_output_write (output, row->str, row->len);
+}
+
+/* Of a batch. Each packet's rows, one for each sample, end in a zero byte. */
+typedef struct
+{
+  GString *text;
+  gsize granted;        /* headroom for it */
+  guint packet, sample; /* the next to be formatted */
+} Rows;
+
+static void
+free_rows (gpointer rows)
+{
+  g_string_free (((Rows *) rows)->text, TRUE);
+  g_free (rows);
+}
+
+/* At least one row, and then as long as there is room. */
+static void
+format_more_rows (const Export *export, const QdBatch *batch, Rows *rows)
+{
+  GString *text = g_string_truncate (rows->text, 0);
+
+  do
+    {
+      const QdPacket packet = qd_batch_get_packet (batch, rows->packet);
+      const guint apid = packet.layout->apid;
+      guint n_samples = packet.layout->fields->len > 0 && export->n_series[apid] > 0;
+
+      if (n_samples > 0)
+        {
+          qd_integer_append (batch->first_index + rows->packet, text);
+          for (guint j = 0; j < export->n_series[apid]; j++)
+            append_cells (text, &packet, export->series[apid][j], rows->sample, &n_samples);
+          g_string_append_c (text, '\n');
+        }
+      if (++rows->sample >= n_samples)
+        {
+          g_string_append_c (text, '\0');
+          rows->packet++;
+          rows->sample = 0;
+        }
+    }
+  while (rows->packet < batch->n_packets && text->len < MAX_ROWS_BYTES
+         && qd_headroom_cover (&rows->granted, text->len));
+}
+
+/* Turning numbers into text is most of the work, so the threads do it. */
+static void
+format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
+{
+  Rows *rows = batch->digest;
+
+  if (rows == NULL)
+    batch->digest = rows = g_memdup2 (&(Rows){ g_string_new (NULL) }, sizeof *rows);
+  rows->packet = rows->sample = 0;
+  if (batch->n_packets > 0)
+    format_more_rows (data, batch, rows);
+}
+
+static void
+write_rows (gpointer data, const QdBatch *batch)
+{
+  const Export *export = data;
+  Rows *rows = batch->digest;
+
+  for (guint i = 0;; format_more_rows (export, batch, rows))
+    {
+      const char *end = rows->text->str + rows->text->len;
+
+      for (const char *row = rows->text->str; row < end;)
+        {
+          const gsize length = strlen (row);
+
+          if (length > 0)
+            qd_output_write (
+                export->outputs[qd_batch_get_layout (batch, batch->packets[i].block)->apid], row,
+                length);
+          i += row + length < end;
+          row += MIN (length + 1, (gsize) (end - row));
+        }
+      if (i == batch->n_packets)
+        return;
+    }
+}
+
+gboolean
+qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error)
+{
+  g_autoptr (Export) export = export_new (pass);
+  QdSeries **series = (QdSeries **) pass->series->pdata;
+
+  if (!open_folder (export, QD_SPLIT_VALUES, folder, error))
+    return FALSE;
+  for (guint i = 0; i < pass->series->len; i++)
+    if (export->n_series[series[i]->apid]++ == 0)
+      export->series[series[i]->apid] = &series[i];
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (export->n_series[apid] > 0)
+      write_header (export->outputs[apid], INDEX_HEADING,
+                    (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE,
+                    "");
+  return run_export (export, &(QdInspector){ format_rows, export, free_rows }, write_rows, job,
+                     error)
+         && remove_stale_files (export, QD_SPLIT_VALUES, folder, error);
+}
+
+static gboolean
+has_any (const QdPacket *packet, const QdPlots *plots)
+{
+  for (guint i = 0; i < plots->count; i++)
+    if (plots->series[i]->apid == packet->layout->apid
+        && qd_layout_find_field (packet->layout, plots->series[i]->parameter) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+append_time (GString *row, const QdPass *pass, double time)
+{
+  const double rounded = round (time * 1e6) / 1e6, second = floor (rounded);
+
+  if (!isfinite (rounded))
+    return;
+  if (pass->clock == QD_TIME_CALENDAR)
+    g_string_append_printf (row, "%sT%s.%06d", qd_label_date (second).text,
+                            qd_label_clock (second, 0).text,
+                            (int) MIN (lround ((rounded - second) * 1e6), 999999));
+  else if (pass->clock == QD_TIME_SECONDS)
+    qd_text_append_double (row, time);
+}
+
+static void
+write_table_rows (gpointer data, const QdBatch *batch)
+{
+  Export *export = data;
+  const QdPass *pass = export->pass;
+  g_autoptr (GString) rows = g_string_new (NULL);
+
+  for (guint i = 0; i < batch->n_packets; i++)
+    {
+      const QdPacket packet = qd_batch_get_packet (batch, i);
+      /* A packet whose own stamp is not used does not get another's. */
+      const gboolean has_time = pass->uses_frame_time || packet.layout->n_time_parts == 0
+                                || isfinite (qd_batch_get_time (batch, i));
+      guint n_samples = has_any (&packet, export->plots);
+
+      qd_moment_advance (&export->moment, batch, i);
+      for (guint sample = 0; sample < n_samples; sample++)
+        {
+          qd_integer_append (batch->first_index + i, rows);
+          append_time (g_string_append_c (rows, ','), pass,
+                       has_time ? qd_pass_get_time (pass, export->moment) : NAN);
+          for (guint j = 0; j < export->plots->count; j++)
+            append_cells (rows, &packet, export->plots->series[j], sample, &n_samples);
+          if (pass->time_scale != NULL)
+            g_string_append (g_string_append_c (rows, ','), pass->time_scale);
+          g_string_append_c (rows, '\n');
+          if (rows->len < MAX_ROWS_BYTES)
+            continue;
+          qd_output_write (export->outputs[COMMON], rows->str, rows->len);
+          g_string_truncate (rows, 0);
+        }
+    }
+  qd_output_write (export->outputs[COMMON], rows->str, rows->len);
+}
+
+static gboolean
+check_plots (const QdPass *pass, const QdPlots *plots, GError **error)
+{
+  return plots->count > 0
+         || qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."), pass->capture->name);
+}
+
+gboolean
+qd_pass_write_table (const QdPass *pass,
+                     const QdPlots *plots,
+                     const char *path,
+                     QdJob *job,
+                     GError **error)
+{
+  g_autoptr (Export) export = export_new (pass);
+
+  if (!check_plots (pass, plots, error)
+      || !open_output (export, path, &export->outputs[COMMON], error))
+    return FALSE;
+  export->plots = plots;
+  write_header (export->outputs[COMMON], INDEX_HEADING ",time", plots->series, plots->count, TRUE,
+                pass->time_scale != NULL ? ",time_scale" : "");
+  return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
+}
+
+static guint
+count_shown_notes (const QdPass *pass)
+{
+  return MIN (pass->notes->len, MAX_SHOWN_NOTES);
+}
+
+static void
+draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdTraces *traces = data;
+  const guint n_notes = count_shown_notes (traces->pass);
+  const QdRect chart = qd_rect_inset (*area, 0, 0, 0, n_notes * NOTE_HEIGHT);
+
+  qd_strip_chart_draw (traces, cr, &chart, theme, NAN);
+  qd_paint_set_color (cr, theme->dim_text);
+  for (guint i = 0; i < n_notes; i++)
+    qd_paint_text_within (cr, traces->pass->notes->pdata[i], QD_TEXT_SMALL,
+                          chart.x + chart.width / 2, chart.y + chart.height + i * NOTE_HEIGHT, 0.5,
+                          0, chart.width - 2 * NOTE_HEIGHT);
+}
+
+gboolean
+qd_pass_write_figure (const QdPass *pass,
+                      const QdPlots *plots,
+                      const char *path,
+                      QdJob *job,
+                      GError **error)
+{
+  g_autoptr (QdTraces) traces = NULL;
+  QdSize size = qd_strip_chart_get_size (plots);
+
+  size.height += count_shown_notes (pass) * NOTE_HEIGHT;
+  return check_plots (pass, plots, error) && qd_capture_check_overwrite (pass->capture, path, error)
+         && (traces = qd_pass_trace (pass, plots, job, error)) != NULL
+         && qd_figure_save (path, size, 2, draw_chart, traces, error);
+}

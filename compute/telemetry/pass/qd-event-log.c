@@ -1,0 +1,249 @@
+#include "qd-event-log.h"
+
+#define MAX_EVENTS_OF_A_SORT 10000
+#define RECENT_EVENTS 64
+/* Duplicates and late arrivals that are closer together than this make one event. */
+#define DISORDER_REACH_BYTES (128 << 10)
+
+static gboolean
+may_join (const QdLog *log, const QdEvent *last, const QdEvent *fault)
+{
+  return last->kind == fault->kind && fault->kind >= QD_EVENT_RS_FAILED
+         && fault->kind <= QD_EVENT_FOREIGN
+         && fault->file_offset - log->last_fault_offset <= qd_link_get_coded_length (log->link)
+                                                               + QD_SYNC_MARKER_BYTES
+                                                               + log->link->frame_gap;
+}
+
+static gboolean
+is_about_order (QdEventKind kind)
+{
+  return kind == QD_EVENT_DUPLICATE_FRAMES || kind == QD_EVENT_REORDERED_FRAMES
+         || kind == QD_EVENT_DUPLICATE_PACKETS || kind == QD_EVENT_REORDERED_PACKETS;
+}
+
+/* The recent event of @kind from the source of @fault, or NULL. Channels and APIDs take turns, so
+ * it need not be the last. */
+static QdEvent *
+find_recent (const QdLog *log, const QdEvent *fault, QdEventKind kind)
+{
+  for (guint age = 1; age <= MIN (log->faults->len, RECENT_EVENTS); age++)
+    {
+      QdEvent *event = &g_array_index (log->faults, QdEvent, log->faults->len - age);
+
+      if (event->kind == kind && event->source == fault->source)
+        return event;
+    }
+  return NULL;
+}
+
+/* Adds @fault to an event that is there, if it can. */
+static gboolean
+amend_log (QdLog *log, const QdEvent *fault)
+{
+  QdEvent *event = NULL;
+
+  if (fault->kind == QD_EVENT_WRONG_COUNT
+      && (event = find_recent (log, fault, QD_EVENT_GAP)) != NULL)
+    {
+      event->kind = fault->kind;
+      event->count = 0;
+    }
+  else if (is_about_order (fault->kind)
+           && fault->file_offset - log->last_disorder_offset <= DISORDER_REACH_BYTES)
+    event = find_recent (log, fault, fault->kind);
+  else if (log->faults->len > 0
+           && may_join (log, &g_array_index (log->faults, QdEvent, log->faults->len - 1), fault))
+    event = &g_array_index (log->faults, QdEvent, log->faults->len - 1);
+  if (is_about_order (fault->kind))
+    log->last_disorder_offset = fault->file_offset;
+  if (event != NULL)
+    event->count++;
+  return event != NULL;
+}
+
+void
+qd_log_add_faults (QdLog *log, const GArray *faults)
+{
+  for (guint i = 0; i < faults->len; i++)
+    {
+      const QdEvent *fault = &g_array_index (faults, QdEvent, i);
+
+      if (!amend_log (log, fault))
+        {
+          if (log->faults->len == MAX_EVENTS_OF_A_SORT)
+            {
+              log->n_unlogged++;
+              continue;
+            }
+          g_array_append_val (log->faults, *fault);
+        }
+      log->last_fault_offset = fault->file_offset;
+    }
+}
+
+static inline double
+look_back (const QdBatch *batch,
+           guint index,
+           double (*get_time) (const QdBatch *batch, guint index),
+           const QdTimeSurvey *survey,
+           double before)
+{
+  for (guint i = index + 1; survey->count > 0 && i-- > 0;)
+    if (isfinite (get_time (batch, i)))
+      return get_time (batch, i);
+  return before;
+}
+
+QdMoment
+qd_log_get_moment (const QdLog *log, const QdBatch *batch, guint index)
+{
+  const QdDigest *digest = batch->digest;
+
+  return (QdMoment){ batch->first_index + index,
+                     look_back (batch, index, qd_batch_get_time, &digest->times, log->before.time),
+                     look_back (batch, index, qd_batch_get_frame_time, &digest->frame_times,
+                                log->before.frame_time) };
+}
+
+static void
+add_packet_event (QdLog *log, const QdBatch *batch, guint index, QdEvent event)
+{
+  const QdPacketRecord *record = &batch->packets[index];
+  const QdRun *run = &batch->runs[record->run];
+
+  event.file_offset =
+      run->file_offset
+      + (log->link->input == QD_INPUT_PACKETS ? record->offset - run->batch_offset : 0);
+  event.moment = qd_log_get_moment (log, batch, index);
+  g_array_append_val (log->events, event);
+}
+
+void
+qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, QdAlarmState *state)
+{
+  const QdLayout *layout = batch->uses[run->use].layout;
+  const QdField *field = &g_array_index (layout->fields, QdField, run->field);
+  const guint64 n_excused = MAX (field->alarm->min_violations, 1) - 1;
+  guint *event = &state->events[run->level];
+  guint64 count;
+
+  state->streak += run->count;
+  if (run->level == QD_ALARM_NONE)
+    qd_alarm_state_calm (state);
+  if (state->streak <= n_excused)
+    return;
+  count = MIN (run->count, state->streak - n_excused);
+
+  /* However full the log, it shows each parameter's first violation of each level. */
+  if (*event == 0 && (log->n_violations++ < MAX_EVENTS_OF_A_SORT || state->counts[run->level] == 0))
+    {
+      add_packet_event (log, batch, run->first_packet,
+                        (QdEvent){ QD_EVENT_VIOLATION, layout->apid, .parameter = field->parameter,
+                                   .level = run->level, .value = run->first_value });
+      *event = log->events->len;
+    }
+  else if (*event == 0)
+    {
+      log->n_unlogged++;
+      *event = G_MAXUINT;
+    }
+  if (*event != G_MAXUINT)
+    g_array_index (log->events, QdEvent, *event - 1).count += count;
+  state->counts[run->level] += count;
+}
+
+static void
+add_jump (QdLog *log, const QdBatch *batch, const QdJump *jump)
+{
+  const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
+
+  if (log->n_jumps++ < MAX_EVENTS_OF_A_SORT)
+    add_packet_event (log, batch, jump->packet,
+                      (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
+                                 jump->apid, is_reset ? 1 : jump->skipped });
+  else
+    log->n_unlogged++;
+}
+
+static void
+add_packet_fault (QdLog *log, const QdBatch *batch, guint index, QdEventKind kind)
+{
+  const guint apid = qd_batch_get_layout (batch, batch->packets[index].block)->apid;
+
+  if (log->n_packet_faults++ < MAX_EVENTS_OF_A_SORT)
+    add_packet_event (log, batch, index, (QdEvent){ kind, apid, 1 });
+  else
+    log->n_unlogged++;
+}
+
+static void
+add_packet_faults (QdLog *log, const QdBatch *batch)
+{
+  gboolean has_faults = FALSE;
+
+  for (guint i = 0; i < batch->n_uses; i++)
+    has_faults |= batch->uses[i].layout->has_fault;
+  for (guint i = 0; has_faults && i < batch->n_packets; i++)
+    {
+      const QdLayout *layout = qd_batch_get_layout (batch, batch->packets[i].block);
+
+      if (layout->has_fault)
+        add_packet_fault (log, batch, i, layout->fault);
+    }
+  for (guint i = 0; i < batch->rules->n_strays; i++)
+    {
+      const guint64 index = batch->rules->strays[i] - batch->first_index;
+
+      if (index < batch->n_packets)
+        add_packet_event (log, batch, index,
+                          (QdEvent){ QD_EVENT_STRAY_TIME,
+                                     qd_batch_get_layout (batch, batch->packets[index].block)->apid,
+                                     1 });
+    }
+}
+
+void
+qd_log_end_batch (QdLog *log, const QdBatch *batch)
+{
+  const guint64 last_offset = batch->runs[batch->packets[batch->n_packets - 1].run].file_offset;
+  guint index = 0;
+
+  for (; log->n_placed < log->faults->len; log->n_placed++)
+    {
+      QdEvent *fault = &g_array_index (log->faults, QdEvent, log->n_placed);
+
+      if (fault->file_offset > last_offset)
+        break;
+      while (batch->runs[batch->packets[index].run].file_offset < fault->file_offset)
+        index++;
+      fault->moment = qd_log_get_moment (log, batch, index);
+    }
+  for (guint i = 0; i < batch->jumps->len; i++)
+    if (batch->packets[g_array_index (batch->jumps, QdJump, i).packet].follows_gap)
+      add_jump (log, batch, &g_array_index (batch->jumps, QdJump, i));
+  add_packet_faults (log, batch);
+  log->before = qd_log_get_moment (log, batch, batch->n_packets - 1);
+}
+
+static int
+compare_events (gconstpointer a, gconstpointer b)
+{
+  const QdEvent *x = a, *y = b;
+
+  if (x->file_offset != y->file_offset)
+    return x->file_offset > y->file_offset ? 1 : -1;
+  if (x->moment.index != y->moment.index)
+    return x->moment.index > y->moment.index ? 1 : -1;
+  return (int) x->kind - (int) y->kind;
+}
+
+GArray *
+qd_log_finish (QdLog *log)
+{
+  for (; log->n_placed < log->faults->len; log->n_placed++)
+    g_array_index (log->faults, QdEvent, log->n_placed).moment = log->before;
+  g_array_append_vals (log->events, log->faults->data, log->faults->len);
+  g_array_sort (log->events, compare_events);
+  return g_array_ref (log->events);
+}

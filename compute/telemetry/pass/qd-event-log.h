@@ -1,0 +1,46 @@
+/* Builds the log of a pass. It is bounded: beyond some thousands of each sort, events are only
+ * counted. */
+
+#pragma once
+
+#include "qd-batch-stats.h"
+
+/* Zero it, then set the link and make the two arrays. */
+typedef struct
+{
+  const QdLink *link;
+  GArray *faults; /* of the link */
+  GArray *events; /* of packets */
+  guint64 n_unlogged;
+  guint n_placed; /* faults that have been given a packet */
+  guint n_jumps, n_packet_faults, n_violations;
+  guint64 last_fault_offset, last_disorder_offset;
+  QdMoment before; /* of the last packet before the current batch */
+} QdLog;
+
+/* How one parameter stands. Zero it to start. */
+typedef struct
+{
+  guint64 streak; /* values out of limits in a row */
+  guint
+      events[QD_N_ALARM_LEVELS]; /* of this streak, plus 1; G_MAXUINT for one that was not logged */
+  guint64 counts[QD_N_ALARM_LEVELS];
+} QdAlarmState;
+
+void qd_log_add_faults (QdLog *log, const GArray *faults);
+
+/* These take a batch with a digest. */
+QdMoment qd_log_get_moment (const QdLog *log, const QdBatch *batch, guint index);
+void
+qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, QdAlarmState *state);
+void qd_log_end_batch (QdLog *log, const QdBatch *batch);
+
+/* Every event, in the order of the file. */
+GArray *qd_log_finish (QdLog *log);
+
+static inline void
+qd_alarm_state_calm (QdAlarmState *state)
+{
+  state->streak = 0;
+  memset (state->events, 0, sizeof state->events);
+}

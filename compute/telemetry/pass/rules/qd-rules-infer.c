@@ -1,0 +1,266 @@
+/* From the evidence to the rules. */
+
+#include "qd-capture-profile-private.h"
+
+#include "qd-params.h"
+#include "qd-question.h"
+
+/* Bytes that are no CRC pass for one once in 65,536 packets. */
+#define CRCS_FOR_PROOF 3
+#define MAX_OFFERED_APIDS 12
+
+/* Those that get values: the telecommands only where the APID has nothing else. */
+static const QdPacketEvidence *
+get_packets (const QdEvidence *evidence, const QdRules *rules, guint apid)
+{
+  const QdApidEvidence *both = &evidence->apids[apid];
+
+  return rules->apids[apid] & QD_RULE_SET_COMMANDS_APART || both->telemetry != NULL
+             ? both->telemetry
+             : both->commands;
+}
+
+/* Some spacecraft set the type bit on their telemetry, and a dictionary may describe commands. */
+static void
+judge_commands (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes)
+{
+  gboolean has_telemetry = FALSE;
+
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    has_telemetry |= evidence->apids[apid].telemetry != NULL;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      const QdApidEvidence *both = &evidence->apids[apid];
+      gboolean is_described;
+
+      if (both->commands == NULL)
+        continue;
+      is_described = both->commands->is_defined && !evidence->capture->dictionary->names_no_apid;
+      if (both->telemetry != NULL || (has_telemetry && !is_described))
+        rules->apids[apid] |= QD_RULE_SET_COMMANDS_APART;
+      else if (both->commands->is_defined)
+        g_ptr_array_add (
+            notes,
+            g_strdup_printf (
+                _ ("All packets of APID %u are marked as telecommands, and were decoded as the dictionary describes them."),
+                apid));
+    }
+}
+
+static gboolean
+ask_for_apid (const QdEvidence *evidence, const QdRules *rules, const GArray *apids, GError **error)
+{
+  (void) qd_ask (error, _ ("%s does not say which packets it describes, and %s has several APIDs."),
+                 evidence->capture->dictionary->name, evidence->capture->name);
+  for (guint i = 0; i < MIN (apids->len, MAX_OFFERED_APIDS); i++)
+    {
+      const guint apid = g_array_index (apids, guint, i);
+      const guint64 count = get_packets (evidence, rules, apid)->n_packets;
+      g_autofree char *number = g_strdup_printf ("%u", apid);
+      g_autofree char *label = g_strdup_printf (
+          qd_ngettext ("APID %u, with %s packet", "APID %u, with %s packets", count), apid,
+          qd_label_count (count).text);
+
+      qd_offer (error, label, "apid", number, NULL);
+    }
+  if (apids->len > MAX_OFFERED_APIDS)
+    qd_offer_typed (error, _ ("Another APID"), "apid", "N");
+  qd_offer (error, _ ("Every packet"), "every-apid", "true", NULL);
+  return FALSE;
+}
+
+/* A definition that names no APID is for the packets that have its length. */
+static gboolean
+choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GError **error)
+{
+  const QdCapture *capture = evidence->capture;
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GArray) fitting = g_array_new (FALSE, FALSE, sizeof (guint));
+  int chosen = capture->options.dictionary.apid;
+
+  if (!capture->dictionary->names_no_apid || capture->options.fits_every_apid)
+    return TRUE;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
+
+      g_array_append_vals (all, &apid, packets != NULL);
+      g_array_append_vals (fitting, &apid,
+                           packets != NULL && packets->n_misfits * 2 < packets->n_packets);
+    }
+  if (chosen == QD_PARAM_UNSET && (all->len == 1 || fitting->len == all->len))
+    {
+      if (all->len > 1)
+        g_ptr_array_add (
+            notes,
+            g_strdup_printf (
+                _ ("%s names no APID. It was applied to each of the %u APIDs, because their packets have its length."),
+                capture->dictionary->name, all->len));
+      return TRUE;
+    }
+  if (chosen == QD_PARAM_UNSET && fitting->len != 1)
+    return ask_for_apid (evidence, rules, fitting->len > 0 ? fitting : all, error);
+  if (chosen == QD_PARAM_UNSET)
+    {
+      chosen = g_array_index (fitting, guint, 0);
+      g_ptr_array_add (
+          notes,
+          g_strdup_printf (
+              _ ("%s names no APID. It was applied to APID %d, the only one whose packets have its length."),
+              capture->dictionary->name, chosen));
+    }
+  for (guint i = 0; i < all->len; i++)
+    if ((int) g_array_index (all, guint, i) != chosen)
+      rules->apids[g_array_index (all, guint, i)] |= QD_RULE_GIVE_NO_VALUES;
+  return TRUE;
+}
+
+/* Returns a bit for each class of length whose packets end in a CRC. A class of which several
+ * packets come and none passes is a kind that has none. */
+static guint64
+find_crc_lengths (const QdPacketEvidence *packets, gboolean is_declared, guint64 *n_failed)
+{
+  guint64 lengths = 0, n_good = 0;
+
+  *n_failed = 0;
+  for (guint i = 0; i < QD_N_LENGTH_CLASSES; i++)
+    {
+      const guint64 good = packets->good_crcs[i], failed = packets->by_length[i] - good;
+
+      if (!is_declared && (good > 0 ? failed > good : failed >= CRCS_FOR_PROOF))
+        continue;
+      lengths |= (guint64) 1 << i;
+      n_good += good;
+      *n_failed += failed;
+    }
+  if (is_declared || (n_good >= CRCS_FOR_PROOF && n_good > *n_failed))
+    return lengths;
+  return *n_failed = 0;
+}
+
+/* Many spacecraft leave the flags at one value, which then says nothing. */
+static gboolean
+has_segments (const QdPacketEvidence *packets)
+{
+  const guint64 *counts = packets->by_grouping, n_whole = counts[QD_GROUPING_WHOLE];
+  guint n_kinds = 0;
+
+  for (QdGrouping grouping = 0; grouping < QD_GROUPING_WHOLE; grouping++)
+    n_kinds += counts[grouping] > 0;
+  return n_kinds > 1 || (n_kinds == 1 && n_whole * 8 >= packets->n_packets);
+}
+
+static gboolean
+judge_segments (const QdCaptureOptions *options,
+                const QdPacketEvidence *packets,
+                guint apid,
+                QdRules *rules,
+                GError **error)
+{
+  const gboolean has_later_headers =
+      packets->n_later_headers * 2
+      > packets->by_grouping[QD_GROUPING_MIDDLE] + packets->by_grouping[QD_GROUPING_LAST];
+
+  if (!has_segments (packets) || !packets->is_defined || rules->apids[apid] & QD_RULE_GIVE_NO_VALUES
+      || options->segments == QD_SEGMENTS_APART)
+    return TRUE;
+  if (options->segments == QD_PARAM_UNSET && options->segment_header == QD_PARAM_UNSET
+      && (packets->tests_grouping
+          || (has_later_headers && packets->n_misfits == 0 && !packets->ends_in_numbers)))
+    return TRUE;
+  /* Without both ends no group is whole, whatever the answer. */
+  if (has_later_headers && options->segment_header == QD_PARAM_UNSET
+      && packets->by_grouping[QD_GROUPING_FIRST] > 0 && packets->by_grouping[QD_GROUPING_LAST] > 0)
+    {
+      (void) qd_ask (
+          error,
+          _ ("APID %u sends its data in segments, each with a secondary header whose length nothing states. The dictionary may describe one segment or a whole group."),
+          apid);
+      qd_offer_typed (error, _ ("Join them, leaving out this many bytes of each later header"),
+                      "segment-header", "N");
+      qd_offer (error, _ ("Decode each segment by itself"), "segments", "apart", NULL);
+      return FALSE;
+    }
+  rules->apids[apid] |= QD_RULE_JOIN_SEGMENTS;
+  return TRUE;
+}
+
+/* Equal packets from a source whose count does not advance are data. */
+static gboolean
+may_have_duplicates (const QdApidEvidence *apid, guint64 n_packets)
+{
+  return apid->n_steps_back > 0 && !qd_count_is_stuck (apid->n_far_jumps, n_packets - 1);
+}
+
+/* Copies of TM frames can be so far behind that their count seems to step ahead. The packets in
+ * them still step back. */
+static void
+judge_channels (const QdReassembler *reassembler, gboolean packets_step_back, QdRules *rules)
+{
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    {
+      const QdChannel *channel = &reassembler->channels[i];
+      const guint64 bit = (guint64) 1 << i;
+
+      if (qd_count_is_stuck (channel->repeats, reassembler->counts[i].frames - 1))
+        continue;
+      if (channel->steps_back > 0
+          || (reassembler->frame_type == QD_FRAME_TM && channel->steps_ahead > 0
+              && packets_step_back))
+        rules->sorted_channels |= bit;
+      if (channel->steps_back > 0 && channel->steps_ahead > 0)
+        rules->held_channels |= bit;
+    }
+}
+
+/* Where jumps are the rule they mean nothing. Nor does one of far fewer packets than the APID sends
+ * in a wrap of the frame count: those were lost on board. */
+static void
+judge_splices (const QdEvidence *evidence, const QdReassembler *reassembler, QdRules *rules)
+{
+  for (guint i = 0; i < evidence->splices->len; i++)
+    {
+      const QdSpanningPacket *packet = &g_array_index (evidence->splices, QdSpanningPacket, i);
+      const QdPacketEvidence *packets = get_packets (evidence, rules, packet->apid);
+
+      if (packets != NULL && evidence->apids[packet->apid].n_jumps * 8 <= packets->n_packets
+          && packet->n_skipped * reassembler->counts[packet->channel].frames
+                 >= packets->n_packets * QD_TM_WRAP / 2)
+        rules->spliced[rules->n_spliced++] = packet->hash;
+    }
+}
+
+gboolean
+qd_evidence_judge (const QdEvidence *evidence,
+                   const QdReassembler *reassembler,
+                   QdRules *rules,
+                   GPtrArray *notes,
+                   GError **error)
+{
+  const gboolean declares_crc = evidence->capture->options.has_packet_crc == TRUE;
+  guint all_rules = 0;
+
+  judge_commands (evidence, rules, notes);
+  if (!choose_apid (evidence, rules, notes, error))
+    return FALSE;
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
+      guint64 n_failed = 0;
+
+      if (packets != NULL)
+        {
+          rules->crc_lengths[apid] = find_crc_lengths (packets, declares_crc, &n_failed);
+          if (may_have_duplicates (&evidence->apids[apid], packets->n_packets))
+            rules->apids[apid] |= QD_RULE_FIND_DUPLICATES;
+          if (!judge_segments (&evidence->capture->options, packets, apid, rules, error))
+            return FALSE;
+        }
+      all_rules |= rules->apids[apid];
+      rules->sifts |= n_failed > 0;
+    }
+  judge_splices (evidence, reassembler, rules);
+  judge_channels (reassembler, all_rules & QD_RULE_FIND_DUPLICATES, rules);
+  rules->sifts |= all_rules != 0 || rules->n_spliced > 0 || evidence->recalls;
+  return TRUE;
+}

@@ -1,0 +1,30 @@
+/* Finds the few packets whose time stamp is far from those on both sides, as after a flipped bit.
+ */
+
+#pragma once
+
+#include "qd-batch-stats.h"
+
+typedef struct
+{
+  guint64 index;
+  double time;
+  gboolean is_peak; /* later than both its neighbours */
+} QdStamp;
+
+/* Zero it to start. */
+typedef struct
+{
+  guint64 n_stamps, n_steady;
+  QdStamp last;            /* not judged yet, for want of the next */
+  double before;           /* the steady time before that */
+  double earliest, latest; /* of the steady times */
+  guint64 n_suspects;
+  QdStamp suspects[QD_MAX_MARKED_PACKETS];
+} QdStrayTimes;
+
+/* Takes a batch with a digest. */
+void qd_stray_times_add (QdStrayTimes *strays, const QdBatch *batch);
+
+/* At the end: lists them in @rules. */
+void qd_stray_times_judge (QdStrayTimes *strays, QdRules *rules);
