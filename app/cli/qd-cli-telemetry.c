@@ -252,7 +252,7 @@ report_parameters (QdCall *call, const QdPass *pass)
       if (call->common->json && series->is_calibrated)
         add_statistics (call->json, series, ".raw", &series->raw);
 
-      if (series->is_bookkeeping || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
+      if (series->is_header || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
         continue;
       if (n_listed == 1)
         qd_call_print (call, "%s", _ ("Parameters that change:"));
@@ -307,7 +307,8 @@ add_event (QdJson *json, const QdPass *pass, const QdEvent *event, const char *t
   qd_json_add_int (json, "file_offset", event->file_offset);
   qd_json_add_int (json, "packet_index", event->moment.index);
   qd_json_add_double (
-      json, "time", pass->time_base != QD_TIME_PACKETS ? qd_pass_place (pass, event->moment) : NAN);
+      json, "time",
+      pass->time_base != QD_TIME_PACKETS ? qd_pass_get_position (pass, event->moment) : NAN);
   qd_json_add_int (json, "count", event->count);
   if (event->is_minimum)
     qd_json_add_boolean (json, "at_least", TRUE);
@@ -339,9 +340,10 @@ report_events (QdCall *call, const QdPass *pass)
       if (i == 0)
         qd_call_print (call, "%s", _ ("Events:"));
       if (i < MAX_LISTED_EVENTS)
-        qd_call_print (call, _ ("  %s, offset %s: %s"),
-                       qd_pass_label_time (pass, qd_pass_place (pass, event->moment), TRUE).text,
-                       qd_label_count (event->file_offset).text, text);
+        qd_call_print (
+            call, _ ("  %s, offset %s: %s"),
+            qd_pass_label_time (pass, qd_pass_get_position (pass, event->moment), TRUE).text,
+            qd_label_count (event->file_offset).text, text);
     }
   qd_json_end_array (call->json);
   qd_json_add_int (call->json, "unlogged_events", pass->n_unlogged_events);
@@ -355,10 +357,10 @@ report_axis (QdCall *call, const QdPass *pass)
 {
   QdJson *json = call->json;
 
-  if (pass->time_flaw != NULL)
+  if (pass->time_problem != NULL)
     qd_call_print (
         call, _ ("Spacecraft time %s, so it is not the axis. --time-axis packets uses it anyway."),
-        pass->time_flaw);
+        pass->time_problem);
   qd_json_begin_object (json, "time_axis");
   qd_json_add_string (json, "source",
                       qd_params_find (qd_telemetry_workload.params, "time-axis")
@@ -367,7 +369,7 @@ report_axis (QdCall *call, const QdPass *pass)
   qd_json_add_string (json, "epoch", pass->time_base == QD_TIME_CALENDAR ? "1958-01-01" : NULL);
   qd_json_add_double (json, "start", pass->start);
   qd_json_add_double (json, "end", pass->end);
-  if (pass->time_flaw != NULL)
+  if (pass->time_problem != NULL)
     qd_json_add_boolean (json, "spacecraft_time_unfit", TRUE);
   qd_json_end_object (json);
   qd_json_add_string (json, "time_scale", pass->time_scale);
@@ -442,8 +444,9 @@ write_outputs (QdCall *call, QdPass *pass, GError **error)
 static gboolean
 check_room_for_json (const QdCall *call, const QdPass *pass, GError **error)
 {
-  return !call->common->json || qd_headroom_has (qd_pass_measure_listing (pass, JSON_ENTRY_BYTES))
-         || qd_headroom_fail (error);
+  return !call->common->json
+         || qd_memory_guard_check (qd_pass_measure_listing (pass, JSON_ENTRY_BYTES))
+         || qd_memory_guard_fail (error);
 }
 
 static gboolean

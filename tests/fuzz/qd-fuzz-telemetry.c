@@ -15,17 +15,17 @@ qd_fuzz_open_link (void)
 }
 
 static void
-describe_batch (gpointer data, const QdBatch *batch)
+describe_batch (gpointer data, const QdPacketBatch *batch)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
+      const QdPacket packet = qd_packet_batch_get_packet (batch, i);
 
       for (guint k = 0; k < packet.layout->fields->len; k++)
         {
-          const QdField *field = &g_array_index (packet.layout->fields, QdField, k);
+          const QdPacketField *field = &g_array_index (packet.layout->fields, QdPacketField, k);
           g_autofree char *value = qd_packet_describe_value (&packet, field);
 
           g_assert_true (g_utf8_validate (value, -1, NULL));
@@ -39,14 +39,14 @@ static void
 describe (const QdPass *pass, QdJob *job)
 {
   g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (pass->capture, &pass->rules, 0, &(QdInspector){ 0 }, job, NULL);
+      qd_decoder_new (pass->capture, &pass->rules, 0, &(QdBatchVisitor){ 0 }, job, NULL);
 
   g_assert_true (qd_decoder_finish (decoder, describe_batch, NULL, NULL));
   for (guint i = 0; i < pass->events->len; i++)
     {
       const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
 
-      qd_pass_label_time (pass, qd_pass_place (pass, event->moment), TRUE);
+      qd_pass_label_time (pass, qd_pass_get_position (pass, event->moment), TRUE);
       g_free (qd_event_describe (event));
     }
   g_ptr_array_unref (qd_pass_suggest_series (pass, QD_USUAL_PLOTS));

@@ -144,7 +144,7 @@ test_seeking_equals_playing (void)
       g_assert_cmpuint (strlen (played), >, 10000);
       g_assert_cmpstr (played, ==, sought);
     }
-  g_assert_nonnull (qd_pass_find_bookmark (pass, pass->end - 4 * SPAN_S));
+  g_assert_nonnull (qd_pass_find_checkpoint (pass, pass->end - 4 * SPAN_S));
 }
 
 static void
@@ -181,7 +181,7 @@ test_a_violation_is_where_the_log_says (void)
 
       if (event->kind != QD_EVENT_VIOLATION)
         continue;
-      qd_replay_seek (replay, qd_pass_place (pass, event->moment));
+      qd_replay_seek (replay, qd_pass_get_position (pass, event->moment));
       wait_for (replay, 0);
       snapshot = qd_replay_take_snapshot (replay);
       reading = qd_snapshot_read (snapshot, series, QD_RADIX_DECIMAL);
@@ -234,14 +234,14 @@ test_thinning_keeps_one_spike_in_ten_million (void)
   const QdSeries *series = qd_pass_find_series (pass, "BATTERY_VOLTAGE", NULL);
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_autoptr (QdTraces) traces = qd_traces_new (pass, &(QdPlots){ { series }, .count = 1 }, 0, 1e7);
-  const GPtrArray *latest = qd_pass_find_bookmark (pass, pass->end)->latest;
+  const GPtrArray *latest = qd_pass_find_checkpoint (pass, pass->end)->latest;
   const GArray *points = traces->traces[0].points;
   QdPacket packet = { 0 };
   guint n_spikes = 0, column;
 
   for (guint i = 0; packet.layout == NULL || packet.layout->apid != series->apid; i++)
-    packet = qd_packet_decode (((QdKeptPacket *) latest->pdata[i])->layout,
-                               ((QdKeptPacket *) latest->pdata[i])->bytes,
+    packet = qd_packet_decode (((QdStoredPacket *) latest->pdata[i])->layout,
+                               ((QdStoredPacket *) latest->pdata[i])->bytes,
                                pass->capture->dictionary, values);
   column = qd_layout_find_field (packet.layout, series->parameter)->column;
   for (guint i = 0; i < 10000000; i++)
@@ -333,7 +333,7 @@ test_a_seek_brings_back_what_earlier_packets_left (void)
 {
   g_autoptr (QdReplay) replay = start_irregular_replay (0);
 
-  g_assert_cmpuint (irregular->bookmarks->len, >, 2);
+  g_assert_cmpuint (irregular->checkpoints->len, >, 2);
   for (int second = IRREGULAR_S - 1; second > 0; second -= 2311)
     {
       g_autoptr (QdSnapshot) snapshot = NULL;

@@ -106,7 +106,7 @@ get_event (QdEventList *self, guint index)
 static double
 get_time (QdEventList *self, guint index)
 {
-  return qd_pass_place (qd_player_get_pass (self->player), get_event (self, index)->moment);
+  return qd_pass_get_position (qd_player_get_pass (self->player), get_event (self, index)->moment);
 }
 
 static void

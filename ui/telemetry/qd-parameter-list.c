@@ -282,9 +282,9 @@ on_pass_changed (QdParameterList *self)
   const GPtrArray *all = qd_player_get_pass (self->player)->series;
   g_autoptr (GPtrArray) items = g_ptr_array_new_with_free_func (g_object_unref);
 
-  for (int is_bookkeeping = FALSE; is_bookkeeping <= TRUE; is_bookkeeping++)
+  for (int is_header = FALSE; is_header <= TRUE; is_header++)
     for (guint i = 0; i < all->len; i++)
-      if (((const QdSeries *) all->pdata[i])->is_bookkeeping == is_bookkeeping)
+      if (((const QdSeries *) all->pdata[i])->is_header == is_header)
         {
           QdSeriesItem *item = g_object_new (QD_TYPE_SERIES_ITEM, NULL);
 

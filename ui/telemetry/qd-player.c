@@ -445,7 +445,7 @@ qd_player_go_to_event (QdPlayer *self, guint index)
   const QdEvent *event = get_event (self, index);
 
   set_playing (self, FALSE);
-  qd_player_seek (self, qd_pass_place (self->pass, event->moment));
+  qd_player_seek (self, qd_pass_get_position (self->pass, event->moment));
   for (guint i = 0; i < self->pass->series->len && event->kind == QD_EVENT_VIOLATION; i++)
     {
       const QdSeries *series = self->pass->series->pdata[i];

@@ -5,10 +5,10 @@
 #include "qd-memory-cap.h"
 
 #define SPARE_BYTES (12 << 20)
-#define UNASKED_BYTES (1 << 20)
+#define UNCHECKED_BYTES (1 << 20)
 
 gboolean
-qd_headroom_has (gsize bytes)
+qd_memory_guard_check (gsize bytes)
 {
   const QdMemoryUse use = qd_memory_measure_use ();
 
@@ -18,20 +18,20 @@ qd_headroom_has (gsize bytes)
 
 /* After a refusal the sum stays, so that every other thread looks for itself. */
 gboolean
-qd_headroom_take (gsize bytes)
+qd_memory_guard_charge (gsize bytes)
 {
-  static atomic_size_t unasked;
+  static atomic_size_t unchecked;
 
-  if ((unasked += bytes) < UNASKED_BYTES)
+  if ((unchecked += bytes) < UNCHECKED_BYTES)
     return TRUE;
-  if (!qd_headroom_has (bytes))
+  if (!qd_memory_guard_check (bytes))
     return FALSE;
-  unasked = 0;
+  unchecked = 0;
   return TRUE;
 }
 
 gboolean
-qd_headroom_fail (GError **error)
+qd_memory_guard_fail (GError **error)
 {
   return qd_fail (
       error, QD_ERROR_MEMORY,

@@ -10,25 +10,25 @@
 
 /* Whether @bytes more can be had with some to spare: under the process's limits, and within three
  * quarters of the machine's memory. */
-gboolean qd_headroom_has (gsize bytes);
+gboolean qd_memory_guard_check (gsize bytes);
 
 /* The same for one of many small allocations. It looks only once they have added up. */
-gboolean qd_headroom_take (gsize bytes);
+gboolean qd_memory_guard_charge (gsize bytes);
 
 /* For arrays that double when they are full, and now hold @in_use bytes. @granted starts at 0, and
  * remembers up to where they need not ask again. */
 static inline gboolean
-qd_headroom_cover (gsize *granted, gsize in_use)
+qd_memory_guard_grow (gsize *granted, gsize in_use)
 {
   const gsize step = 128 << 10;
 
   if (in_use <= *granted)
     return TRUE;
-  if (!qd_headroom_take (in_use + step))
+  if (!qd_memory_guard_charge (in_use + step))
     return FALSE;
   *granted = in_use + step;
   return TRUE;
 }
 
 /* Says that decoding needs more memory than there is, and returns FALSE. */
-gboolean qd_headroom_fail (GError **error);
+gboolean qd_memory_guard_fail (GError **error);

@@ -3,19 +3,19 @@
 #include "qd-memory-guard.h"
 
 /* Enough of a capture's start to tell a counter from a measurement. */
-#define WATCHED_BYTES (512 << 10)
+#define COUNTER_TEST_BYTES (512 << 10)
 /* A packet this far behind the latest time is out of order, as in a recorder's playback. */
 #define MAX_LAG_SECONDS 60
 
 void
-qd_digest_free (gpointer data)
+qd_batch_stats_free (gpointer data)
 {
-  QdDigest *digest = data;
+  QdBatchStats *stats = data;
 
-  g_array_unref (digest->columns);
-  g_array_unref (digest->first_columns);
-  g_array_unref (digest->alarm_runs);
-  g_free (digest);
+  g_array_unref (stats->columns);
+  g_array_unref (stats->first_columns);
+  g_array_unref (stats->alarm_runs);
+  g_free (stats);
 }
 
 static gboolean
@@ -52,7 +52,7 @@ add_column (QdSummary *total,
 }
 
 static guint
-count_falls (const QdLayout *layout, guint index, const guint64 *column, gsize n)
+count_decreases (const QdLayout *layout, guint index, const guint64 *column, gsize n)
 {
   guint count = 0;
 
@@ -63,70 +63,75 @@ count_falls (const QdLayout *layout, guint index, const guint64 *column, gsize n
 }
 
 static void
-start_columns (QdDigest *digest, const QdBatch *batch)
+start_columns (QdBatchStats *stats, const QdPacketBatch *batch)
 {
   guint n_columns = 0;
 
-  g_array_set_size (digest->first_columns, batch->n_uses);
+  g_array_set_size (stats->first_columns, batch->n_uses);
   for (guint use = 0; use < batch->n_uses; n_columns += batch->uses[use++].layout->ops->len)
-    g_array_index (digest->first_columns, guint, use) = n_columns;
-  g_array_set_size (digest->columns, n_columns + 1);
+    g_array_index (stats->first_columns, guint, use) = n_columns;
+  g_array_set_size (stats->columns, n_columns + 1);
   for (guint use = 0; use < batch->n_uses; use++)
     {
       const QdLayout *layout = batch->uses[use].layout;
-      QdColumnDigest *columns = qd_digest_get_columns (digest, use);
+      QdColumnStats *columns = qd_batch_stats_get_columns (stats, use);
 
       for (guint i = 0; i < layout->ops->len; i++)
         columns[i] = is_real (qd_layout_get_op (layout, i))
-                         ? (QdColumnDigest){ .summary.reals = { 0, INFINITY, -INFINITY } }
-                         : (QdColumnDigest){ .summary.integers = { G_MAXINT64, G_MININT64 } };
+                         ? (QdColumnStats){ .summary.reals = { 0, INFINITY, -INFINITY } }
+                         : (QdColumnStats){ .summary.integers = { G_MAXINT64, G_MININT64 } };
     }
 }
 
 static void
-summarize (QdDigest *digest, const QdBatch *batch, const QdTelemetryDsp *dsp)
+summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp *dsp)
 {
-  start_columns (digest, batch);
+  start_columns (stats, batch);
   for (guint b = 0; b < batch->n_blocks; b++)
     {
-      const QdLayout *layout = qd_batch_get_layout (batch, b);
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, b);
       const gsize n = batch->blocks[b].n_packets;
       const guint64 *column = batch->values + batch->blocks[b].first_value;
-      QdColumnDigest *columns = qd_digest_get_columns (digest, batch->block_uses[b]);
+      QdColumnStats *columns = qd_batch_stats_get_columns (stats, batch->block_uses[b]);
 
       for (guint i = 0; i < layout->ops->len; i++, column += n)
         {
           add_column (&columns[i].summary, dsp, qd_layout_get_op (layout, i), column, n);
-          if (batch->runs[0].file_offset < WATCHED_BYTES && columns[i].n_falls < 2)
-            columns[i].n_falls += count_falls (layout, i, column, n);
+          if (batch->runs[0].file_offset < COUNTER_TEST_BYTES && columns[i].n_decreases < 2)
+            columns[i].n_decreases += count_decreases (layout, i, column, n);
         }
     }
 }
 
 static gboolean
-may_fire (const QdAlarm *alarm, const QdLayout *layout, const QdColumnDigest *columns, guint column)
+range_has_alarm (const QdAlarm *alarm,
+                 const QdLayout *layout,
+                 const QdColumnStats *columns,
+                 guint column)
 {
   const QdColumnOp *op = qd_layout_get_op (layout, column);
   const QdSummary *summary = &columns[column].summary;
 
   if (is_real (op))
-    return qd_alarm_may_fire (alarm, summary->reals.min, summary->reals.max);
-  return qd_alarm_may_fire (alarm, summary->integers.min + qd_column_get_shift (op),
+    return qd_alarm_overlaps (alarm, summary->reals.min, summary->reals.max);
+  return qd_alarm_overlaps (alarm, summary->integers.min + qd_column_get_shift (op),
                             summary->integers.max + qd_column_get_shift (op));
 }
 
 static gboolean
-may_be_in_alarm (const QdLayoutUse *use, const QdField *field, const QdColumnDigest *columns)
+may_be_in_alarm (const QdLayoutUse *use, const QdPacketField *field, const QdColumnStats *columns)
 {
   const QdLayout *layout = use->layout;
   const QdAlarm *alarm = field->alarm;
 
-  return field->condition != QD_ALARM_NONE || may_fire (alarm, layout, columns, field->column)
+  return field->condition != QD_ALARM_NONE
+         || range_has_alarm (alarm, layout, columns, field->column)
          || (is_real (qd_layout_get_op (layout, field->column))
              && columns[field->column].summary.reals.count < use->n_packets)
-         || (alarm->of_raw != NULL && may_fire (alarm->of_raw, layout, columns, field->raw_column))
+         || (alarm->of_raw != NULL
+             && range_has_alarm (alarm->of_raw, layout, columns, field->raw_column))
          || (field->change_column > 0
-             && may_fire (alarm->of_change, layout, columns, field->change_column));
+             && range_has_alarm (alarm->of_change, layout, columns, field->change_column));
 }
 
 /* A field of one use whose values have to be checked one by one. Uses of one APID share the watch
@@ -134,11 +139,14 @@ may_be_in_alarm (const QdLayoutUse *use, const QdField *field, const QdColumnDig
 typedef struct
 {
   guint field, watch;
-} Suspect;
+} CheckedField;
 
 /* Numbers the parameters that leave their limits, from 1, by APID and parameter. */
 static guint
-find_watch (GHashTable *watches, const QdLayout *layout, const QdField *field, gboolean may_add)
+find_streak (GHashTable *watches,
+             const QdLayout *layout,
+             const QdPacketField *field,
+             gboolean may_add)
 {
   gpointer key = GSIZE_TO_POINTER (GPOINTER_TO_SIZE (field->parameter) * QD_N_APIDS + layout->apid);
 
@@ -148,15 +156,16 @@ find_watch (GHashTable *watches, const QdLayout *layout, const QdField *field, g
 }
 
 static GArray *
-list_suspects (GHashTable *watches, const QdLayout *layout)
+list_checked_fields (GHashTable *watches, const QdLayout *layout)
 {
-  GArray *suspects = g_array_new (FALSE, FALSE, sizeof (Suspect));
+  GArray *suspects = g_array_new (FALSE, FALSE, sizeof (CheckedField));
 
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      const QdField *field = &g_array_index (layout->fields, QdField, i);
-      const Suspect suspect = { i, field->alarm != NULL ? find_watch (watches, layout, field, FALSE)
-                                                        : 0 };
+      const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
+      const CheckedField suspect = { i, field->alarm != NULL
+                                            ? find_streak (watches, layout, field, FALSE)
+                                            : 0 };
 
       if (suspect.watch > 0)
         g_array_append_val (suspects, suspect);
@@ -168,24 +177,25 @@ typedef struct
 {
   guint last_run; /* plus 1 */
   guint streak;   /* of values in alarm */
-} Watch;
+} Streak;
 
 static void
 check_packet (GArray *runs,
-              const QdBatch *batch,
+              const QdPacketBatch *batch,
               guint index,
               const GArray *suspects,
-              Watch *watches)
+              Streak *watches)
 {
-  const QdPacket packet = qd_batch_get_packet (batch, index);
+  const QdPacket packet = qd_packet_batch_get_packet (batch, index);
 
   for (guint i = 0; i < suspects->len; i++)
     {
-      const Suspect *suspect = &g_array_index (suspects, Suspect, i);
-      const QdField *field = &g_array_index (packet.layout->fields, QdField, suspect->field);
+      const CheckedField *suspect = &g_array_index (suspects, CheckedField, i);
+      const QdPacketField *field =
+          &g_array_index (packet.layout->fields, QdPacketField, suspect->field);
       const double value = qd_packet_get_number (&packet, field->column);
-      const QdAlarmLevel level = qd_packet_check (&packet, field);
-      Watch *watch = &watches[suspect->watch];
+      const QdAlarmLevel level = qd_packet_get_alarm_level (&packet, field);
+      Streak *watch = &watches[suspect->watch];
 
       /* Any of a streak's first values may be the one that sets off the alarm, so each starts a
        * run. */
@@ -204,46 +214,46 @@ check_packet (GArray *runs,
 
 /* The extremes clear most parameters without another look at their values. */
 static gboolean
-check_limits (QdDigest *digest, const QdBatch *batch)
+check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
 {
   g_autoptr (GHashTable) watches = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) suspects = NULL;
-  g_autofree Watch *states = NULL;
+  g_autofree Streak *states = NULL;
 
-  g_array_set_size (digest->alarm_runs, 0);
+  g_array_set_size (stats->alarm_runs, 0);
   for (guint use = 0; use < batch->n_uses; use++)
     for (guint i = 0; i < batch->uses[use].layout->fields->len; i++)
       {
         const QdLayout *layout = batch->uses[use].layout;
-        const QdField *field = &g_array_index (layout->fields, QdField, i);
+        const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
 
         if (field->alarm != NULL
-            && may_be_in_alarm (&batch->uses[use], field, qd_digest_get_columns (digest, use)))
-          find_watch (watches, layout, field, TRUE);
+            && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (stats, use)))
+          find_streak (watches, layout, field, TRUE);
       }
   if (g_hash_table_size (watches) == 0)
     return TRUE;
 
   suspects = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  states = g_new0 (Watch, g_hash_table_size (watches) + 1);
+  states = g_new0 (Streak, g_hash_table_size (watches) + 1);
   for (guint use = 0; use < batch->n_uses; use++)
-    g_ptr_array_add (suspects, list_suspects (watches, batch->uses[use].layout));
+    g_ptr_array_add (suspects, list_checked_fields (watches, batch->uses[use].layout));
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const GArray *own = suspects->pdata[batch->block_uses[batch->packets[i].block]];
 
-      if (!qd_headroom_cover (&digest->granted_runs,
-                              ((gsize) digest->alarm_runs->len + own->len) * sizeof (QdAlarmRun)))
+      if (!qd_memory_guard_grow (&stats->granted_runs,
+                                 ((gsize) stats->alarm_runs->len + own->len) * sizeof (QdAlarmRun)))
         return FALSE;
-      check_packet (digest->alarm_runs, batch, i, own, states);
+      check_packet (stats->alarm_runs, batch, i, own, states);
     }
   return TRUE;
 }
 
-static inline QdTimeSurvey
-survey_times (QdTimeSurvey survey,
-              const QdBatch *batch,
-              double (*get_time) (const QdBatch *batch, guint index))
+static inline QdTimeStats
+measure_times (QdTimeStats survey,
+               const QdPacketBatch *batch,
+               double (*get_time) (const QdPacketBatch *batch, guint index))
 {
   for (guint i = 0; i < batch->n_packets; i++)
     {
@@ -260,7 +270,7 @@ survey_times (QdTimeSurvey survey,
           survey.latest = time;
           continue;
         }
-      survey.longest_fall = MAX (survey.longest_fall, survey.latest - time);
+      survey.longest_step_back = MAX (survey.longest_step_back, survey.latest - time);
       survey.n_lagging += time < survey.latest - MAX_LAG_SECONDS;
       survey.longest_step = MAX (survey.longest_step, survey.earliest - time);
       survey.earliest = MIN (survey.earliest, time);
@@ -270,7 +280,7 @@ survey_times (QdTimeSurvey survey,
 
 /* Returns FALSE if the batch reaches back too far for its own survey to tell what it adds. */
 static gboolean
-merge_surveys (QdTimeSurvey *survey, const QdTimeSurvey *next)
+merge_time_stats (QdTimeStats *survey, const QdTimeStats *next)
 {
   if (survey->count == 0)
     *survey = *next;
@@ -292,38 +302,38 @@ merge_surveys (QdTimeSurvey *survey, const QdTimeSurvey *next)
 }
 
 void
-qd_time_surveys_add (QdTimeSurvey *times, QdTimeSurvey *frame_times, const QdBatch *batch)
+qd_time_stats_add (QdTimeStats *times, QdTimeStats *frame_times, const QdPacketBatch *batch)
 {
-  const QdDigest *digest = batch->digest;
+  const QdBatchStats *stats = batch->result;
 
-  if (!merge_surveys (times, &digest->times))
-    *times = survey_times (*times, batch, qd_batch_get_time);
-  if (!merge_surveys (frame_times, &digest->frame_times))
-    *frame_times = survey_times (*frame_times, batch, qd_batch_get_frame_time);
+  if (!merge_time_stats (times, &stats->times))
+    *times = measure_times (*times, batch, qd_packet_batch_get_time);
+  if (!merge_time_stats (frame_times, &stats->frame_times))
+    *frame_times = measure_times (*frame_times, batch, qd_packet_batch_get_frame_time);
 }
 
 void
-qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level)
+qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel level)
 {
-  QdDigest *digest = batch->digest;
+  QdBatchStats *stats = batch->result;
 
-  if (digest == NULL)
+  if (stats == NULL)
     {
-      digest = batch->digest = g_new0 (QdDigest, 1);
-      digest->columns = g_array_new (FALSE, FALSE, sizeof (QdColumnDigest));
-      digest->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
-      digest->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
+      stats = batch->result = g_new0 (QdBatchStats, 1);
+      stats->columns = g_array_new (FALSE, FALSE, sizeof (QdColumnStats));
+      stats->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
+      stats->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
     }
   /* Watching a column's limits takes about as much again. */
-  batch->lacks_memory |= !qd_headroom_cover (
-      &digest->granted_columns, 2 * qd_batch_count_columns (batch) * sizeof (QdColumnDigest));
+  batch->lacks_memory |= !qd_memory_guard_grow (
+      &stats->granted_columns, 2 * qd_packet_batch_count_columns (batch) * sizeof (QdColumnStats));
   if (batch->lacks_memory)
     return;
-  summarize (digest, batch, qd_telemetry_dsp (level));
-  batch->lacks_memory = !check_limits (digest, batch);
-  digest->times = survey_times ((QdTimeSurvey){ 0 }, batch, qd_batch_get_time);
-  digest->frame_times =
+  summarize (stats, batch, qd_telemetry_dsp (level));
+  batch->lacks_memory = !check_limits (stats, batch);
+  stats->times = measure_times ((QdTimeStats){ 0 }, batch, qd_packet_batch_get_time);
+  stats->frame_times =
       isnan (batch->runs[0].frame_time) && isnan (batch->runs[batch->n_runs - 1].frame_time)
-          ? (QdTimeSurvey){ 0 }
-          : survey_times ((QdTimeSurvey){ 0 }, batch, qd_batch_get_frame_time);
+          ? (QdTimeStats){ 0 }
+          : measure_times ((QdTimeStats){ 0 }, batch, qd_packet_batch_get_frame_time);
 }

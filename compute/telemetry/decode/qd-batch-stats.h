@@ -13,8 +13,8 @@ typedef union
 typedef struct
 {
   QdSummary summary;
-  guint n_falls; /* among the first values of a capture */
-} QdColumnDigest;
+  guint n_decreases; /* among the first values of a capture */
+} QdColumnStats;
 
 /* Values of one parameter in a row that have the same alarm level. */
 typedef struct
@@ -30,27 +30,27 @@ typedef struct
 {
   guint64 count, n_lagging;
   double earliest, latest, longest_step;
-  double first, last, longest_fall; /* behind the latest; these three only of a single batch */
-} QdTimeSurvey;
+  double first, last, longest_step_back; /* behind the latest; these three only of a single batch */
+} QdTimeStats;
 
 typedef struct
 {
-  GArray *columns;       /* QdColumnDigest, for each column of each use */
+  GArray *columns;       /* QdColumnStats, for each column of each use */
   GArray *first_columns; /* guint, for each use */
   GArray *alarm_runs;    /* in order; only of parameters with some value in alarm */
-  QdTimeSurvey times, frame_times;
+  QdTimeStats times, frame_times;
   gsize granted_columns, granted_runs; /* headroom */
-} QdDigest;
+} QdBatchStats;
 
-/* For a QdInspector. */
-void qd_digest_batch (gpointer unused, QdBatch *batch, QdCpuLevel level);
-void qd_digest_free (gpointer data);
+/* For a QdBatchVisitor. */
+void qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel level);
+void qd_batch_stats_free (gpointer data);
 
-static inline QdColumnDigest *
-qd_digest_get_columns (const QdDigest *digest, guint use)
+static inline QdColumnStats *
+qd_batch_stats_get_columns (const QdBatchStats *stats, guint use)
 {
-  return &g_array_index (digest->columns, QdColumnDigest,
-                         g_array_index (digest->first_columns, guint, use));
+  return &g_array_index (stats->columns, QdColumnStats,
+                         g_array_index (stats->first_columns, guint, use));
 }
 
 /* What to add to the values in a column's summary: the widest unsigned ones are shifted down into
@@ -62,4 +62,4 @@ qd_column_get_shift (const QdColumnOp *op)
 }
 
 /* Takes a batch with a digest. The result is the same however the packets are cut into batches. */
-void qd_time_surveys_add (QdTimeSurvey *times, QdTimeSurvey *frame_times, const QdBatch *batch);
+void qd_time_stats_add (QdTimeStats *times, QdTimeStats *frame_times, const QdPacketBatch *batch);

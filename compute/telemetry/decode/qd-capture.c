@@ -148,7 +148,7 @@ qd_capture_open (const char *const *paths,
 {
   g_autoptr (QdCapture) capture = g_atomic_rc_box_new0 (QdCapture);
   g_autoptr (GArray) dictionaries = g_array_new (FALSE, FALSE, sizeof (QdDictionaryFile));
-  gboolean ok = qd_headroom_has (0) || qd_headroom_fail (error);
+  gboolean ok = qd_memory_guard_check (0) || qd_memory_guard_fail (error);
 
   g_array_set_clear_func (dictionaries, dictionary_file_clear);
   capture->options = *options;
@@ -211,7 +211,7 @@ qd_capture_window_move (QdCaptureWindow *window,
   window->start = start;
   window->end = MIN (end, window->capture->size);
   size = window->end - start;
-  if (!qd_reserve_ensure (&window->room, size, job, error))
+  if (!qd_job_buffer_reserve (&window->room, size, job, error))
     return FALSE;
   window->bytes = window->room.memory;
   return qd_host_loop_run (&(QdLoop){ read_tile, READ_TILE_BYTES }, size, 0.1 * size, window, job,

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "qd-dictionary.h"
+#include "qd-extraction.h"
 #include "qd-input.h"
 #include "qd-link.h"
-#include "qd-extraction.h"
 
 typedef enum
 {
@@ -65,7 +65,7 @@ qd_capture_has_dictionary (const QdCapture *capture)
 typedef struct
 {
   const QdCapture *capture;
-  QdReserve room;
+  QdJobBuffer room;
   guint8 *bytes;
   guint64 start, end;
 } QdCaptureWindow;

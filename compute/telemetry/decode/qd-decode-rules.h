@@ -24,7 +24,7 @@ typedef struct
   guint64 sorted_channels; /* a bit for each that may have duplicate or late frames */
   guint64 held_channels;   /* those among them whose frames wait for a gap to be filled */
 
-  gboolean sifts;           /* packets are looked at one by one, in order, under the rules below */
+  gboolean needs_sequencer; /* packets are looked at one by one, in order, under the rules below */
   guint8 apids[QD_N_APIDS]; /* QdApidRule */
   guint64 crc_lengths[QD_N_APIDS]; /* a bit for each class whose packets end in a CRC */
   guint n_spliced;
@@ -32,4 +32,4 @@ typedef struct
 
   guint n_strays;
   guint64 strays[QD_MAX_MARKED_PACKETS]; /* rising indices of packets whose time is wrong */
-} QdRules;
+} QdDecodeRules;

@@ -9,7 +9,7 @@
 #define BATCH_BYTES (64 << 10)
 #define MAX_VALUES_AT_ONCE (8 << 20)
 /* A sifted packet takes a run of its own, and perhaps inputs. */
-#define MAX_SIFTED_STEP_BYTES (1 << 20)
+#define MAX_SEQUENCED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
 typedef struct
@@ -22,61 +22,61 @@ typedef struct
 struct _QdDecoderState
 {
   QdDownlinkState downlink;
-  QdSifterState *sifter;
+  QdSequencerState *sequencer;
   PacketCounts counts;
 };
 
 struct _QdDecoder
 {
   const QdCapture *capture;
-  const QdRules *rules;
+  const QdDecodeRules *rules;
   QdJob *job;
-  GDestroyNotify free_digest;
+  GDestroyNotify free_result;
   QdDownlink *downlink;
-  QdSifter *sifter; /* NULL unless the rules ask for one */
+  QdSequencer *sequencer; /* NULL unless the rules ask for one */
   QdExtractor *extractor;
   QdPlanner **planners; /* for each thread, made at first use */
   PacketCounts counts;
 
-  QdReserve bytes;
+  QdJobBuffer bytes;
   GArray *batches; /* the step's, and spare ones */
   guint n_batches, n_extracted, n_taken;
 };
 
-static QdBatch *
+static QdPacketBatch *
 get_batch (const QdDecoder *decoder, guint index)
 {
-  return &g_array_index (decoder->batches, QdBatch, index);
+  return &g_array_index (decoder->batches, QdPacketBatch, index);
 }
 
 QdDecoder *
 qd_decoder_new (const QdCapture *capture,
-                const QdRules *rules,
+                const QdDecodeRules *rules,
                 gsize step_bytes,
-                const QdInspector *inspector,
+                const QdBatchVisitor *visitor,
                 QdJob *job,
                 GError **error)
 {
   QdDecoder *decoder;
 
   if (!qd_job_set_up (job, &qd_telemetry_program, error)
-      || !(qd_headroom_has (0) || qd_headroom_fail (error)))
+      || !(qd_memory_guard_check (0) || qd_memory_guard_fail (error)))
     return NULL;
   decoder = g_new0 (QdDecoder, 1);
   decoder->capture = capture;
   decoder->job = job;
-  decoder->free_digest = inspector->free_digest;
+  decoder->free_result = visitor->free_result;
   decoder->rules = rules;
   step_bytes = step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES;
-  if (rules->sifts)
+  if (rules->needs_sequencer)
     {
-      decoder->sifter = qd_sifter_new (capture, rules);
-      step_bytes = MIN (step_bytes, MAX_SIFTED_STEP_BYTES);
+      decoder->sequencer = qd_sequencer_new (capture, rules);
+      step_bytes = MIN (step_bytes, MAX_SEQUENCED_STEP_BYTES);
     }
   decoder->downlink = qd_downlink_new (capture, rules, step_bytes, job);
-  decoder->extractor = qd_extractor_new (capture->dictionary, inspector, job);
+  decoder->extractor = qd_extractor_new (capture->dictionary, visitor, job);
   decoder->planners = g_new0 (QdPlanner *, qd_job_get_threads (job));
-  decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdBatch));
+  decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdPacketBatch));
   return decoder;
 }
 
@@ -85,8 +85,8 @@ qd_decoder_free (QdDecoder *decoder)
 {
   for (guint i = 0; i < decoder->batches->len; i++)
     {
-      g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
-      qd_batch_clear (get_batch (decoder, i));
+      g_clear_pointer (&get_batch (decoder, i)->result, decoder->free_result);
+      qd_packet_batch_clear (get_batch (decoder, i));
     }
   for (int i = 0; i < qd_job_get_threads (decoder->job); i++)
     g_clear_pointer (&decoder->planners[i], qd_planner_free);
@@ -94,7 +94,7 @@ qd_decoder_free (QdDecoder *decoder)
   g_array_unref (decoder->batches);
   qd_memory_free (decoder->bytes.memory);
   qd_extractor_free (decoder->extractor);
-  g_clear_pointer (&decoder->sifter, qd_sifter_free);
+  g_clear_pointer (&decoder->sequencer, qd_sequencer_free);
   qd_downlink_free (decoder->downlink);
   g_free (decoder);
 }
@@ -104,12 +104,12 @@ qd_decoder_free (QdDecoder *decoder)
 static gsize
 cut_batches (QdDecoder *decoder, GArray *runs)
 {
-  QdBatch *batch = NULL;
+  QdPacketBatch *batch = NULL;
   gsize total = 0;
 
   for (guint i = 0; i < runs->len; i++)
     {
-      QdRun *run = &g_array_index (runs, QdRun, i);
+      QdPacketRun *run = &g_array_index (runs, QdPacketRun, i);
 
       if (batch == NULL || batch->n_bytes >= BATCH_BYTES)
         {
@@ -135,18 +135,19 @@ plan_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 
   if (*planner == NULL)
     *planner = qd_planner_new (decoder->capture->dictionary, qd_job_get_threads (decoder->job));
-  qd_batch_plan (get_batch (decoder, tile.first), *planner, decoder->capture->link.packet_prefix);
+  qd_packet_batch_plan (get_batch (decoder, tile.first), *planner,
+                        decoder->capture->link.packet_prefix);
 }
 
 static int
 compare_jumps (gconstpointer a, gconstpointer b)
 {
-  return (int) ((const QdJump *) a)->packet - (int) ((const QdJump *) b)->packet;
+  return (int) ((const QdSequenceJump *) a)->packet - (int) ((const QdSequenceJump *) b)->packet;
 }
 
 /* Joins the batch's counts to those before it. */
 static void
-count_batch (PacketCounts *counts, QdBatch *batch)
+count_batch (PacketCounts *counts, QdPacketBatch *batch)
 {
   const guint n_inner_jumps = batch->jumps->len;
 
@@ -158,13 +159,13 @@ count_batch (PacketCounts *counts, QdBatch *batch)
 
       if (apid->packets > 0 && skipped > 0)
         g_array_append_val (batch->jumps,
-                            ((QdJump){ tally->first_packet, tally->apid, 1, skipped }));
+                            ((QdSequenceJump){ tally->first_packet, tally->apid, 1, skipped }));
     }
   if (batch->jumps->len > n_inner_jumps)
     g_array_sort (batch->jumps, compare_jumps);
   for (guint i = 0; i < batch->jumps->len; i++)
     {
-      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
+      const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
       QdApidCounts *apid = &counts->apids[jump->apid];
 
       /* Some missions do not count in ones; where jumps are the rule they mean nothing. */
@@ -194,7 +195,7 @@ check_batches (const QdDecoder *decoder, GError **error)
 {
   for (guint i = 0; i < decoder->n_batches; i++)
     if (get_batch (decoder, i)->lacks_memory)
-      return qd_headroom_fail (error);
+      return qd_memory_guard_fail (error);
   return TRUE;
 }
 
@@ -208,14 +209,14 @@ qd_decoder_step (QdDecoder *decoder, GError **error)
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
   if (step == NULL)
     return NULL;
-  runs = decoder->sifter != NULL
-             ? qd_sifter_run (decoder->sifter, step, qd_decoder_is_finished (decoder), error)
+  runs = decoder->sequencer != NULL
+             ? qd_sequencer_run (decoder->sequencer, step, qd_decoder_is_finished (decoder), error)
              : step->runs;
   if (runs == NULL)
     return NULL;
   n_bytes = cut_batches (decoder, runs);
-  if (!qd_reserve_ensure (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
-      || !(qd_headroom_take (n_bytes) || qd_headroom_fail (error)))
+  if (!qd_job_buffer_reserve (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
+      || !(qd_memory_guard_charge (n_bytes) || qd_memory_guard_fail (error)))
     return NULL;
   for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
     get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
@@ -230,11 +231,11 @@ qd_decoder_step (QdDecoder *decoder, GError **error)
   return step;
 }
 
-QdBatch *
+QdPacketBatch *
 qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches)
 {
   *n_batches = decoder->n_batches;
-  return (QdBatch *) decoder->batches->data;
+  return (QdPacketBatch *) decoder->batches->data;
 }
 
 static gboolean
@@ -245,7 +246,7 @@ extract_more (QdDecoder *decoder, GError **error)
 
   /* Digests grow with the values, so those of a step that has very many are not all kept. */
   for (guint i = 0; i < first; i++)
-    g_clear_pointer (&get_batch (decoder, i)->digest, decoder->free_digest);
+    g_clear_pointer (&get_batch (decoder, i)->result, decoder->free_result);
   while (decoder->n_extracted < decoder->n_batches && n_values < MAX_VALUES_AT_ONCE)
     n_values += get_batch (decoder, decoder->n_extracted++)->n_values;
   return qd_extractor_run (decoder->extractor, get_batch (decoder, first),
@@ -253,7 +254,7 @@ extract_more (QdDecoder *decoder, GError **error)
          && check_batches (decoder, error);
 }
 
-const QdBatch *
+const QdPacketBatch *
 qd_decoder_next_batch (QdDecoder *decoder, GError **error)
 {
   while (decoder->n_taken < decoder->n_batches)
@@ -273,11 +274,14 @@ qd_decoder_is_finished (const QdDecoder *decoder)
 }
 
 gboolean
-qd_decoder_take_batches (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
+qd_decoder_take_batches (QdDecoder *decoder,
+                         QdPacketBatchFunc take_batch,
+                         gpointer data,
+                         GError **error)
 {
   GError *failure = NULL;
 
-  for (const QdBatch *batch; (batch = qd_decoder_next_batch (decoder, &failure)) != NULL;)
+  for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder, &failure)) != NULL;)
     take_batch (data, batch);
   if (failure == NULL)
     return TRUE;
@@ -286,7 +290,7 @@ qd_decoder_take_batches (QdDecoder *decoder, QdBatchFunc take_batch, gpointer da
 }
 
 gboolean
-qd_decoder_finish (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error)
+qd_decoder_finish (QdDecoder *decoder, QdPacketBatchFunc take_batch, gpointer data, GError **error)
 {
   while (!qd_decoder_is_finished (decoder))
     if (qd_decoder_step (decoder, error) == NULL
@@ -312,8 +316,8 @@ qd_decoder_get_counts (const QdDecoder *decoder)
   counts.sequence_jumps = decoder->counts.sequence_jumps;
   counts.crc_failed_packets = decoder->counts.crc_failed_packets;
   counts.spliced_packets = decoder->counts.spliced_packets;
-  if (decoder->sifter != NULL)
-    qd_sifter_add_counts (decoder->sifter, &counts);
+  if (decoder->sequencer != NULL)
+    qd_sequencer_add_counts (decoder->sequencer, &counts);
   return counts;
 }
 
@@ -329,7 +333,7 @@ qd_decoder_save (const QdDecoder *decoder)
   QdDecoderState *state = g_new (QdDecoderState, 1);
 
   qd_downlink_save (decoder->downlink, &state->downlink);
-  state->sifter = decoder->sifter != NULL ? qd_sifter_save (decoder->sifter) : NULL;
+  state->sequencer = decoder->sequencer != NULL ? qd_sequencer_save (decoder->sequencer) : NULL;
   state->counts = decoder->counts;
   return state;
 }
@@ -338,8 +342,8 @@ void
 qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
 {
   qd_downlink_restore (decoder->downlink, state != NULL ? &state->downlink : NULL);
-  if (decoder->sifter != NULL)
-    qd_sifter_restore (decoder->sifter, state != NULL ? state->sifter : NULL);
+  if (decoder->sequencer != NULL)
+    qd_sequencer_restore (decoder->sequencer, state != NULL ? state->sequencer : NULL);
   if (state != NULL)
     decoder->counts = state->counts;
   else
@@ -348,10 +352,10 @@ qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
 }
 
 static gsize
-measure_state (const QdDownlinkState *downlink, const QdSifterState *sifter)
+measure_state (const QdDownlinkState *downlink, const QdSequencerState *sequencer)
 {
   gsize size = sizeof (QdDecoderState) + downlink->sorter_bytes
-               + (sifter != NULL ? qd_sifter_state_get_size (sifter) : 0);
+               + (sequencer != NULL ? qd_sequencer_state_get_size (sequencer) : 0);
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     size += downlink->reassembler.channels[i].n_pending;
@@ -361,20 +365,21 @@ measure_state (const QdDownlinkState *downlink, const QdSifterState *sifter)
 gsize
 qd_decoder_state_get_size (const QdDecoderState *state)
 {
-  return measure_state (&state->downlink, state->sifter);
+  return measure_state (&state->downlink, state->sequencer);
 }
 
 gsize
 qd_decoder_measure_state (const QdDecoder *decoder)
 {
   return measure_state (qd_downlink_get_state (decoder->downlink),
-                        decoder->sifter != NULL ? qd_sifter_get_state (decoder->sifter) : NULL);
+                        decoder->sequencer != NULL ? qd_sequencer_get_state (decoder->sequencer)
+                                                   : NULL);
 }
 
 void
 qd_decoder_state_free (QdDecoderState *state)
 {
   qd_downlink_state_clear (&state->downlink);
-  g_clear_pointer (&state->sifter, qd_sifter_state_free);
+  g_clear_pointer (&state->sequencer, qd_sequencer_state_free);
   g_free (state);
 }

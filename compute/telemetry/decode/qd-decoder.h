@@ -21,9 +21,9 @@ typedef struct _QdDecoderState QdDecoderState;
 /* Each step reads @step_bytes; 0 asks for the usual size. The capture, the rules and the job are
  * borrowed. */
 QdDecoder *qd_decoder_new (const QdCapture *capture,
-                           const QdRules *rules,
+                           const QdDecodeRules *rules,
                            gsize step_bytes,
-                           const QdInspector *inspector,
+                           const QdBatchVisitor *visitor,
                            QdJob *job,
                            GError **error);
 void qd_decoder_free (QdDecoder *decoder);
@@ -35,21 +35,23 @@ gboolean qd_decoder_is_finished (const QdDecoder *decoder);
 const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder, GError **error);
 
 /* The step's batches, planned but still without values. */
-QdBatch *qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches);
+QdPacketBatch *qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches);
 
 /* The step's next batch that has packets, which lasts until the next call; NULL after the last, or
  * on failure. */
-const QdBatch *qd_decoder_next_batch (QdDecoder *decoder, GError **error);
+const QdPacketBatch *qd_decoder_next_batch (QdDecoder *decoder, GError **error);
 
-typedef void (*QdBatchFunc) (gpointer data, const QdBatch *batch);
+typedef void (*QdPacketBatchFunc) (gpointer data, const QdPacketBatch *batch);
 
 /* Hands over the rest of the step's batches. */
-gboolean
-qd_decoder_take_batches (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error);
+gboolean qd_decoder_take_batches (QdDecoder *decoder,
+                                  QdPacketBatchFunc take_batch,
+                                  gpointer data,
+                                  GError **error);
 
 /* Steps to the end. */
 gboolean
-qd_decoder_finish (QdDecoder *decoder, QdBatchFunc take_batch, gpointer data, GError **error);
+qd_decoder_finish (QdDecoder *decoder, QdPacketBatchFunc take_batch, gpointer data, GError **error);
 
 const QdDownlink *qd_decoder_get_downlink (const QdDecoder *decoder);
 QdLinkCounts qd_decoder_get_counts (const QdDecoder *decoder);

@@ -305,7 +305,7 @@ qd_host_loop_run (const QdLoop *loop,
 }
 
 gboolean
-qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error)
+qd_job_buffer_reserve (QdJobBuffer *reserve, gsize size, QdJob *job, GError **error)
 {
   if (reserve->memory != NULL && size <= reserve->capacity)
     return TRUE;

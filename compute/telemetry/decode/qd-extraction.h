@@ -78,6 +78,6 @@ typedef struct
 {
   gpointer memory;
   gsize capacity;
-} QdReserve;
+} QdJobBuffer;
 
-gboolean qd_reserve_ensure (QdReserve *reserve, gsize size, QdJob *job, GError **error);
+gboolean qd_job_buffer_reserve (QdJobBuffer *reserve, gsize size, QdJob *job, GError **error);

@@ -10,38 +10,38 @@
 struct _QdExtractor
 {
   const QdDictionary *dictionary;
-  QdInspector inspector;
+  QdBatchVisitor visitor;
   QdJob *job;
   GPtrArray *scratch; /* a GArray of values for each thread */
 
-  QdBatch *batches;
+  QdPacketBatch *batches;
   gsize n_batches;
   double cpu_ns;
   GArray *parts; /* QdPartStart */
-  GArray *is_inspected;
-  QdReserve values;
+  GArray *is_visited;
+  QdJobBuffer values;
 
   GMutex lock; /* guards the rest: the batches as a device takes them */
   gboolean is_gathered;
   QdExtractionWork work;
-  QdReserve offsets, blocks;
+  QdJobBuffer offsets, blocks;
   GArray *table;         /* the ops of every layout met so far */
   GHashTable *first_ops; /* by layout: its place in the table, plus 1 */
   gsize granted;         /* headroom for the table */
 };
 
 QdExtractor *
-qd_extractor_new (const QdDictionary *dictionary, const QdInspector *inspector, QdJob *job)
+qd_extractor_new (const QdDictionary *dictionary, const QdBatchVisitor *visitor, QdJob *job)
 {
   QdExtractor *extractor = g_new0 (QdExtractor, 1);
 
   *extractor = (QdExtractor){
     dictionary,
-    *inspector,
+    *visitor,
     job,
     .scratch = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
     .parts = g_array_new (FALSE, FALSE, sizeof (QdPartStart)),
-    .is_inspected = g_array_new (FALSE, TRUE, sizeof (gboolean)),
+    .is_visited = g_array_new (FALSE, TRUE, sizeof (gboolean)),
     .table = g_array_new (FALSE, FALSE, sizeof (QdColumnOp)),
     .first_ops = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, NULL),
   };
@@ -56,7 +56,7 @@ qd_extractor_free (QdExtractor *extractor)
 {
   g_ptr_array_unref (extractor->scratch);
   g_array_unref (extractor->parts);
-  g_array_unref (extractor->is_inspected);
+  g_array_unref (extractor->is_visited);
   g_array_unref (extractor->table);
   g_hash_table_unref (extractor->first_ops);
   qd_memory_free (extractor->values.memory);
@@ -79,37 +79,37 @@ get_kept_values (const QdExtractor *extractor, gsize index)
 }
 
 static void
-inspect (QdExtractor *extractor, gsize index, QdCpuLevel level)
+visit (QdExtractor *extractor, gsize index, QdCpuLevel level)
 {
-  qd_batch_finish_values (&extractor->batches[index]);
-  if (extractor->inspector.inspect != NULL)
-    extractor->inspector.inspect (extractor->inspector.data, &extractor->batches[index], level);
-  g_array_index (extractor->is_inspected, gboolean, index) = TRUE;
+  qd_packet_batch_finish_values (&extractor->batches[index]);
+  if (extractor->visitor.visit != NULL)
+    extractor->visitor.visit (extractor->visitor.data, &extractor->batches[index], level);
+  g_array_index (extractor->is_visited, gboolean, index) = TRUE;
 }
 
 static void
 extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
 {
-  QdBatch *batch = &extractor->batches[index];
+  QdPacketBatch *batch = &extractor->batches[index];
   GArray *scratch = extractor->scratch->pdata[omp_get_thread_num ()];
 
-  if (!extractor->inspector.keeps_values && batch->n_values >= scratch->len
-      && !qd_headroom_take (2 * batch->n_values * sizeof (guint64)))
+  if (!extractor->visitor.keeps_values && batch->n_values >= scratch->len
+      && !qd_memory_guard_charge (2 * batch->n_values * sizeof (guint64)))
     {
       batch->lacks_memory = TRUE;
       return;
     }
   batch->values =
-      extractor->inspector.keeps_values
+      extractor->visitor.keeps_values
           ? get_kept_values (extractor, index)
           : (guint64 *) g_array_set_size (scratch, MAX (scratch->len, batch->n_values + 1))->data;
   for (guint i = 0; i < batch->n_blocks; i++)
     qd_telemetry_dsp (level)->extract_block (
         &(QdExtraction){ batch->bytes, batch->offsets,
-                         (const QdColumnOp *) qd_batch_get_layout (batch, i)->ops->data,
+                         (const QdColumnOp *) qd_packet_batch_get_layout (batch, i)->ops->data,
                          (const double *) extractor->dictionary->numbers->data, batch->values },
         &batch->blocks[i]);
-  inspect (extractor, index, level);
+  visit (extractor, index, level);
 }
 
 static void
@@ -147,7 +147,7 @@ find_in_table (QdExtractor *extractor, QdLayout *layout)
 }
 
 static void
-gather_batch (QdExtractor *extractor, const QdBatch *batch, QdPartStart start)
+gather_batch (QdExtractor *extractor, const QdPacketBatch *batch, QdPartStart start)
 {
   guint32 *offsets = (guint32 *) extractor->offsets.memory + start.packet;
   QdPacketBlock *blocks = (QdPacketBlock *) extractor->blocks.memory + start.block;
@@ -160,7 +160,7 @@ gather_batch (QdExtractor *extractor, const QdBatch *batch, QdPartStart start)
       blocks[i] = batch->blocks[i];
       blocks[i].first_packet += start.packet;
       blocks[i].first_value += start.value;
-      blocks[i].first_op = find_in_table (extractor, qd_batch_get_layout (batch, i));
+      blocks[i].first_op = find_in_table (extractor, qd_packet_batch_get_layout (batch, i));
     }
 }
 
@@ -175,11 +175,12 @@ gather (QdExtractor *extractor, GError **error)
 
   if (extractor->is_gathered)
     return TRUE;
-  if (!qd_reserve_ensure (&extractor->values, all->value * sizeof (guint64), extractor->job, error)
-      || !qd_reserve_ensure (&extractor->offsets, all->packet * sizeof (guint32), extractor->job,
-                             error)
-      || !qd_reserve_ensure (&extractor->blocks, all->block * sizeof (QdPacketBlock),
-                             extractor->job, error))
+  if (!qd_job_buffer_reserve (&extractor->values, all->value * sizeof (guint64), extractor->job,
+                              error)
+      || !qd_job_buffer_reserve (&extractor->offsets, all->packet * sizeof (guint32),
+                                 extractor->job, error)
+      || !qd_job_buffer_reserve (&extractor->blocks, all->block * sizeof (QdPacketBlock),
+                                 extractor->job, error))
     return FALSE;
   if (extractor->table->len > MAX_TABLE_OPS)
     {
@@ -188,11 +189,11 @@ gather (QdExtractor *extractor, GError **error)
     }
   for (gsize i = 0; i < extractor->n_batches; i++)
     {
-      if (!qd_headroom_cover (
+      if (!qd_memory_guard_grow (
               &extractor->granted,
-              (extractor->table->len + qd_batch_count_columns (&extractor->batches[i]))
+              (extractor->table->len + qd_packet_batch_count_columns (&extractor->batches[i]))
                   * sizeof (QdColumnOp)))
-        return qd_headroom_fail (error);
+        return qd_memory_guard_fail (error);
       gather_batch (extractor, &extractor->batches[i], *get_part (extractor, i));
     }
   *work = (QdExtractionWork){ { extractor->batches[0].bytes, extractor->offsets.memory,
@@ -218,18 +219,18 @@ extract_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error)
 }
 
 static void
-inspect_downloaded (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused)
+visit_downloaded (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused)
 {
   QdExtractor *extractor = data;
 
-  if (g_array_index (extractor->is_inspected, gboolean, tile.first))
+  if (g_array_index (extractor->is_visited, gboolean, tile.first))
     return;
   extractor->batches[tile.first].values = get_kept_values (extractor, tile.first);
-  inspect (extractor, tile.first, level);
+  visit (extractor, tile.first, level);
 }
 
 gboolean
-qd_extractor_run (QdExtractor *extractor, QdBatch *batches, gsize n_batches, GError **error)
+qd_extractor_run (QdExtractor *extractor, QdPacketBatch *batches, gsize n_batches, GError **error)
 {
   QdPartStart end = { 0 };
   QdWork work;
@@ -237,9 +238,9 @@ qd_extractor_run (QdExtractor *extractor, QdBatch *batches, gsize n_batches, GEr
   extractor->batches = batches;
   extractor->n_batches = n_batches;
   extractor->is_gathered = FALSE;
-  g_array_set_size (g_array_set_size (extractor->is_inspected, 0), n_batches);
+  g_array_set_size (g_array_set_size (extractor->is_visited, 0), n_batches);
   g_array_append_val (g_array_set_size (extractor->parts, 0), end);
-  for (const QdBatch *batch = batches; batch < batches + n_batches; batch++)
+  for (const QdPacketBatch *batch = batches; batch < batches + n_batches; batch++)
     {
       if (end.value + batch->n_values > G_MAXINT32 / sizeof (guint64))
         return qd_fail (error, QD_ERROR_MEMORY,
@@ -254,11 +255,11 @@ qd_extractor_run (QdExtractor *extractor, QdBatch *batches, gsize n_batches, GEr
   work.name = "telemetry-batches";
   work.run_cpu = extract_on_cpu;
   work.run_device = extract_on_device;
-  return (!extractor->inspector.keeps_values
-          || qd_reserve_ensure (&extractor->values, end.value * sizeof (guint64), extractor->job,
-                                error))
+  return (!extractor->visitor.keeps_values
+          || qd_job_buffer_reserve (&extractor->values, end.value * sizeof (guint64),
+                                    extractor->job, error))
          && qd_job_run (extractor->job, &work, extractor, error)
          && (!extractor->is_gathered
-             || qd_host_loop_run (&(QdLoop){ inspect_downloaded, 1 }, n_batches, work.cpu_ns,
+             || qd_host_loop_run (&(QdLoop){ visit_downloaded, 1 }, n_batches, work.cpu_ns,
                                   extractor, extractor->job, error));
 }

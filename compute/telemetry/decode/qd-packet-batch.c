@@ -9,7 +9,7 @@
 /* The numbers by APID are hints, left over from any batch, and are checked before use. */
 struct _QdPlanner
 {
-  QdResolver *resolver;
+  QdLayoutCache *cache;
   GHashTable *uses; /* by layout: the index plus 1 */
   guint32 uses_by_apid[QD_N_APIDS], tallies_by_apid[QD_N_APIDS];
 };
@@ -19,7 +19,7 @@ qd_planner_new (const QdDictionary *dictionary, guint n_threads)
 {
   QdPlanner *planner = g_new0 (QdPlanner, 1);
 
-  planner->resolver = qd_resolver_new (dictionary, NULL, n_threads);
+  planner->cache = qd_layout_cache_new (dictionary, NULL, n_threads);
   planner->uses = g_hash_table_new (NULL, NULL);
   return planner;
 }
@@ -27,13 +27,13 @@ qd_planner_new (const QdDictionary *dictionary, guint n_threads)
 void
 qd_planner_free (QdPlanner *planner)
 {
-  qd_resolver_free (planner->resolver);
+  qd_layout_cache_free (planner->cache);
   g_hash_table_unref (planner->uses);
   g_free (planner);
 }
 
 static void
-empty (QdBatch *batch)
+empty (QdPacketBatch *batch)
 {
   for (guint i = 0; i < batch->n_uses; i++)
     qd_layout_unref (batch->uses[i].layout);
@@ -42,7 +42,7 @@ empty (QdBatch *batch)
 }
 
 void
-qd_batch_clear (QdBatch *batch)
+qd_packet_batch_clear (QdPacketBatch *batch)
 {
   empty (batch);
   g_free (batch->packets);
@@ -57,9 +57,10 @@ qd_batch_clear (QdBatch *batch)
 
 /* Sets the batch's flag where it fails, and then returns @memory as it was. */
 static gpointer
-resize (QdBatch *batch, gpointer memory, gsize count, gsize size)
+resize (QdPacketBatch *batch, gpointer memory, gsize count, gsize size)
 {
-  gpointer larger = qd_headroom_take (count * size) ? g_try_realloc_n (memory, count, size) : NULL;
+  gpointer larger =
+      qd_memory_guard_charge (count * size) ? g_try_realloc_n (memory, count, size) : NULL;
 
   batch->lacks_memory |= larger == NULL;
   return larger != NULL ? larger : memory;
@@ -67,7 +68,7 @@ resize (QdBatch *batch, gpointer memory, gsize count, gsize size)
 
 /* A packet can open a block, a use and a tally. */
 G_GNUC_NO_INLINE static gboolean
-reserve_blocks (QdBatch *batch)
+reserve_blocks (QdPacketBatch *batch)
 {
   const gsize count = MAX (2 * batch->max_blocks, MIN_BLOCKS);
 
@@ -81,7 +82,7 @@ reserve_blocks (QdBatch *batch)
 
 /* Room for the most that there can be, of which only the pages in use cost anything. */
 static gboolean
-reserve_packets (QdBatch *batch)
+reserve_packets (QdPacketBatch *batch)
 {
   const gsize count = batch->n_bytes / MIN_PACKET_BYTES + 1;
 
@@ -94,7 +95,7 @@ reserve_packets (QdBatch *batch)
 }
 
 static gboolean
-reserve_order (QdBatch *batch)
+reserve_order (QdPacketBatch *batch)
 {
   const gsize count = batch->n_packets + batch->n_packets / 8 + 1;
 
@@ -103,14 +104,14 @@ reserve_order (QdBatch *batch)
       batch->offsets = resize (batch, batch->offsets, count, sizeof *batch->offsets);
       batch->times = resize (batch, batch->times, count, sizeof *batch->times);
       /* Any packet may have brought a jump. */
-      batch->lacks_memory |= !qd_headroom_take (2 * count * sizeof (QdJump));
+      batch->lacks_memory |= !qd_memory_guard_charge (2 * count * sizeof (QdSequenceJump));
       batch->max_ordered = batch->lacks_memory ? batch->max_ordered : count;
     }
   return !batch->lacks_memory;
 }
 
 static void
-open_block (QdBatch *batch, QdLayoutUse *use)
+open_block (QdPacketBatch *batch, QdLayoutUse *use)
 {
   use->last_block = batch->n_blocks++;
   batch->blocks[use->last_block] = (QdPacketBlock){ .n_ops = use->layout->ops->len };
@@ -118,7 +119,7 @@ open_block (QdBatch *batch, QdLayoutUse *use)
 }
 
 static guint
-find_tally (QdBatch *batch, QdPlanner *planner, guint apid, guint sequence)
+find_tally (QdPacketBatch *batch, QdPlanner *planner, guint apid, guint sequence)
 {
   guint32 *index = &planner->tallies_by_apid[apid];
 
@@ -129,7 +130,7 @@ find_tally (QdBatch *batch, QdPlanner *planner, guint apid, guint sequence)
 }
 
 G_GNUC_NO_INLINE static guint
-find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
+find_use (QdPacketBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
 {
   const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
   QdLayoutUse *use = &batch->uses[batch->n_uses];
@@ -146,7 +147,7 @@ find_use (QdBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
 /* NOLINTBEGIN(clang-analyzer-core.*): find_use () fills in the block and the tally of every use
  * that it returns. */
 G_GNUC_NO_INLINE static void
-count_unusual_packet (QdBatch *batch, QdLayoutUse *use, guint control)
+count_unusual_packet (QdPacketBatch *batch, QdLayoutUse *use, guint control)
 {
   QdApidTally *tally = &batch->tallies[use->tally];
   const guint skipped = (control - tally->last_sequence - 1) & QD_SEQUENCE_MASK;
@@ -155,13 +156,13 @@ count_unusual_packet (QdBatch *batch, QdLayoutUse *use, guint control)
   if (grouping != QD_GROUPING_WHOLE)
     use->n_segments[grouping]++;
   if (skipped > 0)
-    g_array_append_val (batch->jumps,
-                        ((QdJump){ batch->n_packets, tally->apid, tally->n_packets, skipped }));
+    g_array_append_val (batch->jumps, ((QdSequenceJump){ batch->n_packets, tally->apid,
+                                                         tally->n_packets, skipped }));
 }
 
 /* @control is the sequence flags and the count, as in the header. */
 G_ALWAYS_INLINE static inline void
-add_packet (QdBatch *batch,
+add_packet (QdPacketBatch *batch,
             QdPlanner *planner,
             const guint8 *packet,
             QdLayout *layout,
@@ -192,7 +193,7 @@ add_packet (QdBatch *batch,
 /* NOLINTEND(clang-analyzer-core.*) */
 
 static void
-add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
+add_packets (QdPacketBatch *batch, QdPlanner *planner, guint run, gsize prefix)
 {
   const guint8 *next = batch->bytes + batch->runs[run].batch_offset,
                *end = next + batch->runs[run].size;
@@ -208,7 +209,7 @@ add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
       else
         {
           batch->packet_bytes += length;
-          add_packet (batch, planner, packet, qd_resolver_find_layout (planner->resolver, packet),
+          add_packet (batch, planner, packet, qd_layout_cache_find (planner->cache, packet),
                       qd_read_be16 (packet + 2), run);
         }
     }
@@ -216,7 +217,7 @@ add_packets (QdBatch *batch, QdPlanner *planner, guint run, gsize prefix)
 
 /* Now that the blocks are complete, gives each its place among the offsets and the values. */
 static void
-arrange_blocks (QdBatch *batch)
+arrange_blocks (QdPacketBatch *batch)
 {
   guint32 n_packets = 0;
 
@@ -236,18 +237,18 @@ arrange_blocks (QdBatch *batch)
 }
 
 void
-qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
+qd_packet_batch_plan (QdPacketBatch *batch, QdPlanner *planner, gsize prefix)
 {
   empty (batch);
   if (!reserve_packets (batch))
     return;
   if (batch->jumps == NULL)
-    batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdJump));
+    batch->jumps = g_array_new (FALSE, FALSE, sizeof (QdSequenceJump));
   g_array_set_size (batch->jumps, 0);
   g_hash_table_remove_all (planner->uses);
-  qd_resolver_trim (planner->resolver);
+  qd_layout_cache_trim (planner->cache);
 
-  for (const QdRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
+  for (const QdPacketRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
     {
       if (run->lead_size > 0)
         memcpy (batch->bytes + run->batch_offset, run->lead, run->lead_size);
@@ -257,7 +258,7 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
     {
-      const QdRun *run = &batch->runs[i];
+      const QdPacketRun *run = &batch->runs[i];
 
       if (run->layout == NULL)
         add_packets (batch, planner, i, prefix);
@@ -270,7 +271,7 @@ qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix)
                       qd_packet_get_grouping (packet) << SEQUENCE_BITS | run->sequence, i);
         }
     }
-  batch->lacks_memory |= qd_resolver_lacks_memory (planner->resolver);
+  batch->lacks_memory |= qd_layout_cache_lacks_memory (planner->cache);
   if (reserve_order (batch))
     arrange_blocks (batch);
 }
@@ -289,12 +290,12 @@ add_time_part (double *times, const guint64 *column, gsize n, const QdColumnOp *
 }
 
 void
-qd_batch_finish_values (QdBatch *batch)
+qd_packet_batch_finish_values (QdPacketBatch *batch)
 {
   for (guint i = 0; i < batch->n_blocks; i++)
     {
       const QdPacketBlock *block = &batch->blocks[i];
-      const QdLayout *layout = qd_batch_get_layout (batch, i);
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, i);
       const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
       const gsize n = block->n_packets;
       guint64 *values = batch->values + block->first_value;

@@ -39,16 +39,16 @@ typedef struct
   guint32 packet, apid;
   guint32 ordinal; /* among the batch's packets of that APID, from 1 */
   guint32 skipped; /* modulo the counter's range */
-} QdJump;
+} QdSequenceJump;
 
 typedef struct
 {
-  QdRun *runs;
+  QdPacketRun *runs;
   guint n_runs;
   guint8 *bytes; /* the runs, with their idle packets and prefixes */
   gsize n_bytes;
 
-  const QdRules *rules;
+  const QdDecodeRules *rules;
   guint64 first_index; /* of its first packet, among all of the capture */
   guint n_packets, n_idle_packets, n_blocks, n_uses, n_tallies;
   gsize packet_bytes, n_values;
@@ -64,8 +64,8 @@ typedef struct
   gboolean lacks_memory;                      /* so that its plan or its digest is unfinished */
 
   guint64 *values; /* borrowed */
-  gpointer digest; /* whatever the decoder's user makes of it */
-} QdBatch;
+  gpointer result; /* whatever the decoder's user makes of it */
+} QdPacketBatch;
 
 /* What a thread needs for planning batches. */
 typedef struct _QdPlanner QdPlanner;
@@ -75,12 +75,12 @@ void qd_planner_free (QdPlanner *planner);
 
 /* Copies the batch's runs to its bytes, and fills in everything up to the offsets, apart from the
  * first index and the gaps. */
-void qd_batch_plan (QdBatch *batch, QdPlanner *planner, gsize prefix);
+void qd_packet_batch_plan (QdPacketBatch *batch, QdPlanner *planner, gsize prefix);
 
 /* After the kernels: applies the formulas and works out the times. */
-void qd_batch_finish_values (QdBatch *batch);
+void qd_packet_batch_finish_values (QdPacketBatch *batch);
 
-void qd_batch_clear (QdBatch *batch);
+void qd_packet_batch_clear (QdPacketBatch *batch);
 
 static inline guint
 qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
@@ -92,7 +92,7 @@ qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
 
 /* Of all its layouts. */
 static inline gsize
-qd_batch_count_columns (const QdBatch *batch)
+qd_packet_batch_count_columns (const QdPacketBatch *batch)
 {
   gsize count = 0;
 
@@ -102,31 +102,32 @@ qd_batch_count_columns (const QdBatch *batch)
 }
 
 static inline QdLayout *
-qd_batch_get_layout (const QdBatch *batch, guint block)
+qd_packet_batch_get_layout (const QdPacketBatch *batch, guint block)
 {
   return batch->uses[batch->block_uses[block]].layout;
 }
 
 static inline QdPacket
-qd_batch_get_packet (const QdBatch *batch, guint index)
+qd_packet_batch_get_packet (const QdPacketBatch *batch, guint index)
 {
   const QdPacketRecord *record = &batch->packets[index];
   const QdPacketBlock *block = &batch->blocks[record->block];
 
-  return (QdPacket){ qd_batch_get_layout (batch, record->block), batch->bytes + record->offset,
+  return (QdPacket){ qd_packet_batch_get_layout (batch, record->block),
+                     batch->bytes + record->offset,
                      batch->values + block->first_value + record->row, block->n_packets,
                      record->follows_gap };
 }
 
 static inline double
-qd_batch_get_time (const QdBatch *batch, guint index)
+qd_packet_batch_get_time (const QdPacketBatch *batch, guint index)
 {
   return batch
       ->times[batch->blocks[batch->packets[index].block].first_packet + batch->packets[index].row];
 }
 
 static inline double
-qd_batch_get_frame_time (const QdBatch *batch, guint index)
+qd_packet_batch_get_frame_time (const QdPacketBatch *batch, guint index)
 {
   return batch->runs[batch->packets[index].run].frame_time;
 }

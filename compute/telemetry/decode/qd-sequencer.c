@@ -1,7 +1,7 @@
 #include "qd-sequencer.h"
 
-#include "qd-memory-guard.h"
 #include "qd-last-values.h"
+#include "qd-memory-guard.h"
 
 #define HASH_TABLE_ENTRY_BYTES 32
 #define MIN_COUNT_RANGE 256
@@ -16,14 +16,14 @@ typedef enum
 /* One APID. */
 typedef struct
 {
-  QdHistory *history;  /* NULL unless duplicates are looked for */
-  guint16 n_unordered; /* packets that came late or twice, and so break no count */
+  QdCountHistory *history; /* NULL unless duplicates are looked for */
+  guint16 n_unordered;     /* packets that came late or twice, and so break no count */
   guint16 last_sequence;
   GroupState group_state;
   GByteArray *group; /* the first segment, and the data of those since */
 } Source;
 
-struct _QdSifterState
+struct _QdSequencerState
 {
   Source *sources[QD_N_APIDS];
   QdLastValues *last_values;
@@ -38,12 +38,12 @@ typedef enum
   N_WITHHOLDINGS
 } Withholding;
 
-struct _QdSifter
+struct _QdSequencer
 {
   const QdCapture *capture;
-  const QdRules *rules;
-  QdSifterState *state;
-  QdResolver *resolver;
+  const QdDecodeRules *rules;
+  QdSequencerState *state;
+  QdLayoutCache *cache;
   QdLayout *withheld[QD_N_APIDS][N_WITHHOLDINGS];
   GArray *scratch;
 
@@ -54,10 +54,10 @@ struct _QdSifter
   gsize granted; /* headroom for those two, and the step's events */
 };
 
-static QdSifterState *
+static QdSequencerState *
 state_new (void)
 {
-  QdSifterState *state = g_new0 (QdSifterState, 1);
+  QdSequencerState *state = g_new0 (QdSequencerState, 1);
 
   state->last_values = qd_last_values_new ();
   return state;
@@ -83,7 +83,7 @@ source_copy (const Source *source)
 
 /* The table of last values stays the same one, because the resolver has it. */
 static void
-copy_state (QdSifterState *state, const QdSifterState *source)
+copy_state (QdSequencerState *state, const QdSequencerState *source)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
@@ -96,7 +96,7 @@ copy_state (QdSifterState *state, const QdSifterState *source)
 }
 
 void
-qd_sifter_state_free (QdSifterState *state)
+qd_sequencer_state_free (QdSequencerState *state)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     g_clear_pointer (&state->sources[apid], source_free);
@@ -105,7 +105,7 @@ qd_sifter_state_free (QdSifterState *state)
 }
 
 gsize
-qd_sifter_state_get_size (const QdSifterState *state)
+qd_sequencer_state_get_size (const QdSequencerState *state)
 {
   gsize size =
       sizeof *state
@@ -114,90 +114,90 @@ qd_sifter_state_get_size (const QdSifterState *state)
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (state->sources[apid] != NULL)
       size += sizeof (Source) + state->sources[apid]->group->len
-              + (state->sources[apid]->history != NULL ? sizeof (QdHistory) : 0);
+              + (state->sources[apid]->history != NULL ? sizeof (QdCountHistory) : 0);
   return size;
 }
 
-const QdSifterState *
-qd_sifter_get_state (const QdSifter *sifter)
+const QdSequencerState *
+qd_sequencer_get_state (const QdSequencer *sequencer)
 {
-  return sifter->state;
+  return sequencer->state;
 }
 
-QdSifterState *
-qd_sifter_save (const QdSifter *sifter)
+QdSequencerState *
+qd_sequencer_save (const QdSequencer *sequencer)
 {
-  QdSifterState *state = state_new ();
+  QdSequencerState *state = state_new ();
 
-  copy_state (state, sifter->state);
+  copy_state (state, sequencer->state);
   return state;
 }
 
 void
-qd_sifter_restore (QdSifter *sifter, const QdSifterState *state)
+qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state)
 {
-  QdSifterState *start = state_new ();
+  QdSequencerState *start = state_new ();
 
-  copy_state (sifter->state, state != NULL ? state : start);
-  qd_sifter_state_free (start);
+  copy_state (sequencer->state, state != NULL ? state : start);
+  qd_sequencer_state_free (start);
 }
 
-QdSifter *
-qd_sifter_new (const QdCapture *capture, const QdRules *rules)
+QdSequencer *
+qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules)
 {
-  QdSifter *sifter = g_new0 (QdSifter, 1);
+  QdSequencer *sequencer = g_new0 (QdSequencer, 1);
 
-  sifter->capture = capture;
-  sifter->rules = rules;
-  sifter->state = state_new ();
-  sifter->resolver = qd_resolver_new (capture->dictionary, sifter->state->last_values, 1);
-  sifter->scratch = g_array_new (FALSE, FALSE, sizeof (guint64));
-  sifter->run_bytes = g_byte_array_new ();
-  sifter->bytes = g_byte_array_new ();
-  sifter->runs = g_array_new (FALSE, FALSE, sizeof (QdRun));
-  return sifter;
+  sequencer->capture = capture;
+  sequencer->rules = rules;
+  sequencer->state = state_new ();
+  sequencer->cache = qd_layout_cache_new (capture->dictionary, sequencer->state->last_values, 1);
+  sequencer->scratch = g_array_new (FALSE, FALSE, sizeof (guint64));
+  sequencer->run_bytes = g_byte_array_new ();
+  sequencer->bytes = g_byte_array_new ();
+  sequencer->runs = g_array_new (FALSE, FALSE, sizeof (QdPacketRun));
+  return sequencer;
 }
 
 void
-qd_sifter_free (QdSifter *sifter)
+qd_sequencer_free (QdSequencer *sequencer)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     for (Withholding why = 0; why < N_WITHHOLDINGS; why++)
-      g_clear_pointer (&sifter->withheld[apid][why], qd_layout_unref);
-  qd_resolver_free (sifter->resolver);
-  qd_sifter_state_free (sifter->state);
-  g_array_unref (sifter->scratch);
-  g_byte_array_unref (sifter->run_bytes);
-  g_byte_array_unref (sifter->bytes);
-  g_array_unref (sifter->runs);
-  g_free (sifter);
+      g_clear_pointer (&sequencer->withheld[apid][why], qd_layout_unref);
+  qd_layout_cache_free (sequencer->cache);
+  qd_sequencer_state_free (sequencer->state);
+  g_array_unref (sequencer->scratch);
+  g_byte_array_unref (sequencer->run_bytes);
+  g_byte_array_unref (sequencer->bytes);
+  g_array_unref (sequencer->runs);
+  g_free (sequencer);
 }
 
 static void
-log_event (QdSifter *sifter, QdEventKind kind, guint apid, guint64 file_offset)
+log_event (QdSequencer *sequencer, QdEventKind kind, guint apid, guint64 file_offset)
 {
-  g_array_append_val (sifter->step->events, ((QdEvent){ kind, apid, 1, file_offset }));
+  g_array_append_val (sequencer->step->events, ((QdEvent){ kind, apid, 1, file_offset }));
 }
 
 /* The run's place among the bytes is kept in its batch offset until they have stopped moving. */
 static guint8 *
-add_run (QdSifter *sifter, QdRun run, const guint8 *packet, QdLayout *layout)
+add_run (QdSequencer *sequencer, QdPacketRun run, const guint8 *packet, QdLayout *layout)
 {
   const gsize length = qd_packet_get_length (packet);
 
   run.layout = layout;
   run.size = qd_layout_get_size (layout, length);
-  run.batch_offset = sifter->bytes->len;
-  g_array_append_val (sifter->runs, run);
-  g_byte_array_set_size (sifter->bytes, run.batch_offset + run.size);
-  return memcpy (sifter->bytes->data + run.batch_offset, packet, length);
+  run.batch_offset = sequencer->bytes->len;
+  g_array_append_val (sequencer->runs, run);
+  g_byte_array_set_size (sequencer->bytes, run.batch_offset + run.size);
+  return memcpy (sequencer->bytes->data + run.batch_offset, packet, length);
 }
 
 static void
-withhold (QdSifter *sifter, const QdRun *run, const guint8 *packet, Withholding why)
+withhold (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet, Withholding why)
 {
   const guint apid = qd_packet_get_apid (packet);
-  QdLayout **layout = &sifter->withheld[apid][why];
+  QdLayout **layout = &sequencer->withheld[apid][why];
 
   if (*layout == NULL)
     {
@@ -206,35 +206,35 @@ withhold (QdSifter *sifter, const QdRun *run, const guint8 *packet, Withholding 
       (*layout)->fault =
           why == WITHHELD_FOR_CRC ? QD_EVENT_PACKET_CRC_FAILED : QD_EVENT_SPLICED_PACKET;
     }
-  add_run (sifter, *run, packet, *layout);
+  add_run (sequencer, *run, packet, *layout);
 }
 
 static void
-pass_on (QdSifter *sifter, const QdRun *run, const guint8 *packet)
+deliver (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet)
 {
-  QdLayout *layout = qd_resolver_find_layout (sifter->resolver, packet);
-  guint8 *copy = add_run (sifter, *run, packet, layout);
+  QdLayout *layout = qd_layout_cache_find (sequencer->cache, packet);
+  guint8 *copy = add_run (sequencer, *run, packet, layout);
 
-  if (layout->has_remembered_fields || layout->inputs->len > 0)
-    qd_last_values_exchange (sifter->state->last_values, layout, copy, sifter->capture->dictionary,
-                             sifter->scratch);
+  if (layout->keeps_last_values || layout->inputs->len > 0)
+    qd_last_values_update (sequencer->state->last_values, layout, copy,
+                           sequencer->capture->dictionary, sequencer->scratch);
 }
 
 static void
-break_group (QdSifter *sifter, guint apid, guint64 file_offset)
+break_group (QdSequencer *sequencer, guint apid, guint64 file_offset)
 {
-  Source *source = sifter->state->sources[apid];
+  Source *source = sequencer->state->sources[apid];
 
-  sifter->state->counts.incomplete_groups++;
-  log_event (sifter, QD_EVENT_INCOMPLETE_GROUP, apid, file_offset);
+  sequencer->state->counts.incomplete_groups++;
+  log_event (sequencer, QD_EVENT_INCOMPLETE_GROUP, apid, file_offset);
   g_byte_array_set_size (source->group, 0);
   source->group_state = GROUP_BROKEN;
 }
 
 static gboolean
-has_crc (const QdSifter *sifter, const guint8 *packet)
+has_crc (const QdSequencer *sequencer, const guint8 *packet)
 {
-  return sifter->rules->crc_lengths[qd_packet_get_apid (packet)]
+  return sequencer->rules->crc_lengths[qd_packet_get_apid (packet)]
              >> qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES
          & 1;
 }
@@ -242,7 +242,7 @@ has_crc (const QdSifter *sifter, const guint8 *packet)
 /* Only the last segment keeps its CRC. No definition is longer than a packet can be, so what a
  * group has beyond that is left off. */
 static void
-append_segment (const QdSifter *sifter, GByteArray *group, const guint8 *packet)
+append_segment (const QdSequencer *sequencer, GByteArray *group, const guint8 *packet)
 {
   const QdGrouping grouping = qd_packet_get_grouping (packet);
   const gsize length = qd_packet_get_length (packet);
@@ -251,8 +251,8 @@ append_segment (const QdSifter *sifter, GByteArray *group, const guint8 *packet)
   if (grouping != QD_GROUPING_FIRST)
     start = QD_PACKET_HEADER_BYTES
             + qd_packet_has_secondary_header (packet)
-                  * MAX (sifter->capture->options.segment_header, 0);
-  if (grouping != QD_GROUPING_LAST && has_crc (sifter, packet))
+                  * MAX (sequencer->capture->options.segment_header, 0);
+  if (grouping != QD_GROUPING_LAST && has_crc (sequencer, packet))
     end = MAX (length - QD_FECF_BYTES, QD_PACKET_HEADER_BYTES + 1);
   if (start < end)
     g_byte_array_append (group, packet + start,
@@ -262,36 +262,36 @@ append_segment (const QdSifter *sifter, GByteArray *group, const guint8 *packet)
 /* The whole group takes the place of its last segment. Some missions give all its segments one
  * count. */
 static void
-join_segment (QdSifter *sifter, const QdRun *run, const guint8 *packet)
+join_segment (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
   const QdGrouping grouping = qd_packet_get_grouping (packet);
-  Source *source = sifter->state->sources[apid];
+  Source *source = sequencer->state->sources[apid];
   GByteArray *group = source->group;
   const guint step = (qd_packet_get_sequence (packet) - source->last_sequence) & QD_SEQUENCE_MASK;
   const gboolean is_start = grouping == QD_GROUPING_FIRST || grouping == QD_GROUPING_WHOLE;
 
   if (source->group_state == GROUP_OPEN ? is_start || step > 1
                                         : !is_start && source->group_state == GROUP_NONE)
-    break_group (sifter, apid, run->file_offset);
+    break_group (sequencer, apid, run->file_offset);
   source->last_sequence = qd_packet_get_sequence (packet);
   if (grouping == QD_GROUPING_FIRST)
     source->group_state = GROUP_OPEN;
   if (source->group_state == GROUP_OPEN)
-    append_segment (sifter, group, packet);
+    append_segment (sequencer, group, packet);
 
   if (grouping == QD_GROUPING_WHOLE)
-    pass_on (sifter, run, packet);
+    deliver (sequencer, run, packet);
   else if (grouping != QD_GROUPING_LAST || source->group_state != GROUP_OPEN)
-    withhold (sifter, run, packet, WITHHELD_QUIETLY);
+    withhold (sequencer, run, packet, WITHHELD_QUIETLY);
   else
     {
       const guint length_field = group->len - QD_PACKET_HEADER_BYTES - 1;
 
       group->data[4] = length_field >> 8;
       group->data[5] = length_field;
-      sifter->state->counts.whole_groups++;
-      pass_on (sifter, run, group->data);
+      sequencer->state->counts.whole_groups++;
+      deliver (sequencer, run, group->data);
       g_byte_array_set_size (group, 0);
     }
   if (grouping >= QD_GROUPING_LAST)
@@ -301,7 +301,7 @@ join_segment (QdSifter *sifter, const QdRun *run, const guint8 *packet)
 /* Some sources count in fewer bits than the header has. A secondary header holds a time, so packets
  * that have one are never equal by chance. */
 static gboolean
-wraps_early (const QdHistory *history, const guint8 *packet)
+wraps_early (const QdCountHistory *history, const guint8 *packet)
 {
   const guint range = (history->furthest & QD_SEQUENCE_MASK) + 1;
 
@@ -311,45 +311,45 @@ wraps_early (const QdHistory *history, const guint8 *packet)
 
 /* Returns whether the packet goes on. */
 static gboolean
-follow_sequence (QdSifter *sifter, Source *source, QdRun *run, const guint8 *packet)
+follow_sequence (QdSequencer *sequencer, Source *source, QdPacketRun *run, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
   const guint64 hash = qd_hash_bytes (packet, run->packet_bytes);
-  QdHistory *history = source->history;
+  QdCountHistory *history = source->history;
   gint64 position;
 
   if (wraps_early (history, packet))
     memset (history, 0, sizeof *history);
-  position = qd_history_place (history, run->sequence, QD_SEQUENCE_MASK);
-  if (qd_history_has (history, position, hash))
+  position = qd_count_history_unwrap (history, run->sequence, QD_SEQUENCE_MASK);
+  if (qd_count_history_has (history, position, hash))
     {
-      sifter->state->counts.duplicate_packets++;
-      log_event (sifter, QD_EVENT_DUPLICATE_PACKETS, apid, run->file_offset);
+      sequencer->state->counts.duplicate_packets++;
+      log_event (sequencer, QD_EVENT_DUPLICATE_PACKETS, apid, run->file_offset);
       /* After a reset the count can catch up with packets from before it. */
       if (position > history->furthest)
         {
           source->n_unordered -= position - history->furthest;
           history->furthest = position;
         }
-      if (!sifter->capture->options.keeps_duplicates)
+      if (!sequencer->capture->options.keeps_duplicates)
         return FALSE;
       source->n_unordered++;
     }
-  else if (qd_history_misses (history, position))
+  else if (qd_count_history_has_gap_at (history, position))
     {
-      sifter->state->counts.reordered_packets++;
-      log_event (sifter, QD_EVENT_REORDERED_PACKETS, apid, run->file_offset);
-      qd_history_fill (history, position, hash);
+      sequencer->state->counts.reordered_packets++;
+      log_event (sequencer, QD_EVENT_REORDERED_PACKETS, apid, run->file_offset);
+      qd_count_history_fill (history, position, hash);
       source->n_unordered++;
     }
   else
-    qd_history_go_to (history, position, hash);
+    qd_count_history_advance (history, position, hash);
   run->sequence = (history->furthest + source->n_unordered) & QD_SEQUENCE_MASK;
   return TRUE;
 }
 
 static gboolean
-is_spliced (const QdRules *rules, const QdRun *run, const guint8 *packet)
+is_spliced (const QdDecodeRules *rules, const QdPacketRun *run, const guint8 *packet)
 {
   guint64 hash;
 
@@ -363,78 +363,80 @@ is_spliced (const QdRules *rules, const QdRun *run, const guint8 *packet)
 }
 
 static Source *
-get_source (QdSifter *sifter, guint apid)
+get_source (QdSequencer *sequencer, guint apid)
 {
-  Source **source = &sifter->state->sources[apid];
+  Source **source = &sequencer->state->sources[apid];
 
   if (*source == NULL)
     {
       *source = g_new0 (Source, 1);
       (*source)->group = g_byte_array_new ();
-      if (sifter->rules->apids[apid] & QD_RULE_FIND_DUPLICATES)
-        (*source)->history = g_new0 (QdHistory, 1);
+      if (sequencer->rules->apids[apid] & QD_RULE_FIND_DUPLICATES)
+        (*source)->history = g_new0 (QdCountHistory, 1);
     }
   return *source;
 }
 
 static void
-sift_packet (QdSifter *sifter, QdRun run, const guint8 *packet)
+sequence_packet (QdSequencer *sequencer, QdPacketRun run, const guint8 *packet)
 {
-  const guint apid = qd_packet_get_apid (packet), rules = sifter->rules->apids[apid];
-  Source *source = get_source (sifter, apid);
+  const guint apid = qd_packet_get_apid (packet), rules = sequencer->rules->apids[apid];
+  Source *source = get_source (sequencer, apid);
 
   run.sequence = qd_packet_get_sequence (packet);
   if (apid == QD_IDLE_APID)
-    sifter->state->counts.idle_packets++;
+    sequencer->state->counts.idle_packets++;
   else if (rules & QD_RULE_SET_COMMANDS_APART && qd_packet_is_telecommand (packet))
     {
-      sifter->state->counts.telecommand_packets++;
-      g_byte_array_append (sifter->step->telecommands, packet, run.packet_bytes);
+      sequencer->state->counts.telecommand_packets++;
+      g_byte_array_append (sequencer->step->telecommands, packet, run.packet_bytes);
     }
-  else if (source->history != NULL && !follow_sequence (sifter, source, &run, packet))
+  else if (source->history != NULL && !follow_sequence (sequencer, source, &run, packet))
     return;
-  else if (has_crc (sifter, packet)
+  else if (has_crc (sequencer, packet)
            && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, run.packet_bytes) != 0)
-    withhold (sifter, &run, packet, WITHHELD_FOR_CRC);
-  else if (!has_crc (sifter, packet) && is_spliced (sifter->rules, &run, packet))
-    withhold (sifter, &run, packet, WITHHELD_AS_SPLICED);
+    withhold (sequencer, &run, packet, WITHHELD_FOR_CRC);
+  else if (!has_crc (sequencer, packet) && is_spliced (sequencer->rules, &run, packet))
+    withhold (sequencer, &run, packet, WITHHELD_AS_SPLICED);
   else if (rules & QD_RULE_GIVE_NO_VALUES)
-    withhold (sifter, &run, packet, WITHHELD_QUIETLY);
+    withhold (sequencer, &run, packet, WITHHELD_QUIETLY);
   else if (rules & QD_RULE_JOIN_SEGMENTS)
-    join_segment (sifter, &run, packet);
+    join_segment (sequencer, &run, packet);
   else
-    pass_on (sifter, &run, packet);
+    deliver (sequencer, &run, packet);
 }
 
 /* A packet can be the first of its APID, make its group longer, and bring new last values. */
 static gboolean
-has_room_for (QdSifter *sifter, const guint8 *packet)
+has_room_for (QdSequencer *sequencer, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const Source *source = sifter->state->sources[apid];
-  const gsize in_use = sifter->bytes->len + sifter->runs->len * sizeof (QdRun)
-                       + sifter->step->events->len * sizeof (QdEvent)
-                       + g_hash_table_size (sifter->state->last_values)
+  const Source *source = sequencer->state->sources[apid];
+  const gsize in_use = sequencer->bytes->len + sequencer->runs->len * sizeof (QdPacketRun)
+                       + sequencer->step->events->len * sizeof (QdEvent)
+                       + g_hash_table_size (sequencer->state->last_values)
                              * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
 
-  return qd_headroom_cover (&sifter->granted, in_use)
-         && (source != NULL || qd_headroom_take (sizeof (QdHistory)))
-         && (!(sifter->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
-             || qd_headroom_take (2 * qd_packet_get_length (packet)));
+  return qd_memory_guard_grow (&sequencer->granted, in_use)
+         && (source != NULL || qd_memory_guard_charge (sizeof (QdCountHistory)))
+         && (!(sequencer->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
+             || qd_memory_guard_charge (2 * qd_packet_get_length (packet)));
 }
 
 /* FALSE if memory runs short. */
 static gboolean
-sift_run (QdSifter *sifter, const QdRun *run)
+sequence_run (QdSequencer *sequencer, const QdPacketRun *run)
 {
-  const QdLink *link = &sifter->capture->link;
+  const QdLink *link = &sequencer->capture->link;
   const guint8 *bytes = run->bytes;
-  QdRun single = *run;
+  QdPacketRun single = *run;
 
   if (run->lead_size > 0)
     {
-      g_byte_array_append (g_byte_array_set_size (sifter->run_bytes, 0), run->lead, run->lead_size);
-      bytes = g_byte_array_append (sifter->run_bytes, run->bytes, run->size - run->lead_size)->data;
+      g_byte_array_append (g_byte_array_set_size (sequencer->run_bytes, 0), run->lead,
+                           run->lead_size);
+      bytes =
+          g_byte_array_append (sequencer->run_bytes, run->bytes, run->size - run->lead_size)->data;
     }
   single.lead_size = 0;
   for (gsize offset = 0; offset < run->size; offset += link->packet_prefix + single.packet_bytes)
@@ -445,11 +447,11 @@ sift_run (QdSifter *sifter, const QdRun *run)
       single.spans_frames &= offset == 0;
       if (link->input == QD_INPUT_PACKETS)
         single.file_offset = run->file_offset + offset;
-      if (!has_room_for (sifter, packet))
+      if (!has_room_for (sequencer, packet))
         return FALSE;
-      sift_packet (sifter, single, packet);
+      sequence_packet (sequencer, single, packet);
     }
-  return !qd_resolver_lacks_memory (sifter->resolver);
+  return !qd_layout_cache_lacks_memory (sequencer->cache);
 }
 
 static int
@@ -461,37 +463,37 @@ compare_offsets (gconstpointer a, gconstpointer b)
 }
 
 GArray *
-qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last, GError **error)
+qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error)
 {
-  sifter->step = step;
-  qd_resolver_trim (sifter->resolver);
-  g_array_set_size (sifter->runs, 0);
-  g_byte_array_set_size (sifter->bytes, 0);
+  sequencer->step = step;
+  qd_layout_cache_trim (sequencer->cache);
+  g_array_set_size (sequencer->runs, 0);
+  g_byte_array_set_size (sequencer->bytes, 0);
   for (guint i = 0; i < step->runs->len; i++)
-    if (!sift_run (sifter, &g_array_index (step->runs, QdRun, i)))
+    if (!sequence_run (sequencer, &g_array_index (step->runs, QdPacketRun, i)))
       {
-        qd_headroom_fail (error);
+        qd_memory_guard_fail (error);
         return NULL;
       }
   for (guint apid = 0; apid < QD_N_APIDS && is_last; apid++)
-    if (sifter->state->sources[apid] != NULL
-        && sifter->state->sources[apid]->group_state == GROUP_OPEN)
-      break_group (sifter, apid, sifter->capture->size);
+    if (sequencer->state->sources[apid] != NULL
+        && sequencer->state->sources[apid]->group_state == GROUP_OPEN)
+      break_group (sequencer, apid, sequencer->capture->size);
 
-  for (guint i = 0; i < sifter->runs->len; i++)
+  for (guint i = 0; i < sequencer->runs->len; i++)
     {
-      QdRun *run = &g_array_index (sifter->runs, QdRun, i);
+      QdPacketRun *run = &g_array_index (sequencer->runs, QdPacketRun, i);
 
-      run->bytes = sifter->bytes->data + run->batch_offset;
+      run->bytes = sequencer->bytes->data + run->batch_offset;
     }
   g_array_sort (step->events, compare_offsets);
-  return sifter->runs;
+  return sequencer->runs;
 }
 
 void
-qd_sifter_add_counts (const QdSifter *sifter, QdLinkCounts *counts)
+qd_sequencer_add_counts (const QdSequencer *sequencer, QdLinkCounts *counts)
 {
-  const QdLinkCounts *own = &sifter->state->counts;
+  const QdLinkCounts *own = &sequencer->state->counts;
 
   counts->idle_packets += own->idle_packets;
   counts->duplicate_packets = own->duplicate_packets;

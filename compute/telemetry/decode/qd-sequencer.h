@@ -5,23 +5,24 @@
 
 #include "qd-downlink.h"
 
-typedef struct _QdSifter QdSifter;
-typedef struct _QdSifterState QdSifterState;
+typedef struct _QdSequencer QdSequencer;
+typedef struct _QdSequencerState QdSequencerState;
 
 /* Both are borrowed. */
-QdSifter *qd_sifter_new (const QdCapture *capture, const QdRules *rules);
-void qd_sifter_free (QdSifter *sifter);
+QdSequencer *qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules);
+void qd_sequencer_free (QdSequencer *sequencer);
 
 /* Returns a run for each packet that is left, which lasts until the next call. What it finds is
  * added to the events and the telecommands of @step. */
-GArray *qd_sifter_run (QdSifter *sifter, QdDownlinkStep *step, gboolean is_last, GError **error);
+GArray *
+qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error);
 
-const QdSifterState *qd_sifter_get_state (const QdSifter *sifter);
+const QdSequencerState *qd_sequencer_get_state (const QdSequencer *sequencer);
 
-void qd_sifter_add_counts (const QdSifter *sifter, QdLinkCounts *counts);
+void qd_sequencer_add_counts (const QdSequencer *sequencer, QdLinkCounts *counts);
 
-QdSifterState *qd_sifter_save (const QdSifter *sifter);
+QdSequencerState *qd_sequencer_save (const QdSequencer *sequencer);
 /* NULL goes back to the start. */
-void qd_sifter_restore (QdSifter *sifter, const QdSifterState *state);
-gsize qd_sifter_state_get_size (const QdSifterState *state);
-void qd_sifter_state_free (QdSifterState *state);
+void qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state);
+gsize qd_sequencer_state_get_size (const QdSequencerState *state);
+void qd_sequencer_state_free (QdSequencerState *state);

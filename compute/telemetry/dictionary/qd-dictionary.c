@@ -359,7 +359,7 @@ qd_alarm_check (const QdAlarm *alarm, double value)
 }
 
 gboolean
-qd_alarm_may_fire (const QdAlarm *alarm, double min, double max)
+qd_alarm_overlaps (const QdAlarm *alarm, double min, double max)
 {
   for (guint i = 0; i < alarm->n_limits; i++)
     {

@@ -119,7 +119,7 @@ typedef struct
   const QdParameter *from;
   gboolean uses_raw;
   double slope;
-} QdAmount;
+} QdDynamicValue;
 
 struct _QdParameterType
 {
@@ -134,7 +134,7 @@ struct _QdParameterType
 
   /* Bits of a text or a binary; elements of an array. Without it a text ends where the next two
    * say. */
-  QdAmount size;
+  QdDynamicValue size;
   gboolean has_size;
   gboolean has_terminator;
   guint8 terminator;
@@ -177,7 +177,7 @@ struct _QdParameter
   const QdParameterType *type;
   const QdValue *initial; /* what it is until a packet brings it, or NULL */
   gboolean is_sent;       /* some container or algorithm gives it values */
-  gboolean is_consulted;  /* by a condition, a size or a formula */
+  gboolean is_referenced; /* by a condition, a size or a formula */
 };
 
 /* Works out a parameter from others, whenever one of its triggers comes. */
@@ -203,11 +203,11 @@ typedef struct
   const QdParameter *parameter;
   const QdContainer *container;
   QdAnchor anchor;
-  QdAmount bit_offset;
-  QdCondition *condition; /* NULL if it is always there */
-  QdAmount *repeats;      /* NULL for once */
-  QdAmount bits_between;
-  QdAmount *size; /* of an included container, if it is stated */
+  QdDynamicValue bit_offset;
+  QdCondition *condition;  /* NULL if it is always there */
+  QdDynamicValue *repeats; /* NULL for once */
+  QdDynamicValue bits_between;
+  QdDynamicValue *size; /* of an included container, if it is stated */
 } QdEntry;
 
 struct _QdContainer
@@ -288,7 +288,7 @@ const QdParameter *qd_dictionary_get_part (const QdDictionary *dictionary,
 QdAlarmLevel qd_alarm_check (const QdAlarm *alarm, double value);
 
 /* Whether any value from @min to @max is in alarm. */
-gboolean qd_alarm_may_fire (const QdAlarm *alarm, double min, double max);
+gboolean qd_alarm_overlaps (const QdAlarm *alarm, double min, double max);
 
 /* "2021-04-09" for seconds from 1958. */
 QdLabel qd_label_date (double time);

@@ -29,13 +29,13 @@ qd_hash_bytes (const guint8 *bytes, gsize size)
 }
 
 static guint32
-make_print (gint64 position, guint64 hash)
+make_fingerprint (gint64 position, guint64 hash)
 {
   return MAX (mix (hash, position) >> 32, 1);
 }
 
 gint64
-qd_history_place (const QdHistory *history, guint32 count, guint32 mask)
+qd_count_history_unwrap (const QdCountHistory *history, guint32 count, guint32 mask)
 {
   const gint64 next = history->furthest + 1, ahead = (count - next) & mask;
 
@@ -45,26 +45,27 @@ qd_history_place (const QdHistory *history, guint32 count, guint32 mask)
 }
 
 gboolean
-qd_history_has (const QdHistory *history, gint64 position, guint64 hash)
+qd_count_history_has (const QdCountHistory *history, gint64 position, guint64 hash)
 {
-  return history->prints[position % QD_HISTORY_LENGTH] == make_print (position, hash);
+  return history->fingerprints[position % QD_HISTORY_LENGTH] == make_fingerprint (position, hash);
 }
 
 gboolean
-qd_history_misses (const QdHistory *history, gint64 position)
+qd_count_history_has_gap_at (const QdCountHistory *history, gint64 position)
 {
   return position > MAX (history->first, history->furthest - QD_HISTORY_LENGTH)
-         && position < history->furthest && history->prints[position % QD_HISTORY_LENGTH] == 0;
+         && position < history->furthest
+         && history->fingerprints[position % QD_HISTORY_LENGTH] == 0;
 }
 
 void
-qd_history_fill (QdHistory *history, gint64 position, guint64 hash)
+qd_count_history_fill (QdCountHistory *history, gint64 position, guint64 hash)
 {
-  history->prints[position % QD_HISTORY_LENGTH] = make_print (position, hash);
+  history->fingerprints[position % QD_HISTORY_LENGTH] = make_fingerprint (position, hash);
 }
 
 void
-qd_history_go_to (QdHistory *history, gint64 position, guint64 hash)
+qd_count_history_advance (QdCountHistory *history, gint64 position, guint64 hash)
 {
   if (history->first == 0 || position < history->first)
     history->first = position;
@@ -74,9 +75,9 @@ qd_history_go_to (QdHistory *history, gint64 position, guint64 hash)
                   n = MIN (position - history->furthest - 1, QD_HISTORY_LENGTH),
                   n_to_end = MIN (n, QD_HISTORY_LENGTH - start);
 
-      memset (history->prints + start, 0, n_to_end * sizeof *history->prints);
-      memset (history->prints, 0, (n - n_to_end) * sizeof *history->prints);
+      memset (history->fingerprints + start, 0, n_to_end * sizeof *history->fingerprints);
+      memset (history->fingerprints, 0, (n - n_to_end) * sizeof *history->fingerprints);
     }
   history->furthest = position;
-  qd_history_fill (history, position, hash);
+  qd_count_history_fill (history, position, hash);
 }

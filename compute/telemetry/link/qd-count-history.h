@@ -11,21 +11,21 @@
 typedef struct
 {
   gint64 first, furthest;
-  guint32 prints[QD_HISTORY_LENGTH]; /* of the bytes and the position; 0 where nothing came */
-} QdHistory;
+  guint32 fingerprints[QD_HISTORY_LENGTH]; /* of the bytes and the position; 0 where nothing came */
+} QdCountHistory;
 
 guint64 qd_hash_bytes (const guint8 *bytes, gsize size);
 
 /* The position nearest to the next one at which a count with @mask has the value @count. */
-gint64 qd_history_place (const QdHistory *history, guint32 count, guint32 mask);
+gint64 qd_count_history_unwrap (const QdCountHistory *history, guint32 count, guint32 mask);
 
-gboolean qd_history_has (const QdHistory *history, gint64 position, guint64 hash);
+gboolean qd_count_history_has (const QdCountHistory *history, gint64 position, guint64 hash);
 
 /* Whether the count has passed over @position, and nothing has come for it since. */
-gboolean qd_history_misses (const QdHistory *history, gint64 position);
+gboolean qd_count_history_has_gap_at (const QdCountHistory *history, gint64 position);
 
 /* The count goes on from @position, even if that is a step back. */
-void qd_history_go_to (QdHistory *history, gint64 position, guint64 hash);
+void qd_count_history_advance (QdCountHistory *history, gint64 position, guint64 hash);
 
 /* For a position that it misses. */
-void qd_history_fill (QdHistory *history, gint64 position, guint64 hash);
+void qd_count_history_fill (QdCountHistory *history, gint64 position, guint64 hash);

@@ -27,28 +27,28 @@ reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArr
 }
 
 static void
-continue_channel (QdDownlink *downlink, const QdFrame *frame, const Finding *finding)
+continue_channel (QdDownlink *downlink, const QdFrame *frame, const FrameInfo *info)
 {
   const QdFrameHeader *header = &frame->header;
   QdReassembler *reassembler = &downlink->state.reassembler;
   QdChannelCounts *counts = &reassembler->counts[header->channel];
   const guint64 discarded = reassembler->discarded_packets;
-  const QdRun run = { finding->lead,
-                      frame->bytes + header->zone_start,
-                      finding->lead_size,
-                      finding->lead_size + header->first_header + finding->whole_bytes,
-                      downlink->origin.file_offset,
-                      frame->time,
-                      .n_gaps = counts->gaps,
-                      .channel = header->channel,
-                      .spans_frames = finding->lead_size > 0 };
+  const QdPacketRun run = { info->lead,
+                            frame->bytes + header->zone_start,
+                            info->lead_size,
+                            info->lead_size + header->first_header + info->whole_bytes,
+                            downlink->origin.file_offset,
+                            frame->time,
+                            .n_gaps = counts->gaps,
+                            .channel = header->channel,
+                            .spans_frames = info->lead_size > 0 };
 
   downlink->origin.frame_time = frame->time;
   downlink->origin.channel = header->channel;
   counts->rs_corrected_frames += frame->was_corrected;
   g_array_append_vals (downlink->step.runs, &run, run.size > 0);
-  qd_reassembler_skip_frame (reassembler, finding->is_continued ? NULL : frame->bytes, header,
-                             finding->whole_bytes);
+  qd_reassembler_skip_frame (reassembler, info->is_continued ? NULL : frame->bytes, header,
+                             info->whole_bytes);
   if (reassembler->discarded_packets > discarded)
     log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
 }
@@ -70,7 +70,7 @@ take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
                  downlink->origin.file_offset);
     }
   if (!is_duplicate || downlink->capture->options.keeps_duplicates)
-    reassemble (downlink, frame, qd_frame_pass_packets (frame->bytes, &frame->header), arrival);
+    reassemble (downlink, frame, qd_frame_measure_packets (frame->bytes, &frame->header), arrival);
 }
 
 static QdSorting
@@ -115,19 +115,19 @@ static void
 accept_frame (QdDownlink *downlink, gsize index)
 {
   const QdLink *link = &downlink->capture->link;
-  const Finding *finding = get_finding (downlink, index);
+  const FrameInfo *info = get_info (downlink, index);
   const QdFrame frame = { get_frame (downlink, index), downlink->headers[index],
-                          finding->corrected > 0,
+                          info->corrected > 0,
                           link->frame_time != QD_FRAME_TIME_NONE
-                              ? finding->time
+                              ? info->time
                               : time_by_offset (link, downlink->origin.file_offset) };
 
-  if (finding->lead != NULL)
-    continue_channel (downlink, &frame, finding);
+  if (info->lead != NULL)
+    continue_channel (downlink, &frame, info);
   else if (qd_has_channel (downlink->rules->sorted_channels, frame.header.channel))
     sort_frame (downlink, &frame);
   else
-    reassemble (downlink, &frame, finding->whole_bytes, QD_ARRIVAL_IN_TURN);
+    reassemble (downlink, &frame, info->whole_bytes, QD_ARRIVAL_IN_TURN);
 }
 
 static void
@@ -138,12 +138,12 @@ reject (QdDownlink *downlink, QdEventKind reason, guint64 *count)
 }
 
 static void
-admit_frame (QdDownlink *downlink, gsize index)
+validate_frame (QdDownlink *downlink, gsize index)
 {
   const QdLink *link = &downlink->capture->link;
   const QdFrameHeader *header = &downlink->headers[index];
 
-  const int corrected = get_finding (downlink, index)->corrected;
+  const int corrected = get_info (downlink, index)->corrected;
   QdLinkCounts *counts = &downlink->state.counts;
   QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
 
@@ -165,22 +165,22 @@ admit_frame (QdDownlink *downlink, gsize index)
 }
 
 void
-qd_downlink_admit_frames (QdDownlink *downlink, guint64 expected)
+qd_downlink_demultiplex (QdDownlink *downlink, guint64 expected)
 {
   const QdLink *link = &downlink->capture->link;
   const guint marker_bits = link->input == QD_INPUT_CADU ? 8 * QD_SYNC_MARKER_BYTES : 0;
 
-  for (gsize i = 0; i < downlink->spots->len; i++)
+  for (gsize i = 0; i < downlink->positions->len; i++)
     {
       const guint64 start =
-          g_array_index (downlink->spots, QdFrameSpot, i).bit_offset - marker_bits;
+          g_array_index (downlink->positions, QdFramePosition, i).bit_offset - marker_bits;
       const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
 
       if (start != expected + (guint64) link->frame_gap * 8 && expected > 0)
         log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
       downlink->state.counts.skipped_bytes += skipped;
       downlink->origin.file_offset = start / 8;
-      admit_frame (downlink, i);
+      validate_frame (downlink, i);
       if (downlink->rules->held_channels != 0)
         qd_downlink_release_frames (downlink, FALSE);
       expected = start + marker_bits + 8 * qd_link_get_coded_length (link);

@@ -16,12 +16,12 @@ typedef struct
   const guint8 *lead; /* the rest of that frame; NULL unless this one continues it */
   gboolean is_continued;
   double time;
-} Finding;
+} FrameInfo;
 
 struct _QdDownlink
 {
   const QdCapture *capture;
-  const QdRules *rules;
+  const QdDecodeRules *rules;
   QdJob *job;
   gsize step_bytes;
   gsize granted; /* headroom for the step's arrays */
@@ -31,19 +31,19 @@ struct _QdDownlink
   QdDownlinkStep step;
   guint8 *joined; /* the step's packets that came in more than one frame */
   gsize n_joined, max_joined;
-  QdRun origin; /* the offset and the time of the frame being taken apart */
+  QdPacketRun origin; /* the offset and the time of the frame being taken apart */
 
   /* The frames of one step. */
   QdFrameFormat format;
-  GArray *spots, *findings;
+  GArray *positions, *infos;
   guint8 *frames; /* in the window, or else in the copies */
   QdFrameHeader *headers;
-  QdReserve copies, header_room;
+  QdJobBuffer copies, header_room;
 };
 
 /* Hands the step's checked frames to their channels. @expected is the bit after the frame before
  * them. */
-void qd_downlink_admit_frames (QdDownlink *downlink, guint64 expected);
+void qd_downlink_demultiplex (QdDownlink *downlink, guint64 expected);
 
 /* Those that are held and have waited long enough, or all of them. */
 void qd_downlink_release_frames (QdDownlink *downlink, gboolean all);
@@ -60,10 +60,10 @@ get_frame (const QdDownlink *downlink, gsize index)
   return downlink->frames + index * downlink->format.stride;
 }
 
-static inline Finding *
-get_finding (const QdDownlink *downlink, gsize index)
+static inline FrameInfo *
+get_info (const QdDownlink *downlink, gsize index)
 {
-  return &g_array_index (downlink->findings, Finding, index);
+  return &g_array_index (downlink->infos, FrameInfo, index);
 }
 
 static inline double

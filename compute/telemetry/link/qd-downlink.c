@@ -7,7 +7,7 @@
 /* Short frames take far more memory than their bytes. */
 #define MAX_STEP_FRAMES 32768
 /* A frame can give a few runs and events. */
-#define BOOKKEEPING_PER_FRAME (sizeof (Finding) + 2 * sizeof (QdRun) + 2 * sizeof (QdEvent))
+#define BOOKKEEPING_PER_FRAME (sizeof (FrameInfo) + 2 * sizeof (QdPacketRun) + 2 * sizeof (QdEvent))
 #define CORRECTION_NS_PER_BYTE 50
 
 static void
@@ -15,8 +15,8 @@ add_run (gpointer data, const guint8 *packets, gsize size)
 {
   QdDownlink *downlink = data;
   const gboolean is_in_frame = (guintptr) packets - (guintptr) downlink->frames
-                               < (gsize) downlink->spots->len * downlink->format.stride;
-  QdRun run = downlink->origin;
+                               < (gsize) downlink->positions->len * downlink->format.stride;
+  QdPacketRun run = downlink->origin;
 
   run.bytes = is_in_frame ? packets : memcpy (downlink->joined + downlink->n_joined, packets, size);
   run.size = size;
@@ -78,13 +78,13 @@ qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
 /* Frames on whole bytes at even distances can stay where they were read. Returns that distance, or
  * 0. */
 static gsize
-find_even_stride (const GArray *spots, const QdLink *link)
+find_even_stride (const GArray *positions, const QdLink *link)
 {
-  const QdFrameSpot *first = (const QdFrameSpot *) spots->data;
+  const QdFramePosition *first = (const QdFramePosition *) positions->data;
   const gsize stride =
       qd_link_get_coded_length (link) + (link->input == QD_INPUT_CADU ? QD_SYNC_MARKER_BYTES : 0);
 
-  for (gsize i = 0; i < spots->len; i++)
+  for (gsize i = 0; i < positions->len; i++)
     if (first[i].bit_offset != (first->bit_offset / 8 + i * stride) * 8)
       return 0;
   return stride;
@@ -112,30 +112,34 @@ static gboolean
 place_frames (QdDownlink *downlink, GError **error)
 {
   const QdLink *link = &downlink->capture->link;
-  const gsize n = downlink->spots->len, even_stride = find_even_stride (downlink->spots, link);
+  const gsize n = downlink->positions->len,
+              even_stride = find_even_stride (downlink->positions, link);
 
   downlink->format.stride = even_stride > 0 ? even_stride : qd_link_get_format (link).stride;
-  if (!qd_reserve_ensure (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job, error)
+  if (!qd_job_buffer_reserve (&downlink->header_room, n * sizeof (QdFrameHeader), downlink->job,
+                              error)
       || (even_stride == 0
-          && !qd_reserve_ensure (&downlink->copies, n * downlink->format.stride, downlink->job,
-                                 error)))
+          && !qd_job_buffer_reserve (&downlink->copies, n * downlink->format.stride, downlink->job,
+                                     error)))
     return FALSE;
   /* Encapsulation packets are copied. */
   if (!reserve_joined (downlink, n)
-      || !qd_headroom_cover (&downlink->granted, n * (BOOKKEEPING_PER_FRAME + link->frame_length)))
-    return qd_headroom_fail (error);
-  g_array_set_size (downlink->findings, n);
+      || !qd_memory_guard_grow (&downlink->granted,
+                                n * (BOOKKEEPING_PER_FRAME + link->frame_length)))
+    return qd_memory_guard_fail (error);
+  g_array_set_size (downlink->infos, n);
   downlink->headers = downlink->header_room.memory;
-  downlink->frames = even_stride == 0
-                         ? downlink->copies.memory
-                         : downlink->window.bytes
-                               + (g_array_index (downlink->spots, QdFrameSpot, 0).bit_offset / 8
-                                  - downlink->window.start);
+  downlink->frames =
+      even_stride == 0
+          ? downlink->copies.memory
+          : downlink->window.bytes
+                + (g_array_index (downlink->positions, QdFramePosition, 0).bit_offset / 8
+                   - downlink->window.start);
   return TRUE;
 }
 
 QdDownlink *
-qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_bytes, QdJob *job)
+qd_downlink_new (const QdCapture *capture, const QdDecodeRules *rules, gsize step_bytes, QdJob *job)
 {
   QdDownlink *downlink = g_new0 (QdDownlink, 1);
 
@@ -144,9 +148,9 @@ qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_byte
   downlink->job = job;
   downlink->step_bytes = step_bytes;
   downlink->format = qd_link_get_format (&capture->link);
-  downlink->spots = g_array_new (FALSE, FALSE, sizeof (QdFrameSpot));
-  downlink->findings = g_array_new (FALSE, FALSE, sizeof (Finding));
-  downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdRun)),
+  downlink->positions = g_array_new (FALSE, FALSE, sizeof (QdFramePosition));
+  downlink->infos = g_array_new (FALSE, FALSE, sizeof (FrameInfo));
+  downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdPacketRun)),
                                      g_array_new (FALSE, FALSE, sizeof (QdEvent)),
                                      g_byte_array_new (), g_byte_array_new () };
   qd_downlink_restore (downlink, NULL);
@@ -157,12 +161,12 @@ void
 qd_downlink_free (QdDownlink *downlink)
 {
   qd_downlink_state_clear (&downlink->state);
-  g_array_unref (downlink->spots);
+  g_array_unref (downlink->positions);
   g_array_unref (downlink->step.runs);
   g_array_unref (downlink->step.events);
   g_byte_array_unref (downlink->step.encapsulated);
   g_byte_array_unref (downlink->step.telecommands);
-  g_array_unref (downlink->findings);
+  g_array_unref (downlink->infos);
   g_free (downlink->joined);
   qd_memory_free (downlink->window.room.memory);
   qd_memory_free (downlink->copies.memory);
@@ -193,15 +197,16 @@ read_packets (QdDownlink *downlink, guint64 limit, GError **error)
       /* A packet that reaches beyond the window was judged by the file. */
       if (size == 0)
         return qd_input_check (downlink->capture->input, error);
-      if (!qd_headroom_cover (&downlink->granted,
-                              downlink->step.runs->len * (sizeof (QdRun) + sizeof (QdEvent))))
-        return qd_headroom_fail (error);
+      if (!qd_memory_guard_grow (&downlink->granted,
+                                 downlink->step.runs->len
+                                     * (sizeof (QdPacketRun) + sizeof (QdEvent))))
+        return qd_memory_guard_fail (error);
       if (start > expected)
         log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
       downlink->state.counts.skipped_bytes += start - expected;
       g_array_append_val (downlink->step.runs,
-                          ((QdRun){ NULL, window->bytes + (start - window->start), 0, size, start,
-                                    time_by_offset (link, start) }));
+                          ((QdPacketRun){ NULL, window->bytes + (start - window->start), 0, size,
+                                          start, time_by_offset (link, start) }));
     }
 }
 
@@ -212,25 +217,26 @@ unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
     qd_link_unpack_frame (&downlink->capture->link, &downlink->state.sync,
-                          g_array_index (downlink->spots, QdFrameSpot, i), get_frame (downlink, i));
+                          g_array_index (downlink->positions, QdFramePosition, i),
+                          get_frame (downlink, i));
 }
 
 static void
 link_frames (const QdDownlink *downlink, gsize previous, gsize index)
 {
   const QdFrameHeader *before = &downlink->headers[previous];
-  const guint start = MIN (before->zone_start + before->first_header
-                               + get_finding (downlink, previous)->whole_bytes,
-                           before->zone_end);
+  const guint start =
+      MIN (before->zone_start + before->first_header + get_info (downlink, previous)->whole_bytes,
+           before->zone_end);
   const guint8 *rest = get_frame (downlink, previous) + start;
 
   if (!qd_frame_continues (downlink->capture->link.frame_type, before, rest,
                            before->zone_end - start, get_frame (downlink, index),
                            &downlink->headers[index]))
     return;
-  get_finding (downlink, previous)->is_continued = TRUE;
-  get_finding (downlink, index)->lead = rest;
-  get_finding (downlink, index)->lead_size = before->zone_end - start;
+  get_info (downlink, previous)->is_continued = TRUE;
+  get_info (downlink, index)->lead = rest;
+  get_info (downlink, index)->lead_size = before->zone_end - start;
 }
 
 static void
@@ -251,9 +257,9 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
             frame, downlink->format,
             link->has_fecf ? qd_telemetry_dsp (level)->crc (frame, link->frame_length) : 0);
       qd_frame_complete_header (header, frame, &downlink->format, downlink->rules->channels);
-      *get_finding (downlink, i) =
-          (Finding){ corrected, qd_frame_pass_packets (frame, header),
-                     .time = qd_link_read_frame_time (link, frame, header) };
+      *get_info (downlink, i) =
+          (FrameInfo){ corrected, qd_frame_measure_packets (frame, header),
+                       .time = qd_link_read_frame_time (link, frame, header) };
       if (corrected < 0 || header->fails_crc || !qd_link_owns_frame (link, header)
           || qd_has_channel (downlink->rules->sorted_channels, header->channel))
         continue;
@@ -266,14 +272,14 @@ correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 static gboolean
 check_frames (QdDownlink *downlink, GError **error)
 {
-  const gsize n = downlink->spots->len, stride = downlink->format.stride;
+  const gsize n = downlink->positions->len, stride = downlink->format.stride;
   QdJob *job = downlink->job;
   gboolean is_changed = downlink->frames == downlink->copies.memory
                         || downlink->capture->link.randomizer != QD_RANDOMIZER_NONE;
   gsize n_dirty = 0;
 
   for (gsize i = 0; i < n; i++)
-    is_changed |= g_array_index (downlink->spots, QdFrameSpot, i).is_inverted;
+    is_changed |= g_array_index (downlink->positions, QdFramePosition, i).is_inverted;
   if ((is_changed
        && !qd_host_loop_run (&(QdLoop){ unpack_tile, FRAMES_PER_TILE }, n, 0.1 * n * stride,
                              downlink, job, error))
@@ -300,7 +306,7 @@ read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
                 start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
   const gsize max_frames =
       MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1), MAX_STEP_FRAMES);
-  QdFrameSpot spot;
+  QdFramePosition position;
 
   if (sync->position >= MIN (*limit * 8, sync->n_bits))
     return TRUE;
@@ -311,16 +317,16 @@ read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
     return FALSE;
   sync->bytes = downlink->window.bytes;
   sync->origin = start;
-  g_array_set_size (downlink->spots, 0);
-  if (!qd_headroom_has (0))
-    return qd_headroom_fail (error);
-  while (qd_sync_next (sync, link, *limit * 8, &spot))
-    if (g_array_append_val (downlink->spots, spot)->len == max_frames)
+  g_array_set_size (downlink->positions, 0);
+  if (!qd_memory_guard_check (0))
+    return qd_memory_guard_fail (error);
+  while (qd_sync_next (sync, link, *limit * 8, &position))
+    if (g_array_append_val (downlink->positions, position)->len == max_frames)
       *limit = MIN (*limit, sync->position / 8);
-  if (downlink->spots->len > 0
+  if (downlink->positions->len > 0
       && (!place_frames (downlink, error) || !check_frames (downlink, error)))
     return FALSE;
-  qd_downlink_admit_frames (downlink, expected);
+  qd_downlink_demultiplex (downlink, expected);
   return TRUE;
 }
 
@@ -339,7 +345,7 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
   downlink->n_joined = 0;
   if (!reserve_joined (downlink, 0))
     {
-      qd_headroom_fail (error);
+      qd_memory_guard_fail (error);
       return NULL;
     }
   if (qd_job_check_cancelled (downlink->job, error)

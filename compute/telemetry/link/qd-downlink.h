@@ -3,10 +3,10 @@
 
 #pragma once
 
+#include "qd-decode-rules.h"
 #include "qd-frame-sorter.h"
 #include "qd-layout.h"
 #include "qd-packet-file.h"
-#include "qd-decode-rules.h"
 
 typedef struct _QdDownlink QdDownlink;
 
@@ -46,12 +46,12 @@ typedef struct
   guint16 sequence;     /* for telling whether the count jumps */
   guint32 packet_bytes; /* as it came, which for a joined group is its last segment */
   QdLayout *layout;     /* borrowed; NULL unless it was sifted */
-} QdRun;
+} QdPacketRun;
 
 /* What one step found. It lasts until the next. */
 typedef struct
 {
-  GArray *runs;   /* QdRun */
+  GArray *runs;   /* QdPacketRun */
   GArray *events; /* QdEvent, in the order of the file; their packets and times are not filled in */
   GByteArray *encapsulated, *telecommands;
 } QdDownlinkStep;
@@ -69,8 +69,10 @@ typedef struct
 } QdDownlinkState;
 
 /* Steps end at the multiples of @step_bytes. The rest is borrowed. */
-QdDownlink *
-qd_downlink_new (const QdCapture *capture, const QdRules *rules, gsize step_bytes, QdJob *job);
+QdDownlink *qd_downlink_new (const QdCapture *capture,
+                             const QdDecodeRules *rules,
+                             gsize step_bytes,
+                             QdJob *job);
 void qd_downlink_free (QdDownlink *downlink);
 
 QdDownlinkStep *qd_downlink_step (QdDownlink *downlink, GError **error);

@@ -1,22 +1,22 @@
 #include "qd-frame-sorter.h"
 
 /* A frame waits while at most so many others are read, and only behind a gap of at most so many. */
-#define PATIENCE_FRAMES 64
+#define MAX_WAIT_FRAMES 64
 /* The first frames wait too, in case one of them is not the first. */
 #define FIRST_FRAMES 4
 
 static void
-pass_on (QdFrameSorter *sorter,
+deliver (QdFrameSorter *sorter,
          const QdSorting *sorting,
          const QdFrame *frame,
          gint64 position,
          guint64 hash)
 {
-  QdHistory *history = &sorter->history;
+  QdCountHistory *history = &sorter->history;
 
   sorter->position_before_jump = position != history->furthest + 1 ? history->furthest : 0;
-  sorter->is_periodic |= qd_history_has (history, position - QD_TM_WRAP, hash);
-  qd_history_go_to (history, position, hash);
+  sorter->is_periodic |= qd_count_history_has (history, position - QD_TM_WRAP, hash);
+  qd_count_history_advance (history, position, hash);
   sorting->take_frame (sorting->data, frame, QD_ARRIVAL_IN_TURN);
 }
 
@@ -26,7 +26,7 @@ release_first (QdFrameSorter *sorter, const QdSorting *sorting)
   QdHeldFrame *held = sorter->held;
 
   held->frame.bytes = held->bytes;
-  pass_on (sorter, sorting, &held->frame, held->position, held->hash);
+  deliver (sorter, sorting, &held->frame, held->position, held->hash);
   memmove (held, held + 1, --sorter->n_held * sizeof *held);
 }
 
@@ -37,7 +37,7 @@ qd_frame_sorter_release (QdFrameSorter *sorter, const QdSorting *sorting, gboole
          && (all
              || sorter->n_held == (sorter->history.first != 0 ? sorting->max_held : FIRST_FRAMES)
              || sorter->held->position == sorter->history.furthest + 1
-             || sorting->now - sorter->held->arrival >= PATIENCE_FRAMES))
+             || sorting->now - sorter->held->arrival >= MAX_WAIT_FRAMES))
     release_first (sorter, sorting);
 }
 
@@ -50,21 +50,21 @@ find_original (const QdFrameSorter *sorter,
                gint64 position,
                guint64 hash)
 {
-  const QdHistory *history = &sorter->history;
+  const QdCountHistory *history = &sorter->history;
   const gboolean may_start_run =
       position != history->furthest + 1 && frame->header.first_header != QD_POINTER_IDLE;
 
   for (guint i = 0; i < sorter->n_held; i++)
     if (sorter->held[i].position == position && sorter->held[i].hash == hash)
       return position;
-  if (qd_history_has (history, position, hash))
+  if (qd_count_history_has (history, position, hash))
     return position;
   if (sorting->link->frame_type != QD_FRAME_TM || sorter->is_periodic)
     return 0;
   for (gint64 earlier = position - QD_TM_WRAP; earlier > position - QD_HISTORY_LENGTH;
        earlier -= QD_TM_WRAP)
     if ((may_start_run || earlier == sorter->last_duplicate + 1)
-        && qd_history_has (history, earlier, hash))
+        && qd_count_history_has (history, earlier, hash))
       return earlier;
   return 0;
 }
@@ -98,7 +98,7 @@ place_frame (const QdFrameSorter *sorter, guint32 count, guint32 mask)
   gint64 start;
 
   if (sorter->history.first != 0 || sorter->n_held == 0)
-    return qd_history_place (&sorter->history, count, mask);
+    return qd_count_history_unwrap (&sorter->history, count, mask);
   start = sorter->held->position - mask / 2;
   return start + ((count - start) & mask);
 }
@@ -109,14 +109,14 @@ can_wait (const QdFrameSorter *sorter, gint64 position)
   const gint64 gap = position - sorter->history.furthest - 1;
 
   if (sorter->history.first == 0)
-    return sorter->n_held == 0 || ABS (position - sorter->held->position) <= PATIENCE_FRAMES;
-  return gap <= PATIENCE_FRAMES && gap >= (sorter->n_held == 0);
+    return sorter->n_held == 0 || ABS (position - sorter->held->position) <= MAX_WAIT_FRAMES;
+  return gap <= MAX_WAIT_FRAMES && gap >= (sorter->n_held == 0);
 }
 
 gboolean
 qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFrame *frame)
 {
-  QdHistory *history = &sorter->history;
+  QdCountHistory *history = &sorter->history;
   const guint32 mask = qd_frame_type_get_count_mask (sorting->link->frame_type);
   const guint64 hash = qd_hash_bytes (frame->bytes, sorting->link->frame_length);
   gint64 position = place_frame (sorter, frame->header.count, mask);
@@ -125,7 +125,7 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFr
   if (sorter->last_duplicate != 0)
     {
       const gboolean is_ahead =
-          position > history->furthest && qd_history_has (history, position, hash);
+          position > history->furthest && qd_count_history_has (history, position, hash);
 
       if (is_ahead)
         {
@@ -137,9 +137,10 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFr
       return FALSE;
     }
   /* A lone wrong count leaves no gap to be filled. */
-  if (qd_history_misses (history, position) && position != sorter->position_before_jump + 2)
+  if (qd_count_history_has_gap_at (history, position)
+      && position != sorter->position_before_jump + 2)
     {
-      qd_history_fill (history, position, hash);
+      qd_count_history_fill (history, position, hash);
       sorting->take_frame (sorting->data, frame, QD_ARRIVAL_LATE);
       return TRUE;
     }
@@ -149,6 +150,6 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFr
   qd_frame_sorter_release (sorter, sorting, TRUE);
   if (sorting->link->frame_type == QD_FRAME_TM && history->first != 0)
     position = history->furthest + 1 + ((frame->header.count - history->furthest - 1) & mask);
-  pass_on (sorter, sorting, frame, position, hash);
+  deliver (sorter, sorting, frame, position, hash);
   return FALSE;
 }

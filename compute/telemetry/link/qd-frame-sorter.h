@@ -27,7 +27,7 @@ typedef struct
 /* Zero it to start. A copy of its bytes is a sorter of its own. */
 typedef struct
 {
-  QdHistory history;
+  QdCountHistory history;
   gint64 last_duplicate;       /* the position of the last frame, if it was one */
   gint64 position_before_jump; /* if the last frame broke the count */
   gboolean is_periodic;        /* its frames come again with each wrap of the count */

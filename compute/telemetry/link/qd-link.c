@@ -19,7 +19,7 @@ typedef struct
 
 /* A shift register whose oldest bit is bit 0. */
 static void
-fill_noise (guint8 *noise, guint degree, guint32 state, guint32 taps)
+fill_pn_sequence (guint8 *noise, guint degree, guint32 state, guint32 taps)
 {
   for (gsize bit = 0; bit < MAX_CODED_BYTES * 8; bit++)
     {
@@ -56,8 +56,8 @@ get_codes (void)
 
   if (g_once_init_enter (&is_ready))
     {
-      fill_noise (codes.noise[QD_RANDOMIZER_255], 8, 0xFF, 1 << 7 | 1 << 5 | 1 << 3 | 1);
-      fill_noise (codes.noise[QD_RANDOMIZER_131071], 17, 0x18E38, 1 << 14 | 1);
+      fill_pn_sequence (codes.noise[QD_RANDOMIZER_255], 8, 0xFF, 1 << 7 | 1 << 5 | 1 << 3 | 1);
+      fill_pn_sequence (codes.noise[QD_RANDOMIZER_131071], 17, 0x18E38, 1 << 14 | 1);
       for (QdRsBasis basis = 0; basis < QD_N_RS_BASES; basis++)
         fill_parities (&codes.parities[basis], basis);
       /* RS (10, 6) over GF (16). */
@@ -233,7 +233,7 @@ marker_is_in_place (const QdSync *sync)
 
 /* Moves the position past the next marker. */
 static gboolean
-pass_marker (QdSync *sync, guint64 limit)
+skip_marker (QdSync *sync, guint64 limit)
 {
   /* A slip can be backwards, so the search starts inside the last frame. */
   if (sync->is_locked && !marker_is_in_place (sync))
@@ -253,12 +253,12 @@ pass_marker (QdSync *sync, guint64 limit)
 }
 
 gboolean
-qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot)
+qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFramePosition *position)
 {
   const guint64 frame_bits = qd_link_get_coded_length (link) * 8;
 
   if (sync->position >= MIN (limit, sync->n_bits)
-      || (link->input == QD_INPUT_CADU && !pass_marker (sync, limit)))
+      || (link->input == QD_INPUT_CADU && !skip_marker (sync, limit)))
     return FALSE;
   if (sync->position + frame_bits > sync->n_bits)
     {
@@ -269,7 +269,7 @@ qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot
   sync->last.bit_offset = sync->position;
   sync->end_of_last = sync->position + frame_bits;
   sync->position = sync->end_of_last + (guint64) link->frame_gap * 8;
-  *spot = sync->last;
+  *position = sync->last;
   __builtin_prefetch (
       sync->bytes
       + ((sync->position + FRAMES_AHEAD * (frame_bits + MARKER_BITS)) / 8 - sync->origin));
@@ -339,7 +339,7 @@ qd_link_get_parities (const QdLink *link)
 }
 
 static void
-add_noise (const QdLink *link, const guint8 *source, guint8 flip, guint8 *frame)
+xor_pn_sequence (const QdLink *link, const guint8 *source, guint8 flip, guint8 *frame)
 {
   const guint8 *noise = get_codes ()->noise[link->randomizer];
   const gsize size = qd_link_get_coded_length (link);
@@ -350,10 +350,13 @@ add_noise (const QdLink *link, const guint8 *source, guint8 flip, guint8 *frame)
 }
 
 void
-qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, guint8 *frame)
+qd_link_unpack_frame (const QdLink *link,
+                      const QdSync *sync,
+                      QdFramePosition position,
+                      guint8 *frame)
 {
-  const guint8 *source = sync->bytes + (spot.bit_offset / 8 - sync->origin);
-  const guint shift = spot.bit_offset % 8;
+  const guint8 *source = sync->bytes + (position.bit_offset / 8 - sync->origin);
+  const guint shift = position.bit_offset % 8;
   const gsize size = qd_link_get_coded_length (link);
 
   if (shift != 0)
@@ -363,8 +366,8 @@ qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, 
         frame[i] = source[i] << shift | source[i + 1] >> (8 - shift);
       source = frame;
     }
-  if (spot.is_inverted || link->randomizer != QD_RANDOMIZER_NONE)
-    add_noise (link, source, spot.is_inverted ? 0xFF : 0, frame);
+  if (position.is_inverted || link->randomizer != QD_RANDOMIZER_NONE)
+    xor_pn_sequence (link, source, position.is_inverted ? 0xFF : 0, frame);
   else if (source != frame)
     memcpy (frame, source, size);
 }
@@ -391,7 +394,7 @@ qd_link_encode_frame (const QdLink *link, guint8 *frame)
       for (int i = 0; i < QD_RS_PARITY_BYTES; i++)
         frame[length + i * depth + lane] = parity[i];
     }
-  add_noise (link, frame, 0, frame);
+  xor_pn_sequence (link, frame, 0, frame);
 }
 
 double

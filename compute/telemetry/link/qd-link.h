@@ -96,7 +96,7 @@ typedef struct
 {
   guint64 bit_offset;
   gboolean is_inverted;
-} QdFrameSpot;
+} QdFramePosition;
 
 typedef struct
 {
@@ -105,7 +105,7 @@ typedef struct
   guint64 origin;
   guint64 position; /* where the next marker is expected, or where the search goes on */
   gboolean is_locked;
-  QdFrameSpot last;
+  QdFramePosition last;
   guint64 end_of_last; /* the first bit after the last whole frame */
   guint64 n_losses;    /* of lock, after which it was found again */
 } QdSync;
@@ -176,11 +176,14 @@ qd_link_get_coded_length (const QdLink *link)
 gboolean qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted);
 
 /* Finds the next whole frame whose marker starts before the bit @limit. */
-gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFrameSpot *spot);
+gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFramePosition *position);
 
 /* Puts the coded frame at @spot in @frame, which may be where it is: aligned, upright and
  * derandomized. */
-void qd_link_unpack_frame (const QdLink *link, const QdSync *sync, QdFrameSpot spot, guint8 *frame);
+void qd_link_unpack_frame (const QdLink *link,
+                           const QdSync *sync,
+                           QdFramePosition position,
+                           guint8 *frame);
 
 /* NULL for a link without Reed-Solomon. */
 const QdParityTable *qd_link_get_parities (const QdLink *link);

@@ -100,7 +100,7 @@ is_whole (const Scan *scan, const guint8 *header, guint64 offset, guint64 end)
 }
 
 static gboolean
-pass_packet (const Scan *scan)
+skip_packet (const Scan *scan)
 {
   QdPacketFile *file = scan->file;
   guint8 header[QD_PACKET_HEADER_BYTES], next[QD_PACKET_HEADER_BYTES];
@@ -121,7 +121,7 @@ pass_packet (const Scan *scan)
 
 /* The usual case, which needs no look outside the window: packets of known APIDs. */
 static void
-pass_known_packets (const Scan *scan, guint64 limit)
+skip_known_packets (const Scan *scan, guint64 limit)
 {
   const QdCaptureWindow *window = scan->window;
   const guint8 *first = window->bytes + (scan->file->position - window->start) + scan->prefix,
@@ -156,9 +156,9 @@ qd_packet_file_next (QdPacketFile *file, const QdCaptureWindow *window, guint64 
       const guint64 stop = MIN (limit, start + enough);
 
       file->position = start;
-      while (file->position < stop && pass_packet (&scan))
+      while (file->position < stop && skip_packet (&scan))
         if (file->position < stop)
-          pass_known_packets (&scan, stop);
+          skip_known_packets (&scan, stop);
       file->is_lost = file->position == start;
       if (!file->is_lost)
         return file->position - start;

@@ -55,7 +55,7 @@ read_first_word (const guint8 *packet)
 }
 
 guint
-qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header)
+qd_frame_measure_packets (const guint8 *frame, const QdFrameHeader *header)
 {
   const guint first = header->zone_start + header->first_header;
   const gsize end = header->zone_end;
@@ -70,11 +70,11 @@ qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header)
 }
 
 static void
-fall_out_of_step (QdReassembler *reassembler, QdChannel *channel)
+lose_synchronization (QdReassembler *reassembler, QdChannel *channel)
 {
   reassembler->discarded_packets += channel->n_pending > 0;
   channel->n_pending = 0;
-  channel->is_in_step = FALSE;
+  channel->is_synchronized = FALSE;
 }
 
 static guint32
@@ -101,7 +101,7 @@ static void
 follow_stuck_count (QdReassembler *reassembler, QdChannel *channel, QdChannelCounts *counts)
 {
   if (channel->master_missing != reassembler->master_missing)
-    fall_out_of_step (reassembler, channel);
+    lose_synchronization (reassembler, channel);
   counts->gaps += reassembler->master_unclaimed > 0;
   counts->missing_frames += reassembler->master_unclaimed;
   reassembler->master_unclaimed = 0;
@@ -145,7 +145,7 @@ follow_count (QdReassembler *reassembler, const QdFrameHeader *header, QdArrival
                             && qd_count_is_stuck (++channel->repeats, counts->frames - 1);
 
   if (skipped > 0 && !is_stuck)
-    fall_out_of_step (reassembler, channel);
+    lose_synchronization (reassembler, channel);
   channel->last_count = header->count;
   counts->missing_frames -= arrival == QD_ARRIVAL_LATE && counts->missing_frames > 0;
   if (arrival != QD_ARRIVAL_IN_TURN)
@@ -198,7 +198,7 @@ continue_packet (QdReassembler *reassembler,
   append (channel, bytes, size);
   length = measure_packet (channel->pending, channel->n_pending);
   if (length < channel->n_pending && !(is_whole_zone && ends_in_fill (channel, length)))
-    fall_out_of_step (reassembler, channel);
+    lose_synchronization (reassembler, channel);
   else if (length <= channel->n_pending)
     {
       emit (reassembler, channel->pending, length);
@@ -210,19 +210,19 @@ continue_packet (QdReassembler *reassembler,
 static void
 finish_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *bytes, gsize size)
 {
-  if (!channel->is_in_step)
+  if (!channel->is_synchronized)
     return;
 
   if (channel->n_pending > 0)
     continue_packet (reassembler, channel, bytes, size, FALSE);
   else if (size > 0)
-    channel->is_in_step = FALSE;
+    channel->is_synchronized = FALSE;
 
-  if (channel->is_in_step && channel->n_pending == 0)
+  if (channel->is_synchronized && channel->n_pending == 0)
     channel->pointers_confirmed++;
   else
     channel->pointers_contradicted++;
-  fall_out_of_step (reassembler, channel);
+  lose_synchronization (reassembler, channel);
 }
 
 static void
@@ -242,7 +242,7 @@ start_packets (QdReassembler *reassembler,
 
           reassembler->discarded_packets += !is_fill;
           channel->pointers_contradicted += !is_fill;
-          channel->is_in_step = FALSE;
+          channel->is_synchronized = FALSE;
           return;
         }
       if (left < length)
@@ -253,7 +253,7 @@ start_packets (QdReassembler *reassembler,
       emit (reassembler, next, length);
       next += length;
     }
-  channel->is_in_step = TRUE;
+  channel->is_synchronized = TRUE;
 }
 
 void
@@ -284,7 +284,7 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
   else if (header->first_header >= size)
     {
       channel->pointers_contradicted++;
-      fall_out_of_step (reassembler, channel);
+      lose_synchronization (reassembler, channel);
     }
   else
     {

@@ -89,7 +89,8 @@ typedef struct
   gboolean has_just_jumped;
   guint32 count_before_jump, missing_at_jump;
 
-  gboolean is_in_step; /* the pending bytes, even if there are none, lead on to the next frame */
+  gboolean
+      is_synchronized; /* the pending bytes, even if there are none, lead on to the next frame */
   guint8 *pending;
   gsize n_pending;
 } QdChannel;
@@ -135,7 +136,7 @@ typedef struct
 
 /* The bytes of whole space packets from the first header pointer on. This needs no state, and so
  * can run ahead on any thread. */
-guint qd_frame_pass_packets (const guint8 *frame, const QdFrameHeader *header);
+guint qd_frame_measure_packets (const guint8 *frame, const QdFrameHeader *header);
 
 void qd_reassembler_add_frame (QdReassembler *reassembler,
                                const guint8 *frame,

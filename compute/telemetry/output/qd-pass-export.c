@@ -22,7 +22,7 @@
 typedef struct
 {
   const QdPass *pass;
-  QdRules rules;
+  QdDecodeRules rules;
   QdOutput *outputs[COMMON + 1];
   QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
   guint n_series[QD_N_APIDS];
@@ -55,7 +55,7 @@ static gboolean
 open_output (const Export *export, const char *path, QdOutput **output, GError **error)
 {
   return qd_capture_check_overwrite (export->pass->capture, path, error)
-         && (qd_headroom_take (BUFSIZ) || qd_headroom_fail (error))
+         && (qd_memory_guard_charge (BUFSIZ) || qd_memory_guard_fail (error))
          && (*output = qd_output_new (path, error)) != NULL;
 }
 
@@ -169,13 +169,13 @@ check_outputs (const Export *export, GError **error)
 
 static gboolean
 run_export (Export *export,
-            const QdInspector *inspector,
-            QdBatchFunc take_batch,
+            const QdBatchVisitor *visitor,
+            QdPacketBatchFunc take_batch,
             QdJob *job,
             GError **error)
 {
   g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (export->pass->capture, &export->rules, 0, inspector, job, error);
+      qd_decoder_new (export->pass->capture, &export->rules, 0, visitor, job, error);
 
   if (decoder == NULL)
     return FALSE;
@@ -197,7 +197,7 @@ run_export (Export *export,
 }
 
 static void
-write_packets (gpointer data, const QdBatch *batch)
+write_packets (gpointer data, const QdPacketBatch *batch)
 {
   const Export *export = data;
 
@@ -219,7 +219,7 @@ qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError 
   g_autoptr (Export) export = export_new_for_packets (pass);
 
   return open_output (export, path, &export->outputs[COMMON], error)
-         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error);
+         && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error);
 }
 
 gboolean
@@ -228,7 +228,7 @@ qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GErro
   g_autoptr (Export) export = export_new_for_packets (pass);
 
   return open_folder (export, QD_SPLIT_PACKETS, folder, error)
-         && run_export (export, &(QdInspector){ 0 }, write_packets, job, error)
+         && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error)
          && remove_stale_files (export, QD_SPLIT_PACKETS, folder, error);
 }
 
@@ -240,12 +240,12 @@ has_raw_column (const QdSeries *series)
 
 /* The place of the series in a packet that may have several samples of it, or NULL. @n_samples is
  * raised to their number. */
-static const QdField *
+static const QdPacketField *
 find_sample (const QdPacket *packet, const QdSeries *series, guint sample, guint *n_samples)
 {
-  const QdField *field = packet->layout->apid == series->apid
-                             ? qd_layout_find_field (packet->layout, series->parameter)
-                             : NULL;
+  const QdPacketField *field = packet->layout->apid == series->apid
+                                   ? qd_layout_find_field (packet->layout, series->parameter)
+                                   : NULL;
 
   if (field == NULL)
     return NULL;
@@ -263,7 +263,7 @@ append_cells (GString *row,
               guint sample,
               guint *n_samples)
 {
-  const QdField *field = find_sample (packet, series, sample, n_samples);
+  const QdPacketField *field = find_sample (packet, series, sample, n_samples);
   const QdParameterType *type = series->parameter->type;
 
   g_string_append_c (row, ',');
@@ -332,13 +332,13 @@ free_rows (gpointer rows)
 
 /* At least one row, and then as long as there is room. */
 static void
-format_more_rows (const Export *export, const QdBatch *batch, Rows *rows)
+format_more_rows (const Export *export, const QdPacketBatch *batch, Rows *rows)
 {
   GString *text = g_string_truncate (rows->text, 0);
 
   do
     {
-      const QdPacket packet = qd_batch_get_packet (batch, rows->packet);
+      const QdPacket packet = qd_packet_batch_get_packet (batch, rows->packet);
       const guint apid = packet.layout->apid;
       guint n_samples = packet.layout->fields->len > 0 && export->n_series[apid] > 0;
 
@@ -357,27 +357,27 @@ format_more_rows (const Export *export, const QdBatch *batch, Rows *rows)
         }
     }
   while (rows->packet < batch->n_packets && text->len < MAX_ROWS_BYTES
-         && qd_headroom_cover (&rows->granted, text->len));
+         && qd_memory_guard_grow (&rows->granted, text->len));
 }
 
 /* Turning numbers into text is most of the work, so the threads do it. */
 static void
-format_rows (gpointer data, QdBatch *batch, QdCpuLevel level)
+format_rows (gpointer data, QdPacketBatch *batch, QdCpuLevel level)
 {
-  Rows *rows = batch->digest;
+  Rows *rows = batch->result;
 
   if (rows == NULL)
-    batch->digest = rows = g_memdup2 (&(Rows){ g_string_new (NULL) }, sizeof *rows);
+    batch->result = rows = g_memdup2 (&(Rows){ g_string_new (NULL) }, sizeof *rows);
   rows->packet = rows->sample = 0;
   if (batch->n_packets > 0)
     format_more_rows (data, batch, rows);
 }
 
 static void
-write_rows (gpointer data, const QdBatch *batch)
+write_rows (gpointer data, const QdPacketBatch *batch)
 {
   const Export *export = data;
-  Rows *rows = batch->digest;
+  Rows *rows = batch->result;
 
   for (guint i = 0;; format_more_rows (export, batch, rows))
     {
@@ -389,8 +389,8 @@ write_rows (gpointer data, const QdBatch *batch)
 
           if (length > 0)
             qd_output_write (
-                export->outputs[qd_batch_get_layout (batch, batch->packets[i].block)->apid], row,
-                length);
+                export->outputs[qd_packet_batch_get_layout (batch, batch->packets[i].block)->apid],
+                row, length);
           i += row + length < end;
           row += MIN (length + 1, (gsize) (end - row));
         }
@@ -415,7 +415,7 @@ qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError
       write_header (export->outputs[apid], INDEX_HEADING,
                     (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE,
                     "");
-  return run_export (export, &(QdInspector){ format_rows, export, free_rows }, write_rows, job,
+  return run_export (export, &(QdBatchVisitor){ format_rows, export, free_rows }, write_rows, job,
                      error)
          && remove_stale_files (export, QD_SPLIT_VALUES, folder, error);
 }
@@ -446,7 +446,7 @@ append_time (GString *row, const QdPass *pass, double time)
 }
 
 static void
-write_table_rows (gpointer data, const QdBatch *batch)
+write_table_rows (gpointer data, const QdPacketBatch *batch)
 {
   Export *export = data;
   const QdPass *pass = export->pass;
@@ -454,10 +454,10 @@ write_table_rows (gpointer data, const QdBatch *batch)
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
+      const QdPacket packet = qd_packet_batch_get_packet (batch, i);
       /* A packet whose own stamp is not used does not get another's. */
       const gboolean has_time = pass->uses_frame_time || packet.layout->n_time_parts == 0
-                                || isfinite (qd_batch_get_time (batch, i));
+                                || isfinite (qd_packet_batch_get_time (batch, i));
       guint n_samples = has_any (&packet, export->plots);
 
       qd_moment_advance (&export->moment, batch, i);
@@ -502,7 +502,8 @@ qd_pass_write_table (const QdPass *pass,
   export->plots = plots;
   write_header (export->outputs[COMMON], INDEX_HEADING ",time", plots->series, plots->count, TRUE,
                 pass->time_scale != NULL ? ",time_scale" : "");
-  return run_export (export, &(QdInspector){ .keeps_values = TRUE }, write_table_rows, job, error);
+  return run_export (export, &(QdBatchVisitor){ .keeps_values = TRUE }, write_table_rows, job,
+                     error);
 }
 
 static guint

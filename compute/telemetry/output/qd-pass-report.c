@@ -175,7 +175,8 @@ add_events (Page *page, const QdPass *pass, gboolean violations)
       text = qd_event_describe (event);
       need_table (page, violations ? _ ("Limit violations") : _ ("Faults"), "lrl",
                   (const char *[]){ _ ("Time"), _ ("File offset"), _ ("Event") });
-      ADD_ROW (page, qd_pass_label_time (pass, qd_pass_place (pass, event->moment), TRUE).text,
+      ADD_ROW (page,
+               qd_pass_label_time (pass, qd_pass_get_position (pass, event->moment), TRUE).text,
                COUNT (event->file_offset), text);
     }
   end_table (page);
@@ -248,8 +249,8 @@ qd_pass_write_report (const QdPass *pass,
   add_summary (&page, pass, job);
   if (plots->count > 0 && !add_picture (&page, pass, plots, job, error))
     return FALSE;
-  if (!qd_headroom_has (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW))))
-    return qd_headroom_fail (error);
+  if (!qd_memory_guard_check (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW))))
+    return qd_memory_guard_fail (error);
   add_counts (&page, pass);
   add_sources (&page, pass);
   add_events (&page, pass, TRUE);

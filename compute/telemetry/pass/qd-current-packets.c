@@ -1,12 +1,12 @@
 #include "qd-current-packets.h"
 
-QdKeptPacket *
-qd_kept_packet_new (const QdBatch *batch, guint index, QdMoment moment)
+QdStoredPacket *
+qd_stored_packet_new (const QdPacketBatch *batch, guint index, QdMoment moment)
 {
   const guint8 *bytes = batch->bytes + batch->packets[index].offset;
-  QdLayout *layout = qd_batch_get_layout (batch, batch->packets[index].block);
+  QdLayout *layout = qd_packet_batch_get_layout (batch, batch->packets[index].block);
   const gsize size = qd_layout_get_size (layout, qd_packet_get_length (bytes));
-  QdKeptPacket *packet = g_atomic_rc_box_alloc (sizeof *packet + size);
+  QdStoredPacket *packet = g_atomic_rc_box_alloc (sizeof *packet + size);
 
   packet->layout = g_atomic_rc_box_acquire (layout);
   packet->moment = moment;
@@ -15,48 +15,48 @@ qd_kept_packet_new (const QdBatch *batch, guint index, QdMoment moment)
 }
 
 static void
-kept_packet_clear (gpointer packet)
+stored_packet_clear (gpointer packet)
 {
-  qd_layout_unref (((QdKeptPacket *) packet)->layout);
+  qd_layout_unref (((QdStoredPacket *) packet)->layout);
 }
 
 void
-qd_kept_packet_unref (gpointer packet)
+qd_stored_packet_unref (gpointer packet)
 {
-  g_atomic_rc_box_release_full (packet, kept_packet_clear);
+  g_atomic_rc_box_release_full (packet, stored_packet_clear);
 }
 
 void
-qd_latest_add (QdLatest *latest, QdKeptPacket *packet)
+qd_latest_add (QdLatest *latest, QdStoredPacket *packet)
 {
   GPtrArray **kinds = &latest->by_apid[packet->layout->apid];
 
   if (*kinds == NULL)
-    *kinds = g_ptr_array_new_with_free_func (qd_kept_packet_unref);
+    *kinds = g_ptr_array_new_with_free_func (qd_stored_packet_unref);
   for (guint i = 0; i < (*kinds)->len; i++)
     {
-      QdKeptPacket *old = (*kinds)->pdata[i];
+      QdStoredPacket *old = (*kinds)->pdata[i];
 
       if (old->layout->container == packet->layout->container
           && old->layout->is_withheld == packet->layout->is_withheld)
         {
           (*kinds)->pdata[i] = old->moment.index > packet->moment.index ? old : packet;
-          qd_kept_packet_unref ((*kinds)->pdata[i] == old ? packet : old);
+          qd_stored_packet_unref ((*kinds)->pdata[i] == old ? packet : old);
           return;
         }
     }
   g_ptr_array_add (*kinds, packet);
 }
 
-QdKeptPacket *
+QdStoredPacket *
 qd_latest_find (const QdLatest *latest, guint apid, const QdParameter *parameter)
 {
   const GPtrArray *kinds = latest->by_apid[apid];
-  QdKeptPacket *found = NULL;
+  QdStoredPacket *found = NULL;
 
   for (guint i = 0; kinds != NULL && i < kinds->len; i++)
     {
-      QdKeptPacket *packet = kinds->pdata[i];
+      QdStoredPacket *packet = kinds->pdata[i];
 
       if ((found == NULL || packet->moment.index > found->moment.index)
           && qd_layout_find_field (packet->layout, parameter) != NULL)
@@ -68,8 +68,8 @@ qd_latest_find (const QdLatest *latest, guint apid, const QdParameter *parameter
 static int
 compare_arrivals (gconstpointer a, gconstpointer b)
 {
-  const guint64 x = (*(QdKeptPacket *const *) a)->moment.index,
-                y = (*(QdKeptPacket *const *) b)->moment.index;
+  const guint64 x = (*(QdStoredPacket *const *) a)->moment.index,
+                y = (*(QdStoredPacket *const *) b)->moment.index;
 
   return (x > y) - (x < y);
 }
@@ -77,7 +77,7 @@ compare_arrivals (gconstpointer a, gconstpointer b)
 GPtrArray *
 qd_latest_list (const QdLatest *latest)
 {
-  GPtrArray *list = g_ptr_array_new_with_free_func (qd_kept_packet_unref);
+  GPtrArray *list = g_ptr_array_new_with_free_func (qd_stored_packet_unref);
 
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     for (guint i = 0; latest->by_apid[apid] != NULL && i < latest->by_apid[apid]->len; i++)

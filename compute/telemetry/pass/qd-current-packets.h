@@ -10,10 +10,10 @@ typedef struct
   QdLayout *layout;
   QdMoment moment;
   guint8 bytes[];
-} QdKeptPacket;
+} QdStoredPacket;
 
-QdKeptPacket *qd_kept_packet_new (const QdBatch *batch, guint index, QdMoment moment);
-void qd_kept_packet_unref (gpointer packet);
+QdStoredPacket *qd_stored_packet_new (const QdPacketBatch *batch, guint index, QdMoment moment);
+void qd_stored_packet_unref (gpointer packet);
 
 /* Zero it to start. */
 typedef struct
@@ -22,10 +22,10 @@ typedef struct
 } QdLatest;
 
 /* Takes over @packet, and keeps it unless there is a later one of its kind. */
-void qd_latest_add (QdLatest *latest, QdKeptPacket *packet);
+void qd_latest_add (QdLatest *latest, QdStoredPacket *packet);
 
 /* The latest packet of @apid that has @parameter, or NULL. */
-QdKeptPacket *qd_latest_find (const QdLatest *latest, guint apid, const QdParameter *parameter);
+QdStoredPacket *qd_latest_find (const QdLatest *latest, guint apid, const QdParameter *parameter);
 
 /* New references to all of them, in order of arrival. */
 GPtrArray *qd_latest_list (const QdLatest *latest);

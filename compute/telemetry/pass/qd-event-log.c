@@ -1,12 +1,12 @@
 #include "qd-event-log.h"
 
-#define MAX_EVENTS_OF_A_SORT 10000
+#define MAX_EVENTS_PER_CLASS 10000
 #define RECENT_EVENTS 64
 /* Duplicates and late arrivals that are closer together than this make one event. */
 #define DISORDER_REACH_BYTES (128 << 10)
 
 static gboolean
-may_join (const QdLog *log, const QdEvent *last, const QdEvent *fault)
+may_join (const QdEventLog *log, const QdEvent *last, const QdEvent *fault)
 {
   return last->kind == fault->kind && fault->kind >= QD_EVENT_RS_FAILED
          && fault->kind <= QD_EVENT_FOREIGN
@@ -25,7 +25,7 @@ is_about_order (QdEventKind kind)
 /* The recent event of @kind from the source of @fault, or NULL. Channels and APIDs take turns, so
  * it need not be the last. */
 static QdEvent *
-find_recent (const QdLog *log, const QdEvent *fault, QdEventKind kind)
+find_recent (const QdEventLog *log, const QdEvent *fault, QdEventKind kind)
 {
   for (guint age = 1; age <= MIN (log->faults->len, RECENT_EVENTS); age++)
     {
@@ -39,7 +39,7 @@ find_recent (const QdLog *log, const QdEvent *fault, QdEventKind kind)
 
 /* Adds @fault to an event that is there, if it can. */
 static gboolean
-amend_log (QdLog *log, const QdEvent *fault)
+merge_into_earlier (QdEventLog *log, const QdEvent *fault)
 {
   QdEvent *event = NULL;
 
@@ -63,15 +63,15 @@ amend_log (QdLog *log, const QdEvent *fault)
 }
 
 void
-qd_log_add_faults (QdLog *log, const GArray *faults)
+qd_event_log_add_faults (QdEventLog *log, const GArray *faults)
 {
   for (guint i = 0; i < faults->len; i++)
     {
       const QdEvent *fault = &g_array_index (faults, QdEvent, i);
 
-      if (!amend_log (log, fault))
+      if (!merge_into_earlier (log, fault))
         {
-          if (log->faults->len == MAX_EVENTS_OF_A_SORT)
+          if (log->faults->len == MAX_EVENTS_PER_CLASS)
             {
               log->n_unlogged++;
               continue;
@@ -83,11 +83,11 @@ qd_log_add_faults (QdLog *log, const GArray *faults)
 }
 
 static inline double
-look_back (const QdBatch *batch,
-           guint index,
-           double (*get_time) (const QdBatch *batch, guint index),
-           const QdTimeSurvey *survey,
-           double before)
+find_last_time (const QdPacketBatch *batch,
+                guint index,
+                double (*get_time) (const QdPacketBatch *batch, guint index),
+                const QdTimeStats *survey,
+                double before)
 {
   for (guint i = index + 1; survey->count > 0 && i-- > 0;)
     if (isfinite (get_time (batch, i)))
@@ -96,47 +96,51 @@ look_back (const QdBatch *batch,
 }
 
 QdMoment
-qd_log_get_moment (const QdLog *log, const QdBatch *batch, guint index)
+qd_event_log_get_moment (const QdEventLog *log, const QdPacketBatch *batch, guint index)
 {
-  const QdDigest *digest = batch->digest;
+  const QdBatchStats *stats = batch->result;
 
   return (QdMoment){ batch->first_index + index,
-                     look_back (batch, index, qd_batch_get_time, &digest->times, log->before.time),
-                     look_back (batch, index, qd_batch_get_frame_time, &digest->frame_times,
-                                log->before.frame_time) };
+                     find_last_time (batch, index, qd_packet_batch_get_time, &stats->times,
+                                     log->before.time),
+                     find_last_time (batch, index, qd_packet_batch_get_frame_time,
+                                     &stats->frame_times, log->before.frame_time) };
 }
 
 static void
-add_packet_event (QdLog *log, const QdBatch *batch, guint index, QdEvent event)
+add_packet_event (QdEventLog *log, const QdPacketBatch *batch, guint index, QdEvent event)
 {
   const QdPacketRecord *record = &batch->packets[index];
-  const QdRun *run = &batch->runs[record->run];
+  const QdPacketRun *run = &batch->runs[record->run];
 
   event.file_offset =
       run->file_offset
       + (log->link->input == QD_INPUT_PACKETS ? record->offset - run->batch_offset : 0);
-  event.moment = qd_log_get_moment (log, batch, index);
+  event.moment = qd_event_log_get_moment (log, batch, index);
   g_array_append_val (log->events, event);
 }
 
 void
-qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, QdAlarmState *state)
+qd_event_log_add_alarm_run (QdEventLog *log,
+                            const QdPacketBatch *batch,
+                            const QdAlarmRun *run,
+                            QdAlarmState *state)
 {
   const QdLayout *layout = batch->uses[run->use].layout;
-  const QdField *field = &g_array_index (layout->fields, QdField, run->field);
+  const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, run->field);
   const guint64 n_excused = MAX (field->alarm->min_violations, 1) - 1;
   guint *event = &state->events[run->level];
   guint64 count;
 
   state->streak += run->count;
   if (run->level == QD_ALARM_NONE)
-    qd_alarm_state_calm (state);
+    qd_alarm_state_reset (state);
   if (state->streak <= n_excused)
     return;
   count = MIN (run->count, state->streak - n_excused);
 
   /* However full the log, it shows each parameter's first violation of each level. */
-  if (*event == 0 && (log->n_violations++ < MAX_EVENTS_OF_A_SORT || state->counts[run->level] == 0))
+  if (*event == 0 && (log->n_violations++ < MAX_EVENTS_PER_CLASS || state->counts[run->level] == 0))
     {
       add_packet_event (log, batch, run->first_packet,
                         (QdEvent){ QD_EVENT_VIOLATION, layout->apid, .parameter = field->parameter,
@@ -154,11 +158,11 @@ qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, Q
 }
 
 static void
-add_jump (QdLog *log, const QdBatch *batch, const QdJump *jump)
+add_jump (QdEventLog *log, const QdPacketBatch *batch, const QdSequenceJump *jump)
 {
   const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
 
-  if (log->n_jumps++ < MAX_EVENTS_OF_A_SORT)
+  if (log->n_jumps++ < MAX_EVENTS_PER_CLASS)
     add_packet_event (log, batch, jump->packet,
                       (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
                                  jump->apid, is_reset ? 1 : jump->skipped });
@@ -167,18 +171,18 @@ add_jump (QdLog *log, const QdBatch *batch, const QdJump *jump)
 }
 
 static void
-add_packet_fault (QdLog *log, const QdBatch *batch, guint index, QdEventKind kind)
+add_packet_fault (QdEventLog *log, const QdPacketBatch *batch, guint index, QdEventKind kind)
 {
-  const guint apid = qd_batch_get_layout (batch, batch->packets[index].block)->apid;
+  const guint apid = qd_packet_batch_get_layout (batch, batch->packets[index].block)->apid;
 
-  if (log->n_packet_faults++ < MAX_EVENTS_OF_A_SORT)
+  if (log->n_packet_faults++ < MAX_EVENTS_PER_CLASS)
     add_packet_event (log, batch, index, (QdEvent){ kind, apid, 1 });
   else
     log->n_unlogged++;
 }
 
 static void
-add_packet_faults (QdLog *log, const QdBatch *batch)
+add_packet_faults (QdEventLog *log, const QdPacketBatch *batch)
 {
   gboolean has_faults = FALSE;
 
@@ -186,7 +190,7 @@ add_packet_faults (QdLog *log, const QdBatch *batch)
     has_faults |= batch->uses[i].layout->has_fault;
   for (guint i = 0; has_faults && i < batch->n_packets; i++)
     {
-      const QdLayout *layout = qd_batch_get_layout (batch, batch->packets[i].block);
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, batch->packets[i].block);
 
       if (layout->has_fault)
         add_packet_fault (log, batch, i, layout->fault);
@@ -196,15 +200,15 @@ add_packet_faults (QdLog *log, const QdBatch *batch)
       const guint64 index = batch->rules->strays[i] - batch->first_index;
 
       if (index < batch->n_packets)
-        add_packet_event (log, batch, index,
-                          (QdEvent){ QD_EVENT_STRAY_TIME,
-                                     qd_batch_get_layout (batch, batch->packets[index].block)->apid,
-                                     1 });
+        add_packet_event (
+            log, batch, index,
+            (QdEvent){ QD_EVENT_STRAY_TIME,
+                       qd_packet_batch_get_layout (batch, batch->packets[index].block)->apid, 1 });
     }
 }
 
 void
-qd_log_end_batch (QdLog *log, const QdBatch *batch)
+qd_event_log_end_batch (QdEventLog *log, const QdPacketBatch *batch)
 {
   const guint64 last_offset = batch->runs[batch->packets[batch->n_packets - 1].run].file_offset;
   guint index = 0;
@@ -217,13 +221,13 @@ qd_log_end_batch (QdLog *log, const QdBatch *batch)
         break;
       while (batch->runs[batch->packets[index].run].file_offset < fault->file_offset)
         index++;
-      fault->moment = qd_log_get_moment (log, batch, index);
+      fault->moment = qd_event_log_get_moment (log, batch, index);
     }
   for (guint i = 0; i < batch->jumps->len; i++)
-    if (batch->packets[g_array_index (batch->jumps, QdJump, i).packet].follows_gap)
-      add_jump (log, batch, &g_array_index (batch->jumps, QdJump, i));
+    if (batch->packets[g_array_index (batch->jumps, QdSequenceJump, i).packet].follows_gap)
+      add_jump (log, batch, &g_array_index (batch->jumps, QdSequenceJump, i));
   add_packet_faults (log, batch);
-  log->before = qd_log_get_moment (log, batch, batch->n_packets - 1);
+  log->before = qd_event_log_get_moment (log, batch, batch->n_packets - 1);
 }
 
 static int
@@ -239,7 +243,7 @@ compare_events (gconstpointer a, gconstpointer b)
 }
 
 GArray *
-qd_log_finish (QdLog *log)
+qd_event_log_finish (QdEventLog *log)
 {
   for (; log->n_placed < log->faults->len; log->n_placed++)
     g_array_index (log->faults, QdEvent, log->n_placed).moment = log->before;

@@ -16,7 +16,7 @@ typedef struct
   guint n_jumps, n_packet_faults, n_violations;
   guint64 last_fault_offset, last_disorder_offset;
   QdMoment before; /* of the last packet before the current batch */
-} QdLog;
+} QdEventLog;
 
 /* How one parameter stands. Zero it to start. */
 typedef struct
@@ -27,19 +27,21 @@ typedef struct
   guint64 counts[QD_N_ALARM_LEVELS];
 } QdAlarmState;
 
-void qd_log_add_faults (QdLog *log, const GArray *faults);
+void qd_event_log_add_faults (QdEventLog *log, const GArray *faults);
 
 /* These take a batch with a digest. */
-QdMoment qd_log_get_moment (const QdLog *log, const QdBatch *batch, guint index);
-void
-qd_log_add_alarm_run (QdLog *log, const QdBatch *batch, const QdAlarmRun *run, QdAlarmState *state);
-void qd_log_end_batch (QdLog *log, const QdBatch *batch);
+QdMoment qd_event_log_get_moment (const QdEventLog *log, const QdPacketBatch *batch, guint index);
+void qd_event_log_add_alarm_run (QdEventLog *log,
+                                 const QdPacketBatch *batch,
+                                 const QdAlarmRun *run,
+                                 QdAlarmState *state);
+void qd_event_log_end_batch (QdEventLog *log, const QdPacketBatch *batch);
 
 /* Every event, in the order of the file. */
-GArray *qd_log_finish (QdLog *log);
+GArray *qd_event_log_finish (QdEventLog *log);
 
 static inline void
-qd_alarm_state_calm (QdAlarmState *state)
+qd_alarm_state_reset (QdAlarmState *state)
 {
   state->streak = 0;
   memset (state->events, 0, sizeof state->events);

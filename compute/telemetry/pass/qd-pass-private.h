@@ -8,7 +8,7 @@
 /* The times that a capture has. Zero it to start. */
 typedef struct
 {
-  QdTimeSurvey times, frame_times;
+  QdTimeStats times, frame_times;
   guint64 n_decoded, n_timed, n_calendar; /* packets */
   gboolean assumes_epoch, mixes_scales, counts_ticks;
   const char *time_scale;

@@ -2,16 +2,16 @@
  * order, so that nothing depends on the threads. */
 
 #include "qd-capture-profile.h"
-#include "qd-memory-guard.h"
 #include "qd-event-log.h"
+#include "qd-memory-guard.h"
 #include "qd-pass-private.h"
 #include "qd-stray-times.h"
 
 #define MAX_REMEMBERED_LAYOUTS 4096
-#define MIN_BOOKMARK_SPACING (64 << 10)
-#define MAX_BOOKMARK_BYTES (96 << 20)
+#define MIN_CHECKPOINT_SPACING (64 << 10)
+#define MAX_CHECKPOINT_BYTES (96 << 20)
 /* Bookmarks only make seeking faster, so they leave this much memory to the decoding. */
-#define ROOM_BESIDE_BOOKMARKS (64 << 20)
+#define ROOM_BESIDE_CHECKPOINTS (64 << 20)
 #define TABLE_BYTES_PER_SERIES 48
 
 /* A series, with what only the survey needs. */
@@ -29,15 +29,15 @@ typedef struct
   GHashTable *series;           /* a set, by APID and parameter */
   GHashTable *series_by_layout; /* to an array with one for each field */
   QdRemarks *remarks;
-  QdEvidence *evidence; /* NULL once the rules are known */
+  QdCaptureProfile *profile; /* NULL once the rules are known */
   QdStrayTimes *strays;
-  QdLog log;
+  QdEventLog log;
   QdLatest latest;
 
   QdClocks clocks;
 
-  guint64 bookmark_spacing;
-  gsize bookmark_bytes;
+  guint64 checkpoint_spacing;
+  gsize checkpoint_bytes;
 
   gsize granted; /* headroom for the tables of series, and the events */
   gboolean lacks_memory;
@@ -80,8 +80,8 @@ add_summary (QdStatistics *statistics, const QdColumnOp *op, const QdSummary *su
 static void
 add_field (QdSeries *series,
            const QdLayout *layout,
-           const QdField *field,
-           const QdColumnDigest *columns,
+           const QdPacketField *field,
+           const QdColumnStats *columns,
            gsize n)
 {
   series->count += n;
@@ -92,7 +92,7 @@ add_field (QdSeries *series,
   if (series->is_calibrated)
     add_summary (&series->raw, qd_layout_get_op (layout, field->raw_column),
                  &columns[field->raw_column].summary, n);
-  series->n_falls += columns[field->column].n_falls;
+  series->n_decreases += columns[field->column].n_decreases;
 }
 
 static guint
@@ -112,14 +112,14 @@ series_equal (gconstpointer a, gconstpointer b)
 }
 
 static QdSeries *
-get_series (Survey *survey, guint apid, const QdField *field)
+get_series (Survey *survey, guint apid, const QdPacketField *field)
 {
   const QdParameterType *type = field->parameter->type;
   const QdSeries wanted = {
     apid, field->parameter, survey->pass->series->len,
     .is_calibrated =
         !field->is_derived && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0),
-    .is_bookkeeping = field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES
+    .is_header = field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES
   };
   QdSeries *series = g_hash_table_lookup (survey->series, &wanted);
 
@@ -144,13 +144,14 @@ get_layout_series (Survey *survey, QdLayout *layout)
 
   series = g_new (QdSeries *, layout->fields->len + 1);
   for (guint i = 0; i < layout->fields->len; i++)
-    series[i] = get_series (survey, layout->apid, &g_array_index (layout->fields, QdField, i));
+    series[i] =
+        get_series (survey, layout->apid, &g_array_index (layout->fields, QdPacketField, i));
   g_hash_table_insert (survey->series_by_layout, g_atomic_rc_box_acquire (layout), series);
   return series;
 }
 
 static void
-add_use (Survey *survey, const QdBatch *batch, guint index)
+add_use (Survey *survey, const QdPacketBatch *batch, guint index)
 {
   const QdLayoutUse *use = &batch->uses[index];
   const QdLayout *layout = use->layout;
@@ -160,20 +161,21 @@ add_use (Survey *survey, const QdBatch *batch, guint index)
     {
       if (series[i]->count == 0)
         series[i]->first_packet = batch->first_index + batch->tallies[use->tally].first_packet;
-      add_field (series[i], layout, &g_array_index (layout->fields, QdField, i),
-                 qd_digest_get_columns (batch->digest, index), use->n_packets);
+      add_field (series[i], layout, &g_array_index (layout->fields, QdPacketField, i),
+                 qd_batch_stats_get_columns (batch->result, index), use->n_packets);
     }
   survey->pass->n_values += (guint64) layout->fields->len * use->n_packets;
   qd_clocks_add_packets (&survey->clocks, layout, use->n_packets);
-  qd_latest_add (&survey->latest,
-                 qd_kept_packet_new (batch, use->last_packet,
-                                     qd_log_get_moment (&survey->log, batch, use->last_packet)));
+  qd_latest_add (
+      &survey->latest,
+      qd_stored_packet_new (batch, use->last_packet,
+                            qd_event_log_get_moment (&survey->log, batch, use->last_packet)));
 }
 
 static void
-add_alarms (Survey *survey, const QdBatch *batch)
+add_alarms (Survey *survey, const QdPacketBatch *batch)
 {
-  const GArray *runs = ((const QdDigest *) batch->digest)->alarm_runs;
+  const GArray *runs = ((const QdBatchStats *) batch->result)->alarm_runs;
   const guint64 end = batch->first_index + batch->n_packets;
 
   for (guint i = 0; i < runs->len; i++)
@@ -182,7 +184,7 @@ add_alarms (Survey *survey, const QdBatch *batch)
       Tracked *tracked =
           (Tracked *) get_layout_series (survey, batch->uses[run->use].layout)[run->field];
 
-      qd_log_add_alarm_run (&survey->log, batch, run, &tracked->alarm);
+      qd_event_log_add_alarm_run (&survey->log, batch, run, &tracked->alarm);
       tracked->end_of_runs = end;
     }
   /* The others kept within their limits all through the batch. */
@@ -191,28 +193,29 @@ add_alarms (Survey *survey, const QdBatch *batch)
       Tracked **tracked = (Tracked **) get_layout_series (survey, use->layout);
 
       for (guint i = 0; i < use->layout->fields->len; i++)
-        if (g_array_index (use->layout->fields, QdField, i).alarm != NULL
+        if (g_array_index (use->layout->fields, QdPacketField, i).alarm != NULL
             && tracked[i]->end_of_runs != end)
-          qd_alarm_state_calm (&tracked[i]->alarm);
+          qd_alarm_state_reset (&tracked[i]->alarm);
     }
 }
 
 /* Each field can be a new series. A packet of the use is kept. */
 static gboolean
-has_room_for (Survey *survey, const QdBatch *batch, const QdLayoutUse *use)
+has_room_for (Survey *survey, const QdPacketBatch *batch, const QdLayoutUse *use)
 {
   const gsize n_new =
       g_hash_table_contains (survey->series_by_layout, use->layout) ? 0 : use->layout->fields->len;
-  const gsize length = qd_packet_get_length (qd_batch_get_packet (batch, use->last_packet).bytes);
+  const gsize length =
+      qd_packet_get_length (qd_packet_batch_get_packet (batch, use->last_packet).bytes);
 
-  return qd_headroom_take (n_new * (sizeof (Tracked) + TABLE_BYTES_PER_SERIES) + length)
-         && qd_headroom_cover (&survey->granted,
-                               (survey->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
-                                   + survey->log.events->len * sizeof (QdEvent));
+  return qd_memory_guard_charge (n_new * (sizeof (Tracked) + TABLE_BYTES_PER_SERIES) + length)
+         && qd_memory_guard_grow (&survey->granted,
+                                  (survey->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
+                                      + survey->log.events->len * sizeof (QdEvent));
 }
 
 static void
-survey_batch (gpointer data, const QdBatch *batch)
+survey_batch (gpointer data, const QdPacketBatch *batch)
 {
   Survey *survey = data;
 
@@ -226,62 +229,64 @@ survey_batch (gpointer data, const QdBatch *batch)
   if (survey->lacks_memory)
     return;
   add_alarms (survey, batch);
-  qd_log_end_batch (&survey->log, batch);
+  qd_event_log_end_batch (&survey->log, batch);
   qd_stray_times_add (survey->strays, batch);
-  qd_time_surveys_add (&survey->clocks.times, &survey->clocks.frame_times, batch);
+  qd_time_stats_add (&survey->clocks.times, &survey->clocks.frame_times, batch);
 }
 
 static void
-bookmark_free (gpointer data)
+checkpoint_free (gpointer data)
 {
-  QdBookmark *bookmark = data;
+  QdCheckpoint *checkpoint = data;
 
-  qd_decoder_state_free (bookmark->decoder);
-  g_ptr_array_unref (bookmark->latest);
-  g_free (bookmark);
+  qd_decoder_state_free (checkpoint->decoder);
+  g_ptr_array_unref (checkpoint->latest);
+  g_free (checkpoint);
 }
 
 static gsize
-measure_bookmark (const QdBookmark *bookmark)
+measure_bookmark (const QdCheckpoint *checkpoint)
 {
-  gsize size = qd_decoder_state_get_size (bookmark->decoder);
+  gsize size = qd_decoder_state_get_size (checkpoint->decoder);
 
-  for (guint i = 0; i < bookmark->latest->len; i++)
-    size += sizeof (QdKeptPacket)
-            + qd_packet_get_length (((const QdKeptPacket *) bookmark->latest->pdata[i])->bytes);
+  for (guint i = 0; i < checkpoint->latest->len; i++)
+    size += sizeof (QdStoredPacket)
+            + qd_packet_get_length (((const QdStoredPacket *) checkpoint->latest->pdata[i])->bytes);
   return size;
 }
 
-/* When the bookmarks take too much memory, every other one goes. */
+/* When the checkpoints take too much memory, every other one goes. */
 static void
-add_bookmark (Survey *survey, const QdDecoder *decoder)
+add_checkpoint (Survey *survey, const QdDecoder *decoder)
 {
-  GPtrArray *bookmarks = survey->pass->bookmarks;
+  GPtrArray *checkpoints = survey->pass->checkpoints;
   const guint64 offset = qd_downlink_get_state (qd_decoder_get_downlink (decoder))->step_start;
   const guint64 last_offset =
-      bookmarks->len > 0 ? ((QdBookmark *) bookmarks->pdata[bookmarks->len - 1])->file_offset : 0;
-  QdBookmark *bookmark;
+      checkpoints->len > 0
+          ? ((QdCheckpoint *) checkpoints->pdata[checkpoints->len - 1])->file_offset
+          : 0;
+  QdCheckpoint *checkpoint;
 
-  if (offset - last_offset < survey->bookmark_spacing || qd_decoder_is_finished (decoder)
-      || !qd_headroom_has (qd_decoder_measure_state (decoder) + ROOM_BESIDE_BOOKMARKS))
+  if (offset - last_offset < survey->checkpoint_spacing || qd_decoder_is_finished (decoder)
+      || !qd_memory_guard_check (qd_decoder_measure_state (decoder) + ROOM_BESIDE_CHECKPOINTS))
     return;
-  bookmark = g_new (QdBookmark, 1);
-  *bookmark = (QdBookmark){ qd_decoder_save (decoder),
-                            qd_latest_list (&survey->latest),
-                            survey->log.before,
-                            { survey->log.before.index, survey->clocks.times.latest,
-                              survey->clocks.frame_times.latest },
-                            offset };
-  g_ptr_array_add (bookmarks, bookmark);
-  survey->bookmark_bytes += measure_bookmark (bookmark);
-  if (survey->bookmark_bytes <= MAX_BOOKMARK_BYTES)
+  checkpoint = g_new (QdCheckpoint, 1);
+  *checkpoint = (QdCheckpoint){ qd_decoder_save (decoder),
+                                qd_latest_list (&survey->latest),
+                                survey->log.before,
+                                { survey->log.before.index, survey->clocks.times.latest,
+                                  survey->clocks.frame_times.latest },
+                                offset };
+  g_ptr_array_add (checkpoints, checkpoint);
+  survey->checkpoint_bytes += measure_bookmark (checkpoint);
+  if (survey->checkpoint_bytes <= MAX_CHECKPOINT_BYTES)
     return;
-  for (guint i = 0; i < bookmarks->len; i++)
+  for (guint i = 0; i < checkpoints->len; i++)
     {
-      survey->bookmark_bytes -= measure_bookmark (bookmarks->pdata[i]);
-      g_ptr_array_remove_index (bookmarks, i);
+      survey->checkpoint_bytes -= measure_bookmark (checkpoints->pdata[i]);
+      g_ptr_array_remove_index (checkpoints, i);
     }
-  survey->bookmark_spacing *= 2;
+  survey->checkpoint_spacing *= 2;
 }
 
 static void
@@ -301,7 +306,7 @@ collect_results (Survey *survey, const QdDecoder *decoder)
       memcpy (tracked->series.alarms, tracked->alarm.counts, sizeof tracked->series.alarms);
     }
   g_ptr_array_sort (pass->series, qd_series_compare_places);
-  pass->events = qd_log_finish (&survey->log);
+  pass->events = qd_event_log_finish (&survey->log);
   pass->n_unlogged_events = survey->log.n_unlogged;
 }
 
@@ -315,15 +320,15 @@ survey_capture (Survey *survey, QdDecoder *decoder, GError **error)
       const QdDownlinkStep *step = qd_decoder_step (decoder, error);
 
       if (step == NULL
-          || (survey->evidence != NULL
-              && !qd_evidence_add_step (survey->evidence, decoder, survey->job, error)))
+          || (survey->profile != NULL
+              && !qd_capture_profile_add_step (survey->profile, decoder, survey->job, error)))
         return FALSE;
-      qd_log_add_faults (&survey->log, step->events);
+      qd_event_log_add_faults (&survey->log, step->events);
       if (!qd_decoder_take_batches (decoder, survey_batch, survey, error))
         return FALSE;
       if (survey->lacks_memory)
-        return qd_headroom_fail (error);
-      add_bookmark (survey, decoder);
+        return qd_memory_guard_fail (error);
+      add_checkpoint (survey, decoder);
     }
   return TRUE;
 }
@@ -346,7 +351,7 @@ settle_rules (Survey *survey,
               GError **error)
 {
   QdPass *pass = survey->pass;
-  QdRules *rules = &pass->rules;
+  QdDecodeRules *rules = &pass->rules;
   const QdChannelSettings before = rules->channels;
 
   for (*must_repeat = FALSE; *stage < STAGE_SETTLED && !*must_repeat; (*stage)++)
@@ -359,13 +364,13 @@ settle_rules (Survey *survey,
       }
     else if (*stage == STAGE_PACKETS)
       {
-        if (!qd_evidence_judge (survey->evidence, reassembler, rules, pass->notes, error))
+        if (!qd_decode_rules_infer (survey->profile, reassembler, rules, pass->notes, error))
           return FALSE;
-        *must_repeat = rules->sifts || rules->sorted_channels != 0;
+        *must_repeat = rules->needs_sequencer || rules->sorted_channels != 0;
       }
     else
       {
-        qd_stray_times_judge (survey->strays, rules);
+        qd_stray_times_finish (survey->strays, rules);
         *must_repeat = rules->n_strays > 0;
       }
   return TRUE;
@@ -385,28 +390,28 @@ run_once (QdPass *pass,
   g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (QdEvent));
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (QdEvent));
   g_autoptr (QdRemarks) remarks = qd_remarks_new ();
-  g_autoptr (QdEvidence) evidence =
-      *stage <= STAGE_PACKETS ? qd_evidence_new (pass->capture) : NULL;
+  g_autoptr (QdCaptureProfile) profile =
+      *stage <= STAGE_PACKETS ? qd_capture_profile_new (pass->capture) : NULL;
   g_autofree QdStrayTimes *strays = g_new0 (QdStrayTimes, 1);
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (pass->capture, &pass->rules, step_bytes,
-                      &(QdInspector){ qd_digest_batch, NULL, qd_digest_free }, job, error);
+  g_autoptr (QdDecoder) decoder = qd_decoder_new (
+      pass->capture, &pass->rules, step_bytes,
+      &(QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job, error);
   Survey survey = { pass,
                     job,
                     series,
                     series_by_layout,
                     remarks,
-                    evidence,
+                    profile,
                     strays,
                     .log = { &pass->capture->link, faults, events, .before = QD_MOMENT_START },
-                    .bookmark_spacing = MIN_BOOKMARK_SPACING };
+                    .checkpoint_spacing = MIN_CHECKPOINT_SPACING };
   const QdReassembler *reassembler;
   gboolean done;
 
   if (decoder == NULL)
     return FALSE;
   g_ptr_array_set_size (pass->series, 0);
-  g_ptr_array_set_size (pass->bookmarks, 0);
+  g_ptr_array_set_size (pass->checkpoints, 0);
   pass->n_values = 0;
   done = survey_capture (&survey, decoder, error);
   qd_latest_clear (&survey.latest);
@@ -433,7 +438,7 @@ qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
   pass->rules.channels = qd_link_get_channels (&capture->link);
   pass->notes = g_ptr_array_new_with_free_func (g_free);
   pass->series = g_ptr_array_new_with_free_func (g_free);
-  pass->bookmarks = g_ptr_array_new_with_free_func (bookmark_free);
+  pass->checkpoints = g_ptr_array_new_with_free_func (checkpoint_free);
   for (gboolean must_repeat = TRUE; must_repeat;)
     if (!run_once (pass, step_bytes, &stage, &must_repeat, job, error))
       return NULL;
@@ -447,7 +452,7 @@ pass_clear (gpointer data)
 
   g_ptr_array_unref (pass->notes);
   g_ptr_array_unref (pass->series);
-  g_ptr_array_unref (pass->bookmarks);
+  g_ptr_array_unref (pass->checkpoints);
   g_clear_pointer (&pass->events, g_array_unref);
   qd_capture_unref (pass->capture);
 }

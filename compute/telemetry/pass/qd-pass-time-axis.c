@@ -24,14 +24,14 @@ qd_clocks_add_packets (QdClocks *clocks, const QdLayout *layout, guint n_packets
 }
 
 static gboolean
-has_span (const QdTimeSurvey *times)
+has_span (const QdTimeStats *times)
 {
   return times->latest > times->earliest && isfinite (times->latest - times->earliest);
 }
 
 /* Why the times of @n_packets would make a poor axis, or NULL. */
 static const char *
-find_flaw (const QdTimeSurvey *times, guint64 n_packets)
+find_axis_problem (const QdTimeStats *times, guint64 n_packets)
 {
   if (!has_span (times))
     return _ ("does not advance");
@@ -48,9 +48,10 @@ static QdTimeAxis
 choose_axis (QdPass *pass, const QdClocks *clocks, QdJob *job)
 {
   const int wanted = pass->capture->options.time_axis;
-  const char *flaw = clocks->counts_ticks   ? _ ("counts ticks of an unstated length")
-                     : clocks->mixes_scales ? _ ("is counted on different time scales")
-                                            : find_flaw (&clocks->times, clocks->n_decoded);
+  const char *problem = clocks->counts_ticks ? _ ("counts ticks of an unstated length")
+                        : clocks->mixes_scales
+                            ? _ ("is counted on different time scales")
+                            : find_axis_problem (&clocks->times, clocks->n_decoded);
 
   if (wanted == QD_TIME_AXIS_INDEX
       || (wanted != QD_PARAM_UNSET
@@ -58,11 +59,12 @@ choose_axis (QdPass *pass, const QdClocks *clocks, QdJob *job)
     return wanted;
   if (wanted != QD_PARAM_UNSET)
     qd_job_warn (job, _ ("The time that was chosen for the axis is missing, or does not advance."));
-  if (flaw == NULL)
+  if (problem == NULL)
     return QD_TIME_AXIS_PACKETS;
-  pass->time_flaw = clocks->times.count > 0 ? flaw : NULL;
-  return find_flaw (&clocks->frame_times, pass->counts.packets) == NULL ? QD_TIME_AXIS_FRAMES
-                                                                        : QD_TIME_AXIS_INDEX;
+  pass->time_problem = clocks->times.count > 0 ? problem : NULL;
+  return find_axis_problem (&clocks->frame_times, pass->counts.packets) == NULL
+             ? QD_TIME_AXIS_FRAMES
+             : QD_TIME_AXIS_INDEX;
 }
 
 void
@@ -73,7 +75,7 @@ qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, QdJob *job)
   const gboolean of_frames =
       axis == QD_TIME_AXIS_FRAMES
       || (axis == QD_TIME_AXIS_INDEX && (clocks->times.count == 0 || clocks->counts_ticks));
-  const QdTimeSurvey *times = of_frames ? &clocks->frame_times : &clocks->times;
+  const QdTimeStats *times = of_frames ? &clocks->frame_times : &clocks->times;
   const gboolean assumes_epoch = of_frames || clocks->assumes_epoch;
   const gboolean is_calendar =
       (of_frames ? link->frame_time == QD_FRAME_TIME_CDS : clocks->n_calendar == clocks->n_timed)

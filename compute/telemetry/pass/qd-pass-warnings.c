@@ -61,18 +61,19 @@ qd_remarks_add_layout (QdRemarks *remarks, const QdLayout *layout)
 
   if (layout->is_withheld)
     return;
-  if (layout->rival != NULL && remarks->conflict == NULL)
+  if (layout->conflicting_root != NULL && remarks->conflict == NULL)
     remarks->conflict = g_strdup_printf (
         _ ("%s and %s both describe the packets of APID %u. Leave one of them out."),
-        layout->root->file_name, layout->rival->file_name, apid);
+        layout->root->file_name, layout->conflicting_root->file_name, apid);
   if (layout->absent != NULL)
     remark (
         remarks, apid, REMARK_ABSENT,
         _ ("APID %u has packets that depend on %s before it has a value. They get the default calibration and limits, and a field whose place depends on it is left out."),
         apid, layout->absent->name);
-  if (layout->omission != NULL)
+  if (layout->partial_problem != NULL)
     remark (remarks, apid, REMARK_OMISSION,
-            _ ("APID %u has packets that can be decoded only in part. %s"), apid, layout->omission);
+            _ ("APID %u has packets that can be decoded only in part. %s"), apid,
+            layout->partial_problem);
   if (layout->unchecked != NULL)
     remark (
         remarks, apid, REMARK_UNCHECKED,

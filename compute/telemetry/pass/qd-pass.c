@@ -126,7 +126,7 @@ has_plausible_reals (const QdStatistics *values)
 }
 
 static int
-rate_interest (const QdPass *pass, const QdSeries *series)
+rank_series (const QdPass *pass, const QdSeries *series)
 {
   const QdParameterType *type = series->parameter->type;
   const gboolean changes =
@@ -136,7 +136,7 @@ rate_interest (const QdPass *pass, const QdSeries *series)
 
   if (!qd_parameter_type_is_numeric (type))
     return 0;
-  if (!changes || series->is_bookkeeping)
+  if (!changes || series->is_header)
     return 1 + changes;
   if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
     return 12;
@@ -144,14 +144,14 @@ rate_interest (const QdPass *pass, const QdSeries *series)
     return early + 6;
   if (series->values.n_reals > 0)
     return early + (has_plausible_reals (&series->values) ? 5 : 3);
-  return early + 3 + (series->n_falls > 1);
+  return early + 3 + (series->n_decreases > 1);
 }
 
 static int
-compare_interest (gconstpointer a, gconstpointer b, gpointer pass)
+compare_ranks (gconstpointer a, gconstpointer b, gpointer pass)
 {
   const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
-  const int difference = rate_interest (pass, other) - rate_interest (pass, series);
+  const int difference = rank_series (pass, other) - rank_series (pass, series);
 
   return difference != 0 ? difference
                          : (other->count > series->count) - (other->count < series->count);
@@ -163,21 +163,22 @@ qd_pass_suggest_series (const QdPass *pass, guint limit)
   GPtrArray *chosen = g_ptr_array_new ();
 
   for (guint i = 0; i < pass->series->len; i++)
-    if (rate_interest (pass, pass->series->pdata[i]) > 0)
+    if (rank_series (pass, pass->series->pdata[i]) > 0)
       g_ptr_array_add (chosen, pass->series->pdata[i]);
 
-  g_ptr_array_sort_with_data (chosen, compare_interest, (gpointer) pass);
+  g_ptr_array_sort_with_data (chosen, compare_ranks, (gpointer) pass);
   g_ptr_array_set_size (chosen, MIN (chosen->len, limit));
   g_ptr_array_sort (chosen, qd_series_compare_places);
   return chosen;
 }
 
-const QdBookmark *
-qd_pass_find_bookmark (const QdPass *pass, double position)
+const QdCheckpoint *
+qd_pass_find_checkpoint (const QdPass *pass, double position)
 {
-  for (guint i = pass->bookmarks->len; i-- > 0;)
-    if (qd_pass_place (pass, ((const QdBookmark *) pass->bookmarks->pdata[i])->furthest) < position)
-      return pass->bookmarks->pdata[i];
+  for (guint i = pass->checkpoints->len; i-- > 0;)
+    if (qd_pass_get_position (pass, ((const QdCheckpoint *) pass->checkpoints->pdata[i])->furthest)
+        < position)
+      return pass->checkpoints->pdata[i];
   return NULL;
 }
 

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "qd-decoder.h"
 #include "qd-current-packets.h"
+#include "qd-decoder.h"
 
 /* Of the values that are not NaN. Integers are kept exactly, apart from the reals. */
 typedef struct
@@ -22,10 +22,10 @@ typedef struct
   guint64 count;
   guint64 first_packet; /* the first of its APID in the batch where it appeared */
   gboolean is_calibrated;
-  gboolean is_bookkeeping;  /* part of the primary header or of the packet's time */
+  gboolean is_header;       /* part of the primary header or of the packet's time */
   QdStatistics values, raw; /* raw only where it is calibrated */
   guint64 alarms[QD_N_ALARM_LEVELS];
-  guint n_falls; /* among its first values: a counter has hardly any */
+  guint n_decreases; /* among its first values: a counter has hardly any */
 } QdSeries;
 
 typedef enum
@@ -39,18 +39,18 @@ typedef enum
 typedef struct
 {
   QdDecoderState *decoder;
-  GPtrArray *latest; /* QdKeptPacket, in order of arrival */
+  GPtrArray *latest; /* QdStoredPacket, in order of arrival */
   QdMoment last;     /* of the packet before */
   QdMoment furthest; /* the greatest times so far */
   guint64 file_offset;
-} QdBookmark;
+} QdCheckpoint;
 
 /* An atomic reference-counted box. */
 typedef struct
 {
   QdCapture *capture;
-  QdRules rules;    /* for decoding it again */
-  GPtrArray *notes; /* the conventions that were followed, in whole sentences */
+  QdDecodeRules rules; /* for decoding it again */
+  GPtrArray *notes;    /* the conventions that were followed, in whole sentences */
   QdLinkCounts counts;
   QdChannelCounts channels[QD_N_CHANNELS];
   QdApidCounts apids[QD_N_APIDS];
@@ -59,13 +59,13 @@ typedef struct
 
   GArray *events; /* QdEvent, in the order of the file */
   guint64 n_unlogged_events;
-  GPtrArray *bookmarks; /* spread evenly over the file */
+  GPtrArray *checkpoints; /* spread evenly over the file */
 
   QdTimeBase time_base;     /* of the axis */
   QdTimeBase clock;         /* of the times, which may be there though they make no axis */
   gboolean uses_frame_time; /* rather than the packets' own */
   const char *time_scale;   /* of calendar times, such as "GPS"; NULL if nothing names it */
-  const char *time_flaw;    /* why the packets' own time is not the axis, if they have one */
+  const char *time_problem; /* why the packets' own time is not the axis, if they have one */
   double start, end;
 } QdPass;
 
@@ -97,7 +97,7 @@ qd_pass_get_time (const QdPass *pass, QdMoment moment)
 
 /* Where @moment lies on the pass's axis. */
 static inline double
-qd_pass_place (const QdPass *pass, QdMoment moment)
+qd_pass_get_position (const QdPass *pass, QdMoment moment)
 {
   const double time = qd_pass_get_time (pass, moment);
 
@@ -106,10 +106,10 @@ qd_pass_place (const QdPass *pass, QdMoment moment)
 
 /* Moves @moment on to packet @index of @batch. */
 static inline void
-qd_moment_advance (QdMoment *moment, const QdBatch *batch, guint index)
+qd_moment_advance (QdMoment *moment, const QdPacketBatch *batch, guint index)
 {
-  const double time = qd_batch_get_time (batch, index),
-               frame_time = qd_batch_get_frame_time (batch, index);
+  const double time = qd_packet_batch_get_time (batch, index),
+               frame_time = qd_packet_batch_get_frame_time (batch, index);
 
   *moment = (QdMoment){ batch->first_index + index, isfinite (time) ? time : moment->time,
                         isfinite (frame_time) ? frame_time : moment->frame_time };
@@ -117,8 +117,8 @@ qd_moment_advance (QdMoment *moment, const QdBatch *batch, guint index)
 
 #define QD_MOMENT_START ((QdMoment){ 0, NAN, NAN })
 
-/* The last bookmark with only packets before @position behind it, or NULL. */
-const QdBookmark *qd_pass_find_bookmark (const QdPass *pass, double position);
+/* The last checkpoint with only packets before @position behind it, or NULL. */
+const QdCheckpoint *qd_pass_find_checkpoint (const QdPass *pass, double position);
 
 /* "2021-04-09 00:12:07 GPS", "00:12:07" or "packet 727", as the pass's time base has it. */
 QdLabel qd_pass_label_time (const QdPass *pass, double time, gboolean with_date);

@@ -18,7 +18,7 @@ struct _QdReplay
 
   /* The thread's own. */
   QdDecoder *decoder;
-  const QdBatch *batch; /* being played, or NULL */
+  const QdPacketBatch *batch; /* being played, or NULL */
   guint n_played;
   QdMoment moment; /* of the last packet played */
 
@@ -67,18 +67,18 @@ note_time (QdReplay *replay, double time)
 static gboolean
 play_until (QdReplay *replay, double position)
 {
-  const QdBatch *batch = replay->batch;
+  const QdPacketBatch *batch = replay->batch;
   const guint first = replay->n_played;
   g_autofree QdMoment *last_of_use =
       g_new0 (QdMoment, batch->n_uses); /* with the index in the batch, plus 1 */
 
   for (; replay->n_played < batch->n_packets; replay->n_played++)
     {
-      const QdPacket packet = qd_batch_get_packet (batch, replay->n_played);
+      const QdPacket packet = qd_packet_batch_get_packet (batch, replay->n_played);
       QdMoment moment = replay->moment;
 
       qd_moment_advance (&moment, batch, replay->n_played);
-      replay->next_time = qd_pass_place (replay->pass, moment);
+      replay->next_time = qd_pass_get_position (replay->pass, moment);
       if (replay->next_time > position)
         break;
       replay->moment = moment;
@@ -92,12 +92,12 @@ play_until (QdReplay *replay, double position)
   for (const QdMoment *last = last_of_use; last < last_of_use + batch->n_uses; last++)
     if (last->index > 0)
       qd_latest_add (&replay->latest,
-                     qd_kept_packet_new (batch, last->index - 1,
-                                         (QdMoment){ batch->first_index + last->index - 1,
-                                                     last->time, last->frame_time }));
+                     qd_stored_packet_new (batch, last->index - 1,
+                                           (QdMoment){ batch->first_index + last->index - 1,
+                                                       last->time, last->frame_time }));
   for (guint i = 0; i < batch->jumps->len; i++)
     {
-      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
+      const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
 
       replay->apids[jump->apid].sequence_jumps +=
           jump->packet >= first && jump->packet < replay->n_played;
@@ -116,39 +116,41 @@ copy_counts (QdReplay *replay)
 }
 
 /* The lines need every packet from a little before their start. */
-static const QdBookmark *
-find_bookmark (const QdReplay *replay)
+static const QdCheckpoint *
+find_checkpoint (const QdReplay *replay)
 {
-  return qd_pass_find_bookmark (replay->pass, replay->anchor_position - (1 + LEAD) * replay->span);
+  return qd_pass_find_checkpoint (replay->pass,
+                                  replay->anchor_position - (1 + LEAD) * replay->span);
 }
 
 static void
 restart (QdReplay *replay)
 {
-  const QdBookmark *bookmark = find_bookmark (replay);
+  const QdCheckpoint *checkpoint = find_checkpoint (replay);
   const QdPass *pass = replay->pass;
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
 
-  qd_decoder_restore (replay->decoder, bookmark != NULL ? bookmark->decoder : NULL);
+  qd_decoder_restore (replay->decoder, checkpoint != NULL ? checkpoint->decoder : NULL);
   copy_counts (replay);
   memcpy (replay->apids, qd_decoder_get_apids (replay->decoder), sizeof replay->apids);
   qd_latest_clear (&replay->latest);
   qd_traces_free (replay->traces);
   replay->traces = qd_traces_new (pass, &replay->plots, 0, replay->span);
   replay->batch = NULL;
-  replay->moment = bookmark != NULL ? bookmark->last : QD_MOMENT_START;
+  replay->moment = checkpoint != NULL ? checkpoint->last : QD_MOMENT_START;
   replay->played_to = replay->furthest_time = replay->time_before =
-      bookmark != NULL ? MAX (qd_pass_place (pass, bookmark->furthest), pass->start) : pass->start;
+      checkpoint != NULL ? MAX (qd_pass_get_position (pass, checkpoint->furthest), pass->start)
+                         : pass->start;
   replay->must_restart = FALSE;
 
-  for (guint i = 0; bookmark != NULL && i < bookmark->latest->len; i++)
+  for (guint i = 0; checkpoint != NULL && i < checkpoint->latest->len; i++)
     {
-      QdKeptPacket *kept = bookmark->latest->pdata[i];
+      QdStoredPacket *kept = checkpoint->latest->pdata[i];
       const QdPacket packet =
           qd_packet_decode (kept->layout, kept->bytes, pass->capture->dictionary, values);
 
       qd_latest_add (&replay->latest, g_atomic_rc_box_acquire (kept));
-      qd_traces_add_packet (replay->traces, &packet, qd_pass_place (pass, kept->moment));
+      qd_traces_add_packet (replay->traces, &packet, qd_pass_get_position (pass, kept->moment));
     }
 }
 
@@ -177,7 +179,7 @@ catch_up_or_wait (QdReplay *replay)
   const double position = read_clock (replay);
   const gboolean is_used_up = replay->batch == NULL || play_until (replay, position);
 
-  qd_traces_forget (replay->traces, replay->played_to - replay->span);
+  qd_traces_drop_before (replay->traces, replay->played_to - replay->span);
   /* Whatever was asked for while the lock was free comes first. */
   if (is_used_up
       && (decode_more (replay) || replay->must_restart || replay->error != NULL
@@ -185,7 +187,7 @@ catch_up_or_wait (QdReplay *replay)
     return;
 
   replay->played_to = position;
-  qd_traces_forget (replay->traces, position - replay->span);
+  qd_traces_drop_before (replay->traces, position - replay->span);
   if (replay->status.is_seeking)
     {
       replay->status.is_seeking = FALSE;
@@ -218,7 +220,7 @@ run_replay (gpointer data)
   GError *error = NULL;
 
   replay->decoder = qd_decoder_new (capture, &replay->pass->rules, choose_step (capture),
-                                    &(QdInspector){ .keeps_values = TRUE }, replay->job, &error);
+                                    &(QdBatchVisitor){ .keeps_values = TRUE }, replay->job, &error);
   g_mutex_lock (&replay->lock);
   replay->error = error;
   while (replay->error == NULL && !g_cancellable_is_cancelled (replay->cancellable))
@@ -307,13 +309,14 @@ qd_replay_set_view (QdReplay *replay, const QdPlots *plots, double span)
 static void
 seek (QdReplay *replay, double position)
 {
-  const QdBookmark *bookmark;
+  const QdCheckpoint *checkpoint;
 
   set_clock (replay, position);
-  bookmark = find_bookmark (replay);
+  checkpoint = find_checkpoint (replay);
   replay->must_restart |=
       replay->anchor_position < replay->played_to
-      || (bookmark != NULL && qd_pass_place (replay->pass, bookmark->furthest) > replay->played_to);
+      || (checkpoint != NULL
+          && qd_pass_get_position (replay->pass, checkpoint->furthest) > replay->played_to);
   replay->status.is_seeking = TRUE;
 }
 
@@ -384,8 +387,8 @@ QdReading
 qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix)
 {
   const QdPass *pass = snapshot->traces->pass;
-  const QdKeptPacket *kept = qd_latest_find (&snapshot->latest, series->apid, series->parameter);
-  const QdField *field;
+  const QdStoredPacket *kept = qd_latest_find (&snapshot->latest, series->apid, series->parameter);
+  const QdPacketField *field;
   QdPacket packet;
 
   if (kept == NULL)
@@ -400,8 +403,8 @@ qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix)
     qd_packet_describe_value (&packet, field),
     qd_packet_describe_raw (&packet, field,
                             radix != QD_RADIX_DECIMAL ? radix : series->parameter->type->radix),
-    qd_packet_check (&packet, field),
-    snapshot->status.position - qd_pass_place (pass, kept->moment),
+    qd_packet_get_alarm_level (&packet, field),
+    snapshot->status.position - qd_pass_get_position (pass, kept->moment),
   };
 }
 

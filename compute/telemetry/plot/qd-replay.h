@@ -1,6 +1,6 @@
 /* A pass played back against the clock. Its own thread decodes the capture again, just ahead of the
  * position, and keeps only the latest packets and the lines in sight. A seek starts from the
- * nearest bookmark. The functions are for one other thread. */
+ * nearest checkpoint. The functions are for one other thread. */
 
 #pragma once
 
@@ -56,7 +56,7 @@ typedef struct
   QdLatest latest;
   QdApidCounts apids[QD_N_APIDS];
 
-  const QdKeptPacket *decoded; /* the packet that was read last, and its values */
+  const QdStoredPacket *decoded; /* the packet that was read last, and its values */
   GArray *values;
 } QdSnapshot;
 

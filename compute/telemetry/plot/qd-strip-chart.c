@@ -452,8 +452,8 @@ draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const Qd
   else if (pass->time_base == QD_TIME_SECONDS)
     title = g_strdup (pass->uses_frame_time ? _ ("Frame time since the first packet")
                                             : _ ("Spacecraft time since the first packet"));
-  else if (pass->time_flaw != NULL)
-    title = g_strdup_printf (_ ("Packet number, as spacecraft time %s"), pass->time_flaw);
+  else if (pass->time_problem != NULL)
+    title = g_strdup_printf (_ ("Packet number, as spacecraft time %s"), pass->time_problem);
   else
     title = g_strdup (_ ("Packet number"));
   qd_paint_set_color (cr, theme->dim_text);

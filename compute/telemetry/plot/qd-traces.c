@@ -187,7 +187,7 @@ add_point (QdTrace *trace, QdPoint point)
 static void
 add_samples (QdTrace *trace, const QdPacket *packet, double time)
 {
-  for (const QdField *field = trace->field; field->earlier > 0;)
+  for (const QdPacketField *field = trace->field; field->earlier > 0;)
     {
       field -= field->earlier;
       add_point (trace, (QdPoint){ time, qd_packet_get_number (packet, field->column) });
@@ -212,7 +212,7 @@ qd_traces_add_packet (QdTraces *traces, const QdPacket *packet, double time)
 }
 
 void
-qd_traces_forget (QdTraces *traces, double time)
+qd_traces_drop_before (QdTraces *traces, double time)
 {
   for (QdTrace *trace = traces->traces; trace < traces->traces + traces->plots.count; trace++)
     {
@@ -234,17 +234,17 @@ typedef struct
 } Tracer;
 
 static void
-trace_batch (gpointer data, const QdBatch *batch)
+trace_batch (gpointer data, const QdPacketBatch *batch)
 {
   Tracer *tracer = data;
 
   for (guint i = 0; i < batch->n_packets; i++)
     {
-      const QdPacket packet = qd_batch_get_packet (batch, i);
+      const QdPacket packet = qd_packet_batch_get_packet (batch, i);
 
       qd_moment_advance (&tracer->moment, batch, i);
       qd_traces_add_packet (tracer->traces, &packet,
-                            qd_pass_place (tracer->traces->pass, tracer->moment));
+                            qd_pass_get_position (tracer->traces->pass, tracer->moment));
     }
 }
 
@@ -253,7 +253,7 @@ qd_pass_trace (const QdPass *pass, const QdPlots *plots, QdJob *job, GError **er
 {
   g_autoptr (QdTraces) traces = qd_traces_new (pass, plots, pass->start, pass->end);
   g_autoptr (QdDecoder) decoder = qd_decoder_new (
-      pass->capture, &pass->rules, 0, &(QdInspector){ .keeps_values = TRUE }, job, error);
+      pass->capture, &pass->rules, 0, &(QdBatchVisitor){ .keeps_values = TRUE }, job, error);
 
   return decoder != NULL
                  && qd_decoder_finish (decoder, trace_batch, &(Tracer){ traces, QD_MOMENT_START },

@@ -33,7 +33,7 @@ typedef struct
   guint bin_start; /* the first point of the last bin */
   gboolean has_gap;
   guint64 layout_id; /* of the last packet, and where that has the series */
-  const QdField *field;
+  const QdPacketField *field;
   GHashTable *strokes; /* once the line is full: by bin, where its points have the extremes */
 } QdTrace;
 
@@ -55,7 +55,7 @@ void qd_traces_free (QdTraces *traces);
 void qd_traces_add_packet (QdTraces *traces, const QdPacket *packet, double time);
 
 /* Drops what is out of sight before @time, but for the point that each line comes in from. */
-void qd_traces_forget (QdTraces *traces, double time);
+void qd_traces_drop_before (QdTraces *traces, double time);
 
 /* The lines of the whole pass, for which it is decoded again. */
 QdTraces *qd_pass_trace (const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error);

@@ -23,11 +23,11 @@
 #define ORBIT_S 5700
 #define TICK_S 5
 #define BYTES_PER_TICK 44 /* a power packet and an orbit packet */
-#define ORBITS_PER_STORY 5
+#define ORBITS_PER_CYCLE 5
 #define INCLINATION (97.6 * QD_RADIANS_PER_DEGREE)
 
 /* Frames, counted within each telling of the story. */
-#define FRAMES_PER_STORY (ORBITS_PER_STORY * ORBIT_S / TICK_S * BYTES_PER_TICK / ZONE_BYTES)
+#define FRAMES_PER_CYCLE (ORBITS_PER_CYCLE * ORBIT_S / TICK_S * BYTES_PER_TICK / ZONE_BYTES)
 #define DROPPED_FRAME 58
 #define FIRST_NOISY_FRAME 158
 #define NOISY_FRAMES 3
@@ -169,7 +169,7 @@ put_float (Bits *bits, float value)
 static void
 send_frame (Transmitter *transmitter, guint channel, guint first_header, const guint8 *zone)
 {
-  const guint in_story = transmitter->n_frames % FRAMES_PER_STORY;
+  const guint in_cycle = transmitter->n_frames % FRAMES_PER_CYCLE;
   Bits cadu = { 0 };
   guint8 *frame = cadu.bytes + QD_SYNC_MARKER_BYTES;
 
@@ -182,10 +182,10 @@ send_frame (Transmitter *transmitter, guint channel, guint first_header, const g
   put (&cadu, qd_telemetry_dsp (qd_cpu_best_level ())->crc (frame, FRAME_BYTES - QD_FECF_BYTES),
        16);
 
-  if (channel == DATA_CHANNEL && in_story >= FIRST_NOISY_FRAME
-      && in_story < FIRST_NOISY_FRAME + NOISY_FRAMES)
+  if (channel == DATA_CHANNEL && in_cycle >= FIRST_NOISY_FRAME
+      && in_cycle < FIRST_NOISY_FRAME + NOISY_FRAMES)
     qd_random_fill (transmitter->rand, frame + FRAME_BYTES / 2, 16);
-  if (channel != DATA_CHANNEL || in_story != DROPPED_FRAME)
+  if (channel != DATA_CHANNEL || in_cycle != DROPPED_FRAME)
     qd_output_write (transmitter->output, cadu.bytes, sizeof cadu.bytes);
 }
 
@@ -231,11 +231,11 @@ end_packet (Transmitter *transmitter, Bits *packet)
 static Mode
 choose_mode (const Satellite *satellite, double orbits)
 {
-  const double in_story = fmod (orbits, ORBITS_PER_STORY), phase = fmod (orbits, 1);
+  const double in_cycle = fmod (orbits, ORBITS_PER_CYCLE), phase = fmod (orbits, 1);
 
   if (satellite->battery_volts < 25.7 || (satellite->mode == MODE_SAFE && satellite->charge < 0.8))
     return MODE_SAFE;
-  return (phase > 0.2 && phase < 0.32) || (in_story > 1.32 && in_story < 1.9) ? MODE_IMAGING
+  return (phase > 0.2 && phase < 0.32) || (in_cycle > 1.32 && in_cycle < 1.9) ? MODE_IMAGING
                                                                               : MODE_STANDBY;
 }
 
@@ -334,7 +334,7 @@ write_capture (QdOutput *output, int scale)
     .battery_volts = 30, .charge = 0.84, .panel_celsius = 10, .battery_celsius = 14
   };
 
-  for (guint64 seconds = 0; seconds < (guint64) scale * ORBITS_PER_STORY * ORBIT_S;
+  for (guint64 seconds = 0; seconds < (guint64) scale * ORBITS_PER_CYCLE * ORBIT_S;
        seconds += TICK_S)
     {
       advance (&satellite, (double) seconds / ORBIT_S);

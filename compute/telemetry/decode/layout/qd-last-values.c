@@ -76,7 +76,7 @@ measure_change (const QdAlarm *alarm, const QdLastValue *last, const QdLastValue
 }
 
 static void
-take_field (QdLastValues *values, const Reader *reader, const QdField *field, guint8 *bytes)
+take_field (QdLastValues *values, const Reader *reader, const QdPacketField *field, guint8 *bytes)
 {
   QdLastValue *last = g_hash_table_lookup (values, field->parameter);
   const QdLastValue now = { { read_column (reader, field->raw_column),
@@ -93,11 +93,11 @@ take_field (QdLastValues *values, const Reader *reader, const QdField *field, gu
 }
 
 void
-qd_last_values_exchange (QdLastValues *values,
-                         const QdLayout *layout,
-                         guint8 *bytes,
-                         const QdDictionary *dictionary,
-                         GArray *scratch)
+qd_last_values_update (QdLastValues *values,
+                       const QdLayout *layout,
+                       guint8 *bytes,
+                       const QdDictionary *dictionary,
+                       GArray *scratch)
 {
   Reader reader = { layout, bytes, (const double *) dictionary->numbers->data };
 
@@ -105,7 +105,7 @@ qd_last_values_exchange (QdLastValues *values,
     {
       const QdLayoutInput *input = &g_array_index (layout->inputs, QdLayoutInput, i);
       const QdValue *value =
-          input->is_change ? NULL : qd_last_values_recall (values, input->parameter);
+          input->is_change ? NULL : qd_last_values_get (values, input->parameter);
 
       write_input (bytes + qd_packet_get_length (bytes) + (gsize) i * QD_INPUT_BYTES,
                    value == NULL     ? NAN
@@ -116,9 +116,9 @@ qd_last_values_exchange (QdLastValues *values,
     reader.decoded = qd_packet_decode (layout, bytes, dictionary, scratch).values;
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      const QdField *field = &g_array_index (layout->fields, QdField, i);
+      const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
 
-      if (field->is_remembered)
+      if (field->keeps_last_value)
         take_field (values, &reader, field, bytes);
     }
 }

@@ -11,8 +11,8 @@ void qd_last_values_copy (QdLastValues *values, QdLastValues *source);
 
 /* Writes the inputs of @layout after the packet at @bytes, and takes in the packet's own values.
  * @scratch is an array of guint64. */
-void qd_last_values_exchange (QdLastValues *values,
-                              const QdLayout *layout,
-                              guint8 *bytes,
-                              const QdDictionary *dictionary,
-                              GArray *scratch);
+void qd_last_values_update (QdLastValues *values,
+                            const QdLayout *layout,
+                            guint8 *bytes,
+                            const QdDictionary *dictionary,
+                            GArray *scratch);

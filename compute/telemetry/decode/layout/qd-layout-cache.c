@@ -1,7 +1,7 @@
 /* The cache of layouts: a tree of the questions that their walks asked. */
 
-#include "qd-memory-guard.h"
 #include "qd-layout-walk.h"
+#include "qd-memory-guard.h"
 
 /* The caches start afresh when their layouts have this many fields, counting each layout and
  * each node as a few more. */
@@ -14,7 +14,7 @@
 typedef struct
 {
   QdLayout *layout; /* in a leaf */
-  QdQuestion question;
+  QdPacketTest test;
   GHashTable *children; /* by answer */
 } Node;
 
@@ -24,14 +24,14 @@ typedef struct
   Node *root;
 } Recent;
 
-struct _QdResolver
+struct _QdLayoutCache
 {
   const QdDictionary *dictionary;
   QdLastValues *memory;
   GHashTable *roots; /* by key: the primary header without its sequence control */
   GPtrArray *nodes;  /* owns them, since the tree can be too deep to free by recursion */
   gsize n_cached_fields, max_cached_fields;
-  QdLayout *stand_in; /* for every new layout, once memory has run short */
+  QdLayout *placeholder; /* for every new layout, once memory has run short */
   Recent recent[QD_N_APIDS];
 };
 
@@ -46,104 +46,104 @@ node_free (gpointer data)
 }
 
 static Node *
-get_node (QdResolver *resolver, GHashTable *nodes, guint key)
+get_node (QdLayoutCache *cache, GHashTable *nodes, guint key)
 {
   Node *node = g_hash_table_lookup (nodes, GUINT_TO_POINTER (key));
 
   if (node == NULL)
     {
       g_hash_table_insert (nodes, GUINT_TO_POINTER (key), node = g_new0 (Node, 1));
-      g_ptr_array_add (resolver->nodes, node);
-      resolver->n_cached_fields += NODE_OVERHEAD_FIELDS;
+      g_ptr_array_add (cache->nodes, node);
+      cache->n_cached_fields += NODE_OVERHEAD_FIELDS;
     }
   return node;
 }
 
 static QdLayout *
-learn_layout (QdResolver *resolver, Recent *recent, const guint8 *packet)
+build_and_cache (QdLayoutCache *cache, Recent *recent, const guint8 *packet)
 {
-  g_autoptr (GArray) questions = g_array_new (FALSE, FALSE, sizeof (QdQuestion));
-  QdLayout *layout = qd_layout_build (resolver->dictionary, resolver->memory, packet, questions);
-  Node *node = recent->root = get_node (resolver, resolver->roots, recent->key);
+  g_autoptr (GArray) tests = g_array_new (FALSE, FALSE, sizeof (QdPacketTest));
+  QdLayout *layout = qd_layout_build (cache->dictionary, cache->memory, packet, tests);
+  Node *node = recent->root = get_node (cache, cache->roots, recent->key);
 
   if (layout->lacks_memory
-      || !qd_headroom_take (BYTES_PER_FIELD
-                            * ((gsize) layout->ops->len + layout->fields->len + questions->len
-                               + LAYOUT_OVERHEAD_FIELDS)))
-    resolver->stand_in = qd_layout_new_withheld (layout->apid);
-  resolver->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
-  for (guint i = 0; i < questions->len; i++)
+      || !qd_memory_guard_charge (
+          BYTES_PER_FIELD
+          * ((gsize) layout->ops->len + layout->fields->len + tests->len + LAYOUT_OVERHEAD_FIELDS)))
+    cache->placeholder = qd_layout_new_withheld (layout->apid);
+  cache->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
+  for (guint i = 0; i < tests->len; i++)
     {
-      node->question = g_array_index (questions, QdQuestion, i);
+      node->test = g_array_index (tests, QdPacketTest, i);
       if (node->children == NULL)
         node->children = g_hash_table_new (NULL, NULL);
-      node = get_node (resolver, node->children, node->question.answer);
+      node = get_node (cache, node->children, node->test.result);
     }
   return node->layout = layout;
 }
 
 G_GNUC_NO_INLINE static QdLayout *
-search (QdResolver *resolver, Recent *recent, guint key, const guint8 *packet)
+search (QdLayoutCache *cache, Recent *recent, guint key, const guint8 *packet)
 {
   const Node *node;
 
   if (key != recent->key || recent->root == NULL)
-    *recent = (Recent){ key, g_hash_table_lookup (resolver->roots, GUINT_TO_POINTER (key)) };
+    *recent = (Recent){ key, g_hash_table_lookup (cache->roots, GUINT_TO_POINTER (key)) };
   for (node = recent->root; node != NULL && node->layout == NULL;)
-    node = g_hash_table_lookup (
-        node->children, GUINT_TO_POINTER ((guint) qd_question_answer (
-                            &node->question, packet, resolver->dictionary, resolver->memory)));
+    node = g_hash_table_lookup (node->children,
+                                GUINT_TO_POINTER ((guint) qd_packet_test_evaluate (
+                                    &node->test, packet, cache->dictionary, cache->memory)));
   if (node != NULL)
     return node->layout;
-  return resolver->stand_in != NULL ? resolver->stand_in : learn_layout (resolver, recent, packet);
+  return cache->placeholder != NULL ? cache->placeholder : build_and_cache (cache, recent, packet);
 }
 
 QdLayout *
-qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet)
+qd_layout_cache_find (QdLayoutCache *cache, const guint8 *packet)
 {
   const guint key = qd_read_be16 (packet) << 16 | qd_read_be16 (packet + 4);
-  Recent *recent = &resolver->recent[qd_packet_get_apid (packet)];
+  Recent *recent = &cache->recent[qd_packet_get_apid (packet)];
 
   if (key == recent->key && recent->root != NULL && recent->root->layout != NULL)
     return recent->root->layout;
-  return search (resolver, recent, key, packet);
+  return search (cache, recent, key, packet);
 }
 
 gboolean
-qd_resolver_lacks_memory (const QdResolver *resolver)
+qd_layout_cache_lacks_memory (const QdLayoutCache *cache)
 {
-  return resolver->stand_in != NULL;
+  return cache->placeholder != NULL;
 }
 
 void
-qd_resolver_trim (QdResolver *resolver)
+qd_layout_cache_trim (QdLayoutCache *cache)
 {
-  if (resolver->n_cached_fields <= resolver->max_cached_fields)
+  if (cache->n_cached_fields <= cache->max_cached_fields)
     return;
-  g_hash_table_remove_all (resolver->roots);
-  g_ptr_array_set_size (resolver->nodes, 0);
-  memset (resolver->recent, 0, sizeof resolver->recent);
-  resolver->n_cached_fields = 0;
+  g_hash_table_remove_all (cache->roots);
+  g_ptr_array_set_size (cache->nodes, 0);
+  memset (cache->recent, 0, sizeof cache->recent);
+  cache->n_cached_fields = 0;
 }
 
-QdResolver *
-qd_resolver_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing)
+QdLayoutCache *
+qd_layout_cache_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing)
 {
-  QdResolver *resolver = g_new0 (QdResolver, 1);
+  QdLayoutCache *cache = g_new0 (QdLayoutCache, 1);
 
-  resolver->dictionary = dictionary;
-  resolver->memory = memory;
-  resolver->max_cached_fields = MAX_CACHED_FIELDS / n_sharing;
-  resolver->roots = g_hash_table_new (NULL, NULL);
-  resolver->nodes = g_ptr_array_new_with_free_func (node_free);
-  return resolver;
+  cache->dictionary = dictionary;
+  cache->memory = memory;
+  cache->max_cached_fields = MAX_CACHED_FIELDS / n_sharing;
+  cache->roots = g_hash_table_new (NULL, NULL);
+  cache->nodes = g_ptr_array_new_with_free_func (node_free);
+  return cache;
 }
 
 void
-qd_resolver_free (QdResolver *resolver)
+qd_layout_cache_free (QdLayoutCache *cache)
 {
-  g_hash_table_unref (resolver->roots);
-  g_ptr_array_unref (resolver->nodes);
-  g_clear_pointer (&resolver->stand_in, qd_layout_unref);
-  g_free (resolver);
+  g_hash_table_unref (cache->roots);
+  g_ptr_array_unref (cache->nodes);
+  g_clear_pointer (&cache->placeholder, qd_layout_unref);
+  g_free (cache);
 }

@@ -28,10 +28,10 @@ qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packe
 }
 
 static QdCurve
-choose_curve (QdWalk *walk, const QdParameterType *type)
+choose_curve (QdLayoutWalk *walk, const QdParameterType *type)
 {
   for (guint i = 0; i < type->n_contexts; i++)
-    if (qd_walk_holds (walk, &type->contexts[i].match))
+    if (qd_layout_walk_holds (walk, &type->contexts[i].match))
       return type->contexts[i].curve;
   return type->curve;
 }
@@ -44,12 +44,12 @@ add_column (QdLayout *layout, QdColumnOp op)
 
 /* Returns its column; negative if nothing is remembered in this pass. */
 static gint32
-add_input (QdWalk *walk, QdLayoutInput input)
+add_input (QdLayoutWalk *walk, QdLayoutInput input)
 {
   QdLayout *layout = walk->layout;
   const guint32 bit_offset = walk->n_bits + (gint64) 8 * QD_INPUT_BYTES * layout->inputs->len;
 
-  layout->recalls = TRUE;
+  layout->uses_earlier_packets = TRUE;
   if (layout->inputs->len == MAX_INPUTS)
     layout->problem = _ ("It needs over 256 values from earlier packets.");
   if (walk->memory == NULL || layout->problem != NULL)
@@ -59,19 +59,19 @@ add_input (QdWalk *walk, QdLayoutInput input)
 }
 
 static gint32
-find_operand (QdWalk *walk, const QdFormulaStep *step)
+find_operand (QdLayoutWalk *walk, const QdFormulaStep *step)
 {
-  const QdPlaced *placed = g_hash_table_lookup (walk->placed, step->parameter);
+  const QdPlacement *placed = g_hash_table_lookup (walk->placed, step->parameter);
 
   if (placed != NULL)
     return step->uses_raw ? placed->raw_column : placed->column;
-  return qd_walk_knows (walk, step->parameter)
+  return qd_layout_walk_has_value (walk, step->parameter)
              ? add_input (walk, (QdLayoutInput){ step->parameter, step->uses_raw })
              : -1;
 }
 
 static guint
-add_calibrated_column (QdWalk *walk, QdColumnOp op)
+add_calibrated_column (QdLayoutWalk *walk, QdColumnOp op)
 {
   QdColumnFormula bound;
   guint n = 0;
@@ -92,52 +92,52 @@ add_calibrated_column (QdWalk *walk, QdColumnOp op)
 }
 
 static gboolean
-is_placed (QdWalk *walk, const QdCondition *condition)
+is_placed (QdLayoutWalk *walk, const QdCondition *condition)
 {
   for (guint i = 0; i < condition->n_members; i++)
-    if (!qd_walk_may_go_on (walk) || !is_placed (walk, &condition->members[i]))
+    if (!qd_layout_walk_step (walk) || !is_placed (walk, &condition->members[i]))
       return FALSE;
   return condition->parameter == NULL || g_hash_table_contains (walk->placed, condition->parameter);
 }
 
 /* NULL if the context may yet come later in the packet. */
 static const QdAlarm *
-choose_alarm (QdWalk *walk, const QdParameterType *type, gboolean may_wait)
+choose_alarm (QdLayoutWalk *walk, const QdParameterType *type, gboolean may_wait)
 {
   for (guint i = 0; i < type->n_context_alarms; i++)
     if (may_wait && !is_placed (walk, &type->context_alarms[i].match))
       return NULL;
-    else if (qd_walk_holds (walk, &type->context_alarms[i].match))
+    else if (qd_layout_walk_holds (walk, &type->context_alarms[i].match))
       return &type->context_alarms[i].alarm;
   return &type->alarm;
 }
 
-QdPlaced *
-qd_walk_note_place (QdWalk *walk, const QdParameter *parameter, QdColumnOp op)
+QdPlacement *
+qd_layout_walk_place (QdLayoutWalk *walk, const QdParameter *parameter, QdColumnOp op)
 {
-  QdPlaced *placed = g_new (QdPlaced, 1);
+  QdPlacement *placed = g_new (QdPlacement, 1);
 
-  *placed =
-      (QdPlaced){ parameter, op, -1, -1, .hidden = g_hash_table_lookup (walk->placed, parameter) };
+  *placed = (QdPlacement){ parameter, op, -1, -1,
+                           .hidden = g_hash_table_lookup (walk->placed, parameter) };
   g_hash_table_insert (walk->placed, (gpointer) parameter, placed);
-  g_ptr_array_add (walk->trail, placed);
+  g_ptr_array_add (walk->placements, placed);
   return placed;
 }
 
 void
-qd_walk_add_columns (QdWalk *walk, const QdParameter *parameter, QdField *field)
+qd_layout_walk_add_columns (QdLayoutWalk *walk, const QdParameter *parameter, QdPacketField *field)
 {
   const QdParameterType *type = parameter->type;
   /* Entered before the curve is chosen, because a context may test the parameter's own raw value.
    */
-  QdPlaced *placed = qd_walk_note_place (
+  QdPlacement *placed = qd_layout_walk_place (
       walk, parameter,
       (QdColumnOp){ field->bit_offset, field->bits, type->encoding, type->is_little_endian });
 
   if (type->crc != NULL)
-    qd_walk_check_crc (walk, type->crc, type->crc->first_byte,
-                       (QdColumnOp){ field->bit_offset, field->bits, QD_ENCODING_UNSIGNED,
-                                     type->is_little_endian });
+    qd_layout_walk_check_crc (walk, type->crc, type->crc->first_byte,
+                              (QdColumnOp){ field->bit_offset, field->bits, QD_ENCODING_UNSIGNED,
+                                            type->is_little_endian });
   if (parameter->name == NULL)
     return;
   placed->raw_column = placed->column = add_column (walk->layout, placed->op);
@@ -150,12 +150,12 @@ qd_walk_add_columns (QdWalk *walk, const QdParameter *parameter, QdField *field)
 }
 
 static gboolean
-is_due (QdWalk *walk, const QdAlgorithm *algorithm)
+is_due (QdLayoutWalk *walk, const QdAlgorithm *algorithm)
 {
   const QdFormula *formula = walk->dictionary->formulas->pdata[algorithm->formula.first_number];
   gboolean is_triggered = FALSE;
 
-  for (guint i = 0; i < algorithm->n_triggers && qd_walk_may_go_on (walk); i++)
+  for (guint i = 0; i < algorithm->n_triggers && qd_layout_walk_step (walk); i++)
     is_triggered |= g_hash_table_contains (walk->placed, algorithm->triggers[i]);
   if (!is_triggered || g_hash_table_contains (walk->placed, algorithm->output))
     return FALSE;
@@ -163,30 +163,31 @@ is_due (QdWalk *walk, const QdAlgorithm *algorithm)
     {
       const QdParameter *operand = g_array_index (formula, QdFormulaStep, i).parameter;
 
-      if (operand != NULL && !qd_walk_knows (walk, operand))
+      if (operand != NULL && !qd_layout_walk_has_value (walk, operand))
         return FALSE;
     }
   return TRUE;
 }
 
 static void
-run_algorithm (QdWalk *walk, const QdAlgorithm *algorithm)
+run_algorithm (QdLayoutWalk *walk, const QdAlgorithm *algorithm)
 {
   /* The kernels need some bit to read, and the formula takes no notice of it. */
   const QdColumnOp op = { .bits = 1, .curve = algorithm->formula };
   const guint column = add_calibrated_column (walk, op);
-  QdPlaced *placed = qd_walk_note_place (walk, algorithm->output, op);
+  QdPlacement *placed = qd_layout_walk_place (walk, algorithm->output, op);
 
   placed->raw_column = placed->column = column;
   placed->is_derived = TRUE;
-  g_array_append_val (walk->layout->fields, ((QdField){ algorithm->output, walk->n_bits, 0, column,
-                                                        column, .is_derived = TRUE }));
+  g_array_append_val (
+      walk->layout->fields,
+      ((QdPacketField){ algorithm->output, walk->n_bits, 0, column, column, .is_derived = TRUE }));
 }
 
 /* One may trigger another that the dictionary lists before it. An algorithm waits until all its
  * inputs have had a value, which is no fault. */
 static void
-run_algorithms (QdWalk *walk)
+run_algorithms (QdLayoutWalk *walk)
 {
   const GArray *algorithms = walk->dictionary->algorithms;
   const QdParameter *absent = walk->layout->absent;
@@ -194,7 +195,7 @@ run_algorithms (QdWalk *walk)
   for (guint n_fields = 0; n_fields != walk->layout->fields->len;)
     {
       n_fields = walk->layout->fields->len;
-      for (guint i = 0; i < algorithms->len && qd_walk_may_go_on (walk); i++)
+      for (guint i = 0; i < algorithms->len && qd_layout_walk_step (walk); i++)
         if (is_due (walk, &g_array_index (algorithms, QdAlgorithm, i)))
           run_algorithm (walk, &g_array_index (algorithms, QdAlgorithm, i));
     }
@@ -209,13 +210,13 @@ may_be_undefined (QdCurve curve)
 }
 
 static void
-complete_alarm (QdWalk *walk, QdField *field)
+complete_alarm (QdLayoutWalk *walk, QdPacketField *field)
 {
   const QdParameterType *type = field->parameter->type;
   const QdAlarm *alarm = field->alarm != NULL ? field->alarm : choose_alarm (walk, type, FALSE);
 
   for (QdAlarmLevel level = 0; alarm->conditions != NULL && level < QD_N_ALARM_LEVELS; level++)
-    if (alarm->conditions[level] != NULL && qd_walk_holds (walk, alarm->conditions[level]))
+    if (alarm->conditions[level] != NULL && qd_layout_walk_holds (walk, alarm->conditions[level]))
       field->condition = level;
   if (alarm->of_change != NULL)
     {
@@ -224,9 +225,9 @@ complete_alarm (QdWalk *walk, QdField *field)
 
       field->change_column = MAX (column, 0);
     }
-  field->is_remembered =
-      field->parameter->is_consulted || type->alarm.of_change != NULL || alarm->of_change != NULL;
-  walk->layout->has_remembered_fields |= field->is_remembered;
+  field->keeps_last_value =
+      field->parameter->is_referenced || type->alarm.of_change != NULL || alarm->of_change != NULL;
+  walk->layout->keeps_last_values |= field->keeps_last_value;
   /* The values are right all the same. */
   if (g_steal_pointer (&walk->layout->problem) != NULL
       || (alarm->is_per_second && walk->layout->n_time_parts == 0))
@@ -240,7 +241,7 @@ complete_alarm (QdWalk *walk, QdField *field)
 }
 
 void
-qd_walk_finish_values (QdWalk *walk)
+qd_layout_walk_finish_values (QdLayoutWalk *walk)
 {
   const GArray *fields = walk->layout->fields;
 
@@ -248,6 +249,6 @@ qd_walk_finish_values (QdWalk *walk)
   if (walk->layout->problem != NULL)
     return;
   for (guint i = 0; i < fields->len; i++)
-    if (qd_parameter_type_is_numeric (g_array_index (fields, QdField, i).parameter->type))
-      complete_alarm (walk, &g_array_index (fields, QdField, i));
+    if (qd_parameter_type_is_numeric (g_array_index (fields, QdPacketField, i).parameter->type))
+      complete_alarm (walk, &g_array_index (fields, QdPacketField, i));
 }

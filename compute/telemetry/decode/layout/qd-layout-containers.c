@@ -18,7 +18,7 @@ layout_new (guint apid)
 
   layout->id = qd_stamp_new ();
   layout->apid = apid;
-  layout->fields = g_array_new (FALSE, FALSE, sizeof (QdField));
+  layout->fields = g_array_new (FALSE, FALSE, sizeof (QdPacketField));
   layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
   layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
   layout->inputs = g_array_new (FALSE, FALSE, sizeof (QdLayoutInput));
@@ -54,32 +54,33 @@ qd_layout_unref (QdLayout *layout)
 }
 
 static int
-work_out_size (QdWalk *walk, const QdAmount *amount)
+evaluate_size (QdLayoutWalk *walk, const QdDynamicValue *dynamic)
 {
-  const int size = qd_walk_work_out (walk, amount);
+  const int size = qd_layout_walk_evaluate (walk, dynamic);
 
-  return size >= 0 ? size : QD_UNKNOWN_AMOUNT;
+  return size >= 0 ? size : QD_UNKNOWN_SIZE;
 }
 
 static int
-measure_field (QdWalk *walk, const QdParameterType *type)
+measure_field (QdLayoutWalk *walk, const QdParameterType *type)
 {
-  static const QdAmount in_bytes = { .slope = 8 };
+  static const QdDynamicValue in_bytes = { .slope = 8 };
   const QdColumnOp start = { walk->position, type->length_bits };
 
   if (qd_parameter_type_is_numeric (type))
     return type->bits;
   if (type->has_size)
-    return work_out_size (walk, &type->size);
+    return evaluate_size (walk, &type->size);
   if (walk->position < 0 || walk->position + type->length_bits > walk->n_bits)
-    return QD_UNKNOWN_AMOUNT;
+    return QD_UNKNOWN_SIZE;
   if (type->length_bits > 0)
-    return type->length_bits + qd_walk_ask (walk, (QdQuestion){ start, .amount = &in_bytes });
-  return 8 + qd_walk_ask (walk, (QdQuestion){ start, .terminator = type->terminator });
+    return type->length_bits
+           + qd_layout_walk_test (walk, (QdPacketTest){ start, .dynamic = &in_bytes });
+  return 8 + qd_layout_walk_test (walk, (QdPacketTest){ start, .terminator = type->terminator });
 }
 
 static const QdParameter *
-get_part (QdWalk *walk,
+get_part (QdLayoutWalk *walk,
           const QdParameter *whole,
           const char *member,
           guint index,
@@ -93,10 +94,10 @@ get_part (QdWalk *walk,
 }
 
 static void
-place_field (QdWalk *walk, const QdParameter *parameter)
+place_field (QdLayoutWalk *walk, const QdParameter *parameter)
 {
   const gint64 start = walk->position;
-  QdField field = { parameter, start, measure_field (walk, parameter->type) };
+  QdPacketField field = { parameter, start, measure_field (walk, parameter->type) };
 
   walk->position += field.bits;
   walk->end = MAX (walk->end, walk->position);
@@ -105,27 +106,27 @@ place_field (QdWalk *walk, const QdParameter *parameter)
   for (guint i = 0; i < walk->n_repeats; i++)
     field.parameter = get_part (walk, field.parameter, NULL, walk->repeats[i], parameter->type);
   if (qd_parameter_type_is_numeric (parameter->type))
-    qd_walk_add_columns (walk, parameter, &field);
+    qd_layout_walk_add_columns (walk, parameter, &field);
   if (parameter->name != NULL)
     g_array_append_val (walk->layout->fields, field);
 }
 
-static void place_parameter (QdWalk *walk, const QdParameter *parameter);
+static void place_parameter (QdLayoutWalk *walk, const QdParameter *parameter);
 
 static void
-place_elements (QdWalk *walk, const QdParameter *array)
+place_elements (QdLayoutWalk *walk, const QdParameter *array)
 {
   const QdParameterType *type = array->type;
   const int count =
-      type->has_size ? work_out_size (walk, &type->size)
+      type->has_size ? evaluate_size (walk, &type->size)
                      : (walk->n_bits - walk->position - type->bits) / MAX (type->element->bits, 1);
 
-  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_walk_may_go_on (walk); i++)
+  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_layout_walk_step (walk); i++)
     place_parameter (walk, get_part (walk, array, NULL, i, type->element));
 }
 
 static void
-place_parameter (QdWalk *walk, const QdParameter *parameter)
+place_parameter (QdLayoutWalk *walk, const QdParameter *parameter)
 {
   const QdParameterType *type = parameter->type;
 
@@ -135,7 +136,7 @@ place_parameter (QdWalk *walk, const QdParameter *parameter)
   else if (type->kind == QD_KIND_ARRAY)
     place_elements (walk, parameter);
   else if (type->kind == QD_KIND_AGGREGATE)
-    for (guint i = 0; i < type->n_members && qd_walk_may_go_on (walk); i++)
+    for (guint i = 0; i < type->n_members && qd_layout_walk_step (walk); i++)
       place_parameter (walk,
                        get_part (walk, parameter, type->members[i].name, 0, type->members[i].type));
   else
@@ -143,19 +144,19 @@ place_parameter (QdWalk *walk, const QdParameter *parameter)
   walk->depth--;
 }
 
-static void place_entries (QdWalk *walk, const QdContainer *container, gint64 origin);
+static void place_entries (QdLayoutWalk *walk, const QdContainer *container, gint64 origin);
 
 static void
-check_container (QdWalk *walk, const QdContainer *container, gint64 start, gint64 end)
+check_container (QdLayoutWalk *walk, const QdContainer *container, gint64 start, gint64 end)
 {
   const QdCrc *crc = container->crc;
 
   if (crc != NULL && end > crc->width && end <= walk->n_bits)
-    qd_walk_check_crc (walk, crc, start / 8, (QdColumnOp){ end - crc->width, crc->width });
+    qd_layout_walk_check_crc (walk, crc, start / 8, (QdColumnOp){ end - crc->width, crc->width });
 }
 
 static void
-place_once (QdWalk *walk, const QdEntry *entry)
+place_once (QdLayoutWalk *walk, const QdEntry *entry)
 {
   const gint64 start = walk->position;
 
@@ -165,7 +166,7 @@ place_once (QdWalk *walk, const QdEntry *entry)
     place_entries (walk, entry->container, start);
   if (entry->size != NULL)
     {
-      walk->position = start + work_out_size (walk, entry->size);
+      walk->position = start + evaluate_size (walk, entry->size);
       walk->end = MAX (walk->end, walk->position);
     }
   if (entry->container != NULL && start >= 0)
@@ -173,13 +174,13 @@ place_once (QdWalk *walk, const QdEntry *entry)
 }
 
 static void
-place_repeatedly (QdWalk *walk, const QdEntry *entry)
+place_repeatedly (QdLayoutWalk *walk, const QdEntry *entry)
 {
-  const int count = work_out_size (walk, entry->repeats),
-            between = qd_walk_work_out (walk, &entry->bits_between);
+  const int count = evaluate_size (walk, entry->repeats),
+            between = qd_layout_walk_evaluate (walk, &entry->bits_between);
   const guint level = walk->n_repeats++;
 
-  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_walk_may_go_on (walk); i++)
+  for (int i = 0; i < count && walk->position <= walk->n_bits && qd_layout_walk_step (walk); i++)
     {
       walk->position += i > 0 ? between : 0;
       walk->repeats[level] = i;
@@ -190,35 +191,36 @@ place_repeatedly (QdWalk *walk, const QdEntry *entry)
 
 /* Where there is no telling whether an entry is there, what follows it has no known place. */
 static gboolean
-is_included (QdWalk *walk, const QdEntry *entry)
+is_included (QdLayoutWalk *walk, const QdEntry *entry)
 {
   const guint n_unknown = walk->n_unknown, n_grouping_tests = walk->n_grouping_tests;
-  const gboolean is_there = entry->condition == NULL || qd_walk_holds (walk, entry->condition);
+  const gboolean is_there =
+      entry->condition == NULL || qd_layout_walk_holds (walk, entry->condition);
 
   walk->layout->tests_grouping |= walk->n_grouping_tests > n_grouping_tests;
   if (is_there)
     return TRUE;
   if (walk->n_unknown > n_unknown)
-    walk->position += QD_UNKNOWN_AMOUNT;
+    walk->position += QD_UNKNOWN_SIZE;
   if (entry->parameter != NULL && !g_hash_table_contains (walk->placed, entry->parameter))
-    qd_walk_note_place (walk, entry->parameter, (QdColumnOp){ 0 });
+    qd_layout_walk_place (walk, entry->parameter, (QdColumnOp){ 0 });
   return FALSE;
 }
 
 static void
-place_entries (QdWalk *walk, const QdContainer *container, gint64 origin)
+place_entries (QdLayoutWalk *walk, const QdContainer *container, gint64 origin)
 {
   if (container->problem != NULL)
     walk->layout->problem = container->problem;
   walk->depth++;
-  for (guint i = 0; i < container->n_entries && qd_walk_may_go_on (walk); i++)
+  for (guint i = 0; i < container->n_entries && qd_layout_walk_step (walk); i++)
     {
       const QdEntry *entry = &container->entries[i];
       int offset;
 
       if (!is_included (walk, entry))
         continue;
-      offset = qd_walk_work_out (walk, &entry->bit_offset);
+      offset = qd_layout_walk_evaluate (walk, &entry->bit_offset);
       walk->position = entry->anchor == QD_ANCHOR_END
                            ? walk->n_bits - offset
                            : (entry->anchor == QD_ANCHOR_START ? origin : walk->position) + offset;
@@ -228,44 +230,44 @@ place_entries (QdWalk *walk, const QdContainer *container, gint64 origin)
 }
 
 static Mark
-get_mark (const QdWalk *walk)
+get_mark (const QdLayoutWalk *walk)
 {
   const QdLayout *layout = walk->layout;
 
-  return (Mark){ layout->fields->len, layout->ops->len, layout->formulas->len,
-                 layout->inputs->len, walk->trail->len, walk->end };
+  return (Mark){ layout->fields->len, layout->ops->len,      layout->formulas->len,
+                 layout->inputs->len, walk->placements->len, walk->end };
 }
 
 static void
-go_back (QdWalk *walk, Mark mark)
+backtrack (QdLayoutWalk *walk, Mark mark)
 {
   g_array_set_size (walk->layout->fields, mark.n_fields);
   g_array_set_size (walk->layout->ops, mark.n_ops);
   g_array_set_size (walk->layout->formulas, mark.n_formulas);
   g_array_set_size (walk->layout->inputs, mark.n_inputs);
-  for (guint i = walk->trail->len; i-- > mark.n_placed;)
+  for (guint i = walk->placements->len; i-- > mark.n_placed;)
     {
-      const QdPlaced *placed = walk->trail->pdata[i];
+      const QdPlacement *placed = walk->placements->pdata[i];
 
       if (placed->hidden != NULL)
         g_hash_table_insert (walk->placed, (gpointer) placed->parameter, placed->hidden);
       else
         g_hash_table_remove (walk->placed, placed->parameter);
     }
-  g_ptr_array_set_size (walk->trail, mark.n_placed);
+  g_ptr_array_set_size (walk->placements, mark.n_placed);
   walk->end = mark.end;
 }
 
-static const QdContainer *descend (QdWalk *walk, const QdContainer *container);
+static const QdContainer *descend (QdLayoutWalk *walk, const QdContainer *container);
 
 /* Each child whose criteria hold goes on from where @base ended. */
 static const QdContainer *
-descend_to_children (QdWalk *walk, const QdContainer *base)
+descend_to_children (QdLayoutWalk *walk, const QdContainer *base)
 {
   const gint64 position = walk->position;
   const QdContainer *found = NULL;
 
-  for (const QdContainer *child = base->first_child; child != NULL && qd_walk_may_go_on (walk);
+  for (const QdContainer *child = base->first_child; child != NULL && qd_layout_walk_step (walk);
        child = child->next_sibling)
     {
       const guint n_grouping_tests = walk->n_grouping_tests;
@@ -273,7 +275,7 @@ descend_to_children (QdWalk *walk, const QdContainer *base)
       gboolean tests_grouping;
 
       walk->position = position;
-      if (!qd_walk_holds (walk, &child->criteria))
+      if (!qd_layout_walk_holds (walk, &child->criteria))
         continue;
       tests_grouping = walk->n_grouping_tests > n_grouping_tests;
       end = descend (walk, child);
@@ -286,7 +288,7 @@ descend_to_children (QdWalk *walk, const QdContainer *base)
 /* Returns the last container at or below @container that describes the packet. If none does, the
  * walk is left as it was. */
 static const QdContainer *
-descend (QdWalk *walk, const QdContainer *container)
+descend (QdLayoutWalk *walk, const QdContainer *container)
 {
   QdLayout *layout = walk->layout;
   const Mark mark = get_mark (walk);
@@ -302,28 +304,29 @@ descend (QdWalk *walk, const QdContainer *container)
 
   if (layout->problem != NULL)
     {
-      layout->omission = layout->omission != NULL ? layout->omission : layout->problem;
+      layout->partial_problem =
+          layout->partial_problem != NULL ? layout->partial_problem : layout->problem;
       layout->problem = NULL;
       found = NULL;
     }
   else if (found == NULL && !container->is_abstract)
     found = container;
   if (found == NULL)
-    go_back (walk, mark);
+    backtrack (walk, mark);
   return found;
 }
 
 static const QdContainer *
-start_from (QdWalk *walk, const QdContainer *root)
+start_from (QdLayoutWalk *walk, const QdContainer *root)
 {
-  go_back (walk, (Mark){ 0 });
+  backtrack (walk, (Mark){ 0 });
   walk->position = 0;
   return descend (walk, root);
 }
 
 /* A root that leads on to a child is preferred to one that takes any packet as it is. */
 static const QdContainer *
-choose_root (QdWalk *walk)
+choose_root (QdLayoutWalk *walk)
 {
   const QdContainer *first = walk->dictionary->first_root, *chosen = NULL, *general = NULL;
 
@@ -337,7 +340,7 @@ choose_root (QdWalk *walk)
       if (found == root && general == NULL)
         general = root;
       else if (found != NULL && found != root && chosen != NULL)
-        walk->layout->rival = root;
+        walk->layout->conflicting_root = root;
       else if (found != NULL && found != root)
         chosen = root;
     }
@@ -346,7 +349,7 @@ choose_root (QdWalk *walk)
 
 /* Padding is no measurement, however often a packet holds it. */
 static gboolean
-is_padding (const QdField *field)
+is_padding (const QdPacketField *field)
 {
   return field->alarm == NULL
          && g_regex_match_simple (
@@ -358,14 +361,14 @@ is_padding (const QdField *field)
 static void
 index_fields (QdLayout *layout)
 {
-  QdField *fields = (QdField *) layout->fields->data;
+  QdPacketField *fields = (QdPacketField *) layout->fields->data;
   guint n_kept = 0;
 
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      QdField field = fields[i];
-      QdField *last = g_hash_table_lookup (layout->fields_by_parameter, field.parameter);
-      const QdField *same = last;
+      QdPacketField field = fields[i];
+      QdPacketField *last = g_hash_table_lookup (layout->fields_by_parameter, field.parameter);
+      const QdPacketField *same = last;
 
       while (same != NULL && same->bit_offset > field.bit_offset && same->earlier > 0)
         same -= same->earlier;
@@ -389,29 +392,29 @@ QdLayout *
 qd_layout_build (const QdDictionary *dictionary,
                  QdLastValues *memory,
                  const guint8 *packet,
-                 GArray *questions)
+                 GArray *tests)
 {
   g_autoptr (GHashTable) placed = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) trail = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) placements = g_ptr_array_new_with_free_func (g_free);
   QdLayout *layout = layout_new (qd_packet_get_apid (packet));
-  QdWalk walk = { dictionary,       memory,
-                  packet,           8 * qd_packet_get_length (packet),
-                  .layout = layout, .questions = questions,
-                  .placed = placed, .trail = trail };
+  QdLayoutWalk walk = { dictionary,       memory,
+                        packet,           8 * qd_packet_get_length (packet),
+                        .layout = layout, .tests = tests,
+                        .placed = placed, .placements = placements };
 
   layout->root = choose_root (&walk);
   layout->container = start_from (&walk, layout->root);
   layout->spare_bits = walk.n_bits - walk.end;
   if (layout->container == NULL)
-    layout->problem = g_steal_pointer (&layout->omission);
+    layout->problem = g_steal_pointer (&layout->partial_problem);
   else if (!layout->is_withheld)
     {
       qd_layout_find_time (layout);
-      qd_walk_finish_values (&walk);
+      qd_layout_walk_finish_values (&walk);
     }
   if (layout->problem != NULL || layout->is_withheld)
     {
-      go_back (&walk, (Mark){ 0 });
+      backtrack (&walk, (Mark){ 0 });
       layout->n_time_parts = 0;
       layout->has_calendar_time = FALSE;
     }

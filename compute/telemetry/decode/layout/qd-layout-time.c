@@ -15,12 +15,12 @@ has_word (const char *text, const char *words)
 }
 
 /* The unsigned field that starts at @bit_offset, if its name holds one of @words. */
-static QdField *
+static QdPacketField *
 find_time_part (QdLayout *layout, guint32 bit_offset, const char *words)
 {
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      QdField *field = &g_array_index (layout->fields, QdField, i);
+      QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
       const QdParameterType *type = field->parameter->type;
 
       if (field->bit_offset == bit_offset && type->kind == QD_KIND_NUMBER
@@ -31,7 +31,7 @@ find_time_part (QdLayout *layout, guint32 bit_offset, const char *words)
 }
 
 static void
-add_time_part (QdLayout *layout, QdField *field, double scale)
+add_time_part (QdLayout *layout, QdPacketField *field, double scale)
 {
   field->is_time = TRUE;
   layout->time_columns[layout->n_time_parts] = field->column;
@@ -94,7 +94,7 @@ read_factor (const char **unit)
 
 /* The seconds in the unit of @field: 0 if that is no time, and @usual if it is only a count. */
 static double
-read_unit (const QdField *field, double usual)
+read_unit (const QdPacketField *field, double usual)
 {
   static const struct
   {
@@ -131,7 +131,7 @@ read_unit (const QdField *field, double usual)
 /* Ticks that nothing converts have no known length. They are counted as seconds, but make the axis
  * only if the user says so. */
 static double
-find_coarse_scale (QdLayout *layout, const QdField *coarse)
+find_coarse_scale (QdLayout *layout, const QdPacketField *coarse)
 {
   const char *name = coarse->parameter->name, *unit = coarse->parameter->type->unit;
   int start;
@@ -147,7 +147,7 @@ find_coarse_scale (QdLayout *layout, const QdField *coarse)
 /* The seconds in a unit of @fine; 0 unless it is the fraction that goes with @coarse, as TIME_MS
  * does with TIME_S and EXPOSURE_MS does not. */
 static double
-find_fine_scale (const QdField *coarse, const QdField *fine)
+find_fine_scale (const QdPacketField *coarse, const QdPacketField *fine)
 {
   const char *name = fine->parameter->name;
   const double binary = ldexp (1, -(int) fine->bits);
@@ -170,7 +170,7 @@ find_fine_scale (const QdField *coarse, const QdField *fine)
 static gboolean
 use_day_code (QdLayout *layout)
 {
-  QdField *day = find_time_part (layout, QD_HEADER_BITS, "day|doy"), *part;
+  QdPacketField *day = find_time_part (layout, QD_HEADER_BITS, "day|doy"), *part;
 
   if (day == NULL || (day->bits != 16 && day->bits != 24)
       || (part = find_time_part (layout, QD_HEADER_BITS + day->bits, "ms|milli")) == NULL
@@ -190,7 +190,7 @@ use_day_code (QdLayout *layout)
 static void
 guess_time (QdLayout *layout)
 {
-  QdField *coarse = find_time_part (layout, QD_HEADER_BITS, COARSE_WORDS), *fine;
+  QdPacketField *coarse = find_time_part (layout, QD_HEADER_BITS, COARSE_WORDS), *fine;
   double scale;
 
   if (use_day_code (layout) || coarse == NULL || coarse->bits != 32
@@ -211,7 +211,7 @@ use_time_types (QdLayout *layout)
 
   for (guint i = 0; i < layout->fields->len && layout->n_time_parts < QD_MAX_TIME_PARTS; i++)
     {
-      QdField *field = &g_array_index (layout->fields, QdField, i);
+      QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
       const QdParameterType *type = field->parameter->type;
 
       if (!type->is_time || type->time_from != last)

@@ -1,9 +1,9 @@
 /* What a walk asks of a packet, or of the values that earlier packets left. */
 
-#include "qd-memory-guard.h"
 #include "qd-layout-walk.h"
+#include "qd-memory-guard.h"
 
-#define STEPS_PER_ASKING 2048
+#define STEPS_PER_MEMORY_CHECK 2048
 #define BYTES_PER_STEP 256 /* that a walk's arrays can grow by at once */
 #define MAX_STEPS (1 << 20)
 #define GROUPING_FLAGS_OFFSET 16
@@ -11,7 +11,7 @@
 #define NO_VALUE (-1)
 
 const QdValue *
-qd_last_values_recall (QdLastValues *memory, const QdParameter *parameter)
+qd_last_values_get (QdLastValues *memory, const QdParameter *parameter)
 {
   const QdLastValue *last = memory != NULL ? g_hash_table_lookup (memory, parameter) : NULL;
 
@@ -19,14 +19,14 @@ qd_last_values_recall (QdLastValues *memory, const QdParameter *parameter)
 }
 
 static int
-measure_text (const QdQuestion *question, const guint8 *packet)
+measure_text (const QdPacketTest *test, const guint8 *packet)
 {
   const guint end = 8 * qd_packet_get_length (packet);
 
-  for (guint bit = question->op.bit_offset; bit + 8 <= end; bit += 8)
-    if (qd_field_read_bits (packet, bit, 8) == question->terminator)
-      return bit - question->op.bit_offset;
-  return QD_UNKNOWN_AMOUNT;
+  for (guint bit = test->op.bit_offset; bit + 8 <= end; bit += 8)
+    if (qd_field_read_bits (packet, bit, 8) == test->terminator)
+      return bit - test->op.bit_offset;
+  return QD_UNKNOWN_SIZE;
 }
 
 /* A long double, because a double cannot hold every 64-bit integer. */
@@ -45,18 +45,18 @@ read_value (const QdColumnOp *op, const guint8 *packet, const QdDictionary *dict
 }
 
 static int
-round_amount (double amount)
+round_size (double dynamic)
 {
-  return fabs (amount) < QD_UNKNOWN_AMOUNT ? (int) amount : QD_UNKNOWN_AMOUNT;
+  return fabs (dynamic) < QD_UNKNOWN_SIZE ? (int) dynamic : QD_UNKNOWN_SIZE;
 }
 
 static int
-judge (const QdQuestion *question, long double value)
+evaluate_on_value (const QdPacketTest *test, long double value)
 {
-  const QdCondition *comparison = question->comparison;
+  const QdCondition *comparison = test->comparison;
 
   if (comparison == NULL)
-    return round_amount (question->amount->slope * (double) value + question->amount->intercept);
+    return round_size (test->dynamic->slope * (double) value + test->dynamic->intercept);
   return (comparison->accepted
           & ((value < comparison->value) * QD_ORDER_LESS
              | (value == comparison->value) * QD_ORDER_EQUAL
@@ -65,39 +65,38 @@ judge (const QdQuestion *question, long double value)
 }
 
 static int
-answer_without_value (const QdQuestion *question)
+result_without_value (const QdPacketTest *test)
 {
-  return question->amount != NULL ? QD_UNKNOWN_AMOUNT : NO_VALUE;
+  return test->dynamic != NULL ? QD_UNKNOWN_SIZE : NO_VALUE;
 }
 
 static int
-answer_from_memory (const QdQuestion *question, QdLastValues *memory)
+evaluate_on_last_value (const QdPacketTest *test, QdLastValues *memory)
 {
-  const QdValue *value = qd_last_values_recall (memory, question->recalled);
+  const QdValue *value = qd_last_values_get (memory, test->earlier_parameter);
 
   if (value == NULL)
-    return answer_without_value (question);
-  if (question->comparison == NULL && question->amount == NULL)
+    return result_without_value (test);
+  if (test->comparison == NULL && test->dynamic == NULL)
     return TRUE;
-  return judge (question, question->uses_raw ? value->raw : value->calibrated);
+  return evaluate_on_value (test, test->uses_raw ? value->raw : value->calibrated);
 }
 
 int
-qd_question_answer (const QdQuestion *question,
-                    const guint8 *packet,
-                    const QdDictionary *dictionary,
-                    QdLastValues *memory)
+qd_packet_test_evaluate (const QdPacketTest *test,
+                         const guint8 *packet,
+                         const QdDictionary *dictionary,
+                         QdLastValues *memory)
 {
-  if (question->recalled != NULL)
-    return answer_from_memory (question, memory);
-  if (question->comparison != NULL || question->amount != NULL)
-    return judge (question, read_value (&question->op, packet, dictionary));
-  if (question->crc == NULL)
-    return measure_text (question, packet);
+  if (test->earlier_parameter != NULL)
+    return evaluate_on_last_value (test, memory);
+  if (test->comparison != NULL || test->dynamic != NULL)
+    return evaluate_on_value (test, read_value (&test->op, packet, dictionary));
+  if (test->crc == NULL)
+    return measure_text (test, packet);
   return qd_crc_matches (
-      question->crc, packet + question->first_byte,
-      question->op.bit_offset / 8 - question->first_byte,
-      qd_field_extract (packet, question->op, (const double *) dictionary->numbers->data));
+      test->crc, packet + test->first_byte, test->op.bit_offset / 8 - test->first_byte,
+      qd_field_extract (packet, test->op, (const double *) dictionary->numbers->data));
 }
 
 static gboolean
@@ -109,76 +108,75 @@ is_in_key (const QdColumnOp *op)
 }
 
 int
-qd_walk_ask (QdWalk *walk, QdQuestion question)
+qd_layout_walk_test (QdLayoutWalk *walk, QdPacketTest test)
 {
-  question.answer = qd_question_answer (&question, walk->packet, walk->dictionary, walk->memory);
-  if (!is_in_key (&question.op))
-    g_array_append_val (walk->questions, question);
-  return question.answer;
+  test.result = qd_packet_test_evaluate (&test, walk->packet, walk->dictionary, walk->memory);
+  if (!is_in_key (&test.op))
+    g_array_append_val (walk->tests, test);
+  return test.result;
 }
 
 /* For a parameter that the walk has not passed. One that this packet is too short for, or leaves
  * out, has no value, whatever earlier packets said. */
 static int
-recall (QdWalk *walk, QdQuestion question, const QdParameter *parameter)
+test_earlier_value (QdLayoutWalk *walk, QdPacketTest test, const QdParameter *parameter)
 {
-  int answer;
+  int result;
 
   if (walk->end > walk->n_bits || g_hash_table_contains (walk->placed, parameter))
-    return answer_without_value (&question);
-  question.recalled = parameter;
-  walk->layout->recalls |= parameter->is_sent;
-  answer = parameter->is_sent && walk->memory != NULL ? qd_walk_ask (walk, question)
-                                                      : answer_from_memory (&question, NULL);
-  if (answer == answer_without_value (&question))
+    return result_without_value (&test);
+  test.earlier_parameter = parameter;
+  walk->layout->uses_earlier_packets |= parameter->is_sent;
+  result = parameter->is_sent && walk->memory != NULL ? qd_layout_walk_test (walk, test)
+                                                      : evaluate_on_last_value (&test, NULL);
+  if (result == result_without_value (&test))
     {
       walk->layout->absent = parameter;
       walk->n_unknown++;
     }
-  return answer;
+  return result;
 }
 
 static int
-ask_about (QdWalk *walk, QdQuestion question, const QdParameter *parameter)
+test_parameter (QdLayoutWalk *walk, QdPacketTest test, const QdParameter *parameter)
 {
-  QdPlaced *placed = g_hash_table_lookup (walk->placed, parameter);
-  int answer;
+  QdPlacement *placed = g_hash_table_lookup (walk->placed, parameter);
+  int result;
 
   if (placed == NULL || placed->op.bits == 0)
-    return recall (walk, question, parameter);
-  question.op = placed->op;
-  if (question.op.curve.kind == QD_CURVE_FORMULA && (!question.uses_raw || placed->is_derived)
-      && qd_formula_count_operands (
-             walk->dictionary->formulas->pdata[question.op.curve.first_number])
+    return test_earlier_value (walk, test, parameter);
+  test.op = placed->op;
+  if (test.op.curve.kind == QD_CURVE_FORMULA && (!test.uses_raw || placed->is_derived)
+      && qd_formula_count_operands (walk->dictionary->formulas->pdata[test.op.curve.first_number])
              > 0)
     {
       walk->layout->problem =
           _ ("A condition or a size depends on a value that is calculated from other parameters.");
-      return answer_without_value (&question);
+      return result_without_value (&test);
     }
-  if (question.uses_raw)
-    question.op.curve.kind = QD_CURVE_NONE;
-  walk->n_grouping_tests += question.op.bit_offset / 2 == GROUPING_FLAGS_OFFSET / 2;
-  if (placed->is_settled)
-    return qd_question_answer (&question, walk->packet, walk->dictionary, NULL);
+  if (test.uses_raw)
+    test.op.curve.kind = QD_CURVE_NONE;
+  walk->n_grouping_tests += test.op.bit_offset / 2 == GROUPING_FLAGS_OFFSET / 2;
+  if (placed->is_known)
+    return qd_packet_test_evaluate (&test, walk->packet, walk->dictionary, NULL);
 
-  answer = qd_walk_ask (walk, question);
-  placed->is_settled =
-      answer && question.comparison != NULL && question.comparison->accepted == QD_ORDER_EQUAL
-      && question.op.curve.kind == QD_CURVE_NONE && question.op.encoding < QD_ENCODING_IEEE_754;
-  return answer;
+  result = qd_layout_walk_test (walk, test);
+  placed->is_known =
+      result && test.comparison != NULL && test.comparison->accepted == QD_ORDER_EQUAL
+      && test.op.curve.kind == QD_CURVE_NONE && test.op.encoding < QD_ENCODING_IEEE_754;
+  return result;
 }
 
 gboolean
-qd_walk_may_go_on (QdWalk *walk)
+qd_layout_walk_step (QdLayoutWalk *walk)
 {
   if (walk->depth >= QD_MAX_NESTING)
     walk->layout->problem =
         _ ("Its containers and types are nested over 64 deep, or include one another without end.");
   else if (walk->n_steps++ > MAX_STEPS)
     walk->layout->problem = _ ("It has over a million fields and conditions.");
-  else if (walk->n_steps % STEPS_PER_ASKING == 0
-           && !qd_headroom_has ((gsize) walk->n_steps * BYTES_PER_STEP))
+  else if (walk->n_steps % STEPS_PER_MEMORY_CHECK == 0
+           && !qd_memory_guard_check ((gsize) walk->n_steps * BYTES_PER_STEP))
     {
       walk->layout->problem = _ ("There is not enough memory.");
       walk->layout->lacks_memory = TRUE;
@@ -187,45 +185,46 @@ qd_walk_may_go_on (QdWalk *walk)
 }
 
 gboolean
-qd_walk_holds (QdWalk *walk, const QdCondition *condition)
+qd_layout_walk_holds (QdLayoutWalk *walk, const QdCondition *condition)
 {
-  if (!qd_walk_may_go_on (walk))
+  if (!qd_layout_walk_step (walk))
     return FALSE;
   if (condition->parameter != NULL)
-    return ask_about (walk,
-                      (QdQuestion){ .comparison = condition, .uses_raw = condition->uses_raw },
-                      condition->parameter)
+    return test_parameter (
+               walk, (QdPacketTest){ .comparison = condition, .uses_raw = condition->uses_raw },
+               condition->parameter)
            == TRUE;
   for (guint i = 0; i < condition->n_members; i++)
-    if (qd_walk_holds (walk, &condition->members[i]) == condition->any_suffices)
+    if (qd_layout_walk_holds (walk, &condition->members[i]) == condition->any_suffices)
       return condition->any_suffices;
   return !condition->any_suffices;
 }
 
 int
-qd_walk_work_out (QdWalk *walk, const QdAmount *amount)
+qd_layout_walk_evaluate (QdLayoutWalk *walk, const QdDynamicValue *dynamic)
 {
-  return amount->from == NULL
-             ? round_amount (amount->intercept)
-             : ask_about (walk, (QdQuestion){ .amount = amount, .uses_raw = amount->uses_raw },
-                          amount->from);
+  return dynamic->from == NULL
+             ? round_size (dynamic->intercept)
+             : test_parameter (walk,
+                               (QdPacketTest){ .dynamic = dynamic, .uses_raw = dynamic->uses_raw },
+                               dynamic->from);
 }
 
 gboolean
-qd_walk_knows (QdWalk *walk, const QdParameter *parameter)
+qd_layout_walk_has_value (QdLayoutWalk *walk, const QdParameter *parameter)
 {
-  const QdPlaced *placed = g_hash_table_lookup (walk->placed, parameter);
+  const QdPlacement *placed = g_hash_table_lookup (walk->placed, parameter);
 
   return (placed != NULL && placed->op.bits > 0)
-         || recall (walk, (QdQuestion){ 0 }, parameter) == TRUE;
+         || test_earlier_value (walk, (QdPacketTest){ 0 }, parameter) == TRUE;
 }
 
 void
-qd_walk_check_crc (QdWalk *walk, const QdCrc *crc, guint first_byte, QdColumnOp stated)
+qd_layout_walk_check_crc (QdLayoutWalk *walk, const QdCrc *crc, guint first_byte, QdColumnOp stated)
 {
   if (stated.bit_offset % 8 != 0 || stated.bit_offset < QD_HEADER_BITS
       || stated.bit_offset / 8 <= first_byte || stated.bit_offset + stated.bits > walk->n_bits
-      || qd_walk_ask (walk, (QdQuestion){ stated, .crc = crc, .first_byte = first_byte }))
+      || qd_layout_walk_test (walk, (QdPacketTest){ stated, .crc = crc, .first_byte = first_byte }))
     return;
   walk->layout->is_withheld = walk->layout->has_fault = TRUE;
   walk->layout->fault = QD_EVENT_PACKET_CRC_FAILED;

@@ -14,15 +14,15 @@ typedef struct
   guint32 bit_offset, bits;
   guint32 raw_column, column; /* the same unless it is calibrated; neither for text or binary */
   gboolean is_time;
-  gboolean is_derived;    /* by an algorithm: it has no bits */
-  gboolean is_remembered; /* later packets may need its value */
-  guint32 sample;         /* how many times the packet has had the parameter before */
-  guint32 earlier;        /* how many fields back the packet has the parameter too, or 0 */
+  gboolean is_derived;       /* by an algorithm: it has no bits */
+  gboolean keeps_last_value; /* later packets may need its value */
+  guint32 sample;            /* how many times the packet has had the parameter before */
+  guint32 earlier;           /* how many fields back the packet has the parameter too, or 0 */
 
   const QdAlarm *alarm;   /* NULL if no value can be in alarm */
   QdAlarmLevel condition; /* the level that the alarm's conditions raise */
   guint32 change_column;  /* 0 unless the change from the last value is checked */
-} QdField;
+} QdPacketField;
 
 /* A number that comes from earlier packets. Whoever remembers those puts it after the packet's
  * bytes, as a big-endian double, where the kernels read it like any field. */
@@ -45,7 +45,7 @@ typedef struct
 } QdLastValue;
 
 /* The last value, or else the initial one; NULL if there is neither. @memory may be NULL. */
-const QdValue *qd_last_values_recall (QdLastValues *memory, const QdParameter *parameter);
+const QdValue *qd_last_values_get (QdLastValues *memory, const QdParameter *parameter);
 
 /* A column that the host finishes after the kernels. */
 typedef struct
@@ -62,21 +62,21 @@ typedef struct
   guint apid;
   const QdContainer *container; /* NULL if none describes the packet */
   const char *problem;          /* why the container cannot be used; then there are no fields */
-  const char *omission;         /* why one of several containers that match cannot be used */
-  const QdContainer *rival;     /* the root in another file that describes the packet too */
+  const char *partial_problem;  /* why one of several containers that match cannot be used */
+  const QdContainer *conflicting_root; /* the root in another file that describes the packet too */
   const QdContainer *root;
-  const QdParameter *absent;    /* a condition needs it, but it has had no value yet */
-  const QdParameter *unchecked; /* one of its alarms cannot be worked out */
-  gboolean recalls;             /* it depends on earlier packets */
-  gboolean lacks_memory;        /* it was left unfinished, and decoding cannot go on */
-  gboolean has_remembered_fields;
+  const QdParameter *absent;     /* a condition needs it, but it has had no value yet */
+  const QdParameter *unchecked;  /* one of its alarms cannot be worked out */
+  gboolean uses_earlier_packets; /* it depends on earlier packets */
+  gboolean lacks_memory;         /* it was left unfinished, and decoding cannot go on */
+  gboolean keeps_last_values;
   gboolean tests_grouping; /* the dictionary itself tells segments apart */
   gboolean is_withheld;    /* the packet gives no values, whatever the dictionary says */
   gboolean has_fault;      /* that is so because of the next, which is then logged */
   QdEventKind fault;
   gint64 spare_bits; /* negative if the packet is too short for some fields, which are left out */
 
-  GArray *fields;                  /* QdField */
+  GArray *fields;                  /* QdPacketField */
   GArray *ops;                     /* QdColumnOp, one for each column */
   GArray *formulas;                /* QdColumnFormula */
   GArray *inputs;                  /* QdLayoutInput */
@@ -98,7 +98,7 @@ QdLayout *qd_layout_new_withheld (guint apid);
 
 void qd_layout_unref (QdLayout *layout);
 
-static inline const QdField *
+static inline const QdPacketField *
 qd_layout_find_field (const QdLayout *layout, const QdParameter *parameter)
 {
   return g_hash_table_lookup (layout->fields_by_parameter, parameter);
@@ -135,18 +135,19 @@ qd_layout_read_number (const QdLayout *layout, guint column, guint64 value)
 void qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packets);
 
 /* Finds the layouts of packets, and remembers which tests led to each. For one thread. */
-typedef struct _QdResolver QdResolver;
+typedef struct _QdLayoutCache QdLayoutCache;
 
 /* @n_sharing resolvers together keep to one bound on memory. Without a @memory, which is borrowed,
  * a layout that needs one only says so. */
-QdResolver *qd_resolver_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing);
-void qd_resolver_free (QdResolver *resolver);
+QdLayoutCache *
+qd_layout_cache_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing);
+void qd_layout_cache_free (QdLayoutCache *cache);
 
 /* Forgets every layout if there are too many. */
-void qd_resolver_trim (QdResolver *resolver);
+void qd_layout_cache_trim (QdLayoutCache *cache);
 
 /* Whether memory ran short for a layout. Those that were found since mean nothing. */
-gboolean qd_resolver_lacks_memory (const QdResolver *resolver);
+gboolean qd_layout_cache_lacks_memory (const QdLayoutCache *cache);
 
 /* The layout is the resolver's until it is trimmed. */
-QdLayout *qd_resolver_find_layout (QdResolver *resolver, const guint8 *packet);
+QdLayout *qd_layout_cache_find (QdLayoutCache *cache, const guint8 *packet);

@@ -34,7 +34,7 @@ qd_packet_append_number (const QdPacket *packet, guint column, GString *text)
 }
 
 QdAlarmLevel
-qd_packet_check (const QdPacket *packet, const QdField *field)
+qd_packet_get_alarm_level (const QdPacket *packet, const QdPacketField *field)
 {
   const QdAlarm *alarm = field->alarm;
   QdAlarmLevel level, other;
@@ -59,7 +59,7 @@ qd_packet_check (const QdPacket *packet, const QdField *field)
 }
 
 const char *
-qd_packet_get_label (const QdPacket *packet, const QdField *field)
+qd_packet_get_label (const QdPacket *packet, const QdPacketField *field)
 {
   const QdParameterType *type = field->parameter->type;
   const guint encoding =
@@ -89,7 +89,7 @@ cut_text (const QdParameterType *type, char *bytes, gsize size)
 
 /* Bits that do not fill a byte are aligned to the end of the first. */
 static void
-append_bytes (const QdPacket *packet, const QdField *field, gsize max_bytes, GString *text)
+append_bytes (const QdPacket *packet, const QdPacketField *field, gsize max_bytes, GString *text)
 {
   const gsize n_bytes = qd_div_up (field->bits, 8);
   g_autofree char *bytes = g_malloc0 (n_bytes + 1);
@@ -114,7 +114,7 @@ append_bytes (const QdPacket *packet, const QdField *field, gsize max_bytes, GSt
 
 void
 qd_packet_append_value (const QdPacket *packet,
-                        const QdField *field,
+                        const QdPacketField *field,
                         gsize max_bytes,
                         GString *text)
 {
@@ -142,7 +142,7 @@ append_in_radix (guint64 word, guint bits, QdRadix radix, GString *text)
 }
 
 char *
-qd_packet_describe_raw (const QdPacket *packet, const QdField *field, QdRadix radix)
+qd_packet_describe_raw (const QdPacket *packet, const QdPacketField *field, QdRadix radix)
 {
   const QdParameterType *type = field->parameter->type;
   GString *text = g_string_new (NULL);
@@ -165,7 +165,7 @@ qd_packet_describe_raw (const QdPacket *packet, const QdField *field, QdRadix ra
 }
 
 char *
-qd_packet_describe_value (const QdPacket *packet, const QdField *field)
+qd_packet_describe_value (const QdPacket *packet, const QdPacketField *field)
 {
   const QdParameterType *type = field->parameter->type;
   g_autoptr (GString) text = NULL;

@@ -26,10 +26,10 @@ qd_packet_get_number (const QdPacket *packet, guint column)
 }
 
 /* The most severe alarm that the field's value raises. One that is no number is invalid. */
-QdAlarmLevel qd_packet_check (const QdPacket *packet, const QdField *field);
+QdAlarmLevel qd_packet_get_alarm_level (const QdPacket *packet, const QdPacketField *field);
 
 /* Of a numeric field; NULL if its value has none. */
-const char *qd_packet_get_label (const QdPacket *packet, const QdField *field);
+const char *qd_packet_get_label (const QdPacket *packet, const QdPacketField *field);
 
 /* The packet's bytes, with the inputs that follow them. */
 static inline gsize
@@ -44,12 +44,12 @@ void qd_packet_append_number (const QdPacket *packet, guint column, GString *tex
 /* Appends a field's engineering value: a number, a label, text, or up to @max_bytes in hexadecimal.
  */
 void qd_packet_append_value (const QdPacket *packet,
-                             const QdField *field,
+                             const QdPacketField *field,
                              gsize max_bytes,
                              GString *text);
 
 void qd_integer_append (QdInteger integer, GString *text);
 
 /* For people: rounded, and with the unit. Hexadecimal and binary show the field's own bits. */
-char *qd_packet_describe_value (const QdPacket *packet, const QdField *field);
-char *qd_packet_describe_raw (const QdPacket *packet, const QdField *field, QdRadix radix);
+char *qd_packet_describe_value (const QdPacket *packet, const QdPacketField *field);
+char *qd_packet_describe_raw (const QdPacket *packet, const QdPacketField *field, QdRadix radix);

@@ -26,7 +26,7 @@ has (const char *text, const char *pattern)
 /* A comma between digits is a decimal mark if something else separates the numbers, except in the
  * points of a spline that has no colons. */
 static Commas
-judge_commas (const char *list, gboolean is_spline)
+classify_commas (const char *list, gboolean is_spline)
 {
   if (!has (list, "\\d,\\d") || (is_spline && strchr (list, ':') == NULL))
     return COMMAS_SEPARATE;
@@ -93,7 +93,7 @@ qd_csv_read_calibration (QdDictionary *dictionary,
   const gboolean is_spline = is_call (text, "spline") || is_call (text, "steps");
   const gboolean is_named = is_spline || is_call (text, "poly") || is_call (text, "thermistor");
   const char *list = is_named ? strchr (text, '(') + 1 : text;
-  const Commas commas = judge_commas (list, is_spline);
+  const Commas commas = classify_commas (list, is_spline);
   guint count;
   g_autofree double *numbers = read_arguments (list, commas, &count);
   g_autofree char *formula = NULL;

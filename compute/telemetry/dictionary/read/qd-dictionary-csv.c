@@ -108,9 +108,9 @@ wrap_in_arrays (const Reader *reader,
 
       *array = (QdParameterType){ QD_KIND_ARRAY, .element = *type,
                                   .has_size = !g_str_equal (word, "expand") || words[1] != NULL };
-      array->size = (QdAmount){ .from = g_hash_table_lookup (reader->parameters, word),
-                                .uses_raw = TRUE,
-                                .slope = 1 };
+      array->size = (QdDynamicValue){ .from = g_hash_table_lookup (reader->parameters, word),
+                                      .uses_raw = TRUE,
+                                      .slope = 1 };
       if (array->has_size && array->size.from == NULL
           && !g_ascii_string_to_unsigned (word, 10, 0, (guint64) QD_MAX_FIELD_BITS, &count, NULL))
         return qd_fail (

@@ -60,7 +60,7 @@ read_level (QdXtce *xtce, const xmlNode *node, const char *attribute)
     if (qd_text_is_one_of (name, qd_alarm_level_get_name (level)))
       return level;
   if (!qd_text_is_one_of (name, "normal"))
-    qd_xtce_pass_over (xtce, node);
+    qd_xtce_ignore (xtce, node);
   return QD_ALARM_NONE;
 }
 
@@ -134,7 +134,7 @@ read_change (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
 {
   if (!g_str_equal (qd_xtce_attribute (node, "spanOfInterestInSamples", "1"), "1"))
     {
-      qd_xtce_pass_over (xtce, node);
+      qd_xtce_ignore (xtce, node);
       return;
     }
   alarm->of_change = qd_dictionary_make (xtce->dictionary, QdAlarm, 1);
@@ -184,7 +184,7 @@ read_alarm (QdXtce *xtce, xmlNode *node, const QdParameterType *type, QdAlarm *a
     else if (qd_xtce_is (child, "EnumerationAlarmList"))
       read_state_alarms (xtce, child, type, alarm);
     else if (!qd_xtce_is (child, "ContextMatch AncillaryDataSet"))
-      qd_xtce_pass_over (xtce, child);
+      qd_xtce_ignore (xtce, child);
 }
 
 /* A valid range holds in every context. */
@@ -215,7 +215,7 @@ qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type)
   if (!qd_parameter_type_is_numeric (type))
     {
       if (usual != NULL || list != NULL)
-        qd_xtce_pass_over (xtce, usual != NULL ? usual : list);
+        qd_xtce_ignore (xtce, usual != NULL ? usual : list);
       return;
     }
   /* The inherited limits are copied, because a valid range may be added to them. */

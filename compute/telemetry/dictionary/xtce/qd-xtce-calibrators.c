@@ -59,7 +59,7 @@ read_step (QdXtce *xtce, xmlNode *node)
     step.value = qd_xtce_number (xtce, node, qd_xtce_text (xtce, node));
   else if (qd_xtce_is (node, "ParameterInstanceRefOperand"))
     {
-      step.parameter = qd_xtce_consult_parameter (xtce, node);
+      step.parameter = qd_xtce_reference_parameter (xtce, node);
       step.uses_raw = !qd_xtce_flag (node, "useCalibratedValue", TRUE);
     }
   else if (qd_xtce_is (node, "Operator")
@@ -159,7 +159,7 @@ qd_xtce_read_algorithm (QdXtce *xtce, xmlNode *node)
       || (output->type->problem != NULL && !output->type->lacks_encoding)
       || qd_xtce_child (operation, "ThisParameterOperand") != NULL)
     {
-      qd_xtce_pass_over (xtce, node);
+      qd_xtce_ignore (xtce, node);
       return;
     }
   algorithm.formula = read_math (xtce, operation, &real);

@@ -47,7 +47,7 @@ qd_xtce_read_crc (QdXtce *xtce, xmlNode *encoding)
                        -QD_MAX_FIELD_BITS, QD_MAX_FIELD_BITS);
   if (crc->width == 0 || crc->width % 8 != 0)
     {
-      qd_xtce_pass_over (xtce, declaration);
+      qd_xtce_ignore (xtce, declaration);
       return NULL;
     }
 

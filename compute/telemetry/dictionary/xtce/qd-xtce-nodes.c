@@ -75,7 +75,7 @@ qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
       g_strdup_printf (_ ("%s, line %ld: %s"),
                        node != NULL ? qd_xtce_get_file (node)->name : xtce->dictionary->name,
                        xmlGetLineNo (node), cause));
-  if (!xtce->is_quiet && xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
+  if (!xtce->is_quiet && xtce->n_warnings++ < QD_XTCE_MAX_WARNINGS)
     qd_job_warn (xtce->job, "%s", xtce->problem);
 }
 
@@ -102,9 +102,9 @@ qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known)
 }
 
 void
-qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node)
+qd_xtce_ignore (QdXtce *xtce, const xmlNode *node)
 {
-  if (xtce->n_remarks++ < QD_XTCE_MAX_REMARKS)
+  if (xtce->n_warnings++ < QD_XTCE_MAX_WARNINGS)
     qd_job_warn (xtce->job, _ ("%s, line %ld: %s is not supported in this form and has no effect."),
                  qd_xtce_get_file (node)->name, xmlGetLineNo (node), (const char *) node->name);
 }
@@ -222,17 +222,17 @@ qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node)
 }
 
 const QdParameter *
-qd_xtce_consult_parameter (QdXtce *xtce, const xmlNode *node)
+qd_xtce_reference_parameter (QdXtce *xtce, const xmlNode *node)
 {
   QdParameter *parameter = (QdParameter *) qd_xtce_find_parameter (xtce, node);
 
   if (parameter != NULL)
-    parameter->is_consulted = TRUE;
+    parameter->is_referenced = TRUE;
   return parameter;
 }
 
-QdAmount
-qd_xtce_read_amount (QdXtce *xtce, xmlNode *node)
+QdDynamicValue
+qd_xtce_read_dynamic_value (QdXtce *xtce, xmlNode *node)
 {
   xmlNode *fixed = qd_xtce_child (node, "FixedValue"),
           *dynamic = qd_xtce_child (node, "DynamicValue");
@@ -240,19 +240,19 @@ qd_xtce_read_amount (QdXtce *xtce, xmlNode *node)
           *adjustment = qd_xtce_child (dynamic, "LinearAdjustment");
 
   if (fixed != NULL)
-    return (QdAmount){ qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed), -QD_MAX_FIELD_BITS,
-                                        QD_MAX_FIELD_BITS) };
+    return (QdDynamicValue){ qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed),
+                                              -QD_MAX_FIELD_BITS, QD_MAX_FIELD_BITS) };
   if (reference != NULL)
-    return (QdAmount){
+    return (QdDynamicValue){
       qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0")),
-      qd_xtce_consult_parameter (xtce, reference),
+      qd_xtce_reference_parameter (xtce, reference),
       !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
       qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "slope", "1"))
     };
   if (xmlFirstElementChild (node) != NULL)
     qd_xtce_refuse_element (xtce, xmlFirstElementChild (node));
   qd_xtce_refuse (xtce, node, _ ("%s gives no value."), (const char *) node->name);
-  return (QdAmount){ 0 };
+  return (QdDynamicValue){ 0 };
 }
 
 static QdOrder
@@ -311,7 +311,7 @@ compare_with_label (QdXtce *xtce,
 static QdCondition
 read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, const char *value)
 {
-  QdCondition condition = { qd_xtce_consult_parameter (xtce, reference),
+  QdCondition condition = { qd_xtce_reference_parameter (xtce, reference),
                             !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
                             read_operator (xtce, reference, symbol) };
 

@@ -7,7 +7,7 @@
 
 #include <libxml/tree.h>
 
-#define QD_XTCE_MAX_REMARKS 10
+#define QD_XTCE_MAX_WARNINGS 10
 
 typedef struct
 {
@@ -18,7 +18,7 @@ typedef struct
   GPtrArray *systems;  /* the TelemetryMetaData of each SpaceSystem */
   const char *problem; /* the first one met in the type or the container being read */
   gboolean is_quiet;   /* a problem is told only once a packet runs into it */
-  guint n_remarks, n_limits;
+  guint n_warnings, n_limits;
 } QdXtce;
 
 /* What a document's private pointer leads to. */
@@ -63,13 +63,13 @@ gpointer qd_xtce_look_up (GHashTable *table, const xmlNode *node, const char *re
 char *qd_xtce_get_path (const xmlNode *node);
 
 /* A FixedValue or a DynamicValue under @node. */
-QdAmount qd_xtce_read_amount (QdXtce *xtce, xmlNode *node);
+QdDynamicValue qd_xtce_read_dynamic_value (QdXtce *xtce, xmlNode *node);
 
 /* The parameter that @node's parameterRef names; NULL, with a problem, if there is none. */
 const QdParameter *qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node);
 
 /* The same for a parameter whose value is needed, perhaps from an earlier packet. */
-const QdParameter *qd_xtce_consult_parameter (QdXtce *xtce, const xmlNode *node);
+const QdParameter *qd_xtce_reference_parameter (QdXtce *xtce, const xmlNode *node);
 
 /* Marks what is being read as unusable, with the line of @node. */
 void qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
@@ -78,7 +78,7 @@ void qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node);
 void qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known);
 
 /* For an element that changes no value: tells the user that it has no effect. */
-void qd_xtce_pass_over (QdXtce *xtce, const xmlNode *node);
+void qd_xtce_ignore (QdXtce *xtce, const xmlNode *node);
 
 /* Reads the comparisons under @node, all of which must hold. */
 QdCondition qd_xtce_read_criteria (QdXtce *xtce, xmlNode *node);

@@ -110,7 +110,7 @@ read_size (QdXtce *xtce, xmlNode *node, QdParameterType *type)
   read_text_end (xtce, size, type);
   type->has_size = qd_xtce_child (size, "Fixed FixedValue DynamicValue") != NULL;
   if (type->has_size)
-    type->size = qd_xtce_read_amount (xtce, wrapper != NULL ? wrapper : size);
+    type->size = qd_xtce_read_dynamic_value (xtce, wrapper != NULL ? wrapper : size);
   else if (!type->has_terminator && type->length_bits == 0)
     qd_xtce_refuse (xtce, node, _ ("%s gives no size."), (const char *) node->name);
   if (type->kind == QD_KIND_TEXT
@@ -212,7 +212,8 @@ qd_xtce_read_dimensions (QdXtce *xtce,
     {
       xmlNode *first = qd_xtce_child (dimension, "StartingIndex"),
               *last = qd_xtce_child (dimension, "EndingIndex");
-      const QdAmount start = first != NULL ? qd_xtce_read_amount (xtce, first) : (QdAmount){ 0 };
+      const QdDynamicValue start =
+          first != NULL ? qd_xtce_read_dynamic_value (xtce, first) : (QdDynamicValue){ 0 };
       QdParameterType *inner = xmlNextElementSibling (dimension) != NULL
                                    ? qd_dictionary_make (xtce->dictionary, QdParameterType, 1)
                                    : NULL;
@@ -223,7 +224,7 @@ qd_xtce_read_dimensions (QdXtce *xtce,
                           _ ("A dimension must start at 0 and have an EndingIndex."));
           return;
         }
-      *type = (QdParameterType){ QD_KIND_ARRAY, .size = qd_xtce_read_amount (xtce, last),
+      *type = (QdParameterType){ QD_KIND_ARRAY, .size = qd_xtce_read_dynamic_value (xtce, last),
                                  .has_size = TRUE, .element = inner != NULL ? inner : element };
       type->size.intercept++;
       if (inner == NULL)
@@ -262,7 +263,7 @@ read_epoch (QdXtce *xtce, xmlNode *node, QdParameterType *type)
         type->time_scale = epochs[i].scale;
       }
   if (isnan (type->epoch))
-    qd_xtce_pass_over (xtce, node);
+    qd_xtce_ignore (xtce, node);
 }
 
 static double

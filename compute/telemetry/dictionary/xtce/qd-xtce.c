@@ -143,17 +143,17 @@ typedef struct
   gboolean has_base, is_included;
   xmlNode *size;
   QdContainer *last_child;
-} Draft;
+} ContainerInfo;
 
-static Draft *
+static ContainerInfo *
 find_container (QdXtce *xtce, const xmlNode *node)
 {
   const char *name = qd_xtce_attribute (node, "containerRef", "");
-  Draft *draft = qd_xtce_look_up (xtce->containers, node, name);
+  ContainerInfo *info = qd_xtce_look_up (xtce->containers, node, name);
 
-  if (draft == NULL)
+  if (info == NULL)
     qd_xtce_refuse (xtce, node, _ ("There is no container “%s”."), name);
-  return draft;
+  return info;
 }
 
 static void
@@ -166,7 +166,7 @@ read_location (QdXtce *xtce, xmlNode *node, QdEntry *entry)
                                                             : QD_ANCHOR_PREVIOUS;
   if (entry->anchor == QD_ANCHOR_PREVIOUS && !g_str_equal (reference, "previousEntry"))
     qd_xtce_refuse_attribute (xtce, node, "referenceLocation");
-  entry->bit_offset = qd_xtce_read_amount (xtce, node);
+  entry->bit_offset = qd_xtce_read_dynamic_value (xtce, node);
 }
 
 static void
@@ -174,10 +174,10 @@ read_repeats (QdXtce *xtce, xmlNode *node, QdEntry *entry)
 {
   xmlNode *count = qd_xtce_child (node, "Count"), *offset = qd_xtce_child (node, "Offset");
 
-  entry->repeats = qd_dictionary_make (xtce->dictionary, QdAmount, 1);
-  *entry->repeats = qd_xtce_read_amount (xtce, count != NULL ? count : node);
+  entry->repeats = qd_dictionary_make (xtce->dictionary, QdDynamicValue, 1);
+  *entry->repeats = qd_xtce_read_dynamic_value (xtce, count != NULL ? count : node);
   if (offset != NULL)
-    entry->bits_between = qd_xtce_read_amount (xtce, offset);
+    entry->bits_between = qd_xtce_read_dynamic_value (xtce, offset);
 }
 
 /* An entry may give an array its dimensions, and in XTCE 1.1 has to. */
@@ -213,7 +213,7 @@ read_entry (QdXtce *xtce, xmlNode *node)
           *repeats = qd_xtce_child (node, "RepeatEntry"),
           *condition = qd_xtce_child (node, "IncludeCondition");
   QdEntry entry = { 0 };
-  Draft *included;
+  ContainerInfo *included;
 
   if (qd_xtce_is (node, "ParameterRefEntry ArrayParameterRefEntry"))
     entry.parameter = qd_xtce_find_parameter (xtce, node);
@@ -225,8 +225,8 @@ read_entry (QdXtce *xtce, xmlNode *node)
       entry.container = &included->container;
       if (included->size != NULL)
         {
-          entry.size = qd_dictionary_make (xtce->dictionary, QdAmount, 1);
-          *entry.size = qd_xtce_read_amount (xtce, included->size);
+          entry.size = qd_dictionary_make (xtce->dictionary, QdDynamicValue, 1);
+          *entry.size = qd_xtce_read_dynamic_value (xtce, included->size);
         }
       if (included->has_base)
         qd_xtce_refuse (xtce, node,
@@ -264,7 +264,7 @@ read_container (QdXtce *xtce, xmlNode *node, QdContainer *container)
 {
   xmlNode *list = qd_xtce_child (node, "EntryList"),
           *base_node = qd_xtce_child (node, "BaseContainer");
-  Draft *base = base_node != NULL ? find_container (xtce, base_node) : NULL;
+  ContainerInfo *base = base_node != NULL ? find_container (xtce, base_node) : NULL;
 
   /* With criteria that cannot be read there is no telling which packets are this container's. */
   container->criteria =
@@ -310,10 +310,10 @@ warn_of_unused_files (const QdXtce *xtce, const GPtrArray *nodes, const GPtrArra
 
   for (guint i = 0; i < nodes->len; i++)
     {
-      const Draft *draft = ((xmlNode *) nodes->pdata[i])->_private;
+      const ContainerInfo *info = ((xmlNode *) nodes->pdata[i])->_private;
 
-      if (draft->has_base || draft->is_included || draft->container.first_child != NULL)
-        g_hash_table_add (used, (gpointer) draft->container.file_name);
+      if (info->has_base || info->is_included || info->container.first_child != NULL)
+        g_hash_table_add (used, (gpointer) info->container.file_name);
     }
   for (guint i = 0; i < alone->len; i++)
     {
@@ -334,7 +334,8 @@ find_roots (QdXtce *xtce, const GPtrArray *nodes, const char *root_name, GError 
 {
   QdDictionary *dictionary = xtce->dictionary;
   g_autoptr (GPtrArray) alone = g_ptr_array_new ();
-  Draft *named = root_name != NULL ? g_hash_table_lookup (xtce->containers, root_name) : NULL;
+  ContainerInfo *named =
+      root_name != NULL ? g_hash_table_lookup (xtce->containers, root_name) : NULL;
   QdContainer *last_root = NULL;
 
   if (root_name != NULL && (named == NULL || named->has_base))
@@ -343,14 +344,14 @@ find_roots (QdXtce *xtce, const GPtrArray *nodes, const char *root_name, GError 
                     dictionary->name, root_name);
   for (guint i = 0; i < nodes->len; i++)
     {
-      Draft *draft = ((xmlNode *) nodes->pdata[i])->_private;
+      ContainerInfo *info = ((xmlNode *) nodes->pdata[i])->_private;
 
-      if (draft->has_base || (named != NULL && draft != named))
+      if (info->has_base || (named != NULL && info != named))
         continue;
-      if (draft->container.first_child != NULL)
-        append_sibling (&dictionary->first_root, &last_root, &draft->container);
-      else if (draft == named || !(draft->is_included || draft->container.is_abstract))
-        g_ptr_array_add (alone, &draft->container);
+      if (info->container.first_child != NULL)
+        append_sibling (&dictionary->first_root, &last_root, &info->container);
+      else if (info == named || !(info->is_included || info->container.is_abstract))
+        g_ptr_array_add (alone, &info->container);
     }
   if (dictionary->first_root != NULL)
     {
@@ -374,15 +375,15 @@ read_containers (QdXtce *xtce, const char *root_name, GError **error)
 
   for (guint i = 0; i < nodes->len; i++)
     {
-      Draft *draft = qd_dictionary_make (xtce->dictionary, Draft, 1);
+      ContainerInfo *info = qd_dictionary_make (xtce->dictionary, ContainerInfo, 1);
 
-      draft->container.name = enter (xtce, xtce->containers, nodes->pdata[i], draft);
-      draft->has_base = qd_xtce_child (nodes->pdata[i], "BaseContainer") != NULL;
-      draft->size = qd_xtce_child (qd_xtce_child (nodes->pdata[i], "BinaryEncoding"), "SizeInBits");
+      info->container.name = enter (xtce, xtce->containers, nodes->pdata[i], info);
+      info->has_base = qd_xtce_child (nodes->pdata[i], "BaseContainer") != NULL;
+      info->size = qd_xtce_child (qd_xtce_child (nodes->pdata[i], "BinaryEncoding"), "SizeInBits");
     }
   for (guint i = 0; i < nodes->len; i++)
     read_container (xtce, nodes->pdata[i],
-                    &((Draft *) ((xmlNode *) nodes->pdata[i])->_private)->container);
+                    &((ContainerInfo *) ((xmlNode *) nodes->pdata[i])->_private)->container);
   return find_roots (xtce, nodes, root_name, error);
 }
 
@@ -445,8 +446,8 @@ qd_dictionary_parse_xtce (QdDictionary *dictionary,
   read_parameters (&xtce);
   has_roots = read_containers (&xtce, root_name, error);
 
-  if (xtce.n_remarks > QD_XTCE_MAX_REMARKS)
+  if (xtce.n_warnings > QD_XTCE_MAX_WARNINGS)
     qd_job_warn (job, _ ("%s has more places like these: %u in all."), dictionary->name,
-                 xtce.n_remarks);
+                 xtce.n_warnings);
   return has_roots;
 }

@@ -10,13 +10,13 @@
 #define TRIAL_STEP_BYTES (256 << 10)
 
 static gboolean
-is_sound (const QdChannel *channel)
+has_valid_pointers (const QdChannel *channel)
 {
   return channel->pointers_confirmed > channel->pointers_contradicted;
 }
 
 static void
-tally_run (QdPacketTally *tally, const QdRun *run)
+tally_run (QdPacketTally *tally, const QdPacketRun *run)
 {
   g_autofree guint8 *bytes = g_malloc (run->size);
 
@@ -39,24 +39,24 @@ has_seen_enough (const QdDownlink *downlink, const QdReassembler *whole, guint64
 }
 
 gboolean
-qd_rules_try_channels (QdRules *rules,
+qd_rules_try_channels (QdDecodeRules *rules,
                        const QdCapture *capture,
                        const QdReassembler *reassembler,
                        QdJob *job,
                        GError **error)
 {
   const QdLink *link = &capture->link;
-  g_autofree QdRules *trial = NULL;
+  g_autofree QdDecodeRules *trial = NULL;
   g_autofree QdPacketTally *tallies = NULL;
   g_autoptr (QdDownlink) downlink = NULL;
-  gboolean has_sound_channel = FALSE;
+  gboolean has_valid_channel = FALSE;
   guint64 suspects = 0, flipped;
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
       const QdChannel *channel = &reassembler->channels[i];
 
-      has_sound_channel |= is_sound (channel);
+      has_valid_channel |= has_valid_pointers (channel);
       suspects |= (guint64) (channel->pointers_contradicted > MAX (channel->pointers_confirmed, 1))
                   << i;
     }
@@ -64,7 +64,7 @@ qd_rules_try_channels (QdRules *rules,
     return TRUE;
 
   /* Where no channel is sound, it is the settings of the whole link that are wrong. */
-  flipped = link->frame_type == QD_FRAME_AOS && link->ocf_channels == 0 && has_sound_channel
+  flipped = link->frame_type == QD_FRAME_AOS && link->ocf_channels == 0 && has_valid_channel
                 ? suspects
                 : 0;
   trial = g_memdup2 (rules, sizeof *rules);
@@ -79,7 +79,7 @@ qd_rules_try_channels (QdRules *rules,
         return FALSE;
       for (guint i = 0; i < step->runs->len; i++)
         {
-          const QdRun *run = &g_array_index (step->runs, QdRun, i);
+          const QdPacketRun *run = &g_array_index (step->runs, QdPacketRun, i);
 
           tally_run (&tallies[run->channel], run);
         }
@@ -89,7 +89,7 @@ qd_rules_try_channels (QdRules *rules,
     {
       const guint64 bit = suspects & (guint64) 1 << i;
 
-      if (is_sound (&qd_downlink_get_state (downlink)->reassembler.channels[i]))
+      if (has_valid_pointers (&qd_downlink_get_state (downlink)->reassembler.channels[i]))
         rules->channels.with_ocf ^= bit & flipped;
       else if (link->packet_channels == 0 && tallies[i].n_likely * 4 <= tallies[i].count)
         rules->channels.with_packets &= ~bit;

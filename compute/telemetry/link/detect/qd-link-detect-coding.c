@@ -10,9 +10,9 @@
 #define USLP_VERSION 0xC
 
 gsize
-qd_detect_coded_length (Capture capture)
+qd_detect_coded_length (Sample sample)
 {
-  QdSync sync = { capture.bytes, capture.size * 8 };
+  QdSync sync = { sample.bytes, sample.size * 8 };
   guint64 spacings[MAX_MARKERS], previous = G_MAXUINT64, spacing = 0;
   gboolean is_inverted;
   guint n = 0;
@@ -42,14 +42,14 @@ has_codewords (Frames frames, const QdLink *link)
 
 /* How many symbols the first frames need corrected; G_MAXUINT if they hold no codewords. */
 static guint
-count_errors (Capture capture, const QdLink *link)
+count_errors (Sample sample, const QdLink *link)
 {
   G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
   Frames frames;
 
   if (link->frame_gap < 0 || link->frame_length < QD_MIN_FRAME_BYTES || !qd_link_check (link, NULL))
     return G_MAXUINT;
-  bytes = qd_detect_unpack (capture, link, FRAMES_FOR_CODING, &frames);
+  bytes = qd_detect_unpack (sample, link, FRAMES_FOR_CODING, &frames);
   return has_codewords (frames, link) ? frames.n_errors : G_MAXUINT;
 }
 
@@ -57,9 +57,9 @@ count_errors (Capture capture, const QdLink *link)
  * follow the parity. Takes the shortest length with the fewest, and returns whether there is one.
  */
 static gboolean
-fit_codewords (Capture capture, QdLink *link)
+fit_codewords (Sample sample, QdLink *link)
 {
-  guint fewest = count_errors (capture, link);
+  guint fewest = count_errors (sample, link);
 
   if (fewest == G_MAXUINT)
     return FALSE;
@@ -69,7 +69,7 @@ fit_codewords (Capture capture, QdLink *link)
         guint n_errors;
 
         lengthen (&trial, direction * link->rs_interleave);
-        n_errors = count_errors (capture, &trial);
+        n_errors = count_errors (sample, &trial);
         if (n_errors > fewest || (n_errors == fewest && direction > 0))
           break;
         fewest = n_errors;
@@ -80,7 +80,7 @@ fit_codewords (Capture capture, QdLink *link)
 /* Takes the parity off the frame length if some interleave makes codewords of the frames, which may
  * end about @max_gap bytes before the next marker. */
 static void
-find_interleave (Capture capture, const QdLink *request, int max_gap, QdLink *link)
+find_interleave (Sample sample, const QdLink *request, int max_gap, QdLink *link)
 {
   const QdLink plain = *link;
 
@@ -100,7 +100,7 @@ find_interleave (Capture capture, const QdLink *request, int max_gap, QdLink *li
       for (; trial.frame_gap <= max_gap && trial.frame_length >= QD_MIN_FRAME_BYTES;
            lengthen (&trial, -CODEWORD_STEP * depth))
         {
-          if (fit_codewords (capture, &trial))
+          if (fit_codewords (sample, &trial))
             {
               *link = trial;
               return;
@@ -113,7 +113,7 @@ find_interleave (Capture capture, const QdLink *request, int max_gap, QdLink *li
 
 /* Reed-Solomon can succeed with the wrong randomizer, so the frames' content decides. */
 static gboolean
-find_coding (Capture capture, int spacing, const QdLink *request, int max_gap, QdLink *link)
+find_coding (Sample sample, int spacing, const QdLink *request, int max_gap, QdLink *link)
 {
   const int length = MIN (spacing, MAX_CODED_BYTES);
   int best = 0;
@@ -126,8 +126,8 @@ find_coding (Capture capture, int spacing, const QdLink *request, int max_gap, Q
 
       if (set_or (request->randomizer, randomizer) != randomizer)
         continue;
-      find_interleave (capture, request, max_gap, &trial);
-      score = qd_detect_frame_settings (capture, request, &trial);
+      find_interleave (sample, request, max_gap, &trial);
+      score = qd_detect_frame_settings (sample, request, &trial);
       if (score > best)
         {
           best = score;
@@ -139,32 +139,32 @@ find_coding (Capture capture, int spacing, const QdLink *request, int max_gap, Q
 
 /* Whether what was taken for packets or for a gap may hold the parity of shorter frames. */
 static gboolean
-may_hide_parity (Capture capture, const QdLink *link)
+may_hide_parity (Sample sample, const QdLink *link)
 {
   G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
   Frames frames;
 
   if (link->rs_interleave > 0 || link->has_fecf)
     return link->rs_interleave == 0 && link->frame_gap >= QD_RS_PARITY_BYTES;
-  bytes = qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
+  bytes = qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
   return qd_detect_score_pointers (frames, link) < (int) frames.count;
 }
 
 /* Codewords that end before the next marker take long to find, so they are looked for last. */
 gboolean
-qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, QdLink *link)
+qd_detect_cadu_settings (Sample sample, int spacing, const QdLink *request, QdLink *link)
 {
-  const gboolean found = find_coding (capture, spacing, request, 0, link);
+  const gboolean found = find_coding (sample, spacing, request, 0, link);
 
-  if (found && !may_hide_parity (capture, link))
+  if (found && !may_hide_parity (sample, link))
     return TRUE;
-  return find_coding (capture, spacing, request, MAX_GAP_BYTES, link) || found;
+  return find_coding (sample, spacing, request, MAX_GAP_BYTES, link) || found;
 }
 
 /* Gives frames of a known length the parity that makes codewords of them. In a file of bare frames
  * the parity moves every frame, so there it has to be named. */
 static void
-find_parity (Capture capture, int spacing, const QdLink *request, QdLink *link)
+find_parity (Sample sample, int spacing, const QdLink *request, QdLink *link)
 {
   const QdLink plain = *link;
 
@@ -178,7 +178,7 @@ find_parity (Capture capture, int spacing, const QdLink *request, QdLink *link)
       if (set_or (request->rs_interleave, plain.input == QD_INPUT_CADU ? trial.rs_interleave : 0)
               == trial.rs_interleave
           && set_or (request->rs_basis, trial.rs_basis) == trial.rs_basis
-          && trial.frame_gap <= MAX_GAP_BYTES && count_errors (capture, &trial) != G_MAXUINT)
+          && trial.frame_gap <= MAX_GAP_BYTES && count_errors (sample, &trial) != G_MAXUINT)
         {
           *link = trial;
           return;
@@ -187,7 +187,7 @@ find_parity (Capture capture, int spacing, const QdLink *request, QdLink *link)
 }
 
 gboolean
-qd_detect_settings_for_length (Capture capture, int spacing, const QdLink *request, QdLink *link)
+qd_detect_settings_for_length (Sample sample, int spacing, const QdLink *request, QdLink *link)
 {
   const int gap = spacing - (int) qd_link_get_coded_length (link);
   QdLink plain;
@@ -203,8 +203,8 @@ qd_detect_settings_for_length (Capture capture, int spacing, const QdLink *reque
       if (set_or (request->randomizer, randomizer) != randomizer)
         continue;
       trial.randomizer = randomizer;
-      find_parity (capture, spacing, request, &trial);
-      score = qd_detect_frame_settings (capture, request, &trial);
+      find_parity (sample, spacing, request, &trial);
+      score = qd_detect_frame_settings (sample, request, &trial);
       /* Any randomizer gives some frames a version that exists. */
       if (score > MAX (best, randomizer != plain.randomizer ? 2 : 0))
         {
@@ -225,13 +225,13 @@ measure_uslp_frame (const guint8 *frame, const guint8 *first)
 }
 
 gboolean
-qd_detect_uslp (Capture capture, int spacing)
+qd_detect_uslp (Sample sample, int spacing)
 {
   guint n_frames = 0;
 
-  for (gsize offset = 0, length; offset + QD_FRAME_HEADER_BYTES <= capture.size; offset += length)
+  for (gsize offset = 0, length; offset + QD_FRAME_HEADER_BYTES <= sample.size; offset += length)
     {
-      length = measure_uslp_frame (capture.bytes + offset, capture.bytes);
+      length = measure_uslp_frame (sample.bytes + offset, sample.bytes);
       if (length <= QD_FRAME_HEADER_BYTES)
         break;
       if (++n_frames == 3)
@@ -242,7 +242,7 @@ qd_detect_uslp (Capture capture, int spacing)
       const QdLink link = { QD_INPUT_CADU, .frame_length = QD_MIN_FRAME_BYTES,
                             .randomizer = randomizer, .frame_gap = spacing - QD_MIN_FRAME_BYTES };
       Frames frames;
-      g_autofree guint8 *bytes = qd_detect_unpack (capture, &link, FRAMES_FOR_CODING, &frames);
+      g_autofree guint8 *bytes = qd_detect_unpack (sample, &link, FRAMES_FOR_CODING, &frames);
 
       n_frames = 0;
       for (guint i = 1; i < frames.count; i++)

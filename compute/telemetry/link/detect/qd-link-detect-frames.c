@@ -30,22 +30,22 @@ qd_detect_mode (const guint64 *values, guint n, guint64 *mode)
 }
 
 guint8 *
-qd_detect_unpack (Capture capture, const QdLink *link, guint limit, Frames *frames)
+qd_detect_unpack (Sample sample, const QdLink *link, guint limit, Frames *frames)
 {
   const QdFrameFormat format = qd_link_get_format (link);
   const gsize stride = format.stride;
   guint8 *bytes = g_malloc (limit * stride);
-  QdSync sync = { capture.bytes, capture.size * 8 };
-  QdFrameSpot spot;
+  QdSync sync = { sample.bytes, sample.size * 8 };
+  QdFramePosition position;
 
   *frames = (Frames){ bytes, stride };
-  for (guint i = 0; i < limit && qd_sync_next (&sync, link, (guint64) MAX_SEARCH_BYTES * 8, &spot);
-       i++)
+  for (guint i = 0;
+       i < limit && qd_sync_next (&sync, link, (guint64) MAX_SEARCH_BYTES * 8, &position); i++)
     {
       guint8 *frame = bytes + frames->count * stride;
       int corrected;
 
-      qd_link_unpack_frame (link, &sync, spot, frame);
+      qd_link_unpack_frame (link, &sync, position, frame);
       corrected = qd_link_correct_frame (link, frame,
                                          link->rs_interleave > 0 ? qd_frame_find_dirty (
                                              frame, format, qd_link_get_parities (link)->dealt)
@@ -131,9 +131,9 @@ count_good_crcs (Frames frames, guint n, int length)
 
 /* CRCs that pass outweigh any counts. */
 static guint
-score_bare_length (Capture capture, const QdLink *request, int length)
+score_bare_length (Sample sample, const QdLink *request, int length)
 {
-  const Frames frames = { capture.bytes, length, MIN (capture.size / length, FRAMES_FOR_LENGTH) };
+  const Frames frames = { sample.bytes, length, MIN (sample.size / length, FRAMES_FOR_LENGTH) };
   const guint n = MIN (frames.count, FRAMES_FOR_CRC);
   QdLink link = { QD_INPUT_FRAMES, .frame_length = length };
 
@@ -144,14 +144,14 @@ score_bare_length (Capture capture, const QdLink *request, int length)
 }
 
 int
-qd_detect_bare_length (Capture capture, const QdLink *request)
+qd_detect_bare_length (Sample sample, const QdLink *request)
 {
   guint best_score = 2;
   int best = 0;
 
   for (int length = QD_MIN_FRAME_BYTES; length <= QD_MAX_FRAME_BYTES; length++)
     {
-      const guint score = score_bare_length (capture, request, length);
+      const guint score = score_bare_length (sample, request, length);
 
       if (score > best_score)
         {
@@ -161,7 +161,7 @@ qd_detect_bare_length (Capture capture, const QdLink *request)
     }
   /* Where channels take turns, or frames come twice, several frames can pass for one. */
   for (int length = QD_MIN_FRAME_BYTES; length < best; length++)
-    if (best % length == 0 && score_bare_length (capture, request, length) * 4 >= best_score)
+    if (best % length == 0 && score_bare_length (sample, request, length) * 4 >= best_score)
       return length;
   return best;
 }
@@ -188,7 +188,7 @@ qd_detect_score_pointers (Frames frames, const QdLink *link)
 
       if (qd_link_owns_frame (link, &header))
         qd_reassembler_add_frame (&reassembler, frame, &header,
-                                  qd_frame_pass_packets (frame, &header), QD_ARRIVAL_IN_TURN);
+                                  qd_frame_measure_packets (frame, &header), QD_ARRIVAL_IN_TURN);
     }
   /* A channel that confirms nothing may carry no packets, and must not drown out the others. */
   for (const QdChannel *channel = reassembler.channels;
@@ -267,11 +267,11 @@ find_packet_zone (Frames frames, const QdLink *request, QdLink *link)
 }
 
 int
-qd_detect_frame_settings (Capture capture, const QdLink *request, QdLink *link)
+qd_detect_frame_settings (Sample sample, const QdLink *request, QdLink *link)
 {
   Frames frames;
   G_GNUC_UNUSED g_autofree guint8 *bytes =
-      qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
+      qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
 
   if (link->input == QD_INPUT_CADU && link->rs_interleave == 0 && !is_set (request->frame_length))
     trim_to_crc (frames, link);

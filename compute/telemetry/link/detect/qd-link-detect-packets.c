@@ -22,13 +22,13 @@ typedef struct
 } Chain;
 
 static void
-follow_packets (Capture capture, Wrapping wrapping, Chain *chain)
+follow_packets (Sample sample, Wrapping wrapping, Chain *chain)
 {
   chain->end = chain->likely_end = wrapping.start;
   while (chain->end < SAMPLE_BYTES
-         && chain->end + wrapping.prefix + QD_PACKET_HEADER_BYTES < capture.size)
+         && chain->end + wrapping.prefix + QD_PACKET_HEADER_BYTES < sample.size)
     {
-      const guint8 *packet = capture.bytes + chain->end + wrapping.prefix;
+      const guint8 *packet = sample.bytes + chain->end + wrapping.prefix;
       const guint n_likely = chain->tally.n_likely;
 
       chain->is_broken =
@@ -47,35 +47,35 @@ is_in_sequence (const QdPacketTally *tally)
   return tally->n_in_sequence >= 3 && tally->n_in_sequence * 4 >= tally->count;
 }
 
-Evidence
-qd_detect_weigh_packets (Capture capture)
+Confidence
+qd_detect_packets (Sample sample)
 {
   Chain chain = { 0 };
   const QdPacketTally *tally = &chain.tally;
 
-  follow_packets (capture, (Wrapping){ 0 }, &chain);
+  follow_packets (sample, (Wrapping){ 0 }, &chain);
   if (chain.is_broken)
-    return tally->n_in_sequence >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
-  if (chain.end == capture.size || is_in_sequence (tally))
-    return EVIDENCE_STRONG;
-  return tally->n_in_sequence > 0 || tally->n_repeated >= 3 ? EVIDENCE_WEAK : EVIDENCE_NONE;
+    return tally->n_in_sequence >= 3 ? CONFIDENCE_WEAK : CONFIDENCE_NONE;
+  if (chain.end == sample.size || is_in_sequence (tally))
+    return CONFIDENCE_STRONG;
+  return tally->n_in_sequence > 0 || tally->n_repeated >= 3 ? CONFIDENCE_WEAK : CONFIDENCE_NONE;
 }
 
 static gboolean
-has_packets (Capture capture, Wrapping wrapping)
+has_packets (Sample sample, Wrapping wrapping)
 {
-  const guint8 *first = capture.bytes + wrapping.start + wrapping.prefix;
+  const guint8 *first = sample.bytes + wrapping.start + wrapping.prefix;
   Chain chain = { 0 };
   const QdPacketTally *tally = &chain.tally;
 
-  follow_packets (capture, wrapping, &chain);
+  follow_packets (sample, wrapping, &chain);
   if (tally->count < 4
       || chain.likely_end - wrapping.start
-             < MIN (LONG_CHAIN_BYTES, (capture.size - wrapping.start) / 3 * 2))
+             < MIN (LONG_CHAIN_BYTES, (sample.size - wrapping.start) / 3 * 2))
     return FALSE;
   /* A prefix can swallow other packets, so with one the counts must follow on. */
   if (!is_in_sequence (tally)
-      && (wrapping.prefix > 0 || chain.end != capture.size || tally->n_likely * 2 <= tally->count))
+      && (wrapping.prefix > 0 || chain.end != sample.size || tally->n_likely * 2 <= tally->count))
     return FALSE;
   /* Stray bytes can read as a packet that ends where the real ones start. */
   return qd_packet_get_grouping (first) == QD_GROUPING_WHOLE
@@ -83,15 +83,15 @@ has_packets (Capture capture, Wrapping wrapping)
 }
 
 gboolean
-qd_detect_wrapped_packets (Capture capture, QdLink *link)
+qd_detect_wrapped_packets (Sample sample, QdLink *link)
 {
-  for (gsize size = 1; size <= MIN (MAX_FILE_HEADER_BYTES, capture.size / 2); size++)
+  for (gsize size = 1; size <= MIN (MAX_FILE_HEADER_BYTES, sample.size / 2); size++)
     {
-      if (!qd_packet_has_version_one (capture.bytes + size))
+      if (!qd_packet_has_version_one (sample.bytes + size))
         continue;
-      if (has_packets (capture, (Wrapping){ .start = size }))
+      if (has_packets (sample, (Wrapping){ .start = size }))
         *link = (QdLink){ QD_INPUT_PACKETS, .file_header = size };
-      else if (size <= MAX_PREFIX_BYTES && has_packets (capture, (Wrapping){ .prefix = size }))
+      else if (size <= MAX_PREFIX_BYTES && has_packets (sample, (Wrapping){ .prefix = size }))
         *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = size };
       else
         continue;
@@ -101,9 +101,9 @@ qd_detect_wrapped_packets (Capture capture, QdLink *link)
 }
 
 guint
-qd_detect_packet_version (Capture capture)
+qd_detect_packet_version (Sample sample)
 {
-  const guint version = capture.size > 0 ? capture.bytes[0] >> 5 : 0;
+  const guint version = sample.size > 0 ? sample.bytes[0] >> 5 : 0;
 
-  return version != 0 && has_packets (capture, (Wrapping){ .version = version }) ? version : 0;
+  return version != 0 && has_packets (sample, (Wrapping){ .version = version }) ? version : 0;
 }

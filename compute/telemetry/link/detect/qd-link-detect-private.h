@@ -19,7 +19,7 @@ typedef struct
 {
   const guint8 *bytes;
   gsize size;
-} Capture;
+} Sample;
 
 typedef struct
 {
@@ -33,35 +33,34 @@ typedef struct
 guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
 
 /* Unpacks up to @limit frames, leaving out those that cannot be corrected. */
-guint8 *qd_detect_unpack (Capture capture, const QdLink *link, guint limit, Frames *frames);
+guint8 *qd_detect_unpack (Sample sample, const QdLink *link, guint limit, Frames *frames);
 
 /* Sets the frame type and the spacecraft to the commonest, and returns how many frames have them.
  */
 guint qd_detect_identity (Frames frames, const QdLink *request, QdLink *link);
 
 /* The length of frames without markers, or 0. */
-int qd_detect_bare_length (Capture capture, const QdLink *request);
+int qd_detect_bare_length (Sample sample, const QdLink *request);
 
 /* How well the first header pointers agree with the packets. */
 int qd_detect_score_pointers (Frames frames, const QdLink *link);
 
 /* Works out everything inside the frames, and returns a score for the link as a whole. */
-int qd_detect_frame_settings (Capture capture, const QdLink *request, QdLink *link);
+int qd_detect_frame_settings (Sample sample, const QdLink *request, QdLink *link);
 
 /* The bytes between one marker and the next, or 0 if there is no regular spacing. */
-gsize qd_detect_coded_length (Capture capture);
+gsize qd_detect_coded_length (Sample sample);
 
 /* For markers that have @spacing bytes between them. */
-gboolean
-qd_detect_cadu_settings (Capture capture, int spacing, const QdLink *request, QdLink *link);
+gboolean qd_detect_cadu_settings (Sample sample, int spacing, const QdLink *request, QdLink *link);
 
 /* For a request with a frame length. @link comes with its input, and @spacing is 0 if the markers
  * have no regular one. Returns whether the frames bear out any settings. */
 gboolean
-qd_detect_settings_for_length (Capture capture, int spacing, const QdLink *request, QdLink *link);
+qd_detect_settings_for_length (Sample sample, int spacing, const QdLink *request, QdLink *link);
 
 /* Whether the capture is made of USLP frames, bare or @spacing apart. */
-gboolean qd_detect_uslp (Capture capture, int spacing);
+gboolean qd_detect_uslp (Sample sample, int spacing);
 
 QdFrameHeader qd_detect_parse_frame (Frames frames, guint index, const QdLink *link);
 
@@ -70,19 +69,19 @@ void qd_detect_frame_time (Frames frames, const QdLink *request, QdLink *link);
 
 typedef enum
 {
-  EVIDENCE_NONE,
-  EVIDENCE_WEAK,
-  EVIDENCE_STRONG
-} Evidence;
+  CONFIDENCE_NONE,
+  CONFIDENCE_WEAK,
+  CONFIDENCE_STRONG
+} Confidence;
 
 /* Of packets that begin with the file. */
-Evidence qd_detect_weigh_packets (Capture capture);
+Confidence qd_detect_packets (Sample sample);
 
 /* Looks for packets after a file header, or with a prefix each, and sets @link if it finds them. */
-gboolean qd_detect_wrapped_packets (Capture capture, QdLink *link);
+gboolean qd_detect_wrapped_packets (Sample sample, QdLink *link);
 
 /* The version number of packets that have any but 0, or 0. */
-guint qd_detect_packet_version (Capture capture);
+guint qd_detect_packet_version (Sample sample);
 
 static inline gboolean
 is_set (int setting)

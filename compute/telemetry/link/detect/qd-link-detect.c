@@ -7,11 +7,11 @@
 #define LONG_HEAD_BYTES (MAX_SEARCH_BYTES + (64 << 10))
 
 static gboolean
-starts_with_marker (Capture capture)
+starts_with_marker (Sample sample)
 {
   gboolean is_inverted;
 
-  return qd_sync_search (&(QdSync){ capture.bytes, capture.size * 8 }, 0, &is_inverted);
+  return qd_sync_search (&(QdSync){ sample.bytes, sample.size * 8 }, 0, &is_inverted);
 }
 
 static gboolean
@@ -22,27 +22,27 @@ allows (const QdLink *request, QdInputKind input)
 
 /* Records of one size that hold a rising count pass for frames, whatever they are. */
 static gboolean
-has_sound_pointers (Capture capture, const QdLink *link)
+has_valid_pointers (Sample sample, const QdLink *link)
 {
   Frames frames;
   G_GNUC_UNUSED g_autofree guint8 *bytes =
-      qd_detect_unpack (capture, link, FRAMES_FOR_ZONE, &frames);
+      qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
 
   return qd_detect_score_pointers (frames, link) > (int) frames.count / 4;
 }
 
 /* CRCs prove the frames, unless each frame is just one of the @packets with its CRC. */
 static gboolean
-has_own_crc (Capture capture, const QdLink *frames, const QdLink *packets)
+has_own_crc (Sample sample, const QdLink *frames, const QdLink *packets)
 {
-  const guint8 *first = capture.bytes + packets->file_header + packets->packet_prefix;
+  const guint8 *first = sample.bytes + packets->file_header + packets->packet_prefix;
 
   return frames->has_fecf && qd_packet_get_length (first) != (gsize) frames->frame_length;
 }
 
 static gboolean
-find_settings (Capture capture,
-               Evidence packets,
+find_settings (Sample sample,
+               Confidence packets,
                gsize spacing,
                const QdLink *request,
                QdLink *link)
@@ -51,32 +51,32 @@ find_settings (Capture capture,
   QdLink wrapped;
   gsize length;
 
-  if (spacing > 0 && qd_detect_cadu_settings (capture, spacing, request, link))
+  if (spacing > 0 && qd_detect_cadu_settings (sample, spacing, request, link))
     return TRUE;
-  if (allows (request, QD_INPUT_FRAMES) && (length = qd_detect_bare_length (capture, request)) > 0)
+  if (allows (request, QD_INPUT_FRAMES) && (length = qd_detect_bare_length (sample, request)) > 0)
     {
       *link = (QdLink){ QD_INPUT_FRAMES, .frame_length = length };
-      has_frames = qd_detect_frame_settings (capture, request, link) > 0;
-      if (has_frames && has_sound_pointers (capture, link))
+      has_frames = qd_detect_frame_settings (sample, request, link) > 0;
+      if (has_frames && has_valid_pointers (sample, link))
         return TRUE;
     }
-  if (packets == EVIDENCE_NONE && allows (request, QD_INPUT_PACKETS)
-      && qd_detect_wrapped_packets (capture, &wrapped)
-      && !(has_frames && has_own_crc (capture, link, &wrapped)))
+  if (packets == CONFIDENCE_NONE && allows (request, QD_INPUT_PACKETS)
+      && qd_detect_wrapped_packets (sample, &wrapped)
+      && !(has_frames && has_own_crc (sample, link, &wrapped)))
     {
       *link = wrapped;
       return TRUE;
     }
-  if (has_frames && packets == EVIDENCE_NONE)
-    return qd_detect_packet_version (capture) == 0;
+  if (has_frames && packets == CONFIDENCE_NONE)
+    return qd_detect_packet_version (sample) == 0;
   *link = (QdLink){ QD_INPUT_PACKETS };
-  if (packets != EVIDENCE_NONE)
+  if (packets != CONFIDENCE_NONE)
     return TRUE;
 
   /* A receiver may record a good deal of noise before it locks. */
-  return allows (request, QD_INPUT_CADU) && capture.size > SAMPLE_BYTES
-         && (length = qd_detect_coded_length (capture)) > 0
-         && qd_detect_cadu_settings (capture, length, request, link);
+  return allows (request, QD_INPUT_CADU) && sample.size > SAMPLE_BYTES
+         && (length = qd_detect_coded_length (sample)) > 0
+         && qd_detect_cadu_settings (sample, length, request, link);
 }
 
 static void
@@ -99,45 +99,41 @@ apply_request (QdLink *link, const QdLink *request)
 }
 
 static gboolean
-complete_request (Capture capture,
-                  gsize spacing,
-                  const QdLink *request,
-                  QdLink *link,
-                  GError **error)
+complete_request (Sample sample, gsize spacing, const QdLink *request, QdLink *link, GError **error)
 {
-  *link = (QdLink){ set_or (request->input, spacing > 0 || starts_with_marker (capture)
+  *link = (QdLink){ set_or (request->input, spacing > 0 || starts_with_marker (sample)
                                                 ? QD_INPUT_CADU
                                                 : QD_INPUT_FRAMES),
                     set_or (request->frame_type, QD_FRAME_AOS), request->frame_length };
   apply_request (link, request);
   if (!qd_link_check (link, error))
     return FALSE;
-  qd_detect_settings_for_length (capture, spacing, request, link);
+  qd_detect_settings_for_length (sample, spacing, request, link);
   apply_request (link, request);
   return qd_link_check (link, error);
 }
 
 static gboolean
-check_format (Capture capture, gsize spacing, GError **error)
+check_format (Sample sample, gsize spacing, GError **error)
 {
   static const guint32 pcap_signatures[] = { 0xD4C3B2A1, 0xA1B2C3D4, 0x4D3CB2A1, 0xA1B23C4D,
                                              0x0A0D0D0A };
 
-  for (gsize i = 0; i < G_N_ELEMENTS (pcap_signatures) && capture.size > sizeof (guint32); i++)
-    if (qd_field_read_bits (capture.bytes, 0, 32) == pcap_signatures[i])
+  for (gsize i = 0; i < G_N_ELEMENTS (pcap_signatures) && sample.size > sizeof (guint32); i++)
+    if (qd_field_read_bits (sample.bytes, 0, 32) == pcap_signatures[i])
       return qd_fail (
           error, QD_ERROR_INPUT,
           _ ("This is a network capture (pcap), which cannot be read. Save the contents of its datagrams to a file first."));
-  if (qd_detect_uslp (capture, spacing))
+  if (qd_detect_uslp (sample, spacing))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("These are USLP frames, which cannot be read. Only TM and AOS frames can."));
   return TRUE;
 }
 
 static gboolean
-check_packet_version (Capture capture, GError **error)
+check_packet_version (Sample sample, GError **error)
 {
-  const guint version = qd_detect_packet_version (capture);
+  const guint version = qd_detect_packet_version (sample);
 
   return version == 0
          || qd_fail (
@@ -147,10 +143,10 @@ check_packet_version (Capture capture, GError **error)
 }
 
 static gboolean
-detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
+detect (QdLink *link, const QdLink *request, Sample sample, GError **error)
 {
-  const Capture sample = { capture.bytes, MIN (capture.size, SAMPLE_BYTES) };
-  Evidence packets = EVIDENCE_NONE;
+  const Sample start = { sample.bytes, MIN (sample.size, SAMPLE_BYTES) };
+  Confidence packets = CONFIDENCE_NONE;
   gsize spacing;
 
   if (request->packet_prefix > 0
@@ -160,22 +156,22 @@ detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
   if (request->input == QD_INPUT_PACKETS || request->packet_prefix > 0)
     {
       *link = (QdLink){ QD_INPUT_PACKETS, .packet_prefix = set_or (request->packet_prefix, 0) };
-      return link->packet_prefix > 0 || check_packet_version (capture, error);
+      return link->packet_prefix > 0 || check_packet_version (sample, error);
     }
   if (allows (request, QD_INPUT_PACKETS) && !is_set (request->frame_length))
-    packets = qd_detect_weigh_packets (capture);
+    packets = qd_detect_packets (sample);
   *link = (QdLink){ QD_INPUT_PACKETS };
   /* A marker also reads as the start of a packet. */
-  if (packets == EVIDENCE_STRONG && !starts_with_marker (sample))
+  if (packets == CONFIDENCE_STRONG && !starts_with_marker (start))
     return TRUE;
 
-  spacing = allows (request, QD_INPUT_CADU) ? qd_detect_coded_length (sample) : 0;
-  if (!check_format (sample, spacing, error))
+  spacing = allows (request, QD_INPUT_CADU) ? qd_detect_coded_length (start) : 0;
+  if (!check_format (start, spacing, error))
     return FALSE;
   if (is_set (request->frame_length))
-    return complete_request (capture, spacing, request, link, error);
-  if (!find_settings (capture, packets, spacing, request, link))
-    return check_packet_version (capture, error)
+    return complete_request (sample, spacing, request, link, error);
+  if (!find_settings (sample, packets, spacing, request, link))
+    return check_packet_version (sample, error)
            && qd_fail (
                error, QD_ERROR_INPUT,
                _ ("No CCSDS frames or packets were found at the start of the file. If it is a capture, give its frame length or its kind of input."));
@@ -184,20 +180,20 @@ detect (QdLink *link, const QdLink *request, Capture capture, GError **error)
   return qd_link_check (link, error);
 }
 
-static Capture
+static Sample
 view (GBytes *head)
 {
-  return (Capture){ g_bytes_get_data (head, NULL), g_bytes_get_size (head) };
+  return (Sample){ g_bytes_get_data (head, NULL), g_bytes_get_size (head) };
 }
 
 static gboolean
-has_enough_frames (Capture capture, const QdLink *link)
+has_enough_frames (Sample sample, const QdLink *link)
 {
-  QdSync sync = { capture.bytes, capture.size * 8 };
-  QdFrameSpot spot;
+  QdSync sync = { sample.bytes, sample.size * 8 };
+  QdFramePosition position;
   guint n = 0;
 
-  while (n < FRAMES_FOR_ZONE && qd_sync_next (&sync, link, sync.n_bits, &spot))
+  while (n < FRAMES_FOR_ZONE && qd_sync_next (&sync, link, sync.n_bits, &position))
     n++;
   return n == FRAMES_FOR_ZONE;
 }
@@ -226,10 +222,10 @@ qd_link_detect (QdLink *link, const QdLink *request, QdInput *input, GError **er
 gboolean
 qd_link_sniff (const guint8 *head, gsize size)
 {
-  const Capture capture = { head, size };
+  const Sample sample = { head, size };
 
-  return starts_with_marker (capture) || qd_detect_weigh_packets (capture) != EVIDENCE_NONE
-         || qd_detect_coded_length (capture) > 0
-         || qd_detect_bare_length (capture, &(QdLink){ .frame_type = QD_PARAM_UNSET }) > 0
-         || qd_detect_wrapped_packets (capture, &(QdLink){ 0 }) || qd_detect_uslp (capture, 0);
+  return starts_with_marker (sample) || qd_detect_packets (sample) != CONFIDENCE_NONE
+         || qd_detect_coded_length (sample) > 0
+         || qd_detect_bare_length (sample, &(QdLink){ .frame_type = QD_PARAM_UNSET }) > 0
+         || qd_detect_wrapped_packets (sample, &(QdLink){ 0 }) || qd_detect_uslp (sample, 0);
 }

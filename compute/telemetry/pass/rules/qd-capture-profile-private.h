@@ -16,7 +16,7 @@ typedef struct
   guint n_probed;
   gboolean may_have_crc;
   guint64 by_length[QD_N_LENGTH_CLASSES], good_crcs[QD_N_LENGTH_CLASSES];
-} QdPacketEvidence;
+} QdPacketProfile;
 
 /* A packet that came in more than one TM frame; the length is 0 for any other. */
 typedef struct
@@ -29,17 +29,17 @@ typedef struct
 
 typedef struct
 {
-  QdPacketEvidence *telemetry, *commands; /* NULL without any */
+  QdPacketProfile *telemetry, *commands; /* NULL without any */
   guint64 n_jumps, n_far_jumps, n_steps_back;
   QdSpanningPacket last;
-} QdApidEvidence;
+} QdApidProfile;
 
-struct _QdEvidence
+struct _QdCaptureProfile
 {
   const QdCapture *capture;
-  QdApidEvidence apids[QD_N_APIDS];
+  QdApidProfile apids[QD_N_APIDS];
   GArray *splices; /* QdSpanningPacket */
-  gboolean recalls;
+  gboolean uses_earlier_packets;
 
-  QdBatch *batches; /* of the step */
+  QdPacketBatch *batches; /* of the step */
 };

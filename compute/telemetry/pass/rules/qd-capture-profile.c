@@ -11,38 +11,38 @@
 /* The packets of one APID that a wrap of the TM count hides would fill at least so many frames. */
 #define HIDDEN_FRAMES 32
 
-QdEvidence *
-qd_evidence_new (const QdCapture *capture)
+QdCaptureProfile *
+qd_capture_profile_new (const QdCapture *capture)
 {
-  QdEvidence *evidence = g_new0 (QdEvidence, 1);
+  QdCaptureProfile *profile = g_new0 (QdCaptureProfile, 1);
 
-  evidence->capture = capture;
-  evidence->splices = g_array_new (FALSE, FALSE, sizeof (QdSpanningPacket));
-  return evidence;
+  profile->capture = capture;
+  profile->splices = g_array_new (FALSE, FALSE, sizeof (QdSpanningPacket));
+  return profile;
 }
 
 void
-qd_evidence_free (QdEvidence *evidence)
+qd_capture_profile_free (QdCaptureProfile *profile)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      g_free (evidence->apids[apid].telemetry);
-      g_free (evidence->apids[apid].commands);
+      g_free (profile->apids[apid].telemetry);
+      g_free (profile->apids[apid].commands);
     }
-  g_array_unref (evidence->splices);
-  g_free (evidence);
+  g_array_unref (profile->splices);
+  g_free (profile);
 }
 
 static const guint8 *
-get_bytes (const QdBatch *batch, guint index)
+get_bytes (const QdPacketBatch *batch, guint index)
 {
   return batch->bytes + batch->packets[index].offset;
 }
 
-static QdPacketEvidence **
-find_kind (QdEvidence *evidence, const guint8 *packet)
+static QdPacketProfile **
+find_kind (QdCaptureProfile *profile, const guint8 *packet)
 {
-  QdApidEvidence *apid = &evidence->apids[qd_packet_get_apid (packet)];
+  QdApidProfile *apid = &profile->apids[qd_packet_get_apid (packet)];
 
   return qd_packet_is_telecommand (packet) ? &apid->commands : &apid->telemetry;
 }
@@ -55,19 +55,19 @@ passes_crc (const guint8 *packet, QdCpuLevel level)
 
 /* Returns whether any of the batch's packets may have a CRC. */
 static gboolean
-probe_for_crcs (QdEvidence *evidence, const QdBatch *batch)
+probe_for_crcs (QdCaptureProfile *profile, const QdPacketBatch *batch)
 {
-  const int option = evidence->capture->options.has_packet_crc;
+  const int option = profile->capture->options.has_packet_crc;
   guint first = batch->n_packets, end = 0; /* of the packets that may have to be probed */
   gboolean has_candidates = FALSE;
 
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
     {
-      QdPacketEvidence **kind = find_kind (evidence, get_bytes (batch, use->last_packet));
+      QdPacketProfile **kind = find_kind (profile, get_bytes (batch, use->last_packet));
 
       if (*kind == NULL)
         {
-          *kind = g_new0 (QdPacketEvidence, 1);
+          *kind = g_new0 (QdPacketProfile, 1);
           (*kind)->may_have_crc = option == TRUE;
         }
       has_candidates |= (*kind)->may_have_crc;
@@ -78,7 +78,7 @@ probe_for_crcs (QdEvidence *evidence, const QdBatch *batch)
     }
   for (guint i = first; i < end; i++)
     {
-      QdPacketEvidence *kind = *find_kind (evidence, get_bytes (batch, i));
+      QdPacketProfile *kind = *find_kind (profile, get_bytes (batch, i));
 
       if (kind->n_probed == PROBED_PACKETS || kind->may_have_crc)
         continue;
@@ -92,11 +92,11 @@ probe_for_crcs (QdEvidence *evidence, const QdBatch *batch)
 static void
 count_good_crcs (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  QdEvidence *evidence = data;
-  const QdBatch *batch = &evidence->batches[tile.first];
+  QdCaptureProfile *profile = data;
+  const QdPacketBatch *batch = &profile->batches[tile.first];
 
   for (guint i = 0; i < batch->n_packets; i++)
-    if ((*find_kind (evidence, get_bytes (batch, i)))->may_have_crc)
+    if ((*find_kind (profile, get_bytes (batch, i)))->may_have_crc)
       batch->uses[batch->block_uses[batch->packets[i].block]].n_good_crcs +=
           passes_crc (get_bytes (batch, i), level);
 }
@@ -106,28 +106,29 @@ ends_in_numbers (const QdLayout *layout)
 {
   return layout->fields->len > 0
          && qd_parameter_type_is_numeric (
-             g_array_index (layout->fields, QdField, layout->fields->len - 1).parameter->type);
+             g_array_index (layout->fields, QdPacketField, layout->fields->len - 1)
+                 .parameter->type);
 }
 
 /* The packets of a use have the same first two bytes and the same length. */
 static void
-add_use (QdEvidence *evidence, const QdBatch *batch, const QdLayoutUse *use)
+add_use (QdCaptureProfile *profile, const QdPacketBatch *batch, const QdLayoutUse *use)
 {
   const guint n_later =
       qd_layout_use_count (use, QD_GROUPING_MIDDLE) + qd_layout_use_count (use, QD_GROUPING_LAST);
   const guint8 *packet = get_bytes (batch, use->last_packet);
   const guint class = qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES;
   const QdLayout *layout = use->layout;
-  QdPacketEvidence *kind = *find_kind (evidence, packet);
+  QdPacketProfile *kind = *find_kind (profile, packet);
 
-  evidence->recalls |= layout->recalls;
+  profile->uses_earlier_packets |= layout->uses_earlier_packets;
   kind->n_packets += use->n_packets;
   kind->by_length[class] += use->n_packets;
   kind->good_crcs[class] += use->n_good_crcs;
   for (QdGrouping grouping = 0; grouping <= QD_GROUPING_WHOLE; grouping++)
     kind->by_grouping[grouping] += qd_layout_use_count (use, grouping);
   kind->n_later_headers += qd_packet_has_secondary_header (packet) ? n_later : 0;
-  if (layout->container == NULL || !qd_capture_has_dictionary (evidence->capture))
+  if (layout->container == NULL || !qd_capture_has_dictionary (profile->capture))
     return;
   kind->is_defined = TRUE;
   kind->tests_grouping |= layout->tests_grouping;
@@ -137,9 +138,9 @@ add_use (QdEvidence *evidence, const QdBatch *batch, const QdLayoutUse *use)
 }
 
 static QdSpanningPacket
-describe_packet (const QdBatch *batch, guint index)
+describe_packet (const QdPacketBatch *batch, guint index)
 {
-  const QdRun *run = &batch->runs[batch->packets[index].run];
+  const QdPacketRun *run = &batch->runs[batch->packets[index].run];
   const guint8 *packet = get_bytes (batch, index);
   const guint length = qd_packet_get_length (packet);
 
@@ -153,10 +154,10 @@ describe_packet (const QdBatch *batch, guint index)
  * packet before the loss is completed with the end of another. Only its APID's count shows that. A
  * count that goes to 0 was reset. */
 static void
-look_for_splice (QdEvidence *evidence, const QdBatch *batch, const QdJump *jump)
+look_for_splice (QdCaptureProfile *profile, const QdPacketBatch *batch, const QdSequenceJump *jump)
 {
-  const QdRun *run = &batch->runs[batch->packets[jump->packet].run];
-  QdSpanningPacket before = evidence->apids[jump->apid].last;
+  const QdPacketRun *run = &batch->runs[batch->packets[jump->packet].run];
+  QdSpanningPacket before = profile->apids[jump->apid].last;
 
   for (guint i = jump->packet; jump->ordinal > 1 && i-- > 0;)
     if (qd_packet_get_apid (get_bytes (batch, i)) == jump->apid)
@@ -168,60 +169,63 @@ look_for_splice (QdEvidence *evidence, const QdBatch *batch, const QdJump *jump)
   if (qd_packet_get_sequence (get_bytes (batch, jump->packet)) != 0
       && before.channel == run->channel && before.n_gaps == run->n_gaps
       && (gsize) jump->skipped * before.length
-             >= (gsize) HIDDEN_FRAMES * evidence->capture->link.frame_length
-      && evidence->splices->len < QD_MAX_MARKED_PACKETS)
-    g_array_append_val (evidence->splices, before);
+             >= (gsize) HIDDEN_FRAMES * profile->capture->link.frame_length
+      && profile->splices->len < QD_MAX_MARKED_PACKETS)
+    g_array_append_val (profile->splices, before);
 }
 
 static void
-note_last_packets (QdEvidence *evidence, const QdBatch *batch)
+note_last_packets (QdCaptureProfile *profile, const QdPacketBatch *batch)
 {
   g_autofree guint32 *lasts = g_new0 (guint32, batch->n_tallies);
 
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
     lasts[use->tally] = MAX (lasts[use->tally], use->last_packet);
   for (guint i = 0; i < batch->n_tallies; i++)
-    evidence->apids[batch->tallies[i].apid].last = describe_packet (batch, lasts[i]);
+    profile->apids[batch->tallies[i].apid].last = describe_packet (batch, lasts[i]);
 }
 
 static void
-add_batch (QdEvidence *evidence, const QdBatch *batch)
+add_batch (QdCaptureProfile *profile, const QdPacketBatch *batch)
 {
-  const QdLink *link = &evidence->capture->link;
+  const QdLink *link = &profile->capture->link;
   const gboolean is_tm = link->input != QD_INPUT_PACKETS && link->frame_type == QD_FRAME_TM;
 
   for (guint i = 0; i < batch->n_uses; i++)
-    add_use (evidence, batch, &batch->uses[i]);
+    add_use (profile, batch, &batch->uses[i]);
   for (guint i = 0; i < batch->jumps->len; i++)
     {
-      const QdJump *jump = &g_array_index (batch->jumps, QdJump, i);
-      QdApidEvidence *apid = &evidence->apids[jump->apid];
+      const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
+      QdApidProfile *apid = &profile->apids[jump->apid];
 
       apid->n_jumps++;
       apid->n_far_jumps += jump->skipped >= FAR_JUMP;
       apid->n_steps_back += jump->skipped > QD_SEQUENCE_MASK / 2;
       if (is_tm && jump->skipped <= QD_SEQUENCE_MASK / 2)
-        look_for_splice (evidence, batch, jump);
+        look_for_splice (profile, batch, jump);
     }
   if (is_tm)
-    note_last_packets (evidence, batch);
+    note_last_packets (profile, batch);
 }
 
 gboolean
-qd_evidence_add_step (QdEvidence *evidence, QdDecoder *decoder, QdJob *job, GError **error)
+qd_capture_profile_add_step (QdCaptureProfile *profile,
+                             QdDecoder *decoder,
+                             QdJob *job,
+                             GError **error)
 {
   gsize n_checked_bytes = 0;
   guint n_batches;
 
-  evidence->batches = qd_decoder_peek_batches (decoder, &n_batches);
+  profile->batches = qd_decoder_peek_batches (decoder, &n_batches);
   for (guint i = 0; i < n_batches; i++)
-    if (probe_for_crcs (evidence, &evidence->batches[i]))
-      n_checked_bytes += evidence->batches[i].n_bytes;
+    if (probe_for_crcs (profile, &profile->batches[i]))
+      n_checked_bytes += profile->batches[i].n_bytes;
   if (n_checked_bytes > 0
       && !qd_host_loop_run (&(QdLoop){ count_good_crcs, 1 }, n_batches,
-                            CRC_NS_PER_BYTE * n_checked_bytes, evidence, job, error))
+                            CRC_NS_PER_BYTE * n_checked_bytes, profile, job, error))
     return FALSE;
   for (guint i = 0; i < n_batches; i++)
-    add_batch (evidence, &evidence->batches[i]);
+    add_batch (profile, &profile->batches[i]);
   return TRUE;
 }

@@ -10,10 +10,10 @@
 #define MAX_OFFERED_APIDS 12
 
 /* Those that get values: the telecommands only where the APID has nothing else. */
-static const QdPacketEvidence *
-get_packets (const QdEvidence *evidence, const QdRules *rules, guint apid)
+static const QdPacketProfile *
+get_packets (const QdCaptureProfile *profile, const QdDecodeRules *rules, guint apid)
 {
-  const QdApidEvidence *both = &evidence->apids[apid];
+  const QdApidProfile *both = &profile->apids[apid];
 
   return rules->apids[apid] & QD_RULE_SET_COMMANDS_APART || both->telemetry != NULL
              ? both->telemetry
@@ -22,20 +22,20 @@ get_packets (const QdEvidence *evidence, const QdRules *rules, guint apid)
 
 /* Some spacecraft set the type bit on their telemetry, and a dictionary may describe commands. */
 static void
-judge_commands (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes)
+find_telecommands (const QdCaptureProfile *profile, QdDecodeRules *rules, GPtrArray *notes)
 {
   gboolean has_telemetry = FALSE;
 
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    has_telemetry |= evidence->apids[apid].telemetry != NULL;
+    has_telemetry |= profile->apids[apid].telemetry != NULL;
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      const QdApidEvidence *both = &evidence->apids[apid];
+      const QdApidProfile *both = &profile->apids[apid];
       gboolean is_described;
 
       if (both->commands == NULL)
         continue;
-      is_described = both->commands->is_defined && !evidence->capture->dictionary->names_no_apid;
+      is_described = both->commands->is_defined && !profile->capture->dictionary->names_no_apid;
       if (both->telemetry != NULL || (has_telemetry && !is_described))
         rules->apids[apid] |= QD_RULE_SET_COMMANDS_APART;
       else if (both->commands->is_defined)
@@ -48,14 +48,17 @@ judge_commands (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes)
 }
 
 static gboolean
-ask_for_apid (const QdEvidence *evidence, const QdRules *rules, const GArray *apids, GError **error)
+ask_for_apid (const QdCaptureProfile *profile,
+              const QdDecodeRules *rules,
+              const GArray *apids,
+              GError **error)
 {
   (void) qd_ask (error, _ ("%s does not say which packets it describes, and %s has several APIDs."),
-                 evidence->capture->dictionary->name, evidence->capture->name);
+                 profile->capture->dictionary->name, profile->capture->name);
   for (guint i = 0; i < MIN (apids->len, MAX_OFFERED_APIDS); i++)
     {
       const guint apid = g_array_index (apids, guint, i);
-      const guint64 count = get_packets (evidence, rules, apid)->n_packets;
+      const guint64 count = get_packets (profile, rules, apid)->n_packets;
       g_autofree char *number = g_strdup_printf ("%u", apid);
       g_autofree char *label = g_strdup_printf (
           qd_ngettext ("APID %u, with %s packet", "APID %u, with %s packets", count), apid,
@@ -71,9 +74,12 @@ ask_for_apid (const QdEvidence *evidence, const QdRules *rules, const GArray *ap
 
 /* A definition that names no APID is for the packets that have its length. */
 static gboolean
-choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GError **error)
+choose_apid (const QdCaptureProfile *profile,
+             QdDecodeRules *rules,
+             GPtrArray *notes,
+             GError **error)
 {
-  const QdCapture *capture = evidence->capture;
+  const QdCapture *capture = profile->capture;
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) fitting = g_array_new (FALSE, FALSE, sizeof (guint));
   int chosen = capture->options.dictionary.apid;
@@ -82,7 +88,7 @@ choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GErro
     return TRUE;
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
+      const QdPacketProfile *packets = get_packets (profile, rules, apid);
 
       g_array_append_vals (all, &apid, packets != NULL);
       g_array_append_vals (fitting, &apid,
@@ -99,7 +105,7 @@ choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GErro
       return TRUE;
     }
   if (chosen == QD_PARAM_UNSET && fitting->len != 1)
-    return ask_for_apid (evidence, rules, fitting->len > 0 ? fitting : all, error);
+    return ask_for_apid (profile, rules, fitting->len > 0 ? fitting : all, error);
   if (chosen == QD_PARAM_UNSET)
     {
       chosen = g_array_index (fitting, guint, 0);
@@ -118,7 +124,7 @@ choose_apid (const QdEvidence *evidence, QdRules *rules, GPtrArray *notes, GErro
 /* Returns a bit for each class of length whose packets end in a CRC. A class of which several
  * packets come and none passes is a kind that has none. */
 static guint64
-find_crc_lengths (const QdPacketEvidence *packets, gboolean is_declared, guint64 *n_failed)
+find_crc_lengths (const QdPacketProfile *packets, gboolean is_declared, guint64 *n_failed)
 {
   guint64 lengths = 0, n_good = 0;
 
@@ -140,7 +146,7 @@ find_crc_lengths (const QdPacketEvidence *packets, gboolean is_declared, guint64
 
 /* Many spacecraft leave the flags at one value, which then says nothing. */
 static gboolean
-has_segments (const QdPacketEvidence *packets)
+has_segments (const QdPacketProfile *packets)
 {
   const guint64 *counts = packets->by_grouping, n_whole = counts[QD_GROUPING_WHOLE];
   guint n_kinds = 0;
@@ -151,11 +157,11 @@ has_segments (const QdPacketEvidence *packets)
 }
 
 static gboolean
-judge_segments (const QdCaptureOptions *options,
-                const QdPacketEvidence *packets,
-                guint apid,
-                QdRules *rules,
-                GError **error)
+choose_segment_rule (const QdCaptureOptions *options,
+                     const QdPacketProfile *packets,
+                     guint apid,
+                     QdDecodeRules *rules,
+                     GError **error)
 {
   const gboolean has_later_headers =
       packets->n_later_headers * 2
@@ -187,7 +193,7 @@ judge_segments (const QdCaptureOptions *options,
 
 /* Equal packets from a source whose count does not advance are data. */
 static gboolean
-may_have_duplicates (const QdApidEvidence *apid, guint64 n_packets)
+may_have_duplicates (const QdApidProfile *apid, guint64 n_packets)
 {
   return apid->n_steps_back > 0 && !qd_count_is_stuck (apid->n_far_jumps, n_packets - 1);
 }
@@ -195,7 +201,9 @@ may_have_duplicates (const QdApidEvidence *apid, guint64 n_packets)
 /* Copies of TM frames can be so far behind that their count seems to step ahead. The packets in
  * them still step back. */
 static void
-judge_channels (const QdReassembler *reassembler, gboolean packets_step_back, QdRules *rules)
+choose_sorted_channels (const QdReassembler *reassembler,
+                        gboolean packets_step_back,
+                        QdDecodeRules *rules)
 {
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
@@ -216,14 +224,16 @@ judge_channels (const QdReassembler *reassembler, gboolean packets_step_back, Qd
 /* Where jumps are the rule they mean nothing. Nor does one of far fewer packets than the APID sends
  * in a wrap of the frame count: those were lost on board. */
 static void
-judge_splices (const QdEvidence *evidence, const QdReassembler *reassembler, QdRules *rules)
+confirm_splices (const QdCaptureProfile *profile,
+                 const QdReassembler *reassembler,
+                 QdDecodeRules *rules)
 {
-  for (guint i = 0; i < evidence->splices->len; i++)
+  for (guint i = 0; i < profile->splices->len; i++)
     {
-      const QdSpanningPacket *packet = &g_array_index (evidence->splices, QdSpanningPacket, i);
-      const QdPacketEvidence *packets = get_packets (evidence, rules, packet->apid);
+      const QdSpanningPacket *packet = &g_array_index (profile->splices, QdSpanningPacket, i);
+      const QdPacketProfile *packets = get_packets (profile, rules, packet->apid);
 
-      if (packets != NULL && evidence->apids[packet->apid].n_jumps * 8 <= packets->n_packets
+      if (packets != NULL && profile->apids[packet->apid].n_jumps * 8 <= packets->n_packets
           && packet->n_skipped * reassembler->counts[packet->channel].frames
                  >= packets->n_packets * QD_TM_WRAP / 2)
         rules->spliced[rules->n_spliced++] = packet->hash;
@@ -231,36 +241,36 @@ judge_splices (const QdEvidence *evidence, const QdReassembler *reassembler, QdR
 }
 
 gboolean
-qd_evidence_judge (const QdEvidence *evidence,
-                   const QdReassembler *reassembler,
-                   QdRules *rules,
-                   GPtrArray *notes,
-                   GError **error)
+qd_decode_rules_infer (const QdCaptureProfile *profile,
+                       const QdReassembler *reassembler,
+                       QdDecodeRules *rules,
+                       GPtrArray *notes,
+                       GError **error)
 {
-  const gboolean declares_crc = evidence->capture->options.has_packet_crc == TRUE;
+  const gboolean declares_crc = profile->capture->options.has_packet_crc == TRUE;
   guint all_rules = 0;
 
-  judge_commands (evidence, rules, notes);
-  if (!choose_apid (evidence, rules, notes, error))
+  find_telecommands (profile, rules, notes);
+  if (!choose_apid (profile, rules, notes, error))
     return FALSE;
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      const QdPacketEvidence *packets = get_packets (evidence, rules, apid);
+      const QdPacketProfile *packets = get_packets (profile, rules, apid);
       guint64 n_failed = 0;
 
       if (packets != NULL)
         {
           rules->crc_lengths[apid] = find_crc_lengths (packets, declares_crc, &n_failed);
-          if (may_have_duplicates (&evidence->apids[apid], packets->n_packets))
+          if (may_have_duplicates (&profile->apids[apid], packets->n_packets))
             rules->apids[apid] |= QD_RULE_FIND_DUPLICATES;
-          if (!judge_segments (&evidence->capture->options, packets, apid, rules, error))
+          if (!choose_segment_rule (&profile->capture->options, packets, apid, rules, error))
             return FALSE;
         }
       all_rules |= rules->apids[apid];
-      rules->sifts |= n_failed > 0;
+      rules->needs_sequencer |= n_failed > 0;
     }
-  judge_splices (evidence, reassembler, rules);
-  judge_channels (reassembler, all_rules & QD_RULE_FIND_DUPLICATES, rules);
-  rules->sifts |= all_rules != 0 || rules->n_spliced > 0 || evidence->recalls;
+  confirm_splices (profile, reassembler, rules);
+  choose_sorted_channels (reassembler, all_rules & QD_RULE_FIND_DUPLICATES, rules);
+  rules->needs_sequencer |= all_rules != 0 || rules->n_spliced > 0 || profile->uses_earlier_packets;
   return TRUE;
 }

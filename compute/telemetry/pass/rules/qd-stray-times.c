@@ -21,7 +21,7 @@ add_steady (QdStrayTimes *strays, double time)
 
 /* @next is NaN at the end. */
 static void
-judge_last (QdStrayTimes *strays, double next)
+classify_last (QdStrayTimes *strays, double next)
 {
   const double time = strays->last.time, before = strays->n_steady > 0 ? strays->before : NAN;
   const double distance = fmin (fabs (time - before), fabs (time - next));
@@ -36,45 +36,45 @@ judge_last (QdStrayTimes *strays, double next)
 }
 
 static void
-add_stamp (QdStrayTimes *strays, const QdBatch *batch, guint index)
+add_stamp (QdStrayTimes *strays, const QdPacketBatch *batch, guint index)
 {
-  const double time = qd_batch_get_time (batch, index);
+  const double time = qd_packet_batch_get_time (batch, index);
 
   if (!isfinite (time))
     return;
   if (strays->n_stamps > 0)
-    judge_last (strays, time);
+    classify_last (strays, time);
   strays->n_stamps++;
   strays->last = (QdStamp){ batch->first_index + index, time };
 }
 
 /* There must be one. */
 static guint
-find_stamp_before (const QdBatch *batch, guint index)
+find_stamp_before (const QdPacketBatch *batch, guint index)
 {
   do
     index--;
-  while (!isfinite (qd_batch_get_time (batch, index)));
+  while (!isfinite (qd_packet_batch_get_time (batch, index)));
   return index;
 }
 
 /* In a batch whose times only rise, or move in small steps, just the first few and the last can be
  * suspect. */
 void
-qd_stray_times_add (QdStrayTimes *strays, const QdBatch *batch)
+qd_stray_times_add (QdStrayTimes *strays, const QdPacketBatch *batch)
 {
-  const QdTimeSurvey *times = &((const QdDigest *) batch->digest)->times;
-  const gboolean only_rises = times->longest_fall == 0 && times->longest_step <= FAR_SECONDS;
+  const QdTimeStats *times = &((const QdBatchStats *) batch->result)->times;
+  const gboolean only_rises = times->longest_step_back == 0 && times->longest_step <= FAR_SECONDS;
   const gboolean is_steady =
-      times->longest_step <= NEAR_SECONDS && times->longest_fall <= NEAR_SECONDS;
+      times->longest_step <= NEAR_SECONDS && times->longest_step_back <= NEAR_SECONDS;
   const guint64 n_after = strays->n_stamps + times->count;
-  const guint64 n_judged =
+  const guint64 n_checked =
       strays->n_stamps + (only_rises || is_steady ? MIN (times->count, 3) : times->count);
   guint end = batch->n_packets;
 
-  for (guint i = 0; strays->n_stamps < n_judged; i++)
+  for (guint i = 0; strays->n_stamps < n_checked; i++)
     add_stamp (strays, batch, i);
-  if (n_judged == n_after)
+  if (n_checked == n_after)
     return;
 
   add_steady (strays, strays->last.time);
@@ -85,9 +85,9 @@ qd_stray_times_add (QdStrayTimes *strays, const QdBatch *batch)
     }
   end = find_stamp_before (batch, end);
   strays->last = (QdStamp){ batch->first_index + end, times->last };
-  strays->before = qd_batch_get_time (batch, find_stamp_before (batch, end));
+  strays->before = qd_packet_batch_get_time (batch, find_stamp_before (batch, end));
   strays->latest = MAX (strays->latest, strays->before);
-  strays->n_steady += n_after - n_judged - 1;
+  strays->n_steady += n_after - n_checked - 1;
   strays->n_stamps = n_after;
 }
 
@@ -113,13 +113,13 @@ is_in_series (const QdStrayTimes *strays, guint64 index)
 
 /* A stamp that falls back among the others is a recorder's playback, and is right. */
 void
-qd_stray_times_judge (QdStrayTimes *strays, QdRules *rules)
+qd_stray_times_finish (QdStrayTimes *strays, QdDecodeRules *rules)
 {
   guint n = 0;
   double reach;
 
   if (strays->n_stamps > 0)
-    judge_last (strays, NAN);
+    classify_last (strays, NAN);
   if (strays->n_steady < MIN_STEADY_STAMPS || strays->n_suspects > QD_MAX_MARKED_PACKETS)
     return;
   reach = MAX (strays->latest - strays->earliest, NEAR_SECONDS);

@@ -24,7 +24,7 @@ typedef struct
 } QdStrayTimes;
 
 /* Takes a batch with a digest. */
-void qd_stray_times_add (QdStrayTimes *strays, const QdBatch *batch);
+void qd_stray_times_add (QdStrayTimes *strays, const QdPacketBatch *batch);
 
 /* At the end: lists them in @rules. */
-void qd_stray_times_judge (QdStrayTimes *strays, QdRules *rules);
+void qd_stray_times_finish (QdStrayTimes *strays, QdDecodeRules *rules);
