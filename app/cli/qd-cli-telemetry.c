@@ -26,7 +26,7 @@ add_channels (QdJson *json, const char *name, const QdPass *pass, guint64 channe
 {
   qd_json_begin_array (json, name);
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    if (qd_has_channel (channels, i) && pass->channels[i].frames > 0)
+    if (qd_has_channel (channels, i) && pass->counts.link.channels[i].frames > 0)
       qd_json_add_int (json, NULL, i);
   qd_json_end_array (json);
 }
@@ -35,7 +35,7 @@ static void
 add_frame_settings (QdJson *json, const QdPass *pass)
 {
   const QdLink *link = &pass->capture->link;
-  const QdChannelSettings channels = pass->rules.channels;
+  const QdChannelSettings channels = pass->rules.link.channels;
 
   qd_json_add_string (json, "type", link->frame_type == QD_FRAME_TM ? "tm" : "aos");
   qd_json_add_int (json, "frame_length", link->frame_length);
@@ -87,7 +87,7 @@ report_channels (QdCall *call, const QdPass *pass)
   qd_json_begin_object (call->json, "vcs");
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
-      const QdChannelCounts *channel = &pass->channels[i];
+      const QdChannelCounts *channel = &pass->counts.link.channels[i];
 
       if (channel->frames == 0)
         continue;
@@ -112,11 +112,14 @@ report_channel_faults (QdJson *json, const QdPass *pass)
 {
   qd_json_begin_object (json, "faults_per_vc");
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    if (pass->channels[i].rs_corrected_frames + pass->channels[i].rejected_frames > 0)
+    if (pass->counts.link.channels[i].rs_corrected_frames
+            + pass->counts.link.channels[i].rejected_frames
+        > 0)
       {
         qd_json_begin_object (json, label_key (i).text);
-        qd_json_add_int (json, "rs_corrected_frames", pass->channels[i].rs_corrected_frames);
-        qd_json_add_int (json, "rejected_frames", pass->channels[i].rejected_frames);
+        qd_json_add_int (json, "rs_corrected_frames",
+                         pass->counts.link.channels[i].rs_corrected_frames);
+        qd_json_add_int (json, "rejected_frames", pass->counts.link.channels[i].rejected_frames);
         qd_json_end_object (json);
       }
   qd_json_end_object (json);
@@ -155,40 +158,41 @@ report_rare_count (QdCall *call, const char *key, const char *label, guint64 cou
 static void
 report_counts (QdCall *call, const QdPass *pass)
 {
-  const QdLinkCounts *counts = &pass->counts;
+  const QdDecodeCounts *counts = &pass->counts;
   QdJson *json = call->json;
 
   qd_json_begin_object (json, "counts");
-  qd_json_add_int (json, "frames_read", counts->frames_read);
-  qd_json_add_int (json, "sync_losses", counts->sync_losses);
-  qd_json_add_int (json, "rs_corrected_symbols", counts->rs_corrected_symbols);
-  qd_json_add_int (json, "rs_corrected_frames", counts->rs_corrected_frames);
-  qd_json_add_int (json, "rs_failed_frames", counts->rs_failed_frames);
-  qd_json_add_int (json, "fhec_failed_frames", counts->fhec_failed_frames);
-  qd_json_add_int (json, "crc_failed_frames", counts->crc_failed_frames);
-  qd_json_add_int (json, "foreign_frames", counts->foreign_frames);
-  qd_json_add_int (json, "skipped_bytes", counts->skipped_bytes);
-  qd_json_add_int (json, "trailing_bytes", counts->trailing_bytes);
+  qd_json_add_int (json, "frames_read", counts->link.frames_read);
+  qd_json_add_int (json, "sync_losses", counts->link.sync_losses);
+  qd_json_add_int (json, "rs_corrected_symbols", counts->link.rs_corrected_symbols);
+  qd_json_add_int (json, "rs_corrected_frames", counts->link.rs_corrected_frames);
+  qd_json_add_int (json, "rs_failed_frames", counts->link.rs_failed_frames);
+  qd_json_add_int (json, "fhec_failed_frames", counts->link.fhec_failed_frames);
+  qd_json_add_int (json, "crc_failed_frames", counts->link.crc_failed_frames);
+  qd_json_add_int (json, "foreign_frames", counts->link.foreign_frames);
+  qd_json_add_int (json, "skipped_bytes", counts->link.skipped_bytes);
+  qd_json_add_int (json, "trailing_bytes", counts->link.trailing_bytes);
   if (pass->capture->link.input != QD_INPUT_PACKETS)
     qd_call_print (call, _ ("Frames: read %s, corrected %s, rejected %s"),
-                   qd_label_count (counts->frames_read).text,
-                   qd_label_count (counts->rs_corrected_frames).text,
-                   qd_label_count (qd_link_counts_get_rejected (counts)).text);
-  report_rare_count (call, "duplicate_frames", _ ("Duplicate frames"), counts->duplicate_frames);
+                   qd_label_count (counts->link.frames_read).text,
+                   qd_label_count (counts->link.rs_corrected_frames).text,
+                   qd_label_count (qd_link_counts_get_rejected (&counts->link)).text);
+  report_rare_count (call, "duplicate_frames", _ ("Duplicate frames"),
+                     counts->link.duplicate_frames);
   report_rare_count (call, "reordered_frames", _ ("Frames that came late"),
-                     counts->reordered_frames);
+                     counts->link.reordered_frames);
   report_channels (call, pass);
   report_channel_faults (json, pass);
 
   qd_json_add_int (json, "packets", counts->packets);
   qd_json_add_int (json, "idle_packets", counts->idle_packets);
-  qd_json_add_int (json, "discarded_packets", counts->discarded_packets);
-  qd_json_add_int (json, "encapsulation_packets", counts->encapsulation_packets);
+  qd_json_add_int (json, "discarded_packets", counts->link.discarded_packets);
+  qd_json_add_int (json, "encapsulation_packets", counts->link.encapsulation_packets);
   qd_json_add_int (json, "packet_bytes", counts->packet_bytes);
   qd_json_add_int (json, "values", qd_capture_has_dictionary (pass->capture) ? pass->n_values : 0);
   qd_call_print (call, _ ("Packets: whole %s, idle %s, broken %s"),
                  qd_label_count (counts->packets).text, qd_label_count (counts->idle_packets).text,
-                 qd_label_count (counts->discarded_packets).text);
+                 qd_label_count (counts->link.discarded_packets).text);
   report_rare_count (call, "crc_failed_packets", _ ("Packets that failed their CRC"),
                      counts->crc_failed_packets);
   report_rare_count (call, "spliced_packets", _ ("Packets that may be spliced"),
@@ -418,11 +422,11 @@ claim_outputs (QdCall *call, const QdPass *pass, GError **error)
 {
   const QdTelemetryParams *params = call->params;
 
-  return claim_folder (call, pass, QD_SPLIT_PACKETS, params->split_out, error)
-         && claim_folder (call, pass, QD_SPLIT_VALUES, params->values_out, error)
+  return claim_folder (call, pass, QD_SPLIT_PACKETS, params->output.split, error)
+         && claim_folder (call, pass, QD_SPLIT_VALUES, params->output.values, error)
          && claim (call, pass, call->common->output, error)
-         && claim (call, pass, params->packets_out, error)
-         && qd_call_claim (call, params->preset_out, error);
+         && claim (call, pass, params->output.packets, error)
+         && qd_call_claim (call, params->output.preset, error);
 }
 
 static gboolean
@@ -431,22 +435,21 @@ write_outputs (QdCall *call, QdPass *pass, GError **error)
   const QdTelemetryParams *params = call->params;
 
   return qd_call_write (call, pass, error)
-         && (params->packets_out == NULL
-             || qd_pass_write_packets (pass, params->packets_out, call->job, error))
-         && (params->split_out == NULL
-             || qd_pass_split_packets (pass, params->split_out, call->job, error))
-         && (params->values_out == NULL
-             || qd_pass_write_values (pass, params->values_out, call->job, error))
-         && (params->preset_out == NULL
-             || qd_preset_write (pass->capture, params->preset_out, error));
+         && (params->output.packets == NULL
+             || qd_pass_write_packets (pass, params->output.packets, call->job, error))
+         && (params->output.split == NULL
+             || qd_pass_split_packets (pass, params->output.split, call->job, error))
+         && (params->output.values == NULL
+             || qd_pass_write_values (pass, params->output.values, call->job, error))
+         && (params->output.preset == NULL
+             || qd_telemetry_write_preset (pass->capture, params->output.preset, error));
 }
 
 static gboolean
 check_room_for_json (const QdCall *call, const QdPass *pass, GError **error)
 {
   return !call->common->json
-         || qd_memory_guard_check (qd_pass_measure_listing (pass, JSON_ENTRY_BYTES))
-         || qd_memory_guard_fail (error);
+         || qd_memory_guard_check (qd_pass_measure_listing (pass, JSON_ENTRY_BYTES), error);
 }
 
 static gboolean
@@ -456,7 +459,7 @@ run (QdCall *call, GError **error)
   g_autoptr (QdCapture) capture = NULL;
   g_autoptr (QdPass) pass = NULL;
 
-  if (params->plot != NULL && call->common->output == NULL)
+  if (params->output.plot != NULL && call->common->output == NULL)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--plot needs -o with the name of a picture, a table or a report."));
 

@@ -1,14 +1,13 @@
 #include "qd-telemetry.h"
 
 #include "qd-encoding.h"
+#include "qd-extraction.h"
 #include "qd-figure.h"
 #include "qd-file.h"
+#include "qd-link-detect.h"
 
-#include "qd-extraction.h"
-#include "qd-text.h"
-
-#define LINK(member) offsetof (QdTelemetryParams, link.member)
-#define OPTION(member) offsetof (QdTelemetryParams, options.member)
+#define LINK(member) offsetof (QdTelemetryParams, link.settings.member)
+#define OPTION(member) offsetof (QdTelemetryParams, member)
 #define OF_FILE (QD_PARAM_RELOADS | QD_PARAM_PER_FILE)
 
 static const QdParamChoice inputs[] = {
@@ -76,17 +75,15 @@ static const QdParamSpec specs[] = {
     .choices = switches, .flags = OF_FILE },
   { "crc", N_ ("CRC"), N_ ("Whether frames end in a CRC"), QD_PARAM_CHOICE, LINK (has_fecf),
     .choices = switches, .flags = OF_FILE },
-  { "fhec", NULL, N_ ("Short for --header-check on"), QD_PARAM_FLAG,
-    offsetof (QdTelemetryParams, fhec) },
-  { "ocf", NULL, N_ ("Short for --control-field on"), QD_PARAM_FLAG,
-    offsetof (QdTelemetryParams, ocf) },
-  { "fecf", NULL, N_ ("Short for --crc on"), QD_PARAM_FLAG, offsetof (QdTelemetryParams, fecf) },
+  { "fhec", NULL, N_ ("Short for --header-check on"), QD_PARAM_FLAG, OPTION (link.fhec) },
+  { "ocf", NULL, N_ ("Short for --control-field on"), QD_PARAM_FLAG, OPTION (link.ocf) },
+  { "fecf", NULL, N_ ("Short for --crc on"), QD_PARAM_FLAG, OPTION (link.fecf) },
   { "ocf-channels", N_ ("OCF channels"),
     N_ ("The AOS virtual channels that have an operational control field"), QD_PARAM_STRING,
-    offsetof (QdTelemetryParams, ocf_channels), NULL, "N,…", .flags = OF_FILE },
+    OPTION (link.ocf_channels), NULL, "N,…", .flags = OF_FILE },
   { "packet-channels", N_ ("Packet channels"),
     N_ ("The virtual channels that carry packets, and not a bitstream or private data"),
-    QD_PARAM_STRING, offsetof (QdTelemetryParams, packet_channels), NULL, "N,…", .flags = OF_FILE },
+    QD_PARAM_STRING, OPTION (link.packet_channels), NULL, "N,…", .flags = OF_FILE },
   { "packet-prefix", N_ ("Packet prefix"), N_ ("Bytes to skip before each packet of a packet file"),
     QD_PARAM_INT, LINK (packet_prefix), NULL, "N", 0, 65536, .flags = OF_FILE },
   { "frame-time", N_ ("Frame time"),
@@ -98,45 +95,44 @@ static const QdParamSpec specs[] = {
   { "bit-rate", N_ ("Bit rate"), N_ ("Bits a second, to time a capture that has no time codes"),
     QD_PARAM_DOUBLE, LINK (bit_rate), NULL, "N", 1, 1e12, .flags = OF_FILE },
   { "time-axis", N_ ("Time axis"), N_ ("What to plot against, even if it jumps or is out of order"),
-    QD_PARAM_CHOICE, OPTION (time_axis), .choices = time_axes, .flags = OF_FILE },
+    QD_PARAM_CHOICE, OPTION (pass.time_axis), .choices = time_axes, .flags = QD_PARAM_PER_FILE },
   { "preset", N_ ("Preset"), N_ ("Take the link settings that are not given from this file"),
-    QD_PARAM_PATH, offsetof (QdTelemetryParams, preset), NULL, "FILE", .flags = OF_FILE },
+    QD_PARAM_PATH, OPTION (link.preset), NULL, "FILE", .flags = OF_FILE },
   { "save-preset", NULL, N_ ("Write the link settings that were used"), QD_PARAM_PATH,
-    offsetof (QdTelemetryParams, preset_out), NULL, "FILE" },
+    OPTION (output.preset), NULL, "FILE" },
   { "batch-size", NULL, N_ ("Bytes of the capture to decode at a time"), QD_PARAM_INT,
-    offsetof (QdTelemetryParams, batch_bytes), NULL, "N", 1, 64 << 20 },
+    OPTION (pass.step_bytes), NULL, "N", 1, 64 << 20 },
   { "dictionary", N_ ("Dictionary"),
     N_ ("An XTCE file, or a ccsdspy CSV file; repeat it for several"), QD_PARAM_LIST,
-    offsetof (QdTelemetryParams, dictionaries), NULL, "FILE",
-    .flags = OF_FILE | QD_PARAM_OF_PATHS },
+    OPTION (dictionary.paths), NULL, "FILE", .flags = OF_FILE | QD_PARAM_OF_PATHS },
   QD_ENCODING_PARAM (OPTION (dictionary.encoding),
                      N_ ("The encoding of a CSV dictionary; UTF-8 unless given")),
   { "apid", N_ ("APID"), N_ ("The packets that a CSV dictionary describes"), QD_PARAM_INT,
     OPTION (dictionary.apid), NULL, "N", 0, QD_IDLE_APID - 1, .flags = OF_FILE },
   { "every-apid", N_ ("Every APID"), N_ ("Apply a dictionary that names no APID to every packet"),
-    QD_PARAM_FLAG, OPTION (fits_every_apid), .flags = OF_FILE },
+    QD_PARAM_FLAG, OPTION (dictionary.fits_every_apid), .flags = OF_FILE },
   { "container", N_ ("Root container"), N_ ("The XTCE container that packets start with"),
     QD_PARAM_STRING, OPTION (dictionary.container), NULL, "NAME", .flags = OF_FILE },
   { "keep-duplicates", N_ ("Keep duplicates"),
     N_ ("Count duplicate frames and packets, but decode them too"), QD_PARAM_FLAG,
-    OPTION (keeps_duplicates), .flags = OF_FILE },
+    OPTION (pass.packets.keeps_duplicates), .flags = QD_PARAM_PER_FILE },
   { "packet-crc", N_ ("Packet CRC"), N_ ("Whether packets end in a CRC-16 of their own"),
-    QD_PARAM_CHOICE, OPTION (has_packet_crc), .choices = switches, .flags = OF_FILE },
+    QD_PARAM_CHOICE, OPTION (pass.packets.has_packet_crc), .choices = switches,
+    .flags = QD_PARAM_PER_FILE },
   { "segments", N_ ("Segments"),
     N_ ("Whether the dictionary describes a group of segments or each one"), QD_PARAM_CHOICE,
-    OPTION (segments), .choices = segment_ways, .flags = OF_FILE },
+    OPTION (pass.packets.segments), .choices = segment_ways, .flags = QD_PARAM_PER_FILE },
   { "segment-header", N_ ("Segment header"),
     N_ ("Bytes of secondary header to leave out of each later segment"), QD_PARAM_INT,
-    OPTION (segment_header), NULL, "N", 0, 65536, .flags = OF_FILE },
+    OPTION (pass.packets.segment_header), NULL, "N", 0, 65536, .flags = QD_PARAM_PER_FILE },
   { "plot", N_ ("Plots"), N_ ("The parameters for -o, as NAME or APID/NAME; a plus overlays"),
-    QD_PARAM_STRING, offsetof (QdTelemetryParams, plot), NULL, "NAME,…",
-    .flags = QD_PARAM_REDRAWS },
+    QD_PARAM_STRING, OPTION (output.plot), NULL, "NAME,…", .flags = QD_PARAM_REDRAWS },
   { "packets-out", NULL, N_ ("Write the packets, back to back"), QD_PARAM_PATH,
-    offsetof (QdTelemetryParams, packets_out), NULL, "FILE" },
+    OPTION (output.packets), NULL, "FILE" },
   { "split-out", NULL, N_ ("Write the packets, in a file for each APID"), QD_PARAM_PATH,
-    offsetof (QdTelemetryParams, split_out), NULL, "DIR" },
+    OPTION (output.split), NULL, "DIR" },
   { "values-out", NULL, N_ ("Write the values, in a CSV file for each APID"), QD_PARAM_PATH,
-    offsetof (QdTelemetryParams, values_out), NULL, "DIR" },
+    OPTION (output.values), NULL, "DIR" },
 };
 
 static const QdParamTable params_table = QD_PARAM_TABLE (QdTelemetryParams, specs);
@@ -155,39 +151,31 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
 {
   const QdTelemetryParams *params = data;
   g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-  const char *preset = params->preset;
-  QdLink request = params->link;
+  QdLinkOptions link = params->link;
+  QdLink request;
   QdCapture *capture;
 
   for (guint i = 0; paths[i] != NULL; i++)
     if (!qd_file_has_extension (paths[i], QD_PRESET_EXTENSION))
       g_ptr_array_add (files, (gpointer) paths[i]);
-    else if (params->preset == NULL)
-      preset = paths[i];
+    else if (params->link.preset == NULL)
+      link.preset = (char *) paths[i];
   if (files->len == 0)
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("A preset only holds settings. Open a capture to go with it."));
-  request.has_fhec = params->fhec ? TRUE : request.has_fhec;
-  request.has_ocf = params->ocf ? TRUE : request.has_ocf;
-  request.has_fecf = params->fecf ? TRUE : request.has_fecf;
-  if (!qd_channels_parse (params->ocf_channels, &request.ocf_channels, error)
-      || !qd_channels_parse (params->packet_channels, &request.packet_channels, error)
-      || (preset != NULL && !qd_preset_apply (preset, &request, error)))
+  if (!qd_link_options_resolve (&link, &params_table, &request, error))
     return NULL;
-  capture = qd_capture_open ((const char *const *) files->pdata,
-                             (const char *const *) params->dictionaries, &params->options, &request,
-                             job, error);
-  if (capture == NULL)
-    return NULL;
-  capture->preset_path = g_strdup (preset);
+  capture = qd_capture_open ((const char *const *) files->pdata, &request, &params->dictionary, job,
+                             error);
+  if (capture != NULL)
+    capture->preset_path = g_strdup (link.preset);
   return capture;
 }
 
 static gpointer
 run (gpointer source, gconstpointer params, QdJob *job, GError **error)
 {
-  return qd_pass_run (source, MAX (((const QdTelemetryParams *) params)->batch_bytes, 0), job,
-                      error);
+  return qd_pass_run (source, &((const QdTelemetryParams *) params)->pass, job, error);
 }
 
 static gboolean
@@ -203,12 +191,23 @@ write_result (gpointer result, gconstpointer params, const char *path, QdJob *jo
 
   if (qd_file_has_extension (path, ".pkts"))
     return qd_pass_write_packets (result, path, job, error);
-  if (!qd_plots_parse (&plots, result, ((const QdTelemetryParams *) params)->plot, error))
+  if (!qd_plots_parse (&plots, result, ((const QdTelemetryParams *) params)->output.plot, error))
     return FALSE;
   if (qd_file_has_extension (path, ".html"))
-    return qd_pass_write_report (result, &plots, path, job, error);
-  return (qd_file_has_extension (path, ".csv") ? qd_pass_write_table : qd_pass_write_figure) (
-      result, &plots, path, job, error);
+    return qd_pass_write_report (&plots, path, job, error);
+  return (qd_file_has_extension (path, ".csv") ? qd_pass_write_table
+                                               : qd_pass_write_figure) (&plots, path, job, error);
+}
+
+gboolean
+qd_telemetry_write_preset (const QdCapture *capture, const char *path, GError **error)
+{
+  g_autofree char *text = qd_preset_format (&capture->link, &params_table);
+
+  /* A preset may be saved over the one that it came from. */
+  return qd_file_check_not_input (path, (const char *[]){ capture->path, NULL }, error)
+         && qd_file_check_not_input (path, (const char *const *) capture->dictionary_paths, error)
+         && qd_file_write (path, text, strlen (text), error);
 }
 
 const QdWorkload qd_telemetry_workload = {

@@ -8,14 +8,14 @@ QdLink
 qd_fuzz_open_link (void)
 {
   QdTelemetryParams *params = qd_params_new (qd_telemetry_workload.params);
-  const QdLink link = params->link;
+  const QdLink link = params->link.settings;
 
   qd_params_free (qd_telemetry_workload.params, params);
   return link;
 }
 
 static void
-describe_batch (gpointer data, const QdPacketBatch *batch)
+describe_batch (const QdPacketBatch *batch)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -25,7 +25,7 @@ describe_batch (gpointer data, const QdPacketBatch *batch)
 
       for (guint k = 0; k < packet.layout->fields->len; k++)
         {
-          const QdPacketField *field = &g_array_index (packet.layout->fields, QdPacketField, k);
+          const QdPacketField *field = qd_layout_get_field (packet.layout, k);
           g_autofree char *value = qd_packet_describe_value (&packet, field);
 
           g_assert_true (g_utf8_validate (value, -1, NULL));
@@ -40,8 +40,12 @@ describe (const QdPass *pass, QdJob *job)
 {
   g_autoptr (QdDecoder) decoder =
       qd_decoder_new (pass->capture, &pass->rules, 0, &(QdBatchVisitor){ 0 }, job, NULL);
+  QdPlots plots;
 
-  g_assert_true (qd_decoder_finish (decoder, describe_batch, NULL, NULL));
+  while (qd_decoder_step (decoder) != NULL)
+    for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
+      describe_batch (batch);
+  g_assert_true (qd_decoder_check (decoder, NULL));
   for (guint i = 0; i < pass->events->len; i++)
     {
       const QdEvent *event = &g_array_index (pass->events, QdEvent, i);
@@ -49,7 +53,7 @@ describe (const QdPass *pass, QdJob *job)
       qd_pass_label_time (pass, qd_pass_get_position (pass, event->moment), TRUE);
       g_free (qd_event_describe (event));
     }
-  g_ptr_array_unref (qd_pass_suggest_series (pass, QD_USUAL_PLOTS));
+  g_assert_true (qd_plots_parse (&plots, pass, NULL, NULL));
   g_free (qd_link_describe (&pass->capture->link));
 }
 
@@ -79,25 +83,25 @@ qd_fuzz_decode (const char *path,
   g_autoptr (QdJob) job = qd_fuzz_job_new (QD_BACKEND_OPENMP, qd_telemetry_workload.program);
   g_autoptr (QdJob) scalar = qd_fuzz_job_new (QD_BACKEND_SCALAR, qd_telemetry_workload.program);
   GError *error = NULL;
-  const QdCaptureOptions options = { { apid },
-                                     .has_packet_crc = QD_PARAM_UNSET,
-                                     .segments = QD_PARAM_UNSET,
-                                     .time_axis = QD_PARAM_UNSET };
-  g_autoptr (QdCapture) capture =
-      qd_capture_open ((const char *[]){ path, NULL }, (const char *[]){ dictionary, NULL },
-                       &options, request, job, &error);
+  QdPassOptions options = { { .has_packet_crc = QD_PARAM_UNSET, .segments = QD_PARAM_UNSET },
+                            QD_PARAM_UNSET,
+                            step_bytes };
+  g_autoptr (QdCapture) capture = qd_capture_open (
+      (const char *[]){ path, NULL }, request,
+      &(QdDictionaryOptions){ (char *[]){ (char *) dictionary, NULL }, apid }, job, &error);
   g_autoptr (QdPass) pass = NULL, reference = NULL, whole = NULL;
 
   if (!qd_fuzz_check (capture != NULL, &error))
     return;
-  pass = qd_pass_run (capture, step_bytes, job, &error);
+  pass = qd_pass_run (capture, &options, job, &error);
   if (!qd_fuzz_check (pass != NULL, &error))
     return;
-  reference = qd_pass_run (capture, step_bytes, scalar, NULL);
+  reference = qd_pass_run (capture, &options, scalar, NULL);
   g_assert_true (reference != NULL && qd_pass_equal (pass, reference));
   if (step_bytes != 0)
     {
-      whole = qd_pass_run (capture, 0, job, NULL);
+      options.step_bytes = 0;
+      whole = qd_pass_run (capture, &options, job, NULL);
       assert_alike (pass, whole);
     }
   describe (pass, job);

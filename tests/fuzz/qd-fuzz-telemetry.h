@@ -3,6 +3,7 @@
 #pragma once
 
 #include "qd-fuzz.h"
+#include "qd-link-detect.h"
 #include "qd-telemetry.h"
 
 /* Link settings that are all left to detection. */

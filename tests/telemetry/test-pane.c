@@ -35,7 +35,7 @@ wait_for_time (Fixture *fixture, const char *time)
 static const char *
 get_plots (Fixture *fixture)
 {
-  return ((const QdTelemetryParams *) qd_model_get_params (fixture->model))->plot;
+  return ((const QdTelemetryParams *) qd_model_get_params (fixture->model))->output.plot;
 }
 
 static guint
@@ -123,12 +123,12 @@ test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
   g_autofree char *path = g_build_filename (folder, "pass.link", NULL);
 
   qd_model_set_param (fixture->model, "crc", "off", NULL);
-  g_assert_cmpuint (wait_for_pass (fixture)->counts.crc_failed_frames, ==, 0);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.link.crc_failed_frames, ==, 0);
   gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "telemetry.save-preset", "s", path);
   qd_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
 
   qd_model_set_param (fixture->model, "crc", "on", NULL);
-  g_assert_cmpuint (wait_for_pass (fixture)->counts.crc_failed_frames, ==, 3);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.link.crc_failed_frames, ==, 3);
   gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "telemetry.open-preset", "s", path);
   g_assert_false (wait_for_pass (fixture)->capture->link.has_fecf);
   g_remove (path);

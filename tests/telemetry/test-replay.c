@@ -22,6 +22,15 @@ make_job (void)
 }
 
 static QdPass *
+run_in_steps (QdCapture *capture, int step_bytes, QdJob *job)
+{
+  g_autofree QdTelemetryParams *params = qd_params_new (qd_telemetry_workload.params);
+
+  params->pass.step_bytes = step_bytes;
+  return qd_pass_run (capture, &params->pass, job, NULL);
+}
+
+static QdPass *
 run_example (void)
 {
   g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
@@ -35,13 +44,13 @@ run_example (void)
   for (guint i = 0; paths[i] != NULL; i++)
     g_remove (paths[i]);
   g_rmdir (folder);
-  return qd_pass_run (capture, 32 << 10, job, NULL);
+  return run_in_steps (capture, 32 << 10, job);
 }
 
 static QdReplay *
 start_replay (double position)
 {
-  return qd_replay_new (pass, &QD_TARGET (QD_BACKEND_OPENMP), &plots, position, SPAN_S);
+  return qd_replay_new (&plots, &QD_TARGET (QD_BACKEND_OPENMP), position, SPAN_S);
 }
 
 static QdReplayStatus
@@ -63,10 +72,11 @@ describe (QdReplay *replay)
 {
   g_autoptr (QdSnapshot) snapshot = qd_replay_take_snapshot (replay);
   const QdTraces *traces = snapshot->traces;
-  const QdLinkCounts counts = snapshot->status.counts;
+  const QdDecodeCounts counts = snapshot->status.counts;
   GString *text = g_string_new (NULL);
 
-  g_string_printf (text, "%d %d\n", (int) counts.frames_read, (int) counts.missing_frames);
+  g_string_printf (text, "%d %d\n", (int) counts.link.frames_read,
+                   (int) counts.link.missing_frames);
   for (guint i = 0; i < pass->series->len; i++)
     {
       const QdSeries *series = pass->series->pdata[i];
@@ -94,7 +104,7 @@ test_any_step_size (void)
   for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++)
     {
       g_autoptr (QdJob) job = make_job ();
-      g_autoptr (QdPass) other = qd_pass_run (pass->capture, sizes[i], job, NULL);
+      g_autoptr (QdPass) other = run_in_steps (pass->capture, sizes[i], job);
 
       g_assert_cmpmem (&other->counts, sizeof other->counts, &pass->counts, sizeof pass->counts);
       g_assert_cmpuint (other->events->len, ==, pass->events->len);
@@ -202,8 +212,8 @@ test_the_end_has_the_counts_of_the_pass (void)
 
   qd_replay_set_speed (replay, 1e30);
   status = wait_for (replay, pass->end);
-  g_assert_cmpuint (status.counts.crc_failed_frames, ==, pass->counts.crc_failed_frames);
-  g_assert_cmpuint (status.counts.missing_frames, ==, pass->counts.missing_frames);
+  g_assert_cmpuint (status.counts.link.crc_failed_frames, ==, pass->counts.link.crc_failed_frames);
+  g_assert_cmpuint (status.counts.link.missing_frames, ==, pass->counts.link.missing_frames);
   snapshot = qd_replay_take_snapshot (replay);
   g_assert_cmpuint (snapshot->apids[300].packets, ==, pass->apids[300].packets);
 }
@@ -225,7 +235,7 @@ test_a_longer_span_brings_back_the_past_with_its_gaps (void)
   for (guint i = 0; i < points->len; i++)
     n_breaks += isnan (g_array_index (points, QdPoint, i).y) != 0;
   g_assert_cmpfloat (g_array_index (points, QdPoint, 0).x, ==, pass->start);
-  g_assert_cmpuint (n_breaks, ==, pass->counts.gaps);
+  g_assert_cmpuint (n_breaks, ==, pass->counts.link.gaps);
 }
 
 static void
@@ -233,7 +243,7 @@ test_thinning_keeps_one_spike_in_ten_million (void)
 {
   const QdSeries *series = qd_pass_find_series (pass, "BATTERY_VOLTAGE", NULL);
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
-  g_autoptr (QdTraces) traces = qd_traces_new (pass, &(QdPlots){ { series }, .count = 1 }, 0, 1e7);
+  g_autoptr (QdTraces) traces = qd_traces_new (&(QdPlots){ pass, { series }, .count = 1 }, 0, 1e7);
   const GPtrArray *latest = qd_pass_find_checkpoint (pass, pass->end)->latest;
   const GArray *points = traces->traces[0].points;
   QdPacket packet = { 0 };
@@ -241,8 +251,7 @@ test_thinning_keeps_one_spike_in_ten_million (void)
 
   for (guint i = 0; packet.layout == NULL || packet.layout->apid != series->apid; i++)
     packet = qd_packet_decode (((QdStoredPacket *) latest->pdata[i])->layout,
-                               ((QdStoredPacket *) latest->pdata[i])->bytes,
-                               pass->capture->dictionary, values);
+                               ((QdStoredPacket *) latest->pdata[i])->bytes, values);
   column = qd_layout_find_field (packet.layout, series->parameter)->column;
   for (guint i = 0; i < 10000000; i++)
     {
@@ -316,7 +325,7 @@ run_irregular (void)
   g_remove (packets_path);
   g_remove (xtce_path);
   g_rmdir (folder);
-  return qd_pass_run (capture, 32 << 10, job, NULL);
+  return run_in_steps (capture, 32 << 10, job);
 }
 
 static QdReplay *
@@ -325,7 +334,7 @@ start_irregular_replay (double position)
   QdPlots lines;
 
   qd_plots_parse (&lines, irregular, "V", NULL);
-  return qd_replay_new (irregular, &QD_TARGET (QD_BACKEND_OPENMP), &lines, position, 100);
+  return qd_replay_new (&lines, &QD_TARGET (QD_BACKEND_OPENMP), position, 100);
 }
 
 static void

@@ -39,27 +39,28 @@ struct _QdLinkPanel
 G_DEFINE_FINAL_TYPE (QdLinkPanel, qd_link_panel, GTK_TYPE_BOX)
 
 static guint64
-count_withheld (const QdLinkCounts *counts)
+count_withheld (const QdDecodeCounts *counts)
 {
   return counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups;
 }
 
 static void
-show_counts (QdLinkPanel *self, const QdLinkCounts *counts)
+show_counts (QdLinkPanel *self, const QdDecodeCounts *counts, QdApidCounts totals)
 {
   const QdPass *pass = qd_player_get_pass (self->player);
   const gboolean has_frames = pass->capture->link.input != QD_INPUT_PACKETS;
-  const gboolean has_rare_counts = pass->counts.duplicate_frames + pass->counts.duplicate_packets
+  const gboolean has_rare_counts = pass->counts.link.duplicate_frames
+                                       + pass->counts.duplicate_packets
                                        + count_withheld (&pass->counts)
                                    > 0;
   const guint64 values[N_COUNTS] = {
-    [FRAMES] = counts->frames_read,
-    [PACKETS] = counts->packets,
-    [REJECTED] = qd_link_counts_get_rejected (counts),
-    [MISSING] = counts->missing_frames,
-    [CORRECTED] = counts->rs_corrected_frames,
-    [JUMPS] = counts->sequence_jumps,
-    [DUPLICATES] = counts->duplicate_frames + counts->duplicate_packets,
+    [FRAMES] = counts->link.frames_read,
+    [PACKETS] = totals.packets,
+    [REJECTED] = qd_link_counts_get_rejected (&counts->link),
+    [MISSING] = counts->link.missing_frames,
+    [CORRECTED] = counts->link.rs_corrected_frames,
+    [JUMPS] = totals.sequence_jumps,
+    [DUPLICATES] = counts->link.duplicate_frames + counts->duplicate_packets,
     [WITHHELD] = count_withheld (counts),
   };
 
@@ -116,7 +117,7 @@ label_rate (const QdPass *pass, guint64 n_packets, double elapsed)
 
 /* Also counts the packets and the jumps of all APIDs. */
 static void
-show_apids (QdLinkPanel *self, double position, QdLinkCounts *totals)
+show_apids (QdLinkPanel *self, double position, QdApidCounts *totals)
 {
   const QdPass *pass = qd_player_get_pass (self->player);
 
@@ -143,7 +144,7 @@ static void
 show_channels (QdLinkPanel *self, const QdChannelCounts *channels)
 {
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    if (qd_player_get_pass (self->player)->channels[i].frames > 0)
+    if (qd_player_get_pass (self->player)->counts.link.channels[i].frames > 0)
       add_row (&self->channels,
                (QdLabel[]){ qd_label_count (i), qd_label_count (channels[i].frames),
                             qd_label_count (channels[i].gaps),
@@ -156,11 +157,12 @@ static void
 refresh (QdLinkPanel *self)
 {
   QdReplayStatus status = qd_player_get_snapshot (self->player)->status;
+  QdApidCounts totals;
   int height;
 
-  show_channels (self, status.channels);
-  show_apids (self, status.position, &status.counts);
-  show_counts (self, &status.counts);
+  show_channels (self, status.counts.link.channels);
+  show_apids (self, status.position, &totals);
+  show_counts (self, &status.counts, totals);
   gtk_widget_measure (gtk_scrolled_window_get_child (GTK_SCROLLED_WINDOW (self->scroller)),
                       GTK_ORIENTATION_VERTICAL, -1, NULL, &height, NULL, NULL);
   gtk_widget_set_size_request (self->scroller, -1, MIN (height, MAX_TABLES_HEIGHT));

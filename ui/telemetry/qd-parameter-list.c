@@ -262,7 +262,7 @@ add_absent (const QdPass *pass, GPtrArray *items)
   g_autoptr (GHashTable) present = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < pass->series->len; i++)
-    g_hash_table_add (present, (gpointer) ((const QdSeries *) pass->series->pdata[i])->parameter);
+    g_hash_table_add (present, (gpointer) qd_pass_get_series (pass, i)->parameter);
   for (guint i = 0; i < defined->len; i++)
     if (!g_hash_table_contains (present, defined->pdata[i])
         && ((const QdParameter *) defined->pdata[i])->type->kind < QD_KIND_ARRAY)

@@ -10,6 +10,9 @@
 /* At first, the plots take about this long to scroll by. */
 #define SCROLL_SECONDS 40
 #define MAX_ZOOM 1e4
+#define SUGGESTED_SPAN_BYTES 4e6
+/* The plots leave this part of their width free ahead of the position. */
+#define LEAD 0.02
 
 #define FLAT_OUT (QD_N_SPEEDS - 1)
 
@@ -117,6 +120,7 @@ update_chart (QdPlayer *self)
 {
   g_clear_pointer (&self->snapshot, qd_snapshot_free);
   self->snapshot = qd_replay_take_snapshot (self->replay);
+  self->snapshot->traces->end += LEAD * self->span;
   self->charted = self->snapshot->status;
   g_signal_emit (self, signals[CHART_CHANGED], 0);
 }
@@ -169,6 +173,13 @@ tick (gpointer data)
   return G_SOURCE_CONTINUE;
 }
 
+/* A span that shows a good part of the pass, but is quickly decoded again after a seek. */
+static double
+suggest_span (const QdPass *pass)
+{
+  return (pass->end - pass->start) * MIN (0.4, SUGGESTED_SPAN_BYTES / pass->capture->size);
+}
+
 static guint
 choose_speed (double span)
 {
@@ -187,10 +198,9 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
   g_autofree char *names = qd_plots_format (&self->plots);
   const gboolean carries_on =
       !is_new_file && old != NULL && old->start == pass->start && old->end == pass->end;
-  const gboolean has_new_axis =
-      !is_new_file && old != NULL
-      && old->capture->options.time_axis != pass->capture->options.time_axis;
-  const double span = carries_on ? self->span : qd_replay_suggest_span (pass);
+  const gboolean has_new_axis = !is_new_file && old != NULL && old->capture == pass->capture
+                                && qd_pass_get_axis (old) != qd_pass_get_axis (pass);
+  const double span = carries_on ? self->span : suggest_span (pass);
   const double position = carries_on ? qd_player_get_position (self) : pass->start + span;
 
   if (!(carries_on || has_new_axis) || !qd_plots_parse (&self->plots, pass, names, NULL))
@@ -199,7 +209,8 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
   self->span = span;
   self->has_failed = self->is_driven = FALSE;
   self->applied_speed = 0;
-  if (!carries_on || old->capture != pass->capture)
+  if (!carries_on || old->capture != pass->capture || !qd_pass_equal (old, pass)
+      || old->events->len != pass->events->len)
     {
       g_free (self->is_acknowledged);
       self->is_acknowledged = g_malloc0 (pass->events->len + 1);
@@ -208,7 +219,10 @@ qd_player_set_pass (QdPlayer *self, QdPass *pass, const QdTarget *target, gboole
   self->charted_ms = qd_now_ms ();
   g_clear_pointer (&self->snapshot, qd_snapshot_free);
   g_clear_pointer (&self->replay, qd_replay_free);
-  self->replay = qd_replay_new (pass, target, &self->plots, position, span);
+  self->replay = qd_replay_new (&self->plots,
+                                &(QdTarget){ target->backend, target->device,
+                                             CLAMP (qd_target_get_threads (target) - 1, 1, 4) },
+                                position, span);
 
   g_signal_emit (self, signals[PASS_CHANGED], 0);
   g_signal_emit (self, signals[PLOTS_CHANGED], 0);
@@ -285,8 +299,8 @@ qd_player_get_span (QdPlayer *self)
 void
 qd_player_set_span (QdPlayer *self, double span)
 {
-  self->span = CLAMP (span, qd_replay_suggest_span (self->pass) / MAX_ZOOM,
-                      self->pass->end - self->pass->start);
+  self->span =
+      CLAMP (span, suggest_span (self->pass) / MAX_ZOOM, self->pass->end - self->pass->start);
   qd_replay_set_view (self->replay, &self->plots, self->span);
 }
 
@@ -301,7 +315,7 @@ void
 qd_player_fit (QdPlayer *self)
 {
   if (self->pass != NULL)
-    qd_player_set_span (self, qd_replay_suggest_span (self->pass));
+    qd_player_set_span (self, suggest_span (self->pass));
 }
 
 QdLabel

@@ -58,7 +58,7 @@ save_preset (const Saving *saving, GError **error)
 
   qd_in_use_exempt (saving->scene->files);
   is_written = qd_scenes_check_output (saving->path, error)
-               && qd_preset_write (pass->capture, saving->path, error);
+               && qd_telemetry_write_preset (pass->capture, saving->path, error);
   qd_in_use_exempt (NULL);
   return is_written;
 }
@@ -75,8 +75,8 @@ save (gpointer data, GError **error)
     return save_preset (saving, error);
   if (saving->command == REPORT)
     return qd_scenes_check_output (saving->path, error)
-           && qd_plots_parse (&plots, pass, params->plot, error)
-           && qd_pass_write_report (pass, &plots, saving->path, saving->job, error);
+           && qd_plots_parse (&plots, pass, params->output.plot, error)
+           && qd_pass_write_report (&plots, saving->path, saving->job, error);
   return (saving->command == VALUES ? qd_pass_write_values : qd_pass_split_packets) (
       pass, saving->path, saving->job, error);
 }
@@ -125,7 +125,7 @@ qd_telemetry_apply_preset (QdPane *pane, const char *path)
   const QdParamTable *table = qd_telemetry_workload.params;
 
   for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
-    if (qd_param_is_of_link (spec))
+    if (qd_preset_holds (spec))
       qd_model_set_param (qd_pane_get_model (pane), spec->name, NULL, NULL);
   qd_model_set_param (qd_pane_get_model (pane), "preset", path, NULL);
 }

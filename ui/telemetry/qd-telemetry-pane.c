@@ -82,12 +82,13 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   if (chart->plots.count == 0)
     {
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (
-          cr,
-          chart->pass->series->len > 0      ? _ ("Tick a parameter in the list, or drag it here.")
-          : chart->pass->counts.packets > 0 ? _ ("The dictionary gives no values for this capture.")
-                                            : _ ("No packets were found in this capture."),
-          QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
+      qd_paint_text (cr,
+                     chart->plots.pass->series->len > 0
+                         ? _ ("Tick a parameter in the list, or drag it here.")
+                     : chart->plots.pass->counts.packets > 0
+                         ? _ ("The dictionary gives no values for this capture.")
+                         : _ ("No packets were found in this capture."),
+                     QD_TEXT_TITLE, area->width / 2, area->height / 2, 0.5, 0.5);
     }
 }
 
@@ -132,7 +133,7 @@ on_drop (QdTelemetryPane *self, const GValue *value, double x, double y)
   const QdTraces *chart = qd_player_get_chart (self->player);
   const QdRect area = qd_canvas_get_area (self->canvas);
   const QdSeries *series = chart != NULL ? qd_pass_find_series (
-                               chart->pass,
+                               chart->plots.pass,
                                gtk_string_object_get_string (g_value_get_object (value)), NULL)
                                          : NULL,
                  *over = NULL;
@@ -179,7 +180,7 @@ static void
 show_detected_settings (QdTelemetryPane *self, const QdPass *pass)
 {
   const QdLink *link = &pass->capture->link;
-  const QdTelemetryParams detected = { *link, .options.time_axis = qd_pass_get_axis (pass) };
+  const QdTelemetryParams detected = { { *link }, .pass.time_axis = qd_pass_get_axis (pass) };
 
   for (gsize i = 0; i < G_N_ELEMENTS (link_settings); i++)
     {
@@ -292,7 +293,8 @@ static void
 params_changed (QdPane *pane)
 {
   QdTelemetryPane *self = QD_TELEMETRY_PANE (pane);
-  const char *wanted = ((const QdTelemetryParams *) qd_model_get_params (get_model (self)))->plot;
+  const char *wanted =
+      ((const QdTelemetryParams *) qd_model_get_params (get_model (self)))->output.plot;
   g_autofree char *shown = qd_plots_format (qd_player_get_plots (self->player));
 
   if (wanted != NULL && !g_str_equal (wanted, shown) && !qd_player_set_plots (self->player, wanted))

@@ -89,7 +89,7 @@ summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp
   start_columns (stats, batch);
   for (guint b = 0; b < batch->n_blocks; b++)
     {
-      const QdLayout *layout = qd_packet_batch_get_layout (batch, b);
+      const QdLayout *layout = batch->uses[batch->block_uses[b]].layout;
       const gsize n = batch->blocks[b].n_packets;
       const guint64 *column = batch->values + batch->blocks[b].first_value;
       QdColumnStats *columns = qd_batch_stats_get_columns (stats, batch->block_uses[b]);
@@ -134,90 +134,89 @@ may_be_in_alarm (const QdLayoutUse *use, const QdPacketField *field, const QdCol
              && range_has_alarm (alarm->of_change, layout, columns, field->change_column));
 }
 
-/* A field of one use whose values have to be checked one by one. Uses of one APID share the watch
- * on a parameter. */
+/* A field of one use whose values have to be checked one by one. Uses of one APID share the streak
+ * of a parameter. */
 typedef struct
 {
-  guint field, watch;
+  guint field, streak;
 } CheckedField;
 
 /* Numbers the parameters that leave their limits, from 1, by APID and parameter. */
 static guint
-find_streak (GHashTable *watches,
+find_streak (GHashTable *streaks,
              const QdLayout *layout,
              const QdPacketField *field,
              gboolean may_add)
 {
   gpointer key = GSIZE_TO_POINTER (GPOINTER_TO_SIZE (field->parameter) * QD_N_APIDS + layout->apid);
 
-  if (may_add && !g_hash_table_contains (watches, key))
-    g_hash_table_insert (watches, key, GUINT_TO_POINTER (g_hash_table_size (watches) + 1));
-  return GPOINTER_TO_UINT (g_hash_table_lookup (watches, key));
+  if (may_add && !g_hash_table_contains (streaks, key))
+    g_hash_table_insert (streaks, key, GUINT_TO_POINTER (g_hash_table_size (streaks) + 1));
+  return GPOINTER_TO_UINT (g_hash_table_lookup (streaks, key));
 }
 
 static GArray *
-list_checked_fields (GHashTable *watches, const QdLayout *layout)
+list_checked_fields (GHashTable *streaks, const QdLayout *layout)
 {
-  GArray *suspects = g_array_new (FALSE, FALSE, sizeof (CheckedField));
+  GArray *checked = g_array_new (FALSE, FALSE, sizeof (CheckedField));
 
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
-      const CheckedField suspect = { i, field->alarm != NULL
-                                            ? find_streak (watches, layout, field, FALSE)
-                                            : 0 };
+      const QdPacketField *field = qd_layout_get_field (layout, i);
+      const CheckedField entry = { i, field->alarm != NULL
+                                          ? find_streak (streaks, layout, field, FALSE)
+                                          : 0 };
 
-      if (suspect.watch > 0)
-        g_array_append_val (suspects, suspect);
+      if (entry.streak > 0)
+        g_array_append_val (checked, entry);
     }
-  return suspects;
+  return checked;
 }
 
 typedef struct
 {
   guint last_run; /* plus 1 */
-  guint streak;   /* of values in alarm */
+  guint length;   /* of values in alarm */
 } Streak;
 
 static void
 check_packet (GArray *runs,
               const QdPacketBatch *batch,
               guint index,
-              const GArray *suspects,
-              Streak *watches)
+              const GArray *checked,
+              Streak *streaks)
 {
   const QdPacket packet = qd_packet_batch_get_packet (batch, index);
 
-  for (guint i = 0; i < suspects->len; i++)
+  for (guint i = 0; i < checked->len; i++)
     {
-      const CheckedField *suspect = &g_array_index (suspects, CheckedField, i);
-      const QdPacketField *field =
-          &g_array_index (packet.layout->fields, QdPacketField, suspect->field);
+      const CheckedField *entry = &g_array_index (checked, CheckedField, i);
+      const QdPacketField *field = qd_layout_get_field (packet.layout, entry->field);
       const double value = qd_packet_get_number (&packet, field->column);
       const QdAlarmLevel level = qd_packet_get_alarm_level (&packet, field);
-      Streak *watch = &watches[suspect->watch];
+      Streak *streak = &streaks[entry->streak];
 
       /* Any of a streak's first values may be the one that sets off the alarm, so each starts a
        * run. */
-      watch->streak = level != QD_ALARM_NONE ? watch->streak + 1 : 0;
-      if (watch->last_run > 0
-          && g_array_index (runs, QdAlarmRun, watch->last_run - 1).level == level
-          && (watch->streak == 0 || watch->streak > field->alarm->min_violations))
-        g_array_index (runs, QdAlarmRun, watch->last_run - 1).count++;
+      streak->length = level != QD_ALARM_NONE ? streak->length + 1 : 0;
+      if (streak->last_run > 0
+          && g_array_index (runs, QdAlarmRun, streak->last_run - 1).level == level
+          && (streak->length == 0 || streak->length > field->alarm->min_violations))
+        g_array_index (runs, QdAlarmRun, streak->last_run - 1).count++;
       else
-        watch->last_run =
+        streak->last_run =
             g_array_append_val (runs, ((QdAlarmRun){ batch->block_uses[batch->packets[index].block],
-                                                     suspect->field, index, 1, level, value }))
+                                                     entry->field, index, 1, level, value }))
                 ->len;
     }
 }
 
-/* The extremes clear most parameters without another look at their values. */
+/* For most parameters the extremes show that no value is in alarm. */
 static gboolean
 check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
 {
-  g_autoptr (GHashTable) watches = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) suspects = NULL;
+  g_autoptr (GHashTable) streaks = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) checked = NULL;
   g_autofree Streak *states = NULL;
 
   g_array_set_size (stats->alarm_runs, 0);
@@ -225,25 +224,26 @@ check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
     for (guint i = 0; i < batch->uses[use].layout->fields->len; i++)
       {
         const QdLayout *layout = batch->uses[use].layout;
-        const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
+        const QdPacketField *field = qd_layout_get_field (layout, i);
 
         if (field->alarm != NULL
             && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (stats, use)))
-          find_streak (watches, layout, field, TRUE);
+          find_streak (streaks, layout, field, TRUE);
       }
-  if (g_hash_table_size (watches) == 0)
+  if (g_hash_table_size (streaks) == 0)
     return TRUE;
 
-  suspects = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  states = g_new0 (Streak, g_hash_table_size (watches) + 1);
+  checked = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+  states = g_new0 (Streak, g_hash_table_size (streaks) + 1);
   for (guint use = 0; use < batch->n_uses; use++)
-    g_ptr_array_add (suspects, list_checked_fields (watches, batch->uses[use].layout));
+    g_ptr_array_add (checked, list_checked_fields (streaks, batch->uses[use].layout));
   for (guint i = 0; i < batch->n_packets; i++)
     {
-      const GArray *own = suspects->pdata[batch->block_uses[batch->packets[i].block]];
+      const GArray *own = checked->pdata[batch->block_uses[batch->packets[i].block]];
 
       if (!qd_memory_guard_grow (&stats->granted_runs,
-                                 ((gsize) stats->alarm_runs->len + own->len) * sizeof (QdAlarmRun)))
+                                 ((gsize) stats->alarm_runs->len + own->len) * sizeof (QdAlarmRun),
+                                 NULL))
         return FALSE;
       check_packet (stats->alarm_runs, batch, i, own, states);
     }
@@ -251,7 +251,7 @@ check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
 }
 
 static inline QdTimeStats
-measure_times (QdTimeStats survey,
+measure_times (QdTimeStats times,
                const QdPacketBatch *batch,
                double (*get_time) (const QdPacketBatch *batch, guint index))
 {
@@ -261,42 +261,42 @@ measure_times (QdTimeStats survey,
 
       if (!isfinite (time))
         continue;
-      if (survey.count++ == 0)
-        survey.first = survey.earliest = survey.latest = time;
-      survey.last = time;
-      if (G_LIKELY (time >= survey.latest))
+      if (times.count++ == 0)
+        times.first = times.earliest = times.latest = time;
+      times.last = time;
+      if (G_LIKELY (time >= times.latest))
         {
-          survey.longest_step = MAX (survey.longest_step, time - survey.latest);
-          survey.latest = time;
+          times.longest_step = MAX (times.longest_step, time - times.latest);
+          times.latest = time;
           continue;
         }
-      survey.longest_step_back = MAX (survey.longest_step_back, survey.latest - time);
-      survey.n_lagging += time < survey.latest - MAX_LAG_SECONDS;
-      survey.longest_step = MAX (survey.longest_step, survey.earliest - time);
-      survey.earliest = MIN (survey.earliest, time);
+      times.longest_step_back = MAX (times.longest_step_back, times.latest - time);
+      times.n_lagging += time < times.latest - MAX_LAG_SECONDS;
+      times.longest_step = MAX (times.longest_step, times.earliest - time);
+      times.earliest = MIN (times.earliest, time);
     }
-  return survey;
+  return times;
 }
 
-/* Returns FALSE if the batch reaches back too far for its own survey to tell what it adds. */
+/* Returns FALSE if the batch reaches back too far for its own statistics to tell what it adds. */
 static gboolean
-merge_time_stats (QdTimeStats *survey, const QdTimeStats *next)
+merge_time_stats (QdTimeStats *times, const QdTimeStats *next)
 {
-  if (survey->count == 0)
-    *survey = *next;
+  if (times->count == 0)
+    *times = *next;
   else if (next->count == 0)
     return TRUE;
-  else if (next->earliest < MAX (survey->earliest, survey->latest - MAX_LAG_SECONDS)
-           || (next->longest_step > survey->longest_step
-               && (next->earliest < next->first || next->first < survey->latest)))
+  else if (next->earliest < MAX (times->earliest, times->latest - MAX_LAG_SECONDS)
+           || (next->longest_step > times->longest_step
+               && (next->earliest < next->first || next->first < times->latest)))
     return FALSE;
   else
     {
-      survey->count += next->count;
-      survey->n_lagging += next->n_lagging;
-      survey->longest_step =
-          fmax (MAX (survey->longest_step, next->longest_step), next->first - survey->latest);
-      survey->latest = MAX (survey->latest, next->latest);
+      times->count += next->count;
+      times->n_lagging += next->n_lagging;
+      times->longest_step =
+          fmax (MAX (times->longest_step, next->longest_step), next->first - times->latest);
+      times->latest = MAX (times->latest, next->latest);
     }
   return TRUE;
 }
@@ -324,9 +324,10 @@ qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel level)
       stats->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
       stats->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
     }
-  /* Watching a column's limits takes about as much again. */
+  /* Checking a column's limits takes about as much again. */
   batch->lacks_memory |= !qd_memory_guard_grow (
-      &stats->granted_columns, 2 * qd_packet_batch_count_columns (batch) * sizeof (QdColumnStats));
+      &stats->granted_columns, 2 * qd_packet_batch_count_columns (batch) * sizeof (QdColumnStats),
+      NULL);
   if (batch->lacks_memory)
     return;
   summarize (stats, batch, qd_telemetry_dsp (level));

@@ -1,4 +1,5 @@
-/* What a pass needs to know of a batch, worked out by the thread that has its values. */
+/* The statistics of one batch: the extremes and sums of its columns, the runs of values in alarm,
+ * and how its times advance. The thread that has the batch's values computes them. */
 
 #pragma once
 
@@ -13,7 +14,7 @@ typedef union
 typedef struct
 {
   QdSummary summary;
-  guint n_decreases; /* among the first values of a capture */
+  guint n_decreases; /* counted only near the start of a capture */
 } QdColumnStats;
 
 /* Values of one parameter in a row that have the same alarm level. */
@@ -28,9 +29,10 @@ typedef struct
 /* Of the packets that have a time. */
 typedef struct
 {
-  guint64 count, n_lagging;
+  guint64 count;
+  guint64 n_lagging; /* far behind the latest time so far */
   double earliest, latest, longest_step;
-  double first, last, longest_step_back; /* behind the latest; these three only of a single batch */
+  double first, last, longest_step_back; /* only of a single batch */
 } QdTimeStats;
 
 typedef struct
@@ -39,10 +41,10 @@ typedef struct
   GArray *first_columns; /* guint, for each use */
   GArray *alarm_runs;    /* in order; only of parameters with some value in alarm */
   QdTimeStats times, frame_times;
-  gsize granted_columns, granted_runs; /* headroom */
+  gsize granted_columns, granted_runs; /* by the memory guard */
 } QdBatchStats;
 
-/* For a QdBatchVisitor. */
+/* For a QdBatchVisitor. The batch's result is then a QdBatchStats. */
 void qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel level);
 void qd_batch_stats_free (gpointer data);
 
@@ -61,5 +63,6 @@ qd_column_get_shift (const QdColumnOp *op)
   return op->encoding == QD_ENCODING_UNSIGNED && op->bits == 64 ? (QdInteger) 1 << 63 : 0;
 }
 
-/* Takes a batch with a digest. The result is the same however the packets are cut into batches. */
+/* Takes a batch with statistics. The result is the same however the packets are cut into batches.
+ */
 void qd_time_stats_add (QdTimeStats *times, QdTimeStats *frame_times, const QdPacketBatch *batch);

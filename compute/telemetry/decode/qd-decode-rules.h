@@ -1,9 +1,12 @@
-/* What a capture needs beyond plain decoding. Only the whole of it can tell, so a first pass takes
- * every frame and packet as it comes and gathers the evidence. Clean captures need no other. */
+/* How to decode one capture: which channels have duplicates, which APIDs have CRCs, and so on. Only
+ * the whole capture can tell, so a first pass takes every frame and packet as it comes, and the
+ * rules are inferred from it. Decoding under the same rules always gives the same packets and
+ * values. */
 
 #pragma once
 
-#include "qd-reassembler.h"
+#include "qd-dictionary.h"
+#include "qd-downlink.h"
 
 typedef enum
 {
@@ -15,18 +18,19 @@ typedef enum
 
 #define QD_MAX_MARKED_PACKETS 1000
 
-/* Packets of one APID may have a CRC or not by their kind, and their length stands for that. */
+/* Some kinds of packet of an APID may have a CRC and others not. Kinds are told apart by their
+ * length modulo this. */
 #define QD_N_LENGTH_CLASSES 64
 
 typedef struct
 {
-  QdChannelSettings channels;
-  guint64 sorted_channels; /* a bit for each that may have duplicate or late frames */
-  guint64 held_channels;   /* those among them whose frames wait for a gap to be filled */
+  QdLinkRules link;
+  QdParameterParts *parts; /* borrowed; sharing them makes every decoder give the same parameters */
 
-  gboolean needs_sequencer; /* packets are looked at one by one, in order, under the rules below */
-  guint8 apids[QD_N_APIDS]; /* QdApidRule */
+  gboolean needs_sequencer;        /* for the rules below, or for the dictionary's last values */
+  guint8 apids[QD_N_APIDS];        /* QdApidRule */
   guint64 crc_lengths[QD_N_APIDS]; /* a bit for each class whose packets end in a CRC */
+  guint segment_header;            /* bytes to leave out of each later segment */
   guint n_spliced;
   guint64 spliced[QD_MAX_MARKED_PACKETS]; /* hashes of packets that may be halves of two */
 

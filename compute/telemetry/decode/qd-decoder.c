@@ -1,21 +1,24 @@
 #include "qd-decoder.h"
 
+#include "qd-extraction.h"
+#include "qd-host-loop.h"
 #include "qd-memory-guard.h"
 #include "qd-sequencer.h"
 
 #include <omp.h>
 
+#define USUAL_STEP_BYTES (4 << 20)
 /* A batch and its values should fit a core's own cache. */
 #define BATCH_BYTES (64 << 10)
 #define MAX_VALUES_AT_ONCE (8 << 20)
-/* A sifted packet takes a run of its own, and perhaps inputs. */
+/* The sequencer gives each packet a run of its own, and perhaps inputs, so its steps are shorter.
+ */
 #define MAX_SEQUENCED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
 typedef struct
 {
-  guint64 packets, packet_bytes, idle_packets, sequence_jumps;
-  guint64 crc_failed_packets, spliced_packets;
+  QdDecodeCounts total; /* without those of the link */
   QdApidCounts apids[QD_N_APIDS];
 } PacketCounts;
 
@@ -35,8 +38,9 @@ struct _QdDecoder
   QdDownlink *downlink;
   QdSequencer *sequencer; /* NULL unless the rules ask for one */
   QdExtractor *extractor;
-  QdPlanner **planners; /* for each thread, made at first use */
+  QdBatchPlanner **planners; /* for each thread, made at first use */
   PacketCounts counts;
+  GError *error;
 
   QdJobBuffer bytes;
   GArray *batches; /* the step's, and spare ones */
@@ -59,23 +63,23 @@ qd_decoder_new (const QdCapture *capture,
 {
   QdDecoder *decoder;
 
-  if (!qd_job_set_up (job, &qd_telemetry_program, error)
-      || !(qd_memory_guard_check (0) || qd_memory_guard_fail (error)))
+  if (!qd_job_set_up (job, &qd_telemetry_program, error) || !qd_memory_guard_check (0, error))
     return NULL;
   decoder = g_new0 (QdDecoder, 1);
   decoder->capture = capture;
   decoder->job = job;
   decoder->free_result = visitor->free_result;
   decoder->rules = rules;
-  step_bytes = step_bytes > 0 ? step_bytes : QD_USUAL_STEP_BYTES;
+  step_bytes = step_bytes > 0 ? step_bytes : USUAL_STEP_BYTES;
   if (rules->needs_sequencer)
     {
-      decoder->sequencer = qd_sequencer_new (capture, rules);
+      decoder->sequencer = qd_sequencer_new (capture, rules, &decoder->counts.total);
       step_bytes = MIN (step_bytes, MAX_SEQUENCED_STEP_BYTES);
     }
-  decoder->downlink = qd_downlink_new (capture, rules, step_bytes, job);
+  decoder->downlink =
+      qd_downlink_new (capture->input, &capture->link, &rules->link, step_bytes, job);
   decoder->extractor = qd_extractor_new (capture->dictionary, visitor, job);
-  decoder->planners = g_new0 (QdPlanner *, qd_job_get_threads (job));
+  decoder->planners = g_new0 (QdBatchPlanner *, qd_job_get_threads (job));
   decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdPacketBatch));
   return decoder;
 }
@@ -89,20 +93,21 @@ qd_decoder_free (QdDecoder *decoder)
       qd_packet_batch_clear (get_batch (decoder, i));
     }
   for (int i = 0; i < qd_job_get_threads (decoder->job); i++)
-    g_clear_pointer (&decoder->planners[i], qd_planner_free);
+    g_clear_pointer (&decoder->planners[i], qd_batch_planner_free);
   g_free (decoder->planners);
   g_array_unref (decoder->batches);
   qd_memory_free (decoder->bytes.memory);
   qd_extractor_free (decoder->extractor);
   g_clear_pointer (&decoder->sequencer, qd_sequencer_free);
   qd_downlink_free (decoder->downlink);
+  g_clear_error (&decoder->error);
   g_free (decoder);
 }
 
 /* Cuts the runs into batches, the same way whatever the threads, so that sums round alike. Returns
  * their bytes. */
 static gsize
-cut_batches (QdDecoder *decoder, GArray *runs)
+cut_batches (QdDecoder *decoder, GArray *runs, const QdSequencedPacket *sequenced)
 {
   QdPacketBatch *batch = NULL;
   gsize total = 0;
@@ -117,6 +122,7 @@ cut_batches (QdDecoder *decoder, GArray *runs)
           batch = get_batch (decoder, decoder->n_batches++);
           batch->rules = decoder->rules;
           batch->runs = run;
+          batch->sequenced = sequenced != NULL ? sequenced + i : NULL;
           batch->n_runs = batch->n_bytes = 0;
         }
       run->batch_offset = batch->n_bytes;
@@ -131,10 +137,12 @@ static void
 plan_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   QdDecoder *decoder = data;
-  QdPlanner **planner = &decoder->planners[omp_get_thread_num ()];
+  QdBatchPlanner **planner = &decoder->planners[omp_get_thread_num ()];
 
   if (*planner == NULL)
-    *planner = qd_planner_new (decoder->capture->dictionary, qd_job_get_threads (decoder->job));
+    *planner = qd_batch_planner_new (
+        (QdLayoutContext){ decoder->capture->dictionary, decoder->rules->parts },
+        qd_job_get_threads (decoder->job));
   qd_packet_batch_plan (get_batch (decoder, tile.first), *planner,
                         decoder->capture->link.packet_prefix);
 }
@@ -179,15 +187,14 @@ count_batch (PacketCounts *counts, QdPacketBatch *batch)
       counts->apids[tally->apid].last_sequence = tally->last_sequence;
     }
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
-    if (use->layout->has_fault && use->layout->fault == QD_EVENT_PACKET_CRC_FAILED)
-      counts->crc_failed_packets += use->n_packets;
-    else if (use->layout->has_fault)
-      counts->spliced_packets += use->n_packets;
-  batch->first_index = counts->packets;
-  counts->packets += batch->n_packets;
-  counts->packet_bytes += batch->packet_bytes;
-  counts->idle_packets += batch->n_idle_packets;
-  counts->sequence_jumps += batch->jumps->len;
+    if (use->layout->withheld == QD_WITHHELD_FOR_CRC)
+      counts->total.crc_failed_packets += use->n_packets;
+    else if (use->layout->withheld == QD_WITHHELD_AS_SPLICED)
+      counts->total.spliced_packets += use->n_packets;
+  batch->first_index = counts->total.packets;
+  counts->total.packets += batch->n_packets;
+  counts->total.packet_bytes += batch->packet_bytes;
+  counts->total.idle_packets += batch->n_idle_packets;
 }
 
 static gboolean
@@ -199,35 +206,48 @@ check_batches (const QdDecoder *decoder, GError **error)
   return TRUE;
 }
 
-const QdDownlinkStep *
-qd_decoder_step (QdDecoder *decoder, GError **error)
+/* Cuts @step into batches, and plans and counts them. */
+static gboolean
+plan_step (QdDecoder *decoder, QdDownlinkStep *step, GError **error)
 {
-  QdDownlinkStep *step = qd_downlink_step (decoder->downlink, error);
-  GArray *runs;
+  const QdSequencedStep *sequenced = NULL;
   gsize n_bytes, offset = 0;
 
-  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
-  if (step == NULL)
-    return NULL;
-  runs = decoder->sequencer != NULL
-             ? qd_sequencer_run (decoder->sequencer, step, qd_decoder_is_finished (decoder), error)
-             : step->runs;
-  if (runs == NULL)
-    return NULL;
-  n_bytes = cut_batches (decoder, runs);
+  if (decoder->sequencer == NULL)
+    n_bytes = cut_batches (decoder, step->runs, NULL);
+  else if ((sequenced = qd_sequencer_run (decoder->sequencer, step,
+                                          qd_decoder_get_progress (decoder) == 1, error))
+           != NULL)
+    n_bytes =
+        cut_batches (decoder, sequenced->runs, (QdSequencedPacket *) sequenced->packets->data);
+  else
+    return FALSE;
   if (!qd_job_buffer_reserve (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
-      || !(qd_memory_guard_charge (n_bytes) || qd_memory_guard_fail (error)))
-    return NULL;
+      || !qd_memory_guard_charge (n_bytes, error))
+    return FALSE;
   for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
     get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
   memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
   if (!qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
                          PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error)
       || !check_batches (decoder, error))
-    return NULL;
+    return FALSE;
   for (guint i = 0; i < decoder->n_batches; i++)
     count_batch (&decoder->counts, get_batch (decoder, i));
-  qd_job_set_progress (decoder->job, qd_downlink_get_progress (decoder->downlink));
+  return TRUE;
+}
+
+const QdDownlinkStep *
+qd_decoder_step (QdDecoder *decoder)
+{
+  QdDownlinkStep *step;
+
+  decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
+  if (decoder->error != NULL || qd_decoder_get_progress (decoder) == 1
+      || (step = qd_downlink_step (decoder->downlink, &decoder->error)) == NULL
+      || !plan_step (decoder, step, &decoder->error))
+    return NULL;
+  qd_job_set_progress (decoder->job, qd_decoder_get_progress (decoder));
   return step;
 }
 
@@ -244,7 +264,7 @@ extract_more (QdDecoder *decoder, GError **error)
   const guint first = decoder->n_extracted;
   gsize n_values = 0;
 
-  /* Digests grow with the values, so those of a step that has very many are not all kept. */
+  /* Results grow with the values, so those of a step that has very many are not all kept. */
   for (guint i = 0; i < first; i++)
     g_clear_pointer (&get_batch (decoder, i)->result, decoder->free_result);
   while (decoder->n_extracted < decoder->n_batches && n_values < MAX_VALUES_AT_ONCE)
@@ -255,11 +275,11 @@ extract_more (QdDecoder *decoder, GError **error)
 }
 
 const QdPacketBatch *
-qd_decoder_next_batch (QdDecoder *decoder, GError **error)
+qd_decoder_next_batch (QdDecoder *decoder)
 {
-  while (decoder->n_taken < decoder->n_batches)
+  while (decoder->error == NULL && decoder->n_taken < decoder->n_batches)
     {
-      if (decoder->n_taken == decoder->n_extracted && !extract_more (decoder, error))
+      if (decoder->n_taken == decoder->n_extracted && !extract_more (decoder, &decoder->error))
         return NULL;
       if (get_batch (decoder, decoder->n_taken++)->n_packets > 0)
         return get_batch (decoder, decoder->n_taken - 1);
@@ -268,56 +288,31 @@ qd_decoder_next_batch (QdDecoder *decoder, GError **error)
 }
 
 gboolean
-qd_decoder_is_finished (const QdDecoder *decoder)
+qd_decoder_check (const QdDecoder *decoder, GError **error)
 {
-  return qd_downlink_get_progress (decoder->downlink) == 1;
+  if (decoder->error != NULL)
+    g_propagate_error (error, g_error_copy (decoder->error));
+  return decoder->error == NULL;
 }
 
-gboolean
-qd_decoder_take_batches (QdDecoder *decoder,
-                         QdPacketBatchFunc take_batch,
-                         gpointer data,
-                         GError **error)
+double
+qd_decoder_get_progress (const QdDecoder *decoder)
 {
-  GError *failure = NULL;
-
-  for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder, &failure)) != NULL;)
-    take_batch (data, batch);
-  if (failure == NULL)
-    return TRUE;
-  g_propagate_error (error, failure);
-  return FALSE;
+  return qd_downlink_get_progress (decoder->downlink);
 }
 
-gboolean
-qd_decoder_finish (QdDecoder *decoder, QdPacketBatchFunc take_batch, gpointer data, GError **error)
+const QdDownlinkState *
+qd_decoder_get_link_state (const QdDecoder *decoder)
 {
-  while (!qd_decoder_is_finished (decoder))
-    if (qd_decoder_step (decoder, error) == NULL
-        || !qd_decoder_take_batches (decoder, take_batch, data, error))
-      return FALSE;
-  return TRUE;
+  return qd_downlink_get_state (decoder->downlink);
 }
 
-const QdDownlink *
-qd_decoder_get_downlink (const QdDecoder *decoder)
-{
-  return decoder->downlink;
-}
-
-QdLinkCounts
+QdDecodeCounts
 qd_decoder_get_counts (const QdDecoder *decoder)
 {
-  QdLinkCounts counts = qd_downlink_get_counts (decoder->downlink);
+  QdDecodeCounts counts = decoder->counts.total;
 
-  counts.packets = decoder->counts.packets;
-  counts.packet_bytes = decoder->counts.packet_bytes;
-  counts.idle_packets = decoder->counts.idle_packets;
-  counts.sequence_jumps = decoder->counts.sequence_jumps;
-  counts.crc_failed_packets = decoder->counts.crc_failed_packets;
-  counts.spliced_packets = decoder->counts.spliced_packets;
-  if (decoder->sequencer != NULL)
-    qd_sequencer_add_counts (decoder->sequencer, &counts);
+  counts.link = qd_downlink_get_counts (decoder->downlink);
   return counts;
 }
 
@@ -351,29 +346,16 @@ qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state)
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
 }
 
-static gsize
-measure_state (const QdDownlinkState *downlink, const QdSequencerState *sequencer)
-{
-  gsize size = sizeof (QdDecoderState) + downlink->sorter_bytes
-               + (sequencer != NULL ? qd_sequencer_state_get_size (sequencer) : 0);
-
-  for (guint i = 0; i < QD_N_CHANNELS; i++)
-    size += downlink->reassembler.channels[i].n_pending;
-  return size;
-}
-
-gsize
-qd_decoder_state_get_size (const QdDecoderState *state)
-{
-  return measure_state (&state->downlink, state->sequencer);
-}
-
 gsize
 qd_decoder_measure_state (const QdDecoder *decoder)
 {
-  return measure_state (qd_downlink_get_state (decoder->downlink),
-                        decoder->sequencer != NULL ? qd_sequencer_get_state (decoder->sequencer)
-                                                   : NULL);
+  const QdDownlinkState *link = qd_decoder_get_link_state (decoder);
+  gsize size = sizeof (QdDecoderState) + link->sorter_bytes
+               + (decoder->sequencer != NULL ? qd_sequencer_measure_state (decoder->sequencer) : 0);
+
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
+    size += link->reassembler.channels[i].n_pending;
+  return size;
 }
 
 void

@@ -1,17 +1,16 @@
 /* The whole chain as a stream: a capture goes in, and batches of packets with their values come
- * out, in order and in bounded memory. */
+ * out, in order and in bounded memory.
+ *
+ *   while (qd_decoder_step (decoder) != NULL)
+ *     while ((batch = qd_decoder_next_batch (decoder)) != NULL)
+ *       use (batch);
+ *   return qd_decoder_check (decoder, error); */
 
 #pragma once
 
+#include "qd-capture.h"
+#include "qd-decode-counts.h"
 #include "qd-extractor.h"
-
-#define QD_USUAL_STEP_BYTES (4 << 20)
-
-typedef struct
-{
-  guint64 packets, sequence_jumps;
-  guint16 last_sequence;
-} QdApidCounts;
 
 typedef struct _QdDecoder QdDecoder;
 
@@ -28,41 +27,29 @@ QdDecoder *qd_decoder_new (const QdCapture *capture,
                            GError **error);
 void qd_decoder_free (QdDecoder *decoder);
 
-gboolean qd_decoder_is_finished (const QdDecoder *decoder);
+/* Reads on, and reports the progress to the job. NULL at the end, or after a failure. */
+const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder);
 
-/* Reads on, and reports the progress to the job. The counts are then those at the end of the step.
- */
-const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder, GError **error);
+/* The step's next batch that has packets, which lasts until the next call. NULL after the last, or
+ * after a failure. */
+const QdPacketBatch *qd_decoder_next_batch (QdDecoder *decoder);
 
-/* The step's batches, planned but still without values. */
+/* Reports the first failure of those two. */
+gboolean qd_decoder_check (const QdDecoder *decoder, GError **error);
+
+/* All the step's batches, planned but still without values. */
 QdPacketBatch *qd_decoder_peek_batches (QdDecoder *decoder, guint *n_batches);
 
-/* The step's next batch that has packets, which lasts until the next call; NULL after the last, or
- * on failure. */
-const QdPacketBatch *qd_decoder_next_batch (QdDecoder *decoder, GError **error);
-
-typedef void (*QdPacketBatchFunc) (gpointer data, const QdPacketBatch *batch);
-
-/* Hands over the rest of the step's batches. */
-gboolean qd_decoder_take_batches (QdDecoder *decoder,
-                                  QdPacketBatchFunc take_batch,
-                                  gpointer data,
-                                  GError **error);
-
-/* Steps to the end. */
-gboolean
-qd_decoder_finish (QdDecoder *decoder, QdPacketBatchFunc take_batch, gpointer data, GError **error);
-
-const QdDownlink *qd_decoder_get_downlink (const QdDecoder *decoder);
-QdLinkCounts qd_decoder_get_counts (const QdDecoder *decoder);
+/* These are as at the end of the last step. The progress is exactly 1 after the whole capture. */
+double qd_decoder_get_progress (const QdDecoder *decoder);
+const QdDownlinkState *qd_decoder_get_link_state (const QdDecoder *decoder);
+QdDecodeCounts qd_decoder_get_counts (const QdDecoder *decoder);
 const QdApidCounts *qd_decoder_get_apids (const QdDecoder *decoder);
 
-QdDecoderState *qd_decoder_save (const QdDecoder *decoder);
-/* NULL goes back to the start. */
-void qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state);
-gsize qd_decoder_state_get_size (const QdDecoderState *state);
-/* The size that saving it now would give. */
+/* The memory that saving would take. Restoring NULL goes back to the start. */
 gsize qd_decoder_measure_state (const QdDecoder *decoder);
+QdDecoderState *qd_decoder_save (const QdDecoder *decoder);
+void qd_decoder_restore (QdDecoder *decoder, const QdDecoderState *state);
 void qd_decoder_state_free (QdDecoderState *state);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdDecoder, qd_decoder_free)

@@ -1,5 +1,8 @@
 #include "qd-extractor.h"
 
+#include "qd-extraction.h"
+#include "qd-host-loop.h"
+#include "qd-job-buffer.h"
 #include "qd-memory-guard.h"
 
 #include <omp.h>
@@ -27,7 +30,7 @@ struct _QdExtractor
   QdJobBuffer offsets, blocks;
   GArray *table;         /* the ops of every layout met so far */
   GHashTable *first_ops; /* by layout: its place in the table, plus 1 */
-  gsize granted;         /* headroom for the table */
+  gsize granted;         /* by the memory guard, for the table */
 };
 
 QdExtractor *
@@ -94,7 +97,7 @@ extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
   GArray *scratch = extractor->scratch->pdata[omp_get_thread_num ()];
 
   if (!extractor->visitor.keeps_values && batch->n_values >= scratch->len
-      && !qd_memory_guard_charge (2 * batch->n_values * sizeof (guint64)))
+      && !qd_memory_guard_charge (2 * batch->n_values * sizeof (guint64), NULL))
     {
       batch->lacks_memory = TRUE;
       return;
@@ -106,7 +109,7 @@ extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
   for (guint i = 0; i < batch->n_blocks; i++)
     qd_telemetry_dsp (level)->extract_block (
         &(QdExtraction){ batch->bytes, batch->offsets,
-                         (const QdColumnOp *) qd_packet_batch_get_layout (batch, i)->ops->data,
+                         (const QdColumnOp *) batch->uses[batch->block_uses[i]].layout->ops->data,
                          (const double *) extractor->dictionary->numbers->data, batch->values },
         &batch->blocks[i]);
   visit (extractor, index, level);
@@ -160,11 +163,11 @@ gather_batch (QdExtractor *extractor, const QdPacketBatch *batch, QdPartStart st
       blocks[i] = batch->blocks[i];
       blocks[i].first_packet += start.packet;
       blocks[i].first_value += start.value;
-      blocks[i].first_op = find_in_table (extractor, qd_packet_batch_get_layout (batch, i));
+      blocks[i].first_op = find_in_table (extractor, batch->uses[batch->block_uses[i]].layout);
     }
 }
 
-/* Left until a device asks, since the CPU has no need of it. */
+/* Puts the batches into single arrays. Only a device needs that. */
 static gboolean
 gather (QdExtractor *extractor, GError **error)
 {
@@ -192,8 +195,9 @@ gather (QdExtractor *extractor, GError **error)
       if (!qd_memory_guard_grow (
               &extractor->granted,
               (extractor->table->len + qd_packet_batch_count_columns (&extractor->batches[i]))
-                  * sizeof (QdColumnOp)))
-        return qd_memory_guard_fail (error);
+                  * sizeof (QdColumnOp),
+              error))
+        return FALSE;
       gather_batch (extractor, &extractor->batches[i], *get_part (extractor, i));
     }
   *work = (QdExtractionWork){ { extractor->batches[0].bytes, extractor->offsets.memory,

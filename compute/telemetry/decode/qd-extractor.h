@@ -4,15 +4,14 @@
 
 #include "qd-packet-batch.h"
 
+/* Work on each batch that is done in parallel, while its values are still in the cache. */
 typedef struct
 {
-  /* Optional. Called for each batch as soon as it has values, on any thread. It may set the batch's
-   * digest, which stays for reuse. */
+  /* Optional, and called on any thread. It may set the batch's result, which stays for reuse. */
   void (*visit) (gpointer data, QdPacketBatch *batch, QdCpuLevel level);
   gpointer data;
   GDestroyNotify free_result;
-  gboolean keeps_values; /* otherwise they are gone after the inspection, and need never leave the
-                            cache */
+  gboolean keeps_values; /* otherwise they are gone after the visit */
 } QdBatchVisitor;
 
 typedef struct _QdExtractor QdExtractor;

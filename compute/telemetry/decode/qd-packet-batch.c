@@ -7,25 +7,25 @@
 #define MIN_BLOCKS 64
 
 /* The numbers by APID are hints, left over from any batch, and are checked before use. */
-struct _QdPlanner
+struct _QdBatchPlanner
 {
   QdLayoutCache *cache;
   GHashTable *uses; /* by layout: the index plus 1 */
   guint32 uses_by_apid[QD_N_APIDS], tallies_by_apid[QD_N_APIDS];
 };
 
-QdPlanner *
-qd_planner_new (const QdDictionary *dictionary, guint n_threads)
+QdBatchPlanner *
+qd_batch_planner_new (QdLayoutContext context, guint n_threads)
 {
-  QdPlanner *planner = g_new0 (QdPlanner, 1);
+  QdBatchPlanner *planner = g_new0 (QdBatchPlanner, 1);
 
-  planner->cache = qd_layout_cache_new (dictionary, NULL, n_threads);
+  planner->cache = qd_layout_cache_new (context, n_threads);
   planner->uses = g_hash_table_new (NULL, NULL);
   return planner;
 }
 
 void
-qd_planner_free (QdPlanner *planner)
+qd_batch_planner_free (QdBatchPlanner *planner)
 {
   qd_layout_cache_free (planner->cache);
   g_hash_table_unref (planner->uses);
@@ -60,7 +60,7 @@ static gpointer
 resize (QdPacketBatch *batch, gpointer memory, gsize count, gsize size)
 {
   gpointer larger =
-      qd_memory_guard_charge (count * size) ? g_try_realloc_n (memory, count, size) : NULL;
+      qd_memory_guard_charge (count * size, NULL) ? g_try_realloc_n (memory, count, size) : NULL;
 
   batch->lacks_memory |= larger == NULL;
   return larger != NULL ? larger : memory;
@@ -104,7 +104,7 @@ reserve_order (QdPacketBatch *batch)
       batch->offsets = resize (batch, batch->offsets, count, sizeof *batch->offsets);
       batch->times = resize (batch, batch->times, count, sizeof *batch->times);
       /* Any packet may have brought a jump. */
-      batch->lacks_memory |= !qd_memory_guard_charge (2 * count * sizeof (QdSequenceJump));
+      batch->lacks_memory |= !qd_memory_guard_charge (2 * count * sizeof (QdSequenceJump), NULL);
       batch->max_ordered = batch->lacks_memory ? batch->max_ordered : count;
     }
   return !batch->lacks_memory;
@@ -119,7 +119,7 @@ open_block (QdPacketBatch *batch, QdLayoutUse *use)
 }
 
 static guint
-find_tally (QdPacketBatch *batch, QdPlanner *planner, guint apid, guint sequence)
+find_tally (QdPacketBatch *batch, QdBatchPlanner *planner, guint apid, guint sequence)
 {
   guint32 *index = &planner->tallies_by_apid[apid];
 
@@ -130,7 +130,7 @@ find_tally (QdPacketBatch *batch, QdPlanner *planner, guint apid, guint sequence
 }
 
 G_GNUC_NO_INLINE static guint
-find_use (QdPacketBatch *batch, QdPlanner *planner, QdLayout *layout, guint sequence)
+find_use (QdPacketBatch *batch, QdBatchPlanner *planner, QdLayout *layout, guint sequence)
 {
   const guint known = GPOINTER_TO_UINT (g_hash_table_lookup (planner->uses, layout));
   QdLayoutUse *use = &batch->uses[batch->n_uses];
@@ -163,7 +163,7 @@ count_unusual_packet (QdPacketBatch *batch, QdLayoutUse *use, guint control)
 /* @control is the sequence flags and the count, as in the header. */
 G_ALWAYS_INLINE static inline void
 add_packet (QdPacketBatch *batch,
-            QdPlanner *planner,
+            QdBatchPlanner *planner,
             const guint8 *packet,
             QdLayout *layout,
             guint control,
@@ -193,7 +193,7 @@ add_packet (QdPacketBatch *batch,
 /* NOLINTEND(clang-analyzer-core.*) */
 
 static void
-add_packets (QdPacketBatch *batch, QdPlanner *planner, guint run, gsize prefix)
+add_packets (QdPacketBatch *batch, QdBatchPlanner *planner, guint run, gsize prefix)
 {
   const guint8 *next = batch->bytes + batch->runs[run].batch_offset,
                *end = next + batch->runs[run].size;
@@ -237,7 +237,7 @@ arrange_blocks (QdPacketBatch *batch)
 }
 
 void
-qd_packet_batch_plan (QdPacketBatch *batch, QdPlanner *planner, gsize prefix)
+qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner, gsize prefix)
 {
   empty (batch);
   if (!reserve_packets (batch))
@@ -249,28 +249,20 @@ qd_packet_batch_plan (QdPacketBatch *batch, QdPlanner *planner, gsize prefix)
   qd_layout_cache_trim (planner->cache);
 
   for (const QdPacketRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
-    {
-      if (run->lead_size > 0)
-        memcpy (batch->bytes + run->batch_offset, run->lead, run->lead_size);
-      memcpy (batch->bytes + run->batch_offset + run->lead_size, run->bytes,
-              run->size - run->lead_size);
-    }
+    qd_packet_run_copy (run, batch->bytes + run->batch_offset);
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
-    {
-      const QdPacketRun *run = &batch->runs[i];
+    if (batch->sequenced == NULL)
+      add_packets (batch, planner, i, prefix);
+    else
+      {
+        const guint8 *packet = batch->bytes + batch->runs[i].batch_offset;
 
-      if (run->layout == NULL)
-        add_packets (batch, planner, i, prefix);
-      else
-        {
-          const guint8 *packet = batch->bytes + run->batch_offset;
-
-          batch->packet_bytes += run->packet_bytes;
-          add_packet (batch, planner, packet, run->layout,
-                      qd_packet_get_grouping (packet) << SEQUENCE_BITS | run->sequence, i);
-        }
-    }
+        add_packet (batch, planner, packet, batch->sequenced[i].layout,
+                    qd_packet_get_grouping (packet) << SEQUENCE_BITS | batch->sequenced[i].sequence,
+                    i);
+        batch->packet_bytes += batch->sequenced[i].length;
+      }
   batch->lacks_memory |= qd_layout_cache_lacks_memory (planner->cache);
   if (reserve_order (batch))
     arrange_blocks (batch);
@@ -295,7 +287,7 @@ qd_packet_batch_finish_values (QdPacketBatch *batch)
   for (guint i = 0; i < batch->n_blocks; i++)
     {
       const QdPacketBlock *block = &batch->blocks[i];
-      const QdLayout *layout = qd_packet_batch_get_layout (batch, i);
+      const QdLayout *layout = batch->uses[batch->block_uses[i]].layout;
       const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
       const gsize n = block->n_packets;
       guint64 *values = batch->values + block->first_value;

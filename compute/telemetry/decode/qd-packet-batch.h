@@ -1,11 +1,11 @@
 /* A batch is a stretch of consecutive packets that one thread takes through the rest of the chain,
- * while they stay in its cache. Its packets are sorted into blocks of one layout, for the kernels.
- */
+ * while they stay in its cache. Planning it finds each packet's layout, and sorts the packets into
+ * blocks of one layout for the kernels. */
 
 #pragma once
 
-#include "qd-downlink.h"
-#include "qd-packet.h"
+#include "qd-decode-rules.h"
+#include "qd-layout-cache.h"
 
 typedef struct
 {
@@ -23,7 +23,7 @@ typedef struct
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
   guint16 n_segments[QD_GROUPING_WHOLE]; /* by QdGrouping */
-  guint32 n_good_crcs;                   /* counted only for evidence */
+  guint32 n_good_crcs;                   /* counted only for the capture's profile */
 } QdLayoutUse;
 
 /* The packets of one APID in the batch. */
@@ -41,9 +41,19 @@ typedef struct
   guint32 skipped; /* modulo the counter's range */
 } QdSequenceJump;
 
+/* What the sequencer says of a run, which is then one packet, without a prefix and with the inputs
+ * of its layout. */
+typedef struct
+{
+  QdLayout *layout; /* borrowed */
+  guint32 length;   /* as it came, which for a joined group is that of its last segment */
+  guint16 sequence; /* corrected for late packets and duplicates, which are no jumps */
+} QdSequencedPacket;
+
 typedef struct
 {
   QdPacketRun *runs;
+  const QdSequencedPacket *sequenced; /* one for each run, or NULL without a sequencer */
   guint n_runs;
   guint8 *bytes; /* the runs, with their idle packets and prefixes */
   gsize n_bytes;
@@ -60,22 +70,22 @@ typedef struct
   GArray *jumps;
   guint32 *offsets;                           /* these two are in the order of the blocks */
   double *times;                              /* spacecraft time, or NaN */
-  gsize max_packets, max_blocks, max_ordered; /* the room for records; blocks and uses; those two */
-  gboolean lacks_memory;                      /* so that its plan or its digest is unfinished */
+  gsize max_packets, max_blocks, max_ordered; /* the capacities of the arrays */
+  gboolean lacks_memory;                      /* so that its plan or its result is unfinished */
 
   guint64 *values; /* borrowed */
-  gpointer result; /* whatever the decoder's user makes of it */
+  gpointer result; /* of the decoder's QdBatchVisitor */
 } QdPacketBatch;
 
 /* What a thread needs for planning batches. */
-typedef struct _QdPlanner QdPlanner;
+typedef struct _QdBatchPlanner QdBatchPlanner;
 
-QdPlanner *qd_planner_new (const QdDictionary *dictionary, guint n_threads);
-void qd_planner_free (QdPlanner *planner);
+QdBatchPlanner *qd_batch_planner_new (QdLayoutContext context, guint n_threads);
+void qd_batch_planner_free (QdBatchPlanner *planner);
 
 /* Copies the batch's runs to its bytes, and fills in everything up to the offsets, apart from the
  * first index and the gaps. */
-void qd_packet_batch_plan (QdPacketBatch *batch, QdPlanner *planner, gsize prefix);
+void qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner, gsize prefix);
 
 /* After the kernels: applies the formulas and works out the times. */
 void qd_packet_batch_finish_values (QdPacketBatch *batch);
@@ -101,10 +111,17 @@ qd_packet_batch_count_columns (const QdPacketBatch *batch)
   return count;
 }
 
+/* The layout and the bytes of packet @index. */
 static inline QdLayout *
-qd_packet_batch_get_layout (const QdPacketBatch *batch, guint block)
+qd_packet_batch_get_layout (const QdPacketBatch *batch, guint index)
 {
-  return batch->uses[batch->block_uses[block]].layout;
+  return batch->uses[batch->block_uses[batch->packets[index].block]].layout;
+}
+
+static inline const guint8 *
+qd_packet_batch_get_bytes (const QdPacketBatch *batch, guint index)
+{
+  return batch->bytes + batch->packets[index].offset;
 }
 
 static inline QdPacket
@@ -113,8 +130,7 @@ qd_packet_batch_get_packet (const QdPacketBatch *batch, guint index)
   const QdPacketRecord *record = &batch->packets[index];
   const QdPacketBlock *block = &batch->blocks[record->block];
 
-  return (QdPacket){ qd_packet_batch_get_layout (batch, record->block),
-                     batch->bytes + record->offset,
+  return (QdPacket){ qd_packet_batch_get_layout (batch, index), batch->bytes + record->offset,
                      batch->values + block->first_value + record->row, block->n_packets,
                      record->follows_gap };
 }

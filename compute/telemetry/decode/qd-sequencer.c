@@ -1,6 +1,5 @@
 #include "qd-sequencer.h"
 
-#include "qd-last-values.h"
 #include "qd-memory-guard.h"
 
 #define HASH_TABLE_ENTRY_BYTES 32
@@ -13,7 +12,6 @@ typedef enum
   GROUP_BROKEN /* it has been counted, and its further segments are passed over */
 } GroupState;
 
-/* One APID. */
 typedef struct
 {
   QdCountHistory *history; /* NULL unless duplicates are looked for */
@@ -21,37 +19,31 @@ typedef struct
   guint16 last_sequence;
   GroupState group_state;
   GByteArray *group; /* the first segment, and the data of those since */
-} Source;
+} ApidState;
 
 struct _QdSequencerState
 {
-  Source *sources[QD_N_APIDS];
+  ApidState *apids[QD_N_APIDS];
   QdLastValues *last_values;
-  QdLinkCounts counts;
 };
-
-typedef enum
-{
-  WITHHELD_QUIETLY,
-  WITHHELD_FOR_CRC,
-  WITHHELD_AS_SPLICED,
-  N_WITHHOLDINGS
-} Withholding;
 
 struct _QdSequencer
 {
   const QdCapture *capture;
   const QdDecodeRules *rules;
+  QdDecodeCounts *counts;
   QdSequencerState *state;
   QdLayoutCache *cache;
-  QdLayout *withheld[QD_N_APIDS][N_WITHHOLDINGS];
+  QdLayout *withheld[QD_N_APIDS][QD_N_WITHHOLDINGS];
   GArray *scratch;
 
   QdDownlinkStep *step;
+  QdPacketRun run; /* these two describe the packet in hand */
+  QdSequencedPacket current;
   GByteArray *run_bytes; /* of a run whose lead lies elsewhere */
-  GByteArray *bytes;     /* of the sifted runs, back to back */
-  GArray *runs;
-  gsize granted; /* headroom for those two, and the step's events */
+  GByteArray *bytes;     /* of the output's runs, back to back */
+  QdSequencedStep output;
+  gsize granted; /* by the memory guard, for those two and the step's faults */
 };
 
 static QdSequencerState *
@@ -64,64 +56,58 @@ state_new (void)
 }
 
 static void
-source_free (Source *source)
+source_free (ApidState *source)
 {
   g_free (source->history);
   g_byte_array_unref (source->group);
   g_free (source);
 }
 
-static Source *
-source_copy (const Source *source)
+static ApidState *
+source_copy (const ApidState *source)
 {
-  Source *copy = g_memdup2 (source, sizeof *source);
+  ApidState *copy = g_memdup2 (source, sizeof *source);
 
   copy->history = g_memdup2 (source->history, sizeof *source->history);
   copy->group = g_byte_array_append (g_byte_array_new (), source->group->data, source->group->len);
   return copy;
 }
 
-/* The table of last values stays the same one, because the resolver has it. */
+/* The table of last values stays the same one, because the layout cache borrows it. */
 static void
 copy_state (QdSequencerState *state, const QdSequencerState *source)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      g_clear_pointer (&state->sources[apid], source_free);
-      if (source->sources[apid] != NULL)
-        state->sources[apid] = source_copy (source->sources[apid]);
+      g_clear_pointer (&state->apids[apid], source_free);
+      if (source->apids[apid] != NULL)
+        state->apids[apid] = source_copy (source->apids[apid]);
     }
   qd_last_values_copy (state->last_values, source->last_values);
-  state->counts = source->counts;
 }
 
 void
 qd_sequencer_state_free (QdSequencerState *state)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    g_clear_pointer (&state->sources[apid], source_free);
+    g_clear_pointer (&state->apids[apid], source_free);
   g_hash_table_unref (state->last_values);
   g_free (state);
 }
 
 gsize
-qd_sequencer_state_get_size (const QdSequencerState *state)
+qd_sequencer_measure_state (const QdSequencer *sequencer)
 {
+  const QdSequencerState *state = sequencer->state;
   gsize size =
       sizeof *state
       + g_hash_table_size (state->last_values) * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
 
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    if (state->sources[apid] != NULL)
-      size += sizeof (Source) + state->sources[apid]->group->len
-              + (state->sources[apid]->history != NULL ? sizeof (QdCountHistory) : 0);
+    if (state->apids[apid] != NULL)
+      size += sizeof (ApidState) + state->apids[apid]->group->len
+              + (state->apids[apid]->history != NULL ? sizeof (QdCountHistory) : 0);
   return size;
-}
-
-const QdSequencerState *
-qd_sequencer_get_state (const QdSequencer *sequencer)
-{
-  return sequencer->state;
 }
 
 QdSequencerState *
@@ -143,18 +129,21 @@ qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state)
 }
 
 QdSequencer *
-qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules)
+qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules, QdDecodeCounts *counts)
 {
   QdSequencer *sequencer = g_new0 (QdSequencer, 1);
 
   sequencer->capture = capture;
   sequencer->rules = rules;
+  sequencer->counts = counts;
   sequencer->state = state_new ();
-  sequencer->cache = qd_layout_cache_new (capture->dictionary, sequencer->state->last_values, 1);
+  sequencer->cache = qd_layout_cache_new (
+      (QdLayoutContext){ capture->dictionary, rules->parts, sequencer->state->last_values }, 1);
   sequencer->scratch = g_array_new (FALSE, FALSE, sizeof (guint64));
   sequencer->run_bytes = g_byte_array_new ();
   sequencer->bytes = g_byte_array_new ();
-  sequencer->runs = g_array_new (FALSE, FALSE, sizeof (QdPacketRun));
+  sequencer->output.runs = g_array_new (FALSE, FALSE, sizeof (QdPacketRun));
+  sequencer->output.packets = g_array_new (FALSE, FALSE, sizeof (QdSequencedPacket));
   return sequencer;
 }
 
@@ -162,71 +151,69 @@ void
 qd_sequencer_free (QdSequencer *sequencer)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    for (Withholding why = 0; why < N_WITHHOLDINGS; why++)
+    for (QdWithholding why = 0; why < QD_N_WITHHOLDINGS; why++)
       g_clear_pointer (&sequencer->withheld[apid][why], qd_layout_unref);
   qd_layout_cache_free (sequencer->cache);
   qd_sequencer_state_free (sequencer->state);
   g_array_unref (sequencer->scratch);
   g_byte_array_unref (sequencer->run_bytes);
   g_byte_array_unref (sequencer->bytes);
-  g_array_unref (sequencer->runs);
+  g_array_unref (sequencer->output.runs);
+  g_array_unref (sequencer->output.packets);
   g_free (sequencer);
 }
 
 static void
-log_event (QdSequencer *sequencer, QdEventKind kind, guint apid, guint64 file_offset)
+add_fault (QdSequencer *sequencer, QdEventKind kind, guint apid)
 {
-  g_array_append_val (sequencer->step->events, ((QdEvent){ kind, apid, 1, file_offset }));
+  g_array_append_val (sequencer->step->faults,
+                      ((QdFault){ kind, apid, 1, sequencer->run.file_offset }));
 }
 
-/* The run's place among the bytes is kept in its batch offset until they have stopped moving. */
+/* The bytes may still move, so until the end of the step a run has only its offset among them. */
 static guint8 *
-add_run (QdSequencer *sequencer, QdPacketRun run, const guint8 *packet, QdLayout *layout)
+add_run (QdSequencer *sequencer, const guint8 *packet, QdLayout *layout)
 {
   const gsize length = qd_packet_get_length (packet);
+  QdPacketRun *run = &sequencer->run;
 
-  run.layout = layout;
-  run.size = qd_layout_get_size (layout, length);
-  run.batch_offset = sequencer->bytes->len;
-  g_array_append_val (sequencer->runs, run);
-  g_byte_array_set_size (sequencer->bytes, run.batch_offset + run.size);
-  return memcpy (sequencer->bytes->data + run.batch_offset, packet, length);
+  sequencer->current.layout = layout;
+  run->size = qd_layout_get_size (layout, length);
+  run->batch_offset = sequencer->bytes->len;
+  g_array_append_vals (sequencer->output.runs, run, 1);
+  g_array_append_val (sequencer->output.packets, sequencer->current);
+  g_byte_array_set_size (sequencer->bytes, run->batch_offset + run->size);
+  return memcpy (sequencer->bytes->data + run->batch_offset, packet, length);
 }
 
 static void
-withhold (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet, Withholding why)
+withhold (QdSequencer *sequencer, const guint8 *packet, QdWithholding why)
 {
   const guint apid = qd_packet_get_apid (packet);
   QdLayout **layout = &sequencer->withheld[apid][why];
 
   if (*layout == NULL)
-    {
-      *layout = qd_layout_new_withheld (apid);
-      (*layout)->has_fault = why != WITHHELD_QUIETLY;
-      (*layout)->fault =
-          why == WITHHELD_FOR_CRC ? QD_EVENT_PACKET_CRC_FAILED : QD_EVENT_SPLICED_PACKET;
-    }
-  add_run (sequencer, *run, packet, *layout);
+    *layout = qd_layout_new (apid, why);
+  add_run (sequencer, packet, *layout);
 }
 
 static void
-deliver (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet)
+deliver (QdSequencer *sequencer, const guint8 *packet)
 {
   QdLayout *layout = qd_layout_cache_find (sequencer->cache, packet);
-  guint8 *copy = add_run (sequencer, *run, packet, layout);
+  guint8 *copy = add_run (sequencer, packet, layout);
 
   if (layout->keeps_last_values || layout->inputs->len > 0)
-    qd_last_values_update (sequencer->state->last_values, layout, copy,
-                           sequencer->capture->dictionary, sequencer->scratch);
+    qd_last_values_update (sequencer->state->last_values, layout, copy, sequencer->scratch);
 }
 
 static void
-break_group (QdSequencer *sequencer, guint apid, guint64 file_offset)
+break_group (QdSequencer *sequencer, guint apid)
 {
-  Source *source = sequencer->state->sources[apid];
+  ApidState *source = sequencer->state->apids[apid];
 
-  sequencer->state->counts.incomplete_groups++;
-  log_event (sequencer, QD_EVENT_INCOMPLETE_GROUP, apid, file_offset);
+  sequencer->counts->incomplete_groups++;
+  add_fault (sequencer, QD_EVENT_INCOMPLETE_GROUP, apid);
   g_byte_array_set_size (source->group, 0);
   source->group_state = GROUP_BROKEN;
 }
@@ -250,8 +237,7 @@ append_segment (const QdSequencer *sequencer, GByteArray *group, const guint8 *p
 
   if (grouping != QD_GROUPING_FIRST)
     start = QD_PACKET_HEADER_BYTES
-            + qd_packet_has_secondary_header (packet)
-                  * MAX (sequencer->capture->options.segment_header, 0);
+            + qd_packet_has_secondary_header (packet) * sequencer->rules->segment_header;
   if (grouping != QD_GROUPING_LAST && has_crc (sequencer, packet))
     end = MAX (length - QD_FECF_BYTES, QD_PACKET_HEADER_BYTES + 1);
   if (start < end)
@@ -262,18 +248,18 @@ append_segment (const QdSequencer *sequencer, GByteArray *group, const guint8 *p
 /* The whole group takes the place of its last segment. Some missions give all its segments one
  * count. */
 static void
-join_segment (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *packet)
+join_segment (QdSequencer *sequencer, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
   const QdGrouping grouping = qd_packet_get_grouping (packet);
-  Source *source = sequencer->state->sources[apid];
+  ApidState *source = sequencer->state->apids[apid];
   GByteArray *group = source->group;
   const guint step = (qd_packet_get_sequence (packet) - source->last_sequence) & QD_SEQUENCE_MASK;
   const gboolean is_start = grouping == QD_GROUPING_FIRST || grouping == QD_GROUPING_WHOLE;
 
   if (source->group_state == GROUP_OPEN ? is_start || step > 1
                                         : !is_start && source->group_state == GROUP_NONE)
-    break_group (sequencer, apid, run->file_offset);
+    break_group (sequencer, apid);
   source->last_sequence = qd_packet_get_sequence (packet);
   if (grouping == QD_GROUPING_FIRST)
     source->group_state = GROUP_OPEN;
@@ -281,24 +267,24 @@ join_segment (QdSequencer *sequencer, const QdPacketRun *run, const guint8 *pack
     append_segment (sequencer, group, packet);
 
   if (grouping == QD_GROUPING_WHOLE)
-    deliver (sequencer, run, packet);
+    deliver (sequencer, packet);
   else if (grouping != QD_GROUPING_LAST || source->group_state != GROUP_OPEN)
-    withhold (sequencer, run, packet, WITHHELD_QUIETLY);
+    withhold (sequencer, packet, QD_WITHHELD_QUIETLY);
   else
     {
       const guint length_field = group->len - QD_PACKET_HEADER_BYTES - 1;
 
       group->data[4] = length_field >> 8;
       group->data[5] = length_field;
-      sequencer->state->counts.whole_groups++;
-      deliver (sequencer, run, group->data);
+      sequencer->counts->whole_groups++;
+      deliver (sequencer, group->data);
       g_byte_array_set_size (group, 0);
     }
   if (grouping >= QD_GROUPING_LAST)
     source->group_state = GROUP_NONE;
 }
 
-/* Some sources count in fewer bits than the header has. A secondary header holds a time, so packets
+/* Some apids count in fewer bits than the header has. A secondary header holds a time, so packets
  * that have one are never equal by chance. */
 static gboolean
 wraps_early (const QdCountHistory *history, const guint8 *packet)
@@ -309,67 +295,68 @@ wraps_early (const QdCountHistory *history, const guint8 *packet)
          && range >= MIN_COUNT_RANGE && range <= QD_HISTORY_LENGTH && (range & (range - 1)) == 0;
 }
 
-/* Returns whether the packet goes on. */
+/* Returns FALSE for a duplicate that is to be dropped. */
 static gboolean
-follow_sequence (QdSequencer *sequencer, Source *source, QdPacketRun *run, const guint8 *packet)
+follow_sequence (QdSequencer *sequencer, ApidState *source, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const guint64 hash = qd_hash_bytes (packet, run->packet_bytes);
+  const guint64 hash = qd_hash_bytes (packet, sequencer->current.length);
   QdCountHistory *history = source->history;
   gint64 position;
 
   if (wraps_early (history, packet))
     memset (history, 0, sizeof *history);
-  position = qd_count_history_unwrap (history, run->sequence, QD_SEQUENCE_MASK);
+  position = qd_count_history_unwrap (history, sequencer->current.sequence, QD_SEQUENCE_MASK);
   if (qd_count_history_has (history, position, hash))
     {
-      sequencer->state->counts.duplicate_packets++;
-      log_event (sequencer, QD_EVENT_DUPLICATE_PACKETS, apid, run->file_offset);
+      sequencer->counts->duplicate_packets++;
+      add_fault (sequencer, QD_EVENT_DUPLICATE_PACKETS, apid);
       /* After a reset the count can catch up with packets from before it. */
       if (position > history->furthest)
         {
           source->n_unordered -= position - history->furthest;
           history->furthest = position;
         }
-      if (!sequencer->capture->options.keeps_duplicates)
+      if (!sequencer->rules->link.keeps_duplicates)
         return FALSE;
       source->n_unordered++;
     }
   else if (qd_count_history_has_gap_at (history, position))
     {
-      sequencer->state->counts.reordered_packets++;
-      log_event (sequencer, QD_EVENT_REORDERED_PACKETS, apid, run->file_offset);
+      sequencer->counts->reordered_packets++;
+      add_fault (sequencer, QD_EVENT_REORDERED_PACKETS, apid);
       qd_count_history_fill (history, position, hash);
       source->n_unordered++;
     }
   else
     qd_count_history_advance (history, position, hash);
-  run->sequence = (history->furthest + source->n_unordered) & QD_SEQUENCE_MASK;
+  sequencer->current.sequence = (history->furthest + source->n_unordered) & QD_SEQUENCE_MASK;
   return TRUE;
 }
 
 static gboolean
-is_spliced (const QdDecodeRules *rules, const QdPacketRun *run, const guint8 *packet)
+is_spliced (const QdSequencer *sequencer, const guint8 *packet)
 {
+  const QdDecodeRules *rules = sequencer->rules;
   guint64 hash;
 
-  if (!run->spans_frames || rules->n_spliced == 0)
+  if (!sequencer->run.spans_frames || rules->n_spliced == 0)
     return FALSE;
-  hash = qd_hash_bytes (packet, run->packet_bytes);
+  hash = qd_hash_bytes (packet, sequencer->current.length);
   for (guint i = 0; i < rules->n_spliced; i++)
     if (rules->spliced[i] == hash)
       return TRUE;
   return FALSE;
 }
 
-static Source *
+static ApidState *
 get_source (QdSequencer *sequencer, guint apid)
 {
-  Source **source = &sequencer->state->sources[apid];
+  ApidState **source = &sequencer->state->apids[apid];
 
   if (*source == NULL)
     {
-      *source = g_new0 (Source, 1);
+      *source = g_new0 (ApidState, 1);
       (*source)->group = g_byte_array_new ();
       if (sequencer->rules->apids[apid] & QD_RULE_FIND_DUPLICATES)
         (*source)->history = g_new0 (QdCountHistory, 1);
@@ -378,127 +365,111 @@ get_source (QdSequencer *sequencer, guint apid)
 }
 
 static void
-sequence_packet (QdSequencer *sequencer, QdPacketRun run, const guint8 *packet)
+sequence_packet (QdSequencer *sequencer, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet), rules = sequencer->rules->apids[apid];
-  Source *source = get_source (sequencer, apid);
+  ApidState *source = get_source (sequencer, apid);
 
-  run.sequence = qd_packet_get_sequence (packet);
+  sequencer->current.sequence = qd_packet_get_sequence (packet);
   if (apid == QD_IDLE_APID)
-    sequencer->state->counts.idle_packets++;
+    sequencer->counts->idle_packets++;
   else if (rules & QD_RULE_SET_COMMANDS_APART && qd_packet_is_telecommand (packet))
     {
-      sequencer->state->counts.telecommand_packets++;
-      g_byte_array_append (sequencer->step->telecommands, packet, run.packet_bytes);
+      sequencer->counts->telecommand_packets++;
+      g_byte_array_append (sequencer->step->telecommands, packet, sequencer->current.length);
     }
-  else if (source->history != NULL && !follow_sequence (sequencer, source, &run, packet))
+  else if (source->history != NULL && !follow_sequence (sequencer, source, packet))
     return;
   else if (has_crc (sequencer, packet)
-           && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, run.packet_bytes) != 0)
-    withhold (sequencer, &run, packet, WITHHELD_FOR_CRC);
-  else if (!has_crc (sequencer, packet) && is_spliced (sequencer->rules, &run, packet))
-    withhold (sequencer, &run, packet, WITHHELD_AS_SPLICED);
+           && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, sequencer->current.length) != 0)
+    withhold (sequencer, packet, QD_WITHHELD_FOR_CRC);
+  else if (!has_crc (sequencer, packet) && is_spliced (sequencer, packet))
+    withhold (sequencer, packet, QD_WITHHELD_AS_SPLICED);
   else if (rules & QD_RULE_GIVE_NO_VALUES)
-    withhold (sequencer, &run, packet, WITHHELD_QUIETLY);
+    withhold (sequencer, packet, QD_WITHHELD_QUIETLY);
   else if (rules & QD_RULE_JOIN_SEGMENTS)
-    join_segment (sequencer, &run, packet);
+    join_segment (sequencer, packet);
   else
-    deliver (sequencer, &run, packet);
+    deliver (sequencer, packet);
 }
 
 /* A packet can be the first of its APID, make its group longer, and bring new last values. */
 static gboolean
-has_room_for (QdSequencer *sequencer, const guint8 *packet)
+has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const Source *source = sequencer->state->sources[apid];
-  const gsize in_use = sequencer->bytes->len + sequencer->runs->len * sizeof (QdPacketRun)
-                       + sequencer->step->events->len * sizeof (QdEvent)
-                       + g_hash_table_size (sequencer->state->last_values)
-                             * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+  const ApidState *source = sequencer->state->apids[apid];
+  const gsize in_use =
+      sequencer->bytes->len
+      + sequencer->output.runs->len * (sizeof (QdPacketRun) + sizeof (QdSequencedPacket))
+      + sequencer->step->faults->len * sizeof (QdFault)
+      + g_hash_table_size (sequencer->state->last_values)
+            * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
 
-  return qd_memory_guard_grow (&sequencer->granted, in_use)
-         && (source != NULL || qd_memory_guard_charge (sizeof (QdCountHistory)))
+  return qd_memory_guard_grow (&sequencer->granted, in_use, error)
+         && (source != NULL || qd_memory_guard_charge (sizeof (QdCountHistory), error))
          && (!(sequencer->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
-             || qd_memory_guard_charge (2 * qd_packet_get_length (packet)));
+             || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error));
 }
 
-/* FALSE if memory runs short. */
 static gboolean
-sequence_run (QdSequencer *sequencer, const QdPacketRun *run)
+sequence_run (QdSequencer *sequencer, const QdPacketRun *run, GError **error)
 {
   const QdLink *link = &sequencer->capture->link;
-  const guint8 *bytes = run->bytes;
-  QdPacketRun single = *run;
+  const guint8 *bytes =
+      run->lead_size > 0
+          ? qd_packet_run_copy (run, g_byte_array_set_size (sequencer->run_bytes, run->size)->data)
+          : run->bytes;
 
-  if (run->lead_size > 0)
-    {
-      g_byte_array_append (g_byte_array_set_size (sequencer->run_bytes, 0), run->lead,
-                           run->lead_size);
-      bytes =
-          g_byte_array_append (sequencer->run_bytes, run->bytes, run->size - run->lead_size)->data;
-    }
-  single.lead_size = 0;
-  for (gsize offset = 0; offset < run->size; offset += link->packet_prefix + single.packet_bytes)
+  sequencer->run = *run;
+  sequencer->run.lead_size = 0;
+  for (gsize offset = 0; offset < run->size;
+       offset += link->packet_prefix + sequencer->current.length)
     {
       const guint8 *packet = bytes + offset + link->packet_prefix;
 
-      single.packet_bytes = qd_packet_get_length (packet);
-      single.spans_frames &= offset == 0;
+      sequencer->current.length = qd_packet_get_length (packet);
+      sequencer->run.spans_frames &= offset == 0;
       if (link->input == QD_INPUT_PACKETS)
-        single.file_offset = run->file_offset + offset;
-      if (!has_room_for (sequencer, packet))
+        sequencer->run.file_offset = run->file_offset + offset;
+      if (!has_room_for (sequencer, packet, error))
         return FALSE;
-      sequence_packet (sequencer, single, packet);
+      sequence_packet (sequencer, packet);
     }
-  return !qd_layout_cache_lacks_memory (sequencer->cache);
+  return !qd_layout_cache_lacks_memory (sequencer->cache) || qd_memory_guard_fail (error);
 }
 
 static int
 compare_offsets (gconstpointer a, gconstpointer b)
 {
-  const QdEvent *x = a, *y = b;
+  const QdFault *x = a, *y = b;
 
   return (x->file_offset > y->file_offset) - (x->file_offset < y->file_offset);
 }
 
-GArray *
+const QdSequencedStep *
 qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error)
 {
   sequencer->step = step;
   qd_layout_cache_trim (sequencer->cache);
-  g_array_set_size (sequencer->runs, 0);
+  g_array_set_size (sequencer->output.runs, 0);
+  g_array_set_size (sequencer->output.packets, 0);
   g_byte_array_set_size (sequencer->bytes, 0);
   for (guint i = 0; i < step->runs->len; i++)
-    if (!sequence_run (sequencer, &g_array_index (step->runs, QdPacketRun, i)))
-      {
-        qd_memory_guard_fail (error);
-        return NULL;
-      }
+    if (!sequence_run (sequencer, &g_array_index (step->runs, QdPacketRun, i), error))
+      return NULL;
+  sequencer->run.file_offset = sequencer->capture->size;
   for (guint apid = 0; apid < QD_N_APIDS && is_last; apid++)
-    if (sequencer->state->sources[apid] != NULL
-        && sequencer->state->sources[apid]->group_state == GROUP_OPEN)
-      break_group (sequencer, apid, sequencer->capture->size);
+    if (sequencer->state->apids[apid] != NULL
+        && sequencer->state->apids[apid]->group_state == GROUP_OPEN)
+      break_group (sequencer, apid);
 
-  for (guint i = 0; i < sequencer->runs->len; i++)
+  for (guint i = 0; i < sequencer->output.runs->len; i++)
     {
-      QdPacketRun *run = &g_array_index (sequencer->runs, QdPacketRun, i);
+      QdPacketRun *run = &g_array_index (sequencer->output.runs, QdPacketRun, i);
 
       run->bytes = sequencer->bytes->data + run->batch_offset;
     }
-  g_array_sort (step->events, compare_offsets);
-  return sequencer->runs;
-}
-
-void
-qd_sequencer_add_counts (const QdSequencer *sequencer, QdLinkCounts *counts)
-{
-  const QdLinkCounts *own = &sequencer->state->counts;
-
-  counts->idle_packets += own->idle_packets;
-  counts->duplicate_packets = own->duplicate_packets;
-  counts->reordered_packets = own->reordered_packets;
-  counts->telecommand_packets = own->telecommand_packets;
-  counts->whole_groups = own->whole_groups;
-  counts->incomplete_groups = own->incomplete_groups;
+  g_array_sort (step->faults, compare_offsets);
+  return &sequencer->output;
 }

@@ -1,28 +1,34 @@
-/* Takes a step's packets one by one, in order, for all that depends on the packets before:
- * duplicates, segments, and the last values of parameters. It is used only where the rules ask. */
+/* The packet sequencer takes a step's packets one by one, in order, for all that depends on the
+ * packets before: it drops duplicates, joins segments and keeps the last values of parameters. It
+ * is serial, and so is used only where the rules need it. */
 
 #pragma once
 
-#include "qd-downlink.h"
+#include "qd-capture.h"
+#include "qd-decode-counts.h"
+#include "qd-packet-batch.h"
 
 typedef struct _QdSequencer QdSequencer;
 typedef struct _QdSequencerState QdSequencerState;
 
-/* Both are borrowed. */
-QdSequencer *qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules);
+/* The packets that a step leaves. They last until the next. */
+typedef struct
+{
+  GArray *runs;    /* QdPacketRun */
+  GArray *packets; /* QdSequencedPacket, one for each run */
+} QdSequencedStep;
+
+/* All three are borrowed. It adds to @counts. */
+QdSequencer *
+qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules, QdDecodeCounts *counts);
 void qd_sequencer_free (QdSequencer *sequencer);
 
-/* Returns a run for each packet that is left, which lasts until the next call. What it finds is
- * added to the events and the telecommands of @step. */
-GArray *
+/* Also adds to the faults and the telecommands of @step. */
+const QdSequencedStep *
 qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error);
 
-const QdSequencerState *qd_sequencer_get_state (const QdSequencer *sequencer);
-
-void qd_sequencer_add_counts (const QdSequencer *sequencer, QdLinkCounts *counts);
-
+/* As for the decoder. */
+gsize qd_sequencer_measure_state (const QdSequencer *sequencer);
 QdSequencerState *qd_sequencer_save (const QdSequencer *sequencer);
-/* NULL goes back to the start. */
 void qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state);
-gsize qd_sequencer_state_get_size (const QdSequencerState *state);
 void qd_sequencer_state_free (QdSequencerState *state);

@@ -1,18 +1,15 @@
-/* What the packets mean: parameters, their types, and the tree of containers that places them. */
+/* A dictionary says what packets mean: it has the parameters, their types, and the tree of
+ * containers that places them. The model is that of XTCE, whichever format it was read from. */
 
 #pragma once
 
+#include "qd-ccsds.h"
 #include "qd-crc.h"
 #include "qd-formula.h"
-#include "qd-job.h"
-#include "qd-telemetry-rules.h"
 #include "qd-text.h"
 
 /* Of a name with its path, its indices and its members. */
 #define QD_MAX_NAME_BYTES 512
-
-#define QD_SECONDS_PER_DAY 86400
-#define QD_DAYS_FROM_1958_TO_1970 4383
 
 /* Holds any 64-bit integer, signed or not, and sums of them. */
 typedef __int128 QdInteger;
@@ -79,6 +76,7 @@ typedef struct
   const char *label;
 } QdState;
 
+/* The outcomes of a comparison. An operator is the set of those that it accepts. */
 typedef enum
 {
   QD_ORDER_LESS = 1 << 0,
@@ -111,8 +109,7 @@ typedef struct
   QdAlarm alarm;
 } QdContextAlarm;
 
-/* A size, a count or a place: intercept + slope · the value of an earlier parameter, if there is
- * one. */
+/* A size, a count or an offset: intercept + slope · the value of an earlier parameter, if any. */
 typedef struct
 {
   double intercept;
@@ -132,8 +129,8 @@ struct _QdParameterType
   gboolean is_little_endian;
   guint32 bits; /* of a number or a state; what an array with no size leaves of the packet */
 
-  /* Bits of a text or a binary; elements of an array. Without it a text ends where the next two
-   * say. */
+  /* Bits of a text or a binary; elements of an array. A text without it has a terminator or a
+   * length. */
   QdDynamicValue size;
   gboolean has_size;
   gboolean has_terminator;
@@ -153,7 +150,7 @@ struct _QdParameterType
   guint n_codes;
   const char *initial;     /* as the dictionary writes it, or NULL */
   const QdCrc *crc;        /* if the value is a CRC of the bytes before it */
-  gboolean lacks_encoding; /* that is its only problem, and none for a value that is never sent */
+  gboolean lacks_encoding; /* its only problem, which does not matter to an algorithm's output */
 
   QdAlarm alarm;
   QdContextAlarm *context_alarms;
@@ -175,7 +172,7 @@ struct _QdParameter
   const char *name;
   const char *description;
   const QdParameterType *type;
-  const QdValue *initial; /* what it is until a packet brings it, or NULL */
+  const QdValue *initial; /* its value before any packet gives one, or NULL */
   gboolean is_sent;       /* some container or algorithm gives it values */
   gboolean is_referenced; /* by a condition, a size or a formula */
 };
@@ -219,56 +216,36 @@ struct _QdContainer
   gboolean is_abstract;
   QdEntry *entries;
   guint n_entries;
-  QdCondition criteria; /* for coming here from the base container */
+  QdCondition criteria; /* XTCE's restriction criteria, for extending the base container */
   QdContainer *first_child, *next_sibling;
 };
 
-/* An atomic reference-counted box. It owns everything that it points to. */
+/* The members of aggregates and the elements of arrays, which are parameters too. Only the packets
+ * tell how many there are, so each is made when it is first needed. */
+typedef GHashTable QdParameterParts;
+
+/* An atomic reference-counted box, which does not change once it has been read. */
 typedef struct
 {
   const char *name; /* of its files; NULL for the built-in one */
   QdContainer *first_root;
-  gboolean names_no_apid; /* it has one definition, and nothing says which packets that is for */
-  GArray *algorithms;     /* QdAlgorithm */
-  GPtrArray *parameters;  /* all that it defines */
-  GArray *numbers;        /* of the curves; never empty */
-  GPtrArray *formulas;    /* QdFormula, by the first_number of a curve */
-  guint64 stamp;
-  GPtrArray *memory;
-  GHashTable *shared_curves; /* while it is read: by formula and encoding */
+  GPtrArray *parameters;   /* all that it defines */
+  QdParameterParts *parts; /* those that it refers to itself */
+  GArray *algorithms;      /* QdAlgorithm */
+  GArray *numbers;         /* of the curves; never empty */
+  GPtrArray *formulas;     /* QdFormula, by the first_number of a curve */
+  guint64 stamp;           /* for keeping the numbers on a device */
 
-  GMutex lock; /* guards the one part that grows after reading */
-  GHashTable *parts;
+  gboolean names_no_apid;   /* it has one definition, and nothing says which packets that is for */
+  int given_apid;           /* the user's answer to that, or QD_PARAM_UNSET */
+  gboolean fits_every_apid; /* the user's other possible answer */
+
+  GPtrArray *memory;         /* owns all that the members above point to */
+  GHashTable *shared_curves; /* while it is read: by formula and encoding */
 } QdDictionary;
 
-typedef struct
-{
-  const char *path;
-  GBytes *bytes;
-} QdDictionaryFile;
-
-typedef struct
-{
-  int apid;              /* that a CSV file describes, or QD_PARAM_UNSET */
-  const char *encoding;  /* of a CSV file; NULL for UTF-8 */
-  const char *container; /* the XTCE container to start from, or NULL */
-} QdDictionaryOptions;
-
-/* Reads XTCE files and at most one ccsdspy CSV file as one dictionary. What it cannot use is
- * reported to @job. */
-QdDictionary *qd_dictionary_read (const QdDictionaryFile *files,
-                                  guint n_files,
-                                  const QdDictionaryOptions *options,
-                                  QdJob *job,
-                                  GError **error);
-gboolean qd_dictionary_sniff (const guint8 *head, gsize size);
-
-/* How large a dictionary that starts with @head may be. Check that before reading it. */
-guint qd_dictionary_get_max_megabytes (GBytes *head);
-
-/* Knows only the primary header, and so fits every packet. */
-QdDictionary *qd_dictionary_new_built_in (void);
-
+/* An empty one, for a reader to fill. */
+QdDictionary *qd_dictionary_new (void);
 void qd_dictionary_unref (QdDictionary *dictionary);
 
 /* The label of a state, a flag or a code; NULL if the dictionary lists none. */
@@ -277,13 +254,20 @@ const char *qd_parameter_type_get_label (const QdParameterType *type, QdInteger 
 /* An engineering value for people: a label, a date, or a number with its unit. */
 char *qd_parameter_type_describe (const QdParameterType *type, double value);
 
-/* The parameter NAME.@member of @type, or without a member NAME[@index].
- * It is made at first use, on any thread. */
-const QdParameter *qd_dictionary_get_part (const QdDictionary *dictionary,
-                                           const QdParameter *whole,
-                                           const char *member,
-                                           guint index,
-                                           const QdParameterType *type);
+QdParameterParts *qd_parameter_parts_new (void);
+
+/* Which part of a parameter is meant: NAME.member, or without a member NAME[index]. */
+typedef struct
+{
+  const QdParameter *whole;
+  const QdParameterType *type;
+  const char *member;
+  guint index;
+} QdPartKey;
+
+/* Finds the part in the dictionary or in @parts, or else adds it to @parts. Safe on any thread. */
+const QdParameter *
+qd_dictionary_get_part (const QdDictionary *dictionary, QdParameterParts *parts, QdPartKey key);
 
 QdAlarmLevel qd_alarm_check (const QdAlarm *alarm, double value);
 

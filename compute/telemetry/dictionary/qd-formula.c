@@ -381,3 +381,26 @@ qd_formula_parse (const char *text, GError **error)
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("The formula cannot be read from “%s” on."),
                        parser.next);
 }
+
+char *
+qd_thermistor_to_formula (const double *numbers)
+{
+  g_autoptr (GString) logarithm = g_string_new ("ln (");
+  GString *text = g_string_new ("1 / (");
+
+  qd_text_append_double (logarithm, numbers[0]);
+  qd_text_append_double (g_string_append (logarithm, " * x / ("), numbers[4]);
+  g_string_append (logarithm, " - x))");
+  for (guint i = 1; i <= 3; i++)
+    {
+      qd_text_append_double (text, numbers[i]);
+      g_string_append_printf (text,
+                              i == 1   ? " + "
+                              : i == 2 ? " * %s + "
+                                       : " * %s ^ 3) - 273.15",
+                              logarithm->str);
+    }
+  /* The ends of the scale are an open or a shorted sensor. */
+  g_string_append_printf (text, " + 0 * %s", logarithm->str);
+  return g_string_free (text, FALSE);
+}

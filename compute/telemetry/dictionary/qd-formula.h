@@ -1,5 +1,5 @@
-/* Calibration formulas, as steps for a stack. They are worked out on the host, so that every
- * backend gives the same bits. */
+/* Calibration formulas and algorithms, in reverse Polish notation. They are always evaluated on the
+ * CPU, so that every backend gives the same bits. */
 
 #pragma once
 
@@ -10,7 +10,7 @@
 typedef struct _QdParameter QdParameter;
 typedef struct _QdOperator QdOperator;
 
-/* With nothing set it pushes its value. */
+/* It applies an operation, or pushes a parameter, the raw value or else the constant value. */
 typedef struct
 {
   double value;
@@ -42,3 +42,7 @@ double qd_formula_evaluate (const QdFormula *formula, double raw, const double *
 
 /* The same text for equal formulas. */
 char *qd_formula_to_key (const QdFormula *formula);
+
+/* Degrees Celsius of a thermistor below a fixed resistor. @numbers are that resistor's ohms,
+ * Steinhart and Hart's A, B and C, and the raw value of the supply. */
+char *qd_thermistor_to_formula (const double *numbers);

@@ -1,4 +1,5 @@
-/* What came lately on one channel or APID, by the count that it had. */
+/* The recent frames of one virtual channel, or packets of one APID, by their sequence count. It
+ * tells duplicates and late arrivals from new data. */
 
 #pragma once
 
@@ -7,7 +8,7 @@
 /* Half the range of a packet's sequence count. */
 #define QD_HISTORY_LENGTH 8192
 
-/* A position is a count without its wraps. It starts far above 0. Zero the history to start. */
+/* A position is an unwrapped count, which starts far above 0. Zero the history to start. */
 typedef struct
 {
   gint64 first, furthest;
@@ -24,8 +25,8 @@ gboolean qd_count_history_has (const QdCountHistory *history, gint64 position, g
 /* Whether the count has passed over @position, and nothing has come for it since. */
 gboolean qd_count_history_has_gap_at (const QdCountHistory *history, gint64 position);
 
-/* The count goes on from @position, even if that is a step back. */
+/* Records an arrival, and counts on from its @position even if that is a step back. */
 void qd_count_history_advance (QdCountHistory *history, gint64 position, guint64 hash);
 
-/* For a position that it misses. */
+/* Records a late arrival, in a gap. */
 void qd_count_history_fill (QdCountHistory *history, gint64 position, guint64 hash);

@@ -1,6 +1,9 @@
-/* The steering thread's part: each frame is rejected, or goes to its channel in its turn. */
+/* Virtual channel demultiplexing, the serial part of a step: each checked frame is rejected, or
+ * goes to its channel's reassembler, through a sorter where the channel needs one. */
 
 #include "qd-downlink-private.h"
+
+#include "qd-channel-coding.h"
 
 static void
 reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArrival arrival)
@@ -17,13 +20,13 @@ reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArr
   counts->rs_corrected_frames += frame->was_corrected;
   qd_reassembler_add_frame (reassembler, frame->bytes, &frame->header, whole_bytes, arrival);
   if (counts->gaps > gaps)
-    g_array_append_val (downlink->step.events,
-                        ((QdEvent){ QD_EVENT_GAP, channel, counts->missing_frames - missing, offset,
+    g_array_append_val (downlink->step.faults,
+                        ((QdFault){ QD_EVENT_GAP, channel, counts->missing_frames - missing, offset,
                                     reassembler->frame_type == QD_FRAME_TM }));
   else if (counts->gaps < gaps)
-    log_event (downlink, QD_EVENT_WRONG_COUNT, channel, 1, offset);
+    add_fault (downlink, QD_EVENT_WRONG_COUNT, channel, 1, offset);
   else if (reassembler->discarded_packets > discarded)
-    log_event (downlink, QD_EVENT_BROKEN_PACKET, channel, 1, offset);
+    add_fault (downlink, QD_EVENT_BROKEN_PACKET, channel, 1, offset);
 }
 
 static void
@@ -50,10 +53,10 @@ continue_channel (QdDownlink *downlink, const QdFrame *frame, const FrameInfo *i
   qd_reassembler_skip_frame (reassembler, info->is_continued ? NULL : frame->bytes, header,
                              info->whole_bytes);
   if (reassembler->discarded_packets > discarded)
-    log_event (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
+    add_fault (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
 }
 
-/* A frame that was held gets the offset of the one that set it free, so that offsets only rise. */
+/* A frame that was held gets the offset of the one that released it, so that offsets only rise. */
 static void
 take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
 {
@@ -66,17 +69,17 @@ take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
   if (is_duplicate)
     {
       downlink->state.counts.duplicate_frames++;
-      log_event (downlink, QD_EVENT_DUPLICATE_FRAMES, frame->header.channel, 1,
+      add_fault (downlink, QD_EVENT_DUPLICATE_FRAMES, frame->header.channel, 1,
                  downlink->origin.file_offset);
     }
-  if (!is_duplicate || downlink->capture->options.keeps_duplicates)
+  if (!is_duplicate || downlink->rules->keeps_duplicates)
     reassemble (downlink, frame, qd_frame_measure_packets (frame->bytes, &frame->header), arrival);
 }
 
 static QdSorting
 get_sorting (QdDownlink *downlink, guint channel)
 {
-  return (QdSorting){ &downlink->capture->link, get_max_held (downlink, channel),
+  return (QdSorting){ downlink->link, get_max_held (downlink, channel),
                       downlink->state.counts.frames_read, take_sorted_frame, downlink };
 }
 
@@ -95,7 +98,7 @@ sort_frame (QdDownlink *downlink, const QdFrame *frame)
   if (!qd_frame_sorter_add (state->sorters[channel], &sorting, frame))
     return;
   state->counts.reordered_frames++;
-  log_event (downlink, QD_EVENT_REORDERED_FRAMES, channel, 1, downlink->origin.file_offset);
+  add_fault (downlink, QD_EVENT_REORDERED_FRAMES, channel, 1, downlink->origin.file_offset);
 }
 
 void
@@ -114,7 +117,7 @@ qd_downlink_release_frames (QdDownlink *downlink, gboolean all)
 static void
 accept_frame (QdDownlink *downlink, gsize index)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   const FrameInfo *info = get_info (downlink, index);
   const QdFrame frame = { get_frame (downlink, index), downlink->headers[index],
                           info->corrected > 0,
@@ -134,15 +137,14 @@ static void
 reject (QdDownlink *downlink, QdEventKind reason, guint64 *count)
 {
   (*count)++;
-  log_event (downlink, reason, 0, 1, downlink->origin.file_offset);
+  add_fault (downlink, reason, 0, 1, downlink->origin.file_offset);
 }
 
 static void
 validate_frame (QdDownlink *downlink, gsize index)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   const QdFrameHeader *header = &downlink->headers[index];
-
   const int corrected = get_info (downlink, index)->corrected;
   QdLinkCounts *counts = &downlink->state.counts;
   QdChannelCounts *channel = &downlink->state.reassembler.counts[header->channel];
@@ -167,7 +169,7 @@ validate_frame (QdDownlink *downlink, gsize index)
 void
 qd_downlink_demultiplex (QdDownlink *downlink, guint64 expected)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   const guint marker_bits = link->input == QD_INPUT_CADU ? 8 * QD_SYNC_MARKER_BYTES : 0;
 
   for (gsize i = 0; i < downlink->positions->len; i++)
@@ -177,7 +179,7 @@ qd_downlink_demultiplex (QdDownlink *downlink, guint64 expected)
       const guint64 skipped = start > expected ? (start - expected) / 8 : 0;
 
       if (start != expected + (guint64) link->frame_gap * 8 && expected > 0)
-        log_event (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
+        add_fault (downlink, QD_EVENT_SYNC_LOST, 0, skipped, MIN (start, expected) / 8);
       downlink->state.counts.skipped_bytes += skipped;
       downlink->origin.file_offset = start / 8;
       validate_frame (downlink, i);

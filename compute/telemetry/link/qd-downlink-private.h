@@ -1,16 +1,17 @@
-/* What the finding and checking of frames shares with their admission to the channels. */
+/* What qd-downlink.c, which finds and checks the frames of a step, shares with
+ * qd-downlink-demux.c, which hands them to their virtual channels. */
 
 #pragma once
 
 #include "qd-downlink.h"
 
-/* What the threads find out about a frame, beyond its header. */
+/* What the parallel part of a step finds out about a frame, beyond its header. */
 typedef struct
 {
-  int corrected; /* as from qd_link_correct_frame () */
-  guint16 whole_bytes;
+  int corrected;       /* as from qd_link_correct_frame () */
+  guint16 whole_bytes; /* as from qd_frame_measure_packets () */
 
-  /* Most frames simply continue the one before in their channel. For those the steering thread need
+  /* Most frames simply continue the one before in their channel. For those the serial part need
    * not touch the data. */
   guint16 lead_size;
   const guint8 *lead; /* the rest of that frame; NULL unless this one continues it */
@@ -20,14 +21,14 @@ typedef struct
 
 struct _QdDownlink
 {
-  const QdCapture *capture;
-  const QdDecodeRules *rules;
+  const QdLink *link;
+  const QdLinkRules *rules;
   QdJob *job;
   gsize step_bytes;
-  gsize granted; /* headroom for the step's arrays */
+  gsize granted; /* by the memory guard, for the step's arrays */
   QdDownlinkState state;
 
-  QdCaptureWindow window;
+  QdByteWindow window;
   QdDownlinkStep step;
   guint8 *joined; /* the step's packets that came in more than one frame */
   gsize n_joined, max_joined;
@@ -41,17 +42,16 @@ struct _QdDownlink
   QdJobBuffer copies, header_room;
 };
 
-/* Hands the step's checked frames to their channels. @expected is the bit after the frame before
- * them. */
+/* @expected is the first bit after the frame before the step's. */
 void qd_downlink_demultiplex (QdDownlink *downlink, guint64 expected);
 
-/* Those that are held and have waited long enough, or all of them. */
+/* Delivers the held frames that have waited long enough, or all of them. */
 void qd_downlink_release_frames (QdDownlink *downlink, gboolean all);
 
 static inline void
-log_event (QdDownlink *downlink, QdEventKind kind, guint source, guint64 count, guint64 file_offset)
+add_fault (QdDownlink *downlink, QdEventKind kind, guint source, guint64 count, guint64 file_offset)
 {
-  g_array_append_val (downlink->step.events, ((QdEvent){ kind, source, count, file_offset }));
+  g_array_append_val (downlink->step.faults, ((QdFault){ kind, source, count, file_offset }));
 }
 
 static inline guint8 *

@@ -1,4 +1,8 @@
 #include "qd-downlink-private.h"
+
+#include "qd-channel-coding.h"
+#include "qd-frame-check.h"
+#include "qd-host-loop.h"
 #include "qd-memory-guard.h"
 
 #define FRAMES_PER_TILE 64
@@ -6,8 +10,8 @@
 #define RUN_BYTES 8192
 /* Short frames take far more memory than their bytes. */
 #define MAX_STEP_FRAMES 32768
-/* A frame can give a few runs and events. */
-#define BOOKKEEPING_PER_FRAME (sizeof (FrameInfo) + 2 * sizeof (QdPacketRun) + 2 * sizeof (QdEvent))
+/* A frame can give a few runs and faults. */
+#define BOOKKEEPING_PER_FRAME (sizeof (FrameInfo) + 2 * sizeof (QdPacketRun) + 2 * sizeof (QdFault))
 #define CORRECTION_NS_PER_BYTE 50
 
 static void
@@ -60,16 +64,21 @@ void
 qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
 {
   QdReassembler *reassembler = &downlink->state.reassembler;
-  const int file_header = downlink->capture->link.file_header;
+  const int file_header = downlink->link->file_header;
 
   qd_downlink_state_clear (&downlink->state);
-  downlink->state = state != NULL ? *state
-                                  : (QdDownlinkState){ .sync.n_bits = downlink->capture->size * 8,
-                                                       .packet_file = { file_header, file_header },
-                                                       .counts.skipped_bytes = file_header };
+  downlink->state = state != NULL
+                        ? *state
+                        : (QdDownlinkState){ .sync.n_bits = downlink->window.file_size * 8,
+                                             .packet_file.position = file_header,
+                                             .packet_file.end_of_last = file_header,
+                                             .counts.skipped_bytes = file_header };
   unshare_sorters (downlink, &downlink->state);
   qd_reassembler_unshare (reassembler, TRUE);
-  reassembler->frame_type = downlink->capture->link.frame_type;
+  downlink->state.packet_file.link = downlink->link;
+  downlink->state.packet_file.window = &downlink->window;
+  downlink->state.packet_file.prefix = downlink->link->packet_prefix;
+  reassembler->frame_type = downlink->link->frame_type;
   reassembler->take_packets = add_run;
   reassembler->take_encapsulated = add_encapsulated;
   reassembler->data = downlink;
@@ -92,12 +101,12 @@ find_even_stride (const GArray *positions, const QdLink *link)
 
 /* For the packets that @n_read frames, and those that are held, can complete. */
 static gboolean
-reserve_joined (QdDownlink *downlink, gsize n_read)
+reserve_joined (QdDownlink *downlink, gsize n_read, GError **error)
 {
   const gsize n =
       n_read + (gsize) QD_MAX_HELD_FRAMES * __builtin_popcountll (downlink->rules->held_channels);
   const gsize most =
-      n * downlink->capture->link.frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
+      n * downlink->link->frame_length + MIN (n, QD_N_CHANNELS) * QD_MAX_PACKET_BYTES;
 
   if (most > downlink->max_joined)
     {
@@ -105,13 +114,13 @@ reserve_joined (QdDownlink *downlink, gsize n_read)
       downlink->joined = g_try_malloc (most + most / 8);
       downlink->max_joined = downlink->joined != NULL ? most + most / 8 : 0;
     }
-  return most <= downlink->max_joined;
+  return most <= downlink->max_joined || qd_memory_guard_fail (error);
 }
 
 static gboolean
 place_frames (QdDownlink *downlink, GError **error)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   const gsize n = downlink->positions->len,
               even_stride = find_even_stride (downlink->positions, link);
 
@@ -123,10 +132,10 @@ place_frames (QdDownlink *downlink, GError **error)
                                      error)))
     return FALSE;
   /* Encapsulation packets are copied. */
-  if (!reserve_joined (downlink, n)
+  if (!reserve_joined (downlink, n, error)
       || !qd_memory_guard_grow (&downlink->granted,
-                                n * (BOOKKEEPING_PER_FRAME + link->frame_length)))
-    return qd_memory_guard_fail (error);
+                                n * (BOOKKEEPING_PER_FRAME + link->frame_length), error))
+    return FALSE;
   g_array_set_size (downlink->infos, n);
   downlink->headers = downlink->header_room.memory;
   downlink->frames =
@@ -139,19 +148,24 @@ place_frames (QdDownlink *downlink, GError **error)
 }
 
 QdDownlink *
-qd_downlink_new (const QdCapture *capture, const QdDecodeRules *rules, gsize step_bytes, QdJob *job)
+qd_downlink_new (QdInput *input,
+                 const QdLink *link,
+                 const QdLinkRules *rules,
+                 gsize step_bytes,
+                 QdJob *job)
 {
   QdDownlink *downlink = g_new0 (QdDownlink, 1);
 
-  downlink->capture = downlink->window.capture = capture;
+  downlink->window = (QdByteWindow){ input, qd_input_get_size (input) };
+  downlink->link = link;
   downlink->rules = rules;
   downlink->job = job;
   downlink->step_bytes = step_bytes;
-  downlink->format = qd_link_get_format (&capture->link);
+  downlink->format = qd_link_get_format (link);
   downlink->positions = g_array_new (FALSE, FALSE, sizeof (QdFramePosition));
   downlink->infos = g_array_new (FALSE, FALSE, sizeof (FrameInfo));
   downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdPacketRun)),
-                                     g_array_new (FALSE, FALSE, sizeof (QdEvent)),
+                                     g_array_new (FALSE, FALSE, sizeof (QdFault)),
                                      g_byte_array_new (), g_byte_array_new () };
   qd_downlink_restore (downlink, NULL);
   return downlink;
@@ -163,12 +177,12 @@ qd_downlink_free (QdDownlink *downlink)
   qd_downlink_state_clear (&downlink->state);
   g_array_unref (downlink->positions);
   g_array_unref (downlink->step.runs);
-  g_array_unref (downlink->step.events);
+  g_array_unref (downlink->step.faults);
   g_byte_array_unref (downlink->step.encapsulated);
   g_byte_array_unref (downlink->step.telecommands);
   g_array_unref (downlink->infos);
   g_free (downlink->joined);
-  qd_memory_free (downlink->window.room.memory);
+  qd_memory_free (downlink->window.buffer.memory);
   qd_memory_free (downlink->copies.memory);
   qd_memory_free (downlink->header_room.memory);
   g_free (downlink);
@@ -177,32 +191,33 @@ qd_downlink_free (QdDownlink *downlink)
 static gboolean
 read_packets (QdDownlink *downlink, guint64 limit, GError **error)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   QdPacketFile *file = &downlink->state.packet_file;
-  QdCaptureWindow *window = &downlink->window;
+  QdByteWindow *window = &downlink->window;
 
-  if (file->position >= MIN (limit, downlink->capture->size))
+  if (file->position >= MIN (limit, downlink->window.file_size))
     return TRUE;
-  if (!qd_capture_window_move (window, file->position, limit + qd_packet_file_get_margin (link),
-                               downlink->job, error))
+  if (!qd_byte_window_move (
+          window,
+          (QdRange){ file->position, limit + qd_packet_file_get_margin (link) - file->position },
+          downlink->job, error))
     return FALSE;
   for (;;)
     {
       const guint64 expected = file->end_of_last;
       /* Each run has one time. */
-      const gsize size =
-          qd_packet_file_next (file, window, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
+      const gsize size = qd_packet_file_next (file, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
       const guint64 start = file->position - size;
 
-      /* A packet that reaches beyond the window was judged by the file. */
+      /* Headers beyond the window were read from the file itself. */
       if (size == 0)
-        return qd_input_check (downlink->capture->input, error);
-      if (!qd_memory_guard_grow (&downlink->granted,
-                                 downlink->step.runs->len
-                                     * (sizeof (QdPacketRun) + sizeof (QdEvent))))
-        return qd_memory_guard_fail (error);
+        return qd_input_check (window->input, error);
+      if (!qd_memory_guard_grow (
+              &downlink->granted,
+              downlink->step.runs->len * (sizeof (QdPacketRun) + sizeof (QdFault)), error))
+        return FALSE;
       if (start > expected)
-        log_event (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
+        add_fault (downlink, QD_EVENT_SKIPPED, 0, start - expected, expected);
       downlink->state.counts.skipped_bytes += start - expected;
       g_array_append_val (downlink->step.runs,
                           ((QdPacketRun){ NULL, window->bytes + (start - window->start), 0, size,
@@ -216,7 +231,7 @@ unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   const QdDownlink *downlink = data;
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
-    qd_link_unpack_frame (&downlink->capture->link, &downlink->state.sync,
+    qd_link_unpack_frame (downlink->link, &downlink->state.sync,
                           g_array_index (downlink->positions, QdFramePosition, i),
                           get_frame (downlink, i));
 }
@@ -230,9 +245,8 @@ link_frames (const QdDownlink *downlink, gsize previous, gsize index)
            before->zone_end);
   const guint8 *rest = get_frame (downlink, previous) + start;
 
-  if (!qd_frame_continues (downlink->capture->link.frame_type, before, rest,
-                           before->zone_end - start, get_frame (downlink, index),
-                           &downlink->headers[index]))
+  if (!qd_frame_continues (downlink->link->frame_type, before, rest, before->zone_end - start,
+                           get_frame (downlink, index), &downlink->headers[index]))
     return;
   get_info (downlink, previous)->is_continued = TRUE;
   get_info (downlink, index)->lead = rest;
@@ -243,7 +257,7 @@ static void
 correct_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
   const QdDownlink *downlink = data;
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   gsize last_in_channel[QD_N_CHANNELS] = { 0 }; /* plus 1 */
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
@@ -275,7 +289,7 @@ check_frames (QdDownlink *downlink, GError **error)
   const gsize n = downlink->positions->len, stride = downlink->format.stride;
   QdJob *job = downlink->job;
   gboolean is_changed = downlink->frames == downlink->copies.memory
-                        || downlink->capture->link.randomizer != QD_RANDOMIZER_NONE;
+                        || downlink->link->randomizer != QD_RANDOMIZER_NONE;
   gsize n_dirty = 0;
 
   for (gsize i = 0; i < n; i++)
@@ -285,7 +299,7 @@ check_frames (QdDownlink *downlink, GError **error)
                              downlink, job, error))
       || !qd_frame_work_run (&(QdFrameWork){ downlink->format, downlink->frames, n,
                                              downlink->headers,
-                                             qd_link_get_parities (&downlink->capture->link) },
+                                             qd_link_get_parities (downlink->link) },
                              job, error))
     return FALSE;
   for (gsize i = 0; i < n && downlink->format.rs_interleave > 0; i++)
@@ -300,26 +314,25 @@ check_frames (QdDownlink *downlink, GError **error)
 static gboolean
 read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
 {
-  const QdLink *link = &downlink->capture->link;
+  const QdLink *link = downlink->link;
   QdSync *sync = &downlink->state.sync;
   const guint64 expected = sync->end_of_last,
                 start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
+  const guint64 end = *limit + qd_link_get_coded_length (link) + (gsize) 2 * QD_SYNC_MARKER_BYTES;
   const gsize max_frames =
       MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1), MAX_STEP_FRAMES);
   QdFramePosition position;
 
   if (sync->position >= MIN (*limit * 8, sync->n_bits))
     return TRUE;
-  if (!qd_capture_window_move (&downlink->window, start,
-                               *limit + qd_link_get_coded_length (link)
-                                   + (gsize) 2 * QD_SYNC_MARKER_BYTES,
-                               downlink->job, error))
+  if (!qd_byte_window_move (&downlink->window, (QdRange){ start, end - start }, downlink->job,
+                            error))
     return FALSE;
   sync->bytes = downlink->window.bytes;
   sync->origin = start;
   g_array_set_size (downlink->positions, 0);
-  if (!qd_memory_guard_check (0))
-    return qd_memory_guard_fail (error);
+  if (!qd_memory_guard_check (0, error))
+    return FALSE;
   while (qd_sync_next (sync, link, *limit * 8, &position))
     if (g_array_append_val (downlink->positions, position)->len == max_frames)
       *limit = MIN (*limit, sync->position / 8);
@@ -334,21 +347,16 @@ QdDownlinkStep *
 qd_downlink_step (QdDownlink *downlink, GError **error)
 {
   QdDownlinkState *state = &downlink->state;
-  const gboolean has_frames = downlink->capture->link.input != QD_INPUT_PACKETS;
-  const guint64 size = downlink->capture->size;
+  const gboolean has_frames = downlink->link->input != QD_INPUT_PACKETS;
+  const guint64 size = downlink->window.file_size;
   guint64 limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
 
   g_array_set_size (downlink->step.runs, 0);
-  g_array_set_size (downlink->step.events, 0);
+  g_array_set_size (downlink->step.faults, 0);
   g_byte_array_set_size (downlink->step.encapsulated, 0);
   g_byte_array_set_size (downlink->step.telecommands, 0);
   downlink->n_joined = 0;
-  if (!reserve_joined (downlink, 0))
-    {
-      qd_memory_guard_fail (error);
-      return NULL;
-    }
-  if (qd_job_check_cancelled (downlink->job, error)
+  if (!reserve_joined (downlink, 0, error) || qd_job_check_cancelled (downlink->job, error)
       || !(has_frames ? read_frames (downlink, &limit, error)
                       : read_packets (downlink, limit, error)))
     return NULL;
@@ -362,13 +370,13 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
                                                 : size - state->packet_file.end_of_last;
     }
   /* The last frame has its trailer too. */
-  if (state->counts.trailing_bytes <= (guint64) downlink->capture->link.frame_gap)
+  if (state->counts.trailing_bytes <= (guint64) downlink->link->frame_gap)
     {
       state->counts.skipped_bytes += state->counts.trailing_bytes;
       state->counts.trailing_bytes = 0;
     }
   if (state->counts.trailing_bytes > 0)
-    log_event (downlink, QD_EVENT_TRAILING, 0, state->counts.trailing_bytes,
+    add_fault (downlink, QD_EVENT_TRAILING, 0, state->counts.trailing_bytes,
                size - state->counts.trailing_bytes);
   return &downlink->step;
 }
@@ -382,7 +390,7 @@ qd_downlink_get_state (const QdDownlink *downlink)
 double
 qd_downlink_get_progress (const QdDownlink *downlink)
 {
-  return (double) downlink->state.step_start / downlink->capture->size;
+  return (double) downlink->state.step_start / downlink->window.file_size;
 }
 
 QdLinkCounts
@@ -394,7 +402,7 @@ qd_downlink_get_counts (const QdDownlink *downlink)
   counts.sync_losses = downlink->state.sync.n_losses;
   counts.discarded_packets = reassembler->discarded_packets;
   counts.encapsulation_packets = reassembler->encapsulation_packets;
-  counts.encapsulation_bytes = reassembler->encapsulation_bytes;
+  memcpy (counts.channels, reassembler->counts, sizeof counts.channels);
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
       counts.gaps += reassembler->counts[i].gaps;

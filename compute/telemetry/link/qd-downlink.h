@@ -1,35 +1,40 @@
-/* A capture decoded to runs of packets, one bounded step at a time. One thread steers from frame to
- * frame; reading, unpacking, checking and correcting are shared out. */
+/* The link layer as a whole: from the bytes of a capture to runs of space packets, one bounded step
+ * at a time. The calling thread finds the frames and takes them in order. Reading, unpacking,
+ * checking and correcting are shared among the job's lanes. */
 
 #pragma once
 
-#include "qd-decode-rules.h"
+#include "qd-fault.h"
 #include "qd-frame-sorter.h"
-#include "qd-layout.h"
+#include "qd-frame-sync.h"
 #include "qd-packet-file.h"
 
 typedef struct _QdDownlink QdDownlink;
 
+/* How to treat each virtual channel. The masks have a bit for each. */
 typedef struct
 {
-  guint64 frames_read;
+  QdChannelSettings channels;
+  guint64 sorted_channels; /* that may have duplicate or late frames */
+  guint64 held_channels;   /* those among them whose frames wait for a gap to be filled */
+  gboolean keeps_duplicates;
+} QdLinkRules;
+
+typedef struct
+{
+  guint64 frames_read, sync_losses;
   guint64 rs_corrected_symbols, rs_corrected_frames, rs_failed_frames;
   guint64 fhec_failed_frames, crc_failed_frames, foreign_frames;
   guint64 duplicate_frames, reordered_frames;
-  guint64 sync_losses;
-  guint64 gaps, missing_frames;  /* over all channels */
-  guint64 packets, packet_bytes; /* space packets, without idle ones */
-  guint64 idle_packets, discarded_packets, sequence_jumps;
-  guint64 duplicate_packets, telecommand_packets; /* neither is among the packets */
-  guint64 reordered_packets, crc_failed_packets, spliced_packets;
-  guint64 whole_groups, incomplete_groups; /* of segments */
-  guint64 encapsulation_packets, encapsulation_bytes;
+  guint64 gaps, missing_frames; /* over all channels */
+  guint64 discarded_packets, encapsulation_packets;
   guint64 skipped_bytes;  /* before and between frames, or the packets of a packet file */
   guint64 trailing_bytes; /* known at the end */
+  QdChannelCounts channels[QD_N_CHANNELS];
 } QdLinkCounts;
 
-/* Space packets back to back, each after the link's prefix. The first may begin with a lead that
- * lies elsewhere. */
+/* Space packets back to back, each after the link's prefix. The first may begin with a lead: its
+ * start, which lies in the frame before. */
 typedef struct
 {
   const guint8 *lead, *bytes;
@@ -41,19 +46,24 @@ typedef struct
   guint32 n_gaps;       /* of its channel so far */
   guint8 channel;
   guint8 spans_frames; /* its first packet came in more than one */
-
-  /* A run that was sifted is one packet, without a prefix and with the inputs of its layout. */
-  guint16 sequence;     /* for telling whether the count jumps */
-  guint32 packet_bytes; /* as it came, which for a joined group is its last segment */
-  QdLayout *layout;     /* borrowed; NULL unless it was sifted */
 } QdPacketRun;
+
+/* Copies the run's bytes to @target, and returns that. */
+static inline guint8 *
+qd_packet_run_copy (const QdPacketRun *run, guint8 *target)
+{
+  if (run->lead_size > 0)
+    memcpy (target, run->lead, run->lead_size);
+  memcpy (target + run->lead_size, run->bytes, run->size - run->lead_size);
+  return target;
+}
 
 /* What one step found. It lasts until the next. */
 typedef struct
 {
-  GArray *runs;   /* QdPacketRun */
-  GArray *events; /* QdEvent, in the order of the file; their packets and times are not filled in */
-  GByteArray *encapsulated, *telecommands;
+  GArray *runs;                            /* QdPacketRun */
+  GArray *faults;                          /* QdFault, in the order of the file */
+  GByteArray *encapsulated, *telecommands; /* the latter are left for the decoder to fill in */
 } QdDownlinkStep;
 
 /* All that one step hands on to the next. */
@@ -69,8 +79,9 @@ typedef struct
 } QdDownlinkState;
 
 /* Steps end at the multiples of @step_bytes. The rest is borrowed. */
-QdDownlink *qd_downlink_new (const QdCapture *capture,
-                             const QdDecodeRules *rules,
+QdDownlink *qd_downlink_new (QdInput *input,
+                             const QdLink *link,
+                             const QdLinkRules *rules,
                              gsize step_bytes,
                              QdJob *job);
 void qd_downlink_free (QdDownlink *downlink);
@@ -87,7 +98,6 @@ void qd_downlink_state_clear (QdDownlinkState *state);
 /* Exactly 1 once the capture is used up. */
 double qd_downlink_get_progress (const QdDownlink *downlink);
 
-/* Space packets are left for the caller to count. */
 QdLinkCounts qd_downlink_get_counts (const QdDownlink *downlink);
 
 static inline guint64

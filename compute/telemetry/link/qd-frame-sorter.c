@@ -69,7 +69,7 @@ find_original (const QdFrameSorter *sorter,
   return 0;
 }
 
-/* Returns whether it went before others. */
+/* Returns whether the frame went in front of others that were held. */
 static gboolean
 hold (QdFrameSorter *sorter,
       const QdSorting *sorting,
@@ -91,9 +91,9 @@ hold (QdFrameSorter *sorter,
   return place < end;
 }
 
-/* Until a frame has been passed on, those that wait are all there is to count from. */
+/* Unwraps a count. Until a frame has been delivered, it counts from the first that is held. */
 static gint64
-place_frame (const QdFrameSorter *sorter, guint32 count, guint32 mask)
+unwrap_count (const QdFrameSorter *sorter, guint32 count, guint32 mask)
 {
   gint64 start;
 
@@ -119,7 +119,7 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFr
   QdCountHistory *history = &sorter->history;
   const guint32 mask = qd_frame_type_get_count_mask (sorting->link->frame_type);
   const guint64 hash = qd_hash_bytes (frame->bytes, sorting->link->frame_length);
-  gint64 position = place_frame (sorter, frame->header.count, mask);
+  gint64 position = unwrap_count (sorter, frame->header.count, mask);
 
   sorter->last_duplicate = find_original (sorter, sorting, frame, position, hash);
   if (sorter->last_duplicate != 0)

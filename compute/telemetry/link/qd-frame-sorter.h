@@ -54,5 +54,5 @@ qd_frame_sorter_get_size (guint max_held)
 gboolean
 qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFrame *frame);
 
-/* Gives up the frames that have waited long enough, or all of them. */
+/* Delivers the held frames that have waited long enough, or all of them. */
 void qd_frame_sorter_release (QdFrameSorter *sorter, const QdSorting *sorting, gboolean all);

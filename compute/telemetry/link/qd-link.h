@@ -1,10 +1,9 @@
-/* The settings of a link, which the data does not signal, and the coding layer that they describe.
+/* The settings of a link, which its frames do not signal, and what they say about a frame's header.
  */
 
 #pragma once
 
-#include "qd-base.h"
-#include "qd-input.h"
+#include "qd-ccsds.h"
 #include "qd-telemetry-dsp.h"
 
 #define QD_SYNC_MARKER 0x1ACFFC1Du
@@ -15,6 +14,10 @@
 #define QD_RS_DATA_BYTES 223
 #define QD_MAX_RS_INTERLEAVE 8
 #define QD_FHEC_BYTES 2
+#define QD_MAX_CODED_BYTES (QD_MAX_FRAME_BYTES + QD_MAX_RS_INTERLEAVE * QD_RS_PARITY_BYTES)
+
+#define QD_N_CHANNELS 64 /* virtual channels */
+#define QD_TM_WRAP 256   /* the range of a TM frame count */
 
 typedef enum
 {
@@ -55,7 +58,7 @@ typedef enum
   QD_N_FRAME_TIMES
 } QdFrameTime;
 
-/* As a request, an int may be QD_PARAM_UNSET. */
+/* In a request, an int may be QD_PARAM_UNSET, which leaves it to be detected. */
 typedef struct
 {
   int input;        /* a QdInputKind */
@@ -74,8 +77,7 @@ typedef struct
   int file_header; /* bytes before the first packet of a packet file; read from the data alone */
   int frame_time_offset;      /* bytes of its zone that come before the time code */
   gboolean has_unplaced_time; /* a code seems to be there, but at one of several offsets */
-  guint64 ocf_channels,
-      packet_channels; /* a bit for each that was named; 0 leaves it to the data */
+  guint64 ocf_channels, packet_channels; /* a bit for each; 0 leaves them to be detected */
 } QdLink;
 
 /* A bit for each virtual channel. */
@@ -91,39 +93,11 @@ qd_has_channel (guint64 channels, guint channel)
   return channels >> channel & 1;
 }
 
-/* Where a frame lies in a capture. */
-typedef struct
-{
-  guint64 bit_offset;
-  gboolean is_inverted;
-} QdFramePosition;
-
-typedef struct
-{
-  const guint8 *bytes; /* of the capture, from the byte @origin on */
-  guint64 n_bits;      /* of the whole capture */
-  guint64 origin;
-  guint64 position; /* where the next marker is expected, or where the search goes on */
-  gboolean is_locked;
-  QdFramePosition last;
-  guint64 end_of_last; /* the first bit after the last whole frame */
-  guint64 n_losses;    /* of lock, after which it was found again */
-} QdSync;
-
-#define QD_FRAME_UNCORRECTABLE (-1)
-#define QD_FRAME_HEADER_UNCORRECTABLE (-2)
-
-/* Fills in whatever @request leaves open, from the start of the capture. */
-gboolean qd_link_detect (QdLink *link, const QdLink *request, QdInput *input, GError **error);
-
-/* Whether @head begins with frames or packets that a link could be found for. */
-gboolean qd_link_sniff (const guint8 *head, gsize size);
-
 gboolean qd_link_check (const QdLink *link, GError **error);
 char *qd_link_describe (const QdLink *link);
 QdFrameFormat qd_link_get_format (const QdLink *link);
 
-/* As far as the link itself says. */
+/* As the link's settings have them, before qd_link_detect_channels (). */
 QdChannelSettings qd_link_get_channels (const QdLink *link);
 
 /* Reads and writes a list such as "0,2". NULL is an empty one. */
@@ -170,35 +144,6 @@ qd_link_get_coded_length (const QdLink *link)
 {
   return link->frame_length + link->rs_interleave * QD_RS_PARITY_BYTES;
 }
-
-/* Looks at every bit offset from the position up to @limit for an exact marker of either polarity,
- * and leaves the position there. */
-gboolean qd_sync_search (QdSync *sync, guint64 limit, gboolean *is_inverted);
-
-/* Finds the next whole frame whose marker starts before the bit @limit. */
-gboolean qd_sync_next (QdSync *sync, const QdLink *link, guint64 limit, QdFramePosition *position);
-
-/* Puts the coded frame at @spot in @frame, which may be where it is: aligned, upright and
- * derandomized. */
-void qd_link_unpack_frame (const QdLink *link,
-                           const QdSync *sync,
-                           QdFramePosition position,
-                           guint8 *frame);
-
-/* NULL for a link without Reed-Solomon. */
-const QdParityTable *qd_link_get_parities (const QdLink *link);
-
-/* Corrects the codewords that have a bit in @dirty_codewords, and then the header. Returns the
- * number of Reed-Solomon symbols corrected, or one of the negative values above. */
-int qd_link_correct_frame (const QdLink *link, guint8 *frame, guint dirty_codewords);
-
-/* Corrects an AOS header by its error control field. Returns the nibbles corrected; negative if
- * there are too many. */
-int qd_link_correct_header (guint8 *frame);
-
-/* The other way, for generated data: fills in the CRC and the parity of @frame, and randomizes it.
- */
-void qd_link_encode_frame (const QdLink *link, guint8 *frame);
 
 /* The frame's own time in seconds; NaN if it has none. */
 double

@@ -3,20 +3,10 @@
 
 #include "qd-packet-file.h"
 
-#include "qd-reassembler.h"
-
-/* Random bytes pass for a header once in eight tries, and for one of a known APID far more seldom.
+/* Random bytes look like a header once in eight tries, but seldom like one of a known APID.
  */
 #define HEADERS_FOR_NEW_APID 6
 #define HEADERS_FOR_KNOWN_APID 2
-#define UNSEGMENTED 3
-
-typedef struct
-{
-  QdPacketFile *file;
-  const QdCaptureWindow *window;
-  gsize prefix;
-} Scan;
 
 gsize
 qd_packet_file_get_margin (const QdLink *link)
@@ -34,55 +24,54 @@ is_known (const QdPacketFile *file, const guint8 *header)
 
 /* Whether a header could start at @offset. */
 static gboolean
-read_header (const Scan *scan, guint64 offset, guint8 *header)
+read_header (const QdPacketFile *file, guint64 offset, guint8 *header)
 {
-  const QdCaptureWindow *window = scan->window;
+  const QdByteWindow *window = file->window;
 
-  offset += scan->prefix;
+  offset += file->prefix;
   if (offset + QD_PACKET_HEADER_BYTES <= window->end)
     memcpy (header, window->bytes + (offset - window->start), QD_PACKET_HEADER_BYTES);
-  else if (offset + QD_PACKET_HEADER_BYTES > window->capture->size
-           || !qd_input_read (window->capture->input, offset, header, QD_PACKET_HEADER_BYTES))
+  else if (offset + QD_PACKET_HEADER_BYTES > window->file_size
+           || !qd_input_read (window->input, offset, header, QD_PACKET_HEADER_BYTES))
     return FALSE;
   return qd_packet_has_version_one (header) && !qd_packet_is_padding (header);
 }
 
 /* Whether packets follow one another from @offset, for long enough or to the end of the file. */
 static gboolean
-starts_chain (const Scan *scan, guint64 offset)
+starts_chain (const QdPacketFile *file, guint64 offset)
 {
   guint8 header[QD_PACKET_HEADER_BYTES];
 
   for (guint n = 0, n_known = 0; n < HEADERS_FOR_NEW_APID && n_known < HEADERS_FOR_KNOWN_APID; n++)
     {
-      if (offset == scan->window->capture->size)
+      if (offset == file->window->file_size)
         break;
-      if (!read_header (scan, offset, header))
+      if (!read_header (file, offset, header))
         return FALSE;
-      n_known += is_known (scan->file, header);
-      offset += scan->prefix + qd_packet_get_length (header);
+      n_known += is_known (file, header);
+      offset += file->prefix + qd_packet_get_length (header);
     }
   return TRUE;
 }
 
 /* The first place from @offset on where packets resume, or @limit. */
 static guint64
-search (const Scan *scan, guint64 offset, guint64 limit)
+search (const QdPacketFile *file, guint64 offset, guint64 limit)
 {
-  const QdCaptureWindow *window = scan->window;
+  const QdByteWindow *window = file->window;
   guint8 header[QD_PACKET_HEADER_BYTES], next[QD_PACKET_HEADER_BYTES];
 
-  for (; offset < limit && offset + scan->prefix + QD_PACKET_HEADER_BYTES < window->end; offset++)
-    if (read_header (scan, offset, header)
-        && (is_known (scan->file, header)
-            || scan->file->end_of_last == (guint64) window->capture->link.file_header))
+  for (; offset < limit && offset + file->prefix + QD_PACKET_HEADER_BYTES < window->end; offset++)
+    if (read_header (file, offset, header)
+        && (is_known (file, header) || file->end_of_last == (guint64) file->link->file_header))
       {
-        const guint64 end = offset + scan->prefix + qd_packet_get_length (header);
+        const guint64 end = offset + file->prefix + qd_packet_get_length (header);
 
         /* Before the first packet no APID is known, so two in sequence must do. */
-        if (starts_chain (scan, offset)
-            && (is_known (scan->file, header)
-                || (read_header (scan, end, next) && qd_read_be16 (next) == qd_read_be16 (header)
+        if (starts_chain (file, offset)
+            && (is_known (file, header)
+                || (read_header (file, end, next) && qd_read_be16 (next) == qd_read_be16 (header)
                     && qd_packet_get_sequence (next) == qd_packet_get_sequence (header) + 1)))
           return offset;
       }
@@ -91,28 +80,28 @@ search (const Scan *scan, guint64 offset, guint64 limit)
 
 /* For a packet that no known one follows. It is whole unless packets resume inside it. */
 static gboolean
-is_whole (const Scan *scan, const guint8 *header, guint64 offset, guint64 end)
+is_whole (const QdPacketFile *file, const guint8 *header, guint64 offset, guint64 end)
 {
-  const gboolean is_likely = is_known (scan->file, header) || header[2] >> 6 == UNSEGMENTED;
+  const gboolean is_likely =
+      is_known (file, header) || qd_packet_get_grouping (header) == QD_GROUPING_WHOLE;
 
-  return end <= scan->window->capture->size
-         && (starts_chain (scan, end) || (is_likely && search (scan, offset + 1, end) == end));
+  return end <= file->window->file_size
+         && (starts_chain (file, end) || (is_likely && search (file, offset + 1, end) == end));
 }
 
 static gboolean
-skip_packet (const Scan *scan)
+skip_packet (QdPacketFile *file)
 {
-  QdPacketFile *file = scan->file;
   guint8 header[QD_PACKET_HEADER_BYTES], next[QD_PACKET_HEADER_BYTES];
   guint64 end;
   guint id;
 
-  if (!read_header (scan, file->position, header))
+  if (!read_header (file, file->position, header))
     return FALSE;
   id = qd_read_be16 (header);
-  end = file->position + scan->prefix + qd_packet_get_length (header);
-  if (!(read_header (scan, end, next) && is_known (file, next))
-      && !is_whole (scan, header, file->position, end))
+  end = file->position + file->prefix + qd_packet_get_length (header);
+  if (!(read_header (file, end, next) && is_known (file, next))
+      && !is_whole (file, header, file->position, end))
     return FALSE;
   file->known_ids[id / 64] |= (guint64) 1 << id % 64;
   file->position = file->end_of_last = end;
@@ -121,44 +110,42 @@ skip_packet (const Scan *scan)
 
 /* The usual case, which needs no look outside the window: packets of known APIDs. */
 static void
-skip_known_packets (const Scan *scan, guint64 limit)
+skip_known_packets (QdPacketFile *file, guint64 limit)
 {
-  const QdCaptureWindow *window = scan->window;
-  const guint8 *first = window->bytes + (scan->file->position - window->start) + scan->prefix,
+  const QdByteWindow *window = file->window;
+  const guint8 *first = window->bytes + (file->position - window->start) + file->prefix,
                *packet = first;
-  const guint8 *end = first + (limit - scan->file->position);
+  const guint8 *end = first + (limit - file->position);
 
-  if (limit + qd_packet_file_get_margin (&window->capture->link) > window->end)
-    end -= MIN (limit - scan->file->position, qd_packet_file_get_margin (&window->capture->link));
-  while (packet < end && is_known (scan->file, packet))
+  if (limit + qd_packet_file_get_margin (file->link) > window->end)
+    end -= MIN (limit - file->position, qd_packet_file_get_margin (file->link));
+  while (packet < end && is_known (file, packet))
     {
-      const guint8 *next = packet + scan->prefix + qd_packet_get_length (packet);
+      const guint8 *next = packet + file->prefix + qd_packet_get_length (packet);
 
       /* With an identifier of 0 it could be padding. */
-      if (!is_known (scan->file, next) || qd_read_be16 (next) == 0 || qd_read_be16 (packet) == 0)
+      if (!is_known (file, next) || qd_read_be16 (next) == 0 || qd_read_be16 (packet) == 0)
         break;
       __builtin_prefetch (next + 1024);
       packet = next;
     }
   if (packet > first)
-    scan->file->end_of_last = scan->file->position += packet - first;
+    file->end_of_last = file->position += packet - first;
 }
 
 gsize
-qd_packet_file_next (QdPacketFile *file, const QdCaptureWindow *window, guint64 limit, gsize enough)
+qd_packet_file_next (QdPacketFile *file, guint64 limit, gsize enough)
 {
-  const Scan scan = { file, window, window->capture->link.packet_prefix };
-
-  limit = MIN (limit, window->capture->size);
+  limit = MIN (limit, file->window->file_size);
   while (file->position < limit)
     {
-      const guint64 start = file->is_lost ? search (&scan, file->position, limit) : file->position;
+      const guint64 start = file->is_lost ? search (file, file->position, limit) : file->position;
       const guint64 stop = MIN (limit, start + enough);
 
       file->position = start;
-      while (file->position < stop && skip_packet (&scan))
+      while (file->position < stop && skip_packet (file))
         if (file->position < stop)
-          skip_known_packets (&scan, stop);
+          skip_known_packets (file, stop);
       file->is_lost = file->position == start;
       if (!file->is_lost)
         return file->position - start;

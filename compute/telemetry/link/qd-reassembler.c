@@ -39,7 +39,6 @@ emit (QdReassembler *reassembler, const guint8 *packet, gsize length)
   else if ((packet[0] & 0x1C) != 0)
     {
       reassembler->encapsulation_packets++;
-      reassembler->encapsulation_bytes += length;
       if (reassembler->take_encapsulated != NULL)
         reassembler->take_encapsulated (reassembler->data, packet, length);
     }
@@ -96,7 +95,7 @@ follow_master_count (QdReassembler *reassembler, const QdFrameHeader *header)
   reassembler->next_master = master + 2;
 }
 
-/* Any frame that the master count misses may have been this channel's. */
+/* For a channel whose count never moves: any frame that the master count misses may be its own. */
 static void
 follow_stuck_count (QdReassembler *reassembler, QdChannel *channel, QdChannelCounts *counts)
 {

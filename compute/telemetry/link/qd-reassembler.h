@@ -1,75 +1,9 @@
-/* Space packets, and their reassembly from the frames of each virtual channel. */
+/* Packet extraction: reassembles space packets from the frames of each virtual channel, and counts
+ * the gaps in the channel's frame count. */
 
 #pragma once
 
 #include "qd-link.h"
-
-#define QD_N_CHANNELS 64
-#define QD_N_APIDS 2048
-#define QD_IDLE_APID 2047
-#define QD_PACKET_HEADER_BYTES 6
-#define QD_MAX_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 65536)
-#define QD_SEQUENCE_MASK 0x3FFF
-#define QD_TM_WRAP 256
-
-static inline gboolean
-qd_packet_has_version_one (const guint8 *packet)
-{
-  return packet[0] >> 5 == 0;
-}
-
-static inline guint
-qd_packet_get_apid (const guint8 *packet)
-{
-  return qd_read_be16 (packet) & 0x7FF;
-}
-
-static inline guint
-qd_packet_get_sequence (const guint8 *packet)
-{
-  return qd_read_be16 (packet + 2) & QD_SEQUENCE_MASK;
-}
-
-/* The values of a packet's sequence flags. */
-typedef enum
-{
-  QD_GROUPING_MIDDLE,
-  QD_GROUPING_FIRST,
-  QD_GROUPING_LAST,
-  QD_GROUPING_WHOLE
-} QdGrouping;
-
-static inline QdGrouping
-qd_packet_get_grouping (const guint8 *packet)
-{
-  return packet[2] >> 6;
-}
-
-static inline gboolean
-qd_packet_is_telecommand (const guint8 *packet)
-{
-  return (packet[0] & 0x10) != 0;
-}
-
-static inline gboolean
-qd_packet_has_secondary_header (const guint8 *packet)
-{
-  return (packet[0] & 0x08) != 0;
-}
-
-static inline gsize
-qd_packet_get_length (const guint8 *packet)
-{
-  return QD_PACKET_HEADER_BYTES + 1 + qd_read_be16 (packet + 4);
-}
-
-/* Zeros are padding, although they read as packets of APID 0. */
-static inline gboolean
-qd_packet_is_padding (const guint8 *packet)
-{
-  return qd_packet_get_length (packet) == QD_PACKET_HEADER_BYTES + 1 && qd_read_be16 (packet) == 0
-         && qd_read_be16 (packet + 2) == 0;
-}
 
 typedef struct
 {
@@ -85,7 +19,7 @@ typedef struct
   guint64 master_missing;                            /* the link's, at the channel's last frame */
   guint64 pointers_confirmed, pointers_contradicted; /* by the lengths of the packets before them */
 
-  /* If the last frame broke the count, which its own may only have been wrong for. */
+  /* If the last frame broke the count. The next one shows whether only its own count was wrong. */
   gboolean has_just_jumped;
   guint32 count_before_jump, missing_at_jump;
 
@@ -95,8 +29,7 @@ typedef struct
   gsize n_pending;
 } QdChannel;
 
-/* Whether something that came @n_repeats times in @n_steps with the count before it, and otherwise
- * with another, is counted at all. */
+/* Whether a count that stayed the same in @n_repeats of @n_steps is not really counting. */
 static inline gboolean
 qd_count_is_stuck (guint64 n_repeats, guint64 n_steps)
 {
@@ -108,8 +41,7 @@ typedef enum
   QD_ARRIVAL_IN_TURN,
   QD_ARRIVAL_LATE, /* it was counted as missing */
   QD_ARRIVAL_DUPLICATE,
-  QD_ARRIVAL_DUPLICATE_AHEAD /* the count was reset, and has caught up with frames from before that
-                              */
+  QD_ARRIVAL_DUPLICATE_AHEAD /* after a reset, the count has caught up with earlier frames */
 } QdArrival;
 
 typedef void (*QdPacketsFunc) (gpointer data, const guint8 *packets, gsize size);
@@ -124,8 +56,8 @@ typedef struct
 
   QdChannelCounts counts[QD_N_CHANNELS];
   guint64 discarded_packets;
-  guint64 encapsulation_packets, encapsulation_bytes; /* whole and not idle */
-  QdPacketsFunc take_encapsulated;                    /* may be NULL */
+  guint64 encapsulation_packets;   /* whole and not idle */
+  QdPacketsFunc take_encapsulated; /* may be NULL */
 
   /* The master count of TM frames, for channels whose own never moves. */
   guint next_master; /* plus 1 */
@@ -160,7 +92,8 @@ void qd_reassembler_skip_frame (QdReassembler *reassembler,
                                 const QdFrameHeader *header,
                                 guint whole_bytes);
 
-/* Makes a copy own its pending bytes. It can be copied again, but takes no frames until @in_use. */
+/* After a reassembler was copied by value, gives the copy its own pending bytes. Unless @in_use it
+ * has no room for more, and serves only as a saved state. */
 void qd_reassembler_unshare (QdReassembler *reassembler, gboolean in_use);
 void qd_reassembler_clear (QdReassembler *reassembler);
 

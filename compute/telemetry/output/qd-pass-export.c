@@ -55,7 +55,7 @@ static gboolean
 open_output (const Export *export, const char *path, QdOutput **output, GError **error)
 {
   return qd_capture_check_overwrite (export->pass->capture, path, error)
-         && (qd_memory_guard_charge (BUFSIZ) || qd_memory_guard_fail (error))
+         && qd_memory_guard_charge (BUFSIZ, error)
          && (*output = qd_output_new (path, error)) != NULL;
 }
 
@@ -73,7 +73,7 @@ export_new_for_packets (const QdPass *pass)
 static gboolean
 has_packets (const QdPass *pass, guint index)
 {
-  return (index == ENCAPSULATED   ? pass->counts.encapsulation_packets
+  return (index == ENCAPSULATED   ? pass->counts.link.encapsulation_packets
           : index == TELECOMMANDS ? pass->counts.telecommand_packets
                                   : pass->apids[index].packets)
          > 0;
@@ -97,7 +97,7 @@ qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
   gboolean has_values[COMMON] = { 0 };
 
   for (guint i = 0; i < pass->series->len; i++)
-    has_values[((const QdSeries *) pass->series->pdata[i])->apid] = TRUE;
+    has_values[qd_pass_get_series (pass, i)->apid] = TRUE;
   for (guint i = 0; i < COMMON; i++)
     g_ptr_array_add (paths, (split == QD_SPLIT_VALUES ? has_values[i] : has_packets (pass, i))
                                 ? name_file (split, folder, i)
@@ -135,7 +135,7 @@ looks_like_export (const char *path, QdSplit split, guint index)
   return size > 1 && (index >= ENCAPSULATED || qd_packet_get_apid (head) == index);
 }
 
-/* What an earlier run left in the folder would pass for part of this one. */
+/* What an earlier run left in the folder would look like part of this one. */
 static gboolean
 remove_stale_files (const Export *export, QdSplit split, const char *folder, GError **error)
 {
@@ -170,7 +170,7 @@ check_outputs (const Export *export, GError **error)
 static gboolean
 run_export (Export *export,
             const QdBatchVisitor *visitor,
-            QdPacketBatchFunc take_batch,
+            void (*write_batch) (Export *export, const QdPacketBatch *batch),
             QdJob *job,
             GError **error)
 {
@@ -179,12 +179,11 @@ run_export (Export *export,
 
   if (decoder == NULL)
     return FALSE;
-  while (!qd_decoder_is_finished (decoder))
+  for (const QdDownlinkStep *step; (step = qd_decoder_step (decoder)) != NULL;)
     {
-      const QdDownlinkStep *step = qd_decoder_step (decoder, error);
-
-      if (step == NULL || !qd_decoder_take_batches (decoder, take_batch, export, error)
-          || !check_outputs (export, error))
+      for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
+        write_batch (export, batch);
+      if (!check_outputs (export, error))
         return FALSE;
       if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
         qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
@@ -193,17 +192,16 @@ run_export (Export *export,
         qd_output_write (export->outputs[TELECOMMANDS], step->telecommands->data,
                          step->telecommands->len);
     }
-  return qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
+  return qd_decoder_check (decoder, error)
+         && qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
 }
 
 static void
-write_packets (gpointer data, const QdPacketBatch *batch)
+write_packets (Export *export, const QdPacketBatch *batch)
 {
-  const Export *export = data;
-
   for (guint i = 0; i < batch->n_packets; i++)
     {
-      const guint8 *packet = batch->bytes + batch->packets[i].offset;
+      const guint8 *packet = qd_packet_batch_get_bytes (batch, i);
       QdOutput *output =
           export->outputs[export->outputs[COMMON] != NULL ? COMMON : qd_packet_get_apid (packet)];
 
@@ -319,7 +317,7 @@ write_header (QdOutput *output,
 typedef struct
 {
   GString *text;
-  gsize granted;        /* headroom for it */
+  gsize granted;        /* by the memory guard */
   guint packet, sample; /* the next to be formatted */
 } Rows;
 
@@ -357,7 +355,7 @@ format_more_rows (const Export *export, const QdPacketBatch *batch, Rows *rows)
         }
     }
   while (rows->packet < batch->n_packets && text->len < MAX_ROWS_BYTES
-         && qd_memory_guard_grow (&rows->granted, text->len));
+         && qd_memory_guard_grow (&rows->granted, text->len, NULL));
 }
 
 /* Turning numbers into text is most of the work, so the threads do it. */
@@ -374,9 +372,8 @@ format_rows (gpointer data, QdPacketBatch *batch, QdCpuLevel level)
 }
 
 static void
-write_rows (gpointer data, const QdPacketBatch *batch)
+write_rows (Export *export, const QdPacketBatch *batch)
 {
-  const Export *export = data;
   Rows *rows = batch->result;
 
   for (guint i = 0;; format_more_rows (export, batch, rows))
@@ -388,9 +385,8 @@ write_rows (gpointer data, const QdPacketBatch *batch)
           const gsize length = strlen (row);
 
           if (length > 0)
-            qd_output_write (
-                export->outputs[qd_packet_batch_get_layout (batch, batch->packets[i].block)->apid],
-                row, length);
+            qd_output_write (export->outputs[qd_packet_batch_get_layout (batch, i)->apid], row,
+                             length);
           i += row + length < end;
           row += MIN (length + 1, (gsize) (end - row));
         }
@@ -446,9 +442,8 @@ append_time (GString *row, const QdPass *pass, double time)
 }
 
 static void
-write_table_rows (gpointer data, const QdPacketBatch *batch)
+write_table_rows (Export *export, const QdPacketBatch *batch)
 {
-  Export *export = data;
   const QdPass *pass = export->pass;
   g_autoptr (GString) rows = g_string_new (NULL);
 
@@ -481,27 +476,23 @@ write_table_rows (gpointer data, const QdPacketBatch *batch)
 }
 
 static gboolean
-check_plots (const QdPass *pass, const QdPlots *plots, GError **error)
+check_plots (const QdPlots *plots, GError **error)
 {
   return plots->count > 0
-         || qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."), pass->capture->name);
+         || qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."),
+                     plots->pass->capture->name);
 }
 
 gboolean
-qd_pass_write_table (const QdPass *pass,
-                     const QdPlots *plots,
-                     const char *path,
-                     QdJob *job,
-                     GError **error)
+qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass);
+  g_autoptr (Export) export = export_new (plots->pass);
 
-  if (!check_plots (pass, plots, error)
-      || !open_output (export, path, &export->outputs[COMMON], error))
+  if (!check_plots (plots, error) || !open_output (export, path, &export->outputs[COMMON], error))
     return FALSE;
   export->plots = plots;
   write_header (export->outputs[COMMON], INDEX_HEADING ",time", plots->series, plots->count, TRUE,
-                pass->time_scale != NULL ? ",time_scale" : "");
+                plots->pass->time_scale != NULL ? ",time_scale" : "");
   return run_export (export, &(QdBatchVisitor){ .keeps_values = TRUE }, write_table_rows, job,
                      error);
 }
@@ -516,29 +507,26 @@ static void
 draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdTraces *traces = data;
-  const guint n_notes = count_shown_notes (traces->pass);
+  const guint n_notes = count_shown_notes (traces->plots.pass);
   const QdRect chart = qd_rect_inset (*area, 0, 0, 0, n_notes * NOTE_HEIGHT);
 
   qd_strip_chart_draw (traces, cr, &chart, theme, NAN);
   qd_paint_set_color (cr, theme->dim_text);
   for (guint i = 0; i < n_notes; i++)
-    qd_paint_text_within (cr, traces->pass->notes->pdata[i], QD_TEXT_SMALL,
+    qd_paint_text_within (cr, traces->plots.pass->notes->pdata[i], QD_TEXT_SMALL,
                           chart.x + chart.width / 2, chart.y + chart.height + i * NOTE_HEIGHT, 0.5,
                           0, chart.width - 2 * NOTE_HEIGHT);
 }
 
 gboolean
-qd_pass_write_figure (const QdPass *pass,
-                      const QdPlots *plots,
-                      const char *path,
-                      QdJob *job,
-                      GError **error)
+qd_pass_write_figure (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
   g_autoptr (QdTraces) traces = NULL;
   QdSize size = qd_strip_chart_get_size (plots);
 
-  size.height += count_shown_notes (pass) * NOTE_HEIGHT;
-  return check_plots (pass, plots, error) && qd_capture_check_overwrite (pass->capture, path, error)
-         && (traces = qd_pass_trace (pass, plots, job, error)) != NULL
+  size.height += count_shown_notes (plots->pass) * NOTE_HEIGHT;
+  return check_plots (plots, error)
+         && qd_capture_check_overwrite (plots->pass->capture, path, error)
+         && (traces = qd_traces_decode (plots, job, error)) != NULL
          && qd_figure_save (path, size, 2, draw_chart, traces, error);
 }

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-traces.h"
+#include "qd-plots.h"
 
 /* The space packets back to back, in order of completion. */
 gboolean qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error);
@@ -25,21 +25,9 @@ typedef enum
 GPtrArray *qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder);
 
 /* One CSV file with a row for each packet that has any of @plots. */
-gboolean qd_pass_write_table (const QdPass *pass,
-                              const QdPlots *plots,
-                              const char *path,
-                              QdJob *job,
-                              GError **error);
+gboolean qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error);
 
-gboolean qd_pass_write_figure (const QdPass *pass,
-                               const QdPlots *plots,
-                               const char *path,
-                               QdJob *job,
-                               GError **error);
+gboolean qd_pass_write_figure (const QdPlots *plots, const char *path, QdJob *job, GError **error);
 
 /* One HTML file: settings, counts, plots, violations, the log and the statistics. */
-gboolean qd_pass_write_report (const QdPass *pass,
-                               const QdPlots *plots,
-                               const char *path,
-                               QdJob *job,
-                               GError **error);
+gboolean qd_pass_write_report (const QdPlots *plots, const char *path, QdJob *job, GError **error);

@@ -93,23 +93,23 @@ add_summary (Page *page, const QdPass *pass, QdJob *job)
 static void
 add_counts (Page *page, const QdPass *pass)
 {
-  const QdLinkCounts *counts = &pass->counts;
+  const QdDecodeCounts *counts = &pass->counts;
   const struct
   {
     const char *label;
     guint64 value;
   } rows[] = {
     { _ ("Bytes in the file"), pass->capture->size },
-    { _ ("Frames read"), counts->frames_read },
-    { _ ("Losses of sync"), counts->sync_losses },
-    { _ ("Frames corrected"), counts->rs_corrected_frames },
-    { _ ("Symbols corrected"), counts->rs_corrected_symbols },
-    { _ ("Frames beyond correction"), counts->rs_failed_frames },
-    { _ ("Headers beyond correction"), counts->fhec_failed_frames },
-    { _ ("Frames that failed their CRC"), counts->crc_failed_frames },
-    { _ ("Frames of another version or spacecraft"), counts->foreign_frames },
-    { _ ("Duplicate frames"), counts->duplicate_frames },
-    { _ ("Frames that came late"), counts->reordered_frames },
+    { _ ("Frames read"), counts->link.frames_read },
+    { _ ("Losses of sync"), counts->link.sync_losses },
+    { _ ("Frames corrected"), counts->link.rs_corrected_frames },
+    { _ ("Symbols corrected"), counts->link.rs_corrected_symbols },
+    { _ ("Frames beyond correction"), counts->link.rs_failed_frames },
+    { _ ("Headers beyond correction"), counts->link.fhec_failed_frames },
+    { _ ("Frames that failed their CRC"), counts->link.crc_failed_frames },
+    { _ ("Frames of another version or spacecraft"), counts->link.foreign_frames },
+    { _ ("Duplicate frames"), counts->link.duplicate_frames },
+    { _ ("Frames that came late"), counts->link.reordered_frames },
     { _ ("Packets"), counts->packets },
     { _ ("Packets that failed their CRC"), counts->crc_failed_packets },
     { _ ("Packets that may be spliced"), counts->spliced_packets },
@@ -119,10 +119,10 @@ add_counts (Page *page, const QdPass *pass)
     { _ ("Whole groups of segments"), counts->whole_groups },
     { _ ("Incomplete groups of segments"), counts->incomplete_groups },
     { _ ("Idle packets"), counts->idle_packets },
-    { _ ("Encapsulation packets"), counts->encapsulation_packets },
-    { _ ("Broken packets"), counts->discarded_packets },
-    { _ ("Bytes skipped"), counts->skipped_bytes },
-    { _ ("Bytes left at the end"), counts->trailing_bytes },
+    { _ ("Encapsulation packets"), counts->link.encapsulation_packets },
+    { _ ("Broken packets"), counts->link.discarded_packets },
+    { _ ("Bytes skipped"), counts->link.skipped_bytes },
+    { _ ("Bytes left at the end"), counts->link.trailing_bytes },
     { _ ("Events left out of the log"), pass->n_unlogged_events },
   };
 
@@ -136,8 +136,8 @@ add_counts (Page *page, const QdPass *pass)
 static void
 add_sources (Page *page, const QdPass *pass)
 {
-  for (const QdChannelCounts *channel = pass->channels; channel < pass->channels + QD_N_CHANNELS;
-       channel++)
+  for (const QdChannelCounts *channel = pass->counts.link.channels;
+       channel < pass->counts.link.channels + QD_N_CHANNELS; channel++)
     if (channel->frames > 0)
       {
         need_table (page, _ ("Virtual channels"), "lrrrrr",
@@ -146,7 +146,7 @@ add_sources (Page *page, const QdPass *pass)
                                           ? _ ("Missing, at least")
                                           : _ ("Missing"),
                                       _ ("Corrected"), _ ("Rejected") });
-        ADD_ROW (page, COUNT (channel - pass->channels), COUNT (channel->frames),
+        ADD_ROW (page, COUNT (channel - pass->counts.link.channels), COUNT (channel->frames),
                  COUNT (channel->gaps), COUNT (channel->missing_frames),
                  COUNT (channel->rs_corrected_frames), COUNT (channel->rejected_frames));
       }
@@ -212,10 +212,10 @@ draw_picture (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer tr
 }
 
 static gboolean
-add_picture (Page *page, const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error)
+add_picture (Page *page, const QdPlots *plots, QdJob *job, GError **error)
 {
   const QdSize size = qd_strip_chart_get_size (plots);
-  g_autoptr (QdTraces) traces = qd_pass_trace (pass, plots, job, error);
+  g_autoptr (QdTraces) traces = qd_traces_decode (plots, job, error);
   g_autoptr (GByteArray) png =
       traces != NULL ? qd_figure_encode_png (size, PICTURE_SCALE, draw_picture, traces, error)
                      : NULL;
@@ -232,12 +232,9 @@ add_picture (Page *page, const QdPass *pass, const QdPlots *plots, QdJob *job, G
 }
 
 gboolean
-qd_pass_write_report (const QdPass *pass,
-                      const QdPlots *plots,
-                      const char *path,
-                      QdJob *job,
-                      GError **error)
+qd_pass_write_report (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
+  const QdPass *pass = plots->pass;
   g_autoptr (GString) html =
       g_string_new ("<!DOCTYPE html>\n<html><head><meta charset=\"utf-8\"/>\n");
   Page page = { html };
@@ -247,10 +244,11 @@ qd_pass_write_report (const QdPass *pass,
   add_element (&page, "title", pass->capture->name);
   g_string_append_printf (html, "<style>%s</style></head><body>\n", style);
   add_summary (&page, pass, job);
-  if (plots->count > 0 && !add_picture (&page, pass, plots, job, error))
+  if (plots->count > 0 && !add_picture (&page, plots, job, error))
     return FALSE;
-  if (!qd_memory_guard_check (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW))))
-    return qd_memory_guard_fail (error);
+  if (!qd_memory_guard_check (2 * (html->len + qd_pass_measure_listing (pass, BYTES_PER_ROW)),
+                              error))
+    return FALSE;
   add_counts (&page, pass);
   add_sources (&page, pass);
   add_events (&page, pass, TRUE);

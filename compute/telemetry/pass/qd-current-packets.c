@@ -3,8 +3,8 @@
 QdStoredPacket *
 qd_stored_packet_new (const QdPacketBatch *batch, guint index, QdMoment moment)
 {
-  const guint8 *bytes = batch->bytes + batch->packets[index].offset;
-  QdLayout *layout = qd_packet_batch_get_layout (batch, batch->packets[index].block);
+  const guint8 *bytes = qd_packet_batch_get_bytes (batch, index);
+  QdLayout *layout = qd_packet_batch_get_layout (batch, index);
   const gsize size = qd_layout_get_size (layout, qd_packet_get_length (bytes));
   QdStoredPacket *packet = g_atomic_rc_box_alloc (sizeof *packet + size);
 
@@ -20,49 +20,45 @@ stored_packet_clear (gpointer packet)
   qd_layout_unref (((QdStoredPacket *) packet)->layout);
 }
 
-void
-qd_stored_packet_unref (gpointer packet)
+static void
+stored_packet_unref (gpointer packet)
 {
   g_atomic_rc_box_release_full (packet, stored_packet_clear);
 }
 
-void
-qd_latest_add (QdLatest *latest, QdStoredPacket *packet)
+static guint
+hash_kind (gconstpointer packet)
 {
-  GPtrArray **kinds = &latest->by_apid[packet->layout->apid];
+  const QdLayout *layout = ((const QdStoredPacket *) packet)->layout;
 
-  if (*kinds == NULL)
-    *kinds = g_ptr_array_new_with_free_func (qd_stored_packet_unref);
-  for (guint i = 0; i < (*kinds)->len; i++)
-    {
-      QdStoredPacket *old = (*kinds)->pdata[i];
-
-      if (old->layout->container == packet->layout->container
-          && old->layout->is_withheld == packet->layout->is_withheld)
-        {
-          (*kinds)->pdata[i] = old->moment.index > packet->moment.index ? old : packet;
-          qd_stored_packet_unref ((*kinds)->pdata[i] == old ? packet : old);
-          return;
-        }
-    }
-  g_ptr_array_add (*kinds, packet);
+  return g_direct_hash (layout->container) * 31 + layout->apid;
 }
 
-QdStoredPacket *
-qd_latest_find (const QdLatest *latest, guint apid, const QdParameter *parameter)
+static gboolean
+is_same_kind (gconstpointer a, gconstpointer b)
 {
-  const GPtrArray *kinds = latest->by_apid[apid];
-  QdStoredPacket *found = NULL;
+  const QdLayout *x = ((const QdStoredPacket *) a)->layout,
+                 *y = ((const QdStoredPacket *) b)->layout;
 
-  for (guint i = 0; kinds != NULL && i < kinds->len; i++)
-    {
-      QdStoredPacket *packet = kinds->pdata[i];
+  return x->apid == y->apid && x->container == y->container
+         && (x->withheld == QD_WITHHELD_NOT) == (y->withheld == QD_WITHHELD_NOT);
+}
 
-      if ((found == NULL || packet->moment.index > found->moment.index)
-          && qd_layout_find_field (packet->layout, parameter) != NULL)
-        found = packet;
-    }
-  return found;
+QdCurrentPackets *
+qd_current_packets_new (void)
+{
+  return g_hash_table_new_full (hash_kind, is_same_kind, stored_packet_unref, NULL);
+}
+
+void
+qd_current_packets_add (QdCurrentPackets *current, QdStoredPacket *packet)
+{
+  const QdStoredPacket *old = g_hash_table_lookup (current, packet);
+
+  if (old != NULL && old->moment.index > packet->moment.index)
+    stored_packet_unref (packet);
+  else
+    g_hash_table_add (current, packet);
 }
 
 static int
@@ -75,34 +71,14 @@ compare_arrivals (gconstpointer a, gconstpointer b)
 }
 
 GPtrArray *
-qd_latest_list (const QdLatest *latest)
+qd_current_packets_list (QdCurrentPackets *current)
 {
-  GPtrArray *list = g_ptr_array_new_with_free_func (qd_stored_packet_unref);
+  GPtrArray *list = g_ptr_array_new_with_free_func (stored_packet_unref);
+  GHashTableIter iter;
+  gpointer packet;
 
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    for (guint i = 0; latest->by_apid[apid] != NULL && i < latest->by_apid[apid]->len; i++)
-      g_ptr_array_add (list, g_atomic_rc_box_acquire (latest->by_apid[apid]->pdata[i]));
+  for (g_hash_table_iter_init (&iter, current); g_hash_table_iter_next (&iter, &packet, NULL);)
+    g_ptr_array_add (list, g_atomic_rc_box_acquire (packet));
   g_ptr_array_sort (list, compare_arrivals);
   return list;
-}
-
-static gpointer
-acquire_packet (gconstpointer packet, gpointer unused)
-{
-  return g_atomic_rc_box_acquire ((gpointer) packet);
-}
-
-void
-qd_latest_copy (QdLatest *copy, const QdLatest *latest)
-{
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    if (latest->by_apid[apid] != NULL)
-      copy->by_apid[apid] = g_ptr_array_copy (latest->by_apid[apid], acquire_packet, NULL);
-}
-
-void
-qd_latest_clear (QdLatest *latest)
-{
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    g_clear_pointer (&latest->by_apid[apid], g_ptr_array_unref);
 }

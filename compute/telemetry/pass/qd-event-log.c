@@ -6,7 +6,7 @@
 #define DISORDER_REACH_BYTES (128 << 10)
 
 static gboolean
-may_join (const QdEventLog *log, const QdEvent *last, const QdEvent *fault)
+may_join (const QdEventLog *log, const QdEvent *last, const QdFault *fault)
 {
   return last->kind == fault->kind && fault->kind >= QD_EVENT_RS_FAILED
          && fault->kind <= QD_EVENT_FOREIGN
@@ -25,7 +25,7 @@ is_about_order (QdEventKind kind)
 /* The recent event of @kind from the source of @fault, or NULL. Channels and APIDs take turns, so
  * it need not be the last. */
 static QdEvent *
-find_recent (const QdEventLog *log, const QdEvent *fault, QdEventKind kind)
+find_recent (const QdEventLog *log, const QdFault *fault, QdEventKind kind)
 {
   for (guint age = 1; age <= MIN (log->faults->len, RECENT_EVENTS); age++)
     {
@@ -39,7 +39,7 @@ find_recent (const QdEventLog *log, const QdEvent *fault, QdEventKind kind)
 
 /* Adds @fault to an event that is there, if it can. */
 static gboolean
-merge_into_earlier (QdEventLog *log, const QdEvent *fault)
+merge_into_earlier (QdEventLog *log, const QdFault *fault)
 {
   QdEvent *event = NULL;
 
@@ -67,7 +67,7 @@ qd_event_log_add_faults (QdEventLog *log, const GArray *faults)
 {
   for (guint i = 0; i < faults->len; i++)
     {
-      const QdEvent *fault = &g_array_index (faults, QdEvent, i);
+      const QdFault *fault = &g_array_index (faults, QdFault, i);
 
       if (!merge_into_earlier (log, fault))
         {
@@ -76,7 +76,8 @@ qd_event_log_add_faults (QdEventLog *log, const GArray *faults)
               log->n_unlogged++;
               continue;
             }
-          g_array_append_val (log->faults, *fault);
+          g_array_append_val (log->faults, ((QdEvent){ fault->kind, fault->source, fault->count,
+                                                       fault->file_offset, fault->is_minimum }));
         }
       log->last_fault_offset = fault->file_offset;
     }
@@ -86,10 +87,10 @@ static inline double
 find_last_time (const QdPacketBatch *batch,
                 guint index,
                 double (*get_time) (const QdPacketBatch *batch, guint index),
-                const QdTimeStats *survey,
+                const QdTimeStats *times,
                 double before)
 {
-  for (guint i = index + 1; survey->count > 0 && i-- > 0;)
+  for (guint i = index + 1; times->count > 0 && i-- > 0;)
     if (isfinite (get_time (batch, i)))
       return get_time (batch, i);
   return before;
@@ -127,7 +128,7 @@ qd_event_log_add_alarm_run (QdEventLog *log,
                             QdAlarmState *state)
 {
   const QdLayout *layout = batch->uses[run->use].layout;
-  const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, run->field);
+  const QdPacketField *field = qd_layout_get_field (layout, run->field);
   const guint64 n_excused = MAX (field->alarm->min_violations, 1) - 1;
   guint *event = &state->events[run->level];
   guint64 count;
@@ -157,28 +158,23 @@ qd_event_log_add_alarm_run (QdEventLog *log,
   state->counts[run->level] += count;
 }
 
+/* Counts an event of the class that has @n_so_far, and returns whether the log has room for it. */
+static gboolean
+has_room (QdEventLog *log, guint *n_so_far)
+{
+  log->n_unlogged += *n_so_far >= MAX_EVENTS_PER_CLASS;
+  return (*n_so_far)++ < MAX_EVENTS_PER_CLASS;
+}
+
 static void
 add_jump (QdEventLog *log, const QdPacketBatch *batch, const QdSequenceJump *jump)
 {
   const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
 
-  if (log->n_jumps++ < MAX_EVENTS_PER_CLASS)
+  if (batch->packets[jump->packet].follows_gap && has_room (log, &log->n_jumps))
     add_packet_event (log, batch, jump->packet,
                       (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
                                  jump->apid, is_reset ? 1 : jump->skipped });
-  else
-    log->n_unlogged++;
-}
-
-static void
-add_packet_fault (QdEventLog *log, const QdPacketBatch *batch, guint index, QdEventKind kind)
-{
-  const guint apid = qd_packet_batch_get_layout (batch, batch->packets[index].block)->apid;
-
-  if (log->n_packet_faults++ < MAX_EVENTS_PER_CLASS)
-    add_packet_event (log, batch, index, (QdEvent){ kind, apid, 1 });
-  else
-    log->n_unlogged++;
 }
 
 static void
@@ -187,13 +183,17 @@ add_packet_faults (QdEventLog *log, const QdPacketBatch *batch)
   gboolean has_faults = FALSE;
 
   for (guint i = 0; i < batch->n_uses; i++)
-    has_faults |= batch->uses[i].layout->has_fault;
+    has_faults |= batch->uses[i].layout->withheld > QD_WITHHELD_QUIETLY;
   for (guint i = 0; has_faults && i < batch->n_packets; i++)
     {
-      const QdLayout *layout = qd_packet_batch_get_layout (batch, batch->packets[i].block);
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, i);
 
-      if (layout->has_fault)
-        add_packet_fault (log, batch, i, layout->fault);
+      if (layout->withheld > QD_WITHHELD_QUIETLY && has_room (log, &log->n_packet_faults))
+        add_packet_event (log, batch, i,
+                          (QdEvent){ layout->withheld == QD_WITHHELD_FOR_CRC
+                                         ? QD_EVENT_PACKET_CRC_FAILED
+                                         : QD_EVENT_SPLICED_PACKET,
+                                     layout->apid, 1 });
     }
   for (guint i = 0; i < batch->rules->n_strays; i++)
     {
@@ -202,8 +202,7 @@ add_packet_faults (QdEventLog *log, const QdPacketBatch *batch)
       if (index < batch->n_packets)
         add_packet_event (
             log, batch, index,
-            (QdEvent){ QD_EVENT_STRAY_TIME,
-                       qd_packet_batch_get_layout (batch, batch->packets[index].block)->apid, 1 });
+            (QdEvent){ QD_EVENT_STRAY_TIME, qd_packet_batch_get_layout (batch, index)->apid, 1 });
     }
 }
 
@@ -224,8 +223,7 @@ qd_event_log_end_batch (QdEventLog *log, const QdPacketBatch *batch)
       fault->moment = qd_event_log_get_moment (log, batch, index);
     }
   for (guint i = 0; i < batch->jumps->len; i++)
-    if (batch->packets[g_array_index (batch->jumps, QdSequenceJump, i).packet].follows_gap)
-      add_jump (log, batch, &g_array_index (batch->jumps, QdSequenceJump, i));
+    add_jump (log, batch, &g_array_index (batch->jumps, QdSequenceJump, i));
   add_packet_faults (log, batch);
   log->before = qd_event_log_get_moment (log, batch, batch->n_packets - 1);
 }

@@ -1,16 +1,16 @@
-/* Builds the log of a pass. It is bounded: beyond some thousands of each sort, events are only
- * counted. */
+/* Builds the event log of a pass. It is bounded: beyond some thousands of link faults, jumps,
+ * packet faults or violations, the rest of that class are only counted. */
 
 #pragma once
 
 #include "qd-batch-stats.h"
+#include "qd-event.h"
 
 /* Zero it, then set the link and make the two arrays. */
 typedef struct
 {
   const QdLink *link;
-  GArray *faults; /* of the link */
-  GArray *events; /* of packets */
+  GArray *faults, *events; /* QdEvent: those of the link, and those of packets */
   guint64 n_unlogged;
   guint n_placed; /* faults that have been given a packet */
   guint n_jumps, n_packet_faults, n_violations;
@@ -18,18 +18,18 @@ typedef struct
   QdMoment before; /* of the last packet before the current batch */
 } QdEventLog;
 
-/* How one parameter stands. Zero it to start. */
+/* The alarm state of one parameter. Zero it to start. */
 typedef struct
 {
-  guint64 streak; /* values out of limits in a row */
-  guint
-      events[QD_N_ALARM_LEVELS]; /* of this streak, plus 1; G_MAXUINT for one that was not logged */
+  guint64 streak;                  /* values out of limits in a row */
+  guint events[QD_N_ALARM_LEVELS]; /* this streak's indices, plus 1; G_MAXUINT if not logged */
   guint64 counts[QD_N_ALARM_LEVELS];
 } QdAlarmState;
 
+/* Takes an array of QdFault. */
 void qd_event_log_add_faults (QdEventLog *log, const GArray *faults);
 
-/* These take a batch with a digest. */
+/* These take a batch with statistics. */
 QdMoment qd_event_log_get_moment (const QdEventLog *log, const QdPacketBatch *batch, guint index);
 void qd_event_log_add_alarm_run (QdEventLog *log,
                                  const QdPacketBatch *batch,

@@ -1,7 +1,5 @@
 #include "qd-event.h"
 
-#include "qd-text.h"
-
 const char *
 qd_event_kind_get_name (QdEventKind kind)
 {
@@ -36,102 +34,71 @@ describe_violation (const QdEvent *event)
       _ (levels[event->level]), event->parameter->name, value, qd_label_count (event->count).text);
 }
 
-/* For the kinds that belong to a channel or an APID. */
-static char *
-describe_at_source (const QdEvent *event)
+/* It takes the channel or the APID, if the event has one, and then the count as text. */
+static const char *
+get_format (const QdEvent *event)
 {
   const guint64 n = event->count;
-  const QdLabel count = qd_label_count (n);
-  const guint source = event->source;
 
   switch (event->kind)
     {
+    case QD_EVENT_SYNC_LOST:
+      return n == 0 ? _ ("Sync slipped")
+                    : qd_ngettext ("Sync lost for %s byte", "Sync lost for %s bytes", n);
+    case QD_EVENT_RS_FAILED:
+      return qd_ngettext ("%s frame beyond correction", "%s frames beyond correction", n);
+    case QD_EVENT_FHEC_FAILED:
+      return qd_ngettext ("%s header beyond correction", "%s headers beyond correction", n);
+    case QD_EVENT_CRC_FAILED:
+      return qd_ngettext ("%s frame failed its CRC", "%s frames failed their CRC", n);
+    case QD_EVENT_FOREIGN:
+      return qd_ngettext ("%s frame of another version or spacecraft",
+                          "%s frames of another version or spacecraft", n);
+    case QD_EVENT_SKIPPED:
+      return qd_ngettext ("%s byte between packets skipped", "%s bytes between packets skipped", n);
+    case QD_EVENT_TRAILING:
+      return qd_ngettext ("%s byte left at the end", "%s bytes left at the end", n);
     case QD_EVENT_GAP:
       if (n == 0)
-        return g_strdup_printf (_ ("Channel %u: the count was reset or repeated"), source);
-      return g_strdup_printf (
-          event->is_minimum
-              ? qd_ngettext ("Channel %u: at least %s frame missing",
-                             "Channel %u: at least %s frames missing", n)
-              : qd_ngettext ("Channel %u: %s frame missing", "Channel %u: %s frames missing", n),
-          source, count.text);
+        return _ ("Channel %u: the count was reset or repeated");
+      return event->is_minimum
+                 ? qd_ngettext ("Channel %u: at least %s frame missing",
+                                "Channel %u: at least %s frames missing", n)
+                 : qd_ngettext ("Channel %u: %s frame missing", "Channel %u: %s frames missing", n);
     case QD_EVENT_WRONG_COUNT:
-      return g_strdup_printf (_ ("Channel %u: one frame has a wrong count"), source);
+      return _ ("Channel %u: one frame has a wrong count");
     case QD_EVENT_DUPLICATE_FRAMES:
-      return g_strdup_printf (
-          qd_ngettext ("Channel %u: %s duplicate frame", "Channel %u: %s duplicate frames", n),
-          source, count.text);
+      return qd_ngettext ("Channel %u: %s duplicate frame", "Channel %u: %s duplicate frames", n);
     case QD_EVENT_REORDERED_FRAMES:
-      return g_strdup_printf (
-          qd_ngettext ("Channel %u: %s frame came late", "Channel %u: %s frames came late", n),
-          source, count.text);
+      return qd_ngettext ("Channel %u: %s frame came late", "Channel %u: %s frames came late", n);
     case QD_EVENT_BROKEN_PACKET:
-      return g_strdup_printf (_ ("Channel %u: a broken packet was dropped"), source);
+      return _ ("Channel %u: a broken packet was dropped");
     case QD_EVENT_SEQUENCE_JUMP:
-      return g_strdup_printf (
-          qd_ngettext ("APID %u: %s packet missing", "APID %u: %s packets missing", n), source,
-          count.text);
+      return qd_ngettext ("APID %u: %s packet missing", "APID %u: %s packets missing", n);
     case QD_EVENT_SEQUENCE_RESET:
-      return g_strdup_printf (_ ("APID %u: the count was reset or repeated"), source);
+      return _ ("APID %u: the count was reset or repeated");
     case QD_EVENT_DUPLICATE_PACKETS:
-      return g_strdup_printf (
-          qd_ngettext ("APID %u: %s duplicate packet", "APID %u: %s duplicate packets", n), source,
-          count.text);
+      return qd_ngettext ("APID %u: %s duplicate packet", "APID %u: %s duplicate packets", n);
     case QD_EVENT_REORDERED_PACKETS:
-      return g_strdup_printf (
-          qd_ngettext ("APID %u: %s packet came late", "APID %u: %s packets came late", n), source,
-          count.text);
+      return qd_ngettext ("APID %u: %s packet came late", "APID %u: %s packets came late", n);
     case QD_EVENT_INCOMPLETE_GROUP:
-      return g_strdup_printf (_ ("APID %u: a group lacks a segment, and gives no values"), source);
+      return _ ("APID %u: a group lacks a segment, and gives no values");
     case QD_EVENT_PACKET_CRC_FAILED:
-      return g_strdup_printf (_ ("APID %u: a packet failed its CRC, and gives no values"), source);
+      return _ ("APID %u: a packet failed its CRC, and gives no values");
     case QD_EVENT_SPLICED_PACKET:
-      return g_strdup_printf (
-          _ ("APID %u: a packet may span a loss that the frame count hides, and gives no values"),
-          source);
-    case QD_EVENT_STRAY_TIME:
-      return g_strdup_printf (
-          _ ("APID %u: a packet’s time is far from those round it, and is not used"), source);
+      return _ (
+          "APID %u: a packet may span a loss that the frame count hides, and gives no values");
     default:
-      return describe_violation (event);
+      return _ ("APID %u: a packet’s time is far from those round it, and is not used");
     }
 }
 
 char *
 qd_event_describe (const QdEvent *event)
 {
-  const guint64 n = event->count;
-  const QdLabel count = qd_label_count (n);
-
-  switch (event->kind)
-    {
-    case QD_EVENT_SYNC_LOST:
-      return n == 0 ? g_strdup (_ ("Sync slipped"))
-                    : g_strdup_printf (
-                        qd_ngettext ("Sync lost for %s byte", "Sync lost for %s bytes", n),
-                        count.text);
-    case QD_EVENT_RS_FAILED:
-      return g_strdup_printf (
-          qd_ngettext ("%s frame beyond correction", "%s frames beyond correction", n), count.text);
-    case QD_EVENT_FHEC_FAILED:
-      return g_strdup_printf (
-          qd_ngettext ("%s header beyond correction", "%s headers beyond correction", n),
-          count.text);
-    case QD_EVENT_CRC_FAILED:
-      return g_strdup_printf (
-          qd_ngettext ("%s frame failed its CRC", "%s frames failed their CRC", n), count.text);
-    case QD_EVENT_FOREIGN:
-      return g_strdup_printf (qd_ngettext ("%s frame of another version or spacecraft",
-                                           "%s frames of another version or spacecraft", n),
-                              count.text);
-    case QD_EVENT_SKIPPED:
-      return g_strdup_printf (
-          qd_ngettext ("%s byte between packets skipped", "%s bytes between packets skipped", n),
-          count.text);
-    case QD_EVENT_TRAILING:
-      return g_strdup_printf (
-          qd_ngettext ("%s byte left at the end", "%s bytes left at the end", n), count.text);
-    default:
-      return describe_at_source (event);
-    }
+  if (event->kind == QD_EVENT_VIOLATION)
+    return describe_violation (event);
+  if (qd_event_is_of_channel (event) || qd_event_is_of_apid (event))
+    return g_strdup_printf (get_format (event), event->source, qd_label_count (event->count).text);
+  return g_strdup_printf (get_format (event), qd_label_count (event->count).text);
 }

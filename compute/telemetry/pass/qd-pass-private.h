@@ -1,9 +1,10 @@
-/* The parts of a pass: the choice of its time axis, and what it has to tell the user. */
+/* What completes a pass: the choice of its time axis, and its warnings and notes. */
 
 #pragma once
 
 #include "qd-batch-stats.h"
 #include "qd-pass.h"
+#include "qd-rules-infer.h"
 
 /* The times that a capture has. Zero it to start. */
 typedef struct
@@ -16,22 +17,23 @@ typedef struct
 
 void qd_clocks_add_packets (QdClocks *clocks, const QdLayout *layout, guint n_packets);
 
-/* Sets the axis and the clock of @pass. */
-void qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, QdJob *job);
+/* Sets the axis and the clock of @pass. @wanted is a QdTimeAxis or QD_PARAM_UNSET. */
+void qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, int wanted, QdJob *job);
 
-/* What is amiss with the layouts. It is told only at the end, since a pass may be made again under
- * other rules. */
-typedef struct _QdRemarks QdRemarks;
+/* Problems with the layouts. They are reported only at the end, since a pass may be made again
+ * under other rules. Zero it, then make the array. */
+typedef struct
+{
+  GPtrArray *messages;
+  char *conflict; /* between two files, which is an error */
+  guint8 kinds_seen[QD_N_APIDS];
+} QdLayoutWarnings;
 
-QdRemarks *qd_remarks_new (void);
-void qd_remarks_free (QdRemarks *remarks);
-void qd_remarks_add_layout (QdRemarks *remarks, const QdLayout *layout);
+void qd_layout_warnings_add (QdLayoutWarnings *warnings, const QdLayout *layout);
 
-/* Gives the job the warnings and the pass its notes, or fails if there is no sound result. */
+/* Gives the job the warnings and the pass its notes, or fails if there is no usable result. */
 gboolean qd_pass_conclude (QdPass *pass,
-                           const QdRemarks *remarks,
+                           const QdLayoutWarnings *warnings,
                            const QdReassembler *reassembler,
                            QdJob *job,
                            GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdRemarks, qd_remarks_free)

@@ -1,8 +1,10 @@
-/* One pass over a whole capture. Threads digest the batches; here the digests are added up in
- * order, so that nothing depends on the threads. */
+/* Threads compute the statistics of each batch. Here those are added up in order, so that nothing
+ * depends on the threads. */
 
-#include "qd-capture-profile.h"
+#include "qd-pass-run.h"
+
 #include "qd-event-log.h"
+#include "qd-link-detect.h"
 #include "qd-memory-guard.h"
 #include "qd-pass-private.h"
 #include "qd-stray-times.h"
@@ -10,38 +12,37 @@
 #define MAX_REMEMBERED_LAYOUTS 4096
 #define MIN_CHECKPOINT_SPACING (64 << 10)
 #define MAX_CHECKPOINT_BYTES (96 << 20)
-/* Bookmarks only make seeking faster, so they leave this much memory to the decoding. */
+/* Checkpoints only make seeking faster, so they leave this much memory to the decoding. */
 #define ROOM_BESIDE_CHECKPOINTS (64 << 20)
 #define TABLE_BYTES_PER_SERIES 48
 
-/* A series, with what only the survey needs. */
+/* A series, with what only the builder needs. */
 typedef struct
 {
   QdSeries series;
   QdAlarmState alarm;
   guint64 end_of_runs; /* the packet after the last batch that had runs for it */
-} Tracked;
+} TrackedSeries;
 
+/* The state of one decoding of the capture. */
 typedef struct
 {
   QdPass *pass;
+  const QdPassOptions *options;
   QdJob *job;
+  QdDecoder *decoder;
+  QdCaptureProfile *profile;    /* NULL once the rules for packets are known */
   GHashTable *series;           /* a set, by APID and parameter */
   GHashTable *series_by_layout; /* to an array with one for each field */
-  QdRemarks *remarks;
-  QdCaptureProfile *profile; /* NULL once the rules are known */
-  QdStrayTimes *strays;
+  QdCurrentPackets *current;
+  QdLayoutWarnings warnings;
+  QdStrayTimes strays;
   QdEventLog log;
-  QdLatest latest;
-
   QdClocks clocks;
-
-  guint64 checkpoint_spacing;
+  guint64 checkpoint_spacing, checkpoint_offset; /* in the file */
   gsize checkpoint_bytes;
-
-  gsize granted; /* headroom for the tables of series, and the events */
-  gboolean lacks_memory;
-} Survey;
+  gsize granted; /* by the memory guard, for the tables of series and the events */
+} Builder;
 
 static void
 merge_integers (QdStatistics *statistics, gsize n, QdInteger min, QdInteger max, QdInteger sum)
@@ -112,68 +113,67 @@ series_equal (gconstpointer a, gconstpointer b)
 }
 
 static QdSeries *
-get_series (Survey *survey, guint apid, const QdPacketField *field)
+get_series (Builder *builder, guint apid, const QdPacketField *field)
 {
   const QdParameterType *type = field->parameter->type;
   const QdSeries wanted = {
-    apid, field->parameter, survey->pass->series->len,
+    apid, field->parameter, builder->pass->series->len,
     .is_calibrated =
         !field->is_derived && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0),
     .is_header = field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES
   };
-  QdSeries *series = g_hash_table_lookup (survey->series, &wanted);
+  QdSeries *series = g_hash_table_lookup (builder->series, &wanted);
 
   if (series == NULL)
     {
-      series = g_memdup2 (&(Tracked){ wanted }, sizeof (Tracked));
-      g_hash_table_add (survey->series, series);
-      g_ptr_array_add (survey->pass->series, series);
+      series = g_memdup2 (&(TrackedSeries){ wanted }, sizeof (TrackedSeries));
+      g_hash_table_add (builder->series, series);
+      g_ptr_array_add (builder->pass->series, series);
     }
   return series;
 }
 
 static QdSeries **
-get_layout_series (Survey *survey, QdLayout *layout)
+get_layout_series (Builder *builder, QdLayout *layout)
 {
-  QdSeries **series = g_hash_table_lookup (survey->series_by_layout, layout);
+  QdSeries **series = g_hash_table_lookup (builder->series_by_layout, layout);
 
   if (series != NULL)
     return series;
-  if (qd_capture_has_dictionary (survey->pass->capture))
-    qd_remarks_add_layout (survey->remarks, layout);
+  if (qd_capture_has_dictionary (builder->pass->capture))
+    qd_layout_warnings_add (&builder->warnings, layout);
 
   series = g_new (QdSeries *, layout->fields->len + 1);
   for (guint i = 0; i < layout->fields->len; i++)
-    series[i] =
-        get_series (survey, layout->apid, &g_array_index (layout->fields, QdPacketField, i));
-  g_hash_table_insert (survey->series_by_layout, g_atomic_rc_box_acquire (layout), series);
+    series[i] = get_series (builder, layout->apid, qd_layout_get_field (layout, i));
+  g_hash_table_insert (builder->series_by_layout, g_atomic_rc_box_acquire (layout), series);
   return series;
 }
 
 static void
-add_use (Survey *survey, const QdPacketBatch *batch, guint index)
+add_use (Builder *builder, const QdPacketBatch *batch, guint index)
 {
   const QdLayoutUse *use = &batch->uses[index];
   const QdLayout *layout = use->layout;
-  QdSeries **series = get_layout_series (survey, use->layout);
+  QdSeries **series = get_layout_series (builder, use->layout);
 
   for (guint i = 0; i < layout->fields->len; i++)
     {
       if (series[i]->count == 0)
         series[i]->first_packet = batch->first_index + batch->tallies[use->tally].first_packet;
-      add_field (series[i], layout, &g_array_index (layout->fields, QdPacketField, i),
+      add_field (series[i], layout, qd_layout_get_field (layout, i),
                  qd_batch_stats_get_columns (batch->result, index), use->n_packets);
     }
-  survey->pass->n_values += (guint64) layout->fields->len * use->n_packets;
-  qd_clocks_add_packets (&survey->clocks, layout, use->n_packets);
-  qd_latest_add (
-      &survey->latest,
+  builder->pass->n_values += (guint64) layout->fields->len * use->n_packets;
+  qd_clocks_add_packets (&builder->clocks, layout, use->n_packets);
+  qd_current_packets_add (
+      builder->current,
       qd_stored_packet_new (batch, use->last_packet,
-                            qd_event_log_get_moment (&survey->log, batch, use->last_packet)));
+                            qd_event_log_get_moment (&builder->log, batch, use->last_packet)));
 }
 
 static void
-add_alarms (Survey *survey, const QdPacketBatch *batch)
+add_alarms (Builder *builder, const QdPacketBatch *batch)
 {
   const GArray *runs = ((const QdBatchStats *) batch->result)->alarm_runs;
   const guint64 end = batch->first_index + batch->n_packets;
@@ -181,57 +181,54 @@ add_alarms (Survey *survey, const QdPacketBatch *batch)
   for (guint i = 0; i < runs->len; i++)
     {
       const QdAlarmRun *run = &g_array_index (runs, QdAlarmRun, i);
-      Tracked *tracked =
-          (Tracked *) get_layout_series (survey, batch->uses[run->use].layout)[run->field];
+      TrackedSeries *tracked =
+          (TrackedSeries *) get_layout_series (builder, batch->uses[run->use].layout)[run->field];
 
-      qd_event_log_add_alarm_run (&survey->log, batch, run, &tracked->alarm);
+      qd_event_log_add_alarm_run (&builder->log, batch, run, &tracked->alarm);
       tracked->end_of_runs = end;
     }
   /* The others kept within their limits all through the batch. */
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
     {
-      Tracked **tracked = (Tracked **) get_layout_series (survey, use->layout);
+      TrackedSeries **tracked = (TrackedSeries **) get_layout_series (builder, use->layout);
 
       for (guint i = 0; i < use->layout->fields->len; i++)
-        if (g_array_index (use->layout->fields, QdPacketField, i).alarm != NULL
-            && tracked[i]->end_of_runs != end)
+        if (qd_layout_get_field (use->layout, i)->alarm != NULL && tracked[i]->end_of_runs != end)
           qd_alarm_state_reset (&tracked[i]->alarm);
     }
 }
 
 /* Each field can be a new series. A packet of the use is kept. */
 static gboolean
-has_room_for (Survey *survey, const QdPacketBatch *batch, const QdLayoutUse *use)
+has_room_for (Builder *builder, const QdPacketBatch *batch, const QdLayoutUse *use, GError **error)
 {
   const gsize n_new =
-      g_hash_table_contains (survey->series_by_layout, use->layout) ? 0 : use->layout->fields->len;
-  const gsize length =
-      qd_packet_get_length (qd_packet_batch_get_packet (batch, use->last_packet).bytes);
+      g_hash_table_contains (builder->series_by_layout, use->layout) ? 0 : use->layout->fields->len;
+  const gsize length = qd_packet_get_length (qd_packet_batch_get_bytes (batch, use->last_packet));
 
-  return qd_memory_guard_charge (n_new * (sizeof (Tracked) + TABLE_BYTES_PER_SERIES) + length)
-         && qd_memory_guard_grow (&survey->granted,
-                                  (survey->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
-                                      + survey->log.events->len * sizeof (QdEvent));
+  return qd_memory_guard_charge (n_new * (sizeof (TrackedSeries) + TABLE_BYTES_PER_SERIES) + length,
+                                 error)
+         && qd_memory_guard_grow (&builder->granted,
+                                  (builder->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
+                                      + builder->log.events->len * sizeof (QdEvent),
+                                  error);
 }
 
-static void
-survey_batch (gpointer data, const QdPacketBatch *batch)
+static gboolean
+add_batch (Builder *builder, const QdPacketBatch *batch, GError **error)
 {
-  Survey *survey = data;
-
-  if (g_hash_table_size (survey->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
-    g_hash_table_remove_all (survey->series_by_layout);
-  for (guint i = 0; i < batch->n_uses && !survey->lacks_memory; i++)
-    if (has_room_for (survey, batch, &batch->uses[i]))
-      add_use (survey, batch, i);
+  if (g_hash_table_size (builder->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
+    g_hash_table_remove_all (builder->series_by_layout);
+  for (guint i = 0; i < batch->n_uses; i++)
+    if (has_room_for (builder, batch, &batch->uses[i], error))
+      add_use (builder, batch, i);
     else
-      survey->lacks_memory = TRUE;
-  if (survey->lacks_memory)
-    return;
-  add_alarms (survey, batch);
-  qd_event_log_end_batch (&survey->log, batch);
-  qd_stray_times_add (survey->strays, batch);
-  qd_time_stats_add (&survey->clocks.times, &survey->clocks.frame_times, batch);
+      return FALSE;
+  add_alarms (builder, batch);
+  qd_event_log_end_batch (&builder->log, batch);
+  qd_stray_times_add (&builder->strays, batch);
+  qd_time_stats_add (&builder->clocks.times, &builder->clocks.frame_times, batch);
+  return TRUE;
 }
 
 static void
@@ -244,221 +241,191 @@ checkpoint_free (gpointer data)
   g_free (checkpoint);
 }
 
-static gsize
-measure_bookmark (const QdCheckpoint *checkpoint)
+static gboolean
+is_complete (const Builder *builder)
 {
-  gsize size = qd_decoder_state_get_size (checkpoint->decoder);
-
-  for (guint i = 0; i < checkpoint->latest->len; i++)
-    size += sizeof (QdStoredPacket)
-            + qd_packet_get_length (((const QdStoredPacket *) checkpoint->latest->pdata[i])->bytes);
-  return size;
+  return qd_decoder_get_progress (builder->decoder) == 1;
 }
 
 /* When the checkpoints take too much memory, every other one goes. */
 static void
-add_checkpoint (Survey *survey, const QdDecoder *decoder)
+add_checkpoint (Builder *builder)
 {
-  GPtrArray *checkpoints = survey->pass->checkpoints;
-  const guint64 offset = qd_downlink_get_state (qd_decoder_get_downlink (decoder))->step_start;
-  const guint64 last_offset =
-      checkpoints->len > 0
-          ? ((QdCheckpoint *) checkpoints->pdata[checkpoints->len - 1])->file_offset
-          : 0;
+  GPtrArray *checkpoints = builder->pass->checkpoints;
+  const guint64 offset = qd_decoder_get_link_state (builder->decoder)->step_start;
+  const QdMoment last = builder->log.before, furthest = { last.index, builder->clocks.times.latest,
+                                                          builder->clocks.frame_times.latest };
   QdCheckpoint *checkpoint;
+  gsize size;
 
-  if (offset - last_offset < survey->checkpoint_spacing || qd_decoder_is_finished (decoder)
-      || !qd_memory_guard_check (qd_decoder_measure_state (decoder) + ROOM_BESIDE_CHECKPOINTS))
+  if (offset - builder->checkpoint_offset < builder->checkpoint_spacing || is_complete (builder))
+    return;
+  size = qd_decoder_measure_state (builder->decoder);
+  if (!qd_memory_guard_check (size + ROOM_BESIDE_CHECKPOINTS, NULL))
     return;
   checkpoint = g_new (QdCheckpoint, 1);
-  *checkpoint = (QdCheckpoint){ qd_decoder_save (decoder),
-                                qd_latest_list (&survey->latest),
-                                survey->log.before,
-                                { survey->log.before.index, survey->clocks.times.latest,
-                                  survey->clocks.frame_times.latest },
-                                offset };
+  *checkpoint = (QdCheckpoint){ qd_decoder_save (builder->decoder),
+                                qd_current_packets_list (builder->current), last, furthest, size };
+  for (guint i = 0; i < checkpoint->latest->len; i++)
+    checkpoint->size +=
+        sizeof (QdStoredPacket)
+        + qd_packet_get_length (((QdStoredPacket *) checkpoint->latest->pdata[i])->bytes);
   g_ptr_array_add (checkpoints, checkpoint);
-  survey->checkpoint_bytes += measure_bookmark (checkpoint);
-  if (survey->checkpoint_bytes <= MAX_CHECKPOINT_BYTES)
+  builder->checkpoint_offset = offset;
+  builder->checkpoint_bytes += checkpoint->size;
+  if (builder->checkpoint_bytes <= MAX_CHECKPOINT_BYTES)
     return;
   for (guint i = 0; i < checkpoints->len; i++)
     {
-      survey->checkpoint_bytes -= measure_bookmark (checkpoints->pdata[i]);
+      builder->checkpoint_bytes -= ((QdCheckpoint *) checkpoints->pdata[i])->size;
       g_ptr_array_remove_index (checkpoints, i);
     }
-  survey->checkpoint_spacing *= 2;
+  builder->checkpoint_spacing *= 2;
+}
+
+static gboolean
+add_step (Builder *builder, GError **error)
+{
+  const QdDownlinkStep *step = qd_decoder_step (builder->decoder);
+
+  if (step == NULL)
+    return qd_decoder_check (builder->decoder, error);
+  if (builder->profile != NULL
+      && !qd_capture_profile_add_step (builder->profile, builder->decoder, builder->job, error))
+    return FALSE;
+  qd_event_log_add_faults (&builder->log, step->faults);
+  for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (builder->decoder)) != NULL;)
+    if (!add_batch (builder, batch, error))
+      return FALSE;
+  add_checkpoint (builder);
+  return qd_decoder_check (builder->decoder, error);
 }
 
 static void
-collect_results (Survey *survey, const QdDecoder *decoder)
+builder_clear (Builder *builder)
 {
-  QdPass *pass = survey->pass;
+  g_clear_pointer (&builder->decoder, qd_decoder_free);
+  g_clear_pointer (&builder->profile, qd_capture_profile_free);
+  g_clear_pointer (&builder->series, g_hash_table_unref);
+  g_clear_pointer (&builder->series_by_layout, g_hash_table_unref);
+  g_clear_pointer (&builder->current, g_hash_table_unref);
+  g_clear_pointer (&builder->warnings.messages, g_ptr_array_unref);
+  g_clear_pointer (&builder->warnings.conflict, g_free);
+  g_clear_pointer (&builder->log.faults, g_array_unref);
+  g_clear_pointer (&builder->log.events, g_array_unref);
+}
 
-  pass->counts = qd_decoder_get_counts (decoder);
-  memcpy (pass->channels,
-          qd_downlink_get_state (qd_decoder_get_downlink (decoder))->reassembler.counts,
-          sizeof pass->channels);
-  memcpy (pass->apids, qd_decoder_get_apids (decoder), sizeof pass->apids);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Builder, builder_clear)
+
+/* Starts afresh, and decodes the capture under the rules as they are now. */
+static gboolean
+decode (Builder *builder, gboolean makes_profile, GError **error)
+{
+  QdPass *pass = builder->pass;
+  const QdPassOptions *options = builder->options;
+  QdJob *job = builder->job;
+  gboolean ok;
+
+  builder_clear (builder);
+  g_ptr_array_set_size (pass->series, 0);
+  g_ptr_array_set_size (pass->checkpoints, 0);
+  pass->n_values = 0;
+  *builder = (Builder){
+    pass,
+    options,
+    job,
+    qd_decoder_new (pass->capture, &pass->rules, MAX (options->step_bytes, 0),
+                    &(QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job,
+                    error),
+    makes_profile ? qd_capture_profile_new (pass->capture, options->packets.has_packet_crc) : NULL,
+    .series = g_hash_table_new (series_hash, series_equal),
+    .series_by_layout =
+        g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free),
+    .current = qd_current_packets_new (),
+    .warnings.messages = g_ptr_array_new_with_free_func (g_free),
+    .log = { &pass->capture->link, g_array_new (FALSE, FALSE, sizeof (QdEvent)),
+             g_array_new (FALSE, FALSE, sizeof (QdEvent)), .before = QD_MOMENT_START },
+    .checkpoint_spacing = MIN_CHECKPOINT_SPACING,
+  };
+  ok = builder->decoder != NULL;
+  while (ok && !is_complete (builder)
+         && !qd_job_cut_short (job, qd_decoder_get_progress (builder->decoder)))
+    ok = add_step (builder, error);
+  return ok;
+}
+
+static const QdReassembler *
+get_reassembler (const Builder *builder)
+{
+  return &qd_decoder_get_link_state (builder->decoder)->reassembler;
+}
+
+/* Settles the rules for channels, for packets and for times. Each needs a decoding under those
+ * before it, so a change means decoding again. A pass that is cut short serves only for its timing,
+ * and changes no rule. */
+static gboolean
+settle_rules (Builder *builder, GError **error)
+{
+  QdPass *pass = builder->pass;
+  QdDecodeRules *rules = &pass->rules;
+  const QdChannelSettings before = rules->link.channels;
+
+  if (is_complete (builder)
+      && !qd_link_detect_channels (&rules->link, &pass->capture->link, pass->capture->input,
+                                   get_reassembler (builder), builder->job, error))
+    return FALSE;
+  if (memcmp (&before, &rules->link.channels, sizeof before) != 0 && !decode (builder, TRUE, error))
+    return FALSE;
+
+  if (is_complete (builder)
+      && !qd_decode_rules_infer (rules, builder->profile, get_reassembler (builder),
+                                 &builder->options->packets, pass->notes, error))
+    return FALSE;
+  if ((rules->needs_sequencer || rules->link.sorted_channels != 0)
+      && !decode (builder, FALSE, error))
+    return FALSE;
+
+  if (is_complete (builder))
+    qd_stray_times_finish (&builder->strays, rules);
+  return rules->n_strays == 0 || decode (builder, FALSE, error);
+}
+
+static gboolean
+finish (Builder *builder, GError **error)
+{
+  QdPass *pass = builder->pass;
+
+  pass->counts = qd_decoder_get_counts (builder->decoder);
+  memcpy (pass->apids, qd_decoder_get_apids (builder->decoder), sizeof pass->apids);
   for (guint i = 0; i < pass->series->len; i++)
     {
-      Tracked *tracked = pass->series->pdata[i];
+      TrackedSeries *tracked = pass->series->pdata[i];
 
       memcpy (tracked->series.alarms, tracked->alarm.counts, sizeof tracked->series.alarms);
     }
   g_ptr_array_sort (pass->series, qd_series_compare_places);
-  pass->events = qd_event_log_finish (&survey->log);
-  pass->n_unlogged_events = survey->log.n_unlogged;
-}
-
-static gboolean
-survey_capture (Survey *survey, QdDecoder *decoder, GError **error)
-{
-  while (!qd_decoder_is_finished (decoder)
-         && !qd_job_cut_short (survey->job,
-                               qd_downlink_get_progress (qd_decoder_get_downlink (decoder))))
-    {
-      const QdDownlinkStep *step = qd_decoder_step (decoder, error);
-
-      if (step == NULL
-          || (survey->profile != NULL
-              && !qd_capture_profile_add_step (survey->profile, decoder, survey->job, error)))
-        return FALSE;
-      qd_event_log_add_faults (&survey->log, step->events);
-      if (!qd_decoder_take_batches (decoder, survey_batch, survey, error))
-        return FALSE;
-      if (survey->lacks_memory)
-        return qd_memory_guard_fail (error);
-      add_checkpoint (survey, decoder);
-    }
-  return TRUE;
-}
-
-/* The rules are settled in this order, because each stage needs a pass under those before it. */
-typedef enum
-{
-  STAGE_CHANNELS,
-  STAGE_PACKETS,
-  STAGE_TIMES,
-  STAGE_SETTLED
-} Stage;
-
-/* Goes on from @stage until a rule changes, and then sets @must_repeat. */
-static gboolean
-settle_rules (Survey *survey,
-              const QdReassembler *reassembler,
-              Stage *stage,
-              gboolean *must_repeat,
-              GError **error)
-{
-  QdPass *pass = survey->pass;
-  QdDecodeRules *rules = &pass->rules;
-  const QdChannelSettings before = rules->channels;
-
-  for (*must_repeat = FALSE; *stage < STAGE_SETTLED && !*must_repeat; (*stage)++)
-    if (*stage == STAGE_CHANNELS)
-      {
-        if (!qd_rules_try_channels (rules, pass->capture, reassembler, survey->job, error))
-          return FALSE;
-        *must_repeat = rules->channels.with_ocf != before.with_ocf
-                       || rules->channels.with_packets != before.with_packets;
-      }
-    else if (*stage == STAGE_PACKETS)
-      {
-        if (!qd_decode_rules_infer (survey->profile, reassembler, rules, pass->notes, error))
-          return FALSE;
-        *must_repeat = rules->needs_sequencer || rules->sorted_channels != 0;
-      }
-    else
-      {
-        qd_stray_times_finish (survey->strays, rules);
-        *must_repeat = rules->n_strays > 0;
-      }
-  return TRUE;
-}
-
-static gboolean
-run_once (QdPass *pass,
-          gsize step_bytes,
-          Stage *stage,
-          gboolean *must_repeat,
-          QdJob *job,
-          GError **error)
-{
-  g_autoptr (GHashTable) series = g_hash_table_new (series_hash, series_equal);
-  g_autoptr (GHashTable) series_by_layout =
-      g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free);
-  g_autoptr (GArray) faults = g_array_new (FALSE, FALSE, sizeof (QdEvent));
-  g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (QdEvent));
-  g_autoptr (QdRemarks) remarks = qd_remarks_new ();
-  g_autoptr (QdCaptureProfile) profile =
-      *stage <= STAGE_PACKETS ? qd_capture_profile_new (pass->capture) : NULL;
-  g_autofree QdStrayTimes *strays = g_new0 (QdStrayTimes, 1);
-  g_autoptr (QdDecoder) decoder = qd_decoder_new (
-      pass->capture, &pass->rules, step_bytes,
-      &(QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job, error);
-  Survey survey = { pass,
-                    job,
-                    series,
-                    series_by_layout,
-                    remarks,
-                    profile,
-                    strays,
-                    .log = { &pass->capture->link, faults, events, .before = QD_MOMENT_START },
-                    .checkpoint_spacing = MIN_CHECKPOINT_SPACING };
-  const QdReassembler *reassembler;
-  gboolean done;
-
-  if (decoder == NULL)
-    return FALSE;
-  g_ptr_array_set_size (pass->series, 0);
-  g_ptr_array_set_size (pass->checkpoints, 0);
-  pass->n_values = 0;
-  done = survey_capture (&survey, decoder, error);
-  qd_latest_clear (&survey.latest);
-  reassembler = &qd_downlink_get_state (qd_decoder_get_downlink (decoder))->reassembler;
-
-  /* A pass that is cut short serves only for its timing. */
-  *stage = qd_decoder_is_finished (decoder) ? *stage : STAGE_SETTLED;
-  if (!done || !settle_rules (&survey, reassembler, stage, must_repeat, error))
-    return FALSE;
-  if (*must_repeat)
-    return TRUE;
-  collect_results (&survey, decoder);
-  qd_pass_choose_time_base (pass, &survey.clocks, job);
-  return qd_pass_conclude (pass, remarks, reassembler, job, error);
+  pass->events = qd_event_log_finish (&builder->log);
+  pass->n_unlogged_events = builder->log.n_unlogged;
+  qd_pass_choose_time_base (pass, &builder->clocks, builder->options->time_axis, builder->job);
+  return qd_pass_conclude (pass, &builder->warnings, get_reassembler (builder), builder->job,
+                           error);
 }
 
 QdPass *
-qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error)
+qd_pass_run (QdCapture *capture, const QdPassOptions *options, QdJob *job, GError **error)
 {
   g_autoptr (QdPass) pass = g_atomic_rc_box_new0 (QdPass);
-  Stage stage = STAGE_CHANNELS;
+  g_auto (Builder) builder = { pass, options, job };
 
   pass->capture = g_atomic_rc_box_acquire (capture);
-  pass->rules.channels = qd_link_get_channels (&capture->link);
+  pass->rules.link.channels = qd_link_get_channels (&capture->link);
+  pass->rules.link.keeps_duplicates = options->packets.keeps_duplicates;
+  pass->rules.parts = qd_parameter_parts_new ();
   pass->notes = g_ptr_array_new_with_free_func (g_free);
   pass->series = g_ptr_array_new_with_free_func (g_free);
   pass->checkpoints = g_ptr_array_new_with_free_func (checkpoint_free);
-  for (gboolean must_repeat = TRUE; must_repeat;)
-    if (!run_once (pass, step_bytes, &stage, &must_repeat, job, error))
-      return NULL;
+  if (!decode (&builder, TRUE, error) || !settle_rules (&builder, error)
+      || !finish (&builder, error))
+    return NULL;
   return g_steal_pointer (&pass);
-}
-
-static void
-pass_clear (gpointer data)
-{
-  QdPass *pass = data;
-
-  g_ptr_array_unref (pass->notes);
-  g_ptr_array_unref (pass->series);
-  g_ptr_array_unref (pass->checkpoints);
-  g_clear_pointer (&pass->events, g_array_unref);
-  qd_capture_unref (pass->capture);
-}
-
-void
-qd_pass_unref (QdPass *pass)
-{
-  g_atomic_rc_box_release_full (pass, pass_clear);
 }

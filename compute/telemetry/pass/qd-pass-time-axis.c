@@ -4,7 +4,7 @@
 
 #include "qd-params.h"
 
-/* A day that is no later than this is a day of the year or of the mission, and not one since 1958.
+/* A day number up to this counts from the start of a year or of the mission, not from 1958.
  */
 #define MIN_CALENDAR_DAYS 1000
 
@@ -45,9 +45,8 @@ find_axis_problem (const QdTimeStats *times, guint64 n_packets)
 }
 
 static QdTimeAxis
-choose_axis (QdPass *pass, const QdClocks *clocks, QdJob *job)
+choose_axis (QdPass *pass, const QdClocks *clocks, int wanted, QdJob *job)
 {
-  const int wanted = pass->capture->options.time_axis;
   const char *problem = clocks->counts_ticks ? _ ("counts ticks of an unstated length")
                         : clocks->mixes_scales
                             ? _ ("is counted on different time scales")
@@ -68,10 +67,10 @@ choose_axis (QdPass *pass, const QdClocks *clocks, QdJob *job)
 }
 
 void
-qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, QdJob *job)
+qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, int wanted, QdJob *job)
 {
   const QdLink *link = &pass->capture->link;
-  const QdTimeAxis axis = choose_axis (pass, clocks, job);
+  const QdTimeAxis axis = choose_axis (pass, clocks, wanted, job);
   const gboolean of_frames =
       axis == QD_TIME_AXIS_FRAMES
       || (axis == QD_TIME_AXIS_INDEX && (clocks->times.count == 0 || clocks->counts_ticks));
@@ -87,19 +86,17 @@ qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, QdJob *job)
   if (pass->clock == QD_TIME_CALENDAR && !of_frames && !clocks->mixes_scales)
     pass->time_scale = clocks->time_scale;
   if (pass->clock == QD_TIME_CALENDAR && pass->time_scale == NULL)
-    g_ptr_array_add (
-        pass->notes,
-        g_strdup (
-            assumes_epoch
-                ? _ (
-                    "Dates are those of the spacecraft’s clock, whose days are taken to count from 1958.")
-                : _ (
-                    "Dates are those of the spacecraft’s clock, counted from its epoch without leap seconds.")));
+    qd_notes_add (
+        pass->notes, "%s",
+        assumes_epoch
+            ? _ (
+                "Dates are those of the spacecraft’s clock, whose days are taken to count from 1958.")
+            : _ (
+                "Dates are those of the spacecraft’s clock, counted from its epoch without leap seconds."));
   if (link->has_unplaced_time && axis == QD_TIME_AXIS_INDEX)
-    g_ptr_array_add (
-        pass->notes,
-        g_strdup (_ (
-            "The frames seem to have a time code, but nothing shows at which byte it starts, so it is not used.")));
+    qd_notes_add (
+        pass->notes, "%s",
+        _ ("The frames seem to have a time code, but nothing shows at which byte it starts, so it is not used."));
   pass->end = MAX (pass->counts.packets, 2) - 1;
   if (axis != QD_TIME_AXIS_INDEX)
     {

@@ -4,95 +4,69 @@
 
 typedef enum
 {
-  REMARK_UNDEFINED = 1 << 0,
-  REMARK_UNUSABLE = 1 << 1,
-  REMARK_LONGER = 1 << 2,
-  REMARK_SHORTER = 1 << 3,
-  REMARK_ABSENT = 1 << 4,
-  REMARK_OMISSION = 1 << 5,
-  REMARK_UNCHECKED = 1 << 6
-} Remark;
+  WARNED_UNDEFINED = 1 << 0,
+  WARNED_UNUSABLE = 1 << 1,
+  WARNED_LONGER = 1 << 2,
+  WARNED_SHORTER = 1 << 3,
+  WARNED_MISSING_INPUT = 1 << 4,
+  WARNED_PARTIAL = 1 << 5,
+  WARNED_UNCHECKED = 1 << 6
+} Kind;
 
-struct _QdRemarks
-{
-  guint8 made[QD_N_APIDS];
-  GPtrArray *warnings;
-  char *conflict;
-};
-
-QdRemarks *
-qd_remarks_new (void)
-{
-  QdRemarks *remarks = g_new0 (QdRemarks, 1);
-
-  remarks->warnings = g_ptr_array_new_with_free_func (g_free);
-  return remarks;
-}
-
-void
-qd_remarks_free (QdRemarks *remarks)
-{
-  g_ptr_array_unref (remarks->warnings);
-  g_free (remarks->conflict);
-  g_free (remarks);
-}
-
-/* Each kind is made once for an APID. */
-static G_GNUC_PRINTF (4, 5) void remark (QdRemarks *remarks,
-                                         guint apid,
-                                         Remark kind,
-                                         const char *format,
-                                         ...)
+/* Each kind is given once for an APID. */
+G_GNUC_PRINTF (4, 5)
+static void
+warn (QdLayoutWarnings *warnings, guint apid, Kind kind, const char *format, ...)
 {
   va_list arguments;
 
-  if (remarks->made[apid] & kind)
+  if (warnings->kinds_seen[apid] & kind)
     return;
-  remarks->made[apid] |= kind;
+  warnings->kinds_seen[apid] |= kind;
   va_start (arguments, format);
-  g_ptr_array_add (remarks->warnings, g_strdup_vprintf (format, arguments));
+  g_ptr_array_add (warnings->messages, g_strdup_vprintf (format, arguments));
   va_end (arguments);
 }
 
 void
-qd_remarks_add_layout (QdRemarks *remarks, const QdLayout *layout)
+qd_layout_warnings_add (QdLayoutWarnings *warnings, const QdLayout *layout)
 {
   const guint apid = layout->apid;
 
-  if (layout->is_withheld)
+  if (layout->withheld != QD_WITHHELD_NOT)
     return;
-  if (layout->conflicting_root != NULL && remarks->conflict == NULL)
-    remarks->conflict = g_strdup_printf (
+  if (layout->conflicting_root != NULL && warnings->conflict == NULL)
+    warnings->conflict = g_strdup_printf (
         _ ("%s and %s both describe the packets of APID %u. Leave one of them out."),
         layout->root->file_name, layout->conflicting_root->file_name, apid);
-  if (layout->absent != NULL)
-    remark (
-        remarks, apid, REMARK_ABSENT,
+  if (layout->missing_input != NULL)
+    warn (
+        warnings, apid, WARNED_MISSING_INPUT,
         _ ("APID %u has packets that depend on %s before it has a value. They get the default calibration and limits, and a field whose place depends on it is left out."),
-        apid, layout->absent->name);
+        apid, layout->missing_input->name);
   if (layout->partial_problem != NULL)
-    remark (remarks, apid, REMARK_OMISSION,
-            _ ("APID %u has packets that can be decoded only in part. %s"), apid,
-            layout->partial_problem);
+    warn (warnings, apid, WARNED_PARTIAL,
+          _ ("APID %u has packets that can be decoded only in part. %s"), apid,
+          layout->partial_problem);
   if (layout->unchecked != NULL)
-    remark (
-        remarks, apid, REMARK_UNCHECKED,
+    warn (
+        warnings, apid, WARNED_UNCHECKED,
         _ ("APID %u: an alarm of %s is not checked. It needs a time that the packets lack, or a value that is calculated from others."),
         apid, layout->unchecked->name);
 
   if (layout->problem != NULL)
-    remark (remarks, apid, REMARK_UNUSABLE, _ ("APID %u has packets that cannot be decoded. %s"),
-            apid, layout->problem);
+    warn (warnings, apid, WARNED_UNUSABLE, _ ("APID %u has packets that cannot be decoded. %s"),
+          apid, layout->problem);
   else if (layout->container == NULL)
-    remark (remarks, apid, REMARK_UNDEFINED,
-            _ ("APID %u has packets that the dictionary does not define."), apid);
+    warn (warnings, apid, WARNED_UNDEFINED,
+          _ ("APID %u has packets that the dictionary does not define."), apid);
   else if (layout->spare_bits >= 8)
-    remark (remarks, apid, REMARK_LONGER,
-            _ ("APID %u has packets longer than their definition, %s."), apid,
-            layout->container->name);
-  else if (layout->spare_bits < 0 && layout->absent == NULL)
-    remark (
-        remarks, apid, REMARK_SHORTER,
+    warn (warnings, apid, WARNED_LONGER,
+          _ ("APID %u has packets longer than their definition, %s."), apid,
+          layout->container->name);
+  else if (layout->spare_bits < 0 && layout->missing_input == NULL)
+    warn (
+        warnings, apid, WARNED_SHORTER,
         _ ("APID %u has packets shorter than their definition, %s. The fields that they lack have no values."),
         apid, layout->container->name);
 }
@@ -102,14 +76,14 @@ static guint64
 get_packetless_channels (const QdPass *pass)
 {
   return qd_link_get_channels (&pass->capture->link).with_packets
-         & ~pass->rules.channels.with_packets;
+         & ~pass->rules.link.channels.with_packets;
 }
 
 static const char *
 find_suspect_setting (const QdPass *pass, const QdReassembler *reassembler)
 {
-  const QdLinkCounts *counts = &pass->counts;
-  const guint64 half = counts->frames_read / 2;
+  const QdDecodeCounts *counts = &pass->counts;
+  const guint64 half = counts->link.frames_read / 2;
   guint64 confirmed = 0, contradicted = 0;
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
@@ -117,15 +91,15 @@ find_suspect_setting (const QdPass *pass, const QdReassembler *reassembler)
       confirmed += reassembler->channels[i].pointers_confirmed;
       contradicted += reassembler->channels[i].pointers_contradicted;
     }
-  if (counts->rs_failed_frames > half)
+  if (counts->link.rs_failed_frames > half)
     return _ (
         "Most frames cannot be corrected. Check the Reed-Solomon interleave and the randomizer.");
-  if (counts->fhec_failed_frames > half)
+  if (counts->link.fhec_failed_frames > half)
     return _ ("Most frame headers cannot be corrected. The link may have no header error control.");
-  if (counts->crc_failed_frames > half)
+  if (counts->link.crc_failed_frames > half)
     return _ (
         "Most frames fail their CRC. Check the frame length and the randomizer, and whether the link has a CRC.");
-  if (counts->foreign_frames > half)
+  if (counts->link.foreign_frames > half)
     return _ (
         "Most frames have another version or spacecraft. Check the frame type, the spacecraft, the frame length and the randomizer.");
   if (contradicted > MAX (confirmed, confirmed > 0 ? half / 2 : MIN (half / 2, 2))
@@ -142,8 +116,8 @@ static void
 warn_of_losses (const QdPass *pass, QdJob *job)
 {
   const QdLink *link = &pass->capture->link;
-  const guint64 trailing = pass->counts.trailing_bytes,
-                skipped = pass->counts.skipped_bytes - link->file_header;
+  const guint64 trailing = pass->counts.link.trailing_bytes,
+                skipped = pass->counts.link.skipped_bytes - link->file_header;
 
   if (link->input == QD_INPUT_PACKETS && skipped > 0)
     qd_job_warn (job, _ ("The file is damaged, so some of it was left out (bytes: %s)."),
@@ -160,26 +134,24 @@ warn_of_losses (const QdPass *pass, QdJob *job)
 }
 
 static void
-remark_on_channel (QdPass *pass, const QdChannel *channel, guint index, QdJob *job)
+note_channel (QdPass *pass, const QdChannel *channel, guint index, QdJob *job)
 {
   const QdLink *link = &pass->capture->link;
-  const guint64 with_ocf = pass->rules.channels.with_ocf;
+  const guint64 with_ocf = pass->rules.link.channels.with_ocf;
 
   if (qd_has_channel (get_packetless_channels (pass), index))
-    g_ptr_array_add (
+    qd_notes_add (
         pass->notes,
-        g_strdup_printf (
-            _ ("Channel %u carries no packets that could be found. Its frames are only counted."),
-            index));
+        _ ("Channel %u carries no packets that could be found. Its frames are only counted."),
+        index);
   else if (qd_has_channel (with_ocf ^ qd_link_get_channels (link).with_ocf, index))
-    g_ptr_array_add (
-        pass->notes,
-        g_strdup_printf (qd_has_channel (with_ocf, index)
-                             ? _ ("Channel %u has an OCF, unlike the rest of the link.")
-                             : _ ("Channel %u has no OCF, unlike the rest of the link."),
-                         index));
+    qd_notes_add (pass->notes,
+                  qd_has_channel (with_ocf, index)
+                      ? _ ("Channel %u has an OCF, unlike the rest of the link.")
+                      : _ ("Channel %u has no OCF, unlike the rest of the link."),
+                  index);
   if (channel->pointers_confirmed > 1
-      && qd_count_is_stuck (channel->repeats, pass->channels[index].frames - 1))
+      && qd_count_is_stuck (channel->repeats, pass->counts.link.channels[index].frames - 1))
     qd_job_warn (
         job,
         link->frame_type == QD_FRAME_TM
@@ -191,28 +163,28 @@ remark_on_channel (QdPass *pass, const QdChannel *channel, guint index, QdJob *j
 
 gboolean
 qd_pass_conclude (QdPass *pass,
-                  const QdRemarks *remarks,
+                  const QdLayoutWarnings *warnings,
                   const QdReassembler *reassembler,
                   QdJob *job,
                   GError **error)
 {
-  const QdLinkCounts *counts = &pass->counts;
+  const QdDecodeCounts *counts = &pass->counts;
   const char *suspect = find_suspect_setting (pass, reassembler);
 
-  if (counts->frames_read + counts->packets + counts->idle_packets == 0)
+  if (counts->link.frames_read + counts->packets + counts->idle_packets == 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("%s holds no whole frame or packet. Check the link settings."),
                     pass->capture->name);
-  if (remarks->conflict != NULL)
-    return qd_fail (error, QD_ERROR_INPUT, "%s", remarks->conflict);
+  if (warnings->conflict != NULL)
+    return qd_fail (error, QD_ERROR_INPUT, "%s", warnings->conflict);
 
-  for (guint i = 0; i < remarks->warnings->len; i++)
-    qd_job_warn (job, "%s", (const char *) remarks->warnings->pdata[i]);
+  for (guint i = 0; i < warnings->messages->len; i++)
+    qd_job_warn (job, "%s", (const char *) warnings->messages->pdata[i]);
   if (suspect != NULL)
     qd_job_warn (job, "%s", suspect);
   warn_of_losses (pass, job);
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    remark_on_channel (pass, &reassembler->channels[i], i, job);
+    note_channel (pass, &reassembler->channels[i], i, job);
   if (pass->series->len == 0 && counts->packets > 0 && qd_capture_has_dictionary (pass->capture))
     qd_job_warn (job, _ ("The dictionary gives no values for this capture."));
   return TRUE;

@@ -1,10 +1,27 @@
-/* Questions to a finished pass. */
-
 #include "qd-pass.h"
 
 #include "qd-ticks.h"
 
 #define MAX_SUGGESTIONS 8
+
+static void
+pass_clear (gpointer data)
+{
+  QdPass *pass = data;
+
+  g_ptr_array_unref (pass->notes);
+  g_ptr_array_unref (pass->series);
+  g_ptr_array_unref (pass->checkpoints);
+  g_clear_pointer (&pass->events, g_array_unref);
+  g_hash_table_unref (pass->rules.parts);
+  qd_capture_unref (pass->capture);
+}
+
+void
+qd_pass_unref (QdPass *pass)
+{
+  g_atomic_rc_box_release_full (pass, pass_clear);
+}
 
 int
 qd_series_compare_places (gconstpointer a, gconstpointer b)
@@ -80,7 +97,7 @@ list_names (const QdPass *pass, const char *part)
 
   for (guint i = 0, n = 0; i < pass->series->len && n <= MAX_SUGGESTIONS; i++)
     {
-      const QdParameter *parameter = ((const QdSeries *) pass->series->pdata[i])->parameter;
+      const QdParameter *parameter = qd_pass_get_series (pass, i)->parameter;
 
       if (qd_parameter_type_is_numeric (parameter->type)
           && strcasestr (parameter->name, part) != NULL)
@@ -114,62 +131,6 @@ qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
                          pass->capture->name, name, similar);
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("%s has no numeric parameter called “%s”."),
                        pass->capture->name, name);
-}
-
-/* Bits that are not really a float give absurd sizes. */
-static gboolean
-has_plausible_reals (const QdStatistics *values)
-{
-  const double range = values->real_max - values->real_min;
-
-  return values->n_reals > 0 && range > 1e-4 && range < 1e10;
-}
-
-static int
-rank_series (const QdPass *pass, const QdSeries *series)
-{
-  const QdParameterType *type = series->parameter->type;
-  const gboolean changes =
-      qd_statistics_get_max (&series->values) > qd_statistics_get_min (&series->values);
-  /* The replay opens near the start, where a series that comes later would be an empty plot. */
-  const int early = series->first_packet <= pass->counts.packets / 4 ? 5 : 0;
-
-  if (!qd_parameter_type_is_numeric (type))
-    return 0;
-  if (!changes || series->is_header)
-    return 1 + changes;
-  if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
-    return 12;
-  if (type->alarm.n_limits > 0)
-    return early + 6;
-  if (series->values.n_reals > 0)
-    return early + (has_plausible_reals (&series->values) ? 5 : 3);
-  return early + 3 + (series->n_decreases > 1);
-}
-
-static int
-compare_ranks (gconstpointer a, gconstpointer b, gpointer pass)
-{
-  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
-  const int difference = rank_series (pass, other) - rank_series (pass, series);
-
-  return difference != 0 ? difference
-                         : (other->count > series->count) - (other->count < series->count);
-}
-
-GPtrArray *
-qd_pass_suggest_series (const QdPass *pass, guint limit)
-{
-  GPtrArray *chosen = g_ptr_array_new ();
-
-  for (guint i = 0; i < pass->series->len; i++)
-    if (rank_series (pass, pass->series->pdata[i]) > 0)
-      g_ptr_array_add (chosen, pass->series->pdata[i]);
-
-  g_ptr_array_sort_with_data (chosen, compare_ranks, (gpointer) pass);
-  g_ptr_array_set_size (chosen, MIN (chosen->len, limit));
-  g_ptr_array_sort (chosen, qd_series_compare_places);
-  return chosen;
 }
 
 const QdCheckpoint *

@@ -1,4 +1,5 @@
-/* The workload's result: what one pass over a whole capture found. */
+/* The workload's result: what one pass over a whole capture found. It holds counts, statistics and
+ * events but no values, which are decoded again for whatever shows them. */
 
 #pragma once
 
@@ -30,6 +31,14 @@ typedef struct
 
 typedef enum
 {
+  QD_TIME_AXIS_PACKETS,
+  QD_TIME_AXIS_FRAMES,
+  QD_TIME_AXIS_INDEX,
+} QdTimeAxis;
+
+/* What a number on the axis means. */
+typedef enum
+{
   QD_TIME_PACKETS,  /* the index of the packet */
   QD_TIME_SECONDS,  /* from an unknown epoch */
   QD_TIME_CALENDAR, /* seconds from 1958 */
@@ -42,17 +51,16 @@ typedef struct
   GPtrArray *latest; /* QdStoredPacket, in order of arrival */
   QdMoment last;     /* of the packet before */
   QdMoment furthest; /* the greatest times so far */
-  guint64 file_offset;
+  gsize size;        /* in memory */
 } QdCheckpoint;
 
 /* An atomic reference-counted box. */
 typedef struct
 {
   QdCapture *capture;
-  QdDecodeRules rules; /* for decoding it again */
+  QdDecodeRules rules; /* for decoding it again; the pass owns their parts */
   GPtrArray *notes;    /* the conventions that were followed, in whole sentences */
-  QdLinkCounts counts;
-  QdChannelCounts channels[QD_N_CHANNELS];
+  QdDecodeCounts counts;
   QdApidCounts apids[QD_N_APIDS];
   GPtrArray *series; /* by APID, then in the order of the packet */
   guint64 n_values;
@@ -69,16 +77,19 @@ typedef struct
   double start, end;
 } QdPass;
 
-QdPass *qd_pass_run (QdCapture *capture, gsize step_bytes, QdJob *job, GError **error);
 void qd_pass_unref (QdPass *pass);
 
+/* Whether the counts and the statistics are the same to the bit. */
 gboolean qd_pass_equal (const QdPass *pass, const QdPass *other);
 
 /* The series called NAME or APID/NAME that can be plotted; the first if several APIDs have it. */
 const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GError **error);
 
-/* Up to @limit series worth a first look: measurements that change, those out of limits first. */
-GPtrArray *qd_pass_suggest_series (const QdPass *pass, guint limit);
+static inline QdSeries *
+qd_pass_get_series (const QdPass *pass, guint index)
+{
+  return pass->series->pdata[index];
+}
 
 static inline QdTimeAxis
 qd_pass_get_axis (const QdPass *pass)

@@ -4,10 +4,9 @@
 #define STEPS_PER_PASS 1024
 #define MIN_STEP_BYTES 1024
 #define MAX_STEP_BYTES (512 << 10)
-#define SUGGESTED_SPAN_BYTES 4e6
 #define TICK_US (8 * G_TIME_SPAN_MILLISECOND)
-/* The plots leave this part of their width free ahead of the position. */
-#define LEAD 0.02
+/* A line needs the packets from this much of its span before its start. */
+#define LEAD_IN 0.02
 
 struct _QdReplay
 {
@@ -30,7 +29,7 @@ struct _QdReplay
   double played_to;                             /* every packet up to here has been played */
   double next_time, furthest_time, time_before; /* of the packets round the position */
   QdTraces *traces;
-  QdLatest latest;
+  QdCurrentPackets *current;
   QdApidCounts apids[QD_N_APIDS];
   QdReplayStatus status;
   GError *error;
@@ -69,8 +68,8 @@ play_until (QdReplay *replay, double position)
 {
   const QdPacketBatch *batch = replay->batch;
   const guint first = replay->n_played;
-  g_autofree QdMoment *last_of_use =
-      g_new0 (QdMoment, batch->n_uses); /* with the index in the batch, plus 1 */
+  /* The last packet played of each layout, with its index in the batch plus 1. */
+  g_autofree QdMoment *last_of_use = g_new0 (QdMoment, batch->n_uses);
 
   for (; replay->n_played < batch->n_packets; replay->n_played++)
     {
@@ -91,10 +90,10 @@ play_until (QdReplay *replay, double position)
 
   for (const QdMoment *last = last_of_use; last < last_of_use + batch->n_uses; last++)
     if (last->index > 0)
-      qd_latest_add (&replay->latest,
-                     qd_stored_packet_new (batch, last->index - 1,
-                                           (QdMoment){ batch->first_index + last->index - 1,
-                                                       last->time, last->frame_time }));
+      qd_current_packets_add (
+          replay->current, qd_stored_packet_new (batch, last->index - 1,
+                                                 (QdMoment){ batch->first_index + last->index - 1,
+                                                             last->time, last->frame_time }));
   for (guint i = 0; i < batch->jumps->len; i++)
     {
       const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
@@ -106,21 +105,11 @@ play_until (QdReplay *replay, double position)
   return replay->n_played == batch->n_packets;
 }
 
-static void
-copy_counts (QdReplay *replay)
-{
-  replay->status.counts = qd_decoder_get_counts (replay->decoder);
-  memcpy (replay->status.channels,
-          qd_downlink_get_state (qd_decoder_get_downlink (replay->decoder))->reassembler.counts,
-          sizeof replay->status.channels);
-}
-
-/* The lines need every packet from a little before their start. */
 static const QdCheckpoint *
 find_checkpoint (const QdReplay *replay)
 {
   return qd_pass_find_checkpoint (replay->pass,
-                                  replay->anchor_position - (1 + LEAD) * replay->span);
+                                  replay->anchor_position - (1 + LEAD_IN) * replay->span);
 }
 
 static void
@@ -131,11 +120,11 @@ restart (QdReplay *replay)
   g_autoptr (GArray) values = g_array_new (FALSE, FALSE, sizeof (guint64));
 
   qd_decoder_restore (replay->decoder, checkpoint != NULL ? checkpoint->decoder : NULL);
-  copy_counts (replay);
+  replay->status.counts = qd_decoder_get_counts (replay->decoder);
   memcpy (replay->apids, qd_decoder_get_apids (replay->decoder), sizeof replay->apids);
-  qd_latest_clear (&replay->latest);
+  g_hash_table_remove_all (replay->current);
   qd_traces_free (replay->traces);
-  replay->traces = qd_traces_new (pass, &replay->plots, 0, replay->span);
+  replay->traces = qd_traces_new (&replay->plots, 0, replay->span);
   replay->batch = NULL;
   replay->moment = checkpoint != NULL ? checkpoint->last : QD_MOMENT_START;
   replay->played_to = replay->furthest_time = replay->time_before =
@@ -145,12 +134,11 @@ restart (QdReplay *replay)
 
   for (guint i = 0; checkpoint != NULL && i < checkpoint->latest->len; i++)
     {
-      QdStoredPacket *kept = checkpoint->latest->pdata[i];
-      const QdPacket packet =
-          qd_packet_decode (kept->layout, kept->bytes, pass->capture->dictionary, values);
+      QdStoredPacket *stored = checkpoint->latest->pdata[i];
+      const QdPacket packet = qd_packet_decode (stored->layout, stored->bytes, values);
 
-      qd_latest_add (&replay->latest, g_atomic_rc_box_acquire (kept));
-      qd_traces_add_packet (replay->traces, &packet, qd_pass_get_position (pass, kept->moment));
+      qd_current_packets_add (replay->current, g_atomic_rc_box_acquire (stored));
+      qd_traces_add_packet (replay->traces, &packet, qd_pass_get_position (pass, stored->moment));
     }
 }
 
@@ -158,18 +146,15 @@ restart (QdReplay *replay)
 static gboolean
 decode_more (QdReplay *replay)
 {
-  GError *error = NULL;
   gboolean has_more;
 
   g_mutex_unlock (&replay->lock);
   replay->n_played = 0;
-  replay->batch = qd_decoder_next_batch (replay->decoder, &error);
-  has_more = replay->batch != NULL || !qd_decoder_is_finished (replay->decoder);
-  if (replay->batch == NULL && has_more && error == NULL)
-    qd_decoder_step (replay->decoder, &error);
+  replay->batch = qd_decoder_next_batch (replay->decoder);
+  has_more = replay->batch != NULL || qd_decoder_step (replay->decoder) != NULL;
   g_mutex_lock (&replay->lock);
-  replay->error = error;
-  copy_counts (replay);
+  qd_decoder_check (replay->decoder, &replay->error);
+  replay->status.counts = qd_decoder_get_counts (replay->decoder);
   return has_more;
 }
 
@@ -234,23 +219,17 @@ run_replay (gpointer data)
 }
 
 QdReplay *
-qd_replay_new (QdPass *pass,
-               const QdTarget *target,
-               const QdPlots *plots,
-               double position,
-               double span)
+qd_replay_new (const QdPlots *plots, const QdTarget *target, double position, double span)
 {
   QdReplay *replay = g_new0 (QdReplay, 1);
-  /* A core stays free for the window, and short steps cannot keep many busy. */
-  const int threads = CLAMP (qd_target_get_threads (target) - 1, 1, 4);
 
-  replay->pass = g_atomic_rc_box_acquire (pass);
+  replay->pass = g_atomic_rc_box_acquire ((gpointer) plots->pass);
+  replay->current = qd_current_packets_new ();
   replay->cancellable = g_cancellable_new ();
-  replay->job = qd_job_new (&(QdTarget){ target->backend, target->device, threads }, NULL,
-                            replay->cancellable);
+  replay->job = qd_job_new (target, NULL, replay->cancellable);
   replay->span = span;
   replay->plots = *plots;
-  replay->traces = qd_traces_new (pass, plots, 0, span);
+  replay->traces = qd_traces_new (plots, 0, span);
   replay->must_restart = replay->status.is_seeking = TRUE;
   g_mutex_init (&replay->lock);
   g_cond_init (&replay->changed);
@@ -268,7 +247,7 @@ qd_replay_free (QdReplay *replay)
   g_mutex_unlock (&replay->lock);
   g_thread_join (replay->thread);
 
-  qd_latest_clear (&replay->latest);
+  g_hash_table_unref (replay->current);
   qd_traces_free (replay->traces);
   g_clear_error (&replay->error);
   qd_job_unref (replay->job);
@@ -360,8 +339,8 @@ qd_replay_take_snapshot (QdReplay *replay)
   snapshot->status.position = traces->now = get_position (replay);
   snapshot->status.error = replay->error;
   traces->start = MAX (traces->now - replay->span, replay->pass->start);
-  traces->end = traces->start + (1 + LEAD) * replay->span;
-  qd_latest_copy (&snapshot->latest, &replay->latest);
+  traces->end = traces->start + replay->span;
+  snapshot->latest = qd_current_packets_list (replay->current);
   memcpy (snapshot->apids, replay->apids, sizeof snapshot->apids);
   snapshot->values = g_array_new (FALSE, FALSE, sizeof (guint64));
   return snapshot;
@@ -371,7 +350,7 @@ void
 qd_snapshot_free (QdSnapshot *snapshot)
 {
   qd_traces_free (snapshot->traces);
-  qd_latest_clear (&snapshot->latest);
+  g_ptr_array_unref (snapshot->latest);
   g_array_unref (snapshot->values);
   g_free (snapshot);
 }
@@ -386,30 +365,29 @@ qd_reading_clear (QdReading *reading)
 QdReading
 qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix)
 {
-  const QdPass *pass = snapshot->traces->pass;
-  const QdStoredPacket *kept = qd_latest_find (&snapshot->latest, series->apid, series->parameter);
-  const QdPacketField *field;
+  const QdPass *pass = snapshot->traces->plots.pass;
+  const QdStoredPacket *stored = NULL;
+  const QdPacketField *field = NULL;
   QdPacket packet;
 
-  if (kept == NULL)
+  for (guint i = snapshot->latest->len; field == NULL && i-- > 0;)
+    {
+      stored = snapshot->latest->pdata[i];
+      if (stored->layout->apid == series->apid)
+        field = qd_layout_find_field (stored->layout, series->parameter);
+    }
+  if (field == NULL)
     return (QdReading){ 0 };
-  if (kept != snapshot->decoded)
-    qd_packet_decode (kept->layout, kept->bytes, pass->capture->dictionary, snapshot->values);
-  snapshot->decoded = kept;
+  if (stored != snapshot->decoded)
+    qd_packet_decode (stored->layout, stored->bytes, snapshot->values);
+  snapshot->decoded = stored;
 
-  packet = (QdPacket){ kept->layout, kept->bytes, (const guint64 *) snapshot->values->data, 1 };
-  field = qd_layout_find_field (kept->layout, series->parameter);
+  packet = (QdPacket){ stored->layout, stored->bytes, (const guint64 *) snapshot->values->data, 1 };
   return (QdReading){
     qd_packet_describe_value (&packet, field),
     qd_packet_describe_raw (&packet, field,
                             radix != QD_RADIX_DECIMAL ? radix : series->parameter->type->radix),
     qd_packet_get_alarm_level (&packet, field),
-    snapshot->status.position - qd_pass_get_position (pass, kept->moment),
+    snapshot->status.position - qd_pass_get_position (pass, stored->moment),
   };
-}
-
-double
-qd_replay_suggest_span (const QdPass *pass)
-{
-  return (pass->end - pass->start) * MIN (0.4, SUGGESTED_SPAN_BYTES / pass->capture->size);
 }

@@ -12,11 +12,10 @@ typedef struct _QdReplay QdReplay;
 typedef struct
 {
   double position;
-  gboolean is_seeking; /* the position is not reached yet, and the values are not those there */
-  guint64 serial;      /* changes whenever a packet is played */
-  QdLinkCounts counts; /* these two may be a short step ahead of the position */
-  QdChannelCounts channels[QD_N_CHANNELS];
-  const GError *error; /* why decoding stopped, or NULL; the replay's own */
+  gboolean is_seeking;   /* the position is not reached yet, and the values are not those there */
+  guint64 serial;        /* changes whenever a packet is played */
+  QdDecodeCounts counts; /* may be a short step ahead of the position */
+  const GError *error;   /* why decoding stopped, or NULL; the replay's own */
 } QdReplayStatus;
 
 /* The latest value of a series, for showing. */
@@ -29,12 +28,9 @@ typedef struct
 
 void qd_reading_clear (QdReading *reading);
 
-/* Starts paused at @position, with the lines of @plots for @span behind it. */
-QdReplay *qd_replay_new (QdPass *pass,
-                         const QdTarget *target,
-                         const QdPlots *plots,
-                         double position,
-                         double span);
+/* Starts paused at @position, with the lines of @plots for @span behind it. Holds their pass. */
+QdReplay *
+qd_replay_new (const QdPlots *plots, const QdTarget *target, double position, double span);
 void qd_replay_free (QdReplay *replay);
 
 void qd_replay_set_speed (QdReplay *replay, double speed);
@@ -53,7 +49,7 @@ typedef struct
 {
   QdReplayStatus status;
   QdTraces *traces;
-  QdLatest latest;
+  GPtrArray *latest; /* QdStoredPacket, in order of arrival */
   QdApidCounts apids[QD_N_APIDS];
 
   const QdStoredPacket *decoded; /* the packet that was read last, and its values */
@@ -65,9 +61,6 @@ QdSnapshot *qd_replay_take_snapshot (QdReplay *replay);
 void qd_snapshot_free (QdSnapshot *snapshot);
 
 QdReading qd_snapshot_read (QdSnapshot *snapshot, const QdSeries *series, QdRadix radix);
-
-/* A span that shows a good part of the pass, but is quickly decoded again after a seek. */
-double qd_replay_suggest_span (const QdPass *pass);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdReplay, qd_replay_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdReading, qd_reading_clear)

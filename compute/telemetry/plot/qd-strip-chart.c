@@ -157,7 +157,7 @@ qd_strip_chart_get_view (const QdTraces *traces, guint index, const QdRect *area
   QdView view = {
     .frame = find_frame (&traces->plots, strip, area),
     .extent = { traces->start, NAN, traces->end, NAN },
-    .x_kind = traces->pass->time_base == QD_TIME_PACKETS ? QD_AXIS_WHOLE : QD_AXIS_CLOCK,
+    .x_kind = traces->plots.pass->time_base == QD_TIME_PACKETS ? QD_AXIS_WHOLE : QD_AXIS_CLOCK,
     .y_kind = QD_AXIS_WHOLE,
   };
 
@@ -422,14 +422,14 @@ draw_heading (const QdTraces *traces,
     }
   heading.width -=
       12 + draw_reading (cr, view, theme, &traces->traces[index], color, &heading, time);
-  draw_name (cr, theme, traces->pass, traces->plots.series[index], &heading);
+  draw_name (cr, theme, traces->plots.pass, traces->plots.series[index], &heading);
 }
 
 /* The clock's days count from the date in the title. */
 static double
 find_origin (const QdTraces *traces)
 {
-  const QdPass *pass = traces->pass;
+  const QdPass *pass = traces->plots.pass;
 
   return pass->time_base == QD_TIME_CALENDAR
              ? floor (MAX (traces->start, pass->start) / QD_SECONDS_PER_DAY) * QD_SECONDS_PER_DAY
@@ -439,7 +439,7 @@ find_origin (const QdTraces *traces)
 static void
 draw_time_title (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdTraces *traces)
 {
-  const QdPass *pass = traces->pass;
+  const QdPass *pass = traces->plots.pass;
   g_autofree char *title = NULL;
 
   if (pass->time_base == QD_TIME_CALENDAR && pass->time_scale != NULL)

@@ -4,78 +4,12 @@
 #define POINTS_PER_BIN 4
 #define MAX_LINE_POINTS (1 << 17)
 
-static gboolean
-add_plot (QdPlots *plots, const QdSeries *series, gboolean is_overlaid, GError **error)
-{
-  if (series == NULL)
-    return FALSE;
-  if (plots->count == QD_MAX_PLOTS)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("At most %d parameters can be plotted together."),
-                    QD_MAX_PLOTS);
-  plots->is_overlaid[plots->count] = is_overlaid;
-  plots->series[plots->count++] = series;
-  return TRUE;
-}
-
-/* A name may itself hold a plus or a comma, so the longest that fits is taken. */
-static const QdSeries *
-take_name (const QdPass *pass, const char **text, GError **error)
-{
-  const char *first_end = *text + strcspn (*text, "+,");
-
-  for (const char *end = *text + strlen (*text); end >= first_end; end--)
-    if (strchr ("+,", *end) != NULL)
-      {
-        g_autofree char *name = g_strstrip (g_strndup (*text, end - *text));
-        const QdSeries *series = qd_pass_find_series (pass, name, end == first_end ? error : NULL);
-
-        if (series != NULL)
-          {
-            *text = end;
-            return series;
-          }
-      }
-  return NULL;
-}
-
-gboolean
-qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error)
-{
-  g_autoptr (GPtrArray) suggested =
-      text == NULL ? qd_pass_suggest_series (pass, QD_USUAL_PLOTS) : NULL;
-
-  *plots = (QdPlots){ 0 };
-  for (guint i = 0; suggested != NULL && i < suggested->len; i++)
-    add_plot (plots, suggested->pdata[i], FALSE, NULL);
-  for (gboolean is_overlaid = FALSE; text != NULL && *text != '\0'; text += *text != '\0')
-    {
-      if (!add_plot (plots, take_name (pass, &text, error), is_overlaid, error))
-        return FALSE;
-      is_overlaid = *text == '+';
-    }
-  return TRUE;
-}
-
-char *
-qd_plots_format (const QdPlots *plots)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < plots->count; i++)
-    g_string_append_printf (text, "%s%u/%s",
-                            i == 0                  ? ""
-                            : plots->is_overlaid[i] ? "+"
-                                                    : ",",
-                            plots->series[i]->apid, plots->series[i]->parameter->name);
-  return g_string_free (text, FALSE);
-}
-
 QdTraces *
-qd_traces_new (const QdPass *pass, const QdPlots *plots, double start, double end)
+qd_traces_new (const QdPlots *plots, double start, double end)
 {
   QdTraces *traces = g_new0 (QdTraces, 1);
 
-  *traces = (QdTraces){ pass, *plots, start, end, NAN };
+  *traces = (QdTraces){ *plots, start, end, NAN };
   for (guint i = 0; i < plots->count; i++)
     traces->traces[i] = (QdTrace){ plots->series[i], g_array_new (FALSE, FALSE, sizeof (QdPoint)),
                                    N_BINS / (end - start), -INFINITY, -INFINITY };
@@ -205,7 +139,7 @@ qd_traces_add_packet (QdTraces *traces, const QdPacket *packet, double time)
       if (trace->layout_id != packet->layout->id)
         trace->field = qd_layout_find_field (packet->layout, trace->series->parameter);
       trace->layout_id = packet->layout->id;
-      trace->has_gap |= packet->follows_gap || packet->layout->has_fault;
+      trace->has_gap |= packet->follows_gap || packet->layout->withheld > QD_WITHHELD_QUIETLY;
       if (trace->field != NULL)
         add_samples (trace, packet, time);
     }
@@ -227,37 +161,25 @@ qd_traces_drop_before (QdTraces *traces, double time)
     }
 }
 
-typedef struct
-{
-  QdTraces *traces;
-  QdMoment moment;
-} Tracer;
-
-static void
-trace_batch (gpointer data, const QdPacketBatch *batch)
-{
-  Tracer *tracer = data;
-
-  for (guint i = 0; i < batch->n_packets; i++)
-    {
-      const QdPacket packet = qd_packet_batch_get_packet (batch, i);
-
-      qd_moment_advance (&tracer->moment, batch, i);
-      qd_traces_add_packet (tracer->traces, &packet,
-                            qd_pass_get_position (tracer->traces->pass, tracer->moment));
-    }
-}
-
 QdTraces *
-qd_pass_trace (const QdPass *pass, const QdPlots *plots, QdJob *job, GError **error)
+qd_traces_decode (const QdPlots *plots, QdJob *job, GError **error)
 {
-  g_autoptr (QdTraces) traces = qd_traces_new (pass, plots, pass->start, pass->end);
+  const QdPass *pass = plots->pass;
+  g_autoptr (QdTraces) traces = qd_traces_new (plots, pass->start, pass->end);
   g_autoptr (QdDecoder) decoder = qd_decoder_new (
       pass->capture, &pass->rules, 0, &(QdBatchVisitor){ .keeps_values = TRUE }, job, error);
+  QdMoment moment = QD_MOMENT_START;
 
-  return decoder != NULL
-                 && qd_decoder_finish (decoder, trace_batch, &(Tracer){ traces, QD_MOMENT_START },
-                                       error)
-             ? g_steal_pointer (&traces)
-             : NULL;
+  if (decoder == NULL)
+    return NULL;
+  while (qd_decoder_step (decoder) != NULL)
+    for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
+      for (guint i = 0; i < batch->n_packets; i++)
+        {
+          const QdPacket packet = qd_packet_batch_get_packet (batch, i);
+
+          qd_moment_advance (&moment, batch, i);
+          qd_traces_add_packet (traces, &packet, qd_pass_get_position (pass, moment));
+        }
+  return qd_decoder_check (decoder, error) ? g_steal_pointer (&traces) : NULL;
 }

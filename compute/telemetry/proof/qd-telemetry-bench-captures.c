@@ -1,10 +1,13 @@
 /* The benchmark's captures: a weather satellite's 71-byte orbit and attitude packets, with 27
  * parameters. */
 
-#include "qd-telemetry-bench.h"
+#include "qd-telemetry-proof.h"
 
+#include "qd-bench.h"
+#include "qd-channel-coding.h"
 #include "qd-file.h"
 #include "qd-random.h"
+#include "qd-telemetry.h"
 
 #include <glib/gstdio.h>
 
@@ -111,7 +114,7 @@ make_capture (const QdLink *link,
     return NULL;
   paths[0] = g_build_filename (folder, "bench.cadu", NULL);
   paths[1] = g_build_filename (folder, "bench.csv", NULL);
-  params->options.dictionary.apid = APID;
+  params->dictionary.apid = APID;
   if (write_capture (paths[0], link, size, job, error)
       && qd_file_write (paths[1], dictionary, strlen (dictionary), error))
     capture =

@@ -1,11 +1,14 @@
 /* The benchmark's two steps alone, from memory to memory, and their sweeps. */
 
-#include "qd-telemetry-bench.h"
 #include "qd-telemetry-proof.h"
 
+#include "qd-bench.h"
+#include "qd-channel-coding.h"
 #include "qd-dictionary-builder.h"
-#include "qd-random.h"
 #include "qd-extraction.h"
+#include "qd-frame-check.h"
+#include "qd-random.h"
+#include "qd-workload.h"
 
 #define DISTINCT_UNITS 512
 #define PACKET_BYTES 390
@@ -13,44 +16,23 @@
 
 static const guint stream_counts[] = { 1, 2, 4, 8, 16 };
 
-typedef struct
-{
-  gpointer memory;
-  gsize size;
-} Output;
-
-static Output *
+static GBytes *
 output_new (QdJob *job, gsize size, GError **error)
 {
   gpointer memory = qd_job_alloc (job, size, 1, error);
 
-  return memory != NULL ? g_memdup2 (&(Output){ memory, size }, sizeof (Output)) : NULL;
-}
-
-static void
-output_free (gpointer output)
-{
-  qd_memory_free (((Output *) output)->memory);
-  g_free (output);
-}
-
-static gboolean
-outputs_agree (gconstpointer a, gconstpointer b)
-{
-  return memcmp (((const Output *) a)->memory, ((const Output *) b)->memory,
-                 ((const Output *) a)->size)
-         == 0;
+  return memory != NULL ? g_bytes_new_with_free_func (memory, size, qd_memory_free, memory) : NULL;
 }
 
 static gpointer
 run_frames (gpointer source, gconstpointer params, QdJob *job, GError **error)
 {
   QdFrameWork work = *(QdFrameWork *) source;
-  Output *output = output_new (job, work.n_frames * sizeof (QdFrameHeader), error);
+  GBytes *output = output_new (job, work.n_frames * sizeof (QdFrameHeader), error);
 
-  work.headers = output != NULL ? output->memory : NULL;
+  work.headers = output != NULL ? (gpointer) g_bytes_get_data (output, NULL) : NULL;
   if (output != NULL && !qd_frame_work_run (&work, job, error))
-    g_clear_pointer (&output, output_free);
+    g_clear_pointer (&output, g_bytes_unref);
   return output;
 }
 
@@ -58,22 +40,22 @@ static gpointer
 run_extraction (gpointer source, gconstpointer params, QdJob *job, GError **error)
 {
   QdExtractionWork work = *(QdExtractionWork *) source;
-  Output *output = output_new (job, work.parts[work.n_parts].value * sizeof (guint64), error);
+  GBytes *output = output_new (job, work.parts[work.n_parts].value * sizeof (guint64), error);
 
-  work.arrays.values = output != NULL ? output->memory : NULL;
+  work.arrays.values = output != NULL ? (gpointer) g_bytes_get_data (output, NULL) : NULL;
   if (output != NULL && !qd_extraction_work_run (&work, job, error))
-    g_clear_pointer (&output, output_free);
+    g_clear_pointer (&output, g_bytes_unref);
   return output;
 }
 
 static const QdWorkload frame_step = { .program = &qd_telemetry_program,
                                        .run = run_frames,
-                                       .result_unref = output_free,
-                                       .agree = outputs_agree };
+                                       .result_unref = (GDestroyNotify) g_bytes_unref,
+                                       .agree = g_bytes_equal };
 static const QdWorkload extraction_step = { .program = &qd_telemetry_program,
                                             .run = run_extraction,
-                                            .result_unref = output_free,
-                                            .agree = outputs_agree };
+                                            .result_unref = (GDestroyNotify) g_bytes_unref,
+                                            .agree = g_bytes_equal };
 
 static gboolean
 measure_frames (QdBench *bench, const char *name, QdFrameWork work, QdRungs rungs, GError **error)
@@ -296,7 +278,7 @@ static gboolean
 bench_packets (QdBench *bench, GError **error)
 {
   g_auto (Packets) packets = { .n_packets = qd_bench_is_quick (bench) ? 4096 : 32768,
-                               .dictionary = qd_dictionary_new_built_in () };
+                               .dictionary = qd_dictionary_new () };
 
   if (!make_packets (bench, &packets, error)
       || !measure_packets (bench, "parameters", &packets, packets.n_packets, (QdDeviceTuning){ 0 },

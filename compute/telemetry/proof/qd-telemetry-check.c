@@ -1,10 +1,12 @@
 /* The checker's cases: frames of awkward lengths, and fields of every width, encoding and curve. */
 
-#include "qd-checker.h"
-#include "qd-random.h"
 #include "qd-telemetry-proof.h"
+
+#include "qd-channel-coding.h"
+#include "qd-checker.h"
 #include "qd-extraction.h"
-#include "qd-telemetry.h"
+#include "qd-frame-check.h"
+#include "qd-random.h"
 
 #define PACKET_BYTES 41
 

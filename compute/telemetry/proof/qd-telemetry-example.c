@@ -1,12 +1,12 @@
 /* The example: a few orbits of a small satellite, as a receiver would record them. Its battery runs
  * down in each eclipse and falls below its limits when the payload is left on in one; a frame is
- * lost, and later a burst of noise spoils three more. */
+ * lost, and later a burst of noise corrupts three more. */
 
+#include "qd-telemetry-proof.h"
+
+#include "qd-channel-coding.h"
 #include "qd-file.h"
 #include "qd-random.h"
-#include "qd-telemetry-dsp.h"
-#include "qd-telemetry-proof.h"
-#include "qd-telemetry.h"
 
 #define SPACECRAFT 81
 #define DATA_CHANNEL 1
@@ -26,7 +26,7 @@
 #define ORBITS_PER_CYCLE 5
 #define INCLINATION (97.6 * QD_RADIANS_PER_DEGREE)
 
-/* Frames, counted within each telling of the story. */
+/* A larger example repeats these events in cycles. Frames are counted within each. */
 #define FRAMES_PER_CYCLE (ORBITS_PER_CYCLE * ORBIT_S / TICK_S * BYTES_PER_TICK / ZONE_BYTES)
 #define DROPPED_FRAME 58
 #define FIRST_NOISY_FRAME 158
@@ -178,9 +178,7 @@ send_frame (Transmitter *transmitter, guint channel, guint first_header, const g
   put (&cadu, channel == DATA_CHANNEL ? transmitter->n_frames++ : 0, 24);
   put (&cadu, first_header, 24);
   memcpy (frame + ZONE_START, zone, ZONE_BYTES);
-  cadu.n_bits += 8 * ZONE_BYTES;
-  put (&cadu, qd_telemetry_dsp (qd_cpu_best_level ())->crc (frame, FRAME_BYTES - QD_FECF_BYTES),
-       16);
+  qd_link_encode_frame (&(QdLink){ .frame_length = FRAME_BYTES, .has_fecf = TRUE }, frame);
 
   if (channel == DATA_CHANNEL && in_cycle >= FIRST_NOISY_FRAME
       && in_cycle < FIRST_NOISY_FRAME + NOISY_FRAMES)

@@ -1,7 +1,5 @@
 #include "qd-last-values.h"
 
-#include "qd-reassembler.h"
-
 QdLastValues *
 qd_last_values_new (void)
 {
@@ -20,6 +18,14 @@ qd_last_values_copy (QdLastValues *values, QdLastValues *source)
     g_hash_table_insert (values, parameter, g_memdup2 (last, sizeof (QdLastValue)));
 }
 
+const QdValue *
+qd_last_values_get (QdLastValues *values, const QdParameter *parameter)
+{
+  const QdLastValue *last = values != NULL ? g_hash_table_lookup (values, parameter) : NULL;
+
+  return last != NULL ? &last->value : parameter->initial;
+}
+
 static void
 write_input (guint8 *place, double value)
 {
@@ -28,12 +34,11 @@ write_input (guint8 *place, double value)
   memcpy (place, &word, sizeof word);
 }
 
-/* Where formulas need no look at the whole packet, only what is asked for is extracted. */
+/* The whole packet is decoded only if it has formulas. Otherwise single columns are extracted. */
 typedef struct
 {
   const QdLayout *layout;
   const guint8 *bytes;
-  const double *numbers;
   const guint64 *decoded; /* or NULL */
 } Reader;
 
@@ -41,14 +46,11 @@ static long double
 read_column (const Reader *reader, guint column)
 {
   const QdColumnOp *op = qd_layout_get_op (reader->layout, column);
-  const guint encoding = qd_column_get_encoding (op);
-  const guint64 value = reader->decoded != NULL
-                            ? reader->decoded[column]
-                            : qd_field_extract (reader->bytes, *op, reader->numbers);
+  const double *numbers = (const double *) reader->layout->dictionary->numbers->data;
 
-  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (value)
-         : encoding == QD_ENCODING_UNSIGNED ? (long double) value
-                                            : (long double) (gint64) value;
+  return qd_column_read_exactly (op, reader->decoded != NULL
+                                         ? reader->decoded[column]
+                                         : qd_field_extract (reader->bytes, *op, numbers));
 }
 
 static double
@@ -93,13 +95,9 @@ take_field (QdLastValues *values, const Reader *reader, const QdPacketField *fie
 }
 
 void
-qd_last_values_update (QdLastValues *values,
-                       const QdLayout *layout,
-                       guint8 *bytes,
-                       const QdDictionary *dictionary,
-                       GArray *scratch)
+qd_last_values_update (QdLastValues *values, const QdLayout *layout, guint8 *bytes, GArray *scratch)
 {
-  Reader reader = { layout, bytes, (const double *) dictionary->numbers->data };
+  Reader reader = { layout, bytes };
 
   for (guint i = 0; i < layout->inputs->len; i++)
     {
@@ -113,10 +111,10 @@ qd_last_values_update (QdLastValues *values,
                                      : value->calibrated);
     }
   if (layout->formulas->len > 0)
-    reader.decoded = qd_packet_decode (layout, bytes, dictionary, scratch).values;
+    reader.decoded = qd_packet_decode (layout, bytes, scratch).values;
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      const QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
+      const QdPacketField *field = qd_layout_get_field (layout, i);
 
       if (field->keeps_last_value)
         take_field (values, &reader, field, bytes);

@@ -1,6 +1,5 @@
-/* The cache of layouts: a tree of the questions that their walks asked. */
+#include "qd-layout-cache.h"
 
-#include "qd-layout-walk.h"
 #include "qd-memory-guard.h"
 
 /* The caches start afresh when their layouts have this many fields, counting each layout and
@@ -10,12 +9,12 @@
 #define NODE_OVERHEAD_FIELDS 4
 #define BYTES_PER_FIELD 384
 
-/* Packets with the same key that give the same answers have the same layout. */
+/* Packets with the same key that give the same results have the same layout. */
 typedef struct
 {
   QdLayout *layout; /* in a leaf */
   QdPacketTest test;
-  GHashTable *children; /* by answer */
+  GHashTable *children; /* by result */
 } Node;
 
 typedef struct
@@ -26,8 +25,7 @@ typedef struct
 
 struct _QdLayoutCache
 {
-  const QdDictionary *dictionary;
-  QdLastValues *memory;
+  QdLayoutContext context;
   GHashTable *roots; /* by key: the primary header without its sequence control */
   GPtrArray *nodes;  /* owns them, since the tree can be too deep to free by recursion */
   gsize n_cached_fields, max_cached_fields;
@@ -63,14 +61,15 @@ static QdLayout *
 build_and_cache (QdLayoutCache *cache, Recent *recent, const guint8 *packet)
 {
   g_autoptr (GArray) tests = g_array_new (FALSE, FALSE, sizeof (QdPacketTest));
-  QdLayout *layout = qd_layout_build (cache->dictionary, cache->memory, packet, tests);
+  QdLayout *layout = qd_layout_build (&cache->context, packet, tests);
   Node *node = recent->root = get_node (cache, cache->roots, recent->key);
 
   if (layout->lacks_memory
-      || !qd_memory_guard_charge (
-          BYTES_PER_FIELD
-          * ((gsize) layout->ops->len + layout->fields->len + tests->len + LAYOUT_OVERHEAD_FIELDS)))
-    cache->placeholder = qd_layout_new_withheld (layout->apid);
+      || !qd_memory_guard_charge (BYTES_PER_FIELD
+                                      * ((gsize) layout->ops->len + layout->fields->len + tests->len
+                                         + LAYOUT_OVERHEAD_FIELDS),
+                                  NULL))
+    cache->placeholder = qd_layout_new (layout->apid, QD_WITHHELD_QUIETLY);
   cache->n_cached_fields += layout->fields->len + LAYOUT_OVERHEAD_FIELDS;
   for (guint i = 0; i < tests->len; i++)
     {
@@ -90,9 +89,8 @@ search (QdLayoutCache *cache, Recent *recent, guint key, const guint8 *packet)
   if (key != recent->key || recent->root == NULL)
     *recent = (Recent){ key, g_hash_table_lookup (cache->roots, GUINT_TO_POINTER (key)) };
   for (node = recent->root; node != NULL && node->layout == NULL;)
-    node = g_hash_table_lookup (node->children,
-                                GUINT_TO_POINTER ((guint) qd_packet_test_evaluate (
-                                    &node->test, packet, cache->dictionary, cache->memory)));
+    node = g_hash_table_lookup (node->children, GUINT_TO_POINTER ((guint) qd_packet_test_evaluate (
+                                                    &node->test, packet, &cache->context)));
   if (node != NULL)
     return node->layout;
   return cache->placeholder != NULL ? cache->placeholder : build_and_cache (cache, recent, packet);
@@ -127,12 +125,11 @@ qd_layout_cache_trim (QdLayoutCache *cache)
 }
 
 QdLayoutCache *
-qd_layout_cache_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing)
+qd_layout_cache_new (QdLayoutContext context, guint n_sharing)
 {
   QdLayoutCache *cache = g_new0 (QdLayoutCache, 1);
 
-  cache->dictionary = dictionary;
-  cache->memory = memory;
+  cache->context = context;
   cache->max_cached_fields = MAX_CACHED_FIELDS / n_sharing;
   cache->roots = g_hash_table_new (NULL, NULL);
   cache->nodes = g_ptr_array_new_with_free_func (node_free);

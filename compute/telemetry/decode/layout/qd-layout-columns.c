@@ -4,29 +4,6 @@
 
 #define MAX_INPUTS 256
 
-void
-qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packets)
-{
-  for (guint i = 0; i < layout->formulas->len; i++)
-    {
-      const QdColumnFormula *step = &g_array_index (layout->formulas, QdColumnFormula, i);
-      const guint n_operands = qd_formula_count_operands (step->formula);
-      guint64 *column = values + step->column * n_packets;
-      double operands[QD_MAX_OPERANDS];
-
-      for (gsize row = 0; row < n_packets; row++)
-        {
-          for (guint k = 0; k < n_operands; k++)
-            operands[k] = step->operands[k] < 0
-                              ? NAN
-                              : qd_layout_read_number (layout, step->operands[k],
-                                                       values[step->operands[k] * n_packets + row]);
-          column[row] = qd_value_from_double (
-              qd_formula_evaluate (step->formula, qd_bits_to_double (column[row]), operands));
-        }
-    }
-}
-
 static QdCurve
 choose_curve (QdLayoutWalk *walk, const QdParameterType *type)
 {
@@ -42,7 +19,7 @@ add_column (QdLayout *layout, QdColumnOp op)
   return g_array_append_val (layout->ops, op)->len - 1;
 }
 
-/* Returns its column; negative if nothing is remembered in this pass. */
+/* Returns its column; negative if this pass keeps no last values. */
 static gint32
 add_input (QdLayoutWalk *walk, QdLayoutInput input)
 {
@@ -52,7 +29,7 @@ add_input (QdLayoutWalk *walk, QdLayoutInput input)
   layout->uses_earlier_packets = TRUE;
   if (layout->inputs->len == MAX_INPUTS)
     layout->problem = _ ("It needs over 256 values from earlier packets.");
-  if (walk->memory == NULL || layout->problem != NULL)
+  if (walk->context->last_values == NULL || layout->problem != NULL)
     return -1;
   g_array_append_val (layout->inputs, input);
   return add_column (layout, (QdColumnOp){ bit_offset, 8 * QD_INPUT_BYTES, QD_ENCODING_IEEE_754 });
@@ -78,7 +55,7 @@ add_calibrated_column (QdLayoutWalk *walk, QdColumnOp op)
 
   if (op.curve.kind != QD_CURVE_FORMULA)
     return add_column (walk->layout, op);
-  bound = (QdColumnFormula){ walk->dictionary->formulas->pdata[op.curve.first_number] };
+  bound = (QdColumnFormula){ walk->context->dictionary->formulas->pdata[op.curve.first_number] };
   for (guint i = 0; i < bound.formula->len; i++)
     {
       const QdFormulaStep *step = &g_array_index (bound.formula, QdFormulaStep, i);
@@ -152,7 +129,8 @@ qd_layout_walk_add_columns (QdLayoutWalk *walk, const QdParameter *parameter, Qd
 static gboolean
 is_due (QdLayoutWalk *walk, const QdAlgorithm *algorithm)
 {
-  const QdFormula *formula = walk->dictionary->formulas->pdata[algorithm->formula.first_number];
+  const QdFormula *formula =
+      walk->context->dictionary->formulas->pdata[algorithm->formula.first_number];
   gboolean is_triggered = FALSE;
 
   for (guint i = 0; i < algorithm->n_triggers && qd_layout_walk_step (walk); i++)
@@ -184,13 +162,13 @@ run_algorithm (QdLayoutWalk *walk, const QdAlgorithm *algorithm)
       ((QdPacketField){ algorithm->output, walk->n_bits, 0, column, column, .is_derived = TRUE }));
 }
 
-/* One may trigger another that the dictionary lists before it. An algorithm waits until all its
- * inputs have had a value, which is no fault. */
+/* One may trigger another that the dictionary lists before it. An algorithm that waits for
+ * the first value of an input is not reported. */
 static void
 run_algorithms (QdLayoutWalk *walk)
 {
-  const GArray *algorithms = walk->dictionary->algorithms;
-  const QdParameter *absent = walk->layout->absent;
+  const GArray *algorithms = walk->context->dictionary->algorithms;
+  const QdParameter *missing_input = walk->layout->missing_input;
 
   for (guint n_fields = 0; n_fields != walk->layout->fields->len;)
     {
@@ -199,8 +177,8 @@ run_algorithms (QdLayoutWalk *walk)
         if (is_due (walk, &g_array_index (algorithms, QdAlgorithm, i)))
           run_algorithm (walk, &g_array_index (algorithms, QdAlgorithm, i));
     }
-  if (walk->layout->absent != NULL && walk->layout->absent->is_sent)
-    walk->layout->absent = absent;
+  if (walk->layout->missing_input != NULL && walk->layout->missing_input->is_sent)
+    walk->layout->missing_input = missing_input;
 }
 
 static gboolean
@@ -228,7 +206,7 @@ complete_alarm (QdLayoutWalk *walk, QdPacketField *field)
   field->keeps_last_value =
       field->parameter->is_referenced || type->alarm.of_change != NULL || alarm->of_change != NULL;
   walk->layout->keeps_last_values |= field->keeps_last_value;
-  /* The values are right all the same. */
+  /* A problem with an alarm leaves the values right. */
   if (g_steal_pointer (&walk->layout->problem) != NULL
       || (alarm->is_per_second && walk->layout->n_time_parts == 0))
     walk->layout->unchecked = field->parameter;

@@ -1,57 +1,15 @@
-/* The walk through a dictionary's containers for one packet. */
+/* The walk through a dictionary's containers for one packet, which places its fields. */
 
 #include "qd-layout-walk.h"
 
 #define MAX_BASES 1000
 
-/* How far a walk has got, for going back from a way that led to no definition. */
+/* How far a walk has got, for backtracking from a container that led to no definition. */
 typedef struct
 {
   guint n_fields, n_ops, n_formulas, n_inputs, n_placed;
   gint64 end;
 } Mark;
-
-static QdLayout *
-layout_new (guint apid)
-{
-  QdLayout *layout = g_atomic_rc_box_new0 (QdLayout);
-
-  layout->id = qd_stamp_new ();
-  layout->apid = apid;
-  layout->fields = g_array_new (FALSE, FALSE, sizeof (QdPacketField));
-  layout->ops = g_array_new (FALSE, FALSE, sizeof (QdColumnOp));
-  layout->formulas = g_array_new (FALSE, FALSE, sizeof (QdColumnFormula));
-  layout->inputs = g_array_new (FALSE, FALSE, sizeof (QdLayoutInput));
-  layout->fields_by_parameter = g_hash_table_new (NULL, NULL);
-  return layout;
-}
-
-QdLayout *
-qd_layout_new_withheld (guint apid)
-{
-  QdLayout *layout = layout_new (apid);
-
-  layout->is_withheld = TRUE;
-  return layout;
-}
-
-static void
-layout_clear (gpointer data)
-{
-  QdLayout *layout = data;
-
-  g_array_unref (layout->fields);
-  g_array_unref (layout->ops);
-  g_array_unref (layout->formulas);
-  g_array_unref (layout->inputs);
-  g_hash_table_unref (layout->fields_by_parameter);
-}
-
-void
-qd_layout_unref (QdLayout *layout)
-{
-  g_atomic_rc_box_release_full (layout, layout_clear);
-}
 
 static int
 evaluate_size (QdLayoutWalk *walk, const QdDynamicValue *dynamic)
@@ -80,13 +38,10 @@ measure_field (QdLayoutWalk *walk, const QdParameterType *type)
 }
 
 static const QdParameter *
-get_part (QdLayoutWalk *walk,
-          const QdParameter *whole,
-          const char *member,
-          guint index,
-          const QdParameterType *type)
+get_part (QdLayoutWalk *walk, QdPartKey key)
 {
-  const QdParameter *part = qd_dictionary_get_part (walk->dictionary, whole, member, index, type);
+  const QdParameter *part =
+      qd_dictionary_get_part (walk->context->dictionary, walk->context->parts, key);
 
   if (strlen (part->name) > QD_MAX_NAME_BYTES)
     walk->layout->problem = _ ("With its indices and members, a name has over 512 bytes.");
@@ -104,7 +59,8 @@ place_field (QdLayoutWalk *walk, const QdParameter *parameter)
   if (start < 0 || walk->position > walk->n_bits)
     return;
   for (guint i = 0; i < walk->n_repeats; i++)
-    field.parameter = get_part (walk, field.parameter, NULL, walk->repeats[i], parameter->type);
+    field.parameter =
+        get_part (walk, (QdPartKey){ field.parameter, parameter->type, .index = walk->repeats[i] });
   if (qd_parameter_type_is_numeric (parameter->type))
     qd_layout_walk_add_columns (walk, parameter, &field);
   if (parameter->name != NULL)
@@ -122,7 +78,7 @@ place_elements (QdLayoutWalk *walk, const QdParameter *array)
                      : (walk->n_bits - walk->position - type->bits) / MAX (type->element->bits, 1);
 
   for (int i = 0; i < count && walk->position <= walk->n_bits && qd_layout_walk_step (walk); i++)
-    place_parameter (walk, get_part (walk, array, NULL, i, type->element));
+    place_parameter (walk, get_part (walk, (QdPartKey){ array, type->element, .index = i }));
 }
 
 static void
@@ -137,8 +93,8 @@ place_parameter (QdLayoutWalk *walk, const QdParameter *parameter)
     place_elements (walk, parameter);
   else if (type->kind == QD_KIND_AGGREGATE)
     for (guint i = 0; i < type->n_members && qd_layout_walk_step (walk); i++)
-      place_parameter (walk,
-                       get_part (walk, parameter, type->members[i].name, 0, type->members[i].type));
+      place_parameter (walk, get_part (walk, (QdPartKey){ parameter, type->members[i].type,
+                                                          type->members[i].name }));
   else
     place_field (walk, parameter);
   walk->depth--;
@@ -328,7 +284,7 @@ start_from (QdLayoutWalk *walk, const QdContainer *root)
 static const QdContainer *
 choose_root (QdLayoutWalk *walk)
 {
-  const QdContainer *first = walk->dictionary->first_root, *chosen = NULL, *general = NULL;
+  const QdContainer *first = walk->context->dictionary->first_root, *chosen = NULL, *general = NULL;
 
   if (first->next_sibling == NULL)
     return first;
@@ -389,30 +345,28 @@ index_fields (QdLayout *layout)
 }
 
 QdLayout *
-qd_layout_build (const QdDictionary *dictionary,
-                 QdLastValues *memory,
-                 const guint8 *packet,
-                 GArray *tests)
+qd_layout_build (const QdLayoutContext *context, const guint8 *packet, GArray *tests)
 {
   g_autoptr (GHashTable) placed = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) placements = g_ptr_array_new_with_free_func (g_free);
-  QdLayout *layout = layout_new (qd_packet_get_apid (packet));
-  QdLayoutWalk walk = { dictionary,       memory,
-                        packet,           8 * qd_packet_get_length (packet),
-                        .layout = layout, .tests = tests,
-                        .placed = placed, .placements = placements };
+  QdLayout *layout = qd_layout_new (qd_packet_get_apid (packet), QD_WITHHELD_NOT);
+  QdLayoutWalk walk = {
+    context,        packet,           8 * qd_packet_get_length (packet), .layout = layout,
+    .tests = tests, .placed = placed, .placements = placements
+  };
 
+  layout->dictionary = context->dictionary;
   layout->root = choose_root (&walk);
   layout->container = start_from (&walk, layout->root);
   layout->spare_bits = walk.n_bits - walk.end;
   if (layout->container == NULL)
     layout->problem = g_steal_pointer (&layout->partial_problem);
-  else if (!layout->is_withheld)
+  else if (layout->withheld == QD_WITHHELD_NOT)
     {
       qd_layout_find_time (layout);
       qd_layout_walk_finish_values (&walk);
     }
-  if (layout->problem != NULL || layout->is_withheld)
+  if (layout->problem != NULL || layout->withheld != QD_WITHHELD_NOT)
     {
       backtrack (&walk, (Mark){ 0 });
       layout->n_time_parts = 0;

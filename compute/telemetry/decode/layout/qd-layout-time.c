@@ -20,7 +20,7 @@ find_time_part (QdLayout *layout, guint32 bit_offset, const char *words)
 {
   for (guint i = 0; i < layout->fields->len; i++)
     {
-      QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
+      QdPacketField *field = qd_layout_get_field (layout, i);
       const QdParameterType *type = field->parameter->type;
 
       if (field->bit_offset == bit_offset && type->kind == QD_KIND_NUMBER
@@ -211,7 +211,7 @@ use_time_types (QdLayout *layout)
 
   for (guint i = 0; i < layout->fields->len && layout->n_time_parts < QD_MAX_TIME_PARTS; i++)
     {
-      QdPacketField *field = &g_array_index (layout->fields, QdPacketField, i);
+      QdPacketField *field = qd_layout_get_field (layout, i);
       const QdParameterType *type = field->parameter->type;
 
       if (!type->is_time || type->time_from != last)

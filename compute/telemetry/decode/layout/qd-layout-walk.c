@@ -1,22 +1,15 @@
-/* What a walk asks of a packet, or of the values that earlier packets left. */
+/* The tests that a walk makes on a packet, or on the values that earlier packets left. */
 
 #include "qd-layout-walk.h"
+
 #include "qd-memory-guard.h"
 
 #define STEPS_PER_MEMORY_CHECK 2048
 #define BYTES_PER_STEP 256 /* that a walk's arrays can grow by at once */
 #define MAX_STEPS (1 << 20)
 #define GROUPING_FLAGS_OFFSET 16
-/* The answer about a comparison with a parameter that has no value. */
+/* The result of a comparison with a parameter that has no value. */
 #define NO_VALUE (-1)
-
-const QdValue *
-qd_last_values_get (QdLastValues *memory, const QdParameter *parameter)
-{
-  const QdLastValue *last = memory != NULL ? g_hash_table_lookup (memory, parameter) : NULL;
-
-  return last != NULL ? &last->value : parameter->initial;
-}
 
 static int
 measure_text (const QdPacketTest *test, const guint8 *packet)
@@ -29,19 +22,15 @@ measure_text (const QdPacketTest *test, const guint8 *packet)
   return QD_UNKNOWN_SIZE;
 }
 
-/* A long double, because a double cannot hold every 64-bit integer. */
 static long double
 read_value (const QdColumnOp *op, const guint8 *packet, const QdDictionary *dictionary)
 {
-  const guint encoding = qd_column_get_encoding (op);
   const guint64 bits = qd_field_extract (packet, *op, (const double *) dictionary->numbers->data);
 
   if (op->curve.kind == QD_CURVE_FORMULA)
     return qd_formula_evaluate (dictionary->formulas->pdata[op->curve.first_number],
                                 qd_bits_to_double (bits), NULL);
-  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (bits)
-         : encoding == QD_ENCODING_UNSIGNED ? (long double) bits
-                                            : (long double) (gint64) bits;
+  return qd_column_read_exactly (op, bits);
 }
 
 static int
@@ -71,9 +60,9 @@ result_without_value (const QdPacketTest *test)
 }
 
 static int
-evaluate_on_last_value (const QdPacketTest *test, QdLastValues *memory)
+evaluate_on_last_value (const QdPacketTest *test, QdLastValues *last_values)
 {
-  const QdValue *value = qd_last_values_get (memory, test->earlier_parameter);
+  const QdValue *value = qd_last_values_get (last_values, test->earlier_parameter);
 
   if (value == NULL)
     return result_without_value (test);
@@ -85,11 +74,12 @@ evaluate_on_last_value (const QdPacketTest *test, QdLastValues *memory)
 int
 qd_packet_test_evaluate (const QdPacketTest *test,
                          const guint8 *packet,
-                         const QdDictionary *dictionary,
-                         QdLastValues *memory)
+                         const QdLayoutContext *context)
 {
+  const QdDictionary *dictionary = context->dictionary;
+
   if (test->earlier_parameter != NULL)
-    return evaluate_on_last_value (test, memory);
+    return evaluate_on_last_value (test, context->last_values);
   if (test->comparison != NULL || test->dynamic != NULL)
     return evaluate_on_value (test, read_value (&test->op, packet, dictionary));
   if (test->crc == NULL)
@@ -99,6 +89,7 @@ qd_packet_test_evaluate (const QdPacketTest *test,
       qd_field_extract (packet, test->op, (const double *) dictionary->numbers->data));
 }
 
+/* Whether the bits are among those that the cache's key holds. */
 static gboolean
 is_in_key (const QdColumnOp *op)
 {
@@ -110,7 +101,7 @@ is_in_key (const QdColumnOp *op)
 int
 qd_layout_walk_test (QdLayoutWalk *walk, QdPacketTest test)
 {
-  test.result = qd_packet_test_evaluate (&test, walk->packet, walk->dictionary, walk->memory);
+  test.result = qd_packet_test_evaluate (&test, walk->packet, walk->context);
   if (!is_in_key (&test.op))
     g_array_append_val (walk->tests, test);
   return test.result;
@@ -127,11 +118,12 @@ test_earlier_value (QdLayoutWalk *walk, QdPacketTest test, const QdParameter *pa
     return result_without_value (&test);
   test.earlier_parameter = parameter;
   walk->layout->uses_earlier_packets |= parameter->is_sent;
-  result = parameter->is_sent && walk->memory != NULL ? qd_layout_walk_test (walk, test)
-                                                      : evaluate_on_last_value (&test, NULL);
+  result = parameter->is_sent && walk->context->last_values != NULL
+               ? qd_layout_walk_test (walk, test)
+               : evaluate_on_last_value (&test, NULL);
   if (result == result_without_value (&test))
     {
-      walk->layout->absent = parameter;
+      walk->layout->missing_input = parameter;
       walk->n_unknown++;
     }
   return result;
@@ -147,7 +139,8 @@ test_parameter (QdLayoutWalk *walk, QdPacketTest test, const QdParameter *parame
     return test_earlier_value (walk, test, parameter);
   test.op = placed->op;
   if (test.op.curve.kind == QD_CURVE_FORMULA && (!test.uses_raw || placed->is_derived)
-      && qd_formula_count_operands (walk->dictionary->formulas->pdata[test.op.curve.first_number])
+      && qd_formula_count_operands (
+             walk->context->dictionary->formulas->pdata[test.op.curve.first_number])
              > 0)
     {
       walk->layout->problem =
@@ -158,7 +151,7 @@ test_parameter (QdLayoutWalk *walk, QdPacketTest test, const QdParameter *parame
     test.op.curve.kind = QD_CURVE_NONE;
   walk->n_grouping_tests += test.op.bit_offset / 2 == GROUPING_FLAGS_OFFSET / 2;
   if (placed->is_known)
-    return qd_packet_test_evaluate (&test, walk->packet, walk->dictionary, NULL);
+    return qd_packet_test_evaluate (&test, walk->packet, walk->context);
 
   result = qd_layout_walk_test (walk, test);
   placed->is_known =
@@ -176,7 +169,7 @@ qd_layout_walk_step (QdLayoutWalk *walk)
   else if (walk->n_steps++ > MAX_STEPS)
     walk->layout->problem = _ ("It has over a million fields and conditions.");
   else if (walk->n_steps % STEPS_PER_MEMORY_CHECK == 0
-           && !qd_memory_guard_check ((gsize) walk->n_steps * BYTES_PER_STEP))
+           && !qd_memory_guard_check ((gsize) walk->n_steps * BYTES_PER_STEP, NULL))
     {
       walk->layout->problem = _ ("There is not enough memory.");
       walk->layout->lacks_memory = TRUE;
@@ -226,6 +219,5 @@ qd_layout_walk_check_crc (QdLayoutWalk *walk, const QdCrc *crc, guint first_byte
       || stated.bit_offset / 8 <= first_byte || stated.bit_offset + stated.bits > walk->n_bits
       || qd_layout_walk_test (walk, (QdPacketTest){ stated, .crc = crc, .first_byte = first_byte }))
     return;
-  walk->layout->is_withheld = walk->layout->has_fault = TRUE;
-  walk->layout->fault = QD_EVENT_PACKET_CRC_FAILED;
+  walk->layout->withheld = QD_WITHHELD_FOR_CRC;
 }

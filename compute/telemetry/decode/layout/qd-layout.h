@@ -1,13 +1,14 @@
 /* A layout is the dictionary flattened for one kind of packet: its containers walked, its dynamic
- * sizes worked out and its context calibrators chosen. What is left needs no decisions, and so
- * suits a kernel. */
+ * sizes evaluated and its context calibrators chosen. What is left is a table of columns that needs
+ * no decisions, and so suits a kernel. */
 
 #pragma once
 
-#include "qd-event.h"
+#include "qd-dictionary.h"
 
 #define QD_MAX_TIME_PARTS 3
 
+/* A parameter at its place in the packet. */
 typedef struct
 {
   const QdParameter *parameter;
@@ -24,7 +25,7 @@ typedef struct
   guint32 change_column;  /* 0 unless the change from the last value is checked */
 } QdPacketField;
 
-/* A number that comes from earlier packets. Whoever remembers those puts it after the packet's
+/* A number that comes from earlier packets. The sequencer puts it after the packet's
  * bytes, as a big-endian double, where the kernels read it like any field. */
 typedef struct
 {
@@ -35,18 +36,6 @@ typedef struct
 
 #define QD_INPUT_BYTES 8
 
-/* The last values of parameters: QdLastValue by QdParameter. */
-typedef GHashTable QdLastValues;
-
-typedef struct
-{
-  QdValue value;
-  double time;
-} QdLastValue;
-
-/* The last value, or else the initial one; NULL if there is neither. @memory may be NULL. */
-const QdValue *qd_last_values_get (QdLastValues *memory, const QdParameter *parameter);
-
 /* A column that the host finishes after the kernels. */
 typedef struct
 {
@@ -55,25 +44,34 @@ typedef struct
   gint32 operands[QD_MAX_OPERANDS]; /* columns; negative for one that the packet lacks */
 } QdColumnFormula;
 
+/* Why a packet gives no values, whatever the dictionary says. The last two are logged as faults. */
+typedef enum
+{
+  QD_WITHHELD_NOT,
+  QD_WITHHELD_QUIETLY,
+  QD_WITHHELD_FOR_CRC,
+  QD_WITHHELD_AS_SPLICED,
+  QD_N_WITHHOLDINGS
+} QdWithholding;
+
 /* An atomic reference-counted box. */
 typedef struct
 {
   guint64 id; /* unlike its address, never used again */
   guint apid;
-  const QdContainer *container; /* NULL if none describes the packet */
-  const char *problem;          /* why the container cannot be used; then there are no fields */
-  const char *partial_problem;  /* why one of several containers that match cannot be used */
-  const QdContainer *conflicting_root; /* the root in another file that describes the packet too */
-  const QdContainer *root;
-  const QdParameter *absent;     /* a condition needs it, but it has had no value yet */
-  const QdParameter *unchecked;  /* one of its alarms cannot be worked out */
-  gboolean uses_earlier_packets; /* it depends on earlier packets */
-  gboolean lacks_memory;         /* it was left unfinished, and decoding cannot go on */
-  gboolean keeps_last_values;
+  QdWithholding withheld;
+  const QdDictionary *dictionary;      /* borrowed */
+  const QdContainer *root, *container; /* the latter is NULL if none describes the packet */
+  gboolean uses_earlier_packets, keeps_last_values;
   gboolean tests_grouping; /* the dictionary itself tells segments apart */
-  gboolean is_withheld;    /* the packet gives no values, whatever the dictionary says */
-  gboolean has_fault;      /* that is so because of the next, which is then logged */
-  QdEventKind fault;
+
+  /* What went wrong; mostly NULL. */
+  const char *problem;         /* why the container cannot be used; then there are no fields */
+  const char *partial_problem; /* why one of several containers that match cannot be used */
+  const QdContainer *conflicting_root; /* in another file, and describes the packet too */
+  const QdParameter *missing_input;    /* a condition needs it, but it has had no value yet */
+  const QdParameter *unchecked;        /* one of its alarms cannot be evaluated */
+  gboolean lacks_memory;               /* it was left unfinished, and decoding cannot go on */
   gint64 spare_bits; /* negative if the packet is too short for some fields, which are left out */
 
   GArray *fields;                  /* QdPacketField */
@@ -93,10 +91,15 @@ typedef struct
   const char *time_scale;     /* or NULL */
 } QdLayout;
 
-/* For packets of @apid that give no values. */
-QdLayout *qd_layout_new_withheld (guint apid);
-
+/* An empty one. */
+QdLayout *qd_layout_new (guint apid, QdWithholding withheld);
 void qd_layout_unref (QdLayout *layout);
+
+static inline QdPacketField *
+qd_layout_get_field (const QdLayout *layout, guint index)
+{
+  return &g_array_index (layout->fields, QdPacketField, index);
+}
 
 static inline const QdPacketField *
 qd_layout_find_field (const QdLayout *layout, const QdParameter *parameter)
@@ -125,6 +128,17 @@ qd_value_to_integer (guint64 value, guint encoding)
   return encoding == QD_ENCODING_UNSIGNED ? (QdInteger) value : (QdInteger) (gint64) value;
 }
 
+/* A long double holds every 64-bit integer, which a double does not. */
+static inline long double
+qd_column_read_exactly (const QdColumnOp *op, guint64 value)
+{
+  const guint encoding = qd_column_get_encoding (op);
+
+  return encoding == QD_ENCODING_IEEE_754   ? qd_bits_to_double (value)
+         : encoding == QD_ENCODING_UNSIGNED ? (long double) value
+                                            : (long double) (gint64) value;
+}
+
 static inline double
 qd_layout_read_number (const QdLayout *layout, guint column, guint64 value)
 {
@@ -133,21 +147,3 @@ qd_layout_read_number (const QdLayout *layout, guint column, guint64 value)
 
 /* @values holds a column after another for @n_packets. */
 void qd_layout_apply_formulas (const QdLayout *layout, guint64 *values, gsize n_packets);
-
-/* Finds the layouts of packets, and remembers which tests led to each. For one thread. */
-typedef struct _QdLayoutCache QdLayoutCache;
-
-/* @n_sharing resolvers together keep to one bound on memory. Without a @memory, which is borrowed,
- * a layout that needs one only says so. */
-QdLayoutCache *
-qd_layout_cache_new (const QdDictionary *dictionary, QdLastValues *memory, guint n_sharing);
-void qd_layout_cache_free (QdLayoutCache *cache);
-
-/* Forgets every layout if there are too many. */
-void qd_layout_cache_trim (QdLayoutCache *cache);
-
-/* Whether memory ran short for a layout. Those that were found since mean nothing. */
-gboolean qd_layout_cache_lacks_memory (const QdLayoutCache *cache);
-
-/* The layout is the resolver's until it is trimmed. */
-QdLayout *qd_layout_cache_find (QdLayoutCache *cache, const guint8 *packet);

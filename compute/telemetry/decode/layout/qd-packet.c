@@ -186,15 +186,12 @@ qd_packet_describe_value (const QdPacket *packet, const QdPacketField *field)
 }
 
 QdPacket
-qd_packet_decode (const QdLayout *layout,
-                  const guint8 *bytes,
-                  const QdDictionary *dictionary,
-                  GArray *values)
+qd_packet_decode (const QdLayout *layout, const guint8 *bytes, GArray *values)
 {
   g_array_set_size (values, layout->ops->len + 1);
   for (guint i = 0; i < layout->ops->len; i++)
     g_array_index (values, guint64, i) = qd_field_extract (
-        bytes, *qd_layout_get_op (layout, i), (const double *) dictionary->numbers->data);
+        bytes, *qd_layout_get_op (layout, i), (const double *) layout->dictionary->numbers->data);
   qd_layout_apply_formulas (layout, (guint64 *) values->data, 1);
   return (QdPacket){ layout, bytes, (const guint64 *) values->data, 1 };
 }

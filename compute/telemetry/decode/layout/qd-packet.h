@@ -14,10 +14,7 @@ typedef struct
 } QdPacket;
 
 /* Decodes a lone packet on this thread, into @values, an array of guint64. */
-QdPacket qd_packet_decode (const QdLayout *layout,
-                           const guint8 *bytes,
-                           const QdDictionary *dictionary,
-                           GArray *values);
+QdPacket qd_packet_decode (const QdLayout *layout, const guint8 *bytes, GArray *values);
 
 static inline double
 qd_packet_get_number (const QdPacket *packet, guint column)
@@ -48,6 +45,7 @@ void qd_packet_append_value (const QdPacket *packet,
                              gsize max_bytes,
                              GString *text);
 
+/* With all its digits. */
 void qd_integer_append (QdInteger integer, GString *text);
 
 /* For people: rounded, and with the unit. Hexadecimal and binary show the field's own bits. */

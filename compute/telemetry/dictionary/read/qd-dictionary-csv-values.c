@@ -1,6 +1,6 @@
 /* The columns that Quadrant adds to ccsdspy's: what a field's bits mean. */
 
-#include "qd-dictionary-builder.h"
+#include "qd-dictionary-csv-private.h"
 
 static gboolean
 is_call (const char *text, const char *name)
@@ -14,7 +14,7 @@ typedef enum
 {
   COMMAS_SEPARATE,
   COMMAS_ARE_DECIMAL,
-  COMMAS_IN_DOUBT,
+  COMMAS_AMBIGUOUS,
 } Commas;
 
 static gboolean
@@ -31,12 +31,12 @@ classify_commas (const char *list, gboolean is_spline)
   if (!has (list, "\\d,\\d") || (is_spline && strchr (list, ':') == NULL))
     return COMMAS_SEPARATE;
   if (has (list, ";|\\d ++[-+]?\\d"))
-    return has (list, "\\.|,\\D|,\\d++,") ? COMMAS_IN_DOUBT : COMMAS_ARE_DECIMAL;
-  return strchr (list, '.') == NULL && has (list, ", |,0\\d") ? COMMAS_IN_DOUBT : COMMAS_SEPARATE;
+    return has (list, "\\.|,\\D|,\\d++,") ? COMMAS_AMBIGUOUS : COMMAS_ARE_DECIMAL;
+  return strchr (list, '.') == NULL && has (list, ", |,0\\d") ? COMMAS_AMBIGUOUS : COMMAS_SEPARATE;
 }
 
 /* The numbers of a list with commas, colons, semicolons or spaces between them, and room for one
- * more. *@count is 0 if one is none. */
+ * more. *@count is 0 if any is not a number. */
 static double *
 read_arguments (const char *text, Commas commas, guint *count)
 {
@@ -49,29 +49,6 @@ read_arguments (const char *text, Commas commas, guint *count)
     ok = *words[i] == '\0' || qd_text_to_double (g_strdelimit (words[i], ",", '.'), &numbers[n++]);
   *count = ok ? n : 0;
   return numbers;
-}
-
-char *
-qd_thermistor_to_formula (const double *numbers)
-{
-  g_autoptr (GString) logarithm = g_string_new ("ln (");
-  GString *text = g_string_new ("1 / (");
-
-  qd_text_append_double (logarithm, numbers[0]);
-  qd_text_append_double (g_string_append (logarithm, " * x / ("), numbers[4]);
-  g_string_append (logarithm, " - x))");
-  for (guint i = 1; i <= 3; i++)
-    {
-      qd_text_append_double (text, numbers[i]);
-      g_string_append_printf (text,
-                              i == 1   ? " + "
-                              : i == 2 ? " * %s + "
-                                       : " * %s ^ 3) - 273.15",
-                              logarithm->str);
-    }
-  /* The ends of the scale are an open or a shorted sensor. */
-  g_string_append_printf (text, " + 0 * %s", logarithm->str);
-  return g_string_free (text, FALSE);
 }
 
 static gboolean
@@ -105,7 +82,7 @@ qd_csv_read_calibration (QdDictionary *dictionary,
   if (count == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” needs a list of numbers between its brackets."),
                     text);
-  if (commas == COMMAS_IN_DOUBT)
+  if (commas == COMMAS_AMBIGUOUS)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("In “%s” a comma could separate numbers or begin decimals. Write decimal points, and commas between the numbers."),
@@ -163,8 +140,8 @@ qd_csv_read_states (QdDictionary *dictionary,
   return TRUE;
 }
 
-/* Limits that leave no state within them are not about the states. The field is then a measurement,
- * and its states are codes such as 255=NO_SENSOR. */
+/* If every state is outside the limits, the field is a measurement, and its states are codes for a
+ * missing value, such as 255=NO_SENSOR. */
 gboolean
 qd_csv_find_codes (QdDictionary *dictionary, QdParameterType *type, GError **error)
 {

@@ -1,11 +1,10 @@
 /* ccsdspy's packet definitions: one row for each field of one APID. */
 
-#include "qd-dictionary-builder.h"
+#include "qd-dictionary-csv-private.h"
 
+#include "qd-params.h"
 #include "qd-question.h"
-#include "qd-reassembler.h"
 #include "qd-table.h"
-#include "qd-text.h"
 
 #define BYTES_PER_FIELD 2600 /* with its statistics and its part of the report */
 
@@ -38,8 +37,8 @@ typedef struct
 {
   QdDictionary *dictionary;
   const QdTable *table;
-  int columns[N_COLUMNS];       /* negative for one that the table lacks */
-  int doubtful_rows[N_COLUMNS]; /* as from qd_table_find_ambiguous () */
+  int columns[N_COLUMNS];        /* negative for one that the table lacks */
+  int ambiguous_rows[N_COLUMNS]; /* as from qd_table_find_ambiguous () */
   guint row;
   GHashTable *parameters; /* of the rows so far, by name */
 } Reader;
@@ -131,7 +130,7 @@ read_limit (const Reader *reader, int column, double *limit, GError **error)
           ? qd_table_get_number (reader->table, reader->row, reader->columns[column], &value)
           : QD_CELL_MISSING;
 
-  if (kind == QD_CELL_NUMBER && reader->doubtful_rows[column] == (int) reader->row)
+  if (kind == QD_CELL_NUMBER && reader->ambiguous_rows[column] == (int) reader->row)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("In the limit “%s” the mark could group digits or begin the decimals. Write it without groups, or with another number of decimals."),
@@ -307,7 +306,7 @@ find_columns (Reader *reader, const char *file_name, QdJob *job)
       else
         {
           reader->columns[column] = i;
-          reader->doubtful_rows[column] = qd_table_find_ambiguous (reader->table, i);
+          reader->ambiguous_rows[column] = qd_table_find_ambiguous (reader->table, i);
         }
     }
   for (guint i = 0; i < unknown->len && reader->columns[LENGTH] >= 0; i++)
@@ -316,13 +315,13 @@ find_columns (Reader *reader, const char *file_name, QdJob *job)
 }
 
 gboolean
-qd_dictionary_parse_csv (QdDictionary *dictionary,
-                         const QdDictionaryFile *file,
-                         const QdDictionaryOptions *options,
-                         QdJob *job,
-                         GError **error)
+qd_csv_read (QdDictionary *dictionary,
+             const QdDictionaryFile *file,
+             const char *encoding,
+             QdJob *job,
+             GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse (file->bytes, options->encoding, error);
+  g_autoptr (QdTable) table = qd_table_parse (file->bytes, encoding, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1), *root;
   Reader reader = { dictionary, table, .parameters = parameters };
@@ -353,14 +352,15 @@ qd_dictionary_parse_csv (QdDictionary *dictionary,
       }
   leave_room (packet);
 
-  if (options->apid == QD_PARAM_UNSET && dictionary->first_root != NULL)
+  if (dictionary->given_apid == QD_PARAM_UNSET && dictionary->first_root != NULL)
     {
       (void) qd_ask (error, _ ("A CSV dictionary does not say which packets it describes."));
       qd_offer_typed (error, _ ("The packets of this APID"), "apid", "N");
       return FALSE;
     }
-  root = options->apid == QD_PARAM_UNSET ? packet
-                                         : restrict_to_apid (dictionary, packet, options->apid);
+  root = dictionary->given_apid == QD_PARAM_UNSET
+             ? packet
+             : restrict_to_apid (dictionary, packet, dictionary->given_apid);
   root->file_name = packet->name;
   root->next_sibling = dictionary->first_root;
   dictionary->first_root = root;

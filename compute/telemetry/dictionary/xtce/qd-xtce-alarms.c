@@ -2,7 +2,7 @@
 
 #include "qd-xtce-private.h"
 
-/* A few words can give limits to every state, or inherit them all, and do so again and again. */
+/* A short file can give limits to every state, or inherit them all, any number of times. */
 #define MAX_LIMITS 1000000
 
 static double
@@ -13,10 +13,9 @@ read_limit (QdXtce *xtce,
             double open_end)
 {
   if (qd_xtce_attribute (range, inclusive, NULL) != NULL)
-    return qd_xtce_number (xtce, range, qd_xtce_attribute (range, inclusive, NULL));
+    return qd_xtce_number (xtce, range, inclusive, NULL);
   if (qd_xtce_attribute (range, exclusive, NULL) != NULL)
-    return nextafter (qd_xtce_number (xtce, range, qd_xtce_attribute (range, exclusive, NULL)),
-                      -open_end);
+    return nextafter (qd_xtce_number (xtce, range, exclusive, NULL), -open_end);
   return open_end;
 }
 
@@ -145,7 +144,7 @@ read_change (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
   read_ranges (xtce, node, alarm->of_change);
 }
 
-/* One that cannot be read costs only itself: it has been named, and the values are still right. */
+/* A condition that cannot be read is left out, with a warning. The values are still right. */
 static void
 read_conditions (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
 {

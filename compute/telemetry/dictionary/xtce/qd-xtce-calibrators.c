@@ -17,8 +17,7 @@ read_polynomial (QdXtce *xtce, xmlNode *node)
         const int exponent = qd_xtce_integer (
             xtce, term, qd_xtce_attribute (term, "exponent", NULL), 0, MAX_EXPONENT);
 
-        coefficients[exponent] +=
-            (double) qd_xtce_number (xtce, term, qd_xtce_attribute (term, "coefficient", NULL));
+        coefficients[exponent] += (double) qd_xtce_number (xtce, term, "coefficient", NULL);
         degree = MAX (degree, exponent);
       }
 
@@ -39,8 +38,8 @@ read_spline (QdXtce *xtce, xmlNode *node)
   QD_FOR_EACH_CHILD (point, node)
     if (qd_xtce_is (point, "SplinePoint"))
       {
-        points[n++] = qd_xtce_number (xtce, point, qd_xtce_attribute (point, "raw", NULL));
-        points[n++] = qd_xtce_number (xtce, point, qd_xtce_attribute (point, "calibrated", NULL));
+        points[n++] = qd_xtce_number (xtce, point, "raw", NULL);
+        points[n++] = qd_xtce_number (xtce, point, "calibrated", NULL);
       }
   if ((problem = qd_spline_sort (points, n)) != NULL)
     qd_xtce_refuse (xtce, node, "%s", problem);
@@ -56,7 +55,7 @@ read_step (QdXtce *xtce, xmlNode *node)
   QdFormulaStep step = { .is_raw_value = qd_xtce_is (node, "ThisParameterOperand") };
 
   if (qd_xtce_is (node, "ValueOperand"))
-    step.value = qd_xtce_number (xtce, node, qd_xtce_text (xtce, node));
+    step.value = qd_xtce_parse_number (xtce, node, qd_xtce_text (xtce, node));
   else if (qd_xtce_is (node, "ParameterInstanceRefOperand"))
     {
       step.parameter = qd_xtce_reference_parameter (xtce, node);

@@ -35,8 +35,7 @@ qd_xtce_read_crc (QdXtce *xtce, xmlNode *encoding)
           qd_xtce_integer (xtce, term, qd_xtce_attribute (term, "exponent", NULL), 0, 64);
 
       crc->width = MAX (crc->width, exponent);
-      if (exponent < 64
-          && qd_xtce_number (xtce, term, qd_xtce_attribute (term, "coefficient", "1")) != 0)
+      if (exponent < 64 && qd_xtce_number (xtce, term, "coefficient", "1") != 0)
         crc->polynomial |= (guint64) 1 << exponent;
     }
   if (crc->width == 0

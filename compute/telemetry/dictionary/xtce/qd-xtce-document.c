@@ -121,9 +121,9 @@ on_error (void *data, const xmlError *fault)
     guard->fault_line = fault->line;
 }
 
-/* Counts the signs of XML, which have their ASCII bytes in UTF-16 too. libxml2 compares each
- * attribute of a tag with all the others before any callback sees them. Out of memory, it blames
- * the file or crashes; and it copies the text, doubling its buffer. */
+/* Bounds time and memory before parsing, by counting markup characters, which keep their ASCII
+ * bytes in UTF-16. libxml2 compares every pair of a tag's attributes before any callback runs, and
+ * it can crash when memory runs out. It also needs twice the size of the text for its own copy. */
 static gboolean
 check_shape (const char *bytes, gsize size, GError **error)
 {
@@ -132,32 +132,32 @@ check_shape (const char *bytes, gsize size, GError **error)
   gboolean is_in_tag = FALSE;
   char quote = 0, previous = 0;
 
-  for (const char *sign = bytes; sign < bytes + size; sign++)
+  for (const char *byte = bytes; byte < bytes + size; byte++)
     {
-      if ((guchar) *sign > '>' || *sign == '\0')
+      if ((guchar) *byte > '>' || *byte == '\0')
         {
-          previous = *sign != '\0' ? *sign : previous;
+          previous = *byte != '\0' ? *byte : previous;
           continue;
         }
-      n_nodes += *sign == '<' || *sign == '=';
-      if (*sign == '<')
+      n_nodes += *byte == '<' || *byte == '=';
+      if (*byte == '<')
         {
           is_in_tag = TRUE;
           n_attributes = 0;
           quote = 0;
         }
       else if (quote != 0)
-        quote = *sign == quote ? 0 : quote;
-      else if (*sign == '>' || (*sign == '!' && previous == '<'))
+        quote = *byte == quote ? 0 : quote;
+      else if (*byte == '>' || (*byte == '!' && previous == '<'))
         is_in_tag = FALSE;
-      else if (is_in_tag && (*sign == '"' || *sign == '\''))
+      else if (is_in_tag && (*byte == '"' || *byte == '\''))
         {
-          quote = *sign;
+          quote = *byte;
           if (n_attributes++ == MAX_ATTRIBUTES)
             return qd_fail (error, QD_ERROR_INPUT, _ ("An element can have at most %d attributes."),
                             MAX_ATTRIBUTES);
         }
-      previous = *sign;
+      previous = *byte;
     }
   return qd_check_room (2 * size + n_nodes * BYTES_PER_NODE, error);
 }

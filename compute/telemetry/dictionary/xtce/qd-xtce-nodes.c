@@ -2,8 +2,6 @@
 
 #include "qd-xtce-private.h"
 
-#include "qd-text.h"
-
 gboolean
 qd_xtce_is (const xmlNode *node, const char *names)
 {
@@ -109,9 +107,8 @@ qd_xtce_ignore (QdXtce *xtce, const xmlNode *node)
                  qd_xtce_get_file (node)->name, xmlGetLineNo (node), (const char *) node->name);
 }
 
-/* A long double, because a double cannot hold every 64-bit integer. */
 long double
-qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text)
+qd_xtce_parse_number (QdXtce *xtce, const xmlNode *node, const char *text)
 {
   g_autofree char *word = g_strstrip (g_strdup (text != NULL ? text : ""));
   guint64 magnitude;
@@ -128,7 +125,7 @@ qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text)
 gint32
 qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min, gint32 max)
 {
-  const double value = qd_xtce_number (xtce, node, text);
+  const double value = qd_xtce_parse_number (xtce, node, text);
 
   if (value >= min && value <= max && value == floor (value))
     return value;
@@ -202,8 +199,9 @@ find_member (QdXtce *xtce, const xmlNode *node, const char *reference)
   whole = find_member (xtce, node, start = g_strndup (reference, mark - reference));
   for (guint i = 0; whole != NULL && i < whole->type->n_members; i++)
     if (g_str_equal (whole->type->members[i].name, mark + 1))
-      return qd_dictionary_get_part (xtce->dictionary, whole, whole->type->members[i].name, 0,
-                                     whole->type->members[i].type);
+      return qd_dictionary_get_part (
+          xtce->dictionary, xtce->dictionary->parts,
+          (QdPartKey){ whole, whole->type->members[i].type, whole->type->members[i].name });
   return NULL;
 }
 
@@ -243,12 +241,10 @@ qd_xtce_read_dynamic_value (QdXtce *xtce, xmlNode *node)
     return (QdDynamicValue){ qd_xtce_integer (xtce, fixed, qd_xtce_text (xtce, fixed),
                                               -QD_MAX_FIELD_BITS, QD_MAX_FIELD_BITS) };
   if (reference != NULL)
-    return (QdDynamicValue){
-      qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "intercept", "0")),
-      qd_xtce_reference_parameter (xtce, reference),
-      !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
-      qd_xtce_number (xtce, adjustment, qd_xtce_attribute (adjustment, "slope", "1"))
-    };
+    return (QdDynamicValue){ qd_xtce_number (xtce, adjustment, "intercept", "0"),
+                             qd_xtce_reference_parameter (xtce, reference),
+                             !qd_xtce_flag (reference, "useCalibratedValue", TRUE),
+                             qd_xtce_number (xtce, adjustment, "slope", "1") };
   if (xmlFirstElementChild (node) != NULL)
     qd_xtce_refuse_element (xtce, xmlFirstElementChild (node));
   qd_xtce_refuse (xtce, node, _ ("%s gives no value."), (const char *) node->name);
@@ -335,7 +331,7 @@ read_comparison (QdXtce *xtce, const xmlNode *reference, const char *symbol, con
   if (condition.parameter->type->kind == QD_KIND_FLAG && value != NULL
       && qd_text_is_one_of (value, "true false"))
     value = qd_text_is_one_of (value, "true") ? "1" : "0";
-  condition.value = qd_xtce_number (xtce, reference, value);
+  condition.value = qd_xtce_parse_number (xtce, reference, value);
   return condition;
 }
 

@@ -13,11 +13,10 @@ typedef struct
 {
   QdDictionary *dictionary;
   QdJob *job;
-  GHashTable *types, *parameters,
-      *containers;     /* by path, and the first of each name by that alone */
-  GPtrArray *systems;  /* the TelemetryMetaData of each SpaceSystem */
+  GHashTable *types, *parameters, *containers; /* by path; the first of a name, also by name */
+  GPtrArray *systems;                          /* the TelemetryMetaData of each SpaceSystem */
   const char *problem; /* the first one met in the type or the container being read */
-  gboolean is_quiet;   /* a problem is told only once a packet runs into it */
+  gboolean is_quiet;   /* a problem is reported only if a packet needs the type */
   guint n_warnings, n_limits;
 } QdXtce;
 
@@ -50,10 +49,17 @@ const char *qd_xtce_attribute (const xmlNode *node, const char *name, const char
 gboolean qd_xtce_flag (const xmlNode *node, const char *name, gboolean fallback);
 const char *qd_xtce_text (QdXtce *xtce, xmlNode *node);
 
-/* Each of these leaves a problem if @text will not do. */
-long double qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *text);
+/* These refuse a @text that is no number, or is out of range. A long double holds every 64-bit
+ * integer, which a double does not. */
+long double qd_xtce_parse_number (QdXtce *xtce, const xmlNode *node, const char *text);
 gint32
 qd_xtce_integer (QdXtce *xtce, const xmlNode *node, const char *text, gint32 min, gint32 max);
+
+static inline long double
+qd_xtce_number (QdXtce *xtce, const xmlNode *node, const char *attribute, const char *fallback)
+{
+  return qd_xtce_parse_number (xtce, node, qd_xtce_attribute (node, attribute, fallback));
+}
 
 /* Looks @reference up from the SpaceSystem that holds @node: a name, or a path such as /a/b or
  * ../b. */
@@ -71,10 +77,11 @@ const QdParameter *qd_xtce_find_parameter (QdXtce *xtce, const xmlNode *node);
 /* The same for a parameter whose value is needed, perhaps from an earlier packet. */
 const QdParameter *qd_xtce_reference_parameter (QdXtce *xtce, const xmlNode *node);
 
-/* Marks what is being read as unusable, with the line of @node. */
+/* Marks the type or container being read as unusable, with the line of @node. */
 void qd_xtce_refuse (QdXtce *xtce, const xmlNode *node, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 void qd_xtce_refuse_element (QdXtce *xtce, const xmlNode *node);
+void qd_xtce_refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name);
 void qd_xtce_refuse_other_children (QdXtce *xtce, xmlNode *node, const char *known);
 
 /* For an element that changes no value: tells the user that it has no effect. */
@@ -98,8 +105,6 @@ void qd_xtce_read_algorithm (QdXtce *xtce, xmlNode *node);
 
 /* Once the type at @node has its calibrators. */
 void qd_xtce_read_alarms (QdXtce *xtce, xmlNode *node, QdParameterType *type);
-
-void qd_xtce_refuse_attribute (QdXtce *xtce, const xmlNode *node, const char *name);
 
 /* The type that @attribute names; one with a problem if there is none. */
 const QdParameterType *qd_xtce_find_type (QdXtce *xtce, const xmlNode *node, const char *attribute);

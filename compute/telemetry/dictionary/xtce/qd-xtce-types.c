@@ -127,7 +127,7 @@ keep_attribute (QdXtce *xtce, const xmlNode *node, const char *name, const char 
 static QdInteger
 read_state_value (QdXtce *xtce, const xmlNode *node, const char *text)
 {
-  const long double value = qd_xtce_number (xtce, node, text);
+  const long double value = qd_xtce_parse_number (xtce, node, text);
 
   return CLAMP (value, G_MININT64, G_MAXUINT64);
 }
@@ -294,10 +294,8 @@ read_time (QdXtce *xtce, xmlNode *node, xmlNode *encoding, QdParameterType *type
           *epoch = qd_xtce_child (reference, "Epoch"),
           *from = qd_xtce_child (reference, "OffsetFrom");
   const double unit = read_time_unit (xtce, encoding);
-  const double line[] = {
-    unit * (double) qd_xtce_number (xtce, encoding, qd_xtce_attribute (encoding, "offset", "0")),
-    unit * (double) qd_xtce_number (xtce, encoding, qd_xtce_attribute (encoding, "scale", "1"))
-  };
+  const double line[] = { unit * (double) qd_xtce_number (xtce, encoding, "offset", "0"),
+                          unit * (double) qd_xtce_number (xtce, encoding, "scale", "1") };
 
   type->unit = "s";
   type->is_time = qd_xtce_is (node, "AbsoluteTimeParameterType") || from != NULL;

@@ -1,10 +1,11 @@
 /* Reads XTCE files: their parameters and their containers. An element that would move
  * bits or change a value, and is not supported, disables the type or container that holds it. */
 
-#include "qd-xtce-private.h"
+#include "qd-xtce.h"
 
 #include "qd-file.h"
 #include "qd-question.h"
+#include "qd-xtce-private.h"
 
 #define MAX_OFFERED_CONTAINERS 12
 
@@ -87,7 +88,7 @@ read_initial_value (QdXtce *xtce, const xmlNode *node, QdParameter *parameter)
   if (text == NULL || !qd_parameter_type_is_numeric (type))
     return;
   if (qd_text_to_double (text, &number))
-    value = qd_xtce_number (xtce, node, text);
+    value = qd_xtce_parse_number (xtce, node, text);
   else if (type->kind == QD_KIND_FLAG && qd_text_is_one_of (text, "true false"))
     value = qd_text_is_one_of (text, "true");
   for (guint i = 0; i < type->n_states; i++)
@@ -301,7 +302,7 @@ ask_for_root (const QdXtce *xtce, const GPtrArray *candidates, GError **error)
   return FALSE;
 }
 
-/* A spare container beside others is nothing unusual, but a whole file of them was given in vain.
+/* An unused container is not unusual, but a file with no other kind deserves a warning.
  */
 static void
 warn_of_unused_files (const QdXtce *xtce, const GPtrArray *nodes, const GPtrArray *alone)
@@ -327,8 +328,8 @@ warn_of_unused_files (const QdXtce *xtce, const GPtrArray *nodes, const GPtrArra
     }
 }
 
-/* Roots go by many names. They are the containers that others extend or, failing that, the one that
- * stands alone. */
+/* XTCE does not mark root containers. They are those that others extend or, failing that, the only
+ * one that nothing extends or includes. */
 static gboolean
 find_roots (QdXtce *xtce, const GPtrArray *nodes, const char *root_name, GError **error)
 {
@@ -422,12 +423,12 @@ add_document (QdXtce *xtce, const QdDictionaryFile *source, GPtrArray *documents
 }
 
 gboolean
-qd_dictionary_parse_xtce (QdDictionary *dictionary,
-                          const QdDictionaryFile *files,
-                          guint n_files,
-                          const char *root_name,
-                          QdJob *job,
-                          GError **error)
+qd_xtce_read (QdDictionary *dictionary,
+              const QdDictionaryFile *files,
+              guint n_files,
+              const char *root_name,
+              QdJob *job,
+              GError **error)
 {
   g_autoptr (GPtrArray) documents = g_ptr_array_new_with_free_func ((GDestroyNotify) xmlFreeDoc);
   g_autoptr (GHashTable) types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);

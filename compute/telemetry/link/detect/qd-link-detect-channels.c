@@ -1,7 +1,7 @@
 /* Whether a virtual channel has an OCF, and whether it carries packets at all, is not signalled and
  * may differ from channel to channel. */
 
-#include "qd-capture-profile.h"
+#include "qd-link-detect.h"
 
 #include "qd-packet-tally.h"
 
@@ -13,18 +13,6 @@ static gboolean
 has_valid_pointers (const QdChannel *channel)
 {
   return channel->pointers_confirmed > channel->pointers_contradicted;
-}
-
-static void
-tally_run (QdPacketTally *tally, const QdPacketRun *run)
-{
-  g_autofree guint8 *bytes = g_malloc (run->size);
-
-  if (run->lead_size > 0)
-    memcpy (bytes, run->lead, run->lead_size);
-  memcpy (bytes + run->lead_size, run->bytes, run->size - run->lead_size);
-  for (gsize offset = 0; offset < run->size; offset += qd_packet_get_length (bytes + offset))
-    qd_packet_tally_add (tally, bytes + offset);
 }
 
 static gboolean
@@ -39,14 +27,14 @@ has_seen_enough (const QdDownlink *downlink, const QdReassembler *whole, guint64
 }
 
 gboolean
-qd_rules_try_channels (QdDecodeRules *rules,
-                       const QdCapture *capture,
-                       const QdReassembler *reassembler,
-                       QdJob *job,
-                       GError **error)
+qd_link_detect_channels (QdLinkRules *rules,
+                         const QdLink *link,
+                         QdInput *input,
+                         const QdReassembler *whole,
+                         QdJob *job,
+                         GError **error)
 {
-  const QdLink *link = &capture->link;
-  g_autofree QdDecodeRules *trial = NULL;
+  QdLinkRules trial = *rules;
   g_autofree QdPacketTally *tallies = NULL;
   g_autoptr (QdDownlink) downlink = NULL;
   gboolean has_valid_channel = FALSE;
@@ -54,7 +42,7 @@ qd_rules_try_channels (QdDecodeRules *rules,
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
-      const QdChannel *channel = &reassembler->channels[i];
+      const QdChannel *channel = &whole->channels[i];
 
       has_valid_channel |= has_valid_pointers (channel);
       suspects |= (guint64) (channel->pointers_contradicted > MAX (channel->pointers_confirmed, 1))
@@ -63,15 +51,14 @@ qd_rules_try_channels (QdDecodeRules *rules,
   if (suspects == 0)
     return TRUE;
 
-  /* Where no channel is sound, it is the settings of the whole link that are wrong. */
+  /* Where no channel has valid pointers, it is the settings of the whole link that are wrong. */
   flipped = link->frame_type == QD_FRAME_AOS && link->ocf_channels == 0 && has_valid_channel
                 ? suspects
                 : 0;
-  trial = g_memdup2 (rules, sizeof *rules);
-  trial->channels = (QdChannelSettings){ rules->channels.with_ocf ^ flipped, suspects };
+  trial.channels = (QdChannelSettings){ rules->channels.with_ocf ^ flipped, suspects };
   tallies = g_new0 (QdPacketTally, QD_N_CHANNELS);
-  downlink = qd_downlink_new (capture, trial, TRIAL_STEP_BYTES, job);
-  while (!has_seen_enough (downlink, reassembler, suspects))
+  downlink = qd_downlink_new (input, link, &trial, TRIAL_STEP_BYTES, job);
+  while (!has_seen_enough (downlink, whole, suspects))
     {
       const QdDownlinkStep *step = qd_downlink_step (downlink, error);
 
@@ -80,8 +67,9 @@ qd_rules_try_channels (QdDecodeRules *rules,
       for (guint i = 0; i < step->runs->len; i++)
         {
           const QdPacketRun *run = &g_array_index (step->runs, QdPacketRun, i);
+          g_autofree guint8 *bytes = qd_packet_run_copy (run, g_malloc (run->size));
 
-          tally_run (&tallies[run->channel], run);
+          qd_packet_tally_add_all (&tallies[run->channel], bytes, run->size);
         }
     }
 

@@ -3,7 +3,6 @@
 #include "qd-link-detect-private.h"
 
 #define MAX_MARKERS 64
-#define MAX_CODED_BYTES (QD_MAX_FRAME_BYTES + QD_MAX_RS_INTERLEAVE * QD_RS_PARITY_BYTES)
 /* A codeword still decodes when it is taken to be this many symbols too long. */
 #define CODEWORD_STEP 8
 #define FRAMES_FOR_CODING 12
@@ -24,7 +23,7 @@ qd_detect_coded_length (Sample sample)
 
   if (qd_detect_mode (spacings, n, &spacing) * 3 < n || spacing % 8 != 0
       || spacing / 8 < QD_SYNC_MARKER_BYTES + QD_MIN_FRAME_BYTES
-      || spacing / 8 > QD_SYNC_MARKER_BYTES + MAX_CODED_BYTES + MAX_GAP_BYTES)
+      || spacing / 8 > QD_SYNC_MARKER_BYTES + QD_MAX_CODED_BYTES + MAX_GAP_BYTES)
     return 0;
   return spacing / 8 - QD_SYNC_MARKER_BYTES;
 }
@@ -44,17 +43,16 @@ has_codewords (Frames frames, const QdLink *link)
 static guint
 count_errors (Sample sample, const QdLink *link)
 {
-  G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
-  Frames frames;
+  g_auto (Frames) frames = { 0 };
 
   if (link->frame_gap < 0 || link->frame_length < QD_MIN_FRAME_BYTES || !qd_link_check (link, NULL))
     return G_MAXUINT;
-  bytes = qd_detect_unpack (sample, link, FRAMES_FOR_CODING, &frames);
+  frames = qd_detect_unpack (sample, link, FRAMES_FOR_CODING);
   return has_codewords (frames, link) ? frames.n_errors : G_MAXUINT;
 }
 
 /* The code is cyclic, so a length that is a few symbols off only adds errors, or none where zeros
- * follow the parity. Takes the shortest length with the fewest, and returns whether there is one.
+ * follow the parity. Takes the shortest length with the fewest errors, if there is one.
  */
 static gboolean
 fit_codewords (Sample sample, QdLink *link)
@@ -115,7 +113,7 @@ find_interleave (Sample sample, const QdLink *request, int max_gap, QdLink *link
 static gboolean
 find_coding (Sample sample, int spacing, const QdLink *request, int max_gap, QdLink *link)
 {
-  const int length = MIN (spacing, MAX_CODED_BYTES);
+  const int length = MIN (spacing, QD_MAX_CODED_BYTES);
   int best = 0;
 
   for (int randomizer = 0; randomizer < QD_N_RANDOMIZERS; randomizer++)
@@ -141,12 +139,11 @@ find_coding (Sample sample, int spacing, const QdLink *request, int max_gap, QdL
 static gboolean
 may_hide_parity (Sample sample, const QdLink *link)
 {
-  G_GNUC_UNUSED g_autofree guint8 *bytes = NULL;
-  Frames frames;
+  g_auto (Frames) frames = { 0 };
 
   if (link->rs_interleave > 0 || link->has_fecf)
     return link->rs_interleave == 0 && link->frame_gap >= QD_RS_PARITY_BYTES;
-  bytes = qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
+  frames = qd_detect_unpack (sample, link, FRAMES_FOR_ZONE);
   return qd_detect_score_pointers (frames, link) < (int) frames.count;
 }
 
@@ -241,13 +238,12 @@ qd_detect_uslp (Sample sample, int spacing)
     {
       const QdLink link = { QD_INPUT_CADU, .frame_length = QD_MIN_FRAME_BYTES,
                             .randomizer = randomizer, .frame_gap = spacing - QD_MIN_FRAME_BYTES };
-      Frames frames;
-      g_autofree guint8 *bytes = qd_detect_unpack (sample, &link, FRAMES_FOR_CODING, &frames);
+      g_auto (Frames) frames = qd_detect_unpack (sample, &link, FRAMES_FOR_CODING);
 
       n_frames = 0;
       for (guint i = 1; i < frames.count; i++)
         {
-          const guint8 *frame = bytes + i * frames.stride, *before = frame - frames.stride;
+          const guint8 *frame = frames.bytes + i * frames.stride, *before = frame - frames.stride;
           const int length = measure_uslp_frame (frame, before);
 
           n_frames += length > 0 && length <= spacing && length * 2 > spacing

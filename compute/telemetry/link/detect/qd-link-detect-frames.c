@@ -3,8 +3,6 @@
 
 #include "qd-link-detect-private.h"
 
-#include "qd-telemetry-dsp.h"
-
 #define MAX_INSERT_ZONE 64
 #define MAX_SMALL_GAP 16
 #define FRAMES_FOR_CRC 16
@@ -29,20 +27,20 @@ qd_detect_mode (const guint64 *values, guint n, guint64 *mode)
   return best;
 }
 
-guint8 *
-qd_detect_unpack (Sample sample, const QdLink *link, guint limit, Frames *frames)
+Frames
+qd_detect_unpack (Sample sample, const QdLink *link, guint limit)
 {
   const QdFrameFormat format = qd_link_get_format (link);
   const gsize stride = format.stride;
   guint8 *bytes = g_malloc (limit * stride);
   QdSync sync = { sample.bytes, sample.size * 8 };
+  Frames frames = { bytes, stride };
   QdFramePosition position;
 
-  *frames = (Frames){ bytes, stride };
   for (guint i = 0;
        i < limit && qd_sync_next (&sync, link, (guint64) MAX_SEARCH_BYTES * 8, &position); i++)
     {
-      guint8 *frame = bytes + frames->count * stride;
+      guint8 *frame = bytes + frames.count * stride;
       int corrected;
 
       qd_link_unpack_frame (link, &sync, position, frame);
@@ -50,21 +48,10 @@ qd_detect_unpack (Sample sample, const QdLink *link, guint limit, Frames *frames
                                          link->rs_interleave > 0 ? qd_frame_find_dirty (
                                              frame, format, qd_link_get_parities (link)->dealt)
                                                                  : 0);
-      frames->count += corrected >= 0;
-      frames->n_errors += corrected >= 0 ? corrected : link->rs_interleave * QD_RS_PARITY_BYTES;
+      frames.count += corrected >= 0;
+      frames.n_errors += corrected >= 0 ? corrected : link->rs_interleave * QD_RS_PARITY_BYTES;
     }
-  return bytes;
-}
-
-QdFrameHeader
-qd_detect_parse_frame (Frames frames, guint index, const QdLink *link)
-{
-  const guint8 *frame = frames.bytes + index * frames.stride;
-  const QdFrameFormat format = qd_link_get_format (link);
-  QdFrameHeader header = qd_frame_parse (frame, format, 0);
-
-  qd_frame_complete_header (&header, frame, &format, qd_link_get_channels (link));
-  return header;
+  return frames;
 }
 
 guint
@@ -166,19 +153,11 @@ qd_detect_bare_length (Sample sample, const QdLink *request)
   return best;
 }
 
-static void
-tally_packets (gpointer tally, const guint8 *packets, gsize size)
-{
-  for (const guint8 *packet = packets; packet < packets + size;
-       packet += qd_packet_get_length (packet))
-    qd_packet_tally_add (tally, packet);
-}
-
 int
 qd_detect_score_pointers (Frames frames, const QdLink *link)
 {
   QdPacketTally tally = { 0 };
-  g_auto (QdReassembler) reassembler = { link->frame_type, tally_packets, &tally };
+  g_auto (QdReassembler) reassembler = { link->frame_type, qd_packet_tally_add_all, &tally };
   int n_confirmed = 0, n_contradicted = 0;
 
   for (guint i = 0; i < frames.count; i++)
@@ -269,9 +248,7 @@ find_packet_zone (Frames frames, const QdLink *request, QdLink *link)
 int
 qd_detect_frame_settings (Sample sample, const QdLink *request, QdLink *link)
 {
-  Frames frames;
-  G_GNUC_UNUSED g_autofree guint8 *bytes =
-      qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
+  g_auto (Frames) frames = qd_detect_unpack (sample, link, FRAMES_FOR_ZONE);
 
   if (link->input == QD_INPUT_CADU && link->rs_interleave == 0 && !is_set (request->frame_length))
     trim_to_crc (frames, link);

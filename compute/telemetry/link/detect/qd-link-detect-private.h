@@ -2,9 +2,10 @@
 
 #pragma once
 
+#include "qd-channel-coding.h"
+#include "qd-link-detect.h"
 #include "qd-packet-tally.h"
 #include "qd-params.h"
-#include "qd-reassembler.h"
 
 #define SAMPLE_BYTES (1 << 20)
 #define MAX_SEARCH_BYTES (16 << 20)
@@ -15,12 +16,14 @@
 #define FRAMES_FOR_LENGTH 48
 #define FRAMES_FOR_ZONE 256
 
+/* The start of a capture. */
 typedef struct
 {
   const guint8 *bytes;
   gsize size;
 } Sample;
 
+/* Its first frames, under some candidate settings. */
 typedef struct
 {
   const guint8 *bytes;
@@ -29,13 +32,21 @@ typedef struct
   guint n_errors; /* symbols corrected; for a frame that is left out, more than could be */
 } Frames;
 
+static inline void
+frames_clear (Frames *frames)
+{
+  g_free ((gpointer) frames->bytes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Frames, frames_clear)
+
 /* The commonest of @n values; returns how often it occurs. */
 guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
 
 /* Unpacks up to @limit frames, leaving out those that cannot be corrected. */
-guint8 *qd_detect_unpack (Sample sample, const QdLink *link, guint limit, Frames *frames);
+Frames qd_detect_unpack (Sample sample, const QdLink *link, guint limit);
 
-/* Sets the frame type and the spacecraft to the commonest, and returns how many frames have them.
+/* Sets the frame type and the spacecraft to the commonest. Returns how many frames have them.
  */
 guint qd_detect_identity (Frames frames, const QdLink *request, QdLink *link);
 
@@ -55,14 +66,23 @@ gsize qd_detect_coded_length (Sample sample);
 gboolean qd_detect_cadu_settings (Sample sample, int spacing, const QdLink *request, QdLink *link);
 
 /* For a request with a frame length. @link comes with its input, and @spacing is 0 if the markers
- * have no regular one. Returns whether the frames bear out any settings. */
+ * have no regular one. Returns whether the frames confirm any settings. */
 gboolean
 qd_detect_settings_for_length (Sample sample, int spacing, const QdLink *request, QdLink *link);
 
 /* Whether the capture is made of USLP frames, bare or @spacing apart. */
 gboolean qd_detect_uslp (Sample sample, int spacing);
 
-QdFrameHeader qd_detect_parse_frame (Frames frames, guint index, const QdLink *link);
+static inline QdFrameHeader
+qd_detect_parse_frame (Frames frames, guint index, const QdLink *link)
+{
+  const guint8 *frame = frames.bytes + index * frames.stride;
+  const QdFrameFormat format = qd_link_get_format (link);
+  QdFrameHeader header = qd_frame_parse (frame, format, 0);
+
+  qd_frame_complete_header (&header, frame, &format, qd_link_get_channels (link));
+  return header;
+}
 
 /* Sets the time code and its offset, as far as @request leaves them open. */
 void qd_detect_frame_time (Frames frames, const QdLink *request, QdLink *link);
@@ -74,7 +94,7 @@ typedef enum
   CONFIDENCE_STRONG
 } Confidence;
 
-/* Of packets that begin with the file. */
+/* How sure it is that the file starts with packets. */
 Confidence qd_detect_packets (Sample sample);
 
 /* Looks for packets after a file header, or with a prefix each, and sets @link if it finds them. */

@@ -20,13 +20,11 @@ allows (const QdLink *request, QdInputKind input)
   return set_or (request->input, input) == (int) input;
 }
 
-/* Records of one size that hold a rising count pass for frames, whatever they are. */
+/* Records of one size that hold a rising count look like frames, so the pointers must agree too. */
 static gboolean
 has_valid_pointers (Sample sample, const QdLink *link)
 {
-  Frames frames;
-  G_GNUC_UNUSED g_autofree guint8 *bytes =
-      qd_detect_unpack (sample, link, FRAMES_FOR_ZONE, &frames);
+  g_auto (Frames) frames = qd_detect_unpack (sample, link, FRAMES_FOR_ZONE);
 
   return qd_detect_score_pointers (frames, link) > (int) frames.count / 4;
 }

@@ -1,8 +1,8 @@
-/* How much a run of packets looks like real ones. */
+/* Counts the signs that bytes which were read as packets really are packets. */
 
 #pragma once
 
-#include "qd-reassembler.h"
+#include "qd-ccsds.h"
 
 /* Zero it to start. */
 typedef struct
@@ -28,4 +28,13 @@ qd_packet_tally_add (QdPacketTally *tally, const guint8 *packet)
       is_in_sequence || (*next != 0 && qd_packet_get_grouping (packet) == QD_GROUPING_WHOLE);
   *next = ((qd_packet_get_sequence (packet) + 1) & QD_SEQUENCE_MASK) + 1;
   return TRUE;
+}
+
+/* For @size bytes of packets, back to back. It is a QdPacketsFunc. */
+static inline void
+qd_packet_tally_add_all (gpointer tally, const guint8 *packets, gsize size)
+{
+  for (const guint8 *packet = packets; packet < packets + size;
+       packet += qd_packet_get_length (packet))
+    qd_packet_tally_add (tally, packet);
 }

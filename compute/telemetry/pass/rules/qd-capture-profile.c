@@ -1,7 +1,9 @@
-/* Gathers the evidence. Nearly all of it comes from what the planning of a batch has counted
- * anyway, so it costs a clean capture next to nothing. */
+/* Nearly all of a profile comes from what the planning of a batch has counted anyway, so it costs a
+ * clean capture next to nothing. */
 
-#include "qd-capture-profile-private.h"
+#include "qd-capture-profile.h"
+
+#include "qd-host-loop.h"
 
 /* An APID has no CRC if none of its first packets passes. */
 #define PROBED_PACKETS 32
@@ -12,12 +14,12 @@
 #define HIDDEN_FRAMES 32
 
 QdCaptureProfile *
-qd_capture_profile_new (const QdCapture *capture)
+qd_capture_profile_new (const QdCapture *capture, int has_packet_crc)
 {
   QdCaptureProfile *profile = g_new0 (QdCaptureProfile, 1);
 
   profile->capture = capture;
-  profile->splices = g_array_new (FALSE, FALSE, sizeof (QdSpanningPacket));
+  profile->has_packet_crc = has_packet_crc;
   return profile;
 }
 
@@ -29,18 +31,11 @@ qd_capture_profile_free (QdCaptureProfile *profile)
       g_free (profile->apids[apid].telemetry);
       g_free (profile->apids[apid].commands);
     }
-  g_array_unref (profile->splices);
   g_free (profile);
 }
 
-static const guint8 *
-get_bytes (const QdPacketBatch *batch, guint index)
-{
-  return batch->bytes + batch->packets[index].offset;
-}
-
 static QdPacketProfile **
-find_kind (QdCaptureProfile *profile, const guint8 *packet)
+find_packets (QdCaptureProfile *profile, const guint8 *packet)
 {
   QdApidProfile *apid = &profile->apids[qd_packet_get_apid (packet)];
 
@@ -57,13 +52,14 @@ passes_crc (const guint8 *packet, QdCpuLevel level)
 static gboolean
 probe_for_crcs (QdCaptureProfile *profile, const QdPacketBatch *batch)
 {
-  const int option = profile->capture->options.has_packet_crc;
+  const int option = profile->has_packet_crc;
   guint first = batch->n_packets, end = 0; /* of the packets that may have to be probed */
   gboolean has_candidates = FALSE;
 
   for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
     {
-      QdPacketProfile **kind = find_kind (profile, get_bytes (batch, use->last_packet));
+      QdPacketProfile **kind =
+          find_packets (profile, qd_packet_batch_get_bytes (batch, use->last_packet));
 
       if (*kind == NULL)
         {
@@ -78,12 +74,12 @@ probe_for_crcs (QdCaptureProfile *profile, const QdPacketBatch *batch)
     }
   for (guint i = first; i < end; i++)
     {
-      QdPacketProfile *kind = *find_kind (profile, get_bytes (batch, i));
+      QdPacketProfile *kind = *find_packets (profile, qd_packet_batch_get_bytes (batch, i));
 
       if (kind->n_probed == PROBED_PACKETS || kind->may_have_crc)
         continue;
       kind->n_probed++;
-      kind->may_have_crc = passes_crc (get_bytes (batch, i), qd_cpu_best_level ());
+      kind->may_have_crc = passes_crc (qd_packet_batch_get_bytes (batch, i), qd_cpu_best_level ());
       has_candidates |= kind->may_have_crc;
     }
   return has_candidates;
@@ -96,9 +92,9 @@ count_good_crcs (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch
   const QdPacketBatch *batch = &profile->batches[tile.first];
 
   for (guint i = 0; i < batch->n_packets; i++)
-    if ((*find_kind (profile, get_bytes (batch, i)))->may_have_crc)
+    if ((*find_packets (profile, qd_packet_batch_get_bytes (batch, i)))->may_have_crc)
       batch->uses[batch->block_uses[batch->packets[i].block]].n_good_crcs +=
-          passes_crc (get_bytes (batch, i), level);
+          passes_crc (qd_packet_batch_get_bytes (batch, i), level);
 }
 
 static gboolean
@@ -106,8 +102,7 @@ ends_in_numbers (const QdLayout *layout)
 {
   return layout->fields->len > 0
          && qd_parameter_type_is_numeric (
-             g_array_index (layout->fields, QdPacketField, layout->fields->len - 1)
-                 .parameter->type);
+             qd_layout_get_field (layout, layout->fields->len - 1)->parameter->type);
 }
 
 /* The packets of a use have the same first two bytes and the same length. */
@@ -116,10 +111,10 @@ add_use (QdCaptureProfile *profile, const QdPacketBatch *batch, const QdLayoutUs
 {
   const guint n_later =
       qd_layout_use_count (use, QD_GROUPING_MIDDLE) + qd_layout_use_count (use, QD_GROUPING_LAST);
-  const guint8 *packet = get_bytes (batch, use->last_packet);
+  const guint8 *packet = qd_packet_batch_get_bytes (batch, use->last_packet);
   const guint class = qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES;
   const QdLayout *layout = use->layout;
-  QdPacketProfile *kind = *find_kind (profile, packet);
+  QdPacketProfile *kind = *find_packets (profile, packet);
 
   profile->uses_earlier_packets |= layout->uses_earlier_packets;
   kind->n_packets += use->n_packets;
@@ -141,7 +136,7 @@ static QdSpanningPacket
 describe_packet (const QdPacketBatch *batch, guint index)
 {
   const QdPacketRun *run = &batch->runs[batch->packets[index].run];
-  const guint8 *packet = get_bytes (batch, index);
+  const guint8 *packet = qd_packet_batch_get_bytes (batch, index);
   const guint length = qd_packet_get_length (packet);
 
   if (!run->spans_frames || batch->packets[index].offset != run->batch_offset)
@@ -160,18 +155,18 @@ look_for_splice (QdCaptureProfile *profile, const QdPacketBatch *batch, const Qd
   QdSpanningPacket before = profile->apids[jump->apid].last;
 
   for (guint i = jump->packet; jump->ordinal > 1 && i-- > 0;)
-    if (qd_packet_get_apid (get_bytes (batch, i)) == jump->apid)
+    if (qd_packet_get_apid (qd_packet_batch_get_bytes (batch, i)) == jump->apid)
       {
         before = describe_packet (batch, i);
         break;
       }
   before.n_skipped = jump->skipped;
-  if (qd_packet_get_sequence (get_bytes (batch, jump->packet)) != 0
+  if (qd_packet_get_sequence (qd_packet_batch_get_bytes (batch, jump->packet)) != 0
       && before.channel == run->channel && before.n_gaps == run->n_gaps
       && (gsize) jump->skipped * before.length
              >= (gsize) HIDDEN_FRAMES * profile->capture->link.frame_length
-      && profile->splices->len < QD_MAX_MARKED_PACKETS)
-    g_array_append_val (profile->splices, before);
+      && profile->n_splices < QD_MAX_MARKED_PACKETS)
+    profile->splices[profile->n_splices++] = before;
 }
 
 static void

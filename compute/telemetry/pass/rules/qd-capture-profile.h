@@ -1,13 +1,53 @@
-/* What a plain pass shows about a capture, and the rules that follow from it. */
+/* The profile of a capture: what a plain pass shows about the packets of each APID. The rules for
+ * decoding it are inferred from that. */
 
 #pragma once
 
 #include "qd-decoder.h"
 
-typedef struct _QdCaptureProfile QdCaptureProfile;
+/* The packets of one APID and one type. */
+typedef struct
+{
+  guint64 n_packets, n_misfits; /* whose length is not that of their definition */
+  guint64 by_grouping[QD_GROUPING_WHOLE + 1];
+  gboolean is_defined, tests_grouping;
+  guint64 n_later_headers;  /* segments after the first that have a secondary header */
+  gboolean ends_in_numbers; /* rather than in bytes that the dictionary leaves as they are */
 
-/* The capture is borrowed. */
-QdCaptureProfile *qd_capture_profile_new (const QdCapture *capture);
+  guint n_probed;
+  gboolean may_have_crc;
+  guint64 by_length[QD_N_LENGTH_CLASSES], good_crcs[QD_N_LENGTH_CLASSES];
+} QdPacketProfile;
+
+/* A packet that came in more than one TM frame; the length is 0 for any other. */
+typedef struct
+{
+  guint64 hash;
+  guint length, apid, channel;
+  guint32 n_gaps;
+  guint n_skipped; /* by the count of the next */
+} QdSpanningPacket;
+
+typedef struct
+{
+  QdPacketProfile *telemetry, *commands; /* NULL without any */
+  guint64 n_jumps, n_far_jumps, n_steps_back;
+  QdSpanningPacket last;
+} QdApidProfile;
+
+typedef struct
+{
+  const QdCapture *capture;
+  int has_packet_crc; /* as the user says, or QD_PARAM_UNSET */
+  QdApidProfile apids[QD_N_APIDS];
+  guint n_splices;
+  QdSpanningPacket splices[QD_MAX_MARKED_PACKETS]; /* possible ones */
+  gboolean uses_earlier_packets;
+
+  QdPacketBatch *batches; /* of the step */
+} QdCaptureProfile;
+
+QdCaptureProfile *qd_capture_profile_new (const QdCapture *capture, int has_packet_crc);
 void qd_capture_profile_free (QdCaptureProfile *profile);
 
 /* After each step of @decoder. */
@@ -15,21 +55,3 @@ gboolean qd_capture_profile_add_step (QdCaptureProfile *profile,
                                       QdDecoder *decoder,
                                       QdJob *job,
                                       GError **error);
-
-/* Sets all the rules but those of the channels' settings and of stray times, and adds to @notes the
- * conventions that they follow. Fails with a question where the capture leaves a choice. */
-gboolean qd_decode_rules_infer (const QdCaptureProfile *profile,
-                                const QdReassembler *reassembler,
-                                QdDecodeRules *rules,
-                                GPtrArray *notes,
-                                GError **error);
-
-/* Tries again the channels whose pointers contradicted their packets: with or without an OCF, and
- * as carrying no packets. Changes the settings in @rules to what the data bears out. */
-gboolean qd_rules_try_channels (QdDecodeRules *rules,
-                                const QdCapture *capture,
-                                const QdReassembler *reassembler,
-                                QdJob *job,
-                                GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCaptureProfile, qd_capture_profile_free)

@@ -1,11 +1,9 @@
-/* From the evidence to the rules. */
-
-#include "qd-capture-profile-private.h"
+#include "qd-rules-infer.h"
 
 #include "qd-params.h"
 #include "qd-question.h"
 
-/* Bytes that are no CRC pass for one once in 65,536 packets. */
+/* Other bytes look like a right CRC once in 65,536 packets. */
 #define CRCS_FOR_PROOF 3
 #define MAX_OFFERED_APIDS 12
 
@@ -39,11 +37,10 @@ find_telecommands (const QdCaptureProfile *profile, QdDecodeRules *rules, GPtrAr
       if (both->telemetry != NULL || (has_telemetry && !is_described))
         rules->apids[apid] |= QD_RULE_SET_COMMANDS_APART;
       else if (both->commands->is_defined)
-        g_ptr_array_add (
+        qd_notes_add (
             notes,
-            g_strdup_printf (
-                _ ("All packets of APID %u are marked as telecommands, and were decoded as the dictionary describes them."),
-                apid));
+            _ ("All packets of APID %u are marked as telecommands, and were decoded as the dictionary describes them."),
+            apid);
     }
 }
 
@@ -82,9 +79,9 @@ choose_apid (const QdCaptureProfile *profile,
   const QdCapture *capture = profile->capture;
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) fitting = g_array_new (FALSE, FALSE, sizeof (guint));
-  int chosen = capture->options.dictionary.apid;
+  int chosen = capture->dictionary->given_apid;
 
-  if (!capture->dictionary->names_no_apid || capture->options.fits_every_apid)
+  if (!capture->dictionary->names_no_apid || capture->dictionary->fits_every_apid)
     return TRUE;
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
@@ -97,11 +94,10 @@ choose_apid (const QdCaptureProfile *profile,
   if (chosen == QD_PARAM_UNSET && (all->len == 1 || fitting->len == all->len))
     {
       if (all->len > 1)
-        g_ptr_array_add (
+        qd_notes_add (
             notes,
-            g_strdup_printf (
-                _ ("%s names no APID. It was applied to each of the %u APIDs, because their packets have its length."),
-                capture->dictionary->name, all->len));
+            _ ("%s names no APID. It was applied to each of the %u APIDs, because their packets have its length."),
+            capture->dictionary->name, all->len);
       return TRUE;
     }
   if (chosen == QD_PARAM_UNSET && fitting->len != 1)
@@ -109,11 +105,10 @@ choose_apid (const QdCaptureProfile *profile,
   if (chosen == QD_PARAM_UNSET)
     {
       chosen = g_array_index (fitting, guint, 0);
-      g_ptr_array_add (
+      qd_notes_add (
           notes,
-          g_strdup_printf (
-              _ ("%s names no APID. It was applied to APID %d, the only one whose packets have its length."),
-              capture->dictionary->name, chosen));
+          _ ("%s names no APID. It was applied to APID %d, the only one whose packets have its length."),
+          capture->dictionary->name, chosen);
     }
   for (guint i = 0; i < all->len; i++)
     if ((int) g_array_index (all, guint, i) != chosen)
@@ -121,8 +116,8 @@ choose_apid (const QdCaptureProfile *profile,
   return TRUE;
 }
 
-/* Returns a bit for each class of length whose packets end in a CRC. A class of which several
- * packets come and none passes is a kind that has none. */
+/* Returns a bit for each class of length whose packets end in a CRC. A class in which several
+ * packets fail and none passes has no CRC. */
 static guint64
 find_crc_lengths (const QdPacketProfile *packets, gboolean is_declared, guint64 *n_failed)
 {
@@ -157,7 +152,7 @@ has_segments (const QdPacketProfile *packets)
 }
 
 static gboolean
-choose_segment_rule (const QdCaptureOptions *options,
+choose_segment_rule (const QdPacketOptions *options,
                      const QdPacketProfile *packets,
                      guint apid,
                      QdDecodeRules *rules,
@@ -215,22 +210,22 @@ choose_sorted_channels (const QdReassembler *reassembler,
       if (channel->steps_back > 0
           || (reassembler->frame_type == QD_FRAME_TM && channel->steps_ahead > 0
               && packets_step_back))
-        rules->sorted_channels |= bit;
+        rules->link.sorted_channels |= bit;
       if (channel->steps_back > 0 && channel->steps_ahead > 0)
-        rules->held_channels |= bit;
+        rules->link.held_channels |= bit;
     }
 }
 
-/* Where jumps are the rule they mean nothing. Nor does one of far fewer packets than the APID sends
- * in a wrap of the frame count: those were lost on board. */
+/* A jump does not show a splice if the APID has many jumps, or if it skips far fewer packets than
+ * the APID sends in one wrap of the frame count. Those were lost on board. */
 static void
 confirm_splices (const QdCaptureProfile *profile,
                  const QdReassembler *reassembler,
                  QdDecodeRules *rules)
 {
-  for (guint i = 0; i < profile->splices->len; i++)
+  for (guint i = 0; i < profile->n_splices; i++)
     {
-      const QdSpanningPacket *packet = &g_array_index (profile->splices, QdSpanningPacket, i);
+      const QdSpanningPacket *packet = &profile->splices[i];
       const QdPacketProfile *packets = get_packets (profile, rules, packet->apid);
 
       if (packets != NULL && profile->apids[packet->apid].n_jumps * 8 <= packets->n_packets
@@ -241,15 +236,17 @@ confirm_splices (const QdCaptureProfile *profile,
 }
 
 gboolean
-qd_decode_rules_infer (const QdCaptureProfile *profile,
+qd_decode_rules_infer (QdDecodeRules *rules,
+                       const QdCaptureProfile *profile,
                        const QdReassembler *reassembler,
-                       QdDecodeRules *rules,
+                       const QdPacketOptions *options,
                        GPtrArray *notes,
                        GError **error)
 {
-  const gboolean declares_crc = profile->capture->options.has_packet_crc == TRUE;
+  const gboolean declares_crc = options->has_packet_crc == TRUE;
   guint all_rules = 0;
 
+  rules->segment_header = MAX (options->segment_header, 0);
   find_telecommands (profile, rules, notes);
   if (!choose_apid (profile, rules, notes, error))
     return FALSE;
@@ -263,7 +260,7 @@ qd_decode_rules_infer (const QdCaptureProfile *profile,
           rules->crc_lengths[apid] = find_crc_lengths (packets, declares_crc, &n_failed);
           if (may_have_duplicates (&profile->apids[apid], packets->n_packets))
             rules->apids[apid] |= QD_RULE_FIND_DUPLICATES;
-          if (!choose_segment_rule (&profile->capture->options, packets, apid, rules, error))
+          if (!choose_segment_rule (options, packets, apid, rules, error))
             return FALSE;
         }
       all_rules |= rules->apids[apid];

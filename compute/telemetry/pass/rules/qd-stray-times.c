@@ -6,7 +6,7 @@
  * further from both than any pause in a capture. */
 #define ISOLATION 16
 #define FAR_SECONDS (30.0 * QD_SECONDS_PER_DAY)
-/* Where more than one in so many is suspect, that is how the capture is. */
+/* If more than one in so many is suspect, none is an outlier. */
 #define RARITY 50
 #define MIN_STEADY_STAMPS 4
 
@@ -97,7 +97,8 @@ follows (const QdStamp *pair)
   return pair[1].time > pair[0].time && pair[1].time - pair[0].time <= NEAR_SECONDS;
 }
 
-/* Live packets among those of a recorder's playback are each alone, but tell one time. */
+/* Live packets among those of a recorder's playback each look stray, but together they run on
+ * steadily. */
 static gboolean
 is_in_series (const QdStrayTimes *strays, guint64 index)
 {

@@ -1,5 +1,5 @@
-/* Finds the few packets whose time stamp is far from those on both sides, as after a flipped bit.
- */
+/* Finds outliers in time: the few packets whose stamp is far from those on both sides, as after a
+ * flipped bit. */
 
 #pragma once
 
@@ -16,14 +16,14 @@ typedef struct
 typedef struct
 {
   guint64 n_stamps, n_steady;
-  QdStamp last;            /* not judged yet, for want of the next */
+  QdStamp last;            /* not classified until the next one comes */
   double before;           /* the steady time before that */
   double earliest, latest; /* of the steady times */
   guint64 n_suspects;
   QdStamp suspects[QD_MAX_MARKED_PACKETS];
 } QdStrayTimes;
 
-/* Takes a batch with a digest. */
+/* Takes a batch with statistics. */
 void qd_stray_times_add (QdStrayTimes *strays, const QdPacketBatch *batch);
 
 /* At the end: lists them in @rules. */

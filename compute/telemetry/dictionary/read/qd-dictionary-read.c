@@ -1,0 +1,117 @@
+#include "qd-dictionary-read.h"
+
+#include "qd-dictionary-csv-private.h"
+#include "qd-encoding.h"
+#include "qd-file.h"
+#include "qd-xtce.h"
+
+#define SNIFFED_BYTES 8192
+#define MAX_XTCE_MEGABYTES 256
+
+/* The start of a text in lower case, with only its ASCII left, whatever its encoding. */
+static char *
+squeeze_head (const guint8 *head, gsize size)
+{
+  GString *text = g_string_new (NULL);
+
+  size = MIN (size, SNIFFED_BYTES);
+  if (qd_text_sniff (head, size))
+    for (gsize i = 0; i < size; i++)
+      if (g_ascii_isgraph (head[i]))
+        g_string_append_c (text, g_ascii_tolower (head[i]));
+  return g_string_free (text, FALSE);
+}
+
+gboolean
+qd_dictionary_sniff (const guint8 *head, gsize size)
+{
+  g_autofree char *text = squeeze_head (head, size);
+
+  return text[0] == '<' ? strstr (text, "spacesystem") != NULL
+                        : g_regex_match_simple ("(?=.*data[-_]?type)(?=.*bit[-_]?length)", text,
+                                                G_REGEX_ANCHORED, 0);
+}
+
+static gboolean
+is_xml (GBytes *bytes)
+{
+  g_autofree char *text = squeeze_head (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+
+  return text[0] == '<';
+}
+
+guint
+qd_dictionary_get_max_megabytes (GBytes *head)
+{
+  return is_xml (head) ? MAX_XTCE_MEGABYTES : QD_MAX_FILE_MEGABYTES;
+}
+
+/* It knows only the primary header, and so fits every packet. */
+static QdDictionary *
+make_built_in (void)
+{
+  static const QdParameterType count_type = { .bits = 14 };
+  static const QdParameterType length_type = {
+    .bits = 16, .unit = "B", .curve = { QD_CURVE_POLYNOMIAL, .first_number = 1, .n_numbers = 2 }
+  };
+  static const double length_coefficients[] = { 7, 1 };
+  QdDictionary *dictionary = qd_dictionary_new ();
+  QdParameter *parameters = qd_dictionary_make (dictionary, QdParameter, 2);
+  QdEntry *entries = qd_dictionary_make (dictionary, QdEntry, 2);
+
+  g_array_append_vals (dictionary->numbers, length_coefficients,
+                       G_N_ELEMENTS (length_coefficients));
+  parameters[0] = (QdParameter){ "SEQUENCE_COUNT", _ ("The sequence count in the primary header"),
+                                 &count_type };
+  parameters[1] =
+      (QdParameter){ "PACKET_LENGTH", _ ("The length of the whole packet"), &length_type };
+  entries[0] = (QdEntry){ &parameters[0], .bit_offset = { 18 } };
+  entries[1] = (QdEntry){ &parameters[1] };
+
+  dictionary->first_root = qd_dictionary_make (dictionary, QdContainer, 1);
+  *dictionary->first_root = (QdContainer){ "PrimaryHeader", .entries = entries, .n_entries = 2 };
+  return dictionary;
+}
+
+QdDictionary *
+qd_dictionary_read (const GArray *all,
+                    const QdDictionaryOptions *options,
+                    QdJob *job,
+                    GError **error)
+{
+  const QdDictionaryFile *files = (const QdDictionaryFile *) all->data, *table = NULL;
+  const guint n_files = all->len;
+  g_autoptr (QdDictionary) dictionary = NULL;
+  g_autofree QdDictionaryFile *documents = g_new (QdDictionaryFile, n_files);
+  g_auto (GStrv) names = g_new0 (char *, n_files + 1);
+  guint n_documents = 0;
+
+  if (n_files == 0)
+    return make_built_in ();
+  for (guint i = 0; i < n_files; i++)
+    {
+      names[i] = g_filename_display_basename (files[i].path);
+      if (is_xml (files[i].bytes))
+        documents[n_documents++] = files[i];
+      else if (table == NULL)
+        table = &files[i];
+      else
+        return qd_fail_null (
+            error, QD_ERROR_INPUT,
+            _ ("%s and %s are both CSV dictionaries. Each needs an APID of its own, and only one can be given."),
+            names[table - files], names[i]);
+    }
+  dictionary = qd_dictionary_new ();
+  dictionary->given_apid = options->apid;
+  dictionary->fits_every_apid = options->fits_every_apid;
+  dictionary->name = qd_dictionary_keep (dictionary, g_strjoinv (", ", names));
+  if (n_documents > 0
+      && !qd_xtce_read (dictionary, documents, n_documents, options->container, job, error))
+    return NULL;
+  if (table != NULL && !qd_csv_read (dictionary, table, options->encoding, job, error))
+    {
+      qd_file_prefix_error (error, table->path);
+      return NULL;
+    }
+  return g_steal_pointer (&dictionary);
+}

@@ -1,0 +1,124 @@
+#include "qd-plots.h"
+
+#define SUGGESTED_PLOTS 4
+
+/* Bits that are not really a float give absurd sizes. */
+static gboolean
+has_plausible_reals (const QdStatistics *values)
+{
+  const double range = values->real_max - values->real_min;
+
+  return values->n_reals > 0 && range > 1e-4 && range < 1e10;
+}
+
+static int
+rank_series (const QdPass *pass, const QdSeries *series)
+{
+  const QdParameterType *type = series->parameter->type;
+  const gboolean changes =
+      qd_statistics_get_max (&series->values) > qd_statistics_get_min (&series->values);
+  /* The replay opens near the start, where a series that comes later would be an empty plot. */
+  const int early = series->first_packet <= pass->counts.packets / 4 ? 5 : 0;
+
+  if (!qd_parameter_type_is_numeric (type))
+    return 0;
+  if (!changes || series->is_header)
+    return 1 + changes;
+  if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
+    return 12;
+  if (type->alarm.n_limits > 0)
+    return early + 6;
+  if (series->values.n_reals > 0)
+    return early + (has_plausible_reals (&series->values) ? 5 : 3);
+  return early + 3 + (series->n_decreases > 1);
+}
+
+static int
+compare_ranks (gconstpointer a, gconstpointer b, gpointer pass)
+{
+  const QdSeries *series = *(QdSeries *const *) a, *other = *(QdSeries *const *) b;
+  const int difference = rank_series (pass, other) - rank_series (pass, series);
+
+  return difference != 0 ? difference
+                         : (other->count > series->count) - (other->count < series->count);
+}
+
+static GPtrArray *
+suggest_series (const QdPass *pass)
+{
+  GPtrArray *chosen = g_ptr_array_new ();
+
+  for (guint i = 0; i < pass->series->len; i++)
+    if (rank_series (pass, pass->series->pdata[i]) > 0)
+      g_ptr_array_add (chosen, pass->series->pdata[i]);
+
+  g_ptr_array_sort_with_data (chosen, compare_ranks, (gpointer) pass);
+  g_ptr_array_set_size (chosen, MIN (chosen->len, SUGGESTED_PLOTS));
+  g_ptr_array_sort (chosen, qd_series_compare_places);
+  return chosen;
+}
+
+static gboolean
+add_plot (QdPlots *plots, const QdSeries *series, gboolean is_overlaid, GError **error)
+{
+  if (series == NULL)
+    return FALSE;
+  if (plots->count == QD_MAX_PLOTS)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("At most %d parameters can be plotted together."),
+                    QD_MAX_PLOTS);
+  plots->is_overlaid[plots->count] = is_overlaid;
+  plots->series[plots->count++] = series;
+  return TRUE;
+}
+
+/* A name may itself hold a plus or a comma, so the longest that fits is taken. */
+static const QdSeries *
+take_name (const QdPass *pass, const char **text, GError **error)
+{
+  const char *first_end = *text + strcspn (*text, "+,");
+
+  for (const char *end = *text + strlen (*text); end >= first_end; end--)
+    if (strchr ("+,", *end) != NULL)
+      {
+        g_autofree char *name = g_strstrip (g_strndup (*text, end - *text));
+        const QdSeries *series = qd_pass_find_series (pass, name, end == first_end ? error : NULL);
+
+        if (series != NULL)
+          {
+            *text = end;
+            return series;
+          }
+      }
+  return NULL;
+}
+
+gboolean
+qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error)
+{
+  g_autoptr (GPtrArray) suggested = text == NULL ? suggest_series (pass) : NULL;
+
+  *plots = (QdPlots){ pass };
+  for (guint i = 0; suggested != NULL && i < suggested->len; i++)
+    add_plot (plots, suggested->pdata[i], FALSE, NULL);
+  for (gboolean is_overlaid = FALSE; text != NULL && *text != '\0'; text += *text != '\0')
+    {
+      if (!add_plot (plots, take_name (pass, &text, error), is_overlaid, error))
+        return FALSE;
+      is_overlaid = *text == '+';
+    }
+  return TRUE;
+}
+
+char *
+qd_plots_format (const QdPlots *plots)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < plots->count; i++)
+    g_string_append_printf (text, "%s%u/%s",
+                            i == 0                  ? ""
+                            : plots->is_overlaid[i] ? "+"
+                                                    : ",",
+                            plots->series[i]->apid, plots->series[i]->parameter->name);
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,21 @@
+/* Which series of a pass are plotted, and which of them share a strip. */
+
+#pragma once
+
+#include "qd-pass.h"
+
+#define QD_MAX_PLOTS 8
+
+/* Series from the top down. One that is overlaid shares the strip of the one before. */
+typedef struct
+{
+  const QdPass *pass; /* borrowed */
+  const QdSeries *series[QD_MAX_PLOTS];
+  gboolean is_overlaid[QD_MAX_PLOTS];
+  guint count;
+} QdPlots;
+
+/* Reads "A+B,APID/C": two strips, the first with two lines. NULL gives a few series worth a first
+ * look: measurements that change, and first of all those that go out of limits. */
+gboolean qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error);
+char *qd_plots_format (const QdPlots *plots);

@@ -1,0 +1,5 @@
+deps = [telemetry_common_dep]
+telemetry_source_dep = declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('telemetry-source',
+    'qd-byte-source.c',
+    dependencies: deps))
