@@ -74,9 +74,10 @@ config_dep = declare_dependency(include_directories: '.')
 
 subdir('kernels')
 subdir('compute')
+subdir('ui/model') # it needs no GTK, and the reader of workspaces is fuzzed without it
 if adwaita_dep.found()
-  subdir('resources')
   subdir('ui')
+  subdir('resources')
 endif
 subdir('app')
 subdir('po')

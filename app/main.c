@@ -1,8 +1,8 @@
 #include "qd-application.h"
-#include "qd-background.h"
 #include "qd-exports.h"
 #include "qd-file.h"
 #include "qd-init.h"
+#include "qd-tasks.h"
 #include "qd-window.h"
 #include "qd-workloads.h"
 
@@ -30,7 +30,7 @@ save_screenshot (Launch *launch, GdkTexture *texture, GError **error)
   const char *failure = qd_window_get_error (launch->window);
   g_autoptr (GBytes) png = gdk_texture_save_to_png_bytes (texture);
 
-  if (!qd_scenes_check_output (launch->screenshot, error)
+  if (!qd_input_files_protect (launch->screenshot, error)
       || (launch->files != NULL
           && !qd_file_check_not_input (launch->screenshot, (const char *const *) launch->files,
                                        error))
@@ -149,7 +149,7 @@ main (int argc, char **argv)
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), &launch);
   if (g_application_run (G_APPLICATION (application), 1, argv) != EXIT_SUCCESS)
     launch.status = EXIT_FAILURE;
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   if (launch.exports != NULL && qd_exports_failed_on_leaving (launch.exports))
     launch.status = EXIT_FAILURE;

@@ -1,7 +1,15 @@
-ui_resources = gnome.compile_resources('qd-resources', 'quadrant.gresource.xml',
-  c_name: 'qd',
-  source_dir: ['.', '../shaders', '../ui', '../ui/lab', '../ui/widgets'],
-)
+resource_list = configure_file(input: 'quadrant.gresource.xml.in', output: '@BASENAME@',
+  configuration: {'TEMPLATES': '</file><file>'.join(templates)})
+resource_dirs = ['.', '../shaders', '../ui']
+foreach name : ['lab', 'widgets'] + workloads
+  resource_dirs += '../ui' / name
+endforeach
+
+# The resources register themselves, so nothing else would make the linker keep them.
+ui_dep = declare_dependency(dependencies: window_dep,
+  link_whole: static_library('resources',
+    gnome.compile_resources('qd-resources', resource_list, source_dir: resource_dirs),
+    dependencies: gio_dep))
 
 data_dir = get_option('datadir')
 install_data(app_id + '.desktop', install_dir: data_dir / 'applications')

@@ -6,7 +6,9 @@ gtk_dep = declare_dependency(
   ],
 )
 
-subdir('model')
+# Each folder adds its .ui files, which resources/ compiles.
+templates = ['qd-window.ui']
+
 subdir('widgets')
 subdir('lab')
 
@@ -20,11 +22,11 @@ foreach name : workloads
 endforeach
 
 ui_deps = [lab_ui_dep]
-ui_dep = declare_dependency(
+window_dep = declare_dependency(
   include_directories: '.',
   dependencies: ui_deps,
   link_with: static_library('window',
     'qd-application.c', 'qd-window.c', 'qd-window-clipboard.c', 'qd-window-export.c',
-    'qd-window-open.c', 'qd-window-state.c', ui_resources,
+    'qd-window-open.c', 'qd-window-state.c',
     dependencies: ui_deps, link_with: pane_libraries),
 )

@@ -1,7 +1,6 @@
 #include "qd-application.h"
 
 #include "qd-base.h"
-#include "qd-resources.h"
 
 /* Each window has its say, since it may be in the middle of an export. */
 static void
@@ -49,7 +48,6 @@ qd_application_new (void)
   /* Each start is its own process, so that its options and its timings are its own. */
   AdwApplication *application = adw_application_new (QD_APP_ID, G_APPLICATION_NON_UNIQUE);
 
-  g_resources_register (qd_get_resource ());
   g_action_map_add_action_entries (G_ACTION_MAP (application), &(GActionEntry){ "quit", on_quit },
                                    1, application);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);

@@ -66,7 +66,7 @@ qd_saving_write (gpointer data, GError **error)
     return qd_scene_export (saving->scene, saving->path, saving->job, error);
   if (saving->workspace != NULL)
     return qd_workspace_write (saving->workspace, saving->path, error);
-  return qd_scenes_check_output (saving->path, error)
+  return qd_input_files_protect (saving->path, error)
          && qd_chart_write (&saving->chart, saving->path, error);
 }
 
@@ -80,7 +80,7 @@ qd_window_save_in_background (QdWindow *self,
 }
 
 static void
-saved (gpointer self, gpointer data, gboolean is_written)
+saved (gpointer self, gpointer data, const char *path, gboolean is_written)
 {
   const QdSaving *saving = data;
   g_autofree char *name = g_filename_display_basename (saving->path);
@@ -95,12 +95,19 @@ saved (gpointer self, gpointer data, gboolean is_written)
     qd_show_toast (self, "%s", warnings[i]);
 }
 
+static gboolean
+write_saving (gpointer data, const char *path, QdJob *job, GError **error)
+{
+  return qd_saving_write (data, error);
+}
+
 static void
 start_saving (QdWindow *self, QdSaving *saving, const char *path)
 {
   saving->path = g_strdup (path);
-  qd_export_start (
-      self, &(QdExport){ saving->path, saving->job, qd_saving_write, saved, saving, saving_free });
+  qd_export_start (self, path,
+                   &(QdExport){ write_saving, saving, saving_free,
+                                saving->job != NULL ? qd_job_ref (saving->job) : NULL, saved });
 }
 
 /* One failure does not take the place of another that the user may not have read. */

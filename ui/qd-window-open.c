@@ -116,7 +116,7 @@ open_in_pane (QdPane *pane, const Sorting *sorting)
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (guint i = 0; sorting->paths[i] != NULL; i++)
-    if (sorting->workloads[i] == QD_PANE_GET_CLASS (pane)->workload)
+    if (sorting->workloads[i] == qd_workloads_find (qd_pane_get_name (pane)))
       g_ptr_array_add (paths, sorting->paths[i]);
   if (paths->len > 0)
     qd_pane_open (pane, (const char *const *) paths->pdata);
@@ -147,7 +147,7 @@ files_sorted (gpointer owner, gpointer data)
   if (sorting->workspace != NULL)
     {
       for (guint i = 0; i < self->panes->len; i++)
-        qd_pane_set_targets (self->panes->pdata[i], sorting->targets);
+        qd_model_set_targets (qd_pane_get_model (self->panes->pdata[i]), sorting->targets);
       qd_window_restore_workspace (self, sorting->workspace,
                                    g_steal_pointer (&sorting->workspace_run));
       if (sorting->run_error != NULL)

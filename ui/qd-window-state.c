@@ -156,7 +156,12 @@ qd_window_capture_workspace (QdWindow *self)
   workspace->shown = g_strdup (qd_window_get_shown (self));
   qd_lab_save (self->lab, workspace);
   for (guint i = 0; i < self->panes->len; i++)
-    qd_pane_save (self->panes->pdata[i], workspace);
+    {
+      QdPaneState *state = qd_pane_save (self->panes->pdata[i]);
+
+      if (state != NULL)
+        g_ptr_array_add (workspace->panes, state);
+    }
   return workspace;
 }
 
@@ -164,7 +169,10 @@ void
 qd_window_restore_workspace (QdWindow *self, const QdWorkspace *workspace, QdReport *run)
 {
   for (guint i = 0; i < self->panes->len; i++)
-    qd_pane_restore (self->panes->pdata[i], workspace);
+    for (guint k = 0; k < workspace->panes->len; k++)
+      if (g_str_equal (((QdPaneState *) workspace->panes->pdata[k])->workload->name,
+                       qd_pane_get_name (self->panes->pdata[i])))
+        qd_pane_restore (self->panes->pdata[i], workspace->panes->pdata[k]);
   qd_lab_restore (self->lab, workspace, run);
   qd_window_show_pane (self, workspace->shown);
   for (guint i = 0; i < MIN (workspace->warnings->len, 5); i++)

@@ -31,7 +31,7 @@ qd_window_get_shown (QdWindow *self)
 {
   QdPane *pane = qd_window_get_pane (self);
 
-  return pane != NULL ? QD_PANE_GET_CLASS (pane)->workload->name : "lab";
+  return pane != NULL ? qd_pane_get_name (pane) : "lab";
 }
 
 QdModel *
@@ -137,6 +137,12 @@ on_cancel (GSimpleAction *action, GVariant *parameter, gpointer self)
     qd_lab_model_cancel (qd_lab_get_model (QD_WINDOW (self)->lab));
 }
 
+static void
+on_dismiss_error (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  qd_window_show_error (self, NULL);
+}
+
 static char *
 describe_devices (const GArray *targets)
 {
@@ -179,11 +185,11 @@ surveyed (gpointer owner, gpointer data)
   QdWindow *self = owner;
   GArray *targets = self->targets = *(GArray **) data;
 
-  qd_model_release_measurements ();
+  qd_tasks_unmark_busy ();
   if (self->panes != NULL)
     qd_lab_model_set_targets (qd_lab_get_model (self->lab), targets);
   for (guint i = 0; self->panes != NULL && i < self->panes->len; i++)
-    qd_pane_set_targets (self->panes->pdata[i], targets);
+    qd_model_set_targets (qd_pane_get_model (self->panes->pdata[i]), targets);
 }
 
 static void
@@ -202,11 +208,11 @@ add_page (QdWindow *self, gpointer page, const char *name, const char *title)
 }
 
 static void
-on_scene_changed (QdWindow *self, gboolean is_new_file, QdModel *model)
+on_scene_changed (QdWindow *self, GParamSpec *property, QdModel *model)
 {
   const QdScene *scene = qd_model_get_scene (model);
 
-  if (is_new_file && !scene->is_example && self->panes != NULL)
+  if (scene->is_new_file && !scene->is_example && self->panes != NULL)
     qd_window_add_recent (self, (const char *const *) scene->paths);
 }
 
@@ -214,12 +220,12 @@ static void
 add_pane (QdWindow *self, GType type)
 {
   QdPane *pane = g_object_new (type, NULL);
-  const QdWorkload *workload = QD_PANE_GET_CLASS (pane)->workload;
+  const QdWorkload *workload = qd_model_get_workload (qd_pane_get_model (pane));
 
   if (!QD_PANE_GET_CLASS (pane)->belongs_to_lab)
     add_page (self, pane, workload->name, _ (workload->title));
   g_signal_connect (pane, "map", G_CALLBACK (on_pane_shown), self);
-  g_signal_connect_object (qd_pane_get_model (pane), "scene-changed", G_CALLBACK (on_scene_changed),
+  g_signal_connect_object (qd_pane_get_model (pane), "notify::scene", G_CALLBACK (on_scene_changed),
                            self, G_CONNECT_SWAPPED);
   g_ptr_array_add (self->panes, pane);
 }
@@ -293,6 +299,7 @@ qd_window_init (QdWindow *self)
   static const GActionEntry actions[] = {
     { "show-pane", on_show_pane, "s" },
     { "cancel", on_cancel },
+    { "dismiss-error", on_dismiss_error },
     { "about", on_about },
   };
 
@@ -316,6 +323,6 @@ qd_window_init (QdWindow *self)
   qd_keep_focus_away (self->header);
 
   /* Drivers start in the background while the first picture is made on the CPU. */
-  qd_model_hold_measurements ();
+  qd_tasks_mark_busy ();
   qd_background_run (self, survey, surveyed, g_new0 (GArray *, 1), g_free);
 }

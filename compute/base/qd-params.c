@@ -4,8 +4,8 @@
 
 #define FIELD(Type, spec, values) G_STRUCT_MEMBER (Type, values, (spec)->offset)
 
-static void
-unset (const QdParamSpec *spec, gpointer values)
+void
+qd_param_unset (const QdParamSpec *spec, gpointer values)
 {
   switch (spec->type)
     {
@@ -38,7 +38,7 @@ unset (const QdParamSpec *spec, gpointer values)
 void
 qd_param_reset (const QdParamSpec *spec, gpointer values)
 {
-  unset (spec, values);
+  qd_param_unset (spec, values);
   if (spec->initial != NULL && !qd_param_parse (spec, values, spec->initial, NULL))
     g_critical ("Parameter %s rejects its own initial value", spec->name);
 }
@@ -51,6 +51,62 @@ qd_params_new (const QdParamTable *table)
   for (guint i = 0; i < table->n_specs; i++)
     qd_param_reset (&table->specs[i], values);
   return values;
+}
+
+gboolean
+qd_param_equal (const QdParamSpec *spec, gconstpointer a, gconstpointer b)
+{
+  switch (spec->type)
+    {
+    case QD_PARAM_DOUBLE:
+      return FIELD (double, spec, a) == FIELD (double, spec, b)
+             || (isnan (FIELD (double, spec, a)) && isnan (FIELD (double, spec, b)));
+    case QD_PARAM_STRING:
+    case QD_PARAM_PATH:
+      return g_strcmp0 (FIELD (char *, spec, a), FIELD (char *, spec, b)) == 0;
+    case QD_PARAM_LIST:
+      {
+        const char *const *first = FIELD (gpointer, spec, a), *const *second =
+                                                                  FIELD (gpointer, spec, b);
+
+        return first != NULL && second != NULL ? g_strv_equal (first, second) : first == second;
+      }
+    case QD_PARAM_SIZE:
+      return memcmp (&FIELD (QdSize, spec, a), &FIELD (QdSize, spec, b), sizeof (QdSize)) == 0;
+    case QD_PARAM_EXTENT:
+      return qd_extent_is_set (&FIELD (QdExtent, spec, a))
+                 ? qd_extent_equal (&FIELD (QdExtent, spec, a), &FIELD (QdExtent, spec, b))
+                 : !qd_extent_is_set (&FIELD (QdExtent, spec, b));
+    default:
+      return FIELD (int, spec, a) == FIELD (int, spec, b);
+    }
+}
+
+gboolean
+qd_params_differ (const QdParamTable *table, gconstpointer a, gconstpointer b, QdParamFlags flags)
+{
+  QD_FOR_EACH_PARAM (spec, table)
+    if ((spec->flags & flags) && !qd_param_equal (spec, a, b))
+      return TRUE;
+  return FALSE;
+}
+
+void
+qd_param_copy (const QdParamSpec *spec, gpointer to, gconstpointer from)
+{
+  qd_param_unset (spec, to);
+  if (spec->type == QD_PARAM_STRING || spec->type == QD_PARAM_PATH)
+    FIELD (char *, spec, to) = g_strdup (FIELD (char *, spec, from));
+  else if (spec->type == QD_PARAM_LIST)
+    FIELD (GStrv, spec, to) = g_strdupv (FIELD (GStrv, spec, from));
+  else if (spec->type == QD_PARAM_DOUBLE)
+    FIELD (double, spec, to) = FIELD (double, spec, from);
+  else if (spec->type == QD_PARAM_SIZE)
+    FIELD (QdSize, spec, to) = FIELD (QdSize, spec, from);
+  else if (spec->type == QD_PARAM_EXTENT)
+    FIELD (QdExtent, spec, to) = FIELD (QdExtent, spec, from);
+  else
+    FIELD (int, spec, to) = FIELD (int, spec, from);
 }
 
 gpointer
@@ -70,7 +126,7 @@ void
 qd_params_free (const QdParamTable *table, gpointer values)
 {
   for (guint i = 0; values != NULL && i < table->n_specs; i++)
-    unset (&table->specs[i], values);
+    qd_param_unset (&table->specs[i], values);
   g_free (values);
 }
 
@@ -183,7 +239,7 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
       return parse_choice (spec, values, text, error);
     case QD_PARAM_STRING:
     case QD_PARAM_PATH:
-      unset (spec, values);
+      qd_param_unset (spec, values);
       FIELD (char *, spec, values) = g_strdup (text);
       break;
     case QD_PARAM_LIST:
@@ -328,7 +384,7 @@ qd_param_replace (const QdParamSpec *spec, gpointer values, const char *text, GE
   qd_param_reset (spec, values);
   if (text != NULL)
     {
-      unset (spec, values);
+      qd_param_unset (spec, values);
       FIELD (GStrv, spec, values) = qd_param_split_list (text);
     }
   return TRUE;

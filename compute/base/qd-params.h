@@ -45,7 +45,7 @@ typedef struct
 {
   const char *name;  /* the option, without its dashes */
   const char *label; /* translated when shown, like the help */
-  const char *help;  /* NULL for a setting of the window alone, which is no option */
+  const char *help;  /* NULL for a row that is no option */
   QdParamType type;
   gsize offset;
   const char *initial; /* as it would be typed; NULL leaves the value to be chosen from the data */
@@ -68,6 +68,10 @@ typedef struct
     specs, G_N_ELEMENTS (specs), sizeof (Type)                                                     \
   }
 
+/* Walks over the rows of a table. */
+#define QD_FOR_EACH_PARAM(spec, table)                                                             \
+  for (const QdParamSpec *spec = (table)->specs; spec < (table)->specs + (table)->n_specs; spec++)
+
 gpointer qd_params_new (const QdParamTable *table);
 gpointer qd_params_copy (const QdParamTable *table, gconstpointer values);
 void qd_params_free (const QdParamTable *table, gpointer values);
@@ -79,6 +83,19 @@ qd_param_names_files (const QdParamSpec *spec)
 {
   return spec->type == QD_PARAM_PATH || (spec->flags & QD_PARAM_OF_PATHS);
 }
+
+/* Whether the row has one value in @a and @b. Unset values are equal. */
+gboolean qd_param_equal (const QdParamSpec *spec, gconstpointer a, gconstpointer b);
+
+/* Whether any row that has one of @flags differs. */
+gboolean
+qd_params_differ (const QdParamTable *table, gconstpointer a, gconstpointer b, QdParamFlags flags);
+
+/* Gives the row in @to the value that it has in @from. */
+void qd_param_copy (const QdParamSpec *spec, gpointer to, gconstpointer from);
+
+/* To no value at all, whatever the initial one. */
+void qd_param_unset (const QdParamSpec *spec, gpointer values);
 
 /* Back to the initial value. */
 void qd_param_reset (const QdParamSpec *spec, gpointer values);

@@ -2,8 +2,8 @@
 
 #include <glib/gstdio.h>
 
-#include "qd-background.h"
 #include "qd-flow.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 
 static QdWindow *window;
@@ -113,14 +113,14 @@ test_a_film_has_the_frames (void)
   g_remove (last);
   set ("times", "2:4");
   gtk_widget_activate_action (qd_find_widget (pane, "film", 0), "flow.film-to", "s", folder);
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_null (qd_model_get_error (model));
   g_assert_true (g_file_test (last, G_FILE_TEST_EXISTS));
 
   g_assert_true (gtk_widget_get_visible (qd_find_widget (pane, "batch", 0)));
   g_assert_cmpstr (gtk_label_get_text (qd_find_widget (pane, "batch-headline", 0)), ==, "2 frames");
   gtk_widget_activate_action (qd_find_widget (pane, "film", 0), "flow.film-to", "s", folder);
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_nonnull (strstr (gtk_label_get_text (qd_find_widget (pane, "batch-detail", 0)),
                             "2 were there already"));
   qd_change_control (pane, "close-batch");

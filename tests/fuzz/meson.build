@@ -2,12 +2,6 @@
 is_fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
 inputs = meson.current_source_dir() / 'inputs'
 
-# Workspaces need no GTK, so their reader is built here even where the window is not.
-workspace_sources = []
-foreach name : ['own-files', 'scene-files', 'workspace', 'workspace-paths']
-  workspace_sources += '../../ui/model/qd-@0@.c'.format(name)
-endforeach
-workspace_dep = declare_dependency(include_directories: '../../ui/model', sources: workspace_sources)
 fuzz_deps = [lab_dep, all_workloads]
 fuzz_library = static_library('fuzz',
   'qd-fuzz.c', 'qd-fuzz-telemetry.c', is_fuzzing ? [] : 'replay.c',
@@ -18,7 +12,7 @@ foreach name : ['table', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif', 
     c_args: '-DQD_FUZZ_INPUTS="@0@"'.format(inputs),
     link_args: is_fuzzing ? '-fsanitize=fuzzer' : [],
     link_whole: fuzz_library,
-    dependencies: [fuzz_deps, name == 'saved' ? workspace_dep : []],
+    dependencies: [fuzz_deps, name == 'saved' ? model_dep : []],
     build_by_default: false)
   if not is_fuzzing
     test('fuzz-' + name, target, args: inputs / name, protocol: 'tap', env: test_env)

@@ -1,7 +1,7 @@
 #include "qd-window-driver.h"
 
 #include "qd-application.h"
-#include "qd-background.h"
+#include "qd-tasks.h"
 
 #include <glib/gstdio.h>
 #include <locale.h>
@@ -22,7 +22,7 @@ qd_window_test_init_quiet (int *argc, char ***argv)
 {
   qd_window_test_init (argc, argv);
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
-  qd_model_hold_measurements ();
+  qd_tasks_mark_busy ();
 }
 
 QdWindow *
@@ -42,12 +42,12 @@ qd_close_window (QdWindow *window)
 
   g_object_add_weak_pointer (*left, left);
   gtk_window_close (GTK_WINDOW (window));
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   /* An export that fails meanwhile keeps it open. */
   if (*left != NULL && gtk_widget_get_realized (*left))
     gtk_window_close (*left);
-  qd_background_drain ();
+  qd_tasks_drain ();
   qd_wait_until (*left == NULL);
 }
 
@@ -69,7 +69,7 @@ void
 qd_open_file (QdWindow *window, const char *path)
 {
   qd_window_open (window, (const char *[]){ path, NULL });
-  qd_background_drain ();
+  qd_tasks_drain ();
   if (qd_window_get_pane (window) != NULL)
     qd_wait_for_pane (window);
 }

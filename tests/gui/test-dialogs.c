@@ -1,6 +1,6 @@
 /* The file dialogs, answered as a user would: by typing a path and accepting it. */
 
-#include "qd-background.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 
 typedef struct
@@ -48,7 +48,7 @@ test_a_chosen_file_is_written (gconstpointer data)
 
   gtk_file_chooser_set_current_name (ask (window, test->action), path);
   qd_wait_until (accept_answer ());
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_true (g_file_get_contents (path, &contents, NULL, NULL));
   g_assert_true (g_str_has_prefix (contents, test->start));
   qd_close_window (window);
@@ -61,7 +61,7 @@ test_cancelling_keeps_the_pane (void)
   QdModel *model = qd_pane_get_model (qd_window_get_pane (window));
 
   gtk_dialog_response (ask (window, "win.open"), GTK_RESPONSE_CANCEL);
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_null (find_dialog ());
   g_assert_true (qd_model_get_scene (model)->is_example);
   g_assert_null (qd_model_get_error (model));

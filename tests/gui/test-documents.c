@@ -1,8 +1,8 @@
 /* What goes in and out of the real window besides data: workspaces, the clipboard and saved
  * benchmarks; and the pages of the Speed Lab. */
 
-#include "qd-background.h"
 #include "qd-proofs.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
 
@@ -47,7 +47,7 @@ static void
 open_file (Fixture *fixture, const char *path)
 {
   qd_window_open (fixture->window, (const char *[]){ path, NULL });
-  qd_background_drain ();
+  qd_tasks_drain ();
 }
 
 static char *
@@ -173,7 +173,7 @@ test_a_copied_command_gives_the_same_grid (Fixture *fixture, gconstpointer pane)
   qd_model_set_param (get_model (fixture), "size", "40x25", NULL);
   wait_for_scene (fixture);
   qd_activate (fixture->window, "export-to", ours);
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   command = dup_command (fixture);
   script = g_string_new (command);
@@ -227,7 +227,7 @@ static void
 test_a_bad_workspace_changes_nothing (Fixture *fixture, gconstpointer pane)
 {
   static const char *const files[][2] = {
-    { "{\"format\": \"quadrant-workspace\", \"version\": 2}", "newer Quadrant" },
+    { "{\"format\": \"quadrant-workspace\", \"version\": 3}", "newer Quadrant" },
     { "{\"format\": ", "damaged" },
     { "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nested" }
   };
@@ -252,7 +252,7 @@ test_a_copied_image_pastes (Fixture *fixture, gconstpointer pane)
   wait_for_scene (fixture);
   copied = qd_scene_ref (qd_model_get_scene (get_model (fixture)));
   qd_activate (fixture->window, "copy", NULL);
-  qd_background_drain ();
+  qd_tasks_drain ();
   qd_model_set_param (get_model (fixture), "op", NULL, NULL);
   qd_activate (fixture->window, "paste", NULL);
   qd_wait_until (!qd_model_get_scene (get_model (fixture))->is_example);
@@ -308,7 +308,7 @@ test_the_lab_measures_what_a_pane_has_open (Fixture *fixture, gconstpointer pane
   qd_activate (fixture->window, "lab-page", "timeline");
   assert_headline (fixture, "of work in");
   qd_activate (fixture->window, "export-to", path);
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_true (qd_json_sniff (path, QD_REPORT_FORMAT));
 
   /* Esc stops a measurement, and closing stops the next. */

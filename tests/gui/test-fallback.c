@@ -1,7 +1,7 @@
 /* Each pane of the real window on a GPU that runs out of memory, or fails midway. */
 
-#include "qd-background.h"
 #include "qd-fake-driver.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 
 typedef struct
@@ -65,7 +65,7 @@ test_an_idle_window_gives_memory_back (void)
 
   qd_model_set_target (qd_wait_for_pane (window), &QD_TARGET (QD_BACKEND_CUDA));
   qd_wait_until (qd_window_is_settled (window));
-  qd_background_drain ();
+  qd_tasks_drain ();
   in_use = qd_fake_driver_count_bytes ();
   g_assert_cmpuint (in_use, >, 0);
 

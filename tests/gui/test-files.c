@@ -1,6 +1,6 @@
 /* Which file a name means, which files no export may replace, and files that cannot be used. */
 
-#include "qd-background.h"
+#include "qd-tasks.h"
 
 #include "qd-proofs.h"
 #include "qd-window-driver.h"
@@ -68,7 +68,7 @@ save_workspace (const char *path, const char *expected_name)
   g_autofree char *quoted = g_strconcat ("\"", expected_name, "\"", NULL), *text = NULL;
 
   qd_activate (window, "save-workspace-to", path);
-  qd_background_drain ();
+  qd_tasks_drain ();
   text = read_text (path);
   g_assert_nonnull (strstr (text, quoted));
 }
@@ -192,7 +192,7 @@ assert_refused (const char *pane, const char *action, const char *path, const ch
   else
     gtk_widget_activate_action (film != NULL ? film : GTK_WIDGET (qd_window_get_pane (window)),
                                 action, "s", path);
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   g_test_message ("%s to %s: %s", action, path, qd_window_get_error (window));
   g_assert_nonnull (strstr (qd_window_get_error (window), "is an input"));
@@ -231,9 +231,9 @@ test_no_pane_writes_over_the_files_of_another (void)
   qd_window_show_pane (window, "image");
   qd_activate (window, "open-example", NULL);
   qd_wait_for_pane (window);
-  qd_background_drain ();
+  qd_tasks_drain ();
   qd_activate (window, "export-to", "link.png");
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_null (qd_window_get_error (window));
   g_assert_cmpint (get_status ("link.png").st_size, >, 1000);
   qd_close_window (window);

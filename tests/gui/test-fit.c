@@ -60,7 +60,7 @@ test_panes_with_long_names (void)
   /* Before the window has its own list. */
   for (int i = 0; i < 10; i++)
     g_array_append_vals (targets, &(QdTargetStatus){ { QD_BACKEND_OPENCL, i }, word, word }, 1);
-  qd_pane_set_targets (qd_window_get_pane (window), targets);
+  qd_model_set_targets (qd_pane_get_model (qd_window_get_pane (window)), targets);
 
   qd_enter_test_folder ();
   qd_write_test_file (path, table, -1);

@@ -95,8 +95,7 @@ test_keys_reach_a_fresh_pane (void)
   point_at (qd_find_widget (qd_find_widget (window, NULL, ADW_TYPE_VIEW_SWITCHER), NULL,
                             GTK_TYPE_TOGGLE_BUTTON));
   xdotool ("click 1");
-  qd_wait_until (
-      g_str_equal (QD_PANE_GET_CLASS (qd_window_get_pane (window))->workload->name, "kriging"));
+  qd_wait_until (g_str_equal (qd_pane_get_name (qd_window_get_pane (window)), "kriging"));
   qd_wait_for_pane (window);
   assert_keys_move_the_picture (window);
 

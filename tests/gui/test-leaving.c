@@ -1,8 +1,8 @@
 /* Quitting in the middle of an export. The window hears of an export's end in its main loop, so one
  * that was just started is still running, however small it is. */
 
-#include "qd-background.h"
 #include "qd-exports.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 
 static QdWindow *
@@ -53,7 +53,7 @@ test_the_window_waits_and_closes (void)
 
   qd_activate (window, "export-to", "out.png");
   g_assert_nonnull (strstr (adw_message_dialog_get_body (quit (window)), "out.png"));
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_false (is_open (window));
   g_assert_true (g_file_test ("out.png", G_FILE_TEST_EXISTS));
   g_assert_null (qd_find_toplevel (ADW_TYPE_MESSAGE_DIALOG));
@@ -70,7 +70,7 @@ test_every_failure_is_shown (void)
   qd_activate (window, "save-workspace-to", "none/work.quadrant");
   qd_window_show_pane (window, "image");
   gtk_window_close (GTK_WINDOW (window));
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   g_assert_true (is_open (window));
   g_assert_null (qd_find_toplevel (ADW_TYPE_MESSAGE_DIALOG));
@@ -98,7 +98,7 @@ test_a_film_goes_on_or_is_stopped (void)
 
   respond (GTK_WIDGET (quit (window)), "Stop and Quit");
   qd_wait_until (!is_open (window));
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_false (qd_exports_failed_on_leaving (qd_exports_get (window)));
 
   frames = g_dir_open ("frames", 0, NULL);

@@ -1,6 +1,6 @@
 /* What a workspace brings back besides files, settings and cameras, and what outranks it. */
 
-#include "qd-background.h"
+#include "qd-tasks.h"
 
 #include "qd-window-driver.h"
 
@@ -24,8 +24,8 @@ static JsonNode *
 save (const char *path)
 {
   qd_activate (window, "save-workspace-to", path);
-  qd_background_drain ();
-  return qd_json_read (path, QD_WORKSPACE_FORMAT, 1, NULL);
+  qd_tasks_drain ();
+  return qd_json_read (path, QD_WORKSPACE_FORMAT, QD_WORKSPACE_VERSION, NULL);
 }
 
 /* In a new window, which must then save the same of @pane, unless that is NULL. */
@@ -65,7 +65,7 @@ test_the_replay (void)
   n_events = count_events ();
   gtk_widget_activate_action (GTK_WIDGET (qd_window_get_pane (window)), "telemetry.save-preset",
                               "s", "link.preset");
-  qd_background_drain ();
+  qd_tasks_drain ();
   gtk_widget_activate_action (GTK_WIDGET (qd_window_get_pane (window)), "telemetry.open-preset",
                               "s", "link.preset");
   qd_wait_for_pane (window);
@@ -208,7 +208,7 @@ test_options_outrank_a_workspace (void)
   json_node_unref (save (paths[0]));
 
   qd_window_open_with (window, paths, "telemetry", &QD_TARGET (QD_BACKEND_SCALAR));
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_assert_cmpstr (qd_model_get_workload (qd_wait_for_pane (window))->name, ==, "telemetry");
   qd_window_show_pane (window, "image");
   g_assert_cmpint (qd_model_get_scene (qd_wait_for_pane (window))->target.backend, ==,

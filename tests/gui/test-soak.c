@@ -1,11 +1,11 @@
 /* Random actions on the real window while its jobs run, with a GPU that fails every job. A GTK
  * warning is fatal. QUADRANT_SOAK_SEED and QUADRANT_SOAK_ACTIONS choose another run. */
 
-#include "qd-background.h"
 #include "qd-fake-driver.h"
 #include "qd-memory.h"
 #include "qd-monkey.h"
 #include "qd-proofs.h"
+#include "qd-tasks.h"
 #include "qd-workloads.h"
 
 #include <malloc.h>
@@ -157,18 +157,18 @@ weigh_at_rest_mb (Soak *soak)
   stop_everything (soak->window);
   gtk_window_set_default_size (GTK_WINDOW (soak->window), 1100, 700);
   qd_run_main_loop (300);
-  qd_background_drain ();
+  qd_tasks_drain ();
   g_source_remove (stopper);
   /* A paste that was under way can still arrive after the workspace. */
   for (int attempt = 0;; attempt++)
     {
       open_file (soak, "start.quadrant");
-      qd_background_drain ();
+      qd_tasks_drain ();
       if (visit_every_pane (soak))
         break;
       g_assert_cmpint (attempt, <, 2);
     }
-  qd_background_drain ();
+  qd_tasks_drain ();
 
   qd_memory_release_spares ();
   heap = mallinfo2 ();

@@ -84,8 +84,9 @@ open_example_files (Fixture *fixture, int scale)
 
   /* The files' content has to bring the window back to this pane. */
   qd_activate (fixture->window, "show-pane",
-               qd_model_get_workload (fixture->model) == qd_workloads[0] ? qd_workloads[1]->name
-                                                                         : qd_workloads[0]->name);
+               g_str_equal (qd_pane_get_name (fixture->pane), qd_workloads[0]->name)
+                   ? qd_workloads[1]->name
+                   : qd_workloads[0]->name);
   open_files (fixture, (const char *const *) paths);
   qd_wait_until (!qd_model_get_scene (fixture->model)->is_example);
   qd_run_main_loop (200);

@@ -1,6 +1,6 @@
 /* Files that change while the real window has them open. */
 
-#include "qd-background.h"
+#include "qd-tasks.h"
 #include "qd-window-driver.h"
 
 #include <glib/gstdio.h>
@@ -37,7 +37,7 @@ static void
 open_log (Fixture *fixture)
 {
   qd_window_open (fixture->window, (const char *[]){ fixture->path, NULL });
-  qd_background_drain ();
+  qd_tasks_drain ();
   wait_for_model (fixture);
 }
 

@@ -43,11 +43,11 @@ shoot_free (gpointer data)
 }
 
 static gboolean
-write_film (gpointer data, GError **error)
+write_film (gpointer data, const char *path, QdJob *job, GError **error)
 {
   Shoot *shoot = data;
 
-  return qd_scenes_check_output (shoot->path, error)
+  return qd_input_files_protect (shoot->path, error)
          && qd_flow_save_film (shoot->scene->source, shoot->scene->params, shoot->path,
                                &shoot->film, shoot->batch, error);
 }
@@ -68,7 +68,7 @@ announce (QdFlowFilmRow *self, const Shoot *shoot)
 }
 
 static void
-film_written (gpointer owner, gpointer data, gboolean is_written)
+film_written (gpointer owner, gpointer data, const char *path, gboolean is_written)
 {
   QdFlowFilmRow *self = owner;
   const Shoot *shoot = data;
@@ -104,13 +104,12 @@ start (gpointer row, const char *const *paths, gconstpointer unused)
   shoot = g_new (Shoot, 1);
   *shoot =
       (Shoot){ qd_model_copy_scene (self->model), qd_batch_new (self->job), g_strdup (paths[0]) };
-  qd_job_unref (self->job);
   qd_flow_batch_panel_begin (self->panel, shoot->batch);
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);
   show_progress (self);
   gtk_stack_set_visible_child_name (self->pages, "busy");
-  qd_export_start (
-      self, &(QdExport){ shoot->path, self->job, write_film, film_written, shoot, shoot_free });
+  qd_export_start (self, shoot->path,
+                   &(QdExport){ write_film, shoot, shoot_free, self->job, film_written });
 }
 
 void

@@ -283,7 +283,7 @@ history_read (gpointer owner, gpointer data)
 {
   QdFlowHistory *self = owner;
 
-  qd_model_release_measurements ();
+  qd_tasks_unmark_busy ();
   if (data != self->history)
     return;
 
@@ -311,7 +311,7 @@ start (QdFlowHistory *self, const QdFlowSlice *slice, QdFlowLonLat place)
   history->is_dated = is_dated (slice->series);
   history->job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, history->cancellable);
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show, self);
-  qd_model_hold_measurements ();
+  qd_tasks_mark_busy ();
   qd_background_run (self, read_history, history_read, g_atomic_rc_box_acquire (history),
                      history_unref);
 }

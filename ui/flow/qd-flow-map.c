@@ -385,7 +385,7 @@ tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
                passed_us = MIN (now_us - self->ticked_us, G_USEC_PER_SEC / 8);
 
   self->ticked_us = now_us;
-  if (qd_model_needs_quiet () && self->fading.result == NULL)
+  if (qd_measure_needs_all_cores () && self->fading.result == NULL)
     return G_SOURCE_CONTINUE;
 
   self->phase = fmod (self->phase + passed_us * QD_FLOW_TURNS_PER_SECOND / G_USEC_PER_SEC, 1);

@@ -376,10 +376,7 @@ restore_view (QdPane *pane, const QdPaneState *state)
 {
   const QdKrigingParams *params = qd_model_get_params (qd_pane_get_model (pane));
 
-  for (char **setting = state->settings; *setting != NULL; setting += 2)
-    if (params->view == QD_KRIGING_VIEW_RELIEF
-        && qd_text_is_one_of (setting[0], QD_PANE_GET_CLASS (pane)->camera_settings))
-      qd_model_set_param (qd_pane_get_model (pane), setting[0], setting[1], NULL);
+  qd_pane_state_apply (state, qd_pane_get_model (pane), params->view == QD_KRIGING_VIEW_RELIEF);
 }
 
 static void

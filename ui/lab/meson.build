@@ -1,3 +1,5 @@
+templates += 'qd-lab.ui'
+
 lab_ui_deps = [widgets_dep, lab_dep]
 lab_ui_dep = declare_dependency(
   include_directories: '.',

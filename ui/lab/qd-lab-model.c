@@ -155,7 +155,7 @@ measured (gpointer owner, gpointer data)
   take_rows (self);
   self->running = NULL;
   g_clear_handle_id (&self->poll_id, g_source_remove);
-  qd_model_release_measurements ();
+  qd_tasks_unmark_busy ();
 
   if (!qd_job_check_cancelled (measurement->job, NULL))
     {
@@ -179,7 +179,7 @@ start (QdLabModel *self, const char *key, const QdProof *proof, const char *patt
                                   qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, cancellable),
                                   g_async_queue_new_full (row_free) };
   self->poll_id = g_timeout_add (POLL_MS, poll_rows, self);
-  qd_model_hold_measurements ();
+  qd_tasks_mark_busy ();
   qd_background_run (self, measure, measured, self->running, measurement_free);
 }
 

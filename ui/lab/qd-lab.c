@@ -171,7 +171,7 @@ static QdModel *
 find_studied_model (QdLab *self)
 {
   for (guint i = 0; i < self->panes->len; i++)
-    if (g_str_equal (QD_PANE_GET_CLASS (self->panes->pdata[i])->workload->name,
+    if (g_str_equal (qd_pane_get_name (self->panes->pdata[i]),
                      qd_lab_model_get_chart (self->model)->subject->workload))
       return qd_pane_get_model (self->panes->pdata[i]);
   return NULL;
@@ -195,7 +195,7 @@ on_input_chosen (QdLab *self)
 }
 
 static void
-on_pane_state_changed (QdLab *self, QdModel *model)
+on_pane_state_changed (QdLab *self, GParamSpec *property, QdModel *model)
 {
   if (!self->awaits_scene || self->panes == NULL || model != find_studied_model (self)
       || qd_model_is_busy (model))
@@ -385,13 +385,14 @@ qd_lab_new (GPtrArray *panes, GActionMap *actions)
     {
       const QdPaneClass *pane = QD_PANE_GET_CLASS (panes->pdata[i]);
 
-      g_signal_connect_object (qd_pane_get_model (panes->pdata[i]), "state-changed",
+      g_signal_connect_object (qd_pane_get_model (panes->pdata[i]), "notify::busy",
                                G_CALLBACK (on_pane_state_changed), self, G_CONNECT_SWAPPED);
       if (!pane->belongs_to_lab)
         continue;
-      gtk_stack_add_named (self->pages, panes->pdata[i], pane->workload->name);
+      gtk_stack_add_named (self->pages, panes->pdata[i], qd_pane_get_name (panes->pdata[i]));
       gtk_box_append (self->tabs, gtk_separator_new (GTK_ORIENTATION_VERTICAL));
-      add_tab (self, pane->workload->name, _ (pane->workload->title));
+      add_tab (self, qd_pane_get_name (panes->pdata[i]),
+               _ (qd_model_get_workload (qd_pane_get_model (panes->pdata[i]))->title));
     }
   return self;
 }

@@ -4,6 +4,7 @@
 
 #include "qd-lab-model.h"
 #include "qd-pane.h"
+#include "qd-workspace.h"
 
 #define QD_TYPE_LAB (qd_lab_get_type ())
 G_DECLARE_FINAL_TYPE (QdLab, qd_lab, QD, LAB, AdwBin)

@@ -1,307 +1,389 @@
-#include "qd-model-private.h"
+#include "qd-model.h"
 
-#include "qd-background.h"
+#include "qd-measure.h"
+#include "qd-pending-question.h"
+#include "qd-tasks.h"
 
-/* While jobs are this quick they are left to finish, so that the picture follows a moving slider.
- */
+/* Jobs this quick are left to finish, so that the picture follows a moving slider. */
 #define QUICK_JOB_MS 250
+#define SLOW_AFTER_MS 200
+#define PROGRESS_INTERVAL_MS 50
+#define MEASURE_AFTER_MS 300
+
+/* Above the numbers that a derived model gives its own properties. */
+#define FIRST_ROW_PROPERTY 1000
 
 enum
 {
-  SCENE_CHANGED,
-  PARAMS_CHANGED,
-  STATE_CHANGED,
-  N_SIGNALS
+  PROP_SETTINGS = 1,
+  PROP_SCENE,
+  PROP_FILE_NAMES,
+  PROP_SYNTHETIC,
+  PROP_SUMMARY,
+  PROP_BUSY,
+  PROP_SLOW,
+  PROP_PROGRESS,
+  PROP_ERROR,
+  PROP_ANSWERS,
+  PROP_TARGET,
+  PROP_TARGETS,
+  PROP_TIMING,
+  PROP_BASELINE,
 };
-
-static guint signals[N_SIGNALS];
-
-G_DEFINE_FINAL_TYPE (QdModel, qd_model, G_TYPE_OBJECT)
 
 typedef struct
 {
+  gpointer params;
+  QdTarget target;
+  GArray *targets;
   QdScene *scene;
-  QdJob *job;
-  gboolean is_opening, reloads;
-  GError *error;
-} Request;
 
-static void
-request_free (gpointer data)
+  char *error;
+  gboolean error_outlasts_runs; /* it is about a file, so a new view of the old one keeps it */
+  QdPendingQuestion *question;
+
+  /* What has been asked for since the scene was computed. */
+  gboolean is_opening, must_reload;
+  GStrv opening_paths;
+  gboolean is_stale; /* no job has been started for the latest request */
+  guint start_id;
+
+  QdJob *job; /* at most one runs at a time */
+  double job_start_ms, waiting_since_ms;
+  guint progress_id; /* while busy */
+  gboolean is_slow;
+
+  QdMeasurement measurement;
+  gboolean has_baseline;
+  guint measure_id;
+  GCancellable *measuring;
+} QdModelPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (QdModel, qd_model, G_TYPE_OBJECT)
+
+#define TABLE(self) (qd_model_get_workload (self)->params)
+
+/* The table is not known in qd_model_init (), and a derived model may set values in its own. */
+static QdModelPrivate *
+get_private (QdModel *self)
 {
-  Request *request = data;
+  QdModelPrivate *priv = qd_model_get_instance_private (self);
 
-  qd_scene_unref (request->scene);
-  qd_job_unref (request->job);
-  g_clear_error (&request->error);
-  g_free (request);
+  if (priv->params == NULL)
+    priv->params = qd_params_new (TABLE (self));
+  return priv;
 }
 
-void
-qd_model_emit_state_changed (QdModel *self)
+static void
+notify (QdModel *self, const char *property)
 {
-  g_signal_emit (self, signals[STATE_CHANGED], 0);
+  g_object_notify (G_OBJECT (self), property);
+}
+
+static gboolean
+report_progress (gpointer self)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  if (priv->is_slow != (qd_now_ms () - priv->waiting_since_ms >= SLOW_AFTER_MS))
+    {
+      priv->is_slow = !priv->is_slow;
+      notify (self, "slow");
+    }
+  notify (self, "progress");
+  return G_SOURCE_CONTINUE;
 }
 
 static void
-end_opening (QdModel *self)
+update_busy (QdModel *self)
 {
-  self->is_opening = FALSE;
-  g_clear_pointer (&self->opening_paths, g_strfreev);
+  QdModelPrivate *priv = get_private (self);
+
+  if (qd_model_is_busy (self) == (priv->progress_id != 0))
+    return;
+
+  g_clear_handle_id (&priv->progress_id, g_source_remove);
+  if (qd_model_is_busy (self))
+    priv->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, report_progress, self);
+  priv->waiting_since_ms = qd_now_ms ();
+  priv->is_slow = FALSE;
+  notify (self, "slow");
+  notify (self, "busy");
+}
+
+/* Takes @question. */
+static void
+replace_error (QdModel *self,
+               const char *message,
+               gboolean outlasts_runs,
+               QdPendingQuestion *question)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  if (message == NULL && priv->error == NULL)
+    return;
+
+  g_clear_pointer (&priv->question, qd_pending_question_free);
+  g_free (priv->error);
+  priv->error = message != NULL ? g_utf8_make_valid (message, -1) : NULL;
+  priv->error_outlasts_runs = outlasts_runs;
+  priv->question = question;
+  notify (self, "answers");
+  notify (self, "error");
+}
+
+/* Takes @params, and asks for no job. The settings stay at one address. */
+static void
+store_params (QdModel *self, gpointer params)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  g_object_freeze_notify (G_OBJECT (self));
+  QD_FOR_EACH_PARAM (spec, TABLE (self))
+    if (!qd_param_equal (spec, priv->params, params))
+      {
+        qd_param_copy (spec, priv->params, params);
+        notify (self, spec->name);
+        notify (self, "settings");
+      }
+  qd_params_free (TABLE (self), params);
+  g_object_thaw_notify (G_OBJECT (self));
 }
 
 /* The scene's settings, except for the latest of those that only redraw. */
 static gpointer
-copy_scene_params (QdModel *self)
+dup_scene_params (QdModel *self)
 {
-  const QdParamTable *table = self->workload->params;
-  gpointer params = qd_params_copy (table, self->scene->params);
+  QdModelPrivate *priv = get_private (self);
+  gpointer params = qd_params_copy (TABLE (self), priv->scene->params);
 
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, TABLE (self))
     if (spec->flags & QD_PARAM_REDRAWS)
-      {
-        g_autofree char *text = qd_param_format (spec, self->params);
-
-        qd_param_replace (spec, params, text, NULL);
-      }
+      qd_param_copy (spec, params, priv->params);
   return params;
 }
 
-QdScene *
-qd_model_copy_scene (QdModel *self)
-{
-  gpointer params = copy_scene_params (self);
-  QdScene *copy = qd_scene_new (self->workload, NULL, NULL, params, &self->scene->target);
-
-  qd_params_free (self->workload->params, params);
-  qd_scene_inherit (copy, self->scene, FALSE);
-  copy->result = g_atomic_rc_box_acquire (self->scene->result);
-  return copy;
-}
-
-QdScene *
-qd_model_copy_request (QdModel *self)
-{
-  QdScene *copy;
-
-  if (self->is_opening || self->error != NULL || !qd_model_is_busy (self))
-    return qd_model_copy_scene (self);
-
-  copy = qd_scene_new (self->workload, NULL, NULL, self->params, &self->target);
-  qd_scene_inherit (copy, self->scene, TRUE);
-  return copy;
-}
-
-/* Drops every request made since the scene was computed. */
 static void
-return_to_scene (QdModel *self)
+end_opening (QdModelPrivate *priv)
 {
-  gpointer params;
+  priv->is_opening = FALSE;
+  g_clear_pointer (&priv->opening_paths, g_strfreev);
+}
 
-  end_opening (self);
-  self->is_stale = self->must_reload = FALSE;
-  if (self->scene == NULL)
+/* Drops every request made since the scene was computed, and perhaps the choice of a backend. */
+static void
+return_to_scene (QdModel *self, gboolean with_target)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  end_opening (priv);
+  priv->is_stale = priv->must_reload = FALSE;
+  if (priv->scene != NULL && with_target)
+    {
+      priv->target = priv->scene->target;
+      notify (self, "target");
+    }
+  if (priv->scene != NULL)
+    store_params (self, dup_scene_params (self));
+}
+
+static void
+stop_measuring (QdModelPrivate *priv)
+{
+  g_clear_handle_id (&priv->measure_id, g_source_remove);
+  g_cancellable_cancel (priv->measuring);
+  g_clear_object (&priv->measuring);
+}
+
+static gboolean measure_when_idle (gpointer self);
+
+static void
+queue_measuring (QdModel *self)
+{
+  stop_measuring (get_private (self));
+  get_private (self)->measure_id = g_timeout_add (MEASURE_AFTER_MS, measure_when_idle, self);
+}
+
+static void
+on_measured (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (QdModel) self = data;
+  QdModelPrivate *priv = get_private (self);
+  const QdMeasurement *measurement = qd_measure_finish (result, NULL);
+
+  if (g_task_get_cancellable (G_TASK (result)) != priv->measuring)
+    return;
+  if (g_cancellable_is_cancelled (priv->measuring))
+    queue_measuring (self);
+  g_clear_object (&priv->measuring);
+  if (measurement == NULL)
     return;
 
-  params = copy_scene_params (self);
-  qd_params_free (self->workload->params, self->params);
-  self->params = params;
-  g_signal_emit (self, signals[PARAMS_CHANGED], 0);
+  priv->measurement = *measurement;
+  priv->has_baseline = TRUE;
+  notify (self, "baseline");
+  notify (self, "timing");
 }
 
-/* The same, and the choice of a backend too. */
-static void
-take_back_request (QdModel *self)
+static gboolean
+measure_when_idle (gpointer self)
 {
-  if (self->scene != NULL)
-    self->target = self->scene->target;
-  return_to_scene (self);
-}
+  QdModelPrivate *priv = get_private (self);
 
-static void
-replace_error (QdModel *self, const char *message, gboolean outlasts_runs)
-{
-  qd_model_forget_question (self);
-  g_free (self->error);
-  self->error = message != NULL ? g_utf8_make_valid (message, -1) : NULL;
-  self->error_outlasts_runs = outlasts_runs;
+  if (!qd_tasks_are_idle ())
+    return G_SOURCE_CONTINUE;
+
+  priv->measure_id = 0;
+  priv->measuring = g_cancellable_new ();
+  qd_measure_speedup_async (priv->scene, priv->measuring, on_measured, g_object_ref (self));
+  return G_SOURCE_REMOVE;
 }
 
 static void
-accept_scene (QdModel *self, const Request *request)
+accept_scene (QdModel *self, QdScene *scene)
 {
-  QdScene *old = self->scene; /* the pane may point into it until it has heard of the new one */
+  static const char *const changed[] = { "scene",   "file-names", "synthetic",
+                                         "summary", "baseline",   "timing" };
+  QdModelPrivate *priv = get_private (self);
+  /* A widget may point into the old scene until it has heard of the new one. */
+  g_autoptr (QdScene) old = priv->scene;
 
-  self->scene = qd_scene_ref (request->scene);
-  if (old == NULL || old->result != self->scene->result)
+  priv->scene = qd_scene_ref (scene);
+  priv->waiting_since_ms = qd_now_ms (); /* a stream of quick results is not a wait */
+  if (old == NULL || old->result != scene->result)
     {
-      self->timing = self->scene->timing;
-      self->has_baseline = FALSE;
+      priv->measurement.timing = scene->timing;
+      priv->has_baseline = FALSE;
     }
-  if (request->is_opening)
-    end_opening (self);
-  if (!self->error_outlasts_runs)
-    replace_error (self, NULL, FALSE);
-  g_signal_emit (self, signals[SCENE_CHANGED], 0, request->is_opening);
-  g_clear_pointer (&old, qd_scene_unref);
+  if (scene->is_new_file)
+    end_opening (priv);
+  if (!priv->error_outlasts_runs)
+    replace_error (self, NULL, FALSE, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (changed); i++)
+    notify (self, changed[i]);
 }
 
 static void
-compute (gpointer data)
+reject_scene (QdModel *self, const QdScene *scene, const GError *error)
 {
-  Request *request = data;
+  QdModelPrivate *priv = get_private (self);
+  QdPendingQuestion *question = qd_pending_question_new (TABLE (self), error);
 
-  qd_scene_compute (request->scene, request->job, &request->error);
+  if (question != NULL && priv->is_opening)
+    {
+      question->paths = g_strdupv (priv->opening_paths);
+      question->params = qd_model_dup_params (self);
+    }
+  replace_error (self, error->message, scene->is_new_file, question);
+  if (scene->is_new_file)
+    return_to_scene (self, FALSE);
 }
 
 static void queue_start (QdModel *self);
 
 static void
-computed (gpointer owner, gpointer data)
+on_computed (GObject *source, GAsyncResult *result, gpointer data)
 {
-  QdModel *self = owner;
-  const Request *request = data;
-  const gboolean is_wanted = !g_cancellable_is_cancelled (self->cancellable);
+  g_autoptr (QdModel) self = data;
+  QdModelPrivate *priv = get_private (self);
+  g_autoptr (QdJob) job = g_steal_pointer (&priv->job);
+  g_autoptr (GError) error = NULL;
+  QdScene *scene = qd_scene_compute_finish (result, &error);
+  const gboolean is_wanted = !qd_job_check_cancelled (job, NULL);
 
-  g_clear_pointer (&self->job, qd_job_unref);
-  g_clear_object (&self->cancellable);
-  qd_model_release_measurements ();
+  if (error != NULL && (is_wanted || priv->is_stale))
+    priv->must_reload |= scene->is_reloaded;
+  if (error == NULL)
+    accept_scene (self, scene);
+  else if (is_wanted)
+    reject_scene (self, scene, error);
 
-  if (is_wanted && request->error == NULL)
-    accept_scene (self, request);
-  else
-    {
-      self->must_reload |= request->reloads && (is_wanted || self->is_stale);
-      if (is_wanted)
-        {
-          replace_error (self, request->error->message, request->is_opening);
-          qd_model_keep_question (self, request->error);
-        }
-      if (is_wanted && request->is_opening)
-        return_to_scene (self);
-    }
-
-  if (self->is_stale)
+  if (priv->is_stale)
     queue_start (self);
-  else if (self->scene != NULL && !self->has_baseline)
-    qd_model_schedule_measurement (self);
-  qd_model_emit_state_changed (self);
-}
-
-/* Whether the settings differ from the scene's in how its result is presented, and in no more. */
-static gboolean
-needs_only_presenting (QdModel *self)
-{
-  const QdParamTable *table = self->workload->params;
-  gboolean differs = FALSE;
-
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
-    {
-      g_autofree char *shown = qd_param_format (spec, self->scene->params);
-      g_autofree char *wanted = qd_param_format (spec, self->params);
-
-      if (g_strcmp0 (shown, wanted) == 0 || (spec->flags & QD_PARAM_REDRAWS))
-        continue;
-      if (!(spec->flags & QD_PARAM_PRESENTS))
-        return FALSE;
-      differs = TRUE;
-    }
-  return differs && memcmp (&self->target, &self->scene->target, sizeof self->target) == 0;
+  else if (priv->scene != NULL && !priv->has_baseline)
+    queue_measuring (self);
+  update_busy (self);
 }
 
 static gboolean
-start (gpointer data)
+start (gpointer self)
 {
-  QdModel *self = data;
-  Request *request;
+  QdModelPrivate *priv = get_private (self);
+  QdModelClass *klass = QD_MODEL_GET_CLASS (self);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (QdScene) scene = NULL;
 
-  self->start_id = 0;
-  if (self->job != NULL || !self->is_stale)
+  priv->start_id = 0;
+  if (priv->job != NULL || !priv->is_stale)
     return G_SOURCE_REMOVE;
 
-  request = g_new0 (Request, 1);
-  request->is_opening = self->is_opening;
-  request->reloads = self->must_reload;
-  request->scene =
-      qd_scene_new (self->workload, self->presenter, (const char *const *) self->opening_paths,
-                    self->params, &self->target);
-  if (!self->is_opening)
-    qd_scene_inherit (request->scene, self->scene, self->must_reload);
-  if (!self->is_opening && !self->must_reload && needs_only_presenting (self))
-    qd_scene_inherit_result (request->scene, self->scene);
+  scene = qd_scene_new (&klass->workload, &klass->presenter, priv->params, &priv->target);
+  if (priv->is_opening)
+    qd_scene_set_files (scene, (const char *const *) priv->opening_paths);
+  else
+    qd_scene_inherit (scene, priv->scene, priv->must_reload);
 
-  self->is_stale = self->must_reload = FALSE;
-  self->cancellable = g_cancellable_new ();
-  self->job = qd_job_new (&self->target, NULL, self->cancellable);
-  self->job_start_ms = qd_now_ms ();
-  request->job = qd_job_ref (self->job);
-
-  qd_model_hold_measurements ();
-  qd_background_run (self, compute, computed, request, request_free);
+  priv->is_stale = priv->must_reload = FALSE;
+  priv->job = qd_job_new (&priv->target, NULL, cancellable);
+  priv->job_start_ms = qd_now_ms ();
+  qd_scene_compute_async (scene, priv->job, on_computed, g_object_ref (self));
   return G_SOURCE_REMOVE;
 }
 
 static void
 queue_start (QdModel *self)
 {
-  if (self->start_id == 0)
-    self->start_id = g_idle_add_full (G_PRIORITY_DEFAULT, start, self, NULL);
+  if (get_private (self)->start_id == 0)
+    get_private (self)->start_id = g_idle_add_full (G_PRIORITY_DEFAULT, start, self, NULL);
 }
 
 static void
-request_scene (QdModel *self, gboolean interrupt)
+stop_job (QdModelPrivate *priv)
 {
-  if (self->scene == NULL && !self->is_opening)
+  if (priv->job != NULL)
+    g_cancellable_cancel (qd_job_get_cancellable (priv->job));
+}
+
+static void
+request_scene (QdModel *self, gboolean interrupts)
+{
+  QdModelPrivate *priv = get_private (self);
+  const double job_ms = MAX (priv->measurement.timing.total_ms, qd_now_ms () - priv->job_start_ms);
+
+  if (priv->scene == NULL && !priv->is_opening)
     return;
 
-  if (self->job != NULL
-      && (interrupt
-          || (!self->is_opening
-              && MAX (self->timing.total_ms, qd_now_ms () - self->job_start_ms) > QUICK_JOB_MS)))
-    g_cancellable_cancel (self->cancellable);
-
-  self->is_stale = TRUE;
-  qd_model_stop_measurement (self);
+  if (interrupts || (!priv->is_opening && job_ms > QUICK_JOB_MS))
+    stop_job (priv);
+  priv->is_stale = TRUE;
+  stop_measuring (priv);
   queue_start (self);
-  qd_model_emit_state_changed (self);
+  update_busy (self);
+}
+
+void
+qd_model_open_with (QdModel *self, const char *const *paths, gpointer params)
+{
+  QdModelPrivate *priv = get_private (self);
+  GStrv copy = g_strdupv ((GStrv) paths);
+
+  end_opening (priv);
+  priv->is_opening = TRUE;
+  priv->opening_paths = copy;
+  request_scene (self, TRUE);
+  replace_error (self, NULL, FALSE, NULL);
+  store_params (self, params);
 }
 
 void
 qd_model_open (QdModel *self, const char *const *paths)
 {
-  qd_model_open_with (self, paths, (const char *[]){ NULL });
-}
+  gpointer params = qd_model_dup_params (self);
 
-void
-qd_model_begin_opening (QdModel *self, const char *const *paths)
-{
-  GStrv copy = g_strdupv ((GStrv) paths);
-
-  end_opening (self);
-  self->is_opening = TRUE;
-  self->opening_paths = copy;
-}
-
-void
-qd_model_request_afresh (QdModel *self)
-{
-  replace_error (self, NULL, FALSE);
-  g_signal_emit (self, signals[PARAMS_CHANGED], 0);
-  request_scene (self, TRUE);
-}
-
-void
-qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings)
-{
-  const QdParamTable *table = self->workload->params;
-
-  qd_model_begin_opening (self, paths);
-  for (guint i = 0; i < table->n_specs; i++)
-    if (table->specs[i].flags & QD_PARAM_PER_FILE)
-      qd_param_reset (&table->specs[i], self->params);
-  for (; *settings != NULL; settings += 2)
-    qd_param_replace (qd_params_find (table, settings[0]), self->params, settings[1], NULL);
-  qd_model_request_afresh (self);
+  QD_FOR_EACH_PARAM (spec, TABLE (self))
+    if (spec->flags & QD_PARAM_PER_FILE)
+      qd_param_reset (spec, params);
+  qd_model_open_with (self, paths, params);
 }
 
 void
@@ -310,151 +392,285 @@ qd_model_cancel (QdModel *self)
   if (!qd_model_is_busy (self))
     return;
 
-  g_cancellable_cancel (self->cancellable);
-  take_back_request (self);
-  qd_model_emit_state_changed (self);
-}
-
-gboolean
-qd_model_set_param (QdModel *self, const char *name, const char *text, GError **error)
-{
-  const QdParamSpec *spec = qd_params_find (self->workload->params, name);
-  g_autofree char *before = NULL;
-  g_autofree char *after = NULL;
-
-  g_return_val_if_fail (spec != NULL, FALSE);
-
-  if (self->is_opening && (spec->flags & QD_PARAM_PER_FILE))
-    return TRUE;
-
-  before = qd_param_format (spec, self->params);
-  if (!qd_param_replace (spec, self->params, text, error))
-    return FALSE;
-  after = qd_param_format (spec, self->params);
-  if (g_strcmp0 (before, after) == 0)
-    return TRUE;
-
-  self->must_reload |= (spec->flags & QD_PARAM_RELOADS) != 0;
-  if (!(spec->flags & QD_PARAM_REDRAWS))
-    request_scene (self, FALSE);
-  g_signal_emit (self, signals[PARAMS_CHANGED], 0);
-  return TRUE;
-}
-
-void
-qd_model_set_number (QdModel *self, const char *name, double value)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  qd_model_set_param (self, name, g_ascii_dtostr (text, sizeof text, value), NULL);
-}
-
-void
-qd_model_set_region (QdModel *self, const QdExtent *extent, const QdSize *size)
-{
-  g_autofree char *extent_text =
-      qd_param_format (&(QdParamSpec){ .type = QD_PARAM_EXTENT }, extent);
-  g_autofree char *size_text =
-      size != NULL ? qd_param_format (&(QdParamSpec){ .type = QD_PARAM_SIZE }, size) : NULL;
-
-  qd_model_set_param (self, "extent", extent_text, NULL);
-  if (size != NULL)
-    qd_model_set_param (self, "size", size_text, NULL);
-}
-
-void
-qd_model_set_target (QdModel *self, const QdTarget *target)
-{
-  if (memcmp (&self->target, target, sizeof *target) == 0)
-    return;
-
-  self->target = *target;
-  request_scene (self, TRUE);
-  qd_model_emit_state_changed (self);
-}
-
-void
-qd_model_set_error (QdModel *self, const char *message)
-{
-  const gboolean declines = self->question != NULL && self->asked_params == NULL;
-
-  replace_error (self, message, message != NULL);
-  if (declines && !qd_model_is_busy (self))
-    take_back_request (self);
-  qd_model_emit_state_changed (self);
-}
-
-const QdWorkload *
-qd_model_get_workload (QdModel *self)
-{
-  return self->workload;
+  stop_job (get_private (self));
+  return_to_scene (self, TRUE);
+  update_busy (self);
 }
 
 gconstpointer
 qd_model_get_params (QdModel *self)
 {
-  return self->params;
+  return get_private (self)->params;
+}
+
+gpointer
+qd_model_dup_params (QdModel *self)
+{
+  return qd_params_copy (TABLE (self), get_private (self)->params);
+}
+
+void
+qd_model_take_params (QdModel *self, gpointer params)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  if (QD_MODEL_GET_CLASS (self)->adjust != NULL)
+    QD_MODEL_GET_CLASS (self)->adjust (self, params);
+
+  g_object_freeze_notify (G_OBJECT (self));
+  QD_FOR_EACH_PARAM (spec, TABLE (self))
+    if (priv->is_opening && (spec->flags & QD_PARAM_PER_FILE))
+      qd_param_copy (spec, params, priv->params);
+    else if (!(spec->flags & QD_PARAM_REDRAWS) && !qd_param_equal (spec, priv->params, params))
+      {
+        priv->must_reload |= (spec->flags & QD_PARAM_RELOADS) != 0;
+        request_scene (self, FALSE);
+      }
+  store_params (self, params);
+  g_object_thaw_notify (G_OBJECT (self));
+}
+
+gboolean
+qd_model_set_param (QdModel *self, const char *name, const char *text, GError **error)
+{
+  gpointer params = qd_model_dup_params (self);
+  const gboolean is_valid =
+      qd_param_replace (qd_model_find_param (self, name), params, text, error);
+
+  qd_model_take_params (self, params);
+  return is_valid;
+}
+
+void
+qd_model_reset_param (QdModel *self, const char *name)
+{
+  qd_model_set_param (self, name, NULL, NULL);
+}
+
+void
+qd_model_set_target (QdModel *self, const QdTarget *target)
+{
+  if (memcmp (&get_private (self)->target, target, sizeof *target) == 0)
+    return;
+
+  get_private (self)->target = *target;
+  request_scene (self, TRUE);
+  notify (self, "target");
+}
+
+void
+qd_model_set_targets (QdModel *self, GArray *targets)
+{
+  if (get_private (self)->targets != NULL)
+    return;
+
+  get_private (self)->targets = g_array_ref (targets);
+  notify (self, "targets");
+}
+
+void
+qd_model_set_error (QdModel *self, const char *message)
+{
+  const QdPendingQuestion *question = get_private (self)->question;
+  const gboolean declines_setting = question != NULL && question->params == NULL;
+
+  replace_error (self, message, message != NULL, NULL);
+  if (declines_setting && !qd_model_is_busy (self))
+    return_to_scene (self, TRUE);
+}
+
+gboolean
+qd_model_answer (QdModel *self, guint index, const char *typed, GError **error)
+{
+  QdModelPrivate *priv = get_private (self);
+  const QdPendingQuestion *question = priv->question;
+  gpointer params;
+
+  g_return_val_if_fail (question != NULL && index < question->answers->len, FALSE);
+
+  params =
+      qd_params_copy (TABLE (self), question->params != NULL ? question->params : priv->params);
+  if (!qd_pending_question_apply (question, index, typed, params, error))
+    {
+      qd_params_free (TABLE (self), params);
+      return FALSE;
+    }
+
+  if (question->params != NULL)
+    qd_model_open_with (self, (const char *const *) question->paths, params);
+  else
+    {
+      replace_error (self, NULL, FALSE, NULL);
+      qd_model_take_params (self, params);
+      request_scene (self, TRUE);
+    }
+  return TRUE;
+}
+
+QdScene *
+qd_model_copy_scene (QdModel *self)
+{
+  return qd_scene_copy (get_private (self)->scene, dup_scene_params (self));
+}
+
+const QdWorkload *
+qd_model_get_workload (QdModel *self)
+{
+  return &QD_MODEL_GET_CLASS (self)->workload;
+}
+
+const QdParamSpec *
+qd_model_find_param (QdModel *self, const char *name)
+{
+  return qd_params_find (TABLE (self), name);
 }
 
 const QdTarget *
 qd_model_get_target (QdModel *self)
 {
-  return &self->target;
+  return &get_private (self)->target;
+}
+
+GArray *
+qd_model_get_targets (QdModel *self)
+{
+  return get_private (self)->targets;
 }
 
 QdScene *
 qd_model_get_scene (QdModel *self)
 {
-  return self->scene;
+  return get_private (self)->scene;
 }
 
 const char *
 qd_model_get_error (QdModel *self)
 {
-  return self->error;
+  return get_private (self)->error;
+}
+
+GPtrArray *
+qd_model_get_answers (QdModel *self)
+{
+  return get_private (self)->question != NULL ? get_private (self)->question->answers : NULL;
+}
+
+const QdTiming *
+qd_model_get_timing (QdModel *self)
+{
+  return get_private (self)->scene != NULL ? &get_private (self)->measurement.timing : NULL;
+}
+
+const QdTiming *
+qd_model_get_baseline (QdModel *self)
+{
+  return get_private (self)->has_baseline ? &get_private (self)->measurement.baseline : NULL;
 }
 
 gboolean
 qd_model_is_busy (QdModel *self)
 {
-  return self->is_stale || (self->job != NULL && !g_cancellable_is_cancelled (self->cancellable));
+  const QdModelPrivate *priv = get_private (self);
+
+  return priv->is_stale || (priv->job != NULL && !qd_job_check_cancelled (priv->job, NULL));
+}
+
+gboolean
+qd_model_is_refreshing (QdModel *self)
+{
+  return qd_model_is_busy (self) && !get_private (self)->is_opening
+         && get_private (self)->error == NULL;
 }
 
 double
 qd_model_get_progress (QdModel *self)
 {
-  return self->job != NULL ? qd_job_get_progress (self->job) : 0;
+  return get_private (self)->job != NULL ? qd_job_get_progress (get_private (self)->job) : 0;
 }
 
 gboolean
 qd_model_is_settled (QdModel *self)
 {
-  return !self->is_stale && self->job == NULL && self->measure_id == 0 && self->measuring == NULL;
+  const QdModelPrivate *priv = get_private (self);
+
+  return !priv->is_stale && priv->job == NULL && priv->measure_id == 0 && priv->measuring == NULL;
 }
 
-QdModel *
-qd_model_new (const QdWorkload *workload, const QdPresenter *presenter)
+static char *
+describe_scene (QdModel *self, const QdScene *scene)
 {
-  QdModel *self = g_object_new (QD_TYPE_MODEL, NULL);
+  g_autofree char *text = QD_MODEL_GET_CLASS (self)->describe (scene);
 
-  self->workload = workload;
-  self->presenter = presenter;
-  self->params = qd_params_new (workload->params);
-  return self;
+  return g_utf8_make_valid (text, -1);
+}
+
+static void
+qd_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  QdModel *self = QD_MODEL (object);
+  QdModelPrivate *priv = get_private (self);
+
+  if (id >= FIRST_ROW_PROPERTY)
+    qd_param_get_value (&TABLE (self)->specs[id - FIRST_ROW_PROPERTY], priv->params, value);
+  else if (id == PROP_SETTINGS)
+    g_value_set_pointer (value, priv->params);
+  else if (id == PROP_SCENE)
+    g_value_set_boxed (value, priv->scene);
+  else if (id == PROP_FILE_NAMES)
+    g_value_take_string (value, priv->scene != NULL ? qd_scene_describe_files (priv->scene)
+                                                    : g_strdup (_ ("No file")));
+  else if (id == PROP_SYNTHETIC)
+    g_value_set_boolean (value, priv->scene != NULL && priv->scene->is_example);
+  else if (id == PROP_SUMMARY)
+    g_value_take_string (value, priv->scene != NULL ? describe_scene (self, priv->scene) : NULL);
+  else if (id == PROP_BUSY || id == PROP_SLOW)
+    g_value_set_boolean (value, id == PROP_BUSY ? qd_model_is_busy (self) : priv->is_slow);
+  else if (id == PROP_PROGRESS)
+    g_value_set_double (value, qd_model_get_progress (self));
+  else if (id == PROP_ERROR)
+    g_value_set_string (value, priv->error);
+  else if (id == PROP_ANSWERS)
+    g_value_set_boxed (value, qd_model_get_answers (self));
+  else if (id == PROP_TARGET)
+    g_value_set_pointer (value, &priv->target);
+  else if (id == PROP_TARGETS)
+    g_value_set_boxed (value, priv->targets);
+  else
+    g_value_set_pointer (value, (gpointer) (id == PROP_TIMING ? qd_model_get_timing (self)
+                                                              : qd_model_get_baseline (self)));
+}
+
+static void
+qd_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
+{
+  QdModel *self = QD_MODEL (object);
+  gpointer params;
+
+  if (id == PROP_ERROR)
+    {
+      qd_model_set_error (self, g_value_get_string (value));
+      return;
+    }
+  params = qd_model_dup_params (self);
+  qd_param_set_value (&TABLE (self)->specs[id - FIRST_ROW_PROPERTY], params, value);
+  qd_model_take_params (self, params);
 }
 
 /* A pane runs this when it goes, since jobs in flight still hold references. */
 static void
 qd_model_dispose (GObject *object)
 {
-  QdModel *self = QD_MODEL (object);
+  QdModelPrivate *priv = get_private (QD_MODEL (object));
 
-  g_cancellable_cancel (self->cancellable);
-  g_clear_handle_id (&self->start_id, g_source_remove);
-  qd_model_stop_measurement (self);
-  end_opening (self);
-  self->is_stale = FALSE;
-  g_clear_pointer (&self->scene, qd_scene_unref);
+  stop_job (priv);
+  stop_measuring (priv);
+  end_opening (priv);
+  priv->is_stale = FALSE;
+  g_clear_handle_id (&priv->start_id, g_source_remove);
+  g_clear_handle_id (&priv->progress_id, g_source_remove);
+  g_clear_pointer (&priv->scene, qd_scene_unref);
+  g_clear_pointer (&priv->targets, g_array_unref);
+  g_clear_pointer (&priv->question, qd_pending_question_free);
 
   G_OBJECT_CLASS (qd_model_parent_class)->dispose (object);
 }
@@ -462,31 +678,81 @@ qd_model_dispose (GObject *object)
 static void
 qd_model_finalize (GObject *object)
 {
-  QdModel *self = QD_MODEL (object);
+  QdModelPrivate *priv = get_private (QD_MODEL (object));
 
-  qd_model_forget_question (self);
-  qd_params_free (self->workload->params, self->params);
-  g_free (self->error);
+  qd_params_free (TABLE (QD_MODEL (object)), priv->params);
+  g_free (priv->error);
 
   G_OBJECT_CLASS (qd_model_parent_class)->finalize (object);
+}
+
+void
+qd_model_class_set_workload (QdModelClass *klass,
+                             const QdWorkload *workload,
+                             const QdParamTable *view)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  klass->workload = *workload;
+  if (view != NULL)
+    {
+      GArray *rows = g_array_new (FALSE, FALSE, sizeof (QdParamSpec));
+      QdParamTable *table = g_memdup2 (view, sizeof *view);
+
+      g_array_append_vals (rows, workload->params->specs, workload->params->n_specs);
+      g_array_append_vals (rows, view->specs, view->n_specs);
+      table->n_specs = rows->len;
+      table->specs = (QdParamSpec *) g_array_free (rows, FALSE);
+      klass->workload.params = table;
+    }
+
+  object_class->get_property = qd_model_get_property;
+  object_class->set_property = qd_model_set_property;
+  for (guint i = 0; i < klass->workload.params->n_specs; i++)
+    g_object_class_install_property (
+        object_class, FIRST_ROW_PROPERTY + i,
+        qd_param_describe_property (&klass->workload.params->specs[i]));
 }
 
 static void
 qd_model_class_init (QdModelClass *klass)
 {
-  G_OBJECT_CLASS (klass)->dispose = qd_model_dispose;
-  G_OBJECT_CLASS (klass)->finalize = qd_model_finalize;
+  const GParamFlags readable = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+  GParamSpec *const properties[] = {
+    g_param_spec_pointer ("settings", NULL, NULL, readable),
+    g_param_spec_boxed ("scene", NULL, NULL, QD_TYPE_SCENE, readable),
+    g_param_spec_string ("file-names", NULL, NULL, NULL, readable),
+    g_param_spec_boolean ("synthetic", NULL, NULL, FALSE, readable),
+    g_param_spec_string ("summary", NULL, NULL, NULL, readable),
+    g_param_spec_boolean ("busy", NULL, NULL, FALSE, readable),
+    g_param_spec_boolean ("slow", NULL, NULL, FALSE, readable),
+    g_param_spec_double ("progress", NULL, NULL, 0, 1, 0, readable),
+    g_param_spec_string ("error", NULL, NULL, NULL,
+                         readable | G_PARAM_WRITABLE | G_PARAM_EXPLICIT_NOTIFY),
+    g_param_spec_boxed ("answers", NULL, NULL, G_TYPE_PTR_ARRAY, readable),
+    g_param_spec_pointer ("target", NULL, NULL, readable),
+    g_param_spec_boxed ("targets", NULL, NULL, G_TYPE_ARRAY, readable),
+    g_param_spec_pointer ("timing", NULL, NULL, readable),
+    g_param_spec_pointer ("baseline", NULL, NULL, readable),
+  };
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  signals[SCENE_CHANGED] = g_signal_new ("scene-changed", QD_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
-                                         NULL, NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);
-  signals[PARAMS_CHANGED] = g_signal_new ("params-changed", QD_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0,
-                                          NULL, NULL, NULL, G_TYPE_NONE, 0);
-  signals[STATE_CHANGED] = g_signal_new ("state-changed", QD_TYPE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL,
-                                         NULL, NULL, G_TYPE_NONE, 0);
+  object_class->get_property = qd_model_get_property;
+  object_class->set_property = qd_model_set_property;
+  object_class->dispose = qd_model_dispose;
+  object_class->finalize = qd_model_finalize;
+  klass->add_files = qd_model_open;
+
+  for (guint i = 0; i < G_N_ELEMENTS (properties); i++)
+    g_object_class_install_property (object_class, PROP_SETTINGS + i, properties[i]);
+  g_signal_new ("hint-changed", QD_TYPE_MODEL, G_SIGNAL_RUN_LAST | G_SIGNAL_DETAILED, 0, NULL, NULL,
+                NULL, G_TYPE_NONE, 0);
 }
 
 static void
 qd_model_init (QdModel *self)
 {
-  self->target = QD_TARGET (QD_BACKEND_AUTO);
+  QdModelPrivate *priv = qd_model_get_instance_private (self);
+
+  priv->target = QD_TARGET (QD_BACKEND_AUTO);
 }

@@ -1,30 +1,68 @@
-/* A pane's state and jobs, without GTK. A change computes a new scene in the background; the newest
+/* A pane's state and jobs, without GTK. A change computes a new scene in the background. The newest
  * request wins, and the old scene stays until a new one is complete.
  *
- * Signals:
- *   scene-changed (gboolean is_new_file)  there is a new result
- *   params-changed                        a setting changed, by any route
- *   state-changed                         busy, error, target or timing changed */
+ * Each pane derives its own model. Every row of its parameter table is a property, as
+ * qd-param-value.h describes. The other properties are:
+ *
+ *   settings           all the rows; notified once after any of them has changed
+ *   scene              the latest result
+ *   file-names, synthetic, summary   what the scene was read from
+ *   busy, slow, progress             slow means long enough to show the progress
+ *   error, answers                   the latest failure, and its answers if it is a question
+ *   target, targets                  the chosen backend, and all that there are
+ *   timing, baseline                 the figures of the speedup */
 
 #pragma once
 
+#include "qd-param-value.h"
 #include "qd-question.h"
 #include "qd-scene.h"
 
 #define QD_TYPE_MODEL (qd_model_get_type ())
-G_DECLARE_FINAL_TYPE (QdModel, qd_model, QD, MODEL, GObject)
+G_DECLARE_DERIVABLE_TYPE (QdModel, qd_model, QD, MODEL, GObject)
 
-/* @presenter may be NULL. */
-QdModel *qd_model_new (const QdWorkload *workload, const QdPresenter *presenter);
+struct _QdModelClass
+{
+  GObjectClass parent_class;
+
+  /* A copy of the library's, made by qd_model_class_set_workload (). A model replaces the functions
+   * that need its view rows. They run on a worker thread with a snapshot of the settings. */
+  QdWorkload workload;
+  QdPresenter presenter;
+
+  /* A line or two of plain text on what was read. */
+  char *(*describe) (const QdScene *scene);
+
+  /* The rest is optional. */
+
+  /* For settings that depend on one another: may change @wanted before it replaces the current
+   * settings. It is not called for opening files or for cancelling. */
+  void (*adjust) (QdModel *self, gpointer wanted);
+
+  /* Combines @paths with the files that are open. The default is qd_model_open (). */
+  void (*add_files) (QdModel *self, const char *const *paths);
+
+  /* The rows that follow the canvas, separated by spaces. A workspace leaves them to it. */
+  const char *camera_settings;
+
+  /* Pairs of a view row's name and the name that older workspaces have for it, up to NULL. */
+  const char *const *former_names;
+};
+
+/* @view has the rows that only the window needs, or is NULL. They have no help text. Their struct
+ * starts with the workload's parameters, so that a pointer to it serves for both. */
+void qd_model_class_set_workload (QdModelClass *klass,
+                                  const QdWorkload *workload,
+                                  const QdParamTable *view);
 
 const QdWorkload *qd_model_get_workload (QdModel *self);
+const QdParamSpec *qd_model_find_param (QdModel *self, const char *name);
 
 /* NULL opens the example. If opening fails, the model keeps what it had. */
 void qd_model_open (QdModel *self, const char *const *paths);
 
-/* The same with per-file @settings: a name, its value as it would be typed, and so on up to NULL.
- */
-void qd_model_open_with (QdModel *self, const char *const *paths, const char *const *settings);
+/* The same, and takes @params in place of the settings. */
+void qd_model_open_with (QdModel *self, const char *const *paths, gpointer params);
 
 /* Stops the work, and puts the settings back to those of the scene. */
 void qd_model_cancel (QdModel *self);
@@ -32,26 +70,30 @@ void qd_model_cancel (QdModel *self);
 /* The latest settings, which may be ahead of the scene's. */
 gconstpointer qd_model_get_params (QdModel *self);
 
-/* Takes the value as it would be typed, a list with spaces between its items; NULL for the initial
- * value. Changes made in one turn of the main loop start one job. While other files are being
- * opened, per-file settings cannot be changed. */
-gboolean qd_model_set_param (QdModel *self, const char *name, const char *text, GError **error);
-void qd_model_set_number (QdModel *self, const char *name, double value);
+/* To change several settings in one step: edit a copy, and give it back. Changes made in one turn
+ * of the main loop start one job. Per-file settings cannot change while files are being opened. */
+gpointer qd_model_dup_params (QdModel *self);
+void qd_model_take_params (QdModel *self, gpointer params);
 
-/* Sets the workload's "extent" and, unless @size is NULL, its "size". */
-void qd_model_set_region (QdModel *self, const QdExtent *extent, const QdSize *size);
+/* For a value that the user typed. NULL gives the initial value. */
+gboolean qd_model_set_param (QdModel *self, const char *name, const char *text, GError **error);
+void qd_model_reset_param (QdModel *self, const char *name);
 
 const QdTarget *qd_model_get_target (QdModel *self);
 void qd_model_set_target (QdModel *self, const QdTarget *target);
 
-/* NULL until the first result. Take a reference to keep it beyond the next scene-changed. */
+/* From qd_targets_survey (); NULL until that is done. Only the first list counts. */
+GArray *qd_model_get_targets (QdModel *self);
+void qd_model_set_targets (QdModel *self, GArray *targets);
+
+/* NULL until the first result. Take a reference to keep it beyond the next notification. */
 QdScene *qd_model_get_scene (QdModel *self);
 
 /* The scene without its presentation, and with the latest of the settings that only redraw. */
 QdScene *qd_model_copy_scene (QdModel *self);
 
-/* The scene's files, with the settings that are still being computed. It may have no result. */
-QdScene *qd_model_copy_request (QdModel *self);
+/* Whether newer settings are being computed for the scene's files, and have not failed. */
+gboolean qd_model_is_refreshing (QdModel *self);
 
 gboolean qd_model_is_busy (QdModel *self);
 double qd_model_get_progress (QdModel *self);
@@ -75,9 +117,4 @@ const QdTiming *qd_model_get_baseline (QdModel *self);
 /* Whether nothing more will change by itself. */
 gboolean qd_model_is_settled (QdModel *self);
 
-/* Keeps baselines from being measured while something else loads the machine. Calls nest. */
-void qd_model_hold_measurements (void);
-void qd_model_release_measurements (void);
-
-/* Whether a measurement needs every core just now, so that an animation should wait. */
-gboolean qd_model_needs_quiet (void);
+#include "qd-old-model.h"

@@ -2,6 +2,7 @@
 
 #include "qd-scene.h"
 
+#include "qd-input-files.h"
 #include "qd-path.h"
 #include "qd-text.h"
 
@@ -18,14 +19,13 @@ append_options (GString *line, const QdParamTable *table, gconstpointer values)
 {
   gpointer initial = qd_params_new (table);
 
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, table)
     {
       g_autofree char *value = qd_param_format (spec, values);
-      g_autofree char *usual = qd_param_format (spec, initial);
       g_autofree char *option = g_strdup_printf ("--%s=", spec->name);
       g_auto (GStrv) items = NULL;
 
-      if (spec->help == NULL || value == NULL || g_strcmp0 (value, usual) == 0)
+      if (spec->help == NULL || value == NULL || qd_param_equal (spec, values, initial))
         continue;
 
       if (qd_param_names_input (spec))
@@ -63,7 +63,7 @@ qd_scene_dup_command (const QdScene *scene)
   g_string_append_printf (line, " -o %s%s", scene->workload->name,
                           qd_scene_get_usual_format (scene));
 
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, table)
     if (spec->flags & QD_PARAM_ARGUMENT)
       {
         g_autofree char *value = qd_param_format (spec, scene->params);

@@ -1,23 +1,20 @@
 #include "qd-scene.h"
 
+#include "qd-input-files.h"
 #include "qd-own-files.h"
+#include "qd-tasks.h"
+
+G_DEFINE_BOXED_TYPE (QdScene, qd_scene, qd_scene_ref, qd_scene_unref)
 
 QdScene *
 qd_scene_new (const QdWorkload *workload,
               const QdPresenter *presenter,
-              const char *const *paths,
               gconstpointer params,
               const QdTarget *target)
 {
-  QdScene *scene = g_atomic_rc_box_new (QdScene);
+  QdScene scene = { workload, presenter, qd_params_copy (workload->params, params), *target };
 
-  *scene = (QdScene){ workload,
-                      presenter,
-                      g_strdupv ((GStrv) paths),
-                      paths == NULL,
-                      qd_params_copy (workload->params, params),
-                      *target };
-  return scene;
+  return g_atomic_rc_box_dup (sizeof scene, &scene);
 }
 
 static void
@@ -49,26 +46,59 @@ qd_scene_unref (QdScene *scene)
 }
 
 void
-qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload)
+qd_scene_set_files (QdScene *scene, const char *const *paths)
 {
-  g_return_if_fail (scene->paths == NULL);
+  scene->paths = g_strdupv ((GStrv) paths);
+  scene->is_example = paths == NULL;
+  scene->is_new_file = TRUE;
+}
 
-  scene->paths = g_strdupv (other->paths);
-  scene->is_example = other->is_example;
-  if (!reload)
-    {
-      scene->source = g_atomic_rc_box_acquire (other->source);
-      scene->files = g_atomic_rc_box_acquire (other->files);
-      scene->source_warnings = g_strdupv (other->source_warnings);
-    }
+static void
+inherit_result (QdScene *scene, const QdScene *last)
+{
+  scene->result = g_atomic_rc_box_acquire (last->result);
+  scene->warnings = g_strdupv (last->warnings);
+  scene->timing = last->timing;
+}
+
+/* Whether the scenes differ in how the result is presented, and in no more. */
+static gboolean
+needs_only_presenting (const QdScene *scene, const QdScene *last)
+{
+  QD_FOR_EACH_PARAM (spec, scene->workload->params)
+    if (!(spec->flags & (QD_PARAM_REDRAWS | QD_PARAM_PRESENTS))
+        && !qd_param_equal (spec, scene->params, last->params))
+      return FALSE;
+  return qd_params_differ (scene->workload->params, scene->params, last->params, QD_PARAM_PRESENTS)
+         && memcmp (&scene->target, &last->target, sizeof scene->target) == 0;
 }
 
 void
-qd_scene_inherit_result (QdScene *scene, const QdScene *other)
+qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads)
 {
-  scene->result = g_atomic_rc_box_acquire (other->result);
-  scene->warnings = g_strdupv (other->warnings);
-  scene->timing = other->timing;
+  scene->paths = g_strdupv (last->paths);
+  scene->is_example = last->is_example;
+  scene->is_reloaded = reloads;
+  if (reloads)
+    return;
+
+  scene->source = g_atomic_rc_box_acquire (last->source);
+  scene->files = g_atomic_rc_box_acquire (last->files);
+  scene->source_warnings = g_strdupv (last->source_warnings);
+  if (needs_only_presenting (scene, last))
+    inherit_result (scene, last);
+}
+
+QdScene *
+qd_scene_copy (const QdScene *scene, gpointer params)
+{
+  QdScene *copy = qd_scene_new (scene->workload, NULL, params, &scene->target);
+
+  qd_params_free (scene->workload->params, params);
+  qd_scene_inherit (copy, scene, FALSE);
+  if (copy->result == NULL)
+    inherit_result (copy, scene);
+  return copy;
 }
 
 static GStrv
@@ -95,7 +125,10 @@ find_result (QdScene *scene, QdJob *job, GError **error)
 
   if (scene->source == NULL)
     {
-      scene->files = qd_scene_mark_files (scene);
+      /* An example is written anew each time that it is opened, so it needs no protection. */
+      scene->files =
+          qd_input_files_mark (scene->is_example ? NULL : (const char *const *) scene->paths,
+                               scene->workload->params, scene->params);
       scene->source = qd_workload_load (scene->workload, (const char *const *) scene->paths,
                                         scene->params, job, error);
       if (scene->source == NULL)
@@ -113,14 +146,65 @@ find_result (QdScene *scene, QdJob *job, GError **error)
   return TRUE;
 }
 
-gboolean
-qd_scene_compute (QdScene *scene, QdJob *job, GError **error)
+typedef struct
 {
-  if (scene->result == NULL && !find_result (scene, job, error))
-    return FALSE;
-  return scene->presenter == NULL
-         || (scene->presentation = scene->presenter->present (scene->result, scene->params, error))
-                != NULL;
+  QdScene *scene;
+  QdJob *job;
+} Computation;
+
+static void
+computation_free (gpointer data)
+{
+  g_autofree Computation *computation = data;
+
+  qd_scene_unref (computation->scene);
+  qd_job_unref (computation->job);
+}
+
+static void
+compute (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  const Computation *computation = data;
+  QdScene *scene = computation->scene;
+  GError *error = NULL;
+
+  if ((scene->result != NULL || find_result (scene, computation->job, &error))
+      && scene->presenter->present != NULL)
+    scene->presentation = scene->presenter->present (scene->result, scene->params, &error);
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_boolean (task, TRUE);
+}
+
+void
+qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback, gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, qd_job_get_cancellable (job), callback, data);
+  const Computation computation = { qd_scene_ref (scene), qd_job_ref (job) };
+
+  g_task_set_task_data (task, g_memdup2 (&computation, sizeof computation), computation_free);
+  qd_task_run (task, compute);
+}
+
+QdScene *
+qd_scene_compute_finish (GAsyncResult *result, GError **error)
+{
+  g_task_propagate_boolean (G_TASK (result), error);
+  return ((Computation *) g_task_get_task_data (G_TASK (result)))->scene;
+}
+
+char *
+qd_scene_describe_files (const QdScene *scene)
+{
+  g_autofree char *first = g_filename_display_basename (scene->paths[0]);
+  const guint n_others = g_strv_length (scene->paths) - 1;
+  g_autofree char *second = n_others == 1 ? g_filename_display_basename (scene->paths[1]) : NULL;
+
+  if (n_others > 1)
+    return g_strdup_printf (qd_ngettext ("%s and %u more", "%s and %u more", n_others), first,
+                            n_others);
+  return g_strjoin ("\n", first, second, NULL);
 }
 
 const char *
@@ -138,7 +222,7 @@ qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error)
   gboolean is_done;
 
   if (!qd_workload_check_output (scene->workload, path, error)
-      || !qd_scenes_check_output (path, error)
+      || !qd_input_files_protect (path, error)
       || !qd_workload_set_up (scene->workload, scene->params, job, error))
     return FALSE;
 

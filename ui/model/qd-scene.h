@@ -17,10 +17,12 @@ typedef struct
 {
   const QdWorkload *workload;
   const QdPresenter *presenter;
-  GStrv paths;
-  gboolean is_example;
   gpointer params;
   QdTarget target;
+  GStrv paths;
+  gboolean is_example;
+  gboolean is_new_file; /* it is the first scene of these files */
+  gboolean is_reloaded; /* the last scene's files are read again, with other settings */
 
   gpointer source;
   QdInUse *files; /* those of the source */
@@ -31,20 +33,34 @@ typedef struct
   QdTiming timing;
 } QdScene;
 
-/* Without @paths, the scene is of the workload's example. */
+#define QD_TYPE_SCENE (qd_scene_get_type ())
+GType qd_scene_get_type (void);
+
 QdScene *qd_scene_new (const QdWorkload *workload,
                        const QdPresenter *presenter,
-                       const char *const *paths,
                        gconstpointer params,
                        const QdTarget *target);
 QdScene *qd_scene_ref (QdScene *scene);
 void qd_scene_unref (QdScene *scene);
 
-/* Takes @other's files and, unless they must be read again, its source. */
-void qd_scene_inherit (QdScene *scene, const QdScene *other, gboolean reload);
+/* A new scene needs one of these two. Without @paths, it is of the workload's example. */
+void qd_scene_set_files (QdScene *scene, const char *const *paths);
 
-/* Takes its result too, which leaves only the presentation to compute. */
-void qd_scene_inherit_result (QdScene *scene, const QdScene *other);
+/* Takes over @last's files, and as many of its stages as the settings and @reloads leave valid. */
+void qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads);
+
+/* Runs the stages that the scene lacks. The job must be cancellable. */
+void
+qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback, gpointer data);
+
+/* Returns the scene, which is incomplete if @error is set. */
+QdScene *qd_scene_compute_finish (GAsyncResult *result, GError **error);
+
+/* The same result without its presentation. Takes @params in place of the scene's. */
+QdScene *qd_scene_copy (const QdScene *scene, gpointer params);
+
+/* The names of one or two files, or the first and the number of others. */
+char *qd_scene_describe_files (const QdScene *scene);
 
 /* The extension to export under, unless the user chooses another. */
 const char *qd_scene_get_usual_format (const QdScene *scene);
@@ -52,21 +68,7 @@ const char *qd_scene_get_usual_format (const QdScene *scene);
 /* The line for a shell that exports the same result. */
 char *qd_scene_dup_command (const QdScene *scene);
 
-/* Whether a setting names one more file to read, as a preset does. */
-static inline gboolean
-qd_param_names_input (const QdParamSpec *spec)
-{
-  return spec->type == QD_PARAM_PATH && (spec->flags & QD_PARAM_RELOADS);
-}
-
-/* These block. */
-gboolean qd_scene_compute (QdScene *scene, QdJob *job, GError **error);
+/* Blocks. */
 gboolean qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error);
-
-/* Marks as in use the scene's files, their companions and the files that its settings name. */
-QdInUse *qd_scene_mark_files (const QdScene *scene);
-
-/* Fails if @path is in use, or is an example or a pasted image. */
-gboolean qd_scenes_check_output (const char *path, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdScene, qd_scene_unref)

@@ -1,37 +1,21 @@
 #include "qd-workspace.h"
 
 #include "qd-file.h"
+#include "qd-input-files.h"
 #include "qd-own-files.h"
 #include "qd-path.h"
+#include "qd-text.h"
 #include "qd-workspace-paths.h"
+
+/* Version 1 kept this state of the view among the settings. */
+#define VERSION_1_VIEW                                                                             \
+  "band blend coordinates divider draft frame interactive live nearness plane scale still tilt turn view"
 
 /* The workspace's folder, as qd_workspace_find_file () takes it. */
 typedef struct
 {
   const char *real, *named;
 } Folder;
-
-QdPaneState *
-qd_pane_state_copy (const QdPaneState *state)
-{
-  QdPaneState *copy = g_memdup2 (state, sizeof *state);
-
-  copy->paths = g_strdupv (state->paths);
-  copy->settings = g_strdupv (state->settings);
-  copy->refusal = g_strdup (state->refusal);
-  copy->view = state->view != NULL ? json_node_ref (state->view) : NULL;
-  return copy;
-}
-
-void
-qd_pane_state_free (QdPaneState *state)
-{
-  g_strfreev (state->paths);
-  g_strfreev (state->settings);
-  g_free (state->refusal);
-  g_clear_pointer (&state->view, json_node_unref);
-  g_free (state);
-}
 
 QdWorkspace *
 qd_workspace_new (void)
@@ -54,47 +38,6 @@ qd_workspace_free (QdWorkspace *workspace)
   g_free (workspace->lab_page);
   g_free (workspace->lab_run);
   g_free (workspace);
-}
-
-/* A setting that names an output is none of a workspace's business: opening one must never write.
- */
-static gboolean
-is_kept (const QdParamSpec *spec)
-{
-  return spec != NULL && (!qd_param_names_files (spec) || qd_param_names_input (spec));
-}
-
-static QdPaneState *
-add_state (QdWorkspace *workspace, const QdWorkload *workload)
-{
-  QdPaneState *state = g_memdup2 (&(QdPaneState){ workload, .zoom = 1 }, sizeof *state);
-
-  g_ptr_array_add (workspace->panes, state);
-  return state;
-}
-
-QdPaneState *
-qd_workspace_add (QdWorkspace *workspace, const QdScene *scene)
-{
-  const QdParamTable *table = scene->workload->params;
-  QdPaneState *state = add_state (workspace, scene->workload);
-  g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
-
-  state->backend = scene->target.backend;
-  state->device = scene->target.device;
-  state->paths = scene->is_example ? NULL : g_new0 (char *, g_strv_length (scene->paths) + 1);
-  for (guint i = 0; state->paths != NULL && scene->paths[i] != NULL; i++)
-    state->paths[i] = qd_path_make_absolute (scene->paths[i], NULL);
-
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
-    {
-      g_autofree char *value = is_kept (spec) ? qd_param_format (spec, scene->params) : NULL;
-
-      if (value != NULL)
-        g_strv_builder_add_many (settings, spec->name, value, NULL);
-    }
-  state->settings = g_strv_builder_end (settings);
-  return state;
 }
 
 static gboolean
@@ -136,8 +79,7 @@ write_pane (QdJson *json, const QdPaneState *state, const char *folder, GError *
   qd_json_add_double (json, "zoom", state->zoom);
   qd_json_end_object (json);
 
-  if (state->view != NULL)
-    qd_json_add_node (json, "view", state->view);
+  qd_json_add_node (json, "view", state->view);
   qd_json_end_object (json);
   return TRUE;
 }
@@ -169,7 +111,7 @@ check_output (const QdWorkspace *workspace, const char *path, GError **error)
           && !qd_file_check_not_input (path, (const char *const *) state->paths, error))
         return FALSE;
     }
-  return qd_scenes_check_output (path, error) && qd_output_try (path, error);
+  return qd_input_files_protect (path, error) && qd_output_try (path, error);
 }
 
 gboolean
@@ -223,13 +165,28 @@ read_backend (JsonNode *node)
   return target.backend;
 }
 
-/* People edit these files, and will write 16 for "16". */
-static char *
-read_value (JsonNode *node)
+static GList *
+list_members (JsonNode *node)
 {
-  const char *text = qd_json_get_string (node, NULL);
+  return node != NULL && JSON_NODE_HOLDS_OBJECT (node)
+             ? json_object_get_members (json_node_get_object (node))
+             : NULL;
+}
 
-  return text != NULL ? g_strdup (text) : json_to_string (node, FALSE);
+/* Moves the state of the view out of a pane's settings. A name that is an option stays. */
+static void
+migrate_version_1 (JsonNode *settings, JsonNode *view, const QdParamTable *table)
+{
+  g_autoptr (GList) names = list_members (settings);
+
+  for (const GList *name = names; name != NULL; name = name->next)
+    if (qd_text_is_one_of (name->data, VERSION_1_VIEW)
+        && !qd_pane_state_keeps (qd_params_find (table, name->data)))
+      {
+        json_object_set_member (json_node_get_object (view), name->data,
+                                json_node_copy (qd_json_get (settings, name->data)));
+        json_object_remove_member (json_node_get_object (settings), name->data);
+      }
 }
 
 static GStrv
@@ -238,9 +195,7 @@ read_settings (QdWorkspace *workspace,
                const QdWorkload *workload,
                const Folder *folder)
 {
-  g_autoptr (GList) names = node != NULL && JSON_NODE_HOLDS_OBJECT (node)
-                                ? json_object_get_members (json_node_get_object (node))
-                                : NULL;
+  g_autoptr (GList) names = list_members (node);
   g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
   gpointer trial = qd_params_new (workload->params);
 
@@ -250,10 +205,10 @@ read_settings (QdWorkspace *workspace,
       JsonNode *member = qd_json_get (node, name->data);
       g_autofree char *value = spec != NULL && qd_param_names_input (spec)
                                    ? read_path (member, folder)
-                                   : read_value (member);
+                                   : qd_pane_state_read_value (member);
       g_autoptr (GError) error = NULL;
 
-      if (is_kept (spec) && qd_param_replace (spec, trial, value, &error))
+      if (qd_pane_state_keeps (spec) && qd_param_replace (spec, trial, value, &error))
         g_strv_builder_add_many (settings, spec->name, value, NULL);
       else
         g_ptr_array_add (workspace->warnings,
@@ -266,16 +221,25 @@ read_settings (QdWorkspace *workspace,
 }
 
 static void
-read_pane (QdWorkspace *workspace, JsonNode *node, const QdWorkload *workload, const Folder *folder)
+read_pane (QdWorkspace *workspace,
+           JsonNode *node,
+           int version,
+           const QdWorkload *workload,
+           const Folder *folder)
 {
-  QdPaneState *state = add_state (workspace, workload);
+  QdPaneState *state = g_memdup2 (&(QdPaneState){ workload }, sizeof *state);
   JsonNode *camera = qd_json_get (node, "camera"), *view = qd_json_get (node, "view");
+
+  g_ptr_array_add (workspace->panes, state);
+  state->view = view != NULL && JSON_NODE_HOLDS_OBJECT (view) ? json_node_copy (view)
+                                                              : json_from_string ("{}", NULL);
+  if (version == 1)
+    migrate_version_1 (qd_json_get (node, "settings"), state->view, workload->params);
 
   state->backend = read_backend (node);
   state->device = fmin (
       fmax (qd_json_get_number (qd_json_get (node, "device"), QD_PARAM_UNSET), QD_PARAM_UNSET),
       G_MAXINT);
-  state->view = view != NULL ? json_node_copy (view) : NULL;
   state->paths = read_paths (qd_json_get (node, "files"), folder);
   state->settings = read_settings (workspace, qd_json_get (node, "settings"), workload, folder);
   state->x = fmin (fmax (qd_json_get_number (qd_json_get (camera, "x"), 0), -1e30), 1e30);
@@ -313,7 +277,8 @@ qd_workspace_read (const char *path, const QdWorkload *const *workloads, GError 
       JsonNode *pane = qd_json_get (qd_json_get (root, "panes"), (*workloads)->name);
 
       if (pane != NULL)
-        read_pane (workspace, pane, *workloads, &folder);
+        read_pane (workspace, pane, qd_json_get_number (qd_json_get (root, "version"), 1),
+                   *workloads, &folder);
     }
   return workspace;
 }

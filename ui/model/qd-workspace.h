@@ -3,24 +3,11 @@
 
 #pragma once
 
-#include "qd-json.h"
-#include "qd-scene.h"
+#include "qd-pane-state.h"
 
 #define QD_WORKSPACE_FORMAT "quadrant-workspace"
-#define QD_WORKSPACE_VERSION 1
+#define QD_WORKSPACE_VERSION 2
 #define QD_WORKSPACE_EXTENSION ".quadrant"
-
-typedef struct
-{
-  const QdWorkload *workload;
-  GStrv paths;    /* absolute; NULL for the example */
-  GStrv settings; /* a name, its value as it would be typed, and so on */
-  QdBackend backend;
-  int device;
-  double x, y, zoom; /* the camera of its picture */
-  JsonNode *view;    /* an object with whatever else the pane keeps, or NULL; never changed */
-  char *refusal;     /* why its files must not be given to the pane, or NULL */
-} QdPaneState;
 
 typedef struct
 {
@@ -39,12 +26,6 @@ typedef struct
 
 QdWorkspace *qd_workspace_new (void);
 void qd_workspace_free (QdWorkspace *workspace);
-
-/* The camera is left at home. */
-QdPaneState *qd_workspace_add (QdWorkspace *workspace, const QdScene *scene);
-
-QdPaneState *qd_pane_state_copy (const QdPaneState *state);
-void qd_pane_state_free (QdPaneState *state);
 
 /* These block. @workloads ends with NULL. Writing copies pasted images beside the workspace. */
 QdWorkspace *

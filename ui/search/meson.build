@@ -1,1 +1,2 @@
-pane_sources += {'search': files('qd-search-pane.c')}
+pane_sources += {'search': files('qd-search-model.c', 'qd-search-pane.c')}
+templates += 'qd-search-pane.ui'

@@ -1,61 +1,10 @@
-/* Searching as you type, with a list that makes its rows only as they come into view. */
+/* Text Search: an entry, and the matches as you type. */
 
 #include "qd-pane.h"
 
+#include "qd-search-model.h"
 #include "qd-search.h"
 #include "qd-text.h"
-
-#define QD_TYPE_MATCH_LIST (qd_match_list_get_type ())
-G_DECLARE_FINAL_TYPE (QdMatchList, qd_match_list, QD, MATCH_LIST, GObject)
-
-/* Its items are blanks: a row finds its match by its position. */
-struct _QdMatchList
-{
-  GObject parent_instance;
-
-  guint length;
-};
-
-static GType
-get_item_type (GListModel *list)
-{
-  return G_TYPE_OBJECT;
-}
-
-static guint
-get_n_items (GListModel *list)
-{
-  return QD_MATCH_LIST (list)->length;
-}
-
-static gpointer
-get_item (GListModel *list, guint position)
-{
-  return position < get_n_items (list) ? g_object_new (G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void
-list_model_init (GListModelInterface *list)
-{
-  list->get_item_type = get_item_type;
-  list->get_n_items = get_n_items;
-  list->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE (QdMatchList,
-                               qd_match_list,
-                               G_TYPE_OBJECT,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_LIST_MODEL, list_model_init))
-
-static void
-qd_match_list_class_init (QdMatchListClass *klass)
-{
-}
-
-static void
-qd_match_list_init (QdMatchList *self)
-{
-}
 
 #define QD_TYPE_SEARCH_PANE (qd_search_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdSearchPane, qd_search_pane, QD, SEARCH_PANE, QdPane)
@@ -64,12 +13,11 @@ struct _QdSearchPane
 {
   QdPane parent_instance;
 
+  QdModel *model;
   GtkEditable *entry;
   GtkLabel *count;
-  GtkStack *pages;
   AdwStatusPage *nothing;
-  QdMatchList *list; /* owned by its view */
-  QdControl *encoding;
+  GtkBox *table;
 };
 
 G_DEFINE_FINAL_TYPE (QdSearchPane, qd_search_pane, QD_TYPE_PANE)
@@ -134,7 +82,7 @@ highlight (GtkLabel *label, guint start, guint length)
 static void
 bind_row (QdSearchPane *self, GtkListItem *item)
 {
-  const QdScene *scene = qd_model_get_scene (qd_pane_get_model (QD_PANE (self)));
+  const QdScene *scene = qd_model_get_scene (self->model);
   const QdSearchResult *result = scene != NULL ? scene->result : NULL;
   const guint position = gtk_list_item_get_position (item);
   g_autofree char *before = NULL;
@@ -161,39 +109,25 @@ on_typed (QdSearchPane *self)
 {
   const char *text = gtk_editable_get_text (self->entry);
 
-  qd_model_set_param (qd_pane_get_model (QD_PANE (self)), "pattern", *text != '\0' ? text : NULL,
-                      NULL);
+  g_object_set (self->model, "pattern", *text != '\0' ? text : NULL, NULL);
 }
 
 static void
-params_changed (QdPane *pane)
+show_pattern (QdSearchPane *self)
 {
-  QdSearchPane *self = QD_SEARCH_PANE (pane);
-  const QdSearchParams *params = qd_model_get_params (qd_pane_get_model (pane));
+  const QdSearchParams *params = qd_model_get_params (self->model);
   const char *pattern = params->query.pattern != NULL ? params->query.pattern : "";
 
-  if (g_str_equal (pattern, gtk_editable_get_text (self->entry)))
-    return;
   g_signal_handlers_block_by_func (self->entry, on_typed, self);
-  gtk_editable_set_text (self->entry, pattern);
+  if (!g_str_equal (pattern, gtk_editable_get_text (self->entry)))
+    gtk_editable_set_text (self->entry, pattern);
   g_signal_handlers_unblock_by_func (self->entry, on_typed, self);
 }
 
-static char *
-describe (QdPane *pane, const QdScene *scene)
-{
-  const QdDocument *document = scene->source;
-  g_autofree char *size = g_format_size (document->size);
-
-  return g_strdup_printf ("%s, %s", size, document->charset.label);
-}
-
 static void
-scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
+show_count (QdSearchPane *self)
 {
-  QdSearchPane *self = QD_SEARCH_PANE (pane);
-  const QdSearchResult *result = scene->result;
-  const guint old_length = self->list->length;
+  const QdSearchResult *result = qd_model_get_scene (self->model)->result;
   g_autofree char *count =
       result->count > result->matches->len
           ? g_strdup_printf (_ ("%s matches, the first %s listed"),
@@ -202,105 +136,41 @@ scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
           : g_strdup_printf (qd_ngettext ("%s match", "%s matches", result->count),
                              qd_label_count (result->count).text);
 
-  self->list->length = result->matches->len;
-  g_list_model_items_changed (G_LIST_MODEL (self->list), 0, old_length, self->list->length);
   gtk_label_set_text (self->count, *result->pattern != '\0' ? count : "");
-  adw_status_page_set_title (self->nothing,
-                             *result->pattern != '\0' ? _ ("No Matches") : _ ("Type to Search"));
-  gtk_stack_set_visible_child_name (self->pages, result->count > 0 ? "list" : "nothing");
-  qd_control_set_automatic (self->encoding, result->document->charset.label);
-}
-
-static GtkWidget *
-build_list (QdSearchPane *self)
-{
-  GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6), *heading = row_new (), *view;
-
-  gtk_widget_add_css_class (
-      GTK_WIDGET (fill_row (heading,
-                            (const char *[]){ _ ("Match"), _ ("Line"), _ ("Column"), _ ("Text") })),
-      "dim-label");
-  gtk_widget_set_margin_start (heading, 2);
-
-  g_signal_connect_swapped (factory, "setup", G_CALLBACK (set_up_row), self);
-  g_signal_connect_swapped (factory, "bind", G_CALLBACK (bind_row), self);
-  self->list = g_object_new (QD_TYPE_MATCH_LIST, NULL);
-  view = gtk_list_view_new (GTK_SELECTION_MODEL (gtk_no_selection_new (G_LIST_MODEL (self->list))),
-                            factory);
-  gtk_widget_set_name (view, "matches");
-  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Matches"), -1);
-
-  gtk_box_append (GTK_BOX (box), heading);
-  gtk_box_append (GTK_BOX (box), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", view, "vexpand",
-                                               TRUE, "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
-  return box;
-}
-
-static GtkWidget *
-build_content (QdSearchPane *self)
-{
-  GtkWidget *content = g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL,
-                                     "css-classes", (const char *[]){ "view", NULL }, NULL);
-  GtkWidget *bar = g_object_new (GTK_TYPE_BOX, "spacing", 18, "margin-top", 16, "margin-bottom", 16,
-                                 "margin-start", 16, "margin-end", 16, NULL);
-
-  self->entry = g_object_new (GTK_TYPE_SEARCH_ENTRY, "name", "pattern", "width-chars", 36,
-                              "placeholder-text", _ ("Text to find"), NULL);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Text to find"), -1);
-  g_signal_connect_swapped (self->entry, "changed", G_CALLBACK (on_typed), self);
-  self->count = g_object_new (GTK_TYPE_LABEL, "name", "count", "ellipsize", PANGO_ELLIPSIZE_END,
-                              "css-classes", (const char *[]){ "numeric", "heading", NULL }, NULL);
-  gtk_box_append (GTK_BOX (bar), GTK_WIDGET (self->entry));
-  gtk_box_append (GTK_BOX (bar), GTK_WIDGET (self->count));
-
-  self->nothing =
-      g_object_new (ADW_TYPE_STATUS_PAGE, "icon-name", "qd-search-symbolic", "description",
-                    _ ("The text is matched exactly, capitals included."), NULL);
-  self->pages = GTK_STACK (gtk_stack_new ());
-  gtk_stack_add_named (self->pages, build_list (self), "list");
-  gtk_stack_add_named (self->pages, GTK_WIDGET (self->nothing), "nothing");
-
-  gtk_box_append (GTK_BOX (content), bar);
-  gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->pages));
-  return content;
-}
-
-static void
-qd_search_pane_constructed (GObject *object)
-{
-  QdSearchPane *self = QD_SEARCH_PANE (object);
-  QdPane *pane = QD_PANE (object);
-  GtkListBox *group;
-
-  G_OBJECT_CLASS (qd_search_pane_parent_class)->constructed (object);
-
-  qd_pane_set_content (pane, build_content (self));
-  group = qd_pane_add_group (pane, _ ("Text"), FALSE);
-  self->encoding = qd_pane_add_control (pane, group, "encoding");
-  qd_pane_add_control (pane, group, "resident");
-
-  qd_model_set_param (qd_pane_get_model (pane), "resident", "true", NULL);
-  qd_model_set_param (qd_pane_get_model (pane), "pattern", QD_SEARCH_RARE_WORD, NULL);
+  g_object_set (self->nothing, "visible", result->count == 0, "title",
+                *result->pattern != '\0' ? _ ("No Matches") : _ ("Type to Search"), NULL);
 }
 
 static void
 qd_search_pane_class_init (QdSearchPaneClass *klass)
 {
-  QdPaneClass *pane_class = QD_PANE_CLASS (klass);
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = qd_search_pane_constructed;
-  pane_class->workload = &qd_search_workload;
-  pane_class->belongs_to_lab = TRUE;
-  pane_class->describe = describe;
-  pane_class->scene_changed = scene_changed;
-  pane_class->params_changed = params_changed;
+  QD_PANE_CLASS (klass)->belongs_to_lab = TRUE;
+
+  g_type_ensure (QD_TYPE_SEARCH_MODEL);
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-search-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, QdSearchPane, model);
+  gtk_widget_class_bind_template_child (widget_class, QdSearchPane, entry);
+  gtk_widget_class_bind_template_child (widget_class, QdSearchPane, count);
+  gtk_widget_class_bind_template_child (widget_class, QdSearchPane, nothing);
+  gtk_widget_class_bind_template_child (widget_class, QdSearchPane, table);
+  gtk_widget_class_bind_template_callback (widget_class, on_typed);
+  gtk_widget_class_bind_template_callback (widget_class, set_up_row);
+  gtk_widget_class_bind_template_callback (widget_class, bind_row);
 }
 
 static void
 qd_search_pane_init (QdSearchPane *self)
 {
+  GtkWidget *heading = row_new ();
+  GtkLabel *last =
+      fill_row (heading, (const char *[]){ _ ("Match"), _ ("Line"), _ ("Column"), _ ("Text") });
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_widget_add_css_class (GTK_WIDGET (last), "dim-label");
+  gtk_widget_set_margin_start (heading, 2);
+  gtk_box_prepend (self->table, heading);
+  qd_model_view_watch (self, "pattern", G_CALLBACK (show_pattern));
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_count));
 }

@@ -68,7 +68,7 @@ static void
 hold_measurements (QdPlayer *self, gboolean holds)
 {
   if (holds != self->holds_measurements)
-    (holds ? qd_model_hold_measurements : qd_model_release_measurements) ();
+    (holds ? qd_tasks_mark_busy : qd_tasks_unmark_busy) ();
   self->holds_measurements = holds;
 }
 
@@ -77,8 +77,9 @@ static void
 apply_speed (QdPlayer *self)
 {
   const gboolean moves = self->is_playing && self->tick_id != 0;
-  const double speed =
-      moves && (self->is_driven || !qd_model_needs_quiet ()) ? qd_player_speeds[self->speed] : 0;
+  const double speed = moves && (self->is_driven || !qd_measure_needs_all_cores ())
+                           ? qd_player_speeds[self->speed]
+                           : 0;
 
   hold_measurements (self, moves && self->is_driven);
   if (self->replay != NULL && speed != self->applied_speed)

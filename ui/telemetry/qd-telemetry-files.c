@@ -45,7 +45,6 @@ saving_free (gpointer data)
 
   qd_scene_unref (saving->scene);
   g_free (saving->path);
-  qd_job_unref (saving->job);
   g_free (saving);
 }
 
@@ -57,14 +56,14 @@ save_preset (const Saving *saving, GError **error)
   gboolean is_written;
 
   qd_in_use_exempt (saving->scene->files);
-  is_written = qd_scenes_check_output (saving->path, error)
+  is_written = qd_input_files_protect (saving->path, error)
                && qd_telemetry_write_preset (pass->capture, saving->path, error);
   qd_in_use_exempt (NULL);
   return is_written;
 }
 
 static gboolean
-save (gpointer data, GError **error)
+save (gpointer data, const char *path, QdJob *job, GError **error)
 {
   const Saving *saving = data;
   const QdTelemetryParams *params = saving->scene->params;
@@ -74,7 +73,7 @@ save (gpointer data, GError **error)
   if (saving->command == SAVE_PRESET)
     return save_preset (saving, error);
   if (saving->command == REPORT)
-    return qd_scenes_check_output (saving->path, error)
+    return qd_input_files_protect (saving->path, error)
            && qd_plots_parse (&plots, pass, params->output.plot, error)
            && qd_pass_write_report (&plots, saving->path, saving->job, error);
   return (saving->command == VALUES ? qd_pass_write_values : qd_pass_split_packets) (
@@ -82,7 +81,7 @@ save (gpointer data, GError **error)
 }
 
 static void
-saved (gpointer pane, gpointer data, gboolean is_written)
+saved (gpointer pane, gpointer data, const char *path, gboolean is_written)
 {
   const Saving *saving = data;
   g_autofree char *name = g_filename_display_basename (saving->path);
@@ -102,8 +101,7 @@ start_saving (QdPane *pane, guint command, const char *path)
                       qd_export_job_new (&shown->target) };
   for (guint i = 0; shown->warnings[i] != NULL; i++)
     qd_job_warn (saving->job, "%s", shown->warnings[i]);
-  qd_export_start (pane,
-                   &(QdExport){ saving->path, saving->job, save, saved, saving, saving_free });
+  qd_export_start (pane, path, &(QdExport){ save, saving, saving_free, saving->job, saved });
 }
 
 static void

@@ -20,7 +20,7 @@ struct _QdCanvas
   QdMap map;
   QdCamera camera;
   QdView view;
-  gboolean is_allocating, owes_news; /* of a changed view, to the delegate */
+  gboolean is_allocating, is_change_pending; /* the delegate has yet to hear of a changed view */
 
   gboolean has_pointer;
   double pointer_x, pointer_y;
@@ -79,25 +79,25 @@ qd_canvas_redraw (QdCanvas *self)
 }
 
 static void
-deliver_news (QdCanvas *self)
+report_view_change (QdCanvas *self)
 {
-  if (!self->owes_news)
+  if (!self->is_change_pending)
     return;
 
-  self->owes_news = FALSE;
+  self->is_change_pending = FALSE;
   self->delegate->view_changed (self->data);
 }
 
 /* A delegate changes settings, and so other widgets, which GTK would lose track of in the middle of
  * an allocation. It then hears at the end of the layout, which is still before the drawing. */
 static void
-announce_view (QdCanvas *self)
+queue_view_change (QdCanvas *self)
 {
   GdkFrameClock *clock = gtk_widget_get_frame_clock (GTK_WIDGET (self));
 
-  self->owes_news = self->delegate->view_changed != NULL;
+  self->is_change_pending = self->delegate->view_changed != NULL;
   if (!self->is_allocating)
-    deliver_news (self);
+    report_view_change (self);
   else if (clock != NULL)
     gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_LAYOUT);
 }
@@ -116,7 +116,7 @@ update_view (QdCanvas *self)
   if (!qd_view_equal (&old, &self->view))
     {
       drop_picture (self);
-      announce_view (self);
+      queue_view_change (self);
     }
 }
 
@@ -405,7 +405,7 @@ qd_canvas_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   self->is_allocating = TRUE;
   update_view (self);
   if (!self->has_map && (width != self->size.width || height != self->size.height))
-    announce_view (self);
+    queue_view_change (self);
   self->is_allocating = FALSE;
   self->size = (QdSize){ width, height };
 
@@ -430,16 +430,25 @@ qd_canvas_realize (GtkWidget *widget)
 {
   GTK_WIDGET_CLASS (qd_canvas_parent_class)->realize (widget);
 
-  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "layout", G_CALLBACK (deliver_news),
-                           widget, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "layout",
+                           G_CALLBACK (report_view_change), widget,
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 static void
 qd_canvas_unrealize (GtkWidget *widget)
 {
-  g_signal_handlers_disconnect_by_func (gtk_widget_get_frame_clock (widget), deliver_news, widget);
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_frame_clock (widget), report_view_change,
+                                        widget);
 
   GTK_WIDGET_CLASS (qd_canvas_parent_class)->unrealize (widget);
+}
+
+void
+qd_canvas_set_delegate (QdCanvas *self, const QdCanvasDelegate *delegate, gpointer data)
+{
+  self->delegate = delegate;
+  self->data = data;
 }
 
 QdCanvas *
@@ -447,8 +456,7 @@ qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer dat
 {
   QdCanvas *self = g_object_new (QD_TYPE_CANVAS, NULL);
 
-  self->delegate = delegate;
-  self->data = data;
+  qd_canvas_set_delegate (self, delegate, data);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL, label, -1);
   return self;
 }

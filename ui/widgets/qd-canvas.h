@@ -47,6 +47,9 @@ typedef struct
   void (*underlay) (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpointer data);
 } QdCanvasDelegate;
 
+/* A canvas from a template needs this before it is shown. */
+void qd_canvas_set_delegate (QdCanvas *self, const QdCanvasDelegate *delegate, gpointer data);
+
 /* @label is for screen readers. */
 QdCanvas *qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer data);
 

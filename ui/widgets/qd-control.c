@@ -1,120 +1,65 @@
 #include "qd-control.h"
 
 #include "qd-encoding.h"
+#include "qd-model-view.h"
 #include "qd-text.h"
-
-#define CHOICE_CHARS 40
-#define OPTION_CHARS 60
 
 struct _QdControl
 {
-  GtkListBoxRow parent_instance;
+  QdRow parent_instance;
 
   QdModel *model;
   const QdParamSpec *spec;
-  GtkWidget *editor;
+  const QdHint *hint;
+  gpointer editor;
   GtkLabel *value;  /* a slider's */
   GtkWidget *reset; /* a slider's way back to automatic */
-  GStrv options;    /* a drop-down's values, after "Automatic" if it has that */
-  char *automatic;
-  gboolean is_updating;
+  gboolean is_hidden, is_updating;
   gboolean is_edited; /* an entry has typing that is not stored yet */
 };
 
-G_DEFINE_FINAL_TYPE (QdControl, qd_control, GTK_TYPE_LIST_BOX_ROW)
+G_DEFINE_FINAL_TYPE (QdControl, qd_control, QD_TYPE_ROW)
 
-static GtkWidget *
-line_new (const char *text, GtkWidget *widget)
-{
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
-
-  gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", TRUE,
-                                "wrap", TRUE, "natural-wrap-mode", GTK_NATURAL_WRAP_NONE, NULL));
-  gtk_box_append (GTK_BOX (box), widget);
-  gtk_widget_set_valign (widget, GTK_ALIGN_CENTER);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, text, -1);
-  return box;
-}
-
-static void
-style_row (GtkWidget *row)
-{
-  g_object_set (row, "activatable", FALSE, "selectable", FALSE, "focusable", FALSE, NULL);
-  gtk_widget_add_css_class (row, "control");
-}
-
-GtkWidget *
-qd_row_new (const char *label, GtkWidget *widget)
-{
-  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", line_new (label, widget), NULL);
-
-  style_row (row);
-  return row;
-}
-
-static GtkWidget *
-item_label_new (GtkListItem *item, int max_chars)
-{
-  const char *text = gtk_string_object_get_string (gtk_list_item_get_item (item));
-
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "ellipsize",
-                       PANGO_ELLIPSIZE_END, "max-width-chars", max_chars, NULL);
-}
-
-static void
-bind_choice (GtkListItemFactory *factory, GtkListItem *item)
-{
-  gtk_list_item_set_child (item, item_label_new (item, CHOICE_CHARS));
-}
-
-static void
-update_tick (GtkDropDown *drop_down, GParamSpec *property, GtkWidget *tick)
-{
-  gtk_widget_set_opacity (tick, gtk_drop_down_get_selected_item (drop_down)
-                                    == g_object_get_data (G_OBJECT (tick), "item"));
-}
-
-/* The list is only as wide as its rows insist on, so they give way only past a length. */
-static void
-bind_option (GtkListItemFactory *factory, GtkListItem *item, GtkDropDown *drop_down)
-{
-  GtkWidget *row = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6),
-            *label = item_label_new (item, OPTION_CHARS);
-  GtkWidget *tick = g_object_new (GTK_TYPE_IMAGE, "icon-name", "object-select-symbolic",
-                                  "accessible-role", GTK_ACCESSIBLE_ROLE_PRESENTATION, NULL);
-
-  if (g_utf8_strlen (gtk_label_get_text (GTK_LABEL (label)), -1) <= OPTION_CHARS)
-    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
-  else
-    gtk_label_set_width_chars (GTK_LABEL (label), OPTION_CHARS);
-
-  g_object_set_data (G_OBJECT (tick), "item", gtk_list_item_get_item (item));
-  g_signal_connect_object (drop_down, "notify::selected-item", G_CALLBACK (update_tick), tick, 0);
-  update_tick (drop_down, NULL, tick);
-  gtk_box_append (GTK_BOX (row), label);
-  gtk_box_append (GTK_BOX (row), tick);
-  gtk_list_item_set_child (item, row);
-}
-
-GtkWidget *
-qd_drop_down_new (const char *const *texts)
-{
-  GtkWidget *drop_down = gtk_drop_down_new_from_strings (texts);
-  g_autoptr (GtkListItemFactory) closed = gtk_signal_list_item_factory_new ();
-  g_autoptr (GtkListItemFactory) open = gtk_signal_list_item_factory_new ();
-
-  g_signal_connect (closed, "bind", G_CALLBACK (bind_choice), NULL);
-  g_signal_connect_object (open, "bind", G_CALLBACK (bind_option), drop_down, 0);
-  gtk_drop_down_set_factory (GTK_DROP_DOWN (drop_down), closed);
-  gtk_drop_down_set_list_factory (GTK_DROP_DOWN (drop_down), open);
-  return drop_down;
-}
+#define FIELD(Type, params) G_STRUCT_MEMBER (Type, params, self->spec->offset)
 
 static gboolean
 can_be_automatic (QdControl *self)
 {
   return self->spec->initial == NULL;
+}
+
+static gboolean
+holds_int (QdControl *self)
+{
+  return self->spec->type == QD_PARAM_INT || self->spec->type == QD_PARAM_CHOICE;
+}
+
+/* NaN if it is not set, or if @params is NULL. */
+static double
+get_number (QdControl *self, gconstpointer params)
+{
+  if (params == NULL || (holds_int (self) && FIELD (int, params) == QD_PARAM_UNSET))
+    return NAN;
+  return holds_int (self) ? FIELD (int, params) : FIELD (double, params);
+}
+
+static int
+get_option_number (QdControl *self, int index)
+{
+  return self->hint->numbers != NULL ? self->hint->numbers[index] : index;
+}
+
+/* The index of the option that @params have, or -1. */
+static int
+find_option (QdControl *self, gconstpointer params)
+{
+  g_autofree char *text = holds_int (self) ? NULL : qd_param_format (self->spec, params);
+
+  for (int i = 0; self->hint->options[i] != NULL; i++)
+    if (holds_int (self) ? get_option_number (self, i) == FIELD (int, params)
+                         : g_strcmp0 (self->hint->options[i], text) == 0)
+      return i;
+  return -1;
 }
 
 static char *
@@ -127,146 +72,120 @@ describe_option (QdControl *self, const char *option)
   return g_utf8_make_valid (option, -1);
 }
 
+/* The value in use while the setting is automatic, or NULL. */
+static char *
+describe_automatic (QdControl *self)
+{
+  const gconstpointer automatic = self->hint->automatic;
+  const int option =
+      automatic != NULL && self->hint->options != NULL ? find_option (self, automatic) : -1;
+  g_autofree char *text = automatic != NULL ? qd_param_format (self->spec, automatic) : NULL;
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (text != NULL && self->spec->type == QD_PARAM_DOUBLE)
+    return g_strdup (g_ascii_formatd (digits, sizeof digits, "%.6g", FIELD (double, automatic)));
+  return text != NULL ? describe_option (self, option >= 0 ? self->hint->options[option] : text)
+                      : NULL;
+}
+
 static void
 fill_drop_down (QdControl *self)
 {
-  g_autoptr (GtkStringList) list = gtk_string_list_new (NULL);
-  g_autofree char *automatic =
-      self->automatic != NULL ? describe_option (self, self->automatic) : NULL;
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  g_autofree char *automatic = describe_automatic (self);
 
   if (can_be_automatic (self))
-    gtk_string_list_take (list, automatic != NULL ? g_strdup_printf (_ ("%s (auto)"), automatic)
-                                                  : g_strdup (_ ("Automatic")));
-  for (guint i = 0; self->options[i] != NULL; i++)
-    gtk_string_list_take (list, describe_option (self, self->options[i]));
-
-  self->is_updating = TRUE;
-  gtk_drop_down_set_model (GTK_DROP_DOWN (self->editor), G_LIST_MODEL (list));
-  self->is_updating = FALSE;
+    g_ptr_array_add (texts, automatic != NULL ? g_strdup_printf (_ ("%s (auto)"), automatic)
+                                              : g_strdup (_ ("Automatic")));
+  for (guint i = 0; self->hint->options[i] != NULL; i++)
+    g_ptr_array_add (texts, describe_option (self, self->hint->options[i]));
+  qd_drop_down_set_texts (self->editor, (const char *const *) texts->pdata);
 }
 
-/* For a value that was typed elsewhere, and that the list lacks. */
+/* Any encoding can be typed as the answer to a question, and then joins the list. */
 static void
-include_option (QdControl *self, const char *text)
+include_encoding (QdControl *self, gconstpointer params)
 {
-  const guint length = g_strv_length (self->options);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) options = NULL;
 
-  if (g_strv_contains ((const char *const *) self->options, text))
+  if (FIELD (char *, params) == NULL || find_option (self, params) >= 0)
     return;
-  self->options = g_renew (char *, self->options, length + 2);
-  self->options[length] = g_strdup (text);
-  self->options[length + 1] = NULL;
-  fill_drop_down (self);
-  self->is_updating = TRUE;
+  g_strv_builder_addv (builder, (const char **) self->hint->options);
+  g_strv_builder_add (builder, FIELD (char *, params));
+  options = g_strv_builder_end (builder);
+  qd_model_set_options (self->model, self->spec->name, (const char *const *) options, NULL);
 }
 
 static void
-update_slider (QdControl *self, const char *text)
+show_slider (QdControl *self, double number)
 {
-  const char *shown = text != NULL ? text : self->automatic;
-  const double value = shown != NULL ? g_ascii_strtod (shown, NULL) : NAN;
+  const double shown = isnan (number) ? get_number (self, self->hint->automatic) : number;
 
   /* Rounding the value must not nudge the slider from under the pointer. */
-  if (!isnan (value)
-      && !(fabs (value - gtk_range_get_value (GTK_RANGE (self->editor))) <= 1e-3 * fabs (value)))
-    gtk_range_set_value (GTK_RANGE (self->editor), value);
-  gtk_label_set_text (self->value, qd_label_number (value, 4).text);
-  gtk_widget_set_visible (self->reset, text != NULL && can_be_automatic (self));
+  if (!isnan (shown) && !(fabs (shown - gtk_range_get_value (self->editor)) <= 1e-3 * fabs (shown)))
+    gtk_range_set_value (self->editor, shown);
+  gtk_label_set_text (self->value, qd_label_number (shown, 4).text);
+  gtk_widget_set_visible (self->reset, !isnan (number) && can_be_automatic (self));
 }
 
 static void
-update (QdControl *self)
+show_value (QdControl *self)
 {
-  g_autofree char *text = qd_param_format (self->spec, qd_model_get_params (self->model));
-  guint selected = 0;
+  const gconstpointer params = qd_model_get_params (self->model);
+
+  if (self->spec->choices == qd_encoding_choices)
+    include_encoding (self, params);
 
   self->is_updating = TRUE;
   if (GTK_IS_SWITCH (self->editor))
-    gtk_switch_set_active (GTK_SWITCH (self->editor), g_str_equal (text, "true"));
+    gtk_switch_set_active (self->editor, FIELD (gboolean, params));
   else if (GTK_IS_SCALE (self->editor))
-    update_slider (self, text);
+    show_slider (self, get_number (self, params));
   else if (GTK_IS_DROP_DOWN (self->editor))
+    gtk_drop_down_set_selected (self->editor,
+                                MAX (find_option (self, params) + can_be_automatic (self), 0));
+  else if (!self->is_edited)
     {
-      if (self->spec->choices == qd_encoding_choices && text != NULL)
-        include_option (self, text);
-      for (guint i = 0; self->options[i] != NULL; i++)
-        if (g_strcmp0 (self->options[i], text) == 0)
-          selected = i + can_be_automatic (self);
-      gtk_drop_down_set_selected (GTK_DROP_DOWN (self->editor), selected);
-    }
-  else
-    {
-      gtk_entry_set_placeholder_text (GTK_ENTRY (self->editor),
-                                      self->automatic != NULL ? self->automatic : _ ("Not set"));
-      if (!self->is_edited
-          && g_strcmp0 (text != NULL ? text : "",
-                        gtk_editable_get_text (GTK_EDITABLE (self->editor)))
-                 != 0)
-        gtk_editable_set_text (GTK_EDITABLE (self->editor), text != NULL ? text : "");
+      g_autofree char *text = qd_param_format (self->spec, params);
+
+      if (!g_str_equal (text != NULL ? text : "", gtk_editable_get_text (self->editor)))
+        gtk_editable_set_text (self->editor, text != NULL ? text : "");
+      gtk_widget_remove_css_class (self->editor, "error");
     }
   self->is_updating = FALSE;
 }
 
 static void
-store (QdControl *self, const char *text)
+store_selection (QdControl *self)
 {
-  g_autoptr (GError) error = NULL;
+  const int index = (int) gtk_drop_down_get_selected (self->editor) - can_be_automatic (self);
 
+  if (index >= 0 && holds_int (self))
+    g_object_set (self->model, self->spec->name, get_option_number (self, index), NULL);
+  else
+    qd_model_set_param (self->model, self->spec->name,
+                        index >= 0 ? self->hint->options[index] : NULL, NULL);
+}
+
+/* The model may refuse the value or adjust it, so the editor then shows what it has. */
+static void
+on_changed (QdControl *self)
+{
   if (self->is_updating)
     return;
 
-  if (qd_model_set_param (self->model, self->spec->name, text, &error))
-    gtk_widget_remove_css_class (self->editor, "error");
+  if (GTK_IS_SWITCH (self->editor))
+    g_object_set (self->model, self->spec->name, gtk_switch_get_active (self->editor), NULL);
+  else if (GTK_IS_DROP_DOWN (self->editor))
+    store_selection (self);
+  else if (holds_int (self))
+    g_object_set (self->model, self->spec->name, (int) rint (gtk_range_get_value (self->editor)),
+                  NULL);
   else
-    {
-      g_prefix_error (&error, "%s: ", _ (self->spec->label));
-      qd_model_set_error (self->model, error->message);
-      gtk_widget_add_css_class (self->editor, "error");
-    }
-}
-
-static void
-on_switch (QdControl *self)
-{
-  store (self, gtk_switch_get_active (GTK_SWITCH (self->editor)) ? "true" : "false");
-}
-
-static void
-on_select (QdControl *self)
-{
-  const int index =
-      (int) gtk_drop_down_get_selected (GTK_DROP_DOWN (self->editor)) - can_be_automatic (self);
-
-  store (self, index >= 0 ? self->options[index] : NULL);
-}
-
-static void
-on_slide (QdControl *self)
-{
-  const double value = gtk_range_get_value (GTK_RANGE (self->editor));
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  store (self,
-         g_ascii_formatd (text, sizeof text, self->spec->type == QD_PARAM_INT ? "%.0f" : "%.4g",
-                          CLAMP (value, self->spec->min, self->spec->max)));
-}
-
-static void
-on_reset (QdControl *self)
-{
-  store (self, NULL);
-}
-
-static void
-on_entry (QdControl *self)
-{
-  g_autofree char *text =
-      g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (self->editor))));
-
-  if (!self->is_edited)
-    return;
-  self->is_edited = FALSE;
-  store (self, *text != '\0' ? text : NULL);
+    g_object_set (self->model, self->spec->name,
+                  qd_round_dragged (gtk_range_get_value (self->editor)), NULL);
+  show_value (self);
 }
 
 static void
@@ -276,12 +195,37 @@ on_typing (QdControl *self)
 }
 
 static void
-build_switch (QdControl *self)
+on_typed (QdControl *self)
 {
-  self->editor = gtk_switch_new ();
-  g_signal_connect_swapped (self->editor, "notify::active", G_CALLBACK (on_switch), self);
-  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                              line_new (_ (self->spec->label), self->editor));
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (self->editor)));
+  g_autoptr (GError) error = NULL;
+
+  if (!self->is_edited || self->is_updating)
+    return;
+
+  self->is_edited = FALSE;
+  if (qd_model_set_param (self->model, self->spec->name, *text != '\0' ? text : NULL, &error))
+    {
+      show_value (self);
+      return;
+    }
+  g_prefix_error (&error, "%s: ", _ (self->spec->label));
+  qd_model_set_error (self->model, error->message);
+  gtk_widget_add_css_class (self->editor, "error");
+}
+
+static void
+reset (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  qd_model_reset_param (QD_CONTROL (widget)->model, QD_CONTROL (widget)->spec->name);
+}
+
+static void
+set_editor (QdControl *self, GtkWidget *editor, const char *signal, GCallback callback)
+{
+  self->editor = editor;
+  qd_row_set_editor (QD_ROW (self), editor);
+  g_signal_connect_swapped (editor, signal, callback, self);
 }
 
 static void
@@ -289,136 +233,104 @@ build_entry (QdControl *self)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
-  self->editor =
-      g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 10, "xalign", 1.0, NULL);
-  g_signal_connect_swapped (self->editor, "activate", G_CALLBACK (on_entry), self);
+  set_editor (
+      self,
+      g_object_new (GTK_TYPE_ENTRY, "width-chars", 10, "max-width-chars", 10, "xalign", 1.0, NULL),
+      "activate", G_CALLBACK (on_typed));
   g_signal_connect_swapped (self->editor, "changed", G_CALLBACK (on_typing), self);
-  g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_entry), self);
+  g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_typed), self);
   gtk_widget_add_controller (self->editor, focus);
-  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                              line_new (_ (self->spec->label), self->editor));
 }
 
 static void
 build_slider (QdControl *self)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0), *line;
+  GtkWidget *read_out = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 8);
 
-  self->value =
-      g_object_new (GTK_TYPE_LABEL, "css-classes", (const char *[]){ "numeric", NULL }, NULL);
-  self->reset =
-      g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
-                    _ ("Choose this from the data again"), "valign", GTK_ALIGN_CENTER, NULL);
+  self->reset = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Auto"), "tooltip-text",
+                              _ ("Choose this from the data again"), "action-name", "control.reset",
+                              "valign", GTK_ALIGN_CENTER, NULL);
+  self->value = GTK_LABEL (gtk_label_new (NULL));
   gtk_widget_add_css_class (self->reset, "reset");
-  line = line_new (_ (self->spec->label), self->reset);
-  gtk_box_append (GTK_BOX (line), GTK_WIDGET (self->value));
+  gtk_box_append (GTK_BOX (read_out), self->reset);
+  gtk_box_append (GTK_BOX (read_out), GTK_WIDGET (self->value));
+  gtk_widget_add_css_class (GTK_WIDGET (self->value), "numeric");
+  qd_row_set_editor (QD_ROW (self), read_out);
 
-  self->editor = gtk_scale_new (GTK_ORIENTATION_HORIZONTAL, NULL);
-  gtk_range_set_round_digits (GTK_RANGE (self->editor), self->spec->type == QD_PARAM_INT ? 0 : -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (self->editor), GTK_ACCESSIBLE_PROPERTY_LABEL,
+  self->editor = g_object_new (GTK_TYPE_SCALE, "round-digits", holds_int (self) ? 0 : -1, NULL);
+  gtk_accessible_update_property (self->editor, GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ (self->spec->label), -1);
-  g_signal_connect_swapped (self->editor, "value-changed", G_CALLBACK (on_slide), self);
-  g_signal_connect_swapped (self->reset, "clicked", G_CALLBACK (on_reset), self);
-
-  gtk_box_append (GTK_BOX (box), line);
-  gtk_box_append (GTK_BOX (box), self->editor);
+  g_signal_connect_swapped (self->editor, "value-changed", G_CALLBACK (on_changed), self);
+  gtk_box_append (GTK_BOX (gtk_list_box_row_get_child (GTK_LIST_BOX_ROW (self))), self->editor);
   gtk_widget_add_css_class (GTK_WIDGET (self), "slider");
-  gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self), box);
-  qd_control_set_range (self, isfinite (self->spec->min) ? self->spec->min : 0,
-                        isfinite (self->spec->max) ? self->spec->max : 1);
-}
-
-void
-qd_control_set_options (QdControl *self, const char *const *options)
-{
-  if (self->options != NULL && g_strv_equal ((const char *const *) self->options, options))
-    return;
-
-  if (self->options == NULL)
-    {
-      self->editor = qd_drop_down_new ((const char *[]){ NULL });
-      g_signal_connect_swapped (self->editor, "notify::selected", G_CALLBACK (on_select), self);
-      gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (self),
-                                  line_new (_ (self->spec->label), self->editor));
-    }
-  g_strfreev (self->options);
-  self->options = g_strdupv ((GStrv) options);
-  fill_drop_down (self);
-  update (self);
 }
 
 static void
-build_choice (QdControl *self)
+show_hint (QdControl *self)
 {
-  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  const QdHint *hint = self->hint;
+  const double step = holds_int (self) ? 1 : (hint->max - hint->min) / 100;
 
-  for (const QdParamChoice *choice = self->spec->choices; choice->name != NULL; choice++)
-    g_ptr_array_add (names, (gpointer) choice->name);
-  qd_control_set_options (self, (const char *const *) names->pdata);
-}
-
-void
-qd_control_set_range (QdControl *self, double min, double max)
-{
-  const double step = self->spec->type == QD_PARAM_INT ? 1 : (max - min) / 100;
-
-  g_return_if_fail (GTK_IS_SCALE (self->editor));
-
-  if (!(min < max))
-    return;
   self->is_updating = TRUE;
-  gtk_range_set_range (GTK_RANGE (self->editor), min, max);
-  gtk_range_set_increments (GTK_RANGE (self->editor), step, 10 * step);
-  update (self);
-}
+  if (hint->options != NULL && !GTK_IS_DROP_DOWN (self->editor))
+    set_editor (self, gtk_drop_down_new (NULL, NULL), "notify::selected", G_CALLBACK (on_changed));
 
-void
-qd_control_set_automatic (QdControl *self, const char *text)
-{
-  if (g_strcmp0 (self->automatic, text) == 0)
-    return;
-
-  g_free (self->automatic);
-  self->automatic = g_strdup (text);
-  if (self->options != NULL)
+  if (GTK_IS_DROP_DOWN (self->editor))
     fill_drop_down (self);
-  update (self);
+  else if (GTK_IS_SCALE (self->editor))
+    {
+      gtk_range_set_range (self->editor, hint->min, hint->max);
+      gtk_range_set_increments (self->editor, step, 10 * step);
+    }
+  else if (GTK_IS_ENTRY (self->editor))
+    {
+      g_autofree char *automatic = describe_automatic (self);
+
+      gtk_entry_set_placeholder_text (self->editor, automatic != NULL ? automatic : _ ("Not set"));
+    }
+
+  /* A template may bind the visibility itself. */
+  if (self->is_hidden != hint->is_hidden)
+    gtk_widget_set_visible (GTK_WIDGET (self), !hint->is_hidden);
+  self->is_hidden = hint->is_hidden;
+  show_value (self);
 }
 
-void
-qd_control_set_automatic_number (QdControl *self, double value)
+static void
+build (QdControl *self, const char *name)
 {
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *value_changed = g_strconcat ("notify::", name, NULL);
+  g_autofree char *hint_changed = g_strconcat ("hint-changed::", name, NULL);
 
-  qd_control_set_automatic (
-      self, isnan (value) ? NULL : g_ascii_formatd (text, sizeof text, "%.6g", value));
-}
+  self->model = g_object_ref (qd_widget_get_model (self));
+  self->spec = qd_model_find_param (self->model, name);
+  if (self->spec == NULL)
+    g_error ("There is no setting “%s”", name);
+  self->hint = qd_model_get_hint (self->model, name);
+  g_object_set (self, "title", _ (self->spec->label), "tooltip-text",
+                self->spec->help != NULL ? _ (self->spec->help) : NULL, NULL);
 
-QdControl *
-qd_control_new (QdModel *model, const char *name)
-{
-  const QdParamSpec *spec = qd_params_find (qd_model_get_workload (model)->params, name);
-  QdControl *self;
-
-  g_return_val_if_fail (spec != NULL, NULL);
-
-  self = g_object_new (QD_TYPE_CONTROL, "name", name, "tooltip-text",
-                       spec->help != NULL ? _ (spec->help) : NULL, NULL);
-  self->model = g_object_ref (model);
-  self->spec = spec;
-
-  if (spec->type == QD_PARAM_FLAG)
-    build_switch (self);
-  else if (spec->type == QD_PARAM_CHOICE || spec->choices == qd_encoding_choices)
-    build_choice (self);
-  else if (spec->flags & QD_PARAM_SLIDER)
+  if (self->spec->type == QD_PARAM_FLAG)
+    set_editor (self, gtk_switch_new (), "notify::active", G_CALLBACK (on_changed));
+  else if (self->spec->flags & QD_PARAM_SLIDER)
     build_slider (self);
-  else
+  else if (self->hint->options == NULL)
     build_entry (self);
 
-  update (self);
-  g_signal_connect_object (model, "params-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
-  return self;
+  g_signal_connect_object (self->model, value_changed, G_CALLBACK (show_value), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->model, hint_changed, G_CALLBACK (show_hint), self,
+                           G_CONNECT_SWAPPED);
+  show_hint (self);
+}
+
+static void
+qd_control_root (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_control_parent_class)->root (widget);
+
+  if (QD_CONTROL (widget)->model == NULL)
+    build (QD_CONTROL (widget), gtk_widget_get_name (widget));
 }
 
 static void
@@ -428,29 +340,18 @@ qd_control_dispose (GObject *object)
   QD_CONTROL (object)->is_updating = TRUE;
 
   G_OBJECT_CLASS (qd_control_parent_class)->dispose (object);
-}
-
-static void
-qd_control_finalize (GObject *object)
-{
-  QdControl *self = QD_CONTROL (object);
-
-  g_object_unref (self->model);
-  g_strfreev (self->options);
-  g_free (self->automatic);
-
-  G_OBJECT_CLASS (qd_control_parent_class)->finalize (object);
+  g_clear_object (&QD_CONTROL (object)->model);
 }
 
 static void
 qd_control_class_init (QdControlClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = qd_control_dispose;
-  G_OBJECT_CLASS (klass)->finalize = qd_control_finalize;
+  GTK_WIDGET_CLASS (klass)->root = qd_control_root;
+  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "control.reset", NULL, reset);
 }
 
 static void
 qd_control_init (QdControl *self)
 {
-  style_row (GTK_WIDGET (self));
 }

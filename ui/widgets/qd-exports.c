@@ -1,7 +1,7 @@
 #include "qd-exports.h"
 
-#include "qd-background.h"
-#include "qd-model.h"
+#include "qd-dialogs.h"
+#include "qd-tasks.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
@@ -12,8 +12,8 @@ typedef struct
 {
   QdExport export;
   QdExports *exports;
-  char *name;
-  GError *error;
+  gpointer widget;
+  char *path, *name;
 } Writing;
 
 struct _QdExports
@@ -139,40 +139,59 @@ qd_exports_get (gpointer widget)
 static void
 writing_free (gpointer data)
 {
-  Writing *writing = data;
+  g_autofree Writing *writing = data;
 
   writing->export.free_data (writing->export.data);
   g_clear_pointer (&writing->export.job, qd_job_unref);
   g_object_unref (writing->exports);
+  g_object_unref (writing->widget);
+  g_free (writing->path);
   g_free (writing->name);
-  g_clear_error (&writing->error);
-  g_free (writing);
 }
 
 static void
-write_in_thread (gpointer data)
+write_file (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Writing *writing = data;
+  const Writing *writing = data;
+  GError *error = NULL;
 
-  writing->export.write (writing->export.data, &writing->error);
+  if (writing->export.write (writing->export.data, writing->path, writing->export.job, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+announce (const Writing *writing)
+{
+  g_auto (GStrv) warnings =
+      writing->export.job != NULL ? qd_job_dup_warnings (writing->export.job) : NULL;
+
+  qd_show_toast (writing->widget, _ ("Saved “%s”"), writing->name);
+  for (guint i = 0; warnings != NULL && warnings[i] != NULL; i++)
+    qd_show_toast (writing->widget, "%s", warnings[i]);
 }
 
 /* A failure keeps the window open, so that the user can read it and write elsewhere. */
 static void
-written (gpointer widget, gpointer data)
+on_written (GObject *source, GAsyncResult *result, gpointer data)
 {
   Writing *writing = data;
   QdExports *self = writing->exports;
+  g_autoptr (GError) error = NULL;
+  const gboolean is_written = g_task_propagate_boolean (G_TASK (result), &error);
 
-  qd_model_release_measurements ();
   g_ptr_array_remove (self->running, writing);
-  writing->export.done (widget, writing->export.data, writing->error == NULL);
+  if (writing->export.done != NULL)
+    writing->export.done (writing->widget, writing->export.data, writing->path, is_written);
+  else if (is_written)
+    announce (writing);
 
-  if (writing->error != NULL && !g_error_matches (writing->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (!is_written && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     {
       self->failed_on_leaving |= self->is_leaving;
       close_dialog (self);
-      g_signal_emit_by_name (self, "failed", writing->error->message);
+      g_signal_emit_by_name (self, "failed", error->message);
     }
   else if (self->dialog != NULL && self->running->len == 0)
     {
@@ -182,20 +201,34 @@ written (gpointer widget, gpointer data)
 }
 
 void
-qd_export_start (gpointer widget, const QdExport *export)
+qd_export_start (gpointer widget, const char *path, const QdExport *export)
 {
   QdExports *self = qd_exports_get (widget);
   Writing *writing = g_new (Writing, 1);
+  g_autoptr (GTask) task = g_task_new (
+      NULL, export->job != NULL ? qd_job_get_cancellable (export->job) : NULL, on_written, writing);
 
-  *writing = (Writing){ *export, g_object_ref (self), g_filename_display_basename (export->path) };
-  if (export->job != NULL)
-    qd_job_ref (export->job);
+  *writing = (Writing){ *export, g_object_ref (self), g_object_ref (widget), g_strdup (path),
+                        g_filename_display_basename (path) };
   if (self->dialog == NULL)
     self->is_leaving = self->failed_on_leaving = FALSE;
-
   g_ptr_array_add (self->running, writing);
-  qd_model_hold_measurements ();
-  qd_background_run (widget, write_in_thread, written, writing, writing_free);
+
+  /* A file that was complete before the user stopped it has been written. */
+  g_task_set_check_cancellable (task, FALSE);
+  g_task_set_task_data (task, writing, writing_free);
+  qd_task_run (task, write_file);
+}
+
+QdExport
+qd_export_for_scene (
+    QdModel *model,
+    gboolean (*write) (QdScene *scene, const char *path, QdJob *job, GError **error))
+{
+  QdScene *scene = qd_model_copy_scene (model);
+
+  return (QdExport){ (QdWriteFunc) write, scene, (GDestroyNotify) qd_scene_unref,
+                     qd_export_job_new (&scene->target) };
 }
 
 QdJob *

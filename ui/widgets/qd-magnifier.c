@@ -6,7 +6,6 @@ struct _QdMagnifier
 {
   GtkWidget parent_instance;
 
-  GtkWidget *child;
   double scale;
 };
 
@@ -59,7 +58,8 @@ qd_magnifier_measure (GtkWidget *widget,
 {
   QdMagnifier *self = QD_MAGNIFIER (widget);
 
-  gtk_widget_measure (self->child, orientation, -1, minimum, natural, NULL, NULL);
+  gtk_widget_measure (gtk_widget_get_first_child (widget), orientation, -1, minimum, natural, NULL,
+                      NULL);
   *minimum = ceil (*minimum * self->scale);
   *natural = ceil (*natural * self->scale);
 }
@@ -69,15 +69,17 @@ qd_magnifier_size_allocate (GtkWidget *widget, int width, int height, int baseli
 {
   QdMagnifier *self = QD_MAGNIFIER (widget);
 
-  gtk_widget_allocate (self->child, ceil (width / self->scale), ceil (height / self->scale), -1,
-                       self->scale != 1 ? gsk_transform_scale (NULL, self->scale, self->scale)
-                                        : NULL);
+  gtk_widget_allocate (
+      gtk_widget_get_first_child (widget), ceil (width / self->scale), ceil (height / self->scale),
+      -1, self->scale != 1 ? gsk_transform_scale (NULL, self->scale, self->scale) : NULL);
 }
 
 static void
 qd_magnifier_dispose (GObject *object)
 {
-  g_clear_pointer (&QD_MAGNIFIER (object)->child, gtk_widget_unparent);
+  GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (object));
+
+  g_clear_pointer (&child, gtk_widget_unparent);
 
   G_OBJECT_CLASS (qd_magnifier_parent_class)->dispose (object);
 }
@@ -100,15 +102,14 @@ static void
 qd_magnifier_init (QdMagnifier *self)
 {
   self->scale = 1;
+  g_object_set (self, "hexpand", TRUE, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 }
 
 GtkWidget *
 qd_magnifier_new (GtkWidget *child)
 {
-  QdMagnifier *self = g_object_new (QD_TYPE_MAGNIFIER, "hexpand", TRUE, "vexpand", TRUE, "overflow",
-                                    GTK_OVERFLOW_HIDDEN, NULL);
+  GtkWidget *self = g_object_new (QD_TYPE_MAGNIFIER, NULL);
 
-  self->child = child;
-  gtk_widget_set_parent (child, GTK_WIDGET (self));
-  return GTK_WIDGET (self);
+  gtk_widget_set_parent (child, self);
+  return self;
 }

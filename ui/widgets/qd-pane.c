@@ -1,63 +1,45 @@
-#include "qd-pane-private.h"
+#include "qd-pane.h"
 
+#include "qd-control.h"
+#include "qd-group.h"
+#include "qd-question-card.h"
 #include "qd-routing.h"
+#include "qd-timing-strip.h"
 
-#define PROGRESS_AFTER_MS 200
-#define PROGRESS_INTERVAL_MS 50
+typedef struct
+{
+  GtkWidget *sidebar, *warnings_button;
+  GtkLabel *warnings_line, *warnings, *error_label;
+  GtkRevealer *error_bar;
+  QdQuestionCard *question;
+  GtkProgressBar *progress;
+  GtkStack *pages;
 
-G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (QdPane, qd_pane, ADW_TYPE_BIN)
+  gboolean was_opened, was_asking;
+  QdPaneState *restoring; /* from a workspace, until its files are open */
+  guint focus_id;
+} QdPanePrivate;
+
+static void buildable_init (GtkBuildableIface *buildable);
+
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE (QdPane,
+                                  qd_pane,
+                                  QD_TYPE_MODEL_VIEW,
+                                  G_ADD_PRIVATE (QdPane)
+                                      G_IMPLEMENT_INTERFACE (GTK_TYPE_BUILDABLE, buildable_init))
 
 #define PRIVATE(self) ((QdPanePrivate *) qd_pane_get_instance_private (self))
-
-QdPanePrivate *
-qd_pane_get_private (QdPane *self)
-{
-  return PRIVATE (self);
-}
 
 QdModel *
 qd_pane_get_model (QdPane *self)
 {
-  return PRIVATE (self)->model;
+  return qd_widget_get_model (self);
 }
 
-static char *
-describe_paths (GStrv paths)
+const char *
+qd_pane_get_name (QdPane *self)
 {
-  g_autofree char *first = g_filename_display_basename (paths[0]);
-  const guint n_others = g_strv_length (paths) - 1;
-  g_autofree char *second = n_others == 1 ? g_filename_display_basename (paths[1]) : NULL;
-
-  if (n_others > 1)
-    return g_strdup_printf (qd_ngettext ("%s and %u more", "%s and %u more", n_others), first,
-                            n_others);
-  return g_strjoin ("\n", first, second, NULL);
-}
-
-static void
-show_warnings (QdPanePrivate *priv, GStrv warnings)
-{
-  GtkWidget *child;
-
-  if (priv->shown_warnings != NULL
-      && g_strv_equal ((const char *const *) priv->shown_warnings, (const char *const *) warnings))
-    return;
-  g_strfreev (priv->shown_warnings);
-  priv->shown_warnings = g_strdupv (warnings);
-
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (priv->warnings))) != NULL)
-    gtk_box_remove (priv->warnings, child);
-
-  for (guint i = 0; warnings[i] != NULL; i++)
-    {
-      g_autofree char *text = g_utf8_make_valid (warnings[i], -1);
-
-      gtk_box_append (priv->warnings,
-                      g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "css-classes",
-                                    (const char *[]){ "caption", "note", NULL }, NULL));
-    }
-  gtk_widget_set_visible (GTK_WIDGET (priv->warnings), warnings[0] != NULL);
+  return qd_model_get_workload (qd_pane_get_model (self))->name;
 }
 
 static gboolean
@@ -117,150 +99,62 @@ on_key (QdPane *self, guint key, guint code, GdkModifierType modifiers)
 }
 
 static void
-on_scene_changed (QdPane *self, gboolean is_new_file)
+show_warnings (QdPane *self)
 {
   QdPanePrivate *priv = PRIVATE (self);
-  QdScene *scene = qd_model_get_scene (priv->model);
-  g_autofree char *name = describe_paths (scene->paths);
-  g_autofree char *summary = QD_PANE_GET_CLASS (self)->describe (self, scene);
-  g_autofree char *valid_summary = g_utf8_make_valid (summary, -1);
+  GStrv warnings = qd_model_get_scene (qd_pane_get_model (self))->warnings;
+  const guint count = g_strv_length (warnings);
+  g_autofree char *joined = g_strjoinv ("\n\n", warnings), *text = g_utf8_make_valid (joined, -1);
+  g_autofree char *counted =
+      g_strdup_printf (qd_ngettext ("%u warning", "%u warnings", count), count);
 
-  gtk_label_set_text (priv->file_name, name);
-  gtk_label_set_text (priv->summary, valid_summary);
-  gtk_widget_set_visible (priv->synthetic, scene->is_example);
-  show_warnings (priv, scene->warnings);
-
-  /* A stream of quick results is not a wait. */
-  priv->busy_since_ms = qd_now_ms ();
-  QD_PANE_GET_CLASS (self)->scene_changed (self, scene, is_new_file);
-  if (is_new_file)
-    qd_pane_focus_picture (self);
+  if (g_str_equal (text, gtk_label_get_text (priv->warnings)))
+    return;
+  gtk_label_set_text (priv->warnings, text);
+  gtk_label_set_text (priv->warnings_line, count == 1 ? text : counted);
+  gtk_widget_set_visible (priv->warnings_button, count > 0);
 }
 
 static void
-on_params_changed (QdPane *self)
+show_progress (QdPane *self)
 {
-  if (QD_PANE_GET_CLASS (self)->params_changed != NULL)
-    QD_PANE_GET_CLASS (self)->params_changed (self);
-}
+  const double fraction = qd_model_get_progress (qd_pane_get_model (self));
 
-static gboolean
-update_progress (gpointer data)
-{
-  QdPanePrivate *priv = PRIVATE (data);
-  const double fraction = qd_model_get_progress (priv->model);
-
-  gtk_widget_set_visible (priv->progress_box,
-                          qd_now_ms () - priv->busy_since_ms >= PROGRESS_AFTER_MS);
   if (fraction > 0)
-    gtk_progress_bar_set_fraction (priv->progress, fraction);
+    gtk_progress_bar_set_fraction (PRIVATE (self)->progress, fraction);
   else
-    gtk_progress_bar_pulse (priv->progress);
-  return G_SOURCE_CONTINUE;
+    gtk_progress_bar_pulse (PRIVATE (self)->progress);
 }
 
 static void
-on_state_changed (QdPane *self)
+show_state (QdPane *self)
 {
   QdPanePrivate *priv = PRIVATE (self);
-  const gboolean is_asking = qd_model_get_answers (priv->model) != NULL;
-  const char *error = is_asking ? NULL : qd_model_get_error (priv->model);
-  const gboolean is_busy = qd_model_is_busy (priv->model);
+  QdModel *model = qd_pane_get_model (self);
+  const gboolean is_asking = qd_model_get_answers (model) != NULL;
+  const char *error = is_asking ? NULL : qd_model_get_error (model);
 
   if (priv->was_asking && !is_asking)
     queue_focus (self);
   priv->was_asking = is_asking;
 
+  /* The last text stays while the bar slides away. */
   if (error != NULL)
     gtk_label_set_text (priv->error_label, error);
   gtk_revealer_set_reveal_child (priv->error_bar, error != NULL);
-  gtk_stack_set_visible_child_name (priv->pages, qd_model_get_scene (priv->model) != NULL
-                                                     ? "content"
-                                                 : is_busy || is_asking ? "working"
-                                                                        : "empty");
-
-  if (!is_busy)
-    {
-      g_clear_handle_id (&priv->progress_id, g_source_remove);
-      gtk_widget_set_visible (priv->progress_box, FALSE);
-    }
-  else if (priv->progress_id == 0)
-    {
-      priv->busy_since_ms = qd_now_ms ();
-      priv->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, update_progress, self);
-    }
-}
-
-static void
-on_dismiss_error (QdPane *self)
-{
-  qd_model_set_error (PRIVATE (self)->model, NULL);
-}
-
-void
-qd_pane_set_content (QdPane *self, GtkWidget *content)
-{
-  qd_pass_escape_on (content);
-  gtk_stack_add_named (PRIVATE (self)->pages, content, "content");
-}
-
-static void
-add_section (QdPane *self, const char *title, GtkWidget *widget, gboolean is_folded)
-{
-  GtkWidget *heading = g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0, "css-classes",
-                                     (const char *[]){ "section-title", NULL }, NULL);
-  GtkWidget *section;
-
-  if (is_folded)
-    section = g_object_new (GTK_TYPE_EXPANDER, "label-widget", heading, "child", widget, NULL);
-  else
-    {
-      section = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-      gtk_box_append (GTK_BOX (section), heading);
-      gtk_box_append (GTK_BOX (section), widget);
-    }
-  qd_pass_escape_on (widget);
-  gtk_widget_set_margin_top (widget, 6);
-  gtk_box_append (PRIVATE (self)->sidebar, section);
-}
-
-GtkListBox *
-qd_pane_add_group (QdPane *self, const char *title, gboolean is_folded)
-{
-  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
-
-  gtk_widget_add_css_class (list, "boxed-list");
-  add_section (self, title, list, is_folded);
-  return GTK_LIST_BOX (list);
-}
-
-QdControl *
-qd_pane_add_control (QdPane *self, GtkListBox *group, const char *name)
-{
-  QdControl *control = qd_control_new (PRIVATE (self)->model, name);
-
-  gtk_list_box_append (group, GTK_WIDGET (control));
-  return control;
-}
-
-void
-qd_pane_add_card (QdPane *self, const char *title, GtkWidget *widget)
-{
-  add_section (self, title,
-               g_object_new (ADW_TYPE_BIN, "child", widget, "overflow", GTK_OVERFLOW_HIDDEN,
-                             "css-classes", (const char *[]){ "card", NULL }, NULL),
-               FALSE);
+  gtk_stack_set_visible_child_name (priv->pages, qd_model_get_scene (model) != NULL      ? "content"
+                                                 : qd_model_is_busy (model) || is_asking ? "working"
+                                                                                         : "empty");
 }
 
 void
 qd_pane_open (QdPane *self, const char *const *paths)
 {
+  QdModel *model = qd_pane_get_model (self);
+
   PRIVATE (self)->was_opened = TRUE;
   g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
-  if (paths != NULL && QD_PANE_GET_CLASS (self)->open != NULL)
-    QD_PANE_GET_CLASS (self)->open (self, paths);
-  else
-    qd_model_open (PRIVATE (self)->model, paths);
+  (paths != NULL ? QD_MODEL_GET_CLASS (model)->add_files : qd_model_open) (model, paths);
 }
 
 void
@@ -270,41 +164,148 @@ qd_pane_ensure_opened (QdPane *self)
     qd_pane_open (self, NULL);
 }
 
-void
-qd_pane_set_targets (QdPane *self, GArray *targets)
+static gboolean
+is_picture (GtkWidget *widget)
 {
-  if (PRIVATE (self)->targets != NULL)
+  return QD_IS_CANVAS (widget) && g_str_equal (gtk_widget_get_name (widget), "picture");
+}
+
+/* The first group that folds, from @section on; or NULL. */
+static QdGroup *
+find_folding_group (GtkWidget *section)
+{
+  while (section != NULL
+         && !(QD_IS_GROUP (section) && qd_group_get_fold_key (QD_GROUP (section)) != NULL))
+    section = gtk_widget_get_next_sibling (section);
+  return QD_GROUP (section);
+}
+
+#define FOR_EACH_FOLDING_GROUP(group, self)                                                        \
+  for (QdGroup *group = find_folding_group (gtk_widget_get_first_child (PRIVATE (self)->sidebar)); \
+       group != NULL;                                                                              \
+       group = find_folding_group (gtk_widget_get_next_sibling (GTK_WIDGET (group))))
+
+QdPaneState *
+qd_pane_save (QdPane *self)
+{
+  QdCanvas *picture = QD_CANVAS (qd_widget_find (GTK_WIDGET (self), is_picture));
+  const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_HOME;
+  g_autoptr (QdJson) view = qd_json_new ();
+  QdPaneState *state;
+
+  /* What could not be opened, perhaps for want of a disk, stays in the workspace. */
+  if (PRIVATE (self)->restoring != NULL)
+    return qd_pane_state_copy (PRIVATE (self)->restoring);
+  if (qd_model_get_scene (qd_pane_get_model (self)) == NULL)
+    return NULL;
+
+  qd_json_begin_object (view, "unfolded");
+  FOR_EACH_FOLDING_GROUP (group, self)
+    if (gtk_expander_get_expanded (qd_group_get_expander (group)))
+      qd_json_add_boolean (view, qd_group_get_fold_key (group), TRUE);
+  qd_json_end_object (view);
+  if (QD_PANE_GET_CLASS (self)->save_view != NULL)
+    QD_PANE_GET_CLASS (self)->save_view (self, view);
+
+  state = qd_pane_state_new (qd_pane_get_model (self), view);
+  state->x = camera.x;
+  state->y = camera.y;
+  state->zoom = camera.zoom;
+  return state;
+}
+
+void
+qd_pane_restore (QdPane *self, const QdPaneState *state)
+{
+  PRIVATE (self)->was_opened = TRUE;
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
+  PRIVATE (self)->restoring = qd_pane_state_copy (state);
+  qd_pane_state_open (state, qd_pane_get_model (self));
+}
+
+/* The widgets set some things afresh for a new file, so the settings are made once more. */
+static void
+finish_restoring (QdPane *self, const QdPaneState *state)
+{
+  QdCanvas *picture = QD_CANVAS (qd_widget_find (GTK_WIDGET (self), is_picture));
+  JsonNode *unfolded = qd_json_get (state->view, "unfolded");
+
+  qd_pane_state_apply (state, qd_pane_get_model (self), FALSE);
+  if (picture != NULL)
+    qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
+  FOR_EACH_FOLDING_GROUP (group, self)
+    gtk_expander_set_expanded (qd_group_get_expander (group),
+                               qd_json_get (unfolded, qd_group_get_fold_key (group)) != NULL);
+  if (QD_PANE_GET_CLASS (self)->restore_view != NULL)
+    QD_PANE_GET_CLASS (self)->restore_view (self, state);
+}
+
+/* After every widget has seen the scene. */
+static void
+on_scene_shown (QdPane *self)
+{
+  if (!qd_model_get_scene (qd_pane_get_model (self))->is_new_file)
     return;
-  PRIVATE (self)->targets = g_array_ref (targets);
-  qd_timing_strip_set_targets (PRIVATE (self)->strip, targets);
+
+  qd_pane_focus_picture (self);
+  if (PRIVATE (self)->restoring != NULL)
+    finish_restoring (self, PRIVATE (self)->restoring);
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
+}
+
+static void
+add_child (GtkBuildable *buildable, GtkBuilder *builder, GObject *child, const char *type)
+{
+  const GtkBuildableIface *parent =
+      g_type_interface_peek (qd_pane_parent_class, GTK_TYPE_BUILDABLE);
+  QdPanePrivate *priv = PRIVATE (QD_PANE (buildable));
+
+  if (g_strcmp0 (type, "sidebar") == 0)
+    gtk_box_append (GTK_BOX (priv->sidebar), GTK_WIDGET (child));
+  else if (g_strcmp0 (type, "content") == 0)
+    {
+      qd_pass_escape_on (GTK_WIDGET (child));
+      gtk_stack_add_named (priv->pages, GTK_WIDGET (child), "content");
+    }
+  else
+    parent->add_child (buildable, builder, child, type);
+}
+
+static void
+buildable_init (GtkBuildableIface *buildable)
+{
+  buildable->add_child = add_child;
+}
+
+static void
+add_model_actions (QdPane *self, QdModel *model)
+{
+  g_autoptr (GSimpleActionGroup) actions = g_simple_action_group_new ();
+  g_autofree GParamSpec **properties =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (model), NULL);
+
+  for (GParamSpec **property = properties; *property != NULL; property++)
+    if ((*property)->value_type == G_TYPE_BOOLEAN && ((*property)->flags & G_PARAM_WRITABLE))
+      {
+        g_autoptr (GPropertyAction) action =
+            g_property_action_new ((*property)->name, model, (*property)->name);
+
+        g_action_map_add_action (G_ACTION_MAP (actions), G_ACTION (action));
+      }
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "model", G_ACTION_GROUP (actions));
 }
 
 static void
 qd_pane_constructed (GObject *object)
 {
   QdPane *self = QD_PANE (object);
-  QdPanePrivate *priv = PRIVATE (self);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->constructed (object);
 
-  priv->model =
-      qd_model_new (QD_PANE_GET_CLASS (self)->workload, QD_PANE_GET_CLASS (self)->presenter);
-  g_signal_connect_swapped (priv->model, "scene-changed", G_CALLBACK (on_scene_changed), self);
-  g_signal_connect_data (priv->model, "scene-changed", G_CALLBACK (qd_pane_finish_restoring), self,
-                         NULL, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  g_signal_connect_swapped (priv->model, "params-changed", G_CALLBACK (on_params_changed), self);
-  g_signal_connect_swapped (priv->model, "state-changed", G_CALLBACK (on_state_changed), self);
-  qd_question_card_set_model (priv->question, priv->model);
-  qd_timing_strip_set_model (priv->strip, priv->model);
-}
-
-static void
-qd_pane_map (GtkWidget *widget)
-{
-  GTK_WIDGET_CLASS (qd_pane_parent_class)->map (widget);
-
-  qd_pass_wheel_on (GTK_WIDGET (PRIVATE (QD_PANE (widget))->sidebar));
-  queue_focus (QD_PANE (widget));
+  qd_old_pane_add_model (self);
+  add_model_actions (self, qd_pane_get_model (self));
+  g_signal_connect_object (qd_pane_get_model (self), "notify::scene", G_CALLBACK (on_scene_shown),
+                           self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 static void
@@ -313,60 +314,46 @@ qd_pane_dispose (GObject *object)
   QdPanePrivate *priv = PRIVATE (QD_PANE (object));
 
   /* This cancels the model's jobs and disconnects every handler from it. */
-  g_object_run_dispose (G_OBJECT (priv->model));
+  g_object_run_dispose (qd_widget_get_model (object));
   g_clear_handle_id (&priv->focus_id, g_source_remove);
-  g_clear_handle_id (&priv->progress_id, g_source_remove);
+  g_clear_pointer (&priv->restoring, qd_pane_state_free);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->dispose (object);
 }
 
 static void
-qd_pane_finalize (GObject *object)
-{
-  QdPanePrivate *priv = PRIVATE (QD_PANE (object));
-
-  g_object_unref (priv->model);
-  g_strfreev (priv->shown_warnings);
-  g_clear_pointer (&priv->targets, g_array_unref);
-  g_clear_pointer (&priv->restoring, qd_pane_state_free);
-
-  G_OBJECT_CLASS (qd_pane_parent_class)->finalize (object);
-}
-
-static void
 qd_pane_class_init (QdPaneClass *klass)
 {
+  const GType used[] = { QD_TYPE_CANVAS,    QD_TYPE_CONTROL,       QD_TYPE_GROUP,
+                         QD_TYPE_MAGNIFIER, QD_TYPE_QUESTION_CARD, QD_TYPE_TIMING_STRIP };
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = qd_pane_constructed;
   G_OBJECT_CLASS (klass)->dispose = qd_pane_dispose;
-  G_OBJECT_CLASS (klass)->finalize = qd_pane_finalize;
-  widget_class->map = qd_pane_map;
 
-  g_type_ensure (QD_TYPE_QUESTION_CARD);
-  g_type_ensure (QD_TYPE_TIMING_STRIP);
-  gtk_widget_class_set_template_from_resource (widget_class, "/app/quadrant/Quadrant/qd-pane.ui");
+  for (guint i = 0; i < G_N_ELEMENTS (used); i++)
+    g_type_ensure (used[i]);
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-pane.ui");
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, sidebar);
+  gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings_button);
+  gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings_line);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, warnings);
-  gtk_widget_class_bind_template_child_private (widget_class, QdPane, file_name);
-  gtk_widget_class_bind_template_child_private (widget_class, QdPane, summary);
-  gtk_widget_class_bind_template_child_private (widget_class, QdPane, synthetic);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, error_bar);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, error_label);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, question);
-  gtk_widget_class_bind_template_child_private (widget_class, QdPane, progress_box);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, progress);
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, pages);
-  gtk_widget_class_bind_template_child_private (widget_class, QdPane, strip);
-  gtk_widget_class_bind_template_callback (widget_class, on_dismiss_error);
+  gtk_widget_class_bind_template_callback (widget_class, on_key);
+  gtk_widget_class_bind_template_callback (widget_class, queue_focus);
 }
 
 static void
 qd_pane_init (QdPane *self)
 {
-  GtkEventController *keys = gtk_event_controller_key_new ();
-
   gtk_widget_init_template (GTK_WIDGET (self));
-  g_signal_connect_swapped (keys, "key-pressed", G_CALLBACK (on_key), self);
-  gtk_widget_add_controller (GTK_WIDGET (self), keys);
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_warnings));
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_state));
+  qd_model_view_watch (self, "busy", G_CALLBACK (show_state));
+  qd_model_view_watch (self, "error", G_CALLBACK (show_state));
+  qd_model_view_watch (self, "progress", G_CALLBACK (show_progress));
 }

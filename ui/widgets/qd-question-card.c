@@ -5,16 +5,13 @@
 
 struct _QdQuestionCard
 {
-  AdwBin parent_instance;
+  QdModelView parent_instance;
 
   GtkLabel *cause, *problem;
   GtkListBox *list;
-
-  QdModel *model;
-  GPtrArray *shown; /* the model's answers, kept to tell them from the next */
 };
 
-G_DEFINE_FINAL_TYPE (QdQuestionCard, qd_question_card, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (QdQuestionCard, qd_question_card, QD_TYPE_MODEL_VIEW)
 
 static void
 give_answer (QdQuestionCard *self, gpointer row, const char *typed)
@@ -22,7 +19,7 @@ give_answer (QdQuestionCard *self, gpointer row, const char *typed)
   const guint index = GPOINTER_TO_UINT (g_object_get_data (row, "answer"));
   g_autoptr (GError) error = NULL;
 
-  if (qd_model_answer (self->model, index, typed, &error))
+  if (qd_model_answer (qd_widget_get_model (self), index, typed, &error))
     return;
   gtk_label_set_text (self->problem, error->message);
   gtk_widget_show (GTK_WIDGET (self->problem));
@@ -44,9 +41,8 @@ on_typed (QdQuestionCard *self, GtkEditable *entry)
 }
 
 static void
-add_row (QdQuestionCard *self, guint index)
+add_row (QdQuestionCard *self, guint index, const QdAnswer *answer)
 {
-  const QdAnswer *answer = self->shown->pdata[index];
   AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 2,
                                     "activatable", !answer->is_typed, NULL);
   GtkWidget *suffix;
@@ -81,47 +77,24 @@ qd_question_card_focus (QdQuestionCard *self)
 
 /* The old rows stay until the next question, since one of them may be sending a signal now. */
 static void
-update (QdQuestionCard *self)
+show_question (QdQuestionCard *self)
 {
-  GPtrArray *answers = qd_model_get_answers (self->model);
+  GPtrArray *answers = qd_model_get_answers (qd_widget_get_model (self));
   GtkListBoxRow *row;
 
   gtk_widget_set_visible (GTK_WIDGET (self), answers != NULL);
-  if (answers == NULL || answers == self->shown)
+  if (answers == NULL)
     return;
 
-  g_clear_pointer (&self->shown, g_ptr_array_unref);
-  self->shown = g_ptr_array_ref (answers);
   while ((row = gtk_list_box_get_row_at_index (self->list, 0)) != NULL)
     gtk_list_box_remove (self->list, GTK_WIDGET (row));
   for (guint i = 0; i < answers->len; i++)
     if (i < MAX_ROWS || ((const QdAnswer *) answers->pdata[i])->is_typed)
-      add_row (self, i);
+      add_row (self, i, answers->pdata[i]);
 
-  gtk_label_set_text (self->cause, qd_model_get_error (self->model));
+  gtk_label_set_text (self->cause, qd_model_get_error (qd_widget_get_model (self)));
   gtk_widget_hide (GTK_WIDGET (self->problem));
   qd_question_card_focus (self);
-}
-
-void
-qd_question_card_set_model (QdQuestionCard *self, QdModel *model)
-{
-  g_return_if_fail (self->model == NULL);
-
-  self->model = g_object_ref (model);
-  g_signal_connect_object (model, "state-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
-  update (self);
-}
-
-static void
-qd_question_card_finalize (GObject *object)
-{
-  QdQuestionCard *self = QD_QUESTION_CARD (object);
-
-  g_clear_object (&self->model);
-  g_clear_pointer (&self->shown, g_ptr_array_unref);
-
-  G_OBJECT_CLASS (qd_question_card_parent_class)->finalize (object);
 }
 
 static void
@@ -129,10 +102,7 @@ qd_question_card_class_init (QdQuestionCardClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = qd_question_card_finalize;
-
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/app/quadrant/Quadrant/qd-question-card.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-question-card.ui");
   gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, cause);
   gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, problem);
   gtk_widget_class_bind_template_child (widget_class, QdQuestionCard, list);
@@ -142,4 +112,5 @@ static void
 qd_question_card_init (QdQuestionCard *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  qd_model_view_watch (self, "answers", G_CALLBACK (show_question));
 }

@@ -2,14 +2,10 @@
 
 #pragma once
 
-#include <adwaita.h>
-
-#include "qd-model.h"
+#include "qd-model-view.h"
 
 #define QD_TYPE_QUESTION_CARD (qd_question_card_get_type ())
-G_DECLARE_FINAL_TYPE (QdQuestionCard, qd_question_card, QD, QUESTION_CARD, AdwBin)
-
-void qd_question_card_set_model (QdQuestionCard *self, QdModel *model);
+G_DECLARE_FINAL_TYPE (QdQuestionCard, qd_question_card, QD, QUESTION_CARD, QdModelView)
 
 /* Puts the focus on the answers. */
 void qd_question_card_focus (QdQuestionCard *self);

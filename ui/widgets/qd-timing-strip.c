@@ -1,6 +1,6 @@
 #include "qd-timing-strip.h"
 
-#include "qd-comparison-view.h"
+#include "qd-compare-popover.h"
 #include "qd-phase-bar.h"
 #include "qd-text.h"
 
@@ -8,28 +8,24 @@
 
 struct _QdTimingStrip
 {
-  AdwBin parent_instance;
+  QdModelView parent_instance;
 
   GtkLabel *backend, *device, *total, *speedup;
   GtkListBox *backends;
-  GtkPopover *backend_popover, *compare_popover;
+  GtkPopover *backend_popover;
   GtkWidget *compare;
   QdPhaseBar *phases;
-
-  QdModel *model;
-  GArray *targets;
-  QdComparison *comparison;
 };
 
-G_DEFINE_FINAL_TYPE (QdTimingStrip, qd_timing_strip, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (QdTimingStrip, qd_timing_strip, QD_TYPE_MODEL_VIEW)
 
 static void
-update (QdTimingStrip *self)
+show_timing (QdTimingStrip *self)
 {
-  const QdBackend chosen = qd_model_get_target (self->model)->backend;
-  const QdScene *scene = qd_model_get_scene (self->model);
-  const QdTiming *timing = qd_model_get_timing (self->model),
-                 *baseline = qd_model_get_baseline (self->model);
+  QdModel *model = qd_widget_get_model (self);
+  const QdBackend chosen = qd_model_get_target (model)->backend;
+  const QdScene *scene = qd_model_get_scene (model);
+  const QdTiming *timing = qd_model_get_timing (model), *baseline = qd_model_get_baseline (model);
   const gboolean is_current = scene != NULL && scene->target.backend == (int) chosen;
   g_autofree char *automatic =
       is_current && chosen == QD_BACKEND_AUTO
@@ -40,7 +36,7 @@ update (QdTimingStrip *self)
 
   gtk_label_set_text (self->backend, automatic != NULL ? automatic : qd_backend_get_label (chosen));
   gtk_label_set_text (self->device, is_current ? timing->device : "");
-  gtk_widget_set_sensitive (self->compare, scene != NULL && self->targets != NULL);
+  gtk_widget_set_sensitive (self->compare, scene != NULL && qd_model_get_targets (model) != NULL);
   if (scene == NULL)
     return;
 
@@ -60,7 +56,9 @@ add_backend (QdTimingStrip *self, const QdTarget *target, const char *detail, gb
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), qd_backend_get_label (target->backend));
   adw_action_row_set_subtitle (row, detail);
-  g_object_set_data_full (G_OBJECT (row), "target", g_memdup2 (target, sizeof *target), g_free);
+  if (is_available)
+    g_object_set (row, "action-target", g_variant_new ("(ii)", target->backend, target->device),
+                  "action-name", "strip.use-backend", NULL);
   gtk_list_box_append (self->backends, GTK_WIDGET (row));
 }
 
@@ -79,52 +77,24 @@ fit_backends (QdTimingStrip *self)
 }
 
 static void
-on_backend_chosen (QdTimingStrip *self, GObject *row)
+use_backend (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  gtk_popover_popdown (self->backend_popover);
-  qd_model_set_target (self->model, g_object_get_data (row, "target"));
+  QdTarget target = QD_TARGET (QD_BACKEND_AUTO);
+
+  g_variant_get (parameter, "(ii)", &target.backend, &target.device);
+  gtk_popover_popdown (QD_TIMING_STRIP (widget)->backend_popover);
+  qd_model_set_target (qd_widget_get_model (widget), &target);
 }
 
+/* Until the targets are known, only auto is on offer. */
 static void
-stop_comparing (QdTimingStrip *self)
+list_backends (QdTimingStrip *self)
 {
-  if (self->comparison != NULL)
-    qd_comparison_cancel (self->comparison);
-  g_clear_object (&self->comparison);
-}
-
-/* The view would keep the scene that it compared. */
-static void
-on_compare_closed (QdTimingStrip *self)
-{
-  stop_comparing (self);
-  gtk_popover_set_child (self->compare_popover, NULL);
-}
-
-static void
-start_comparing (QdTimingStrip *self)
-{
-  stop_comparing (self);
-  self->comparison = qd_comparison_new (qd_model_get_scene (self->model), self->targets);
-  gtk_popover_set_child (self->compare_popover, qd_comparison_view_new (self->comparison));
-}
-
-void
-qd_timing_strip_set_model (QdTimingStrip *self, QdModel *model)
-{
-  g_set_object (&self->model, model);
-  g_signal_connect_object (model, "state-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
-  update (self);
-}
-
-void
-qd_timing_strip_set_targets (QdTimingStrip *self, GArray *targets)
-{
+  const GArray *targets = qd_model_get_targets (qd_widget_get_model (self));
   gboolean has_device = FALSE;
 
-  g_return_if_fail (self->targets == NULL);
-
-  self->targets = g_array_ref (targets);
+  if (targets == NULL)
+    return;
   for (guint i = 0; i < targets->len; i++)
     {
       const QdTargetStatus *status = &g_array_index (targets, QdTargetStatus, i);
@@ -137,19 +107,7 @@ qd_timing_strip_set_targets (QdTimingStrip *self, GArray *targets)
                has_device ? _ ("The CPU and the devices at once")
                           : _ ("There is no device to share the work with."),
                has_device);
-  update (self);
-}
-
-static void
-qd_timing_strip_dispose (GObject *object)
-{
-  QdTimingStrip *self = QD_TIMING_STRIP (object);
-
-  stop_comparing (self);
-  g_clear_object (&self->model);
-  g_clear_pointer (&self->targets, g_array_unref);
-
-  G_OBJECT_CLASS (qd_timing_strip_parent_class)->dispose (object);
+  show_timing (self);
 }
 
 static void
@@ -157,24 +115,19 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = qd_timing_strip_dispose;
-
+  g_type_ensure (QD_TYPE_COMPARE_POPOVER);
   g_type_ensure (QD_TYPE_PHASE_BAR);
-  gtk_widget_class_set_template_from_resource (widget_class,
-                                               "/app/quadrant/Quadrant/qd-timing-strip.ui");
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-timing-strip.ui");
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backend);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, device);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, total);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, speedup);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backends);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backend_popover);
-  gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare_popover);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, phases);
   gtk_widget_class_bind_template_callback (widget_class, fit_backends);
-  gtk_widget_class_bind_template_callback (widget_class, on_backend_chosen);
-  gtk_widget_class_bind_template_callback (widget_class, start_comparing);
-  gtk_widget_class_bind_template_callback (widget_class, on_compare_closed);
+  gtk_widget_class_install_action (widget_class, "strip.use-backend", "(ii)", use_backend);
 }
 
 static void
@@ -183,4 +136,7 @@ qd_timing_strip_init (QdTimingStrip *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   add_backend (self, &QD_TARGET (QD_BACKEND_AUTO),
                _ ("The fastest for this job, transfers counted"), TRUE);
+  qd_model_view_watch (self, "timing", G_CALLBACK (show_timing));
+  qd_model_view_watch (self, "target", G_CALLBACK (show_timing));
+  qd_model_view_watch (self, "targets", G_CALLBACK (list_backends));
 }

@@ -1,6 +1,4 @@
-/* The files that a scene was read from, which no export may replace. */
-
-#include "qd-scene.h"
+#include "qd-input-files.h"
 
 #include "qd-file.h"
 #include "qd-own-files.h"
@@ -51,34 +49,28 @@ add_companions (GStrvBuilder *files, const char *path)
 }
 
 QdInUse *
-qd_scene_mark_files (const QdScene *scene)
+qd_input_files_mark (const char *const *paths, const QdParamTable *table, gconstpointer params)
 {
-  const QdParamTable *table = scene->workload->params;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) files = NULL;
 
-  /* An example is written anew each time that it is opened. */
-  for (guint i = 0; !scene->is_example && scene->paths[i] != NULL; i++)
+  for (; paths != NULL && *paths != NULL; paths++)
     {
-      g_strv_builder_add (builder, scene->paths[i]);
-      add_companions (builder, scene->paths[i]);
+      g_strv_builder_add (builder, *paths);
+      add_companions (builder, *paths);
     }
 
   /* A coordinate system is a code, or the name of a file that defines one. */
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, table)
     if (qd_param_names_input (spec) || g_strcmp0 (spec->metavar, "CRS") == 0)
-      {
-        g_autofree char *path = qd_param_format (spec, scene->params);
-
-        add_if_there (builder, path);
-      }
+      add_if_there (builder, G_STRUCT_MEMBER (char *, params, spec->offset));
 
   files = g_strv_builder_end (builder);
   return qd_in_use_new ((const char *const *) files);
 }
 
 gboolean
-qd_scenes_check_output (const char *path, GError **error)
+qd_input_files_protect (const char *path, GError **error)
 {
   return qd_in_use_check (path, error)
          && (!qd_own_files_contain (path)

@@ -1,0 +1,133 @@
+#include "qd-measure.h"
+
+#include "qd-tasks.h"
+
+#define ESTIMATE_AFTER_MS 1000
+#define SPEEDUP_BUDGET_MS 400
+#define TARGET_BUDGET_MS 1000
+
+static int needs_all_cores; /* atomic */
+
+typedef struct
+{
+  QdScene *scene;
+  QdTarget target;
+  QdMeasurement measurement;
+} Request;
+
+static void
+request_free (gpointer request)
+{
+  qd_scene_unref (((Request *) request)->scene);
+  g_free (request);
+}
+
+static gpointer
+run_warm (const QdScene *scene, QdJob *job, double budget_ms, QdTiming *timing, GError **error)
+{
+  const QdRepeat repeat = { .warm_up = TRUE, .runs = 9, .budget_ms = budget_ms };
+
+  return qd_workload_run (scene->workload, scene->source, scene->params, job, &repeat, timing,
+                          error);
+}
+
+static gboolean
+time_on (GTask *task, const QdTarget *target, double estimate_after_ms, QdTiming *timing)
+{
+  const QdScene *scene = ((Request *) g_task_get_task_data (task))->scene;
+  g_autoptr (QdJob) job =
+      qd_job_new (target, &(QdJobOptions){ .estimate_after_ms = estimate_after_ms },
+                  g_task_get_cancellable (task));
+  GError *error = NULL;
+  gpointer result;
+
+  /* The scalar baseline takes one core, and is not disturbed where there are others to spare. */
+  g_atomic_int_set (&needs_all_cores,
+                    target->backend != QD_BACKEND_SCALAR || g_get_num_processors () <= 2);
+  result = run_warm (scene, job, SPEEDUP_BUDGET_MS, timing, &error);
+  g_atomic_int_set (&needs_all_cores, FALSE);
+
+  if (result != NULL)
+    scene->workload->result_unref (result);
+  else
+    g_task_return_error (task, error);
+  return result != NULL;
+}
+
+static void
+measure_speedup (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+  QdTiming *timing = &request->measurement.timing;
+
+  /* A first run is slower by its allocations, which in a long one do not show. */
+  *timing = request->scene->timing;
+  if ((timing->total_ms > 4 * ESTIMATE_AFTER_MS || time_on (task, &request->target, 0, timing))
+      && time_on (task, &QD_TARGET (qd_timing_get_baseline (timing)), ESTIMATE_AFTER_MS,
+                  &request->measurement.baseline))
+    g_task_return_pointer (task, &request->measurement, NULL);
+}
+
+static void
+measure_target (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  Request *request = data;
+  const QdScene *scene = request->scene;
+  g_autoptr (QdJob) job = qd_job_new (&request->target, NULL, cancellable);
+  GError *error = NULL;
+  gpointer result = run_warm (scene, job, TARGET_BUDGET_MS, &request->measurement.timing, &error);
+
+  if (result == NULL)
+    {
+      g_task_return_error (task, error);
+      return;
+    }
+  request->measurement.agrees = scene->workload->agree (scene->result, result);
+  scene->workload->result_unref (result);
+  g_task_return_pointer (task, &request->measurement, NULL);
+}
+
+static void
+set_request (GTask *task, QdScene *scene, const QdTarget *target)
+{
+  const Request request = { qd_scene_ref (scene), *target };
+
+  g_task_set_task_data (task, g_memdup2 (&request, sizeof request), request_free);
+}
+
+void
+qd_measure_speedup_async (QdScene *scene,
+                          GCancellable *cancellable,
+                          GAsyncReadyCallback callback,
+                          gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
+
+  set_request (task, scene, &scene->target);
+  qd_task_run_alone (task, measure_speedup);
+}
+
+void
+qd_measure_target_async (QdScene *scene,
+                         const QdTarget *target,
+                         GCancellable *cancellable,
+                         GAsyncReadyCallback callback,
+                         gpointer data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
+
+  set_request (task, scene, target);
+  qd_task_run (task, measure_target);
+}
+
+const QdMeasurement *
+qd_measure_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+gboolean
+qd_measure_needs_all_cores (void)
+{
+  return g_atomic_int_get (&needs_all_cores);
+}

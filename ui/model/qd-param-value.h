@@ -1,0 +1,33 @@
+/* A row of a parameter table as a GObject property.
+ *
+ *   flag          gboolean
+ *   int, choice   int, or QD_PARAM_UNSET
+ *   double        double, or NAN
+ *   string, path  string, or NULL
+ *   list          GStrv, or NULL
+ *   size, extent  QdSize *, QdExtent *, or NULL
+ *
+ * A number outside the row's range is moved to its nearest end. */
+
+#pragma once
+
+#include "qd-params.h"
+
+#define QD_TYPE_SIZE (qd_size_get_type ())
+#define QD_TYPE_EXTENT (qd_extent_get_type ())
+GType qd_size_get_type (void);
+GType qd_extent_get_type (void);
+
+GParamSpec *qd_param_describe_property (const QdParamSpec *spec);
+void qd_param_get_value (const QdParamSpec *spec, gconstpointer params, GValue *value);
+void qd_param_set_value (const QdParamSpec *spec, gpointer params, const GValue *value);
+
+/* A row that is no option and no argument of the command describes the view. */
+static inline gboolean
+qd_param_is_of_view (const QdParamSpec *spec)
+{
+  return spec->help == NULL && !(spec->flags & QD_PARAM_ARGUMENT);
+}
+
+/* To four significant digits: for a number that is set by dragging, and may later be printed. */
+double qd_round_dragged (double value);

@@ -1,0 +1,23 @@
+/* Runs the window's GTasks on threads, and knows when none is running. A speedup is measured only
+ * then, and after a while the devices give their memory back. */
+
+#pragma once
+
+#include "qd-base.h"
+
+/* g_task_run_in_thread (), except that the task's data is freed on the main thread. Give the task
+ * no source object, whose last reference the worker might drop: pass a reference to the callback
+ * instead. */
+void qd_task_run (GTask *task, GTaskThreadFunc work);
+
+/* The same for a task that needs the machine to itself. Any other work cancels it. */
+void qd_task_run_alone (GTask *task, GTaskThreadFunc work);
+
+/* For work that loads the machine and is no task. Calls nest. */
+void qd_tasks_mark_busy (void);
+void qd_tasks_unmark_busy (void);
+
+gboolean qd_tasks_are_idle (void);
+
+/* Runs the main loop until all tasks have ended: drivers must not be unloaded under a kernel. */
+void qd_tasks_drain (void);

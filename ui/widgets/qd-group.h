@@ -1,0 +1,19 @@
+/* A section of the sidebar, under the property "title". Its children are rows, which make a list,
+ * or one other widget, which stands on a card. In a template, <setting name="nugget"/> adds the
+ * QdControl of that setting.
+ *
+ * With the property "fold-key" it starts folded, and a workspace knows it by that key. Both
+ * properties must come before the children. */
+
+#pragma once
+
+#include <adwaita.h>
+
+#define QD_TYPE_GROUP (qd_group_get_type ())
+G_DECLARE_FINAL_TYPE (QdGroup, qd_group, QD, GROUP, AdwBin)
+
+void qd_group_add (QdGroup *self, GtkWidget *child);
+
+/* NULL for a group that does not fold. */
+const char *qd_group_get_fold_key (QdGroup *self);
+GtkExpander *qd_group_get_expander (QdGroup *self);
