@@ -1,5 +1,5 @@
 cli_sources = files(
-  'main.c', 'qd-cli.c', 'qd-cli-console.c', 'qd-cli-options.c', 'qd-cli-question.c',
+  'main.c', 'qd-cli.c', 'qd-cli-console.c', 'qd-cli-options.c',
   'qd-cli-bench.c', 'qd-cli-devices.c', 'qd-cli-example.c', 'qd-cli-schedule.c',
   'qd-cli-selftest.c', 'qd-cli-flow-batch.c',
 )

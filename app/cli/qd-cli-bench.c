@@ -36,7 +36,7 @@ typedef struct
 } Listener;
 
 static void
-print_row (const QdReport *report, const QdBenchRow *row)
+print_row (const QdReport *report, const QdBenchRow *row, gboolean is_first)
 {
   const QdTiming *timing = &row->timing;
   const QdBenchRow *cpu = qd_report_find (report, row->workload, row->name, QD_BACKEND_OPENMP, 0);
@@ -49,6 +49,10 @@ print_row (const QdReport *report, const QdBenchRow *row)
                          row->backend > QD_BACKEND_OPENMP && !timing->is_on_gpu ? " CPU" : "",
                          NULL);
 
+  if (is_first)
+    g_print ("%-10s %-38s %-10s %9s %9s %9s %9s %8s %8s\n", _ ("Workload"), _ ("Case"),
+             _ ("Backend"), _ ("Total ms"), _ ("Upload"), _ ("Kernel"), _ ("Download"), _ ("G/s"),
+             _ ("x OpenMP"));
   g_print ("%-10s %-38s %-10s %9.3f %9.3f %9.3f %9.3f %8s %8s%s", row->workload, row->name, backend,
            timing->total_ms, timing->upload_ms, timing->kernel_ms, timing->download_ms,
            row->bytes > 0 ? qd_label_number (row->bytes / timing->total_ms / 1e6, 3).text : "",
@@ -64,22 +68,14 @@ print_row (const QdReport *report, const QdBenchRow *row)
 }
 
 static void
-print_heading (void)
-{
-  g_print ("%-10s %-38s %-10s %9s %9s %9s %9s %8s %8s\n", _ ("Workload"), _ ("Case"), _ ("Backend"),
-           _ ("Total ms"), _ ("Upload"), _ ("Kernel"), _ ("Download"), _ ("G/s"), _ ("x OpenMP"));
-}
-
-static void
 take_row (const QdBenchRow *row, gpointer data)
 {
   const Listener *listener = data;
+  const gboolean is_first = listener->report->rows->len == 0;
 
-  if (listener->is_printing && listener->report->rows->len == 0)
-    print_heading ();
   qd_report_add (listener->report, row);
   if (listener->is_printing)
-    print_row (listener->report, row);
+    print_row (listener->report, row, is_first);
 }
 
 static QdReport *
@@ -117,7 +113,7 @@ is_chosen (QdCall *call, const QdBenchRow *row)
 }
 
 static QdReport *
-recall (QdCall *call, const char *path, GError **error)
+read_saved (QdCall *call, const char *path, GError **error)
 {
   g_autoptr (QdReport) report = qd_report_read (path, error);
 
@@ -130,11 +126,7 @@ recall (QdCall *call, const char *path, GError **error)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The saved run has no such case."));
 
   for (guint i = 0; !call->common->json && i < report->rows->len; i++)
-    {
-      if (i == 0)
-        print_heading ();
-      print_row (report, &g_array_index (report->rows, QdBenchRow, i));
-    }
+    print_row (report, &g_array_index (report->rows, QdBenchRow, i), i == 0);
   return g_steal_pointer (&report);
 }
 
@@ -157,7 +149,7 @@ check_options (QdCall *call, GError **error)
          && qd_call_claim (call, output, error);
 }
 
-/* What was not chosen is the first that has something to show. */
+/* A subject or a kind that was not given defaults to the first that has something to show. */
 static QdChart
 choose_chart (const QdReport *report, const Options *chosen, QdBackend traced)
 {
@@ -186,8 +178,8 @@ run (QdCall *call, GError **error)
   QdChart chart;
 
   if (!check_options (call, error)
-      || (report =
-              chosen->saved != NULL ? recall (call, chosen->saved, error) : measure (call, error))
+      || (report = chosen->saved != NULL ? read_saved (call, chosen->saved, error)
+                                         : measure (call, error))
              == NULL)
     return FALSE;
 

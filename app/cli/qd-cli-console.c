@@ -11,10 +11,10 @@
 #define PROGRESS_INTERVAL_MS 250
 
 static int first_errno;
-static gboolean is_aside;
+static gboolean prints_to_stderr;
 
 static gboolean
-is_harmless (gunichar code)
+is_printable (gunichar code)
 {
   return code == '\n' || code == '\t' || (g_unichar_validate (code) && !g_unichar_iscntrl (code));
 }
@@ -31,7 +31,7 @@ make_printable (const char *text)
     {
       const char *next = g_utf8_next_char (text);
 
-      if (is_harmless (g_utf8_get_char_validated (text, -1)))
+      if (is_printable (g_utf8_get_char_validated (text, -1)))
         for (; text < next; text++)
           g_string_append_c (safe, *text);
       else
@@ -64,7 +64,7 @@ print (const char *text)
 {
   g_autofree char *printable = make_printable (text);
 
-  if (is_aside)
+  if (prints_to_stderr)
     fputs (printable, stderr);
   else
     qd_console_print_raw (printable);
@@ -101,29 +101,29 @@ qd_console_init (void)
 }
 
 void
-qd_console_step_aside (void)
+qd_console_print_to_stderr (void)
 {
-  is_aside = TRUE;
+  prints_to_stderr = TRUE;
 }
 
-struct _QdWatch
+struct _QdMonitor
 {
   QdJob *job;
   GMainContext *context;
   GThread *thread;
-  int is_over; /* atomic */
+  int should_stop; /* atomic */
   gboolean shows_progress;
 };
 
 static gboolean
 show_progress (gpointer data)
 {
-  QdWatch *watch = data;
+  QdMonitor *monitor = data;
 
-  if (qd_job_get_progress (watch->job) > 0)
+  if (qd_job_get_progress (monitor->job) > 0)
     {
-      fprintf (stderr, "\r%3.0f%%", 100 * qd_job_get_progress (watch->job));
-      watch->shows_progress = TRUE;
+      fprintf (stderr, "\r%3.0f%%", 100 * qd_job_get_progress (monitor->job));
+      monitor->shows_progress = TRUE;
     }
   return G_SOURCE_CONTINUE;
 }
@@ -138,51 +138,51 @@ end_by_signal (gpointer number)
 }
 
 static gpointer
-keep_watch (gpointer data)
+run_monitor (gpointer data)
 {
-  QdWatch *watch = data;
+  QdMonitor *monitor = data;
 
-  while (!g_atomic_int_get (&watch->is_over))
-    g_main_context_iteration (watch->context, TRUE);
+  while (!g_atomic_int_get (&monitor->should_stop))
+    g_main_context_iteration (monitor->context, TRUE);
   return NULL;
 }
 
 static void
-attach (QdWatch *watch, GSource *source, GSourceFunc function, gpointer data)
+attach (QdMonitor *monitor, GSource *source, GSourceFunc function, gpointer data)
 {
   g_source_set_callback (source, function, data, NULL);
-  g_source_attach (source, watch->context);
+  g_source_attach (source, monitor->context);
   g_source_unref (source);
 }
 
-QdWatch *
-qd_watch_new (QdJob *job)
+QdMonitor *
+qd_monitor_new (QdJob *job)
 {
   static const int signals[] = { SIGHUP, SIGINT, SIGTERM };
-  QdWatch *watch = g_new (QdWatch, 1);
+  QdMonitor *monitor = g_new (QdMonitor, 1);
   struct sigaction action;
 
-  *watch = (QdWatch){ job, g_main_context_new () };
+  *monitor = (QdMonitor){ job, g_main_context_new () };
   if (isatty (STDERR_FILENO))
-    attach (watch, g_timeout_source_new (PROGRESS_INTERVAL_MS), show_progress, watch);
+    attach (monitor, g_timeout_source_new (PROGRESS_INTERVAL_MS), show_progress, monitor);
   /* What nohup ignores stays ignored. */
   for (guint i = 0; i < G_N_ELEMENTS (signals); i++)
     if (sigaction (signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-      attach (watch, g_unix_signal_source_new (signals[i]), end_by_signal,
+      attach (monitor, g_unix_signal_source_new (signals[i]), end_by_signal,
               GINT_TO_POINTER (signals[i]));
 
-  watch->thread = g_thread_new ("watch", keep_watch, watch);
-  return watch;
+  monitor->thread = g_thread_new ("monitor", run_monitor, monitor);
+  return monitor;
 }
 
 void
-qd_watch_free (QdWatch *watch)
+qd_monitor_free (QdMonitor *monitor)
 {
-  g_atomic_int_set (&watch->is_over, TRUE);
-  g_main_context_wakeup (watch->context);
-  g_thread_join (watch->thread);
-  g_main_context_unref (watch->context);
-  if (watch->shows_progress)
+  g_atomic_int_set (&monitor->should_stop, TRUE);
+  g_main_context_wakeup (monitor->context);
+  g_thread_join (monitor->thread);
+  g_main_context_unref (monitor->context);
+  if (monitor->shows_progress)
     fputs ("\r    \r", stderr);
-  g_free (watch);
+  g_free (monitor);
 }

@@ -1,4 +1,4 @@
-/* Standard output and standard error. */
+/* Safe printing, progress and signals for the command line. */
 
 #pragma once
 
@@ -8,17 +8,17 @@
  * from a file can command a terminal; and output that cannot be written makes the exit status 1. */
 void qd_console_init (void);
 
-/* Prints what is safe already, and UTF-8 in every locale. */
+/* For text that is escaped already, such as JSON. It stays UTF-8 in every locale. */
 void qd_console_print_raw (const char *text);
 
-/* Leaves standard output to a file that is written there: g_print () goes to standard error. */
-void qd_console_step_aside (void);
+/* Sends g_print () to standard error, for when an output file goes to standard output. */
+void qd_console_print_to_stderr (void);
 
-/* Until it is freed: shows a job's progress on a terminal, and lets no signal leave an unfinished
- * file behind. */
-typedef struct _QdWatch QdWatch;
+/* Until it is freed: shows a job's progress on a terminal, and removes unfinished files when a
+ * signal ends the program. */
+typedef struct _QdMonitor QdMonitor;
 
-QdWatch *qd_watch_new (QdJob *job);
-void qd_watch_free (QdWatch *watch);
+QdMonitor *qd_monitor_new (QdJob *job);
+void qd_monitor_free (QdMonitor *monitor);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdWatch, qd_watch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdMonitor, qd_monitor_free)

@@ -10,7 +10,13 @@ typedef struct
   gpointer values;
 } QdOptionSet;
 
-/* A group whose options are checked and stored as they are parsed. @sets must outlive the parsing.
- */
-/* Parsing adds the name of each option that it meets to the set @given. */
-GOptionGroup *qd_option_group_new (const QdOptionSet *sets, guint n_sets, GHashTable *given);
+/* Checks and stores each option of @argv, removes it, and adds its name to the set @given. */
+gboolean qd_options_parse (GOptionContext *context,
+                           const QdOptionSet *sets,
+                           guint n_sets,
+                           GHashTable *given,
+                           GStrv *argv,
+                           GError **error);
+
+/* If @error is a question, lists its answers on standard error as options of @table. */
+void qd_options_print_answers (const GError *error, const QdParamTable *table);

@@ -37,25 +37,23 @@ run (QdCall *call, GError **error)
 {
   const QdCheckerOptions options = { ((Options *) call->params)->for_sanitizer,
                                      call->common->target, report, call };
-  g_autoptr (QdChecker) checker = NULL;
-  guint passed, failed, skipped;
+  g_autoptr (GPtrArray) proofs = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+  QdCheckCounts counts;
 
   if (!qd_call_check_workload_names (call, FALSE, error) || !qd_call_check_backend (call, error))
     return FALSE;
 
-  checker = qd_checker_new (&options);
   for (guint i = 0; qd_proofs[i] != NULL; i++)
     if (qd_proofs[i]->check != NULL && qd_call_names_workload (call, qd_proofs[i]->name))
-      qd_checker_run (checker, qd_proofs[i]);
+      g_ptr_array_add (proofs, (gpointer) qd_proofs[i]);
 
-  passed = qd_checker_get_count (checker, QD_CHECK_PASSED);
-  failed = qd_checker_get_count (checker, QD_CHECK_FAILED);
-  skipped = qd_checker_get_count (checker, QD_CHECK_SKIPPED);
-  qd_json_add_int (call->json, "passed", passed);
-  qd_json_add_int (call->json, "failed", failed);
-  qd_json_add_int (call->json, "skipped", skipped);
-  qd_call_print (call, _ ("%u passed, %u failed, %u skipped"), passed, failed, skipped);
-  call->has_failed = failed > 0;
+  counts = qd_checker_run ((const QdProof *const *) proofs->pdata, &options);
+  qd_json_add_int (call->json, "passed", counts.passed);
+  qd_json_add_int (call->json, "failed", counts.failed);
+  qd_json_add_int (call->json, "skipped", counts.skipped);
+  qd_call_print (call, _ ("%u passed, %u failed, %u skipped"), counts.passed, counts.failed,
+                 counts.skipped);
+  call->has_failed = counts.failed > 0;
   return TRUE;
 }
 

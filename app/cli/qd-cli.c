@@ -2,7 +2,6 @@
 
 #include "qd-cli-console.h"
 #include "qd-cli-options.h"
-#include "qd-cli-question.h"
 #include "qd-file.h"
 #include "qd-memory-cap.h"
 #include "qd-proofs.h"
@@ -73,7 +72,7 @@ qd_call_claim (QdCall *call, const char *path, GError **error)
       if (call->common->json)
         return qd_fail (error, QD_ERROR_USAGE,
                         _ ("“%s” is standard output, where --json prints too."), name);
-      qd_console_step_aside ();
+      qd_console_print_to_stderr ();
     }
   g_hash_table_add (call->claimed, g_steal_pointer (&target));
   return qd_output_try (path, error);
@@ -158,11 +157,10 @@ gpointer
 qd_call_run_workload (QdCall *call, GError **error)
 {
   const QdWorkload *workload = call->command->workload;
-  gpointer source = qd_call_load (call, error),
-           result = source != NULL && qd_call_claim (call, call->common->output, error)
-                        ? qd_call_run_source (call, source, error)
-                        : NULL;
+  gpointer source = qd_call_load (call, error), result = NULL;
 
+  if (source != NULL && qd_call_claim (call, call->common->output, error))
+    result = qd_call_run_source (call, source, error);
   if (result != NULL && !qd_call_write (call, result, error))
     g_clear_pointer (&result, workload->result_unref);
   g_clear_pointer (&source, workload->source_unref);
@@ -195,13 +193,13 @@ run (QdCall *call, GError **error)
 }
 
 static gboolean
-run_watched (QdCall *call, GError **error)
+run_monitored (QdCall *call, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (QdWatch) watch = NULL;
+  G_GNUC_UNUSED g_autoptr (QdMonitor) monitor = NULL;
 
   if (!qd_memory_cap_check (0, 2, error))
     return FALSE;
-  watch = qd_watch_new (call->job);
+  monitor = qd_monitor_new (call->job);
   return run (call, error);
 }
 
@@ -255,7 +253,7 @@ call_command (QdCall *call, GError **error)
   if (saves_report (call)
       && !(qd_call_check_output (call, error) && qd_call_claim (call, call->common->output, error)))
     return FALSE;
-  done = run_watched (call, error);
+  done = run_monitored (call, error);
 
   warnings = qd_job_dup_warnings (job);
   for (guint i = 0; warnings[i] != NULL; i++)
@@ -308,12 +306,10 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
 
   g_option_context_set_summary (context, _ (command->summary));
   g_option_context_set_description (context, ending);
-  g_option_context_set_main_group (context,
-                                   qd_option_group_new (sets, G_N_ELEMENTS (sets), call->given));
-  if (!g_option_context_parse_strv (context, argv, error))
+  if (!qd_options_parse (context, sets, G_N_ELEMENTS (sets), call->given, argv, error))
     return FALSE;
 
-  /* JSON has sentences in it too, and is to be the same in every locale. */
+  /* JSON must be the same in every locale, its warnings included. */
   if (common->json || saves_report (call))
     {
       setlocale (LC_NUMERIC, "C");
@@ -354,7 +350,7 @@ qd_command_main (const QdCommand *command, char **original_argv)
                    ? QD_EXIT_USAGE
                    : EXIT_FAILURE;
       g_printerr ("%s: %s\n", name, error->message);
-      qd_print_answers (error, table);
+      qd_options_print_answers (error, table);
       if (status == QD_EXIT_USAGE)
         g_printerr (_ ("See “%s --help”.\n"), name);
     }

@@ -20,7 +20,7 @@ typedef struct
   char *output;
 } QdCommonOptions;
 
-/* One use of a command. */
+/* One run of a command. */
 typedef struct
 {
   const QdCommand *command;
@@ -28,7 +28,7 @@ typedef struct
   gpointer params; /* of the command's table, or of its workload's */
   GStrv arguments;
   GHashTable *given;   /* the names of the options on the command line */
-  GHashTable *claimed; /* where its outputs go */
+  GHashTable *claimed; /* the canonical names of its outputs */
   QdJob *job;
   QdTiming timing;
   QdJson *json;             /* an open object: printed with --json */
@@ -58,7 +58,8 @@ struct _QdCommand
   const char *stream_format; /* what `-o -` means; NULL for ".csv" */
 };
 
-/* The usual way through a workload, for a run function that adds to it. Returns the result. */
+/* Loads, runs and writes as the frame does, for a run function that adds to that. Returns the
+ * result. */
 gpointer qd_call_run_workload (QdCall *call, GError **error);
 
 /* Its three steps. The first returns the source, and the last writes -o if that is given. */
@@ -71,7 +72,7 @@ gboolean qd_call_write (QdCall *call, gpointer result, GError **error);
 gboolean qd_call_check_output (QdCall *call, GError **error);
 
 /* Before the work: fails if @path cannot be written, or another output of the call goes there. If
- * that is standard output, the report gives way. NULL is passed over. */
+ * that is standard output, the report goes to standard error. @path may be NULL. */
 gboolean qd_call_claim (QdCall *call, const char *path, GError **error);
 
 /* Warns that @option, if it was given, does nothing without @needed. */

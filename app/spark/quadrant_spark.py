@@ -58,7 +58,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: rf"\x{ord(match[0]):02x}", text)
 
 
-def complain(message: str) -> None:
+def print_error(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
@@ -205,7 +205,7 @@ class Cluster:
         for message in messages:
             if message not in self.warnings:
                 self.warnings.append(message)
-                complain(f"Warning: {message}")
+                print_error(f"Warning: {message}")
 
     def list_executors(self) -> list[Executor]:
         """PySpark has no public way to list executors, or to ask for one."""
@@ -521,14 +521,14 @@ def main() -> int:
         report = render(options, flow_arguments)
         show(json.dumps(report) if options.json else "\n".join(describe(report)))
     except Failure as failure:
-        complain(f"quadrant-spark: {failure}")
+        print_error(f"quadrant-spark: {failure}")
         return failure.status
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         if type(error).__module__.partition(".")[0] not in ("pyspark", "py4j"):
             raise
-        complain(f"quadrant-spark: Spark failed. {explain(str(error))}")
+        print_error(f"quadrant-spark: Spark failed. {explain(str(error))}")
         return 1
     return 0
 

@@ -1,3 +1,5 @@
+/* A region in map coordinates, and a size in cells or pixels. */
+
 #pragma once
 
 #include "qd-base.h"

@@ -14,12 +14,12 @@
 
 #define RESERVE_BYTES (6 * MEGABYTE)
 
-/* Of the cap, for each member of the main thread's team. */
-#define BYTES_PER_MEMBER (16 * STACK_BYTES)
+/* The main thread's OpenMP team gets one thread for each so many bytes of the cap. */
+#define BYTES_PER_TEAM_THREAD (16 * STACK_BYTES)
 
-/* For each of the things that are large and only add speed: OpenBLAS's threads, which spin for ever
- * if they cannot have 128 MB each, malloc's arenas, and further teams. */
-#define BYTES_PER_LUXURY (1024 * MEGABYTE)
+/* The same for what is large and only adds speed: OpenBLAS's threads, which spin for ever if they
+ * cannot have 128 MB each, malloc's arenas, and the threads of other teams. */
+#define BYTES_PER_LARGE_THREAD (1024 * MEGABYTE)
 
 #define BLAS_THREAD_BYTES (129 * MEGABYTE)
 
@@ -54,12 +54,12 @@ qd_memory_is_capped (void)
 }
 
 static int
-count_affordable (int wanted, gsize bytes_each)
+count_within_cap (int wanted, gsize bytes_each)
 {
   return CLAMP (get_cap () / bytes_each, 1, (gsize) wanted);
 }
 
-/* Without malloc or stdio, which may be what is short. */
+/* Without malloc or stdio, which may fail when memory is short. */
 QdMemoryUse
 qd_memory_measure_use (void)
 {
@@ -88,19 +88,20 @@ qd_memory_cap_allows (QdMemoryUse use, guint64 bytes)
 void
 qd_memory_cap_prepare (void)
 {
-  const int cores = g_get_num_processors (), luxuries = count_affordable (cores, BYTES_PER_LUXURY);
-  int team = MIN (omp_get_max_threads (), MAX (count_affordable (cores, BYTES_PER_MEMBER), 2));
-  g_autofree char *number = g_strdup_printf ("%d", luxuries);
+  const int cores = g_get_num_processors (),
+            large_threads = count_within_cap (cores, BYTES_PER_LARGE_THREAD);
+  int team = MIN (omp_get_max_threads (), MAX (count_within_cap (cores, BYTES_PER_TEAM_THREAD), 2));
+  g_autofree char *number = g_strdup_printf ("%d", large_threads);
   pthread_attr_t attributes;
 
-  if (get_cap () / BYTES_PER_LUXURY >= (gsize) cores)
+  if (get_cap () / BYTES_PER_LARGE_THREAD >= (gsize) cores)
     return;
 
   pthread_attr_init (&attributes);
   pthread_attr_setstacksize (&attributes, STACK_BYTES);
   pthread_setattr_default_np (&attributes);
   pthread_attr_destroy (&attributes);
-  mallopt (M_ARENA_MAX, luxuries);
+  mallopt (M_ARENA_MAX, large_threads);
 
   /* GDAL and ffmpeg load it too. */
   g_setenv ("OPENBLAS_NUM_THREADS", number, FALSE);
@@ -127,7 +128,7 @@ qd_memory_cap_check (gsize bytes, guint n_threads, GError **error)
 gboolean
 qd_memory_cap_check_library (gsize bytes, GError **error)
 {
-  const int threads = count_affordable (g_get_num_processors (), BYTES_PER_LUXURY);
+  const int threads = count_within_cap (g_get_num_processors (), BYTES_PER_LARGE_THREAD);
   const gsize code = get_limit (RLIMIT_AS) != G_MAXSIZE ? LIBRARY_CODE_BYTES : 0;
 
   return qd_memory_cap_check (bytes + code + threads * BLAS_THREAD_BYTES, threads - 1, error);
@@ -144,11 +145,12 @@ qd_memory_cap_check_program (GError **error)
 void
 qd_memory_cap_limit_team (void)
 {
-  omp_set_num_threads (count_affordable (omp_get_max_threads (), BYTES_PER_LUXURY));
+  omp_set_num_threads (count_within_cap (omp_get_max_threads (), BYTES_PER_LARGE_THREAD));
 }
 
 int
 qd_memory_cap_get_team (int wanted)
 {
-  return MAX (count_affordable (wanted, BYTES_PER_LUXURY), MIN (wanted, omp_get_max_threads ()));
+  return MAX (count_within_cap (wanted, BYTES_PER_LARGE_THREAD),
+              MIN (wanted, omp_get_max_threads ()));
 }

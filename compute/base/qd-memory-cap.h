@@ -1,6 +1,6 @@
-/* Working under `ulimit -d` or `ulimit -v`. GLib, Pango and OpenMP end the process when they cannot
- * have a few bytes or a thread, so large allocations must leave them room. Without a cap nothing
- * is refused or changed. */
+/* Keeps the program within `ulimit -d` or `ulimit -v`. GLib, Pango and OpenMP end the process when
+ * they cannot have a few bytes or a thread, so large allocations must leave them room. Without a
+ * cap nothing is refused or changed. */
 
 #pragma once
 
@@ -15,7 +15,7 @@ typedef struct
 
 gboolean qd_memory_is_capped (void);
 
-/* Room is measured. Trying an allocation would take it from the other threads meanwhile. */
+/* Free memory is measured, because a trial allocation would starve other threads meanwhile. */
 QdMemoryUse qd_memory_measure_use (void);
 gboolean qd_memory_cap_allows (QdMemoryUse use, guint64 bytes);
 
@@ -32,9 +32,9 @@ gboolean qd_memory_cap_check (gsize bytes, guint n_threads, GError **error);
 gboolean qd_memory_cap_check_library (gsize bytes, GError **error);
 gboolean qd_memory_cap_check_program (GError **error);
 
-/* For a thread that works beside others: the OpenMP teams that it leads get only as many members as
- * the cap affords. */
+/* For a thread that works beside others: the OpenMP teams that it leads get only as many threads as
+ * the cap allows. */
 void qd_memory_cap_limit_team (void);
 
-/* How many of @wanted threads a team of this thread's may have. */
+/* How many of @wanted threads a team that this thread leads may have. */
 int qd_memory_cap_get_team (int wanted);

@@ -37,7 +37,7 @@ qd_question_private_copy (const QdQuestionPrivate *question, QdQuestionPrivate *
 G_DEFINE_EXTENDED_ERROR (QdQuestion, qd_question)
 
 static void
-add_answer (GError **error, const char *label, GStrvBuilder *settings, gboolean is_typed)
+add_answer (GError **error, const char *label, const char *const *settings, gboolean is_typed)
 {
   QdAnswer *answer;
 
@@ -46,30 +46,27 @@ add_answer (GError **error, const char *label, GStrvBuilder *settings, gboolean 
   g_return_if_fail (qd_question_get_answers (*error) != NULL);
 
   answer = g_new (QdAnswer, 1);
-  *answer = (QdAnswer){ g_utf8_make_valid (label, -1), g_strv_builder_end (settings), is_typed };
+  *answer = (QdAnswer){ g_utf8_make_valid (label, -1), g_strdupv ((GStrv) settings), is_typed };
   g_ptr_array_add (qd_question_get_private (*error)->answers, answer);
 }
 
 void
 qd_offer (GError **error, const char *label, const char *name, ...)
 {
-  g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
+  g_autoptr (GPtrArray) settings = g_ptr_array_new_null_terminated (1, NULL, TRUE);
   va_list words;
 
   va_start (words, name);
   for (const char *word = name; word != NULL; word = va_arg (words, const char *))
-    g_strv_builder_add (settings, word);
+    g_ptr_array_add (settings, (gpointer) word);
   va_end (words);
-  add_answer (error, label, settings, FALSE);
+  add_answer (error, label, (const char *const *) settings->pdata, FALSE);
 }
 
 void
 qd_offer_typed (GError **error, const char *label, const char *name, const char *placeholder)
 {
-  g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
-
-  g_strv_builder_add_many (settings, name, placeholder, NULL);
-  add_answer (error, label, settings, TRUE);
+  add_answer (error, label, (const char *[]){ name, placeholder, NULL }, TRUE);
 }
 
 const GPtrArray *

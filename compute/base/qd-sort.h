@@ -1,3 +1,5 @@
+/* Sorting numbers, for medians and quantiles. */
+
 #pragma once
 
 #include "qd-base.h"

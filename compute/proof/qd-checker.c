@@ -14,13 +14,15 @@ struct _QdChecker
   GArray *variants;
   const QdProof *proof;
   guint n_cases;
-  guint counts[QD_N_CHECK_OUTCOMES];
+  QdCheckCounts counts;
 };
 
 static void
 report (QdChecker *checker, QdCheckOutcome outcome, const char *what, const char *detail)
 {
-  checker->counts[outcome]++;
+  checker->counts.passed += outcome == QD_CHECK_PASSED;
+  checker->counts.failed += outcome == QD_CHECK_FAILED;
+  checker->counts.skipped += outcome == QD_CHECK_SKIPPED;
   if (checker->options.report != NULL)
     checker->options.report (outcome, what, detail, checker->options.data);
 }
@@ -53,15 +55,11 @@ is_wanted (const QdChecker *checker, const QdTarget *target)
              && (only->device == QD_PARAM_UNSET || only->device == target->device));
 }
 
-QdChecker *
-qd_checker_new (const QdCheckerOptions *options)
+static void
+add_variants (QdChecker *checker)
 {
-  QdChecker *checker = g_new0 (QdChecker, 1);
+  const QdCheckerOptions *options = &checker->options;
   const QdTarget cpu = { QD_BACKEND_OPENMP, options->only.device, options->only.threads };
-
-  checker->options = *options;
-  checker->variants = g_array_new (FALSE, FALSE, sizeof (Variant));
-  g_array_set_clear_func (checker->variants, clear_variant);
 
   for (QdCpuLevel level = QD_CPU_PORTABLE; level < QD_N_CPU_LEVELS && is_wanted (checker, &cpu);
        level++)
@@ -90,27 +88,19 @@ qd_checker_new (const QdCheckerOptions *options)
                          qd_device_get_info (devices->pdata[i])->problem);
         }
     }
-  return checker;
 }
 
-void
-qd_checker_free (QdChecker *checker)
+QdCheckCounts
+qd_checker_run (const QdProof *const *proofs, const QdCheckerOptions *options)
 {
-  g_array_unref (checker->variants);
-  g_free (checker);
-}
+  g_autoptr (GArray) variants = g_array_new (FALSE, FALSE, sizeof (Variant));
+  QdChecker checker = { *options, variants };
 
-void
-qd_checker_run (QdChecker *checker, const QdProof *proof)
-{
-  checker->proof = proof;
-  proof->check (checker);
-}
-
-guint
-qd_checker_get_count (QdChecker *checker, QdCheckOutcome outcome)
-{
-  return checker->counts[outcome];
+  g_array_set_clear_func (variants, clear_variant);
+  add_variants (&checker);
+  while ((checker.proof = *proofs++) != NULL)
+    checker.proof->check (&checker);
+  return checker.counts;
 }
 
 static GBytes *

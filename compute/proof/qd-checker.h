@@ -11,7 +11,6 @@ typedef enum
   QD_CHECK_PASSED,
   QD_CHECK_FAILED,
   QD_CHECK_SKIPPED,
-  QD_N_CHECK_OUTCOMES,
 } QdCheckOutcome;
 
 typedef struct
@@ -33,10 +32,13 @@ typedef struct
   const QdProgram *program; /* NULL for the workload's own */
 } QdCheck;
 
-QdChecker *qd_checker_new (const QdCheckerOptions *options);
-void qd_checker_free (QdChecker *checker);
+typedef struct
+{
+  guint passed, failed, skipped;
+} QdCheckCounts;
 
-void qd_checker_run (QdChecker *checker, const QdProof *proof);
+/* @proofs ends with NULL. */
+QdCheckCounts qd_checker_run (const QdProof *const *proofs, const QdCheckerOptions *options);
 
 /* For a workload's check function. */
 void qd_checker_compare (QdChecker *checker,
@@ -44,7 +46,3 @@ void qd_checker_compare (QdChecker *checker,
                          gconstpointer data,
                          const char *format,
                          ...) G_GNUC_PRINTF (4, 5);
-
-guint qd_checker_get_count (QdChecker *checker, QdCheckOutcome outcome);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdChecker, qd_checker_free)

@@ -7,13 +7,13 @@
 #define NO_GROUP G_MAXUINT
 
 static double
-find_largest_used (const QdRelaxation *relaxation, const QdTaskGroups *groups)
+find_largest_used (const GArray *shares, const QdTaskGroups *groups)
 {
   double largest = 0;
 
-  for (guint i = 0; i < relaxation->shares->len; i++)
+  for (guint i = 0; i < shares->len; i++)
     {
-      const QdShare *share = &g_array_index (relaxation->shares, QdShare, i);
+      const QdShare *share = &g_array_index (shares, QdShare, i);
 
       largest = MAX (largest, qd_costs_get (groups->costs, share->group, share->device));
     }
@@ -39,20 +39,20 @@ list_limits (const QdCosts *costs, double low, double high)
   return g_array_set_size (limits, n);
 }
 
-/* Returns the least deadline and leaves its solution in @relaxation. One program is enough unless
- * its solution uses a cost above the deadline that it finds. */
+/* Returns the least deadline, and sets @shares to its solution. One program is enough unless that
+ * uses a cost above the deadline that it finds. */
 static double
-find_deadline (QdRelaxation *relaxation, const QdTaskGroups *groups, const QdPlan *start)
+find_deadline (const QdTaskGroups *groups, const QdPlan *start, GArray **shares)
 {
   g_autoptr (GArray) limits = NULL;
-  double deadline;
+  double bound, deadline;
   guint low = 0, high;
 
-  qd_relaxation_solve (relaxation, groups, start->makespan, start);
-  deadline = relaxation->bound;
+  *shares = qd_relaxation_solve (groups, start->makespan, start, &bound);
+  deadline = bound;
   for (guint group = 0; group < groups->costs->n_tasks; group++)
     deadline = fmax (deadline, qd_costs_get_least (groups->costs, group));
-  if (find_largest_used (relaxation, groups) <= deadline)
+  if (find_largest_used (*shares, groups) <= deadline)
     return deadline;
 
   /* The first limit whose program ends before the next limit. */
@@ -61,19 +61,20 @@ find_deadline (QdRelaxation *relaxation, const QdTaskGroups *groups, const QdPla
     {
       const guint middle = (low + high) / 2;
       const double *limit = &g_array_index (limits, double, middle);
-      g_auto (QdRelaxation) trial = { 0 };
+      double trial_bound;
+      g_autoptr (GArray) trial = qd_relaxation_solve (groups, limit[0], start, &trial_bound);
 
-      qd_relaxation_solve (&trial, groups, limit[0], start);
-      if (MAX (trial.bound, limit[0]) >= limit[1])
+      if (MAX (trial_bound, limit[0]) >= limit[1])
         low = middle + 1;
       else
         {
           high = middle;
-          qd_relaxation_clear (relaxation);
-          *relaxation = (QdRelaxation){ trial.bound, g_steal_pointer (&trial.shares) };
+          bound = trial_bound;
+          g_array_unref (*shares);
+          *shares = g_steal_pointer (&trial);
         }
     }
-  return MAX (relaxation->bound, g_array_index (limits, double, low));
+  return MAX (bound, g_array_index (limits, double, low));
 }
 
 typedef struct
@@ -147,9 +148,9 @@ QdPlan *
 qd_lst_plan (const QdCosts *costs, const QdPlan *start, double *bound)
 {
   g_auto (QdTaskGroups) groups = { 0 };
-  g_auto (QdRelaxation) relaxation = { 0 };
+  g_autoptr (GArray) shares = NULL;
 
   qd_task_groups_init (&groups, costs);
-  *bound = find_deadline (&relaxation, &groups, start);
-  return round_shares (costs, &groups, relaxation.shares);
+  *bound = find_deadline (&groups, start, &shares);
+  return round_shares (costs, &groups, shares);
 }

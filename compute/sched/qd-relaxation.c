@@ -432,33 +432,21 @@ solve (Program *program)
   return bound;
 }
 
-void
-qd_relaxation_solve (QdRelaxation *relaxation,
-                     const QdTaskGroups *groups,
-                     double limit,
-                     const QdPlan *start)
+GArray *
+qd_relaxation_solve (const QdTaskGroups *groups, double limit, const QdPlan *start, double *bound)
 {
+  GArray *shares = g_array_new (FALSE, FALSE, sizeof (QdShare));
   g_auto (Program) program = { 0 };
-  double bound;
 
   program_init (&program, groups, limit, start);
-  bound = solve (&program);
+  *bound = solve (&program) / program.n_groups * start->makespan;
   glp_free_env ();
 
   for (guint group = 0; group < program.n_groups; group++)
     release_group (&program, group);
   g_array_sort (program.columns, compare_columns);
-
-  qd_relaxation_clear (relaxation);
-  *relaxation = (QdRelaxation){ bound / program.n_groups * start->makespan,
-                                g_array_new (FALSE, FALSE, sizeof (QdShare)) };
   for (guint j = 0; j < program.columns->len; j++)
     if (get_column (&program, j)->share.part > 0)
-      g_array_append_val (relaxation->shares, get_column (&program, j)->share);
-}
-
-void
-qd_relaxation_clear (QdRelaxation *relaxation)
-{
-  g_clear_pointer (&relaxation->shares, g_array_unref);
+      g_array_append_val (shares, get_column (&program, j)->share);
+  return shares;
 }

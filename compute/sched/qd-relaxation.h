@@ -13,17 +13,7 @@ typedef struct
   double part;
 } QdShare;
 
-typedef struct
-{
-  double bound;   /* no such schedule is shorter */
-  GArray *shares; /* of a vertex of the linear program, in order of group */
-} QdRelaxation;
-
-/* Every task must fit within @limit somewhere. The search begins at the plan @start. */
-void qd_relaxation_solve (QdRelaxation *relaxation,
-                          const QdTaskGroups *groups,
-                          double limit,
-                          const QdPlan *start);
-void qd_relaxation_clear (QdRelaxation *relaxation);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdRelaxation, qd_relaxation_clear)
+/* Returns the shares at a vertex of the linear program, in order of group. No such schedule is
+ * shorter than @bound. Every task must fit within @limit somewhere. The search begins at @start. */
+GArray *
+qd_relaxation_solve (const QdTaskGroups *groups, double limit, const QdPlan *start, double *bound);

@@ -1,6 +1,5 @@
 #include "qd-workload.h"
 
-#include "qd-file.h"
 #include "qd-side-files.h"
 
 gboolean
@@ -83,12 +82,6 @@ qd_workload_run (const QdWorkload *workload,
   result = time_runs (workload, fetched, params, job, repeat, timing, error);
   workload->fetched_unref (fetched);
   return result;
-}
-
-gboolean
-qd_workload_check_output (const QdWorkload *workload, const char *path, GError **error)
-{
-  return qd_file_check_format (path, workload->output_formats, error);
 }
 
 gboolean

@@ -79,9 +79,7 @@ gpointer qd_workload_run (const QdWorkload *workload,
                           QdTiming *timing,
                           GError **error);
 
-/* Fails, naming the formats there are, unless the workload can write one with @path's extension. */
-gboolean qd_workload_check_output (const QdWorkload *workload, const char *path, GError **error);
-
+/* Also removes the outdated side files of @path. */
 gboolean qd_workload_write (const QdWorkload *workload,
                             gpointer result,
                             gconstpointer params,

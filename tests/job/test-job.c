@@ -433,14 +433,12 @@ check (QdChecker *checker)
 static guint
 count_failures (QdBackend backend)
 {
-  g_autoptr (QdChecker) checker =
-      qd_checker_new (&(QdCheckerOptions){ .only = QD_TARGET (backend) });
+  const QdProof proof = { "fake", .program = &program, .check = check };
+  const QdCheckCounts counts = qd_checker_run ((const QdProof *[]){ &proof, NULL },
+                                               &(QdCheckerOptions){ .only = QD_TARGET (backend) });
 
-  qd_checker_run (checker, &(QdProof){ "fake", .program = &program, .check = check });
-  g_assert_cmpuint (qd_checker_get_count (checker, QD_CHECK_PASSED)
-                        + qd_checker_get_count (checker, QD_CHECK_FAILED),
-                    >, 0);
-  return qd_checker_get_count (checker, QD_CHECK_FAILED);
+  g_assert_cmpuint (counts.passed + counts.failed, >, 0);
+  return counts.failed;
 }
 
 static void

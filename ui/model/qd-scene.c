@@ -1,5 +1,6 @@
 #include "qd-scene.h"
 
+#include "qd-file.h"
 #include "qd-input-files.h"
 #include "qd-own-files.h"
 #include "qd-tasks.h"
@@ -221,7 +222,7 @@ qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error)
 {
   gboolean is_done;
 
-  if (!qd_workload_check_output (scene->workload, path, error)
+  if (!qd_file_check_format (path, scene->workload->output_formats, error)
       || !qd_input_files_protect (path, error)
       || !qd_workload_set_up (scene->workload, scene->params, job, error))
     return FALSE;

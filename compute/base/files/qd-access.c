@@ -12,11 +12,11 @@
 
 #define POSIX_ACL "system.posix_acl_access"
 
-/* Lists of access, the POSIX one and those of network file systems, are in this name space. */
+/* Access control lists (ACLs), of POSIX and of network file systems, are in this name space. */
 #define ACL_PREFIX "system."
 
-/* These vouch for the old content. */
-#define OUTDATED "security.capability security.ima security.evm"
+/* These certify the old content, and so are not copied. */
+#define CONTENT_ATTRIBUTES "security.capability security.ima security.evm"
 
 struct _QdAccess
 {
@@ -48,7 +48,7 @@ qd_access_read (const char *path)
     {
       const gssize size = getxattr (path, names + at, value, XATTR_SIZE_MAX);
 
-      if (size >= 0 && !qd_text_is_one_of (names + at, OUTDATED))
+      if (size >= 0 && !qd_text_is_one_of (names + at, CONTENT_ATTRIBUTES))
         g_hash_table_insert (access->attributes, g_strdup (names + at), g_bytes_new (value, size));
       else if (size < 0 && errno != ENODATA && g_str_equal (names + at, POSIX_ACL))
         return NULL;
@@ -56,19 +56,19 @@ qd_access_read (const char *path)
   return g_steal_pointer (&access);
 }
 
-/* A file system may keep a user from setting labels, and the file is as good without them. */
+/* Sets either the ACLs or the other attributes. Only an ACL that cannot be set is a failure. */
 static gboolean
-set_attributes (const QdAccess *access, int descriptor, gboolean are_lists)
+set_attributes (const QdAccess *access, int descriptor, gboolean are_acls)
 {
   GHashTableIter iter;
   gpointer name, value;
 
   for (g_hash_table_iter_init (&iter, access->attributes);
        g_hash_table_iter_next (&iter, &name, &value);)
-    if (!g_str_has_prefix (name, ACL_PREFIX) == !are_lists
+    if (!g_str_has_prefix (name, ACL_PREFIX) == !are_acls
         && fsetxattr (descriptor, name, g_bytes_get_data (value, NULL), g_bytes_get_size (value), 0)
                != 0
-        && are_lists && errno != ENOTSUP)
+        && are_acls && errno != ENOTSUP)
       return FALSE;
   return TRUE;
 }
@@ -120,9 +120,9 @@ compare_entries (gconstpointer a, gconstpointer b)
   return (order > 0) - (order < 0);
 }
 
-/* The old file's list, with the rights that its mask lets through. */
+/* The old file's ACL, with the rights that its mask lets through. */
 static GArray *
-list_entries (const QdAccess *access)
+get_acl_entries (const QdAccess *access)
 {
   const guint mode = access->status.st_mode, mask = mode >> 3 & 07;
   GBytes *stored = g_hash_table_lookup (access->attributes, POSIX_ACL);
@@ -142,14 +142,14 @@ list_entries (const QdAccess *access)
   return entries;
 }
 
-/* Only root may give a file away. The owner and the group that @now lacks keep their rights by
- * name, and the group that it has instead gains none. */
+/* Only root may change a file's owner. Where the new file, @now, has another owner or group, the
+ * former ones keep their rights through ACL entries, and the new group gains none. */
 static gboolean
-name_former_owners (const QdAccess *access, int descriptor, const GStatBuf *now)
+grant_former_owners (const QdAccess *access, int descriptor, const GStatBuf *now)
 {
   const GStatBuf *old = &access->status;
   const struct posix_acl_xattr_header header = { GUINT32_TO_LE (POSIX_ACL_XATTR_VERSION) };
-  g_autoptr (GArray) entries = list_entries (access);
+  g_autoptr (GArray) entries = get_acl_entries (access);
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   guint mask = 0;
 
@@ -183,12 +183,12 @@ gboolean
 qd_access_apply (const QdAccess *access, int descriptor)
 {
   const GStatBuf *old = &access->status;
-  const gboolean has_list = g_hash_table_contains (access->attributes, POSIX_ACL);
+  const gboolean has_acl = g_hash_table_contains (access->attributes, POSIX_ACL);
   gboolean has_group;
   GStatBuf now;
 
   set_attributes (access, descriptor, FALSE);
-  /* The folder's default list would let in those whom the old file kept out. */
+  /* The folder's default ACL could grant more than the old file did. */
   if (fgetxattr (descriptor, POSIX_ACL, NULL, 0) > 0 && fremovexattr (descriptor, POSIX_ACL) != 0)
     return FALSE;
 
@@ -197,11 +197,11 @@ qd_access_apply (const QdAccess *access, int descriptor)
   if (fstat (descriptor, &now) != 0)
     return FALSE;
 
-  /* Not every file system has permissions, or lists of them. */
-  if (!has_list)
+  /* Not every file system has permissions or ACLs. */
+  if (!has_acl)
     fchmod (descriptor, old->st_mode & (has_group ? 0777 : 0707 | (old->st_mode & 07) << 3));
   if (has_group && now.st_uid == old->st_uid)
     return set_attributes (access, descriptor, TRUE);
-  return name_former_owners (access, descriptor, &now)
-         || (!has_list && set_attributes (access, descriptor, TRUE));
+  return grant_former_owners (access, descriptor, &now)
+         || (!has_acl && set_attributes (access, descriptor, TRUE));
 }

@@ -1,5 +1,5 @@
-/* All that decides who may use a file: its owner, group, mode, access control list and extended
- * attributes. A file that takes another's place is given these. */
+/* Copies a file's owner, group, mode, access control list and extended attributes to the file that
+ * replaces it. */
 
 #pragma once
 
@@ -13,6 +13,6 @@ void qd_access_free (QdAccess *access);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdAccess, qd_access_free)
 
-/* Gives them to a new file, in place of what it has from its folder. Fails, with errno set, if its
+/* Gives them to a new file, in place of what it inherited. Fails, with errno set, if its
  * access control list cannot be made the same. */
 gboolean qd_access_apply (const QdAccess *access, int descriptor);

@@ -1,10 +1,9 @@
 #include "qd-file.h"
 
-#include "qd-in-use.h"
+#include "qd-text.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <unistd.h>
 
 gboolean
 qd_file_check_not_empty (const char *path, guint64 size, GError **error)
@@ -72,6 +71,43 @@ qd_file_read_head (const char *path, gsize size, GError **error)
              : NULL;
 }
 
+const char *
+qd_file_name_unread_format (GBytes *bytes)
+{
+  static const struct
+  {
+    const char *name, *signature;
+    gsize offset;
+  } formats[] = {
+    { "FITS", "SIMPLE  =", 0 },
+    { "GRIB", "GRIB", 0 },
+    { "WebP", "WEBPVP8", 8 },
+    { "GIF", "GIF87a", 0 },
+    { "GIF", "GIF89a", 0 },
+    { "JPEG 2000", "jP  \r\n\x87\n", 4 },
+    { "HEIF", "ftyphei", 4 },
+    { "AVIF", "ftypavi", 4 },
+    { "DICOM", "DICM", 128 },
+    { "PDF", "%PDF-", 0 },
+    { "MP4", "ftypiso", 4 },
+    { "MP4", "ftypmp4", 4 },
+    { "PGM", "P5\n", 0 },
+    { "PPM", "P6\n", 0 },
+    { "ERDAS Imagine", "EHFA_HEADER_TAG", 0 },
+    { "FlatGeobuf", "fgb\x03", 0 },
+    { "HDF4", "\x0E\x03\x13\x01", 0 },
+  };
+  gsize size;
+  const char *head = g_bytes_get_data (bytes, &size);
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (size >= formats[i].offset + strlen (formats[i].signature)
+        && memcmp (head + formats[i].offset, formats[i].signature, strlen (formats[i].signature))
+               == 0)
+      return formats[i].name;
+  return NULL;
+}
+
 gboolean
 qd_file_write (const char *path, gconstpointer data, gsize size, GError **error)
 {
@@ -91,39 +127,12 @@ qd_file_make_folder (const char *path, GError **error)
   return g_mkdir_with_parents (path, 0777) == 0 || qd_output_fail (path, g_strerror (errno), error);
 }
 
-static gboolean
-is_same (const char *path, const char *input)
-{
-  GStatBuf a, b;
-
-  return g_stat (path, &a) == 0 && S_ISREG (a.st_mode)
-         && (g_str_equal (input, "-") ? fstat (STDIN_FILENO, &b) : g_stat (input, &b)) == 0
-         && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-gboolean
-qd_file_check_not_input (const char *path, const char *const *inputs, GError **error)
-{
-  g_autofree char *name = g_filename_display_name (path);
-
-  for (guint i = 0; inputs[i] != NULL; i++)
-    if (is_same (path, inputs[i]))
-      return qd_fail (error, QD_ERROR_OUTPUT,
-                      _ ("“%s” is an input, and will not be overwritten. Choose another name."),
-                      name);
-  return qd_in_use_check (path, error);
-}
-
 gboolean
 qd_file_has_extension (const char *path, const char *extensions)
 {
-  g_auto (GStrv) list = g_strsplit (extensions, " ", -1);
   const char *dot = strrchr (path, '.');
 
-  for (guint i = 0; dot != NULL && list[i] != NULL; i++)
-    if (g_ascii_strcasecmp (dot, list[i]) == 0)
-      return TRUE;
-  return FALSE;
+  return dot != NULL && qd_text_is_one_of (dot, extensions);
 }
 
 gboolean

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-in-use.h"
 #include "qd-input.h"
 #include "qd-output.h"
 
@@ -20,6 +21,9 @@ GBytes *qd_file_read_even_empty (const char *path, GError **error);
 /* Up to @size bytes from the start, to tell a file's kind by. An empty file is an error. */
 GBytes *qd_file_read_head (const char *path, gsize size, GError **error);
 
+/* "GRIB", "FITS" or the like if @bytes start a well-known format that Quadrant does not read. */
+const char *qd_file_name_unread_format (GBytes *bytes);
+
 /* These refuse an input that is empty, or larger than @megabytes. */
 gboolean qd_file_check_not_empty (const char *path, guint64 size, GError **error);
 gboolean qd_file_check_size (guint64 size, guint megabytes, GError **error);
@@ -28,10 +32,6 @@ gboolean qd_file_check_size (guint64 size, guint megabytes, GError **error);
 gboolean qd_file_write (const char *path, gconstpointer data, gsize size, GError **error);
 
 gboolean qd_file_make_folder (const char *path, GError **error);
-
-/* Fails if @path is one of @inputs, under any name. "-" among them is standard input.
- * A file that is marked as in use counts as one of them. */
-gboolean qd_file_check_not_input (const char *path, const char *const *inputs, GError **error);
 
 /* Whether @path ends in one of the space-separated @extensions, in any case. */
 gboolean qd_file_has_extension (const char *path, const char *extensions);

@@ -1,6 +1,7 @@
 #include "qd-in-use.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 struct _QdInUse
 {
@@ -51,26 +52,36 @@ list_marked (void)
   return g_strv_builder_end (paths);
 }
 
+static gboolean
+is_among (const GStatBuf *file, const char *const *paths)
+{
+  GStatBuf other;
+
+  for (; *paths != NULL; paths++)
+    if ((g_str_equal (*paths, "-") ? fstat (STDIN_FILENO, &other) : g_stat (*paths, &other)) == 0
+        && other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+qd_file_check_not_input (const char *path, const char *const *inputs, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+  g_auto (GStrv) in_use = list_marked ();
+  GStatBuf file;
+
+  return g_stat (path, &file) != 0 || !S_ISREG (file.st_mode)
+         || !(is_among (&file, inputs) || is_among (&file, (const char *const *) in_use))
+         || qd_fail (error, QD_ERROR_OUTPUT,
+                     _ ("“%s” is an input, and will not be overwritten. Choose another name."),
+                     name);
+}
+
 gboolean
 qd_in_use_check (const char *path, GError **error)
 {
-  g_auto (GStrv) paths = list_marked ();
-  GStatBuf output, input;
-
-  if (paths[0] == NULL || g_stat (path, &output) != 0 || !S_ISREG (output.st_mode))
-    return TRUE;
-
-  for (guint i = 0; paths[i] != NULL; i++)
-    if (g_stat (paths[i], &input) == 0 && input.st_dev == output.st_dev
-        && input.st_ino == output.st_ino)
-      {
-        g_autofree char *name = g_filename_display_name (path);
-
-        return qd_fail (error, QD_ERROR_OUTPUT,
-                        _ ("“%s” is an input, and will not be overwritten. Choose another name."),
-                        name);
-      }
-  return TRUE;
+  return qd_file_check_not_input (path, (const char *[]){ NULL }, error);
 }
 
 void

@@ -1,8 +1,7 @@
-/* Files that a part of the program has open, and that no other part may replace or remove.
+/* Keeps input files from being overwritten or removed.
  *
- * A writer guards its own inputs, but in the window it knows nothing of the other panes', nor does
- * the window know every name that a writer will use. A program that marks no files is not affected.
- */
+ * A writer knows its own inputs, but not those of the window's other panes. So the window marks
+ * every file that it has open, and each output is checked against the marked files. */
 
 #pragma once
 
@@ -18,5 +17,8 @@ void qd_in_use_unref (QdInUse *files);
 /* Fails if @path is a marked file, under any name. */
 gboolean qd_in_use_check (const char *path, GError **error);
 
-/* On this thread, and until it is called with NULL, the check passes over @own. */
+/* The same, and if it is one of @inputs. "-" among them is standard input. */
+gboolean qd_file_check_not_input (const char *path, const char *const *inputs, GError **error);
+
+/* The checks ignore @own on this thread, until this is called with NULL. */
 void qd_in_use_exempt (const QdInUse *own);

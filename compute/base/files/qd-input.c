@@ -8,15 +8,15 @@
 
 #define MIN_STREAM_BYTES (1 << 16)
 
-/* The size and the times do not tell a file that was appended to from one that was written anew.
+/* The size and the times do not tell a file that was appended to from one that was rewritten.
  * So samples are kept to compare: its first and last bytes, and others at even steps between. */
 #define N_SAMPLES 16
 #define SAMPLE_BYTES 4096
 
-/* Some file systems keep times no finer, so two writes this close can leave the same ones. */
+/* The coarsest step of a file system's clock: two writes this close can leave the same time. */
 #define TIME_STEP_NS ((gint64) 2000000000)
 
-/* An append sets the time before the size. */
+/* An append updates the time before the size, so a new time alone is checked again for a while. */
 #define APPEND_WAITS 20
 #define APPEND_WAIT_US 5000
 
@@ -34,9 +34,9 @@ struct _QdInput
 {
   char *path;
   int descriptor;
-  GBytes *held;       /* all of a pipe, instead */
+  GBytes *piped;      /* or else all that a pipe gave */
   QdFileState state;  /* at the opening */
-  gboolean is_recent; /* written so shortly before, that a change may not show in the times */
+  gboolean is_recent; /* written within TIME_STEP_NS, so a change may not show in the times */
   guint8 *samples;
   atomic_int fault; /* the first */
 };
@@ -94,7 +94,7 @@ read_state (int descriptor, QdFileState *state)
   return FAULT_NONE;
 }
 
-/* Where growing counts as a change. */
+/* Growing counts as a change here. */
 static int
 compare_states (const QdFileState *before, const QdFileState *now)
 {
@@ -117,23 +117,22 @@ qd_file_state_note (QdFileState *state, const char *path, GError **error)
   return TRUE;
 }
 
-static gboolean
-read_path_state (const char *path, QdFileState *state, GError **error)
+static int
+find_path_fault (const QdFileState *before, const char *path)
 {
-  struct stat status = { 0 };
-  const int fault = stat (path, &status) == 0 ? FAULT_NONE : errno == ENOENT ? FAULT_GONE : errno;
+  struct stat status;
+  QdFileState now;
 
-  *state = make_state (&status);
-  return report_fault (path, fault, error);
+  if (stat (path, &status) != 0)
+    return errno == ENOENT ? FAULT_GONE : errno;
+  now = make_state (&status);
+  return compare_states (before, &now);
 }
 
 gboolean
 qd_file_state_check (const QdFileState *state, const char *path, GError **error)
 {
-  QdFileState now;
-
-  return read_path_state (path, &now, error)
-         && report_fault (path, compare_states (state, &now), error);
+  return report_fault (path, find_path_fault (state, path), error);
 }
 
 static int
@@ -153,7 +152,7 @@ read_range (int descriptor, guint64 offset, guint8 *target, gsize size)
 }
 
 static gsize
-measure_samples (const QdInput *input)
+count_sample_bytes (const QdInput *input)
 {
   return MIN (input->state.size, N_SAMPLES * SAMPLE_BYTES);
 }
@@ -164,7 +163,7 @@ read_samples (const QdInput *input, guint8 *samples)
   const guint64 size = input->state.size;
   int fault = FAULT_NONE;
 
-  if (size == measure_samples (input))
+  if (size == count_sample_bytes (input))
     return read_range (input->descriptor, 0, samples, size);
   for (gsize i = 0; i < N_SAMPLES && fault == FAULT_NONE; i++)
     fault = read_range (input->descriptor,
@@ -196,9 +195,9 @@ find_fault (const QdInput *input)
   if (now.size == before->size && now.changed_ns == before->changed_ns && !input->is_recent)
     return FAULT_NONE;
 
-  samples = g_malloc (measure_samples (input));
+  samples = g_malloc (count_sample_bytes (input));
   fault = read_samples (input, samples);
-  return fault == FAULT_NONE && memcmp (samples, input->samples, measure_samples (input)) != 0
+  return fault == FAULT_NONE && memcmp (samples, input->samples, count_sample_bytes (input)) != 0
              ? FAULT_REWRITTEN
              : fault;
 }
@@ -216,7 +215,7 @@ take_samples (QdInput *input)
       || compare_states (&input->state, &after) == FAULT_NONE)
     return input->state.size > 0 && input->fault == FAULT_NONE;
 
-  /* If it was written anew before the first sample, the size was that of its old content. */
+  /* If it was rewritten before the first sample, the size was that of its old content. */
   if (input->fault == FAULT_NONE && (input->fault = find_fault (input)) == FAULT_NONE)
     {
       input->state = after;
@@ -227,7 +226,7 @@ take_samples (QdInput *input)
 
 /* A stream may have no end. Returns an errno code. */
 static int
-hold_stream (QdInput *input)
+read_stream (QdInput *input)
 {
   const gsize machine = qd_machine_bytes ();
   g_autofree char *contents = NULL;
@@ -253,7 +252,7 @@ hold_stream (QdInput *input)
   if (count < 0)
     return errno;
 
-  input->held = g_bytes_new_take (g_steal_pointer (&contents), size);
+  input->piped = g_bytes_new_take (g_steal_pointer (&contents), size);
   input->state.size = size;
   close (input->descriptor);
   input->descriptor = -1;
@@ -278,7 +277,7 @@ qd_input_adopt (int descriptor, const char *path, GError **error)
   input->fault = fstat (descriptor, &status) == 0 ? FAULT_NONE : errno;
   input->state = make_state (&status);
   if (input->fault == FAULT_NONE && !(S_ISREG (status.st_mode) && take_samples (input)))
-    input->fault = hold_stream (input);
+    input->fault = read_stream (input);
   return report_fault (path, input->fault, error) ? g_steal_pointer (&input) : NULL;
 }
 
@@ -295,7 +294,7 @@ qd_input_free (QdInput *input)
 {
   if (input->descriptor >= 0)
     close (input->descriptor);
-  g_clear_pointer (&input->held, g_bytes_unref);
+  g_clear_pointer (&input->piped, g_bytes_unref);
   g_free (input->samples);
   g_free (input->path);
   g_free (input);
@@ -314,7 +313,7 @@ qd_input_get_descriptor (const QdInput *input)
 }
 
 static gboolean
-note_fault (QdInput *input, int fault)
+record_fault (QdInput *input, int fault)
 {
   if (fault != FAULT_NONE)
     atomic_compare_exchange_strong (&input->fault, &(int){ FAULT_NONE }, fault);
@@ -326,30 +325,29 @@ qd_input_read (QdInput *input, guint64 offset, gpointer target, gsize size)
 {
   g_return_val_if_fail (offset + size <= input->state.size, FALSE);
 
-  if (input->held == NULL)
-    return note_fault (input, read_range (input->descriptor, offset, target, size));
+  if (input->piped == NULL)
+    return record_fault (input, read_range (input->descriptor, offset, target, size));
   if (size > 0)
-    memcpy (target, (const guint8 *) g_bytes_get_data (input->held, NULL) + offset, size);
+    memcpy (target, (const guint8 *) g_bytes_get_data (input->piped, NULL) + offset, size);
   return TRUE;
 }
 
 gboolean
 qd_input_check (QdInput *input, GError **error)
 {
-  if (input->held == NULL && input->fault == FAULT_NONE)
-    note_fault (input, find_fault (input));
+  if (input->piped == NULL && input->fault == FAULT_NONE)
+    record_fault (input, find_fault (input));
   return report_fault (input->path, input->fault, error);
 }
 
 gboolean
 qd_input_check_path (const QdInput *input, GError **error)
 {
-  QdFileState now;
+  const gboolean has_path = input->piped == NULL && !g_str_equal (input->path, "-");
+  const int fault = has_path ? find_path_fault (&input->state, input->path) : FAULT_NONE;
 
-  return input->held != NULL || g_str_equal (input->path, "-")
-         || (read_path_state (input->path, &now, error)
-             && (compare_states (&input->state, &now) != FAULT_REPLACED
-                 || report_fault (input->path, FAULT_REPLACED, error)));
+  return fault == FAULT_CUT_SHORT || fault == FAULT_REWRITTEN
+         || report_fault (input->path, fault, error);
 }
 
 GBytes *
@@ -358,8 +356,8 @@ qd_input_read_head (QdInput *input, gsize size, GError **error)
   g_autofree guint8 *contents = NULL;
 
   size = MIN (size, input->state.size);
-  if (input->held != NULL)
-    return g_bytes_new_from_bytes (input->held, 0, size);
+  if (input->piped != NULL)
+    return g_bytes_new_from_bytes (input->piped, 0, size);
 
   contents = size <= qd_machine_bytes () / 2 ? g_try_malloc (MAX (size, 1)) : NULL;
   if (contents == NULL)
@@ -381,9 +379,9 @@ qd_input_read_whole (QdInput *input, GError **error)
   g_autoptr (GBytes) bytes = qd_input_read_head (input, input->state.size, error);
   QdFileState now = input->state;
 
-  if (bytes != NULL && input->held == NULL
-      && note_fault (input, read_state (input->descriptor, &now)))
-    note_fault (input, compare_states (&input->state, &now));
+  if (bytes != NULL && input->piped == NULL
+      && record_fault (input, read_state (input->descriptor, &now)))
+    record_fault (input, compare_states (&input->state, &now));
   return bytes != NULL && report_fault (input->path, input->fault, error) ? g_steal_pointer (&bytes)
                                                                           : NULL;
 }

@@ -5,13 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-static _Thread_local sigjmp_buf *volatile way_out;
+static _Thread_local sigjmp_buf *volatile recovery;
 
 static void
-leave_visitor (int number)
+handle_sigbus (int number)
 {
-  if (way_out != NULL)
-    siglongjmp (*way_out, 1);
+  if (recovery != NULL)
+    siglongjmp (*recovery, 1);
   signal (number, SIG_DFL);
   raise (number);
 }
@@ -19,26 +19,26 @@ leave_visitor (int number)
 void
 qd_mapping_prepare (void)
 {
-  sigaction (SIGBUS, &(struct sigaction){ .sa_handler = leave_visitor, .sa_flags = SA_NODEFER },
+  sigaction (SIGBUS, &(struct sigaction){ .sa_handler = handle_sigbus, .sa_flags = SA_NODEFER },
              NULL);
 }
 
 /* The compiler in an OpenCL driver may have installed a handler of its own since. */
 static gboolean
-is_caught (void)
+has_our_handler (void)
 {
   struct sigaction action;
 
-  return sigaction (SIGBUS, NULL, &action) == 0 && action.sa_handler == leave_visitor;
+  return sigaction (SIGBUS, NULL, &action) == 0 && action.sa_handler == handle_sigbus;
 }
 
 QdMapping
 qd_mapping_open (int descriptor, guint64 offset, gsize size)
 {
   const gsize before = offset % sysconf (_SC_PAGESIZE);
-  guint8 *bytes = is_caught () ? mmap (NULL, before + size, PROT_READ, MAP_PRIVATE, descriptor,
-                                       (off_t) (offset - before))
-                               : MAP_FAILED;
+  guint8 *bytes = has_our_handler () ? mmap (NULL, before + size, PROT_READ, MAP_PRIVATE,
+                                             descriptor, (off_t) (offset - before))
+                                     : MAP_FAILED;
 
   return (QdMapping){ bytes != MAP_FAILED ? bytes : NULL, offset - before, before + size };
 }
@@ -59,11 +59,11 @@ qd_mapping_visit (const QdMapping *mapping, guint64 offset, QdVisitor visitor, g
     return FALSE;
   if (sigsetjmp (here, 0) != 0)
     {
-      way_out = NULL;
+      recovery = NULL;
       return FALSE;
     }
-  way_out = &here;
+  recovery = &here;
   visitor (mapping->bytes + (offset - mapping->offset), data);
-  way_out = NULL;
+  recovery = NULL;
   return TRUE;
 }

@@ -1,17 +1,17 @@
-/* Part of a file, without copying it. Touching a mapping beyond the end of a file that
- * has shrunk raises SIGBUS, so its bytes are lent only while that is caught. */
+/* Maps part of a file into memory. Reading beyond the end of a file that has shrunk raises SIGBUS,
+ * so the bytes are given only to a callback, during which that signal is caught. */
 
 #pragma once
 
 #include "qd-base.h"
 
-/* It can be left at any point, so it must take no lock and allocate nothing. */
+/* It can be aborted at any point, so it must take no lock and allocate nothing. */
 typedef void (*QdVisitor) (const guint8 *bytes, gpointer data);
 
 /* Installs the handler of SIGBUS. For a program's start: a library must leave signals alone. */
 void qd_mapping_prepare (void);
 
-/* Part of a file, or nothing where it cannot be mapped safely. */
+/* The bytes are NULL where the file cannot be mapped safely. */
 typedef struct
 {
   guint8 *bytes;

@@ -35,9 +35,9 @@ qd_output_fail (const char *path, const char *reason, GError **error)
   return qd_fail (error, QD_ERROR_OUTPUT, _ ("Cannot write “%s”: %s."), name, reason);
 }
 
-/* NULL unless @path is one of the names that may carry an extension. */
+/* "/dev/fd/1" for "-" or "-.csv", and so on. NULL if @path is no such name. */
 static char *
-name_stream (const char *path)
+resolve_stream_alias (const char *path)
 {
   static const char *const aliases[][2] = { { "-", QD_STANDARD_OUTPUT },
                                             { "/dev/stdout", QD_STANDARD_OUTPUT },
@@ -65,7 +65,8 @@ qd_output_locate (const char *path)
 
   for (int i = 0; i < MAX_LINKS; i++)
     {
-      g_autofree char *stream = name_stream (place), *link = g_file_read_link (place, NULL);
+      g_autofree char *stream = resolve_stream_alias (place),
+                      *link = g_file_read_link (place, NULL);
       g_autofree char *given = g_path_get_dirname (place), *folder = realpath (given, NULL);
       g_autofree char *name = g_path_get_basename (place);
 
@@ -93,19 +94,8 @@ qd_output_is_stream (const char *path)
              && !S_ISDIR (status.st_mode));
 }
 
-int
-qd_scratch_open (void)
-{
-  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "quadrant-XXXXXX", NULL);
-  const int descriptor = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
-
-  if (descriptor >= 0)
-    g_unlink (path);
-  return descriptor;
-}
-
-/* A descriptor is shared and not opened again, so that `>>` appends. One that closes on exec was
- * not given to the program, but is its own. */
+/* A descriptor is duplicated and not opened again, so that `>>` appends. One with FD_CLOEXEC was
+ * opened by the program itself, and is refused. */
 static int
 open_stream (const char *target)
 {
@@ -122,14 +112,14 @@ open_stream (const char *target)
 }
 
 static int
-get_first_mode (const QdOutput *output)
+get_creation_mode (const QdOutput *output)
 {
   return output->replaces ? 0600 : 0666;
 }
 
 /* TARGET.XXXXXX, cut short where that would be too long a name. */
 static char *
-invent_name (const char *target)
+make_temporary_name (const char *target)
 {
   g_autofree char *folder = g_path_get_dirname (target), *name = g_path_get_basename (target);
   g_autofree char *random = g_uuid_string_random ();
@@ -143,20 +133,20 @@ invent_name (const char *target)
 /* Gives a temporary name to the open file or, if there is none, to a new one. Returns a negative
  * number on failure, and otherwise the new file's descriptor. */
 static int
-take_name (QdOutput *output)
+create_temporary (QdOutput *output)
 {
-  g_autofree char *nameless =
+  g_autofree char *unnamed =
       output->file != NULL ? g_strdup_printf (DESCRIPTORS "%d", fileno (output->file)) : NULL;
   QD_LOCK_SCOPE (&names_lock);
   int outcome;
 
   do
     {
-      g_autofree char *name = invent_name (output->target);
+      g_autofree char *name = make_temporary_name (output->target);
 
-      outcome = nameless != NULL
-                    ? linkat (AT_FDCWD, nameless, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
-                    : g_open (name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, get_first_mode (output));
+      outcome = unnamed != NULL ? linkat (AT_FDCWD, unnamed, AT_FDCWD, name, AT_SYMLINK_FOLLOW)
+                                : g_open (name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
+                                          get_creation_mode (output));
       if (outcome >= 0)
         {
           output->temporary = g_steal_pointer (&name);
@@ -168,7 +158,7 @@ take_name (QdOutput *output)
 }
 
 static void
-forget_name (QdOutput *output)
+unregister_temporary (QdOutput *output)
 {
   QD_LOCK_SCOPE (&names_lock);
 
@@ -204,8 +194,8 @@ open_file (QdOutput *output)
     return -1;
 
   if (g_access (DESCRIPTORS, X_OK) == 0)
-    descriptor = g_open (folder, O_RDWR | O_TMPFILE | O_CLOEXEC, get_first_mode (output));
-  return descriptor >= 0 ? descriptor : take_name (output);
+    descriptor = g_open (folder, O_RDWR | O_TMPFILE | O_CLOEXEC, get_creation_mode (output));
+  return descriptor >= 0 ? descriptor : create_temporary (output);
 }
 
 QdOutput *
@@ -232,7 +222,7 @@ qd_output_new (const char *path, GError **error)
   return NULL;
 }
 
-/* Opening a named pipe would end its reader's wait. */
+/* A named pipe is not tried, because its reader would see the end of the data. */
 gboolean
 qd_output_try (const char *path, GError **error)
 {
@@ -247,7 +237,7 @@ qd_output_try (const char *path, GError **error)
 
 /* Keeps errno unless @is_done. Returns whether nothing has failed yet. */
 static gboolean
-note (QdOutput *output, gboolean is_done)
+record_outcome (QdOutput *output, gboolean is_done)
 {
   if (!is_done && output->first_errno == 0)
     output->first_errno = errno;
@@ -265,47 +255,51 @@ void
 qd_output_write (QdOutput *output, gconstpointer data, gsize size)
 {
   if (output->first_errno == 0 && size > 0)
-    note (output, fwrite (data, 1, size, output->file) == size);
+    record_outcome (output, fwrite (data, 1, size, output->file) == size);
 }
 
-static gboolean
-make_seekable (QdOutput *output)
+/* An unnamed file in the temporary folder, or NULL and errno. */
+static FILE *
+open_scratch (void)
 {
-  if (output->is_stream && output->pipe == NULL && output->first_errno == 0)
-    {
-      const int descriptor = qd_scratch_open ();
-      FILE *scratch = descriptor >= 0 ? fdopen (descriptor, "w+b") : NULL;
+  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "quadrant-XXXXXX", NULL);
+  const int descriptor = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
 
-      if (scratch == NULL)
-        return note (output, FALSE);
-      output->pipe = output->file;
-      output->file = scratch;
-    }
-  return output->first_errno == 0;
+  if (descriptor < 0)
+    return NULL;
+  g_unlink (path);
+  return fdopen (descriptor, "w+b");
 }
 
 int
 qd_output_get_descriptor (QdOutput *output, GError **error)
 {
-  make_seekable (output);
+  FILE *scratch;
+
+  if (output->is_stream && output->pipe == NULL && output->first_errno == 0
+      && record_outcome (output, (scratch = open_scratch ()) != NULL))
+    {
+      output->pipe = output->file;
+      output->file = scratch;
+    }
   return qd_output_check (output, error) ? fileno (output->file) : -1;
 }
 
 static void
-pour_scratch (QdOutput *output)
+copy_scratch_to_pipe (QdOutput *output)
 {
   FILE *scratch = output->file;
   char chunk[1 << 16];
 
   output->file = g_steal_pointer (&output->pipe);
-  note (output, fseeko (scratch, 0, SEEK_SET) == 0);
-  while (note (output, !ferror (scratch)) && !feof (scratch))
+  record_outcome (output, fseeko (scratch, 0, SEEK_SET) == 0);
+  while (record_outcome (output, !ferror (scratch)) && !feof (scratch))
     qd_output_write (output, chunk, fread (chunk, 1, sizeof chunk, scratch));
   fclose (scratch);
 }
 
-/* As the old file has it now, after what may have been long work. If that is gone, the new one
- * stays private. */
+/* Reads the old file's access only now, as it may have changed during long work. If that file is
+ * gone, the new one stays private. */
 static gboolean
 inherit_access (const QdOutput *output)
 {
@@ -314,30 +308,30 @@ inherit_access (const QdOutput *output)
   return access != NULL ? qd_access_apply (access, fileno (output->file)) : errno == ENOENT;
 }
 
-/* All that a full disk can make fail. Only where a power cut could cost an old file is it worth
- * waiting for the disk. */
+/* Does every step that a full disk can make fail. It syncs only when replacing a file, which a
+ * power cut could otherwise destroy. */
 static gboolean
 finish (QdOutput *output)
 {
   if (output->pipe != NULL)
-    pour_scratch (output);
-  if (note (output, fflush (output->file) == 0) && output->replaces)
+    copy_scratch_to_pipe (output);
+  if (record_outcome (output, fflush (output->file) == 0) && output->replaces)
     {
-      note (output, inherit_access (output));
-      note (output, fsync (fileno (output->file)) == 0 || errno == EINVAL);
+      record_outcome (output, inherit_access (output));
+      record_outcome (output, fsync (fileno (output->file)) == 0 || errno == EINVAL);
     }
   /* A network's file system may complain only when a descriptor is closed. */
-  return note (output, close (fcntl (fileno (output->file), F_DUPFD_CLOEXEC, 0)) == 0);
+  return record_outcome (output, close (fcntl (fileno (output->file), F_DUPFD_CLOEXEC, 0)) == 0);
 }
 
 static gboolean
 publish (QdOutput *output)
 {
   if (!output->is_stream
-      && note (output, (output->temporary != NULL || take_name (output) >= 0)
-                           && g_rename (output->temporary, output->target) == 0))
-    forget_name (output);
-  return note (output, fclose (g_steal_pointer (&output->file)) == 0);
+      && record_outcome (output, (output->temporary != NULL || create_temporary (output) >= 0)
+                                     && g_rename (output->temporary, output->target) == 0))
+    unregister_temporary (output);
+  return record_outcome (output, fclose (g_steal_pointer (&output->file)) == 0);
 }
 
 gboolean
@@ -366,7 +360,7 @@ qd_output_free (QdOutput *output)
   if (output->temporary != NULL)
     {
       g_unlink (output->temporary);
-      forget_name (output);
+      unregister_temporary (output);
     }
   g_free (output->target);
   g_free (output->path);

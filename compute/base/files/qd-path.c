@@ -17,8 +17,8 @@ qd_path_make_absolute (const char *path, const char *folder)
   if (last_step_up == NULL)
     return g_canonicalize_filename (whole, NULL);
 
-  /* The links after the last “..” keep their names. A way that leads nowhere stays as it is, so
-   * that opening it fails. */
+  /* The links after the last “..” keep their names. A path that cannot be resolved stays as it is,
+   * so that opening it fails. */
   last_step_up[strlen ("/..")] = '\0';
   if ((reached = realpath (marked, NULL)) == NULL)
     return g_steal_pointer (&whole);

@@ -1,7 +1,6 @@
 #include "qd-side-files.h"
 
 #include "qd-file.h"
-#include "qd-in-use.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -41,7 +40,7 @@ qd_side_files_list (const char *path)
   g_autofree char *target = qd_output_locate (path);
 
   g_array_set_clear_func (side_files, side_file_clear);
-  /* A GeoPackage's describe its other layers, which stay. A link has side files at both ends. */
+  /* Those of a GeoPackage describe its other layers, which stay. A link has some at both ends. */
   if (!qd_output_is_stream (path) && !qd_file_has_extension (path, ".gpkg"))
     {
       add_side_files (side_files, path);
@@ -51,20 +50,28 @@ qd_side_files_list (const char *path)
 }
 
 gboolean
+qd_side_file_remove (const char *path, GError **error)
+{
+  g_autofree char *name = g_filename_display_name (path);
+
+  return !qd_in_use_check (path, NULL) || g_unlink (path) == 0 || errno == ENOENT
+         || qd_fail (
+             error, QD_ERROR_OUTPUT,
+             _ ("“%s” describes the file that was replaced, and cannot be removed: %s. A GIS may show the old picture."),
+             name, g_strerror (errno));
+}
+
+gboolean
 qd_side_files_remove (const GArray *side_files, GError **error)
 {
   for (guint i = 0; i < side_files->len; i++)
     {
       const SideFile *side_file = &g_array_index (side_files, SideFile, i);
-      g_autofree char *name = g_filename_display_name (side_file->path);
       GStatBuf status;
 
       if (g_stat (side_file->path, &status) == 0 && status.st_ino == side_file->inode
-          && qd_in_use_check (side_file->path, NULL) && g_unlink (side_file->path) != 0)
-        return qd_fail (
-            error, QD_ERROR_OUTPUT,
-            _ ("“%s” describes the file that was replaced, and cannot be removed: %s. A GIS may show the old picture."),
-            name, g_strerror (errno));
+          && !qd_side_file_remove (side_file->path, error))
+        return FALSE;
     }
   return TRUE;
 }

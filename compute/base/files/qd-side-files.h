@@ -1,12 +1,15 @@
 /* The overviews, statistics and masks that a GIS keeps beside a raster. It trusts them over the
- * raster itself, so they must go when that is written anew. */
+ * raster itself, so they must go when it is replaced. */
 
 #pragma once
 
 #include "qd-base.h"
 
-/* Those that stand beside @path now. */
+/* The side files that @path has now. */
 GArray *qd_side_files_list (const char *path);
+
+/* Leaves a file that is absent or in use. */
+gboolean qd_side_file_remove (const char *path, GError **error);
 
 /* Removes the listed files, except any that has been written since. */
 gboolean qd_side_files_remove (const GArray *side_files, GError **error);

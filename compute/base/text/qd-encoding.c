@@ -77,9 +77,9 @@ ask_for_encoding (const char *encoding, guint line, GError **error)
   qd_offer_typed (error, _ ("Another encoding"), "encoding", "NAME");
 }
 
-/* Joined files have a byte order mark at the start of each part. */
+/* Makes all line ends LF. Drops every byte order mark, since joined files have one in each part. */
 static void
-tidy_lines (char *text)
+normalize_lines (char *text)
 {
   char *out = text;
 
@@ -128,6 +128,6 @@ qd_text_decode (GBytes *bytes, const char *encoding, guint max_megabytes, GError
       ask_for_encoding (from, count_lines (data, n_read, from), error);
       return NULL;
     }
-  tidy_lines (text);
+  normalize_lines (text);
   return g_steal_pointer (&text);
 }

@@ -43,8 +43,9 @@ qd_json_sniff (const char *path, const char *format)
          && head_has_text (path, MAX_MEGABYTES << 20, quoted);
 }
 
-/* The parser recurses once for each level, and takes some 200 bytes for each value. Its own kinds
- * of string and comment could hide brackets, and it leaks a second value after the first. */
+/* Limits the depth and the size, because JSON-GLib recurses for each level and takes some 200 bytes
+ * for each value. It also accepts comments and single quotes, which could hide brackets from this
+ * count, and leaks a second top-level value. So those are refused. */
 static gboolean
 check_shape (const char *text, GError **error)
 {
@@ -73,27 +74,20 @@ check_shape (const char *text, GError **error)
   return TRUE;
 }
 
-/* RFC 8259 lets a reader skip a byte order mark, which editors on Windows add. */
-static gsize
-measure_mark (const char *text)
-{
-  return g_str_has_prefix (text, "\uFEFF") ? strlen ("\uFEFF") : 0;
-}
-
 static JsonNode *
 parse (GBytes *bytes, const char *format, int newest, GError **error)
 {
-  const gsize size = g_bytes_get_size (bytes);
-  g_autofree char *text = NULL;
+  g_autofree char *whole = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  /* RFC 8259 lets a reader skip a byte order mark, which editors on Windows add. */
+  const char *text = whole + (g_str_has_prefix (whole, "\uFEFF") ? strlen ("\uFEFF") : 0);
   g_autoptr (JsonParser) parser = json_parser_new ();
   g_autoptr (GError) problem = NULL;
   JsonNode *root;
   double version;
 
-  text = g_strndup (g_bytes_get_data (bytes, NULL), size);
-  if (!check_shape (text + measure_mark (text), error))
+  if (!check_shape (text, error))
     return NULL;
-  if (!json_parser_load_from_data (parser, text + measure_mark (text), -1, &problem))
+  if (!json_parser_load_from_data (parser, text, -1, &problem))
     {
       /* The parser quotes single bytes. */
       g_autofree char *cause = g_utf8_make_valid (problem->message, -1);

@@ -159,7 +159,7 @@ qd_json_add_node (QdJson *json, const char *name, JsonNode *node)
 
 /* One value on each line, indented by its depth. */
 static char *
-lay_out (const char *line)
+indent (const char *line)
 {
   GString *text = g_string_new (NULL);
   gboolean is_quoted = FALSE;
@@ -187,7 +187,7 @@ qd_json_to_text (QdJson *json, gboolean is_pretty)
 {
   g_autofree char *line = g_strconcat (json->text->str, "}", NULL);
 
-  return is_pretty ? lay_out (line) : g_steal_pointer (&line);
+  return is_pretty ? indent (line) : g_steal_pointer (&line);
 }
 
 JsonNode *

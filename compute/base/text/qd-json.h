@@ -34,7 +34,7 @@ void qd_json_add_string (QdJson *json, const char *name, const char *value);
 void qd_json_add_strings (QdJson *json, const char *name, const char *const *values);
 void qd_json_add_node (QdJson *json, const char *name, JsonNode *node);
 
-/* On one line, or laid out for people. */
+/* On one line, or indented. */
 char *qd_json_to_text (QdJson *json, gboolean is_pretty);
 JsonNode *qd_json_to_node (QdJson *json);
 

@@ -18,24 +18,25 @@ typedef struct
 
 struct _QdTable
 {
-  char *text;       /* cut into cells in place */
+  char *text;       /* split into cells in place */
   GPtrArray *cells; /* into text */
   GArray *rows;
   GStrv gslib_names;
   Row header; /* no cells when there is none */
   guint n_columns;
   guint n_quoted_starts; /* rows whose first cell is quoted */
-  guint too_wide_line;   /* where cutting stopped, or 0 */
+  guint too_wide_line;   /* where splitting stopped, or 0 */
   char separator;
   char *decimals; /* '.' or ',' for each column, and one more for any beyond them */
   gboolean decimal_is_certain;
 };
 
-/* What the arrays get at once. Growing would need their old and new places together. */
+/* The arrays are allocated at their full size, because growing them would double the peak memory.
+ */
 typedef struct
 {
   gsize n_cells, n_rows;
-} Room;
+} Capacity;
 
 void
 qd_table_free (QdTable *table)
@@ -64,7 +65,7 @@ skip_padding (char *text, char separator)
 
 /* Unquotes the cell at *@cursor in place and moves past it. Returns the character that ended it. */
 static char
-cut_cell (char **cursor, char separator, char **cell, guint *line)
+split_cell (char **cursor, char separator, char **cell, guint *line)
 {
   char *in = skip_padding (*cursor, separator);
   char *out = *cell = in;
@@ -105,17 +106,17 @@ starts_comment (const char *line, char separator)
   return word != NULL && !qd_text_is_one_of (word, SPREADSHEET_ERRORS);
 }
 
-/* Cuts up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
+/* Splits up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
  * A comment just above the data is kept as *@comment, because it may be the header. */
 static QdTable *
-cut_rows (char *text, char separator, guint max_rows, Room room, Row *comment)
+split_rows (char *text, char separator, guint max_rows, Capacity capacity, Row *comment)
 {
   QdTable *table = g_new0 (QdTable, 1);
   char *cursor = text;
 
   table->text = text;
-  table->cells = g_ptr_array_sized_new (room.n_cells);
-  table->rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), room.n_rows);
+  table->cells = g_ptr_array_sized_new (capacity.n_cells);
+  table->rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), capacity.n_rows);
   table->separator = separator;
 
   for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows && table->too_wide_line == 0;
@@ -136,7 +137,7 @@ cut_rows (char *text, char separator, guint max_rows, Room room, Row *comment)
       table->n_quoted_starts += *cursor == '"';
       do
         {
-          end = cut_cell (&cursor, separator, &cell, &line);
+          end = split_cell (&cursor, separator, &cell, &line);
           if (table->cells->len - row.first_cell <= MAX_COLUMNS)
             g_ptr_array_add (table->cells, cell);
           if (*cell != '\0')
@@ -170,7 +171,7 @@ get_row (const QdTable *table, guint row)
 
 /* A laboratory writes a result beyond its limits as <0.5 or >200. */
 static const char *
-skip_bound (const char *text)
+skip_inequality (const char *text)
 {
   return *text == '<' || *text == '>' ? text + 1 + strspn (text + 1, "= ") : text;
 }
@@ -180,7 +181,7 @@ is_number (const char *text)
 {
   double value;
 
-  text = skip_bound (text);
+  text = skip_inequality (text);
   return qd_number_parse (text, '.', &value) || qd_number_parse (text, ',', &value);
 }
 
@@ -192,24 +193,27 @@ is_missing (const char *text)
              text, "na n/a nan -nan null none inf +inf -inf - -- . ? " SPREADSHEET_ERRORS);
 }
 
-static guint
-count_numbers (const QdTable *table, const Row *row)
+static gboolean
+is_angle (const char *text)
 {
-  guint count = 0;
+  double degrees;
 
-  for (guint column = 0; column < row->n_cells; column++)
-    count += is_number (row_cell (table, row, column));
-  return count;
+  return qd_angle_parse (text, &degrees) != QD_ANGLE_NONE;
+}
+
+static gboolean
+is_filled (const char *text)
+{
+  return *text != '\0';
 }
 
 static guint
-count_angles (const QdTable *table, const Row *row)
+count_cells (const QdTable *table, const Row *row, gboolean (*test) (const char *text))
 {
   guint count = 0;
-  double degrees;
 
   for (guint column = 0; column < row->n_cells; column++)
-    count += qd_angle_parse (row_cell (table, row, column), &degrees) != QD_ANGLE_NONE;
+    count += test (row_cell (table, row, column));
   return count;
 }
 
@@ -251,8 +255,8 @@ find_separator (const char *text)
   for (const char *separator = "\t;|, "; *separator != '\0'; separator++)
     {
       Row comment;
-      g_autoptr (QdTable) trial = cut_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator,
-                                            SAMPLE_ROWS, (Room){ 0 }, &comment);
+      g_autoptr (QdTable) trial = split_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator,
+                                              SAMPLE_ROWS, (Capacity){ 0 }, &comment);
       guint n_rows;
       const guint width = usual_width (trial, &n_rows);
       double score = 0;
@@ -260,8 +264,8 @@ find_separator (const char *text)
       for (guint i = 0; i < trial->rows->len && width > 1; i++)
         if (get_row (trial, i)->n_cells > 1)
           score += (get_row (trial, i)->n_cells == width ? 0.5 : 0.4)
-                   + (double) (count_numbers (trial, get_row (trial, i))
-                               + count_angles (trial, get_row (trial, i)))
+                   + (double) (count_cells (trial, get_row (trial, i), is_number)
+                               + count_cells (trial, get_row (trial, i), is_angle))
                          / MAX (width, get_row (trial, i)->n_cells);
       /* Commas and spaces also stand inside cells, so they have to do clearly better. */
       if (score > best_score * 1.15)
@@ -273,20 +277,10 @@ find_separator (const char *text)
   return best;
 }
 
-static guint
-count_filled (const QdTable *table, const Row *row)
-{
-  guint count = 0;
-
-  for (guint column = 0; column < row->n_cells; column++)
-    count += *row_cell (table, row, column) != '\0';
-  return count;
-}
-
 /* As in “lon,lat,2023,2024”: it has words above at least two columns of numbers, and no fractions.
  */
 static gboolean
-names_columns_by_numbers (const QdTable *table, const Row *row, const Row *data)
+is_header_with_numbers (const QdTable *table, const Row *row, const Row *data)
 {
   guint n_words = 0;
 
@@ -314,12 +308,12 @@ find_header (QdTable *table, const Row *comment)
 
   for (guint i = n / 2; i < n; i++)
     {
-      most_numbers = MAX (most_numbers, count_numbers (table, get_row (table, i)));
-      most_filled = MAX (most_filled, count_filled (table, get_row (table, i)));
+      most_numbers = MAX (most_numbers, count_cells (table, get_row (table, i), is_number));
+      most_filled = MAX (most_filled, count_cells (table, get_row (table, i), is_filled));
     }
   while (first < n
-         && (2 * count_numbers (table, get_row (table, first)) <= most_numbers
-             || 2 * count_filled (table, get_row (table, first)) <= most_filled))
+         && (2 * count_cells (table, get_row (table, first), is_number) <= most_numbers
+             || 2 * count_cells (table, get_row (table, first), is_filled) <= most_filled))
     first++;
   if (first == n)
     first = MIN (n, 1);
@@ -328,17 +322,17 @@ find_header (QdTable *table, const Row *comment)
   for (guint i = first; i-- > 0;)
     {
       const Row *row = get_row (table, i);
-      const guint filled = count_filled (table, row);
+      const guint filled = count_cells (table, row, is_filled);
 
-      if (2 * filled > most_filled && count_numbers (table, row) == 0
+      if (2 * filled > most_filled && count_cells (table, row, is_number) == 0
           && (header == first
-              || (filled >= count_filled (table, get_row (table, header))
+              || (filled >= count_cells (table, get_row (table, header), is_filled)
                   && row->n_cells == get_row (table, header)->n_cells && i + 1 == header)))
         header = i;
     }
 
   for (guint i = first - (first > 0); i <= first && header == first && first + 1 < n; i++)
-    if (names_columns_by_numbers (table, get_row (table, i), get_row (table, first + 1)))
+    if (is_header_with_numbers (table, get_row (table, i), get_row (table, first + 1)))
       {
         header = i;
         first = i + 1;
@@ -346,7 +340,7 @@ find_header (QdTable *table, const Row *comment)
 
   if (header < first)
     table->header = *get_row (table, header);
-  else if (first == 0 && comment->n_cells == width && count_numbers (table, comment) == 0)
+  else if (first == 0 && comment->n_cells == width && count_cells (table, comment, is_number) == 0)
     table->header = *comment;
   table->n_columns = MAX (width, table->header.n_cells);
 
@@ -394,13 +388,13 @@ find_decimal_marks (QdTable *table)
     HAS_POINTS = 1,
     HAS_COMMAS = 2
   };
-  g_autofree guint8 *evidence = g_new0 (guint8, table->n_columns);
+  g_autofree guint8 *marks_seen = g_new0 (guint8, table->n_columns);
   guint points = 0, commas = 0, doubtful_commas = 0;
 
   for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
     for (guint column = 0; column < MIN (table->n_columns, get_row (table, i)->n_cells); column++)
       {
-        const char *cell = skip_bound (qd_table_get_text (table, i, column));
+        const char *cell = skip_inequality (qd_table_get_text (table, i, column));
         double value;
 
         if (strpbrk (cell, ".,") != NULL)
@@ -412,7 +406,7 @@ find_decimal_marks (QdTable *table)
             commas += with_comma && !with_point;
             doubtful_commas += with_comma && with_point && strchr (cell, ',') != NULL;
             if (with_point != with_comma)
-              evidence[column] |= with_point ? HAS_POINTS : HAS_COMMAS;
+              marks_seen[column] |= with_point ? HAS_POINTS : HAS_COMMAS;
           }
       }
 
@@ -424,8 +418,8 @@ find_decimal_marks (QdTable *table)
           : '.');
   table->decimal_is_certain = points + commas > 0;
   for (guint column = 0; column < table->n_columns; column++)
-    if (evidence[column] == HAS_POINTS || evidence[column] == HAS_COMMAS)
-      table->decimals[column] = evidence[column] == HAS_POINTS ? '.' : ',';
+    if (marks_seen[column] == HAS_POINTS || marks_seen[column] == HAS_COMMAS)
+      table->decimals[column] = marks_seen[column] == HAS_POINTS ? '.' : ',';
 }
 
 static void
@@ -458,7 +452,7 @@ count_words (const char *text)
 }
 
 static gboolean
-check_size (const char *text, char separator, Room *room, GError **error)
+check_size (const char *text, char separator, Capacity *capacity, GError **error)
 {
   const gsize lines = qd_text_count (text, '\n');
   gsize cells;
@@ -469,9 +463,10 @@ check_size (const char *text, char separator, Room *room, GError **error)
 
   cells = separator == ' ' ? count_words (text) : qd_text_count (text, separator) + lines;
   cells = MIN (cells, (lines + 1) * MAX_COLUMNS);
-  *room = (Room){ MIN (cells + MAX_COLUMNS, G_MAXINT), lines + 1 };
+  *capacity = (Capacity){ MIN (cells + MAX_COLUMNS, G_MAXINT), lines + 1 };
   /* GLib rounds each array up to a power of two. */
-  return qd_check_room (2 * (room->n_cells * sizeof (char *) + room->n_rows * sizeof (Row)), error);
+  return qd_check_room (2 * (capacity->n_cells * sizeof (char *) + capacity->n_rows * sizeof (Row)),
+                        error);
 }
 
 static QdTable *
@@ -481,7 +476,7 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   g_autoptr (QdTable) table = NULL;
   g_auto (GStrv) gslib_names = NULL;
   Row comment = { 0 };
-  Room room;
+  Capacity capacity;
   char separator;
 
   if (text == NULL)
@@ -489,10 +484,10 @@ parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **e
   if (may_have_header)
     gslib_names = qd_gslib_take_header (text, MAX_COLUMNS);
   separator = find_separator (text);
-  if (!check_size (text, separator, &room, error))
+  if (!check_size (text, separator, &capacity, error))
     return NULL;
 
-  table = cut_rows (g_steal_pointer (&text), separator, G_MAXUINT, room, &comment);
+  table = split_rows (g_steal_pointer (&text), separator, G_MAXUINT, capacity, &comment);
   if (table->too_wide_line > 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),
                          table->too_wide_line, MAX_COLUMNS);

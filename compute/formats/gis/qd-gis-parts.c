@@ -20,29 +20,29 @@ part_clear (gpointer part)
 }
 
 static guint64
-get_big (const guint8 *bytes, int n)
+read_be (const guint8 *bytes, int n)
 {
-  return n == 0 ? 0 : get_big (bytes, n - 1) << 8 | bytes[n - 1];
+  return n == 0 ? 0 : read_be (bytes, n - 1) << 8 | bytes[n - 1];
 }
 
 static guint64
-get_little (const guint8 *bytes, int n)
+read_le (const guint8 *bytes, int n)
 {
-  return n == 0 ? 0 : get_little (bytes + 1, n - 1) << 8 | bytes[0];
+  return n == 0 ? 0 : read_le (bytes + 1, n - 1) << 8 | bytes[0];
 }
 
 /* The least size of a whole file with this @head. GDAL itself finds a short .shp or .shx. */
 static guint64
-measure (const char *path, const guint8 head[HEAD_BYTES])
+get_declared_size (const char *path, const guint8 head[HEAD_BYTES])
 {
   if (qd_file_has_extension (path, ".dbf"))
-    return MAX (get_little (head + 8, 2) + get_little (head + 4, 4) * get_little (head + 10, 2),
+    return MAX (read_le (head + 8, 2) + read_le (head + 4, 4) * read_le (head + 10, 2),
                 DBF_HEAD_BYTES);
 
   /* SQLite's count of pages holds if its two counts of changes agree. A size of 1 means 65,536. */
   if (memcmp (head, QD_SQLITE_MARK, strlen (QD_SQLITE_MARK)) == 0
-      && get_big (head + 24, 4) == get_big (head + 92, 4))
-    return get_big (head + 28, 4) * (get_big (head + 16, 2) == 1 ? 65536 : get_big (head + 16, 2));
+      && read_be (head + 24, 4) == read_be (head + 92, 4))
+    return read_be (head + 28, 4) * (read_be (head + 16, 2) == 1 ? 65536 : read_be (head + 16, 2));
   return 0;
 }
 
@@ -75,7 +75,7 @@ add_part (GArray *parts, const char *path, GError **error)
 
   if (g_bytes_get_size (bytes) > 0)
     memcpy (head, g_bytes_get_data (bytes, NULL), MIN (g_bytes_get_size (bytes), HEAD_BYTES));
-  if (part.state.size < measure (path, head) || (is_text && has_open_brackets (bytes)))
+  if (part.state.size < get_declared_size (path, head) || (is_text && has_open_brackets (bytes)))
     {
       const QdLabel end = qd_label_count (part.state.size);
 

@@ -71,7 +71,7 @@ skip_attributes (const Header *header)
 
 /* The dimension of records has a length of 0 here. */
 static double
-measure_variables (const Header *header, const GArray *lengths, double n_records)
+find_variables_end (const Header *header, const GArray *lengths, double n_records)
 {
   double fixed_end = 0, record_end = 0, record_bytes = 0, last_bytes = 0;
   int n_in_record = 0;
@@ -113,7 +113,7 @@ measure_variables (const Header *header, const GArray *lengths, double n_records
 }
 
 static double
-measure (FILE *stream)
+find_data_end (FILE *stream)
 {
   g_autoptr (GArray) lengths = g_array_new (FALSE, FALSE, sizeof (double));
   double n_records, end;
@@ -134,7 +134,7 @@ measure (FILE *stream)
       g_array_append_val (lengths, length);
     }
   skip_attributes (&header);
-  end = measure_variables (&header, lengths, n_records);
+  end = find_variables_end (&header, lengths, n_records);
   return feof (stream) ? INFINITY : end;
 }
 
@@ -150,7 +150,7 @@ qd_netcdf_is_cut_short (const char *path)
     return FALSE;
 
   /* In this order, because a running model writes a record before it counts it. */
-  end = measure (stream);
+  end = find_data_end (stream);
   is_short = fstat (fileno (stream), &status) == 0 && status.st_size < end;
   fclose (stream);
   return is_short;

@@ -30,9 +30,8 @@ static gboolean
 is_grib (const char *path)
 {
   g_autoptr (GBytes) head = qd_file_read_head (path, 4, NULL);
-  g_autoptr (GBytes) magic = g_bytes_new_static ("GRIB", 4);
 
-  return head != NULL && g_bytes_equal (head, magic);
+  return head != NULL && g_strcmp0 (qd_file_name_unread_format (head), "GRIB") == 0;
 }
 
 static gboolean
