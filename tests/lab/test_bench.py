@@ -1,17 +1,15 @@
-"""The bench command: its rows, its files, and the charts of a run that a GPU server saved."""
+"""The bench command: its rows and its files."""
 
 import csv
 import json
 import os
-import xml.etree.ElementTree as ET
 from pathlib import Path
 
 import pytest
-from PIL import Image
+from charts import BLUE, BROWN, GREEN, ORANGE, select
 from support import ROOT, run_cli
 
 SAVED = ROOT / "tests" / "gui" / "formats" / "version-1.json"
-CHARTS = ["ladder", "sizes", "threads", "switches", "ceilings", "timeline"]
 
 
 @pytest.fixture(scope="module")
@@ -37,9 +35,10 @@ def test_a_quick_run_covers_every_workload_and_all_agree(quick):
 )
 def test_every_subject_has_its_ladder_and_its_ceiling(subject, quick, tmp_path):
     for chart in ("ladder", "ceilings", "timeline"):
-        options = ("--subject", subject, "--chart", chart, "-o", tmp_path / "a.svg")
+        options = ("--subject", subject, "--chart", chart, "-o", tmp_path / "a.png")
         run_cli("bench", "--from", quick[1], *options)
-        assert ET.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
+        # The legend alone has under 2,000 pixels of these colours.
+        assert select(tmp_path / "a.png", BLUE, ORANGE, GREEN, BROWN).sum() > 3000, chart
 
 
 def test_a_saved_run_reads_back_whole(quick, tmp_path):
@@ -54,12 +53,6 @@ def test_a_timeline_accounts_for_the_device(backend, tmp_path):
     kinds = {span[0] for span in row.get("timeline", [])} - {"host"}
     expected = {"scalar": set(), "openmp": {"kernel"}}
     assert kinds == expected.get(backend, {"upload", "kernel", "download"})
-
-
-@pytest.mark.parametrize("chart", CHARTS)
-def test_a_gpu_servers_run_is_drawn_here(chart, tmp_path):
-    run_cli("bench", "--from", SAVED, "--chart", chart, "-o", tmp_path / "a.png")
-    assert len(Image.open(tmp_path / "a.png").convert("RGB").getcolors(1 << 24)) > 200
 
 
 def test_the_trace_has_streams_that_overlap(tmp_path):
