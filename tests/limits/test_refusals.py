@@ -13,6 +13,9 @@ from image.pictures import noise, save
 from support import IS_SANITIZED, ROOT, program
 from telemetry.downlink import entry, integer, packet, xtce
 
+if IS_SANITIZED:
+    pytest.skip("AddressSanitizer cannot start under a memory cap", allow_module_level=True)
+
 MEMORY_CAP = 400 << 20
 SAMPLES = "x,y,z\n0,0,1\n1,0,2\n0,1,3\n"
 BYTE = {"A": integer("A", 8)}
@@ -22,8 +25,6 @@ def run_capped(*arguments, cap=MEMORY_CAP):
     def cap_memory():
         resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
 
-    if IS_SANITIZED:
-        pytest.skip("AddressSanitizer cannot start under a memory cap")
     command = [program("quadrant-cli"), *map(str, arguments), "--backend=openmp", "--threads=2"]
     return subprocess.run(
         command, capture_output=True, text=True, preexec_fn=cap_memory, timeout=120, check=False

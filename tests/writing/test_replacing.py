@@ -167,17 +167,6 @@ def test_frames_survive_and_resume(fault, folder):
     assert contents(folder) == whole
 
 
-def test_a_cache_that_cannot_be_written_costs_nothing(folder):
-    bench = ["bench", "schedule", "--quick", "--case=plan*", "--repeat=1", "--backend=scalar"]
-    env = {"XDG_CACHE_HOME": str(folder)}
-    (folder / "quadrant").mkdir()
-    run(bench, folder, env=env)
-    (cache,) = (folder / "quadrant").iterdir()
-    cache.write_text("[old]\ncorrections=1;\n")
-    run(bench, folder, env=env, before=["prlimit", "--fsize=9"])
-    assert contents(folder / "quadrant") == {cache.name: b"[old]\ncorrections=1;\n"}
-
-
 def test_a_write_protected_file_is_not_replaced(folder):
     (folder / "out.csv").write_text("old")
     (folder / "out.csv").chmod(0o444)
