@@ -8,16 +8,21 @@ test_env = {
 # have 'variants', more runs as `suffix: [environment, arguments]`.
 unit_tests = {}
 window_tests = {}
+test_areas = {} # each test's folder, which is its suite
 foreach folder : ['device', 'job', 'draw', 'sched', 'reading', 'writing'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif
+  foreach name : unit_tests.keys() + window_tests.keys()
+    test_areas += {name: test_areas.get(name, folder)}
+  endforeach
 endforeach
 
 foreach name, unit : unit_tests
   test(name,
     executable('test-' + name, unit['sources'], dependencies: unit['dependencies'],
       build_by_default: false),
+    suite: test_areas[name],
     protocol: 'tap',
     timeout: 300,
     env: test_env,

@@ -15,6 +15,7 @@ foreach name : ['table', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif', 
     dependencies: [fuzz_deps, name == 'saved' ? model_dep : []],
     build_by_default: false)
   if not is_fuzzing
-    test('fuzz-' + name, target, args: inputs / name, protocol: 'tap', env: test_env)
+    test('fuzz-' + name, target, args: inputs / name, suite: 'fuzz', protocol: 'tap',
+      env: test_env)
   endif
 endforeach

@@ -33,6 +33,7 @@ foreach name, unit : window_tests
     test(name + suffix, with_display,
       args: ['env', words[0], program, words[1]],
       depends: quadrant_cli,
+      suite: [test_areas.get(name, 'gui')] + (name == 'window-soak' ? ['soak'] : []),
       protocol: 'tap',
       timeout: 900,
       env: window_env,

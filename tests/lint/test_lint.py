@@ -9,7 +9,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 from support import BUILD, ROOT
+from touched import list_files
 
 TOOLS = Path(sys.executable).parent
 FOLDERS = ["app", "compute", "kernels", "tests", "ui"]
@@ -23,6 +25,15 @@ def sources(*patterns, folders=FOLDERS):
     return sorted(str(path.relative_to(ROOT)) for path in found)
 
 
+def keep_touched(files):
+    """Under `./dev check`, only the changed files and the C file of each changed header."""
+    if "QUADRANT_LINT_TOUCHED" not in os.environ:
+        return files
+    touched = list_files()[0]
+    kept = [name for name in files if name in touched or name.removesuffix("c") + "h" in touched]
+    return kept or pytest.skip("no C file was changed")
+
+
 def complaints(*command):
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
     return "" if done.returncode == 0 else f"{done.stdout}{done.stderr}exit {done.returncode}\n"
@@ -34,7 +45,8 @@ def check(*command):
 
 
 def test_clang_format():
-    check(TOOLS / "clang-format", "--dry-run", "--Werror", *sources("*.c", "*.h", "*.cl"))
+    files = keep_touched(sources("*.c", "*.h", "*.cl"))
+    check(TOOLS / "clang-format", "--dry-run", "--Werror", *files)
 
 
 def test_clang_tidy(tmp_path, monkeypatch):
@@ -45,7 +57,7 @@ def test_clang_tidy(tmp_path, monkeypatch):
     entries = json.loads((BUILD / "compile_commands.json").read_text())
     by_file = {(BUILD / entry["file"]).resolve(): entry for entry in entries}
     (tmp_path / "compile_commands.json").write_text(json.dumps(list(by_file.values())))
-    files = [name for name in sources("*.c") if ROOT / name in by_file]
+    files = keep_touched([name for name in sources("*.c") if ROOT / name in by_file])
     assert files
 
     # Only one version of clang at a time can have its own copy of these, so GCC lends them.

@@ -26,6 +26,7 @@ foreach name : ['job', 'batch']
       link_whole: watched,
       dependencies: [threads_dep, batch_dep, unit_tests[name]['dependencies']],
       build_by_default: false),
+    suite: 'races',
     protocol: 'tap',
     timeout: 300,
     env: test_env + {
