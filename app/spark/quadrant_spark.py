@@ -75,7 +75,7 @@ def run_cli(command: Sequence[str], **how: Any) -> Any:
     return json.loads(done.stdout)
 
 
-def spell(frames: Sequence[int]) -> str:
+def format_frames(frames: Sequence[int]) -> str:
     """As --frames takes them: runs that count up or down become A:B."""
     items = []
     first = 0
@@ -85,13 +85,8 @@ def spell(frames: Sequence[int]) -> str:
         while last + 1 < len(frames) and frames[last + 1] == frames[last] + step:
             last += 1
         start, end = frames[first], frames[last]
-        items.append(
-            str(start)
-            if start == end
-            else f"{start}:{end + 1}"
-            if step > 0
-            else f"{start + 1}:{end}"
-        )
+        run = f"{start}:{end + 1}" if step > 0 else f"{start + 1}:{end}"
+        items.append(str(start) if start == end else run)
         first = last + 1
     return ",".join(items)
 
@@ -110,13 +105,13 @@ class Film:
     language: dict[str, str]
     marker: str = ""  # a file of the driver's in the output folder
 
-    def spell_command(self, cli: str, *options: str) -> list[str]:
+    def build_command(self, cli: str, *options: str) -> list[str]:
         """Later options win, so these go last."""
         end = self.arguments.index("--") if "--" in self.arguments else len(self.arguments)
         return [cli, "flow", *self.arguments[:end], "--json", *options, *self.arguments[end:]]
 
     def prepare(self, *options: str) -> Any:
-        return run_cli(self.spell_command(self.cli, "--prepare", "--backend=openmp", *options))
+        return run_cli(self.build_command(self.cli, "--prepare", "--backend=openmp", *options))
 
     def render(self, frames: Sequence[int], threads: int) -> Any:
         """On an executor: the one native call of a partition."""
@@ -132,9 +127,12 @@ class Film:
             env.setdefault("CUDA_VISIBLE_DEVICES", ",".join(task.resources()["gpu"].addresses))
 
         cli = env.get("QUADRANT_CLI") or shutil.which(self.cli) or "quadrant-cli"
-        options = [*shlex.split(env.get("QUADRANT_SPARK_OPTIONS", "")), f"--frames={spell(frames)}"]
+        options = [
+            *shlex.split(env.get("QUADRANT_SPARK_OPTIONS", "")),
+            f"--frames={format_frames(frames)}",
+        ]
         directory = self.directory if os.path.isdir(self.directory) else None
-        return run_cli(self.spell_command(cli, *options), env=env, cwd=directory)
+        return run_cli(self.build_command(cli, *options), env=env, cwd=directory)
 
 
 @dataclass
@@ -179,9 +177,9 @@ def parse_host(address: str) -> str:
 
 
 def share_spare(shares: Sequence[list[int]], thief: int) -> list[int]:
-    """The others' frames from their ends, dealt out so that two thieves seldom draw the same.
+    """The other executors' last frames, in an order in which two idle ones seldom meet.
 
-    A frame that exists when its turn comes is passed over, so an idle executor takes work.
+    A frame that exists when its turn comes is skipped, so an idle executor takes over work.
     """
     spare: list[tuple[float, int]] = []
     for victim, frames in enumerate(shares):
@@ -268,7 +266,7 @@ class Cluster:
     def probe(self, pending: list[int]) -> None:
         """Each executor draws a few of the frames, which times its reading and encoding too."""
         counts = [2 * each.cores + 2 for each in self.usable]
-        shares = list(zip(self.usable, deal(pending, counts), strict=True))
+        shares = list(zip(self.usable, split_frames(pending, counts), strict=True))
         shares = [(each, frames) for each, frames in shares if frames]
         for (each, _), outcome in zip(shares, self.run_placed(shares), strict=True):
             if outcome.problem or any(outcome.place == other.place for other in self.executors):
@@ -292,7 +290,7 @@ class Cluster:
         )
         self.plan = self.plan or {name: plan[name] for name in ("makespan", "lower_bound")}
         counts = Counter(plan["assignment"])
-        return deal(pending, [counts[index] for index in range(len(team))])
+        return split_frames(pending, [counts[index] for index in range(len(team))])
 
     def render_planned(self, pending: list[int]) -> bool:
         """Returns whether every partition came through."""
@@ -301,20 +299,15 @@ class Cluster:
         orders = []
         for index, (each, frames) in enumerate(zip(team, shares, strict=True)):
             each.planned += len(frames)
+            spare = share_spare(shares, index) if self.policy in ("lpt", "lst") else []
             if frames:
-                orders.append(
-                    (
-                        each,
-                        frames
-                        + (share_spare(shares, index) if self.policy in ("lpt", "lst") else []),
-                    )
-                )
+                orders.append((each, frames + spare))
 
         outcomes = self.run_placed(orders)
-        for (meant, _), outcome in zip(orders, outcomes, strict=True):
-            host = next((each for each in self.executors if each.place == outcome.place), meant)
-            if outcome.place != meant.place:
-                self.drop(meant, "It was lost, and its partition ran elsewhere.")
+        for (intended, _), outcome in zip(orders, outcomes, strict=True):
+            host = next((each for each in self.executors if each.place == outcome.place), intended)
+            if outcome.place != intended.place:
+                self.drop(intended, "It was lost, and its partition ran elsewhere.")
             if outcome.problem:
                 self.drop(host, outcome.problem)
             else:
@@ -336,14 +329,14 @@ class Cluster:
     def render_unplanned(self, pending: list[int], partitions: int | None) -> None:
         """As Spark would by itself: equal partitions, each on whichever core falls free."""
         n = min(partitions or sum(each.cores for each in self.executors), len(pending))
-        shares = deal(pending, [(len(pending) + index) // n for index in range(n)])
+        shares = split_frames(pending, [(len(pending) + index) // n for index in range(n)])
         orders = self.context.parallelize([json.dumps([frames, 1]) for frames in shares], n)
         for outcome in self.run(orders):
             if outcome.problem:
                 raise Failure(outcome.problem)
 
 
-def deal(frames: list[int], counts: Iterable[int]) -> list[list[int]]:
+def split_frames(frames: list[int], counts: Iterable[int]) -> list[list[int]]:
     shares, first = [], 0
     for count in counts:
         shares.append(frames[first : first + count])

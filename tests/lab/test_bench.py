@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
-from charts import BLUE, BROWN, GREEN, ORANGE, select
+from charts import BLUE, BROWN, GREEN, ORANGE, find_boxes, select
 from support import ROOT, run_cli
 
 SAVED = ROOT / "tests" / "gui" / "formats" / "version-1.json"
@@ -37,8 +37,9 @@ def test_every_subject_has_its_ladder_and_its_ceiling(subject, quick, tmp_path):
     for chart in ("ladder", "ceilings", "timeline"):
         options = ("--subject", subject, "--chart", chart, "-o", tmp_path / "a.png")
         run_cli("bench", "--from", quick[1], *options)
-        # The legend alone has under 2,000 pixels of these colours.
-        assert select(tmp_path / "a.png", BLUE, ORANGE, GREEN, BROWN).sum() > 3000, chart
+        drawn = select(tmp_path / "a.png", BLUE, ORANGE, GREEN, BROWN)
+        # A roof is a long level line. An empty chart has under 2,000 pixels of these colours.
+        assert find_boxes(drawn, 300) if chart == "ceilings" else drawn.sum() > 3000, chart
 
 
 def test_a_saved_run_reads_back_whole(quick, tmp_path):

@@ -39,7 +39,7 @@ def list_calls():
     definer, uses = {}, []
     for entry in loads((BUILD / "compile_commands.json").read_text()):
         path = (BUILD / entry["file"]).resolve()
-        if path in sources():
+        if path in sources() and not entry["output"].startswith("tests/"):
             listed = subprocess.check_output(["nm", "-gP", BUILD / entry["output"]], text=True)
             for symbol, kind in re.findall(r"^(qd_\w+) (\w)", listed, re.MULTILINE):
                 if kind == "U":

@@ -185,11 +185,11 @@ def test_a_host_is_known_with_or_without_its_port(host, launcher):
 
 
 def test_frames_are_spelt_in_runs(launcher):
-    assert launcher.spell([3, 4, 5, 9, 20, 19, 18, 1, 0]) == "3:6,9,21:18,2:0"
+    assert launcher.format_frames([3, 4, 5, 9, 20, 19, 18, 1, 0]) == "3:6,9,21:18,2:0"
 
 
 def test_each_spare_frame_has_one_thief_and_the_last_go_first(launcher):
-    shares = launcher.deal(list(range(30)), [10, 0, 15, 5])
+    shares = launcher.split_frames(list(range(30)), [10, 0, 15, 5])
     spare = [launcher.share_spare(shares, thief) for thief in range(4)]
     assert sorted(sum(spare, [])) == list(range(30))
     assert not any(set(mine) & set(theirs) for mine, theirs in zip(shares, spare, strict=True))

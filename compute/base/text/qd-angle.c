@@ -25,20 +25,14 @@ take (const char **cursor, const char *words)
 static QdAngleKind
 take_hemisphere (const char **cursor, gboolean *is_negative)
 {
-  if (take (cursor, "E 东经"))
-    return QD_ANGLE_LONGITUDE;
-  if (take (cursor, "N 北纬"))
-    return QD_ANGLE_LATITUDE;
-  if (take (cursor, "W 西经"))
-    {
-      *is_negative = TRUE;
-      return QD_ANGLE_LONGITUDE;
-    }
-  if (take (cursor, "S 南纬"))
-    {
-      *is_negative = TRUE;
-      return QD_ANGLE_LATITUDE;
-    }
+  static const char *const names[] = { "E 东经", "N 北纬", "W 西经", "S 南纬" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (take (cursor, names[i]))
+      {
+        *is_negative |= i >= 2;
+        return i % 2 == 0 ? QD_ANGLE_LONGITUDE : QD_ANGLE_LATITUDE;
+      }
   return QD_ANGLE_NONE;
 }
 

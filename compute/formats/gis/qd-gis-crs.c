@@ -70,16 +70,6 @@ qd_crs_convert (const QdCrs *from,
 }
 
 gboolean
-qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y)
-{
-  double place[] = { x, y };
-
-  return g_strcmp0 (crs->wkt, other->wkt) == 0
-         || (crs->is_lonlat == other->is_lonlat && qd_crs_convert (crs, other, place, 2, 1, NULL)
-             && hypot (place[0] - x, place[1] - y) < (crs->is_lonlat ? 1e-7 : 0.01));
-}
-
-gboolean
 qd_crs_covers (const QdCrs *crs, double x, double y)
 {
   g_autoptr (QdGdalSrs) srs = qd_gdal_new_srs (crs->wkt),

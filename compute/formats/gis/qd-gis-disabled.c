@@ -59,9 +59,3 @@ qd_gis_write_lines (const QdGisLines *lines, const char *path, GError **error)
 {
   return fail (error);
 }
-
-gboolean
-qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y)
-{
-  return FALSE;
-}

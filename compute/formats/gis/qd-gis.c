@@ -19,6 +19,16 @@ qd_crs_free (QdCrs *crs)
   g_free (crs);
 }
 
+gboolean
+qd_crs_agree (const QdCrs *crs, const QdCrs *other, double x, double y)
+{
+  double place[] = { x, y };
+
+  return g_strcmp0 (crs->wkt, other->wkt) == 0
+         || (crs->is_lonlat == other->is_lonlat && qd_crs_convert (crs, other, place, 2, 1, NULL)
+             && hypot (place[0] - x, place[1] - y) < (crs->is_lonlat ? 1e-7 : 0.01));
+}
+
 void
 qd_gis_table_free (QdGisTable *table)
 {

@@ -215,25 +215,13 @@ typedef struct
 static double
 get_default_fill (nc_type type)
 {
-  switch (type)
-    {
-    case NC_SHORT:
-      return NC_FILL_SHORT;
-    case NC_USHORT:
-      return NC_FILL_USHORT;
-    case NC_INT:
-      return NC_FILL_INT;
-    case NC_UINT:
-      return NC_FILL_UINT;
-    case NC_INT64:
-      return (double) NC_FILL_INT64;
-    case NC_FLOAT:
-      return NC_FILL_FLOAT;
-    case NC_DOUBLE:
-      return NC_FILL_DOUBLE;
-    default:
-      return NAN;
-    }
+  static const double fills[NC_STRING] = {
+    [NC_SHORT] = NC_FILL_SHORT,  [NC_USHORT] = NC_FILL_USHORT,        [NC_INT] = NC_FILL_INT,
+    [NC_UINT] = NC_FILL_UINT,    [NC_INT64] = (double) NC_FILL_INT64, [NC_FLOAT] = NC_FILL_FLOAT,
+    [NC_DOUBLE] = NC_FILL_DOUBLE
+  };
+
+  return type < NC_STRING && fills[type] != 0 ? fills[type] : NAN;
 }
 
 /* CF wants the valid range of packed integers in their own type. Given in floats, it is unpacked.
