@@ -29,10 +29,12 @@ read_workspace (const char *path)
 static void
 read_preset (const char *path)
 {
-  QdLink link = qd_fuzz_open_link ();
+  const QdLinkOptions options = { qd_fuzz_open_link (), .preset = (char *) path };
   GError *error = NULL;
+  QdLink link;
 
-  if (qd_fuzz_check (qd_preset_apply (path, &link, &error), &error))
+  if (qd_fuzz_check (
+          qd_link_options_resolve (&options, qd_telemetry_workload.params, &link, &error), &error))
     g_assert_cmpint (link.frame_length, <=, QD_MAX_FRAME_BYTES);
 }
 
