@@ -3,7 +3,7 @@
 #include "qd-window-driver.h"
 
 #include "qd-image-formats.h"
-#include "qd-image-survey.h"
+#include "qd-image-statistics.h"
 
 #include <lcms2.h>
 

@@ -4,7 +4,7 @@
 
 #include "qd-pane.h"
 
-#include "qd-image-survey.h"
+#include "qd-image-statistics.h"
 #include "qd-image.h"
 
 /* The image before and after, in the view that the settings choose. */

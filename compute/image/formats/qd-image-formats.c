@@ -1,6 +1,6 @@
 #include "qd-image-formats.h"
 
-#include "qd-companions.h"
+#include "qd-sidecars.h"
 #include "qd-gaps.h"
 #include "qd-jpeg-mask.h"
 #include "qd-pixels-convert.h"

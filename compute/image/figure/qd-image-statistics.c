@@ -1,4 +1,4 @@
-#include "qd-image-survey.h"
+#include "qd-image-statistics.h"
 
 #include "qd-image-noise.h"
 #include "qd-plot.h"

@@ -1,4 +1,4 @@
-#include "qd-image-display.h"
+#include "qd-image-render.h"
 
 #include "qd-colormap.h"
 #include "qd-gaps.h"

@@ -1,6 +1,6 @@
 /* Reading a PNG, and its chunks. */
 
-#include "qd-companions.h"
+#include "qd-sidecars.h"
 #include "qd-exif.h"
 #include "qd-png-private.h"
 

@@ -1,6 +1,6 @@
 #include "qd-stack.h"
 
-#include "qd-companions.h"
+#include "qd-sidecars.h"
 #include "qd-gaps.h"
 #include "qd-image-formats.h"
 #include "qd-ome.h"

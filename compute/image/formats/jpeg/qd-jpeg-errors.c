@@ -1,4 +1,4 @@
-#include "qd-jpeg-damage.h"
+#include "qd-jpeg-errors.h"
 
 #include <jerror.h>
 #include <setjmp.h>

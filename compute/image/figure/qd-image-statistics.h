@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-image-display.h"
+#include "qd-image-render.h"
 #include "qd-image.h"
 
 typedef struct

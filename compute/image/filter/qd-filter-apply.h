@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-filter-run.h"
+#include "qd-filter-kernels.h"
 
 /* @type is the result's, or QD_PARAM_UNSET for the source's own. */
 QdPixels *qd_filter_chain_apply (const QdFilterChain *chain,

@@ -1,4 +1,4 @@
-#include "qd-companions.h"
+#include "qd-sidecars.h"
 
 #include "qd-geotiff.h"
 #include "qd-in-use.h"

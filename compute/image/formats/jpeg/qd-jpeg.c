@@ -1,6 +1,6 @@
 #include "qd-exif.h"
 #include "qd-image-formats.h"
-#include "qd-jpeg-damage.h"
+#include "qd-jpeg-errors.h"
 #include "qd-jpeg-mask.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* A band of rows goes through the whole chain at once, in the CPU's cache or on the device. Each
  * filter needs its radius more above and below, so the earlier ones work on a taller band. */
 
-#include "qd-filter-run.h"
+#include "qd-filter-kernels.h"
 
 #include "qd-text.h"
 

@@ -1,6 +1,6 @@
 #include "qd-image-export.h"
 
-#include "qd-image-display.h"
+#include "qd-image-render.h"
 #include "qd-image-formats.h"
 
 typedef struct

@@ -1,7 +1,7 @@
 /* The samples of one TIFF directory, as they are stored. */
 
 #include "qd-gaps.h"
-#include "qd-jpeg-damage.h"
+#include "qd-jpeg-errors.h"
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
