@@ -1,23 +1,114 @@
+/* `quadrant-cli filter`: filters every plane of an image, and reports on them all together. */
+
 #include "qd-cli.h"
 
-#include "qd-image-export.h"
+#include "qd-clipping.h"
+#include "qd-image.h"
+
+typedef struct
+{
+  QdCall *call; /* whose timing gains that of each plane */
+  QdImageResult *first;
+  guint n_timed;
+  QdClipping clipping;
+  gboolean has_gaps;
+  QdPsnr before, after; /* with added noise */
+} Totals;
+
+/* @sum is that of @n planes. */
+static void
+add_timing (QdTiming *sum, const QdTiming *one, guint n)
+{
+  QdTiming old = *sum;
+
+  for (guint i = 0; i < old.n_lanes; i++)
+    old.lanes[i].share *= n;
+  for (const QdLaneTiming *lane = one->lanes; lane < one->lanes + one->n_lanes; lane++)
+    {
+      guint i = 0;
+
+      while (i < old.n_lanes && !g_str_equal (old.lanes[i].device, lane->device))
+        i++;
+      if (i < old.n_lanes)
+        {
+          old.lanes[i].share += lane->share;
+          old.lanes[i].busy_ms += lane->busy_ms;
+        }
+      else if (old.n_lanes < QD_MAX_LANES)
+        old.lanes[old.n_lanes++] = *lane;
+    }
+
+  *sum = (QdTiming){ .backend = old.backend == one->backend ? old.backend : QD_BACKEND_HYBRID,
+                     .setup_ms = MAX (old.setup_ms, one->setup_ms),
+                     .host_ms = old.host_ms + one->host_ms,
+                     .upload_ms = old.upload_ms + one->upload_ms,
+                     .kernel_ms = old.kernel_ms + one->kernel_ms,
+                     .download_ms = old.download_ms + one->download_ms,
+                     .total_ms = old.total_ms + one->total_ms,
+                     .n_runs = old.n_runs,
+                     .fastest_ms = old.fastest_ms + one->fastest_ms,
+                     .slowest_ms = old.slowest_ms + one->slowest_ms,
+                     .warm_up_ms = old.warm_up_ms + one->warm_up_ms,
+                     .is_on_gpu = old.is_on_gpu || one->is_on_gpu };
+  for (guint i = 0; i < old.n_lanes; i++)
+    qd_timing_add_lane (sum, old.lanes[i].device, old.lanes[i].share / (n + 1),
+                        old.lanes[i].busy_ms);
+}
+
+static QdImageResult *
+measure_plane (guint index, QdJob *job, gpointer data, GError **error)
+{
+  Totals *totals = data;
+  QdCall *call = totals->call;
+  const QdRepeat repeat = { call->common->repeat > 0, MAX (call->common->repeat, 1) };
+  QdImageFile *file = totals->first->input->file;
+  QdImageParams params = *(QdImageParams *) call->params;
+  g_autoptr (QdImageResult) result = NULL;
+  const QdImagePlane *input;
+  QdTiming timing;
+
+  params.plane = index + 1;
+  if (index == totals->first->input->index)
+    result = g_atomic_rc_box_acquire (totals->first);
+  else if ((result =
+                qd_workload_run (&qd_image_workload, file, &params, job, &repeat, &timing, error))
+           != NULL)
+    add_timing (&call->timing, &timing, ++totals->n_timed);
+  else
+    return NULL;
+
+  input = result->input;
+  totals->has_gaps |= input->noisy->has_gaps;
+  if (input->noisy != input->clean)
+    {
+      qd_psnr_add (&totals->before, input->clean, input->noisy);
+      qd_psnr_add (&totals->after, input->clean, result->filtered);
+    }
+  return qd_clipping_add (&totals->clipping, &result->chain, input->noisy,
+                          qd_image_file_get_stack (file)->n_planes, error)
+             ? g_steal_pointer (&result)
+             : NULL;
+}
 
 static void
 report_planes (QdCall *call, const QdImageResult *result, QdDataType type)
 {
-  const QdStack *stack = result->stack;
-  const QdPixels *plane = result->after;
+  const QdStack *stack = qd_image_file_get_stack (result->input->file);
+  const QdPixels *plane = result->filtered;
   g_autofree char *image = qd_pixels_describe (plane);
   g_autofree char *planes = qd_stack_describe (stack);
-  g_autofree char *axes = qd_stack_format_axes (stack, plane);
   g_autofree char *chain = qd_filter_chain_describe (&result->chain);
+  g_autoptr (GString) axes = g_string_new (plane->channels > 1 ? "YXS" : "YX");
+
+  for (guint i = 0; i < stack->n_axes; i++)
+    g_string_insert_c (axes, i, stack->axes[i].name);
 
   qd_json_add_int (call->json, "width", plane->width);
   qd_json_add_int (call->json, "height", plane->height);
   qd_json_add_int (call->json, "channels", plane->channels);
   qd_json_add_string (call->json, "sample", qd_data_types[type].name);
   qd_json_add_int (call->json, "planes", stack->n_planes);
-  qd_json_add_string (call->json, "axes", axes);
+  qd_json_add_string (call->json, "axes", axes->str);
   qd_json_begin_array (call->json, "shape");
   for (guint i = 0; i < stack->n_axes; i++)
     qd_json_add_int (call->json, NULL, stack->axes[i].length);
@@ -35,7 +126,7 @@ report_planes (QdCall *call, const QdImageResult *result, QdDataType type)
 }
 
 static void
-report_totals (QdCall *call, const QdImageResult *result, const QdImageTotals *totals)
+report_totals (QdCall *call, const QdImageResult *result, const Totals *totals)
 {
   const double clipped = qd_clipping_get_share (&totals->clipping);
   g_autofree char *clipping = qd_clipping_describe (&totals->clipping);
@@ -45,15 +136,16 @@ report_totals (QdCall *call, const QdImageResult *result, const QdImageTotals *t
   qd_json_add_boolean (call->json, "has_missing", totals->has_gaps);
   if (clipping != NULL)
     qd_call_print (call, _ ("%s. --sample %s keeps their values."), clipping,
-                   qd_data_type_includes (QD_DATA_F32, result->clean->type) ? "f32" : "f64");
+                   qd_data_type_includes (QD_DATA_F32, result->input->clean->type) ? "f32" : "f64");
   if (totals->has_gaps && result->chain.length > 0)
     qd_call_print (call, _ ("Missing pixels were left out of the filters, and stay missing."));
-  if (result->after->metadata->palette != NULL && result->chain.length > 0)
+  if (result->filtered->metadata->palette != NULL && result->chain.length > 0)
     qd_call_print (call, _ ("The stored values were filtered, and not their colours."));
-  if (result->stack->n_overviews > 0 && call->common->output != NULL)
+  if (qd_image_file_get_stack (result->input->file)->n_overviews > 0
+      && call->common->output != NULL)
     qd_call_print (call, _ ("The file’s overviews show the old samples, so the copy has none."));
 
-  if (result->before != result->clean)
+  if (result->input->noisy != result->input->clean)
     {
       const double before = qd_psnr_get (&totals->before), after = qd_psnr_get (&totals->after);
 
@@ -68,31 +160,30 @@ static gboolean
 run (QdCall *call, GError **error)
 {
   const QdImageParams *params = call->params;
-  const QdRepeat repeat = { call->common->repeat > 0, MAX (call->common->repeat, 1) };
-  g_autoptr (QdStack) stack = qd_call_load (call, error);
+  g_autoptr (QdImageFile) file = qd_call_load (call, error);
   g_autoptr (QdImageResult) first =
-      stack != NULL && qd_call_claim (call, call->common->output, error)
-          ? qd_call_run_source (call, stack, error)
+      file != NULL && qd_call_claim (call, call->common->output, error)
+          ? qd_call_run_source (call, file, error)
           : NULL;
-  QdImageTotals totals = { &repeat, call->timing };
-  QdImageResult whole;
+  Totals totals = { call, first };
+  const QdImageExport export = { first, call->common->output, params->depth, measure_plane,
+                                 &totals };
+  int reduced_type;
 
   if (first == NULL)
     return FALSE;
-  if (!params->reduce_depth)
+  if (!params->depth.reduce_depth)
     {
       qd_call_warn_idle (call, "black", "reduce-depth");
       qd_call_warn_idle (call, "white", "reduce-depth");
     }
-
-  whole = *first;
-  whole.totals = &totals;
-  if (!(call->common->output != NULL ? qd_call_write (call, &whole, error)
-                                     : qd_image_export (&whole, params, NULL, call->job, error)))
+  if (!qd_image_export (&export, call->job, error))
     return FALSE;
 
-  call->timing = totals.timing;
-  report_planes (call, first, totals.type);
+  reduced_type = qd_image_export_get_reduced_type (&export);
+  report_planes (call, first,
+                 reduced_type != QD_PARAM_UNSET ? (QdDataType) reduced_type
+                                                : first->filtered->type);
   report_totals (call, first, &totals);
   return TRUE;
 }

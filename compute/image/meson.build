@@ -1,55 +1,9 @@
-image_deps = [workload_dep, draw_dep, png_dep, declare_dependency(include_directories: [kernel_includes['image'],
-  include_directories('figure', 'filter', 'formats', 'formats/codec', 'formats/jpeg', 'formats/png', 'formats/sidecar', 'formats/tiff', 'model', 'output')])]
-image_library = static_library('image',
-  'figure/qd-color-profile.c',
-  'figure/qd-image-render.c',
-  'figure/qd-image-statistics.c',
-  'filter/qd-filter-apply.c',
-  'filter/qd-filter-kernels.c',
-  'filter/qd-filter-tiles.c',
-  'filter/qd-filter.c',
-  'filter/qd-image-noise.c',
-  'formats/codec/qd-exif.c',
-  'formats/jpeg/qd-jpeg-errors.c',
-  'formats/jpeg/qd-jpeg-mask.c',
-  'formats/jpeg/qd-jpeg.c',
-  'formats/png/qd-png-read.c',
-  'formats/png/qd-png-write.c',
-  'formats/png/qd-png.c',
-  'formats/qd-image-formats.c',
-  'formats/sidecar/qd-geotiff.c',
-  'formats/sidecar/qd-sidecars.c',
-  'formats/tiff/qd-imagej.c',
-  'formats/tiff/qd-ome.c',
-  'formats/tiff/qd-tiff-file.c',
-  'formats/tiff/qd-tiff-inflate.c',
-  'formats/tiff/qd-tiff-metadata.c',
-  'formats/tiff/qd-tiff-read.c',
-  'formats/tiff/qd-tiff-write.c',
-  'formats/tiff/qd-tiff.c',
-  'model/qd-data-type.c',
-  'model/qd-gaps.c',
-  'model/qd-image-metadata.c',
-  'model/qd-pixels-convert.c',
-  'model/qd-pixels.c',
-  'model/qd-stack.c',
-  'model/qd-tags.c',
-  'output/qd-image-export.c',
-  'qd-image.c',
-  dependencies: [
-    image_deps,
-    dependency('lcms2', include_type: 'system'),
-    dependency('libdeflate', include_type: 'system'),
-    dependency('libpng', include_type: 'system'),
-    dependency('libjpeg', include_type: 'system'),
-    dependency('libtiff-4', version: '>= 4.5', include_type: 'system'),
-    dependency('libxml-2.0', include_type: 'system'),
-    dependency('zlib', include_type: 'system'),
-  ],
-)
-workload_deps += {
-  'image': declare_dependency(include_directories: '.', dependencies: image_deps,
-    link_with: image_library),
-}
+foreach part : ['model', 'formats', 'filter', 'figure', 'output']
+  subdir(part)
+endforeach
+
+deps = [workload_dep, image_figure_dep, image_output_dep]
+workload_deps += {'image': declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('image', 'qd-image.c', dependencies: deps))}
 
 subdir('proof')

@@ -1,11 +1,7 @@
 #include "qd-image.h"
 
-#include "qd-image-export.h"
+#include "qd-filter-kernels.h"
 #include "qd-image-formats.h"
-#include "qd-question.h"
-
-/* So that no plane has the noise of another under a nearby seed. */
-#define PLANE_SEED_STEP 0x9E3779B9u
 
 #define FIELD(name) offsetof (QdImageParams, name)
 
@@ -38,38 +34,38 @@ static const QdParamChoice palettes[] = {
 
 static const QdParamSpec specs[] = {
   { "op", N_ ("Filters"), N_ ("A filter to apply; repeat it to make a chain"), QD_PARAM_LIST,
-    FIELD (ops), NULL, "median:K|sharpen|edge|gaussian:SIGMA|sobel" },
+    FIELD (filter.ops), NULL, "median:K|sharpen|edge|gaussian:SIGMA|sobel" },
   { "sample", N_ ("Sample type"),
     N_ ("The result’s type, in place of the file’s; a wider one keeps what would be clipped"),
-    QD_PARAM_CHOICE, FIELD (sample), .choices = samples, .flags = QD_PARAM_PER_FILE },
+    QD_PARAM_CHOICE, FIELD (filter.sample), .choices = samples, .flags = QD_PARAM_PER_FILE },
   { "palette", N_ ("Colour table"),
     N_ ("Whether to filter the stored values of an image with a colour table, or their colours"),
-    QD_PARAM_CHOICE, FIELD (reading.palette), .choices = palettes,
+    QD_PARAM_CHOICE, FIELD (read.palette), .choices = palettes,
     .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
   { "pages-only", N_ ("Pages as they are"),
     N_ ("Take the pages that a TIFF has, although it says that there are more"), QD_PARAM_FLAG,
-    FIELD (reading.pages_only), .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
+    FIELD (read.pages_only), .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
   { "plane", N_ ("Plane"), NULL, QD_PARAM_INT, FIELD (plane), NULL, NULL, 1, G_MAXINT,
     .flags = QD_PARAM_SLIDER | QD_PARAM_PER_FILE },
   { "band", N_ ("Band"), NULL, QD_PARAM_INT, FIELD (band), NULL, NULL, 1, G_MAXUINT16,
     .flags = QD_PARAM_SLIDER | QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
   { "noise", N_ ("Added noise, %"),
     N_ ("First set this percentage of the pixels to black or white, and report the PSNR"),
-    QD_PARAM_DOUBLE, FIELD (noise_percent), "0", "PERCENT", 0, 100,
+    QD_PARAM_DOUBLE, FIELD (noise.percent), "0", "PERCENT", 0, 100,
     .flags = QD_PARAM_SLIDER | QD_PARAM_PER_FILE },
-  { "seed", N_ ("Seed"), N_ ("Which pixels the noise hits"), QD_PARAM_INT, FIELD (seed), "1", "N",
-    0, G_MAXINT },
+  { "seed", N_ ("Seed"), N_ ("Which pixels the noise hits"), QD_PARAM_INT, FIELD (noise.seed), "1",
+    "N", 0, G_MAXINT },
   { "no-overlap", N_ ("Copy, then compute"),
     N_ ("Keep a device’s copies and kernels apart, to time each alone"), QD_PARAM_FLAG,
-    FIELD (no_overlap) },
+    FIELD (filter.no_overlap) },
   { "reduce-depth", N_ ("Reduce depth"),
     N_ ("Stretch from black to white, to the greatest depth that the format holds, or to 8 bits if it holds the image’s own"),
-    QD_PARAM_FLAG, FIELD (reduce_depth), .flags = QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
+    QD_PARAM_FLAG, FIELD (depth.reduce_depth), .flags = QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
   { "black", N_ ("Black"), N_ ("The value that is shown or reduced as black"), QD_PARAM_DOUBLE,
-    FIELD (black), NULL, "V", -INFINITY, INFINITY,
+    FIELD (depth.black), NULL, "V", -INFINITY, INFINITY,
     .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
   { "white", N_ ("White"), N_ ("The value that is shown or reduced as white"), QD_PARAM_DOUBLE,
-    FIELD (white), NULL, "V", -INFINITY, INFINITY,
+    FIELD (depth.white), NULL, "V", -INFINITY, INFINITY,
     .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
   { "view", N_ ("Compare by"), NULL, QD_PARAM_CHOICE, FIELD (view), "divider", .choices = views,
     .flags = QD_PARAM_REDRAWS },
@@ -86,133 +82,48 @@ sniff (const guint8 *head, gsize size)
 }
 
 static gpointer
-load (const char *const *paths, gconstpointer params, QdJob *job, GError **error)
+load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
 {
+  const QdImageParams *params = data;
   QdFilterChain chain;
 
   /* A mistyped filter should not wait for a large file. */
-  if (!qd_filter_chain_parse (&chain, (const char *const *) ((const QdImageParams *) params)->ops,
-                              error))
+  if (!qd_filter_chain_parse (&chain, (const char *const *) params->filter.ops, error))
     return NULL;
   if (paths[1] != NULL)
     qd_job_warn (job, _ ("One image is open at a time, so only the first was read."));
-  return qd_stack_open (paths[0], ((const QdImageParams *) params)->reading, job, error);
-}
-
-static void
-result_clear (gpointer data)
-{
-  QdImageResult *result = data;
-
-  qd_stack_unref (result->stack);
-  g_clear_pointer (&result->clean, qd_pixels_unref);
-  g_clear_pointer (&result->before, qd_pixels_unref);
-  g_clear_pointer (&result->after, qd_pixels_unref);
-}
-
-void
-qd_image_result_unref (QdImageResult *result)
-{
-  g_atomic_rc_box_release_full (result, result_clear);
-}
-
-QdImageResult *
-qd_image_result_copy (const QdImageResult *result)
-{
-  qd_stack_ref (result->stack);
-  qd_pixels_ref (result->clean);
-  qd_pixels_ref (result->before);
-  if (result->after != NULL)
-    qd_pixels_ref (result->after);
-  return g_atomic_rc_box_dup (sizeof *result, (QdImageResult *) result);
-}
-
-/* Whether the values under a colour table are measurements: a microscope's are, and so are those
- * whose colours only ever brighten, or only ever darken. */
-static gboolean
-is_scale (const QdStack *stack, const GArray *palette)
-{
-  gboolean rises = FALSE, falls = FALSE;
-
-  for (guint i = 1; i < palette->len; i++)
-    for (int channel = 0; channel < 3; channel++)
-      {
-        const int step = g_array_index (palette, QdPaletteEntry, i).rgba[channel]
-                         - g_array_index (palette, QdPaletteEntry, i - 1).rgba[channel];
-
-        rises |= step > 0;
-        falls |= step < 0;
-      }
-  return stack->holds_intensities || !(rises && falls);
-}
-
-/* A median gives one of its window's values, but a sum of class codes is another class. */
-static gboolean
-check_palette (const QdImageResult *input, GError **error)
-{
-  const GArray *palette = input->clean->metadata->palette;
-
-  if (palette == NULL || input->stack->options.palette != QD_PARAM_UNSET
-      || is_scale (input->stack, palette))
-    return TRUE;
-
-  for (const QdFilter *filter = input->chain.filters;
-       filter < input->chain.filters + input->chain.length; filter++)
-    if (filter->kind != QD_FILTER_MEDIAN)
-      {
-        g_set_error (
-            error, QD_QUESTION, 0,
-            _ ("This image has a colour table, so its values may be class codes, and “%s” would add them up. Which is to be filtered?"),
-            qd_filter_kind_get_label (filter->kind));
-        qd_offer (error, _ ("The colours, as a picture"), "palette", "colours", NULL);
-        qd_offer (error, _ ("The values, which are measurements"), "palette", "values", NULL);
-        return FALSE;
-      }
-  return TRUE;
-}
-
-/* A result that lacks only the filtering. Reading and adding the noise are not timed. */
-static gpointer
-fetch (gpointer source, gconstpointer data, QdJob *job, GError **error)
-{
-  const QdImageParams *params = data;
-  QdImageResult *input = g_atomic_rc_box_new0 (QdImageResult);
-
-  input->stack = qd_stack_ref (source);
-  input->plane = params->plane >= 1 ? MIN ((guint) params->plane, input->stack->n_planes) - 1
-                                    : qd_stack_get_usual_plane (input->stack);
-  if (qd_filter_chain_parse (&input->chain, (const char *const *) params->ops, error)
-      && (input->clean = qd_stack_read (input->stack, input->plane, job, error)) != NULL
-      && check_palette (input, error))
-    input->before =
-        params->noise_percent > 0
-            ? qd_pixels_add_noise (input->clean, params->noise_percent,
-                                   params->seed + input->plane * PLANE_SEED_STEP, job, error)
-            : qd_pixels_ref (input->clean);
-
-  if (input->before == NULL)
-    g_clear_pointer (&input, qd_image_result_unref);
-  return input;
+  return qd_image_file_open (paths[0], params->read, job, error);
 }
 
 static gpointer
-run (gpointer input, gconstpointer data, QdJob *job, GError **error)
+fetch (gpointer file, gconstpointer data, QdJob *job, GError **error)
 {
   const QdImageParams *params = data;
-  QdImageResult *result = qd_image_result_copy (input);
+  const QdStack *stack = qd_image_file_get_stack (file);
+  const guint index = params->plane >= 1 ? MIN ((guint) params->plane, stack->n_planes) - 1
+                                         : qd_stack_get_default_plane (stack);
 
-  result->after = qd_filter_chain_apply (&result->chain, result->before, params->sample,
-                                         !params->no_overlap, job, error);
-  if (result->after == NULL)
-    g_clear_pointer (&result, qd_image_result_unref);
-  return result;
+  return qd_image_plane_new (file, index, params->noise, job, error);
+}
+
+static gpointer
+run (gpointer plane, gconstpointer params, QdJob *job, GError **error)
+{
+  const QdFilterOptions *options = &((const QdImageParams *) params)->filter;
+  QdFilterChain chain;
+
+  if (!qd_filter_chain_parse (&chain, (const char *const *) options->ops, error))
+    return NULL;
+  chain.result_type = options->sample;
+  chain.no_overlap = options->no_overlap;
+  return qd_image_result_new (plane, &chain, job, error);
 }
 
 static gboolean
 agree (gconstpointer result, gconstpointer other)
 {
-  const QdPixels *a = ((const QdImageResult *) result)->after,
-                 *b = ((const QdImageResult *) other)->after;
+  const QdPixels *a = ((const QdImageResult *) result)->filtered,
+                 *b = ((const QdImageResult *) other)->filtered;
 
   return memcmp (a->data, b->data, qd_pixels_get_bytes (a)) == 0;
 }
@@ -220,7 +131,8 @@ agree (gconstpointer result, gconstpointer other)
 static gboolean
 write_result (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
-  return qd_image_export (result, params, path, job, error);
+  return qd_image_export (&(QdImageExport){ result, path, ((const QdImageParams *) params)->depth },
+                          job, error);
 }
 
 static const char *
@@ -228,7 +140,9 @@ choose_format (gconstpointer data)
 {
   const QdImageResult *result = data;
 
-  return qd_stack_needs_tiff (result->stack, result->after) ? ".tif" : ".png";
+  return qd_stack_needs_tiff (qd_image_file_get_stack (result->input->file), result->filtered)
+             ? ".tif"
+             : ".png";
 }
 
 const QdWorkload qd_image_workload = {
@@ -241,9 +155,9 @@ const QdWorkload qd_image_workload = {
   .choose_format = choose_format,
   .sniff = sniff,
   .load = load,
-  .source_unref = (GDestroyNotify) qd_stack_unref,
+  .source_unref = (GDestroyNotify) qd_image_file_unref,
   .fetch = fetch,
-  .fetched_unref = (GDestroyNotify) qd_image_result_unref,
+  .fetched_unref = (GDestroyNotify) qd_image_plane_unref,
   .run = run,
   .result_unref = (GDestroyNotify) qd_image_result_unref,
   .agree = agree,

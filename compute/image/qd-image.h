@@ -1,10 +1,9 @@
-/* The image workload. Its source is a QdStack, and a run filters one of its planes. */
+/* The image workload. Its source is a QdImageFile, and a run filters one plane into a
+ * QdImageResult. */
 
 #pragma once
 
-#include "qd-filter-apply.h"
-#include "qd-image-noise.h"
-#include "qd-stack.h"
+#include "qd-image-export.h"
 #include "qd-workload.h"
 
 typedef enum
@@ -17,32 +16,19 @@ typedef enum
 typedef struct
 {
   GStrv ops;
-  double noise_percent;
-  int seed;
-  gboolean no_overlap;
-  gboolean reduce_depth;
-  int view;
-  double divider, black, white;
   int sample; /* a QdDataType, or QD_PARAM_UNSET for the file's */
-  QdReadOptions reading;
-  int plane, band; /* to show, from 1; below that, the usual ones */
-} QdImageParams;
-
-typedef struct _QdImageTotals QdImageTotals;
+  gboolean no_overlap;
+} QdFilterOptions;
 
 typedef struct
 {
-  QdStack *stack;
-  guint plane;
-  QdPixels *clean; /* the file's plane; the same as before unless noise was added */
-  QdPixels *before, *after;
-  QdFilterChain chain;
-  QdImageTotals *totals; /* NULL, except in a caller's own copy that is to be exported */
-} QdImageResult;
-
-QdImageResult *qd_image_result_copy (const QdImageResult *result);
-void qd_image_result_unref (QdImageResult *result);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdImageResult, qd_image_result_unref)
+  QdImageReadOptions read;
+  int plane; /* to filter, from 1; below that, the stack's default */
+  QdNoise noise;
+  QdFilterOptions filter;
+  QdDepthOptions depth;
+  int view, band;
+  double divider;
+} QdImageParams;
 
 extern const QdWorkload qd_image_workload;

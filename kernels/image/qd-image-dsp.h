@@ -1,3 +1,6 @@
+/* The table of the CPU's filter kernels. Each filters a band of rows from one buffer into another.
+ */
+
 #pragma once
 
 #include "qd-cpu.h"

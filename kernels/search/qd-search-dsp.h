@@ -1,3 +1,5 @@
+/* The table of the CPU's search kernels. */
+
 #pragma once
 
 #include "qd-cpu.h"

@@ -2,8 +2,9 @@
 
 #include "qd-window-driver.h"
 
-#include "qd-image-formats.h"
+#include "qd-file.h"
 #include "qd-image-statistics.h"
+#include "qd-image-writer.h"
 
 #include <lcms2.h>
 
@@ -65,11 +66,11 @@ static guint32
 get_shown_color (const Fixture *fixture)
 {
   const QdScene *scene = qd_model_get_scene (fixture->model);
-  const QdImageSurvey *survey = scene->presentation;
-  g_autoptr (QdSurface) surface =
-      qd_pixels_render (((const QdImageResult *) scene->result)->after, NULL,
-                        (QdLook){ survey->band, survey->stretch, survey->profile },
-                        &(QdView){ { 0, 0, 1, 1 }, { 0, -SIDE, SIDE, 0 } }, 1);
+  const QdImageStatistics *statistics = scene->presentation;
+  g_autoptr (QdSurface) surface = qd_pixels_render (
+      ((const QdImageResult *) scene->result)->filtered, NULL,
+      (QdRenderOptions){ statistics->band, statistics->stretch, statistics->profile },
+      &(QdView){ { 0, 0, 1, 1 }, { 0, -SIDE, SIDE, 0 } }, 1);
 
   return *qd_surface_row (surface, 0);
 }
@@ -79,14 +80,13 @@ test_a_stack_shows_one_plane_and_exports_all (Fixture *fixture, gconstpointer da
 {
   g_autofree char *path = g_build_filename (g_get_user_data_dir (), "stack.tif", NULL);
   g_autofree char *out = g_build_filename (g_get_user_data_dir (), "stack.raw", NULL);
-  g_autoptr (QdStack) stack = qd_stack_new (new_plane (fixture, 1, 0));
+  const QdStack stack = { .n_planes = 3 };
   g_autoptr (QdImageWriter) writer = NULL;
   g_autoptr (GBytes) saved = NULL;
   guint8 expected[3][SIDE * SIDE];
 
-  stack->n_planes = G_N_ELEMENTS (expected);
-  writer = qd_image_writer_new (path, stack, fixture->job, NULL);
-  for (guint i = 0; i < stack->n_planes; i++)
+  writer = qd_image_writer_new (path, &stack, fixture->job, NULL);
+  for (guint i = 0; i < stack.n_planes; i++)
     {
       g_autoptr (QdPixels) plane = new_plane (fixture, 1, 0x10 * (i + 1));
 
@@ -94,6 +94,7 @@ test_a_stack_shows_one_plane_and_exports_all (Fixture *fixture, gconstpointer da
       plane->data[SIDE + 1] = 255;
       g_assert_true (qd_image_writer_add (writer, plane, NULL));
     }
+  g_assert_true (qd_image_writer_commit (writer, &(QdSidecars){ 0 }, NULL));
 
   g_assert_false (gtk_widget_get_visible (qd_find_widget (fixture->pane, "plane", 0)));
   open_file (fixture, path);

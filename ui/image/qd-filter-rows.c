@@ -126,7 +126,7 @@ update (GObject *group)
   Rows *rows = g_object_get_data (group, "rows");
   const QdImageParams *params = qd_model_get_params (rows->model);
 
-  qd_filter_chain_parse (&rows->chain, (const char *const *) params->ops, NULL);
+  qd_filter_chain_parse (&rows->chain, (const char *const *) params->filter.ops, NULL);
   rows->is_updating = TRUE;
   for (guint i = 0; i < MAX_ROWS; i++)
     {
@@ -165,7 +165,7 @@ build_row (Row *row)
   const char *kinds[QD_N_FILTER_KINDS + 1] = { NULL };
 
   for (QdFilterKind kind = 0; kind < QD_N_FILTER_KINDS; kind++)
-    kinds[kind] = qd_filter_kind_get_label (kind);
+    kinds[kind] = _ (qd_filter_kinds[kind].label);
   row->kind = GTK_DROP_DOWN (qd_drop_down_new (kinds));
   row->size_label = g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", 1.0, "css-classes",
                                   (const char *[]){ "numeric", NULL }, NULL);

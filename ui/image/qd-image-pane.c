@@ -19,7 +19,13 @@ G_DEFINE_FINAL_TYPE (QdImagePane, qd_image_pane, QD_TYPE_PANE)
 static gpointer
 present (gpointer result, gconstpointer params, GError **error)
 {
-  return qd_image_survey_new (result, params, error);
+  const int band = ((const QdImageParams *) params)->band;
+
+  return qd_image_statistics_new (
+      result,
+      band >= 1 ? MIN (band, ((QdImageResult *) result)->input->clean->channels) - 1
+                : QD_PARAM_UNSET,
+      error);
 }
 
 static void
@@ -28,8 +34,8 @@ draw_histogram (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer 
   QdModel *model = qd_pane_get_model (pane);
 
   if (qd_model_get_scene (model) != NULL)
-    qd_image_survey_draw (cr, area, theme, qd_model_get_scene (model)->presentation,
-                          qd_image_model_get_stretch (model));
+    qd_image_statistics_draw_histogram (cr, area, theme, qd_model_get_scene (model)->presentation,
+                                        qd_image_model_get_stretch (model));
 }
 
 static void
@@ -54,21 +60,24 @@ static char *
 describe (QdPane *pane, const QdScene *scene)
 {
   const QdImageResult *result = scene->result;
-  const QdImageSurvey *survey = scene->presentation;
-  const QdPixels *plane = result->clean;
+  const QdImageStatistics *statistics = scene->presentation;
+  const QdPixels *plane = result->input->clean;
   GString *text = g_string_new (NULL);
 
   append_line (text, qd_pixels_describe (plane));
-  append_line (text, qd_stack_describe_plane (result->stack, result->plane));
+  append_line (text, qd_stack_describe_plane (qd_image_file_get_stack (result->input->file),
+                                              result->input->index));
   if (qd_pixels_has_extra_bands (plane))
-    append_line (text, survey->band == QD_PARAM_UNSET && qd_pixels_count_shown (plane) == 3
-                           ? g_strdup (_ ("Bands 1 to 3 are shown"))
-                           : g_strdup_printf (_ ("Band %d is shown"), MAX (survey->band, 0) + 1));
-  if (result->stack->n_planes > 1 || qd_pixels_has_extra_bands (plane))
+    append_line (text,
+                 statistics->band == QD_PARAM_UNSET && qd_pixels_count_shown (plane) == 3
+                     ? g_strdup (_ ("Bands 1 to 3 are shown"))
+                     : g_strdup_printf (_ ("Band %d is shown"), MAX (statistics->band, 0) + 1));
+  if (qd_image_file_get_stack (result->input->file)->n_planes > 1
+      || qd_pixels_has_extra_bands (plane))
     append_line (text, g_strdup (_ ("Export saves them all, filtered")));
   append_line (text, g_strdup_printf (_ ("The filters change about %.0f%% of the samples"),
-                                      100 * survey->changed));
-  append_line (text, qd_clipping_describe (&survey->clipping));
+                                      100 * statistics->changed));
+  append_line (text, qd_clipping_describe (&statistics->clipping));
   if (plane->has_gaps)
     append_line (text, g_strdup (_ ("Missing pixels are left out")));
   return g_string_free (text, FALSE);
@@ -78,16 +87,18 @@ describe (QdPane *pane, const QdScene *scene)
 static void
 show_file_controls (QdImagePane *self, const QdImageResult *result)
 {
-  const QdPixels *plane = result->clean;
-  const QdReadOptions options = result->stack->options;
-  const gboolean has_planes = result->stack->n_planes > 1,
+  const QdPixels *plane = result->input->clean;
+  const QdImageReadOptions options =
+      ((const QdImageParams *) qd_model_get_params (qd_pane_get_model (QD_PANE (self))))->read;
+  const gboolean has_planes = qd_image_file_get_stack (result->input->file)->n_planes > 1,
                  has_bands = qd_pixels_has_extra_bands (plane);
   const gboolean has_values = plane->metadata->palette != NULL;
   const gboolean has_palette =
       has_values || plane->metadata->png_palette != NULL || options.palette != QD_PARAM_UNSET;
 
-  qd_control_set_range (self->plane, 1, result->stack->n_planes);
-  qd_control_set_automatic_number (self->plane, qd_stack_get_usual_plane (result->stack) + 1);
+  qd_control_set_range (self->plane, 1, qd_image_file_get_stack (result->input->file)->n_planes);
+  qd_control_set_automatic_number (
+      self->plane, qd_stack_get_default_plane (qd_image_file_get_stack (result->input->file)) + 1);
   qd_control_set_range (self->band, 1, plane->channels);
   qd_control_set_automatic_number (self->band, 1);
   qd_control_set_automatic (self->sample, qd_data_types[plane->type].name);
@@ -104,17 +115,17 @@ static void
 scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
 {
   QdImagePane *self = QD_IMAGE_PANE (pane);
-  const QdImageSurvey *survey = scene->presentation;
+  const QdImageStatistics *statistics = scene->presentation;
   g_autofree char *psnr =
-      g_strdup_printf (_ ("%.1f → %.1f dB"), survey->psnr_before, survey->psnr_after);
+      g_strdup_printf (_ ("%.1f → %.1f dB"), statistics->psnr_before, statistics->psnr_after);
 
   show_file_controls (self, scene->result);
-  qd_control_set_range (self->black, survey->span.low, survey->span.high);
-  qd_control_set_range (self->white, survey->span.low, survey->span.high);
-  qd_control_set_automatic_number (self->black, survey->stretch.low);
-  qd_control_set_automatic_number (self->white, survey->stretch.high);
+  qd_control_set_range (self->black, statistics->span.low, statistics->span.high);
+  qd_control_set_range (self->white, statistics->span.low, statistics->span.high);
+  qd_control_set_automatic_number (self->black, statistics->stretch.low);
+  qd_control_set_automatic_number (self->white, statistics->stretch.high);
   gtk_label_set_text (self->psnr, psnr);
-  gtk_widget_set_visible (self->psnr_row, !isnan (survey->psnr_before));
+  gtk_widget_set_visible (self->psnr_row, !isnan (statistics->psnr_before));
   qd_canvas_redraw (self->histogram);
 }
 
@@ -175,7 +186,7 @@ qd_image_pane_constructed (GObject *object)
 static void
 qd_image_pane_class_init (QdImagePaneClass *klass)
 {
-  static const QdPresenter presenter = { present, (GDestroyNotify) qd_image_survey_free };
+  static const QdPresenter presenter = { present, (GDestroyNotify) qd_image_statistics_free };
   QdPaneClass *pane_class = QD_PANE_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->constructed = qd_image_pane_constructed;

@@ -112,29 +112,29 @@ draw_layer (Frame *frame, cairo_t *cr, Layer layer, double left, double right, d
 {
   const QdScene *scene = get_scene (frame);
   const QdImageResult *result = scene->result;
-  const QdImageSurvey *survey = scene->presentation;
+  const QdImageStatistics *statistics = scene->presentation;
   const QdView *view = qd_canvas_get_view (frame->canvas);
   const QdRect *box = &view->frame;
   g_autofree char *chain = qd_filter_chain_describe (&result->chain);
 
   if (frame->rendered[layer] == NULL)
-    frame->rendered[layer] =
-        qd_pixels_render (layer == LAYER_BEFORE ? result->before : result->after,
-                          layer == LAYER_CHANGE ? result->before : NULL,
-                          (QdLook){ survey->band,
-                                    layer == LAYER_CHANGE ? (QdStretch){ 0, survey->large_change }
-                                                          : frame->viewer->stretch,
-                                    survey->profile },
-                          view, qd_get_pixel_density (GTK_WIDGET (frame->canvas)));
+    frame->rendered[layer] = qd_pixels_render (
+        layer == LAYER_BEFORE ? result->input->noisy : result->filtered,
+        layer == LAYER_CHANGE ? result->input->noisy : NULL,
+        (QdRenderOptions){ statistics->band,
+                           layer == LAYER_CHANGE ? (QdStretch){ 0, statistics->large_change }
+                                                 : frame->viewer->stretch,
+                           statistics->profile },
+        view, qd_get_pixel_density (GTK_WIDGET (frame->canvas)));
 
   cairo_save (cr);
   qd_paint_clip (cr, &(QdRect){ left, box->y, right - left, box->height });
   if (frame->rendered[layer] != NULL)
     qd_paint_image (cr, frame->rendered[layer], box, CAIRO_FILTER_NEAREST);
   qd_paint_badge (cr,
-                  layer != LAYER_BEFORE             ? chain
-                  : result->before != result->clean ? _ ("With noise")
-                                                    : _ ("Original"),
+                  layer != LAYER_BEFORE                          ? chain
+                  : result->input->noisy != result->input->clean ? _ ("With noise")
+                                                                 : _ ("Original"),
                   box->x + 10 + align * (box->width - 20), box->y + 10, align, 0);
   cairo_restore (cr);
 }
@@ -163,9 +163,10 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
       draw_layer (frame, cr, LAYER_CHANGE, left, right, 0);
       qd_draw_colorbar (
           cr, view, theme,
-          &(QdColorbar){ QD_CHANGE_COLORMAP, 0,
-                         ((const QdImageSurvey *) get_scene (frame)->presentation)->large_change,
-                         FALSE, TRUE, _ ("Size of the change") });
+          &(QdColorbar){
+              QD_CHANGE_COLORMAP, 0,
+              ((const QdImageStatistics *) get_scene (frame)->presentation)->large_change, FALSE,
+              TRUE, _ ("Size of the change") });
       break;
     default:
       draw_layer (frame, cr, LAYER_BEFORE, left, get_divider_x (frame), 0);
@@ -218,11 +219,11 @@ describe_point (double x, double y, gpointer data)
   if (result == NULL)
     return NULL;
 
-  column = CLAMP ((int) qd_view_from_x (view, x), 0, result->before->width - 1);
-  row = CLAMP ((int) -qd_view_from_y (view, y), 0, result->before->height - 1);
-  band = ((const QdImageSurvey *) get_scene (frame)->presentation)->band;
-  before = format_pixel (result->before, band, column, row);
-  after = format_pixel (result->after, band, column, row);
+  column = CLAMP ((int) qd_view_from_x (view, x), 0, result->input->noisy->width - 1);
+  row = CLAMP ((int) -qd_view_from_y (view, y), 0, result->input->noisy->height - 1);
+  band = ((const QdImageStatistics *) get_scene (frame)->presentation)->band;
+  before = format_pixel (result->input->noisy, band, column, row);
+  after = format_pixel (result->filtered, band, column, row);
   return g_strdup_printf (_ ("x %d, y %d   ·   %s → %s"), column, row, before, after);
 }
 
@@ -278,8 +279,8 @@ update (QdImageViewer *self)
   if (scene == NULL)
     return;
 
-  whole = (QdExtent){ 0, -((const QdImageResult *) scene->result)->clean->height,
-                      ((const QdImageResult *) scene->result)->clean->width, 0 };
+  whole = (QdExtent){ 0, -((const QdImageResult *) scene->result)->input->clean->height,
+                      ((const QdImageResult *) scene->result)->input->clean->width, 0 };
   self->stretch = qd_image_model_get_stretch (self->model);
   gtk_widget_set_visible (GTK_WIDGET (self->twin.canvas), view == QD_IMAGE_VIEW_SIDE_BY_SIDE);
   for (Frame *frame = &self->main; frame != NULL; frame = frame == &self->main ? &self->twin : NULL)

@@ -1,4 +1,4 @@
-/* Showing an image in the colours that its ICC profile gives it. The screen is taken to be sRGB. */
+/* Shows an image in the colours that its ICC profile gives it. The screen is taken to be sRGB. */
 
 #pragma once
 

@@ -2,78 +2,6 @@
 
 #include "qd-colormap.h"
 #include "qd-gaps.h"
-#include "qd-sort.h"
-
-#define SURVEY_PIXELS 20000
-#define CLIPPED_FRACTION 0.001
-
-static inline double
-get_change (const QdPixels *pixels, const QdPixels *base, gsize pixel, int channel)
-{
-  return fabs (qd_pixels_get_value (pixels, pixel, channel)
-               - qd_pixels_get_value (base, pixel, channel));
-}
-
-static QdRange
-find_channels (const QdPixels *pixels, int band)
-{
-  return band == QD_PARAM_UNSET ? (QdRange){ 0, qd_pixels_count_shown (pixels) }
-                                : (QdRange){ band, 1 };
-}
-
-GArray *
-qd_pixels_sample (const QdPixels *pixels, const QdPixels *base, int band)
-{
-  const gsize n_pixels = qd_pixels_count (pixels), n = MIN (n_pixels, SURVEY_PIXELS);
-  const QdRange shown = find_channels (pixels, band);
-  GArray *values = g_array_sized_new (FALSE, FALSE, sizeof (double), n * shown.count);
-
-  for (gsize i = 0; i < n; i++)
-    for (gsize channel = shown.first; channel < shown.first + shown.count; channel++)
-      {
-        const gsize pixel =
-            n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
-        const double value = base != NULL ? get_change (pixels, base, pixel, channel)
-                                          : qd_pixels_get_value (pixels, pixel, channel);
-
-        if (isfinite (value))
-          g_array_append_val (values, value);
-      }
-  qd_sort_doubles ((double *) values->data, values->len);
-  return values;
-}
-
-QdStretch
-qd_stretch_choose (const QdPixels *pixels, int band)
-{
-  const QdStretch whole = { 0, qd_data_type_get_full (pixels->type) };
-  g_autoptr (GArray) values =
-      pixels->type != QD_DATA_U8 ? qd_pixels_sample (pixels, NULL, band) : NULL;
-  const double *sorted;
-  QdStretch stretch;
-
-  if (values == NULL || values->len == 0)
-    return whole;
-
-  sorted = (const double *) values->data;
-  stretch.low = qd_sorted_quantile (sorted, values->len, CLIPPED_FRACTION);
-  stretch.high = qd_sorted_quantile (sorted, values->len, 1 - CLIPPED_FRACTION);
-  if (stretch.high == stretch.low)
-    stretch = (QdStretch){ sorted[0], sorted[values->len - 1] };
-  return stretch.high > stretch.low
-             ? stretch
-             : (QdStretch){ MIN (whole.low, stretch.low), MAX (whole.high, stretch.high) };
-}
-
-QdStretch
-qd_stretch_override (QdStretch stretch, double black, double white)
-{
-  const double least = 1e-4 * (stretch.high - stretch.low);
-
-  stretch.low = isnan (black) ? stretch.low : black;
-  stretch.high = MAX (isnan (white) ? stretch.high : white, stretch.low + least);
-  return stretch;
-}
 
 typedef struct
 {
@@ -98,7 +26,7 @@ shade_change (const Shader *shader, gsize pixel)
   for (gsize i = 0; i < shader->channels.count; i++)
     {
       const double one =
-          get_change (shader->pixels, shader->base, pixel, shader->channels.first + i);
+          qd_pixels_get_change (shader->pixels, shader->base, pixel, shader->channels.first + i);
 
       if (isnan (one))
         return 0;
@@ -186,19 +114,19 @@ shade_pair (const Shader *shader, int row, const int columns[2])
 cairo_surface_t *
 qd_pixels_render (const QdPixels *pixels,
                   const QdPixels *base,
-                  QdLook look,
+                  QdRenderOptions options,
                   const QdView *view,
                   double scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
   const Shader shader = { pixels,
                           base,
-                          find_channels (pixels, look.band),
-                          look.stretch.low,
-                          255 / (look.stretch.high - look.stretch.low),
+                          qd_pixels_get_shown_channels (pixels, options.band),
+                          options.stretch.low,
+                          255 / (options.stretch.high - options.stretch.low),
                           255 / qd_data_type_get_full (pixels->type),
                           qd_colormap_get (QD_CHANGE_COLORMAP),
-                          look.band <= 0 ? pixels->metadata->palette : NULL };
+                          options.band <= 0 ? pixels->metadata->palette : NULL };
   g_autofree int *columns =
       find_taps (view->extent.x_min, qd_extent_width (&view->extent), width, pixels->width);
   g_autofree int *rows =
@@ -221,8 +149,8 @@ qd_pixels_render (const QdPixels *pixels,
                           ? upper
                           : average (upper, shade_pair (&shader, rows[2 * y + 1], &columns[2 * x]));
         }
-      if (look.profile != NULL && base == NULL && look.band == QD_PARAM_UNSET)
-        qd_color_profile_apply (look.profile, target, width);
+      if (options.profile != NULL && base == NULL && options.band == QD_PARAM_UNSET)
+        qd_color_profile_apply (options.profile, target, width);
     }
   cairo_surface_mark_dirty (surface);
   return surface;

@@ -1,6 +1,5 @@
 #include "qd-image-statistics.h"
 
-#include "qd-image-noise.h"
 #include "qd-plot.h"
 #include "qd-sort.h"
 
@@ -15,53 +14,52 @@ find_psnr (const QdPixels *clean, const QdPixels *other)
   return qd_psnr_get (&psnr);
 }
 
-QdImageSurvey *
-qd_image_survey_new (const QdImageResult *result, const QdImageParams *params, GError **error)
+QdImageStatistics *
+qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
 {
-  const int band =
-      params->band >= 1 ? MIN (params->band, result->clean->channels) - 1 : QD_PARAM_UNSET;
-  QdImageSurvey *survey = g_new0 (QdImageSurvey, 1);
-  g_autoptr (GArray) changes = qd_pixels_sample (result->after, result->before, band);
+  QdImageStatistics *statistics = g_new0 (QdImageStatistics, 1);
+  g_autoptr (GArray) changes = qd_pixels_sample (result->filtered, result->input->noisy, band);
   const double *sorted = (const double *) changes->data;
-  const gboolean has_noise = result->before != result->clean;
+  const gboolean has_noise = result->input->noisy != result->input->clean;
   guint unchanged = 0;
 
-  survey->before = qd_pixels_sample (result->before, NULL, band);
-  survey->after = qd_pixels_sample (result->after, NULL, band);
-  survey->span = survey->stretch = qd_stretch_choose (result->clean, band);
-  if (survey->before->len > 0 && survey->after->len > 0)
-    for (GArray **side = (GArray *[]){ survey->before, survey->after, NULL }; *side != NULL; side++)
+  statistics->before = qd_pixels_sample (result->input->noisy, NULL, band);
+  statistics->after = qd_pixels_sample (result->filtered, NULL, band);
+  statistics->span = statistics->stretch = qd_stretch_choose (result->input->clean, band);
+  if (statistics->before->len > 0 && statistics->after->len > 0)
+    for (GArray **side = (GArray *[]){ statistics->before, statistics->after, NULL }; *side != NULL;
+         side++)
       {
-        survey->span.low = MIN (survey->span.low, g_array_index (*side, double, 0));
-        survey->span.high =
-            MAX (survey->span.high, g_array_index (*side, double, (*side)->len - 1));
+        statistics->span.low = MIN (statistics->span.low, g_array_index (*side, double, 0));
+        statistics->span.high =
+            MAX (statistics->span.high, g_array_index (*side, double, (*side)->len - 1));
       }
 
   while (unchanged < changes->len && sorted[unchanged] == 0)
     unchanged++;
-  survey->changed = changes->len > 0 ? 1 - (double) unchanged / changes->len : 0;
-  survey->large_change =
+  statistics->changed = changes->len > 0 ? 1 - (double) unchanged / changes->len : 0;
+  statistics->large_change =
       unchanged < changes->len
           ? qd_sorted_quantile (sorted + unchanged, changes->len - unchanged, 0.99)
-          : survey->stretch.high - survey->stretch.low;
+          : statistics->stretch.high - statistics->stretch.low;
 
-  survey->psnr_before = has_noise ? find_psnr (result->clean, result->before) : NAN;
-  survey->psnr_after = has_noise ? find_psnr (result->clean, result->after) : NAN;
-  survey->band = band;
-  survey->profile = qd_color_profile_new (result->clean);
-  if (!qd_filter_chain_count_clipped (&result->chain, result->before, params->sample, 1,
-                                      &survey->clipping, error))
-    g_clear_pointer (&survey, qd_image_survey_free);
-  return survey;
+  statistics->psnr_before =
+      has_noise ? find_psnr (result->input->clean, result->input->noisy) : NAN;
+  statistics->psnr_after = has_noise ? find_psnr (result->input->clean, result->filtered) : NAN;
+  statistics->band = band;
+  statistics->profile = qd_color_profile_new (result->input->clean);
+  if (!qd_clipping_add (&statistics->clipping, &result->chain, result->input->noisy, 1, error))
+    g_clear_pointer (&statistics, qd_image_statistics_free);
+  return statistics;
 }
 
 void
-qd_image_survey_free (QdImageSurvey *survey)
+qd_image_statistics_free (QdImageStatistics *statistics)
 {
-  g_array_unref (survey->before);
-  g_array_unref (survey->after);
-  g_clear_pointer (&survey->profile, qd_color_profile_free);
-  g_free (survey);
+  g_array_unref (statistics->before);
+  g_array_unref (statistics->after);
+  g_clear_pointer (&statistics->profile, qd_color_profile_free);
+  g_free (statistics);
 }
 
 /* Each sample is spread over the step to the next level that the image has, so that integer levels
@@ -91,17 +89,17 @@ fill_bins (const GArray *values, QdStretch stretch, QdPoint points[BINS + 1])
 }
 
 void
-qd_image_survey_draw (cairo_t *cr,
-                      const QdRect *area,
-                      const QdTheme *theme,
-                      const QdImageSurvey *survey,
-                      QdStretch stretch)
+qd_image_statistics_draw_histogram (cairo_t *cr,
+                                    const QdRect *area,
+                                    const QdTheme *theme,
+                                    const QdImageStatistics *statistics,
+                                    QdStretch stretch)
 {
   const QdColor colors[2] = { theme->series[1], theme->series[0] };
   const char *const labels[2] = { _ ("Before"), _ ("After") };
   QdPoint points[2][BINS + 1];
-  const double before = fill_bins (survey->before, stretch, points[0]),
-               after = fill_bins (survey->after, stretch, points[1]);
+  const double before = fill_bins (statistics->before, stretch, points[0]),
+               after = fill_bins (statistics->after, stretch, points[1]);
   const QdView view = { qd_rect_inset (*area, 16, 30, 16, 28),
                         { stretch.low, 0, stretch.high, 1e-9 + 1.08 * MAX (before, after) },
                         .y_kind = QD_AXIS_NONE };

@@ -1,5 +1,6 @@
 /* A band of rows goes through the whole chain at once, in the CPU's cache or on the device. Each
- * filter needs its radius more above and below, so the earlier ones work on a taller band. */
+ * filter needs its radius more above and below, so the earlier ones work on a taller band: it has a
+ * halo. */
 
 #include "qd-filter-kernels.h"
 
@@ -28,7 +29,7 @@ typedef struct
 {
   QdFilterKernel kernel;
   int radius, centre;
-  int reach; /* of the steps after this one, together */
+  int halo; /* the sum of the radii of the steps after this one */
 } Step;
 
 typedef struct
@@ -40,19 +41,9 @@ typedef struct
   gboolean overlap, is_scalar;
   Step steps[QD_MAX_FILTERS];
   guint n_steps;
-  int reach, max_radius;
+  int halo, max_radius;
   float weights[QD_MAX_FILTERS][QD_MAX_GAUSSIAN_RADIUS + 1];
 } Run;
-
-static void
-fill_weights (float *weights, const QdFilter *filter)
-{
-  double exact[QD_MAX_GAUSSIAN_RADIUS + 1];
-
-  qd_filter_get_weights (filter, exact);
-  for (int d = 0; d <= qd_filter_get_radius (filter); d++)
-    weights[d] = exact[d];
-}
 
 static void
 plan_steps (Run *run, const QdFilterChain *chain)
@@ -74,14 +65,20 @@ plan_steps (Run *run, const QdFilterChain *chain)
         *step = by_kind[filter->kind];
         step->radius = qd_filter_get_radius (filter);
         if (step->kernel == QD_KERNEL_GAUSSIAN)
-          fill_weights (run->weights[run->n_steps], filter);
+          {
+            double weights[QD_MAX_GAUSSIAN_RADIUS + 1];
+
+            qd_filter_get_weights (filter, weights);
+            for (int d = 0; d <= step->radius; d++)
+              run->weights[run->n_steps][d] = weights[d];
+          }
         run->n_steps++;
       }
 
   for (guint i = run->n_steps; i-- > 0;)
     {
-      run->steps[i].reach = run->reach;
-      run->reach += run->steps[i].radius;
+      run->steps[i].halo = run->halo;
+      run->halo += run->steps[i].radius;
       run->max_radius = MAX (run->max_radius, run->steps[i].radius);
     }
 }
@@ -107,22 +104,22 @@ estimate_ns (const Run *run)
 }
 
 static QdRange
-widen (const Run *run, QdRange band, gsize reach)
+add_halo (const Run *run, QdRange band, gsize halo)
 {
-  const gsize first = band.first - MIN (band.first, reach);
+  const gsize first = band.first - MIN (band.first, halo);
 
   return (QdRange){ first,
-                    MIN (band.first + band.count + reach, (gsize) run->source->height) - first };
+                    MIN (band.first + band.count + halo, (gsize) run->source->height) - first };
 }
 
 static QdFilterBand
 describe_band (const Run *run, const Step *step, QdRange band)
 {
   const QdPixels *image = run->source;
-  const QdRange rows = widen (run, band, step->reach);
+  const QdRange rows = add_halo (run, band, step->halo);
 
   return (QdFilterBand){ image->width,  image->channels,
-                         image->height, widen (run, band, run->reach).first,
+                         image->height, add_halo (run, band, run->halo).first,
                          rows.first,    rows.count,
                          step->radius,  step->centre };
 }
@@ -130,17 +127,11 @@ describe_band (const Run *run, const Step *step, QdRange band)
 static void
 copy_alpha (const QdFilterTask *task)
 {
-  const gsize step = task->band.channels, n = task->band.count * qd_task_row_samples (task);
-  gconstpointer from = qd_task_source_row (task, task->band.first);
-  gpointer to = qd_task_target_row (task, task->band.first);
+  const gsize step = task->band.channels, alpha = (step - 1) * qd_data_types[task->type].size;
 
-  for (gsize i = step - 1; i < n; i += step)
-    if (task->type == QD_SAMPLE_U8)
-      ((guint8 *) to)[i] = ((const guint8 *) from)[i];
-    else if (task->type == QD_SAMPLE_U16)
-      ((guint16 *) to)[i] = ((const guint16 *) from)[i];
-    else
-      ((guint32 *) to)[i] = ((const guint32 *) from)[i];
+  qd_samples_copy ((const guint8 *) qd_task_source_row (task, task->band.first) + alpha, step,
+                   (guint8 *) qd_task_target_row (task, task->band.first) + alpha, step,
+                   (QdDataType) task->type, (gsize) task->band.count * task->band.width);
 }
 
 static gsize
@@ -156,7 +147,7 @@ static void
 filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
 {
   const Run *run = data;
-  const QdRange tallest = widen (run, band, run->reach);
+  const QdRange tallest = add_halo (run, band, run->halo);
   guint8 *between = (guint8 *) scratch + get_kernel_scratch_bytes (run);
   QdFilterTask task = { .type = run->type,
                         .source = qd_pixels_get_row (run->source, tallest.first),
@@ -182,13 +173,13 @@ get_cpu_band_rows (const Run *run, QdRange range)
   gsize rows = CLAMP (MIN (CPU_BAND_BYTES / run->row_bytes, range.count / 32), 8, 64);
 
   if (run->is_scalar)
-    return MAX (ROWS_PER_SHARED_ROW * run->steps[0].reach, 1);
+    return MAX (ROWS_PER_SHARED_ROW * run->steps[0].halo, 1);
 
   for (const Step *step = run->steps; step < run->steps + run->n_steps; step++)
     if (step->kernel == QD_KERNEL_MEDIAN && step->radius > 1)
       rows = MAX (rows, qd_rank_tile_side (step->radius)
                             * (range.count >= 2048 && step->radius <= 20 ? 2 : 1));
-  return qd_div_up (MAX (rows, ROWS_PER_SHARED_ROW * (gsize) run->steps[0].reach), 8) * 8;
+  return qd_div_up (MAX (rows, ROWS_PER_SHARED_ROW * (gsize) run->steps[0].halo), 8) * 8;
 }
 
 static gboolean
@@ -197,7 +188,7 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
   const Run *run = data;
   const gsize rows = get_cpu_band_rows (run, range);
   const gsize between = MIN (run->n_steps - 1, 2)
-                        * MIN (rows + 2 * run->reach, (gsize) run->source->height) * run->row_bytes;
+                        * MIN (rows + 2 * run->halo, (gsize) run->source->height) * run->row_bytes;
 
   return qd_cpu_lane_loop (
       lane, &(QdLoop){ filter_band, rows, get_kernel_scratch_bytes (run) + between, 1 }, data,
@@ -338,7 +329,7 @@ get_device_scratch_bytes (const Run *run, gsize rows)
 static gsize
 get_tallest_rows (const Run *run, gsize band_rows)
 {
-  return MIN (band_rows + 2 * run->reach, (gsize) run->source->height);
+  return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
 }
 
 static gsize
@@ -361,7 +352,7 @@ get_device_band_rows (const Run *run, QdQueue *queue)
       bytes = MAX_DEVICE_BAND_BYTES / (run->type == QD_SAMPLE_U8 ? 8 : 2);
 
   /* A launch has at most 65,535 groups down. */
-  rows = CLAMP (bytes / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->reach, 1 << 17);
+  rows = CLAMP (bytes / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->halo, 1 << 17);
   while (rows > 1 && count_device_bytes (run, rows) > qd_queue_get_room (queue))
     rows /= 2;
   return rows;
@@ -374,7 +365,7 @@ queue_band (const Run *run,
             QdBuffer *const buffers[SLOTS_PER_STREAM],
             guint stream)
 {
-  const QdRange tallest = widen (run, band, run->reach);
+  const QdRange tallest = add_halo (run, band, run->halo);
 
   qd_queue_upload (queue, buffers[SLOT_A], 0, qd_pixels_get_row (run->source, tallest.first),
                    tallest.count * run->row_bytes);
@@ -434,11 +425,11 @@ name_work (const Run *run)
 }
 
 QdPixels *
-qd_filter_chain_run (const QdFilterChain *chain,
-                     QdPixels *source,
-                     QdFilterOptions options,
-                     QdJob *job,
-                     GError **error)
+qd_filter_kernels_run (const QdFilterChain *chain,
+                       QdPixels *source,
+                       double progress,
+                       QdJob *job,
+                       GError **error)
 {
   g_autoptr (QdPixels) target = NULL;
   g_autofree char *name = NULL;
@@ -446,13 +437,13 @@ qd_filter_chain_run (const QdFilterChain *chain,
               NULL,
               (QdSampleType) source->type,
               qd_pixels_get_row_bytes (source),
-              options.overlap,
+              !chain->no_overlap,
               qd_job_get_cpu_level (job) == QD_CPU_SCALAR };
   QdWork work = {
     .n_units = source->height,
     .grain = 16,
     .bus_bytes = qd_pixels_get_bytes (source), /* the two directions overlap */
-    .progress = options.progress,
+    .progress = progress,
     .may_estimate = TRUE,
     .run_cpu = run_cpu,
     .run_device = run_device,

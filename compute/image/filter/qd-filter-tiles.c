@@ -31,9 +31,9 @@ typedef struct
   int width, height; /* with the margins, and so of the arrays */
   float *weights;
   double *values;
-  gboolean is_even;  /* all weights count alike */
-  gboolean is_empty; /* all are 0 */
-  guint8 *spare;     /* two more arrays of doubles, and then a median kernel's scratch */
+  gboolean is_uniform; /* no weight matters: there is no gap, and no alpha that a blur must heed */
+  gboolean is_empty;   /* all weights are 0 */
+  guint8 *scratch;     /* two more arrays of doubles, and then a median kernel's scratch */
   gsize clipped;
 } Tile;
 
@@ -104,7 +104,7 @@ load_weights (Tile *tile)
       differs |= weights[i] != weights[0];
     }
   tile->is_empty = !has_value;
-  tile->is_even = !has_gap && !(differs && tile->pass->filter->kind == QD_FILTER_GAUSSIAN);
+  tile->is_uniform = !has_gap && !(differs && tile->pass->filter->kind == QD_FILTER_GAUSSIAN);
 }
 
 static void
@@ -134,7 +134,7 @@ find_centre (const Tile *tile, int x, int y)
 static gboolean
 is_gap (const Tile *tile, int x, int y)
 {
-  return !tile->is_even && tile->weights[find_centre (tile, x, y)] == 0;
+  return !tile->is_uniform && tile->weights[find_centre (tile, x, y)] == 0;
 }
 
 static guint8 *
@@ -145,7 +145,7 @@ locate (const Tile *tile, const QdPixels *pixels, int x, int y)
 }
 
 static void
-keep_source (const Tile *tile, int x, int y, int count)
+copy_source (const Tile *tile, int x, int y, int count)
 {
   const Pass *pass = tile->pass;
 
@@ -156,14 +156,14 @@ keep_source (const Tile *tile, int x, int y, int count)
 }
 
 static void
-keep_gaps (const Tile *tile, int y)
+copy_gaps (const Tile *tile, int y)
 {
-  for (int x = 0, end; !tile->is_even && x < tile->columns; x = end + 1)
+  for (int x = 0, end; !tile->is_uniform && x < tile->columns; x = end + 1)
     {
       for (end = x; end < tile->columns && is_gap (tile, end, y);)
         end++;
       if (end > x)
-        keep_source (tile, x, y, end - x);
+        copy_source (tile, x, y, end - x);
     }
 }
 
@@ -180,7 +180,7 @@ store_row (Tile *tile, int y, const double *results)
     {
       qd_samples_store (results, tile->columns, locate (tile, pass->target, 0, y),
                         pass->target->type, pass->target->channels);
-      keep_gaps (tile, y);
+      copy_gaps (tile, y);
       return;
     }
 
@@ -197,14 +197,14 @@ store_exact (Tile *tile, int x, int y, QdExact result)
   guint64 unused;
 
   if (is_gap (tile, x, y))
-    keep_source (tile, x, y, 1);
+    copy_source (tile, x, y, 1);
   else
     tile->clipped += qd_sample_set (
         pass->target != NULL ? (gpointer) locate (tile, pass->target, x, y) : &unused,
         pass->source->type, 0, result);
 }
 
-/* The 3 × 3 filters, from D (dx, dy): how far a neighbour lies above the centre. */
+/* The 3 × 3 filters, from D (dx, dy): a neighbour's value less the centre's. */
 #define EDGE(D)                                                                                    \
   (0                                                                                               \
    - (D (-1, -1) + D (0, -1) + D (1, -1) + D (-1, 0) + D (1, 0) + D (-1, 1) + D (0, 1)             \
@@ -227,9 +227,9 @@ store_exact (Tile *tile, int x, int y, QdExact result)
           EDGE (D) + (kind == QD_FILTER_SHARPEN ? values[x] : 0);                                  \
     }
 
-#define RISE(dx, dy) (values[x + (dx) + (dy) *width] - values[x])
-#define VALID_RISE(dx, dy) (weights[x + (dx) + (dy) *width] > 0 ? RISE (dx, dy) : 0)
-#define EXACT_RISE(dx, dy)                                                                         \
+#define DIFFERENCE(dx, dy) (values[x + (dx) + (dy) *width] - values[x])
+#define VALID_DIFFERENCE(dx, dy) (weights[x + (dx) + (dy) *width] > 0 ? DIFFERENCE (dx, dy) : 0)
+#define EXACT_DIFFERENCE(dx, dy)                                                                   \
   (is_gap (tile, x + (dx), y + (dy)) ? 0 : get_exact (tile, x + 1 + (dx), y + 1 + (dy)) - centre)
 
 static void
@@ -245,13 +245,13 @@ filter_3x3 (Tile *tile)
       const double *values = tile->values + find_centre (tile, 0, y);
       const float *weights = tile->weights + find_centre (tile, 0, y);
 
-      if (tile->is_even)
+      if (tile->is_uniform)
         {
-          FILTER_ROW (RISE)
+          FILTER_ROW (DIFFERENCE)
         }
       else
         {
-          FILTER_ROW (VALID_RISE)
+          FILTER_ROW (VALID_DIFFERENCE)
           for (int x = 0; x < n; x++)
             results[x] = weights[x] > 0 ? results[x] : 0;
         }
@@ -272,8 +272,8 @@ filter_3x3_exactly (Tile *tile)
         store_exact (
             tile, x, y,
             kind == QD_FILTER_SOBEL
-                ? hypotl (ACROSS (EXACT_RISE), DOWN (EXACT_RISE))
-                : (QdExact) (EDGE (EXACT_RISE) + (kind == QD_FILTER_SHARPEN ? centre : 0)));
+                ? hypotl (ACROSS (EXACT_DIFFERENCE), DOWN (EXACT_DIFFERENCE))
+                : (QdExact) (EDGE (EXACT_DIFFERENCE) + (kind == QD_FILTER_SHARPEN ? centre : 0)));
       }
 }
 
@@ -309,7 +309,8 @@ blur_row (const Tile *tile, const double *values, int y, double *results)
   blur_line (tile->pass, columns + radius, 1, tile->columns, results);
 }
 
-/* Counts 64-bit integers from one of them, so that doubles hold their last digits. */
+/* Loads 64-bit integers less one of them, which it returns, so that doubles hold their last digits.
+ */
 static __int128
 load_differences (Tile *tile)
 {
@@ -317,7 +318,7 @@ load_differences (Tile *tile)
   int first = 0;
   __int128 base;
 
-  while (!tile->is_even && tile->weights[first] == 0)
+  while (!tile->is_uniform && tile->weights[first] == 0)
     first++;
   base = get_exact (tile, first % tile->width, first / tile->width);
   for (int i = 0; i < n; i++)
@@ -330,7 +331,7 @@ filter_gaussian (Tile *tile)
 {
   const gboolean is_long = qd_data_type_exceeds_double (tile->pass->source->type);
   const int n = tile->width * tile->height;
-  double *values = tile->values, *weights = (double *) tile->spare;
+  double *values = tile->values, *weights = (double *) tile->scratch;
   double results[MAX_STRIDE + LANES], totals[MAX_STRIDE + LANES];
   QdExact base = 0;
 
@@ -340,7 +341,7 @@ filter_gaussian (Tile *tile)
     load_values (tile);
   memset (values + n, 0, LANES * sizeof (double));
   memset (weights + n, 0, LANES * sizeof (double));
-  for (int i = 0; !tile->is_even && i < n; i++)
+  for (int i = 0; !tile->is_uniform && i < n; i++)
     {
       weights[i] = tile->weights[i];
       values[i] = weights[i] > 0 ? weights[i] * values[i] : 0;
@@ -349,7 +350,7 @@ filter_gaussian (Tile *tile)
   for (int y = 0; y < tile->rows; y++)
     {
       blur_row (tile, values, y, results);
-      if (!tile->is_even)
+      if (!tile->is_uniform)
         {
           blur_row (tile, weights, y, totals);
 #pragma omp simd
@@ -369,7 +370,7 @@ static guint64 *
 make_keys (Tile *tile)
 {
   const QdDataType type = tile->pass->source->type;
-  guint64 *keys = (guint64 *) tile->spare;
+  guint64 *keys = (guint64 *) tile->scratch;
 
   for (int y = 0, i = 0; y < tile->height; y++)
     for (int x = 0; x < tile->width; x++, i++)
@@ -386,10 +387,10 @@ make_keys (Tile *tile)
   return keys;
 }
 
-/* The places in the arrays in the order of their values: by bytes from the lowest, leaving out
- * those that are the same everywhere. @order has room for two lists. */
+/* Returns the indices of @keys in rising order. Skips the bytes that are the same in all keys.
+ * @order has room for two lists. */
 static const guint32 *
-sort_places (const guint64 *keys, int n, guint32 *order)
+radix_sort (const guint64 *keys, int n, guint32 *order)
 {
   guint32 *from = order, *to = order + n;
   guint64 differing = 0;
@@ -424,7 +425,7 @@ are_floats (const Tile *tile)
   if (qd_data_type_includes (QD_DATA_F32, tile->pass->source->type))
     return TRUE;
   for (int i = 0; i < tile->width * tile->height; i++)
-    if ((tile->is_even || tile->weights[i] > 0)
+    if ((tile->is_uniform || tile->weights[i] > 0)
         && ((float) tile->values[i] != tile->values[i] || fabs (tile->values[i]) >= limit))
       return FALSE;
   return TRUE;
@@ -437,19 +438,19 @@ filter_median (Tile *tile, QdCpuLevel level)
   const Pass *pass = tile->pass;
   const gsize array = get_array_bytes (pass);
   const int n = tile->width * tile->height;
-  float *floats = (float *) tile->spare, *medians = floats + n;
+  float *floats = (float *) tile->scratch, *medians = floats + n;
   const guint32 *order = NULL;
   double results[MAX_STRIDE];
 
   load_values (tile);
   if (!are_floats (tile))
-    order = sort_places (make_keys (tile), n, (guint32 *) (tile->spare + array));
+    order = radix_sort (make_keys (tile), n, (guint32 *) (tile->scratch + array));
   for (int i = 0; i < n; i++)
     if (order != NULL)
       floats[order[i]] = i;
     else
       floats[i] = tile->values[i];
-  for (int i = 0; !tile->is_even && i < n; i++)
+  for (int i = 0; !tile->is_uniform && i < n; i++)
     floats[i] = tile->weights[i] > 0 ? floats[i] : NAN;
 
   qd_image_dsp (level)->filters[QD_KERNEL_MEDIAN][QD_SAMPLE_F32](
@@ -457,7 +458,7 @@ filter_median (Tile *tile, QdCpuLevel level)
                        QD_SAMPLE_F32,
                        floats,
                        medians,
-                       .scratch = tile->spare + 2 * array });
+                       .scratch = tile->scratch + 2 * array });
 
   for (int y = 0; y < tile->rows; y++)
     {
@@ -485,7 +486,7 @@ filter_channel (Tile *tile, QdCpuLevel level)
 
   if (tile->is_empty)
     for (int y = 0; y < tile->rows; y++)
-      keep_source (tile, 0, y, tile->columns);
+      copy_source (tile, 0, y, tile->columns);
   else if (pass->filter->kind == QD_FILTER_MEDIAN)
     filter_median (tile, level);
   else if (pass->filter->kind == QD_FILTER_GAUSSIAN)
@@ -520,8 +521,8 @@ filter_tiles (gpointer data, QdCpuLevel level, QdRange range, gpointer scratch)
                     pass->rows.first + index / count_across (pass) * pass->tile_rows,
                     .weights = scratch,
                     .values = (double *) ((guint8 *) scratch + array),
-                    .is_even = TRUE,
-                    .spare = (guint8 *) scratch + 2 * array };
+                    .is_uniform = TRUE,
+                    .scratch = (guint8 *) scratch + 2 * array };
 
       tile.columns = MIN (columns, source->width - tile.left);
       tile.rows = MIN (pass->tile_rows, (int) (pass->rows.first + pass->rows.count) - tile.top);
@@ -532,7 +533,7 @@ filter_tiles (gpointer data, QdCpuLevel level, QdRange range, gpointer scratch)
           {
             if (has_weights && (tile.channel == 0 || differ_by_channel))
               load_weights (&tile);
-            if (!tile.is_even || !pass->only_near_gaps)
+            if (!tile.is_uniform || !pass->only_near_gaps)
               filter_channel (&tile, level);
           }
       pass->clipped += tile.clipped;
@@ -550,52 +551,27 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 }
 
 /* Small tiles leave more to the kernels, and large ones waste less on their margins. */
-static gboolean
-run (Pass *pass, double progress, QdJob *job, GError **error)
+gboolean
+qd_filter_tiles (const QdTileTask *task, QdJob *job, GError **error)
 {
-  const int radius = qd_filter_get_radius (pass->filter);
+  const int radius = qd_filter_get_radius (task->filter);
   const int scale = radius <= 8 ? 4 : radius <= 32 ? 2 : 1;
+  Pass pass = { task->filter,         task->source, task->target,       task->rows,
+                task->only_near_gaps, radius,       MAX_STRIDE / scale, QD_MAX_RANK_GROUP / scale };
+  const QdWork work = {
+    .name = "filter tiles",
+    .n_units = count_across (&pass) * qd_div_up (pass.rows.count, pass.tile_rows),
+    .grain = 1,
+    .cpu_ns = (2.0 + radius) * pass.source->width * pass.rows.count * pass.source->channels,
+    .progress = task->progress,
+    .run_cpu = run_cpu,
+  };
 
-  pass->radius = radius;
-  pass->stride = MAX_STRIDE / scale;
-  pass->tile_rows = QD_MAX_RANK_GROUP / scale;
-  if (pass->filter->kind == QD_FILTER_GAUSSIAN)
-    qd_filter_get_weights (pass->filter, pass->gaussian);
-
-  return qd_job_run (job,
-                     &(QdWork){ "filter tiles",
-                                count_across (pass) * qd_div_up (pass->rows.count, pass->tile_rows),
-                                .grain = 1,
-                                .cpu_ns = (2.0 + radius) * pass->source->width * pass->rows.count
-                                          * pass->source->channels,
-                                .progress = progress, .run_cpu = run_cpu },
-                     pass, error);
-}
-
-gboolean
-qd_filter_tiles (const QdFilter *filter,
-                 const QdPixels *source,
-                 QdPixels *target,
-                 gboolean only_near_gaps,
-                 double progress,
-                 QdJob *job,
-                 GError **error)
-{
-  return run (&(Pass){ filter, source, target, { 0, source->height }, only_near_gaps }, progress,
-              job, error);
-}
-
-gboolean
-qd_filter_tiles_count_clipped (const QdFilter *filter,
-                               const QdPixels *source,
-                               QdRange rows,
-                               gsize *clipped,
-                               QdJob *job,
-                               GError **error)
-{
-  Pass pass = { filter, source, NULL, rows };
-  const gboolean done = run (&pass, 0, job, error);
-
-  *clipped += pass.clipped;
-  return done;
+  if (task->filter->kind == QD_FILTER_GAUSSIAN)
+    qd_filter_get_weights (task->filter, pass.gaussian);
+  if (!qd_job_run (job, &work, &pass, error))
+    return FALSE;
+  if (task->clipped != NULL)
+    *task->clipped += pass.clipped;
+  return TRUE;
 }

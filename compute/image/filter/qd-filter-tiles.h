@@ -8,19 +8,15 @@
 
 #include "qd-filter.h"
 
-/* Leaves @target's alpha alone. With @only_near_gaps, also the tiles that no gap reaches. */
-gboolean qd_filter_tiles (const QdFilter *filter,
-                          const QdPixels *source,
-                          QdPixels *target,
-                          gboolean only_near_gaps,
-                          double progress,
-                          QdJob *job,
-                          GError **error);
+typedef struct
+{
+  const QdFilter *filter;
+  const QdPixels *source;
+  QdRange rows;
+  QdPixels *target;        /* its alpha is left alone. NULL only counts, for a 3 × 3 filter */
+  gboolean only_near_gaps; /* skip the tiles that no gap reaches */
+  double progress;         /* the part of the job that this is */
+  gsize *clipped;          /* without a target, gains the number of samples that saturate */
+} QdTileTask;
 
-/* Adds to @clipped how many samples of @rows saturate in a 3 × 3 filter. */
-gboolean qd_filter_tiles_count_clipped (const QdFilter *filter,
-                                        const QdPixels *source,
-                                        QdRange rows,
-                                        gsize *clipped,
-                                        QdJob *job,
-                                        GError **error);
+gboolean qd_filter_tiles (const QdTileTask *task, QdJob *job, GError **error);

@@ -7,30 +7,22 @@
 
 G_STATIC_ASSERT (GAUSSIAN_REACH *QD_MAX_SIGMA <= QD_MAX_GAUSSIAN_RADIUS);
 
-static const struct
-{
-  const char *name, *label;
-  gboolean has_size;
-} kinds[QD_N_FILTER_KINDS] = {
-  [QD_FILTER_MEDIAN] = { "median", N_ ("Median"), TRUE },
-  [QD_FILTER_SHARPEN] = { "sharpen", N_ ("Sharpen") },
-  [QD_FILTER_EDGE] = { "edge", N_ ("Edges") },
-  [QD_FILTER_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur"), TRUE },
-  [QD_FILTER_SOBEL] = { "sobel", N_ ("Sobel") },
+const QdFilterInfo qd_filter_kinds[QD_N_FILTER_KINDS] = {
+  [QD_FILTER_MEDIAN] = { "median", N_ ("Median"), .default_size = 3 },
+  [QD_FILTER_SHARPEN] = { "sharpen", N_ ("Sharpen"), .can_overshoot = TRUE },
+  [QD_FILTER_EDGE] = { "edge", N_ ("Edges"), .can_overshoot = TRUE, .is_derivative = TRUE },
+  [QD_FILTER_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur"), .default_size = 1.5,
+                           .makes_new_levels = TRUE },
+  [QD_FILTER_SOBEL] = { "sobel", N_ ("Sobel"), .can_overshoot = TRUE, .is_derivative = TRUE,
+                        .makes_new_levels = TRUE },
 };
-
-const char *
-qd_filter_kind_get_label (QdFilterKind kind)
-{
-  return _ (kinds[kind].label);
-}
 
 char *
 qd_filter_format (const QdFilter *filter)
 {
-  GString *text = g_string_new (kinds[filter->kind].name);
+  GString *text = g_string_new (qd_filter_kinds[filter->kind].name);
 
-  if (kinds[filter->kind].has_size)
+  if (qd_filter_kinds[filter->kind].default_size > 0)
     qd_text_append_double (g_string_append_c (text, ':'), filter->size);
   return g_string_free (text, FALSE);
 }
@@ -57,16 +49,10 @@ qd_filter_get_weights (const QdFilter *filter, double *weights)
 }
 
 gboolean
-qd_filter_can_overshoot (const QdFilter *filter)
-{
-  return filter->kind != QD_FILTER_MEDIAN && filter->kind != QD_FILTER_GAUSSIAN;
-}
-
-gboolean
 qd_filter_chain_has_derivative (const QdFilterChain *chain)
 {
   for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
-    if (filter->kind == QD_FILTER_EDGE || filter->kind == QD_FILTER_SOBEL)
+    if (qd_filter_kinds[filter->kind].is_derivative)
       return TRUE;
   return FALSE;
 }
@@ -99,13 +85,13 @@ parse_filter (const char *name, QdFilter *filter, GError **error)
   g_auto (GStrv) parts = g_strsplit (name, ":", 2);
 
   for (QdFilterKind kind = 0; kind < QD_N_FILTER_KINDS && parts[0] != NULL; kind++)
-    if (g_ascii_strcasecmp (parts[0], kinds[kind].name) == 0)
+    if (g_ascii_strcasecmp (parts[0], qd_filter_kinds[kind].name) == 0)
       {
         *filter = (QdFilter){ kind };
-        if (!kinds[kind].has_size)
+        if (qd_filter_kinds[kind].default_size == 0)
           return parts[1] == NULL
                  || qd_fail (error, QD_ERROR_USAGE, _ ("The filter %s has no size to give."),
-                             kinds[kind].name);
+                             qd_filter_kinds[kind].name);
         if (parts[1] == NULL || !qd_text_to_double (parts[1], &filter->size))
           filter->size = NAN;
         return check_size (filter, name, error);
@@ -118,7 +104,8 @@ parse_filter (const char *name, QdFilter *filter, GError **error)
 gboolean
 qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **error)
 {
-  for (chain->length = 0; names != NULL && names[chain->length] != NULL; chain->length++)
+  *chain = (QdFilterChain){ .result_type = QD_PARAM_UNSET };
+  for (; names != NULL && names[chain->length] != NULL; chain->length++)
     {
       if (chain->length == QD_MAX_FILTERS)
         return qd_fail (error, QD_ERROR_USAGE, _ ("A chain can have at most %d filters."),
@@ -137,7 +124,7 @@ qd_filter_chain_describe (const QdFilterChain *chain)
   for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
     {
       g_string_append_printf (text, "%s%s", text->len > 0 ? " → " : "",
-                              qd_filter_kind_get_label (filter->kind));
+                              _ (qd_filter_kinds[filter->kind].label));
       if (filter->kind == QD_FILTER_MEDIAN)
         g_string_append_printf (text, " %g × %g", filter->size, filter->size);
       else if (filter->kind == QD_FILTER_GAUSSIAN)

@@ -1,5 +1,5 @@
-/* Chains of filters. Each works on every band alone, repeats the border and copies alpha.
- */
+/* The filters, and chains of them. Each takes every band alone, repeats the border and copies
+ * alpha. */
 
 #pragma once
 
@@ -22,6 +22,18 @@ typedef enum
 
 typedef struct
 {
+  const char *name;          /* on the command line */
+  const char *label;         /* translated when shown */
+  double default_size;       /* 0 if it has no size */
+  gboolean can_overshoot;    /* a result can lie outside the range of its window */
+  gboolean is_derivative;    /* a result is made of differences, and so has no offset */
+  gboolean makes_new_levels; /* between those of an image with fewer than 8 bits */
+} QdFilterInfo;
+
+extern const QdFilterInfo qd_filter_kinds[QD_N_FILTER_KINDS];
+
+typedef struct
+{
   QdFilterKind kind;
   double size; /* a median's window or a Gaussian's sigma, in pixels */
 } QdFilter;
@@ -30,9 +42,9 @@ typedef struct
 {
   QdFilter filters[QD_MAX_FILTERS];
   guint length;
+  int result_type;     /* a QdDataType, or QD_PARAM_UNSET for the source's */
+  gboolean no_overlap; /* a device copies, computes and copies back in turn, to time each alone */
 } QdFilterChain;
-
-const char *qd_filter_kind_get_label (QdFilterKind kind);
 
 /* As on the command line: "median:3". */
 char *qd_filter_format (const QdFilter *filter);
@@ -43,10 +55,6 @@ int qd_filter_get_radius (const QdFilter *filter);
 /* A Gaussian's, from the centre out to the radius. */
 void qd_filter_get_weights (const QdFilter *filter, double *weights);
 
-/* Whether a result can lie outside the range of its window. */
-gboolean qd_filter_can_overshoot (const QdFilter *filter);
-
-/* Whether the result is made of differences, so that an offset of the values is gone from it. */
 gboolean qd_filter_chain_has_derivative (const QdFilterChain *chain);
 
 gboolean qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **error);

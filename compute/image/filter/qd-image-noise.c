@@ -25,7 +25,7 @@ find_extremes (const QdPixels *pixels, double extremes[2])
   extremes[1] = white;
 }
 
-/* SplitMix64's output function: each pixel's luck is its own, whatever the thread. */
+/* SplitMix64's output function: a pixel's random number depends only on its index. */
 static guint64
 mix (guint64 z)
 {
@@ -35,11 +35,7 @@ mix (guint64 z)
 }
 
 QdPixels *
-qd_pixels_add_noise (const QdPixels *pixels,
-                     double percent,
-                     guint32 seed,
-                     QdJob *job,
-                     GError **error)
+qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError **error)
 {
   QdPixels *noisy = qd_pixels_copy (pixels, job, error);
   double extremes[2];
@@ -51,12 +47,13 @@ qd_pixels_add_noise (const QdPixels *pixels,
 #pragma omp parallel for
   for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
-      const guint64 luck = mix (mix (seed) + i * pixels->channels * 0x9E3779B97F4A7C15u);
+      const guint64 draw =
+          mix (mix ((guint32) noise.seed) + i * pixels->channels * 0x9E3779B97F4A7C15u);
 
-      if ((luck >> 32) < percent / 100 * 0x1p32)
+      if ((draw >> 32) < noise.percent / 100 * 0x1p32)
         for (int channel = 0; channel < pixels->channels; channel++)
           if (channel != pixels->alpha && isfinite (qd_pixels_get_value (pixels, i, channel)))
-            qd_pixels_set_sample (noisy, i * pixels->channels + channel, extremes[luck & 1]);
+            qd_pixels_set_sample (noisy, i * pixels->channels + channel, extremes[draw & 1]);
     }
   qd_pixels_avoid_no_data (noisy, pixels);
   return noisy;

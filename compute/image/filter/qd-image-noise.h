@@ -1,16 +1,18 @@
-/* Impulse noise to teach with, and how well a filter took it out again. */
+/* Adds impulse noise, for teaching, and measures how well a filter took it out again. */
 
 #pragma once
 
 #include "qd-pixels.h"
 
-/* A copy with @percent of the pixels set to black or white: for 8 bits 0 and 255, otherwise the
+typedef struct
+{
+  double percent;
+  int seed;
+} QdNoise;
+
+/* A copy with a percentage of the pixels set to black or white: for 8 bits 0 and 255, otherwise the
  * image's least and greatest value. A higher percentage keeps the pixels of a lower one. */
-QdPixels *qd_pixels_add_noise (const QdPixels *pixels,
-                               double percent,
-                               guint32 seed,
-                               QdJob *job,
-                               GError **error);
+QdPixels *qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError **error);
 
 /* The sums for a peak signal-to-noise ratio, over any number of planes. They start zeroed. */
 typedef struct

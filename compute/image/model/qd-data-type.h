@@ -1,4 +1,5 @@
-/* The types that a file's samples can have. The first three are those of the kernels. */
+/* The types that a sample can have, and loading and storing samples of any of them. The kernels
+ * take the first three. */
 
 #pragma once
 

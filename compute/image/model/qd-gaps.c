@@ -15,23 +15,23 @@ qd_pixels_has_no_data (const QdPixels *pixels)
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone, misc-redundant-expression): T is a
  * type, and only NaN differs from itself. */
 
-#define IS_VOID(sample) (((sample) == no_data) | ((sample) != (sample)))
+#define IS_NO_DATA(sample) (((sample) == no_data) | ((sample) != (sample)))
 
-#define MARK_VOIDS(type, T)                                                                        \
+#define MARK_NO_DATA(type, T)                                                                      \
   case type:                                                                                       \
     {                                                                                              \
       const T *samples = start, no_data = (T) pixels->metadata->no_data;                           \
       _Pragma ("omp simd") for (gsize i = 0; i < count; i++) weights[i] =                          \
-          IS_VOID (samples[i * step]) ? 0 : weights[i];                                            \
+          IS_NO_DATA (samples[i * step]) ? 0 : weights[i];                                         \
       break;                                                                                       \
     }
 
-#define FIND_VOID(type, T)                                                                         \
+#define FIND_NO_DATA(type, T)                                                                      \
   case type:                                                                                       \
     {                                                                                              \
       const T *samples = start, no_data = (T) pixels->metadata->no_data;                           \
       _Pragma ("omp simd reduction(| : found)") for (gsize i = 0; i < count; i++) found |=         \
-          IS_VOID (samples[i]);                                                                    \
+          IS_NO_DATA (samples[i]);                                                                 \
       break;                                                                                       \
     }
 
@@ -53,21 +53,25 @@ qd_pixels_has_no_data (const QdPixels *pixels)
     }
 
 static gboolean
-can_be_void (const QdPixels *pixels)
+can_have_no_data (const QdPixels *pixels)
 {
   return qd_data_types[pixels->type].is_float || qd_pixels_has_no_data (pixels);
 }
 
 void
-qd_pixels_mark_voids (const QdPixels *pixels, int channel, gsize first, gsize count, float *weights)
+qd_pixels_mark_no_data (const QdPixels *pixels,
+                        int channel,
+                        gsize first,
+                        gsize count,
+                        float *weights)
 {
   gconstpointer start = qd_pixels_locate (pixels, first, channel);
   const gsize step = pixels->channels;
 
-  if (!can_be_void (pixels) || channel == pixels->alpha)
+  if (!can_have_no_data (pixels) || channel == pixels->alpha)
     return;
 
-  if (qd_pixels_is_void_by_color (pixels) && channel < 3)
+  if (qd_pixels_is_no_data_by_color (pixels) && channel < 3)
     {
       const guint8 *color = qd_pixels_locate (pixels, first, 0);
       const guint8 no_data = pixels->metadata->no_data;
@@ -80,14 +84,14 @@ qd_pixels_mark_voids (const QdPixels *pixels, int channel, gsize first, gsize co
 
   switch (pixels->type)
     {
-      QD_FOR_EACH_DATA_TYPE (MARK_VOIDS)
+      QD_FOR_EACH_DATA_TYPE (MARK_NO_DATA)
     default:
       break;
     }
 }
 
 static gboolean
-may_have_void (const QdPixels *pixels, gsize first, gsize n_pixels)
+contains_no_data (const QdPixels *pixels, gsize first, gsize n_pixels)
 {
   gconstpointer start = qd_pixels_locate (pixels, first, 0);
   const gsize count = n_pixels * pixels->channels;
@@ -95,7 +99,7 @@ may_have_void (const QdPixels *pixels, gsize first, gsize n_pixels)
 
   switch (pixels->type)
     {
-      QD_FOR_EACH_DATA_TYPE (FIND_VOID)
+      QD_FOR_EACH_DATA_TYPE (FIND_NO_DATA)
     default:
       break;
     }
@@ -152,7 +156,7 @@ qd_pixels_weigh (const QdPixels *pixels, int channel, gsize first, gsize count, 
       for (gsize i = 0; i < count; i++)
         weights[i] = mask[i] != 0 ? weights[i] : 0;
     }
-  qd_pixels_mark_voids (pixels, channel, first, count, weights);
+  qd_pixels_mark_no_data (pixels, channel, first, count, weights);
 }
 
 static gboolean
@@ -176,13 +180,14 @@ is_opaque (const QdPixels *pixels, gsize first, gsize count)
 void
 qd_pixels_find_gaps (QdPixels *pixels)
 {
-  const gboolean has_voids = can_be_void (pixels);
+  const gboolean may_have_no_data = can_have_no_data (pixels);
   int has_gaps = 0, is_translucent = 0;
 
   for (gsize first = 0; first < qd_pixels_count (pixels) && !has_gaps; first += CHUNK)
     {
       const gsize count = MIN (CHUNK, qd_pixels_count (pixels) - first);
-      const int n_channels = has_voids && may_have_void (pixels, first, count) ? pixels->channels
+      const int n_channels = may_have_no_data && contains_no_data (pixels, first, count)
+                                 ? pixels->channels
                              : pixels->mask != NULL || !is_opaque (pixels, first, count) ? 1
                                                                                          : 0;
 

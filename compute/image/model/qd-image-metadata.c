@@ -1,7 +1,5 @@
 #include "qd-image-metadata.h"
 
-#include "qd-imagej.h"
-
 static const struct
 {
   guint32 id;
@@ -76,13 +74,13 @@ qd_image_metadata_unref (QdImageMetadata *metadata)
 }
 
 gboolean
-qd_image_metadata_is_placed (const QdImageMetadata *metadata)
+qd_tags_are_georeferenced (const GArray *tags)
 {
   static const guint32 ids[] = { QD_TAG_PIXEL_SCALE, QD_TAG_TIE_POINTS, QD_TAG_TRANSFORMATION,
                                  QD_TAG_GEO_KEYS, QD_TAG_RPC };
 
   for (guint i = 0; i < G_N_ELEMENTS (ids); i++)
-    if (qd_tags_find (metadata->tags, ids[i]) != NULL)
+    if (qd_tags_find (tags, ids[i]) != NULL)
       return TRUE;
   return FALSE;
 }
@@ -110,38 +108,6 @@ qd_no_data_parse (const char *text, QdDataType type)
   if (type == QD_DATA_F32 && fabsl (fabsl (value) / G_MAXFLOAT - 1) < 1e-5)
     return copysignl (G_MAXFLOAT, value);
   return type == QD_DATA_F32 ? (float) value : type == QD_DATA_F64 ? strtod (text, NULL) : value;
-}
-
-char *
-qd_replace_matches (const char *text, const char *pattern, const char *replacement)
-{
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  char *replaced = g_regex_replace (regex, text, -1, 0, replacement, 0, NULL);
-
-  return replaced != NULL ? replaced : g_strdup (text);
-}
-
-void
-qd_image_metadata_limit_calibration (QdImageMetadata *metadata, QdCalibration calibration)
-{
-  g_autofree char *items = qd_tags_dup_text (metadata->tags, QD_TAG_GDAL_METADATA);
-
-  metadata->calibration = MAX (metadata->calibration, calibration);
-  if (items != NULL)
-    {
-      g_autofree char *kept =
-          qd_replace_matches (items,
-                              calibration == QD_CALIBRATION_SCALE
-                                  ? "<Item name=\"(OFFSET|add_offset)\"[^<]*</Item>"
-                                  : "<Item name=\"(OFFSET|SCALE|UNITTYPE|add_offset|scale_factor)"
-                                    "\"[^<]*</Item>",
-                              "");
-
-      qd_tags_set_text (metadata->tags, QD_TAG_GDAL_METADATA, kept);
-    }
-  qd_imagej_limit_calibration (metadata);
-  if (metadata->png_chunks != NULL)
-    qd_tags_remove (metadata->png_chunks, 'p' << 24 | 'C' << 16 | 'A' << 8 | 'L');
 }
 
 void

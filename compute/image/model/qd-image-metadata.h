@@ -17,7 +17,8 @@ typedef enum
   QD_RESOLUTION_CENTIMETRE,
 } QdResolutionUnit;
 
-/* How much still holds of the file's rule from samples to measurements. */
+/* How much is still valid of the file's calibration, its rule from samples to measurements. The
+ * writer takes the rest out of the tags. */
 typedef enum
 {
   QD_CALIBRATION_WHOLE,
@@ -33,22 +34,23 @@ typedef struct
 typedef struct
 {
   /* What the samples mean. */
-  QdExact no_data; /* what stands for a missing sample; NaN where nothing else does */
-  GArray *palette; /* QdPaletteEntry: the colours in which the values are shown; or NULL */
+  QdExact no_data;         /* what stands for a missing sample; NaN where nothing else does */
+  GArray *palette;         /* QdPaletteEntry: the colours in which the values are shown; or NULL */
+  gboolean may_be_classes; /* the palette's values may be class codes, and the user has not said */
   gboolean is_white_zero;
   QdCalibration calibration;
-  int orientation;      /* EXIF's code, of a turn that has not been made */
+  int orientation;      /* EXIF's code for the rotation or flip that is still to be applied */
   GBytes *profile;      /* ICC, or NULL */
   double resolution[2]; /* pixels to the unit, across and down; 0 when unknown */
   QdResolutionUnit unit;
 
-  /* What any format can take over. */
+  /* What a copy in any format keeps. */
   GArray *tags, *exif_tags, *gps_tags; /* as a TIFF has them */
   GArray *comments;                    /* a name and a text, each in UTF-8 and ended by a NUL */
   GBytes *exif;                        /* the block as a JPEG or PNG stored it, or NULL */
-  char *processing;                    /* a convention that the filters followed, or NULL */
+  char *processing;                    /* a note on how missing pixels were filtered, or NULL */
 
-  /* What a copy in the file's own format takes over. */
+  /* What a copy in the file's own format keeps. */
   GArray *png_chunks;   /* NULL unless it was a PNG */
   GArray *png_palette;  /* the table that its colours came from, or NULL */
   GArray *jpeg_markers; /* NULL unless it was a JPEG */
@@ -58,7 +60,7 @@ typedef struct
     guint16 steps[QD_JPEG_COEFFICIENTS]; /* of quantisation */
   } jpeg_components[3];
   gboolean is_premultiplied, is_planar, is_big_endian;
-  int packed_bits; /* of samples that were spread over 0 to 255; otherwise 0 */
+  int packed_bits; /* 1, 2 or 4 if such samples were scaled to 0–255; otherwise 0 */
 } QdImageMetadata;
 
 QdImageMetadata *qd_image_metadata_new (void);
@@ -67,23 +69,17 @@ void qd_image_metadata_unref (QdImageMetadata *metadata);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdImageMetadata, qd_image_metadata_unref)
 
-/* Whether it has GeoTIFF's tags. */
-gboolean qd_image_metadata_is_placed (const QdImageMetadata *metadata);
+/* Whether they include GeoTIFF's, or a satellite's RPCs. */
+gboolean qd_tags_are_georeferenced (const GArray *tags);
 
-/* With GDAL's tag. NaN removes both. */
+/* Sets the value and GDAL's tag for it. NaN removes both. */
 void qd_image_metadata_set_no_data (QdImageMetadata *metadata, QdExact value);
 
-/* GDAL's @text as samples of @type hold it. */
+/* Parses GDAL's no-data @text, and rounds it as a sample of @type would be. */
 QdExact qd_no_data_parse (const char *text, QdDataType type);
 
-/* Takes out what ImageJ's and GDAL's tags say beyond @calibration, and the range to display. */
-void qd_image_metadata_limit_calibration (QdImageMetadata *metadata, QdCalibration calibration);
-
-/* Under one of PNG's keywords. It becomes the tag of the same meaning, or else a comment. */
+/* @name is a PNG keyword. The text becomes the tag of the same meaning, or else a comment. */
 void qd_image_metadata_add_text (QdImageMetadata *metadata, const char *name, const char *text);
 
 /* PNG's keyword for a tag, or NULL. */
 const char *qd_tag_get_keyword (guint32 id);
-
-/* @text, which need not be UTF-8, with @replacement for each match of a regular expression. */
-char *qd_replace_matches (const char *text, const char *pattern, const char *replacement);

@@ -26,7 +26,7 @@ convert_chunk (const QdPixels *source, QdPixels *target, int channel, QdRange ra
   for (gsize i = 0; i < range.count; i++)
     weights[i] = 1;
   if (source->has_gaps)
-    qd_pixels_mark_voids (source, channel, range.first, range.count, weights);
+    qd_pixels_mark_no_data (source, channel, range.first, range.count, weights);
 
   if (qd_data_type_exceeds_double (source->type) && scale.full == 1 && scale.span == 1)
     for (gsize i = 0; i < range.count; i++)
@@ -54,7 +54,7 @@ convert_chunk (const QdPixels *source, QdPixels *target, int channel, QdRange ra
 static double
 get_opaque (const QdPixels *pixels)
 {
-  return qd_data_types[pixels->type].is_float && qd_image_metadata_is_placed (pixels->metadata)
+  return qd_data_types[pixels->type].is_float && qd_tags_are_georeferenced (pixels->metadata->tags)
              ? G_MAXUINT8
              : qd_data_type_get_full (pixels->type);
 }
@@ -106,7 +106,7 @@ choose_no_data (const QdPixels *source, QdDataType type, QdImageMetadata *metada
 }
 
 static QdImageMetadata *
-forget_stored_form (QdPixels *pixels)
+drop_packing_and_palette (QdPixels *pixels)
 {
   QdImageMetadata *metadata = qd_pixels_edit_metadata (pixels);
 
@@ -126,7 +126,7 @@ qd_pixels_convert (QdPixels *pixels, QdDataType type, gsize *clipped, QdJob *job
   if ((converted = qd_pixels_new_as (pixels, type, job, error)) == NULL)
     return NULL;
 
-  choose_no_data (pixels, type, forget_stored_form (converted));
+  choose_no_data (pixels, type, drop_packing_and_palette (converted));
   if (pixels->metadata->palette != NULL && type <= QD_DATA_U16)
     converted->metadata->palette = g_array_ref (pixels->metadata->palette);
   count = convert_samples (pixels, converted, (Scale){ 0, 1, 1 });
@@ -147,8 +147,9 @@ qd_pixels_reduce (const QdPixels *pixels,
   if (reduced == NULL)
     return NULL;
 
-  qd_image_metadata_set_no_data (forget_stored_form (reduced), needs_no_data (pixels) ? 0 : NAN);
-  qd_image_metadata_limit_calibration (reduced->metadata, QD_CALIBRATION_NONE);
+  qd_image_metadata_set_no_data (drop_packing_and_palette (reduced),
+                                 needs_no_data (pixels) ? 0 : NAN);
+  reduced->metadata->calibration = QD_CALIBRATION_NONE;
   convert_samples (
       pixels, reduced,
       (Scale){ stretch.low, qd_data_type_get_full (type), stretch.high - stretch.low });
@@ -163,9 +164,11 @@ new_unmasked (const QdPixels *model, int channels, QdDataType type, QdJob *job, 
 
   if (pixels == NULL)
     return NULL;
-  qd_pixels_share_metadata (pixels, model);
-  qd_image_metadata_set_no_data (forget_stored_form (pixels), NAN);
-  g_clear_pointer (&pixels->mask, qd_pixels_unref);
+  qd_image_metadata_unref (pixels->metadata);
+  pixels->metadata = g_atomic_rc_box_acquire (model->metadata);
+  pixels->has_gaps = model->has_gaps;
+  pixels->is_translucent = model->is_translucent;
+  qd_image_metadata_set_no_data (drop_packing_and_palette (pixels), NAN);
   return pixels;
 }
 
@@ -183,9 +186,9 @@ qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error)
                  == NULL))
     return NULL;
 
-  /* Such descriptions tell of the values. */
+  /* These describe the values, and not their colours. */
   qd_tags_remove (colored->metadata->tags, QD_TAG_GDAL_METADATA);
-  qd_image_metadata_limit_calibration (colored->metadata, QD_CALIBRATION_NONE);
+  colored->metadata->calibration = QD_CALIBRATION_NONE;
 #pragma omp parallel for
   for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
@@ -216,7 +219,7 @@ qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error)
 
   qd_image_metadata_set_no_data (qd_pixels_edit_metadata (inverted),
                                  full - pixels->metadata->no_data);
-  qd_image_metadata_limit_calibration (inverted->metadata, QD_CALIBRATION_NONE);
+  inverted->metadata->calibration = QD_CALIBRATION_NONE;
   inverted->metadata->is_white_zero = FALSE;
   convert_samples (pixels, inverted, (Scale){ full, -1, 1 });
   return inverted;
@@ -239,7 +242,7 @@ qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
       qd_pixels_weigh (pixels, 0, first, count, weights);
       for (int channel = 0; channel < target->colors; channel++)
         {
-          qd_pixels_mark_voids (pixels, channel, first, count, weights);
+          qd_pixels_mark_no_data (pixels, channel, first, count, weights);
           qd_samples_copy (qd_pixels_locate (pixels, first, channel), pixels->channels,
                            qd_pixels_locate (target, first, channel), target->channels,
                            pixels->type, count);

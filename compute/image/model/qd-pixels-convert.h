@@ -11,18 +11,18 @@ typedef struct
 } QdStretch;
 
 /* The same values in another @type, rounded and saturated; those that saturate are added to
- * @clipped, which may be NULL. Voids stay void, under another no-data value if need be. */
+ * @clipped, which may be NULL. No data stays so, under another value if need be. */
 QdPixels *
 qd_pixels_convert (QdPixels *pixels, QdDataType type, gsize *clipped, QdJob *job, GError **error);
 
-/* A copy in an unsigned @type, whose range @stretch fills. Voids become 0, its no-data value. */
+/* A copy in an unsigned @type, whose range @stretch fills. No data becomes 0. */
 QdPixels *qd_pixels_reduce (const QdPixels *pixels,
                             QdDataType type,
                             QdStretch stretch,
                             QdJob *job,
                             GError **error);
 
-/* The colours of the palette in place of its values. Voids become masked. */
+/* The colours of the palette in place of its values. Gaps become masked. */
 QdPixels *qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error);
 
 /* Of unsigned samples with white as zero: the same picture with black as zero. */

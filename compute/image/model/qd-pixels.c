@@ -1,38 +1,16 @@
 #include "qd-pixels.h"
 
-#include "qd-exif.h"
-
 #define MAX_SIDE 1000000
 #define HALF_PAGE 2048
 #define MIN_STAGGERED_BYTES (1 << 20)
 
-/* The samples start @lead bytes into their memory. */
+/* Takes over the references of @shape. The samples start @lead bytes into their memory. */
 static QdPixels *
-pixels_new (guint64 width,
-            guint64 height,
-            int channels,
-            QdDataType type,
-            gsize lead,
-            QdJob *job,
-            GError **error)
+allocate (QdPixels shape, gsize lead, QdJob *job, GError **error)
 {
-  g_autoptr (QdPixels) pixels = NULL;
+  g_autoptr (QdPixels) pixels = g_atomic_rc_box_dup (sizeof shape, &shape);
 
-  if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
-    return qd_fail_null (
-        error, QD_ERROR_INPUT,
-        _ ("The image claims to be %.0f × %.0f pixels, but a side must be from 1 to %d."),
-        (double) width, (double) height, MAX_SIDE);
-
-  pixels = g_atomic_rc_box_new (QdPixels);
-  *pixels = (QdPixels){ width,
-                        height,
-                        channels,
-                        type,
-                        channels >= 3 ? 3 : 1,
-                        channels % 2 == 0 ? channels - 1 : QD_NO_ALPHA,
-                        .metadata = qd_image_metadata_new () };
-  pixels->memory = qd_job_alloc (job, 1, lead + height * qd_pixels_get_row_bytes (pixels), error);
+  pixels->memory = qd_job_alloc (job, 1, lead + qd_pixels_get_bytes (pixels), error);
   if (pixels->memory == NULL)
     return NULL;
   pixels->data = pixels->memory + lead;
@@ -47,18 +25,15 @@ qd_pixels_new (guint64 width,
                QdJob *job,
                GError **error)
 {
-  return pixels_new (width, height, channels, type, 0, job, error);
-}
-
-void
-qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other)
-{
-  qd_image_metadata_unref (pixels->metadata);
-  pixels->metadata = g_atomic_rc_box_acquire (other->metadata);
-  g_clear_pointer (&pixels->mask, qd_pixels_unref);
-  pixels->mask = other->mask != NULL ? qd_pixels_ref (other->mask) : NULL;
-  pixels->has_gaps = other->has_gaps;
-  pixels->is_translucent = other->is_translucent;
+  if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("The image claims to be %.0f × %.0f pixels, but a side must be from 1 to %d."),
+        (double) width, (double) height, MAX_SIDE);
+  return allocate ((QdPixels){ width, height, channels, type, channels >= 3 ? 3 : 1,
+                               channels % 2 == 0 ? channels - 1 : QD_NO_ALPHA,
+                               .metadata = qd_image_metadata_new () },
+                   0, job, error);
 }
 
 QdImageMetadata *
@@ -70,22 +45,22 @@ qd_pixels_edit_metadata (QdPixels *pixels)
   return pixels->metadata;
 }
 
-/* A CPU holds a load back behind a store to the same place in any page, so a large result lies half
- * a page from its source. */
+/* A CPU delays a load after a store at the same offset in another page (4K aliasing), so a large
+ * result starts half a page from where its source does. */
 static QdPixels *
 new_from (const QdPixels *model, int width, int height, QdDataType type, QdJob *job, GError **error)
 {
   const gboolean is_staggered =
       model->data == model->memory && qd_pixels_get_bytes (model) >= MIN_STAGGERED_BYTES;
-  QdPixels *pixels =
-      pixels_new (width, height, model->channels, type, is_staggered ? HALF_PAGE : 0, job, error);
+  QdPixels shape = *model;
 
-  if (pixels == NULL)
-    return NULL;
-  pixels->colors = model->colors;
-  pixels->alpha = model->alpha;
-  qd_pixels_share_metadata (pixels, model);
-  return pixels;
+  shape.width = width;
+  shape.height = height;
+  shape.type = type;
+  g_atomic_rc_box_acquire (shape.metadata);
+  if (shape.mask != NULL)
+    qd_pixels_ref (shape.mask);
+  return allocate (shape, is_staggered ? HALF_PAGE : 0, job, error);
 }
 
 QdPixels *
@@ -110,27 +85,19 @@ qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error)
   return copy;
 }
 
-static QdPixels *
-cut_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error)
-{
-  QdPixels *copy = new_from (pixels, pixels->width, rows.count, pixels->type, job, error);
-
-  if (copy != NULL)
-    memcpy (copy->data, qd_pixels_get_row (pixels, rows.first), qd_pixels_get_bytes (copy));
-  return copy;
-}
-
 QdPixels *
 qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error)
 {
-  g_autoptr (QdPixels) copy = cut_rows (pixels, rows, job, error);
+  g_autoptr (QdPixels) copy =
+      new_from (pixels, pixels->width, rows.count, pixels->type, job, error);
 
-  if (copy != NULL && pixels->mask != NULL)
-    {
-      qd_pixels_unref (copy->mask);
-      if ((copy->mask = cut_rows (pixels->mask, rows, job, error)) == NULL)
-        return NULL;
-    }
+  if (copy == NULL)
+    return NULL;
+  memcpy (copy->data, qd_pixels_get_row (pixels, rows.first), qd_pixels_get_bytes (copy));
+  g_clear_pointer (&copy->mask, qd_pixels_unref);
+  if (pixels->mask != NULL
+      && (copy->mask = qd_pixels_copy_rows (pixels->mask, rows, job, error)) == NULL)
+    return NULL;
   return g_steal_pointer (&copy);
 }
 
@@ -154,8 +121,8 @@ qd_pixels_unref (QdPixels *pixels)
   g_atomic_rc_box_release_full (pixels, pixels_clear);
 }
 
-static QdPixels *
-turn (const QdPixels *stored, int orientation, QdJob *job, GError **error)
+QdPixels *
+qd_pixels_orient (const QdPixels *stored, int orientation, QdJob *job, GError **error)
 {
   const gboolean transposed = orientation >= 5;
   const gboolean from_right =
@@ -163,7 +130,7 @@ turn (const QdPixels *stored, int orientation, QdJob *job, GError **error)
   const gboolean from_bottom =
       orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const gsize size = stored->channels * qd_data_types[stored->type].size;
-  QdPixels *upright =
+  g_autoptr (QdPixels) upright =
       new_from (stored, transposed ? stored->height : stored->width,
                 transposed ? stored->width : stored->height, stored->type, job, error);
 
@@ -181,27 +148,10 @@ turn (const QdPixels *stored, int orientation, QdJob *job, GError **error)
                     + (from_right ? stored->width - 1 - column : column) * size,
                 size);
       }
-  return upright;
-}
-
-QdPixels *
-qd_pixels_orient (QdPixels *pixels, QdJob *job, GError **error)
-{
-  g_autoptr (QdPixels) stored = pixels;
-  g_autoptr (QdPixels) upright = NULL;
-  const int orientation = stored->metadata->orientation;
-
-  if (orientation == 1)
-    return g_steal_pointer (&stored);
-  if ((upright = turn (stored, orientation, job, error)) == NULL)
+  g_clear_pointer (&upright->mask, qd_pixels_unref);
+  if (stored->mask != NULL
+      && (upright->mask = qd_pixels_orient (stored->mask, orientation, job, error)) == NULL)
     return NULL;
-  if (stored->mask != NULL)
-    {
-      qd_pixels_unref (upright->mask);
-      if ((upright->mask = turn (stored->mask, orientation, job, error)) == NULL)
-        return NULL;
-    }
-  qd_exif_set_upright (qd_pixels_edit_metadata (upright));
   return g_steal_pointer (&upright);
 }
 

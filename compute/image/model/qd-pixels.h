@@ -1,9 +1,6 @@
-/* A plane in memory at its own depth: top row first, no padding, channels interleaved. One grey or
- * three colours come first; the others are bands of data, or straight alpha. Immutable once it has
- * been handed on.
- *
- * A sample is void if it is NaN or the no-data value. A gap is a sample that is void, masked or
- * wholly transparent. */
+/* One plane of an image in memory, with its own sample type: top row first, no padding, channels
+ * interleaved. One grey or three colours come first; the others are bands of data, or straight
+ * alpha. It is an atomically reference-counted box, and immutable once it has been handed on. */
 
 #pragma once
 
@@ -36,7 +33,7 @@ QdPixels *qd_pixels_new (guint64 width,
                          QdJob *job,
                          GError **error);
 
-/* The same but for its samples, which are undefined, and in the second case their type. */
+/* With the size, mask and metadata of @model, and undefined samples: of its type, or of @type. */
 QdPixels *qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error);
 QdPixels *qd_pixels_new_as (const QdPixels *model, QdDataType type, QdJob *job, GError **error);
 
@@ -45,9 +42,6 @@ QdPixels *qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job,
 
 QdPixels *qd_pixels_ref (QdPixels *pixels);
 void qd_pixels_unref (QdPixels *pixels);
-
-/* Gives @pixels the metadata and the mask of @other. */
-void qd_pixels_share_metadata (QdPixels *pixels, const QdPixels *other);
 
 /* Gives @pixels a copy of its metadata, and returns that to be changed. */
 QdImageMetadata *qd_pixels_edit_metadata (QdPixels *pixels);
@@ -103,15 +97,22 @@ qd_pixels_has_picture_layout (const QdPixels *pixels)
          && pixels->alpha == (pixels->channels % 2 == 0 ? pixels->channels - 1 : QD_NO_ALPHA);
 }
 
-/* Three or four bands of data are most often colours that are not marked so. */
+/* How many channels are displayed. Three or four bands of data are most often unmarked colours. */
 static inline int
 qd_pixels_count_shown (const QdPixels *pixels)
 {
-  const gboolean has_few = (pixels->channels == 3 || pixels->channels == 4)
-                           && (!qd_pixels_has_alpha (pixels) || pixels->alpha == 3)
-                           && pixels->metadata->palette == NULL;
+  const gboolean may_be_rgb = (pixels->channels == 3 || pixels->channels == 4)
+                              && (!qd_pixels_has_alpha (pixels) || pixels->alpha == 3)
+                              && pixels->metadata->palette == NULL;
 
-  return has_few ? 3 : pixels->colors;
+  return may_be_rgb ? 3 : pixels->colors;
+}
+
+static inline QdRange
+qd_pixels_get_shown_channels (const QdPixels *pixels, int band)
+{
+  return band == QD_PARAM_UNSET ? (QdRange){ 0, qd_pixels_count_shown (pixels) }
+                                : (QdRange){ band, 1 };
 }
 
 /* The sample at @index, counted through all rows and channels. */
@@ -128,8 +129,8 @@ qd_pixels_set_sample (QdPixels *pixels, gsize index, QdExact value)
   qd_sample_set (pixels->data, pixels->type, index, value);
 }
 
-/* Makes the turn that the metadata asks for. Takes over @pixels. */
-QdPixels *qd_pixels_orient (QdPixels *pixels, QdJob *job, GError **error);
+/* A copy that is rotated or flipped by EXIF's @orientation code. Its metadata is unchanged. */
+QdPixels *qd_pixels_orient (const QdPixels *stored, int orientation, QdJob *job, GError **error);
 
 /* "512 × 512, grey, 8-bit" */
 char *qd_pixels_describe (const QdPixels *pixels);

@@ -1,6 +1,4 @@
-/* Lists of tags, and the TIFF directories that hold them in a TIFF file or an EXIF block. libtiff
- * gives only the tags that it knows, each in its own way, so those that are carried are read here.
- */
+/* Lists of tags: the fields of a TIFF or of EXIF, the chunks of a PNG, the markers of a JPEG. */
 
 #pragma once
 
@@ -43,14 +41,16 @@ enum
   QD_TAG_RPC = 50844,
 };
 
-/* A TIFF field, a PNG chunk or a JPEG marker. */
 typedef struct
 {
   guint32 id;
-  guint16 type;     /* of a field */
+  guint16 type;     /* a QdTagType, of a field only */
   GBytes *value;    /* numbers are in the machine's byte order */
   guint64 position; /* of a field's entry, where it was read */
 } QdTag;
+
+/* In bytes; 0 for an unknown type. */
+gsize qd_tag_type_get_size (guint type);
 
 GArray *qd_tags_new (void);
 GArray *qd_tags_copy (const GArray *tags);
@@ -61,6 +61,9 @@ void qd_tags_remove (GArray *tags, guint32 id);
 
 /* Replaces the tag. NULL removes it. */
 void qd_tags_set_text (GArray *tags, guint32 id, const char *text);
+
+/* Replaces each match of a regular expression in the tag's text, which need not be UTF-8. */
+void qd_tags_replace_text (GArray *tags, guint32 id, const char *pattern, const char *replacement);
 
 /* These return NULL, 0 or @otherwise for what is not there. */
 const QdTag *qd_tags_find (const GArray *tags, guint32 id);
@@ -73,33 +76,3 @@ qd_tags_get_number (const GArray *tags, guint32 id, double otherwise)
 {
   return qd_tag_get_number (qd_tags_find (tags, id), 0, otherwise);
 }
-
-/* A TIFF structure in memory or, without @data, in a file. */
-typedef struct
-{
-  const guint8 *data;
-  int descriptor;
-  guint64 size;
-  gboolean is_big_endian, is_bigtiff;
-} QdTagSource;
-
-/* Returns how many bytes there were. */
-gsize qd_tag_source_read (const QdTagSource *source, guint64 offset, gpointer target, gsize size);
-
-/* 0 beyond the end. */
-guint64 qd_tag_source_get_number (const QdTagSource *source, guint64 offset, int bytes);
-
-/* Fills in the two flags, and returns the offset of the first directory. */
-guint64 qd_tag_source_read_header (QdTagSource *source);
-
-/* The directory at @offset, without values that are longer than @max_bytes or lie beyond the end.
- * NULL if it is not there. @next may be NULL. */
-GArray *qd_tags_read (const QdTagSource *source, guint64 offset, gsize max_bytes, guint64 *next);
-
-/* Adds a directory and its values to @bytes, which will start at the even offset @base of a
- * structure with the flags of @layout. Returns the directory's offset there. */
-guint64
-qd_tags_write (const GArray *tags, const QdTagSource *layout, guint64 base, GByteArray *bytes);
-
-/* Turns each of the numbers of @width bytes from one byte order to the other. */
-void qd_swap_bytes (gpointer data, gsize size, gsize width);

@@ -1,185 +1,126 @@
 #include "qd-image-export.h"
 
-#include "qd-image-render.h"
+#include "qd-filter-kernels.h"
 #include "qd-image-formats.h"
-
-typedef struct
-{
-  const QdImageResult *known;
-  QdImageParams params;
-  QdJob *job;
-  QdJob *plane_job; /* starting its clock for each plane leaves the progress alone */
-  guint n_timed;
-} Export;
-
-/* @sum is that of @n planes. */
-static void
-add_timing (QdTiming *sum, const QdTiming *one, guint n)
-{
-  const QdTiming old = *sum;
-  QdLaneTiming lanes[QD_MAX_LANES];
-  guint n_lanes = old.n_lanes;
-
-  memcpy (lanes, old.lanes, sizeof lanes);
-  for (guint i = 0; i < n_lanes; i++)
-    lanes[i].share *= n;
-  for (const QdLaneTiming *lane = one->lanes; lane < one->lanes + one->n_lanes; lane++)
-    {
-      guint i = 0;
-
-      while (i < n_lanes && !g_str_equal (lanes[i].device, lane->device))
-        i++;
-      if (i < n_lanes)
-        {
-          lanes[i].share += lane->share;
-          lanes[i].busy_ms += lane->busy_ms;
-        }
-      else if (n_lanes < QD_MAX_LANES)
-        lanes[n_lanes++] = *lane;
-    }
-
-  *sum = (QdTiming){ .backend = old.backend == one->backend ? old.backend : QD_BACKEND_HYBRID,
-                     .setup_ms = MAX (old.setup_ms, one->setup_ms),
-                     .host_ms = old.host_ms + one->host_ms,
-                     .upload_ms = old.upload_ms + one->upload_ms,
-                     .kernel_ms = old.kernel_ms + one->kernel_ms,
-                     .download_ms = old.download_ms + one->download_ms,
-                     .total_ms = old.total_ms + one->total_ms,
-                     .n_runs = old.n_runs,
-                     .fastest_ms = old.fastest_ms + one->fastest_ms,
-                     .slowest_ms = old.slowest_ms + one->slowest_ms,
-                     .warm_up_ms = old.warm_up_ms + one->warm_up_ms,
-                     .is_on_gpu = old.is_on_gpu || one->is_on_gpu };
-  for (guint i = 0; i < n_lanes; i++)
-    qd_timing_add_lane (sum, lanes[i].device, lanes[i].share / (n + 1), lanes[i].busy_ms);
-}
+#include "qd-image-writer.h"
+#include "qd-stretch.h"
 
 static QdImageResult *
-filter_plane (Export *export, guint index, QdImageTotals *totals, GError **error)
+filter_like_known (guint index, QdJob *job, gpointer data, GError **error)
 {
-  const QdImageResult *known = export->known;
-  QdImageResult *result;
-  g_auto (GStrv) warnings = NULL;
-  QdTiming timing;
+  QdImageResult *known = data, *result;
+  g_autoptr (QdImagePlane) plane = NULL;
+  QdTiming unused;
 
-  if (qd_job_check_cancelled (export->job, error))
+  if (index == known->input->index)
+    return g_atomic_rc_box_acquire (known);
+  if (!qd_job_set_up (job, &qd_image_program, error)
+      || (plane = qd_image_plane_new (known->input->file, index, known->input->noise, job, error))
+             == NULL)
     return NULL;
-  if (index == known->plane)
-    return qd_image_result_copy (known);
-
-  export->params.plane = index + 1;
-  result = qd_workload_run (&qd_image_workload, known->stack, &export->params, export->plane_job,
-                            totals != NULL ? totals->repeat : QD_ONCE, &timing, error);
-  if (result != NULL && totals != NULL)
-    add_timing (&totals->timing, &timing, ++export->n_timed);
-  warnings = qd_job_dup_warnings (export->plane_job);
-  for (guint i = 0; warnings[i] != NULL; i++)
-    qd_job_warn (export->job, "%s", warnings[i]);
+  qd_job_begin (job);
+  result = qd_image_result_new (plane, &known->chain, job, error);
+  qd_job_end (job, &unused);
   return result;
 }
 
-/* The type that black to white are to fill, or QD_PARAM_UNSET. Where the format holds the image, a
- * black or a white still asks for a picture. */
-static int
-choose_reduced_type (const QdImageParams *params, const QdImageFormat *format, QdDataType type)
+/* Where the format holds the image's type, a black or a white still asks for 8 bits. */
+int
+qd_image_export_get_reduced_type (const QdImageExport *export)
 {
-  if (!params->reduce_depth)
+  const QdImageFormat *format;
+
+  if (export->path == NULL || !export->depth.reduce_depth)
     return QD_PARAM_UNSET;
-  if (!qd_image_format_holds (format, type))
-    return format->deepest;
-  return isnan (params->black) && isnan (params->white) ? QD_PARAM_UNSET : QD_DATA_U8;
+  format = qd_image_format_for_path (export->path);
+  if (!qd_image_format_holds (format, export->known->filtered->type))
+    return format->max_type;
+  return isnan (export->depth.black) && isnan (export->depth.white) ? QD_PARAM_UNSET : QD_DATA_U8;
 }
 
-/* One for all planes, from the file's values unless the filters have made others of them. */
+/* One stretch for all planes: from the file's values or, after a derivative, from the results. */
 static gboolean
-choose_stretch (Export *export, QdStretch *stretch, GError **error)
+choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GError **error)
 {
-  const QdImageParams *params = &export->params;
-  const gboolean is_given = !isnan (params->black) && !isnan (params->white);
+  const QdDepthOptions *depth = &export->depth;
+  const QdImagePlane *input = export->known->input;
+  const QdDataType type = export->known->filtered->type;
+  const gboolean is_given = !isnan (depth->black) && !isnan (depth->white);
 
-  if (params->white <= params->black)
+  if (depth->white <= depth->black)
     return qd_fail (error, QD_ERROR_USAGE, _ ("White must be above black."));
-  if (!qd_data_type_includes (export->known->after->type, export->known->clean->type)
-      && !qd_data_types[export->known->after->type].is_float)
+  if (!qd_data_type_includes (type, input->clean->type) && !qd_data_types[type].is_float)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("This sample type cuts the values off before black and white can apply. Leave the sample type unset."));
 
   *stretch =
-      is_given ? (QdStretch){ params->black, params->white } : (QdStretch){ INFINITY, -INFINITY };
-  for (guint i = 0; !is_given && i < export->known->stack->n_planes; i++)
+      is_given ? (QdStretch){ depth->black, depth->white } : (QdStretch){ INFINITY, -INFINITY };
+  for (guint i = 0; !is_given && i < qd_image_file_get_stack (input->file)->n_planes; i++)
     {
-      g_autoptr (QdImageResult) result = filter_plane (export, i, NULL, error);
+      g_autoptr (QdImageResult) result = NULL;
       QdStretch own;
 
-      if (result == NULL)
+      if (qd_job_check_cancelled (job, error)
+          || (result = filter_like_known (i, job, export->known, error)) == NULL)
         return FALSE;
-      own = qd_stretch_choose (qd_filter_chain_has_derivative (&result->chain) ? result->after
-                                                                               : result->clean,
-                               QD_PARAM_UNSET);
+      own = qd_stretch_choose (
+          qd_filter_chain_has_derivative (&result->chain) ? result->filtered : result->input->clean,
+          QD_PARAM_UNSET);
       *stretch = (QdStretch){ MIN (stretch->low, own.low), MAX (stretch->high, own.high) };
     }
 
-  *stretch = qd_stretch_override (*stretch, params->black, params->white);
-  qd_job_warn (export->job, _ ("The depth was reduced, with %g as black and %g as white."),
-               stretch->low, stretch->high);
+  *stretch = qd_stretch_override (*stretch, depth->black, depth->white);
+  qd_job_warn (job, _ ("The depth was reduced, with %g as black and %g as white."), stretch->low,
+               stretch->high);
   return TRUE;
-}
-
-static gboolean
-add_to_totals (const QdImageResult *result, int type, QdImageTotals *totals, GError **error)
-{
-  totals->has_gaps |= result->before->has_gaps;
-  if (result->before != result->clean)
-    {
-      qd_psnr_add (&totals->before, result->clean, result->before);
-      qd_psnr_add (&totals->after, result->clean, result->after);
-    }
-  return qd_filter_chain_count_clipped (&result->chain, result->before, type,
-                                        result->stack->n_planes, &totals->clipping, error);
 }
 
 gboolean
-qd_image_export (const QdImageResult *known,
-                 const QdImageParams *params,
-                 const char *path,
-                 QdJob *job,
-                 GError **error)
+qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
 {
+  const QdImageFile *file = export->known->input->file;
+  const QdStack *stack = qd_image_file_get_stack (file);
+  const int reduced_type = qd_image_export_get_reduced_type (export);
+  /* Starting a job's clock resets its progress, so the planes have a job of their own. */
   g_autoptr (QdJob) plane_job =
       qd_job_new (qd_job_get_target (job), NULL, qd_job_get_cancellable (job));
   g_autoptr (QdImageWriter) writer = NULL;
-  Export export = { known, *params, job, plane_job };
-  int reduced_type = QD_PARAM_UNSET;
   QdStretch stretch = { 0 };
 
-  if (path != NULL)
+  if (export->path != NULL)
     {
-      if ((writer = qd_image_writer_new (path, known->stack, job, error)) == NULL)
+      if ((writer = qd_image_writer_new (export->path, stack, job, error)) == NULL)
         return FALSE;
-      writer->may_lose_gaps = params->reduce_depth;
-      reduced_type = choose_reduced_type (params, writer->format, known->after->type);
-      if (reduced_type != QD_PARAM_UNSET && !choose_stretch (&export, &stretch, error))
-        return FALSE;
+      writer->may_lose_gaps = export->depth.reduce_depth;
     }
+  if (reduced_type != QD_PARAM_UNSET && !choose_stretch (export, &stretch, plane_job, error))
+    return FALSE;
 
-  for (guint i = 0; i < known->stack->n_planes; i++)
+  for (guint i = 0; i < stack->n_planes; i++)
     {
-      g_autoptr (QdImageResult) result = filter_plane (&export, i, known->totals, error);
+      g_autoptr (QdImageResult) result = NULL;
       g_autoptr (QdPixels) plane = NULL;
+      g_auto (GStrv) warnings = NULL;
 
-      if (result == NULL
-          || (known->totals != NULL
-              && !add_to_totals (result, params->sample, known->totals, error)))
+      if (qd_job_check_cancelled (job, error))
         return FALSE;
+      result = export->filter_plane != NULL
+                   ? export->filter_plane (i, plane_job, export->data, error)
+                   : filter_like_known (i, plane_job, export->known, error);
+      warnings = qd_job_dup_warnings (plane_job);
+      for (guint k = 0; warnings[k] != NULL; k++)
+        qd_job_warn (job, "%s", warnings[k]);
+      if (result == NULL)
+        return FALSE;
+
       plane = reduced_type != QD_PARAM_UNSET
-                  ? qd_pixels_reduce (result->after, reduced_type, stretch, job, error)
-                  : qd_pixels_ref (result->after);
+                  ? qd_pixels_reduce (result->filtered, reduced_type, stretch, job, error)
+                  : qd_pixels_ref (result->filtered);
       if (plane == NULL || (writer != NULL && !qd_image_writer_add (writer, plane, error)))
         return FALSE;
-      if (known->totals != NULL && i == known->plane)
-        known->totals->type = plane->type;
-      qd_job_set_progress (job, (i + 1.0) / known->stack->n_planes);
+      qd_job_set_progress (job, (i + 1.0) / stack->n_planes);
     }
-  return TRUE;
+  return writer == NULL
+         || qd_image_writer_commit (writer, qd_image_file_get_sidecars (file), error);
 }

@@ -1,23 +1,30 @@
-/* Going through all the planes of a stack, in the memory of a few. */
+/* Filters and writes all the planes of a stack, one at a time, so that memory holds only a few. */
 
 #pragma once
 
-#include "qd-image.h"
+#include "qd-image-result.h"
 
-struct _QdImageTotals
+typedef struct
 {
-  const QdRepeat *repeat; /* how to time each plane */
-  QdTiming timing;        /* starts as that of the result's own plane, and gains the others' */
-  QdClipping clipping;
-  gboolean has_gaps;
-  QdDataType type;      /* of what was written */
-  QdPsnr before, after; /* with added noise */
-};
+  gboolean reduce_depth;
+  double black, white; /* NaN to choose them from the samples */
+} QdDepthOptions;
 
-/* Filters every plane as the @known one was, writes them to @path unless that is NULL, and fills in
- * its totals if it has any. */
-gboolean qd_image_export (const QdImageResult *known,
-                          const QdImageParams *params,
-                          const char *path,
-                          QdJob *job,
-                          GError **error);
+/* Gives the result for a plane. @job has the export's target, and a clock of its own. */
+typedef QdImageResult *(*QdPlaneFunc) (guint index, QdJob *job, gpointer data, GError **error);
+
+typedef struct
+{
+  QdImageResult *known; /* of one plane. The others are filtered like it */
+  const char *path;     /* NULL writes nothing */
+  QdDepthOptions depth;
+
+  /* Optional: gives the results, for a caller that times or measures each. */
+  QdPlaneFunc filter_plane;
+  gpointer data;
+} QdImageExport;
+
+gboolean qd_image_export (const QdImageExport *export, QdJob *job, GError **error);
+
+/* The type that the range from black to white will fill, or QD_PARAM_UNSET if none will. */
+int qd_image_export_get_reduced_type (const QdImageExport *export);

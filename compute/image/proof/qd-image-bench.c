@@ -2,6 +2,7 @@
  * the 3x3 median on small images, with the transfers timed apart. */
 
 #include "qd-bench.h"
+#include "qd-filter-kernels.h"
 #include "qd-image-proof.h"
 #include "qd-image.h"
 
@@ -48,9 +49,9 @@ measure (Suite *suite,
 {
   g_autofree char *name = g_strdup_printf ("%s %s %d%s", op, qd_data_types[type].name, side,
                                            overlap ? "" : " no overlap");
-  const QdImageParams params = { (char *[]){ (char *) op, NULL }, .no_overlap = !overlap,
-                                 .sample = QD_PARAM_UNSET };
-  g_autoptr (QdStack) stack = NULL;
+  const QdImageParams params = { .filter = { (char *[]){ (char *) op, NULL }, QD_PARAM_UNSET,
+                                             !overlap } };
+  g_autoptr (QdImageFile) file = NULL;
 
   if (!qd_bench_wants (suite->bench, name))
     return TRUE;
@@ -63,9 +64,9 @@ measure (Suite *suite,
   if (suite->picture == NULL)
     return FALSE;
 
-  stack = qd_stack_new (qd_pixels_ref (suite->picture));
+  file = qd_image_file_new (qd_pixels_ref (suite->picture));
   return qd_bench_measure (suite->bench, name,
-                           &(QdBenchCase){ &qd_image_workload, stack, &params, rungs,
+                           &(QdBenchCase){ &qd_image_workload, file, &params, rungs,
                                            qd_pixels_get_bytes (suite->picture) },
                            error);
 }

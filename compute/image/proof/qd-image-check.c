@@ -1,7 +1,7 @@
 #include "qd-checker.h"
+#include "qd-filter-apply.h"
 #include "qd-gaps.h"
 #include "qd-image-proof.h"
-#include "qd-image.h"
 
 typedef struct
 {
@@ -54,7 +54,7 @@ run (gconstpointer data, QdJob *job, GError **error)
           qd_pixels_set_sample (source, i, 1);
       qd_pixels_find_gaps (source);
     }
-  target = qd_filter_chain_apply (test->chain, source, QD_PARAM_UNSET, TRUE, job, error);
+  target = qd_filter_chain_apply (test->chain, source, job, error);
   return target != NULL ? g_bytes_new (target->data, qd_pixels_get_bytes (target)) : NULL;
 }
 

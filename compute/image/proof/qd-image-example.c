@@ -1,9 +1,8 @@
 /* The example: a landscape at dusk with smooth shades, hard edges and hairlines, under impulse
  * noise. A median removes the noise and keeps the edges, and the hairlines show what it costs. */
 
-#include "qd-image-formats.h"
 #include "qd-image-proof.h"
-#include "qd-image.h"
+#include "qd-image-writer.h"
 #include "qd-paint.h"
 
 #define WIDTH 960
@@ -177,9 +176,9 @@ qd_image_write_example (const char *folder, int scale, GError **error)
   for (int y = 0; y < pixels->height; y++)
     for (int x = 0; x < pixels->width; x++)
       {
-        const double luck = g_rand_double (rand);
-        const guint32 color = luck < NOISE_FRACTION / 2 ? 0
-                              : luck < NOISE_FRACTION   ? 0xFFFFFF
+        const double draw = g_rand_double (rand);
+        const guint32 color = draw < NOISE_FRACTION / 2 ? 0
+                              : draw < NOISE_FRACTION   ? 0xFFFFFF
                                                         : qd_surface_row (surface, y)[x];
 
         memcpy (qd_pixels_get_row (pixels, y) + 3 * x, (guint8[]){ color >> 16, color >> 8, color },

@@ -1,3 +1,5 @@
+/* The example, checker cases and benchmark of the image workload. */
+
 #pragma once
 
 #include "qd-proof.h"

@@ -16,11 +16,11 @@ enum
 };
 
 static GArray *
-follow (const QdTagSource *source, const GArray *tags, guint32 id)
+read_subdirectory (const QdFileView *source, const GArray *tags, guint32 id)
 {
   const double offset = qd_tags_get_number (tags, id, 0);
   GArray *found =
-      offset > 0 && offset < source->size ? qd_tags_read (source, offset, G_MAXSIZE, NULL) : NULL;
+      offset > 0 && offset < source->size ? qd_ifd_read (source, offset, G_MAXSIZE, NULL) : NULL;
 
   return found != NULL ? found : qd_tags_new ();
 }
@@ -47,7 +47,7 @@ read_resolution (const GArray *tags, QdImageMetadata *metadata)
 }
 
 void
-qd_exif_read_directory (const QdTagSource *source, const GArray *first, QdImageMetadata *metadata)
+qd_exif_read_directory (const QdFileView *source, const GArray *first, QdImageMetadata *metadata)
 {
   const double orientation = qd_tags_get_number (first, QD_TAG_ORIENTATION, 1);
 
@@ -57,8 +57,8 @@ qd_exif_read_directory (const QdTagSource *source, const GArray *first, QdImageM
 
   g_array_unref (metadata->exif_tags);
   g_array_unref (metadata->gps_tags);
-  metadata->exif_tags = follow (source, first, QD_TAG_EXIF);
-  metadata->gps_tags = follow (source, first, QD_TAG_GPS);
+  metadata->exif_tags = read_subdirectory (source, first, QD_TAG_EXIF);
+  metadata->gps_tags = read_subdirectory (source, first, QD_TAG_GPS);
 
   /* These hold offsets, which are right only in the block where they were. */
   qd_tags_remove (metadata->exif_tags, TAG_MAKER_NOTE);
@@ -66,15 +66,15 @@ qd_exif_read_directory (const QdTagSource *source, const GArray *first, QdImageM
 }
 
 static GBytes *
-drop_thumbnail (const QdTagSource *source, guint64 first, guint64 second)
+drop_thumbnail (const QdFileView *source, guint64 first, guint64 second)
 {
   guint8 *copy = g_memdup2 (source->data, source->size);
-  g_autoptr (GArray) tags = qd_tags_read (source, second, 8, NULL);
+  g_autoptr (GArray) tags = qd_ifd_read (source, second, 8, NULL);
   const double start = qd_tags_get_number (tags, TAG_THUMBNAIL, 0),
                length = qd_tags_get_number (tags, TAG_THUMBNAIL_BYTES, 0);
 
   if (second != 0)
-    memset (copy + first + 2 + ENTRY_BYTES * qd_tag_source_get_number (source, first, 2), 0, 4);
+    memset (copy + first + 2 + ENTRY_BYTES * qd_file_view_get_uint (source, first, 2), 0, 4);
   if (start > first && length > 0 && start + length <= source->size)
     memset (copy + (gsize) start, 0, length);
   return g_bytes_new_take (copy, source->size);
@@ -83,10 +83,10 @@ drop_thumbnail (const QdTagSource *source, guint64 first, guint64 second)
 void
 qd_exif_read (const guint8 *data, gsize size, QdImageMetadata *metadata)
 {
-  QdTagSource source = { data, .size = size };
-  const guint64 first = qd_tag_source_read_header (&source);
+  QdFileView source = { data, .size = size };
+  const guint64 first = qd_ifd_read_header (&source);
   guint64 second = 0;
-  g_autoptr (GArray) tags = qd_tags_read (&source, first, G_MAXSIZE, &second);
+  g_autoptr (GArray) tags = qd_ifd_read (&source, first, G_MAXSIZE, &second);
 
   if (tags == NULL || source.is_bigtiff || metadata->exif != NULL)
     return;
@@ -107,7 +107,7 @@ add_directory (GArray *first, guint32 id, const GArray *tags, GByteArray *block)
 {
   if (tags->len > 0)
     qd_tags_add (first, id, QD_TAG_LONG,
-                 &(guint32){ qd_tags_write (tags, &(QdTagSource){ 0 }, 0, block) }, 4);
+                 &(guint32){ qd_ifd_write (tags, &(QdFileView){ 0 }, 0, block) }, 4);
 }
 
 GBytes *
@@ -131,7 +131,7 @@ qd_exif_write (const QdImageMetadata *metadata)
   if (first->len == 0)
     return NULL;
 
-  offset = qd_tags_write (first, &(QdTagSource){ 0 }, 0, block);
+  offset = qd_ifd_write (first, &(QdFileView){ 0 }, 0, block);
   memcpy (block->data + 4, &offset, sizeof offset);
   return g_byte_array_free_to_bytes (g_steal_pointer (&block));
 }
@@ -156,9 +156,9 @@ set_block_upright (GBytes *stored, gboolean is_transposed)
 {
   gsize size;
   guint8 *block = g_bytes_unref_to_data (stored, &size);
-  QdTagSource source = { block, .size = size };
-  g_autoptr (GArray) first = qd_tags_read (&source, qd_tag_source_read_header (&source), 8, NULL);
-  g_autoptr (GArray) camera = follow (&source, first, QD_TAG_EXIF);
+  QdFileView source = { block, .size = size };
+  g_autoptr (GArray) first = qd_ifd_read (&source, qd_ifd_read_header (&source), 8, NULL);
+  g_autoptr (GArray) camera = read_subdirectory (&source, first, QD_TAG_EXIF);
   const QdTag *orientation = qd_tags_find (first, QD_TAG_ORIENTATION);
 
   /* One short, of 1. */

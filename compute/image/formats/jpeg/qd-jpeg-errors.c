@@ -1,7 +1,6 @@
 #include "qd-jpeg-errors.h"
 
 #include <jerror.h>
-#include <setjmp.h>
 
 #define MARKER_BYTES 2
 
@@ -22,18 +21,18 @@ measure_padding (const guint8 *start, const guint8 *end)
 /* After a scan, padding and a few stray bytes are harmless. More is data that was not reached, or
  * a blank block of which a part was decoded. */
 static gboolean
-is_left_over (QdJpegWatch *watch, j_decompress_ptr codec)
+is_left_over (QdJpegErrors *errors, j_decompress_ptr codec)
 {
-  const gsize extra = (guint) codec->err->msg_parm.i[0], earlier = watch->padding;
-  const gsize padding = measure_padding (watch->start, codec->src->next_input_byte);
+  const gsize extra = (guint) codec->err->msg_parm.i[0], earlier = errors->padding;
+  const gsize padding = measure_padding (errors->start, codec->src->next_input_byte);
 
-  watch->padding = 0;
+  errors->padding = 0;
   return codec->input_scan_number > 0 && extra > STRAY_BYTES
          && (extra > padding + earlier + STRAY_BYTES || padding > extra + 2 * (gsize) STRAY_BYTES);
 }
 
-gboolean
-qd_jpeg_watch_sees_damage (QdJpegWatch *watch, j_decompress_ptr codec)
+static gboolean
+is_damage (QdJpegErrors *errors, j_decompress_ptr codec)
 {
   switch (codec->err->msg_code)
     {
@@ -44,12 +43,12 @@ qd_jpeg_watch_sees_damage (QdJpegWatch *watch, j_decompress_ptr codec)
     case JWRN_MUST_RESYNC:
       return TRUE;
     case JWRN_EXTRANEOUS_DATA:
-      return is_left_over (watch, codec);
+      return is_left_over (errors, codec);
     case JTRC_RST:
       /* What the library read ahead before this marker is added to its next warning. */
       if (codec->src->next_input_byte[-MARKER_BYTES - 1] == 0)
-        watch->padding +=
-            MIN (measure_padding (watch->start, codec->src->next_input_byte - MARKER_BYTES),
+        errors->padding +=
+            MIN (measure_padding (errors->start, codec->src->next_input_byte - MARKER_BYTES),
                  STRAY_BYTES);
       return FALSE;
     default:
@@ -57,24 +56,35 @@ qd_jpeg_watch_sees_damage (QdJpegWatch *watch, j_decompress_ptr codec)
     }
 }
 
-typedef struct
-{
-  struct jpeg_error_mgr manager;
-  jmp_buf escape;
-  QdJpegWatch watch;
-} Trial;
-
 static void
-give_up (j_common_ptr codec)
+on_error (j_common_ptr codec)
 {
-  longjmp (((Trial *) codec->err)->escape, 1);
+  QdJpegErrors *errors = (QdJpegErrors *) codec->err;
+  char message[JMSG_LENGTH_MAX];
+
+  codec->err->format_message (codec, message);
+  g_set_error (errors->error, QD_ERROR, QD_ERROR_INPUT,
+               codec->is_decompressor ? _ ("The JPEG data cannot be read: %s.")
+                                      : _ ("The JPEG cannot be written: %s."),
+               message);
+  longjmp (errors->escape, 1);
 }
 
 static void
-judge_message (j_common_ptr codec, int level)
+on_message (j_common_ptr codec, int level)
 {
-  if (qd_jpeg_watch_sees_damage (&((Trial *) codec->err)->watch, (j_decompress_ptr) codec))
-    give_up (codec);
+  if (codec->is_decompressor && is_damage ((QdJpegErrors *) codec->err, (j_decompress_ptr) codec))
+    on_error (codec);
+}
+
+struct jpeg_error_mgr *
+qd_jpeg_errors_init (QdJpegErrors *errors, GError **error)
+{
+  *errors = (QdJpegErrors){ .error = error };
+  jpeg_std_error (&errors->manager);
+  errors->manager.error_exit = on_error;
+  errors->manager.emit_message = on_message;
+  return &errors->manager;
 }
 
 static gboolean
@@ -84,19 +94,20 @@ try_decoding (j_decompress_ptr codec,
               const guint8 *data,
               gsize size)
 {
-  Trial *trial = (Trial *) codec->err;
+  QdJpegErrors *errors = (QdJpegErrors *) codec->err;
 
-  if (setjmp (trial->escape))
+  if (setjmp (errors->escape))
     return FALSE;
 
   jpeg_create_decompress (codec);
   if (tables != NULL)
     {
-      trial->watch = (QdJpegWatch){ tables };
+      errors->start = tables;
       jpeg_mem_src (codec, tables, tables_size);
       jpeg_read_header (codec, FALSE);
     }
-  trial->watch = (QdJpegWatch){ data };
+  errors->start = data;
+  errors->padding = 0;
   jpeg_mem_src (codec, data, size);
   jpeg_read_header (codec, TRUE);
   jpeg_read_coefficients (codec);
@@ -106,13 +117,10 @@ try_decoding (j_decompress_ptr codec,
 gboolean
 qd_jpeg_is_intact (const guint8 *tables, gsize tables_size, const guint8 *data, gsize size)
 {
-  Trial trial;
-  struct jpeg_decompress_struct codec = { .err = jpeg_std_error (&trial.manager) };
-  gboolean is_intact;
+  QdJpegErrors errors;
+  struct jpeg_decompress_struct codec = { .err = qd_jpeg_errors_init (&errors, NULL) };
+  const gboolean is_intact = try_decoding (&codec, tables, tables_size, data, size);
 
-  trial.manager.error_exit = give_up;
-  trial.manager.emit_message = judge_message;
-  is_intact = try_decoding (&codec, tables, tables_size, data, size);
   jpeg_destroy_decompress (&codec);
   return is_intact;
 }

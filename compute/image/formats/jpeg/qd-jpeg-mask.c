@@ -18,7 +18,7 @@ qd_jpeg_mask_read (const guint8 *data, gsize size, QdPixels *pixels, QdJob *job,
 {
   const gsize end = size - MIN (size, SIZE_BYTES), n = qd_pixels_count (pixels);
   const guint64 start =
-      qd_tag_source_get_number (&(QdTagSource){ data, .size = size }, end, SIZE_BYTES);
+      qd_file_view_get_uint (&(QdFileView){ data, .size = size }, end, SIZE_BYTES);
   uLongf n_bytes = count_bytes (pixels);
   g_autofree guint8 *bits = NULL;
   int status;

@@ -1,9 +1,9 @@
-/* The mask that GDAL appends to a JPEG: a deflated bit for each pixel, the lowest bit first, and
- * then the size of the JPEG itself in four little-endian bytes. */
+/* Reads and writes the mask that GDAL appends to a JPEG: a deflated bit for each pixel, the lowest
+ * bit first, and then the size of the JPEG itself in four little-endian bytes. */
 
 #pragma once
 
-#include "qd-image-formats.h"
+#include "qd-image-format.h"
 
 /* Gives @pixels the mask of their file's @data, if that has one. */
 gboolean

@@ -1,9 +1,8 @@
+/* The JPEG format, through libjpeg. The views of a stereo file are its planes. */
+
 #include "qd-exif.h"
-#include "qd-image-formats.h"
 #include "qd-jpeg-errors.h"
 #include "qd-jpeg-mask.h"
-
-#include <setjmp.h>
 
 #define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
@@ -38,11 +37,8 @@ enum
 /* libjpeg reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
 {
-  struct jpeg_error_mgr manager;
+  QdJpegErrors errors;
   struct jpeg_progress_mgr progress;
-  jmp_buf escape;
-  QdJpegWatch watch;
-  GError **error;
   QdPixels *pixels;
   GArray *markers;
   unsigned char *encoded;
@@ -55,28 +51,6 @@ sniff (const guint8 *head, gsize size)
   return size >= 3 && memcmp (head, "\xFF\xD8\xFF", 3) == 0;
 }
 
-static void
-on_error (j_common_ptr codec)
-{
-  Session *session = (Session *) codec->err;
-  char message[JMSG_LENGTH_MAX];
-
-  codec->err->format_message (codec, message);
-  g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT,
-               codec->is_decompressor ? _ ("The JPEG data cannot be read: %s.")
-                                      : _ ("The JPEG cannot be written: %s."),
-               message);
-  longjmp (session->escape, 1);
-}
-
-static void
-on_message (j_common_ptr codec, int level)
-{
-  if (codec->is_decompressor
-      && qd_jpeg_watch_sees_damage (&((Session *) codec->err)->watch, (j_decompress_ptr) codec))
-    on_error (codec);
-}
-
 /* Each scan of a progressive file, however short, is a pass over the whole image. */
 static void
 on_progress (j_common_ptr codec)
@@ -85,19 +59,9 @@ on_progress (j_common_ptr codec)
 
   if (((j_decompress_ptr) codec)->input_scan_number <= MAX_SCANS)
     return;
-  g_set_error (session->error, QD_ERROR, QD_ERROR_INPUT,
+  g_set_error (session->errors.error, QD_ERROR, QD_ERROR_INPUT,
                _ ("A progressive JPEG can have at most %d scans."), MAX_SCANS);
-  longjmp (session->escape, 1);
-}
-
-static struct jpeg_error_mgr *
-start_session (Session *session, GError **error)
-{
-  *session = (Session){ .progress = { on_progress }, .error = error };
-  jpeg_std_error (&session->manager);
-  session->manager.error_exit = on_error;
-  session->manager.emit_message = on_message;
-  return &session->manager;
+  longjmp (session->errors.escape, 1);
 }
 
 static gboolean
@@ -110,10 +74,10 @@ starts_with (jpeg_saved_marker_ptr marker, int code, const char *header, gsize s
 static void
 read_iptc (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
 {
-  const QdTagSource source = { marker->data, .size = marker->data_length, .is_big_endian = TRUE };
+  const QdFileView source = { marker->data, .size = marker->data_length, .is_big_endian = TRUE };
   const guint8 *header = memmem (source.data, source.size, IPTC_HEADER, sizeof IPTC_HEADER);
   const gsize start = header != NULL ? header - source.data + sizeof IPTC_HEADER : source.size;
-  const guint64 size = qd_tag_source_get_number (&source, start, 4);
+  const guint64 size = qd_file_view_get_uint (&source, start, 4);
 
   if (size > 0 && start + 4 + size <= source.size)
     qd_tags_add (metadata->tags, QD_TAG_IPTC, QD_TAG_UNDEFINED, source.data + start + 4, size);
@@ -135,7 +99,7 @@ read_marker (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
   if (starts_with (marker, MARKER_RESOURCES, RESOURCES_HEADER, sizeof RESOURCES_HEADER))
     read_iptc (marker, metadata);
 
-  /* The others tell of this file's own bytes. */
+  /* Those three describe this file's own bytes, and are not copied. */
   if (marker->marker != MARKER_PROFILE && marker->marker != MARKER_SIGNATURE
       && marker->marker != MARKER_ADOBE)
     qd_tags_add (metadata->jpeg_markers, marker->marker, 0, marker->data, marker->data_length);
@@ -187,30 +151,30 @@ read_metadata (j_decompress_ptr codec, Session *session)
 static gboolean
 decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size, QdJob *job)
 {
-  if (setjmp (session->escape))
+  if (setjmp (session->errors.escape))
     return FALSE;
 
   jpeg_create_decompress (codec);
   codec->progress = &session->progress;
-  session->watch = (QdJpegWatch){ data };
+  session->errors.start = data;
   jpeg_mem_src (codec, data, size);
   for (int code = MARKER_EXIF; code <= MARKER_LAST; code++)
     jpeg_save_markers (codec, code, 0xFFFF);
   jpeg_save_markers (codec, JPEG_COM, 0xFFFF);
   jpeg_read_header (codec, TRUE);
   if (codec->num_components != 1 && codec->num_components != 3)
-    return qd_fail (session->error, QD_ERROR_INPUT,
+    return qd_fail (session->errors.error, QD_ERROR_INPUT,
                     _ ("This JPEG is neither grey nor RGB. Convert it from CMYK first."));
 
   /* Even a flat image takes a bit for every few blocks. */
   if ((double) codec->image_width * codec->image_height > MAX_PIXELS_PER_BYTE * (double) size
       && !codec->arith_code)
-    return qd_fail (session->error, QD_ERROR_INPUT,
+    return qd_fail (session->errors.error, QD_ERROR_INPUT,
                     _ ("The JPEG is too short for the %u × %u pixels that it claims."),
                     codec->image_width, codec->image_height);
 
   session->pixels = qd_pixels_new (codec->image_width, codec->image_height, codec->num_components,
-                                   QD_DATA_U8, job, session->error);
+                                   QD_DATA_U8, job, session->errors.error);
   if (session->pixels == NULL)
     return FALSE;
 
@@ -218,7 +182,7 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
   jpeg_start_decompress (codec);
   while (codec->output_scanline < codec->output_height)
     {
-      if (qd_job_check_cancelled (job, session->error))
+      if (qd_job_check_cancelled (job, session->errors.error))
         return FALSE;
       jpeg_read_scanlines (
           codec, &(JSAMPROW){ qd_pixels_get_row (session->pixels, codec->output_scanline) }, 1);
@@ -230,10 +194,10 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
 
 /* The offset of the data after @header in the first such marker of the picture at @start, or 0. */
 static guint64
-find_marker (const QdTagSource *file, guint64 start, int code, const char *header)
+find_marker (const QdFileView *file, guint64 start, int code, const char *header)
 {
-  for (guint64 at = start + 2; qd_tag_source_get_number (file, at, 2) >= 0xFF00 + JPEG_APP0;
-       at += 2 + qd_tag_source_get_number (file, at + 2, 2))
+  for (guint64 at = start + 2; qd_file_view_get_uint (file, at, 2) >= 0xFF00 + JPEG_APP0;
+       at += 2 + qd_file_view_get_uint (file, at + 2, 2))
     if (file->data[at + 1] == code && at + 4 + strlen (header) < file->size
         && memcmp (file->data + at + 4, header, strlen (header)) == 0)
       return at + 4 + strlen (header) + 1;
@@ -243,25 +207,24 @@ find_marker (const QdTagSource *file, guint64 start, int code, const char *heade
 /* The views of a stereo or panoramic shot are planes. A depth or gain map says what it is in a
  * marker of its own. */
 static gboolean
-open_jpeg (QdStack *stack, QdJob *job, GError **error)
+open_jpeg (QdImageReader *reader, QdJob *job, GError **error)
 {
-  const QdTagSource file = { stack->source.data, .size = stack->source.size,
-                             .is_big_endian = TRUE };
+  const QdFileView file = { reader->file.data, .size = reader->file.size, .is_big_endian = TRUE };
   const guint64 base = find_marker (&file, 0, MARKER_PROFILE, INDEX_HEADER);
-  QdTagSource block = { file.data + base, .size = base > 0 ? file.size - base : 0 };
+  QdFileView block = { file.data + base, .size = base > 0 ? file.size - base : 0 };
   g_autoptr (GArray) tags =
-      qd_tags_read (&block, qd_tag_source_read_header (&block), MAX_MARKER_BYTES, NULL);
+      qd_ifd_read (&block, qd_ifd_read_header (&block), MAX_MARKER_BYTES, NULL);
   const QdTag *index = qd_tags_find (tags, TAG_INDEX);
   GArray *starts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint64)), 1);
 
-  stack->reader = starts;
-  stack->reader_free = (GDestroyNotify) g_array_unref;
+  reader->state = starts;
+  reader->state_free = (GDestroyNotify) g_array_unref;
   block.data = index != NULL ? g_bytes_get_data (index->value, NULL) : NULL;
   block.size = index != NULL ? g_bytes_get_size (index->value) : 0;
   for (gsize at = INDEX_ENTRY_BYTES; at + INDEX_ENTRY_BYTES <= block.size; at += INDEX_ENTRY_BYTES)
     {
-      const guint class = qd_tag_source_get_number (&block, at, 4) >> 16 & 0xFF;
-      const guint64 start = base + qd_tag_source_get_number (&block, at + 8, 4);
+      const guint class = qd_file_view_get_uint (&block, at, 4) >> 16 & 0xFF;
+      const guint64 start = base + qd_file_view_get_uint (&block, at + 8, 4);
 
       /* An editor may have cut the pictures off and left their index. */
       if (start >= file.size || !sniff (file.data + start, file.size - start))
@@ -271,23 +234,23 @@ open_jpeg (QdStack *stack, QdJob *job, GError **error)
               && find_marker (&file, start, MARKER_PROFILE, GAIN_MAP_HEADER) == 0))
         g_array_append_val (starts, start);
       else if (class == CLASS_PREVIEW)
-        stack->n_overviews++;
+        reader->stack.n_overviews++;
       else
         qd_job_warn (job, _ ("The JPEG’s depth or gain map is not filtered, and a copy lacks it."));
     }
-  stack->n_planes = starts->len;
+  reader->stack.n_planes = starts->len;
   return TRUE;
 }
 
 static QdPixels *
-read_jpeg (QdStack *stack, guint index, QdJob *job, GError **error)
+read_jpeg (QdImageReader *reader, guint index, QdJob *job, GError **error)
 {
-  const guint64 start = g_array_index ((GArray *) stack->reader, guint64, index);
-  Session session;
-  struct jpeg_decompress_struct codec = { .err = start_session (&session, error) };
+  const guint64 start = g_array_index ((GArray *) reader->state, guint64, index);
+  Session session = { .progress = { on_progress } };
+  struct jpeg_decompress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
 
-  if (!decode (&codec, &session, stack->source.data + start, stack->source.size - start, job)
-      || !qd_jpeg_mask_read (stack->source.data, stack->source.size, session.pixels, job, error))
+  if (!decode (&codec, &session, reader->file.data + start, reader->file.size - start, job)
+      || !qd_jpeg_mask_read (reader->file.data, reader->file.size, session.pixels, job, error))
     g_clear_pointer (&session.pixels, qd_pixels_unref);
   jpeg_destroy_decompress (&codec);
   return session.pixels;
@@ -309,9 +272,10 @@ set_density (j_compress_ptr codec, const QdImageMetadata *metadata)
     }
 }
 
-/* Colour is as fine as it was, which in another format is every pixel, and no step is coarser. */
+/* Keeps the source's chroma subsampling, or uses none, and no quantisation step is coarser than the
+ * source's. */
 static void
-set_fineness (j_compress_ptr codec, const QdImageMetadata *metadata)
+set_quality (j_compress_ptr codec, const QdImageMetadata *metadata)
 {
   jpeg_set_quality (codec, QUALITY, TRUE);
   for (int i = 0; i < codec->num_components; i++)
@@ -391,7 +355,7 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
 {
   const QdImageMetadata *metadata = pixels->metadata;
 
-  if (setjmp (session->escape))
+  if (setjmp (session->errors.escape))
     return FALSE;
 
   jpeg_create_compress (codec);
@@ -401,7 +365,7 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
   codec->input_components = pixels->channels;
   codec->in_color_space = pixels->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
   jpeg_set_defaults (codec);
-  set_fineness (codec, metadata);
+  set_quality (codec, metadata);
   set_density (codec, metadata);
 
   jpeg_start_compress (codec, TRUE);
@@ -424,8 +388,8 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
 static gboolean
 write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
-  Session session;
-  struct jpeg_compress_struct codec = { .err = start_session (&session, error) };
+  Session session = { 0 };
+  struct jpeg_compress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
   g_autoptr (GArray) markers = list_markers (pixels->metadata, writer->job);
   gboolean done;
 

@@ -1,6 +1,3 @@
-/* Reading a PNG, and its chunks. */
-
-#include "qd-sidecars.h"
 #include "qd-exif.h"
 #include "qd-png-private.h"
 
@@ -18,12 +15,6 @@ typedef struct
   GArray *palette;
   GError **error;
 } Session;
-
-static gboolean
-sniff (const guint8 *head, gsize size)
-{
-  return size >= QD_PNG_SIGNATURE_BYTES && png_sig_cmp (head, 0, QD_PNG_SIGNATURE_BYTES) == 0;
-}
 
 static void
 on_error (png_structp png, const char *message)
@@ -57,17 +48,23 @@ read_bytes (png_structp png, png_bytep target, size_t size)
   session->left -= size;
 }
 
-/* Those that PNG lets an editor copy, and those on colour and scale, which filtering leaves true.
+/* @names has four letters and a space for each. */
+static gboolean
+is_one_of (guint32 id, const char *names)
+{
+  for (gsize i = 0; i < strlen (names); i += 5)
+    if (id == QD_PNG_ID (names + i))
+      return TRUE;
+  return FALSE;
+}
+
+/* Those that PNG lets an editor copy, and those on colour and scale, which filtering keeps valid.
  */
 static gboolean
-is_carried (guint32 id)
+is_copied (guint32 id)
 {
-  static const char also[][5] = { "gAMA", "cHRM", "sRGB", "cICP", "mDCV", "sCAL", "pCAL", "tIME" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (also); i++)
-    if (id == QD_PNG_ID (also[i]))
-      return TRUE;
-  return id & ANCILLARY && id & SAFE_TO_COPY && id != QD_PNG_ID ("pHYs");
+  return is_one_of (id, "gAMA cHRM sRGB cICP mDCV sCAL pCAL tIME")
+         || (id & ANCILLARY && id & SAFE_TO_COPY && id != QD_PNG_ID ("pHYs"));
 }
 
 static void
@@ -75,26 +72,13 @@ read_chunks (const guint8 *data, gsize size, QdImageMetadata *metadata)
 {
   metadata->png_chunks = qd_tags_new ();
   for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
-    if (is_carried (chunk.id) && qd_png_chunk_is_intact (&chunk))
+    if (is_copied (chunk.id) && qd_png_chunk_is_intact (&chunk))
       {
         if (chunk.id == QD_PNG_ID ("eXIf"))
           qd_exif_read (chunk.data, chunk.size, metadata);
         else
           qd_tags_add (metadata->png_chunks, chunk.id, 0, chunk.data, chunk.size);
       }
-}
-
-/* Those that say what the samples mean, or where they are. */
-static gboolean
-is_needed (guint32 id)
-{
-  static const char needed[][5] = { "tRNS", "iCCP", "gAMA", "cHRM", "sRGB", "cICP",
-                                    "eXIf", "pHYs", "sCAL", "pCAL", "acTL" };
-
-  for (guint i = 0; i < G_N_ELEMENTS (needed); i++)
-    if (id == QD_PNG_ID (needed[i]))
-      return TRUE;
-  return FALSE;
 }
 
 /* libpng passes over an ancillary chunk that fails its checksum. */
@@ -104,7 +88,8 @@ check_chunks (const guint8 *data, gsize size, QdJob *job, GError **error)
   for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
     if (chunk.id & ANCILLARY && chunk.id != QD_PNG_ID ("fdAT") && !qd_png_chunk_is_intact (&chunk))
       {
-        if (is_needed (chunk.id))
+        /* These say what the samples mean, or where they are. */
+        if (is_one_of (chunk.id, "tRNS iCCP gAMA cHRM sRGB cICP eXIf pHYs sCAL pCAL acTL"))
           return qd_fail (error, QD_ERROR_INPUT,
                           _ ("The PNG data is damaged: its %.4s chunk fails its checksum."),
                           (const char *) chunk.data - 4);
@@ -211,7 +196,7 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
     return FALSE;
 
   /* Some widespread profiles are slightly wrong, or at odds with these chunks, and are to be
-   * carried as they are. */
+   * copied as they are. */
   png_set_option (png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
   png_set_keep_unknown_chunks (png, PNG_HANDLE_CHUNK_NEVER, (png_const_bytep) unapplied,
                                G_N_ELEMENTS (unapplied));
@@ -287,26 +272,3 @@ qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job
   png_destroy_read_struct (&png, &info, NULL);
   return session.pixels;
 }
-
-/* A picture's table and transparent colour only save space, but a map's tell of its values. */
-static QdPixels *
-read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
-{
-  const gboolean keeps_values = stack->options.palette == QD_PARAM_UNSET
-                                    ? qd_companions_give_place (stack->companions)
-                                    : stack->options.palette == QD_PALETTE_VALUES;
-
-  return stack->delays != NULL
-             ? qd_apng_read (stack, index, job, error)
-             : qd_png_decode (stack->source.data, stack->source.size, keeps_values, job, error);
-}
-
-static gboolean
-write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error)
-{
-  return writer->stack->delays != NULL ? qd_apng_write (writer, pixels, error)
-                                       : qd_png_write_plane (pixels, writer->output, NULL, error);
-}
-
-const QdImageFormat qd_png_format = { "PNG",        ".png",     QD_DATA_U16, sniff,
-                                      qd_apng_open, read_plane, write_plane };

@@ -32,8 +32,12 @@ format_chunks (const QdImageMetadata *metadata)
   g_autoptr (GBytes) exif = NULL;
 
   for (guint i = 0; was_png && i < metadata->png_chunks->len; i++)
-    add_chunk (chunks, g_array_index (metadata->png_chunks, QdTag, i).id,
-               g_array_index (metadata->png_chunks, QdTag, i).value);
+    {
+      const QdTag *chunk = &g_array_index (metadata->png_chunks, QdTag, i);
+
+      if (chunk->id != QD_PNG_ID ("pCAL") || metadata->calibration == QD_CALIBRATION_WHOLE)
+        add_chunk (chunks, chunk->id, chunk->value);
+    }
   for (guint i = 0; !was_png && i < metadata->tags->len; i++)
     {
       const QdTag *tag = &g_array_index (metadata->tags, QdTag, i);
@@ -58,7 +62,8 @@ format_chunks (const QdImageMetadata *metadata)
   return chunks;
 }
 
-/* The place of each pixel's colour in the table that it came from. NULL if a filter made others. */
+/* The index of each pixel's colour in the palette that it came from. NULL if a filter made others.
+ */
 static guint8 *
 find_indices (const QdPixels *pixels, const GArray *palette)
 {
@@ -90,6 +95,7 @@ find_indices (const QdPixels *pixels, const GArray *palette)
   return g_steal_pointer (&indices);
 }
 
+/* Undoes the scaling of samples of a few @bits to 0–255. */
 static guint8 *
 find_shades (const QdPixels *pixels, int bits)
 {

@@ -1,7 +1,10 @@
-/* Animated PNG, which libpng does not know. A frame is a patch that is laid on those before it, and
- * its chunks make a still PNG. A plane is the whole picture at a frame, and is written whole. */
+/* The PNG format, still or animated. libpng does not know animations. There, a frame is a patch
+ * that is drawn over those before it, and its chunks make a still PNG. A plane is the whole picture
+ * at a frame, and is written whole. */
 
 #include "qd-png-private.h"
+
+#include <png.h>
 
 #define CONTROL_BYTES 26
 #define HEADER_BYTES 13
@@ -18,31 +21,31 @@ typedef struct
 {
   guint32 width, height, x, y;
   guint8 dispose, blends;
-  QdPngChunk control; /* its data follows that */
+  QdPngChunk control; /* the fcTL chunk, which the frame's data follows */
 } Frame;
 
 typedef struct
 {
   GArray *frames;
-  QdPixels *canvas; /* what the next frame is laid on */
+  QdPixels *canvas; /* what the next frame is drawn over */
   guint next;
-} Reader;
+} Animation;
 
 static void
-reader_free (gpointer data)
+animation_free (gpointer data)
 {
-  Reader *reader = data;
+  Animation *animation = data;
 
-  g_array_unref (reader->frames);
-  g_clear_pointer (&reader->canvas, qd_pixels_unref);
-  g_free (reader);
+  g_array_unref (animation->frames);
+  g_clear_pointer (&animation->canvas, qd_pixels_unref);
+  g_free (animation);
 }
 
 static guint32
 get_number (const QdPngChunk *chunk, gsize offset)
 {
-  return qd_tag_source_get_number (
-      &(QdTagSource){ chunk->data, .size = chunk->size, .is_big_endian = TRUE }, offset, 4);
+  return qd_file_view_get_uint (
+      &(QdFileView){ chunk->data, .size = chunk->size, .is_big_endian = TRUE }, offset, 4);
 }
 
 static gpointer
@@ -51,16 +54,16 @@ fail_damaged (GError **error)
   return qd_fail_null (error, QD_ERROR_INPUT, _ ("A frame of the animated PNG is damaged."));
 }
 
-gboolean
-qd_apng_open (QdStack *stack, QdJob *job, GError **error)
+static gboolean
+open_png (QdImageReader *reader, QdJob *job, GError **error)
 {
+  QdStack *stack = &reader->stack;
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
   g_autoptr (GArray) delays = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 claimed = 0;
-  Reader *reader;
+  Animation *animation;
 
-  for (QdPngChunk chunk = { 0 };
-       qd_png_next_chunk (stack->source.data, stack->source.size, &chunk);)
+  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (reader->file.data, reader->file.size, &chunk);)
     if (chunk.id == QD_PNG_ID ("acTL"))
       {
         claimed = get_number (&chunk, 0);
@@ -90,18 +93,18 @@ qd_apng_open (QdStack *stack, QdJob *job, GError **error)
 
   stack->n_planes = claimed + stack->has_still;
   stack->delays = g_steal_pointer (&delays);
-  stack->reader = reader = g_new0 (Reader, 1);
-  stack->reader_free = reader_free;
-  reader->frames = g_steal_pointer (&frames);
+  reader->state = animation = g_new0 (Animation, 1);
+  reader->state_free = animation_free;
+  animation->frames = g_steal_pointer (&frames);
   qd_stack_add_axis (stack, 'T', stack->n_planes);
   return TRUE;
 }
 
 static QdPixels *
-decode_patch (const QdStack *stack, const Frame *frame, QdJob *job, GError **error)
+decode_patch (const QdImageReader *reader, const Frame *frame, QdJob *job, GError **error)
 {
-  const guint8 *data = stack->source.data;
-  const gsize size = stack->source.size;
+  const guint8 *data = reader->file.data;
+  const gsize size = reader->file.size;
   g_autoptr (GByteArray) still =
       g_byte_array_append (g_byte_array_new (), data, QD_PNG_SIGNATURE_BYTES);
 
@@ -148,7 +151,7 @@ blend (const QdPixels *patch, gsize from, QdPixels *canvas, gsize to)
 
 /* Without a @patch, clears the frame's place. */
 static void
-lay_patch (const Frame *frame, const QdPixels *patch, QdPixels *canvas)
+composite (const Frame *frame, const QdPixels *patch, QdPixels *canvas)
 {
   const gsize bytes = (gsize) frame->width * canvas->channels * qd_data_types[canvas->type].size;
 
@@ -168,60 +171,66 @@ lay_patch (const Frame *frame, const QdPixels *patch, QdPixels *canvas)
 }
 
 static QdPixels *
-read_next (const QdStack *stack, Reader *reader, QdJob *job, GError **error)
+read_next (const QdImageReader *reader, QdJob *job, GError **error)
 {
-  const Frame *frame = &g_array_index (reader->frames, Frame, reader->next);
-  QdPixels *canvas = reader->canvas, *shown;
+  Animation *animation = reader->state;
+  const Frame *frame = &g_array_index (animation->frames, Frame, animation->next);
+  QdPixels *canvas = animation->canvas, *shown;
   g_autoptr (QdPixels) patch = NULL;
 
   if ((guint64) frame->x + frame->width > (guint64) canvas->width
       || (guint64) frame->y + frame->height > (guint64) canvas->height)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("A frame of the animated PNG lies outside it."));
-  if ((patch = decode_patch (stack, frame, job, error)) == NULL)
+  if ((patch = decode_patch (reader, frame, job, error)) == NULL)
     return NULL;
   if (patch->channels != canvas->channels || patch->type != canvas->type)
     return fail_damaged (error);
   if ((shown = qd_pixels_copy (canvas, job, error)) == NULL)
     return NULL;
 
-  lay_patch (frame, patch, shown);
+  composite (frame, patch, shown);
   if (frame->dispose != DISPOSE_PREVIOUS)
     memcpy (canvas->data, shown->data, qd_pixels_get_bytes (shown));
   if (frame->dispose == DISPOSE_BACKGROUND)
-    lay_patch (frame, NULL, canvas);
-  reader->next++;
+    composite (frame, NULL, canvas);
+  animation->next++;
   return shown;
 }
 
-QdPixels *
-qd_apng_read (QdStack *stack, guint index, QdJob *job, GError **error)
+static QdPixels *
+read_png (QdImageReader *reader, guint index, QdJob *job, GError **error)
 {
-  Reader *reader = stack->reader;
+  Animation *animation = reader->state;
+  /* A picture's palette and transparent colour only save space, but a map's describe its values. */
+  const gboolean keeps_values = reader->options.palette == QD_PARAM_UNSET
+                                    ? reader->has_georeference_beside
+                                    : reader->options.palette == QD_PALETTE_VALUES;
 
-  if (stack->has_still && index == 0)
-    return qd_png_decode (stack->source.data, stack->source.size, FALSE, job, error);
+  if (animation == NULL || (reader->stack.has_still && index == 0))
+    return qd_png_decode (reader->file.data, reader->file.size, keeps_values && animation == NULL,
+                          job, error);
 
   /* The still picture has the size and the metadata. */
-  index -= stack->has_still;
-  if (reader->canvas == NULL
-      && (reader->canvas =
-              qd_png_decode (stack->source.data, stack->source.size, FALSE, job, error))
+  index -= reader->stack.has_still;
+  if (animation->canvas == NULL
+      && (animation->canvas =
+              qd_png_decode (reader->file.data, reader->file.size, FALSE, job, error))
              == NULL)
     return NULL;
-  if (reader->next == 0 || reader->next > index)
+  if (animation->next == 0 || animation->next > index)
     {
-      memset (reader->canvas->data, 0, qd_pixels_get_bytes (reader->canvas));
-      reader->next = 0;
+      memset (animation->canvas->data, 0, qd_pixels_get_bytes (animation->canvas));
+      animation->next = 0;
     }
 
-  while (reader->next < index)
+  while (animation->next < index)
     {
-      g_autoptr (QdPixels) earlier = read_next (stack, reader, job, error);
+      g_autoptr (QdPixels) earlier = read_next (reader, job, error);
 
       if (earlier == NULL)
         return NULL;
     }
-  return read_next (stack, reader, job, error);
+  return read_next (reader, job, error);
 }
 
 /* A chunk of @n numbers, and then @size bytes. */
@@ -241,8 +250,8 @@ append_numbered (GByteArray *bytes,
   qd_png_append_chunk (bytes, QD_PNG_ID (name), body->data, body->len);
 }
 
-gboolean
-qd_apng_write (QdImageWriter *writer, const QdPixels *pixels, GError **error)
+static gboolean
+write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
   const QdStack *stack = writer->stack;
   const gboolean is_first = writer->index == 0;
@@ -251,6 +260,8 @@ qd_apng_write (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   guint32 *sequence;
 
+  if (stack->delays == NULL)
+    return qd_png_write_plane (pixels, writer->output, NULL, error);
   if (!qd_png_write_plane (pixels, NULL, &still, error))
     return FALSE;
   if (is_first)
@@ -284,3 +295,12 @@ qd_apng_write (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   qd_output_write (writer->output, bytes->data, bytes->len);
   return TRUE;
 }
+
+static gboolean
+sniff (const guint8 *head, gsize size)
+{
+  return size >= QD_PNG_SIGNATURE_BYTES && png_sig_cmp (head, 0, QD_PNG_SIGNATURE_BYTES) == 0;
+}
+
+const QdImageFormat qd_png_format = { "PNG",    ".png",   QD_DATA_U16, sniff,
+                                      open_png, read_png, write_png };

@@ -1,4 +1,4 @@
-/* What a GeoTIFF's tags say, in the files that stand beside a PNG or JPEG. */
+/* Turns a GeoTIFF's tags into the sidecar files of a PNG or JPEG. */
 
 #pragma once
 

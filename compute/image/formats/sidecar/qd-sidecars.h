@@ -1,21 +1,25 @@
-/* The files that a GIS keeps beside a raster: its world file and .prj, a satellite's RPCs, and
- * GDAL's .aux.xml and .msk. */
+/* Reads and writes the sidecar files that a GIS keeps beside a raster. */
 
 #pragma once
 
-#include "qd-image-formats.h"
+#include "qd-image-format.h"
 
-/* Those that there are. */
-QdCompanions *qd_companions_read (const char *path, QdJob *job, GError **error);
-void qd_companions_free (QdCompanions *companions);
+/* Each is NULL if there is none. */
+typedef struct
+{
+  GBytes *world, *projection; /* the world file and its .prj */
+  GBytes *rpc;                /* a satellite scene's rational polynomial coefficients */
+  const char *rpc_ending;
+  char *auxiliary; /* GDAL's .aux.xml */
+  char *no_data;   /* as that gives it */
+} QdSidecars;
 
-/* Whether they say where the raster lies. */
-gboolean qd_companions_give_place (const QdCompanions *companions);
+/* @sidecars starts zeroed. */
+gboolean qd_sidecars_read (QdSidecars *sidecars, const char *path, GError **error);
+void qd_sidecars_clear (QdSidecars *sidecars);
 
-/* Gives a plane that has just been read their mask and no-data value. */
-gboolean qd_companions_apply (const QdCompanions *companions, QdPixels *pixels, GError **error);
+gboolean qd_sidecars_have_georeference (const QdSidecars *sidecars);
 
-/* Commits the file together with copies of its stack's companions, and with new ones for a
- * GeoTIFF's tags that its format cannot hold. The world file of a raster that is replaced goes with
- * it. */
-gboolean qd_companions_commit (const QdImageWriter *writer, GError **error);
+/* Commits the writer's file together with copies of the @source's sidecars, and with new ones for
+ * GeoTIFF tags that its format cannot hold. Removes the sidecars of a raster that it replaces. */
+gboolean qd_sidecars_commit (const QdSidecars *source, const QdImageWriter *writer, GError **error);

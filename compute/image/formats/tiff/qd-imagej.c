@@ -40,19 +40,11 @@ qd_imagej_read_axes (const char *description, QdStack *stack)
   qd_stack_add_axis (stack, 'C', channels);
 }
 
-static void
-replace_in_description (QdImageMetadata *metadata, const char *pattern, const char *replacement)
-{
-  g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
-  g_autofree char *revised = qd_replace_matches (description, pattern, replacement);
-
-  qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, revised);
-}
-
 void
 qd_imagej_forget_planes (QdImageMetadata *metadata)
 {
-  replace_in_description (metadata, "\n(images|channels|slices|frames|hyperstack|mode)=[^\n]*", "");
+  qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION,
+                        "\n(images|channels|slices|frames|hyperstack|mode)=[^\n]*", "");
   qd_tags_remove (metadata->tags, QD_TAG_IMAGEJ_SIZES);
   qd_tags_remove (metadata->tags, QD_TAG_IMAGEJ_DATA);
 }
@@ -65,7 +57,7 @@ drop_display_ranges (QdImageMetadata *metadata)
 {
   const QdTag *sizes = qd_tags_find (metadata->tags, QD_TAG_IMAGEJ_SIZES),
               *data = qd_tags_find (metadata->tags, QD_TAG_IMAGEJ_DATA);
-  QdTagSource source = { .is_big_endian = metadata->is_big_endian };
+  QdFileView source = { .is_big_endian = metadata->is_big_endian };
   g_autoptr (GArray) kept_sizes = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GByteArray) header = g_byte_array_new ();
   g_autoptr (GByteArray) blocks = g_byte_array_new ();
@@ -83,10 +75,10 @@ drop_display_ranges (QdImageMetadata *metadata)
   for (gsize kind = 4; kind + 8 <= header_size; kind += 8)
     {
       const gboolean keeps =
-          qd_tag_source_get_number (&source, kind, 4) != ('r' << 24 | 'a' << 16 | 'n' << 8 | 'g');
+          qd_file_view_get_uint (&source, kind, 4) != ('r' << 24 | 'a' << 16 | 'n' << 8 | 'g');
 
       g_byte_array_append (header, source.data + kind, keeps ? 8 : 0);
-      for (guint64 left = qd_tag_source_get_number (&source, kind + 4, 4); left > 0; left--)
+      for (guint64 left = qd_file_view_get_uint (&source, kind + 4, 4); left > 0; left--)
         {
           const guint32 size = qd_tag_get_number (sizes, block++, G_MAXUINT32);
 
@@ -117,12 +109,13 @@ qd_imagej_limit_calibration (QdImageMetadata *metadata)
   if (!qd_imagej_sniff (description))
     return;
 
-  replace_in_description (metadata, "\n(min|max)=[^\n]*", "");
+  qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION, "\n(min|max)=[^\n]*", "");
   drop_display_ranges (metadata);
-  /* Only of a straight line is anything left in a difference: its slope. */
+  /* A difference keeps the slope of a straight line, and nothing of a curve. */
   if (metadata->calibration == QD_CALIBRATION_SCALE
       && get_number (description, "cf", STRAIGHT_LINE) == STRAIGHT_LINE)
-    replace_in_description (metadata, "\nc0=[^\n]*", "\nc0=0.0");
+    qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION, "\nc0=[^\n]*", "\nc0=0.0");
   else
-    replace_in_description (metadata, "\n(cf|c[0-9]|vunit|zeroclip)=[^\n]*", "");
+    qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION, "\n(cf|c[0-9]|vunit|zeroclip)=[^\n]*",
+                          "");
 }

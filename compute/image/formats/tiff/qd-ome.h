@@ -1,7 +1,8 @@
-/* The OME-XML in the description of an OME-TIFF. */
+/* Reads and revises the OME-XML in the description of an OME-TIFF. */
 
 #pragma once
 
+#include "qd-pixels.h"
 #include "qd-stack.h"
 
 /* @description may be NULL. */
@@ -17,8 +18,7 @@ typedef struct
  * samples of a pixel. */
 QdOmeLayout qd_ome_read (const char *description, int channels, QdStack *stack);
 
-/* For a copy with planes like @plane, which has not the source's identity and points to no other
- * file. */
+/* The description for a copy with planes like @plane. It has no UUID, and names no other file. */
 char *qd_ome_revise (const char *description, const QdPixels *plane);
 
 /* The same text as a comment, which no program takes for the file's layout. */

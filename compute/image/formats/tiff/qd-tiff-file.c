@@ -1,129 +1,152 @@
-#include "qd-tiff-private.h"
+#include "qd-tiff-file.h"
+
+#include "qd-memory.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static gboolean
-sniff (const guint8 *head, gsize size)
-{
-  return size >= 8
-         && ((memcmp (head, "II", 2) == 0 && (head[2] == 42 || head[2] == 43) && head[3] == 0)
-             || (memcmp (head, "MM", 3) == 0 && (head[3] == 42 || head[3] == 43)));
-}
-
 static tmsize_t
-stream_read (thandle_t handle, void *target, tmsize_t size)
+file_read (thandle_t handle, void *target, tmsize_t size)
 {
-  QdTiffStream *stream = handle;
+  QdTiffFile *file = handle;
 
-  size = qd_tag_source_read (&stream->source, stream->position, target, size);
-  stream->position += size;
+  size = qd_file_view_read (&file->view, file->position, target, size);
+  file->position += size;
   return size;
 }
 
 static tmsize_t
-stream_write (thandle_t handle, void *data, tmsize_t size)
+file_write (thandle_t handle, void *data, tmsize_t size)
 {
-  QdTiffStream *stream = handle;
+  QdTiffFile *file = handle;
   tmsize_t done = 0;
 
-  while (done < size && stream->first_errno == 0)
+  while (done < size && file->first_errno == 0)
     {
-      const gssize count = pwrite (stream->source.descriptor, (guint8 *) data + done, size - done,
-                                   stream->position + done);
+      const gssize count = pwrite (file->view.descriptor, (guint8 *) data + done, size - done,
+                                   file->position + done);
 
       if (count < 0 && errno != EINTR)
-        stream->first_errno = errno;
+        file->first_errno = errno;
       done += MAX (count, 0);
     }
-  stream->position += done;
-  stream->source.size = MAX (stream->source.size, stream->position);
+  file->position += done;
+  file->view.size = MAX (file->view.size, file->position);
   return done;
 }
 
 gboolean
-qd_tiff_stream_write (QdTiffStream *stream, guint64 offset, gconstpointer data, gsize size)
+qd_tiff_file_write (QdTiffFile *file, guint64 offset, gconstpointer data, gsize size)
 {
-  stream->position = offset;
-  return stream_write (stream, (gpointer) data, size) == (tmsize_t) size;
+  file->position = offset;
+  return file_write (file, (gpointer) data, size) == (tmsize_t) size;
 }
 
 static toff_t
-stream_seek (thandle_t handle, toff_t offset, int whence)
+file_seek (thandle_t handle, toff_t offset, int whence)
 {
-  QdTiffStream *stream = handle;
+  QdTiffFile *file = handle;
 
-  stream->position = offset
-                     + (whence == SEEK_CUR   ? stream->position
-                        : whence == SEEK_END ? stream->source.size
-                                             : 0);
-  return stream->position;
+  file->position = offset
+                   + (whence == SEEK_CUR   ? file->position
+                      : whence == SEEK_END ? file->view.size
+                                           : 0);
+  return file->position;
 }
 
 static int
-stream_close (thandle_t handle)
+file_close (thandle_t handle)
 {
   return 0;
 }
 
 static toff_t
-stream_size (thandle_t handle)
+file_size (thandle_t handle)
 {
-  return ((QdTiffStream *) handle)->source.size;
+  return ((QdTiffFile *) handle)->view.size;
 }
 
 G_GNUC_PRINTF (3, 0)
 static int
-complain (QdTiffStream *stream, QdTiffDoubt doubt, const char *format, va_list arguments)
+complain (QdTiffFile *file, QdTiffSeverity severity, const char *format, va_list arguments)
 {
-  if (stream->message[0] == '\0' || doubt > stream->doubt)
-    g_vsnprintf (stream->message, sizeof stream->message, format, arguments);
-  stream->doubt = MAX (stream->doubt, doubt);
+  if (file->message[0] == '\0' || severity > file->severity)
+    g_vsnprintf (file->message, sizeof file->message, format, arguments);
+  file->severity = MAX (file->severity, severity);
   return TRUE;
 }
 
 G_GNUC_PRINTF (4, 0)
 static int
-on_error (TIFF *tiff, void *stream, const char *module, const char *format, va_list arguments)
+on_error (TIFF *tiff, void *file, const char *module, const char *format, va_list arguments)
 {
-  return complain (stream, QD_TIFF_DAMAGED, format, arguments);
+  return complain (file, QD_TIFF_DAMAGED, format, arguments);
 }
 
 /* Warnings about tags, and about old styles of packing, come from other modules. */
 G_GNUC_PRINTF (4, 0)
 static int
-on_warning (TIFF *tiff, void *stream, const char *module, const char *format, va_list arguments)
+on_warning (TIFF *tiff, void *file, const char *module, const char *format, va_list arguments)
 {
   if (module == NULL)
     return TRUE;
   if (g_str_equal (module, "JPEGLib"))
-    return complain (stream, QD_TIFF_JPEG_WARNED, format, arguments);
+    return complain (file, QD_TIFF_JPEG_WARNED, format, arguments);
   if (g_str_equal (module, "PackBitsDecode") || g_str_has_prefix (format, "Improper JPEG strip"))
-    return complain (stream, QD_TIFF_OTHER_SIZE, format, arguments);
+    return complain (file, QD_TIFF_OTHER_SIZE, format, arguments);
   if (g_str_has_prefix (module, "Fax") || g_str_has_prefix (module, "LZWDecode"))
-    return complain (stream, QD_TIFF_DAMAGED, format, arguments);
+    return complain (file, QD_TIFF_DAMAGED, format, arguments);
   return TRUE;
 }
 
-TIFF *
-qd_tiff_open (QdTiffStream *stream, const char *mode)
+gboolean
+qd_tiff_file_open (QdTiffFile *file, const char *mode)
 {
   TIFFOpenOptions *options = TIFFOpenOptionsAlloc ();
-  TIFF *tiff;
 
-  TIFFOpenOptionsSetErrorHandlerExtR (options, on_error, stream);
-  TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, stream);
-  tiff = TIFFClientOpenExt ("TIFF", mode, stream, stream_read, stream_write, stream_seek,
-                            stream_close, stream_size, NULL, NULL, options);
+  TIFFOpenOptionsSetErrorHandlerExtR (options, on_error, file);
+  TIFFOpenOptionsSetWarningHandlerExtR (options, on_warning, file);
+  file->tiff = TIFFClientOpenExt ("TIFF", mode, file, file_read, file_write, file_seek, file_close,
+                                  file_size, NULL, NULL, options);
   TIFFOpenOptionsFree (options);
-  return tiff;
+  return file->tiff != NULL;
 }
 
-const QdImageFormat qd_tiff_format = { "TIFF",
-                                       ".tif .tiff",
-                                       QD_PARAM_UNSET,
-                                       sniff,
-                                       qd_tiff_open_stack,
-                                       qd_tiff_read_plane,
-                                       qd_tiff_write_plane };
+gboolean
+qd_tiff_fail_to_read (const QdTiffFile *file, GError **error)
+{
+  return qd_fail (error, QD_ERROR_INPUT, _ ("The TIFF data cannot be read: %s."),
+                  file->message[0] != '\0' ? file->message : _ ("the file ends too soon"));
+}
+
+gboolean
+qd_tiff_fail_in_block (guint32 number, GError **error)
+{
+  return qd_fail (error, QD_ERROR_INPUT,
+                  _ ("The TIFF data cannot be read: block %u is damaged or cut short."),
+                  number + 1);
+}
+
+guint8 *
+qd_tiff_file_read_packed (QdTiffFile *file, guint32 number, GError **error)
+{
+  const gsize size = TIFFGetStrileByteCount (file->tiff, number);
+  qd_automemory guint8 *packed = qd_memory_new (size, NULL, error);
+  guint16 order, compression = COMPRESSION_NONE;
+
+  if (packed == NULL)
+    return NULL;
+  if (qd_file_view_read (&file->view, TIFFGetStrileOffset (file->tiff, number), packed, size)
+      < size)
+    {
+      qd_tiff_fail_to_read (file, error);
+      return NULL;
+    }
+
+  TIFFGetFieldDefaulted (file->tiff, TIFFTAG_FILLORDER, &order);
+  TIFFGetField (file->tiff, TIFFTAG_COMPRESSION, &compression);
+  if (order == FILLORDER_LSB2MSB && compression != COMPRESSION_JPEG)
+    TIFFReverseBits (packed, size);
+  return g_steal_pointer (&packed);
+}

@@ -58,7 +58,7 @@ gather_floats (guint8 *row, guint8 *spare, gsize n, gsize sample_bytes)
 }
 
 static gboolean
-restore_samples (TIFF *tiff, const QdTiffBlock *block, GError **error)
+undo_predictor (TIFF *tiff, const QdTiffBlock *block, GError **error)
 {
   guint16 predictor = PREDICTOR_NONE, bits, step, planar;
   g_autofree guint8 *spare = NULL;
@@ -100,15 +100,15 @@ typedef struct libdeflate_decompressor Inflater;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Inflater, libdeflate_free_decompressor)
 
 gboolean
-qd_tiff_inflate (TIFF *tiff, QdTiffStream *stream, const QdTiffBlock *block, GError **error)
+qd_tiff_inflate (QdTiffFile *file, const QdTiffBlock *block, GError **error)
 {
-  const gsize packed_size = TIFFGetStrileByteCount (tiff, block->number),
+  const gsize packed_size = TIFFGetStrileByteCount (file->tiff, block->number),
               size = block->rows * block->row_bytes;
   /* At the foot of the image, the rows below it may be stored or not. */
   const gsize room = MAX (size, (gsize) MIN ((double) block->full_rows * block->row_bytes,
                                              MAX_RATIO * 1.0 * packed_size));
   g_autoptr (Inflater) inflater = libdeflate_alloc_decompressor ();
-  qd_automemory guint8 *packed = qd_tiff_read_packed (tiff, stream, block->number, error);
+  qd_automemory guint8 *packed = qd_tiff_file_read_packed (file, block->number, error);
   qd_automemory guint8 *larger = NULL;
   enum libdeflate_result result;
   size_t n_made = 0;
@@ -125,8 +125,6 @@ qd_tiff_inflate (TIFF *tiff, QdTiffStream *stream, const QdTiffBlock *block, GEr
       memcpy (block->data, larger, size);
     }
   if (result != LIBDEFLATE_SUCCESS || n_made < size)
-    return qd_fail (error, QD_ERROR_INPUT,
-                    _ ("The TIFF data cannot be read: block %u is damaged or cut short."),
-                    block->number + 1);
-  return restore_samples (tiff, block, error);
+    return qd_tiff_fail_in_block (block->number, error);
+  return undo_predictor (file->tiff, block, error);
 }

@@ -1,15 +1,14 @@
-/* A directory's tags are carried as they are, but for those that tell how its samples were stored.
- */
+/* Copies a TIFF directory's tags, except those that say how its samples were stored. */
 
 #include "qd-exif.h"
 #include "qd-ome.h"
 #include "qd-tiff-private.h"
 
-/* Of TIFF's own tags, which come before XMP's, these and all texts are carried. */
-static const guint32 carried[] = { TIFFTAG_XPOSITION, TIFFTAG_YPOSITION, TIFFTAG_PAGENUMBER,
-                                   TIFFTAG_WHITEPOINT, TIFFTAG_PRIMARYCHROMATICITIES };
+/* Of TIFF's own tags, which come before XMP's, these and all texts are copied. */
+static const guint32 copied[] = { TIFFTAG_XPOSITION, TIFFTAG_YPOSITION, TIFFTAG_PAGENUMBER,
+                                  TIFFTAG_WHITEPOINT, TIFFTAG_PRIMARYCHROMATICITIES };
 
-/* These are written from the metadata's own fields, or tell of the old samples. */
+/* These are written from the metadata's own fields, or describe the old samples. */
 static const guint32 replaced[] = { QD_TAG_EXIF,        QD_TAG_GPS,
                                     TIFFTAG_ICCPROFILE, TIFFTAG_MATTEING,
                                     TIFFTAG_DATATYPE,   TIFFTAG_IMAGEDEPTH,
@@ -20,7 +19,7 @@ static const struct
 {
   guint32 first, last;
   const char *owner;
-} immovable[] = {
+} file_specific[] = {
   { 33560, 33560, "Olympus" },
   { 33628, 33631, "MetaMorph" },
   { 34412, 34412, "Zeiss LSM" },
@@ -36,27 +35,26 @@ is_among (guint32 id, const guint32 *ids, gsize n)
 }
 
 static gboolean
-is_carried (const QdTag *tag, QdJob *job)
+is_copied (const QdTag *tag, QdJob *job)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (immovable); i++)
-    if (tag->id >= immovable[i].first && tag->id <= immovable[i].last)
+  for (guint i = 0; i < G_N_ELEMENTS (file_specific); i++)
+    if (tag->id >= file_specific[i].first && tag->id <= file_specific[i].last)
       {
         qd_job_warn (job, _ ("The file’s %s block is valid only in that file, so a copy lacks it."),
-                     immovable[i].owner);
+                     file_specific[i].owner);
         return FALSE;
       }
   if (tag->id < QD_TAG_XMP)
-    return tag->type == QD_TAG_ASCII || is_among (tag->id, carried, G_N_ELEMENTS (carried));
+    return tag->type == QD_TAG_ASCII || is_among (tag->id, copied, G_N_ELEMENTS (copied));
   return tag->type <= QD_TAG_DOUBLE && !is_among (tag->id, replaced, G_N_ELEMENTS (replaced));
 }
 
 void
-qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *pixels, QdJob *job)
+qd_tiff_read_metadata (const QdFileView *source, const GArray *tags, QdPixels *pixels, QdJob *job)
 {
   QdImageMetadata *metadata = pixels->metadata;
   const QdTag *profile = qd_tags_find (tags, TIFFTAG_ICCPROFILE),
               *table = qd_tags_find (tags, QD_TAG_COLOR_MAP);
-  g_autofree char *items = qd_tags_dup_text (tags, QD_TAG_GDAL_METADATA);
 
   metadata->is_big_endian = source->is_big_endian;
   metadata->profile = profile != NULL ? g_bytes_ref (profile->value) : NULL;
@@ -64,7 +62,7 @@ qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *
 
   /* A second description cannot be written. */
   for (guint i = 0; i < tags->len; i++)
-    if (is_carried (&g_array_index (tags, QdTag, i), job)
+    if (is_copied (&g_array_index (tags, QdTag, i), job)
         && qd_tags_find (metadata->tags, g_array_index (tags, QdTag, i).id) == NULL)
       qd_tags_add_copy (metadata->tags, &g_array_index (tags, QdTag, i));
 
@@ -73,13 +71,8 @@ qd_tiff_read_metadata (const QdTagSource *source, const GArray *tags, QdPixels *
     qd_tags_add_copy (metadata->tags, table);
 
   /* GDAL's scale, offset and units still hold after filtering, but its statistics do not. */
-  if (items != NULL)
-    {
-      g_autofree char *kept =
-          qd_replace_matches (items, "<Item name=\"STATISTICS_[^<]*</Item>", "");
-
-      qd_tags_set_text (metadata->tags, QD_TAG_GDAL_METADATA, kept);
-    }
+  qd_tags_replace_text (metadata->tags, QD_TAG_GDAL_METADATA,
+                        "<Item name=\"STATISTICS_[^<]*</Item>", "");
 }
 
 static const TIFFField *
@@ -135,18 +128,18 @@ set_tag (TIFF *tiff, const QdTag *tag)
 }
 
 static gboolean
-write_directory (TIFF *tiff, QdTiffStream *stream, guint32 id, const GArray *tags)
+write_directory (QdTiffFile *file, guint32 id, const GArray *tags)
 {
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  const QdTagSource layout = { .is_big_endian = TIFFIsBigEndian (tiff),
-                               .is_bigtiff = TIFFIsBigTIFF (tiff) };
+  const QdFileView layout = { .is_big_endian = TIFFIsBigEndian (file->tiff),
+                              .is_bigtiff = TIFFIsBigTIFF (file->tiff) };
 
   if (tags->len == 0)
     return TRUE;
-  if (!qd_tiff_stream_write (stream, stream->source.size, "", stream->source.size % 2))
+  if (!qd_tiff_file_write (file, file->view.size, "", file->view.size % 2))
     return FALSE;
-  TIFFSetField (tiff, id, qd_tags_write (tags, &layout, stream->source.size, bytes));
-  return qd_tiff_stream_write (stream, stream->source.size, bytes->data, bytes->len);
+  TIFFSetField (file->tiff, id, qd_ifd_write (tags, &layout, file->view.size, bytes));
+  return qd_tiff_file_write (file, file->view.size, bytes->data, bytes->len);
 }
 
 /* Texts that TIFF has no tag for go where GDAL puts them. */
@@ -169,8 +162,9 @@ add_comments (GArray *tags, const GArray *comments)
 }
 
 gboolean
-qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels)
+qd_tiff_write_metadata (QdTiffFile *file, const QdPixels *pixels)
 {
+  TIFF *tiff = file->tiff;
   const QdImageMetadata *metadata = pixels->metadata;
   g_autoptr (GArray) tags = qd_tags_copy (metadata->tags);
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
@@ -202,6 +196,6 @@ qd_tiff_write_metadata (TIFF *tiff, QdTiffStream *stream, const QdPixels *pixels
       set_tag (tiff, &tag);
     }
 
-  return write_directory (tiff, stream, QD_TAG_EXIF, metadata->exif_tags)
-         && write_directory (tiff, stream, QD_TAG_GPS, metadata->gps_tags);
+  return write_directory (file, QD_TAG_EXIF, metadata->exif_tags)
+         && write_directory (file, QD_TAG_GPS, metadata->gps_tags);
 }

@@ -1,12 +1,17 @@
-/* The samples of one TIFF directory, as they are stored. */
+/* Reads the samples of one TIFF directory, from its strips or tiles. */
 
 #include "qd-gaps.h"
 #include "qd-jpeg-errors.h"
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
+/* How a directory stores its samples. */
 typedef struct
 {
+  QdTiffFile *file;
+  gboolean is_tiled;
+  tmsize_t row_bytes; /* of a tile or a strip */
+  QdExact absent;     /* the samples of a block that a sparse file leaves out */
   guint32 width, height;
   guint32 block_width, block_height; /* of a tile or a strip */
   guint32 full_height;               /* of one that the image does not cut off */
@@ -15,18 +20,13 @@ typedef struct
   guint64 shift; /* of the samples, from where the directory has them */
 } Layout;
 
-gpointer
-qd_tiff_fail_to_read (const QdTiffStream *stream, GError **error)
-{
-  return qd_fail_null (error, QD_ERROR_INPUT, _ ("The TIFF data cannot be read: %s."),
-                       stream->message[0] != '\0' ? stream->message : _ ("the file ends too soon"));
-}
-
 static void
-read_layout (TIFF *tiff, Layout *layout)
+read_layout (QdTiffFile *file, Layout *layout)
 {
-  *layout =
-      (Layout){ .photometric = PHOTOMETRIC_MINISBLACK, .compression = COMPRESSION_NONE, .gain = 1 };
+  TIFF *tiff = file->tiff;
+
+  *layout = (Layout){ file, TIFFIsTiled (tiff), .photometric = PHOTOMETRIC_MINISBLACK,
+                      .compression = COMPRESSION_NONE, .gain = 1 };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
@@ -44,7 +44,7 @@ read_layout (TIFF *tiff, Layout *layout)
     }
 
   layout->block_width = layout->width;
-  if (TIFFIsTiled (tiff))
+  if (layout->is_tiled)
     {
       TIFFGetField (tiff, TIFFTAG_TILEWIDTH, &layout->block_width);
       TIFFGetField (tiff, TIFFTAG_TILELENGTH, &layout->block_height);
@@ -53,6 +53,7 @@ read_layout (TIFF *tiff, Layout *layout)
     TIFFGetFieldDefaulted (tiff, TIFFTAG_ROWSPERSTRIP, &layout->block_height);
   layout->full_height = layout->block_height == G_MAXUINT32 ? layout->height : layout->block_height;
   layout->block_height = MIN (layout->block_height, layout->height);
+  layout->row_bytes = layout->is_tiled ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff);
 }
 
 /* Unsigned samples of an odd number of bits take the next type. */
@@ -119,126 +120,91 @@ store_samples (const Layout *layout,
     }
 }
 
-guint8 *
-qd_tiff_read_packed (TIFF *tiff, QdTiffStream *stream, guint32 number, GError **error)
-{
-  const gsize size = TIFFGetStrileByteCount (tiff, number);
-  qd_automemory guint8 *packed = qd_memory_new (size, NULL, error);
-  guint16 order, compression = COMPRESSION_NONE;
-
-  if (packed == NULL)
-    return NULL;
-  if (qd_tag_source_read (&stream->source, TIFFGetStrileOffset (tiff, number), packed, size) < size)
-    return qd_tiff_fail_to_read (stream, error);
-
-  TIFFGetFieldDefaulted (tiff, TIFFTAG_FILLORDER, &order);
-  TIFFGetField (tiff, TIFFTAG_COMPRESSION, &compression);
-  if (order == FILLORDER_LSB2MSB && compression != COMPRESSION_JPEG)
-    TIFFReverseBits (packed, size);
-  return g_steal_pointer (&packed);
-}
-
 static gboolean
-check_jpeg (TIFF *tiff, QdTiffStream *stream, guint32 number, GError **error)
+check_jpeg (QdTiffFile *file, guint32 number, GError **error)
 {
-  qd_automemory guint8 *packed = qd_tiff_read_packed (tiff, stream, number, error);
+  qd_automemory guint8 *packed = qd_tiff_file_read_packed (file, number, error);
   guint32 tables_size = 0;
   guint8 *tables = NULL;
 
-  TIFFGetField (tiff, TIFFTAG_JPEGTABLES, &tables_size, &tables);
+  TIFFGetField (file->tiff, TIFFTAG_JPEGTABLES, &tables_size, &tables);
   return packed != NULL
          && (qd_jpeg_is_intact (tables_size > 0 ? tables : NULL, tables_size, packed,
-                                TIFFGetStrileByteCount (tiff, number))
-             || qd_fail (error, QD_ERROR_INPUT,
-                         _ ("The TIFF data cannot be read: block %u is damaged or cut short."),
-                         number + 1));
+                                TIFFGetStrileByteCount (file->tiff, number))
+             || qd_tiff_fail_in_block (number, error));
 }
 
 /* A JPEG shows damage at its end, so a tile is decoded below the foot of the image too. */
 static gsize
-count_decoded_rows (TIFF *tiff, const Layout *layout, gsize rows)
+count_decoded_rows (const Layout *layout, gsize rows)
 {
-  return layout->compression == COMPRESSION_JPEG && TIFFIsTiled (tiff)
+  return layout->compression == COMPRESSION_JPEG && layout->is_tiled
              ? MAX (MIN (layout->full_height, JPEG_MAX_DIMENSION), rows)
              : rows;
 }
 
 /* Of a JPEG's warnings, libtiff passes on only the first. */
 static gboolean
-decode_block (TIFF *tiff,
-              QdTiffStream *stream,
-              const Layout *layout,
-              const QdTiffBlock *block,
-              GError **error)
+decode_block (const Layout *layout, const QdTiffBlock *block, GError **error)
 {
-  const tmsize_t size = count_decoded_rows (tiff, layout, block->rows) * block->row_bytes;
-  const gboolean is_partial = TIFFIsTiled (tiff) && block->rows < block->full_rows;
+  QdTiffFile *file = layout->file;
+  const tmsize_t size = count_decoded_rows (layout, block->rows) * block->row_bytes;
+  const gboolean is_partial = layout->is_tiled && block->rows < block->full_rows;
 
-  stream->doubt = QD_TIFF_NO_DOUBT;
-  stream->message[0] = '\0';
-  if ((TIFFIsTiled (tiff) ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (tiff, block->number,
-                                                                         block->data, size)
+  file->severity = QD_TIFF_SOUND;
+  file->message[0] = '\0';
+  if ((layout->is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (file->tiff, block->number,
+                                                                       block->data, size)
           < MAX (size, 1)
-      || stream->doubt >= (is_partial ? QD_TIFF_DAMAGED : QD_TIFF_OTHER_SIZE))
-    return qd_tiff_fail_to_read (stream, error) != NULL;
+      || file->severity >= (is_partial ? QD_TIFF_DAMAGED : QD_TIFF_OTHER_SIZE))
+    return qd_tiff_fail_to_read (file, error);
 
   return layout->compression != COMPRESSION_JPEG || layout->bits != 8
-         || stream->doubt == QD_TIFF_NO_DOUBT || check_jpeg (tiff, stream, block->number, error);
+         || file->severity == QD_TIFF_SOUND || check_jpeg (file, block->number, error);
 }
 
 static gboolean
-read_block (TIFF *tiff,
-            QdTiffStream *stream,
-            const Layout *layout,
-            const QdTiffBlock *block,
-            GError **error)
+read_block (const Layout *layout, const QdTiffBlock *block, GError **error)
 {
+  QdTiffFile *file = layout->file;
   const gsize size = block->rows * block->row_bytes;
 
   if (layout->compression == COMPRESSION_ADOBE_DEFLATE
       || layout->compression == COMPRESSION_DEFLATE)
-    return qd_tiff_inflate (tiff, stream, block, error);
+    return qd_tiff_inflate (file, block, error);
   if (layout->shift == 0)
-    return decode_block (tiff, stream, layout, block, error);
+    return decode_block (layout, block, error);
 
-  if (qd_tag_source_read (&stream->source,
-                          TIFFGetStrileOffset (tiff, block->number) + layout->shift, block->data,
-                          size)
+  if (qd_file_view_read (&file->view,
+                         TIFFGetStrileOffset (file->tiff, block->number) + layout->shift,
+                         block->data, size)
       < size)
-    return qd_tiff_fail_to_read (stream, error) != NULL;
-  if (stream->source.is_big_endian && layout->bits % 8 == 0)
+    return qd_tiff_fail_to_read (file, error);
+  if (file->view.is_big_endian && layout->bits % 8 == 0)
     qd_swap_bytes (block->data, size, layout->bits / 8);
   return TRUE;
 }
 
-/* @absent is the samples of a block that a sparse file leaves out. */
 static gboolean
-read_blocks (TIFF *tiff,
-             QdTiffStream *stream,
-             const Layout *layout,
-             QdExact absent,
-             QdPixels *pixels,
-             QdJob *job,
-             GError **error)
+read_blocks (const Layout *layout, QdPixels *pixels, QdJob *job, GError **error)
 {
-  const gboolean tiled = TIFFIsTiled (tiff);
-  const tmsize_t row_bytes = tiled ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff);
+  TIFF *tiff = layout->file->tiff;
+  const tmsize_t row_bytes = layout->row_bytes;
   const guint n_planes = layout->planar == PLANARCONFIG_SEPARATE ? layout->samples : 1;
-  const gboolean is_in_place = !tiled && n_planes == 1
+  const gboolean is_in_place = !layout->is_tiled && n_planes == 1
                                && layout->bits == 8 * qd_data_types[pixels->type].size
                                && (gsize) row_bytes == qd_pixels_get_row_bytes (pixels);
   qd_automemory guint8 *block = qd_memory_new (
       is_in_place
           ? 1
-          : MIN ((double) count_decoded_rows (tiff, layout, layout->block_height) * row_bytes,
-                 0x1p62),
+          : MIN ((double) count_decoded_rows (layout, layout->block_height) * row_bytes, 0x1p62),
       NULL, error);
   guint64 filler;
 
   if (block == NULL)
     return FALSE;
 
-  qd_sample_set (&filler, pixels->type, 0, absent);
+  qd_sample_set (&filler, pixels->type, 0, layout->absent);
   for (guint plane = 0; plane < n_planes; plane++)
     for (gsize y = 0; y < layout->height; y += layout->block_height)
       for (gsize x = 0; x < layout->width; x += layout->block_width)
@@ -246,14 +212,14 @@ read_blocks (TIFF *tiff,
           const gsize rows = MIN (layout->block_height, layout->height - y);
           const gsize count =
               MIN (layout->block_width, layout->width - x) * layout->samples / n_planes;
-          const guint32 number =
-              tiled ? TIFFComputeTile (tiff, x, y, 0, plane) : TIFFComputeStrip (tiff, y, plane);
+          const guint32 number = layout->is_tiled ? TIFFComputeTile (tiff, x, y, 0, plane)
+                                                  : TIFFComputeStrip (tiff, y, plane);
           const gboolean is_absent = TIFFGetStrileByteCount (tiff, number) == 0;
 
           if (qd_job_check_cancelled (job, error))
             return FALSE;
           if (!is_absent
-              && !read_block (tiff, stream, layout,
+              && !read_block (layout,
                               &(QdTiffBlock){ number, rows, row_bytes, layout->full_height,
                                               is_in_place ? qd_pixels_get_row (pixels, y) : block },
                               error))
@@ -276,18 +242,21 @@ read_blocks (TIFF *tiff,
 static gboolean
 is_from_gis (const GArray *tags)
 {
-  return qd_image_metadata_is_placed (&(QdImageMetadata){ .tags = (GArray *) tags })
-         || qd_tags_find (tags, QD_TAG_GDAL_METADATA) != NULL
+  return qd_tags_are_georeferenced (tags) || qd_tags_find (tags, QD_TAG_GDAL_METADATA) != NULL
          || qd_tags_find (tags, QD_TAG_GDAL_NO_DATA) != NULL;
 }
 
 /* Finds a cut file, or a size that the header only claims, before any memory is taken for it.
  * GDAL leaves out blocks that hold no data. */
 static gboolean
-check_blocks (TIFF *tiff, gboolean may_be_sparse, guint64 size, GError **error)
+check_blocks (const Layout *layout, gboolean may_be_sparse, GError **error)
 {
-  const guint32 n = TIFFIsTiled (tiff) ? TIFFNumberOfTiles (tiff) : TIFFNumberOfStrips (tiff);
+  TIFF *tiff = layout->file->tiff;
+  const guint64 size = layout->file->view.size;
+  const guint32 n = layout->is_tiled ? TIFFNumberOfTiles (tiff) : TIFFNumberOfStrips (tiff);
 
+  if (layout->block_width == 0 || layout->block_height == 0 || layout->row_bytes <= 0)
+    return qd_tiff_fail_to_read (layout->file, error);
   for (guint32 i = 0; i < n; i++)
     {
       const guint64 offset = TIFFGetStrileOffset (tiff, i),
@@ -302,8 +271,7 @@ check_blocks (TIFF *tiff, gboolean may_be_sparse, guint64 size, GError **error)
   return TRUE;
 }
 
-/* Some programs do not say what a picture's fourth sample is, and mean alpha; none that makes maps
- * does. */
+/* An unmarked fourth sample of RGB is alpha, except in a file from a GIS. */
 static void
 read_channels (const Layout *layout, const GArray *tags, QdPixels *pixels)
 {
@@ -350,33 +318,26 @@ read_palette (const GArray *tags, QdPixels *pixels)
 }
 
 QdPixels *
-qd_tiff_read_image (TIFF *tiff,
-                    QdTiffStream *stream,
-                    guint64 offset,
-                    guint skipped,
-                    QdJob *job,
-                    GError **error)
+qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job, GError **error)
 {
-  g_autoptr (GArray) tags = qd_tags_read (&stream->source, offset, G_MAXSIZE, NULL);
+  g_autoptr (GArray) tags = qd_ifd_read (&file->view, offset, G_MAXSIZE, NULL);
   g_autofree char *no_data = qd_tags_dup_text (tags, QD_TAG_GDAL_NO_DATA);
   g_autoptr (QdPixels) pixels = NULL;
-  QdExact absent = 0;
   QdDataType type;
   Layout layout;
 
-  stream->message[0] = '\0';
+  file->message[0] = '\0';
   if (tags == NULL
-      || (TIFFCurrentDirOffset (tiff) != offset && !TIFFSetSubDirectory (tiff, offset)))
-    return qd_tiff_fail_to_read (stream, error);
+      || (TIFFCurrentDirOffset (file->tiff) != offset && !TIFFSetSubDirectory (file->tiff, offset)))
+    {
+      qd_tiff_fail_to_read (file, error);
+      return NULL;
+    }
 
-  read_layout (tiff, &layout);
-  if (!choose_type (&layout, tags, &type, error))
-    return NULL;
-  if (layout.block_width == 0 || layout.block_height == 0
-      || (TIFFIsTiled (tiff) ? TIFFTileRowSize (tiff) : TIFFScanlineSize (tiff)) <= 0)
-    return qd_tiff_fail_to_read (stream, error);
-  if (!check_blocks (tiff, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
-                     stream->source.size, error)
+  read_layout (file, &layout);
+  if (!choose_type (&layout, tags, &type, error)
+      || !check_blocks (&layout, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
+                        error)
       || (pixels = qd_pixels_new (layout.width, layout.height, layout.samples, type, job, error))
              == NULL)
     return NULL;
@@ -384,13 +345,13 @@ qd_tiff_read_image (TIFF *tiff,
   read_channels (&layout, tags, pixels);
   if (layout.photometric == PHOTOMETRIC_PALETTE)
     read_palette (tags, pixels);
-  qd_tiff_read_metadata (&stream->source, tags, pixels, job);
+  qd_tiff_read_metadata (&file->view, tags, pixels, job);
   if (no_data != NULL)
     pixels->metadata->no_data = qd_no_data_parse (no_data, type);
   if (no_data != NULL && (qd_data_types[type].is_float || qd_pixels_has_no_data (pixels)))
-    absent = pixels->metadata->no_data;
+    layout.absent = pixels->metadata->no_data;
 
-  /* A picture's few bits are shades, but a map's are values. */
+  /* In a picture, 1, 2 or 4 bits are shades of grey. In a map they are values. */
   if (layout.bits < 8 && 8 % layout.bits == 0 && pixels->metadata->palette == NULL
       && !is_from_gis (tags))
     {
@@ -399,7 +360,7 @@ qd_tiff_read_image (TIFF *tiff,
     }
   layout.shift = (guint64) skipped * qd_pixels_get_bytes (pixels);
 
-  if (!read_blocks (tiff, stream, &layout, absent, pixels, job, error))
+  if (!read_blocks (&layout, pixels, job, error))
     return NULL;
   if (pixels->metadata->is_premultiplied)
     qd_pixels_scale_by_alpha (pixels, TRUE);

@@ -1,3 +1,5 @@
+/* Writes planes as the pages of a deflated TIFF. */
+
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
@@ -9,8 +11,7 @@
 
 typedef struct
 {
-  QdTiffStream stream;
-  TIFF *tiff;
+  QdTiffFile file;
   guint64 directory; /* the last in which a colour table was renamed, or 0 */
 } State;
 
@@ -25,7 +26,7 @@ typedef struct
 static void
 state_free (gpointer data)
 {
-  g_clear_pointer (&((State *) data)->tiff, TIFFClose);
+  g_clear_pointer (&((State *) data)->file.tiff, TIFFClose);
   g_free (data);
 }
 
@@ -128,12 +129,12 @@ write_strips (TIFF *tiff, const QdPixels *pixels, Storage storage)
   return TIFFWriteDirectory (tiff);
 }
 
-/* In the directory that has just been written. */
+/* Gives QD_TAG_COLOR_MAP_STAND_IN its real number, in the directory that has just been written. */
 static gboolean
 rename_color_map (State *state)
 {
-  QdTagSource *source = &state->stream.source;
-  const guint64 first = qd_tag_source_read_header (source);
+  QdFileView *source = &state->file.view;
+  const guint64 first = qd_ifd_read_header (source);
   guint64 next = state->directory != 0 ? state->directory : first;
   g_autoptr (GArray) tags = NULL;
   const QdTag *table;
@@ -143,12 +144,12 @@ rename_color_map (State *state)
     {
       g_clear_pointer (&tags, g_array_unref);
       state->directory = next;
-      if ((tags = qd_tags_read (source, next, G_MAXSIZE, &next)) == NULL)
+      if ((tags = qd_ifd_read (source, next, G_MAXSIZE, &next)) == NULL)
         return FALSE;
     }
   table = qd_tags_find (tags, QD_TAG_COLOR_MAP_STAND_IN);
   qd_swap_bytes (&id, sizeof id, source->is_big_endian ? sizeof id : 1);
-  return table != NULL && qd_tiff_stream_write (&state->stream, table->position, &id, sizeof id);
+  return table != NULL && qd_tiff_file_write (&state->file, table->position, &id, sizeof id);
 }
 
 static gboolean
@@ -160,15 +161,15 @@ write_page (State *state, const QdPixels *pixels)
                                                       : 8 * (int) qd_data_types[pixels->type].size,
                             metadata->is_planar ? pixels->channels : 1 };
 
-  set_fields (state->tiff, pixels, storage);
-  if (!qd_tiff_write_metadata (state->tiff, &state->stream, pixels)
-      || !write_strips (state->tiff, pixels, storage)
+  set_fields (state->file.tiff, pixels, storage);
+  if (!qd_tiff_write_metadata (&state->file, pixels)
+      || !write_strips (state->file.tiff, pixels, storage)
       || (qd_tags_find (metadata->tags, QD_TAG_COLOR_MAP) != NULL && !rename_color_map (state)))
     return FALSE;
   if (pixels->mask == NULL)
     return TRUE;
-  set_fields (state->tiff, pixels->mask, mask);
-  return write_strips (state->tiff, pixels->mask, mask);
+  set_fields (state->file.tiff, pixels->mask, mask);
+  return write_strips (state->file.tiff, pixels->mask, mask);
 }
 
 static gboolean
@@ -195,8 +196,8 @@ start_file (QdImageWriter *writer, const QdPixels *pixels, GError **error)
     return FALSE;
   writer->state = state = g_new0 (State, 1);
   writer->state_free = state_free;
-  state->stream.source.descriptor = descriptor;
-  state->tiff = qd_tiff_open (&state->stream, mode);
+  state->file.view.descriptor = descriptor;
+  qd_tiff_file_open (&state->file, mode);
   return TRUE;
 }
 
@@ -216,10 +217,10 @@ qd_tiff_write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **err
     }
 
   state = writer->state;
-  if (state->tiff != NULL && write_page (state, multiplied != NULL ? multiplied : pixels))
+  if (state->file.tiff != NULL && write_page (state, multiplied != NULL ? multiplied : pixels))
     return TRUE;
-  return state->stream.first_errno != 0
-             ? qd_output_fail (writer->path, g_strerror (state->stream.first_errno), error)
+  return state->file.first_errno != 0
+             ? qd_output_fail (writer->path, g_strerror (state->file.first_errno), error)
              : qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."),
-                        state->stream.message);
+                        state->file.message);
 }

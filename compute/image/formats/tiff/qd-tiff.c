@@ -1,5 +1,5 @@
-/* Which directories of a TIFF are planes, and what their axes are. The others are masks and
- * overviews. ImageJ, OME and tifffile each describe a stack in their own way. */
+/* The TIFF format. This file finds which directories are planes, masks or overviews, and the axes
+ * of the planes. ImageJ, OME and tifffile each describe a stack in their own way. */
 
 #include "qd-imagej.h"
 #include "qd-json.h"
@@ -17,11 +17,10 @@ typedef struct
 
 typedef struct
 {
-  QdTiffStream stream;
-  TIFF *tiff;
+  QdTiffFile file;
   GArray *pages;
-  gboolean is_miscounted; /* the first description tells of other planes than there are */
-} Reader;
+  gboolean is_miscounted; /* the first description gives the wrong number of planes */
+} State;
 
 /* Of a page's samples. */
 typedef struct
@@ -30,13 +29,13 @@ typedef struct
 } Shape;
 
 static void
-reader_free (gpointer data)
+state_free (gpointer data)
 {
-  Reader *reader = data;
+  State *state = data;
 
-  g_clear_pointer (&reader->tiff, TIFFClose);
-  g_array_unref (reader->pages);
-  g_free (reader);
+  g_clear_pointer (&state->file.tiff, TIFFClose);
+  g_array_unref (state->pages);
+  g_free (state);
 }
 
 static Shape
@@ -69,55 +68,55 @@ offer_pages (GError **error)
   return FALSE;
 }
 
-/* An overview is smaller than its image; some programs mark a page so that is not. */
+/* An overview is smaller than its image; some programs wrongly mark a full-size page as one. */
 static gboolean
-list_pages (QdStack *stack, guint64 offset, QdJob *job, GError **error)
+list_pages (QdImageReader *reader, guint64 offset, QdJob *job, GError **error)
 {
-  Reader *reader = stack->reader;
+  State *state = reader->state;
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   Shape first = { 0 }, latest = { 0 };
 
   while (offset != 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (offset)))
     {
       const guint64 here = offset;
-      g_autoptr (GArray) tags = qd_tags_read (&stack->source, here, SMALL_TAG_BYTES, &offset);
+      g_autoptr (GArray) tags = qd_ifd_read (&reader->file, here, SMALL_TAG_BYTES, &offset);
       const Shape shape = read_shape (tags);
       const guint kind = QD_CLAMP (qd_tags_get_number (tags, TIFFTAG_SUBFILETYPE, 0), 0, 255);
 
       if (qd_job_check_cancelled (job, error))
         return FALSE;
-      if (count_samples (shape) <= 0 && reader->pages->len == 0)
-        return qd_tiff_fail_to_read (&reader->stream, error) != NULL;
+      if (count_samples (shape) <= 0 && state->pages->len == 0)
+        return qd_tiff_fail_to_read (&state->file, error);
       if (count_samples (shape) <= 0)
-        return stack->options.pages_only
+        return reader->options.pages_only
                || qd_ask (error, _ ("The TIFF is cut short or damaged after page %u."),
-                          reader->pages->len)
+                          state->pages->len)
                || offer_pages (error);
 
-      if (reader->pages->len > 0 && kind & FILETYPE_MASK)
+      if (state->pages->len > 0 && kind & FILETYPE_MASK)
         {
           if (!(kind & FILETYPE_REDUCEDIMAGE))
-            g_array_index (reader->pages, Page, reader->pages->len - 1).mask = here;
+            g_array_index (state->pages, Page, state->pages->len - 1).mask = here;
         }
       else if (kind & FILETYPE_REDUCEDIMAGE
                && shape.width * shape.height < latest.width * latest.height)
-        stack->n_overviews++;
+        reader->stack.n_overviews++;
       else if (kind & FILETYPE_REDUCEDIMAGE && qd_tags_find (tags, TIFFTAG_SUBIFD) != NULL)
         return qd_fail (
             error, QD_ERROR_INPUT,
             _ ("This TIFF’s page is only a preview, as in a camera’s raw file. Export the full image as a plain TIFF first."));
       else
         {
-          first = reader->pages->len == 0 ? shape : first;
+          first = state->pages->len == 0 ? shape : first;
           latest = shape;
-          stack->is_mixed |= !are_alike (first, shape);
-          stack->n_samples += count_samples (shape);
-          stack->n_overviews += qd_tag_count (qd_tags_find (tags, TIFFTAG_SUBIFD));
-          g_array_append_val (reader->pages, ((Page){ here }));
-          stack->n_planes = reader->pages->len;
+          reader->stack.is_mixed |= !are_alike (first, shape);
+          reader->stack.n_samples += count_samples (shape);
+          reader->stack.n_overviews += qd_tag_count (qd_tags_find (tags, TIFFTAG_SUBIFD));
+          g_array_append_val (state->pages, ((Page){ here }));
+          reader->stack.n_planes = state->pages->len;
         }
     }
-  return reader->pages->len > 0 || qd_tiff_fail_to_read (&reader->stream, error) != NULL;
+  return state->pages->len > 0 || qd_tiff_fail_to_read (&state->file, error);
 }
 
 /* tifffile's description: {"shape": [5, 8, 8], "axes": "ZYX"}. NULL if it is another. */
@@ -163,147 +162,146 @@ read_shaped (JsonNode *shaped, Shape page, QdStack *stack)
 
 /* How many planes the first directory says that the file has, or 0. The axes follow if it has. */
 static double
-read_description (QdStack *stack, const GArray *tags, QdJob *job)
+read_description (QdImageReader *reader, const GArray *tags, QdJob *job)
 {
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
   const Shape shape = read_shape (tags);
 
-  stack->n_axes = 0;
+  reader->stack.n_axes = 0;
   if (qd_ome_sniff (description))
     {
       const QdOmeLayout layout =
-          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), stack);
+          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), &reader->stack);
 
       if (layout.is_part)
         qd_job_warn (
             job,
             _ ("This is one file of an OME set. Only its own planes are filtered, and a copy has the set’s OME-XML as a comment."));
-      ((Reader *) stack->reader)->is_miscounted |= layout.is_part;
+      ((State *) reader->state)->is_miscounted |= layout.is_part;
       return layout.n_planes;
     }
   if (qd_imagej_sniff (description))
     {
-      qd_imagej_read_axes (description, stack);
+      qd_imagej_read_axes (description, &reader->stack);
       return qd_imagej_count_planes (description);
     }
   if (shaped != NULL)
-    return read_shaped (shaped, shape, stack);
+    return read_shaped (shaped, shape, &reader->stack);
   return qd_tag_count (qd_tags_find (tags, TAG_METAMORPH_PLANES));
 }
 
 /* Whether the samples of @n_planes follow one another, from those of the only page on. */
 static gboolean
-has_run_of_planes (const QdStack *stack, const GArray *tags, double n_planes)
+has_run_of_planes (const QdImageReader *reader, const GArray *tags, double n_planes)
 {
   const Shape shape = read_shape (tags);
   const double start = qd_tags_get_number (tags, TIFFTAG_STRIPOFFSETS, INFINITY);
 
-  return stack->n_planes == 1 && n_planes <= G_MAXINT && fmod (shape.bits, 8) == 0
+  return reader->stack.n_planes == 1 && n_planes <= G_MAXINT && fmod (shape.bits, 8) == 0
          && qd_tags_get_number (tags, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE
-         && start + n_planes * count_samples (shape) * shape.bits / 8 <= stack->source.size;
+         && start + n_planes * count_samples (shape) * shape.bits / 8 <= reader->file.size;
 }
 
 static gboolean
-find_planes (QdStack *stack, const GArray *tags, QdJob *job, GError **error)
+find_planes (QdImageReader *reader, const GArray *tags, QdJob *job, GError **error)
 {
-  Reader *reader = stack->reader;
+  State *state = reader->state;
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
-  const double claimed = read_description (stack, tags, job);
+  const double claimed = read_description (reader, tags, job);
   const gboolean is_imagej = qd_imagej_sniff (description);
 
-  stack->holds_intensities = is_imagej || qd_ome_sniff (description);
-  if (claimed <= stack->n_planes)
+  reader->stack.is_microscopy = is_imagej || qd_ome_sniff (description);
+  if (claimed <= reader->stack.n_planes)
     {
       /* OME and tifffile can describe further series. */
-      reader->is_miscounted |= is_imagej && claimed > 0 && claimed < stack->n_planes;
+      state->is_miscounted |= is_imagej && claimed > 0 && claimed < reader->stack.n_planes;
       return TRUE;
     }
-  if (!stack->options.pages_only && !qd_ome_sniff (description)
-      && has_run_of_planes (stack, tags, claimed))
+  if (!reader->options.pages_only && !qd_ome_sniff (description)
+      && has_run_of_planes (reader, tags, claimed))
     {
-      stack->n_planes = claimed;
-      stack->n_samples *= claimed;
-      read_description (stack, tags, job);
+      reader->stack.n_planes = claimed;
+      reader->stack.n_samples *= claimed;
+      read_description (reader, tags, job);
       return TRUE;
     }
 
   /* Bio-Formats counts the colours of an RGB page as planes. */
-  reader->is_miscounted = TRUE;
-  return stack->options.pages_only
-         || (is_imagej && claimed == stack->n_planes * read_shape (tags).samples)
+  state->is_miscounted = TRUE;
+  return reader->options.pages_only
+         || (is_imagej && claimed == reader->stack.n_planes * read_shape (tags).samples)
          || qd_ask (error,
                     _ ("The TIFF’s description tells of %.0f planes, but the file holds %u."),
-                    claimed, stack->n_planes)
+                    claimed, reader->stack.n_planes)
          || offer_pages (error);
 }
 
-gboolean
-qd_tiff_open_stack (QdStack *stack, QdJob *job, GError **error)
+static gboolean
+open_tiff (QdImageReader *reader, QdJob *job, GError **error)
 {
-  const guint64 first = qd_tag_source_read_header (&stack->source);
-  Reader *reader = g_new (Reader, 1);
+  const guint64 first = qd_ifd_read_header (&reader->file);
+  State *state = g_new (State, 1);
   g_autoptr (GArray) tags = NULL;
 
-  *reader = (Reader){ { stack->source }, .pages = g_array_new (FALSE, FALSE, sizeof (Page)) };
-  stack->reader = reader;
-  stack->reader_free = reader_free;
-  if ((reader->tiff = qd_tiff_open (&reader->stream, "rm")) == NULL)
-    return qd_tiff_fail_to_read (&reader->stream, error) != NULL;
+  *state = (State){ { reader->file }, .pages = g_array_new (FALSE, FALSE, sizeof (Page)) };
+  reader->state = state;
+  reader->state_free = state_free;
+  if (!qd_tiff_file_open (&state->file, "rm"))
+    return qd_tiff_fail_to_read (&state->file, error);
 
-  tags = qd_tags_read (&stack->source, first, G_MAXSIZE, NULL);
-  return list_pages (stack, first, job, error) && find_planes (stack, tags, job, error);
+  tags = qd_ifd_read (&reader->file, first, G_MAXSIZE, NULL);
+  return list_pages (reader, first, job, error) && find_planes (reader, tags, job, error);
 }
 
-/* So that a copy's description is true of the copy. */
+/* Removes from the description what would be wrong in a copy. */
 static void
-revise_description (const Reader *reader, QdPixels *pixels)
+revise_description (const State *state, QdPixels *pixels)
 {
   QdImageMetadata *metadata = pixels->metadata;
   g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
   g_autofree char *revised = NULL;
 
-  if (qd_imagej_sniff (description) && reader->is_miscounted)
+  if (qd_imagej_sniff (description) && state->is_miscounted)
     qd_imagej_forget_planes (metadata);
-  else if (qd_ome_sniff (description) && reader->is_miscounted)
+  else if (qd_ome_sniff (description) && state->is_miscounted)
     qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, revised = qd_ome_quote (description));
   else if (qd_json_get (shaped, "shape") != NULL)
     {
-      const gboolean holds =
-          !reader->is_miscounted && metadata->orientation < 5
+      if (!state->is_miscounted && metadata->orientation < 5
           && count_shaped_axes (shaped, (Shape){ pixels->width, pixels->height, pixels->channels })
-                 >= 0;
-
-      revised = holds ? qd_replace_matches (description, ",\\s*\"truncated\":\\s*true", "") : NULL;
-      qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, revised);
+                 >= 0)
+        qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION, ",\\s*\"truncated\":\\s*true",
+                              "");
+      else
+        qd_tags_remove (metadata->tags, QD_TAG_DESCRIPTION);
     }
 }
 
 /* tifffile can store each of several series as one page and a run of planes. */
 static gboolean
-check_series (const QdStack *stack, const QdPixels *pixels, GError **error)
+check_series (const QdImageReader *reader, const QdPixels *pixels, GError **error)
 {
   g_autofree char *description = qd_tags_dup_text (pixels->metadata->tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
 
-  return shaped == NULL || ((Reader *) stack->reader)->pages->len == 1
+  return shaped == NULL || ((State *) reader->state)->pages->len == 1
          || strstr (description, "\"truncated\": true") == NULL
          || qd_fail (
              error, QD_ERROR_INPUT,
              _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
 }
 
-QdPixels *
-qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
+static QdPixels *
+read_tiff (QdImageReader *reader, guint index, QdJob *job, GError **error)
 {
-  Reader *reader = stack->reader;
-  const guint skipped = index < reader->pages->len ? 0 : index;
-  const Page *page = &g_array_index (reader->pages, Page, index - skipped);
-  g_autoptr (QdPixels) pixels =
-      qd_tiff_read_image (reader->tiff, &reader->stream, page->image, skipped, job, error);
+  State *state = reader->state;
+  const guint skipped = index < state->pages->len ? 0 : index;
+  const Page *page = &g_array_index (state->pages, Page, index - skipped);
+  g_autoptr (QdPixels) pixels = qd_tiff_read_image (&state->file, page->image, skipped, job, error);
 
-  if (pixels == NULL || !check_series (stack, pixels, error))
+  if (pixels == NULL || !check_series (reader, pixels, error))
     return NULL;
 
   if (skipped > 0)
@@ -312,11 +310,11 @@ qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
       qd_tags_remove (pixels->metadata->tags, QD_TAG_IMAGEJ_SIZES);
       qd_tags_remove (pixels->metadata->tags, QD_TAG_IMAGEJ_DATA);
     }
-  revise_description (reader, pixels);
+  revise_description (state, pixels);
   if (page->mask == 0)
     return g_steal_pointer (&pixels);
 
-  pixels->mask = qd_tiff_read_image (reader->tiff, &reader->stream, page->mask, 0, job, error);
+  pixels->mask = qd_tiff_read_image (&state->file, page->mask, 0, job, error);
   if (pixels->mask == NULL)
     return NULL;
   if (pixels->mask->width != pixels->width || pixels->mask->height != pixels->height
@@ -326,3 +324,21 @@ qd_tiff_read_plane (QdStack *stack, guint index, QdJob *job, GError **error)
                          pixels->width, pixels->height);
   return g_steal_pointer (&pixels);
 }
+
+static gboolean
+sniff (const guint8 *head, gsize size)
+{
+  return size >= 8
+         && ((memcmp (head, "II", 2) == 0 && (head[2] == 42 || head[2] == 43) && head[3] == 0)
+             || (memcmp (head, "MM", 3) == 0 && (head[3] == 42 || head[3] == 43)));
+}
+
+const QdImageFormat qd_tiff_format = { "TIFF",
+                                       ".tif .tiff",
+                                       QD_PARAM_UNSET,
+                                       sniff,
+                                       open_tiff,
+                                       read_tiff,
+                                       qd_tiff_write_plane,
+                                       .is_read_by_range = TRUE,
+                                       .has_geotiff_tags = TRUE };

@@ -1,0 +1,22 @@
+/* Writes a stack in the format that a path names. A format that would lose planes, bands, depth,
+ * alpha or gaps is refused. */
+
+#pragma once
+
+#include "qd-sidecars.h"
+
+QdImageWriter *
+qd_image_writer_new (const char *path, const QdStack *stack, QdJob *job, GError **error);
+
+/* Add every plane of the stack in turn. */
+gboolean qd_image_writer_add (QdImageWriter *writer, QdPixels *pixels, GError **error);
+
+/* Puts the file in its place, with copies of the source's @sidecars. */
+gboolean qd_image_writer_commit (QdImageWriter *writer, const QdSidecars *sidecars, GError **error);
+
+void qd_image_writer_free (QdImageWriter *writer);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdImageWriter, qd_image_writer_free)
+
+/* All three steps, for one plane. */
+gboolean qd_pixels_write (QdPixels *pixels, const char *path, QdJob *job, GError **error);
