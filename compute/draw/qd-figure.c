@@ -45,16 +45,6 @@ describe_surface (cairo_surface_t *surface)
                        .is_xrgb = TRUE };
 }
 
-/* With a header that is always valid, libpng can only fail for want of memory. */
-static gboolean
-write_png (cairo_surface_t *surface, QdOutput *output, GError **error)
-{
-  const QdPngImage image = describe_surface (surface);
-
-  return qd_png_write (&image, output, NULL)
-         || qd_paint_check_status (CAIRO_STATUS_NO_MEMORY, error);
-}
-
 static gboolean
 paint (cairo_surface_t *surface, QdSize size, QdDrawFunc draw, gpointer data, GError **error)
 {
@@ -67,28 +57,37 @@ paint (cairo_surface_t *surface, QdSize size, QdDrawFunc draw, gpointer data, GE
   return qd_paint_finish (cr, error);
 }
 
-static cairo_surface_t *
-rasterize (QdSize size, double scale, QdDrawFunc draw, gpointer data, GError **error)
+static gboolean
+write_png (QdPngSink sink,
+           QdSize size,
+           double scale,
+           QdDrawFunc draw,
+           gpointer data,
+           GError **error)
 {
   g_autoptr (QdSurface) surface = qd_surface_new (size.width * scale, size.height * scale, error);
+  QdPngImage image;
 
   if (surface == NULL)
-    return NULL;
+    return FALSE;
   cairo_surface_set_device_scale (surface, scale, scale);
-  return paint (surface, size, draw, data, error) ? g_steal_pointer (&surface) : NULL;
+  if (!paint (surface, size, draw, data, error))
+    return FALSE;
+
+  /* With a header that is always valid, libpng can only fail for want of memory. */
+  image = describe_surface (surface);
+  return qd_png_write (&image, sink, NULL) || qd_paint_check_status (CAIRO_STATUS_NO_MEMORY, error);
 }
 
 GByteArray *
 qd_figure_encode_png (QdSize size, double scale, QdDrawFunc draw, gpointer data, GError **error)
 {
-  g_autoptr (QdSurface) surface =
-      qd_paint_check_room (error) ? rasterize (size, scale, draw, data, error) : NULL;
-  QdPngImage image;
+  g_autoptr (GByteArray) png = g_byte_array_new ();
 
-  if (surface == NULL)
+  if (!qd_paint_check_room (error)
+      || !write_png ((QdPngSink){ .bytes = png }, size, scale, draw, data, error))
     return NULL;
-  image = describe_surface (surface);
-  return qd_png_encode (&image, error);
+  return g_steal_pointer (&png);
 }
 
 gboolean
@@ -106,8 +105,8 @@ qd_figure_save (const char *path,
     return FALSE;
 
   if (!qd_file_has_extension (path, ".svg .pdf"))
-    return (surface = rasterize (size, scale, draw, data, error)) != NULL
-           && write_png (surface, output, error) && qd_output_commit (output, error);
+    return write_png ((QdPngSink){ output }, size, scale, draw, data, error)
+           && qd_output_commit (output, error);
 
   surface =
       qd_file_has_extension (path, ".svg")

@@ -287,7 +287,7 @@ qd_paint_check_room (GError **error)
 gboolean
 qd_paint_check_status (cairo_status_t status, GError **error)
 {
-  /* A failed write has a status of its own, so libpng can only have run out of memory. */
+  /* An SVG embeds images as PNG. A failed write has a status of its own, so that too is memory. */
   if (status == CAIRO_STATUS_NO_MEMORY || status == CAIRO_STATUS_PNG_ERROR)
     return qd_fail (error, QD_ERROR_MEMORY, _ ("There is not enough memory to draw the figure."));
   return status == CAIRO_STATUS_SUCCESS

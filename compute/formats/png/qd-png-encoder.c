@@ -3,13 +3,6 @@
 #include <png.h>
 #include <zlib.h>
 
-/* Where the file goes: one of the two. */
-typedef struct
-{
-  QdOutput *output;
-  GByteArray *bytes;
-} Sink;
-
 static void
 on_error (png_structp png, const char *message)
 {
@@ -26,7 +19,7 @@ on_warning (png_structp png, const char *message)
 static void
 write_bytes (png_structp png, png_bytep data, size_t size)
 {
-  const Sink *sink = png_get_io_ptr (png);
+  const QdPngSink *sink = png_get_io_ptr (png);
 
   if (sink->bytes != NULL)
     g_byte_array_append (sink->bytes, data, size);
@@ -139,31 +132,17 @@ write_file (png_structp png, png_infop info, const QdPngImage *image, guint8 *bu
   return TRUE;
 }
 
-static gboolean
-write_to_sink (const QdPngImage *image, Sink *sink, GError **error)
+gboolean
+qd_png_write (const QdPngImage *image, QdPngSink sink, GError **error)
 {
   g_autofree guint8 *buffer = image->is_xrgb ? g_malloc_n (image->width, image->channels) : NULL;
   png_structp png = png_create_write_struct (PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
   gboolean done;
 
-  png_set_write_fn (png, sink, write_bytes, NULL);
+  png_set_write_fn (png, &sink, write_bytes, NULL);
   done = info != NULL ? write_file (png, info, image, buffer)
                       : qd_fail_for_memory (image->stride, error);
   png_destroy_write_struct (&png, &info);
   return done;
-}
-
-gboolean
-qd_png_write (const QdPngImage *image, QdOutput *output, GError **error)
-{
-  return write_to_sink (image, &(Sink){ .output = output }, error);
-}
-
-GByteArray *
-qd_png_encode (const QdPngImage *image, GError **error)
-{
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-
-  return write_to_sink (image, &(Sink){ .bytes = bytes }, error) ? g_steal_pointer (&bytes) : NULL;
 }

@@ -35,7 +35,11 @@ typedef struct
   const GByteArray *chunks; /* whole ancillary chunks, which go before the palette and the pixels */
 } QdPngImage;
 
-gboolean qd_png_write (const QdPngImage *image, QdOutput *output, GError **error);
+/* Where the file goes: one of the two. */
+typedef struct
+{
+  QdOutput *output;
+  GByteArray *bytes;
+} QdPngSink;
 
-/* The same file in memory. */
-GByteArray *qd_png_encode (const QdPngImage *image, GError **error);
+gboolean qd_png_write (const QdPngImage *image, QdPngSink sink, GError **error);

@@ -48,7 +48,7 @@ run_kernels (const QdFilterChain *chain,
 
   if (type == source->type && qd_pixels_has_picture_layout (source))
     return qd_filter_kernels_run (chain, source, progress, job, error);
-  if ((target = qd_pixels_new_like (source, job, error)) == NULL
+  if ((target = qd_pixels_new_like (source, source->type, job, error)) == NULL
       || (plane = qd_pixels_new (source->width, source->height, 1, type, job, error)) == NULL)
     return NULL;
 

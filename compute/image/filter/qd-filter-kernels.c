@@ -455,6 +455,6 @@ qd_filter_kernels_run (const QdFilterChain *chain,
 
   work.name = name = name_work (&run);
   work.cpu_ns = estimate_ns (&run) * source->width * source->height * source->channels;
-  run.target = target = qd_pixels_new_like (source, job, error);
+  run.target = target = qd_pixels_new_like (source, source->type, job, error);
   return target != NULL && qd_job_run (job, &work, &run, error) ? g_steal_pointer (&target) : NULL;
 }

@@ -32,17 +32,6 @@ qd_data_type_holds (QdDataType type, QdExact value)
          && value == floorl (value);
 }
 
-QdExact
-qd_sample_get_exact (gconstpointer samples, QdDataType type, gsize index)
-{
-  switch (type)
-    {
-      QD_FOR_EACH_DATA_TYPE (QD_RETURN_SAMPLE)
-    default:
-      return NAN;
-    }
-}
-
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 
 #define SET(type, T)                                                                               \

@@ -87,7 +87,13 @@ qd_sample_get (gconstpointer samples, QdDataType type, gsize index)
     }
 }
 
-QdExact qd_sample_get_exact (gconstpointer samples, QdDataType type, gsize index);
+static inline QdExact
+qd_sample_get_exact (gconstpointer samples, QdDataType type, gsize index)
+{
+  return type == QD_DATA_U64   ? (QdExact) ((const guint64 *) samples)[index]
+         : type == QD_DATA_I64 ? (QdExact) ((const gint64 *) samples)[index]
+                               : qd_sample_get (samples, type, index);
+}
 
 /* Integers round half up and saturate. Returns whether it saturated. */
 gboolean qd_sample_set (gpointer samples, QdDataType type, gsize index, QdExact value);

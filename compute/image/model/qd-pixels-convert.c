@@ -123,7 +123,7 @@ qd_pixels_convert (QdPixels *pixels, QdDataType type, gsize *clipped, QdJob *job
 
   if (type == pixels->type && pixels->metadata->packed_bits == 0)
     return qd_pixels_ref (pixels);
-  if ((converted = qd_pixels_new_as (pixels, type, job, error)) == NULL)
+  if ((converted = qd_pixels_new_like (pixels, type, job, error)) == NULL)
     return NULL;
 
   choose_no_data (pixels, type, drop_packing_and_palette (converted));
@@ -142,7 +142,7 @@ qd_pixels_reduce (const QdPixels *pixels,
                   QdJob *job,
                   GError **error)
 {
-  QdPixels *reduced = qd_pixels_new_as (pixels, type, job, error);
+  QdPixels *reduced = qd_pixels_new_like (pixels, type, job, error);
 
   if (reduced == NULL)
     return NULL;
@@ -212,7 +212,7 @@ QdPixels *
 qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error)
 {
   const double full = qd_data_type_get_full (pixels->type);
-  QdPixels *inverted = qd_pixels_new_like (pixels, job, error);
+  QdPixels *inverted = qd_pixels_new_like (pixels, pixels->type, job, error);
 
   if (inverted == NULL)
     return NULL;

@@ -64,21 +64,15 @@ new_from (const QdPixels *model, int width, int height, QdDataType type, QdJob *
 }
 
 QdPixels *
-qd_pixels_new_as (const QdPixels *model, QdDataType type, QdJob *job, GError **error)
+qd_pixels_new_like (const QdPixels *model, QdDataType type, QdJob *job, GError **error)
 {
   return new_from (model, model->width, model->height, type, job, error);
 }
 
 QdPixels *
-qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error)
-{
-  return qd_pixels_new_as (model, model->type, job, error);
-}
-
-QdPixels *
 qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error)
 {
-  QdPixels *copy = qd_pixels_new_like (pixels, job, error);
+  QdPixels *copy = qd_pixels_new_like (pixels, pixels->type, job, error);
 
   if (copy != NULL)
     memcpy (copy->data, pixels->data, qd_pixels_get_bytes (pixels));

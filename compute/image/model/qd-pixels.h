@@ -33,9 +33,8 @@ QdPixels *qd_pixels_new (guint64 width,
                          QdJob *job,
                          GError **error);
 
-/* With the size, mask and metadata of @model, and undefined samples: of its type, or of @type. */
-QdPixels *qd_pixels_new_like (const QdPixels *model, QdJob *job, GError **error);
-QdPixels *qd_pixels_new_as (const QdPixels *model, QdDataType type, QdJob *job, GError **error);
+/* With the size, mask and metadata of @model, and undefined samples of @type. */
+QdPixels *qd_pixels_new_like (const QdPixels *model, QdDataType type, QdJob *job, GError **error);
 
 QdPixels *qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error);
 QdPixels *qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error);

@@ -301,18 +301,17 @@ add_marker (GArray *markers, int code, const char *header, gsize header_size, GB
   qd_tags_add (markers, code, 0, bytes->data, bytes->len);
 }
 
+/* A resource has its size before it, and is padded to an even length. */
 static void
 add_iptc (GArray *markers, GBytes *value)
 {
   static const char start[] = RESOURCES_HEADER "\0" IPTC_HEADER;
   const guint32 size = g_bytes_get_size (value);
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  g_autoptr (GString) bytes = g_string_new_len (start, sizeof start);
 
-  g_byte_array_append (bytes, (const guint8 *) start, sizeof start);
-  g_byte_array_append (bytes, (const guint8 *) &(guint32){ GUINT32_TO_BE (size) }, 4);
-  g_byte_array_append (bytes, g_bytes_get_data (value, NULL), size);
-  g_byte_array_append (bytes, (const guint8 *) "", size % 2);
-  qd_tags_add (markers, MARKER_RESOURCES, 0, bytes->data, bytes->len);
+  g_string_append_len (bytes, (const char *) &(guint32){ GUINT32_TO_BE (size) }, 4);
+  g_string_append_len (bytes, g_bytes_get_data (value, NULL), size);
+  qd_tags_add (markers, MARKER_RESOURCES, 0, bytes->str, bytes->len + size % 2);
 }
 
 static GArray *

@@ -4,12 +4,12 @@
 
 #include "qd-image-format.h"
 #include "qd-png-chunks.h"
+#include "qd-png-encoder.h"
 
 /* With @keeps_values, a palette stays one and a transparent colour becomes the no-data value.
  * Otherwise they become colours and alpha. */
 QdPixels *
 qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error);
 
-/* To @output or, for an animation, to a new @frame in memory. */
-gboolean
-qd_png_write_plane (const QdPixels *pixels, QdOutput *output, GByteArray **frame, GError **error);
+/* A @sink in memory is taken for a frame of an animation. */
+gboolean qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, GError **error);

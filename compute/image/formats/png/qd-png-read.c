@@ -58,35 +58,16 @@ is_one_of (guint32 id, const char *names)
   return FALSE;
 }
 
-/* Those that PNG lets an editor copy, and those on colour and scale, which filtering keeps valid.
- */
+/* Keeps the chunks that PNG lets an editor copy, and those on colour and scale, which filtering
+ * leaves valid. libpng skips an ancillary chunk with a wrong checksum, so that is checked here. */
 static gboolean
-is_copied (guint32 id)
-{
-  return is_one_of (id, "gAMA cHRM sRGB cICP mDCV sCAL pCAL tIME")
-         || (id & ANCILLARY && id & SAFE_TO_COPY && id != QD_PNG_ID ("pHYs"));
-}
-
-static void
-read_chunks (const guint8 *data, gsize size, QdImageMetadata *metadata)
+read_chunks (const guint8 *data, gsize size, QdImageMetadata *metadata, QdJob *job, GError **error)
 {
   metadata->png_chunks = qd_tags_new ();
   for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
-    if (is_copied (chunk.id) && qd_png_chunk_is_intact (&chunk))
-      {
-        if (chunk.id == QD_PNG_ID ("eXIf"))
-          qd_exif_read (chunk.data, chunk.size, metadata);
-        else
-          qd_tags_add (metadata->png_chunks, chunk.id, 0, chunk.data, chunk.size);
-      }
-}
-
-/* libpng passes over an ancillary chunk that fails its checksum. */
-static gboolean
-check_chunks (const guint8 *data, gsize size, QdJob *job, GError **error)
-{
-  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
-    if (chunk.id & ANCILLARY && chunk.id != QD_PNG_ID ("fdAT") && !qd_png_chunk_is_intact (&chunk))
+    if (!(chunk.id & ANCILLARY) || chunk.id == QD_PNG_ID ("fdAT"))
+      continue;
+    else if (!qd_png_chunk_is_intact (&chunk))
       {
         /* These say what the samples mean, or where they are. */
         if (is_one_of (chunk.id, "tRNS iCCP gAMA cHRM sRGB cICP eXIf pHYs sCAL pCAL acTL"))
@@ -95,6 +76,11 @@ check_chunks (const guint8 *data, gsize size, QdJob *job, GError **error)
                           (const char *) chunk.data - 4);
         qd_job_warn (job, _ ("An optional chunk of the PNG fails its checksum, and is left out."));
       }
+    else if (chunk.id == QD_PNG_ID ("eXIf"))
+      qd_exif_read (chunk.data, chunk.size, metadata);
+    else if (is_one_of (chunk.id, "gAMA cHRM sRGB cICP mDCV sCAL pCAL tIME")
+             || (chunk.id & SAFE_TO_COPY && chunk.id != QD_PNG_ID ("pHYs")))
+      qd_tags_add (metadata->png_chunks, chunk.id, 0, chunk.data, chunk.size);
   return TRUE;
 }
 
@@ -259,10 +245,10 @@ qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job
   png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
 
-  if (decode (png, info, &session, keeps_values, job) && check_chunks (data, size, job, error))
+  if (decode (png, info, &session, keeps_values, job)
+      && read_chunks (data, size, session.pixels->metadata, job, error))
     {
       read_ending (png, info, &session);
-      read_chunks (data, size, session.pixels->metadata);
       read_texts (png, info, session.pixels->metadata);
     }
   else

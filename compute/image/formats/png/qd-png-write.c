@@ -1,6 +1,5 @@
 #include "qd-exif.h"
 #include "qd-gaps.h"
-#include "qd-png-encoder.h"
 #include "qd-png-private.h"
 
 /* tEXt is in Latin-1, and iTXt in UTF-8 after two flags, a language and a translated name. */
@@ -138,7 +137,7 @@ set_resolution (QdPngImage *image, const QdImageMetadata *metadata)
 }
 
 gboolean
-qd_png_write_plane (const QdPixels *pixels, QdOutput *output, GByteArray **frame, GError **error)
+qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, GError **error)
 {
   const QdImageMetadata *metadata = pixels->metadata;
   const gboolean has_no_data = qd_pixels_has_no_data (pixels);
@@ -158,7 +157,7 @@ qd_png_write_plane (const QdPixels *pixels, QdOutput *output, GByteArray **frame
                        .chunks = chunks };
 
   /* The frames of an animation must all be stored alike. */
-  if (may_pack && metadata->png_palette != NULL && frame == NULL
+  if (may_pack && metadata->png_palette != NULL && sink.bytes == NULL
       && (packed = find_indices (pixels, metadata->png_palette)) != NULL)
     {
       image.channels = 1;
@@ -176,6 +175,5 @@ qd_png_write_plane (const QdPixels *pixels, QdOutput *output, GByteArray **frame
     set_palette (&image, metadata->palette);
 
   set_resolution (&image, metadata);
-  return frame != NULL ? (*frame = qd_png_encode (&image, error)) != NULL
-                       : qd_png_write (&image, output, error);
+  return qd_png_write (&image, sink, error);
 }

@@ -256,13 +256,13 @@ write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   const QdStack *stack = writer->stack;
   const gboolean is_first = writer->index == 0;
   gboolean needs_control = !(is_first && stack->has_still);
-  g_autoptr (GByteArray) still = NULL;
+  g_autoptr (GByteArray) still = g_byte_array_new ();
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   guint32 *sequence;
 
   if (stack->delays == NULL)
-    return qd_png_write_plane (pixels, writer->output, NULL, error);
-  if (!qd_png_write_plane (pixels, NULL, &still, error))
+    return qd_png_write_plane (pixels, (QdPngSink){ writer->output }, error);
+  if (!qd_png_write_plane (pixels, (QdPngSink){ .bytes = still }, error))
     return FALSE;
   if (is_first)
     {

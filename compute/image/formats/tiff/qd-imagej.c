@@ -20,24 +20,20 @@ get_number (const char *description, const char *name, double otherwise)
 }
 
 double
-qd_imagej_count_planes (const char *description)
-{
-  return get_number (description, "images", 0);
-}
-
-void
 qd_imagej_read_axes (const char *description, QdStack *stack)
 {
   const double frames = get_number (description, "frames", 1),
                slices = get_number (description, "slices", 1),
                channels = get_number (description, "channels", 1);
 
-  if (MIN (frames, MIN (slices, channels)) < 1
-      || floor (frames) * floor (slices) * floor (channels) != stack->n_planes)
-    return;
-  qd_stack_add_axis (stack, 'T', frames);
-  qd_stack_add_axis (stack, 'Z', slices);
-  qd_stack_add_axis (stack, 'C', channels);
+  if (MIN (frames, MIN (slices, channels)) >= 1
+      && floor (frames) * floor (slices) * floor (channels) == stack->n_planes)
+    {
+      qd_stack_add_axis (stack, 'T', frames);
+      qd_stack_add_axis (stack, 'Z', slices);
+      qd_stack_add_axis (stack, 'C', channels);
+    }
+  return get_number (description, "images", 0);
 }
 
 void

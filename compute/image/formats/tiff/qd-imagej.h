@@ -9,11 +9,9 @@
 /* @description may be NULL. */
 gboolean qd_imagej_sniff (const char *description);
 
-/* How many planes it says there are; 0 if it does not say. */
-double qd_imagej_count_planes (const char *description);
-
-/* Gives @stack its axes, if they account for its planes. */
-void qd_imagej_read_axes (const char *description, QdStack *stack);
+/* Gives @stack its axes, if they account for its planes. Returns how many planes the description
+ * says there are, or 0. */
+double qd_imagej_read_axes (const char *description, QdStack *stack);
 
 /* Removes the counts and the planes' labels, for a file that has other planes. */
 void qd_imagej_forget_planes (QdImageMetadata *metadata);

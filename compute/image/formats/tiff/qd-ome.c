@@ -196,10 +196,3 @@ qd_ome_revise (const char *description, const QdPixels *plane)
   xmlFree (text);
   return revised;
 }
-
-char *
-qd_ome_quote (const char *description)
-{
-  return g_strconcat ("The OME-XML of the source follows.\n", description, "\nEnd of the source's.",
-                      NULL);
-}

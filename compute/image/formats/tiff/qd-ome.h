@@ -20,6 +20,3 @@ QdOmeLayout qd_ome_read (const char *description, int channels, QdStack *stack);
 
 /* The description for a copy with planes like @plane. It has no UUID, and names no other file. */
 char *qd_ome_revise (const char *description, const QdPixels *plane);
-
-/* The same text as a comment, which no program takes for the file's layout. */
-char *qd_ome_quote (const char *description);

@@ -182,10 +182,7 @@ read_description (QdImageReader *reader, const GArray *tags, QdJob *job)
       return layout.n_planes;
     }
   if (qd_imagej_sniff (description))
-    {
-      qd_imagej_read_axes (description, &reader->stack);
-      return qd_imagej_count_planes (description);
-    }
+    return qd_imagej_read_axes (description, &reader->stack);
   if (shaped != NULL)
     return read_shaped (shaped, shape, &reader->stack);
   return qd_tag_count (qd_tags_find (tags, TAG_METAMORPH_PLANES));
@@ -261,12 +258,16 @@ revise_description (const State *state, QdPixels *pixels)
   QdImageMetadata *metadata = pixels->metadata;
   g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
-  g_autofree char *revised = NULL;
+  /* As a comment, which no program takes for the layout of the file. */
+  g_autofree char *quoted = state->is_miscounted
+                                ? g_strconcat ("The OME-XML of the source follows.\n", description,
+                                               "\nEnd of the source's.", NULL)
+                                : NULL;
 
   if (qd_imagej_sniff (description) && state->is_miscounted)
     qd_imagej_forget_planes (metadata);
   else if (qd_ome_sniff (description) && state->is_miscounted)
-    qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, revised = qd_ome_quote (description));
+    qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, quoted);
   else if (qd_json_get (shaped, "shape") != NULL)
     {
       if (!state->is_miscounted && metadata->orientation < 5
