@@ -5,13 +5,6 @@
 
 #define FIELD(name) offsetof (QdImageParams, name)
 
-static const QdParamChoice views[] = {
-  [QD_IMAGE_VIEW_DIVIDER] = { "divider", N_ ("Divider") },
-  [QD_IMAGE_VIEW_SIDE_BY_SIDE] = { "side-by-side", N_ ("Side by side") },
-  [QD_IMAGE_VIEW_DIFFERENCE] = { "difference", N_ ("Difference") },
-  { NULL },
-};
-
 static const QdParamChoice samples[] = {
   [QD_DATA_U8] = { "u8", N_ ("8-bit") },
   [QD_DATA_U16] = { "u16", N_ ("16-bit") },
@@ -45,10 +38,6 @@ static const QdParamSpec specs[] = {
   { "pages-only", N_ ("Pages as they are"),
     N_ ("Take the pages that a TIFF has, although it says that there are more"), QD_PARAM_FLAG,
     FIELD (read.pages_only), .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
-  { "plane", N_ ("Plane"), NULL, QD_PARAM_INT, FIELD (plane), NULL, NULL, 1, G_MAXINT,
-    .flags = QD_PARAM_SLIDER | QD_PARAM_PER_FILE },
-  { "band", N_ ("Band"), NULL, QD_PARAM_INT, FIELD (band), NULL, NULL, 1, G_MAXUINT16,
-    .flags = QD_PARAM_SLIDER | QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
   { "noise", N_ ("Added noise, %"),
     N_ ("First set this percentage of the pixels to black or white, and report the PSNR"),
     QD_PARAM_DOUBLE, FIELD (noise.percent), "0", "PERCENT", 0, 100,
@@ -67,10 +56,6 @@ static const QdParamSpec specs[] = {
   { "white", N_ ("White"), N_ ("The value that is shown or reduced as white"), QD_PARAM_DOUBLE,
     FIELD (depth.white), NULL, "V", -INFINITY, INFINITY,
     .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
-  { "view", N_ ("Compare by"), NULL, QD_PARAM_CHOICE, FIELD (view), "divider", .choices = views,
-    .flags = QD_PARAM_REDRAWS },
-  { "divider", N_ ("Divider, %"), NULL, QD_PARAM_DOUBLE, FIELD (divider), "50", NULL, 0, 100,
-    .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS },
 };
 
 static const QdParamTable params_table = QD_PARAM_TABLE (QdImageParams, specs);

@@ -6,13 +6,6 @@
 #include "qd-image-export.h"
 #include "qd-workload.h"
 
-typedef enum
-{
-  QD_IMAGE_VIEW_DIVIDER,
-  QD_IMAGE_VIEW_SIDE_BY_SIDE,
-  QD_IMAGE_VIEW_DIFFERENCE,
-} QdImageView;
-
 typedef struct
 {
   GStrv ops;
@@ -23,12 +16,10 @@ typedef struct
 typedef struct
 {
   QdImageReadOptions read;
-  int plane; /* to filter, from 1; below that, the stack's default */
+  int plane; /* to filter, from 1; below that, the stack's default. It is no option */
   QdNoise noise;
   QdFilterOptions filter;
   QdDepthOptions depth;
-  int view, band;
-  double divider;
 } QdImageParams;
 
 extern const QdWorkload qd_image_workload;

@@ -1,10 +1,8 @@
-/* Before and after: under a divider, side by side or as their difference. Side by side there are
- * two canvases, each of which follows the other. */
-
-#include "qd-image-widgets.h"
+#include "qd-image-viewer.h"
 
 #include "qd-axes.h"
-#include "qd-gaps.h"
+#include "qd-canvas.h"
+#include "qd-image-model.h"
 
 #define GRAB_DISTANCE 16
 #define KNOB_RADIUS 15
@@ -18,9 +16,7 @@ typedef enum
   N_LAYERS
 } Layer;
 
-#define QD_TYPE_IMAGE_VIEWER (qd_image_viewer_get_type ())
-G_DECLARE_FINAL_TYPE (QdImageViewer, qd_image_viewer, QD, IMAGE_VIEWER, GtkBox)
-
+/* Side by side there are two, each of which follows the other. */
 typedef struct
 {
   QdImageViewer *viewer;
@@ -30,28 +26,28 @@ typedef struct
 
 struct _QdImageViewer
 {
-  GtkBox parent_instance;
+  QdModelView parent_instance;
 
-  QdModel *model;
   Frame main, twin;
   QdStretch stretch; /* of what is rendered */
   gboolean is_following;
 };
 
-G_DEFINE_FINAL_TYPE (QdImageViewer, qd_image_viewer, GTK_TYPE_BOX)
+G_DEFINE_FINAL_TYPE (QdImageViewer, qd_image_viewer, QD_TYPE_MODEL_VIEW)
 
-static const QdImageParams *
-get_params (const Frame *frame)
+static const QdImageSettings *
+get_settings (const Frame *frame)
 {
-  return qd_model_get_params (frame->viewer->model);
+  return qd_model_get_params (qd_widget_get_model (frame->viewer));
 }
 
 /* NULL while there is nothing to draw. */
 static const QdScene *
 get_scene (const Frame *frame)
 {
-  return qd_canvas_get_view (frame->canvas) != NULL ? qd_model_get_scene (frame->viewer->model)
-                                                    : NULL;
+  return qd_canvas_get_view (frame->canvas) != NULL
+             ? qd_model_get_scene (qd_widget_get_model (frame->viewer))
+             : NULL;
 }
 
 static double
@@ -59,7 +55,7 @@ get_divider_x (const Frame *frame)
 {
   const QdRect *box = &qd_canvas_get_view (frame->canvas)->frame;
 
-  return round (box->x + get_params (frame)->divider / 100 * box->width);
+  return round (box->x + get_settings (frame)->divider / 100 * box->width);
 }
 
 static void
@@ -153,7 +149,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   right = left + view->frame.width;
   draw_checkerboard (cr, &view->frame, theme);
   qd_paint_outline (cr, &view->frame, theme->frame);
-  switch (get_params (frame)->view)
+  switch (get_settings (frame)->view)
     {
     case QD_IMAGE_VIEW_SIDE_BY_SIDE:
       draw_layer (frame, cr, frame == &frame->viewer->main ? LAYER_BEFORE : LAYER_AFTER, left,
@@ -175,56 +171,16 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
     }
 }
 
-static void
-append_sample (GString *text, const QdPixels *pixels, gsize pixel, int channel)
-{
-  const gsize index = pixel * pixels->channels + channel;
-
-  if (channel != pixels->alpha && isnan (qd_pixels_get_value (pixels, pixel, channel)))
-    g_string_append (text, "–");
-  else if (qd_data_types[pixels->type].is_float)
-    g_string_append_printf (
-        text, "%s",
-        qd_label_number (qd_pixels_get_sample (pixels, index), pixels->type == QD_DATA_F32 ? 6 : 15)
-            .text);
-  else
-    g_string_append_printf (text, "%.0Lf", qd_sample_get_exact (pixels->data, pixels->type, index));
-}
-
-/* Of many bands, the ones that are shown. */
-static char *
-format_pixel (const QdPixels *pixels, int band, int column, int row)
-{
-  const int first = MAX (band, 0), count = band != QD_PARAM_UNSET ? 1
-                                           : pixels->channels > 4 ? pixels->colors
-                                                                  : pixels->channels;
-  GString *text = g_string_new (NULL);
-
-  for (int channel = first; channel < first + count; channel++)
-    append_sample (g_string_append (text, channel > first ? " " : ""), pixels,
-                   (gsize) row * pixels->width + column, channel);
-  return g_string_free (text, FALSE);
-}
-
 static char *
 describe_point (double x, double y, gpointer data)
 {
   const Frame *frame = data;
   const QdView *view = qd_canvas_get_view (frame->canvas);
-  const QdImageResult *result = get_scene (frame) != NULL ? get_scene (frame)->result : NULL;
-  g_autofree char *before = NULL;
-  g_autofree char *after = NULL;
-  int column, row, band;
 
-  if (result == NULL)
+  if (get_scene (frame) == NULL)
     return NULL;
-
-  column = CLAMP ((int) qd_view_from_x (view, x), 0, result->input->noisy->width - 1);
-  row = CLAMP ((int) -qd_view_from_y (view, y), 0, result->input->noisy->height - 1);
-  band = ((const QdImageStatistics *) get_scene (frame)->presentation)->band;
-  before = format_pixel (result->input->noisy, band, column, row);
-  after = format_pixel (result->filtered, band, column, row);
-  return g_strdup_printf (_ ("x %d, y %d   ·   %s → %s"), column, row, before, after);
+  return qd_image_model_describe_pixel (qd_widget_get_model (frame->viewer),
+                                        qd_view_from_x (view, x), -qd_view_from_y (view, y));
 }
 
 static void
@@ -252,7 +208,7 @@ on_view_changed (gpointer data)
 static const char *
 find_divider (double x, double y, gpointer frame)
 {
-  return get_scene (frame) != NULL && get_params (frame)->view == QD_IMAGE_VIEW_DIVIDER
+  return get_scene (frame) != NULL && get_settings (frame)->view == QD_IMAGE_VIEW_DIVIDER
                  && fabs (x - get_divider_x (frame)) <= GRAB_DISTANCE
              ? "col-resize"
              : NULL;
@@ -264,71 +220,47 @@ drag_divider (double x, double y, gpointer data)
   const Frame *frame = data;
   const QdRect *box = &qd_canvas_get_view (frame->canvas)->frame;
 
-  qd_model_set_number (frame->viewer->model, "divider",
-                       CLAMP (round (1000 * (x - box->x) / box->width) / 10, 0, 100));
+  g_object_set (qd_widget_get_model (frame->viewer), "divider",
+                CLAMP (round (1000 * (x - box->x) / box->width) / 10, 0.0, 100.0), NULL);
 }
 
 static void
-update (QdImageViewer *self)
+show_settings (QdImageViewer *self)
 {
-  const QdScene *scene = qd_model_get_scene (self->model);
-  const QdImageView view = get_params (&self->main)->view;
+  QdModel *model = qd_widget_get_model (self);
+  const QdImageView view = get_settings (&self->main)->view;
   const QdStretch old = self->stretch;
+  Frame *const frames[] = { &self->main, &self->twin };
+  const QdPixels *plane;
   QdExtent whole;
 
-  if (scene == NULL)
+  if (qd_model_get_scene (model) == NULL)
     return;
 
-  whole = (QdExtent){ 0, -((const QdImageResult *) scene->result)->input->clean->height,
-                      ((const QdImageResult *) scene->result)->input->clean->width, 0 };
-  self->stretch = qd_image_model_get_stretch (self->model);
+  plane = ((const QdImageResult *) qd_model_get_scene (model)->result)->filtered;
+  whole = (QdExtent){ 0, -plane->height, plane->width, 0 };
+  self->stretch = qd_image_model_get_stretch (model);
   gtk_widget_set_visible (GTK_WIDGET (self->twin.canvas), view == QD_IMAGE_VIEW_SIDE_BY_SIDE);
-  for (Frame *frame = &self->main; frame != NULL; frame = frame == &self->main ? &self->twin : NULL)
+  for (guint i = 0; i < G_N_ELEMENTS (frames); i++)
     {
       if (old.low != self->stretch.low || old.high != self->stretch.high)
-        forget_rendering (frame);
-      qd_canvas_set_map (frame->canvas, &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
-                                                  .has_colorbar = view == QD_IMAGE_VIEW_DIFFERENCE,
-                                                  .min_span = 8 });
-      qd_canvas_redraw (frame->canvas);
+        forget_rendering (frames[i]);
+      qd_canvas_set_map (frames[i]->canvas,
+                         &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
+                                   .has_colorbar = view == QD_IMAGE_VIEW_DIFFERENCE,
+                                   .min_span = 8 });
+      qd_canvas_redraw (frames[i]->canvas);
     }
 }
 
 static void
-on_scene_changed (QdImageViewer *self, gboolean is_new_file)
+show_scene (QdImageViewer *self)
 {
   forget_rendering (&self->main);
   forget_rendering (&self->twin);
-  update (self);
-  if (is_new_file)
+  show_settings (self);
+  if (qd_model_get_scene (qd_widget_get_model (self))->is_new_file)
     qd_canvas_fit (self->main.canvas);
-}
-
-static void
-add_frame (QdImageViewer *self, Frame *frame, const char *name, const char *label)
-{
-  static const QdCanvasDelegate delegate = { draw, describe_point, on_view_changed,
-                                             .find_handle = find_divider,
-                                             .drag_handle = drag_divider };
-
-  frame->viewer = self;
-  frame->canvas = qd_canvas_new (label, &delegate, frame);
-  gtk_widget_set_name (GTK_WIDGET (frame->canvas), name);
-  gtk_box_append (GTK_BOX (self), GTK_WIDGET (frame->canvas));
-}
-
-GtkWidget *
-qd_image_viewer_new (QdModel *model)
-{
-  QdImageViewer *self = g_object_new (QD_TYPE_IMAGE_VIEWER, "homogeneous", TRUE, NULL);
-
-  self->model = model;
-  add_frame (self, &self->main, "picture", _ ("The image before and after filtering"));
-  add_frame (self, &self->twin, "twin", _ ("The filtered image"));
-  g_signal_connect_object (model, "scene-changed", G_CALLBACK (on_scene_changed), self,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (model, "params-changed", G_CALLBACK (update), self, G_CONNECT_SWAPPED);
-  return GTK_WIDGET (self);
 }
 
 static void
@@ -343,11 +275,27 @@ qd_image_viewer_finalize (GObject *object)
 static void
 qd_image_viewer_class_init (QdImageViewerClass *klass)
 {
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
   G_OBJECT_CLASS (klass)->finalize = qd_image_viewer_finalize;
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-image-viewer.ui");
+  gtk_widget_class_bind_template_child_full (widget_class, "picture", FALSE,
+                                             offsetof (QdImageViewer, main.canvas));
+  gtk_widget_class_bind_template_child_full (widget_class, "twin", FALSE,
+                                             offsetof (QdImageViewer, twin.canvas));
 }
 
 static void
 qd_image_viewer_init (QdImageViewer *self)
 {
-  gtk_widget_add_css_class (GTK_WIDGET (self), "view");
+  static const QdCanvasDelegate delegate = { draw, describe_point, on_view_changed,
+                                             .find_handle = find_divider,
+                                             .drag_handle = drag_divider };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->main.viewer = self->twin.viewer = self;
+  qd_canvas_set_delegate (self->main.canvas, &delegate, &self->main);
+  qd_canvas_set_delegate (self->twin.canvas, &delegate, &self->twin);
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
+  qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
 }
