@@ -1,7 +1,7 @@
 #include "qd-cli-flow-batch.h"
 
 #include "qd-batch-chart.h"
-#include "qd-flow-batch.h"
+#include "qd-flow-film.h"
 #include "qd-text.h"
 
 static void

@@ -1,24 +1,27 @@
 flow_sources = files(
-  'qd-flow.c', 'qd-flow-calendar.c', 'qd-flow-contents.c',
-  'qd-flow-export.c', 'qd-flow-field.c', 'qd-flow-figure.c', 'qd-flow-film.c',
-  'qd-flow-grid.c', 'qd-flow-lic.c', 'qd-flow-mesh.c', 'qd-flow-params.c', 'qd-flow-probe.c',
-  'qd-flow-series.c', 'qd-flow-series-list.c', 'qd-flow-shade.c', 'qd-flow-stage.c',
-  'qd-flow-coverage.c', 'qd-flow-gaps.c', 'qd-flow-series-sample.c', 'qd-flow-series-time.c',
-  'qd-flow-series-changes.c', 'qd-flow-video.c', 'qd-flow-view.c',
+  'field/qd-flow-calendar.c', 'field/qd-flow-curvilinear.c', 'field/qd-flow-field.c',
+  'field/qd-flow-grid.c', 'field/qd-flow-land-mask.c', 'field/qd-flow-metadata.c',
+  'field/qd-flow-probe.c', 'figure/qd-flow-export.c', 'figure/qd-flow-figure.c',
+  'figure/qd-flow-viewport.c', 'film/qd-flow-film.c', 'film/qd-flow-frame-folder.c',
+  'film/qd-flow-frame-names.c', 'film/qd-flow-video.c', 'lic/qd-flow-gaps.c', 'lic/qd-flow-lic.c',
+  'lic/qd-flow-shade.c', 'lic/qd-flow-view.c', 'series/qd-flow-file-cache.c',
+  'series/qd-flow-scale.c', 'series/qd-flow-series-list.c', 'series/qd-flow-series-time.c',
+  'series/qd-flow-series.c', 'qd-flow.c', 'qd-flow-params.c',
 )
-flow_sources += files('qd-flow-batch.c', 'qd-flow-batch-folder.c')
 if netcdf_dep.found()
   flow_sources += files(
-    'qd-flow-file.c', 'qd-flow-file-read.c', 'qd-flow-file-write.c', 'qd-flow-geometry.c',
-    'qd-flow-layout.c', 'qd-flow-names.c', 'qd-flow-projection.c',
-    'qd-flow-file-grid.c', 'qd-flow-file-times.c', 'qd-flow-filters.c', 'qd-flow-pair.c',
-    'qd-flow-places.c', 'qd-flow-turns.c',
+  'read/qd-flow-coordinates.c', 'read/qd-flow-file-read.c', 'read/qd-flow-file.c',
+  'read/qd-flow-geometry.c', 'read/qd-flow-grid-file.c', 'read/qd-flow-grid-mapping.c',
+  'read/qd-flow-layout.c', 'read/qd-flow-masks.c', 'read/qd-flow-names.c', 'read/qd-flow-pair.c',
+  'read/qd-flow-rotation.c', 'read/qd-flow-time-axis.c', 
+  'proof/qd-flow-example-file.c',
   )
 else
-  flow_sources += files('qd-flow-file-disabled.c')
+  flow_sources += files('read/qd-flow-file-disabled.c')
 endif
 
-flow_deps = [workload_dep, batch_dep, declare_dependency(include_directories: kernel_includes['flow'])]
+flow_deps = [workload_dep, batch_dep, declare_dependency(include_directories: [kernel_includes['flow'],
+  include_directories('.', 'field', 'read', 'series', 'lic', 'figure', 'film')])]
 workload_deps += {'flow': declare_dependency(
   include_directories: '.',
   dependencies: flow_deps,

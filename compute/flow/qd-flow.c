@@ -1,5 +1,5 @@
 #include "qd-flow.h"
-#include "qd-flow-batch.h"
+#include "qd-flow-film.h"
 #include "qd-flow-gaps.h"
 
 #include "qd-file.h"

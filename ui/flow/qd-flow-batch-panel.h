@@ -5,7 +5,7 @@
 
 #include <adwaita.h>
 
-#include "qd-flow-batch.h"
+#include "qd-flow-film.h"
 
 #define QD_TYPE_FLOW_BATCH_PANEL (qd_flow_batch_panel_get_type ())
 G_DECLARE_FINAL_TYPE (QdFlowBatchPanel, qd_flow_batch_panel, QD, FLOW_BATCH_PANEL, AdwBin)

@@ -2,7 +2,7 @@
  * sent, convolved and fetched; none is encoded. */
 
 #include "qd-bench.h"
-#include "qd-flow-batch.h"
+#include "qd-flow-film.h"
 #include "qd-flow-proof.h"
 
 #define GRID ((QdSize){ 45, 55 })

@@ -1,6 +1,6 @@
 /* Putting files together: pairing components, passing over what is damaged, and sorting by time. */
 
-#include "qd-flow-series-private.h"
+#include "qd-flow-file-cache.h"
 
 #include "qd-file.h"
 #include "qd-question.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "qd-flow-filters.h"
+#include "qd-flow-masks.h"
 #include "qd-flow-geometry.h"
 #include "qd-flow-pair.h"
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-flow-reading.h"
+#include "qd-flow-metadata.h"
 #include "qd-netcdf-variable.h"
 
 /* A dimension of levels that are counted from the sea floor. */

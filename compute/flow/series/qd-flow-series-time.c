@@ -1,6 +1,6 @@
 /* The gaps between a series' steps, and what its steps are called. */
 
-#include "qd-flow-series-private.h"
+#include "qd-flow-file-cache.h"
 
 #include "qd-sort.h"
 

@@ -1,6 +1,6 @@
 /* All geometry is done with vectors, for which neither the date line nor a pole is special. */
 
-#include "qd-flow-mesh.h"
+#include "qd-flow-curvilinear.h"
 
 #include "qd-sort.h"
 

@@ -1,4 +1,4 @@
-#include "qd-flow-series-private.h"
+#include "qd-flow-file-cache.h"
 
 #include "qd-file.h"
 #include "qd-question.h"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "qd-flow-calendar.h"
-#include "qd-flow-coverage.h"
-#include "qd-flow-reading.h"
+#include "qd-flow-land-mask.h"
+#include "qd-flow-metadata.h"
 
 #define QD_FLOW_PRESSURE_UNITS "dbar decibar Pa hPa mbar millibar millibars"
 

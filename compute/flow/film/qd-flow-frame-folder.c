@@ -1,4 +1,4 @@
-#include "qd-flow-batch-folder.h"
+#include "qd-flow-frame-folder.h"
 
 #include "qd-access.h"
 #include "qd-file.h"

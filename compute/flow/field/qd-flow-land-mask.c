@@ -1,4 +1,4 @@
-#include "qd-flow-coverage.h"
+#include "qd-flow-land-mask.h"
 
 /* A B grid keeps a rim of zeros along land that is itself missing. In a file with missing values,
  * zeros are land only if this share of them lies inside a block. */

@@ -1,4 +1,4 @@
-#include "qd-flow-stage.h"
+#include "qd-flow-viewport.h"
 
 /* Zooming in stops at this many grid cells from top to bottom. */
 #define MIN_CELLS_SHOWN 3

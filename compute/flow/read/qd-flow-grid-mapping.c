@@ -2,7 +2,7 @@
  * that ocean models use most are worked out here; a transverse Mercator is left to GDAL. */
 
 #include "qd-flow-layout.h"
-#include "qd-flow-mesh.h"
+#include "qd-flow-curvilinear.h"
 #include "qd-gis.h"
 #include "qd-text.h"
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-flow-mesh.h"
+#include "qd-flow-curvilinear.h"
 
 #define QD_FLOW_EARTH_RADIUS_KM 6371.0
 

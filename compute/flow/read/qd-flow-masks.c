@@ -1,4 +1,4 @@
-#include "qd-flow-filters.h"
+#include "qd-flow-masks.h"
 
 #include "qd-text.h"
 

@@ -1,6 +1,6 @@
 /* What a few steps, spread over a series, say of it all: the colour scales, and the coverage. */
 
-#include "qd-flow-series-private.h"
+#include "qd-flow-file-cache.h"
 
 #include "qd-sort.h"
 

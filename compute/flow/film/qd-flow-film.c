@@ -1,7 +1,7 @@
-#include "qd-flow-batch.h"
+#include "qd-flow-film.h"
 
 #include "qd-file.h"
-#include "qd-flow-batch-folder.h"
+#include "qd-flow-frame-folder.h"
 #include "qd-flow-shade.h"
 #include "qd-flow-video.h"
 #include "qd-memory-cap.h"

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-flow-stage.h"
+#include "qd-flow-viewport.h"
 #include "qd-flow.h"
 
 /* A probe, and its streamline both ways. */

@@ -5,7 +5,7 @@
  * known again by what it holds: the same grid, the same times, and the same currents in steps that
  * were read before. */
 
-#include "qd-flow-series-private.h"
+#include "qd-flow-file-cache.h"
 
 #include "qd-file.h"
 
