@@ -1,63 +1,60 @@
-#include "qd-cli-flow-batch.h"
+/* The flow command, and its report on one time step or a film. */
+
+#include "qd-batch-chart.h"
 #include "qd-cli.h"
 #include "qd-file.h"
-#include "qd-flow-export.h"
-#include "qd-flow-figure.h"
+#include "qd-flow-time-series.h"
+#include "qd-flow.h"
 #include "qd-text.h"
 
 static void
-report_times (QdCall *call, const QdFlowSeries *series)
+add_date (QdJson *json, QdFlowDate date)
 {
-  qd_json_begin_array (call->json, "times");
-  for (int i = 0; i < series->n_steps; i++)
-    {
-      g_autofree char *time = qd_flow_date_to_iso (&series->steps[i].time.date);
+  g_autofree char *text = qd_flow_date_to_iso (&date);
 
-      qd_json_add_string (call->json, NULL, time);
-    }
-  qd_json_end_array (call->json);
+  qd_json_add_string (json, NULL, text);
 }
 
 static void
-report_periods (QdCall *call, const QdFlowSeries *series)
+add_pair (QdJson *json, const char *name, double first, double second)
 {
-  qd_json_begin_array (call->json, "periods");
+  qd_json_begin_array (json, name);
+  qd_json_add_double (json, NULL, first);
+  qd_json_add_double (json, NULL, second);
+  qd_json_end_array (json);
+}
+
+static void
+report_times (QdJson *json, const QdFlowSeries *series)
+{
+  qd_json_begin_array (json, "times");
+  for (int i = 0; i < series->n_steps; i++)
+    add_date (json, series->steps[i].time.date);
+  qd_json_end_array (json);
+
+  qd_json_begin_array (json, "periods");
   for (const QdFlowStep *step = series->steps; step < series->steps + series->n_steps; step++)
-    {
-      if (!(step->time.end > step->time.start))
-        {
-          qd_json_add_null (call->json, NULL);
-          continue;
-        }
-
-      qd_json_begin_array (call->json, NULL);
-      for (int end = 0; end < 2; end++)
-        {
-          const QdFlowDate date =
-              qd_flow_date_at (series->contents->calendar, end ? step->time.end : step->time.start);
-          g_autofree char *time = qd_flow_date_to_iso (&date);
-
-          qd_json_add_string (call->json, NULL, time);
-        }
-      qd_json_end_array (call->json);
-    }
-  qd_json_end_array (call->json);
+    if (step->time.end > step->time.start)
+      {
+        qd_json_begin_array (json, NULL);
+        add_date (json, qd_flow_date_at (series->metadata->calendar, step->time.start));
+        add_date (json, qd_flow_date_at (series->metadata->calendar, step->time.end));
+        qd_json_end_array (json);
+      }
+    else
+      qd_json_add_null (json, NULL);
+  qd_json_end_array (json);
 }
 
 static void
 report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, double length_km)
 {
-  g_autoptr (GArray) line = qd_flow_trace (field, start, length_km);
+  g_autoptr (GArray) line = qd_flow_trace_streamline (field, start, length_km);
   const QdFlowLonLat *places = (const QdFlowLonLat *) line->data, end = places[line->len - 1];
 
   qd_json_begin_array (call->json, "streamline");
   for (guint i = 0; i < line->len; i++)
-    {
-      qd_json_begin_array (call->json, NULL);
-      qd_json_add_double (call->json, NULL, places[i].longitude);
-      qd_json_add_double (call->json, NULL, places[i].latitude);
-      qd_json_end_array (call->json);
-    }
+    add_pair (call->json, NULL, places[i].longitude, places[i].latitude);
   qd_json_end_array (call->json);
   qd_call_print (call, _ ("  Its streamline ends at %s %s"),
                  qd_label_latitude (end.latitude, 3).text,
@@ -65,13 +62,13 @@ report_streamline (QdCall *call, const QdFlowField *field, QdFlowLonLat start, d
 }
 
 static gboolean
-report_history (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
+report_time_series (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
 {
   const QdFlowParams *params = call->params;
-  g_autofree QdFlowNode *history =
-      qd_flow_read_history (slice->series, slice->level, place, call->job, error);
+  g_autofree QdFlowNode *currents =
+      qd_flow_read_time_series (slice->reader, slice->which.level, place, call->job, error);
 
-  if (history == NULL)
+  if (currents == NULL)
     return FALSE;
 
   qd_json_begin_array (call->json, "series");
@@ -79,11 +76,11 @@ report_history (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GErr
     {
       g_autofree char *when = qd_flow_series_describe_step (slice->series, step);
       g_autofree char *text =
-          qd_flow_probe_describe (&(QdFlowProbe){ place, history[step] }, params->units);
+          qd_flow_describe_current (place, currents[step], params->figure.units);
 
       qd_json_begin_object (call->json, NULL);
-      qd_json_add_double (call->json, "east", history[step].east);
-      qd_json_add_double (call->json, "north", history[step].north);
+      qd_json_add_double (call->json, "east", currents[step].east);
+      qd_json_add_double (call->json, "north", currents[step].north);
       qd_json_end_object (call->json);
       qd_call_print (call, "  %s · %s", when, text);
     }
@@ -92,25 +89,25 @@ report_history (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GErr
 }
 
 static gboolean
-report_probe (QdCall *call, const QdFlowSlice *slice, const QdFlowProbe *probe, GError **error)
+report_probe (QdCall *call, const QdFlowSlice *slice, QdFlowLonLat place, GError **error)
 {
   const QdFlowParams *params = call->params;
-  const QdFlowNode *current = &probe->current;
-  g_autofree char *text = qd_flow_probe_describe (probe, params->units);
+  const QdFlowNode current = qd_flow_field_probe (slice->field, place);
+  g_autofree char *text = qd_flow_describe_current (place, current, params->figure.units);
 
   qd_call_print (call, "%s", text);
   qd_json_begin_object (call->json, NULL);
-  qd_json_add_double (call->json, "lon", probe->place.longitude);
-  qd_json_add_double (call->json, "lat", probe->place.latitude);
-  qd_json_add_double (call->json, "east", current->east);
-  qd_json_add_double (call->json, "north", current->north);
-  qd_json_add_double (call->json, "speed", hypotf (current->east, current->north));
-  qd_json_add_double (call->json, "toward_deg", qd_flow_get_bearing (current));
-  if (slice->colouring != NULL)
-    qd_json_add_double (call->json, "value", current->tint);
-  if (!isnan (params->streamline_km))
-    report_streamline (call, slice->field, probe->place, params->streamline_km);
-  if (params->lists_history && !report_history (call, slice, probe->place, error))
+  qd_json_add_double (call->json, "lon", place.longitude);
+  qd_json_add_double (call->json, "lat", place.latitude);
+  qd_json_add_double (call->json, "east", current.east);
+  qd_json_add_double (call->json, "north", current.north);
+  qd_json_add_double (call->json, "speed", hypotf (current.east, current.north));
+  qd_json_add_double (call->json, "toward_deg", qd_flow_get_bearing (&current));
+  if (slice->which.colouring != NULL)
+    qd_json_add_double (call->json, "value", current.scalar);
+  if (!isnan (params->figure.streamline_km))
+    report_streamline (call, slice->field, place, params->figure.streamline_km);
+  if (params->lists_time_series && !report_time_series (call, slice, place, error))
     return FALSE;
   qd_json_end_object (call->json);
   return TRUE;
@@ -119,21 +116,20 @@ report_probe (QdCall *call, const QdFlowSlice *slice, const QdFlowProbe *probe, 
 static void
 report_source (QdCall *call, const QdFlowSeries *series)
 {
-  const QdFlowContents *contents = series->contents;
-  g_autofree char *grid = qd_flow_series_describe_grid (series);
+  const QdFlowMetadata *metadata = series->metadata;
+  g_autofree char *grid = qd_flow_metadata_describe_grid (metadata);
   g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
 
-  qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), _ (contents->subject),
-                 contents->u_name, contents->v_name, series->n_steps, contents->n_levels);
+  qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), _ (metadata->subject),
+                 metadata->u_name, metadata->v_name, series->n_steps, metadata->n_levels);
   qd_call_print (call, "%s", grid);
-  qd_json_add_string (call->json, "u", contents->u_name);
-  qd_json_add_string (call->json, "v", contents->v_name);
-  qd_json_add_boolean (call->json, "curvilinear", series->grid->mesh != NULL);
-  qd_json_add_boolean (call->json, "staggered", contents->is_staggered);
-  qd_json_add_boolean (call->json, "rotated", contents->is_turned);
-  qd_json_add_string (call->json, "quantity", _ (contents->subject));
-  report_times (call, series);
-  report_periods (call, series);
+  qd_json_add_string (call->json, "u", metadata->u_name);
+  qd_json_add_string (call->json, "v", metadata->v_name);
+  qd_json_add_boolean (call->json, "curvilinear", !qd_flow_grid_is_regular (series->grid));
+  qd_json_add_boolean (call->json, "staggered", metadata->is_staggered);
+  qd_json_add_boolean (call->json, "rotated", metadata->is_rotated);
+  qd_json_add_string (call->json, "quantity", _ (metadata->subject));
+  report_times (call->json, series);
 
   qd_json_begin_array (call->json, "conventions");
   for (guint i = 0; conventions[i] != NULL; i++)
@@ -145,24 +141,26 @@ report_source (QdCall *call, const QdFlowSeries *series)
 }
 
 static gboolean
-report (QdCall *call, const QdFlowResult *result, GError **error)
+report (QdCall *call, const QdFlowPicture *picture, GError **error)
 {
   const QdFlowParams *params = call->params;
-  const QdFlowSlice *slice = result->slice;
-  g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->time);
-  g_autofree char *depth = qd_flow_contents_describe_depth (slice->series->contents, slice->level);
+  const QdFlowSlice *slice = picture->slice;
+  g_autofree char *date = qd_flow_series_describe_step (slice->series, slice->which.time);
+  g_autofree char *depth =
+      qd_flow_metadata_describe_depth (slice->series->metadata, slice->which.level);
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
+  g_autoptr (GArray) probes = qd_flow_parse_places (params->figure.probes, NULL);
   double low, high;
 
   report_source (call, slice->series);
   if (depth != NULL)
-    qd_call_print (call, _ ("Level %d is at %s"), slice->level, depth);
+    qd_call_print (call, _ ("Level %d is at %s"), slice->which.level, depth);
   if (slice->field->wet_cells > 0)
     qd_call_print (call, _ ("%s: %s wet cells, at most %.2f %s"), date,
                    qd_label_count (slice->field->wet_cells).text,
-                   slice->field->max_speed * qd_flow_units_get_factor (params->units),
-                   qd_flow_units_get_symbol (params->units));
+                   slice->field->max_speed * qd_flow_units_get_factor (params->figure.units),
+                   qd_flow_units_get_symbol (params->figure.units));
   if (slice->field->gap_cells > 0)
     qd_call_print (call, _ ("Cells with no data: %s, of which flagged as bad: %s"),
                    qd_label_count (slice->field->gap_cells).text,
@@ -170,42 +168,141 @@ report (QdCall *call, const QdFlowResult *result, GError **error)
 
   qd_json_add_string (call->json, "title", title);
   qd_json_add_string (call->json, "subtitle", subtitle);
-  qd_json_add_int (call->json, "level", slice->level);
+  qd_json_add_int (call->json, "level", slice->which.level);
   qd_json_add_int (call->json, "wet_cells", slice->field->wet_cells);
   qd_json_add_int (call->json, "gap_cells", slice->field->gap_cells);
   qd_json_add_int (call->json, "flagged_cells", slice->field->flagged_cells);
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
-  qd_json_add_double (call->json, "scale_speed", result->view.top_speed);
-  qd_json_begin_array (call->json, "scale");
-  qd_json_add_double (call->json, NULL, result->view.scale.low);
-  qd_json_add_double (call->json, NULL, result->view.scale.high);
-  qd_json_end_array (call->json);
-  qd_flow_get_extremes (slice, &low, &high);
-  qd_json_begin_array (call->json, "extremes");
-  qd_json_add_double (call->json, NULL, low);
-  qd_json_add_double (call->json, NULL, high);
-  qd_json_end_array (call->json);
-  qd_json_add_int (call->json, "width", result->view.size.width);
-  qd_json_add_int (call->json, "height", result->view.size.height);
+  qd_json_add_double (call->json, "scale_speed", picture->view.top_speed);
+  add_pair (call->json, "scale", picture->view.scale.low, picture->view.scale.high);
+  qd_flow_slice_get_extremes (slice, &low, &high);
+  add_pair (call->json, "extremes", low, high);
+  qd_json_add_int (call->json, "width", picture->view.size.width);
+  qd_json_add_int (call->json, "height", picture->view.size.height);
 
   qd_json_begin_array (call->json, "probes");
-  for (guint i = 0; i < result->probes->len; i++)
-    if (!report_probe (call, slice, &g_array_index (result->probes, QdFlowProbe, i), error))
+  for (guint i = 0; i < probes->len; i++)
+    if (!report_probe (call, slice, g_array_index (probes, QdFlowLonLat, i), error))
       return FALSE;
   qd_json_end_array (call->json);
   return TRUE;
 }
 
+static void
+report_lanes (QdCall *call, const QdBatchStatus *status)
+{
+  qd_json_begin_array (call->json, "lanes");
+  for (const QdBatchLane *lane = status->lanes; lane < status->lanes + status->n_lanes; lane++)
+    {
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_string (call->json, "device", lane->device);
+      qd_json_add_double (call->json, "frame_seconds", lane->task_seconds);
+      qd_json_add_int (call->json, "planned", lane->n_planned);
+      qd_json_add_int (call->json, "frames", lane->n_done);
+      qd_json_add_double (call->json, "occupancy", qd_batch_get_occupancy (status, &lane->meter));
+      qd_json_add_boolean (call->json, "failed", lane->has_failed);
+      qd_json_end_object (call->json);
+    }
+  qd_json_end_array (call->json);
+}
+
+static void
+report_run (QdCall *call, const QdFlowFilmReport *film, const QdBatchStatus *status)
+{
+  g_autofree char *description = qd_batch_describe (status);
+
+  qd_json_add_string (call->json, "policy", qd_policies[status->policy].name);
+  qd_json_add_double (call->json, "lower_bound", status->lower_bound);
+  qd_json_begin_object (call->json, "policies");
+  for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
+    qd_json_add_double (call->json, qd_policies[policy].name, status->forecasts[policy]);
+  qd_json_end_object (call->json);
+  qd_json_add_double (call->json, "reading", qd_batch_get_occupancy (status, &status->reading));
+  qd_json_add_double (call->json, "encoding", qd_batch_get_occupancy (status, &status->writing));
+
+  qd_call_print (call, _ ("Frames: %s; found finished: %s; steps skipped: %s"),
+                 qd_label_count (film->n_frames).text, qd_label_count (film->n_resumed).text,
+                 qd_label_count (film->n_skipped).text);
+  if (status->n_tasks > 0)
+    qd_call_print (call, "%s", description);
+}
+
+static void
+report_preparation (QdCall *call, const QdFlowFilmReport *film, const QdBatchStatus *status)
+{
+  qd_json_begin_array (call->json, "pending");
+  for (guint i = 0; i < film->pending->len; i++)
+    qd_json_add_int (call->json, NULL, g_array_index (film->pending, guint, i));
+  qd_json_end_array (call->json);
+
+  qd_call_print (call, _ ("Frames to do: %s; found finished: %s"),
+                 qd_label_count (film->pending->len).text, qd_label_count (film->n_resumed).text);
+  for (guint i = 0; i < status->n_lanes; i++)
+    qd_call_print (call, _ ("%s: %s each"), status->lanes[i].device,
+                   qd_label_duration (1000 * status->lanes[i].task_seconds).text);
+}
+
+static void
+report_film (QdCall *call, const QdFlowFilmReport *film, QdBatch *batch)
+{
+  QdBatchStatus status;
+
+  qd_batch_get_status (batch, &status);
+  qd_json_add_int (call->json, "frames", film->n_frames);
+  qd_json_add_int (call->json, "frames_resumed", film->n_resumed);
+  qd_json_add_int (call->json, "steps_skipped", film->n_skipped);
+  qd_json_begin_object (call->json, "batch");
+  report_lanes (call, &status);
+  if (((const QdFlowParams *) call->params)->film.only_prepares)
+    report_preparation (call, film, &status);
+  else
+    report_run (call, film, &status);
+  qd_json_end_object (call->json);
+}
+
+/* Measuring the lanes warms them up. A batch that writes runs once: a second would find its frames
+ * finished. Returns the first picture, which is not convolved. */
+static QdFlowPicture *
+run_film (QdCall *call, GError **error)
+{
+  const int runs = call->common->output == NULL ? MAX (call->common->repeat, 1) : 1;
+  g_autofree QdTiming *timings = g_new (QdTiming, runs);
+  g_autoptr (QdFlowReader) reader = qd_workload_load (
+      &qd_flow_workload, (const char *const *) call->arguments, call->params, call->job, error);
+
+  if (reader != NULL && qd_flow_is_video (call->common->output)
+      && !qd_call_claim (call, call->common->output, error))
+    return NULL;
+
+  for (int run = 1; reader != NULL; run++)
+    {
+      g_autoptr (QdBatch) batch = qd_batch_new (call->job);
+      g_auto (QdFlowFilmReport) film = { 0 };
+
+      if (!qd_flow_save_film (reader, call->params, call->common->output, batch, &film, error))
+        break;
+
+      qd_batch_get_timing (batch, &timings[run - 1]);
+      if (run == runs)
+        {
+          call->timing = qd_timing_pick_median (timings, runs);
+          report_film (call, &film, batch);
+          return g_steal_pointer (&film.first);
+        }
+    }
+  return NULL;
+}
+
 /* A film of --time alone is of that one step. */
 static void
-settle_options (QdCall *call)
+check_options (QdCall *call, gboolean is_film)
 {
   QdFlowParams *params = call->params;
 
-  if (g_hash_table_contains (call->given, "time") && qd_flow_is_film (call->common->output, params))
+  if (g_hash_table_contains (call->given, "time") && is_film)
     {
-      if (params->times == NULL)
-        params->times = g_strdup_printf ("%d", params->time);
+      if (params->film.times == NULL)
+        params->film.times = g_strdup_printf ("%d", params->slice.time);
       else
         qd_job_warn (call->job, _ ("--times chooses the steps, so --time does nothing."));
     }
@@ -219,24 +316,23 @@ settle_options (QdCall *call)
 static gboolean
 run (QdCall *call, GError **error)
 {
-  g_autoptr (QdFlowResult) result = NULL;
+  const gboolean is_film =
+      qd_flow_is_film (call->common->output, &((const QdFlowParams *) call->params)->film);
+  g_autoptr (QdFlowPicture) picture = NULL;
 
   if (g_strv_contains ((const char *const *) call->arguments, "-"))
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("NetCDF cannot be read from standard input. Save it as a file first."));
 
   if (call->common->output != NULL && qd_file_has_extension (call->common->output, ".csv")
-      && !g_hash_table_contains (call->given, "probe")
-      && !qd_flow_is_film (call->common->output, call->params))
+      && !g_hash_table_contains (call->given, "probe") && !is_film)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("A table holds the currents at a probe over time. Give a place with --probe."));
 
-  settle_options (call);
-  result = qd_flow_is_film (call->common->output, call->params)
-               ? qd_call_run_film (call, error)
-               : qd_call_run_workload (call, error);
-  return result != NULL && report (call, result, error);
+  check_options (call, is_film);
+  picture = is_film ? run_film (call, error) : qd_call_run_workload (call, error);
+  return picture != NULL && report (call, picture, error);
 }
 
 static const QdCommand flow_command = {

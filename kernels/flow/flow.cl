@@ -20,14 +20,14 @@ QD_KERNEL void
 qd_flow_resample_globe (QdFlowResampling resampling,
                         QdFlowSphere sphere,
                         QD_GLOBAL const QdFlowNode *QD_RESTRICT nodes,
-                        QD_GLOBAL const float *QD_RESTRICT rulers,
+                        QD_GLOBAL const float *QD_RESTRICT tables,
                         QD_GLOBAL uint32_t *QD_RESTRICT cells,
                         QD_GLOBAL uint32_t *QD_RESTRICT texels)
 {
   const int32_t x = qd_gid (), y = qd_gid_y (), at = y * resampling.width + x;
 
   if (x < resampling.width && y < resampling.height)
-    qd_flow_resample_globe_pixel (resampling, sphere, nodes, rulers, x, y, cells + at, texels + at);
+    qd_flow_resample_globe_pixel (resampling, sphere, nodes, tables, x, y, cells + at, texels + at);
 }
 
 /* @target may be @texels itself. */

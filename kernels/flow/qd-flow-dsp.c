@@ -14,7 +14,7 @@ static void
 resample_globe_row (const QdFlowPlane *plane, int y)
 {
   for (int x = 0, at = y * plane->resampling.width; x < plane->resampling.width; x++, at++)
-    qd_flow_resample_globe_pixel (plane->resampling, plane->sphere, plane->nodes, plane->rulers, x,
+    qd_flow_resample_globe_pixel (plane->resampling, plane->sphere, plane->nodes, plane->tables, x,
                                   y, &plane->cells[at], &plane->texels[at]);
 }
 

@@ -10,8 +10,8 @@ typedef struct
   QdFlowResampling resampling;
   const QdFlowNode *nodes;
   const QdFlowTap *columns, *rows; /* of a map */
-  QdFlowSphere sphere;             /* of a globe, like the rulers */
-  const float *rulers;
+  QdFlowSphere sphere;             /* of a globe, like the tables */
+  const float *tables;
   uint32_t *cells, *texels;
 } QdFlowPlane;
 

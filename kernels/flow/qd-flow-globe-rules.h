@@ -9,18 +9,19 @@
 /* A table of the grid's fractional index at even steps of longitude or latitude. */
 typedef struct
 {
-  int32_t first, intervals; /* its place among the rulers, and one less than its length */
-  float origin,
-      scale; /* turns at its start, from the view's meridian or the equator; intervals in a turn */
+  int32_t first,
+      intervals; /* where it starts in the array of tables, and one less than its length */
+  float origin;  /* turns at its start, from the view's meridian or the equator */
+  float scale;   /* intervals in a turn */
   int32_t nodes, is_periodic;
-} QdFlowRuler;
+} QdFlowIndexTable;
 
 typedef struct
 {
   int32_t first_row;                    /* of the picture, at the top of the plane */
   float centre_x, centre_y, per_radius; /* pixels */
   float sine, cosine;                   /* of the latitude at the centre */
-  QdFlowRuler x, y;
+  QdFlowIndexTable x, y;
 } QdFlowSphere;
 
 /* Longitude counts from the view's meridian. */
@@ -85,13 +86,16 @@ qd_flow_find_place (QdFlowResampling plane, QdFlowSphere sphere, int32_t x, int3
   return place;
 }
 
-/* Catmull-Rom weights at @at intervals along a ruler. */
+/* Catmull-Rom weights at @at intervals along a table. */
 QD_FN void
-qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at, QdFlowTap *tap)
+qd_flow_look_up_tap (QdFlowIndexTable table,
+                     QD_GLOBAL const float *tables,
+                     float at,
+                     QdFlowTap *tap)
 {
-  const int32_t interval = qd_flow_quantise (at, 0.0f, (float) (ruler.intervals - 1));
-  const float low = rulers[ruler.first + interval];
-  const float index = low + (rulers[ruler.first + interval + 1] - low) * (at - (float) interval);
+  const int32_t interval = qd_flow_quantise (at, 0.0f, (float) (table.intervals - 1));
+  const float low = tables[table.first + interval];
+  const float index = low + (tables[table.first + interval + 1] - low) * (at - (float) interval);
   const int32_t node = (int32_t) (index + 1.0f) - 1;
   const float t = index - (float) node, s = 1.0f - t;
 
@@ -103,10 +107,10 @@ qd_flow_read_ruler (QdFlowRuler ruler, QD_GLOBAL const float *rulers, float at, 
   QD_UNROLL
   for (int32_t i = 0; i < 4; i++)
     {
-      const int32_t k = node - 1 + i, turn = ruler.is_periodic ? ruler.nodes : 0;
-      const int32_t folded = k < 0 ? k + turn : k >= ruler.nodes ? k - turn : k;
+      const int32_t k = node - 1 + i, turn = table.is_periodic ? table.nodes : 0;
+      const int32_t folded = k < 0 ? k + turn : k >= table.nodes ? k - turn : k;
 
-      tap->index[i] = QD_CLAMP (folded, 0, ruler.nodes - 1);
+      tap->index[i] = QD_CLAMP (folded, 0, table.nodes - 1);
     }
 }
 
@@ -115,7 +119,7 @@ QD_FN QdFlowNode
 qd_flow_sample_place (QdFlowResampling resampling,
                       QdFlowSphere sphere,
                       QD_GLOBAL const QdFlowNode *nodes,
-                      QD_GLOBAL const float *rulers,
+                      QD_GLOBAL const float *tables,
                       QdFlowPlace place)
 {
   const float turns = place.longitude - sphere.x.origin;
@@ -127,8 +131,8 @@ qd_flow_sample_place (QdFlowResampling resampling,
   if (y < 0.0f || y > (float) sphere.y.intervals
       || (!sphere.x.is_periodic && x > (float) sphere.x.intervals))
     return dry;
-  qd_flow_read_ruler (sphere.x, rulers, x, &column);
-  qd_flow_read_ruler (sphere.y, rulers, y, &row);
+  qd_flow_look_up_tap (sphere.x, tables, x, &column);
+  qd_flow_look_up_tap (sphere.y, tables, y, &row);
   return qd_flow_interpolate (nodes, resampling.grid_columns, column, row);
 }
 
@@ -155,14 +159,14 @@ QD_FN void
 qd_flow_resample_globe_pixel (QdFlowResampling resampling,
                               QdFlowSphere sphere,
                               QD_GLOBAL const QdFlowNode *nodes,
-                              QD_GLOBAL const float *rulers,
+                              QD_GLOBAL const float *tables,
                               int32_t x,
                               int32_t y,
                               QD_GLOBAL uint32_t *cell,
                               QD_GLOBAL uint32_t *texel)
 {
   const QdFlowPlace place = qd_flow_find_place (resampling, sphere, x, y);
-  const QdFlowNode node = qd_flow_sample_place (resampling, sphere, nodes, rulers, place);
+  const QdFlowNode node = qd_flow_sample_place (resampling, sphere, nodes, tables, place);
   const uint32_t flat = qd_flow_make_texel (resampling, node);
 
   *texel = flat;

@@ -31,8 +31,8 @@
 typedef struct __attribute__ ((aligned (16)))
 {
   float east, north; /* m/s */
-  float shore;       /* from 0 inland to 1 in open water; the coast is at one half */
-  float tint;        /* what the picture is coloured by, unless that is the speed */
+  float wetness;     /* from 0 inland to 1 in open water; the coast is at one half */
+  float scalar;      /* what the picture is coloured by, unless that is the speed */
 } QdFlowNode;
 
 /* How a column or a row of pixels samples the grid. Off the grid all weights are 0. */
@@ -52,10 +52,10 @@ typedef struct
 typedef struct
 {
   int32_t grid_columns;
-  int32_t width, height;      /* of the plane, with its border */
-  float speed_scale;          /* from m/s to the texel's 0..255 */
-  float tint_low, tint_scale; /* the same for the tint; a scale of 0 colours by speed */
-  float shore_scale;          /* makes the coast about two pixels wide */
+  int32_t width, height;          /* of the plane, with its border */
+  float speed_scale;              /* from m/s to the texel's 0..255 */
+  float scalar_low, scalar_scale; /* the same for the scalar; a scale of 0 colours by speed */
+  float coast_scale;              /* makes the coast about two pixels wide */
 } QdFlowResampling;
 
 typedef struct
@@ -139,8 +139,8 @@ qd_flow_blend (QdFlowTap tap, QdFlowNode a, QdFlowNode b, QdFlowNode c, QdFlowNo
   const float p = tap.weight[0], q = tap.weight[1], r = tap.weight[2], s = tap.weight[3];
   const QdFlowNode blend = { p * a.east + q * b.east + r * c.east + s * d.east,
                              p * a.north + q * b.north + r * c.north + s * d.north,
-                             p * a.shore + q * b.shore + r * c.shore + s * d.shore,
-                             p * a.tint + q * b.tint + r * c.tint + s * d.tint };
+                             p * a.wetness + q * b.wetness + r * c.wetness + s * d.wetness,
+                             p * a.scalar + q * b.scalar + r * c.scalar + s * d.scalar };
 
   return blend;
 }
@@ -173,12 +173,12 @@ qd_flow_make_texel (QdFlowResampling resampling, QdFlowNode node)
   const float square = node.east * node.east + node.north * node.north + 1e-20f;
   const uint32_t speed = qd_flow_quantise (
       square * qd_flow_rsqrt (square) * resampling.speed_scale + 0.5f, 0.0f, 255.0f);
-  const uint32_t tint = qd_flow_quantise (
-      (node.tint - resampling.tint_low) * resampling.tint_scale + 0.5f, 0.0f, 255.0f);
+  const uint32_t scalar = qd_flow_quantise (
+      (node.scalar - resampling.scalar_low) * resampling.scalar_scale + 0.5f, 0.0f, 255.0f);
   const uint32_t cover =
-      qd_flow_quantise (128.0f + (node.shore - 0.5f) * resampling.shore_scale, 0.0f, 255.0f);
+      qd_flow_quantise (128.0f + (node.wetness - 0.5f) * resampling.coast_scale, 0.0f, 255.0f);
 
-  return cover << 24 | (resampling.tint_scale != 0.0f ? tint : speed) << 16
+  return cover << 24 | (resampling.scalar_scale != 0.0f ? scalar : speed) << 16
          | (cover >= QD_FLOW_MIN_COVER ? speed : 0x88) << 8 | 0x80;
 }
 

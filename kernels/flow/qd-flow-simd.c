@@ -294,7 +294,7 @@ resample_globe_row (const QdFlowPlane *plane, int y)
         places[i] = qd_flow_find_place (resampling, sphere, first + i, y);
       for (int i = 0; i < n; i++)
         sampled[i] =
-            qd_flow_sample_place (resampling, sphere, plane->nodes, plane->rulers, places[i]);
+            qd_flow_sample_place (resampling, sphere, plane->nodes, plane->tables, places[i]);
 
       QD_INDEPENDENT
       for (int i = 0; i < n; i++)

@@ -9,5 +9,6 @@ if netcdf_dep.found() and find_program('ncgen', required: false).found()
   }}
 endif
 window_tests += {
-  'flow-pane': {'sources': files('test-pane.c'), 'dependencies': workload_deps['flow']},
+  'flow-pane': {'sources': files('test-pane.c'), 'dependencies': [workload_deps['flow'],
+    declare_dependency(include_directories: '../../ui/flow')]},
 }

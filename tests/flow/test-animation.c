@@ -1,7 +1,7 @@
 /* The animation, which the command line does not show, and baselines that are cut short. */
 
+#include "qd-flow-lic.h"
 #include "qd-flow-shade.h"
-#include "qd-flow.h"
 
 #define SIDE 256
 #define MAX_SHIFT 12
@@ -22,10 +22,10 @@ convolve_uniform (double east, double north, const QdJobOptions *options)
   guint32 *texels;
 
   for (int i = 0; i < 4; i++)
-    field->data.nodes[i] = (QdFlowNode){ east, north, .shore = 1 };
+    field->native.nodes[i] = (QdFlowNode){ east, north, .wetness = 1 };
   qd_flow_field_finish (field, FALSE);
 
-  g_assert_true (qd_job_set_up (job, qd_flow_workload.program, NULL));
+  g_assert_true (qd_job_set_up (job, &qd_flow_program, NULL));
   qd_job_begin (job);
   texels = qd_flow_convolve (field, &view, job, &error);
   g_assert_no_error (error);
@@ -37,7 +37,7 @@ shade (const guint32 *texels, double phase)
 {
   cairo_surface_t *image = qd_surface_new (SIDE, SIDE, NULL);
 
-  qd_flow_shade (&view, texels, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
+  qd_flow_shade (&view, texels, NULL, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
   return image;
 }
 

@@ -1,6 +1,6 @@
 /* A series whose files change after it was opened, as the window keeps one. */
 
-#include "qd-flow-series.h"
+#include "qd-flow-reader.h"
 #include "qd-init.h"
 
 #include <fcntl.h>
@@ -18,7 +18,7 @@ typedef struct
   const char *format;
   char *folder, *paths[3];
   QdJob *job;
-  QdFlowSeries *series;
+  QdFlowReader *reader;
 } Fixture;
 
 static void
@@ -64,11 +64,11 @@ write_days (const Fixture *self, const char *path, int first, int n, double base
   g_unlink (made);
 }
 
-static QdFlowSeries *
-open_series (const Fixture *self, GError **error)
+static QdFlowReader *
+open_reader (const Fixture *self, GError **error)
 {
-  return qd_flow_series_open ((const char *const *) self->paths,
-                              &(QdFlowReading){ .member = QD_PARAM_UNSET }, self->job, error);
+  return qd_flow_reader_open ((const char *const *) self->paths,
+                              &(QdFlowReadParams){ .member = QD_PARAM_UNSET }, self->job, error);
 }
 
 /* Days 0 to 5 and 6 to 11. The first file is left open. */
@@ -82,8 +82,8 @@ set_up (Fixture *self, gconstpointer format)
       self->paths[i] = g_strdup_printf ("%s/%d.nc", self->folder, i);
       write_days (self, self->paths[i], 6 * i, 6, 0.5);
     }
-  self->series = open_series (self, NULL);
-  g_assert_nonnull (self->series);
+  self->reader = open_reader (self, NULL);
+  g_assert_nonnull (self->reader);
 }
 
 static void
@@ -91,7 +91,7 @@ tear_down (Fixture *self, gconstpointer format)
 {
   g_autoptr (QdJob) job = self->job;
 
-  qd_flow_series_unref (self->series);
+  qd_flow_reader_unref (self->reader);
   for (int i = 0; i < 2; i++)
     {
       g_unlink (self->paths[i]);
@@ -102,10 +102,11 @@ tear_down (Fixture *self, gconstpointer format)
 }
 
 static void
-assert_reads (const Fixture *self, QdFlowSeries *series, int day, double base)
+assert_reads (const Fixture *self, QdFlowReader *reader, int day, double base)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (QdFlowField) field = qd_flow_series_read (series, day, 0, NULL, self->job, &error);
+  g_autoptr (QdFlowField) field =
+      qd_flow_reader_read (reader, (QdFlowSliceParams){ day }, self->job, &error);
 
   g_assert_no_error (error);
   g_assert_cmpfloat_with_epsilon (field->max_speed, base + day / 100.0, 1e-6);
@@ -118,11 +119,11 @@ assert_refused (const Fixture *self, int day, const char *cause)
   g_autoptr (GError) error = NULL, probing = NULL;
   QdFlowNode current;
 
-  g_assert_null (qd_flow_series_read (self->series, day, 0, NULL, self->job, &error));
+  g_assert_null (qd_flow_reader_read (self->reader, (QdFlowSliceParams){ day }, self->job, &error));
   g_assert_nonnull (strstr (error->message, cause));
   g_assert_false (qd_flow_skip_damage (self->job, error, NULL));
-  g_assert_false (qd_flow_series_probe (self->series, day, 0, (QdFlowLonLat){ 5, 5 }, &current,
-                                        self->job, &probing));
+  g_assert_false (qd_flow_reader_probe (self->reader, (QdFlowSliceParams){ day },
+                                        (QdFlowLonLat){ 5, 5 }, &current, self->job, &probing));
   g_assert_cmpstr (probing->message, ==, error->message);
 }
 
@@ -147,11 +148,11 @@ test_replaced (Fixture *self, gconstpointer format)
 static void
 test_rewritten (Fixture *self, gconstpointer format)
 {
-  g_autoptr (QdFlowSeries) again = NULL;
+  g_autoptr (QdFlowReader) again = NULL;
 
   write_days (self, self->paths[0], 0, 6, 0.9);
   write_days (self, self->paths[1], 6, 8, 0.9);
-  again = open_series (self, NULL);
+  again = open_reader (self, NULL);
   assert_reads (self, again, 4, 0.9);
   assert_refused (self, 4, "0.nc: The file was rewritten");
   assert_refused (self, 9, "1.nc: The file was rewritten");
@@ -162,11 +163,11 @@ test_appended (Fixture *self, gconstpointer format)
 {
   for (int day = 7; day < 10; day++)
     {
-      assert_reads (self, self->series, day, 0.5);
+      assert_reads (self, self->reader, day, 0.5);
       write_days (self, self->paths[1], 6, day, 0.5);
     }
-  assert_reads (self, self->series, 11, 0.5);
-  assert_reads (self, self->series, 3, 0.5);
+  assert_reads (self, self->reader, 11, 0.5);
+  assert_reads (self, self->reader, 3, 0.5);
 }
 
 static void
@@ -178,8 +179,8 @@ test_writer_is_not_locked_out (Fixture *self, gconstpointer format)
   /* As HDF5 does when it opens a file to write. */
   if (g_str_equal (format, "nc4"))
     g_assert_no_errno (g_utime (self->paths[0], NULL));
-  assert_reads (self, self->series, 9, 0.5);
-  assert_reads (self, self->series, 3, 0.5);
+  assert_reads (self, self->reader, 9, 0.5);
+  assert_reads (self, self->reader, 3, 0.5);
   close (descriptor);
 }
 

@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "qd-flow.h"
+#include "qd-flow-settings.h"
 #include "qd-tasks.h"
 #include "qd-window-driver.h"
 
@@ -10,13 +10,13 @@ static QdWindow *window;
 static QdPane *pane;
 static QdModel *model;
 
-static const QdFlowParams *
+static const QdFlowSettings *
 get_used (void)
 {
   return qd_model_get_scene (model)->params;
 }
 
-static const QdFlowResult *
+static const QdFlowPicture *
 get_result (void)
 {
   return qd_model_get_scene (model)->result;
@@ -64,7 +64,7 @@ test_playing_blends_drafts_and_pausing_sharpens (void)
 static void
 test_a_probe_gets_its_history (void)
 {
-  GtkWidget *plot = qd_find_widget (pane, "history", QD_TYPE_CANVAS);
+  GtkWidget *plot = qd_find_widget (pane, "history", 0);
   GtkLabel *caption = qd_find_widget (pane, "probe", GTK_TYPE_LABEL);
 
   g_assert_false (gtk_widget_get_visible (plot));
@@ -101,7 +101,7 @@ test_a_range_belongs_to_its_colouring (void)
   set ("range", "-1,3");
   g_assert_cmpfloat (get_result ()->view.scale.high, ==, 3);
   set ("colour", NULL);
-  g_assert_null (get_used ()->range);
+  g_assert_null (get_used ()->params.view.range);
 }
 
 static void
@@ -188,6 +188,33 @@ test_a_member_and_a_layer_can_be_chosen (void)
   g_assert_cmpfloat (get_result ()->slice->field->max_speed, ==, 2);
 }
 
+static void
+test_a_version_1_workspace_opens_whole (void)
+{
+  const QdFlowSettings *settings = qd_model_get_params (model);
+  const QdFlowView *view;
+
+  qd_window_open (window, (const char *[]){ g_test_get_filename (G_TEST_DIST, "..", "flow",
+                                                                 "version-1.quadrant", NULL),
+                                            NULL });
+  qd_wait_until (qd_model_get_scene (model)->is_example && !isnan (get_used ()->centre.latitude));
+  settle ();
+
+  view = &get_result ()->view;
+  g_assert_null (qd_window_get_error (window));
+  g_assert_cmpint (get_result ()->slice->which.time, ==, 7);
+  g_assert_cmpfloat (view->globe.centre.longitude, ==, -30.25);
+  g_assert_cmpfloat (view->globe.centre.latitude, ==, 38.5);
+  g_assert_cmpfloat (view->globe.zoom, ==, 6.5);
+  g_assert_cmpfloat (view->scale.high, ==, 4);
+  g_assert_cmpint (view->steps, ==, 12);
+  g_assert_true (settings->is_still && !settings->is_playing);
+  g_assert_cmpint (settings->params.film.substeps, ==, 4);
+  qd_wait_until (
+      strstr (gtk_label_get_text (qd_find_widget (pane, "probe", GTK_TYPE_LABEL)), "cm/s towards")
+      != NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -198,7 +225,7 @@ main (int argc, char **argv)
   window = qd_open_window ("flow");
   pane = qd_window_get_pane (window);
   model = qd_pane_get_model (pane);
-  qd_wait_until (qd_model_get_scene (model) != NULL && get_used ()->size.width > 0);
+  qd_wait_until (qd_model_get_scene (model) != NULL && get_used ()->params.view.size.width > 0);
   settle ();
 
   g_test_add_func ("/flow/pane/playing", test_playing_blends_drafts_and_pausing_sharpens);
@@ -208,6 +235,7 @@ main (int argc, char **argv)
   g_test_add_func ("/flow/pane/film", test_a_film_has_the_frames);
   g_test_add_func ("/flow/pane/variables", test_unknown_variables_can_be_chosen);
   g_test_add_func ("/flow/pane/member", test_a_member_and_a_layer_can_be_chosen);
+  g_test_add_func ("/flow/pane/version-1", test_a_version_1_workspace_opens_whole);
   status = g_test_run ();
 
   qd_close_window (window);

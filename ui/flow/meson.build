@@ -1,5 +1,3 @@
-pane_sources += {'flow': files(
-  'qd-flow-batch-panel.c',
-  'qd-flow-film-row.c', 'qd-flow-history.c', 'qd-flow-map.c',
-  'qd-flow-pane.c', 'qd-flow-time-bar.c',
-)}
+pane_sources += {'flow': files('qd-flow-film-panel.c', 'qd-flow-map.c', 'qd-flow-model.c',
+  'qd-flow-pane.c', 'qd-flow-plot.c', 'qd-flow-settings.c')}
+templates += ['qd-flow-film-panel.ui', 'qd-flow-pane.ui']

@@ -1,16 +1,12 @@
-/* The flow pane: its controls, and how its parts are put together. */
+/* The Flow pane: its actions, and the time bar under the map. */
 
 #include "qd-pane.h"
 
-#include "qd-flow-film-row.h"
-#include "qd-flow-history.h"
+#include "qd-dialogs.h"
+#include "qd-flow-film-panel.h"
 #include "qd-flow-map.h"
-#include "qd-flow-time-bar.h"
-#include "qd-flow.h"
-
-/* The span of the slider. Much shorter streaks leave no room for a ripple. */
-#define MIN_STEPS 10
-#define MAX_STEPS 100
+#include "qd-flow-model.h"
+#include "qd-flow-plot.h"
 
 #define QD_TYPE_FLOW_PANE (qd_flow_pane_get_type ())
 G_DECLARE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD, FLOW_PANE, QdPane)
@@ -19,297 +15,118 @@ struct _QdFlowPane
 {
   QdPane parent_instance;
 
-  QdFlowMap *map;
-  QdFlowTimeBar *time_bar;
-  QdFlowFilmRow *film;
-  QdControl *view, *colouring, *max_speed, *range, *u_name, *v_name, *axes, *member;
-  GtkDropDown *depth;
-  GtkWidget *depth_row;
-  gboolean is_updating;
-
-  char *ranged_colouring; /* the one that the range was typed for */
+  QdFlowModel *model;
+  QdFlowFilmPanel *film;
+  GtkWidget *play, *position;
+  GtkAdjustment *step;
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowPane, qd_flow_pane, QD_TYPE_PANE)
 
-static QdModel *
-get_model (QdFlowPane *self)
+static const QdFlowSettings *
+get_settings (QdFlowPane *self)
 {
-  return qd_pane_get_model (QD_PANE (self));
+  return qd_model_get_params (QD_MODEL (self->model));
 }
 
 static void
-on_depth_chosen (QdFlowPane *self)
+on_slide (QdFlowPane *self)
 {
-  if (!self->is_updating)
-    qd_model_set_number (get_model (self), "level", gtk_drop_down_get_selected (self->depth));
+  qd_flow_model_seek (self->model, round (gtk_adjustment_get_value (self->step)));
 }
 
 static void
-select_depth (QdFlowPane *self)
+show_position (QdFlowPane *self)
 {
-  const QdFlowParams *params = qd_model_get_params (get_model (self));
-  const QdScene *scene = qd_model_get_scene (get_model (self));
+  const QdFlowSeries *series = qd_flow_model_get_series (self->model);
+  const int step = get_settings (self)->params.slice.time,
+            n_steps = series != NULL ? series->n_steps : 1;
+  g_autofree char *position = g_strdup_printf (_ ("%d of %d"), step + 1, n_steps),
+                  *longest = g_strdup_printf (_ ("%d of %d"), n_steps, n_steps);
 
-  if (scene == NULL)
-    return;
+  g_signal_handlers_block_by_func (self->step, on_slide, self);
+  gtk_adjustment_configure (self->step, step + get_settings (self)->blend, 0, n_steps - 1, 1, 10,
+                            0);
+  g_signal_handlers_unblock_by_func (self->step, on_slide, self);
+  g_object_set (self->position, "label", position, "width-chars", (int) g_utf8_strlen (longest, -1),
+                NULL);
+}
 
-  self->is_updating = TRUE;
-  gtk_drop_down_set_selected (self->depth, qd_flow_choose_level (scene->source, params));
-  self->is_updating = FALSE;
+/* Playing out of sight would take the cores from the pane that is shown. */
+static void
+show_playing (QdFlowPane *self)
+{
+  const gboolean is_playing =
+      get_settings (self)->is_playing && gtk_widget_get_mapped (GTK_WIDGET (self));
+  const char *label = is_playing ? _ ("Pause") : _ ("Play");
+
+  g_object_set (self->model, "playing", is_playing, NULL);
+  g_object_set (self->play, "tooltip-text", label, "icon-name",
+                is_playing ? "media-playback-pause-symbolic" : "media-playback-start-symbolic",
+                NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->play), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
+                                  -1);
 }
 
 static void
-list_depths (QdFlowPane *self, const QdFlowSeries *series)
+start_film (gpointer self, const char *const *paths, gconstpointer unused)
 {
-  g_autoptr (GtkStringList) list = gtk_string_list_new (NULL);
-
-  for (int level = 0; level < series->contents->n_levels; level++)
-    gtk_string_list_take (list, qd_flow_series_describe_level (series, level));
-
-  self->is_updating = TRUE;
-  gtk_drop_down_set_model (self->depth, G_LIST_MODEL (list));
-  self->is_updating = FALSE;
-  select_depth (self);
-  gtk_widget_set_visible (self->depth_row, series->contents->n_levels > 1);
+  qd_flow_film_panel_start (QD_FLOW_PANE (self)->film, paths[0]);
 }
 
 static void
-params_changed (QdPane *pane)
+activate (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  QdFlowPane *self = QD_FLOW_PANE (pane);
-  const QdFlowParams *params = qd_model_get_params (get_model (self));
+  QdFlowPane *self = QD_FLOW_PANE (widget);
 
-  select_depth (self);
-  if (g_strcmp0 (params->colouring, self->ranged_colouring) == 0)
-    return;
-
-  g_free (self->ranged_colouring);
-  self->ranged_colouring = g_strdup (params->colouring);
-  gtk_widget_set_visible (GTK_WIDGET (self->max_speed), qd_flow_is_speed (params->colouring));
-  gtk_widget_set_visible (GTK_WIDGET (self->range), !qd_flow_is_speed (params->colouring));
-  qd_model_set_param (get_model (self), "range", NULL, NULL);
-}
-
-static char *
-describe (QdPane *pane, const QdScene *scene)
-{
-  const QdFlowSeries *series = scene->source;
-  g_autofree char *first = qd_flow_series_describe_step (series, 0);
-  g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
-  g_autofree char *grid = qd_flow_series_describe_grid (series);
-  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
-  GString *text = g_string_append_c (g_string_new (grid), '\n');
-
-  g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
-                          series->n_steps);
-  if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].time.date))
-    g_string_append_printf (text, "\n%s – %s", first, last);
-  for (guint i = 0; conventions[i] != NULL; i++)
-    g_string_append_printf (text, "\n%s", conventions[i]);
-  return g_string_free (text, FALSE);
-}
-
-static void
-list_colourings (QdFlowPane *self, const QdFlowSeries *series)
-{
-  const GArray *tints = series->contents->tints;
-  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (2 + tints->len, NULL, TRUE);
-
-  g_ptr_array_add (names, QD_FLOW_SPEED);
-  g_ptr_array_add (names, QD_FLOW_VORTICITY);
-  for (guint i = 0; i < tints->len; i++)
-    if (qd_flow_series_find_tint (series, g_array_index (tints, QdFlowTint, i).name) != NULL)
-      g_ptr_array_add (names, g_array_index (tints, QdFlowTint, i).name);
-  qd_control_set_options (self->colouring, (const char *const *) names->pdata);
-}
-
-static void
-show_automatic (QdFlowPane *self, const QdFlowSlice *slice)
-{
-  const QdFlowSeries *series = slice->series;
-  const QdFlowParams untold = { .projection = QD_PARAM_UNSET, .is_live = TRUE };
-  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
-  g_autofree char *range =
-      g_strconcat (g_ascii_formatd (low, sizeof low, "%.6g", slice->scale.low), ",",
-                   g_ascii_formatd (high, sizeof high, "%.6g", slice->scale.high), NULL);
-
-  qd_control_set_automatic (
-      self->view,
-      qd_flow_choose_projection (series, &untold) == QD_FLOW_ON_GLOBE ? "globe" : "map");
-  qd_control_set_automatic_number (self->max_speed, series->top_speed);
-  qd_control_set_range (self->max_speed, series->top_speed / 10, series->top_speed * 2.5);
-  qd_control_set_automatic (self->range, range);
-  qd_control_set_automatic (self->u_name, series->contents->u_name);
-  qd_control_set_automatic (self->v_name, series->contents->v_name);
-}
-
-static void
-scene_changed (QdPane *pane, QdScene *scene, gboolean is_new_file)
-{
-  QdFlowPane *self = QD_FLOW_PANE (pane);
-  const QdFlowSeries *series = scene->source;
-
-  if (is_new_file
-      || g_list_model_get_n_items (gtk_drop_down_get_model (self->depth))
-             != (guint) series->contents->n_levels)
-    list_depths (self, series);
-  list_colourings (self, series);
-  show_automatic (self, ((const QdFlowResult *) scene->result)->slice);
-  gtk_widget_set_visible (GTK_WIDGET (self->axes), series->grid->mesh != NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->member), series->contents->n_members > 1);
-}
-
-static void
-save_view (QdPane *pane, QdJson *json)
-{
-  qd_json_add_boolean (json, "playing",
-                       qd_flow_time_bar_is_playing (QD_FLOW_PANE (pane)->time_bar));
-}
-
-static void
-restore_view (QdPane *pane, const QdPaneState *state)
-{
-  QdFlowPane *self = QD_FLOW_PANE (pane);
-
-  qd_flow_map_keep_globe (self->map);
-  if (qd_json_get_number (qd_json_get (state->view, "playing"), 0) != 0
-      && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    qd_flow_time_bar_toggle_playing (self->time_bar);
-}
-
-static void
-add_picture_controls (QdFlowPane *self)
-{
-  QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _ ("Picture"), FALSE);
-
-  self->view = qd_pane_add_control (pane, group, "view");
-
-  self->depth = GTK_DROP_DOWN (qd_drop_down_new ((const char *[]){ NULL }));
-  self->depth_row = qd_row_new (_ ("Depth"), GTK_WIDGET (self->depth));
-  gtk_widget_set_name (GTK_WIDGET (self->depth), "level");
-  gtk_widget_set_visible (self->depth_row, FALSE);
-  g_signal_connect_swapped (self->depth, "notify::selected", G_CALLBACK (on_depth_chosen), self);
-  gtk_list_box_append (group, self->depth_row);
-
-  self->member = qd_pane_add_control (pane, group, "member");
-  gtk_widget_set_visible (GTK_WIDGET (self->member), FALSE);
-
-  self->colouring = qd_pane_add_control (pane, group, "colour");
-  qd_control_set_options (self->colouring,
-                          (const char *[]){ QD_FLOW_SPEED, QD_FLOW_VORTICITY, NULL });
-  self->max_speed = qd_pane_add_control (pane, group, "max-speed");
-  self->range = qd_pane_add_control (pane, group, "range");
-  qd_pane_add_control (pane, group, "units");
-}
-
-static void
-add_other_controls (QdFlowPane *self, QdFlowBatchPanel *batch)
-{
-  QdPane *pane = QD_PANE (self);
-  GtkListBox *group = qd_pane_add_group (pane, _ ("Texture"), FALSE);
-
-  qd_control_set_range (qd_pane_add_control (pane, group, "steps"), MIN_STEPS, MAX_STEPS);
-  qd_pane_add_control (pane, group, "still");
-  qd_pane_add_control (pane, group, "method");
-  qd_control_set_options (qd_pane_add_control (pane, group, "passes"),
-                          (const char *[]){ "1", "2", NULL });
-
-  group = qd_pane_add_group (pane, _ ("Film"), FALSE);
-  qd_control_set_options (qd_pane_add_control (pane, group, "substeps"),
-                          (const char *[]){ "1", "2", "4", "8", "24", NULL });
-  qd_pane_add_control (pane, group, "policy");
-  self->film = g_object_ref_sink (qd_flow_film_row_new (get_model (self), batch));
-  gtk_list_box_append (group, GTK_WIDGET (self->film));
-
-  group = qd_pane_add_group (pane, _ ("Variables"), TRUE);
-  self->u_name = qd_pane_add_control (pane, group, "u");
-  self->v_name = qd_pane_add_control (pane, group, "v");
-  qd_pane_add_control (pane, group, "lon");
-  qd_pane_add_control (pane, group, "lat");
-  self->axes = qd_pane_add_control (pane, group, "axes");
-  qd_control_set_options (qd_pane_add_control (pane, group, "file-units"),
-                          (const char *[]){ "m/s", "cm/s", "mm/s", "km/day", "knots", NULL });
-  qd_control_set_options (qd_pane_add_control (pane, group, "calendar"),
-                          (const char *[]){ "standard", "proleptic_gregorian", "julian", "noleap",
-                                            "all_leap", "360_day", NULL });
-  qd_pane_add_control (pane, group, "keep-flagged");
-}
-
-static void
-qd_flow_pane_constructed (GObject *object)
-{
-  QdFlowPane *self = QD_FLOW_PANE (object);
-  GtkWidget *content = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *overlay = gtk_overlay_new ();
-  QdFlowBatchPanel *batch = qd_flow_batch_panel_new ();
-
-  G_OBJECT_CLASS (qd_flow_pane_parent_class)->constructed (object);
-
-  add_picture_controls (self);
-  qd_pane_add_card (QD_PANE (self), _ ("Probe"),
-                    GTK_WIDGET (qd_flow_history_new (get_model (self))));
-  add_other_controls (self, batch);
-
-  self->map = qd_flow_map_new (get_model (self));
-  self->time_bar = qd_flow_time_bar_new (get_model (self));
-  g_signal_connect_object (self->time_bar, "playing", G_CALLBACK (qd_flow_map_set_playing),
-                           self->map, G_CONNECT_SWAPPED);
-  gtk_widget_add_css_class (content, "view");
-
-  /* Beside the map, the chart would change its size, and so the settings that a batch resumes by.
-   */
-  gtk_overlay_set_child (GTK_OVERLAY (overlay), qd_magnifier_new (GTK_WIDGET (self->map)));
-  gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (batch));
-  gtk_box_append (GTK_BOX (content), overlay);
-  gtk_box_append (GTK_BOX (content), GTK_WIDGET (self->time_bar));
-  qd_pane_set_content (QD_PANE (self), content);
-
-  if (!adw_get_enable_animations (GTK_WIDGET (self)))
-    qd_model_set_param (get_model (self), "still", "true", NULL);
-}
-
-static void
-play (GtkWidget *widget, const char *name, GVariant *parameter)
-{
-  qd_flow_time_bar_toggle_playing (QD_FLOW_PANE (widget)->time_bar);
-}
-
-static void
-qd_flow_pane_dispose (GObject *object)
-{
-  QdFlowPane *self = QD_FLOW_PANE (object);
-
-  if (self->film != NULL)
-    qd_flow_film_row_stop (self->film);
-  g_clear_object (&self->film);
-  g_clear_pointer (&self->ranged_colouring, g_free);
-
-  G_OBJECT_CLASS (qd_flow_pane_parent_class)->dispose (object);
+  if (g_str_equal (action, "flow.play"))
+    g_object_set (self->model, "playing", !get_settings (self)->is_playing, NULL);
+  else if (g_str_equal (action, "flow.remove-probe"))
+    qd_flow_model_set_probe (self->model, NULL);
+  else if (g_str_equal (action, "flow.video"))
+    qd_choose_files (self, _ ("Export a Video (.mp4 .webm)"), QD_CHOOSE_NEW_FILE, "flow.mp4",
+                     start_film, NULL);
+  else if (g_str_equal (action, "flow.frames"))
+    qd_choose_files (self, _ ("Export Numbered Frames"), QD_CHOOSE_FOLDER, NULL, start_film, NULL);
+  else if (g_str_equal (action, "flow.film-to"))
+    qd_flow_film_panel_start (self->film, g_variant_get_string (parameter, NULL));
+  else
+    qd_flow_film_panel_stop (self->film);
 }
 
 static void
 qd_flow_pane_class_init (QdFlowPaneClass *klass)
 {
-  QdPaneClass *pane_class = QD_PANE_CLASS (klass);
+  const GType used[] = { QD_TYPE_FLOW_FILM_PANEL, QD_TYPE_FLOW_MAP, QD_TYPE_FLOW_MODEL,
+                         QD_TYPE_FLOW_PLOT };
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->constructed = qd_flow_pane_constructed;
-  G_OBJECT_CLASS (klass)->dispose = qd_flow_pane_dispose;
-  pane_class->workload = &qd_flow_workload;
-  pane_class->camera_settings = "extent size";
-  pane_class->describe = describe;
-  pane_class->scene_changed = scene_changed;
-  pane_class->params_changed = params_changed;
-  pane_class->save_view = save_view;
-  pane_class->restore_view = restore_view;
+  gtk_widget_class_install_action (widget_class, "flow.play", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.remove-probe", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.video", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.frames", NULL, activate);
+  gtk_widget_class_install_action (widget_class, "flow.film-to", "s", activate);
+  gtk_widget_class_install_action (widget_class, "flow.stop-film", NULL, activate);
+  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_space, 0, "flow.play", NULL);
 
-  gtk_widget_class_install_action (GTK_WIDGET_CLASS (klass), "flow.play", NULL, play);
-  gtk_widget_class_add_binding_action (GTK_WIDGET_CLASS (klass), GDK_KEY_space, 0, "flow.play",
-                                       NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (used); i++)
+    g_type_ensure (used[i]);
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-flow-pane.ui");
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, model);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, film);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, play);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, position);
+  gtk_widget_class_bind_template_child (widget_class, QdFlowPane, step);
+  gtk_widget_class_bind_template_callback (widget_class, on_slide);
+  gtk_widget_class_bind_template_callback (widget_class, show_playing);
 }
 
 static void
 qd_flow_pane_init (QdFlowPane *self)
 {
+  gtk_widget_init_template (GTK_WIDGET (self));
+  g_object_set (self->model, "still", !adw_get_enable_animations (GTK_WIDGET (self)), NULL);
+  qd_model_view_watch (self, "settings", G_CALLBACK (show_position));
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_position));
+  qd_model_view_watch (self, "playing", G_CALLBACK (show_playing));
 }

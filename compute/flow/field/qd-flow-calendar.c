@@ -8,7 +8,7 @@
 /* 15 October 1582, counted like count_days (). */
 #define FIRST_GREGORIAN_DAY 578101
 
-/* Without the marks between their words. */
+/* Without underscores, hyphens and spaces. */
 static const char *const calendar_names[] = {
   [QD_CALENDAR_STANDARD] = "standard gregorian mixed",
   [QD_CALENDAR_GREGORIAN] = "prolepticgregorian gregorianproleptic proleptic iso8601 utc tai",
@@ -104,7 +104,7 @@ fetch_number (const GMatchInfo *match, const char *name)
 }
 
 gboolean
-qd_flow_clock_parse_units (QdFlowClock *clock, const char *units)
+qd_flow_time_units_reparse (QdFlowTimeUnits *units, const char *text)
 {
   g_autoptr (GRegex) regex = g_regex_new (
       "^\\s*(?<unit>[a-z_]+)\\s+(since|after|from)\\s+"
@@ -117,75 +117,71 @@ qd_flow_clock_parse_units (QdFlowClock *clock, const char *units)
   int month, day;
   double zone_s;
 
-  if (!g_regex_match (regex, units, 0, &match))
+  if (!g_regex_match (regex, text, 0, &match))
     return FALSE;
 
   unit = g_match_info_fetch_named (match, "unit");
-  clock->unit_s = 0;
+  units->unit_s = 0;
   for (guint i = 0; i < G_N_ELEMENTS (time_units); i++)
     if (qd_text_is_one_of (unit, time_units[i].names))
-      clock->unit_s = time_units[i].seconds;
-  if (clock->calendar == QD_CALENDAR_360_DAYS && qd_text_is_one_of (unit, "months month"))
-    clock->unit_s = 30 * DAY_S;
-  if (clock->calendar == QD_CALENDAR_365_DAYS
+      units->unit_s = time_units[i].seconds;
+  if (units->calendar == QD_CALENDAR_360_DAYS && qd_text_is_one_of (unit, "months month"))
+    units->unit_s = 30 * DAY_S;
+  if (units->calendar == QD_CALENDAR_365_DAYS
       && qd_text_is_one_of (unit, "common_years common_year"))
-    clock->unit_s = 365 * DAY_S;
+    units->unit_s = 365 * DAY_S;
 
   month = fetch_number (match, "month");
   day = fetch_number (match, "day");
-  if (clock->unit_s == 0 || month < 1 || month > 12 || day > 31)
+  if (units->unit_s == 0 || month < 1 || month > 12 || day > 31)
     return FALSE;
 
   sign = g_match_info_fetch_named (match, "sign");
   zone_s = 3600 * fetch_number (match, "zone_hour") + 60 * fetch_number (match, "zone_minute");
-  clock->origin_day =
-      count_days (clock->calendar, fetch_number (match, "year"), month, MAX (day, 1));
-  clock->origin_s = 3600 * fetch_number (match, "hour") + 60 * fetch_number (match, "minute")
+  units->origin_day =
+      count_days (units->calendar, fetch_number (match, "year"), month, MAX (day, 1));
+  units->origin_s = 3600 * fetch_number (match, "hour") + 60 * fetch_number (match, "minute")
                     + fetch_number (match, "second")
                     + (g_strcmp0 (sign, "-") == 0 ? zone_s : -zone_s);
   return TRUE;
 }
 
 gboolean
-qd_flow_clock_parse (QdFlowClock *clock, const char *units, const char *calendar, GError **error)
+qd_flow_time_units_parse (QdFlowTimeUnits *units,
+                          const char *text,
+                          const char *calendar,
+                          GError **error)
 {
   g_auto (GStrv) words = g_strsplit_set (calendar != NULL ? calendar : "standard", "_- ", -1);
   g_autofree char *name = g_strjoinv ("", words);
 
-  *clock = (QdFlowClock){ QD_CALENDAR_STANDARD };
-  while (!qd_text_is_one_of (name, calendar_names[clock->calendar]))
-    if (++clock->calendar == G_N_ELEMENTS (calendar_names))
+  *units = (QdFlowTimeUnits){ QD_CALENDAR_STANDARD };
+  while (!qd_text_is_one_of (name, calendar_names[units->calendar]))
+    if (++units->calendar == G_N_ELEMENTS (calendar_names))
       return qd_fail (error, QD_ERROR_INPUT, _ ("The calendar “%s” is not known."), calendar);
 
-  return qd_flow_clock_parse_units (clock, units)
-         || qd_fail (error, QD_ERROR_INPUT, _ ("The time units “%s” do not give a date."), units);
-}
-
-QdFlowDate
-qd_flow_clock_read (const QdFlowClock *clock, double value)
-{
-  const double seconds = round (value * clock->unit_s + clock->origin_s),
-               days = floor (seconds / DAY_S);
-  QdFlowDate date;
-
-  if (!(fabs (days) < 365 * MAX_YEARS))
-    return (QdFlowDate){ 0 };
-
-  date = find_date (clock->calendar, clock->origin_day + (gint64) days);
-  date.second = seconds - days * DAY_S;
-  return date;
+  return qd_flow_time_units_reparse (units, text)
+         || qd_fail (error, QD_ERROR_INPUT, _ ("The time units “%s” do not give a date."), text);
 }
 
 double
-qd_flow_clock_count_seconds (const QdFlowClock *clock, double value)
+qd_flow_time_units_to_seconds (const QdFlowTimeUnits *units, double value)
 {
-  return round (value * clock->unit_s + clock->origin_s) + (double) clock->origin_day * DAY_S;
+  return round (value * units->unit_s + units->origin_s) + (double) units->origin_day * DAY_S;
 }
 
 QdFlowDate
 qd_flow_date_at (QdCalendar calendar, double seconds)
 {
-  return qd_flow_clock_read (&(QdFlowClock){ calendar, 1 }, seconds);
+  const double whole = round (seconds), days = floor (whole / DAY_S);
+  QdFlowDate date;
+
+  if (!(fabs (days) < 365 * MAX_YEARS))
+    return (QdFlowDate){ 0 };
+
+  date = find_date (calendar, days);
+  date.second = whole - days * DAY_S;
+  return date;
 }
 
 static gint64

@@ -1,5 +1,4 @@
-/* Times as the CF conventions write them (section 4.4): a number, "UNIT since DATE" and a calendar.
- */
+/* Dates as the CF conventions (4.4) give them: a number, "UNIT since DATE" and a calendar. */
 
 #pragma once
 
@@ -21,7 +20,7 @@ typedef struct
   double unit_s;
   gint64 origin_day;
   double origin_s; /* after that day's midnight in UTC */
-} QdFlowClock;
+} QdFlowTimeUnits;
 
 /* A UTC time, to the second, in the calendar it came from. All zero when it is not known. */
 typedef struct
@@ -31,16 +30,16 @@ typedef struct
 } QdFlowDate;
 
 /* @calendar may be NULL. */
-gboolean
-qd_flow_clock_parse (QdFlowClock *clock, const char *units, const char *calendar, GError **error);
+gboolean qd_flow_time_units_parse (QdFlowTimeUnits *units,
+                                   const char *text,
+                                   const char *calendar,
+                                   GError **error);
 
-/* Other units in the same calendar. */
-gboolean qd_flow_clock_parse_units (QdFlowClock *clock, const char *units);
+/* The same for other @text in the calendar that @units have. */
+gboolean qd_flow_time_units_reparse (QdFlowTimeUnits *units, const char *text);
 
-QdFlowDate qd_flow_clock_read (const QdFlowClock *clock, double value);
-
-/* The same time as seconds from the start of year 0, and the way back. */
-double qd_flow_clock_count_seconds (const QdFlowClock *clock, double value);
+/* Whole seconds from the start of year 0, and the date that those give. */
+double qd_flow_time_units_to_seconds (const QdFlowTimeUnits *units, double value);
 QdFlowDate qd_flow_date_at (QdCalendar calendar, double seconds);
 
 static inline gboolean

@@ -1,24 +1,36 @@
-/* All geometry is done with vectors, for which neither the date line nor a pole is special. */
-
 #include "qd-flow-curvilinear.h"
 
 #include "qd-sort.h"
+#include "qd-text.h"
 
 #define FIXED_ONE 0x1p30
 #define SAMPLED_NODES 2000
 
-/* The atlas has this many nodes along a cell, unless that would make it too large. */
-#define ATLAS_FINENESS 2.5
-#define SMALL_ATLAS 1.5e6
-#define LARGEST_ATLAS 10e6
+/* The raster has this many nodes along a cell, unless that would make it too large. */
+#define RASTER_FINENESS 2.5
+#define SMALL_RASTER 1.5e6
+#define LARGEST_RASTER 10e6
 
-/* How many cells beyond its edge the mesh is drawn, so that the edge is not taken for a coast. */
+/* How many cells beyond its edge the grid is drawn, so that the edge is not taken for a coast. */
 #define OVERHANG 1.5
 
 /* A cell with a longer side joins two places that are not neighbours. */
 #define LONGEST_SIDE_DEGREES 30
 
 #define MAX_WALK 24
+
+/* Of an outline, on its way to a pole. */
+#define POINTS_TO_POLE 240
+
+typedef struct
+{
+  QdFlowGrid grid;
+  gint32 (*points)[3]; /* unit vectors in fixed point, good to a centimetre; zero where not known */
+  gboolean is_closed;  /* it is periodic, or its last columns repeat the first */
+  double fine_spacing; /* like the grid's spacing, in its finer parts */
+  QdExtent extent;     /* of the lookup table */
+  QdSize lookup_size;
+} Curvilinear;
 
 /* The cell between four nodes, as the planes of its sides. Their normals point inwards, or all
  * outwards. */
@@ -30,19 +42,19 @@ typedef struct
 
 /* NaN where the place is not known. */
 static QdFlowVector
-get_point (const QdFlowMesh *mesh, int column, int row)
+get_point (const Curvilinear *self, int column, int row)
 {
-  const gint32 *point =
-      mesh->points[(gsize) row * mesh->columns + (column + mesh->columns) % mesh->columns];
+  const gint32 *point = self->points[(gsize) row * self->grid.columns
+                                     + (column + self->grid.columns) % self->grid.columns];
   const double scale = (point[0] | point[1] | point[2]) != 0 ? 1 / FIXED_ONE : NAN;
 
   return (QdFlowVector){ point[0] * scale, point[1] * scale, point[2] * scale };
 }
 
 static int
-count_cell_columns (const QdFlowMesh *mesh)
+count_cell_columns (const Curvilinear *self)
 {
-  return mesh->columns - !mesh->is_periodic;
+  return self->grid.columns - !self->grid.is_periodic;
 }
 
 static QdFlowVector
@@ -52,11 +64,11 @@ find_normal (QdFlowVector from, QdFlowVector to)
 }
 
 static Cell
-get_cell (const QdFlowMesh *mesh, int column, int row)
+get_cell (const Curvilinear *self, int column, int row)
 {
-  const QdFlowVector a = get_point (mesh, column, row), b = get_point (mesh, column + 1, row),
-                     c = get_point (mesh, column + 1, row + 1),
-                     d = get_point (mesh, column, row + 1);
+  const QdFlowVector a = get_point (self, column, row), b = get_point (self, column + 1, row),
+                     c = get_point (self, column + 1, row + 1),
+                     d = get_point (self, column, row + 1);
 
   return (Cell){
     { a, b, c, d }, find_normal (d, a), find_normal (b, c), find_normal (a, b), find_normal (c, d)
@@ -83,22 +95,22 @@ is_within (double offset, int index, int n_cells, double slack)
 }
 
 static gboolean
-cell_holds (const QdFlowMesh *mesh, int column, int row, double s, double t, double slack)
+cell_holds (const Curvilinear *self, int column, int row, double s, double t, double slack)
 {
-  return is_within (s, column, count_cell_columns (mesh), mesh->is_closed ? 0 : slack)
-         && is_within (t, row, mesh->rows - 1, slack);
+  return is_within (s, column, count_cell_columns (self), self->is_closed ? 0 : slack)
+         && is_within (t, row, self->grid.rows - 1, slack);
 }
 
 static gboolean
-find_spacing (QdFlowMesh *mesh)
+find_spacing (Curvilinear *self)
 {
-  const gsize cells = (gsize) (mesh->columns - 1) * (mesh->rows - 1);
+  const gsize cells = (gsize) (self->grid.columns - 1) * (self->grid.rows - 1);
   g_autoptr (GArray) sides = g_array_new (FALSE, FALSE, sizeof (double));
   g_autoptr (GArray) areas = g_array_new (FALSE, FALSE, sizeof (double));
 
   for (gsize i = 0; i < cells; i += cells / SAMPLED_NODES | 1)
     {
-      const Cell cell = get_cell (mesh, i % (mesh->columns - 1), i / (mesh->columns - 1));
+      const Cell cell = get_cell (self, i % (self->grid.columns - 1), i / (self->grid.columns - 1));
       const double across = qd_flow_vector_distance (cell.corners[0], cell.corners[1]),
                    up = qd_flow_vector_distance (cell.corners[0], cell.corners[3]);
 
@@ -113,24 +125,25 @@ find_spacing (QdFlowMesh *mesh)
 
   qd_sort_doubles ((double *) sides->data, sides->len);
   qd_sort_doubles ((double *) areas->data, areas->len);
-  mesh->fine_spacing =
+  self->fine_spacing =
       qd_sorted_quantile ((double *) sides->data, sides->len, 0.25) / QD_RADIANS_PER_DEGREE;
-  mesh->spacing =
+  self->grid.spacing =
       sqrt (qd_sorted_quantile ((double *) areas->data, areas->len, 0.5)) / QD_RADIANS_PER_DEGREE;
   return TRUE;
 }
 
-/* Judged by most rows, since those near a pole are short whatever they do. */
+/* Finds whether the rows close on themselves. The majority decides, since the ends of a row near a
+ * pole are close together in any case. */
 static void
-find_closure (QdFlowMesh *mesh)
+find_closure (Curvilinear *self)
 {
   int known = 0, closed = 0, periodic = 0;
 
-  for (int row = 0; row < mesh->rows && mesh->columns >= 12; row++)
+  for (int row = 0; row < self->grid.rows && self->grid.columns >= 12; row++)
     {
-      const QdFlowVector last = get_point (mesh, -1, row),
-                         step = qd_flow_vector_add (last, -1, get_point (mesh, -2, row));
-      const QdFlowVector gap = qd_flow_vector_add (get_point (mesh, 0, row), -1, last);
+      const QdFlowVector last = get_point (self, -1, row),
+                         step = qd_flow_vector_add (last, -1, get_point (self, -2, row));
+      const QdFlowVector gap = qd_flow_vector_add (get_point (self, 0, row), -1, last);
       const double square = qd_flow_vector_dot (step, step),
                    onwards = qd_flow_vector_dot (gap, step) / square;
       const gboolean is_near = qd_flow_vector_dot (gap, gap) < 25 * square;
@@ -139,8 +152,40 @@ find_closure (QdFlowMesh *mesh)
       closed += is_near && onwards < 1.5;
       periodic += is_near && fabs (onwards - 1) < 0.5;
     }
-  mesh->is_closed = 2 * closed > known;
-  mesh->is_periodic = 2 * periodic > known;
+  self->is_closed = 2 * closed > known;
+  self->grid.is_periodic = 2 * periodic > known;
+}
+
+static void
+add_edge_point (GArray *edge, const Curvilinear *self, int column, int row)
+{
+  const int inner_column = CLAMP (column, 1, self->grid.columns - 2),
+            inner_row = CLAMP (row, 1, self->grid.rows - 2);
+  const QdFlowVector point = get_point (self, column, row),
+                     inner = get_point (self, self->grid.columns > 2 ? inner_column : 1 - column,
+                                        self->grid.rows > 2 ? inner_row : 1 - row);
+  const QdFlowLonLat place =
+      qd_flow_vector_to_degrees (qd_flow_vector_add (point, -1 / 3.0, inner));
+
+  g_array_append_val (edge, place);
+}
+
+/* The QdFlowLonLat round the edge, half a cell beyond the outer nodes. */
+static GArray *
+trace_edge (const Curvilinear *self)
+{
+  GArray *edge = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+  const int right = self->grid.columns - 1, top = self->grid.rows - 1;
+
+  for (int i = 0; i < right; i++)
+    add_edge_point (edge, self, i, 0);
+  for (int j = 0; j < top; j++)
+    add_edge_point (edge, self, right, j);
+  for (int i = right; i > 0; i--)
+    add_edge_point (edge, self, i, top);
+  for (int j = top; j > 0; j--)
+    add_edge_point (edge, self, 0, j);
+  return edge;
 }
 
 static void
@@ -152,15 +197,15 @@ include (QdExtent *extent, double middle, QdFlowLonLat place)
                         fmax (extent->x_max, longitude), fmax (extent->y_max, place.latitude) };
 }
 
-/* A mesh that circles the globe or holds a pole has nodes at every longitude. */
+/* A grid that circles the globe or holds a pole has nodes at every longitude. */
 static void
-find_extent (QdFlowMesh *mesh, const double *longitudes, const double *latitudes, double middle)
+find_extent (Curvilinear *self, const double *longitudes, const double *latitudes, double middle)
 {
-  g_autoptr (GArray) edge = qd_flow_mesh_has_edge (mesh) ? qd_flow_mesh_trace_edge (mesh) : NULL;
-  QdExtent *extent = &mesh->extent;
+  const GArray *edge = self->grid.outline;
+  QdExtent *extent = &self->extent;
 
   *extent = QD_EXTENT_UNSET;
-  for (gsize i = 0; i < (gsize) mesh->columns * mesh->rows; i++)
+  for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
     if (!isnan (longitudes[i] + latitudes[i]))
       include (extent, middle, (QdFlowLonLat){ longitudes[i], latitudes[i] });
   for (guint i = 0; edge != NULL && i < edge->len; i++)
@@ -168,20 +213,22 @@ find_extent (QdFlowMesh *mesh, const double *longitudes, const double *latitudes
 
   if (qd_extent_width (extent) > 300)
     *extent = (QdExtent){
-      -180, extent->y_min < -90 + 3 * mesh->spacing ? -90 : extent->y_min - mesh->spacing / 2, 180,
-      extent->y_max > 90 - 3 * mesh->spacing ? 90 : extent->y_max + mesh->spacing / 2
+      -180,
+      extent->y_min < -90 + 3 * self->grid.spacing ? -90 : extent->y_min - self->grid.spacing / 2,
+      180, extent->y_max > 90 - 3 * self->grid.spacing ? 90 : extent->y_max + self->grid.spacing / 2
     };
 }
 
 static QdSize
-choose_atlas_size (const QdFlowMesh *mesh)
+choose_lookup_size (const Curvilinear *self)
 {
-  const QdExtent *extent = &mesh->extent;
+  const QdExtent *extent = &self->extent;
   const double widest = cos (CLAMP (0, extent->y_min, extent->y_max) * QD_RADIANS_PER_DEGREE);
-  const double across = qd_extent_width (extent) * widest / mesh->fine_spacing,
-               up = qd_extent_height (extent) / mesh->fine_spacing;
-  const double most = CLAMP (4.0 * mesh->columns * mesh->rows, SMALL_ATLAS, LARGEST_ATLAS);
-  const double fineness = MIN (ATLAS_FINENESS, sqrt (most / (across * up)));
+  const double across = qd_extent_width (extent) * widest / self->fine_spacing,
+               up = qd_extent_height (extent) / self->fine_spacing;
+  const double most =
+      CLAMP (4.0 * self->grid.columns * self->grid.rows, SMALL_RASTER, LARGEST_RASTER);
+  const double fineness = MIN (RASTER_FINENESS, sqrt (most / (across * up)));
 
   return (QdSize){ CLAMP (across * fineness, 4, most / 4), CLAMP (up * fineness, 4, most / 4) };
 }
@@ -211,22 +258,25 @@ bound_cell (const Cell *cell, double reach)
                      place.longitude + half_width, place.latitude + radius };
 }
 
-/* The atlas's nodes as vectors: on the equator for each column, and at longitude 0 for each row. */
+/* The raster's nodes as vectors: on the equator for each column, and at longitude 0 for each row.
+ */
 typedef struct
 {
-  QdFlowMesh *mesh;
+  Curvilinear *self;
   QdFlowVector *meridians, *parallels;
-} Chart;
+} Raster;
 
+/* Enters a cell in the lookup table, at the raster nodes that it covers. */
 static void
-chart_cell (const Chart *chart, int column, int row)
+rasterise_cell (const Raster *raster, int column, int row)
 {
-  const QdFlowMesh *mesh = chart->mesh;
-  const QdExtent *extent = &mesh->extent;
-  const QdSize size = mesh->atlas_size;
-  const gboolean is_outer = row == 0 || row == mesh->rows - 2
-                            || (!mesh->is_closed && (column == 0 || column == mesh->columns - 2));
-  const Cell cell = get_cell (mesh, column, row);
+  const Curvilinear *self = raster->self;
+  const QdExtent *extent = &self->extent;
+  const QdSize size = self->lookup_size;
+  const gboolean is_outer =
+      row == 0 || row == self->grid.rows - 2
+      || (!self->is_closed && (column == 0 || column == self->grid.columns - 2));
+  const Cell cell = get_cell (self, column, row);
   const QdExtent box = bound_cell (&cell, is_outer ? OVERHANG : 0);
   const double per_x = size.width / qd_extent_width (extent),
                per_y = size.height / qd_extent_height (extent);
@@ -245,158 +295,105 @@ chart_cell (const Chart *chart, int column, int row)
     for (int k = first; k <= last; k++)
       {
         const int i = (k + size.width) % size.width;
-        const QdFlowVector point = { chart->meridians[i].x * chart->parallels[j].x,
-                                     chart->meridians[i].y * chart->parallels[j].x,
-                                     chart->parallels[j].z };
-        QdFlowSpot *spot = &mesh->atlas[(gsize) j * size.width + i];
+        const QdFlowVector point = { raster->meridians[i].x * raster->parallels[j].x,
+                                     raster->meridians[i].y * raster->parallels[j].x,
+                                     raster->parallels[j].z };
+        QdFlowIndex *index = &self->grid.lookup[(gsize) j * size.width + i];
         double s, t;
 
         /* The overhang never covers a true cell. */
         measure_in_cell (&cell, point, &s, &t);
-        if (cell_holds (mesh, column, row, s, t, isnan (spot->x) ? OVERHANG : 0))
-          *spot = (QdFlowSpot){ column + s, row + t };
+        if (cell_holds (self, column, row, s, t, isnan (index->x) ? OVERHANG : 0))
+          *index = (QdFlowIndex){ column + s, row + t };
       }
 }
 
 static gboolean
-make_atlas (QdFlowMesh *mesh, GError **error)
+make_lookup (Curvilinear *self, GError **error)
 {
-  const QdSize size = mesh->atlas_size = choose_atlas_size (mesh);
+  const QdSize size = self->lookup_size = choose_lookup_size (self);
   g_autofree QdFlowVector *meridians = g_new0 (QdFlowVector, size.width),
                           *parallels = g_new0 (QdFlowVector, size.height);
 
-  mesh->atlas = qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowSpot), error);
-  if (mesh->atlas == NULL)
+  self->grid.lookup = qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowIndex), error);
+  if (self->grid.lookup == NULL)
     return FALSE;
 
   for (gsize i = 0; i < (gsize) size.width * size.height; i++)
-    mesh->atlas[i] = (QdFlowSpot){ NAN, NAN };
+    self->grid.lookup[i] = (QdFlowIndex){ NAN, NAN };
   for (int i = 0; i < size.width; i++)
-    meridians[i] = qd_flow_vector_at (qd_extent_column_centre (&mesh->extent, i, size.width), 0);
+    meridians[i] = qd_flow_vector_at (qd_extent_column_centre (&self->extent, i, size.width), 0);
   for (int j = 0; j < size.height; j++)
     parallels[j] = qd_flow_vector_at (
-        0, qd_extent_row_centre (&mesh->extent, size.height - 1 - j, size.height));
+        0, qd_extent_row_centre (&self->extent, size.height - 1 - j, size.height));
 
-  for (int row = 0; row < mesh->rows - 1; row++)
-    for (int column = 0; column < count_cell_columns (mesh); column++)
-      chart_cell (&(Chart){ mesh, meridians, parallels }, column, row);
+  for (int row = 0; row < self->grid.rows - 1; row++)
+    for (int column = 0; column < count_cell_columns (self); column++)
+      rasterise_cell (&(Raster){ self, meridians, parallels }, column, row);
   return TRUE;
 }
 
-QdFlowMesh *
-qd_flow_mesh_new (const double *longitudes,
-                  const double *latitudes,
-                  int columns,
-                  int rows,
-                  GError **error)
-{
-  g_autoptr (QdFlowMesh) mesh = g_new (QdFlowMesh, 1);
-  QdFlowVector sum = { 0 };
-
-  *mesh = (QdFlowMesh){ columns, rows,
-                        qd_try_alloc ((gsize) columns * rows, sizeof *mesh->points, error),
-                        .is_complete = TRUE };
-  if (mesh->points == NULL)
-    return NULL;
-
-  for (gsize i = 0; i < (gsize) columns * rows; i++)
-    {
-      const QdFlowVector point = qd_flow_vector_at (longitudes[i], latitudes[i]);
-
-      if (isnan (point.x))
-        {
-          mesh->is_complete = FALSE;
-          continue;
-        }
-      mesh->points[i][0] = lrint (point.x * FIXED_ONE);
-      mesh->points[i][1] = lrint (point.y * FIXED_ONE);
-      mesh->points[i][2] = lrint (point.z * FIXED_ONE);
-      sum = qd_flow_vector_add (sum, 1, point);
-    }
-
-  if (columns < 2 || rows < 2 || !find_spacing (mesh))
-    return qd_fail_null (
-        error, QD_ERROR_INPUT,
-        _ ("The %d × %d longitudes and latitudes do not spread over an area, so they make no map."),
-        columns, rows);
-
-  find_closure (mesh);
-  find_extent (mesh, longitudes, latitudes, qd_flow_vector_to_degrees (sum).longitude);
-  return make_atlas (mesh, error) ? g_steal_pointer (&mesh) : NULL;
-}
-
-void
-qd_flow_mesh_free (QdFlowMesh *mesh)
-{
-  g_free (mesh->points);
-  g_free (mesh->atlas);
-  g_free (mesh);
-}
-
-gboolean
-qd_flow_mesh_matches (const QdFlowMesh *mesh,
-                      const double *longitudes,
-                      const double *latitudes,
-                      int columns,
-                      int rows)
+static gboolean
+has_nodes (const Curvilinear *self,
+           const double *longitudes,
+           const double *latitudes,
+           int columns,
+           int rows)
 {
   const gsize n = (gsize) columns * rows;
 
-  if (columns != mesh->columns || rows != mesh->rows)
+  if (columns != self->grid.columns || rows != self->grid.rows)
     return FALSE;
   for (gsize i = 0; i < n; i += n / SAMPLED_NODES | 1)
-    if (qd_flow_vector_distance (get_point (mesh, i % columns, i / columns),
+    if (qd_flow_vector_distance (get_point (self, i % columns, i / columns),
                                  qd_flow_vector_at (longitudes[i], latitudes[i]))
-        > mesh->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
+        > self->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
       return FALSE;
   return TRUE;
 }
 
 /* Goes from cell to cell towards @point. */
 static gboolean
-walk (const QdFlowMesh *mesh,
-      QdFlowSpot start,
+walk (const Curvilinear *self,
+      QdFlowIndex start,
       QdFlowVector point,
       double slack,
       double *x,
       double *y)
 {
-  const int n = count_cell_columns (mesh);
+  const int n = count_cell_columns (self);
 
   *x = start.x;
   *y = start.y;
   for (int step = 0; step < MAX_WALK && !isnan (*x + *y); step++)
     {
       const int column =
-          mesh->is_periodic ? ((int) floor (*x) + n) % n : CLAMP ((int) floor (*x), 0, n - 1);
-      const int row = CLAMP ((int) floor (*y), 0, mesh->rows - 2);
-      const Cell cell = get_cell (mesh, column, row);
+          self->grid.is_periodic ? ((int) floor (*x) + n) % n : CLAMP ((int) floor (*x), 0, n - 1);
+      const int row = CLAMP ((int) floor (*y), 0, self->grid.rows - 2);
+      const Cell cell = get_cell (self, column, row);
       double s, t;
 
       measure_in_cell (&cell, point, &s, &t);
       *x = column + CLAMP (s, -4, 4);
       *y = row + CLAMP (t, -4, 4);
-      if (cell_holds (mesh, column, row, s, t, slack))
+      if (cell_holds (self, column, row, s, t, slack))
         return TRUE;
     }
   return FALSE;
 }
 
-/* The atlas's nodes round the place are starting points. There are several because a seam may part
- * them. A true cell is preferred to the half cell beyond an edge. */
-gboolean
-qd_flow_mesh_locate (const QdFlowMesh *mesh,
-                     double longitude,
-                     double latitude,
-                     double *x,
-                     double *y)
+/* Walks from each of the four raster nodes round the place, since a seam may lie between them. A
+ * second round also accepts the half cell beyond an edge. */
+static gboolean
+locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
 {
-  const QdExtent *extent = &mesh->extent;
-  const QdSize size = mesh->atlas_size;
-  const QdFlowVector point = qd_flow_vector_at (longitude, latitude);
-  const double across = (qd_longitude_from (longitude, extent->x_min - 1e-9) - extent->x_min)
+  const Curvilinear *self = (const Curvilinear *) grid;
+  const QdExtent *extent = &self->extent;
+  const QdSize size = self->lookup_size;
+  const QdFlowVector point = qd_flow_vector_at (place.longitude, place.latitude);
+  const double across = (qd_longitude_from (place.longitude, extent->x_min - 1e-9) - extent->x_min)
                         / qd_extent_width (extent);
-  const double up = (latitude - extent->y_min) / qd_extent_height (extent);
+  const double up = (place.latitude - extent->y_min) / qd_extent_height (extent);
 
   if (!(across <= 1 + 1e-9 && up >= -1e-9 && up <= 1 + 1e-9))
     return FALSE;
@@ -406,10 +403,10 @@ qd_flow_mesh_locate (const QdFlowMesh *mesh,
       const int i = across * size.width + (attempt & 1 ? 0.5 : -0.5),
                 j = up * size.height + (attempt & 2 ? 0.5 : -0.5);
 
-      if (walk (
-              mesh,
-              mesh->atlas[(gsize) MIN (j, size.height - 1) * size.width + MIN (i, size.width - 1)],
-              point, attempt & 4 ? 0.5 : 0, x, y))
+      if (walk (self,
+                self->grid.lookup[(gsize) MIN (j, size.height - 1) * size.width
+                                  + MIN (i, size.width - 1)],
+                point, attempt & 4 ? 0.5 : 0, x, y))
         return TRUE;
     }
   return FALSE;
@@ -417,33 +414,33 @@ qd_flow_mesh_locate (const QdFlowMesh *mesh,
 
 /* A central difference or, at an end, a one-sided one of the same order. */
 static QdFlowVector
-find_tangent (const QdFlowMesh *mesh, int column, int row)
+find_tangent (const Curvilinear *self, int column, int row)
 {
   const QdFlowVector nowhere = { NAN, NAN, NAN };
-  QdFlowVector near[5];
+  QdFlowVector near[5], one, two;
+  int side;
 
   for (int i = 0, k = column - 2; i < 5; i++, k++)
-    near[i] =
-        mesh->is_periodic || (k >= 0 && k < mesh->columns) ? get_point (mesh, k, row) : nowhere;
+    near[i] = self->grid.is_periodic || (k >= 0 && k < self->grid.columns)
+                  ? get_point (self, k, row)
+                  : nowhere;
 
   if (!isnan (near[1].x + near[3].x))
     return qd_flow_vector_add (near[3], -1, near[1]);
 
-  {
-    const int side = isnan (near[1].x) ? 1 : -1;
-    const QdFlowVector one = qd_flow_vector_add (near[2 + side], -1, near[2]),
-                       two = qd_flow_vector_add (near[2 + 2 * side], -1, near[2]);
-
-    return qd_flow_vector_add ((QdFlowVector){ 0 }, side,
-                               isnan (two.x) ? one : qd_flow_vector_add (one, -0.25, two));
-  }
+  side = isnan (near[1].x) ? 1 : -1;
+  one = qd_flow_vector_add (near[2 + side], -1, near[2]);
+  two = qd_flow_vector_add (near[2 + 2 * side], -1, near[2]);
+  return qd_flow_vector_add ((QdFlowVector){ 0 }, side,
+                             isnan (two.x) ? one : qd_flow_vector_add (one, -0.25, two));
 }
 
 double
-qd_flow_mesh_get_heading (const QdFlowMesh *mesh, int column, int row)
+qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row)
 {
-  const QdFlowVector point = get_point (mesh, column, row),
-                     tangent = find_tangent (mesh, column, row);
+  const Curvilinear *self = (const Curvilinear *) grid;
+  const QdFlowVector point = get_point (self, column, row),
+                     tangent = find_tangent (self, column, row);
   const QdFlowVector east = point.x != 0 || point.y != 0 ? (QdFlowVector){ -point.y, point.x, 0 }
                                                          : (QdFlowVector){ 0, 1, 0 };
 
@@ -452,41 +449,120 @@ qd_flow_mesh_get_heading (const QdFlowMesh *mesh, int column, int row)
 }
 
 int
-qd_flow_mesh_get_handedness (const QdFlowMesh *mesh, int column, int row)
+qd_flow_curvilinear_get_handedness (const QdFlowGrid *grid, int column, int row)
 {
-  const Cell cell = get_cell (mesh, MIN (column, mesh->columns - 2), MIN (row, mesh->rows - 2));
+  const Curvilinear *self = (const Curvilinear *) grid;
+  const Cell cell =
+      get_cell (self, MIN (column, self->grid.columns - 2), MIN (row, self->grid.rows - 2));
   const double side = qd_flow_vector_dot (cell.bottom, cell.corners[3]);
 
   return (side > 0) - (side < 0);
 }
 
+/* Takes the jumps out of the longitudes of an @edge. One that goes round a pole then ends a turn
+ * from its start, and is closed by way of the @pole. */
 static void
-add_edge_point (GArray *edge, const QdFlowMesh *mesh, int column, int row)
+close_outline (GArray *edge, double pole)
 {
-  const int inner_column = CLAMP (column, 1, mesh->columns - 2),
-            inner_row = CLAMP (row, 1, mesh->rows - 2);
-  const QdFlowVector point = get_point (mesh, column, row),
-                     inner = get_point (mesh, mesh->columns > 2 ? inner_column : 1 - column,
-                                        mesh->rows > 2 ? inner_row : 1 - row);
-  const QdFlowLonLat place =
-      qd_flow_vector_to_degrees (qd_flow_vector_add (point, -1 / 3.0, inner));
+  const QdFlowLonLat start = g_array_index (edge, QdFlowLonLat, 0);
+  double last = start.longitude;
 
-  g_array_append_val (edge, place);
+  g_array_append_val (edge, start);
+  for (guint i = 0; i < edge->len; i++)
+    {
+      double *longitude = &g_array_index (edge, QdFlowLonLat, i).longitude;
+
+      *longitude = last += remainder (*longitude - last, 360);
+    }
+
+  if (fabs (last - start.longitude) > 180)
+    for (int i = 0; i < 2 * POINTS_TO_POLE; i++)
+      {
+        const double along = (double) MIN (i + 1, 2 * POINTS_TO_POLE - i) / POINTS_TO_POLE;
+        const QdFlowLonLat place = { i < POINTS_TO_POLE ? last : start.longitude,
+                                     start.latitude + along * (pole - start.latitude) };
+
+        g_array_append_val (edge, place);
+      }
 }
 
-GArray *
-qd_flow_mesh_trace_edge (const QdFlowMesh *mesh)
+static char *
+describe (const QdFlowGrid *grid)
 {
-  GArray *edge = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
-  const int right = mesh->columns - 1, top = mesh->rows - 1;
+  const double km = grid->spacing * QD_RADIANS_PER_DEGREE * QD_FLOW_EARTH_RADIUS_KM;
 
-  for (int i = 0; i < right; i++)
-    add_edge_point (edge, mesh, i, 0);
-  for (int j = 0; j < top; j++)
-    add_edge_point (edge, mesh, right, j);
-  for (int i = right; i > 0; i--)
-    add_edge_point (edge, mesh, i, top);
-  for (int j = top; j > 0; j--)
-    add_edge_point (edge, mesh, 0, j);
-  return edge;
+  return g_strdup_printf (_ ("%d × %d curvilinear cells of about %s km"), grid->columns, grid->rows,
+                          qd_label_number (km, 2).text);
+}
+
+static void
+clear (gpointer grid)
+{
+  g_free (((Curvilinear *) grid)->points);
+}
+
+/* Returns the sum of the known points. A grid with unknown ones has no edge to trace. */
+static QdFlowVector
+set_points (Curvilinear *self, const double *longitudes, const double *latitudes)
+{
+  QdFlowVector sum = { 0 };
+
+  for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
+    {
+      const QdFlowVector point = qd_flow_vector_at (longitudes[i], latitudes[i]);
+
+      if (isnan (point.x))
+        {
+          self->grid.has_edge = FALSE;
+          continue;
+        }
+      self->points[i][0] = lrint (point.x * FIXED_ONE);
+      self->points[i][1] = lrint (point.y * FIXED_ONE);
+      self->points[i][2] = lrint (point.z * FIXED_ONE);
+      sum = qd_flow_vector_add (sum, 1, point);
+    }
+  return sum;
+}
+
+QdFlowGrid *
+qd_flow_curvilinear_new (const double *longitudes,
+                         const double *latitudes,
+                         int columns,
+                         int rows,
+                         QdFlowGrid *known,
+                         GError **error)
+{
+  static const QdFlowGridKind kind = { locate, describe, clear };
+  g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_alloc0 (sizeof (Curvilinear));
+  Curvilinear *self = (Curvilinear *) grid;
+  QdFlowLonLat middle;
+
+  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE };
+  if (known != NULL && known->kind == &kind
+      && has_nodes ((Curvilinear *) known, longitudes, latitudes, columns, rows))
+    return g_atomic_rc_box_acquire (known);
+
+  self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
+  if (self->points == NULL)
+    return NULL;
+  middle = qd_flow_vector_to_degrees (set_points (self, longitudes, latitudes));
+  if (columns < 2 || rows < 2 || !find_spacing (self))
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("The %d × %d longitudes and latitudes do not spread over an area, so they make no map."),
+        columns, rows);
+
+  find_closure (self);
+  grid->has_edge &= !self->is_closed;
+  grid->outline = grid->has_edge ? trace_edge (self) : NULL;
+  find_extent (self, longitudes, latitudes, middle.longitude);
+  if (!make_lookup (self, error)
+      || !qd_flow_grid_set_raster (grid, &self->extent, self->lookup_size, error))
+    return NULL;
+
+  if (grid->has_edge)
+    close_outline (grid->outline, self->extent.y_min + self->extent.y_max > 0 ? 90 : -90);
+  else
+    grid->outline = qd_flow_outline_extent (&grid->extent);
+  return g_steal_pointer (&grid);
 }

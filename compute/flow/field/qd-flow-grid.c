@@ -1,23 +1,24 @@
 #include "qd-flow-grid.h"
 
+#include "qd-text.h"
+
 #include <stdlib.h>
 
 /* A gap this many times wider than any other is where the longitudes end. */
 #define OPEN_GAP 1.5
 
-/* Points along each side of a rectangular outline, which on the globe is curved. */
-#define OUTLINE_POINTS 240
+#define POINTS_PER_SIDE 240
 
 typedef struct
 {
   double degrees;
   int index;
-} Mark;
+} Entry;
 
 static int
-compare_marks (const void *a, const void *b)
+compare_entries (const void *a, const void *b)
 {
-  const Mark *p = a, *q = b;
+  const Entry *p = a, *q = b;
 
   return p->degrees != q->degrees ? (p->degrees > q->degrees) - (p->degrees < q->degrees)
                                   : p->index - q->index;
@@ -27,24 +28,24 @@ compare_marks (const void *a, const void *b)
 static void
 sort_axis (QdFlowAxis *axis, const double *values, int count, gboolean is_longitude)
 {
-  g_autofree Mark *marks = g_new (Mark, count);
+  g_autofree Entry *entries = g_new (Entry, count);
   const double tolerance = count > 1 ? fabs (remainder (values[1] - values[0], 360)) / 100 : 0;
   double least = values[0];
 
   for (int i = 0; i < count; i++)
     least = MIN (least, values[i]);
   for (int i = 0; i < count; i++)
-    marks[i] =
-        (Mark){ is_longitude ? qd_longitude_from (values[i], least - tolerance) : values[i], i };
-  qsort (marks, count, sizeof *marks, compare_marks);
+    entries[i] =
+        (Entry){ is_longitude ? qd_longitude_from (values[i], least - tolerance) : values[i], i };
+  qsort (entries, count, sizeof *entries, compare_entries);
 
   axis->degrees = g_new (double, count);
   axis->stored_at = g_new (int, count);
   for (int i = 0; i < count; i++)
-    if (i == 0 || marks[i].degrees - marks[i - 1].degrees > tolerance)
+    if (i == 0 || entries[i].degrees - entries[i - 1].degrees > tolerance)
       {
-        axis->degrees[axis->count] = marks[i].degrees;
-        axis->stored_at[axis->count++] = marks[i].index;
+        axis->degrees[axis->count] = entries[i].degrees;
+        axis->stored_at[axis->count++] = entries[i].index;
       }
 }
 
@@ -102,6 +103,19 @@ all_within (const double *values, int count, double limit)
   return TRUE;
 }
 
+void
+qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int count)
+{
+  for (int i = 0; i < count; i++)
+    {
+      const double along = (double) i / count;
+      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
+                                   from.latitude + along * (to.latitude - from.latitude) };
+
+      g_array_append_val (line, place);
+    }
+}
+
 GArray *
 qd_flow_outline_extent (const QdExtent *extent)
 {
@@ -111,63 +125,25 @@ qd_flow_outline_extent (const QdExtent *extent)
                                    { extent->x_min, extent->y_max } };
   GArray *outline = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
 
-  for (int i = 0; i < 4 * OUTLINE_POINTS; i++)
-    {
-      const QdFlowLonLat from = corners[i / OUTLINE_POINTS],
-                         to = corners[(i / OUTLINE_POINTS + 1) % 4];
-      const double along = (double) (i % OUTLINE_POINTS) / OUTLINE_POINTS;
-      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
-                                   from.latitude + along * (to.latitude - from.latitude) };
-
-      g_array_append_val (outline, place);
-    }
+  for (int i = 0; i < 4; i++)
+    qd_flow_line_add_steps (outline, corners[i], corners[(i + 1) % 4], POINTS_PER_SIDE);
   return outline;
 }
 
-/* An edge that goes round a pole ends a turn from its start, and is closed by way of that pole. */
-static GArray *
-outline_mesh (const QdFlowMesh *mesh)
+static gboolean
+set_axes (QdFlowGrid *grid,
+          const double *longitudes,
+          int n_longitudes,
+          const double *latitudes,
+          int n_latitudes,
+          GError **error)
 {
-  GArray *outline = qd_flow_mesh_trace_edge (mesh);
-  const QdFlowLonLat start = g_array_index (outline, QdFlowLonLat, 0);
-  const double pole = mesh->extent.y_min + mesh->extent.y_max > 0 ? 90 : -90;
-  double last = start.longitude;
-
-  g_array_append_val (outline, start);
-  for (guint i = 0; i < outline->len; i++)
-    {
-      double *longitude = &g_array_index (outline, QdFlowLonLat, i).longitude;
-
-      *longitude = last += remainder (*longitude - last, 360);
-    }
-
-  if (fabs (last - start.longitude) > 180)
-    for (int i = 0; i < 2 * OUTLINE_POINTS; i++)
-      {
-        const double nearness = (double) MIN (i + 1, 2 * OUTLINE_POINTS - i) / OUTLINE_POINTS;
-        const QdFlowLonLat place = { i < OUTLINE_POINTS ? last : start.longitude,
-                                     start.latitude + nearness * (pole - start.latitude) };
-
-        g_array_append_val (outline, place);
-      }
-  return outline;
-}
-
-QdFlowGrid *
-qd_flow_grid_new (const double *longitudes,
-                  int n_longitudes,
-                  const double *latitudes,
-                  int n_latitudes,
-                  GError **error)
-{
-  g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
-
   if (!all_within (longitudes, n_longitudes, 1080))
-    return qd_fail_null (error, QD_ERROR_INPUT,
-                         _ ("Some longitudes are missing or are not in degrees."));
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Some longitudes are missing or are not in degrees."));
   if (!all_within (latitudes, n_latitudes, 90.001))
-    return qd_fail_null (error, QD_ERROR_INPUT,
-                         _ ("Some latitudes are missing or lie beyond the poles."));
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("Some latitudes are missing or lie beyond the poles."));
 
   if (n_longitudes > 0 && n_latitudes > 0)
     {
@@ -175,7 +151,7 @@ qd_flow_grid_new (const double *longitudes,
       sort_axis (&grid->y, latitudes, n_latitudes, FALSE);
     }
   if (grid->x.count < 2 || grid->y.count < 2)
-    return qd_fail_null (
+    return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("The grid has only %d × %d points. A map needs at least two longitudes and two latitudes."),
         grid->x.count, grid->y.count);
@@ -185,44 +161,19 @@ qd_flow_grid_new (const double *longitudes,
   find_edges (&grid->y, &grid->extent.y_min, &grid->extent.y_max);
   grid->extent.y_min = MAX (grid->extent.y_min, -90);
   grid->extent.y_max = MIN (grid->extent.y_max, 90);
-  grid->outline = qd_flow_outline_extent (&grid->extent);
-  return g_steal_pointer (&grid);
+  return TRUE;
 }
 
-QdFlowGrid *
-qd_flow_grid_new_curvilinear (const double *longitudes,
-                              const double *latitudes,
-                              int columns,
-                              int rows,
-                              GError **error)
+gboolean
+qd_flow_grid_set_raster (QdFlowGrid *grid, const QdExtent *extent, QdSize size, GError **error)
 {
-  g_autoptr (QdFlowMesh) mesh = qd_flow_mesh_new (longitudes, latitudes, columns, rows, error);
-  g_autofree double *x = NULL, *y = NULL;
-  QdFlowGrid *grid;
-  QdSize size;
+  g_autofree double *x = g_new (double, size.width), *y = g_new (double, size.height);
 
-  if (mesh == NULL)
-    return NULL;
-
-  size = mesh->atlas_size;
-  x = g_new (double, size.width);
-  y = g_new (double, size.height);
   for (int i = 0; i < size.width; i++)
-    x[i] = qd_extent_column_centre (&mesh->extent, i, size.width);
+    x[i] = qd_extent_column_centre (extent, i, size.width);
   for (int j = 0; j < size.height; j++)
-    y[j] = qd_extent_row_centre (&mesh->extent, j, size.height);
-
-  grid = qd_flow_grid_new (x, size.width, y, size.height, error);
-  if (grid == NULL)
-    return NULL;
-
-  if (qd_flow_mesh_has_edge (mesh))
-    {
-      g_array_unref (grid->outline);
-      grid->outline = outline_mesh (mesh);
-    }
-  grid->mesh = g_steal_pointer (&mesh);
-  return grid;
+    y[j] = qd_extent_row_centre (extent, j, size.height);
+  return set_axes (grid, x, size.width, y, size.height, error);
 }
 
 static void
@@ -230,7 +181,9 @@ clear_grid (gpointer data)
 {
   QdFlowGrid *grid = data;
 
-  g_clear_pointer (&grid->mesh, qd_flow_mesh_free);
+  if (grid->kind->clear != NULL)
+    grid->kind->clear (grid);
+  g_free (grid->lookup);
   g_clear_pointer (&grid->outline, g_array_unref);
   g_free (grid->x.degrees);
   g_free (grid->x.stored_at);
@@ -258,23 +211,8 @@ axes_equal (const QdFlowAxis *axis, const QdFlowAxis *other)
 gboolean
 qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other)
 {
-  return grid->mesh == other->mesh && axes_equal (&grid->x, &other->x)
+  return grid->lookup == other->lookup && axes_equal (&grid->x, &other->x)
          && axes_equal (&grid->y, &other->y);
-}
-
-QdSize
-qd_flow_grid_get_size (const QdFlowGrid *grid)
-{
-  return grid->mesh != NULL ? (QdSize){ grid->mesh->columns, grid->mesh->rows }
-                            : (QdSize){ grid->x.count, grid->y.count };
-}
-
-double
-qd_flow_grid_get_spacing (const QdFlowGrid *grid)
-{
-  return grid->mesh != NULL ? grid->mesh->spacing
-                            : sqrt (qd_extent_width (&grid->extent) / grid->x.count
-                                    * qd_extent_height (&grid->extent) / grid->y.count);
 }
 
 /* Beyond the outer nodes the index runs on only where the axis is periodic. */
@@ -329,24 +267,58 @@ qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude)
              : NAN;
 }
 
-gboolean
-qd_flow_grid_locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
+static gboolean
+locate_on_raster (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y)
 {
-  if (grid->mesh != NULL)
-    return qd_flow_mesh_locate (grid->mesh, place.longitude, place.latitude, x, y);
-
   *x = qd_flow_grid_find_column (grid, place.longitude);
   *y = qd_flow_grid_find_row (grid, place.latitude);
   return !isnan (*x + *y);
 }
 
 gboolean
-qd_flow_grid_outlines (const QdFlowGrid *grid, QdFlowLonLat place)
+qd_flow_grid_contains (const QdFlowGrid *grid, QdFlowLonLat place)
 {
   double x, y;
 
-  if (grid->mesh != NULL && qd_flow_mesh_has_edge (grid->mesh))
-    return qd_flow_grid_locate (grid, place, &x, &y);
-  return !isnan (qd_flow_grid_find_column (grid, place.longitude)
-                 + qd_flow_grid_find_row (grid, place.latitude));
+  return (grid->has_edge ? grid->kind->locate : locate_on_raster) (grid, place, &x, &y);
+}
+
+gboolean
+qd_flow_grid_overlaps (const QdFlowGrid *grid, const QdExtent *region)
+{
+  const QdExtent *all = &grid->extent;
+
+  return region->y_min < all->y_max && region->y_max > all->y_min
+         && qd_longitude_from (all->x_max, region->x_min) - qd_extent_width (all) < region->x_max;
+}
+
+static char *
+describe_regular (const QdFlowGrid *grid)
+{
+  return g_strdup_printf (_ ("%d × %d cells of about %s° × %s°"), grid->columns, grid->rows,
+                          qd_label_number (qd_extent_width (&grid->extent) / grid->columns, 3).text,
+                          qd_label_number (qd_extent_height (&grid->extent) / grid->rows, 3).text);
+}
+
+QdFlowGrid *
+qd_flow_grid_new (const double *longitudes,
+                  int n_longitudes,
+                  const double *latitudes,
+                  int n_latitudes,
+                  GError **error)
+{
+  static const QdFlowGridKind regular = { locate_on_raster, describe_regular };
+  g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
+
+  grid->kind = &regular;
+  if (!set_axes (grid, longitudes, n_longitudes, latitudes, n_latitudes, error))
+    return NULL;
+
+  grid->columns = grid->x.count;
+  grid->rows = grid->y.count;
+  grid->is_periodic = grid->x.is_periodic;
+  grid->spacing = sqrt (qd_extent_width (&grid->extent) / grid->columns
+                        * qd_extent_height (&grid->extent) / grid->rows);
+  grid->outline = qd_flow_outline_extent (&grid->extent);
+  return g_steal_pointer (&grid);
 }

@@ -1,11 +1,17 @@
-/* Where the currents lie. They are always drawn from a grid of meridians and parallels: the file's
- * own or, for a curvilinear file, the atlas of its mesh. */
+/* Where the nodes of a field lie: the interface of every kind of grid, and the regular kind.
+ *
+ * A grid locates a place among its own nodes, and has an outline. Pictures are drawn from its
+ * raster, whose nodes lie on meridians and parallels. A regular grid is its own raster. */
 
 #pragma once
 
-#include "qd-flow-curvilinear.h"
+#include "qd-flow-sphere.h"
 
-#define QD_FLOW_EARTH_RADIUS_KM 6371.0
+/* A fractional column and row; NaN for none. */
+typedef struct
+{
+  float x, y;
+} QdFlowIndex;
 
 /* Nodes along longitude or latitude, in ascending order whatever the file's. */
 typedef struct
@@ -16,72 +22,71 @@ typedef struct
   gboolean is_periodic;
 } QdFlowAxis;
 
-/* Immutable, and an atomic reference-counted box. */
+typedef struct _QdFlowGrid QdFlowGrid;
+
 typedef struct
 {
-  QdFlowAxis x, y;
-  QdExtent extent;  /* reaches half a cell beyond the outer nodes */
-  QdFlowMesh *mesh; /* NULL unless the file is curvilinear */
-  GArray *outline;  /* QdFlowLonLat round what the file covers, with no jumps in longitude */
-} QdFlowGrid;
+  /* The fractional index of @place among the grid's own nodes. Fails off the grid. */
+  gboolean (*locate) (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y);
 
-/* Longitudes may have any range, and may repeat after a full turn. */
+  /* The number and the size of the cells, in words. */
+  char *(*describe) (const QdFlowGrid *grid);
+
+  GDestroyNotify clear; /* frees what the kind adds to the struct; may be NULL */
+} QdFlowGridKind;
+
+/* Immutable, and an atomic reference-counted box. */
+struct _QdFlowGrid
+{
+  const QdFlowGridKind *kind;
+  int columns, rows;    /* of its own nodes */
+  gboolean is_periodic; /* the first column follows the last */
+  double spacing;       /* typical degrees of arc from one node to the next */
+  GArray *outline;      /* of QdFlowLonLat, with no jumps in longitude */
+  gboolean has_edge;    /* the outline follows its own nodes; otherwise it is the raster's */
+
+  QdFlowAxis x, y;     /* of the raster */
+  QdExtent extent;     /* reaches half a cell beyond the raster's outer nodes */
+  QdFlowIndex *lookup; /* where each raster node lies, rows from the south; NULL if regular */
+};
+
+/* A regular grid. Longitudes may have any range, and those that repeat after a turn are dropped. */
 QdFlowGrid *qd_flow_grid_new (const double *longitudes,
                               int n_longitudes,
                               const double *latitudes,
                               int n_latitudes,
                               GError **error);
 
-/* The arguments are those of qd_flow_mesh_new (). */
-QdFlowGrid *qd_flow_grid_new_curvilinear (const double *longitudes,
-                                          const double *latitudes,
-                                          int columns,
-                                          int rows,
-                                          GError **error);
+/* For other kinds: gives @grid a raster of @size even cells over @extent. */
+gboolean
+qd_flow_grid_set_raster (QdFlowGrid *grid, const QdExtent *extent, QdSize size, GError **error);
 
 void qd_flow_grid_unref (QdFlowGrid *grid);
 
-/* A curvilinear grid equals only itself. */
+static inline gboolean
+qd_flow_grid_is_regular (const QdFlowGrid *grid)
+{
+  return grid->lookup == NULL;
+}
+
+/* Regular grids are compared by their axes. Any other equals only itself. */
 gboolean qd_flow_grid_equal (const QdFlowGrid *grid, const QdFlowGrid *other);
 
-/* The number of the file's own nodes, less any that repeat. */
-QdSize qd_flow_grid_get_size (const QdFlowGrid *grid);
+/* Whether @place lies inside the outline. */
+gboolean qd_flow_grid_contains (const QdFlowGrid *grid, QdFlowLonLat place);
 
-/* About the degrees of arc from one of the file's nodes to the next. */
-double qd_flow_grid_get_spacing (const QdFlowGrid *grid);
+/* Whether any of @region lies on the raster, in any turn of longitude. */
+gboolean qd_flow_grid_overlaps (const QdFlowGrid *grid, const QdExtent *region);
 
-/* The fractional index of a longitude or a latitude on the axes; NaN off them. */
+/* The fractional index of a longitude or a latitude on the raster; NaN off it. */
 double qd_flow_grid_find_column (const QdFlowGrid *grid, double longitude);
 double qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude);
 
-/* The fractional index among the file's own nodes. Fails off the grid. */
-gboolean qd_flow_grid_locate (const QdFlowGrid *grid, QdFlowLonLat place, double *x, double *y);
-
-/* Whether @place lies inside the outline. */
-gboolean qd_flow_grid_outlines (const QdFlowGrid *grid, QdFlowLonLat place);
-
-/* An outline like a grid's. */
+/* The outline of @extent, in enough points to curve with the globe. */
 GArray *qd_flow_outline_extent (const QdExtent *extent);
 
-/* The node that stands for @index, which may lie beyond either end. */
-static inline int
-qd_flow_fold (int index, int count, gboolean is_periodic)
-{
-  if (index >= 0 && index < count)
-    return index;
-  return is_periodic ? (index % count + count) % count : CLAMP (index, 0, count - 1);
-}
-
-/* Catmull-Rom weights of the four nodes round the fractional index @at. */
-static inline void
-qd_flow_weigh (double at, float weights[4])
-{
-  const double t = at - floor (at), s = 1 - t;
-
-  weights[0] = -t * s * s / 2;
-  weights[1] = 1 + t * t * (1.5 * t - 2.5);
-  weights[2] = 1 + s * s * (1.5 * s - 2.5);
-  weights[3] = -s * t * t / 2;
-}
+/* Adds to @line @count places that step evenly in degrees from @from up to but not including @to.
+ */
+void qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowGrid, qd_flow_grid_unref)

@@ -13,17 +13,11 @@ enum
   MASKED_LAND = 1 << 4,
 };
 
-static gsize
-count_nodes (const QdFlowLattice *lattice)
-{
-  return (gsize) lattice->columns * lattice->rows;
-}
-
 static inline gboolean
 is_still (const QdFlowNode *node, float still_speed)
 {
   return fabsf (node->east) <= still_speed && fabsf (node->north) <= still_speed
-         && node->shore != 0;
+         && node->wetness != 0;
 }
 
 static inline gboolean
@@ -32,136 +26,132 @@ is_land (guint8 mark)
   return (mark & ZERO_LAND) != 0 || (mark & (MASKED_LAND | WATER)) == MASKED_LAND;
 }
 
-QdFlowCoverage *
-qd_flow_coverage_new (void)
+void
+qd_flow_land_mask_free (QdFlowLandMask *land)
 {
-  return g_new0 (QdFlowCoverage, 1);
+  g_free (land->seen.marks);
+  g_free (land);
 }
 
 void
-qd_flow_coverage_free (QdFlowCoverage *coverage)
+qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field)
 {
-  g_free (coverage->shape.marks);
-  g_free (coverage);
-}
-
-void
-qd_flow_coverage_add (QdFlowCoverage *coverage, const QdFlowField *field)
-{
-  const QdFlowLattice *data = &field->data;
+  const QdFlowLattice *native = &field->native;
   const gboolean may_be_land = field->still_cells > 0 && !field->is_masked;
-  const gsize n = count_nodes (data);
+  const gsize n = qd_flow_lattice_count (native);
   guint8 *marks;
 
-  if (coverage->shape.marks == NULL)
-    coverage->shape =
-        (QdFlowLattice){ data->columns, data->rows, data->is_periodic, .marks = g_malloc0 (n) };
+  if (land->seen.marks == NULL)
+    land->seen = (QdFlowLattice){ native->columns, native->rows, native->is_periodic,
+                                  .marks = g_malloc0 (n) };
 
-  marks = coverage->shape.marks;
+  marks = land->seen.marks;
   for (gsize i = 0; i < n; i++)
-    if (data->nodes[i].shore != 0)
-      marks[i] |= may_be_land && is_still (&data->nodes[i], field->still_speed) ? STILL : WATER;
-    else if (data->marks[i] == QD_FLOW_LAND)
+    if (native->nodes[i].wetness != 0)
+      marks[i] |= may_be_land && is_still (&native->nodes[i], field->still_speed) ? STILL : WATER;
+    else if (native->marks[i] == QD_FLOW_LAND)
       {
         marks[i] |= MASKED | MASKED_LAND;
-        coverage->has_masked_land = TRUE;
+        land->has_masked_land = TRUE;
       }
-    else if (data->marks[i] != 0)
+    else if (native->marks[i] != 0)
       marks[i] |= MASKED;
 }
 
 static inline guint8
-get_mark (const QdFlowLattice *shape, int column, int row)
+get_mark (const QdFlowLattice *seen, int column, int row)
 {
-  return shape->marks[(gsize) row * shape->columns + column] & (STILL | WATER);
+  return seen->marks[(gsize) row * seen->columns + column] & (STILL | WATER);
 }
 
-/* Beyond the edge there is nothing, or with @repeats_edge more of the same. */
+/* With @repeats_edge, a neighbour beyond the edge counts as the nearest node on it. */
 static int
-count_still_neighbours (const QdFlowLattice *shape, int column, int row, gboolean repeats_edge)
+count_still_neighbours (const QdFlowLattice *seen, int column, int row, gboolean repeats_edge)
 {
   int n = -1;
 
   for (int j = row - 1; j <= row + 1; j++)
     for (int i = column - 1; i <= column + 1; i++)
       {
-        const int x = CLAMP (i, 0, shape->columns - 1), y = CLAMP (j, 0, shape->rows - 1);
+        const int x = CLAMP (i, 0, seen->columns - 1), y = CLAMP (j, 0, seen->rows - 1);
 
-        n += (repeats_edge || (x == i && y == j)) && get_mark (shape, x, y) == STILL;
+        n += (repeats_edge || (x == i && y == j)) && get_mark (seen, x, y) == STILL;
       }
   return n;
 }
 
 /* A closed basin's walls are one cell thick. */
 static gboolean
-has_wall (const QdFlowLattice *shape)
+has_wall (const QdFlowLattice *seen)
 {
   int top = 0, right = 0;
 
-  for (int column = 0; column < shape->columns; column++)
-    top += get_mark (shape, column, shape->rows - 1) == STILL;
-  for (int row = 0; row < shape->rows; row++)
-    right += get_mark (shape, shape->columns - 1, row) == STILL;
-  return top == shape->columns || right == shape->rows;
+  for (int column = 0; column < seen->columns; column++)
+    top += get_mark (seen, column, seen->rows - 1) == STILL;
+  for (int row = 0; row < seen->rows; row++)
+    right += get_mark (seen, seen->columns - 1, row) == STILL;
+  return top == seen->columns || right == seen->rows;
 }
 
-/* A sea that is at rest everywhere is still a sea, and so is a line of zeros in a shear. */
+/* Zeros are land only if some water moves, and if they form blocks or a wall. A single line of
+ * zeros may be the middle of a shear. */
 static gboolean
-stores_land_as_zero (const QdFlowLattice *shape, gboolean is_staggered)
+stores_land_as_zero (const QdFlowLattice *seen, gboolean is_staggered)
 {
   gsize water = 0, missing = 0, still = 0, blocks = 0, inland = 0;
 
-  for (int row = 0; row < shape->rows; row++)
-    for (int column = 0; column < shape->columns; column++)
+  for (int row = 0; row < seen->rows; row++)
+    for (int column = 0; column < seen->columns; column++)
       {
-        const guint8 mark = get_mark (shape, column, row);
+        const guint8 mark = get_mark (seen, column, row);
 
         water += mark >= WATER;
-        missing += shape->marks[(gsize) row * shape->columns + column] == 0;
+        missing += seen->marks[(gsize) row * seen->columns + column] == 0;
         if (mark != STILL)
           continue;
         still++;
-        inland += count_still_neighbours (shape, column, row, TRUE) == 8;
-        blocks += column > 0 && row > 0 && get_mark (shape, column - 1, row) == STILL
-                  && get_mark (shape, column, row - 1) == STILL
-                  && get_mark (shape, column - 1, row - 1) == STILL;
+        inland += count_still_neighbours (seen, column, row, TRUE) == 8;
+        blocks += column > 0 && row > 0 && get_mark (seen, column - 1, row) == STILL
+                  && get_mark (seen, column, row - 1) == STILL
+                  && get_mark (seen, column - 1, row - 1) == STILL;
       }
   return water > 0
          && ((blocks > 0 && (missing == 0 || inland >= INLAND_SHARE * still))
-             || (is_staggered && has_wall (shape)));
+             || (is_staggered && has_wall (seen)));
 }
 
-/* Rounding leaves a lone zero here and there, but hardly on all four faces of a cell. */
+/* A lone zero may come from rounding, and stays water. On a staggered grid it is land, because it
+ * takes a zero on all four faces of the cell. */
 void
-qd_flow_coverage_find_land (QdFlowCoverage *coverage, gboolean is_staggered, gboolean is_known)
+qd_flow_land_mask_finish (QdFlowLandMask *land, gboolean is_staggered, gboolean is_known)
 {
-  QdFlowLattice *shape = &coverage->shape;
+  QdFlowLattice *seen = &land->seen;
 
-  if (shape->marks == NULL || memchr (shape->marks, STILL, count_nodes (shape)) == NULL
-      || !(is_known || stores_land_as_zero (shape, is_staggered)))
+  if (seen->marks == NULL || memchr (seen->marks, STILL, qd_flow_lattice_count (seen)) == NULL
+      || !(is_known || stores_land_as_zero (seen, is_staggered)))
     return;
 
-  coverage->has_zero_land = TRUE;
-  for (int row = 0; row < shape->rows; row++)
-    for (int column = 0; column < shape->columns; column++)
-      if (get_mark (shape, column, row) == STILL
-          && (is_staggered || count_still_neighbours (shape, column, row, FALSE) > 0))
-        shape->marks[(gsize) row * shape->columns + column] |= ZERO_LAND;
+  land->has_zero_land = TRUE;
+  for (int row = 0; row < seen->rows; row++)
+    for (int column = 0; column < seen->columns; column++)
+      if (get_mark (seen, column, row) == STILL
+          && (is_staggered || count_still_neighbours (seen, column, row, FALSE) > 0))
+        seen->marks[(gsize) row * seen->columns + column] |= ZERO_LAND;
 }
 
 gsize
-qd_flow_coverage_dry_row (const QdFlowCoverage *coverage,
-                          int row,
-                          float still_speed,
-                          QdFlowNode *nodes)
+qd_flow_land_mask_dry_row (const QdFlowLandMask *land,
+                           int row,
+                           float still_speed,
+                           QdFlowNode *nodes)
 {
   gsize n = 0;
 
-  if (coverage == NULL || !(coverage->has_zero_land || coverage->has_masked_land))
+  if (!(land->has_zero_land || land->has_masked_land))
     return 0;
 
-  for (int i = 0; i < coverage->shape.columns; i++)
-    if (is_land (coverage->shape.marks[(gsize) row * coverage->shape.columns + i])
+  for (int i = 0; i < land->seen.columns; i++)
+    if (is_land (land->seen.marks[(gsize) row * land->seen.columns + i])
         && is_still (&nodes[i], still_speed))
       {
         nodes[i] = (QdFlowNode){ 0 };
@@ -171,34 +161,35 @@ qd_flow_coverage_dry_row (const QdFlowCoverage *coverage,
 }
 
 void
-qd_flow_coverage_apply (const QdFlowCoverage *coverage, QdFlowField *field)
+qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field)
 {
-  QdFlowLattice *data = &field->data;
-  const guint8 *seen = coverage->shape.marks;
+  QdFlowLattice *native = &field->native;
+  const guint8 *seen = land->seen.marks;
 
-  for (int row = 0; row < data->rows && !field->is_masked; row++)
-    field->wet_cells -= qd_flow_coverage_dry_row (coverage, row, field->still_speed,
-                                                  data->nodes + (gsize) row * data->columns);
+  for (int row = 0; row < native->rows && !field->is_masked; row++)
+    field->wet_cells -= qd_flow_land_mask_dry_row (land, row, field->still_speed,
+                                                   native->nodes + (gsize) row * native->columns);
   if (field->wet_cells == 0)
     field->max_speed = NAN;
 
-  for (gsize i = 0, n = seen != NULL ? count_nodes (data) : 0; i < n; i++)
-    if (data->nodes[i].shore == 0 && seen[i] != 0 && (data->marks[i] == 0 || (seen[i] & ZERO_LAND)))
-      data->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;
+  for (gsize i = 0, n = seen != NULL ? qd_flow_lattice_count (native) : 0; i < n; i++)
+    if (native->nodes[i].wetness == 0 && seen[i] != 0
+        && (native->marks[i] == 0 || (seen[i] & ZERO_LAND)))
+      native->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;
 }
 
 gboolean
 qd_flow_field_may_have_zero_land (const QdFlowField *field)
 {
-  const QdFlowLattice *data = &field->data;
+  const QdFlowLattice *native = &field->native;
   const float still = field->still_speed;
 
   if (field->is_masked || field->still_cells < 4)
     return FALSE;
-  for (gsize i = 0; i + data->columns + 1 < count_nodes (data); i++)
-    if (is_still (&data->nodes[i], still) && is_still (&data->nodes[i + 1], still)
-        && is_still (&data->nodes[i + data->columns], still)
-        && is_still (&data->nodes[i + data->columns + 1], still))
+  for (gsize i = 0; i + native->columns + 1 < qd_flow_lattice_count (native); i++)
+    if (is_still (&native->nodes[i], still) && is_still (&native->nodes[i + 1], still)
+        && is_still (&native->nodes[i + native->columns], still)
+        && is_still (&native->nodes[i + native->columns + 1], still))
       return TRUE;
   return FALSE;
 }

@@ -1,5 +1,5 @@
-/* What several steps together say of a level's nodes: one that has a current at another time is no
- * land, and a block that is exactly zero at all times is. */
+/* The land of one level, inferred from several time steps. A node that has a current at any time is
+ * water, and a block that is exactly zero at all times is land. */
 
 #pragma once
 
@@ -7,32 +7,30 @@
 
 typedef struct
 {
-  QdFlowLattice shape; /* its marks are this module's own, and it has no nodes */
+  QdFlowLattice seen; /* without nodes; its marks say what each node has been seen to be */
   gboolean has_zero_land, has_masked_land;
-} QdFlowCoverage;
+} QdFlowLandMask;
 
-QdFlowCoverage *qd_flow_coverage_new (void);
-void qd_flow_coverage_free (QdFlowCoverage *coverage);
-
-/* Fields are given as they are read, before they are finished. */
-void qd_flow_coverage_add (QdFlowCoverage *coverage, const QdFlowField *field);
+/* Takes note of a field that is not yet finished. @land starts zeroed. */
+void qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field);
 
 /* After the last one, finds the land that is stored as zero. With @is_known, another level has
  * shown that the file stores it so. */
-void
-qd_flow_coverage_find_land (QdFlowCoverage *coverage, gboolean is_staggered, gboolean is_known);
+void qd_flow_land_mask_finish (QdFlowLandMask *land, gboolean is_staggered, gboolean is_known);
 
-/* Makes that land dry, and marks the gaps. A mask that does not say which side is land may prove it
- * in some steps only, and is then carried over to the others. */
-void qd_flow_coverage_apply (const QdFlowCoverage *coverage, QdFlowField *field);
+/* Makes that land dry in a field that is not yet finished, and marks the gaps. This also carries
+ * over a file's mask whose land side showed in some steps only. */
+void qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field);
 
-/* The first of those for one row. Returns how many nodes it dried. @coverage may be NULL. */
-gsize qd_flow_coverage_dry_row (const QdFlowCoverage *coverage,
-                                int row,
-                                float still_speed,
-                                QdFlowNode *nodes);
+/* Makes the land dry in one row of @nodes, and returns how many that were. */
+gsize qd_flow_land_mask_dry_row (const QdFlowLandMask *land,
+                                 int row,
+                                 float still_speed,
+                                 QdFlowNode *nodes);
+
+void qd_flow_land_mask_free (QdFlowLandMask *land);
 
 /* Whether a field has a block of zeros that no mask accounts for. */
 gboolean qd_flow_field_may_have_zero_land (const QdFlowField *field);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowCoverage, qd_flow_coverage_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowLandMask, qd_flow_land_mask_free)

@@ -1,6 +1,6 @@
 #include "qd-flow-probe.h"
 
-#include "qd-file.h"
+#include "qd-params.h"
 #include "qd-text.h"
 
 #define STEPS_PER_CELL 12
@@ -41,6 +41,39 @@ qd_flow_parse_place (const char *text, QdFlowLonLat *place, GError **error)
   return TRUE;
 }
 
+GArray *
+qd_flow_parse_places (GStrv texts, GError **error)
+{
+  g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
+
+  g_array_set_size (places, texts != NULL ? g_strv_length (texts) : 0);
+  for (guint i = 0; i < places->len; i++)
+    if (!qd_flow_parse_place (texts[i], &g_array_index (places, QdFlowLonLat, i), error))
+      return NULL;
+  return g_steal_pointer (&places);
+}
+
+gboolean
+qd_flow_check_places (GStrv texts, const QdFlowGrid *grid, QdJob *job, GError **error)
+{
+  g_autoptr (GArray) places = qd_flow_parse_places (texts, error);
+  const QdExtent *all = &grid->extent;
+
+  for (guint i = 0; places != NULL && i < places->len; i++)
+    {
+      const QdFlowLonLat place = g_array_index (places, QdFlowLonLat, i);
+
+      if (!qd_flow_grid_overlaps (grid,
+                                  &(QdExtent){ place.longitude - 1e-9, place.latitude - 1e-9,
+                                               place.longitude + 1e-9, place.latitude + 1e-9 }))
+        qd_job_warn (
+            job,
+            _ ("The probe at longitude %g, latitude %g misses the grid, which covers %g,%g,%g,%g."),
+            place.longitude, place.latitude, all->x_min, all->y_min, all->x_max, all->y_max);
+    }
+  return places != NULL;
+}
+
 double
 qd_flow_get_bearing (const QdFlowNode *current)
 {
@@ -61,19 +94,18 @@ label_speed (double m_per_s, QdFlowUnits units)
 }
 
 char *
-qd_flow_probe_describe (const QdFlowProbe *probe, QdFlowUnits units)
+qd_flow_describe_current (QdFlowLonLat place, QdFlowNode current, QdFlowUnits units)
 {
-  const QdLabel longitude = qd_label_longitude (probe->place.longitude, 2),
-                latitude = qd_label_latitude (probe->place.latitude, 2);
-  const QdFlowNode *current = &probe->current;
+  const QdLabel longitude = qd_label_longitude (place.longitude, 2),
+                latitude = qd_label_latitude (place.latitude, 2);
 
-  if (isnan (current->east))
+  if (isnan (current.east))
     return g_strdup_printf (_ ("%s %s · no current"), latitude.text, longitude.text);
   return g_strdup_printf (
       _ ("%s %s · %s %s towards %03d° · east %s, north %s"), latitude.text, longitude.text,
-      label_speed (hypotf (current->east, current->north), units).text,
-      qd_flow_units_get_symbol (units), (int) lround (qd_flow_get_bearing (current)) % 360,
-      label_speed (current->east, units).text, label_speed (current->north, units).text);
+      label_speed (hypotf (current.east, current.north), units).text,
+      qd_flow_units_get_symbol (units), (int) lround (qd_flow_get_bearing (&current)) % 360,
+      label_speed (current.east, units).text, label_speed (current.north, units).text);
 }
 
 /* The current's direction as a unit vector in space; NaN where there is none. */
@@ -90,8 +122,7 @@ find_direction (const QdFlowField *field, QdFlowVector point)
       qd_flow_vector_add ((QdFlowVector){ 0 }, current.east, east), current.north, north));
 }
 
-/* The classic Runge-Kutta rule, over @arc radians. NaN where the line ends, as it does in a sink.
- */
+/* One Runge-Kutta (RK4) step of @arc radians. NaN where the line ends, as it does in a sink. */
 static QdFlowVector
 advance (const QdFlowField *field, QdFlowVector point, double arc)
 {
@@ -107,12 +138,12 @@ advance (const QdFlowField *field, QdFlowVector point, double arc)
 }
 
 GArray *
-qd_flow_trace (const QdFlowField *field, QdFlowLonLat start, double length_km)
+qd_flow_trace_streamline (const QdFlowField *field, QdFlowLonLat start, double length_km)
 {
   const double arc = length_km / QD_FLOW_EARTH_RADIUS_KM;
-  const int steps = MIN (ceil (fabs (arc) / QD_RADIANS_PER_DEGREE
-                               / qd_flow_grid_get_spacing (field->grid) * STEPS_PER_CELL),
-                         MAX_TRACED_STEPS);
+  const int steps =
+      MIN (ceil (fabs (arc) / QD_RADIANS_PER_DEGREE / field->grid->spacing * STEPS_PER_CELL),
+           MAX_TRACED_STEPS);
   GArray *line = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
   QdFlowVector point = qd_flow_vector_at (start.longitude, start.latitude);
 
@@ -126,83 +157,4 @@ qd_flow_trace (const QdFlowField *field, QdFlowLonLat start, double length_km)
       place.longitude = last + remainder (place.longitude - last, 360);
     }
   return line;
-}
-
-QdFlowNode *
-qd_flow_read_history (QdFlowSeries *series,
-                      int level,
-                      QdFlowLonLat place,
-                      QdJob *job,
-                      GError **error)
-{
-  g_autofree QdFlowNode *history = qd_try_alloc (series->n_steps, sizeof *history, error);
-
-  for (int step = 0; history != NULL && step < series->n_steps; step++)
-    {
-      g_autoptr (GError) problem = NULL;
-
-      if (!qd_flow_series_probe (series, step, level, place, &history[step], job, &problem))
-        {
-          if (!qd_flow_skip_damage (job, problem, error))
-            return NULL;
-          history[step] = (QdFlowNode){ NAN, NAN, NAN, NAN };
-        }
-      qd_job_set_progress (job, (step + 1.0) / series->n_steps);
-    }
-  return g_steal_pointer (&history);
-}
-
-static void
-append_row (GString *table,
-            const QdFlowSeries *series,
-            int step,
-            QdFlowLonLat place,
-            const QdFlowNode *current)
-{
-  g_autofree char *time = qd_flow_date_to_iso (&series->steps[step].time.date);
-  const double values[] = { place.longitude,
-                            place.latitude,
-                            current->east,
-                            current->north,
-                            hypotf (current->east, current->north),
-                            qd_flow_get_bearing (current) };
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  g_string_append_printf (table, "%d,%s", step, time != NULL ? time : "");
-  for (guint i = 0; i < G_N_ELEMENTS (values); i++)
-    g_string_append_printf (
-        table, ",%s",
-        isnan (values[i])
-            ? ""
-            : g_ascii_formatd (text, sizeof text, i < 2 ? "%.10g" : "%.6g", values[i]));
-  g_string_append_c (table, '\n');
-}
-
-gboolean
-qd_flow_save_histories (QdFlowSeries *series,
-                        int level,
-                        const GArray *probes,
-                        const char *path,
-                        QdJob *job,
-                        GError **error)
-{
-  g_autoptr (GString) table =
-      g_string_new ("step,time,lon,lat,east_m_s,north_m_s,speed_m_s,towards_deg\n");
-
-  if (probes->len == 0)
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("A table holds the currents at a probe over time. Click the water to set one."));
-
-  for (guint i = 0; i < probes->len; i++)
-    {
-      const QdFlowLonLat place = g_array_index (probes, QdFlowProbe, i).place;
-      g_autofree QdFlowNode *history = qd_flow_read_history (series, level, place, job, error);
-
-      if (history == NULL)
-        return FALSE;
-      for (int step = 0; step < series->n_steps; step++)
-        append_row (table, series, step, place, &history[step]);
-    }
-  return qd_file_write (path, table->str, table->len, error);
 }

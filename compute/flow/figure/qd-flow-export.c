@@ -1,10 +1,7 @@
-/* Single pictures. */
-
 #include "qd-flow-export.h"
 
 #include "qd-file.h"
-#include "qd-flow-figure.h"
-#include "qd-flow-gaps.h"
+
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
 
@@ -15,25 +12,26 @@
 
 typedef struct
 {
-  QdFlowFigure figure;
-  GArray *marks;
+  const QdFlowPicture *picture;
+  const QdFlowFigureParams *params;
+  QdFlowViewport viewport;
   cairo_surface_t *image;
   char *caption; /* under the figure, or NULL */
   double caption_y;
   QdSize paper;
   int scale;
-  gboolean is_bare; /* the image is all there is */
-} Sheet;
+
+} Page;
 
 static void
-sheet_clear (Sheet *sheet)
+page_clear (Page *page)
 {
-  g_free (sheet->caption);
-  g_clear_pointer (&sheet->marks, g_array_unref);
-  g_clear_pointer (&sheet->image, cairo_surface_destroy);
+  g_free (page->caption);
+
+  g_clear_pointer (&page->image, cairo_surface_destroy);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sheet, sheet_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Page, page_clear)
 
 /* Black where there is no water. */
 static guint8
@@ -43,118 +41,111 @@ get_grey (guint32 texel)
 }
 
 static cairo_surface_t *
-make_image (const QdFlowResult *result, gboolean is_grey, double phase, GError **error)
+make_image (const QdFlowPicture *picture, double phase, GError **error)
 {
-  const QdSize size = result->view.size;
+  const QdSize size = picture->view.size;
   cairo_surface_t *image;
 
-  if (result->view.is_shaded)
-    return cairo_image_surface_create_for_data ((guint8 *) result->picture, CAIRO_FORMAT_ARGB32,
+  if (picture->view.is_shaded)
+    return cairo_image_surface_create_for_data ((guint8 *) picture->texels, CAIRO_FORMAT_ARGB32,
                                                 size.width, size.height, 4 * size.width);
 
   image = qd_surface_new (size.width, size.height, error);
   if (image == NULL)
     return NULL;
 
-  if (is_grey)
+  if (picture->view.is_grey)
     for (guint32 i = 0, *pixels = qd_surface_row (image, 0); i < (guint32) size.width * size.height;
          i++)
-      pixels[i] = 0xFF000000u | get_grey (result->picture[i]) * 0x010101;
+      pixels[i] = 0xFF000000u | get_grey (picture->texels[i]) * 0x010101;
   else
-    {
-      qd_flow_shade (&result->view, result->picture, phase, qd_theme_get (FALSE),
-                     qd_surface_row (image, 0));
-      qd_flow_shade_gaps (&result->view, result->picture, result->gaps, phase, qd_theme_get (FALSE),
-                          qd_surface_row (image, 0));
-    }
+    qd_flow_shade (&picture->view, picture->texels, picture->gaps, phase, qd_theme_get (FALSE),
+                   qd_surface_row (image, 0));
   cairo_surface_mark_dirty (image);
   return image;
 }
 
 /* The map keeps its own pixels, and the paper is cut to fit round it. */
 static void
-lay_out (Sheet *sheet, const QdFlowView *view, const QdFlowGrid *grid)
+lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
 {
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
-  QdFlowStage *stage = &sheet->figure.stage;
-  QdRect *frame = &stage->view.frame;
+  QdFlowViewport *viewport = &page->viewport;
+  QdRect *frame = &viewport->view.frame;
   QdMap map = qd_flow_get_map (grid);
 
   map.bounds = QD_EXTENT_ALL;
-  *stage = qd_flow_view_is_globe (view) ? qd_flow_stage_lay_out_globe (&view->globe, &trial)
-                                        : (QdFlowStage){ qd_map_lay_out (&map, &trial) };
+  *viewport = qd_flow_view_is_globe (view) ? qd_flow_viewport_lay_out_globe (&view->globe, &trial)
+                                           : (QdFlowViewport){ qd_map_lay_out (&map, &trial) };
 
-  sheet->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
-  sheet->paper =
-      (QdSize){ trial.width - frame->width + qd_div_up (view->size.width, sheet->scale),
-                trial.height - frame->height + qd_div_up (view->size.height, sheet->scale) };
-  frame->width = (double) view->size.width / sheet->scale;
-  frame->height = (double) view->size.height / sheet->scale;
-  stage->view.extent = view->extent;
+  page->scale = MAX (view->size.width / LETTERING_WIDTH, 1);
+  page->paper =
+      (QdSize){ trial.width - frame->width + qd_div_up (view->size.width, page->scale),
+                trial.height - frame->height + qd_div_up (view->size.height, page->scale) };
+  frame->width = (double) view->size.width / page->scale;
+  frame->height = (double) view->size.height / page->scale;
+  viewport->view.extent = view->extent;
 }
 
 static QdRect
-draw_caption (cairo_t *cr, const Sheet *sheet)
+draw_caption (cairo_t *cr, const Page *page)
 {
-  const double x = sheet->figure.stage.view.frame.x;
+  const double x = page->viewport.view.frame.x;
 
-  return qd_paint_paragraph (cr, sheet->caption, QD_TEXT_SMALL, x, sheet->caption_y,
-                             sheet->paper.width - x - CAPTION_MARGIN);
+  return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, x, page->caption_y,
+                             page->paper.width - x - CAPTION_MARGIN);
 }
 
-/* It is the series' own, so every frame of a film has the same size. */
+/* The caption is the same for the whole series, so every frame of a film has the same size. */
 static void
-add_caption (Sheet *sheet, GStrv conventions)
+add_caption (Page *page, GStrv conventions)
 {
-  g_autoptr (QdSurface) scrap = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
-  cairo_t *cr = cairo_create (scrap);
+  g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
+  cairo_t *cr = cairo_create (scratch);
 
-  sheet->caption = g_strjoinv (" ", conventions);
-  sheet->caption_y = sheet->paper.height - 4;
-  sheet->paper.height += ceil (draw_caption (cr, sheet).height) + CAPTION_MARGIN - 4;
+  page->caption = g_strjoinv (" ", conventions);
+  page->caption_y = page->paper.height - 4;
+  page->paper.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN - 4;
   cairo_destroy (cr);
 }
 
 static gboolean
-sheet_init (Sheet *sheet,
-            const QdFlowResult *result,
-            const QdFlowParams *params,
-            double phase,
-            GError **error)
+page_init (Page *page,
+           const QdFlowPicture *picture,
+           const QdFlowFigureParams *params,
+           double phase,
+           GError **error)
 {
-  *sheet = (Sheet){ .image = make_image (result, params->texture_only, phase, error),
-                    .paper = result->view.size,
-                    .scale = 1,
-                    .is_bare = params->texture_only };
-  if (sheet->image == NULL || !qd_paint_check_room (error))
+  *page = (Page){ picture, params, .image = make_image (picture, phase, error),
+                  .paper = picture->view.size, .scale = 1 };
+  if (page->image == NULL || !qd_paint_check_room (error))
     return FALSE;
 
-  if (!sheet->is_bare)
+  if (!picture->view.is_grey)
     {
-      g_auto (GStrv) conventions = qd_flow_series_list_conventions (result->slice->series);
+      g_auto (GStrv) conventions = qd_flow_series_list_conventions (picture->slice->series);
 
-      sheet->marks = qd_flow_marks_new (result->slice->field, params);
-      sheet->figure = (QdFlowFigure){ result, .units = params->units, .marks = sheet->marks };
-      lay_out (sheet, &result->view, result->slice->series->grid);
+      lay_out (page, &picture->view, picture->slice->series->grid);
       if (conventions[0] != NULL)
-        add_caption (sheet, conventions);
+        add_caption (page, conventions);
     }
   return TRUE;
 }
 
 static void
-draw_sheet (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  const Sheet *sheet = data;
+  const Page *page = data;
+  const gboolean is_bare = page->picture->view.is_grey;
 
-  qd_paint_image (cr, sheet->image, sheet->is_bare ? area : &sheet->figure.stage.view.frame,
+  qd_paint_image (cr, page->image, is_bare ? area : &page->viewport.view.frame,
                   CAIRO_FILTER_NEAREST);
-  if (!sheet->is_bare)
-    qd_flow_draw_figure (cr, area, theme, &sheet->figure);
-  if (sheet->caption != NULL)
+  if (!is_bare)
+    qd_flow_draw_figure (cr, area, theme, &page->viewport, page->picture, page->params);
+  if (page->caption != NULL)
     {
       qd_paint_set_color (cr, theme->dim_text);
-      draw_caption (cr, sheet);
+      draw_caption (cr, page);
     }
 }
 
@@ -171,12 +162,12 @@ bring_near_zero (QdExtent extent)
 
 /* The picture, clear where the grid does not reach. */
 static cairo_surface_t *
-cut_out (const QdFlowResult *result, GError **error)
+cut_out (const QdFlowPicture *picture, GError **error)
 {
-  const QdFlowView *view = &result->view;
-  const QdFlowStage stage = { { { 0, 0, view->size.width, view->size.height }, view->extent },
-                              view->globe };
-  g_autoptr (QdSurface) whole = make_image (result, FALSE, QD_FLOW_STILL, error);
+  const QdFlowView *view = &picture->view;
+  const QdFlowViewport viewport = { { { 0, 0, view->size.width, view->size.height }, view->extent },
+                                    view->globe };
+  g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, error);
   g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
   cairo_t *cr;
@@ -186,12 +177,12 @@ cut_out (const QdFlowResult *result, GError **error)
 
   cr = cairo_create (cut);
   cairo_set_antialias (cr, CAIRO_ANTIALIAS_NONE);
-  if (qd_flow_stage_is_globe (&stage))
+  if (qd_flow_viewport_is_globe (&viewport))
     {
-      qd_flow_stage_trace_disc (&stage, cr, 0);
+      qd_flow_viewport_trace_disc (&viewport, cr, 0);
       cairo_clip (cr);
     }
-  qd_flow_stage_trace_grid (&stage, cr, result->slice->series->grid);
+  qd_flow_viewport_trace_grid (&viewport, cr, picture->slice->series->grid);
   cairo_set_source_surface (cr, whole, 0, 0);
   cairo_fill (cr);
   cairo_surface_flush (cut);
@@ -200,10 +191,10 @@ cut_out (const QdFlowResult *result, GError **error)
 
 /* What a figure would say round the picture. */
 static char *
-describe_picture (const QdFlowResult *result)
+describe_picture (const QdFlowPicture *picture)
 {
   QD_PLAIN_LOCALE_SCOPE;
-  const QdFlowSlice *slice = result->slice;
+  const QdFlowSlice *slice = picture->slice;
   g_auto (GStrv) conventions = qd_flow_series_list_conventions (slice->series);
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
@@ -217,17 +208,14 @@ describe_picture (const QdFlowResult *result)
 
 /* A globe is in the orthographic projection of the sphere. */
 static gboolean
-save_geotiff (const QdFlowResult *result,
-              const QdFlowParams *params,
-              const char *path,
-              GError **error)
+save_geotiff (const QdFlowPicture *picture, const char *path, GError **error)
 {
-  const QdFlowView *view = &result->view;
+  const QdFlowView *view = &picture->view;
   const gsize n = (gsize) view->size.width * view->size.height;
-  g_autofree guint8 *grey = params->texture_only ? qd_try_alloc (n, 1, error) : NULL;
+  g_autofree guint8 *grey = view->is_grey ? qd_try_alloc (n, 1, error) : NULL;
   g_autoptr (GString) crs = g_string_new (QD_GIS_LONLAT);
-  g_autoptr (QdSurface) image = params->texture_only ? NULL : cut_out (result, error);
-  g_autofree char *description = describe_picture (result);
+  g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, error);
+  g_autofree char *description = describe_picture (picture);
   QdGisRaster raster = { view->size, bring_near_zero (view->extent),
                          .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32, .n_bands = 1,
                          .description = description };
@@ -235,7 +223,7 @@ save_geotiff (const QdFlowResult *result,
   if (grey == NULL && image == NULL)
     return FALSE;
   for (gsize i = 0; grey != NULL && i < n; i++)
-    grey[i] = get_grey (result->picture[i]);
+    grey[i] = get_grey (picture->texels[i]);
 
   if (qd_flow_view_is_globe (view))
     {
@@ -254,39 +242,39 @@ save_geotiff (const QdFlowResult *result,
 }
 
 gboolean
-qd_flow_save_picture (const QdFlowResult *result,
-                      const QdFlowParams *params,
+qd_flow_save_picture (const QdFlowPicture *picture,
+                      const QdFlowFigureParams *params,
                       const char *path,
                       GError **error)
 {
-  g_auto (Sheet) sheet = { 0 };
+  g_auto (Page) page = { 0 };
 
   if (qd_file_has_extension (path, ".tif .tiff"))
-    return save_geotiff (result, params, path, error);
-  return sheet_init (&sheet, result, params, QD_FLOW_STILL, error)
-         && qd_figure_save (path, sheet.paper, sheet.scale, draw_sheet, &sheet, error);
+    return save_geotiff (picture, path, error);
+  return page_init (&page, picture, params, QD_FLOW_STILL, error)
+         && qd_figure_save (path, page.paper, page.scale, draw_page, &page, error);
 }
 
 cairo_surface_t *
-qd_flow_draw_frame (const QdFlowResult *result,
-                    const QdFlowParams *params,
+qd_flow_draw_frame (const QdFlowPicture *picture,
+                    const QdFlowFigureParams *params,
                     double phase,
                     GError **error)
 {
-  g_auto (Sheet) sheet = { 0 };
-  g_autoptr (QdSurface) frame = sheet_init (&sheet, result, params, phase, error)
-                                    ? qd_surface_new (sheet.paper.width * sheet.scale,
-                                                      sheet.paper.height * sheet.scale, error)
-                                    : NULL;
+  g_auto (Page) page = { 0 };
+  g_autoptr (QdSurface) frame =
+      page_init (&page, picture, params, phase, error)
+          ? qd_surface_new (page.paper.width * page.scale, page.paper.height * page.scale, error)
+          : NULL;
   cairo_t *cr;
 
   if (frame == NULL)
     return NULL;
 
-  cairo_surface_set_device_scale (frame, sheet.scale, sheet.scale);
+  cairo_surface_set_device_scale (frame, page.scale, page.scale);
   cr = cairo_create (frame);
-  draw_sheet (cr, &(QdRect){ 0, 0, sheet.paper.width, sheet.paper.height }, qd_theme_get (FALSE),
-              &sheet);
+  draw_page (cr, &(QdRect){ 0, 0, page.paper.width, page.paper.height }, qd_theme_get (FALSE),
+             &page);
   cairo_surface_flush (frame);
   return qd_paint_finish (cr, error) ? g_steal_pointer (&frame) : NULL;
 }

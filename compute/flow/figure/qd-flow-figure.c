@@ -6,41 +6,13 @@
 #define GRATICULE_SPACING 110
 #define GRATICULE_POINTS 96
 
-#define MARK ((QdColor) QD_RGB (0xFFFFFF))
-#define MARK_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
-#define MARK_RADIUS 4.5
+#define LINE ((QdColor) QD_RGB (0xFFFFFF))
+#define LINE_EDGE ((QdColor){ 0.02, 0.03, 0.08, 0.75 })
+#define PROBE_RADIUS 4.5
 #define ARROW_LENGTH 9
 
 /* How far the air glows beyond the globe, in radii. */
 #define HALO 0.018
-
-static void
-clear_mark (gpointer data)
-{
-  QdFlowMark *mark = data;
-
-  g_array_unref (mark->downstream);
-  g_array_unref (mark->upstream);
-}
-
-GArray *
-qd_flow_marks_new (const QdFlowField *field, const QdFlowParams *params)
-{
-  g_autoptr (GArray) probes =
-      isnan (params->streamline_km) ? NULL : qd_flow_take_probes (field, params, NULL);
-  GArray *marks = g_array_new (FALSE, FALSE, sizeof (QdFlowMark));
-
-  g_array_set_clear_func (marks, clear_mark);
-  for (guint i = 0; probes != NULL && i < probes->len; i++)
-    {
-      const QdFlowLonLat place = g_array_index (probes, QdFlowProbe, i).place;
-      const QdFlowMark mark = { place, qd_flow_trace (field, place, params->streamline_km),
-                                qd_flow_trace (field, place, -params->streamline_km) };
-
-      g_array_append_val (marks, mark);
-    }
-  return marks;
-}
 
 /* Fills what lies in @rect but outside the path. */
 static void
@@ -52,49 +24,48 @@ fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
   cairo_fill (cr);
 }
 
-/* Tells what lies off the grid from land. */
+/* What lies off the grid gets a colour of its own, so that it is not taken for land. */
 static void
-cover_off_grid (cairo_t *cr, const QdFlowStage *stage, const QdFlowGrid *grid, const QdTheme *theme)
+cover_off_grid (cairo_t *cr,
+                const QdFlowViewport *viewport,
+                const QdFlowGrid *grid,
+                const QdTheme *theme)
 {
   const QdColor unknown =
       theme->is_dark ? (QdColor) QD_RGB (0x26282D) : (QdColor) QD_RGB (0xF0F2F5);
-  const QdRect around = qd_rect_inset (stage->view.frame, -2, -2, -2, -2);
+  const QdRect around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
 
-  qd_flow_stage_trace_grid (stage, cr, grid);
+  qd_flow_viewport_trace_grid (viewport, cr, grid);
   fill_outside (cr, &around,
-                qd_flow_stage_is_globe (stage) || grid->mesh != NULL ? unknown : theme->background);
+                qd_flow_viewport_is_globe (viewport) || !qd_flow_grid_is_regular (grid)
+                    ? unknown
+                    : theme->background);
 }
 
 static void
-trace_between (cairo_t *cr, const QdFlowStage *stage, QdFlowLonLat from, QdFlowLonLat to)
+trace_between (cairo_t *cr, const QdFlowViewport *viewport, QdFlowLonLat from, QdFlowLonLat to)
 {
   g_autoptr (GArray) line = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
 
-  for (int i = 0; i <= GRATICULE_POINTS; i++)
-    {
-      const double along = (double) i / GRATICULE_POINTS;
-      const QdFlowLonLat place = { from.longitude + along * (to.longitude - from.longitude),
-                                   from.latitude + along * (to.latitude - from.latitude) };
-
-      g_array_append_val (line, place);
-    }
-  qd_flow_stage_trace_line (stage, cr, line);
+  qd_flow_line_add_steps (line, from, to, GRATICULE_POINTS);
+  g_array_append_val (line, to);
+  qd_flow_viewport_trace_line (viewport, cr, line);
 }
 
 /* Over the degrees that the frame can reach. Meridians stop short of the poles, where they would
  * crowd. */
 static void
-draw_globe_graticule (cairo_t *cr, const QdFlowStage *stage)
+draw_globe_graticule (cairo_t *cr, const QdFlowViewport *viewport)
 {
-  const QdFlowLonLat centre = stage->globe.centre;
-  const double diagonal = hypot (stage->view.frame.width, stage->view.frame.height);
-  const double sine = MIN (diagonal / qd_flow_stage_get_disc (stage).width, 1),
+  const QdFlowLonLat centre = viewport->globe.centre;
+  const double diagonal = hypot (viewport->view.frame.width, viewport->view.frame.height);
+  const double sine = MIN (diagonal / qd_flow_viewport_get_disc (viewport).width, 1),
                reach = asin (sine) / QD_RADIANS_PER_DEGREE;
   const double across =
       fabs (centre.latitude) + reach >= 90
           ? 180
           : asin (sine / cos (centre.latitude * QD_RADIANS_PER_DEGREE)) / QD_RADIANS_PER_DEGREE;
-  const double length = MIN (diagonal, qd_flow_stage_get_disc (stage).width);
+  const double length = MIN (diagonal, qd_flow_viewport_get_disc (viewport).width);
   const QdExtent shown = { centre.longitude - across, MAX (centre.latitude - reach, -90),
                            centre.longitude + across, MIN (centre.latitude + reach, 90) };
   const QdTicks parallels =
@@ -105,10 +76,10 @@ draw_globe_graticule (cairo_t *cr, const QdFlowStage *stage)
   const double end = 90 - MIN (parallels.step, 10);
 
   for (int i = 0; i < parallels.count; i++)
-    trace_between (cr, stage, (QdFlowLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
+    trace_between (cr, viewport, (QdFlowLonLat){ shown.x_min, qd_ticks_get (&parallels, i) },
                    (QdFlowLonLat){ shown.x_max, qd_ticks_get (&parallels, i) });
   for (int i = 0; i < meridians.count; i++)
-    trace_between (cr, stage,
+    trace_between (cr, viewport,
                    (QdFlowLonLat){ qd_ticks_get (&meridians, i), MAX (shown.y_min, -end) },
                    (QdFlowLonLat){ qd_ticks_get (&meridians, i), MIN (shown.y_max, end) });
 
@@ -119,10 +90,10 @@ draw_globe_graticule (cairo_t *cr, const QdFlowStage *stage)
 
 /* Only the outermost ring is shaded, so that the colours elsewhere stay those of the legend. */
 static void
-draw_limb (cairo_t *cr, const QdFlowStage *stage, const QdTheme *theme)
+draw_limb (cairo_t *cr, const QdFlowViewport *viewport, const QdTheme *theme)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage),
-               around = qd_rect_inset (stage->view.frame, -2, -2, -2, -2);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport),
+               around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
   const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2, radius = disc.width / 2,
                inner = 0.86 * radius, outer = (1 + HALO) * radius;
   const double edge = (radius - 1 - inner) / (outer - inner);
@@ -131,7 +102,7 @@ draw_limb (cairo_t *cr, const QdFlowStage *stage, const QdTheme *theme)
   if (inner > hypot (around.width, around.height) / 2)
     return;
 
-  qd_flow_stage_trace_disc (stage, cr, -1);
+  qd_flow_viewport_trace_disc (viewport, cr, -1);
   fill_outside (cr, &around, theme->background);
 
   shade = cairo_pattern_create_radial (x, y, inner, x, y, outer);
@@ -141,34 +112,34 @@ draw_limb (cairo_t *cr, const QdFlowStage *stage, const QdTheme *theme)
   cairo_pattern_add_color_stop_rgba (shade, edge + 1 / (outer - inner), 0.35, 0.6, 0.95, 0.3);
   cairo_pattern_add_color_stop_rgba (shade, 1, 0.35, 0.6, 0.95, 0);
   cairo_set_source (cr, shade);
-  qd_flow_stage_trace_disc (stage, cr, outer - radius);
-  qd_flow_stage_trace_disc (stage, cr, inner - radius);
+  qd_flow_viewport_trace_disc (viewport, cr, outer - radius);
+  qd_flow_viewport_trace_disc (viewport, cr, inner - radius);
   cairo_fill (cr);
   cairo_pattern_destroy (shade);
 }
 
 /* Light on a dark edge, to show on every colour. */
 static void
-stroke_mark (cairo_t *cr, double width, double alpha)
+stroke_outlined (cairo_t *cr, double width, double alpha)
 {
-  qd_paint_set_color (cr, qd_color_fade (MARK_EDGE, alpha));
+  qd_paint_set_color (cr, qd_color_fade (LINE_EDGE, alpha));
   cairo_set_line_width (cr, width + 2.5);
   cairo_stroke_preserve (cr);
-  qd_paint_set_color (cr, qd_color_fade (MARK, alpha));
+  qd_paint_set_color (cr, qd_color_fade (LINE, alpha));
   cairo_set_line_width (cr, width);
   cairo_stroke (cr);
 }
 
 static void
-trace_arrowhead (cairo_t *cr, const QdFlowStage *stage, const GArray *line)
+trace_arrowhead (cairo_t *cr, const QdFlowViewport *viewport, const GArray *line)
 {
   double x, y, from_x, from_y, angle;
 
   if (line->len < 2
-      || !qd_flow_stage_find_pixel (stage, g_array_index (line, QdFlowLonLat, line->len - 1), &x,
-                                    &y)
-      || !qd_flow_stage_find_pixel (stage, g_array_index (line, QdFlowLonLat, line->len - 2),
-                                    &from_x, &from_y))
+      || !qd_flow_viewport_find_pixel (viewport, g_array_index (line, QdFlowLonLat, line->len - 1),
+                                       &x, &y)
+      || !qd_flow_viewport_find_pixel (viewport, g_array_index (line, QdFlowLonLat, line->len - 2),
+                                       &from_x, &from_y))
     return;
 
   angle = atan2 (from_y - y, from_x - x);
@@ -178,38 +149,45 @@ trace_arrowhead (cairo_t *cr, const QdFlowStage *stage, const GArray *line)
 }
 
 static void
-draw_mark (cairo_t *cr, const QdFlowStage *stage, const QdFlowMark *mark)
+draw_streamline (cairo_t *cr,
+                 const QdFlowViewport *viewport,
+                 const QdFlowField *field,
+                 QdFlowLonLat place,
+                 double km)
 {
+  g_autoptr (GArray) downstream = qd_flow_trace_streamline (field, place, km),
+                     upstream = qd_flow_trace_streamline (field, place, -km);
   double x, y;
 
   cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
-  qd_flow_stage_trace_line (stage, cr, mark->upstream);
-  stroke_mark (cr, 1.2, 0.6);
-  qd_flow_stage_trace_line (stage, cr, mark->downstream);
-  trace_arrowhead (cr, stage, mark->downstream);
-  stroke_mark (cr, 2, 1);
+  qd_flow_viewport_trace_line (viewport, cr, upstream);
+  stroke_outlined (cr, 1.2, 0.6);
+  qd_flow_viewport_trace_line (viewport, cr, downstream);
+  trace_arrowhead (cr, viewport, downstream);
+  stroke_outlined (cr, 2, 1);
 
-  if (qd_flow_stage_find_pixel (stage, mark->place, &x, &y))
+  if (qd_flow_viewport_find_pixel (viewport, place, &x, &y))
     {
-      cairo_arc (cr, x, y, MARK_RADIUS, 0, 2 * G_PI);
+      cairo_arc (cr, x, y, PROBE_RADIUS, 0, 2 * G_PI);
       qd_paint_set_color (cr, (QdColor) QD_RGB (0xE8542C));
       cairo_fill_preserve (cr);
-      stroke_mark (cr, 1.5, 1);
+      stroke_outlined (cr, 1.5, 1);
     }
 }
 
-char *
-qd_flow_describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
+/* The quantity that the colours show, with its unit. */
+static char *
+describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
 {
-  const QdFlowTint *tint = qd_flow_series_find_tint (slice->series, slice->colouring);
+  const QdFlowScalar *scalar = qd_flow_series_find_scalar (slice->series, slice->which.colouring);
 
-  if (slice->colouring == NULL)
+  if (slice->which.colouring == NULL)
     return g_strdup_printf (_ ("Speed (%s)"), qd_flow_units_get_symbol (units));
-  if (tint == NULL)
+  if (scalar == NULL)
     return g_strdup (_ ("Relative vorticity (10⁻⁵/s, anticlockwise)"));
-  return tint->units != NULL ? g_strdup_printf ("%s (%s)", tint->title, tint->units)
-                             : g_strdup (tint->title);
+  return scalar->units != NULL ? g_strdup_printf ("%s (%s)", scalar->title, scalar->units)
+                               : g_strdup (scalar->title);
 }
 
 static gboolean
@@ -222,8 +200,8 @@ char *
 qd_flow_describe_title (const QdFlowSlice *slice)
 {
   return has_time (slice->series)
-             ? qd_flow_series_describe_moment (slice->series, slice->time, slice->blend)
-             : g_strdup (_ (slice->series->contents->subject));
+             ? qd_flow_series_describe_moment (slice->series, slice->which.time, slice->blend)
+             : g_strdup (_ (slice->series->metadata->subject));
 }
 
 static void
@@ -237,36 +215,27 @@ char *
 qd_flow_describe_subtitle (const QdFlowSlice *slice)
 {
   const QdFlowSeries *series = slice->series;
-  const QdFlowContents *contents = series->contents;
-  g_autofree char *level = contents->n_levels > 1 || contents->is_sigma
-                               ? qd_flow_series_describe_level (series, slice->level)
-                               : qd_flow_contents_describe_depth (contents, 0);
-  GString *text = g_string_new (has_time (series) ? _ (contents->subject) : NULL);
+  const QdFlowMetadata *metadata = series->metadata;
+  g_autofree char *level = metadata->n_levels > 1 || metadata->is_sigma
+                               ? qd_flow_metadata_describe_level (metadata, slice->which.level)
+                               : qd_flow_metadata_describe_depth (metadata, 0);
+  GString *text = g_string_new (has_time (series) ? _ (metadata->subject) : NULL);
 
   add_part (text, level);
-  add_part (text, contents->member);
-  if (contents->is_climatology || contents->is_mean)
-    add_part (text, contents->is_climatology ? _ ("climatology") : _ ("time mean"));
+  add_part (text, metadata->member);
+  if (metadata->is_climatology || metadata->is_mean)
+    add_part (text, metadata->is_climatology ? _ ("climatology") : _ ("time mean"));
   if (slice->blend > 0)
     add_part (text, _ ("blended"));
   return g_string_free (text, FALSE);
 }
 
-void
-qd_flow_get_extremes (const QdFlowSlice *slice, double *low, double *high)
-{
-  *low = slice->colouring != NULL ? slice->field->min_tint : NAN;
-  *high = slice->colouring != NULL ? slice->field->max_tint : slice->field->max_speed;
-}
-
 static void
-draw_key (cairo_t *cr, const QdFlowFigure *figure)
+draw_key (cairo_t *cr, const QdRect *frame, const QdFlowSlice *slice)
 {
-  const QdFlowSlice *slice = figure->result->slice;
-  const QdRect *frame = &figure->stage.view.frame;
   g_autoptr (GString) text = g_string_new (NULL);
-  g_autofree char *grey = slice->field->untinted_cells > 0
-                              ? g_strdup_printf (_ ("Grey: no value of %s"), slice->colouring)
+  g_autofree char *grey = slice->field->no_scalar_cells > 0
+                              ? g_strdup_printf (_ ("Grey: no value of %s"), slice->which.colouring)
                               : NULL;
 
   if (slice->field->gap_cells > 0)
@@ -278,21 +247,25 @@ draw_key (cairo_t *cr, const QdFlowFigure *figure)
 }
 
 static void
-draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
+draw_legend (cairo_t *cr,
+             const QdTheme *theme,
+             const QdFlowViewport *viewport,
+             const QdFlowPicture *picture,
+             QdFlowUnits units)
 {
-  const QdFlowSlice *slice = figure->result->slice;
-  const QdFlowScale *scale = &figure->result->view.scale;
-  const QdView *view = &figure->stage.view;
-  const double factor = slice->colouring == NULL ? qd_flow_units_get_factor (figure->units) : 1;
+  const QdFlowSlice *slice = picture->slice;
+  const QdFlowScale *scale = &picture->view.scale;
+  const QdView *view = &viewport->view;
+  const double factor = slice->which.colouring == NULL ? qd_flow_units_get_factor (units) : 1;
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
-  g_autofree char *label = qd_flow_describe_colouring (slice, figure->units);
+  g_autofree char *label = describe_colouring (slice, units);
   double low, high;
 
-  qd_flow_get_extremes (slice, &low, &high);
-  if (!qd_flow_stage_is_globe (&figure->stage))
+  qd_flow_slice_get_extremes (slice, &low, &high);
+  if (!qd_flow_viewport_is_globe (viewport))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
-  else if (figure->stage.globe.zoom > 1)
+  else if (viewport->globe.zoom > 1)
     qd_paint_outline (cr, &view->frame, theme->frame);
   qd_draw_title (cr, view, theme, title, subtitle);
   qd_draw_colorbar (cr, view, theme,
@@ -307,28 +280,32 @@ void
 qd_flow_draw_figure (cairo_t *cr,
                      const QdRect *area,
                      const QdTheme *theme,
-                     const QdFlowFigure *figure)
+                     const QdFlowViewport *viewport,
+                     const QdFlowPicture *picture,
+                     const QdFlowFigureParams *params)
 {
-  const QdFlowStage *stage = &figure->stage;
-  const QdRect *frame = &stage->view.frame;
+  g_autoptr (GArray) probes =
+      qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes, NULL);
+  const QdRect *frame = &viewport->view.frame;
 
   cairo_save (cr);
   cairo_rectangle (cr, frame->x, frame->y, frame->width, frame->height);
   fill_outside (cr, area, theme->background);
 
   qd_paint_clip (cr, frame);
-  cover_off_grid (cr, stage, figure->result->slice->series->grid, theme);
-  if (qd_flow_stage_is_globe (stage))
+  cover_off_grid (cr, viewport, picture->slice->series->grid, theme);
+  if (qd_flow_viewport_is_globe (viewport))
     {
-      draw_globe_graticule (cr, stage);
-      draw_limb (cr, stage, theme);
+      draw_globe_graticule (cr, viewport);
+      draw_limb (cr, viewport, theme);
     }
   else
-    qd_draw_grid (cr, &stage->view, GRATICULE);
-  for (guint i = 0; i < figure->marks->len; i++)
-    draw_mark (cr, stage, &g_array_index (figure->marks, QdFlowMark, i));
-  draw_key (cr, figure);
+    qd_draw_grid (cr, &viewport->view, GRATICULE);
+  for (guint i = 0; probes != NULL && i < probes->len; i++)
+    draw_streamline (cr, viewport, picture->slice->field, g_array_index (probes, QdFlowLonLat, i),
+                     params->streamline_km);
+  draw_key (cr, frame, picture->slice);
   cairo_restore (cr);
 
-  draw_legend (cr, figure, theme);
+  draw_legend (cr, theme, viewport, picture, params->units);
 }

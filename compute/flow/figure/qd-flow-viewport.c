@@ -19,7 +19,7 @@ qd_flow_get_map (const QdFlowGrid *grid)
     .y_kind = QD_AXIS_LATITUDE,
     .has_title = TRUE,
     .has_colorbar = TRUE,
-    .min_span = qd_flow_grid_get_spacing (grid) * MIN_CELLS_SHOWN,
+    .min_span = grid->spacing * MIN_CELLS_SHOWN,
   };
 
   if (grid->x.is_periodic)
@@ -30,13 +30,13 @@ qd_flow_get_map (const QdFlowGrid *grid)
   return map;
 }
 
-QdFlowStage
-qd_flow_stage_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area)
+QdFlowViewport
+qd_flow_viewport_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area)
 {
   const QdMap map = { { -1, -1, 1, 1 }, QD_EXTENT_ALL,     QD_AXIS_NONE,
                       QD_AXIS_NONE,     .has_title = TRUE, .has_colorbar = TRUE };
 
-  return (QdFlowStage){ qd_map_lay_out (&map, area), *globe };
+  return (QdFlowViewport){ qd_map_lay_out (&map, area), *globe };
 }
 
 static QdRect
@@ -47,78 +47,86 @@ centre_in (const QdRect *frame, double width, double height)
 }
 
 QdRect
-qd_flow_stage_get_disc (const QdFlowStage *stage)
+qd_flow_viewport_get_disc (const QdFlowViewport *viewport)
 {
   const double diameter =
-      stage->globe.zoom * MIN (stage->view.frame.width, stage->view.frame.height);
+      viewport->globe.zoom * MIN (viewport->view.frame.width, viewport->view.frame.height);
 
-  return centre_in (&stage->view.frame, diameter, diameter);
+  return centre_in (&viewport->view.frame, diameter, diameter);
 }
 
 QdRect
-qd_flow_stage_place_picture (const QdFlowStage *stage, const QdFlowView *view)
+qd_flow_viewport_place_picture (const QdFlowViewport *viewport, const QdFlowView *view)
 {
-  const QdRect *frame = &stage->view.frame;
-  const double scale = qd_flow_stage_is_globe (stage)
-                           ? qd_flow_stage_get_disc (stage).width
+  const QdRect *frame = &viewport->view.frame;
+  const double scale = qd_flow_viewport_is_globe (viewport)
+                           ? qd_flow_viewport_get_disc (viewport).width
                                  / (view->globe.zoom * MIN (view->size.width, view->size.height))
                            : 0;
   const QdRect rect = scale > 0
                           ? centre_in (frame, view->size.width * scale, view->size.height * scale)
-                          : qd_view_to_rect (&stage->view, &view->extent);
+                          : qd_view_to_rect (&viewport->view, &view->extent);
   const double misfit = fabs (rect.x - frame->x) + fabs (rect.y - frame->y)
                         + fabs (rect.width - frame->width) + fabs (rect.height - frame->height);
 
-  /* A draft of a globe has its sides rounded up. */
+  /* A globe that was computed in fewer pixels has had its sides rounded up. */
   return misfit < 0.01 + (scale > 1 ? 3 * scale : 0) ? *frame : rect;
 }
 
 gboolean
-qd_flow_stage_find_place (const QdFlowStage *stage, double x, double y, QdFlowLonLat *place)
+qd_flow_viewport_find_place (const QdFlowViewport *viewport,
+                             double x,
+                             double y,
+                             QdFlowLonLat *place)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport);
 
-  if (!qd_rect_contains (&stage->view.frame, x, y))
+  if (!qd_rect_contains (&viewport->view.frame, x, y))
     return FALSE;
-  if (qd_flow_stage_is_globe (stage))
-    return qd_flow_globe_unproject (&stage->globe, 2 * (x - disc.x) / disc.width - 1,
+  if (qd_flow_viewport_is_globe (viewport))
+    return qd_flow_globe_unproject (&viewport->globe, 2 * (x - disc.x) / disc.width - 1,
                                     1 - 2 * (y - disc.y) / disc.height, place);
 
-  *place = (QdFlowLonLat){ qd_view_from_x (&stage->view, x), qd_view_from_y (&stage->view, y) };
+  *place =
+      (QdFlowLonLat){ qd_view_from_x (&viewport->view, x), qd_view_from_y (&viewport->view, y) };
   return TRUE;
 }
 
 /* Pixels, and a depth that is negative behind the globe. */
 static QdFlowVector
-project (const QdFlowStage *stage, QdFlowLonLat place, double turn)
+project (const QdFlowViewport *viewport, QdFlowLonLat place, double turn)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport);
   QdFlowVector seen = { 0, 0, 1 };
 
-  if (qd_flow_stage_is_globe (stage))
+  if (qd_flow_viewport_is_globe (viewport))
     {
-      seen = qd_flow_globe_project (&stage->globe, place);
+      seen = qd_flow_globe_project (&viewport->globe, place);
       return (QdFlowVector){ disc.x + (1 + seen.x) * disc.width / 2,
                              disc.y + (1 - seen.y) * disc.height / 2, seen.z };
     }
-  seen.x = qd_view_to_x (&stage->view, place.longitude + turn);
-  seen.y = qd_view_to_y (&stage->view, place.latitude);
+  seen.x = qd_view_to_x (&viewport->view, place.longitude + turn);
+  seen.y = qd_view_to_y (&viewport->view, place.latitude);
   return (QdFlowVector){ CLAMP (seen.x, -FARTHEST, FARTHEST), CLAMP (seen.y, -FARTHEST, FARTHEST),
                          1 };
 }
 
 /* The whole turns that bring @longitude nearest to the middle of a map. */
 static double
-find_turn (const QdFlowStage *stage, double longitude)
+find_turn (const QdFlowViewport *viewport, double longitude)
 {
   return 360
-         * round (((stage->view.extent.x_min + stage->view.extent.x_max) / 2 - longitude) / 360);
+         * round (((viewport->view.extent.x_min + viewport->view.extent.x_max) / 2 - longitude)
+                  / 360);
 }
 
 gboolean
-qd_flow_stage_find_pixel (const QdFlowStage *stage, QdFlowLonLat place, double *x, double *y)
+qd_flow_viewport_find_pixel (const QdFlowViewport *viewport,
+                             QdFlowLonLat place,
+                             double *x,
+                             double *y)
 {
-  const QdFlowVector seen = project (stage, place, find_turn (stage, place.longitude));
+  const QdFlowVector seen = project (viewport, place, find_turn (viewport, place.longitude));
 
   *x = seen.x;
   *y = seen.y;
@@ -126,12 +134,12 @@ qd_flow_stage_find_pixel (const QdFlowStage *stage, QdFlowLonLat place, double *
 }
 
 static void
-trace_turn (const QdFlowStage *stage, cairo_t *cr, const GArray *line, double turn)
+trace_turn (const QdFlowViewport *viewport, cairo_t *cr, const GArray *line, double turn)
 {
   cairo_new_sub_path (cr);
   for (guint i = 0; i < line->len; i++)
     {
-      const QdFlowVector seen = project (stage, g_array_index (line, QdFlowLonLat, i), turn);
+      const QdFlowVector seen = project (viewport, g_array_index (line, QdFlowLonLat, i), turn);
 
       if (seen.z >= 0)
         cairo_line_to (cr, seen.x, seen.y);
@@ -142,9 +150,9 @@ trace_turn (const QdFlowStage *stage, cairo_t *cr, const GArray *line, double tu
 
 /* A map shows a line once in every turn of longitude. */
 static void
-trace_turns (const QdFlowStage *stage, cairo_t *cr, const GArray *line, gboolean closes)
+trace_turns (const QdFlowViewport *viewport, cairo_t *cr, const GArray *line, gboolean closes)
 {
-  const QdExtent *shown = &stage->view.extent;
+  const QdExtent *shown = &viewport->view.extent;
   double west = INFINITY, east = -INFINITY, first;
 
   for (guint i = 0; i < line->len; i++)
@@ -156,26 +164,26 @@ trace_turns (const QdFlowStage *stage, cairo_t *cr, const GArray *line, gboolean
   first = 360 * ceil ((shown->x_min - east) / 360);
   for (int i = 0; i < MAX_TURNS && west + first + 360 * i < shown->x_max; i++)
     {
-      trace_turn (stage, cr, line, first + 360 * i);
+      trace_turn (viewport, cr, line, first + 360 * i);
       if (closes)
         cairo_close_path (cr);
     }
 }
 
 void
-qd_flow_stage_trace_line (const QdFlowStage *stage, cairo_t *cr, const GArray *line)
+qd_flow_viewport_trace_line (const QdFlowViewport *viewport, cairo_t *cr, const GArray *line)
 {
-  if (qd_flow_stage_is_globe (stage))
-    trace_turn (stage, cr, line, 0);
+  if (qd_flow_viewport_is_globe (viewport))
+    trace_turn (viewport, cr, line, 0);
   else
-    trace_turns (stage, cr, line, FALSE);
+    trace_turns (viewport, cr, line, FALSE);
 }
 
 /* What lies behind the globe is led round just outside its limb. */
 static void
-trace_ring_on_globe (const QdFlowStage *stage, cairo_t *cr, const GArray *ring)
+trace_ring_on_globe (const QdFlowViewport *viewport, cairo_t *cr, const GArray *ring)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport);
   const double x = disc.x + disc.width / 2, y = disc.y + disc.height / 2,
                radius = disc.width / 2 + 4;
   double last = NAN;
@@ -183,7 +191,7 @@ trace_ring_on_globe (const QdFlowStage *stage, cairo_t *cr, const GArray *ring)
   for (guint i = 0; i <= ring->len; i++)
     {
       const QdFlowVector seen =
-          project (stage, g_array_index (ring, QdFlowLonLat, i % ring->len), 0);
+          project (viewport, g_array_index (ring, QdFlowLonLat, i % ring->len), 0);
       const double angle = atan2 (seen.y - y, seen.x - x), from = isnan (last) ? angle : last,
                    sweep = remainder (angle - from, 2 * G_PI);
 
@@ -198,11 +206,11 @@ trace_ring_on_globe (const QdFlowStage *stage, cairo_t *cr, const GArray *ring)
 
 /* A ring on a sphere has two insides. A few points of the picture tell which one the path has. */
 static gboolean
-is_inside_out (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid)
+is_inside_out (const QdFlowViewport *viewport, cairo_t *cr, const QdFlowGrid *grid)
 {
   static const double offsets[][2] = { { 0.013, 0.029 }, { -0.21, 0.13 }, { 0.17, -0.23 } };
-  const QdRect *frame = &stage->view.frame;
-  const double side = MIN (frame->width, frame->height) * MIN (stage->globe.zoom, 1);
+  const QdRect *frame = &viewport->view.frame;
+  const double side = MIN (frame->width, frame->height) * MIN (viewport->globe.zoom, 1);
   int wrong = 0;
 
   for (guint i = 0; i < G_N_ELEMENTS (offsets); i++)
@@ -211,34 +219,34 @@ is_inside_out (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid)
                    y = frame->y + frame->height / 2 + offsets[i][1] * side;
       QdFlowLonLat place;
 
-      if (qd_flow_stage_find_place (stage, x, y, &place))
-        wrong += (cairo_in_fill (cr, x, y) != 0) != qd_flow_grid_outlines (grid, place);
+      if (qd_flow_viewport_find_place (viewport, x, y, &place))
+        wrong += (cairo_in_fill (cr, x, y) != 0) != qd_flow_grid_contains (grid, place);
     }
   return wrong >= 2;
 }
 
 void
-qd_flow_stage_trace_grid (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid)
+qd_flow_viewport_trace_grid (const QdFlowViewport *viewport, cairo_t *cr, const QdFlowGrid *grid)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport);
 
   cairo_new_path (cr);
   cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
-  if (!qd_flow_stage_is_globe (stage))
+  if (!qd_flow_viewport_is_globe (viewport))
     {
-      trace_turns (stage, cr, grid->outline, TRUE);
+      trace_turns (viewport, cr, grid->outline, TRUE);
       return;
     }
 
-  trace_ring_on_globe (stage, cr, grid->outline);
-  if (is_inside_out (stage, cr, grid))
+  trace_ring_on_globe (viewport, cr, grid->outline);
+  if (is_inside_out (viewport, cr, grid))
     cairo_rectangle (cr, disc.x - 8, disc.y - 8, disc.width + 16, disc.height + 16);
 }
 
 void
-qd_flow_stage_trace_disc (const QdFlowStage *stage, cairo_t *cr, double grown)
+qd_flow_viewport_trace_disc (const QdFlowViewport *viewport, cairo_t *cr, double grown)
 {
-  const QdRect disc = qd_flow_stage_get_disc (stage);
+  const QdRect disc = qd_flow_viewport_get_disc (viewport);
 
   cairo_new_sub_path (cr);
   cairo_arc (cr, disc.x + disc.width / 2, disc.y + disc.height / 2, disc.width / 2 + grown, 0,

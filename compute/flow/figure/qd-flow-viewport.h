@@ -1,4 +1,4 @@
-/* Where a map or a globe lies on the paper or the screen. */
+/* Where a map or a globe lies on the paper or the screen: from places to pixels and back. */
 
 #pragma once
 
@@ -9,38 +9,43 @@ typedef struct
 {
   QdView view; /* of a globe, only the frame counts */
   QdFlowGlobe globe;
-} QdFlowStage;
+} QdFlowViewport;
 
 static inline gboolean
-qd_flow_stage_is_globe (const QdFlowStage *stage)
+qd_flow_viewport_is_globe (const QdFlowViewport *viewport)
 {
-  return stage->globe.zoom > 0;
+  return viewport->globe.zoom > 0;
 }
 
 QdMap qd_flow_get_map (const QdFlowGrid *grid);
 
 /* A globe in @area, with room for title and colour bar. */
-QdFlowStage qd_flow_stage_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area);
+QdFlowViewport qd_flow_viewport_lay_out_globe (const QdFlowGlobe *globe, const QdRect *area);
 
 /* The square round the globe. */
-QdRect qd_flow_stage_get_disc (const QdFlowStage *stage);
+QdRect qd_flow_viewport_get_disc (const QdFlowViewport *viewport);
 
-/* Where a picture of @view belongs: the frame itself, unless the stage has moved since. */
-QdRect qd_flow_stage_place_picture (const QdFlowStage *stage, const QdFlowView *view);
+/* Where a picture of @view belongs: the frame itself, unless the viewport has moved since. */
+QdRect qd_flow_viewport_place_picture (const QdFlowViewport *viewport, const QdFlowView *view);
 
 /* Fails off the globe or outside the frame. */
-gboolean
-qd_flow_stage_find_place (const QdFlowStage *stage, double x, double y, QdFlowLonLat *place);
+gboolean qd_flow_viewport_find_place (const QdFlowViewport *viewport,
+                                      double x,
+                                      double y,
+                                      QdFlowLonLat *place);
 
 /* Takes the nearest turn of longitude. Fails behind the globe. */
-gboolean
-qd_flow_stage_find_pixel (const QdFlowStage *stage, QdFlowLonLat place, double *x, double *y);
+gboolean qd_flow_viewport_find_pixel (const QdFlowViewport *viewport,
+                                      QdFlowLonLat place,
+                                      double *x,
+                                      double *y);
 
 /* Adds the visible parts of a line of QdFlowLonLat to the path. */
-void qd_flow_stage_trace_line (const QdFlowStage *stage, cairo_t *cr, const GArray *line);
+void qd_flow_viewport_trace_line (const QdFlowViewport *viewport, cairo_t *cr, const GArray *line);
 
 /* Makes the path of what @grid covers, to be filled by the even-odd rule. */
-void qd_flow_stage_trace_grid (const QdFlowStage *stage, cairo_t *cr, const QdFlowGrid *grid);
+void
+qd_flow_viewport_trace_grid (const QdFlowViewport *viewport, cairo_t *cr, const QdFlowGrid *grid);
 
 /* Adds the limb of the globe to the path, @grown pixels further out. */
-void qd_flow_stage_trace_disc (const QdFlowStage *stage, cairo_t *cr, double grown);
+void qd_flow_viewport_trace_disc (const QdFlowViewport *viewport, cairo_t *cr, double grown);

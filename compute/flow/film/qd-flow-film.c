@@ -2,18 +2,18 @@
 
 #include "qd-file.h"
 #include "qd-flow-frame-folder.h"
+#include "qd-flow-lic.h"
 #include "qd-flow-shade.h"
 #include "qd-flow-video.h"
 #include "qd-memory-cap.h"
 
-/* A video of one time step shows the texture flowing for this many turns, and loops without a jump.
- */
+/* A video of one time step lasts this many turns of the ripple, and loops without a jump. */
 #define LOOP_TURNS 4
 
 /* A lane is measured on ever larger pictures, from this many pixels × steps, until one takes this
  * long. */
-#define FIRST_PROBE_WORK 2e6
-#define PROBE_MS 15
+#define FIRST_TRIAL_WORK 2e6
+#define TRIAL_MS 15
 
 /* The picture, and two planes or the figure. */
 #define BYTES_PER_PIXEL (3 * sizeof (guint32))
@@ -32,54 +32,66 @@
 
 typedef struct
 {
-  QdFlowSeries *series;
-  QdFlowParams params;
-  const char *path;
+  const QdFlowFilm *film;
+  QdFlowFilmReport *report; /* its counts are atomic while the batch runs */
+  QdJob *job;
   QdRange numbers; /* of all the frames */
   QdFlowFolder *folder;
   QdFlowVideo *video;
-  QdFlowFilm *film; /* its counts are atomic while the batch runs */
-  QdJob *job;
-} Shoot;
+} Run;
 
 typedef struct
 {
   guint number;
-  QdFlowResult *result;
+  QdFlowPicture *picture;
   cairo_surface_t *figure; /* for a video */
 } Frame;
 
 static void
-shoot_clear (Shoot *shoot)
+run_clear (Run *run)
 {
-  g_clear_pointer (&shoot->folder, qd_flow_folder_free);
-  g_clear_pointer (&shoot->video, qd_flow_video_free);
+  g_clear_pointer (&run->folder, qd_flow_folder_free);
+  g_clear_pointer (&run->video, qd_flow_video_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Shoot, shoot_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Run, run_clear)
 
 static void
 frame_free (gpointer data)
 {
   Frame *frame = data;
 
-  qd_flow_result_unref (frame->result);
+  qd_flow_picture_unref (frame->picture);
   g_clear_pointer (&frame->figure, cairo_surface_destroy);
   g_free (frame);
 }
 
 void
-qd_flow_film_clear (QdFlowFilm *film)
+qd_flow_film_report_clear (QdFlowFilmReport *report)
 {
-  g_clear_pointer (&film->pending, g_array_unref);
-  g_clear_pointer (&film->first, qd_flow_result_unref);
+  g_clear_pointer (&report->pending, g_array_unref);
+  g_clear_pointer (&report->first, qd_flow_picture_unref);
+}
+
+gboolean
+qd_flow_is_video (const char *path)
+{
+  return path != NULL && qd_file_has_extension (path, QD_FLOW_VIDEO_FORMATS)
+         && !qd_flow_names_folder (path);
+}
+
+gboolean
+qd_flow_is_film (const char *path, const QdFlowFilmParams *params)
+{
+  return params->times != NULL || params->frames != NULL || params->only_prepares
+         || qd_flow_is_video (path) || (path != NULL && qd_flow_names_folder (path));
 }
 
 static gsize
 count_bytes (const QdFlowField *field, const QdFlowView *view)
 {
   return BYTES_PER_PIXEL * view->size.width * view->size.height
-         + sizeof (QdFlowNode) * field->map.columns * field->map.rows;
+         + sizeof (QdFlowNode) * qd_flow_lattice_count (&field->raster);
 }
 
 static gboolean
@@ -106,7 +118,7 @@ qd_flow_measure_lane (const QdFlowField *field,
 {
   const double pixels = (double) view->size.width * view->size.height;
   QdDevice *device = qd_job_get_device (job, 0);
-  QdFlowView probe = *view;
+  QdFlowView trial = *view;
   QdTiming cold, warm;
   double upload_ms = 0;
 
@@ -114,22 +126,22 @@ qd_flow_measure_lane (const QdFlowField *field,
   if (device != NULL && count_bytes (field, view) > qd_device_get_info (device)->memory_bytes)
     return TRUE;
 
-  for (int halvings = MAX (ceil (log2 (pixels * view->steps / FIRST_PROBE_WORK) / 2), 0);
+  for (int halvings = MAX (ceil (log2 (pixels * view->steps / FIRST_TRIAL_WORK) / 2), 0);
        halvings >= 0; halvings--)
     {
-      probe.size =
+      trial.size =
           (QdSize){ MAX (view->size.width >> halvings, 1), MAX (view->size.height >> halvings, 1) };
-      if (!time_picture (field, &probe, job, &cold, error)
-          || !time_picture (field, &probe, job, &warm, error))
+      if (!time_picture (field, &trial, job, &cold, error)
+          || !time_picture (field, &trial, job, &warm, error))
         return FALSE;
 
       /* The field goes up once, whatever the picture's size. */
       upload_ms = MAX (upload_ms, cold.upload_ms);
       *seconds =
           (upload_ms
-           + MIN (cold.total_ms, warm.total_ms) * pixels / probe.size.width / probe.size.height)
+           + MIN (cold.total_ms, warm.total_ms) * pixels / trial.size.width / trial.size.height)
           / 1000;
-      if (warm.total_ms > PROBE_MS)
+      if (warm.total_ms > TRIAL_MS)
         break;
     }
   return TRUE;
@@ -138,30 +150,40 @@ qd_flow_measure_lane (const QdFlowField *field,
 static gboolean
 measure (gpointer data, QdJob *job, double *seconds, GError **error)
 {
-  const QdFlowResult *first = ((const Shoot *) data)->film->first;
+  const QdFlowPicture *first = ((const Run *) data)->report->first;
 
   return qd_flow_measure_lane (first->slice->field, &first->view, job, seconds, error);
 }
 
-/* Leaves @result NULL for a damaged step. */
+/* Leaves @picture NULL for a damaged step. */
 static gboolean
-read_number (Shoot *shoot, guint number, QdJob *job, QdFlowResult **result, GError **error)
+read_number (Run *run, guint number, QdJob *job, QdFlowPicture **picture, GError **error)
 {
-  const guint substeps = shoot->params.substeps;
+  const QdFlowFilm *film = run->film;
+  const guint substeps = film->params->substeps;
+  const QdFlowSliceParams step = { number / substeps, film->slice->level, film->slice->colouring };
   g_autoptr (GError) problem = NULL;
+  g_autoptr (QdFlowSlice) slice = qd_flow_slice_read (
+      film->reader, &step, (double) (number % substeps) / substeps, job, &problem);
+  QdFlowView view;
 
-  *result = qd_flow_read_frame (shoot->series, &shoot->params, number / substeps,
-                                (double) (number % substeps) / substeps, job, &problem);
-  return *result != NULL || qd_flow_skip_damage (job, problem, error);
+  if (slice == NULL)
+    return qd_flow_skip_damage (job, problem, error);
+  if (!qd_flow_choose_view (&view, slice, film->view, job, error))
+    return FALSE;
+
+  view.is_shaded &= !qd_flow_is_video (film->path);
+  *picture = qd_flow_picture_new (slice, &view, error);
+  return *picture != NULL;
 }
 
 static gboolean
-is_finished (Shoot *shoot, guint number)
+is_finished (Run *run, guint number)
 {
-  if (shoot->folder == NULL || !qd_flow_folder_has_frame (shoot->folder, number))
+  if (run->folder == NULL || !qd_flow_folder_has_frame (run->folder, number))
     return FALSE;
 
-  g_atomic_int_inc (&shoot->film->n_resumed);
+  g_atomic_int_inc (&run->report->n_resumed);
   return TRUE;
 }
 
@@ -169,93 +191,90 @@ is_finished (Shoot *shoot, guint number)
 static gboolean
 read_frame (gpointer data, guint task, QdJob *job, gpointer *item, GError **error)
 {
-  Shoot *shoot = data;
-  Frame frame = { g_array_index (shoot->film->pending, guint, task) };
+  Run *run = data;
+  Frame frame = { g_array_index (run->report->pending, guint, task) };
 
   qd_memory_cap_limit_team ();
-  if (is_finished (shoot, frame.number))
+  if (is_finished (run, frame.number))
     return TRUE;
-  if (!read_number (shoot, frame.number, job, &frame.result, error))
+  if (!read_number (run, frame.number, job, &frame.picture, error))
     return FALSE;
 
-  if (frame.result != NULL)
+  if (frame.picture != NULL)
     *item = g_memdup2 (&frame, sizeof frame);
-  else if (frame.number % shoot->params.substeps == 0)
-    g_atomic_int_inc (&shoot->film->n_skipped);
+  else if (frame.number % run->film->params->substeps == 0)
+    g_atomic_int_inc (&run->report->n_skipped);
   return TRUE;
 }
 
 static gboolean
 convolve_frame (gpointer data, gpointer item, QdJob *job, GError **error)
 {
-  QdFlowResult *result = ((Frame *) item)->result;
+  QdFlowPicture *picture = ((Frame *) item)->picture;
 
-  result->picture = qd_flow_convolve (result->slice->field, &result->view, job, error);
-  return result->picture != NULL;
+  picture->texels = qd_flow_convolve (picture->slice->field, &picture->view, job, error);
+  return picture->texels != NULL;
 }
 
 static gboolean
 save_frame (gpointer data, gpointer item, GError **error)
 {
-  Shoot *shoot = data;
+  Run *run = data;
   const Frame *frame = item;
-  g_autofree char *path =
-      shoot->path != NULL ? qd_flow_name_frame (shoot->path, frame->number) : NULL;
 
   qd_memory_cap_limit_team ();
-  if (path != NULL
-      && !(qd_file_check_not_input (path, (const char *const *) shoot->series->paths, error)
-           && qd_flow_save_picture (frame->result, &shoot->params, path, error)
-           && qd_flow_folder_restore_access (shoot->folder, path, error)))
+  if (run->folder != NULL
+      && !qd_flow_folder_save_frame (run->folder, frame->number, frame->picture, run->film->figure,
+                                     error))
     return FALSE;
 
-  g_atomic_int_inc (&shoot->film->n_frames);
+  g_atomic_int_inc (&run->report->n_frames);
   return TRUE;
 }
 
 static double
-count_frames_to_a_turn (const Shoot *shoot)
+count_frames_to_a_turn (const Run *run)
 {
-  return shoot->params.frame_rate / QD_FLOW_TURNS_PER_SECOND;
+  return run->film->params->frame_rate / QD_FLOW_TURNS_PER_SECOND;
 }
 
 static gboolean
 draw_frame (gpointer data, gpointer item, GError **error)
 {
-  const Shoot *shoot = data;
+  const Run *run = data;
   Frame *frame = item;
 
   qd_memory_cap_limit_team ();
   frame->figure = qd_flow_draw_frame (
-      frame->result, &shoot->params,
-      (frame->number - shoot->numbers.first) / count_frames_to_a_turn (shoot), error);
+      frame->picture, run->film->figure,
+      (frame->number - run->numbers.first) / count_frames_to_a_turn (run), error);
   return frame->figure != NULL;
 }
 
 static gboolean
 append_frame (gpointer data, gpointer item, GError **error)
 {
-  Shoot *shoot = data;
+  Run *run = data;
 
-  shoot->film->n_frames++;
-  return qd_flow_video_add (shoot->video, ((Frame *) item)->figure, error);
+  run->report->n_frames++;
+  return qd_flow_video_add (run->video, ((Frame *) item)->figure, error);
 }
 
 static gboolean
 append_loop (gpointer data, gpointer item, GError **error)
 {
-  Shoot *shoot = data;
-  const int n = lround (LOOP_TURNS * count_frames_to_a_turn (shoot));
+  Run *run = data;
+  const int n = lround (LOOP_TURNS * count_frames_to_a_turn (run));
 
   for (int i = 0; i < n; i++)
     {
       g_autoptr (QdSurface) figure =
-          qd_job_check_cancelled (shoot->job, error)
+          qd_job_check_cancelled (run->job, error)
               ? NULL
-              : qd_flow_draw_frame (((Frame *) item)->result, &shoot->params,
+              : qd_flow_draw_frame (((Frame *) item)->picture, run->film->figure,
                                     (double) LOOP_TURNS * i / n, error);
 
-      if (figure == NULL || !append_frame (shoot, &(Frame){ .figure = figure }, error))
+      if (figure == NULL || !append_frame (run, &(Frame){ .figure = figure }, error))
         return FALSE;
     }
   return TRUE;
@@ -264,10 +283,10 @@ append_loop (gpointer data, gpointer item, GError **error)
 /* Adds "N", "A:B" or, to count down from A - 1 to B, the same with the greater first. Frames that
  * were named before are passed over. */
 static gboolean
-add_numbers (Shoot *shoot, const char *text, gboolean *is_named)
+add_numbers (Run *run, const char *text, gboolean *is_named)
 {
   g_auto (GStrv) ends = g_strsplit (text, ":", 2);
-  const guint64 low = shoot->numbers.first, high = low + shoot->numbers.count;
+  const guint64 low = run->numbers.first, high = low + run->numbers.count;
   guint64 from, to;
 
   if (ends[0] == NULL
@@ -281,92 +300,101 @@ add_numbers (Shoot *shoot, const char *text, gboolean *is_named)
     {
       const guint number = from < to ? from++ : --from;
 
-      if (!is_named[number - low] && !is_finished (shoot, number))
-        g_array_append_val (shoot->film->pending, number);
+      if (!is_named[number - low] && !is_finished (run, number))
+        g_array_append_val (run->report->pending, number);
       is_named[number - low] = TRUE;
     }
   return TRUE;
 }
 
 static gboolean
-list_pending (Shoot *shoot, GError **error)
+list_pending (Run *run, GError **error)
 {
-  g_autofree char *all = g_strdup_printf ("%zu:%zu", shoot->numbers.first,
-                                          shoot->numbers.first + shoot->numbers.count);
+  g_autofree char *all =
+      g_strdup_printf ("%zu:%zu", run->numbers.first, run->numbers.first + run->numbers.count);
   g_auto (GStrv) items =
-      g_strsplit (shoot->params.frames != NULL ? shoot->params.frames : all, ",", -1);
-  g_autofree gboolean *is_named = g_new0 (gboolean, shoot->numbers.count);
+      g_strsplit (run->film->params->frames != NULL ? run->film->params->frames : all, ",", -1);
+  g_autofree gboolean *is_named = g_new0 (gboolean, run->numbers.count);
 
-  shoot->film->pending = g_array_new (FALSE, FALSE, sizeof (guint));
+  run->report->pending = g_array_new (FALSE, FALSE, sizeof (guint));
   for (guint i = 0; items[i] != NULL; i++)
-    if (!add_numbers (shoot, items[i], is_named))
+    if (!add_numbers (run, items[i], is_named))
       return qd_fail (error, QD_ERROR_USAGE, _ ("The frames “%s” are not N or A:B within %s."),
                       items[i], all);
   return TRUE;
 }
 
 static gboolean
-read_first (Shoot *shoot, GError **error)
+read_first (Run *run, GError **error)
 {
-  for (gsize i = 0; i < shoot->numbers.count && shoot->film->first == NULL;
-       i += shoot->params.substeps)
-    if (!read_number (shoot, shoot->numbers.first + i, shoot->job, &shoot->film->first, error))
+  for (gsize i = 0; i < run->numbers.count && run->report->first == NULL;
+       i += run->film->params->substeps)
+    if (!read_number (run, run->numbers.first + i, run->job, &run->report->first, error))
       return FALSE;
-  return shoot->film->first != NULL
-         || qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
+  if (run->report->first == NULL)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
+  return qd_flow_check_places (run->film->figure->probes, run->report->first->slice->series->grid,
+                               run->job, error);
 }
 
 static gboolean
-open_output (Shoot *shoot, GError **error)
+open_output (Run *run, const QdFlowSeries *series, GError **error)
 {
-  const char *path = shoot->path;
+  const QdFlowFilmParams *params = run->film->params;
+  const char *path = run->film->path;
 
-  if (!qd_flow_is_video (path))
-    return path == NULL
-           || (qd_flow_check_frames_path (path, error)
-               && (shoot->folder = qd_flow_folder_open (path, shoot->series, &shoot->params, error))
-                      != NULL);
+  if (qd_flow_is_video (path))
+    {
+      if (params->frames != NULL || params->only_prepares)
+        return qd_fail (error, QD_ERROR_USAGE,
+                        _ ("A video cannot be made in parts. Write numbered frames to a folder."));
+      return qd_file_check_not_input (path, (const char *const *) series->paths, error)
+             && (run->video = qd_flow_video_new (path, params->frame_rate, error)) != NULL;
+    }
 
-  if (shoot->params.frames != NULL || shoot->params.only_prepares)
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("A video cannot be made in parts. Write numbered frames to a folder."));
-  return qd_file_check_not_input (path, (const char *const *) shoot->series->paths, error)
-         && (shoot->video = qd_flow_video_new (path, shoot->params.frame_rate, error)) != NULL;
+  if (qd_output_is_stream (path)
+      || !(qd_flow_names_folder (path) || qd_file_has_extension (path, QD_FLOW_PICTURE_FORMATS)))
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("Time steps go to a folder, or to a name that ends in one of: %s. End a new folder’s name with a slash."),
+        QD_FLOW_PICTURE_FORMATS " " QD_FLOW_VIDEO_FORMATS);
+  run->folder = qd_flow_folder_open (path, series, run->film->settings, error);
+  return run->folder != NULL;
 }
 
 static QdBatchWork
-describe_work (const Shoot *shoot)
+describe_work (const Run *run)
 {
-  const QdFlowResult *first = shoot->film->first;
-  const gboolean is_loop = shoot->numbers.count == 1;
+  const QdFlowPicture *first = run->report->first;
+  const gboolean is_loop = run->numbers.count == 1;
 
   return (QdBatchWork){
-    .program = qd_flow_workload.program,
-    .n_tasks = shoot->film->pending->len,
-    .policy = shoot->params.policy,
+    .program = &qd_flow_program,
+    .n_tasks = run->report->pending->len,
+    .policy = run->film->params->policy,
     .item_bytes = count_bytes (first->slice->field, &first->view),
     .measure = measure,
     .read = read_frame,
     .compute = convolve_frame,
-    .write = shoot->video == NULL ? save_frame
-             : is_loop            ? NULL
-                                  : draw_frame,
-    .append = shoot->video == NULL ? NULL
-              : is_loop            ? append_loop
-                                   : append_frame,
+    .write = run->video == NULL ? save_frame
+             : is_loop          ? NULL
+                                : draw_frame,
+    .append = run->video == NULL ? NULL
+              : is_loop          ? append_loop
+                                 : append_frame,
     .free_item = frame_free,
   };
 }
 
-/* Before any thread starts, because one could take the room that another has just found. A frame
- * is being computed and another written on each core, and a few more wait. */
+/* Checks the memory cap once, before any thread starts: threads that checked for themselves would
+ * race. Each core computes one frame and writes another, and a few more wait. */
 static gboolean
-check_room (const Shoot *shoot, const QdBatchWork *work, GError **error)
+check_room (const Run *run, const QdBatchWork *work, GError **error)
 {
-  const guint cores = qd_job_get_threads (shoot->job);
+  const guint cores = qd_job_get_threads (run->job);
   const gsize bytes = MIN (work->n_tasks, 2 * cores + 3) * work->item_bytes;
 
-  return shoot->params.only_prepares || work->n_tasks == 0
+  return run->film->params->only_prepares || work->n_tasks == 0
          || qd_memory_cap_check (MIN (bytes, MAX (MOST_BATCH_BYTES, work->item_bytes))
                                      + LETTERING_BYTES,
                                  THREADS_PER_CORE * cores + SPARE_THREADS, error);
@@ -374,18 +402,18 @@ check_room (const Shoot *shoot, const QdBatchWork *work, GError **error)
 
 /* The folder is claimed last, so that old frames go only when new ones can be made. */
 static gboolean
-shoot_all (Shoot *shoot, QdBatch *batch, GError **error)
+run_batch (Run *run, QdBatch *batch, GError **error)
 {
-  QdBatchWork work = describe_work (shoot);
+  QdBatchWork work = describe_work (run);
 
-  return qd_batch_measure (batch, &work, shoot, error) && check_room (shoot, &work, error)
-         && (shoot->folder == NULL
-             || qd_flow_folder_claim (shoot->folder,
-                                      shoot->params.frames == NULL ? &shoot->numbers : NULL,
-                                      shoot->job, error))
-         && (shoot->params.only_prepares || qd_batch_run (batch, &work, shoot, error))
-         && (shoot->video == NULL
-             || qd_flow_video_commit (shoot->video, qd_job_get_cancellable (shoot->job), error));
+  return qd_batch_measure (batch, &work, run, error) && check_room (run, &work, error)
+         && (run->folder == NULL
+             || qd_flow_folder_claim (run->folder,
+                                      run->film->params->frames == NULL ? &run->numbers : NULL,
+                                      run->job, error))
+         && (run->film->params->only_prepares || qd_batch_run (batch, &work, run, error))
+         && (run->video == NULL
+             || qd_flow_video_commit (run->video, qd_job_get_cancellable (run->job), error));
 }
 
 static void
@@ -404,30 +432,56 @@ warn_of_gaps (const QdFlowSeries *series, QdRange times, QdJob *job)
         n, first);
 }
 
-gboolean
-qd_flow_save_film (QdFlowSeries *series,
-                   const QdFlowParams *params,
-                   const char *path,
-                   QdFlowFilm *film,
-                   QdBatch *batch,
-                   GError **error)
+/* An end that is left out keeps its value. */
+static gboolean
+parse_end (const char *text, guint64 *value)
 {
-  g_auto (Shoot) shoot = { series, *params, path, .film = film, .job = qd_batch_get_job (batch) };
+  return *text == '\0' || g_ascii_string_to_unsigned (text, 10, 0, G_MAXINT, value, NULL);
+}
+
+static gboolean
+parse_times (const char *text, int n_steps, QdRange *times, GError **error)
+{
+  g_auto (GStrv) ends =
+      g_strsplit (text == NULL || g_str_equal (text, "all") ? ":" : text, ":", -1);
+  const guint n_ends = g_strv_length (ends);
+  guint64 first = 0, end = n_steps;
+
+  if (n_ends < 1 || n_ends > 2 || !parse_end (ends[0], &first)
+      || (n_ends == 2 && !parse_end (ends[1], &end)))
+    return qd_fail (error, QD_ERROR_USAGE, _ ("The time steps “%s” are not A:B or all."), text);
+  if (n_ends == 1)
+    end = first + 1;
+  if (first >= end || end > (guint64) n_steps)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The time steps “%s” are not within 0:%d. A:B runs from A up to but not including B."),
+        text, n_steps);
+
+  *times = (QdRange){ first, end - first };
+  return TRUE;
+}
+
+gboolean
+qd_flow_film_write (const QdFlowFilm *film,
+                    QdBatch *batch,
+                    QdFlowFilmReport *report,
+                    GError **error)
+{
+  const QdFlowSeries *series = qd_flow_reader_get_series (film->reader);
+  const gsize substeps = film->params->substeps;
+  g_auto (Run) run = { film, report, qd_batch_get_job (batch) };
   QdRange times;
 
-  if (!qd_flow_choose_times (series, params, &times, error))
+  if (!parse_times (film->params->times, series->n_steps, &times, error))
     return FALSE;
 
-  warn_of_gaps (series, times, shoot.job);
-  shoot.numbers =
-      (QdRange){ times.first * params->substeps, (times.count - 1) * params->substeps + 1 };
-  shoot.params.projection = qd_flow_choose_projection (series, params);
-  shoot.params.is_live = qd_flow_is_video (path);
-  shoot.params.draft = 1;
-  if (!read_first (&shoot, error) || !open_output (&shoot, error) || !list_pending (&shoot, error)
-      || !shoot_all (&shoot, batch, error))
+  warn_of_gaps (series, times, run.job);
+  run.numbers = (QdRange){ times.first * substeps, (times.count - 1) * substeps + 1 };
+  if (!read_first (&run, error) || (film->path != NULL && !open_output (&run, series, error))
+      || !list_pending (&run, error) || !run_batch (&run, batch, error))
     return FALSE;
 
-  film->n_frames += film->n_resumed;
+  report->n_frames += report->n_resumed;
   return TRUE;
 }

@@ -2,8 +2,6 @@
 
 #include "qd-access.h"
 #include "qd-file.h"
-#include "qd-flow-export.h"
-#include "qd-text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,9 +12,6 @@
 #define RECORD_VERSION 1
 #define NS_PER_SECOND 1000000000
 
-/* The settings that leave a frame as it is. */
-#define IDLE_SETTINGS "time times frames prepare policy fps series still live blend draft"
-
 #define PNG_END "IEND\xAE\x42\x60\x82"
 
 struct _QdFlowFolder
@@ -24,7 +19,7 @@ struct _QdFlowFolder
   char *path, *folder, *record;
   GRegex *pattern; /* a frame's name: its number, and then the ending of a half-written one */
   gboolean is_png;
-  GStrv inputs;
+  const char *const *inputs;
   char *settings, *recorded;
   GHashTable *accesses; /* by name, of the frames that were removed to be drawn again */
   int descriptor;       /* every running batch holds a shared lock on it */
@@ -39,7 +34,7 @@ qd_flow_folder_free (QdFlowFolder *self)
   g_free (self->folder);
   g_free (self->record);
   g_clear_pointer (&self->pattern, g_regex_unref);
-  g_strfreev (self->inputs);
+
   g_free (self->settings);
   g_free (self->recorded);
   g_hash_table_unref (self->accesses);
@@ -52,16 +47,16 @@ compare_lines (gconstpointer a, gconstpointer b)
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-/* By size and time of change alone, so that they may be mounted, named and listed otherwise. */
+/* Of their sizes and times of change alone, since another machine may have other paths for them. */
 static char *
-digest_inputs (const QdFlowSeries *series)
+checksum_inputs (const QdFlowSeries *series)
 {
   g_autoptr (GPtrArray) lines = g_ptr_array_new_null_terminated (0, g_free, TRUE);
   g_autofree char *text = NULL;
 
   for (guint i = 0; series->paths[i] != NULL; i++)
     {
-      const QdFileState *file = qd_flow_series_get_state (series, series->paths[i]);
+      const QdFileState *file = g_hash_table_lookup (series->states, series->paths[i]);
 
       g_ptr_array_add (lines, g_strdup_printf ("%llu %lld.%09lld", (unsigned long long) file->size,
                                                (long long) file->modified_ns / NS_PER_SECOND,
@@ -72,51 +67,51 @@ digest_inputs (const QdFlowSeries *series)
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
 }
 
-static char *
-describe_settings (const QdFlowSeries *series, const QdFlowParams *params)
+gboolean
+qd_flow_names_folder (const char *path)
 {
-  g_autofree char *inputs = digest_inputs (series);
-  GString *text = g_string_new (NULL);
+  g_autofree char *name = g_path_get_basename (path);
 
-  g_string_printf (text, "format=%d\nversion=%s\ninputs=%s\n", RECORD_VERSION, QD_VERSION, inputs);
-  for (const QdParamSpec *spec = qd_flow_params.specs;
-       spec < qd_flow_params.specs + qd_flow_params.n_specs; spec++)
-    {
-      g_autofree char *value = qd_param_format (spec, params);
+  return strchr (name, '.') == NULL || g_str_has_suffix (path, G_DIR_SEPARATOR_S)
+         || g_file_test (path, G_FILE_TEST_IS_DIR);
+}
 
-      if (!qd_text_is_one_of (spec->name, IDLE_SETTINGS))
-        g_string_append_printf (text, "%s=%s\n", spec->name, value != NULL ? value : "");
-    }
+static char *
+name_frame (const char *path, guint number)
+{
+  const char *dot = strrchr (path, '.');
+  g_autofree char *name = g_strdup_printf ("frame-%05u.png", number);
 
-  /* A sample of the figures' lettering. */
-  if (!params->texture_only)
-    g_string_append_printf (text, "language=%s %.1f\n", _ ("Time step"), 0.5);
-  return g_string_free (text, FALSE);
+  if (qd_flow_names_folder (path))
+    return g_build_filename (path, name, NULL);
+  return g_strdup_printf ("%.*s-%05u%s", (int) (dot - path), path, number, dot);
 }
 
 QdFlowFolder *
 qd_flow_folder_open (const char *path,
                      const QdFlowSeries *series,
-                     const QdFlowParams *params,
+                     const char *settings,
                      GError **error)
 {
   g_autoptr (QdFlowFolder) self = g_new (QdFlowFolder, 1);
-  g_autofree char *frame = qd_flow_name_frame (path, 0), *name = g_path_get_basename (frame);
+  g_autofree char *frame = name_frame (path, 0), *name = g_path_get_basename (frame);
   const char *extension = strrchr (name, '.');
   const int stem = strrchr (name, '-') - name;
   g_autofree char *record = g_strdup_printf (".%.*s%s.settings", stem, name, extension);
-  g_autofree char *escaped = g_regex_escape_string (name, stem);
+  g_autofree char *inputs = checksum_inputs (series), *escaped = g_regex_escape_string (name, stem);
   g_autofree char *pattern =
       g_strdup_printf ("^%s-(\\d{5}|[1-9]\\d{5,9})\\%s(\\.[A-Za-z0-9]{6})?$", escaped, extension);
 
-  *self = (QdFlowFolder){ g_strdup (path),
-                          g_path_get_dirname (frame),
-                          .is_png = qd_file_has_extension (name, ".png"),
-                          .inputs = g_strdupv (series->paths),
-                          .settings = describe_settings (series, params),
-                          .accesses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                                             (GDestroyNotify) qd_access_free),
-                          .descriptor = -1 };
+  *self =
+      (QdFlowFolder){ g_strdup (path),
+                      g_path_get_dirname (frame),
+                      .is_png = qd_file_has_extension (name, ".png"),
+                      .inputs = (const char *const *) series->paths,
+                      .settings = g_strdup_printf ("format=%d\nversion=%s\ninputs=%s\n%s",
+                                                   RECORD_VERSION, QD_VERSION, inputs, settings),
+                      .accesses = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                                         (GDestroyNotify) qd_access_free),
+                      .descriptor = -1 };
   self->record = g_build_filename (self->folder, record, NULL);
   self->pattern = g_regex_new (pattern, G_REGEX_RAW, 0, error);
   if (self->pattern == NULL || !qd_file_make_folder (self->folder, error))
@@ -133,7 +128,7 @@ is_recorded (const QdFlowFolder *self)
   return g_strcmp0 (self->settings, self->recorded) == 0;
 }
 
-/* The name of the first setting that the record has otherwise. */
+/* The name of the first setting that differs from the record. */
 static char *
 name_difference (const QdFlowFolder *self)
 {
@@ -178,7 +173,7 @@ is_whole (const QdFlowFolder *self, const char *path)
 /* Sorts what the folder holds into frames and half-written ones. Returns how many frames are
  * outside @numbers. */
 static guint
-list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrArray *scraps)
+list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrArray *partial)
 {
   g_autoptr (GDir) listing = g_dir_open (self->folder, 0, NULL);
   guint n_others = 0;
@@ -199,7 +194,7 @@ list_files (const QdFlowFolder *self, QdRange numbers, GPtrArray *frames, GPtrAr
           g_ptr_array_add (frames, g_steal_pointer (&path));
         }
       else if (!is_whole (self, path)) /* A whole one may be a user's copy. */
-        g_ptr_array_add (scraps, g_steal_pointer (&path));
+        g_ptr_array_add (partial, g_steal_pointer (&path));
     }
   return n_others;
 }
@@ -208,7 +203,7 @@ static gboolean
 remove_files (const QdFlowFolder *self, const GPtrArray *paths, GError **error)
 {
   for (guint i = 0; i < paths->len; i++)
-    if (!qd_file_check_not_input (paths->pdata[i], (const char *const *) self->inputs, error))
+    if (!qd_file_check_not_input (paths->pdata[i], self->inputs, error))
       return FALSE;
 
   for (guint i = 0; i < paths->len; i++)
@@ -245,11 +240,11 @@ gboolean
 qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GError **error)
 {
   g_autoptr (GPtrArray) frames = g_ptr_array_new_with_free_func (g_free),
-                        scraps = g_ptr_array_new_with_free_func (g_free);
+                        partial = g_ptr_array_new_with_free_func (g_free);
   const gboolean is_alone =
       numbers != NULL && (flock (self->descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK);
   const guint n_others =
-      list_files (self, numbers != NULL ? *numbers : (QdRange){ 0 }, frames, scraps);
+      list_files (self, numbers != NULL ? *numbers : (QdRange){ 0 }, frames, partial);
 
   /* Another part of this batch may have begun meanwhile. */
   if (self->recorded == NULL)
@@ -269,15 +264,15 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
                      "%u frames of other steps of the same film are there already, and stay.",
                      n_others),
         n_others);
-  if (is_alone && !remove_files (self, scraps, error))
+  if (is_alone && !remove_files (self, partial, error))
     return FALSE;
 
   flock (self->descriptor, LOCK_SH);
   return TRUE;
 }
 
-gboolean
-qd_flow_folder_restore_access (const QdFlowFolder *self, const char *path, GError **error)
+static gboolean
+restore_access (const QdFlowFolder *self, const char *path, GError **error)
 {
   g_autofree char *name = g_path_get_basename (path);
   const QdAccess *access = g_hash_table_lookup (self->accesses, name);
@@ -291,9 +286,23 @@ qd_flow_folder_restore_access (const QdFlowFolder *self, const char *path, GErro
 }
 
 gboolean
+qd_flow_folder_save_frame (const QdFlowFolder *self,
+                           guint number,
+                           const QdFlowPicture *picture,
+                           const QdFlowFigureParams *params,
+                           GError **error)
+{
+  g_autofree char *path = name_frame (self->path, number);
+
+  return qd_file_check_not_input (path, self->inputs, error)
+         && qd_flow_save_picture (picture, params, path, error)
+         && restore_access (self, path, error);
+}
+
+gboolean
 qd_flow_folder_has_frame (const QdFlowFolder *self, guint number)
 {
-  g_autofree char *path = qd_flow_name_frame (self->path, number);
+  g_autofree char *path = name_frame (self->path, number);
 
   return is_recorded (self) && is_whole (self, path);
 }

@@ -21,12 +21,14 @@
 #define MAIN_LEAP QD_FLOW_BORDER
 #define SECOND_LEAP 3
 
-/* Standard deviations: of the noise as a streamline meets it, and of what is made of it. */
-#define NOISE_SPREAD 49.0
-#define SHARED_NOISE_SPREAD 30.0
-#define TEXTURE_SPREAD 44.0
-#define RIPPLE_SPREAD 3.0
+/* Standard deviations of the noise along a streamline, and those wanted of texture and ripple. */
+#define NOISE_SIGMA 49.0
+#define SHARED_NOISE_SIGMA 30.0
+#define TEXTURE_SIGMA 44.0
+#define RIPPLE_SIGMA 3.0
 #define WAVE_RMS 37.0
+
+const QdProgram qd_flow_program = { "flow" };
 
 enum
 {
@@ -49,8 +51,8 @@ typedef struct
   int reach;
   int margin; /* columns repeated on either side of a view that circles the globe */
   QdFlowSphere sphere;
-  gpointer across; /* a tap for each column of a plane or, for a globe, the rulers */
-  gsize across_bytes;
+  gpointer columns; /* a tap for each column of a plane or, for a globe, the index tables */
+  gsize columns_bytes;
   QdFlowShading shading;
   const QdFlowPalette *palette;
   guint32 *picture;
@@ -74,8 +76,8 @@ typedef struct
 static QdFlowPass
 make_pass (int length, int leap, gboolean is_main)
 {
-  const double spread =
-      (leap > 1 ? SHARED_NOISE_SPREAD : NOISE_SPREAD) * sqrt (QD_FLOW_MAX_WEIGHT * 2 / 3.0);
+  const double sigma =
+      (leap > 1 ? SHARED_NOISE_SIGMA : NOISE_SIGMA) * sqrt (QD_FLOW_MAX_WEIGHT * 2 / 3.0);
 
   return (QdFlowPass){
     .steps = length / leap,
@@ -85,8 +87,8 @@ make_pass (int length, int leap, gboolean is_main)
     .sharpness = is_main    ? 0
                  : leap > 1 ? 3
                             : 4,
-    .gain = is_main ? TEXTURE_SPREAD / spread : 0.9,
-    .ripple_gain = RIPPLE_SPREAD / (spread * WAVE_RMS),
+    .gain = is_main ? TEXTURE_SIGMA / sigma : 0.9,
+    .ripple_gain = RIPPLE_SIGMA / (sigma * WAVE_RMS),
   };
 }
 
@@ -171,8 +173,8 @@ band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, G
 
   band->whole = whole;
   band->plane = (QdFlowPlane){ qd_flow_view_get_resampling (view, whole->field->grid, size),
-                               whole->field->map.nodes, .columns = whole->across,
-                               .sphere = whole->sphere, .rulers = whole->across };
+                               whole->field->raster.nodes, .columns = whole->columns,
+                               .sphere = whole->sphere, .tables = whole->columns };
   band->plane.sphere.first_row += top;
   place_passes (band,
                 (QdFlowRect){ QD_FLOW_BORDER + whole->margin, QD_FLOW_BORDER + range.first - top,
@@ -249,13 +251,14 @@ run_pass_on_cpu (Band *band, QdCpuLane *lane, GError **error)
          && qd_cpu_lane_loop (lane, &convolve, band, (QdRange){ 0, pass->rect.height }, error);
 }
 
-/* The short stages have no weight, so an estimate never cuts them and walkers find a border. */
+/* Resampling and sharpening have no weight, so a timing estimate never cuts them short. Walkers
+ * rely on the border that resampling lays. */
 static gboolean
 run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   const Convolution *whole = data;
   const QdLoop resample = { resample_tile, TILE_ROWS,
-                            whole->field->map.columns * sizeof (QdFlowNode) };
+                            whole->field->raster.columns * sizeof (QdFlowNode) };
   g_auto (Band) band = { .target = whole->picture + range.first * whole->view->size.width };
 
   if (!band_init (&band, whole, range, NULL, error)
@@ -283,11 +286,12 @@ static void
 resample_on_device (const Band *band, const Buffers *on)
 {
   const Convolution *whole = band->whole;
-  const QdFlowLattice *map = &whole->field->map;
+  const QdFlowLattice *raster = &whole->field->raster;
   const QdFlowPlane *plane = &band->plane;
-  QdBuffer *nodes = qd_queue_send (on->queue, SLOT_NODES, whole->field->stamp, map->nodes,
-                                   sizeof (QdFlowNode) * map->columns * map->rows);
-  QdBuffer *across = qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->across, whole->across_bytes);
+  QdBuffer *nodes = qd_queue_send (on->queue, SLOT_NODES, whole->field->stamp, raster->nodes,
+                                   sizeof (QdFlowNode) * qd_flow_lattice_count (raster));
+  QdBuffer *columns =
+      qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->columns, whole->columns_bytes);
   QdBuffer *rows = band->rows != NULL
                        ? qd_queue_send (on->queue, SLOT_ROWS, 0, band->rows,
                                         plane->resampling.height * sizeof (QdFlowTap))
@@ -295,12 +299,12 @@ resample_on_device (const Band *band, const Buffers *on)
 
   if (rows != NULL)
     qd_queue_launch (on->queue, "qd_flow_resample", OVER (plane->resampling),
-                     QD_ARGS (QD_STRUCT (plane->resampling), QD_BUF (nodes), QD_BUF (across),
+                     QD_ARGS (QD_STRUCT (plane->resampling), QD_BUF (nodes), QD_BUF (columns),
                               QD_BUF (rows), QD_BUF (on->cells), QD_BUF (on->texels)));
   else
     qd_queue_launch (on->queue, "qd_flow_resample_globe", OVER (plane->resampling),
                      QD_ARGS (QD_STRUCT (plane->resampling), QD_STRUCT (plane->sphere),
-                              QD_BUF (nodes), QD_BUF (across), QD_BUF (on->cells),
+                              QD_BUF (nodes), QD_BUF (columns), QD_BUF (on->cells),
                               QD_BUF (on->texels)));
 }
 
@@ -386,17 +390,17 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
   whole->margin = qd_flow_view_wraps (view, grid) ? whole->reach : 0;
   if (is_globe)
     whole->sphere = qd_flow_view_get_sphere (view, grid);
-  whole->across_bytes = is_globe ? qd_flow_sphere_measure_rulers (&whole->sphere)
-                                 : get_stride (whole) * sizeof (QdFlowTap);
-  whole->across = qd_job_alloc (job, whole->across_bytes, 1, error);
-  if (whole->across == NULL)
+  whole->columns_bytes = is_globe ? qd_flow_sphere_count_table_bytes (&whole->sphere)
+                                  : get_stride (whole) * sizeof (QdFlowTap);
+  whole->columns = qd_job_alloc (job, whole->columns_bytes, 1, error);
+  if (whole->columns == NULL)
     return FALSE;
 
   if (is_globe)
-    qd_flow_sphere_fill_rulers (&whole->sphere, grid, whole->across);
+    qd_flow_sphere_fill_tables (&whole->sphere, grid, whole->columns);
   else
     qd_flow_view_fill_columns (view, grid, -whole->margin, view->size.width + 2 * whole->margin,
-                               whole->across);
+                               whole->columns);
   return TRUE;
 }
 
@@ -413,11 +417,10 @@ describe_work (const Convolution *whole)
     .cpu_ns =
         pixels
         * ((qd_flow_view_is_globe (view) ? 40 : 8) + 2.5 * (whole->total_steps + whole->n_passes)),
-    .bus_bytes =
-        pixels * sizeof (guint32)
-        + (double) sizeof (QdFlowNode) * whole->field->map.columns * whole->field->map.rows,
+    .bus_bytes = pixels * sizeof (guint32)
+                 + (double) sizeof (QdFlowNode) * qd_flow_lattice_count (&whole->field->raster),
     .device_bytes = 3 * pixels * sizeof (guint32),
-    .progress = !view->is_frame,
+    .progress = 1,
     .may_estimate = TRUE,
     .run_cpu = run_cpu,
     .run_device = run_device,
@@ -439,6 +442,6 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   work = describe_work (&whole);
   done = picture != NULL && prepare_columns (&whole, job, error)
          && qd_job_run (job, &work, &whole, error);
-  qd_memory_free (whole.across);
+  qd_memory_free (whole.columns);
   return done ? g_steal_pointer (&picture) : NULL;
 }

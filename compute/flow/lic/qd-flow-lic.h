@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include "qd-flow-field.h"
 #include "qd-flow-view.h"
+
+extern const QdProgram qd_flow_program;
 
 /* Returns the texels of qd-flow-rules.h or, for a shaded view, cairo's pixels; the top row first.
  * Free them with qd_memory_free (). */

@@ -10,7 +10,11 @@
 #define MOVING_TEXTURE 0.78
 #define MOVING_RIPPLE 10.5
 
-/* One thread shades a smaller picture within a frame, and then no others are kept awake. */
+/* Gaps are hatched at this many pixels, times the whole number of such widths in the picture. */
+#define HATCH_PERIOD 8
+#define HATCH_WIDTH 1280
+
+/* One thread shades a smaller picture within the time of a frame, so no others need wake. */
 #define MIN_PARALLEL_PIXELS 2500000
 #define MAX_THREADS 4
 
@@ -68,9 +72,47 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
   return shading;
 }
 
+/* Hatches water that has no current, and greys water that has no scalar. Few fields have either, so
+ * this goes over the finished pixels. */
+static void
+shade_gaps (const QdFlowView *view,
+            const guint32 *texels,
+            const guint8 *gaps,
+            QdFlowShading shading,
+            const QdTheme *theme,
+            guint32 *pixels)
+{
+  const guint32 *palette = qd_flow_get_palette (view->scale.colormap)->colors;
+  const guint32 paper = theme->is_dark ? 0xFF1F2329 : 0xFFF4F6F9,
+                ink = theme->is_dark ? 0xFF3C434E : 0xFFC9D0DA;
+  const int scale = MAX (view->size.width / HATCH_WIDTH, 1);
+
+  for (gsize y = 0, i = 0; y < (gsize) view->size.height; y++)
+    for (int x = 0; x < view->size.width; x++, i++)
+      {
+        const int cover = QD_FLOW_COVER (texels[i]);
+        guint32 water;
+        int shade;
+
+        if (gaps[i] == 0)
+          continue;
+
+        shade = qd_flow_find_shade (shading, texels[i]);
+        water =
+            gaps[i] & QD_FLOW_NO_SCALAR
+                ? qd_flow_mix (0x4A4E55, 0xC4C8CE, shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
+                : palette[shade];
+        pixels[i] = gaps[i] & QD_FLOW_GAP
+                        ? qd_flow_mix ((x + y) / scale % HATCH_PERIOD == 0 ? ink : paper, water,
+                                       cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
+                        : qd_flow_add_land (shading, texels[i], water);
+      }
+}
+
 void
 qd_flow_shade (const QdFlowView *view,
                const guint32 *texels,
+               const guint8 *gaps,
                double phase,
                const QdTheme *theme,
                guint32 *pixels)
@@ -84,4 +126,6 @@ qd_flow_shade (const QdFlowView *view,
 #pragma omp parallel for num_threads(threads) if (width * view->size.height > MIN_PARALLEL_PIXELS)
   for (int y = 0; y < view->size.height; y++)
     dsp->shade_row (&shading, palette->colors, texels + y * width, pixels + y * width, width);
+  if (gaps != NULL)
+    shade_gaps (view, texels, gaps, shading, theme, pixels);
 }

@@ -1,4 +1,4 @@
-/* From texels to pixels. It is cheap enough to do for every frame of the animation. */
+/* Turns texels into pixels. It is cheap enough to do for every frame of the animation. */
 
 #pragma once
 
@@ -22,9 +22,11 @@ const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 /* As @phase grows, in turns, the texture moves downstream. */
 QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
 
-/* Makes cairo's pixels of the @texels of @view. */
+/* Makes cairo's pixels of the @texels of @view. @gaps, which may be NULL, has the marks
+ * QD_FLOW_GAP and QD_FLOW_NO_SCALAR of each pixel. */
 void qd_flow_shade (const QdFlowView *view,
                     const guint32 *texels,
+                    const guint8 *gaps,
                     double phase,
                     const QdTheme *theme,
                     guint32 *pixels);

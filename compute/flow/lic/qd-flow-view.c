@@ -2,11 +2,11 @@
 
 #define ROW_SEED 0x9E3779B9
 
-/* A ruler has this many intervals for each node of its axis, which may be uneven. */
-#define RULER_FINENESS 2
+/* A table has this many intervals for each node of its axis, which may be uneven. */
+#define INTERVALS_PER_NODE 2
 
 /* Where a grid that circles the globe is first seen from: most of that half is ocean. */
-#define HOME ((QdFlowLonLat){ -42, 12 })
+#define OCEAN_CENTRE ((QdFlowLonLat){ -42, 12 })
 
 gboolean
 qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
@@ -21,9 +21,9 @@ get_radius (const QdFlowView *view)
   return view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
 }
 
-/* The shore value changes by about a half from one of the file's nodes to the next. */
+/* The wetness changes by about a half from one of the grid's own nodes to the next. */
 static double
-choose_shore_scale (const QdFlowView *view, const QdFlowGrid *grid)
+choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
 {
   const double per_degree = qd_flow_view_is_globe (view)
                                 ? get_radius (view) * QD_RADIANS_PER_DEGREE
@@ -32,12 +32,13 @@ choose_shore_scale (const QdFlowView *view, const QdFlowGrid *grid)
 
   const double latitude = (view->extent.y_min + view->extent.y_max) / 2 * QD_RADIANS_PER_DEGREE;
 
-  /* A mesh is measured in arc, which a map widens towards the poles. */
-  const double widening = grid->mesh != NULL && !qd_flow_view_is_globe (view)
+  /* The spacing of other grids than regular ones is in arc, which a map widens towards the poles.
+   */
+  const double widening = !qd_flow_grid_is_regular (grid) && !qd_flow_view_is_globe (view)
                               ? 1 / sqrt (MAX (cos (latitude), 0.1))
                               : 1;
 
-  return 256 * CLAMP (qd_flow_grid_get_spacing (grid) * widening * per_degree * 0.8, 1.5, 1e6);
+  return 256 * CLAMP (grid->spacing * widening * per_degree * 0.8, 1.5, 1e6);
 }
 
 QdFlowResampling
@@ -47,24 +48,21 @@ qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdS
                              size.width,
                              size.height,
                              .speed_scale = 255 / view->top_speed,
-                             .tint_low = view->scale.low,
-                             .tint_scale =
-                                 view->shows_tint ? 255 / (view->scale.high - view->scale.low) : 0,
-                             .shore_scale = choose_shore_scale (view, grid) };
+                             .scalar_low = view->scale.low,
+                             .scalar_scale = view->shows_scalar
+                                                 ? 255 / (view->scale.high - view->scale.low)
+                                                 : 0,
+                             .coast_scale = choose_coast_scale (view, grid) };
 }
 
 /* @pixel and @next seed the noise. */
 static QdFlowTap
 make_tap (const QdFlowAxis *axis, double at, guint32 pixel, guint32 next)
 {
-  QdFlowTap tap = { .key = { qd_flow_hash (pixel), qd_flow_hash (next) } };
+  QdFlowTap tap = qd_flow_make_tap (at, axis->count, axis->is_periodic);
 
-  if (isnan (at))
-    return tap;
-
-  qd_flow_weigh (at, tap.weight);
-  for (int i = 0, node = floor (at) - 1; i < 4; i++)
-    tap.index[i] = qd_flow_fold (node + i, axis->count, axis->is_periodic);
+  tap.key[0] = qd_flow_hash (pixel);
+  tap.key[1] = qd_flow_hash (next);
   return tap;
 }
 
@@ -132,21 +130,21 @@ qd_flow_view_fill_rows (const QdFlowView *view,
     }
 }
 
-static QdFlowRuler
-make_ruler (const QdFlowAxis *axis, int first, double origin, double span)
+static QdFlowIndexTable
+make_table (const QdFlowAxis *axis, int first, double origin, double span)
 {
-  const int intervals = MAX (RULER_FINENESS * axis->count, 512);
+  const int intervals = MAX (INTERVALS_PER_NODE * axis->count, 512);
 
-  return (QdFlowRuler){ first,       intervals,        origin / 360, intervals * 360 / span,
-                        axis->count, axis->is_periodic };
+  return (QdFlowIndexTable){ first,       intervals,        origin / 360, intervals * 360 / span,
+                             axis->count, axis->is_periodic };
 }
 
 QdFlowSphere
 qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
 {
   const QdFlowLonLat centre = view->globe.centre;
-  const QdFlowRuler x =
-      make_ruler (&grid->x, 0, remainder (grid->extent.x_min - centre.longitude, 360),
+  const QdFlowIndexTable x =
+      make_table (&grid->x, 0, remainder (grid->extent.x_min - centre.longitude, 360),
                   qd_extent_width (&grid->extent));
 
   return (QdFlowSphere){
@@ -157,35 +155,35 @@ qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
     .sine = sin (centre.latitude * QD_RADIANS_PER_DEGREE),
     .cosine = cos (centre.latitude * QD_RADIANS_PER_DEGREE),
     .x = x,
-    .y = make_ruler (&grid->y, x.intervals + 1, grid->extent.y_min,
+    .y = make_table (&grid->y, x.intervals + 1, grid->extent.y_min,
                      qd_extent_height (&grid->extent)),
   };
 }
 
 gsize
-qd_flow_sphere_measure_rulers (const QdFlowSphere *sphere)
+qd_flow_sphere_count_table_bytes (const QdFlowSphere *sphere)
 {
   return (sphere->y.first + sphere->y.intervals + 1) * sizeof (float);
 }
 
-/* The marks stay a hair inside the extent, where rounding cannot take them off the grid. */
+/* The ends stay just inside the extent, where rounding cannot take them off the grid. */
 static double
-place_mark (const QdFlowRuler *ruler, int mark, double low, double high)
+get_entry_degrees (const QdFlowIndexTable *table, int entry, double low, double high)
 {
-  return low + (high - low) * CLAMP ((double) mark / ruler->intervals, 1e-9, 1 - 1e-9);
+  return low + (high - low) * CLAMP ((double) entry / table->intervals, 1e-9, 1 - 1e-9);
 }
 
 void
-qd_flow_sphere_fill_rulers (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *rulers)
+qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *tables)
 {
   const QdExtent *extent = &grid->extent;
 
   for (int i = 0; i <= sphere->x.intervals; i++)
-    rulers[i] =
-        qd_flow_grid_find_column (grid, place_mark (&sphere->x, i, extent->x_min, extent->x_max));
+    tables[i] = qd_flow_grid_find_column (
+        grid, get_entry_degrees (&sphere->x, i, extent->x_min, extent->x_max));
   for (int i = 0; i <= sphere->y.intervals; i++)
-    rulers[sphere->y.first + i] =
-        qd_flow_grid_find_row (grid, place_mark (&sphere->y, i, extent->y_min, extent->y_max));
+    tables[sphere->y.first + i] = qd_flow_grid_find_row (
+        grid, get_entry_degrees (&sphere->y, i, extent->y_min, extent->y_max));
 }
 
 QdFlowVector
@@ -234,7 +232,7 @@ qd_flow_globe_fit (const GArray *outline)
   globe.centre = qd_flow_vector_to_degrees (sum);
   if (east - west > 300)
     globe.centre = fabs (globe.centre.latitude) < 60
-                       ? HOME
+                       ? OCEAN_CENTRE
                        : (QdFlowLonLat){ 0, copysign (90, globe.centre.latitude) };
 
   for (guint i = 0; i < outline->len; i++)

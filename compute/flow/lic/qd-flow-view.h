@@ -2,9 +2,8 @@
 
 #pragma once
 
-#include "qd-colormap.h"
 #include "qd-flow-dsp.h"
-#include "qd-flow-grid.h"
+#include "qd-flow-scale.h"
 
 /* The kernels keep coordinates, margins included, in 15 bits and sums in 31. */
 #define QD_FLOW_MAX_SIDE 16384
@@ -26,27 +25,20 @@ typedef struct
   double zoom;
 } QdFlowGlobe;
 
-/* The legend, in m/s for speed and otherwise in the units of the field's tint. */
-typedef struct
-{
-  QdColormap colormap;
-  double low, high;
-} QdFlowScale;
-
 typedef struct
 {
   QdExtent extent; /* of a map */
   QdSize size;
-  int steps; /* pixels each way */
+  int steps; /* pixels that a streamline is followed, each way */
   int passes;
   double top_speed; /* m/s at which the ripple is fastest */
   QdFlowMethod method;
   QdFlowGlobe globe;
-  gboolean shows_tint; /* otherwise the colours run from no speed to the top one */
+  gboolean shows_scalar; /* otherwise the colours run from no speed to the top one */
   QdFlowScale scale;
   gboolean lacks_land; /* the files do not tell land from missing data, so there is no coast */
-  gboolean is_shaded;  /* make the pixels of a still on paper, instead of texels */
-  gboolean is_frame;   /* one of many, whose caller reports the progress */
+  gboolean is_shaded;  /* convolve to the finished pixels of a still, in place of texels */
+  gboolean is_grey;    /* only the texture is wanted */
 } QdFlowView;
 
 static inline gboolean
@@ -62,7 +54,7 @@ gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
 QdFlowResampling
 qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size);
 
-/* The taps of a map for @count columns or rows from @first on, between those of two borders. */
+/* The taps of a map for @count columns or rows from @first on, with empty ones for both borders. */
 void qd_flow_view_fill_columns (const QdFlowView *view,
                                 const QdFlowGrid *grid,
                                 int first,
@@ -74,10 +66,11 @@ void qd_flow_view_fill_rows (const QdFlowView *view,
                              int count,
                              QdFlowTap *taps);
 
-/* For a globe, whose plane starts with the border above the picture's first row. */
+/* For a globe: its projection, from the border above the picture's first row, and its two tables.
+ */
 QdFlowSphere qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid);
-gsize qd_flow_sphere_measure_rulers (const QdFlowSphere *sphere);
-void qd_flow_sphere_fill_rulers (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *rulers);
+gsize qd_flow_sphere_count_table_bytes (const QdFlowSphere *sphere);
+void qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *tables);
 
 /* In radii from the centre: x to the right, y up, and z towards the viewer. */
 QdFlowVector qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place);
@@ -86,5 +79,5 @@ QdFlowVector qd_flow_globe_project (const QdFlowGlobe *globe, QdFlowLonLat place
 gboolean
 qd_flow_globe_unproject (const QdFlowGlobe *globe, double x, double y, QdFlowLonLat *place);
 
-/* The globe that shows all of @outline, QdFlowLonLat, or as much as it can. */
+/* The globe that shows all of @outline, or as much as it can. */
 QdFlowGlobe qd_flow_globe_fit (const GArray *outline);

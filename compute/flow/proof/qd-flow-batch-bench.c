@@ -16,7 +16,7 @@ typedef struct
   QdFlowField *from, *to;
   QdFlowView view;
   guint n_tasks;
-  guint32 *checked[N_CHECKED];
+  GBytes *checked[N_CHECKED];
 } Sea;
 
 typedef struct
@@ -31,16 +31,10 @@ sea_clear (Sea *sea)
   g_clear_pointer (&sea->from, qd_flow_field_unref);
   g_clear_pointer (&sea->to, qd_flow_field_unref);
   for (guint i = 0; i < N_CHECKED; i++)
-    qd_memory_free (sea->checked[i]);
+    g_clear_pointer (&sea->checked[i], g_bytes_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Sea, sea_clear)
-
-static gsize
-count_bytes (const Sea *sea)
-{
-  return sizeof (guint32) * sea->view.size.width * sea->view.size.height;
-}
 
 static gboolean
 measure (gpointer data, QdJob *job, double *seconds, GError **error)
@@ -71,7 +65,7 @@ convolve_item (gpointer data, gpointer task, QdJob *job, GError **error)
   Sea *sea = data;
   const Item *item = task;
   const guint stride = sea->n_tasks / N_CHECKED;
-  qd_automemory guint32 *picture = qd_flow_convolve (item->field, &sea->view, job, error);
+  g_autoptr (GBytes) picture = qd_flow_convolve_bytes (item->field, &sea->view, job, error);
 
   if (picture == NULL)
     return FALSE;
@@ -91,15 +85,15 @@ static gboolean
 agrees (const Sea *sea)
 {
   g_autoptr (QdJob) job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, NULL);
-  gboolean is_equal = qd_job_set_up (job, qd_flow_workload.program, NULL);
+  gboolean is_equal = qd_job_set_up (job, &qd_flow_program, NULL);
 
   for (guint i = 0; i < N_CHECKED && is_equal; i++)
     {
       g_autoptr (QdFlowField) field = make_field (sea, i * sea->n_tasks / N_CHECKED, job, NULL);
-      qd_automemory guint32 *picture =
-          field != NULL ? qd_flow_convolve (field, &sea->view, job, NULL) : NULL;
+      g_autoptr (GBytes) picture =
+          field != NULL ? qd_flow_convolve_bytes (field, &sea->view, job, NULL) : NULL;
 
-      is_equal = picture != NULL && memcmp (picture, sea->checked[i], count_bytes (sea)) == 0;
+      is_equal = picture != NULL && g_bytes_equal (picture, sea->checked[i]);
     }
   return is_equal;
 }
@@ -132,14 +126,11 @@ run_case (QdBench *bench, const Case *test, const char *name, GError **error)
                                  .steps = 500,
                                  .passes = 1,
                                  .top_speed = 1.2 } };
-  const QdBatchWork work = { qd_flow_workload.program,
-                             test->n_tasks,
-                             test->policy,
-                             count_bytes (&sea),
-                             measure,
-                             read_item,
-                             convolve_item,
-                             .free_item = free_item };
+  const gsize bytes = sizeof (guint32) * sea.view.size.width * sea.view.size.height;
+  const QdBatchWork work = {
+    &qd_flow_program, test->n_tasks, test->policy,  bytes,
+    measure,          read_item,     convolve_item, .free_item = free_item
+  };
   QdBenchRow row = { .backend = test->backend, .threads = qd_job_get_threads (job) };
 
   if ((sea.from = qd_flow_make_eddies (GRID, 0, maker, error)) == NULL

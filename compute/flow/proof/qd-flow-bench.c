@@ -51,54 +51,16 @@ static const Case cases[] = {
   { "exact 960x540 still", { 240, 135 }, { .size = { 960, 540 }, 30, 2, .is_shaded = TRUE }, WIDE },
 };
 
-/* Eddies some thirty cells across, bent by a slower wave and carried by a current. */
-QdFlowField *
-qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error)
-{
-  g_autofree double *longitudes = g_new (double, size.width),
-                    *latitudes = g_new (double, size.height);
-  g_autoptr (QdFlowGrid) grid = NULL;
-  QdFlowField *field;
-
-  for (int i = 0; i < size.width; i++)
-    longitudes[i] = i / 6.0;
-  for (int j = 0; j < size.height; j++)
-    latitudes[j] = (j - size.height / 2.0) / 6;
-
-  grid = qd_flow_grid_new (longitudes, size.width, latitudes, size.height, error);
-  field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
-  if (field == NULL)
-    return NULL;
-
-  for (int j = 0; j < size.height; j++)
-    for (int i = 0; i < size.width; i++)
-      {
-        const double x = shift + i / 9.0 + 0.7 * sin (j / 23.0), y = j / 8.0 + 0.7 * sin (i / 31.0);
-
-        field->data.nodes[j * size.width + i] =
-            (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .shore = 1 };
-      }
-  qd_flow_field_finish (field, FALSE);
-  return field;
-}
-
 static gpointer
-run (gpointer field, gconstpointer data, QdJob *job, GError **error)
+run (gpointer field, gconstpointer view, QdJob *job, GError **error)
 {
-  const QdFlowView *view = data;
-  guint32 *picture = qd_flow_convolve (field, view, job, error);
-
-  return picture != NULL
-             ? g_bytes_new_with_free_func (picture,
-                                           sizeof *picture * view->size.width * view->size.height,
-                                           qd_memory_free, picture)
-             : NULL;
+  return qd_flow_convolve_bytes (field, view, job, error);
 }
 
 static gboolean
 measure (QdBench *bench, const Case *test, GError **error)
 {
-  const QdWorkload convolution = { .program = qd_flow_workload.program,
+  const QdWorkload convolution = { .program = &qd_flow_program,
                                    .run = run,
                                    .result_unref = (GDestroyNotify) g_bytes_unref,
                                    .agree = g_bytes_equal };

@@ -43,7 +43,7 @@ static const Case cases[] = {
       3,
       2,
       1,
-      .shows_tint = TRUE,
+      .shows_scalar = TRUE,
       { QD_COLORMAP_SWIRL, -0.2, 0.2 },
       .is_shaded = TRUE } },
   { "whole globe",
@@ -80,13 +80,13 @@ make_node (Sea sea, int column, int row, GRand *rand)
                    angle = g_rand_double_range (rand, 0, 2 * G_PI);
 
       return (QdFlowNode){ speed * cos (angle), speed * sin (angle),
-                           .shore = g_rand_double (rand) < 0.8 };
+                           .wetness = g_rand_double (rand) < 0.8 };
     }
   if (hypot (column - 15, row - 7) < 2.5)
     return (QdFlowNode){ 0 };
   if (column < 5 && row > 7)
-    return (QdFlowNode){ .shore = 1 };
-  return (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .shore = 1 };
+    return (QdFlowNode){ .wetness = 1 };
+  return (QdFlowNode){ sin (x) * cos (y) + 0.2, -cos (x) * sin (y), .wetness = 1 };
 }
 
 static QdFlowField *
@@ -108,8 +108,8 @@ make_field (const Case *test, QdJob *job, GError **error)
     return NULL;
 
   for (int i = 0; i < COLUMNS * ROWS; i++)
-    field->data.nodes[i] = make_node (test->sea, i % COLUMNS, i / COLUMNS, rand);
-  qd_flow_field_finish (field, test->view.shows_tint);
+    field->native.nodes[i] = make_node (test->sea, i % COLUMNS, i / COLUMNS, rand);
+  qd_flow_field_finish (field, test->view.shows_scalar);
   return field;
 }
 
@@ -118,13 +118,8 @@ run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
   g_autoptr (QdFlowField) field = make_field (test, job, error);
-  guint32 *texels = field != NULL ? qd_flow_convolve (field, &test->view, job, error) : NULL;
 
-  if (texels == NULL)
-    return NULL;
-  return g_bytes_new_with_free_func (
-      texels, sizeof *texels * test->view.size.width * test->view.size.height, qd_memory_free,
-      texels);
+  return field != NULL ? qd_flow_convolve_bytes (field, &test->view, job, error) : NULL;
 }
 
 void

@@ -3,8 +3,14 @@
  * are the curl of a stream function, so no water appears or vanishes. Lengths are in km, times in
  * days. */
 
-#include "qd-flow-file.h"
 #include "qd-flow-proof.h"
+
+#if QD_HAVE_NETCDF
+
+#include "qd-file.h"
+#include "qd-netcdf-library.h"
+
+#define TITLE "Synthetic example: a meandering current that sheds eddies along a made-up coast"
 
 #define SEED 2030
 #define DAYS 48
@@ -147,10 +153,10 @@ drift (Eddy eddy, double day)
   return eddy;
 }
 
+/* Rows from the south, in m/s; NaN on land. */
 static void
-fill_day (gpointer data, int day, double *east, double *north)
+fill_day (Ocean *ocean, int day, double *east, double *north)
 {
-  Ocean *ocean = data;
   const int columns = ocean->columns, rows = ocean->rows;
   double *stream = ocean->stream;
 
@@ -204,28 +210,174 @@ shape_ocean (Ocean *ocean)
     }
 }
 
+#define PACKED_M_PER_S 0.0005
+
+enum
+{
+  TIME,
+  LATITUDE,
+  LONGITUDE,
+  EAST,
+  NORTH,
+  SEA,
+  N_VARIABLES
+};
+
+static const struct
+{
+  const char *name, *standard_name, *units;
+} variables[N_VARIABLES] = {
+  [TIME] = { "time", "time", "days since 2030-03-01 00:00:00" },
+  [LATITUDE] = { "lat", "latitude", "degrees_north" },
+  [LONGITUDE] = { "lon", "longitude", "degrees_east" },
+  [EAST] = { "u", "surface_eastward_sea_water_velocity", "m s-1" },
+  [NORTH] = { "v", "surface_northward_sea_water_velocity", "m s-1" },
+  [SEA] = { "mask", "sea_binary_mask", "1" },
+};
+
+static void
+put_text (int file, int id, const char *name, const char *text)
+{
+  netcdf.nc_put_att_text (file, id, name, strlen (text), text);
+}
+
+/* Dimensions and variables get the ids of the enum. A failure shows in the status of nc_enddef ()
+ * or of the writes. */
+static int
+define (int file, const Ocean *ocean)
+{
+  const size_t lengths[] = { DAYS, ocean->rows, ocean->columns };
+  const int dims[] = { TIME, LATITUDE, LONGITUDE };
+
+  put_text (file, NC_GLOBAL, "Conventions", "CF-1.8");
+  put_text (file, NC_GLOBAL, "title", TITLE);
+  put_text (file, NC_GLOBAL, "source", "synthetic");
+  netcdf.nc_set_fill (file, NC_NOFILL, NULL);
+
+  for (int id = 0; id < N_VARIABLES; id++)
+    {
+      if (id < EAST)
+        {
+          netcdf.nc_def_dim (file, variables[id].name, lengths[id], NULL);
+          netcdf.nc_def_var (file, variables[id].name, NC_DOUBLE, 1, &dims[id], NULL);
+        }
+      else if (id == SEA)
+        netcdf.nc_def_var (file, variables[id].name, NC_BYTE, 2, &dims[LATITUDE], NULL);
+      else
+        {
+          netcdf.nc_def_var (file, variables[id].name, NC_SHORT, G_N_ELEMENTS (dims), dims, NULL);
+          netcdf.nc_put_att_short (file, id, "_FillValue", NC_SHORT, 1, &(short){ NC_FILL_SHORT });
+          netcdf.nc_put_att_double (file, id, "scale_factor", NC_DOUBLE, 1,
+                                    &(double){ PACKED_M_PER_S });
+        }
+      put_text (file, id, "standard_name", variables[id].standard_name);
+      put_text (file, id, "units", variables[id].units);
+    }
+  return netcdf.nc_enddef (file);
+}
+
+static int
+put_axis (int file, int id, double first, double last, int count)
+{
+  g_autofree double *values = g_new (double, count);
+
+  for (int i = 0; i < count; i++)
+    values[i] = first + (last - first) * i / (count - 1);
+  return netcdf.nc_put_var_double (file, id, values);
+}
+
+/* Packs @values in place. */
+static int
+put_map (int file, int id, const Ocean *ocean, int day, double *values)
+{
+  for (int i = 0; i < ocean->rows * ocean->columns; i++)
+    values[i] = isnan (values[i]) ? NC_FILL_SHORT : rint (values[i] / PACKED_M_PER_S);
+  return netcdf.nc_put_vara_double (file, id, (size_t[]){ day, 0, 0 },
+                                    (size_t[]){ 1, ocean->rows, ocean->columns }, values);
+}
+
+static int
+put_values (int file, Ocean *ocean)
+{
+  g_autofree double *east = g_new (double, ocean->rows * ocean->columns);
+  g_autofree double *north = g_new (double, ocean->rows * ocean->columns);
+  int status = put_axis (file, TIME, 0, DAYS - 1, DAYS);
+
+  if (status == NC_NOERR)
+    status = put_axis (file, LATITUDE, REGION.y_min, REGION.y_max, ocean->rows);
+  if (status == NC_NOERR)
+    status = put_axis (file, LONGITUDE, REGION.x_min, REGION.x_max, ocean->columns);
+
+  for (int i = 0; i < ocean->rows * ocean->columns; i++)
+    east[i] = ocean->offshore[i] > 0;
+  if (status == NC_NOERR)
+    status = netcdf.nc_put_var_double (file, SEA, east);
+
+  for (int day = 0; day < DAYS && status == NC_NOERR; day++)
+    {
+      fill_day (ocean, day, east, north);
+      status = put_map (file, EAST, ocean, day, east);
+      if (status == NC_NOERR)
+        status = put_map (file, NORTH, ocean, day, north);
+    }
+  return status;
+}
+
+/* The file is made in memory, so that it can replace an older one in one step. Beyond the size that
+ * it is told of, NetCDF reallocates it for every page. */
+static int
+encode (Ocean *ocean, NC_memio *image)
+{
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
+  const gsize map_bytes = sizeof (short) * ocean->rows * ocean->columns;
+  int file, status = netcdf.nc_create_mem ("currents", NC_64BIT_OFFSET,
+                                           2 * map_bytes * DAYS + map_bytes / 2, &file);
+
+  if (status != NC_NOERR)
+    return status;
+  if ((status = define (file, ocean)) == NC_NOERR
+      && (status = put_values (file, ocean)) == NC_NOERR)
+    return netcdf.nc_close_memio (file, image);
+  netcdf.nc_abort (file);
+  return status;
+}
+
 GStrv
 qd_flow_write_example (const char *folder, int scale, GError **error)
 {
-  const int columns = COLUMNS * sqrt (scale), rows = ROWS * sqrt (scale);
   g_autofree char *path = g_build_filename (folder, "synthetic-currents.nc", NULL);
   g_autofree double *stream = NULL, *offshore = NULL;
-  Ocean ocean = { columns, rows };
+  g_autofree gpointer memory = NULL;
+  Ocean ocean = { COLUMNS * sqrt (scale), ROWS * sqrt (scale) };
+  NC_memio image = { 0 };
+  int status;
 
   if (scale > MAX_SCALE)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("The flow example can be at most %d times larger."), MAX_SCALE);
-
-  ocean.stream = stream = g_new (double, columns *rows);
-  ocean.offshore = offshore = g_new (double, columns *rows);
-  shape_ocean (&ocean);
-
-  if (!qd_flow_file_write (
-          path,
-          &(QdFlowSynthesis){
-              "Synthetic example: a meandering current that sheds eddies along a made-up coast",
-              REGION, columns, rows, DAYS, fill_day, &ocean },
-          error))
+  if (!qd_netcdf_load (error))
     return NULL;
-  return g_strdupv ((char *[]){ path, NULL });
+
+  ocean.stream = stream = g_new (double, ocean.columns *ocean.rows);
+  ocean.offshore = offshore = g_new (double, ocean.columns *ocean.rows);
+  shape_ocean (&ocean);
+  status = encode (&ocean, &image);
+  memory = image.memory;
+  if (status != NC_NOERR)
+    return qd_fail_null (error, QD_ERROR_OUTPUT, _ ("The currents cannot be written (%s)."),
+                         netcdf.nc_strerror (status));
+  return qd_file_write (path, memory, image.size, error) ? g_strdupv ((char *[]){ path, NULL })
+                                                         : NULL;
 }
+
+#else
+
+GStrv
+qd_flow_write_example (const char *folder, int scale, GError **error)
+{
+  return qd_fail_null (
+      error, QD_ERROR_INPUT,
+      _ ("This build cannot read or write NetCDF. Install netCDF-C (libnetcdf-dev) and build again."));
+}
+
+#endif

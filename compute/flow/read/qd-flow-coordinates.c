@@ -1,7 +1,6 @@
-/* The longitudes and latitudes of a variable's points. */
+#include "qd-flow-coordinates.h"
 
-#include "qd-flow-layout.h"
-
+#include "qd-flow-grid-mapping.h"
 #include "qd-question.h"
 
 /* North of this the tripolar grids of MOM leave the meridians. */
@@ -10,7 +9,7 @@
 /* Models that skip blocks of land leave one number, 0 or -1, as both coordinates of all their
  * points. */
 static void
-forget_placeholders (QdFlowPlaces *places)
+forget_placeholders (QdFlowCoordinates *places)
 {
   double *x = places->longitudes, *y = places->latitudes, placeholder = NAN;
   const gsize n = (gsize) places->columns * places->rows;
@@ -26,7 +25,7 @@ forget_placeholders (QdFlowPlaces *places)
 
 /* Maps that only repeat two axes become those axes. */
 static void
-collapse (QdFlowPlaces *places)
+collapse (QdFlowCoordinates *places)
 {
   const gsize columns = places->columns, rows = places->rows;
   double *x = places->longitudes, *y = places->latitudes;
@@ -45,12 +44,12 @@ collapse (QdFlowPlaces *places)
 }
 
 static double *
-read_degrees (const QdFlowLayout *layout, QdRole role, GError **error)
+read_degrees (const QdFlowLayout *layout, QdFlowRole role, GError **error)
 {
   const QdVariable *coordinate = layout->coordinates[role];
   const gboolean is_axis = coordinate->n_dims == 1;
-  const gsize rows = layout->lengths[QD_ROLE_Y],
-              n = is_axis ? layout->lengths[role] : rows * layout->lengths[QD_ROLE_X];
+  const gsize rows = layout->lengths[QD_FLOW_Y],
+              n = is_axis ? layout->lengths[role] : rows * layout->lengths[QD_FLOW_X];
   double *values =
       is_axis ? qd_variable_read_coordinate (coordinate, error)
               : qd_flow_layout_read (layout, coordinate, &(QdFlowStrip){ .n_rows = rows }, error);
@@ -62,17 +61,19 @@ read_degrees (const QdFlowLayout *layout, QdRole role, GError **error)
 }
 
 gboolean
-qd_flow_layout_read_places (const QdFlowLayout *layout, QdFlowPlaces *places, GError **error)
+qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error)
 {
-  const QdVariable *longitude = layout->coordinates[QD_ROLE_X];
+  const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
 
-  *places = (QdFlowPlaces){ layout->lengths[QD_ROLE_X], layout->lengths[QD_ROLE_Y] };
+  *places = (QdFlowCoordinates){ layout->lengths[QD_FLOW_X], layout->lengths[QD_FLOW_Y] };
   if (longitude == NULL)
-    return qd_flow_layout_unproject (layout, places, error);
+    return qd_flow_unproject_axes (layout->variable, qd_flow_layout_find_axis (layout, QD_FLOW_X),
+                                   qd_flow_layout_find_axis (layout, QD_FLOW_Y),
+                                   &places->longitudes, &places->latitudes, error);
 
   places->is_rectilinear = longitude->n_dims == 1;
-  if ((places->longitudes = read_degrees (layout, QD_ROLE_X, error)) == NULL
-      || (places->latitudes = read_degrees (layout, QD_ROLE_Y, error)) == NULL)
+  if ((places->longitudes = read_degrees (layout, QD_FLOW_X, error)) == NULL
+      || (places->latitudes = read_degrees (layout, QD_FLOW_Y, error)) == NULL)
     return FALSE;
   if (!places->is_rectilinear)
     {
@@ -83,7 +84,7 @@ qd_flow_layout_read_places (const QdFlowLayout *layout, QdFlowPlaces *places, GE
 }
 
 void
-qd_flow_places_clear (QdFlowPlaces *places)
+qd_flow_coordinates_clear (QdFlowCoordinates *places)
 {
   g_clear_pointer (&places->longitudes, g_free);
   g_clear_pointer (&places->latitudes, g_free);
@@ -98,13 +99,13 @@ offer_coordinates (GError **error, const char *format, const QdVariable *x, cons
 }
 
 static gboolean
-is_nominal (const QdFlowLayout *layout, const QdFlowPlaces *places)
+is_nominal (const QdFlowLayout *layout, const QdFlowCoordinates *places)
 {
-  const QdVariable *longitude = layout->coordinates[QD_ROLE_X];
+  const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
 
-  return longitude != NULL && longitude->n_dims == 1 && layout->reading->lon_name == NULL
-         && (qd_flow_says (longitude, "long_name", "nominal")
-             || (qd_flow_says (layout->variable, "coordinates", "geolon")
+  return longitude != NULL && longitude->n_dims == 1 && layout->params->lon_name == NULL
+         && (qd_flow_text_matches (longitude, "long_name", "nominal")
+             || (qd_flow_text_matches (layout->variable, "coordinates", "geolon")
                  && MAX (places->latitudes[0], places->latitudes[places->rows - 1])
                         > TRIPOLAR_LATITUDE));
 }
@@ -129,9 +130,11 @@ find_unlabelled (const QdFlowLayout *layout, const QdVariable *maps[2])
 }
 
 gboolean
-qd_flow_layout_check_places (const QdFlowLayout *layout, const QdFlowPlaces *places, GError **error)
+qd_flow_coordinates_check (const QdFlowLayout *layout,
+                           const QdFlowCoordinates *places,
+                           GError **error)
 {
-  const QdVariable *axis = qd_flow_layout_find_axis (layout, QD_ROLE_X), *maps[2];
+  const QdVariable *axis = qd_flow_layout_find_axis (layout, QD_FLOW_X), *maps[2];
   g_autofree char *units = NULL, *mapping = NULL;
   const char *name = layout->variable->name;
 
@@ -144,7 +147,7 @@ qd_flow_layout_check_places (const QdFlowLayout *layout, const QdFlowPlaces *pla
           _ ("The axes of “%s” are only nominal: the true places are in the model’s grid file, such as ocean_static.nc. Open that together with this one."),
           name);
       offer_coordinates (error, _ ("The grid is regular, so %s and %s are its true coordinates"),
-                         layout->coordinates[QD_ROLE_X], layout->coordinates[QD_ROLE_Y]);
+                         layout->coordinates[QD_FLOW_X], layout->coordinates[QD_FLOW_Y]);
       return FALSE;
     }
 
@@ -157,7 +160,7 @@ qd_flow_layout_check_places (const QdFlowLayout *layout, const QdFlowPlaces *pla
       return FALSE;
     }
 
-  mapping = qd_flow_layout_dup_projection (layout);
+  mapping = qd_flow_dup_grid_mapping_name (layout->variable);
   if (mapping != NULL && axis != NULL)
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -165,7 +168,7 @@ qd_flow_layout_check_places (const QdFlowLayout *layout, const QdFlowPlaces *pla
         name, mapping);
 
   units = axis != NULL ? qd_variable_dup_units (axis) : NULL;
-  if (units != NULL && !isnan (qd_flow_parse_length_units (units)))
+  if (!isnan (qd_flow_get_unit_metres (axis)))
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("The axes of “%s” are in %s, with no longitudes and latitudes and no projection. A flat grid cannot be drawn."),

@@ -1,12 +1,16 @@
+/* What opening a file finds out, and reading it needs. */
+
 #pragma once
 
+#include "qd-flow-file.h"
 #include "qd-flow-masks.h"
-#include "qd-flow-geometry.h"
 #include "qd-flow-pair.h"
+#include "qd-flow-rotation.h"
+#include "qd-netcdf-file.h"
 
 struct _QdFlowFile
 {
-  QdFlowContents *contents;
+  QdFlowMetadata *metadata;
   GPtrArray *sources; /* QdNetcdfFile: every one that is open, grid files too */
   GPtrArray *variables[2];
   QdFlowPair pair;
@@ -14,22 +18,7 @@ struct _QdFlowFile
   double to_m_per_s[2]; /* of a direction, to radians */
   float still_speed;    /* see QdFlowField */
   QdFlowGeometry geometry;
-  GArray *filters[2], *centre_filters; /* the last only on a staggered grid */
-  gboolean is_observed;                /* where it has no value, it did not look */
+  QdFlowRotation rotation;
+  GArray *masks[3];
+  gboolean is_observed; /* by radar, so a missing value is a gap and not land */
 };
-
-/* Fills the times of @contents. Steps that cannot be dated stay undated, with a warning. */
-gboolean qd_flow_read_times (const QdFlowLayout *layout,
-                             QdFlowContents *contents,
-                             QdJob *job,
-                             GError **error);
-
-/* Whether @variables are those of a grid file. */
-gboolean qd_flow_is_grid_file (const GPtrArray *variables);
-
-/* Adds the places, masks and angles of @grid to the @variables of @component. Each grid file has
- * its own @number, from 1. Returns FALSE if it is of another grid. */
-gboolean qd_flow_borrow_grid (GPtrArray *variables,
-                              const QdVariable *component,
-                              const GPtrArray *grid,
-                              int number);

@@ -3,8 +3,8 @@
 
 #include "qd-flow-file-private.h"
 
-/* In m/s, for water and for air. Beyond the first, a value that looks like a fill is one that the
- * file did not declare; beyond the second, any value is. */
+/* Speeds in m/s that expose fill values which the file does not declare. Above the usual one, a
+ * value is a fill if it looks like one. Above the possible one, any value is. */
 typedef struct
 {
   double usual, possible;
@@ -22,7 +22,7 @@ static const Limits unitless_limits = { 9, 9000 };
 typedef struct
 {
   double *values;
-  guint8 *reasons; /* NULL if the file has no filters for it */
+  guint8 *reasons; /* NULL if the file has no masks for it */
 } Component;
 
 /* Rows of the cells in use, in the file's order. NaN in the first is a cell with no current. */
@@ -55,7 +55,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Currents, currents_clear)
 static gsize
 count_values (const QdFlowLayout *layout, const QdFlowStrip *strip)
 {
-  return layout->lengths[QD_ROLE_X] * strip->n_rows;
+  return layout->lengths[QD_FLOW_X] * strip->n_rows;
 }
 
 static guint8
@@ -78,21 +78,21 @@ looks_like_fill (double value)
 }
 
 static gboolean
-is_at_surface (const QdFlowContents *contents, int level)
+is_at_surface (const QdFlowMetadata *metadata, int level)
 {
-  return level == contents->surface_level
-         && !(contents->level_metres > 0
-              && fabs (contents->levels[level]) * contents->level_metres > SURFACE_DEPTH);
+  return level == metadata->surface_level
+         && !(metadata->level_metres > 0
+              && fabs (metadata->levels[level]) * metadata->level_metres > SURFACE_DEPTH);
 }
 
 static gboolean
-proves_water (const QdFlowFile *file, const GArray *filters, int level)
+proves_water (const QdFlowFile *file, const GArray *masks, int level)
 {
-  for (guint f = 0; f < filters->len; f++)
+  for (guint f = 0; f < masks->len; f++)
     {
-      const QdFlowFilter *filter = &g_array_index (filters, QdFlowFilter, f);
+      const QdFlowMask *mask = &g_array_index (masks, QdFlowMask, f);
 
-      if (filter->proves_water && (filter->has_levels || is_at_surface (file->contents, level)))
+      if (mask->proves_water && (mask->has_levels || is_at_surface (file->metadata, level)))
         return TRUE;
     }
   return FALSE;
@@ -110,7 +110,7 @@ read_component (const QdFlowFile *file,
   const gsize n = count_values (layout, strip);
   const double factor = file->to_m_per_s[c];
   const Limits limits = file->pair.quantity == QD_FLOW_WIND ? air_limits
-                        : file->contents->lacks_units       ? unitless_limits
+                        : file->metadata->lacks_units       ? unitless_limits
                                                             : water_limits;
   double *values = component->values = qd_flow_layout_read (layout, layout->variable, strip, error);
 
@@ -125,12 +125,12 @@ read_component (const QdFlowFile *file,
                       ? NAN
                       : speed;
     }
-  if (file->filters[c]->len == 0)
+  if (file->masks[c]->len == 0)
     return TRUE;
 
   if ((component->reasons = qd_try_alloc (n, 1, error)) == NULL
-      || !qd_flow_apply_filters (layout, file->filters[c], strip, values, component->reasons,
-                                 is_proven, error))
+      || !qd_flow_apply_masks (layout, file->masks[c], strip, values, component->reasons, is_proven,
+                               error))
     return FALSE;
   for (gsize i = 0; i < n; i++)
     if (component->reasons[i] != 0)
@@ -151,7 +151,7 @@ typedef struct
 static gboolean
 is_land (const Faces *faces, int column, int row)
 {
-  const int columns = faces->file->geometry.centres.lengths[QD_ROLE_X];
+  const int columns = faces->file->geometry.centres.lengths[QD_FLOW_X];
 
   return faces->mask[(gsize) CLAMP (row - faces->masked.first_row, 0, faces->masked.n_rows - 1)
                          * columns
@@ -159,30 +159,34 @@ is_land (const Faces *faces, int column, int row)
          != 0;
 }
 
-/* What the four faces of a cell add up to. */
+/* Why the four faces of a cell lack values. */
 typedef struct
 {
   int n_missing, n_masked;
   gboolean is_flagged;
-} Tally;
+} FaceCounts;
 
-/* No water passes a face that lies against land. Without a mask, a missing face is taken to be one;
- * with a mask that says otherwise, its current is unknown. */
+/* The current through a face, which is zero against land. A missing face is taken to be against
+ * land, unless a mask says otherwise: then its current is unknown. */
 static inline double
-pass (const Faces *faces, const Component *component, gsize i, gboolean is_shut, Tally *tally)
+read_face (const Faces *faces,
+           const Component *component,
+           gsize i,
+           gboolean is_against_land,
+           FaceCounts *counts)
 {
   const double value = component->values[i];
   guint8 reasons;
 
   if (!isnan (value))
-    return is_shut ? 0 : value;
+    return is_against_land ? 0 : value;
 
   reasons = get_reasons (component, i);
-  tally->n_missing++;
-  tally->n_masked += (reasons & QD_FLOW_BY_MASK) != 0;
-  if (is_shut || (reasons & QD_FLOW_BY_MASK) != 0)
+  counts->n_missing++;
+  counts->n_masked += (reasons & QD_FLOW_BY_MASK) != 0;
+  if (is_against_land || (reasons & QD_FLOW_BY_MASK) != 0)
     return 0;
-  tally->is_flagged |= reasons != 0;
+  counts->is_flagged |= reasons != 0;
   return faces->is_masked || reasons != 0 ? NAN : 0;
 }
 
@@ -190,8 +194,8 @@ static void
 average_faces (const Faces *faces, Currents *currents)
 {
   const QdFlowGeometry *geometry = &faces->file->geometry;
-  const gsize u_columns = faces->file->components[0].lengths[QD_ROLE_X],
-              v_columns = faces->file->components[1].lengths[QD_ROLE_X];
+  const gsize u_columns = faces->file->components[0].lengths[QD_FLOW_X],
+              v_columns = faces->file->components[1].lengths[QD_FLOW_X];
 
   for (gsize j = 0, i = 0; j < (gsize) currents->strip.n_rows; j++)
     for (int x = geometry->first[0], y = geometry->first[1] + currents->strip.first_row + j;
@@ -201,20 +205,20 @@ average_faces (const Faces *faces, Currents *currents)
                     right =
                         j * u_columns + qd_flow_fold (x + geometry->shift[0] + 1, u_columns, TRUE);
         const gsize below = j * v_columns + x, above = below + v_columns;
-        Tally tally = { 0 };
-        double u = pass (faces, faces->u, left, is_land (faces, x - 1, y), &tally),
-               v = pass (faces, faces->v, below, is_land (faces, x, y - 1), &tally);
-        gboolean is_ashore;
+        FaceCounts counts = { 0 };
+        double u = read_face (faces, faces->u, left, is_land (faces, x - 1, y), &counts),
+               v = read_face (faces, faces->v, below, is_land (faces, x, y - 1), &counts);
+        gboolean is_on_land;
 
-        u += pass (faces, faces->u, right, is_land (faces, x + 1, y), &tally);
-        v += pass (faces, faces->v, above, is_land (faces, x, y + 1), &tally);
-        is_ashore = is_land (faces, x, y) || (!faces->is_masked && tally.n_masked == 4);
+        u += read_face (faces, faces->u, right, is_land (faces, x + 1, y), &counts);
+        v += read_face (faces, faces->v, above, is_land (faces, x, y + 1), &counts);
+        is_on_land = is_land (faces, x, y) || (!faces->is_masked && counts.n_masked == 4);
 
         currents->east.values[i] =
-            is_ashore || (!faces->is_masked && tally.n_missing == 4) ? NAN : u / 2;
+            is_on_land || (!faces->is_masked && counts.n_missing == 4) ? NAN : u / 2;
         currents->north.values[i] = v / 2;
         currents->east.reasons[i] =
-            is_ashore ? QD_FLOW_BY_MASK : tally.is_flagged * QD_FLOW_BY_FLAG;
+            is_on_land ? QD_FLOW_BY_MASK : counts.is_flagged * QD_FLOW_BY_FLAG;
       }
 }
 
@@ -233,20 +237,20 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
   v_rows.n_rows++;
   masked.first_row = MAX (u_rows.first_row - 1, 0);
   masked.n_rows =
-      MIN (u_rows.first_row + u_rows.n_rows + 1, (int) geometry->centres.lengths[QD_ROLE_Y])
+      MIN (u_rows.first_row + u_rows.n_rows + 1, (int) geometry->centres.lengths[QD_FLOW_Y])
       - masked.first_row;
 
   if (!read_component (file, 0, &u_rows, &u, &is_proven, error)
       || !read_component (file, 1, &v_rows, &v, &is_proven, error)
       || (mask = qd_try_alloc (count_values (&geometry->centres, &masked), 1, error)) == NULL
-      || !qd_flow_apply_filters (&geometry->centres, file->centre_filters, &masked, NULL, mask,
-                                 &is_proven, error)
+      || !qd_flow_apply_masks (&geometry->centres, file->masks[QD_FLOW_CENTRES], &masked, NULL,
+                               mask, &is_proven, error)
       || (currents->east.values = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (currents->east.reasons = qd_try_alloc (n, 1, error)) == NULL
       || (currents->north.values = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
 
-  currents->is_masked = proves_water (file, file->centre_filters, currents->strip.level);
+  currents->is_masked = proves_water (file, file->masks[QD_FLOW_CENTRES], currents->strip.level);
   average_faces (&(Faces){ file, masked, &u, &v, mask, currents->is_masked }, currents);
   return TRUE;
 }
@@ -255,15 +259,15 @@ static gboolean
 read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 {
   const QdFlowStrip strip = currents->strip;
-  const int level = strip.level;
+
   gboolean is_proven = FALSE;
 
   if (!read_component (file, 0, &strip, &currents->east, &is_proven, error)
       || !read_component (file, 1, &strip, &currents->north, &is_proven, error))
     return FALSE;
 
-  currents->is_masked = proves_water (file, file->filters[0], level)
-                        || (is_proven && is_at_surface (file->contents, level));
+  currents->is_masked = proves_water (file, file->masks[0], strip.level)
+                        || (is_proven && is_at_surface (file->metadata, strip.level));
 
   /* Still water has no direction. */
   for (gsize i = 0; file->pair.heading != 0 && i < count_values (file->components, &strip); i++)
@@ -279,13 +283,13 @@ read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 
 /* Turns the currents, makes a cell dry if either component is, and counts the rest. */
 static void
-settle (const QdFlowFile *file, Currents *currents)
+rotate_and_count (const QdFlowFile *file, Currents *currents)
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const double still_square = (double) file->still_speed * file->still_speed;
   const gsize first = (gsize) geometry->count[0] * currents->strip.first_row,
               n = (gsize) geometry->count[0] * currents->strip.n_rows;
-  const double side = geometry->is_mirrored ? -1 : 1;
+  const double side = file->rotation.is_mirrored ? -1 : 1;
   double *east = currents->east.values, *north = currents->north.values, max_square = 0;
   gsize wet_cells = 0, still_cells = 0;
 
@@ -298,12 +302,12 @@ settle (const QdFlowFile *file, Currents *currents)
           east[i] = NAN;
           continue;
         }
-      if (geometry->turns != NULL)
+      if (file->rotation.x_axes != NULL)
         {
-          const float *turn = geometry->turns[first + i];
+          const float *x_axis = file->rotation.x_axes[first + i];
 
-          east[i] = u * turn[0] - v * turn[1];
-          north[i] = u * turn[1] + v * turn[0];
+          east[i] = u * x_axis[0] - v * x_axis[1];
+          north[i] = u * x_axis[1] + v * x_axis[0];
         }
       wet_cells++;
       still_cells += square <= still_square;
@@ -314,7 +318,7 @@ settle (const QdFlowFile *file, Currents *currents)
   currents->max_speed = wet_cells > 0 ? sqrt (max_square) : NAN;
 }
 
-/* Hold the library's lock from here to the reading. */
+/* Keep the library's lock between this and the reading. */
 static gboolean
 check_open (const QdFlowFile *file, GError **error)
 {
@@ -334,12 +338,12 @@ read_currents (const QdFlowFile *file, Currents *currents, GError **error)
       && (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
 
   if (done)
-    settle (file, currents);
+    rotate_and_count (file, currents);
   return done;
 }
 
 static double *
-read_tint (const QdFlowFile *file, const char *name, QdFlowStrip strip, GError **error)
+read_scalar (const QdFlowFile *file, const char *name, QdFlowStrip strip, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
   const QdFlowLayout *centres = &file->geometry.centres;
@@ -358,7 +362,7 @@ read_tint (const QdFlowFile *file, const char *name, QdFlowStrip strip, GError *
 static int
 find_stored (const QdFlowGrid *grid, const QdFlowAxis *axis, int index)
 {
-  return grid->mesh != NULL ? index : axis->stored_at[index];
+  return qd_flow_grid_is_regular (grid) ? axis->stored_at[index] : index;
 }
 
 /* What a cell without a current is. Nothing is marked where this step alone cannot tell. */
@@ -369,14 +373,14 @@ mark_dry (const QdFlowFile *file, const Currents *currents, gsize i)
 
   if (reasons != 0)
     return reasons & QD_FLOW_BY_MASK ? QD_FLOW_LAND : QD_FLOW_GAP | QD_FLOW_FLAGGED;
-  return currents->is_masked || file->is_observed || !file->contents->is_water ? QD_FLOW_GAP : 0;
+  return currents->is_masked || file->is_observed || !file->metadata->is_water ? QD_FLOW_GAP : 0;
 }
 
 /* Fills a row of nodes and of their marks, in the grid's order. */
 static void
 fill_row (const QdFlowFile *file,
           const Currents *currents,
-          const double *tints,
+          const double *scalars,
           int row,
           QdFlowNode *nodes,
           guint8 *marks)
@@ -386,9 +390,8 @@ fill_row (const QdFlowFile *file,
   const gsize y = find_stored (grid, &grid->y, row) - currents->strip.first_row;
   const double *east = currents->east.values + y * geometry->count[0],
                *north = currents->north.values + y * geometry->count[0];
-  const int n = qd_flow_grid_get_size (grid).width;
 
-  for (int column = 0; column < n; column++)
+  for (int column = 0; column < grid->columns; column++)
     {
       const int x = find_stored (grid, &grid->x, column);
 
@@ -401,47 +404,42 @@ fill_row (const QdFlowFile *file,
         nodes[column] = (QdFlowNode){ east[x], north[x], 1 };
     }
 
-  for (int column = 0; tints != NULL && column < n; column++)
+  for (int column = 0; scalars != NULL && column < grid->columns; column++)
     {
-      const double tint = tints[y * geometry->centres.lengths[QD_ROLE_X] + geometry->first[0]
-                                + find_stored (grid, &grid->x, column)];
+      const double scalar = scalars[y * geometry->centres.lengths[QD_FLOW_X] + geometry->first[0]
+                                    + find_stored (grid, &grid->x, column)];
 
-      if (nodes[column].shore == 0)
+      if (nodes[column].wetness == 0)
         continue;
-      if (fabs (tint) < 1e19 && !(tint <= -999 && looks_like_fill (tint)))
-        nodes[column].tint = tint;
+      if (fabs (scalar) < 1e19 && !(scalar <= -999 && looks_like_fill (scalar)))
+        nodes[column].scalar = scalar;
       else
-        marks[column] = QD_FLOW_UNTINTED;
+        marks[column] = QD_FLOW_NO_SCALAR;
     }
 }
 
-QdFlowField *
-qd_flow_file_read (const QdFlowFile *file,
-                   int time,
-                   int level,
-                   const char *tint,
-                   QdJob *job,
-                   GError **error)
+static QdFlowField *
+read_field (const QdFlowFile *file, QdFlowStrip all, const char *scalar, QdJob *job, GError **error)
 {
-  g_auto (Currents) currents = { { time, level, 0, file->geometry.count[1] } };
+  g_auto (Currents) currents = { all };
   g_autoptr (QdFlowField) field = NULL;
-  g_autofree double *tints = NULL;
-  QdFlowLattice *data;
+  g_autofree double *scalars = NULL;
+  QdFlowLattice *native;
 
   if (!read_currents (file, &currents, error)
-      || (tint != NULL && (tints = read_tint (file, tint, currents.strip, error)) == NULL)
+      || (scalar != NULL && (scalars = read_scalar (file, scalar, all, error)) == NULL)
       || (field = qd_flow_field_new (file->geometry.grid, job, error)) == NULL)
     return NULL;
 
-  data = &field->data;
-  if ((data->marks = qd_try_alloc (data->rows, data->columns, error)) == NULL)
+  native = &field->native;
+  if ((native->marks = qd_try_alloc (native->rows, native->columns, error)) == NULL)
     return NULL;
-  for (gsize row = 0; row < (gsize) data->rows; row++)
-    fill_row (file, &currents, tints, row, data->nodes + row * data->columns,
-              data->marks + row * data->columns);
+  for (gsize row = 0; row < (gsize) native->rows; row++)
+    fill_row (file, &currents, scalars, row, native->nodes + row * native->columns,
+              native->marks + row * native->columns);
 
   field->is_masked = currents.is_masked;
-  field->is_tinted = tint != NULL;
+  field->has_variable = scalar != NULL;
   field->wet_cells = currents.wet_cells;
   field->still_cells = currents.still_cells;
   field->still_speed = file->still_speed;
@@ -449,30 +447,24 @@ qd_flow_file_read (const QdFlowFile *file,
   return g_steal_pointer (&field);
 }
 
-gboolean
-qd_flow_file_probe (const QdFlowFile *file,
-                    int time,
-                    int level,
-                    const QdFlowCoverage *coverage,
-                    QdFlowLonLat place,
-                    QdFlowNode *current,
-                    GError **error)
+static gboolean
+read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **error)
 {
   const QdFlowGrid *grid = file->geometry.grid;
-  const QdSize size = qd_flow_grid_get_size (grid);
-  g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * size.width);
-  g_autofree guint8 *marks = g_malloc0 (size.width);
-  g_auto (Currents) currents = { { time, level } };
+
+  g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * grid->columns);
+  g_autofree guint8 *marks = g_malloc0 (grid->columns);
+  g_auto (Currents) currents = { { time, request->level } };
   int rows[2], stored[2];
   double x, y;
 
-  *current = (QdFlowNode){ NAN, NAN, NAN, NAN };
-  if (!qd_flow_grid_locate (grid, place, &x, &y))
+  request->current = QD_FLOW_NO_CURRENT;
+  if (!grid->kind->locate (grid, *request->place, &x, &y))
     return TRUE;
 
   for (int j = 0; j < 2; j++)
     {
-      rows[j] = qd_flow_fold ((int) floor (y) + j, size.height, FALSE);
+      rows[j] = qd_flow_fold ((int) floor (y) + j, grid->rows, FALSE);
       stored[j] = find_stored (grid, &grid->y, rows[j]);
     }
   currents.strip.first_row = MIN (stored[0], stored[1]);
@@ -482,13 +474,27 @@ qd_flow_file_probe (const QdFlowFile *file,
 
   for (int j = 0; j < 2; j++)
     {
-      fill_row (file, &currents, NULL, rows[j], nodes + j * size.width, marks);
+      fill_row (file, &currents, NULL, rows[j], nodes + j * grid->columns, marks);
       if (!currents.is_masked)
-        qd_flow_coverage_dry_row (coverage, rows[j], file->still_speed, nodes + j * size.width);
+        qd_flow_land_mask_dry_row (request->land, rows[j], file->still_speed,
+                                   nodes + j * grid->columns);
     }
-  *current = qd_flow_lattice_sample (
-      &(QdFlowLattice){ size.width, 2,
-                        grid->mesh != NULL ? grid->mesh->is_periodic : grid->x.is_periodic, nodes },
-      x, y - floor (y));
+  request->current = qd_flow_lattice_sample (
+      &(QdFlowLattice){ grid->columns, 2, grid->is_periodic, nodes }, x, y - floor (y));
   return TRUE;
+}
+
+gboolean
+qd_flow_file_read (const QdFlowFile *file,
+                   int time,
+                   QdFlowRequest *request,
+                   QdJob *job,
+                   GError **error)
+{
+  const QdFlowStrip all = { time, request->level, 0, file->geometry.count[1] };
+
+  if (request->place != NULL)
+    return read_place (file, time, request, error);
+  request->field = read_field (file, all, request->scalar, job, error);
+  return request->field != NULL;
 }

@@ -1,36 +1,29 @@
-/* Opening a file, and working out what it holds. */
+/* Opens a file, and works out what it holds. */
 
 #include "qd-flow-file-private.h"
 
+#include "qd-flow-grid-file.h"
+#include "qd-flow-time-axis.h"
 #include "qd-question.h"
 #include "qd-text.h"
-
-static QdFlowContents *
-contents_new (void)
-{
-  QdFlowContents *contents = g_atomic_rc_box_new0 (QdFlowContents);
-
-  contents->notes = qd_flow_notes_new ();
-  return contents;
-}
 
 static gboolean
 read_times (QdFlowFile *file, QdJob *job, GError **error)
 {
   const QdFlowLayout *u = &file->components[0], *v = &file->components[1];
-  g_autoptr (QdFlowContents) of_v = contents_new ();
-  gboolean agrees = u->lengths[QD_ROLE_TIME] == v->lengths[QD_ROLE_TIME]
-                    && u->lengths[QD_ROLE_LEVEL] == v->lengths[QD_ROLE_LEVEL];
+  g_autoptr (QdFlowMetadata) of_v = qd_flow_metadata_new ();
+  gboolean agrees = u->lengths[QD_FLOW_TIME] == v->lengths[QD_FLOW_TIME]
+                    && u->lengths[QD_FLOW_LEVEL] == v->lengths[QD_FLOW_LEVEL];
 
-  if (!qd_flow_read_times (u, file->contents, job, error))
+  if (!qd_flow_read_times (u, file->metadata, job, error))
     return FALSE;
 
-  if (agrees && (u->variables != v->variables || u->dims[QD_ROLE_TIME] != v->dims[QD_ROLE_TIME]))
+  if (agrees && (u->variables != v->variables || u->dims[QD_FLOW_TIME] != v->dims[QD_FLOW_TIME]))
     {
       if (!qd_flow_read_times (v, of_v, job, error))
         return FALSE;
       for (int i = 0; i < of_v->n_times; i++)
-        agrees &= !islessgreater (file->contents->times[i].seconds, of_v->times[i].seconds);
+        agrees &= !islessgreater (file->metadata->times[i].seconds, of_v->times[i].seconds);
     }
   return agrees
          || qd_fail (error, QD_ERROR_INPUT,
@@ -41,75 +34,74 @@ read_times (QdFlowFile *file, QdJob *job, GError **error)
 /* Whether the levels rise from the sea floor. Other lengths, and pressures, start at the surface
  * whichever way they say is positive. */
 static gboolean
-counts_from_floor (const QdFlowContents *contents, const QdVariable *level, gboolean is_roms)
+counts_from_floor (const QdFlowMetadata *metadata, const QdVariable *level, gboolean is_roms)
 {
-  if (contents->is_above_floor || contents->level_metres > 0)
-    return contents->is_above_floor;
+  if (metadata->is_above_floor || metadata->level_metres > 0)
+    return metadata->is_above_floor;
   return (is_roms || qd_variable_text_is (level, "positive", "up"))
          && !qd_flow_matches ("depth|height|altitude", level->name)
          && !qd_variable_text_is (level, "standard_name", "depth height altitude")
-         && (contents->level_units == NULL
-             || !qd_text_is_one_of (contents->level_units, QD_FLOW_PRESSURE_UNITS));
+         && (metadata->level_units == NULL
+             || !qd_text_is_one_of (metadata->level_units, QD_FLOW_PRESSURE_UNITS));
 }
 
 /* Whether the levels are only numbered, with nothing to say from which end. */
 static gboolean
-is_bare_index (const QdFlowContents *contents, const QdVariable *level)
+is_bare_index (const QdFlowMetadata *metadata, const QdVariable *level)
 {
-  for (int i = 0; i < contents->n_levels; i++)
-    if (fabs (contents->levels[i] - 0.5 - i) != 0.5)
+  for (int i = 0; i < metadata->n_levels; i++)
+    if (fabs (metadata->levels[i] - 0.5 - i) != 0.5)
       return FALSE;
-  return contents->n_levels > 1 && !(contents->level_metres > 0) && !contents->is_sigma
+  return metadata->n_levels > 1 && !(metadata->level_metres > 0) && !metadata->is_sigma
          && !qd_variable_text_is (level, "positive", "up down");
 }
 
 /* Depths are counted from the surface, but models count their layers from either end. */
 static void
-judge_numbered_levels (QdFlowContents *contents, const char *name)
+note_numbered_levels (QdFlowMetadata *metadata, const char *name)
 {
-  contents->lacks_surface = qd_flow_matches ("sig|lay|^s(_|$)|height", name);
-  if (contents->n_levels > 1 && !contents->lacks_surface)
-    qd_flow_add_note (contents->notes,
-                      N_ ("“%s” gives no depths, and is counted from the surface."), name, NULL);
+  metadata->lacks_surface = qd_flow_matches ("sig|lay|^s(_|$)|height", name);
+  if (metadata->n_levels > 1 && !metadata->lacks_surface)
+    qd_flow_notes_add (metadata->notes,
+                       N_ ("“%s” gives no depths, and is counted from the surface."), name, NULL);
 }
 
 /* The surface is the highest of levels that rise from the floor, and otherwise the nearest to zero,
  * whether depths or heights are counted. */
 static gboolean
-read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **error)
+read_levels (const QdFlowLayout *layout, QdFlowMetadata *metadata, GError **error)
 {
-  const QdVariable *level = layout->coordinates[QD_ROLE_LEVEL];
-  const int position = qd_variable_find_dim (layout->variable, layout->dims[QD_ROLE_LEVEL]);
+  const QdVariable *level = layout->coordinates[QD_FLOW_LEVEL];
+  const int position = qd_variable_find_dim (layout->variable, layout->dims[QD_FLOW_LEVEL]);
   const char *name = position >= 0 ? layout->variable->dim_names[position] : "";
   const gboolean is_roms = g_str_equal (name, QD_FLOW_ROMS_LEVELS);
   gboolean rises;
 
-  contents->n_levels = layout->lengths[QD_ROLE_LEVEL];
+  metadata->n_levels = layout->lengths[QD_FLOW_LEVEL];
   if (level == NULL)
     {
-      contents->surface_level = is_roms ? contents->n_levels - 1 : 0;
+      metadata->surface_level = is_roms ? metadata->n_levels - 1 : 0;
       if (!is_roms)
-        judge_numbered_levels (contents, name);
+        note_numbered_levels (metadata, name);
       return TRUE;
     }
 
-  if ((contents->levels = qd_variable_read_coordinate (level, error)) == NULL)
+  if ((metadata->levels = qd_variable_read_coordinate (level, error)) == NULL)
     return FALSE;
-  contents->level_units = qd_variable_dup_units (level);
-  if (contents->level_units != NULL)
-    contents->level_metres = qd_flow_parse_length_units (contents->level_units);
-  contents->is_sigma = qd_flow_is_sigma (level);
-  contents->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
+  metadata->level_units = qd_variable_dup_units (level);
+  metadata->level_metres = qd_flow_get_unit_metres (level);
+  metadata->is_sigma = qd_flow_is_sigma (level);
+  metadata->is_above_floor = qd_variable_text_is (level, "standard_name", "height_above_sea_floor");
 
-  rises = counts_from_floor (contents, level, is_roms);
-  if (!rises && is_bare_index (contents, level))
-    judge_numbered_levels (contents, name);
-  for (int i = 0; i < contents->n_levels; i++)
+  rises = counts_from_floor (metadata, level, is_roms);
+  if (!rises && is_bare_index (metadata, level))
+    note_numbered_levels (metadata, name);
+  for (int i = 0; i < metadata->n_levels; i++)
     {
-      const double value = contents->levels[i], top = contents->levels[contents->surface_level];
+      const double value = metadata->levels[i], top = metadata->levels[metadata->surface_level];
 
       if (rises ? value > top : fabs (value) < fabs (top))
-        contents->surface_level = i;
+        metadata->surface_level = i;
     }
   return TRUE;
 }
@@ -117,12 +109,12 @@ read_levels (const QdFlowLayout *layout, QdFlowContents *contents, GError **erro
 static gboolean
 check_v_levels (const QdFlowFile *file, GError **error)
 {
-  g_autoptr (QdFlowContents) v = contents_new ();
+  g_autoptr (QdFlowMetadata) v = qd_flow_metadata_new ();
   g_autofree char *u_depth = NULL, *v_depth = NULL;
 
   if (!read_levels (&file->components[1], v, error))
     return FALSE;
-  return !qd_flow_contents_differ_in_depth (file->contents, v, &u_depth, &v_depth)
+  return !qd_flow_metadata_differ_in_depth (file->metadata, v, &u_depth, &v_depth)
          || qd_fail (error, QD_ERROR_INPUT,
                      _ ("“%s” is at %s but “%s” is at %s. Give both at the same depths."),
                      file->components[0].variable->name, u_depth,
@@ -143,7 +135,7 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
 
       if (units == NULL && !is_polar)
         units = qd_flow_find_speed_units (file->components[!c].variable);
-      file->contents->lacks_units = units == NULL;
+      file->metadata->lacks_units = units == NULL;
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
       if (!isnan (file->to_m_per_s[c]))
         continue;
@@ -173,55 +165,34 @@ find_still_speed (const QdFlowFile *file)
   for (int c = 0; c < 2 && file->pair.heading == 0; c++)
     {
       const QdVariable *variable = file->components[c].variable;
-      double scale = 0, offset = 0;
+      const double scale = qd_flow_get_number (variable, "scale_factor", 0),
+                   offset = qd_flow_get_number (variable, "add_offset", 0);
 
-      qd_variable_get_numbers (variable, "scale_factor", &scale, 1);
-      qd_variable_get_numbers (variable, "add_offset", &offset, 1);
       if (variable->type != NC_FLOAT && variable->type != NC_DOUBLE && scale != 0 && offset != 0)
         nearest[c] = (fabs (remainder (offset, scale)) + fabs (scale) / 100) * file->to_m_per_s[c];
     }
   return hypot (nearest[0], nearest[1]);
 }
 
-static gboolean
-is_measurement (const QdVariable *variable)
-{
-  return variable->n_dims >= 2 && !variable->is_borrowed
-         && !qd_flow_is_coordinate (variable, QD_ROLE_X)
-         && !qd_flow_is_coordinate (variable, QD_ROLE_Y) && !qd_flow_is_mask (variable);
-}
-
 static void
-clear_tint (gpointer data)
+list_scalars (const QdFlowLayout *centres, GArray *scalars)
 {
-  QdFlowTint *tint = data;
-
-  g_free (tint->name);
-  g_free (tint->title);
-  g_free (tint->units);
-}
-
-static GArray *
-list_tints (const QdFlowLayout *centres)
-{
-  GArray *tints = g_array_new (FALSE, FALSE, sizeof (QdFlowTint));
-
-  g_array_set_clear_func (tints, clear_tint);
   for (guint i = 0; i < centres->variables->len; i++)
     {
       const QdVariable *variable = centres->variables->pdata[i];
 
-      if (qd_flow_layout_holds (centres, variable) && is_measurement (variable))
+      if (qd_flow_layout_holds (centres, variable) && variable->n_dims >= 2
+          && !variable->is_borrowed && !qd_flow_is_lon_or_lat (variable)
+          && !qd_flow_is_mask (variable))
         {
           char *title = qd_variable_dup_text (variable, "long_name");
-          const QdFlowTint tint = { g_strdup (variable->name),
-                                    title != NULL ? title : g_strdup (variable->name),
-                                    qd_variable_dup_units (variable) };
+          const QdFlowScalar scalar = { g_strdup (variable->name),
+                                        title != NULL ? title : g_strdup (variable->name),
+                                        qd_variable_dup_units (variable) };
 
-          g_array_append_val (tints, tint);
+          g_array_append_val (scalars, scalar);
         }
     }
-  return tints;
 }
 
 /* The file stays open as long as @file does. */
@@ -241,12 +212,8 @@ file_new (const char *const paths[2], GError **error)
 {
   g_autoptr (QdFlowFile) file = g_new (QdFlowFile, 1);
 
-  *file = (QdFlowFile){ contents_new (),
-                        g_ptr_array_new_with_free_func ((GDestroyNotify) qd_netcdf_close),
-                        .centre_filters = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter)) };
-  for (int c = 0; c < 2; c++)
-    file->filters[c] = g_array_new (FALSE, FALSE, sizeof (QdFlowFilter));
-
+  *file = (QdFlowFile){ qd_flow_metadata_new (),
+                        g_ptr_array_new_with_free_func ((GDestroyNotify) qd_netcdf_close) };
   for (int c = 0; c < 2; c++)
     if ((file->variables[c] = paths[c] != NULL ? open_variables (file, paths[c], error)
                                                : g_ptr_array_ref (file->variables[0]))
@@ -275,13 +242,13 @@ borrow_grids (QdFlowFile *file, const GPtrArray *paths, GError **error)
 }
 
 static gboolean
-check_named_coordinates (const QdFlowFile *file, const QdFlowReading *reading, GError **error)
+check_named_coordinates (const QdFlowFile *file, const QdFlowReadParams *params, GError **error)
 {
-  const char *names[] = { reading->lon_name, reading->lat_name };
+  const char *names[] = { params->lon_name, params->lat_name };
   const QdFlowLayout *layouts[] = { &file->components[0], &file->components[1],
                                     &file->geometry.centres };
 
-  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
+  for (QdFlowRole role = QD_FLOW_X; role <= QD_FLOW_Y; role++)
     {
       gboolean is_used = names[role] == NULL;
 
@@ -302,24 +269,24 @@ check_named_coordinates (const QdFlowFile *file, const QdFlowReading *reading, G
 static gboolean
 find_geometry (QdFlowFile *file,
                const GPtrArray *grid_paths,
-               const QdFlowReading *reading,
+               const QdFlowReadParams *params,
                QdFlowGrid *known,
                GError **error)
 {
   gboolean done;
 
-  if (!qd_flow_find_pair (file->variables, reading, &file->pair, error)
+  if (!qd_flow_find_pair (file->variables, params, &file->pair, error)
       || !borrow_grids (file, grid_paths, error))
     return FALSE;
   for (int c = 0; c < 2; c++)
     if (!qd_flow_layout_init (&file->components[c], file->variables[c], file->pair.components[c], c,
-                              reading, error))
+                              params, error))
       return FALSE;
 
-  /* A mistyped name is the better explanation of whatever followed from it. */
-  done = qd_flow_geometry_init (&file->geometry, file->components, known, file->contents->notes,
-                                error);
-  return check_named_coordinates (file, reading, error) && done;
+  /* A mistyped name explains any other failure here, so its error replaces theirs. */
+  done = qd_flow_geometry_init (&file->geometry, file->components, known, error)
+         && qd_flow_rotation_init (&file->rotation, &file->geometry, file->metadata->notes, error);
+  return check_named_coordinates (file, params, error) && done;
 }
 
 /* UGRID, or the tables of corners that FVCOM, ADCIRC and SCHISM write without it. */
@@ -339,7 +306,7 @@ is_unstructured (const GPtrArray *variables)
   return FALSE;
 }
 
-/* Places alone could as well belong to currents with unknown names. */
+/* Coordinates alone make no grid file: they could belong to currents with unknown names. */
 static gboolean
 has_mask_or_angle (const GPtrArray *variables)
 {
@@ -349,7 +316,7 @@ has_mask_or_angle (const GPtrArray *variables)
   return FALSE;
 }
 
-/* Puts the deeper cause of a failure in its place. */
+/* Replaces @error with its underlying cause, if that can be told. */
 static void
 explain_failure (const QdFlowFile *file, GError **error)
 {
@@ -375,49 +342,50 @@ is_from_radar (const QdVariable *globals)
   static const char *const attributes[] = { "source", "title", "instrument", "platform" };
 
   for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)
-    if (qd_flow_says (globals, attributes[i],
-                      "^(?!.*(model|assimil|altimet)).*(radar|codar|seasonde|\\bwera\\b|\\bhfr)"))
+    if (qd_flow_text_matches (
+            globals, attributes[i],
+            "^(?!.*(model|assimil|altimet)).*(radar|codar|seasonde|\\bwera\\b|\\bhfr)"))
       return TRUE;
   return FALSE;
 }
 
 static void
-describe_contents (QdFlowFile *file, QdJob *job)
+describe_metadata (QdFlowFile *file, QdJob *job)
 {
   const QdVariable globals = { ((QdNetcdfFile *) file->sources->pdata[0])->id, NC_GLOBAL };
   const QdFlowLayout *u = &file->components[0];
-  QdFlowContents *contents = file->contents;
+  QdFlowMetadata *metadata = file->metadata;
 
-  contents->grid = g_atomic_rc_box_acquire (file->geometry.grid);
-  contents->u_name = g_strdup (u->variable->name);
-  contents->v_name = g_strdup (file->components[1].variable->name);
-  contents->subject = qd_variable_text_is (&globals, "source", "synthetic")
+  metadata->grid = g_atomic_rc_box_acquire (file->geometry.grid);
+  metadata->u_name = g_strdup (u->variable->name);
+  metadata->v_name = g_strdup (file->components[1].variable->name);
+  metadata->subject = qd_variable_text_is (&globals, "source", "synthetic")
                               && file->pair.quantity == QD_FLOW_CURRENT
                           ? N_ ("Synthetic currents")
                           : qd_flow_quantity_get_name (file->pair.quantity);
-  contents->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
-  contents->says_water = qd_flow_says (u->variable, "standard_name", "sea_water");
-  contents->is_staggered = file->geometry.is_staggered;
-  contents->is_turned = file->geometry.turns != NULL;
-  contents->tints = list_tints (&file->geometry.centres);
-  contents->n_members = u->n_members;
+  metadata->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
+  metadata->is_named_water = qd_flow_text_matches (u->variable, "standard_name", "sea_water");
+  metadata->is_staggered = file->geometry.is_staggered;
+  metadata->is_rotated = file->rotation.x_axes != NULL;
+  list_scalars (&file->geometry.centres, metadata->scalars);
+  metadata->n_members = u->n_members;
   if (u->member_dim >= 0)
-    contents->member = qd_flow_layout_describe_member (u, u->reading->member);
+    metadata->member = qd_flow_layout_describe_member (u, u->params->member);
   file->is_observed = is_from_radar (&globals);
 
-  if (file->pair.rival != NULL)
+  if (file->pair.runner_up != NULL)
     {
       const char *note = N_ ("“%s” was chosen over “%s”, which has the same standard name.");
 
-      qd_job_warn (job, _ (note), contents->u_name, file->pair.rival->name);
-      qd_flow_add_note (contents->notes, note, contents->u_name, file->pair.rival->name);
+      qd_job_warn (job, _ (note), metadata->u_name, file->pair.runner_up->name);
+      qd_flow_notes_add (metadata->notes, note, metadata->u_name, file->pair.runner_up->name);
     }
 }
 
 QdFlowFile *
 qd_flow_file_open (const char *const paths[2],
                    const GPtrArray *grid_paths,
-                   const QdFlowReading *reading,
+                   const QdFlowReadParams *params,
                    QdFlowGrid *known,
                    QdJob *job,
                    GError **error)
@@ -427,7 +395,7 @@ qd_flow_file_open (const char *const paths[2],
 
   if (file == NULL)
     return NULL;
-  if (!find_geometry (file, grid_paths, reading, known, error))
+  if (!find_geometry (file, grid_paths, params, known, error))
     {
       explain_failure (file, error);
       return NULL;
@@ -435,13 +403,13 @@ qd_flow_file_open (const char *const paths[2],
   if (file->pair.heading != 0 && file->geometry.is_staggered)
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("The speed and the direction lie on different points."));
-  if (!read_times (file, job, error) || !read_levels (&file->components[0], file->contents, error)
-      || !check_v_levels (file, error) || !read_speed_units (file, reading->speed_units, error))
+  if (!read_times (file, job, error) || !read_levels (&file->components[0], file->metadata, error)
+      || !check_v_levels (file, error) || !read_speed_units (file, params->speed_units, error))
     return NULL;
 
   file->still_speed = find_still_speed (file);
-  qd_flow_find_filters (file->components, &file->geometry, file->filters, file->centre_filters);
-  describe_contents (file, job);
+  qd_flow_find_masks (file->components, &file->geometry, file->masks);
+  describe_metadata (file, job);
   return g_steal_pointer (&file);
 }
 
@@ -452,52 +420,49 @@ qd_flow_file_close (QdFlowFile *file)
 
   g_ptr_array_unref (file->sources);
   for (int c = 0; c < 2; c++)
-    {
-      g_clear_pointer (&file->variables[c], g_ptr_array_unref);
-      g_array_unref (file->filters[c]);
-    }
-  g_array_unref (file->centre_filters);
-  qd_flow_geometry_clear (&file->geometry);
-  qd_flow_contents_unref (file->contents);
+    g_clear_pointer (&file->variables[c], g_ptr_array_unref);
+  for (int i = 0; i < 3; i++)
+    g_clear_pointer (&file->masks[i], g_array_unref);
+  g_clear_pointer (&file->geometry.grid, qd_flow_grid_unref);
+  g_free (file->rotation.x_axes);
+  qd_flow_metadata_unref (file->metadata);
   g_free (file);
 }
 
-QdFlowContents *
-qd_flow_file_get_contents (const QdFlowFile *file)
+QdFlowMetadata *
+qd_flow_file_get_metadata (const QdFlowFile *file)
 {
-  return file->contents;
+  return file->metadata;
 }
 
-gboolean
-qd_flow_file_survey (const char *path,
-                     const QdFlowReading *reading,
-                     QdFlowSurvey *survey,
-                     GError **error)
+void
+qd_flow_file_summarise (const char *path,
+                        const QdFlowReadParams *params,
+                        QdFlowFileSummary *summary)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  g_autoptr (QdFlowFile) file = file_new ((const char *[]){ path, NULL }, error);
-  g_autoptr (QdJob) unheard = qd_job_new (&QD_TARGET (QD_BACKEND_SCALAR), NULL, NULL);
-  QdFlowReading any_member = *reading;
+  g_autoptr (QdFlowFile) file = file_new ((const char *[]){ path, NULL }, NULL);
+  QdFlowReadParams any_member = *params;
 
   if (file == NULL)
-    return FALSE;
+    return;
 
-  *survey = (QdFlowSurvey){ 0 };
+  *summary = (QdFlowFileSummary){ 0 };
   any_member.member = 0;
   for (int c = 0; c < 2; c++)
     {
-      const QdVariable *component = qd_flow_find_component (
-          file->variables[0], c, c == 0 ? reading->u_name : reading->v_name);
-      g_autoptr (QdFlowContents) contents = contents_new ();
+      const QdVariable *component =
+          qd_flow_find_component (file->variables[0], c, c == 0 ? params->u_name : params->v_name);
+      g_autoptr (QdFlowMetadata) metadata = qd_flow_metadata_new ();
       QdFlowLayout layout;
 
-      survey->has[c] = component != NULL;
+      summary->has[c] = component != NULL;
       if (component != NULL
           && qd_flow_layout_init (&layout, file->variables[0], component, c, &any_member, NULL)
-          && qd_flow_read_times (&layout, contents, unheard, NULL))
-        survey->start = contents->times[0].date;
+          && qd_flow_read_times (&layout, metadata, NULL, NULL))
+        summary->start = metadata->times[0].date;
     }
 
-  survey->is_grid = !survey->has[0] && !survey->has[1] && qd_flow_is_grid_file (file->variables[0]);
-  return TRUE;
+  summary->is_grid =
+      !summary->has[0] && !summary->has[1] && qd_flow_is_grid_file (file->variables[0]);
 }

@@ -1,9 +1,13 @@
 #include "qd-flow-geometry.h"
 
+#include "qd-flow-coordinates.h"
+#include "qd-flow-curvilinear.h"
+#include "qd-flow-lattice.h"
+
 #define SAMPLED_POINTS 200
 
 static QdFlowVector
-get_place (const QdFlowPlaces *places, int column, int row)
+get_place (const QdFlowCoordinates *places, int column, int row)
 {
   const gsize at = (gsize) row * places->columns + column;
 
@@ -24,7 +28,7 @@ count_steps (QdFlowVector from, QdFlowVector next, QdFlowVector to)
 /* In half cells, the way from a u point to the v point of the same index: along the columns, and
  * along the rows. NaN if it cannot be told. */
 static void
-measure_stagger (const QdFlowPlaces places[2], double halves[2])
+measure_stagger (const QdFlowCoordinates places[2], double halves[2])
 {
   const int columns = MIN (places[0].columns, places[1].columns) - 1,
             rows = MIN (places[0].rows, places[1].rows) - 1;
@@ -51,7 +55,7 @@ measure_stagger (const QdFlowPlaces places[2], double halves[2])
 }
 
 static gboolean
-circles_globe (const QdFlowPlaces *places)
+circles_globe (const QdFlowCoordinates *places)
 {
   const int last = places->columns - 1, row = places->rows / 2;
 
@@ -82,15 +86,15 @@ choose_cells (QdFlowGeometry *geometry, const QdFlowLayout components[2])
 /* The places of the cells in use. They are @from's own or, with @is_faces, midway between them. */
 static gboolean
 place_cells (const QdFlowGeometry *geometry,
-             const QdFlowPlaces *from,
+             const QdFlowCoordinates *from,
              gboolean is_faces,
-             QdFlowPlaces *cells,
+             QdFlowCoordinates *cells,
              GError **error)
 {
   const int columns = geometry->count[0], rows = geometry->count[1];
   const gsize n = from->is_rectilinear ? (gsize) MAX (columns, rows) : (gsize) columns * rows;
 
-  *cells = (QdFlowPlaces){ columns, rows, from->is_rectilinear };
+  *cells = (QdFlowCoordinates){ columns, rows, from->is_rectilinear };
   if ((cells->longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (cells->latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
@@ -140,7 +144,7 @@ find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
   if (longitude == NULL || latitude == NULL || longitude->n_dims != 2 || latitude->n_dims != 2)
     return FALSE;
 
-  qd_flow_layout_set_map (&centres, longitude, latitude);
+  qd_flow_layout_set_map (&centres, longitude, longitude, latitude);
   if (!qd_flow_layout_holds (&centres, latitude)
       || qd_flow_layout_shares_map (&centres, &components[0]))
     return FALSE;
@@ -153,14 +157,14 @@ find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
                                 .is_staggered = TRUE,
                                 .first = { 1, 1 },
                                 .shift = { -1, -1 },
-                                .count = { (int) centres.lengths[QD_ROLE_X] - 2,
-                                           (int) centres.lengths[QD_ROLE_Y] - 2 } };
+                                .count = { (int) centres.lengths[QD_FLOW_X] - 2,
+                                           (int) centres.lengths[QD_FLOW_Y] - 2 } };
   return TRUE;
 }
 
-/* Where a cell's first face is, from its own index. Fails if the file does not tell. */
+/* Finds the geometry's shift along @axis. Fails if the file does not tell. */
 static gboolean
-find_shift (const QdFlowLayout *centres, const QdFlowLayout *faces, QdRole axis, int *shift)
+find_shift (const QdFlowLayout *centres, const QdFlowLayout *faces, QdFlowRole axis, int *shift)
 {
   const QdVariable *face_axis = qd_flow_layout_find_axis (faces, axis),
                    *cell_axis = qd_flow_layout_find_axis (centres, axis);
@@ -186,16 +190,16 @@ static gboolean
 find_mapped_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
 {
   const QdFlowLayout *u = &components[0], *v = &components[1];
-  const QdVariable shape = { .n_dims = 2, .dims = { u->dims[QD_ROLE_Y], v->dims[QD_ROLE_X] } };
+  const QdVariable shape = { .n_dims = 2, .dims = { u->dims[QD_FLOW_Y], v->dims[QD_FLOW_X] } };
   QdFlowGeometry found = { .centres = *u, .is_staggered = TRUE };
 
-  if (u->variables != v->variables || u->dims[QD_ROLE_X] == v->dims[QD_ROLE_X]
-      || u->dims[QD_ROLE_Y] == v->dims[QD_ROLE_Y]
-      || (u->coordinates[QD_ROLE_X] != NULL && u->coordinates[QD_ROLE_X]->n_dims > 1)
+  if (u->variables != v->variables || u->dims[QD_FLOW_X] == v->dims[QD_FLOW_X]
+      || u->dims[QD_FLOW_Y] == v->dims[QD_FLOW_Y]
+      || (u->coordinates[QD_FLOW_X] != NULL && u->coordinates[QD_FLOW_X]->n_dims > 1)
       || !qd_flow_layout_find_map (&found.centres, &shape)
-      || found.centres.dims[QD_ROLE_X] != v->dims[QD_ROLE_X]
-      || !find_shift (&found.centres, u, QD_ROLE_X, &found.shift[0])
-      || !find_shift (&found.centres, v, QD_ROLE_Y, &found.shift[1]))
+      || found.centres.dims[QD_FLOW_X] != v->dims[QD_FLOW_X]
+      || !find_shift (&found.centres, u, QD_FLOW_X, &found.shift[0])
+      || !find_shift (&found.centres, v, QD_FLOW_Y, &found.shift[1]))
     return FALSE;
 
   choose_cells (&found, components);
@@ -205,9 +209,11 @@ find_mapped_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
 
 /* On a grid that circles the globe, the first cell's face is the last one's. */
 static void
-join_seam (QdFlowGeometry *geometry, const QdFlowLayout components[2], const QdFlowPlaces *places)
+join_seam (QdFlowGeometry *geometry,
+           const QdFlowLayout components[2],
+           const QdFlowCoordinates *places)
 {
-  if (components[0].lengths[QD_ROLE_X] == components[1].lengths[QD_ROLE_X]
+  if (components[0].lengths[QD_FLOW_X] == components[1].lengths[QD_FLOW_X]
       && circles_globe (places))
     {
       geometry->first[0] = 0;
@@ -215,26 +221,26 @@ join_seam (QdFlowGeometry *geometry, const QdFlowLayout components[2], const QdF
     }
 }
 
-/* Any other file is judged by where it says that its components lie. */
+/* In any other file, the coordinates of u and of v tell whether they are staggered. */
 static gboolean
 find_stagger (QdFlowGeometry *geometry,
               const QdFlowLayout components[2],
-              const QdFlowPlaces *u_places,
+              const QdFlowCoordinates *u_places,
               GError **error)
 {
-  g_auto (QdFlowPlaces) v_places = { 0 };
-  const gboolean is_alike = components[0].lengths[QD_ROLE_X] == components[1].lengths[QD_ROLE_X]
-                            && components[0].lengths[QD_ROLE_Y] == components[1].lengths[QD_ROLE_Y];
+  g_auto (QdFlowCoordinates) v_places = { 0 };
+  const gboolean is_alike = components[0].lengths[QD_FLOW_X] == components[1].lengths[QD_FLOW_X]
+                            && components[0].lengths[QD_FLOW_Y] == components[1].lengths[QD_FLOW_Y];
   double halves[2] = { NAN, NAN };
 
   if (qd_flow_layout_shares_map (&components[0], &components[1])
-      && components[0].coordinates[QD_ROLE_X] == components[1].coordinates[QD_ROLE_X])
+      && components[0].coordinates[QD_FLOW_X] == components[1].coordinates[QD_FLOW_X])
     return TRUE;
-  if (!qd_flow_layout_read_places (&components[1], &v_places, error))
+  if (!qd_flow_coordinates_read (&components[1], &v_places, error))
     return FALSE;
 
   if (v_places.longitudes != NULL)
-    measure_stagger ((QdFlowPlaces[]){ *u_places, v_places }, halves);
+    measure_stagger ((QdFlowCoordinates[]){ *u_places, v_places }, halves);
   if (is_alike && halves[0] == 0 && halves[1] == 0)
     return TRUE;
   if (fabs (fmod (halves[0], 2)) != 1 || fabs (fmod (halves[1], 2)) != 1)
@@ -247,26 +253,26 @@ find_stagger (QdFlowGeometry *geometry,
   join_seam (geometry, components, u_places);
 
   /* Variables at the centres share their columns with v. */
-  geometry->centres.lengths[QD_ROLE_X] = components[1].lengths[QD_ROLE_X];
+  geometry->centres.lengths[QD_FLOW_X] = components[1].lengths[QD_FLOW_X];
   if (components[0].variables == components[1].variables)
-    geometry->centres.dims[QD_ROLE_X] = components[1].dims[QD_ROLE_X];
+    geometry->centres.dims[QD_FLOW_X] = components[1].dims[QD_FLOW_X];
   else if (!is_alike)
-    geometry->centres.dims[QD_ROLE_X] = -2;
+    geometry->centres.dims[QD_FLOW_X] = -2;
   return TRUE;
 }
 
 static gboolean
 find_cells (QdFlowGeometry *geometry,
             const QdFlowLayout components[2],
-            QdFlowPlaces *cells,
+            QdFlowCoordinates *cells,
             GError **error)
 {
   const gboolean is_roms = find_roms_centres (geometry, components),
                  has_centres = is_roms || find_mapped_centres (geometry, components);
-  g_auto (QdFlowPlaces) places = { 0 };
+  g_auto (QdFlowCoordinates) places = { 0 };
 
-  if (!qd_flow_layout_read_places (&geometry->centres, &places, error)
-      || !qd_flow_layout_check_places (&geometry->centres, &places, error)
+  if (!qd_flow_coordinates_read (&geometry->centres, &places, error)
+      || !qd_flow_coordinates_check (&geometry->centres, &places, error)
       || (!has_centres && !find_stagger (geometry, components, &places, error)))
     return FALSE;
   if (has_centres && !is_roms)
@@ -275,7 +281,7 @@ find_cells (QdFlowGeometry *geometry,
   if (!geometry->is_staggered)
     {
       *cells = places;
-      places = (QdFlowPlaces){ 0 };
+      places = (QdFlowCoordinates){ 0 };
       return TRUE;
     }
   if (geometry->count[0] < 2 || geometry->count[1] < 2)
@@ -285,39 +291,35 @@ find_cells (QdFlowGeometry *geometry,
   return place_cells (geometry, &places, !has_centres, cells, error);
 }
 
+static gboolean
+is_transposed (const QdFlowCoordinates *cells)
+{
+  const gsize last = (gsize) cells->columns * (cells->rows - 1), end = cells->columns - 1;
+  const double *x = cells->longitudes, *y = cells->latitudes;
+
+  return x[0] == x[end] && x[last] == x[last + end] && y[0] == y[last] && y[end] == y[last + end];
+}
+
 gboolean
 qd_flow_geometry_init (QdFlowGeometry *geometry,
                        const QdFlowLayout components[2],
                        QdFlowGrid *known,
-                       GPtrArray *notes,
+
                        GError **error)
 {
-  g_auto (QdFlowPlaces) cells = { 0 };
+  g_auto (QdFlowCoordinates) cells = { 0 };
 
   *geometry = (QdFlowGeometry){ .centres = components[0],
-                                .count = { components[0].lengths[QD_ROLE_X],
-                                           components[0].lengths[QD_ROLE_Y] } };
+                                .count = { components[0].lengths[QD_FLOW_X],
+                                           components[0].lengths[QD_FLOW_Y] } };
   if (!find_cells (geometry, components, &cells, error))
     return FALSE;
 
-  if (cells.is_rectilinear)
-    geometry->grid =
-        qd_flow_grid_new (cells.longitudes, cells.columns, cells.latitudes, cells.rows, error);
-  else if (known != NULL && known->mesh != NULL
-           && qd_flow_mesh_matches (known->mesh, cells.longitudes, cells.latitudes, cells.columns,
-                                    cells.rows))
-    geometry->grid = g_atomic_rc_box_acquire (known);
-  else
-    geometry->grid = qd_flow_grid_new_curvilinear (cells.longitudes, cells.latitudes, cells.columns,
-                                                   cells.rows, error);
-
-  return geometry->grid != NULL
-         && (cells.is_rectilinear || qd_flow_geometry_find_turns (geometry, &cells, notes, error));
-}
-
-void
-qd_flow_geometry_clear (QdFlowGeometry *geometry)
-{
-  g_clear_pointer (&geometry->grid, qd_flow_grid_unref);
-  g_clear_pointer (&geometry->turns, g_free);
+  geometry->is_transposed = !cells.is_rectilinear && is_transposed (&cells);
+  geometry->grid =
+      cells.is_rectilinear
+          ? qd_flow_grid_new (cells.longitudes, cells.columns, cells.latitudes, cells.rows, error)
+          : qd_flow_curvilinear_new (cells.longitudes, cells.latitudes, cells.columns, cells.rows,
+                                     known, error);
+  return geometry->grid != NULL;
 }

@@ -1,22 +1,17 @@
-/* Models keep their places, masks and angles in a file of their own. Its variables are put among
- * those of the currents, with their dimensions numbered to match. */
+#include "qd-flow-grid-file.h"
 
-#include "qd-flow-file-private.h"
+#include "qd-flow-masks.h"
+#include "qd-flow-rotation.h"
 
 /* No file has this many, so each grid file's own dimensions get numbers of their own. */
 #define DIMS_PER_FILE 1000000
 
 static gboolean
-is_place (const QdVariable *variable)
-{
-  return qd_flow_is_coordinate (variable, QD_ROLE_X) || qd_flow_is_coordinate (variable, QD_ROLE_Y);
-}
-
-static gboolean
 describes_grid (const QdVariable *variable)
 {
   return variable->n_dims >= 2 && !qd_flow_matches ("bnds|bounds|vert", variable->name)
-         && (is_place (variable) || qd_flow_is_mask (variable) || qd_flow_is_grid_angle (variable));
+         && (qd_flow_is_lon_or_lat (variable) || qd_flow_is_mask (variable)
+             || qd_flow_is_grid_angle (variable));
 }
 
 static gboolean
@@ -27,7 +22,7 @@ is_dated (const GPtrArray *variables, const QdVariable *map)
       const QdVariable *axis = variables->pdata[i];
 
       if (axis->n_dims == 1 && axis->dims[0] == map->dims[0]
-          && qd_flow_says (axis, "units", " since "))
+          && qd_flow_text_matches (axis, "units", " since "))
         return TRUE;
     }
   return FALSE;
@@ -104,7 +99,7 @@ match_dims (const Borrower *borrower, QdVariable *variable)
       if (host != NULL && host->lengths[at] == variable->lengths[i]
           && (from_end <= 2
               || (host->lengths[at] > 1
-                  && qd_flow_guess_role (host->dim_names[at]) != QD_ROLE_TIME)))
+                  && qd_flow_guess_role (host->dim_names[at]) != QD_FLOW_TIME)))
         variable->dims[i] = host->dims[at];
       else
         {
@@ -116,7 +111,7 @@ match_dims (const Borrower *borrower, QdVariable *variable)
 }
 
 static gboolean
-has_twin (const GPtrArray *variables, const QdVariable *variable)
+has_duplicate (const GPtrArray *variables, const QdVariable *variable)
 {
   for (guint i = 0; i < variables->len; i++)
     {
@@ -157,7 +152,7 @@ lie_alike (const QdVariable *a, const QdVariable *b)
 
 /* A mask of the same size may still be of another region, or have its rows in the other order. */
 static gboolean
-has_same_axes (const GPtrArray *variables, const GPtrArray *grid, QdRole role)
+has_same_axes (const GPtrArray *variables, const GPtrArray *grid, QdFlowRole role)
 {
   gboolean is_compared = FALSE;
 
@@ -189,8 +184,8 @@ qd_flow_borrow_grid (GPtrArray *variables,
   Borrower borrower = { variables, component, number };
   gboolean fits = FALSE;
 
-  if (component->n_dims < 2 || !has_same_axes (variables, grid, QD_ROLE_X)
-      || !has_same_axes (variables, grid, QD_ROLE_Y))
+  if (component->n_dims < 2 || !has_same_axes (variables, grid, QD_FLOW_X)
+      || !has_same_axes (variables, grid, QD_FLOW_Y))
     return FALSE;
 
   for (int i = 1, at; i <= 2; i++)
@@ -208,7 +203,7 @@ qd_flow_borrow_grid (GPtrArray *variables,
 
       fits |= has_size_of (&variable, component);
       variable.is_borrowed = TRUE;
-      if (!has_twin (variables, &variable))
+      if (!has_duplicate (variables, &variable))
         qd_netcdf_add_copy (variables, &variable);
     }
   return fits;

@@ -1,5 +1,6 @@
 #include "qd-flow-layout.h"
 
+#include "qd-flow-grid-mapping.h"
 #include "qd-question.h"
 #include "qd-text.h"
 
@@ -12,7 +13,7 @@
 static gboolean
 has_role (const QdFlowLayout *layout, int dim)
 {
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
+  for (QdFlowRole role = 0; role < QD_FLOW_N_ROLES; role++)
     if (layout->dims[role] == dim)
       return TRUE;
   return dim == layout->member_dim;
@@ -20,7 +21,7 @@ has_role (const QdFlowLayout *layout, int dim)
 
 static void
 give_role (QdFlowLayout *layout,
-           QdRole role,
+           QdFlowRole role,
            const QdVariable *variable,
            int position,
            const QdVariable *coordinate)
@@ -38,10 +39,10 @@ lists_coordinate (const QdVariable *variable, const QdVariable *coordinate)
 
 /* Whether the user gave @variable as the longitudes or the latitudes. */
 static gboolean
-is_chosen (const QdFlowLayout *layout, const QdVariable *variable, QdRole role)
+is_chosen (const QdFlowLayout *layout, const QdVariable *variable, QdFlowRole role)
 {
-  const char *name = role == QD_ROLE_X   ? layout->reading->lon_name
-                     : role == QD_ROLE_Y ? layout->reading->lat_name
+  const char *name = role == QD_FLOW_X   ? layout->params->lon_name
+                     : role == QD_FLOW_Y ? layout->params->lat_name
                                          : NULL;
 
   return name != NULL && g_ascii_strcasecmp (variable->name, name) == 0;
@@ -60,27 +61,19 @@ is_level_of_others (const QdFlowLayout *layout, const QdVariable *scalar)
   return FALSE;
 }
 
-static gboolean
-is_length (const QdVariable *variable)
-{
-  g_autofree char *units = qd_variable_dup_units (variable);
-
-  return units != NULL && !isnan (qd_flow_parse_length_units (units));
-}
-
 /* The one named after its dimension comes first, but depths come before the levels' numbers. */
 static int
-rank_axis (const QdVariable *axis, QdRole role)
+rank_axis (const QdVariable *axis, QdFlowRole role)
 {
   return g_str_equal (axis->name, axis->dim_names[0])
-         + 2 * (role == QD_ROLE_LEVEL && is_length (axis));
+         + 2 * (role == QD_FLOW_LEVEL && !isnan (qd_flow_get_unit_metres (axis)));
 }
 
 /* The variable that gives @role along @dim, or with -1 as a scalar. */
 static const QdVariable *
-find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
+find_coordinate (const QdFlowLayout *layout, int dim, QdFlowRole role)
 {
-  const gboolean is_scalar_level = dim < 0 && role == QD_ROLE_LEVEL;
+  const gboolean is_scalar_level = dim < 0 && role == QD_FLOW_LEVEL;
   const QdVariable *found = NULL;
 
   for (guint i = 0; i < layout->variables->len; i++)
@@ -102,26 +95,27 @@ find_coordinate (const QdFlowLayout *layout, int dim, QdRole role)
 
 /* Longitude and latitude may share a dimension: the points are then scattered. */
 static void
-assign_axis (QdFlowLayout *layout, QdRole role)
+assign_axis (QdFlowLayout *layout, QdFlowRole role)
 {
   const QdVariable *variable = layout->variable;
 
   for (int i = 0; i < variable->n_dims && layout->coordinates[role] == NULL; i++)
     {
-      const QdVariable *coordinate = role <= QD_ROLE_Y || !has_role (layout, variable->dims[i])
+      const QdVariable *coordinate = role <= QD_FLOW_Y || !has_role (layout, variable->dims[i])
                                          ? find_coordinate (layout, variable->dims[i], role)
                                          : NULL;
 
       if (coordinate != NULL)
         give_role (layout, role, variable, i, coordinate);
     }
-  if (layout->coordinates[role] == NULL && role == QD_ROLE_LEVEL)
+  if (layout->coordinates[role] == NULL && role == QD_FLOW_LEVEL)
     layout->coordinates[role] = find_coordinate (layout, -1, role);
 }
 
-/* Models keep the places of the cells, of u and of v side by side, on the same dimensions. */
+/* Higher is likelier. Models keep the coordinates of the cells, of u and of v on the same
+ * dimensions, so the names must tell them apart. */
 static int
-rank_map (const QdFlowLayout *layout, const QdVariable *map, QdRole role)
+rank_map (const QdFlowLayout *layout, const QdVariable *map, QdFlowRole role)
 {
   static const char *const own_points[] = { "_u$|^(glamu|gphiu|ulong?|ulat)$",
                                             "_v$|^(glamv|gphiv|ulong?|ulat)$" };
@@ -136,7 +130,7 @@ rank_map (const QdFlowLayout *layout, const QdVariable *map, QdRole role)
 /* A map of longitudes or latitudes over two of @shape's dimensions. Some files repeat it for every
  * time. */
 static const QdVariable *
-find_map_coordinate (const QdFlowLayout *layout, const QdVariable *shape, QdRole role)
+find_map_coordinate (const QdFlowLayout *layout, const QdVariable *shape, QdFlowRole role)
 {
   const QdVariable *found = NULL;
   int best = 0;
@@ -174,17 +168,17 @@ find_named_axis (const QdFlowLayout *layout, int dim)
 }
 
 const QdVariable *
-qd_flow_layout_find_axis (const QdFlowLayout *layout, QdRole role)
+qd_flow_layout_find_axis (const QdFlowLayout *layout, QdFlowRole role)
 {
   return find_named_axis (layout, layout->dims[role]);
 }
 
-/* The last dimension of @shape is x, unless the one before it says that it is. */
-static void
-assign_last_dims (QdFlowLayout *layout,
-                  const QdVariable *shape,
-                  const QdVariable *longitude,
-                  const QdVariable *latitude)
+/* The last dimension is x, unless the one before it says that it is. */
+void
+qd_flow_layout_set_map (QdFlowLayout *layout,
+                        const QdVariable *shape,
+                        const QdVariable *longitude,
+                        const QdVariable *latitude)
 {
   const int last = shape->n_dims - 1;
   const QdVariable *axis = find_named_axis (layout, shape->dims[last - 1]);
@@ -195,36 +189,29 @@ assign_last_dims (QdFlowLayout *layout,
               || qd_variable_text_is (axis, "standard_name",
                                       "projection_x_coordinate grid_longitude")));
 
-  give_role (layout, QD_ROLE_X, shape, last - is_swapped, longitude);
-  give_role (layout, QD_ROLE_Y, shape, last - !is_swapped, latitude);
-}
-
-void
-qd_flow_layout_set_map (QdFlowLayout *layout,
-                        const QdVariable *longitude,
-                        const QdVariable *latitude)
-{
-  assign_last_dims (layout, longitude, longitude, latitude);
+  give_role (layout, QD_FLOW_X, shape, last - is_swapped, longitude);
+  give_role (layout, QD_FLOW_Y, shape, last - !is_swapped, latitude);
 }
 
 gboolean
 qd_flow_layout_find_map (QdFlowLayout *layout, const QdVariable *shape)
 {
-  const char *name = layout->reading->lon_name;
+  const char *name = layout->params->lon_name;
   const QdVariable *chosen =
       name != NULL ? qd_netcdf_find_variable (layout->variables, name) : NULL;
-  const QdVariable *longitude = find_map_coordinate (layout, shape, QD_ROLE_X),
-                   *latitude = find_map_coordinate (layout, shape, QD_ROLE_Y);
+  const QdVariable *longitude = find_map_coordinate (layout, shape, QD_FLOW_X),
+                   *latitude = find_map_coordinate (layout, shape, QD_FLOW_Y);
 
   if (longitude == NULL || latitude == NULL || (chosen != NULL && chosen->n_dims == 1)
       || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 1]) < 0
       || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 2]) < 0)
     return FALSE;
-  qd_flow_layout_set_map (layout, longitude, latitude);
+  qd_flow_layout_set_map (layout, longitude, longitude, latitude);
   return TRUE;
 }
 
-/* Maps come before axes, which on a curvilinear grid are only nominal. A tool that regrids may
+/* Two-dimensional coordinates come before axes, which on a curvilinear grid are only nominal.
+ * A tool that regrids may
  * leave a stale grid mapping behind, but it gives the new axes their standard names. */
 static void
 assign_horizontal (QdFlowLayout *layout)
@@ -234,16 +221,16 @@ assign_horizontal (QdFlowLayout *layout)
   if (qd_flow_layout_find_map (layout, layout->variable))
     return;
 
-  assign_axis (layout, QD_ROLE_X);
-  assign_axis (layout, QD_ROLE_Y);
-  if (axes[QD_ROLE_X] == NULL || axes[QD_ROLE_Y] == NULL)
+  assign_axis (layout, QD_FLOW_X);
+  assign_axis (layout, QD_FLOW_Y);
+  if (axes[QD_FLOW_X] == NULL || axes[QD_FLOW_Y] == NULL)
     {
       if (layout->variable->n_dims >= 2)
-        assign_last_dims (layout, layout->variable, NULL, NULL);
+        qd_flow_layout_set_map (layout, layout->variable, NULL, NULL);
     }
-  else if (layout->reading->lon_name == NULL && qd_flow_layout_has_rotated_pole (layout)
-           && !qd_variable_text_is (axes[QD_ROLE_X], "standard_name", "longitude"))
-    axes[QD_ROLE_X] = axes[QD_ROLE_Y] = NULL;
+  else if (layout->params->lon_name == NULL && qd_flow_has_rotated_pole (layout->variable)
+           && !qd_variable_text_is (axes[QD_FLOW_X], "standard_name", "longitude"))
+    axes[QD_FLOW_X] = axes[QD_FLOW_Y] = NULL;
 }
 
 char *
@@ -266,11 +253,11 @@ choose_member (QdFlowLayout *layout, int position, GError **error)
 
   layout->member_dim = variable->dims[position];
   layout->n_members = n;
-  if (layout->reading->member >= n)
+  if (layout->params->member >= n)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("There is no member %d: they are numbered from 0 to %d."),
-                    layout->reading->member, n - 1);
-  if (layout->reading->member != QD_PARAM_UNSET)
+                    layout->params->member, n - 1);
+  if (layout->params->member != QD_PARAM_UNSET)
     return TRUE;
 
   (void) qd_ask (
@@ -290,16 +277,14 @@ choose_member (QdFlowLayout *layout, int position, GError **error)
 }
 
 /* @axis is the dimension's coordinate, or NULL. */
-static QdRole
+static QdFlowRole
 guess_role (const QdVariable *axis, const char *name)
 {
-  g_autofree char *units = axis != NULL ? qd_variable_dup_units (axis) : NULL;
-
-  if (units != NULL && !isnan (qd_flow_parse_length_units (units)))
-    return QD_ROLE_LEVEL;
-  if (units != NULL && !isnan (qd_flow_parse_duration_units (units)))
-    return QD_ROLE_TIME;
-  for (QdRole role = QD_ROLE_TIME; axis != NULL && role <= QD_ROLE_LEVEL; role++)
+  if (!isnan (qd_flow_get_unit_metres (axis)))
+    return QD_FLOW_LEVEL;
+  if (!isnan (qd_flow_get_unit_seconds (axis)))
+    return QD_FLOW_TIME;
+  for (QdFlowRole role = QD_FLOW_TIME; axis != NULL && role <= QD_FLOW_LEVEL; role++)
     if (qd_flow_is_coordinate (axis, role))
       return role;
   return qd_flow_guess_role (name);
@@ -314,14 +299,14 @@ assign_other_dims (QdFlowLayout *layout, GError **error)
   for (int i = 0; i < variable->n_dims; i++)
     {
       const QdVariable *axis;
-      QdRole role;
+      QdFlowRole role;
 
       if (has_role (layout, variable->dims[i]) || variable->lengths[i] == 1)
         continue;
 
       axis = find_named_axis (layout, variable->dims[i]);
       role = guess_role (axis, variable->dim_names[i]);
-      if (role != QD_N_ROLES && layout->lengths[role] == 1)
+      if (role != QD_FLOW_N_ROLES && layout->lengths[role] == 1)
         give_role (layout, role, variable, i, axis);
       else if (variable->lengths[i] == 0)
         return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), variable->name);
@@ -341,13 +326,13 @@ check_size (const QdFlowLayout *layout, GError **error)
 {
   const size_t *lengths = layout->lengths;
 
-  if ((double) lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] * lengths[QD_ROLE_TIME]
-          * lengths[QD_ROLE_LEVEL]
+  if ((double) lengths[QD_FLOW_X] * lengths[QD_FLOW_Y] * lengths[QD_FLOW_TIME]
+          * lengths[QD_FLOW_LEVEL]
       == 0)
     return qd_fail (error, QD_ERROR_INPUT, _ ("“%s” holds no values."), layout->variable->name);
-  if ((double) lengths[QD_ROLE_X] * lengths[QD_ROLE_Y] > MAX_NODES
-      || MAX (MAX (lengths[QD_ROLE_X], lengths[QD_ROLE_Y]),
-              MAX (lengths[QD_ROLE_TIME], lengths[QD_ROLE_LEVEL]))
+  if ((double) lengths[QD_FLOW_X] * lengths[QD_FLOW_Y] > MAX_NODES
+      || MAX (MAX (lengths[QD_FLOW_X], lengths[QD_FLOW_Y]),
+              MAX (lengths[QD_FLOW_TIME], lengths[QD_FLOW_LEVEL]))
              > MAX_AXIS_LENGTH)
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -361,34 +346,33 @@ qd_flow_layout_init (QdFlowLayout *layout,
                      const GPtrArray *variables,
                      const QdVariable *variable,
                      int component,
-                     const QdFlowReading *reading,
+                     const QdFlowReadParams *params,
                      GError **error)
 {
-  *layout = (QdFlowLayout){
-    variables,        variable,       { -1, -1, -1, -1 },     { 1, 1, 1, 1 },
-    .member_dim = -1, .n_members = 1, .component = component, .reading = reading
-  };
+  *layout =
+      (QdFlowLayout){ variables,        variable,       { -1, -1, -1, -1 },     { 1, 1, 1, 1 },
+                      .member_dim = -1, .n_members = 1, .component = component, .params = params };
 
   assign_horizontal (layout);
-  if (layout->dims[QD_ROLE_X] < 0 || layout->dims[QD_ROLE_Y] < 0)
+  if (layout->dims[QD_FLOW_X] < 0 || layout->dims[QD_FLOW_Y] < 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("“%s” is not a map: it has no longitude and latitude dimensions."),
                     variable->name);
-  if (layout->dims[QD_ROLE_X] == layout->dims[QD_ROLE_Y])
+  if (layout->dims[QD_FLOW_X] == layout->dims[QD_FLOW_Y])
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("The currents are given at %d scattered positions, not on a grid."),
-                    (int) layout->lengths[QD_ROLE_X]);
+                    (int) layout->lengths[QD_FLOW_X]);
 
-  assign_axis (layout, QD_ROLE_TIME);
-  assign_axis (layout, QD_ROLE_LEVEL);
+  assign_axis (layout, QD_FLOW_TIME);
+  assign_axis (layout, QD_FLOW_LEVEL);
   return assign_other_dims (layout, error) && check_size (layout, error);
 }
 
 gboolean
 qd_flow_layout_shares_map (const QdFlowLayout *layout, const QdFlowLayout *other)
 {
-  return layout->variables == other->variables && layout->dims[QD_ROLE_X] == other->dims[QD_ROLE_X]
-         && layout->dims[QD_ROLE_Y] == other->dims[QD_ROLE_Y];
+  return layout->variables == other->variables && layout->dims[QD_FLOW_X] == other->dims[QD_FLOW_X]
+         && layout->dims[QD_FLOW_Y] == other->dims[QD_FLOW_Y];
 }
 
 gboolean
@@ -397,8 +381,8 @@ qd_flow_layout_holds (const QdFlowLayout *layout, const QdVariable *variable)
   for (int i = 0; i < variable->n_dims; i++)
     if (!has_role (layout, variable->dims[i]) && variable->lengths[i] != 1)
       return FALSE;
-  return qd_variable_find_dim (variable, layout->dims[QD_ROLE_X]) >= 0
-         && qd_variable_find_dim (variable, layout->dims[QD_ROLE_Y]) >= 0;
+  return qd_variable_find_dim (variable, layout->dims[QD_FLOW_X]) >= 0
+         && qd_variable_find_dim (variable, layout->dims[QD_FLOW_Y]) >= 0;
 }
 
 double *
@@ -407,20 +391,20 @@ qd_flow_layout_read (const QdFlowLayout *layout,
                      const QdFlowStrip *strip,
                      GError **error)
 {
-  const gsize columns = layout->lengths[QD_ROLE_X], rows = strip->n_rows;
-  const int x = qd_variable_find_dim (variable, layout->dims[QD_ROLE_X]),
-            y = qd_variable_find_dim (variable, layout->dims[QD_ROLE_Y]);
+  const gsize columns = layout->lengths[QD_FLOW_X], rows = strip->n_rows;
+  const int x = qd_variable_find_dim (variable, layout->dims[QD_FLOW_X]),
+            y = qd_variable_find_dim (variable, layout->dims[QD_FLOW_Y]);
   const gboolean is_coordinate =
-      variable == layout->coordinates[QD_ROLE_X] || variable == layout->coordinates[QD_ROLE_Y];
+      variable == layout->coordinates[QD_FLOW_X] || variable == layout->coordinates[QD_FLOW_Y];
   size_t start[QD_VARIABLE_MAX_DIMS] = { 0 }, count[QD_VARIABLE_MAX_DIMS] = { 0 };
   g_autofree double *stored = NULL;
   double *map;
 
   for (int i = 0; i < variable->n_dims; i++)
     {
-      start[i] = variable->dims[i] == layout->dims[QD_ROLE_TIME]    ? strip->time
-                 : variable->dims[i] == layout->dims[QD_ROLE_LEVEL] ? strip->level
-                 : variable->dims[i] == layout->member_dim          ? layout->reading->member
+      start[i] = variable->dims[i] == layout->dims[QD_FLOW_TIME]    ? strip->time
+                 : variable->dims[i] == layout->dims[QD_FLOW_LEVEL] ? strip->level
+                 : variable->dims[i] == layout->member_dim          ? layout->params->member
                  : i == y                                           ? strip->first_row
                                                                     : 0;
       count[i] = i == x ? columns : i == y ? rows : 1;

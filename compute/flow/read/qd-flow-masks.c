@@ -35,18 +35,18 @@ find_points (const QdVariable *mask)
 }
 
 static gboolean
-rejects (const QdFlowFilter *filter, double value)
+rejects (const QdFlowMask *mask, double value)
 {
   if (isnan (value))
-    return filter->rejects_missing;
+    return mask->rejects_missing;
 
-  for (int k = 0; k < filter->n_rejected; k++)
+  for (int k = 0; k < mask->n_rejected; k++)
     {
-      const double kept = filter->bits[k] != 0 && fabs (value) <= G_MAXUINT32
-                              ? (guint32) (gint64) value & filter->bits[k]
+      const double kept = mask->bits[k] != 0 && fabs (value) <= G_MAXUINT32
+                              ? (guint32) (gint64) value & mask->bits[k]
                               : value;
 
-      if (fabs (kept - filter->rejected[k]) < 0.5)
+      if (fabs (kept - mask->rejected[k]) < 0.5)
         return TRUE;
     }
   return FALSE;
@@ -56,15 +56,12 @@ rejects (const QdFlowFilter *filter, double value)
 static double
 get_fill (const QdVariable *variable)
 {
-  double fill = NAN;
-
-  if (qd_variable_get_numbers (variable, "_FillValue", &fill, 1) == 0)
-    qd_variable_get_numbers (variable, "missing_value", &fill, 1);
-  return fill;
+  return qd_flow_get_number (variable, "_FillValue",
+                             qd_flow_get_number (variable, "missing_value", NAN));
 }
 
 /* Rejects the flags whose meaning matches @pattern (CF 3.5). */
-static QdFlowFilter
+static QdFlowMask
 read_flags (const QdVariable *variable, const char *pattern, guint8 reason)
 {
   g_autofree char *text = qd_variable_dup_text (variable, "flag_meanings");
@@ -74,7 +71,7 @@ read_flags (const QdVariable *variable, const char *pattern, guint8 reason)
                   qd_variable_get_numbers (variable, "flag_values", values, G_N_ELEMENTS (values)),
               n_masks =
                   qd_variable_get_numbers (variable, "flag_masks", masks, G_N_ELEMENTS (masks));
-  QdFlowFilter filter = { variable, reason };
+  QdFlowMask mask = { variable, reason };
 
   for (gsize i = 0, word = 0; i < MAX (n_values, n_masks) && meanings[word] != NULL; word++)
     {
@@ -83,27 +80,27 @@ read_flags (const QdVariable *variable, const char *pattern, guint8 reason)
           const guint32 bits =
               i < n_masks && fabs (masks[i]) <= G_MAXUINT32 ? (gint64) masks[i] : 0;
 
-          filter.bits[filter.n_rejected] = bits;
-          filter.rejected[filter.n_rejected++] = i < n_values ? values[i] : bits;
+          mask.bits[mask.n_rejected] = bits;
+          mask.rejected[mask.n_rejected++] = i < n_values ? values[i] : bits;
         }
       i += *meanings[word] != '\0';
     }
-  filter.rejects_missing =
-      filter.n_rejected > 0 && filter.bits[0] == 0 && rejects (&filter, get_fill (variable));
-  return filter;
+  mask.rejects_missing =
+      mask.n_rejected > 0 && mask.bits[0] == 0 && rejects (&mask, get_fill (variable));
+  return mask;
 }
 
 /* Where a mask has no value, the model has no sea. */
-static QdFlowFilter
+static QdFlowMask
 make_mask (const QdVariable *variable, int land)
 {
   const double fill = get_fill (variable);
 
-  return (QdFlowFilter){ variable,
-                         QD_FLOW_BY_MASK,
-                         { land },
-                         .n_rejected = 1,
-                         .rejects_missing = land == 0 ? fill != 1 : fill == 1 };
+  return (QdFlowMask){ variable,
+                       QD_FLOW_BY_MASK,
+                       { land },
+                       .n_rejected = 1,
+                       .rejects_missing = land == 0 ? fill != 1 : fill == 1 };
 }
 
 /* The value that a mask's description gives to land, as in "1 = sea" or "land: 1"; or -1. */
@@ -120,16 +117,16 @@ find_described_land (const QdVariable *variable)
 
   for (guint i = 0; i < G_N_ELEMENTS (attributes); i++)
     for (int land = 0; land < 2; land++)
-      if (qd_flow_says (variable, attributes[i], patterns[land]))
+      if (qd_flow_text_matches (variable, attributes[i], patterns[land]))
         return land;
   return -1;
 }
 
 /* Rejects nothing unless @variable tells land from water. */
-static QdFlowFilter
+static QdFlowMask
 read_mask (const QdVariable *variable)
 {
-  QdFlowFilter filter = { variable };
+  QdFlowMask mask = { variable };
   int land;
 
   if (qd_variable_text_is (variable, "standard_name", "sea_binary_mask")
@@ -139,26 +136,26 @@ read_mask (const QdVariable *variable)
       || qd_variable_text_is (variable, "option_1", "land"))
     return make_mask (variable, 1);
   if (find_points (variable) == ON_ANY && !qd_flow_matches ("mask|^lsm$", variable->name))
-    return filter;
+    return mask;
 
-  filter = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
-  if (filter.n_rejected > 0)
-    return filter;
+  mask = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
+  if (mask.n_rejected > 0)
+    return mask;
   land = find_described_land (variable);
   if (land >= 0 || find_points (variable) != ON_ANY)
     return make_mask (variable, MAX (land, 0));
 
-  filter.is_unlabelled =
+  mask.is_unlabelled =
       qd_flow_matches ("^(lsm|((land|sea|ocean|water|ls)_?)*mask)$", variable->name);
-  return filter;
+  return mask;
 }
 
 gboolean
 qd_flow_is_mask (const QdVariable *variable)
 {
-  const QdFlowFilter filter = read_mask (variable);
+  const QdFlowMask mask = read_mask (variable);
 
-  return filter.n_rejected > 0 || filter.is_unlabelled;
+  return mask.n_rejected > 0 || mask.is_unlabelled;
 }
 
 static gboolean
@@ -177,26 +174,26 @@ flags_currents (const QdFlowLayout components[2], const QdVariable *variable)
 }
 
 static void
-add_filter (GArray *filters, const QdFlowLayout *layout, QdFlowFilter filter)
+add_mask (GArray *masks, const QdFlowLayout *layout, QdFlowMask mask)
 {
-  const QdVariable *longitude = layout->coordinates[QD_ROLE_X];
+  const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
 
-  if (filter.n_rejected == 0 && !filter.is_unlabelled)
+  if (mask.n_rejected == 0 && !mask.is_unlabelled)
     return;
 
   /* On a B grid the cells' mask has the dimensions of the currents, but other places. */
-  filter.has_levels = qd_variable_find_dim (filter.variable, layout->dims[QD_ROLE_LEVEL]) >= 0;
-  filter.proves_water = filter.reason == QD_FLOW_BY_MASK && !filter.is_unlabelled
-                        && (longitude == NULL || longitude->n_dims == 1
-                            || !qd_flow_says (filter.variable, "coordinates", ".")
-                            || qd_variable_lists (filter.variable, "coordinates", longitude->name));
-  g_array_append_val (filters, filter);
+  mask.has_levels = qd_variable_find_dim (mask.variable, layout->dims[QD_FLOW_LEVEL]) >= 0;
+  mask.proves_water = mask.reason == QD_FLOW_BY_MASK && !mask.is_unlabelled
+                      && (longitude == NULL || longitude->n_dims == 1
+                          || !qd_flow_text_matches (mask.variable, "coordinates", ".")
+                          || qd_variable_lists (mask.variable, "coordinates", longitude->name));
+  g_array_append_val (masks, mask);
 }
 
 /* @wanted has a bit for each kind of points whose masks apply. A grid file's mask that does not
  * name its points is of the centres. */
 static void
-add_masks (GArray *filters, const QdFlowLayout *layout, guint wanted)
+add_masks (GArray *masks, const QdFlowLayout *layout, guint wanted)
 {
   for (guint i = 0; i < layout->variables->len; i++)
     {
@@ -207,61 +204,62 @@ add_masks (GArray *filters, const QdFlowLayout *layout, guint wanted)
         continue;
       points = find_points (variable);
       if (wanted & 1 << (points == ON_ANY && variable->is_borrowed ? ON_CENTRES : points))
-        add_filter (filters, layout, read_mask (variable));
+        add_mask (masks, layout, read_mask (variable));
     }
 }
 
 static void
-add_flags (GArray *filters, const QdFlowLayout components[2], int c)
+add_flags (GArray *masks, const QdFlowLayout components[2], int c)
 {
   const QdFlowLayout *layout = &components[c];
 
-  for (guint i = 0; i < layout->variables->len && !layout->reading->keeps_flagged; i++)
+  for (guint i = 0; i < layout->variables->len && !layout->params->keeps_flagged; i++)
     {
       const QdVariable *variable = layout->variables->pdata[i];
 
       if (qd_flow_layout_holds (layout, variable) && flags_currents (components, variable)
           && !qd_flow_is_mask (variable))
         {
-          QdFlowFilter land = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
+          QdFlowMask land = read_flags (variable, LAND_FLAGS, QD_FLOW_BY_MASK);
 
-          add_filter (filters, layout, read_flags (variable, BAD_FLAGS, QD_FLOW_BY_FLAG));
+          add_mask (masks, layout, read_flags (variable, BAD_FLAGS, QD_FLOW_BY_FLAG));
           if (land.n_rejected > 0)
-            g_array_append_val (filters, land);
+            g_array_append_val (masks, land);
         }
     }
 }
 
-/* On one map, what makes u missing already makes the cell dry. Where faces share their dimensions
- * with the centres, only its name tells which a mask is of. */
+/* Components on the same points need the masks once, since a cell without u is dry. Where faces
+ * have the dimensions of the centres, only a mask's name tells which of them it is for. */
 void
-qd_flow_find_filters (const QdFlowLayout components[2],
-                      const QdFlowGeometry *geometry,
-                      GArray *const filters[2],
-                      GArray *centre_filters)
+qd_flow_find_masks (const QdFlowLayout components[2],
+                    const QdFlowGeometry *geometry,
+                    GArray *masks[3])
 {
   const gboolean shares_map = qd_flow_layout_shares_map (&components[0], &components[1]);
 
+  for (int i = 0; i < 3; i++)
+    masks[i] = g_array_new (FALSE, FALSE, sizeof (QdFlowMask));
   for (int c = 0; c < (geometry->is_staggered || !shares_map ? 2 : 1); c++)
     {
       if (geometry->is_staggered)
-        add_masks (filters[c], &components[c], 1 << c | !shares_map << ON_ANY);
+        add_masks (masks[c], &components[c], 1 << c | !shares_map << ON_ANY);
       else
-        add_masks (filters[c], &components[c], 1 << ON_CENTRES | 1 << ON_ANY);
-      if (!geometry->is_staggered && filters[c]->len == 0)
-        add_masks (filters[c], &components[c], 1 << ON_U | 1 << ON_V);
-      add_flags (filters[c], components, c);
+        add_masks (masks[c], &components[c], 1 << ON_CENTRES | 1 << ON_ANY);
+      if (!geometry->is_staggered && masks[c]->len == 0)
+        add_masks (masks[c], &components[c], 1 << ON_U | 1 << ON_V);
+      add_flags (masks[c], components, c);
     }
 
   if (geometry->is_staggered)
-    add_masks (centre_filters, &geometry->centres,
+    add_masks (masks[QD_FLOW_CENTRES], &geometry->centres,
                1 << ON_CENTRES
                    | !qd_flow_layout_shares_map (&components[0], &geometry->centres) << ON_ANY);
 }
 
 /* Land is the side of a binary mask on which nothing moves; -1 unless there is just one. */
 static int
-prove_land (const double *mask, const double *values, gsize n)
+infer_land (const double *mask, const double *values, gsize n)
 {
   gboolean moves[2] = { FALSE, FALSE };
 
@@ -276,36 +274,36 @@ prove_land (const double *mask, const double *values, gsize n)
 }
 
 gboolean
-qd_flow_apply_filters (const QdFlowLayout *layout,
-                       const GArray *filters,
-                       const QdFlowStrip *strip,
-                       const double *values,
-                       guint8 *reasons,
-                       gboolean *is_proven,
-                       GError **error)
+qd_flow_apply_masks (const QdFlowLayout *layout,
+                     const GArray *masks,
+                     const QdFlowStrip *strip,
+                     const double *values,
+                     guint8 *reasons,
+                     gboolean *is_proven,
+                     GError **error)
 {
-  const gsize n = layout->lengths[QD_ROLE_X] * strip->n_rows;
+  const gsize n = layout->lengths[QD_FLOW_X] * strip->n_rows;
 
-  for (guint f = 0; f < filters->len; f++)
+  for (guint f = 0; f < masks->len; f++)
     {
-      QdFlowFilter filter = g_array_index (filters, QdFlowFilter, f);
-      g_autofree double *flags = qd_flow_layout_read (layout, filter.variable, strip, error);
+      QdFlowMask mask = g_array_index (masks, QdFlowMask, f);
+      g_autofree double *flags = qd_flow_layout_read (layout, mask.variable, strip, error);
 
       if (flags == NULL)
         return FALSE;
-      if (filter.is_unlabelled)
+      if (mask.is_unlabelled)
         {
-          const int land = values != NULL ? prove_land (flags, values, n) : -1;
+          const int land = values != NULL ? infer_land (flags, values, n) : -1;
 
           if (land < 0)
             continue;
-          filter = make_mask (filter.variable, land);
+          mask = make_mask (mask.variable, land);
           *is_proven = TRUE;
         }
 
       for (gsize i = 0; i < n; i++)
-        if (rejects (&filter, flags[i]))
-          reasons[i] |= filter.reason;
+        if (rejects (&mask, flags[i]))
+          reasons[i] |= mask.reason;
     }
   return TRUE;
 }

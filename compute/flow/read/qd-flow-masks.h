@@ -1,11 +1,14 @@
-/* Masks and quality flags: the variables that say where there is no current. Hold qd_netcdf_lock ()
- * round every call. */
+/* Finds and applies the variables that say where there is no current: land masks and quality flags.
+ * Hold qd_netcdf_lock () round every call. */
 
 #pragma once
 
 #include "qd-flow-geometry.h"
 
 #define QD_FLOW_MAX_FLAG_VALUES 32
+
+/* The third array of qd_flow_find_masks (). */
+#define QD_FLOW_CENTRES 2
 
 /* Why a value was rejected. */
 enum
@@ -19,7 +22,8 @@ typedef struct
   const QdVariable *variable;
   guint8 reason;
 
-  /* A value is rejected if it is one of these, after keeping only their bits if those are not 0. */
+  /* A value is rejected if it equals one of these, after an AND with its bits unless those are 0.
+   */
   double rejected[QD_FLOW_MAX_FLAG_VALUES];
   guint32 bits[QD_FLOW_MAX_FLAG_VALUES];
   int n_rejected;
@@ -27,23 +31,22 @@ typedef struct
 
   gboolean is_unlabelled; /* a mask that does not say which of 0 and 1 is land */
   gboolean has_levels;
-  gboolean proves_water; /* it lies on the very points that it is applied to */
-} QdFlowFilter;
+  gboolean proves_water; /* it is on the currents' own points, so all that it keeps is water */
+} QdFlowMask;
 
 gboolean qd_flow_is_mask (const QdVariable *variable);
 
-/* Fills arrays of QdFlowFilter for the two @components and, on a staggered grid, the centres. */
-void qd_flow_find_filters (const QdFlowLayout components[2],
-                           const QdFlowGeometry *geometry,
-                           GArray *const filters[2],
-                           GArray *centre_filters);
+/* Makes arrays of QdFlowMask for u, for v and for the centres of a staggered grid. */
+void qd_flow_find_masks (const QdFlowLayout components[2],
+                         const QdFlowGeometry *geometry,
+                         GArray *masks[3]);
 
 /* Adds to the @reasons of a strip. An unlabelled mask counts only if the @values, which may be
  * NULL, show which side is land; @is_proven is then set. */
-gboolean qd_flow_apply_filters (const QdFlowLayout *layout,
-                                const GArray *filters,
-                                const QdFlowStrip *strip,
-                                const double *values,
-                                guint8 *reasons,
-                                gboolean *is_proven,
-                                GError **error);
+gboolean qd_flow_apply_masks (const QdFlowLayout *layout,
+                              const GArray *masks,
+                              const QdFlowStrip *strip,
+                              const double *values,
+                              guint8 *reasons,
+                              gboolean *is_proven,
+                              GError **error);

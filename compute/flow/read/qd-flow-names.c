@@ -5,15 +5,15 @@
 static const struct
 {
   const char *standard_names, *names, *units, *axis;
-} coordinates[QD_N_ROLES] = {
-  [QD_ROLE_X] = { "longitude", "^((nav_|geo|[tuvx])?lon(g|gitude|s)?(2d|_.*)?|glam[tuv])$",
+} coordinates[QD_FLOW_N_ROLES] = {
+  [QD_FLOW_X] = { "longitude", "^((nav_|geo|[tuvx])?lon(g|gitude|s)?(2d|_.*)?|glam[tuv])$",
                   "degrees_east degree_east degrees-east degrees_e degree_e degreese degreee", "" },
-  [QD_ROLE_Y] = { "latitude", "^((nav_|geo|[tuvx])?lat(itude|s)?(2d|_.*)?|gphi[tuv])$",
+  [QD_FLOW_Y] = { "latitude", "^((nav_|geo|[tuvx])?lat(itude|s)?(2d|_.*)?|gphi[tuv])$",
                   "degrees_north degree_north degrees-north degrees_n degree_n degreesn degreen",
                   "" },
-  [QD_ROLE_TIME] = { "time forecast_reference_time", "^(time|t|(ocean|valid)_time|time_counter)$",
+  [QD_FLOW_TIME] = { "time forecast_reference_time", "^(time|t|(ocean|valid)_time|time_counter)$",
                      "", "T" },
-  [QD_ROLE_LEVEL] = { "depth height altitude height_above_sea_floor model_level_number",
+  [QD_FLOW_LEVEL] = { "depth height altitude height_above_sea_floor model_level_number",
                       "^(depth[tuv]?|z|z_t|lev|level|s_rho)$", "", "Z" },
 };
 
@@ -66,17 +66,53 @@ qd_flow_matches (const char *pattern, const char *text)
 }
 
 gboolean
-qd_flow_says (const QdVariable *variable, const char *attribute, const char *pattern)
+qd_flow_text_matches (const QdVariable *variable, const char *attribute, const char *pattern)
 {
   g_autofree char *text = qd_variable_dup_text (variable, attribute);
 
   return qd_flow_matches (pattern, text);
 }
 
+double
+qd_flow_get_number (const QdVariable *variable, const char *attribute, double fallback)
+{
+  qd_variable_get_numbers (variable, attribute, &fallback, 1);
+  return fallback;
+}
+
+static double
+find_unit (const Unit *units, const char *name)
+{
+  for (; units->names != NULL; units++)
+    if (qd_text_is_one_of (name, units->names))
+      return units->size;
+  return NAN;
+}
+
+static double
+find_unit_of (const Unit *units, const QdVariable *variable)
+{
+  g_autofree char *name = variable != NULL ? qd_variable_dup_units (variable) : NULL;
+
+  return name != NULL ? find_unit (units, name) : NAN;
+}
+
+double
+qd_flow_get_unit_metres (const QdVariable *variable)
+{
+  return find_unit_of (lengths, variable);
+}
+
+double
+qd_flow_get_unit_seconds (const QdVariable *variable)
+{
+  return find_unit_of (durations, variable);
+}
+
 gboolean
 qd_flow_is_sigma (const QdVariable *level)
 {
-  return qd_flow_says (level, "standard_name", "^ocean_(s|sigma|double_sigma)_");
+  return qd_flow_text_matches (level, "standard_name", "^ocean_(s|sigma|double_sigma)_");
 }
 
 gboolean
@@ -89,24 +125,24 @@ qd_flow_is_in_radians (const QdVariable *variable)
 
 /* The axes of a projection or of a rotated pole may be called longitude and latitude too. */
 static gboolean
-is_off_the_earth (const QdVariable *variable, const char *units)
+is_projected (const QdVariable *variable)
 {
-  return (units != NULL && !isnan (qd_flow_parse_length_units (units)))
+  return !isnan (qd_flow_get_unit_metres (variable))
          || qd_variable_text_is (
              variable, "standard_name",
              "grid_longitude grid_latitude projection_x_coordinate projection_y_coordinate")
-         || (variable->n_dims == 1 && qd_flow_says (variable, "long_name", "\\brotated"));
+         || (variable->n_dims == 1 && qd_flow_text_matches (variable, "long_name", "\\brotated"));
 }
 
 gboolean
-qd_flow_is_coordinate (const QdVariable *variable, QdRole role)
+qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role)
 {
   g_autofree char *units = qd_variable_dup_units (variable);
 
-  if (role == QD_ROLE_TIME && variable->n_dims >= 1 && units != NULL
+  if (role == QD_FLOW_TIME && variable->n_dims >= 1 && units != NULL
       && strstr (units, " since ") != NULL)
     return TRUE;
-  if (role == QD_ROLE_LEVEL
+  if (role == QD_FLOW_LEVEL
       && (qd_variable_text_is (variable, "positive", "up down") || qd_flow_is_sigma (variable)))
     return TRUE;
 
@@ -114,44 +150,29 @@ qd_flow_is_coordinate (const QdVariable *variable, QdRole role)
           || qd_variable_text_is (variable, "standard_name", coordinates[role].standard_names)
           || qd_variable_text_is (variable, "axis", coordinates[role].axis)
           || (qd_flow_matches (coordinates[role].names, variable->name)
-              && (role > QD_ROLE_Y || units == NULL || variable->n_dims == 1
+              && (role > QD_FLOW_Y || units == NULL || variable->n_dims == 1
                   || qd_flow_matches ("deg|^rad|°", units))))
-         && (role > QD_ROLE_Y || !is_off_the_earth (variable, units));
+         && (role > QD_FLOW_Y || !is_projected (variable));
 }
 
-QdRole
+gboolean
+qd_flow_is_lon_or_lat (const QdVariable *variable)
+{
+  return qd_flow_is_coordinate (variable, QD_FLOW_X) || qd_flow_is_coordinate (variable, QD_FLOW_Y);
+}
+
+QdFlowRole
 qd_flow_guess_role (const char *dim_name)
 {
   if (qd_flow_matches (
           "time|^(n?t|mt|record|step|date|lead.*|(n_?)?(hour|day|week|month|season|year)s?|"
           "dayofyear|doy)$",
           dim_name))
-    return QD_ROLE_TIME;
+    return QD_FLOW_TIME;
   return qd_flow_matches ("dep|lev|lay|sig|height|^pres|^(n?[zk]|s)([0-9ctlu]|_.*|max.*|md.*)?$",
                           dim_name)
-             ? QD_ROLE_LEVEL
-             : QD_N_ROLES;
-}
-
-static double
-find_unit (const Unit *units, const char *name)
-{
-  for (; units->names != NULL; units++)
-    if (qd_text_is_one_of (name, units->names))
-      return units->size;
-  return NAN;
-}
-
-double
-qd_flow_parse_length_units (const char *units)
-{
-  return find_unit (lengths, units);
-}
-
-double
-qd_flow_parse_duration_units (const char *units)
-{
-  return find_unit (durations, units);
+             ? QD_FLOW_LEVEL
+             : QD_FLOW_N_ROLES;
 }
 
 double

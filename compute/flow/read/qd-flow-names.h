@@ -1,4 +1,4 @@
-/* What a file's variables mean, judged by the names and attributes that producers give them.
+/* Recognises variables and units by the names and attributes that producers give them.
  * Hold qd_netcdf_lock () round every call. */
 
 #pragma once
@@ -9,37 +9,41 @@
 /* A dimension of levels that are counted from the sea floor. */
 #define QD_FLOW_ROMS_LEVELS "s_rho"
 
+/* What a dimension or a coordinate stands for. */
 typedef enum
 {
-  QD_ROLE_X,
-  QD_ROLE_Y,
-  QD_ROLE_TIME,
-  QD_ROLE_LEVEL,
-  QD_N_ROLES
-} QdRole;
+  QD_FLOW_X,
+  QD_FLOW_Y,
+  QD_FLOW_TIME,
+  QD_FLOW_LEVEL,
+  QD_FLOW_N_ROLES
+} QdFlowRole;
 
 /* Whether @text, which may be NULL, has @pattern in any case. The pattern must be a constant. */
 gboolean qd_flow_matches (const char *pattern, const char *text);
 
 /* The same for an attribute. */
-gboolean qd_flow_says (const QdVariable *variable, const char *attribute, const char *pattern);
+gboolean
+qd_flow_text_matches (const QdVariable *variable, const char *attribute, const char *pattern);
 
-/* Time or level, as the name of a dimension suggests; QD_N_ROLES for neither. */
-QdRole qd_flow_guess_role (const char *dim_name);
+/* Time or level, as the name of a dimension suggests; QD_FLOW_N_ROLES for neither. */
+QdFlowRole qd_flow_guess_role (const char *dim_name);
 
 /* Whether levels follow the terrain. */
 gboolean qd_flow_is_sigma (const QdVariable *level);
 gboolean qd_flow_is_in_radians (const QdVariable *variable);
-gboolean qd_flow_is_coordinate (const QdVariable *variable, QdRole role);
+gboolean qd_flow_is_coordinate (const QdVariable *variable, QdFlowRole role);
+gboolean qd_flow_is_lon_or_lat (const QdVariable *variable);
+
+/* An attribute that is one number, or else @fallback. */
+double qd_flow_get_number (const QdVariable *variable, const char *attribute, double fallback);
+
+/* The size of a variable's unit; NaN if it is of another kind, or if @variable is NULL. */
+double qd_flow_get_unit_metres (const QdVariable *variable);
+double qd_flow_get_unit_seconds (const QdVariable *variable);
 
 /* The speed of one of @units in m/s; NaN if they are not a speed. */
 double qd_flow_parse_speed_units (const char *units);
-
-/* The same for a length, in metres. */
-double qd_flow_parse_length_units (const char *units);
-
-/* The same for a time, in seconds. */
-double qd_flow_parse_duration_units (const char *units);
 
 /* Its units or, failing those, the ones in its long name; NULL without either. */
 char *qd_flow_find_speed_units (const QdVariable *variable);

@@ -50,7 +50,7 @@ static const char *const standard_names[][2] = {
   { "sea_water_x_velocity_at_u_location", "sea_water_y_velocity_at_v_location" },
 };
 
-/* What marks a quantity in a standard name, a name and a long name. The last that fits is taken. */
+/* Patterns for the standard name, the name and the long name. The last row that matches wins. */
 static const struct
 {
   const char *title, *standard_name, *name, *long_name;
@@ -144,8 +144,8 @@ find_quantity (const QdVariable *u)
   return QD_FLOW_CURRENT;
 }
 
-/* Whether the long name says that this is a component of the current, and nothing more, as that of
- * its error or of a tidal amplitude would. */
+/* Whether the long name says that this is a component of the current. Any other word, such as
+ * "error" or "amplitude", rules it out. */
 static gboolean
 is_described_as_current (const QdVariable *variable, int component)
 {
@@ -261,10 +261,11 @@ find_partner (GPtrArray *const variables[2], const QdVariable *variable, int c)
 static int
 find_heading (const QdVariable *direction)
 {
-  if (qd_flow_says (direction, "standard_name",
-                    "^direction_of_sea_(water|ice)_velocity$|^(?!.*wave).*_to_direction$"))
+  if (qd_flow_text_matches (direction, "standard_name",
+                            "^direction_of_sea_(water|ice)_velocity$|^(?!.*wave).*_to_direction$"))
     return 1;
-  return qd_flow_says (direction, "standard_name", "^(?!.*wave).*_from_direction$") ? -1 : 0;
+  return qd_flow_text_matches (direction, "standard_name", "^(?!.*wave).*_from_direction$") ? -1
+                                                                                            : 0;
 }
 
 /* The speed (0) or the direction (1) of the water. */
@@ -358,7 +359,8 @@ offer_pair (GError **error, const QdVariable *u, const QdVariable *v)
   qd_offer (error, label, "u", u->name, "v", v->name, NULL);
 }
 
-/* Groups may repeat a name, which no answer could tell apart. */
+/* Takes the first candidate, or asks if the second is as likely. It does not ask about two of one
+ * name, in different groups, since no answer could tell them apart. */
 static gboolean
 choose (const GArray *candidates, QdFlowPair *pair, GError **error)
 {
@@ -376,9 +378,9 @@ choose (const GArray *candidates, QdFlowPair *pair, GError **error)
       return FALSE;
     }
 
-  for (guint i = 1; i < candidates->len && standard_name != NULL && pair->rival == NULL; i++)
+  for (guint i = 1; i < candidates->len && standard_name != NULL && pair->runner_up == NULL; i++)
     if (qd_variable_text_is (all[i].pair.components[0], "standard_name", standard_name))
-      pair->rival = all[i].pair.components[0];
+      pair->runner_up = all[i].pair.components[0];
   return TRUE;
 }
 
@@ -389,8 +391,7 @@ may_be_current (const QdVariable *variable)
 
   return variable->n_dims >= 2 && !variable->is_borrowed
          && (units == NULL || !isnan (qd_flow_parse_speed_units (units)))
-         && !qd_flow_is_coordinate (variable, QD_ROLE_X)
-         && !qd_flow_is_coordinate (variable, QD_ROLE_Y)
+         && !qd_flow_is_lon_or_lat (variable)
          && !qd_flow_matches ("bnds|bounds|mask", variable->name);
 }
 
@@ -486,19 +487,19 @@ find_named (GPtrArray *const variables[2],
 
 gboolean
 qd_flow_find_pair (GPtrArray *const variables[2],
-                   const QdFlowReading *reading,
+                   const QdFlowReadParams *params,
                    QdFlowPair *pair,
                    GError **error)
 {
-  const gboolean is_named = reading->u_name != NULL || reading->v_name != NULL;
+  const gboolean is_named = params->u_name != NULL || params->v_name != NULL;
   g_autoptr (GArray) candidates = is_named ? NULL : list_candidates (variables);
 
   *pair = (QdFlowPair){ 0 };
   if (!is_named && candidates->len == 0)
     return ask_for_names (variables, error);
-  if (is_named ? !find_named (variables, (const char *[]){ reading->u_name, reading->v_name }, pair,
-                              error)
-               : !choose (candidates, pair, error))
+  if (is_named
+          ? !find_named (variables, (const char *[]){ params->u_name, params->v_name }, pair, error)
+          : !choose (candidates, pair, error))
     return FALSE;
 
   pair->heading = find_heading (pair->components[1]);

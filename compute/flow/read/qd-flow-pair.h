@@ -1,4 +1,5 @@
-/* Which two variables of a file are drawn, and what they are. Hold qd_netcdf_lock (). */
+/* Finds the two variables of a file that hold the currents, and what kind of current they are.
+ * Hold qd_netcdf_lock () round every call. */
 
 #pragma once
 
@@ -26,12 +27,12 @@ typedef struct
   const QdVariable *components[2];
   QdFlowQuantity quantity;
   int heading; /* 0 for u and v. For a speed and a direction: 1 if that is towards, -1 if from */
-  const QdVariable *rival; /* another u of the same standard name that was passed over, or NULL */
+  const QdVariable *runner_up; /* another u of the same standard name, or NULL */
 } QdFlowPair;
 
 /* Finds each component in its own @variables, which may be the same. */
 gboolean qd_flow_find_pair (GPtrArray *const variables[2],
-                            const QdFlowReading *reading,
+                            const QdFlowReadParams *params,
                             QdFlowPair *pair,
                             GError **error);
 

@@ -1,6 +1,4 @@
-/* The time that each step is valid for, and the period that it is a mean of. */
-
-#include "qd-flow-file-private.h"
+#include "qd-flow-time-axis.h"
 
 /* Some 30,000 years. */
 #define MAX_PERIOD_S 1e12
@@ -12,7 +10,7 @@ lies_along_time (const QdFlowLayout *layout, const QdVariable *variable, gboolea
   if (is_pair && (variable->n_dims == 0 || variable->lengths[variable->n_dims - 1] != 2))
     return FALSE;
   for (int i = 0; i < variable->n_dims - is_pair; i++)
-    if (variable->dims[i] != layout->dims[QD_ROLE_TIME] && variable->dims[i] != layout->member_dim
+    if (variable->dims[i] != layout->dims[QD_FLOW_TIME] && variable->dims[i] != layout->member_dim
         && variable->lengths[i] != 1)
       return FALSE;
   return !variable->is_borrowed;
@@ -21,8 +19,8 @@ lies_along_time (const QdFlowLayout *layout, const QdVariable *variable, gboolea
 static gboolean
 changes_with_time (const QdFlowLayout *layout, const QdVariable *variable)
 {
-  return layout->lengths[QD_ROLE_TIME] == 1
-         || qd_variable_find_dim (variable, layout->dims[QD_ROLE_TIME]) >= 0;
+  return layout->lengths[QD_FLOW_TIME] == 1
+         || qd_variable_find_dim (variable, layout->dims[QD_FLOW_TIME]) >= 0;
 }
 
 /* @width values for each step. One that does not change with time is repeated. */
@@ -32,7 +30,7 @@ read_along_time (const QdFlowLayout *layout,
                  gsize width,
                  GError **error)
 {
-  const gsize n = layout->lengths[QD_ROLE_TIME] * width;
+  const gsize n = layout->lengths[QD_FLOW_TIME] * width;
   size_t start[QD_VARIABLE_MAX_DIMS] = { 0 }, count[QD_VARIABLE_MAX_DIMS] = { 0 };
   g_autofree double *values = NULL;
   double *repeated;
@@ -41,7 +39,7 @@ read_along_time (const QdFlowLayout *layout,
     {
       const gboolean is_member = variable->dims[i] == layout->member_dim;
 
-      start[i] = is_member ? layout->reading->member : 0;
+      start[i] = is_member ? layout->params->member : 0;
       count[i] = is_member ? 1 : variable->lengths[i];
     }
   values = qd_variable_read (variable, start, count, FALSE, error);
@@ -68,8 +66,8 @@ rank_time (const QdFlowLayout *layout, const QdVariable *variable)
   g_autofree char *units = NULL;
 
   if (!lies_along_time (layout, variable, FALSE)
-      || (variable != layout->coordinates[QD_ROLE_TIME]
-          && !qd_flow_is_coordinate (variable, QD_ROLE_TIME)))
+      || (variable != layout->coordinates[QD_FLOW_TIME]
+          && !qd_flow_is_coordinate (variable, QD_FLOW_TIME)))
     return 0;
 
   units = qd_variable_dup_units (variable);
@@ -77,7 +75,7 @@ rank_time (const QdFlowLayout *layout, const QdVariable *variable)
     return 16 + changes_with_time (layout, variable);
   if (!changes_with_time (layout, variable))
     return 0;
-  return 1 + (variable == layout->coordinates[QD_ROLE_TIME])
+  return 1 + (variable == layout->coordinates[QD_FLOW_TIME])
          + 2 * (qd_variable_find_dim (variable, layout->member_dim) >= 0)
          + 4 * qd_variable_text_is (variable, "standard_name", "time")
          + 32 * qd_flow_matches (" (since|after|from) ", units);
@@ -102,14 +100,6 @@ find_time (const QdFlowLayout *layout)
   return found;
 }
 
-static double
-get_unit_s (const QdVariable *variable)
-{
-  g_autofree char *units = qd_variable_dup_units (variable);
-
-  return units != NULL ? qd_flow_parse_duration_units (units) : NAN;
-}
-
 /* How long after its start a forecast is valid. */
 static const QdVariable *
 find_lead (const QdFlowLayout *layout)
@@ -118,7 +108,7 @@ find_lead (const QdFlowLayout *layout)
     {
       const QdVariable *variable = layout->variables->pdata[i];
 
-      if (lies_along_time (layout, variable, FALSE) && !isnan (get_unit_s (variable))
+      if (lies_along_time (layout, variable, FALSE) && !isnan (qd_flow_get_unit_seconds (variable))
           && (qd_variable_text_is (variable, "standard_name", "forecast_period")
               || qd_flow_matches ("^(step|lead.*|forecast_.*|time_offset)$", variable->name)))
         return variable;
@@ -129,24 +119,24 @@ find_lead (const QdFlowLayout *layout)
 static gboolean
 add_lead (const QdFlowLayout *layout,
           const QdVariable *time,
-          QdFlowContents *contents,
+          QdFlowMetadata *metadata,
           GError **error)
 {
   const QdVariable *lead = find_lead (layout);
   g_autofree double *values = lead != NULL ? read_along_time (layout, lead, 1, error) : NULL;
-  const double unit_s = lead != NULL ? get_unit_s (lead) : NAN;
+  const double unit_s = qd_flow_get_unit_seconds (lead);
 
   if (lead == NULL)
     {
-      for (int i = 0; i < contents->n_times && !changes_with_time (layout, time); i++)
-        contents->times[i].seconds = NAN;
-      qd_flow_add_note (contents->notes, N_ ("The file dates only the start of its forecast."),
-                        NULL, NULL);
+      for (int i = 0; i < metadata->n_times && !changes_with_time (layout, time); i++)
+        metadata->times[i].seconds = NAN;
+      qd_flow_notes_add (metadata->notes, N_ ("The file dates only the start of its forecast."),
+                         NULL, NULL);
       return TRUE;
     }
 
-  for (int i = 0; values != NULL && i < contents->n_times; i++)
-    contents->times[i].seconds += round (values[i] * unit_s);
+  for (int i = 0; values != NULL && i < metadata->n_times; i++)
+    metadata->times[i].seconds += round (values[i] * unit_s);
   return values != NULL;
 }
 
@@ -168,8 +158,8 @@ find_bounds (const QdFlowLayout *layout, const QdVariable *time, const char *att
 static gboolean
 read_periods (const QdFlowLayout *layout,
               const QdVariable *time,
-              const QdFlowClock *clock,
-              QdFlowContents *contents,
+              const QdFlowTimeUnits *time_units,
+              QdFlowMetadata *metadata,
               GError **error)
 {
   const QdVariable *climatology = find_bounds (layout, time, "climatology"),
@@ -177,29 +167,29 @@ read_periods (const QdFlowLayout *layout,
                        climatology != NULL ? climatology : find_bounds (layout, time, "bounds");
   g_autofree char *units = bounds != NULL ? qd_variable_dup_units (bounds) : NULL;
   g_autofree double *values = NULL;
-  QdFlowClock own = *clock;
+  QdFlowTimeUnits own = *time_units;
 
-  if (bounds == NULL || qd_flow_says (layout->variable, "cell_methods", "time\\w*: *point"))
+  if (bounds == NULL || qd_flow_text_matches (layout->variable, "cell_methods", "time\\w*: *point"))
     return TRUE;
   if ((values = read_along_time (layout, bounds, 2, error)) == NULL)
     return FALSE;
-  if (units != NULL && !qd_flow_clock_parse_units (&own, units))
-    own = *clock;
+  if (units != NULL && !qd_flow_time_units_reparse (&own, units))
+    own = *time_units;
 
-  contents->is_climatology = climatology != NULL;
-  for (gsize i = 0; i < (gsize) contents->n_times; i++)
+  metadata->is_climatology = climatology != NULL;
+  for (gsize i = 0; i < (gsize) metadata->n_times; i++)
     {
-      QdFlowTime *step = &contents->times[i];
-      const double start = qd_flow_clock_count_seconds (&own, values[2 * i]),
-                   end = qd_flow_clock_count_seconds (&own, values[2 * i + 1]);
+      QdFlowTime *step = &metadata->times[i];
+      const double start = qd_flow_time_units_to_seconds (&own, values[2 * i]),
+                   end = qd_flow_time_units_to_seconds (&own, values[2 * i + 1]);
 
       if (!(end > start && end - start < MAX_PERIOD_S && fabs (step->seconds - start) < MAX_PERIOD_S
-            && (contents->is_climatology
+            && (metadata->is_climatology
                 || fabs (step->seconds - (start + end) / 2) <= end - start)))
         continue;
       step->start = start;
       step->end = end;
-      if (step->seconds >= end && !contents->is_climatology)
+      if (step->seconds >= end && !metadata->is_climatology)
         step->seconds = round ((start + end) / 2);
     }
   return TRUE;
@@ -208,66 +198,69 @@ read_periods (const QdFlowLayout *layout,
 static gboolean
 date_steps (const QdFlowLayout *layout,
             const QdVariable *time,
-            const QdFlowClock *clock,
-            QdFlowContents *contents,
+            const QdFlowTimeUnits *time_units,
+            QdFlowMetadata *metadata,
             GError **error)
 {
-  contents->calendar = clock->calendar;
-  for (int i = 0; i < contents->n_times; i++)
-    contents->times[i].seconds = qd_flow_clock_count_seconds (clock, contents->times[i].seconds);
+  metadata->calendar = time_units->calendar;
+  for (int i = 0; i < metadata->n_times; i++)
+    metadata->times[i].seconds =
+        qd_flow_time_units_to_seconds (time_units, metadata->times[i].seconds);
 
-  if (is_reference_time (time) ? !add_lead (layout, time, contents, error)
-                               : !read_periods (layout, time, clock, contents, error))
+  if (is_reference_time (time) ? !add_lead (layout, time, metadata, error)
+                               : !read_periods (layout, time, time_units, metadata, error))
     return FALSE;
 
-  for (int i = 0; i < contents->n_times; i++)
-    contents->times[i].date = qd_flow_date_at (clock->calendar, contents->times[i].seconds);
+  for (int i = 0; i < metadata->n_times; i++)
+    metadata->times[i].date = qd_flow_date_at (time_units->calendar, metadata->times[i].seconds);
   return TRUE;
 }
 
 static gboolean
-counts_months (const QdVariable *time, const QdFlowContents *contents)
+counts_months (const QdVariable *time, const QdFlowMetadata *metadata)
 {
-  for (int i = 0; i < contents->n_times; i++)
-    if (!(contents->times[i].seconds >= 1 && contents->times[i].seconds <= 12)
-        || fmod (contents->times[i].seconds, 1) != 0)
+  for (int i = 0; i < metadata->n_times; i++)
+    if (!(metadata->times[i].seconds >= 1 && metadata->times[i].seconds <= 12)
+        || fmod (metadata->times[i].seconds, 1) != 0)
       return FALSE;
-  return qd_flow_matches ("^months?$", time->name) && !qd_flow_says (time, "units", " since ");
+  return qd_flow_matches ("^months?$", time->name)
+         && !qd_flow_text_matches (time, "units", " since ");
 }
 
 gboolean
 qd_flow_read_times (const QdFlowLayout *layout,
-                    QdFlowContents *contents,
+                    QdFlowMetadata *metadata,
                     QdJob *job,
                     GError **error)
 {
   const QdVariable *time = find_time (layout);
-  const char *given_calendar = layout->reading->calendar;
+  const char *given_calendar = layout->params->calendar;
   g_autofree char *units = NULL, *calendar = NULL;
   g_autofree double *values = NULL;
   g_autoptr (GError) problem = NULL;
-  QdFlowClock clock;
+  QdFlowTimeUnits time_units;
 
-  contents->n_times = layout->lengths[QD_ROLE_TIME];
-  contents->is_mean = qd_flow_says (layout->variable, "cell_methods", "time\\w*: *(\\w+: *)*mean")
-                      || qd_flow_says (layout->variable, "long_name", "time.averaged");
-  if ((contents->times = qd_try_alloc (contents->n_times, sizeof (QdFlowTime), error)) == NULL
+  metadata->n_times = layout->lengths[QD_FLOW_TIME];
+  metadata->is_mean =
+      qd_flow_text_matches (layout->variable, "cell_methods", "time\\w*: *(\\w+: *)*mean")
+      || qd_flow_text_matches (layout->variable, "long_name", "time.averaged");
+  if ((metadata->times = qd_try_alloc (metadata->n_times, sizeof (QdFlowTime), error)) == NULL
       || (time != NULL && (values = read_along_time (layout, time, 1, error)) == NULL))
     return FALSE;
 
-  for (int i = 0; i < contents->n_times; i++)
-    contents->times[i].seconds = values != NULL ? values[i] : NAN;
+  for (int i = 0; i < metadata->n_times; i++)
+    metadata->times[i].seconds = values != NULL ? values[i] : NAN;
   if (time == NULL)
     return TRUE;
 
   units = qd_variable_dup_units (time);
   calendar =
       given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
-  if (qd_flow_clock_parse (&clock, units != NULL ? units : "", calendar, &problem))
-    return date_steps (layout, time, &clock, contents, error);
+  if (qd_flow_time_units_parse (&time_units, units != NULL ? units : "", calendar, &problem))
+    return date_steps (layout, time, &time_units, metadata, error);
 
-  contents->counts_months = counts_months (time, contents);
-  if (units != NULL && !contents->counts_months)
+  metadata->counts_months = counts_months (time, metadata);
+  if (job != NULL && units != NULL && !metadata->counts_months)
     qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
   return TRUE;
 }

@@ -1,9 +1,6 @@
-/* Files that change while a series is in use. The library would read zeros past a new end, or new
- * content by the old layout.
- *
- * A running model adds steps, which in NetCDF-4 also rewrites bytes all over the file. So a file is
- * known again by what it holds: the same grid, the same times, and the same currents in steps that
- * were read before. */
+/* A running model adds steps, which in NetCDF-4 also rewrites bytes all over the file. So a changed
+ * file is recognised by what it holds: the same grid, the same times, and the same currents in
+ * steps that were read before. */
 
 #include "qd-flow-file-cache.h"
 
@@ -15,30 +12,91 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define HDF5_MARK "\x89HDF"
-#define DIGESTED_NODES 1024
+#define HDF5_SIGNATURE "\x89HDF"
+#define CHECKSUMMED_NODES 1024
 
 /* A model may be halfway through a step. */
 #define ATTEMPTS 5
 #define PAUSE_US 50000
 
-void
-qd_flow_series_note_files (QdFlowSeries *series)
+/* Of a step that has been read. */
+typedef struct
 {
-  for (guint i = 0; series->paths[i] != NULL; i++)
-    {
-      QdFileState *state = g_new0 (QdFileState, 1);
+  gboolean is_set;
+  int index, level;
+  guint64 checksum;
+} Fingerprint;
 
-      /* Opening it will say what is wrong. */
-      qd_file_state_note (state, series->paths[i], NULL);
-      g_hash_table_insert (series->reader->listed, series->paths[i], state);
-    }
+struct _QdFlowFileCache
+{
+  const QdFlowSeries *series;
+  QdFlowFile *file; /* may be NULL */
+  int part;
+  GHashTable *appended;           /* the state in which a path was last found to have only grown */
+  Fingerprint (*fingerprints)[2]; /* of each part's earliest step read, and of its latest */
+};
+
+QdFlowFileCache *
+qd_flow_file_cache_new (const QdFlowSeries *series)
+{
+  QdFlowFileCache *self = g_new0 (QdFlowFileCache, 1);
+
+  self->series = series;
+  self->appended = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  self->fingerprints = g_malloc0_n (g_strv_length (series->paths), sizeof *self->fingerprints);
+  return self;
 }
 
-const QdFileState *
-qd_flow_series_get_state (const QdFlowSeries *series, const char *path)
+void
+qd_flow_file_cache_close (QdFlowFileCache *self)
 {
-  return g_hash_table_lookup (series->reader->listed, path);
+  g_clear_pointer (&self->file, qd_flow_file_close);
+}
+
+void
+qd_flow_file_cache_free (QdFlowFileCache *self)
+{
+  qd_flow_file_cache_close (self);
+  g_hash_table_unref (self->appended);
+  g_free (self->fingerprints);
+  g_free (self);
+}
+
+QdFlowMetadata *
+qd_flow_file_cache_open (QdFlowFileCache *self,
+                         int part,
+                         gboolean *is_incompatible,
+                         QdJob *job,
+                         GError **error)
+{
+  const QdFlowSeries *series = self->series;
+  g_autoptr (QdFlowFile) file = NULL;
+
+  if (self->file != NULL && self->part == part)
+    return qd_flow_file_get_metadata (self->file);
+
+  file = qd_flow_file_open (qd_flow_series_get_part (series, part)->paths, series->grid_paths,
+                            &series->params, series->grid, job, error);
+  if (file == NULL)
+    return NULL;
+  if (series->metadata != NULL
+      && !qd_flow_series_check_compatible (series, qd_flow_file_get_metadata (file), job, error))
+    {
+      if (is_incompatible != NULL)
+        *is_incompatible = TRUE;
+      return NULL;
+    }
+
+  qd_flow_file_cache_close (self);
+  self->file = g_steal_pointer (&file);
+  self->part = part;
+  return qd_flow_file_get_metadata (self->file);
+}
+
+static const QdFileState *
+get_listed_state (const QdFlowSeries *series, const char *path)
+{
+  return g_hash_table_lookup (series->states, path);
 }
 
 /* HDF5's own locking is off (see qd_init), because a reader's lock would stop the model. */
@@ -48,15 +106,15 @@ is_locked (const char *path)
   const int descriptor = g_file_test (path, G_FILE_TEST_IS_REGULAR)
                              ? g_open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0)
                              : -1;
-  char head[sizeof HDF5_MARK] = "";
+  char head[sizeof HDF5_SIGNATURE] = "";
   gboolean found;
 
   if (descriptor < 0)
     return FALSE;
 
-  /* A file that has just been made may not have its mark yet. */
-  found = read (descriptor, head, strlen (HDF5_MARK)) >= 0
-          && (*head == '\0' || g_str_equal (head, HDF5_MARK))
+  /* A file that has just been made may not have its signature yet. */
+  found = read (descriptor, head, strlen (HDF5_SIGNATURE)) >= 0
+          && (*head == '\0' || g_str_equal (head, HDF5_SIGNATURE))
           && flock (descriptor, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   close (descriptor);
   return found;
@@ -77,18 +135,18 @@ qd_flow_part_check_unlocked (const QdFlowPart *part, GError **error)
 static gboolean
 may_have_grown (const QdFlowSeries *series, const char *path, QdFileState *now)
 {
-  const QdFileState *listed = qd_flow_series_get_state (series, path);
+  const QdFileState *listed = get_listed_state (series, path);
 
   return qd_file_state_note (now, path, NULL) && now->device == listed->device
          && now->inode == listed->inode && now->size >= listed->size;
 }
 
 gboolean
-qd_flow_series_check_listed (const QdFlowSeries *series, const QdFlowPart *part, GError **error)
+qd_flow_part_check_unchanged (const QdFlowPart *part, const QdFlowSeries *series, GError **error)
 {
   for (int c = 0; c < 2 && part->paths[c] != NULL; c++)
     {
-      const QdFileState *listed = qd_flow_series_get_state (series, part->paths[c]);
+      const QdFileState *listed = get_listed_state (series, part->paths[c]);
       QdFileState now;
 
       if (listed->size > 0
@@ -99,101 +157,112 @@ qd_flow_series_check_listed (const QdFlowSeries *series, const QdFlowPart *part,
   return TRUE;
 }
 
+/* @path may be NULL. */
 static gboolean
-check_file (const QdFlowSeries *series, const char *path, GError **error)
+check_file (const QdFlowFileCache *self, const char *path, GError **error)
 {
-  const QdFileState *appended = g_hash_table_lookup (series->reader->appended, path);
+  const QdFileState *appended = g_hash_table_lookup (self->appended, path);
 
   return path == NULL
          || qd_file_state_check (
-             appended != NULL ? appended : qd_flow_series_get_state (series, path), path, error);
+             appended != NULL ? appended : get_listed_state (self->series, path), path, error);
 }
 
 static gboolean
-check_grid_files (const QdFlowSeries *series, GError **error)
+check_grid_files (const QdFlowFileCache *self, GError **error)
 {
-  for (guint i = 0; i < series->reader->grid_paths->len; i++)
-    if (!check_file (series, series->reader->grid_paths->pdata[i], error))
+  for (guint i = 0; i < self->series->grid_paths->len; i++)
+    if (!check_file (self, self->series->grid_paths->pdata[i], error))
       return FALSE;
   return TRUE;
 }
 
 static gboolean
-check_files (const QdFlowSeries *series, const QdFlowPart *part, GError **error)
+check_files (const QdFlowFileCache *self, int part, GError **error)
 {
-  return check_grid_files (series, error) && check_file (series, part->paths[0], error)
-         && check_file (series, part->paths[1], error);
+  const char *const *paths = qd_flow_series_get_part (self->series, part)->paths;
+
+  return check_grid_files (self, error) && check_file (self, paths[0], error)
+         && check_file (self, paths[1], error);
 }
 
 static guint64
-digest_node (guint64 digest, const QdFlowNode *node)
+checksum_node (guint64 checksum, const QdFlowNode *node)
 {
   const float components[] = { node->east, node->north };
   guint64 bits;
 
   memcpy (&bits, components, sizeof bits);
-  return (digest ^ digest >> 29 ^ bits) * 0x9E3779B97F4A7C15u;
+  return (checksum ^ checksum >> 29 ^ bits) * 0x9E3779B97F4A7C15u;
 }
 
 static guint64
-digest_field (const QdFlowField *field)
+checksum_answer (const QdFlowRequest *request)
 {
-  const gsize n = (gsize) field->data.columns * field->data.rows;
-  guint64 digest = digest_node (field->wet_cells, &(QdFlowNode){ field->max_speed });
+  const QdFlowField *field = request->field;
+  const gsize n = field != NULL ? qd_flow_lattice_count (&field->native) : 0;
+  guint64 checksum = field != NULL
+                         ? checksum_node (field->wet_cells, &(QdFlowNode){ field->max_speed })
+                         : checksum_node (0, &request->current);
 
-  for (gsize i = 0; i < n; i += n / DIGESTED_NODES | 1)
-    digest = digest_node (digest, &field->data.nodes[i]);
-  return digest;
+  for (gsize i = 0; i < n; i += n / CHECKSUMMED_NODES | 1)
+    checksum = checksum_node (checksum, &field->native.nodes[i]);
+  return checksum;
 }
 
 /* The last step may still be being written, so it serves only where there is no other. */
 static void
-keep_sample (QdFlowPart *part, const QdFlowSample *sample)
+keep_fingerprint (QdFlowFileCache *self, int part, Fingerprint print)
 {
-  if (!part->samples[0].is_set || sample->index < part->samples[0].index)
-    part->samples[0] = *sample;
-  if (sample->index < part->n_times - 1 && sample->index >= part->samples[1].index)
-    part->samples[1] = *sample;
+  Fingerprint *kept = self->fingerprints[part];
+
+  if (!kept[0].is_set || print.index < kept[0].index)
+    kept[0] = print;
+  if (print.index < qd_flow_series_get_part (self->series, part)->n_times - 1
+      && print.index >= kept[1].index)
+    kept[1] = print;
 }
 
 static gboolean
-has_sample (const QdFlowSeries *series, const QdFlowSample *sample, QdJob *job)
+has_fingerprint (const QdFlowFile *file, const Fingerprint *print, QdJob *job)
 {
-  g_autoptr (QdFlowField) field =
-      sample->is_set
-          ? qd_flow_file_read (series->reader->file, sample->index, sample->level, NULL, job, NULL)
-          : NULL;
+  QdFlowRequest request = { print->level };
+  const gboolean has_it = !print->is_set
+                          || (qd_flow_file_read (file, print->index, &request, job, NULL)
+                              && checksum_answer (&request) == print->checksum);
 
-  return !sample->is_set || (field != NULL && digest_field (field) == sample->digest);
+  g_clear_pointer (&request.field, qd_flow_field_unref);
+  return has_it;
 }
 
 /* Opens the part again, to see whether it holds what it did and more. */
 static gboolean
-was_appended_to (QdFlowSeries *series, int number, gboolean is_growing, QdJob *job)
+was_appended_to (QdFlowFileCache *self, int part, gboolean is_growing, QdJob *job)
 {
-  const QdFlowPart *part = &g_array_index (series->reader->parts, QdFlowPart, number);
-  const QdFlowContents *contents =
-      qd_flow_series_switch (series, number, &(gboolean){ FALSE }, job, NULL);
+  const QdFlowSeries *series = self->series;
+  const QdFlowMetadata *metadata = qd_flow_file_cache_open (self, part, NULL, job, NULL);
 
-  if (contents == NULL || contents->n_times < part->n_times + !is_growing)
+  if (metadata == NULL
+      || metadata->n_times < qd_flow_series_get_part (series, part)->n_times + !is_growing)
     return FALSE;
   for (const QdFlowStep *step = series->steps; step < series->steps + series->n_steps; step++)
-    if (step->part == number
-        && islessgreater (step->time.seconds, contents->times[step->index].seconds))
+    if (step->part == part
+        && islessgreater (step->time.seconds, metadata->times[step->index].seconds))
       return FALSE;
-  return has_sample (series, &part->samples[0], job) && has_sample (series, &part->samples[1], job);
+  return has_fingerprint (self->file, &self->fingerprints[part][0], job)
+         && has_fingerprint (self->file, &self->fingerprints[part][1], job);
 }
 
-/* Accepts the part's files as they are now, if they have only grown. Of a part that has never been
- * read that is believed only if it is the series' last. */
+/* Accepts the part's files as they are now, if they have only grown. A part that has never been
+ * read has no fingerprint, and is accepted only if it is the series' last. */
 static gboolean
-follow (QdFlowSeries *series, int number, QdJob *job)
+accept_growth (QdFlowFileCache *self, int part, QdJob *job)
 {
-  QdFlowReader *reader = series->reader;
-  const QdFlowPart *part = &g_array_index (reader->parts, QdFlowPart, number);
+  const QdFlowSeries *series = self->series;
+  const char *const *paths = qd_flow_series_get_part (series, part)->paths;
 
-  if (!check_grid_files (series, NULL)
-      || !(part->samples[0].is_set || number == series->steps[series->n_steps - 1].part))
+  if (!check_grid_files (self, NULL)
+      || !(self->fingerprints[part][0].is_set || part == series->steps[series->n_steps - 1].part))
     return FALSE;
 
   for (int attempt = 0; attempt < ATTEMPTS; attempt++)
@@ -201,20 +270,20 @@ follow (QdFlowSeries *series, int number, QdJob *job)
       gboolean is_growing = FALSE;
       QdFileState now[2];
 
-      g_clear_pointer (&reader->file, qd_flow_file_close);
+      qd_flow_file_cache_close (self);
       g_usleep (attempt > 0 ? PAUSE_US : 0);
-      for (int c = 0; c < 2 && part->paths[c] != NULL; c++)
+      for (int c = 0; c < 2 && paths[c] != NULL; c++)
         {
-          if (!may_have_grown (series, part->paths[c], &now[c]))
+          if (!may_have_grown (series, paths[c], &now[c]))
             return FALSE;
-          /* HDF5 marks a file as soon as a model opens it, long before the next step. */
-          is_growing |= now[c].size > qd_flow_series_get_state (series, part->paths[c])->size
-                        || is_locked (part->paths[c]);
+          /* HDF5 writes to a file as soon as a model opens it, long before the next step. */
+          is_growing |=
+              now[c].size > get_listed_state (series, paths[c])->size || is_locked (paths[c]);
         }
-      if (was_appended_to (series, number, is_growing, job))
+      if (was_appended_to (self, part, is_growing, job))
         {
-          for (int c = 0; c < 2 && part->paths[c] != NULL; c++)
-            g_hash_table_insert (reader->appended, (gpointer) part->paths[c],
+          for (int c = 0; c < 2 && paths[c] != NULL; c++)
+            g_hash_table_insert (self->appended, (gpointer) paths[c],
                                  g_memdup2 (&now[c], sizeof now[c]));
           return TRUE;
         }
@@ -222,67 +291,45 @@ follow (QdFlowSeries *series, int number, QdJob *job)
   return FALSE;
 }
 
-static gboolean
-read_once (QdFlowSeries *series,
-           QdFlowRequest *request,
-           guint64 *digest,
-           QdJob *job,
-           GError **error)
-{
-  const QdFlowStep *step = &series->steps[request->step];
-
-  if (qd_flow_series_switch (series, step->part, &(gboolean){ FALSE }, job, error) == NULL)
-    return FALSE;
-
-  if (request->place != NULL)
-    {
-      if (!qd_flow_file_probe (series->reader->file, step->index, request->level, request->coverage,
-                               *request->place, &request->current, error))
-        return FALSE;
-      *digest = digest_node (0, &request->current);
-      return TRUE;
-    }
-
-  request->field = qd_flow_file_read (series->reader->file, step->index, request->level,
-                                      request->tint, job, error);
-  if (request->field != NULL)
-    *digest = digest_field (request->field);
-  return request->field != NULL;
-}
-
-/* A file that is written to all the time changes during every read. Then two that agree will do. */
+/* A read counts if the files did not change meanwhile. A file that is written to all the time
+ * changes during every read, and then two reads in a row must agree. */
 gboolean
-qd_flow_series_fetch (QdFlowSeries *series, QdFlowRequest *request, QdJob *job, GError **error)
+qd_flow_file_cache_read (QdFlowFileCache *self,
+                         int step,
+                         QdFlowRequest *request,
+                         QdJob *job,
+                         GError **error)
 {
-  const QdFlowStep *step = &series->steps[request->step];
-  QdFlowPart *part = &g_array_index (series->reader->parts, QdFlowPart, step->part);
+  const int part = self->series->steps[step].part, index = self->series->steps[step].index;
   g_autoptr (GError) change = NULL;
-  gboolean is_usable = check_files (series, part, &change) || follow (series, step->part, job);
+  gboolean is_usable = check_files (self, part, &change) || accept_growth (self, part, job);
   gboolean had_result = FALSE;
-  guint64 digest = 0;
+  guint64 checksum = 0;
 
   for (int attempt = 0; is_usable && attempt < ATTEMPTS; attempt++)
     {
       g_autoptr (GError) problem = NULL;
-      const guint64 earlier = digest;
-      const gboolean has_result = read_once (series, request, &digest, job, &problem);
+      const guint64 earlier = checksum;
+      const gboolean has_result = qd_flow_file_cache_open (self, part, NULL, job, &problem) != NULL
+                                  && qd_flow_file_read (self->file, index, request, job, &problem);
 
+      checksum = checksum_answer (request);
       g_clear_error (&change);
-      if (check_files (series, part, &change)
-          || ((is_usable = follow (series, step->part, job)) && had_result && has_result
-              && digest == earlier))
+      if (check_files (self, part, &change)
+          || ((is_usable = accept_growth (self, part, job)) && had_result && has_result
+              && checksum == earlier))
         {
           if (!has_result)
             g_propagate_error (error, g_steal_pointer (&problem));
           if (request->field != NULL)
-            keep_sample (part, &(QdFlowSample){ TRUE, step->index, request->level, digest });
+            keep_fingerprint (self, part, (Fingerprint){ TRUE, index, request->level, checksum });
           return has_result;
         }
       had_result = has_result;
       g_clear_pointer (&request->field, qd_flow_field_unref);
     }
 
-  g_clear_pointer (&series->reader->file, qd_flow_file_close);
+  qd_flow_file_cache_close (self);
   if (!qd_job_check_cancelled (job, error))
     g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG, change->message);
   return FALSE;

@@ -1,32 +1,40 @@
-/* Putting files together: pairing components, passing over what is damaged, and sorting by time. */
-
-#include "qd-flow-file-cache.h"
+#include "qd-flow-series-list.h"
 
 #include "qd-file.h"
 #include "qd-question.h"
+#include "qd-sort.h"
+
+#define DAY_S 86400
+
+/* An interval this many times the usual one has lost a step. */
+#define GAP_FACTOR 1.5
+
+/* This many like intervals in a row are no gaps: a forecast has longer ones towards its end. */
+#define MIN_RUN 3
 
 /* A file with one of the two components. */
 typedef struct
 {
   const char *path;
   QdFlowDate start;
-  GError *lack; /* why it does not open alone */
+  GError *failure; /* why it does not open alone */
 } Half;
 
 typedef struct
 {
   QdFlowSeries *series;
+  QdFlowFileCache *files;
   QdJob *job;
   GArray *steps, *halves[2];
   GPtrArray *failures; /* GError, of the files that are left out */
   GError *question;    /* the first that a file with currents asked */
-  gboolean has_new_grid;
+
 } Listing;
 
 static void
 clear_half (gpointer data)
 {
-  g_clear_error (&((Half *) data)->lack);
+  g_clear_error (&((Half *) data)->failure);
 }
 
 static int
@@ -84,79 +92,93 @@ drop_overlaps (GArray *sorted, GPtrArray *notes, QdJob *job)
       job,
       _ ("The files overlap in time, first at %s. Each such time is taken from the file that starts last; steps left out: %u."),
       first, sorted->len - n_kept);
-  qd_flow_add_note (notes, N_ ("Where files overlap in time, the one that starts last is used."),
-                    NULL, NULL);
+  qd_flow_notes_add (notes, N_ ("Where files overlap in time, the one that starts last is used."),
+                     NULL, NULL);
   g_array_set_size (sorted, n_kept);
 }
 
 /* Takes the @problem of a file that did not open: it may be a half, or a grid file. */
 static void
-sort_out (Listing *listing, const QdFlowPart *part, GError *problem)
+classify_failure (Listing *listing, const QdFlowPart *part, GError *problem)
 {
-  QdFlowReader *reader = listing->series->reader;
-  QdFlowSurvey survey = { { TRUE, TRUE } };
+  QdFlowFileSummary summary = { { TRUE, TRUE } };
 
   if (part->paths[1] == NULL)
-    qd_flow_file_survey (part->paths[0], &reader->reading, &survey, NULL);
+    qd_flow_file_summarise (part->paths[0], &listing->series->params, &summary);
 
-  if (survey.has[0] != survey.has[1])
-    g_array_append_val (listing->halves[survey.has[1]],
-                        ((Half){ part->paths[0], survey.start, problem }));
-  else if (survey.has[0] && problem->domain == QD_QUESTION && listing->question == NULL)
+  if (summary.has[0] != summary.has[1])
+    g_array_append_val (listing->halves[summary.has[1]],
+                        ((Half){ part->paths[0], summary.start, problem }));
+  else if (summary.has[0] && problem->domain == QD_QUESTION && listing->question == NULL)
     listing->question = problem;
   else
     g_ptr_array_add (listing->failures, problem);
 
-  if (survey.is_grid && listing->series->paths[1] != NULL)
-    {
-      g_ptr_array_add (reader->grid_paths, (gpointer) part->paths[0]);
-      listing->has_new_grid = TRUE;
-    }
+  if (summary.is_grid && listing->series->paths[1] != NULL)
+    g_ptr_array_add (listing->series->grid_paths, (gpointer) part->paths[0]);
 }
 
-/* Fails only for what would spoil the whole series. */
+/* The first part sets the grid and the variables for all. */
+static void
+add_steps (Listing *listing, QdFlowMetadata *metadata)
+{
+  QdFlowSeries *series = listing->series;
+  const int number = series->parts->len - 1;
+  QdFlowPart *part = &g_array_index (series->parts, QdFlowPart, number);
+
+  if (series->metadata == NULL)
+    {
+      series->metadata = g_atomic_rc_box_acquire (metadata);
+      series->grid = metadata->grid;
+      series->params.u_name = metadata->u_name;
+      series->params.v_name = metadata->v_name;
+    }
+
+  part->n_times = metadata->n_times;
+  part->start = metadata->times[0].seconds;
+  part->end = metadata->times[metadata->n_times - 1].seconds;
+  for (int i = 0; i < metadata->n_times; i++)
+    g_array_append_val (listing->steps,
+                        ((QdFlowStep){ metadata->times[i], .part = number, .index = i }));
+}
+
+/* Fails only for a fault of the whole series. */
 static gboolean
 add_part (Listing *listing, QdFlowPart part, GError **error)
 {
-  GArray *parts = listing->series->reader->parts;
+  GArray *parts = listing->series->parts;
   GError *problem = NULL;
-  gboolean is_foreign = FALSE;
-  const QdFlowContents *contents;
+  gboolean is_incompatible = FALSE;
+  QdFlowMetadata *metadata;
 
   if (qd_job_check_cancelled (listing->job, error))
     return FALSE;
 
   g_array_append_val (parts, part);
-  contents = qd_flow_part_check_unlocked (&part, &problem) ? qd_flow_series_switch (
-                 listing->series, parts->len - 1, &is_foreign, listing->job, &problem)
-                                                           : NULL;
-  for (int i = 0; contents != NULL && i < contents->n_times; i++)
-    g_array_append_val (listing->steps,
-                        ((QdFlowStep){ contents->times[i], .part = parts->len - 1, .index = i }));
-  if (contents != NULL)
+  if (qd_flow_part_check_unlocked (&part, &problem)
+      && (metadata = qd_flow_file_cache_open (listing->files, parts->len - 1, &is_incompatible,
+                                              listing->job, &problem))
+             != NULL)
     {
-      g_array_index (parts, QdFlowPart, parts->len - 1).n_times = contents->n_times;
-      g_array_index (parts, QdFlowPart, parts->len - 1).start = contents->times[0].seconds;
-      g_array_index (parts, QdFlowPart, parts->len - 1).end =
-          contents->times[contents->n_times - 1].seconds;
+      add_steps (listing, metadata);
       return TRUE;
     }
 
   g_array_set_size (parts, parts->len - 1);
-  if (!qd_flow_series_check_listed (listing->series, &part, error))
+  if (!qd_flow_part_check_unchanged (&part, listing->series, error))
     {
       g_error_free (problem);
       return FALSE;
     }
   qd_file_prefix_error (&problem, part.paths[0]);
-  if (is_foreign
+  if (is_incompatible
       || (!g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT) && problem->domain != QD_QUESTION)
       || !g_file_test (part.paths[0], G_FILE_TEST_EXISTS))
     {
       g_propagate_error (error, problem);
       return FALSE;
     }
-  sort_out (listing, &part, problem);
+  classify_failure (listing, &part, problem);
   return TRUE;
 }
 
@@ -191,13 +213,13 @@ pair_halves (Listing *listing, GError **error)
       const char *partner = take_partner (v_halves, u, i + 1 == u_halves->len);
 
       if (partner == NULL)
-        g_ptr_array_add (listing->failures, g_error_copy (u->lack));
+        g_ptr_array_add (listing->failures, g_error_copy (u->failure));
       else if (!add_part (listing, (QdFlowPart){ { u->path, partner } }, error))
         return FALSE;
     }
 
   for (guint i = 0; i < v_halves->len; i++)
-    g_ptr_array_add (listing->failures, g_error_copy (g_array_index (v_halves, Half, i).lack));
+    g_ptr_array_add (listing->failures, g_error_copy (g_array_index (v_halves, Half, i).failure));
   return TRUE;
 }
 
@@ -208,7 +230,7 @@ add_files (Listing *listing, GError **error)
 
   for (guint i = 0, n = g_strv_length (paths); i < n; i++)
     {
-      if (!g_ptr_array_find (listing->series->reader->grid_paths, paths[i], NULL)
+      if (!g_ptr_array_find (listing->series->grid_paths, paths[i], NULL)
           && !add_part (listing, (QdFlowPart){ { paths[i] } }, error))
         return FALSE;
       qd_job_set_progress (listing->job, (i + 1.0) / n);
@@ -218,17 +240,21 @@ add_files (Listing *listing, GError **error)
 
 /* A grid file shows itself only by not opening, and the others are then read again with it. */
 static gboolean
-add_parts (Listing *listing, const QdFlowReading *reading, GError **error)
+add_parts (Listing *listing, GError **error)
 {
   QdFlowSeries *series = listing->series;
+  const QdFlowReadParams given = series->params;
 
-  qd_flow_series_start_again (series, reading);
   if (!add_files (listing, error))
     return FALSE;
 
-  if (listing->has_new_grid && series->reader->grid_paths->len < g_strv_length (series->paths))
+  if (series->grid_paths->len > 0 && series->grid_paths->len < g_strv_length (series->paths))
     {
-      qd_flow_series_start_again (series, reading);
+      qd_flow_file_cache_close (listing->files);
+      g_clear_pointer (&series->metadata, qd_flow_metadata_unref);
+      series->grid = NULL;
+      series->params = given;
+      g_array_set_size (series->parts, 0);
       g_array_set_size (listing->steps, 0);
       g_array_set_size (listing->halves[0], 0);
       g_array_set_size (listing->halves[1], 0);
@@ -255,12 +281,6 @@ add_parts (Listing *listing, const QdFlowReading *reading, GError **error)
                  ((GError *) listing->failures->pdata[i])->message);
   qd_job_set_progress (listing->job, 0);
   return TRUE;
-}
-
-static int
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
 /* Whether the parts' own numbers put them one after another. Some models start again from 0. */
@@ -294,8 +314,8 @@ compare_steps_by_name (gconstpointer a, gconstpointer b, gpointer parts)
                      ((QdFlowPart *) parts)[((const QdFlowStep *) b)->part].paths[0]);
 }
 
-/* Files in the order of the alphabet came from a pattern or a folder, in which 10 precedes 2. Any
- * other order is the user's own. */
+/* Files in alphabetical order came from a pattern or a folder, which put 10 before 2, so they are
+ * sorted by their numbers. Any other order is the user's own, and stays. */
 static void
 sort_undated (GArray *steps, GArray *parts)
 {
@@ -314,43 +334,79 @@ sort_undated (GArray *steps, GArray *parts)
     g_array_sort_with_data (steps, compare_steps_by_name, parts->data);
 }
 
-GStrv
-qd_flow_expand_folders (const char *const *paths)
+/* To the next step; NaN if there is none. */
+static double
+get_interval (const QdFlowSeries *series, int step)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  return step >= 0 && step + 1 < series->n_steps
+             ? series->steps[step + 1].time.seconds - series->steps[step].time.seconds
+             : NAN;
+}
 
-  for (; *paths != NULL; paths++)
+static gboolean
+is_regular_run (const QdFlowSeries *series, int step)
+{
+  const double interval = get_interval (series, step);
+  int n = 1;
+
+  for (int side = -1; side <= 1; side += 2)
+    for (int i = step + side; n < MIN_RUN && fabs (get_interval (series, i) / interval - 1) < 0.15;
+         i += side)
+      n++;
+  return n >= MIN_RUN;
+}
+
+/* Means of a day or more must follow on from each other: one January does not lead into the next.
+ */
+static gboolean
+precedes_gap (const QdFlowSeries *series, int step)
+{
+  const QdFlowTime *time = &series->steps[step].time, *next = &series->steps[step + 1].time;
+  const double interval = get_interval (series, step), length = time->end - time->start;
+
+  if (length >= DAY_S && next->end > next->start && !series->metadata->is_climatology)
+    return interval <= 0 || next->start - time->end > length / 2;
+  return (interval <= 0 && series->interval_s > 0)
+         || (interval > GAP_FACTOR * series->interval_s && !is_regular_run (series, step));
+}
+
+/* Finds the usual interval between the steps, and the gaps. */
+static void
+find_gaps (QdFlowSeries *series)
+{
+  g_autofree double *intervals = g_new (double, series->n_steps);
+  gsize n = 0;
+
+  for (int step = 0; step < series->n_steps; step++)
     {
-      g_autoptr (GDir) folder = g_dir_open (*paths, 0, NULL);
-      g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+      const QdFlowTime *time = &series->steps[step].time;
 
-      for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
-        if (name[0] != '.' && qd_file_has_extension (name, ".nc .nc4 .cdf"))
-          g_ptr_array_add (files, g_build_filename (*paths, name, NULL));
-      if (files->len == 0)
-        g_ptr_array_add (files, g_strdup (*paths));
-      g_ptr_array_sort (files, compare_paths);
-      g_strv_builder_addv (builder, (const char **) files->pdata);
+      series->has_time_of_day |= time->date.second != 0;
+      if (get_interval (series, step) > 0)
+        intervals[n++] = get_interval (series, step);
     }
-  return g_strv_builder_end (builder);
+
+  qd_sort_doubles (intervals, n);
+  series->interval_s = n > 0 ? intervals[(n - 1) / 2] : NAN;
+  for (int step = 0; step + 1 < series->n_steps; step++)
+    series->steps[step].precedes_gap = precedes_gap (series, step);
+  if (!qd_flow_date_is_known (&series->steps[0].time.date))
+    series->interval_s = NAN;
 }
 
 gboolean
-qd_flow_series_list_steps (QdFlowSeries *series,
-                           const QdFlowReading *reading,
-                           QdJob *job,
-                           GError **error)
+qd_flow_series_list (QdFlowSeries *series, QdFlowFileCache *files, QdJob *job, GError **error)
 {
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (QdFlowStep));
   g_autoptr (GArray) u_halves = g_array_new (FALSE, FALSE, sizeof (Half));
   g_autoptr (GArray) v_halves = g_array_new (FALSE, FALSE, sizeof (Half));
   g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
-  Listing listing = { series, job, steps, { u_halves, v_halves }, failures };
+  Listing listing = { series, files, job, steps, { u_halves, v_halves }, failures };
   gboolean all_dated = TRUE;
 
   g_array_set_clear_func (u_halves, clear_half);
   g_array_set_clear_func (v_halves, clear_half);
-  if (!add_parts (&listing, reading, error))
+  if (!add_parts (&listing, error))
     {
       g_clear_error (&listing.question);
       return FALSE;
@@ -358,14 +414,15 @@ qd_flow_series_list_steps (QdFlowSeries *series,
 
   for (guint i = 0; i < steps->len; i++)
     all_dated &= qd_flow_date_is_known (&g_array_index (steps, QdFlowStep, i).time.date);
-  if (series->reader->parts->len > 1 && all_dated)
+  if (series->parts->len > 1 && all_dated)
     {
-      g_array_sort_with_data (steps, compare_steps, series->reader->parts->data);
+      g_array_sort_with_data (steps, compare_steps, series->parts->data);
       drop_overlaps (steps, series->notes, job);
     }
-  else if (series->reader->parts->len > 1)
-    sort_undated (steps, series->reader->parts);
+  else if (series->parts->len > 1)
+    sort_undated (steps, series->parts);
   series->n_steps = steps->len;
   series->steps = g_array_steal (steps, NULL);
+  find_gaps (series);
   return TRUE;
 }

@@ -1,114 +1,99 @@
-#include "qd-flow-file-cache.h"
+#include "qd-flow-series.h"
 
 #include "qd-file.h"
-#include "qd-question.h"
-#include "qd-text.h"
 
-/* In m/s. Few currents are faster than the first, and nothing is faster than the others: larger
- * numbers are in smaller units. */
-#define PLAUSIBLE_WATER 4
-#define POSSIBLE_WATER 12
-#define POSSIBLE_UNNAMED 60
-#define POSSIBLE_AIR 160
+#include "qd-question.h"
 
 /* A file that gives no depth is of the surface, as is one at most this many metres down. */
 #define NEAR_SURFACE 15
 
-/* The highest of a few terrain-following levels is the surface only within this part of the depth.
- */
-#define TOP_SIGMA 0.25
+static const char *const month_names[] = {
+  N_ ("January"),   N_ ("February"), N_ ("March"),    N_ ("April"),
+  N_ ("May"),       N_ ("June"),     N_ ("July"),     N_ ("August"),
+  N_ ("September"), N_ ("October"),  N_ ("November"), N_ ("December"),
+};
 
-static void
-forget (QdFlowKept *kept)
+static int
+compare_paths (gconstpointer a, gconstpointer b)
 {
-  g_clear_pointer (&kept->field, qd_flow_field_unref);
-  g_clear_pointer (&kept->colouring, g_free);
+  return strcmp (*(char *const *) a, *(char *const *) b);
 }
 
-static void
-clear_reading (QdFlowReading *reading)
+/* A folder without NetCDF files stays, and fails to open later. */
+static GStrv
+expand_folders (const char *const *paths)
 {
-  g_free (reading->u_name);
-  g_free (reading->v_name);
-  g_free (reading->lon_name);
-  g_free (reading->lat_name);
-  g_free (reading->speed_units);
-  g_free (reading->calendar);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  for (; *paths != NULL; paths++)
+    {
+      g_autoptr (GDir) folder = g_dir_open (*paths, 0, NULL);
+      g_autoptr (GPtrArray) files = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
+      for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+        if (name[0] != '.' && qd_file_has_extension (name, ".nc .nc4 .cdf"))
+          g_ptr_array_add (files, g_build_filename (*paths, name, NULL));
+      if (files->len == 0)
+        g_ptr_array_add (files, g_strdup (*paths));
+      g_ptr_array_sort (files, compare_paths);
+      g_strv_builder_addv (builder, (const char **) files->pdata);
+    }
+  return g_strv_builder_end (builder);
+}
+
+QdFlowSeries *
+qd_flow_series_new (const char *const *paths, const QdFlowReadParams *params)
+{
+  QdFlowSeries *series = g_new (QdFlowSeries, 1);
+
+  *series = (QdFlowSeries){
+    .paths = expand_folders (paths),
+    .states = g_hash_table_new_full (NULL, NULL, NULL, g_free),
+    .grid_paths = g_ptr_array_new (),
+    .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
+    .params = *params,
+    .notes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev),
+  };
+  series->params.lon_name = g_strdup (params->lon_name);
+  series->params.lat_name = g_strdup (params->lat_name);
+  series->params.speed_units = g_strdup (params->speed_units);
+  series->params.calendar = g_strdup (params->calendar);
+
+  for (guint i = 0; series->paths[i] != NULL; i++)
+    {
+      QdFileState *state = g_new0 (QdFileState, 1);
+
+      /* If this fails, opening the file will say what is wrong. */
+      qd_file_state_note (state, series->paths[i], NULL);
+      g_hash_table_insert (series->states, series->paths[i], state);
+    }
+  return series;
 }
 
 void
-qd_flow_series_start_again (QdFlowSeries *series, const QdFlowReading *reading)
+qd_flow_series_free (QdFlowSeries *series)
 {
-  QdFlowReader *reader = series->reader;
-
-  g_clear_pointer (&reader->file, qd_flow_file_close);
-  g_clear_pointer (&series->contents, qd_flow_contents_unref);
-  series->grid = NULL;
-  g_array_set_size (reader->parts, 0);
-
-  clear_reading (&reader->reading);
-  reader->reading = *reading;
-  reader->reading.u_name = g_strdup (reading->u_name);
-  reader->reading.v_name = g_strdup (reading->v_name);
-  reader->reading.lon_name = g_strdup (reading->lon_name);
-  reader->reading.lat_name = g_strdup (reading->lat_name);
-  reader->reading.speed_units = g_strdup (reading->speed_units);
-  reader->reading.calendar = g_strdup (reading->calendar);
-}
-
-static void
-clear_series (gpointer data)
-{
-  QdFlowSeries *series = data;
-  QdFlowReader *reader = series->reader;
-
-  g_clear_pointer (&reader->file, qd_flow_file_close);
-  forget (&reader->kept[0]);
-  forget (&reader->kept[1]);
-  g_hash_table_unref (reader->scales);
-  g_hash_table_unref (reader->coverages);
-  g_hash_table_unref (reader->listed);
-  g_hash_table_unref (reader->appended);
-  g_clear_error (&reader->unheard);
-  g_mutex_clear (&reader->lock);
-  g_array_unref (reader->parts);
-  g_ptr_array_unref (reader->grid_paths);
-  clear_reading (&reader->reading);
-  g_free (reader);
-
-  g_clear_pointer (&series->contents, qd_flow_contents_unref);
-  g_ptr_array_unref (series->notes);
   g_strfreev (series->paths);
+  g_hash_table_unref (series->states);
+  g_ptr_array_unref (series->grid_paths);
+  g_array_unref (series->parts);
+  g_free (series->params.lon_name);
+  g_free (series->params.lat_name);
+  g_free (series->params.speed_units);
+  g_free (series->params.calendar);
+  g_clear_pointer (&series->metadata, qd_flow_metadata_unref);
+  g_ptr_array_unref (series->notes);
   g_free (series->steps);
+  g_free (series);
 }
 
-void
-qd_flow_series_unref (QdFlowSeries *series)
-{
-  g_atomic_rc_box_release_full (series, clear_series);
-}
-
-/* The first file to be opened sets the grid and the variables for all. */
-static void
-adopt_contents (QdFlowSeries *series, QdFlowContents *contents)
-{
-  QdFlowReading *reading = &series->reader->reading;
-
-  series->contents = g_atomic_rc_box_acquire (contents);
-  series->grid = contents->grid;
-  g_free (reading->u_name);
-  g_free (reading->v_name);
-  reading->u_name = g_strdup (contents->u_name);
-  reading->v_name = g_strdup (contents->v_name);
-}
-
-/* @contents give depths, and another file of the series does not. */
+/* @metadata has depths, and another file of the series does not. */
 static gboolean
-check_lone_depth (const QdFlowContents *contents, QdJob *job, GError **error)
+check_lone_depth (const QdFlowMetadata *metadata, QdJob *job, GError **error)
 {
-  g_autofree char *depth = qd_flow_contents_describe_depth (contents, 0);
+  g_autofree char *depth = qd_flow_metadata_describe_depth (metadata, 0);
 
-  if (contents->n_levels == 1 && fabs (contents->levels[0]) * contents->level_metres > NEAR_SURFACE)
+  if (metadata->n_levels == 1 && fabs (metadata->levels[0]) * metadata->level_metres > NEAR_SURFACE)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("Some of the files are at %s and others give no depth, so they cannot be one series."),
@@ -117,378 +102,176 @@ check_lone_depth (const QdFlowContents *contents, QdJob *job, GError **error)
   return TRUE;
 }
 
-static gboolean
-check_belongs (const QdFlowSeries *series,
-               const QdFlowContents *contents,
-               QdJob *job,
-               GError **error)
+gboolean
+qd_flow_series_check_compatible (const QdFlowSeries *series,
+                                 const QdFlowMetadata *metadata,
+                                 QdJob *job,
+                                 GError **error)
 {
-  const QdFlowContents *first = series->contents;
+  const QdFlowMetadata *first = series->metadata;
   g_autofree char *depth = NULL, *first_depth = NULL;
 
-  if (!qd_flow_grid_equal (contents->grid, series->grid) || contents->n_levels != first->n_levels)
+  if (!qd_flow_grid_equal (metadata->grid, series->grid) || metadata->n_levels != first->n_levels)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("Its grid differs from the first file’s, so they cannot be one series."));
-  if (qd_flow_contents_differ_in_depth (contents, first, &depth, &first_depth))
+  if (qd_flow_metadata_differ_in_depth (metadata, first, &depth, &first_depth))
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("Its currents are at %s and the first file’s at %s, so they cannot be one series."),
         depth, first_depth);
-  if (contents->lacks_units != first->lacks_units)
+  if (metadata->lacks_units != first->lacks_units)
     {
       (void) qd_ask (error, _ ("Only some of the files give units. What are they all in?"));
       return qd_flow_offer_speed_units (error);
     }
-  if (!g_str_equal (contents->subject, first->subject))
+  if (!g_str_equal (metadata->subject, first->subject))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("It holds “%s” and the first file “%s”, so they cannot be one series."),
-                    _ (contents->subject), _ (first->subject));
-  return (contents->levels == NULL) == (first->levels == NULL)
-         || check_lone_depth (first->levels != NULL ? first : contents, job, error);
+                    _ (metadata->subject), _ (first->subject));
+  return (metadata->levels == NULL) == (first->levels == NULL)
+         || check_lone_depth (first->levels != NULL ? first : metadata, job, error);
 }
 
-const QdFlowContents *
-qd_flow_series_switch (QdFlowSeries *series,
-                       int part,
-                       gboolean *is_foreign,
-                       QdJob *job,
-                       GError **error)
+const QdFlowScalar *
+qd_flow_series_find_scalar (const QdFlowSeries *series, const char *colouring)
 {
-  QdFlowReader *reader = series->reader;
-  g_autoptr (QdFlowFile) file = NULL;
-  QdFlowContents *contents;
-
-  if (reader->file != NULL && reader->part == part)
-    return qd_flow_file_get_contents (reader->file);
-
-  file = qd_flow_file_open (g_array_index (reader->parts, QdFlowPart, part).paths,
-                            reader->grid_paths, &reader->reading, series->grid, job, error);
-  if (file == NULL)
-    return NULL;
-
-  contents = qd_flow_file_get_contents (file);
-  if (series->contents == NULL)
-    adopt_contents (series, contents);
-  else if (!check_belongs (series, contents, job, error))
-    {
-      *is_foreign = TRUE;
-      return NULL;
-    }
-
-  g_clear_pointer (&reader->file, qd_flow_file_close);
-  reader->file = g_steal_pointer (&file);
-  reader->part = part;
-  return contents;
-}
-
-const QdFlowTint *
-qd_flow_series_find_tint (const QdFlowSeries *series, const char *colouring)
-{
-  const GArray *tints = series->contents->tints;
+  const GArray *scalars = series->metadata->scalars;
 
   if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring))
     return NULL;
-  for (guint i = 0; i < tints->len; i++)
-    if (g_strcmp0 (g_array_index (tints, QdFlowTint, i).name, colouring) == 0)
-      return &g_array_index (tints, QdFlowTint, i);
+  for (guint i = 0; i < scalars->len; i++)
+    if (g_strcmp0 (g_array_index (scalars, QdFlowScalar, i).name, colouring) == 0)
+      return &g_array_index (scalars, QdFlowScalar, i);
   return NULL;
 }
 
 static gboolean
-check_colouring (const QdFlowSeries *series, const char *colouring, GError **error)
+resolve_colouring (const QdFlowSeries *series, const char **colouring, GError **error)
 {
+  const QdFlowScalar *scalar = qd_flow_series_find_scalar (series, *colouring);
+  const GArray *scalars = series->metadata->scalars;
   g_autoptr (GString) choices = NULL;
 
-  if (qd_flow_is_speed (colouring) || qd_flow_is_vorticity (colouring)
-      || qd_flow_series_find_tint (series, colouring) != NULL)
-    return TRUE;
+  if (scalar != NULL || qd_flow_is_speed (*colouring) || qd_flow_is_vorticity (*colouring))
+    {
+      *colouring = scalar != NULL                  ? scalar->name
+                   : qd_flow_is_speed (*colouring) ? NULL
+                                                   : QD_FLOW_VORTICITY;
+      return TRUE;
+    }
 
   choices = g_string_new (QD_FLOW_SPEED ", " QD_FLOW_VORTICITY);
-  for (guint i = 0; i < series->contents->tints->len; i++)
-    g_string_append_printf (choices, ", %s",
-                            g_array_index (series->contents->tints, QdFlowTint, i).name);
+  for (guint i = 0; i < scalars->len; i++)
+    g_string_append_printf (choices, ", %s", g_array_index (scalars, QdFlowScalar, i).name);
   return qd_fail (error, QD_ERROR_USAGE, _ ("The map cannot be coloured by “%s”. Choose from: %s."),
-                  colouring, choices->str);
+                  *colouring, choices->str);
 }
 
 static gboolean
-check_request (const QdFlowSeries *series, int step, int level, QdJob *job, GError **error)
+ask_for_level (const QdFlowMetadata *metadata, GError **error)
 {
-  if (step < 0 || step >= series->n_steps)
+  g_autofree char *last = g_strdup_printf ("%d", metadata->n_levels - 1);
+
+  (void) qd_ask (
+      error,
+      _ ("The file does not say which of the %d levels of “%s” is the surface. Which is to be drawn?"),
+      metadata->n_levels, metadata->u_name);
+  qd_offer (error, _ ("The first"), "level", "0", NULL);
+  qd_offer (error, _ ("The last"), "level", last, NULL);
+  return FALSE;
+}
+
+gboolean
+qd_flow_series_resolve (const QdFlowSeries *series, QdFlowSliceParams *which, GError **error)
+{
+  const QdFlowMetadata *metadata = series->metadata;
+
+  if (which->level == QD_PARAM_UNSET && metadata->lacks_surface && metadata->n_levels > 1)
+    return ask_for_level (metadata, error);
+  if (which->level == QD_PARAM_UNSET)
+    which->level = metadata->surface_level;
+
+  if (which->time < 0 || which->time >= series->n_steps)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("There is no time step %d: they are numbered from 0 to %d."), step,
+                    _ ("There is no time step %d: they are numbered from 0 to %d."), which->time,
                     series->n_steps - 1);
-  if (level < 0 || level >= series->contents->n_levels)
+  if (which->level < 0 || which->level >= metadata->n_levels)
     return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("There is no level %d: they are numbered from 0 to %d."), level,
-                    series->contents->n_levels - 1);
-  return !qd_job_check_cancelled (job, error);
+                    _ ("There is no level %d: they are numbered from 0 to %d."), which->level,
+                    metadata->n_levels - 1);
+  return resolve_colouring (series, &which->colouring, error);
 }
 
-/* Errors name the file and the step. Surveys pass over what they cannot read, but a changed
- * file or a lack of memory must not go on to alter the colours: see check_surveys (). */
-static gboolean
-fetch (QdFlowSeries *series, QdFlowRequest *request, QdJob *job, GError **error)
+static char *
+describe_date (QdFlowDate date, gboolean has_time_of_day)
 {
-  QdFlowReader *reader = series->reader;
-  QdFlowStep *step = &series->steps[request->step];
-  g_autofree char *when = NULL;
-  GError *problem = NULL;
-  const gboolean done = qd_flow_series_fetch (series, request, job, &problem);
-
-  if (!done || request->place == NULL)
-    g_atomic_int_set (&step->is_damaged, g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT));
-  if (done)
-    return TRUE;
-
-  if (!g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_WRONG_ETAG))
-    {
-      when = qd_flow_series_describe_step (series, request->step);
-      g_prefix_error (&problem, "%s: ", when);
-      qd_file_prefix_error (&problem,
-                            g_array_index (reader->parts, QdFlowPart, step->part).paths[0]);
-    }
-  if (problem->domain == G_IO_ERROR ? problem->code == G_IO_ERROR_WRONG_ETAG
-                                    : g_error_matches (problem, QD_ERROR, QD_ERROR_MEMORY))
-    {
-      g_clear_error (&reader->unheard);
-      reader->unheard = error == NULL ? g_error_copy (problem) : NULL;
-    }
-  g_propagate_error (error, problem);
-  return FALSE;
+  if (has_time_of_day)
+    return g_strdup_printf ("%04d-%02d-%02d %02d:%02d UTC", date.year, date.month, date.day,
+                            date.second / 3600, date.second / 60 % 60);
+  return g_strdup_printf ("%04d-%02d-%02d", date.year, date.month, date.day);
 }
 
-/* Reports what a survey met, to the first who listens. */
-static gboolean
-check_surveys (QdFlowSeries *series, GError **error)
+/* Whole days, months and years are named as such, up to and including the last. */
+static char *
+describe_period (const QdFlowMetadata *metadata, const QdFlowTime *time)
 {
-  if (series->reader->unheard == NULL || error == NULL)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&series->reader->unheard));
-  return FALSE;
+  const QdFlowDate start = qd_flow_date_at (metadata->calendar, time->start),
+                   end = qd_flow_date_at (metadata->calendar, time->end),
+                   last = qd_flow_date_at (metadata->calendar, time->end - 1);
+  const gboolean has_time_of_day = start.second != 0 || end.second != 0,
+                 is_months = !has_time_of_day && start.day == 1 && end.day == 1;
+  g_autofree char *from = describe_date (start, has_time_of_day),
+                  *to = describe_date (has_time_of_day ? end : last, has_time_of_day);
+
+  if (!qd_flow_date_is_known (&start) || !qd_flow_date_is_known (&last))
+    return describe_date (time->date, TRUE);
+  if (is_months && metadata->is_climatology && last.year > start.year)
+    return start.month == last.month
+               ? g_strdup_printf (_ ("%s, %04d–%04d"), _ (month_names[start.month - 1]), start.year,
+                                  last.year)
+               : g_strdup_printf (_ ("%s to %s, %04d–%04d"), _ (month_names[start.month - 1]),
+                                  _ (month_names[last.month - 1]), start.year, last.year);
+  if (is_months && start.year == last.year && start.month == last.month)
+    /* Translators: a month and its year. */
+    return g_strdup_printf (_ ("%s %04d"), _ (month_names[start.month - 1]), start.year);
+  if (is_months && start.year == last.year && start.month == 1 && last.month == 12)
+    return g_strdup_printf (_ ("Year %04d"), start.year);
+  if (g_str_equal (from, to))
+    return g_steal_pointer (&from);
+  return g_strdup_printf ("%.*s – %s", (int) (strlen (from) - has_time_of_day * strlen (" UTC")),
+                          from, to);
 }
 
-QdFlowField *
-qd_flow_series_read_raw (QdFlowSeries *series,
-                         int step,
-                         int level,
-                         const char *tint,
-                         QdJob *job,
-                         GError **error)
+char *
+qd_flow_series_describe_step (const QdFlowSeries *series, int step)
 {
-  QdFlowRequest request = { step, level, tint };
+  const QdFlowTime *time = &series->steps[step].time;
 
-  return fetch (series, &request, job, error) ? request.field : NULL;
+  if (series->metadata->counts_months && time->seconds >= 1 && time->seconds <= 12)
+    return g_strdup (_ (month_names[(int) time->seconds - 1]));
+  if (!qd_flow_date_is_known (&time->date))
+    return g_strdup_printf (_ ("Time step %d of %d"), step + 1, series->n_steps);
+  if (time->end > time->start)
+    return describe_period (series->metadata, time);
+  return describe_date (time->date, series->has_time_of_day);
 }
 
-/* Below the surface, what is missing is the sea floor, so other steps are read only to judge zeros,
- * or a step that has nothing at all.
- */
-static gboolean
-finish_field (QdFlowSeries *series,
-              QdFlowField *field,
-              int level,
-              const char *colouring,
-              QdJob *job,
-              GError **error)
+char *
+qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double blend)
 {
-  const int top = series->contents->surface_level;
-  const QdFlowCoverage *coverage = qd_flow_series_get_coverage (series, top, job);
+  const QdFlowTime *time = &series->steps[step].time;
+  const double interval = blend > 0 ? series->steps[step + 1].time.seconds - time->seconds : 0;
+  g_autofree char *from = NULL, *to = NULL;
 
-  if (coverage != NULL && level != top)
-    coverage =
-        coverage->has_zero_land || field->wet_cells == 0 || qd_flow_field_may_have_zero_land (field)
-            ? qd_flow_series_get_coverage (series, level, job)
-            : NULL;
-  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error))
-    return FALSE;
+  if (blend == 0)
+    return qd_flow_series_describe_step (series, step);
+  if (qd_flow_date_is_known (&time->date) && !isnan (interval) && !(time->end > time->start))
+    return describe_date (
+        qd_flow_date_at (series->metadata->calendar, time->seconds + blend * interval), TRUE);
 
-  if (coverage != NULL && (series->n_steps > 1 || coverage->has_zero_land))
-    qd_flow_coverage_apply (coverage, field);
-  qd_flow_field_finish (field, qd_flow_is_vorticity (colouring));
-  return TRUE;
-}
-
-static QdFlowField *
-read_field (QdFlowSeries *series,
-            int step,
-            int level,
-            const char *colouring,
-            QdJob *job,
-            GError **error)
-{
-  const char *tint = qd_flow_series_find_tint (series, colouring) != NULL ? colouring : NULL;
-  g_autoptr (QdFlowField) field = qd_flow_series_read_raw (series, step, level, tint, job, error);
-
-  return field != NULL && finish_field (series, field, level, colouring, job, error)
-             ? g_steal_pointer (&field)
-             : NULL;
-}
-
-static gboolean
-holds (const QdFlowKept *kept, int step, int level, const char *colouring)
-{
-  return kept->field != NULL && kept->step == step && kept->level == level
-         && g_strcmp0 (kept->colouring, colouring) == 0;
-}
-
-QdFlowField *
-qd_flow_series_read (QdFlowSeries *series,
-                     int step,
-                     int level,
-                     const char *colouring,
-                     QdJob *job,
-                     GError **error)
-{
-  QD_LOCK_SCOPE (&series->reader->lock);
-  QdFlowKept *kept = series->reader->kept;
-
-  if (!check_request (series, step, level, job, error)
-      || !check_colouring (series, colouring, error) || !check_surveys (series, error))
-    return NULL;
-
-  if (qd_flow_is_speed (colouring))
-    colouring = NULL;
-  if (!holds (&kept[0], step, level, colouring))
-    {
-      QdFlowKept older = kept[1];
-
-      if (!holds (&older, step, level, colouring))
-        {
-          forget (&older);
-          older = (QdFlowKept){ read_field (series, step, level, colouring, job, error), step,
-                                level, g_strdup (colouring) };
-        }
-      kept[1] = kept[0];
-      kept[0] = older;
-    }
-  return kept[0].field != NULL ? g_atomic_rc_box_acquire (kept[0].field) : NULL;
-}
-
-gboolean
-qd_flow_series_probe (QdFlowSeries *series,
-                      int step,
-                      int level,
-                      QdFlowLonLat place,
-                      QdFlowNode *current,
-                      QdJob *job,
-                      GError **error)
-{
-  QD_LOCK_SCOPE (&series->reader->lock);
-  QdFlowRequest request = { step, level, .place = &place };
-
-  if (!check_request (series, step, level, job, error))
-    return FALSE;
-
-  request.coverage = qd_flow_series_get_coverage (series, level, job);
-  if (!check_surveys (series, error) || !fetch (series, &request, job, error))
-    return FALSE;
-  *current = request.current;
-  return TRUE;
-}
-
-gboolean
-qd_flow_skip_damage (QdJob *job, const GError *problem, GError **error)
-{
-  const gboolean is_damage = g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT);
-
-  if (is_damage)
-    qd_job_warn (job, _ ("%s The step is skipped."), problem->message);
-  else
-    g_propagate_error (error, g_error_copy (problem));
-  return is_damage;
-}
-
-static gboolean
-check_units (QdFlowSeries *series, QdJob *job, GError **error)
-{
-  const QdFlowContents *contents = series->contents;
-  const double plausible = !contents->is_water     ? POSSIBLE_AIR
-                           : contents->lacks_units ? PLAUSIBLE_WATER
-                           : contents->says_water  ? POSSIBLE_WATER
-                                                   : POSSIBLE_UNNAMED;
-
-  if (series->top_speed > plausible && series->reader->reading.speed_units == NULL)
-    {
-      (void) qd_ask (
-          error,
-          contents->lacks_units
-              ? _ ("“%s” has no units, and speeds of about %s are too high for m/s. What is it in?")
-              : _ (
-                  "By its units “%s” reaches about %s m/s, which cannot be. What is it really in?"),
-          contents->u_name, qd_label_number (series->top_speed, 3).text);
-      qd_file_prefix_error (error, g_array_index (series->reader->parts, QdFlowPart, 0).paths[0]);
-      return qd_flow_offer_speed_units (error);
-    }
-
-  if (contents->lacks_units)
-    {
-      qd_job_warn (job, _ ("“%s” has no units. Its speeds suit m/s, and are taken to be in that."),
-                   contents->u_name);
-      qd_flow_add_note (series->notes, N_ ("The file gives no units, and m/s are assumed."), NULL,
-                        NULL);
-    }
-  return TRUE;
-}
-
-static void
-judge_land (QdFlowSeries *series, const QdFlowField *first, QdJob *job)
-{
-  const QdFlowCoverage *coverage =
-      qd_flow_series_get_coverage (series, series->contents->surface_level, job);
-  const gsize n = (gsize) first->data.columns * first->data.rows;
-
-  series->lacks_land = !coverage->has_zero_land && !first->is_masked && !first->has_land
-                       && first->wet_cells + first->gap_cells < n;
-  if (coverage->has_zero_land)
-    qd_flow_add_note (series->notes, N_ ("Blocks that are always exactly zero are drawn as land."),
-                      NULL, NULL);
-  else if (series->lacks_land)
-    qd_flow_add_note (series->notes,
-                      N_ ("Plain grey is land or has no data: the file has no land mask."), NULL,
-                      NULL);
-}
-
-QdFlowSeries *
-qd_flow_series_open (const char *const *paths,
-                     const QdFlowReading *reading,
-                     QdJob *job,
-                     GError **error)
-{
-  g_autoptr (QdFlowSeries) series = g_atomic_rc_box_new0 (QdFlowSeries);
-  g_autoptr (QdFlowField) first = NULL;
-  int top;
-
-  series->paths = qd_flow_expand_folders (paths);
-  series->notes = qd_flow_notes_new ();
-  series->reader = g_new (QdFlowReader, 1);
-  *series->reader = (QdFlowReader){
-    .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
-    .grid_paths = g_ptr_array_new (),
-    .listed = g_hash_table_new_full (NULL, NULL, NULL, g_free),
-    .appended = g_hash_table_new_full (NULL, NULL, NULL, g_free),
-    .scales = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
-    .coverages = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) qd_flow_coverage_free),
-  };
-  g_mutex_init (&series->reader->lock);
-  g_return_val_if_fail (paths[0] != NULL, NULL);
-
-  qd_flow_series_note_files (series);
-  if (!qd_flow_series_list_steps (series, reading, job, error))
-    return NULL;
-  qd_flow_series_find_gaps (series);
-
-  top = series->contents->surface_level;
-  first = qd_flow_series_survey (series, job);
-  if (qd_job_check_cancelled (job, error) || !check_surveys (series, error)
-      || !check_units (series, job, error)
-      || (first != NULL && !finish_field (series, first, top, NULL, job, error)))
-    return NULL;
-
-  if (first != NULL)
-    judge_land (series, first, job);
-  series->reader->kept[0] = (QdFlowKept){ g_steal_pointer (&first), 0, top };
-  return g_steal_pointer (&series);
+  from = qd_flow_series_describe_step (series, step);
+  to = qd_flow_series_describe_step (series, step + 1);
+  return g_strdup_printf ("%s → %s", from, to);
 }
 
 GStrv
@@ -496,51 +279,7 @@ qd_flow_series_list_conventions (const QdFlowSeries *series)
 {
   g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
 
-  qd_flow_word_notes (series->contents->notes, sentences);
-  qd_flow_word_notes (series->notes, sentences);
+  qd_flow_notes_format (series->metadata->notes, sentences);
+  qd_flow_notes_format (series->notes, sentences);
   return g_strv_builder_end (sentences);
-}
-
-char *
-qd_flow_series_describe_level (const QdFlowSeries *series, int level)
-{
-  const QdFlowContents *contents = series->contents;
-  char *depth = qd_flow_contents_describe_depth (contents, level);
-
-  if (depth != NULL)
-    return depth;
-  if (contents->is_sigma && contents->levels[level] >= -1 && contents->levels[level] < -TOP_SIGMA)
-    return g_strdup_printf (_ ("Level %d (σ = %s)"), level,
-                            qd_label_number (contents->levels[level], 3).text);
-  return g_strdup_printf (level == contents->surface_level && !contents->lacks_surface
-                              ? _ ("Level %d (surface)")
-                              : _ ("Level %d"),
-                          level);
-}
-
-char *
-qd_flow_series_describe_grid (const QdFlowSeries *series)
-{
-  const QdFlowGrid *grid = series->grid;
-  const QdSize size = qd_flow_grid_get_size (grid);
-  GString *text = g_string_new (NULL);
-
-  if (grid->mesh != NULL)
-    g_string_printf (
-        text, _ ("%d × %d curvilinear cells of about %s km"), size.width, size.height,
-        qd_label_number (grid->mesh->spacing * QD_RADIANS_PER_DEGREE * QD_FLOW_EARTH_RADIUS_KM, 2)
-            .text);
-  else
-    g_string_printf (text, _ ("%d × %d cells of about %s° × %s°"), size.width, size.height,
-                     qd_label_number (qd_extent_width (&grid->extent) / size.width, 3).text,
-                     qd_label_number (qd_extent_height (&grid->extent) / size.height, 3).text);
-
-  if (series->contents->is_staggered)
-    g_string_append_printf (text, "\n%s", _ ("Staggered currents brought to the cells’ centres"));
-  if (grid->mesh != NULL)
-    g_string_append_printf (text, "\n%s",
-                            series->contents->is_turned
-                                ? _ ("Turned from the grid’s axes to east and north")
-                                : _ ("Already east and north, so not turned"));
-  return g_string_free (text, FALSE);
 }

@@ -1,0 +1,214 @@
+#include "qd-flow-picture.h"
+
+#include "qd-flow-lic.h"
+#include "qd-flow-probe.h"
+
+/* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
+ * within the larger. */
+#define DEFAULT_SIDE 1600
+#define LARGEST_DEFAULT_SIDE 3840
+
+#define MIN_PARALLEL_PIXELS 100000
+
+QdFlowProjection
+qd_flow_grid_suggest_projection (const QdFlowGrid *grid)
+{
+  const gboolean is_polar = !qd_flow_grid_is_regular (grid) && grid->x.is_periodic
+                            && qd_extent_height (&grid->extent) < 70
+                            && MAX (grid->extent.y_max, -grid->extent.y_min) > 80;
+
+  return is_polar ? QD_FLOW_ON_GLOBE : QD_FLOW_ON_MAP;
+}
+
+QdFlowProjection
+qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *params)
+{
+  if (params->projection != QD_PARAM_UNSET)
+    return params->projection;
+  if (params->centre != NULL || !isnan (params->zoom))
+    return QD_FLOW_ON_GLOBE;
+  return params->texture_only || qd_extent_is_set (&params->extent)
+             ? QD_FLOW_ON_MAP
+             : qd_flow_grid_suggest_projection (grid);
+}
+
+static QdSize
+choose_size (const QdFlowView *view, const QdFlowGrid *grid)
+{
+  const QdExtent *extent = &view->extent;
+  const double shortening =
+      MAX (cos ((extent->y_min + extent->y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15);
+  const double shape =
+      CLAMP (qd_extent_height (extent) / (qd_extent_width (extent) * shortening), 0.1, 4);
+  const double cells = grid->columns * qd_extent_width (extent) / qd_extent_width (&grid->extent);
+  const double side = CLAMP (2 * cells, DEFAULT_SIDE, LARGEST_DEFAULT_SIDE);
+
+  if (qd_flow_view_is_globe (view))
+    return (QdSize){ DEFAULT_SIDE, DEFAULT_SIDE };
+  return (QdSize){ lround (side / MAX (shape, 1)), lround (side * MIN (shape, 1)) };
+}
+
+static gboolean
+choose_region (QdFlowView *view,
+               const QdFlowGrid *grid,
+               const QdFlowViewParams *params,
+               QdJob *job,
+               GError **error)
+{
+  const QdExtent *all = &grid->extent,
+                 *extent = qd_extent_is_set (&params->extent) ? &params->extent : all;
+
+  if (MAX (-extent->x_min, extent->x_max) > 1e6 || MAX (-extent->y_min, extent->y_max) > 180)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("The extent is not in degrees. Give it as WEST,SOUTH,EAST,NORTH."));
+  if (!qd_flow_grid_overlaps (grid, extent))
+    qd_job_warn (job, _ ("The extent misses the grid, which covers %g,%g,%g,%g."), all->x_min,
+                 all->y_min, all->x_max, all->y_max);
+  view->extent = *extent;
+  return TRUE;
+}
+
+static gboolean
+choose_globe (QdFlowView *view,
+              const QdFlowGrid *grid,
+              const QdFlowViewParams *params,
+              GError **error)
+{
+  g_autoptr (GArray) outline = qd_extent_is_set (&params->extent)
+                                   ? qd_flow_outline_extent (&params->extent)
+                                   : g_array_ref (grid->outline);
+
+  view->globe = qd_flow_globe_fit (outline);
+  if (!isnan (params->zoom))
+    view->globe.zoom = params->zoom;
+  return params->centre == NULL || qd_flow_parse_place (params->centre, &view->globe.centre, error);
+}
+
+static gboolean
+choose_scale (QdFlowView *view,
+              const QdFlowSlice *slice,
+              const QdFlowViewParams *params,
+              GError **error)
+{
+  double ends[2] = { slice->scale.low, slice->scale.high };
+
+  view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
+  view->lacks_land = slice->series->lacks_land;
+  view->shows_scalar = slice->which.colouring != NULL;
+  if (!view->shows_scalar)
+    ends[1] = view->top_speed;
+  else if (params->range != NULL
+           && !(qd_parse_numbers (params->range, ",", ends, 2) && ends[1] - ends[0] > 1e-30
+                && fabs (ends[0]) + fabs (ends[1]) < 1e30))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("The scale “%s” is not LOW,HIGH with the lower number first."),
+                    params->range);
+  view->scale = (QdFlowScale){ slice->scale.colormap, ends[0], ends[1] };
+  return TRUE;
+}
+
+/* Gaps are drawn from the texels, so a field that has any is shaded later. */
+gboolean
+qd_flow_choose_view (QdFlowView *view,
+                     const QdFlowSlice *slice,
+                     const QdFlowViewParams *params,
+                     QdJob *job,
+                     GError **error)
+{
+  const QdFlowGrid *grid = slice->series->grid;
+
+  *view = (QdFlowView){ .steps = params->steps,
+                        .passes = params->passes,
+                        .method = params->method,
+                        .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
+                        .is_grey = params->texture_only };
+  if (!choose_region (view, grid, params, job, error) || !choose_scale (view, slice, params, error)
+      || (qd_flow_choose_projection (grid, params) == QD_FLOW_ON_GLOBE
+          && !choose_globe (view, grid, params, error)))
+    return FALSE;
+
+  view->size = params->size.width > 0 ? params->size : choose_size (view, grid);
+  return TRUE;
+}
+
+static void
+find_row_on_globe (const QdFlowField *field, const QdFlowView *view, int y, guint8 *gaps)
+{
+  const double radius = view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
+  QdFlowLonLat place;
+
+  for (int x = 0; x < view->size.width; x++)
+    if (qd_flow_globe_unproject (&view->globe, (x + 0.5 - view->size.width / 2.0) / radius,
+                                 (view->size.height / 2.0 - y - 0.5) / radius, &place))
+      gaps[x] = qd_flow_lattice_sample_marks (
+          &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
+          qd_flow_grid_find_row (field->grid, place.latitude));
+}
+
+/* The marks of each pixel. */
+static guint8 *
+find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
+{
+  const gsize width = view->size.width;
+  guint8 *gaps = qd_try_alloc (view->size.height, width, error);
+  g_autofree double *columns = g_new (double, width);
+
+  if (gaps == NULL)
+    return NULL;
+  for (gsize x = 0; x < width; x++)
+    columns[x] =
+        qd_flow_grid_find_column (field->grid, qd_extent_column_centre (&view->extent, x, width));
+
+#pragma omp parallel for if (width * view->size.height > MIN_PARALLEL_PIXELS)
+  for (int y = 0; y < view->size.height; y++)
+    {
+      const double row = qd_flow_grid_find_row (
+          field->grid, qd_extent_row_centre (&view->extent, y, view->size.height));
+
+      if (qd_flow_view_is_globe (view))
+        find_row_on_globe (field, view, y, gaps + y * width);
+      else
+        for (gsize x = 0; x < width; x++)
+          gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->raster, columns[x], row);
+    }
+  return gaps;
+}
+
+QdFlowPicture *
+qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error)
+{
+  g_autoptr (QdFlowPicture) picture = g_atomic_rc_box_new (QdFlowPicture);
+
+  *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view };
+  if (slice->field->raster.marks != NULL && !view->is_grey
+      && (picture->gaps = find_gaps (slice->field, view, error)) == NULL)
+    return NULL;
+  return g_steal_pointer (&picture);
+}
+
+QdFlowPicture *
+qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
+{
+  g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, error);
+
+  if (picture == NULL
+      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL)
+    return NULL;
+  return g_steal_pointer (&picture);
+}
+
+static void
+clear_picture (gpointer data)
+{
+  QdFlowPicture *picture = data;
+
+  qd_flow_slice_unref (picture->slice);
+  g_free (picture->gaps);
+  qd_memory_free (picture->texels);
+}
+
+void
+qd_flow_picture_unref (QdFlowPicture *picture)
+{
+  g_atomic_rc_box_release_full (picture, clear_picture);
+}

@@ -1,0 +1,58 @@
+/* The picture of a slice: choosing the view, and convolving the field over it. */
+
+#pragma once
+
+#include "qd-flow-slice.h"
+#include "qd-flow-view.h"
+
+typedef enum
+{
+  QD_FLOW_ON_MAP,
+  QD_FLOW_ON_GLOBE,
+} QdFlowProjection;
+
+/* What is unset is chosen to suit the slice. */
+typedef struct
+{
+  int projection; /* QdFlowProjection */
+  QdExtent extent;
+  char *centre; /* "LON,LAT" of a globe */
+  double zoom;
+  QdSize size;
+
+  int steps, passes;
+  int method; /* QdFlowMethod */
+  gboolean texture_only;
+  double max_speed;
+  char *range; /* "LOW,HIGH" of any other colouring */
+} QdFlowViewParams;
+
+/* A map, unless @grid lies round a pole. */
+QdFlowProjection qd_flow_grid_suggest_projection (const QdFlowGrid *grid);
+
+QdFlowProjection qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *params);
+
+/* The view for a still. To animate the picture, clear its is_shaded. */
+gboolean qd_flow_choose_view (QdFlowView *view,
+                              const QdFlowSlice *slice,
+                              const QdFlowViewParams *params,
+                              QdJob *job,
+                              GError **error);
+
+/* Immutable once convolved, and an atomic reference-counted box. */
+typedef struct
+{
+  QdFlowSlice *slice;
+  QdFlowView view;
+  guint8 *gaps;    /* as qd_flow_shade () takes them */
+  guint32 *texels; /* as qd_flow_convolve () gives them */
+} QdFlowPicture;
+
+QdFlowPicture *
+qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
+
+/* The same but for the texels, which a batch convolves on another thread. */
+QdFlowPicture *qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error);
+void qd_flow_picture_unref (QdFlowPicture *picture);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowPicture, qd_flow_picture_unref)

@@ -1,0 +1,20 @@
+/* The options of the flow workload: the parameters of each of its stages. */
+
+#pragma once
+
+#include "qd-flow-film.h"
+
+typedef struct
+{
+  QdFlowReadParams read;
+  QdFlowSliceParams slice;
+  QdFlowViewParams view;
+  QdFlowFigureParams figure;
+  QdFlowFilmParams film;
+  gboolean lists_time_series; /* in the report */
+} QdFlowParams;
+
+extern const QdParamTable qd_flow_params;
+
+/* A line of "name=value" for each setting that changes how a frame looks. */
+char *qd_flow_params_describe_frames (const QdFlowParams *params);

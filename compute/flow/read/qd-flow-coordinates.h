@@ -1,0 +1,26 @@
+/* Reads the longitudes and latitudes of a variable's points. Hold qd_netcdf_lock () round every
+ * call. */
+
+#pragma once
+
+#include "qd-flow-layout.h"
+
+/* In degrees: one longitude to a column and one latitude to a row if rectilinear, otherwise both
+ * for every point. */
+typedef struct
+{
+  int columns, rows;
+  gboolean is_rectilinear;
+  double *longitudes, *latitudes; /* NULL if the file does not tell */
+} QdFlowCoordinates;
+
+gboolean
+qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error);
+void qd_flow_coordinates_clear (QdFlowCoordinates *places);
+
+/* Fails, or asks, if @places are missing or only nominal. */
+gboolean qd_flow_coordinates_check (const QdFlowLayout *layout,
+                                    const QdFlowCoordinates *places,
+                                    GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdFlowCoordinates, qd_flow_coordinates_clear)

@@ -1,0 +1,35 @@
+/* What the colours of a picture show, and the scale that fits a sample of those values. */
+
+#pragma once
+
+#include "qd-colormap.h"
+#include "qd-flow-field.h"
+
+/* A colouring is one of these, or the name of a variable of the file. NULL means speed too. */
+#define QD_FLOW_SPEED "speed"
+#define QD_FLOW_VORTICITY "vorticity"
+
+static inline gboolean
+qd_flow_is_speed (const char *colouring)
+{
+  return colouring == NULL || g_str_equal (colouring, QD_FLOW_SPEED);
+}
+
+static inline gboolean
+qd_flow_is_vorticity (const char *colouring)
+{
+  return g_strcmp0 (colouring, QD_FLOW_VORTICITY) == 0;
+}
+
+/* The legend, in m/s for speed and otherwise in the units of the field's scalar. */
+typedef struct
+{
+  QdColormap colormap;
+  double low, high;
+} QdFlowScale;
+
+/* Adds some of a field's values to an array of doubles. */
+void qd_flow_scale_sample (const QdFlowField *field, const char *colouring, GArray *values);
+
+/* Round ends that leave out the outer percentiles of @values, which it sorts. */
+QdFlowScale qd_flow_scale_fit (GArray *values, const char *colouring);

@@ -1,0 +1,31 @@
+/* One moment and depth of a series: its field, and the colour scale of the whole series. */
+
+#pragma once
+
+#include "qd-flow-reader.h"
+
+/* Immutable, and an atomic reference-counted box. */
+typedef struct
+{
+  QdFlowReader *reader;
+  const QdFlowSeries *series; /* the reader's */
+  QdFlowField *field;
+  QdFlowSliceParams which; /* resolved */
+  double blend;            /* how far the field is towards the next step's */
+
+  QdFlowScale scale;
+} QdFlowSlice;
+
+/* Reads the moment @blend of the way from the step of @params to the next. Nothing is blended
+ * across a gap in time, or with a damaged step. */
+QdFlowSlice *qd_flow_slice_read (QdFlowReader *reader,
+                                 const QdFlowSliceParams *params,
+                                 double blend,
+                                 QdJob *job,
+                                 GError **error);
+void qd_flow_slice_unref (QdFlowSlice *slice);
+
+/* Of the quantity that the colours show, over the whole grid. The lowest speed is NaN. */
+void qd_flow_slice_get_extremes (const QdFlowSlice *slice, double *low, double *high);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowSlice, qd_flow_slice_unref)

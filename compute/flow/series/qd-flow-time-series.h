@@ -1,0 +1,19 @@
+/* The current at one place over all time steps. */
+
+#pragma once
+
+#include "qd-flow-slice.h"
+
+/* A node for each step. A damaged one is NaN, with a warning. */
+QdFlowNode *qd_flow_read_time_series (QdFlowReader *reader,
+                                      int level,
+                                      QdFlowLonLat place,
+                                      QdJob *job,
+                                      GError **error);
+
+/* Writes a CSV table of those at each of @probes, "LON,LAT", at the level of @slice. */
+gboolean qd_flow_save_time_series (const QdFlowSlice *slice,
+                                   GStrv probes,
+                                   const char *path,
+                                   QdJob *job,
+                                   GError **error);

@@ -1,0 +1,446 @@
+#include "qd-flow-model.h"
+
+#include "qd-flow-time-series.h"
+#include "qd-hints.h"
+#include "qd-tasks.h"
+
+/* A short series plays more slowly, so as to last this long. */
+#define SHORTEST_RUN_S 10.0
+#define MIN_STEPS_PER_SECOND 1
+#define MAX_STEPS_PER_SECOND 6
+#define POLL_MS 16
+
+/* Drafts get coarser while a picture takes longer than this, and finer when that would take less
+ * than two thirds of it. Fading hides a wait while playing, but nothing hides one while turning. */
+#define PLAYING_MS 150
+#define TURNING_MS 60
+#define TURNING_ENDS_MS 250
+
+/* What the fast method, which drafts use, is taken to save. */
+#define FAST_GAIN 2.5
+
+#define PROGRESS_INTERVAL_MS 200
+
+enum
+{
+  PROP_HAS_STEPS = 1,
+  PROP_HAS_PROBE,
+  PROP_HAS_PLOT,
+  PROP_PROBE_TEXT,
+};
+
+/* A reference-counted box, shared with the task that reads its time series. */
+typedef struct
+{
+  QdFlowReader *reader;
+  int level;
+  QdFlowLonLat place;
+  QdJob *job;
+
+  /* One of these is set when that has ended. */
+  QdFlowNode *currents;
+  GError *error;
+} Probe;
+
+struct _QdFlowModel
+{
+  QdModel parent_instance;
+
+  Probe *probe; /* may be NULL */
+  double stepped_at_ms;
+  guint play_id, turning_id, progress_id;
+};
+
+G_DEFINE_FINAL_TYPE (QdFlowModel, qd_flow_model, QD_TYPE_MODEL)
+
+static const QdFlowSettings *
+get_settings (QdFlowModel *self)
+{
+  return qd_model_get_params (QD_MODEL (self));
+}
+
+static const QdFlowSlice *
+get_slice (QdFlowModel *self)
+{
+  const QdScene *scene = qd_model_get_scene (QD_MODEL (self));
+
+  return scene != NULL ? ((const QdFlowPicture *) scene->result)->slice : NULL;
+}
+
+const QdFlowSeries *
+qd_flow_model_get_series (QdFlowModel *self)
+{
+  return get_slice (self) != NULL ? get_slice (self)->series : NULL;
+}
+
+static gboolean
+has_steps (QdFlowModel *self)
+{
+  return get_slice (self) != NULL && get_slice (self)->series->n_steps > 1;
+}
+
+/* By the time that the last picture took, at the draft that it had. */
+static void
+choose_draft (QdFlowModel *self)
+{
+  const QdScene *scene = qd_model_get_scene (QD_MODEL (self));
+  int draft = 1;
+
+  if (scene != NULL && (get_settings (self)->is_playing || self->turning_id != 0))
+    {
+      const QdFlowSettings *used = scene->params;
+      const double budget_ms = self->turning_id != 0 ? TURNING_MS : PLAYING_MS;
+      const double finer =
+          pow (used->draft / MAX (used->draft - 1.0, 1), 2)
+          * (used->draft == 2 && used->params.view.method == QD_FLOW_EXACT ? FAST_GAIN : 1);
+
+      draft = used->draft + (scene->timing.total_ms > budget_ms)
+              - (scene->timing.total_ms * finer < budget_ms * 2 / 3);
+    }
+  g_object_set (self, "draft", draft, NULL);
+}
+
+static void
+end_turning (gpointer self)
+{
+  QD_FLOW_MODEL (self)->turning_id = 0;
+  choose_draft (self);
+}
+
+void
+qd_flow_model_mark_turning (QdFlowModel *self)
+{
+  g_clear_handle_id (&self->turning_id, g_source_remove);
+  self->turning_id = g_timeout_add_once (TURNING_ENDS_MS, end_turning, self);
+  choose_draft (self);
+}
+
+void
+qd_flow_model_seek (QdFlowModel *self, double position)
+{
+  g_object_set (self, "time", (int) position, "blend", position - floor (position), NULL);
+}
+
+/* The next moment is asked for only when the last has arrived or failed, and is at most a step on,
+ * so no step is ever dropped. */
+static gboolean
+advance (gpointer data)
+{
+  QdFlowModel *self = data;
+  const int last = get_slice (self)->series->n_steps - 1;
+  const double rate = CLAMP (last / SHORTEST_RUN_S, MIN_STEPS_PER_SECOND, MAX_STEPS_PER_SECOND),
+               now = get_settings (self)->params.slice.time + get_settings (self)->blend;
+  double next = now >= last
+                    ? 0
+                    : MIN (now + MIN (rate * (qd_now_ms () - self->stepped_at_ms) / 1000, 1), last);
+
+  if (qd_model_is_busy (data))
+    return G_SOURCE_CONTINUE;
+
+  for (int i = 0; i < last && qd_flow_reader_is_damaged (get_slice (self)->reader, next); i++)
+    next = ((int) next + 1) % (last + 1);
+  self->stepped_at_ms = qd_now_ms ();
+  qd_flow_model_seek (self, next);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+on_playing (QdFlowModel *self)
+{
+  g_clear_handle_id (&self->play_id, g_source_remove);
+  if (get_settings (self)->is_playing && has_steps (self))
+    self->play_id = g_timeout_add (POLL_MS, advance, self);
+  self->stepped_at_ms = qd_now_ms ();
+  choose_draft (self);
+}
+
+/* A pause comes to rest on a true step, and a range belongs to the colouring it was typed for. */
+static void
+adjust (QdModel *model, gpointer values)
+{
+  const QdFlowSettings *current = qd_model_get_params (model);
+  QdFlowSettings *wanted = values;
+
+  wanted->is_playing &= has_steps (QD_FLOW_MODEL (model));
+  if (current->is_playing && !wanted->is_playing)
+    wanted->blend = 0;
+  if (g_strcmp0 (wanted->params.slice.colouring, current->params.slice.colouring) != 0)
+    g_clear_pointer (&wanted->params.view.range, g_free);
+}
+
+void
+qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place)
+{
+  g_autofree char *text = place != NULL ? qd_flow_format_place (*place) : NULL;
+
+  g_object_set (self, "probe", text != NULL ? (char *[]){ text, NULL } : NULL, NULL);
+}
+
+const QdFlowNode *
+qd_flow_model_get_time_series (QdFlowModel *self)
+{
+  return self->probe != NULL ? self->probe->currents : NULL;
+}
+
+static void
+probe_clear (gpointer data)
+{
+  Probe *probe = data;
+
+  qd_flow_reader_unref (probe->reader);
+  qd_job_unref (probe->job);
+  g_free (probe->currents);
+  g_clear_error (&probe->error);
+}
+
+static void
+probe_unref (gpointer probe)
+{
+  g_rc_box_release_full (probe, probe_clear);
+}
+
+static void
+drop_probe (QdFlowModel *self)
+{
+  if (self->probe != NULL)
+    g_cancellable_cancel (qd_job_get_cancellable (self->probe->job));
+  g_clear_pointer (&self->probe, probe_unref);
+  g_clear_handle_id (&self->progress_id, g_source_remove);
+}
+
+static gboolean
+announce_probe (gpointer self)
+{
+  g_object_notify (self, "has-probe");
+  g_object_notify (self, "has-plot");
+  g_object_notify (self, "probe-text");
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+read_time_series (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  const Probe *probe = data;
+  GError *error = NULL;
+  QdFlowNode *currents =
+      qd_flow_read_time_series (probe->reader, probe->level, probe->place, probe->job, &error);
+
+  if (currents != NULL)
+    g_task_return_pointer (task, currents, g_free);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_time_series (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (QdFlowModel) self = data;
+
+  if (g_task_get_task_data (G_TASK (result)) != self->probe)
+    return;
+
+  self->probe->currents = g_task_propagate_pointer (G_TASK (result), &self->probe->error);
+  g_clear_handle_id (&self->progress_id, g_source_remove);
+  announce_probe (self);
+}
+
+static void
+start_probe (QdFlowModel *self, const QdFlowSlice *slice, QdFlowLonLat place)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, on_time_series, g_object_ref (self));
+
+  drop_probe (self);
+  self->probe = g_rc_box_new (Probe);
+  *self->probe = (Probe){ g_atomic_rc_box_acquire (slice->reader), slice->which.level, place,
+                          qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, cancellable) };
+  self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, announce_probe, self);
+  g_task_set_task_data (task, g_rc_box_acquire (self->probe), probe_unref);
+  qd_task_run (task, read_time_series);
+}
+
+static void
+update_probe (QdFlowModel *self)
+{
+  const QdFlowSlice *slice = get_slice (self);
+  GStrv probes = get_settings (self)->params.figure.probes;
+  const Probe *old = self->probe;
+  QdFlowLonLat place;
+
+  if (slice == NULL || probes == NULL || probes[0] == NULL
+      || !qd_flow_parse_place (probes[0], &place, NULL))
+    drop_probe (self);
+  else if (old == NULL || old->reader != slice->reader || old->level != slice->which.level
+           || old->place.longitude != place.longitude || old->place.latitude != place.latitude)
+    start_probe (self, slice, place);
+  announce_probe (self);
+}
+
+static char *
+describe_probe (QdFlowModel *self)
+{
+  const Probe *probe = self->probe;
+
+  if (probe == NULL)
+    return g_strdup (_ ("Click the water for its streamline and its history."));
+  if (probe->error != NULL)
+    return g_utf8_make_valid (probe->error->message, -1);
+  if (probe->currents == NULL)
+    return g_strdup_printf (_ ("Reading the time steps… %.0f%%"),
+                            100 * qd_job_get_progress (probe->job));
+  return qd_flow_describe_current (probe->place,
+                                   qd_flow_field_probe (get_slice (self)->field, probe->place),
+                                   get_settings (self)->params.figure.units);
+}
+
+static char *
+describe (const QdScene *scene)
+{
+  const QdFlowSeries *series = qd_flow_reader_get_series (scene->source);
+  g_autofree char *first = qd_flow_series_describe_step (series, 0);
+  g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
+  g_autofree char *grid = qd_flow_metadata_describe_grid (series->metadata);
+  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
+  GString *text = g_string_append_c (g_string_new (grid), '\n');
+
+  g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),
+                          series->n_steps);
+  if (series->n_steps > 1 && qd_flow_date_is_known (&series->steps[0].time.date))
+    g_string_append_printf (text, "\n%s – %s", first, last);
+  for (guint i = 0; conventions[i] != NULL; i++)
+    g_string_append_printf (text, "\n%s", conventions[i]);
+  return g_string_free (text, FALSE);
+}
+
+static void
+show_series (QdModel *model, const QdFlowSeries *series)
+{
+  const QdFlowMetadata *metadata = series->metadata;
+  const double top_speed = series->speed_scale.high;
+  g_autoptr (GPtrArray) depths = g_ptr_array_new_null_terminated (1, g_free, TRUE),
+                        colourings = g_ptr_array_new_null_terminated (2, NULL, TRUE);
+
+  for (int level = 0; level < metadata->n_levels; level++)
+    g_ptr_array_add (depths, qd_flow_metadata_describe_level (metadata, level));
+  g_ptr_array_add (colourings, QD_FLOW_SPEED);
+  g_ptr_array_add (colourings, QD_FLOW_VORTICITY);
+  for (guint i = 0; i < metadata->scalars->len; i++)
+    if (qd_flow_series_find_scalar (series,
+                                    g_array_index (metadata->scalars, QdFlowScalar, i).name))
+      g_ptr_array_add (colourings, g_array_index (metadata->scalars, QdFlowScalar, i).name);
+
+  qd_model_set_options (model, "level", (const char *const *) depths->pdata, NULL);
+  qd_model_set_options (model, "colour", (const char *const *) colourings->pdata, NULL);
+  qd_model_set_range (model, "max-speed", top_speed / 10, top_speed * 2.5);
+  qd_model_set_automatic (model, "level",
+                          metadata->lacks_surface ? QD_PARAM_UNSET : metadata->surface_level,
+                          "view", qd_flow_grid_suggest_projection (series->grid), "max-speed",
+                          top_speed, "u", metadata->u_name, "v", metadata->v_name, NULL);
+  qd_model_set_applies (model, "level", metadata->n_levels > 1);
+  qd_model_set_applies (model, "member", metadata->n_members > 1);
+  qd_model_set_applies (model, "axes", !qd_flow_grid_is_regular (series->grid));
+  g_object_notify (G_OBJECT (model), "has-steps");
+}
+
+static void
+on_colour (QdFlowModel *self)
+{
+  const gboolean is_speed = qd_flow_is_speed (get_settings (self)->params.slice.colouring);
+
+  qd_model_set_applies (QD_MODEL (self), "max-speed", is_speed);
+  qd_model_set_applies (QD_MODEL (self), "range", !is_speed);
+}
+
+static void
+on_scene (QdFlowModel *self)
+{
+  const QdScene *scene = qd_model_get_scene (QD_MODEL (self));
+  const QdFlowSlice *slice = get_slice (self);
+  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *range =
+      g_strconcat (g_ascii_formatd (low, sizeof low, "%.6g", slice->scale.low), ",",
+                   g_ascii_formatd (high, sizeof high, "%.6g", slice->scale.high), NULL);
+
+  if (scene->is_new_file || scene->is_reloaded)
+    show_series (QD_MODEL (self), slice->series);
+  if (scene->is_new_file)
+    g_object_set (self, "playing", FALSE, NULL);
+  qd_model_set_automatic (QD_MODEL (self), "range", range, NULL);
+  update_probe (self);
+  choose_draft (self);
+}
+
+static void
+qd_flow_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  QdFlowModel *self = QD_FLOW_MODEL (object);
+
+  if (id == PROP_HAS_STEPS)
+    g_value_set_boolean (value, has_steps (self));
+  else if (id == PROP_HAS_PROBE || id == PROP_HAS_PLOT)
+    g_value_set_boolean (value, self->probe != NULL && (id == PROP_HAS_PROBE || has_steps (self)));
+  else if (id == PROP_PROBE_TEXT)
+    g_value_take_string (value, describe_probe (self));
+  else
+    G_OBJECT_CLASS (qd_flow_model_parent_class)->get_property (object, id, value, property);
+}
+
+static void
+qd_flow_model_dispose (GObject *object)
+{
+  QdFlowModel *self = QD_FLOW_MODEL (object);
+
+  drop_probe (self);
+  g_clear_handle_id (&self->play_id, g_source_remove);
+  g_clear_handle_id (&self->turning_id, g_source_remove);
+
+  G_OBJECT_CLASS (qd_flow_model_parent_class)->dispose (object);
+}
+
+static void
+qd_flow_model_class_init (QdFlowModelClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamSpec *properties[] = {
+    [PROP_HAS_STEPS] = g_param_spec_boolean ("has-steps", NULL, NULL, FALSE, G_PARAM_READABLE),
+    [PROP_HAS_PROBE] = g_param_spec_boolean ("has-probe", NULL, NULL, FALSE, G_PARAM_READABLE),
+    [PROP_HAS_PLOT] = g_param_spec_boolean ("has-plot", NULL, NULL, FALSE, G_PARAM_READABLE),
+    [PROP_PROBE_TEXT] = g_param_spec_string ("probe-text", NULL, NULL, NULL, G_PARAM_READABLE),
+  };
+
+  qd_flow_settings_install (QD_MODEL_CLASS (klass));
+  QD_MODEL_CLASS (klass)->describe = describe;
+  QD_MODEL_CLASS (klass)->adjust = adjust;
+  object_class->get_property = qd_flow_model_get_property;
+  object_class->dispose = qd_flow_model_dispose;
+  for (guint id = 1; id < G_N_ELEMENTS (properties); id++)
+    g_object_class_install_property (object_class, id, properties[id]);
+}
+
+static void
+qd_flow_model_init (QdFlowModel *self)
+{
+  QdModel *model = QD_MODEL (self);
+
+  /* Much shorter streaks leave no room for a ripple. */
+  qd_model_set_range (model, "steps", 10, 100);
+  qd_model_set_options (model, "passes", (const char *[]){ "1", "2", NULL }, (int[]){ 1, 2 });
+  qd_model_set_options (model, "substeps", (const char *[]){ "1", "2", "4", "8", "24", NULL },
+                        (int[]){ 1, 2, 4, 8, 24 });
+  qd_model_set_options (model, "colour", (const char *[]){ QD_FLOW_SPEED, QD_FLOW_VORTICITY, NULL },
+                        NULL);
+  qd_model_set_options (model, "file-units",
+                        (const char *[]){ "m/s", "cm/s", "mm/s", "km/day", "knots", NULL }, NULL);
+  qd_model_set_options (model, "calendar",
+                        (const char *[]){ "standard", "proleptic_gregorian", "julian", "noleap",
+                                          "all_leap", "360_day", NULL },
+                        NULL);
+  qd_model_set_applies (model, "level", FALSE);
+  qd_model_set_applies (model, "member", FALSE);
+  on_colour (self);
+
+  g_signal_connect (self, "notify::scene", G_CALLBACK (on_scene), NULL);
+  g_signal_connect (self, "notify::settings", G_CALLBACK (update_probe), NULL);
+  g_signal_connect (self, "notify::colour", G_CALLBACK (on_colour), NULL);
+  g_signal_connect (self, "notify::playing", G_CALLBACK (on_playing), NULL);
+}
