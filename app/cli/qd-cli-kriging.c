@@ -1,14 +1,22 @@
+/* The commands krige, variogram and cross-validate, and their reports. */
+
 #include "qd-cli.h"
 
 #include "qd-input.h"
+#include "qd-kriging-notes.h"
 #include "qd-kriging.h"
 #include "qd-text.h"
 
 #define PLACEHOLDER "{}"
 
+/* With the notes. @predictor and @figure may be NULL. */
 static void
-report_samples (QdCall *call, const QdSamples *samples)
+report_samples (QdCall *call,
+                const QdSamples *samples,
+                const QdKrigingPredictor *predictor,
+                const QdKrigingFigureParams *figure)
 {
+  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, figure);
   g_autofree char *values = qd_samples_describe_values (samples);
 
   qd_json_add_int (call->json, "samples", samples->n);
@@ -24,21 +32,15 @@ report_samples (QdCall *call, const QdSamples *samples)
                  qd_label_count (samples->n).text, values);
   if (samples->crs != NULL)
     qd_call_print (call, _ ("Coordinate system: %s"), samples->crs->name);
-}
-
-static void
-report_notes (QdCall *call, const QdKrigingResult *result)
-{
-  g_auto (GStrv) notes = qd_kriging_result_list_notes (result, call->params);
 
   qd_json_add_strings (call->json, "notes", (const char *const *) notes);
   for (char **note = notes; *note != NULL; note++)
     qd_call_print (call, "%s", *note);
-  if (result->index == NULL)
+  if (predictor == NULL)
     return;
 
-  qd_json_add_int (call->json, "nmax", result->neighbourhood.nmax);
-  qd_json_add_int (call->json, "per_quadrant", result->neighbourhood.per_quadrant);
+  qd_json_add_int (call->json, "nmax", predictor->neighbourhood.nmax);
+  qd_json_add_int (call->json, "per_quadrant", predictor->neighbourhood.per_quadrant);
 }
 
 static void
@@ -59,68 +61,68 @@ report_model (QdCall *call, const QdVariogramModel *model)
 }
 
 static void
-report_validation (QdCall *call, const QdValidation *validation)
+report_scores (QdCall *call, const QdValidationScores *scores)
 {
   qd_json_begin_object (call->json, "cross_validation");
-  qd_json_add_int (call->json, "n", validation->n);
-  qd_json_add_double (call->json, "mean_error", validation->mean_error);
-  qd_json_add_double (call->json, "mae", validation->mae);
-  qd_json_add_double (call->json, "rmse", validation->rmse);
-  qd_json_add_double (call->json, "mean_z", validation->mean_z);
-  qd_json_add_double (call->json, "mean_z2", validation->mean_z2);
-  qd_json_add_double (call->json, "correlation", validation->correlation);
+  qd_json_add_int (call->json, "n", scores->n);
+  qd_json_add_double (call->json, "mean_error", scores->mean_error);
+  qd_json_add_double (call->json, "mae", scores->mae);
+  qd_json_add_double (call->json, "rmse", scores->rmse);
+  qd_json_add_double (call->json, "mean_z", scores->mean_z);
+  qd_json_add_double (call->json, "mean_z2", scores->mean_z2);
+  qd_json_add_double (call->json, "correlation", scores->correlation);
   qd_json_end_object (call->json);
-  if (validation->n == 0)
+  if (scores->n == 0)
     return;
 
   qd_call_print (
       call,
       _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
-      qd_label_count (validation->n).text, validation->mean_error, validation->mae,
-      validation->rmse, validation->correlation);
-  if (isfinite (validation->mean_z2))
+      qd_label_count (scores->n).text, scores->mean_error, scores->mae, scores->rmse,
+      scores->correlation);
+  if (isfinite (scores->mean_z2))
     qd_call_print (
         call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
-        validation->mean_z, validation->mean_z2);
+        scores->mean_z, scores->mean_z2);
 }
 
 static void
-report_validation_alone (QdCall *call, gconstpointer data)
+report_validation (QdCall *call, gconstpointer data)
 {
-  const QdKrigingResult *result = data;
+  const QdCrossValidation *validation = data;
 
-  report_samples (call, result->samples);
-  report_notes (call, result);
-  report_model (call, &result->model);
-  report_validation (call, result->validation);
+  report_samples (call, validation->predictor->samples, validation->predictor, NULL);
+  report_model (call, &validation->predictor->model);
+  report_scores (call, &validation->scores);
 }
 
 /* Over the cells that are not empty. */
 static double
-mean_of (const QdKrigingResult *result, const QdKrigingUnits *units, QdQuantity quantity)
+mean_of (const QdKrigingSurface *surface, const QdKrigingUnits *units, QdQuantity quantity)
 {
   long double sum = 0;
   gsize count = 0;
 
-  for (gsize i = 0; i < qd_kriging_result_count_cells (result); i++)
-    if (!isnan (result->prediction[i]))
+  for (gsize i = 0; i < qd_kriging_grid_count_cells (&surface->grid); i++)
+    if (!isnan (surface->prediction[i]))
       {
-        sum += qd_kriging_result_get (result, units, quantity, i);
+        sum += qd_kriging_surface_get (surface, units, quantity, i);
         count++;
       }
   return count > 0 ? (double) (sum / count) : NAN;
 }
 
 static void
-report_means (QdCall *call, const QdKrigingResult *result)
+report_means (QdCall *call, const QdKrigingSurface *surface)
 {
   const QdKrigingParams *params = call->params;
-  const QdKrigingUnits units = qd_kriging_units (result->samples, params);
-  const double prediction = mean_of (result, &units, QD_QUANTITY_PREDICTION),
-               variance = mean_of (result, &units, QD_QUANTITY_VARIANCE);
-  const double exceedance =
-      isnan (params->threshold) ? NAN : mean_of (result, &units, QD_QUANTITY_EXCEEDANCE);
-  g_autofree char *name = qd_kriging_units_name (&units, result->samples);
+  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
+  const double prediction = mean_of (surface, &units, QD_QUANTITY_PREDICTION),
+               variance = mean_of (surface, &units, QD_QUANTITY_VARIANCE);
+  const double exceedance = isnan (params->figure.units.threshold)
+                                ? NAN
+                                : mean_of (surface, &units, QD_QUANTITY_EXCEEDANCE);
+  g_autofree char *name = qd_kriging_units_name (&units, surface->samples);
 
   qd_json_add_string (call->json, "units", name);
   qd_json_add_string (call->json, "back_transform",
@@ -144,14 +146,17 @@ report_means (QdCall *call, const QdKrigingResult *result)
 }
 
 static void
-report_weights (QdCall *call, const QdKrigingResult *result)
+report_weights (QdCall *call, const QdKrigingSurface *surface)
 {
-  const QdSamples *samples = result->samples;
+  const QdSamples *samples = surface->samples;
+  const char *text = ((const QdKrigingParams *) call->params)->figure.weights_at;
   g_autofree QdWeights *weights = NULL;
+  QdCoordinates at;
 
-  if (!qd_kriging_result_weigh (result, call->params, &weights, NULL) || weights == NULL)
+  if (text == NULL || !qd_kriging_parse_place (samples, text, &at, NULL))
     return;
 
+  weights = qd_kriging_weigh (surface->predictor, at);
   qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
   qd_json_begin_array (call->json, "weights");
   for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)
@@ -174,46 +179,45 @@ static void
 report_grid (QdCall *call, gconstpointer data)
 {
   const QdKrigingResult *result = data;
-  const gsize n_cells = qd_kriging_result_count_cells (result);
+  const QdKrigingSurface *surface = result->surface;
+  const QdKrigingGrid *grid = &surface->grid;
+  const QdKrigingParams *params = call->params;
+  const double edges[] = { grid->extent.x_min, grid->extent.y_min, grid->extent.x_max,
+                           grid->extent.y_max };
 
-  const double edges[] = { result->extent.x_min, result->extent.y_min, result->extent.x_max,
-                           result->extent.y_max };
-
-  report_samples (call, result->samples);
-  report_notes (call, result);
-  report_model (call, &result->model);
+  report_samples (call, surface->samples, surface->predictor, &params->figure);
+  report_model (call, &result->fit->model);
 
   qd_json_begin_array (call->json, "extent");
   for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
     qd_json_add_double (call->json, NULL, edges[i]);
   qd_json_end_array (call->json);
   qd_json_begin_array (call->json, "size");
-  qd_json_add_int (call->json, NULL, result->size.width);
-  qd_json_add_int (call->json, NULL, result->size.height);
+  qd_json_add_int (call->json, NULL, grid->size.width);
+  qd_json_add_int (call->json, NULL, grid->size.height);
   qd_json_end_array (call->json);
-  qd_json_add_int (call->json, "cells", n_cells);
-  qd_json_add_int (call->json, "systems", result->n_systems);
-  qd_json_add_string (call->json, "precision", result->is_single ? "single" : "double");
+  qd_json_add_int (call->json, "cells", qd_kriging_grid_count_cells (grid));
+  qd_json_add_int (call->json, "systems", surface->n_systems);
+  qd_json_add_string (call->json, "precision", surface->is_single ? "single" : "double");
 
   qd_call_print (call, _ ("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
-                 result->size.width, result->size.height, edges[0], edges[1], edges[2], edges[3],
-                 qd_label_count (result->n_systems).text);
-  report_means (call, result);
-  report_weights (call, result);
+                 grid->size.width, grid->size.height, edges[0], edges[1], edges[2], edges[3],
+                 qd_label_count (surface->n_systems).text);
+  report_means (call, surface);
+  report_weights (call, surface);
   if (result->validation != NULL)
-    report_validation (call, result->validation);
+    report_scores (call, &result->validation->scores);
 }
 
 static void
 report_variogram (QdCall *call, gconstpointer data)
 {
-  const QdKrigingResult *result = data;
-  const QdVariogram *variogram = result->variogram;
+  const QdVariogramFit *fit = data;
+  const QdVariogram *variogram = fit->empirical;
 
-  report_samples (call, result->samples);
-  report_notes (call, result);
-  qd_json_add_double (call->json, "cutoff", variogram->plan.cutoff);
-  qd_json_add_double (call->json, "width", variogram->plan.width);
+  report_samples (call, fit->samples, NULL, NULL);
+  qd_json_add_double (call->json, "cutoff", variogram->cutoff);
+  qd_json_add_double (call->json, "width", variogram->width);
 
   qd_call_print (call, "%12s %14s %14s", "np", "dist", "gamma");
   qd_json_begin_array (call->json, "bins");
@@ -229,20 +233,22 @@ report_variogram (QdCall *call, gconstpointer data)
     }
   qd_json_end_array (call->json);
 
-  report_model (call, &result->model);
+  report_model (call, &fit->model);
 }
 
 static gboolean
 run_once (QdCall *call, GError **error)
 {
-  g_autoptr (QdKrigingResult) result = qd_call_run_workload (call, error);
+  gpointer result = qd_call_run_workload (call, error);
 
-  if (result != NULL)
-    call->command->report (call, result);
-  return result != NULL;
+  if (result == NULL)
+    return FALSE;
+  call->command->report (call, result);
+  call->command->workload->result_unref (result);
+  return TRUE;
 }
 
-/* A cell must not lead the file into another folder, or hide it. */
+/* A cell's text must not put the file in another folder, or hide it. */
 static char *
 name_output (const char *pattern, const char *value)
 {
@@ -263,12 +269,12 @@ select_group (QdKrigingParams *params, const char *value)
   g_autoptr (GStrvBuilder) where = g_strv_builder_new ();
   g_autofree char *condition = g_strconcat (params->by, "=", value, NULL);
 
-  for (char **other = params->where; other != NULL && *other != NULL; other++)
+  for (char **other = params->table.where; other != NULL && *other != NULL; other++)
     if (g_ascii_strncasecmp (*other, condition, strlen (params->by) + 1) != 0)
       g_strv_builder_add (where, *other);
   g_strv_builder_add (where, condition);
-  g_strfreev (params->where);
-  params->where = g_strv_builder_end (where);
+  g_strfreev (params->table.where);
+  params->table.where = g_strv_builder_end (where);
 }
 
 /* A group with too few samples does not stop the others. */
@@ -308,6 +314,14 @@ run_group (QdCall *call, const char *value, GError **error)
   return FALSE;
 }
 
+static GStrv
+list_groups (const char *path, const QdKrigingParams *params, GError **error)
+{
+  g_autoptr (QdSampleTable) table = qd_sample_table_read (path, &params->table, error);
+
+  return table != NULL ? qd_sample_table_list_values (table, params->by, error) : NULL;
+}
+
 /* Once or, with --by, for each value of that column. */
 static gboolean
 run_groups (QdCall *call, GError **error)
@@ -328,7 +342,7 @@ run_groups (QdCall *call, GError **error)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--by reads the table once for each value, so it must be a file."));
   if (!qd_file_state_note (&state, call->arguments[0], error)
-      || (values = qd_samples_list_values (call->arguments[0], params, params->by, error)) == NULL)
+      || (values = list_groups (call->arguments[0], params, error)) == NULL)
     return FALSE;
 
   qd_json_add_string (call->json, "by", params->by);
@@ -374,7 +388,7 @@ static const QdCommand validation_command = {
   .max_arguments = 1,
   .workload = &qd_validation_workload,
   .run = run_groups,
-  .report = report_validation_alone,
+  .report = report_validation,
 };
 
 const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command,

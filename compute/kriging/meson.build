@@ -1,62 +1,9 @@
-kriging_sources = files(
-  'figure/qd-contours.c',
-  'figure/qd-kriging-fade.c',
-  'figure/qd-kriging-figure.c',
-  'figure/qd-kriging-map.c',
-  'figure/qd-kriging-notes.c',
-  'figure/qd-validation-plot.c',
-  'figure/qd-variogram-plot.c',
-  'figure/qd-weights-inset.c',
-  'model/qd-matern.c',
-  'output/qd-kriging-netcdf.c',
-  'output/qd-kriging-pages.c',
-  'output/qd-kriging-write.c',
-  'qd-kriging-params.c',
-  'qd-kriging.c',
-  'samples/qd-convex-hull.c',
-  'samples/qd-sample-index.c',
-  'samples/qd-sample-layout.c',
-  'samples/qd-sample-spacing.c',
-  'samples/qd-samples.c',
-  'samples/read/qd-sample-columns.c',
-  'samples/read/qd-sample-crs.c',
-  'samples/read/qd-sample-nodata.c',
-  'samples/read/qd-sample-repeats.c',
-  'samples/read/qd-sample-rows.c',
-  'samples/read/qd-sample-strays.c',
-  'samples/read/qd-samples-read.c',
-  'samples/table/qd-column-names.c',
-  'samples/table/qd-coordinate-cells.c',
-  'samples/table/qd-date-cells.c',
-  'samples/table/qd-result-cells.c',
-  'samples/table/qd-row-selection.c',
-  'solve/grid/qd-kriging-advice.c',
-  'solve/grid/qd-kriging-blocks.c',
-  'solve/grid/qd-kriging-device-global.c',
-  'solve/grid/qd-kriging-device-local.c',
-  'solve/grid/qd-kriging-device.c',
-  'solve/grid/qd-kriging-frame.c',
-  'solve/grid/qd-kriging-grid.c',
-  'solve/grid/qd-kriging-precision.c',
-  'solve/grid/qd-kriging-units.c',
-  'solve/qd-cholesky.c',
-  'solve/qd-cross-validation.c',
-  'solve/qd-global-system.c',
-  'solve/qd-kriging-predictor.c',
-  'solve/qd-kriging-validity.c',
-  'variogram/qd-variogram-fit.c',
-  'variogram/qd-variogram.c',
-)
-kriging_folders = ['.', 'model', 'samples', 'samples/table', 'samples/read', 'variogram', 'solve',
-  'solve/grid', 'figure', 'output']
+foreach stage : ['model', 'samples', 'variogram', 'solve', 'figure', 'output']
+  subdir(stage)
+endforeach
 
-kriging_deps = [workload_dep, draw_dep, gis_dep,
-  declare_dependency(include_directories: kernel_includes['kriging'])]
-workload_deps += {'kriging': declare_dependency(
-  include_directories: kriging_folders,
-  dependencies: kriging_deps,
-  link_with: static_library('kriging', kriging_sources, include_directories: kriging_folders,
-    dependencies: [kriging_deps, lapack_headers_dep, netcdf_library_dep]),
-)}
+deps = [workload_dep, kriging_read_dep, kriging_output_dep]
+workload_deps += {'kriging': declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('kriging', 'qd-kriging.c', 'qd-kriging-params.c', dependencies: deps))}
 
 subdir('proof')

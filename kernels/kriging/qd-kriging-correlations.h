@@ -6,21 +6,21 @@
 #include "qd-kriging-rules.h"
 #include "qd-kriging-system.h"
 
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_system_place (QdSystem system, uint32_t n, uint32_t i)
 {
-  const QdPlace place = { QD_READ (system, QD_AT_X + i), QD_READ (system, QD_AT_Y (n) + i),
-                          QD_READ (system, QD_AT_Z (n) + i) };
+  const QdKrigingPlace place = { QD_READ (system, QD_AT_X + i), QD_READ (system, QD_AT_Y (n) + i),
+                                 QD_READ (system, QD_AT_Z (n) + i) };
 
   return place;
 }
 
 /* The correlations of @place with the neighbours. */
 QD_FN void
-qd_system_correlate_place (const QdKrigingModel *model,
+qd_system_correlate_place (const QdCovariance *model,
                            QdSystem system,
                            uint32_t n,
-                           QdPlace place,
+                           QdKrigingPlace place,
                            QdReal *vector)
 {
   const QdReal count = QD_READ (system, QD_AT_COUNT);
@@ -31,29 +31,29 @@ qd_system_correlate_place (const QdKrigingModel *model,
                             qd_kriging_correlation (model, place, qd_system_place (system, n, i)));
 }
 
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_system_own_place (QdSystem system, uint32_t n, uint32_t i)
 {
-  const QdPlace place = { QD_ENTRY (system, QD_AT_X + i), QD_ENTRY (system, QD_AT_Y (n) + i),
-                          QD_ENTRY (system, QD_AT_Z (n) + i) };
+  const QdKrigingPlace place = { QD_ENTRY (system, QD_AT_X + i), QD_ENTRY (system, QD_AT_Y (n) + i),
+                                 QD_ENTRY (system, QD_AT_Z (n) + i) };
 
   return place;
 }
 
 /* Puts the correlations below the diagonal where L will be. */
 QD_FN void
-qd_system_correlate (const QdKrigingModel *model, QdSystem system, uint32_t n)
+qd_system_correlate (const QdCovariance *model, QdSystem system, uint32_t n)
 {
   const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
 
   for (uint32_t i = 1; i < n; i++)
     {
-      const QdPlace place = qd_system_own_place (system, n, i);
-      QdPlace next = qd_system_own_place (system, n, 0);
+      const QdKrigingPlace place = qd_system_own_place (system, n, i);
+      QdKrigingPlace next = qd_system_own_place (system, n, 0);
 
       for (uint32_t j = 0; j < i; j++)
         {
-          const QdPlace other = next;
+          const QdKrigingPlace other = next;
 
           /* Fetched a turn early, because a device cannot tell that the store leaves it alone. */
           next = qd_system_own_place (system, n, j + 1);

@@ -1,9 +1,36 @@
+/* The kernels that exist once for each CPU level. */
+
 #pragma once
 
 #include "qd-kriging-dsp.h"
 
 /* Global kriging keeps the correlations of this many cells at a time. */
 #define QD_GLOBAL_PASS_CELLS 192
+
+/* A hash table of the sets of one block. It starts as zeros. */
+#define QD_SET_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
+
+typedef struct
+{
+  uint64_t hashes[QD_KRIGING_BLOCK_CELLS]; /* of each set */
+  uint16_t slots[QD_SET_SLOTS];            /* set numbers, counted from 1 */
+} QdSetTable;
+
+/* The number of the set with @hash. If there is none, that is the next of @sets, which is counted.
+ */
+static inline uint16_t
+qd_set_table_add (QdSetTable *table, QdKrigingSets *sets, uint64_t hash)
+{
+  uint32_t slot = hash % QD_SET_SLOTS;
+
+  for (; table->slots[slot] != 0; slot = (slot + 1) % QD_SET_SLOTS)
+    if (table->hashes[table->slots[slot] - 1] == hash)
+      return table->slots[slot] - 1;
+
+  table->hashes[sets->n_sets] = hash;
+  table->slots[slot] = ++sets->n_sets;
+  return sets->n_sets - 1;
+}
 
 typedef void
 QdKrigingFindSets (const QdKrigingProblem *problem, QdKrigingBlock block, QdKrigingSets *sets);

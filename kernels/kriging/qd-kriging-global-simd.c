@@ -36,8 +36,8 @@ static void
 correlate (const Task *task, uint32_t first_cell, StripRow *strip)
 {
   const QdKrigingProblem *problem = task->problem;
-  const QdKrigingModel model = qd_kriging_model (&problem->plan, problem->curve);
-  QdPlace places[VECTORS] = { 0 };
+  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
+  QdKrigingPlace places[VECTORS] = { 0 };
 
   for (uint32_t i = 0; i < STRIP_CELLS; i++)
     {

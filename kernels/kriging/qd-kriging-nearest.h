@@ -16,7 +16,7 @@ qd_gap_squared (double x, double low, double high)
 
 /* Just below the key of two places on the globe, without its roots and divisions. */
 QD_FN double
-qd_least_globe_key (QdPlace a, QdPlace b)
+qd_least_globe_key (QdKrigingPlace a, QdKrigingPlace b)
 {
   const double dz = a.z - b.z, height = a.z + b.z, chord = qd_kriging_key (0, a, b) + dz * dz;
   const double bulge =
@@ -28,7 +28,7 @@ qd_least_globe_key (QdPlace a, QdPlace b)
 
 /* No point in @node has a smaller key than this. */
 QD_FN double
-qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdPlace place)
+qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdKrigingPlace place)
 {
   const double flat = qd_gap_squared (place.x, node->low[0], node->high[0])
                       + qd_gap_squared (place.y, node->low[1], node->high[1]);
@@ -45,7 +45,7 @@ QD_FN void
 qd_kriging_search (const QdKrigingPlan *plan,
                    QD_GLOBAL const QdKrigingNode *nodes,
                    QD_GLOBAL const QdKrigingPoint *points,
-                   QdPlace place,
+                   QdKrigingPlace place,
                    uint32_t n,
                    double *keys,
                    uint32_t *samples)
@@ -80,7 +80,8 @@ qd_kriging_search (const QdKrigingPlan *plan,
       for (uint32_t i = nodes[node].first; i < nodes[node].end; i++)
         {
           const QdKrigingPoint point = points[i];
-          const QdPlace other = qd_place (point.position[0], point.position[1], point.position[2]);
+          const QdKrigingPlace other =
+              qd_place (point.position[0], point.position[1], point.position[2]);
 
           if (!plan->lonlat || qd_least_globe_key (place, other) <= keys[n - 1])
             qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,

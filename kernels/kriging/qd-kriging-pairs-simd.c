@@ -30,7 +30,7 @@ sum_rows (const QdKrigingPairPlan *plan,
           uint32_t first,
           LaneBins bins)
 {
-  QdPlace rows = qd_place (0, 0, 0);
+  QdKrigingPlace rows = qd_place (0, 0, 0);
   QdReal values = { 0 }, numbers = { 0 };
 
   for (uint32_t lane = 0; lane < QD_LANES; lane++)

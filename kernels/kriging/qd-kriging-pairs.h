@@ -7,7 +7,10 @@
 
 /* On the globe, a pair's direction is its bearing half way between the two. */
 QD_FN QdMask
-qd_kriging_has_direction (const QdKrigingPairPlan *plan, QdPlace a, QdPlace b, QdReal distance)
+qd_kriging_has_direction (const QdKrigingPairPlan *plan,
+                          QdKrigingPlace a,
+                          QdKrigingPlace b,
+                          QdReal distance)
 {
   QdReal east = a.x - b.x, north = a.y - b.y, along, least;
 
@@ -26,7 +29,7 @@ qd_kriging_has_direction (const QdKrigingPairPlan *plan, QdPlace a, QdPlace b, Q
 
 /* The bin of a pair, or n_bins for one that does not count. Bins are (lower, upper]. */
 QD_FN QdReal
-qd_kriging_bin (const QdKrigingPairPlan *plan, QdPlace a, QdPlace b, QdReal distance)
+qd_kriging_bin (const QdKrigingPairPlan *plan, QdKrigingPlace a, QdKrigingPlace b, QdReal distance)
 {
   const double rounder = 4503599627370496.0;
   const QdReal widths = distance / plan->width;

@@ -18,11 +18,9 @@
  * corners stand this far outside. */
 #define MERIDIAN_MARGIN_DEGREES 1e-11
 
-#define N_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
-
 typedef struct
 {
-  QdPlace place;
+  QdKrigingPlace place;
   double least_key; /* for any cell of the patch */
   uint32_t sample;
 } Candidate;
@@ -33,14 +31,6 @@ typedef struct
   uint32_t n;
   Candidate items[MAX_CANDIDATES];
 } Candidates;
-
-typedef struct
-{
-  const QdKrigingProblem *problem;
-  QdKrigingSets *sets;
-  uint64_t hashes[QD_KRIGING_BLOCK_CELLS]; /* of each set */
-  uint16_t slots[N_SLOTS];                 /* a hash table of set numbers, counted from 1 */
-} Search;
 
 static void
 add_candidate (Candidates *candidates, Candidate candidate)
@@ -55,7 +45,7 @@ add_candidate (Candidates *candidates, Candidate candidate)
 /* A patch's corners, by their quadrant, and a circle round it. */
 typedef struct
 {
-  QdPlace corners[4], centre;
+  QdKrigingPlace corners[4], centre;
   double radius;
 } Outline;
 
@@ -85,13 +75,12 @@ trace_outline (const QdKrigingProblem *problem, QdKrigingBlock patch)
   return outline;
 }
 
-/* On the far side of the globe east meets west, and there the corners do not speak for the cells.
- */
+/* On the far side of the globe east meets west, so the corners give no bound there. */
 static bool
 has_plain_quadrants (const QdKrigingProblem *problem, QdKrigingBlock patch, const Outline *outline)
 {
   const QdKrigingNode *root = &problem->nodes[1];
-  const QdPlace centre = outline->centre;
+  const QdKrigingPlace centre = outline->centre;
 
   return !problem->plan.lonlat
          || (problem->columns[patch.column + patch.width - 1].position
@@ -131,7 +120,7 @@ gather (const QdKrigingProblem *problem,
         Candidates *candidates)
 {
   const uint32_t lonlat = problem->plan.lonlat;
-  const QdPlace opposite = outline->corners[3 - quadrant];
+  const QdKrigingPlace opposite = outline->corners[3 - quadrant];
   const double reach = find_reach (problem, outline, quadrant);
   uint32_t stack[QD_KRIGING_MAX_DEPTH + 1] = { 1 };
 
@@ -154,7 +143,7 @@ gather (const QdKrigingProblem *problem,
       for (const QdKrigingPoint *point = problem->points + node->first;
            point < problem->points + node->end; point++)
         {
-          const QdPlace place =
+          const QdKrigingPlace place =
               qd_place (point->position[0], point->position[1], point->position[2]);
           double distance;
 
@@ -173,7 +162,7 @@ gather (const QdKrigingProblem *problem,
 static void
 rank (const QdKrigingPlan *plan,
       const Candidates *candidates,
-      QdPlace place,
+      QdKrigingPlace place,
       uint32_t quadrant,
       QdKrigingSet *set)
 {
@@ -199,29 +188,13 @@ rank (const QdKrigingPlan *plan,
       set->samples[set->count++] = found[i];
 }
 
-/* The number of the set that was written after the last, which is kept only if it is new. */
-static uint16_t
-number_set (Search *search)
-{
-  const QdKrigingSet *set = &search->sets->sets[search->sets->n_sets];
-  uint64_t hash = 0;
-  uint32_t slot;
-
-  for (uint32_t i = 0; i < set->count; i++)
-    hash += qd_kriging_hash (set->samples[i]);
-  for (slot = hash % N_SLOTS; search->slots[slot] != 0; slot = (slot + 1) % N_SLOTS)
-    if (search->hashes[search->slots[slot] - 1] == hash)
-      return search->slots[slot] - 1;
-
-  search->hashes[search->sets->n_sets] = hash;
-  search->slots[slot] = ++search->sets->n_sets;
-  return search->sets->n_sets - 1;
-}
-
 static void
-search_patch (Search *search, QdKrigingBlock patch, uint16_t *of_cell)
+search_patch (const QdKrigingProblem *problem,
+              QdKrigingBlock patch,
+              QdKrigingSets *sets,
+              QdSetTable *table,
+              uint16_t *of_cell)
 {
-  const QdKrigingProblem *problem = search->problem;
   const Outline outline = trace_outline (problem, patch);
   Candidates candidates[4];
   bool has_candidates = has_plain_quadrants (problem, patch, &outline);
@@ -234,14 +207,17 @@ search_patch (Search *search, QdKrigingBlock patch, uint16_t *of_cell)
       {
         const QdKrigingSample cell = qd_kriging_locate (
             problem->plan.lonlat, problem->columns[patch.column + x], problem->rows[patch.row + y]);
-        QdKrigingSet *set = &search->sets->sets[search->sets->n_sets];
+        QdKrigingSet *set = &sets->sets[sets->n_sets]; /* kept only if it is new */
+        uint64_t hash = 0;
 
         set->count = 0;
         for (uint32_t quadrant = 0; quadrant < 4 && has_candidates; quadrant++)
           rank (&problem->plan, &candidates[quadrant], qd_place_of (cell), quadrant, set);
         if (!has_candidates)
-          qd_kriging_find_neighbours (problem, cell, set);
-        of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = number_set (search);
+          qd_kriging_find_neighbours (problem, cell, QD_KRIGING_NO_SAMPLE, set);
+        for (uint32_t i = 0; i < set->count; i++)
+          hash += qd_kriging_hash (set->samples[i]);
+        of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = qd_set_table_add (table, sets, hash);
       }
 }
 
@@ -250,14 +226,14 @@ qd_kriging_find_quadrant_sets (const QdKrigingProblem *problem,
                                QdKrigingBlock block,
                                QdKrigingSets *sets)
 {
-  Search search = { problem, sets };
+  QdSetTable table = { 0 };
 
   sets->n_sets = 0;
   for (uint32_t y = 0; y < block.height; y += PATCH_SIDE)
     for (uint32_t x = 0; x < block.width; x += PATCH_SIDE)
-      search_patch (&search,
+      search_patch (problem,
                     (QdKrigingBlock){ block.column + x, block.row + y,
                                       QD_MIN (PATCH_SIDE, block.width - x),
                                       QD_MIN (PATCH_SIDE, block.height - y) },
-                    &sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]);
+                    sets, &table, &sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]);
 }

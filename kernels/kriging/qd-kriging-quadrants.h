@@ -9,19 +9,19 @@
 #include "qd-kriging-nearest.h"
 
 QD_FN int
-qd_is_east (uint32_t lonlat, QdPlace place, double x, double y)
+qd_is_east (uint32_t lonlat, QdKrigingPlace place, double x, double y)
 {
   return lonlat ? y * place.x >= x * place.y : x >= place.x;
 }
 
 QD_FN int
-qd_is_north (uint32_t lonlat, QdPlace place, double y, double z)
+qd_is_north (uint32_t lonlat, QdKrigingPlace place, double y, double z)
 {
   return lonlat ? z >= place.z : y >= place.y;
 }
 
 QD_FN uint32_t
-qd_quadrant_of (uint32_t lonlat, QdPlace place, QdPlace other)
+qd_quadrant_of (uint32_t lonlat, QdKrigingPlace place, QdKrigingPlace other)
 {
   return qd_is_east (lonlat, place, other.x, other.y)
          + 2 * qd_is_north (lonlat, place, other.y, other.z);
@@ -31,7 +31,7 @@ qd_quadrant_of (uint32_t lonlat, QdPlace place, QdPlace other)
 QD_FN double
 qd_least_key_in (uint32_t lonlat,
                  QD_GLOBAL const QdKrigingNode *node,
-                 QdPlace place,
+                 QdKrigingPlace place,
                  uint32_t quadrant)
 {
   const int east = quadrant & 1, north = quadrant >> 1;
@@ -52,7 +52,7 @@ QD_FN void
 qd_kriging_search_quadrant (const QdKrigingPlan *plan,
                             QD_GLOBAL const QdKrigingNode *nodes,
                             QD_GLOBAL const QdKrigingPoint *points,
-                            QdPlace place,
+                            QdKrigingPlace place,
                             uint32_t quadrant,
                             uint32_t left_out,
                             double *keys,
@@ -90,7 +90,8 @@ qd_kriging_search_quadrant (const QdKrigingPlan *plan,
       for (uint32_t i = nodes[node].first; i < nodes[node].end; i++)
         {
           const QdKrigingPoint point = points[i];
-          const QdPlace other = qd_place (point.position[0], point.position[1], point.position[2]);
+          const QdKrigingPlace other =
+              qd_place (point.position[0], point.position[1], point.position[2]);
 
           if (qd_quadrant_of (plan->lonlat, place, other) == quadrant && point.sample != left_out)
             qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
@@ -105,7 +106,7 @@ QD_FN uint32_t
 qd_kriging_search_quadrants (const QdKrigingPlan *plan,
                              QD_GLOBAL const QdKrigingNode *nodes,
                              QD_GLOBAL const QdKrigingPoint *points,
-                             QdPlace place,
+                             QdKrigingPlace place,
                              uint32_t left_out,
                              uint32_t *samples)
 {

@@ -19,7 +19,8 @@ qd_kriging_find_sets_scalar (const QdKrigingProblem *problem,
             problem->plan.lonlat, problem->columns[block.column + x], problem->rows[block.row + y]);
 
         sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = sets->n_sets;
-        qd_kriging_find_neighbours (problem, cell, &sets->sets[sets->n_sets++]);
+        qd_kriging_find_neighbours (problem, cell, QD_KRIGING_NO_SAMPLE,
+                                    &sets->sets[sets->n_sets++]);
       }
 }
 
@@ -72,7 +73,7 @@ typedef struct
 {
   const QdKrigingProblem *problem;
   const QdKrigingSet *set;
-  QdKrigingModel model;
+  QdCovariance model;
   QdCoordinates origin;
 } Neighbourhood;
 
@@ -128,7 +129,7 @@ qd_kriging_solve_place (const QdKrigingProblem *problem,
 {
   const QdKrigingPlan *plan = &problem->plan;
   const Neighbourhood near = {
-    problem, set, qd_kriging_model (plan, problem->curve),
+    problem, set, qd_covariance (plan, problem->curve),
     problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)]
   };
   const uint32_t order = set->count + count_drift_terms (&near);
@@ -210,8 +211,8 @@ predict_from_all (const QdKrigingProblem *problem,
                   double *correlations)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const QdKrigingModel model = qd_kriging_model (plan, problem->curve);
-  const QdPlace place = qd_place_of (qd_kriging_locate (plan->lonlat, column, row));
+  const QdCovariance model = qd_covariance (plan, problem->curve);
+  const QdKrigingPlace place = qd_place_of (qd_kriging_locate (plan->lonlat, column, row));
   double products[1 + QD_KRIGING_MAX_DRIFT], squares = 0;
 
   for (uint32_t i = 0; i < plan->n_samples; i++)

@@ -6,12 +6,12 @@
 #ifndef QD_KRIGING_RULES_H
 #define QD_KRIGING_RULES_H
 
-#include "qd-kriging-model.h"
+#include "qd-kriging-formulas.h"
 
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_place (double x, double y, double z)
 {
-  const QdPlace place = { qd_real (x), qd_real (y), qd_real (z) };
+  const QdKrigingPlace place = { qd_real (x), qd_real (y), qd_real (z) };
 
   return place;
 }
@@ -26,7 +26,7 @@ qd_kriging_locate (uint32_t lonlat, QdKrigingLine column, QdKrigingLine row)
   return lonlat ? on_globe : on_plane;
 }
 
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_place_of (QdKrigingSample sample)
 {
   return qd_place (sample.x, sample.y, sample.z);
@@ -34,7 +34,7 @@ qd_place_of (QdKrigingSample sample)
 
 #ifdef QD_LEVEL
 QD_FN void
-qd_place_set_lane (QdPlace *place, uint32_t lane, const QdKrigingSample *sample)
+qd_place_set_lane (QdKrigingPlace *place, uint32_t lane, const QdKrigingSample *sample)
 {
   place->x[lane] = sample->x;
   place->y[lane] = sample->y;
@@ -44,7 +44,7 @@ qd_place_set_lane (QdPlace *place, uint32_t lane, const QdKrigingSample *sample)
 
 /* The distance on the ellipsoid in km, squared. */
 QD_FN QdReal
-qd_globe_key (QdPlace a, QdPlace b)
+qd_globe_key (QdKrigingPlace a, QdKrigingPlace b)
 {
   const QdReal dx = a.x - b.x, dy = a.y - b.y, dz = a.z - b.z, height = a.z + b.z;
   const QdReal s = (dx * dx + dy * dy + dz * dz) / 4;
@@ -55,17 +55,17 @@ qd_globe_key (QdPlace a, QdPlace b)
 }
 
 QD_FN QdReal
-qd_kriging_key (uint32_t lonlat, QdPlace a, QdPlace b)
+qd_kriging_key (uint32_t lonlat, QdKrigingPlace a, QdKrigingPlace b)
 {
   if (lonlat)
     return qd_globe_key (a, b);
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
 
-QD_FN QdKrigingModel
-qd_kriging_model (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
+QD_FN QdCovariance
+qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
 {
-  const QdKrigingModel model = QD_KRIGING_MODEL (plan, plan, curve);
+  const QdCovariance model = QD_COVARIANCE (plan, plan, curve);
 
   return model;
 }
@@ -73,7 +73,7 @@ qd_kriging_model (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *cur
 /* The distance in ranges. On the globe, anisotropy stretches space along one fixed direction, which
  * keeps the correlations positive definite as a bearing taken pair by pair would not. */
 QD_FN QdReal
-qd_kriging_lag (const QdKrigingModel *model, QdPlace a, QdPlace b)
+qd_kriging_lag (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
 {
   const QdReal dx = a.x - b.x, dy = a.y - b.y;
 
@@ -89,7 +89,7 @@ qd_kriging_lag (const QdKrigingModel *model, QdPlace a, QdPlace b)
 
 /* The covariance divided by the sill. */
 QD_FN QdReal
-qd_kriging_correlation (const QdKrigingModel *model, QdPlace a, QdPlace b)
+qd_kriging_correlation (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
 {
   const QdReal lag = qd_kriging_lag (model, a, b);
 

@@ -13,7 +13,6 @@
 #define MAX_DOUBTFUL 1024
 #define MAX_RANKED 64 /* the bits of a mask */
 #define LEAF_CELLS 16
-#define N_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
 
 /* No degree is longer, with a margin for Andoyer's formula being no exact metric. */
 #define MAX_KM_PER_DEGREE 114.0
@@ -28,8 +27,7 @@ typedef struct
   QdKrigingBlock block;
   QdKrigingSets *sets;
   uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS]; /* a stack that grows as patches shrink */
-  uint64_t hashes[QD_KRIGING_BLOCK_CELLS];     /* of each set */
-  uint16_t slots[N_SLOTS];                     /* a hash table of set numbers, counted from 1 */
+  QdSetTable table;
 } Search;
 
 /* What is known about the neighbours of a patch. */
@@ -38,7 +36,7 @@ typedef struct
   uint32_t n_certain, n_doubtful;
   uint64_t hash; /* of the certain ones */
   uint32_t *doubtful;
-} Knowledge;
+} Candidates;
 
 typedef struct
 {
@@ -123,12 +121,12 @@ find_border (const double *distances, uint32_t n, uint32_t wanted, double *last,
 static void
 measure (const QdKrigingProblem *problem,
          const Disc *disc,
-         const Knowledge *known,
+         const Candidates *known,
          double *distances)
 {
   for (uint32_t i = 0; i < known->n_doubtful; i += QD_LANES)
     {
-      QdPlace places = qd_place (0, 0, 0);
+      QdKrigingPlace places = qd_place (0, 0, 0);
       QdReal distance;
 
       QD_UNROLL
@@ -142,24 +140,25 @@ measure (const QdKrigingProblem *problem,
     }
 }
 
-/* Settles what it can of the doubts that a larger patch left, and keeps the rest in @doubtful. */
-static Knowledge
-narrow (Search *search, QdKrigingBlock patch, const Knowledge *outer, uint32_t *doubtful)
+/* Decides as many as it can of the samples that a larger patch left in doubt, and keeps the rest in
+ * @doubtful. */
+static Candidates
+narrow (Search *search, QdKrigingBlock patch, const Candidates *outer, uint32_t *doubtful)
 {
   const QdKrigingPlan *plan = &search->problem->plan;
   const Disc disc = enclose (search->problem, patch);
   const double radius = sqrt (plan->max_key);
-  Knowledge known = { outer->n_certain, 0, outer->hash, doubtful };
-  double distances[MAX_DOUBTFUL], last, next, play, inside, outside;
+  Candidates known = { outer->n_certain, 0, outer->hash, doubtful };
+  double distances[MAX_DOUBTFUL], last, next, slack, inside, outside;
 
   if (outer->n_doubtful == 0 || outer->n_certain == plan->nmax)
     return known;
 
   measure (search->problem, &disc, outer, distances);
   find_border (distances, outer->n_doubtful, plan->nmax - outer->n_certain, &last, &next);
-  play = leeway (plan, &disc, isinf (next) ? last : next);
-  inside = QD_MIN (next - play, radius) - play;
-  outside = QD_MIN (last + play, radius) + play;
+  slack = leeway (plan, &disc, isinf (next) ? last : next);
+  inside = QD_MIN (next - slack, radius) - slack;
+  outside = QD_MIN (last + slack, radius) + slack;
 
   for (uint32_t i = 0; i < outer->n_doubtful; i++)
     if (distances[i] < inside)
@@ -177,23 +176,19 @@ narrow (Search *search, QdKrigingBlock patch, const Knowledge *outer, uint32_t *
 
 /* The number of the set made of the certain samples and the doubtful ones in @chosen. */
 static uint16_t
-find_set (Search *search, const Knowledge *known, uint64_t chosen, uint64_t hash)
+find_set (Search *search, const Candidates *known, uint64_t chosen, uint64_t hash)
 {
-  uint32_t slot = hash % N_SLOTS;
-  QdKrigingSet *set;
+  const uint32_t next = search->sets->n_sets;
+  const uint16_t number = qd_set_table_add (&search->table, search->sets, hash);
+  QdKrigingSet *set = &search->sets->sets[number];
 
-  for (; search->slots[slot] != 0; slot = (slot + 1) % N_SLOTS)
-    if (search->hashes[search->slots[slot] - 1] == hash)
-      return search->slots[slot] - 1;
-
-  search->hashes[search->sets->n_sets] = hash;
-  set = &search->sets->sets[search->sets->n_sets++];
-  search->slots[slot] = search->sets->n_sets;
+  if (number != next)
+    return number;
 
   memcpy (set->samples, search->certain, known->n_certain * sizeof *set->samples);
   for (set->count = known->n_certain; chosen != 0; chosen &= chosen - 1)
     set->samples[set->count++] = known->doubtful[__builtin_ctzll (chosen)];
-  return search->sets->n_sets - 1;
+  return number;
 }
 
 static uint16_t *
@@ -207,8 +202,8 @@ set_of_cell (Search *search, uint32_t column, uint32_t row)
  * whole set. */
 static void
 rank_doubtful (const QdKrigingProblem *problem,
-               const Knowledge *known,
-               QdPlace cells,
+               const Candidates *known,
+               QdKrigingPlace cells,
                QdBits *chosen,
                QdBits *hash)
 {
@@ -239,14 +234,14 @@ rank_doubtful (const QdKrigingProblem *problem,
 }
 
 static void
-rank_patch (Search *search, QdKrigingBlock patch, const Knowledge *known)
+rank_patch (Search *search, QdKrigingBlock patch, const Candidates *known)
 {
   const QdKrigingProblem *problem = search->problem;
 
   for (uint32_t x = 0, y = 0; y < patch.height;)
     {
       uint16_t *targets[QD_LANES];
-      QdPlace cells = qd_place (0, 0, 0);
+      QdKrigingPlace cells = qd_place (0, 0, 0);
       QdBits chosen, hash;
       uint32_t n = 0;
 
@@ -272,7 +267,7 @@ rank_patch (Search *search, QdKrigingBlock patch, const Knowledge *known)
 }
 
 static void
-fill_patch (Search *search, QdKrigingBlock patch, const Knowledge *known)
+fill_patch (Search *search, QdKrigingBlock patch, const Candidates *known)
 {
   const uint16_t set = find_set (search, known, 0, known->hash);
 
@@ -310,13 +305,13 @@ sort_samples (uint32_t *samples, uint32_t n)
 
 /* Asks the index for every sample that could be a neighbour. Fails if they are too many. */
 static bool
-gather (const QdKrigingProblem *problem, QdKrigingBlock patch, Knowledge *known)
+gather (const QdKrigingProblem *problem, QdKrigingBlock patch, Candidates *known)
 {
   const Disc disc = enclose (problem, patch);
   QdKrigingSet nearest;
   const double last = sqrt (qd_kriging_find_nearest (problem, disc.centre, &nearest));
-  const double play = leeway (&problem->plan, &disc, last);
-  const double reach = QD_MIN (last + play, sqrt (problem->plan.max_key)) + play;
+  const double slack = leeway (&problem->plan, &disc, last);
+  const double reach = QD_MIN (last + slack, sqrt (problem->plan.max_key)) + slack;
 
   return qd_kriging_find_within (problem, disc.centre, reach * reach, MAX_DOUBTFUL, known->doubtful,
                                  &known->n_doubtful);
@@ -324,11 +319,11 @@ gather (const QdKrigingProblem *problem, QdKrigingBlock patch, Knowledge *known)
 
 /* @outer is what a larger patch knew, or NULL if it had too many samples to know anything. */
 static void
-search_patch (Search *search, QdKrigingBlock patch, const Knowledge *outer)
+search_patch (Search *search, QdKrigingBlock patch, const Candidates *outer)
 {
   const uint32_t left = (patch.width + 1) / 2, top = (patch.height + 1) / 2;
   uint32_t doubtful[MAX_DOUBTFUL];
-  Knowledge known = { .doubtful = doubtful };
+  Candidates known = { .doubtful = doubtful };
 
   if (patch.width == 0 || patch.height == 0)
     return;

@@ -76,7 +76,7 @@ fill_lane (const QdKrigingProblem *problem,
 /* Predicts the sorted cells from @first to just before @end, or as many as a vector holds. */
 QD_FN void
 predict_cells (const Solver *solver,
-               const QdKrigingModel *model,
+               const QdCovariance *model,
                QdReal *entries,
                uint32_t n,
                uint32_t first,
@@ -85,7 +85,7 @@ predict_cells (const Solver *solver,
 {
   const QdKrigingProblem *problem = solver->problem;
   QdSystem system = { entries };
-  QdPlace places = qd_place (0, 0, 0);
+  QdKrigingPlace places = qd_place (0, 0, 0);
   QdReal x = { 0 }, y = { 0 };
   size_t indices[QD_LANES];
   QdEstimate estimate;
@@ -127,7 +127,7 @@ QD_FN void
 solve_sets (const Solver *solver, QdReal *entries, uint32_t n)
 {
   const QdKrigingSets *sets = solver->sets;
-  const QdKrigingModel model = qd_kriging_model (&solver->problem->plan, solver->problem->curve);
+  const QdCovariance model = qd_covariance (&solver->problem->plan, solver->problem->curve);
   QdReal vector[QD_KRIGING_MAX_NEIGHBOURS];
   QdSystem systems = { entries };
 

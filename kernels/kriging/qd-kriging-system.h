@@ -8,7 +8,7 @@
 #ifndef QD_KRIGING_SYSTEM_H
 #define QD_KRIGING_SYSTEM_H
 
-#include "qd-kriging-model.h"
+#include "qd-kriging-formulas.h"
 
 /* Two samples that all but coincide, under a model with no nugget, leave nothing but rounding. */
 #define QD_LEAST_PIVOT QD_K (1e-13)
@@ -165,7 +165,7 @@ qd_system_dot (QdSystem system, uint32_t n, uint32_t first, uint32_t second)
 }
 
 QD_FN QdReal
-qd_system_drift (const QdKrigingModel *model, QdSystem system, uint32_t term, QdReal coordinate)
+qd_system_drift (const QdCovariance *model, QdSystem system, uint32_t term, QdReal coordinate)
 {
   return term == 0 ? qd_real (1)
                    : qd_kriging_drift (model->lonlat, coordinate,
@@ -199,7 +199,7 @@ qd_system_orthonormalise (QdSystem system, uint32_t n, uint32_t term, QdMask can
  * kriging, so must the origin and, as the last two drift terms, the coordinates. @vector has room
  * for @n. */
 QD_FN void
-qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdReal *vector)
+qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal *vector)
 {
   const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
@@ -238,7 +238,7 @@ qd_system_factor (const QdKrigingModel *model, QdSystem system, uint32_t n, QdRe
 /* For the place at @x and @y, whose correlations with the neighbours are in @vector. The estimate
  * has yet to be rescaled. */
 QD_FN QdEstimate
-qd_system_predict (const QdKrigingModel *model,
+qd_system_predict (const QdCovariance *model,
                    QdSystem system,
                    uint32_t n,
                    QdReal x,

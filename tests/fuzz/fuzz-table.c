@@ -5,21 +5,21 @@
 #include "qd-kriging.h"
 
 static void
-read_samples (const char *path, gboolean is_interactive)
+read_samples (const char *path)
 {
   QdKrigingParams *params = qd_params_new (qd_kriging_workload.params);
   g_autoptr (QdJob) job = qd_fuzz_job_new (QD_BACKEND_OPENMP, qd_kriging_workload.program);
+  g_autoptr (QdSampleTable) table = NULL;
   g_autoptr (QdSamples) samples = NULL;
   GError *error = NULL;
 
-  params->is_interactive = is_interactive;
-  samples = qd_samples_read (path, params, job, &error);
+  table = qd_sample_table_read (path, &params->table, &error);
+  for (guint i = 0; table != NULL && table->column_names[i] != NULL; i++)
+    g_assert_true (g_utf8_validate (table->column_names[i], -1, NULL));
+  if (table != NULL)
+    samples = qd_samples_read (table, &params->samples, job, &error);
   if (qd_fuzz_check (samples != NULL, &error))
-    {
-      g_assert_true (samples->problem != NULL || (samples->n > 0 && isfinite (samples->variance)));
-      for (guint i = 0; samples->column_names[i] != NULL; i++)
-        g_assert_true (g_utf8_validate (samples->column_names[i], -1, NULL));
-    }
+    g_assert_true (samples->n > 0 && isfinite (samples->variance));
   qd_fuzz_check_warnings (job);
   qd_params_free (qd_kriging_workload.params, params);
 }
@@ -42,7 +42,7 @@ LLVMFuzzerTestOneInput (const guint8 *data, gsize size)
 {
   const char *path = qd_fuzz_store (0, data, size);
 
-  read_samples (path, size % 2);
+  read_samples (path);
   read_costs (path);
   return 0;
 }

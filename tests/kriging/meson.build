@@ -11,7 +11,8 @@ endif
 
 window_tests += {'kriging-pane': {
   'sources': files('test-pane.c'),
-  'dependencies': workload_deps['kriging'],
+  'dependencies': [workload_deps['kriging'],
+    declare_dependency(include_directories: '../../ui/kriging')],
   'variants': {
     '-other-gl': [other_gl, ['-p', '/pane/relief']],
     '-no-gl': [no_gl, ['-p', '/pane/relief']],

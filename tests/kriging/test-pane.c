@@ -1,6 +1,7 @@
 /* What the kriging pane does beyond every pane: it keeps the model's settings consistent. */
 
-#include "qd-kriging-figure.h"
+#include "qd-kriging-model.h"
+#include "qd-kriging-plots.h"
 #include "qd-window-driver.h"
 
 typedef struct
@@ -43,43 +44,43 @@ tear_down (Fixture *fixture, gconstpointer data)
 static void
 test_a_slider_pins_the_shape (Fixture *fixture, gconstpointer data)
 {
-  const QdVariogramModel fitted = wait_for_result (fixture)->model;
+  const QdVariogramModel fitted = wait_for_result (fixture)->fit->model;
 
   g_assert_cmpint (fitted.shape, ==, QD_SHAPE_EXPONENTIAL);
   qd_change_control (fixture->pane, "range");
-  g_assert_cmpfloat (wait_for_result (fixture)->model.range, !=, fitted.range);
-  g_assert_cmpint (wait_for_result (fixture)->model.shape, ==, fitted.shape);
-  g_assert_cmpfloat (set (fixture, "model", NULL)->model.range, ==, fitted.range);
+  g_assert_cmpfloat (wait_for_result (fixture)->fit->model.range, !=, fitted.range);
+  g_assert_cmpint (wait_for_result (fixture)->fit->model.shape, ==, fitted.shape);
+  g_assert_cmpfloat (set (fixture, "model", NULL)->fit->model.range, ==, fitted.range);
 }
 
 static void
 test_kappa_goes_with_its_shape (Fixture *fixture, gconstpointer data)
 {
   set (fixture, "model", "mat");
-  g_assert_cmpfloat (set (fixture, "kappa", "2.5")->model.kappa, ==, 2.5);
-  g_assert_true (isnan (set (fixture, "model", "sph")->model.kappa));
+  g_assert_cmpfloat (set (fixture, "kappa", "2.5")->fit->model.kappa, ==, 2.5);
+  g_assert_true (isnan (set (fixture, "model", "sph")->fit->model.kappa));
 }
 
 static void
 test_other_values_get_their_own_fit (Fixture *fixture, gconstpointer data)
 {
-  g_assert_cmpfloat (set (fixture, "nugget", "9000")->model.nugget, ==, 9000);
-  g_assert_cmpfloat (set (fixture, "log", "true")->model.nugget, <, 1);
+  g_assert_cmpfloat (set (fixture, "nugget", "9000")->fit->model.nugget, ==, 9000);
+  g_assert_cmpfloat (set (fixture, "log", "true")->fit->model.nugget, <, 1);
 }
 
 static void
 test_the_cutoff_sums_the_pairs_again (Fixture *fixture, gconstpointer data)
 {
-  const double pairs = wait_for_result (fixture)->variogram->bins[0].pairs;
+  const double pairs = wait_for_result (fixture)->fit->empirical->bins[0].pairs;
 
-  g_assert_cmpfloat (set (fixture, "cutoff", "30")->variogram->bins[0].pairs, <, pairs);
-  g_assert_cmpfloat (set (fixture, "cutoff", NULL)->variogram->bins[0].pairs, ==, pairs);
+  g_assert_cmpfloat (set (fixture, "cutoff", "30")->fit->empirical->bins[0].pairs, <, pairs);
+  g_assert_cmpfloat (set (fixture, "cutoff", NULL)->fit->empirical->bins[0].pairs, ==, pairs);
 }
 
 static const QdKrigingFigure *
 get_figure (Fixture *fixture)
 {
-  return qd_model_get_scene (fixture->model)->presentation;
+  return qd_kriging_model_get_figure (fixture->model);
 }
 
 static void
@@ -91,7 +92,6 @@ open_text (Fixture *fixture, const char *text)
   qd_pane_open (fixture->pane, (const char *[]){ path, NULL });
 }
 
-/* The gesture of @type that @widget listens to. */
 static void
 test_layers_need_no_new_run (Fixture *fixture, gconstpointer data)
 {
@@ -134,13 +134,14 @@ test_a_click_shows_the_weights (Fixture *fixture, gconstpointer data)
   click_map (fixture, 400, 350);
   weights = get_figure (fixture)->weights;
   for (guint i = 0; i < weights->n; i++)
-    prediction +=
-        weights->weights[i].weight * result->samples->samples[weights->weights[i].sample].value;
-  g_assert_true (
-      qd_kriging_result_find_cell (result, qd_view_from_x (qd_canvas_get_view (map), 400),
-                                   qd_view_from_y (qd_canvas_get_view (map), 350), &column, &row));
-  g_assert_cmpfloat_with_epsilon (prediction, result->prediction[row * result->size.width + column],
-                                  1e-6);
+    prediction += weights->weights[i].weight
+                  * result->fit->samples->samples[weights->weights[i].sample].value;
+  g_assert_true (qd_kriging_grid_find_cell (
+      &result->surface->grid, qd_view_from_x (qd_canvas_get_view (map), 400),
+      qd_view_from_y (qd_canvas_get_view (map), 350), &column, &row));
+  g_assert_cmpfloat_with_epsilon (
+      prediction, result->surface->prediction[row * result->surface->grid.size.width + column],
+      1e-6);
 
   click_map (fixture, qd_view_to_x (qd_canvas_get_view (map), weights->at.x),
              qd_view_to_y (qd_canvas_get_view (map), weights->at.y));
@@ -152,7 +153,7 @@ static void
 test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
 {
   GtkWidget *plot = qd_find_widget (fixture->pane, "variogram", 0);
-  const QdVariogramModel fitted = wait_for_result (fixture)->model;
+  const QdVariogramModel fitted = wait_for_result (fixture)->fit->model;
   gpointer drag = qd_find_controller (plot, GTK_TYPE_GESTURE_DRAG);
   QdVariogramModel dragged;
   QdRect area;
@@ -161,11 +162,11 @@ test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
   qd_wait_until (gtk_widget_get_width (plot) > 0);
   area = qd_rect_inset ((QdRect){ 0, 0, gtk_widget_get_width (plot), gtk_widget_get_height (plot) },
                         6, 8, 0, 6);
-  view = qd_variogram_lay_out (&area, wait_for_result (fixture));
+  view = qd_variogram_lay_out (&area, wait_for_result (fixture)->fit);
   g_signal_emit_by_name (drag, "drag-begin", view.frame.x, qd_view_to_y (&view, fitted.nugget));
   g_signal_emit_by_name (drag, "drag-update", view.frame.x, qd_view_to_y (&view, 20000));
 
-  dragged = wait_for_result (fixture)->model;
+  dragged = wait_for_result (fixture)->fit->model;
   g_assert_cmpfloat (dragged.nugget, ==, 20000);
   g_assert_cmpfloat_with_epsilon (dragged.nugget + dragged.psill, fitted.nugget + fitted.psill, 10);
   g_assert_cmpfloat_with_epsilon (dragged.range, fitted.range, 0.01);
@@ -200,17 +201,18 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
   g_assert_cmpstr (before, !=, after);
 
   /* As a setting, the camera goes into a workspace. */
-  g_assert_cmpfloat (((const QdKrigingParams *) qd_model_get_params (fixture->model))->turn, >, 0);
+  g_assert_cmpfloat (((const QdKrigingSettings *) qd_model_get_params (fixture->model))->turn, >,
+                     0);
 }
 
 static void
 test_all_samples_and_validation (Fixture *fixture, gconstpointer data)
 {
   qd_change_control (fixture->pane, "cross-validate");
-  g_assert_cmpfloat (wait_for_result (fixture)->validation->correlation, >, 0.8);
+  g_assert_cmpfloat (wait_for_result (fixture)->validation->scores.correlation, >, 0.8);
   gtk_switch_set_active (qd_find_widget (fixture->pane, "global", 0), TRUE);
-  g_assert_cmpuint (wait_for_result (fixture)->n_systems, ==, 1);
-  g_assert_cmpfloat (wait_for_result (fixture)->validation->correlation, >, 0.8);
+  g_assert_cmpuint (wait_for_result (fixture)->surface->n_systems, ==, 1);
+  g_assert_cmpfloat (wait_for_result (fixture)->validation->scores.correlation, >, 0.8);
 }
 
 static void
@@ -218,12 +220,13 @@ test_square_cells_stay_put_as_the_view_moves (Fixture *fixture, gconstpointer da
 {
   const QdKrigingResult *result = set (fixture, "cell-size", "4");
 
-  g_assert_cmpfloat (qd_extent_width (&result->extent), ==, 4 * result->size.width);
+  g_assert_cmpfloat (qd_extent_width (&result->surface->grid.extent), ==,
+                     4 * result->surface->grid.size.width);
   result = set (fixture, "extent", "101,41,149,79");
-  g_assert_cmpfloat (result->extent.x_min, ==, 100);
-  g_assert_cmpfloat (result->extent.y_max, ==, 80);
-  g_assert_cmpint (result->size.width, ==, 13);
-  g_assert_cmpint (result->size.height, ==, 10);
+  g_assert_cmpfloat (result->surface->grid.extent.x_min, ==, 100);
+  g_assert_cmpfloat (result->surface->grid.extent.y_max, ==, 80);
+  g_assert_cmpint (result->surface->grid.size.width, ==, 13);
+  g_assert_cmpint (result->surface->grid.size.height, ==, 10);
 }
 
 static void
@@ -232,12 +235,13 @@ test_columns_that_defeat_the_guess_can_be_chosen (Fixture *fixture, gconstpointe
   GtkWidget *chooser = qd_find_widget (fixture->pane, "chooser", 0);
 
   open_text (fixture, "lon,lat,depth,e,n\n,,3,10,20\n,,4,30,25\n,,6,15,60\n");
-  g_assert_nonnull (wait_for_result (fixture)->samples->problem);
+  g_assert_null (wait_for_result (fixture)->surface);
+  g_assert_true (qd_shows_text (chooser, "No row has numbers"));
   qd_wait_until (gtk_widget_get_mapped (chooser));
 
   qd_model_set_param (fixture->model, "x", "e", NULL);
   qd_wait_until (!qd_model_is_busy (fixture->model));
-  g_assert_cmpuint (set (fixture, "y", "n")->samples->n, ==, 3);
+  g_assert_cmpuint (set (fixture, "y", "n")->fit->samples->n, ==, 3);
   g_assert_false (gtk_widget_get_mapped (chooser));
 }
 
@@ -245,7 +249,7 @@ static void
 test_two_samples_open_with_a_guess (Fixture *fixture, gconstpointer data)
 {
   open_text (fixture, "x,y,v\n0,0,1\n300,400,3\n");
-  g_assert_cmpuint (wait_for_result (fixture)->samples->n, ==, 2);
+  g_assert_cmpuint (wait_for_result (fixture)->fit->samples->n, ==, 2);
   g_assert_nonnull (strstr (qd_model_get_scene (fixture->model)->warnings[0], "guess"));
 }
 
@@ -256,11 +260,11 @@ test_a_date_is_asked_for_and_can_be_changed (Fixture *fixture, gconstpointer dat
   qd_wait_until (qd_model_get_answers (fixture->model) != NULL);
   g_assert_true (qd_model_answer (fixture->model, 0, NULL, NULL));
   qd_wait_until (!qd_model_get_scene (fixture->model)->is_example);
-  g_assert_cmpfloat (wait_for_result (fixture)->samples->mean, ==, 2);
+  g_assert_cmpfloat (wait_for_result (fixture)->fit->samples->mean, ==, 2);
 
   gtk_drop_down_set_selected (
-      qd_find_widget (qd_find_widget (fixture->pane, "where", 0), NULL, GTK_TYPE_DROP_DOWN), 2);
-  g_assert_cmpfloat (wait_for_result (fixture)->samples->mean, ==, 20);
+      qd_find_widget (qd_find_widget (fixture->pane, "selection", 0), NULL, GTK_TYPE_DROP_DOWN), 2);
+  g_assert_cmpfloat (wait_for_result (fixture)->fit->samples->mean, ==, 20);
 }
 
 static void
@@ -274,12 +278,12 @@ test_a_small_set_uses_all_samples_until_told_not_to (Fixture *fixture, gconstpoi
     g_string_append_printf (table, "%d,%d,%s%d\n", i % 6 * 100, i / 6 * 90, i < 3 ? "<" : "",
                             i + 1);
   open_text (fixture, table->str);
-  g_assert_cmpuint (wait_for_result (fixture)->n_systems, ==, 1);
+  g_assert_cmpuint (wait_for_result (fixture)->surface->n_systems, ==, 1);
   g_assert_true (gtk_switch_get_active (global));
   g_assert_true (qd_shows_text (fixture->pane, "3 non-detects"));
 
   gtk_switch_set_active (global, FALSE);
-  g_assert_cmpuint (wait_for_result (fixture)->problem.plan.nmax, ==, 16);
+  g_assert_cmpuint (wait_for_result (fixture)->surface->predictor->problem.plan.nmax, ==, 16);
 }
 
 static void
@@ -294,6 +298,46 @@ test_the_colour_bar_gives_a_hot_spots_value (Fixture *fixture, gconstpointer dat
   wait_for_result (fixture);
   g_assert_true (get_figure (fixture)->bar.clips_high);
   g_assert_cmpfloat_with_epsilon (get_figure (fixture)->bar.highest, 2400, 1e-6);
+}
+
+static void
+test_a_new_nugget_reuses_earlier_stages (Fixture *fixture, gconstpointer data)
+{
+  const guint64 index = wait_for_result (fixture)->surface->predictor->index->stamp;
+  QdKrigingSource *source = qd_model_get_scene (fixture->model)->source;
+
+  /* A variogram that was computed again would lose this mark. */
+  g_mutex_lock (&source->lock);
+  source->variogram.bins[0].pairs = 12345;
+  g_mutex_unlock (&source->lock);
+  g_assert_cmpfloat (set (fixture, "nugget", "9000")->fit->empirical->bins[0].pairs, ==, 12345);
+  g_assert_cmpuint (wait_for_result (fixture)->surface->predictor->index->stamp, ==, index);
+}
+
+/* The file was saved by the window of format 1, with the 3-D view on show. */
+static void
+test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
+{
+  const QdKrigingSettings *settings = qd_model_get_params (fixture->model);
+  const QdKrigingResult *result;
+
+  qd_open_file (fixture->window,
+                g_test_get_filename (G_TEST_DIST, "..", "kriging", "version-1.quadrant", NULL));
+  result = wait_for_result (fixture);
+  g_assert_cmpint (settings->view, ==, QD_KRIGING_VIEW_RELIEF);
+  g_assert_cmpfloat (settings->turn, ==, 1.25);
+  g_assert_cmpfloat (settings->tilt, ==, 0.9);
+  g_assert_cmpfloat (settings->zoom, ==, 1.5);
+  g_assert_cmpint (settings->coordinates, ==, QD_KRIGING_PLANAR);
+  g_assert_true (qd_extent_equal (&result->surface->grid.extent, &(QdExtent){ 80, 50, 240, 150 }));
+  g_assert_true (result->fit->samples->is_log);
+  g_assert_false (get_figure (fixture)->units.back_transforms);
+  g_assert_cmpfloat (result->fit->model.kappa, ==, 1.5);
+  g_assert_cmpfloat (result->fit->model.nugget, ==, 0.004);
+  g_assert_cmpuint (result->surface->predictor->neighbourhood.nmax, ==, 12);
+  g_assert_nonnull (result->validation);
+  g_assert_cmpint (get_figure (fixture)->layer, ==, QD_KRIGING_SHOW_DEVIATION);
+  g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "cutoff", 0)));
 }
 
 int
@@ -324,6 +368,10 @@ main (int argc, char **argv)
   g_test_add ("/pane/small-set", Fixture, NULL, set_up,
               test_a_small_set_uses_all_samples_until_told_not_to, tear_down);
   g_test_add ("/pane/hot-spot", Fixture, NULL, set_up, test_the_colour_bar_gives_a_hot_spots_value,
+              tear_down);
+  g_test_add ("/pane/reuse", Fixture, NULL, set_up, test_a_new_nugget_reuses_earlier_stages,
+              tear_down);
+  g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
               tear_down);
   return g_test_run ();
 }

@@ -40,7 +40,7 @@ test_arithmetic (void)
 }
 
 /* Half of them are on a graticule, with its poles, antipodes and shared meridians. */
-static QdPlace
+static QdKrigingPlace
 draw_place (gboolean lonlat, double spread)
 {
   const double x = spread == 0 ? 15 * g_test_rand_int_range (-12, 12)
@@ -54,7 +54,7 @@ draw_place (gboolean lonlat, double spread)
 }
 
 static QdSoftPlace
-soften (QdPlace place)
+soften (QdKrigingPlace place)
 {
   return (QdSoftPlace){ qd_double_to_bits (place.x), qd_double_to_bits (place.y),
                         qd_double_to_bits (place.z) };
@@ -69,7 +69,7 @@ test_keys (void)
     {
       const gboolean lonlat = g_test_rand_bit ();
       const double spread = spreads[i % G_N_ELEMENTS (spreads)];
-      const QdPlace a = draw_place (lonlat, spread), b = draw_place (lonlat, spread);
+      const QdKrigingPlace a = draw_place (lonlat, spread), b = draw_place (lonlat, spread);
 
       assert_same (qd_soft_key (lonlat, soften (a), soften (b)), qd_kriging_key (lonlat, a, b));
       g_assert_cmpuint (qd_soft_quadrant_of (lonlat, soften (a), soften (b)), ==,

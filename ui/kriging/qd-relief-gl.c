@@ -115,7 +115,7 @@ load_colors (cairo_surface_t *image)
 void
 qd_relief_gl_load (QdReliefGl *gl, const QdKrigingFigure *figure, const QdReliefScene *scene)
 {
-  const QdField *field = &figure->field;
+  const QdContourField *field = &figure->field;
   const QdTicks *levels = figure->contours != NULL && figure->contours->levels.count > 0
                               ? &figure->contours->levels
                               : NULL;

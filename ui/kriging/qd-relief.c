@@ -3,6 +3,9 @@
 
 #include "qd-relief.h"
 
+#include "qd-canvas.h"
+#include "qd-kriging-map.h"
+#include "qd-kriging-model.h"
 #include "qd-relief-gl.h"
 
 #define RADIANS_PER_PIXEL 0.006
@@ -15,9 +18,8 @@
 
 struct _QdRelief
 {
-  AdwBin parent_instance;
+  QdModelView parent_instance;
 
-  QdModel *model;
   QdCanvas *canvas;
   GtkGLArea *area;
   QdReliefGl *gl;
@@ -26,9 +28,7 @@ struct _QdRelief
   double low, high;
 };
 
-G_DEFINE_FINAL_TYPE (QdRelief, qd_relief, ADW_TYPE_BIN)
-
-static guint unavailable_signal;
+G_DEFINE_FINAL_TYPE (QdRelief, qd_relief, QD_TYPE_MODEL_VIEW)
 
 /* From the box, whose floor has a diagonal of 1, to pixels. */
 typedef struct
@@ -38,10 +38,10 @@ typedef struct
   double scale, lift;
 } Projection;
 
-static const QdKrigingParams *
-get_params (QdRelief *self)
+static const QdKrigingSettings *
+get_settings (QdRelief *self)
 {
-  return qd_model_get_params (self->model);
+  return qd_model_get_params (qd_widget_get_model (self));
 }
 
 static QdRect
@@ -53,14 +53,14 @@ find_frame (QdRelief *self)
 static Projection
 set_up_projection (QdRelief *self)
 {
-  const QdExtent *extent = &self->figure->result->extent;
+  const QdExtent *extent = &self->figure->surface->grid.extent;
   const double squeeze =
-      self->figure->result->samples->lonlat
+      self->figure->surface->samples->lonlat
           ? MAX (cos ((extent->y_min + extent->y_max) / 2 * QD_RADIANS_PER_DEGREE), 0.15)
           : 1;
   const double width = squeeze * qd_extent_width (extent), depth = qd_extent_height (extent);
-  const double c = cos (get_params (self)->turn), s = sin (get_params (self)->turn),
-               level = cos (get_params (self)->tilt), steep = sin (get_params (self)->tilt);
+  const double c = cos (get_settings (self)->turn), s = sin (get_settings (self)->turn),
+               level = cos (get_settings (self)->tilt), steep = sin (get_settings (self)->tilt);
   const QdRect frame = find_frame (self);
 
   return (Projection){
@@ -69,7 +69,7 @@ set_up_projection (QdRelief *self)
     { c, -s, 0 },
     { s * steep, c * steep, level },
     { -s * level, -c * level, steep },
-    get_params (self)->nearness
+    get_settings (self)->zoom
         * MIN (frame.width - 70, (frame.height - 30) / (0.9 * steep + BOX_HEIGHT * level)),
     -BOX_HEIGHT * level / 2,
   };
@@ -161,8 +161,8 @@ between (QdPoint from, QdPoint to)
 static void
 draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme)
 {
-  const QdExtent *extent = &self->figure->result->extent;
-  const QdMap map = qd_kriging_map (self->figure->result->samples);
+  const QdExtent *extent = &self->figure->surface->grid.extent;
+  const QdMap map = qd_kriging_map (self->figure->surface->samples, extent);
   const int near_x = p->eye[0] > 0, near_y = p->eye[1] > 0, left_x = p->right[0] < 0,
             left_y = p->right[1] < 0;
 
@@ -186,7 +186,7 @@ draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme
               project (p, near_x, 1, 0),
               between (project (p, near_x, 0, 0), project (p, !near_x, 0, 0)));
   stroke_line (cr, project (p, left_x, left_y, 0), project (p, left_x, left_y, 1), theme->frame);
-  if (get_params (self)->tilt < 1.3)
+  if (get_settings (self)->tilt < 1.3)
     draw_scale (cr, theme, QD_AXIS_NUMBER, self->low + (self->high - self->low) / 8, self->high,
                 project (p, left_x, left_y, 1.0 / 8), project (p, left_x, left_y, 1),
                 (QdPoint){ 1, 0 });
@@ -222,41 +222,35 @@ redraw (QdRelief *self)
 }
 
 static void
-set_within_range (QdRelief *self, const char *name, double value)
-{
-  const QdParamSpec *spec = qd_params_find (&qd_kriging_params, name);
-
-  qd_model_set_number (self->model, name, CLAMP (value, spec->min, spec->max));
-}
-
-static void
 turn (double dx, double dy, gpointer self)
 {
-  set_within_range (self, "turn",
-                    remainder (get_params (self)->turn + dx * RADIANS_PER_PIXEL, 2 * G_PI));
-  set_within_range (self, "tilt", get_params (self)->tilt + dy * RADIANS_PER_PIXEL);
+  const QdKrigingSettings *settings = get_settings (self);
+
+  g_object_set (qd_widget_get_model (self), "turn",
+                remainder (settings->turn + dx * RADIANS_PER_PIXEL, 2 * G_PI), "tilt",
+                settings->tilt + dy * RADIANS_PER_PIXEL, NULL);
 }
 
 static void
 zoom (double factor, double x, double y, gpointer self)
 {
-  set_within_range (self, "nearness", get_params (self)->nearness * factor);
+  g_object_set (qd_widget_get_model (self), "zoom", get_settings (self)->zoom * factor, NULL);
 }
 
 static void
-go_home (gpointer data)
+reset_camera (gpointer self)
 {
-  QdRelief *self = data;
-
-  qd_model_set_param (self->model, "turn", NULL, NULL);
-  qd_model_set_param (self->model, "tilt", NULL, NULL);
-  qd_model_set_param (self->model, "nearness", NULL, NULL);
+  qd_model_reset_param (qd_widget_get_model (self), "turn");
+  qd_model_reset_param (qd_widget_get_model (self), "tilt");
+  qd_model_reset_param (qd_widget_get_model (self), "zoom");
 }
 
 /* The box takes in the colour bar's range, so that it holds still while a slider moves. */
-void
-qd_relief_set_figure (QdRelief *self, const QdKrigingFigure *figure)
+static void
+show_scene (QdRelief *self)
 {
+  const QdKrigingFigure *figure = qd_kriging_model_get_figure (qd_widget_get_model (self));
+
   self->figure = figure;
   self->is_loaded = FALSE;
   if (figure != NULL)
@@ -309,14 +303,20 @@ on_unrealize (QdRelief *self)
   g_clear_pointer (&self->gl, qd_relief_gl_free);
 }
 
-/* From the main loop, because whoever hears of it will hide this widget. */
+/* From the main loop, because this widget is hidden in consequence. */
 static gboolean
 report_error (gpointer data)
 {
   QdRelief *self = data;
+  g_autofree char *message = NULL;
 
-  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
-    g_signal_emit (self, unavailable_signal, 0, gtk_gl_area_get_error (self->area)->message);
+  if (!gtk_widget_get_mapped (data))
+    return G_SOURCE_REMOVE;
+
+  message = g_strdup_printf (_ ("The 3-D surface is not available. %s"),
+                             gtk_gl_area_get_error (self->area)->message);
+  qd_model_reset_param (qd_widget_get_model (self), "view");
+  qd_model_set_error (qd_widget_get_model (self), message);
   return G_SOURCE_REMOVE;
 }
 
@@ -343,27 +343,15 @@ on_render (QdRelief *self)
   return TRUE;
 }
 
-QdRelief *
-qd_relief_new (QdModel *model)
-{
-  QdRelief *self = g_object_new (QD_TYPE_RELIEF, NULL);
-
-  self->model = model;
-  g_signal_connect_object (model, "params-changed", G_CALLBACK (redraw), self, G_CONNECT_SWAPPED);
-  return self;
-}
-
 static void
 qd_relief_class_init (QdReliefClass *klass)
 {
-  unavailable_signal = g_signal_new ("unavailable", QD_TYPE_RELIEF, G_SIGNAL_RUN_LAST, 0, NULL,
-                                     NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
 }
 
 static void
 qd_relief_init (QdRelief *self)
 {
-  static const QdCanvasDelegate delegate = { draw, .zoom = zoom, .pan = turn, .fit = go_home };
+  static const QdCanvasDelegate delegate = { draw, .zoom = zoom, .pan = turn, .fit = reset_camera };
   GtkWidget *overlay = gtk_overlay_new ();
 
   self->canvas = qd_canvas_new (_ ("The kriged surface in three dimensions"), &delegate, self);
@@ -381,4 +369,6 @@ qd_relief_init (QdRelief *self)
   gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (self->canvas));
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (self->area));
   adw_bin_set_child (ADW_BIN (self), overlay);
+  qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
+  qd_model_view_watch (self, "settings", G_CALLBACK (redraw));
 }

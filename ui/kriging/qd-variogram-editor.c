@@ -1,6 +1,8 @@
 #include "qd-variogram-editor.h"
 
-#include "qd-kriging-settings.h"
+#include "qd-canvas.h"
+#include "qd-kriging-model.h"
+#include "qd-kriging-plots.h"
 
 #define HEIGHT 196
 #define HANDLE_RADIUS 5
@@ -9,41 +11,53 @@
 typedef enum
 {
   NUGGET,
-  SHOULDER, /* where the curve all but reaches its sill */
+  SILL, /* at the practical range and the sill */
   N_HANDLES
 } Handle;
 
-typedef struct
+struct _QdVariogramEditor
 {
-  QdModel *model;
+  QdModelView parent_instance;
+
   QdCanvas *canvas;
   Handle grabbed;
-} Editor;
+};
+
+G_DEFINE_FINAL_TYPE (QdVariogramEditor, qd_variogram_editor, QD_TYPE_MODEL_VIEW)
+
+/* NULL unless the scene has samples. */
+static const QdVariogramFit *
+get_fit (QdVariogramEditor *self)
+{
+  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self));
+
+  return scene != NULL ? ((const QdKrigingResult *) scene->result)->fit : NULL;
+}
 
 static QdRect
-find_plot (const Editor *editor)
+find_plot (QdVariogramEditor *self)
 {
-  return qd_rect_inset (
-      (QdRect){ 0, 0, gtk_widget_get_width (GTK_WIDGET (editor->canvas)), HEIGHT }, 6, 8, 0, 6);
+  return qd_rect_inset ((QdRect){ 0, 0, gtk_widget_get_width (GTK_WIDGET (self->canvas)), HEIGHT },
+                        6, 8, 0, 6);
 }
 
 static QdView
-find_view (const Editor *editor)
+find_view (QdVariogramEditor *self)
 {
-  const QdRect plot = find_plot (editor);
+  const QdRect plot = find_plot (self);
 
-  return qd_variogram_lay_out (&plot, qd_kriging_get_figure (editor->model)->result);
+  return qd_variogram_lay_out (&plot, get_fit (self));
 }
 
-/* A handle that is off the plot waits at its edge. */
+/* A handle that is off the plot stays at its edge. */
 static QdPoint
-place_handle (const Editor *editor, Handle handle)
+place_handle (QdVariogramEditor *self, Handle handle)
 {
-  const QdVariogramModel curve = qd_kriging_get_curve (editor->model);
-  const QdView view = find_view (editor);
+  const QdVariogramModel curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  const QdView view = find_view (self);
   const QdPoint at = handle == NUGGET
                          ? (QdPoint){ 0, curve.nugget }
-                         : (QdPoint){ curve.range * qd_variogram_model_get_reach (&curve),
+                         : (QdPoint){ curve.range * qd_variogram_model_get_practical_range (&curve),
                                       curve.nugget + curve.psill };
 
   return (QdPoint){ qd_view_to_x (&view, MIN (at.x, view.extent.x_max)),
@@ -53,19 +67,18 @@ place_handle (const Editor *editor, Handle handle)
 static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  const Editor *editor = data;
-  const QdKrigingFigure *figure = qd_kriging_get_figure (editor->model);
-  const QdRect plot = find_plot (editor);
+  QdVariogramEditor *self = data;
+  const QdRect plot = find_plot (self);
   QdVariogramModel curve;
 
-  if (figure == NULL)
+  if (get_fit (self) == NULL)
     return;
 
-  curve = qd_kriging_get_curve (editor->model);
-  qd_variogram_draw (cr, &plot, theme, figure->result, &curve);
+  curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  qd_variogram_draw (cr, &plot, theme, get_fit (self), &curve);
   for (Handle handle = 0; handle < N_HANDLES; handle++)
     {
-      const QdPoint at = place_handle (editor, handle);
+      const QdPoint at = place_handle (self, handle);
 
       cairo_new_path (cr);
       cairo_arc (cr, at.x, at.y, HANDLE_RADIUS, 0, 2 * G_PI);
@@ -80,69 +93,74 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 static const char *
 find_handle (double x, double y, gpointer data)
 {
-  Editor *editor = data;
+  QdVariogramEditor *self = data;
   double nearest = GRAB_RADIUS;
 
-  for (Handle handle = 0; handle < N_HANDLES && qd_kriging_get_figure (editor->model) != NULL;
-       handle++)
+  for (Handle handle = 0; handle < N_HANDLES && get_fit (self) != NULL; handle++)
     {
-      const QdPoint at = place_handle (editor, handle);
+      const QdPoint at = place_handle (self, handle);
 
       if (hypot (at.x - x, at.y - y) < nearest)
         {
           nearest = hypot (at.x - x, at.y - y);
-          editor->grabbed = handle;
+          self->grabbed = handle;
         }
     }
-  return nearest == GRAB_RADIUS ? NULL : editor->grabbed == NUGGET ? "ns-resize" : "move";
+  return nearest == GRAB_RADIUS ? NULL : self->grabbed == NUGGET ? "ns-resize" : "move";
 }
 
 /* Each handle leaves the other where it is. */
 static void
 drag_handle (double x, double y, gpointer data)
 {
-  const Editor *editor = data;
+  QdVariogramEditor *self = data;
   QdVariogramModel curve;
   QdView view;
   double height, sill, least;
 
-  if (qd_kriging_get_figure (editor->model) == NULL)
+  if (get_fit (self) == NULL)
     return;
 
-  curve = qd_kriging_get_curve (editor->model);
-  view = find_view (editor);
+  curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  view = find_view (self);
   height = CLAMP (qd_view_from_y (&view, y), 0, view.extent.y_max);
   sill = curve.nugget + curve.psill;
   least = view.extent.y_max / 200;
 
-  if (editor->grabbed == NUGGET)
+  if (self->grabbed == NUGGET)
     curve.nugget = MAX (MIN (height, sill - least), 0);
   else
     {
       curve.range = CLAMP (qd_view_from_x (&view, x), view.extent.x_max / 100, view.extent.x_max)
-                    / qd_variogram_model_get_reach (&curve);
+                    / qd_variogram_model_get_practical_range (&curve);
       sill = height;
     }
   curve.psill = MAX (sill - curve.nugget, least);
-  qd_kriging_set_curve (editor->model, &curve);
+  qd_kriging_model_set_curve (qd_widget_get_model (self), &curve);
 }
 
-QdCanvas *
-qd_variogram_editor_new (QdModel *model)
+static void
+redraw (QdVariogramEditor *self)
+{
+  qd_canvas_redraw (self->canvas);
+}
+
+static void
+qd_variogram_editor_class_init (QdVariogramEditorClass *klass)
+{
+}
+
+static void
+qd_variogram_editor_init (QdVariogramEditor *self)
 {
   static const QdCanvasDelegate delegate = { draw, .find_handle = find_handle,
                                              .drag_handle = drag_handle };
-  Editor *editor = g_new (Editor, 1);
 
-  *editor = (Editor){ model,
-                      qd_canvas_new (_ ("The variogram and its fitted model"), &delegate, editor) };
+  self->canvas = qd_canvas_new (_ ("The variogram and its fitted model"), &delegate, self);
   /* The keyboard has the sliders. */
-  g_object_set (editor->canvas, "name", "variogram", "height-request", HEIGHT, "focusable", FALSE,
+  g_object_set (self->canvas, "name", "variogram", "height-request", HEIGHT, "focusable", FALSE,
                 NULL);
-  g_object_set_data_full (G_OBJECT (editor->canvas), "editor", editor, g_free);
-  g_signal_connect_object (model, "params-changed", G_CALLBACK (qd_canvas_redraw), editor->canvas,
-                           G_CONNECT_SWAPPED);
-  g_signal_connect_object (model, "scene-changed", G_CALLBACK (qd_canvas_redraw), editor->canvas,
-                           G_CONNECT_SWAPPED);
-  return editor->canvas;
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->canvas));
+  qd_model_view_watch (self, "settings", G_CALLBACK (redraw));
+  qd_model_view_watch (self, "scene", G_CALLBACK (redraw));
 }

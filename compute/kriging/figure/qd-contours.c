@@ -14,7 +14,7 @@ typedef struct
 
 typedef struct
 {
-  const QdField *field;
+  const QdContourField *field;
   QdContours *contours;
   int level;
   double value;
@@ -25,7 +25,7 @@ static const Square corners[] = { { 0, 0 }, { 1, 0 }, { 1, 1 }, { 0, 1 } };
 static const Square beyond[] = { { 0, -1 }, { 1, 0 }, { 0, 1 }, { -1, 0 } };
 
 static gsize
-index_of (const QdField *field, Square square, int corner)
+index_of (const QdContourField *field, Square square, int corner)
 {
   return (gsize) (square.row + corners[corner % 4].row) * field->size.width + square.column
          + corners[corner % 4].column;
@@ -67,7 +67,7 @@ cross (Square square, int side)
 static void
 add_point (Tracer *tracer, Square square, int side)
 {
-  const QdField *field = tracer->field;
+  const QdContourField *field = tracer->field;
   const Square from = corners[side], to = corners[(side + 1) % 4];
   const double start = corner_value (tracer, square, side);
   const double part = (tracer->value - start) / (corner_value (tracer, square, side + 1) - start);
@@ -167,7 +167,7 @@ count_crossings (const QdTicks *levels, double a, double b)
 }
 
 gsize
-qd_contours_bound_bytes (const QdField *field, QdTicks levels)
+qd_contours_bound_bytes (const QdContourField *field, QdTicks levels)
 {
   const gsize width = field->size.width, n_cells = width * field->size.height;
   double n_points = 0;
@@ -181,7 +181,7 @@ qd_contours_bound_bytes (const QdField *field, QdTicks levels)
 }
 
 QdContours *
-qd_contours_trace (const QdField *field, QdTicks levels)
+qd_contours_trace (const QdContourField *field, QdTicks levels)
 {
   QdContours *contours = g_new (QdContours, 1);
   g_autofree guint8 *entered = g_malloc0_n (field->size.width, field->size.height);

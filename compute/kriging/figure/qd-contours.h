@@ -11,7 +11,7 @@ typedef struct
   double *values;
   QdSize size;
   QdExtent extent;
-} QdField;
+} QdContourField;
 
 typedef struct
 {
@@ -26,10 +26,10 @@ typedef struct
   GArray *points; /* of QdPoint. A closed line ends with its first. */
 } QdContours;
 
-QdContours *qd_contours_trace (const QdField *field, QdTicks levels);
+QdContours *qd_contours_trace (const QdContourField *field, QdTicks levels);
 void qd_contours_free (QdContours *contours);
 
 /* The most memory that tracing them takes. */
-gsize qd_contours_bound_bytes (const QdField *field, QdTicks levels);
+gsize qd_contours_bound_bytes (const QdContourField *field, QdTicks levels);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdContours, qd_contours_free)

@@ -1,30 +1,27 @@
-/* Fades out the cells of a figure that are far from any sample, so that a country shows its
- * outline. */
+#include "qd-kriging-fade.h"
 
-#include "qd-kriging-figure-private.h"
-
-/* Cells fade out between these distances from the nearest sample, in wide gaps between samples. */
+/* Cells fade out between these distances from the nearest sample, in wide spacings. */
 #define FADE_START 1.7
 #define FADE_END 2.2
 
-/* A gap that nowhere gets this far from a sample is chance rather than an edge, and stays filled.
- */
-#define OPEN_COUNTRY 3.2
+/* A gap that nowhere gets this far from a sample is a chance hole, and is not faded. */
+#define OUTSIDE 3.2
 
 /* That distance is measured at about this many points across the grid, and interpolated. */
 #define MESH_POINTS 200
 
-/* Floods outwards from open country, and pulls every far point that the flood misses back in. */
+/* Flood-fills from the points beyond that distance. Far points that it misses lie in chance holes.
+ */
 static void
-fill_chance_gaps (QdFade *fade)
+fill_holes (QdFade *fade)
 {
   const int n = fade->columns * fade->rows;
-  g_autofree gboolean *is_open = g_new (gboolean, n);
+  g_autofree gboolean *is_outside = g_new (gboolean, n);
   g_autofree int *pending = g_new (int, n);
   int n_pending = 0;
 
   for (int i = 0; i < n; i++)
-    if ((is_open[i] = fade->distances[i] > OPEN_COUNTRY))
+    if ((is_outside[i] = fade->distances[i] > OUTSIDE))
       pending[n_pending++] = i;
 
   while (n_pending > 0)
@@ -34,62 +31,62 @@ fill_chance_gaps (QdFade *fade)
                             i + fade->columns };
 
       for (const int *side = sides; side < sides + G_N_ELEMENTS (sides); side++)
-        if (*side >= 0 && *side < n && !is_open[*side] && fade->distances[*side] > FADE_START)
+        if (*side >= 0 && *side < n && !is_outside[*side] && fade->distances[*side] > FADE_START)
           {
-            is_open[*side] = TRUE;
+            is_outside[*side] = TRUE;
             pending[n_pending++] = *side;
           }
     }
 
   for (int i = 0; i < n; i++)
-    if (!is_open[i])
+    if (!is_outside[i])
       fade->distances[i] = MIN (fade->distances[i], FADE_START);
 }
 
-/* The distance changes by no more than a step at each step, so well inside the samples or well
- * away from them a bound on it will do. */
+/* The distance changes by at most one stride from point to point, so a bound on it will do well
+ * inside the samples or far from them. */
 static void
-measure_row (const QdKrigingResult *result, const QdFade *fade, int row, double gap)
+measure_row (const QdKrigingSurface *surface, const QdFade *fade, int row, double gap)
 {
-  const double y = qd_extent_row_centre (&result->extent, row * fade->step, result->size.height);
-  const double stride = fade->step * qd_extent_width (&result->extent) / result->size.width
-                        * qd_samples_get_units_per_y (result->samples) / gap;
+  const double y = qd_kriging_grid_get_centre (&surface->grid, 0, row * fade->step).y;
+  const double stride = fade->step * qd_extent_width (&surface->grid.extent)
+                        / surface->grid.size.width * qd_samples_get_units_per_y (surface->samples)
+                        / gap;
   double distance = FADE_END;
 
   for (int column = 0; column < fade->columns; column++)
     {
-      const double x =
-          qd_extent_column_centre (&result->extent, column * fade->step, result->size.width);
+      const double x = qd_kriging_grid_get_centre (&surface->grid, column * fade->step, 0).x;
 
       if (distance + 2 * stride < FADE_START)
         distance += stride;
-      else if (distance - stride > 2 * OPEN_COUNTRY)
+      else if (distance - stride > 2 * OUTSIDE)
         distance -= stride;
       else
-        distance = qd_sample_index_find (result->index,
-                                         qd_kriging_place (result->samples->lonlat, x, y), 1, NULL)
+        distance = qd_sample_index_find (surface->predictor->index,
+                                         qd_kriging_place (surface->samples->lonlat, x, y), 1, NULL)
                    / gap;
-      fade->distances[row * fade->columns + column] = MIN (distance, 2 * OPEN_COUNTRY);
+      fade->distances[row * fade->columns + column] = MIN (distance, 2 * OUTSIDE);
     }
 }
 
 QdFade
-qd_fade_measure (const QdKrigingResult *result)
+qd_fade_measure (const QdKrigingSurface *surface)
 {
-  const QdSize size = result->size;
+  const QdSize size = surface->grid.size;
   const int step = MAX (MAX (size.width, size.height) / MESH_POINTS, 1),
             rows = size.height / step + 2;
-  const double spacing = step * qd_extent_height (&result->extent) / size.height
-                         * qd_samples_get_units_per_y (result->samples);
+  const double spacing = step * qd_extent_height (&surface->grid.extent) / size.height
+                         * qd_samples_get_units_per_y (surface->samples);
   /* However far the view is zoomed out, a lone sample keeps a patch that can be seen. */
-  const double gap = MAX (result->samples->open_gap, 0.6 * spacing);
+  const double gap = MAX (surface->samples->wide_spacing, 0.6 * spacing);
   QdFade fade = { step, size.width / step + 2, rows };
 
   fade.distances = g_new (float, fade.columns *rows);
 #pragma omp parallel for schedule(dynamic)
   for (int row = 0; row < rows; row++)
-    measure_row (result, &fade, row, gap);
-  fill_chance_gaps (&fade);
+    measure_row (surface, &fade, row, gap);
+  fill_holes (&fade);
   return fade;
 }
 
@@ -97,7 +94,7 @@ float
 qd_fade_get_opacity (const QdFade *fade, int column, int row)
 {
   const float *corner;
-  float across, down, top, bottom, nearness;
+  float across, down, top, bottom, opacity;
 
   if (fade->distances == NULL)
     return 1;
@@ -108,8 +105,8 @@ qd_fade_get_opacity (const QdFade *fade, int column, int row)
   down = (float) (row % fade->step) / fade->step;
   top = corner[0] + across * (corner[1] - corner[0]);
   bottom = corner[fade->columns] + across * (corner[fade->columns + 1] - corner[fade->columns]);
-  nearness = (FADE_END - (top + down * (bottom - top))) / (FADE_END - FADE_START);
-  return CLAMP (nearness, 0, 1);
+  opacity = (FADE_END - (top + down * (bottom - top))) / (FADE_END - FADE_START);
+  return CLAMP (opacity, 0, 1);
 }
 
 static guint32

@@ -1,6 +1,6 @@
-/* Works out everything that a picture of a result shows. */
+#include "qd-kriging-figure.h"
 
-#include "qd-kriging-figure-private.h"
+#include "qd-kriging-fade.h"
 #include "qd-sort.h"
 
 #define SCALE_CELLS 4000
@@ -30,22 +30,35 @@ qd_kriging_layer_get_quantity (QdKrigingLayer layer)
 static inline double
 shown_value (const QdKrigingFigure *figure, gsize cell)
 {
-  return qd_kriging_result_get (figure->result, &figure->units,
-                                qd_kriging_layer_get_quantity (figure->layer), cell);
+  return qd_kriging_surface_get (figure->surface, &figure->units,
+                                 qd_kriging_layer_get_quantity (figure->layer), cell);
+}
+
+gboolean
+qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel)
+{
+  const QdCoordinates place = samples->coordinates[i];
+  const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
+
+  pixel->x = qd_view_to_x (
+      view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
+  pixel->y = qd_view_to_y (view, place.y);
+  return qd_rect_contains (&reach, pixel->x, pixel->y);
 }
 
 /* Predictions take the scale of the samples in view, which holds still while the model changes. */
 static QdColorbar
-scale_of_samples (const QdKrigingResult *result, const QdKrigingUnits *units)
+scale_of_samples (const QdKrigingSurface *surface, const QdKrigingUnits *units)
 {
-  const QdSamples *samples = result->samples;
-  const QdView view = { { 0, 0, result->size.width, result->size.height }, result->extent };
-  g_autofree double *values = g_new (double, QD_MAX_SPECKS);
+  const QdSamples *samples = surface->samples;
+  const QdView view = { { 0, 0, surface->grid.size.width, surface->grid.size.height },
+                        surface->grid.extent };
+  g_autofree double *values = g_new (double, QD_MAX_DRAWN_SAMPLES);
   double low = samples->low, high = samples->high;
   QdPoint pixel;
   gsize n = 0;
 
-  for (guint i = 0; i < samples->n; i += samples->n / QD_MAX_SPECKS + 1)
+  for (guint i = 0; i < samples->n; i += samples->n / QD_MAX_DRAWN_SAMPLES + 1)
     if (qd_kriging_place_sample (samples, i, &view, &pixel))
       values[n++] = samples->samples[i].value;
   qd_sort_doubles (values, n);
@@ -63,8 +76,8 @@ scale_of_samples (const QdKrigingResult *result, const QdKrigingUnits *units)
 static void
 choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double high)
 {
-  const QdKrigingResult *result = figure->result;
-  const gsize n_cells = qd_kriging_result_count_cells (result);
+  const QdKrigingSurface *surface = figure->surface;
+  const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
   QdColorbar *bar = &figure->bar;
   double values[SCALE_CELLS];
   gsize n = 0;
@@ -74,9 +87,10 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
       const gsize cell = fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells;
 
       values[n] = shown_value (figure, cell);
-      n +=
-          isfinite (values[n])
-          && qd_fade_get_opacity (fade, cell % result->size.width, cell / result->size.width) > 0.5;
+      n += isfinite (values[n])
+           && qd_fade_get_opacity (fade, cell % surface->grid.size.width,
+                                   cell / surface->grid.size.width)
+                  > 0.5;
     }
   qd_sort_doubles (values, n);
 
@@ -84,7 +98,7 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
     *bar = (QdColorbar){ QD_COLORMAP_TIDE, 0, 1 };
   else if (figure->layer != QD_KRIGING_SHOW_DEVIATION)
     {
-      *bar = scale_of_samples (result, &figure->units);
+      *bar = scale_of_samples (surface, &figure->units);
       /* One extreme sample can lift much of the surface beyond all the others. On their scale
        * that would look as high as the hot spot itself. */
       if (n > 0 && qd_sorted_quantile (values, n, 1 - MAX_CLIPPED_SHARE) > bar->high)
@@ -94,9 +108,11 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
     *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
                          qd_sorted_quantile (values, n, 0.995) };
   else
-    *bar = (QdColorbar){ QD_COLORMAP_EMBER, 0, sqrt (result->model.nugget + result->model.psill) };
+    *bar =
+        (QdColorbar){ QD_COLORMAP_EMBER, 0,
+                      sqrt (surface->predictor->model.nugget + surface->predictor->model.psill) };
 
-  /* Differences that are only rounding deserve no colours. */
+  /* Differences that are only rounding errors get no colours. */
   if (bar->high - bar->low < 1e-9 * fabs (bar->high))
     bar->low = bar->high;
   if (!isnan (low))
@@ -108,9 +124,10 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
 static void
 set_extremes (QdKrigingFigure *figure, double lowest, double highest)
 {
-  const QdKrigingResult *result = figure->result;
-  const QdSamples *samples = result->samples;
-  const QdView view = { { 0, 0, result->size.width, result->size.height }, result->extent };
+  const QdKrigingSurface *surface = figure->surface;
+  const QdSamples *samples = surface->samples;
+  const QdView view = { { 0, 0, surface->grid.size.width, surface->grid.size.height },
+                        surface->grid.extent };
   QdColorbar *bar = &figure->bar;
   const double slack = 1e-6 * (bar->high - bar->low);
   double least = INFINITY, most = -INFINITY;
@@ -157,11 +174,17 @@ qd_kriging_lane_color (guint lane)
   return qd_theme_get (FALSE)->series[series[lane % G_N_ELEMENTS (series)]];
 }
 
+static const char *
+name_lane (const QdKrigingSurface *surface, guint lane)
+{
+  return lane > 0 ? qd_device_get_label (surface->devices[lane]) : _ ("CPU");
+}
+
 static void
 color_cells (QdKrigingFigure *figure, const QdFade *fade)
 {
   const guint32 *colors = qd_colormap_get (figure->bar.map);
-  const QdSize size = figure->result->size;
+  const QdSize size = figure->surface->grid.size;
   double lowest = INFINITY, highest = -INFINITY;
 
 #pragma omp parallel for reduction(min : lowest) reduction(max : highest)
@@ -192,15 +215,16 @@ color_cells (QdKrigingFigure *figure, const QdFade *fade)
 static void
 color_blocks (QdKrigingFigure *figure)
 {
-  const QdKrigingResult *result = figure->result;
+  const QdKrigingSurface *surface = figure->surface;
   cairo_t *cr = cairo_create (figure->image);
   guint counts[QD_MAX_LANES] = { 0 }, total = 0;
 
   cairo_set_operator (cr, CAIRO_OPERATOR_SOURCE);
-  for (int row = 0; row < result->size.height; row += QD_KRIGING_BLOCK_SIDE)
-    for (int column = 0; column < result->size.width; column += QD_KRIGING_BLOCK_SIDE, total++)
+  for (int row = 0; row < surface->grid.size.height; row += QD_KRIGING_BLOCK_SIDE)
+    for (int column = 0; column < surface->grid.size.width;
+         column += QD_KRIGING_BLOCK_SIDE, total++)
       {
-        const guint lane = qd_kriging_result_get_lane (result, column, row);
+        const guint lane = qd_kriging_surface_get_lane (surface, column, row);
         const QdRect block = { column, row, QD_KRIGING_BLOCK_SIDE, QD_KRIGING_BLOCK_SIDE };
         const QdRect tile = qd_rect_inset (block, 1, 1, 1, 1);
 
@@ -212,21 +236,20 @@ color_blocks (QdKrigingFigure *figure)
 
   for (guint lane = 0; lane < QD_MAX_LANES; lane++)
     if (counts[lane] > 0)
-      figure->lanes[lane] =
-          g_strdup_printf (_ ("%s: %.0f%% of the blocks"),
-                           lane > 0 ? qd_device_get_label (result->devices[lane]) : _ ("CPU"),
-                           100.0 * counts[lane] / total);
+      figure->lanes[lane] = g_strdup_printf (
+          _ ("%s: %.0f%% of the blocks"), name_lane (surface, lane), 100.0 * counts[lane] / total);
 }
 
 /* The mean of the cells in each part of the grid, or NaN where they are empty or faded. */
-static QdField
+static QdContourField
 coarsen (const QdKrigingFigure *figure, const QdFade *fade)
 {
-  const QdSize fine = figure->result->size;
+  const QdSize fine = figure->surface->grid.size;
   const int step = qd_div_up (MAX (fine.width, fine.height), FIELD_POINTS),
             sampling = MAX (step / 2, 1);
   const QdSize size = { qd_div_up (fine.width, step), qd_div_up (fine.height, step) };
-  const QdField field = { g_new (double, size.width *size.height), size, figure->result->extent };
+  const QdContourField field = { g_new (double, size.width *size.height), size,
+                                 figure->surface->grid.extent };
 
 #pragma omp parallel for
   for (int point = 0; point < size.width * size.height; point++)
@@ -336,7 +359,7 @@ qd_kriging_note_samples (const QdSamples *samples)
 static void
 name_figure (QdKrigingFigure *figure)
 {
-  const QdSamples *samples = figure->result->samples;
+  const QdSamples *samples = figure->surface->samples;
   g_autofree char *count = qd_kriging_note_samples (samples);
   g_autofree char *name = qd_kriging_units_name (&figure->units, samples);
 
@@ -356,30 +379,57 @@ name_figure (QdKrigingFigure *figure)
                             NULL);
 }
 
+static gboolean
+parse_limits (const char *text, double limits[2], GError **error)
+{
+  limits[0] = limits[1] = NAN;
+  if (text != NULL
+      && (!qd_parse_numbers (text, ",", limits, 2) || limits[0] >= limits[1]
+          || !isfinite (limits[1] - limits[0])))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("The colour limits “%s” are not LOW,HIGH with the lower one first."), text);
+  return TRUE;
+}
+
+gboolean
+qd_kriging_figure_check (const QdSamples *samples,
+                         const QdKrigingFigureParams *params,
+                         GError **error)
+{
+  return (params->weights_at == NULL
+          || qd_kriging_parse_place (samples, params->weights_at, &(QdCoordinates){ 0 }, error))
+         && parse_limits (params->limits, (double[2]){ 0 }, error);
+}
+
 QdKrigingFigure *
-qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, GError **error)
+qd_kriging_figure_new (QdKrigingSurface *surface,
+                       const QdKrigingFigureParams *params,
+                       GError **error)
 {
   g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
   QdFade fade = { 0 };
-  double low, high;
+  QdCoordinates place;
+  double limits[2];
 
-  figure->result = qd_kriging_result_ref (result);
-  if (result->prediction == NULL)
-    return g_steal_pointer (&figure);
-
+  figure->surface = g_atomic_rc_box_acquire (surface);
   figure->layer = params->show;
-  figure->units = qd_kriging_units (result->samples, params);
+  figure->units = qd_kriging_units (surface->samples, &params->units);
   figure->shows_samples = !params->no_samples;
-  if (!qd_kriging_params_get_limits (params, &low, &high, error)
-      || (figure->image = qd_surface_new (result->size.width, result->size.height, error)) == NULL
+  if (!parse_limits (params->limits, limits, error)
+      || (figure->image =
+              qd_surface_new (surface->grid.size.width, surface->grid.size.height, error))
+             == NULL
       || !qd_check_room (OVERLAY_BYTES, error)
-      || !qd_kriging_result_weigh (result, params, &figure->weights, error))
+      || (params->weights_at != NULL
+          && !qd_kriging_parse_place (surface->samples, params->weights_at, &place, error)))
     return NULL;
+  if (params->weights_at != NULL)
+    figure->weights = qd_kriging_weigh (surface->predictor, place);
   name_figure (figure);
 
-  if (!params->no_fade && !params->hull && figure->layer != QD_KRIGING_SHOW_DEVICES)
-    fade = qd_fade_measure (result);
-  choose_scale (figure, &fade, low, high);
+  if (!params->no_fade && !surface->is_masked && figure->layer != QD_KRIGING_SHOW_DEVICES)
+    fade = qd_fade_measure (surface);
+  choose_scale (figure, &fade, limits[0], limits[1]);
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
     color_blocks (figure);
   else
@@ -396,9 +446,8 @@ qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, G
 void
 qd_kriging_figure_free (QdKrigingFigure *figure)
 {
-  qd_kriging_result_unref (figure->result);
+  qd_kriging_surface_unref (figure->surface);
   cairo_surface_destroy (figure->image);
-  cairo_surface_destroy (figure->picture);
   g_clear_pointer (&figure->contours, qd_contours_free);
   g_clear_pointer (&figure->peaks, qd_contours_free);
   g_free (figure->field.values);
@@ -409,4 +458,32 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
   g_free (figure->label);
   g_free (figure->note);
   g_free (figure);
+}
+
+char *
+qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
+{
+  const QdKrigingSurface *surface = figure->surface;
+  const QdKrigingUnits *units = &figure->units;
+  g_autofree char *name = qd_kriging_units_name (units, surface->samples);
+  int column, row;
+  gsize cell;
+
+  if (!qd_kriging_grid_find_cell (&surface->grid, x, y, &column, &row))
+    return NULL;
+
+  cell = (gsize) row * surface->grid.size.width + column;
+  if (figure->layer == QD_KRIGING_SHOW_DEVICES)
+    return g_strdup (name_lane (surface, qd_kriging_surface_get_lane (surface, column, row)));
+  if (isnan (surface->prediction[cell]))
+    return g_strdup (_ ("no prediction"));
+  if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
+    return g_strdup_printf (_ ("%.1f%% above %s"), 100 * shown_value (figure, cell),
+                            qd_label_number (units->threshold, 6).text);
+  return g_strdup_printf (
+      "%s: %s ± %s", name,
+      qd_label_number (qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell), 4)
+          .text,
+      qd_label_number (qd_kriging_surface_get (surface, units, QD_QUANTITY_DEVIATION, cell), 3)
+          .text);
 }

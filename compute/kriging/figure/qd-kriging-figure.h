@@ -1,54 +1,77 @@
-/* The map of a result and its plots, as the window and the exported figures show
- * them. */
+/* Everything that a picture of a surface shows: its colours, contours and titles. */
 
 #pragma once
 
 #include "qd-contours.h"
-#include "qd-kriging.h"
+#include "qd-kriging-surface.h"
+#include "qd-kriging-weights.h"
+
+/* No more samples than this are drawn. */
+#define QD_MAX_DRAWN_SAMPLES 20000
+
+typedef enum
+{
+  QD_KRIGING_SHOW_PREDICTION,
+  QD_KRIGING_SHOW_DEVIATION,
+  QD_KRIGING_SHOW_EXCEEDANCE,
+  QD_KRIGING_SHOW_DEVICES,
+} QdKrigingLayer;
 
 typedef struct
 {
-  QdKrigingResult *result;
+  QdKrigingUnitsParams units;
+  int show;         /* a QdKrigingLayer */
+  double interval;  /* between contours; NaN for a round one */
+  char *limits;     /* "LOW,HIGH" of the colour scale, or NULL */
+  char *weights_at; /* "X,Y", or NULL */
+  gboolean no_contours, no_fade, no_samples;
+} QdKrigingFigureParams;
+
+typedef struct
+{
+  QdKrigingSurface *surface;
   QdKrigingLayer layer;
   QdKrigingUnits units;
   gboolean shows_samples;
-  cairo_surface_t *image;   /* a pixel for each cell; NULL for a result with no grid */
-  cairo_surface_t *picture; /* the image with its contours and samples, if they were rendered */
-  QdField field;            /* what the image shows, more coarsely */
-  QdContours *contours;     /* NULL unless asked for, like the weights */
-  QdContours *peaks;        /* those far above the colour scale, or NULL */
+  cairo_surface_t *image; /* a pixel for each cell */
+  QdContourField field;   /* what the image shows, more coarsely */
+  QdContours *contours;   /* NULL unless asked for, like the weights */
+  QdContours *peaks;      /* those far above the colour scale, or NULL */
   QdWeights *weights;
   QdColorbar bar;
   char *title, *label, *note;
   char *lanes[QD_MAX_LANES]; /* the legend of the device split */
 } QdKrigingFigure;
 
+/* Fails if a text in @params is malformed, so that this is known before the work. */
+gboolean qd_kriging_figure_check (const QdSamples *samples,
+                                  const QdKrigingFigureParams *params,
+                                  GError **error);
+
+static inline gboolean
+qd_kriging_wants_exceedance (const QdKrigingFigureParams *params)
+{
+  return !isnan (params->units.threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE;
+}
+
 /* Colours every cell, so it belongs on a worker. */
-QdKrigingFigure *
-qd_kriging_figure_new (QdKrigingResult *result, const QdKrigingParams *params, GError **error);
+QdKrigingFigure *qd_kriging_figure_new (QdKrigingSurface *surface,
+                                        const QdKrigingFigureParams *params,
+                                        GError **error);
 void qd_kriging_figure_free (QdKrigingFigure *figure);
 
-/* Draws what lies inside a frame of @size in advance, at @scale pixels to the unit. That takes too
- * long for the main thread. With no size, the figure shows its cells alone. */
-gboolean
-qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, double scale, GError **error);
+QdColor qd_kriging_figure_color (const QdKrigingFigure *figure, double value);
+QdColor qd_kriging_lane_color (guint lane);
 
-/* A map that opens on the bulk of the samples and can be moved to all of them. */
-QdMap qd_kriging_map (const QdSamples *samples);
-
-/* To within a pixel. */
-gboolean qd_kriging_fills_frame (const QdView *view, const QdExtent *extent);
-
-void qd_kriging_figure_draw (const QdKrigingFigure *figure,
-                             cairo_t *cr,
-                             const QdView *view,
-                             const QdTheme *theme);
-
-/* The place and its estimate in words, or NULL off the grid. */
+/* The estimate at a place in words, or NULL off the grid. */
 char *qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y);
 
-/* Where the magnified neighbours of a figure with weights are drawn. */
-QdRect qd_kriging_figure_get_inset (const QdKrigingFigure *figure, const QdView *view);
+/* Where a sample lies in pixels. Returns FALSE if that is off the frame. */
+gboolean
+qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel);
+
+/* "Synthetic example · 2,000 samples" */
+char *qd_kriging_note_samples (const QdSamples *samples);
 
 QdQuantity qd_kriging_layer_get_quantity (QdKrigingLayer layer);
 
@@ -58,25 +81,5 @@ gboolean qd_kriging_choose_levels (QdTicks *levels,
                                    double high,
                                    double interval,
                                    GError **error);
-
-/* Draws the bins and the curve of @model, with axes, in @area. */
-void qd_variogram_draw (cairo_t *cr,
-                        const QdRect *area,
-                        const QdTheme *theme,
-                        const QdKrigingResult *result,
-                        const QdVariogramModel *model);
-QdView qd_variogram_lay_out (const QdRect *area, const QdKrigingResult *result);
-
-/* Draws each sample's leave-one-out prediction against its value, with the statistics. */
-void qd_validation_draw (cairo_t *cr,
-                         const QdRect *area,
-                         const QdTheme *theme,
-                         const QdKrigingResult *result);
-
-/* Saves the map or, for a result with no grid, its plot. */
-gboolean qd_kriging_save_figure (QdKrigingResult *result,
-                                 const QdKrigingParams *params,
-                                 const char *path,
-                                 GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingFigure, qd_kriging_figure_free)

@@ -1,6 +1,6 @@
-/* Draws a figure as a map. */
+#include "qd-kriging-map.h"
 
-#include "qd-kriging-figure-private.h"
+#include "qd-weights-inset.h"
 
 #define MAX_DOTS 3000
 
@@ -18,50 +18,34 @@ typedef struct
 } Mark;
 
 QdMap
-qd_kriging_map (const QdSamples *samples)
+qd_kriging_map (const QdSamples *samples, const QdExtent *extent)
 {
-  const double middle = (samples->home.x_min + samples->home.x_max) / 2;
-  const QdExtent globe = { middle - 180, -90, middle + 180, 90 }, *home = &samples->home;
-  const QdExtent *all = samples->lonlat ? &globe : &samples->extent;
-
-  return (QdMap){ *home,
-                  { MIN (all->x_min, home->x_min), MIN (all->y_min, home->y_min),
-                    MAX (all->x_max, home->x_max), MAX (all->y_max, home->y_max) },
+  return (QdMap){ *extent,
+                  *extent,
                   samples->lonlat ? QD_AXIS_LONGITUDE : QD_AXIS_NUMBER,
                   samples->lonlat ? QD_AXIS_LATITUDE : QD_AXIS_NUMBER,
                   .has_title = TRUE,
                   .has_colorbar = TRUE };
 }
 
-gboolean
-qd_kriging_place_sample (const QdSamples *samples, guint i, const QdView *view, QdPoint *pixel)
-{
-  const QdCoordinates place = samples->coordinates[i];
-  const QdRect reach = qd_rect_inset (view->frame, -1, -1, -1, -1);
-
-  pixel->x = qd_view_to_x (
-      view, samples->lonlat ? qd_longitude_from (place.x, view->extent.x_min - 1e-9) : place.x);
-  pixel->y = qd_view_to_y (view, place.y);
-  return qd_rect_contains (&reach, pixel->x, pixel->y);
-}
-
 /* Dark on the light end of the colours, and light on the dark end. */
 static QdColor
-ink_on (QdColor ground)
+contrast_with (QdColor background)
 {
-  return 0.3 * ground.red + 0.59 * ground.green + 0.11 * ground.blue > 0.42
+  return 0.3 * background.red + 0.59 * background.green + 0.11 * background.blue > 0.42
              ? (QdColor){ 0.03, 0.07, 0.1, 1 }
              : (QdColor){ 1, 1, 1, 1 };
 }
 
-/* Only on the prediction is the colour under a sample known: it is about that of its value. */
+/* On the prediction, the colour under a sample is about that of its value. On other layers it is
+ * not known. */
 static void
 draw_mark (const QdKrigingFigure *figure, cairo_t *cr, QdPoint pixel, Mark mark, double value)
 {
   const gboolean is_on_its_value = figure->layer == QD_KRIGING_SHOW_PREDICTION;
   const QdColor own =
       qd_kriging_figure_color (figure, qd_kriging_units_convert_sample (&figure->units, value));
-  const QdColor ink = is_on_its_value ? ink_on (own) : (QdColor){ 1, 1, 1, 1 };
+  const QdColor ink = is_on_its_value ? contrast_with (own) : (QdColor){ 1, 1, 1, 1 };
 
   if (mark.radius > 0)
     cairo_arc (cr, pixel.x, pixel.y, mark.radius, 0, 2 * G_PI);
@@ -85,12 +69,12 @@ draw_mark (const QdKrigingFigure *figure, cairo_t *cr, QdPoint pixel, Mark mark,
 static void
 draw_samples (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
-  const QdSamples *samples = figure->result->samples;
-  const double gap = samples->usual_gap / qd_samples_get_units_per_y (samples) * view->frame.height
-                     / qd_extent_height (&view->extent);
+  const QdSamples *samples = figure->surface->samples;
+  const double spacing = samples->median_spacing / qd_samples_get_units_per_y (samples)
+                         * view->frame.height / qd_extent_height (&view->extent);
   const double radius =
-      CLAMP (0.18 * gap, 0.8, figure->layer == QD_KRIGING_SHOW_PREDICTION ? 4 : 2);
-  const guint stride = samples->n / QD_MAX_SPECKS + 1;
+      CLAMP (0.18 * spacing, 0.8, figure->layer == QD_KRIGING_SHOW_PREDICTION ? 4 : 2);
+  const guint stride = samples->n / QD_MAX_DRAWN_SAMPLES + 1;
   QdPoint pixel;
   Mark mark;
   guint n_visible = 0;
@@ -101,9 +85,9 @@ draw_samples (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
   mark.radius = n_visible > MAX_DOTS ? 0 : radius;
   mark.opacity = figure->layer == QD_KRIGING_SHOW_DEVICES
                      ? 0.9
-                     : CLAMP (0.15 * gap, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
+                     : CLAMP (0.15 * spacing, 0.05, n_visible > MAX_DOTS ? 0.55 : 0.8);
   cairo_set_line_width (cr, 1);
-  for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_SPECKS + 1)
+  for (guint i = 0; i < samples->n; i += n_visible / QD_MAX_DRAWN_SAMPLES + 1)
     if (qd_kriging_place_sample (samples, i, view, &pixel))
       draw_mark (figure, cr, pixel, mark, samples->samples[i].value);
 }
@@ -141,7 +125,7 @@ draw_contours (const QdKrigingFigure *figure,
           cairo_line_to (cr, pixel.x, pixel.y);
         }
       qd_paint_set_color (
-          cr, qd_color_fade (ink_on (level_color (figure, contours, line->level)), 0.42));
+          cr, qd_color_fade (contrast_with (level_color (figure, contours, line->level)), 0.42));
       cairo_stroke (cr);
     }
 }
@@ -178,7 +162,7 @@ place_label (Labeller *labeller,
              QdPoint to)
 {
   const QdPoint middle = { (from.x + to.x) / 2, (from.y + to.y) / 2 };
-  const QdColor ground = level_color (labeller->figure, labeller->contours, level);
+  const QdColor background = level_color (labeller->figure, labeller->contours, level);
   cairo_t *cr = labeller->cr;
 
   if (!has_room (labeller, middle))
@@ -189,9 +173,9 @@ place_label (Labeller *labeller,
   cairo_translate (cr, middle.x, middle.y);
   cairo_rotate (cr, atan ((to.y - from.y) / (to.x - from.x)));
   qd_paint_rounded_path (cr, &(QdRect){ -width / 2, -5, width, 10 }, 5);
-  qd_paint_set_color (cr, ground);
+  qd_paint_set_color (cr, background);
   cairo_fill (cr);
-  qd_paint_set_color (cr, qd_color_fade (ink_on (ground), 0.9));
+  qd_paint_set_color (cr, qd_color_fade (contrast_with (background), 0.9));
   qd_paint_text (cr, text, QD_TEXT_SMALL, 0, 0, 0.5, 0.5);
   cairo_restore (cr);
   return TRUE;
@@ -272,7 +256,7 @@ paint_cells (cairo_t *cr, cairo_surface_t *image, const QdRect *rect)
 static void
 draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
-  const QdRect cells = qd_view_to_rect (view, &figure->result->extent);
+  const QdRect cells = qd_view_to_rect (view, &figure->surface->grid.extent);
 
   paint_cells (cr, figure->image, &cells);
   if (figure->contours != NULL)
@@ -285,25 +269,21 @@ draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
     label_contours (figure, cr, view);
 }
 
-gboolean
-qd_kriging_figure_render (QdKrigingFigure *figure, QdSize size, double scale, GError **error)
+cairo_surface_t *
+qd_kriging_map_render (const QdKrigingFigure *figure, QdSize size, double scale, GError **error)
 {
+  cairo_surface_t *picture = qd_surface_new (scale * size.width, scale * size.height, error);
   cairo_t *cr;
 
-  if (figure->image == NULL || size.width <= 0)
-    {
-      figure->picture = cairo_surface_reference (figure->image);
-      return TRUE;
-    }
-  if ((figure->picture = qd_surface_new (scale * size.width, scale * size.height, error)) == NULL)
-    return FALSE;
+  if (picture == NULL)
+    return NULL;
 
-  cr = cairo_create (figure->picture);
+  cr = cairo_create (picture);
   cairo_scale (cr, scale, scale);
   draw_contents (figure, cr,
-                 &(QdView){ { 0, 0, size.width, size.height }, figure->result->extent });
+                 &(QdView){ { 0, 0, size.width, size.height }, figure->surface->grid.extent });
   cairo_destroy (cr);
-  return TRUE;
+  return picture;
 }
 
 gboolean
@@ -316,12 +296,13 @@ qd_kriging_fills_frame (const QdView *view, const QdExtent *extent)
 }
 
 void
-qd_kriging_figure_draw (const QdKrigingFigure *figure,
-                        cairo_t *cr,
-                        const QdView *view,
-                        const QdTheme *theme)
+qd_kriging_map_draw (const QdKrigingFigure *figure,
+                     cairo_surface_t *picture,
+                     cairo_t *cr,
+                     const QdView *view,
+                     const QdTheme *theme)
 {
-  const QdExtent *extent = &figure->result->extent;
+  const QdExtent *extent = &figure->surface->grid.extent;
   const QdRect cells =
       qd_kriging_fills_frame (view, extent) ? view->frame : qd_view_to_rect (view, extent);
 
@@ -329,70 +310,17 @@ qd_kriging_figure_draw (const QdKrigingFigure *figure,
   qd_paint_clip (cr, &view->frame);
   qd_paint_fill (cr, &view->frame, theme->no_data);
   qd_draw_grid (cr, view, theme->grid);
-  if (figure->picture != NULL)
-    paint_cells (cr, figure->picture, &cells);
+  if (picture != NULL)
+    paint_cells (cr, picture, &cells);
   else
     draw_contents (figure, cr, view);
   draw_lanes (figure, cr, view);
   if (figure->weights != NULL)
-    qd_kriging_draw_weights (figure, cr, view, theme);
+    qd_weights_inset_draw (figure, cr, view, theme);
   cairo_restore (cr);
 
   qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   qd_draw_title (cr, view, theme, figure->title, figure->note);
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
     qd_draw_colorbar (cr, view, theme, &figure->bar);
-}
-
-static char *
-describe_cell (const QdKrigingFigure *figure, int column, int row)
-{
-  const QdKrigingResult *result = figure->result;
-  const gsize cell = (gsize) row * result->size.width + column;
-  const guint lane = qd_kriging_result_get_lane (result, column, row);
-  g_autofree char *name = qd_kriging_units_name (&figure->units, result->samples);
-
-  if (figure->layer == QD_KRIGING_SHOW_DEVICES)
-    return g_strdup (lane > 0 ? qd_device_get_label (result->devices[lane]) : _ ("CPU"));
-  if (isnan (result->prediction[cell]))
-    return g_strdup (_ ("no prediction"));
-  if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
-    return g_strdup_printf (
-        _ ("%.1f%% above %s"),
-        100 * qd_kriging_result_get (result, &figure->units, QD_QUANTITY_EXCEEDANCE, cell),
-        qd_label_number (figure->units.threshold, 6).text);
-  return g_strdup_printf (
-      "%s: %s ± %s", name,
-      qd_label_number (qd_kriging_result_get (result, &figure->units, QD_QUANTITY_PREDICTION, cell),
-                       4)
-          .text,
-      qd_label_number (qd_kriging_result_get (result, &figure->units, QD_QUANTITY_DEVIATION, cell),
-                       3)
-          .text);
-}
-
-char *
-qd_kriging_figure_describe_cell (const QdKrigingFigure *figure, double x, double y)
-{
-  int column, row;
-
-  return qd_kriging_result_find_cell (figure->result, x, y, &column, &row)
-             ? describe_cell (figure, column, row)
-             : NULL;
-}
-
-char *
-qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
-{
-  const QdKrigingResult *result = figure->result;
-  const int decimals =
-      CLAMP (ceil (-log10 (qd_extent_height (&result->extent) / result->size.height)), 0, 9);
-  g_autofree char *cell = qd_kriging_figure_describe_cell (figure, x, y);
-
-  if (cell == NULL)
-    return NULL;
-  if (result->samples->lonlat)
-    return g_strdup_printf ("%s  %s · %s", qd_label_latitude (y, decimals).text,
-                            qd_label_longitude (x, decimals).text, cell);
-  return g_strdup_printf ("x %.*f  y %.*f · %s", decimals, x, decimals, y, cell);
 }

@@ -1,7 +1,7 @@
 /* A grid as a NetCDF file that follows the CF conventions. */
 
 #include "qd-file.h"
-#include "qd-kriging-private.h"
+#include "qd-kriging-raster.h"
 
 #if QD_HAVE_NETCDF
 
@@ -10,7 +10,7 @@
 /* After the first failure, calls go on harmlessly and only that one is reported. */
 typedef struct
 {
-  const QdKrigingExport *grid;
+  const QdKrigingRaster *raster;
   int file, status;
   int dimensions[2], axes[2]; /* y, then x */
   int bands[QD_KRIGING_MAX_BANDS];
@@ -37,18 +37,19 @@ define_axes (Writer *writer)
     { { "y", "projection_y_coordinate" }, { "x", "projection_x_coordinate" } },
     { { "lat", "latitude", "degrees_north" }, { "lon", "longitude", "degrees_east" } },
   };
-  const QdKrigingResult *result = writer->grid->result;
-  const QdCrs *crs = result->samples->crs;
-  const gboolean in_degrees = crs != NULL ? crs->is_lonlat : result->samples->lonlat;
+  const QdKrigingSurface *surface = writer->raster->surface;
+  const QdCrs *crs = surface->samples->crs;
+  const gboolean in_degrees = crs != NULL ? crs->is_lonlat : surface->samples->lonlat;
   const char *unit = crs == NULL ? NULL : g_strcmp0 (crs->unit, "metre") == 0 ? "m" : crs->unit;
 
   for (int axis = 0; axis < 2; axis++)
     {
       const char *const *name = names[in_degrees][axis];
 
-      check (writer, netcdf.nc_def_dim (writer->file, name[0],
-                                        axis == 0 ? result->size.height : result->size.width,
-                                        &writer->dimensions[axis]));
+      check (writer,
+             netcdf.nc_def_dim (writer->file, name[0],
+                                axis == 0 ? surface->grid.size.height : surface->grid.size.width,
+                                &writer->dimensions[axis]));
       check (writer, netcdf.nc_def_var (writer->file, name[0], NC_DOUBLE, 1,
                                         &writer->dimensions[axis], &writer->axes[axis]));
       put_text (writer, writer->axes[axis], "standard_name", name[1]);
@@ -61,7 +62,7 @@ static void
 define (Writer *writer)
 {
   static const char *const names[QD_KRIGING_MAX_BANDS] = { "prediction", "variance", "exceedance" };
-  const QdSamples *samples = writer->grid->result->samples;
+  const QdSamples *samples = writer->raster->surface->samples;
   const char *wkt = samples->crs != NULL ? samples->crs->wkt
                     : samples->lonlat    ? QD_WGS84_WKT
                                          : NULL;
@@ -69,7 +70,7 @@ define (Writer *writer)
 
   put_text (writer, NC_GLOBAL, "Conventions", "CF-1.8");
   put_text (writer, NC_GLOBAL, "source", "Kriged by Quadrant " QD_VERSION);
-  put_text (writer, NC_GLOBAL, "comment", writer->grid->notes);
+  put_text (writer, NC_GLOBAL, "comment", writer->raster->notes);
   define_axes (writer);
   if (wkt != NULL)
     {
@@ -79,15 +80,13 @@ define (Writer *writer)
       put_text (writer, crs, "spatial_ref", wkt);
     }
 
-  for (QdQuantity band = 0; band < MIN (writer->grid->n_bands, QD_KRIGING_MAX_BANDS); band++)
+  for (QdQuantity band = 0; band < MIN (writer->raster->n_bands, QD_KRIGING_MAX_BANDS); band++)
     {
-      g_autofree char *description = qd_kriging_export_name_band (writer->grid, band);
-
       check (writer, netcdf.nc_def_var (writer->file, names[band], NC_DOUBLE, 2, writer->dimensions,
                                         &writer->bands[band]));
       check (writer, netcdf.nc_put_att_double (writer->file, writer->bands[band], "_FillValue",
                                                NC_DOUBLE, 1, &(double){ NAN }));
-      put_text (writer, writer->bands[band], "long_name", description);
+      put_text (writer, writer->bands[band], "long_name", writer->raster->band_names[band]);
       put_text (writer, writer->bands[band], "grid_mapping", wkt != NULL ? "crs" : NULL);
     }
   check (writer, netcdf.nc_enddef (writer->file));
@@ -97,23 +96,25 @@ define (Writer *writer)
 static void
 put_values (Writer *writer)
 {
-  const QdKrigingResult *result = writer->grid->result;
-  const size_t width = result->size.width, height = result->size.height;
+  const QdKrigingSurface *surface = writer->raster->surface;
+  const size_t width = surface->grid.size.width, height = surface->grid.size.height;
   g_autofree double *values = g_new (double, width);
 
   for (size_t column = 0; column < width; column++)
-    values[column] = result->problem.columns[column].position;
+    values[column] = qd_kriging_grid_get_centre (&surface->grid, column, 0).x;
   check (writer, netcdf.nc_put_var_double (writer->file, writer->axes[1], values));
 
   for (size_t row = 0; row < height; row++)
-    check (writer, netcdf.nc_put_var1_double (writer->file, writer->axes[0], &row,
-                                              &result->problem.rows[height - 1 - row].position));
-  for (QdQuantity band = 0; band < writer->grid->n_bands; band++)
+    check (writer,
+           netcdf.nc_put_var1_double (
+               writer->file, writer->axes[0], &row,
+               &(double){ qd_kriging_grid_get_centre (&surface->grid, 0, height - 1 - row).y }));
+  for (QdQuantity band = 0; band < writer->raster->n_bands; band++)
     for (size_t row = 0; row < height; row++)
       {
         for (size_t column = 0; column < width; column++)
-          values[column] = qd_kriging_result_get (result, &writer->grid->units, band,
-                                                  (height - 1 - row) * width + column);
+          values[column] = qd_kriging_surface_get (surface, &writer->raster->units, band,
+                                                   (height - 1 - row) * width + column);
         check (writer,
                netcdf.nc_put_vara_double (writer->file, writer->bands[band], (size_t[]){ row, 0 },
                                           (size_t[]){ 1, width }, values));
@@ -121,15 +122,15 @@ put_values (Writer *writer)
 }
 
 static int
-encode (const QdKrigingExport *grid, NC_memio *image)
+encode (const QdKrigingRaster *raster, NC_memio *image)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  const gsize band_bytes = qd_kriging_result_count_cells (grid->result) * sizeof (double);
-  Writer writer = { grid };
+  const gsize band_bytes = qd_kriging_grid_count_cells (&raster->surface->grid) * sizeof (double);
+  Writer writer = { raster };
 
   check (&writer,
          netcdf.nc_create_mem ("grid", band_bytes < G_MAXINT32 ? NC_64BIT_OFFSET : NC_64BIT_DATA,
-                               grid->n_bands * band_bytes, &writer.file));
+                               raster->n_bands * band_bytes, &writer.file));
   if (writer.status != NC_NOERR)
     return writer.status;
 
@@ -141,7 +142,7 @@ encode (const QdKrigingExport *grid, NC_memio *image)
 }
 
 gboolean
-qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError **error)
+qd_kriging_write_netcdf (const QdKrigingRaster *raster, const char *path, GError **error)
 {
   NC_memio image = { 0 };
   g_autofree gpointer memory = NULL;
@@ -150,7 +151,7 @@ qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError *
   if (!qd_netcdf_load (error))
     return FALSE;
 
-  status = encode (grid, &image);
+  status = encode (raster, &image);
   memory = image.memory;
   if (status != NC_NOERR)
     return qd_fail (error, QD_ERROR_OUTPUT, _ ("The NetCDF file could not be made: %s."),
@@ -161,7 +162,7 @@ qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError *
 #else
 
 gboolean
-qd_kriging_write_netcdf (const QdKrigingExport *grid, const char *path, GError **error)
+qd_kriging_write_netcdf (const QdKrigingRaster *raster, const char *path, GError **error)
 {
   return qd_fail (error, QD_ERROR_OUTPUT, _ ("This build of Quadrant cannot write NetCDF."));
 }

@@ -1,15 +1,17 @@
-/* The figures as they are saved. */
+#include "qd-kriging-pages.h"
 
 #include "qd-figure.h"
-#include "qd-kriging-figure-private.h"
+#include "qd-kriging-map.h"
+#include "qd-kriging-notes.h"
 
 #define MAP_WIDTH 960
 #define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
 #define VALIDATION_SIZE ((QdSize){ 560, 560 })
 #define PNG_SCALE 2
+#define PLOT_INDENT 20
 #define CAPTION_MARGIN 16
 
-/* A picture with the conventions that it rests on beneath it. */
+/* A picture with a caption beneath it. */
 typedef struct
 {
   QdDrawFunc draw;
@@ -19,40 +21,50 @@ typedef struct
   const char *caption;
 } Page;
 
-static QdMap
-map_of_grid (const QdKrigingResult *result)
-{
-  QdMap map = qd_kriging_map (result->samples);
-
-  map.bounds = map.extent = result->extent;
-  return map;
-}
-
 static void
 draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdKrigingFigure *figure = data;
-  const QdMap map = map_of_grid (figure->result);
+  const QdMap map = qd_kriging_map (figure->surface->samples, &figure->surface->grid.extent);
   const QdView view = qd_map_lay_out (&map, area);
 
-  qd_kriging_figure_draw (figure, cr, &view, theme);
+  qd_kriging_map_draw (figure, NULL, cr, &view, theme);
+}
+
+/* @format takes the name of the values. Returns the area that is left for the plot. */
+static QdRect
+draw_plot_title (cairo_t *cr,
+                 const QdRect *area,
+                 const QdTheme *theme,
+                 const char *format,
+                 const QdSamples *samples)
+{
+  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
+  g_autofree char *values = qd_samples_describe_values (samples);
+  g_autofree char *title = g_strdup_printf (format, values);
+  g_autofree char *note = qd_kriging_note_samples (samples);
+
+  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
+  return plot;
 }
 
 static void
-draw_plot_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  const QdKrigingResult *result = data;
-  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
-  g_autofree char *values = qd_samples_describe_values (result->samples);
-  g_autofree char *title = g_strdup_printf (
-      result->validation != NULL ? _ ("Cross-validation of %s") : _ ("Variogram of %s"), values);
-  g_autofree char *note = qd_kriging_note_samples (result->samples);
+  const QdVariogramFit *fit = data;
+  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Variogram of %s"), fit->samples);
 
-  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
-  if (result->validation != NULL)
-    qd_validation_draw (cr, &plot, theme, result);
-  else
-    qd_variogram_draw (cr, &plot, theme, result, &result->model);
+  qd_variogram_draw (cr, &plot, theme, fit, &fit->model);
+}
+
+static void
+draw_validation_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdCrossValidation *validation = data;
+  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Cross-validation of %s"),
+                                       validation->predictor->samples);
+
+  qd_cross_validation_draw (cr, &plot, theme, validation);
 }
 
 static QdRect
@@ -86,31 +98,40 @@ save_page (Page *page, const char *path, GError **error)
 }
 
 gboolean
-qd_kriging_save_figure (QdKrigingResult *result,
-                        const QdKrigingParams *params,
-                        const char *path,
-                        GError **error)
+qd_variogram_save_page (QdVariogramFit *fit, const char *path, GError **error)
 {
-  g_autoptr (QdKrigingFigure) figure = NULL;
-  g_autofree char *caption = qd_kriging_result_join_notes (result, params);
-  QdMap map;
-  QdSize size;
+  g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
 
-  if (result->prediction == NULL)
-    return save_page (&(Page){ draw_plot_page, result,
-                               result->validation != NULL ? VALIDATION_SIZE : VARIOGRAM_SIZE, 20,
-                               caption },
-                      path, error);
+  return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption }, path,
+                    error);
+}
 
-  map = map_of_grid (result);
-  size = qd_map_get_figure_size (&map, MAP_WIDTH);
+gboolean
+qd_cross_validation_save_page (QdCrossValidation *validation, const char *path, GError **error)
+{
+  const QdKrigingPredictor *predictor = validation->predictor;
+  g_autofree char *caption = qd_kriging_join_notes (predictor->samples, predictor, NULL);
+
+  return save_page (
+      &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path,
+      error);
+}
+
+gboolean
+qd_kriging_save_page (QdKrigingSurface *surface,
+                      const QdKrigingFigureParams *params,
+                      const char *path,
+                      GError **error)
+{
+  const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
+  g_autoptr (QdKrigingFigure) figure = qd_kriging_figure_new (surface, params, error);
+  g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
+  QdSize size = qd_map_get_figure_size (&map, MAP_WIDTH);
+  QdView view;
+
   if (size.height > MAP_WIDTH)
     size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
-  figure = qd_kriging_figure_new (result, params, error);
+  view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
   return figure != NULL
-         && save_page (
-             &(Page){ draw_map_page, figure, size,
-                      qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height }).frame.x,
-                      caption },
-             path, error);
+         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, error);
 }

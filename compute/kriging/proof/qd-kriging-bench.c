@@ -1,14 +1,16 @@
 /* The benchmark's cases: the ladder of Jiang and Zhang (2015), and the sizes beyond it. */
 
 #include "qd-bench.h"
-#include "qd-kriging-private.h"
+#include "qd-kriging-programs.h"
 #include "qd-kriging-proof.h"
 #include "qd-random.h"
+#include "qd-samples-measure.h"
 
 #define SEED 2015
 #define CLUSTERS 12
 #define CLUSTERED_SHARE 0.7
 
+#define PUBLISHED "nmax=16 size=1280x800"
 #define PLANE "extent=500000,5000000,628000,5080000 nugget=1000 psill=20000 range=30000"
 #define GLOBE "extent=-125,24,-65,49 nugget=1000 psill=20000 range=1200 lonlat=true"
 
@@ -37,9 +39,9 @@ static const Case beyond_the_ladder[] = {
 static QdSamples *
 make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error)
 {
-  const QdExtent *box = &params->extent;
+  const QdExtent *box = &params->grid.extent;
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
-  g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (n, sizeof *rows);
+  g_autofree QdSampleRow *rows = g_new (QdSampleRow, n);
   QdCoordinates centres[CLUSTERS];
 
   for (int i = 0; i < CLUSTERS; i++)
@@ -60,27 +62,25 @@ make_samples (guint n, const QdKrigingParams *params, QdJob *job, GError **error
       rows[i][QD_ROLE_VALUE] =
           800 + 250 * sin (14 * x) * cos (9 * y) + 30 * qd_random_normal (rand);
     }
-  return qd_samples_new (rows, n, params->lonlat, job, error);
+  return qd_samples_new (rows, n, params->samples.lonlat, job, error);
 }
 
 static gboolean
 measure (QdBench *bench, const Case *test, GError **error)
 {
-  g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
+  QdKrigingParams *params = qd_kriging_make_params (PUBLISHED, test->options);
+  const double bytes = 2.0 * sizeof (double) * params->grid.size.width * params->grid.size.height;
   g_autoptr (QdSamples) samples = NULL;
+  const gboolean is_done =
+      !qd_bench_wants (bench, test->name)
+      || ((samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))
+              != NULL
+          && qd_bench_measure (
+              bench, test->name,
+              &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs, bytes }, error));
 
-  /* The published workload. */
-  params->nmax = QD_KRIGING_FEW;
-  params->size = (QdSize){ 1280, 800 };
-  return !qd_bench_wants (bench, test->name)
-         || (qd_kriging_params_set (params, test->options, error)
-             && (samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))
-                    != NULL
-             && qd_bench_measure (
-                 bench, test->name,
-                 &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs,
-                                 2.0 * sizeof (double) * params->size.width * params->size.height },
-                 error));
+  qd_params_free (&qd_kriging_params, params);
+  return is_done;
 }
 
 static gboolean
@@ -96,8 +96,8 @@ climb_ladder (QdBench *bench, guint n, GError **error)
          && measure (bench, &(Case){ by_rows, n, PLANE " split=rows", QD_RUNG_HYBRID }, error);
 }
 
-gboolean
-qd_kriging_bench (QdBench *bench, GError **error)
+static gboolean
+run_bench (QdBench *bench, GError **error)
 {
   for (guint n = 1000; n <= 5000; n += qd_bench_is_quick (bench) ? 4000 : 1000)
     if (!climb_ladder (bench, n, error))
@@ -109,4 +109,4 @@ qd_kriging_bench (QdBench *bench, GError **error)
 }
 
 const QdProof qd_kriging_proof = { "kriging", &qd_kriging_program, qd_kriging_write_example,
-                                   qd_kriging_check, qd_kriging_bench };
+                                   qd_kriging_check, run_bench };

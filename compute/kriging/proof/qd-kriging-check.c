@@ -1,9 +1,10 @@
 /* The kernel checker's cases. Values and sills are about 1, so one tolerance serves all. */
 
 #include "qd-checker.h"
-#include "qd-kriging-private.h"
+#include "qd-kriging-programs.h"
 #include "qd-kriging-proof.h"
 #include "qd-random.h"
+#include "qd-samples-measure.h"
 
 #define TOLERANCE 1e-9
 #define SINGLE_TOLERANCE 1e-4
@@ -107,7 +108,7 @@ static QdSamples *
 make_samples (const Case *test, QdJob *job, GError **error)
 {
   g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
-  g_autofree double (*rows)[QD_N_ROLES] = g_malloc_n (test->n_samples, sizeof *rows);
+  g_autofree QdSampleRow *rows = g_new (QdSampleRow, test->n_samples);
 
   for (guint i = 0; i < test->n_samples; i++)
     {
@@ -120,35 +121,48 @@ make_samples (const Case *test, QdJob *job, GError **error)
   return qd_samples_new (rows, test->n_samples, test->layout >= DATE_LINE, job, error);
 }
 
+QdKrigingParams *
+qd_kriging_make_params (const char *defaults, const char *options)
+{
+  QdKrigingParams *params = qd_params_new (&qd_kriging_params);
+  g_autofree char *all = g_strjoin (" ", defaults, options, NULL);
+  g_auto (GStrv) words = g_strsplit_set (all, " =", -1);
+
+  for (char **word = words; *word != NULL; word += 2)
+    if (!qd_param_parse (qd_params_find (&qd_kriging_params, word[0]), params, word[1], NULL))
+      g_critical ("A case has a bad value for %s", word[0]);
+  return params;
+}
+
+static GBytes *
+copy_cells (const QdKrigingSurface *surface)
+{
+  const gsize size = qd_kriging_grid_count_cells (&surface->grid) * sizeof (double);
+  GByteArray *output = g_byte_array_new ();
+
+  g_byte_array_append (output, (guint8 *) surface->prediction, size);
+  g_byte_array_append (output, (guint8 *) surface->variance, size);
+  return g_byte_array_free_to_bytes (output);
+}
+
 static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
-  const QdWorkload *workload =
-      strstr (test->options, "size=") != NULL ? &qd_kriging_workload : &qd_variogram_workload;
+  QdKrigingParams *params = qd_kriging_make_params ("nugget=0.1 psill=1 nmax=16", test->options);
   g_autoptr (QdSamples) samples = make_samples (test, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
-  g_autoptr (QdKrigingParams) params = qd_params_new (&qd_kriging_params);
-  GByteArray *output;
+  g_autoptr (QdVariogramFit) fit = NULL;
 
-  params->nugget = 0.1;
-  params->psill = 1;
-  params->nmax = QD_KRIGING_FEW;
-  if (samples != NULL && qd_kriging_params_set (params, test->options, error))
-    result = workload->run (samples, params, job, error);
+  if (samples != NULL && params->grid.size.width > 0)
+    result = qd_kriging_workload.run (samples, params, job, error);
+  else if (samples != NULL)
+    fit = qd_variogram_workload.run (samples, params, job, error);
+  qd_params_free (&qd_kriging_params, params);
 
-  if (result == NULL)
-    return NULL;
-
-  if (result->variogram != NULL)
-    return g_bytes_new (result->variogram->bins, sizeof result->variogram->bins);
-
-  output = g_byte_array_new ();
-  g_byte_array_append (output, (guint8 *) result->prediction,
-                       qd_kriging_result_count_cells (result) * sizeof (double));
-  g_byte_array_append (output, (guint8 *) result->variance,
-                       qd_kriging_result_count_cells (result) * sizeof (double));
-  return g_byte_array_free_to_bytes (output);
+  if (fit != NULL)
+    return g_bytes_new (fit->empirical->bins, sizeof fit->empirical->bins);
+  return result != NULL ? copy_cells (result->surface) : NULL;
 }
 
 void

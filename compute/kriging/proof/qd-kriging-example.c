@@ -1,7 +1,6 @@
 /* Rain gauges, crowded round towns, over a random field with a known variogram. */
 
 #include "qd-file.h"
-#include "qd-kriging-private.h"
 #include "qd-kriging-proof.h"
 #include "qd-random.h"
 #include "qd-text.h"

@@ -1,11 +1,8 @@
-/* The convex hull of the samples, in their own coordinates. */
+#include "qd-convex-hull.h"
 
-#include "qd-sample-reader.h"
-
-/* Twice the area of the triangle, positive where @point lies to the left of the way from @a to @b.
- */
+/* Positive where @point lies to the left of the line from @a to @b, and larger farther out. */
 static double
-leftness (QdCoordinates a, QdCoordinates b, QdCoordinates point)
+cross_product (QdCoordinates a, QdCoordinates b, QdCoordinates point)
 {
   return (b.x - a.x) * (point.y - a.y) - (b.y - a.y) * (point.x - a.x);
 }
@@ -18,11 +15,11 @@ add_corners (GArray *hull, QdCoordinates a, QdCoordinates b, QdCoordinates *poin
   guint n_left = 0;
 
   for (guint i = 0; i < n; i++)
-    if (leftness (a, b, points[i]) > 0)
+    if (cross_product (a, b, points[i]) > 0)
       {
         const QdCoordinates point = points[i];
 
-        if (leftness (a, b, point) > leftness (a, b, farthest))
+        if (cross_product (a, b, point) > cross_product (a, b, farthest))
           farthest = point;
         points[i] = points[n_left];
         points[n_left++] = point;
@@ -38,34 +35,34 @@ add_corners (GArray *hull, QdCoordinates a, QdCoordinates b, QdCoordinates *poin
 }
 
 GArray *
-qd_samples_find_hull (const QdSamples *samples)
+qd_convex_hull_find (const QdCoordinates *coordinates, guint n)
 {
-  g_autofree QdCoordinates *points = g_memdup2 (samples->coordinates, samples->n * sizeof *points);
+  g_autofree QdCoordinates *points = g_memdup2 (coordinates, n * sizeof *points);
   GArray *hull = g_array_new (FALSE, FALSE, sizeof (QdCoordinates));
   QdCoordinates west = points[0], east = points[0];
 
-  for (const QdCoordinates *point = points; point < points + samples->n; point++)
+  for (const QdCoordinates *point = points; point < points + n; point++)
     {
       if (point->x < west.x || (point->x == west.x && point->y < west.y))
         west = *point;
       if (point->x > east.x || (point->x == east.x && point->y > east.y))
         east = *point;
     }
-  add_corners (hull, west, east, points, samples->n);
-  add_corners (hull, east, west, points, samples->n);
+  add_corners (hull, west, east, points, n);
+  add_corners (hull, east, west, points, n);
   return hull;
 }
 
 void
-qd_samples_span_hull (const QdSamples *samples, double y, double *west, double *east)
+qd_convex_hull_span (const GArray *hull, double y, double *west, double *east)
 {
-  const QdCoordinates *corners = (const QdCoordinates *) samples->hull->data;
+  const QdCoordinates *corners = (const QdCoordinates *) hull->data;
 
   *west = INFINITY;
   *east = -INFINITY;
-  for (guint i = 0; i < samples->hull->len; i++)
+  for (guint i = 0; i < hull->len; i++)
     {
-      const QdCoordinates a = corners[i], b = corners[(i + 1) % samples->hull->len];
+      const QdCoordinates a = corners[i], b = corners[(i + 1) % hull->len];
       const double x = a.y == y ? a.x : a.x + (y - a.y) / (b.y - a.y) * (b.x - a.x);
 
       if (y >= MIN (a.y, b.y) && y <= MAX (a.y, b.y))

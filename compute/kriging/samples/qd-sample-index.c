@@ -4,20 +4,28 @@
 #define MIN_PARALLEL_POINTS 2000
 #define MIN_SHARED_ROOT_POINTS 20000
 
-/* One sort along an axis settles up to this many levels of the tree. */
+/* One sort along an axis builds up to this many levels of the tree. */
 #define MAX_LEVELS_AT_ONCE 3
 #define MAX_PARTS (1 << MAX_LEVELS_AT_ONCE)
 #define MAX_BUCKETS 1024
 
-/* Threads share the root's points in up to this many stretches, and then take a branch each. */
-#define MAX_STRETCHES 16
+/* Threads share the root's points in up to this many chunks, and then take a branch each. */
+#define MAX_CHUNKS 16
 
-void
-qd_sample_index_free (QdSampleIndex *index)
+static void
+clear_index (gpointer data)
 {
+  QdSampleIndex *index = data;
+
+  qd_samples_unref (index->samples);
   qd_memory_free (index->nodes);
   qd_memory_free (index->points);
-  g_free (index);
+}
+
+void
+qd_sample_index_unref (QdSampleIndex *index)
+{
+  g_atomic_rc_box_release_full (index, clear_index);
 }
 
 /* Hoare's selection: leaves no greater coordinate before point number @middle, and no smaller one
@@ -131,16 +139,16 @@ count_points (const Branch *branch, Split split, guint first, guint end, guint *
     counts[(int) ((branch->from[i].position[split.axis] - split.low) * split.scale)]++;
 }
 
-/* Turns each stretch's counts into where its points go. */
+/* Turns each chunk's counts into where its points go. */
 static void
-place_buckets (const Branch *branch, Split split, guint (*counts)[MAX_BUCKETS], guint n_stretches)
+place_buckets (const Branch *branch, Split split, guint (*counts)[MAX_BUCKETS], guint n_chunks)
 {
   for (guint bucket = 0, next = branch->first; bucket < split.n_buckets; bucket++)
-    for (guint stretch = 0; stretch < n_stretches; stretch++)
+    for (guint chunk = 0; chunk < n_chunks; chunk++)
       {
-        const guint count = counts[stretch][bucket];
+        const guint count = counts[chunk][bucket];
 
-        counts[stretch][bucket] = next;
+        counts[chunk][bucket] = next;
         next += count;
       }
 }
@@ -153,8 +161,8 @@ move_points (const Branch *branch, Split split, guint first, guint end, guint *n
         branch->from[i];
 }
 
-/* Settles the buckets that a cut goes through, given where each ends. Returns the number of
- * @parts. */
+/* Orders the points inside each bucket that a cut goes through, given where the buckets end.
+ * Returns the number of @parts. */
 static guint
 make_parts (const Branch *branch, Split split, const guint *ends, Branch *parts)
 {
@@ -231,9 +239,9 @@ fill_points (const QdSamples *samples, guint first, guint end, QdKrigingPoint *p
 static guint
 divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *parts)
 {
-  const guint n = CLAMP (threads, 1, MAX_STRETCHES);
-  guint places[MAX_STRETCHES][MAX_BUCKETS], cuts[MAX_STRETCHES + 1];
-  QdKrigingNode boxes[MAX_STRETCHES];
+  const guint n = CLAMP (threads, 1, MAX_CHUNKS);
+  guint places[MAX_CHUNKS][MAX_BUCKETS], cuts[MAX_CHUNKS + 1];
+  QdKrigingNode boxes[MAX_CHUNKS];
   Split split;
 
   for (guint i = 0; i <= n; i++)
@@ -259,12 +267,12 @@ divide_root (const QdSamples *samples, const Branch *root, int threads, Branch *
   return make_parts (root, split, places[n - 1], parts);
 }
 
-/* The root has more levels than two splits can settle. */
+/* Two rounds of splits make the branches that the threads share. The tree is deeper than that. */
 static void
 build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch *root, int threads)
 {
-  Branch parts[MAX_PARTS], twigs[MAX_PARTS][MAX_PARTS];
-  guint n_twigs[MAX_PARTS] = { 0 }, n_parts;
+  Branch parts[MAX_PARTS], subparts[MAX_PARTS][MAX_PARTS];
+  guint n_subparts[MAX_PARTS] = { 0 }, n_parts;
 
   if (samples->n >= MIN_SHARED_ROOT_POINTS)
     n_parts = divide_root (samples, root, threads, parts);
@@ -278,28 +286,28 @@ build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch 
   {
 #pragma omp for
     for (guint i = 0; i < n_parts; i++)
-      n_twigs[i] = divide (&parts[i], twigs[i]);
+      n_subparts[i] = divide (&parts[i], subparts[i]);
 #pragma omp for schedule(dynamic)
     for (guint i = 0; i < MAX_PARTS * MAX_PARTS; i++)
-      if (i % MAX_PARTS < n_twigs[i / MAX_PARTS])
-        build (index, &twigs[i / MAX_PARTS][i % MAX_PARTS]);
+      if (i % MAX_PARTS < n_subparts[i / MAX_PARTS])
+        build (index, &subparts[i / MAX_PARTS][i % MAX_PARTS]);
   }
 
   for (guint i = 0; i < n_parts; i++)
-    join_parts (index->nodes, parts[i].number, n_twigs[i]);
+    join_parts (index->nodes, parts[i].number, n_subparts[i]);
   join_parts (index->nodes, 1, n_parts);
 }
 
 QdSampleIndex *
-qd_sample_index_new (const QdSamples *samples, QdJob *job, GError **error)
+qd_sample_index_new (QdSamples *samples, QdJob *job, GError **error)
 {
-  g_autoptr (QdSampleIndex) index = g_new0 (QdSampleIndex, 1);
+  g_autoptr (QdSampleIndex) index = g_atomic_rc_box_new0 (QdSampleIndex);
   qd_automemory QdKrigingPoint *spare = qd_memory_new (samples->n * sizeof *spare, NULL, error);
   Branch root = { spare, NULL, 1, 0, samples->n };
 
   while ((gsize) LEAF_POINTS << root.levels < samples->n)
     root.levels++;
-  index->lonlat = samples->lonlat;
+  index->samples = g_atomic_rc_box_acquire (samples);
   index->stamp = qd_stamp_new ();
   index->first_leaf = 1u << root.levels;
   if (spare == NULL
@@ -319,14 +327,25 @@ qd_sample_index_new (const QdSamples *samples, QdJob *job, GError **error)
   return g_steal_pointer (&index);
 }
 
+QdKrigingProblem
+qd_sample_index_get_search (const QdSampleIndex *index, guint nmax, guint per_quadrant)
+{
+  const QdSamples *samples = index->samples;
+  const QdKrigingPlan plan = { .max_key = INFINITY,
+                               .lonlat = samples->lonlat != FALSE,
+                               .nmax = nmax,
+                               .per_quadrant = per_quadrant,
+                               .first_leaf = index->first_leaf,
+                               .n_samples = samples->n };
+
+  return (QdKrigingProblem){ plan, samples->samples, index->nodes, index->points,
+                             .coordinates = samples->coordinates };
+}
+
 double
 qd_sample_index_find (const QdSampleIndex *index, QdKrigingSample place, guint rank, guint *sample)
 {
-  const QdKrigingProblem problem = {
-    { .lonlat = index->lonlat, .nmax = rank, .max_key = INFINITY, .first_leaf = index->first_leaf },
-    .nodes = index->nodes,
-    .points = index->points
-  };
+  const QdKrigingProblem problem = qd_sample_index_get_search (index, rank, 0);
   QdKrigingSet set;
   const double key = qd_kriging_find_nearest (&problem, place, &set);
 

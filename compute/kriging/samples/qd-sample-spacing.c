@@ -1,39 +1,27 @@
-/* What the samples look like from the ground between them, and from each other. */
+#include "qd-sample-spacing.h"
 
-#include "qd-kriging-quadrants.h"
-#include "qd-sample-reader.h"
+#include "qd-kriging-rules.h"
+#include "qd-sample-index.h"
 #include "qd-sort.h"
 
+#define MEASURED_SAMPLES 2000
 #define PROBES 256
 #define MIN_PROBES 16
 
-/* Where this share of the ground has all its nearest samples on one side, they lie on lines. */
+/* Samples lie on lines if this share of the probes has all its nearest samples on one side. */
 #define MIN_ONE_SIDED_SHARE 0.3
 
-/* Among samples that are scattered at random, this times the lower quartile of the distances from
- * the ground to a sample is about their wide gap. Between lines it is much more. */
-#define OPEN_GAP_FACTOR 3.2
-#define MIN_OPEN_EXCESS 1.5
+/* For randomly scattered samples, this times the lower quartile of the distances from a probe to a
+ * sample is about their wide spacing. Between survey lines it is much more. */
+#define LINE_SPACING_FACTOR 3.2
+#define MIN_LINE_EXCESS 1.5
 
-#define MIN_GRAIN_SAMPLES 50
-#define GRAIN_SAMPLES 300
-#define GRAIN_NEIGHBOURS 8
+#define MIN_DIRECTION_SAMPLES 50
+#define DIRECTION_SAMPLES 300
+#define DIRECTION_NEIGHBOURS 8
 
-/* How much the differences between neighbours must swing with their direction, as a share of their
- * mean. */
-#define MIN_GRAIN 0.12
-
-static QdKrigingProblem
-pose_search (const QdSampleIndex *index, guint nmax, guint per_quadrant)
-{
-  return (QdKrigingProblem){ { .lonlat = index->lonlat,
-                               .nmax = nmax,
-                               .per_quadrant = per_quadrant,
-                               .max_key = INFINITY,
-                               .first_leaf = index->first_leaf },
-                             .nodes = index->nodes,
-                             .points = index->points };
-}
+/* Differences between neighbours must vary with direction by this share of their mean. */
+#define MIN_DIRECTION_EFFECT 0.12
 
 /* Clockwise from north, in radians. */
 static double
@@ -63,15 +51,15 @@ is_one_sided (const QdSamples *samples, QdCoordinates at, const QdKrigingSet *se
   return right - left < G_PI;
 }
 
-/* Only ground with a sample in each quadrant counts. The probes follow a sequence that never falls
- * into step with a pattern of lines. */
+/* Probes places between the samples, in a golden-ratio sequence that never falls into step with
+ * survey lines. Only those with a sample in each quadrant count. */
 static void
-probe_ground (QdSamples *samples, const QdSampleIndex *index)
+detect_lines (QdSamples *samples, const QdSampleIndex *index)
 {
-  const QdKrigingProblem around = pose_search (index, 4, 1),
-                         nearest = pose_search (index, QD_KRIGING_FEW, 0);
+  const QdKrigingProblem around = qd_sample_index_get_search (index, 4, 1),
+                         nearest = qd_sample_index_get_search (index, QD_KRIGING_FEW, 0);
   const QdExtent *box = &samples->bulk;
-  double distances[PROBES], gap;
+  double distances[PROBES], spacing;
   guint n = 0, n_one_sided = 0;
 
   for (guint i = 0; i < PROBES; i++)
@@ -83,7 +71,7 @@ probe_ground (QdSamples *samples, const QdSampleIndex *index)
       const QdKrigingSample place = qd_kriging_place (samples->lonlat, at.x, at.y);
       QdKrigingSet set;
 
-      qd_kriging_find_neighbours (&around, place, &set);
+      qd_kriging_find_neighbours (&around, place, QD_KRIGING_NO_SAMPLE, &set);
       if (set.count < 4)
         continue;
       qd_kriging_find_nearest (&nearest, place, &set);
@@ -95,22 +83,22 @@ probe_ground (QdSamples *samples, const QdSampleIndex *index)
     return;
 
   qd_sort_doubles (distances, n);
-  gap = OPEN_GAP_FACTOR * qd_sorted_quantile (distances, n, 0.25);
-  if (gap < MIN_OPEN_EXCESS * samples->wide_gap)
+  spacing = LINE_SPACING_FACTOR * qd_sorted_quantile (distances, n, 0.25);
+  if (spacing < MIN_LINE_EXCESS * samples->wide_spacing)
     return;
-  samples->open_gap = gap;
+  samples->wide_spacing = spacing;
   samples->lies_on_lines = n_one_sided > MIN_ONE_SIDED_SHARE * n;
 }
 
-/* Fits a wave of two crests a turn to the differences between neighbours. Their roots keep one
- * hot spot from deciding. */
+/* Fits cos 2θ and sin 2θ to the differences between neighbours at bearing θ. Their square roots are
+ * used, so that one hot spot does not decide. */
 static void
-find_grain (QdSamples *samples, const QdSampleIndex *index)
+find_continuity (QdSamples *samples, const QdSampleIndex *index)
 {
-  const QdKrigingProblem nearest = pose_search (index, GRAIN_NEIGHBOURS + 1, 0);
+  const QdKrigingProblem nearest = qd_sample_index_get_search (index, DIRECTION_NEIGHBOURS + 1, 0);
   double n = 0, sum = 0, sums[2] = { 0 }, products[2] = { 0 };
 
-  for (guint i = 0; i < samples->n; i += samples->n / GRAIN_SAMPLES + 1)
+  for (guint i = 0; i < samples->n; i += samples->n / DIRECTION_SAMPLES + 1)
     {
       QdKrigingSet set;
 
@@ -132,16 +120,38 @@ find_grain (QdSamples *samples, const QdSampleIndex *index)
     }
   for (guint k = 0; k < 2; k++)
     products[k] -= sum * sums[k] / n;
-  if (2 * hypot (products[0], products[1]) > MIN_GRAIN * sum)
-    samples->grain_azimuth = atan2 (products[1], products[0]) / 2 / QD_RADIANS_PER_DEGREE + 90;
+  if (2 * hypot (products[0], products[1]) > MIN_DIRECTION_EFFECT * sum)
+    samples->continuity_azimuth = atan2 (products[1], products[0]) / 2 / QD_RADIANS_PER_DEGREE + 90;
 }
 
-void
-qd_samples_survey (QdSamples *samples, const QdSampleIndex *index)
+gboolean
+qd_samples_measure_spacing (QdSamples *samples, QdJob *job, GError **error)
 {
-  samples->open_gap = samples->wide_gap;
-  samples->grain_azimuth = NAN;
-  probe_ground (samples, index);
-  if (samples->n >= MIN_GRAIN_SAMPLES && !samples->lies_on_lines)
-    find_grain (samples, index);
+  g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, job, error);
+  double distances[MEASURED_SAMPLES];
+  guint n = 0, n_in_bulk = 0;
+
+  if (index == NULL)
+    return FALSE;
+
+  /* The nearest sample to a sample is itself. */
+  for (guint i = 0; i < samples->n; i += samples->n / MEASURED_SAMPLES + 1)
+    {
+      guint other;
+
+      distances[n++] = qd_sample_index_find (index, samples->samples[i], 2, &other);
+      if (samples->n > 1 && qd_samples_is_in_bulk (samples, i))
+        samples->nearest_semivariance +=
+            (pow (samples->samples[i].value - samples->samples[other].value, 2) / 2
+             - samples->nearest_semivariance)
+            / ++n_in_bulk;
+    }
+  qd_sort_doubles (distances, n);
+  samples->median_spacing = qd_sorted_quantile (distances, n, 0.5);
+  samples->wide_spacing = qd_sorted_quantile (distances, n, 0.95);
+  samples->continuity_azimuth = NAN;
+  detect_lines (samples, index);
+  if (samples->n >= MIN_DIRECTION_SAMPLES && !samples->lies_on_lines)
+    find_continuity (samples, index);
+  return TRUE;
 }

@@ -1,4 +1,5 @@
-#include "qd-sample-reader.h"
+#include "qd-samples.h"
+
 #include "qd-text.h"
 
 void
@@ -7,7 +8,6 @@ qd_sample_record_clear (QdSampleRecord *record)
   g_free (record->converted_from);
   g_free (record->selection);
   g_free (record->unit);
-  g_strfreev (record->other_selections);
 }
 
 static void
@@ -15,24 +15,14 @@ clear_samples (gpointer data)
 {
   QdSamples *samples = data;
 
-  g_free (samples->path);
+  g_strfreev (samples->files);
   g_free (samples->name);
-  g_free (samples->problem);
   g_strfreev (samples->column_names);
   g_clear_pointer (&samples->crs, qd_crs_free);
-  g_strfreev (samples->layers);
   qd_sample_record_clear (&samples->record);
   g_clear_pointer (&samples->hull, g_array_unref);
   g_free (samples->coordinates);
   qd_memory_free (samples->samples);
-  g_free (samples->last_variogram);
-  g_mutex_clear (&samples->lock);
-}
-
-QdSamples *
-qd_samples_ref (QdSamples *samples)
-{
-  return g_atomic_rc_box_acquire (samples);
 }
 
 void
@@ -41,38 +31,14 @@ qd_samples_unref (QdSamples *samples)
   g_atomic_rc_box_release_full (samples, clear_samples);
 }
 
-QdSamples *
-qd_samples_new_empty (void)
+gboolean
+qd_samples_is_in_bulk (const QdSamples *samples, guint i)
 {
-  QdSamples *samples = g_atomic_rc_box_new0 (QdSamples);
+  const QdExtent *bulk = &samples->bulk;
+  const QdCoordinates place = samples->coordinates[i];
+  const double x = samples->lonlat ? qd_longitude_from (place.x, bulk->x_min - 1e-9) : place.x;
 
-  g_mutex_init (&samples->lock);
-  samples->stamp = qd_stamp_new ();
-  return samples;
-}
-
-QdSamples *
-qd_samples_new (const double (*rows)[QD_N_ROLES],
-                guint n,
-                gboolean lonlat,
-                QdJob *job,
-                GError **error)
-{
-  g_autoptr (QdSamples) samples = qd_samples_new_empty ();
-
-  samples->n = n;
-  samples->lonlat = lonlat;
-  if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
-      || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL)
-    return NULL;
-
-  for (guint i = 0; i < n; i++)
-    {
-      samples->coordinates[i] = (QdCoordinates){ rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y] };
-      samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
-      samples->samples[i].value = rows[i][QD_ROLE_VALUE];
-    }
-  return qd_samples_measure (samples, job, error) ? g_steal_pointer (&samples) : NULL;
+  return x >= bulk->x_min && x <= bulk->x_max && place.y >= bulk->y_min && place.y <= bulk->y_max;
 }
 
 const char *

@@ -1,13 +1,12 @@
-#include "qd-kriging-private.h"
-
-#include <stdlib.h>
+#include "qd-cross-validation.h"
 
 #define TILE_SAMPLES 64
 
 typedef struct
 {
   const QdKrigingProblem *problem;
-  QdValidation *validation;
+  QdValidationPoint *points;
+  guint n;
 } Task;
 
 static void
@@ -18,16 +17,15 @@ validate_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 
   for (gsize i = tile.first; i < tile.first + tile.count; i++)
     {
-      const guint sample = i * problem->plan.n_samples / task->validation->n_tried;
+      const guint sample = i * problem->plan.n_samples / task->n;
       QdKrigingSolution solution = { NAN, NAN };
       QdKrigingSet set;
 
-      qd_kriging_find_others (problem, sample, &set);
+      qd_kriging_find_neighbours (problem, problem->samples[sample], sample, &set);
       if (set.count >= problem->plan.nmin)
         qd_kriging_solve_place (problem, &set, problem->samples[sample],
                                 problem->coordinates[sample], scratch, &solution);
-      task->validation->points[i] =
-          (QdValidationPoint){ sample, solution.prediction, solution.variance };
+      task->points[i] = (QdValidationPoint){ sample, solution.prediction, solution.variance };
     }
 }
 
@@ -41,30 +39,33 @@ validate_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
       data, range, error);
 }
 
-/* Drops the points that have no prediction, too. */
+/* Drops the points that have no prediction, and scores the rest. */
 static void
-summarize (QdValidation *v, const QdKrigingSample *samples)
+summarize (const Task *task, QdValidationScores *s, QdJob *job)
 {
+  const QdKrigingSample *samples = task->problem->samples;
+  QdValidationPoint *points = task->points;
   double observed = 0, predicted = 0, oo = 0, pp = 0, op = 0;
 
-  for (guint i = 0; i < v->n_tried; i++)
-    if (!isnan (v->points[i].prediction))
-      v->points[v->n++] = v->points[i];
+  *s = (QdValidationScores){ 0 };
+  for (guint i = 0; i < task->n; i++)
+    if (!isnan (points[i].prediction))
+      points[s->n++] = points[i];
 
-  for (const QdValidationPoint *point = v->points; point < v->points + v->n; point++)
+  for (const QdValidationPoint *point = points; point < points + s->n; point++)
     {
       const double miss = samples[point->sample].value - point->prediction,
                    z = miss / sqrt (point->variance);
 
-      v->mean_error += miss;
-      v->mae += fabs (miss);
-      v->rmse += miss * miss;
-      v->mean_z += z;
-      v->mean_z2 += z * z;
-      observed += samples[point->sample].value / v->n;
-      predicted += point->prediction / v->n;
+      s->mean_error += miss;
+      s->mae += fabs (miss);
+      s->rmse += miss * miss;
+      s->mean_z += z;
+      s->mean_z2 += z * z;
+      observed += samples[point->sample].value / s->n;
+      predicted += point->prediction / s->n;
     }
-  for (const QdValidationPoint *point = v->points; point < v->points + v->n; point++)
+  for (const QdValidationPoint *point = points; point < points + s->n; point++)
     {
       const double o = samples[point->sample].value - observed, p = point->prediction - predicted;
 
@@ -73,93 +74,86 @@ summarize (QdValidation *v, const QdKrigingSample *samples)
       op += o * p;
     }
 
-  v->mean_error /= v->n;
-  v->mae /= v->n;
-  v->rmse = sqrt (v->rmse / v->n);
-  v->mean_z /= v->n;
-  v->mean_z2 /= v->n;
-  v->correlation = op / (sqrt (oo) * sqrt (pp));
-}
-
-QdValidation *
-qd_kriging_validate (const QdKrigingProblem *problem, guint most, QdJob *job, GError **error)
-{
-  const guint n =
-      problem->panels != NULL ? problem->plan.n_samples : MIN (problem->plan.n_samples, most);
-  const double order = problem->plan.nmax;
-  const QdWork work = { "kriging validation", n, 1, .cpu_ns = n * order * order * (15 + order / 3),
-                        .run_cpu = validate_on_cpu };
-  g_autofree QdValidation *validation =
-      qd_try_alloc (1, sizeof *validation + n * sizeof (QdValidationPoint), error);
-
-  if (validation == NULL)
-    return NULL;
-
-  validation->n_tried = n;
-  if (problem->panels != NULL)
-    qd_kriging_validate_global (problem, validation->points);
-  else if (!qd_job_run (job, &work, &(Task){ problem, validation }, error))
-    return NULL;
-
-  summarize (validation, problem->samples);
-  if (validation->n < n)
+  s->mean_error /= s->n;
+  s->mae /= s->n;
+  s->rmse = sqrt (s->rmse / s->n);
+  s->mean_z /= s->n;
+  s->mean_z2 /= s->n;
+  s->correlation = op / (sqrt (oo) * sqrt (pp));
+  if (s->n < task->n)
     qd_job_warn (
         job,
         qd_ngettext ("Cross-validation leaves out %u sample that has too few neighbours.",
                      "Cross-validation leaves out %u samples that have too few neighbours.",
-                     n - validation->n),
-        n - validation->n);
+                     task->n - s->n),
+        task->n - s->n);
+}
+
+/* The caller frees the task's points, even after a failure. */
+static gboolean
+predict_samples (Task *task, guint most, QdJob *job, GError **error)
+{
+  const QdKrigingProblem *problem = task->problem;
+  const guint n =
+      problem->panels != NULL ? problem->plan.n_samples : MIN (problem->plan.n_samples, most);
+  const double order = problem->plan.nmax;
+  const QdWork work = { .name = "kriging validation",
+                        .n_units = n,
+                        .grain = 1,
+                        .cpu_ns = n * order * order * (15 + order / 3),
+                        .run_cpu = validate_on_cpu };
+
+  task->n = n;
+  if ((task->points = qd_try_alloc (n, sizeof *task->points, error)) == NULL)
+    return FALSE;
+  if (problem->panels == NULL)
+    return qd_job_run (job, &work, task, error);
+  qd_global_system_cross_validate (problem, task->points);
+  return TRUE;
+}
+
+gboolean
+qd_cross_validation_score (const QdKrigingPredictor *predictor,
+                           guint most,
+                           QdValidationScores *scores,
+                           QdJob *job,
+                           GError **error)
+{
+  Task task = { &predictor->problem };
+  const gboolean is_done = predict_samples (&task, most, job, error);
+
+  if (is_done)
+    summarize (&task, scores, job);
+  g_free (task.points);
+  return is_done;
+}
+
+QdCrossValidation *
+qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError **error)
+{
+  g_autoptr (QdCrossValidation) validation = g_atomic_rc_box_new0 (QdCrossValidation);
+  Task task = { &predictor->problem };
+  const gboolean is_done = predict_samples (&task, most, job, error);
+
+  validation->predictor = g_atomic_rc_box_acquire (predictor);
+  validation->points = task.points;
+  if (!is_done)
+    return NULL;
+  summarize (&task, &validation->scores, job);
   return g_steal_pointer (&validation);
 }
 
-static int
-compare_weights (gconstpointer a, gconstpointer b)
-{
-  const double first = fabs (((const QdWeight *) a)->weight),
-               second = fabs (((const QdWeight *) b)->weight);
-
-  return (first < second) - (first > second);
-}
-
 static void
-weigh_nearest (const QdKrigingProblem *problem, QdWeights *weights)
+clear_validation (gpointer data)
 {
-  const QdKrigingSample place =
-      qd_kriging_place (problem->plan.lonlat, weights->at.x, weights->at.y);
-  g_autofree gpointer scratch = g_malloc (qd_kriging_scratch_size (problem));
-  QdKrigingSolution solution;
-  QdKrigingSet set;
+  QdCrossValidation *validation = data;
 
-  qd_kriging_find_neighbours (problem, place, &set);
-  if (set.count < problem->plan.nmin)
-    return;
-
-  qd_kriging_solve_place (problem, &set, place, weights->at, scratch, &solution);
-  for (; weights->n < set.count; weights->n++)
-    weights->weights[weights->n] =
-        (QdWeight){ set.samples[weights->n], solution.weights[weights->n] };
+  qd_kriging_predictor_unref (validation->predictor);
+  g_free (validation->points);
 }
 
-static void
-weigh_all (const QdKrigingProblem *problem, QdWeights *weights)
+void
+qd_cross_validation_unref (QdCrossValidation *validation)
 {
-  g_autofree double *all = g_new (double, problem->plan.n_samples);
-
-  qd_kriging_weigh_global (problem, weights->at, all);
-  for (; weights->n < problem->plan.n_samples; weights->n++)
-    weights->weights[weights->n] = (QdWeight){ weights->n, all[weights->n] };
-}
-
-QdWeights *
-qd_kriging_weigh (const QdKrigingProblem *problem, QdCoordinates at)
-{
-  QdWeights *weights = g_malloc0 (sizeof *weights + problem->plan.nmax * sizeof (QdWeight));
-
-  weights->at = at;
-  if (problem->panels != NULL)
-    weigh_all (problem, weights);
-  else
-    weigh_nearest (problem, weights);
-  qsort (weights->weights, weights->n, sizeof (QdWeight), compare_weights);
-  return weights;
+  g_atomic_rc_box_release_full (validation, clear_validation);
 }

@@ -1,38 +1,36 @@
-/* What lets an analyst judge a surface: leave-one-out validation, and the weights at one place. */
+/* Leave-one-out cross-validation: each sample is predicted from the others. */
 
 #pragma once
 
-#include "qd-samples.h"
-
-typedef struct
-{
-  guint sample;
-  double prediction, variance; /* from the other samples */
-} QdValidationPoint;
+#include "qd-global-system.h"
+#include "qd-kriging-predictor.h"
 
 /* An error is observed less predicted, and z is that over the predicted standard deviation. */
 typedef struct
 {
+  guint n; /* samples with too few neighbours are left out */
   double mean_error, mae, rmse, mean_z, mean_z2, correlation;
-  guint n_tried; /* more than n where some samples have too few neighbours */
-  guint n;
-  QdValidationPoint points[];
-} QdValidation;
+} QdValidationScores;
 
+/* Immutable and reference counted. */
 typedef struct
 {
-  guint sample;
-  double weight;
-} QdWeight;
+  QdKrigingPredictor *predictor;
+  QdValidationScores scores;
+  QdValidationPoint *points; /* as many as were scored */
+} QdCrossValidation;
 
-typedef struct
-{
-  QdCoordinates at;
-  guint n;            /* 0 where there are too few neighbours */
-  QdWeight weights[]; /* the heaviest first, whatever their sign */
-} QdWeights;
+/* Takes about @most of the samples, evenly through the table. Fails if the model is not valid for
+ * them. */
+QdCrossValidation *
+qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError **error);
+void qd_cross_validation_unref (QdCrossValidation *validation);
 
-/* Tries about @most of the samples, evenly through the table. Free both results with g_free (). */
-QdValidation *
-qd_kriging_validate (const QdKrigingProblem *problem, guint most, QdJob *job, GError **error);
-QdWeights *qd_kriging_weigh (const QdKrigingProblem *problem, QdCoordinates at);
+/* The scores alone, to compare predictors by. An invalid model just scores badly. */
+gboolean qd_cross_validation_score (const QdKrigingPredictor *predictor,
+                                    guint most,
+                                    QdValidationScores *scores,
+                                    QdJob *job,
+                                    GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCrossValidation, qd_cross_validation_unref)

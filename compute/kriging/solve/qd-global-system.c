@@ -1,47 +1,17 @@
-/* Global kriging: the one system of all the samples, factored on the CPU. The symbols are those of
- * qd-kriging-system.h, with W = L⁻¹. */
+/* The symbols are those of qd-kriging-system.h, with W = L⁻¹. */
+
+#include "qd-global-system.h"
 
 #include "qd-cholesky.h"
-#include "qd-kriging-private.h"
 #include "qd-kriging-rules.h"
-#include "qd-text.h"
 
 #define FACTOR_PROGRESS 0.1
-#define BYTES_PER_PAIR 12 /* the square matrix, and then the triangle beside it */
-#define MAX_SAMPLES 46000 /* LAPACK counts in 32 bits */
 #define N_COLUMNS (1 + QD_KRIGING_MAX_DRIFT) /* a, and then Q */
-
-static void
-clear_factor (gpointer data)
-{
-  g_free (((QdKrigingFactor *) data)->panels);
-}
-
-void
-qd_kriging_factor_unref (QdKrigingFactor *factor)
-{
-  g_atomic_rc_box_release_full (factor, clear_factor);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingFactor, qd_kriging_factor_unref)
-
-gboolean
-qd_kriging_check_global (const QdSamples *samples, GError **error)
-{
-  const guint most = MIN (sqrt (qd_kriging_get_memory_budget () / BYTES_PER_PAIR), MAX_SAMPLES);
-
-  return samples->n <= most
-         || qd_fail (
-             error, QD_ERROR_MEMORY,
-             _ ("Kriging from all %s samples at once needs %.1f GB. This computer can take %s samples. Use the nearest %d or fewer instead."),
-             qd_label_count (samples->n).text, 1e-9 * BYTES_PER_PAIR * samples->n * samples->n,
-             qd_label_count (most).text, QD_KRIGING_MAX_NEIGHBOURS);
-}
 
 static void
 correlate (const QdKrigingProblem *problem, QdKrigingSample place, guint n, double *row)
 {
-  const QdKrigingModel model = qd_kriging_model (&problem->plan, problem->curve);
+  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
 
   for (guint i = 0; i < n; i++)
     row[i] =
@@ -114,7 +84,7 @@ fill_columns (const QdKrigingProblem *problem, QdCoordinates origin, double *col
              : MIN (plan->n_drift, 1);
 }
 
-/* Gram and Schmidt's method on column @term of the @drift, with the same steps on R⁻ᵀ. */
+/* Gram–Schmidt on column @term of the @drift, with the same steps on R⁻ᵀ. */
 static void
 orthonormalise (double *drift, gsize n, guint term, QdKrigingTrend *trend)
 {
@@ -139,11 +109,11 @@ orthonormalise (double *drift, gsize n, guint term, QdKrigingTrend *trend)
 }
 
 static void
-fit_trend (QdKrigingFactor *factor, const QdKrigingProblem *problem, const QdExtent *extent)
+fit_trend (QdKrigingProblem *problem, double *panels, const QdExtent *extent)
 {
   const gsize n = problem->plan.n_samples;
   g_autofree double *columns = g_new (double, N_COLUMNS *n);
-  QdKrigingTrend *trend = &factor->trend;
+  QdKrigingTrend *trend = &problem->trend;
   guint n_terms;
 
   trend->origin =
@@ -151,7 +121,7 @@ fit_trend (QdKrigingFactor *factor, const QdKrigingProblem *problem, const QdExt
   n_terms = fill_columns (problem, trend->origin, columns);
 
   for (guint column = 0; column <= n_terms; column++)
-    multiply (factor->panels, n, columns + column * n);
+    multiply (panels, n, columns + column * n);
   for (guint term = 0; term < n_terms; term++)
     {
       orthonormalise (columns + n, n, term, trend);
@@ -159,24 +129,25 @@ fit_trend (QdKrigingFactor *factor, const QdKrigingProblem *problem, const QdExt
     }
   for (guint column = 0; column <= n_terms; column++)
     {
-      multiply_transposed (factor->panels, n, columns + column * n);
+      multiply_transposed (panels, n, columns + column * n);
       for (guint i = 0; i < n; i++)
-        factor->panels[extra_entry (&problem->plan, column, i)] = columns[column * n + i];
+        panels[extra_entry (&problem->plan, column, i)] = columns[column * n + i];
     }
 }
 
-static QdKrigingFactor *
-new_factor (const QdKrigingResult *result, QdJob *job, GError **error)
+double *
+qd_global_system_factor (QdKrigingProblem *problem,
+                         const QdExtent *extent,
+                         QdJob *job,
+                         GError **error)
 {
-  const QdKrigingProblem *problem = &result->problem;
-  const gsize n = problem->plan.n_samples;
-  g_autoptr (QdKrigingFactor) factor = g_atomic_rc_box_new0 (QdKrigingFactor);
+  const gsize n = problem->plan.n_samples,
+              n_entries = QD_PANEL_START (qd_kriging_count_panels (&problem->plan) + 1);
   g_autofree double *matrix = qd_try_alloc (n * n, sizeof (double), error);
+  g_autofree double *panels = NULL;
 
-  /* The panels too come first, so that a refusal does not wait for the factoring. */
-  factor->n_entries = QD_PANEL_START (qd_kriging_count_panels (&problem->plan) + 1);
-  if (matrix == NULL
-      || (factor->panels = qd_try_alloc (factor->n_entries, sizeof (double), error)) == NULL)
+  /* The panels too are allocated first, so that a refusal does not wait for the factoring. */
+  if (matrix == NULL || (panels = qd_try_alloc (n_entries, sizeof (double), error)) == NULL)
     return NULL;
 
 #pragma omp parallel for schedule(dynamic, 16) num_threads(qd_job_get_threads(job))
@@ -188,28 +159,16 @@ new_factor (const QdKrigingResult *result, QdJob *job, GError **error)
 
   for (gsize row = 0; row < n; row++)
     for (gsize column = 0; column <= row; column++)
-      factor->panels[QD_PANEL_ENTRY (row, column)] = matrix[row * n + column];
-  fit_trend (factor, problem, &result->samples->extent);
-  factor->stamp = qd_stamp_new ();
-  return g_steal_pointer (&factor);
-}
-
-gboolean
-qd_kriging_factor_all (QdKrigingResult *result, QdJob *job, GError **error)
-{
-  if ((result->factor = new_factor (result, job, error)) == NULL)
-    return FALSE;
-
-  result->problem.panels = result->factor->panels;
-  result->problem.trend = result->factor->trend;
-  result->n_systems = 1;
-  return TRUE;
+      panels[QD_PANEL_ENTRY (row, column)] = matrix[row * n + column];
+  fit_trend (problem, panels, extent);
+  problem->panels = panels;
+  return g_steal_pointer (&panels);
 }
 
 /* Dubrule (1983): with P = Wᵀ(I − QQᵀ)W, the error of leaving sample i out is (Pz)ᵢ / Pᵢᵢ, and its
  * variance sill / Pᵢᵢ. So no system is solved again. */
 void
-qd_kriging_validate_global (const QdKrigingProblem *problem, QdValidationPoint *points)
+qd_global_system_cross_validate (const QdKrigingProblem *problem, QdValidationPoint *points)
 {
   const QdKrigingPlan *plan = &problem->plan;
   g_autofree double *diagonal = g_new0 (double, plan->n_samples);
@@ -230,7 +189,7 @@ qd_kriging_validate_global (const QdKrigingProblem *problem, QdValidationPoint *
           residual -= q * problem->trend.trend[term];
           precision -= q * q;
         }
-      /* Without a sample that alone fixes the drift, nothing can be said of it. */
+      /* A sample that alone determines the drift cannot be predicted from the others. */
       if (precision < 1e-10 * diagonal[i])
         precision = NAN;
       points[i] = (QdValidationPoint){ i, problem->samples[i].value - residual / precision,
@@ -238,9 +197,9 @@ qd_kriging_validate_global (const QdKrigingProblem *problem, QdValidationPoint *
     }
 }
 
-/* They are Wᵀ(y + Qr). */
+/* The weights are Wᵀ(y + Qr). */
 void
-qd_kriging_weigh_global (const QdKrigingProblem *problem, QdCoordinates at, double *weights)
+qd_global_system_weigh (const QdKrigingProblem *problem, QdCoordinates at, double *weights)
 {
   const QdKrigingPlan *plan = &problem->plan;
   const QdKrigingTrend *trend = &problem->trend;

@@ -1,79 +1,19 @@
-/* Weighted least squares. For a given range the nugget and the partial sill are a linear problem,
- * so only the range is searched for. */
+/* For a given range the nugget and the partial sill are a linear problem, so only the range is
+ * searched for. */
 
-#include "qd-kriging-rules.h"
-#include "qd-matern.h"
-#include "qd-variogram.h"
+#include "qd-variogram-fit.h"
 
-#define MIN_BINS 3
+#include "qd-text.h"
+
 #define SCAN_STEPS 80
 #define GOLDEN_STEPS 40
 
-/* In distances of the last bin. A variogram with no sill would push the range out for ever. */
+/* As multiples of the last bin's distance. Without a sill, the range would grow for ever. */
 #define MAX_RANGE 20
 #define MAX_PRACTICAL_RANGE 2
 
-/* Those that a fit tries. */
+/* The orders of the Matérn model that a fit tries. */
 static const double kappas[] = { 0.5, 1.5, 2.5, 3.5, 0.25, 0.75, 1, 2, 5 };
-
-static gboolean
-has_closed_form (const QdVariogramModel *model)
-{
-  return model->shape != QD_SHAPE_MATERN
-         || (model->kappa < 4 && model->kappa - floor (model->kappa) == 0.5);
-}
-
-void
-qd_variogram_model_apply (const QdVariogramModel *model, QdKrigingPlan *plan)
-{
-  static const double matern[][3] = { { 0 }, { 1 }, { 1, 1.0 / 3 }, { 1, 2.0 / 5, 1.0 / 15 } };
-
-  plan->shape = has_closed_form (model) ? model->shape : QD_SHAPE_TABULATED;
-  plan->sill = model->nugget + model->psill;
-  plan->correlated = plan->sill > 0 ? model->psill / plan->sill : 0;
-  plan->inverse_range = 1 / model->range;
-  memcpy (plan->matern, matern[plan->shape == QD_SHAPE_MATERN ? (int) model->kappa : 0],
-          sizeof plan->matern);
-}
-
-char *
-qd_variogram_model_name (const QdVariogramModel *model)
-{
-  const char *label = _ (qd_kriging_shapes[model->shape].label);
-
-  return isnan (model->kappa) ? g_strdup (label)
-                              : g_strdup_printf ("%s, κ = %g", label, model->kappa);
-}
-
-/* How much of the partial sill is reached at @distance. */
-static double
-rise (const QdVariogramModel *model, double distance)
-{
-  QdKrigingPlan plan = { 0 };
-  QdKrigingModel curve;
-
-  qd_variogram_model_apply (model, &plan);
-  if (plan.shape == QD_SHAPE_TABULATED)
-    return 1 - qd_matern (model->kappa, distance / model->range);
-  curve = qd_kriging_model (&plan, NULL);
-  return 1 - qd_kriging_shape (&curve, distance / model->range);
-}
-
-double
-qd_variogram_model_evaluate (const QdVariogramModel *model, double distance)
-{
-  return model->nugget + model->psill * rise (model, distance);
-}
-
-double
-qd_variogram_model_get_reach (const QdVariogramModel *model)
-{
-  double reach = model->shape == QD_SHAPE_SPHERICAL ? 1 : 0.1;
-
-  while (rise (model, reach * model->range) < 0.95)
-    reach *= 1.02;
-  return reach;
-}
 
 static double
 weight_of (const QdVariogramBin *bin, double least_distance)
@@ -110,13 +50,13 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
        bin++)
     {
       const double weight = weight_of (bin, variogram->least_distance),
-                   risen = rise (&model, bin->distance);
+                   share = qd_variogram_model_get_share (&model, bin->distance);
 
       w += weight;
-      r += weight * risen;
-      rr += weight * risen * risen;
+      r += weight * share;
+      rr += weight * share * share;
       g += weight * bin->gamma;
-      rg += weight * risen * bin->gamma;
+      rg += weight * share * bin->gamma;
     }
 
   if (isnan (model.nugget) && isnan (model.psill))
@@ -137,7 +77,7 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
   return model;
 }
 
-/* A scan in equal ratios finds the best valley, and golden sections find its floor. */
+/* A logarithmic scan brackets the minimum, and a golden-section search refines it. */
 static QdVariogramModel
 fit_range (QdVariogramModel given, const QdVariogram *variogram)
 {
@@ -185,12 +125,13 @@ is_smooth (const QdVariogramModel *model)
 static gboolean
 reaches_sill (const QdVariogramModel *model, const QdVariogram *variogram)
 {
-  return rise (model, MAX_PRACTICAL_RANGE * variogram->bins[variogram->n_bins - 1].distance)
+  return qd_variogram_model_get_share (model, MAX_PRACTICAL_RANGE
+                                                  * variogram->bins[variogram->n_bins - 1].distance)
          >= 0.95;
 }
 
-/* Unasked, a smooth model is no safe choice where it overshoots for lack of a nugget, or merely
- * mimics a trend. */
+/* A smooth model is not chosen automatically if it would overshoot for lack of a nugget, or only
+ * imitates a trend. */
 static gboolean
 is_safe_choice (const QdVariogramModel *model, const QdVariogram *variogram)
 {
@@ -213,7 +154,8 @@ fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *vario
                                                                                    : given.kappa };
 
         /* Matérn at 0.5 is the exponential model again, and other orders are slower to krige. */
-        if (any_shape ? trial.kappa < 1 || !has_closed_form (&trial) : shape != given.shape)
+        if (any_shape ? trial.kappa < 1 || !qd_variogram_model_has_closed_form (&trial)
+                      : shape != given.shape)
           continue;
 
         trial = fit_range (trial, variogram);
@@ -230,7 +172,8 @@ qd_variogram_fit_freely (const QdVariogram *variogram)
 {
   const QdVariogramModel nothing = { QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN };
 
-  return variogram->n_bins >= MIN_BINS ? fit_shapes (nothing, TRUE, variogram) : nothing;
+  return variogram->n_bins >= QD_VARIOGRAM_MIN_BINS ? fit_shapes (nothing, TRUE, variogram)
+                                                    : nothing;
 }
 
 const char *
@@ -240,9 +183,9 @@ qd_variogram_explain_no_sill (void)
       "The variogram reaches no sill within the cutoff. The model serves for nearby samples, but its sill and range mean little.");
 }
 
-/* The verdict is on the data, so it comes from a fit of this shape with nothing held. */
+/* This describes the data, so it uses a fit of the chosen shape with no number held fixed. */
 static void
-judge_variogram (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *job)
+check_correlation (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *job)
 {
   const QdVariogramModel model =
       fit_range ((QdVariogramModel){ chosen->shape, NAN, NAN, NAN, chosen->kappa }, variogram);
@@ -255,25 +198,8 @@ judge_variogram (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *
     chosen->has_no_sill = !variogram->is_close_up && !reaches_sill (&model, variogram);
 }
 
-/* The window needs some model before it can offer sliders for a better one. */
 static void
-guess (QdVariogramModel *model, const QdVariogram *variogram, const QdSamples *samples, QdJob *job)
-{
-  if (isnan (model->nugget))
-    model->nugget = 0;
-  if (isnan (model->psill))
-    model->psill = samples->variance;
-  if (isnan (model->range))
-    model->range = 3 * variogram->plan.cutoff;
-  if (isnan (model->kappa) && model->shape == QD_SHAPE_MATERN)
-    model->kappa = kappas[0];
-  qd_job_warn (
-      job,
-      _ ("There are too few pairs of samples to fit a variogram, so the model is a guess. Set it by hand."));
-}
-
-static void
-steady (QdVariogramModel *model, QdJob *job)
+ensure_nugget (QdVariogramModel *model, QdJob *job)
 {
   const double least = model->psill * (model->shape == QD_SHAPE_GAUSSIAN ? 1e-4 : 1e-6);
 
@@ -297,56 +223,90 @@ check_given (const QdVariogramModel *model, GError **error)
   return TRUE;
 }
 
-static QdKrigingShape
-given_shape (const QdKrigingParams *params)
+static void
+warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob *job)
 {
-  if (params->model != QD_PARAM_UNSET)
-    return params->model;
+  if (samples->n > QD_VARIOGRAM_MAX_SAMPLES)
+    qd_job_warn (job,
+                 _ ("The variogram uses the pairs of a seeded random sample: %s of the %s points."),
+                 qd_label_count (QD_VARIOGRAM_MAX_SAMPLES).text, qd_label_count (samples->n).text);
+  if (variogram->is_close_up)
+    qd_job_warn (
+        job,
+        _ ("The usual bins are too wide to show how neighbours differ, so the model is fitted up to a distance of %s, without far outliers."),
+        qd_label_number (variogram->cutoff, 3).text);
+}
+
+static QdKrigingShape
+given_shape (const QdVariogramModelParams *params)
+{
+  if (params->shape != QD_PARAM_UNSET)
+    return params->shape;
   return isnan (params->kappa) ? QD_SHAPE_SPHERICAL : QD_SHAPE_MATERN;
 }
 
 gboolean
-qd_variogram_model_is_given (const QdKrigingParams *params)
+qd_variogram_model_is_given (const QdVariogramModelParams *params)
 {
   return !isnan (params->nugget + params->psill + params->range)
          && (given_shape (params) != QD_SHAPE_MATERN || !isnan (params->kappa));
 }
 
-gboolean
-qd_variogram_fit (QdVariogramModel *model,
-                  const QdVariogram *variogram,
-                  const QdSamples *samples,
-                  const QdKrigingParams *params,
-                  QdJob *job,
-                  GError **error)
+QdVariogramFit *
+qd_variogram_fit_new (QdSamples *samples,
+                      const QdVariogram *empirical,
+                      const QdVariogramModelParams *params,
+                      QdJob *job,
+                      GError **error)
 {
-  *model = (QdVariogramModel){ given_shape (params), params->nugget, params->psill,
-                               params->range,        params->kappa,  NAN };
-  if (!check_given (model, error))
-    return FALSE;
+  const gboolean is_given = qd_variogram_model_is_given (params);
+  QdVariogramModel model = { given_shape (params), params->nugget, params->psill, params->range,
+                             params->kappa };
+  QdAnisotropy anisotropy;
+  QdVariogramFit *fit;
 
-  if (!qd_variogram_model_is_given (params) && samples->variance == 0)
+  if (empirical != NULL)
+    warn_of_selection (empirical, samples, job);
+  if (!check_given (&model, error) || !qd_anisotropy_parse (&anisotropy, params->anisotropy, error))
+    return NULL;
+
+  if (!is_given && samples->variance == 0)
     {
-      *model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, variogram->plan.cutoff, NAN };
+      model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, empirical->cutoff, NAN };
       qd_job_warn (job, _ ("All the values are the same, so the surface is flat."));
     }
-  else if (params->is_interactive && variogram->n_bins < MIN_BINS)
-    guess (model, variogram, samples, job);
-  else if (!qd_variogram_model_is_given (params))
-    {
-      if (variogram->n_bins < MIN_BINS)
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
-            samples->name, variogram->n_bins, MIN_BINS);
-      *model = fit_shapes (
-          *model, params->model == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa),
-          variogram);
-    }
+  else if (!is_given && empirical->n_bins < QD_VARIOGRAM_MIN_BINS)
+    return qd_fail_null (
+        error, QD_ERROR_INPUT,
+        _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
+        samples->name, empirical->n_bins, QD_VARIOGRAM_MIN_BINS);
+  else if (!is_given)
+    model = fit_shapes (
+        model, params->shape == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa),
+        empirical);
 
-  if (variogram != NULL && variogram->n_bins >= MIN_BINS && samples->variance > 0)
-    judge_variogram (variogram, model, job);
-  steady (model, job);
-  model->sse = variogram != NULL ? sum_errors (model, variogram, 0) : NAN;
-  return TRUE;
+  if (empirical != NULL && empirical->n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
+    check_correlation (empirical, &model, job);
+  ensure_nugget (&model, job);
+  model.sse = empirical != NULL ? sum_errors (&model, empirical, 0) : NAN;
+  model.anisotropy = anisotropy;
+  fit = g_atomic_rc_box_new (QdVariogramFit);
+  *fit = (QdVariogramFit){ g_atomic_rc_box_acquire (samples),
+                           g_memdup2 (empirical, sizeof *empirical), model };
+  return fit;
+}
+
+static void
+clear_fit (gpointer data)
+{
+  QdVariogramFit *fit = data;
+
+  qd_samples_unref (fit->samples);
+  g_free (fit->empirical);
+}
+
+void
+qd_variogram_fit_unref (QdVariogramFit *fit)
+{
+  g_atomic_rc_box_release_full (fit, clear_fit);
 }

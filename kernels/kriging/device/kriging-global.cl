@@ -21,9 +21,9 @@ qd_kriging_correlate (QdKrigingPlan plan,
                       uint32_t n_cells,
                       QD_GLOBAL double *correlations)
 {
-  const QdKrigingModel model = qd_kriging_model (&plan, curve);
+  const QdCovariance model = qd_covariance (&plan, curve);
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, first_cell + qd_gid ());
-  const QdPlace place = qd_place_of (qd_kriging_locate (plan.lonlat, cell.column, cell.row));
+  const QdKrigingPlace place = qd_place_of (qd_kriging_locate (plan.lonlat, cell.column, cell.row));
 
   for (uint32_t i = qd_gid_y () * QD_PANEL_ROWS; i < (qd_gid_y () + 1) * QD_PANEL_ROWS; i++)
     correlations[i * n_cells + qd_gid ()] =

@@ -78,7 +78,7 @@ start_search (QdSearch *started,
       QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL QdKrigingTally *tally,                   \
       QD_GLOBAL uint32_t *sets, QD_GLOBAL uint32_t *cell_systems, QD_GLOBAL uint32_t *doubts)      \
   {                                                                                                \
-    QD_SHARED QdGroup group;                                                                       \
+    QD_SHARED QdCellGroup group;                                                                   \
     const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
     QdSoft keys[n_keys];                                                                           \
     uint32_t found[capacity];                                                                      \

@@ -12,7 +12,7 @@
                        QD_GLOBAL const QdKrigingPoint *points, QD_GLOBAL QdKrigingTally *tally,    \
                        QD_GLOBAL uint32_t *sets, QD_GLOBAL uint32_t *cell_systems)                 \
   {                                                                                                \
-    QD_SHARED QdGroup group;                                                                       \
+    QD_SHARED QdCellGroup group;                                                                   \
     const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
     double keys[capacity];                                                                         \
     uint32_t samples[capacity];                                                                    \
@@ -44,7 +44,7 @@ qd_kriging_search_by_quadrant (QdKrigingPlan plan,
                                QD_GLOBAL uint32_t *sets,
                                QD_GLOBAL uint32_t *cell_systems)
 {
-  QD_SHARED QdGroup group;
+  QD_SHARED QdCellGroup group;
   const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());
   const uint32_t n = QD_MAX (plan.nmax, (uint32_t) QD_KRIGING_FEW);
   uint32_t samples[QD_KRIGING_MAX_NEIGHBOURS];

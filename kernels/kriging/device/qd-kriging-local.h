@@ -7,7 +7,7 @@
 
 #include "qd-kriging-correlations.h"
 
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_cell_place (const QdKrigingPlan *plan, QdCell cell)
 {
   return qd_place_of (qd_kriging_locate (plan->lonlat, cell.column, cell.row));
@@ -58,7 +58,7 @@ qd_fill_drift (QdSystem system,
 
 QD_FN void
 qd_factor_set (const QdKrigingPlan *plan,
-               QdKrigingModel model,
+               QdCovariance model,
                QdSystem system,
                uint32_t n,
                QD_GLOBAL const QdKrigingSample *samples,
@@ -76,7 +76,7 @@ qd_factor_set (const QdKrigingPlan *plan,
 
 QD_FN QdEstimate
 qd_predict_cell (const QdKrigingPlan *plan,
-                 QdKrigingModel model,
+                 QdCovariance model,
                  QdSystem system,
                  uint32_t n,
                  QdCell cell,
@@ -103,7 +103,7 @@ qd_predict_cell (const QdKrigingPlan *plan,
     double vector[capacity];                                                                       \
                                                                                                    \
     if (qd_gid () < n_systems)                                                                     \
-      qd_factor_set (&plan, qd_kriging_model (&plan, curve),                                       \
+      qd_factor_set (&plan, qd_covariance (&plan, curve),                                          \
                      qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
                      coordinates, sets + (first_system + qd_gid ()) * (n), vector);                \
   }                                                                                                \
@@ -124,7 +124,7 @@ qd_predict_cell (const QdKrigingPlan *plan,
       return;                                                                                      \
     if (number != QD_NO_SYSTEM)                                                                    \
       estimate =                                                                                   \
-          qd_predict_cell (&plan, qd_kriging_model (&plan, curve),                                 \
+          qd_predict_cell (&plan, qd_covariance (&plan, curve),                                    \
                            qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), \
                            n, cell, vector);                                                       \
     results[cell.target] = estimate.prediction;                                                    \

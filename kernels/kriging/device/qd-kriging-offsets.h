@@ -8,7 +8,7 @@
 #define QD_KRIGING_OFFSETS_H
 
 #include "qd-kriging-batch.h"
-#include "qd-kriging-model.h"
+#include "qd-kriging-formulas.h"
 #include "qd-kriging-soft.h"
 
 /* The key of places within a few degrees of each other's antipodes, where Andoyer's correction
@@ -79,17 +79,17 @@ qd_offset_add (QdOffset a, QdOffset b)
 }
 
 /* @lonlat is 0 or 1. With a branch on it here, PoCL 6 aborts as it compiles the search. */
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_step_between (uint32_t lonlat, QdPosition a, QdPosition b)
 {
-  const QdPlace step = { qd_offset_subtract (a.x, b.x), qd_offset_subtract (a.y, b.y),
-                         (float) lonlat * qd_offset_subtract (a.z, b.z) };
+  const QdKrigingPlace step = { qd_offset_subtract (a.x, b.x), qd_offset_subtract (a.y, b.y),
+                                (float) lonlat * qd_offset_subtract (a.z, b.z) };
 
   return step;
 }
 
 QD_FN float
-qd_step_squared (QdPlace step)
+qd_step_squared (QdKrigingPlace step)
 {
   return step.x * step.x + step.y * step.y + step.z * step.z;
 }
@@ -97,11 +97,11 @@ qd_step_squared (QdPlace step)
 /* The key of @a and @b on the globe, which are @step apart. The cosine comes from their sum,
  * because 1 − s has too few digits. */
 QD_FN float
-qd_single_globe_key (QdPlace step, QdPosition a, QdPosition b)
+qd_single_globe_key (QdKrigingPlace step, QdPosition a, QdPosition b)
 {
   const float half_squared = 0x1p-2f / (1 << QD_GLOBE_EXPONENT) / (1 << QD_GLOBE_EXPONENT);
-  const QdPlace sum = { qd_offset_add (a.x, b.x), qd_offset_add (a.y, b.y),
-                        qd_offset_add (a.z, b.z) };
+  const QdKrigingPlace sum = { qd_offset_add (a.x, b.x), qd_offset_add (a.y, b.y),
+                               qd_offset_add (a.z, b.z) };
   const float chord = qd_step_squared (step);
   const float arc = qd_globe_arc (chord * half_squared, qd_step_squared (sum) * half_squared,
                                   sum.z * sum.z * half_squared, step.z * step.z * half_squared);

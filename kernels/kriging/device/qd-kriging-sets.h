@@ -40,13 +40,13 @@ typedef struct
   uint64_t hashes[QD_KRIGING_GROUP_CELLS];
   uint32_t numbers[QD_KRIGING_GROUP_CELLS];
   uint32_t n_sets, first_number;
-} QdGroup;
+} QdCellGroup;
 
 /* Of the cells in a group that have the same set, the first leads: it takes a number and writes the
  * set. A group's numbers are consecutive, so its cells later read neighbouring memory. */
 QD_FN uint32_t
 qd_number_set (const QdKrigingPlan *plan,
-               QD_LOCAL_PTR QdGroup *group,
+               QD_LOCAL_PTR QdCellGroup *group,
                uint64_t hash,
                uint32_t n,
                const uint32_t *samples,

@@ -56,7 +56,7 @@ typedef struct
   float bound;      /* no sample with a greater key matters */
   float exact_from; /* samples with lesser keys are ranked by them */
   float runner_up;  /* the least key that has no place in the list */
-} QdWalk;
+} QdTreeWalk;
 
 QD_FN float
 qd_key_error (uint32_t lonlat, float key)
@@ -82,7 +82,7 @@ qd_key_below (uint32_t lonlat, float key)
 
 /* Places that are @step apart have no smaller key. */
 QD_FN float
-qd_least_key_of_step (uint32_t lonlat, QdPlace step)
+qd_least_key_of_step (uint32_t lonlat, QdKrigingPlace step)
 {
   const float radius = QD_K (QD_LEAST_RADIUS_KM / QD_WGS84_RADIUS_KM),
               chord = qd_step_squared (step);
@@ -94,14 +94,15 @@ qd_least_key_of_step (uint32_t lonlat, QdPlace step)
 }
 
 /* On the globe, the direction of east in x and y, times the cosine of the latitude. */
-QD_FN QdPlace
+QD_FN QdKrigingPlace
 qd_search_east (const QdSearch *search)
 {
   const QdOffset zero = { 0, 0 };
   const float unit = 1.0f / (1 << QD_GLOBE_EXPONENT);
-  const QdPlace east = { search->lonlat ? unit * qd_offset_subtract (zero, search->place.y) : 1,
-                         search->lonlat ? unit * qd_offset_subtract (search->place.x, zero) : 0,
-                         0 };
+  const QdKrigingPlace east = {
+    search->lonlat ? unit * qd_offset_subtract (zero, search->place.y) : 1,
+    search->lonlat ? unit * qd_offset_subtract (search->place.x, zero) : 0, 0
+  };
 
   return east;
 }
@@ -109,9 +110,9 @@ qd_search_east (const QdSearch *search)
 /* How far the box from the step @low to the step @high reaches into the search's quadrant, as a
  * multiple of the rounding error: below −1 it surely does not, and above 1 it surely does. */
 QD_FN float
-qd_reach_into_quadrant (const QdSearch *search, QdPlace low, QdPlace high)
+qd_reach_into_quadrant (const QdSearch *search, QdKrigingPlace low, QdKrigingPlace high)
 {
-  const QdPlace east = qd_search_east (search);
+  const QdKrigingPlace east = qd_search_east (search);
   const float side = search->quadrant & 1 ? 1 : -1;
   const float x = QD_MAX (side * east.x * low.x, side * east.x * high.x),
               y = QD_MAX (side * east.y * low.y, side * east.y * high.y);
@@ -131,10 +132,12 @@ qd_gap_between (float low, float high)
 QD_FN float
 qd_least_key_in_node (const QdSearch *search, uint32_t node)
 {
-  const QdPlace low = qd_step_between (search->lonlat, search->nodes[node].low, search->place);
-  const QdPlace high = qd_step_between (search->lonlat, search->nodes[node].high, search->place);
-  const QdPlace gap = { qd_gap_between (low.x, high.x), qd_gap_between (low.y, high.y),
-                        qd_gap_between (low.z, high.z) };
+  const QdKrigingPlace low =
+      qd_step_between (search->lonlat, search->nodes[node].low, search->place);
+  const QdKrigingPlace high =
+      qd_step_between (search->lonlat, search->nodes[node].high, search->place);
+  const QdKrigingPlace gap = { qd_gap_between (low.x, high.x), qd_gap_between (low.y, high.y),
+                               qd_gap_between (low.z, high.z) };
 
   if (search->quadrant != QD_ANY_QUADRANT && qd_reach_into_quadrant (search, low, high) < -1)
     return QD_OUT_OF_REACH;
@@ -142,7 +145,7 @@ qd_least_key_in_node (const QdSearch *search, uint32_t node)
 }
 
 QD_FN int
-qd_is_in_quadrant (const QdSearch *search, QdPlace step, uint32_t sample)
+qd_is_in_quadrant (const QdSearch *search, QdKrigingPlace step, uint32_t sample)
 {
   const float reach = qd_reach_into_quadrant (search, step, step);
 
@@ -157,13 +160,13 @@ qd_is_in_quadrant (const QdSearch *search, QdPlace step, uint32_t sample)
 
 QD_FN void
 qd_visit_point (const QdSearch *search,
-                QdWalk *walk,
+                QdTreeWalk *walk,
                 QdSinglePoint point,
                 uint32_t n,
                 QdSoft *keys,
                 uint32_t *samples)
 {
-  const QdPlace step = qd_step_between (search->lonlat, point.position, search->place);
+  const QdKrigingPlace step = qd_step_between (search->lonlat, point.position, search->place);
   const float last = qd_bits_to_float ((uint32_t) keys[n - 1]);
   float key = qd_least_key_of_step (search->lonlat, step);
   QdSoft rank;
@@ -192,7 +195,7 @@ qd_visit_point (const QdSearch *search,
 }
 
 QD_FN void
-qd_walk_tree (const QdSearch *search, QdWalk *walk, uint32_t n, QdSoft *keys, uint32_t *samples)
+qd_walk_tree (const QdSearch *search, QdTreeWalk *walk, uint32_t n, QdSoft *keys, uint32_t *samples)
 {
   uint32_t stack[QD_KRIGING_MAX_DEPTH], depth = 0;
 
@@ -232,7 +235,7 @@ qd_walk_tree (const QdSearch *search, QdWalk *walk, uint32_t n, QdSoft *keys, ui
  * that will. */
 QD_FN int
 qd_is_settled (const QdSearch *search,
-               QdWalk *walk,
+               QdTreeWalk *walk,
                uint32_t wanted,
                uint32_t n,
                const QdSoft *keys,
@@ -267,7 +270,7 @@ qd_walk_exactly (QdSearch search,
                  QdSoft *keys,
                  uint32_t *samples)
 {
-  QdWalk walk = { 1, bound, exact_from, 0 };
+  QdTreeWalk walk = { 1, bound, exact_from, 0 };
 
   qd_walk_tree (&search, &walk, n, keys, samples);
 }
@@ -281,7 +284,7 @@ qd_single_search (const QdSearch *search,
                   QdSoft *keys,
                   uint32_t *samples)
 {
-  QdWalk walk = { 0, qd_key_above (search->lonlat, search->max_key), 0, QD_OUT_OF_REACH };
+  QdTreeWalk walk = { 0, qd_key_above (search->lonlat, search->max_key), 0, QD_OUT_OF_REACH };
 
   qd_walk_tree (search, &walk, n, keys, samples);
   if (!qd_is_settled (search, &walk, wanted, n, keys, samples))
@@ -296,7 +299,7 @@ qd_single_search_few (const QdSearch *search,
                       QdSoft *keys,
                       uint32_t *samples)
 {
-  QdWalk walk = { 0, qd_key_above (search->lonlat, search->max_key), 0, QD_OUT_OF_REACH };
+  QdTreeWalk walk = { 0, qd_key_above (search->lonlat, search->max_key), 0, QD_OUT_OF_REACH };
   QdSoft exact_keys[QD_KRIGING_FEW];
   uint32_t found[QD_KRIGING_FEW];
 

@@ -33,12 +33,12 @@
 
 #define QD_INTEGER(system, index) (*(QD_GLOBAL int32_t *) &QD_ENTRY (system, index))
 
-QD_FN QdKrigingModel
+QD_FN QdCovariance
 qd_single_model (const QdKrigingPlan *plan,
                  const QdKrigingFrame *frame,
                  QD_GLOBAL const QdKrigingCurve *curve)
 {
-  QdKrigingModel model = QD_KRIGING_MODEL (plan, frame, curve);
+  QdCovariance model = QD_COVARIANCE (plan, frame, curve);
 
   /* This lets the compiler drop universal kriging. */
   model.n_drift = model.n_drift > 0;
@@ -60,8 +60,8 @@ qd_system_position (uint32_t lonlat, QdSystem system, uint32_t n, uint32_t i)
 
 /* As qd_kriging_correlation (), for two different places that are @step apart. */
 QD_FN float
-qd_single_correlation (const QdKrigingModel *model,
-                       QdPlace step,
+qd_single_correlation (const QdCovariance *model,
+                       QdKrigingPlace step,
                        QdPosition a,
                        QdPosition b,
                        int *is_in_doubt)
@@ -124,10 +124,7 @@ qd_fill_single_system (const QdKrigingPlan *plan,
 
 /* As qd_system_correlate (). Returns whether any correlation is in doubt. */
 QD_FN int
-qd_correlate_single_system (const QdKrigingModel *model,
-                            QdSystem system,
-                            uint32_t n,
-                            uint32_t count)
+qd_correlate_single_system (const QdCovariance *model, QdSystem system, uint32_t n, uint32_t count)
 {
   int is_in_doubt = 0;
 
@@ -139,7 +136,7 @@ qd_correlate_single_system (const QdKrigingModel *model,
       for (uint32_t j = 0; j < i; j++)
         {
           const QdPosition other = next;
-          const QdPlace step = qd_step_between (model->lonlat, position, other);
+          const QdKrigingPlace step = qd_step_between (model->lonlat, position, other);
 
           next = qd_system_position (model->lonlat, system, n, j + 1);
           is_in_doubt |= i < count && qd_step_squared (step) < QD_CLOSE_SAMPLES;
@@ -163,7 +160,7 @@ qd_has_small_pivot (QdSystem system, uint32_t n)
 /* The squared length of L⁻ᵀ(@vector + @share Q), as qd_system_substitute () goes but backwards. It
  * spoils @vector. */
 QD_FN float
-qd_sum_squared_weights (const QdKrigingModel *model,
+qd_sum_squared_weights (const QdCovariance *model,
                         QdSystem system,
                         uint32_t n,
                         float share,
@@ -208,7 +205,7 @@ qd_sum_squared_weights (const QdKrigingModel *model,
 /* |α|² in sills, and |a|² for the rounding of the values themselves. */
 QD_FN float
 qd_sum_dual_squares (const QdKrigingFrame *frame,
-                     const QdKrigingModel *model,
+                     const QdCovariance *model,
                      QdSystem system,
                      uint32_t n,
                      float *vector)
@@ -233,7 +230,7 @@ qd_holds_accuracy (const QdKrigingFrame *frame, float dual_squares, float weight
  * spares working them out. */
 QD_FN int
 qd_cell_holds_accuracy (const QdKrigingFrame *frame,
-                        const QdKrigingModel *model,
+                        const QdCovariance *model,
                         QdSystem system,
                         uint32_t n,
                         float *vector)
@@ -257,7 +254,7 @@ qd_cell_holds_accuracy (const QdKrigingFrame *frame,
 QD_FN void
 qd_factor_single_set (const QdKrigingPlan *plan,
                       const QdKrigingFrame *frame,
-                      QdKrigingModel model,
+                      QdCovariance model,
                       QdSystem system,
                       uint32_t n,
                       QD_GLOBAL const QdKrigingSample *samples,
@@ -275,7 +272,7 @@ qd_factor_single_set (const QdKrigingPlan *plan,
 /* A cell on a sample takes its value, and one that is the least bit beside it feels the nugget. */
 QD_FN float
 qd_correlate_close_sample (const QdKrigingFrame *frame,
-                           const QdKrigingModel *model,
+                           const QdCovariance *model,
                            QdSoftPlace place,
                            QdPosition position,
                            QdKrigingSample sample)
@@ -283,9 +280,9 @@ qd_correlate_close_sample (const QdKrigingFrame *frame,
   const QdSoft x = qd_soft_difference (place.x, sample.x),
                y = qd_soft_difference (place.y, sample.y),
                z = qd_soft_difference (place.z, sample.z);
-  const QdPlace step = { qd_soft_to_float (x, frame->length_exponent),
-                         qd_soft_to_float (y, frame->length_exponent),
-                         qd_soft_to_float (z, frame->length_exponent) };
+  const QdKrigingPlace step = { qd_soft_to_float (x, frame->length_exponent),
+                                qd_soft_to_float (y, frame->length_exponent),
+                                qd_soft_to_float (z, frame->length_exponent) };
   int is_antipodal = 0;
 
   return (x | y | z) << 1 == 0
@@ -301,7 +298,7 @@ typedef struct
 
 QD_FN QdSingleResult
 qd_predict_single_cell (const QdKrigingFrame *frame,
-                        QdKrigingModel model,
+                        QdCovariance model,
                         QdSystem system,
                         uint32_t n,
                         QD_GLOBAL const QdKrigingSample *samples,
@@ -322,7 +319,7 @@ qd_predict_single_cell (const QdKrigingFrame *frame,
   for (uint32_t i = 0; i < n; i++)
     {
       const QdPosition other = qd_system_position (model.lonlat, system, n, i);
-      const QdPlace step = qd_step_between (model.lonlat, position, other);
+      const QdKrigingPlace step = qd_step_between (model.lonlat, position, other);
 
       close = i < count && qd_step_squared (step) < QD_CLOSE_STEP ? i : close;
       vector[i] = qd_keep_if (

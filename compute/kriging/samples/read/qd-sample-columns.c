@@ -1,7 +1,8 @@
 /* Finds the columns of x, y and the value, or asks for them. */
 
+#include "qd-column-contents.h"
+#include "qd-coordinate-cells.h"
 #include "qd-sample-reader.h"
-#include "qd-text.h"
 
 #define N_NAMINGS 3
 #define MAX_OFFERED_COLUMNS 200
@@ -9,7 +10,7 @@
 /* Fewer values could rise one by one by chance. */
 #define MIN_COUNTED_ROWS 8
 
-/* The words that may stand round “elevation” or “depth”, and those of which labels are made. */
+/* Words that leave the meaning of a name such as “elevation” unchanged, or that make up labels. */
 #define PLAIN_WORDS                                                                                \
   (1U << QD_NAME_LENGTH_UNIT | 1U << QD_NAME_LABEL | 1U << QD_NAME_STATION | 1U << QD_NAME_HOLE    \
    | 1U << QD_NAME_TIME)
@@ -20,86 +21,6 @@
 static const QdNameKind plain_first[] = { QD_NAME_X, QD_NAME_LONGITUDE, QD_NAME_EASTING },
                         degrees_first[] = { QD_NAME_LONGITUDE, QD_NAME_X, QD_NAME_EASTING },
                         metres_first[] = { QD_NAME_X, QD_NAME_EASTING, QD_NAME_LONGITUDE };
-
-/* What some of a column's cells hold. */
-typedef struct
-{
-  guint numbers;    /* limits such as <0.5 too */
-  guint undetected; /* with no limit */
-  guint words;
-  guint quantities; /* words such as “12 mg/l” */
-  gboolean has_fractions, has_non_detects;
-} Contents;
-
-static gboolean
-is_quantity (const char *text)
-{
-  const char *unit = text + strspn (text, "<>-0123456789., ");
-
-  return unit > text
-         && (*unit == '%' || g_str_has_prefix (unit, "pp")
-             || (*unit != '/' && strchr (unit, '/') != NULL));
-}
-
-static Contents
-look_into (const QdTable *table, guint column)
-{
-  const guint n_rows = qd_table_get_n_rows (table);
-  Contents contents = { 0 };
-
-  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
-    {
-      QdCensoring censoring;
-      double number;
-      QdCellKind kind = qd_samples_get_value (table, row, column, &number, &censoring);
-
-      /* A sparse column may have nothing in the rows that happen to be looked at. */
-      for (guint next = row + 1; kind == QD_CELL_MISSING && contents.numbers + contents.words == 0
-                                 && next < MIN (row + n_rows / QD_SAMPLED_ROWS + 1, n_rows);
-           next++)
-        kind = qd_samples_get_value (table, next, column, &number, &censoring);
-
-      contents.words += kind == QD_CELL_TEXT;
-      contents.quantities +=
-          kind == QD_CELL_TEXT && is_quantity (qd_table_get_text (table, row, column));
-      contents.has_non_detects |= censoring == QD_BELOW_LIMIT;
-      contents.numbers += kind == QD_CELL_NUMBER && !isnan (number);
-      contents.undetected += kind == QD_CELL_NUMBER && isnan (number);
-      contents.has_fractions |= kind == QD_CELL_NUMBER && number > floor (number);
-    }
-  return contents;
-}
-
-static gboolean
-holds_numbers (const QdTable *table, guint column)
-{
-  const Contents contents = look_into (table, column);
-
-  return contents.numbers > contents.words;
-}
-
-/* Even with much text among them, or another column would be mapped in their place. */
-static gboolean
-holds_results (const QdTable *table, guint column)
-{
-  const Contents contents = look_into (table, column);
-
-  if (contents.numbers + contents.quantities == 0)
-    return contents.undetected > contents.words && qd_table_get_name (table, column) != NULL
-           && contents.undetected * 2 > MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS)
-           && !qd_column_is_named (table, column, QD_NAME_QUALIFIER);
-  return 5 * (contents.numbers + contents.undetected + contents.quantities) > contents.words;
-}
-
-guint
-qd_samples_count_numeric_columns (const QdTable *table)
-{
-  guint count = 0;
-
-  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    count += holds_numbers (table, column);
-  return count;
-}
 
 static gboolean
 is_taken (const int columns[QD_N_ROLES], int column)
@@ -113,33 +34,13 @@ is_taken (const int columns[QD_N_ROLES], int column)
 static const QdNameKind *
 rank_names (const QdSampleReader *reader)
 {
-  const QdKrigingParams *params = reader->params;
+  const QdSampleParams *params = reader->params;
 
-  if (params->coordinates != QD_PARAM_UNSET)
-    return params->coordinates == QD_KRIGING_LONLAT ? degrees_first : metres_first;
   if (params->lonlat || params->planar)
     return params->lonlat ? degrees_first : metres_first;
   if (reader->crs == NULL || (reader->gis != NULL && reader->gis->has_geometry))
     return plain_first;
   return reader->crs->is_lonlat ? degrees_first : metres_first;
-}
-
-/* Whole numbers that rise, mostly by one. */
-static gboolean
-counts_rows (const QdTable *table, guint column)
-{
-  const guint n = MIN (qd_table_get_n_rows (table), QD_SAMPLED_ROWS);
-  double number, last = -INFINITY;
-  guint steps = 0;
-
-  for (guint row = 0; row < n; row++, last = number)
-    {
-      if (qd_table_get_number (table, row, column, &number) != QD_CELL_NUMBER
-          || number != floor (number) || number <= last)
-        return FALSE;
-      steps += number == last + 1;
-    }
-  return 2 * steps > n;
 }
 
 /* A name with nothing else in it comes first: Y before Y_ppm. R names a column of row numbers X. */
@@ -151,7 +52,7 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
 
   for (guint column = 0; column < n; column++)
     if (!is_taken (reader->columns, column) && qd_column_is_named (reader->table, column, kind)
-        && (column > 0 || n <= QD_N_ROLES || !counts_rows (reader->table, column)))
+        && (column > 0 || n <= QD_N_ROLES || !qd_column_counts_rows (reader->table, column)))
       {
         if (qd_column_is_wholly_named (reader->table, column, PLAIN_WORDS | PLACE_WORDS))
           return column;
@@ -162,10 +63,10 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
 
 /* Names that make a pair come first: beside an easting and a northing, Y is yttrium. */
 static int
-find_by_name (const QdSampleReader *reader, QdRole axis)
+find_by_name (const QdSampleReader *reader, QdColumnRole axis)
 {
   const QdNameKind *ranking = rank_names (reader);
-  const QdRole other = axis == QD_ROLE_X ? QD_ROLE_Y : QD_ROLE_X;
+  const QdColumnRole other = axis == QD_ROLE_X ? QD_ROLE_Y : QD_ROLE_X;
   const int partner = reader->columns[other];
   int single = -1;
 
@@ -199,10 +100,10 @@ find_pair (const QdTable *table, const char *x_name, const char *y_name, int col
 }
 
 static int
-find_by_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm form)
+find_by_form (const QdTable *table, const int columns[QD_N_ROLES], QdCoordinateForm form)
 {
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    if (!is_taken (columns, column) && qd_samples_get_place_form (table, column) == form)
+    if (!is_taken (columns, column) && qd_column_get_form (table, column) == form)
       return column;
   return -1;
 }
@@ -210,8 +111,8 @@ find_by_form (const QdTable *table, const int columns[QD_N_ROLES], QdPlaceForm f
 static gboolean
 find_angles (const QdTable *table, int columns[QD_N_ROLES])
 {
-  const int x = find_by_form (table, columns, QD_PLACE_LONGITUDES);
-  const int y = find_by_form (table, columns, QD_PLACE_LATITUDES);
+  const int x = find_by_form (table, columns, QD_FORM_LONGITUDES);
+  const int y = find_by_form (table, columns, QD_FORM_LATITUDES);
 
   if (x < 0 || y < 0)
     return FALSE;
@@ -226,9 +127,9 @@ share_points (const QdTable *table, int columns[QD_N_ROLES])
 {
   const int named = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]);
 
-  if (named < 0 || qd_samples_get_place_form (table, named) != QD_PLACE_POINTS)
+  if (named < 0 || qd_column_get_form (table, named) != QD_FORM_POINTS)
     return FALSE;
-  for (QdRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
+  for (QdColumnRole role = QD_ROLE_X; role <= QD_ROLE_Y; role++)
     if (columns[role] < 0)
       columns[role] = named;
   return TRUE;
@@ -240,41 +141,13 @@ order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
 {
   const int first = columns[QD_ROLE_X], second = columns[QD_ROLE_Y];
 
-  if ((qd_samples_get_place_form (table, first) == QD_PLACE_LATITUDES
-       && qd_samples_get_place_form (table, second) == QD_PLACE_LONGITUDES)
-      || qd_samples_have_hemisphere_columns (table, second, first))
+  if ((qd_column_get_form (table, first) == QD_FORM_LATITUDES
+       && qd_column_get_form (table, second) == QD_FORM_LONGITUDES)
+      || qd_columns_have_hemispheres (table, second, first))
     {
       columns[QD_ROLE_X] = second;
       columns[QD_ROLE_Y] = first;
     }
-}
-
-/* Whether a column names the rows or gives their places a second time, and so measures nothing. */
-static gboolean
-is_label (const QdTable *table, guint column)
-{
-  const char *name = qd_table_get_name (table, column);
-
-  if (column == 0 && counts_rows (table, column)
-      && qd_samples_count_numeric_columns (table) > QD_N_ROLES)
-    return TRUE;
-  if (name == NULL)
-    return FALSE;
-  if (*name == '\0' || qd_text_is_one_of (name, "x y date year time")
-      || g_str_has_prefix (name, "Unnamed"))
-    return TRUE;
-  for (QdNameKind kind = QD_NAME_LONGITUDE; kind <= QD_NAME_NORTHING; kind++)
-    if (qd_column_is_named (table, column, kind))
-      return TRUE;
-  /* NO is nitric oxide, unless it numbers the rows. */
-  if (qd_column_is_named (table, column, QD_NAME_AMOUNT)
-      || (g_str_equal (name, "NO") && !counts_rows (table, column)))
-    return FALSE;
-  /* A “vegetation index” or a “travel time” has fractions. */
-  for (QdNameKind kind = QD_NAME_LABEL; kind <= QD_NAME_TIME; kind++)
-    if (qd_column_is_named (table, column, kind))
-      return !look_into (table, column).has_fractions;
-  return FALSE;
 }
 
 /* The first free column of numbers. A label will do only if nothing else does, or if there is
@@ -284,16 +157,17 @@ find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
 {
   const guint n = qd_table_get_n_columns (table),
               start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
-  const gboolean has_spare = qd_samples_count_numeric_columns (table) > QD_N_ROLES;
+  const gboolean has_spare = qd_columns_count_numeric (table) > QD_N_ROLES;
   int label = -1;
 
   for (guint i = 0; i < n; i++)
     {
       const guint column = (start + i) % n;
 
-      if (is_taken (columns, column) || !holds_numbers (table, column))
+      if (is_taken (columns, column) || !qd_column_holds_numbers (table, column))
         continue;
-      if (!is_label (table, column) || (!has_spare && !counts_rows (table, column)))
+      if (!qd_column_is_label (table, column)
+          || (!has_spare && !qd_column_counts_rows (table, column)))
         return column;
       if (label < 0)
         label = column;
@@ -330,7 +204,7 @@ order_by_numbers (QdSampleReader *reader, GError **error)
   const QdTable *table = reader->table;
   const int first = reader->columns[QD_ROLE_X], second = reader->columns[QD_ROLE_Y];
   const gboolean is_numbered =
-      first == 1 && qd_table_get_name (table, 0) == NULL && counts_rows (table, 0);
+      first == 1 && qd_table_get_name (table, 0) == NULL && qd_column_counts_rows (table, 0);
   gboolean may_be_reversed = !reader->params->planar;
   double a, b;
 
@@ -348,8 +222,9 @@ order_by_numbers (QdSampleReader *reader, GError **error)
     if (qd_table_get_number (table, row, first, &a) == QD_CELL_NUMBER
         && qd_table_get_number (table, row, second, &b) == QD_CELL_NUMBER)
       may_be_reversed &= fabs (a) <= 90 && fabs (b) > 60 && fabs (b) <= 180 && (b < 0 || b > 90);
-  if (!(may_be_reversed && look_into (table, second).has_fractions)
-      && !(is_numbered && qd_table_get_n_columns (table) == 5 && !holds_numbers (table, 4)))
+  if (!(may_be_reversed && qd_column_survey (table, second).has_fractions)
+      && !(is_numbered && qd_table_get_n_columns (table) == 5
+           && !qd_column_holds_numbers (table, 4)))
     return TRUE;
 
   (void) qd_ask (error, _ ("Nothing says which of columns %d and %d runs east, and which north."),
@@ -370,18 +245,18 @@ choose_axes (QdSampleReader *reader, GError **error)
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0 && find_by_name (reader, QD_ROLE_X) < 0
       && qd_table_find_column (table, "y1") < 0)
     find_pair (table, "x1", "x2", columns);
-  for (QdRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
+  for (QdColumnRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
     if (columns[axis] < 0)
       columns[axis] = find_by_name (reader, axis);
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
     {
-      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_PLACE_POINTS);
+      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_FORM_POINTS);
       if (columns[QD_ROLE_X] < 0 && !find_pair (table, "E", "N", columns))
         find_angles (table, columns);
     }
 
   has_neither = columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0;
-  for (QdRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
+  for (QdColumnRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
     if (columns[axis] < 0)
       {
         reader->record.has_guessed_axes = TRUE;
@@ -394,16 +269,7 @@ choose_axes (QdSampleReader *reader, GError **error)
   return !has_neither || order_by_numbers (reader, error);
 }
 
-static gboolean
-is_constant (const QdTable *table, guint column)
-{
-  for (guint row = 1; row < qd_table_get_n_rows (table); row++)
-    if (!g_str_equal (qd_table_get_text (table, row, column), qd_table_get_text (table, 0, column)))
-      return FALSE;
-  return TRUE;
-}
-
-/* As down a drill hole, where many rows have the place of an earlier one. */
+/* Whether many rows have the place of an earlier one, as down a drill hole. */
 static gboolean
 repeats_places (const QdSampleReader *reader)
 {
@@ -417,26 +283,28 @@ repeats_places (const QdSampleReader *reader)
   return 4 * g_hash_table_size (seen) < 3 * n;
 }
 
-/* From the columns that are most surely meant to be mapped. */
+/* How likely a column is to be the one to map, from the most likely to the least. */
 typedef enum
 {
   NAMED_VALUE,
   MEASUREMENT,
   SIDE_MEASUREMENT, /* such as a pH or a water level */
-  SETTING,          /* a plain elevation or depth */
+  SITE_LEVEL,       /* a plain elevation or depth */
   QUALITY,
   LIKELY_LABEL, /* or the same throughout */
   COORDINATE,
   LABEL,
-  N_STANDINGS,
-} Standing;
+  N_RANKS,
+} Rank;
 
 /* A column that is the same throughout, or counts the rows. */
 static gboolean
-is_idle (const QdTable *table, guint column)
+is_uninformative (const QdTable *table, guint column)
 {
-  return (is_constant (table, column) && !look_into (table, column).has_non_detects)
-         || (qd_table_get_n_rows (table) >= MIN_COUNTED_ROWS && counts_rows (table, column));
+  return (qd_column_is_constant (table, column)
+          && !qd_column_survey (table, column).has_non_detects)
+         || (qd_table_get_n_rows (table) >= MIN_COUNTED_ROWS
+             && qd_column_counts_rows (table, column));
 }
 
 /* As in x, y, z, grade. */
@@ -447,33 +315,35 @@ is_third_axis (const QdSampleReader *reader, guint column)
 
   return qd_column_is_named (reader->table, column, QD_NAME_Z)
          && (int) column == MAX (reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y]) + 1
-         && next < qd_table_get_n_columns (reader->table) && holds_results (reader->table, next)
-         && !is_label (reader->table, next) && !is_idle (reader->table, next)
+         && next < qd_table_get_n_columns (reader->table)
+         && qd_column_holds_results (reader->table, next)
+         && !qd_column_is_label (reader->table, next) && !is_uninformative (reader->table, next)
          && !qd_column_is_named (reader->table, next, QD_NAME_SIDE_MEASURE)
          && !qd_column_is_named (reader->table, next, QD_NAME_QUALITY)
          && !qd_column_is_named (reader->table, next, QD_NAME_LEVEL);
 }
 
-static Standing
-rate_column (const QdSampleReader *reader, guint column)
+static Rank
+rank_column (const QdSampleReader *reader, guint column)
 {
   const QdTable *table = reader->table;
   const gboolean is_level = qd_column_is_named (table, column, QD_NAME_LEVEL);
 
   if (qd_column_is_named (table, column, QD_NAME_LIMIT) && !is_level)
     return COORDINATE;
-  if (is_label (table, column))
+  if (qd_column_is_label (table, column))
     return qd_column_is_wholly_named (table, column, PLAIN_WORDS | PLACE_WORDS)
-                   || counts_rows (table, column)
+                   || qd_column_counts_rows (table, column)
                ? LABEL
                : LIKELY_LABEL;
   if (is_level
-      && (is_third_axis (reader, column) || is_constant (table, column) || repeats_places (reader)))
+      && (is_third_axis (reader, column) || qd_column_is_constant (table, column)
+          || repeats_places (reader)))
     return COORDINATE;
   if (is_level
       && qd_column_is_wholly_named (table, column,
                                     PLAIN_WORDS | 1U << QD_NAME_GROUND | 1U << QD_NAME_DEPTH))
-    return SETTING;
+    return SITE_LEVEL;
   if (qd_column_is_named (table, column, QD_NAME_QUALITY))
     return QUALITY;
   if (is_level || qd_column_is_named (table, column, QD_NAME_SIDE_MEASURE))
@@ -481,7 +351,7 @@ rate_column (const QdSampleReader *reader, guint column)
   /* Not a “p value” or a “guideline value”. */
   if (qd_column_is_first_named (table, column, QD_NAME_VALUE))
     return NAMED_VALUE;
-  return is_idle (table, column) ? LIKELY_LABEL : MEASUREMENT;
+  return is_uninformative (table, column) ? LIKELY_LABEL : MEASUREMENT;
 }
 
 static gboolean
@@ -516,7 +386,7 @@ ask_for_value (const QdTable *table, const GArray *choices, GError **error)
   return FALSE;
 }
 
-/* The columns are taken from those of the place on, going round. */
+/* The search starts after the columns of x and y, and wraps round. */
 static gboolean
 choose_value (QdSampleReader *reader, GError **error)
 {
@@ -525,8 +395,8 @@ choose_value (QdSampleReader *reader, GError **error)
   const guint n = qd_table_get_n_columns (table),
               start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
   g_autoptr (GArray) choices = g_array_new (FALSE, FALSE, sizeof (guint));
-  g_autofree Standing *standings = g_new (Standing, n);
-  Standing best = N_STANDINGS;
+  g_autofree Rank *ranks = g_new (Rank, n);
+  Rank best = N_RANKS;
   guint n_best = 0;
   gboolean has_stations, is_first = TRUE;
   double number;
@@ -535,12 +405,12 @@ choose_value (QdSampleReader *reader, GError **error)
     {
       const guint column = (start + i) % n;
 
-      standings[i] = is_taken (columns, column) || !holds_results (table, column)
-                         ? N_STANDINGS
-                         : rate_column (reader, column);
-      best = MIN (best, standings[i]);
+      ranks[i] = is_taken (columns, column) || !qd_column_holds_results (table, column)
+                     ? N_RANKS
+                     : rank_column (reader, column);
+      best = MIN (best, ranks[i]);
     }
-  if (best == N_STANDINGS)
+  if (best == N_RANKS)
     return fail_for_columns (error);
 
   /* In a list of stations or wells, an elevation or a depth describes the station. */
@@ -549,28 +419,30 @@ choose_value (QdSampleReader *reader, GError **error)
     {
       const guint column = (start + i) % n;
 
-      if (standings[i] == best && n_best++ == 0)
+      if (ranks[i] == best && n_best++ == 0)
         columns[QD_ROLE_VALUE] = column;
-      if (standings[i] > (best <= MEASUREMENT ? QUALITY : LIKELY_LABEL))
+      if (ranks[i] > (best <= MEASUREMENT ? QUALITY : LIKELY_LABEL))
         continue;
       g_array_append_val (choices, column);
-      is_first &= n_best > 0 || (standings[i] == SETTING && has_stations);
+      is_first &= n_best > 0 || (ranks[i] == SITE_LEVEL && has_stations);
       /* An elevation may as well describe the place at which “pm10_day” was measured. */
-      is_first &= best != SETTING || standings[i] != LIKELY_LABEL || is_idle (table, column);
+      is_first &=
+          best != SITE_LEVEL || ranks[i] != LIKELY_LABEL || is_uninformative (table, column);
     }
 
   /* A map of the rows' numbers means nothing. */
   if (best == LABEL && qd_column_is_named (table, columns[QD_ROLE_VALUE], QD_NAME_LABEL)
-      && (columns[QD_ROLE_VALUE] < (int) start || counts_rows (table, columns[QD_ROLE_VALUE])))
+      && (columns[QD_ROLE_VALUE] < (int) start
+          || qd_column_counts_rows (table, columns[QD_ROLE_VALUE])))
     return fail_for_columns (error);
-  /* With no places, reading the rows will name the greater trouble. */
+  /* If the coordinates are missing, reading the rows gives the more useful error. */
   if (choices->len < 2
-      || (!holds_numbers (table, columns[QD_ROLE_X])
+      || (!qd_column_holds_numbers (table, columns[QD_ROLE_X])
           && qd_table_get_number (table, 0, columns[QD_ROLE_X], &number) == QD_CELL_MISSING))
     return TRUE;
   return (n_best == 1
           && (best == NAMED_VALUE || is_first
-              || look_into (table, columns[QD_ROLE_VALUE]).has_non_detects))
+              || qd_column_survey (table, columns[QD_ROLE_VALUE]).has_non_detects))
          || ask_for_value (table, choices, error);
 }
 
@@ -582,7 +454,7 @@ check_header (const QdSampleReader *reader, GError **error)
   const int *columns = reader->columns;
   const guint last = qd_table_get_n_columns (table) - 1;
 
-  if (g_strcmp0 (qd_table_get_name (table, last), "") != 0 || !holds_numbers (table, last)
+  if (g_strcmp0 (qd_table_get_name (table, last), "") != 0 || !qd_column_holds_numbers (table, last)
       || (reader->params->x != NULL && reader->params->y != NULL)
       || MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) == (int) last)
     return TRUE;
@@ -603,7 +475,7 @@ qd_sample_reader_choose_columns (QdSampleReader *reader, GError **error)
   int *columns = reader->columns;
 
   columns[QD_ROLE_X] = columns[QD_ROLE_Y] = columns[QD_ROLE_VALUE] = -1;
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
+  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     if (given[role] != NULL
         && (columns[role] = qd_column_find (reader->table, given[role], error)) < 0)
       return FALSE;

@@ -1,12 +1,12 @@
-/* Settles what the coordinates are in: by what the file and the user say, and else by the numbers.
- */
+/* Decides the coordinate system: from what the file and the user say, or else from the numbers. */
 
+#include "qd-coordinate-cells.h"
 #include "qd-sample-reader.h"
 
 #define WGS84_SRID 4326
 
-/* A region in degrees is rarely as narrow as this, measured from so far off. A site in metres is
- * rarely narrower. */
+/* Coordinates with hundredths, far from zero and spanning less than this, are degrees. A site in
+ * metres is rarely so small. */
 #define MAX_SURE_SPAN 10
 
 typedef enum
@@ -15,7 +15,7 @@ typedef enum
   LIKE_A_SITE,
   LIKE_EITHER,
   LIKE_DEGREES,
-} Look;
+} Likeness;
 
 static gboolean
 is_on_globe (const double *row)
@@ -30,20 +30,17 @@ starts_at_origin (double low, double high)
   return low < 0.25 * (high - low) && high > -0.25 * (high - low);
 }
 
-static Look
-look_at_numbers (const QdSampleReader *reader, QdExtent *box)
+static Likeness
+classify_numbers (const QdSampleReader *reader, const QdExtent *box)
 {
   gboolean has_fractions = FALSE, has_hundredths = FALSE, is_sure;
 
-  *box = (QdExtent){ INFINITY, INFINITY, -INFINITY, -INFINITY };
   for (guint i = 0; i < reader->n; i++)
     {
       const double x = reader->rows[i][QD_ROLE_X], y = reader->rows[i][QD_ROLE_Y];
 
       if (x < -180 || !is_on_globe (reader->rows[i]))
         return NOT_DEGREES;
-      *box = (QdExtent){ MIN (box->x_min, x), MIN (box->y_min, y), MAX (box->x_max, x),
-                         MAX (box->y_max, y) };
       has_fractions |= x != floor (x) || y != floor (y);
       has_hundredths =
           has_hundredths || fabs (remainder (x, 0.1)) + fabs (remainder (y, 0.1)) > 1e-6;
@@ -85,7 +82,7 @@ find_srid (const QdSampleReader *reader, guint64 *srid, GError **error)
   *srid = 0;
   for (guint i = 0; i < reader->n && reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y]; i++)
     {
-      const guint64 own = qd_samples_get_srid (
+      const guint64 own = qd_cell_get_srid (
           qd_table_get_text (reader->table, reader->sources[i], reader->columns[QD_ROLE_X]));
 
       if (own != 0 && *srid != 0 && own != *srid)
@@ -170,9 +167,9 @@ ask_about_degrees (const QdSampleReader *reader, gboolean is_named, GError **err
 }
 
 static gboolean
-guess (QdSampleReader *reader, Look look, const QdExtent *box, GError **error)
+guess (QdSampleReader *reader, Likeness likeness, const QdExtent *box, GError **error)
 {
-  if (look == LIKE_EITHER)
+  if (likeness == LIKE_EITHER)
     {
       (void) qd_ask (
           error,
@@ -182,28 +179,25 @@ guess (QdSampleReader *reader, Look look, const QdExtent *box, GError **error)
       qd_offer (error, _ ("Longitude and latitude"), "lonlat", "true", NULL);
       return FALSE;
     }
-  reader->lonlat = look == LIKE_DEGREES;
-  reader->record.has_guessed_system = look != NOT_DEGREES;
+  reader->lonlat = likeness == LIKE_DEGREES;
+  reader->record.has_guessed_system = likeness != NOT_DEGREES;
   return TRUE;
 }
 
 static gboolean
 choose_geometry (QdSampleReader *reader, GError **error)
 {
-  const QdKrigingParams *params = reader->params;
-  const gboolean is_given =
-                     params->lonlat || params->planar || params->coordinates != QD_PARAM_UNSET,
+  const QdSampleParams *params = reader->params;
+  const gboolean is_given = params->lonlat || params->planar,
                  is_projected = reader->crs != NULL && !reader->crs->is_lonlat,
                  is_named = is_named_in_degrees (reader);
-  QdExtent box;
-  const Look look = look_at_numbers (reader, &box);
+  const QdExtent box = qd_sample_reader_get_extent (reader);
+  const Likeness likeness = classify_numbers (reader, &box);
 
   if (params->lonlat && params->planar)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
   if (is_given)
-    reader->lonlat = params->coordinates != QD_PARAM_UNSET
-                         ? params->coordinates == QD_KRIGING_LONLAT
-                         : params->lonlat;
+    reader->lonlat = params->lonlat;
   else
     reader->lonlat = reader->crs != NULL ? reader->crs->is_lonlat : is_named;
 
@@ -213,10 +207,10 @@ choose_geometry (QdSampleReader *reader, GError **error)
         _ ("“%s” is a projected system, so its coordinates are not longitude and latitude."),
         reader->crs->name);
   if (is_projected && params->crs != NULL
-      && (is_named ? look != NOT_DEGREES : !is_given && look == LIKE_DEGREES))
+      && (is_named ? likeness != NOT_DEGREES : !is_given && likeness == LIKE_DEGREES))
     return ask_about_degrees (reader, is_named, error);
   return is_given || reader->crs != NULL || is_named || is_named_in_lengths (reader)
-         || guess (reader, look, &box, error);
+         || guess (reader, likeness, &box, error);
 }
 
 static gboolean
@@ -236,11 +230,10 @@ check_globe (const QdSampleReader *reader, GError **error)
 static gboolean
 ask_about_area (const QdSampleReader *reader, GError **error)
 {
-  const QdKrigingParams *params = reader->params;
   g_autofree char *message = g_strdup_printf (
       _ ("The samples lie far outside the area that “%s” is meant for."), reader->crs->name);
 
-  if (params->planar || params->coordinates == QD_KRIGING_PLANAR)
+  if (reader->params->planar)
     {
       qd_job_warn (reader->job, "%s", message);
       return TRUE;
@@ -310,7 +303,7 @@ convert (QdSampleReader *reader, const char *system, GError **error)
 }
 
 gboolean
-qd_sample_reader_choose_system (QdSampleReader *reader, GError **error)
+qd_sample_reader_choose_crs (QdSampleReader *reader, GError **error)
 {
   const char *target = reader->params->to_crs;
 

@@ -1,16 +1,17 @@
-/* No-data codes that nobody named. A code has a customary shape, such as −9999, and lies outside
- * the other values. */
+/* Finds no-data codes that the user did not name. A code has a customary form, such as −9999, and
+ * lies outside the other values. */
 
+#include "qd-result-cells.h"
 #include "qd-sample-reader.h"
 #include "qd-text.h"
 
-/* In ranges of the other values: how far outside them a code is certain, and how far it is worth a
- * question. */
+/* How far outside the other values, as a multiple of their range, a code is certain, and how far
+ * out it is worth a question. */
 #define CERTAIN_GAP 10
 #define DOUBTFUL_GAP 0.5
 
-/* So many rows at one extreme are no chance. Amid the others, they must also be this many times as
- * common as an even spread of whole numbers would make them. */
+/* A value just outside the others is suspect if this many rows have it. Among the others, it must
+ * also be this many times as common as evenly spread whole numbers would make it. */
 #define MIN_REPEATS 3
 #define MIN_EXCESS 30
 
@@ -25,25 +26,25 @@ typedef enum
   NO_CODE,
   SHORT_CODE, /* such as 999, which a hot spot may well measure */
   LONG_CODE,
-} Shape;
+} CodeForm;
 
 typedef enum
 {
-  UNJUDGED,
+  UNKNOWN,
   MEASURED,
   DOUBTFUL,
   CODE,
-} Verdict;
+} Class;
 
-/* The values that have no code's shape. */
+/* The values that do not look like codes. */
 typedef struct
 {
   double low, high;
   gboolean has_fractions;
 } Others;
 
-static Shape
-get_shape (double value)
+static CodeForm
+get_code_form (double value)
 {
   static const double others[] = { -32768,        -32767,      32767,      65535,
                                    -2147483648.0, -2147483647, 2147483647, -999.25 };
@@ -81,12 +82,12 @@ count_equal (const QdSampleReader *reader, double value)
   return count;
 }
 
-static Verdict
-judge (const QdSampleReader *reader, double value, const Others *others)
+static Class
+classify (const QdSampleReader *reader, double value, const Others *others)
 {
   const double gap = MAX (others->low - value, value - others->high);
   const double span = others->low < others->high ? others->high - others->low : fabs (others->high);
-  const gboolean is_long = get_shape (value) == LONG_CODE,
+  const gboolean is_long = get_code_form (value) == LONG_CODE,
                  is_lone_negative = value < 0 && others->low >= 0;
 
   if (fabs (value) >= LEAST_FILL_VALUE)
@@ -174,10 +175,10 @@ check_negatives (const QdSampleReader *reader, GError **error)
 }
 
 gboolean
-qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
+qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
 {
   g_autofree guint8 *is_code = g_new0 (guint8, reader->n);
-  g_autoptr (GHashTable) verdicts = g_hash_table_new (g_double_hash, g_double_equal);
+  g_autoptr (GHashTable) classes = g_hash_table_new (g_double_hash, g_double_equal);
   g_autofree char *list = NULL;
   Others others = { INFINITY, -INFINITY };
   QdLineList lines = { 0 };
@@ -192,7 +193,7 @@ qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
     {
       const double value = reader->rows[i][QD_ROLE_VALUE];
 
-      if (!(is_code[i] = get_shape (value) != NO_CODE))
+      if (!(is_code[i] = get_code_form (value) != NO_CODE))
         others = (Others){ MIN (others.low, value), MAX (others.high, value),
                            others.has_fractions || value != floor (value) };
     }
@@ -202,18 +203,17 @@ qd_sample_reader_drop_codes (QdSampleReader *reader, GError **error)
   for (guint i = 0; i < reader->n; i++)
     {
       double *value = &reader->rows[i][QD_ROLE_VALUE];
-      Verdict verdict =
-          is_code[i] ? GPOINTER_TO_INT (g_hash_table_lookup (verdicts, value)) : MEASURED;
+      Class class = is_code[i] ? GPOINTER_TO_INT (g_hash_table_lookup (classes, value)) : MEASURED;
 
-      if (verdict == UNJUDGED)
+      if (class == UNKNOWN)
         {
-          verdict = judge (reader, *value, &others);
+          class = classify (reader, *value, &others);
           if (fabs (*value) < LEAST_FILL_VALUE)
-            g_hash_table_insert (verdicts, value, GINT_TO_POINTER (verdict));
+            g_hash_table_insert (classes, value, GINT_TO_POINTER (class));
         }
-      if (verdict == DOUBTFUL)
+      if (class == DOUBTFUL)
         return ask_about (reader, i, &others, error);
-      if ((is_code[i] = verdict == CODE))
+      if ((is_code[i] = class == CODE))
         {
           code = lines.count == 0 ? *value : code;
           qd_line_list_add (&lines, qd_sample_reader_get_line (reader, i));

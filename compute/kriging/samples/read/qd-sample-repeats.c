@@ -2,6 +2,8 @@
  * column shows that they are different things, such as dates, analytes or depths, the user decides.
  */
 
+#include "qd-date-cells.h"
+#include "qd-row-selection.h"
 #include "qd-sample-reader.h"
 #include "qd-text.h"
 
@@ -14,13 +16,13 @@
 #define MIN_ROWS_PER_KIND 4
 
 /* In a list of stations a few share their rounded coordinates, though not their elevation. */
-#define MAX_TWIN_SHARE 0.05
+#define MAX_COINCIDENT_SHARE 0.05
 
 /* Visits to one station lie closer together than this share of the samples' diagonal. */
 #define MAX_VISIT_SPREAD 0.01
 #define METRES_PER_DEGREE 1e5
 
-/* From the least to the most pressing. */
+/* What tells the rows at one place apart, from the least serious to the most. */
 typedef enum
 {
   DIFFER_IN_NOTHING,
@@ -33,21 +35,22 @@ typedef enum
 
 /* Drops the last few bits, which tell 0.3 from 0.1 + 0.2, and the sign of zero. */
 static double
-blur (double coordinate)
+drop_last_bits (double coordinate)
 {
   return qd_bits_to_double ((qd_double_to_bits (coordinate + 0.0) + 0x80) & ~(guint64) 0xFF);
 }
 
-/* One name for each place: the globe has several for a meridian and for a pole. */
+/* The same coordinates for each way of writing a place: on the globe a meridian has several
+ * longitudes, and a pole has all. */
 static QdCoordinates
-name_place (const QdSampleRow row, gboolean lonlat)
+normalise_place (const QdSampleRow row, gboolean lonlat)
 {
   if (!lonlat)
-    return (QdCoordinates){ blur (row[QD_ROLE_X]), blur (row[QD_ROLE_Y]) };
+    return (QdCoordinates){ drop_last_bits (row[QD_ROLE_X]), drop_last_bits (row[QD_ROLE_Y]) };
   return (QdCoordinates){ fabs (row[QD_ROLE_Y]) == 90
                               ? 0
                               : fmod (round (row[QD_ROLE_X] * 1e10) + 720e10, 360e10),
-                          blur (row[QD_ROLE_Y]) };
+                          drop_last_bits (row[QD_ROLE_Y]) };
 }
 
 static guint
@@ -78,7 +81,7 @@ group_by_place (const QdSampleReader *reader, guint *firsts)
     {
       const QdCoordinates *earlier;
 
-      places[i] = name_place (reader->rows[i], reader->lonlat);
+      places[i] = normalise_place (reader->rows[i], reader->lonlat);
       if ((earlier = g_hash_table_lookup (seen, &places[i])) == NULL)
         g_hash_table_add (seen, &places[i]);
       firsts[i] = earlier != NULL ? (guint) (earlier - places) : i;
@@ -110,7 +113,7 @@ is_date (const char *text)
 
 /* The same for each spelling of a unit. NULL for what is none, such as a geological unit. */
 static char *
-name_unit (const char *text)
+normalise_unit (const char *text)
 {
   GString *unit;
 
@@ -133,7 +136,7 @@ mixes_units (QdSampleReader *reader, guint column)
 
   for (guint i = 0; i < values->len; i++)
     {
-      g_autofree char *unit = name_unit (values->pdata[i]);
+      g_autofree char *unit = normalise_unit (values->pdata[i]);
 
       if (unit != NULL && first != NULL && !g_str_equal (unit, first))
         return TRUE;
@@ -196,7 +199,7 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
   if (qd_column_is_named (table, column, QD_NAME_TIME) || is_date (get_cell (reader, 0, column)))
     return DIFFER_IN_TIME;
   if (qd_column_is_named (table, column, QD_NAME_GROUND)
-      && n_differing < MAX_TWIN_SHARE * reader->n)
+      && n_differing < MAX_COINCIDENT_SHARE * reader->n)
     return DIFFER_IN_NOTHING;
   if (qd_column_is_named (table, column, QD_NAME_LEVEL))
     return DIFFER_IN_LEVEL;
@@ -213,19 +216,6 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
     if (is_free (reader, column) && qd_column_is_named (reader->table, column, kind))
       return column;
   return -1;
-}
-
-static double
-measure_diagonal (const QdSampleReader *reader)
-{
-  QdExtent box = { INFINITY, INFINITY, -INFINITY, -INFINITY };
-
-  for (guint i = 0; i < reader->n; i++)
-    box = (QdExtent){ MIN (box.x_min, reader->rows[i][QD_ROLE_X]),
-                      MIN (box.y_min, reader->rows[i][QD_ROLE_Y]),
-                      MAX (box.x_max, reader->rows[i][QD_ROLE_X]),
-                      MAX (box.y_max, reader->rows[i][QD_ROLE_Y]) };
-  return hypot (qd_extent_width (&box), qd_extent_height (&box));
 }
 
 /* The columns that can show rows to be from one station; -1 for one that there is not. */
@@ -268,13 +258,15 @@ group_by_station (const QdSampleReader *reader, guint *firsts)
   g_autoptr (GHashTable) seen = NULL;
   g_autofree guint *joined = NULL;
   guint n_joined = 0, n_apart = 0;
+  QdExtent box;
 
   if (stations.name < 0 || (stations.level < 0 && stations.time < 0))
     return 0;
 
   seen = g_hash_table_new (g_str_hash, g_str_equal);
   joined = g_new (guint, reader->n);
-  stations.spread = MAX_VISIT_SPREAD * measure_diagonal (reader);
+  box = qd_sample_reader_get_extent (reader);
+  stations.spread = MAX_VISIT_SPREAD * hypot (qd_extent_width (&box), qd_extent_height (&box));
   for (guint i = 0; i < reader->n; i++)
     {
       const char *name = get_cell (reader, i, stations.name);
@@ -357,7 +349,7 @@ static gboolean
 check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GError **error)
 {
   Difference worst = DIFFER_IN_NOTHING;
-  guint telling = 0;
+  guint worst_column = 0;
 
   for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
     {
@@ -368,7 +360,7 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
       if (difference > worst)
         {
           worst = difference;
-          telling = column;
+          worst_column = column;
         }
     }
   if (worst >= DIFFER_IN_UNIT && reader->params->repeats != QD_PARAM_UNSET)
@@ -377,10 +369,10 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
       qd_job_warn (
           reader->job,
           _ ("Rows are used together although the column “%s” says that they measure different things, or in different units."),
-          qd_table_get_name (reader->table, telling));
+          qd_table_get_name (reader->table, worst_column));
     }
   return worst == DIFFER_IN_NOTHING || reader->params->repeats != QD_PARAM_UNSET
-         || ask_about (reader, telling, worst, error);
+         || ask_about (reader, worst_column, worst, error);
 }
 
 static void

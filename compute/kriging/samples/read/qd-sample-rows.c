@@ -1,9 +1,11 @@
 /* Reads the place and the value of each row, and skips those that lack one. */
 
+#include "qd-coordinate-cells.h"
+#include "qd-result-cells.h"
 #include "qd-sample-reader.h"
 #include "qd-text.h"
 
-/* More text than this among the values is no slip, and may be a way of writing low ones. */
+/* More text than this among the values is no typing error, and may stand for low values. */
 #define MAX_TEXT_SHARE 0.2
 
 typedef struct
@@ -15,58 +17,23 @@ typedef struct
   QdLineList missing, unreadable;
   guint n_texts, first_text;     /* among the values */
   double least_limit, top_limit; /* that the non-detects state */
-} Pass;
-
-void
-qd_line_list_add (QdLineList *list, guint line)
-{
-  if (list->count < QD_LISTED_LINES)
-    list->lines[list->count] = line;
-  list->count++;
-}
-
-char *
-qd_line_list_format (const QdLineList *list)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < MIN (list->count, QD_LISTED_LINES); i++)
-    g_string_append_printf (text, "%s%u", i > 0 ? ", " : "", list->lines[i]);
-  if (list->count > QD_LISTED_LINES)
-    g_string_append (text, ", …");
-  return g_string_free (text, FALSE);
-}
-
-void
-qd_sample_reader_drop (QdSampleReader *reader, const guint8 *is_dropped)
-{
-  guint n = 0;
-
-  for (guint i = 0; i < reader->n; i++)
-    if (!is_dropped[i])
-      {
-        memmove (reader->rows[n], reader->rows[i], sizeof (QdSampleRow));
-        reader->sources[n++] = reader->sources[i];
-      }
-  reader->record.rows_skipped += reader->n - n;
-  reader->n = n;
-}
+} Scan;
 
 static void
-report_skipped (const Pass *pass)
+report_skipped (const Scan *scan)
 {
-  const guint n_missing = pass->missing.count, n_unreadable = pass->unreadable.count;
-  g_autofree char *missing = qd_line_list_format (&pass->missing);
-  g_autofree char *unreadable = qd_line_list_format (&pass->unreadable);
+  const guint n_missing = scan->missing.count, n_unreadable = scan->unreadable.count;
+  g_autofree char *missing = qd_line_list_format (&scan->missing);
+  g_autofree char *unreadable = qd_line_list_format (&scan->unreadable);
 
   if (n_missing > 0)
-    qd_job_warn (pass->reader->job,
+    qd_job_warn (scan->reader->job,
                  qd_ngettext ("%u row with a missing value was skipped (line %s).",
                               "%u rows with missing values were skipped (lines %s).", n_missing),
                  n_missing, missing);
   if (n_unreadable > 0)
     qd_job_warn (
-        pass->reader->job,
+        scan->reader->job,
         qd_ngettext ("%u row with text for a number, or too many cells, was skipped (line %s).",
                      "%u rows with text for a number, or too many cells, were skipped (lines %s).",
                      n_unreadable),
@@ -76,7 +43,7 @@ report_skipped (const Pass *pass)
 static gboolean
 check_decimal_marks (const QdSampleReader *reader, GError **error)
 {
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
+  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     {
       const int row = qd_table_find_ambiguous (reader->table, reader->columns[role]);
 
@@ -96,7 +63,7 @@ check_decimal_marks (const QdSampleReader *reader, GError **error)
 }
 
 static gboolean
-parse_codes (const QdKrigingParams *params, GArray *codes, GError **error)
+parse_codes (const QdSampleParams *params, GArray *codes, GError **error)
 {
   for (char **text = params->nodata; text != NULL && *text != NULL; text++)
     {
@@ -110,30 +77,30 @@ parse_codes (const QdKrigingParams *params, GArray *codes, GError **error)
 }
 
 static gboolean
-is_code (const Pass *pass, double value)
+is_code (const Scan *scan, double value)
 {
-  for (guint i = 0; i < pass->codes->len; i++)
-    if (value == g_array_index (pass->codes, double, i))
+  for (guint i = 0; i < scan->codes->len; i++)
+    if (value == g_array_index (scan->codes, double, i))
       return TRUE;
   return FALSE;
 }
 
 /* A longitude where the latitude belongs is text, and the other way round. */
 static QdCellKind
-read_coordinate (const Pass *pass, guint row, QdRole axis, double *value)
+read_coordinate (const Scan *scan, guint row, QdColumnRole axis, double *value)
 {
-  QdSampleReader *reader = pass->reader;
+  QdSampleReader *reader = scan->reader;
   const guint column = reader->columns[axis];
   QdAngleKind angle;
   const QdCellKind kind =
-      qd_samples_get_coordinate (reader->table, row, column, axis, value, &angle);
+      qd_cell_read_coordinate (reader->table, row, column, axis == QD_ROLE_Y, value, &angle);
 
   if (angle == (axis == QD_ROLE_X ? QD_ANGLE_LATITUDE : QD_ANGLE_LONGITUDE))
     return QD_CELL_TEXT;
-  if (pass->has_hemisphere_columns
+  if (scan->has_hemisphere_columns
       && qd_text_is_one_of (qd_table_get_text (reader->table, row, column + 1), "w s"))
     *value = -fabs (*value);
-  reader->has_angles |= angle != QD_ANGLE_NONE || pass->has_hemisphere_columns;
+  reader->has_angles |= angle != QD_ANGLE_NONE || scan->has_hemisphere_columns;
   return kind;
 }
 
@@ -145,29 +112,29 @@ substitute (QdNonDetectRule rule, double limit)
 
 /* Leaves NaN for a non-detect whose limit is still to be found. */
 static void
-read_row (Pass *pass, guint source)
+read_row (Scan *scan, guint source)
 {
-  QdSampleReader *reader = pass->reader;
+  QdSampleReader *reader = scan->reader;
   const guint line = qd_table_get_line (reader->table, source);
   double *row = reader->rows[reader->n], *value = &row[QD_ROLE_VALUE];
-  const QdCellKind x = read_coordinate (pass, source, QD_ROLE_X, &row[QD_ROLE_X]),
-                   y = read_coordinate (pass, source, QD_ROLE_Y, &row[QD_ROLE_Y]);
+  const QdCellKind x = read_coordinate (scan, source, QD_ROLE_X, &row[QD_ROLE_X]),
+                   y = read_coordinate (scan, source, QD_ROLE_Y, &row[QD_ROLE_Y]);
   QdCensoring censoring;
   const QdCellKind kind =
-      qd_samples_get_result (reader->table, source, &pass->results, value, &censoring);
+      qd_cell_read_result (reader->table, source, &scan->results, value, &censoring);
   const QdCellKind worst = MAX (kind, MAX (x, y));
 
-  if (kind == QD_CELL_TEXT && MAX (x, y) == QD_CELL_NUMBER && pass->n_texts++ == 0)
-    pass->first_text = source;
+  if (kind == QD_CELL_TEXT && MAX (x, y) == QD_CELL_NUMBER && scan->n_texts++ == 0)
+    scan->first_text = source;
   if (worst == QD_CELL_TEXT || qd_table_row_overflows (reader->table, source))
     {
-      qd_line_list_add (&pass->unreadable, line);
+      qd_line_list_add (&scan->unreadable, line);
       return;
     }
-  if (worst == QD_CELL_MISSING || is_code (pass, *value)
-      || (is_code (pass, row[QD_ROLE_X]) && is_code (pass, row[QD_ROLE_Y])))
+  if (worst == QD_CELL_MISSING || is_code (scan, *value)
+      || (is_code (scan, row[QD_ROLE_X]) && is_code (scan, row[QD_ROLE_Y])))
     {
-      qd_line_list_add (&pass->missing, line);
+      qd_line_list_add (&scan->missing, line);
       return;
     }
 
@@ -180,8 +147,8 @@ read_row (Pass *pass, guint source)
           reader->record.rows_skipped++;
           return;
         }
-      pass->least_limit = fmin (pass->least_limit, *value);
-      pass->top_limit = fmax (pass->top_limit, *value);
+      scan->least_limit = fmin (scan->least_limit, *value);
+      scan->top_limit = fmax (scan->top_limit, *value);
       *value = substitute (reader->params->non_detects, *value);
     }
   reader->sources[reader->n++] = source;
@@ -189,11 +156,11 @@ read_row (Pass *pass, guint source)
 
 /* A plain “ND” has the limit that all the other non-detects state, unless the user gives one. */
 static gboolean
-fill_in_limits (const Pass *pass, GError **error)
+fill_in_limits (const Scan *scan, GError **error)
 {
-  const QdSampleReader *reader = pass->reader;
+  const QdSampleReader *reader = scan->reader;
   const double limit = !isnan (reader->params->detection_limit) ? reader->params->detection_limit
-                       : pass->least_limit == pass->top_limit   ? pass->least_limit
+                       : scan->least_limit == scan->top_limit   ? scan->least_limit
                                                                 : NAN;
 
   for (guint i = 0; i < reader->n && reader->record.non_detects > 0; i++)
@@ -214,28 +181,28 @@ fill_in_limits (const Pass *pass, GError **error)
 }
 
 static gboolean
-check_texts (const Pass *pass, GError **error)
+check_texts (const Scan *scan, GError **error)
 {
-  const QdSampleReader *reader = pass->reader;
+  const QdSampleReader *reader = scan->reader;
   g_autofree char *cell = NULL;
 
-  if (reader->params->skip_text || pass->n_texts < 3
-      || pass->n_texts <= MAX_TEXT_SHARE * (reader->n + pass->n_texts))
+  if (reader->params->skip_text || scan->n_texts < 3
+      || scan->n_texts <= MAX_TEXT_SHARE * (reader->n + scan->n_texts))
     return TRUE;
 
-  cell = qd_cell_shorten (qd_table_get_text (reader->table, pass->first_text, pass->results.value));
+  cell = qd_cell_shorten (qd_table_get_text (reader->table, scan->first_text, scan->results.value));
   (void) qd_ask (
       error,
       _ ("%u rows have text for a value, such as “%s” on line %u. If those are low values, a map without them is too high: write them as numbers, or as <0.5."),
-      pass->n_texts, cell, qd_table_get_line (reader->table, pass->first_text));
+      scan->n_texts, cell, qd_table_get_line (reader->table, scan->first_text));
   qd_offer (error, _ ("They were not measured: skip them"), "skip-text", "true", NULL);
   return FALSE;
 }
 
 static gboolean
-fail_without_rows (const Pass *pass, GError **error)
+fail_without_rows (const Scan *scan, GError **error)
 {
-  const QdSampleReader *reader = pass->reader;
+  const QdSampleReader *reader = scan->reader;
   const int *columns = reader->columns;
   QdCensoring censoring;
   double number;
@@ -243,10 +210,10 @@ fail_without_rows (const Pass *pass, GError **error)
   if (reader->record.non_detects > 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("Every value is a non-detect, and those are skipped."));
-  for (QdRole role = 0; role < QD_N_ROLES; role++)
+  for (QdColumnRole role = 0; role < QD_N_ROLES; role++)
     if ((role == QD_ROLE_VALUE
-             ? qd_samples_get_value (reader->table, 0, columns[role], &number, &censoring)
-             : read_coordinate (pass, 0, role, &number))
+             ? qd_cell_read_value (reader->table, 0, columns[role], &number, &censoring)
+             : read_coordinate (scan, 0, role, &number))
         == QD_CELL_TEXT)
       {
         g_autofree char *start =
@@ -268,11 +235,11 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
   const QdTable *table = reader->table;
   const guint n_rows = qd_table_get_n_rows (table);
   g_autoptr (GArray) codes = g_array_new (FALSE, FALSE, sizeof (double));
-  Pass pass = { reader,
-                qd_samples_find_result_columns (table, reader->columns[QD_ROLE_VALUE]),
+  Scan scan = { reader,
+                qd_result_columns_find (table, reader->columns[QD_ROLE_VALUE]),
                 codes,
-                qd_samples_have_hemisphere_columns (table, reader->columns[QD_ROLE_X],
-                                                    reader->columns[QD_ROLE_Y]),
+                qd_columns_have_hemispheres (table, reader->columns[QD_ROLE_X],
+                                             reader->columns[QD_ROLE_Y]),
                 .least_limit = NAN,
                 .top_limit = NAN };
 
@@ -281,16 +248,16 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
       || (reader->sources = qd_try_alloc (n_rows, sizeof (guint), error)) == NULL)
     return FALSE;
 
-  pass.results.has_negative_limits = reader->params->negative_limits;
+  scan.results.has_negative_limits = reader->params->negative_limits;
   for (guint source = 0; source < n_rows; source++)
-    read_row (&pass, source);
+    read_row (&scan, source);
   if (reader->n == 0)
-    return fail_without_rows (&pass, error);
-  if (!check_texts (&pass, error) || !fill_in_limits (&pass, error))
+    return fail_without_rows (&scan, error);
+  if (!check_texts (&scan, error) || !fill_in_limits (&scan, error))
     return FALSE;
 
   reader->record.non_detect_rule = reader->params->non_detects;
-  reader->record.rows_skipped += pass.missing.count + pass.unreadable.count;
-  report_skipped (&pass);
+  reader->record.rows_skipped += scan.missing.count + scan.unreadable.count;
+  report_skipped (&scan);
   return TRUE;
 }

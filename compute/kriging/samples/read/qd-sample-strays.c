@@ -1,4 +1,5 @@
-/* A few places far from all the others: a slipped digit, swapped coordinates, or 0, 0 for none. */
+/* Finds strays: a few places far from all the others, through a wrong digit, swapped coordinates,
+ * or 0, 0 for an unknown place. */
 
 #include "qd-sample-reader.h"
 #include "qd-sort.h"
@@ -14,7 +15,7 @@
 typedef struct
 {
   const QdSampleReader *reader;
-  double west; /* where longitudes start, so that 180° parts nothing; NaN on a plane */
+  double west; /* where longitudes start, so that 180° is no border; NaN on a plane */
 } Layout;
 
 static QdCoordinates

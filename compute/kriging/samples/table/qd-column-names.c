@@ -1,6 +1,5 @@
-/* What the names of a table's columns say, and how messages name them. */
+#include "qd-column-names.h"
 
-#include "qd-sample-reader.h"
 #include "qd-text.h"
 
 /* Shorter words for an axis turn up by chance inside a name such as "LongTermMean". */
@@ -132,26 +131,36 @@ qd_cell_shorten (const char *text)
   return g_utf8_substring (text, 0, MIN (g_utf8_strlen (text, -1), MAX_QUOTED_CHARACTERS));
 }
 
+char *
+qd_cells_quote (const GPtrArray *texts, guint most)
+{
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (texts->len, most); i++)
+    {
+      g_autofree char *start = qd_cell_shorten (texts->pdata[i]);
+
+      g_string_append (list, i > 0 ? ", " : "");
+      g_string_append_printf (list, _ ("“%s”"), start);
+    }
+  return g_string_free (list, FALSE);
+}
+
 int
 qd_column_find (const QdTable *table, const char *name, GError **error)
 {
   const int found = qd_table_find_column (table, name);
-  g_autoptr (GString) list = NULL;
+  g_autoptr (GPtrArray) keys = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *list = NULL;
 
   if (found >= 0)
     return found;
 
-  list = g_string_new (NULL);
   for (guint column = 0; column < MIN (qd_table_get_n_columns (table), MAX_LISTED_COLUMNS);
        column++)
-    {
-      g_autofree char *key = qd_column_get_key (table, column);
-      g_autofree char *start = qd_cell_shorten (key);
-
-      g_string_append (list, column > 0 ? ", " : "");
-      g_string_append_printf (list, _ ("“%s”"), start);
-    }
+    g_ptr_array_add (keys, qd_column_get_key (table, column));
+  list = qd_cells_quote (keys, keys->len);
   g_set_error (error, QD_ERROR, QD_ERROR_INPUT, _ ("There is no column “%s”. The columns are %s."),
-               name, list->str);
+               name, list);
   return -1;
 }

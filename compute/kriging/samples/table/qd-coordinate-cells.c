@@ -1,11 +1,11 @@
-/* The ways a table writes a place: numbers, angles, or a WKT point in one cell. */
+#include "qd-coordinate-cells.h"
 
-#include "qd-sample-reader.h"
+#include "qd-column-names.h"
 #include "qd-text.h"
 
 #define SPACES " \t\n"
 
-/* What follows “SRID=4326;POINT Z”, of which only the middle is needed. NULL for other text. */
+/* Skips “SRID=4326;POINT Z”, in which only POINT is required. NULL for other text. */
 static const char *
 skip_point_tag (const char *text)
 {
@@ -18,7 +18,7 @@ skip_point_tag (const char *text)
 }
 
 guint64
-qd_samples_get_srid (const char *text)
+qd_cell_get_srid (const char *text)
 {
   return g_ascii_strncasecmp (text, "SRID=", strlen ("SRID=")) == 0
              ? g_ascii_strtoull (text + strlen ("SRID="), NULL, 10)
@@ -49,12 +49,12 @@ parse_point (const char *text, double point[2])
 }
 
 QdCellKind
-qd_samples_get_coordinate (const QdTable *table,
-                           guint row,
-                           guint column,
-                           QdRole role,
-                           double *value,
-                           QdAngleKind *angle)
+qd_cell_read_coordinate (const QdTable *table,
+                         guint row,
+                         guint column,
+                         gboolean is_y,
+                         double *value,
+                         QdAngleKind *angle)
 {
   const char *text = qd_table_get_text (table, row, column);
   QdCellKind kind = qd_table_get_number (table, row, column, value);
@@ -64,35 +64,35 @@ qd_samples_get_coordinate (const QdTable *table,
   if (*angle != QD_ANGLE_NONE)
     return QD_CELL_NUMBER;
   if (kind == QD_CELL_TEXT && (kind = parse_point (text, point)) == QD_CELL_NUMBER)
-    *value = point[role == QD_ROLE_Y];
+    *value = point[is_y ? 1 : 0];
   return kind;
 }
 
-static QdPlaceForm
+static QdCoordinateForm
 get_cell_form (const char *text)
 {
   double numbers[2];
   const QdAngleKind angle = qd_angle_parse (text, numbers);
 
   if (angle == QD_ANGLE_LONGITUDE)
-    return QD_PLACE_LONGITUDES;
+    return QD_FORM_LONGITUDES;
   if (angle == QD_ANGLE_LATITUDE)
-    return QD_PLACE_LATITUDES;
-  return parse_point (text, numbers) != QD_CELL_TEXT ? QD_PLACE_POINTS : QD_PLACE_OTHER;
+    return QD_FORM_LATITUDES;
+  return parse_point (text, numbers) != QD_CELL_TEXT ? QD_FORM_POINTS : QD_FORM_OTHER;
 }
 
-QdPlaceForm
-qd_samples_get_place_form (const QdTable *table, guint column)
+QdCoordinateForm
+qd_column_get_form (const QdTable *table, guint column)
 {
   const guint n_rows = qd_table_get_n_rows (table);
-  guint counts[QD_N_PLACE_FORMS] = { 0 };
-  QdPlaceForm commonest = QD_PLACE_OTHER;
+  guint counts[QD_N_COORDINATE_FORMS] = { 0 };
+  QdCoordinateForm commonest = QD_FORM_OTHER;
   double number;
 
   for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
     if (qd_table_get_number (table, row, column, &number) != QD_CELL_MISSING)
       counts[get_cell_form (qd_table_get_text (table, row, column))]++;
-  for (QdPlaceForm form = 0; form < QD_N_PLACE_FORMS; form++)
+  for (QdCoordinateForm form = 0; form < QD_N_COORDINATE_FORMS; form++)
     if (counts[form] > counts[commonest])
       commonest = form;
   return commonest;
@@ -116,7 +116,7 @@ is_followed_by (const QdTable *table, guint column, const char *letters)
 }
 
 gboolean
-qd_samples_have_hemisphere_columns (const QdTable *table, int x, int y)
+qd_columns_have_hemispheres (const QdTable *table, int x, int y)
 {
   return is_followed_by (table, x, "e w") && is_followed_by (table, y, "n s");
 }

@@ -1,6 +1,4 @@
-/* Dates as tables write them. */
-
-#include "qd-sample-reader.h"
+#include "qd-date-cells.h"
 
 #define MONTHS "janfebmaraprmayjunjulaugsepoctnovdec"
 #define SEPARATORS "-/., "

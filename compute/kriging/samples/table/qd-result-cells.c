@@ -1,6 +1,6 @@
-/* Results as laboratories write them: <0.5, ND, 0.5 U, >2400, or a number with a flag beside it. */
+#include "qd-result-cells.h"
 
-#include "qd-sample-reader.h"
+#include "qd-column-names.h"
 #include "qd-text.h"
 
 #define DIGITS "0123456789"
@@ -78,11 +78,11 @@ parse_result (const QdTable *table,
 }
 
 QdCellKind
-qd_samples_get_value (const QdTable *table,
-                      guint row,
-                      guint column,
-                      double *value,
-                      QdCensoring *censoring)
+qd_cell_read_value (const QdTable *table,
+                    guint row,
+                    guint column,
+                    double *value,
+                    QdCensoring *censoring)
 {
   const QdCellKind kind = qd_table_get_number (table, row, column, value);
 
@@ -148,8 +148,9 @@ is_named_after (const QdTable *table, guint column, guint other)
          && name[length] != '\0' && !g_ascii_islower (name[length]);
 }
 
-/* With a column for each analyte, each has a companion of its own: named after it, or else with
- * signs before it or letters after it. A table with one column of results has them anywhere. */
+/* Finds the column of qualifiers or limits that belongs to @value. In a table with a column for
+ * each analyte, it is named after the analyte, or stands before it (signs) or after it (letters).
+ * In a table with one column of results it may be anywhere. */
 static int
 find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTable *, guint))
 {
@@ -159,14 +160,14 @@ find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTa
   for (guint column = 0; column < qd_table_get_n_columns (table); column++)
     {
       const gboolean is_beside = column + 1 == value || column == value + 1;
-      const gboolean is_namesake = is_named_after (table, column, value);
+      const gboolean shares_name = is_named_after (table, column, value);
       guint owner = column + 1;
       double number;
 
-      if (column == value || !(is_only_result || is_beside || is_namesake)
+      if (column == value || !(is_only_result || is_beside || shares_name)
           || !suits (table, column))
         continue;
-      if (is_namesake)
+      if (shares_name)
         return column;
 
       for (guint row = 0; row < qd_table_get_n_rows (table); row++)
@@ -186,7 +187,7 @@ find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTa
 }
 
 QdResultColumns
-qd_samples_find_result_columns (const QdTable *table, guint value)
+qd_result_columns_find (const QdTable *table, guint value)
 {
   const int qualifier = find_companion (table, value, holds_qualifiers);
 
@@ -196,13 +197,13 @@ qd_samples_find_result_columns (const QdTable *table, guint value)
 }
 
 QdCellKind
-qd_samples_get_result (const QdTable *table,
-                       guint row,
-                       const QdResultColumns *columns,
-                       double *value,
-                       QdCensoring *censoring)
+qd_cell_read_result (const QdTable *table,
+                     guint row,
+                     const QdResultColumns *columns,
+                     double *value,
+                     QdCensoring *censoring)
 {
-  const QdCellKind kind = qd_samples_get_value (table, row, columns->value, value, censoring);
+  const QdCellKind kind = qd_cell_read_value (table, row, columns->value, value, censoring);
 
   /* Only here, because in other columns a T means true or total. */
   if (kind == QD_CELL_TEXT

@@ -1,17 +1,20 @@
-/* Which rows of a table count: not its totals, and only those that the user's conditions pick. */
+#include "qd-row-selection.h"
 
-#include "qd-sample-reader.h"
+#include "qd-column-names.h"
+#include "qd-date-cells.h"
+#include "qd-question.h"
 #include "qd-text.h"
 
 #define MAX_SUMMARY_ROWS 8
 #define MAX_OFFERED_VALUES 500
+#define MAX_LISTED_VALUES 8
 #define SUMMARIES                                                                                  \
   "total totals sum subtotal mean average avg median min minimum max maximum stdev sd std count summe gesamt mittelwert moyenne promedio итого 合计 总计 平均 平均值"
 
 typedef struct
 {
   int column;
-  char *text; /* without its case */
+  char *text; /* case-folded */
   char *end;  /* of a range that starts at the text, or NULL */
 } Condition;
 
@@ -208,8 +211,8 @@ count_dates (const GPtrArray *values, gboolean has_month_first)
   return count;
 }
 
-/* 01/06/2024 has two readings. A day above 12 among the column's @values settles which, or else
- * only one of them may give any rows. */
+/* 01/06/2024 has the day or the month first. A day above 12 among the column's @values decides.
+ * Without one, it is an error if the two readings pick different rows. */
 static gboolean
 filter_rows (Filter *filter,
              const GArray *conditions,
@@ -243,23 +246,19 @@ filter_rows (Filter *filter,
 static gboolean
 fail_for_none (const char *condition, const GPtrArray *values, GError **error)
 {
-  g_autoptr (GString) list = g_string_new (NULL);
+  g_autofree char *list = qd_cells_quote (values, MAX_LISTED_VALUES);
 
-  for (guint i = 0; i < MIN (values->len, QD_LISTED_LINES); i++)
-    {
-      g_autofree char *start = qd_cell_shorten (values->pdata[i]);
-
-      g_string_append (list, i > 0 ? ", " : "");
-      g_string_append_printf (list, _ ("“%s”"), start);
-    }
   return qd_fail (error, QD_ERROR_INPUT,
                   _ ("No row is left with %s. That column has values such as %s."), condition,
-                  list->str);
+                  list);
 }
 
 /* @values are those that the last of the @conditions chose from. */
-static void
-record_selection (QdSampleReader *reader, const GArray *conditions, const GPtrArray *values)
+static QdRowSelection
+describe_selection (const QdTable *table,
+                    GStrv where,
+                    const GArray *conditions,
+                    const GPtrArray *values)
 {
   g_autoptr (GStrvBuilder) others = g_strv_builder_new ();
   GString *text = g_string_new (NULL);
@@ -267,27 +266,24 @@ record_selection (QdSampleReader *reader, const GArray *conditions, const GPtrAr
 
   for (guint i = 0; i < conditions->len; i++)
     {
-      g_autofree char *key = qd_column_get_key (
-          reader->table, column = g_array_index (conditions, Condition, i).column);
+      g_autofree char *key =
+          qd_column_get_key (table, column = g_array_index (conditions, Condition, i).column);
 
       g_string_append_printf (text, "%s%s = %s", i > 0 ? ", " : "", key,
-                              strchr (reader->params->where[i], '=') + 1);
+                              strchr (where[i], '=') + 1);
     }
-  reader->record.selection = g_string_free (text, FALSE);
   for (guint i = 0; i < values->len; i++)
     {
-      g_autofree char *condition = spell_condition (reader->table, column, values->pdata[i]);
+      g_autofree char *condition = spell_condition (table, column, values->pdata[i]);
 
       g_strv_builder_add (others, condition);
     }
-  reader->record.other_selections = g_strv_builder_end (others);
+  return (QdRowSelection){ g_string_free (text, FALSE), g_strv_builder_end (others) };
 }
 
 gboolean
-qd_sample_reader_select (QdSampleReader *reader, GError **error)
+qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError **error)
 {
-  QdTable *table = reader->table;
-  char **where = reader->params->where;
   g_autoptr (GArray) conditions = g_array_new (FALSE, FALSE, sizeof (Condition));
   g_autofree guint8 *is_kept = g_new0 (guint8, qd_table_get_n_rows (table));
 
@@ -318,7 +314,7 @@ qd_sample_reader_select (QdSampleReader *reader, GError **error)
         return fail_for_none (where[i], values, error);
       qd_table_keep_rows (table, is_kept);
       if (i + 1 == conditions->len)
-        record_selection (reader, conditions, values);
+        *selection = describe_selection (table, where, conditions, values);
     }
   return TRUE;
 }

@@ -1,6 +1,8 @@
+/* A surface while the lanes fill it in, block by block. */
+
 #pragma once
 
-#include "qd-kriging-private.h"
+#include "qd-kriging-surface.h"
 
 #include <stdatomic.h>
 
@@ -14,48 +16,36 @@ typedef enum
   QD_BLOCK_IN_DOUBT, /* beyond single precision, on a device that has no other */
 } QdBlockOutcome;
 
-/* A grid while it is being filled in. The units of work are places in the list of blocks. */
+/* The units of work are positions in the list of blocks. */
 typedef struct
 {
-  QdKrigingResult *result;
+  QdKrigingSurface *surface;
+  QdKrigingProblem problem; /* the predictor's, with the grid */
   QdJob *job;
-  guint blocks_per_row, n_blocks;
-  guint32 *blocks;
+  guint per_row, n_blocks;
+  guint32 *list;
   guint64 stamp;
   double block_ns; /* the rough cost of one on one core */
 
-  /* Blocks that are out of order cannot be copied from a device one by one at any speed. So the
-   * device that has most of them sends its whole grid, and all others are kept aside until the
-   * end: the predictions in the order of the list, and then the variances. NULL if in order. */
-  double *aside;
-  guint8 *is_aside;
+  /* Copying scattered blocks from a device one by one is too slow. So the device that has most of
+   * them sends its whole grid, and all other blocks are staged here until the end: the predictions
+   * in the order of the list, and then the variances. NULL if the list is in order. */
+  double *staging;
+  guint8 *is_staged;
 
   gboolean tries_single;
   QdKrigingFrame frame;
   guint8 *outcomes;                /* in the order of the list */
-  atomic_uint n_singles, n_doubts; /* the blocks that single precision held, and those it did not */
+  atomic_uint n_singles, n_doubts; /* blocks that single precision could and could not krige */
 
   atomic_size_t n_systems;
-  GMutex lock; /* guards the result's list of devices */
-} QdKrigingGrid;
+} QdKrigingBlocks;
 
 static inline QdKrigingOutput
-qd_kriging_grid_find_aside (const QdKrigingGrid *grid, gsize position)
+qd_kriging_blocks_find_staged (const QdKrigingBlocks *blocks, gsize position)
 {
-  return (QdKrigingOutput){ grid->aside + position * QD_KRIGING_BLOCK_CELLS,
-                            grid->aside + (grid->n_blocks + position) * QD_KRIGING_BLOCK_CELLS,
+  return (QdKrigingOutput){ blocks->staging + position * QD_KRIGING_BLOCK_CELLS,
+                            blocks->staging
+                                + (blocks->n_blocks + position) * QD_KRIGING_BLOCK_CELLS,
                             QD_KRIGING_BLOCK_SIDE };
 }
-
-/* Fills in the blocks of @range, in the grid or else aside, and notes which. */
-gboolean
-qd_kriging_grid_run_on_device (QdKrigingGrid *grid, QdQueue *queue, QdRange range, GError **error);
-
-/* The reason, or NULL where single precision is worth trying. */
-const char *qd_kriging_rule_out_single (const QdKrigingResult *result);
-
-QdKrigingFrame qd_kriging_make_frame (const QdKrigingResult *result);
-
-/* Notes in the result whether any block is in single precision, and warns of what the user did not
- * ask for. */
-void qd_kriging_grid_report_precision (const QdKrigingGrid *grid, const QdKrigingParams *params);

@@ -1,6 +1,6 @@
 /* Kriging from all the samples on a device. The cells of a batch go through in passes. */
 
-#include "qd-kriging-device-run.h"
+#include "qd-kriging-device.h"
 
 #define MAX_CORRELATIONS (32 << 20)
 #define BAND_PANELS (QD_GLOBAL_TILE / QD_PANEL_ROWS)
@@ -15,7 +15,7 @@ void
 qd_kriging_run_send_panels (QdKrigingRun *run)
 {
   const guint n_panels = qd_kriging_count_panels (&run->problem->plan);
-  const guint64 stamp = run->grid->result->factor->stamp;
+  const guint64 stamp = run->blocks->surface->predictor->stamp;
   const gsize bytes = count_panel_bytes (0, n_panels);
 
   run->last_panel = qd_queue_send (run->queue, QD_SLOT_LAST_PANEL, stamp,
@@ -62,7 +62,7 @@ count_pass_cells (const QdKrigingRun *run, guint n_rows)
   double cells = MIN (MAX_CORRELATIONS, run->working_bytes / sizeof (double)) / (double) n_rows;
 
   if (run->range.count == 1)
-    cells = MIN (cells, QD_KRIGING_BLOCK_CELLS * QD_MAX_GRAIN_NS / run->grid->block_ns);
+    cells = MIN (cells, QD_KRIGING_BLOCK_CELLS * QD_MAX_GRAIN_NS / run->blocks->block_ns);
   return CLAMP ((guint) cells / QD_CELL_GROUP * QD_CELL_GROUP, QD_CELL_GROUP, run->n_cells);
 }
 

@@ -1,12 +1,12 @@
 /* Kriging from neighbours on a device, a batch at a time, in either precision. */
 
-#include "qd-kriging-device-run.h"
+#include "qd-kriging-device.h"
 
 #define FACTOR_GROUP 64
 
 /* A device without doubles gives up a grid once it has left so many blocks to the CPU, and those
  * are most of what it has tried. */
-#define MIN_TELLING_DOUBTS 32
+#define MIN_DOUBTS 32
 #define MAX_DOUBTS_PER_SINGLE 3
 
 static const char *
@@ -26,7 +26,7 @@ qd_kriging_get_capacity (const QdKrigingProblem *problem)
 static gboolean
 works_in_single (const QdKrigingRun *run)
 {
-  return run->grid->tries_single && (!run->device->has_double || run->grid->n_doubts == 0);
+  return run->blocks->tries_single && (!run->device->has_double || run->blocks->n_doubts == 0);
 }
 
 gboolean
@@ -34,7 +34,8 @@ qd_kriging_run_send_index (QdKrigingRun *run, GError **error)
 {
   const QdKrigingProblem *problem = run->problem;
   const QdKrigingPlan *plan = &problem->plan;
-  const guint64 stamp = run->grid->result->index->stamp;
+  const QdKrigingPredictor *predictor = run->blocks->surface->predictor;
+  const guint64 stamp = predictor->index->stamp;
   const gboolean is_single = works_in_single (run);
   const gsize node_bytes = 2 * sizeof (QdKrigingNode) * plan->first_leaf,
               point_bytes = plan->n_samples * sizeof (QdKrigingPoint),
@@ -48,8 +49,9 @@ qd_kriging_run_send_index (QdKrigingRun *run, GError **error)
                     _ ("The samples and their index take %.0f MB, which is too much for %s."),
                     all_bytes / 1e6, qd_device_get_label (qd_queue_get_device (run->queue)));
 
-  run->coordinates = qd_queue_send (run->queue, QD_SLOT_COORDINATES, stamp, problem->coordinates,
-                                    coordinate_bytes);
+  /* Only some predictors of one index need the coordinates. */
+  run->coordinates = qd_queue_send (run->queue, QD_SLOT_COORDINATES, predictor->stamp,
+                                    problem->coordinates, coordinate_bytes);
   run->nodes = qd_queue_send (run->queue, QD_SLOT_NODES, stamp, problem->nodes, node_bytes);
   run->points = qd_queue_send (run->queue, QD_SLOT_POINTS, stamp, problem->points, point_bytes);
   if (!is_single)
@@ -61,7 +63,7 @@ qd_kriging_run_send_index (QdKrigingRun *run, GError **error)
                    &(QdLaunch){ { MAX (plan->n_samples, 2 * plan->first_leaf), 1 },
                                 { QD_CELL_GROUP, 1 },
                                 &qd_kriging_single_program },
-                   QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (run->grid->frame), QD_BUF (run->nodes),
+                   QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (run->blocks->frame), QD_BUF (run->nodes),
                             QD_BUF (run->points), QD_BUF (run->single_nodes),
                             QD_BUF (run->single_points)));
   return TRUE;
@@ -97,7 +99,7 @@ search (QdKrigingRun *run, gboolean is_single)
       run->doubts = qd_queue_buffer (run->queue, QD_SLOT_DOUBTS,
                                      run->n_cells / QD_KRIGING_BLOCK_CELLS * sizeof (guint32));
       qd_queue_launch (run->queue, name, &launch,
-                       QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->grid->frame),
+                       QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->blocks->frame),
                                 QD_BUF (run->single_nodes), QD_BUF (run->single_points),
                                 QD_BUF (run->samples), QD_BUF (run->tally), QD_BUF (run->sets),
                                 QD_BUF (run->cell_systems), QD_BUF (run->doubts)));
@@ -137,13 +139,13 @@ solve_round_in_single (const QdKrigingRun *run, QdBuffer *systems, guint first, 
 
   qd_queue_launch (run->queue, factor,
                    &(QdLaunch){ { count, 1 }, { FACTOR_GROUP, 1 }, &qd_kriging_single_program },
-                   QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (run->grid->frame), QD_BUF (run->curve),
+                   QD_ARGS (QD_STRUCT (*plan), QD_STRUCT (run->blocks->frame), QD_BUF (run->curve),
                             QD_BUF (run->samples), QD_BUF (run->sets), QD_U32 (first),
                             QD_U32 (count), QD_BUF (systems)));
   qd_queue_launch (
       run->queue, predict,
       &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_single_program },
-      QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->grid->frame), QD_BUF (run->curve),
+      QD_ARGS (QD_CELL_ARGS (run), QD_STRUCT (run->blocks->frame), QD_BUF (run->curve),
                QD_BUF (run->samples), QD_BUF (run->sets), QD_BUF (run->cell_systems),
                QD_U32 (first), QD_U32 (count), QD_BUF (systems), QD_BUF (run->results),
                QD_BUF (run->tally), QD_BUF (run->doubts)));
@@ -176,22 +178,22 @@ solve (const QdKrigingRun *run, guint n_systems, gboolean is_single, GError **er
 static void
 mark_blocks (const QdKrigingRun *run, const guint32 *doubts)
 {
-  QdKrigingGrid *grid = run->grid;
+  QdKrigingBlocks *blocks = run->blocks;
 
   for (guint i = 0; i < run->n_cells / QD_KRIGING_BLOCK_CELLS; i++)
-    grid->outcomes[run->batch.first_block + i] =
+    blocks->outcomes[run->batch.first_block + i] =
         doubts != NULL && doubts[i] ? QD_BLOCK_IN_DOUBT : QD_BLOCK_IN_SINGLE;
 }
 
 static gboolean
 leave_doubts_to_cpu (const QdKrigingRun *run, GError **error)
 {
-  const QdKrigingGrid *grid = run->grid;
+  const QdKrigingBlocks *blocks = run->blocks;
   const guint n_blocks = run->n_cells / QD_KRIGING_BLOCK_CELLS;
   g_autofree guint32 *doubts = g_new (guint32, n_blocks);
 
-  if (grid->n_doubts >= MIN (MIN_TELLING_DOUBTS, grid->n_blocks)
-      && grid->n_doubts > MAX_DOUBTS_PER_SINGLE * grid->n_singles)
+  if (blocks->n_doubts >= MIN (MIN_DOUBTS, blocks->n_blocks)
+      && blocks->n_doubts > MAX_DOUBTS_PER_SINGLE * blocks->n_singles)
     return qd_fail (error, QD_ERROR_UNSUITED, _ ("%s cannot compute in double precision."),
                     qd_device_get_label (qd_queue_get_device (run->queue)));
 
@@ -221,8 +223,8 @@ qd_kriging_run_locally (QdKrigingRun *run, GError **error)
 
   if (!read_tally (run, &tally, error))
     return FALSE;
-  run->grid->n_doubts += tally.n_doubts;
-  run->grid->n_singles += run->n_cells / QD_KRIGING_BLOCK_CELLS - tally.n_doubts;
+  run->blocks->n_doubts += tally.n_doubts;
+  run->blocks->n_singles += run->n_cells / QD_KRIGING_BLOCK_CELLS - tally.n_doubts;
   if (tally.n_doubts == 0)
     {
       mark_blocks (run, NULL);

@@ -2,7 +2,7 @@
  * systems, a quarter for a batch's sets and results, and a quarter for the results of a whole grid.
  */
 
-#include "qd-kriging-device-run.h"
+#include "qd-kriging-device.h"
 
 /* More than this makes no card faster: the sets of one batch, and the systems held at once. An
  * integrated GPU has few threads, and factors all that it holds in one launch. */
@@ -13,17 +13,13 @@
 #define MAX_WHOLE_GRID_CELLS (1 << 24)
 #define RESULT_BYTES (2 * sizeof (double))
 
-const QdProgram qd_kriging_program = { "kriging", .needs_double = TRUE };
-const QdProgram qd_kriging_global_program = { "kriging-global", .needs_double = TRUE };
-const QdProgram qd_kriging_single_program = { "kriging-single" };
-
 static gboolean
 send_inputs (QdKrigingRun *run, GError **error)
 {
-  const QdKrigingResult *result = run->grid->result;
+  const QdKrigingSurface *surface = run->blocks->surface;
   const QdKrigingProblem *problem = run->problem;
   const QdKrigingPlan *plan = &problem->plan;
-  const guint64 stamp = run->grid->stamp;
+  const guint64 stamp = run->blocks->stamp;
   QdQueue *queue = run->queue;
 
   if (problem->panels != NULL)
@@ -31,13 +27,13 @@ send_inputs (QdKrigingRun *run, GError **error)
   else if (!qd_kriging_run_send_index (run, error))
     return FALSE;
 
-  run->blocks = qd_queue_send (queue, QD_SLOT_BLOCKS, stamp, run->grid->blocks,
-                               run->grid->n_blocks * sizeof (guint32));
+  run->list = qd_queue_send (queue, QD_SLOT_BLOCKS, stamp, run->blocks->list,
+                             run->blocks->n_blocks * sizeof (guint32));
   run->lines = qd_queue_send (queue, QD_SLOT_LINES, stamp, problem->columns,
                               (plan->width + plan->height) * sizeof (QdKrigingLine));
   run->curve = qd_queue_send (queue, QD_SLOT_CURVE, stamp, problem->curve,
                               problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
-  run->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, result->samples->stamp, problem->samples,
+  run->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, surface->samples->stamp, problem->samples,
                                 plan->n_samples * sizeof (QdKrigingSample));
   return TRUE;
 }
@@ -74,42 +70,43 @@ fill_results (QdKrigingRun *run, QdRange range, guint step, QdKrigingOutput outp
 /* Of @count blocks in order from number @first, those that make a rectangle: whole rows of them, or
  * a part of one. */
 static gsize
-count_rectangle (const QdKrigingGrid *grid, gsize first, gsize count)
+count_rectangle (const QdKrigingBlocks *blocks, gsize first, gsize count)
 {
-  const gsize per_row = grid->blocks_per_row;
+  const gsize per_row = blocks->per_row;
 
   return first % per_row == 0 && count >= per_row ? count / per_row * per_row
                                                   : MIN (count, per_row - first % per_row);
 }
 
-/* Blocks from the list, whose results go into the rectangle that is @shape among the blocks in
- * order. */
+/* Kriges the blocks of @range into the rectangle that the blocks of @shape would make if the list
+ * were in order. */
 static gboolean
 fill_rectangle (QdKrigingRun *run, QdRange range, guint step, QdRange shape, GError **error)
 {
-  const QdKrigingResult *result = run->grid->result;
-  const gsize per_row = run->grid->blocks_per_row;
+  const QdKrigingSurface *surface = run->blocks->surface;
+  const gsize per_row = run->blocks->per_row;
   const guint column = shape.first % per_row * QD_KRIGING_BLOCK_SIDE,
               row = shape.first / per_row * QD_KRIGING_BLOCK_SIDE;
-  const guint n_columns = MIN (shape.count * QD_KRIGING_BLOCK_SIDE, result->size.width - column),
+  const guint n_columns =
+                  MIN (shape.count * QD_KRIGING_BLOCK_SIDE, surface->grid.size.width - column),
               n_rows = MIN (qd_div_up (shape.count, per_row) * QD_KRIGING_BLOCK_SIDE,
-                            result->size.height - row);
-  const gsize cell = (gsize) row * result->size.width + column;
+                            surface->grid.size.height - row);
+  const gsize cell = (gsize) row * surface->grid.size.width + column;
 
   run->batch = (QdKrigingBatch){ .first_column = column,
                                  .first_row = row,
                                  .n_columns = n_columns,
                                  .n_results = n_rows * n_columns };
-  return fill_results (
-      run, range, step,
-      (QdKrigingOutput){ result->prediction + cell, result->variance + cell, result->size.width },
-      error);
+  return fill_results (run, range, step,
+                       (QdKrigingOutput){ surface->prediction + cell, surface->variance + cell,
+                                          surface->grid.size.width },
+                       error);
 }
 
 static gboolean
-fill_aside (QdKrigingRun *run, QdRange range, GError **error)
+fill_staging (QdKrigingRun *run, QdRange range, GError **error)
 {
-  const QdKrigingOutput output = qd_kriging_grid_find_aside (run->grid, range.first);
+  const QdKrigingOutput output = qd_kriging_blocks_find_staged (run->blocks, range.first);
 
   run->batch = (QdKrigingBatch){ .is_packed = TRUE,
                                  .n_columns = output.stride,
@@ -125,41 +122,42 @@ fill_in_steps (QdKrigingRun *run, guint step, GError **error)
   for (QdRange part = { run->range.first, 0 }; part.first < end; part.first += part.count)
     {
       part.count = MIN (step, end - part.first);
-      if (run->grid->aside == NULL)
-        part.count = count_rectangle (run->grid, part.first, part.count);
-      if (!(run->grid->aside == NULL ? fill_rectangle (run, part, step, part, error)
-                                     : fill_aside (run, part, error)))
+      if (run->blocks->staging == NULL)
+        part.count = count_rectangle (run->blocks, part.first, part.count);
+      if (!(run->blocks->staging == NULL ? fill_rectangle (run, part, step, part, error)
+                                         : fill_staging (run, part, error)))
         return FALSE;
     }
   return TRUE;
 }
 
 gboolean
-qd_kriging_grid_run_on_device (QdKrigingGrid *grid, QdQueue *queue, QdRange range, GError **error)
+qd_kriging_run_on_device (QdKrigingBlocks *blocks, QdQueue *queue, QdRange range, GError **error)
 {
-  QdKrigingResult *result = grid->result;
+  QdKrigingSurface *surface = blocks->surface;
   const QdDeviceInfo *device = qd_device_get_info (qd_queue_get_device (queue));
   const gsize room = qd_queue_get_room (queue),
-              capacity = qd_kriging_get_capacity (&result->problem);
+              capacity = qd_kriging_get_capacity (&blocks->problem);
   const gsize cell_bytes = (capacity + 1) * sizeof (guint32) + RESULT_BYTES;
   const guint step =
       MAX (MIN (MAX_SET_ENTRIES / capacity, room / 4 / cell_bytes) / QD_KRIGING_BLOCK_CELLS, 1);
-  const gboolean sends_whole_grid = grid->aside != NULL && 2 * range.count > grid->n_blocks
-                                    && qd_kriging_result_count_cells (result)
+  const gboolean sends_whole_grid = blocks->staging != NULL && 2 * range.count > blocks->n_blocks
+                                    && qd_kriging_grid_count_cells (&surface->grid)
                                            <= MIN (MAX_WHOLE_GRID_CELLS, room / 4 / RESULT_BYTES);
   QdKrigingRun run = {
-    grid,  &result->problem,
-    queue, device,
-    range, MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES)
+    blocks, &blocks->problem,
+    queue,  device,
+    range,  MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES)
   };
 
   if (!send_inputs (&run, error)
       || !(sends_whole_grid
-               ? fill_rectangle (&run, range, step, (QdRange){ 0, grid->n_blocks }, error)
+               ? fill_rectangle (&run, range, step, (QdRange){ 0, blocks->n_blocks }, error)
                : fill_in_steps (&run, step, error)))
     return FALSE;
 
-  memset (grid->is_aside + range.first, grid->aside != NULL && !sends_whole_grid, range.count);
-  grid->n_systems += run.n_systems;
+  memset (blocks->is_staged + range.first, blocks->staging != NULL && !sends_whole_grid,
+          range.count);
+  blocks->n_systems += run.n_systems;
   return TRUE;
 }

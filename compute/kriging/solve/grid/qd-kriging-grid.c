@@ -1,6 +1,6 @@
-/* Where the grid lies and how many cells it has. */
+#include "qd-kriging-grid.h"
 
-#include "qd-kriging-private.h"
+#include "qd-kriging-weights.h"
 
 /* A prediction and a variance, and a copy of both on their way to a file or from a device. */
 #define BYTES_PER_CELL (4.0 * sizeof (double))
@@ -8,34 +8,21 @@
 /* An edge this near a line of the grid, in cells, lies on it. */
 #define SLACK 1e-6
 
-/* The default grid fits in this. */
-#define USUAL_SIZE ((QdSize){ 1280, 800 })
-
-/* What a cell from the nearest samples costs one core. */
-#define INTERACTIVE_CELL_NS 170
-
-double
-qd_kriging_get_memory_budget (void)
-{
-  return qd_machine_bytes () / 2.0;
-}
-
 static double
 count_cells (double length, double cell)
 {
   return MAX (ceil (length / cell - SLACK), 1);
 }
 
-/* Square cells cover @extent from its north-west corner. If @is_aligned, that corner first moves
- * out to multiples of their side, so that grids of different places line up. */
+/* Square cells cover the extent from its north-west corner. */
 static gboolean
-cover_with_squares (QdExtent *extent,
-                    QdSize *size,
+cover_with_squares (QdKrigingGrid *grid,
                     double cell,
                     gboolean is_aligned,
                     gboolean lonlat,
                     GError **error)
 {
+  QdExtent *extent = &grid->extent;
   const double pole = lonlat ? 90 : INFINITY;
   double columns, rows;
 
@@ -58,30 +45,15 @@ cover_with_squares (QdExtent *extent,
 
   extent->x_max = extent->x_min + columns * cell;
   extent->y_min = MAX (extent->y_max - rows * cell, -pole);
-  *size = (QdSize){ columns, rows };
+  grid->size = (QdSize){ columns, rows };
   return TRUE;
 }
 
-/* In the window, a neighbourhood that was not asked for must not slow the sliders down. */
-static QdSize
-get_usual_size (const QdSamples *samples, const QdKrigingParams *params)
-{
-  const QdNeighbourhood near = qd_kriging_choose_neighbourhood (samples, params);
-  const double cell_ns = near.is_global ? samples->n * (2 + samples->n / 40.0)
-                                        : 100.0 * near.per_quadrant * (samples->lonlat ? 2 : 1);
-  const double scale =
-      params->is_interactive && params->nmax == QD_PARAM_UNSET && cell_ns > INTERACTIVE_CELL_NS
-          ? MAX (sqrt (INTERACTIVE_CELL_NS / cell_ns), 0.5)
-          : 1;
-
-  return (QdSize){ scale * USUAL_SIZE.width, scale * USUAL_SIZE.height };
-}
-
-/* Square cells that fit in @most. They fill @extent exactly if some size near that does. */
+/* Square cells that fit in @most. They fill the extent exactly if some size near that does. */
 static gboolean
-cover_usually (QdExtent *extent, QdSize *size, QdSize most, gboolean lonlat, GError **error)
+cover_within (QdKrigingGrid *grid, QdSize most, gboolean lonlat, GError **error)
 {
-  const double width = qd_extent_width (extent), height = qd_extent_height (extent);
+  const double width = qd_extent_width (&grid->extent), height = qd_extent_height (&grid->extent);
   const double cell = MAX (width / most.width, height / most.height);
 
   for (int columns = width / cell + SLACK; columns >= 0.9 * width / cell && columns > 0; columns--)
@@ -90,11 +62,11 @@ cover_usually (QdExtent *extent, QdSize *size, QdSize most, gboolean lonlat, GEr
 
       if (rows > 0.5 && fabs (rows - round (rows)) < 1e-11 * rows)
         {
-          *size = (QdSize){ columns, round (rows) };
+          grid->size = (QdSize){ columns, round (rows) };
           return TRUE;
         }
     }
-  return cover_with_squares (extent, size, cell, FALSE, lonlat, error);
+  return cover_with_squares (grid, cell, FALSE, lonlat, error);
 }
 
 static double
@@ -103,9 +75,9 @@ get_longer_side (const QdExtent *extent)
   return MAX (qd_extent_width (extent), qd_extent_height (extent));
 }
 
-/* As it is if it was given in metres for samples in degrees. */
+/* Catches a cell size in metres for samples in degrees. */
 static gboolean
-check_cell_size (const QdSamples *samples, const QdKrigingParams *params, GError **error)
+check_cell_size (const QdSamples *samples, const QdKrigingGridParams *params, GError **error)
 {
   const double span = fmax (get_longer_side (&samples->extent), get_longer_side (&params->extent));
 
@@ -125,7 +97,7 @@ check_cell_size (const QdSamples *samples, const QdKrigingParams *params, GError
           : samples->column_names[samples->columns[QD_ROLE_X]]);
 }
 
-/* As it does not if it was given in degrees for samples in metres. */
+/* Catches an extent in degrees for samples in metres. */
 static gboolean
 check_near (const QdExtent *extent, const QdSamples *samples, GError **error)
 {
@@ -158,7 +130,7 @@ static gboolean
 check_memory (QdSize size, GError **error)
 {
   const double shrink =
-      sqrt (qd_kriging_get_memory_budget () / (BYTES_PER_CELL * size.width * size.height));
+      sqrt (qd_machine_bytes () / 2.0 / (BYTES_PER_CELL * size.width * size.height));
 
   if (shrink < 1)
     return qd_fail (
@@ -169,26 +141,47 @@ check_memory (QdSize size, GError **error)
 }
 
 gboolean
-qd_kriging_lay_cells (const QdSamples *samples,
-                      const QdKrigingParams *params,
-                      QdExtent *extent,
-                      QdSize *size,
-                      GError **error)
+qd_kriging_grid_cover (QdKrigingGrid *grid,
+                       const QdSamples *samples,
+                       const QdKrigingGridParams *params,
+                       QdSize max_size,
+                       gboolean is_aligned,
+                       GError **error)
+{
+  *grid = (QdKrigingGrid){ params->extent, params->size };
+  if (!check_extent (&params->extent, samples->lonlat, error)
+      || !check_cell_size (samples, params, error))
+    return FALSE;
+  if (!isnan (params->cell_size))
+    return cover_with_squares (grid, params->cell_size, is_aligned, samples->lonlat, error)
+           && check_memory (grid->size, error);
+  return grid->size.width > 0 ? check_memory (grid->size, error)
+                              : cover_within (grid, max_size, samples->lonlat, error);
+}
+
+gboolean
+qd_kriging_grid_choose (QdKrigingGrid *grid,
+                        const QdSamples *samples,
+                        const QdKrigingGridParams *params,
+                        GError **error)
 {
   const gboolean is_given = qd_extent_is_set (&params->extent);
+  const QdKrigingGridParams whole = { is_given ? params->extent : samples->extent, params->size,
+                                      params->cell_size };
 
-  *extent = is_given ? params->extent : params->is_interactive ? samples->home : samples->extent;
-  *size = params->size;
-  if (!check_extent (&params->extent, samples->lonlat, error)
-      || !check_cell_size (samples, params, error)
-      || (!params->is_interactive && !check_near (extent, samples, error)))
+  return qd_kriging_grid_cover (grid, samples, &whole, QD_KRIGING_USUAL_SIZE, !is_given, error)
+         && check_near (&whole.extent, samples, error);
+}
+
+gboolean
+qd_kriging_grid_find_cell (const QdKrigingGrid *grid, double x, double y, int *column, int *row)
+{
+  const double across = (x - grid->extent.x_min) / qd_extent_width (&grid->extent),
+               down = (grid->extent.y_max - y) / qd_extent_height (&grid->extent);
+
+  if (!(across >= 0 && across < 1 && down >= 0 && down < 1))
     return FALSE;
-
-  if (!isnan (params->cell_size))
-    return cover_with_squares (extent, size, params->cell_size, !is_given || params->is_interactive,
-                               samples->lonlat, error)
-           && check_memory (*size, error);
-  return size->width > 0 ? check_memory (*size, error)
-                         : cover_usually (extent, size, get_usual_size (samples, params),
-                                          samples->lonlat, error);
+  *column = across * grid->size.width;
+  *row = down * grid->size.height;
+  return TRUE;
 }

@@ -11,7 +11,7 @@ round_to_two_digits (double value)
 }
 
 QdKrigingUnits
-qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params)
+qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params)
 {
   const double middle = qd_samples_undo_log (samples, samples->mean);
   const double rounded = round_to_two_digits (middle),

@@ -1,4 +1,4 @@
-/* From a cell's prediction and variance to what the user asked to see. */
+/* Converts a cell's prediction and variance to the quantity that the user asked to see. */
 
 #pragma once
 
@@ -12,6 +12,19 @@ typedef enum
   QD_QUANTITY_DEVIATION,
 } QdQuantity;
 
+typedef enum
+{
+  QD_KRIGING_MEDIAN,
+  QD_KRIGING_MEAN,
+} QdKrigingEstimate;
+
+typedef struct
+{
+  gboolean back_transform;
+  int estimate;            /* a QdKrigingEstimate */
+  double floor, threshold; /* in the units of the table; NaN for none */
+} QdKrigingUnitsParams;
+
 typedef struct
 {
   gboolean back_transforms;
@@ -23,7 +36,7 @@ typedef struct
 } QdKrigingUnits;
 
 /* With no threshold given, takes a round number near the mean. */
-QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingParams *params);
+QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params);
 
 static inline double
 qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
@@ -31,8 +44,7 @@ qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
   return units->back_transforms ? exp (value) - units->log_offset : value;
 }
 
-/* Takes the error at the cell to be normal, in the units that were kriged. NaN for an empty cell.
- */
+/* Assumes a normal error in the units that were kriged. NaN for an empty cell. */
 static inline double
 qd_kriging_units_convert (const QdKrigingUnits *units,
                           QdQuantity quantity,
@@ -49,7 +61,7 @@ qd_kriging_units_convert (const QdKrigingUnits *units,
       return prediction < units->floor ? units->floor : prediction;
     }
 
-  /* That of a lognormal distribution. */
+  /* The variance of a lognormal distribution. */
   if (units->back_transforms)
     variance = expm1 (variance) * exp (2 * prediction + variance);
   return quantity == QD_QUANTITY_VARIANCE ? variance : sqrt (variance);

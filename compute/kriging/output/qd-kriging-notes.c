@@ -1,6 +1,5 @@
-/* The conventions that a result rests on, in words: for the report, the figure and the metadata. */
+#include "qd-kriging-notes.h"
 
-#include "qd-kriging.h"
 #include "qd-text.h"
 
 #define NOTE(notes, ...) g_ptr_array_add (notes, g_strdup_printf (__VA_ARGS__))
@@ -24,21 +23,12 @@ describe_non_detects (QdNonDetectRule rule, guint n)
     }
 }
 
-static const char *
-describe_repeats (QdRepeatRule rule)
-{
-  switch (rule)
-    {
-    case QD_REPEATS_MEAN:
-      return _ ("A place with several rows has their mean.");
-    case QD_REPEATS_MAX:
-      return _ ("A place with several rows has their highest value.");
-    case QD_REPEATS_FIRST:
-      return _ ("A place with several rows has the first of them.");
-    default:
-      return _ ("A place with several rows has the last of them.");
-    }
-}
+static const char *const repeat_notes[] = {
+  [QD_REPEATS_MEAN] = N_ ("A place with several rows has their mean."),
+  [QD_REPEATS_MAX] = N_ ("A place with several rows has their highest value."),
+  [QD_REPEATS_FIRST] = N_ ("A place with several rows has the first of them."),
+  [QD_REPEATS_LAST] = N_ ("A place with several rows has the last of them."),
+};
 
 static void
 note_rows (const QdSampleRecord *record, GPtrArray *notes)
@@ -74,7 +64,7 @@ note_rows (const QdSampleRecord *record, GPtrArray *notes)
                        "%u rows at stray places are left out.", record->strays),
           record->strays);
   if (record->duplicates_merged > 0)
-    NOTE (notes, "%s", describe_repeats (record->repeat_rule));
+    NOTE (notes, "%s", _ (repeat_notes[record->repeat_rule]));
 }
 
 static void
@@ -97,10 +87,8 @@ note_places (const QdSamples *samples, GPtrArray *notes)
 }
 
 static void
-note_neighbourhood (const QdKrigingResult *result, const QdKrigingParams *params, GPtrArray *notes)
+note_neighbourhood (const QdNeighbourhood *near, GPtrArray *notes)
 {
-  const QdNeighbourhood *near = &result->neighbourhood;
-
   if (near->per_quadrant > 0)
     NOTE (notes,
           qd_ngettext ("Kriged from the %u nearest sample in each quadrant.",
@@ -113,46 +101,38 @@ note_neighbourhood (const QdKrigingResult *result, const QdKrigingParams *params
           near->nmax);
   else
     NOTE (notes, "%s",
-          isnan (params->maxdist) ? _ ("Kriged from all the samples.")
-                                  : _ ("Kriged from the samples within the search radius."));
+          isnan (near->radius) ? _ ("Kriged from all the samples.")
+                               : _ ("Kriged from the samples within the search radius."));
 }
 
 GStrv
-qd_kriging_result_list_notes (const QdKrigingResult *result, const QdKrigingParams *params)
+qd_kriging_list_notes (const QdSamples *samples,
+                       const QdKrigingPredictor *predictor,
+                       const QdKrigingFigureParams *params)
 {
   GPtrArray *notes = g_ptr_array_new ();
 
-  note_rows (&result->samples->record, notes);
-  note_places (result->samples, notes);
-  if (result->index != NULL)
-    note_neighbourhood (result, params, notes);
-  if (result->index != NULL && result->model.has_no_sill)
+  note_rows (&samples->record, notes);
+  note_places (samples, notes);
+  if (predictor != NULL)
+    note_neighbourhood (&predictor->neighbourhood, notes);
+  if (predictor != NULL && predictor->model.has_no_sill)
     NOTE (notes, "%s", _ ("The variogram reaches no sill within the cutoff."));
-  if (result->prediction != NULL
-      && (!isnan (params->threshold) || params->show == QD_KRIGING_SHOW_EXCEEDANCE))
+  if (params != NULL && qd_kriging_wants_exceedance (params))
     NOTE (notes, "%s", _ ("Probabilities assume normally distributed errors."));
-  if (result->prediction != NULL && !isnan (params->floor))
+  if (params != NULL && !isnan (params->units.floor))
     NOTE (notes, _ ("Predictions below %s are raised to it."),
-          qd_label_number (params->floor, 6).text);
+          qd_label_number (params->units.floor, 6).text);
   g_ptr_array_add (notes, NULL);
   return (GStrv) g_ptr_array_free (notes, FALSE);
 }
 
 char *
-qd_kriging_result_join_notes (const QdKrigingResult *result, const QdKrigingParams *params)
+qd_kriging_join_notes (const QdSamples *samples,
+                       const QdKrigingPredictor *predictor,
+                       const QdKrigingFigureParams *params)
 {
-  g_auto (GStrv) notes = qd_kriging_result_list_notes (result, params);
+  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, params);
 
   return g_strjoinv (" ", notes);
-}
-
-char *
-qd_kriging_note_reading (const QdSamples *samples)
-{
-  g_autoptr (GPtrArray) notes = g_ptr_array_new_with_free_func (g_free);
-
-  note_rows (&samples->record, notes);
-  note_places (samples, notes);
-  g_ptr_array_add (notes, NULL);
-  return g_strjoinv (" ", (GStrv) notes->pdata);
 }

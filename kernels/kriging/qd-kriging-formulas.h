@@ -1,8 +1,8 @@
 /* The formulas that hold in either precision: arcs on the globe, the shapes of the models, drift.
  */
 
-#ifndef QD_KRIGING_MODEL_H
-#define QD_KRIGING_MODEL_H
+#ifndef QD_KRIGING_FORMULAS_H
+#define QD_KRIGING_FORMULAS_H
 
 #include "qd-kriging-real.h"
 #include "qd-kriging-types.h"
@@ -16,7 +16,7 @@
 typedef struct
 {
   QdReal x, y, z;
-} QdPlace;
+} QdKrigingPlace;
 
 /* asin (√s) / √s, to full precision for s <= 1/16. */
 QD_FN QdReal
@@ -81,10 +81,10 @@ typedef struct
   QdScalar long_axis[2], short_axis[2], stretch[3], inverse_range, matern[3], correlated;
   uint32_t shape, lonlat, n_drift;
   QD_GLOBAL const QdKrigingCurve *curve;
-} QdKrigingModel;
+} QdCovariance;
 
 /* @numbers is the plan itself, or its frame. */
-#define QD_KRIGING_MODEL(plan, numbers, curve)                                                     \
+#define QD_COVARIANCE(plan, numbers, curve)                                                        \
   {                                                                                                \
     { (numbers)->long_axis[0], (numbers)->long_axis[1] },                                          \
         { (numbers)->short_axis[0], (numbers)->short_axis[1] },                                    \
@@ -136,7 +136,7 @@ qd_curve_evaluate_lanes (const QdKrigingCurve *curve, QdReal r)
 
 /* The correlation, nugget aside, at @r ranges. */
 QD_FN QdReal
-qd_kriging_shape (const QdKrigingModel *model, QdReal r)
+qd_kriging_shape (const QdCovariance *model, QdReal r)
 {
   if (model->shape == QD_SHAPE_SPHERICAL)
     return qd_keep_if (r < 1, qd_mul_add (r, qd_mul_add (r, r / 2, qd_real (-1.5)), qd_real (1)));
@@ -149,7 +149,7 @@ qd_kriging_shape (const QdKrigingModel *model, QdReal r)
 }
 
 QD_FN QdReal
-qd_planar_lag (const QdKrigingModel *model, QdReal dx, QdReal dy)
+qd_planar_lag (const QdCovariance *model, QdReal dx, QdReal dy)
 {
   const QdReal along = qd_mul_add (dx, model->long_axis[0], dy * model->long_axis[1]);
   const QdReal across = qd_mul_add (dx, model->short_axis[0], dy * model->short_axis[1]);

@@ -1,16 +1,15 @@
-/* Where the samples lie and how they are spread. */
+#include "qd-samples-measure.h"
 
-#include "qd-sample-index.h"
-#include "qd-sample-reader.h"
+#include "qd-convex-hull.h"
+#include "qd-sample-spacing.h"
 #include "qd-sort.h"
 
 #define MIN_SAMPLES_FOR_OUTLIERS 10
 #define FEW_SAMPLES 50
-#define GAPS_MEASURED 2000
 
 static const QdExtent everywhere = { -INFINITY, -INFINITY, INFINITY, INFINITY };
 
-/* Renames the longitudes so that they run eastwards from the far side of their widest gap. */
+/* Shifts longitudes by whole turns, so that they run eastwards from the end of their widest gap. */
 static void
 unwrap_longitudes (QdSamples *samples, double *sorted)
 {
@@ -73,7 +72,7 @@ enclose (const QdSamples *samples, const QdExtent *limit)
 /* Grows the middle four fifths of @values outwards, as far as the first wide gap on each side.
  * Few samples leave wider gaps by chance. */
 static void
-find_crowd (double *values, guint n, double *low, double *high)
+find_main_range (double *values, guint n, double *low, double *high)
 {
   guint first = n / 10, last = n - 1 - n / 10;
   double gap;
@@ -99,11 +98,11 @@ find_bulk (const QdSamples *samples, double *scratch)
 
   for (guint i = 0; i < samples->n; i++)
     scratch[i] = samples->coordinates[i].x;
-  find_crowd (scratch, samples->n, &bulk.x_min, &bulk.x_max);
+  find_main_range (scratch, samples->n, &bulk.x_min, &bulk.x_max);
   for (guint i = 0; i < samples->n; i++)
     if (contains (&bulk, samples->coordinates[i]))
       scratch[n++] = samples->coordinates[i].y;
-  find_crowd (scratch, n, &bulk.y_min, &bulk.y_max);
+  find_main_range (scratch, n, &bulk.y_min, &bulk.y_max);
 
   bulk = enclose (samples, &bulk);
   if (2 * qd_extent_width (&bulk) * qd_extent_height (&bulk)
@@ -115,17 +114,6 @@ find_bulk (const QdSamples *samples, double *scratch)
       bulk.x_max -= 360;
     }
   return bulk;
-}
-
-static QdExtent
-find_home (const QdSamples *samples)
-{
-  const QdExtent *bulk = &samples->bulk;
-  const double share = samples->lonlat ? 0.03 : 0.01, pole = samples->lonlat ? 90 : INFINITY;
-  const double dx = share * qd_extent_width (bulk), dy = share * qd_extent_height (bulk);
-
-  return (QdExtent){ bulk->x_min - dx, MAX (bulk->y_min - dy, -pole), bulk->x_max + dx,
-                     MIN (bulk->y_max + dy, pole) };
 }
 
 static void
@@ -147,58 +135,29 @@ measure_values (QdSamples *samples, double *values)
     samples->variance += (values[i] - samples->mean) * (values[i] - samples->mean) / samples->n;
 }
 
-gboolean
-qd_samples_is_in_bulk (const QdSamples *samples, guint i)
+QdSamples *
+qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, GError **error)
 {
-  QdCoordinates place = samples->coordinates[i];
+  g_autoptr (QdSamples) samples = g_atomic_rc_box_new0 (QdSamples);
+  g_autofree double *scratch = NULL;
 
-  if (samples->lonlat)
-    place.x = qd_longitude_from (place.x, samples->bulk.x_min - 1e-9);
-  return contains (&samples->bulk, place);
-}
+  *samples = (QdSamples){ n, lonlat, .stamp = qd_stamp_new () };
+  if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
+      || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL
+      || (scratch = qd_try_alloc (n, sizeof (double), error)) == NULL)
+    return NULL;
 
-static gboolean
-measure_gaps (QdSamples *samples, double *gaps, QdJob *job, GError **error)
-{
-  g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, job, error);
-  guint n = 0, n_in_bulk = 0;
-
-  if (index == NULL)
-    return FALSE;
-
-  /* The nearest sample to a sample is itself. */
-  for (guint i = 0; i < samples->n; i += samples->n / GAPS_MEASURED + 1)
+  for (guint i = 0; i < n; i++)
     {
-      guint other;
-
-      gaps[n++] = qd_sample_index_find (index, samples->samples[i], 2, &other);
-      if (samples->n > 1 && qd_samples_is_in_bulk (samples, i))
-        samples->nearest_gamma +=
-            (pow (samples->samples[i].value - samples->samples[other].value, 2) / 2
-             - samples->nearest_gamma)
-            / ++n_in_bulk;
+      samples->coordinates[i] = (QdCoordinates){ rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y] };
+      samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
+      samples->samples[i].value = rows[i][QD_ROLE_VALUE];
     }
-  qd_sort_doubles (gaps, n);
-  samples->usual_gap = qd_sorted_quantile (gaps, n, 0.5);
-  samples->wide_gap = qd_sorted_quantile (gaps, n, 0.95);
-  qd_samples_survey (samples, index);
-  return TRUE;
-}
-
-gboolean
-qd_samples_measure (QdSamples *samples, QdJob *job, GError **error)
-{
-  g_autofree double *scratch = qd_try_alloc (samples->n, sizeof (double), error);
-
-  if (scratch == NULL)
-    return FALSE;
-
-  if (samples->lonlat)
+  if (lonlat)
     unwrap_longitudes (samples, scratch);
   samples->extent = enclose (samples, &everywhere);
   samples->bulk = find_bulk (samples, scratch);
-  samples->home = find_home (samples);
-  samples->hull = qd_samples_find_hull (samples);
+  samples->hull = qd_convex_hull_find (samples->coordinates, n);
   measure_values (samples, scratch);
-  return measure_gaps (samples, scratch, job, error);
+  return qd_samples_measure_spacing (samples, job, error) ? g_steal_pointer (&samples) : NULL;
 }

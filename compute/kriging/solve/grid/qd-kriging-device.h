@@ -1,14 +1,16 @@
-/* A range of blocks on its way through a device. */
+/* Kriges a range of blocks on a device. The last function is the way in; the rest is shared by the
+ * files qd-kriging-device*.c. */
 
 #pragma once
 
 #include "qd-kriging-blocks.h"
+#include "qd-kriging-programs.h"
 
 #define QD_CELL_GROUP 128
 
 typedef struct
 {
-  QdKrigingGrid *grid;
+  QdKrigingBlocks *blocks;
   const QdKrigingProblem *problem;
   QdQueue *queue;
   const QdDeviceInfo *device;
@@ -18,7 +20,7 @@ typedef struct
   QdKrigingBatch batch;
   guint n_cells; /* in the batch, with those beyond the grid's edges */
   gsize n_systems;
-  QdBuffer *blocks, *lines, *samples, *curve, *results;
+  QdBuffer *list, *lines, *samples, *curve, *results;
 
   /* From neighbours. */
   QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
@@ -29,7 +31,7 @@ typedef struct
 } QdKrigingRun;
 
 #define QD_CELL_ARGS(run)                                                                          \
-  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->blocks),              \
+  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->list),                \
       QD_BUF ((run)->lines)
 
 /* The neighbours that a device makes room for. */
@@ -40,3 +42,7 @@ gboolean qd_kriging_run_send_index (QdKrigingRun *run, GError **error);
 gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);
 void qd_kriging_run_send_panels (QdKrigingRun *run);
 gboolean qd_kriging_run_globally (const QdKrigingRun *run, GError **error);
+
+/* Fills in the blocks of @range, in the surface or else in the staging area, and notes which. */
+gboolean
+qd_kriging_run_on_device (QdKrigingBlocks *blocks, QdQueue *queue, QdRange range, GError **error);

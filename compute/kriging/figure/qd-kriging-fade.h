@@ -1,0 +1,17 @@
+/* Fades out the cells of a figure that are far from any sample, so that a country shows its
+ * outline. */
+
+#pragma once
+
+#include "qd-kriging-surface.h"
+
+/* The distance to the nearest sample, in wide spacings, at every step-th cell. */
+typedef struct
+{
+  int step, columns, rows;
+  float *distances; /* NULL where nothing fades */
+} QdFade;
+
+QdFade qd_fade_measure (const QdKrigingSurface *surface);
+float qd_fade_get_opacity (const QdFade *fade, int column, int row);
+void qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width);

@@ -1,0 +1,5 @@
+#include "qd-kriging-programs.h"
+
+const QdProgram qd_kriging_program = { "kriging", .needs_double = TRUE };
+const QdProgram qd_kriging_global_program = { "kriging-global", .needs_double = TRUE };
+const QdProgram qd_kriging_single_program = { "kriging-single" };

@@ -1,0 +1,15 @@
+/* The assumptions that a result rests on, in sentences: for reports, captions and metadata. */
+
+#pragma once
+
+#include "qd-kriging-figure.h"
+
+/* Those on reading the table; then, unless they are NULL, those of @predictor and of @params. */
+GStrv qd_kriging_list_notes (const QdSamples *samples,
+                             const QdKrigingPredictor *predictor,
+                             const QdKrigingFigureParams *params);
+
+/* The same in one paragraph. */
+char *qd_kriging_join_notes (const QdSamples *samples,
+                             const QdKrigingPredictor *predictor,
+                             const QdKrigingFigureParams *params);

@@ -1,0 +1,16 @@
+/* Writes each kind of result in the format that the extension of @path names. None replaces a file
+ * that the samples were read from. */
+
+#pragma once
+
+#include "qd-kriging-figure.h"
+#include "qd-kriging-plots.h"
+
+gboolean qd_variogram_write (QdVariogramFit *fit, const char *path, GError **error);
+gboolean
+qd_cross_validation_write (QdCrossValidation *validation, const char *path, GError **error);
+gboolean qd_kriging_write (QdKrigingSurface *surface,
+                           const QdKrigingFigureParams *params,
+                           const char *path,
+                           QdJob *job,
+                           GError **error);

@@ -1,0 +1,28 @@
+/* How the rows of a table become samples. NaN, NULL and QD_PARAM_UNSET leave a choice to the
+ * reader, which asks if the table does not settle it. */
+
+#pragma once
+
+#include "qd-params.h"
+
+/* A stray is one of a few rows that lie far from all the others. */
+typedef enum
+{
+  QD_STRAYS_SKIP,
+  QD_STRAYS_KEEP,
+} QdStrayRule;
+
+typedef struct
+{
+  char *x, *y, *value; /* columns, by name or number */
+
+  char *crs, *to_crs;
+  gboolean lonlat, planar;
+  int repeats; /* a QdRepeatRule */
+  int strays;  /* a QdStrayRule */
+
+  GStrv nodata;
+  gboolean keep_codes, skip_text, negative_limits, log;
+  int non_detects; /* a QdNonDetectRule */
+  double detection_limit, log_offset;
+} QdSampleParams;

@@ -1,0 +1,138 @@
+#include "qd-sample-table.h"
+
+#include "qd-column-names.h"
+#include "qd-file.h"
+#include "qd-params.h"
+#include "qd-question.h"
+
+#define SNIFFED_BYTES (64 << 10)
+#define MAX_GROUPS 1000
+
+static GStrv
+name_columns (const QdTable *table)
+{
+  GStrv names = g_new0 (char *, qd_table_get_n_columns (table) + 1);
+
+  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
+    {
+      const char *name = qd_table_get_name (table, column);
+
+      names[column] =
+          name != NULL && *name != '\0' ? g_strdup (name) : g_strdup_printf ("%u", column + 1);
+    }
+  return names;
+}
+
+static gboolean
+read_layer (QdSampleTable *table, const QdSampleTableParams *params, GError **error)
+{
+  const QdGisTable *gis = table->gis =
+      qd_gis_read_table (table->path, params->layer, params->encoding, error);
+
+  if (gis == NULL || params->layer != NULL || gis->suitable->len == 1)
+    return gis != NULL;
+
+  (void) qd_ask (
+      error,
+      _ ("The file has %u layers or sheets that could hold the samples. Which one is to be read?"),
+      gis->suitable->len);
+  for (guint i = 0; i < gis->suitable->len; i++)
+    {
+      const char *name = gis->layers[g_array_index (gis->suitable, int, i)];
+
+      qd_offer (error, name, "layer", name, NULL);
+    }
+  return FALSE;
+}
+
+/* GDAL reads its formats by itself, so of those the head is enough. */
+static GBytes *
+read_file (const char *path, GError **error)
+{
+  g_autoptr (QdInput) input = qd_input_open (path, error);
+  g_autoptr (GBytes) head = NULL;
+
+  if (input == NULL || !qd_file_check_not_empty (path, qd_input_get_size (input), error)
+      || (head = qd_input_read_head (input, SNIFFED_BYTES, error)) == NULL)
+    return NULL;
+  if (qd_gis_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head)))
+    return g_steal_pointer (&head);
+  if (qd_file_check_size (qd_input_get_size (input), QD_MAX_TABLE_MEGABYTES, error))
+    return qd_input_read_whole (input, error);
+  qd_file_prefix_error (error, path);
+  return NULL;
+}
+
+static gboolean
+parse (QdSampleTable *table, GBytes *bytes, const QdSampleTableParams *params, GError **error)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+  const gboolean is_gis = qd_gis_sniff (data, MIN (size, SNIFFED_BYTES));
+
+  if (!is_gis && params->layer != NULL)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("A table in text has no layers."));
+  if (is_gis && !read_layer (table, params, error))
+    return FALSE;
+
+  table->cells = is_gis ? qd_table_parse (table->gis->csv, NULL, error)
+                        : qd_table_parse (bytes, params->encoding, error);
+  if (table->cells == NULL)
+    return FALSE;
+  if (params->decimal != QD_PARAM_UNSET)
+    qd_table_set_decimal_mark (table->cells, params->decimal == QD_DECIMAL_COMMA ? ',' : '.');
+  table->column_names = name_columns (table->cells);
+  table->is_synthetic = size > strlen (QD_SYNTHETIC_MARK)
+                        && memcmp (data, QD_SYNTHETIC_MARK, strlen (QD_SYNTHETIC_MARK)) == 0;
+  return qd_rows_select (table->cells, params->where, &table->selection, error);
+}
+
+QdSampleTable *
+qd_sample_table_read (const char *path, const QdSampleTableParams *params, GError **error)
+{
+  g_autoptr (QdSampleTable) table = g_new0 (QdSampleTable, 1);
+  g_autoptr (GBytes) bytes = read_file (path, error);
+
+  table->path = g_strdup (path);
+  if (bytes == NULL)
+    return NULL;
+  if (parse (table, bytes, params, error))
+    return g_steal_pointer (&table);
+  qd_file_prefix_error (error, path);
+  return NULL;
+}
+
+void
+qd_sample_table_free (QdSampleTable *table)
+{
+  g_free (table->path);
+  g_clear_pointer (&table->cells, qd_table_free);
+  g_clear_pointer (&table->gis, qd_gis_table_free);
+  g_strfreev (table->column_names);
+  g_free (table->selection.description);
+  g_strfreev (table->selection.alternatives);
+  g_free (table);
+}
+
+GStrv
+qd_sample_table_list_values (const QdSampleTable *table, const char *column, GError **error)
+{
+  const int number = qd_column_find (table->cells, column, error);
+  g_autoptr (GPtrArray) values =
+      number < 0 ? NULL
+                 : qd_column_list_values (table->cells, number, NULL,
+                                          qd_table_get_n_rows (table->cells), MAX_GROUPS + 1);
+
+  if (values != NULL && values->len <= MAX_GROUPS)
+    {
+      g_ptr_array_add (values, NULL);
+      return g_strdupv ((GStrv) values->pdata);
+    }
+  if (values != NULL)
+    g_set_error (
+        error, QD_ERROR, QD_ERROR_INPUT,
+        _ ("The column “%s” has more than %d different values, which are too many for one result each."),
+        column, MAX_GROUPS);
+  qd_file_prefix_error (error, table->path);
+  return NULL;
+}

@@ -1,0 +1,41 @@
+/* The selected rows of a text table, a GIS layer or a sheet, with their cells still as text. */
+
+#pragma once
+
+#include "qd-gis.h"
+#include "qd-row-selection.h"
+
+/* Generated tables say this in their first line. */
+#define QD_SYNTHETIC_MARK "# Synthetic"
+
+typedef enum
+{
+  QD_DECIMAL_POINT,
+  QD_DECIMAL_COMMA,
+} QdDecimalMark;
+
+typedef struct
+{
+  char *layer, *encoding;
+  int decimal; /* a QdDecimalMark, or QD_PARAM_UNSET */
+  GStrv where;
+} QdSampleTableParams;
+
+typedef struct
+{
+  char *path;
+  gboolean is_synthetic;
+  QdGisTable *gis; /* the layer or sheet that the cells came from, or NULL */
+  QdTable *cells;
+  GStrv column_names; /* numbers, in a table with no header */
+  QdRowSelection selection;
+} QdSampleTable;
+
+QdSampleTable *
+qd_sample_table_read (const char *path, const QdSampleTableParams *params, GError **error);
+void qd_sample_table_free (QdSampleTable *table);
+
+/* The different values of @column, in the table's order. */
+GStrv qd_sample_table_list_values (const QdSampleTable *table, const char *column, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSampleTable, qd_sample_table_free)

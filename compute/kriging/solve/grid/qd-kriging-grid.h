@@ -1,0 +1,56 @@
+/* Where a grid lies and how many cells it has. Rows run from north to south. */
+
+#pragma once
+
+#include "qd-samples.h"
+
+#define QD_KRIGING_MAX_SIDE 32768
+
+/* A grid whose size is not given fits in this. */
+#define QD_KRIGING_USUAL_SIZE ((QdSize){ 1280, 800 })
+
+/* Any of these may be unset. */
+typedef struct
+{
+  QdExtent extent;
+  QdSize size;
+  double cell_size; /* takes the place of size */
+} QdKrigingGridParams;
+
+typedef struct
+{
+  QdExtent extent;
+  QdSize size;
+} QdKrigingGrid;
+
+/* The grid that @params ask for, by default over all the samples. It must lie near them. */
+gboolean qd_kriging_grid_choose (QdKrigingGrid *grid,
+                                 const QdSamples *samples,
+                                 const QdKrigingGridParams *params,
+                                 GError **error);
+
+/* A grid over the extent of @params, wherever that lies, by default of at most @max_size. With
+ * @is_aligned, cells of a given size start at multiples of it, so that all such grids line up. */
+gboolean qd_kriging_grid_cover (QdKrigingGrid *grid,
+                                const QdSamples *samples,
+                                const QdKrigingGridParams *params,
+                                QdSize max_size,
+                                gboolean is_aligned,
+                                GError **error);
+
+/* FALSE off the grid. */
+gboolean
+qd_kriging_grid_find_cell (const QdKrigingGrid *grid, double x, double y, int *column, int *row);
+
+static inline gsize
+qd_kriging_grid_count_cells (const QdKrigingGrid *grid)
+{
+  return (gsize) grid->size.width * grid->size.height;
+}
+
+static inline QdCoordinates
+qd_kriging_grid_get_centre (const QdKrigingGrid *grid, int column, int row)
+{
+  return (QdCoordinates){ qd_extent_column_centre (&grid->extent, column, grid->size.width),
+                          qd_extent_row_centre (&grid->extent, row, grid->size.height) };
+}

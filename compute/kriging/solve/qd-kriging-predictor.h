@@ -1,0 +1,48 @@
+/* The kriging predictor: samples, a model and a neighbourhood, ready to predict at any place. A
+ * surface, a cross-validation and a set of weights are each made from one. */
+
+#pragma once
+
+#include "qd-kriging-dsp.h"
+#include "qd-neighbourhood.h"
+#include "qd-sample-index.h"
+#include "qd-variogram-model.h"
+
+typedef enum
+{
+  QD_KRIGING_ORDINARY,
+  QD_KRIGING_SIMPLE,
+  QD_KRIGING_UNIVERSAL,
+} QdKrigingKind;
+
+typedef struct
+{
+  int kind;    /* a QdKrigingKind */
+  double mean; /* of simple kriging; NaN for that of the samples */
+} QdTrendParams;
+
+/* Immutable and reference counted. */
+typedef struct
+{
+  QdSampleIndex *index;
+  const QdSamples *samples; /* those of the index */
+  QdVariogramModel model;
+  QdTrendParams trend;
+  QdNeighbourhood neighbourhood;
+
+  QdKrigingProblem problem; /* all of that as the kernels take it, without a grid */
+  GBytes *curve;            /* what the problem points into, or NULL */
+  double *panels;
+  guint64 stamp;
+} QdKrigingPredictor;
+
+/* A global neighbourhood is factored here, and fails with QD_ERROR_INPUT if it is singular. */
+QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,
+                                              const QdVariogramModel *model,
+                                              const QdTrendParams *trend,
+                                              const QdNeighbourhood *near,
+                                              QdJob *job,
+                                              GError **error);
+void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingPredictor, qd_kriging_predictor_unref)

@@ -1,0 +1,64 @@
+#include "qd-neighbourhood.h"
+
+#include "qd-text.h"
+
+/* Up to this many samples are all used for every cell, which leaves the surface without seams. */
+#define SMALL_SET 199
+
+#define BYTES_PER_PAIR 12        /* the square matrix of a global system, and then its triangle */
+#define MAX_GLOBAL_SAMPLES 46000 /* LAPACK counts in 32 bits */
+
+QdNeighbourhood
+qd_neighbourhood_choose_local (const QdSamples *samples, const QdNeighbourhoodParams *params)
+{
+  const guint n = MAX (QD_KRIGING_FEW, params->nmin), per_quadrant = qd_div_up (n, 4);
+
+  /* Beside a survey line the nearest samples are all on it, and the surface would have a step half
+   * way to the next line. */
+  return samples->lies_on_lines && params->nmin <= QD_KRIGING_FEW / 2
+             ? (QdNeighbourhood){ 4 * per_quadrant, per_quadrant, params->nmin, params->maxdist }
+             : (QdNeighbourhood){ n, 0, params->nmin, params->maxdist };
+}
+
+QdNeighbourhood
+qd_neighbourhood_choose (const QdSamples *samples, const QdNeighbourhoodParams *params)
+{
+  const gboolean has_radius = !isnan (params->maxdist);
+  QdNeighbourhood near = { MAX (params->nmax, 0), 0, params->nmin, params->maxdist };
+
+  if (params->per_quadrant != QD_PARAM_UNSET)
+    {
+      near.per_quadrant = params->per_quadrant;
+      near.nmax = 4 * near.per_quadrant;
+    }
+  else if (params->nmax == QD_PARAM_UNSET
+           && samples->n > (has_radius ? QD_KRIGING_MAX_NEIGHBOURS : SMALL_SET))
+    near = qd_neighbourhood_choose_local (samples, params);
+  near.is_global = near.nmax == 0 && !has_radius && samples->n > MAX (QD_KRIGING_FEW, near.nmin);
+  return near;
+}
+
+gboolean
+qd_neighbourhood_check (const QdSamples *samples,
+                        const QdNeighbourhoodParams *params,
+                        GError **error)
+{
+  const QdNeighbourhood near = qd_neighbourhood_choose (samples, params);
+  const guint most = MIN (sqrt (qd_machine_bytes () / 2.0 / BYTES_PER_PAIR), MAX_GLOBAL_SAMPLES);
+
+  if (params->nmax > 0 && params->nmax < 4 * params->per_quadrant)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("%d neighbours in each quadrant are more than %d in all."),
+                    params->per_quadrant, params->nmax);
+  if (near.is_global && samples->n > most)
+    return qd_fail (
+        error, QD_ERROR_MEMORY,
+        _ ("Kriging from all %s samples at once needs %.1f GB. This computer can take %s samples. Use the nearest %d or fewer instead."),
+        qd_label_count (samples->n).text, 1e-9 * BYTES_PER_PAIR * samples->n * samples->n,
+        qd_label_count (most).text, QD_KRIGING_MAX_NEIGHBOURS);
+  if (near.nmax > 0 && near.nmin > near.nmax)
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("No cell can have at least %d neighbours and at most %d."), params->nmin,
+                    (int) near.nmax);
+  return TRUE;
+}

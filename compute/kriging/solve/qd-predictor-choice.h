@@ -1,0 +1,22 @@
+/* Compares predictors by cross-validation, where the user has left the choice open. */
+
+#pragma once
+
+#include "qd-kriging-predictor.h"
+#include "qd-variogram.h"
+
+/* The predictor that @params ask for. A global one that was only the default gives way to the
+ * nearest samples if it is singular, or predicts clearly worse. */
+QdKrigingPredictor *qd_kriging_predictor_choose (QdSampleIndex *index,
+                                                 const QdVariogramModel *model,
+                                                 const QdTrendParams *trend,
+                                                 const QdNeighbourhoodParams *params,
+                                                 QdJob *job,
+                                                 GError **error);
+
+/* Warns if an anisotropic model would predict clearly better than the one that was fitted to
+ * @variogram. */
+gboolean qd_kriging_suggest_anisotropy (const QdKrigingPredictor *predictor,
+                                        const QdVariogram *variogram,
+                                        QdJob *job,
+                                        GError **error);

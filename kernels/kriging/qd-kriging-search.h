@@ -1,0 +1,55 @@
+/* What the CPU kernels work on, and the search for the samples round one place. */
+
+#pragma once
+
+#include <stdbool.h>
+
+#include "qd-kriging-types.h"
+
+typedef struct
+{
+  QdKrigingPlan plan;
+  const QdKrigingSample *samples;
+  const QdKrigingNode *nodes;
+  const QdKrigingPoint *points;
+  const QdKrigingLine *columns, *rows;
+  const QdCoordinates *coordinates; /* of the samples */
+  const QdKrigingCurve *curve;      /* if the shape is tabulated */
+
+  /* For global kriging: the panels of L⁻¹, and one more whose first rows are aᵀL⁻¹ and QᵀL⁻¹. */
+  const double *panels;
+  QdKrigingTrend trend;
+} QdKrigingProblem;
+
+/* The neighbours of one place. */
+typedef struct
+{
+  uint32_t count;
+  uint32_t samples[QD_KRIGING_MAX_NEIGHBOURS];
+} QdKrigingSet;
+
+/* The nmax nearest samples within the search radius, nearest first. Returns the key of the last, or
+ * the radius's if there are fewer. */
+double
+qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place, QdKrigingSet *set);
+
+/* The same, or the nearest in each quadrant if the plan says so, without the sample @left_out. That
+ * is QD_KRIGING_NO_SAMPLE except in cross-validation. */
+void qd_kriging_find_neighbours (const QdKrigingProblem *problem,
+                                 QdKrigingSample place,
+                                 uint32_t left_out,
+                                 QdKrigingSet *set);
+
+/* Lists the samples whose key may be @max_key or less. Returns false if there are more than @room.
+ */
+bool qd_kriging_find_within (const QdKrigingProblem *problem,
+                             QdKrigingSample place,
+                             double max_key,
+                             uint32_t room,
+                             uint32_t *samples,
+                             uint32_t *count);
+
+QdKrigingLine qd_kriging_line (bool lonlat, double position);
+
+/* A sample with the value 0 at these coordinates. */
+QdKrigingSample qd_kriging_place (bool lonlat, double x, double y);

@@ -1,0 +1,21 @@
+/* The model of the Kriging pane. It keeps the settings consistent with each other, and says which
+ * values are in use. Besides the rows of QdKrigingSettings it has the property "use-all": whether
+ * every cell is kriged from all the samples, by choice or by default. */
+
+#pragma once
+
+#include "qd-kriging-stages.h"
+
+#define QD_TYPE_KRIGING_MODEL (qd_kriging_model_get_type ())
+G_DECLARE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD, KRIGING_MODEL, QdModel)
+
+/* NULL unless the scene has samples. */
+const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
+
+/* The rest need a figure. The curve is the one that the settings ask for, which may be ahead of the
+ * scene's. */
+QdVariogramModel qd_kriging_model_get_curve (QdModel *model);
+void qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve);
+
+/* Asks for the weights of the cell at @x, @y. */
+void qd_kriging_model_pick_cell (QdModel *model, double x, double y);
