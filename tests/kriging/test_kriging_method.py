@@ -218,6 +218,10 @@ def test_a_model_that_is_not_valid_on_the_globe_is_refused(model, tmp_path):
     assert "has no solution" in run_cli("krige", save(tmp_path, world), *options, status=1).stderr
     assert np.all(abs(run_krige(tmp_path, region, *options)[1][:, 2] - 100) < 50)
 
+    validate = ["cross-validate", *options]
+    assert "has no solution" in run_cli(*validate, save(tmp_path, world), status=1).stderr
+    assert run_cli(*validate, save(tmp_path, region)).json["cross_validation"]["n"] == 30
+
 
 def test_gaussian_model_gets_a_nugget(tmp_path):
     options = ["--model=gau", "--nugget=0", "--psill=400", "--range=2000"]

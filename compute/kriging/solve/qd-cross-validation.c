@@ -1,6 +1,9 @@
 #include "qd-cross-validation.h"
 
+#include "qd-kriging-validity.h"
+
 #define TILE_SAMPLES 64
+#define VALIDITY_PROBES 256
 
 typedef struct
 {
@@ -128,6 +131,27 @@ qd_cross_validation_score (const QdKrigingPredictor *predictor,
   return is_done;
 }
 
+/* Tries the neighbourhoods of some samples, and of each prediction that is the farthest yet from
+ * the mean. */
+static gboolean
+check_validity (const QdKrigingPredictor *predictor, const Task *task, QdJob *job, GError **error)
+{
+  const QdSamples *samples = predictor->samples;
+  double farthest = 0;
+
+  for (guint i = 0; i < task->n; i++)
+    {
+      const guint sample = task->points[i].sample;
+      const double distance = fabs (task->points[i].prediction - samples->mean);
+
+      if ((i % qd_div_up (task->n, VALIDITY_PROBES) == 0 || distance > farthest)
+          && !qd_kriging_check_validity (predictor, samples->samples[sample], sample, job, error))
+        return FALSE;
+      farthest = fmax (farthest, distance);
+    }
+  return TRUE;
+}
+
 QdCrossValidation *
 qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError **error)
 {
@@ -137,7 +161,8 @@ qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError
 
   validation->predictor = g_atomic_rc_box_acquire (predictor);
   validation->points = task.points;
-  if (!is_done)
+  if (!is_done
+      || (qd_kriging_may_be_invalid (predictor) && !check_validity (predictor, &task, job, error)))
     return NULL;
   summarize (&task, &validation->scores, job);
   return g_steal_pointer (&validation);
