@@ -2,8 +2,8 @@
 #include "qd-exports.h"
 #include "qd-file.h"
 #include "qd-init.h"
+#include "qd-input-files.h"
 #include "qd-tasks.h"
-#include "qd-window.h"
 #include "qd-workloads.h"
 
 #define EXIT_USAGE 2
@@ -72,7 +72,7 @@ on_export_failed (QdExports *exports, const char *message)
 static void
 on_activate (GtkApplication *application, Launch *launch)
 {
-  launch->window = qd_window_new (application);
+  launch->window = qd_application_add_window (application);
   launch->exports = g_object_ref (qd_exports_get (launch->window));
   g_signal_connect (launch->exports, "failed", G_CALLBACK (on_export_failed), NULL);
 

@@ -21,12 +21,11 @@ foreach name : workloads
     dependencies: [widgets_dep, workload_deps[name]])
 endforeach
 
-ui_deps = [lab_ui_dep]
 window_dep = declare_dependency(
   include_directories: '.',
-  dependencies: ui_deps,
+  dependencies: lab_ui_dep,
   link_with: static_library('window',
-    'qd-application.c', 'qd-window.c', 'qd-window-clipboard.c', 'qd-window-export.c',
-    'qd-window-open.c', 'qd-window-state.c',
-    dependencies: ui_deps, link_with: pane_libraries),
+    'qd-application.c', 'qd-clipboard-actions.c', 'qd-export-actions.c', 'qd-recent-files.c',
+    'qd-settings.c', 'qd-window.c',
+    dependencies: lab_ui_dep, link_with: pane_libraries),
 )

@@ -1,6 +1,7 @@
 #include "qd-application.h"
 
-#include "qd-base.h"
+#include "qd-clipboard-actions.h"
+#include "qd-export-actions.h"
 
 /* Each window has its say, since it may be in the middle of an export. */
 static void
@@ -52,4 +53,14 @@ qd_application_new (void)
                                    1, application);
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), NULL);
   return application;
+}
+
+QdWindow *
+qd_application_add_window (GtkApplication *application)
+{
+  QdWindow *window = g_object_new (QD_TYPE_WINDOW, "application", application, NULL);
+
+  qd_window_add_export_actions (window);
+  qd_window_add_clipboard_actions (window);
+  return window;
 }

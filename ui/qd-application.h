@@ -1,6 +1,10 @@
+/* The application: its shortcuts, and its windows with all their actions. */
+
 #pragma once
 
-#include <adwaita.h>
+#include "qd-window.h"
 
-/* The application, with its resources, style and shortcuts. It makes no window by itself. */
+/* It makes no window by itself. */
 AdwApplication *qd_application_new (void);
+
+QdWindow *qd_application_add_window (GtkApplication *application);

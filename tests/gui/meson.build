@@ -15,6 +15,7 @@ window_tests += {
     'variants': {'-chinese': [['QUADRANT_LOCALE_DIR=' + meson.project_build_root() / 'po'], ['zh_CN']]}},
   'window-input': {'sources': files('test-input.c')},
   'window-leaving': {'sources': files('test-leaving.c')},
+  'window-migration': {'sources': files('test-migration.c')},
   'window-questions': {'sources': files('test-questions.c')},
   'window-restoring': {'sources': files('test-restoring.c')},
   'window-text': {'sources': files('test-text.c')},

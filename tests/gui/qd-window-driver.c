@@ -28,7 +28,7 @@ qd_window_test_init_quiet (int *argc, char ***argv)
 QdWindow *
 qd_open_window (const char *name)
 {
-  QdWindow *window = qd_window_new (GTK_APPLICATION (application));
+  QdWindow *window = qd_application_add_window (GTK_APPLICATION (application));
 
   qd_activate (window, "show-pane", name);
   gtk_window_present (GTK_WINDOW (window));

@@ -19,6 +19,8 @@ set_up (void)
 {
   qd_enter_test_folder ();
   window = qd_open_window ("image");
+  qd_window_keep_state (window);
+  qd_window_show_pane (window, "image");
 }
 
 static void

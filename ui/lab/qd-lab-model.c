@@ -1,11 +1,20 @@
 #include "qd-lab-model.h"
 
-#include "qd-background.h"
-#include "qd-model.h"
 #include "qd-proofs.h"
+#include "qd-tasks.h"
+#include "qd-text.h"
 
 #define POLL_MS 100
 #define OWN_CASE "open in its pane"
+
+enum
+{
+  PROP_SUBJECT = 1,
+  PROP_TIMELINE,
+  PROP_CHART,
+  PROP_BUSY,
+  PROP_ERROR,
+};
 
 /* One benchmark run. Its rows reach the main thread through a queue. */
 typedef struct
@@ -16,8 +25,7 @@ typedef struct
   QdScene *scene;
   QdJob *job;
   GAsyncQueue *rows;
-  GError *error;
-} Measurement;
+} Benchmark;
 
 struct _QdLabModel
 {
@@ -27,14 +35,16 @@ struct _QdLabModel
   char *saved_path;
   QdInUse *saved_file;
   const QdSubject *subject;
-  QdScene *scene;
+  GPtrArray *panes;     /* QdModel */
+  QdScene *scene;       /* a pane's, in place of generated input */
+  gboolean awaits_pane; /* a workspace studies a pane that is still opening its files */
   QdSubject scene_subject;
   char *scene_title;
   QdChart chart;
 
   gboolean is_active, has_targets;
   GHashTable *tried; /* the keys of measurements that ended, or that the user stopped */
-  Measurement *running;
+  Benchmark *running;
   guint poll_id;
   char *error;
 };
@@ -49,16 +59,15 @@ row_free (gpointer row)
 }
 
 static void
-measurement_free (gpointer data)
+benchmark_free (gpointer data)
 {
-  Measurement *measurement = data;
+  Benchmark *benchmark = data;
 
-  g_free (measurement->key);
-  g_clear_pointer (&measurement->scene, qd_scene_unref);
-  qd_job_unref (measurement->job);
-  g_async_queue_unref (measurement->rows);
-  g_clear_error (&measurement->error);
-  g_free (measurement);
+  g_free (benchmark->key);
+  g_clear_pointer (&benchmark->scene, qd_scene_unref);
+  qd_job_unref (benchmark->job);
+  g_async_queue_unref (benchmark->rows);
+  g_free (benchmark);
 }
 
 static void
@@ -70,22 +79,24 @@ send_row (const QdBenchRow *row, gpointer queue)
 }
 
 static void
-measure (gpointer data)
+run_benchmark (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  Measurement *measurement = data;
-  const QdScene *scene = measurement->scene;
+  Benchmark *benchmark = data;
+  const QdScene *scene = benchmark->scene;
   const QdBenchOptions options = { .only = QD_TARGET (QD_BACKEND_AUTO),
-                                   .pattern = measurement->pattern,
+                                   .pattern = benchmark->pattern,
                                    .report = send_row,
-                                   .data = measurement->rows };
+                                   .data = benchmark->rows };
+  GError *error = NULL;
 
   if (scene != NULL)
     qd_bench_run_case (OWN_CASE,
                        &(QdBenchCase){ scene->workload, scene->source, scene->params,
                                        QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS, .is_traced = TRUE },
-                       &options, measurement->job, &measurement->error);
+                       &options, benchmark->job, &error);
   else
-    qd_report_measure (measurement->proof, &options, measurement->job, &measurement->error);
+    qd_report_measure (benchmark->proof, &options, benchmark->job, &error);
+  qd_task_return (task, NULL, error);
 }
 
 static void
@@ -109,7 +120,7 @@ poll_rows (gpointer data)
   if (g_async_queue_length (self->running->rows) > 0)
     {
       take_rows (self);
-      g_signal_emit_by_name (self, "changed");
+      g_object_notify (G_OBJECT (self), "chart");
     }
   return G_SOURCE_CONTINUE;
 }
@@ -147,22 +158,21 @@ find_missing (QdLabModel *self, const QdProof **proof, const char **pattern)
 static void update (QdLabModel *self);
 
 static void
-measured (gpointer owner, gpointer data)
+on_benchmark_done (GObject *source, GAsyncResult *result, gpointer data)
 {
-  QdLabModel *self = owner;
-  Measurement *measurement = data;
+  g_autoptr (QdLabModel) self = data;
+  g_autoptr (GError) error = NULL;
 
   take_rows (self);
-  self->running = NULL;
   g_clear_handle_id (&self->poll_id, g_source_remove);
-  qd_tasks_unmark_busy ();
-
-  if (!qd_job_check_cancelled (measurement->job, NULL))
+  g_task_propagate_pointer (G_TASK (result), &error);
+  if (!g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     {
-      g_hash_table_add (self->tried, g_strdup (measurement->key));
-      if (measurement->error != NULL)
-        qd_lab_model_set_error (self, measurement->error->message);
+      g_hash_table_add (self->tried, g_strdup (self->running->key));
+      if (error != NULL)
+        qd_lab_model_set_error (self, error->message);
     }
+  self->running = NULL;
   update (self);
 }
 
@@ -170,17 +180,18 @@ static void
 start (QdLabModel *self, const char *key, const QdProof *proof, const char *pattern)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, on_benchmark_done, g_object_ref (self));
 
-  self->running = g_new (Measurement, 1);
-  *self->running = (Measurement){ g_strdup (key),
-                                  proof,
-                                  pattern,
-                                  self->scene != NULL ? qd_scene_ref (self->scene) : NULL,
-                                  qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, cancellable),
-                                  g_async_queue_new_full (row_free) };
+  self->running = g_new (Benchmark, 1);
+  *self->running = (Benchmark){ g_strdup (key),
+                                proof,
+                                pattern,
+                                self->scene != NULL ? qd_scene_ref (self->scene) : NULL,
+                                qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, cancellable),
+                                g_async_queue_new_full (row_free) };
   self->poll_id = g_timeout_add (POLL_MS, poll_rows, self);
-  qd_tasks_mark_busy ();
-  qd_background_run (self, measure, measured, self->running, measurement_free);
+  g_task_set_task_data (task, self->running, benchmark_free);
+  qd_task_run (task, run_benchmark);
 }
 
 static void
@@ -206,20 +217,16 @@ update (QdLabModel *self)
     stop (self);
   else if (self->running == NULL && key != NULL && self->has_targets)
     start (self, key, proof, pattern);
-  g_signal_emit_by_name (self, "changed");
+  g_object_notify (G_OBJECT (self), "subject");
+  g_object_notify (G_OBJECT (self), "timeline");
+  g_object_notify (G_OBJECT (self), "busy");
+  g_object_notify (G_OBJECT (self), "chart");
 }
 
 const QdChart *
 qd_lab_model_get_chart (QdLabModel *self)
 {
   return &self->chart;
-}
-
-void
-qd_lab_model_set_subject (QdLabModel *self, const QdSubject *subject)
-{
-  self->subject = subject;
-  qd_lab_model_set_scene (self, NULL);
 }
 
 void
@@ -251,8 +258,8 @@ forget_scene (QdLabModel *self, const char *workload)
     }
 }
 
-void
-qd_lab_model_set_scene (QdLabModel *self, QdScene *scene)
+static void
+set_scene (QdLabModel *self, QdScene *scene)
 {
   if (scene != self->scene)
     stop (self);
@@ -272,6 +279,66 @@ qd_lab_model_set_scene (QdLabModel *self, QdScene *scene)
   g_clear_pointer (&self->scene, qd_scene_unref);
   self->scene = scene;
   update (self);
+}
+
+void
+qd_lab_model_set_subject (QdLabModel *self, const QdSubject *subject)
+{
+  self->subject = subject;
+  self->awaits_pane = FALSE;
+  set_scene (self, NULL);
+}
+
+/* The model of the pane that has the subject's workload, or NULL. */
+static QdModel *
+find_pane (QdLabModel *self)
+{
+  for (guint i = 0; i < self->panes->len; i++)
+    if (g_str_equal (qd_model_get_workload (self->panes->pdata[i])->name, self->subject->workload))
+      return self->panes->pdata[i];
+  return NULL;
+}
+
+gboolean
+qd_lab_model_get_studies_pane (QdLabModel *self)
+{
+  return self->awaits_pane || self->chart.subject == &self->scene_subject;
+}
+
+void
+qd_lab_model_set_studies_pane (QdLabModel *self, gboolean studies_pane)
+{
+  QdScene *scene =
+      studies_pane && find_pane (self) != NULL ? qd_model_get_scene (find_pane (self)) : NULL;
+
+  if (studies_pane == qd_lab_model_get_studies_pane (self))
+    return;
+  self->awaits_pane = FALSE;
+  if (studies_pane && scene == NULL)
+    qd_lab_model_set_error (self, _ ("That pane has no result yet. Open a file there first."));
+  set_scene (self, scene);
+}
+
+void
+qd_lab_model_await_pane (QdLabModel *self)
+{
+  self->awaits_pane = TRUE;
+}
+
+static void
+on_pane_busy (QdModel *pane, GParamSpec *property, QdLabModel *self)
+{
+  if (!self->awaits_pane || pane != find_pane (self) || qd_model_is_busy (pane))
+    return;
+  self->awaits_pane = FALSE;
+  set_scene (self, qd_model_get_scene (pane));
+}
+
+void
+qd_lab_model_add_pane (QdLabModel *self, QdModel *pane)
+{
+  g_ptr_array_add (self->panes, g_object_ref (pane));
+  g_signal_connect_object (pane, "notify::busy", G_CALLBACK (on_pane_busy), self, 0);
 }
 
 void
@@ -305,7 +372,7 @@ qd_lab_model_show_saved (QdLabModel *self, const char *path, QdReport *report)
   self->saved = report;
   self->saved_path = g_strdup (path);
   self->saved_file = qd_in_use_new ((const char *[]){ path, NULL });
-  g_clear_pointer (&self->error, g_free);
+  qd_lab_model_set_error (self, NULL);
   update (self);
 }
 
@@ -399,13 +466,48 @@ qd_lab_model_set_error (QdLabModel *self, const char *message)
 {
   g_free (self->error);
   self->error = message != NULL ? g_utf8_make_valid (message, -1) : NULL;
-  g_signal_emit_by_name (self, "changed");
+  g_object_notify (G_OBJECT (self), "error");
 }
 
-QdLabModel *
-qd_lab_model_new (void)
+char *
+qd_lab_model_dup_command (QdLabModel *self)
 {
-  return g_object_new (QD_TYPE_LAB_MODEL, NULL);
+  g_autofree char *run =
+      self->saved_path != NULL ? qd_text_quote_for_shell (self->saved_path) : NULL;
+
+  return g_strdup_printf ("quadrant-cli bench %s%s%s --subject=%s --chart=%s -o %s.png",
+                          self->subject->workload, run != NULL ? " --from=" : "",
+                          run != NULL ? run : "", self->subject->name,
+                          qd_chart_kinds[self->chart.kind].name, self->subject->name);
+}
+
+static void
+qd_lab_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+  QdLabModel *self = QD_LAB_MODEL (object);
+
+  if (id == PROP_SUBJECT)
+    g_value_set_uint (value, self->subject - qd_subjects);
+  else if (id == PROP_TIMELINE)
+    g_value_set_uint (value, MAX ((int) self->chart.traced - QD_BACKEND_SCALAR, 0));
+  else if (id == PROP_CHART)
+    g_value_set_pointer (value, &self->chart);
+  else if (id == PROP_BUSY)
+    g_value_set_boolean (value, qd_lab_model_is_busy (self));
+  else
+    g_value_set_string (value, self->error);
+}
+
+static void
+qd_lab_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
+{
+  const guint index = g_value_get_uint (value);
+
+  if (id == PROP_SUBJECT)
+    qd_lab_model_set_subject (QD_LAB_MODEL (object), &qd_subjects[index]);
+  else
+    qd_lab_model_set_traced (QD_LAB_MODEL (object),
+                             index == 0 ? QD_BACKEND_AUTO : QD_BACKEND_SCALAR + index);
 }
 
 static void
@@ -416,6 +518,7 @@ qd_lab_model_finalize (GObject *object)
   qd_report_free (self->own);
   forget_saved (self);
   g_clear_pointer (&self->scene, qd_scene_unref);
+  g_ptr_array_unref (self->panes);
   g_hash_table_unref (self->tried);
   g_free (self->scene_title);
   g_free (self->error);
@@ -426,15 +529,25 @@ qd_lab_model_finalize (GObject *object)
 static void
 qd_lab_model_class_init (QdLabModelClass *klass)
 {
+  GParamSpec *properties[] = {
+    [PROP_SUBJECT] = g_param_spec_uint ("subject", NULL, NULL, 0, G_MAXINT, 0, G_PARAM_READWRITE),
+    [PROP_TIMELINE] = g_param_spec_uint ("timeline", NULL, NULL, 0, G_MAXINT, 0, G_PARAM_READWRITE),
+    [PROP_CHART] = g_param_spec_pointer ("chart", NULL, NULL, G_PARAM_READABLE),
+    [PROP_BUSY] = g_param_spec_boolean ("busy", NULL, NULL, FALSE, G_PARAM_READABLE),
+    [PROP_ERROR] = g_param_spec_string ("error", NULL, NULL, NULL, G_PARAM_READABLE),
+  };
+
+  G_OBJECT_CLASS (klass)->get_property = qd_lab_model_get_property;
+  G_OBJECT_CLASS (klass)->set_property = qd_lab_model_set_property;
   G_OBJECT_CLASS (klass)->finalize = qd_lab_model_finalize;
-  g_signal_new ("changed", QD_TYPE_LAB_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
-                0);
+  g_object_class_install_properties (G_OBJECT_CLASS (klass), G_N_ELEMENTS (properties), properties);
 }
 
 static void
 qd_lab_model_init (QdLabModel *self)
 {
   self->own = qd_report_new (NULL);
+  self->panes = g_ptr_array_new_with_free_func (g_object_unref);
   self->subject = qd_subjects;
   self->chart = (QdChart){ self->own, self->subject };
   self->tried = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);

@@ -1,25 +1,33 @@
 /* The Speed Lab's state, without GTK. While it is active it measures, in the background, whatever
- * the chosen chart still lacks. Emits "changed". */
+ * the chosen chart still lacks. Its properties:
+ *
+ *   subject       an index into qd_subjects
+ *   timeline      whose timeline is drawn: 0 for the fastest backend's, 1 for OpenMP's, and so on
+ *   chart         all of the choice, with the measurements so far
+ *   busy, error */
 
 #pragma once
 
 #include "qd-chart.h"
-#include "qd-scene.h"
+#include "qd-model.h"
 
 #define QD_TYPE_LAB_MODEL (qd_lab_model_get_type ())
 G_DECLARE_FINAL_TYPE (QdLabModel, qd_lab_model, QD, LAB_MODEL, GObject)
 
-QdLabModel *qd_lab_model_new (void);
-
-/* Valid until the next "changed". */
+/* Valid until the next notification. */
 const QdChart *qd_lab_model_get_chart (QdLabModel *self);
 
 void qd_lab_model_set_subject (QdLabModel *self, const QdSubject *subject);
 void qd_lab_model_set_kind (QdLabModel *self, QdChartKind kind);
 void qd_lab_model_set_traced (QdLabModel *self, QdBackend backend);
 
-/* Studies a pane's scene in place of generated input; NULL goes back to that. */
-void qd_lab_model_set_scene (QdLabModel *self, QdScene *scene);
+/* A pane's model, whose scene can be the input of its workload's subjects. */
+void qd_lab_model_add_pane (QdLabModel *self, QdModel *pane);
+
+/* Whether the input is the pane's scene, or will be once the pane has opened its files. */
+gboolean qd_lab_model_get_studies_pane (QdLabModel *self);
+void qd_lab_model_set_studies_pane (QdLabModel *self, gboolean studies_pane);
+void qd_lab_model_await_pane (QdLabModel *self);
 
 /* Nothing is measured until the targets are known. */
 void qd_lab_model_set_targets (QdLabModel *self, GArray *targets);
@@ -42,3 +50,6 @@ gboolean qd_lab_model_is_busy (QdLabModel *self);
 /* The latest failure, or NULL. */
 const char *qd_lab_model_get_error (QdLabModel *self);
 void qd_lab_model_set_error (QdLabModel *self, const char *message);
+
+/* The line for a shell that draws the chart. */
+char *qd_lab_model_dup_command (QdLabModel *self);

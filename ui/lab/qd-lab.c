@@ -1,5 +1,8 @@
 #include "qd-lab.h"
 
+#include "qd-group.h"
+#include "qd-row.h"
+
 /* A chart is laid out for this much at least, and enlarged to fill the canvas for a presentation.
  */
 #define SLIDE_WIDTH 880
@@ -13,23 +16,18 @@ struct _QdLab
 {
   AdwBin parent_instance;
 
+  QdLabModel *model;
   GtkBox *tabs;
   GtkStack *pages;
   GtkWidget *charts, *sidebar, *error_bar, *traced_row, *input_row;
-  GtkListBox *controls, *devices;
+  GtkDropDown *subject, *input, *traced;
   GtkButton *measure;
-  GtkLabel *machine_title, *error_label;
-  GtkSpinner *spinner;
-  GtkOverlay *overlay;
+  AdwBin *machine;
+  QdCanvas *canvas;
   AdwStatusPage *status;
 
-  QdLabModel *model;
-  GPtrArray *panes;
   GActionMap *actions;
-  QdCanvas *canvas;
-  GtkDropDown *subject, *input, *traced;
-  gboolean awaits_scene; /* a workspace studies a pane that is still opening its files */
-  gboolean is_presenting, is_updating;
+  gboolean is_presenting;
 };
 
 G_DEFINE_FINAL_TYPE (QdLab, qd_lab, ADW_TYPE_BIN)
@@ -64,42 +62,32 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 }
 
 static void
-add_device (QdLab *self, const char *title, const char *text, gboolean is_available)
+add_device (QdGroup *group, const char *title, const char *text, gboolean is_available)
 {
-  GtkWidget *box =
-      g_object_new (GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "margin-top", 8,
-                    "margin-bottom", 8, "margin-start", 12, "margin-end", 12, NULL);
+  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "focusable", FALSE,
+                                    "opacity", is_available ? 1.0 : 0.7, NULL);
 
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", title, "xalign", 0.0,
-                                               "opacity", is_available ? 1.0 : 0.55, NULL));
-  gtk_box_append (GTK_BOX (box),
-                  g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE,
-                                "wrap-mode", PANGO_WRAP_WORD_CHAR, "css-classes",
-                                (const char *[]){ "caption", "dim-label", NULL }, NULL));
-  gtk_list_box_append (self->devices,
-                       g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE,
-                                     "focusable", FALSE, NULL));
+  g_object_set (row, "title", title, "subtitle", text, NULL);
+  qd_group_add (group, GTK_WIDGET (row));
 }
 
 static void
 show_machine (QdLab *self, const QdReport *report)
 {
-  GtkListBoxRow *row;
+  QdGroup *group =
+      g_object_new (QD_TYPE_GROUP, "title",
+                    report->is_saved ? _ ("The Saved Run’s Machine") : _ ("This Machine"), NULL);
 
-  while ((row = gtk_list_box_get_row_at_index (self->devices, 0)) != NULL)
-    gtk_list_box_remove (self->devices, GTK_WIDGET (row));
-
-  gtk_label_set_text (self->machine_title,
-                      report->is_saved ? _ ("The Saved Run’s Machine") : _ ("This Machine"));
-  add_device (self, _ ("CPU"), report->cpu, TRUE);
+  add_device (group, _ ("CPU"), report->cpu, TRUE);
   for (guint i = 0; i < report->devices->len; i++)
     {
       const QdReportDevice *device = &g_array_index (report->devices, QdReportDevice, i);
 
-      add_device (self, qd_backend_get_label (device->backend),
+      add_device (group, qd_backend_get_label (device->backend),
                   device->problem != NULL ? device->problem : device->name,
                   device->problem == NULL);
     }
+  adw_bin_set_child (self->machine, GTK_WIDGET (group));
 }
 
 static const char *
@@ -119,33 +107,24 @@ explain_absence (const QdChart *chart)
 }
 
 static void
-update (QdLab *self)
+show_chart (QdLab *self)
 {
   const QdChart *chart = qd_lab_model_get_chart (self->model);
-  const char *error = qd_lab_model_get_error (self->model);
   const gboolean is_busy = qd_lab_model_is_busy (self->model);
-  const QdSubject *subject = qd_subjects_find (chart->subject->name);
   g_autofree char *headline = qd_chart_dup_headline (chart);
 
-  self->is_updating = TRUE;
-  gtk_drop_down_set_selected (self->subject, subject - qd_subjects);
-  gtk_drop_down_set_selected (self->input, subject != chart->subject);
-  gtk_drop_down_set_selected (
-      self->traced, chart->traced > QD_BACKEND_SCALAR ? chart->traced - QD_BACKEND_SCALAR : 0);
-  self->is_updating = FALSE;
-  gtk_widget_set_visible (self->input_row, subject->ladder != NULL && !chart->report->is_saved);
+  gtk_drop_down_set_selected (self->input, qd_lab_model_get_studies_pane (self->model));
+  gtk_widget_set_visible (self->input_row,
+                          chart->subject->ladder != NULL && !chart->report->is_saved);
   gtk_widget_set_visible (self->traced_row, chart->kind == QD_CHART_TIMELINE);
   gtk_button_set_label (self->measure, chart->report->is_saved ? _ ("_Measure This Machine")
                                        : is_busy               ? _ ("_Stop Measuring")
                                                                : _ ("_Measure Again"));
-  g_object_set (self->spinner, "spinning", is_busy, "visible", is_busy, NULL);
   show_machine (self, chart->report);
 
   g_object_set (self->status, "visible", headline == NULL, "title",
                 is_busy ? _ ("Measuring…") : _ ("Nothing to Show"), "description",
                 is_busy ? NULL : explain_absence (chart), NULL);
-  gtk_widget_set_visible (self->error_bar, error != NULL);
-  gtk_label_set_text (self->error_label, error != NULL ? error : "");
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->canvas),
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   headline != NULL ? headline : "", -1);
@@ -153,64 +132,17 @@ update (QdLab *self)
 }
 
 static void
-on_dismiss_error (QdLab *self)
+show_error (QdLab *self)
 {
-  qd_lab_model_set_error (self->model, NULL);
+  gtk_widget_set_visible (self->error_bar, qd_lab_model_get_error (self->model) != NULL);
 }
 
-static void
-on_subject_chosen (QdLab *self)
-{
-  if (!self->is_updating)
-    qd_lab_model_set_subject (self->model,
-                              &qd_subjects[gtk_drop_down_get_selected (self->subject)]);
-}
-
-/* Of the pane that has the chart's workload, or NULL. */
-static QdModel *
-find_studied_model (QdLab *self)
-{
-  for (guint i = 0; i < self->panes->len; i++)
-    if (g_str_equal (qd_pane_get_name (self->panes->pdata[i]),
-                     qd_lab_model_get_chart (self->model)->subject->workload))
-      return qd_pane_get_model (self->panes->pdata[i]);
-  return NULL;
-}
-
+/* Not a binding, because the model may refuse. A drop-down also loses its selection as it goes. */
 static void
 on_input_chosen (QdLab *self)
 {
-  QdScene *scene = NULL;
-
-  if (self->is_updating)
-    return;
-
-  self->awaits_scene = FALSE;
-  if (gtk_drop_down_get_selected (self->input) == 1 && find_studied_model (self) != NULL)
-    scene = qd_model_get_scene (find_studied_model (self));
-  if (scene == NULL && gtk_drop_down_get_selected (self->input) == 1)
-    qd_lab_model_set_error (self->model,
-                            _ ("That pane has no result yet. Open a file there first."));
-  qd_lab_model_set_scene (self->model, scene);
-}
-
-static void
-on_pane_state_changed (QdLab *self, GParamSpec *property, QdModel *model)
-{
-  if (!self->awaits_scene || self->panes == NULL || model != find_studied_model (self)
-      || qd_model_is_busy (model))
-    return;
-  self->awaits_scene = FALSE;
-  qd_lab_model_set_scene (self->model, qd_model_get_scene (model));
-}
-
-static void
-on_traced_chosen (QdLab *self, GParamSpec *property, GtkDropDown *drop_down)
-{
-  const guint index = gtk_drop_down_get_selected (drop_down);
-
-  if (!self->is_updating)
-    qd_lab_model_set_traced (self->model, index == 0 ? QD_BACKEND_AUTO : QD_BACKEND_SCALAR + index);
+  if (gtk_widget_get_root (GTK_WIDGET (self)) != NULL)
+    qd_lab_model_set_studies_pane (self->model, gtk_drop_down_get_selected (self->input) == 1);
 }
 
 gboolean
@@ -255,7 +187,7 @@ qd_lab_save (QdLab *self, QdWorkspace *workspace)
                                                : workspace->lab_chart);
   workspace->lab_run = g_strdup (qd_lab_model_get_saved_path (self->model));
   workspace->lab_traced = chart->traced;
-  workspace->lab_studies_pane = self->awaits_scene || gtk_drop_down_get_selected (self->input) == 1;
+  workspace->lab_studies_pane = qd_lab_model_get_studies_pane (self->model);
 }
 
 void
@@ -267,7 +199,8 @@ qd_lab_restore (QdLab *self, const QdWorkspace *workspace, QdReport *run)
   if (subject != NULL)
     qd_lab_model_set_subject (self->model, subject);
   qd_lab_model_set_traced (self->model, workspace->lab_traced);
-  self->awaits_scene = workspace->lab_studies_pane;
+  if (workspace->lab_studies_pane)
+    qd_lab_model_await_pane (self->model);
 
   qd_lab_show_page (self, workspace->lab_chart);
   qd_lab_show_page (self, workspace->lab_page);
@@ -330,44 +263,21 @@ add_tab (QdLab *self, const char *name, const char *label)
   gtk_box_append (self->tabs, tab);
 }
 
-static GtkWidget *
-add_choice (QdLab *self,
-            const char *label,
-            const char *const *choices,
-            GCallback chosen,
-            GtkDropDown **out)
+void
+qd_lab_add_pane (QdLab *self, QdPane *pane)
 {
-  GtkWidget *drop_down = qd_drop_down_new (choices), *row = qd_row_new (label, drop_down);
+  const QdWorkload *workload = qd_model_get_workload (qd_pane_get_model (pane));
 
-  g_signal_connect_swapped (drop_down, "notify::selected", chosen, self);
-  gtk_list_box_append (self->controls, row);
-  *out = GTK_DROP_DOWN (drop_down);
-  return row;
-}
-
-static void
-add_controls (QdLab *self)
-{
-  g_autoptr (GPtrArray) subjects = g_ptr_array_new_null_terminated (1, NULL, TRUE);
-  const char *backends[QD_N_BACKENDS] = { _ ("The fastest") };
-
-  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
-    g_ptr_array_add (subjects, (gpointer) _ (subject->title));
-  for (QdBackend backend = QD_BACKEND_OPENMP; backend < QD_N_BACKENDS; backend++)
-    backends[backend - QD_BACKEND_SCALAR] = qd_backend_get_label (backend);
-
-  add_choice (self, _ ("Workload"), (const char *const *) subjects->pdata,
-              G_CALLBACK (on_subject_chosen), &self->subject);
-  self->input_row = add_choice (self, _ ("Input"),
-                                (const char *[]){ _ ("Generated"), _ ("Open in its pane"), NULL },
-                                G_CALLBACK (on_input_chosen), &self->input);
-  gtk_widget_set_name (GTK_WIDGET (self->input), "lab-input");
-  self->traced_row =
-      add_choice (self, _ ("Backend"), backends, G_CALLBACK (on_traced_chosen), &self->traced);
+  qd_lab_model_add_pane (self->model, qd_pane_get_model (pane));
+  if (!QD_PANE_GET_CLASS (pane)->belongs_to_lab)
+    return;
+  gtk_stack_add_named (self->pages, GTK_WIDGET (pane), workload->name);
+  gtk_box_append (self->tabs, gtk_separator_new (GTK_ORIENTATION_VERTICAL));
+  add_tab (self, workload->name, _ (workload->title));
 }
 
 QdLab *
-qd_lab_new (GPtrArray *panes, GActionMap *actions)
+qd_lab_new (GActionMap *actions)
 {
   static const GActionEntry entries[] = {
     { "lab-page", NULL, "s", "'ladder'", on_page },
@@ -377,23 +287,8 @@ qd_lab_new (GPtrArray *panes, GActionMap *actions)
   };
   QdLab *self = g_object_new (QD_TYPE_LAB, NULL);
 
-  self->panes = g_ptr_array_ref (panes);
   self->actions = actions;
   g_action_map_add_action_entries (actions, entries, G_N_ELEMENTS (entries), self);
-
-  for (guint i = 0; i < panes->len; i++)
-    {
-      const QdPaneClass *pane = QD_PANE_GET_CLASS (panes->pdata[i]);
-
-      g_signal_connect_object (qd_pane_get_model (panes->pdata[i]), "notify::busy",
-                               G_CALLBACK (on_pane_state_changed), self, G_CONNECT_SWAPPED);
-      if (!pane->belongs_to_lab)
-        continue;
-      gtk_stack_add_named (self->pages, panes->pdata[i], qd_pane_get_name (panes->pdata[i]));
-      gtk_box_append (self->tabs, gtk_separator_new (GTK_ORIENTATION_VERTICAL));
-      add_tab (self, qd_pane_get_name (panes->pdata[i]),
-               _ (qd_model_get_workload (qd_pane_get_model (panes->pdata[i]))->title));
-    }
   return self;
 }
 
@@ -402,20 +297,11 @@ qd_lab_dispose (GObject *object)
 {
   QdLab *self = QD_LAB (object);
 
-  self->is_updating = TRUE;
-  g_signal_handlers_disconnect_by_data (self->model, self);
-  qd_lab_model_set_active (self->model, FALSE);
-  g_clear_pointer (&self->panes, g_ptr_array_unref);
+  /* This disconnects the model, which a benchmark may keep alive, from the widgets. */
+  if (self->model != NULL)
+    g_object_run_dispose (G_OBJECT (self->model));
 
   G_OBJECT_CLASS (qd_lab_parent_class)->dispose (object);
-}
-
-static void
-qd_lab_finalize (GObject *object)
-{
-  g_object_unref (QD_LAB (object)->model);
-
-  G_OBJECT_CLASS (qd_lab_parent_class)->finalize (object);
 }
 
 static void
@@ -424,44 +310,51 @@ qd_lab_class_init (QdLabClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = qd_lab_dispose;
-  G_OBJECT_CLASS (klass)->finalize = qd_lab_finalize;
 
-  gtk_widget_class_set_template_from_resource (widget_class, "/app/quadrant/Quadrant/qd-lab.ui");
+  g_type_ensure (QD_TYPE_CANVAS);
+  g_type_ensure (QD_TYPE_GROUP);
+  g_type_ensure (QD_TYPE_LAB_MODEL);
+  g_type_ensure (QD_TYPE_ROW);
+  gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-lab.ui");
+  gtk_widget_class_bind_template_child (widget_class, QdLab, model);
   gtk_widget_class_bind_template_child (widget_class, QdLab, tabs);
   gtk_widget_class_bind_template_child (widget_class, QdLab, pages);
   gtk_widget_class_bind_template_child (widget_class, QdLab, charts);
   gtk_widget_class_bind_template_child (widget_class, QdLab, sidebar);
   gtk_widget_class_bind_template_child (widget_class, QdLab, error_bar);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, controls);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, devices);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, traced_row);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, input_row);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, subject);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, input);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, traced);
   gtk_widget_class_bind_template_child (widget_class, QdLab, measure);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, machine_title);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, error_label);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, spinner);
-  gtk_widget_class_bind_template_child (widget_class, QdLab, overlay);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, machine);
+  gtk_widget_class_bind_template_child (widget_class, QdLab, canvas);
   gtk_widget_class_bind_template_child (widget_class, QdLab, status);
-  gtk_widget_class_bind_template_callback (widget_class, on_dismiss_error);
+  gtk_widget_class_bind_template_callback (widget_class, show_chart);
+  gtk_widget_class_bind_template_callback (widget_class, show_error);
+  gtk_widget_class_bind_template_callback (widget_class, on_input_chosen);
+  gtk_widget_class_bind_template_callback (widget_class, on_charts_shown);
 }
 
 static void
 qd_lab_init (QdLab *self)
 {
   static const QdCanvasDelegate delegate = { draw };
+  g_autoptr (GtkStringList) subjects = gtk_string_list_new (NULL);
+  g_autoptr (GtkStringList) backends =
+      gtk_string_list_new ((const char *[]){ _ ("The fastest"), NULL });
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->model = qd_lab_model_new ();
-  self->canvas = qd_canvas_new (_ ("Chart of the measurements"), &delegate, self);
-  gtk_widget_set_name (GTK_WIDGET (self->canvas), "chart");
-  gtk_overlay_set_child (self->overlay, GTK_WIDGET (self->canvas));
+  qd_canvas_set_delegate (self->canvas, &delegate, self);
 
   for (QdChartKind kind = 0; kind < QD_N_CHART_KINDS; kind++)
     add_tab (self, qd_chart_kinds[kind].name, _ (qd_chart_kinds[kind].label));
-  add_controls (self);
-
-  g_signal_connect_swapped (self->model, "changed", G_CALLBACK (update), self);
-  g_signal_connect_data (self->charts, "map", G_CALLBACK (on_charts_shown), self, NULL,
-                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  g_signal_connect_data (self->charts, "unmap", G_CALLBACK (on_charts_shown), self, NULL,
-                         G_CONNECT_SWAPPED | G_CONNECT_AFTER);
-  update (self);
+  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
+    gtk_string_list_append (subjects, _ (subject->title));
+  for (QdBackend backend = QD_BACKEND_OPENMP; backend < QD_N_BACKENDS; backend++)
+    gtk_string_list_append (backends, qd_backend_get_label (backend));
+  gtk_drop_down_set_model (self->subject, G_LIST_MODEL (subjects));
+  gtk_drop_down_set_model (self->traced, G_LIST_MODEL (backends));
+  show_chart (self);
 }

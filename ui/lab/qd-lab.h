@@ -9,9 +9,11 @@
 #define QD_TYPE_LAB (qd_lab_get_type ())
 G_DECLARE_FINAL_TYPE (QdLab, qd_lab, QD, LAB, AdwBin)
 
-/* @panes are the window's, whose scenes it can study; those that belong to the lab become its
- * pages. Its actions go into @actions. */
-QdLab *qd_lab_new (GPtrArray *panes, GActionMap *actions);
+/* Its actions go into @actions. */
+QdLab *qd_lab_new (GActionMap *actions);
+
+/* The lab can study @pane's scene. If the pane belongs to the lab, it also becomes a page. */
+void qd_lab_add_pane (QdLab *self, QdPane *pane);
 
 QdLabModel *qd_lab_get_model (QdLab *self);
 

@@ -77,14 +77,9 @@ measure_target (GTask *task, gpointer source, gpointer data, GCancellable *cance
   GError *error = NULL;
   gpointer result = run_warm (scene, job, TARGET_BUDGET_MS, &request->measurement.timing, &error);
 
-  if (result == NULL)
-    {
-      g_task_return_error (task, error);
-      return;
-    }
-  request->measurement.agrees = scene->workload->agree (scene->result, result);
-  scene->workload->result_unref (result);
-  g_task_return_pointer (task, &request->measurement, NULL);
+  request->measurement.agrees = result != NULL && scene->workload->agree (scene->result, result);
+  g_clear_pointer (&result, scene->workload->result_unref);
+  qd_task_return (task, &request->measurement, error);
 }
 
 static void

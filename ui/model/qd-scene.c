@@ -172,10 +172,7 @@ compute (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   if ((scene->result != NULL || find_result (scene, computation->job, &error))
       && scene->presenter->present != NULL)
     scene->presentation = scene->presenter->present (scene->result, scene->params, &error);
-  if (error != NULL)
-    g_task_return_error (task, error);
-  else
-    g_task_return_boolean (task, TRUE);
+  qd_task_return (task, NULL, error);
 }
 
 void
@@ -191,7 +188,7 @@ qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback
 QdScene *
 qd_scene_compute_finish (GAsyncResult *result, GError **error)
 {
-  g_task_propagate_boolean (G_TASK (result), error);
+  g_task_propagate_pointer (G_TASK (result), error);
   return ((Computation *) g_task_get_task_data (G_TASK (result)))->scene;
 }
 

@@ -33,7 +33,7 @@ on_completed (GTask *task)
   g_task_set_task_data (task, NULL, NULL);
   qd_tasks_unmark_busy ();
   if (--n_running == 0 && g_task_get_source_tag (task) != release_memory)
-    release_id = g_timeout_add_once (RELEASE_AFTER_MS, start_releasing, NULL);
+    release_id = g_timeout_add_once (RELEASE_AFTER_MS, start_releasing, qd_devices_release_memory);
 }
 
 void
@@ -51,6 +51,15 @@ qd_task_run_alone (GTask *task, GTaskThreadFunc work)
 {
   qd_task_run (task, work);
   running_alone = g_task_get_cancellable (task);
+}
+
+void
+qd_task_return (GTask *task, gpointer result, GError *error)
+{
+  if (error != NULL)
+    g_task_return_error (task, error);
+  else
+    g_task_return_pointer (task, result, NULL);
 }
 
 void

@@ -13,6 +13,10 @@ void qd_task_run (GTask *task, GTaskThreadFunc work);
 /* The same for a task that needs the machine to itself. Any other work cancels it. */
 void qd_task_run_alone (GTask *task, GTaskThreadFunc work);
 
+/* Ends @task with @error, which it takes, or if that is NULL with @result, which the callback must
+ * collect with g_task_propagate_pointer (). */
+void qd_task_return (GTask *task, gpointer result, GError *error);
+
 /* For work that loads the machine and is no task. Calls nest. */
 void qd_tasks_mark_busy (void);
 void qd_tasks_unmark_busy (void);

@@ -155,10 +155,8 @@ write_file (GTask *task, gpointer source, gpointer data, GCancellable *cancellab
   const Writing *writing = data;
   GError *error = NULL;
 
-  if (writing->export.write (writing->export.data, writing->path, writing->export.job, &error))
-    g_task_return_boolean (task, TRUE);
-  else
-    g_task_return_error (task, error);
+  writing->export.write (writing->export.data, writing->path, writing->export.job, &error);
+  qd_task_return (task, data, error);
 }
 
 static void
@@ -179,7 +177,7 @@ on_written (GObject *source, GAsyncResult *result, gpointer data)
   Writing *writing = data;
   QdExports *self = writing->exports;
   g_autoptr (GError) error = NULL;
-  const gboolean is_written = g_task_propagate_boolean (G_TASK (result), &error);
+  const gboolean is_written = g_task_propagate_pointer (G_TASK (result), &error) != NULL;
 
   g_ptr_array_remove (self->running, writing);
   if (writing->export.done != NULL)

@@ -1,0 +1,15 @@
+/* The window's actions that save a pane's result, the lab's chart or the workspace. */
+
+#pragma once
+
+#include "qd-exports.h"
+#include "qd-window.h"
+
+void qd_window_add_export_actions (QdWindow *window);
+
+/* The extension that suits the result on show; or NULL, after telling the user, if there is none.
+ */
+const char *qd_window_choose_result_format (QdWindow *window);
+
+/* The export of a copy of that result. */
+QdExport qd_window_prepare_export (QdWindow *window);
