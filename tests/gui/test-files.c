@@ -319,7 +319,7 @@ test_a_lost_input_leaves_the_picture (gconstpointer vanishes)
 {
   static const char *const changes[][3] = { { "kriging", "log", "true" },
                                             { "image", "pages-only", "true" },
-                                            { "telemetry", "keep-duplicates", "true" },
+                                            { "telemetry", "every-apid", "true" },
                                             { "flow", "keep-flagged", "true" },
                                             { "search", "encoding", "ISO-8859-1" } };
 
