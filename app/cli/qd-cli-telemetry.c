@@ -400,7 +400,11 @@ claim (QdCall *call, const QdPass *pass, const char *path, GError **error)
 }
 
 static gboolean
-claim_folder (QdCall *call, const QdPass *pass, QdSplit split, const char *folder, GError **error)
+claim_folder (QdCall *call,
+              const QdPass *pass,
+              QdExportKind kind,
+              const char *folder,
+              GError **error)
 {
   g_autoptr (GPtrArray) paths = NULL;
 
@@ -409,7 +413,7 @@ claim_folder (QdCall *call, const QdPass *pass, QdSplit split, const char *folde
   if (!qd_file_make_folder (folder, error))
     return FALSE;
 
-  paths = qd_pass_name_files (pass, split, folder);
+  paths = qd_pass_name_files (pass, kind, folder);
   for (guint i = 0; i < paths->len; i++)
     if (!claim (call, pass, paths->pdata[i], error))
       return FALSE;
@@ -422,8 +426,8 @@ claim_outputs (QdCall *call, const QdPass *pass, GError **error)
 {
   const QdTelemetryParams *params = call->params;
 
-  return claim_folder (call, pass, QD_SPLIT_PACKETS, params->output.split, error)
-         && claim_folder (call, pass, QD_SPLIT_VALUES, params->output.values, error)
+  return claim_folder (call, pass, QD_EXPORT_PACKETS, params->output.split, error)
+         && claim_folder (call, pass, QD_EXPORT_VALUES, params->output.values, error)
          && claim (call, pass, call->common->output, error)
          && claim (call, pass, params->output.packets, error)
          && qd_call_claim (call, params->output.preset, error);

@@ -21,7 +21,6 @@ struct _QdExtractor
   gsize n_batches;
   double cpu_ns;
   GArray *parts; /* QdPartStart */
-  GArray *is_visited;
   QdJobBuffer values;
 
   GMutex lock; /* guards the rest: the batches as a device takes them */
@@ -44,7 +43,6 @@ qd_extractor_new (const QdDictionary *dictionary, const QdBatchVisitor *visitor,
     job,
     .scratch = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
     .parts = g_array_new (FALSE, FALSE, sizeof (QdPartStart)),
-    .is_visited = g_array_new (FALSE, TRUE, sizeof (gboolean)),
     .table = g_array_new (FALSE, FALSE, sizeof (QdColumnOp)),
     .first_ops = g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, NULL),
   };
@@ -59,7 +57,6 @@ qd_extractor_free (QdExtractor *extractor)
 {
   g_ptr_array_unref (extractor->scratch);
   g_array_unref (extractor->parts);
-  g_array_unref (extractor->is_visited);
   g_array_unref (extractor->table);
   g_hash_table_unref (extractor->first_ops);
   qd_memory_free (extractor->values.memory);
@@ -87,7 +84,6 @@ visit (QdExtractor *extractor, gsize index, QdCpuLevel level)
   qd_packet_batch_finish_values (&extractor->batches[index]);
   if (extractor->visitor.visit != NULL)
     extractor->visitor.visit (extractor->visitor.data, &extractor->batches[index], level);
-  g_array_index (extractor->is_visited, gboolean, index) = TRUE;
 }
 
 static void
@@ -227,7 +223,8 @@ visit_downloaded (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused
 {
   QdExtractor *extractor = data;
 
-  if (g_array_index (extractor->is_visited, gboolean, tile.first))
+  /* The CPU has already visited the batches that it extracted. */
+  if (extractor->batches[tile.first].values != NULL || extractor->batches[tile.first].lacks_memory)
     return;
   extractor->batches[tile.first].values = get_kept_values (extractor, tile.first);
   visit (extractor, tile.first, level);
@@ -242,7 +239,6 @@ qd_extractor_run (QdExtractor *extractor, QdPacketBatch *batches, gsize n_batche
   extractor->batches = batches;
   extractor->n_batches = n_batches;
   extractor->is_gathered = FALSE;
-  g_array_set_size (g_array_set_size (extractor->is_visited, 0), n_batches);
   g_array_append_val (g_array_set_size (extractor->parts, 0), end);
   for (const QdPacketBatch *batch = batches; batch < batches + n_batches; batch++)
     {

@@ -39,6 +39,7 @@ empty (QdPacketBatch *batch)
     qd_layout_unref (batch->uses[i].layout);
   batch->n_packets = batch->n_idle_packets = batch->n_blocks = batch->n_uses = batch->n_tallies = 0;
   batch->packet_bytes = batch->n_values = 0;
+  batch->values = NULL;
 }
 
 void

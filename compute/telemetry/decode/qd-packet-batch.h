@@ -73,7 +73,7 @@ typedef struct
   gsize max_packets, max_blocks, max_ordered; /* the capacities of the arrays */
   gboolean lacks_memory;                      /* so that its plan or its result is unfinished */
 
-  guint64 *values; /* borrowed */
+  guint64 *values; /* borrowed; NULL until they are extracted */
   gpointer result; /* of the decoder's QdBatchVisitor */
 } QdPacketBatch;
 

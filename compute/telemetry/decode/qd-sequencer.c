@@ -46,52 +46,46 @@ struct _QdSequencer
   gsize granted; /* by the memory guard, for those two and the step's faults */
 };
 
+static void
+apid_state_free (ApidState *stream)
+{
+  g_free (stream->history);
+  g_byte_array_unref (stream->group);
+  g_free (stream);
+}
+
+/* The table of last values stays the same one, because the layout cache borrows it. A NULL @source
+ * empties @state. */
 static QdSequencerState *
-state_new (void)
-{
-  QdSequencerState *state = g_new0 (QdSequencerState, 1);
-
-  state->last_values = qd_last_values_new ();
-  return state;
-}
-
-static void
-source_free (ApidState *source)
-{
-  g_free (source->history);
-  g_byte_array_unref (source->group);
-  g_free (source);
-}
-
-static ApidState *
-source_copy (const ApidState *source)
-{
-  ApidState *copy = g_memdup2 (source, sizeof *source);
-
-  copy->history = g_memdup2 (source->history, sizeof *source->history);
-  copy->group = g_byte_array_append (g_byte_array_new (), source->group->data, source->group->len);
-  return copy;
-}
-
-/* The table of last values stays the same one, because the layout cache borrows it. */
-static void
 copy_state (QdSequencerState *state, const QdSequencerState *source)
 {
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {
-      g_clear_pointer (&state->apids[apid], source_free);
-      if (source->apids[apid] != NULL)
-        state->apids[apid] = source_copy (source->apids[apid]);
+      const ApidState *from = source != NULL ? source->apids[apid] : NULL;
+      ApidState *copy = g_memdup2 (from, sizeof *from);
+
+      g_clear_pointer (&state->apids[apid], apid_state_free);
+      if (from == NULL)
+        continue;
+      copy->history = g_memdup2 (from->history, sizeof *from->history);
+      copy->group = g_byte_array_append (g_byte_array_new (), from->group->data, from->group->len);
+      state->apids[apid] = copy;
     }
-  qd_last_values_copy (state->last_values, source->last_values);
+  qd_last_values_copy (state->last_values, source != NULL ? source->last_values : NULL);
+  return state;
+}
+
+static QdSequencerState *
+state_new (void)
+{
+  return g_memdup2 (&(QdSequencerState){ .last_values = qd_last_values_new () },
+                    sizeof (QdSequencerState));
 }
 
 void
 qd_sequencer_state_free (QdSequencerState *state)
 {
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    g_clear_pointer (&state->apids[apid], source_free);
-  g_hash_table_unref (state->last_values);
+  g_hash_table_unref (copy_state (state, NULL)->last_values);
   g_free (state);
 }
 
@@ -113,19 +107,13 @@ qd_sequencer_measure_state (const QdSequencer *sequencer)
 QdSequencerState *
 qd_sequencer_save (const QdSequencer *sequencer)
 {
-  QdSequencerState *state = state_new ();
-
-  copy_state (state, sequencer->state);
-  return state;
+  return copy_state (state_new (), sequencer->state);
 }
 
 void
 qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state)
 {
-  QdSequencerState *start = state_new ();
-
-  copy_state (sequencer->state, state != NULL ? state : start);
-  qd_sequencer_state_free (start);
+  copy_state (sequencer->state, state);
 }
 
 QdSequencer *
@@ -210,12 +198,12 @@ deliver (QdSequencer *sequencer, const guint8 *packet)
 static void
 break_group (QdSequencer *sequencer, guint apid)
 {
-  ApidState *source = sequencer->state->apids[apid];
+  ApidState *stream = sequencer->state->apids[apid];
 
   sequencer->counts->incomplete_groups++;
   add_fault (sequencer, QD_EVENT_INCOMPLETE_GROUP, apid);
-  g_byte_array_set_size (source->group, 0);
-  source->group_state = GROUP_BROKEN;
+  g_byte_array_set_size (stream->group, 0);
+  stream->group_state = GROUP_BROKEN;
 }
 
 static gboolean
@@ -252,23 +240,23 @@ join_segment (QdSequencer *sequencer, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
   const QdGrouping grouping = qd_packet_get_grouping (packet);
-  ApidState *source = sequencer->state->apids[apid];
-  GByteArray *group = source->group;
-  const guint step = (qd_packet_get_sequence (packet) - source->last_sequence) & QD_SEQUENCE_MASK;
+  ApidState *stream = sequencer->state->apids[apid];
+  GByteArray *group = stream->group;
+  const guint step = (qd_packet_get_sequence (packet) - stream->last_sequence) & QD_SEQUENCE_MASK;
   const gboolean is_start = grouping == QD_GROUPING_FIRST || grouping == QD_GROUPING_WHOLE;
 
-  if (source->group_state == GROUP_OPEN ? is_start || step > 1
-                                        : !is_start && source->group_state == GROUP_NONE)
+  if (stream->group_state == GROUP_OPEN ? is_start || step > 1
+                                        : !is_start && stream->group_state == GROUP_NONE)
     break_group (sequencer, apid);
-  source->last_sequence = qd_packet_get_sequence (packet);
+  stream->last_sequence = qd_packet_get_sequence (packet);
   if (grouping == QD_GROUPING_FIRST)
-    source->group_state = GROUP_OPEN;
-  if (source->group_state == GROUP_OPEN)
+    stream->group_state = GROUP_OPEN;
+  if (stream->group_state == GROUP_OPEN)
     append_segment (sequencer, group, packet);
 
   if (grouping == QD_GROUPING_WHOLE)
     deliver (sequencer, packet);
-  else if (grouping != QD_GROUPING_LAST || source->group_state != GROUP_OPEN)
+  else if (grouping != QD_GROUPING_LAST || stream->group_state != GROUP_OPEN)
     withhold (sequencer, packet, QD_WITHHELD_QUIETLY);
   else
     {
@@ -281,7 +269,7 @@ join_segment (QdSequencer *sequencer, const guint8 *packet)
       g_byte_array_set_size (group, 0);
     }
   if (grouping >= QD_GROUPING_LAST)
-    source->group_state = GROUP_NONE;
+    stream->group_state = GROUP_NONE;
 }
 
 /* Some apids count in fewer bits than the header has. A secondary header holds a time, so packets
@@ -297,11 +285,11 @@ wraps_early (const QdCountHistory *history, const guint8 *packet)
 
 /* Returns FALSE for a duplicate that is to be dropped. */
 static gboolean
-follow_sequence (QdSequencer *sequencer, ApidState *source, const guint8 *packet)
+follow_sequence (QdSequencer *sequencer, ApidState *stream, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
   const guint64 hash = qd_hash_bytes (packet, sequencer->current.length);
-  QdCountHistory *history = source->history;
+  QdCountHistory *history = stream->history;
   gint64 position;
 
   if (wraps_early (history, packet))
@@ -314,23 +302,23 @@ follow_sequence (QdSequencer *sequencer, ApidState *source, const guint8 *packet
       /* After a reset the count can catch up with packets from before it. */
       if (position > history->furthest)
         {
-          source->n_unordered -= position - history->furthest;
+          stream->n_unordered -= position - history->furthest;
           history->furthest = position;
         }
       if (!sequencer->rules->link.keeps_duplicates)
         return FALSE;
-      source->n_unordered++;
+      stream->n_unordered++;
     }
   else if (qd_count_history_has_gap_at (history, position))
     {
       sequencer->counts->reordered_packets++;
       add_fault (sequencer, QD_EVENT_REORDERED_PACKETS, apid);
       qd_count_history_fill (history, position, hash);
-      source->n_unordered++;
+      stream->n_unordered++;
     }
   else
     qd_count_history_advance (history, position, hash);
-  sequencer->current.sequence = (history->furthest + source->n_unordered) & QD_SEQUENCE_MASK;
+  sequencer->current.sequence = (history->furthest + stream->n_unordered) & QD_SEQUENCE_MASK;
   return TRUE;
 }
 
@@ -350,25 +338,25 @@ is_spliced (const QdSequencer *sequencer, const guint8 *packet)
 }
 
 static ApidState *
-get_source (QdSequencer *sequencer, guint apid)
+get_apid_state (QdSequencer *sequencer, guint apid)
 {
-  ApidState **source = &sequencer->state->apids[apid];
+  ApidState **stream = &sequencer->state->apids[apid];
 
-  if (*source == NULL)
+  if (*stream == NULL)
     {
-      *source = g_new0 (ApidState, 1);
-      (*source)->group = g_byte_array_new ();
+      *stream = g_new0 (ApidState, 1);
+      (*stream)->group = g_byte_array_new ();
       if (sequencer->rules->apids[apid] & QD_RULE_FIND_DUPLICATES)
-        (*source)->history = g_new0 (QdCountHistory, 1);
+        (*stream)->history = g_new0 (QdCountHistory, 1);
     }
-  return *source;
+  return *stream;
 }
 
 static void
 sequence_packet (QdSequencer *sequencer, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet), rules = sequencer->rules->apids[apid];
-  ApidState *source = get_source (sequencer, apid);
+  ApidState *stream = get_apid_state (sequencer, apid);
 
   sequencer->current.sequence = qd_packet_get_sequence (packet);
   if (apid == QD_IDLE_APID)
@@ -378,7 +366,7 @@ sequence_packet (QdSequencer *sequencer, const guint8 *packet)
       sequencer->counts->telecommand_packets++;
       g_byte_array_append (sequencer->step->telecommands, packet, sequencer->current.length);
     }
-  else if (source->history != NULL && !follow_sequence (sequencer, source, packet))
+  else if (stream->history != NULL && !follow_sequence (sequencer, stream, packet))
     return;
   else if (has_crc (sequencer, packet)
            && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, sequencer->current.length) != 0)
@@ -398,7 +386,7 @@ static gboolean
 has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const ApidState *source = sequencer->state->apids[apid];
+  const ApidState *stream = sequencer->state->apids[apid];
   const gsize in_use =
       sequencer->bytes->len
       + sequencer->output.runs->len * (sizeof (QdPacketRun) + sizeof (QdSequencedPacket))
@@ -407,7 +395,7 @@ has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
             * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
 
   return qd_memory_guard_grow (&sequencer->granted, in_use, error)
-         && (source != NULL || qd_memory_guard_charge (sizeof (QdCountHistory), error))
+         && (stream != NULL || qd_memory_guard_charge (sizeof (QdCountHistory), error))
          && (!(sequencer->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
              || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error));
 }

@@ -84,7 +84,7 @@ get_sorting (QdDownlink *downlink, guint channel)
 }
 
 static void
-sort_frame (QdDownlink *downlink, const QdFrame *frame)
+sort_frame (QdDownlink *downlink, QdFrame *frame)
 {
   const guint channel = frame->header.channel;
   const QdSorting sorting = get_sorting (downlink, channel);
@@ -119,11 +119,10 @@ accept_frame (QdDownlink *downlink, gsize index)
 {
   const QdLink *link = downlink->link;
   const FrameInfo *info = get_info (downlink, index);
-  const QdFrame frame = { get_frame (downlink, index), downlink->headers[index],
-                          info->corrected > 0,
-                          link->frame_time != QD_FRAME_TIME_NONE
-                              ? info->time
-                              : time_by_offset (link, downlink->origin.file_offset) };
+  QdFrame frame = { get_frame (downlink, index), downlink->headers[index], info->corrected > 0,
+                    link->frame_time != QD_FRAME_TIME_NONE
+                        ? info->time
+                        : time_by_offset (link, downlink->origin.file_offset) };
 
   if (info->lead != NULL)
     continue_channel (downlink, &frame, info);

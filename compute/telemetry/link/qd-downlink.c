@@ -31,12 +31,6 @@ add_run (gpointer data, const guint8 *packets, gsize size)
 }
 
 static void
-add_encapsulated (gpointer data, const guint8 *packet, gsize size)
-{
-  g_byte_array_append (((QdDownlink *) data)->step.encapsulated, packet, size);
-}
-
-static void
 unshare_sorters (const QdDownlink *downlink, QdDownlinkState *state)
 {
   for (guint i = 0; i < QD_N_CHANNELS; i++)
@@ -80,7 +74,7 @@ qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
   downlink->state.packet_file.prefix = downlink->link->packet_prefix;
   reassembler->frame_type = downlink->link->frame_type;
   reassembler->take_packets = add_run;
-  reassembler->take_encapsulated = add_encapsulated;
+  reassembler->encapsulated = downlink->step.encapsulated;
   reassembler->data = downlink;
 }
 

@@ -14,13 +14,14 @@ typedef struct
   QdFrameHeader header;
   gboolean was_corrected;
   double time;
+  gint64 position; /* these two are set by the sorter */
+  guint64 hash;
 } QdFrame;
 
 typedef struct
 {
   QdFrame frame;
-  gint64 position;
-  guint64 hash, arrival;
+  guint64 arrival;
   guint8 bytes[QD_MAX_FRAME_BYTES];
 } QdHeldFrame;
 
@@ -51,8 +52,7 @@ qd_frame_sorter_get_size (guint max_held)
 }
 
 /* Returns whether @frame came after frames that should have followed it. */
-gboolean
-qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, const QdFrame *frame);
+gboolean qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, QdFrame *frame);
 
 /* Delivers the held frames that have waited long enough, or all of them. */
 void qd_frame_sorter_release (QdFrameSorter *sorter, const QdSorting *sorting, gboolean all);

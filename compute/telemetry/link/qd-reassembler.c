@@ -39,8 +39,8 @@ emit (QdReassembler *reassembler, const guint8 *packet, gsize length)
   else if ((packet[0] & 0x1C) != 0)
     {
       reassembler->encapsulation_packets++;
-      if (reassembler->take_encapsulated != NULL)
-        reassembler->take_encapsulated (reassembler->data, packet, length);
+      if (reassembler->encapsulated != NULL)
+        g_byte_array_append (reassembler->encapsulated, packet, length);
     }
 }
 

@@ -56,8 +56,8 @@ typedef struct
 
   QdChannelCounts counts[QD_N_CHANNELS];
   guint64 discarded_packets;
-  guint64 encapsulation_packets;   /* whole and not idle */
-  QdPacketsFunc take_encapsulated; /* may be NULL */
+  guint64 encapsulation_packets; /* whole and not idle */
+  GByteArray *encapsulated;      /* gets those packets; may be NULL */
 
   /* The master count of TM frames, for channels whose own never moves. */
   guint next_master; /* plus 1 */

@@ -24,20 +24,23 @@ typedef struct
   const QdPass *pass;
   QdDecodeRules rules;
   QdOutput *outputs[COMMON + 1];
-  QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
+  const QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
   guint n_series[QD_N_APIDS];
   const QdPlots *plots;
   QdMoment moment;
 } Export;
 
 static Export *
-export_new (const QdPass *pass)
+export_new (const QdPass *pass, QdExportKind kind)
 {
   Export *export = g_new0 (Export, 1);
 
   export->pass = pass;
   export->rules = pass->rules;
   export->moment = QD_MOMENT_START;
+  /* Packets are written as they came, so their segments stay apart. */
+  for (guint apid = 0; apid < QD_N_APIDS && kind == QD_EXPORT_PACKETS; apid++)
+    export->rules.apids[apid] &= ~QD_RULE_JOIN_SEGMENTS;
   return export;
 }
 
@@ -59,17 +62,6 @@ open_output (const Export *export, const char *path, QdOutput **output, GError *
          && (*output = qd_output_new (path, error)) != NULL;
 }
 
-/* Packets are written as they came, so their segments stay apart. */
-static Export *
-export_new_for_packets (const QdPass *pass)
-{
-  Export *export = export_new (pass);
-
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    export->rules.apids[apid] &= ~QD_RULE_JOIN_SEGMENTS;
-  return export;
-}
-
 static gboolean
 has_packets (const QdPass *pass, guint index)
 {
@@ -80,9 +72,9 @@ has_packets (const QdPass *pass, guint index)
 }
 
 static char *
-name_file (QdSplit split, const char *folder, guint index)
+name_file (QdExportKind kind, const char *folder, guint index)
 {
-  g_autofree char *name = split == QD_SPLIT_VALUES ? g_strdup_printf ("apid%u.csv", index)
+  g_autofree char *name = kind == QD_EXPORT_VALUES ? g_strdup_printf ("apid%u.csv", index)
                           : index == ENCAPSULATED  ? g_strdup ("encapsulated.pkts")
                           : index == TELECOMMANDS  ? g_strdup ("telecommands.pkts")
                                                    : g_strdup_printf ("apid%u.pkts", index);
@@ -91,7 +83,7 @@ name_file (QdSplit split, const char *folder, guint index)
 }
 
 GPtrArray *
-qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
+qd_pass_name_files (const QdPass *pass, QdExportKind kind, const char *folder)
 {
   GPtrArray *paths = g_ptr_array_new_with_free_func (g_free);
   gboolean has_values[COMMON] = { 0 };
@@ -99,16 +91,16 @@ qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder)
   for (guint i = 0; i < pass->series->len; i++)
     has_values[qd_pass_get_series (pass, i)->apid] = TRUE;
   for (guint i = 0; i < COMMON; i++)
-    g_ptr_array_add (paths, (split == QD_SPLIT_VALUES ? has_values[i] : has_packets (pass, i))
-                                ? name_file (split, folder, i)
+    g_ptr_array_add (paths, (kind == QD_EXPORT_VALUES ? has_values[i] : has_packets (pass, i))
+                                ? name_file (kind, folder, i)
                                 : NULL);
   return paths;
 }
 
 static gboolean
-open_folder (Export *export, QdSplit split, const char *folder, GError **error)
+open_folder (Export *export, QdExportKind kind, const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, split, folder);
+  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, kind, folder);
 
   if (!qd_file_make_folder (folder, error))
     return FALSE;
@@ -121,7 +113,7 @@ open_folder (Export *export, QdSplit split, const char *folder, GError **error)
 
 /* A file of that name may be the user's own, such as a dictionary. */
 static gboolean
-looks_like_export (const char *path, QdSplit split, guint index)
+looks_like_export (const char *path, QdExportKind kind, guint index)
 {
   g_autoptr (GBytes) bytes = g_file_test (path, G_FILE_TEST_IS_REGULAR)
                                  ? qd_file_read_head (path, sizeof INDEX_HEADING, NULL)
@@ -129,7 +121,7 @@ looks_like_export (const char *path, QdSplit split, guint index)
   gsize size = 0;
   const guint8 *head = bytes != NULL ? g_bytes_get_data (bytes, &size) : NULL;
 
-  if (split == QD_SPLIT_VALUES)
+  if (kind == QD_EXPORT_VALUES)
     return size > strlen (INDEX_HEADING)
            && memcmp (head, INDEX_HEADING ",", sizeof INDEX_HEADING) == 0;
   return size > 1 && (index >= ENCAPSULATED || qd_packet_get_apid (head) == index);
@@ -137,15 +129,15 @@ looks_like_export (const char *path, QdSplit split, guint index)
 
 /* What an earlier run left in the folder would look like part of this one. */
 static gboolean
-remove_stale_files (const Export *export, QdSplit split, const char *folder, GError **error)
+remove_stale_files (const Export *export, QdExportKind kind, const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) written = qd_pass_name_files (export->pass, split, folder);
+  g_autoptr (GPtrArray) written = qd_pass_name_files (export->pass, kind, folder);
 
   for (guint i = 0; i < COMMON; i++)
     {
-      g_autofree char *path = name_file (split, folder, i);
+      g_autofree char *path = name_file (kind, folder, i);
 
-      if (written->pdata[i] == NULL && looks_like_export (path, split, i)
+      if (written->pdata[i] == NULL && looks_like_export (path, kind, i)
           && qd_capture_check_overwrite (export->pass->capture, path, NULL) && g_unlink (path) != 0)
         {
           g_set_error (error, QD_ERROR, QD_ERROR_OUTPUT,
@@ -214,7 +206,7 @@ write_packets (Export *export, const QdPacketBatch *batch)
 gboolean
 qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new_for_packets (pass);
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS);
 
   return open_output (export, path, &export->outputs[COMMON], error)
          && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error);
@@ -223,11 +215,11 @@ qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError 
 gboolean
 qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new_for_packets (pass);
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS);
 
-  return open_folder (export, QD_SPLIT_PACKETS, folder, error)
+  return open_folder (export, QD_EXPORT_PACKETS, folder, error)
          && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error)
-         && remove_stale_files (export, QD_SPLIT_PACKETS, folder, error);
+         && remove_stale_files (export, QD_EXPORT_PACKETS, folder, error);
 }
 
 static gboolean
@@ -289,19 +281,15 @@ append_cells (GString *row,
 }
 
 static void
-write_header (QdOutput *output,
-              const char *start,
-              const QdSeries *const *series,
-              guint n_series,
-              gboolean with_apid,
-              const char *end)
+write_header (const Export *export, guint index, const QdSeries *const *series, guint n_series)
 {
-  g_autoptr (GString) row = g_string_new (start);
+  const gboolean is_common = index == COMMON;
+  g_autoptr (GString) row = g_string_new (is_common ? INDEX_HEADING ",time" : INDEX_HEADING);
 
   for (guint i = 0; i < n_series; i++)
     {
       g_autofree char *name =
-          with_apid ? g_strdup_printf ("%u/%s", series[i]->apid, series[i]->parameter->name)
+          is_common ? g_strdup_printf ("%u/%s", series[i]->apid, series[i]->parameter->name)
                     : g_strdup (series[i]->parameter->name);
       g_autofree char *raw_name = g_strconcat (name, ".raw", NULL);
 
@@ -309,8 +297,8 @@ write_header (QdOutput *output,
       if (has_raw_column (series[i]))
         qd_text_append_cell (g_string_append_c (row, ','), raw_name);
     }
-  g_string_append_printf (row, "%s\n", end);
-  qd_output_write (output, row->str, row->len);
+  g_string_append (row, is_common && export->pass->time_scale != NULL ? ",time_scale\n" : "\n");
+  qd_output_write (export->outputs[index], row->str, row->len);
 }
 
 /* Of a batch. Each packet's rows, one for each sample, end in a zero byte. */
@@ -398,22 +386,20 @@ write_rows (Export *export, const QdPacketBatch *batch)
 gboolean
 qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass);
-  QdSeries **series = (QdSeries **) pass->series->pdata;
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_VALUES);
+  const QdSeries **series = (const QdSeries **) pass->series->pdata;
 
-  if (!open_folder (export, QD_SPLIT_VALUES, folder, error))
+  if (!open_folder (export, QD_EXPORT_VALUES, folder, error))
     return FALSE;
   for (guint i = 0; i < pass->series->len; i++)
     if (export->n_series[series[i]->apid]++ == 0)
       export->series[series[i]->apid] = &series[i];
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (export->n_series[apid] > 0)
-      write_header (export->outputs[apid], INDEX_HEADING,
-                    (const QdSeries *const *) export->series[apid], export->n_series[apid], FALSE,
-                    "");
+      write_header (export, apid, export->series[apid], export->n_series[apid]);
   return run_export (export, &(QdBatchVisitor){ format_rows, export, free_rows }, write_rows, job,
                      error)
-         && remove_stale_files (export, QD_SPLIT_VALUES, folder, error);
+         && remove_stale_files (export, QD_EXPORT_VALUES, folder, error);
 }
 
 static gboolean
@@ -486,13 +472,12 @@ check_plots (const QdPlots *plots, GError **error)
 gboolean
 qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (plots->pass);
+  g_autoptr (Export) export = export_new (plots->pass, QD_EXPORT_VALUES);
 
   if (!check_plots (plots, error) || !open_output (export, path, &export->outputs[COMMON], error))
     return FALSE;
   export->plots = plots;
-  write_header (export->outputs[COMMON], INDEX_HEADING ",time", plots->series, plots->count, TRUE,
-                plots->pass->time_scale != NULL ? ",time_scale" : "");
+  write_header (export, COMMON, plots->series, plots->count);
   return run_export (export, &(QdBatchVisitor){ .keeps_values = TRUE }, write_table_rows, job,
                      error);
 }

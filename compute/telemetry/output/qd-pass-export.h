@@ -17,12 +17,12 @@ gboolean qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *jo
 
 typedef enum
 {
-  QD_SPLIT_PACKETS,
-  QD_SPLIT_VALUES,
-} QdSplit;
+  QD_EXPORT_PACKETS,
+  QD_EXPORT_VALUES,
+} QdExportKind;
 
 /* The path that one of those two writes for each APID, or NULL. */
-GPtrArray *qd_pass_name_files (const QdPass *pass, QdSplit split, const char *folder);
+GPtrArray *qd_pass_name_files (const QdPass *pass, QdExportKind kind, const char *folder);
 
 /* One CSV file with a row for each packet that has any of @plots. */
 gboolean qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error);

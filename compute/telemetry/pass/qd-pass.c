@@ -113,14 +113,17 @@ const QdSeries *
 qd_pass_find_series (const QdPass *pass, const char *name, GError **error)
 {
   g_autofree char *similar = NULL;
+  char *slash;
+  const guint64 apid = g_ascii_strtoull (name, &slash, 10);
 
   for (guint i = 0; i < pass->series->len; i++)
     {
       const QdSeries *series = pass->series->pdata[i];
-      g_autofree char *full_name = g_strdup_printf ("%u/%s", series->apid, series->parameter->name);
 
       if (qd_parameter_type_is_numeric (series->parameter->type)
-          && (g_str_equal (name, series->parameter->name) || g_str_equal (name, full_name)))
+          && (g_str_equal (name, series->parameter->name)
+              || (slash > name && *slash == '/' && apid == series->apid
+                  && g_str_equal (slash + 1, series->parameter->name))))
         return series;
     }
 

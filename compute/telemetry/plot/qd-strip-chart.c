@@ -24,6 +24,17 @@ typedef struct
   guint first, end;
 } Strip;
 
+/* One line, and how to draw it. */
+typedef struct
+{
+  cairo_t *cr;
+  const QdTheme *theme;
+  const QdTrace *trace;
+  const QdParameterType *type;
+  QdView view;
+  QdColor color;
+} Line;
+
 static Strip
 find_strip (const QdPlots *plots, guint index)
 {
@@ -191,94 +202,61 @@ get_line_color (const QdTheme *theme, const QdPlots *plots, guint index)
   return theme->series[cool_first[index % (strip.end - strip.first > 4 ? QD_N_SERIES_COLORS : 4)]];
 }
 
-static QdPlotStyle
-get_style (const QdTrace *trace)
-{
-  return trace->series->parameter->type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE;
-}
-
-/* A line would leave a sample between two breaks all but invisible. */
+/* A line would leave a sample between two breaks all but invisible, so that gets a dot. */
 static void
-draw_trace (cairo_t *cr, const QdView *view, const QdTrace *trace, QdColor color)
+draw_trace (const Line *line, QdColor color)
 {
-  const QdPoint *points = (const QdPoint *) trace->points->data;
-  const guint n = trace->points->len;
+  const QdPoint *points = (const QdPoint *) line->trace->points->data;
+  const guint n = line->trace->points->len;
   g_autoptr (GArray) lone = g_array_new (FALSE, FALSE, sizeof (QdPoint));
 
-  qd_plot_series (cr, view, points, n, get_style (trace), color);
+  qd_plot_series (line->cr, &line->view, points, n,
+                  line->type->n_states > 0 ? QD_PLOT_STEPS : QD_PLOT_LINE, color);
   for (guint i = 0; i < n; i++)
     if ((i == 0 || isnan (points[i - 1].y)) && (i + 1 == n || isnan (points[i + 1].y)))
       g_array_append_val (lone, points[i]);
-  qd_plot_series (cr, view, (const QdPoint *) lone->data, lone->len, QD_PLOT_DOTS, color);
+  qd_plot_series (line->cr, &line->view, (const QdPoint *) lone->data, lone->len, QD_PLOT_DOTS,
+                  color);
 }
 
 /* Draws the line again, in the colour of an alarm, where it lies from @low to @high. */
 static void
-draw_line_between (cairo_t *cr,
-                   const QdView *view,
-                   const QdTrace *trace,
-                   double low,
-                   double high,
-                   QdColor color)
+draw_alarm_band (const Line *line, double low, double high, QdColor color)
 {
-  const QdExtent band = { view->extent.x_min, MAX (low, view->extent.y_min), view->extent.x_max,
-                          MIN (high, view->extent.y_max) };
-  const QdRect rect = qd_view_to_rect (view, &band);
+  const QdExtent *all = &line->view.extent;
+  const QdExtent band = { all->x_min, MAX (low, all->y_min), all->x_max, MIN (high, all->y_max) };
+  const QdRect rect = qd_view_to_rect (&line->view, &band);
 
   if (!(band.y_min < band.y_max))
     return;
-  cairo_save (cr);
-  qd_paint_clip (cr, &rect);
-  qd_paint_fill (cr, &rect, qd_color_fade (color, 0.06));
-  draw_trace (cr, view, trace, color);
-  cairo_restore (cr);
-}
-
-static void
-draw_limits (cairo_t *cr,
-             const QdView *view,
-             const QdTheme *theme,
-             const QdTrace *trace,
-             const QdLimits *limits)
-{
-  const QdColor color = get_alarm_color (theme, limits->level);
-  /* A state has no width of its own. */
-  const double margin = get_style (trace) == QD_PLOT_STEPS && limits->alarms_inside ? 0.3 : 0;
-
-  if (margin == 0)
-    {
-      qd_plot_level (cr, view, limits->low, color);
-      qd_plot_level (cr, view, limits->high, color);
-    }
-  if (limits->alarms_inside)
-    draw_line_between (cr, view, trace, limits->low - margin, limits->high + margin, color);
-  else
-    {
-      draw_line_between (cr, view, trace, -INFINITY, limits->low, color);
-      draw_line_between (cr, view, trace, limits->high, INFINITY, color);
-    }
+  cairo_save (line->cr);
+  qd_paint_clip (line->cr, &rect);
+  qd_paint_fill (line->cr, &rect, qd_color_fade (color, 0.06));
+  draw_trace (line, color);
+  cairo_restore (line->cr);
 }
 
 /* Overlaid lines keep their own colours, which are all that tells them apart. */
 static void
-draw_line (cairo_t *cr,
-           const QdView *view,
-           const QdTheme *theme,
-           const QdTrace *trace,
-           QdColor color,
-           gboolean is_alone)
+draw_limits (const Line *line, const QdLimits *limits, gboolean is_alone)
 {
-  const QdAlarm *alarm = &trace->series->parameter->type->alarm;
+  const QdColor color =
+      is_alone ? get_alarm_color (line->theme, limits->level) : qd_color_fade (line->color, 0.7);
+  /* A state has no width of its own. */
+  const double margin = line->type->n_states > 0 && limits->alarms_inside ? 0.3 : 0;
 
-  draw_trace (cr, view, trace, color);
-  for (guint i = 0; i < alarm->n_limits; i++)
-    if (is_alone)
-      draw_limits (cr, view, theme, trace, &alarm->limits[i]);
-    else if (get_style (trace) != QD_PLOT_STEPS)
-      {
-        qd_plot_level (cr, view, alarm->limits[i].low, qd_color_fade (color, 0.7));
-        qd_plot_level (cr, view, alarm->limits[i].high, qd_color_fade (color, 0.7));
-      }
+  if (is_alone ? margin == 0 : line->type->n_states == 0)
+    {
+      qd_plot_level (line->cr, &line->view, limits->low, color);
+      qd_plot_level (line->cr, &line->view, limits->high, color);
+    }
+  if (is_alone && limits->alarms_inside)
+    draw_alarm_band (line, limits->low - margin, limits->high + margin, color);
+  else if (is_alone)
+    {
+      draw_alarm_band (line, -INFINITY, limits->low, color);
+      draw_alarm_band (line, limits->high, INFINITY, color);
+    }
 }
 
 static gboolean
@@ -329,32 +307,27 @@ find_point (const QdTrace *trace, double time)
 
 /* Marks the value at @time and writes it at the right of @heading. Returns the width that took. */
 static double
-draw_reading (cairo_t *cr,
-              const QdView *view,
-              const QdTheme *theme,
-              const QdTrace *trace,
-              QdColor color,
-              const QdRect *heading,
-              double time)
+draw_reading (const Line *line, const QdRect *heading, double time)
 {
-  const QdParameterType *type = trace->series->parameter->type;
-  const QdPoint *point = find_point (trace, time);
+  const QdPoint *point = find_point (line->trace, time);
+  cairo_t *cr = line->cr;
   g_autofree char *text = NULL;
   QdAlarmLevel level;
 
   if (point == NULL)
     return 0;
-  level = qd_alarm_check (&type->alarm, point->y);
-  qd_paint_set_color (cr, level != QD_ALARM_NONE ? get_alarm_color (theme, level) : color);
-  if (point->x >= view->extent.x_min)
+  level = qd_alarm_check (&line->type->alarm, point->y);
+  qd_paint_set_color (cr,
+                      level != QD_ALARM_NONE ? get_alarm_color (line->theme, level) : line->color);
+  if (point->x >= line->view.extent.x_min)
     {
-      cairo_arc (cr, qd_view_to_x (view, point->x), qd_view_to_y (view, point->y), HEAD_RADIUS, 0,
-                 2 * G_PI);
+      cairo_arc (cr, qd_view_to_x (&line->view, point->x), qd_view_to_y (&line->view, point->y),
+                 HEAD_RADIUS, 0, 2 * G_PI);
       cairo_fill (cr);
     }
   if (level == QD_ALARM_NONE)
-    qd_paint_set_color (cr, theme->text);
-  text = qd_parameter_type_describe (type, point->y);
+    qd_paint_set_color (cr, line->theme->text);
+  text = qd_parameter_type_describe (line->type, point->y);
   return qd_paint_text_within (cr, text, QD_TEXT_STRONG, heading->x + heading->width, heading->y, 1,
                                1, heading->width / 2)
       .width;
@@ -376,53 +349,45 @@ describe_series (const QdPass *pass, const QdSeries *series)
 
 /* The y of @heading is its foot. */
 static void
-draw_name (cairo_t *cr,
-           const QdTheme *theme,
-           const QdPass *pass,
-           const QdSeries *series,
-           const QdRect *heading)
+draw_name (const Line *line, const QdPass *pass, const QdRect *heading)
 {
+  const QdSeries *series = line->trace->series;
+  cairo_t *cr = line->cr;
   g_autofree char *detail = describe_series (pass, series);
   double used;
 
-  qd_paint_set_color (cr, theme->text);
+  qd_paint_set_color (cr, line->theme->text);
   used = 10
          + qd_paint_text_within (cr, series->parameter->name, QD_TEXT_STRONG, heading->x,
                                  heading->y, 0, 1, MAX (heading->width, 40))
                .width;
-  qd_paint_set_color (cr, theme->dim_text);
+  qd_paint_set_color (cr, line->theme->dim_text);
   if (heading->width - used > 60)
     qd_paint_text_within (cr, detail, QD_TEXT_BODY, heading->x + used, heading->y, 0, 1,
                           heading->width - used);
 }
 
 static void
-draw_heading (const QdTraces *traces,
-              guint index,
-              cairo_t *cr,
-              const QdView *view,
-              const QdTheme *theme,
-              double time)
+draw_heading (const Line *line, const QdPlots *plots, guint index, double time)
 {
-  const Strip strip = find_strip (&traces->plots, index);
-  const guint n = strip.end - strip.first,
-              columns = count_legend_columns (strip, view->frame.width),
-              place = index - strip.first;
+  const Strip strip = find_strip (plots, index);
+  const QdRect *frame = &line->view.frame;
+  const guint n = strip.end - strip.first, place = index - strip.first;
+  const guint columns = count_legend_columns (strip, frame->width);
   const guint rows_below = (n - 1) / columns - place / columns;
-  const double gap = 24, pitch = (view->frame.width + gap) / columns;
-  const QdColor color = get_line_color (theme, &traces->plots, index);
-  QdRect heading = { view->frame.x + place % columns * pitch,
-                     view->frame.y - 4 - LEGEND_ROW_HEIGHT * rows_below, pitch - gap };
+  const double gap = 24, pitch = (frame->width + gap) / columns;
+  QdRect heading = { frame->x + place % columns * pitch,
+                     frame->y - 4 - LEGEND_ROW_HEIGHT * rows_below, pitch - gap };
 
   if (n > 1)
     {
-      qd_paint_fill (cr, &(QdRect){ floor (heading.x), heading.y - 10, SWATCH_WIDTH, 3 }, color);
+      qd_paint_fill (line->cr, &(QdRect){ floor (heading.x), heading.y - 10, SWATCH_WIDTH, 3 },
+                     line->color);
       heading.x += SWATCH_WIDTH + 6;
       heading.width -= SWATCH_WIDTH + 6;
     }
-  heading.width -=
-      12 + draw_reading (cr, view, theme, &traces->traces[index], color, &heading, time);
-  draw_name (cr, theme, traces->plots.pass, traces->plots.series[index], &heading);
+  heading.width -= 12 + draw_reading (line, &heading, time);
+  draw_name (line, plots->pass, &heading);
 }
 
 /* The clock's days count from the date in the title. */
@@ -491,14 +456,20 @@ draw_strip (const QdTraces *traces,
 
   for (guint i = strip.first; i < strip.end; i++)
     {
-      const QdView view = qd_strip_chart_get_view (traces, i, area);
-      const QdColor color = get_line_color (theme, plots, i);
+      const Line line = { cr,
+                          theme,
+                          &traces->traces[i],
+                          plots->series[i]->parameter->type,
+                          qd_strip_chart_get_view (traces, i, area),
+                          get_line_color (theme, plots, i) };
 
-      draw_line (cr, &view, theme, &traces->traces[i], color, strip.end - strip.first == 1);
-      qd_paint_set_color (cr, second < strip.end ? color : theme->dim_text);
+      draw_trace (&line, line.color);
+      for (guint k = 0; k < line.type->alarm.n_limits; k++)
+        draw_limits (&line, &line.type->alarm.limits[k], strip.end - strip.first == 1);
+      qd_paint_set_color (cr, second < strip.end ? line.color : theme->dim_text);
       if (i == second || (i == strip.first && has_own_labels))
-        draw_scale (cr, &view, plots->series[i]->parameter->type, i == second);
-      draw_heading (traces, i, cr, &view, theme, isnan (cursor) ? traces->now : cursor);
+        draw_scale (cr, &line.view, line.type, i == second);
+      draw_heading (&line, plots, i, isnan (cursor) ? traces->now : cursor);
     }
 }
 

@@ -142,18 +142,6 @@ typedef struct
 } Packets;
 
 static void
-packets_clear (Packets *packets)
-{
-  qd_memory_free (packets->bytes);
-  qd_memory_free (packets->offsets);
-  qd_memory_free (packets->blocks);
-  g_free (packets->parts);
-  qd_dictionary_unref (packets->dictionary);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Packets, packets_clear)
-
-static void
 place_fields (QdColumnOp *ops)
 {
   static const guint8 widths[] = {
@@ -192,25 +180,6 @@ add_conversions (Packets *packets)
     else if (i % 20 == 6 || i % 20 == 14)
       packets->ops[i].curve =
           add_formula (packets->dictionary, "min (abs (x), 5)", &packets->ops[i]);
-}
-
-static gboolean
-make_packets (QdBench *bench, Packets *packets, GError **error)
-{
-  const gsize n = packets->n_packets, n_blocks = n / QD_BLOCK_PACKETS;
-  QdJob *job = qd_bench_get_job (bench);
-  g_autoptr (GRand) rand = g_rand_new_with_seed (PACKET_BYTES);
-
-  if ((packets->bytes = qd_job_alloc (job, n + 1, PACKET_BYTES, error)) == NULL
-      || (packets->offsets = qd_job_alloc (job, n, sizeof (guint32), error)) == NULL
-      || (packets->blocks = qd_job_alloc (job, n_blocks, sizeof (QdPacketBlock), error)) == NULL)
-    return FALSE;
-  packets->parts = g_new (QdPartStart, n_blocks + 1);
-  qd_random_fill (rand, packets->bytes, (n + 1) * PACKET_BYTES);
-  for (gsize i = 0; i < n; i++)
-    packets->offsets[i] = i * PACKET_BYTES;
-  place_fields (packets->ops);
-  return TRUE;
 }
 
 /* The parameter table is sent in the warm-up and stays, as it does through a pass. */
@@ -277,12 +246,26 @@ sweep_packets (QdBench *bench, Packets *packets, GError **error)
 static gboolean
 bench_packets (QdBench *bench, GError **error)
 {
-  g_auto (Packets) packets = { .n_packets = qd_bench_is_quick (bench) ? 4096 : 32768,
-                               .dictionary = qd_dictionary_new () };
+  const gsize n = qd_bench_is_quick (bench) ? 4096 : 32768, n_blocks = n / QD_BLOCK_PACKETS;
+  QdJob *job = qd_bench_get_job (bench);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (PACKET_BYTES);
+  g_autoptr (QdDictionary) dictionary = qd_dictionary_new ();
+  g_autofree QdPartStart *parts = g_new (QdPartStart, n_blocks + 1);
+  qd_automemory guint8 *bytes = qd_job_alloc (job, n + 1, PACKET_BYTES, error);
+  qd_automemory guint32 *offsets =
+      bytes != NULL ? qd_job_alloc (job, n, sizeof *offsets, error) : NULL;
+  qd_automemory QdPacketBlock *blocks =
+      offsets != NULL ? qd_job_alloc (job, n_blocks, sizeof *blocks, error) : NULL;
+  Packets packets = { bytes, offsets, blocks, parts, n, .dictionary = dictionary };
 
-  if (!make_packets (bench, &packets, error)
-      || !measure_packets (bench, "parameters", &packets, packets.n_packets, (QdDeviceTuning){ 0 },
-                           QD_RUNGS_USUAL, error)
+  if (blocks == NULL)
+    return FALSE;
+  qd_random_fill (rand, bytes, (n + 1) * PACKET_BYTES);
+  for (gsize i = 0; i < n; i++)
+    offsets[i] = i * PACKET_BYTES;
+  place_fields (packets.ops);
+  if (!measure_packets (bench, "parameters", &packets, packets.n_packets, (QdDeviceTuning){ 0 },
+                        QD_RUNGS_USUAL, error)
       || !sweep_packets (bench, &packets, error))
     return FALSE;
   add_conversions (&packets);

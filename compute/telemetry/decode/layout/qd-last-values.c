@@ -13,6 +13,8 @@ qd_last_values_copy (QdLastValues *values, QdLastValues *source)
   gpointer parameter, last;
 
   g_hash_table_remove_all (values);
+  if (source == NULL)
+    return;
   g_hash_table_iter_init (&iter, source);
   while (g_hash_table_iter_next (&iter, &parameter, &last))
     g_hash_table_insert (values, parameter, g_memdup2 (last, sizeof (QdLastValue)));

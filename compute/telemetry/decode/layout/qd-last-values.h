@@ -15,7 +15,7 @@ typedef struct
 
 QdLastValues *qd_last_values_new (void);
 
-/* Makes @values the same as @source. */
+/* Makes @values the same as @source; NULL empties them. */
 void qd_last_values_copy (QdLastValues *values, QdLastValues *source);
 
 /* The last value, or else the initial one; NULL if there is neither. @values may be NULL. */
