@@ -1,100 +1,111 @@
-#include "qd-telemetry-widgets.h"
+/* The health of the link up to the position: totals, and a table each for channels and APIDs. */
+
+#include "qd-telemetry-views.h"
 
 #define MAX_TABLES_HEIGHT 124
-#define MAX_TABLE_COLUMNS 5
 /* More lines than this would be slow to lay out several times a second. */
 #define MAX_LISTED_APIDS 100
 
-enum
-{
-  FRAMES,
-  PACKETS,
-  REJECTED,
-  MISSING,
-  CORRECTED,
-  JUMPS,
-  DUPLICATES,
-  WITHHELD,
-  N_COUNTS
-};
-
-/* Each column is one label, with a line for each row. */
-typedef struct
-{
-  GtkWidget *box;
-  guint n_columns;
-  GtkLabel *labels[MAX_TABLE_COLUMNS];
-  GString *texts[MAX_TABLE_COLUMNS]; /* while the rows are being added */
-} Table;
-
-struct _QdLinkPanel
-{
-  GtkBox parent_instance;
-  QdPlayer *player;
-  GtkWidget *scroller;
-  GtkLabel *counts[N_COUNTS];
-  Table channels, apids;
-};
-
-G_DEFINE_FINAL_TYPE (QdLinkPanel, qd_link_panel, GTK_TYPE_BOX)
-
 static guint64
-count_withheld (const QdDecodeCounts *counts)
+count_rare (const QdDecodeCounts *counts, gboolean withheld)
 {
-  return counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups;
+  return withheld ? counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups
+                  : counts->link.duplicate_frames + counts->duplicate_packets;
+}
+
+/* Sets the label at a place of @grid, which is made at first use. Numbers stand at the right. */
+static GtkWidget *
+set_cell (GtkGrid *grid, int column, int row, const char *text, const char *const *classes)
+{
+  GtkWidget *label = gtk_grid_get_child_at (grid, column, row);
+  const gboolean is_number = g_strv_contains (classes, "numeric");
+
+  if (label == NULL)
+    {
+      label = g_object_new (GTK_TYPE_LABEL, "hexpand", TRUE, "xalign", is_number ? 1.0 : 0.0,
+                            "justify", is_number ? GTK_JUSTIFY_RIGHT : GTK_JUSTIFY_LEFT,
+                            "css-classes", classes, NULL);
+      gtk_grid_attach (grid, label, column, row, 1, 1);
+    }
+  gtk_label_set_label (GTK_LABEL (label), text);
+  return label;
 }
 
 static void
-show_counts (QdLinkPanel *self, const QdDecodeCounts *counts, QdApidCounts totals)
+show_totals (QdPlayer *player, GtkGrid *grid)
 {
-  const QdPass *pass = qd_player_get_pass (self->player);
-  const gboolean has_frames = pass->capture->link.input != QD_INPUT_PACKETS;
-  const gboolean has_rare_counts = pass->counts.link.duplicate_frames
-                                       + pass->counts.duplicate_packets
-                                       + count_withheld (&pass->counts)
-                                   > 0;
-  const guint64 values[N_COUNTS] = {
-    [FRAMES] = counts->link.frames_read,
-    [PACKETS] = totals.packets,
-    [REJECTED] = qd_link_counts_get_rejected (&counts->link),
-    [MISSING] = counts->link.missing_frames,
-    [CORRECTED] = counts->link.rs_corrected_frames,
-    [JUMPS] = totals.sequence_jumps,
-    [DUPLICATES] = counts->link.duplicate_frames + counts->duplicate_packets,
-    [WITHHELD] = count_withheld (counts),
+  const QdPass *pass = qd_player_get_pass (player);
+  const QdSnapshot *snapshot = qd_player_get_snapshot (player);
+  const QdDecodeCounts *counts = &snapshot->status.counts;
+  const gboolean lacks_frames = pass->capture->link.input == QD_INPUT_PACKETS;
+  const gboolean has_rare =
+      count_rare (&pass->counts, FALSE) + count_rare (&pass->counts, TRUE) > 0;
+  QdApidCounts all = { 0 };
+
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      all.packets += snapshot->apids[apid].packets;
+      all.sequence_jumps += snapshot->apids[apid].sequence_jumps;
+    }
+
+  const struct
+  {
+    const char *title, *help;
+    guint64 count;
+    gboolean is_of_frames, is_fault, is_rare;
+  } cells[] = {
+    { _ ("Frames"), _ ("Whole frames found"), counts->link.frames_read, TRUE },
+    { _ ("Packets"), _ ("Whole packets, without idle ones"), all.packets },
+    { _ ("Rejected"), _ ("Frames that failed a check, or came from another spacecraft"),
+      qd_link_counts_get_rejected (&counts->link), TRUE, TRUE },
+    { _ ("Missing"), _ ("Frames that the channels’ counts skipped"), counts->link.missing_frames,
+      TRUE, TRUE },
+    { _ ("Corrected"), _ ("Frames that Reed-Solomon decoding repaired"),
+      counts->link.rs_corrected_frames, TRUE },
+    { _ ("Jumps"), _ ("Breaks in the packets’ sequence counts"), all.sequence_jumps, FALSE, TRUE },
+    { _ ("Duplicates"), _ ("Frames and packets that came more than once"),
+      count_rare (counts, FALSE), .is_rare = TRUE },
+    { _ ("Withheld"),
+      _ ("Packets that give no values: they failed their CRC, may be spliced, or lack a segment"),
+      count_rare (counts, TRUE), FALSE, TRUE, TRUE },
   };
 
-  for (int i = 0; i < N_COUNTS; i++)
+  for (guint i = 0; i < G_N_ELEMENTS (cells); i++)
     {
-      qd_label_update (self->counts[i], has_frames || i == PACKETS || i >= JUMPS
-                                            ? qd_label_count (values[i]).text
-                                            : "–");
-      qd_widget_set_css_class (
-          self->counts[i], "warning",
-          values[i] > 0 && (i == REJECTED || i == MISSING || i == JUMPS || i == WITHHELD));
-      gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->counts[i])),
-                              i < DUPLICATES || has_rare_counts);
+      const QdLabel text = cells[i].is_of_frames && lacks_frames ? (QdLabel){ "–" }
+                                                                 : qd_label_count (cells[i].count);
+      GtkWidget *labels[] = { set_cell (grid, i % 2 * 2, i / 2, cells[i].title,
+                                        (const char *[]){ "caption", "dim-label", NULL }),
+                              set_cell (grid, i % 2 * 2 + 1, i / 2, text.text,
+                                        (const char *[]){ "caption-heading", "numeric", NULL }) };
+
+      gtk_widget_set_margin_start (labels[0], i % 2 * 16);
+      qd_widget_set_css_class (labels[1], "warning", cells[i].is_fault && cells[i].count > 0);
+      for (guint k = 0; k < G_N_ELEMENTS (labels); k++)
+        g_object_set (labels[k], "tooltip-text", cells[i].help, "visible",
+                      has_rare || !cells[i].is_rare, NULL);
     }
 }
 
+/* @cells holds QdLabel, row after row. Each column is one label, with a line for each row. */
 static void
-add_row (Table *table, const QdLabel *cells)
+show_table (GtkWidget *grid, const char *const *headings, const GArray *cells)
 {
-  for (guint i = 0; i < table->n_columns; i++)
-    if (table->texts[i] == NULL)
-      table->texts[i] = g_string_new (cells[i].text);
-    else
-      g_string_append (g_string_append_c (table->texts[i], '\n'), cells[i].text);
-}
+  const guint n_columns = g_strv_length ((GStrv) headings);
 
-static void
-show_rows (Table *table)
-{
-  gtk_widget_set_visible (table->box, table->texts[0] != NULL);
-  for (guint i = 0; i < table->n_columns && table->texts[i] != NULL; i++)
+  gtk_widget_set_visible (grid, cells->len > 0);
+  for (guint column = 0; column < n_columns; column++)
     {
-      qd_label_update (table->labels[i], table->texts[i]->str);
-      g_string_free (g_steal_pointer (&table->texts[i]), TRUE);
+      const char *alignment = column > 0 ? "numeric" : NULL;
+      g_autoptr (GString) text = g_string_new (NULL);
+
+      for (guint i = column; i < cells->len; i += n_columns)
+        g_string_append_printf (text, "%s%s", i > column ? "\n" : "",
+                                g_array_index (cells, QdLabel, i).text);
+      set_cell (GTK_GRID (grid), column, 0, headings[column],
+                (const char *[]){ "caption", "dim-label", alignment, NULL });
+      set_cell (GTK_GRID (grid), column, 1, text->str,
+                (const char *[]){ "caption", alignment, NULL });
     }
 }
 
@@ -115,170 +126,59 @@ label_rate (const QdPass *pass, guint64 n_packets, double elapsed)
   return label;
 }
 
-/* Also counts the packets and the jumps of all APIDs. */
 static void
-show_apids (QdLinkPanel *self, double position, QdApidCounts *totals)
+show_tables (QdPlayer *player, GtkWidget *box)
 {
-  const QdPass *pass = qd_player_get_pass (self->player);
-
-  totals->packets = totals->sequence_jumps = 0;
-  for (guint apid = 0, n_rows = 0; apid < QD_N_APIDS; apid++)
-    if (pass->apids[apid].packets > 0)
-      {
-        const QdApidCounts counts = qd_player_get_snapshot (self->player)->apids[apid];
-
-        totals->packets += counts.packets;
-        totals->sequence_jumps += counts.sequence_jumps;
-        if (n_rows++ < MAX_LISTED_APIDS)
-          add_row (&self->apids,
-                   (QdLabel[]){ qd_label_count (apid), qd_label_count (counts.packets),
-                                label_rate (pass, counts.packets, position - pass->start),
-                                qd_label_count (counts.sequence_jumps) });
-        else if (n_rows == MAX_LISTED_APIDS + 1)
-          add_row (&self->apids, (QdLabel[MAX_TABLE_COLUMNS]){ { "…" } });
-      }
-  show_rows (&self->apids);
-}
-
-static void
-show_channels (QdLinkPanel *self, const QdChannelCounts *channels)
-{
-  for (guint i = 0; i < QD_N_CHANNELS; i++)
-    if (qd_player_get_pass (self->player)->counts.link.channels[i].frames > 0)
-      add_row (&self->channels,
-               (QdLabel[]){ qd_label_count (i), qd_label_count (channels[i].frames),
-                            qd_label_count (channels[i].gaps),
-                            qd_label_count (channels[i].rejected_frames),
-                            qd_label_count (channels[i].rs_corrected_frames) });
-  show_rows (&self->channels);
-}
-
-static void
-refresh (QdLinkPanel *self)
-{
-  QdReplayStatus status = qd_player_get_snapshot (self->player)->status;
-  QdApidCounts totals;
+  const QdPass *pass = qd_player_get_pass (player);
+  const QdSnapshot *snapshot = qd_player_get_snapshot (player);
+  g_autoptr (GArray) cells = g_array_new (FALSE, FALSE, sizeof (QdLabel));
   int height;
 
-  show_channels (self, status.counts.link.channels);
-  show_apids (self, status.position, &totals);
-  show_counts (self, &status.counts, totals);
-  gtk_widget_measure (gtk_scrolled_window_get_child (GTK_SCROLLED_WINDOW (self->scroller)),
-                      GTK_ORIENTATION_VERTICAL, -1, NULL, &height, NULL, NULL);
-  gtk_widget_set_size_request (self->scroller, -1, MIN (height, MAX_TABLES_HEIGHT));
-}
-
-GtkWidget *
-qd_link_panel_new (QdPlayer *player)
-{
-  QdLinkPanel *self =
-      g_object_new (QD_TYPE_LINK_PANEL, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
-
-  self->player = player;
-
-  g_signal_connect_object (player, "values-changed", G_CALLBACK (refresh), self, G_CONNECT_SWAPPED);
-  return GTK_WIDGET (self);
-}
-
-static void
-qd_link_panel_class_init (QdLinkPanelClass *klass)
-{
-}
-
-static GtkWidget *
-make_label (const char *text, gboolean is_number, const char *style)
-{
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "hexpand", TRUE, "xalign",
-                       is_number ? 1.0 : 0.0, "justify",
-                       is_number ? GTK_JUSTIFY_RIGHT : GTK_JUSTIFY_LEFT, "css-classes",
-                       (const char *[]){ style, is_number ? "numeric" : "dim-label", NULL }, NULL);
-}
-
-static GtkWidget *
-pad (GtkWidget *widget)
-{
-  g_object_set (widget, "margin-start", 12, "margin-end", 12, "margin-top", 8, "margin-bottom", 8,
-                NULL);
-  return widget;
-}
-
-static GtkWidget *
-make_counts (QdLinkPanel *self)
-{
-  const struct
-  {
-    const char *name, *title, *help;
-  } rows[N_COUNTS] = {
-    [FRAMES] = { "frames", _ ("Frames"), _ ("Whole frames found") },
-    [PACKETS] = { "packets", _ ("Packets"), _ ("Whole packets, without idle ones") },
-    [REJECTED] = { "rejected", _ ("Rejected"),
-                   _ ("Frames that failed a check, or came from another spacecraft") },
-    [MISSING] = { "missing", _ ("Missing"), _ ("Frames that the channels’ counts skipped") },
-    [CORRECTED] = { "corrected", _ ("Corrected"),
-                    _ ("Frames that Reed-Solomon decoding repaired") },
-    [JUMPS] = { "jumps", _ ("Jumps"), _ ("Breaks in the packets’ sequence counts") },
-    [DUPLICATES] = { "duplicates", _ ("Duplicates"),
-                     _ ("Frames and packets that came more than once") },
-    [WITHHELD] = { "withheld", _ ("Withheld"),
-                   _ ("Packets that give no values: they failed their CRC, may be spliced, or lack a segment") },
-  };
-  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 20, "row-spacing", 3,
-                                "column-homogeneous", TRUE, NULL);
-
-  for (int i = 0; i < N_COUNTS; i++)
+  for (guint i = 0; i < QD_N_CHANNELS; i++)
     {
-      GtkBox *cell = g_object_new (GTK_TYPE_BOX, "spacing", 4, "tooltip-text", rows[i].help, NULL);
+      const QdChannelCounts *counts = &snapshot->status.counts.link.channels[i];
 
-      self->counts[i] = GTK_LABEL (make_label ("", TRUE, "caption-heading"));
-      gtk_widget_set_name (GTK_WIDGET (self->counts[i]), rows[i].name);
-      gtk_box_append (cell, make_label (rows[i].title, FALSE, "caption"));
-      gtk_box_append (cell, GTK_WIDGET (self->counts[i]));
-      gtk_widget_set_visible (GTK_WIDGET (cell), i < DUPLICATES);
-      gtk_grid_attach (grid, GTK_WIDGET (cell), i % 2, i / 2, 1, 1);
+      if (pass->counts.link.channels[i].frames > 0)
+        g_array_append_vals (cells,
+                             (QdLabel[]){ qd_label_count (i), qd_label_count (counts->frames),
+                                          qd_label_count (counts->gaps),
+                                          qd_label_count (counts->rejected_frames),
+                                          qd_label_count (counts->rs_corrected_frames) },
+                             5);
     }
-  return GTK_WIDGET (grid);
-}
+  show_table (
+      gtk_widget_get_first_child (box),
+      (const char *[]){ _ ("VC"), _ ("Frames"), _ ("Gaps"), _ ("Failed"), _ ("Fixed"), NULL },
+      cells);
 
-static GtkWidget *
-make_table (Table *table, const char *name, const char *const *headings, const char *help)
-{
-  GtkGrid *grid =
-      g_object_new (GTK_TYPE_GRID, "name", name, "column-spacing", 6, "tooltip-text", help, NULL);
-
-  for (; headings[table->n_columns] != NULL; table->n_columns++)
+  g_array_set_size (cells, 0);
+  for (guint apid = 0, n_rows = 0; apid < QD_N_APIDS && n_rows <= MAX_LISTED_APIDS; apid++)
     {
-      const guint i = table->n_columns;
-      GtkWidget *heading = make_label (headings[i], i > 0, "caption");
+      const QdApidCounts *counts = &snapshot->apids[apid];
 
-      gtk_widget_add_css_class (heading, "dim-label");
-      table->labels[i] = GTK_LABEL (make_label ("", i > 0, "caption"));
-      gtk_widget_remove_css_class (GTK_WIDGET (table->labels[i]), "dim-label");
-      gtk_grid_attach (grid, heading, i, 0, 1, 1);
-      gtk_grid_attach (grid, GTK_WIDGET (table->labels[i]), i, 1, 1, 1);
+      if (pass->apids[apid].packets > 0)
+        g_array_append_vals (
+            cells,
+            n_rows++ == MAX_LISTED_APIDS
+                ? (QdLabel[4]){ { "…" } }
+                : (QdLabel[]){ qd_label_count (apid), qd_label_count (counts->packets),
+                               label_rate (pass, counts->packets,
+                                           snapshot->status.position - pass->start),
+                               qd_label_count (counts->sequence_jumps) },
+            4);
     }
-  return table->box = GTK_WIDGET (grid);
+  show_table (gtk_widget_get_last_child (box),
+              (const char *[]){ "APID", _ ("Packets"), _ ("Rate"), _ ("Jumps"), NULL }, cells);
+
+  /* The sidebar gives a scrolled window only its minimum height. */
+  gtk_widget_measure (box, GTK_ORIENTATION_VERTICAL, -1, NULL, &height, NULL, NULL);
+  gtk_widget_set_size_request (gtk_widget_get_ancestor (box, GTK_TYPE_SCROLLED_WINDOW), -1,
+                               MIN (height, MAX_TABLES_HEIGHT));
 }
 
-static void
-qd_link_panel_init (QdLinkPanel *self)
+void
+qd_link_panel_fill (GtkGrid *totals, GtkBox *tables, QdPlayer *player)
 {
-  GtkBox *tables = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 6));
-
-  gtk_box_append (
-      tables,
-      make_table (
-          &self->channels, "channels",
-          (const char *[]){ _ ("VC"), _ ("Frames"), _ ("Gaps"), _ ("Failed"), _ ("Fixed"), NULL },
-          _ ("For each virtual channel so far: good frames, breaks in their count, frames that failed the CRC or Reed-Solomon, and frames that it corrected")));
-  gtk_box_append (
-      tables,
-      make_table (
-          &self->apids, "apids",
-          (const char *[]){ "APID", _ ("Packets"), _ ("Rate"), _ ("Jumps"), NULL },
-          _ ("For each APID so far: packets, their rate or their share, and breaks in their count")));
-  self->scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", pad (GTK_WIDGET (tables)),
-                                 "hscrollbar-policy", GTK_POLICY_NEVER, NULL);
-  gtk_box_append (GTK_BOX (self), pad (make_counts (self)));
-  gtk_box_append (GTK_BOX (self), gtk_separator_new (GTK_ORIENTATION_HORIZONTAL));
-  gtk_box_append (GTK_BOX (self), self->scroller);
+  g_signal_connect_object (player, "counts-changed", G_CALLBACK (show_totals), totals, 0);
+  g_signal_connect_object (player, "counts-changed", G_CALLBACK (show_tables), tables, 0);
 }

@@ -62,13 +62,8 @@ allocate (GtkWidget *bar, int width, int height, int baseline)
   gtk_widget_size_allocate (gtk_widget_get_last_child (bar), &second, -1);
 }
 
-GtkWidget *
-qd_folding_bar_new (GtkWidget *first, GtkWidget *second)
+void
+qd_folding_bar_set_layout (GtkWidget *bar)
 {
-  GtkWidget *bar = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
-
-  gtk_box_append (GTK_BOX (bar), first);
-  gtk_box_append (GTK_BOX (bar), second);
   gtk_widget_set_layout_manager (bar, gtk_custom_layout_new (get_request_mode, measure, allocate));
-  return bar;
 }

@@ -4,5 +4,6 @@
 
 #include <gtk/gtk.h>
 
-/* @first takes the room that is left, and @second stands at the end. */
-GtkWidget *qd_folding_bar_new (GtkWidget *first, GtkWidget *second);
+/* @bar has two children. The first takes the room that is left, and the second stands at the end.
+ */
+void qd_folding_bar_set_layout (GtkWidget *bar);

@@ -1,0 +1,27 @@
+/* The events of a pass that an operator has not acknowledged. Only violations can be acknowledged,
+ * and the property "violations" counts those that are left.
+ *
+ * It is a GListModel whose items are blanks. A row finds its event by its position, so only the
+ * rows in view cost anything. */
+
+#pragma once
+
+#include "qd-json.h"
+#include "qd-pass.h"
+
+#define QD_TYPE_EVENT_MODEL (qd_event_model_get_type ())
+G_DECLARE_FINAL_TYPE (QdEventModel, qd_event_model, QD, EVENT_MODEL, GObject)
+
+/* The acknowledgements stay if @pass has the same result as the last. */
+void qd_event_model_set_pass (QdEventModel *self, QdPass *pass);
+
+/* NULL beyond the end. */
+const QdEvent *qd_event_model_get_event (QdEventModel *self, guint position);
+
+/* Takes an index among all the events of the pass. */
+void qd_event_model_acknowledge (QdEventModel *self, guint index);
+void qd_event_model_acknowledge_all (QdEventModel *self);
+
+/* As a member of a workspace's view. Both need a pass. */
+void qd_event_model_save (QdEventModel *self, QdJson *json);
+void qd_event_model_restore (QdEventModel *self, JsonNode *view);
