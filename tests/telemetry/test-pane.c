@@ -95,6 +95,49 @@ test_violations_stay_until_acknowledged (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_actions_seek_and_acknowledge_one (Fixture *fixture, gconstpointer data)
+{
+  const QdPass *pass = wait_for_pass (fixture);
+  GtkWidget *pane = GTK_WIDGET (fixture->pane);
+
+  gtk_widget_activate_action (pane, "replay.play", NULL);
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "play")));
+  gtk_widget_activate_action (pane, "replay.seek", "d", pass->start + 3600);
+  wait_for_time (fixture, "01:00:00");
+  gtk_widget_activate_action (pane, "replay.overlay", NULL);
+  g_assert_true (gtk_toggle_button_get_active (find (fixture, "overlay")));
+
+  /* The first event is a fault, which stays. */
+  gtk_widget_activate_action (pane, "replay.acknowledge", "u", 0);
+  g_assert_cmpuint (count_rows (fixture, "events"), ==, pass->events->len);
+  for (guint left = 2; left-- > 0;)
+    {
+      g_assert_true (gtk_widget_get_sensitive (find (fixture, "acknowledge-all")));
+      g_signal_emit_by_name (find (fixture, "acknowledge"), "clicked");
+      g_assert_cmpuint (count_rows (fixture, "events"), ==, pass->events->len - 2 + left);
+    }
+  g_assert_false (gtk_widget_get_sensitive (find (fixture, "acknowledge-all")));
+}
+
+static void
+test_a_dropped_parameter_joins_the_plot_under_it (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *picture = find (fixture, "picture");
+  GListModel *items = G_LIST_MODEL (gtk_list_view_get_model (find (fixture, "parameters")));
+  g_auto (GValue) item = G_VALUE_INIT;
+  gboolean is_taken;
+
+  qd_wait_until (*gtk_label_get_text (find (fixture, "time")) != '\0'
+                 && gtk_widget_get_width (picture) > 0);
+  g_value_take_object (g_value_init (&item, g_type_from_name ("QdSeriesItem")),
+                       g_list_model_get_item (items, 4));
+  g_signal_emit_by_name (qd_find_controller (picture, GTK_TYPE_DROP_TARGET), "drop", &item, 200.0,
+                         60.0, &is_taken);
+  g_assert_true (is_taken);
+  g_assert_true (g_str_has_prefix (get_plots (fixture), "100/ARRAY_CURRENT+100/BATTERY_CHARGE,"));
+}
+
+static void
 test_plots_are_found_overlaid_and_stacked (Fixture *fixture, gconstpointer data)
 {
   gtk_toggle_button_set_active (find (fixture, "overlay"), TRUE);
@@ -143,6 +186,10 @@ main (int argc, char **argv)
   g_test_add ("/pane/seek", Fixture, NULL, set_up, test_an_event_seeks_and_steps_go_on_from_it,
               tear_down);
   g_test_add ("/pane/acknowledge", Fixture, NULL, set_up, test_violations_stay_until_acknowledged,
+              tear_down);
+  g_test_add ("/pane/actions", Fixture, NULL, set_up, test_actions_seek_and_acknowledge_one,
+              tear_down);
+  g_test_add ("/pane/drop", Fixture, NULL, set_up, test_a_dropped_parameter_joins_the_plot_under_it,
               tear_down);
   g_test_add ("/pane/overlay", Fixture, NULL, set_up, test_plots_are_found_overlaid_and_stacked,
               tear_down);

@@ -90,6 +90,8 @@ qd_event_model_set_pass (QdEventModel *self, QdPass *pass)
 void
 qd_event_model_acknowledge (QdEventModel *self, guint index)
 {
+  if (index == QD_ALL_EVENTS)
+    list_events (self, NULL);
   for (guint i = 0; i < self->listed->len; i++)
     if (g_array_index (self->listed, guint, i) == index
         && qd_event_model_get_event (self, i)->kind == QD_EVENT_VIOLATION)
@@ -98,12 +100,6 @@ qd_event_model_acknowledge (QdEventModel *self, guint index)
         g_list_model_items_changed (G_LIST_MODEL (self), i, 1, 0);
         g_object_notify (G_OBJECT (self), "violations");
       }
-}
-
-void
-qd_event_model_acknowledge_all (QdEventModel *self)
-{
-  list_events (self, NULL);
 }
 
 void

@@ -7,10 +7,9 @@
 #define MAX_LISTED_APIDS 100
 
 static guint64
-count_rare (const QdDecodeCounts *counts, gboolean withheld)
+count_withheld (const QdDecodeCounts *counts)
 {
-  return withheld ? counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups
-                  : counts->link.duplicate_frames + counts->duplicate_packets;
+  return counts->crc_failed_packets + counts->spliced_packets + counts->incomplete_groups;
 }
 
 /* Sets the label at a place of @grid, which is made at first use. Numbers stand at the right. */
@@ -38,16 +37,9 @@ show_totals (QdPlayer *player, GtkGrid *grid)
   const QdSnapshot *snapshot = qd_player_get_snapshot (player);
   const QdDecodeCounts *counts = &snapshot->status.counts;
   const gboolean lacks_frames = pass->capture->link.input == QD_INPUT_PACKETS;
-  const gboolean has_rare =
-      count_rare (&pass->counts, FALSE) + count_rare (&pass->counts, TRUE) > 0;
-  QdApidCounts all = { 0 };
-
-  for (guint apid = 0; apid < QD_N_APIDS; apid++)
-    {
-      all.packets += snapshot->apids[apid].packets;
-      all.sequence_jumps += snapshot->apids[apid].sequence_jumps;
-    }
-
+  const gboolean has_rare = pass->counts.link.duplicate_frames + pass->counts.duplicate_packets
+                                + count_withheld (&pass->counts)
+                            > 0;
   const struct
   {
     const char *title, *help;
@@ -55,19 +47,20 @@ show_totals (QdPlayer *player, GtkGrid *grid)
     gboolean is_of_frames, is_fault, is_rare;
   } cells[] = {
     { _ ("Frames"), _ ("Whole frames found"), counts->link.frames_read, TRUE },
-    { _ ("Packets"), _ ("Whole packets, without idle ones"), all.packets },
+    { _ ("Packets"), _ ("Whole packets, without idle ones"), snapshot->all_apids.packets },
     { _ ("Rejected"), _ ("Frames that failed a check, or came from another spacecraft"),
       qd_link_counts_get_rejected (&counts->link), TRUE, TRUE },
     { _ ("Missing"), _ ("Frames that the channels’ counts skipped"), counts->link.missing_frames,
       TRUE, TRUE },
     { _ ("Corrected"), _ ("Frames that Reed-Solomon decoding repaired"),
       counts->link.rs_corrected_frames, TRUE },
-    { _ ("Jumps"), _ ("Breaks in the packets’ sequence counts"), all.sequence_jumps, FALSE, TRUE },
+    { _ ("Jumps"), _ ("Breaks in the packets’ sequence counts"), snapshot->all_apids.sequence_jumps,
+      FALSE, TRUE },
     { _ ("Duplicates"), _ ("Frames and packets that came more than once"),
-      count_rare (counts, FALSE), .is_rare = TRUE },
+      counts->link.duplicate_frames + counts->duplicate_packets, .is_rare = TRUE },
     { _ ("Withheld"),
       _ ("Packets that give no values: they failed their CRC, may be spliced, or lack a segment"),
-      count_rare (counts, TRUE), FALSE, TRUE, TRUE },
+      count_withheld (counts), FALSE, TRUE, TRUE },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (cells); i++)

@@ -39,10 +39,7 @@ go_to_event (GSimpleAction *action, GVariant *index, gpointer player)
 static void
 acknowledge (GSimpleAction *action, GVariant *index, gpointer events)
 {
-  if (index != NULL)
-    qd_event_model_acknowledge (events, g_variant_get_uint32 (index));
-  else
-    qd_event_model_acknowledge_all (events);
+  qd_event_model_acknowledge (events, index != NULL ? g_variant_get_uint32 (index) : QD_ALL_EVENTS);
 }
 
 static gboolean

@@ -13,7 +13,6 @@ qd_batch_stats_free (gpointer data)
   QdBatchStats *stats = data;
 
   g_array_unref (stats->columns);
-  g_array_unref (stats->first_columns);
   g_array_unref (stats->alarm_runs);
   g_free (stats);
 }
@@ -65,16 +64,11 @@ count_decreases (const QdLayout *layout, guint index, const guint64 *column, gsi
 static void
 start_columns (QdBatchStats *stats, const QdPacketBatch *batch)
 {
-  guint n_columns = 0;
-
-  g_array_set_size (stats->first_columns, batch->n_uses);
-  for (guint use = 0; use < batch->n_uses; n_columns += batch->uses[use++].layout->ops->len)
-    g_array_index (stats->first_columns, guint, use) = n_columns;
-  g_array_set_size (stats->columns, n_columns + 1);
+  g_array_set_size (stats->columns, batch->n_columns + 1);
   for (guint use = 0; use < batch->n_uses; use++)
     {
       const QdLayout *layout = batch->uses[use].layout;
-      QdColumnStats *columns = qd_batch_stats_get_columns (stats, use);
+      QdColumnStats *columns = qd_batch_stats_get_columns (batch, use);
 
       for (guint i = 0; i < layout->ops->len; i++)
         columns[i] = is_real (qd_layout_get_op (layout, i))
@@ -92,7 +86,7 @@ summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp
       const QdLayout *layout = batch->uses[batch->block_uses[b]].layout;
       const gsize n = batch->blocks[b].n_packets;
       const guint64 *column = batch->values + batch->blocks[b].first_value;
-      QdColumnStats *columns = qd_batch_stats_get_columns (stats, batch->block_uses[b]);
+      QdColumnStats *columns = qd_batch_stats_get_columns (batch, batch->block_uses[b]);
 
       for (guint i = 0; i < layout->ops->len; i++, column += n)
         {
@@ -104,18 +98,16 @@ summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp
 }
 
 static gboolean
-range_has_alarm (const QdAlarm *alarm,
-                 const QdLayout *layout,
-                 const QdColumnStats *columns,
-                 guint column)
+has_alarm (const QdAlarm *alarm, const QdLayout *layout, const QdColumnStats *columns, guint column)
 {
   const QdColumnOp *op = qd_layout_get_op (layout, column);
   const QdSummary *summary = &columns[column].summary;
+  const QdInteger shift = qd_column_get_shift (op);
 
   if (is_real (op))
-    return qd_alarm_overlaps (alarm, summary->reals.min, summary->reals.max);
-  return qd_alarm_overlaps (alarm, summary->integers.min + qd_column_get_shift (op),
-                            summary->integers.max + qd_column_get_shift (op));
+    return qd_alarm_check_range (alarm, summary->reals.min, summary->reals.max) > 0;
+  return qd_alarm_check_range (alarm, summary->integers.min + shift, summary->integers.max + shift)
+         > 0;
 }
 
 static gboolean
@@ -124,14 +116,12 @@ may_be_in_alarm (const QdLayoutUse *use, const QdPacketField *field, const QdCol
   const QdLayout *layout = use->layout;
   const QdAlarm *alarm = field->alarm;
 
-  return field->condition != QD_ALARM_NONE
-         || range_has_alarm (alarm, layout, columns, field->column)
+  return field->condition != QD_ALARM_NONE || has_alarm (alarm, layout, columns, field->column)
          || (is_real (qd_layout_get_op (layout, field->column))
              && columns[field->column].summary.reals.count < use->n_packets)
-         || (alarm->of_raw != NULL
-             && range_has_alarm (alarm->of_raw, layout, columns, field->raw_column))
+         || (alarm->of_raw != NULL && has_alarm (alarm->of_raw, layout, columns, field->raw_column))
          || (field->change_column > 0
-             && range_has_alarm (alarm->of_change, layout, columns, field->change_column));
+             && has_alarm (alarm->of_change, layout, columns, field->change_column));
 }
 
 /* A field of one use whose values have to be checked one by one. Uses of one APID share the streak
@@ -227,7 +217,7 @@ check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
         const QdPacketField *field = qd_layout_get_field (layout, i);
 
         if (field->alarm != NULL
-            && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (stats, use)))
+            && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (batch, use)))
           find_streak (streaks, layout, field, TRUE);
       }
   if (g_hash_table_size (streaks) == 0)
@@ -321,13 +311,11 @@ qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel level)
     {
       stats = batch->result = g_new0 (QdBatchStats, 1);
       stats->columns = g_array_new (FALSE, FALSE, sizeof (QdColumnStats));
-      stats->first_columns = g_array_new (FALSE, FALSE, sizeof (guint));
       stats->alarm_runs = g_array_new (FALSE, FALSE, sizeof (QdAlarmRun));
     }
   /* Checking a column's limits takes about as much again. */
   batch->lacks_memory |= !qd_memory_guard_grow (
-      &stats->granted_columns, 2 * qd_packet_batch_count_columns (batch) * sizeof (QdColumnStats),
-      NULL);
+      &stats->granted_columns, 2 * batch->n_columns * sizeof (QdColumnStats), NULL);
   if (batch->lacks_memory)
     return;
   summarize (stats, batch, qd_telemetry_dsp (level));

@@ -37,9 +37,8 @@ typedef struct
 
 typedef struct
 {
-  GArray *columns;       /* QdColumnStats, for each column of each use */
-  GArray *first_columns; /* guint, for each use */
-  GArray *alarm_runs;    /* in order; only of parameters with some value in alarm */
+  GArray *columns;    /* QdColumnStats, for each column of each use */
+  GArray *alarm_runs; /* in order; only of parameters with some value in alarm */
   QdTimeStats times, frame_times;
   gsize granted_columns, granted_runs; /* by the memory guard */
 } QdBatchStats;
@@ -49,10 +48,11 @@ void qd_batch_stats_compute (gpointer unused, QdPacketBatch *batch, QdCpuLevel l
 void qd_batch_stats_free (gpointer data);
 
 static inline QdColumnStats *
-qd_batch_stats_get_columns (const QdBatchStats *stats, guint use)
+qd_batch_stats_get_columns (const QdPacketBatch *batch, guint use)
 {
-  return &g_array_index (stats->columns, QdColumnStats,
-                         g_array_index (stats->first_columns, guint, use));
+  const QdBatchStats *stats = batch->result;
+
+  return &g_array_index (stats->columns, QdColumnStats, batch->uses[use].first_column);
 }
 
 /* What to add to the values in a column's summary: the widest unsigned ones are shifted down into

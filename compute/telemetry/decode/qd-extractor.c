@@ -188,11 +188,10 @@ gather (QdExtractor *extractor, GError **error)
     }
   for (gsize i = 0; i < extractor->n_batches; i++)
     {
-      if (!qd_memory_guard_grow (
-              &extractor->granted,
-              (extractor->table->len + qd_packet_batch_count_columns (&extractor->batches[i]))
-                  * sizeof (QdColumnOp),
-              error))
+      if (!qd_memory_guard_grow (&extractor->granted,
+                                 (extractor->table->len + extractor->batches[i].n_columns)
+                                     * sizeof (QdColumnOp),
+                                 error))
         return FALSE;
       gather_batch (extractor, &extractor->batches[i], *get_part (extractor, i));
     }

@@ -38,7 +38,7 @@ empty (QdPacketBatch *batch)
   for (guint i = 0; i < batch->n_uses; i++)
     qd_layout_unref (batch->uses[i].layout);
   batch->n_packets = batch->n_idle_packets = batch->n_blocks = batch->n_uses = batch->n_tallies = 0;
-  batch->packet_bytes = batch->n_values = 0;
+  batch->packet_bytes = batch->n_values = batch->n_columns = 0;
   batch->values = NULL;
 }
 
@@ -139,7 +139,9 @@ find_use (QdPacketBatch *batch, QdBatchPlanner *planner, QdLayout *layout, guint
   if (known > 0 && known <= batch->n_uses)
     return known - 1;
   *use = (QdLayoutUse){ g_atomic_rc_box_acquire (layout),
-                        .tally = find_tally (batch, planner, layout->apid, sequence) };
+                        .tally = find_tally (batch, planner, layout->apid, sequence),
+                        .first_column = batch->n_columns };
+  batch->n_columns += layout->ops->len;
   open_block (batch, use);
   g_hash_table_insert (planner->uses, layout, GUINT_TO_POINTER (++batch->n_uses));
   return batch->n_uses - 1;

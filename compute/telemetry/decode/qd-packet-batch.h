@@ -22,6 +22,7 @@ typedef struct
   QdLayout *layout;
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
+  guint32 first_column;                  /* among those of all the batch's layouts */
   guint16 n_segments[QD_GROUPING_WHOLE]; /* by QdGrouping */
   guint32 n_good_crcs;                   /* counted only for the capture's profile */
 } QdLayoutUse;
@@ -61,7 +62,7 @@ typedef struct
   const QdDecodeRules *rules;
   guint64 first_index; /* of its first packet, among all of the capture */
   guint n_packets, n_idle_packets, n_blocks, n_uses, n_tallies;
-  gsize packet_bytes, n_values;
+  gsize packet_bytes, n_values, n_columns;
   QdPacketRecord *packets; /* in order of arrival */
   QdPacketBlock *blocks;   /* each has the ops of its layout, from 0 */
   guint32 *block_uses;
@@ -98,17 +99,6 @@ qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
   const guint16 *n = use->n_segments;
 
   return grouping != QD_GROUPING_WHOLE ? n[grouping] : use->n_packets - n[0] - n[1] - n[2];
-}
-
-/* Of all its layouts. */
-static inline gsize
-qd_packet_batch_count_columns (const QdPacketBatch *batch)
-{
-  gsize count = 0;
-
-  for (guint i = 0; i < batch->n_uses; i++)
-    count += batch->uses[i].layout->ops->len;
-  return count;
 }
 
 /* The layout and the bytes of packet @index. */

@@ -13,6 +13,23 @@ typedef struct
   GBytes *bytes;
 } QdDictionaryFile;
 
+typedef struct
+{
+  GStrv paths;              /* of dictionaries that were named as such, or NULL */
+  int apid;                 /* that a definition without one describes, or QD_PARAM_UNSET */
+  gboolean fits_every_apid; /* such a definition is for all packets */
+  char *encoding;           /* of a CSV file; NULL for UTF-8 */
+  char *container;          /* the XTCE container to start from, or NULL */
+} QdDictionaryOptions;
+
+/* What each reader is given. Anything in a file that it cannot use becomes a warning of the job. */
+typedef struct
+{
+  QdDictionary *dictionary;
+  const QdDictionaryOptions *options;
+  QdJob *job;
+} QdDictionaryBuilder;
+
 /* These make zeroed memory, or take over @memory, for as long as the dictionary lasts. */
 #define qd_dictionary_make(dictionary, Type, count)                                                \
   ((Type *) qd_dictionary_keep (dictionary, g_new0 (Type, count)))

@@ -141,7 +141,7 @@ qd_parameter_type_describe (const QdParameterType *type, double value)
 }
 
 QdAlarmLevel
-qd_alarm_check (const QdAlarm *alarm, double value)
+qd_alarm_check_range (const QdAlarm *alarm, double min, double max)
 {
   QdAlarmLevel level = QD_ALARM_NONE;
 
@@ -149,25 +149,11 @@ qd_alarm_check (const QdAlarm *alarm, double value)
     {
       const QdLimits *limits = &alarm->limits[i];
 
-      if (limits->alarms_inside ? value >= limits->low && value <= limits->high
-                                : value < limits->low || value > limits->high)
+      if (limits->alarms_inside ? max >= limits->low && min <= limits->high
+                                : min < limits->low || max > limits->high)
         level = MAX (level, limits->level);
     }
   return level;
-}
-
-gboolean
-qd_alarm_overlaps (const QdAlarm *alarm, double min, double max)
-{
-  for (guint i = 0; i < alarm->n_limits; i++)
-    {
-      const QdLimits *limits = &alarm->limits[i];
-
-      if (limits->alarms_inside ? max >= limits->low && min <= limits->high
-                                : min < limits->low || max > limits->high)
-        return TRUE;
-    }
-  return FALSE;
 }
 
 const char *

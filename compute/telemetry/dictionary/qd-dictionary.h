@@ -269,10 +269,14 @@ typedef struct
 const QdParameter *
 qd_dictionary_get_part (const QdDictionary *dictionary, QdParameterParts *parts, QdPartKey key);
 
-QdAlarmLevel qd_alarm_check (const QdAlarm *alarm, double value);
+/* The most severe level of any value from @min to @max. */
+QdAlarmLevel qd_alarm_check_range (const QdAlarm *alarm, double min, double max);
 
-/* Whether any value from @min to @max is in alarm. */
-gboolean qd_alarm_overlaps (const QdAlarm *alarm, double min, double max);
+static inline QdAlarmLevel
+qd_alarm_check (const QdAlarm *alarm, double value)
+{
+  return qd_alarm_check_range (alarm, value, value);
+}
 
 /* "2021-04-09" for seconds from 1958. */
 QdLabel qd_label_date (double time);

@@ -385,22 +385,13 @@ qd_formula_parse (const char *text, GError **error)
 char *
 qd_thermistor_to_formula (const double *numbers)
 {
-  g_autoptr (GString) logarithm = g_string_new ("ln (");
-  GString *text = g_string_new ("1 / (");
+  char texts[5][G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *ln = NULL;
 
-  qd_text_append_double (logarithm, numbers[0]);
-  qd_text_append_double (g_string_append (logarithm, " * x / ("), numbers[4]);
-  g_string_append (logarithm, " - x))");
-  for (guint i = 1; i <= 3; i++)
-    {
-      qd_text_append_double (text, numbers[i]);
-      g_string_append_printf (text,
-                              i == 1   ? " + "
-                              : i == 2 ? " * %s + "
-                                       : " * %s ^ 3) - 273.15",
-                              logarithm->str);
-    }
-  /* The ends of the scale are an open or a shorted sensor. */
-  g_string_append_printf (text, " + 0 * %s", logarithm->str);
-  return g_string_free (text, FALSE);
+  for (gsize i = 0; i < G_N_ELEMENTS (texts); i++)
+    g_ascii_dtostr (texts[i], sizeof texts[i], numbers[i]);
+  ln = g_strdup_printf ("ln (%s * x / (%s - x))", texts[0], texts[4]);
+  /* The last term leaves no value at the ends of the scale: an open or a shorted sensor. */
+  return g_strdup_printf ("1 / (%s + %s * %s + %s * %s ^ 3) - 273.15 + 0 * %s", texts[1], texts[2],
+                          ln, texts[3], ln, ln);
 }

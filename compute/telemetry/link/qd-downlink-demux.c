@@ -6,7 +6,7 @@
 #include "qd-channel-coding.h"
 
 static void
-reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArrival arrival)
+reassemble (QdDownlink *downlink, const QdFrame *frame, QdArrival arrival)
 {
   const guint channel = frame->header.channel;
   const guint64 offset = downlink->origin.file_offset;
@@ -18,7 +18,7 @@ reassemble (QdDownlink *downlink, const QdFrame *frame, guint whole_bytes, QdArr
   downlink->origin.frame_time = frame->time;
   downlink->origin.channel = channel;
   counts->rs_corrected_frames += frame->was_corrected;
-  qd_reassembler_add_frame (reassembler, frame->bytes, &frame->header, whole_bytes, arrival);
+  qd_reassembler_add_frame (reassembler, frame, arrival);
   if (counts->gaps > gaps)
     g_array_append_val (downlink->step.faults,
                         ((QdFault){ QD_EVENT_GAP, channel, counts->missing_frames - missing, offset,
@@ -50,8 +50,7 @@ continue_channel (QdDownlink *downlink, const QdFrame *frame, const FrameInfo *i
   downlink->origin.channel = header->channel;
   counts->rs_corrected_frames += frame->was_corrected;
   g_array_append_vals (downlink->step.runs, &run, run.size > 0);
-  qd_reassembler_skip_frame (reassembler, info->is_continued ? NULL : frame->bytes, header,
-                             info->whole_bytes);
+  qd_reassembler_skip_frame (reassembler, frame, info->is_continued);
   if (reassembler->discarded_packets > discarded)
     add_fault (downlink, QD_EVENT_BROKEN_PACKET, header->channel, 1, run.file_offset);
 }
@@ -73,7 +72,7 @@ take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
                  downlink->origin.file_offset);
     }
   if (!is_duplicate || downlink->rules->keeps_duplicates)
-    reassemble (downlink, frame, qd_frame_measure_packets (frame->bytes, &frame->header), arrival);
+    reassemble (downlink, frame, arrival);
 }
 
 static QdSorting
@@ -117,19 +116,17 @@ qd_downlink_release_frames (QdDownlink *downlink, gboolean all)
 static void
 accept_frame (QdDownlink *downlink, gsize index)
 {
-  const QdLink *link = downlink->link;
   const FrameInfo *info = get_info (downlink, index);
-  QdFrame frame = { get_frame (downlink, index), downlink->headers[index], info->corrected > 0,
-                    link->frame_time != QD_FRAME_TIME_NONE
-                        ? info->time
-                        : time_by_offset (link, downlink->origin.file_offset) };
+  QdFrame frame = describe_frame (downlink, index);
 
+  if (downlink->link->frame_time == QD_FRAME_TIME_NONE)
+    frame.time = time_by_offset (downlink->link, downlink->origin.file_offset);
   if (info->lead != NULL)
     continue_channel (downlink, &frame, info);
   else if (qd_has_channel (downlink->rules->sorted_channels, frame.header.channel))
     sort_frame (downlink, &frame);
   else
-    reassemble (downlink, &frame, info->whole_bytes, QD_ARRIVAL_IN_TURN);
+    reassemble (downlink, &frame, QD_ARRIVAL_IN_TURN);
 }
 
 static void

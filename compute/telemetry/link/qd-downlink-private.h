@@ -66,6 +66,15 @@ get_info (const QdDownlink *downlink, gsize index)
   return &g_array_index (downlink->infos, FrameInfo, index);
 }
 
+static inline QdFrame
+describe_frame (const QdDownlink *downlink, gsize index)
+{
+  const FrameInfo *info = get_info (downlink, index);
+
+  return (QdFrame){ get_frame (downlink, index), downlink->headers[index], info->whole_bytes,
+                    info->corrected > 0, info->time };
+}
+
 static inline double
 time_by_offset (const QdLink *link, guint64 file_offset)
 {

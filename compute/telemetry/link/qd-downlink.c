@@ -233,18 +233,14 @@ unpack_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 static void
 link_frames (const QdDownlink *downlink, gsize previous, gsize index)
 {
-  const QdFrameHeader *before = &downlink->headers[previous];
-  const guint start =
-      MIN (before->zone_start + before->first_header + get_info (downlink, previous)->whole_bytes,
-           before->zone_end);
-  const guint8 *rest = get_frame (downlink, previous) + start;
+  const QdFrame before = describe_frame (downlink, previous),
+                frame = describe_frame (downlink, index);
+  FrameInfo *info = get_info (downlink, index);
 
-  if (!qd_frame_continues (downlink->link->frame_type, before, rest, before->zone_end - start,
-                           get_frame (downlink, index), &downlink->headers[index]))
+  if ((info->lead = qd_frame_find_lead (downlink->link->frame_type, &before, &frame)) == NULL)
     return;
+  info->lead_size = before.bytes + before.header.zone_end - info->lead;
   get_info (downlink, previous)->is_continued = TRUE;
-  get_info (downlink, index)->lead = rest;
-  get_info (downlink, index)->lead_size = before->zone_end - start;
 }
 
 static void

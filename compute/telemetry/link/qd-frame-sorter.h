@@ -10,16 +10,6 @@
 
 typedef struct
 {
-  const guint8 *bytes;
-  QdFrameHeader header;
-  gboolean was_corrected;
-  double time;
-  gint64 position; /* these two are set by the sorter */
-  guint64 hash;
-} QdFrame;
-
-typedef struct
-{
   QdFrame frame;
   guint64 arrival;
   guint8 bytes[QD_MAX_FRAME_BYTES];

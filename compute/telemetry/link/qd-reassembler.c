@@ -224,12 +224,19 @@ finish_packet (QdReassembler *reassembler, QdChannel *channel, const guint8 *byt
   lose_synchronization (reassembler, channel);
 }
 
-static void
-start_packets (QdReassembler *reassembler,
-               QdChannel *channel,
-               const guint8 *next,
-               const guint8 *end)
+/* What follows the whole packets of @frame. */
+static const guint8 *
+get_rest (const QdFrame *frame)
 {
+  return frame->bytes + frame->header.zone_start + frame->header.first_header + frame->whole_bytes;
+}
+
+static void
+start_packets (QdReassembler *reassembler, const QdFrame *frame)
+{
+  QdChannel *channel = &reassembler->channels[frame->header.channel];
+  const guint8 *next = get_rest (frame), *end = frame->bytes + frame->header.zone_end;
+
   while (next < end)
     {
       const gsize left = end - next, length = measure_packet (next, left);
@@ -256,14 +263,11 @@ start_packets (QdReassembler *reassembler,
 }
 
 void
-qd_reassembler_add_frame (QdReassembler *reassembler,
-                          const guint8 *frame,
-                          const QdFrameHeader *header,
-                          guint whole_bytes,
-                          QdArrival arrival)
+qd_reassembler_add_frame (QdReassembler *reassembler, const QdFrame *frame, QdArrival arrival)
 {
+  const QdFrameHeader *header = &frame->header;
   QdChannel *channel = &reassembler->channels[header->channel];
-  const guint8 *zone = frame + header->zone_start;
+  const guint8 *zone = frame->bytes + header->zone_start;
   const gsize size = header->zone_end - header->zone_start;
 
   reassembler->counts[header->channel].frames++;
@@ -288,9 +292,10 @@ qd_reassembler_add_frame (QdReassembler *reassembler,
   else
     {
       finish_packet (reassembler, channel, zone, header->first_header);
-      if (whole_bytes > 0)
-        reassembler->take_packets (reassembler->data, zone + header->first_header, whole_bytes);
-      start_packets (reassembler, channel, zone + header->first_header + whole_bytes, zone + size);
+      if (frame->whole_bytes > 0)
+        reassembler->take_packets (reassembler->data, zone + header->first_header,
+                                   frame->whole_bytes);
+      start_packets (reassembler, frame);
     }
 }
 
@@ -300,33 +305,33 @@ has_first_header (const QdFrameHeader *header)
   return header->first_header < MIN (header->zone_end - header->zone_start, QD_POINTER_IDLE);
 }
 
-gboolean
-qd_frame_continues (QdFrameType type,
-                    const QdFrameHeader *previous,
-                    const guint8 *rest,
-                    gsize n_rest,
-                    const guint8 *frame,
-                    const QdFrameHeader *header)
+const guint8 *
+qd_frame_find_lead (QdFrameType type, const QdFrame *previous, const QdFrame *frame)
 {
+  const QdFrameHeader *header = &frame->header;
   guint8 start[QD_PACKET_HEADER_BYTES];
+  const guint8 *rest;
+  gsize n_rest;
 
-  if (header->channel == AOS_IDLE_CHANNEL || !has_first_header (previous)
-      || !has_first_header (header) || count_missing (type, previous->count, header->count) > 0)
-    return FALSE;
+  if (header->channel == AOS_IDLE_CHANNEL || !has_first_header (&previous->header)
+      || !has_first_header (header)
+      || count_missing (type, previous->header.count, header->count) > 0)
+    return NULL;
+  rest = get_rest (previous);
+  n_rest = previous->bytes + previous->header.zone_end - rest;
   if (n_rest == 0 || n_rest + header->first_header <= sizeof start)
-    return n_rest + header->first_header == 0;
+    return n_rest + header->first_header == 0 ? rest : NULL;
   for (gsize i = 0; i < sizeof start; i++)
-    start[i] = i < n_rest ? rest[i] : frame[header->zone_start + i - n_rest];
-  return qd_packet_has_version_one (start) && !qd_packet_is_padding (start)
-         && qd_packet_get_length (start) == n_rest + header->first_header;
+    start[i] = i < n_rest ? rest[i] : frame->bytes[header->zone_start + i - n_rest];
+  if (!qd_packet_has_version_one (start) || qd_packet_is_padding (start))
+    return NULL;
+  return qd_packet_get_length (start) == n_rest + header->first_header ? rest : NULL;
 }
 
 void
-qd_reassembler_skip_frame (QdReassembler *reassembler,
-                           const guint8 *frame,
-                           const QdFrameHeader *header,
-                           guint whole_bytes)
+qd_reassembler_skip_frame (QdReassembler *reassembler, const QdFrame *frame, gboolean is_lead)
 {
+  const QdFrameHeader *header = &frame->header;
   QdChannel *channel = &reassembler->channels[header->channel];
 
   reassembler->counts[header->channel].frames++;
@@ -336,10 +341,8 @@ qd_reassembler_skip_frame (QdReassembler *reassembler,
   channel->last_count = channel->furthest_count = header->count;
   channel->has_just_jumped = FALSE;
   channel->n_pending = 0;
-  if (frame != NULL)
-    start_packets (reassembler, channel,
-                   frame + header->zone_start + header->first_header + whole_bytes,
-                   frame + header->zone_end);
+  if (!is_lead)
+    start_packets (reassembler, frame);
 }
 
 void

@@ -44,6 +44,17 @@ typedef enum
   QD_ARRIVAL_DUPLICATE_AHEAD /* after a reset, the count has caught up with earlier frames */
 } QdArrival;
 
+typedef struct
+{
+  const guint8 *bytes;
+  QdFrameHeader header;
+  guint whole_bytes; /* as from qd_frame_measure_packets () */
+  gboolean was_corrected;
+  double time;
+  gint64 position; /* these two are set by a sorter */
+  guint64 hash;
+} QdFrame;
+
 typedef void (*QdPacketsFunc) (gpointer data, const guint8 *packets, gsize size);
 
 /* Zero it, then set the first three members. Space packets are handed over in runs, which last only
@@ -70,27 +81,16 @@ typedef struct
  * can run ahead on any thread. */
 guint qd_frame_measure_packets (const guint8 *frame, const QdFrameHeader *header);
 
-void qd_reassembler_add_frame (QdReassembler *reassembler,
-                               const guint8 *frame,
-                               const QdFrameHeader *header,
-                               guint whole_bytes,
-                               QdArrival arrival);
+void qd_reassembler_add_frame (QdReassembler *reassembler, const QdFrame *frame, QdArrival arrival);
 
-/* Whether @frame comes next after @previous in their channel, and its first bytes end the space
- * packet that the @n_rest bytes at the end of that zone begin. This too needs no state. */
-gboolean qd_frame_continues (QdFrameType type,
-                             const QdFrameHeader *previous,
-                             const guint8 *rest,
-                             gsize n_rest,
-                             const guint8 *frame,
-                             const QdFrameHeader *header);
+/* If @frame comes next after @previous in their channel, and completes the space packet that is
+ * left at the end of @previous, returns where that starts. Otherwise NULL. This too needs no state.
+ */
+const guint8 *qd_frame_find_lead (QdFrameType type, const QdFrame *previous, const QdFrame *frame);
 
-/* For a frame that continues the last, and whose packets up to the end of @whole_bytes the caller
- * has taken itself. What is left of its zone is read only if @frame is not NULL. */
-void qd_reassembler_skip_frame (QdReassembler *reassembler,
-                                const guint8 *frame,
-                                const QdFrameHeader *header,
-                                guint whole_bytes);
+/* For a frame with such a lead, whose whole packets the caller has taken itself. The rest of its
+ * zone is left unread if it @is_lead of the next. */
+void qd_reassembler_skip_frame (QdReassembler *reassembler, const QdFrame *frame, gboolean is_lead);
 
 /* After a reassembler was copied by value, gives the copy its own pending bytes. Unless @in_use it
  * has no room for more, and serves only as a saved state. */

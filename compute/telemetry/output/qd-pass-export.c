@@ -402,16 +402,6 @@ qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError
          && remove_stale_files (export, QD_EXPORT_VALUES, folder, error);
 }
 
-static gboolean
-has_any (const QdPacket *packet, const QdPlots *plots)
-{
-  for (guint i = 0; i < plots->count; i++)
-    if (plots->series[i]->apid == packet->layout->apid
-        && qd_layout_find_field (packet->layout, plots->series[i]->parameter) != NULL)
-      return TRUE;
-  return FALSE;
-}
-
 static void
 append_time (GString *row, const QdPass *pass, double time)
 {
@@ -439,9 +429,11 @@ write_table_rows (Export *export, const QdPacketBatch *batch)
       /* A packet whose own stamp is not used does not get another's. */
       const gboolean has_time = pass->uses_frame_time || packet.layout->n_time_parts == 0
                                 || isfinite (qd_packet_batch_get_time (batch, i));
-      guint n_samples = has_any (&packet, export->plots);
+      guint n_samples = 0;
 
       qd_moment_advance (&export->moment, batch, i);
+      for (guint j = 0; j < export->plots->count; j++)
+        find_sample (&packet, export->plots->series[j], G_MAXUINT, &n_samples);
       for (guint sample = 0; sample < n_samples; sample++)
         {
           qd_integer_append (batch->first_index + i, rows);

@@ -18,12 +18,12 @@ typedef struct
   QdMoment before; /* of the last packet before the current batch */
 } QdEventLog;
 
-/* The alarm state of one parameter. Zero it to start. */
+/* The alarm state of one parameter. Zero it, then set where it counts. */
 typedef struct
 {
   guint64 streak;                  /* values out of limits in a row */
   guint events[QD_N_ALARM_LEVELS]; /* this streak's indices, plus 1; G_MAXUINT if not logged */
-  guint64 counts[QD_N_ALARM_LEVELS];
+  guint64 *counts;                 /* for each level, the values in alarm so far */
 } QdAlarmState;
 
 /* Takes an array of QdFault. */

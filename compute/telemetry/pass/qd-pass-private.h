@@ -21,12 +21,12 @@ void qd_clocks_add_packets (QdClocks *clocks, const QdLayout *layout, guint n_pa
 void qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, int wanted, QdJob *job);
 
 /* Problems with the layouts. They are reported only at the end, since a pass may be made again
- * under other rules. Zero it, then make the array. */
+ * under other rules. Zero it, then make the array and the set. */
 typedef struct
 {
   GPtrArray *messages;
-  char *conflict; /* between two files, which is an error */
-  guint8 kinds_seen[QD_N_APIDS];
+  char *conflict;    /* between two files, which is an error */
+  GHashTable *given; /* a set, by format and APID */
 } QdLayoutWarnings;
 
 void qd_layout_warnings_add (QdLayoutWarnings *warnings, const QdLayout *layout);

@@ -45,37 +45,25 @@ typedef struct
 } Builder;
 
 static void
-merge_integers (QdStatistics *statistics, gsize n, QdInteger min, QdInteger max, QdInteger sum)
-{
-  statistics->integer_min = statistics->n_integers > 0 ? MIN (statistics->integer_min, min) : min;
-  statistics->integer_max = statistics->n_integers > 0 ? MAX (statistics->integer_max, max) : max;
-  statistics->integer_sum += sum;
-  statistics->n_integers += n;
-}
-
-static void
-merge_reals (QdStatistics *statistics, const QdRealSummary *reals)
-{
-  statistics->real_min =
-      statistics->n_reals > 0 ? MIN (statistics->real_min, reals->min) : reals->min;
-  statistics->real_max =
-      statistics->n_reals > 0 ? MAX (statistics->real_max, reals->max) : reals->max;
-  statistics->real_sum += reals->sum;
-  statistics->n_reals += reals->count;
-}
-
-static void
-add_summary (QdStatistics *statistics, const QdColumnOp *op, const QdSummary *summary, gsize n)
+add_summary (QdStatistics *total, const QdColumnOp *op, const QdSummary *summary, gsize n)
 {
   const QdIntegerSummary *integers = &summary->integers;
-  const QdInteger shift = qd_column_get_shift (op);
+  const QdRealSummary *reals = &summary->reals;
+  const QdInteger shift = qd_column_get_shift (op), min = integers->min + shift,
+                  max = integers->max + shift;
 
   if (qd_column_get_encoding (op) == QD_ENCODING_IEEE_754)
-    merge_reals (statistics, &summary->reals);
-  else
-    merge_integers (statistics, n, integers->min + shift, integers->max + shift,
-                    integers->high_sum * ((QdInteger) 1 << 32) + integers->low_sum
-                        + shift * (QdInteger) n);
+    {
+      total->real_min = total->n_reals > 0 ? MIN (total->real_min, reals->min) : reals->min;
+      total->real_max = total->n_reals > 0 ? MAX (total->real_max, reals->max) : reals->max;
+      total->real_sum += reals->sum;
+      total->n_reals += reals->count;
+      return;
+    }
+  total->integer_min = total->n_integers > 0 ? MIN (total->integer_min, min) : min;
+  total->integer_max = total->n_integers > 0 ? MAX (total->integer_max, max) : max;
+  total->integer_sum += integers->high_sum * ((QdInteger) 1 << 32) + integers->low_sum + shift * n;
+  total->n_integers += n;
 }
 
 static void
@@ -127,6 +115,7 @@ get_series (Builder *builder, guint apid, const QdPacketField *field)
   if (series == NULL)
     {
       series = g_memdup2 (&(TrackedSeries){ wanted }, sizeof (TrackedSeries));
+      ((TrackedSeries *) series)->alarm.counts = series->alarms;
       g_hash_table_add (builder->series, series);
       g_ptr_array_add (builder->pass->series, series);
     }
@@ -162,7 +151,7 @@ add_use (Builder *builder, const QdPacketBatch *batch, guint index)
       if (series[i]->count == 0)
         series[i]->first_packet = batch->first_index + batch->tallies[use->tally].first_packet;
       add_field (series[i], layout, qd_layout_get_field (layout, i),
-                 qd_batch_stats_get_columns (batch->result, index), use->n_packets);
+                 qd_batch_stats_get_columns (batch, index), use->n_packets);
     }
   builder->pass->n_values += (guint64) layout->fields->len * use->n_packets;
   qd_clocks_add_packets (&builder->clocks, layout, use->n_packets);
@@ -311,6 +300,7 @@ builder_clear (Builder *builder)
   g_clear_pointer (&builder->current, g_hash_table_unref);
   g_clear_pointer (&builder->warnings.messages, g_ptr_array_unref);
   g_clear_pointer (&builder->warnings.conflict, g_free);
+  g_clear_pointer (&builder->warnings.given, g_hash_table_unref);
   g_clear_pointer (&builder->log.faults, g_array_unref);
   g_clear_pointer (&builder->log.events, g_array_unref);
 }
@@ -337,12 +327,12 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
     qd_decoder_new (pass->capture, &pass->rules, MAX (options->step_bytes, 0),
                     &(QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job,
                     error),
-    makes_profile ? qd_capture_profile_new (pass->capture, options->packets.has_packet_crc) : NULL,
+    makes_profile ? qd_capture_profile_new (pass->capture, &options->packets) : NULL,
     .series = g_hash_table_new (series_hash, series_equal),
     .series_by_layout =
         g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free),
     .current = qd_current_packets_new (),
-    .warnings.messages = g_ptr_array_new_with_free_func (g_free),
+    .warnings = { g_ptr_array_new_with_free_func (g_free), NULL, g_hash_table_new (NULL, NULL) },
     .log = { &pass->capture->link, g_array_new (FALSE, FALSE, sizeof (QdEvent)),
              g_array_new (FALSE, FALSE, sizeof (QdEvent)), .before = QD_MOMENT_START },
     .checkpoint_spacing = MIN_CHECKPOINT_SPACING,
@@ -378,8 +368,8 @@ settle_rules (Builder *builder, GError **error)
     return FALSE;
 
   if (is_complete (builder)
-      && !qd_decode_rules_infer (rules, builder->profile, get_reassembler (builder),
-                                 &builder->options->packets, pass->notes, error))
+      && !qd_decode_rules_infer (rules, builder->profile, get_reassembler (builder), pass->notes,
+                                 error))
     return FALSE;
   if ((rules->needs_sequencer || rules->link.sorted_channels != 0)
       && !decode (builder, FALSE, error))
@@ -397,12 +387,6 @@ finish (Builder *builder, GError **error)
 
   pass->counts = qd_decoder_get_counts (builder->decoder);
   memcpy (pass->apids, qd_decoder_get_apids (builder->decoder), sizeof pass->apids);
-  for (guint i = 0; i < pass->series->len; i++)
-    {
-      TrackedSeries *tracked = pass->series->pdata[i];
-
-      memcpy (tracked->series.alarms, tracked->alarm.counts, sizeof tracked->series.alarms);
-    }
   g_ptr_array_sort (pass->series, qd_series_compare_places);
   pass->events = qd_event_log_finish (&builder->log);
   pass->n_unlogged_events = builder->log.n_unlogged;

@@ -2,27 +2,16 @@
 
 #include "qd-pass-private.h"
 
-typedef enum
-{
-  WARNED_UNDEFINED = 1 << 0,
-  WARNED_UNUSABLE = 1 << 1,
-  WARNED_LONGER = 1 << 2,
-  WARNED_SHORTER = 1 << 3,
-  WARNED_MISSING_INPUT = 1 << 4,
-  WARNED_PARTIAL = 1 << 5,
-  WARNED_UNCHECKED = 1 << 6
-} Kind;
-
-/* Each kind is given once for an APID. */
-G_GNUC_PRINTF (4, 5)
+/* Each @format is used once for an APID. */
+G_GNUC_PRINTF (3, 4)
 static void
-warn (QdLayoutWarnings *warnings, guint apid, Kind kind, const char *format, ...)
+warn (QdLayoutWarnings *warnings, guint apid, const char *format, ...)
 {
   va_list arguments;
 
-  if (warnings->kinds_seen[apid] & kind)
+  if (!g_hash_table_add (warnings->given,
+                         GSIZE_TO_POINTER (GPOINTER_TO_SIZE (format) * QD_N_APIDS + apid)))
     return;
-  warnings->kinds_seen[apid] |= kind;
   va_start (arguments, format);
   g_ptr_array_add (warnings->messages, g_strdup_vprintf (format, arguments));
   va_end (arguments);
@@ -41,32 +30,29 @@ qd_layout_warnings_add (QdLayoutWarnings *warnings, const QdLayout *layout)
         layout->root->file_name, layout->conflicting_root->file_name, apid);
   if (layout->missing_input != NULL)
     warn (
-        warnings, apid, WARNED_MISSING_INPUT,
+        warnings, apid,
         _ ("APID %u has packets that depend on %s before it has a value. They get the default calibration and limits, and a field whose place depends on it is left out."),
         apid, layout->missing_input->name);
   if (layout->partial_problem != NULL)
-    warn (warnings, apid, WARNED_PARTIAL,
-          _ ("APID %u has packets that can be decoded only in part. %s"), apid,
+    warn (warnings, apid, _ ("APID %u has packets that can be decoded only in part. %s"), apid,
           layout->partial_problem);
   if (layout->unchecked != NULL)
     warn (
-        warnings, apid, WARNED_UNCHECKED,
+        warnings, apid,
         _ ("APID %u: an alarm of %s is not checked. It needs a time that the packets lack, or a value that is calculated from others."),
         apid, layout->unchecked->name);
 
   if (layout->problem != NULL)
-    warn (warnings, apid, WARNED_UNUSABLE, _ ("APID %u has packets that cannot be decoded. %s"),
-          apid, layout->problem);
+    warn (warnings, apid, _ ("APID %u has packets that cannot be decoded. %s"), apid,
+          layout->problem);
   else if (layout->container == NULL)
-    warn (warnings, apid, WARNED_UNDEFINED,
-          _ ("APID %u has packets that the dictionary does not define."), apid);
+    warn (warnings, apid, _ ("APID %u has packets that the dictionary does not define."), apid);
   else if (layout->spare_bits >= 8)
-    warn (warnings, apid, WARNED_LONGER,
-          _ ("APID %u has packets longer than their definition, %s."), apid,
+    warn (warnings, apid, _ ("APID %u has packets longer than their definition, %s."), apid,
           layout->container->name);
   else if (layout->spare_bits < 0 && layout->missing_input == NULL)
     warn (
-        warnings, apid, WARNED_SHORTER,
+        warnings, apid,
         _ ("APID %u has packets shorter than their definition, %s. The fields that they lack have no values."),
         apid, layout->container->name);
 }

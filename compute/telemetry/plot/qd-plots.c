@@ -43,32 +43,19 @@ compare_ranks (gconstpointer a, gconstpointer b, gpointer pass)
                          : (other->count > series->count) - (other->count < series->count);
 }
 
-static GPtrArray *
-suggest_series (const QdPass *pass)
+static void
+suggest_series (QdPlots *plots)
 {
-  GPtrArray *chosen = g_ptr_array_new ();
+  const QdPass *pass = plots->pass;
+  g_autoptr (GPtrArray) ranked = g_ptr_array_new ();
 
   for (guint i = 0; i < pass->series->len; i++)
     if (rank_series (pass, pass->series->pdata[i]) > 0)
-      g_ptr_array_add (chosen, pass->series->pdata[i]);
-
-  g_ptr_array_sort_with_data (chosen, compare_ranks, (gpointer) pass);
-  g_ptr_array_set_size (chosen, MIN (chosen->len, SUGGESTED_PLOTS));
-  g_ptr_array_sort (chosen, qd_series_compare_places);
-  return chosen;
-}
-
-static gboolean
-add_plot (QdPlots *plots, const QdSeries *series, gboolean is_overlaid, GError **error)
-{
-  if (series == NULL)
-    return FALSE;
-  if (plots->count == QD_MAX_PLOTS)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("At most %d parameters can be plotted together."),
-                    QD_MAX_PLOTS);
-  plots->is_overlaid[plots->count] = is_overlaid;
-  plots->series[plots->count++] = series;
-  return TRUE;
+      g_ptr_array_add (ranked, pass->series->pdata[i]);
+  g_ptr_array_sort_with_data (ranked, compare_ranks, (gpointer) pass);
+  for (; plots->count < MIN (ranked->len, SUGGESTED_PLOTS); plots->count++)
+    plots->series[plots->count] = ranked->pdata[plots->count];
+  qsort (plots->series, plots->count, sizeof (gpointer), qd_series_compare_places);
 }
 
 /* A name may itself hold a plus or a comma, so the longest that fits is taken. */
@@ -95,15 +82,20 @@ take_name (const QdPass *pass, const char **text, GError **error)
 gboolean
 qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error)
 {
-  g_autoptr (GPtrArray) suggested = text == NULL ? suggest_series (pass) : NULL;
-
   *plots = (QdPlots){ pass };
-  for (guint i = 0; suggested != NULL && i < suggested->len; i++)
-    add_plot (plots, suggested->pdata[i], FALSE, NULL);
+  if (text == NULL)
+    suggest_series (plots);
   for (gboolean is_overlaid = FALSE; text != NULL && *text != '\0'; text += *text != '\0')
     {
-      if (!add_plot (plots, take_name (pass, &text, error), is_overlaid, error))
+      const QdSeries *series = take_name (pass, &text, error);
+
+      if (series == NULL)
         return FALSE;
+      if (plots->count == QD_MAX_PLOTS)
+        return qd_fail (error, QD_ERROR_USAGE, _ ("At most %d parameters can be plotted together."),
+                        QD_MAX_PLOTS);
+      plots->is_overlaid[plots->count] = is_overlaid;
+      plots->series[plots->count++] = series;
       is_overlaid = *text == '+';
     }
   return TRUE;

@@ -341,7 +341,12 @@ qd_replay_take_snapshot (QdReplay *replay)
   traces->start = MAX (traces->now - replay->span, replay->pass->start);
   traces->end = traces->start + replay->span;
   snapshot->latest = qd_current_packets_list (replay->current);
-  memcpy (snapshot->apids, replay->apids, sizeof snapshot->apids);
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    {
+      snapshot->apids[apid] = replay->apids[apid];
+      snapshot->all_apids.packets += replay->apids[apid].packets;
+      snapshot->all_apids.sequence_jumps += replay->apids[apid].sequence_jumps;
+    }
   snapshot->values = g_array_new (FALSE, FALSE, sizeof (guint64));
   return snapshot;
 }

@@ -50,7 +50,7 @@ typedef struct
   QdReplayStatus status;
   QdTraces *traces;
   GPtrArray *latest; /* QdStoredPacket, in order of arrival */
-  QdApidCounts apids[QD_N_APIDS];
+  QdApidCounts apids[QD_N_APIDS], all_apids;
 
   const QdStoredPacket *decoded; /* the packet that was read last, and its values */
   GArray *values;

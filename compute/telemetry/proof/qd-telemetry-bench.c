@@ -273,12 +273,12 @@ bench_packets (QdBench *bench, GError **error)
                           (QdDeviceTuning){ 0 }, QD_RUNGS_USUAL, error);
 }
 
-gboolean
-qd_telemetry_bench (QdBench *bench, GError **error)
+static gboolean
+bench_all (QdBench *bench, GError **error)
 {
   return bench_frames (bench, error) && bench_packets (bench, error)
          && qd_telemetry_bench_captures (bench, error);
 }
 
 const QdProof qd_telemetry_proof = { "telemetry", &qd_telemetry_program, qd_telemetry_write_example,
-                                     qd_telemetry_check, qd_telemetry_bench };
+                                     qd_telemetry_check, bench_all };

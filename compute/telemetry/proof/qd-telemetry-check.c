@@ -33,33 +33,25 @@ static const QdCurve curves[] = {
   { QD_CURVE_TABLE, FALSE, 3, 8 },      { QD_CURVE_FORMULA },
 };
 
-/* With an odd stride, so that frames start at every alignment. */
-static QdFrameFormat
-get_format (const QdLink *link)
-{
-  QdFrameFormat format = qd_link_get_format (link);
-
-  format.stride = qd_link_get_coded_length (link) | 1;
-  return format;
-}
-
 static GBytes *
 check_frames (gconstpointer data, QdJob *job, GError **error)
 {
   const FrameCase *test = data;
-  const QdFrameFormat format = get_format (&test->link);
+  QdFrameFormat format = qd_link_get_format (&test->link);
+  /* Odd, so that frames start at every alignment. */
+  const gsize stride = format.stride = qd_link_get_coded_length (&test->link) | 1;
   g_autoptr (GRand) rand = g_rand_new_with_seed (format.length);
-  qd_automemory guint8 *frames = qd_job_alloc (job, test->n_frames, format.stride, error);
+  qd_automemory guint8 *frames = qd_job_alloc (job, test->n_frames, stride, error);
   qd_automemory QdFrameHeader *headers =
       frames != NULL ? qd_job_alloc (job, test->n_frames, sizeof (QdFrameHeader), error) : NULL;
 
   if (headers == NULL)
     return NULL;
-  qd_random_fill (rand, frames, (gsize) test->n_frames * format.stride);
+  qd_random_fill (rand, frames, (gsize) test->n_frames * stride);
   /* A third of the frames are noise, a third are good, and a third have one wrong bit. */
   for (gsize i = 0; i < test->n_frames; i++)
     {
-      guint8 *frame = frames + i * format.stride;
+      guint8 *frame = frames + i * stride;
 
       if (i % 3 != 0)
         qd_link_encode_frame (&test->link, frame);

@@ -6,7 +6,6 @@
 
 GStrv qd_telemetry_write_example (const char *folder, int scale, GError **error);
 void qd_telemetry_check (QdChecker *checker);
-gboolean qd_telemetry_bench (QdBench *bench, GError **error);
 
 /* The cases of the benchmark that run the whole chain, on temporary files. */
 gboolean qd_telemetry_bench_captures (QdBench *bench, GError **error);

@@ -5,11 +5,7 @@
 #include "qd-dictionary-builder.h"
 
 /* Puts the file's definition before the root containers that the dictionary already has. */
-gboolean qd_csv_read (QdDictionary *dictionary,
-                      const QdDictionaryFile *file,
-                      const char *encoding,
-                      QdJob *job,
-                      GError **error);
+gboolean qd_csv_read (const QdDictionaryBuilder *builder, QdDictionaryFile file, GError **error);
 
 /* These read the cell @text into @type. */
 gboolean qd_csv_read_calibration (QdDictionary *dictionary,

@@ -315,13 +315,11 @@ find_columns (Reader *reader, const char *file_name, QdJob *job)
 }
 
 gboolean
-qd_csv_read (QdDictionary *dictionary,
-             const QdDictionaryFile *file,
-             const char *encoding,
-             QdJob *job,
-             GError **error)
+qd_csv_read (const QdDictionaryBuilder *builder, QdDictionaryFile file, GError **error)
 {
-  g_autoptr (QdTable) table = qd_table_parse (file->bytes, encoding, error);
+  QdDictionary *dictionary = builder->dictionary;
+  const int apid = builder->options->apid;
+  g_autoptr (QdTable) table = qd_table_parse (file.bytes, builder->options->encoding, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1), *root;
   Reader reader = { dictionary, table, .parameters = parameters };
@@ -329,8 +327,8 @@ qd_csv_read (QdDictionary *dictionary,
   if (table == NULL)
     return FALSE;
   memset (reader.columns, -1, sizeof reader.columns);
-  packet->name = qd_dictionary_keep (dictionary, g_filename_display_basename (file->path));
-  find_columns (&reader, packet->name, job);
+  packet->name = qd_dictionary_keep (dictionary, g_filename_display_basename (file.path));
+  find_columns (&reader, packet->name, builder->job);
   if (reader.columns[NAME] < 0 || reader.columns[TYPE] < 0 || reader.columns[LENGTH] < 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
@@ -352,15 +350,13 @@ qd_csv_read (QdDictionary *dictionary,
       }
   leave_room (packet);
 
-  if (dictionary->given_apid == QD_PARAM_UNSET && dictionary->first_root != NULL)
+  if (apid == QD_PARAM_UNSET && dictionary->first_root != NULL)
     {
       (void) qd_ask (error, _ ("A CSV dictionary does not say which packets it describes."));
       qd_offer_typed (error, _ ("The packets of this APID"), "apid", "N");
       return FALSE;
     }
-  root = dictionary->given_apid == QD_PARAM_UNSET
-             ? packet
-             : restrict_to_apid (dictionary, packet, dictionary->given_apid);
+  root = apid == QD_PARAM_UNSET ? packet : restrict_to_apid (dictionary, packet, apid);
   root->file_name = packet->name;
   root->next_sibling = dictionary->first_root;
   dictionary->first_root = root;

@@ -46,16 +46,15 @@ qd_dictionary_get_max_megabytes (GBytes *head)
   return is_xml (head) ? MAX_XTCE_MEGABYTES : QD_MAX_FILE_MEGABYTES;
 }
 
-/* It knows only the primary header, and so fits every packet. */
-static QdDictionary *
-make_built_in (void)
+/* The built-in dictionary knows only the primary header, and so fits every packet. */
+static void
+add_primary_header (QdDictionary *dictionary)
 {
   static const QdParameterType count_type = { .bits = 14 };
   static const QdParameterType length_type = {
     .bits = 16, .unit = "B", .curve = { QD_CURVE_POLYNOMIAL, .first_number = 1, .n_numbers = 2 }
   };
   static const double length_coefficients[] = { 7, 1 };
-  QdDictionary *dictionary = qd_dictionary_new ();
   QdParameter *parameters = qd_dictionary_make (dictionary, QdParameter, 2);
   QdEntry *entries = qd_dictionary_make (dictionary, QdEntry, 2);
 
@@ -70,7 +69,6 @@ make_built_in (void)
 
   dictionary->first_root = qd_dictionary_make (dictionary, QdContainer, 1);
   *dictionary->first_root = (QdContainer){ "PrimaryHeader", .entries = entries, .n_entries = 2 };
-  return dictionary;
 }
 
 QdDictionary *
@@ -80,19 +78,16 @@ qd_dictionary_read (const GArray *all,
                     GError **error)
 {
   const QdDictionaryFile *files = (const QdDictionaryFile *) all->data, *table = NULL;
-  const guint n_files = all->len;
-  g_autoptr (QdDictionary) dictionary = NULL;
-  g_autofree QdDictionaryFile *documents = g_new (QdDictionaryFile, n_files);
-  g_auto (GStrv) names = g_new0 (char *, n_files + 1);
-  guint n_documents = 0;
+  g_autoptr (QdDictionary) dictionary = qd_dictionary_new ();
+  g_autoptr (GArray) documents = g_array_new (FALSE, FALSE, sizeof *files);
+  g_auto (GStrv) names = g_new0 (char *, all->len + 1);
+  const QdDictionaryBuilder builder = { dictionary, options, job };
 
-  if (n_files == 0)
-    return make_built_in ();
-  for (guint i = 0; i < n_files; i++)
+  for (guint i = 0; i < all->len; i++)
     {
       names[i] = g_filename_display_basename (files[i].path);
       if (is_xml (files[i].bytes))
-        documents[n_documents++] = files[i];
+        g_array_append_val (documents, files[i]);
       else if (table == NULL)
         table = &files[i];
       else
@@ -101,14 +96,15 @@ qd_dictionary_read (const GArray *all,
             _ ("%s and %s are both CSV dictionaries. Each needs an APID of its own, and only one can be given."),
             names[table - files], names[i]);
     }
-  dictionary = qd_dictionary_new ();
   dictionary->given_apid = options->apid;
   dictionary->fits_every_apid = options->fits_every_apid;
-  dictionary->name = qd_dictionary_keep (dictionary, g_strjoinv (", ", names));
-  if (n_documents > 0
-      && !qd_xtce_read (dictionary, documents, n_documents, options->container, job, error))
+  if (all->len == 0)
+    add_primary_header (dictionary);
+  else
+    dictionary->name = qd_dictionary_keep (dictionary, g_strjoinv (", ", names));
+  if (documents->len > 0 && !qd_xtce_read (&builder, documents, error))
     return NULL;
-  if (table != NULL && !qd_csv_read (dictionary, table, options->encoding, job, error))
+  if (table != NULL && !qd_csv_read (&builder, *table, error))
     {
       qd_file_prefix_error (error, table->path);
       return NULL;

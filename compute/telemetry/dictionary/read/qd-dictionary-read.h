@@ -4,17 +4,8 @@
 
 #include "qd-dictionary-builder.h"
 
-typedef struct
-{
-  GStrv paths;              /* of dictionaries that were named as such, or NULL */
-  int apid;                 /* that a definition without one describes, or QD_PARAM_UNSET */
-  gboolean fits_every_apid; /* such a definition is for all packets */
-  char *encoding;           /* of a CSV file; NULL for UTF-8 */
-  char *container;          /* the XTCE container to start from, or NULL */
-} QdDictionaryOptions;
-
 /* Reads an array of QdDictionaryFile as one dictionary: XTCE files, and at most one ccsdspy CSV
- * file. No files give the built-in dictionary. What cannot be used becomes a warning of @job. */
+ * file. No files give the built-in dictionary. */
 QdDictionary *qd_dictionary_read (const GArray *all,
                                   const QdDictionaryOptions *options,
                                   QdJob *job,

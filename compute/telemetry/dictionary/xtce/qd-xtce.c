@@ -423,32 +423,27 @@ add_document (QdXtce *xtce, const QdDictionaryFile *source, GPtrArray *documents
 }
 
 gboolean
-qd_xtce_read (QdDictionary *dictionary,
-              const QdDictionaryFile *files,
-              guint n_files,
-              const char *root_name,
-              QdJob *job,
-              GError **error)
+qd_xtce_read (const QdDictionaryBuilder *builder, const GArray *files, GError **error)
 {
   g_autoptr (GPtrArray) documents = g_ptr_array_new_with_free_func ((GDestroyNotify) xmlFreeDoc);
   g_autoptr (GHashTable) types = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) parameters = g_hash_table_new_similar (types);
   g_autoptr (GHashTable) containers = g_hash_table_new_similar (types);
   g_autoptr (GPtrArray) systems = g_ptr_array_new ();
-  QdXtce xtce = { dictionary, job, types, parameters, containers, systems };
+  QdXtce xtce = { builder->dictionary, builder->job, types, parameters, containers, systems };
   gboolean has_roots;
 
-  for (guint i = 0; i < n_files; i++)
-    if (!add_document (&xtce, &files[i], documents, error))
+  for (guint i = 0; i < files->len; i++)
+    if (!add_document (&xtce, &g_array_index (files, QdDictionaryFile, i), documents, error))
       {
-        qd_file_prefix_error (error, files[i].path);
+        qd_file_prefix_error (error, g_array_index (files, QdDictionaryFile, i).path);
         return FALSE;
       }
   read_parameters (&xtce);
-  has_roots = read_containers (&xtce, root_name, error);
+  has_roots = read_containers (&xtce, builder->options->container, error);
 
   if (xtce.n_warnings > QD_XTCE_MAX_WARNINGS)
-    qd_job_warn (job, _ ("%s has more places like these: %u in all."), dictionary->name,
+    qd_job_warn (xtce.job, _ ("%s has more places like these: %u in all."), xtce.dictionary->name,
                  xtce.n_warnings);
   return has_roots;
 }

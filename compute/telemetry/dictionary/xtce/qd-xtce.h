@@ -4,10 +4,5 @@
 
 #include "qd-dictionary-builder.h"
 
-/* The files' references may lead into one another. An error names its file. */
-gboolean qd_xtce_read (QdDictionary *dictionary,
-                       const QdDictionaryFile *files,
-                       guint n_files,
-                       const char *root_name,
-                       QdJob *job,
-                       GError **error);
+/* Takes an array of QdDictionaryFile, whose references may lead into one another. */
+gboolean qd_xtce_read (const QdDictionaryBuilder *builder, const GArray *files, GError **error);

@@ -54,8 +54,10 @@ qd_detect_unpack (Sample sample, const QdLink *link, guint limit)
   return frames;
 }
 
-guint
-qd_detect_identity (Frames frames, const QdLink *request, QdLink *link)
+/* Sets the frame type and the spacecraft to the commonest. Returns how many frames have them.
+ */
+static guint
+find_identity (Frames frames, const QdLink *request, QdLink *link)
 {
   guint64 ids[FRAMES_FOR_ZONE], id = 0;
   guint n = 0, count;
@@ -124,7 +126,7 @@ score_bare_length (Sample sample, const QdLink *request, int length)
   const guint n = MIN (frames.count, FRAMES_FOR_CRC);
   QdLink link = { QD_INPUT_FRAMES, .frame_length = length };
 
-  if (n < 2 || qd_detect_identity (frames, request, &link) * 3 < frames.count * 2)
+  if (n < 2 || find_identity (frames, request, &link) * 3 < frames.count * 2)
     return 0;
   return score_counts (frames, &link)
          + (count_good_crcs (frames, n, length) * 2 > n ? 8 * FRAMES_FOR_LENGTH : 0);
@@ -166,8 +168,9 @@ qd_detect_score_pointers (Frames frames, const QdLink *link)
       const QdFrameHeader header = qd_detect_parse_frame (frames, i, link);
 
       if (qd_link_owns_frame (link, &header))
-        qd_reassembler_add_frame (&reassembler, frame, &header,
-                                  qd_frame_measure_packets (frame, &header), QD_ARRIVAL_IN_TURN);
+        qd_reassembler_add_frame (
+            &reassembler, &(QdFrame){ frame, header, qd_frame_measure_packets (frame, &header) },
+            QD_ARRIVAL_IN_TURN);
     }
   /* A channel that confirms nothing may carry no packets, and must not drown out the others. */
   for (const QdChannel *channel = reassembler.channels;
@@ -252,7 +255,7 @@ qd_detect_frame_settings (Sample sample, const QdLink *request, QdLink *link)
 
   if (link->input == QD_INPUT_CADU && link->rs_interleave == 0 && !is_set (request->frame_length))
     trim_to_crc (frames, link);
-  if (qd_detect_identity (frames, request, link) == 0 || link->frame_length > QD_MAX_FRAME_BYTES)
+  if (find_identity (frames, request, link) == 0 || link->frame_length > QD_MAX_FRAME_BYTES)
     return 0;
   link->ocf_channels = request->ocf_channels;
   link->packet_channels = request->packet_channels;

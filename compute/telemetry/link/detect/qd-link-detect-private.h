@@ -46,10 +46,6 @@ guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
 /* Unpacks up to @limit frames, leaving out those that cannot be corrected. */
 Frames qd_detect_unpack (Sample sample, const QdLink *link, guint limit);
 
-/* Sets the frame type and the spacecraft to the commonest. Returns how many frames have them.
- */
-guint qd_detect_identity (Frames frames, const QdLink *request, QdLink *link);
-
 /* The length of frames without markers, or 0. */
 int qd_detect_bare_length (Sample sample, const QdLink *request);
 

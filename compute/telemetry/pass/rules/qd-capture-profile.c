@@ -14,12 +14,12 @@
 #define HIDDEN_FRAMES 32
 
 QdCaptureProfile *
-qd_capture_profile_new (const QdCapture *capture, int has_packet_crc)
+qd_capture_profile_new (const QdCapture *capture, const QdPacketOptions *options)
 {
   QdCaptureProfile *profile = g_new0 (QdCaptureProfile, 1);
 
   profile->capture = capture;
-  profile->has_packet_crc = has_packet_crc;
+  profile->options = *options;
   return profile;
 }
 
@@ -52,7 +52,7 @@ passes_crc (const guint8 *packet, QdCpuLevel level)
 static gboolean
 probe_for_crcs (QdCaptureProfile *profile, const QdPacketBatch *batch)
 {
-  const int option = profile->has_packet_crc;
+  const int option = profile->options.has_packet_crc;
   guint first = batch->n_packets, end = 0; /* of the packets that may have to be probed */
   gboolean has_candidates = FALSE;
 

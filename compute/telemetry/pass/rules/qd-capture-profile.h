@@ -5,6 +5,21 @@
 
 #include "qd-decoder.h"
 
+typedef enum
+{
+  QD_SEGMENTS_JOIN,
+  QD_SEGMENTS_APART
+} QdSegments;
+
+/* What the user says of the packets. An int may be QD_PARAM_UNSET, which leaves it to the data. */
+typedef struct
+{
+  gboolean keeps_duplicates;
+  int has_packet_crc;
+  int segments;       /* a QdSegments */
+  int segment_header; /* bytes of a later segment's secondary header */
+} QdPacketOptions;
+
 /* The packets of one APID and one type. */
 typedef struct
 {
@@ -38,7 +53,7 @@ typedef struct
 typedef struct
 {
   const QdCapture *capture;
-  int has_packet_crc; /* as the user says, or QD_PARAM_UNSET */
+  QdPacketOptions options;
   QdApidProfile apids[QD_N_APIDS];
   guint n_splices;
   QdSpanningPacket splices[QD_MAX_MARKED_PACKETS]; /* possible ones */
@@ -47,7 +62,7 @@ typedef struct
   QdPacketBatch *batches; /* of the step */
 } QdCaptureProfile;
 
-QdCaptureProfile *qd_capture_profile_new (const QdCapture *capture, int has_packet_crc);
+QdCaptureProfile *qd_capture_profile_new (const QdCapture *capture, const QdPacketOptions *options);
 void qd_capture_profile_free (QdCaptureProfile *profile);
 
 /* After each step of @decoder. */

@@ -152,12 +152,13 @@ has_segments (const QdPacketProfile *packets)
 }
 
 static gboolean
-choose_segment_rule (const QdPacketOptions *options,
-                     const QdPacketProfile *packets,
+choose_segment_rule (const QdCaptureProfile *profile,
                      guint apid,
                      QdDecodeRules *rules,
                      GError **error)
 {
+  const QdPacketOptions *options = &profile->options;
+  const QdPacketProfile *packets = get_packets (profile, rules, apid);
   const gboolean has_later_headers =
       packets->n_later_headers * 2
       > packets->by_grouping[QD_GROUPING_MIDDLE] + packets->by_grouping[QD_GROUPING_LAST];
@@ -239,14 +240,13 @@ gboolean
 qd_decode_rules_infer (QdDecodeRules *rules,
                        const QdCaptureProfile *profile,
                        const QdReassembler *reassembler,
-                       const QdPacketOptions *options,
                        GPtrArray *notes,
                        GError **error)
 {
-  const gboolean declares_crc = options->has_packet_crc == TRUE;
+  const gboolean declares_crc = profile->options.has_packet_crc == TRUE;
   guint all_rules = 0;
 
-  rules->segment_header = MAX (options->segment_header, 0);
+  rules->segment_header = MAX (profile->options.segment_header, 0);
   find_telecommands (profile, rules, notes);
   if (!choose_apid (profile, rules, notes, error))
     return FALSE;
@@ -260,7 +260,7 @@ qd_decode_rules_infer (QdDecodeRules *rules,
           rules->crc_lengths[apid] = find_crc_lengths (packets, declares_crc, &n_failed);
           if (may_have_duplicates (&profile->apids[apid], packets->n_packets))
             rules->apids[apid] |= QD_RULE_FIND_DUPLICATES;
-          if (!choose_segment_rule (options, packets, apid, rules, error))
+          if (!choose_segment_rule (profile, apid, rules, error))
             return FALSE;
         }
       all_rules |= rules->apids[apid];
