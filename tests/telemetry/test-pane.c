@@ -178,6 +178,35 @@ test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
   g_rmdir (folder);
 }
 
+/* As the window wrote it before its view had rows of its own. */
+static void
+test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
+{
+  static const char workspace[] =
+      "{\"format\": \"quadrant-workspace\", \"version\": 1, \"shown\": \"telemetry\", \"panes\": {"
+      "\"telemetry\": {\"files\": [], \"backend\": \"openmp\","
+      " \"settings\": {\"crc\": \"on\", \"plot\": \"100/MODE+200/ALTITUDE\"},"
+      " \"view\": {\"unfolded\": {\"apid\": true}, \"position\": 2121127200.0, \"span\": 900.0,"
+      " \"playing\": false, \"looping\": false, \"speed\": 3.0, \"has_plots\": true,"
+      " \"acknowledged\": [\"100/BATTERY_VOLTAGE@95115:4033\"], \"search\": \"batt\","
+      " \"radix\": \"hex\", \"shows_events\": false}}}}";
+
+  qd_enter_test_folder ();
+  qd_write_test_file ("old.quadrant", workspace, -1);
+  qd_open_file (fixture->window, "old.quadrant");
+  wait_for_time (fixture, "02:00:00");
+  g_assert_true (wait_for_pass (fixture)->capture->link.has_fecf);
+  g_assert_cmpstr (get_plots (fixture), ==, "100/MODE+200/ALTITUDE");
+  g_assert_true (gtk_toggle_button_get_active (find (fixture, "overlay")));
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "play")));
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "loop")));
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "show-events")));
+  g_assert_cmpstr (gtk_button_get_label (find (fixture, "show-events")), ==, "Events (1)");
+  g_assert_cmpuint (gtk_drop_down_get_selected (find (fixture, "speed")), ==, 2);
+  g_assert_cmpuint (gtk_drop_down_get_selected (find (fixture, "radix")), ==, QD_RADIX_HEX);
+  g_assert_cmpuint (count_rows (fixture, "parameters"), ==, 3);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -196,5 +225,7 @@ main (int argc, char **argv)
   g_test_add ("/pane/axis", Fixture, NULL, set_up, test_the_plots_stay_when_the_axis_changes,
               tear_down);
   g_test_add ("/pane/preset", Fixture, NULL, set_up, test_a_preset_is_saved_and_opened, tear_down);
+  g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
+              tear_down);
   return g_test_run ();
 }

@@ -124,8 +124,8 @@ may_be_in_alarm (const QdLayoutUse *use, const QdPacketField *field, const QdCol
              && has_alarm (alarm->of_change, layout, columns, field->change_column));
 }
 
-/* A field of one use whose values have to be checked one by one. Uses of one APID share the streak
- * of a parameter. */
+/* A field whose values have to be checked one by one. The layouts of one APID share a parameter's
+ * streak of values in alarm. */
 typedef struct
 {
   guint field, streak;

@@ -176,7 +176,7 @@ count_batch (PacketCounts *counts, QdPacketBatch *batch)
       const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
       QdApidCounts *apid = &counts->apids[jump->apid];
 
-      /* Some missions do not count in ones; where jumps are the rule they mean nothing. */
+      /* Some missions do not count in ones. If most packets jump, a jump is no gap. */
       batch->packets[jump->packet].follows_gap =
           ++apid->sequence_jumps * 2 < apid->packets + jump->ordinal;
     }

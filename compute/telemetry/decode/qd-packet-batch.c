@@ -6,7 +6,7 @@
 #define SEQUENCE_BITS 14
 #define MIN_BLOCKS 64
 
-/* The numbers by APID are hints, left over from any batch, and are checked before use. */
+/* The indices by APID may be left over from an earlier batch, so they are checked before use. */
 struct _QdBatchPlanner
 {
   QdLayoutCache *cache;
@@ -67,7 +67,7 @@ resize (QdPacketBatch *batch, gpointer memory, gsize count, gsize size)
   return larger != NULL ? larger : memory;
 }
 
-/* A packet can open a block, a use and a tally. */
+/* Each packet may need a new block, a new layout use and a new APID tally. */
 G_GNUC_NO_INLINE static gboolean
 reserve_blocks (QdPacketBatch *batch)
 {
@@ -81,7 +81,7 @@ reserve_blocks (QdPacketBatch *batch)
   return !batch->lacks_memory;
 }
 
-/* Room for the most that there can be, of which only the pages in use cost anything. */
+/* Reserves for the shortest possible packets. Pages that are never touched cost nothing. */
 static gboolean
 reserve_packets (QdPacketBatch *batch)
 {

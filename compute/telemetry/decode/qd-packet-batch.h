@@ -16,7 +16,7 @@ typedef struct
   guint16 follows_gap; /* packets of its APID were lost just before it */
 } QdPacketRecord;
 
-/* A layout that the batch has packets of. */
+/* The packets of one layout in the batch. */
 typedef struct
 {
   QdLayout *layout;

@@ -272,7 +272,7 @@ join_segment (QdSequencer *sequencer, const guint8 *packet)
     stream->group_state = GROUP_NONE;
 }
 
-/* Some apids count in fewer bits than the header has. A secondary header holds a time, so packets
+/* Some senders count in fewer bits than the header has. A secondary header holds a time, so packets
  * that have one are never equal by chance. */
 static gboolean
 wraps_early (const QdCountHistory *history, const guint8 *packet)

@@ -93,7 +93,7 @@ find_even_stride (const GArray *positions, const QdLink *link)
   return stride;
 }
 
-/* For the packets that @n_read frames, and those that are held, can complete. */
+/* Makes room for the packets that @n_read frames, and the held ones, can complete. */
 static gboolean
 reserve_joined (QdDownlink *downlink, gsize n_read, GError **error)
 {

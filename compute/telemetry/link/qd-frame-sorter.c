@@ -1,8 +1,8 @@
 #include "qd-frame-sorter.h"
 
-/* A frame waits while at most so many others are read, and only behind a gap of at most so many. */
+/* A frame is held while at most this many others are read, and only behind a gap this short. */
 #define MAX_WAIT_FRAMES 64
-/* The first frames wait too, in case one of them is not the first. */
+/* The first frames wait too, in case they come out of order. */
 #define FIRST_FRAMES 4
 
 static void

@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-/* Space packets have no idle ones here, which leaves that APID's place free. */
+/* Outputs are indexed by APID. Idle packets are never written, so their index is free. */
 #define ENCAPSULATED QD_IDLE_APID
 #define TELECOMMANDS QD_N_APIDS
 #define COMMON (QD_N_APIDS + 1)
@@ -301,7 +301,7 @@ write_header (const Export *export, guint index, const QdSeries *const *series, 
   qd_output_write (export->outputs[index], row->str, row->len);
 }
 
-/* Of a batch. Each packet's rows, one for each sample, end in a zero byte. */
+/* The text of a batch. Each packet has a row for each sample, and then a zero byte. */
 typedef struct
 {
   GString *text;

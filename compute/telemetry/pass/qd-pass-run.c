@@ -187,7 +187,7 @@ add_alarms (Builder *builder, const QdPacketBatch *batch)
     }
 }
 
-/* Each field can be a new series. A packet of the use is kept. */
+/* Each field of a layout may be a new series, and its last packet is stored. */
 static gboolean
 has_room_for (Builder *builder, const QdPacketBatch *batch, const QdLayoutUse *use, GError **error)
 {

@@ -145,7 +145,7 @@ place_repeatedly (QdLayoutWalk *walk, const QdEntry *entry)
   walk->n_repeats--;
 }
 
-/* Where there is no telling whether an entry is there, what follows it has no known place. */
+/* If an include condition cannot be evaluated, the entries after it have no known position. */
 static gboolean
 is_included (QdLayoutWalk *walk, const QdEntry *entry)
 {
@@ -313,7 +313,8 @@ is_padding (const QdPacketField *field)
              field->parameter->name, G_REGEX_CASELESS, 0);
 }
 
-/* Every place of a parameter is a sample of it, unless two containers give the same place. */
+/* A parameter that occurs several times gives a sample for each, unless the offsets are the same.
+ */
 static void
 index_fields (QdLayout *layout)
 {

@@ -162,7 +162,7 @@ look_up_with_prefix (GHashTable *table,
   g_autofree char *system = qd_xtce_get_path (node);
   gpointer found = NULL;
 
-  /* What the system itself lacks is looked for in those round it. */
+  /* A name that the SpaceSystem lacks is looked for in the enclosing ones. */
   for (char *end = system + strlen (system); end != NULL && found == NULL;
        end = strrchr (system, '/'))
     {
