@@ -16,6 +16,7 @@ window_tests += {
   'window-input': {'sources': files('test-input.c')},
   'window-leaving': {'sources': files('test-leaving.c')},
   'window-migration': {'sources': files('test-migration.c')},
+  'window-model': {'sources': files('test-model.c')},
   'window-questions': {'sources': files('test-questions.c')},
   'window-restoring': {'sources': files('test-restoring.c')},
   'window-text': {'sources': files('test-text.c')},

@@ -20,6 +20,7 @@ enum
   PROP_FILE_NAMES,
   PROP_SYNTHETIC,
   PROP_SUMMARY,
+  PROP_WARNINGS,
   PROP_BUSY,
   PROP_SLOW,
   PROP_PROGRESS,
@@ -242,8 +243,8 @@ measure_when_idle (gpointer self)
 static void
 accept_scene (QdModel *self, QdScene *scene)
 {
-  static const char *const changed[] = { "scene",   "file-names", "synthetic",
-                                         "summary", "baseline",   "timing" };
+  static const char *const changed[] = { "scene",    "file-names", "synthetic", "summary",
+                                         "warnings", "baseline",   "timing" };
   QdModelPrivate *priv = get_private (self);
   /* A widget may point into the old scene until it has heard of the new one. */
   g_autoptr (QdScene) old = priv->scene;
@@ -623,6 +624,8 @@ qd_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pro
     g_value_set_boolean (value, priv->scene != NULL && priv->scene->is_example);
   else if (id == PROP_SUMMARY)
     g_value_take_string (value, priv->scene != NULL ? describe_scene (self, priv->scene) : NULL);
+  else if (id == PROP_WARNINGS)
+    g_value_set_boxed (value, priv->scene != NULL ? priv->scene->warnings : NULL);
   else if (id == PROP_BUSY || id == PROP_SLOW)
     g_value_set_boolean (value, id == PROP_BUSY ? qd_model_is_busy (self) : priv->is_slow);
   else if (id == PROP_PROGRESS)
@@ -724,6 +727,7 @@ qd_model_class_init (QdModelClass *klass)
     g_param_spec_string ("file-names", NULL, NULL, NULL, readable),
     g_param_spec_boolean ("synthetic", NULL, NULL, FALSE, readable),
     g_param_spec_string ("summary", NULL, NULL, NULL, readable),
+    g_param_spec_boxed ("warnings", NULL, NULL, G_TYPE_STRV, readable),
     g_param_spec_boolean ("busy", NULL, NULL, FALSE, readable),
     g_param_spec_boolean ("slow", NULL, NULL, FALSE, readable),
     g_param_spec_double ("progress", NULL, NULL, 0, 1, 0, readable),

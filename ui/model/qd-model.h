@@ -4,13 +4,13 @@
  * Each pane derives its own model. Every row of its parameter table is a property, as
  * qd-param-value.h describes. The other properties are:
  *
- *   settings           all the rows; notified once after any of them has changed
- *   scene              the latest result
- *   file-names, synthetic, summary   what the scene was read from
- *   busy, slow, progress             slow means long enough to show the progress
- *   error, answers                   the latest failure, and its answers if it is a question
- *   target, targets                  the chosen backend, and all that there are
- *   timing, baseline                 the figures of the speedup */
+ *   settings                        all the rows; notified once after any of them has changed
+ *   scene, warnings                 the latest result, and what was noticed on the way
+ *   file-names, synthetic, summary  what the scene was read from
+ *   busy, slow, progress            slow means long enough to show the progress
+ *   error, answers                  the latest failure, and its answers if it is a question
+ *   target, targets                 the chosen backend, and all that there are
+ *   timing, baseline                the figures of the speedup */
 
 #pragma once
 
@@ -50,7 +50,10 @@ struct _QdModelClass
 };
 
 /* @view has the rows that only the window needs, or is NULL. They have no help text. Their struct
- * starts with the workload's parameters, so that a pointer to it serves for both. */
+ * starts with the workload's parameters, so that a pointer to it serves for both.
+ *
+ * A model with further properties sets its own get_property after this call, and chains up for the
+ * rows. */
 void qd_model_class_set_workload (QdModelClass *klass,
                                   const QdWorkload *workload,
                                   const QdParamTable *view);

@@ -240,6 +240,10 @@ build_entry (QdControl *self)
   g_signal_connect_swapped (self->editor, "changed", G_CALLBACK (on_typing), self);
   g_signal_connect_swapped (focus, "leave", G_CALLBACK (on_typed), self);
   gtk_widget_add_controller (self->editor, focus);
+
+  /* A text that was refused gives way to the value that the next result has. */
+  g_signal_connect_object (self->model, "notify::scene", G_CALLBACK (show_value), self,
+                           G_CONNECT_SWAPPED);
 }
 
 static void

@@ -10,7 +10,7 @@ typedef struct
   GtkNativeDialog *dialog;
   QdChosenFunc chosen;
   gconstpointer data;
-} Question;
+} Request;
 
 static gboolean
 release_dialog (gpointer dialog)
@@ -21,14 +21,14 @@ release_dialog (gpointer dialog)
 
 /* GTK 4.18's chooser crashes if it is destroyed while it is still asking about a folder. */
 static void
-question_free (gpointer data)
+request_free (gpointer data)
 {
-  g_autofree Question *question = data;
+  g_autofree Request *request = data;
 
-  g_signal_handlers_disconnect_by_data (question->dialog, question);
-  gtk_native_dialog_hide (question->dialog);
-  gtk_native_dialog_set_transient_for (question->dialog, NULL);
-  g_timeout_add_seconds (LINGER_SECONDS, release_dialog, question->dialog);
+  g_signal_handlers_disconnect_by_data (request->dialog, request);
+  gtk_native_dialog_hide (request->dialog);
+  gtk_native_dialog_set_transient_for (request->dialog, NULL);
+  g_timeout_add_seconds (LINGER_SECONDS, release_dialog, request->dialog);
 }
 
 void
@@ -52,15 +52,15 @@ qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use, gconstpointe
 }
 
 static void
-on_response (GtkFileChooser *chooser, int response, const Question *asked)
+on_response (GtkFileChooser *chooser, int response, const Request *pending)
 {
-  const Question question = *asked;
+  const Request request = *pending;
   g_autoptr (GListModel) files =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files (chooser) : NULL;
 
-  g_object_set_data (question.widget, "question", NULL);
+  g_object_set_data (request.widget, "request", NULL);
   if (files != NULL)
-    qd_use_files (question.widget, files, question.chosen, question.data);
+    qd_use_files (request.widget, files, request.chosen, request.data);
 }
 
 void
@@ -79,7 +79,7 @@ qd_choose_files (gpointer widget,
                                                  action, NULL, NULL);
   g_autoptr (GFile) file =
       name != NULL && g_path_is_absolute (name) ? g_file_new_for_path (name) : NULL;
-  Question *question = g_memdup2 (&(Question){ widget, dialog, chosen, data }, sizeof *question);
+  Request *request = g_memdup2 (&(Request){ widget, dialog, chosen, data }, sizeof *request);
 
   if (file != NULL)
     gtk_file_chooser_set_file (dialog, file, NULL);
@@ -88,8 +88,8 @@ qd_choose_files (gpointer widget,
   if (choice == QD_CHOOSE_FILES)
     gtk_file_chooser_set_select_multiple (dialog, TRUE);
 
-  g_object_set_data_full (widget, "question", question, question_free);
-  g_signal_connect (dialog, "response", G_CALLBACK (on_response), question);
+  g_object_set_data_full (widget, "request", request, request_free);
+  g_signal_connect (dialog, "response", G_CALLBACK (on_response), request);
   g_signal_connect_object (widget, "unrealize", G_CALLBACK (gtk_native_dialog_hide), dialog,
                            G_CONNECT_SWAPPED);
   gtk_native_dialog_set_modal (dialog, TRUE);

@@ -4,12 +4,12 @@
 
 struct _QdMagnifier
 {
-  GtkWidget parent_instance;
+  AdwBin parent_instance;
 
   double scale;
 };
 
-G_DEFINE_FINAL_TYPE (QdMagnifier, qd_magnifier, GTK_TYPE_WIDGET)
+G_DEFINE_FINAL_TYPE (QdMagnifier, qd_magnifier, ADW_TYPE_BIN)
 
 double
 qd_get_pixel_density (GtkWidget *widget)
@@ -48,13 +48,13 @@ qd_magnifier_unroot (GtkWidget *widget)
 }
 
 static void
-qd_magnifier_measure (GtkWidget *widget,
-                      GtkOrientation orientation,
-                      int for_size,
-                      int *minimum,
-                      int *natural,
-                      int *minimum_baseline,
-                      int *natural_baseline)
+measure (GtkWidget *widget,
+         GtkOrientation orientation,
+         int for_size,
+         int *minimum,
+         int *natural,
+         int *minimum_baseline,
+         int *natural_baseline)
 {
   QdMagnifier *self = QD_MAGNIFIER (widget);
 
@@ -65,7 +65,7 @@ qd_magnifier_measure (GtkWidget *widget,
 }
 
 static void
-qd_magnifier_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+allocate (GtkWidget *widget, int width, int height, int baseline)
 {
   QdMagnifier *self = QD_MAGNIFIER (widget);
 
@@ -75,41 +75,26 @@ qd_magnifier_size_allocate (GtkWidget *widget, int width, int height, int baseli
 }
 
 static void
-qd_magnifier_dispose (GObject *object)
-{
-  GtkWidget *child = gtk_widget_get_first_child (GTK_WIDGET (object));
-
-  g_clear_pointer (&child, gtk_widget_unparent);
-
-  G_OBJECT_CLASS (qd_magnifier_parent_class)->dispose (object);
-}
-
-static void
 qd_magnifier_class_init (QdMagnifierClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->dispose = qd_magnifier_dispose;
   widget_class->root = qd_magnifier_root;
   widget_class->unroot = qd_magnifier_unroot;
-  widget_class->measure = qd_magnifier_measure;
-  widget_class->size_allocate = qd_magnifier_size_allocate;
   gtk_widget_class_set_css_name (widget_class, "picture-magnifier");
-  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
 }
 
 static void
 qd_magnifier_init (QdMagnifier *self)
 {
   self->scale = 1;
+  gtk_widget_set_layout_manager (GTK_WIDGET (self),
+                                 gtk_custom_layout_new (NULL, measure, allocate));
   g_object_set (self, "hexpand", TRUE, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 }
 
 GtkWidget *
 qd_magnifier_new (GtkWidget *child)
 {
-  GtkWidget *self = g_object_new (QD_TYPE_MAGNIFIER, NULL);
-
-  gtk_widget_set_parent (child, self);
-  return self;
+  return g_object_new (QD_TYPE_MAGNIFIER, "child", child, NULL);
 }

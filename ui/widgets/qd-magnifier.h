@@ -3,10 +3,10 @@
 
 #pragma once
 
-#include <gtk/gtk.h>
+#include <adwaita.h>
 
 #define QD_TYPE_MAGNIFIER (qd_magnifier_get_type ())
-G_DECLARE_FINAL_TYPE (QdMagnifier, qd_magnifier, QD, MAGNIFIER, GtkWidget)
+G_DECLARE_FINAL_TYPE (QdMagnifier, qd_magnifier, QD, MAGNIFIER, AdwBin)
 
 GtkWidget *qd_magnifier_new (GtkWidget *child);
 
