@@ -140,7 +140,7 @@ read_sidecars (QdImageFile *file, QdJob *job, GError **error)
     return TRUE;
   if (!qd_sidecars_read (&file->sidecars, file->path, error))
     return FALSE;
-  file->reader.has_georeference_beside = qd_sidecars_have_georeference (&file->sidecars);
+  file->reader.has_georeference_beside = file->sidecars.has_georeference;
   if (!g_file_test (mask_path, G_FILE_TEST_IS_REGULAR))
     return TRUE;
   mask = qd_image_file_open (mask_path, (QdImageReadOptions){ QD_PALETTE_VALUES }, job, error);
