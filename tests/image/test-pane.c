@@ -68,8 +68,8 @@ get_shown_color (const Fixture *fixture)
   const QdScene *scene = qd_model_get_scene (fixture->model);
   const QdImageStatistics *statistics = scene->presentation;
   g_autoptr (QdSurface) surface = qd_pixels_render (
-      ((const QdImageResult *) scene->result)->filtered, NULL,
-      (QdRenderOptions){ statistics->band, statistics->stretch, statistics->profile },
+      ((const QdImageResult *) scene->result)->filtered,
+      &(QdRenderOptions){ statistics->band, statistics->stretch, statistics->profile },
       &(QdView){ { 0, 0, 1, 1 }, { 0, -SIDE, SIDE, 0 } }, 1);
 
   return *qd_surface_row (surface, 0);

@@ -19,6 +19,7 @@ struct _QdImagePane
   GtkWidget *filter_rows[MAX_ROWS], *add_row, *psnr_row;
   GtkLabel *psnr;
   QdCanvas *histogram;
+  QdImageViewer *viewer, *second_viewer;
 };
 
 G_DEFINE_FINAL_TYPE (QdImagePane, qd_image_pane, QD_TYPE_PANE)
@@ -63,10 +64,11 @@ show_statistics (QdImagePane *self)
 {
   const QdImageStatistics *statistics = qd_model_get_scene (self->model)->presentation;
   g_autofree char *psnr =
-      g_strdup_printf (_ ("%.1f → %.1f dB"), statistics->psnr_before, statistics->psnr_after);
+      g_strdup_printf (_ ("%.1f → %.1f dB"), qd_psnr_get (&statistics->psnr_before),
+                       qd_psnr_get (&statistics->psnr_after));
 
   gtk_label_set_text (self->psnr, psnr);
-  gtk_widget_set_visible (self->psnr_row, !isnan (statistics->psnr_before));
+  gtk_widget_set_visible (self->psnr_row, statistics->psnr_before.count > 0);
   redraw_histogram (self);
 }
 
@@ -84,6 +86,8 @@ qd_image_pane_class_init (QdImagePaneClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdImagePane, psnr_row);
   gtk_widget_class_bind_template_child (widget_class, QdImagePane, psnr);
   gtk_widget_class_bind_template_child (widget_class, QdImagePane, histogram);
+  gtk_widget_class_bind_template_child (widget_class, QdImagePane, viewer);
+  gtk_widget_class_bind_template_child (widget_class, QdImagePane, second_viewer);
 }
 
 static void
@@ -98,6 +102,7 @@ qd_image_pane_init (QdImagePane *self)
       gtk_list_box_insert (GTK_LIST_BOX (gtk_widget_get_parent (self->add_row)),
                            self->filter_rows[i], i);
     }
+  qd_image_viewer_pair (self->viewer, self->second_viewer);
   qd_canvas_set_delegate (self->histogram, &histogram, self->model);
   qd_model_view_watch (self, "op", G_CALLBACK (show_chain));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_statistics));

@@ -113,20 +113,19 @@ shade_pair (const Shader *shader, int row, const int columns[2])
 
 cairo_surface_t *
 qd_pixels_render (const QdPixels *pixels,
-                  const QdPixels *base,
-                  QdRenderOptions options,
+                  const QdRenderOptions *options,
                   const QdView *view,
                   double scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
   const Shader shader = { pixels,
-                          base,
-                          qd_pixels_get_shown_channels (pixels, options.band),
-                          options.stretch.low,
-                          255 / (options.stretch.high - options.stretch.low),
+                          options->base,
+                          qd_pixels_get_shown_channels (pixels, options->band),
+                          options->stretch.low,
+                          255 / (options->stretch.high - options->stretch.low),
                           255 / qd_data_type_get_full (pixels->type),
                           qd_colormap_get (QD_CHANGE_COLORMAP),
-                          options.band <= 0 ? pixels->metadata->palette : NULL };
+                          options->band <= 0 ? pixels->metadata->palette : NULL };
   g_autofree int *columns =
       find_taps (view->extent.x_min, qd_extent_width (&view->extent), width, pixels->width);
   g_autofree int *rows =
@@ -149,8 +148,8 @@ qd_pixels_render (const QdPixels *pixels,
                           ? upper
                           : average (upper, shade_pair (&shader, rows[2 * y + 1], &columns[2 * x]));
         }
-      if (options.profile != NULL && base == NULL && options.band == QD_PARAM_UNSET)
-        qd_color_profile_apply (options.profile, target, width);
+      if (options->profile != NULL && options->base == NULL && options->band == QD_PARAM_UNSET)
+        qd_color_profile_apply (options->profile, target, width);
     }
   cairo_surface_mark_dirty (surface);
   return surface;

@@ -13,14 +13,14 @@ typedef struct
   int band; /* a channel to show alone, or QD_PARAM_UNSET */
   QdStretch stretch;
   const QdColorProfile *profile; /* or NULL */
+  const QdPixels *base;          /* if set, the change from it is shown */
 } QdRenderOptions;
 
 /* The part of @pixels that @view shows, at @scale times the frame's size. Pixel (0, 0) is the
  * square from (0, 0) to (1, -1). Enlarged pixels stay crisp, reduced ones are averaged, and gaps
- * are transparent. The work depends on the frame, not on the image. With @base, it shows each
- * pixel's greatest change from that, in QD_CHANGE_COLORMAP. */
+ * are transparent. The work depends on the frame, not on the image. A change is the greatest of a
+ * pixel's channels, in QD_CHANGE_COLORMAP. */
 cairo_surface_t *qd_pixels_render (const QdPixels *pixels,
-                                   const QdPixels *base,
-                                   QdRenderOptions options,
+                                   const QdRenderOptions *options,
                                    const QdView *view,
                                    double scale);

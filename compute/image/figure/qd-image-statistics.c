@@ -5,22 +5,12 @@
 
 #define BINS 64
 
-static double
-find_psnr (const QdPixels *clean, const QdPixels *other)
-{
-  QdPsnr psnr = { 0 };
-
-  qd_psnr_add (&psnr, clean, other);
-  return qd_psnr_get (&psnr);
-}
-
 QdImageStatistics *
 qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
 {
   QdImageStatistics *statistics = g_new0 (QdImageStatistics, 1);
   g_autoptr (GArray) changes = qd_pixels_sample (result->filtered, result->input->noisy, band);
   const double *sorted = (const double *) changes->data;
-  const gboolean has_noise = result->input->noisy != result->input->clean;
   guint unchanged = 0;
 
   statistics->before = qd_pixels_sample (result->input->noisy, NULL, band);
@@ -43,9 +33,11 @@ qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
           ? qd_sorted_quantile (sorted + unchanged, changes->len - unchanged, 0.99)
           : statistics->stretch.high - statistics->stretch.low;
 
-  statistics->psnr_before =
-      has_noise ? find_psnr (result->input->clean, result->input->noisy) : NAN;
-  statistics->psnr_after = has_noise ? find_psnr (result->input->clean, result->filtered) : NAN;
+  if (result->input->noisy != result->input->clean)
+    {
+      qd_psnr_add (&statistics->psnr_before, result->input->clean, result->input->noisy);
+      qd_psnr_add (&statistics->psnr_after, result->input->clean, result->filtered);
+    }
   statistics->band = band;
   statistics->profile = qd_color_profile_new (result->input->clean);
   if (!qd_clipping_add (&statistics->clipping, &result->chain, result->input->noisy, 1, error))

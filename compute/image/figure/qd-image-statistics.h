@@ -13,7 +13,7 @@ typedef struct
   QdStretch span;                 /* from the least sample to the greatest */
   double changed;                 /* the part of the samples that the filters changed */
   double large_change;            /* the 99th percentile of those changes */
-  double psnr_before, psnr_after; /* NaN unless noise was added */
+  QdPsnr psnr_before, psnr_after; /* of no samples, unless noise was added */
   int band;                       /* that is shown alone, or QD_PARAM_UNSET */
   QdColorProfile *profile;        /* or NULL */
   QdClipping clipping;

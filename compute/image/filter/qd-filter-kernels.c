@@ -48,22 +48,14 @@ typedef struct
 static void
 plan_steps (Run *run, const QdFilterChain *chain)
 {
-  static const Step by_kind[QD_N_FILTER_KINDS] = {
-    [QD_FILTER_MEDIAN] = { QD_KERNEL_MEDIAN },
-    [QD_FILTER_SHARPEN] = { QD_KERNEL_LAPLACIAN, .centre = QD_SHARPEN_CENTRE },
-    [QD_FILTER_EDGE] = { QD_KERNEL_LAPLACIAN, .centre = QD_EDGE_CENTRE },
-    [QD_FILTER_GAUSSIAN] = { QD_KERNEL_GAUSSIAN },
-    [QD_FILTER_SOBEL] = { QD_KERNEL_SOBEL },
-  };
-
   /* The median of one pixel is that pixel. */
   for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
     if (qd_filter_get_radius (filter) > 0)
       {
+        const QdFilterInfo *info = &qd_filter_kinds[filter->kind];
         Step *step = &run->steps[run->n_steps];
 
-        *step = by_kind[filter->kind];
-        step->radius = qd_filter_get_radius (filter);
+        *step = (Step){ info->kernel, qd_filter_get_radius (filter), info->centre };
         if (step->kernel == QD_KERNEL_GAUSSIAN)
           {
             double weights[QD_MAX_GAUSSIAN_RADIUS + 1];
@@ -332,15 +324,6 @@ get_tallest_rows (const Run *run, gsize band_rows)
   return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
 }
 
-static gsize
-count_device_bytes (const Run *run, gsize band_rows)
-{
-  const gsize rows = get_tallest_rows (run, band_rows);
-
-  return (run->overlap ? DEVICE_STREAMS : 1)
-         * (2 * rows * run->row_bytes + get_device_scratch_bytes (run, rows));
-}
-
 /* Small bands overlap their copies best, but a large median needs many rows to fill the card. */
 static gsize
 get_device_band_rows (const Run *run, QdQueue *queue)
@@ -353,8 +336,15 @@ get_device_band_rows (const Run *run, QdQueue *queue)
 
   /* A launch has at most 65,535 groups down. */
   rows = CLAMP (bytes / run->row_bytes, ROWS_PER_SHARED_ROW * (gsize) run->halo, 1 << 17);
-  while (rows > 1 && count_device_bytes (run, rows) > qd_queue_get_room (queue))
-    rows /= 2;
+  for (; rows > 1; rows /= 2)
+    {
+      const gsize tallest = get_tallest_rows (run, rows);
+      const gsize per_stream =
+          2 * tallest * run->row_bytes + get_device_scratch_bytes (run, tallest);
+
+      if ((run->overlap ? DEVICE_STREAMS : 1) * per_stream <= qd_queue_get_room (queue))
+        break;
+    }
   return rows;
 }
 

@@ -8,13 +8,15 @@
 G_STATIC_ASSERT (GAUSSIAN_REACH *QD_MAX_SIGMA <= QD_MAX_GAUSSIAN_RADIUS);
 
 const QdFilterInfo qd_filter_kinds[QD_N_FILTER_KINDS] = {
-  [QD_FILTER_MEDIAN] = { "median", N_ ("Median"), .default_size = 3 },
-  [QD_FILTER_SHARPEN] = { "sharpen", N_ ("Sharpen"), .can_overshoot = TRUE },
-  [QD_FILTER_EDGE] = { "edge", N_ ("Edges"), .can_overshoot = TRUE, .is_derivative = TRUE },
-  [QD_FILTER_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur"), .default_size = 1.5,
-                           .makes_new_levels = TRUE },
-  [QD_FILTER_SOBEL] = { "sobel", N_ ("Sobel"), .can_overshoot = TRUE, .is_derivative = TRUE,
-                        .makes_new_levels = TRUE },
+  [QD_FILTER_MEDIAN] = { "median", N_ ("Median"), QD_KERNEL_MEDIAN, .default_size = 3 },
+  [QD_FILTER_SHARPEN] = { "sharpen", N_ ("Sharpen"), QD_KERNEL_LAPLACIAN, QD_SHARPEN_CENTRE,
+                          .can_overshoot = TRUE },
+  [QD_FILTER_EDGE] = { "edge", N_ ("Edges"), QD_KERNEL_LAPLACIAN, QD_EDGE_CENTRE,
+                       .can_overshoot = TRUE, .is_derivative = TRUE },
+  [QD_FILTER_GAUSSIAN] = { "gaussian", N_ ("Gaussian blur"), QD_KERNEL_GAUSSIAN,
+                           .default_size = 1.5, .makes_new_levels = TRUE },
+  [QD_FILTER_SOBEL] = { "sobel", N_ ("Sobel"), QD_KERNEL_SOBEL, .can_overshoot = TRUE,
+                        .is_derivative = TRUE, .makes_new_levels = TRUE },
 };
 
 char *

@@ -22,8 +22,10 @@ typedef enum
 
 typedef struct
 {
-  const char *name;          /* on the command line */
-  const char *label;         /* translated when shown */
+  const char *name;  /* on the command line */
+  const char *label; /* translated when shown */
+  QdFilterKernel kernel;
+  int centre;                /* a Laplacian's weight */
   double default_size;       /* 0 if it has no size */
   gboolean can_overshoot;    /* a result can lie outside the range of its window */
   gboolean is_derivative;    /* a result is made of differences, and so has no offset */

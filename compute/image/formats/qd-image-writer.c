@@ -79,11 +79,10 @@ check_picture (const QdImageWriter *writer, const QdPixels *pixels, GError **err
   return FALSE;
 }
 
+typedef QdPixels *(*Conversion) (const QdPixels *pixels, QdJob *job, GError **error);
+
 static gboolean
-replace (QdPixels **pixels,
-         QdPixels *(*convert) (const QdPixels *, QdJob *, GError **),
-         QdJob *job,
-         GError **error)
+replace (QdPixels **pixels, Conversion convert, QdJob *job, GError **error)
 {
   g_autoptr (QdPixels) before = *pixels;
 

@@ -59,21 +59,17 @@ can_have_no_data (const QdPixels *pixels)
 }
 
 void
-qd_pixels_mark_no_data (const QdPixels *pixels,
-                        int channel,
-                        gsize first,
-                        gsize count,
-                        float *weights)
+qd_pixels_mark_no_data (const QdPixels *pixels, int channel, QdRange range, float *weights)
 {
-  gconstpointer start = qd_pixels_locate (pixels, first, channel);
-  const gsize step = pixels->channels;
+  gconstpointer start = qd_pixels_locate (pixels, range.first, channel);
+  const gsize step = pixels->channels, count = range.count;
 
   if (!can_have_no_data (pixels) || channel == pixels->alpha)
     return;
 
   if (qd_pixels_is_no_data_by_color (pixels) && channel < 3)
     {
-      const guint8 *color = qd_pixels_locate (pixels, first, 0);
+      const guint8 *color = qd_pixels_locate (pixels, range.first, 0);
       const guint8 no_data = pixels->metadata->no_data;
 
       for (gsize i = 0; i < count; i++, color += step)
@@ -156,7 +152,7 @@ qd_pixels_weigh (const QdPixels *pixels, int channel, gsize first, gsize count, 
       for (gsize i = 0; i < count; i++)
         weights[i] = mask[i] != 0 ? weights[i] : 0;
     }
-  qd_pixels_mark_no_data (pixels, channel, first, count, weights);
+  qd_pixels_mark_no_data (pixels, channel, (QdRange){ first, count }, weights);
 }
 
 static gboolean

@@ -18,12 +18,8 @@ qd_pixels_is_no_data_by_color (const QdPixels *pixels)
   return pixels->colors == 3 && pixels->type == QD_DATA_U8;
 }
 
-/* Sets to 0 the @weights of the no-data samples of @count pixels from @first on. */
-void qd_pixels_mark_no_data (const QdPixels *pixels,
-                             int channel,
-                             gsize first,
-                             gsize count,
-                             float *weights);
+/* Sets to 0 the @weights of the no-data samples in a @range of pixels. */
+void qd_pixels_mark_no_data (const QdPixels *pixels, int channel, QdRange range, float *weights);
 
 /* How much each counts in a filter: 0 for a gap, and otherwise its opacity, from 1 down. */
 void

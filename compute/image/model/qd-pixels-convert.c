@@ -26,7 +26,7 @@ convert_chunk (const QdPixels *source, QdPixels *target, int channel, QdRange ra
   for (gsize i = 0; i < range.count; i++)
     weights[i] = 1;
   if (source->has_gaps)
-    qd_pixels_mark_no_data (source, channel, range.first, range.count, weights);
+    qd_pixels_mark_no_data (source, channel, range, weights);
 
   if (qd_data_type_exceeds_double (source->type) && scale.full == 1 && scale.span == 1)
     for (gsize i = 0; i < range.count; i++)
@@ -242,7 +242,7 @@ qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
       qd_pixels_weigh (pixels, 0, first, count, weights);
       for (int channel = 0; channel < target->colors; channel++)
         {
-          qd_pixels_mark_no_data (pixels, channel, first, count, weights);
+          qd_pixels_mark_no_data (pixels, channel, (QdRange){ first, count }, weights);
           qd_samples_copy (qd_pixels_locate (pixels, first, channel), pixels->channels,
                            qd_pixels_locate (target, first, channel), target->channels,
                            pixels->type, count);

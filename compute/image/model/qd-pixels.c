@@ -18,12 +18,7 @@ allocate (QdPixels shape, gsize lead, QdJob *job, GError **error)
 }
 
 QdPixels *
-qd_pixels_new (guint64 width,
-               guint64 height,
-               int channels,
-               QdDataType type,
-               QdJob *job,
-               GError **error)
+qd_pixels_new (gsize width, gsize height, int channels, QdDataType type, QdJob *job, GError **error)
 {
   if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE)
     return qd_fail_null (

@@ -26,8 +26,8 @@ struct _QdPixels
 
 /* Refuses sizes that the machine cannot hold. The samples are undefined. Up to four channels are G,
  * GA, RGB or RGBA. */
-QdPixels *qd_pixels_new (guint64 width,
-                         guint64 height,
+QdPixels *qd_pixels_new (gsize width,
+                         gsize height,
                          int channels,
                          QdDataType type,
                          QdJob *job,

@@ -109,8 +109,8 @@ measure_large (Suite *suite, GError **error)
   return ok;
 }
 
-gboolean
-qd_image_bench (QdBench *bench, GError **error)
+static gboolean
+bench_all (QdBench *bench, GError **error)
 {
   Suite suite = { bench };
   const gboolean done = measure_lesson (&suite, error) && measure_large (&suite, error);
@@ -120,4 +120,4 @@ qd_image_bench (QdBench *bench, GError **error)
 }
 
 const QdProof qd_image_proof = { "image", &qd_image_program, qd_image_write_example, qd_image_check,
-                                 qd_image_bench };
+                                 bench_all };

@@ -1,4 +1,4 @@
-/* The example, checker cases and benchmark of the image workload. */
+/* The example and the checker cases of the image workload. */
 
 #pragma once
 
@@ -6,4 +6,3 @@
 
 GStrv qd_image_write_example (const char *folder, int scale, GError **error);
 void qd_image_check (QdChecker *checker);
-gboolean qd_image_bench (QdBench *bench, GError **error);

@@ -34,8 +34,8 @@ measure (QdBench *bench,
       &(QdBenchCase){ &qd_search_workload, document, &params, rungs, size, is_resident }, error);
 }
 
-gboolean
-qd_search_bench (QdBench *bench, GError **error)
+static gboolean
+bench_all (QdBench *bench, GError **error)
 {
   const int megabytes = qd_bench_is_quick (bench) ? 100 : 500;
   g_autofree char *large = g_strdup_printf ("%d MB", megabytes);
@@ -56,4 +56,4 @@ qd_search_bench (QdBench *bench, GError **error)
 }
 
 const QdProof qd_search_proof = { "search", &qd_search_program, qd_search_write_example,
-                                  qd_search_check, qd_search_bench };
+                                  qd_search_check, bench_all };

@@ -1,4 +1,4 @@
-/* The example, checker cases and benchmark of the search workload. */
+/* The example and the checker cases of the search workload. */
 
 #pragma once
 
@@ -9,4 +9,3 @@ void qd_search_fill_log (guint8 *text, gsize size);
 
 GStrv qd_search_write_example (const char *folder, int scale, GError **error);
 void qd_search_check (QdChecker *checker);
-gboolean qd_search_bench (QdBench *bench, GError **error);

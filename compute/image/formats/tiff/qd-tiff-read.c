@@ -16,8 +16,9 @@ typedef struct
   guint32 block_width, block_height; /* of a tile or a strip */
   guint32 full_height;               /* of one that the image does not cut off */
   guint16 bits, samples, format, photometric, planar, compression;
-  guint gain;    /* spreads 1, 2 or 4 bits over 0 to 255 */
-  guint64 shift; /* of the samples, from where the directory has them */
+  QdDataType type; /* that they are read as */
+  guint gain;      /* spreads 1, 2 or 4 bits over 0 to 255 */
+  guint64 shift;   /* of the samples, from where the directory has them */
 } Layout;
 
 static void
@@ -58,7 +59,7 @@ read_layout (QdTiffFile *file, Layout *layout)
 
 /* Unsigned samples of an odd number of bits take the next type. */
 static gboolean
-choose_type (const Layout *layout, const GArray *tags, QdDataType *type, GError **error)
+choose_type (Layout *layout, const GArray *tags, GError **error)
 {
   const gboolean is_float = layout->format == SAMPLEFORMAT_IEEEFP,
                  is_signed = layout->format == SAMPLEFORMAT_INT;
@@ -77,9 +78,9 @@ choose_type (const Layout *layout, const GArray *tags, QdDataType *type, GError 
         error, QD_ERROR_INPUT,
         _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
 
-  for (*type = 0; *type < QD_N_DATA_TYPES; (*type)++)
+  for (layout->type = 0; layout->type < QD_N_DATA_TYPES; layout->type++)
     {
-      const QdDataTypeInfo *info = &qd_data_types[*type];
+      const QdDataTypeInfo *info = &qd_data_types[layout->type];
 
       if (8 * info->size == bits && info->is_float == is_float
           && (is_float || (info->min < 0) == is_signed) && layout->format <= SAMPLEFORMAT_VOID
@@ -92,13 +93,10 @@ choose_type (const Layout *layout, const GArray *tags, QdDataType *type, GError 
 
 /* Stores @count stored samples as every @step-th sample from @target on. */
 static void
-store_samples (const Layout *layout,
-               const guint8 *row,
-               gsize count,
-               guint8 *target,
-               QdDataType type,
-               gsize step)
+store_samples (const Layout *layout, const guint8 *row, gsize count, guint8 *target, gsize step)
 {
+  const QdDataType type = layout->type;
+
   if (layout->bits == 8 * qd_data_types[type].size)
     {
       qd_samples_copy (row, 1, target, step, type, count);
@@ -232,8 +230,7 @@ read_blocks (const Layout *layout, QdPixels *pixels, QdJob *job, GError **error)
               if (is_absent)
                 qd_samples_copy (&filler, 0, target, n_planes, pixels->type, count);
               else
-                store_samples (layout, block + row * row_bytes, count, target, pixels->type,
-                               n_planes);
+                store_samples (layout, block + row * row_bytes, count, target, n_planes);
             }
         }
   return TRUE;
@@ -323,7 +320,6 @@ qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job,
   g_autoptr (GArray) tags = qd_ifd_read (&file->view, offset, G_MAXSIZE, NULL);
   g_autofree char *no_data = qd_tags_dup_text (tags, QD_TAG_GDAL_NO_DATA);
   g_autoptr (QdPixels) pixels = NULL;
-  QdDataType type;
   Layout layout;
 
   file->message[0] = '\0';
@@ -335,10 +331,11 @@ qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job,
     }
 
   read_layout (file, &layout);
-  if (!choose_type (&layout, tags, &type, error)
+  if (!choose_type (&layout, tags, error)
       || !check_blocks (&layout, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
                         error)
-      || (pixels = qd_pixels_new (layout.width, layout.height, layout.samples, type, job, error))
+      || (pixels =
+              qd_pixels_new (layout.width, layout.height, layout.samples, layout.type, job, error))
              == NULL)
     return NULL;
 
@@ -347,8 +344,8 @@ qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job,
     read_palette (tags, pixels);
   qd_tiff_read_metadata (&file->view, tags, pixels, job);
   if (no_data != NULL)
-    pixels->metadata->no_data = qd_no_data_parse (no_data, type);
-  if (no_data != NULL && (qd_data_types[type].is_float || qd_pixels_has_no_data (pixels)))
+    pixels->metadata->no_data = qd_no_data_parse (no_data, layout.type);
+  if (no_data != NULL && (qd_data_types[layout.type].is_float || qd_pixels_has_no_data (pixels)))
     layout.absent = pixels->metadata->no_data;
 
   /* In a picture, 1, 2 or 4 bits are shades of grey. In a map they are values. */

@@ -252,46 +252,35 @@ open_tiff (QdImageReader *reader, QdJob *job, GError **error)
 }
 
 /* Removes from the description what would be wrong in a copy. */
-static void
-revise_description (const State *state, QdPixels *pixels)
+static gboolean
+revise_description (const State *state, QdPixels *pixels, GError **error)
 {
-  QdImageMetadata *metadata = pixels->metadata;
-  g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
+  GArray *tags = pixels->metadata->tags;
+  g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
-  /* As a comment, which no program takes for the layout of the file. */
-  g_autofree char *quoted = state->is_miscounted
-                                ? g_strconcat ("The OME-XML of the source follows.\n", description,
-                                               "\nEnd of the source's.", NULL)
-                                : NULL;
+  const Shape shape = { pixels->width, pixels->height, pixels->channels };
+
+  /* tifffile can store each of several series as one page and a run of planes. */
+  if (shaped != NULL && state->pages->len > 1
+      && strstr (description, "\"truncated\": true") != NULL)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
 
   if (qd_imagej_sniff (description) && state->is_miscounted)
-    qd_imagej_forget_planes (metadata);
+    qd_imagej_forget_planes (pixels->metadata);
   else if (qd_ome_sniff (description) && state->is_miscounted)
-    qd_tags_set_text (metadata->tags, QD_TAG_DESCRIPTION, quoted);
-  else if (qd_json_get (shaped, "shape") != NULL)
-    {
-      if (!state->is_miscounted && metadata->orientation < 5
-          && count_shaped_axes (shaped, (Shape){ pixels->width, pixels->height, pixels->channels })
-                 >= 0)
-        qd_tags_replace_text (metadata->tags, QD_TAG_DESCRIPTION, ",\\s*\"truncated\":\\s*true",
-                              "");
-      else
-        qd_tags_remove (metadata->tags, QD_TAG_DESCRIPTION);
-    }
-}
-
-/* tifffile can store each of several series as one page and a run of planes. */
-static gboolean
-check_series (const QdImageReader *reader, const QdPixels *pixels, GError **error)
-{
-  g_autofree char *description = qd_tags_dup_text (pixels->metadata->tags, QD_TAG_DESCRIPTION);
-  g_autoptr (JsonNode) shaped = parse_shaped (description);
-
-  return shaped == NULL || ((State *) reader->state)->pages->len == 1
-         || strstr (description, "\"truncated\": true") == NULL
-         || qd_fail (
-             error, QD_ERROR_INPUT,
-             _ ("This TIFF holds a volume in one page, which is not read. Save it with a page for each slice."));
+    /* Inside a comment, no program takes it for the layout of the file. */
+    qd_tags_replace_text (tags, QD_TAG_DESCRIPTION, "\\A.+",
+                          "The OME-XML of the source follows.\n\\0\nEnd of the source's.");
+  else if (qd_json_get (shaped, "shape") == NULL)
+    return TRUE;
+  else if (!state->is_miscounted && pixels->metadata->orientation < 5
+           && count_shaped_axes (shaped, shape) >= 0)
+    qd_tags_replace_text (tags, QD_TAG_DESCRIPTION, ",\\s*\"truncated\":\\s*true", "");
+  else
+    qd_tags_remove (tags, QD_TAG_DESCRIPTION);
+  return TRUE;
 }
 
 static QdPixels *
@@ -302,7 +291,7 @@ read_tiff (QdImageReader *reader, guint index, QdJob *job, GError **error)
   const Page *page = &g_array_index (state->pages, Page, index - skipped);
   g_autoptr (QdPixels) pixels = qd_tiff_read_image (&state->file, page->image, skipped, job, error);
 
-  if (pixels == NULL || !check_series (reader, pixels, error))
+  if (pixels == NULL || !revise_description (state, pixels, error))
     return NULL;
 
   if (skipped > 0)
@@ -311,7 +300,6 @@ read_tiff (QdImageReader *reader, guint index, QdJob *job, GError **error)
       qd_tags_remove (pixels->metadata->tags, QD_TAG_IMAGEJ_SIZES);
       qd_tags_remove (pixels->metadata->tags, QD_TAG_IMAGEJ_DATA);
     }
-  revise_description (state, pixels);
   if (page->mask == 0)
     return g_steal_pointer (&pixels);
 
@@ -338,8 +326,8 @@ const QdImageFormat qd_tiff_format = { "TIFF",
                                        ".tif .tiff",
                                        QD_PARAM_UNSET,
                                        sniff,
-                                       open_tiff,
-                                       read_tiff,
-                                       qd_tiff_write_plane,
+                                       .open = open_tiff,
+                                       .read = read_tiff,
+                                       .write = qd_tiff_write_plane,
                                        .is_read_by_range = TRUE,
                                        .has_geotiff_tags = TRUE };
