@@ -148,6 +148,38 @@ test_classes_have_their_colours_and_a_blur_asks (Fixture *fixture, gconstpointer
   g_assert_cmphex (get_shown_color (fixture), ==, 0xFF0000FF);
 }
 
+static void
+assert_chain (const Fixture *fixture, const char *expected)
+{
+  g_auto (GStrv) ops = NULL;
+  g_autofree char *joined = NULL;
+
+  g_object_get (fixture->model, "op", &ops, NULL);
+  joined = ops != NULL ? g_strjoinv (" ", ops) : NULL;
+  g_assert_cmpstr (joined, ==, expected);
+}
+
+/* A size that lies between the slider's steps must stay as it is until the slider moves. */
+static void
+test_the_rows_edit_the_chain (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *first_row = qd_find_widget (fixture->pane, NULL, g_type_from_name ("QdFilterRow"));
+
+  g_object_set (fixture->model, "op", (const char *[]){ "gaussian:1.25", NULL }, NULL);
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "image.add-filter", NULL);
+  assert_chain (fixture, "gaussian:1.25 sharpen");
+  gtk_range_set_value (qd_find_widget (first_row, "size", 0), 1);
+  assert_chain (fixture, "gaussian:25 sharpen");
+  gtk_drop_down_set_selected (qd_find_widget (first_row, "op", 0), QD_FILTER_MEDIAN);
+  assert_chain (fixture, "median:3 sharpen");
+
+  gtk_widget_activate_action (first_row, "filter.remove", NULL);
+  assert_chain (fixture, "sharpen");
+  gtk_widget_activate_action (first_row, "filter.remove", NULL);
+  assert_chain (fixture, NULL);
+  g_assert_false (gtk_widget_get_visible (first_row));
+}
+
 /* sRGB with its red and green exchanged. */
 static GBytes *
 new_profile (void)
@@ -186,6 +218,7 @@ main (int argc, char **argv)
   g_test_add ("/image/bands", Fixture, NULL, set_up, test_a_band_can_be_chosen, tear_down);
   g_test_add ("/image/classes", Fixture, NULL, set_up,
               test_classes_have_their_colours_and_a_blur_asks, tear_down);
+  g_test_add ("/image/chain", Fixture, NULL, set_up, test_the_rows_edit_the_chain, tear_down);
   g_test_add ("/image/profile", Fixture, NULL, set_up, test_a_profile_is_applied_on_screen,
               tear_down);
   return g_test_run ();
