@@ -1,4 +1,4 @@
-/* A model's settings as typed properties, and the one line that its warnings fold into. */
+/* A model's settings as typed properties, its backend, and the line that its warnings fold into. */
 
 #include "qd-window-driver.h"
 
@@ -70,11 +70,28 @@ test_warnings_take_one_line (void)
   qd_close_window (window);
 }
 
+static void
+test_a_row_of_the_strip_chooses_the_backend (void)
+{
+  QdWindow *window = qd_open_window ("image");
+  QdModel *model = qd_wait_for_pane (window);
+  GtkMenuButton *button = qd_find_widget (qd_window_get_pane (window), "backend", 0);
+  GtkListBox *list = qd_find_widget (button, NULL, GTK_TYPE_LIST_BOX);
+
+  qd_wait_until (qd_model_get_targets (model) != NULL);
+  gtk_menu_button_popup (button);
+  gtk_widget_activate (GTK_WIDGET (gtk_list_box_get_row_at_index (list, 1)));
+  g_assert_cmpint (qd_model_get_target (model)->backend, ==, QD_BACKEND_SCALAR);
+  g_assert_false (gtk_widget_get_visible (GTK_WIDGET (gtk_menu_button_get_popover (button))));
+  qd_close_window (window);
+}
+
 int
 main (int argc, char **argv)
 {
   qd_window_test_init_quiet (&argc, &argv);
   g_test_add_func ("/model/properties", test_rows_are_typed_properties);
   g_test_add_func ("/model/warnings", test_warnings_take_one_line);
+  g_test_add_func ("/model/backend", test_a_row_of_the_strip_chooses_the_backend);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@
 #include "qd-base.h"
 
 #define LINGER_SECONDS 30
+#define MAX_POPOVER_HEIGHT 420
 
 typedef struct
 {
@@ -142,4 +143,16 @@ qd_show_toast (gpointer widget, const char *format, ...)
   markup = g_markup_escape_text (valid, -1);
   add_toast (ADW_TOAST_OVERLAY (adw_application_window_get_content (ADW_APPLICATION_WINDOW (root))),
              markup);
+}
+
+void
+qd_popover_fit_height (GtkPopover *popover)
+{
+  GtkScrolledWindow *scroller = GTK_SCROLLED_WINDOW (gtk_popover_get_child (popover));
+  GtkWidget *content = gtk_scrolled_window_get_child (scroller);
+  int width, height;
+
+  gtk_widget_measure (content, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
+  gtk_widget_measure (content, GTK_ORIENTATION_VERTICAL, width, NULL, &height, NULL, NULL);
+  gtk_scrolled_window_set_min_content_height (scroller, MIN (height, MAX_POPOVER_HEIGHT));
 }

@@ -1,4 +1,4 @@
-/* Asking for files and telling of a success, from any widget of the window. */
+/* What comes up over the window: file choosers, toasts and popovers. */
 
 #pragma once
 
@@ -28,3 +28,7 @@ void qd_use_files (gpointer widget, GListModel *files, QdChosenFunc use, gconstp
 
 /* Plain text. Does nothing for a widget whose window is closed. */
 void qd_show_toast (gpointer widget, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* For the "show" signal of a popover whose child is a scrolled window. By itself that would ask for
+ * the height of its content as if no line wrapped. */
+void qd_popover_fit_height (GtkPopover *popover);

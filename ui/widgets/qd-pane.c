@@ -1,6 +1,7 @@
 #include "qd-pane.h"
 
 #include "qd-control.h"
+#include "qd-dialogs.h"
 #include "qd-group.h"
 #include "qd-question-card.h"
 #include "qd-routing.h"
@@ -345,6 +346,7 @@ qd_pane_class_init (QdPaneClass *klass)
   gtk_widget_class_bind_template_child_private (widget_class, QdPane, pages);
   gtk_widget_class_bind_template_callback (widget_class, on_key);
   gtk_widget_class_bind_template_callback (widget_class, queue_focus);
+  gtk_widget_class_bind_template_callback (widget_class, qd_popover_fit_height);
 }
 
 static void

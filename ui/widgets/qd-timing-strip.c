@@ -1,10 +1,9 @@
 #include "qd-timing-strip.h"
 
 #include "qd-compare-popover.h"
+#include "qd-dialogs.h"
 #include "qd-phase-bar.h"
 #include "qd-text.h"
-
-#define MAX_LIST_HEIGHT 420
 
 struct _QdTimingStrip
 {
@@ -62,20 +61,6 @@ add_backend (QdTimingStrip *self, const QdTarget *target, const char *detail, gb
   gtk_list_box_append (self->backends, GTK_WIDGET (row));
 }
 
-/* A scrolled window asks for the height of its rows as if none of them wrapped. */
-static void
-fit_backends (QdTimingStrip *self)
-{
-  GtkWidget *list = GTK_WIDGET (self->backends);
-  int width, height;
-
-  gtk_widget_measure (list, GTK_ORIENTATION_HORIZONTAL, -1, &width, NULL, NULL, NULL);
-  gtk_widget_measure (list, GTK_ORIENTATION_VERTICAL, width, &height, NULL, NULL, NULL);
-  gtk_scrolled_window_set_min_content_height (
-      GTK_SCROLLED_WINDOW (gtk_popover_get_child (self->backend_popover)),
-      MIN (height, MAX_LIST_HEIGHT));
-}
-
 static void
 use_backend (GtkWidget *widget, const char *action, GVariant *parameter)
 {
@@ -126,7 +111,7 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backend_popover);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, phases);
-  gtk_widget_class_bind_template_callback (widget_class, fit_backends);
+  gtk_widget_class_bind_template_callback (widget_class, qd_popover_fit_height);
   gtk_widget_class_install_action (widget_class, "strip.use-backend", "(ii)", use_backend);
 }
 
