@@ -159,8 +159,8 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
   if (slice->field->wet_cells > 0)
     qd_call_print (call, _ ("%s: %s wet cells, at most %.2f %s"), date,
                    qd_label_count (slice->field->wet_cells).text,
-                   slice->field->max_speed * qd_flow_units_get_factor (params->figure.units),
-                   qd_flow_units_get_symbol (params->figure.units));
+                   slice->field->max_speed * qd_flow_units[params->figure.units].factor,
+                   _ (qd_flow_units[params->figure.units].symbol));
   if (slice->field->gap_cells > 0)
     qd_call_print (call, _ ("Cells with no data: %s, of which flagged as bad: %s"),
                    qd_label_count (slice->field->gap_cells).text,

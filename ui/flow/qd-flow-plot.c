@@ -56,7 +56,7 @@ draw_key (QdFlowPlot *self, cairo_t *cr, const QdTheme *theme, QdFlowUnits units
     }
 
   qd_paint_set_color (cr, theme->dim_text);
-  qd_paint_text (cr, qd_flow_units_get_symbol (units), QD_TEXT_SMALL, frame->x, frame->y - 3, 0, 1);
+  qd_paint_text (cr, _ (qd_flow_units[units].symbol), QD_TEXT_SMALL, frame->x, frame->y - 3, 0, 1);
   for (int end = 0; end < 2; end++)
     {
       g_autofree char *date = qd_flow_series_describe_step (series, end * (series->n_steps - 1));
@@ -102,7 +102,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   const QdFlowSettings *settings = qd_model_get_params (qd_widget_get_model (self));
   const int n = self->currents != NULL ? self->series->n_steps : 0,
             step = settings->params.slice.time;
-  const double factor = qd_flow_units_get_factor (settings->params.figure.units);
+  const double factor = qd_flow_units[settings->params.figure.units].factor;
   double low = 0, high = 0, now;
 
   if (n < 2)
@@ -160,8 +160,8 @@ describe_point (double x, double y, gpointer data)
   if (isnan (speed))
     return g_steal_pointer (&date);
   return g_strdup_printf ("%s · %s %s", date,
-                          qd_label_number (speed * qd_flow_units_get_factor (units), 3).text,
-                          qd_flow_units_get_symbol (units));
+                          qd_label_number (speed * qd_flow_units[units].factor, 3).text,
+                          _ (qd_flow_units[units].symbol));
 }
 
 static void

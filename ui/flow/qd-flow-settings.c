@@ -3,18 +3,18 @@
 /* More damaged steps than this are not each named. */
 #define MAX_NAMED_DAMAGE 3
 
-#define AT(member) .offset = offsetof (QdFlowSettings, member)
+#define AT(member) offsetof (QdFlowSettings, member)
 
 static const QdParamSpec rows[] = {
-  { "blend", .type = QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
-  { "draft", .type = QD_PARAM_INT, AT (draft), "1", .min = 1, .max = QD_FLOW_MAX_DRAFT,
+  { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
+  { "draft", NULL, NULL, QD_PARAM_INT, AT (draft), "1", .min = 1, .max = 4,
     .flags = QD_PARAM_PER_FILE },
-  { "longitude", .type = QD_PARAM_DOUBLE, AT (centre.longitude), .min = -180, .max = 180,
+  { "longitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.longitude), .min = -180, .max = 180,
     .flags = QD_PARAM_PER_FILE },
-  { "latitude", .type = QD_PARAM_DOUBLE, AT (centre.latitude), .min = -90, .max = 90,
+  { "latitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.latitude), .min = -90, .max = 90,
     .flags = QD_PARAM_PER_FILE },
-  { "playing", .type = QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
-  { "still", N_ ("Hold still"), .type = QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
+  { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
+  { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
 };
 
 char *

@@ -5,8 +5,6 @@
 #include "qd-flow.h"
 #include "qd-model.h"
 
-#define QD_FLOW_MAX_DRAFT 4
-
 typedef struct
 {
   QdFlowParams params;
@@ -16,6 +14,7 @@ typedef struct
   gboolean is_playing, is_still;
 } QdFlowSettings;
 
+/* Gives a model class these rows and functions. */
 void qd_flow_settings_install (QdModelClass *klass);
 
 /* "LON,LAT", as an option takes it. */

@@ -533,15 +533,17 @@ qd_flow_curvilinear_new (const double *longitudes,
                          GError **error)
 {
   static const QdFlowGridKind kind = { locate, describe, clear };
-  g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_alloc0 (sizeof (Curvilinear));
-  Curvilinear *self = (Curvilinear *) grid;
+  g_autoptr (QdFlowGrid) grid = NULL;
+  Curvilinear *self;
   QdFlowLonLat middle;
 
-  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE };
   if (known != NULL && known->kind == &kind
       && has_nodes ((Curvilinear *) known, longitudes, latitudes, columns, rows))
     return g_atomic_rc_box_acquire (known);
 
+  self = g_atomic_rc_box_new0 (Curvilinear);
+  grid = &self->grid;
+  *grid = (QdFlowGrid){ &kind, columns, rows, .has_edge = TRUE };
   self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
   if (self->points == NULL)
     return NULL;

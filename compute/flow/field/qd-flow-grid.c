@@ -2,8 +2,6 @@
 
 #include "qd-text.h"
 
-#include <stdlib.h>
-
 /* A gap this many times wider than any other is where the longitudes end. */
 #define OPEN_GAP 1.5
 

@@ -320,19 +320,6 @@ qd_flow_lattice_fill_vorticity (QdFlowLattice *lattice, const QdFlowGrid *grid)
   qd_flow_lattice_shape_coast (lattice, FALSE);
 }
 
-/* A blend has the marks of both. */
-static void
-blend_marks (QdFlowLattice *blend, const QdFlowLattice *from, const QdFlowLattice *to)
-{
-  if (from->marks == NULL && to->marks == NULL)
-    return;
-
-  blend->marks = g_malloc (qd_flow_lattice_count (blend));
-  for (gsize i = 0; i < qd_flow_lattice_count (blend); i++)
-    blend->marks[i] =
-        (from->marks != NULL ? from->marks[i] : 0) | (to->marks != NULL ? to->marks[i] : 0);
-}
-
 double
 qd_flow_lattice_blend (QdFlowLattice *blend,
                        const QdFlowLattice *from,
@@ -341,7 +328,10 @@ qd_flow_lattice_blend (QdFlowLattice *blend,
 {
   float max_square = 0;
 
-  blend_marks (blend, from, to);
+  /* A blend has the marks of both. */
+  if (from->marks != NULL || to->marks != NULL)
+    blend->marks = g_malloc (qd_flow_lattice_count (blend));
+
 #pragma omp parallel for reduction(max : max_square) if (is_large(blend))
   for (gsize i = 0; i < qd_flow_lattice_count (blend); i++)
     {
@@ -354,6 +344,9 @@ qd_flow_lattice_blend (QdFlowLattice *blend,
           (QdFlowNode){ a.east + share * (b.east - a.east), a.north + share * (b.north - a.north),
                         a.wetness + amount * (b.wetness - a.wetness),
                         a.scalar + share * (b.scalar - a.scalar) };
+      if (blend->marks != NULL)
+        blend->marks[i] =
+            (from->marks != NULL ? from->marks[i] : 0) | (to->marks != NULL ? to->marks[i] : 0);
       if (qd_flow_is_wet (&blend->nodes[i]))
         max_square = MAX (max_square, blend->nodes[i].east * blend->nodes[i].east
                                           + blend->nodes[i].north * blend->nodes[i].north);

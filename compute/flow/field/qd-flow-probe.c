@@ -6,28 +6,11 @@
 #define STEPS_PER_CELL 12
 #define MAX_TRACED_STEPS 20000
 
-static const struct
-{
-  const char *symbol;
-  double factor;
-  int decimals;
-} unit_table[] = {
+const QdFlowUnit qd_flow_units[] = {
   [QD_FLOW_METRES_PER_SECOND] = { N_ ("m/s"), 1, 2 },
   [QD_FLOW_CENTIMETRES_PER_SECOND] = { N_ ("cm/s"), 100, 1 },
   [QD_FLOW_KNOTS] = { N_ ("knots"), 3600 / 1852.0, 2 },
 };
-
-double
-qd_flow_units_get_factor (QdFlowUnits units)
-{
-  return unit_table[units].factor;
-}
-
-const char *
-qd_flow_units_get_symbol (QdFlowUnits units)
-{
-  return _ (unit_table[units].symbol);
-}
 
 gboolean
 qd_flow_parse_place (const char *text, QdFlowLonLat *place, GError **error)
@@ -85,11 +68,11 @@ qd_flow_get_bearing (const QdFlowNode *current)
 static QdLabel
 label_speed (double m_per_s, QdFlowUnits units)
 {
-  const double places = pow (10, unit_table[units].decimals);
+  const double places = pow (10, qd_flow_units[units].decimals);
   QdLabel label;
 
-  g_snprintf (label.text, sizeof label.text, "%.*f", unit_table[units].decimals,
-              round (m_per_s * unit_table[units].factor * places) / places + 0.0);
+  g_snprintf (label.text, sizeof label.text, "%.*f", qd_flow_units[units].decimals,
+              round (m_per_s * qd_flow_units[units].factor * places) / places + 0.0);
   return label;
 }
 
@@ -104,7 +87,7 @@ qd_flow_describe_current (QdFlowLonLat place, QdFlowNode current, QdFlowUnits un
   return g_strdup_printf (
       _ ("%s %s · %s %s towards %03d° · east %s, north %s"), latitude.text, longitude.text,
       label_speed (hypotf (current.east, current.north), units).text,
-      qd_flow_units_get_symbol (units), (int) lround (qd_flow_get_bearing (&current)) % 360,
+      _ (qd_flow_units[units].symbol), (int) lround (qd_flow_get_bearing (&current)) % 360,
       label_speed (current.east, units).text, label_speed (current.north, units).text);
 }
 

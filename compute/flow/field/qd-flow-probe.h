@@ -11,9 +11,14 @@ typedef enum
   QD_FLOW_KNOTS,
 } QdFlowUnits;
 
-/* How many of @units make 1 m/s. */
-double qd_flow_units_get_factor (QdFlowUnits units);
-const char *qd_flow_units_get_symbol (QdFlowUnits units);
+typedef struct
+{
+  const char *symbol; /* not yet translated */
+  double factor;      /* how many make 1 m/s */
+  int decimals;
+} QdFlowUnit;
+
+extern const QdFlowUnit qd_flow_units[];
 
 /* Parses "LON,LAT". */
 gboolean qd_flow_parse_place (const char *text, QdFlowLonLat *place, GError **error);

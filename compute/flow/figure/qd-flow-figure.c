@@ -183,7 +183,7 @@ describe_colouring (const QdFlowSlice *slice, QdFlowUnits units)
   const QdFlowScalar *scalar = qd_flow_series_find_scalar (slice->series, slice->which.colouring);
 
   if (slice->which.colouring == NULL)
-    return g_strdup_printf (_ ("Speed (%s)"), qd_flow_units_get_symbol (units));
+    return g_strdup_printf (_ ("Speed (%s)"), _ (qd_flow_units[units].symbol));
   if (scalar == NULL)
     return g_strdup (_ ("Relative vorticity (10⁻⁵/s, anticlockwise)"));
   return scalar->units != NULL ? g_strdup_printf ("%s (%s)", scalar->title, scalar->units)
@@ -256,7 +256,7 @@ draw_legend (cairo_t *cr,
   const QdFlowSlice *slice = picture->slice;
   const QdFlowScale *scale = &picture->view.scale;
   const QdView *view = &viewport->view;
-  const double factor = slice->which.colouring == NULL ? qd_flow_units_get_factor (units) : 1;
+  const double factor = slice->which.colouring == NULL ? qd_flow_units[units].factor : 1;
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   g_autofree char *label = describe_colouring (slice, units);

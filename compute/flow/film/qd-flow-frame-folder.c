@@ -41,12 +41,6 @@ qd_flow_folder_free (QdFlowFolder *self)
   g_free (self);
 }
 
-static int
-compare_lines (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 /* Of their sizes and times of change alone, since another machine may have other paths for them. */
 static char *
 checksum_inputs (const QdFlowSeries *series)
@@ -62,7 +56,7 @@ checksum_inputs (const QdFlowSeries *series)
                                                (long long) file->modified_ns / NS_PER_SECOND,
                                                (long long) file->modified_ns % NS_PER_SECOND));
     }
-  g_ptr_array_sort (lines, compare_lines);
+  g_ptr_array_sort (lines, qd_flow_compare_strings);
   text = g_strjoinv ("\n", (GStrv) lines->pdata);
   return g_compute_checksum_for_string (G_CHECKSUM_SHA256, text, -1);
 }

@@ -38,7 +38,7 @@ struct _QdFlowVideo
   QdOutput *output;
   const Codec *codec;
   double frame_rate;
-  char *path, *program;
+  char *path;
   GSubprocess *process;
   int input, log;
 };
@@ -46,16 +46,14 @@ struct _QdFlowVideo
 QdFlowVideo *
 qd_flow_video_new (const char *path, double frame_rate, GError **error)
 {
+  g_autofree char *program = g_find_program_in_path ("ffmpeg");
   g_autoptr (QdFlowVideo) video = g_new (QdFlowVideo, 1);
 
-  *video = (QdFlowVideo){ NULL,
-                          qd_file_has_extension (path, ".webm") ? &webm : &mp4,
-                          frame_rate,
-                          g_strdup (path),
-                          g_find_program_in_path ("ffmpeg"),
-                          .input = -1,
-                          .log = -1 };
-  if (video->program == NULL)
+  *video = (QdFlowVideo){ NULL,        qd_file_has_extension (path, ".webm") ? &webm : &mp4,
+                          frame_rate,  g_strdup (path),
+
+                          .input = -1, .log = -1 };
+  if (program == NULL)
     return qd_fail_null (
         error, QD_ERROR_OUTPUT,
         _ ("A video needs the program ffmpeg, which was not found. Install it, or write numbered frames to a folder."));
@@ -79,12 +77,11 @@ start (QdFlowVideo *video, int width, int height, GError **error)
   g_autoptr (GSubprocessLauncher) launcher =
       g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_STDOUT_SILENCE);
   g_autofree char *options = g_strdup_printf (
-      "-v error -xerror -f rawvideo -pix_fmt %s -s %dx%d -r %ld/1000 -i - " COMMON_OPTIONS
+      "ffmpeg -v error -xerror -f rawvideo -pix_fmt %s -s %dx%d -r %ld/1000 -i - " COMMON_OPTIONS
       "-c:v %s %s -y " TARGET,
       G_BYTE_ORDER == G_LITTLE_ENDIAN ? "bgr0" : "0rgb", width, height,
       lround (1000 * video->frame_rate), video->codec->encoder, video->codec->options);
-  g_auto (GStrv) words = g_strsplit (options, " ", -1), argv = NULL;
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) argv = g_strsplit (options, " ", -1);
   const int target = qd_output_get_descriptor (video->output, error);
   int ends[2];
 
@@ -93,10 +90,6 @@ start (QdFlowVideo *video, int width, int height, GError **error)
   if ((video->log = memfd_create ("log", MFD_CLOEXEC)) < 0
       || socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return qd_output_fail (video->path, g_strerror (errno), error);
-
-  g_strv_builder_add (builder, video->program);
-  g_strv_builder_addv (builder, (const char **) words);
-  argv = g_strv_builder_end (builder);
 
   video->input = ends[0];
   g_subprocess_launcher_set_child_setup (launcher, end_with_parent, NULL, NULL);
@@ -111,11 +104,11 @@ start (QdFlowVideo *video, int width, int height, GError **error)
 static gboolean
 lacks_encoder (const QdFlowVideo *video, const char *log)
 {
-  g_autofree char *entry = g_strdup_printf (" %s ", video->codec->encoder), *list = NULL;
+  g_autofree char *entry = g_strdup_printf (" %s ", video->codec->encoder), *list = NULL,
+                  *banner = NULL;
 
   return strstr (log, "Unknown encoder") != NULL
-         || (g_spawn_sync (NULL, (char *[]){ video->program, (char *) "-encoders", NULL }, NULL,
-                           G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &list, NULL, NULL, NULL)
+         || (g_spawn_command_line_sync ("ffmpeg -encoders", &list, &banner, NULL, NULL)
              && *list != '\0' && strstr (list, entry) == NULL);
 }
 
@@ -197,6 +190,6 @@ qd_flow_video_free (QdFlowVideo *video)
     close (video->log);
   g_clear_pointer (&video->output, qd_output_free);
   g_free (video->path);
-  g_free (video->program);
+
   g_free (video);
 }

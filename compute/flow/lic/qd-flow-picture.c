@@ -131,25 +131,12 @@ qd_flow_choose_view (QdFlowView *view,
   return TRUE;
 }
 
-static void
-find_row_on_globe (const QdFlowField *field, const QdFlowView *view, int y, guint8 *gaps)
-{
-  const double radius = view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
-  QdFlowLonLat place;
-
-  for (int x = 0; x < view->size.width; x++)
-    if (qd_flow_globe_unproject (&view->globe, (x + 0.5 - view->size.width / 2.0) / radius,
-                                 (view->size.height / 2.0 - y - 0.5) / radius, &place))
-      gaps[x] = qd_flow_lattice_sample_marks (
-          &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
-          qd_flow_grid_find_row (field->grid, place.latitude));
-}
-
 /* The marks of each pixel. */
 static guint8 *
 find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
 {
   const gsize width = view->size.width;
+  const double radius = qd_flow_view_get_radius (view);
   guint8 *gaps = qd_try_alloc (view->size.height, width, error);
   g_autofree double *columns = g_new (double, width);
 
@@ -164,12 +151,16 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
     {
       const double row = qd_flow_grid_find_row (
           field->grid, qd_extent_row_centre (&view->extent, y, view->size.height));
+      QdFlowLonLat place;
 
-      if (qd_flow_view_is_globe (view))
-        find_row_on_globe (field, view, y, gaps + y * width);
-      else
-        for (gsize x = 0; x < width; x++)
+      for (gsize x = 0; x < width; x++)
+        if (!qd_flow_view_is_globe (view))
           gaps[y * width + x] = qd_flow_lattice_sample_marks (&field->raster, columns[x], row);
+        else if (qd_flow_globe_unproject (&view->globe, (x + 0.5 - width / 2.0) / radius,
+                                          (view->size.height / 2.0 - y - 0.5) / radius, &place))
+          gaps[y * width + x] = qd_flow_lattice_sample_marks (
+              &field->raster, qd_flow_grid_find_column (field->grid, place.longitude),
+              qd_flow_grid_find_row (field->grid, place.latitude));
     }
   return gaps;
 }

@@ -15,18 +15,12 @@ qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid)
          && fabs (qd_extent_width (&view->extent) - 360) < 1e-6;
 }
 
-static double
-get_radius (const QdFlowView *view)
-{
-  return view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
-}
-
 /* The wetness changes by about a half from one of the grid's own nodes to the next. */
 static double
 choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
 {
   const double per_degree = qd_flow_view_is_globe (view)
-                                ? get_radius (view) * QD_RADIANS_PER_DEGREE
+                                ? qd_flow_view_get_radius (view) * QD_RADIANS_PER_DEGREE
                                 : sqrt (view->size.width / qd_extent_width (&view->extent)
                                         * view->size.height / qd_extent_height (&view->extent));
 
@@ -151,7 +145,7 @@ qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
     .first_row = -QD_FLOW_BORDER,
     .centre_x = QD_FLOW_BORDER + (view->size.width - 1) / 2.0,
     .centre_y = (view->size.height - 1) / 2.0,
-    .per_radius = 1 / get_radius (view),
+    .per_radius = 1 / qd_flow_view_get_radius (view),
     .sine = sin (centre.latitude * QD_RADIANS_PER_DEGREE),
     .cosine = cos (centre.latitude * QD_RADIANS_PER_DEGREE),
     .x = x,

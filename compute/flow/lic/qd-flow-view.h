@@ -47,6 +47,13 @@ qd_flow_view_is_globe (const QdFlowView *view)
   return view->globe.zoom > 0;
 }
 
+/* Of a globe, in pixels. */
+static inline double
+qd_flow_view_get_radius (const QdFlowView *view)
+{
+  return view->globe.zoom * MIN (view->size.width, view->size.height) / 2;
+}
+
 /* Whether the picture's left edge continues its right one. */
 gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
 

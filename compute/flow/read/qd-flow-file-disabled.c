@@ -14,6 +14,7 @@ qd_flow_file_open (const char *const paths[2],
                    const GPtrArray *grid_paths,
                    const QdFlowReadParams *params,
                    QdFlowGrid *known,
+                   QdFlowMetadata **metadata,
                    QdJob *job,
                    GError **error)
 {
@@ -26,12 +27,6 @@ void
 qd_flow_file_close (QdFlowFile *file)
 {
   g_return_if_reached ();
-}
-
-QdFlowMetadata *
-qd_flow_file_get_metadata (const QdFlowFile *file)
-{
-  g_return_val_if_reached (NULL);
 }
 
 gboolean

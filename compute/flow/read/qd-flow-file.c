@@ -289,44 +289,33 @@ find_geometry (QdFlowFile *file,
   return check_named_coordinates (file, params, error) && done;
 }
 
-/* UGRID, or the tables of corners that FVCOM, ADCIRC and SCHISM write without it. */
-static gboolean
-is_unstructured (const GPtrArray *variables)
-{
-  for (guint i = 0; i < variables->len; i++)
-    {
-      const QdVariable *variable = variables->pdata[i];
-
-      if (qd_variable_text_is (variable, "cf_role", "mesh_topology face_node_connectivity")
-          || (variable->n_dims == 2
-              && qd_text_is_one_of (variable->name,
-                                    "nv element ele SCHISM_hgrid_face_nodes verticesOnCell")))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-/* Coordinates alone make no grid file: they could belong to currents with unknown names. */
-static gboolean
-has_mask_or_angle (const GPtrArray *variables)
-{
-  for (guint i = 0; i < variables->len; i++)
-    if (qd_flow_is_mask (variables->pdata[i]) || qd_flow_is_grid_angle (variables->pdata[i]))
-      return TRUE;
-  return FALSE;
-}
-
 /* Replaces @error with its underlying cause, if that can be told. */
 static void
 explain_failure (const QdFlowFile *file, GError **error)
 {
+  const GPtrArray *variables = file->variables[0];
+  gboolean is_unstructured = FALSE, has_mask_or_angle = FALSE;
   const char *cause = NULL;
 
-  if (is_unstructured (file->variables[0]))
+  for (guint i = 0; i < variables->len; i++)
+    {
+      const QdVariable *variable = variables->pdata[i];
+
+      /* UGRID, or the tables of corners that FVCOM, ADCIRC and SCHISM write without it. */
+      is_unstructured |=
+          qd_variable_text_is (variable, "cf_role", "mesh_topology face_node_connectivity")
+          || (variable->n_dims == 2
+              && qd_text_is_one_of (variable->name,
+                                    "nv element ele SCHISM_hgrid_face_nodes verticesOnCell"));
+      has_mask_or_angle |= qd_flow_is_mask (variable) || qd_flow_is_grid_angle (variable);
+    }
+
+  /* Coordinates alone make no grid file: they could belong to currents with unknown names. */
+  if (is_unstructured)
     cause =
         _ ("The currents are on an unstructured mesh, which cannot be drawn. Regrid them first.");
-  else if (file->pair.components[0] == NULL && qd_flow_is_grid_file (file->variables[0])
-           && has_mask_or_angle (file->variables[0]))
+  else if (file->pair.components[0] == NULL && has_mask_or_angle
+           && qd_flow_is_grid_file (variables))
     cause = _ ("This is a grid file, with no currents. Open it together with the model’s output.");
 
   if (cause != NULL)
@@ -362,7 +351,7 @@ describe_metadata (QdFlowFile *file, QdJob *job)
   metadata->subject = qd_variable_text_is (&globals, "source", "synthetic")
                               && file->pair.quantity == QD_FLOW_CURRENT
                           ? N_ ("Synthetic currents")
-                          : qd_flow_quantity_get_name (file->pair.quantity);
+                          : file->pair.title;
   metadata->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
   metadata->is_named_water = qd_flow_text_matches (u->variable, "standard_name", "sea_water");
   metadata->is_staggered = file->geometry.is_staggered;
@@ -387,6 +376,7 @@ qd_flow_file_open (const char *const paths[2],
                    const GPtrArray *grid_paths,
                    const QdFlowReadParams *params,
                    QdFlowGrid *known,
+                   QdFlowMetadata **metadata,
                    QdJob *job,
                    GError **error)
 {
@@ -410,6 +400,7 @@ qd_flow_file_open (const char *const paths[2],
   file->still_speed = find_still_speed (file);
   qd_flow_find_masks (file->components, &file->geometry, file->masks);
   describe_metadata (file, job);
+  *metadata = file->metadata;
   return g_steal_pointer (&file);
 }
 
@@ -427,12 +418,6 @@ qd_flow_file_close (QdFlowFile *file)
   g_free (file->rotation.x_axes);
   qd_flow_metadata_unref (file->metadata);
   g_free (file);
-}
-
-QdFlowMetadata *
-qd_flow_file_get_metadata (const QdFlowFile *file)
-{
-  return file->metadata;
 }
 
 void

@@ -21,16 +21,15 @@ void qd_flow_file_summarise (const char *path,
 typedef struct _QdFlowFile QdFlowFile;
 
 /* The second path is NULL unless v has a file of its own. @known, which may be NULL, is the grid
- * that is expected. @params must outlive the file. */
+ * that is expected. @params must outlive the file, which owns the @metadata. */
 QdFlowFile *qd_flow_file_open (const char *const paths[2],
                                const GPtrArray *grid_paths,
                                const QdFlowReadParams *params,
                                QdFlowGrid *known,
+                               QdFlowMetadata **metadata,
                                QdJob *job,
                                GError **error);
 void qd_flow_file_close (QdFlowFile *file);
-
-QdFlowMetadata *qd_flow_file_get_metadata (const QdFlowFile *file);
 
 /* Asks for a field, which is not yet finished. With a @place it asks only for the current there,
  * and reads only the rows round it. */

@@ -123,15 +123,6 @@ place_cells (const QdFlowGeometry *geometry,
   return TRUE;
 }
 
-static gboolean
-fail_to_pair (const QdFlowLayout components[2], GError **error)
-{
-  return qd_fail (
-      error, QD_ERROR_INPUT,
-      _ ("“%s” and “%s” lie on different points, which are not the faces of a staggered grid. Regrid them first."),
-      components[0].variable->name, components[1].variable->name);
-}
-
 /* ROMS is known by its names, because cut or packed files often have no usable places for their
  * faces. Its outer ring of cells holds boundary values, and is left out. */
 static gboolean
@@ -244,7 +235,10 @@ find_stagger (QdFlowGeometry *geometry,
   if (is_alike && halves[0] == 0 && halves[1] == 0)
     return TRUE;
   if (fabs (fmod (halves[0], 2)) != 1 || fabs (fmod (halves[1], 2)) != 1)
-    return fail_to_pair (components, error);
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("“%s” and “%s” lie on different points, which are not the faces of a staggered grid. Regrid them first."),
+        components[0].variable->name, components[1].variable->name);
 
   geometry->is_staggered = TRUE;
   geometry->shift[0] = (halves[0] - 1) / 2;

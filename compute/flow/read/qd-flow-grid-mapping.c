@@ -114,14 +114,6 @@ qd_flow_dup_grid_mapping_name (const QdVariable *variable)
                                                 : NULL;
 }
 
-gboolean
-qd_flow_has_rotated_pole (const QdVariable *variable)
-{
-  g_autofree char *name = qd_flow_dup_grid_mapping_name (variable);
-
-  return name != NULL && g_ascii_strcasecmp (name, "rotated_latitude_longitude") == 0;
-}
-
 static double
 get_central_meridian (const QdVariable *crs)
 {

@@ -7,7 +7,6 @@
 
 /* NULL if @variable has no grid mapping. */
 char *qd_flow_dup_grid_mapping_name (const QdVariable *variable);
-gboolean qd_flow_has_rotated_pole (const QdVariable *variable);
 
 /* Gives both coordinates for every point, row by row. It leaves them NULL if an axis is NULL or the
  * mapping is not a known one. Free them even after a failure. */

@@ -217,6 +217,7 @@ static void
 assign_horizontal (QdFlowLayout *layout)
 {
   const QdVariable **axes = layout->coordinates;
+  g_autofree char *mapping = qd_flow_dup_grid_mapping_name (layout->variable);
 
   if (qd_flow_layout_find_map (layout, layout->variable))
     return;
@@ -228,7 +229,8 @@ assign_horizontal (QdFlowLayout *layout)
       if (layout->variable->n_dims >= 2)
         qd_flow_layout_set_map (layout, layout->variable, NULL, NULL);
     }
-  else if (layout->params->lon_name == NULL && qd_flow_has_rotated_pole (layout->variable)
+  else if (layout->params->lon_name == NULL
+           && qd_flow_matches ("^rotated_latitude_longitude$", mapping)
            && !qd_variable_text_is (axes[QD_FLOW_X], "standard_name", "longitude"))
     axes[QD_FLOW_X] = axes[QD_FLOW_Y] = NULL;
 }

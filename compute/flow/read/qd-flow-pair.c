@@ -119,12 +119,6 @@ list_gridded (const GPtrArray *variables)
   return g_string_free (list, FALSE);
 }
 
-const char *
-qd_flow_quantity_get_name (QdFlowQuantity quantity)
-{
-  return quantities[quantity].title;
-}
-
 /* What has a standard name of sea water is neither wind nor ice, whatever else it is called. */
 static QdFlowQuantity
 find_quantity (const QdVariable *u)
@@ -502,6 +496,7 @@ qd_flow_find_pair (GPtrArray *const variables[2],
           : !choose (candidates, pair, error))
     return FALSE;
 
+  pair->title = quantities[pair->quantity].title;
   pair->heading = find_heading (pair->components[1]);
   return TRUE;
 }

@@ -26,6 +26,7 @@ typedef struct
 {
   const QdVariable *components[2];
   QdFlowQuantity quantity;
+  const char *title; /* of that quantity; not yet translated */
   int heading; /* 0 for u and v. For a speed and a direction: 1 if that is towards, -1 if from */
   const QdVariable *runner_up; /* another u of the same standard name, or NULL */
 } QdFlowPair;
@@ -39,6 +40,3 @@ gboolean qd_flow_find_pair (GPtrArray *const variables[2],
 /* The eastward (0) or the northward (1) current alone: @name or, if that is NULL, the likeliest. */
 const QdVariable *
 qd_flow_find_component (const GPtrArray *variables, int component, const char *name);
-
-/* For a title; not yet translated. */
-const char *qd_flow_quantity_get_name (QdFlowQuantity quantity);

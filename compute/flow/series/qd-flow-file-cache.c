@@ -30,7 +30,8 @@ typedef struct
 struct _QdFlowFileCache
 {
   const QdFlowSeries *series;
-  QdFlowFile *file; /* may be NULL */
+  QdFlowFile *file;         /* may be NULL */
+  QdFlowMetadata *metadata; /* its own */
   int part;
   GHashTable *appended;           /* the state in which a path was last found to have only grown */
   Fingerprint (*fingerprints)[2]; /* of each part's earliest step read, and of its latest */
@@ -71,16 +72,16 @@ qd_flow_file_cache_open (QdFlowFileCache *self,
 {
   const QdFlowSeries *series = self->series;
   g_autoptr (QdFlowFile) file = NULL;
+  QdFlowMetadata *metadata;
 
   if (self->file != NULL && self->part == part)
-    return qd_flow_file_get_metadata (self->file);
+    return self->metadata;
 
   file = qd_flow_file_open (qd_flow_series_get_part (series, part)->paths, series->grid_paths,
-                            &series->params, series->grid, job, error);
+                            &series->params, series->grid, &metadata, job, error);
   if (file == NULL)
     return NULL;
-  if (series->metadata != NULL
-      && !qd_flow_series_check_compatible (series, qd_flow_file_get_metadata (file), job, error))
+  if (series->metadata != NULL && !qd_flow_series_check_compatible (series, metadata, job, error))
     {
       if (is_incompatible != NULL)
         *is_incompatible = TRUE;
@@ -90,7 +91,7 @@ qd_flow_file_cache_open (QdFlowFileCache *self,
   qd_flow_file_cache_close (self);
   self->file = g_steal_pointer (&file);
   self->part = part;
-  return qd_flow_file_get_metadata (self->file);
+  return self->metadata = metadata;
 }
 
 static const QdFileState *

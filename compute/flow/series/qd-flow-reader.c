@@ -140,6 +140,7 @@ read_sample (QdFlowReader *self,
              int step,
              int level,
              QdFlowField **field,
+             GArray *speeds,
              QdJob *job,
              GError **error)
 {
@@ -150,6 +151,8 @@ read_sample (QdFlowReader *self,
   if (!fetch (self, step, &request, job, &problem))
     return qd_flow_skip_damage (NULL, problem, error);
   *field = request.field;
+  if (speeds != NULL)
+    qd_flow_scale_sample (*field, NULL, speeds);
   return TRUE;
 }
 
@@ -179,23 +182,19 @@ sample_level (QdFlowReader *self,
 
   for (int i = n - 1; i >= 0; i--)
     {
-      if (!read_sample (self, choose_sample (series, i, n), level, first, job, error))
+      if (!read_sample (self, choose_sample (series, i, n), level, first, speeds, job, error))
         return FALSE;
       if (*first != NULL
           && (n > 1 || is_staggered || is_known || qd_flow_field_may_have_zero_land (*first)))
         qd_flow_land_mask_add (land, *first);
-      if (*first != NULL && speeds != NULL)
-        qd_flow_scale_sample (*first, NULL, speeds);
     }
 
   /* One step cannot tell land from a sea that starts at rest. */
   if (n == 1 && series->n_steps > 1 && *first != NULL && qd_flow_field_may_have_zero_land (*first)
-      && !read_sample (self, series->n_steps - 1, level, &last, job, error))
+      && !read_sample (self, series->n_steps - 1, level, &last, speeds, job, error))
     return FALSE;
   if (last != NULL)
     qd_flow_land_mask_add (land, last);
-  if (last != NULL && speeds != NULL)
-    qd_flow_scale_sample (last, NULL, speeds);
 
   if (series->metadata->is_water)
     qd_flow_land_mask_finish (land, is_staggered, is_known);

@@ -26,16 +26,11 @@ typedef struct
   QdFlowFileCache *files;
   QdJob *job;
   GArray *steps, *halves[2];
-  GPtrArray *failures; /* GError, of the files that are left out */
-  GError *question;    /* the first that a file with currents asked */
+  GPtrArray *errors;      /* owns every one that the others point to */
+  GPtrArray *failures;    /* those of the files that are left out */
+  const GError *question; /* the first that a file with currents asked */
 
 } Listing;
-
-static void
-clear_half (gpointer data)
-{
-  g_clear_error (&((Half *) data)->failure);
-}
 
 static int
 compare_halves (gconstpointer a, gconstpointer b)
@@ -54,15 +49,21 @@ compare_starts (gconstpointer a, gconstpointer b)
   return (p->start > q->start) - (p->start < q->start);
 }
 
+static int
+compare_steps_by_start (gconstpointer a, gconstpointer b, gpointer parts)
+{
+  return compare_starts ((QdFlowPart *) parts + ((const QdFlowStep *) a)->part,
+                         (QdFlowPart *) parts + ((const QdFlowStep *) b)->part);
+}
+
 /* Of steps at one time, that of the part that starts last comes last. */
 static int
-compare_steps (gconstpointer a, gconstpointer b, gpointer data)
+compare_steps (gconstpointer a, gconstpointer b, gpointer parts)
 {
   const QdFlowStep *p = a, *q = b;
-  const QdFlowPart *parts = data;
   const int order = qd_flow_date_compare (&p->time.date, &q->time.date);
 
-  return order != 0 ? order : compare_starts (&parts[p->part], &parts[q->part]);
+  return order != 0 ? order : compare_steps_by_start (a, b, parts);
 }
 
 /* Where forecasts overlap, the newest is the best. */
@@ -97,7 +98,7 @@ drop_overlaps (GArray *sorted, GPtrArray *notes, QdJob *job)
   g_array_set_size (sorted, n_kept);
 }
 
-/* Takes the @problem of a file that did not open: it may be a half, or a grid file. */
+/* A file that did not open may be a half, or a grid file. */
 static void
 classify_failure (Listing *listing, const QdFlowPart *part, GError *problem)
 {
@@ -142,6 +143,13 @@ add_steps (Listing *listing, QdFlowMetadata *metadata)
                         ((QdFlowStep){ metadata->times[i], .part = number, .index = i }));
 }
 
+static gboolean
+fail_with (const GError *problem, GError **error)
+{
+  g_propagate_error (error, g_error_copy (problem));
+  return FALSE;
+}
+
 /* Fails only for a fault of the whole series. */
 static gboolean
 add_part (Listing *listing, QdFlowPart part, GError **error)
@@ -165,19 +173,14 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
     }
 
   g_array_set_size (parts, parts->len - 1);
-  if (!qd_flow_part_check_unchanged (&part, listing->series, error))
-    {
-      g_error_free (problem);
-      return FALSE;
-    }
   qd_file_prefix_error (&problem, part.paths[0]);
+  g_ptr_array_add (listing->errors, problem);
+  if (!qd_flow_part_check_unchanged (&part, listing->series, error))
+    return FALSE;
   if (is_incompatible
       || (!g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT) && problem->domain != QD_QUESTION)
       || !g_file_test (part.paths[0], G_FILE_TEST_EXISTS))
-    {
-      g_propagate_error (error, problem);
-      return FALSE;
-    }
+    return fail_with (problem, error);
   classify_failure (listing, &part, problem);
   return TRUE;
 }
@@ -213,13 +216,13 @@ pair_halves (Listing *listing, GError **error)
       const char *partner = take_partner (v_halves, u, i + 1 == u_halves->len);
 
       if (partner == NULL)
-        g_ptr_array_add (listing->failures, g_error_copy (u->failure));
+        g_ptr_array_add (listing->failures, u->failure);
       else if (!add_part (listing, (QdFlowPart){ { u->path, partner } }, error))
         return FALSE;
     }
 
   for (guint i = 0; i < v_halves->len; i++)
-    g_ptr_array_add (listing->failures, g_error_copy (g_array_index (v_halves, Half, i).failure));
+    g_ptr_array_add (listing->failures, g_array_index (v_halves, Half, i).failure);
   return TRUE;
 }
 
@@ -259,23 +262,16 @@ add_parts (Listing *listing, GError **error)
       g_array_set_size (listing->halves[0], 0);
       g_array_set_size (listing->halves[1], 0);
       g_ptr_array_set_size (listing->failures, 0);
-      g_clear_error (&listing->question);
+      listing->question = NULL;
       if (!add_files (listing, error))
         return FALSE;
     }
   if (!pair_halves (listing, error))
     return FALSE;
 
-  if (listing->question != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&listing->question));
-      return FALSE;
-    }
-  if (listing->steps->len == 0)
-    {
-      g_propagate_error (error, g_ptr_array_steal_index (listing->failures, 0));
-      return FALSE;
-    }
+  if (listing->question != NULL || listing->steps->len == 0)
+    return fail_with (listing->question != NULL ? listing->question : listing->failures->pdata[0],
+                      error);
   for (guint i = 0; i < listing->failures->len; i++)
     qd_job_warn (listing->job, _ ("%s It is left out."),
                  ((GError *) listing->failures->pdata[i])->message);
@@ -298,13 +294,6 @@ follow_each_other (const GArray *parts)
     if (!(part[i].start > part[i - 1].start && part[i].start >= part[i - 1].end))
       return FALSE;
   return TRUE;
-}
-
-static int
-compare_steps_by_start (gconstpointer a, gconstpointer b, gpointer parts)
-{
-  return compare_starts ((QdFlowPart *) parts + ((const QdFlowStep *) a)->part,
-                         (QdFlowPart *) parts + ((const QdFlowStep *) b)->part);
 }
 
 static int
@@ -400,17 +389,13 @@ qd_flow_series_list (QdFlowSeries *series, QdFlowFileCache *files, QdJob *job, G
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (QdFlowStep));
   g_autoptr (GArray) u_halves = g_array_new (FALSE, FALSE, sizeof (Half));
   g_autoptr (GArray) v_halves = g_array_new (FALSE, FALSE, sizeof (Half));
-  g_autoptr (GPtrArray) failures = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free);
-  Listing listing = { series, files, job, steps, { u_halves, v_halves }, failures };
+  g_autoptr (GPtrArray) errors = g_ptr_array_new_with_free_func ((GDestroyNotify) g_error_free),
+                        failures = g_ptr_array_new ();
+  Listing listing = { series, files, job, steps, { u_halves, v_halves }, errors, failures };
   gboolean all_dated = TRUE;
 
-  g_array_set_clear_func (u_halves, clear_half);
-  g_array_set_clear_func (v_halves, clear_half);
   if (!add_parts (&listing, error))
-    {
-      g_clear_error (&listing.question);
-      return FALSE;
-    }
+    return FALSE;
 
   for (guint i = 0; i < steps->len; i++)
     all_dated &= qd_flow_date_is_known (&g_array_index (steps, QdFlowStep, i).time.date);

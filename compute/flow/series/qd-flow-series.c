@@ -13,8 +13,8 @@ static const char *const month_names[] = {
   N_ ("September"), N_ ("October"),  N_ ("November"), N_ ("December"),
 };
 
-static int
-compare_paths (gconstpointer a, gconstpointer b)
+int
+qd_flow_compare_strings (gconstpointer a, gconstpointer b)
 {
   return strcmp (*(char *const *) a, *(char *const *) b);
 }
@@ -35,7 +35,7 @@ expand_folders (const char *const *paths)
           g_ptr_array_add (files, g_build_filename (*paths, name, NULL));
       if (files->len == 0)
         g_ptr_array_add (files, g_strdup (*paths));
-      g_ptr_array_sort (files, compare_paths);
+      g_ptr_array_sort (files, qd_flow_compare_strings);
       g_strv_builder_addv (builder, (const char **) files->pdata);
     }
   return g_strv_builder_end (builder);

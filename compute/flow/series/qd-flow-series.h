@@ -84,3 +84,6 @@ char *qd_flow_series_describe_moment (const QdFlowSeries *series, int step, doub
 
 /* The conventions that were followed, a sentence each. */
 GStrv qd_flow_series_list_conventions (const QdFlowSeries *series);
+
+/* For g_ptr_array_sort (). */
+int qd_flow_compare_strings (gconstpointer a, gconstpointer b);
