@@ -35,7 +35,7 @@ static const QdParamSpec view_rows[] = {
   { "coordinates", N_ ("Coordinates"), NULL, QD_PARAM_CHOICE, AT (coordinates),
     .choices = coordinates, .flags = QD_PARAM_RELOADS | QD_PARAM_PER_FILE },
   { "selection", N_ ("Rows"), NULL, QD_PARAM_STRING, AT (selection),
-    .flags = QD_PARAM_REDRAWS | QD_PARAM_PER_FILE },
+    .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
     .flags = QD_PARAM_REDRAWS },
   { "turn", .type = QD_PARAM_DOUBLE, AT (turn), "-0.42", NULL, -4, 4, .flags = QD_PARAM_REDRAWS },

@@ -123,13 +123,13 @@ fetch (gpointer data, gconstpointer settings, QdJob *job, GError **error)
   QdKrigingSource *source = data;
   const QdKrigingParams *params = settings;
   const QdSamples *samples = source->samples;
+  const gboolean is_local =
+      samples != NULL && qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0;
   QD_LOCK_SCOPE (&source->lock);
   QdBinParams bins;
 
   if (samples != NULL
-      && (!qd_kriging_params_get_bins (
-              params, qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0, &bins,
-              error)
+      && (!qd_kriging_params_get_bins (params, is_local, &bins, error)
           || !update_variogram (source, &bins, job, error)))
     return NULL;
   return g_memdup2 (&(Input){ source, source->variogram }, sizeof (Input));

@@ -265,6 +265,8 @@ qd_variogram_fit_new (QdSamples *samples,
   QdAnisotropy anisotropy;
   QdVariogramFit *fit;
 
+  g_return_val_if_fail (empirical != NULL || is_given, NULL);
+
   if (empirical != NULL)
     warn_of_selection (empirical, samples, job);
   if (!check_given (&model, error) || !qd_anisotropy_parse (&anisotropy, params->anisotropy, error))

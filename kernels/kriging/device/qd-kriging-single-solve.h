@@ -226,8 +226,8 @@ qd_holds_accuracy (const QdKrigingFrame *frame, float dual_squares, float weight
   return (1 + weight_squares) * dual_squares < limit * limit && 1 + weight_squares < limit;
 }
 
-/* For the cell whose y is in @vector, which this spoils. A nugget bounds the weights, and mostly
- * spares working them out. */
+/* For the cell whose y is in @vector, which this overwrites. A nugget bounds the weights, and
+ * mostly spares working them out. */
 QD_FN int
 qd_cell_holds_accuracy (const QdKrigingFrame *frame,
                         const QdCovariance *model,

@@ -7,7 +7,7 @@
 /* A column is classified by about this many of its rows. */
 #define QD_SAMPLED_ROWS 200
 
-/* What a column's name says that it holds. A name can say several things. */
+/* A name can be of several kinds. */
 typedef enum
 {
   QD_NAME_X,
