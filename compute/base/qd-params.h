@@ -70,7 +70,8 @@ typedef struct
 
 /* Walks over the rows of a table. */
 #define QD_FOR_EACH_PARAM(spec, table)                                                             \
-  for (const QdParamSpec *spec = (table)->specs; spec < (table)->specs + (table)->n_specs; spec++)
+  for (const QdParamSpec *(spec) = (table)->specs; (spec) < (table)->specs + (table)->n_specs;     \
+       (spec)++)
 
 gpointer qd_params_new (const QdParamTable *table);
 gpointer qd_params_copy (const QdParamTable *table, gconstpointer values);

@@ -15,6 +15,7 @@ typedef struct
   QdQuestionCard *question;
   GtkProgressBar *progress;
   GtkStack *pages;
+  GSList *folding_groups;
 
   gboolean was_opened, was_asking;
   QdPaneState *restoring; /* from a workspace, until its files are open */
@@ -171,21 +172,6 @@ is_picture (GtkWidget *widget)
   return QD_IS_CANVAS (widget) && g_str_equal (gtk_widget_get_name (widget), "picture");
 }
 
-/* The first group that folds, from @section on; or NULL. */
-static QdGroup *
-find_folding_group (GtkWidget *section)
-{
-  while (section != NULL
-         && !(QD_IS_GROUP (section) && qd_group_get_fold_key (QD_GROUP (section)) != NULL))
-    section = gtk_widget_get_next_sibling (section);
-  return QD_GROUP (section);
-}
-
-#define FOR_EACH_FOLDING_GROUP(group, self)                                                        \
-  for (QdGroup *group = find_folding_group (gtk_widget_get_first_child (PRIVATE (self)->sidebar)); \
-       group != NULL;                                                                              \
-       group = find_folding_group (gtk_widget_get_next_sibling (GTK_WIDGET (group))))
-
 QdPaneState *
 qd_pane_save (QdPane *self)
 {
@@ -201,9 +187,9 @@ qd_pane_save (QdPane *self)
     return NULL;
 
   qd_json_begin_object (view, "unfolded");
-  FOR_EACH_FOLDING_GROUP (group, self)
-    if (gtk_expander_get_expanded (qd_group_get_expander (group)))
-      qd_json_add_boolean (view, qd_group_get_fold_key (group), TRUE);
+  for (const GSList *group = PRIVATE (self)->folding_groups; group != NULL; group = group->next)
+    if (gtk_expander_get_expanded (qd_group_get_expander (group->data)))
+      qd_json_add_boolean (view, qd_group_get_fold_key (group->data), TRUE);
   qd_json_end_object (view);
   if (QD_PANE_GET_CLASS (self)->save_view != NULL)
     QD_PANE_GET_CLASS (self)->save_view (self, view);
@@ -234,9 +220,9 @@ finish_restoring (QdPane *self, const QdPaneState *state)
   qd_pane_state_apply (state, qd_pane_get_model (self), FALSE);
   if (picture != NULL)
     qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
-  FOR_EACH_FOLDING_GROUP (group, self)
-    gtk_expander_set_expanded (qd_group_get_expander (group),
-                               qd_json_get (unfolded, qd_group_get_fold_key (group)) != NULL);
+  for (const GSList *group = PRIVATE (self)->folding_groups; group != NULL; group = group->next)
+    gtk_expander_set_expanded (qd_group_get_expander (group->data),
+                               qd_json_get (unfolded, qd_group_get_fold_key (group->data)) != NULL);
   if (QD_PANE_GET_CLASS (self)->restore_view != NULL)
     QD_PANE_GET_CLASS (self)->restore_view (self, state);
 }
@@ -260,6 +246,9 @@ add_child (GtkBuildable *buildable, GtkBuilder *builder, GObject *child, const c
   const GtkBuildableIface *parent =
       g_type_interface_peek (qd_pane_parent_class, GTK_TYPE_BUILDABLE);
   QdPanePrivate *priv = PRIVATE (QD_PANE (buildable));
+
+  if (QD_IS_GROUP (child) && qd_group_get_fold_key (QD_GROUP (child)) != NULL)
+    priv->folding_groups = g_slist_append (priv->folding_groups, child);
 
   if (g_strcmp0 (type, "sidebar") == 0)
     gtk_box_append (GTK_BOX (priv->sidebar), GTK_WIDGET (child));
@@ -317,6 +306,7 @@ qd_pane_dispose (GObject *object)
   /* This cancels the model's jobs and disconnects every handler from it. */
   g_object_run_dispose (qd_widget_get_model (object));
   g_clear_handle_id (&priv->focus_id, g_source_remove);
+  g_clear_slist (&priv->folding_groups, NULL);
   g_clear_pointer (&priv->restoring, qd_pane_state_free);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->dispose (object);
