@@ -136,10 +136,13 @@ static void
 fill_row (gpointer list_item, QdRowContent *content)
 {
   const QdSeriesItem *item = gtk_list_item_get_item (list_item);
-  const QdSeries *series = item->series;
-  const QdTelemetryView *view = qd_model_get_params (qd_player_get_model (item->player));
+  const QdSeries *series = item != NULL ? item->series : NULL;
+  const QdTelemetryView *view;
   g_auto (QdReading) reading = { 0 };
 
+  if (series == NULL)
+    return;
+  view = qd_model_get_params (qd_player_get_model (item->player));
   if (qd_player_get_snapshot (item->player) != NULL)
     reading = qd_snapshot_read (qd_player_get_snapshot (item->player), series, view->radix);
   content->title = g_strdup (series->parameter->name);

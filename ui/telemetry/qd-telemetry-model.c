@@ -50,8 +50,9 @@ on_scene (QdModel *model)
   const QdTelemetryView detected = { { { *link }, .pass.time_axis = qd_pass_get_axis (pass) } };
 
   QD_FOR_EACH_PARAM (spec, qd_telemetry_workload.params)
-  if (qd_preset_holds (spec))
-    qd_model_copy_automatic (model, spec->name, link->input != QD_INPUT_PACKETS ? &detected : NULL);
+    if (qd_preset_holds (spec))
+      qd_model_copy_automatic (model, spec->name,
+                               link->input != QD_INPUT_PACKETS ? &detected : NULL);
   qd_model_copy_automatic (model, "input", &detected);
   qd_model_copy_automatic (model, "time-axis", &detected);
   if (scene->is_new_file)
@@ -78,8 +79,8 @@ qd_telemetry_model_apply_preset (QdModel *model, const char *path)
   gpointer params = qd_model_dup_params (model);
 
   QD_FOR_EACH_PARAM (spec, qd_telemetry_workload.params)
-  if (qd_preset_holds (spec))
-    qd_param_reset (spec, params);
+    if (qd_preset_holds (spec))
+      qd_param_reset (spec, params);
   qd_model_take_params (model, params);
   g_object_set (model, "preset", path, NULL);
 }

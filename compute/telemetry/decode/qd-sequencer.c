@@ -438,6 +438,8 @@ compare_offsets (gconstpointer a, gconstpointer b)
 const QdSequencedStep *
 qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error)
 {
+  const gboolean has_link_faults = step->faults->len > 0;
+
   sequencer->step = step;
   qd_layout_cache_trim (sequencer->cache);
   g_array_set_size (sequencer->output.runs, 0);
@@ -458,6 +460,7 @@ qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last
 
       run->bytes = sequencer->bytes->data + run->batch_offset;
     }
-  g_array_sort (step->faults, compare_offsets);
+  if (has_link_faults) /* its own are already in order */
+    g_array_sort (step->faults, compare_offsets);
   return &sequencer->output;
 }

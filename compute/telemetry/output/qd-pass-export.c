@@ -474,17 +474,11 @@ qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError 
                      error);
 }
 
-static guint
-count_shown_notes (const QdPass *pass)
-{
-  return MIN (pass->notes->len, MAX_SHOWN_NOTES);
-}
-
 static void
 draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdTraces *traces = data;
-  const guint n_notes = count_shown_notes (traces->plots.pass);
+  const guint n_notes = MIN (traces->plots.pass->notes->len, MAX_SHOWN_NOTES);
   const QdRect chart = qd_rect_inset (*area, 0, 0, 0, n_notes * NOTE_HEIGHT);
 
   qd_strip_chart_draw (traces, cr, &chart, theme, NAN);
@@ -501,7 +495,7 @@ qd_pass_write_figure (const QdPlots *plots, const char *path, QdJob *job, GError
   g_autoptr (QdTraces) traces = NULL;
   QdSize size = qd_strip_chart_get_size (plots);
 
-  size.height += count_shown_notes (plots->pass) * NOTE_HEIGHT;
+  size.height += MIN (plots->pass->notes->len, MAX_SHOWN_NOTES) * NOTE_HEIGHT;
   return check_plots (plots, error)
          && qd_capture_check_overwrite (plots->pass->capture, path, error)
          && (traces = qd_traces_decode (plots, job, error)) != NULL
