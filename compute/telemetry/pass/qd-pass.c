@@ -79,16 +79,6 @@ qd_pass_equal (const QdPass *pass, const QdPass *other)
   return TRUE;
 }
 
-QdAlarmLevel
-qd_series_get_worst_alarm (const QdSeries *series)
-{
-  QdAlarmLevel level = QD_N_ALARM_LEVELS - 1;
-
-  while (level > QD_ALARM_NONE && series->alarms[level] == 0)
-    level--;
-  return level;
-}
-
 /* The first few numeric parameters whose names hold @part, in any case. */
 static char *
 list_names (const QdPass *pass, const char *part)

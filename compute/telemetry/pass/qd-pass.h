@@ -161,9 +161,6 @@ double qd_statistics_get_sum (const QdStatistics *statistics);
 /* For sorting pointers to series by APID, then in the order of the packet. */
 int qd_series_compare_places (gconstpointer a, gconstpointer b);
 
-/* The most severe level that any value reached. */
-QdAlarmLevel qd_series_get_worst_alarm (const QdSeries *series);
-
 /* About the memory for a report that lists every APID, parameter, alarm and event, where an entry
  * takes @entry_bytes apart from its name. */
 gsize qd_pass_measure_listing (const QdPass *pass, gsize entry_bytes);

@@ -24,8 +24,9 @@ rank_series (const QdPass *pass, const QdSeries *series)
     return 0;
   if (!changes || series->is_header)
     return 1 + changes;
-  if (qd_series_get_worst_alarm (series) != QD_ALARM_NONE)
-    return 12;
+  for (QdAlarmLevel level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+    if (series->alarms[level] > 0)
+      return 12;
   if (type->alarm.n_limits > 0)
     return early + 6;
   if (series->values.n_reals > 0)
