@@ -4,6 +4,14 @@
 
 #define FIELD(Type, spec, values) G_STRUCT_MEMBER (Type, values, (spec)->offset)
 
+static const gsize value_sizes[] = {
+  [QD_PARAM_FLAG] = sizeof (gboolean),  [QD_PARAM_INT] = sizeof (int),
+  [QD_PARAM_DOUBLE] = sizeof (double),  [QD_PARAM_CHOICE] = sizeof (int),
+  [QD_PARAM_STRING] = sizeof (char *),  [QD_PARAM_PATH] = sizeof (char *),
+  [QD_PARAM_LIST] = sizeof (GStrv),     [QD_PARAM_SIZE] = sizeof (QdSize),
+  [QD_PARAM_EXTENT] = sizeof (QdExtent)
+};
+
 void
 qd_param_unset (const QdParamSpec *spec, gpointer values)
 {
@@ -65,20 +73,15 @@ qd_param_equal (const QdParamSpec *spec, gconstpointer a, gconstpointer b)
     case QD_PARAM_PATH:
       return g_strcmp0 (FIELD (char *, spec, a), FIELD (char *, spec, b)) == 0;
     case QD_PARAM_LIST:
-      {
-        const char *const *first = FIELD (gpointer, spec, a), *const *second =
-                                                                  FIELD (gpointer, spec, b);
-
-        return first != NULL && second != NULL ? g_strv_equal (first, second) : first == second;
-      }
-    case QD_PARAM_SIZE:
-      return memcmp (&FIELD (QdSize, spec, a), &FIELD (QdSize, spec, b), sizeof (QdSize)) == 0;
+      if (FIELD (gpointer, spec, a) == NULL || FIELD (gpointer, spec, b) == NULL)
+        return FIELD (gpointer, spec, a) == FIELD (gpointer, spec, b);
+      return g_strv_equal (FIELD (gpointer, spec, a), FIELD (gpointer, spec, b));
     case QD_PARAM_EXTENT:
       return qd_extent_is_set (&FIELD (QdExtent, spec, a))
                  ? qd_extent_equal (&FIELD (QdExtent, spec, a), &FIELD (QdExtent, spec, b))
                  : !qd_extent_is_set (&FIELD (QdExtent, spec, b));
     default:
-      return FIELD (int, spec, a) == FIELD (int, spec, b);
+      return memcmp (&FIELD (char, spec, a), &FIELD (char, spec, b), value_sizes[spec->type]) == 0;
     }
 }
 
@@ -91,22 +94,22 @@ qd_params_differ (const QdParamTable *table, gconstpointer a, gconstpointer b, Q
   return FALSE;
 }
 
+/* Follows a shallow copy. */
+static void
+duplicate_strings (const QdParamSpec *spec, gpointer values)
+{
+  if (spec->type == QD_PARAM_STRING || spec->type == QD_PARAM_PATH)
+    FIELD (char *, spec, values) = g_strdup (FIELD (char *, spec, values));
+  else if (spec->type == QD_PARAM_LIST)
+    FIELD (GStrv, spec, values) = g_strdupv (FIELD (GStrv, spec, values));
+}
+
 void
 qd_param_copy (const QdParamSpec *spec, gpointer to, gconstpointer from)
 {
   qd_param_unset (spec, to);
-  if (spec->type == QD_PARAM_STRING || spec->type == QD_PARAM_PATH)
-    FIELD (char *, spec, to) = g_strdup (FIELD (char *, spec, from));
-  else if (spec->type == QD_PARAM_LIST)
-    FIELD (GStrv, spec, to) = g_strdupv (FIELD (GStrv, spec, from));
-  else if (spec->type == QD_PARAM_DOUBLE)
-    FIELD (double, spec, to) = FIELD (double, spec, from);
-  else if (spec->type == QD_PARAM_SIZE)
-    FIELD (QdSize, spec, to) = FIELD (QdSize, spec, from);
-  else if (spec->type == QD_PARAM_EXTENT)
-    FIELD (QdExtent, spec, to) = FIELD (QdExtent, spec, from);
-  else
-    FIELD (int, spec, to) = FIELD (int, spec, from);
+  memmove (&FIELD (char, spec, to), &FIELD (char, spec, from), value_sizes[spec->type]);
+  duplicate_strings (spec, to);
 }
 
 gpointer
@@ -114,11 +117,8 @@ qd_params_copy (const QdParamTable *table, gconstpointer values)
 {
   gpointer copy = g_memdup2 (values, table->size);
 
-  for (const QdParamSpec *spec = table->specs; spec < table->specs + table->n_specs; spec++)
-    if (spec->type == QD_PARAM_STRING || spec->type == QD_PARAM_PATH)
-      FIELD (char *, spec, copy) = g_strdup (FIELD (char *, spec, values));
-    else if (spec->type == QD_PARAM_LIST)
-      FIELD (GStrv, spec, copy) = g_strdupv (FIELD (GStrv, spec, values));
+  QD_FOR_EACH_PARAM (spec, table)
+    duplicate_strings (spec, copy);
   return copy;
 }
 

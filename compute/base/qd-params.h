@@ -20,11 +20,10 @@ typedef enum
 
 typedef enum
 {
-  QD_PARAM_RELOADS = 1 << 0,  /* changes how the files are read */
-  QD_PARAM_PER_FILE = 1 << 1, /* goes back to its initial value when another file is opened */
-  QD_PARAM_SLIDER = 1 << 2,   /* worth sweeping by hand */
-  QD_PARAM_REDRAWS =
-      1 << 3, /* changes how a result is drawn, so the window need not compute again */
+  QD_PARAM_RELOADS = 1 << 0,    /* changes how the files are read */
+  QD_PARAM_PER_FILE = 1 << 1,   /* goes back to its initial value when another file is opened */
+  QD_PARAM_SLIDER = 1 << 2,     /* worth sweeping by hand */
+  QD_PARAM_REDRAWS = 1 << 3,    /* changes only how a result is drawn */
   QD_PARAM_PRESENTS = 1 << 4,   /* the same, but the presenter must work on the result again */
   QD_PARAM_IN_DEGREES = 1 << 5, /* an extent that may cross 180° or 360° */
   QD_PARAM_OF_PATHS = 1 << 6,   /* a list whose items name files */
@@ -51,8 +50,7 @@ typedef struct
   const char *initial; /* as it would be typed; NULL leaves the value to be chosen from the data */
   const char *metavar;
   double min, max;
-  const QdParamChoice
-      *choices; /* ends with an empty one; of a string, only labels for some values */
+  const QdParamChoice *choices; /* ends with an empty one; for a string, only suggestions */
   QdParamFlags flags;
 } QdParamSpec;
 

@@ -5,7 +5,7 @@ typedef struct
 {
   QdTarget target;
   QdCpuLevel level;
-  char *name;
+  char name[2 * QD_NAME_LENGTH];
 } Variant;
 
 struct _QdChecker
@@ -28,21 +28,14 @@ report (QdChecker *checker, QdCheckOutcome outcome, const char *what, const char
 }
 
 static void
-clear_variant (gpointer variant)
+add_variant (QdChecker *checker, Variant variant, const char *detail, const char *problem)
 {
-  g_free (((Variant *) variant)->name);
-}
-
-static void
-add_variant (QdChecker *checker, Variant variant, const char *problem)
-{
+  g_snprintf (variant.name, sizeof variant.name, "%s (%s)",
+              qd_backend_get_name (variant.target.backend), detail);
   if (problem == NULL)
     g_array_append_val (checker->variants, variant);
   else
-    {
-      report (checker, QD_CHECK_SKIPPED, variant.name, problem);
-      clear_variant (&variant);
-    }
+    report (checker, QD_CHECK_SKIPPED, variant.name, problem);
 }
 
 static gboolean
@@ -63,10 +56,9 @@ add_variants (QdChecker *checker)
 
   for (QdCpuLevel level = QD_CPU_PORTABLE; level < QD_N_CPU_LEVELS && is_wanted (checker, &cpu);
        level++)
-    add_variant (
-        checker,
-        (Variant){ cpu, level, g_strdup_printf ("openmp (%s)", qd_cpu_level_name (level)) },
-        level > qd_cpu_best_level () ? _ ("This CPU does not have these instructions.") : NULL);
+    add_variant (checker, (Variant){ cpu, level }, qd_cpu_level_name (level),
+                 level > qd_cpu_best_level () ? _ ("This CPU does not have these instructions.")
+                                              : NULL);
 
   for (QdBackend backend = QD_BACKEND_OPENCL; backend <= QD_BACKEND_CUDA; backend++)
     {
@@ -81,10 +73,7 @@ add_variants (QdChecker *checker)
 
           /* A device that is there but does not work is a failure, which its first case reports. */
           if (is_wanted (checker, &target))
-            add_variant (checker,
-                         (Variant){ target, 0,
-                                    g_strdup_printf ("%s (%s)", qd_backend_get_name (backend),
-                                                     qd_device_get_label (devices->pdata[i])) },
+            add_variant (checker, (Variant){ target }, qd_device_get_label (devices->pdata[i]),
                          qd_device_get_info (devices->pdata[i])->problem);
         }
     }
@@ -96,7 +85,6 @@ qd_checker_run (const QdProof *const *proofs, const QdCheckerOptions *options)
   g_autoptr (GArray) variants = g_array_new (FALSE, FALSE, sizeof (Variant));
   QdChecker checker = { *options, variants };
 
-  g_array_set_clear_func (variants, clear_variant);
   add_variants (&checker);
   while ((checker.proof = *proofs++) != NULL)
     checker.proof->check (&checker);

@@ -92,7 +92,7 @@ qd_workload_write (const QdWorkload *workload,
                    QdJob *job,
                    GError **error)
 {
-  g_autoptr (GArray) side_files = qd_side_files_list (path);
+  g_autoptr (GHashTable) side_files = qd_side_files_list (path);
 
   return workload->write (result, params, path, job, error)
          && qd_side_files_remove (side_files, error);

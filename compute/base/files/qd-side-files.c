@@ -5,20 +5,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-typedef struct
-{
-  char *path;
-  ino_t inode;
-} SideFile;
-
 static void
-side_file_clear (gpointer side_file)
-{
-  g_free (((SideFile *) side_file)->path);
-}
-
-static void
-add_side_files (GArray *side_files, const char *path)
+add_side_files (GHashTable *side_files, const char *path)
 {
   static const char *const suffixes[] = { ".ovr", ".aux.xml", ".msk", ".ovr.aux.xml", ".msk.ovr" };
 
@@ -28,18 +16,17 @@ add_side_files (GArray *side_files, const char *path)
       GStatBuf status;
 
       if (g_stat (beside, &status) == 0 && S_ISREG (status.st_mode))
-        g_array_append_vals (side_files, &(SideFile){ g_steal_pointer (&beside), status.st_ino },
-                             1);
+        g_hash_table_insert (side_files, g_steal_pointer (&beside),
+                             GSIZE_TO_POINTER (status.st_ino));
     }
 }
 
-GArray *
+GHashTable *
 qd_side_files_list (const char *path)
 {
-  GArray *side_files = g_array_new (FALSE, FALSE, sizeof (SideFile));
+  GHashTable *side_files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *target = qd_output_locate (path);
 
-  g_array_set_clear_func (side_files, side_file_clear);
   /* Those of a GeoPackage describe its other layers, which stay. A link has some at both ends. */
   if (!qd_output_is_stream (path) && !qd_file_has_extension (path, ".gpkg"))
     {
@@ -62,16 +49,15 @@ qd_side_file_remove (const char *path, GError **error)
 }
 
 gboolean
-qd_side_files_remove (const GArray *side_files, GError **error)
+qd_side_files_remove (GHashTable *side_files, GError **error)
 {
-  for (guint i = 0; i < side_files->len; i++)
-    {
-      const SideFile *side_file = &g_array_index (side_files, SideFile, i);
-      GStatBuf status;
+  GHashTableIter iter;
+  gpointer path, inode;
+  GStatBuf status;
 
-      if (g_stat (side_file->path, &status) == 0 && status.st_ino == side_file->inode
-          && !qd_side_file_remove (side_file->path, error))
-        return FALSE;
-    }
+  for (g_hash_table_iter_init (&iter, side_files); g_hash_table_iter_next (&iter, &path, &inode);)
+    if (g_stat (path, &status) == 0 && GSIZE_TO_POINTER (status.st_ino) == inode
+        && !qd_side_file_remove (path, error))
+      return FALSE;
   return TRUE;
 }

@@ -5,11 +5,11 @@
 
 #include "qd-base.h"
 
-/* The side files that @path has now. */
-GArray *qd_side_files_list (const char *path);
+/* The side files that @path has now, each name with its inode. */
+GHashTable *qd_side_files_list (const char *path);
 
 /* Leaves a file that is absent or in use. */
 gboolean qd_side_file_remove (const char *path, GError **error);
 
 /* Removes the listed files, except any that has been written since. */
-gboolean qd_side_files_remove (const GArray *side_files, GError **error);
+gboolean qd_side_files_remove (GHashTable *side_files, GError **error);

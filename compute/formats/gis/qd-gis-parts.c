@@ -7,18 +7,6 @@
 #define MAX_TEXT_BYTES (1 << 20)
 #define DBF_HEAD_BYTES 32
 
-typedef struct
-{
-  char *path;
-  QdFileState state;
-} Part;
-
-static void
-part_clear (gpointer part)
-{
-  g_free (((Part *) part)->path);
-}
-
 static guint64
 read_be (const guint8 *bytes, int n)
 {
@@ -59,28 +47,27 @@ has_open_brackets (GBytes *text)
 }
 
 static gboolean
-add_part (GArray *parts, const char *path, GError **error)
+add_part (GHashTable *parts, const char *path, GError **error)
 {
   const gboolean is_text = qd_file_has_extension (path, ".prj");
   g_autofree char *name = g_filename_display_basename (path);
   g_autoptr (QdInput) input = NULL;
   g_autoptr (GBytes) bytes = NULL;
   guint8 head[HEAD_BYTES] = { 0 };
-  Part part;
+  QdFileState state;
 
-  if (!qd_file_state_note (&part.state, path, error)
-      || (input = qd_input_open (path, error)) == NULL
+  if (!qd_file_state_note (&state, path, error) || (input = qd_input_open (path, error)) == NULL
       || (bytes = qd_input_read_head (input, is_text ? MAX_TEXT_BYTES : HEAD_BYTES, error)) == NULL)
     return FALSE;
 
   if (g_bytes_get_size (bytes) > 0)
     memcpy (head, g_bytes_get_data (bytes, NULL), MIN (g_bytes_get_size (bytes), HEAD_BYTES));
-  if (part.state.size < get_declared_size (path, head) || (is_text && has_open_brackets (bytes)))
+  if (state.size < get_declared_size (path, head) || (is_text && has_open_brackets (bytes)))
     {
-      const QdLabel end = qd_label_count (part.state.size);
+      const QdLabel end = qd_label_count (state.size);
 
       /* The caller names the first part. */
-      if (parts->len == 0)
+      if (g_hash_table_size (parts) == 0)
         return qd_fail (error, QD_ERROR_INPUT,
                         _ ("The file is cut short: it ends at byte %s, before its data do."),
                         end.text);
@@ -88,20 +75,18 @@ add_part (GArray *parts, const char *path, GError **error)
                       end.text);
     }
 
-  part.path = g_strdup (path);
-  g_array_append_val (parts, part);
+  g_hash_table_insert (parts, g_strdup (path), g_memdup2 (&state, sizeof state));
   return TRUE;
 }
 
-GArray *
+GHashTable *
 qd_gis_parts_note (const char *path, GError **error)
 {
   static const char *const extensions[] = {
     "shx", "SHX", "dbf", "DBF", "prj", "PRJ", "cpg", "CPG"
   };
-  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
+  g_autoptr (GHashTable) parts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
-  g_array_set_clear_func (parts, part_clear);
   if (g_file_test (path, G_FILE_TEST_IS_REGULAR) && !add_part (parts, path, error))
     return NULL;
 
@@ -117,14 +102,13 @@ qd_gis_parts_note (const char *path, GError **error)
 }
 
 gboolean
-qd_gis_parts_check (const GArray *parts, GError **error)
+qd_gis_parts_check (GHashTable *parts, GError **error)
 {
-  for (guint i = 0; i < parts->len; i++)
-    {
-      const Part *part = &g_array_index (parts, Part, i);
+  GHashTableIter iter;
+  gpointer path, state;
 
-      if (!qd_file_state_check (&part->state, part->path, error))
-        return FALSE;
-    }
+  for (g_hash_table_iter_init (&iter, parts); g_hash_table_iter_next (&iter, &path, &state);)
+    if (!qd_file_state_check (state, path, error))
+      return FALSE;
   return TRUE;
 }

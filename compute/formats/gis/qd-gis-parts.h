@@ -6,7 +6,7 @@
 #include "qd-gis.h"
 
 /* Before GDAL opens @path. Fails if a part cannot be read, or is shorter than its header says. */
-GArray *qd_gis_parts_note (const char *path, GError **error);
+GHashTable *qd_gis_parts_note (const char *path, GError **error);
 
 /* Afterwards. Fails if a part has changed meanwhile. */
-gboolean qd_gis_parts_check (const GArray *parts, GError **error);
+gboolean qd_gis_parts_check (GHashTable *parts, GError **error);

@@ -203,7 +203,7 @@ qd_gis_read_table (const char *path, const char *layer, const char *encoding, GE
   g_autoptr (QdGisTable) table = g_new0 (QdGisTable, 1);
   /* GDAL would take a relative name with a colon for a connection string. */
   g_autofree char *absolute = qd_path_make_absolute (path, NULL);
-  g_autoptr (GArray) parts = qd_gdal_load (error) ? qd_gis_parts_note (absolute, error) : NULL;
+  g_autoptr (GHashTable) parts = qd_gdal_load (error) ? qd_gis_parts_note (absolute, error) : NULL;
   g_autofree char *log = g_strconcat (absolute, "-wal", NULL);
   const gboolean had_log = g_file_test (log, G_FILE_TEST_EXISTS);
   g_autofree char *text = NULL;

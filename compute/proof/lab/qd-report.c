@@ -149,11 +149,12 @@ qd_report_describe_machine (const QdReport *report)
 static void
 add_rungs_and_timeline (const char *workload, const char *name, QdBenchCase *test)
 {
-  if (qd_subjects_find_ladder (workload, name) != NULL)
-    {
-      test->rungs = QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS;
-      test->is_traced = TRUE;
-    }
+  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
+    if (g_str_equal (subject->workload, workload) && g_strcmp0 (subject->ladder, name) == 0)
+      {
+        test->rungs = QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS;
+        test->is_traced = TRUE;
+      }
 }
 
 static void

@@ -36,12 +36,3 @@ qd_subjects_find (const char *name)
       return subject;
   return NULL;
 }
-
-const QdSubject *
-qd_subjects_find_ladder (const char *workload, const char *name)
-{
-  for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
-    if (g_str_equal (subject->workload, workload) && g_strcmp0 (subject->ladder, name) == 0)
-      return subject;
-  return NULL;
-}

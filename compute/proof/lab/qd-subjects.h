@@ -26,6 +26,3 @@ typedef struct
 extern const QdSubject qd_subjects[];
 
 const QdSubject *qd_subjects_find (const char *name);
-
-/* The subject whose ladder a case is, or NULL. */
-const QdSubject *qd_subjects_find_ladder (const char *workload, const char *name);

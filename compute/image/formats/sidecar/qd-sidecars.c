@@ -226,7 +226,7 @@ qd_sidecars_commit (const QdSidecars *source, const QdImageWriter *writer, GErro
   const char *path = writer->path;
   const gboolean replaces = g_file_test (path, G_FILE_TEST_IS_REGULAR);
   const gboolean keeps_tags = writer->format->has_geotiff_tags;
-  g_autoptr (GArray) overviews = qd_side_files_list (path);
+  g_autoptr (GHashTable) overviews = qd_side_files_list (path);
   g_auto (GStrv) shapefiles = replace_extension (path, ".shp");
   g_auto (QdSidecars) copy = { 0 };
   GBytes **files = copy.files;
