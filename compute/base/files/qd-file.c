@@ -22,14 +22,6 @@ qd_file_check_size (guint64 size, guint megabytes, GError **error)
 }
 
 GBytes *
-qd_file_read_even_empty (const char *path, GError **error)
-{
-  g_autoptr (QdInput) input = qd_input_open (path, error);
-
-  return input != NULL ? qd_input_read_whole (input, error) : NULL;
-}
-
-GBytes *
 qd_file_read_at_most (const char *path, guint megabytes, GError **error)
 {
   g_autoptr (QdInput) input = qd_input_open (path, error);

@@ -15,9 +15,6 @@ GBytes *qd_file_read_at_most (const char *path, guint megabytes, GError **error)
 /* The same, of at most QD_MAX_FILE_MEGABYTES. */
 GBytes *qd_file_read (const char *path, GError **error);
 
-/* The same, of any size that fits in memory. */
-GBytes *qd_file_read_even_empty (const char *path, GError **error);
-
 /* Up to @size bytes from the start, to tell a file's kind by. An empty file is an error. */
 GBytes *qd_file_read_head (const char *path, gsize size, GError **error);
 

@@ -89,6 +89,7 @@ qd_sidecars_read (QdSidecars *sidecars, const char *path, GError **error)
   for (QdSidecar kind = 0; kind < QD_N_SIDECARS; kind++)
     {
       g_auto (GStrv) names = list_names (path, kind);
+      g_autoptr (QdInput) input = NULL;
       char **name = names;
 
       while (*name != NULL && !g_file_test (*name, G_FILE_TEST_IS_REGULAR))
@@ -98,7 +99,8 @@ qd_sidecars_read (QdSidecars *sidecars, const char *path, GError **error)
           || (kind == QD_SIDECAR_RPC && files[QD_SIDECAR_RPB] != NULL))
         continue;
 
-      if ((files[kind] = qd_file_read_even_empty (*name, error)) == NULL)
+      if ((input = qd_input_open (*name, error)) == NULL
+          || (files[kind] = qd_input_read_whole (input, error)) == NULL)
         return FALSE;
       if (g_bytes_get_size (files[kind]) == 0)
         g_clear_pointer (&files[kind], g_bytes_unref);
