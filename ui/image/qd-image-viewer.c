@@ -199,7 +199,7 @@ on_view_changed (gpointer data)
   QdImageViewer *self = data;
 
   forget_rendering (self);
-  self->is_leading = !self->other->is_leading;
+  self->is_leading = gtk_widget_get_visible (GTK_WIDGET (self)) && !self->other->is_leading;
   if (self->is_leading)
     qd_canvas_set_camera (self->other->canvas, qd_canvas_get_camera (self->canvas));
   self->is_leading = FALSE;

@@ -54,7 +54,7 @@ find_pixel (const Tile *tile, int x, int y)
          + CLAMP (tile->left + x - radius, 0, source->width - 1);
 }
 
-/* Of a 64-bit integer type. */
+/* The sample of a 64-bit integer type, which the array of doubles would round. */
 static __int128
 get_exact (const Tile *tile, int x, int y)
 {
@@ -167,7 +167,7 @@ copy_gaps (const Tile *tile, int y)
     }
 }
 
-/* Gaps may hold anything that does not saturate. */
+/* The results for gaps are not used, but must not count as clipped. */
 static void
 store_row (Tile *tile, int y, const double *results)
 {
@@ -309,8 +309,7 @@ blur_row (const Tile *tile, const double *values, int y, double *results)
   blur_line (tile->pass, columns + radius, 1, tile->columns, results);
 }
 
-/* Loads 64-bit integers less one of them, which it returns, so that doubles hold their last digits.
- */
+/* Subtracts one sample from all and returns it, so that doubles keep the last digits of 64 bits. */
 static __int128
 load_differences (Tile *tile)
 {

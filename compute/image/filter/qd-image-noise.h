@@ -21,7 +21,7 @@ typedef struct
   double black, white;
 } QdPsnr;
 
-/* Of the samples that are valid and finite in both. */
+/* Adds the samples that are valid and finite in both. */
 void qd_psnr_add (QdPsnr *psnr, const QdPixels *clean, const QdPixels *other);
 
 /* In dB. The peak is the distance from the clean planes' black to their white. Infinite for equal

@@ -65,5 +65,6 @@ qd_pixels_get_change (const QdPixels *pixels, const QdPixels *base, gsize pixel,
  * above it. */
 QdExact qd_pixels_get_no_data_neighbor (const QdPixels *pixels);
 
-/* Gives that to the samples of @target that hold the no-data value, and did not in @source. */
+/* Gives that neighbour to the samples of @target that hold the no-data value, and did not in
+ * @source. */
 void qd_pixels_avoid_no_data (QdPixels *target, const QdPixels *source);

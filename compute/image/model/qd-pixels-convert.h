@@ -25,10 +25,10 @@ QdPixels *qd_pixels_reduce (const QdPixels *pixels,
 /* The colours of the palette in place of its values. Gaps become masked. */
 QdPixels *qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error);
 
-/* Of unsigned samples with white as zero: the same picture with black as zero. */
+/* Turns unsigned samples with white as zero into the same picture with black as zero. */
 QdPixels *qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error);
 
-/* Of a plane with a picture's layout: its gaps as alpha, and no mask or no-data value. */
+/* Turns the gaps into alpha, without a mask or no-data value. It needs a picture's layout. */
 QdPixels *qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error);
 
 /* Multiplies the colours by alpha, or divides them, in place. */

@@ -252,8 +252,7 @@ needs_positions (const Scan *scan)
   return wants_positions (scan) || scan->document->charset.kind == QD_CHARSET_MULTI_BYTE;
 }
 
-/* Makes the excerpt hold the bytes from @from to @to, and reads ahead to @wanted if there is room.
- */
+/* Reads the bytes from @from to @to into the excerpt, and on to @wanted if there is room. */
 static gboolean
 load_excerpt (Scan *scan, gsize from, gsize to, gsize wanted, GError **error)
 {

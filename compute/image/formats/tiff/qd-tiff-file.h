@@ -11,7 +11,7 @@ typedef enum
 {
   QD_TIFF_SOUND,
   QD_TIFF_JPEG_WARNED, /* perhaps of something harmless */
-  QD_TIFF_OTHER_SIZE,  /* as a tile at the foot of the image may have */
+  QD_TIFF_OTHER_SIZE,  /* as a tile at the bottom of the image may have */
   QD_TIFF_DAMAGED,
 } QdTiffSeverity;
 

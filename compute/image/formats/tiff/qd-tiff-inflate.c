@@ -104,7 +104,7 @@ qd_tiff_inflate (QdTiffFile *file, const QdTiffBlock *block, GError **error)
 {
   const gsize packed_size = TIFFGetStrileByteCount (file->tiff, block->number),
               size = block->rows * block->row_bytes;
-  /* At the foot of the image, the rows below it may be stored or not. */
+  /* At the bottom of the image, the rows below it may be stored or not. */
   const gsize room = MAX (size, (gsize) MIN ((double) block->full_rows * block->row_bytes,
                                              MAX_RATIO * 1.0 * packed_size));
   g_autoptr (Inflater) inflater = libdeflate_alloc_decompressor ();

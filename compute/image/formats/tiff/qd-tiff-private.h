@@ -19,7 +19,7 @@ typedef struct
 {
   guint32 number;
   gsize rows, row_bytes; /* that lie in the image */
-  gsize full_rows;       /* of a block that does not hang over its foot */
+  gsize full_rows;       /* of a block that does not reach past its bottom */
   guint8 *data;
 } QdTiffBlock;
 

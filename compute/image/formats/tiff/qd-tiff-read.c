@@ -132,7 +132,7 @@ check_jpeg (QdTiffFile *file, guint32 number, GError **error)
              || qd_tiff_fail_in_block (number, error));
 }
 
-/* A JPEG shows damage at its end, so a tile is decoded below the foot of the image too. */
+/* A JPEG shows damage at its end, so a tile is decoded below the bottom of the image too. */
 static gsize
 count_decoded_rows (const Layout *layout, gsize rows)
 {
@@ -141,7 +141,7 @@ count_decoded_rows (const Layout *layout, gsize rows)
              : rows;
 }
 
-/* Of a JPEG's warnings, libtiff passes on only the first. */
+/* libtiff passes on only the first of a JPEG's warnings, so such a block is checked again. */
 static gboolean
 decode_block (const Layout *layout, const QdTiffBlock *block, GError **error)
 {

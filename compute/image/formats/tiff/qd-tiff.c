@@ -22,7 +22,7 @@ typedef struct
   gboolean is_miscounted; /* the first description gives the wrong number of planes */
 } State;
 
-/* Of a page's samples. */
+/* The size and sample type of a page. */
 typedef struct
 {
   double width, height, samples, bits, format;
