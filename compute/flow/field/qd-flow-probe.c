@@ -30,7 +30,7 @@ qd_flow_parse_places (GStrv texts, GError **error)
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
 
   g_array_set_size (places, texts != NULL ? g_strv_length (texts) : 0);
-  for (guint i = 0; i < places->len; i++)
+  for (guint i = 0; texts != NULL && i < places->len; i++)
     if (!qd_flow_parse_place (texts[i], &g_array_index (places, QdFlowLonLat, i), error))
       return NULL;
   return g_steal_pointer (&places);

@@ -81,8 +81,8 @@ measure (QdBench *bench, const Case *test, GError **error)
                            error);
 }
 
-gboolean
-qd_flow_bench (QdBench *bench, GError **error)
+static gboolean
+run_benchmarks (QdBench *bench, GError **error)
 {
   for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
     if ((test->is_quick || !qd_bench_is_quick (bench)) && qd_bench_wants (bench, test->name)
@@ -92,4 +92,4 @@ qd_flow_bench (QdBench *bench, GError **error)
 }
 
 const QdProof qd_flow_proof = { "flow", &qd_flow_program, qd_flow_write_example, qd_flow_check,
-                                qd_flow_bench };
+                                run_benchmarks };

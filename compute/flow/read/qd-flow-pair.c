@@ -1,7 +1,6 @@
 #include "qd-flow-pair.h"
 
 #include "qd-question.h"
-#include "qd-text.h"
 
 #define MAX_LISTED 12
 

@@ -4,8 +4,6 @@
 
 #include "qd-flow-file-cache.h"
 
-#include "qd-file.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
