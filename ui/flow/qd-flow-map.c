@@ -382,7 +382,7 @@ on_scene (QdFlowMap *self)
 
   take_picture (self, picture);
   if (scene->is_new_file)
-    qd_canvas_set_camera (self->canvas, QD_CAMERA_HOME);
+    qd_canvas_set_camera (self->canvas, QD_CAMERA_FITTED);
   qd_canvas_set_map (self->canvas, is_globe ? NULL : &map);
 
   /* The next globe then starts from what the map shows. */

@@ -10,7 +10,7 @@ typedef struct
   double zoom; /* 1 fits the extent */
 } QdCamera;
 
-#define QD_CAMERA_HOME ((QdCamera){ 0, 0, 1 })
+#define QD_CAMERA_FITTED ((QdCamera){ 0, 0, 1 })
 
 /* The view of @map in @area. Moves @camera back if it has strayed out of the map's bounds. */
 QdView qd_camera_lay_out (QdCamera *camera, const QdMap *map, const QdRect *area);

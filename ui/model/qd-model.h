@@ -119,5 +119,3 @@ const QdTiming *qd_model_get_baseline (QdModel *self);
 
 /* Whether nothing more will change by itself. */
 gboolean qd_model_is_settled (QdModel *self);
-
-#include "qd-old-model.h"

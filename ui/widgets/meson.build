@@ -6,7 +6,7 @@ widgets_dep = declare_dependency(
   dependencies: widget_deps,
   link_with: static_library('widgets',
     'qd-canvas.c', 'qd-compare-popover.c', 'qd-control.c', 'qd-dialogs.c', 'qd-exports.c',
-    'qd-folding-bar.c', 'qd-group.c', 'qd-magnifier.c', 'qd-model-view.c', 'qd-old-pane.c',
+    'qd-folding-bar.c', 'qd-group.c', 'qd-magnifier.c', 'qd-model-view.c',
     'qd-pane.c', 'qd-phase-bar.c', 'qd-question-card.c', 'qd-routing.c', 'qd-row.c',
     'qd-timing-strip.c',
     dependencies: widget_deps),

@@ -134,7 +134,7 @@ qd_canvas_set_map (QdCanvas *self, const QdMap *map)
 void
 qd_canvas_fit (QdCanvas *self)
 {
-  self->camera = QD_CAMERA_HOME;
+  self->camera = QD_CAMERA_FITTED;
   self->view = (QdView){ 0 }; /* so that the delegate hears of it even if nothing moved */
   update_view (self);
   if (self->delegate->fit != NULL)
@@ -513,7 +513,7 @@ qd_canvas_init (QdCanvas *self)
           G_CALLBACK (on_scroll));
   listen (self, gtk_event_controller_key_new (), "key-pressed", G_CALLBACK (on_key));
 
-  self->camera = QD_CAMERA_HOME;
+  self->camera = QD_CAMERA_FITTED;
   self->readout = g_object_new (GTK_TYPE_LABEL, "visible", FALSE, "can-target", FALSE, NULL);
   gtk_widget_add_css_class (self->readout, "readout");
   gtk_widget_set_parent (self->readout, GTK_WIDGET (self));

@@ -58,7 +58,7 @@ void qd_canvas_redraw (QdCanvas *self);
 /* What the delegate is given to draw in. */
 QdRect qd_canvas_get_area (QdCanvas *self);
 
-/* Keeps the camera; qd_canvas_fit () sends it home. NULL takes the map away. */
+/* Keeps the camera; qd_canvas_fit () resets it. NULL takes the map away. */
 void qd_canvas_set_map (QdCanvas *self, const QdMap *map);
 void qd_canvas_fit (QdCanvas *self);
 

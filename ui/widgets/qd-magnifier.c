@@ -92,9 +92,3 @@ qd_magnifier_init (QdMagnifier *self)
                                  gtk_custom_layout_new (NULL, measure, allocate));
   g_object_set (self, "hexpand", TRUE, "vexpand", TRUE, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
 }
-
-GtkWidget *
-qd_magnifier_new (GtkWidget *child)
-{
-  return g_object_new (QD_TYPE_MAGNIFIER, "child", child, NULL);
-}

@@ -8,7 +8,5 @@
 #define QD_TYPE_MAGNIFIER (qd_magnifier_get_type ())
 G_DECLARE_FINAL_TYPE (QdMagnifier, qd_magnifier, QD, MAGNIFIER, AdwBin)
 
-GtkWidget *qd_magnifier_new (GtkWidget *child);
-
 /* The screen's pixels to one of @widget's, inside a magnifier or not. */
 double qd_get_pixel_density (GtkWidget *widget);

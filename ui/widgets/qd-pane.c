@@ -176,7 +176,7 @@ QdPaneState *
 qd_pane_save (QdPane *self)
 {
   QdCanvas *picture = QD_CANVAS (qd_widget_find (GTK_WIDGET (self), is_picture));
-  const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_HOME;
+  const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_FITTED;
   g_autoptr (QdJson) view = qd_json_new ();
   QdPaneState *state;
 
@@ -292,7 +292,6 @@ qd_pane_constructed (GObject *object)
 
   G_OBJECT_CLASS (qd_pane_parent_class)->constructed (object);
 
-  qd_old_pane_add_model (self);
   add_model_actions (self, qd_pane_get_model (self));
   g_signal_connect_object (qd_pane_get_model (self), "notify::scene", G_CALLBACK (on_scene_shown),
                            self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);

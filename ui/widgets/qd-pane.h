@@ -23,15 +23,6 @@ struct _QdPaneClass
    * an open object; the other finds them in the state's view, once its files are open. */
   void (*save_view) (QdPane *self, QdJson *json);
   void (*restore_view) (QdPane *self, const QdPaneState *state);
-
-  /* OLD: for panes without a model of their own. */
-  const QdWorkload *workload;
-  const QdPresenter *presenter;
-  const char *camera_settings;
-  char *(*describe) (QdPane *self, const QdScene *scene);
-  void (*scene_changed) (QdPane *self, QdScene *scene, gboolean is_new_file);
-  void (*params_changed) (QdPane *self);
-  void (*open) (QdPane *self, const char *const *paths);
 };
 
 QdModel *qd_pane_get_model (QdPane *self);
@@ -50,5 +41,3 @@ void qd_pane_ensure_opened (QdPane *self);
  * has nothing open. */
 QdPaneState *qd_pane_save (QdPane *self);
 void qd_pane_restore (QdPane *self, const QdPaneState *state);
-
-#include "qd-old-pane.h"
