@@ -74,7 +74,9 @@ config_dep = declare_dependency(include_directories: '.')
 
 subdir('kernels')
 subdir('compute')
-subdir('ui/model') # it needs no GTK, and the reader of workspaces is fuzzed without it
+# These need no GTK, and the reader of workspaces is fuzzed without it.
+subdir('ui/model')
+subdir('ui/workspace')
 if adwaita_dep.found()
   subdir('ui')
   subdir('resources')

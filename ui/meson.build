@@ -10,6 +10,7 @@ gtk_dep = declare_dependency(
 templates = ['qd-window.ui']
 
 subdir('widgets')
+subdir('pane')
 subdir('lab')
 
 # A workload's folder adds its sources here, under its name. They define qd_NAME_pane_get_type ().
@@ -18,7 +19,7 @@ pane_libraries = []
 foreach name : workloads
   subdir(name)
   pane_libraries += static_library(name + '-pane', pane_sources[name],
-    dependencies: [widgets_dep, workload_deps[name]])
+    dependencies: [pane_dep, workload_deps[name]])
 endforeach
 
 window_dep = declare_dependency(

@@ -12,7 +12,7 @@ foreach name : ['table', 'xtce', 'csv-dictionary', 'frames', 'packets', 'exif', 
     c_args: '-DQD_FUZZ_INPUTS="@0@"'.format(inputs),
     link_args: is_fuzzing ? '-fsanitize=fuzzer' : [],
     link_whole: fuzz_library,
-    dependencies: [fuzz_deps, name == 'saved' ? model_dep : []],
+    dependencies: [fuzz_deps, name == 'saved' ? workspace_dep : []],
     build_by_default: false)
   if not is_fuzzing
     test('fuzz-' + name, target, args: inputs / name, suite: 'fuzz', protocol: 'tap',
