@@ -12,7 +12,10 @@
 #define MAX_COSTS 10000000
 #define BYTES_PER_TASK 200 /* beside its costs, in the solver and the report */
 
-#define MIN_NUMBERED_TASKS 3 /* fewer costs may well count up by chance */
+/* Fewer costs than this may well count up by one, or rise, by chance. */
+#define MIN_COUNTING_TASKS 3
+#define MIN_RISING_TASKS 5
+
 #define TOTAL_TOLERANCE 0.01
 
 /* Where the costs lie in the table. */
@@ -46,6 +49,12 @@ is_name (const QdTable *table, guint row, guint column)
   return g_unichar_isalpha (g_utf8_get_char (qd_table_get_text (table, row, column)))
          && qd_table_get_number (table, row, column, &unused) == QD_CELL_TEXT
          && isnan (read_cost (table, row, column));
+}
+
+static gboolean
+starts_with (const char *heading, const char *word)
+{
+  return g_ascii_strncasecmp (heading, word, strlen (word)) == 0;
 }
 
 static gboolean
@@ -144,7 +153,9 @@ find_columns (Layout *layout, GError **error)
       const gboolean lacks_heading = layout->has_header && *heading == '\0';
 
       if (is_label_heading (heading) || (*heading == '\0' && all_tasks (layout, column, is_empty))
-          || (column == 0 && (lacks_heading || all_tasks (layout, column, is_name))))
+          || (column == 0
+              && (lacks_heading || starts_with (heading, "task") || starts_with (heading, "job")
+                  || all_tasks (layout, column, is_name))))
         continue;
       if (lacks_heading)
         return qd_fail (
@@ -173,21 +184,49 @@ check_size (const Layout *layout, GError **error)
 }
 
 static gboolean
-first_column_counts_up (const Layout *layout)
+is_whole (const QdTable *table, guint row, guint column)
+{
+  return fmod (read_cost (table, row, column), 1) == 0;
+}
+
+static gboolean
+rises (const Layout *layout, guint column, double largest_step)
 {
   for (guint row = layout->first + 1; row < layout->end; row++)
-    if (read_cost (layout->table, row, 0) - read_cost (layout->table, row - 1, 0) != 1)
-      return FALSE;
-  return layout->end - layout->first >= MIN_NUMBERED_TASKS;
+    {
+      const double step =
+          read_cost (layout->table, row, column) - read_cost (layout->table, row - 1, column);
+
+      if (!(step > 0 && step <= largest_step))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+names_device (const char *heading)
+{
+  return starts_with (heading, "cpu") || starts_with (heading, "gpu")
+         || starts_with (heading, "dev") || strpbrk (heading, "0123456789") != NULL;
+}
+
+static gboolean
+may_number_tasks (const Layout *layout)
+{
+  const guint n_tasks = layout->end - layout->first;
+  const guint last = g_array_index (layout->columns, guint, layout->columns->len - 1);
+
+  return !names_device (get_heading (layout, 0)) && all_tasks (layout, 0, is_whole)
+         && (names_device (get_heading (layout, last))
+             || (n_tasks >= MIN_COUNTING_TASKS && rises (layout, 0, 1))
+             || (n_tasks >= MIN_RISING_TASKS && rises (layout, 0, INFINITY)
+                 && !rises (layout, last, INFINITY)));
 }
 
 /* Refuses costs that are more likely the numbers of the devices or of the tasks. */
 static gboolean
 check_not_numbering (const Layout *layout, GError **error)
 {
-  const char *heading = get_heading (layout, 0);
-  g_autofree char *start = g_strndup (heading, 3);
-
   if (layout->columns->len < 2 || g_array_index (layout->columns, guint, 0) != 0)
     return TRUE;
   if (!layout->has_header && layout->end - layout->first > 1
@@ -196,12 +235,11 @@ check_not_numbering (const Layout *layout, GError **error)
         error, QD_ERROR_INPUT,
         _ ("Line %u could be a task or the devices’ names. Begin the table with names that start with a letter."),
         qd_table_get_line (layout->table, layout->first));
-  if (layout->has_header && !qd_text_is_one_of (start, "cpu gpu dev")
-      && first_column_counts_up (layout))
+  if (layout->has_header && may_number_tasks (layout))
     return qd_fail (
         error, QD_ERROR_INPUT,
-        _ ("The column “%s” counts up, so it could hold the tasks’ numbers or a device’s costs. Head it “task” or “device”."),
-        heading);
+        _ ("The column “%s” could hold the tasks’ numbers or a device’s costs. Head it “task” or “device”."),
+        get_heading (layout, 0));
   return TRUE;
 }
 
