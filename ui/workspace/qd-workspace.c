@@ -209,7 +209,7 @@ read_settings (QdWorkspace *workspace,
       g_autoptr (GError) error = NULL;
 
       if (qd_pane_state_keeps (spec) && qd_param_replace (spec, trial, value, &error))
-        g_strv_builder_add_many (settings, spec->name, value, NULL);
+        g_strv_builder_add_many (settings, name->data, value, NULL);
       else
         g_ptr_array_add (workspace->warnings,
                          g_strdup_printf (_ ("The setting “%s” of %s was left out. %s"),
