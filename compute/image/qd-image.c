@@ -120,16 +120,6 @@ write_result (gpointer result, gconstpointer params, const char *path, QdJob *jo
                           job, error);
 }
 
-static const char *
-choose_format (gconstpointer data)
-{
-  const QdImageResult *result = data;
-
-  return qd_stack_needs_tiff (qd_image_file_get_stack (result->input->file), result->filtered)
-             ? ".tif"
-             : ".png";
-}
-
 const QdWorkload qd_image_workload = {
   .name = "image",
   .command = "filter",
@@ -137,7 +127,6 @@ const QdWorkload qd_image_workload = {
   .params = &params_table,
   .program = &qd_image_program,
   .output_formats = QD_IMAGE_EXTENSIONS,
-  .choose_format = choose_format,
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_image_file_unref,

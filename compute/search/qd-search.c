@@ -59,12 +59,6 @@ write_result (gpointer result, gconstpointer params, const char *path, QdJob *jo
   return qd_search_write_csv (result, path, job, error);
 }
 
-static const char *
-choose_format (gconstpointer result)
-{
-  return ".csv";
-}
-
 const QdWorkload qd_search_workload = {
   .name = "search",
   .command = "search",
@@ -72,7 +66,6 @@ const QdWorkload qd_search_workload = {
   .params = &params_table,
   .program = &qd_search_program,
   .output_formats = ".csv",
-  .choose_format = choose_format,
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_document_unref,

@@ -27,12 +27,6 @@ typedef struct
   /* Optional, where the program depends on @params: calls qd_job_set_up () with the right one. */
   gboolean (*set_up) (gconstpointer params, QdJob *job, GError **error);
 
-  /* Optional: the extension that suits a result best, where that is not ".png". */
-  const char *(*choose_format) (gconstpointer result);
-
-  /* Optional: puts into @params what the window chose for @result, and a command would not. */
-  void (*pin_params) (gconstpointer result, gpointer params);
-
   QdMatch (*sniff) (const guint8 *head, gsize size);
 
   gpointer (*load) (const char *const *paths, gconstpointer params, QdJob *job, GError **error);

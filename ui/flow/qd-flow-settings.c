@@ -109,7 +109,7 @@ qd_flow_settings_install (QdModelClass *klass)
                                &(QdParamTable) QD_PARAM_TABLE (QdFlowSettings, rows));
   klass->workload.fetch = fetch;
   klass->workload.run = run;
-  klass->workload.pin_params = pin_params;
+  klass->presenter.pin_params = pin_params;
   klass->workload.write = write_result;
   klass->camera_settings = "extent size";
 }

@@ -2,6 +2,7 @@
 
 #include "qd-gaps.h"
 #include "qd-hints.h"
+#include "qd-image-formats.h"
 
 #define FIELD(name) offsetof (QdImageSettings, name)
 
@@ -180,6 +181,16 @@ on_view (QdModel *model)
   qd_model_set_applies (model, "divider", settings->view == QD_IMAGE_VIEW_DIVIDER);
 }
 
+static const char *
+choose_format (gconstpointer data)
+{
+  const QdImageResult *result = data;
+
+  return qd_stack_needs_tiff (qd_image_file_get_stack (result->input->file), result->filtered)
+             ? ".tif"
+             : ".png";
+}
+
 static void
 qd_image_model_class_init (QdImageModelClass *klass)
 {
@@ -187,7 +198,8 @@ qd_image_model_class_init (QdImageModelClass *klass)
   QdModelClass *model_class = QD_MODEL_CLASS (klass);
 
   qd_model_class_set_workload (model_class, &qd_image_workload, &view);
-  model_class->presenter = (QdPresenter){ present, (GDestroyNotify) qd_image_statistics_free };
+  model_class->presenter =
+      (QdPresenter){ present, (GDestroyNotify) qd_image_statistics_free, choose_format };
   model_class->describe = describe;
 }
 

@@ -262,6 +262,5 @@ qd_kriging_stages_install (QdModelClass *klass)
   klass->workload.run = run;
   klass->workload.agree = agree;
   klass->workload.write = export;
-  klass->workload.pin_params = pin_params;
-  klass->presenter = (QdPresenter){ present, free_picture };
+  klass->presenter = (QdPresenter){ present, free_picture, .pin_params = pin_params };
 }

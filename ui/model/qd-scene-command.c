@@ -54,8 +54,8 @@ qd_scene_dup_command (const QdScene *scene)
   GString *line = g_string_new ("quadrant-cli ");
   gpointer params = qd_params_copy (table, scene->params);
 
-  if (scene->workload->pin_params != NULL)
-    scene->workload->pin_params (scene->result, params);
+  if (scene->presenter->pin_params != NULL)
+    scene->presenter->pin_params (scene->result, params);
   g_string_append (line, scene->workload->command);
   append_options (line, table, params);
   qd_params_free (table, params);

@@ -93,7 +93,7 @@ qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads)
 QdScene *
 qd_scene_copy (const QdScene *scene, gpointer params)
 {
-  QdScene *copy = qd_scene_new (scene->workload, NULL, params, &scene->target);
+  QdScene *copy = qd_scene_new (scene->workload, scene->presenter, params, &scene->target);
 
   qd_params_free (scene->workload->params, params);
   qd_scene_inherit (copy, scene, FALSE);
@@ -208,8 +208,8 @@ qd_scene_describe_files (const QdScene *scene)
 const char *
 qd_scene_get_usual_format (const QdScene *scene)
 {
-  return scene->workload->choose_format != NULL ? scene->workload->choose_format (scene->result)
-                                                : ".png";
+  return scene->presenter->choose_format != NULL ? scene->presenter->choose_format (scene->result)
+                                                 : ".png";
 }
 
 /* The workload's writer knows which of its own companions it may share, as a PNG does the .prj of

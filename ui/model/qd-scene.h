@@ -6,11 +6,18 @@
 #include "qd-in-use.h"
 #include "qd-workload.h"
 
-/* Optional work on the worker thread after each run, such as colouring. It is not timed. */
+/* What only the window does with a workload's result. Each is optional. */
 typedef struct
 {
+  /* Untimed work on the worker thread after each run, such as colouring. */
   gpointer (*present) (gpointer result, gconstpointer params, GError **error);
   GDestroyNotify free;
+
+  /* The extension that suits @result best, where that is not ".png". */
+  const char *(*choose_format) (gconstpointer result);
+
+  /* Puts into @params what the window chose for @result, and a command would not. */
+  void (*pin_params) (gconstpointer result, gpointer params);
 } QdPresenter;
 
 typedef struct

@@ -52,6 +52,12 @@ describe (const QdScene *scene)
   return g_strdup_printf ("%s, %s", size, document->charset.label);
 }
 
+static const char *
+choose_format (gconstpointer result)
+{
+  return ".csv";
+}
+
 static void
 on_scene (QdSearchModel *self)
 {
@@ -68,6 +74,7 @@ qd_search_model_class_init (QdSearchModelClass *klass)
 {
   qd_model_class_set_workload (QD_MODEL_CLASS (klass), &qd_search_workload, NULL);
   QD_MODEL_CLASS (klass)->describe = describe;
+  QD_MODEL_CLASS (klass)->presenter.choose_format = choose_format;
 }
 
 static void
