@@ -1,4 +1,4 @@
-foreach part : ['common', 'source', 'link', 'link/detect', 'dictionary', 'dictionary/xtce',
+foreach part : ['runtime', 'source', 'link', 'link/detect', 'dictionary', 'dictionary/xtce',
     'dictionary/read', 'decode/layout', 'decode', 'pass/rules', 'pass', 'plot', 'output']
   subdir(part)
 endforeach
