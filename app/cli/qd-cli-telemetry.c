@@ -108,18 +108,15 @@ report_channels (QdCall *call, const QdPass *pass)
 
 /* Apart from the channels' counts above, whose keys are those that other decoders give. */
 static void
-report_channel_faults (QdJson *json, const QdPass *pass)
+report_channel_faults (QdJson *json, const QdChannelCounts *channels)
 {
   qd_json_begin_object (json, "faults_per_vc");
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    if (pass->counts.link.channels[i].rs_corrected_frames
-            + pass->counts.link.channels[i].rejected_frames
-        > 0)
+    if (channels[i].rs_corrected_frames + channels[i].rejected_frames > 0)
       {
         qd_json_begin_object (json, label_key (i).text);
-        qd_json_add_int (json, "rs_corrected_frames",
-                         pass->counts.link.channels[i].rs_corrected_frames);
-        qd_json_add_int (json, "rejected_frames", pass->counts.link.channels[i].rejected_frames);
+        qd_json_add_int (json, "rs_corrected_frames", channels[i].rs_corrected_frames);
+        qd_json_add_int (json, "rejected_frames", channels[i].rejected_frames);
         qd_json_end_object (json);
       }
   qd_json_end_object (json);
@@ -182,7 +179,7 @@ report_counts (QdCall *call, const QdPass *pass)
   report_rare_count (call, "reordered_frames", _ ("Frames that came late"),
                      counts->link.reordered_frames);
   report_channels (call, pass);
-  report_channel_faults (json, pass);
+  report_channel_faults (json, counts->link.channels);
 
   qd_json_add_int (json, "packets", counts->packets);
   qd_json_add_int (json, "idle_packets", counts->idle_packets);
@@ -209,12 +206,11 @@ report_counts (QdCall *call, const QdPass *pass)
 }
 
 static void
-add_statistics (QdJson *json,
-                const QdSeries *series,
-                const char *suffix,
-                const QdStatistics *statistics)
+add_statistics (QdJson *json, const QdSeries *series, const QdStatistics *statistics)
 {
-  g_autofree char *name = g_strconcat (series->parameter->name, suffix, NULL);
+  const gboolean is_raw =
+      statistics == &series->raw || series->parameter->type->kind == QD_KIND_STATE;
+  g_autofree char *name = g_strconcat (series->parameter->name, is_raw ? ".raw" : "", NULL);
 
   qd_json_begin_object (json, NULL);
   qd_json_add_int (json, "apid", series->apid);
@@ -251,10 +247,9 @@ report_parameters (QdCall *call, const QdPass *pass)
       if (!qd_parameter_type_is_numeric (type))
         continue;
       if (call->common->json)
-        add_statistics (call->json, series, type->kind == QD_KIND_STATE ? ".raw" : "",
-                        &series->values);
+        add_statistics (call->json, series, &series->values);
       if (call->common->json && series->is_calibrated)
-        add_statistics (call->json, series, ".raw", &series->raw);
+        add_statistics (call->json, series, &series->raw);
 
       if (series->is_header || !(min < max) || n_listed++ >= MAX_LISTED_SERIES)
         continue;
@@ -379,18 +374,6 @@ report_axis (QdCall *call, const QdPass *pass)
   qd_json_add_string (json, "time_scale", pass->time_scale);
 }
 
-static void
-report_notes (QdCall *call, const QdPass *pass)
-{
-  qd_json_begin_array (call->json, "notes");
-  for (guint i = 0; i < pass->notes->len; i++)
-    {
-      qd_json_add_string (call->json, NULL, pass->notes->pdata[i]);
-      qd_call_print (call, "%s", (const char *) pass->notes->pdata[i]);
-    }
-  qd_json_end_array (call->json);
-}
-
 static gboolean
 claim (QdCall *call, const QdPass *pass, const char *path, GError **error)
 {
@@ -481,7 +464,9 @@ run (QdCall *call, GError **error)
   report_alarms (call, pass);
   report_events (call, pass);
   report_axis (call, pass);
-  report_notes (call, pass);
+  qd_json_add_strings (call->json, "notes", (const char *const *) pass->rules.notes->pdata);
+  for (guint i = 0; i < pass->rules.notes->len; i++)
+    qd_call_print (call, "%s", (const char *) pass->rules.notes->pdata[i]);
   return TRUE;
 }
 

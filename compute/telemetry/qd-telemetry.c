@@ -179,12 +179,6 @@ run (gpointer source, gconstpointer params, QdJob *job, GError **error)
 }
 
 static gboolean
-agree (gconstpointer result, gconstpointer other)
-{
-  return qd_pass_equal (result, other);
-}
-
-static gboolean
 write_result (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
   QdPlots plots;
@@ -222,6 +216,6 @@ const QdWorkload qd_telemetry_workload = {
   .source_unref = (GDestroyNotify) qd_capture_unref,
   .run = run,
   .result_unref = (GDestroyNotify) qd_pass_unref,
-  .agree = agree,
+  .agree = qd_pass_equal,
   .write = write_result,
 };

@@ -38,8 +38,7 @@ describe_batch (const QdPacketBatch *batch)
 static void
 describe (const QdPass *pass, QdJob *job)
 {
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (pass->capture, &pass->rules, 0, &(QdBatchVisitor){ 0 }, job, NULL);
+  g_autoptr (QdDecoder) decoder = qd_decoder_new (&pass->rules, 0, (QdBatchVisitor){ 0 }, job);
   QdPlots plots;
 
   while (qd_decoder_step (decoder) != NULL)

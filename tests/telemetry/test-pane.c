@@ -1,9 +1,11 @@
 /* What the telemetry pane does beyond every pane, on its example. */
 
+#include "qd-proofs.h"
 #include "qd-telemetry.h"
 #include "qd-window-driver.h"
 
 #include <glib/gstdio.h>
+#include <unistd.h>
 
 typedef struct
 {
@@ -138,6 +140,59 @@ test_a_dropped_parameter_joins_the_plot_under_it (Fixture *fixture, gconstpointe
 }
 
 static void
+test_a_tick_and_the_actions_change_the_plots (Fixture *fixture, gconstpointer data)
+{
+  GtkWidget *pane = GTK_WIDGET (fixture->pane);
+  g_autofree char *before = g_strdup (get_plots (fixture));
+  GtkCheckButton *check;
+
+  gtk_widget_activate_action (pane, "replay.plot", "(ub)", 1000, TRUE);
+  gtk_widget_activate_action (pane, "replay.add-plot", "(uu)", 1000, 0);
+  g_assert_cmpstr (get_plots (fixture), ==, before);
+
+  gtk_editable_set_text (find (fixture, "search"), "ellipsoid");
+  qd_run_main_loop (100);
+  check = qd_find_widget (find (fixture, "parameters"), NULL, GTK_TYPE_CHECK_BUTTON);
+  gtk_check_button_set_active (check, TRUE);
+  g_assert_true (g_str_has_suffix (get_plots (fixture), ",200/ALTITUDE"));
+  gtk_check_button_set_active (check, FALSE);
+  g_assert_cmpstr (get_plots (fixture), ==, before);
+}
+
+/* The settings here decode the open capture again. Those of the link would open it afresh. */
+static void
+test_a_capture_may_grow_or_vanish_but_not_shrink (Fixture *fixture, gconstpointer data)
+{
+  g_auto (GStrv) paths = NULL;
+  guint64 n_packets;
+  FILE *file;
+
+  qd_enter_test_folder ();
+  paths = qd_proofs_find ("telemetry")->write_example (".", 1, NULL);
+  qd_pane_open (fixture->pane, (const char *const *) paths);
+  n_packets = wait_for_pass (fixture)->counts.packets;
+
+  file = fopen (paths[0], "a");
+  g_assert_nonnull (file);
+  fputs ("more bytes", file);
+  fflush (file);
+  g_remove (paths[0]);
+  qd_model_set_param (fixture->model, "keep-duplicates", "true", NULL);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.packets, ==, n_packets);
+  g_assert_cmpuint (wait_for_pass (fixture)->counts.link.trailing_bytes, ==, 0);
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "replay.play", NULL);
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "replay.seek", "d",
+                              wait_for_pass (fixture)->start + 7200);
+  wait_for_time (fixture, "02:00:00");
+
+  g_assert_cmpint (ftruncate (fileno (file), 1000), ==, 0);
+  fclose (file);
+  gtk_range_set_value (find (fixture, "position"), 0.99);
+  qd_wait_until (qd_model_get_error (fixture->model) != NULL);
+  g_assert_nonnull (strstr (qd_model_get_error (fixture->model), "cadu: The file was cut short"));
+}
+
+static void
 test_plots_are_found_overlaid_and_stacked (Fixture *fixture, gconstpointer data)
 {
   gtk_toggle_button_set_active (find (fixture, "overlay"), TRUE);
@@ -178,7 +233,23 @@ test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
   g_rmdir (folder);
 }
 
-/* As the window wrote it before its view had rows of its own. */
+static void
+test_a_workspace_that_version_1_saved (Fixture *fixture, gconstpointer data)
+{
+  qd_open_file (fixture->window, g_test_get_filename (G_TEST_DIST, "formats",
+                                                      "version-1-every-pane.quadrant", NULL));
+  qd_window_show_pane (fixture->window, "telemetry");
+  wait_for_time (fixture, "03:09:58");
+  g_assert_true (wait_for_pass (fixture)->rules.link.keeps_duplicates);
+  g_assert_cmpstr (get_plots (fixture), ==, "100/MODE");
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "play")));
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "loop")));
+  g_assert_false (gtk_toggle_button_get_active (find (fixture, "show-events")));
+  g_assert_cmpuint (gtk_drop_down_get_selected (find (fixture, "speed")), ==, 2);
+  g_assert_cmpstr (gtk_editable_get_text (find (fixture, "search")), ==, "battery");
+}
+
+/* In the same form, with an overlay, a radix and an acknowledgement. */
 static void
 test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
 {
@@ -227,5 +298,11 @@ main (int argc, char **argv)
   g_test_add ("/pane/preset", Fixture, NULL, set_up, test_a_preset_is_saved_and_opened, tear_down);
   g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
               tear_down);
+  g_test_add ("/pane/version-1-saved", Fixture, NULL, set_up, test_a_workspace_that_version_1_saved,
+              tear_down);
+  g_test_add ("/pane/tick", Fixture, NULL, set_up, test_a_tick_and_the_actions_change_the_plots,
+              tear_down);
+  g_test_add ("/pane/changing-capture", Fixture, NULL, set_up,
+              test_a_capture_may_grow_or_vanish_but_not_shrink, tear_down);
   return g_test_run ();
 }

@@ -87,19 +87,32 @@ qd_event_model_set_pass (QdEventModel *self, QdPass *pass)
     qd_event_model_restore (self, NULL);
 }
 
-void
-qd_event_model_acknowledge (QdEventModel *self, guint index)
+static void
+acknowledge (GSimpleAction *action, GVariant *index, gpointer data)
 {
-  if (index == QD_ALL_EVENTS)
+  QdEventModel *self = data;
+
+  if (index == NULL)
     list_events (self, NULL);
-  for (guint i = 0; i < self->listed->len; i++)
-    if (g_array_index (self->listed, guint, i) == index
+  for (guint i = 0; index != NULL && i < self->listed->len; i++)
+    if (g_array_index (self->listed, guint, i) == g_variant_get_uint32 (index)
         && qd_event_model_get_event (self, i)->kind == QD_EVENT_VIOLATION)
       {
         g_array_remove_index (self->listed, i);
         g_list_model_items_changed (G_LIST_MODEL (self), i, 1, 0);
         g_object_notify (G_OBJECT (self), "violations");
       }
+}
+
+void
+qd_event_model_add_actions (QdEventModel *self, GActionMap *map)
+{
+  static const GActionEntry entries[] = { { "acknowledge", acknowledge, "u" },
+                                          { "acknowledge-all", acknowledge } };
+
+  g_action_map_add_action_entries (map, entries, G_N_ELEMENTS (entries), self);
+  g_object_bind_property (self, "violations", g_action_map_lookup_action (map, "acknowledge-all"),
+                          "enabled", G_BINDING_SYNC_CREATE);
 }
 
 void

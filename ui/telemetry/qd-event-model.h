@@ -18,9 +18,8 @@ void qd_event_model_set_pass (QdEventModel *self, QdPass *pass);
 /* NULL beyond the end. */
 const QdEvent *qd_event_model_get_event (QdEventModel *self, guint position);
 
-/* Takes an index among all the events of the pass, or else acknowledges them all. */
-#define QD_ALL_EVENTS G_MAXUINT
-void qd_event_model_acknowledge (QdEventModel *self, guint index);
+/* acknowledge (u), with an index among all the events of the pass; and acknowledge-all. */
+void qd_event_model_add_actions (QdEventModel *self, GActionMap *map);
 
 /* As a member of a workspace's view. Both need a pass. */
 void qd_event_model_save (QdEventModel *self, QdJson *json);

@@ -12,6 +12,7 @@ struct _QdSeriesItem
   QdPlayer *player;
   QdPass *pass;
   const QdSeries *series;
+  guint index;
   QdSeries absent; /* stands in for a parameter that the pass does not have */
   char *keywords;  /* case-folded; made by the first search */
 };
@@ -38,20 +39,21 @@ qd_series_item_init (QdSeriesItem *self)
 {
 }
 
-const QdSeries *
-qd_series_item_get_series (QdSeriesItem *self, const QdPass *pass)
+guint
+qd_series_item_get_index (QdSeriesItem *self, const QdPass *pass)
 {
-  return self->pass == pass ? self->series : NULL;
+  return self->pass == pass ? self->index : G_MAXUINT;
 }
 
 static QdSeriesItem *
-add_item (GPtrArray *items, QdPlayer *player, const QdSeries *series)
+add_item (GPtrArray *items, QdPlayer *player, guint index)
 {
   QdSeriesItem *item = g_object_new (QD_TYPE_SERIES_ITEM, NULL);
 
   item->player = player;
   item->pass = g_atomic_rc_box_acquire ((gpointer) qd_player_get_pass (player));
-  item->series = series != NULL ? series : &item->absent;
+  item->index = index;
+  item->series = index != G_MAXUINT ? qd_pass_get_series (item->pass, index) : &item->absent;
   g_ptr_array_add (items, item);
   return item;
 }
@@ -70,13 +72,13 @@ list_items (QdPlayer *player, GtkFilterListModel *found)
     for (guint i = 0; i < pass->series->len; i++)
       if (qd_pass_get_series (pass, i)->is_header == is_header)
         {
-          add_item (items, player, qd_pass_get_series (pass, i));
+          add_item (items, player, i);
           g_hash_table_add (present, (gpointer) qd_pass_get_series (pass, i)->parameter);
         }
   for (guint i = 0; i < defined->len; i++)
     if (!g_hash_table_contains (present, defined->pdata[i])
         && ((const QdParameter *) defined->pdata[i])->type->kind < QD_KIND_ARRAY)
-      add_item (items, player, NULL)->absent = (QdSeries){ QD_IDLE_APID, defined->pdata[i] };
+      add_item (items, player, G_MAXUINT)->absent = (QdSeries){ QD_IDLE_APID, defined->pdata[i] };
   g_list_store_splice (G_LIST_STORE (store), 0, g_list_model_get_n_items (store), items->pdata,
                        items->len);
 
@@ -171,9 +173,11 @@ show_check (GtkListItem *list_item)
 static void
 on_toggled (GtkCheckButton *check, GtkListItem *list_item)
 {
-  const QdSeriesItem *item = gtk_list_item_get_item (list_item);
+  QdSeriesItem *item = gtk_list_item_get_item (list_item);
 
-  qd_player_set_plotted (item->player, item->series, gtk_check_button_get_active (check));
+  gtk_widget_activate_action (GTK_WIDGET (check), "replay.plot", "(ub)",
+                              qd_series_item_get_index (item, qd_player_get_pass (item->player)),
+                              gtk_check_button_get_active (check));
 }
 
 static void
@@ -182,8 +186,8 @@ on_activate (GtkListView *view, guint position, GListModel *found)
   g_autoptr (QdSeriesItem) item = g_list_model_get_item (found, position);
 
   if (item != NULL)
-    qd_player_set_plotted (item->player, item->series,
-                           !qd_player_is_plotted (item->player, item->series));
+    gtk_widget_activate_action (GTK_WIDGET (view), "replay.plot", "(ub)", item->index,
+                                !qd_player_is_plotted (item->player, item->series));
 }
 
 static GdkContentProvider *

@@ -255,29 +255,6 @@ qd_player_seek (QdPlayer *self, double position)
 }
 
 void
-qd_player_step (QdPlayer *self, gboolean forwards)
-{
-  set_playing (self, FALSE);
-  qd_replay_step (self->replay, forwards);
-}
-
-void
-qd_player_go_to_event (QdPlayer *self, const QdEvent *event)
-{
-  const QdPass *pass = self->plots.pass;
-
-  set_playing (self, FALSE);
-  qd_player_seek (self, qd_pass_get_position (pass, event->moment));
-  for (guint i = 0; i < pass->series->len && event->kind == QD_EVENT_VIOLATION; i++)
-    {
-      const QdSeries *series = qd_pass_get_series (pass, i);
-
-      if (series->apid == event->source && series->parameter == event->parameter)
-        qd_player_set_plotted (self, series, TRUE);
-    }
-}
-
-void
 qd_player_zoom (QdPlayer *self, double factor)
 {
   const QdPass *pass = self->plots.pass;
@@ -301,59 +278,10 @@ qd_player_label_speed (QdPlayer *self, guint index)
   return label;
 }
 
-/* The number of plots if it is not among them. */
-static guint
-find_plot (const QdPlots *plots, const QdSeries *series)
-{
-  guint index = 0;
-
-  while (index < plots->count && plots->series[index] != series)
-    index++;
-  return index;
-}
-
 gboolean
 qd_player_is_plotted (QdPlayer *self, const QdSeries *series)
 {
-  return find_plot (&self->plots, series) < self->plots.count;
-}
-
-static void
-remove_plot (QdPlots *plots, guint index)
-{
-  if (index == plots->count)
-    return;
-  if (index + 1 < plots->count)
-    plots->is_overlaid[index + 1] &= plots->is_overlaid[index];
-  for (plots->count--; index < plots->count; index++)
-    {
-      plots->series[index] = plots->series[index + 1];
-      plots->is_overlaid[index] = plots->is_overlaid[index + 1];
-    }
-}
-
-void
-qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over)
-{
-  QdPlots *plots = &self->plots;
-  guint index;
-
-  if (series == over || !qd_series_can_be_plotted (series))
-    return;
-  remove_plot (plots, find_plot (plots, series));
-  if (plots->count == QD_MAX_PLOTS)
-    remove_plot (plots, plots->series[0] == over);
-  index = MIN (find_plot (plots, over) + 1, plots->count);
-  while (index < plots->count && plots->is_overlaid[index])
-    index++;
-  for (guint i = plots->count++; i > index; i--)
-    {
-      plots->series[i] = plots->series[i - 1];
-      plots->is_overlaid[i] = plots->is_overlaid[i - 1];
-    }
-  plots->series[index] = series;
-  plots->is_overlaid[index] = over != NULL && index > 0;
-  announce_plots (self);
+  return qd_plots_find (&self->plots, series) < self->plots.count;
 }
 
 static gboolean
@@ -365,18 +293,106 @@ is_overlaid (QdPlayer *self)
   return self->plots.count > 1;
 }
 
-void
-qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted)
+static void
+set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted)
 {
-  if (is_plotted == qd_player_is_plotted (self, series))
+  QdPlots *plots = &self->plots;
+
+  if (series == NULL || is_plotted == qd_player_is_plotted (self, series))
     return;
   if (is_plotted)
-    qd_player_add_plot (self, series,
-                        is_overlaid (self) ? self->plots.series[self->plots.count - 1] : NULL);
+    qd_plots_add (plots, series, is_overlaid (self) ? plots->series[plots->count - 1] : NULL);
   else
+    qd_plots_remove (plots, series);
+  announce_plots (self);
+}
+
+/* NULL unless there is such a series, and it can be plotted. */
+static const QdSeries *
+find_series (const QdPass *pass, guint index)
+{
+  return pass != NULL && index < pass->series->len
+                 && qd_series_can_be_plotted (pass->series->pdata[index])
+             ? pass->series->pdata[index]
+             : NULL;
+}
+
+static void
+plot (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  gboolean is_plotted;
+  guint index;
+
+  g_variant_get (parameter, "(ub)", &index, &is_plotted);
+  set_plotted (self, find_series (qd_player_get_pass (self), index), is_plotted);
+}
+
+static void
+add_plot (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  QdPlots *plots = &QD_PLAYER (self)->plots;
+  guint index, over;
+
+  g_variant_get (parameter, "(uu)", &index, &over);
+  if (index == over || find_series (plots->pass, index) == NULL)
+    return;
+  qd_plots_add (plots, find_series (plots->pass, index), find_series (plots->pass, over));
+  announce_plots (self);
+}
+
+static void
+step (GSimpleAction *action, GVariant *forwards, gpointer self)
+{
+  set_playing (self, FALSE);
+  if (QD_PLAYER (self)->replay != NULL)
+    qd_replay_step (QD_PLAYER (self)->replay, g_variant_get_boolean (forwards));
+}
+
+static void
+seek (GSimpleAction *action, GVariant *position, gpointer self)
+{
+  if (QD_PLAYER (self)->replay != NULL && isfinite (g_variant_get_double (position)))
+    qd_player_seek (self, g_variant_get_double (position));
+}
+
+static void
+go_to_event (GSimpleAction *action, GVariant *index, gpointer self)
+{
+  const QdPass *pass = qd_player_get_pass (self);
+  const QdEvent *event;
+
+  if (pass == NULL || g_variant_get_uint32 (index) >= pass->events->len)
+    return;
+  event = &g_array_index (pass->events, QdEvent, g_variant_get_uint32 (index));
+  set_playing (self, FALSE);
+  qd_player_seek (self, qd_pass_get_position (pass, event->moment));
+  for (guint i = 0; i < pass->series->len && event->kind == QD_EVENT_VIOLATION; i++)
+    if (qd_pass_get_series (pass, i)->apid == event->source
+        && qd_pass_get_series (pass, i)->parameter == event->parameter)
+      set_plotted (self, find_series (pass, i), TRUE);
+}
+
+void
+qd_player_add_actions (QdPlayer *self, GActionMap *map)
+{
+  static const char *const toggles[][2] = { { "play", "playing" },
+                                            { "loop", "looping" },
+                                            { "overlay", "overlaid" } };
+  static const GActionEntry entries[] = {
+    { "step", step, "b" },
+    { "seek", seek, "d" },
+    { "go-to-event", go_to_event, "u" },
+    { "plot", plot, "(ub)" },
+    { "add-plot", add_plot, "(uu)" },
+  };
+
+  g_action_map_add_action_entries (map, entries, G_N_ELEMENTS (entries), self);
+  for (gsize i = 0; i < G_N_ELEMENTS (toggles); i++)
     {
-      remove_plot (&self->plots, find_plot (&self->plots, series));
-      announce_plots (self);
+      g_autoptr (GPropertyAction) action =
+          g_property_action_new (toggles[i][0], self, toggles[i][1]);
+
+      g_action_map_add_action (map, G_ACTION (action));
     }
 }
 

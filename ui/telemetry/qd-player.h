@@ -10,7 +10,14 @@
  *   pass-changed       the old pass's series last until this returns
  *   plots-changed      a series was added, moved or removed
  *   chart-changed      there is a new snapshot, for the plots and the values
- *   counts-changed     the same, but only a few times a second */
+ *   counts-changed     the same, but only a few times a second
+ * Actions, which take indices among the pass's events or series:
+ *   play, loop, overlay    toggle those properties
+ *   step (b), seek (d)     pauses and moves by a packet, forwards or not; to a time on the axis
+ *   go-to-event (u)        pauses there, and plots the parameter of a violation
+ *   plot (ub)              shows or hides a series. One more than fits takes the place of the first
+ *   add-plot (uu)          puts a series in the strip of the second or, past the last, in a new one
+ */
 
 #pragma once
 
@@ -27,6 +34,7 @@ G_DECLARE_FINAL_TYPE (QdPlayer, qd_player, QD, PLAYER, GObject)
  * same as its own plots. */
 void qd_player_follow (QdPlayer *self, QdModel *model);
 
+void qd_player_add_actions (QdPlayer *self, GActionMap *map);
 QdModel *qd_player_get_model (QdPlayer *self);
 
 /* NULL until there is a pass. The functions below need one. */
@@ -38,23 +46,12 @@ QdSnapshot *qd_player_get_snapshot (QdPlayer *self);
 double qd_player_get_position (QdPlayer *self);
 void qd_player_seek (QdPlayer *self, double position);
 
-/* Pauses, and moves by one packet. */
-void qd_player_step (QdPlayer *self, gboolean forwards);
-
-/* Pauses at @event, and plots the parameter of a violation. */
-void qd_player_go_to_event (QdPlayer *self, const QdEvent *event);
-
 /* @factor is above 1 for a shorter span of time; 0 goes back to the usual one. */
 void qd_player_zoom (QdPlayer *self, double factor);
 
 QdLabel qd_player_label_speed (QdPlayer *self, guint index);
 
-/* One more plot than fits takes the place of the first. */
 gboolean qd_player_is_plotted (QdPlayer *self, const QdSeries *series);
-void qd_player_set_plotted (QdPlayer *self, const QdSeries *series, gboolean is_plotted);
-
-/* In the strip of @over, or with NULL in a new one. */
-void qd_player_add_plot (QdPlayer *self, const QdSeries *series, const QdSeries *over);
 
 /* As members of a workspace's view. */
 void qd_player_save (QdPlayer *self, QdJson *json);

@@ -1,9 +1,5 @@
-/* The commands of the telemetry pane.
- *
- *   replay.play, .loop, .overlay                       toggle these
- *   replay.step (b), .seek (d)                         forwards or not; to a time on the axis
- *   replay.go-to-event (u), .acknowledge (u), .acknowledge-all     by index in the pass
- *   telemetry.values, .packets, .report, .save-preset, .open-preset (s)    a path; "" asks */
+/* The action groups of the telemetry pane. "replay" has the actions of the player and the events.
+ * "telemetry" has the commands on files, each of which takes a path, or "" to ask for one. */
 
 #include "qd-telemetry-views.h"
 
@@ -11,36 +7,6 @@
 #include "qd-exports.h"
 #include "qd-input-files.h"
 #include "qd-telemetry-model.h"
-
-static void
-step (GSimpleAction *action, GVariant *forwards, gpointer player)
-{
-  if (qd_player_get_pass (player) != NULL)
-    qd_player_step (player, g_variant_get_boolean (forwards));
-}
-
-static void
-seek (GSimpleAction *action, GVariant *position, gpointer player)
-{
-  if (qd_player_get_pass (player) != NULL && isfinite (g_variant_get_double (position)))
-    qd_player_seek (player, g_variant_get_double (position));
-}
-
-static void
-go_to_event (GSimpleAction *action, GVariant *index, gpointer player)
-{
-  const QdPass *pass = qd_player_get_pass (player);
-
-  if (pass != NULL && g_variant_get_uint32 (index) < pass->events->len)
-    qd_player_go_to_event (player,
-                           &g_array_index (pass->events, QdEvent, g_variant_get_uint32 (index)));
-}
-
-static void
-acknowledge (GSimpleAction *action, GVariant *index, gpointer events)
-{
-  qd_event_model_acknowledge (events, index != NULL ? g_variant_get_uint32 (index) : QD_ALL_EVENTS);
-}
 
 static gboolean
 write_values (QdScene *scene, const char *folder, QdJob *job, GError **error)
@@ -137,30 +103,12 @@ add_group (QdPane *pane, const char *name)
 GMenuModel *
 qd_telemetry_add_actions (QdPane *pane, QdPlayer *player, QdEventModel *events)
 {
-  static const char *const toggles[][2] = { { "play", "playing" },
-                                            { "loop", "looping" },
-                                            { "overlay", "overlaid" } };
-  static const GActionEntry of_player[] = { { "step", step, "b" },
-                                            { "seek", seek, "d" },
-                                            { "go-to-event", go_to_event, "u" } };
-  static const GActionEntry of_events[] = { { "acknowledge", acknowledge, "u" },
-                                            { "acknowledge-all", acknowledge } };
   GActionMap *replay = add_group (pane, "replay"), *files = add_group (pane, "telemetry");
   g_autoptr (GMenu) exports = g_menu_new (), presets = g_menu_new ();
   GMenu *menu = g_menu_new ();
 
-  g_action_map_add_action_entries (replay, of_player, G_N_ELEMENTS (of_player), player);
-  g_action_map_add_action_entries (replay, of_events, G_N_ELEMENTS (of_events), events);
-  g_object_bind_property (events, "violations",
-                          g_action_map_lookup_action (replay, "acknowledge-all"), "enabled",
-                          G_BINDING_SYNC_CREATE);
-  for (gsize i = 0; i < G_N_ELEMENTS (toggles); i++)
-    {
-      g_autoptr (GPropertyAction) action =
-          g_property_action_new (toggles[i][0], player, toggles[i][1]);
-
-      g_action_map_add_action (replay, G_ACTION (action));
-    }
+  qd_player_add_actions (player, replay);
+  qd_event_model_add_actions (events, replay);
   for (gsize i = 0; i < G_N_ELEMENTS (file_commands); i++)
     {
       const FileCommand *command = &file_commands[i];

@@ -33,8 +33,8 @@ describe (const QdScene *scene)
   g_autofree char *link = qd_link_describe (&pass->capture->link);
   GString *text = g_string_new (link);
 
-  for (guint i = 0; i < pass->notes->len; i++)
-    g_string_append_printf (text, "\n%s", (const char *) pass->notes->pdata[i]);
+  for (guint i = 0; i < pass->rules.notes->len; i++)
+    g_string_append_printf (text, "\n%s", (const char *) pass->rules.notes->pdata[i]);
   if (!qd_capture_has_dictionary (pass->capture))
     g_string_append_printf (text, "\n%s", _ ("Open a dictionary to see what the packets hold."));
   return g_string_free (text, FALSE);

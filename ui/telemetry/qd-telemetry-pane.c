@@ -121,17 +121,16 @@ pan (double dx, double dy, gpointer data)
 static gboolean
 on_drop (QdTelemetryPane *self, const GValue *value, double x, double y)
 {
-  const QdSeries *series =
-      qd_series_item_get_series (g_value_get_object (value), qd_player_get_pass (self->player));
-  const QdSeries *over = NULL;
+  const QdPass *pass = qd_player_get_pass (self->player);
+  guint over = G_MAXUINT;
   QdView view;
 
   for (guint i = 0; get_view (self, i, &view); i++)
     if (qd_rect_contains (&view.frame, x, y))
-      over = get_chart (self)->plots.series[i];
-  if (series != NULL)
-    qd_player_add_plot (self->player, series, over);
-  return series != NULL;
+      g_ptr_array_find (pass->series, get_chart (self)->plots.series[i], &over);
+  return gtk_widget_activate_action (GTK_WIDGET (self), "replay.add-plot", "(uu)",
+                                     qd_series_item_get_index (g_value_get_object (value), pass),
+                                     over);
 }
 
 static void

@@ -11,8 +11,8 @@
 #define QD_TYPE_SERIES_ITEM (qd_series_item_get_type ())
 G_DECLARE_FINAL_TYPE (QdSeriesItem, qd_series_item, QD, SERIES_ITEM, GObject)
 
-/* NULL if the item is not of @pass. */
-const QdSeries *qd_series_item_get_series (QdSeriesItem *self, const QdPass *pass);
+/* Its index among the series of @pass; G_MAXUINT if it is not one of them. */
+guint qd_series_item_get_index (QdSeriesItem *self, const QdPass *pass);
 
 /* Every parameter that matches the model's search, with its latest value and a check for plotting
  * it. @found is the view's model. */

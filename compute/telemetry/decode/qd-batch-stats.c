@@ -62,7 +62,7 @@ count_decreases (const QdLayout *layout, guint index, const guint64 *column, gsi
 }
 
 static void
-start_columns (QdBatchStats *stats, const QdPacketBatch *batch)
+summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp *dsp)
 {
   g_array_set_size (stats->columns, batch->n_columns + 1);
   for (guint use = 0; use < batch->n_uses; use++)
@@ -75,12 +75,6 @@ start_columns (QdBatchStats *stats, const QdPacketBatch *batch)
                          ? (QdColumnStats){ .summary.reals = { 0, INFINITY, -INFINITY } }
                          : (QdColumnStats){ .summary.integers = { G_MAXINT64, G_MININT64 } };
     }
-}
-
-static void
-summarize (QdBatchStats *stats, const QdPacketBatch *batch, const QdTelemetryDsp *dsp)
-{
-  start_columns (stats, batch);
   for (guint b = 0; b < batch->n_blocks; b++)
     {
       const QdLayout *layout = batch->uses[batch->block_uses[b]].layout;
@@ -131,18 +125,11 @@ typedef struct
   guint field, streak;
 } CheckedField;
 
-/* Numbers the parameters that leave their limits, from 1, by APID and parameter. */
-static guint
-find_streak (GHashTable *streaks,
-             const QdLayout *layout,
-             const QdPacketField *field,
-             gboolean may_add)
+/* Parameters that leave their limits are numbered from 1, under this key. */
+static gpointer
+get_streak_key (const QdLayout *layout, const QdPacketField *field)
 {
-  gpointer key = GSIZE_TO_POINTER (GPOINTER_TO_SIZE (field->parameter) * QD_N_APIDS + layout->apid);
-
-  if (may_add && !g_hash_table_contains (streaks, key))
-    g_hash_table_insert (streaks, key, GUINT_TO_POINTER (g_hash_table_size (streaks) + 1));
-  return GPOINTER_TO_UINT (g_hash_table_lookup (streaks, key));
+  return GSIZE_TO_POINTER (GPOINTER_TO_SIZE (field->parameter) * QD_N_APIDS + layout->apid);
 }
 
 static GArray *
@@ -153,12 +140,13 @@ list_checked_fields (GHashTable *streaks, const QdLayout *layout)
   for (guint i = 0; i < layout->fields->len; i++)
     {
       const QdPacketField *field = qd_layout_get_field (layout, i);
-      const CheckedField entry = { i, field->alarm != NULL
-                                          ? find_streak (streaks, layout, field, FALSE)
-                                          : 0 };
+      const guint streak =
+          field->alarm != NULL
+              ? GPOINTER_TO_UINT (g_hash_table_lookup (streaks, get_streak_key (layout, field)))
+              : 0;
 
-      if (entry.streak > 0)
-        g_array_append_val (checked, entry);
+      if (streak > 0)
+        g_array_append_val (checked, ((CheckedField){ i, streak }));
     }
   return checked;
 }
@@ -217,8 +205,10 @@ check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
         const QdPacketField *field = qd_layout_get_field (layout, i);
 
         if (field->alarm != NULL
-            && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (batch, use)))
-          find_streak (streaks, layout, field, TRUE);
+            && may_be_in_alarm (&batch->uses[use], field, qd_batch_stats_get_columns (batch, use))
+            && !g_hash_table_contains (streaks, get_streak_key (layout, field)))
+          g_hash_table_insert (streaks, get_streak_key (layout, field),
+                               GUINT_TO_POINTER (g_hash_table_size (streaks) + 1));
       }
   if (g_hash_table_size (streaks) == 0)
     return TRUE;
@@ -241,9 +231,7 @@ check_limits (QdBatchStats *stats, const QdPacketBatch *batch)
 }
 
 static inline QdTimeStats
-measure_times (QdTimeStats times,
-               const QdPacketBatch *batch,
-               double (*get_time) (const QdPacketBatch *batch, guint index))
+measure_times (QdTimeStats times, const QdPacketBatch *batch, QdTimeFunc get_time)
 {
   for (guint i = 0; i < batch->n_packets; i++)
     {

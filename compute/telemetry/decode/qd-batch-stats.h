@@ -63,6 +63,5 @@ qd_column_get_shift (const QdColumnOp *op)
   return op->encoding == QD_ENCODING_UNSIGNED && op->bits == 64 ? (QdInteger) 1 << 63 : 0;
 }
 
-/* Takes a batch with statistics. The result is the same however the packets are cut into batches.
- */
+/* Takes a batch with statistics. How the packets are cut into batches makes no difference. */
 void qd_time_stats_add (QdTimeStats *times, QdTimeStats *frame_times, const QdPacketBatch *batch);

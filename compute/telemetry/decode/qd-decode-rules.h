@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "qd-dictionary.h"
+#include "qd-capture.h"
 #include "qd-downlink.h"
 
 typedef enum
@@ -24,8 +24,10 @@ typedef enum
 
 typedef struct
 {
+  const QdCapture *capture; /* borrowed, like the next two */
+  GPtrArray *notes;         /* the conventions that are followed, in whole sentences */
+  QdParameterParts *parts;  /* sharing them makes every decoder give the same parameters */
   QdLinkRules link;
-  QdParameterParts *parts; /* borrowed; sharing them makes every decoder give the same parameters */
 
   gboolean needs_sequencer;        /* for the rules below, or for the dictionary's last values */
   guint8 apids[QD_N_APIDS];        /* QdApidRule */

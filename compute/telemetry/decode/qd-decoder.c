@@ -1,7 +1,6 @@
 #include "qd-decoder.h"
 
 #include "qd-extraction.h"
-#include "qd-host-loop.h"
 #include "qd-memory-guard.h"
 #include "qd-sequencer.h"
 
@@ -11,8 +10,7 @@
 /* A batch and its values should fit a core's own cache. */
 #define BATCH_BYTES (64 << 10)
 #define MAX_VALUES_AT_ONCE (8 << 20)
-/* The sequencer gives each packet a run of its own, and perhaps inputs, so its steps are shorter.
- */
+/* The sequencer gives each packet a run of its own, and perhaps inputs, so steps are shorter. */
 #define MAX_SEQUENCED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
@@ -31,7 +29,6 @@ struct _QdDecoderState
 
 struct _QdDecoder
 {
-  const QdCapture *capture;
   const QdDecodeRules *rules;
   QdJob *job;
   GDestroyNotify free_result;
@@ -54,31 +51,23 @@ get_batch (const QdDecoder *decoder, guint index)
 }
 
 QdDecoder *
-qd_decoder_new (const QdCapture *capture,
-                const QdDecodeRules *rules,
-                gsize step_bytes,
-                const QdBatchVisitor *visitor,
-                QdJob *job,
-                GError **error)
+qd_decoder_new (const QdDecodeRules *rules, gsize step_bytes, QdBatchVisitor visitor, QdJob *job)
 {
-  QdDecoder *decoder;
+  QdDecoder *decoder = g_new0 (QdDecoder, 1);
 
-  if (!qd_job_set_up (job, &qd_telemetry_program, error) || !qd_memory_guard_check (0, error))
-    return NULL;
-  decoder = g_new0 (QdDecoder, 1);
-  decoder->capture = capture;
+  if (qd_job_set_up (job, &qd_telemetry_program, &decoder->error))
+    qd_memory_guard_check (0, &decoder->error);
   decoder->job = job;
-  decoder->free_result = visitor->free_result;
+  decoder->free_result = visitor.free_result;
   decoder->rules = rules;
   step_bytes = step_bytes > 0 ? step_bytes : USUAL_STEP_BYTES;
   if (rules->needs_sequencer)
     {
-      decoder->sequencer = qd_sequencer_new (capture, rules, &decoder->counts.total);
+      decoder->sequencer = qd_sequencer_new (rules, &decoder->counts.total);
       step_bytes = MIN (step_bytes, MAX_SEQUENCED_STEP_BYTES);
     }
-  decoder->downlink =
-      qd_downlink_new (capture->input, &capture->link, &rules->link, step_bytes, job);
-  decoder->extractor = qd_extractor_new (capture->dictionary, visitor, job);
+  decoder->downlink = qd_downlink_new (&rules->link, step_bytes, job);
+  decoder->extractor = qd_extractor_new (rules->capture->dictionary, &visitor, job);
   decoder->planners = g_new0 (QdBatchPlanner *, qd_job_get_threads (job));
   decoder->batches = g_array_new (FALSE, TRUE, sizeof (QdPacketBatch));
   return decoder;
@@ -107,7 +96,7 @@ qd_decoder_free (QdDecoder *decoder)
 /* Cuts the runs into batches, the same way whatever the threads, so that sums round alike. Returns
  * their bytes. */
 static gsize
-cut_batches (QdDecoder *decoder, GArray *runs, const QdSequencedPacket *sequenced)
+cut_batches (QdDecoder *decoder, GArray *runs, const GArray *sequenced)
 {
   QdPacketBatch *batch = NULL;
   gsize total = 0;
@@ -122,7 +111,7 @@ cut_batches (QdDecoder *decoder, GArray *runs, const QdSequencedPacket *sequence
           batch = get_batch (decoder, decoder->n_batches++);
           batch->rules = decoder->rules;
           batch->runs = run;
-          batch->sequenced = sequenced != NULL ? sequenced + i : NULL;
+          batch->sequenced = sequenced != NULL ? (QdSequencedPacket *) sequenced->data + i : NULL;
           batch->n_runs = batch->n_bytes = 0;
         }
       run->batch_offset = batch->n_bytes;
@@ -141,10 +130,9 @@ plan_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 
   if (*planner == NULL)
     *planner = qd_batch_planner_new (
-        (QdLayoutContext){ decoder->capture->dictionary, decoder->rules->parts },
+        (QdLayoutContext){ decoder->rules->capture->dictionary, decoder->rules->parts },
         qd_job_get_threads (decoder->job));
-  qd_packet_batch_plan (get_batch (decoder, tile.first), *planner,
-                        decoder->capture->link.packet_prefix);
+  qd_packet_batch_plan (get_batch (decoder, tile.first), *planner);
 }
 
 static int
@@ -210,18 +198,15 @@ check_batches (const QdDecoder *decoder, GError **error)
 static gboolean
 plan_step (QdDecoder *decoder, QdDownlinkStep *step, GError **error)
 {
-  const QdSequencedStep *sequenced = NULL;
+  const QdSequencedStep *sequenced =
+      decoder->sequencer == NULL ? &(QdSequencedStep){ step->runs }
+                                 : qd_sequencer_run (decoder->sequencer, step,
+                                                     qd_decoder_get_progress (decoder) == 1, error);
   gsize n_bytes, offset = 0;
 
-  if (decoder->sequencer == NULL)
-    n_bytes = cut_batches (decoder, step->runs, NULL);
-  else if ((sequenced = qd_sequencer_run (decoder->sequencer, step,
-                                          qd_decoder_get_progress (decoder) == 1, error))
-           != NULL)
-    n_bytes =
-        cut_batches (decoder, sequenced->runs, (QdSequencedPacket *) sequenced->packets->data);
-  else
+  if (sequenced == NULL)
     return FALSE;
+  n_bytes = cut_batches (decoder, sequenced->runs, sequenced->packets);
   if (!qd_job_buffer_reserve (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
       || !qd_memory_guard_charge (n_bytes, error))
     return FALSE;
@@ -298,7 +283,7 @@ qd_decoder_check (const QdDecoder *decoder, GError **error)
 double
 qd_decoder_get_progress (const QdDecoder *decoder)
 {
-  return qd_downlink_get_progress (decoder->downlink);
+  return qd_decoder_get_link_state (decoder)->progress;
 }
 
 const QdDownlinkState *
@@ -350,11 +335,11 @@ gsize
 qd_decoder_measure_state (const QdDecoder *decoder)
 {
   const QdDownlinkState *link = qd_decoder_get_link_state (decoder);
-  gsize size = sizeof (QdDecoderState) + link->sorter_bytes
+  gsize size = sizeof (QdDecoderState)
                + (decoder->sequencer != NULL ? qd_sequencer_measure_state (decoder->sequencer) : 0);
 
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    size += link->reassembler.channels[i].n_pending;
+    size += link->reassembler.channels[i].n_pending + qd_frame_sorter_get_size (link->sorters[i]);
   return size;
 }
 

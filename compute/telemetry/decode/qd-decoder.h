@@ -8,7 +8,6 @@
 
 #pragma once
 
-#include "qd-capture.h"
 #include "qd-decode-counts.h"
 #include "qd-extractor.h"
 
@@ -17,14 +16,9 @@ typedef struct _QdDecoder QdDecoder;
 /* All that a decoder needs to go on from the end of a step. */
 typedef struct _QdDecoderState QdDecoderState;
 
-/* Each step reads @step_bytes; 0 asks for the usual size. The capture, the rules and the job are
- * borrowed. */
-QdDecoder *qd_decoder_new (const QdCapture *capture,
-                           const QdDecodeRules *rules,
-                           gsize step_bytes,
-                           const QdBatchVisitor *visitor,
-                           QdJob *job,
-                           GError **error);
+/* Each step reads @step_bytes; 0 asks for the usual size. The rules and the job are borrowed. */
+QdDecoder *
+qd_decoder_new (const QdDecodeRules *rules, gsize step_bytes, QdBatchVisitor visitor, QdJob *job);
 void qd_decoder_free (QdDecoder *decoder);
 
 /* Reads on, and reports the progress to the job. NULL at the end, or after a failure. */
@@ -34,7 +28,7 @@ const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder);
  * after a failure. */
 const QdPacketBatch *qd_decoder_next_batch (QdDecoder *decoder);
 
-/* Reports the first failure of those two. */
+/* Reports the first failure of those two, or of setting up the job. */
 gboolean qd_decoder_check (const QdDecoder *decoder, GError **error);
 
 /* All the step's batches, planned but still without values. */

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-device-chunks.h"
+#include "qd-step-work.h"
 #include "qd-telemetry-dsp.h"
 
 extern const QdProgram qd_telemetry_program;

@@ -1,8 +1,6 @@
 #include "qd-extractor.h"
 
 #include "qd-extraction.h"
-#include "qd-host-loop.h"
-#include "qd-job-buffer.h"
 #include "qd-memory-guard.h"
 
 #include <omp.h>

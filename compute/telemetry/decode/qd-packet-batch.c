@@ -240,7 +240,7 @@ arrange_blocks (QdPacketBatch *batch)
 }
 
 void
-qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner, gsize prefix)
+qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner)
 {
   empty (batch);
   if (!reserve_packets (batch))
@@ -256,7 +256,7 @@ qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner, gsize prefi
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
     if (batch->sequenced == NULL)
-      add_packets (batch, planner, i, prefix);
+      add_packets (batch, planner, i, batch->rules->link.settings->packet_prefix);
     else
       {
         const guint8 *packet = batch->bytes + batch->runs[i].batch_offset;

@@ -86,7 +86,7 @@ void qd_batch_planner_free (QdBatchPlanner *planner);
 
 /* Copies the batch's runs to its bytes, and fills in everything up to the offsets, apart from the
  * first index and the gaps. */
-void qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner, gsize prefix);
+void qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner);
 
 /* After the kernels: applies the formulas and works out the times. */
 void qd_packet_batch_finish_values (QdPacketBatch *batch);
@@ -124,6 +124,9 @@ qd_packet_batch_get_packet (const QdPacketBatch *batch, guint index)
                      batch->values + block->first_value + record->row, block->n_packets,
                      record->follows_gap };
 }
+
+/* One of the two functions below. */
+typedef double (*QdTimeFunc) (const QdPacketBatch *batch, guint index);
 
 static inline double
 qd_packet_batch_get_time (const QdPacketBatch *batch, guint index)

@@ -29,7 +29,6 @@ struct _QdSequencerState
 
 struct _QdSequencer
 {
-  const QdCapture *capture;
   const QdDecodeRules *rules;
   QdDecodeCounts *counts;
   QdSequencerState *state;
@@ -71,15 +70,9 @@ copy_state (QdSequencerState *state, const QdSequencerState *source)
       copy->group = g_byte_array_append (g_byte_array_new (), from->group->data, from->group->len);
       state->apids[apid] = copy;
     }
-  qd_last_values_copy (state->last_values, source != NULL ? source->last_values : NULL);
+  state->last_values =
+      qd_last_values_copy (state->last_values, source != NULL ? source->last_values : NULL);
   return state;
-}
-
-static QdSequencerState *
-state_new (void)
-{
-  return g_memdup2 (&(QdSequencerState){ .last_values = qd_last_values_new () },
-                    sizeof (QdSequencerState));
 }
 
 void
@@ -107,7 +100,7 @@ qd_sequencer_measure_state (const QdSequencer *sequencer)
 QdSequencerState *
 qd_sequencer_save (const QdSequencer *sequencer)
 {
-  return copy_state (state_new (), sequencer->state);
+  return copy_state (g_new0 (QdSequencerState, 1), sequencer->state);
 }
 
 void
@@ -117,16 +110,16 @@ qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state)
 }
 
 QdSequencer *
-qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules, QdDecodeCounts *counts)
+qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts)
 {
   QdSequencer *sequencer = g_new0 (QdSequencer, 1);
 
-  sequencer->capture = capture;
   sequencer->rules = rules;
   sequencer->counts = counts;
-  sequencer->state = state_new ();
+  sequencer->state = copy_state (g_new0 (QdSequencerState, 1), NULL);
   sequencer->cache = qd_layout_cache_new (
-      (QdLayoutContext){ capture->dictionary, rules->parts, sequencer->state->last_values }, 1);
+      (QdLayoutContext){ rules->capture->dictionary, rules->parts, sequencer->state->last_values },
+      1);
   sequencer->scratch = g_array_new (FALSE, FALSE, sizeof (guint64));
   sequencer->run_bytes = g_byte_array_new ();
   sequencer->bytes = g_byte_array_new ();
@@ -403,7 +396,7 @@ has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
 static gboolean
 sequence_run (QdSequencer *sequencer, const QdPacketRun *run, GError **error)
 {
-  const QdLink *link = &sequencer->capture->link;
+  const QdLink *link = sequencer->rules->link.settings;
   const guint8 *bytes =
       run->lead_size > 0
           ? qd_packet_run_copy (run, g_byte_array_set_size (sequencer->run_bytes, run->size)->data)
@@ -448,7 +441,7 @@ qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last
   for (guint i = 0; i < step->runs->len; i++)
     if (!sequence_run (sequencer, &g_array_index (step->runs, QdPacketRun, i), error))
       return NULL;
-  sequencer->run.file_offset = sequencer->capture->size;
+  sequencer->run.file_offset = sequencer->rules->capture->size;
   for (guint apid = 0; apid < QD_N_APIDS && is_last; apid++)
     if (sequencer->state->apids[apid] != NULL
         && sequencer->state->apids[apid]->group_state == GROUP_OPEN)

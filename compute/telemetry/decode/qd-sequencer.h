@@ -4,7 +4,6 @@
 
 #pragma once
 
-#include "qd-capture.h"
 #include "qd-decode-counts.h"
 #include "qd-packet-batch.h"
 
@@ -18,9 +17,8 @@ typedef struct
   GArray *packets; /* QdSequencedPacket, one for each run */
 } QdSequencedStep;
 
-/* All three are borrowed. It adds to @counts. */
-QdSequencer *
-qd_sequencer_new (const QdCapture *capture, const QdDecodeRules *rules, QdDecodeCounts *counts);
+/* Both are borrowed. It adds to @counts. */
+QdSequencer *qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts);
 void qd_sequencer_free (QdSequencer *sequencer);
 
 /* Also adds to the faults and the telecommands of @step. */

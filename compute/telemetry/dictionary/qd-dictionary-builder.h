@@ -30,9 +30,13 @@ typedef struct
   QdJob *job;
 } QdDictionaryBuilder;
 
-/* These make zeroed memory, or take over @memory, for as long as the dictionary lasts. */
+/* These make zeroed memory, copy @value or take over @memory, for as long as the dictionary lasts.
+ */
 #define qd_dictionary_make(dictionary, Type, count)                                                \
   ((Type *) qd_dictionary_keep (dictionary, g_new0 (Type, count)))
+#define qd_dictionary_copy(dictionary, Type, value)                                                \
+  ((Type *) qd_dictionary_keep (dictionary,                                                        \
+                                g_memdup2 ((__typeof__ (Type)[]){ (value) }, sizeof (Type))))
 gpointer qd_dictionary_keep (QdDictionary *dictionary, gpointer memory);
 
 QdCurve qd_dictionary_add_numbers (QdDictionary *dictionary,

@@ -40,7 +40,7 @@ typedef enum
 struct _QdOperator
 {
   const char *names;
-  guint n_taken, n_left;
+  guint n_taken, n_left; /* values on the stack */
   Code code;
   double (*of_one) (double);
   double (*of_two) (double, double);
@@ -51,11 +51,6 @@ factorial (double x)
 {
   return tgamma (x + 1);
 }
-
-#define FUNCTION(names, function)                                                                  \
-  {                                                                                                \
-    names, 1, 1, CALL, function                                                                    \
-  }
 
 static const QdOperator operators[] = {
   { "+", 2, 1, ADD },
@@ -89,25 +84,25 @@ static const QdOperator operators[] = {
   { "atan2", 2, 1, CALL, NULL, atan2 },
   { "min", 2, 1, CALL, NULL, fmin },
   { "max", 2, 1, CALL, NULL, fmax },
-  FUNCTION ("ln", log),
-  FUNCTION ("log log10", log10),
-  FUNCTION ("e^x exp", exp),
-  FUNCTION ("sqrt", sqrt),
-  FUNCTION ("abs", fabs),
-  FUNCTION ("int", trunc),
-  FUNCTION ("x!", factorial),
-  FUNCTION ("sin", sin),
-  FUNCTION ("cos", cos),
-  FUNCTION ("tan", tan),
-  FUNCTION ("asin", asin),
-  FUNCTION ("acos", acos),
-  FUNCTION ("atan", atan),
-  FUNCTION ("sinh", sinh),
-  FUNCTION ("cosh", cosh),
-  FUNCTION ("tanh", tanh),
-  FUNCTION ("asinh", asinh),
-  FUNCTION ("acosh", acosh),
-  FUNCTION ("atanh", atanh),
+  { "ln", 1, 1, CALL, log },
+  { "log log10", 1, 1, CALL, log10 },
+  { "e^x exp", 1, 1, CALL, exp },
+  { "sqrt", 1, 1, CALL, sqrt },
+  { "abs", 1, 1, CALL, fabs },
+  { "int", 1, 1, CALL, trunc },
+  { "x!", 1, 1, CALL, factorial },
+  { "sin", 1, 1, CALL, sin },
+  { "cos", 1, 1, CALL, cos },
+  { "tan", 1, 1, CALL, tan },
+  { "asin", 1, 1, CALL, asin },
+  { "acos", 1, 1, CALL, acos },
+  { "atan", 1, 1, CALL, atan },
+  { "sinh", 1, 1, CALL, sinh },
+  { "cosh", 1, 1, CALL, cosh },
+  { "tanh", 1, 1, CALL, tanh },
+  { "asinh", 1, 1, CALL, asinh },
+  { "acosh", 1, 1, CALL, acosh },
+  { "atanh", 1, 1, CALL, atanh },
 };
 
 QdFormula *

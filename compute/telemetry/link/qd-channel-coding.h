@@ -26,6 +26,5 @@ int qd_link_correct_frame (const QdLink *link, guint8 *frame, guint dirty_codewo
  * there are too many. */
 int qd_link_correct_header (guint8 *frame);
 
-/* For generated data: fills in the CRC and the parity of @frame, and randomizes it.
- */
+/* For generated data: fills in the CRC and the parity of @frame, and randomizes it. */
 void qd_link_encode_frame (const QdLink *link, guint8 *frame);

@@ -76,24 +76,24 @@ take_sorted_frame (gpointer data, const QdFrame *frame, QdArrival arrival)
 }
 
 static QdSorting
-get_sorting (QdDownlink *downlink, guint channel)
+get_sorting (QdDownlink *downlink)
 {
-  return (QdSorting){ downlink->link, get_max_held (downlink, channel),
-                      downlink->state.counts.frames_read, take_sorted_frame, downlink };
+  return (QdSorting){ downlink->link, downlink->state.counts.frames_read, take_sorted_frame,
+                      downlink };
 }
 
 static void
 sort_frame (QdDownlink *downlink, QdFrame *frame)
 {
   const guint channel = frame->header.channel;
-  const QdSorting sorting = get_sorting (downlink, channel);
+  const guint max_held =
+      qd_has_channel (downlink->rules->held_channels, channel) * QD_MAX_HELD_FRAMES;
+  const QdSorting sorting = get_sorting (downlink);
   QdDownlinkState *state = &downlink->state;
 
   if (state->sorters[channel] == NULL)
-    {
-      state->sorters[channel] = g_malloc0 (qd_frame_sorter_get_size (sorting.max_held));
-      state->sorter_bytes += qd_frame_sorter_get_size (sorting.max_held);
-    }
+    state->sorters[channel] = g_malloc0 (sizeof (QdFrameSorter) + max_held * sizeof (QdHeldFrame));
+  state->sorters[channel]->max_held = max_held;
   if (!qd_frame_sorter_add (state->sorters[channel], &sorting, frame))
     return;
   state->counts.reordered_frames++;
@@ -103,14 +103,11 @@ sort_frame (QdDownlink *downlink, QdFrame *frame)
 void
 qd_downlink_release_frames (QdDownlink *downlink, gboolean all)
 {
-  for (guint64 rest = downlink->rules->held_channels; rest != 0; rest &= rest - 1)
-    {
-      const guint channel = __builtin_ctzll (rest);
-      const QdSorting sorting = get_sorting (downlink, channel);
+  const QdSorting sorting = get_sorting (downlink);
 
-      if (downlink->state.sorters[channel] != NULL)
-        qd_frame_sorter_release (downlink->state.sorters[channel], &sorting, all);
-    }
+  for (guint64 rest = downlink->rules->held_channels; rest != 0; rest &= rest - 1)
+    if (downlink->state.sorters[__builtin_ctzll (rest)] != NULL)
+      qd_frame_sorter_release (downlink->state.sorters[__builtin_ctzll (rest)], &sorting, all);
 }
 
 static void

@@ -80,9 +80,3 @@ time_by_offset (const QdLink *link, guint64 file_offset)
 {
   return link->bit_rate > 0 ? 8.0 * file_offset / link->bit_rate : NAN;
 }
-
-static inline guint
-get_max_held (const QdDownlink *downlink, guint channel)
-{
-  return qd_has_channel (downlink->rules->held_channels, channel) ? QD_MAX_HELD_FRAMES : 0;
-}

@@ -2,7 +2,6 @@
 
 #include "qd-channel-coding.h"
 #include "qd-frame-check.h"
-#include "qd-host-loop.h"
 #include "qd-memory-guard.h"
 
 #define FRAMES_PER_TILE 64
@@ -30,12 +29,13 @@ add_run (gpointer data, const guint8 *packets, gsize size)
   g_array_append_val (downlink->step.runs, run);
 }
 
+/* Gives a state that was copied by value its own memory. */
 static void
-unshare_sorters (const QdDownlink *downlink, QdDownlinkState *state)
+unshare_state (QdDownlinkState *state, gboolean in_use)
 {
+  qd_reassembler_unshare (&state->reassembler, in_use);
   for (guint i = 0; i < QD_N_CHANNELS; i++)
-    state->sorters[i] =
-        g_memdup2 (state->sorters[i], qd_frame_sorter_get_size (get_max_held (downlink, i)));
+    state->sorters[i] = g_memdup2 (state->sorters[i], qd_frame_sorter_get_size (state->sorters[i]));
 }
 
 void
@@ -50,8 +50,7 @@ void
 qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state)
 {
   *state = downlink->state;
-  qd_reassembler_unshare (&state->reassembler, FALSE);
-  unshare_sorters (downlink, state);
+  unshare_state (state, FALSE);
 }
 
 void
@@ -67,8 +66,7 @@ qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
                                              .packet_file.position = file_header,
                                              .packet_file.end_of_last = file_header,
                                              .counts.skipped_bytes = file_header };
-  unshare_sorters (downlink, &downlink->state);
-  qd_reassembler_unshare (reassembler, TRUE);
+  unshare_state (&downlink->state, TRUE);
   downlink->state.packet_file.link = downlink->link;
   downlink->state.packet_file.window = &downlink->window;
   downlink->state.packet_file.prefix = downlink->link->packet_prefix;
@@ -142,20 +140,16 @@ place_frames (QdDownlink *downlink, GError **error)
 }
 
 QdDownlink *
-qd_downlink_new (QdInput *input,
-                 const QdLink *link,
-                 const QdLinkRules *rules,
-                 gsize step_bytes,
-                 QdJob *job)
+qd_downlink_new (const QdLinkRules *rules, gsize step_bytes, QdJob *job)
 {
   QdDownlink *downlink = g_new0 (QdDownlink, 1);
 
-  downlink->window = (QdByteWindow){ input, qd_input_get_size (input) };
-  downlink->link = link;
+  downlink->window = (QdByteWindow){ rules->input, qd_input_get_size (rules->input) };
+  downlink->link = rules->settings;
   downlink->rules = rules;
   downlink->job = job;
   downlink->step_bytes = step_bytes;
-  downlink->format = qd_link_get_format (link);
+  downlink->format = qd_link_get_format (rules->settings);
   downlink->positions = g_array_new (FALSE, FALSE, sizeof (QdFramePosition));
   downlink->infos = g_array_new (FALSE, FALSE, sizeof (FrameInfo));
   downlink->step = (QdDownlinkStep){ g_array_new (FALSE, FALSE, sizeof (QdPacketRun)),
@@ -352,6 +346,7 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
     return NULL;
 
   state->step_start = MIN (limit, size);
+  state->progress = (double) state->step_start / size;
   if (limit >= size)
     {
       downlink->origin.file_offset = state->sync.end_of_last / 8;
@@ -375,12 +370,6 @@ const QdDownlinkState *
 qd_downlink_get_state (const QdDownlink *downlink)
 {
   return &downlink->state;
-}
-
-double
-qd_downlink_get_progress (const QdDownlink *downlink)
-{
-  return (double) downlink->state.step_start / downlink->window.file_size;
 }
 
 QdLinkCounts

@@ -11,9 +11,11 @@
 
 typedef struct _QdDownlink QdDownlink;
 
-/* How to treat each virtual channel. The masks have a bit for each. */
+/* What to read, and how to treat each virtual channel. The masks have a bit for each. */
 typedef struct
 {
+  QdInput *input; /* these two are borrowed */
+  const QdLink *settings;
   QdChannelSettings channels;
   guint64 sorted_channels; /* that may have duplicate or late frames */
   guint64 held_channels;   /* those among them whose frames wait for a gap to be filled */
@@ -70,20 +72,16 @@ typedef struct
 typedef struct
 {
   guint64 step_start;
+  double progress; /* exactly 1 once the capture is used up */
   QdSync sync;
   QdPacketFile packet_file;
   QdReassembler reassembler;
   QdFrameSorter *sorters[QD_N_CHANNELS]; /* NULL where none is needed, or none yet */
-  gsize sorter_bytes;
-  QdLinkCounts counts; /* those that the members above do not have */
+  QdLinkCounts counts;                   /* those that the members above do not have */
 } QdDownlinkState;
 
 /* Steps end at the multiples of @step_bytes. The rest is borrowed. */
-QdDownlink *qd_downlink_new (QdInput *input,
-                             const QdLink *link,
-                             const QdLinkRules *rules,
-                             gsize step_bytes,
-                             QdJob *job);
+QdDownlink *qd_downlink_new (const QdLinkRules *rules, gsize step_bytes, QdJob *job);
 void qd_downlink_free (QdDownlink *downlink);
 
 QdDownlinkStep *qd_downlink_step (QdDownlink *downlink, GError **error);
@@ -94,9 +92,6 @@ const QdDownlinkState *qd_downlink_get_state (const QdDownlink *downlink);
 void qd_downlink_save (const QdDownlink *downlink, QdDownlinkState *state);
 void qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state);
 void qd_downlink_state_clear (QdDownlinkState *state);
-
-/* Exactly 1 once the capture is used up. */
-double qd_downlink_get_progress (const QdDownlink *downlink);
 
 QdLinkCounts qd_downlink_get_counts (const QdDownlink *downlink);
 

@@ -1,7 +1,5 @@
 #include "qd-frame-check.h"
 
-#include "qd-host-loop.h"
-
 #define FRAMES_PER_TILE 64
 #define FRAME_STREAMS 4
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-device-chunks.h"
+#include "qd-step-work.h"
 #include "qd-telemetry-dsp.h"
 
 typedef struct

@@ -30,8 +30,7 @@ void
 qd_frame_sorter_release (QdFrameSorter *sorter, const QdSorting *sorting, gboolean all)
 {
   while (sorter->n_held > 0
-         && (all
-             || sorter->n_held == (sorter->history.first != 0 ? sorting->max_held : FIRST_FRAMES)
+         && (all || sorter->n_held == (sorter->history.first != 0 ? sorter->max_held : FIRST_FRAMES)
              || sorter->held->frame.position == sorter->history.furthest + 1
              || sorting->now - sorter->held->arrival >= MAX_WAIT_FRAMES))
     release_first (sorter, sorting);
@@ -132,7 +131,7 @@ qd_frame_sorter_add (QdFrameSorter *sorter, const QdSorting *sorting, QdFrame *f
       sorting->take_frame (sorting->data, frame, QD_ARRIVAL_LATE);
       return TRUE;
     }
-  if (sorting->max_held > 0 && can_wait (sorter, frame->position))
+  if (sorter->max_held > 0 && can_wait (sorter, frame->position))
     return hold (sorter, sorting, frame);
 
   qd_frame_sorter_release (sorter, sorting, TRUE);

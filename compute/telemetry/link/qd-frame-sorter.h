@@ -15,30 +15,30 @@ typedef struct
   guint8 bytes[QD_MAX_FRAME_BYTES];
 } QdHeldFrame;
 
-/* Zero it to start. A copy of its bytes is a sorter of its own. */
+/* Zero it, then set the first member. A copy of its bytes is a sorter of its own. */
 typedef struct
 {
+  guint max_held; /* frames that may wait for a gap before them to be filled */
   QdCountHistory history;
   gint64 last_duplicate;       /* the position of the last frame, if it was one */
   gint64 position_before_jump; /* if the last frame broke the count */
   gboolean is_periodic;        /* its frames come again with each wrap of the count */
   guint n_held;
-  QdHeldFrame held[]; /* in order; as many as QdSorting says */
+  QdHeldFrame held[]; /* in order */
 } QdFrameSorter;
 
 typedef struct
 {
   const QdLink *link;
-  guint max_held; /* frames that may wait for a gap before them to be filled */
-  guint64 now;    /* frames read so far, of any channel */
+  guint64 now; /* frames read so far, of any channel */
   void (*take_frame) (gpointer data, const QdFrame *frame, QdArrival arrival);
   gpointer data;
 } QdSorting;
 
 static inline gsize
-qd_frame_sorter_get_size (guint max_held)
+qd_frame_sorter_get_size (const QdFrameSorter *sorter)
 {
-  return sizeof (QdFrameSorter) + max_held * sizeof (QdHeldFrame);
+  return sorter != NULL ? sizeof *sorter + sorter->max_held * sizeof (QdHeldFrame) : 0;
 }
 
 /* Returns whether @frame came after frames that should have followed it. */

@@ -21,7 +21,7 @@ qd_preset_format (const QdLink *link, const QdParamTable *rows)
   const QdLinkOptions values = { *link, ocf_channels, packet_channels };
   GString *text = g_string_new ("[" GROUP "]\nformat=" G_STRINGIFY (FORMAT) "\n");
 
-  for (const QdParamSpec *spec = rows->specs; spec < rows->specs + rows->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, rows)
     {
       const gboolean applies = link->input != QD_INPUT_PACKETS
                                || qd_text_is_one_of (spec->name, "input packet-prefix bit-rate");
@@ -90,7 +90,7 @@ apply_preset (const char *path, const QdParamTable *rows, QdLink *request, GErro
           || qd_channels_parse (preset.packet_channels, &preset.settings.packet_channels, error));
   g_clear_pointer (&preset.ocf_channels, g_free);
   g_clear_pointer (&preset.packet_channels, g_free);
-  for (const QdParamSpec *spec = rows->specs; spec < rows->specs + rows->n_specs; spec++)
+  QD_FOR_EACH_PARAM (spec, rows)
     {
       g_autofree char *value = qd_preset_holds (spec) ? qd_param_format (spec, &given) : NULL;
 

@@ -1,5 +1,4 @@
-/* The settings of a link, which its frames do not signal, and what they say about a frame's header.
- */
+/* The settings of a link, which its frames do not signal, and how they shape a frame. */
 
 #pragma once
 

@@ -3,8 +3,7 @@
 
 #include "qd-packet-file.h"
 
-/* Random bytes look like a header once in eight tries, but seldom like one of a known APID.
- */
+/* Random bytes look like a header once in eight tries, but seldom like one of a known APID. */
 #define HEADERS_FOR_NEW_APID 6
 #define HEADERS_FOR_KNOWN_APID 2
 

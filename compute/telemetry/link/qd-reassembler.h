@@ -23,8 +23,7 @@ typedef struct
   gboolean has_just_jumped;
   guint32 count_before_jump, missing_at_jump;
 
-  gboolean
-      is_synchronized; /* the pending bytes, even if there are none, lead on to the next frame */
+  gboolean is_synchronized; /* the next frame continues the pending bytes, even if none */
   guint8 *pending;
   gsize n_pending;
 } QdChannel;
@@ -84,8 +83,7 @@ guint qd_frame_measure_packets (const guint8 *frame, const QdFrameHeader *header
 void qd_reassembler_add_frame (QdReassembler *reassembler, const QdFrame *frame, QdArrival arrival);
 
 /* If @frame comes next after @previous in their channel, and completes the space packet that is
- * left at the end of @previous, returns where that starts. Otherwise NULL. This too needs no state.
- */
+ * left at the end of @previous, returns where that starts. Otherwise NULL. It needs no state. */
 const guint8 *qd_frame_find_lead (QdFrameType type, const QdFrame *previous, const QdFrame *frame);
 
 /* For a frame with such a lead, whose whole packets the caller has taken itself. The rest of its

@@ -22,6 +22,8 @@
 typedef struct
 {
   const QdPass *pass;
+  QdExportKind kind;
+  QdJob *job;
   QdDecodeRules rules;
   QdOutput *outputs[COMMON + 1];
   const QdSeries **series[QD_N_APIDS]; /* the columns of each APID's table */
@@ -31,11 +33,13 @@ typedef struct
 } Export;
 
 static Export *
-export_new (const QdPass *pass, QdExportKind kind)
+export_new (const QdPass *pass, QdExportKind kind, QdJob *job)
 {
   Export *export = g_new0 (Export, 1);
 
   export->pass = pass;
+  export->kind = kind;
+  export->job = job;
   export->rules = pass->rules;
   export->moment = QD_MOMENT_START;
   /* Packets are written as they came, so their segments stay apart. */
@@ -55,11 +59,11 @@ export_free (Export *export)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Export, export_free)
 
 static gboolean
-open_output (const Export *export, const char *path, QdOutput **output, GError **error)
+open_output (Export *export, guint index, const char *path, GError **error)
 {
   return qd_capture_check_overwrite (export->pass->capture, path, error)
          && qd_memory_guard_charge (BUFSIZ, error)
-         && (*output = qd_output_new (path, error)) != NULL;
+         && (export->outputs[index] = qd_output_new (path, error)) != NULL;
 }
 
 static gboolean
@@ -98,15 +102,14 @@ qd_pass_name_files (const QdPass *pass, QdExportKind kind, const char *folder)
 }
 
 static gboolean
-open_folder (Export *export, QdExportKind kind, const char *folder, GError **error)
+open_folder (Export *export, const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, kind, folder);
+  g_autoptr (GPtrArray) paths = qd_pass_name_files (export->pass, export->kind, folder);
 
   if (!qd_file_make_folder (folder, error))
     return FALSE;
   for (guint i = 0; i < COMMON; i++)
-    if (paths->pdata[i] != NULL
-        && !open_output (export, paths->pdata[i], &export->outputs[i], error))
+    if (paths->pdata[i] != NULL && !open_output (export, i, paths->pdata[i], error))
       return FALSE;
   return TRUE;
 }
@@ -129,15 +132,13 @@ looks_like_export (const char *path, QdExportKind kind, guint index)
 
 /* What an earlier run left in the folder would look like part of this one. */
 static gboolean
-remove_stale_files (const Export *export, QdExportKind kind, const char *folder, GError **error)
+remove_stale_files (const Export *export, const char *folder, GError **error)
 {
-  g_autoptr (GPtrArray) written = qd_pass_name_files (export->pass, kind, folder);
-
   for (guint i = 0; i < COMMON; i++)
     {
-      g_autofree char *path = name_file (kind, folder, i);
+      g_autofree char *path = name_file (export->kind, folder, i);
 
-      if (written->pdata[i] == NULL && looks_like_export (path, kind, i)
+      if (export->outputs[i] == NULL && looks_like_export (path, export->kind, i)
           && qd_capture_check_overwrite (export->pass->capture, path, NULL) && g_unlink (path) != 0)
         {
           g_set_error (error, QD_ERROR, QD_ERROR_OUTPUT,
@@ -150,39 +151,29 @@ remove_stale_files (const Export *export, QdExportKind kind, const char *folder,
   return TRUE;
 }
 
-static gboolean
-check_outputs (const Export *export, GError **error)
+typedef void (*WriteFunc) (Export *export, const QdPacketBatch *batch);
+
+static void
+write_array (QdOutput *output, const GByteArray *bytes)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
-    if (export->outputs[i] != NULL && !qd_output_check (export->outputs[i], error))
-      return FALSE;
-  return TRUE;
+  if (output != NULL && bytes->len > 0)
+    qd_output_write (output, bytes->data, bytes->len);
 }
 
 static gboolean
-run_export (Export *export,
-            const QdBatchVisitor *visitor,
-            void (*write_batch) (Export *export, const QdPacketBatch *batch),
-            QdJob *job,
-            GError **error)
+run_export (Export *export, QdBatchVisitor visitor, WriteFunc write_batch, GError **error)
 {
-  g_autoptr (QdDecoder) decoder =
-      qd_decoder_new (export->pass->capture, &export->rules, 0, visitor, job, error);
+  g_autoptr (QdDecoder) decoder = qd_decoder_new (&export->rules, 0, visitor, export->job);
 
-  if (decoder == NULL)
-    return FALSE;
   for (const QdDownlinkStep *step; (step = qd_decoder_step (decoder)) != NULL;)
     {
       for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
         write_batch (export, batch);
-      if (!check_outputs (export, error))
-        return FALSE;
-      if (export->outputs[ENCAPSULATED] != NULL && step->encapsulated->len > 0)
-        qd_output_write (export->outputs[ENCAPSULATED], step->encapsulated->data,
-                         step->encapsulated->len);
-      if (export->outputs[TELECOMMANDS] != NULL && step->telecommands->len > 0)
-        qd_output_write (export->outputs[TELECOMMANDS], step->telecommands->data,
-                         step->telecommands->len);
+      write_array (export->outputs[ENCAPSULATED], step->encapsulated);
+      write_array (export->outputs[TELECOMMANDS], step->telecommands);
+      for (guint i = 0; i < G_N_ELEMENTS (export->outputs); i++)
+        if (export->outputs[i] != NULL && !qd_output_check (export->outputs[i], error))
+          return FALSE;
     }
   return qd_decoder_check (decoder, error)
          && qd_output_commit_all (export->outputs, G_N_ELEMENTS (export->outputs), error);
@@ -206,20 +197,20 @@ write_packets (Export *export, const QdPacketBatch *batch)
 gboolean
 qd_pass_write_packets (const QdPass *pass, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS);
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS, job);
 
-  return open_output (export, path, &export->outputs[COMMON], error)
-         && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error);
+  return open_output (export, COMMON, path, error)
+         && run_export (export, (QdBatchVisitor){ 0 }, write_packets, error);
 }
 
 gboolean
 qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS);
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_PACKETS, job);
 
-  return open_folder (export, QD_EXPORT_PACKETS, folder, error)
-         && run_export (export, &(QdBatchVisitor){ 0 }, write_packets, job, error)
-         && remove_stale_files (export, QD_EXPORT_PACKETS, folder, error);
+  return open_folder (export, folder, error)
+         && run_export (export, (QdBatchVisitor){ 0 }, write_packets, error)
+         && remove_stale_files (export, folder, error);
 }
 
 static gboolean
@@ -386,10 +377,10 @@ write_rows (Export *export, const QdPacketBatch *batch)
 gboolean
 qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (pass, QD_EXPORT_VALUES);
+  g_autoptr (Export) export = export_new (pass, QD_EXPORT_VALUES, job);
   const QdSeries **series = (const QdSeries **) pass->series->pdata;
 
-  if (!open_folder (export, QD_EXPORT_VALUES, folder, error))
+  if (!open_folder (export, folder, error))
     return FALSE;
   for (guint i = 0; i < pass->series->len; i++)
     if (export->n_series[series[i]->apid]++ == 0)
@@ -397,9 +388,8 @@ qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (export->n_series[apid] > 0)
       write_header (export, apid, export->series[apid], export->n_series[apid]);
-  return run_export (export, &(QdBatchVisitor){ format_rows, export, free_rows }, write_rows, job,
-                     error)
-         && remove_stale_files (export, QD_EXPORT_VALUES, folder, error);
+  return run_export (export, (QdBatchVisitor){ format_rows, export, free_rows }, write_rows, error)
+         && remove_stale_files (export, folder, error);
 }
 
 static void
@@ -464,27 +454,26 @@ check_plots (const QdPlots *plots, GError **error)
 gboolean
 qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error)
 {
-  g_autoptr (Export) export = export_new (plots->pass, QD_EXPORT_VALUES);
+  g_autoptr (Export) export = export_new (plots->pass, QD_EXPORT_VALUES, job);
 
-  if (!check_plots (plots, error) || !open_output (export, path, &export->outputs[COMMON], error))
+  if (!check_plots (plots, error) || !open_output (export, COMMON, path, error))
     return FALSE;
   export->plots = plots;
   write_header (export, COMMON, plots->series, plots->count);
-  return run_export (export, &(QdBatchVisitor){ .keeps_values = TRUE }, write_table_rows, job,
-                     error);
+  return run_export (export, (QdBatchVisitor){ .keeps_values = TRUE }, write_table_rows, error);
 }
 
 static void
 draw_chart (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdTraces *traces = data;
-  const guint n_notes = MIN (traces->plots.pass->notes->len, MAX_SHOWN_NOTES);
+  const guint n_notes = MIN (traces->plots.pass->rules.notes->len, MAX_SHOWN_NOTES);
   const QdRect chart = qd_rect_inset (*area, 0, 0, 0, n_notes * NOTE_HEIGHT);
 
   qd_strip_chart_draw (traces, cr, &chart, theme, NAN);
   qd_paint_set_color (cr, theme->dim_text);
   for (guint i = 0; i < n_notes; i++)
-    qd_paint_text_within (cr, traces->plots.pass->notes->pdata[i], QD_TEXT_SMALL,
+    qd_paint_text_within (cr, traces->plots.pass->rules.notes->pdata[i], QD_TEXT_SMALL,
                           chart.x + chart.width / 2, chart.y + chart.height + i * NOTE_HEIGHT, 0.5,
                           0, chart.width - 2 * NOTE_HEIGHT);
 }
@@ -495,7 +484,7 @@ qd_pass_write_figure (const QdPlots *plots, const char *path, QdJob *job, GError
   g_autoptr (QdTraces) traces = NULL;
   QdSize size = qd_strip_chart_get_size (plots);
 
-  size.height += MIN (plots->pass->notes->len, MAX_SHOWN_NOTES) * NOTE_HEIGHT;
+  size.height += MIN (plots->pass->rules.notes->len, MAX_SHOWN_NOTES) * NOTE_HEIGHT;
   return check_plots (plots, error)
          && qd_capture_check_overwrite (plots->pass->capture, path, error)
          && (traces = qd_traces_decode (plots, job, error)) != NULL

@@ -84,8 +84,8 @@ add_summary (Page *page, const QdPass *pass, QdJob *job)
   add_element (page, "p", link);
   add_element (page, "p", dictionary);
   add_element (page, "p", span);
-  for (guint i = 0; i < pass->notes->len; i++)
-    add_element (page, "p", pass->notes->pdata[i]);
+  for (guint i = 0; i < pass->rules.notes->len; i++)
+    add_element (page, "p", pass->rules.notes->pdata[i]);
   for (guint i = 0; warnings[i] != NULL; i++)
     add_element (page, "p", warnings[i]);
 }

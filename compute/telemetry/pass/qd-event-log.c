@@ -83,16 +83,13 @@ qd_event_log_add_faults (QdEventLog *log, const GArray *faults)
     }
 }
 
+/* Of the packets before @end. */
 static inline double
-find_last_time (const QdPacketBatch *batch,
-                guint index,
-                double (*get_time) (const QdPacketBatch *batch, guint index),
-                const QdTimeStats *times,
-                double before)
+find_last_time (const QdPacketBatch *batch, guint end, QdTimeFunc get_time, double before)
 {
-  for (guint i = index + 1; times->count > 0 && i-- > 0;)
-    if (isfinite (get_time (batch, i)))
-      return get_time (batch, i);
+  while (end-- > 0)
+    if (isfinite (get_time (batch, end)))
+      return get_time (batch, end);
   return before;
 }
 
@@ -102,10 +99,10 @@ qd_event_log_get_moment (const QdEventLog *log, const QdPacketBatch *batch, guin
   const QdBatchStats *stats = batch->result;
 
   return (QdMoment){ batch->first_index + index,
-                     find_last_time (batch, index, qd_packet_batch_get_time, &stats->times,
-                                     log->before.time),
-                     find_last_time (batch, index, qd_packet_batch_get_frame_time,
-                                     &stats->frame_times, log->before.frame_time) };
+                     find_last_time (batch, stats->times.count > 0 ? index + 1 : 0,
+                                     qd_packet_batch_get_time, log->before.time),
+                     find_last_time (batch, stats->frame_times.count > 0 ? index + 1 : 0,
+                                     qd_packet_batch_get_frame_time, log->before.frame_time) };
 }
 
 static void
@@ -167,17 +164,6 @@ has_room (QdEventLog *log, guint *n_so_far)
 }
 
 static void
-add_jump (QdEventLog *log, const QdPacketBatch *batch, const QdSequenceJump *jump)
-{
-  const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
-
-  if (batch->packets[jump->packet].follows_gap && has_room (log, &log->n_jumps))
-    add_packet_event (log, batch, jump->packet,
-                      (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
-                                 jump->apid, is_reset ? 1 : jump->skipped });
-}
-
-static void
 add_packet_faults (QdEventLog *log, const QdPacketBatch *batch)
 {
   gboolean has_faults = FALSE;
@@ -223,7 +209,15 @@ qd_event_log_end_batch (QdEventLog *log, const QdPacketBatch *batch)
       fault->moment = qd_event_log_get_moment (log, batch, index);
     }
   for (guint i = 0; i < batch->jumps->len; i++)
-    add_jump (log, batch, &g_array_index (batch->jumps, QdSequenceJump, i));
+    {
+      const QdSequenceJump *jump = &g_array_index (batch->jumps, QdSequenceJump, i);
+      const gboolean is_reset = jump->skipped > QD_SEQUENCE_MASK / 2;
+
+      if (batch->packets[jump->packet].follows_gap && has_room (log, &log->n_jumps))
+        add_packet_event (log, batch, jump->packet,
+                          (QdEvent){ is_reset ? QD_EVENT_SEQUENCE_RESET : QD_EVENT_SEQUENCE_JUMP,
+                                     jump->apid, is_reset ? 1 : jump->skipped });
+    }
   add_packet_faults (log, batch);
   log->before = qd_event_log_get_moment (log, batch, batch->n_packets - 1);
 }

@@ -280,7 +280,7 @@ add_step (Builder *builder, GError **error)
   if (step == NULL)
     return qd_decoder_check (builder->decoder, error);
   if (builder->profile != NULL
-      && !qd_capture_profile_add_step (builder->profile, builder->decoder, builder->job, error))
+      && !qd_capture_profile_add_step (builder->profile, builder->job, error))
     return FALSE;
   qd_event_log_add_faults (&builder->log, step->faults);
   for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (builder->decoder)) != NULL;)
@@ -314,7 +314,6 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
   QdPass *pass = builder->pass;
   const QdPassOptions *options = builder->options;
   QdJob *job = builder->job;
-  gboolean ok;
 
   builder_clear (builder);
   g_ptr_array_set_size (pass->series, 0);
@@ -324,10 +323,8 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
     pass,
     options,
     job,
-    qd_decoder_new (pass->capture, &pass->rules, MAX (options->step_bytes, 0),
-                    &(QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job,
-                    error),
-    makes_profile ? qd_capture_profile_new (pass->capture, &options->packets) : NULL,
+    qd_decoder_new (&pass->rules, MAX (options->step_bytes, 0),
+                    (QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job),
     .series = g_hash_table_new (series_hash, series_equal),
     .series_by_layout =
         g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free),
@@ -337,11 +334,18 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
              g_array_new (FALSE, FALSE, sizeof (QdEvent)), .before = QD_MOMENT_START },
     .checkpoint_spacing = MIN_CHECKPOINT_SPACING,
   };
-  ok = builder->decoder != NULL;
-  while (ok && !is_complete (builder)
+  if (makes_profile)
+    {
+      builder->profile = g_new0 (QdCaptureProfile, 1);
+      builder->profile->decoder = builder->decoder;
+      builder->profile->capture = pass->capture;
+      builder->profile->options = options->packets;
+    }
+  while (!is_complete (builder)
          && !qd_job_cut_short (job, qd_decoder_get_progress (builder->decoder)))
-    ok = add_step (builder, error);
-  return ok;
+    if (!add_step (builder, error))
+      return FALSE;
+  return qd_decoder_check (builder->decoder, error);
 }
 
 static const QdReassembler *
@@ -356,20 +360,16 @@ get_reassembler (const Builder *builder)
 static gboolean
 settle_rules (Builder *builder, GError **error)
 {
-  QdPass *pass = builder->pass;
-  QdDecodeRules *rules = &pass->rules;
+  QdDecodeRules *rules = &builder->pass->rules;
   const QdChannelSettings before = rules->link.channels;
 
   if (is_complete (builder)
-      && !qd_link_detect_channels (&rules->link, &pass->capture->link, pass->capture->input,
-                                   get_reassembler (builder), builder->job, error))
+      && !qd_link_detect_channels (&rules->link, get_reassembler (builder), builder->job, error))
     return FALSE;
   if (memcmp (&before, &rules->link.channels, sizeof before) != 0 && !decode (builder, TRUE, error))
     return FALSE;
 
-  if (is_complete (builder)
-      && !qd_decode_rules_infer (rules, builder->profile, get_reassembler (builder), pass->notes,
-                                 error))
+  if (is_complete (builder) && !qd_decode_rules_infer (rules, builder->profile, error))
     return FALSE;
   if ((rules->needs_sequencer || rules->link.sorted_channels != 0)
       && !decode (builder, FALSE, error))
@@ -402,10 +402,12 @@ qd_pass_run (QdCapture *capture, const QdPassOptions *options, QdJob *job, GErro
   g_auto (Builder) builder = { pass, options, job };
 
   pass->capture = g_atomic_rc_box_acquire (capture);
-  pass->rules.link.channels = qd_link_get_channels (&capture->link);
-  pass->rules.link.keeps_duplicates = options->packets.keeps_duplicates;
+  pass->rules.capture = capture;
+  pass->rules.notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   pass->rules.parts = qd_parameter_parts_new ();
-  pass->notes = g_ptr_array_new_with_free_func (g_free);
+  pass->rules.link =
+      (QdLinkRules){ capture->input, &capture->link, qd_link_get_channels (&capture->link),
+                     .keeps_duplicates = options->packets.keeps_duplicates };
   pass->series = g_ptr_array_new_with_free_func (g_free);
   pass->checkpoints = g_ptr_array_new_with_free_func (checkpoint_free);
   if (!decode (&builder, TRUE, error) || !settle_rules (&builder, error)

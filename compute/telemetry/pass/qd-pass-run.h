@@ -1,10 +1,9 @@
-/* Makes a pass: decodes a whole capture, again if that changes the rules, and adds up the results.
- */
+/* Makes a pass: decodes a whole capture, again if that changes the rules, and adds up results. */
 
 #pragma once
 
+#include "qd-capture-profile.h"
 #include "qd-pass.h"
-#include "qd-rules-infer.h"
 
 typedef struct
 {

@@ -2,10 +2,7 @@
 
 #include "qd-pass-private.h"
 
-#include "qd-params.h"
-
-/* A day number up to this counts from the start of a year or of the mission, not from 1958.
- */
+/* A day number up to this counts from the start of a year or of the mission, not from 1958. */
 #define MIN_CALENDAR_DAYS 1000
 
 void
@@ -87,7 +84,7 @@ qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, int wanted, QdJo
     pass->time_scale = clocks->time_scale;
   if (pass->clock == QD_TIME_CALENDAR && pass->time_scale == NULL)
     qd_notes_add (
-        pass->notes, "%s",
+        &pass->rules, "%s",
         assumes_epoch
             ? _ (
                 "Dates are those of the spacecraft’s clock, whose days are taken to count from 1958.")
@@ -95,7 +92,7 @@ qd_pass_choose_time_base (QdPass *pass, const QdClocks *clocks, int wanted, QdJo
                 "Dates are those of the spacecraft’s clock, counted from its epoch without leap seconds."));
   if (link->has_unplaced_time && axis == QD_TIME_AXIS_INDEX)
     qd_notes_add (
-        pass->notes, "%s",
+        &pass->rules, "%s",
         _ ("The frames seem to have a time code, but nothing shows at which byte it starts, so it is not used."));
   pass->end = MAX (pass->counts.packets, 2) - 1;
   if (axis != QD_TIME_AXIS_INDEX)

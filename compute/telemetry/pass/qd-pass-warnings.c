@@ -127,11 +127,11 @@ note_channel (QdPass *pass, const QdChannel *channel, guint index, QdJob *job)
 
   if (qd_has_channel (get_packetless_channels (pass), index))
     qd_notes_add (
-        pass->notes,
+        &pass->rules,
         _ ("Channel %u carries no packets that could be found. Its frames are only counted."),
         index);
   else if (qd_has_channel (with_ocf ^ qd_link_get_channels (link).with_ocf, index))
-    qd_notes_add (pass->notes,
+    qd_notes_add (&pass->rules,
                   qd_has_channel (with_ocf, index)
                       ? _ ("Channel %u has an OCF, unlike the rest of the link.")
                       : _ ("Channel %u has no OCF, unlike the rest of the link."),

@@ -9,7 +9,7 @@ pass_clear (gpointer data)
 {
   QdPass *pass = data;
 
-  g_ptr_array_unref (pass->notes);
+  g_ptr_array_unref (pass->rules.notes);
   g_ptr_array_unref (pass->series);
   g_ptr_array_unref (pass->checkpoints);
   g_clear_pointer (&pass->events, g_array_unref);
@@ -62,8 +62,10 @@ statistics_equal (const QdStatistics *a, const QdStatistics *b)
 }
 
 gboolean
-qd_pass_equal (const QdPass *pass, const QdPass *other)
+qd_pass_equal (gconstpointer one, gconstpointer another)
 {
+  const QdPass *pass = one, *other = another;
+
   if (memcmp (&pass->counts, &other->counts, sizeof pass->counts) != 0
       || pass->series->len != other->series->len)
     return FALSE;

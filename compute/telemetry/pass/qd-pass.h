@@ -58,8 +58,7 @@ typedef struct
 typedef struct
 {
   QdCapture *capture;
-  QdDecodeRules rules; /* for decoding it again; the pass owns their parts */
-  GPtrArray *notes;    /* the conventions that were followed, in whole sentences */
+  QdDecodeRules rules; /* for decoding it again; the pass owns what they borrow */
   QdDecodeCounts counts;
   QdApidCounts apids[QD_N_APIDS];
   GPtrArray *series; /* by APID, then in the order of the packet */
@@ -80,7 +79,7 @@ typedef struct
 void qd_pass_unref (QdPass *pass);
 
 /* Whether the counts and the statistics are the same to the bit. */
-gboolean qd_pass_equal (const QdPass *pass, const QdPass *other);
+gboolean qd_pass_equal (gconstpointer pass, gconstpointer other);
 
 /* The series called NAME or APID/NAME that can be plotted; the first if several APIDs have it. */
 const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GError **error);

@@ -115,3 +115,49 @@ qd_plots_format (const QdPlots *plots)
                             plots->series[i]->apid, plots->series[i]->parameter->name);
   return g_string_free (text, FALSE);
 }
+
+guint
+qd_plots_find (const QdPlots *plots, const QdSeries *series)
+{
+  guint index = 0;
+
+  while (index < plots->count && plots->series[index] != series)
+    index++;
+  return index;
+}
+
+void
+qd_plots_remove (QdPlots *plots, const QdSeries *series)
+{
+  guint index = qd_plots_find (plots, series);
+
+  if (index == plots->count)
+    return;
+  if (index + 1 < plots->count)
+    plots->is_overlaid[index + 1] &= plots->is_overlaid[index];
+  for (plots->count--; index < plots->count; index++)
+    {
+      plots->series[index] = plots->series[index + 1];
+      plots->is_overlaid[index] = plots->is_overlaid[index + 1];
+    }
+}
+
+void
+qd_plots_add (QdPlots *plots, const QdSeries *series, const QdSeries *over)
+{
+  guint index;
+
+  qd_plots_remove (plots, series);
+  if (plots->count == QD_MAX_PLOTS)
+    qd_plots_remove (plots, plots->series[plots->series[0] == over]);
+  index = MIN (qd_plots_find (plots, over) + 1, plots->count);
+  while (index < plots->count && plots->is_overlaid[index])
+    index++;
+  for (guint i = plots->count++; i > index; i--)
+    {
+      plots->series[i] = plots->series[i - 1];
+      plots->is_overlaid[i] = plots->is_overlaid[i - 1];
+    }
+  plots->series[index] = series;
+  plots->is_overlaid[index] = over != NULL && index > 0;
+}

@@ -19,3 +19,10 @@ typedef struct
  * look: measurements that change, and first of all those that go out of limits. */
 gboolean qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error);
 char *qd_plots_format (const QdPlots *plots);
+
+/* The number of plots if @series is not among them. */
+guint qd_plots_find (const QdPlots *plots, const QdSeries *series);
+void qd_plots_remove (QdPlots *plots, const QdSeries *series);
+
+/* Into the strip of @over, or with NULL into a new one. If there is no room, the first goes. */
+void qd_plots_add (QdPlots *plots, const QdSeries *series, const QdSeries *over);

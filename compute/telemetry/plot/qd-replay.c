@@ -201,13 +201,10 @@ static gpointer
 run_replay (gpointer data)
 {
   QdReplay *replay = data;
-  const QdCapture *capture = replay->pass->capture;
-  GError *error = NULL;
 
-  replay->decoder = qd_decoder_new (capture, &replay->pass->rules, choose_step (capture),
-                                    &(QdBatchVisitor){ .keeps_values = TRUE }, replay->job, &error);
+  replay->decoder = qd_decoder_new (&replay->pass->rules, choose_step (replay->pass->capture),
+                                    (QdBatchVisitor){ .keeps_values = TRUE }, replay->job);
   g_mutex_lock (&replay->lock);
-  replay->error = error;
   while (replay->error == NULL && !g_cancellable_is_cancelled (replay->cancellable))
     if (replay->must_restart)
       restart (replay);

@@ -100,8 +100,7 @@ add_point (QdTrace *trace, QdPoint point)
     }
   if (bin != trace->bin)
     {
-      /* Samples that came late make a line of their own, which does not lead back to the present.
-       */
+      /* Late samples make a line of their own, which does not lead back to the present. */
       if (trace->has_gap || bin < trace->bin
           || (trace->bin < trace->furthest_bin && bin >= trace->furthest_bin))
         g_array_append_val (trace->points, ((QdPoint){ point.x, NAN }));
@@ -166,12 +165,10 @@ qd_traces_decode (const QdPlots *plots, QdJob *job, GError **error)
 {
   const QdPass *pass = plots->pass;
   g_autoptr (QdTraces) traces = qd_traces_new (plots, pass->start, pass->end);
-  g_autoptr (QdDecoder) decoder = qd_decoder_new (
-      pass->capture, &pass->rules, 0, &(QdBatchVisitor){ .keeps_values = TRUE }, job, error);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (&pass->rules, 0, (QdBatchVisitor){ .keeps_values = TRUE }, job);
   QdMoment moment = QD_MOMENT_START;
 
-  if (decoder == NULL)
-    return NULL;
   while (qd_decoder_step (decoder) != NULL)
     for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
       for (guint i = 0; i < batch->n_packets; i++)

@@ -98,50 +98,41 @@ write_capture (const char *path, const QdLink *link, double size, QdJob *job, GE
   return qd_output_commit (output, error);
 }
 
-/* The files go as soon as they are open, so that nothing is left if the run is stopped. */
-static QdCapture *
-make_capture (const QdLink *link,
-              double size,
-              QdTelemetryParams *params,
-              QdJob *job,
-              GError **error)
+typedef struct
 {
+  const char *name;
+  const QdLink *link;
+  double size, quick_size; /* a quick run leaves out a case that has 0 */
+  QdRungs rungs;
+} Case;
+
+/* The files go as soon as they are open, so that nothing is left if the run is stopped. */
+static gboolean
+measure (QdBench *bench, const Case *test, double size, GError **error)
+{
+  g_autofree QdTelemetryParams *params = qd_params_new (qd_telemetry_workload.params);
   g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", error);
   g_auto (GStrv) paths = g_new0 (char *, 3);
-  QdCapture *capture = NULL;
+  g_autoptr (QdCapture) capture = NULL;
+  QdJob *job = qd_bench_get_job (bench);
 
   if (folder == NULL)
-    return NULL;
+    return FALSE;
   paths[0] = g_build_filename (folder, "bench.cadu", NULL);
   paths[1] = g_build_filename (folder, "bench.csv", NULL);
   params->dictionary.apid = APID;
-  if (write_capture (paths[0], link, size, job, error)
+  if (write_capture (paths[0], test->link, size, job, error)
       && qd_file_write (paths[1], dictionary, strlen (dictionary), error))
     capture =
         qd_workload_load (&qd_telemetry_workload, (const char *const *) paths, params, job, error);
   g_unlink (paths[0]);
   g_unlink (paths[1]);
   g_rmdir (folder);
-  return capture;
-}
-
-static gboolean
-measure (QdBench *bench,
-         const char *name,
-         const QdLink *link,
-         double size,
-         QdRungs rungs,
-         GError **error)
-{
-  g_autofree QdTelemetryParams *params = qd_params_new (qd_telemetry_workload.params);
-  g_autoptr (QdCapture) capture = NULL;
-
-  return !qd_bench_wants (bench, name)
-         || ((capture = make_capture (link, size, params, qd_bench_get_job (bench), error)) != NULL
-             && qd_bench_measure (
-                 bench, name,
-                 &(QdBenchCase){ &qd_telemetry_workload, capture, params, rungs, capture->size },
-                 error));
+  return capture != NULL
+         && qd_bench_measure (
+             bench, test->name,
+             &(QdBenchCase){ &qd_telemetry_workload, capture, params, test->rungs, capture->size },
+             error);
 }
 
 gboolean
@@ -150,10 +141,18 @@ qd_telemetry_bench_captures (QdBench *bench, GError **error)
   static const QdLink checked = { QD_INPUT_CADU, QD_FRAME_AOS, 894, .has_fecf = TRUE };
   static const QdLink coded = { QD_INPUT_CADU, QD_FRAME_AOS, 892, .randomizer = QD_RANDOMIZER_255,
                                 .rs_interleave = 4 };
-  const gboolean is_quick = qd_bench_is_quick (bench);
+  static const Case cases[] = {
+    { "capture", &checked, 128e6, 16e6, QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS },
+    { "capture-coded", &coded, 32e6, 8e6, QD_RUNGS_USUAL },
+    { "capture-4GB", &checked, 4e9, 0, QD_RUNG_ALL_THREADS },
+  };
 
-  return measure (bench, "capture", &checked, is_quick ? 16e6 : 128e6,
-                  QD_RUNGS_USUAL | QD_RUNG_SOME_THREADS, error)
-         && measure (bench, "capture-coded", &coded, is_quick ? 8e6 : 32e6, QD_RUNGS_USUAL, error)
-         && (is_quick || measure (bench, "capture-4GB", &checked, 4e9, QD_RUNG_ALL_THREADS, error));
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++)
+    {
+      const double size = qd_bench_is_quick (bench) ? test->quick_size : test->size;
+
+      if (size > 0 && qd_bench_wants (bench, test->name) && !measure (bench, test, size, error))
+        return FALSE;
+    }
+  return TRUE;
 }

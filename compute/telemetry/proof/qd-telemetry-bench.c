@@ -137,6 +137,7 @@ typedef struct
   QdPacketBlock *blocks;
   QdPartStart *parts;
   gsize n_packets;
+  QdDeviceTuning tuning;
   QdColumnOp ops[N_FIELDS];
   QdDictionary *dictionary; /* for its curves */
 } Packets;
@@ -184,14 +185,9 @@ add_conversions (Packets *packets)
 
 /* The parameter table is sent in the warm-up and stays, as it does through a pass. */
 static gboolean
-measure_packets (QdBench *bench,
-                 const char *name,
-                 Packets *packets,
-                 gsize count,
-                 QdDeviceTuning tuning,
-                 QdRungs rungs,
-                 GError **error)
+measure_packets (QdBench *bench, const char *name, Packets *packets, QdRungs rungs, GError **error)
 {
+  const gsize count = packets->n_packets;
   const GArray *numbers = packets->dictionary->numbers;
   QdExtractionWork work = { { packets->bytes, packets->offsets, packets->ops,
                               (const double *) numbers->data },
@@ -202,7 +198,7 @@ measure_packets (QdBench *bench,
                             numbers->len,
                             qd_stamp_new (),
                             qd_stamp_new (),
-                            tuning };
+                            packets->tuning };
 
   for (gsize i = 0; i <= work.n_parts; i++)
     {
@@ -220,25 +216,29 @@ measure_packets (QdBench *bench,
 }
 
 static gboolean
-sweep_packets (QdBench *bench, Packets *packets, GError **error)
+sweep_packets (QdBench *bench, const Packets *all, GError **error)
 {
   static const char *const shapes[] = { "", "/thread-per-parameter", "/thread-per-packet" };
+  Packets packets = *all;
   gboolean ok = TRUE;
 
-  for (gsize count = 1; count <= packets->n_packets; count *= 8)
+  for (gsize count = 1; count <= all->n_packets; count *= 8)
     for (QdLaunchShape shape = QD_SHAPE_AUTO; ok && shape <= QD_SHAPE_PACKET; shape++)
       {
         g_autofree char *name = g_strdup_printf ("parameters/batch-%zu%s", count, shapes[shape]);
 
-        ok = measure_packets (bench, name, packets, count, (QdDeviceTuning){ .shape = shape },
+        packets.n_packets = count;
+        packets.tuning.shape = shape;
+        ok = measure_packets (bench, name, &packets,
                               shape == QD_SHAPE_AUTO ? QD_RUNGS_TUNED : QD_RUNG_DEVICES, error);
       }
   for (gsize i = 0; ok && i < G_N_ELEMENTS (stream_counts); i++)
     {
       g_autofree char *name = g_strdup_printf ("parameters/streams-%u", stream_counts[i]);
 
-      ok = measure_packets (bench, name, packets, packets->n_packets,
-                            (QdDeviceTuning){ stream_counts[i], 4 << 20 }, QD_RUNG_DEVICES, error);
+      packets.n_packets = all->n_packets;
+      packets.tuning = (QdDeviceTuning){ stream_counts[i], 4 << 20 };
+      ok = measure_packets (bench, name, &packets, QD_RUNG_DEVICES, error);
     }
   return ok;
 }
@@ -264,13 +264,11 @@ bench_packets (QdBench *bench, GError **error)
   for (gsize i = 0; i < n; i++)
     offsets[i] = i * PACKET_BYTES;
   place_fields (packets.ops);
-  if (!measure_packets (bench, "parameters", &packets, packets.n_packets, (QdDeviceTuning){ 0 },
-                        QD_RUNGS_USUAL, error)
+  if (!measure_packets (bench, "parameters", &packets, QD_RUNGS_USUAL, error)
       || !sweep_packets (bench, &packets, error))
     return FALSE;
   add_conversions (&packets);
-  return measure_packets (bench, "parameters-converted", &packets, packets.n_packets,
-                          (QdDeviceTuning){ 0 }, QD_RUNGS_USUAL, error);
+  return measure_packets (bench, "parameters-converted", &packets, QD_RUNGS_USUAL, error);
 }
 
 static gboolean

@@ -1,7 +1,5 @@
 #include "qd-byte-source.h"
 
-#include "qd-host-loop.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -29,22 +27,19 @@ make_seekable (int source)
 {
   g_autofree char *path = g_build_filename (g_get_tmp_dir (), "quadrant-XXXXXX", NULL);
   struct stat status;
+  gboolean is_copied;
   int copy, code;
 
   if (source < 0 || (fstat (source, &status) == 0 && S_ISREG (status.st_mode)))
     return source;
   copy = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
-  if (copy >= 0 && (g_unlink (path) != 0 || !copy_stream (source, copy)))
-    {
-      code = errno;
-      close (copy);
-      copy = -1;
-    }
-  else
-    code = errno;
+  is_copied = copy >= 0 && g_unlink (path) == 0 && copy_stream (source, copy);
+  code = errno;
   close (source);
+  if (!is_copied && copy >= 0)
+    close (copy);
   errno = code;
-  return copy;
+  return is_copied ? copy : -1;
 }
 
 QdInput *

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "qd-input.h"
-#include "qd-job-buffer.h"
+#include "qd-step-work.h"
 
 /* "-" is the standard input, which can be opened again and again. */
 QdInput *qd_byte_source_open (const char *path, GError **error);

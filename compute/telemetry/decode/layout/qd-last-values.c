@@ -1,23 +1,19 @@
 #include "qd-last-values.h"
 
 QdLastValues *
-qd_last_values_new (void)
-{
-  return g_hash_table_new_full (NULL, NULL, NULL, g_free);
-}
-
-void
 qd_last_values_copy (QdLastValues *values, QdLastValues *source)
 {
   GHashTableIter iter;
   gpointer parameter, last;
 
+  if (values == NULL)
+    values = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_hash_table_remove_all (values);
   if (source == NULL)
-    return;
-  g_hash_table_iter_init (&iter, source);
-  while (g_hash_table_iter_next (&iter, &parameter, &last))
+    return values;
+  for (g_hash_table_iter_init (&iter, source); g_hash_table_iter_next (&iter, &parameter, &last);)
     g_hash_table_insert (values, parameter, g_memdup2 (last, sizeof (QdLastValue)));
+  return values;
 }
 
 const QdValue *

@@ -13,10 +13,8 @@ typedef struct
   double time;
 } QdLastValue;
 
-QdLastValues *qd_last_values_new (void);
-
-/* Makes @values the same as @source; NULL empties them. */
-void qd_last_values_copy (QdLastValues *values, QdLastValues *source);
+/* Makes @values, or for NULL a new table, the same as @source. A NULL @source is empty. */
+QdLastValues *qd_last_values_copy (QdLastValues *values, QdLastValues *source);
 
 /* The last value, or else the initial one; NULL if there is neither. @values may be NULL. */
 const QdValue *qd_last_values_get (QdLastValues *values, const QdParameter *parameter);

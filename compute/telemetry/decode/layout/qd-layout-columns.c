@@ -105,8 +105,7 @@ void
 qd_layout_walk_add_columns (QdLayoutWalk *walk, const QdParameter *parameter, QdPacketField *field)
 {
   const QdParameterType *type = parameter->type;
-  /* Entered before the curve is chosen, because a context may test the parameter's own raw value.
-   */
+  /* Entered before the curve is chosen, since a context may test its own raw value. */
   QdPlacement *placed = qd_layout_walk_place (
       walk, parameter,
       (QdColumnOp){ field->bit_offset, field->bits, type->encoding, type->is_little_endian });

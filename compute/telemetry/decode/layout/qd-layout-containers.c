@@ -313,8 +313,7 @@ is_padding (const QdPacketField *field)
              field->parameter->name, G_REGEX_CASELESS, 0);
 }
 
-/* A parameter that occurs several times gives a sample for each, unless the offsets are the same.
- */
+/* A parameter that occurs at several offsets gives a sample for each. */
 static void
 index_fields (QdLayout *layout)
 {

@@ -202,8 +202,7 @@ guess_time (QdLayout *layout)
     add_time_part (layout, fine, scale);
 }
 
-/* The first field of a time type, or the last of a chain in which each counts from the one before.
- */
+/* The first field of a time type, or the last of a chain that each count from the one before. */
 static void
 use_time_types (QdLayout *layout)
 {

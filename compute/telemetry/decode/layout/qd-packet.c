@@ -37,7 +37,7 @@ QdAlarmLevel
 qd_packet_get_alarm_level (const QdPacket *packet, const QdPacketField *field)
 {
   const QdAlarm *alarm = field->alarm;
-  QdAlarmLevel level, other;
+  QdAlarmLevel level, of_raw = QD_ALARM_NONE, of_change = QD_ALARM_NONE;
   double value;
 
   if (alarm == NULL)
@@ -45,17 +45,11 @@ qd_packet_get_alarm_level (const QdPacket *packet, const QdPacketField *field)
   value = qd_packet_get_number (packet, field->column);
   level = isnan (value) ? QD_ALARM_INVALID : qd_alarm_check (alarm, value);
   if (alarm->of_raw != NULL)
-    {
-      other = qd_alarm_check (alarm->of_raw, qd_packet_get_number (packet, field->raw_column));
-      level = MAX (level, other);
-    }
+    of_raw = qd_alarm_check (alarm->of_raw, qd_packet_get_number (packet, field->raw_column));
   if (field->change_column > 0)
-    {
-      other =
-          qd_alarm_check (alarm->of_change, qd_packet_get_number (packet, field->change_column));
-      level = MAX (level, other);
-    }
-  return MAX (level, field->condition);
+    of_change =
+        qd_alarm_check (alarm->of_change, qd_packet_get_number (packet, field->change_column));
+  return MAX (MAX (level, field->condition), MAX (of_raw, of_change));
 }
 
 const char *
@@ -157,8 +151,8 @@ qd_packet_describe_raw (const QdPacket *packet, const QdPacketField *field, QdRa
                        field->bits, radix, text);
     }
   else if (type->encoding >= QD_ENCODING_IEEE_754 || field->is_derived)
-    g_string_append_printf (
-        text, "%s", qd_label_number (qd_packet_get_number (packet, field->raw_column), 6).text);
+    g_string_append (text,
+                     qd_label_number (qd_packet_get_number (packet, field->raw_column), 6).text);
   else
     qd_packet_append_number (packet, field->raw_column, text);
   return g_string_free (text, FALSE);

@@ -38,8 +38,7 @@ qd_layout_get_size (const QdLayout *layout, gsize packet_length)
 /* Appends a column's value with all its digits; nothing for an invalid one. */
 void qd_packet_append_number (const QdPacket *packet, guint column, GString *text);
 
-/* Appends a field's engineering value: a number, a label, text, or up to @max_bytes in hexadecimal.
- */
+/* Appends the engineering value: a number, a label, text, or up to @max_bytes in hexadecimal. */
 void qd_packet_append_value (const QdPacket *packet,
                              const QdPacketField *field,
                              gsize max_bytes,

@@ -1,6 +1,6 @@
 #include "qd-dictionary-read.h"
 
-#include "qd-dictionary-csv-private.h"
+#include "qd-dictionary-csv.h"
 #include "qd-encoding.h"
 #include "qd-file.h"
 #include "qd-xtce.h"
@@ -54,12 +54,10 @@ add_primary_header (QdDictionary *dictionary)
   static const QdParameterType length_type = {
     .bits = 16, .unit = "B", .curve = { QD_CURVE_POLYNOMIAL, .first_number = 1, .n_numbers = 2 }
   };
-  static const double length_coefficients[] = { 7, 1 };
   QdParameter *parameters = qd_dictionary_make (dictionary, QdParameter, 2);
   QdEntry *entries = qd_dictionary_make (dictionary, QdEntry, 2);
 
-  g_array_append_vals (dictionary->numbers, length_coefficients,
-                       G_N_ELEMENTS (length_coefficients));
+  qd_dictionary_add_numbers (dictionary, QD_CURVE_POLYNOMIAL, (double[]){ 7, 1 }, 2);
   parameters[0] = (QdParameter){ "SEQUENCE_COUNT", _ ("The sequence count in the primary header"),
                                  &count_type };
   parameters[1] =

@@ -5,13 +5,13 @@
 /* A short file can give limits to every state, or inherit them all, any number of times. */
 #define MAX_LIMITS 1000000
 
+/* @open_end is what a range without this limit has, and tells which limit is meant. */
 static double
-read_limit (QdXtce *xtce,
-            const xmlNode *range,
-            const char *inclusive,
-            const char *exclusive,
-            double open_end)
+read_limit (QdXtce *xtce, const xmlNode *range, double open_end)
 {
+  const char *inclusive = open_end < 0 ? "minInclusive" : "maxInclusive";
+  const char *exclusive = open_end < 0 ? "minExclusive" : "maxExclusive";
+
   if (qd_xtce_attribute (range, inclusive, NULL) != NULL)
     return qd_xtce_number (xtce, range, inclusive, NULL);
   if (qd_xtce_attribute (range, exclusive, NULL) != NULL)
@@ -30,18 +30,12 @@ add_limits (QdXtce *xtce, const xmlNode *node, QdAlarm *alarm, QdLimits limits)
 }
 
 static void
-add_range (QdXtce *xtce,
-           const xmlNode *range,
-           QdAlarmLevel level,
-           gboolean alarms_inside,
-           QdAlarm *alarm)
+add_range (QdXtce *xtce, xmlNode *range, QdAlarmLevel level, gboolean is_inside, QdAlarm *alarm)
 {
   if (range != NULL && level != QD_ALARM_NONE)
     add_limits (xtce, range, alarm,
-                (QdLimits){ level,
-                            read_limit (xtce, range, "minInclusive", "minExclusive", -INFINITY),
-                            read_limit (xtce, range, "maxInclusive", "maxExclusive", INFINITY),
-                            alarms_inside });
+                (QdLimits){ level, read_limit (xtce, range, -INFINITY),
+                            read_limit (xtce, range, INFINITY), is_inside });
 }
 
 static gboolean
@@ -157,11 +151,11 @@ read_conditions (QdXtce *xtce, xmlNode *node, QdAlarm *alarm)
        level++)
     if (xmlFirstElementChild (qd_xtce_child (node, names[level])) != NULL)
       {
-        QdCondition *condition = qd_dictionary_make (xtce->dictionary, QdCondition, 1);
+        const QdCondition condition =
+            qd_xtce_read_criteria (xtce, qd_xtce_child (node, names[level]));
 
-        *condition = qd_xtce_read_criteria (xtce, qd_xtce_child (node, names[level]));
         if (g_steal_pointer (&xtce->problem) == NULL)
-          alarm->conditions[level] = condition;
+          alarm->conditions[level] = qd_dictionary_copy (xtce->dictionary, QdCondition, condition);
       }
 }
 

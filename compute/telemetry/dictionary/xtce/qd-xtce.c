@@ -82,7 +82,6 @@ read_initial_value (QdXtce *xtce, const xmlNode *node, QdParameter *parameter)
   const gboolean is_calibrated =
       type->kind == QD_KIND_NUMBER && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0);
   long double value = NAN;
-  QdValue *initial;
   double number;
 
   if (text == NULL || !qd_parameter_type_is_numeric (type))
@@ -94,10 +93,9 @@ read_initial_value (QdXtce *xtce, const xmlNode *node, QdParameter *parameter)
   for (guint i = 0; i < type->n_states; i++)
     if (g_str_equal (type->states[i].label, text))
       value = type->states[i].first;
-  if (isnan (value))
-    return;
-  parameter->initial = initial = qd_dictionary_make (xtce->dictionary, QdValue, 1);
-  *initial = (QdValue){ is_calibrated ? NAN : value, value };
+  if (!isnan (value))
+    parameter->initial = qd_dictionary_copy (xtce->dictionary, QdValue,
+                                             ((QdValue){ is_calibrated ? NAN : value, value }));
 }
 
 static void
@@ -225,10 +223,8 @@ read_entry (QdXtce *xtce, xmlNode *node)
       included->is_included = TRUE;
       entry.container = &included->container;
       if (included->size != NULL)
-        {
-          entry.size = qd_dictionary_make (xtce->dictionary, QdDynamicValue, 1);
-          *entry.size = qd_xtce_read_dynamic_value (xtce, included->size);
-        }
+        entry.size = qd_dictionary_copy (xtce->dictionary, QdDynamicValue,
+                                         qd_xtce_read_dynamic_value (xtce, included->size));
       if (included->has_base)
         qd_xtce_refuse (xtce, node,
                         _ ("Including a container that has a base container is not supported."));
@@ -244,10 +240,8 @@ read_entry (QdXtce *xtce, xmlNode *node)
   if (repeats != NULL)
     read_repeats (xtce, repeats, &entry);
   if (condition != NULL)
-    {
-      entry.condition = qd_dictionary_make (xtce->dictionary, QdCondition, 1);
-      *entry.condition = qd_xtce_read_criteria (xtce, condition);
-    }
+    entry.condition =
+        qd_dictionary_copy (xtce->dictionary, QdCondition, qd_xtce_read_criteria (xtce, condition));
   if (location != NULL)
     read_location (xtce, location, &entry);
   return entry;
@@ -302,8 +296,7 @@ ask_for_root (const QdXtce *xtce, const GPtrArray *candidates, GError **error)
   return FALSE;
 }
 
-/* An unused container is not unusual, but a file with no other kind deserves a warning.
- */
+/* An unused container is not unusual, but a file with no other kind deserves a warning. */
 static void
 warn_of_unused_files (const QdXtce *xtce, const GPtrArray *nodes, const GPtrArray *alone)
 {

@@ -1,9 +1,7 @@
 /* Whether a virtual channel has an OCF, and whether it carries packets at all, is not signalled and
  * may differ from channel to channel. */
 
-#include "qd-link-detect.h"
-
-#include "qd-packet-tally.h"
+#include "qd-link-detect-private.h"
 
 #define TRIAL_FRAMES 256
 /* Also the unit in which a trial ends, so it must not follow the batch size. */
@@ -16,24 +14,19 @@ has_valid_pointers (const QdChannel *channel)
 }
 
 static gboolean
-has_seen_enough (const QdDownlink *downlink, const QdReassembler *whole, guint64 suspects)
+has_seen_enough (const QdDownlinkState *state, const QdReassembler *whole, guint64 suspects)
 {
   for (guint i = 0; i < QD_N_CHANNELS; i++)
     if (qd_has_channel (suspects, i)
-        && qd_downlink_get_state (downlink)->reassembler.counts[i].frames
-               < MIN (whole->counts[i].frames, TRIAL_FRAMES))
-      return qd_downlink_get_progress (downlink) == 1;
+        && state->reassembler.counts[i].frames < MIN (whole->counts[i].frames, TRIAL_FRAMES))
+      return state->progress == 1;
   return TRUE;
 }
 
 gboolean
-qd_link_detect_channels (QdLinkRules *rules,
-                         const QdLink *link,
-                         QdInput *input,
-                         const QdReassembler *whole,
-                         QdJob *job,
-                         GError **error)
+qd_link_detect_channels (QdLinkRules *rules, const QdReassembler *whole, QdJob *job, GError **error)
 {
+  const QdLink *link = rules->settings;
   QdLinkRules trial = *rules;
   g_autofree QdPacketTally *tallies = NULL;
   g_autoptr (QdDownlink) downlink = NULL;
@@ -57,8 +50,8 @@ qd_link_detect_channels (QdLinkRules *rules,
                 : 0;
   trial.channels = (QdChannelSettings){ rules->channels.with_ocf ^ flipped, suspects };
   tallies = g_new0 (QdPacketTally, QD_N_CHANNELS);
-  downlink = qd_downlink_new (input, link, &trial, TRIAL_STEP_BYTES, job);
-  while (!has_seen_enough (downlink, whole, suspects))
+  downlink = qd_downlink_new (&trial, TRIAL_STEP_BYTES, job);
+  while (!has_seen_enough (qd_downlink_get_state (downlink), whole, suspects))
     {
       const QdDownlinkStep *step = qd_downlink_step (downlink, error);
 

@@ -52,8 +52,7 @@ count_errors (Sample sample, const QdLink *link)
 }
 
 /* The code is cyclic, so a length that is a few symbols off only adds errors, or none where zeros
- * follow the parity. Takes the shortest length with the fewest errors, if there is one.
- */
+ * follow the parity. Takes the shortest length with the fewest errors, if there is one. */
 static gboolean
 fit_codewords (Sample sample, QdLink *link)
 {

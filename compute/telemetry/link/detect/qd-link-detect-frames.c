@@ -54,8 +54,7 @@ qd_detect_unpack (Sample sample, const QdLink *link, guint limit)
   return frames;
 }
 
-/* Sets the frame type and the spacecraft to the commonest. Returns how many frames have them.
- */
+/* Sets the frame type and the spacecraft to the commonest. Returns how many frames have them. */
 static guint
 find_identity (Frames frames, const QdLink *request, QdLink *link)
 {
@@ -182,8 +181,7 @@ qd_detect_score_pointers (Frames frames, const QdLink *link)
   return 4 * n_confirmed + (tally.n_in_sequence > 0) - n_contradicted;
 }
 
-/* Ends the frames where most have a CRC. Zeros after a CRC also pass, so the shortest length wins.
- */
+/* Ends the frames where most have a CRC. Zeros after a CRC also pass, so the shortest wins. */
 static void
 trim_to_crc (Frames frames, QdLink *link)
 {
@@ -223,8 +221,7 @@ find_check_fields (Frames frames, const QdLink *request, QdLink *link)
       link->frame_type == QD_FRAME_AOS && (request->has_fhec == TRUE || n_fhec * 2 > frames.count);
 }
 
-/* Tries each insert zone with and without an OCF. A plainer link wins unless another is confirmed.
- */
+/* Tries each insert zone with and without an OCF. The plainest wins a tie. */
 static void
 find_packet_zone (Frames frames, const QdLink *request, QdLink *link)
 {

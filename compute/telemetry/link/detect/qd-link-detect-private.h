@@ -4,7 +4,6 @@
 
 #include "qd-channel-coding.h"
 #include "qd-link-detect.h"
-#include "qd-packet-tally.h"
 #include "qd-params.h"
 
 #define SAMPLE_BYTES (1 << 20)
@@ -39,6 +38,41 @@ frames_clear (Frames *frames)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Frames, frames_clear)
+
+/* The signs that bytes which were read as packets really are packets. Zero it to start. */
+typedef struct
+{
+  guint16 next_sequence[QD_N_APIDS]; /* plus 1 */
+  guint count, n_in_sequence, n_repeated;
+  guint n_likely; /* in sequence, or else unsegmented and of an APID that was met before */
+} QdPacketTally;
+
+/* FALSE for a header of zeros. */
+static inline gboolean
+qd_packet_tally_add (QdPacketTally *tally, const guint8 *packet)
+{
+  guint16 *next = &tally->next_sequence[qd_packet_get_apid (packet)];
+  const gboolean is_in_sequence = *next == qd_packet_get_sequence (packet) + 1;
+
+  if (qd_packet_is_padding (packet))
+    return FALSE;
+  tally->count++;
+  tally->n_repeated += *next != 0;
+  tally->n_in_sequence += is_in_sequence;
+  tally->n_likely +=
+      is_in_sequence || (*next != 0 && qd_packet_get_grouping (packet) == QD_GROUPING_WHOLE);
+  *next = ((qd_packet_get_sequence (packet) + 1) & QD_SEQUENCE_MASK) + 1;
+  return TRUE;
+}
+
+/* For @size bytes of packets, back to back. It is a QdPacketsFunc. */
+static inline void
+qd_packet_tally_add_all (gpointer tally, const guint8 *packets, gsize size)
+{
+  for (const guint8 *packet = packets; packet < packets + size;
+       packet += qd_packet_get_length (packet))
+    qd_packet_tally_add (tally, packet);
+}
 
 /* The commonest of @n values; returns how often it occurs. */
 guint qd_detect_mode (const guint64 *values, guint n, guint64 *mode);
@@ -82,22 +116,6 @@ qd_detect_parse_frame (Frames frames, guint index, const QdLink *link)
 
 /* Sets the time code and its offset, as far as @request leaves them open. */
 void qd_detect_frame_time (Frames frames, const QdLink *request, QdLink *link);
-
-typedef enum
-{
-  CONFIDENCE_NONE,
-  CONFIDENCE_WEAK,
-  CONFIDENCE_STRONG
-} Confidence;
-
-/* How sure it is that the file starts with packets. */
-Confidence qd_detect_packets (Sample sample);
-
-/* Looks for packets after a file header, or with a prefix each, and sets @link if it finds them. */
-gboolean qd_detect_wrapped_packets (Sample sample, QdLink *link);
-
-/* The version number of packets that have any but 0, or 0. */
-guint qd_detect_packet_version (Sample sample);
 
 static inline gboolean
 is_set (int setting)

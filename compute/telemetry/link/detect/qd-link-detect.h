@@ -14,8 +14,6 @@ gboolean qd_link_sniff (const guint8 *head, gsize size);
  * header pointers contradicted their packets, with or without an OCF, and as carrying no packets.
  * Changes the channel settings in @rules to those that the data confirms. */
 gboolean qd_link_detect_channels (QdLinkRules *rules,
-                                  const QdLink *link,
-                                  QdInput *input,
                                   const QdReassembler *whole,
                                   QdJob *job,
                                   GError **error);

@@ -3,8 +3,6 @@
 
 #include "qd-capture-profile.h"
 
-#include "qd-host-loop.h"
-
 /* An APID has no CRC if none of its first packets passes. */
 #define PROBED_PACKETS 32
 #define CRC_NS_PER_BYTE 0.3
@@ -12,16 +10,6 @@
 #define FAR_JUMP 1024
 /* The packets of one APID that a wrap of the TM count hides would fill at least so many frames. */
 #define HIDDEN_FRAMES 32
-
-QdCaptureProfile *
-qd_capture_profile_new (const QdCapture *capture, const QdPacketOptions *options)
-{
-  QdCaptureProfile *profile = g_new0 (QdCaptureProfile, 1);
-
-  profile->capture = capture;
-  profile->options = *options;
-  return profile;
-}
 
 void
 qd_capture_profile_free (QdCaptureProfile *profile)
@@ -204,15 +192,12 @@ add_batch (QdCaptureProfile *profile, const QdPacketBatch *batch)
 }
 
 gboolean
-qd_capture_profile_add_step (QdCaptureProfile *profile,
-                             QdDecoder *decoder,
-                             QdJob *job,
-                             GError **error)
+qd_capture_profile_add_step (QdCaptureProfile *profile, QdJob *job, GError **error)
 {
   gsize n_checked_bytes = 0;
   guint n_batches;
 
-  profile->batches = qd_decoder_peek_batches (decoder, &n_batches);
+  profile->batches = qd_decoder_peek_batches (profile->decoder, &n_batches);
   for (guint i = 0; i < n_batches; i++)
     if (probe_for_crcs (profile, &profile->batches[i]))
       n_checked_bytes += profile->batches[i].n_bytes;

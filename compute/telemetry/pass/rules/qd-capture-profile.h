@@ -50,9 +50,11 @@ typedef struct
   QdSpanningPacket last;
 } QdApidProfile;
 
+/* Zero it, then set the first three members. */
 typedef struct
 {
   const QdCapture *capture;
+  QdDecoder *decoder; /* of the plain pass */
   QdPacketOptions options;
   QdApidProfile apids[QD_N_APIDS];
   guint n_splices;
@@ -62,11 +64,7 @@ typedef struct
   QdPacketBatch *batches; /* of the step */
 } QdCaptureProfile;
 
-QdCaptureProfile *qd_capture_profile_new (const QdCapture *capture, const QdPacketOptions *options);
 void qd_capture_profile_free (QdCaptureProfile *profile);
 
-/* After each step of @decoder. */
-gboolean qd_capture_profile_add_step (QdCaptureProfile *profile,
-                                      QdDecoder *decoder,
-                                      QdJob *job,
-                                      GError **error);
+/* After each step of the decoder. */
+gboolean qd_capture_profile_add_step (QdCaptureProfile *profile, QdJob *job, GError **error);

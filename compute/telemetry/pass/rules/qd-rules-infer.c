@@ -1,6 +1,5 @@
 #include "qd-rules-infer.h"
 
-#include "qd-params.h"
 #include "qd-question.h"
 
 /* Other bytes look like a right CRC once in 65,536 packets. */
@@ -20,7 +19,7 @@ get_packets (const QdCaptureProfile *profile, const QdDecodeRules *rules, guint 
 
 /* Some spacecraft set the type bit on their telemetry, and a dictionary may describe commands. */
 static void
-find_telecommands (const QdCaptureProfile *profile, QdDecodeRules *rules, GPtrArray *notes)
+find_telecommands (const QdCaptureProfile *profile, QdDecodeRules *rules)
 {
   gboolean has_telemetry = FALSE;
 
@@ -38,7 +37,7 @@ find_telecommands (const QdCaptureProfile *profile, QdDecodeRules *rules, GPtrAr
         rules->apids[apid] |= QD_RULE_SET_COMMANDS_APART;
       else if (both->commands->is_defined)
         qd_notes_add (
-            notes,
+            rules,
             _ ("All packets of APID %u are marked as telecommands, and were decoded as the dictionary describes them."),
             apid);
     }
@@ -71,10 +70,7 @@ ask_for_apid (const QdCaptureProfile *profile,
 
 /* A definition that names no APID is for the packets that have its length. */
 static gboolean
-choose_apid (const QdCaptureProfile *profile,
-             QdDecodeRules *rules,
-             GPtrArray *notes,
-             GError **error)
+choose_apid (const QdCaptureProfile *profile, QdDecodeRules *rules, GError **error)
 {
   const QdCapture *capture = profile->capture;
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof (guint));
@@ -95,7 +91,7 @@ choose_apid (const QdCaptureProfile *profile,
     {
       if (all->len > 1)
         qd_notes_add (
-            notes,
+            rules,
             _ ("%s names no APID. It was applied to each of the %u APIDs, because their packets have its length."),
             capture->dictionary->name, all->len);
       return TRUE;
@@ -106,7 +102,7 @@ choose_apid (const QdCaptureProfile *profile,
     {
       chosen = g_array_index (fitting, guint, 0);
       qd_notes_add (
-          notes,
+          rules,
           _ ("%s names no APID. It was applied to APID %d, the only one whose packets have its length."),
           capture->dictionary->name, chosen);
     }
@@ -239,16 +235,16 @@ confirm_splices (const QdCaptureProfile *profile,
 gboolean
 qd_decode_rules_infer (QdDecodeRules *rules,
                        const QdCaptureProfile *profile,
-                       const QdReassembler *reassembler,
-                       GPtrArray *notes,
+
                        GError **error)
 {
+  const QdReassembler *reassembler = &qd_decoder_get_link_state (profile->decoder)->reassembler;
   const gboolean declares_crc = profile->options.has_packet_crc == TRUE;
   guint all_rules = 0;
 
   rules->segment_header = MAX (profile->options.segment_header, 0);
-  find_telecommands (profile, rules, notes);
-  if (!choose_apid (profile, rules, notes, error))
+  find_telecommands (profile, rules);
+  if (!choose_apid (profile, rules, error))
     return FALSE;
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     {

@@ -1,4 +1,4 @@
-#include "qd-host-loop.h"
+#include "qd-step-work.h"
 
 /* A step has several loops, and each would wait for the slowest thread to wake. */
 #define MIN_SHARED_NS 200e3
