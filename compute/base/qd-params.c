@@ -5,11 +5,11 @@
 #define FIELD(Type, spec, values) G_STRUCT_MEMBER (Type, values, (spec)->offset)
 
 static const gsize value_sizes[] = {
-  [QD_PARAM_FLAG] = sizeof (gboolean),  [QD_PARAM_INT] = sizeof (int),
-  [QD_PARAM_DOUBLE] = sizeof (double),  [QD_PARAM_CHOICE] = sizeof (int),
-  [QD_PARAM_STRING] = sizeof (char *),  [QD_PARAM_PATH] = sizeof (char *),
-  [QD_PARAM_LIST] = sizeof (GStrv),     [QD_PARAM_SIZE] = sizeof (QdSize),
-  [QD_PARAM_EXTENT] = sizeof (QdExtent)
+  [QD_PARAM_FLAG] = sizeof (gboolean),   [QD_PARAM_INT] = sizeof (int),
+  [QD_PARAM_DOUBLE] = sizeof (double),   [QD_PARAM_CHOICE] = sizeof (int),
+  [QD_PARAM_STRING] = sizeof (char *),   [QD_PARAM_PATH] = sizeof (char *),
+  [QD_PARAM_LIST] = sizeof (GStrv),      [QD_PARAM_SIZE] = sizeof (QdSize),
+  [QD_PARAM_EXTENT] = sizeof (QdExtent), [QD_PARAM_PAIR] = 2 * sizeof (double)
 };
 
 void
@@ -33,6 +33,9 @@ qd_param_unset (const QdParamSpec *spec, gpointer values)
       break;
     case QD_PARAM_LIST:
       g_clear_pointer (&FIELD (GStrv, spec, values), g_strfreev);
+      break;
+    case QD_PARAM_PAIR:
+      (&FIELD (double, spec, values))[1] = FIELD (double, spec, values) = NAN;
       break;
     case QD_PARAM_SIZE:
       FIELD (QdSize, spec, values) = (QdSize){ 0, 0 };
@@ -245,6 +248,12 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
     case QD_PARAM_LIST:
       append_item (&FIELD (GStrv, spec, values), text);
       break;
+    case QD_PARAM_PAIR:
+      if (!spec->check (qd_parse_numbers (text, ",", n, 2) ? n : (double[]){ NAN, NAN }, text,
+                        error))
+        return FALSE;
+      memcpy (&FIELD (double, spec, values), n, value_sizes[QD_PARAM_PAIR]);
+      break;
     case QD_PARAM_SIZE:
       if (!qd_parse_numbers (text, "xX", n, 2) || !in_range (spec, n[0], TRUE)
           || !in_range (spec, n[1], TRUE))
@@ -344,6 +353,8 @@ qd_param_format (const QdParamSpec *spec, gconstpointer values)
       }
     case QD_PARAM_DOUBLE:
       return format_numbers (&FIELD (double, spec, values), 1);
+    case QD_PARAM_PAIR:
+      return format_numbers (&FIELD (double, spec, values), 2);
     case QD_PARAM_STRING:
     case QD_PARAM_PATH:
       return g_strdup (FIELD (char *, spec, values));

@@ -14,6 +14,7 @@ typedef enum
   QD_PARAM_STRING, /* char *, or NULL */
   QD_PARAM_PATH,   /* char * in the file system's encoding, or NULL */
   QD_PARAM_LIST,   /* GStrv, or NULL: each use of the option adds an item */
+  QD_PARAM_PAIR,   /* two doubles: A,B */
   QD_PARAM_SIZE,   /* QdSize: WxH */
   QD_PARAM_EXTENT, /* QdExtent: XMIN,YMIN,XMAX,YMAX */
 } QdParamType;
@@ -52,6 +53,9 @@ typedef struct
   double min, max;
   const QdParamChoice *choices; /* ends with an empty one; for a string, only suggestions */
   QdParamFlags flags;
+
+  /* Of a pair: refuses @numbers that do not suit, and the two NaN that a malformed @text gives. */
+  gboolean (*check) (const double *numbers, const char *text, GError **error);
 } QdParamSpec;
 
 typedef struct

@@ -5,6 +5,7 @@
  *   double        double, or NAN
  *   string, path  string, or NULL
  *   list          GStrv, or NULL
+ *   pair          two doubles, by their address, or NULL
  *   size, extent  QdSize *, QdExtent *, or NULL
  *
  * A number outside the row's range is moved to its nearest end. */
@@ -15,6 +16,7 @@
 
 #define QD_TYPE_SIZE (qd_size_get_type ())
 #define QD_TYPE_EXTENT (qd_extent_get_type ())
+GType qd_pair_get_type (void);
 GType qd_size_get_type (void);
 GType qd_extent_get_type (void);
 
