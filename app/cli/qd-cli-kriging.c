@@ -122,7 +122,7 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
   const double exceedance = isnan (params->figure.units.threshold)
                                 ? NAN
                                 : mean_of (surface, &units, QD_QUANTITY_EXCEEDANCE);
-  g_autofree char *name = qd_kriging_units_name (&units, surface->samples);
+  g_autofree char *name = qd_kriging_units_name (&units);
 
   qd_json_add_string (call->json, "units", name);
   qd_json_add_string (call->json, "back_transform",
@@ -149,11 +149,10 @@ static void
 report_weights (QdCall *call, const QdKrigingSurface *surface)
 {
   const QdSamples *samples = surface->samples;
-  const char *text = ((const QdKrigingParams *) call->params)->figure.weights_at;
+  const QdCoordinates at = ((const QdKrigingParams *) call->params)->figure.weights_at;
   g_autofree QdWeights *weights = NULL;
-  QdCoordinates at;
 
-  if (text == NULL || !qd_kriging_parse_place (samples, text, &at, NULL))
+  if (isnan (at.x))
     return;
 
   weights = qd_kriging_weigh (surface->predictor, at);
@@ -314,19 +313,12 @@ run_group (QdCall *call, const char *value, GError **error)
   return FALSE;
 }
 
-static GStrv
-list_groups (const char *path, const QdKrigingParams *params, GError **error)
-{
-  g_autoptr (QdSampleTable) table = qd_sample_table_read (path, &params->table, error);
-
-  return table != NULL ? qd_sample_table_list_values (table, params->by, error) : NULL;
-}
-
 /* Once or, with --by, for each value of that column. */
 static gboolean
 run_groups (QdCall *call, GError **error)
 {
   const QdKrigingParams *params = call->params;
+  g_autoptr (QdSampleTable) table = NULL;
   g_auto (GStrv) values = NULL;
   QdFileState state;
 
@@ -342,8 +334,10 @@ run_groups (QdCall *call, GError **error)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--by reads the table once for each value, so it must be a file."));
   if (!qd_file_state_note (&state, call->arguments[0], error)
-      || (values = list_groups (call->arguments[0], params, error)) == NULL)
+      || (table = qd_sample_table_read (call->arguments[0], &params->table, error)) == NULL
+      || (values = qd_sample_table_list_values (table, params->by, error)) == NULL)
     return FALSE;
+  g_clear_pointer (&table, qd_sample_table_free);
 
   qd_json_add_string (call->json, "by", params->by);
   qd_json_begin_array (call->json, "results");

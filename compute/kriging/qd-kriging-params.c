@@ -73,6 +73,32 @@ static const QdParamChoice decimal_marks[] = {
   { 0 },
 };
 
+static gboolean
+check_anisotropy (const double *numbers, const char *text, GError **error)
+{
+  return (numbers[1] >= 1e-6 && numbers[1] <= 1)
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
+             text);
+}
+
+static gboolean
+check_place (const double *place, const char *text, GError **error)
+{
+  return MAX (fabs (place[0]), fabs (place[1])) <= QD_KRIGING_MAX_EDGE
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("“%s” is not a place. Give it as X,Y, with the longitude first."), text);
+}
+
+static gboolean
+check_limits (const double *limits, const char *text, GError **error)
+{
+  return (limits[0] < limits[1] && isfinite (limits[1] - limits[0]))
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("The colour limits “%s” are not LOW,HIGH with the lower one first."), text);
+}
+
 static const QdParamSpec specs[] = {
   { "x", N_ ("X"), N_ ("Column of eastings or longitudes, by name or number"), QD_PARAM_STRING,
     AT (samples.x), .metavar = "COLUMN", .flags = READING },
@@ -143,8 +169,9 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (model.kappa), NULL, "K", QD_MATERN_MIN_KAPPA, QD_MATERN_MAX_KAPPA,
     .flags = SWEPT },
   { "anisotropy", N_ ("Anisotropy"),
-    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_STRING,
-    AT (model.anisotropy), .metavar = "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE },
+    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_PAIR,
+    AT (model.anisotropy), NULL, "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE,
+    .check = check_anisotropy },
   { "mean", N_ ("Mean"), N_ ("Known mean for simple kriging; that of the samples when absent"),
     QD_PARAM_DOUBLE, AT (trend.mean), NULL, "M", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
 
@@ -176,7 +203,7 @@ static const QdParamSpec specs[] = {
     N_ ("Predict each sample from the others, and report the errors"), QD_PARAM_FLAG,
     AT (cross_validate) },
   { "weights-at", N_ ("Weights at"), N_ ("Report the neighbours of this place and their weights"),
-    QD_PARAM_STRING, AT (figure.weights_at), .metavar = "X,Y", .flags = DRAWN },
+    QD_PARAM_PAIR, AT (figure.weights_at), NULL, "X,Y", .flags = DRAWN, .check = check_place },
   { "precision", N_ ("Precision"),
     N_ ("Single suits GPUs with slow doubles or none. Its error stays under 1e-4 of the data’s spread"),
     QD_PARAM_CHOICE, AT (surface.precision), "double", .choices = precisions },
@@ -198,8 +225,8 @@ static const QdParamSpec specs[] = {
     .flags = DRAWN | QD_PARAM_SLIDER },
   { "interval", N_ ("Contour interval"), N_ ("Step between contours; a round one when absent"),
     QD_PARAM_DOUBLE, AT (figure.interval), NULL, "V", G_MINDOUBLE, INFINITY, .flags = DRAWN },
-  { "limits", N_ ("Colour limits"), N_ ("The ends of a figure’s colour scale"), QD_PARAM_STRING,
-    AT (figure.limits), .metavar = "LOW,HIGH", .flags = DRAWN },
+  { "limits", N_ ("Colour limits"), N_ ("The ends of a figure’s colour scale"), QD_PARAM_PAIR,
+    AT (figure.limits), NULL, "LOW,HIGH", .flags = DRAWN, .check = check_limits },
   { "no-contours", N_ ("Hide contours"), N_ ("Leave the contours out of a figure"), QD_PARAM_FLAG,
     AT (figure.no_contours), .flags = QD_PARAM_PRESENTS },
   { "no-fade", N_ ("Show far cells"), N_ ("In a figure, do not fade cells far from any sample"),
@@ -212,22 +239,28 @@ const QdParamTable qd_kriging_params = QD_PARAM_TABLE (QdKrigingParams, specs);
 const QdParamTable qd_variogram_params = { specs, N_VARIOGRAM_SPECS, sizeof (QdKrigingParams) };
 const QdParamTable qd_validation_params = { specs, N_VALIDATION_SPECS, sizeof (QdKrigingParams) };
 
-gboolean
-qd_kriging_params_get_bins (const QdKrigingParams *params,
-                            gboolean is_local,
-                            QdBinParams *bins,
-                            GError **error)
+QdBinParams
+qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
 {
-  QdAnisotropy anisotropy;
+  QdBinParams bins = params->bins;
 
-  if (!qd_anisotropy_parse (&anisotropy, params->model.anisotropy, error))
-    return FALSE;
-
-  *bins = params->bins;
-  bins->detrends = params->trend.kind == QD_KRIGING_UNIVERSAL;
-  bins->allows_close_up = is_local;
+  bins.detrends = params->trend.kind == QD_KRIGING_UNIVERSAL;
+  bins.allows_close_up = is_local;
   /* The range of an anisotropic model is the one along its long axis. */
-  if (isnan (bins->direction) && anisotropy.ratio < 1)
-    bins->direction = anisotropy.angle;
-  return TRUE;
+  if (isnan (bins.direction) && params->model.anisotropy.ratio < 1)
+    bins.direction = params->model.anisotropy.angle;
+  return bins;
+}
+
+gboolean
+qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples, GError **error)
+{
+  if (samples->lonlat && fabs (params->figure.weights_at.y) > 90)
+    return qd_fail (
+        error, QD_ERROR_USAGE,
+        _ ("The weights are asked for at latitude %g, but latitudes end at ±90°. Give the longitude first."),
+        params->figure.weights_at.y);
+  return qd_neighbourhood_check (samples, &params->neighbourhood, error)
+         && (isnan (params->trend.mean) || params->trend.kind == QD_KRIGING_SIMPLE
+             || qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean.")));
 }

@@ -25,7 +25,8 @@ typedef struct
 extern const QdParamTable qd_kriging_params, qd_validation_params, qd_variogram_params;
 
 /* The bins that suit the model, the trend and, if @is_local, kriging from neighbours. */
-gboolean qd_kriging_params_get_bins (const QdKrigingParams *params,
-                                     gboolean is_local,
-                                     QdBinParams *bins,
-                                     GError **error);
+QdBinParams qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local);
+
+/* Fails for settings that contradict each other, or do not suit @samples. */
+gboolean
+qd_kriging_params_check (const QdKrigingParams *params, const QdSamples *samples, GError **error);

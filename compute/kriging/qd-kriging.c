@@ -7,7 +7,6 @@
 #include "qd-kriging-programs.h"
 #include "qd-kriging-write.h"
 #include "qd-predictor-choice.h"
-#include "qd-variogram-pairs.h"
 
 /* In standard deviations and sills. A fitted range is only found to about the root of the rounding
  * error. */
@@ -58,46 +57,18 @@ set_up_for_grid (gconstpointer data, QdJob *job, GError **error)
                                 is_global || params->trend.kind == QD_KRIGING_UNIVERSAL, error);
 }
 
-static gboolean
-check_predictor_params (const QdSamples *samples, const QdKrigingParams *params, GError **error)
-{
-  return qd_neighbourhood_check (samples, &params->neighbourhood, error)
-         && (isnan (params->trend.mean) || params->trend.kind == QD_KRIGING_SIMPLE
-             || qd_fail (error, QD_ERROR_USAGE, _ ("Only simple kriging takes a mean.")));
-}
-
-gboolean
-qd_kriging_check_params (const QdSamples *samples, const QdKrigingParams *params, GError **error)
-{
-  return qd_kriging_figure_check (samples, &params->figure, error)
-         && check_predictor_params (samples, params, error);
-}
-
-static QdVariogramFit *
-bin_and_fit (QdSamples *samples,
-             const QdKrigingParams *params,
-             gboolean is_local,
-             QdJob *job,
-             GError **error)
-{
-  QdBinParams bins;
-  QdVariogram empirical;
-
-  if (!qd_kriging_params_get_bins (params, is_local, &bins, error)
-      || !qd_variogram_compute (&empirical, samples, &bins, job, error))
-    return NULL;
-  return qd_variogram_fit_new (samples, &empirical, &params->model, job, error);
-}
-
 /* A model that is given whole needs no empirical variogram. */
 static QdVariogramFit *
 find_model (QdSamples *samples, const QdKrigingParams *params, QdJob *job, GError **error)
 {
-  if (qd_variogram_model_is_given (&params->model))
-    return qd_variogram_fit_new (samples, NULL, &params->model, job, error);
-  return bin_and_fit (samples, params,
-                      qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0, job,
-                      error);
+  const QdBinParams bins = qd_kriging_params_get_bins (
+      params, qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0);
+  const gboolean is_given = qd_variogram_model_is_given (&params->model);
+  QdVariogram empirical;
+
+  if (!is_given && !qd_variogram_compute (&empirical, samples, &bins, job, error))
+    return NULL;
+  return qd_variogram_fit_new (samples, is_given ? NULL : &empirical, &params->model, job, error);
 }
 
 static QdKrigingPredictor *
@@ -107,14 +78,10 @@ make_predictor (const QdVariogramFit *fit,
                 QdJob *job,
                 GError **error)
 {
-  const QdVariogramModelParams *given = &params->model;
-  const gboolean is_automatic = given->shape == QD_PARAM_UNSET && isnan (given->range)
-                                && isnan (given->kappa) && given->anisotropy == NULL;
   g_autoptr (QdKrigingPredictor) predictor = qd_kriging_predictor_choose (
       index, &fit->model, &params->trend, &params->neighbourhood, job, error);
 
-  if (predictor == NULL
-      || (is_automatic && !qd_kriging_suggest_anisotropy (predictor, fit->empirical, job, error)))
+  if (predictor == NULL || !qd_kriging_suggest_anisotropy (predictor, fit, job, error))
     return NULL;
   return g_steal_pointer (&predictor);
 }
@@ -136,7 +103,7 @@ qd_kriging_solve (QdVariogramFit *fit,
   result->fit = g_atomic_rc_box_acquire (fit);
   if (predictor == NULL
       || (params->cross_validate
-          && (result->validation = qd_cross_validate (predictor, max_validated, job, error))
+          && (result->validation = qd_cross_validate (predictor, max_validated, TRUE, job, error))
                  == NULL)
       || (result->surface =
               qd_kriging_predict (predictor, grid, &params->surface, needs_means, job, error))
@@ -173,7 +140,7 @@ run_kriging (gpointer samples, gconstpointer data, QdJob *job, GError **error)
   if (params->figure.units.back_transform && !params->samples.log)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("There is nothing to transform back without --log."));
-  if (!qd_kriging_check_params (samples, params, error)
+  if (!qd_kriging_params_check (params, samples, error)
       || !qd_kriging_grid_choose (&grid, samples, &params->grid, error)
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL)
@@ -182,10 +149,16 @@ run_kriging (gpointer samples, gconstpointer data, QdJob *job, GError **error)
 }
 
 static gpointer
-run_variogram (gpointer samples, gconstpointer params, QdJob *job, GError **error)
+run_variogram (gpointer samples, gconstpointer data, QdJob *job, GError **error)
 {
-  QdVariogramFit *fit = bin_and_fit (samples, params, FALSE, job, error);
+  const QdKrigingParams *params = data;
+  const QdBinParams bins = qd_kriging_params_get_bins (params, FALSE);
+  QdVariogram empirical;
+  QdVariogramFit *fit;
 
+  if (!qd_variogram_compute (&empirical, samples, &bins, job, error))
+    return NULL;
+  fit = qd_variogram_fit_new (samples, &empirical, &params->model, job, error);
   if (fit != NULL && fit->model.has_no_sill)
     qd_job_warn (job, "%s", qd_variogram_explain_no_sill ());
   return fit;
@@ -198,12 +171,12 @@ run_validation (gpointer samples, gconstpointer params, QdJob *job, GError **err
   g_autoptr (QdSampleIndex) index = NULL;
   g_autoptr (QdKrigingPredictor) predictor = NULL;
 
-  if (!check_predictor_params (samples, params, error)
+  if (!qd_kriging_params_check (params, samples, error)
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL
       || (predictor = make_predictor (fit, index, params, job, error)) == NULL)
     return NULL;
-  return qd_cross_validate (predictor, G_MAXUINT, job, error);
+  return qd_cross_validate (predictor, G_MAXUINT, TRUE, job, error);
 }
 
 static gboolean

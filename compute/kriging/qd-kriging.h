@@ -23,10 +23,6 @@ extern const QdWorkload qd_kriging_workload, qd_variogram_workload, qd_validatio
 QdSampleTable *
 qd_kriging_read_table (const char *const *paths, const QdKrigingParams *params, GError **error);
 
-/* Fails for settings that contradict each other, or do not suit @samples. */
-gboolean
-qd_kriging_check_params (const QdSamples *samples, const QdKrigingParams *params, GError **error);
-
 /* The stages after the fit. Cross-validation takes at most about @max_validated samples. */
 QdKrigingResult *qd_kriging_solve (QdVariogramFit *fit,
                                    QdSampleIndex *index,

@@ -251,6 +251,10 @@ test_two_samples_open_with_a_guess (Fixture *fixture, gconstpointer data)
   open_text (fixture, "x,y,v\n0,0,1\n300,400,3\n");
   g_assert_cmpuint (wait_for_result (fixture)->fit->samples->n, ==, 2);
   g_assert_nonnull (strstr (qd_model_get_scene (fixture->model)->warnings[0], "guess"));
+
+  g_object_set (fixture->model, "nugget", 0.0, "psill", 1.0, "range", 900.0, NULL);
+  wait_for_result (fixture);
+  g_assert_null (qd_model_get_scene (fixture->model)->warnings[0]);
 }
 
 static void
@@ -314,6 +318,42 @@ test_a_new_nugget_reuses_earlier_stages (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (wait_for_result (fixture)->surface->predictor->index->stamp, ==, index);
 }
 
+/* The baseline and Compare run the scene's workload on another target. */
+static void
+test_the_baseline_times_the_same_stages (Fixture *fixture, gconstpointer data)
+{
+  const QdSampleIndex *index = wait_for_result (fixture)->surface->predictor->index;
+  const QdScene *scene = qd_model_get_scene (fixture->model);
+  QdKrigingSource *source = scene->source;
+  g_autoptr (QdJob) job = qd_job_new (&QD_TARGET (QD_BACKEND_SCALAR), NULL, NULL);
+  g_autoptr (QdKrigingResult) result = NULL;
+
+  g_mutex_lock (&source->lock);
+  source->variogram.bins[0].pairs = 12345;
+  g_mutex_unlock (&source->lock);
+  result = qd_workload_run (scene->workload, source, scene->params, job, QD_ONCE, &(QdTiming){ 0 },
+                            NULL);
+  g_assert_true (result->surface->predictor->index == index);
+  g_assert_cmpfloat (result->fit->empirical->bins[0].pairs, ==, 12345);
+}
+
+static void
+test_a_place_is_a_pair_of_numbers (Fixture *fixture, gconstpointer data)
+{
+  const QdParamSpec *spec = qd_model_find_param (fixture->model, "weights-at");
+  g_autofree QdCoordinates *place = NULL;
+  g_autofree char *text = NULL;
+
+  g_object_set (fixture->model, "weights-at", &(QdCoordinates){ 100.25, -3 }, NULL);
+  g_assert_false (qd_model_set_param (fixture->model, "weights-at", "7,north", NULL));
+  text = qd_param_format (spec, qd_model_get_params (fixture->model));
+  g_assert_cmpstr (text, ==, "100.25,-3");
+
+  set (fixture, "weights-at", "50,60.5");
+  g_object_get (fixture->model, "weights-at", &place, NULL);
+  g_assert_cmpfloat (place->y, ==, 60.5);
+}
+
 /* The file was saved by the window of format 1, with the 3-D view on show. */
 static void
 test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
@@ -371,6 +411,9 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/pane/reuse", Fixture, NULL, set_up, test_a_new_nugget_reuses_earlier_stages,
               tear_down);
+  g_test_add ("/pane/baseline", Fixture, NULL, set_up, test_the_baseline_times_the_same_stages,
+              tear_down);
+  g_test_add ("/pane/place", Fixture, NULL, set_up, test_a_place_is_a_pair_of_numbers, tear_down);
   g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
               tear_down);
   return g_test_run ();

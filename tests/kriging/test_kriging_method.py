@@ -242,6 +242,7 @@ def test_gaussian_model_gets_a_nugget(tmp_path):
         ("--where=rain", "not COLUMN=VALUE"),
         ("--back-transform", "without --log"),
         ("--weights-at=3", "not a place"),
+        ("--lonlat --weights-at=45,100", "longitude first"),
         ("--layer=wells", "no layers"),
         ("--model=sph --kappa=1.5", "Only the Matérn"),
         ("--nugget=0 --psill=0", "cannot both be 0"),

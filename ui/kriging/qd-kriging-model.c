@@ -54,17 +54,16 @@ qd_kriging_model_get_figure (QdModel *model)
   return scene != NULL ? ((const QdKrigingPicture *) scene->presentation)->figure : NULL;
 }
 
+static const QdKrigingParams *
+get_params (QdModel *model)
+{
+  return qd_model_get_params (model);
+}
+
 static gboolean
 holds_numbers (const QdVariogramModelParams *given)
 {
   return !isnan (given->nugget) || !isnan (given->psill) || !isnan (given->range);
-}
-
-static void
-pin_shape (QdVariogramModelParams *given, const QdVariogramModel *fitted)
-{
-  given->shape = fitted->shape;
-  given->kappa = fitted->kappa;
 }
 
 /* The drop-down at the top of the sidebar and the list of conditions show the same thing. */
@@ -107,7 +106,10 @@ adjust (QdModel *model, gpointer wanted)
     params->figure.units.back_transform = params->samples.log;
 
   if (given->shape == QD_PARAM_UNSET && figure != NULL && holds_numbers (given))
-    pin_shape (given, &figure->surface->predictor->model);
+    {
+      given->shape = figure->surface->predictor->model.shape;
+      given->kappa = figure->surface->predictor->model.kappa;
+    }
   if (given->shape != QD_SHAPE_MATERN)
     given->kappa = NAN;
   if (params->trend.kind != QD_KRIGING_SIMPLE)
@@ -117,8 +119,7 @@ adjust (QdModel *model, gpointer wanted)
 QdVariogramModel
 qd_kriging_model_get_curve (QdModel *model)
 {
-  const QdVariogramModelParams *given =
-      &((const QdKrigingParams *) qd_model_get_params (model))->model;
+  const QdVariogramModelParams *given = &get_params (model)->model;
 
   if (given->shape == QD_PARAM_UNSET || !qd_variogram_model_is_given (given))
     return qd_kriging_model_get_figure (model)->surface->predictor->model;
@@ -131,27 +132,12 @@ qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve)
 {
   QdKrigingParams *params = qd_model_dup_params (model);
 
-  pin_shape (&params->model, curve);
+  params->model.shape = curve->shape;
+  params->model.kappa = curve->kappa;
   params->model.nugget = qd_round_dragged (curve->nugget);
   params->model.psill = qd_round_dragged (curve->psill);
   params->model.range = qd_round_dragged (curve->range);
   qd_model_take_params (model, params);
-}
-
-void
-qd_kriging_model_pick_cell (QdModel *model, double x, double y)
-{
-  const QdKrigingGrid *grid = &qd_kriging_model_get_figure (model)->surface->grid;
-  g_autoptr (GString) option = g_string_new (NULL);
-  int column, row;
-
-  if (!qd_kriging_grid_find_cell (grid, x, y, &column, &row))
-    return;
-
-  qd_text_append_double (option, qd_kriging_grid_get_centre (grid, column, row).x);
-  g_string_append_c (option, ',');
-  qd_text_append_double (option, qd_kriging_grid_get_centre (grid, column, row).y);
-  g_object_set (model, "weights-at", option->str, NULL);
 }
 
 /* Whether all the samples are used by default. A scene that fell back on the nearest says no. */
@@ -159,8 +145,7 @@ static gboolean
 is_small_set (QdModel *model)
 {
   const QdKrigingFigure *figure = qd_kriging_model_get_figure (model);
-  QdNeighbourhoodParams near =
-      ((const QdKrigingParams *) qd_model_get_params (model))->neighbourhood;
+  QdNeighbourhoodParams near = get_params (model)->neighbourhood;
   const QdKrigingParams *shown;
 
   if (figure == NULL)
@@ -176,7 +161,7 @@ is_small_set (QdModel *model)
 static gboolean
 get_use_all (QdModel *model)
 {
-  const int nmax = ((const QdKrigingParams *) qd_model_get_params (model))->neighbourhood.nmax;
+  const int nmax = get_params (model)->neighbourhood.nmax;
 
   return nmax == QD_PARAM_UNSET ? is_small_set (model) : nmax == 0;
 }
@@ -210,7 +195,7 @@ set_use_all (QdModel *model, gboolean use_all)
 static void
 add_files (QdModel *model, const char *const *paths)
 {
-  if (((const QdKrigingParams *) qd_model_get_params (model))->neighbourhood.nmax == 0)
+  if (get_params (model)->neighbourhood.nmax == 0)
     set_use_all (model, FALSE);
   qd_model_open (model, paths);
 }

@@ -16,6 +16,3 @@ const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
  * scene's. */
 QdVariogramModel qd_kriging_model_get_curve (QdModel *model);
 void qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve);
-
-/* Asks for the weights of the cell at @x, @y. */
-void qd_kriging_model_pick_cell (QdModel *model, double x, double y);

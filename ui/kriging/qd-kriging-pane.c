@@ -21,7 +21,7 @@ struct _QdKrigingPane
 
   QdModel *model;
   GtkStack *pages;
-  QdCanvas *map, *scatter;
+  QdCanvas *map, *variogram, *scatter;
   GtkWidget *relief, *chooser, *encoding;
 };
 
@@ -86,7 +86,7 @@ follow_view (gpointer data)
   g_object_set (self->model, "frame",
                 &(QdSize){ rint (view->frame.width), rint (view->frame.height) }, "scale",
                 qd_get_pixel_density (GTK_WIDGET (self->map)), "extent",
-                qd_kriging_fills_frame (view, &source->home) ? NULL : &view->extent, NULL);
+                qd_kriging_fills_frame (view, &source->overview) ? NULL : &view->extent, NULL);
 }
 
 /* A click on the picked cell, or on its magnified neighbours, hides them. */
@@ -97,6 +97,7 @@ pick_cell (double x, double y, gpointer data)
   const QdView *view;
   const QdKrigingFigure *figure = get_figure (self, &view);
   QdRect inset = { 0 };
+  int column, row;
 
   if (figure == NULL)
     return;
@@ -109,8 +110,13 @@ pick_cell (double x, double y, gpointer data)
                     qd_view_to_y (view, figure->weights->at.y) - y)
                  < PICK_RADIUS))
     qd_model_reset_param (self->model, "weights-at");
-  else
-    qd_kriging_model_pick_cell (self->model, qd_view_from_x (view, x), qd_view_from_y (view, y));
+  else if (qd_kriging_grid_find_cell (&figure->surface->grid, qd_view_from_x (view, x),
+                                      qd_view_from_y (view, y), &column, &row))
+    {
+      const QdCoordinates centre = qd_kriging_grid_get_centre (&figure->surface->grid, column, row);
+
+      g_object_set (self->model, "weights-at", &centre, NULL);
+    }
 }
 
 static void
@@ -132,6 +138,7 @@ show_settings (QdKrigingPane *self)
                     : settings->view == QD_KRIGING_VIEW_RELIEF        ? self->relief
                                                                       : GTK_WIDGET (self->map);
 
+  qd_canvas_redraw (self->variogram);
   /* A wrong encoding shows only in the names, so one that was chosen stays in view. */
   gtk_widget_set_visible (self->encoding, settings->params.table.encoding != NULL);
   if (page == gtk_stack_get_visible_child (self->pages))
@@ -144,14 +151,14 @@ show_settings (QdKrigingPane *self)
 static void
 show_samples (QdKrigingPane *self, const QdKrigingSource *source)
 {
-  const QdExtent *home = &source->home;
-  const double middle = (home->x_min + home->x_max) / 2;
+  const QdExtent *overview = &source->overview;
+  const double middle = (overview->x_min + overview->x_max) / 2;
   const QdExtent all = source->samples->lonlat ? (QdExtent){ middle - 180, -90, middle + 180, 90 }
                                                : source->samples->extent;
-  QdMap map = qd_kriging_map (source->samples, home);
+  QdMap map = qd_kriging_map (source->samples, overview);
 
-  map.bounds = (QdExtent){ MIN (all.x_min, home->x_min), MIN (all.y_min, home->y_min),
-                           MAX (all.x_max, home->x_max), MAX (all.y_max, home->y_max) };
+  map.bounds = (QdExtent){ MIN (all.x_min, overview->x_min), MIN (all.y_min, overview->y_min),
+                           MAX (all.x_max, overview->x_max), MAX (all.y_max, overview->y_max) };
   qd_canvas_set_map (self->map, &map);
   qd_canvas_fit (self->map);
 }
@@ -190,11 +197,11 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
 
   g_type_ensure (QD_TYPE_KRIGING_MODEL);
   g_type_ensure (QD_TYPE_RELIEF);
-  g_type_ensure (QD_TYPE_VARIOGRAM_EDITOR);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-kriging-pane.ui");
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, model);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, pages);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, map);
+  gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, variogram);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, scatter);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, relief);
   gtk_widget_class_bind_template_child (widget_class, QdKrigingPane, chooser);
@@ -209,6 +216,7 @@ qd_kriging_pane_init (QdKrigingPane *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   qd_canvas_set_delegate (self->map, &map, self);
+  qd_variogram_editor_attach (self->variogram);
   qd_canvas_set_delegate (self->scatter, &scatter, self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));

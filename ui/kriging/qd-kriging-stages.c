@@ -2,7 +2,6 @@
 
 #include "qd-column-contents.h"
 #include "qd-kriging-map.h"
-#include "qd-variogram-pairs.h"
 
 /* These keep the picture up with a slider: the samples that are cross-validated, and the time that
  * one core may spend on a cell of a full-sized grid. */
@@ -59,7 +58,7 @@ may_choose_again (const QdSampleTable *table,
 }
 
 static QdExtent
-find_home (const QdSamples *samples)
+add_margin (const QdSamples *samples)
 {
   const QdExtent *bulk = &samples->bulk;
   const double share = samples->lonlat ? 0.03 : 0.01, pole = samples->lonlat ? 90 : INFINITY;
@@ -88,7 +87,7 @@ load (const char *const *paths, gconstpointer settings, QdJob *job, GError **err
   source->samples = qd_samples_read (table, &params, job, &source->failure);
   if (source->samples != NULL)
     {
-      source->home = find_home (source->samples);
+      source->overview = add_margin (source->samples);
       source->index = qd_sample_index_new (source->samples, job, &source->failure);
     }
   if (source->failure == NULL || may_choose_again (table, settings, source->failure))
@@ -105,17 +104,6 @@ typedef struct
   QdVariogram variogram;
 } Input;
 
-/* The bins are compared by their bits, so that NaN equals NaN. */
-static gboolean
-update_variogram (QdKrigingSource *source, gconstpointer bins, QdJob *job, GError **error)
-{
-  if (!source->has_variogram
-      || memcmp (bins, (gconstpointer) &source->variogram.params, sizeof (QdBinParams)) != 0)
-    source->has_variogram =
-        qd_variogram_compute (&source->variogram, source->samples, bins, job, error);
-  return source->has_variogram;
-}
-
 /* The variogram is made before the clock starts, so that every timed run does the same work. */
 static gpointer
 fetch (gpointer data, gconstpointer settings, QdJob *job, GError **error)
@@ -123,15 +111,21 @@ fetch (gpointer data, gconstpointer settings, QdJob *job, GError **error)
   QdKrigingSource *source = data;
   const QdKrigingParams *params = settings;
   const QdSamples *samples = source->samples;
-  const gboolean is_local =
-      samples != NULL && qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0;
+  const QdBinParams bins = qd_kriging_params_get_bins (
+      params,
+      samples != NULL && qd_neighbourhood_choose (samples, &params->neighbourhood).nmax > 0);
   QD_LOCK_SCOPE (&source->lock);
-  QdBinParams bins;
 
+  /* The bins are compared by their bits, so that NaN equals NaN. */
   if (samples != NULL
-      && (!qd_kriging_params_get_bins (params, is_local, &bins, error)
-          || !update_variogram (source, &bins, job, error)))
-    return NULL;
+      && (!source->has_variogram
+          || memcmp ((gconstpointer) &bins, (gconstpointer) &source->variogram.params, sizeof bins)
+                 != 0))
+    {
+      source->has_variogram = qd_variogram_compute (&source->variogram, samples, &bins, job, error);
+      if (!source->has_variogram)
+        return NULL;
+    }
   return g_memdup2 (&(Input){ source, source->variogram }, sizeof (Input));
 }
 
@@ -155,7 +149,8 @@ fit_or_guess (const Input *input, QdVariogramModelParams model, QdJob *job, GErr
 {
   QdSamples *samples = input->source->samples;
 
-  if (input->variogram.n_bins < QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
+  if (input->variogram.n_bins < QD_VARIOGRAM_MIN_BINS && samples->variance > 0
+      && !qd_variogram_model_is_given (&model))
     {
       model.nugget = isnan (model.nugget) ? 0 : model.nugget;
       model.psill = isnan (model.psill) ? samples->variance : model.psill;
@@ -183,8 +178,8 @@ run (gpointer data, gconstpointer settings, QdJob *job, GError **error)
     return g_atomic_rc_box_new0 (QdKrigingResult);
 
   if (!qd_extent_is_set (&view.extent))
-    view.extent = input->source->home;
-  if (!qd_kriging_check_params (samples, params, error)
+    view.extent = input->source->overview;
+  if (!qd_kriging_params_check (params, samples, error)
       || !qd_kriging_grid_cover (&grid, samples, &view,
                                  limit_grid (samples, &params->neighbourhood), TRUE, error)
       || (fit = fit_or_guess (input, params->model, job, error)) == NULL)
@@ -199,11 +194,12 @@ agree (gconstpointer result, gconstpointer other)
          || qd_kriging_workload.agree (result, other);
 }
 
-static gboolean export(gpointer result,
-                       gconstpointer settings,
-                       const char *path,
-                       QdJob *job,
-                       GError **error)
+static gboolean
+write_surface (gpointer result,
+               gconstpointer settings,
+               const char *path,
+               QdJob *job,
+               GError **error)
 {
   if (((const QdKrigingResult *) result)->surface == NULL)
     return qd_fail (error, QD_ERROR_OUTPUT,
@@ -241,7 +237,7 @@ present (gpointer result, gconstpointer data, GError **error)
   const QdKrigingSettings *settings = data;
   QdKrigingPicture *self = g_new0 (QdKrigingPicture, 1);
 
-  if (surface != NULL
+  if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
       && (self->figure = qd_kriging_figure_new (surface, &settings->params.figure, error)) != NULL)
     self->picture =
         settings->frame.width > 0
@@ -261,6 +257,6 @@ qd_kriging_stages_install (QdModelClass *klass)
   klass->workload.fetched_unref = g_free;
   klass->workload.run = run;
   klass->workload.agree = agree;
-  klass->workload.write = export;
+  klass->workload.write = write_surface;
   klass->presenter = (QdPresenter){ present, free_picture, .pin_params = pin_params };
 }

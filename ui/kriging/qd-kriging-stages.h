@@ -38,7 +38,7 @@ typedef struct
   GError *failure;
   QdSamples *samples;
   QdSampleIndex *index;
-  QdExtent home; /* the bulk of the samples with a margin, where the map starts */
+  QdExtent overview; /* the bulk of the samples with a margin, where the map starts */
 
   GMutex lock; /* guards the latest variogram */
   gboolean has_variogram;

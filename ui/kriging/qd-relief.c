@@ -121,8 +121,8 @@ stroke_line (cairo_t *cr, QdPoint from, QdPoint to, QdColor color)
   cairo_stroke (cr);
 }
 
-/* Rules lines from the edge that runs from @start to @end, along @reach, and labels their starts.
- * The edge's values run from @low to @high. */
+/* Rules lines from the edge that runs from @start to @end, each like the one from @start to
+ * @opposite, and labels their starts. The edge's values run from @low to @high. */
 static void
 draw_scale (cairo_t *cr,
             const QdTheme *theme,
@@ -131,8 +131,9 @@ draw_scale (cairo_t *cr,
             double high,
             QdPoint start,
             QdPoint end,
-            QdPoint reach)
+            QdPoint opposite)
 {
+  const QdPoint reach = { opposite.x - start.x, opposite.y - start.y };
   const double length = hypot (reach.x, reach.y), east = -reach.x / length,
                south = -reach.y / length;
   const QdTicks ticks = qd_ticks_choose (kind, low, high, hypot (end.x - start.x, end.y - start.y),
@@ -151,12 +152,6 @@ draw_scale (cairo_t *cr,
     }
 }
 
-static QdPoint
-between (QdPoint from, QdPoint to)
-{
-  return (QdPoint){ to.x - from.x, to.y - from.y };
-}
-
 /* The floor is labelled along its two near edges, and heights stand at its leftmost corner. */
 static void
 draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme)
@@ -165,6 +160,7 @@ draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme
   const QdMap map = qd_kriging_map (self->figure->surface->samples, extent);
   const int near_x = p->eye[0] > 0, near_y = p->eye[1] > 0, left_x = p->right[0] < 0,
             left_y = p->right[1] < 0;
+  const QdPoint low = project (p, left_x, left_y, 1.0 / 8), top = project (p, left_x, left_y, 1);
 
   for (int corner = 0; corner < 4; corner++)
     {
@@ -180,16 +176,13 @@ draw_box (QdRelief *self, cairo_t *cr, const Projection *p, const QdTheme *theme
   cairo_stroke (cr);
 
   draw_scale (cr, theme, map.x_kind, extent->x_min, extent->x_max, project (p, 0, near_y, 0),
-              project (p, 1, near_y, 0),
-              between (project (p, 0, near_y, 0), project (p, 0, !near_y, 0)));
+              project (p, 1, near_y, 0), project (p, 0, !near_y, 0));
   draw_scale (cr, theme, map.y_kind, extent->y_min, extent->y_max, project (p, near_x, 0, 0),
-              project (p, near_x, 1, 0),
-              between (project (p, near_x, 0, 0), project (p, !near_x, 0, 0)));
-  stroke_line (cr, project (p, left_x, left_y, 0), project (p, left_x, left_y, 1), theme->frame);
+              project (p, near_x, 1, 0), project (p, !near_x, 0, 0));
+  stroke_line (cr, project (p, left_x, left_y, 0), top, theme->frame);
   if (get_settings (self)->tilt < 1.3)
     draw_scale (cr, theme, QD_AXIS_NUMBER, self->low + (self->high - self->low) / 8, self->high,
-                project (p, left_x, left_y, 1.0 / 8), project (p, left_x, left_y, 1),
-                (QdPoint){ 1, 0 });
+                low, top, (QdPoint){ low.x + 1, low.y });
 }
 
 static void

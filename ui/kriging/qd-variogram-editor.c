@@ -1,10 +1,9 @@
 #include "qd-variogram-editor.h"
 
-#include "qd-canvas.h"
 #include "qd-kriging-model.h"
 #include "qd-kriging-plots.h"
+#include "qd-model-view.h"
 
-#define HEIGHT 196
 #define HANDLE_RADIUS 5
 #define GRAB_RADIUS 13
 
@@ -15,34 +14,29 @@ typedef enum
   N_HANDLES
 } Handle;
 
-struct _QdVariogramEditor
+typedef struct
 {
-  QdModelView parent_instance;
-
   QdCanvas *canvas;
   Handle grabbed;
-};
-
-G_DEFINE_FINAL_TYPE (QdVariogramEditor, qd_variogram_editor, QD_TYPE_MODEL_VIEW)
+} Editor;
 
 /* NULL unless the scene has samples. */
 static const QdVariogramFit *
-get_fit (QdVariogramEditor *self)
+get_fit (Editor *self)
 {
-  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self));
+  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self->canvas));
 
   return scene != NULL ? ((const QdKrigingResult *) scene->result)->fit : NULL;
 }
 
 static QdRect
-find_plot (QdVariogramEditor *self)
+find_plot (Editor *self)
 {
-  return qd_rect_inset ((QdRect){ 0, 0, gtk_widget_get_width (GTK_WIDGET (self->canvas)), HEIGHT },
-                        6, 8, 0, 6);
+  return qd_rect_inset (qd_canvas_get_area (self->canvas), 6, 8, 0, 6);
 }
 
 static QdView
-find_view (QdVariogramEditor *self)
+find_view (Editor *self)
 {
   const QdRect plot = find_plot (self);
 
@@ -51,9 +45,9 @@ find_view (QdVariogramEditor *self)
 
 /* A handle that is off the plot stays at its edge. */
 static QdPoint
-place_handle (QdVariogramEditor *self, Handle handle)
+place_handle (Editor *self, Handle handle)
 {
-  const QdVariogramModel curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  const QdVariogramModel curve = qd_kriging_model_get_curve (qd_widget_get_model (self->canvas));
   const QdView view = find_view (self);
   const QdPoint at = handle == NUGGET
                          ? (QdPoint){ 0, curve.nugget }
@@ -67,14 +61,14 @@ place_handle (QdVariogramEditor *self, Handle handle)
 static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  QdVariogramEditor *self = data;
+  Editor *self = data;
   const QdRect plot = find_plot (self);
   QdVariogramModel curve;
 
   if (get_fit (self) == NULL)
     return;
 
-  curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  curve = qd_kriging_model_get_curve (qd_widget_get_model (self->canvas));
   qd_variogram_draw (cr, &plot, theme, get_fit (self), &curve);
   for (Handle handle = 0; handle < N_HANDLES; handle++)
     {
@@ -93,7 +87,7 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 static const char *
 find_handle (double x, double y, gpointer data)
 {
-  QdVariogramEditor *self = data;
+  Editor *self = data;
   double nearest = GRAB_RADIUS;
 
   for (Handle handle = 0; handle < N_HANDLES && get_fit (self) != NULL; handle++)
@@ -113,7 +107,7 @@ find_handle (double x, double y, gpointer data)
 static void
 drag_handle (double x, double y, gpointer data)
 {
-  QdVariogramEditor *self = data;
+  Editor *self = data;
   QdVariogramModel curve;
   QdView view;
   double height, sill, least;
@@ -121,7 +115,7 @@ drag_handle (double x, double y, gpointer data)
   if (get_fit (self) == NULL)
     return;
 
-  curve = qd_kriging_model_get_curve (qd_widget_get_model (self));
+  curve = qd_kriging_model_get_curve (qd_widget_get_model (self->canvas));
   view = find_view (self);
   height = CLAMP (qd_view_from_y (&view, y), 0, view.extent.y_max);
   sill = curve.nugget + curve.psill;
@@ -136,31 +130,16 @@ drag_handle (double x, double y, gpointer data)
       sill = height;
     }
   curve.psill = MAX (sill - curve.nugget, least);
-  qd_kriging_model_set_curve (qd_widget_get_model (self), &curve);
+  qd_kriging_model_set_curve (qd_widget_get_model (self->canvas), &curve);
 }
 
-static void
-redraw (QdVariogramEditor *self)
-{
-  qd_canvas_redraw (self->canvas);
-}
-
-static void
-qd_variogram_editor_class_init (QdVariogramEditorClass *klass)
-{
-}
-
-static void
-qd_variogram_editor_init (QdVariogramEditor *self)
+void
+qd_variogram_editor_attach (QdCanvas *canvas)
 {
   static const QdCanvasDelegate delegate = { draw, .find_handle = find_handle,
                                              .drag_handle = drag_handle };
+  Editor *self = g_memdup2 (&(Editor){ canvas }, sizeof *self);
 
-  self->canvas = qd_canvas_new (_ ("The variogram and its fitted model"), &delegate, self);
-  /* The keyboard has the sliders. */
-  g_object_set (self->canvas, "name", "variogram", "height-request", HEIGHT, "focusable", FALSE,
-                NULL);
-  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->canvas));
-  qd_model_view_watch (self, "settings", G_CALLBACK (redraw));
-  qd_model_view_watch (self, "scene", G_CALLBACK (redraw));
+  g_object_set_data_full (G_OBJECT (canvas), "editor", self, g_free);
+  qd_canvas_set_delegate (canvas, &delegate, self);
 }

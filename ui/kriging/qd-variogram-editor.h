@@ -1,9 +1,8 @@
-/* The variogram of a QdKrigingModel, with handles on the curve that set its nugget, sill and range.
- */
+/* The variogram of a QdKrigingModel, with handles that set the nugget, the sill and the range. */
 
 #pragma once
 
-#include "qd-model-view.h"
+#include "qd-canvas.h"
 
-#define QD_TYPE_VARIOGRAM_EDITOR (qd_variogram_editor_get_type ())
-G_DECLARE_FINAL_TYPE (QdVariogramEditor, qd_variogram_editor, QD, VARIOGRAM_EDITOR, QdModelView)
+/* Becomes the delegate of a @canvas in the pane, which redraws it when the model changes. */
+void qd_variogram_editor_attach (QdCanvas *canvas);

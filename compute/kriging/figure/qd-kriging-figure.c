@@ -224,7 +224,7 @@ color_blocks (QdKrigingFigure *figure)
     for (int column = 0; column < surface->grid.size.width;
          column += QD_KRIGING_BLOCK_SIDE, total++)
       {
-        const guint lane = qd_kriging_surface_get_lane (surface, column, row);
+        const guint lane = surface->block_lanes[total];
         const QdRect block = { column, row, QD_KRIGING_BLOCK_SIDE, QD_KRIGING_BLOCK_SIDE };
         const QdRect tile = qd_rect_inset (block, 1, 1, 1, 1);
 
@@ -361,7 +361,7 @@ name_figure (QdKrigingFigure *figure)
 {
   const QdSamples *samples = figure->surface->samples;
   g_autofree char *count = qd_kriging_note_samples (samples);
-  g_autofree char *name = qd_kriging_units_name (&figure->units, samples);
+  g_autofree char *name = qd_kriging_units_name (&figure->units);
 
   figure->label =
       figure->layer == QD_KRIGING_SHOW_EXCEEDANCE ? g_strdup (_ ("Probability"))
@@ -370,35 +370,13 @@ name_figure (QdKrigingFigure *figure)
           : g_strdup (name);
   figure->title = figure->layer == QD_KRIGING_SHOW_DEVICES
                       ? g_strdup (_ ("Which device kriged each block"))
-                      : qd_kriging_units_describe (&figure->units, samples,
+                      : qd_kriging_units_describe (&figure->units,
                                                    qd_kriging_layer_get_quantity (figure->layer));
   figure->note = g_strjoin (" · ", count,
                             samples->crs != NULL && !g_str_equal (samples->crs->name, "unknown")
                                 ? samples->crs->name
                                 : NULL,
                             NULL);
-}
-
-static gboolean
-parse_limits (const char *text, double limits[2], GError **error)
-{
-  limits[0] = limits[1] = NAN;
-  if (text != NULL
-      && (!qd_parse_numbers (text, ",", limits, 2) || limits[0] >= limits[1]
-          || !isfinite (limits[1] - limits[0])))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The colour limits “%s” are not LOW,HIGH with the lower one first."), text);
-  return TRUE;
-}
-
-gboolean
-qd_kriging_figure_check (const QdSamples *samples,
-                         const QdKrigingFigureParams *params,
-                         GError **error)
-{
-  return (params->weights_at == NULL
-          || qd_kriging_parse_place (samples, params->weights_at, &(QdCoordinates){ 0 }, error))
-         && parse_limits (params->limits, (double[2]){ 0 }, error);
 }
 
 QdKrigingFigure *
@@ -408,28 +386,21 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
 {
   g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
   QdFade fade = { 0 };
-  QdCoordinates place;
-  double limits[2];
 
   figure->surface = g_atomic_rc_box_acquire (surface);
   figure->layer = params->show;
   figure->units = qd_kriging_units (surface->samples, &params->units);
   figure->shows_samples = !params->no_samples;
-  if (!parse_limits (params->limits, limits, error)
-      || (figure->image =
-              qd_surface_new (surface->grid.size.width, surface->grid.size.height, error))
-             == NULL
-      || !qd_check_room (OVERLAY_BYTES, error)
-      || (params->weights_at != NULL
-          && !qd_kriging_parse_place (surface->samples, params->weights_at, &place, error)))
+  figure->image = qd_surface_new (surface->grid.size.width, surface->grid.size.height, error);
+  if (figure->image == NULL || !qd_check_room (OVERLAY_BYTES, error))
     return NULL;
-  if (params->weights_at != NULL)
-    figure->weights = qd_kriging_weigh (surface->predictor, place);
+  if (!isnan (params->weights_at.x))
+    figure->weights = qd_kriging_weigh (surface->predictor, params->weights_at);
   name_figure (figure);
 
   if (!params->no_fade && !surface->is_masked && figure->layer != QD_KRIGING_SHOW_DEVICES)
     fade = qd_fade_measure (surface);
-  choose_scale (figure, &fade, limits[0], limits[1]);
+  choose_scale (figure, &fade, params->limits[0], params->limits[1]);
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
     color_blocks (figure);
   else
@@ -465,7 +436,7 @@ qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
 {
   const QdKrigingSurface *surface = figure->surface;
   const QdKrigingUnits *units = &figure->units;
-  g_autofree char *name = qd_kriging_units_name (units, surface->samples);
+  g_autofree char *name = qd_kriging_units_name (units);
   int column, row;
   gsize cell;
 
@@ -474,7 +445,8 @@ qd_kriging_figure_describe (const QdKrigingFigure *figure, double x, double y)
 
   cell = (gsize) row * surface->grid.size.width + column;
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
-    return g_strdup (name_lane (surface, qd_kriging_surface_get_lane (surface, column, row)));
+    return g_strdup (name_lane (
+        surface, surface->block_lanes[qd_kriging_grid_find_block (&surface->grid, column, row)]));
   if (isnan (surface->prediction[cell]))
     return g_strdup (_ ("no prediction"));
   if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)

@@ -20,10 +20,10 @@ typedef enum
 typedef struct
 {
   QdKrigingUnitsParams units;
-  int show;         /* a QdKrigingLayer */
-  double interval;  /* between contours; NaN for a round one */
-  char *limits;     /* "LOW,HIGH" of the colour scale, or NULL */
-  char *weights_at; /* "X,Y", or NULL */
+  int show;                 /* a QdKrigingLayer */
+  double interval;          /* between contours; NaN for a round one */
+  double limits[2];         /* of the colour scale; NaN to take them from the values */
+  QdCoordinates weights_at; /* NaN for no weights */
   gboolean no_contours, no_fade, no_samples;
 } QdKrigingFigureParams;
 
@@ -42,11 +42,6 @@ typedef struct
   char *title, *label, *note;
   char *lanes[QD_MAX_LANES]; /* the legend of the device split */
 } QdKrigingFigure;
-
-/* Fails if a text in @params is malformed, so that this is known before the work. */
-gboolean qd_kriging_figure_check (const QdSamples *samples,
-                                  const QdKrigingFigureParams *params,
-                                  GError **error);
 
 static inline gboolean
 qd_kriging_wants_exceedance (const QdKrigingFigureParams *params)

@@ -112,6 +112,9 @@ draw_contours (const QdKrigingFigure *figure,
                cairo_t *cr,
                const QdView *view)
 {
+  if (contours == NULL)
+    return;
+
   cairo_set_line_width (cr, 0.8);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   for (guint number = 0; number < contours->lines->len; number++)
@@ -210,17 +213,11 @@ label_line (Labeller *labeller, const QdContour *line)
 }
 
 static void
-label_contours (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
+label_contours (Labeller *labeller, const QdContours *contours)
 {
-  Labeller labeller = { figure, cr, view };
-  const QdContours *sets[] = { figure->peaks, figure->contours };
-
-  for (guint set = 0; set < G_N_ELEMENTS (sets); set++)
-    {
-      labeller.contours = sets[set];
-      for (guint i = 0; sets[set] != NULL && i < sets[set]->lines->len; i++)
-        label_line (&labeller, &g_array_index (sets[set]->lines, QdContour, i));
-    }
+  labeller->contours = contours;
+  for (guint i = 0; contours != NULL && i < contours->lines->len; i++)
+    label_line (labeller, &g_array_index (contours->lines, QdContour, i));
 }
 
 static void
@@ -257,16 +254,15 @@ static void
 draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
   const QdRect cells = qd_view_to_rect (view, &figure->surface->grid.extent);
+  Labeller labeller = { figure, cr, view };
 
   paint_cells (cr, figure->image, &cells);
-  if (figure->contours != NULL)
-    draw_contours (figure, figure->contours, cr, view);
-  if (figure->peaks != NULL)
-    draw_contours (figure, figure->peaks, cr, view);
+  draw_contours (figure, figure->contours, cr, view);
+  draw_contours (figure, figure->peaks, cr, view);
   if (figure->shows_samples)
     draw_samples (figure, cr, view);
-  if (figure->contours != NULL)
-    label_contours (figure, cr, view);
+  label_contours (&labeller, figure->peaks);
+  label_contours (&labeller, figure->contours);
 }
 
 cairo_surface_t *

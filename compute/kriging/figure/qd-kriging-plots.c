@@ -36,31 +36,6 @@ qd_variogram_lay_out (const QdRect *area, const QdVariogramFit *fit)
   return lay_out (area, (QdExtent){ 0, 0, fit->empirical->cutoff, 1.25 * top }, top);
 }
 
-static void
-draw_model (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdVariogramModel *model)
-{
-  QdPoint curve[CURVE_POINTS];
-
-  for (int i = 0; i < CURVE_POINTS; i++)
-    {
-      const double distance = view->extent.x_max * i / (CURVE_POINTS - 1);
-
-      curve[i] = (QdPoint){ distance, qd_variogram_model_evaluate (model, distance) };
-    }
-  qd_plot_level (cr, view, model->nugget + model->psill, theme->frame);
-  qd_plot_series (cr, view, curve, CURVE_POINTS, QD_PLOT_LINE, theme->series[1]);
-}
-
-static void
-draw_bins (cairo_t *cr, const QdView *view, const QdTheme *theme, const QdVariogram *variogram)
-{
-  QdPoint dots[QD_KRIGING_MAX_BINS];
-
-  for (guint i = 0; i < variogram->n_bins; i++)
-    dots[i] = (QdPoint){ variogram->bins[i].distance, variogram->bins[i].gamma };
-  qd_plot_series (cr, view, dots, variogram->n_bins, QD_PLOT_DOTS, theme->series[0]);
-}
-
 /* In the lower right corner, which a rising curve leaves free. A small plot has room for the name
  * only. */
 static void
@@ -97,23 +72,24 @@ qd_variogram_draw (cairo_t *cr,
                    const QdVariogramModel *model)
 {
   const QdView view = qd_variogram_lay_out (area, fit);
-  const QdRect *frame = &view.frame;
+  QdPoint curve[CURVE_POINTS], dots[QD_KRIGING_MAX_BINS];
+
+  for (int i = 0; i < CURVE_POINTS; i++)
+    {
+      curve[i].x = view.extent.x_max * i / (CURVE_POINTS - 1);
+      curve[i].y = qd_variogram_model_evaluate (model, curve[i].x);
+    }
+  for (guint i = 0; i < fit->empirical->n_bins; i++)
+    dots[i] = (QdPoint){ fit->empirical->bins[i].distance, fit->empirical->bins[i].gamma };
 
   qd_draw_grid (cr, &view, theme->grid);
-  draw_model (cr, &view, theme, model);
-  draw_bins (cr, &view, theme, fit->empirical);
-  draw_legend (cr, frame, theme, model);
+  qd_plot_level (cr, &view, model->nugget + model->psill, theme->frame);
+  qd_plot_series (cr, &view, curve, CURVE_POINTS, QD_PLOT_LINE, theme->series[1]);
+  qd_plot_series (cr, &view, dots, fit->empirical->n_bins, QD_PLOT_DOTS, theme->series[0]);
+  draw_legend (cr, &view.frame, theme, model);
   qd_draw_axes (cr, &view, theme, QD_AXES_LABELS);
-  draw_axis_titles (cr, area, frame, theme, name_distances (fit->samples), _ ("Semivariance"));
-}
-
-static QdView
-lay_out_scatter (const QdRect *area, const QdSamples *samples)
-{
-  double low = samples->low, high = samples->high;
-
-  qd_plot_pad_range (&low, &high);
-  return lay_out (area, (QdExtent){ low, low, high, high }, MAX (-low, high));
+  draw_axis_titles (cr, area, &view.frame, theme, name_distances (fit->samples),
+                    _ ("Semivariance"));
 }
 
 static void
@@ -178,8 +154,11 @@ qd_cross_validation_draw (cairo_t *cr,
 {
   const QdSamples *samples = validation->predictor->samples;
   const QdRect plot = qd_rect_inset (*area, 0, 0, 0, TABLE_HEIGHT);
-  const QdView view = lay_out_scatter (&plot, samples);
-  const QdRect *frame = &view.frame;
+  double low = samples->low, high = samples->high;
+  QdView view;
+
+  qd_plot_pad_range (&low, &high);
+  view = lay_out (&plot, (QdExtent){ low, low, high, high }, MAX (-low, high));
 
   qd_draw_grid (cr, &view, theme->grid);
   draw_points (cr, &view, theme, validation);
@@ -192,7 +171,7 @@ qd_cross_validation_draw (cairo_t *cr,
           g_strdup_printf (_ ("%s of the samples"), qd_label_count (validation->scores.n).text);
 
       qd_paint_set_color (cr, theme->dim_text);
-      qd_paint_text (cr, part, QD_TEXT_SMALL, frame->x + 6, frame->y + 4, 0, 0);
+      qd_paint_text (cr, part, QD_TEXT_SMALL, view.frame.x + 6, view.frame.y + 4, 0, 0);
     }
-  draw_axis_titles (cr, &plot, frame, theme, _ ("Observed"), _ ("Predicted"));
+  draw_axis_titles (cr, &plot, &view.frame, theme, _ ("Observed"), _ ("Predicted"));
 }

@@ -13,20 +13,6 @@ const QdParamChoice qd_kriging_shapes[] = {
 };
 
 gboolean
-qd_anisotropy_parse (QdAnisotropy *anisotropy, const char *text, GError **error)
-{
-  double numbers[2] = { 0, 1 };
-
-  if (text != NULL
-      && (!qd_parse_numbers (text, ",", numbers, 2) || numbers[1] < 1e-6 || numbers[1] > 1))
-    return qd_fail (
-        error, QD_ERROR_USAGE,
-        _ ("The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."), text);
-  *anisotropy = (QdAnisotropy){ numbers[0], numbers[1] };
-  return TRUE;
-}
-
-gboolean
 qd_variogram_model_has_closed_form (const QdVariogramModel *model)
 {
   return model->shape != QD_SHAPE_MATERN

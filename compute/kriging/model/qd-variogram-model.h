@@ -5,19 +5,19 @@
 #include "qd-kriging-types.h"
 #include "qd-params.h"
 
-/* What the user gives of a model. NaN, NULL and QD_PARAM_UNSET leave a part to be fitted. */
-typedef struct
-{
-  int shape; /* a QdKrigingShape */
-  double nugget, psill, range, kappa;
-  char *anisotropy; /* "ANGLE,RATIO" */
-} QdVariogramModelParams;
-
 typedef struct
 {
   double angle; /* of the long axis, in degrees clockwise from north */
   double ratio; /* of the short range to the long one; 1 for an isotropic model */
 } QdAnisotropy;
+
+/* What the user gives of a model. NaN and QD_PARAM_UNSET leave a part to be fitted. */
+typedef struct
+{
+  int shape; /* a QdKrigingShape */
+  double nugget, psill, range, kappa;
+  QdAnisotropy anisotropy; /* is never fitted: NaN for none */
+} QdVariogramModelParams;
 
 typedef struct
 {
@@ -30,9 +30,6 @@ typedef struct
 } QdVariogramModel;
 
 extern const QdParamChoice qd_kriging_shapes[];
-
-/* NULL gives an isotropic model. */
-gboolean qd_anisotropy_parse (QdAnisotropy *anisotropy, const char *text, GError **error);
 
 /* The share of the partial sill that is reached at @distance along the long axis. */
 double qd_variogram_model_get_share (const QdVariogramModel *model, double distance);

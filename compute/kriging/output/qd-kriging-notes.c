@@ -33,9 +33,6 @@ static const char *const repeat_notes[] = {
 static void
 note_rows (const QdSampleRecord *record, GPtrArray *notes)
 {
-  const guint n_unusable =
-      record->rows_skipped - record->codes - record->strays
-      - (record->non_detect_rule == QD_NON_DETECTS_SKIP ? record->non_detects : 0);
 
   if (record->selection != NULL)
     NOTE (notes, _ ("Only rows with %s are used."), record->selection);
@@ -53,11 +50,11 @@ note_rows (const QdSampleRecord *record, GPtrArray *notes)
           qd_ngettext ("%u row with a no-data code is left out.",
                        "%u rows with no-data codes are left out.", record->codes),
           record->codes);
-  if (n_unusable > 0)
+  if (record->unusable > 0)
     NOTE (notes,
           qd_ngettext ("%u row without a place or a value is left out.",
-                       "%u rows without a place or a value are left out.", n_unusable),
-          n_unusable);
+                       "%u rows without a place or a value are left out.", record->unusable),
+          record->unusable);
   if (record->strays > 0)
     NOTE (notes,
           qd_ngettext ("%u row at a stray place is left out.",

@@ -1,11 +1,9 @@
 /* Writes a raster as CSV or as an ESRI ASCII grid. */
 
 #include "qd-file.h"
-#include "qd-in-use.h"
 #include "qd-kriging-raster.h"
+#include "qd-side-files.h"
 #include "qd-text.h"
-
-#include <glib/gstdio.h>
 
 void
 qd_kriging_append_row (GString *text, const double *numbers, guint n)
@@ -100,94 +98,77 @@ name_beside (const char *path, const char *extension)
   return g_strdup_printf ("%.*s%s", (int) (strrchr (path, '.') - path), path, extension);
 }
 
+/* An ESRI grid has its system in a .prj file beside it. An input, or a Shapefile of the same name,
+ * has the first claim to that file. */
 static gboolean
-has_shapefile (const char *path)
+is_claimed (const char *prj, const QdSamples *samples)
 {
-  g_autofree char *lower = name_beside (path, ".shp"), *upper = name_beside (path, ".SHP");
+  g_autofree char *lower = name_beside (prj, ".shp"), *upper = name_beside (prj, ".SHP");
 
-  return g_file_test (lower, G_FILE_TEST_EXISTS) || g_file_test (upper, G_FILE_TEST_EXISTS);
+  return g_file_test (lower, G_FILE_TEST_EXISTS) || g_file_test (upper, G_FILE_TEST_EXISTS)
+         || !qd_file_check_not_input (prj, (const char *const *) samples->files, NULL);
 }
 
 static gboolean
-check_projection (const QdSamples *samples,
-                  const char *projection,
-                  const char *path,
-                  GError **error)
+agrees_with (const char *prj, const QdSamples *samples)
 {
   g_autoptr (QdCrs) own = qd_crs_new (qd_samples_get_crs (samples), NULL),
-                    other = qd_crs_new (projection, NULL);
+                    other = qd_crs_new (prj, NULL);
 
   return own == NULL || other == NULL
-         || qd_crs_agree (own, other, samples->coordinates[0].x, samples->coordinates[0].y)
-         || qd_output_fail (
-             path,
-             _ ("the .prj file of that name belongs to other data, in another coordinate system. Choose another name"),
-             error);
+         || qd_crs_agree (own, other, samples->coordinates[0].x, samples->coordinates[0].y);
 }
 
-/* Whether the .prj of that name describes the grid at @path, and nothing else. */
+/* Sets @output unless other data has claimed the file. */
 static gboolean
-owns_projection (const QdSamples *samples, const char *path)
+begin_prj (const QdSamples *samples, const char *path, QdOutput **output, GError **error)
 {
-  g_autofree char *projection = name_beside (path, ".prj");
+  g_autofree char *prj = name_beside (path, ".prj"), *text = NULL;
 
-  return g_file_test (path, G_FILE_TEST_IS_REGULAR) && !has_shapefile (path)
-         && qd_file_check_not_input (projection, (const char *const *) samples->files, NULL);
-}
-
-/* An ESRI grid has its system in a file beside it. An input, or a Shapefile of the same name, has
- * the first claim to that file: then @output stays NULL. */
-static gboolean
-begin_projection (const QdSamples *samples,
-
-                  const char *path,
-                  QdOutput **output,
-                  QdJob *job,
-                  GError **error)
-{
-  g_autofree char *projection = name_beside (path, ".prj");
-  g_autofree char *name = g_filename_display_name (projection);
-  g_autofree char *text = NULL;
-
-  if (qd_output_is_stream (path))
-    return TRUE;
-  if (qd_samples_get_crs (samples) == NULL)
-    {
-      if (g_file_test (projection, G_FILE_TEST_EXISTS) && !owns_projection (samples, path))
-        qd_job_warn (
-            job, _ ("“%s” was left as it is, and may not be this grid’s coordinate system."), name);
-      return TRUE;
-    }
-  if (has_shapefile (path)
-      || !qd_file_check_not_input (projection, (const char *const *) samples->files, NULL))
-    return !g_file_test (projection, G_FILE_TEST_IS_REGULAR)
-           || check_projection (samples, projection, path, error);
+  if (is_claimed (prj, samples))
+    return !g_file_test (prj, G_FILE_TEST_IS_REGULAR) || agrees_with (prj, samples)
+           || qd_output_fail (
+               path,
+               _ ("the .prj file of that name belongs to other data, in another coordinate system. Choose another name"),
+               error);
 
   text = samples->crs != NULL ? qd_crs_to_esri (samples->crs->wkt, error) : g_strdup (QD_WGS84_WKT);
-  if (text == NULL || (*output = qd_output_new (projection, error)) == NULL)
+  if (text == NULL || (*output = qd_output_new (prj, error)) == NULL)
     return FALSE;
   qd_output_write (*output, text, strlen (text));
   return TRUE;
 }
 
-gboolean
-qd_kriging_write_text (const QdKrigingRaster *raster,
+/* For a grid in no known system: the .prj file that describes only the grid that it replaces. */
+static char *
+find_outdated_prj (const QdSamples *samples, const char *path, QdJob *job)
+{
+  g_autofree char *prj = name_beside (path, ".prj"), *name = g_filename_display_name (prj);
 
-                       const char *path,
-                       QdJob *job,
-                       GError **error)
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR) && !is_claimed (prj, samples))
+    return g_steal_pointer (&prj);
+  if (g_file_test (prj, G_FILE_TEST_EXISTS))
+    qd_job_warn (job, _ ("“%s” was left as it is, and may not be this grid’s coordinate system."),
+                 name);
+  return NULL;
+}
+
+gboolean
+qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *job, GError **error)
 {
   const QdSamples *samples = raster->surface->samples;
-  const gboolean is_esri = qd_file_has_extension (path, ".asc");
+  const gboolean is_esri = qd_file_has_extension (path, ".asc"),
+                 has_prj = is_esri && !qd_output_is_stream (path);
   const double nodata = is_esri ? choose_nodata (raster->surface) : NAN;
-  g_autofree char *outdated =
-      is_esri && qd_samples_get_crs (samples) == NULL && owns_projection (samples, path)
-          ? name_beside (path, ".prj")
-          : NULL;
-  g_autoptr (QdOutput) output = qd_output_new (path, error), projection = NULL;
+  g_autoptr (QdOutput) output = qd_output_new (path, error), prj = NULL;
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *outdated = NULL;
 
-  if (output == NULL || (is_esri && !begin_projection (samples, path, &projection, job, error)))
+  if (output == NULL)
+    return FALSE;
+  if (has_prj && qd_samples_get_crs (samples) == NULL)
+    outdated = find_outdated_prj (samples, path, job);
+  else if (has_prj && !begin_prj (samples, path, &prj, error))
     return FALSE;
 
   for (int row = 0; row < raster->surface->grid.size.height; row++)
@@ -202,9 +183,9 @@ qd_kriging_write_text (const QdKrigingRaster *raster,
         append_csv_row (text, raster, row);
       qd_output_write (output, text->str, text->len);
     }
-  if (!qd_output_commit_all ((QdOutput *[]){ output, projection }, 2, error))
+  if (!qd_output_commit_all ((QdOutput *[]){ output, prj }, 2, error))
     return FALSE;
-  if (outdated != NULL && qd_in_use_check (outdated, NULL))
-    g_unlink (outdated);
+  if (outdated != NULL)
+    qd_side_file_remove (outdated, NULL);
   return TRUE;
 }

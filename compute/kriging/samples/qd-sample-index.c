@@ -272,15 +272,9 @@ static void
 build_in_parallel (QdSampleIndex *index, const QdSamples *samples, const Branch *root, int threads)
 {
   Branch parts[MAX_PARTS], subparts[MAX_PARTS][MAX_PARTS];
-  guint n_subparts[MAX_PARTS] = { 0 }, n_parts;
-
-  if (samples->n >= MIN_SHARED_ROOT_POINTS)
-    n_parts = divide_root (samples, root, threads, parts);
-  else
-    {
-      fill_points (samples, 0, samples->n, root->from);
-      n_parts = divide (root, parts);
-    }
+  const guint n_parts =
+      divide_root (samples, root, samples->n >= MIN_SHARED_ROOT_POINTS ? threads : 1, parts);
+  guint n_subparts[MAX_PARTS] = { 0 };
 
 #pragma omp parallel num_threads(threads)
   {

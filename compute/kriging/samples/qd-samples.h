@@ -37,7 +37,8 @@ typedef enum
 /* What was assumed, skipped and merged while a table was read. */
 typedef struct
 {
-  guint rows_skipped; /* for any reason, the codes and strays below included */
+  guint rows_skipped; /* for any reason, the unusable ones, codes and strays included */
+  guint unusable;     /* without a place or a value */
   guint codes, strays, centroids;
   guint non_detects, above_range, duplicates_merged;
   QdNonDetectRule non_detect_rule;

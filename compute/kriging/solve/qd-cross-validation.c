@@ -1,7 +1,5 @@
 #include "qd-cross-validation.h"
 
-#include "qd-kriging-validity.h"
-
 #define TILE_SAMPLES 64
 #define VALIDITY_PROBES 256
 
@@ -92,45 +90,6 @@ summarize (const Task *task, QdValidationScores *s, QdJob *job)
         task->n - s->n);
 }
 
-/* The caller frees the task's points, even after a failure. */
-static gboolean
-predict_samples (Task *task, guint most, QdJob *job, GError **error)
-{
-  const QdKrigingProblem *problem = task->problem;
-  const guint n =
-      problem->panels != NULL ? problem->plan.n_samples : MIN (problem->plan.n_samples, most);
-  const double order = problem->plan.nmax;
-  const QdWork work = { .name = "kriging validation",
-                        .n_units = n,
-                        .grain = 1,
-                        .cpu_ns = n * order * order * (15 + order / 3),
-                        .run_cpu = validate_on_cpu };
-
-  task->n = n;
-  if ((task->points = qd_try_alloc (n, sizeof *task->points, error)) == NULL)
-    return FALSE;
-  if (problem->panels == NULL)
-    return qd_job_run (job, &work, task, error);
-  qd_global_system_cross_validate (problem, task->points);
-  return TRUE;
-}
-
-gboolean
-qd_cross_validation_score (const QdKrigingPredictor *predictor,
-                           guint most,
-                           QdValidationScores *scores,
-                           QdJob *job,
-                           GError **error)
-{
-  Task task = { &predictor->problem };
-  const gboolean is_done = predict_samples (&task, most, job, error);
-
-  if (is_done)
-    summarize (&task, scores, job);
-  g_free (task.points);
-  return is_done;
-}
-
 /* Tries the neighbourhoods of some samples, and of each prediction that is the farthest yet from
  * the mean. */
 static gboolean
@@ -153,16 +112,33 @@ check_validity (const QdKrigingPredictor *predictor, const Task *task, QdJob *jo
 }
 
 QdCrossValidation *
-qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError **error)
+qd_cross_validate (QdKrigingPredictor *predictor,
+                   guint most,
+                   gboolean checks_validity,
+                   QdJob *job,
+                   GError **error)
 {
+  const QdKrigingProblem *problem = &predictor->problem;
+  const gboolean is_global = predictor->neighbourhood.is_global;
+  const double order = problem->plan.nmax;
+  Task task = { problem, .n = MIN (predictor->samples->n, is_global ? G_MAXUINT : most) };
+  const QdWork work = { .name = "kriging validation",
+                        .n_units = task.n,
+                        .grain = 1,
+                        .cpu_ns = task.n * order * order * (15 + order / 3),
+                        .run_cpu = validate_on_cpu };
   g_autoptr (QdCrossValidation) validation = g_atomic_rc_box_new0 (QdCrossValidation);
-  Task task = { &predictor->problem };
-  const gboolean is_done = predict_samples (&task, most, job, error);
 
   validation->predictor = g_atomic_rc_box_acquire (predictor);
-  validation->points = task.points;
-  if (!is_done
-      || (qd_kriging_may_be_invalid (predictor) && !check_validity (predictor, &task, job, error)))
+  validation->points = task.points = qd_try_alloc (task.n, sizeof *task.points, error);
+  if (task.points == NULL)
+    return NULL;
+
+  if (is_global)
+    qd_global_system_cross_validate (problem, task.points);
+  else if (!qd_job_run (job, &work, &task, error)
+           || (checks_validity && qd_kriging_may_be_invalid (predictor)
+               && !check_validity (predictor, &task, job, error)))
     return NULL;
   summarize (&task, &validation->scores, job);
   return g_steal_pointer (&validation);

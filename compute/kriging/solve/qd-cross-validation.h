@@ -20,17 +20,13 @@ typedef struct
   QdValidationPoint *points; /* as many as were scored */
 } QdCrossValidation;
 
-/* Takes about @most of the samples, evenly through the table. Fails if the model is not valid for
- * them. */
-QdCrossValidation *
-qd_cross_validate (QdKrigingPredictor *predictor, guint most, QdJob *job, GError **error);
+/* Takes about @most of the samples, evenly through the table. A model that is not valid for them is
+ * an error with @checks_validity, and otherwise just scores badly. */
+QdCrossValidation *qd_cross_validate (QdKrigingPredictor *predictor,
+                                      guint most,
+                                      gboolean checks_validity,
+                                      QdJob *job,
+                                      GError **error);
 void qd_cross_validation_unref (QdCrossValidation *validation);
-
-/* The scores alone, to compare predictors by. An invalid model just scores badly. */
-gboolean qd_cross_validation_score (const QdKrigingPredictor *predictor,
-                                    guint most,
-                                    QdValidationScores *scores,
-                                    QdJob *job,
-                                    GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdCrossValidation, qd_cross_validation_unref)

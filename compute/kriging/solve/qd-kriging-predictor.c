@@ -1,7 +1,14 @@
 #include "qd-kriging-predictor.h"
 
+#include "qd-cholesky.h"
 #include "qd-global-system.h"
+#include "qd-kriging-rules.h"
 #include "qd-matern.h"
+
+#define ANTIPODE_KM 20000
+
+/* As a share of the sill. So small a defect in a model's validity does no harm. */
+#define TOLERANCE 1e-9
 
 QdKrigingPredictor *
 qd_kriging_predictor_new (QdSampleIndex *index,
@@ -62,4 +69,48 @@ void
 qd_kriging_predictor_unref (QdKrigingPredictor *predictor)
 {
   g_atomic_rc_box_release_full (predictor, clear_predictor);
+}
+
+/* The defect comes from the correlation that is left at the antipode. A global system was checked
+ * when it was factored. */
+gboolean
+qd_kriging_may_be_invalid (const QdKrigingPredictor *predictor)
+{
+  const QdVariogramModel *model = &predictor->model;
+
+  return !predictor->neighbourhood.is_global && predictor->samples->lonlat
+         && (model->shape == QD_SHAPE_GAUSSIAN || model->kappa > 0.5)
+         && qd_variogram_model_evaluate (model, ANTIPODE_KM)
+                < (1 - TOLERANCE) * (model->nugget + model->psill);
+}
+
+gboolean
+qd_kriging_check_validity (const QdKrigingPredictor *predictor,
+                           QdKrigingSample place,
+                           guint left_out,
+                           QdJob *job,
+                           GError **error)
+{
+  const QdKrigingProblem *problem = &predictor->problem;
+  const QdCovariance model = qd_covariance (&problem->plan, problem->curve);
+  g_autofree double *matrix = g_new (double, (gsize) problem->plan.nmax * problem->plan.nmax);
+  QdKrigingSet set;
+
+  qd_kriging_find_neighbours (problem, place, left_out, &set);
+  for (gsize i = 0; i < set.count; i++)
+    {
+      for (gsize j = 0; j < i; j++)
+        matrix[i * set.count + j] =
+            qd_kriging_correlation (&model, qd_place_of (problem->samples[set.samples[i]]),
+                                    qd_place_of (problem->samples[set.samples[j]]));
+      /* A valid model needs none of its nugget, so half of it is kept as a margin for the
+       * neighbourhoods that are not tried. */
+      matrix[i * set.count + i] = (1 + problem->plan.correlated) / 2 + TOLERANCE;
+    }
+  if (qd_cholesky_invert (matrix, set.count, 0, job, NULL))
+    return TRUE;
+  return !qd_job_check_cancelled (job, error)
+         && qd_fail (
+             error, QD_ERROR_INPUT,
+             _ ("On the globe, a smooth model with so long a range has no solution for these samples. Give it a larger nugget or a shorter range, or use the spherical or exponential model."));
 }

@@ -45,4 +45,15 @@ QdKrigingPredictor *qd_kriging_predictor_new (QdSampleIndex *index,
                                               GError **error);
 void qd_kriging_predictor_unref (QdKrigingPredictor *predictor);
 
+/* Over arcs of the globe, a smooth model with a long range is not positive definite. The kernels do
+ * not check, and would give NaN or nonsense, so some neighbourhoods of such a model are tried. */
+gboolean qd_kriging_may_be_invalid (const QdKrigingPredictor *predictor);
+
+/* Fails if the neighbours of @place, without the sample @left_out, have no solution. */
+gboolean qd_kriging_check_validity (const QdKrigingPredictor *predictor,
+                                    QdKrigingSample place,
+                                    guint left_out,
+                                    QdJob *job,
+                                    GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingPredictor, qd_kriging_predictor_unref)

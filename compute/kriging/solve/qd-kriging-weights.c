@@ -4,22 +4,6 @@
 
 #include <stdlib.h>
 
-gboolean
-qd_kriging_parse_place (const QdSamples *samples,
-                        const char *text,
-                        QdCoordinates *place,
-                        GError **error)
-{
-  double numbers[2];
-
-  if (!qd_parse_numbers (text, ",", numbers, 2) || fabs (numbers[0]) > QD_KRIGING_MAX_EDGE
-      || fabs (numbers[1]) > (samples->lonlat ? 90 : QD_KRIGING_MAX_EDGE))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("“%s” is not a place. Give it as X,Y, with the longitude first."), text);
-  *place = (QdCoordinates){ numbers[0], numbers[1] };
-  return TRUE;
-}
-
 static int
 compare_weights (gconstpointer a, gconstpointer b)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "qd-kriging-predictor.h"
-#include "qd-variogram.h"
+#include "qd-variogram-fit.h"
 
 /* The predictor that @params ask for. A global one that was only the default gives way to the
  * nearest samples if it is singular, or predicts clearly worse. */
@@ -14,9 +14,8 @@ QdKrigingPredictor *qd_kriging_predictor_choose (QdSampleIndex *index,
                                                  QdJob *job,
                                                  GError **error);
 
-/* Warns if an anisotropic model would predict clearly better than the one that was fitted to
- * @variogram. */
+/* Warns if an anisotropic model would predict clearly better than an automatic @fit. */
 gboolean qd_kriging_suggest_anisotropy (const QdKrigingPredictor *predictor,
-                                        const QdVariogram *variogram,
+                                        const QdVariogramFit *fit,
                                         QdJob *job,
                                         GError **error);

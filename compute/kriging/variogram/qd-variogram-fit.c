@@ -130,15 +130,6 @@ reaches_sill (const QdVariogramModel *model, const QdVariogram *variogram)
          >= 0.95;
 }
 
-/* A smooth model is not chosen automatically if it would overshoot for lack of a nugget, or only
- * imitates a trend. */
-static gboolean
-is_safe_choice (const QdVariogramModel *model, const QdVariogram *variogram)
-{
-  return !is_smooth (model)
-         || (model->nugget >= 0.005 * model->psill && reaches_sill (model, variogram));
-}
-
 /* Tries every shape and smoothness that is left open. */
 static QdVariogramModel
 fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *variogram)
@@ -159,7 +150,10 @@ fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *vario
           continue;
 
         trial = fit_range (trial, variogram);
-        if (any_shape && !is_safe_choice (&trial, variogram))
+        /* A smooth model is not chosen automatically if it would overshoot for lack of a nugget, or
+         * only imitates a trend. */
+        if (any_shape && is_smooth (&trial)
+            && !(trial.nugget >= 0.005 * trial.psill && reaches_sill (&trial, variogram)))
           continue;
         if (isnan (best.sse) || trial.sse < best.sse * (1 - 1e-9))
           best = trial;
@@ -213,16 +207,6 @@ ensure_nugget (QdVariogramModel *model, QdJob *job)
     }
 }
 
-static gboolean
-check_given (const QdVariogramModel *model, GError **error)
-{
-  if (!isnan (model->kappa) && model->shape != QD_SHAPE_MATERN)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
-  if (model->nugget == 0 && model->psill == 0)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The nugget and the partial sill cannot both be 0."));
-  return TRUE;
-}
-
 static void
 warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob *job)
 {
@@ -260,17 +244,22 @@ qd_variogram_fit_new (QdSamples *samples,
                       GError **error)
 {
   const gboolean is_given = qd_variogram_model_is_given (params);
+  const gboolean any_shape =
+      params->shape == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa);
+  const gboolean is_isotropic = isnan (params->anisotropy.ratio);
   QdVariogramModel model = { given_shape (params), params->nugget, params->psill, params->range,
                              params->kappa };
-  QdAnisotropy anisotropy;
   QdVariogramFit *fit;
 
   g_return_val_if_fail (empirical != NULL || is_given, NULL);
 
   if (empirical != NULL)
     warn_of_selection (empirical, samples, job);
-  if (!check_given (&model, error) || !qd_anisotropy_parse (&anisotropy, params->anisotropy, error))
-    return NULL;
+  if (!isnan (model.kappa) && model.shape != QD_SHAPE_MATERN)
+    return qd_fail_null (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
+  if (model.nugget == 0 && model.psill == 0)
+    return qd_fail_null (error, QD_ERROR_USAGE,
+                         _ ("The nugget and the partial sill cannot both be 0."));
 
   if (!is_given && samples->variance == 0)
     {
@@ -283,18 +272,17 @@ qd_variogram_fit_new (QdSamples *samples,
         _ ("%s: The samples fill only %u of the variogram’s bins, and a fit needs %d. Raise the cutoff, or give the nugget, partial sill and range."),
         samples->name, empirical->n_bins, QD_VARIOGRAM_MIN_BINS);
   else if (!is_given)
-    model = fit_shapes (
-        model, params->shape == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa),
-        empirical);
+    model = fit_shapes (model, any_shape, empirical);
 
   if (empirical != NULL && empirical->n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
     check_correlation (empirical, &model, job);
   ensure_nugget (&model, job);
   model.sse = empirical != NULL ? sum_errors (&model, empirical, 0) : NAN;
-  model.anisotropy = anisotropy;
+  model.anisotropy = is_isotropic ? (QdAnisotropy){ 0, 1 } : params->anisotropy;
   fit = g_atomic_rc_box_new (QdVariogramFit);
-  *fit = (QdVariogramFit){ g_atomic_rc_box_acquire (samples),
-                           g_memdup2 (empirical, sizeof *empirical), model };
+  *fit =
+      (QdVariogramFit){ g_atomic_rc_box_acquire (samples), g_memdup2 (empirical, sizeof *empirical),
+                        model, any_shape && is_isotropic };
   return fit;
 }
 

@@ -13,6 +13,7 @@ typedef struct
   QdSamples *samples;
   QdVariogram *empirical; /* NULL if the user gave the whole model */
   QdVariogramModel model;
+  gboolean is_automatic; /* nothing was given of its shape, range or anisotropy */
 } QdVariogramFit;
 
 /* Takes what @params give, and fits the rest to @empirical. That may be NULL if they give all. */

@@ -1,4 +1,4 @@
-#include "qd-variogram-pairs.h"
+/* Computes the empirical variogram from all pairs of samples, on any backend. */
 
 #include "qd-kriging-dsp.h"
 #include "qd-kriging-pairs.h"

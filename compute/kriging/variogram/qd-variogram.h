@@ -33,3 +33,9 @@ typedef struct
 
 /* Of more samples than this, a seeded random selection is used. */
 #define QD_VARIOGRAM_MAX_SAMPLES 20000
+
+gboolean qd_variogram_compute (QdVariogram *variogram,
+                               const QdSamples *samples,
+                               const QdBinParams *params,
+                               QdJob *job,
+                               GError **error);

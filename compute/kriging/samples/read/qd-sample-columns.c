@@ -22,13 +22,6 @@ static const QdNameKind plain_first[] = { QD_NAME_X, QD_NAME_LONGITUDE, QD_NAME_
                         degrees_first[] = { QD_NAME_LONGITUDE, QD_NAME_X, QD_NAME_EASTING },
                         metres_first[] = { QD_NAME_X, QD_NAME_EASTING, QD_NAME_LONGITUDE };
 
-static gboolean
-is_taken (const int columns[QD_N_ROLES], int column)
-{
-  return columns[QD_ROLE_X] == column || columns[QD_ROLE_Y] == column
-         || columns[QD_ROLE_VALUE] == column;
-}
-
 /* From the surest names to the vaguest. A table may give each place in two systems, and then the
  * one that the user named comes first. */
 static const QdNameKind *
@@ -51,7 +44,8 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
   int first = -1;
 
   for (guint column = 0; column < n; column++)
-    if (!is_taken (reader->columns, column) && qd_column_is_named (reader->table, column, kind)
+    if (!qd_sample_reader_uses_column (reader, column)
+        && qd_column_is_named (reader->table, column, kind)
         && (column > 0 || n <= QD_N_ROLES || !qd_column_counts_rows (reader->table, column)))
       {
         if (qd_column_is_wholly_named (reader->table, column, PLAIN_WORDS | PLACE_WORDS))
@@ -80,45 +74,32 @@ find_by_name (const QdSampleReader *reader, QdColumnRole axis)
         return column;
       single = single < 0 ? column : single;
     }
-  for (guint i = 0; i < N_NAMINGS && single < 0 && !is_taken (reader->columns, 0); i++)
+  for (guint i = 0; i < N_NAMINGS && single < 0 && !qd_sample_reader_uses_column (reader, 0); i++)
     if (qd_column_is_named (reader->table, 0, ranking[i] + axis))
       return 0;
   return single;
 }
 
-/* For names that could be anything alone, such as the E and N of surveyors. */
+/* Takes the two columns as x and y, if both exist and are free. */
 static gboolean
-find_pair (const QdTable *table, const char *x_name, const char *y_name, int columns[QD_N_ROLES])
+take_axes (QdSampleReader *reader, int x, int y)
 {
-  const int x = qd_table_find_column (table, x_name), y = qd_table_find_column (table, y_name);
-
-  if (x < 0 || y < 0 || is_taken (columns, x) || is_taken (columns, y))
+  if (x < 0 || y < 0 || qd_sample_reader_uses_column (reader, x)
+      || qd_sample_reader_uses_column (reader, y))
     return FALSE;
-  columns[QD_ROLE_X] = x;
-  columns[QD_ROLE_Y] = y;
+  reader->columns[QD_ROLE_X] = x;
+  reader->columns[QD_ROLE_Y] = y;
   return TRUE;
 }
 
 static int
-find_by_form (const QdTable *table, const int columns[QD_N_ROLES], QdCoordinateForm form)
+find_by_form (const QdSampleReader *reader, QdCoordinateForm form)
 {
-  for (guint column = 0; column < qd_table_get_n_columns (table); column++)
-    if (!is_taken (columns, column) && qd_column_get_form (table, column) == form)
+  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+    if (!qd_sample_reader_uses_column (reader, column)
+        && qd_column_get_form (reader->table, column) == form)
       return column;
   return -1;
-}
-
-static gboolean
-find_angles (const QdTable *table, int columns[QD_N_ROLES])
-{
-  const int x = find_by_form (table, columns, QD_FORM_LONGITUDES);
-  const int y = find_by_form (table, columns, QD_FORM_LATITUDES);
-
-  if (x < 0 || y < 0)
-    return FALSE;
-  columns[QD_ROLE_X] = x;
-  columns[QD_ROLE_Y] = y;
-  return TRUE;
 }
 
 /* A column of points that is named for one axis serves the other too, unless that has its own. */
@@ -153,10 +134,11 @@ order_by_hemispheres (const QdTable *table, int columns[QD_N_ROLES])
 /* The first free column of numbers. A label will do only if nothing else does, or if there is
  * no column to spare, as in line, station, reading. */
 static int
-find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
+find_by_position (const QdSampleReader *reader)
 {
+  const QdTable *table = reader->table;
   const guint n = qd_table_get_n_columns (table),
-              start = MAX (columns[QD_ROLE_X], columns[QD_ROLE_Y]) + 1;
+              start = MAX (reader->columns[QD_ROLE_X], reader->columns[QD_ROLE_Y]) + 1;
   const gboolean has_spare = qd_columns_count_numeric (table) > QD_N_ROLES;
   int label = -1;
 
@@ -164,7 +146,7 @@ find_by_position (const QdTable *table, const int columns[QD_N_ROLES])
     {
       const guint column = (start + i) % n;
 
-      if (is_taken (columns, column) || !qd_column_holds_numbers (table, column))
+      if (qd_sample_reader_uses_column (reader, column) || !qd_column_holds_numbers (table, column))
         continue;
       if (!qd_column_is_label (table, column)
           || (!has_spare && !qd_column_counts_rows (table, column)))
@@ -244,15 +226,20 @@ choose_axes (QdSampleReader *reader, GError **error)
   /* Statisticians write x1, x2 and y, where y is the value. */
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0 && find_by_name (reader, QD_ROLE_X) < 0
       && qd_table_find_column (table, "y1") < 0)
-    find_pair (table, "x1", "x2", columns);
+    take_axes (reader, qd_table_find_column (table, "x1"), qd_table_find_column (table, "x2"));
   for (QdColumnRole axis = QD_ROLE_X; axis <= QD_ROLE_Y; axis++)
     if (columns[axis] < 0)
       columns[axis] = find_by_name (reader, axis);
+  /* A column of points; else the E and N of surveyors, which could be anything alone; else angles.
+   */
   if (columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0)
     {
-      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (table, columns, QD_FORM_POINTS);
-      if (columns[QD_ROLE_X] < 0 && !find_pair (table, "E", "N", columns))
-        find_angles (table, columns);
+      columns[QD_ROLE_X] = columns[QD_ROLE_Y] = find_by_form (reader, QD_FORM_POINTS);
+      if (columns[QD_ROLE_X] < 0
+          && !take_axes (reader, qd_table_find_column (table, "E"),
+                         qd_table_find_column (table, "N")))
+        take_axes (reader, find_by_form (reader, QD_FORM_LONGITUDES),
+                   find_by_form (reader, QD_FORM_LATITUDES));
     }
 
   has_neither = columns[QD_ROLE_X] < 0 && columns[QD_ROLE_Y] < 0;
@@ -260,7 +247,7 @@ choose_axes (QdSampleReader *reader, GError **error)
     if (columns[axis] < 0)
       {
         reader->record.has_guessed_axes = TRUE;
-        if ((columns[axis] = find_by_position (table, columns)) < 0)
+        if ((columns[axis] = find_by_position (reader)) < 0)
           return fail_for_columns (error);
       }
 
@@ -405,9 +392,10 @@ choose_value (QdSampleReader *reader, GError **error)
     {
       const guint column = (start + i) % n;
 
-      ranks[i] = is_taken (columns, column) || !qd_column_holds_results (table, column)
-                     ? N_RANKS
-                     : rank_column (reader, column);
+      ranks[i] =
+          qd_sample_reader_uses_column (reader, column) || !qd_column_holds_results (table, column)
+              ? N_RANKS
+              : rank_column (reader, column);
       best = MIN (best, ranks[i]);
     }
   if (best == N_RANKS)

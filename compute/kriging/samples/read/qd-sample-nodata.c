@@ -179,7 +179,6 @@ qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
 {
   g_autofree guint8 *is_code = g_new0 (guint8, reader->n);
   g_autoptr (GHashTable) classes = g_hash_table_new (g_double_hash, g_double_equal);
-  g_autofree char *list = NULL;
   Others others = { INFINITY, -INFINITY };
   QdLineList lines = { 0 };
   double code = NAN;
@@ -222,12 +221,11 @@ qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
   if (lines.count == 0)
     return TRUE;
 
-  list = qd_line_list_format (&lines);
   qd_job_warn (reader->job,
                qd_ngettext ("%u row with the no-data code %g was skipped (line %s).",
                             "%u rows with a no-data code such as %g were skipped (lines %s).",
                             lines.count),
-               lines.count, code, list);
+               lines.count, code, lines.text);
   reader->record.codes = lines.count;
   qd_sample_reader_drop (reader, is_code);
   return TRUE;

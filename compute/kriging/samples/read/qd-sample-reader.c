@@ -1,23 +1,17 @@
 #include "qd-sample-reader.h"
 
+#define LISTED_LINES 8
+
 void
 qd_line_list_add (QdLineList *list, guint line)
 {
-  if (list->count < QD_LISTED_LINES)
-    list->lines[list->count] = line;
-  list->count++;
-}
+  const gsize length = strlen (list->text);
 
-char *
-qd_line_list_format (const QdLineList *list)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < MIN (list->count, QD_LISTED_LINES); i++)
-    g_string_append_printf (text, "%s%u", i > 0 ? ", " : "", list->lines[i]);
-  if (list->count > QD_LISTED_LINES)
-    g_string_append (text, ", …");
-  return g_string_free (text, FALSE);
+  if (++list->count <= LISTED_LINES)
+    g_snprintf (list->text + length, sizeof list->text - length, "%s%u", length > 0 ? ", " : "",
+                line);
+  else if (list->count == LISTED_LINES + 1)
+    g_strlcat (list->text, ", …", sizeof list->text);
 }
 
 void
@@ -31,7 +25,6 @@ qd_sample_reader_drop (QdSampleReader *reader, const guint8 *is_dropped)
         memmove (reader->rows[n], reader->rows[i], sizeof (QdSampleRow));
         reader->sources[n++] = reader->sources[i];
       }
-  reader->record.rows_skipped += reader->n - n;
   reader->n = n;
 }
 

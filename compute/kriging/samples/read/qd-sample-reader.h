@@ -23,17 +23,21 @@ typedef struct
   QdSampleRecord record;
 } QdSampleReader;
 
-/* Some lines of a table, for a message. */
-#define QD_LISTED_LINES 8
-
+/* The lines that some rows are on, for a message. */
 typedef struct
 {
   guint count;
-  guint lines[QD_LISTED_LINES];
+  char text[112]; /* the first few: "3, 17, 40, …" */
 } QdLineList;
 
 void qd_line_list_add (QdLineList *list, guint line);
-char *qd_line_list_format (const QdLineList *list);
+
+static inline gboolean
+qd_sample_reader_uses_column (const QdSampleReader *reader, int column)
+{
+  return reader->columns[QD_ROLE_X] == column || reader->columns[QD_ROLE_Y] == column
+         || reader->columns[QD_ROLE_VALUE] == column;
+}
 
 static inline guint
 qd_sample_reader_get_line (const QdSampleReader *reader, guint i)
@@ -44,7 +48,7 @@ qd_sample_reader_get_line (const QdSampleReader *reader, guint i)
 /* The box round the rows. */
 QdExtent qd_sample_reader_get_extent (const QdSampleReader *reader);
 
-/* Counts the rows for which @is_dropped is set as skipped, and takes them out. */
+/* Takes out the rows for which @is_dropped is set. */
 void qd_sample_reader_drop (QdSampleReader *reader, const guint8 *is_dropped);
 
 /* The steps, in their order. */

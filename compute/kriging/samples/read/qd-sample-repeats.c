@@ -96,13 +96,6 @@ get_cell (const QdSampleReader *reader, guint i, guint column)
 }
 
 static gboolean
-is_free (const QdSampleReader *reader, int column)
-{
-  return column != reader->columns[QD_ROLE_X] && column != reader->columns[QD_ROLE_Y]
-         && column != reader->columns[QD_ROLE_VALUE];
-}
-
-static gboolean
 is_date (const char *text)
 {
   g_autofree char *day_first = qd_date_to_iso (text, FALSE),
@@ -182,6 +175,8 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
   guint n_differing = 0;
   double number;
 
+  if (qd_sample_reader_uses_column (reader, column))
+    return DIFFER_IN_NOTHING;
   if (holds_units_of_value (reader, column))
     return mixes_units (reader, column) ? DIFFER_IN_UNIT : DIFFER_IN_NOTHING;
   if (qd_column_is_named (table, column, QD_NAME_ANALYTE)
@@ -213,7 +208,8 @@ static int
 find_named (const QdSampleReader *reader, QdNameKind kind)
 {
   for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
-    if (is_free (reader, column) && qd_column_is_named (reader->table, column, kind))
+    if (!qd_sample_reader_uses_column (reader, column)
+        && qd_column_is_named (reader->table, column, kind))
       return column;
   return -1;
 }
@@ -289,28 +285,18 @@ group_by_station (const QdSampleReader *reader, guint *firsts)
   return n_joined;
 }
 
-static const char *
-describe_difference (Difference difference)
-{
-  switch (difference)
-    {
-    case DIFFER_IN_ANALYTE:
-      return _ (
-          "The rows measure different things: the column “%s” has “%s” and “%s”. Which are to be mapped?");
-    case DIFFER_IN_UNIT:
-      return _ (
-          "The values are in different units: the column “%s” has “%s” and “%s”. Convert them, or choose one.");
-    case DIFFER_IN_TIME:
-      return _ (
-          "Places were sampled more than once: the column “%s” has “%s” and “%s”. Which are to be mapped?");
-    case DIFFER_IN_LEVEL:
-      return _ (
-          "Places were sampled at several levels: the column “%s” has “%s” and “%s”. Kriging is in two dimensions, so which are to be mapped?");
-    default:
-      return _ (
-          "Places have several rows, which the column “%s” tells apart with “%s” and “%s”. Which are to be mapped?");
-    }
-}
+static const char *const questions[] = {
+  [DIFFER_IN_KIND] = N_ (
+      "Places have several rows, which the column “%s” tells apart with “%s” and “%s”. Which are to be mapped?"),
+  [DIFFER_IN_LEVEL] = N_ (
+      "Places were sampled at several levels: the column “%s” has “%s” and “%s”. Kriging is in two dimensions, so which are to be mapped?"),
+  [DIFFER_IN_TIME] = N_ (
+      "Places were sampled more than once: the column “%s” has “%s” and “%s”. Which are to be mapped?"),
+  [DIFFER_IN_UNIT] = N_ (
+      "The values are in different units: the column “%s” has “%s” and “%s”. Convert them, or choose one."),
+  [DIFFER_IN_ANALYTE] = N_ (
+      "The rows measure different things: the column “%s” has “%s” and “%s”. Which are to be mapped?"),
+};
 
 static gboolean
 ask_about (const QdSampleReader *reader, guint column, Difference difference, GError **error)
@@ -323,7 +309,7 @@ ask_about (const QdSampleReader *reader, guint column, Difference difference, GE
   g_autofree char *second = qd_cell_shorten (values->pdata[values->len > 1]);
   const gboolean is_ordered = difference == DIFFER_IN_LEVEL || difference == DIFFER_IN_TIME;
 
-  (void) qd_ask (error, describe_difference (difference), key, first, second);
+  (void) qd_ask (error, _ (questions[difference]), key, first, second);
   /* One of very many levels or times would leave next to no samples. */
   if (!is_ordered || values->len <= MAX_OFFERED_LEVELS
       || (values->len <= MAX_OFFERED_VALUES && values->len * MIN_ROWS_PER_KIND <= reader->n))
@@ -353,9 +339,7 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
 
   for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
     {
-      const Difference difference = is_free (reader, column)
-                                        ? find_difference (reader, column, firsts, n_repeats)
-                                        : DIFFER_IN_NOTHING;
+      const Difference difference = find_difference (reader, column, firsts, n_repeats);
 
       if (difference > worst)
         {
@@ -379,7 +363,7 @@ static void
 merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
 {
   g_autofree guint *counts = g_new0 (guint, reader->n);
-  guint n = 0;
+  g_autofree guint8 *is_repeat = g_new (guint8, reader->n);
 
   for (guint i = 0; i < reader->n; i++)
     {
@@ -392,13 +376,9 @@ merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
                                            : value;
     }
   for (guint i = 0; i < reader->n; i++)
-    if (firsts[i] == i)
-      {
-        reader->rows[i][QD_ROLE_VALUE] /= rule == QD_REPEATS_MEAN ? counts[i] : 1;
-        memmove (reader->rows[n], reader->rows[i], sizeof (QdSampleRow));
-        reader->sources[n++] = reader->sources[i];
-      }
-  reader->n = n;
+    if (!(is_repeat[i] = firsts[i] != i) && rule == QD_REPEATS_MEAN)
+      reader->rows[i][QD_ROLE_VALUE] /= counts[i];
+  qd_sample_reader_drop (reader, is_repeat);
 }
 
 gboolean

@@ -23,21 +23,19 @@ static void
 report_skipped (const Scan *scan)
 {
   const guint n_missing = scan->missing.count, n_unreadable = scan->unreadable.count;
-  g_autofree char *missing = qd_line_list_format (&scan->missing);
-  g_autofree char *unreadable = qd_line_list_format (&scan->unreadable);
 
   if (n_missing > 0)
     qd_job_warn (scan->reader->job,
                  qd_ngettext ("%u row with a missing value was skipped (line %s).",
                               "%u rows with missing values were skipped (lines %s).", n_missing),
-                 n_missing, missing);
+                 n_missing, scan->missing.text);
   if (n_unreadable > 0)
     qd_job_warn (
         scan->reader->job,
         qd_ngettext ("%u row with text for a number, or too many cells, was skipped (line %s).",
                      "%u rows with text for a number, or too many cells, were skipped (lines %s).",
                      n_unreadable),
-        n_unreadable, unreadable);
+        n_unreadable, scan->unreadable.text);
 }
 
 static gboolean
@@ -143,10 +141,7 @@ read_row (Scan *scan, guint source)
     {
       reader->record.non_detects++;
       if (reader->params->non_detects == QD_NON_DETECTS_SKIP)
-        {
-          reader->record.rows_skipped++;
-          return;
-        }
+        return;
       scan->least_limit = fmin (scan->least_limit, *value);
       scan->top_limit = fmax (scan->top_limit, *value);
       *value = substitute (reader->params->non_detects, *value);
@@ -257,7 +252,7 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
     return FALSE;
 
   reader->record.non_detect_rule = reader->params->non_detects;
-  reader->record.rows_skipped += scan.missing.count + scan.unreadable.count;
+  reader->record.unusable = scan.missing.count + scan.unreadable.count;
   report_skipped (&scan);
   return TRUE;
 }

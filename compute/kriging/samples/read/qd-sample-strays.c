@@ -70,7 +70,6 @@ lies_beyond (const QdExtent *box, QdCoordinates place, double diagonals)
 static gboolean
 ask_about (const QdSampleReader *reader, guint first, const QdLineList *lines, GError **error)
 {
-  g_autofree char *list = qd_line_list_format (lines);
 
   (void) qd_ask (
       error,
@@ -78,7 +77,7 @@ ask_about (const QdSampleReader *reader, guint first, const QdLineList *lines, G
           "Line %s has the place %.10g, %.10g, which lies far from all the other samples.",
           "Lines %s have places such as %.10g, %.10g, which lie far from all the other samples.",
           lines->count),
-      list, reader->rows[first][QD_ROLE_X], reader->rows[first][QD_ROLE_Y]);
+      lines->text, reader->rows[first][QD_ROLE_X], reader->rows[first][QD_ROLE_Y]);
   qd_offer (error, _ ("The place is wrong: skip such rows"), "strays", "skip", NULL);
   qd_offer (error, _ ("The place is right"), "strays", "keep", NULL);
   return FALSE;

@@ -148,6 +148,8 @@ qd_samples_read (const QdSampleTable *table,
   samples->is_log = params->log;
   samples->log_offset = params->log ? params->log_offset : 0;
   samples->record = reader.record;
+  samples->record.rows_skipped =
+      qd_table_get_n_rows (table->cells) - samples->n - reader.record.duplicates_merged;
   samples->record.selection = g_strdup (table->selection.description);
   reader.record = (QdSampleRecord){ 0 };
   return samples;

@@ -243,16 +243,6 @@ filter_rows (Filter *filter,
   return TRUE;
 }
 
-static gboolean
-fail_for_none (const char *condition, const GPtrArray *values, GError **error)
-{
-  g_autofree char *list = qd_cells_quote (values, MAX_LISTED_VALUES);
-
-  return qd_fail (error, QD_ERROR_INPUT,
-                  _ ("No row is left with %s. That column has values such as %s."), condition,
-                  list);
-}
-
 /* @values are those that the last of the @conditions chose from. */
 static QdRowSelection
 describe_selection (const QdTable *table,
@@ -311,7 +301,13 @@ qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError *
               conditions, values, is_kept, error))
         return FALSE;
       if (memchr (is_kept, TRUE, qd_table_get_n_rows (table)) == NULL)
-        return fail_for_none (where[i], values, error);
+        {
+          g_autofree char *list = qd_cells_quote (values, MAX_LISTED_VALUES);
+
+          return qd_fail (error, QD_ERROR_INPUT,
+                          _ ("No row is left with %s. That column has values such as %s."),
+                          where[i], list);
+        }
       qd_table_keep_rows (table, is_kept);
       if (i + 1 == conditions->len)
         *selection = describe_selection (table, where, conditions, values);

@@ -1,7 +1,5 @@
 #include "qd-kriging-grid.h"
 
-#include "qd-kriging-weights.h"
-
 /* A prediction and a variance, and a copy of both on their way to a file or from a device. */
 #define BYTES_PER_CELL (4.0 * sizeof (double))
 

@@ -6,6 +6,9 @@
 
 #define QD_KRIGING_MAX_SIDE 32768
 
+/* How far from the origin a place or the edge of a grid may lie. */
+#define QD_KRIGING_MAX_EDGE 1e16
+
 /* A grid whose size is not given fits in this. */
 #define QD_KRIGING_USUAL_SIZE ((QdSize){ 1280, 800 })
 
@@ -46,6 +49,14 @@ static inline gsize
 qd_kriging_grid_count_cells (const QdKrigingGrid *grid)
 {
   return (gsize) grid->size.width * grid->size.height;
+}
+
+/* The block that a cell lies in. Blocks are numbered as cells are. */
+static inline guint
+qd_kriging_grid_find_block (const QdKrigingGrid *grid, int column, int row)
+{
+  return row / QD_KRIGING_BLOCK_SIDE * qd_div_up (grid->size.width, QD_KRIGING_BLOCK_SIDE)
+         + column / QD_KRIGING_BLOCK_SIDE;
 }
 
 static inline QdCoordinates

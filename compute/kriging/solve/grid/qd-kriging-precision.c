@@ -157,7 +157,7 @@ qd_kriging_report_precision (const QdKrigingBlocks *blocks, QdKrigingPrecision w
   const gboolean has_singles =
       memchr (blocks->outcomes, QD_BLOCK_IN_SINGLE, blocks->n_blocks) != NULL;
 
-  surface->is_single = has_singles;
+  surface->is_single |= has_singles;
   if (device != NULL && !blocks->tries_single)
     qd_job_warn (blocks->job,
                  _ ("%s cannot compute in double precision. The CPU does the work instead."),

@@ -17,12 +17,3 @@ qd_kriging_surface_unref (QdKrigingSurface *surface)
 {
   g_atomic_rc_box_release_full (surface, clear_surface);
 }
-
-guint
-qd_kriging_surface_get_lane (const QdKrigingSurface *surface, int column, int row)
-{
-  const gsize per_row = qd_div_up (surface->grid.size.width, QD_KRIGING_BLOCK_SIDE);
-
-  return surface
-      ->block_lanes[row / QD_KRIGING_BLOCK_SIDE * per_row + column / QD_KRIGING_BLOCK_SIDE];
-}

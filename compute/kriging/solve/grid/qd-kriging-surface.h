@@ -45,9 +45,6 @@ typedef struct
 
 void qd_kriging_surface_unref (QdKrigingSurface *surface);
 
-/* The lane that kriged a cell. */
-guint qd_kriging_surface_get_lane (const QdKrigingSurface *surface, int column, int row);
-
 static inline double
 qd_kriging_surface_get (const QdKrigingSurface *surface,
                         const QdKrigingUnits *units,

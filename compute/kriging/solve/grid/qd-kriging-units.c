@@ -16,9 +16,8 @@ qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params)
   const double middle = qd_samples_undo_log (samples, samples->mean);
   const double rounded = round_to_two_digits (middle),
                spread = sqrt (samples->variance) * (samples->is_log ? exp (samples->mean) : 1);
-  QdKrigingUnits units = { params->back_transform && samples->is_log, params->estimate,
-                           params->threshold, .log_offset = samples->log_offset,
-                           .floor = params->floor };
+  QdKrigingUnits units = { samples, params->back_transform && samples->is_log, params->estimate,
+                           params->threshold, .floor = params->floor };
 
   /* A floor is in the table's units, as a threshold is. */
   if (samples->is_log && !units.back_transforms)
@@ -31,42 +30,28 @@ qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params)
 }
 
 char *
-qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples)
+qd_kriging_units_name (const QdKrigingUnits *units)
 {
-  return units->back_transforms ? g_strdup (qd_samples_name_values (samples))
-                                : qd_samples_describe_values (samples);
-}
-
-static char *
-describe_quantity (const QdKrigingUnits *units, const QdSamples *samples, QdQuantity quantity)
-{
-  g_autofree char *name = qd_kriging_units_name (units, samples);
-
-  switch (quantity)
-    {
-    case QD_QUANTITY_EXCEEDANCE:
-      return g_strdup_printf (_ ("%s: probability of exceeding %s"),
-                              qd_samples_name_values (samples),
-                              qd_label_number (units->threshold, 6).text);
-    case QD_QUANTITY_VARIANCE:
-      return g_strdup_printf (_ ("%s: variance"), name);
-    case QD_QUANTITY_DEVIATION:
-      return g_strdup_printf (_ ("%s: standard deviation"), name);
-    default:
-      return g_strdup_printf (!units->back_transforms ? _ ("%s: prediction")
-                              : units->estimate == QD_KRIGING_MEAN
-                                  ? _ ("%s: back-transformed mean")
-                                  : _ ("%s: back-transformed median"),
-                              name);
-    }
+  return units->back_transforms ? g_strdup (qd_samples_name_values (units->samples))
+                                : qd_samples_describe_values (units->samples);
 }
 
 char *
-qd_kriging_units_describe (const QdKrigingUnits *units,
-                           const QdSamples *samples,
-                           QdQuantity quantity)
+qd_kriging_units_describe (const QdKrigingUnits *units, QdQuantity quantity)
 {
-  g_autofree char *words = describe_quantity (units, samples, quantity);
+  g_autofree char *name = qd_kriging_units_name (units), *words = NULL;
 
-  return g_strjoin (" · ", words, samples->record.selection, NULL);
+  if (quantity == QD_QUANTITY_EXCEEDANCE)
+    words = g_strdup_printf (_ ("%s: probability of exceeding %s"),
+                             qd_samples_name_values (units->samples),
+                             qd_label_number (units->threshold, 6).text);
+  else
+    words =
+        g_strdup_printf (quantity == QD_QUANTITY_VARIANCE     ? _ ("%s: variance")
+                         : quantity == QD_QUANTITY_DEVIATION  ? _ ("%s: standard deviation")
+                         : !units->back_transforms            ? _ ("%s: prediction")
+                         : units->estimate == QD_KRIGING_MEAN ? _ ("%s: back-transformed mean")
+                                                              : _ ("%s: back-transformed median"),
+                         name);
+  return g_strjoin (" · ", words, units->samples->record.selection, NULL);
 }

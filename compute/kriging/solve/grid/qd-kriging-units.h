@@ -27,12 +27,12 @@ typedef struct
 
 typedef struct
 {
+  const QdSamples *samples;
   gboolean back_transforms;
   QdKrigingEstimate estimate;
   double threshold; /* in the units of the table, logarithm or not */
   double level;     /* the same in the units that were kriged */
-  double log_offset;
-  double floor; /* of predictions as they are given out; NaN for none */
+  double floor;     /* of predictions as they are given out; NaN for none */
 } QdKrigingUnits;
 
 /* With no threshold given, takes a round number near the mean. */
@@ -41,7 +41,7 @@ QdKrigingUnits qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsP
 static inline double
 qd_kriging_units_convert_sample (const QdKrigingUnits *units, double value)
 {
-  return units->back_transforms ? exp (value) - units->log_offset : value;
+  return units->back_transforms ? qd_samples_undo_log (units->samples, value) : value;
 }
 
 /* Assumes a normal error in the units that were kriged. NaN for an empty cell. */
@@ -68,9 +68,7 @@ qd_kriging_units_convert (const QdKrigingUnits *units,
 }
 
 /* "ln(zinc)", or "zinc" once it is transformed back. */
-char *qd_kriging_units_name (const QdKrigingUnits *units, const QdSamples *samples);
+char *qd_kriging_units_name (const QdKrigingUnits *units);
 
-/* "zinc: median prediction" */
-char *qd_kriging_units_describe (const QdKrigingUnits *units,
-                                 const QdSamples *samples,
-                                 QdQuantity quantity);
+/* "zinc: back-transformed median · date = 2024" */
+char *qd_kriging_units_describe (const QdKrigingUnits *units, QdQuantity quantity);

@@ -1,4 +1,4 @@
-"""What an analyst judges a surface by: validation, weights, exceedance, and honest units."""
+"""Cross-validation, weights, exceedance and back-transformed units."""
 
 import math
 
