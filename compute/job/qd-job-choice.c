@@ -68,11 +68,13 @@ qd_job_choose_lanes (QdJob *job, const QdWork *work)
 
   if (job->target.backend == QD_BACKEND_AUTO && !job->has_looked_for_gpus)
     qd_job_consider_gpus (job, expect_saving_ms (job, work), 1);
+
+  cpu_ms = qd_speed_expect_ms (job, work, 0, QD_SPEED_ALONE);
+  if (job->target.backend == QD_BACKEND_AUTO && cpu_ms < QD_DEVICE_LATENCY_MS)
+    return QD_ON_CPU;
   devices_ms = expect_devices_ms (job, work);
   if (isinf (devices_ms))
     return QD_ON_CPU;
-
-  cpu_ms = qd_speed_expect_ms (job, work, 0, QD_SPEED_ALONE);
   if (should_share (job, work, cpu_ms, devices_ms))
     return QD_ON_BOTH;
   return cpu_ms <= devices_ms ? QD_ON_CPU : QD_ON_DEVICES;

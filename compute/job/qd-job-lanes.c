@@ -3,8 +3,8 @@
 
 #include "qd-job-private.h"
 
-/* What starting and stopping a GPU driver adds to a command. */
-#define DRIVER_START_MS 500
+/* What starting and stopping a GPU driver adds to a command, as measured on an H200. */
+#define DRIVER_START_MS 350
 
 gboolean
 qd_job_may_choose (const QdJob *job)

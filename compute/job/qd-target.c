@@ -70,18 +70,11 @@ read_cpu_name (gpointer unused)
   return g_strdup ("CPU");
 }
 
-const char *
-qd_cpu_get_name (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return g_once (&once, read_cpu_name, NULL);
-}
-
 char *
 qd_target_describe_cpu (const QdTarget *target)
 {
-  const char *name = qd_cpu_get_name ();
+  static GOnce once = G_ONCE_INIT;
+  const char *name = g_once (&once, read_cpu_name, NULL);
   const int threads = qd_target_get_threads (target);
 
   if (target->backend == QD_BACKEND_SCALAR)

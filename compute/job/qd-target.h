@@ -33,8 +33,6 @@ QdBackend qd_backend_from_name (const char *name);
 /* The threads that the CPU lane has on this target. */
 int qd_target_get_threads (const QdTarget *target);
 
-const char *qd_cpu_get_name (void);
-
 /* "AMD EPYC, 2 threads, AVX2" */
 char *qd_target_describe_cpu (const QdTarget *target);
 

@@ -108,7 +108,7 @@ export_free (gpointer data)
   g_autofree Export *export = data;
 
   qd_scene_unref (export->scene);
-  qd_batch_unref (export->batch);
+  qd_batch_free (export->batch);
   qd_flow_film_report_clear (&export->report);
 }
 

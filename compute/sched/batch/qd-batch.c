@@ -5,32 +5,19 @@
 QdBatch *
 qd_batch_new (QdJob *job)
 {
-  QdBatch *batch = g_atomic_rc_box_new0 (QdBatch);
+  QdBatch *batch = g_new0 (QdBatch, 1);
 
   batch->job = qd_job_ref (job);
   g_mutex_init (&batch->lock);
   return batch;
 }
 
-QdBatch *
-qd_batch_ref (QdBatch *batch)
+void
+qd_batch_free (QdBatch *batch)
 {
-  return g_atomic_rc_box_acquire (batch);
-}
-
-static void
-batch_clear (gpointer data)
-{
-  QdBatch *batch = data;
-
   qd_job_unref (batch->job);
   g_mutex_clear (&batch->lock);
-}
-
-void
-qd_batch_unref (QdBatch *batch)
-{
-  g_atomic_rc_box_release_full (batch, batch_clear);
+  g_free (batch);
 }
 
 QdJob *

@@ -68,11 +68,9 @@ typedef struct
   QdMeter reading, writing;
 } QdBatchStatus;
 
-/* @job names the lanes, takes the warnings and the progress, and can cancel. Reference counted, so
- * that another thread can watch. */
+/* @job names the lanes, takes the warnings and the progress, and can cancel. */
 QdBatch *qd_batch_new (QdJob *job);
-QdBatch *qd_batch_ref (QdBatch *batch);
-void qd_batch_unref (QdBatch *batch);
+void qd_batch_free (QdBatch *batch);
 
 QdJob *qd_batch_get_job (QdBatch *batch);
 
@@ -95,4 +93,4 @@ qd_batch_get_occupancy (const QdBatchStatus *status, const QdMeter *meter)
   return status->elapsed > 0 ? MIN (meter->busy / status->elapsed, 1) : 0;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdBatch, qd_batch_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdBatch, qd_batch_free)
