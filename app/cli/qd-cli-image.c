@@ -61,7 +61,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
   Totals *totals = data;
   QdCall *call = totals->call;
   const QdRepeat repeat = { call->common->repeat > 0, MAX (call->common->repeat, 1) };
-  QdImageFile *file = totals->first->input->file;
+  QdImageReader *reader = totals->first->input->reader;
   QdImageParams params = *(QdImageParams *) call->params;
   g_autoptr (QdImageResult) result = NULL;
   const QdImagePlane *input;
@@ -71,7 +71,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
   if (index == totals->first->input->index)
     result = g_atomic_rc_box_acquire (totals->first);
   else if ((result =
-                qd_workload_run (&qd_image_workload, file, &params, job, &repeat, &timing, error))
+                qd_workload_run (&qd_image_workload, reader, &params, job, &repeat, &timing, error))
            != NULL)
     add_timing (&call->timing, &timing, ++totals->n_timed);
   else
@@ -85,7 +85,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
       qd_psnr_add (&totals->after, input->clean, result->filtered);
     }
   return qd_clipping_add (&totals->clipping, &result->chain, input->noisy,
-                          qd_image_file_get_stack (file)->n_planes, error)
+                          input->stack->n_planes, error)
              ? g_steal_pointer (&result)
              : NULL;
 }
@@ -93,7 +93,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
 static void
 report_planes (QdCall *call, const QdImageResult *result, QdDataType type)
 {
-  const QdStack *stack = qd_image_file_get_stack (result->input->file);
+  const QdStack *stack = result->input->stack;
   const QdPixels *plane = result->filtered;
   g_autofree char *image = qd_pixels_describe (plane);
   g_autofree char *planes = qd_stack_describe (stack);
@@ -141,7 +141,7 @@ report_totals (QdCall *call, const QdImageResult *result, const Totals *totals)
     qd_call_print (call, _ ("Missing pixels were left out of the filters, and stay missing."));
   if (result->filtered->metadata->palette != NULL && result->chain.length > 0)
     qd_call_print (call, _ ("The stored values were filtered, and not their colours."));
-  if (qd_image_file_get_stack (result->input->file)->n_overviews > 0
+  if (result->input->stack->n_overviews > 0
       && call->common->output != NULL)
     qd_call_print (call, _ ("The file’s overviews show the old samples, so the copy has none."));
 
@@ -160,10 +160,10 @@ static gboolean
 run (QdCall *call, GError **error)
 {
   const QdImageParams *params = call->params;
-  g_autoptr (QdImageFile) file = qd_call_load (call, error);
+  g_autoptr (QdImageReader) reader = qd_call_load (call, error);
   g_autoptr (QdImageResult) first =
-      file != NULL && qd_call_claim (call, call->common->output, error)
-          ? qd_call_run_source (call, file, error)
+      reader != NULL && qd_call_claim (call, call->common->output, error)
+          ? qd_call_run_source (call, reader, error)
           : NULL;
   Totals totals = { call, first };
   const QdImageExport export = { first, call->common->output, params->depth, measure_plane,

@@ -77,18 +77,18 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
     return NULL;
   if (paths[1] != NULL)
     qd_job_warn (job, _ ("One image is open at a time, so only the first was read."));
-  return qd_image_file_open (paths[0], params->read, job, error);
+  return qd_image_reader_open (paths[0], params->read, job, error);
 }
 
 static gpointer
-fetch (gpointer file, gconstpointer data, QdJob *job, GError **error)
+fetch (gpointer reader, gconstpointer data, QdJob *job, GError **error)
 {
   const QdImageParams *params = data;
-  const QdStack *stack = qd_image_file_get_stack (file);
+  const QdStack *stack = &qd_image_reader_get_file (reader)->stack;
   const guint index = params->plane >= 1 ? MIN ((guint) params->plane, stack->n_planes) - 1
                                          : qd_stack_get_default_plane (stack);
 
-  return qd_image_plane_new (file, index, params->noise, job, error);
+  return qd_image_plane_new (reader, index, params->noise, job, error);
 }
 
 static gpointer
@@ -129,7 +129,7 @@ const QdWorkload qd_image_workload = {
   .output_formats = QD_IMAGE_EXTENSIONS,
   .sniff = sniff,
   .load = load,
-  .source_unref = (GDestroyNotify) qd_image_file_unref,
+  .source_unref = (GDestroyNotify) qd_image_reader_unref,
   .fetch = fetch,
   .fetched_unref = (GDestroyNotify) qd_image_plane_unref,
   .run = run,

@@ -1,4 +1,4 @@
-/* The image workload. Its source is a QdImageFile, and a run filters one plane into a
+/* The image workload. Its source is a QdImageReader, and a run filters one plane into a
  * QdImageResult. */
 
 #pragma once

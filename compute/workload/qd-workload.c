@@ -1,6 +1,6 @@
 #include "qd-workload.h"
 
-#include "qd-side-files.h"
+#include "qd-sidecars.h"
 
 gboolean
 qd_workload_set_up (const QdWorkload *workload, gconstpointer params, QdJob *job, GError **error)
@@ -92,8 +92,8 @@ qd_workload_write (const QdWorkload *workload,
                    QdJob *job,
                    GError **error)
 {
-  g_autoptr (GHashTable) side_files = qd_side_files_list (path);
+  g_autoptr (GHashTable) sidecars = qd_sidecars_list (path);
 
   return workload->write (result, params, path, job, error)
-         && qd_side_files_remove (side_files, error);
+         && qd_sidecars_remove (sidecars, error);
 }

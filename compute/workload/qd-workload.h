@@ -73,7 +73,7 @@ gpointer qd_workload_run (const QdWorkload *workload,
                           QdTiming *timing,
                           GError **error);
 
-/* Also removes the outdated side files of @path. */
+/* Also removes the outdated sidecar files of @path. */
 gboolean qd_workload_write (const QdWorkload *workload,
                             gpointer result,
                             gconstpointer params,

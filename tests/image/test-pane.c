@@ -80,13 +80,13 @@ test_a_stack_shows_one_plane_and_exports_all (Fixture *fixture, gconstpointer da
 {
   g_autofree char *path = g_build_filename (g_get_user_data_dir (), "stack.tif", NULL);
   g_autofree char *out = g_build_filename (g_get_user_data_dir (), "stack.raw", NULL);
-  const QdStack stack = { .n_planes = 3 };
+  const QdImageFile source = { .stack.n_planes = 3 };
   g_autoptr (QdImageWriter) writer = NULL;
   g_autoptr (GBytes) saved = NULL;
   guint8 expected[3][SIDE * SIDE];
 
-  writer = qd_image_writer_new (path, &stack, fixture->job, NULL);
-  for (guint i = 0; i < stack.n_planes; i++)
+  writer = qd_image_writer_new (path, &source, fixture->job, NULL);
+  for (guint i = 0; i < source.stack.n_planes; i++)
     {
       g_autoptr (QdPixels) plane = new_plane (fixture, 1, 0x10 * (i + 1));
 
@@ -94,7 +94,7 @@ test_a_stack_shows_one_plane_and_exports_all (Fixture *fixture, gconstpointer da
       plane->data[SIDE + 1] = 255;
       g_assert_true (qd_image_writer_add (writer, plane, NULL));
     }
-  g_assert_true (qd_image_writer_commit (writer, &(QdSidecars){ 0 }, NULL));
+  g_assert_true (qd_image_writer_commit (writer, NULL));
 
   g_assert_false (gtk_widget_get_visible (qd_find_widget (fixture->pane, "plane", 0)));
   open_file (fixture, path);

@@ -114,7 +114,7 @@ describe (const QdScene *scene)
   const QdImageResult *result = scene->result;
   const QdImageStatistics *statistics = scene->presentation;
   const QdPixels *plane = result->input->clean;
-  const QdStack *stack = qd_image_file_get_stack (scene->source);
+  const QdStack *stack = &qd_image_reader_get_file (scene->source)->stack;
   GString *text = g_string_new (NULL);
 
   append_line (text, qd_pixels_describe (plane));
@@ -149,7 +149,7 @@ on_scene (QdModel *model)
   const QdScene *scene = qd_model_get_scene (model);
   const QdImageStatistics *statistics = scene->presentation;
   const QdImageReadOptions *read = &((const QdImageParams *) scene->params)->read;
-  const QdStack *stack = qd_image_file_get_stack (scene->source);
+  const QdStack *stack = &qd_image_reader_get_file (scene->source)->stack;
   const QdPixels *plane = ((const QdImageResult *) scene->result)->input->clean;
   const gboolean has_values = plane->metadata->palette != NULL;
 
@@ -186,7 +186,7 @@ choose_format (gconstpointer data)
 {
   const QdImageResult *result = data;
 
-  return qd_stack_needs_tiff (qd_image_file_get_stack (result->input->file), result->filtered)
+  return qd_stack_needs_tiff (result->input->stack, result->filtered)
              ? ".tif"
              : ".png";
 }

@@ -2,6 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-own-files.h"
+#include "qd-sidecars.h"
 
 #define RASTERS ".tif .tiff .png .jpg .jpeg"
 
@@ -12,40 +13,23 @@ add_if_there (GStrvBuilder *files, const char *path)
     g_strv_builder_add (files, path);
 }
 
-/* @stem with each of the space-separated @endings, in either case. */
+/* Takes over @paths. */
 static void
-add_endings (GStrvBuilder *files, const char *stem, const char *endings)
+add_those_there (GStrvBuilder *files, GStrv paths)
 {
-  g_auto (GStrv) list = g_strsplit (endings, " ", -1);
-
-  for (guint i = 0; list[i / 2] != NULL; i++)
-    {
-      g_autofree char *ending = (i % 2 ? g_ascii_strup : g_ascii_strdown) (list[i / 2], -1);
-      g_autofree char *path = g_strconcat (stem, ending, NULL);
-
-      add_if_there (files, path);
-    }
+  for (guint i = 0; paths[i] != NULL; i++)
+    add_if_there (files, paths[i]);
+  g_strfreev (paths);
 }
 
 static void
-add_companions (GStrvBuilder *files, const char *path)
+add_sidecars (GStrvBuilder *files, const char *path)
 {
-  const char *extension = strrchr (path, '.');
-  g_autofree char *stem = extension != NULL ? g_strndup (path, extension - path) : NULL;
-
-  if (extension == NULL)
-    return;
   if (qd_file_has_extension (path, ".shp"))
-    add_endings (files, stem, ".dbf .shx .prj .cpg");
+    add_those_there (files, qd_path_replace_extension (path, ".dbf .shx .prj .cpg"));
   else if (qd_file_has_extension (path, RASTERS))
-    {
-      g_autofree char *endings =
-          g_strdup_printf (".%c%cw %sw .wld .prj .rpb _rpc.txt", extension[1],
-                           extension[strlen (extension) - 1], extension);
-
-      add_endings (files, stem, endings);
-      add_endings (files, path, ".aux.xml .msk");
-    }
+    for (QdSidecar kind = 0; kind <= QD_SIDECAR_MASK; kind++)
+      add_those_there (files, qd_sidecar_list_names (path, kind));
 }
 
 QdInUse *
@@ -57,7 +41,7 @@ qd_input_files_mark (const char *const *paths, const QdParamTable *table, gconst
   for (; paths != NULL && *paths != NULL; paths++)
     {
       g_strv_builder_add (builder, *paths);
-      add_companions (builder, *paths);
+      add_sidecars (builder, *paths);
     }
 
   /* A coordinate system is a code, or the name of a file that defines one. */

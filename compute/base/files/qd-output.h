@@ -42,7 +42,7 @@ char *qd_output_locate (const char *path);
 
 #define QD_STANDARD_OUTPUT "/dev/fd/1"
 
-/* Whether @path is a pipe, a device or a descriptor, and so can have no side files. */
+/* Whether @path is a pipe, a device or a descriptor, and so can have no sidecar files. */
 gboolean qd_output_is_stream (const char *path);
 
 /* Sets "Cannot write “@path”: @reason." and returns FALSE. */

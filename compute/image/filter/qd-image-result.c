@@ -6,12 +6,12 @@
 #define PLANE_SEED_STEP 0x9E3779B9u
 
 QdImagePlane *
-qd_image_plane_new (QdImageFile *file, guint index, QdNoise noise, QdJob *job, GError **error)
+qd_image_plane_new (QdImageReader *reader, guint index, QdNoise noise, QdJob *job, GError **error)
 {
   g_autoptr (QdImagePlane) plane = g_atomic_rc_box_new (QdImagePlane);
 
-  *plane = (QdImagePlane){ g_atomic_rc_box_acquire (file), index, noise };
-  if ((plane->clean = qd_image_file_read (file, index, job, error)) == NULL)
+  *plane = (QdImagePlane){ g_atomic_rc_box_acquire (reader), &qd_image_reader_get_file (reader)->stack, index, noise };
+  if ((plane->clean = qd_image_reader_read (reader, index, job, error)) == NULL)
     return NULL;
   noise.seed += index * PLANE_SEED_STEP;
   plane->noisy = noise.percent > 0 ? qd_pixels_add_noise (plane->clean, noise, job, error)
@@ -24,7 +24,7 @@ plane_clear (gpointer data)
 {
   QdImagePlane *plane = data;
 
-  qd_image_file_unref (plane->file);
+  qd_image_reader_unref (plane->reader);
   g_clear_pointer (&plane->clean, qd_pixels_unref);
   g_clear_pointer (&plane->noisy, qd_pixels_unref);
 }

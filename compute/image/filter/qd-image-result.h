@@ -4,12 +4,13 @@
 #pragma once
 
 #include "qd-filter.h"
-#include "qd-image-file.h"
 #include "qd-image-noise.h"
+#include "qd-image-reader.h"
 
 typedef struct
 {
-  QdImageFile *file;
+  QdImageReader *reader;
+  const QdStack *stack; /* of the reader's file */
   guint index;
   QdNoise noise;
   QdPixels *clean; /* as it is in the file */
@@ -17,7 +18,7 @@ typedef struct
 } QdImagePlane;
 
 QdImagePlane *
-qd_image_plane_new (QdImageFile *file, guint index, QdNoise noise, QdJob *job, GError **error);
+qd_image_plane_new (QdImageReader *reader, guint index, QdNoise noise, QdJob *job, GError **error);
 void qd_image_plane_unref (QdImagePlane *plane);
 
 typedef struct

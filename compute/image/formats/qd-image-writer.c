@@ -2,18 +2,20 @@
 
 #include "qd-gaps.h"
 #include "qd-image-formats.h"
+#include "qd-image-sidecars.h"
 #include "qd-imagej.h"
 #include "qd-jpeg-mask.h"
 #include "qd-pixels-convert.h"
 #include "qd-question.h"
 
 QdImageWriter *
-qd_image_writer_new (const char *path, const QdStack *stack, QdJob *job, GError **error)
+qd_image_writer_new (const char *path, const QdImageFile *source, QdJob *job, GError **error)
 {
   g_autoptr (QdImageWriter) writer = g_new (QdImageWriter, 1);
   const QdImageFormat *format = qd_image_format_for_path (path);
+  const QdStack *stack = &source->stack;
 
-  *writer = (QdImageWriter){ format, stack, g_strdup (path), .job = job };
+  *writer = (QdImageWriter){ format, source, g_strdup (path), .job = job };
   if (stack->n_planes > 1 && format->max_type != QD_PARAM_UNSET
       && !(format == &qd_png_format && stack->delays != NULL))
     return qd_fail_null (error, QD_ERROR_OUTPUT,
@@ -164,21 +166,21 @@ qd_image_writer_add (QdImageWriter *writer, QdPixels *pixels, GError **error)
 }
 
 gboolean
-qd_image_writer_commit (QdImageWriter *writer, const QdSidecars *sidecars, GError **error)
+qd_image_writer_commit (QdImageWriter *writer, GError **error)
 {
-  g_return_val_if_fail (writer->index == writer->stack->n_planes, FALSE);
+  g_return_val_if_fail (writer->index == writer->source->stack.n_planes, FALSE);
 
   if (writer->state != NULL)
     writer->state_free (g_steal_pointer (&writer->state));
-  return qd_sidecars_commit (sidecars, writer, error);
+  return qd_sidecars_commit (writer, error);
 }
 
 gboolean
 qd_pixels_write (QdPixels *pixels, const char *path, QdJob *job, GError **error)
 {
-  const QdStack stack = { .n_planes = 1 };
-  g_autoptr (QdImageWriter) writer = qd_image_writer_new (path, &stack, job, error);
+  const QdImageFile source = { .stack.n_planes = 1 };
+  g_autoptr (QdImageWriter) writer = qd_image_writer_new (path, &source, job, error);
 
   return writer != NULL && qd_image_writer_add (writer, pixels, error)
-         && qd_image_writer_commit (writer, &(QdSidecars){ 0 }, error);
+         && qd_image_writer_commit (writer, error);
 }

@@ -3,16 +3,16 @@
 
 #pragma once
 
-#include "qd-sidecars.h"
+#include "qd-image-format.h"
 
 QdImageWriter *
-qd_image_writer_new (const char *path, const QdStack *stack, QdJob *job, GError **error);
+qd_image_writer_new (const char *path, const QdImageFile *source, QdJob *job, GError **error);
 
-/* Add every plane of the stack in turn. */
+/* Add every plane of the source in turn. */
 gboolean qd_image_writer_add (QdImageWriter *writer, QdPixels *pixels, GError **error);
 
-/* Puts the file in its place, with copies of the source's @sidecars. */
-gboolean qd_image_writer_commit (QdImageWriter *writer, const QdSidecars *sidecars, GError **error);
+/* Puts the file in its place, with copies of the source's sidecars. */
+gboolean qd_image_writer_commit (QdImageWriter *writer, GError **error);
 
 void qd_image_writer_free (QdImageWriter *writer);
 

@@ -15,7 +15,7 @@ filter_like_known (guint index, QdJob *job, gpointer data, GError **error)
   if (index == known->input->index)
     return g_atomic_rc_box_acquire (known);
   if (!qd_job_set_up (job, &qd_image_program, error)
-      || (plane = qd_image_plane_new (known->input->file, index, known->input->noise, job, error))
+      || (plane = qd_image_plane_new (known->input->reader, index, known->input->noise, job, error))
              == NULL)
     return NULL;
   qd_job_begin (job);
@@ -56,7 +56,7 @@ choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GEr
 
   *stretch =
       is_given ? (QdStretch){ depth->black, depth->white } : (QdStretch){ INFINITY, -INFINITY };
-  for (guint i = 0; !is_given && i < qd_image_file_get_stack (input->file)->n_planes; i++)
+  for (guint i = 0; !is_given && i < input->stack->n_planes; i++)
     {
       g_autoptr (QdImageResult) result = NULL;
       QdStretch own;
@@ -79,8 +79,8 @@ choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GEr
 gboolean
 qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
 {
-  const QdImageFile *file = export->known->input->file;
-  const QdStack *stack = qd_image_file_get_stack (file);
+  const QdImageFile *file = qd_image_reader_get_file (export->known->input->reader);
+  const QdStack *stack = &file->stack;
   const int reduced_type = qd_image_export_get_reduced_type (export);
   /* Starting a job's clock resets its progress, so the planes have a job of their own. */
   g_autoptr (QdJob) plane_job =
@@ -90,7 +90,7 @@ qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
 
   if (export->path != NULL)
     {
-      if ((writer = qd_image_writer_new (export->path, stack, job, error)) == NULL)
+      if ((writer = qd_image_writer_new (export->path, file, job, error)) == NULL)
         return FALSE;
       writer->may_lose_gaps = export->depth.reduce_depth;
     }
@@ -122,5 +122,5 @@ qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
       qd_job_set_progress (job, (i + 1.0) / stack->n_planes);
     }
   return writer == NULL
-         || qd_image_writer_commit (writer, qd_image_file_get_sidecars (file), error);
+         || qd_image_writer_commit (writer, error);
 }

@@ -51,7 +51,7 @@ measure (Suite *suite,
                                            overlap ? "" : " no overlap");
   const QdImageParams params = { .filter = { (char *[]){ (char *) op, NULL }, QD_PARAM_UNSET,
                                              !overlap } };
-  g_autoptr (QdImageFile) file = NULL;
+  g_autoptr (QdImageReader) reader = NULL;
 
   if (!qd_bench_wants (suite->bench, name))
     return TRUE;
@@ -64,9 +64,9 @@ measure (Suite *suite,
   if (suite->picture == NULL)
     return FALSE;
 
-  file = qd_image_file_new (qd_pixels_ref (suite->picture));
+  reader = qd_image_reader_new (qd_pixels_ref (suite->picture));
   return qd_bench_measure (suite->bench, name,
-                           &(QdBenchCase){ &qd_image_workload, file, &params, rungs,
+                           &(QdBenchCase){ &qd_image_workload, reader, &params, rungs,
                                            qd_pixels_get_bytes (suite->picture) },
                            error);
 }

@@ -5,6 +5,7 @@
 #include "qd-ifd.h"
 #include "qd-output.h"
 #include "qd-pixels.h"
+#include "qd-sidecars.h"
 #include "qd-stack.h"
 
 typedef struct _QdImageFormat QdImageFormat;
@@ -21,22 +22,31 @@ typedef struct
   gboolean pages_only; /* take a TIFF's pages, whatever its description says */
 } QdImageReadOptions;
 
-/* A file that is being read. */
+/* All kinds before the mask are copied as they are. */
+#define QD_N_COPIED_SIDECARS QD_SIDECAR_MASK
+
 typedef struct
 {
-  QdFileView file;
+  GBytes *files[QD_N_COPIED_SIDECARS]; /* NULL for those that are not there */
+  gboolean has_georeference;
+  char *no_data;  /* as the .aux.xml gives it, or NULL */
+  QdPixels *mask; /* or NULL */
+} QdSidecars;
+
+/* An image file. It is immutable once its QdImageReader is open. */
+typedef struct
+{
+  QdFileView view;
   QdImageReadOptions options;
-  gboolean has_georeference_beside; /* known once it is open */
   QdStack stack;
-  gpointer state; /* the format's own */
-  GDestroyNotify state_free;
-} QdImageReader;
+  QdSidecars sidecars;
+} QdImageFile;
 
 /* A file that is being written, a plane at a time. */
 typedef struct
 {
   const QdImageFormat *format;
-  const QdStack *stack; /* that the planes come from */
+  const QdImageFile *source; /* that the planes come from */
   char *path;
   gboolean may_lose_gaps;
   QdOutput *output;
@@ -51,13 +61,13 @@ struct _QdImageFormat
 {
   const char *name;
   const char *extensions;
-  int max_type; /* QD_DATA_U8 or QD_DATA_U16 for a format of pictures; QD_PARAM_UNSET for any type
-                 */
+  int max_type; /* QD_DATA_U8 or QD_DATA_U16 for a format of pictures; else QD_PARAM_UNSET */
   gboolean (*sniff) (const guint8 *head, gsize size);
 
-  /* Fills in the reader's stack. */
-  gboolean (*open) (QdImageReader *reader, QdJob *job, GError **error);
-  QdPixels *(*read) (QdImageReader *reader, guint index, QdJob *job, GError **error);
+  /* Fills in the file's stack. It may set @state, for reading and closing, even if it fails. */
+  gboolean (*open) (QdImageFile *file, gpointer *state, QdJob *job, GError **error);
+  QdPixels *(*read) (const QdImageFile *file, void *state, guint index, QdJob *job, GError **error);
+  GDestroyNotify close;
 
   /* The last plane ends the file. */
   gboolean (*write) (QdImageWriter *writer, const QdPixels *pixels, GError **error);

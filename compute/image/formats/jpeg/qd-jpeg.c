@@ -207,18 +207,17 @@ find_marker (const QdFileView *file, guint64 start, int code, const char *header
 /* The views of a stereo or panoramic shot are planes. A depth or gain map says what it is in a
  * marker of its own. */
 static gboolean
-open_jpeg (QdImageReader *reader, QdJob *job, GError **error)
+open_jpeg (QdImageFile *file, gpointer *state, QdJob *job, GError **error)
 {
-  const QdFileView file = { reader->file.data, .size = reader->file.size, .is_big_endian = TRUE };
-  const guint64 base = find_marker (&file, 0, MARKER_PROFILE, INDEX_HEADER);
-  QdFileView block = { file.data + base, .size = base > 0 ? file.size - base : 0 };
+  const QdFileView view = { file->view.data, .size = file->view.size, .is_big_endian = TRUE };
+  const guint64 base = find_marker (&view, 0, MARKER_PROFILE, INDEX_HEADER);
+  QdFileView block = { view.data + base, .size = base > 0 ? view.size - base : 0 };
   g_autoptr (GArray) tags =
       qd_ifd_read (&block, qd_ifd_read_header (&block), MAX_MARKER_BYTES, NULL);
   const QdTag *index = qd_tags_find (tags, TAG_INDEX);
   GArray *starts = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint64)), 1);
 
-  reader->state = starts;
-  reader->state_free = (GDestroyNotify) g_array_unref;
+  *state = starts;
   block.data = index != NULL ? g_bytes_get_data (index->value, NULL) : NULL;
   block.size = index != NULL ? g_bytes_get_size (index->value) : 0;
   for (gsize at = INDEX_ENTRY_BYTES; at + INDEX_ENTRY_BYTES <= block.size; at += INDEX_ENTRY_BYTES)
@@ -227,30 +226,30 @@ open_jpeg (QdImageReader *reader, QdJob *job, GError **error)
       const guint64 start = base + qd_file_view_get_uint (&block, at + 8, 4);
 
       /* An editor may have cut the pictures off and left their index. */
-      if (start >= file.size || !sniff (file.data + start, file.size - start))
+      if (start >= view.size || !sniff (view.data + start, view.size - start))
         continue;
       if (class == CLASS_FRAME
-          || (class == CLASS_UNDEFINED && find_marker (&file, start, MARKER_EXIF, XMP_HEADER) == 0
-              && find_marker (&file, start, MARKER_PROFILE, GAIN_MAP_HEADER) == 0))
+          || (class == CLASS_UNDEFINED && find_marker (&view, start, MARKER_EXIF, XMP_HEADER) == 0
+              && find_marker (&view, start, MARKER_PROFILE, GAIN_MAP_HEADER) == 0))
         g_array_append_val (starts, start);
       else if (class == CLASS_PREVIEW)
-        reader->stack.n_overviews++;
+        file->stack.n_overviews++;
       else
         qd_job_warn (job, _ ("The JPEG’s depth or gain map is not filtered, and a copy lacks it."));
     }
-  reader->stack.n_planes = starts->len;
+  file->stack.n_planes = starts->len;
   return TRUE;
 }
 
 static QdPixels *
-read_jpeg (QdImageReader *reader, guint index, QdJob *job, GError **error)
+read_jpeg (const QdImageFile *file, gpointer starts, guint index, QdJob *job, GError **error)
 {
-  const guint64 start = g_array_index ((GArray *) reader->state, guint64, index);
+  const guint64 start = g_array_index ((GArray *) starts, guint64, index);
   Session session = { .progress = { on_progress } };
   struct jpeg_decompress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
 
-  if (!decode (&codec, &session, reader->file.data + start, reader->file.size - start, job)
-      || !qd_jpeg_mask_read (reader->file.data, reader->file.size, session.pixels, job, error))
+  if (!decode (&codec, &session, file->view.data + start, file->view.size - start, job)
+      || !qd_jpeg_mask_read (file->view.data, file->view.size, session.pixels, job, error))
     g_clear_pointer (&session.pixels, qd_pixels_unref);
   jpeg_destroy_decompress (&codec);
   return session.pixels;
@@ -403,5 +402,6 @@ write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
              || qd_jpeg_mask_write (pixels->mask, session.encoded_size, writer, error));
 }
 
-const QdImageFormat qd_jpeg_format = { "JPEG",    ".jpg .jpeg", QD_DATA_U8, sniff,
-                                       open_jpeg, read_jpeg,    write_jpeg };
+const QdImageFormat qd_jpeg_format = {
+  "JPEG", ".jpg .jpeg", QD_DATA_U8, sniff, open_jpeg, read_jpeg, (GDestroyNotify) g_array_unref, write_jpeg
+};

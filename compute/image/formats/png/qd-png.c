@@ -55,15 +55,14 @@ fail_damaged (GError **error)
 }
 
 static gboolean
-open_png (QdImageReader *reader, QdJob *job, GError **error)
+open_png (QdImageFile *file, gpointer *state, QdJob *job, GError **error)
 {
-  QdStack *stack = &reader->stack;
+  QdStack *stack = &file->stack;
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
   g_autoptr (GArray) delays = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 claimed = 0;
-  Animation *animation;
 
-  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (reader->file.data, reader->file.size, &chunk);)
+  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (file->view.data, file->view.size, &chunk);)
     if (chunk.id == QD_PNG_ID ("acTL"))
       {
         claimed = get_number (&chunk, 0);
@@ -93,23 +92,19 @@ open_png (QdImageReader *reader, QdJob *job, GError **error)
 
   stack->n_planes = claimed + stack->has_still;
   stack->delays = g_steal_pointer (&delays);
-  reader->state = animation = g_new0 (Animation, 1);
-  reader->state_free = animation_free;
-  animation->frames = g_steal_pointer (&frames);
+  *state = g_memdup2 (&(Animation){ g_steal_pointer (&frames) }, sizeof (Animation));
   qd_stack_add_axis (stack, 'T', stack->n_planes);
   return TRUE;
 }
 
 static QdPixels *
-decode_patch (const QdImageReader *reader, const Frame *frame, QdJob *job, GError **error)
+decode_patch (const QdFileView *view, const Frame *frame, QdJob *job, GError **error)
 {
-  const guint8 *data = reader->file.data;
-  const gsize size = reader->file.size;
   g_autoptr (GByteArray) still =
-      g_byte_array_append (g_byte_array_new (), data, QD_PNG_SIGNATURE_BYTES);
+      g_byte_array_append (g_byte_array_new (), view->data, QD_PNG_SIGNATURE_BYTES);
 
   for (QdPngChunk chunk = { 0 };
-       qd_png_next_chunk (data, size, &chunk) && chunk.id != QD_PNG_ID ("IDAT");)
+       qd_png_next_chunk (view->data, view->size, &chunk) && chunk.id != QD_PNG_ID ("IDAT");)
     if (chunk.id == QD_PNG_ID ("IHDR") && chunk.size == HEADER_BYTES)
       {
         guint8 header[HEADER_BYTES];
@@ -121,7 +116,7 @@ decode_patch (const QdImageReader *reader, const Frame *frame, QdJob *job, GErro
       qd_png_append_chunk (still, chunk.id, chunk.data, chunk.size);
 
   for (QdPngChunk chunk = frame->control;
-       qd_png_next_chunk (data, size, &chunk) && chunk.id != QD_PNG_ID ("fcTL");)
+       qd_png_next_chunk (view->data, view->size, &chunk) && chunk.id != QD_PNG_ID ("fcTL");)
     if (chunk.id == QD_PNG_ID ("IDAT") || chunk.id == QD_PNG_ID ("fdAT"))
       {
         const gsize skipped = chunk.id == QD_PNG_ID ("fdAT") ? SEQUENCE_BYTES : 0;
@@ -171,9 +166,8 @@ composite (const Frame *frame, const QdPixels *patch, QdPixels *canvas)
 }
 
 static QdPixels *
-read_next (const QdImageReader *reader, QdJob *job, GError **error)
+read_next (const QdFileView *view, Animation *animation, QdJob *job, GError **error)
 {
-  Animation *animation = reader->state;
   const Frame *frame = &g_array_index (animation->frames, Frame, animation->next);
   QdPixels *canvas = animation->canvas, *shown;
   g_autoptr (QdPixels) patch = NULL;
@@ -181,7 +175,7 @@ read_next (const QdImageReader *reader, QdJob *job, GError **error)
   if ((guint64) frame->x + frame->width > (guint64) canvas->width
       || (guint64) frame->y + frame->height > (guint64) canvas->height)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("A frame of the animated PNG lies outside it."));
-  if ((patch = decode_patch (reader, frame, job, error)) == NULL)
+  if ((patch = decode_patch (view, frame, job, error)) == NULL)
     return NULL;
   if (patch->channels != canvas->channels || patch->type != canvas->type)
     return fail_damaged (error);
@@ -198,23 +192,24 @@ read_next (const QdImageReader *reader, QdJob *job, GError **error)
 }
 
 static QdPixels *
-read_png (QdImageReader *reader, guint index, QdJob *job, GError **error)
+read_png (const QdImageFile *file, gpointer state, guint index, QdJob *job, GError **error)
 {
-  Animation *animation = reader->state;
+  const QdFileView *view = &file->view;
+  Animation *animation = state; /* NULL for a still picture */
   /* A picture's palette and transparent colour only save space, but a map's describe its values. */
-  const gboolean keeps_values = reader->options.palette == QD_PARAM_UNSET
-                                    ? reader->has_georeference_beside
-                                    : reader->options.palette == QD_PALETTE_VALUES;
+  const gboolean keeps_values = file->options.palette == QD_PARAM_UNSET
+                                    ? file->sidecars.has_georeference
+                                    : file->options.palette == QD_PALETTE_VALUES;
 
-  if (animation == NULL || (reader->stack.has_still && index == 0))
-    return qd_png_decode (reader->file.data, reader->file.size, keeps_values && animation == NULL,
+  if (animation == NULL || (file->stack.has_still && index == 0))
+    return qd_png_decode (view->data, view->size, keeps_values && animation == NULL,
                           job, error);
 
   /* The still picture has the size and the metadata. */
-  index -= reader->stack.has_still;
+  index -= file->stack.has_still;
   if (animation->canvas == NULL
       && (animation->canvas =
-              qd_png_decode (reader->file.data, reader->file.size, FALSE, job, error))
+              qd_png_decode (view->data, view->size, FALSE, job, error))
              == NULL)
     return NULL;
   if (animation->next == 0 || animation->next > index)
@@ -225,12 +220,12 @@ read_png (QdImageReader *reader, guint index, QdJob *job, GError **error)
 
   while (animation->next < index)
     {
-      g_autoptr (QdPixels) earlier = read_next (reader, job, error);
+      g_autoptr (QdPixels) earlier = read_next (view, animation, job, error);
 
       if (earlier == NULL)
         return NULL;
     }
-  return read_next (reader, job, error);
+  return read_next (view, animation, job, error);
 }
 
 /* A chunk of @n numbers, and then @size bytes. */
@@ -253,7 +248,7 @@ append_numbered (GByteArray *bytes,
 static gboolean
 write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
-  const QdStack *stack = writer->stack;
+  const QdStack *stack = &writer->source->stack;
   const gboolean is_first = writer->index == 0;
   gboolean needs_control = !(is_first && stack->has_still);
   g_autoptr (GByteArray) still = g_byte_array_new ();
@@ -303,4 +298,4 @@ sniff (const guint8 *head, gsize size)
 }
 
 const QdImageFormat qd_png_format = { "PNG",    ".png",   QD_DATA_U16, sniff,
-                                      open_png, read_png, write_png };
+                                      open_png, read_png, animation_free, write_png };

@@ -175,7 +175,7 @@ write_page (State *state, const QdPixels *pixels)
 static gboolean
 start_file (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
-  const QdStack *stack = writer->stack;
+  const QdStack *stack = &writer->source->stack;
   const double n_samples =
       MAX (stack->n_samples, (double) qd_pixels_count (pixels) * pixels->channels
                                  * (stack->is_mixed ? 1 : stack->n_planes));

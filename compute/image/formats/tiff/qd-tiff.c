@@ -17,7 +17,7 @@ typedef struct
 
 typedef struct
 {
-  QdTiffFile file;
+  QdTiffFile handle;
   GArray *pages;
   gboolean is_miscounted; /* the first description gives the wrong number of planes */
 } State;
@@ -33,7 +33,7 @@ state_free (gpointer data)
 {
   State *state = data;
 
-  g_clear_pointer (&state->file.tiff, TIFFClose);
+  g_clear_pointer (&state->handle.tiff, TIFFClose);
   g_array_unref (state->pages);
   g_free (state);
 }
@@ -70,25 +70,24 @@ offer_pages (GError **error)
 
 /* An overview is smaller than its image; some programs wrongly mark a full-size page as one. */
 static gboolean
-list_pages (QdImageReader *reader, guint64 offset, QdJob *job, GError **error)
+list_pages (QdImageFile *file, State *state, guint64 offset, QdJob *job, GError **error)
 {
-  State *state = reader->state;
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   Shape first = { 0 }, latest = { 0 };
 
   while (offset != 0 && g_hash_table_add (seen, GSIZE_TO_POINTER (offset)))
     {
       const guint64 here = offset;
-      g_autoptr (GArray) tags = qd_ifd_read (&reader->file, here, SMALL_TAG_BYTES, &offset);
+      g_autoptr (GArray) tags = qd_ifd_read (&file->view, here, SMALL_TAG_BYTES, &offset);
       const Shape shape = read_shape (tags);
       const guint kind = QD_CLAMP (qd_tags_get_number (tags, TIFFTAG_SUBFILETYPE, 0), 0, 255);
 
       if (qd_job_check_cancelled (job, error))
         return FALSE;
       if (count_samples (shape) <= 0 && state->pages->len == 0)
-        return qd_tiff_fail_to_read (&state->file, error);
+        return qd_tiff_fail_to_read (&state->handle, error);
       if (count_samples (shape) <= 0)
-        return reader->options.pages_only
+        return file->options.pages_only
                || qd_ask (error, _ ("The TIFF is cut short or damaged after page %u."),
                           state->pages->len)
                || offer_pages (error);
@@ -100,7 +99,7 @@ list_pages (QdImageReader *reader, guint64 offset, QdJob *job, GError **error)
         }
       else if (kind & FILETYPE_REDUCEDIMAGE
                && shape.width * shape.height < latest.width * latest.height)
-        reader->stack.n_overviews++;
+        file->stack.n_overviews++;
       else if (kind & FILETYPE_REDUCEDIMAGE && qd_tags_find (tags, TIFFTAG_SUBIFD) != NULL)
         return qd_fail (
             error, QD_ERROR_INPUT,
@@ -109,14 +108,14 @@ list_pages (QdImageReader *reader, guint64 offset, QdJob *job, GError **error)
         {
           first = state->pages->len == 0 ? shape : first;
           latest = shape;
-          reader->stack.is_mixed |= !are_alike (first, shape);
-          reader->stack.n_samples += count_samples (shape);
-          reader->stack.n_overviews += qd_tag_count (qd_tags_find (tags, TIFFTAG_SUBIFD));
+          file->stack.is_mixed |= !are_alike (first, shape);
+          file->stack.n_samples += count_samples (shape);
+          file->stack.n_overviews += qd_tag_count (qd_tags_find (tags, TIFFTAG_SUBIFD));
           g_array_append_val (state->pages, ((Page){ here }));
-          reader->stack.n_planes = state->pages->len;
+          file->stack.n_planes = state->pages->len;
         }
     }
-  return state->pages->len > 0 || qd_tiff_fail_to_read (&state->file, error);
+  return state->pages->len > 0 || qd_tiff_fail_to_read (&state->handle, error);
 }
 
 /* tifffile's description: {"shape": [5, 8, 8], "axes": "ZYX"}. NULL if it is another. */
@@ -162,93 +161,90 @@ read_shaped (JsonNode *shaped, Shape page, QdStack *stack)
 
 /* How many planes the first directory says that the file has, or 0. The axes follow if it has. */
 static double
-read_description (QdImageReader *reader, const GArray *tags, QdJob *job)
+read_description (QdImageFile *file, State *state, const GArray *tags, QdJob *job)
 {
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
   g_autoptr (JsonNode) shaped = parse_shaped (description);
   const Shape shape = read_shape (tags);
 
-  reader->stack.n_axes = 0;
+  file->stack.n_axes = 0;
   if (qd_ome_sniff (description))
     {
       const QdOmeLayout layout =
-          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), &reader->stack);
+          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), &file->stack);
 
       if (layout.is_part)
         qd_job_warn (
             job,
             _ ("This is one file of an OME set. Only its own planes are filtered, and a copy has the set’s OME-XML as a comment."));
-      ((State *) reader->state)->is_miscounted |= layout.is_part;
+      state->is_miscounted |= layout.is_part;
       return layout.n_planes;
     }
   if (qd_imagej_sniff (description))
-    return qd_imagej_read_axes (description, &reader->stack);
+    return qd_imagej_read_axes (description, &file->stack);
   if (shaped != NULL)
-    return read_shaped (shaped, shape, &reader->stack);
+    return read_shaped (shaped, shape, &file->stack);
   return qd_tag_count (qd_tags_find (tags, TAG_METAMORPH_PLANES));
 }
 
 /* Whether the samples of @n_planes follow one another, from those of the only page on. */
 static gboolean
-has_run_of_planes (const QdImageReader *reader, const GArray *tags, double n_planes)
+has_run_of_planes (const QdImageFile *file, const GArray *tags, double n_planes)
 {
   const Shape shape = read_shape (tags);
   const double start = qd_tags_get_number (tags, TIFFTAG_STRIPOFFSETS, INFINITY);
 
-  return reader->stack.n_planes == 1 && n_planes <= G_MAXINT && fmod (shape.bits, 8) == 0
+  return file->stack.n_planes == 1 && n_planes <= G_MAXINT && fmod (shape.bits, 8) == 0
          && qd_tags_get_number (tags, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE
-         && start + n_planes * count_samples (shape) * shape.bits / 8 <= reader->file.size;
+         && start + n_planes * count_samples (shape) * shape.bits / 8 <= file->view.size;
 }
 
 static gboolean
-find_planes (QdImageReader *reader, const GArray *tags, QdJob *job, GError **error)
+find_planes (QdImageFile *file, State *state, const GArray *tags, QdJob *job, GError **error)
 {
-  State *state = reader->state;
   g_autofree char *description = qd_tags_dup_text (tags, QD_TAG_DESCRIPTION);
-  const double claimed = read_description (reader, tags, job);
+  const double claimed = read_description (file, state, tags, job);
   const gboolean is_imagej = qd_imagej_sniff (description);
 
-  reader->stack.is_microscopy = is_imagej || qd_ome_sniff (description);
-  if (claimed <= reader->stack.n_planes)
+  file->stack.is_microscopy = is_imagej || qd_ome_sniff (description);
+  if (claimed <= file->stack.n_planes)
     {
       /* OME and tifffile can describe further series. */
-      state->is_miscounted |= is_imagej && claimed > 0 && claimed < reader->stack.n_planes;
+      state->is_miscounted |= is_imagej && claimed > 0 && claimed < file->stack.n_planes;
       return TRUE;
     }
-  if (!reader->options.pages_only && !qd_ome_sniff (description)
-      && has_run_of_planes (reader, tags, claimed))
+  if (!file->options.pages_only && !qd_ome_sniff (description)
+      && has_run_of_planes (file, tags, claimed))
     {
-      reader->stack.n_planes = claimed;
-      reader->stack.n_samples *= claimed;
-      read_description (reader, tags, job);
+      file->stack.n_planes = claimed;
+      file->stack.n_samples *= claimed;
+      read_description (file, state, tags, job);
       return TRUE;
     }
 
   /* Bio-Formats counts the colours of an RGB page as planes. */
   state->is_miscounted = TRUE;
-  return reader->options.pages_only
-         || (is_imagej && claimed == reader->stack.n_planes * read_shape (tags).samples)
+  return file->options.pages_only
+         || (is_imagej && claimed == file->stack.n_planes * read_shape (tags).samples)
          || qd_ask (error,
                     _ ("The TIFF’s description tells of %.0f planes, but the file holds %u."),
-                    claimed, reader->stack.n_planes)
+                    claimed, file->stack.n_planes)
          || offer_pages (error);
 }
 
 static gboolean
-open_tiff (QdImageReader *reader, QdJob *job, GError **error)
+open_tiff (QdImageFile *file, gpointer *data, QdJob *job, GError **error)
 {
-  const guint64 first = qd_ifd_read_header (&reader->file);
-  State *state = g_new (State, 1);
+  const guint64 first = qd_ifd_read_header (&file->view);
+  State *state = *data = g_new (State, 1);
   g_autoptr (GArray) tags = NULL;
 
-  *state = (State){ { reader->file }, .pages = g_array_new (FALSE, FALSE, sizeof (Page)) };
-  reader->state = state;
-  reader->state_free = state_free;
-  if (!qd_tiff_file_open (&state->file, "rm"))
-    return qd_tiff_fail_to_read (&state->file, error);
+  *state = (State){ { file->view }, .pages = g_array_new (FALSE, FALSE, sizeof (Page)) };
+  if (!qd_tiff_file_open (&state->handle, "rm"))
+    return qd_tiff_fail_to_read (&state->handle, error);
 
-  tags = qd_ifd_read (&reader->file, first, G_MAXSIZE, NULL);
-  return list_pages (reader, first, job, error) && find_planes (reader, tags, job, error);
+  tags = qd_ifd_read (&file->view, first, G_MAXSIZE, NULL);
+  return list_pages (file, state, first, job, error) && find_planes (file, state, tags, job, error);
 }
 
 /* Removes from the description what would be wrong in a copy. */
@@ -284,12 +280,12 @@ revise_description (const State *state, QdPixels *pixels, GError **error)
 }
 
 static QdPixels *
-read_tiff (QdImageReader *reader, guint index, QdJob *job, GError **error)
+read_tiff (const QdImageFile *file, gpointer data, guint index, QdJob *job, GError **error)
 {
-  State *state = reader->state;
+  State *state = data;
   const guint skipped = index < state->pages->len ? 0 : index;
   const Page *page = &g_array_index (state->pages, Page, index - skipped);
-  g_autoptr (QdPixels) pixels = qd_tiff_read_image (&state->file, page->image, skipped, job, error);
+  g_autoptr (QdPixels) pixels = qd_tiff_read_image (&state->handle, page->image, skipped, job, error);
 
   if (pixels == NULL || !revise_description (state, pixels, error))
     return NULL;
@@ -303,7 +299,7 @@ read_tiff (QdImageReader *reader, guint index, QdJob *job, GError **error)
   if (page->mask == 0)
     return g_steal_pointer (&pixels);
 
-  pixels->mask = qd_tiff_read_image (&state->file, page->mask, 0, job, error);
+  pixels->mask = qd_tiff_read_image (&state->handle, page->mask, 0, job, error);
   if (pixels->mask == NULL)
     return NULL;
   if (pixels->mask->width != pixels->width || pixels->mask->height != pixels->height
@@ -322,12 +318,6 @@ sniff (const guint8 *head, gsize size)
              || (memcmp (head, "MM", 3) == 0 && (head[3] == 42 || head[3] == 43)));
 }
 
-const QdImageFormat qd_tiff_format = { "TIFF",
-                                       ".tif .tiff",
-                                       QD_PARAM_UNSET,
-                                       sniff,
-                                       .open = open_tiff,
-                                       .read = read_tiff,
-                                       .write = qd_tiff_write_plane,
-                                       .is_read_by_range = TRUE,
-                                       .has_geotiff_tags = TRUE };
+const QdImageFormat qd_tiff_format = {
+  "TIFF", ".tif .tiff", QD_PARAM_UNSET, sniff, open_tiff, read_tiff, state_free, qd_tiff_write_plane, .is_read_by_range = TRUE, .has_geotiff_tags = TRUE
+};
