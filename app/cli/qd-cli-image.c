@@ -84,8 +84,8 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
       qd_psnr_add (&totals->before, input->clean, input->noisy);
       qd_psnr_add (&totals->after, input->clean, result->filtered);
     }
-  return qd_clipping_add (&totals->clipping, &result->chain, input->noisy,
-                          input->stack->n_planes, error)
+  return qd_clipping_add (&totals->clipping, &result->chain, input->noisy, input->stack->n_planes,
+                          error)
              ? g_steal_pointer (&result)
              : NULL;
 }
@@ -106,7 +106,7 @@ report_planes (QdCall *call, const QdImageResult *result, QdDataType type)
   qd_json_add_int (call->json, "width", plane->width);
   qd_json_add_int (call->json, "height", plane->height);
   qd_json_add_int (call->json, "channels", plane->channels);
-  qd_json_add_string (call->json, "sample", qd_data_types[type].name);
+  qd_json_add_string (call->json, "sample", qd_data_type_names[type].name);
   qd_json_add_int (call->json, "planes", stack->n_planes);
   qd_json_add_string (call->json, "axes", axes->str);
   qd_json_begin_array (call->json, "shape");
@@ -141,8 +141,7 @@ report_totals (QdCall *call, const QdImageResult *result, const Totals *totals)
     qd_call_print (call, _ ("Missing pixels were left out of the filters, and stay missing."));
   if (result->filtered->metadata->palette != NULL && result->chain.length > 0)
     qd_call_print (call, _ ("The stored values were filtered, and not their colours."));
-  if (result->input->stack->n_overviews > 0
-      && call->common->output != NULL)
+  if (result->input->stack->n_overviews > 0 && call->common->output != NULL)
     qd_call_print (call, _ ("The file’s overviews show the old samples, so the copy has none."));
 
   if (result->input->noisy != result->input->clean)
@@ -166,9 +165,7 @@ run (QdCall *call, GError **error)
           ? qd_call_run_source (call, reader, error)
           : NULL;
   Totals totals = { call, first };
-  const QdImageExport export = { first, call->common->output, params->depth, measure_plane,
-                                 &totals };
-  int reduced_type;
+  QdImageExport export = { first, call->common->output, params->depth, measure_plane, &totals };
 
   if (first == NULL)
     return FALSE;
@@ -180,10 +177,7 @@ run (QdCall *call, GError **error)
   if (!qd_image_export (&export, call->job, error))
     return FALSE;
 
-  reduced_type = qd_image_export_get_reduced_type (&export);
-  report_planes (call, first,
-                 reduced_type != QD_PARAM_UNSET ? (QdDataType) reduced_type
-                                                : first->filtered->type);
+  report_planes (call, first, export.type);
   report_totals (call, first, &totals);
   return TRUE;
 }

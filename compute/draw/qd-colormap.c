@@ -91,23 +91,17 @@ sample (const Path *path, double position)
   return pixel;
 }
 
-static gpointer
-fill_tables (gpointer data)
-{
-  guint32 (*tables)[QD_COLORMAP_SIZE] = data;
-
-  for (int map = 0; map < QD_N_COLORMAPS; map++)
-    for (int i = 0; i < QD_COLORMAP_SIZE; i++)
-      tables[map][i] = sample (&paths[map], i / (QD_COLORMAP_SIZE - 1.0));
-  return tables;
-}
-
 const guint32 *
 qd_colormap_get (QdColormap map)
 {
   static guint32 tables[QD_N_COLORMAPS][QD_COLORMAP_SIZE];
-  static GOnce once = G_ONCE_INIT;
+  static gsize is_filled[QD_N_COLORMAPS];
 
-  g_once (&once, fill_tables, tables);
+  if (g_once_init_enter (&is_filled[map]))
+    {
+      for (int i = 0; i < QD_COLORMAP_SIZE; i++)
+        tables[map][i] = sample (&paths[map], i / (QD_COLORMAP_SIZE - 1.0));
+      g_once_init_leave (&is_filled[map], TRUE);
+    }
   return tables[map];
 }

@@ -13,10 +13,29 @@ write_bytes (void *output, const unsigned char *data, unsigned int size)
   return CAIRO_STATUS_SUCCESS;
 }
 
-/* A figure is opaque. It counts as a texture if it is grey, or if many pixels differ clearly from
- * the one before. */
+/* Turns each opaque pixel into one grey byte or three of colour, in place. */
+static void
+pack_row (guint32 *pixels, int width, gboolean is_grey)
+{
+  guint8 *out = (guint8 *) pixels;
+
+  for (int x = 0; x < width; x++)
+    {
+      const guint32 pixel = pixels[x];
+
+      if (!is_grey)
+        {
+          *out++ = pixel >> 16;
+          *out++ = pixel >> 8;
+        }
+      *out++ = pixel;
+    }
+}
+
+/* Overwrites @surface with the PNG's rows. A figure counts as a texture if it is grey, or if many
+ * pixels differ clearly from the one before. */
 static QdPngImage
-describe_surface (cairo_surface_t *surface)
+pack_surface (cairo_surface_t *surface)
 {
   const int width = cairo_image_surface_get_width (surface),
             height = cairo_image_surface_get_height (surface);
@@ -34,6 +53,8 @@ describe_surface (cairo_surface_t *surface)
           steps += abs ((guint8) (pixels[x] >> 8) - (guint8) (pixels[MAX (x - 1, 0)] >> 8)) > 4;
         }
     }
+  for (int y = 0; y < height; y++)
+    pack_row (qd_surface_row (surface, y), width, color == 0);
   return (QdPngImage){ width,
                        height,
                        .channels = color == 0 ? 1 : 3,
@@ -41,8 +62,7 @@ describe_surface (cairo_surface_t *surface)
                        .content = color == 0 || 6 * steps > (gsize) width * height ? QD_PNG_TEXTURE
                                                                                    : QD_PNG_DRAWING,
                        .rows = cairo_image_surface_get_data (surface),
-                       .stride = cairo_image_surface_get_stride (surface),
-                       .is_xrgb = TRUE };
+                       .stride = cairo_image_surface_get_stride (surface) };
 }
 
 static gboolean
@@ -75,7 +95,7 @@ write_png (QdPngSink sink,
     return FALSE;
 
   /* With a header that is always valid, libpng can only fail for want of memory. */
-  image = describe_surface (surface);
+  image = pack_surface (surface);
   return qd_png_write (&image, sink, NULL) || qd_paint_check_status (CAIRO_STATUS_NO_MEMORY, error);
 }
 

@@ -21,14 +21,9 @@ typedef struct
 typedef struct
 {
   gboolean is_dark;
-  QdColor background;
-  QdColor text;
-  QdColor dim_text;
-  QdColor grid;
-  QdColor frame;
-  QdColor no_data;
-  QdColor warning;
-  QdColor danger;
+  QdColor background, text, dim_text;
+  QdColor grid, frame, no_data;
+  QdColor warning, danger;
   QdColor series[QD_N_SERIES_COLORS]; /* told apart with any kind of colour blindness */
 } QdTheme;
 

@@ -5,20 +5,6 @@
 
 #define FIELD(name) offsetof (QdImageParams, name)
 
-static const QdParamChoice samples[] = {
-  [QD_DATA_U8] = { "u8", N_ ("8-bit") },
-  [QD_DATA_U16] = { "u16", N_ ("16-bit") },
-  [QD_DATA_F32] = { "f32", N_ ("32-bit float") },
-  [QD_DATA_I8] = { "i8", N_ ("8-bit signed") },
-  [QD_DATA_I16] = { "i16", N_ ("16-bit signed") },
-  [QD_DATA_U32] = { "u32", N_ ("32-bit") },
-  [QD_DATA_I32] = { "i32", N_ ("32-bit signed") },
-  [QD_DATA_U64] = { "u64", N_ ("64-bit") },
-  [QD_DATA_I64] = { "i64", N_ ("64-bit signed") },
-  [QD_DATA_F64] = { "f64", N_ ("64-bit float") },
-  { NULL },
-};
-
 static const QdParamChoice palettes[] = {
   [QD_PALETTE_VALUES] = { "values", N_ ("Its values") },
   [QD_PALETTE_COLORS] = { "colours", N_ ("Its colours") },
@@ -30,7 +16,8 @@ static const QdParamSpec specs[] = {
     FIELD (filter.ops), NULL, "median:K|sharpen|edge|gaussian:SIGMA|sobel" },
   { "sample", N_ ("Sample type"),
     N_ ("The result’s type, in place of the file’s; a wider one keeps what would be clipped"),
-    QD_PARAM_CHOICE, FIELD (filter.sample), .choices = samples, .flags = QD_PARAM_PER_FILE },
+    QD_PARAM_CHOICE, FIELD (filter.sample), .choices = qd_data_type_names,
+    .flags = QD_PARAM_PER_FILE },
   { "palette", N_ ("Colour table"),
     N_ ("Whether to filter the stored values of an image with a colour table, or their colours"),
     QD_PARAM_CHOICE, FIELD (read.palette), .choices = palettes,

@@ -94,6 +94,5 @@ qd_workload_write (const QdWorkload *workload,
 {
   g_autoptr (GHashTable) sidecars = qd_sidecars_list (path);
 
-  return workload->write (result, params, path, job, error)
-         && qd_sidecars_remove (sidecars, error);
+  return workload->write (result, params, path, job, error) && qd_sidecars_remove (sidecars, error);
 }

@@ -1,5 +1,4 @@
-/* The table of the CPU's filter kernels. Each filters a band of rows from one buffer into another.
- */
+/* The table of the CPU's kernels. Each filters a band of rows from one buffer into another. */
 
 #pragma once
 

@@ -78,8 +78,7 @@ format_pixel (const QdPixels *pixels, int band, gsize pixel)
       if (channel != pixels->alpha && isnan (qd_pixels_get_value (pixels, pixel, channel)))
         g_string_append (text, "–");
       else if (qd_data_types[pixels->type].is_float)
-        g_string_append_printf (
-            text, "%s", qd_label_number (sample, pixels->type == QD_DATA_F32 ? 6 : 15).text);
+        g_string_append (text, qd_label_number (sample, pixels->type == QD_DATA_F32 ? 6 : 15).text);
       else
         g_string_append_printf (text, "%.0Lf", sample);
     }

@@ -56,8 +56,7 @@ add_sidecars (GHashTable *sidecars, const char *path)
       GStatBuf status;
 
       if (g_stat (beside, &status) == 0 && S_ISREG (status.st_mode))
-        g_hash_table_insert (sidecars, g_steal_pointer (&beside),
-                             GSIZE_TO_POINTER (status.st_ino));
+        g_hash_table_insert (sidecars, g_steal_pointer (&beside), GSIZE_TO_POINTER (status.st_ino));
     }
 }
 

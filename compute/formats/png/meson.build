@@ -4,5 +4,5 @@ zlib_dep = dependency('zlib', include_type: 'system')
 deps = [files_dep]
 png_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('png-format',
-    'qd-png-chunks.c', 'qd-png-encoder.c',
+    'qd-png-encoder.c',
     dependencies: [deps, libpng_dep, zlib_dep]))

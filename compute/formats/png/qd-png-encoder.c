@@ -84,26 +84,9 @@ set_compression (png_structp png, QdPngContent content)
     }
 }
 
-static const guint8 *
-pack_xrgb (const guint32 *pixels, int width, gboolean is_grey, guint8 *buffer)
-{
-  guint8 *out = buffer;
-
-  for (int x = 0; x < width; x++)
-    {
-      if (!is_grey)
-        {
-          *out++ = pixels[x] >> 16;
-          *out++ = pixels[x] >> 8;
-        }
-      *out++ = pixels[x];
-    }
-  return buffer;
-}
-
 /* libpng reports errors by longjmp, so whatever must be freed belongs to the caller. */
 static gboolean
-write_file (png_structp png, png_infop info, const QdPngImage *image, guint8 *buffer)
+write_file (png_structp png, png_infop info, const QdPngImage *image)
 {
   if (setjmp (png_jmpbuf (png)))
     return FALSE;
@@ -122,12 +105,7 @@ write_file (png_structp png, png_infop info, const QdPngImage *image, guint8 *bu
   png_set_swap (png);
   png_set_packing (png);
   for (int y = 0; y < image->height; y++)
-    {
-      gconstpointer row = image->rows + y * image->stride;
-
-      png_write_row (
-          png, image->is_xrgb ? pack_xrgb (row, image->width, image->channels == 1, buffer) : row);
-    }
+    png_write_row (png, image->rows + y * image->stride);
   png_write_end (png, NULL);
   return TRUE;
 }
@@ -135,14 +113,12 @@ write_file (png_structp png, png_infop info, const QdPngImage *image, guint8 *bu
 gboolean
 qd_png_write (const QdPngImage *image, QdPngSink sink, GError **error)
 {
-  g_autofree guint8 *buffer = image->is_xrgb ? g_malloc_n (image->width, image->channels) : NULL;
   png_structp png = png_create_write_struct (PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
   png_infop info = png_create_info_struct (png);
   gboolean done;
 
   png_set_write_fn (png, &sink, write_bytes, NULL);
-  done = info != NULL ? write_file (png, info, image, buffer)
-                      : qd_fail_for_memory (image->stride, error);
+  done = info != NULL ? write_file (png, info, image) : qd_fail_for_memory (image->stride, error);
   png_destroy_write_struct (&png, &info);
   return done;
 }

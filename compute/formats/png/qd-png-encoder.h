@@ -22,7 +22,6 @@ typedef struct
   QdPngContent content;
   const guint8 *rows;
   gsize stride;
-  gboolean is_xrgb; /* a pixel of the rows is cairo's 32-bit word, and opaque */
 
   /* The rest is optional. */
   guint n_colors;

@@ -3,6 +3,63 @@
 #include "qd-colormap.h"
 #include "qd-gaps.h"
 
+#include <lcms2.h>
+
+/* A grey is read from the first byte of four. */
+#define TYPE_GRAY_OF_FOUR (COLORSPACE_SH (PT_GRAY) | EXTRA_SH (3) | CHANNELS_SH (1) | BYTES_SH (1))
+
+QdColorProfile *
+qd_color_profile_new (const QdPixels *pixels)
+{
+  GBytes *bytes = pixels->metadata->profile;
+  const gboolean is_color =
+      qd_pixels_count_shown (pixels) == 3 || pixels->metadata->palette != NULL;
+  cmsHPROFILE own = bytes != NULL ? cmsOpenProfileFromMem (g_bytes_get_data (bytes, NULL),
+                                                           g_bytes_get_size (bytes))
+                                  : NULL;
+  cmsHPROFILE screen;
+  cmsHTRANSFORM transform;
+
+  if (own == NULL)
+    return NULL;
+
+  screen = cmsCreate_sRGBProfile ();
+  transform = cmsCreateTransform (own, is_color ? TYPE_BGRA_8 : TYPE_GRAY_OF_FOUR, screen,
+                                  TYPE_BGRA_8, INTENT_PERCEPTUAL, cmsFLAGS_NOCACHE);
+  cmsCloseProfile (screen);
+  cmsCloseProfile (own);
+  return transform;
+}
+
+void
+qd_color_profile_free (QdColorProfile *profile)
+{
+  cmsDeleteTransform (profile);
+}
+
+static void
+scale_by_alpha (guint32 *colors, int count, gboolean divides)
+{
+  for (int i = 0; i < count; i++)
+    {
+      const guint alpha = colors[i] >> 24;
+      guint8 *bytes = (guint8 *) &colors[i];
+
+      for (int channel = 0; alpha < 255 && channel < 3; channel++)
+        bytes[channel] = divides ? MIN (bytes[channel] * 255 / MAX (alpha, 1), 255)
+                                 : (bytes[channel] * alpha + 127) / 255;
+    }
+}
+
+/* On cairo's premultiplied pixels, in place. */
+static void
+apply_profile (const QdColorProfile *profile, guint32 *colors, int count)
+{
+  scale_by_alpha (colors, count, TRUE);
+  cmsDoTransform ((cmsHTRANSFORM) profile, colors, colors, count);
+  scale_by_alpha (colors, count, FALSE);
+}
+
 typedef struct
 {
   const QdPixels *pixels, *base;
@@ -41,12 +98,7 @@ look_up (const GArray *palette, guint index, guint alpha)
   guint32 color = alpha;
 
   for (int channel = 0; channel < 3; channel++)
-    color =
-        color << 8
-        | (index < palette->len
-               ? ((g_array_index (palette, QdPaletteEntry, index).rgba[channel] >> 8) * alpha + 127)
-                     / 255
-               : 0);
+    color = color << 8 | (qd_palette_look_up (palette, index, channel) * alpha + 127) / 255;
   return color;
 }
 
@@ -149,7 +201,7 @@ qd_pixels_render (const QdPixels *pixels,
                           : average (upper, shade_pair (&shader, rows[2 * y + 1], &columns[2 * x]));
         }
       if (options->profile != NULL && options->base == NULL && options->band == QD_PARAM_UNSET)
-        qd_color_profile_apply (options->profile, target, width);
+        apply_profile (options->profile, target, width);
     }
   cairo_surface_mark_dirty (surface);
   return surface;

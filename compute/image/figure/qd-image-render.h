@@ -2,11 +2,17 @@
 
 #pragma once
 
-#include "qd-color-profile.h"
 #include "qd-stretch.h"
 #include "qd-view.h"
 
 #define QD_CHANGE_COLORMAP QD_COLORMAP_EMBER
+
+/* The transform from an image's ICC profile to the screen, which is taken to be sRGB. */
+typedef struct _QdColorProfile QdColorProfile;
+
+/* NULL if @pixels has no profile for its grey or its colours. */
+QdColorProfile *qd_color_profile_new (const QdPixels *pixels);
+void qd_color_profile_free (QdColorProfile *profile);
 
 typedef struct
 {

@@ -5,6 +5,13 @@
 
 #define BINS 64
 
+static QdStretch
+widen (QdStretch span, const GArray *sorted)
+{
+  return (QdStretch){ MIN (span.low, g_array_index (sorted, double, 0)),
+                      MAX (span.high, g_array_index (sorted, double, sorted->len - 1)) };
+}
+
 QdImageStatistics *
 qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
 {
@@ -17,13 +24,7 @@ qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
   statistics->after = qd_pixels_sample (result->filtered, NULL, band);
   statistics->span = statistics->stretch = qd_stretch_choose (result->input->clean, band);
   if (statistics->before->len > 0 && statistics->after->len > 0)
-    for (GArray **side = (GArray *[]){ statistics->before, statistics->after, NULL }; *side != NULL;
-         side++)
-      {
-        statistics->span.low = MIN (statistics->span.low, g_array_index (*side, double, 0));
-        statistics->span.high =
-            MAX (statistics->span.high, g_array_index (*side, double, (*side)->len - 1));
-      }
+    statistics->span = widen (widen (statistics->span, statistics->before), statistics->after);
 
   while (unchanged < changes->len && sorted[unchanged] == 0)
     unchanged++;

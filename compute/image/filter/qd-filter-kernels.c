@@ -158,6 +158,12 @@ filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
     }
 }
 
+static gsize
+get_tallest_rows (const Run *run, gsize band_rows)
+{
+  return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
+}
+
 /* The tuned medians share work between rows, and lose some at the top of each band. */
 static gsize
 get_cpu_band_rows (const Run *run, QdRange range)
@@ -179,8 +185,7 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   const Run *run = data;
   const gsize rows = get_cpu_band_rows (run, range);
-  const gsize between = MIN (run->n_steps - 1, 2)
-                        * MIN (rows + 2 * run->halo, (gsize) run->source->height) * run->row_bytes;
+  const gsize between = MIN (run->n_steps - 1, 2) * get_tallest_rows (run, rows) * run->row_bytes;
 
   return qd_cpu_lane_loop (
       lane, &(QdLoop){ filter_band, rows, get_kernel_scratch_bytes (run) + between, 1 }, data,
@@ -201,7 +206,8 @@ name_kernel (const Pass *pass, const char *stem)
 {
   QdLabel name;
 
-  g_snprintf (name.text, sizeof name.text, "qd_filter_%s_%s", stem, qd_data_types[pass->type].name);
+  g_snprintf (name.text, sizeof name.text, "qd_filter_%s_%s", stem,
+              qd_data_type_names[pass->type].name);
   return name;
 }
 
@@ -316,12 +322,6 @@ get_device_scratch_bytes (const Run *run, gsize rows)
                               * padded * sizeof (guint16));
     }
   return most * image->channels;
-}
-
-static gsize
-get_tallest_rows (const Run *run, gsize band_rows)
-{
-  return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
 }
 
 /* Small bands overlap their copies best, but a large median needs many rows to fill the card. */

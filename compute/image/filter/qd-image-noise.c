@@ -1,9 +1,10 @@
 #include "qd-image-noise.h"
 
 #include "qd-gaps.h"
+#include "qd-stretch.h"
 
-static void
-find_extremes (const QdPixels *pixels, double extremes[2])
+static QdStretch
+find_extremes (const QdPixels *pixels)
 {
   double black = pixels->type == QD_DATA_U8 ? 0 : INFINITY,
          white = pixels->type == QD_DATA_U8 ? 255 : -INFINITY;
@@ -21,8 +22,7 @@ find_extremes (const QdPixels *pixels, double extremes[2])
             white = MAX (white, value);
           }
       }
-  extremes[0] = black;
-  extremes[1] = white;
+  return (QdStretch){ black, white };
 }
 
 /* SplitMix64's output function: a pixel's random number depends only on its index. */
@@ -38,12 +38,11 @@ QdPixels *
 qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError **error)
 {
   QdPixels *noisy = qd_pixels_copy (pixels, job, error);
-  double extremes[2];
+  const QdStretch extremes = find_extremes (pixels);
 
   if (noisy == NULL)
     return NULL;
 
-  find_extremes (pixels, extremes);
 #pragma omp parallel for
   for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
@@ -53,7 +52,8 @@ qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError *
       if ((draw >> 32) < noise.percent / 100 * 0x1p32)
         for (int channel = 0; channel < pixels->channels; channel++)
           if (channel != pixels->alpha && isfinite (qd_pixels_get_value (pixels, i, channel)))
-            qd_pixels_set_sample (noisy, i * pixels->channels + channel, extremes[draw & 1]);
+            qd_pixels_set_sample (noisy, i * pixels->channels + channel,
+                                  draw & 1 ? extremes.high : extremes.low);
     }
   qd_pixels_avoid_no_data (noisy, pixels);
   return noisy;
@@ -62,9 +62,9 @@ qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError *
 void
 qd_psnr_add (QdPsnr *psnr, const QdPixels *clean, const QdPixels *other)
 {
-  double extremes[2], squares = 0, count = 0;
+  const QdStretch extremes = find_extremes (clean);
+  double squares = 0, count = 0;
 
-  find_extremes (clean, extremes);
 #pragma omp parallel for reduction(+ : squares, count)
   for (gsize i = 0; i < qd_pixels_count (clean); i++)
     for (int channel = 0; channel < clean->channels; channel++)
@@ -79,8 +79,8 @@ qd_psnr_add (QdPsnr *psnr, const QdPixels *clean, const QdPixels *other)
           }
       }
 
-  psnr->black = psnr->count > 0 ? MIN (psnr->black, extremes[0]) : extremes[0];
-  psnr->white = psnr->count > 0 ? MAX (psnr->white, extremes[1]) : extremes[1];
+  psnr->black = psnr->count > 0 ? MIN (psnr->black, extremes.low) : extremes.low;
+  psnr->white = psnr->count > 0 ? MAX (psnr->white, extremes.high) : extremes.high;
   psnr->squares += squares;
   psnr->count += count;
 }

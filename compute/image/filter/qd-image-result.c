@@ -10,7 +10,8 @@ qd_image_plane_new (QdImageReader *reader, guint index, QdNoise noise, QdJob *jo
 {
   g_autoptr (QdImagePlane) plane = g_atomic_rc_box_new (QdImagePlane);
 
-  *plane = (QdImagePlane){ g_atomic_rc_box_acquire (reader), &qd_image_reader_get_file (reader)->stack, index, noise };
+  *plane = (QdImagePlane){ g_atomic_rc_box_acquire (reader),
+                           &qd_image_reader_get_file (reader)->stack, index, noise };
   if ((plane->clean = qd_image_reader_read (reader, index, job, error)) == NULL)
     return NULL;
   noise.seed += index * PLANE_SEED_STEP;

@@ -134,7 +134,8 @@ read_sidecars (QdImageReader *reader, QdJob *job, GError **error)
     return FALSE;
   if (!g_file_test (mask_names[0], G_FILE_TEST_IS_REGULAR))
     return TRUE;
-  mask = qd_image_reader_open (mask_names[0], (QdImageReadOptions){ QD_PALETTE_VALUES }, job, error);
+  mask =
+      qd_image_reader_open (mask_names[0], (QdImageReadOptions){ QD_PALETTE_VALUES }, job, error);
   return mask != NULL && (sidecars->mask = qd_image_reader_read (mask, 0, job, error)) != NULL;
 }
 

@@ -119,7 +119,8 @@ revise_auxiliary (GBytes **file, QdCalibration calibration)
     set_text (file, NULL);
 }
 
-/* After a header, a GeoTIFF key is four numbers: its name, where its value is, a count and the value. */
+/* After a header, a GeoTIFF key is four numbers: its name, where its value is, a count and the
+ * value. */
 static double
 get_key (const QdImageMetadata *metadata, int name)
 {
@@ -245,7 +246,8 @@ static gboolean
 remove_stale (const char *path, QdSidecar kind, GError **error)
 {
   g_auto (GStrv) names = qd_sidecar_list_names (path, kind);
-  g_auto (GStrv) rasters = qd_path_replace_extension (path, ".tif .tiff .png .jpg .jpeg .jp2 .gif .bmp");
+  g_auto (GStrv) rasters =
+      qd_path_replace_extension (path, ".tif .tiff .png .jpg .jpeg .jp2 .gif .bmp");
 
   for (char **name = names; *name != NULL; name++)
     {

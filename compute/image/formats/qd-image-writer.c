@@ -4,7 +4,6 @@
 #include "qd-image-formats.h"
 #include "qd-image-sidecars.h"
 #include "qd-imagej.h"
-#include "qd-jpeg-mask.h"
 #include "qd-pixels-convert.h"
 #include "qd-question.h"
 
@@ -41,10 +40,17 @@ qd_image_writer_free (QdImageWriter *writer)
   g_free (writer);
 }
 
+/* Few programs but GDAL see a JPEG's mask, so it is written only where a JPEG had one. */
+static gboolean
+jpeg_keeps_mask (const QdPixels *pixels)
+{
+  return pixels->mask != NULL && pixels->metadata->jpeg_markers != NULL;
+}
+
 static gboolean
 jpeg_loses_gaps (const QdPixels *pixels)
 {
-  return pixels->has_gaps && (!qd_jpeg_keeps_mask (pixels) || qd_pixels_has_no_data (pixels));
+  return pixels->has_gaps && (!jpeg_keeps_mask (pixels) || qd_pixels_has_no_data (pixels));
 }
 
 static gboolean
@@ -156,6 +162,8 @@ qd_image_writer_add (QdImageWriter *writer, QdPixels *pixels, GError **error)
   plane = *fitted;
   plane.metadata = metadata = qd_image_metadata_copy (fitted->metadata);
   limit_calibration (metadata);
+  if (writer->format == &qd_jpeg_format && !jpeg_keeps_mask (&plane))
+    plane.mask = NULL;
 
   if (writer->metadata == NULL)
     writer->metadata = g_atomic_rc_box_acquire (metadata);

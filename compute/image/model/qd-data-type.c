@@ -1,16 +1,30 @@
 #include "qd-data-type.h"
 
+const QdParamChoice qd_data_type_names[] = {
+  [QD_DATA_U8] = { "u8", N_ ("8-bit") },
+  [QD_DATA_U16] = { "u16", N_ ("16-bit") },
+  [QD_DATA_F32] = { "f32", N_ ("32-bit float") },
+  [QD_DATA_I8] = { "i8", N_ ("8-bit signed") },
+  [QD_DATA_I16] = { "i16", N_ ("16-bit signed") },
+  [QD_DATA_U32] = { "u32", N_ ("32-bit") },
+  [QD_DATA_I32] = { "i32", N_ ("32-bit signed") },
+  [QD_DATA_U64] = { "u64", N_ ("64-bit") },
+  [QD_DATA_I64] = { "i64", N_ ("64-bit signed") },
+  [QD_DATA_F64] = { "f64", N_ ("64-bit float") },
+  { NULL },
+};
+
 const QdDataTypeInfo qd_data_types[QD_N_DATA_TYPES] = {
-  [QD_DATA_U8] = { "u8", N_ ("8-bit"), 1, FALSE, 0, G_MAXUINT8 },
-  [QD_DATA_U16] = { "u16", N_ ("16-bit"), 2, FALSE, 0, G_MAXUINT16 },
-  [QD_DATA_F32] = { "f32", N_ ("32-bit float"), 4, TRUE, -G_MAXFLOAT, G_MAXFLOAT },
-  [QD_DATA_I8] = { "i8", N_ ("8-bit signed"), 1, FALSE, G_MININT8, G_MAXINT8 },
-  [QD_DATA_I16] = { "i16", N_ ("16-bit signed"), 2, FALSE, G_MININT16, G_MAXINT16 },
-  [QD_DATA_U32] = { "u32", N_ ("32-bit"), 4, FALSE, 0, G_MAXUINT32 },
-  [QD_DATA_I32] = { "i32", N_ ("32-bit signed"), 4, FALSE, G_MININT32, G_MAXINT32 },
-  [QD_DATA_U64] = { "u64", N_ ("64-bit"), 8, FALSE, 0, G_MAXUINT64 },
-  [QD_DATA_I64] = { "i64", N_ ("64-bit signed"), 8, FALSE, G_MININT64, G_MAXINT64 },
-  [QD_DATA_F64] = { "f64", N_ ("64-bit float"), 8, TRUE, -G_MAXDOUBLE, G_MAXDOUBLE },
+  [QD_DATA_U8] = { 1, FALSE, 0, G_MAXUINT8 },
+  [QD_DATA_U16] = { 2, FALSE, 0, G_MAXUINT16 },
+  [QD_DATA_F32] = { 4, TRUE, -G_MAXFLOAT, G_MAXFLOAT },
+  [QD_DATA_I8] = { 1, FALSE, G_MININT8, G_MAXINT8 },
+  [QD_DATA_I16] = { 2, FALSE, G_MININT16, G_MAXINT16 },
+  [QD_DATA_U32] = { 4, FALSE, 0, G_MAXUINT32 },
+  [QD_DATA_I32] = { 4, FALSE, G_MININT32, G_MAXINT32 },
+  [QD_DATA_U64] = { 8, FALSE, 0, G_MAXUINT64 },
+  [QD_DATA_I64] = { 8, FALSE, G_MININT64, G_MAXINT64 },
+  [QD_DATA_F64] = { 8, TRUE, -G_MAXDOUBLE, G_MAXDOUBLE },
 };
 
 gboolean
@@ -86,8 +100,6 @@ qd_sample_set (gpointer samples, QdDataType type, gsize index, QdExact value)
   switch (type)
     {
       QD_FOR_EACH_DATA_TYPE (SET)
-    default:
-      break;
     }
   return !info->is_float && kept != rounded;
 }
@@ -98,8 +110,6 @@ qd_samples_load (gconstpointer samples, QdDataType type, gsize step, gsize count
   switch (type)
     {
       QD_FOR_EACH_DATA_TYPE (LOAD)
-    default:
-      break;
     }
 }
 

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "qd-base.h"
 #include "qd-image-dsp.h"
+#include "qd-params.h"
 
 typedef enum
 {
@@ -18,8 +18,9 @@ typedef enum
   QD_DATA_U64,
   QD_DATA_I64,
   QD_DATA_F64,
-  QD_N_DATA_TYPES,
 } QdDataType;
+
+#define QD_N_DATA_TYPES (QD_DATA_F64 + 1)
 
 /* clang-format off */
 #define QD_FOR_EACH_DATA_TYPE(X)                                                                   \
@@ -35,14 +36,13 @@ G_STATIC_ASSERT (LDBL_MANT_DIG >= 64);
 
 typedef struct
 {
-  const char *name;  /* "u8" */
-  const char *label; /* translated when shown */
   gsize size;
   gboolean is_float;
   QdExact min, max;
 } QdDataTypeInfo;
 
 extern const QdDataTypeInfo qd_data_types[QD_N_DATA_TYPES];
+extern const QdParamChoice qd_data_type_names[];
 
 static inline gboolean
 qd_data_type_has_kernels (QdDataType type)
@@ -82,9 +82,8 @@ qd_sample_get (gconstpointer samples, QdDataType type, gsize index)
   switch (type)
     {
       QD_FOR_EACH_DATA_TYPE (QD_RETURN_SAMPLE)
-    default:
-      return NAN;
     }
+  return NAN;
 }
 
 static inline QdExact

@@ -81,8 +81,6 @@ qd_pixels_mark_no_data (const QdPixels *pixels, int channel, QdRange range, floa
   switch (pixels->type)
     {
       QD_FOR_EACH_DATA_TYPE (MARK_NO_DATA)
-    default:
-      break;
     }
 }
 
@@ -96,8 +94,6 @@ contains_no_data (const QdPixels *pixels, gsize first, gsize n_pixels)
   switch (pixels->type)
     {
       QD_FOR_EACH_DATA_TYPE (FIND_NO_DATA)
-    default:
-      break;
     }
   return found;
 }
@@ -112,8 +108,6 @@ weigh_by_alpha (const QdPixels *pixels, gsize first, gsize count, float *weights
   switch (pixels->type)
     {
       QD_FOR_EACH_DATA_TYPE (WEIGH_ALPHA)
-    default:
-      g_assert_not_reached ();
     }
 }
 
@@ -125,8 +119,6 @@ avoid_in_row (QdPixels *target, const QdPixels *source, gsize row, QdExact next)
   switch (target->type)
     {
       QD_FOR_EACH_DATA_TYPE (AVOID)
-    default:
-      break;
     }
 }
 

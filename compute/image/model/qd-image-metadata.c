@@ -26,7 +26,7 @@ qd_image_metadata_new (void)
   metadata->tags = qd_tags_new ();
   metadata->exif_tags = qd_tags_new ();
   metadata->gps_tags = qd_tags_new ();
-  metadata->comments = qd_tags_new ();
+  metadata->comments = g_ptr_array_new_with_free_func (g_free);
   return metadata;
 }
 
@@ -34,8 +34,8 @@ QdImageMetadata *
 qd_image_metadata_copy (const QdImageMetadata *metadata)
 {
   QdImageMetadata *copy = g_atomic_rc_box_dup (sizeof *metadata, (QdImageMetadata *) metadata);
-  GArray **lists[] = { &copy->tags,     &copy->exif_tags,  &copy->gps_tags,
-                       &copy->comments, &copy->png_chunks, &copy->jpeg_markers };
+  GArray **lists[] = { &copy->tags, &copy->exif_tags, &copy->gps_tags, &copy->png_chunks,
+                       &copy->jpeg_markers };
 
   for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
     if (*lists[i] != NULL)
@@ -48,6 +48,7 @@ qd_image_metadata_copy (const QdImageMetadata *metadata)
     g_bytes_ref (copy->profile);
   if (copy->exif != NULL)
     g_bytes_ref (copy->exif);
+  g_ptr_array_ref (copy->comments);
   copy->processing = g_strdup (metadata->processing);
   return copy;
 }
@@ -56,14 +57,15 @@ static void
 metadata_clear (gpointer data)
 {
   QdImageMetadata *metadata = data;
-  GArray *arrays[] = { metadata->tags,     metadata->exif_tags,  metadata->gps_tags,
-                       metadata->comments, metadata->png_chunks, metadata->jpeg_markers,
-                       metadata->palette,  metadata->png_palette };
+  GArray *arrays[] = { metadata->tags,       metadata->exif_tags,    metadata->gps_tags,
+                       metadata->png_chunks, metadata->jpeg_markers, metadata->palette,
+                       metadata->png_palette };
 
   for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_clear_pointer (&arrays[i], g_array_unref);
   g_clear_pointer (&metadata->profile, g_bytes_unref);
   g_clear_pointer (&metadata->exif, g_bytes_unref);
+  g_ptr_array_unref (metadata->comments);
   g_free (metadata->processing);
 }
 
@@ -76,13 +78,9 @@ qd_image_metadata_unref (QdImageMetadata *metadata)
 gboolean
 qd_tags_are_georeferenced (const GArray *tags)
 {
-  static const guint32 ids[] = { QD_TAG_PIXEL_SCALE, QD_TAG_TIE_POINTS, QD_TAG_TRANSFORMATION,
-                                 QD_TAG_GEO_KEYS, QD_TAG_RPC };
-
-  for (guint i = 0; i < G_N_ELEMENTS (ids); i++)
-    if (qd_tags_find (tags, ids[i]) != NULL)
-      return TRUE;
-  return FALSE;
+  return qd_tags_find (tags, QD_TAG_PIXEL_SCALE) || qd_tags_find (tags, QD_TAG_TIE_POINTS)
+         || qd_tags_find (tags, QD_TAG_TRANSFORMATION) || qd_tags_find (tags, QD_TAG_GEO_KEYS)
+         || qd_tags_find (tags, QD_TAG_RPC);
 }
 
 void
@@ -113,8 +111,6 @@ qd_no_data_parse (const char *text, QdDataType type)
 void
 qd_image_metadata_add_text (QdImageMetadata *metadata, const char *name, const char *text)
 {
-  g_autoptr (GString) both = g_string_new (name);
-
   for (guint i = 0; i < G_N_ELEMENTS (keywords); i++)
     if (g_str_equal (name, keywords[i].keyword) && *text != '\0'
         && qd_tags_find (metadata->tags, keywords[i].id) == NULL)
@@ -125,8 +121,8 @@ qd_image_metadata_add_text (QdImageMetadata *metadata, const char *name, const c
                      strlen (text) + !is_xmp);
         return;
       }
-  g_string_append (g_string_append_c (both, '\0'), text);
-  qd_tags_add (metadata->comments, 0, QD_TAG_ASCII, both->str, both->len + 1);
+  g_ptr_array_add (metadata->comments, g_strdup (name));
+  g_ptr_array_add (metadata->comments, g_strdup (text));
 }
 
 const char *

@@ -31,6 +31,15 @@ typedef struct
   guint16 rgba[4];
 } QdPaletteEntry;
 
+/* In 8 bits. A filter can give an index past the palette's end, which is opaque black. */
+static inline guint8
+qd_palette_look_up (const GArray *palette, guint index, int channel)
+{
+  if (index >= palette->len)
+    return channel == 3 ? G_MAXUINT8 : 0;
+  return g_array_index (palette, QdPaletteEntry, index).rgba[channel] >> 8;
+}
+
 typedef struct
 {
   /* What the samples mean. */
@@ -46,7 +55,7 @@ typedef struct
 
   /* What a copy in any format keeps. */
   GArray *tags, *exif_tags, *gps_tags; /* as a TIFF has them */
-  GArray *comments;                    /* a name and a text, each in UTF-8 and ended by a NUL */
+  GPtrArray *comments;                 /* names and texts in turn, in UTF-8; copies share it */
   GBytes *exif;                        /* the block as a JPEG or PNG stored it, or NULL */
   char *processing;                    /* a note on how missing pixels were filtered, or NULL */
 

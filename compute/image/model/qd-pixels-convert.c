@@ -196,9 +196,7 @@ qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error)
       guint8 *color = qd_pixels_locate (colored, i, 0);
 
       for (int channel = 0; channel < 3; channel++)
-        color[channel] = value < palette->len
-                             ? g_array_index (palette, QdPaletteEntry, value).rgba[channel] >> 8
-                             : 0;
+        color[channel] = qd_palette_look_up (palette, value, channel);
       if (has_alpha)
         color[3] = round (qd_pixels_get_sample (pixels, i * pixels->channels + pixels->alpha) * 255
                           / qd_data_type_get_full (pixels->type));

@@ -2,13 +2,7 @@
 
 #pragma once
 
-#include "qd-pixels.h"
-
-/* The values shown as black and as white. */
-typedef struct
-{
-  double low, high;
-} QdStretch;
+#include "qd-stretch.h"
 
 /* The same values in another @type, rounded and saturated; those that saturate are added to
  * @clipped, which may be NULL. No data stays so, under another value if need be. */

@@ -155,5 +155,5 @@ qd_pixels_describe (const QdPixels *pixels)
                           qd_pixels_has_extra_bands (pixels)  ? bands
                           : pixels->metadata->palette != NULL ? _ ("with a colour table")
                                                               : _ (layouts[pixels->channels - 1]),
-                          _ (qd_data_types[pixels->type].label));
+                          _ (qd_data_type_names[pixels->type].label));
 }

@@ -3,7 +3,12 @@
 
 #pragma once
 
-#include "qd-pixels-convert.h"
+#include "qd-pixels.h"
+
+typedef struct
+{
+  double low, high;
+} QdStretch;
 
 /* The whole range for 8 bits; otherwise all but the darkest and brightest thousandth. */
 QdStretch qd_stretch_choose (const QdPixels *pixels, int band);

@@ -3,7 +3,7 @@
 #include "qd-filter-kernels.h"
 #include "qd-image-formats.h"
 #include "qd-image-writer.h"
-#include "qd-stretch.h"
+#include "qd-pixels-convert.h"
 
 static QdImageResult *
 filter_like_known (guint index, QdJob *job, gpointer data, GError **error)
@@ -24,9 +24,10 @@ filter_like_known (guint index, QdJob *job, gpointer data, GError **error)
   return result;
 }
 
-/* Where the format holds the image's type, a black or a white still asks for 8 bits. */
-int
-qd_image_export_get_reduced_type (const QdImageExport *export)
+/* The type that the range from black to white will fill, or QD_PARAM_UNSET if none will. Where the
+ * format holds the image's type, a black or a white still asks for 8 bits. */
+static int
+choose_reduced_type (const QdImageExport *export)
 {
   const QdImageFormat *format;
 
@@ -77,17 +78,19 @@ choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GEr
 }
 
 gboolean
-qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
+qd_image_export (QdImageExport *export, QdJob *job, GError **error)
 {
   const QdImageFile *file = qd_image_reader_get_file (export->known->input->reader);
   const QdStack *stack = &file->stack;
-  const int reduced_type = qd_image_export_get_reduced_type (export);
+  const int reduced_type = choose_reduced_type (export);
   /* Starting a job's clock resets its progress, so the planes have a job of their own. */
   g_autoptr (QdJob) plane_job =
       qd_job_new (qd_job_get_target (job), NULL, qd_job_get_cancellable (job));
   g_autoptr (QdImageWriter) writer = NULL;
   QdStretch stretch = { 0 };
 
+  export->type =
+      reduced_type != QD_PARAM_UNSET ? (QdDataType) reduced_type : export->known->filtered->type;
   if (export->path != NULL)
     {
       if ((writer = qd_image_writer_new (export->path, file, job, error)) == NULL)
@@ -121,6 +124,5 @@ qd_image_export (const QdImageExport *export, QdJob *job, GError **error)
         return FALSE;
       qd_job_set_progress (job, (i + 1.0) / stack->n_planes);
     }
-  return writer == NULL
-         || qd_image_writer_commit (writer, error);
+  return writer == NULL || qd_image_writer_commit (writer, error);
 }

@@ -22,9 +22,8 @@ typedef struct
   /* Optional: gives the results, for a caller that times or measures each. */
   QdPlaneFunc filter_plane;
   gpointer data;
+
+  QdDataType type; /* set by the export: that of the written samples */
 } QdImageExport;
 
-gboolean qd_image_export (const QdImageExport *export, QdJob *job, GError **error);
-
-/* The type that the range from black to white will fill, or QD_PARAM_UNSET if none will. */
-int qd_image_export_get_reduced_type (const QdImageExport *export);
+gboolean qd_image_export (QdImageExport *export, QdJob *job, GError **error);

@@ -47,7 +47,7 @@ measure (Suite *suite,
          QdRungs rungs,
          GError **error)
 {
-  g_autofree char *name = g_strdup_printf ("%s %s %d%s", op, qd_data_types[type].name, side,
+  g_autofree char *name = g_strdup_printf ("%s %s %d%s", op, qd_data_type_names[type].name, side,
                                            overlap ? "" : " no overlap");
   const QdImageParams params = { .filter = { (char *[]){ (char *) op, NULL }, QD_PARAM_UNSET,
                                              !overlap } };

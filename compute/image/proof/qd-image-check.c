@@ -73,7 +73,7 @@ compare (QdChecker *checker, const char *ops, Case test)
       &(QdCheck){ run,
                   .is_large = test.width * test.height > (radius > 3 ? 100 : 500) || radius > 5 },
       &test, "%s, %dx%dx%d %s%s", ops, test.width, test.height, test.channels,
-      qd_data_types[test.type].name,
+      qd_data_type_names[test.type].name,
       test.has_gaps                              ? " with gaps"
       : test.has_nan && test.type == QD_DATA_F32 ? " with NaN"
                                                  : "");

@@ -1,7 +1,6 @@
 /* A document is scanned in chunks of blocks, in two steps. First the lanes count each block's
  * matches and line feeds. Then this thread goes through the counts, and scans a block again only if
- * it needs the positions of its matches. A file that is not in memory is read anew for each step.
- */
+ * it needs the positions of its matches. A file that is not in memory is read in both steps. */
 
 #include "qd-search-scan.h"
 
@@ -420,7 +419,7 @@ scan_chunks (Scan *scan, gsize chunk, QdJob *job, GError **error)
 
 static gboolean
 find_matches (QdSearchResult *result,
-              GBytes *pattern,
+              const char *pattern,
               const QdSearchQuery *query,
               QdJob *job,
               GError **error)
@@ -433,7 +432,7 @@ find_matches (QdSearchResult *result,
                 result,
                 document,
                 text,
-                .pattern = g_bytes_get_data (pattern, &result->pattern_bytes),
+                .pattern = (const guint8 *) pattern,
                 .is_resident =
                     text != NULL && query->is_resident && document->size <= QD_MAX_RESIDENT_BYTES,
                 .excerpt = { document, text, 0, text != NULL ? document->size : 0 },
@@ -464,7 +463,7 @@ QdSearchResult *
 qd_search_scan (QdDocument *document, const QdSearchQuery *query, QdJob *job, GError **error)
 {
   g_autoptr (QdSearchResult) result = g_atomic_rc_box_new (QdSearchResult);
-  g_autoptr (GBytes) pattern = NULL;
+  g_autofree char *pattern = NULL;
 
   *result = (QdSearchResult){ g_atomic_rc_box_acquire (document),
                               g_strdup (query->pattern != NULL ? query->pattern : ""),
@@ -478,10 +477,11 @@ qd_search_scan (QdDocument *document, const QdSearchQuery *query, QdJob *job, GE
   if (!qd_document_check (document, error))
     return NULL;
 
-  pattern = qd_document_encode (document, result->pattern);
+  pattern = g_convert (result->pattern, -1, document->charset.iconv_name, "UTF-8", NULL,
+                       &result->pattern_bytes, NULL);
   if (pattern == NULL)
     qd_job_warn (job, _ ("The pattern has a character that %s text cannot hold."),
-                 result->document->charset.label);
+                 document->charset.label);
   else if (!find_matches (result, pattern, query, job, error))
     return NULL;
 

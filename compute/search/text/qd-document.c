@@ -5,7 +5,6 @@
 
 #define SAMPLE_BYTES (32 << 10)
 #define LOAD_TILE_BYTES (2 << 20)
-#define LOAD_NS_PER_BYTE 0.3
 /* A copy takes at most this part of the machine's memory. */
 #define MACHINE_SHARE 4
 
@@ -46,32 +45,12 @@ qd_document_unref (QdDocument *document)
   g_atomic_rc_box_release_full (document, document_clear);
 }
 
-static void
-load_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
-{
-  const QdDocument *document = data;
-
-  qd_input_read (document->input, tile.first,
-                 (guint8 *) g_bytes_get_data (document->text, NULL) + tile.first, tile.count);
-}
-
-static gboolean
-load_range (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
-{
-  return qd_cpu_lane_loop (lane, &(QdLoop){ load_tile, LOAD_TILE_BYTES }, data, range, error);
-}
-
 /* Reads the whole file on all cores, if there is room for it. */
 static gboolean
 load_text (QdDocument *document, QdJob *job, GError **error)
 {
   const gsize size = document->size;
-  const QdWork work = { .name = "search-load",
-                        .n_units = size,
-                        .grain = LOAD_TILE_BYTES,
-                        .cpu_ns = LOAD_NS_PER_BYTE * size,
-                        .run_cpu = load_range };
-  gpointer memory =
+  guint8 *memory =
       size > 0 && size <= MIN (QD_MAX_RESIDENT_BYTES, qd_machine_bytes () / MACHINE_SHARE)
           ? qd_memory_new (size, NULL, NULL)
           : NULL;
@@ -79,7 +58,11 @@ load_text (QdDocument *document, QdJob *job, GError **error)
   if (memory == NULL)
     return TRUE;
   document->text = g_bytes_new_with_free_func (memory, size, qd_memory_free, memory);
-  return qd_job_run (job, &work, document, error) && qd_document_check (document, error);
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+  for (gsize first = 0; first < size; first += LOAD_TILE_BYTES)
+    if (!qd_job_check_cancelled (job, NULL))
+      qd_input_read (document->input, first, memory + first, MIN (LOAD_TILE_BYTES, size - first));
+  return !qd_job_check_cancelled (job, error) && qd_document_check (document, error);
 }
 
 QdDocument *
@@ -136,15 +119,6 @@ qd_document_starts_validly (const QdDocument *document)
   return document->charset.kind != QD_CHARSET_UTF8 || document->size == 0
          || g_utf8_validate_len (text, MIN (document->size, SAMPLE_BYTES), &end)
          || end - text > SAMPLE_BYTES - 4;
-}
-
-GBytes *
-qd_document_encode (const QdDocument *document, const char *text)
-{
-  gsize size;
-  char *encoded = g_convert (text, -1, document->charset.iconv_name, "UTF-8", NULL, &size, NULL);
-
-  return encoded != NULL ? g_bytes_new_take (encoded, size) : NULL;
 }
 
 gboolean

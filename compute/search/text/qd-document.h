@@ -44,9 +44,6 @@ qd_document_get_unit (const QdDocument *document)
 /* FALSE if it is taken for UTF-8, and its start is not. */
 gboolean qd_document_starts_validly (const QdDocument *document);
 
-/* UTF-8 @text as the document would hold it, or NULL if its encoding cannot. */
-GBytes *qd_document_encode (const QdDocument *document, const char *text);
-
 /* Fails if the file has changed, so that what was read from it cannot be trusted. */
 gboolean qd_document_check (const QdDocument *document, GError **error);
 

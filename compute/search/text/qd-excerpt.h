@@ -27,13 +27,10 @@ typedef struct
   guint64 offset, line, column;
 } QdTextPosition;
 
-/* Moves @position forwards to @offset or, if that is inside a multi-byte character, to the end of
- * it.
- */
+/* Moves @position forwards to @offset, or past the multi-byte character that @offset is in. */
 void qd_excerpt_advance (const QdExcerpt *excerpt, QdTextPosition *position, gsize offset);
 
-/* The same where the line feeds on the way are counted already, so that only the last line is read.
- */
+/* The same with the @line_feeds on the way known, so that only the last line is read. */
 void qd_excerpt_skip (const QdExcerpt *excerpt,
                       QdTextPosition *position,
                       gsize offset,

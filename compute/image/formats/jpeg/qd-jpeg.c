@@ -1,8 +1,10 @@
 /* The JPEG format, through libjpeg. The views of a stereo file are its planes. */
 
 #include "qd-exif.h"
+#include "qd-image-format.h"
 #include "qd-jpeg-errors.h"
-#include "qd-jpeg-mask.h"
+
+#include <zlib.h>
 
 #define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
@@ -24,6 +26,12 @@
 #define CLASS_PREVIEW 1
 #define CLASS_FRAME 2
 
+/* GDAL appends a mask to the picture: a deflated bit for each pixel, the lowest bit first, and then
+ * the size of the JPEG itself in four little-endian bytes. */
+#define MASK_TRAILER_BYTES 4
+#define ZLIB_METHOD 0x78
+#define END_OF_IMAGE "\xFF\xD9"
+
 enum
 {
   MARKER_EXIF = JPEG_APP0 + 1, /* and XMP */
@@ -40,7 +48,6 @@ typedef struct
   QdJpegErrors errors;
   struct jpeg_progress_mgr progress;
   QdPixels *pixels;
-  GArray *markers;
   unsigned char *encoded;
   unsigned long encoded_size;
 } Session;
@@ -241,6 +248,42 @@ open_jpeg (QdImageFile *file, gpointer *state, QdJob *job, GError **error)
   return TRUE;
 }
 
+/* A mask's rows follow each other without padding, but there is room for it at the end. */
+static gsize
+count_mask_bytes (const QdPixels *pixels)
+{
+  return qd_div_up (pixels->width, 8) * pixels->height;
+}
+
+/* Gives @pixels the mask of their file, if that has one. */
+static gboolean
+read_mask (const QdFileView *view, QdPixels *pixels, QdJob *job, GError **error)
+{
+  const guint8 *data = view->data;
+  const gsize end = view->size - MIN (view->size, MASK_TRAILER_BYTES), n = qd_pixels_count (pixels);
+  const guint64 start = qd_file_view_get_uint (view, end, MASK_TRAILER_BYTES);
+  uLongf n_bytes = count_mask_bytes (pixels);
+  g_autofree guint8 *bits = NULL;
+  int status;
+
+  if (start < 2 || start >= end || memcmp (data + start - 2, END_OF_IMAGE, 2) != 0)
+    return TRUE;
+  if ((bits = qd_try_alloc (n_bytes, 1, error)) == NULL)
+    return FALSE;
+  /* Cameras append other things, and may end them in the same way, but without zlib's header. */
+  status = uncompress (bits, &n_bytes, data + start, end - start);
+  if (status != Z_OK && data[start] == ZLIB_METHOD
+      && (ZLIB_METHOD << 8 | data[start + 1]) % 31 == 0)
+    return qd_fail (error, QD_ERROR_INPUT, _ ("The JPEG’s mask is damaged."));
+  if (status != Z_OK || n_bytes < qd_div_up (n, 8))
+    return TRUE;
+
+  pixels->mask = qd_pixels_new (pixels->width, pixels->height, 1, QD_DATA_U8, job, error);
+  for (gsize i = 0; pixels->mask != NULL && i < n; i++)
+    pixels->mask->data[i] = bits[i / 8] >> i % 8 & 1;
+  return pixels->mask != NULL;
+}
+
 static QdPixels *
 read_jpeg (const QdImageFile *file, gpointer starts, guint index, QdJob *job, GError **error)
 {
@@ -249,7 +292,7 @@ read_jpeg (const QdImageFile *file, gpointer starts, guint index, QdJob *job, GE
   struct jpeg_decompress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
 
   if (!decode (&codec, &session, file->view.data + start, file->view.size - start, job)
-      || !qd_jpeg_mask_read (file->view.data, file->view.size, session.pixels, job, error))
+      || !read_mask (&file->view, session.pixels, job, error))
     g_clear_pointer (&session.pixels, qd_pixels_unref);
   jpeg_destroy_decompress (&codec);
   return session.pixels;
@@ -330,11 +373,10 @@ list_markers (const QdImageMetadata *metadata, QdJob *job)
     add_iptc (markers, iptc->value);
   for (guint i = 0; own != NULL && i < own->len; i++)
     qd_tags_add_copy (markers, &g_array_index (own, QdTag, i));
-  for (guint i = 0; own == NULL && i < metadata->comments->len; i++)
+  for (guint i = 0; own == NULL && i < metadata->comments->len; i += 2)
     {
-      const char *name =
-          g_bytes_get_data (g_array_index (metadata->comments, QdTag, i).value, NULL);
-      g_autofree char *text = g_strconcat (name, ": ", name + strlen (name) + 1, NULL);
+      g_autofree char *text =
+          g_strconcat (metadata->comments->pdata[i], ": ", metadata->comments->pdata[i + 1], NULL);
 
       qd_tags_add (markers, JPEG_COM, 0, text, strlen (text));
     }
@@ -349,7 +391,7 @@ list_markers (const QdImageMetadata *metadata, QdJob *job)
 }
 
 static gboolean
-encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
+encode (j_compress_ptr codec, Session *session, const QdPixels *pixels, const GArray *markers)
 {
   const QdImageMetadata *metadata = pixels->metadata;
 
@@ -367,9 +409,9 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
   set_density (codec, metadata);
 
   jpeg_start_compress (codec, TRUE);
-  for (guint i = 0; i < session->markers->len; i++)
+  for (guint i = 0; i < markers->len; i++)
     {
-      const QdTag *marker = &g_array_index (session->markers, QdTag, i);
+      const QdTag *marker = &g_array_index (markers, QdTag, i);
 
       jpeg_write_marker (codec, marker->id, g_bytes_get_data (marker->value, NULL),
                          g_bytes_get_size (marker->value));
@@ -384,24 +426,43 @@ encode (j_compress_ptr codec, Session *session, const QdPixels *pixels)
 }
 
 static gboolean
+write_mask (const QdPixels *mask, gsize jpeg_size, QdImageWriter *writer, GError **error)
+{
+  const gsize n = qd_pixels_count (mask), n_bytes = count_mask_bytes (mask);
+  uLongf size = compressBound (n_bytes);
+  g_autofree guint8 *bits = qd_try_alloc (n_bytes + size, 1, error);
+
+  if (bits == NULL)
+    return FALSE;
+
+  memset (bits, 0, n_bytes);
+  for (gsize i = 0; i < n; i++)
+    bits[i / 8] |= (mask->data[i] != 0) << i % 8;
+  if (compress (bits + n_bytes, &size, bits, n_bytes) != Z_OK)
+    return qd_output_fail (writer->path, zError (Z_MEM_ERROR), error);
+  qd_output_write (writer->output, bits + n_bytes, size);
+  qd_output_write (writer->output, &(guint32){ GUINT32_TO_LE (jpeg_size) }, MASK_TRAILER_BYTES);
+  return TRUE;
+}
+
+static gboolean
 write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
 {
   Session session = { 0 };
   struct jpeg_compress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
   g_autoptr (GArray) markers = list_markers (pixels->metadata, writer->job);
-  gboolean done;
+  const gboolean done = encode (&codec, &session, pixels, markers);
 
-  session.markers = markers;
-  done = encode (&codec, &session, pixels);
   if (done)
     qd_output_write (writer->output, session.encoded, session.encoded_size);
   jpeg_destroy_compress (&codec);
   free (session.encoded);
   return done
-         && (!qd_jpeg_keeps_mask (pixels)
-             || qd_jpeg_mask_write (pixels->mask, session.encoded_size, writer, error));
+         && (pixels->mask == NULL
+             || write_mask (pixels->mask, session.encoded_size, writer, error));
 }
 
 const QdImageFormat qd_jpeg_format = {
-  "JPEG", ".jpg .jpeg", QD_DATA_U8, sniff, open_jpeg, read_jpeg, (GDestroyNotify) g_array_unref, write_jpeg
+  "JPEG",    ".jpg .jpeg", QD_DATA_U8, sniff, open_jpeg, read_jpeg, (GDestroyNotify) g_array_unref,
+  write_jpeg
 };

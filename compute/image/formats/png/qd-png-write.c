@@ -47,13 +47,8 @@ format_chunks (const QdImageMetadata *metadata)
       else
         needs_exif |= qd_exif_holds (tag);
     }
-  for (guint i = 0; !was_png && i < metadata->comments->len; i++)
-    {
-      const char *name =
-          g_bytes_get_data (g_array_index (metadata->comments, QdTag, i).value, NULL);
-
-      add_text (chunks, name, name + strlen (name) + 1);
-    }
+  for (guint i = 0; !was_png && i < metadata->comments->len; i += 2)
+    add_text (chunks, metadata->comments->pdata[i], metadata->comments->pdata[i + 1]);
   if (metadata->processing != NULL)
     add_text (chunks, qd_tag_get_keyword (QD_TAG_PROCESSING), metadata->processing);
   if (needs_exif && (exif = qd_exif_write (metadata)) != NULL)
@@ -61,8 +56,7 @@ format_chunks (const QdImageMetadata *metadata)
   return chunks;
 }
 
-/* The index of each pixel's colour in the palette that it came from. NULL if a filter made others.
- */
+/* Each pixel's index in the palette that it came from. NULL if a filter made other colours. */
 static guint8 *
 find_indices (const QdPixels *pixels, const GArray *palette)
 {
@@ -74,7 +68,7 @@ find_indices (const QdPixels *pixels, const GArray *palette)
       guint color = 0;
 
       for (int channel = 0; channel < pixels->channels; channel++)
-        color = color << 8 | g_array_index (palette, QdPaletteEntry, i).rgba[channel] >> 8;
+        color = color << 8 | qd_palette_look_up (palette, i, channel);
       g_hash_table_insert (places, GUINT_TO_POINTER (color), GUINT_TO_POINTER (i + 1));
     }
   for (gsize i = 0, place = 0, latest = G_MAXSIZE; indices != NULL && i < qd_pixels_count (pixels);
@@ -105,7 +99,7 @@ find_shades (const QdPixels *pixels, int bits)
   return shades;
 }
 
-/* A filter can give indices past the palette's end, so that is filled up with black. */
+/* The palette grows to cover every index that the image uses. */
 static void
 set_palette (QdPngImage *image, const GArray *palette)
 {
@@ -115,10 +109,7 @@ set_palette (QdPngImage *image, const GArray *palette)
 
   for (guint i = 0; i < image->n_colors; i++)
     for (int channel = 0; channel < 4; channel++)
-      image->palette[i][channel] =
-          i < palette->len ? g_array_index (palette, QdPaletteEntry, i).rgba[channel] >> 8
-          : channel == 3   ? G_MAXUINT8
-                           : 0;
+      image->palette[i][channel] = qd_palette_look_up (palette, i, channel);
 }
 
 static void

@@ -202,15 +202,12 @@ read_png (const QdImageFile *file, gpointer state, guint index, QdJob *job, GErr
                                     : file->options.palette == QD_PALETTE_VALUES;
 
   if (animation == NULL || (file->stack.has_still && index == 0))
-    return qd_png_decode (view->data, view->size, keeps_values && animation == NULL,
-                          job, error);
+    return qd_png_decode (view->data, view->size, keeps_values && animation == NULL, job, error);
 
   /* The still picture has the size and the metadata. */
   index -= file->stack.has_still;
   if (animation->canvas == NULL
-      && (animation->canvas =
-              qd_png_decode (view->data, view->size, FALSE, job, error))
-             == NULL)
+      && (animation->canvas = qd_png_decode (view->data, view->size, FALSE, job, error)) == NULL)
     return NULL;
   if (animation->next == 0 || animation->next > index)
     {
@@ -297,5 +294,5 @@ sniff (const guint8 *head, gsize size)
   return size >= QD_PNG_SIGNATURE_BYTES && png_sig_cmp (head, 0, QD_PNG_SIGNATURE_BYTES) == 0;
 }
 
-const QdImageFormat qd_png_format = { "PNG",    ".png",   QD_DATA_U16, sniff,
+const QdImageFormat qd_png_format = { "PNG",    ".png",   QD_DATA_U16,    sniff,
                                       open_png, read_png, animation_free, write_png };

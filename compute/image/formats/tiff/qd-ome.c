@@ -115,14 +115,15 @@ is_elsewhere (const xmlNode *data, const xmlNode *root, const xmlNode **other)
   return g_strcmp0 (get_attribute (file, "FileName"), get_attribute (*other, "FileName")) != 0;
 }
 
-QdOmeLayout
-qd_ome_read (const char *description, int channels, QdStack *stack)
+double
+qd_ome_read (const char *description, int channels, QdStack *stack, gboolean *is_part)
 {
   g_autoptr (xmlDoc) document = parse (description);
   const xmlNode *root = document != NULL ? xmlDocGetRootElement (document) : NULL;
   const xmlNode *first_pixels = NULL, *first_file = NULL;
-  QdOmeLayout layout = { 0, root != NULL && find_from (root->children, "BinaryOnly") != NULL };
+  double n_planes = 0;
 
+  *is_part = root != NULL && find_from (root->children, "BinaryOnly") != NULL;
   FOR_EACH_CHILD (image, root, "Image")
   FOR_EACH_CHILD (pixels, image, "Pixels")
   {
@@ -131,17 +132,15 @@ qd_ome_read (const char *description, int channels, QdStack *stack)
     {
       const double count = get_number (data, "PlaneCount", '\0', 1);
 
-      layout.is_part |= is_elsewhere (data, root, &first_file);
+      *is_part |= is_elsewhere (data, root, &first_file);
       if (count > 0)
-        layout.n_planes = MAX (layout.n_planes, get_number (data, "IFD", '\0', 0) + count);
+        n_planes = MAX (n_planes, get_number (data, "IFD", '\0', 0) + count);
     }
   }
 
-  if (layout.is_part)
-    layout.n_planes = 0;
-  else if (first_pixels != NULL)
+  if (!*is_part && first_pixels != NULL)
     read_axes (first_pixels, channels, stack);
-  return layout;
+  return *is_part ? 0 : n_planes;
 }
 
 static void

@@ -1,6 +1,6 @@
-#include "qd-tiff-file.h"
+/* Gives libtiff its bytes, and keeps its complaints. */
 
-#include "qd-memory.h"
+#include "qd-tiff-private.h"
 
 #include <errno.h>
 #include <stdio.h>

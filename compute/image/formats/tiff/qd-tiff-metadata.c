@@ -144,15 +144,15 @@ write_directory (QdTiffFile *file, guint32 id, const GArray *tags)
 
 /* Texts that TIFF has no tag for go where GDAL puts them. */
 static void
-add_comments (GArray *tags, const GArray *comments)
+add_comments (GArray *tags, const GPtrArray *comments)
 {
   g_autoptr (GString) items = g_string_new ("<GDALMetadata>\n");
 
-  for (guint i = 0; i < comments->len; i++)
+  for (guint i = 0; i < comments->len; i += 2)
     {
-      const char *name = g_bytes_get_data (g_array_index (comments, QdTag, i).value, NULL);
-      g_autofree char *item = g_markup_printf_escaped ("  <Item name=\"%s\">%s</Item>\n", name,
-                                                       name + strlen (name) + 1);
+      const char *name = comments->pdata[i], *text = comments->pdata[i + 1];
+      g_autofree char *item =
+          g_markup_printf_escaped ("  <Item name=\"%s\">%s</Item>\n", name, text);
 
       g_string_append (items, item);
     }

@@ -170,15 +170,16 @@ read_description (QdImageFile *file, State *state, const GArray *tags, QdJob *jo
   file->stack.n_axes = 0;
   if (qd_ome_sniff (description))
     {
-      const QdOmeLayout layout =
-          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), &file->stack);
+      gboolean is_part;
+      const double n_planes =
+          qd_ome_read (description, CLAMP (shape.samples, 1, G_MAXUINT16), &file->stack, &is_part);
 
-      if (layout.is_part)
+      if (is_part)
         qd_job_warn (
             job,
             _ ("This is one file of an OME set. Only its own planes are filtered, and a copy has the set’s OME-XML as a comment."));
-      state->is_miscounted |= layout.is_part;
-      return layout.n_planes;
+      state->is_miscounted |= is_part;
+      return n_planes;
     }
   if (qd_imagej_sniff (description))
     return qd_imagej_read_axes (description, &file->stack);
@@ -285,7 +286,8 @@ read_tiff (const QdImageFile *file, gpointer data, guint index, QdJob *job, GErr
   State *state = data;
   const guint skipped = index < state->pages->len ? 0 : index;
   const Page *page = &g_array_index (state->pages, Page, index - skipped);
-  g_autoptr (QdPixels) pixels = qd_tiff_read_image (&state->handle, page->image, skipped, job, error);
+  g_autoptr (QdPixels) pixels =
+      qd_tiff_read_image (&state->handle, page->image, skipped, job, error);
 
   if (pixels == NULL || !revise_description (state, pixels, error))
     return NULL;
@@ -318,6 +320,13 @@ sniff (const guint8 *head, gsize size)
              || (memcmp (head, "MM", 3) == 0 && (head[3] == 42 || head[3] == 43)));
 }
 
-const QdImageFormat qd_tiff_format = {
-  "TIFF", ".tif .tiff", QD_PARAM_UNSET, sniff, open_tiff, read_tiff, state_free, qd_tiff_write_plane, .is_read_by_range = TRUE, .has_geotiff_tags = TRUE
-};
+const QdImageFormat qd_tiff_format = { "TIFF",
+                                       ".tif .tiff",
+                                       QD_PARAM_UNSET,
+                                       sniff,
+                                       open_tiff,
+                                       read_tiff,
+                                       state_free,
+                                       qd_tiff_write_plane,
+                                       .is_read_by_range = TRUE,
+                                       .has_geotiff_tags = TRUE };

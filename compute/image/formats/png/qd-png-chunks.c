@@ -1,4 +1,4 @@
-#include "qd-png-chunks.h"
+#include "qd-png-private.h"
 
 #include <png.h>
 #include <zlib.h>
