@@ -116,14 +116,12 @@ qd_ticks_label (const QdTicks *ticks, int index)
     case QD_AXIS_DECADES:
       return qd_label_magnitude (pow (10, value));
     case QD_AXIS_DECADES_OF_MS:
-      g_snprintf (label.text, sizeof label.text,
-                  value > 2.5    ? _ ("%g s")
-                  : value > -0.5 ? _ ("%g ms")
-                                 : _ ("%g µs"),
-                  pow (10, round (value)
-                               + (value > 2.5    ? -3
-                                  : value > -0.5 ? 0
-                                                 : 3)));
+      if (value > 2.5)
+        g_snprintf (label.text, sizeof label.text, _ ("%g s"), pow (10, round (value) - 3));
+      else if (value > -0.5)
+        g_snprintf (label.text, sizeof label.text, _ ("%g ms"), pow (10, round (value)));
+      else
+        g_snprintf (label.text, sizeof label.text, _ ("%g µs"), pow (10, round (value) + 3));
       return label;
     default:
       return label_plain (ticks, value, decimals);

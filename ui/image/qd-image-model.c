@@ -44,10 +44,8 @@ qd_image_model_get_chain (QdModel *model)
 void
 qd_image_model_set_chain (QdModel *model, const QdFilterChain *chain)
 {
-  g_auto (GStrv) ops = chain->length > 0 ? g_new0 (char *, chain->length + 1) : NULL;
+  g_auto (GStrv) ops = qd_filter_chain_format (chain);
 
-  for (guint i = 0; i < chain->length; i++)
-    ops[i] = qd_filter_format (&chain->filters[i]);
   g_object_set (model, "op", ops, NULL);
 }
 
@@ -185,9 +183,7 @@ choose_format (gconstpointer data)
 {
   const QdImageResult *result = data;
 
-  return qd_stack_needs_tiff (result->input->stack, result->filtered)
-             ? ".tif"
-             : ".png";
+  return qd_stack_needs_tiff (result->input->stack, result->filtered) ? ".tif" : ".png";
 }
 
 static void

@@ -165,17 +165,12 @@ revise_metadata (const QdFilterChain *chain, QdPixels *result)
   if (result->has_gaps)
     {
       QdImageMetadata *metadata = qd_pixels_edit_metadata (result);
-      GString *text = g_string_new ("Quadrant:");
+      g_auto (GStrv) names = qd_filter_chain_format (chain);
+      g_autofree char *filters = g_strjoinv (" ", names);
 
-      for (guint i = 0; i < chain->length; i++)
-        {
-          g_autofree char *name = qd_filter_format (&chain->filters[i]);
-
-          g_string_append_printf (text, " %s", name);
-        }
       g_free (metadata->processing);
-      metadata->processing = g_string_free (
-          g_string_append (text, ", with missing pixels left out and unchanged"), FALSE);
+      metadata->processing =
+          g_strdup_printf ("Quadrant: %s, with missing pixels left out and unchanged", filters);
     }
 }
 

@@ -19,16 +19,6 @@ const QdFilterInfo qd_filter_kinds[QD_N_FILTER_KINDS] = {
                         .is_derivative = TRUE, .makes_new_levels = TRUE },
 };
 
-char *
-qd_filter_format (const QdFilter *filter)
-{
-  GString *text = g_string_new (qd_filter_kinds[filter->kind].name);
-
-  if (qd_filter_kinds[filter->kind].default_size > 0)
-    qd_text_append_double (g_string_append_c (text, ':'), filter->size);
-  return g_string_free (text, FALSE);
-}
-
 int
 qd_filter_get_radius (const QdFilter *filter)
 {
@@ -116,6 +106,23 @@ qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **
         return FALSE;
     }
   return TRUE;
+}
+
+GStrv
+qd_filter_chain_format (const QdFilterChain *chain)
+{
+  GStrv names = chain->length > 0 ? g_new0 (char *, chain->length + 1) : NULL;
+
+  for (guint i = 0; i < chain->length; i++)
+    {
+      const QdFilter *filter = &chain->filters[i];
+      GString *name = g_string_new (qd_filter_kinds[filter->kind].name);
+
+      if (qd_filter_kinds[filter->kind].default_size > 0)
+        qd_text_append_double (g_string_append_c (name, ':'), filter->size);
+      names[i] = g_string_free (name, FALSE);
+    }
+  return names;
 }
 
 char *

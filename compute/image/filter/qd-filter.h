@@ -48,9 +48,6 @@ typedef struct
   gboolean no_overlap; /* a device copies, computes and copies back in turn, to time each alone */
 } QdFilterChain;
 
-/* As on the command line: "median:3". */
-char *qd_filter_format (const QdFilter *filter);
-
 /* How far the filter looks in each direction. */
 int qd_filter_get_radius (const QdFilter *filter);
 
@@ -59,7 +56,9 @@ void qd_filter_get_weights (const QdFilter *filter, double *weights);
 
 gboolean qd_filter_chain_has_derivative (const QdFilterChain *chain);
 
+/* From and to names as on the command line: "median:3". An empty chain is NULL. */
 gboolean qd_filter_chain_parse (QdFilterChain *chain, const char *const *names, GError **error);
+GStrv qd_filter_chain_format (const QdFilterChain *chain);
 
 /* "Median 3 × 3 → Sharpen" */
 char *qd_filter_chain_describe (const QdFilterChain *chain);

@@ -10,8 +10,6 @@ write_raw (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   const gboolean is_float = qd_data_types[pixels->type].is_float;
   g_autofree gpointer canonical = qd_try_alloc (is_float ? n : 1, sizeof (double), error);
 
-  G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
-
   if (pixels->mask != NULL && pixels->has_gaps)
     qd_job_warn (writer->job, _ ("A raw file has no mask, so it shows the hidden pixels too."));
   for (int y = 0; canonical != NULL && y < pixels->height; y++)

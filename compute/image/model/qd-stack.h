@@ -35,6 +35,6 @@ guint qd_stack_get_default_plane (const QdStack *stack);
 /* For a format's reader. An axis of length 1 is left out. */
 void qd_stack_add_axis (QdStack *stack, char name, guint length);
 
-/* "12 time points × 41 slices" and "Time point 3 of 12, slice 7 of 41"; empty for one plane. */
+/* "12 time points × 41 slices", "Time point 3 of 12 · Slice 7 of 41"; empty for one plane. */
 char *qd_stack_describe (const QdStack *stack);
 char *qd_stack_describe_plane (const QdStack *stack, guint index);

@@ -1,5 +1,6 @@
 #include "qd-tags.h"
 
+/* The image formats rely on this throughout. */
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 /* By TIFF's type: bytes, and whether it is unsigned, signed, a float or a ratio of two numbers. */

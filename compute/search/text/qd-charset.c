@@ -91,24 +91,3 @@ qd_charset_init (QdCharset *charset, const char *name, GError **error)
          || qd_fail (error, QD_ERROR_INPUT,
                      _ ("Text in %s cannot be searched. Convert it to UTF-8 first."), label);
 }
-
-const char *
-qd_charset_read_mark (GBytes *bytes, gsize *mark_size)
-{
-  static const struct
-  {
-    const char *name, *mark;
-    gsize size;
-  } marks[] = {
-    { "UTF-32LE", "\xFF\xFE\0\0", 4 }, { "UTF-32BE", "\0\0\xFE\xFF", 4 },
-    { "UTF-8", "\xEF\xBB\xBF", 3 },    { "UTF-16LE", "\xFF\xFE", 2 },
-    { "UTF-16BE", "\xFE\xFF", 2 },     { "GBK", "\x84\x31\x95\x33", 4 },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (g_bytes_get_size (bytes) >= (*mark_size = marks[i].size)
-        && memcmp (g_bytes_get_data (bytes, NULL), marks[i].mark, marks[i].size) == 0)
-      return marks[i].name;
-  *mark_size = 0;
-  return NULL;
-}

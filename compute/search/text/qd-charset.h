@@ -23,6 +23,3 @@ typedef struct
 
 /* From any name that iconv knows. Fails where a character's bytes depend on those before it. */
 gboolean qd_charset_init (QdCharset *charset, const char *name, GError **error);
-
-/* The name of the encoding that a byte order mark declares, and the mark's size; or NULL and 0. */
-const char *qd_charset_read_mark (GBytes *bytes, gsize *mark_size);

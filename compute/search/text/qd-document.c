@@ -45,6 +45,28 @@ qd_document_unref (QdDocument *document)
   g_atomic_rc_box_release_full (document, document_clear);
 }
 
+/* The name of the encoding that a byte order mark declares, and the mark's size; or NULL and 0. */
+static const char *
+read_mark (GBytes *bytes, gsize *mark_size)
+{
+  static const struct
+  {
+    const char *name, *mark;
+    gsize size;
+  } marks[] = {
+    { "UTF-32LE", "\xFF\xFE\0\0", 4 }, { "UTF-32BE", "\0\0\xFE\xFF", 4 },
+    { "UTF-8", "\xEF\xBB\xBF", 3 },    { "UTF-16LE", "\xFF\xFE", 2 },
+    { "UTF-16BE", "\xFE\xFF", 2 },     { "GBK", "\x84\x31\x95\x33", 4 },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (g_bytes_get_size (bytes) >= (*mark_size = marks[i].size)
+        && memcmp (g_bytes_get_data (bytes, NULL), marks[i].mark, marks[i].size) == 0)
+      return marks[i].name;
+  *mark_size = 0;
+  return NULL;
+}
+
 /* Reads the whole file on all cores, if there is room for it. */
 static gboolean
 load_text (QdDocument *document, QdJob *job, GError **error)
@@ -85,7 +107,7 @@ qd_document_open (const char *path,
   is_file = qd_input_get_descriptor (input) >= 0;
   if ((bytes = qd_input_read_head (input, is_file ? SAMPLE_BYTES : G_MAXSIZE, error)) == NULL)
     return NULL;
-  declared = qd_charset_read_mark (bytes, &mark_size);
+  declared = read_mark (bytes, &mark_size);
   document = qd_text_check_not_compressed (bytes, error)
                  ? qd_document_new (bytes, declared != NULL ? declared : name, error)
                  : NULL;

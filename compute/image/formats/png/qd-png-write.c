@@ -60,7 +60,7 @@ format_chunks (const QdImageMetadata *metadata)
 static guint8 *
 find_indices (const QdPixels *pixels, const GArray *palette)
 {
-  g_autoptr (GHashTable) places = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) by_color = g_hash_table_new (NULL, NULL);
   g_autofree guint8 *indices = g_try_malloc (qd_pixels_count (pixels));
 
   for (guint i = palette->len; i-- > 0;)
@@ -69,9 +69,9 @@ find_indices (const QdPixels *pixels, const GArray *palette)
 
       for (int channel = 0; channel < pixels->channels; channel++)
         color = color << 8 | qd_palette_look_up (palette, i, channel);
-      g_hash_table_insert (places, GUINT_TO_POINTER (color), GUINT_TO_POINTER (i + 1));
+      g_hash_table_insert (by_color, GUINT_TO_POINTER (color), GUINT_TO_POINTER (i + 1));
     }
-  for (gsize i = 0, place = 0, latest = G_MAXSIZE; indices != NULL && i < qd_pixels_count (pixels);
+  for (gsize i = 0, found = 0, latest = G_MAXSIZE; indices != NULL && i < qd_pixels_count (pixels);
        i++)
     {
       guint color = 0;
@@ -79,11 +79,11 @@ find_indices (const QdPixels *pixels, const GArray *palette)
       for (int channel = 0; channel < pixels->channels; channel++)
         color = color << 8 | pixels->data[i * pixels->channels + channel];
       if (color != latest
-          && (place = GPOINTER_TO_UINT (g_hash_table_lookup (places, GUINT_TO_POINTER (color))))
+          && (found = GPOINTER_TO_UINT (g_hash_table_lookup (by_color, GUINT_TO_POINTER (color))))
                  == 0)
         return NULL;
       latest = color;
-      indices[i] = place - 1;
+      indices[i] = found - 1;
     }
   return g_steal_pointer (&indices);
 }

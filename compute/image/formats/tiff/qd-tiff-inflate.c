@@ -49,12 +49,8 @@ gather_floats (guint8 *row, guint8 *spare, gsize n, gsize sample_bytes)
 {
   memcpy (spare, row, n * sample_bytes);
   for (gsize byte = 0; byte < sample_bytes; byte++)
-    {
-      guint8 *target = row + (G_BYTE_ORDER == G_BIG_ENDIAN ? byte : sample_bytes - 1 - byte);
-
-      for (gsize i = 0; i < n; i++)
-        target[i * sample_bytes] = spare[byte * n + i];
-    }
+    for (gsize i = 0; i < n; i++)
+      row[(i + 1) * sample_bytes - 1 - byte] = spare[byte * n + i];
 }
 
 static gboolean

@@ -9,7 +9,7 @@
 /* libtiff's decoders complain and carry on, with pixels that they make up. */
 typedef enum
 {
-  QD_TIFF_SOUND,
+  QD_TIFF_INTACT,
   QD_TIFF_JPEG_WARNED, /* perhaps of something harmless */
   QD_TIFF_OTHER_SIZE,  /* as a tile at the bottom of the image may have */
   QD_TIFF_DAMAGED,

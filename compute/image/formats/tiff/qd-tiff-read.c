@@ -149,7 +149,7 @@ decode_block (const Layout *layout, const QdTiffBlock *block, GError **error)
   const tmsize_t size = count_decoded_rows (layout, block->rows) * block->row_bytes;
   const gboolean is_partial = layout->is_tiled && block->rows < block->full_rows;
 
-  file->severity = QD_TIFF_SOUND;
+  file->severity = QD_TIFF_INTACT;
   file->message[0] = '\0';
   if ((layout->is_tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip) (file->tiff, block->number,
                                                                        block->data, size)
@@ -158,7 +158,7 @@ decode_block (const Layout *layout, const QdTiffBlock *block, GError **error)
     return qd_tiff_fail_to_read (file, error);
 
   return layout->compression != COMPRESSION_JPEG || layout->bits != 8
-         || file->severity == QD_TIFF_SOUND || check_jpeg (file, block->number, error);
+         || file->severity == QD_TIFF_INTACT || check_jpeg (file, block->number, error);
 }
 
 static gboolean
