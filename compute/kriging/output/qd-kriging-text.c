@@ -2,7 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-kriging-raster.h"
-#include "qd-side-files.h"
+#include "qd-sidecars.h"
 #include "qd-text.h"
 
 void
@@ -186,6 +186,6 @@ qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *j
   if (!qd_output_commit_all ((QdOutput *[]){ output, prj }, 2, error))
     return FALSE;
   if (outdated != NULL)
-    qd_side_file_remove (outdated, NULL);
+    qd_sidecar_remove (outdated, NULL);
   return TRUE;
 }
