@@ -2,6 +2,7 @@
 
 #include "qd-tasks.h"
 
+#include "qd-own-files.h"
 #include "qd-proofs.h"
 #include "qd-window-driver.h"
 #include "qd-workloads.h"
@@ -354,14 +355,40 @@ test_a_lost_input_leaves_the_picture (gconstpointer vanishes)
   qd_close_window (window);
 }
 
+/* A second window must not replace the example that the first one is reading. */
+static void
+test_an_example_is_replaced_only_if_it_differs (void)
+{
+  for (const QdWorkload *const *workload = qd_workloads; *workload != NULL; workload++)
+    {
+      g_auto (GStrv) first = qd_own_files_write_example (*workload, NULL);
+      const GStatBuf before = get_status (first[0]);
+      g_auto (GStrv) second = qd_own_files_write_example (*workload, NULL), third = NULL;
+      const GStatBuf after = get_status (first[0]);
+
+      g_assert_cmpstrv (second, first);
+      g_assert_cmpuint (after.st_ino, ==, before.st_ino);
+      g_assert_cmpmem (&after.st_ctim, sizeof after.st_ctim, &before.st_ctim,
+                       sizeof before.st_ctim);
+
+      qd_write_test_file (first[0], "of another version", -1);
+      third = qd_own_files_write_example (*workload, NULL);
+      g_assert_cmpstrv (third, first);
+      g_assert_cmpint (get_status (first[0]).st_size, ==, before.st_size);
+    }
+}
+
 int
 main (int argc, char **argv)
 {
+  /* The examples that are damaged here must not be those of a test that runs beside this one. */
+  g_setenv ("XDG_CACHE_HOME", g_getenv ("XDG_DATA_HOME"), TRUE);
   qd_window_test_init_quiet (&argc, &argv);
   g_test_add_func ("/files/in-use", test_no_pane_writes_over_the_files_of_another);
   g_test_add_func ("/files/links", test_a_step_up_follows_the_link);
   g_test_add_func ("/files/not-utf8", test_a_name_that_is_not_utf8_moves_with_its_workspace);
   g_test_add_func ("/files/private", test_private_files_are_copied_beside_the_workspace);
+  g_test_add_func ("/files/examples", test_an_example_is_replaced_only_if_it_differs);
   g_test_add_func ("/files/other-formats", test_other_formats_are_refused_by_name);
   g_test_add_data_func ("/files/emptied", NULL, test_a_lost_input_leaves_the_picture);
   g_test_add_data_func ("/files/vanished", "vanishes", test_a_lost_input_leaves_the_picture);

@@ -139,8 +139,6 @@ test_window_ini (void)
 int
 main (int argc, char **argv)
 {
-  /* A test that runs beside this one would write the examples anew while they are open. */
-  g_setenv ("XDG_CACHE_HOME", g_getenv ("XDG_DATA_HOME"), TRUE);
   qd_window_test_init_quiet (&argc, &argv);
   g_test_add_func ("/migration/workspace", test_a_version_1_workspace);
   g_test_add_func ("/migration/window-ini", test_window_ini);

@@ -4,6 +4,7 @@
 #include "qd-proofs.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gstdio.h>
 
 static char *
@@ -18,17 +19,6 @@ get_pasted_folder (void)
   return g_build_filename (g_get_user_data_dir (), "quadrant", "pasted", NULL);
 }
 
-GStrv
-qd_own_files_write_example (const QdWorkload *workload, GError **error)
-{
-  const QdProof *proof = qd_proofs_find (workload->name);
-  g_autofree char *cache = get_examples_folder ();
-  GStrv paths = qd_file_make_folder (cache, NULL) ? proof->write_example (cache, 1, NULL) : NULL;
-  g_autofree char *temporary = paths == NULL ? g_dir_make_tmp ("quadrant-XXXXXX", error) : NULL;
-
-  return temporary != NULL ? proof->write_example (temporary, 1, error) : paths;
-}
-
 static gboolean
 has_content (const char *path, GBytes *content)
 {
@@ -39,6 +29,43 @@ has_content (const char *path, GBytes *content)
           : NULL;
 
   return found != NULL && g_bytes_equal (found, content);
+}
+
+/* Moves a new example up into @folder, and changes @path to match. Another window may be reading
+ * the one that is there, so that is replaced only if it differs. */
+static void
+share_example (char **path, const char *folder)
+{
+  g_autofree char *name = g_path_get_basename (*path), *fresh = *path;
+  g_autoptr (GBytes) content = qd_file_read (fresh, NULL);
+
+  *path = g_build_filename (folder, name, NULL);
+  if (renameat2 (AT_FDCWD, fresh, AT_FDCWD, *path, RENAME_NOREPLACE) == 0)
+    return;
+
+  if (content != NULL && has_content (*path, content))
+    g_unlink (fresh);
+  else if (!qd_in_use_check (*path, NULL) || g_rename (fresh, *path) != 0)
+    {
+      g_free (*path);
+      *path = g_steal_pointer (&fresh);
+    }
+}
+
+GStrv
+qd_own_files_write_example (const QdWorkload *workload, GError **error)
+{
+  const QdProof *proof = qd_proofs_find (workload->name);
+  g_autofree char *cache = get_examples_folder (), *own = g_build_filename (cache, "XXXXXX", NULL);
+  GStrv paths = qd_file_make_folder (cache, NULL) && g_mkdtemp (own) != NULL
+                    ? proof->write_example (own, 1, NULL)
+                    : NULL;
+  g_autofree char *temporary = paths == NULL ? g_dir_make_tmp ("quadrant-XXXXXX", error) : NULL;
+
+  for (guint i = 0; paths != NULL && paths[i] != NULL; i++)
+    share_example (&paths[i], cache);
+  g_rmdir (own);
+  return temporary != NULL ? proof->write_example (temporary, 1, error) : paths;
 }
 
 /* Named by its content, so that the same image is kept once. */
