@@ -3,7 +3,6 @@
 #include "qd-file.h"
 #include "qd-init.h"
 #include "qd-input-files.h"
-#include "qd-tasks.h"
 #include "qd-workloads.h"
 
 #define EXIT_USAGE 2

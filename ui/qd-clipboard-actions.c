@@ -4,7 +4,6 @@
 #include "qd-export-actions.h"
 #include "qd-file.h"
 #include "qd-own-files.h"
-#include "qd-tasks.h"
 
 #include <glib/gstdio.h>
 

@@ -7,8 +7,7 @@
 
 void qd_window_add_export_actions (QdWindow *window);
 
-/* The extension that suits the result on show; or NULL, after telling the user, if there is none.
- */
+/* The extension that suits the result on show. Without one it tells the user, and gives NULL. */
 const char *qd_window_choose_result_format (QdWindow *window);
 
 /* The export of a copy of that result. */

@@ -3,7 +3,6 @@
 #include "qd-dialogs.h"
 #include "qd-path.h"
 #include "qd-recent-files.h"
-#include "qd-routing.h"
 #include "qd-settings.h"
 #include "qd-sorted-files.h"
 #include "qd-tasks.h"
@@ -223,6 +222,15 @@ open_in_pane (QdPane *pane, const QdWorkload *workload, const QdSortedFiles *fil
     qd_pane_open (pane, (const char *const *) paths->pdata);
 }
 
+/* The lab's chart, even if Text Search was its last page. */
+static void
+show_chart (QdWindow *self)
+{
+  const QdChart *chart = qd_lab_model_get_chart (qd_lab_get_model (self->lab));
+
+  qd_window_show_pane (self, qd_chart_kinds[chart->kind].name);
+}
+
 static void
 open_sorted (QdWindow *self, QdSortedFiles *files)
 {
@@ -230,8 +238,9 @@ open_sorted (QdWindow *self, QdSortedFiles *files)
     restore_workspace (self, files);
   if (files->run != NULL)
     {
-      qd_lab_open_run (self->lab, files->run_path, g_steal_pointer (&files->run));
-      qd_window_show_pane (self, "lab");
+      qd_lab_model_open_run (qd_lab_get_model (self->lab), files->run_path,
+                             g_steal_pointer (&files->run));
+      show_chart (self);
       add_recent (self, (const char *[]){ files->run_path, NULL });
     }
   for (guint i = 0; i < N_PANES; i++)
@@ -240,15 +249,14 @@ open_sorted (QdWindow *self, QdSortedFiles *files)
     qd_window_show_pane (self, files->workloads[0]->name);
 }
 
-/* On a command line, "lab" means its charts, even if Text Search was its last page. */
 static void
 apply_options (QdWindow *self, const char *pane, const QdTarget *target)
 {
   for (guint i = 0; target != NULL && i < N_PANES; i++)
     qd_model_set_target (qd_pane_get_model (self->panes[i]), target);
   if (g_strcmp0 (pane, "lab") == 0)
-    pane = qd_chart_kinds[qd_lab_model_get_chart (qd_lab_get_model (self->lab))->kind].name;
-  if (pane != NULL)
+    show_chart (self);
+  else if (pane != NULL)
     qd_window_show_pane (self, pane);
 }
 
@@ -465,6 +473,16 @@ add_page (QdWindow *self, gpointer page, const char *name, const char *title)
   adw_view_stack_add_titled_with_icon (self->stack, page, name, title, icon);
 }
 
+/* A click in the header bar leaves the focus, and so the keys, with the picture. */
+static void
+keep_focus_away (GtkWidget *header)
+{
+  g_autoptr (GSList) widgets = qd_widget_list_all (header, GTK_TYPE_WIDGET);
+
+  for (const GSList *widget = widgets; widget != NULL; widget = widget->next)
+    gtk_widget_set_focus_on_click (widget->data, FALSE);
+}
+
 static void
 qd_window_unrealize (GtkWidget *widget)
 {
@@ -538,10 +556,11 @@ qd_window_init (QdWindow *self)
       if (!QD_PANE_GET_CLASS (pane)->belongs_to_lab)
         add_page (self, pane, qd_workloads[i]->name, _ (qd_workloads[i]->title));
       g_signal_connect (pane, "map", G_CALLBACK (on_pane_shown), self);
-      g_signal_connect (qd_pane_get_model (pane), "notify::scene", G_CALLBACK (on_scene), self);
+      g_signal_connect_object (qd_pane_get_model (pane), "notify::scene", G_CALLBACK (on_scene),
+                               self, 0);
     }
   add_page (self, self->lab, "lab", _ ("Speed Lab"));
-  qd_keep_focus_away (self->header);
+  keep_focus_away (self->header);
 
   /* Drivers start in the background while the first picture is made on the CPU. */
   qd_task_run (task, survey);

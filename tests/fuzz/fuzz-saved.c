@@ -19,7 +19,8 @@ read_workspace (const char *path)
     {
       const QdPaneState *state = workspace->panes->pdata[i];
 
-      g_assert_true (isfinite (state->x) && isfinite (state->y) && state->zoom > 0);
+      g_assert_true (isfinite (state->camera.x) && isfinite (state->camera.y)
+                     && state->camera.zoom > 0);
       g_assert_cmpuint (state->backend, <, QD_N_BACKENDS);
       for (guint k = 0; state->paths != NULL && state->paths[k] != NULL; k++)
         g_assert_true (g_path_is_absolute (state->paths[k]));

@@ -49,7 +49,7 @@ test_warnings_take_one_line (void)
   QdWindow *window = qd_open_window ("kriging");
   GtkWidget *line = qd_find_widget (qd_window_get_pane (window), "warnings", GTK_TYPE_MENU_BUTTON);
   g_autofree char *counted = NULL;
-  g_auto (GStrv) warnings = NULL;
+  GStrv warnings;
 
   qd_enter_test_folder ();
   qd_write_test_file (
@@ -57,7 +57,7 @@ test_warnings_take_one_line (void)
       "x,y,v\n0,0,1\n900,0,2\n0,900,4\n900,900,3\n400,500,2.5\n200,700,3.2\n200,700,3\n50,60,\n300,100,<0.5\n",
       -1);
   qd_open_file (window, "rough.csv");
-  g_object_get (qd_window_get_model (window), "warnings", &warnings, NULL);
+  warnings = qd_model_get_scene (qd_window_get_model (window))->warnings;
   g_assert_cmpuint (g_strv_length (warnings), >, 1);
 
   counted = g_strdup_printf ("%u warnings", g_strv_length (warnings));

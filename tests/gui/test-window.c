@@ -149,13 +149,13 @@ test_controls_change_the_picture (Fixture *fixture, gconstpointer data)
 static void
 test_the_speedup_is_measured (Fixture *fixture, gconstpointer data)
 {
-  const QdTiming *baseline;
+  const QdSpeedup *speedup = qd_model_get_speedup (fixture->model);
+  const QdTiming *baseline = &speedup->baseline;
 
   qd_wait_until (qd_window_is_settled (fixture->window));
-  baseline = qd_model_get_baseline (fixture->model);
-  g_assert_nonnull (baseline);
+  g_assert_true (speedup->is_measured);
   g_assert_cmpfloat (baseline->total_ms, >, 0);
-  g_assert_cmpint (baseline->backend, !=, qd_model_get_timing (fixture->model)->backend);
+  g_assert_cmpint (baseline->backend, !=, speedup->timing.backend);
   g_assert_nonnull (
       strstr (get_label (fixture, "speedup"), qd_backend_get_label (baseline->backend)));
   g_assert_true (g_str_has_suffix (get_label (fixture, "total"), "s"));

@@ -157,7 +157,7 @@ qd_flow_film_panel_start (QdFlowFilmPanel *self, const char *path)
   if (self->batch != NULL || qd_model_get_scene (model) == NULL)
     return;
 
-  job = qd_export_job_new (qd_model_get_target (model));
+  job = qd_task_job_new (qd_model_get_target (model));
   export = (Export){ qd_model_copy_scene (model), qd_batch_new (job) };
   self->batch = export.batch;
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, self);

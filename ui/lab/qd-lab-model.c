@@ -99,29 +99,17 @@ run_benchmark (GTask *task, gpointer source, gpointer data, GCancellable *cancel
   qd_task_return (task, NULL, error);
 }
 
-static void
-take_rows (QdLabModel *self)
-{
-  QdBenchRow *row;
-
-  while ((row = g_async_queue_try_pop (self->running->rows)) != NULL)
-    {
-      if (self->running->scene == NULL || self->running->scene == self->scene)
-        qd_report_add (self->own, row);
-      row_free (row);
-    }
-}
-
 static gboolean
-poll_rows (gpointer data)
+take_rows (gpointer data)
 {
   QdLabModel *self = data;
+  const gboolean has_rows = g_async_queue_length (self->running->rows) > 0;
 
-  if (g_async_queue_length (self->running->rows) > 0)
-    {
-      take_rows (self);
-      g_object_notify (G_OBJECT (self), "chart");
-    }
+  for (QdBenchRow *row; (row = g_async_queue_try_pop (self->running->rows)) != NULL; row_free (row))
+    if (self->running->scene == NULL || self->running->scene == self->scene)
+      qd_report_add (self->own, row);
+  if (has_rows)
+    g_object_notify (G_OBJECT (self), "chart");
   return G_SOURCE_CONTINUE;
 }
 
@@ -179,17 +167,15 @@ on_benchmark_done (GObject *source, GAsyncResult *result, gpointer data)
 static void
 start (QdLabModel *self, const char *key, const QdProof *proof, const char *pattern)
 {
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, on_benchmark_done, g_object_ref (self));
+  QdJob *job = qd_task_job_new (&QD_TARGET (QD_BACKEND_AUTO));
+  g_autoptr (GTask) task =
+      g_task_new (NULL, qd_job_get_cancellable (job), on_benchmark_done, g_object_ref (self));
+  QdScene *scene = self->scene != NULL ? qd_scene_ref (self->scene) : NULL;
 
   self->running = g_new (Benchmark, 1);
-  *self->running = (Benchmark){ g_strdup (key),
-                                proof,
-                                pattern,
-                                self->scene != NULL ? qd_scene_ref (self->scene) : NULL,
-                                qd_job_new (&QD_TARGET (QD_BACKEND_AUTO), NULL, cancellable),
-                                g_async_queue_new_full (row_free) };
-  self->poll_id = g_timeout_add (POLL_MS, poll_rows, self);
+  *self->running =
+      (Benchmark){ g_strdup (key), proof, pattern, scene, job, g_async_queue_new_full (row_free) };
+  self->poll_id = g_timeout_add (POLL_MS, take_rows, self);
   g_task_set_task_data (task, self->running, benchmark_free);
   qd_task_run (task, run_benchmark);
 }
@@ -319,12 +305,6 @@ qd_lab_model_set_studies_pane (QdLabModel *self, gboolean studies_pane)
   set_scene (self, scene);
 }
 
-void
-qd_lab_model_await_pane (QdLabModel *self)
-{
-  self->awaits_pane = TRUE;
-}
-
 static void
 on_pane_busy (QdModel *pane, GParamSpec *property, QdLabModel *self)
 {
@@ -365,25 +345,20 @@ forget_saved (QdLabModel *self)
   g_clear_pointer (&self->saved_file, qd_in_use_unref);
 }
 
-void
-qd_lab_model_show_saved (QdLabModel *self, const char *path, QdReport *report)
+/* Takes @report, which is NULL if the run at @path could not be read. Without either, the lab goes
+ * back to this machine. */
+static void
+show_saved (QdLabModel *self, const char *path, QdReport *report)
 {
   forget_saved (self);
   self->saved = report;
   self->saved_path = g_strdup (path);
   self->saved_file = qd_in_use_new ((const char *[]){ path, NULL });
-  qd_lab_model_set_error (self, NULL);
   update (self);
+  qd_lab_model_set_error (self, NULL);
 }
 
-const char *
-qd_lab_model_get_saved_path (QdLabModel *self)
-{
-  return self->saved_path;
-}
-
-/* Moves to the chart if it has something to show, if need be with the fastest backend's timeline.
- */
+/* Moves to the chart if it has something to show, if need be with the fastest timeline. */
 static gboolean
 try_chart (QdLabModel *self, const QdSubject *subject, QdChartKind kind)
 {
@@ -415,12 +390,35 @@ try_subject (QdLabModel *self, const QdSubject *subject)
 }
 
 void
-qd_lab_model_find_content (QdLabModel *self)
+qd_lab_model_open_run (QdLabModel *self, const char *path, QdReport *report)
 {
-  gboolean is_found = self->saved == NULL || try_subject (self, self->subject);
+  show_saved (self, path, report);
+  if (!try_subject (self, self->subject))
+    for (const QdSubject *subject = qd_subjects; subject->name != NULL; subject++)
+      if (try_subject (self, subject))
+        return;
+}
 
-  for (const QdSubject *subject = qd_subjects; subject->name != NULL && !is_found; subject++)
-    is_found = try_subject (self, subject);
+void
+qd_lab_model_save (QdLabModel *self, QdWorkspace *workspace)
+{
+  workspace->lab_subject = g_strdup (self->subject->name);
+  workspace->lab_chart = g_strdup (qd_chart_kinds[self->chart.kind].name);
+  workspace->lab_run = g_strdup (self->saved_path);
+  workspace->lab_traced = self->chart.traced;
+  workspace->lab_studies_pane = qd_lab_model_get_studies_pane (self);
+}
+
+void
+qd_lab_model_restore (QdLabModel *self, const QdWorkspace *workspace, QdReport *run)
+{
+  const QdSubject *subject = qd_subjects_find (workspace->lab_subject);
+
+  show_saved (self, workspace->lab_run, run);
+  if (subject != NULL)
+    qd_lab_model_set_subject (self, subject);
+  qd_lab_model_set_traced (self, workspace->lab_traced);
+  self->awaits_pane |= workspace->lab_studies_pane;
 }
 
 void
@@ -430,7 +428,7 @@ qd_lab_model_measure (QdLabModel *self)
 
   g_hash_table_remove (self->tried, key);
   g_hash_table_remove (self->tried, qd_ceilings_proof.name);
-  qd_lab_model_show_saved (self, NULL, NULL);
+  show_saved (self, NULL, NULL);
 }
 
 void

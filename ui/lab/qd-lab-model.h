@@ -9,7 +9,7 @@
 #pragma once
 
 #include "qd-chart.h"
-#include "qd-model.h"
+#include "qd-workspace.h"
 
 #define QD_TYPE_LAB_MODEL (qd_lab_model_get_type ())
 G_DECLARE_FINAL_TYPE (QdLabModel, qd_lab_model, QD, LAB_MODEL, GObject)
@@ -27,19 +27,17 @@ void qd_lab_model_add_pane (QdLabModel *self, QdModel *pane);
 /* Whether the input is the pane's scene, or will be once the pane has opened its files. */
 gboolean qd_lab_model_get_studies_pane (QdLabModel *self);
 void qd_lab_model_set_studies_pane (QdLabModel *self, gboolean studies_pane);
-void qd_lab_model_await_pane (QdLabModel *self);
 
 /* Nothing is measured until the targets are known. */
 void qd_lab_model_set_targets (QdLabModel *self, GArray *targets);
 void qd_lab_model_set_active (QdLabModel *self, gboolean is_active);
 
-/* Shows the saved run at @path in place of this machine's measurements, and takes its @report. That
- * is NULL if it could not be read. Without either, it goes back to this machine. */
-void qd_lab_model_show_saved (QdLabModel *self, const char *path, QdReport *report);
-const char *qd_lab_model_get_saved_path (QdLabModel *self);
+/* Shows the saved run at @path in place of this machine's measurements, and takes its @report. If
+ * the chart has nothing to show of it, moves to the nearest that has. */
+void qd_lab_model_open_run (QdLabModel *self, const char *path, QdReport *report);
 
-/* If the chart has nothing to show of a saved run, moves to the nearest that has. */
-void qd_lab_model_find_content (QdLabModel *self);
+void qd_lab_model_save (QdLabModel *self, QdWorkspace *workspace);
+void qd_lab_model_restore (QdLabModel *self, const QdWorkspace *workspace, QdReport *run);
 
 /* Measures the chart anew, also after a failure or a cancel. */
 void qd_lab_model_measure (QdLabModel *self);

@@ -3,8 +3,7 @@
 #include "qd-group.h"
 #include "qd-row.h"
 
-/* A chart is laid out for this much at least, and enlarged to fill the canvas for a presentation.
- */
+/* For a presentation, a chart is laid out for at least this much and enlarged to fit. */
 #define SLIDE_WIDTH 880
 #define SLIDE_HEIGHT 500
 
@@ -107,7 +106,7 @@ explain_absence (const QdChart *chart)
 }
 
 static void
-show_chart (QdLab *self)
+show_model (QdLab *self)
 {
   const QdChart *chart = qd_lab_model_get_chart (self->model);
   const gboolean is_busy = qd_lab_model_is_busy (self->model);
@@ -116,6 +115,7 @@ show_chart (QdLab *self)
   gtk_drop_down_set_selected (self->input, qd_lab_model_get_studies_pane (self->model));
   gtk_widget_set_visible (self->input_row,
                           chart->subject->ladder != NULL && !chart->report->is_saved);
+  gtk_widget_set_visible (self->error_bar, qd_lab_model_get_error (self->model) != NULL);
   gtk_widget_set_visible (self->traced_row, chart->kind == QD_CHART_TIMELINE);
   gtk_button_set_label (self->measure, chart->report->is_saved ? _ ("_Measure This Machine")
                                        : is_busy               ? _ ("_Stop Measuring")
@@ -129,12 +129,6 @@ show_chart (QdLab *self)
                                   GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   headline != NULL ? headline : "", -1);
   qd_canvas_redraw (self->canvas);
-}
-
-static void
-show_error (QdLab *self)
-{
-  gtk_widget_set_visible (self->error_bar, qd_lab_model_get_error (self->model) != NULL);
 }
 
 /* Not a binding, because the model may refuse. A drop-down also loses its selection as it goes. */
@@ -167,41 +161,20 @@ qd_lab_show_page (QdLab *self, const char *name)
 }
 
 void
-qd_lab_open_run (QdLab *self, const char *path, QdReport *report)
-{
-  qd_lab_model_show_saved (self->model, path, report);
-  qd_lab_model_find_content (self->model);
-  qd_lab_show_page (self, qd_chart_kinds[qd_lab_model_get_chart (self->model)->kind].name);
-}
-
-void
 qd_lab_save (QdLab *self, QdWorkspace *workspace)
 {
-  const QdChart *chart = qd_lab_model_get_chart (self->model);
-  const QdPane *pane = qd_lab_get_pane (self);
+  g_autoptr (GVariant) page =
+      g_action_group_get_action_state (G_ACTION_GROUP (self->actions), "lab-page");
 
+  qd_lab_model_save (self->model, workspace);
+  workspace->lab_page = g_variant_dup_string (page, NULL);
   workspace->is_presenting = self->is_presenting;
-  workspace->lab_subject = g_strdup (chart->subject->name);
-  workspace->lab_chart = g_strdup (qd_chart_kinds[chart->kind].name);
-  workspace->lab_page = g_strdup (pane != NULL ? gtk_stack_get_visible_child_name (self->pages)
-                                               : workspace->lab_chart);
-  workspace->lab_run = g_strdup (qd_lab_model_get_saved_path (self->model));
-  workspace->lab_traced = chart->traced;
-  workspace->lab_studies_pane = qd_lab_model_get_studies_pane (self->model);
 }
 
 void
 qd_lab_restore (QdLab *self, const QdWorkspace *workspace, QdReport *run)
 {
-  const QdSubject *subject = qd_subjects_find (workspace->lab_subject);
-
-  qd_lab_model_show_saved (self->model, workspace->lab_run, run);
-  if (subject != NULL)
-    qd_lab_model_set_subject (self->model, subject);
-  qd_lab_model_set_traced (self->model, workspace->lab_traced);
-  if (workspace->lab_studies_pane)
-    qd_lab_model_await_pane (self->model);
-
+  qd_lab_model_restore (self->model, workspace, run);
   qd_lab_show_page (self, workspace->lab_chart);
   qd_lab_show_page (self, workspace->lab_page);
 
@@ -331,8 +304,7 @@ qd_lab_class_init (QdLabClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdLab, machine);
   gtk_widget_class_bind_template_child (widget_class, QdLab, canvas);
   gtk_widget_class_bind_template_child (widget_class, QdLab, status);
-  gtk_widget_class_bind_template_callback (widget_class, show_chart);
-  gtk_widget_class_bind_template_callback (widget_class, show_error);
+  gtk_widget_class_bind_template_callback (widget_class, show_model);
   gtk_widget_class_bind_template_callback (widget_class, on_input_chosen);
   gtk_widget_class_bind_template_callback (widget_class, on_charts_shown);
 }
@@ -356,5 +328,5 @@ qd_lab_init (QdLab *self)
     gtk_string_list_append (backends, qd_backend_get_label (backend));
   gtk_drop_down_set_model (self->subject, G_LIST_MODEL (subjects));
   gtk_drop_down_set_model (self->traced, G_LIST_MODEL (backends));
-  show_chart (self);
+  show_model (self);
 }

@@ -4,7 +4,6 @@
 
 #include "qd-lab-model.h"
 #include "qd-pane.h"
-#include "qd-workspace.h"
 
 #define QD_TYPE_LAB (qd_lab_get_type ())
 G_DECLARE_FINAL_TYPE (QdLab, qd_lab, QD, LAB, AdwBin)
@@ -22,9 +21,6 @@ gboolean qd_lab_show_page (QdLab *self, const char *name);
 
 /* NULL while a chart is shown. */
 QdPane *qd_lab_get_pane (QdLab *self);
-
-/* Takes @report, and shows a chart that it has. */
-void qd_lab_open_run (QdLab *self, const char *path, QdReport *report);
 
 /* Restoring takes @run, which is the workspace's, or NULL. The panes must be restored first. */
 void qd_lab_save (QdLab *self, QdWorkspace *workspace);

@@ -25,8 +25,8 @@ list_choices (const QdParamSpec *spec)
 }
 
 /* A hint starts as the row's own limits and choices. */
-static QdHint *
-find_hint (QdModel *model, const char *name)
+QdHint *
+qd_model_get_hint (QdModel *model, const char *name)
 {
   const QdParamSpec *spec = qd_model_find_param (model, name);
   QdHint *hint = g_object_get_data (G_OBJECT (model), name);
@@ -51,17 +51,11 @@ announce (QdModel *model, const char *name)
                  g_quark_from_string (name));
 }
 
-const QdHint *
-qd_model_get_hint (QdModel *model, const char *name)
-{
-  return find_hint (model, name);
-}
-
 void
 qd_model_copy_automatic (QdModel *model, const char *name, gconstpointer params)
 {
   const QdParamSpec *spec = qd_model_find_param (model, name);
-  QdHint *hint = find_hint (model, name);
+  QdHint *hint = qd_model_get_hint (model, name);
 
   if (hint->automatic == NULL)
     hint->automatic = qd_params_new (hint->table);
@@ -97,7 +91,7 @@ qd_model_set_automatic (QdModel *model, const char *name, ...)
 void
 qd_model_set_range (QdModel *model, const char *name, double min, double max)
 {
-  QdHint *hint = find_hint (model, name);
+  QdHint *hint = qd_model_get_hint (model, name);
 
   if (!(min < max))
     return;
@@ -112,7 +106,7 @@ qd_model_set_options (QdModel *model,
                       const char *const *options,
                       const int *numbers)
 {
-  QdHint *hint = find_hint (model, name);
+  QdHint *hint = qd_model_get_hint (model, name);
 
   g_strfreev (hint->options);
   g_free (hint->numbers);
@@ -124,7 +118,7 @@ qd_model_set_options (QdModel *model,
 void
 qd_model_set_applies (QdModel *model, const char *name, gboolean applies)
 {
-  QdHint *hint = find_hint (model, name);
+  QdHint *hint = qd_model_get_hint (model, name);
 
   if (hint->is_hidden == !applies)
     return;

@@ -15,8 +15,8 @@ typedef struct
   gboolean is_hidden;
 } QdHint;
 
-/* The model emits "hint-changed" with the row's name as the detail. */
-const QdHint *qd_model_get_hint (QdModel *model, const char *name);
+/* The setters below change it, and emit "hint-changed" with the row's name as the detail. */
+QdHint *qd_model_get_hint (QdModel *model, const char *name);
 
 /* Takes names and values as g_object_set () does: a fitted sill, a guessed column. */
 void qd_model_set_automatic (QdModel *model, const char *name, ...) G_GNUC_NULL_TERMINATED;

@@ -2,6 +2,7 @@
 
 #include "qd-tasks.h"
 
+#define IDLE_POLL_MS 300
 #define ESTIMATE_AFTER_MS 1000
 #define SPEEDUP_BUDGET_MS 400
 #define TARGET_BUDGET_MS 1000
@@ -13,6 +14,7 @@ typedef struct
   QdScene *scene;
   QdTarget target;
   QdMeasurement measurement;
+  QdTiming baseline;
 } Request;
 
 static void
@@ -64,8 +66,8 @@ measure_speedup (GTask *task, gpointer source, gpointer data, GCancellable *canc
   *timing = request->scene->timing;
   if ((timing->total_ms > 4 * ESTIMATE_AFTER_MS || time_on (task, &request->target, 0, timing))
       && time_on (task, &QD_TARGET (qd_timing_get_baseline (timing)), ESTIMATE_AFTER_MS,
-                  &request->measurement.baseline))
-    g_task_return_pointer (task, &request->measurement, NULL);
+                  &request->baseline))
+    g_task_return_pointer (task, request, NULL);
 }
 
 static void
@@ -91,15 +93,61 @@ set_request (GTask *task, QdScene *scene, const QdTarget *target)
 }
 
 void
-qd_measure_speedup_async (QdScene *scene,
-                          GCancellable *cancellable,
-                          GAsyncReadyCallback callback,
-                          gpointer data)
+qd_speedup_stop (QdSpeedup *speedup)
 {
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, data);
+  g_clear_handle_id (&speedup->wait_id, g_source_remove);
+  g_cancellable_cancel (speedup->cancellable);
+  g_clear_object (&speedup->cancellable);
+  speedup->model = NULL;
+}
 
-  set_request (task, scene, &scene->target);
+static void
+on_speedup_measured (GObject *source, GAsyncResult *result, gpointer data)
+{
+  g_autoptr (GObject) model = data;
+  const Request *request = g_task_propagate_pointer (G_TASK (result), NULL);
+  QdSpeedup *speedup;
+
+  g_object_get (model, "speedup", &speedup, NULL);
+  if (g_task_get_cancellable (G_TASK (result)) != speedup->cancellable)
+    return;
+
+  if (g_cancellable_is_cancelled (speedup->cancellable))
+    qd_speedup_measure (speedup, speedup->scene, model);
+  else
+    qd_speedup_stop (speedup);
+  if (request == NULL)
+    return;
+
+  *speedup = (QdSpeedup){ request->measurement.timing, request->baseline, .is_measured = TRUE };
+  g_object_notify (model, "speedup");
+}
+
+static gboolean
+start_when_idle (gpointer data)
+{
+  QdSpeedup *speedup = data;
+  g_autoptr (GTask) task = NULL;
+
+  if (!qd_tasks_are_idle ())
+    return G_SOURCE_CONTINUE;
+
+  speedup->wait_id = 0;
+  speedup->cancellable = g_cancellable_new ();
+  task =
+      g_task_new (NULL, speedup->cancellable, on_speedup_measured, g_object_ref (speedup->model));
+  set_request (task, speedup->scene, &speedup->scene->target);
   qd_task_run_alone (task, measure_speedup);
+  return G_SOURCE_REMOVE;
+}
+
+void
+qd_speedup_measure (QdSpeedup *speedup, QdScene *scene, gpointer model)
+{
+  qd_speedup_stop (speedup);
+  speedup->model = model;
+  speedup->scene = scene;
+  speedup->wait_id = g_timeout_add (IDLE_POLL_MS, start_when_idle, speedup);
 }
 
 void
@@ -116,7 +164,7 @@ qd_measure_target_async (QdScene *scene,
 }
 
 const QdMeasurement *
-qd_measure_finish (GAsyncResult *result, GError **error)
+qd_measure_target_finish (GAsyncResult *result, GError **error)
 {
   return g_task_propagate_pointer (G_TASK (result), error);
 }

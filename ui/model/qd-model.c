@@ -1,14 +1,12 @@
 #include "qd-model.h"
 
-#include "qd-measure.h"
-#include "qd-pending-question.h"
+#include "qd-failure.h"
 #include "qd-tasks.h"
 
 /* Jobs this quick are left to finish, so that the picture follows a moving slider. */
 #define QUICK_JOB_MS 250
 #define SLOW_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
-#define MEASURE_AFTER_MS 300
 
 /* Above the numbers that a derived model gives its own properties. */
 #define FIRST_ROW_PROPERTY 1000
@@ -20,16 +18,13 @@ enum
   PROP_FILE_NAMES,
   PROP_SYNTHETIC,
   PROP_SUMMARY,
-  PROP_WARNINGS,
   PROP_BUSY,
   PROP_SLOW,
   PROP_PROGRESS,
   PROP_ERROR,
-  PROP_ANSWERS,
   PROP_TARGET,
   PROP_TARGETS,
-  PROP_TIMING,
-  PROP_BASELINE,
+  PROP_SPEEDUP,
 };
 
 typedef struct
@@ -38,10 +33,8 @@ typedef struct
   QdTarget target;
   GArray *targets;
   QdScene *scene;
-
-  char *error;
-  gboolean error_outlasts_runs; /* it is about a file, so a new view of the old one keeps it */
-  QdPendingQuestion *question;
+  QdFailure *failure;
+  QdSpeedup speedup;
 
   /* What has been asked for since the scene was computed. */
   gboolean is_opening, must_reload;
@@ -53,11 +46,6 @@ typedef struct
   double job_start_ms, waiting_since_ms;
   guint progress_id; /* while busy */
   gboolean is_slow;
-
-  QdMeasurement measurement;
-  gboolean has_baseline;
-  guint measure_id;
-  GCancellable *measuring;
 } QdModelPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (QdModel, qd_model, G_TYPE_OBJECT)
@@ -112,24 +100,17 @@ update_busy (QdModel *self)
   notify (self, "busy");
 }
 
-/* Takes @question. */
+/* Takes @failure, which may be NULL. */
 static void
-replace_error (QdModel *self,
-               const char *message,
-               gboolean outlasts_runs,
-               QdPendingQuestion *question)
+set_failure (QdModel *self, QdFailure *failure)
 {
   QdModelPrivate *priv = get_private (self);
 
-  if (message == NULL && priv->error == NULL)
+  if (failure == priv->failure)
     return;
 
-  g_clear_pointer (&priv->question, qd_pending_question_free);
-  g_free (priv->error);
-  priv->error = message != NULL ? g_utf8_make_valid (message, -1) : NULL;
-  priv->error_outlasts_runs = outlasts_runs;
-  priv->question = question;
-  notify (self, "answers");
+  g_clear_pointer (&priv->failure, qd_failure_free);
+  priv->failure = failure;
   notify (self, "error");
 }
 
@@ -151,19 +132,6 @@ store_params (QdModel *self, gpointer params)
   g_object_thaw_notify (G_OBJECT (self));
 }
 
-/* The scene's settings, except for the latest of those that only redraw. */
-static gpointer
-dup_scene_params (QdModel *self)
-{
-  QdModelPrivate *priv = get_private (self);
-  gpointer params = qd_params_copy (TABLE (self), priv->scene->params);
-
-  QD_FOR_EACH_PARAM (spec, TABLE (self))
-    if (spec->flags & QD_PARAM_REDRAWS)
-      qd_param_copy (spec, params, priv->params);
-  return params;
-}
-
 static void
 end_opening (QdModelPrivate *priv)
 {
@@ -176,75 +144,23 @@ static void
 return_to_scene (QdModel *self, gboolean with_target)
 {
   QdModelPrivate *priv = get_private (self);
+  g_autoptr (QdScene) scene = priv->scene != NULL ? qd_model_copy_scene (self) : NULL;
 
   end_opening (priv);
   priv->is_stale = priv->must_reload = FALSE;
-  if (priv->scene != NULL && with_target)
+  if (scene != NULL && with_target)
     {
-      priv->target = priv->scene->target;
+      priv->target = scene->target;
       notify (self, "target");
     }
-  if (priv->scene != NULL)
-    store_params (self, dup_scene_params (self));
-}
-
-static void
-stop_measuring (QdModelPrivate *priv)
-{
-  g_clear_handle_id (&priv->measure_id, g_source_remove);
-  g_cancellable_cancel (priv->measuring);
-  g_clear_object (&priv->measuring);
-}
-
-static gboolean measure_when_idle (gpointer self);
-
-static void
-queue_measuring (QdModel *self)
-{
-  stop_measuring (get_private (self));
-  get_private (self)->measure_id = g_timeout_add (MEASURE_AFTER_MS, measure_when_idle, self);
-}
-
-static void
-on_measured (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (QdModel) self = data;
-  QdModelPrivate *priv = get_private (self);
-  const QdMeasurement *measurement = qd_measure_finish (result, NULL);
-
-  if (g_task_get_cancellable (G_TASK (result)) != priv->measuring)
-    return;
-  if (g_cancellable_is_cancelled (priv->measuring))
-    queue_measuring (self);
-  g_clear_object (&priv->measuring);
-  if (measurement == NULL)
-    return;
-
-  priv->measurement = *measurement;
-  priv->has_baseline = TRUE;
-  notify (self, "baseline");
-  notify (self, "timing");
-}
-
-static gboolean
-measure_when_idle (gpointer self)
-{
-  QdModelPrivate *priv = get_private (self);
-
-  if (!qd_tasks_are_idle ())
-    return G_SOURCE_CONTINUE;
-
-  priv->measure_id = 0;
-  priv->measuring = g_cancellable_new ();
-  qd_measure_speedup_async (priv->scene, priv->measuring, on_measured, g_object_ref (self));
-  return G_SOURCE_REMOVE;
+  if (scene != NULL)
+    store_params (self, qd_params_copy (TABLE (self), scene->params));
 }
 
 static void
 accept_scene (QdModel *self, QdScene *scene)
 {
-  static const char *const changed[] = { "scene",    "file-names", "synthetic", "summary",
-                                         "warnings", "baseline",   "timing" };
+  static const char *const changed[] = { "scene", "file-names", "synthetic", "summary", "speedup" };
   QdModelPrivate *priv = get_private (self);
   /* A widget may point into the old scene until it has heard of the new one. */
   g_autoptr (QdScene) old = priv->scene;
@@ -252,14 +168,11 @@ accept_scene (QdModel *self, QdScene *scene)
   priv->scene = qd_scene_ref (scene);
   priv->waiting_since_ms = qd_now_ms (); /* a stream of quick results is not a wait */
   if (old == NULL || old->result != scene->result)
-    {
-      priv->measurement.timing = scene->timing;
-      priv->has_baseline = FALSE;
-    }
+    priv->speedup = (QdSpeedup){ scene->timing };
   if (scene->is_new_file)
     end_opening (priv);
-  if (!priv->error_outlasts_runs)
-    replace_error (self, NULL, FALSE, NULL);
+  if (priv->failure != NULL && !priv->failure->outlasts_runs)
+    set_failure (self, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (changed); i++)
     notify (self, changed[i]);
 }
@@ -268,14 +181,14 @@ static void
 reject_scene (QdModel *self, const QdScene *scene, const GError *error)
 {
   QdModelPrivate *priv = get_private (self);
-  QdPendingQuestion *question = qd_pending_question_new (TABLE (self), error);
+  QdFailure *failure = qd_failure_new (TABLE (self), error, scene->is_new_file);
 
-  if (question != NULL && priv->is_opening)
+  if (priv->is_opening)
     {
-      question->paths = g_strdupv (priv->opening_paths);
-      question->params = qd_model_dup_params (self);
+      failure->paths = g_strdupv (priv->opening_paths);
+      failure->params = qd_model_dup_params (self);
     }
-  replace_error (self, error->message, scene->is_new_file, question);
+  set_failure (self, failure);
   if (scene->is_new_file)
     return_to_scene (self, FALSE);
 }
@@ -301,22 +214,21 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
 
   if (priv->is_stale)
     queue_start (self);
-  else if (priv->scene != NULL && !priv->has_baseline)
-    queue_measuring (self);
+  else if (priv->scene != NULL && !priv->speedup.is_measured)
+    qd_speedup_measure (&priv->speedup, priv->scene, self);
   update_busy (self);
 }
 
-static gboolean
+static void
 start (gpointer self)
 {
   QdModelPrivate *priv = get_private (self);
   QdModelClass *klass = QD_MODEL_GET_CLASS (self);
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (QdScene) scene = NULL;
 
   priv->start_id = 0;
   if (priv->job != NULL || !priv->is_stale)
-    return G_SOURCE_REMOVE;
+    return;
 
   scene = qd_scene_new (&klass->workload, &klass->presenter, priv->params, &priv->target);
   if (priv->is_opening)
@@ -325,17 +237,16 @@ start (gpointer self)
     qd_scene_inherit (scene, priv->scene, priv->must_reload);
 
   priv->is_stale = priv->must_reload = FALSE;
-  priv->job = qd_job_new (&priv->target, NULL, cancellable);
+  priv->job = qd_task_job_new (&priv->target);
   priv->job_start_ms = qd_now_ms ();
   qd_scene_compute_async (scene, priv->job, on_computed, g_object_ref (self));
-  return G_SOURCE_REMOVE;
 }
 
 static void
 queue_start (QdModel *self)
 {
   if (get_private (self)->start_id == 0)
-    get_private (self)->start_id = g_idle_add_full (G_PRIORITY_DEFAULT, start, self, NULL);
+    get_private (self)->start_id = g_timeout_add_once (0, start, self);
 }
 
 static void
@@ -349,7 +260,7 @@ static void
 request_scene (QdModel *self, gboolean interrupts)
 {
   QdModelPrivate *priv = get_private (self);
-  const double job_ms = MAX (priv->measurement.timing.total_ms, qd_now_ms () - priv->job_start_ms);
+  const double job_ms = MAX (priv->speedup.timing.total_ms, qd_now_ms () - priv->job_start_ms);
 
   if (priv->scene == NULL && !priv->is_opening)
     return;
@@ -357,7 +268,7 @@ request_scene (QdModel *self, gboolean interrupts)
   if (interrupts || (!priv->is_opening && job_ms > QUICK_JOB_MS))
     stop_job (priv);
   priv->is_stale = TRUE;
-  stop_measuring (priv);
+  qd_speedup_stop (&priv->speedup);
   queue_start (self);
   update_busy (self);
 }
@@ -372,7 +283,7 @@ qd_model_open_with (QdModel *self, const char *const *paths, gpointer params)
   priv->is_opening = TRUE;
   priv->opening_paths = copy;
   request_scene (self, TRUE);
-  replace_error (self, NULL, FALSE, NULL);
+  set_failure (self, NULL);
   store_params (self, params);
 }
 
@@ -472,10 +383,12 @@ qd_model_set_targets (QdModel *self, GArray *targets)
 void
 qd_model_set_error (QdModel *self, const char *message)
 {
-  const QdPendingQuestion *question = get_private (self)->question;
-  const gboolean declines_setting = question != NULL && question->params == NULL;
+  g_autoptr (GError) error =
+      message != NULL ? g_error_new_literal (QD_ERROR, QD_ERROR_USAGE, message) : NULL;
+  const gboolean declines_setting =
+      qd_model_get_answers (self) != NULL && get_private (self)->failure->params == NULL;
 
-  replace_error (self, message, message != NULL, NULL);
+  set_failure (self, error != NULL ? qd_failure_new (TABLE (self), error, TRUE) : NULL);
   if (declines_setting && !qd_model_is_busy (self))
     return_to_scene (self, TRUE);
 }
@@ -483,35 +396,28 @@ qd_model_set_error (QdModel *self, const char *message)
 gboolean
 qd_model_answer (QdModel *self, guint index, const char *typed, GError **error)
 {
-  QdModelPrivate *priv = get_private (self);
-  const QdPendingQuestion *question = priv->question;
+  const QdFailure *question = get_private (self)->failure;
   gpointer params;
 
-  g_return_val_if_fail (question != NULL && index < question->answers->len, FALSE);
+  g_return_val_if_fail (qd_model_get_answers (self) != NULL && index < question->answers->len,
+                        FALSE);
 
-  params =
-      qd_params_copy (TABLE (self), question->params != NULL ? question->params : priv->params);
-  if (!qd_pending_question_apply (question, index, typed, params, error))
-    {
-      qd_params_free (TABLE (self), params);
-      return FALSE;
-    }
-
-  if (question->params != NULL)
+  params = qd_failure_answer (question, index, typed, qd_model_get_params (self), error);
+  if (params != NULL && question->params != NULL)
     qd_model_open_with (self, (const char *const *) question->paths, params);
-  else
+  else if (params != NULL)
     {
-      replace_error (self, NULL, FALSE, NULL);
+      set_failure (self, NULL);
       qd_model_take_params (self, params);
       request_scene (self, TRUE);
     }
-  return TRUE;
+  return params != NULL;
 }
 
 QdScene *
 qd_model_copy_scene (QdModel *self)
 {
-  return qd_scene_copy (get_private (self)->scene, dup_scene_params (self));
+  return qd_scene_copy (get_private (self)->scene, qd_model_get_params (self));
 }
 
 const QdWorkload *
@@ -547,25 +453,19 @@ qd_model_get_scene (QdModel *self)
 const char *
 qd_model_get_error (QdModel *self)
 {
-  return get_private (self)->error;
+  return get_private (self)->failure != NULL ? get_private (self)->failure->error->message : NULL;
 }
 
 GPtrArray *
 qd_model_get_answers (QdModel *self)
 {
-  return get_private (self)->question != NULL ? get_private (self)->question->answers : NULL;
+  return get_private (self)->failure != NULL ? get_private (self)->failure->answers : NULL;
 }
 
-const QdTiming *
-qd_model_get_timing (QdModel *self)
+const QdSpeedup *
+qd_model_get_speedup (QdModel *self)
 {
-  return get_private (self)->scene != NULL ? &get_private (self)->measurement.timing : NULL;
-}
-
-const QdTiming *
-qd_model_get_baseline (QdModel *self)
-{
-  return get_private (self)->has_baseline ? &get_private (self)->measurement.baseline : NULL;
+  return &get_private (self)->speedup;
 }
 
 gboolean
@@ -580,7 +480,7 @@ gboolean
 qd_model_is_refreshing (QdModel *self)
 {
   return qd_model_is_busy (self) && !get_private (self)->is_opening
-         && get_private (self)->error == NULL;
+         && get_private (self)->failure == NULL;
 }
 
 double
@@ -594,7 +494,7 @@ qd_model_is_settled (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return !priv->is_stale && priv->job == NULL && priv->measure_id == 0 && priv->measuring == NULL;
+  return !priv->is_stale && priv->job == NULL && priv->speedup.model == NULL;
 }
 
 static char *
@@ -624,37 +524,26 @@ qd_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pro
     g_value_set_boolean (value, priv->scene != NULL && priv->scene->is_example);
   else if (id == PROP_SUMMARY)
     g_value_take_string (value, priv->scene != NULL ? describe_scene (self, priv->scene) : NULL);
-  else if (id == PROP_WARNINGS)
-    g_value_set_boxed (value, priv->scene != NULL ? priv->scene->warnings : NULL);
   else if (id == PROP_BUSY || id == PROP_SLOW)
     g_value_set_boolean (value, id == PROP_BUSY ? qd_model_is_busy (self) : priv->is_slow);
   else if (id == PROP_PROGRESS)
     g_value_set_double (value, qd_model_get_progress (self));
   else if (id == PROP_ERROR)
-    g_value_set_string (value, priv->error);
-  else if (id == PROP_ANSWERS)
-    g_value_set_boxed (value, qd_model_get_answers (self));
+    g_value_set_string (value, qd_model_get_error (self));
   else if (id == PROP_TARGET)
     g_value_set_pointer (value, &priv->target);
   else if (id == PROP_TARGETS)
     g_value_set_boxed (value, priv->targets);
   else
-    g_value_set_pointer (value, (gpointer) (id == PROP_TIMING ? qd_model_get_timing (self)
-                                                              : qd_model_get_baseline (self)));
+    g_value_set_pointer (value, &priv->speedup);
 }
 
 static void
 qd_model_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
 {
   QdModel *self = QD_MODEL (object);
-  gpointer params;
+  gpointer params = qd_model_dup_params (self);
 
-  if (id == PROP_ERROR)
-    {
-      qd_model_set_error (self, g_value_get_string (value));
-      return;
-    }
-  params = qd_model_dup_params (self);
   qd_param_set_value (&TABLE (self)->specs[id - FIRST_ROW_PROPERTY], params, value);
   qd_model_take_params (self, params);
 }
@@ -666,14 +555,13 @@ qd_model_dispose (GObject *object)
   QdModelPrivate *priv = get_private (QD_MODEL (object));
 
   stop_job (priv);
-  stop_measuring (priv);
+  qd_speedup_stop (&priv->speedup);
   end_opening (priv);
   priv->is_stale = FALSE;
   g_clear_handle_id (&priv->start_id, g_source_remove);
   g_clear_handle_id (&priv->progress_id, g_source_remove);
   g_clear_pointer (&priv->scene, qd_scene_unref);
   g_clear_pointer (&priv->targets, g_array_unref);
-  g_clear_pointer (&priv->question, qd_pending_question_free);
 
   G_OBJECT_CLASS (qd_model_parent_class)->dispose (object);
 }
@@ -684,7 +572,7 @@ qd_model_finalize (GObject *object)
   QdModelPrivate *priv = get_private (QD_MODEL (object));
 
   qd_params_free (TABLE (QD_MODEL (object)), priv->params);
-  g_free (priv->error);
+  g_clear_pointer (&priv->failure, qd_failure_free);
 
   G_OBJECT_CLASS (qd_model_parent_class)->finalize (object);
 }
@@ -694,26 +582,15 @@ qd_model_class_set_workload (QdModelClass *klass,
                              const QdWorkload *workload,
                              const QdParamTable *view)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
   klass->workload = *workload;
   if (view != NULL)
-    {
-      GArray *rows = g_array_new (FALSE, FALSE, sizeof (QdParamSpec));
-      QdParamTable *table = g_memdup2 (view, sizeof *view);
+    klass->workload.params = qd_params_join (workload->params, view);
 
-      g_array_append_vals (rows, workload->params->specs, workload->params->n_specs);
-      g_array_append_vals (rows, view->specs, view->n_specs);
-      table->n_specs = rows->len;
-      table->specs = (QdParamSpec *) g_array_free (rows, FALSE);
-      klass->workload.params = table;
-    }
-
-  object_class->get_property = qd_model_get_property;
-  object_class->set_property = qd_model_set_property;
+  G_OBJECT_CLASS (klass)->get_property = qd_model_get_property;
+  G_OBJECT_CLASS (klass)->set_property = qd_model_set_property;
   for (guint i = 0; i < klass->workload.params->n_specs; i++)
     g_object_class_install_property (
-        object_class, FIRST_ROW_PROPERTY + i,
+        G_OBJECT_CLASS (klass), FIRST_ROW_PROPERTY + i,
         qd_param_describe_property (&klass->workload.params->specs[i]));
 }
 
@@ -727,17 +604,13 @@ qd_model_class_init (QdModelClass *klass)
     g_param_spec_string ("file-names", NULL, NULL, NULL, readable),
     g_param_spec_boolean ("synthetic", NULL, NULL, FALSE, readable),
     g_param_spec_string ("summary", NULL, NULL, NULL, readable),
-    g_param_spec_boxed ("warnings", NULL, NULL, G_TYPE_STRV, readable),
     g_param_spec_boolean ("busy", NULL, NULL, FALSE, readable),
     g_param_spec_boolean ("slow", NULL, NULL, FALSE, readable),
     g_param_spec_double ("progress", NULL, NULL, 0, 1, 0, readable),
-    g_param_spec_string ("error", NULL, NULL, NULL,
-                         readable | G_PARAM_WRITABLE | G_PARAM_EXPLICIT_NOTIFY),
-    g_param_spec_boxed ("answers", NULL, NULL, G_TYPE_PTR_ARRAY, readable),
+    g_param_spec_string ("error", NULL, NULL, NULL, readable),
     g_param_spec_pointer ("target", NULL, NULL, readable),
     g_param_spec_boxed ("targets", NULL, NULL, G_TYPE_ARRAY, readable),
-    g_param_spec_pointer ("timing", NULL, NULL, readable),
-    g_param_spec_pointer ("baseline", NULL, NULL, readable),
+    g_param_spec_pointer ("speedup", NULL, NULL, readable),
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 

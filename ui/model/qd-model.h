@@ -5,18 +5,18 @@
  * qd-param-value.h describes. The other properties are:
  *
  *   settings                        all the rows; notified once after any of them has changed
- *   scene, warnings                 the latest result, and what was noticed on the way
+ *   scene                           the latest result
  *   file-names, synthetic, summary  what the scene was read from
  *   busy, slow, progress            slow means long enough to show the progress
- *   error, answers                  the latest failure, and its answers if it is a question
+ *   error                           the latest failure, which may be a question
  *   target, targets                 the chosen backend, and all that there are
- *   timing, baseline                the figures of the speedup */
+ *   speedup                         the scene's time, and that of its baseline */
 
 #pragma once
 
+#include "qd-measure.h"
 #include "qd-param-value.h"
 #include "qd-question.h"
-#include "qd-scene.h"
 
 #define QD_TYPE_MODEL (qd_model_get_type ())
 G_DECLARE_DERIVABLE_TYPE (QdModel, qd_model, QD, MODEL, GObject)
@@ -112,10 +112,7 @@ GPtrArray *qd_model_get_answers (QdModel *self);
 /* Goes on with the work that asked. @typed is the value of an answer that needs one. */
 gboolean qd_model_answer (QdModel *self, guint index, const char *typed, GError **error);
 
-/* The scene's timing. Once the machine has been idle it is a warm median, and has a baseline; until
- * then that is NULL. */
-const QdTiming *qd_model_get_timing (QdModel *self);
-const QdTiming *qd_model_get_baseline (QdModel *self);
+const QdSpeedup *qd_model_get_speedup (QdModel *self);
 
 /* Whether nothing more will change by itself. */
 gboolean qd_model_is_settled (QdModel *self);

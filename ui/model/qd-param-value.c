@@ -29,6 +29,17 @@ G_DEFINE_BOXED_TYPE (QdPair, qd_pair, pair_copy, g_free)
 G_DEFINE_BOXED_TYPE (QdSize, qd_size, size_copy, g_free)
 G_DEFINE_BOXED_TYPE (QdExtent, qd_extent, extent_copy, g_free)
 
+const QdParamTable *
+qd_params_join (const QdParamTable *options, const QdParamTable *view)
+{
+  QdParamSpec *rows = g_new (QdParamSpec, options->n_specs + view->n_specs);
+  const QdParamTable table = { rows, options->n_specs + view->n_specs, view->size };
+
+  memcpy (rows, options->specs, options->n_specs * sizeof *rows);
+  memcpy (rows + options->n_specs, view->specs, view->n_specs * sizeof *rows);
+  return g_memdup2 (&table, sizeof table);
+}
+
 /* Lax validation lets NaN through. */
 GParamSpec *
 qd_param_describe_property (const QdParamSpec *spec)

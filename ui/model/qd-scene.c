@@ -91,11 +91,13 @@ qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads)
 }
 
 QdScene *
-qd_scene_copy (const QdScene *scene, gpointer params)
+qd_scene_copy (const QdScene *scene, gconstpointer latest)
 {
-  QdScene *copy = qd_scene_new (scene->workload, scene->presenter, params, &scene->target);
+  QdScene *copy = qd_scene_new (scene->workload, scene->presenter, scene->params, &scene->target);
 
-  qd_params_free (scene->workload->params, params);
+  QD_FOR_EACH_PARAM (spec, scene->workload->params)
+    if (spec->flags & QD_PARAM_REDRAWS)
+      qd_param_copy (spec, copy->params, latest);
   qd_scene_inherit (copy, scene, FALSE);
   if (copy->result == NULL)
     inherit_result (copy, scene);
@@ -126,7 +128,7 @@ find_result (QdScene *scene, QdJob *job, GError **error)
 
   if (scene->source == NULL)
     {
-      /* An example is written anew each time that it is opened, so it needs no protection. */
+      /* Exports spare the examples anyway, and an outdated one must stay replaceable. */
       scene->files =
           qd_input_files_mark (scene->is_example ? NULL : (const char *const *) scene->paths,
                                scene->workload->params, scene->params);
@@ -147,29 +149,13 @@ find_result (QdScene *scene, QdJob *job, GError **error)
   return TRUE;
 }
 
-typedef struct
-{
-  QdScene *scene;
-  QdJob *job;
-} Computation;
-
-static void
-computation_free (gpointer data)
-{
-  g_autofree Computation *computation = data;
-
-  qd_scene_unref (computation->scene);
-  qd_job_unref (computation->job);
-}
-
 static void
 compute (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  const Computation *computation = data;
-  QdScene *scene = computation->scene;
+  QdScene *scene = data;
   GError *error = NULL;
 
-  if ((scene->result != NULL || find_result (scene, computation->job, &error))
+  if ((scene->result != NULL || find_result (scene, scene->job, &error))
       && scene->presenter->present != NULL)
     scene->presentation = scene->presenter->present (scene->result, scene->params, &error);
   qd_task_return (task, NULL, error);
@@ -179,9 +165,9 @@ void
 qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback, gpointer data)
 {
   g_autoptr (GTask) task = g_task_new (NULL, qd_job_get_cancellable (job), callback, data);
-  const Computation computation = { qd_scene_ref (scene), qd_job_ref (job) };
 
-  g_task_set_task_data (task, g_memdup2 (&computation, sizeof computation), computation_free);
+  scene->job = job;
+  g_task_set_task_data (task, qd_scene_ref (scene), (GDestroyNotify) qd_scene_unref);
   qd_task_run (task, compute);
 }
 
@@ -189,7 +175,7 @@ QdScene *
 qd_scene_compute_finish (GAsyncResult *result, GError **error)
 {
   g_task_propagate_pointer (G_TASK (result), error);
-  return ((Computation *) g_task_get_task_data (G_TASK (result)))->scene;
+  return g_task_get_task_data (G_TASK (result));
 }
 
 char *

@@ -30,6 +30,7 @@ typedef struct
   gboolean is_example;
   gboolean is_new_file; /* it is the first scene of these files */
   gboolean is_reloaded; /* the last scene's files are read again, with other settings */
+  QdJob *job;           /* valid only while the scene is being computed */
 
   gpointer source;
   QdInUse *files; /* those of the source */
@@ -56,15 +57,16 @@ void qd_scene_set_files (QdScene *scene, const char *const *paths);
 /* Takes over @last's files, and as many of its stages as the settings and @reloads leave valid. */
 void qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads);
 
-/* Runs the stages that the scene lacks. The job must be cancellable. */
+/* Runs the stages that the scene lacks. The job must be cancellable, and last until the callback.
+ */
 void
 qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback, gpointer data);
 
 /* Returns the scene, which is incomplete if @error is set. */
 QdScene *qd_scene_compute_finish (GAsyncResult *result, GError **error);
 
-/* The same result without its presentation. Takes @params in place of the scene's. */
-QdScene *qd_scene_copy (const QdScene *scene, gpointer params);
+/* The same result without its presentation. The settings that only redraw come from @latest. */
+QdScene *qd_scene_copy (const QdScene *scene, gconstpointer latest);
 
 /* The names of one or two files, or the first and the number of others. */
 char *qd_scene_describe_files (const QdScene *scene);

@@ -14,7 +14,8 @@ release_memory (GTask *task, gpointer source, gpointer data, GCancellable *cance
   g_task_return_boolean (task, TRUE);
 }
 
-/* Devices keep their buffers for the next run, and a laptop's other programs need that memory. */
+/* Devices keep their buffers for the next run, and a laptop's other programs need that memory.
+ * The timer's data only lets a test find it. */
 static void
 start_releasing (gpointer unused)
 {
@@ -60,6 +61,14 @@ qd_task_return (GTask *task, gpointer result, GError *error)
     g_task_return_error (task, error);
   else
     g_task_return_pointer (task, result, NULL);
+}
+
+QdJob *
+qd_task_job_new (const QdTarget *target)
+{
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+
+  return qd_job_new (target, NULL, cancellable);
 }
 
 void

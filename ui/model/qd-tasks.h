@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-base.h"
+#include "qd-job.h"
 
 /* g_task_run_in_thread (), except that the task's data is freed on the main thread. Give the task
  * no source object, whose last reference the worker might drop: pass a reference to the callback
@@ -16,6 +16,9 @@ void qd_task_run_alone (GTask *task, GTaskThreadFunc work);
 /* Ends @task with @error, which it takes, or if that is NULL with @result, which the callback must
  * collect with g_task_propagate_pointer (). */
 void qd_task_return (GTask *task, gpointer result, GError *error);
+
+/* A job with a cancellable of its own, to give to its task. */
+QdJob *qd_task_job_new (const QdTarget *target);
 
 /* For work that loads the machine and is no task. Calls nest. */
 void qd_tasks_mark_busy (void);

@@ -1,6 +1,5 @@
 #include "qd-compare-popover.h"
 
-#include "qd-measure.h"
 #include "qd-model-view.h"
 #include "qd-phase-bar.h"
 #include "qd-text.h"
@@ -72,8 +71,9 @@ add_row (GtkGrid *grid, int line, const Row *row, double slowest_ms, const QdTim
       return;
     }
 
-  bar = g_object_new (QD_TYPE_PHASE_BAR, "width-request", BAR_WIDTH, NULL);
-  qd_phase_bar_set_timing (QD_PHASE_BAR (bar), timing, timing->total_ms / slowest_ms);
+  bar = g_object_new (GTK_TYPE_DRAWING_AREA, "accessible-role", GTK_ACCESSIBLE_ROLE_IMG,
+                      "width-request", BAR_WIDTH, NULL);
+  qd_phase_bar_show (GTK_DRAWING_AREA (bar), timing, timing->total_ms / slowest_ms);
   if (openmp != NULL)
     ratio = g_strdup_printf (_ ("%s× OpenMP"),
                              qd_label_number (openmp->total_ms / timing->total_ms, 2).text);
@@ -117,7 +117,7 @@ on_measured (GObject *source, GAsyncResult *result, gpointer data)
 {
   QdComparePopover *self = data;
   g_autoptr (GError) error = NULL;
-  const QdMeasurement *measurement = qd_measure_finish (result, &error);
+  const QdMeasurement *measurement = qd_measure_target_finish (result, &error);
 
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return; /* and the popover may be gone */

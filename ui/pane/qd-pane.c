@@ -4,7 +4,6 @@
 #include "qd-dialogs.h"
 #include "qd-group.h"
 #include "qd-question-card.h"
-#include "qd-routing.h"
 #include "qd-timing-strip.h"
 
 typedef struct
@@ -15,7 +14,6 @@ typedef struct
   QdQuestionCard *question;
   GtkProgressBar *progress;
   GtkStack *pages;
-  GSList *folding_groups;
 
   gboolean was_opened, was_asking;
   QdPaneState *restoring; /* from a workspace, until its files are open */
@@ -44,22 +42,27 @@ qd_pane_get_name (QdPane *self)
   return qd_model_get_workload (qd_pane_get_model (self))->name;
 }
 
-static gboolean
-is_canvas_on_show (GtkWidget *widget)
+static GtkWidget *
+find_canvas_on_show (QdPane *self)
 {
-  return QD_IS_CANVAS (widget) && gtk_widget_get_mapped (widget);
+  g_autoptr (GSList) canvases = qd_widget_list_all (PRIVATE (self)->pages, QD_TYPE_CANVAS);
+
+  for (const GSList *canvas = canvases; canvas != NULL; canvas = canvas->next)
+    if (gtk_widget_get_mapped (canvas->data))
+      return canvas->data;
+  return NULL;
 }
 
 /* Without a canvas the pages hold the focus, or the space bar would press some button. */
-static gboolean
+static void
 take_focus (gpointer data)
 {
   QdPanePrivate *priv = PRIVATE (data);
-  GtkWidget *pages = GTK_WIDGET (priv->pages), *canvas = qd_widget_find (pages, is_canvas_on_show);
+  GtkWidget *pages = GTK_WIDGET (priv->pages), *canvas = find_canvas_on_show (data);
 
   priv->focus_id = 0;
   if (!gtk_widget_get_mapped (data))
-    return G_SOURCE_REMOVE;
+    return;
 
   if (priv->was_asking)
     qd_question_card_focus (priv->question);
@@ -68,7 +71,6 @@ take_focus (gpointer data)
       gtk_widget_set_focusable (pages, canvas == NULL);
       gtk_widget_grab_focus (canvas != NULL ? canvas : pages);
     }
-  return G_SOURCE_REMOVE;
 }
 
 /* From the main loop, because a stack or a popover that is changing moves the focus too. */
@@ -76,7 +78,7 @@ static void
 queue_focus (QdPane *self)
 {
   if (PRIVATE (self)->focus_id == 0)
-    PRIVATE (self)->focus_id = g_idle_add_full (G_PRIORITY_DEFAULT, take_focus, self, NULL);
+    PRIVATE (self)->focus_id = g_timeout_add_once (0, take_focus, self);
 }
 
 void
@@ -94,7 +96,7 @@ qd_pane_focus_picture (QdPane *self)
 static gboolean
 on_key (QdPane *self, guint key, guint code, GdkModifierType modifiers)
 {
-  GtkWidget *canvas = qd_widget_find (GTK_WIDGET (PRIVATE (self)->pages), is_canvas_on_show);
+  GtkWidget *canvas = find_canvas_on_show (self);
 
   return canvas != NULL && !PRIVATE (self)->was_asking && !(modifiers & GDK_ALT_MASK)
          && qd_canvas_zoom_by_key (QD_CANVAS (canvas), key);
@@ -155,7 +157,7 @@ qd_pane_open (QdPane *self, const char *const *paths)
   QdModel *model = qd_pane_get_model (self);
 
   PRIVATE (self)->was_opened = TRUE;
-  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_unref);
   (paths != NULL ? QD_MODEL_GET_CLASS (model)->add_files : qd_model_open) (model, paths);
 }
 
@@ -166,47 +168,48 @@ qd_pane_ensure_opened (QdPane *self)
     qd_pane_open (self, NULL);
 }
 
-static gboolean
-is_picture (GtkWidget *widget)
+static QdCanvas *
+find_picture (QdPane *self)
 {
-  return QD_IS_CANVAS (widget) && g_str_equal (gtk_widget_get_name (widget), "picture");
+  g_autoptr (GSList) canvases = qd_widget_list_all (self, QD_TYPE_CANVAS);
+
+  for (const GSList *canvas = canvases; canvas != NULL; canvas = canvas->next)
+    if (g_str_equal (gtk_widget_get_name (canvas->data), "picture"))
+      return canvas->data;
+  return NULL;
 }
 
 QdPaneState *
 qd_pane_save (QdPane *self)
 {
-  QdCanvas *picture = QD_CANVAS (qd_widget_find (GTK_WIDGET (self), is_picture));
+  QdCanvas *picture = find_picture (self);
+  g_autoptr (GSList) folds = qd_widget_list_all (PRIVATE (self)->sidebar, GTK_TYPE_EXPANDER);
   const QdCamera camera = picture != NULL ? qd_canvas_get_camera (picture) : QD_CAMERA_FITTED;
   g_autoptr (QdJson) view = qd_json_new ();
-  QdPaneState *state;
 
   /* What could not be opened, perhaps for want of a disk, stays in the workspace. */
   if (PRIVATE (self)->restoring != NULL)
-    return qd_pane_state_copy (PRIVATE (self)->restoring);
+    return g_atomic_rc_box_acquire (PRIVATE (self)->restoring);
   if (qd_model_get_scene (qd_pane_get_model (self)) == NULL)
     return NULL;
 
   qd_json_begin_object (view, "unfolded");
-  for (const GSList *group = PRIVATE (self)->folding_groups; group != NULL; group = group->next)
-    if (gtk_expander_get_expanded (qd_group_get_expander (group->data)))
-      qd_json_add_boolean (view, qd_group_get_fold_key (group->data), TRUE);
+  for (const GSList *fold = folds; fold != NULL; fold = fold->next)
+    if (gtk_expander_get_expanded (fold->data))
+      qd_json_add_boolean (view, qd_expander_get_fold_key (fold->data), TRUE);
   qd_json_end_object (view);
   if (QD_PANE_GET_CLASS (self)->save_view != NULL)
     QD_PANE_GET_CLASS (self)->save_view (self, view);
 
-  state = qd_pane_state_new (qd_pane_get_model (self), view);
-  state->x = camera.x;
-  state->y = camera.y;
-  state->zoom = camera.zoom;
-  return state;
+  return qd_pane_state_new (qd_pane_get_model (self), camera, view);
 }
 
 void
-qd_pane_restore (QdPane *self, const QdPaneState *state)
+qd_pane_restore (QdPane *self, QdPaneState *state)
 {
   PRIVATE (self)->was_opened = TRUE;
-  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
-  PRIVATE (self)->restoring = qd_pane_state_copy (state);
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_unref);
+  PRIVATE (self)->restoring = g_atomic_rc_box_acquire (state);
   qd_pane_state_open (state, qd_pane_get_model (self));
 }
 
@@ -214,15 +217,16 @@ qd_pane_restore (QdPane *self, const QdPaneState *state)
 static void
 finish_restoring (QdPane *self, const QdPaneState *state)
 {
-  QdCanvas *picture = QD_CANVAS (qd_widget_find (GTK_WIDGET (self), is_picture));
+  QdCanvas *picture = find_picture (self);
+  g_autoptr (GSList) folds = qd_widget_list_all (PRIVATE (self)->sidebar, GTK_TYPE_EXPANDER);
   JsonNode *unfolded = qd_json_get (state->view, "unfolded");
 
   qd_pane_state_apply (state, qd_pane_get_model (self), FALSE);
   if (picture != NULL)
-    qd_canvas_set_camera (picture, (QdCamera){ state->x, state->y, state->zoom });
-  for (const GSList *group = PRIVATE (self)->folding_groups; group != NULL; group = group->next)
-    gtk_expander_set_expanded (qd_group_get_expander (group->data),
-                               qd_json_get (unfolded, qd_group_get_fold_key (group->data)) != NULL);
+    qd_canvas_set_camera (picture, state->camera);
+  for (const GSList *fold = folds; fold != NULL; fold = fold->next)
+    gtk_expander_set_expanded (
+        fold->data, qd_json_get (unfolded, qd_expander_get_fold_key (fold->data)) != NULL);
   if (QD_PANE_GET_CLASS (self)->restore_view != NULL)
     QD_PANE_GET_CLASS (self)->restore_view (self, state);
 }
@@ -237,7 +241,7 @@ on_scene_shown (QdPane *self)
   qd_pane_focus_picture (self);
   if (PRIVATE (self)->restoring != NULL)
     finish_restoring (self, PRIVATE (self)->restoring);
-  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_free);
+  g_clear_pointer (&PRIVATE (self)->restoring, qd_pane_state_unref);
 }
 
 static void
@@ -247,16 +251,10 @@ add_child (GtkBuildable *buildable, GtkBuilder *builder, GObject *child, const c
       g_type_interface_peek (qd_pane_parent_class, GTK_TYPE_BUILDABLE);
   QdPanePrivate *priv = PRIVATE (QD_PANE (buildable));
 
-  if (QD_IS_GROUP (child) && qd_group_get_fold_key (QD_GROUP (child)) != NULL)
-    priv->folding_groups = g_slist_append (priv->folding_groups, child);
-
   if (g_strcmp0 (type, "sidebar") == 0)
     gtk_box_append (GTK_BOX (priv->sidebar), GTK_WIDGET (child));
   else if (g_strcmp0 (type, "content") == 0)
-    {
-      qd_pass_escape_on (GTK_WIDGET (child));
-      gtk_stack_add_named (priv->pages, GTK_WIDGET (child), "content");
-    }
+    gtk_stack_add_named (priv->pages, GTK_WIDGET (child), "content");
   else
     parent->add_child (buildable, builder, child, type);
 }
@@ -285,13 +283,23 @@ add_model_actions (QdPane *self, QdModel *model)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "model", G_ACTION_GROUP (actions));
 }
 
+/* A search box would swallow Esc. */
+static void
+on_search_stopped (GtkWidget *entry)
+{
+  gtk_widget_activate_action (entry, "win.cancel", NULL);
+}
+
 static void
 qd_pane_constructed (GObject *object)
 {
   QdPane *self = QD_PANE (object);
+  g_autoptr (GSList) entries = qd_widget_list_all (self, GTK_TYPE_SEARCH_ENTRY);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->constructed (object);
 
+  for (const GSList *entry = entries; entry != NULL; entry = entry->next)
+    g_signal_connect (entry->data, "stop-search", G_CALLBACK (on_search_stopped), NULL);
   add_model_actions (self, qd_pane_get_model (self));
   g_signal_connect_object (qd_pane_get_model (self), "notify::scene", G_CALLBACK (on_scene_shown),
                            self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
@@ -305,8 +313,7 @@ qd_pane_dispose (GObject *object)
   /* This cancels the model's jobs and disconnects every handler from it. */
   g_object_run_dispose (qd_widget_get_model (object));
   g_clear_handle_id (&priv->focus_id, g_source_remove);
-  g_clear_slist (&priv->folding_groups, NULL);
-  g_clear_pointer (&priv->restoring, qd_pane_state_free);
+  g_clear_pointer (&priv->restoring, qd_pane_state_unref);
 
   G_OBJECT_CLASS (qd_pane_parent_class)->dispose (object);
 }

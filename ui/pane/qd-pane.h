@@ -40,4 +40,4 @@ void qd_pane_ensure_opened (QdPane *self);
 /* The pane's files, settings and view, with the camera of the canvas named "picture". NULL if it
  * has nothing open. */
 QdPaneState *qd_pane_save (QdPane *self);
-void qd_pane_restore (QdPane *self, const QdPaneState *state);
+void qd_pane_restore (QdPane *self, QdPaneState *state);

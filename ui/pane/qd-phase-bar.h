@@ -6,8 +6,5 @@
 
 #include "qd-timing.h"
 
-#define QD_TYPE_PHASE_BAR (qd_phase_bar_get_type ())
-G_DECLARE_FINAL_TYPE (QdPhaseBar, qd_phase_bar, QD, PHASE_BAR, GtkDrawingArea)
-
-/* The bar takes @fraction of the widget's width, with each phase's name and time under it. */
-void qd_phase_bar_set_timing (QdPhaseBar *self, const QdTiming *timing, double fraction);
+/* The bar takes @fraction of @area's width, with each phase's name and time under it. */
+void qd_phase_bar_show (GtkDrawingArea *area, const QdTiming *timing, double fraction);

@@ -112,5 +112,5 @@ static void
 qd_question_card_init (QdQuestionCard *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  qd_model_view_watch (self, "answers", G_CALLBACK (show_question));
+  qd_model_view_watch (self, "error", G_CALLBACK (show_question));
 }

@@ -13,7 +13,7 @@ struct _QdTimingStrip
   GtkListBox *backends;
   GtkPopover *backend_popover;
   GtkWidget *compare;
-  QdPhaseBar *phases;
+  GtkDrawingArea *phases;
 };
 
 G_DEFINE_FINAL_TYPE (QdTimingStrip, qd_timing_strip, QD_TYPE_MODEL_VIEW)
@@ -24,14 +24,15 @@ show_timing (QdTimingStrip *self)
   QdModel *model = qd_widget_get_model (self);
   const QdBackend chosen = qd_model_get_target (model)->backend;
   const QdScene *scene = qd_model_get_scene (model);
-  const QdTiming *timing = qd_model_get_timing (model), *baseline = qd_model_get_baseline (model);
+  const QdSpeedup *measured = qd_model_get_speedup (model);
+  const QdTiming *timing = &measured->timing;
   const gboolean is_current = scene != NULL && scene->target.backend == (int) chosen;
   g_autofree char *automatic =
       is_current && chosen == QD_BACKEND_AUTO
           ? g_strdup_printf (_ ("Auto: %s"), qd_backend_get_label (timing->backend))
           : NULL;
   g_autofree char *speedup =
-      baseline != NULL ? qd_timing_describe_speedup (timing, baseline) : NULL;
+      measured->is_measured ? qd_timing_describe_speedup (timing, &measured->baseline) : NULL;
 
   gtk_label_set_text (self->backend, automatic != NULL ? automatic : qd_backend_get_label (chosen));
   gtk_label_set_text (self->device, is_current ? timing->device : "");
@@ -39,7 +40,7 @@ show_timing (QdTimingStrip *self)
   if (scene == NULL)
     return;
 
-  qd_phase_bar_set_timing (self->phases, timing, 1);
+  qd_phase_bar_show (self->phases, timing, 1);
   gtk_label_set_text (self->total, qd_label_duration (timing->total_ms).text);
   gtk_label_set_text (self->speedup, speedup != NULL ? speedup : _ ("Baseline follows when idle"));
   gtk_widget_set_css_classes (
@@ -101,7 +102,6 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   g_type_ensure (QD_TYPE_COMPARE_POPOVER);
-  g_type_ensure (QD_TYPE_PHASE_BAR);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-timing-strip.ui");
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backend);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, device);
@@ -121,7 +121,7 @@ qd_timing_strip_init (QdTimingStrip *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   add_backend (self, &QD_TARGET (QD_BACKEND_AUTO),
                _ ("The fastest for this job, transfers counted"), TRUE);
-  qd_model_view_watch (self, "timing", G_CALLBACK (show_timing));
+  qd_model_view_watch (self, "speedup", G_CALLBACK (show_timing));
   qd_model_view_watch (self, "target", G_CALLBACK (show_timing));
   qd_model_view_watch (self, "targets", G_CALLBACK (list_backends));
 }

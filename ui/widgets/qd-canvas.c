@@ -281,14 +281,13 @@ on_drag_end (QdCanvas *self)
   self->drags_handle = FALSE;
 }
 
-static gboolean
+static void
 deliver_click (gpointer data)
 {
   QdCanvas *self = data;
 
   self->click_id = 0;
   self->delegate->click (self->click_x, self->click_y, self->data);
-  return G_SOURCE_REMOVE;
 }
 
 /* A click waits a moment, in case it is the first half of a double one. */
@@ -301,7 +300,7 @@ on_release (QdCanvas *self, int n_presses, double x, double y)
 
   self->click_x = x;
   self->click_y = y;
-  self->click_id = g_timeout_add (CLICK_DELAY_MS, deliver_click, self);
+  self->click_id = g_timeout_add_once (CLICK_DELAY_MS, deliver_click, self);
 }
 
 static void

@@ -2,7 +2,7 @@
 
 #include "qd-base.h"
 
-#define LINGER_SECONDS 30
+#define LINGER_MS 30000
 #define MAX_POPOVER_HEIGHT 420
 
 typedef struct
@@ -13,13 +13,6 @@ typedef struct
   gconstpointer data;
 } Request;
 
-static gboolean
-release_dialog (gpointer dialog)
-{
-  g_object_unref (dialog);
-  return G_SOURCE_REMOVE;
-}
-
 /* GTK 4.18's chooser crashes if it is destroyed while it is still asking about a folder. */
 static void
 request_free (gpointer data)
@@ -29,7 +22,7 @@ request_free (gpointer data)
   g_signal_handlers_disconnect_by_data (request->dialog, request);
   gtk_native_dialog_hide (request->dialog);
   gtk_native_dialog_set_transient_for (request->dialog, NULL);
-  g_timeout_add_seconds (LINGER_SECONDS, release_dialog, request->dialog);
+  g_timeout_add_once (LINGER_MS, g_object_unref, request->dialog);
 }
 
 void

@@ -1,7 +1,6 @@
 #include "qd-exports.h"
 
 #include "qd-dialogs.h"
-#include "qd-tasks.h"
 
 #define PROGRESS_INTERVAL_MS 100
 
@@ -226,15 +225,7 @@ qd_export_for_scene (
   QdScene *scene = qd_model_copy_scene (model);
 
   return (QdExport){ (QdWriteFunc) write, scene, (GDestroyNotify) qd_scene_unref,
-                     qd_export_job_new (&scene->target) };
-}
-
-QdJob *
-qd_export_job_new (const QdTarget *target)
-{
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-
-  return qd_job_new (target, NULL, cancellable);
+                     qd_task_job_new (&scene->target) };
 }
 
 gboolean

@@ -8,6 +8,7 @@
 #include <adwaita.h>
 
 #include "qd-model.h"
+#include "qd-tasks.h"
 
 #define QD_TYPE_EXPORTS (qd_exports_get_type ())
 G_DECLARE_FINAL_TYPE (QdExports, qd_exports, QD, EXPORTS, GObject)
@@ -26,7 +27,7 @@ typedef struct
   QdWriteFunc write;
   gpointer data;
   GDestroyNotify free_data;
-  QdJob *job; /* from qd_export_job_new (), for its progress and to stop it; NULL for quick work */
+  QdJob *job; /* from qd_task_job_new (), for its progress and to stop it; NULL for quick work */
 
   /* Optional, on the main thread. By default a toast says that the file was saved. */
   void (*done) (gpointer widget, gpointer data, const char *path, gboolean is_written);
@@ -39,5 +40,3 @@ void qd_export_start (gpointer widget, const char *path, const QdExport *export)
 QdExport qd_export_for_scene (
     QdModel *model,
     gboolean (*write) (QdScene *scene, const char *path, QdJob *job, GError **error));
-
-QdJob *qd_export_job_new (const QdTarget *target);

@@ -1,7 +1,7 @@
 #include "qd-group.h"
 
 #include "qd-control.h"
-#include "qd-routing.h"
+#include "qd-model-view.h"
 
 enum
 {
@@ -11,9 +11,8 @@ enum
 
 struct _QdGroup
 {
-  AdwBin parent_instance;
+  GtkBox parent_instance;
 
-  char *fold_key;
   GtkWidget *heading;
   AdwBin *body;
 };
@@ -22,13 +21,12 @@ static void buildable_init (GtkBuildableIface *buildable);
 
 G_DEFINE_FINAL_TYPE_WITH_CODE (QdGroup,
                                qd_group,
-                               ADW_TYPE_BIN,
+                               GTK_TYPE_BOX,
                                G_IMPLEMENT_INTERFACE (GTK_TYPE_BUILDABLE, buildable_init))
 
 void
 qd_group_add (QdGroup *self, GtkWidget *child)
 {
-  qd_pass_escape_on (child);
   if (!GTK_IS_LIST_BOX_ROW (child))
     {
       g_object_set (self->body, "child", child, "overflow", GTK_OVERFLOW_HIDDEN, NULL);
@@ -43,15 +41,9 @@ qd_group_add (QdGroup *self, GtkWidget *child)
 }
 
 const char *
-qd_group_get_fold_key (QdGroup *self)
+qd_expander_get_fold_key (GtkExpander *expander)
 {
-  return self->fold_key;
-}
-
-GtkExpander *
-qd_group_get_expander (QdGroup *self)
-{
-  return self->fold_key != NULL ? GTK_EXPANDER (adw_bin_get_child (ADW_BIN (self))) : NULL;
+  return g_object_get_data (G_OBJECT (expander), "fold-key");
 }
 
 static void
@@ -104,40 +96,44 @@ static void
 qd_group_set_property (GObject *object, guint id, const GValue *value, GParamSpec *property)
 {
   QdGroup *self = QD_GROUP (object);
+  const char *text = g_value_get_string (value);
 
-  if (id == PROP_FOLD_KEY)
-    self->fold_key = g_value_dup_string (value);
-  else
-    g_object_set (self->heading, "label", g_value_get_string (value), "visible",
-                  g_value_get_string (value) != NULL, NULL);
-}
+  if (id == PROP_TITLE)
+    g_object_set (self->heading, "label", text, "visible", text != NULL, NULL);
+  else if (text != NULL)
+    {
+      GObject *expander = g_object_new (GTK_TYPE_EXPANDER, "label-widget", self->heading, "child",
+                                        self->body, NULL);
 
-static void
-qd_group_constructed (GObject *object)
-{
-  QdGroup *self = QD_GROUP (object);
-  GtkWidget *section;
-
-  G_OBJECT_CLASS (qd_group_parent_class)->constructed (object);
-
-  if (self->fold_key != NULL)
-    section =
-        g_object_new (GTK_TYPE_EXPANDER, "label-widget", self->heading, "child", self->body, NULL);
+      g_object_set_data_full (expander, "fold-key", g_strdup (text), g_free);
+      gtk_box_append (GTK_BOX (self), GTK_WIDGET (expander));
+    }
   else
     {
-      section = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-      gtk_box_append (GTK_BOX (section), self->heading);
-      gtk_box_append (GTK_BOX (section), GTK_WIDGET (self->body));
+      gtk_box_append (GTK_BOX (self), self->heading);
+      gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->body));
     }
-  adw_bin_set_child (ADW_BIN (self), section);
 }
 
+/* The wheel scrolls the sidebar, and changes no slider and no spin button. */
 static void
-qd_group_finalize (GObject *object)
+pass_wheel_on (GtkWidget *body)
 {
-  g_free (QD_GROUP (object)->fold_key);
+  g_autoptr (GSList) controls = g_slist_concat (qd_widget_list_all (body, GTK_TYPE_SCALE),
+                                                qd_widget_list_all (body, GTK_TYPE_SPIN_BUTTON));
 
-  G_OBJECT_CLASS (qd_group_parent_class)->finalize (object);
+  for (const GSList *control = controls; control != NULL; control = control->next)
+    {
+      g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (control->data);
+
+      for (guint i = 0; i < g_list_model_get_n_items (controllers); i++)
+        {
+          g_autoptr (GtkEventController) controller = g_list_model_get_item (controllers, i);
+
+          if (GTK_IS_EVENT_CONTROLLER_SCROLL (controller))
+            gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_NONE);
+        }
+    }
 }
 
 static void
@@ -147,8 +143,6 @@ qd_group_class_init (QdGroupClass *klass)
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   object_class->set_property = qd_group_set_property;
-  object_class->constructed = qd_group_constructed;
-  object_class->finalize = qd_group_finalize;
   g_object_class_install_property (object_class, PROP_TITLE,
                                    g_param_spec_string ("title", NULL, NULL, NULL, flags));
   g_object_class_install_property (object_class, PROP_FOLD_KEY,
@@ -158,8 +152,9 @@ qd_group_class_init (QdGroupClass *klass)
 static void
 qd_group_init (QdGroup *self)
 {
+  gtk_orientable_set_orientation (GTK_ORIENTABLE (self), GTK_ORIENTATION_VERTICAL);
   self->heading = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
   self->body = g_object_new (ADW_TYPE_BIN, "margin-top", 6, NULL);
   gtk_widget_add_css_class (self->heading, "section-title");
-  g_signal_connect (self->body, "map", G_CALLBACK (qd_pass_wheel_on), NULL);
+  g_signal_connect (self->body, "map", G_CALLBACK (pass_wheel_on), NULL);
 }

@@ -10,10 +10,9 @@
 #include <adwaita.h>
 
 #define QD_TYPE_GROUP (qd_group_get_type ())
-G_DECLARE_FINAL_TYPE (QdGroup, qd_group, QD, GROUP, AdwBin)
+G_DECLARE_FINAL_TYPE (QdGroup, qd_group, QD, GROUP, GtkBox)
 
 void qd_group_add (QdGroup *self, GtkWidget *child);
 
-/* NULL for a group that does not fold. */
-const char *qd_group_get_fold_key (QdGroup *self);
-GtkExpander *qd_group_get_expander (QdGroup *self);
+/* @expander is that of a group that folds. */
+const char *qd_expander_get_fold_key (GtkExpander *expander);

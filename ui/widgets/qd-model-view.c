@@ -26,6 +26,17 @@ qd_widget_get_model (gpointer widget)
   return widget != NULL ? PRIVATE (widget)->model : NULL;
 }
 
+GSList *
+qd_widget_list_all (gpointer root, GType type)
+{
+  GSList *found = NULL;
+
+  for (GtkWidget *child = gtk_widget_get_last_child (root); child != NULL;
+       child = gtk_widget_get_prev_sibling (child))
+    found = g_slist_concat (qd_widget_list_all (child, type), found);
+  return G_TYPE_CHECK_INSTANCE_TYPE (root, type) ? g_slist_prepend (found, root) : found;
+}
+
 void
 qd_model_view_watch (gpointer self, const char *property, GCallback callback)
 {

@@ -21,6 +21,9 @@ struct _QdModelViewClass
 /* The model of @widget, or of the nearest view that it lies in. */
 gpointer qd_widget_get_model (gpointer widget);
 
+/* The widgets of @type from @root down, in order. What is folded away is not among them. */
+GSList *qd_widget_list_all (gpointer root, GType type);
+
 /* Call it in the widget's init. @callback takes the widget. It runs when the widget joins the
  * window, and whenever the model's @property changes; for "scene", only once there is one. */
 void qd_model_view_watch (gpointer self, const char *property, GCallback callback);

@@ -34,7 +34,7 @@ add_view_row (QdJson *view, const QdParamSpec *spec, gconstpointer params, const
 
 /* Settings that are still being computed are saved, and those that failed are not. */
 QdPaneState *
-qd_pane_state_new (QdModel *model, QdJson *view)
+qd_pane_state_new (QdModel *model, QdCamera camera, QdJson *view)
 {
   g_autoptr (QdScene) scene = qd_model_copy_scene (model);
   const gboolean is_ahead = qd_model_is_refreshing (model);
@@ -42,7 +42,7 @@ qd_pane_state_new (QdModel *model, QdJson *view)
   const QdTarget *target = is_ahead ? qd_model_get_target (model) : &scene->target;
   g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
   QdPaneState state = { scene->workload, .backend = target->backend, .device = target->device,
-                        .zoom = 1 };
+                        .camera = camera };
 
   state.paths = scene->is_example ? NULL : g_new0 (char *, g_strv_length (scene->paths) + 1);
   for (guint i = 0; state.paths != NULL && scene->paths[i] != NULL; i++)
@@ -59,29 +59,24 @@ qd_pane_state_new (QdModel *model, QdJson *view)
     }
   state.settings = g_strv_builder_end (settings);
   state.view = qd_json_to_node (view);
-  return g_memdup2 (&state, sizeof state);
+  return g_atomic_rc_box_dup (sizeof state, &state);
 }
 
-QdPaneState *
-qd_pane_state_copy (const QdPaneState *state)
+static void
+pane_state_clear (gpointer data)
 {
-  QdPaneState *copy = g_memdup2 (state, sizeof *state);
+  QdPaneState *state = data;
 
-  copy->paths = g_strdupv (state->paths);
-  copy->settings = g_strdupv (state->settings);
-  copy->refusal = g_strdup (state->refusal);
-  copy->view = json_node_ref (state->view);
-  return copy;
-}
-
-void
-qd_pane_state_free (QdPaneState *state)
-{
   g_strfreev (state->paths);
   g_strfreev (state->settings);
   g_free (state->refusal);
   json_node_unref (state->view);
-  g_free (state);
+}
+
+void
+qd_pane_state_unref (QdPaneState *state)
+{
+  g_atomic_rc_box_release_full (state, pane_state_clear);
 }
 
 /* Of a list of names and values; NULL if the name is not there. */

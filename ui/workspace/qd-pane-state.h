@@ -2,9 +2,11 @@
 
 #pragma once
 
+#include "qd-camera.h"
 #include "qd-json.h"
 #include "qd-model.h"
 
+/* An atomic reference-counted box. */
 typedef struct
 {
   const QdWorkload *workload;
@@ -12,21 +14,19 @@ typedef struct
   GStrv settings; /* an option's name, its value as it would be typed, and so on */
   QdBackend backend;
   int device;
-  double x, y, zoom; /* the camera of its picture */
-  JsonNode *view;    /* an object with the view rows and whatever else the pane keeps; immutable */
-  char *refusal;     /* why its files must not be given to the pane, or NULL */
+  QdCamera camera; /* of its picture */
+  JsonNode *view;  /* an object with the view rows and whatever else the pane keeps; immutable */
+  char *refusal;   /* why its files must not be given to the pane, or NULL */
 } QdPaneState;
 
 /* The model must have a scene. @view is an open object with the pane's own members. */
-QdPaneState *qd_pane_state_new (QdModel *model, QdJson *view);
-QdPaneState *qd_pane_state_copy (const QdPaneState *state);
-void qd_pane_state_free (QdPaneState *state);
+QdPaneState *qd_pane_state_new (QdModel *model, QdCamera camera, QdJson *view);
+void qd_pane_state_unref (QdPaneState *state);
 
 /* Opens the state's files in @model, with its backend and its settings. */
 void qd_pane_state_open (const QdPaneState *state, QdModel *model);
 
-/* Gives @model the settings and the view rows. Those that follow the canvas come only on request.
- */
+/* Gives @model the settings and the view rows. Those that follow the canvas are optional. */
 void qd_pane_state_apply (const QdPaneState *state, QdModel *model, gboolean with_camera_settings);
 
 /* A setting that names an output is left out: opening a workspace must never write. */

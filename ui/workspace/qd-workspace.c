@@ -1,7 +1,7 @@
 #include "qd-workspace.h"
 
-#include "qd-file.h"
 #include "qd-input-files.h"
+#include "qd-output.h"
 #include "qd-own-files.h"
 #include "qd-path.h"
 #include "qd-text.h"
@@ -22,7 +22,7 @@ qd_workspace_new (void)
 {
   QdWorkspace *workspace = g_new0 (QdWorkspace, 1);
 
-  workspace->panes = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_pane_state_free);
+  workspace->panes = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_pane_state_unref);
   workspace->warnings = g_ptr_array_new_with_free_func (g_free);
   return workspace;
 }
@@ -74,9 +74,9 @@ write_pane (QdJson *json, const QdPaneState *state, const char *folder, GError *
   qd_json_end_object (json);
 
   qd_json_begin_object (json, "camera");
-  qd_json_add_double (json, "x", state->x);
-  qd_json_add_double (json, "y", state->y);
-  qd_json_add_double (json, "zoom", state->zoom);
+  qd_json_add_double (json, "x", state->camera.x);
+  qd_json_add_double (json, "y", state->camera.y);
+  qd_json_add_double (json, "zoom", state->camera.zoom);
   qd_json_end_object (json);
 
   qd_json_add_node (json, "view", state->view);
@@ -141,6 +141,12 @@ static char *
 read_path (JsonNode *node, const Folder *folder)
 {
   return qd_workspace_find_file (qd_json_get_string (node, ""), folder->real, folder->named);
+}
+
+static double
+read_number (JsonNode *node, const char *name, double otherwise, double min, double max)
+{
+  return fmin (fmax (qd_json_get_number (qd_json_get (node, name), otherwise), min), max);
 }
 
 static GStrv
@@ -227,7 +233,7 @@ read_pane (QdWorkspace *workspace,
            const QdWorkload *workload,
            const Folder *folder)
 {
-  QdPaneState *state = g_memdup2 (&(QdPaneState){ workload }, sizeof *state);
+  QdPaneState *state = g_atomic_rc_box_dup (sizeof *state, &(QdPaneState){ workload });
   JsonNode *camera = qd_json_get (node, "camera"), *view = qd_json_get (node, "view");
 
   g_ptr_array_add (workspace->panes, state);
@@ -237,14 +243,12 @@ read_pane (QdWorkspace *workspace,
     migrate_version_1 (qd_json_get (node, "settings"), state->view, workload->params);
 
   state->backend = read_backend (node);
-  state->device = fmin (
-      fmax (qd_json_get_number (qd_json_get (node, "device"), QD_PARAM_UNSET), QD_PARAM_UNSET),
-      G_MAXINT);
+  state->device = read_number (node, "device", QD_PARAM_UNSET, QD_PARAM_UNSET, G_MAXINT);
   state->paths = read_paths (qd_json_get (node, "files"), folder);
   state->settings = read_settings (workspace, qd_json_get (node, "settings"), workload, folder);
-  state->x = fmin (fmax (qd_json_get_number (qd_json_get (camera, "x"), 0), -1e30), 1e30);
-  state->y = fmin (fmax (qd_json_get_number (qd_json_get (camera, "y"), 0), -1e30), 1e30);
-  state->zoom = fmin (fmax (qd_json_get_number (qd_json_get (camera, "zoom"), 1), 1e-3), 1e9);
+  state->camera.x = read_number (camera, "x", 0, -1e30, 1e30);
+  state->camera.y = read_number (camera, "y", 0, -1e30, 1e30);
+  state->camera.zoom = read_number (camera, "zoom", 1, 1e-3, 1e9);
 }
 
 QdWorkspace *
