@@ -118,7 +118,7 @@ report_source (QdCall *call, const QdFlowSeries *series)
 {
   const QdFlowMetadata *metadata = series->metadata;
   g_autofree char *grid = qd_flow_metadata_describe_grid (metadata);
-  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
+  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
 
   qd_call_print (call, _ ("%s “%s” and “%s”; time steps: %d, levels: %d"), _ (metadata->subject),
                  metadata->u_name, metadata->v_name, series->n_steps, metadata->n_levels);
@@ -130,14 +130,9 @@ report_source (QdCall *call, const QdFlowSeries *series)
   qd_json_add_boolean (call->json, "rotated", metadata->is_rotated);
   qd_json_add_string (call->json, "quantity", _ (metadata->subject));
   report_times (call->json, series);
-
-  qd_json_begin_array (call->json, "conventions");
+  qd_json_add_strings (call->json, "conventions", (const char *const *) conventions);
   for (guint i = 0; conventions[i] != NULL; i++)
-    {
-      qd_json_add_string (call->json, NULL, conventions[i]);
-      qd_call_print (call, "%s", conventions[i]);
-    }
-  qd_json_end_array (call->json);
+    qd_call_print (call, "%s", conventions[i]);
 }
 
 static gboolean
@@ -151,7 +146,6 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   g_autoptr (GArray) probes = qd_flow_parse_places (params->figure.probes, NULL);
-  double low, high;
 
   report_source (call, slice->series);
   if (depth != NULL)
@@ -175,8 +169,7 @@ report (QdCall *call, const QdFlowPicture *picture, GError **error)
   qd_json_add_double (call->json, "max_speed", slice->field->max_speed);
   qd_json_add_double (call->json, "scale_speed", picture->view.top_speed);
   add_pair (call->json, "scale", picture->view.scale.low, picture->view.scale.high);
-  qd_flow_slice_get_extremes (slice, &low, &high);
-  add_pair (call->json, "extremes", low, high);
+  add_pair (call->json, "extremes", slice->lowest, slice->highest);
   qd_json_add_int (call->json, "width", picture->view.size.width);
   qd_json_add_int (call->json, "height", picture->view.size.height);
 

@@ -14,7 +14,6 @@ static const QdParamChoice projections[] = { { "map", N_ ("Map") },
 static const QdParamChoice colourings[] = { { "speed", N_ ("Current speed") },
                                             { "vorticity", N_ ("Vorticity") },
                                             { NULL } };
-
 static const QdParamChoice methods[] = { { "exact", N_ ("Exact") },
                                          { "fast", N_ ("Fast") },
                                          { NULL } };
@@ -121,7 +120,7 @@ qd_flow_params_describe_frames (const QdFlowParams *params)
 {
   GString *text = g_string_new (NULL);
 
-  for (const QdParamSpec *spec = specs; spec < specs + G_N_ELEMENTS (specs); spec++)
+  QD_FOR_EACH_PARAM (spec, &qd_flow_params)
     {
       g_autofree char *value = qd_param_format (spec, params);
 

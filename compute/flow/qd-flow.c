@@ -68,8 +68,8 @@ qd_flow_save_film (QdFlowReader *reader,
       qd_flow_choose_projection (qd_flow_reader_get_series (reader)->grid, &given->view);
   settings = qd_flow_params_describe_frames (&params);
   return qd_flow_film_write (&(QdFlowFilm){ reader, &params.slice, &params.view, &params.figure,
-                                            &params.film, settings, path },
-                             batch, report, error);
+                                            &params.film, settings, path, batch },
+                             report, error);
 }
 
 static gboolean

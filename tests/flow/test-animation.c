@@ -12,10 +12,9 @@ static QdFlowView view = { { -1, -1, 1, 1 }, { SIDE, SIDE }, .steps = 30,
 static guint32 *
 convolve_uniform (double east, double north, const QdJobOptions *options)
 {
-  const double degrees[] = { -1, 1 };
-
-  g_autoptr (QdFlowGrid) grid = qd_flow_grid_new (degrees, 2, degrees, 2, NULL);
-
+  double degrees[] = { -1, 1 };
+  g_autoptr (QdFlowGrid) grid =
+      qd_flow_grid_new (&(QdFlowCoordinates){ 2, 2, TRUE, degrees, degrees }, NULL);
   g_autoptr (QdJob) job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), options, NULL);
   g_autoptr (QdFlowField) field = qd_flow_field_new (grid, job, NULL);
   g_autoptr (GError) error = NULL;
@@ -37,7 +36,8 @@ shade (const guint32 *texels, double phase)
 {
   cairo_surface_t *image = qd_surface_new (SIDE, SIDE, NULL);
 
-  qd_flow_shade (&view, texels, NULL, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
+  qd_flow_shade (&(QdFlowPicture){ .view = view, .texels = (guint32 *) texels }, phase,
+                 qd_theme_get (FALSE), qd_surface_row (image, 0));
   return image;
 }
 

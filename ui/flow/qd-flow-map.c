@@ -83,11 +83,10 @@ static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdFlowMap *self = data;
-  QdFlowViewport viewport;
+  QdFlowFigure figure = { self->shown.picture, &get_settings (self)->params.figure };
 
-  if (get_viewport (self, &viewport))
-    qd_flow_draw_figure (cr, area, theme, &viewport, self->shown.picture,
-                         &get_settings (self)->params.figure);
+  if (get_viewport (self, &figure.viewport))
+    qd_flow_figure_draw (&figure, cr, area, theme);
 }
 
 static graphene_rect_t
@@ -109,8 +108,7 @@ append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlow
       g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (pixels, size, qd_memory_free, pixels);
       const double phase = self->tick_id != 0 ? self->phase : QD_FLOW_STILL;
 
-      qd_flow_shade (view, layer->picture->texels, layer->picture->gaps, phase, self->shaded_for,
-                     pixels);
+      qd_flow_shade (layer->picture, phase, self->shaded_for, pixels);
       layer->texture =
           gdk_memory_texture_new (view->size.width, view->size.height, GDK_MEMORY_DEFAULT, bytes,
                                   sizeof (guint32) * view->size.width);
@@ -126,6 +124,7 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
 {
   QdFlowMap *self = data;
   const QdColor slack = QD_RGB (qd_colormap_get (QD_COLORMAP_TIDE)[0] & 0xFFFFFF);
+  const double faded = (qd_now_ms () - self->arrived_ms) / self->fade_ms;
   graphene_rect_t frame;
   QdFlowViewport viewport;
 
@@ -144,9 +143,7 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
   gtk_snapshot_append_color (snapshot, &(GdkRGBA){ slack.red, slack.green, slack.blue, 1 }, &frame);
   if (self->fading.picture != NULL)
     append_layer (self, snapshot, &self->fading, &viewport);
-  gtk_snapshot_push_opacity (snapshot, self->fading.picture != NULL ? MIN (
-                                           (qd_now_ms () - self->arrived_ms) / self->fade_ms, 1)
-                                                                    : 1);
+  gtk_snapshot_push_opacity (snapshot, self->fading.picture != NULL ? MIN (faded, 1) : 1);
   append_layer (self, snapshot, &self->shown, &viewport);
   gtk_snapshot_pop (snapshot);
   gtk_snapshot_pop (snapshot);

@@ -300,7 +300,7 @@ describe (const QdScene *scene)
   g_autofree char *first = qd_flow_series_describe_step (series, 0);
   g_autofree char *last = qd_flow_series_describe_step (series, series->n_steps - 1);
   g_autofree char *grid = qd_flow_metadata_describe_grid (series->metadata);
-  g_auto (GStrv) conventions = qd_flow_series_list_conventions (series);
+  g_auto (GStrv) conventions = qd_flow_notes_format (series->metadata->notes);
   GString *text = g_string_append_c (g_string_new (grid), '\n');
 
   g_string_append_printf (text, qd_ngettext ("%d time step", "%d time steps", series->n_steps),

@@ -2,8 +2,7 @@
  * and reads the probe's time series.
  *
  * Besides the rows of QdFlowSettings it has the properties has-steps (more than one), has-probe,
- * has-plot (both) and
- * probe-text, which is also notified when the time series changes. */
+ * has-plot (both) and probe-text, which is also notified when the time series changes. */
 
 #pragma once
 

@@ -1,5 +1,7 @@
 #include "qd-flow-settings.h"
 
+#include "qd-flow-lic.h"
+
 /* More damaged steps than this are not each named. */
 #define MAX_NAMED_DAMAGE 3
 

@@ -199,15 +199,15 @@ include (QdExtent *extent, double middle, QdFlowLonLat place)
 
 /* A grid that circles the globe or holds a pole has nodes at every longitude. */
 static void
-find_extent (Curvilinear *self, const double *longitudes, const double *latitudes, double middle)
+find_extent (Curvilinear *self, const QdFlowCoordinates *nodes, double middle)
 {
   const GArray *edge = self->grid.outline;
   QdExtent *extent = &self->extent;
 
   *extent = QD_EXTENT_UNSET;
   for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
-    if (!isnan (longitudes[i] + latitudes[i]))
-      include (extent, middle, (QdFlowLonLat){ longitudes[i], latitudes[i] });
+    if (!isnan (nodes->longitudes[i] + nodes->latitudes[i]))
+      include (extent, middle, (QdFlowLonLat){ nodes->longitudes[i], nodes->latitudes[i] });
   for (guint i = 0; edge != NULL && i < edge->len; i++)
     include (extent, middle, g_array_index (edge, QdFlowLonLat, i));
 
@@ -258,19 +258,11 @@ bound_cell (const Cell *cell, double reach)
                      place.longitude + half_width, place.latitude + radius };
 }
 
-/* The raster's nodes as vectors: on the equator for each column, and at longitude 0 for each row.
- */
-typedef struct
-{
-  Curvilinear *self;
-  QdFlowVector *meridians, *parallels;
-} Raster;
-
-/* Enters a cell in the lookup table, at the raster nodes that it covers. */
+/* Enters a cell in the lookup table, at the raster nodes that it covers. The @axes are vectors: one
+ * on the equator for each column of the raster, and one at longitude 0 for each row. */
 static void
-rasterise_cell (const Raster *raster, int column, int row)
+rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int row)
 {
-  const Curvilinear *self = raster->self;
   const QdExtent *extent = &self->extent;
   const QdSize size = self->lookup_size;
   const gboolean is_outer =
@@ -295,9 +287,8 @@ rasterise_cell (const Raster *raster, int column, int row)
     for (int k = first; k <= last; k++)
       {
         const int i = (k + size.width) % size.width;
-        const QdFlowVector point = { raster->meridians[i].x * raster->parallels[j].x,
-                                     raster->meridians[i].y * raster->parallels[j].x,
-                                     raster->parallels[j].z };
+        const QdFlowVector meridian = axes[0][i], parallel = axes[1][j];
+        const QdFlowVector point = { meridian.x * parallel.x, meridian.y * parallel.x, parallel.z };
         QdFlowIndex *index = &self->grid.lookup[(gsize) j * size.width + i];
         double s, t;
 
@@ -329,24 +320,20 @@ make_lookup (Curvilinear *self, GError **error)
 
   for (int row = 0; row < self->grid.rows - 1; row++)
     for (int column = 0; column < count_cell_columns (self); column++)
-      rasterise_cell (&(Raster){ self, meridians, parallels }, column, row);
+      rasterise_cell (self, (QdFlowVector *[]){ meridians, parallels }, column, row);
   return TRUE;
 }
 
 static gboolean
-has_nodes (const Curvilinear *self,
-           const double *longitudes,
-           const double *latitudes,
-           int columns,
-           int rows)
+has_nodes (const Curvilinear *self, const QdFlowCoordinates *nodes)
 {
-  const gsize n = (gsize) columns * rows;
+  const gsize columns = nodes->columns, n = columns * nodes->rows;
 
-  if (columns != self->grid.columns || rows != self->grid.rows)
+  if (nodes->columns != self->grid.columns || nodes->rows != self->grid.rows)
     return FALSE;
   for (gsize i = 0; i < n; i += n / SAMPLED_NODES | 1)
     if (qd_flow_vector_distance (get_point (self, i % columns, i / columns),
-                                 qd_flow_vector_at (longitudes[i], latitudes[i]))
+                                 qd_flow_vector_at (nodes->longitudes[i], nodes->latitudes[i]))
         > self->fine_spacing * QD_RADIANS_PER_DEGREE / 4)
       return FALSE;
   return TRUE;
@@ -503,13 +490,13 @@ clear (gpointer grid)
 
 /* Returns the sum of the known points. A grid with unknown ones has no edge to trace. */
 static QdFlowVector
-set_points (Curvilinear *self, const double *longitudes, const double *latitudes)
+set_points (Curvilinear *self, const QdFlowCoordinates *nodes)
 {
   QdFlowVector sum = { 0 };
 
   for (gsize i = 0; i < (gsize) self->grid.columns * self->grid.rows; i++)
     {
-      const QdFlowVector point = qd_flow_vector_at (longitudes[i], latitudes[i]);
+      const QdFlowVector point = qd_flow_vector_at (nodes->longitudes[i], nodes->latitudes[i]);
 
       if (isnan (point.x))
         {
@@ -525,20 +512,15 @@ set_points (Curvilinear *self, const double *longitudes, const double *latitudes
 }
 
 QdFlowGrid *
-qd_flow_curvilinear_new (const double *longitudes,
-                         const double *latitudes,
-                         int columns,
-                         int rows,
-                         QdFlowGrid *known,
-                         GError **error)
+qd_flow_curvilinear_new (const QdFlowCoordinates *nodes, QdFlowGrid *known, GError **error)
 {
+  const int columns = nodes->columns, rows = nodes->rows;
   static const QdFlowGridKind kind = { locate, describe, clear };
   g_autoptr (QdFlowGrid) grid = NULL;
   Curvilinear *self;
   QdFlowLonLat middle;
 
-  if (known != NULL && known->kind == &kind
-      && has_nodes ((Curvilinear *) known, longitudes, latitudes, columns, rows))
+  if (known != NULL && known->kind == &kind && has_nodes ((Curvilinear *) known, nodes))
     return g_atomic_rc_box_acquire (known);
 
   self = g_atomic_rc_box_new0 (Curvilinear);
@@ -547,7 +529,7 @@ qd_flow_curvilinear_new (const double *longitudes,
   self->points = qd_try_alloc ((gsize) columns * rows, sizeof *self->points, error);
   if (self->points == NULL)
     return NULL;
-  middle = qd_flow_vector_to_degrees (set_points (self, longitudes, latitudes));
+  middle = qd_flow_vector_to_degrees (set_points (self, nodes));
   if (columns < 2 || rows < 2 || !find_spacing (self))
     return qd_fail_null (
         error, QD_ERROR_INPUT,
@@ -557,7 +539,7 @@ qd_flow_curvilinear_new (const double *longitudes,
   find_closure (self);
   grid->has_edge &= !self->is_closed;
   grid->outline = grid->has_edge ? trace_edge (self) : NULL;
-  find_extent (self, longitudes, latitudes, middle.longitude);
+  find_extent (self, nodes, middle.longitude);
   if (!make_lookup (self, error)
       || !qd_flow_grid_set_raster (grid, &self->extent, self->lookup_size, error))
     return NULL;

@@ -129,24 +129,19 @@ qd_flow_outline_extent (const QdExtent *extent)
 }
 
 static gboolean
-set_axes (QdFlowGrid *grid,
-          const double *longitudes,
-          int n_longitudes,
-          const double *latitudes,
-          int n_latitudes,
-          GError **error)
+set_axes (QdFlowGrid *grid, const QdFlowCoordinates *axes, GError **error)
 {
-  if (!all_within (longitudes, n_longitudes, 1080))
+  if (!all_within (axes->longitudes, axes->columns, 1080))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("Some longitudes are missing or are not in degrees."));
-  if (!all_within (latitudes, n_latitudes, 90.001))
+  if (!all_within (axes->latitudes, axes->rows, 90.001))
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("Some latitudes are missing or lie beyond the poles."));
 
-  if (n_longitudes > 0 && n_latitudes > 0)
+  if (axes->columns > 0 && axes->rows > 0)
     {
-      sort_axis (&grid->x, longitudes, n_longitudes, TRUE);
-      sort_axis (&grid->y, latitudes, n_latitudes, FALSE);
+      sort_axis (&grid->x, axes->longitudes, axes->columns, TRUE);
+      sort_axis (&grid->y, axes->latitudes, axes->rows, FALSE);
     }
   if (grid->x.count < 2 || grid->y.count < 2)
     return qd_fail (
@@ -171,7 +166,7 @@ qd_flow_grid_set_raster (QdFlowGrid *grid, const QdExtent *extent, QdSize size, 
     x[i] = qd_extent_column_centre (extent, i, size.width);
   for (int j = 0; j < size.height; j++)
     y[j] = qd_extent_row_centre (extent, j, size.height);
-  return set_axes (grid, x, size.width, y, size.height, error);
+  return set_axes (grid, &(QdFlowCoordinates){ size.width, size.height, TRUE, x, y }, error);
 }
 
 static void
@@ -299,17 +294,13 @@ describe_regular (const QdFlowGrid *grid)
 }
 
 QdFlowGrid *
-qd_flow_grid_new (const double *longitudes,
-                  int n_longitudes,
-                  const double *latitudes,
-                  int n_latitudes,
-                  GError **error)
+qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error)
 {
   static const QdFlowGridKind regular = { locate_on_raster, describe_regular };
   g_autoptr (QdFlowGrid) grid = g_atomic_rc_box_new0 (QdFlowGrid);
 
   grid->kind = &regular;
-  if (!set_axes (grid, longitudes, n_longitudes, latitudes, n_latitudes, error))
+  if (!set_axes (grid, axes, error))
     return NULL;
 
   grid->columns = grid->x.count;

@@ -22,6 +22,15 @@ typedef struct
   gboolean is_periodic;
 } QdFlowAxis;
 
+/* The places of a grid's nodes as they are stored, in degrees: one longitude to a column and one
+ * latitude to a row if rectilinear, otherwise both for every node, row by row. */
+typedef struct
+{
+  int columns, rows;
+  gboolean is_rectilinear;
+  double *longitudes, *latitudes;
+} QdFlowCoordinates;
+
 typedef struct _QdFlowGrid QdFlowGrid;
 
 typedef struct
@@ -51,11 +60,7 @@ struct _QdFlowGrid
 };
 
 /* A regular grid. Longitudes may have any range, and those that repeat after a turn are dropped. */
-QdFlowGrid *qd_flow_grid_new (const double *longitudes,
-                              int n_longitudes,
-                              const double *latitudes,
-                              int n_latitudes,
-                              GError **error);
+QdFlowGrid *qd_flow_grid_new (const QdFlowCoordinates *axes, GError **error);
 
 /* For other kinds: gives @grid a raster of @size even cells over @extent. */
 gboolean
@@ -85,8 +90,7 @@ double qd_flow_grid_find_row (const QdFlowGrid *grid, double latitude);
 /* The outline of @extent, in enough points to curve with the globe. */
 GArray *qd_flow_outline_extent (const QdExtent *extent);
 
-/* Adds to @line @count places that step evenly in degrees from @from up to but not including @to.
- */
+/* Appends @count places, evenly spaced in degrees, from @from up to but not including @to. */
 void qd_flow_line_add_steps (GArray *line, QdFlowLonLat from, QdFlowLonLat to, int count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowGrid, qd_flow_grid_unref)

@@ -110,36 +110,24 @@ fill_scalar (QdFlowLattice *lattice, int column, int row, double fallback)
   node_at (lattice, column, row)->scalar = total > 0 ? sum / total : fallback;
 }
 
-/* Whether the dry nodes beside a node are all gaps, and there is one. */
-static gboolean
-borders_only_gaps (const QdFlowLattice *lattice, int column, int row)
+/* The mark that a node takes from its neighbours across the edge of the water. A wet one is a gap
+ * if the dry ones all are. A dry one has no scalar if any of the wet ones has none. */
+static guint8
+find_mark_across (const QdFlowLattice *lattice, int column, int row, gboolean is_wet)
 {
-  gboolean has_gap = FALSE;
+  guint8 all = 0xFF, any = 0;
 
   for (int i = 0; i < 9; i++)
     {
       const gsize at = qd_flow_lattice_index (lattice, column + i % 3 - 1, row + i / 3 - 1);
 
-      if (qd_flow_is_wet (&lattice->nodes[at]))
-        continue;
-      if ((lattice->marks[at] & QD_FLOW_GAP) == 0)
-        return FALSE;
-      has_gap = TRUE;
+      if (qd_flow_is_wet (&lattice->nodes[at]) != is_wet)
+        {
+          all &= lattice->marks[at];
+          any |= lattice->marks[at];
+        }
     }
-  return has_gap;
-}
-
-static gboolean
-borders_water_without_scalar (const QdFlowLattice *lattice, int column, int row)
-{
-  for (int i = 0; i < 9; i++)
-    {
-      const gsize at = qd_flow_lattice_index (lattice, column + i % 3 - 1, row + i / 3 - 1);
-
-      if (qd_flow_is_wet (&lattice->nodes[at]) && !qd_flow_lattice_has_scalar (lattice, at))
-        return TRUE;
-    }
-  return FALSE;
+  return is_wet ? all & any & QD_FLOW_GAP : any & QD_FLOW_NO_SCALAR;
 }
 
 /* The edge of the water is drawn between a wet node and a dry one, so both need the mark. Beside a
@@ -155,11 +143,8 @@ qd_flow_lattice_spread_marks (QdFlowLattice *lattice, guint8 kinds, double fallb
 
         if (is_wet && (lattice->marks[at] & QD_FLOW_NO_SCALAR) != 0)
           fill_scalar (lattice, column, row, fallback);
-        if (is_wet && (kinds & QD_FLOW_GAP) && borders_only_gaps (lattice, column, row))
-          lattice->marks[at] |= QD_FLOW_GAP;
-        if (!is_wet && (kinds & QD_FLOW_NO_SCALAR)
-            && borders_water_without_scalar (lattice, column, row))
-          lattice->marks[at] |= QD_FLOW_NO_SCALAR;
+        if (kinds & (is_wet ? QD_FLOW_GAP : QD_FLOW_NO_SCALAR))
+          lattice->marks[at] |= find_mark_across (lattice, column, row, is_wet);
       }
 }
 

@@ -18,16 +18,18 @@ qd_flow_notes_add (GPtrArray *notes, const char *format, const char *name, const
   g_ptr_array_add (notes, g_strdupv ((GStrv) words));
 }
 
-void
-qd_flow_notes_format (const GPtrArray *notes, GStrvBuilder *sentences)
+GStrv
+qd_flow_notes_format (const GPtrArray *notes)
 {
+  GStrv sentences = g_new0 (char *, notes->len + 1);
+
   for (guint i = 0; i < notes->len; i++)
     {
       GStrv words = notes->pdata[i];
-      g_autofree char *sentence = g_strdup_printf (_ (words[0]), words[1], words[2]);
 
-      g_strv_builder_add (sentences, sentence);
+      sentences[i] = g_strdup_printf (_ (words[0]), words[1], words[2]);
     }
+  return sentences;
 }
 
 static void

@@ -41,7 +41,7 @@ typedef struct
   double start, end; /* of the period that it stands for, likewise; equal for an instant */
 } QdFlowTime;
 
-/* Immutable once its file is open, and an atomic reference-counted box. */
+/* Immutable once its series is open, and an atomic reference-counted box. */
 typedef struct
 {
   QdFlowGrid *grid;
@@ -95,7 +95,7 @@ gboolean qd_flow_metadata_differ_in_depth (const QdFlowMetadata *metadata,
 /* Adds a sentence to an array of GStrv. Its @format is marked for translation, and takes up to two
  * names. It is translated only when it is shown, because a data file has it in English. */
 void qd_flow_notes_add (GPtrArray *notes, const char *format, const char *name, const char *other);
-void qd_flow_notes_format (const GPtrArray *notes, GStrvBuilder *sentences);
+GStrv qd_flow_notes_format (const GPtrArray *notes);
 
 /* Adds the usual units of speed to a question, and returns FALSE. */
 gboolean qd_flow_offer_speed_units (GError **error);

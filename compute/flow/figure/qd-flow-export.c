@@ -1,7 +1,6 @@
 #include "qd-flow-export.h"
 
 #include "qd-file.h"
-
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
 
@@ -12,22 +11,18 @@
 
 typedef struct
 {
-  const QdFlowPicture *picture;
-  const QdFlowFigureParams *params;
-  QdFlowViewport viewport;
+  QdFlowFigure figure;
   cairo_surface_t *image;
   char *caption; /* under the figure, or NULL */
   double caption_y;
   QdSize paper;
   int scale;
-
 } Page;
 
 static void
 page_clear (Page *page)
 {
   g_free (page->caption);
-
   g_clear_pointer (&page->image, cairo_surface_destroy);
 }
 
@@ -59,8 +54,7 @@ make_image (const QdFlowPicture *picture, double phase, GError **error)
          i++)
       pixels[i] = 0xFF000000u | get_grey (picture->texels[i]) * 0x010101;
   else
-    qd_flow_shade (&picture->view, picture->texels, picture->gaps, phase, qd_theme_get (FALSE),
-                   qd_surface_row (image, 0));
+    qd_flow_shade (picture, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
   cairo_surface_mark_dirty (image);
   return image;
 }
@@ -70,7 +64,7 @@ static void
 lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
 {
   const QdRect trial = { 0, 0, LETTERING_WIDTH, LETTERING_WIDTH };
-  QdFlowViewport *viewport = &page->viewport;
+  QdFlowViewport *viewport = &page->figure.viewport;
   QdRect *frame = &viewport->view.frame;
   QdMap map = qd_flow_get_map (grid);
 
@@ -90,7 +84,7 @@ lay_out (Page *page, const QdFlowView *view, const QdFlowGrid *grid)
 static QdRect
 draw_caption (cairo_t *cr, const Page *page)
 {
-  const double x = page->viewport.view.frame.x;
+  const double x = page->figure.viewport.view.frame.x;
 
   return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, x, page->caption_y,
                              page->paper.width - x - CAPTION_MARGIN);
@@ -109,21 +103,21 @@ add_caption (Page *page, GStrv conventions)
   cairo_destroy (cr);
 }
 
+/* @page starts zeroed but for its figure's picture and parameters. */
 static gboolean
-page_init (Page *page,
-           const QdFlowPicture *picture,
-           const QdFlowFigureParams *params,
-           double phase,
-           GError **error)
+prepare_page (Page *page, double phase, GError **error)
 {
-  *page = (Page){ picture, params, .image = make_image (picture, phase, error),
-                  .paper = picture->view.size, .scale = 1 };
+  const QdFlowPicture *picture = page->figure.picture;
+
+  page->image = make_image (picture, phase, error);
+  page->paper = picture->view.size;
+  page->scale = 1;
   if (page->image == NULL || !qd_paint_check_room (error))
     return FALSE;
 
   if (!picture->view.is_grey)
     {
-      g_auto (GStrv) conventions = qd_flow_series_list_conventions (picture->slice->series);
+      g_auto (GStrv) conventions = qd_flow_notes_format (picture->slice->series->metadata->notes);
 
       lay_out (page, &picture->view, picture->slice->series->grid);
       if (conventions[0] != NULL)
@@ -136,12 +130,12 @@ static void
 draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const Page *page = data;
-  const gboolean is_bare = page->picture->view.is_grey;
+  const gboolean is_bare = page->figure.picture->view.is_grey;
 
-  qd_paint_image (cr, page->image, is_bare ? area : &page->viewport.view.frame,
+  qd_paint_image (cr, page->image, is_bare ? area : &page->figure.viewport.view.frame,
                   CAIRO_FILTER_NEAREST);
   if (!is_bare)
-    qd_flow_draw_figure (cr, area, theme, &page->viewport, page->picture, page->params);
+    qd_flow_figure_draw (&page->figure, cr, area, theme);
   if (page->caption != NULL)
     {
       qd_paint_set_color (cr, theme->dim_text);
@@ -195,7 +189,7 @@ describe_picture (const QdFlowPicture *picture)
 {
   QD_PLAIN_LOCALE_SCOPE;
   const QdFlowSlice *slice = picture->slice;
-  g_auto (GStrv) conventions = qd_flow_series_list_conventions (slice->series);
+  g_auto (GStrv) conventions = qd_flow_notes_format (slice->series->metadata->notes);
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   GString *text = g_string_new (title);
@@ -247,11 +241,11 @@ qd_flow_save_picture (const QdFlowPicture *picture,
                       const char *path,
                       GError **error)
 {
-  g_auto (Page) page = { 0 };
+  g_auto (Page) page = { { picture, params } };
 
   if (qd_file_has_extension (path, ".tif .tiff"))
     return save_geotiff (picture, path, error);
-  return page_init (&page, picture, params, QD_FLOW_STILL, error)
+  return prepare_page (&page, QD_FLOW_STILL, error)
          && qd_figure_save (path, page.paper, page.scale, draw_page, &page, error);
 }
 
@@ -261,9 +255,9 @@ qd_flow_draw_frame (const QdFlowPicture *picture,
                     double phase,
                     GError **error)
 {
-  g_auto (Page) page = { 0 };
+  g_auto (Page) page = { { picture, params } };
   g_autoptr (QdSurface) frame =
-      page_init (&page, picture, params, phase, error)
+      prepare_page (&page, phase, error)
           ? qd_surface_new (page.paper.width * page.scale, page.paper.height * page.scale, error)
           : NULL;
   cairo_t *cr;

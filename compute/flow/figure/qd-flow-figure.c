@@ -26,11 +26,10 @@ fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
 
 /* What lies off the grid gets a colour of its own, so that it is not taken for land. */
 static void
-cover_off_grid (cairo_t *cr,
-                const QdFlowViewport *viewport,
-                const QdFlowGrid *grid,
-                const QdTheme *theme)
+cover_off_grid (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 {
+  const QdFlowViewport *viewport = &figure->viewport;
+  const QdFlowGrid *grid = figure->picture->slice->series->grid;
   const QdColor unknown =
       theme->is_dark ? (QdColor) QD_RGB (0x26282D) : (QdColor) QD_RGB (0xF0F2F5);
   const QdRect around = qd_rect_inset (viewport->view.frame, -2, -2, -2, -2);
@@ -130,46 +129,47 @@ stroke_outlined (cairo_t *cr, double width, double alpha)
   cairo_stroke (cr);
 }
 
+/* At the end of a @line of two places or more. */
 static void
 trace_arrowhead (cairo_t *cr, const QdFlowViewport *viewport, const GArray *line)
 {
-  double x, y, from_x, from_y, angle;
+  const QdFlowLonLat *end = &g_array_index (line, QdFlowLonLat, line->len - 1);
+  const QdFlowVector tip = qd_flow_viewport_project (viewport, end[0]),
+                     from = qd_flow_viewport_project (viewport, end[-1]);
+  const double angle = atan2 (from.y - tip.y, from.x - tip.x);
 
-  if (line->len < 2
-      || !qd_flow_viewport_find_pixel (viewport, g_array_index (line, QdFlowLonLat, line->len - 1),
-                                       &x, &y)
-      || !qd_flow_viewport_find_pixel (viewport, g_array_index (line, QdFlowLonLat, line->len - 2),
-                                       &from_x, &from_y))
-    return;
-
-  angle = atan2 (from_y - y, from_x - x);
-  cairo_move_to (cr, x + ARROW_LENGTH * cos (angle - 0.5), y + ARROW_LENGTH * sin (angle - 0.5));
-  cairo_line_to (cr, x, y);
-  cairo_line_to (cr, x + ARROW_LENGTH * cos (angle + 0.5), y + ARROW_LENGTH * sin (angle + 0.5));
+  if (tip.z >= 0 && from.z >= 0)
+    {
+      cairo_move_to (cr, tip.x + ARROW_LENGTH * cos (angle - 0.5),
+                     tip.y + ARROW_LENGTH * sin (angle - 0.5));
+      cairo_line_to (cr, tip.x, tip.y);
+      cairo_line_to (cr, tip.x + ARROW_LENGTH * cos (angle + 0.5),
+                     tip.y + ARROW_LENGTH * sin (angle + 0.5));
+    }
 }
 
 static void
-draw_streamline (cairo_t *cr,
-                 const QdFlowViewport *viewport,
-                 const QdFlowField *field,
-                 QdFlowLonLat place,
-                 double km)
+draw_streamline (cairo_t *cr, const QdFlowFigure *figure, QdFlowLonLat place)
 {
+  const QdFlowViewport *viewport = &figure->viewport;
+  const QdFlowField *field = figure->picture->slice->field;
+  const double km = figure->params->streamline_km;
   g_autoptr (GArray) downstream = qd_flow_trace_streamline (field, place, km),
                      upstream = qd_flow_trace_streamline (field, place, -km);
-  double x, y;
+  const QdFlowVector dot = qd_flow_viewport_project (viewport, place);
 
   cairo_set_line_cap (cr, CAIRO_LINE_CAP_ROUND);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_ROUND);
   qd_flow_viewport_trace_line (viewport, cr, upstream);
   stroke_outlined (cr, 1.2, 0.6);
   qd_flow_viewport_trace_line (viewport, cr, downstream);
-  trace_arrowhead (cr, viewport, downstream);
+  if (downstream->len >= 2)
+    trace_arrowhead (cr, viewport, downstream);
   stroke_outlined (cr, 2, 1);
 
-  if (qd_flow_viewport_find_pixel (viewport, place, &x, &y))
+  if (dot.z >= 0)
     {
-      cairo_arc (cr, x, y, PROBE_RADIUS, 0, 2 * G_PI);
+      cairo_arc (cr, dot.x, dot.y, PROBE_RADIUS, 0, 2 * G_PI);
       qd_paint_set_color (cr, (QdColor) QD_RGB (0xE8542C));
       cairo_fill_preserve (cr);
       stroke_outlined (cr, 1.5, 1);
@@ -247,22 +247,18 @@ draw_key (cairo_t *cr, const QdRect *frame, const QdFlowSlice *slice)
 }
 
 static void
-draw_legend (cairo_t *cr,
-             const QdTheme *theme,
-             const QdFlowViewport *viewport,
-             const QdFlowPicture *picture,
-             QdFlowUnits units)
+draw_legend (cairo_t *cr, const QdFlowFigure *figure, const QdTheme *theme)
 {
-  const QdFlowSlice *slice = picture->slice;
-  const QdFlowScale *scale = &picture->view.scale;
+  const QdFlowViewport *viewport = &figure->viewport;
+  const QdFlowSlice *slice = figure->picture->slice;
+  const QdFlowScale *scale = &figure->picture->view.scale;
+  const QdFlowUnits units = figure->params->units;
   const QdView *view = &viewport->view;
   const double factor = slice->which.colouring == NULL ? qd_flow_units[units].factor : 1;
   g_autofree char *title = qd_flow_describe_title (slice),
                   *subtitle = qd_flow_describe_subtitle (slice);
   g_autofree char *label = describe_colouring (slice, units);
-  double low, high;
 
-  qd_flow_slice_get_extremes (slice, &low, &high);
   if (!qd_flow_viewport_is_globe (viewport))
     qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   else if (viewport->globe.zoom > 1)
@@ -270,20 +266,20 @@ draw_legend (cairo_t *cr,
   qd_draw_title (cr, view, theme, title, subtitle);
   qd_draw_colorbar (cr, view, theme,
                     &(QdColorbar){ scale->colormap, scale->low * factor, scale->high * factor,
-                                   .clips_low = isless (low, scale->low),
-                                   .clips_high = isgreater (high, scale->high),
-                                   .has_extremes = TRUE, .lowest = low * factor,
-                                   .highest = high * factor, .label = label });
+                                   .clips_low = isless (slice->lowest, scale->low),
+                                   .clips_high = isgreater (slice->highest, scale->high),
+                                   .has_extremes = TRUE, .lowest = slice->lowest * factor,
+                                   .highest = slice->highest * factor, .label = label });
 }
 
 void
-qd_flow_draw_figure (cairo_t *cr,
+qd_flow_figure_draw (const QdFlowFigure *figure,
+                     cairo_t *cr,
                      const QdRect *area,
-                     const QdTheme *theme,
-                     const QdFlowViewport *viewport,
-                     const QdFlowPicture *picture,
-                     const QdFlowFigureParams *params)
+                     const QdTheme *theme)
 {
+  const QdFlowFigureParams *params = figure->params;
+  const QdFlowViewport *viewport = &figure->viewport;
   g_autoptr (GArray) probes =
       qd_flow_parse_places (isnan (params->streamline_km) ? NULL : params->probes, NULL);
   const QdRect *frame = &viewport->view.frame;
@@ -293,7 +289,7 @@ qd_flow_draw_figure (cairo_t *cr,
   fill_outside (cr, area, theme->background);
 
   qd_paint_clip (cr, frame);
-  cover_off_grid (cr, viewport, picture->slice->series->grid, theme);
+  cover_off_grid (cr, figure, theme);
   if (qd_flow_viewport_is_globe (viewport))
     {
       draw_globe_graticule (cr, viewport);
@@ -302,10 +298,9 @@ qd_flow_draw_figure (cairo_t *cr,
   else
     qd_draw_grid (cr, &viewport->view, GRATICULE);
   for (guint i = 0; probes != NULL && i < probes->len; i++)
-    draw_streamline (cr, viewport, picture->slice->field, g_array_index (probes, QdFlowLonLat, i),
-                     params->streamline_km);
-  draw_key (cr, frame, picture->slice);
+    draw_streamline (cr, figure, g_array_index (probes, QdFlowLonLat, i));
+  draw_key (cr, frame, figure->picture->slice);
   cairo_restore (cr);
 
-  draw_legend (cr, theme, viewport, picture, params->units);
+  draw_legend (cr, figure, theme);
 }

@@ -13,13 +13,18 @@ typedef struct
   double streamline_km; /* each way from a probe; NaN to draw none */
 } QdFlowFigureParams;
 
+typedef struct
+{
+  const QdFlowPicture *picture;
+  const QdFlowFigureParams *params;
+  QdFlowViewport viewport;
+} QdFlowFigure;
+
 /* Covers all of @area but the currents, and adds graticule, streamlines, axes, date and legend. */
-void qd_flow_draw_figure (cairo_t *cr,
+void qd_flow_figure_draw (const QdFlowFigure *figure,
+                          cairo_t *cr,
                           const QdRect *area,
-                          const QdTheme *theme,
-                          const QdFlowViewport *viewport,
-                          const QdFlowPicture *picture,
-                          const QdFlowFigureParams *params);
+                          const QdTheme *theme);
 
 /* The date or the period; without one, what is drawn. */
 char *qd_flow_describe_title (const QdFlowSlice *slice);

@@ -92,7 +92,7 @@ qd_flow_viewport_find_place (const QdFlowViewport *viewport,
   return TRUE;
 }
 
-/* Pixels, and a depth that is negative behind the globe. */
+/* On a map, @turn is added to the longitude. */
 static QdFlowVector
 project (const QdFlowViewport *viewport, QdFlowLonLat place, double turn)
 {
@@ -111,26 +111,12 @@ project (const QdFlowViewport *viewport, QdFlowLonLat place, double turn)
                          1 };
 }
 
-/* The whole turns that bring @longitude nearest to the middle of a map. */
-static double
-find_turn (const QdFlowViewport *viewport, double longitude)
+QdFlowVector
+qd_flow_viewport_project (const QdFlowViewport *viewport, QdFlowLonLat place)
 {
-  return 360
-         * round (((viewport->view.extent.x_min + viewport->view.extent.x_max) / 2 - longitude)
-                  / 360);
-}
+  const double middle = (viewport->view.extent.x_min + viewport->view.extent.x_max) / 2;
 
-gboolean
-qd_flow_viewport_find_pixel (const QdFlowViewport *viewport,
-                             QdFlowLonLat place,
-                             double *x,
-                             double *y)
-{
-  const QdFlowVector seen = project (viewport, place, find_turn (viewport, place.longitude));
-
-  *x = seen.x;
-  *y = seen.y;
-  return seen.z >= 0;
+  return project (viewport, place, 360 * round ((middle - place.longitude) / 360));
 }
 
 static void

@@ -34,11 +34,8 @@ gboolean qd_flow_viewport_find_place (const QdFlowViewport *viewport,
                                       double y,
                                       QdFlowLonLat *place);
 
-/* Takes the nearest turn of longitude. Fails behind the globe. */
-gboolean qd_flow_viewport_find_pixel (const QdFlowViewport *viewport,
-                                      QdFlowLonLat place,
-                                      double *x,
-                                      double *y);
+/* Pixels, and a z that is negative behind the globe. A map takes the nearest turn of longitude. */
+QdFlowVector qd_flow_viewport_project (const QdFlowViewport *viewport, QdFlowLonLat place);
 
 /* Adds the visible parts of a line of QdFlowLonLat to the path. */
 void qd_flow_viewport_trace_line (const QdFlowViewport *viewport, cairo_t *cr, const GArray *line);

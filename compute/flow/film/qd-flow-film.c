@@ -402,8 +402,9 @@ check_room (const Run *run, const QdBatchWork *work, GError **error)
 
 /* The folder is claimed last, so that old frames go only when new ones can be made. */
 static gboolean
-run_batch (Run *run, QdBatch *batch, GError **error)
+run_batch (Run *run, GError **error)
 {
+  QdBatch *batch = run->film->batch;
   QdBatchWork work = describe_work (run);
 
   return qd_batch_measure (batch, &work, run, error) && check_room (run, &work, error)
@@ -463,14 +464,11 @@ parse_times (const char *text, int n_steps, QdRange *times, GError **error)
 }
 
 gboolean
-qd_flow_film_write (const QdFlowFilm *film,
-                    QdBatch *batch,
-                    QdFlowFilmReport *report,
-                    GError **error)
+qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **error)
 {
   const QdFlowSeries *series = qd_flow_reader_get_series (film->reader);
   const gsize substeps = film->params->substeps;
-  g_auto (Run) run = { film, report, qd_batch_get_job (batch) };
+  g_auto (Run) run = { film, report, qd_batch_get_job (film->batch) };
   QdRange times;
 
   if (!parse_times (film->params->times, series->n_steps, &times, error))
@@ -479,7 +477,7 @@ qd_flow_film_write (const QdFlowFilm *film,
   warn_of_gaps (series, times, run.job);
   run.numbers = (QdRange){ times.first * substeps, (times.count - 1) * substeps + 1 };
   if (!read_first (&run, error) || (film->path != NULL && !open_output (&run, series, error))
-      || !list_pending (&run, error) || !run_batch (&run, batch, error))
+      || !list_pending (&run, error) || !run_batch (&run, error))
     return FALSE;
 
   report->n_frames += report->n_resumed;

@@ -26,6 +26,7 @@ typedef struct
   const QdFlowFilmParams *params;
   const char *settings; /* what the frames look like, as qd_flow_folder_open () takes it */
   const char *path;     /* NULL to write nothing */
+  QdBatch *batch;
 } QdFlowFilm;
 
 typedef struct
@@ -42,12 +43,8 @@ gboolean qd_flow_is_video (const char *path);
 /* Whether @path, which may be NULL, gets many frames: a video, a folder, or anything with times. */
 gboolean qd_flow_is_film (const char *path, const QdFlowFilmParams *params);
 
-/* A damaged step is skipped with a warning. @report starts zeroed; clear it even after a failure.
- */
-gboolean qd_flow_film_write (const QdFlowFilm *film,
-                             QdBatch *batch,
-                             QdFlowFilmReport *report,
-                             GError **error);
+/* Skips a damaged step with a warning. @report starts zeroed; clear it even after a failure. */
+gboolean qd_flow_film_write (const QdFlowFilm *film, QdFlowFilmReport *report, GError **error);
 void qd_flow_film_report_clear (QdFlowFilmReport *report);
 
 /* The seconds that a picture of @field takes on @job's lane, from its rate on a smaller one if the

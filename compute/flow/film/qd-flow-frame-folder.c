@@ -34,7 +34,6 @@ qd_flow_folder_free (QdFlowFolder *self)
   g_free (self->folder);
   g_free (self->record);
   g_clear_pointer (&self->pattern, g_regex_unref);
-
   g_free (self->settings);
   g_free (self->recorded);
   g_hash_table_unref (self->accesses);

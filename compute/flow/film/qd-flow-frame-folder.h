@@ -1,8 +1,7 @@
 /* A folder of numbered frames, which a batch that was killed can resume.
  *
  * A frame appears whole or not at all, so a frame that is there is finished. A hidden record beside
- * the frames names the settings and the inputs, and is true of every frame there at every moment.
- */
+ * the frames names the settings and the inputs, and is always true of every frame there. */
 
 #pragma once
 

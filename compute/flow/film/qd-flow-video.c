@@ -49,10 +49,8 @@ qd_flow_video_new (const char *path, double frame_rate, GError **error)
   g_autofree char *program = g_find_program_in_path ("ffmpeg");
   g_autoptr (QdFlowVideo) video = g_new (QdFlowVideo, 1);
 
-  *video = (QdFlowVideo){ NULL,        qd_file_has_extension (path, ".webm") ? &webm : &mp4,
-                          frame_rate,  g_strdup (path),
-
-                          .input = -1, .log = -1 };
+  *video = (QdFlowVideo){ .frame_rate = frame_rate, g_strdup (path), .input = -1, .log = -1 };
+  video->codec = qd_file_has_extension (path, ".webm") ? &webm : &mp4;
   if (program == NULL)
     return qd_fail_null (
         error, QD_ERROR_OUTPUT,
@@ -190,6 +188,5 @@ qd_flow_video_free (QdFlowVideo *video)
     close (video->log);
   g_clear_pointer (&video->output, qd_output_free);
   g_free (video->path);
-
   g_free (video);
 }

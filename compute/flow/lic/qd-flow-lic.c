@@ -184,7 +184,7 @@ band_init (Band *band, const Convolution *whole, QdRange range, QdDevice *gpu, G
 
   band->plane.rows = band->rows = qd_memory_new (size.height * sizeof (QdFlowTap), gpu, error);
   if (band->rows != NULL)
-    qd_flow_view_fill_rows (view, whole->field->grid, top, bottom - top, band->rows);
+    qd_flow_fill_rows (view, whole->field->grid, (QdRange){ top, bottom - top }, band->rows);
   return band->rows != NULL;
 }
 
@@ -292,10 +292,9 @@ resample_on_device (const Band *band, const Buffers *on)
                                    sizeof (QdFlowNode) * qd_flow_lattice_count (raster));
   QdBuffer *columns =
       qd_queue_send (on->queue, SLOT_COLUMNS, 0, whole->columns, whole->columns_bytes);
-  QdBuffer *rows = band->rows != NULL
-                       ? qd_queue_send (on->queue, SLOT_ROWS, 0, band->rows,
-                                        plane->resampling.height * sizeof (QdFlowTap))
-                       : NULL;
+  const gsize row_bytes = plane->resampling.height * sizeof (QdFlowTap);
+  QdBuffer *rows =
+      band->rows != NULL ? qd_queue_send (on->queue, SLOT_ROWS, 0, band->rows, row_bytes) : NULL;
 
   if (rows != NULL)
     qd_queue_launch (on->queue, "qd_flow_resample", OVER (plane->resampling),
@@ -390,8 +389,9 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
   whole->margin = qd_flow_view_wraps (view, grid) ? whole->reach : 0;
   if (is_globe)
     whole->sphere = qd_flow_view_get_sphere (view, grid);
-  whole->columns_bytes = is_globe ? qd_flow_sphere_count_table_bytes (&whole->sphere)
-                                  : get_stride (whole) * sizeof (QdFlowTap);
+  whole->columns_bytes =
+      is_globe ? (whole->sphere.y.first + whole->sphere.y.intervals + 1) * sizeof (float)
+               : get_stride (whole) * sizeof (QdFlowTap);
   whole->columns = qd_job_alloc (job, whole->columns_bytes, 1, error);
   if (whole->columns == NULL)
     return FALSE;
@@ -399,8 +399,7 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
   if (is_globe)
     qd_flow_sphere_fill_tables (&whole->sphere, grid, whole->columns);
   else
-    qd_flow_view_fill_columns (view, grid, -whole->margin, view->size.width + 2 * whole->margin,
-                               whole->columns);
+    qd_flow_fill_columns (view, grid, whole->margin, whole->columns);
   return TRUE;
 }
 
@@ -444,4 +443,15 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
          && qd_job_run (job, &work, &whole, error);
   qd_memory_free (whole.columns);
   return done ? g_steal_pointer (&picture) : NULL;
+}
+
+QdFlowPicture *
+qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
+{
+  g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, error);
+
+  if (picture == NULL
+      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL)
+    return NULL;
+  return g_steal_pointer (&picture);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-flow-view.h"
+#include "qd-flow-picture.h"
 
 extern const QdProgram qd_flow_program;
 
@@ -10,3 +10,7 @@ extern const QdProgram qd_flow_program;
  * Free them with qd_memory_free (). */
 guint32 *
 qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error);
+
+/* A picture with those texels. */
+QdFlowPicture *
+qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);

@@ -1,6 +1,5 @@
 #include "qd-flow-picture.h"
 
-#include "qd-flow-lic.h"
 #include "qd-flow-probe.h"
 
 /* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
@@ -173,17 +172,6 @@ qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error)
   *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view };
   if (slice->field->raster.marks != NULL && !view->is_grey
       && (picture->gaps = find_gaps (slice->field, view, error)) == NULL)
-    return NULL;
-  return g_steal_pointer (&picture);
-}
-
-QdFlowPicture *
-qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
-{
-  g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, error);
-
-  if (picture == NULL
-      || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL)
     return NULL;
   return g_steal_pointer (&picture);
 }

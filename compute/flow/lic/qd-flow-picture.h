@@ -1,4 +1,4 @@
-/* The picture of a slice: choosing the view, and convolving the field over it. */
+/* The picture of a slice: its view, which is chosen here, and its texels. */
 
 #pragma once
 
@@ -44,14 +44,11 @@ typedef struct
 {
   QdFlowSlice *slice;
   QdFlowView view;
-  guint8 *gaps;    /* as qd_flow_shade () takes them */
+  guint8 *gaps;    /* each pixel's marks QD_FLOW_GAP and QD_FLOW_NO_SCALAR; NULL for none */
   guint32 *texels; /* as qd_flow_convolve () gives them */
 } QdFlowPicture;
 
-QdFlowPicture *
-qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
-
-/* The same but for the texels, which a batch convolves on another thread. */
+/* A picture that has no texels yet. */
 QdFlowPicture *qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error);
 void qd_flow_picture_unref (QdFlowPicture *picture);
 

@@ -75,16 +75,13 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
 /* Hatches water that has no current, and greys water that has no scalar. Few fields have either, so
  * this goes over the finished pixels. */
 static void
-shade_gaps (const QdFlowView *view,
-            const guint32 *texels,
-            const guint8 *gaps,
-            QdFlowShading shading,
-            const QdTheme *theme,
-            guint32 *pixels)
+shade_gaps (const QdFlowPicture *picture, QdFlowShading shading, gboolean is_dark, guint32 *pixels)
 {
+  const QdFlowView *view = &picture->view;
+  const guint32 *texels = picture->texels;
+  const guint8 *gaps = picture->gaps;
   const guint32 *palette = qd_flow_get_palette (view->scale.colormap)->colors;
-  const guint32 paper = theme->is_dark ? 0xFF1F2329 : 0xFFF4F6F9,
-                ink = theme->is_dark ? 0xFF3C434E : 0xFFC9D0DA;
+  const guint32 paper = is_dark ? 0xFF1F2329 : 0xFFF4F6F9, ink = is_dark ? 0xFF3C434E : 0xFFC9D0DA;
   const int scale = MAX (view->size.width / HATCH_WIDTH, 1);
 
   for (gsize y = 0, i = 0; y < (gsize) view->size.height; y++)
@@ -110,13 +107,9 @@ shade_gaps (const QdFlowView *view,
 }
 
 void
-qd_flow_shade (const QdFlowView *view,
-               const guint32 *texels,
-               const guint8 *gaps,
-               double phase,
-               const QdTheme *theme,
-               guint32 *pixels)
+qd_flow_shade (const QdFlowPicture *picture, double phase, const QdTheme *theme, guint32 *pixels)
 {
+  const QdFlowView *view = &picture->view;
   const QdFlowShading shading = qd_flow_get_shading (view, phase, theme);
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
@@ -125,7 +118,8 @@ qd_flow_shade (const QdFlowView *view,
 
 #pragma omp parallel for num_threads(threads) if (width * view->size.height > MIN_PARALLEL_PIXELS)
   for (int y = 0; y < view->size.height; y++)
-    dsp->shade_row (&shading, palette->colors, texels + y * width, pixels + y * width, width);
-  if (gaps != NULL)
-    shade_gaps (view, texels, gaps, shading, theme, pixels);
+    dsp->shade_row (&shading, palette->colors, picture->texels + y * width, pixels + y * width,
+                    width);
+  if (picture->gaps != NULL)
+    shade_gaps (picture, shading, theme->is_dark, pixels);
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "qd-flow-view.h"
+#include "qd-flow-picture.h"
 #include "qd-paint.h"
 
 /* The phase of a still picture, which has no ripple. */
@@ -22,11 +22,6 @@ const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 /* As @phase grows, in turns, the texture moves downstream. */
 QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
 
-/* Makes cairo's pixels of the @texels of @view. @gaps, which may be NULL, has the marks
- * QD_FLOW_GAP and QD_FLOW_NO_SCALAR of each pixel. */
-void qd_flow_shade (const QdFlowView *view,
-                    const guint32 *texels,
-                    const guint8 *gaps,
-                    double phase,
-                    const QdTheme *theme,
-                    guint32 *pixels);
+/* Makes cairo's pixels of a picture that is not shaded. */
+void
+qd_flow_shade (const QdFlowPicture *picture, double phase, const QdTheme *theme, guint32 *pixels);

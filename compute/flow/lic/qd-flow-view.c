@@ -23,11 +23,9 @@ choose_coast_scale (const QdFlowView *view, const QdFlowGrid *grid)
                                 ? qd_flow_view_get_radius (view) * QD_RADIANS_PER_DEGREE
                                 : sqrt (view->size.width / qd_extent_width (&view->extent)
                                         * view->size.height / qd_extent_height (&view->extent));
-
   const double latitude = (view->extent.y_min + view->extent.y_max) / 2 * QD_RADIANS_PER_DEGREE;
 
-  /* The spacing of other grids than regular ones is in arc, which a map widens towards the poles.
-   */
+  /* A curvilinear grid's spacing is in arc, which a map widens towards the poles. */
   const double widening = !qd_flow_grid_is_regular (grid) && !qd_flow_view_is_globe (view)
                               ? 1 / sqrt (MAX (cos (latitude), 0.1))
                               : 1;
@@ -77,18 +75,14 @@ clear_borders (QdFlowTap *taps, int count)
 }
 
 void
-qd_flow_view_fill_columns (const QdFlowView *view,
-                           const QdFlowGrid *grid,
-                           int first,
-                           int count,
-                           QdFlowTap *taps)
+qd_flow_fill_columns (const QdFlowView *view, const QdFlowGrid *grid, int margin, QdFlowTap *taps)
 {
   const int width = view->size.width;
   const gboolean wraps = qd_flow_view_wraps (view, grid);
   const gint64 origin = count_pixels (view->extent.x_min, qd_extent_width (&view->extent), width);
 
-  taps = clear_borders (taps, count);
-  for (int x = first; x < first + count; x++)
+  taps = clear_borders (taps, width + 2 * margin);
+  for (int x = -margin; x < width + margin; x++)
     {
       const double at = qd_flow_grid_find_column (
           grid, qd_extent_column_centre (&view->extent, qd_flow_fold (x, width, TRUE), width));
@@ -100,11 +94,7 @@ qd_flow_view_fill_columns (const QdFlowView *view,
 }
 
 void
-qd_flow_view_fill_rows (const QdFlowView *view,
-                        const QdFlowGrid *grid,
-                        int first,
-                        int count,
-                        QdFlowTap *taps)
+qd_flow_fill_rows (const QdFlowView *view, const QdFlowGrid *grid, QdRange rows, QdFlowTap *taps)
 {
   const QdExtent *extent = &view->extent;
   const double aspect =
@@ -112,8 +102,8 @@ qd_flow_view_fill_rows (const QdFlowView *view,
   const gint64 origin =
       ROW_SEED - count_pixels (extent->y_max, qd_extent_height (extent), view->size.height);
 
-  taps = clear_borders (taps, count);
-  for (int y = first; y < first + count; y++, taps++)
+  taps = clear_borders (taps, rows.count);
+  for (int y = rows.first; y < (int) (rows.first + rows.count); y++, taps++)
     {
       const double latitude = qd_extent_row_centre (extent, y, view->size.height),
                    stretch = aspect / fabs (cos (latitude * QD_RADIANS_PER_DEGREE));
@@ -152,12 +142,6 @@ qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid)
     .y = make_table (&grid->y, x.intervals + 1, grid->extent.y_min,
                      qd_extent_height (&grid->extent)),
   };
-}
-
-gsize
-qd_flow_sphere_count_table_bytes (const QdFlowSphere *sphere)
-{
-  return (sphere->y.first + sphere->y.intervals + 1) * sizeof (float);
 }
 
 /* The ends stay just inside the extent, where rounding cannot take them off the grid. */

@@ -61,22 +61,15 @@ gboolean qd_flow_view_wraps (const QdFlowView *view, const QdFlowGrid *grid);
 QdFlowResampling
 qd_flow_view_get_resampling (const QdFlowView *view, const QdFlowGrid *grid, QdSize size);
 
-/* The taps of a map for @count columns or rows from @first on, with empty ones for both borders. */
-void qd_flow_view_fill_columns (const QdFlowView *view,
-                                const QdFlowGrid *grid,
-                                int first,
-                                int count,
-                                QdFlowTap *taps);
-void qd_flow_view_fill_rows (const QdFlowView *view,
-                             const QdFlowGrid *grid,
-                             int first,
-                             int count,
-                             QdFlowTap *taps);
+/* The taps of a map, with empty ones for both borders: of all its columns and @margin more on
+ * either side, or of some @rows. */
+void
+qd_flow_fill_columns (const QdFlowView *view, const QdFlowGrid *grid, int margin, QdFlowTap *taps);
+void
+qd_flow_fill_rows (const QdFlowView *view, const QdFlowGrid *grid, QdRange rows, QdFlowTap *taps);
 
-/* For a globe: its projection, from the border above the picture's first row, and its two tables.
- */
+/* A globe's projection, from the border above the picture's first row, and its two index tables. */
 QdFlowSphere qd_flow_view_get_sphere (const QdFlowView *view, const QdFlowGrid *grid);
-gsize qd_flow_sphere_count_table_bytes (const QdFlowSphere *sphere);
 void qd_flow_sphere_fill_tables (const QdFlowSphere *sphere, const QdFlowGrid *grid, float *tables);
 
 /* In radii from the centre: x to the right, y up, and z towards the viewer. */

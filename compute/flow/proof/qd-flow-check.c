@@ -102,7 +102,8 @@ make_field (const Case *test, QdJob *job, GError **error)
   for (int j = 0; j < ROWS; j++)
     latitudes[j] = -90 * cos (j * G_PI / (ROWS - 1));
 
-  grid = qd_flow_grid_new (longitudes, COLUMNS, latitudes, ROWS, error);
+  grid =
+      qd_flow_grid_new (&(QdFlowCoordinates){ COLUMNS, ROWS, TRUE, longitudes, latitudes }, error);
   field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
   if (field == NULL)
     return NULL;

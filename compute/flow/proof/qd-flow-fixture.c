@@ -8,6 +8,7 @@ qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error)
 {
   g_autofree double *longitudes = g_new (double, size.width),
                     *latitudes = g_new (double, size.height);
+  const QdFlowCoordinates axes = { size.width, size.height, TRUE, longitudes, latitudes };
   g_autoptr (QdFlowGrid) grid = NULL;
   QdFlowField *field;
 
@@ -16,7 +17,7 @@ qd_flow_make_eddies (QdSize size, double shift, QdJob *job, GError **error)
   for (int j = 0; j < size.height; j++)
     latitudes[j] = (j - size.height / 2.0) / 6;
 
-  grid = qd_flow_grid_new (longitudes, size.width, latitudes, size.height, error);
+  grid = qd_flow_grid_new (&axes, error);
   field = grid != NULL ? qd_flow_field_new (grid, job, error) : NULL;
   if (field == NULL)
     return NULL;

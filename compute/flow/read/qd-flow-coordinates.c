@@ -64,12 +64,12 @@ gboolean
 qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error)
 {
   const QdVariable *longitude = layout->coordinates[QD_FLOW_X];
+  const QdVariable *axes[] = { qd_flow_layout_find_axis (layout, QD_FLOW_X),
+                               qd_flow_layout_find_axis (layout, QD_FLOW_Y) };
 
   *places = (QdFlowCoordinates){ layout->lengths[QD_FLOW_X], layout->lengths[QD_FLOW_Y] };
   if (longitude == NULL)
-    return qd_flow_unproject_axes (layout->variable, qd_flow_layout_find_axis (layout, QD_FLOW_X),
-                                   qd_flow_layout_find_axis (layout, QD_FLOW_Y),
-                                   &places->longitudes, &places->latitudes, error);
+    return qd_flow_unproject_axes (layout->variable, axes, places, error);
 
   places->is_rectilinear = longitude->n_dims == 1;
   if ((places->longitudes = read_degrees (layout, QD_FLOW_X, error)) == NULL

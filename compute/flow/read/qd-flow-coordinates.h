@@ -5,15 +5,7 @@
 
 #include "qd-flow-layout.h"
 
-/* In degrees: one longitude to a column and one latitude to a row if rectilinear, otherwise both
- * for every point. */
-typedef struct
-{
-  int columns, rows;
-  gboolean is_rectilinear;
-  double *longitudes, *latitudes; /* NULL if the file does not tell */
-} QdFlowCoordinates;
-
+/* The longitudes and latitudes stay NULL if the file does not tell. */
 gboolean
 qd_flow_coordinates_read (const QdFlowLayout *layout, QdFlowCoordinates *places, GError **error);
 void qd_flow_coordinates_clear (QdFlowCoordinates *places);

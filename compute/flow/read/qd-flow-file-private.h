@@ -14,7 +14,6 @@ struct _QdFlowFile
   GPtrArray *sources; /* QdNetcdfFile: every one that is open, grid files too */
   GPtrArray *variables[2];
   QdFlowPair pair;
-  QdFlowLayout components[2];
   double to_m_per_s[2]; /* of a direction, to radians */
   float still_speed;    /* see QdFlowField */
   QdFlowGeometry geometry;

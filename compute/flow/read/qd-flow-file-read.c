@@ -18,48 +18,35 @@ static const Limits unitless_limits = { 9, 9000 };
 /* A mask without levels is of the surface, which reaches this many metres down. */
 #define SURFACE_DEPTH 5
 
-/* One component. Its values are NaN wherever they have a reason. */
-typedef struct
-{
-  double *values;
-  guint8 *reasons; /* NULL if the file has no masks for it */
-} Component;
-
 /* Rows of the cells in use, in the file's order. NaN in the first is a cell with no current. */
 typedef struct
 {
   QdFlowStrip strip;
-  Component east, north;
+  QdFlowRows east, north;
   gboolean is_masked; /* a mask says that what it does not reject is water */
   gsize wet_cells, still_cells;
   double max_speed;
 } Currents;
 
 static void
-component_clear (Component *component)
+rows_clear (QdFlowRows *rows)
 {
-  g_free (component->values);
-  g_free (component->reasons);
+  g_free (rows->values);
+  g_free (rows->reasons);
 }
 
 static void
 currents_clear (Currents *currents)
 {
-  component_clear (&currents->east);
-  component_clear (&currents->north);
+  rows_clear (&currents->east);
+  rows_clear (&currents->north);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Component, component_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdFlowRows, rows_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Currents, currents_clear)
 
-static gsize
-count_values (const QdFlowLayout *layout, const QdFlowStrip *strip)
-{
-  return layout->lengths[QD_FLOW_X] * strip->n_rows;
-}
-
 static guint8
-get_reasons (const Component *component, gsize i)
+get_reasons (const QdFlowRows *component, gsize i)
 {
   return component->reasons != NULL ? component->reasons[i] : 0;
 }
@@ -98,21 +85,19 @@ proves_water (const QdFlowFile *file, const GArray *masks, int level)
   return FALSE;
 }
 
+/* Reads the strip of component @c. Its values are NaN wherever they have a reason, and it has no
+ * reasons if the file has no masks for it. */
 static gboolean
-read_component (const QdFlowFile *file,
-                int c,
-                const QdFlowStrip *strip,
-                Component *component,
-                gboolean *is_proven,
-                GError **error)
+read_component (const QdFlowFile *file, int c, QdFlowRows *component, GError **error)
 {
-  const QdFlowLayout *layout = &file->components[c];
-  const gsize n = count_values (layout, strip);
+  const QdFlowLayout *layout = &file->geometry.components[c];
+  const gsize n = layout->lengths[QD_FLOW_X] * component->strip.n_rows;
   const double factor = file->to_m_per_s[c];
-  const Limits limits = file->pair.quantity == QD_FLOW_WIND ? air_limits
+  const Limits limits = file->pair.medium == QD_FLOW_OF_AIR ? air_limits
                         : file->metadata->lacks_units       ? unitless_limits
                                                             : water_limits;
-  double *values = component->values = qd_flow_layout_read (layout, layout->variable, strip, error);
+  double *values = component->values =
+      qd_flow_layout_read (layout, layout->variable, &component->strip, error);
 
   if (values == NULL)
     return FALSE;
@@ -128,9 +113,7 @@ read_component (const QdFlowFile *file,
   if (file->masks[c]->len == 0)
     return TRUE;
 
-  if ((component->reasons = qd_try_alloc (n, 1, error)) == NULL
-      || !qd_flow_apply_masks (layout, file->masks[c], strip, values, component->reasons, is_proven,
-                               error))
+  if (!qd_flow_apply_masks (layout, file->masks[c], component, error))
     return FALSE;
   for (gsize i = 0; i < n; i++)
     if (component->reasons[i] != 0)
@@ -142,9 +125,7 @@ read_component (const QdFlowFile *file,
 typedef struct
 {
   const QdFlowFile *file;
-  QdFlowStrip masked;
-  const Component *u, *v;
-  const guint8 *mask;
+  const QdFlowRows *u, *v, *mask;
   gboolean is_masked;
 } Faces;
 
@@ -152,11 +133,11 @@ static gboolean
 is_land (const Faces *faces, int column, int row)
 {
   const int columns = faces->file->geometry.centres.lengths[QD_FLOW_X];
+  const QdFlowStrip *strip = &faces->mask->strip;
 
-  return faces->mask[(gsize) CLAMP (row - faces->masked.first_row, 0, faces->masked.n_rows - 1)
-                         * columns
-                     + qd_flow_fold (column, columns, faces->file->geometry.first[0] == 0)]
-         != 0;
+  row = CLAMP (row - strip->first_row, 0, strip->n_rows - 1);
+  column = qd_flow_fold (column, columns, faces->file->geometry.first[0] == 0);
+  return faces->mask->reasons[(gsize) row * columns + column] != 0;
 }
 
 /* Why the four faces of a cell lack values. */
@@ -170,7 +151,7 @@ typedef struct
  * land, unless a mask says otherwise: then its current is unknown. */
 static inline double
 read_face (const Faces *faces,
-           const Component *component,
+           const QdFlowRows *component,
            gsize i,
            gboolean is_against_land,
            FaceCounts *counts)
@@ -194,8 +175,8 @@ static void
 average_faces (const Faces *faces, Currents *currents)
 {
   const QdFlowGeometry *geometry = &faces->file->geometry;
-  const gsize u_columns = faces->file->components[0].lengths[QD_FLOW_X],
-              v_columns = faces->file->components[1].lengths[QD_FLOW_X];
+  const gsize u_columns = faces->file->geometry.components[0].lengths[QD_FLOW_X],
+              v_columns = faces->file->geometry.components[1].lengths[QD_FLOW_X];
 
   for (gsize j = 0, i = 0; j < (gsize) currents->strip.n_rows; j++)
     for (int x = geometry->first[0], y = geometry->first[1] + currents->strip.first_row + j;
@@ -227,50 +208,45 @@ read_staggered (const QdFlowFile *file, Currents *currents, GError **error)
 {
   const QdFlowGeometry *geometry = &file->geometry;
   const gsize n = (gsize) geometry->count[0] * currents->strip.n_rows;
-  QdFlowStrip u_rows = currents->strip, v_rows = u_rows, masked = u_rows;
-  g_auto (Component) u = { 0 }, v = { 0 };
-  g_autofree guint8 *mask = NULL;
-  gboolean is_proven;
+  const int first_row = geometry->first[1] + currents->strip.first_row;
+  g_auto (QdFlowRows) u = { currents->strip }, v = { currents->strip }, mask = { currents->strip };
 
-  u_rows.first_row += geometry->first[1];
-  v_rows.first_row = u_rows.first_row + geometry->shift[1];
-  v_rows.n_rows++;
-  masked.first_row = MAX (u_rows.first_row - 1, 0);
-  masked.n_rows =
-      MIN (u_rows.first_row + u_rows.n_rows + 1, (int) geometry->centres.lengths[QD_FLOW_Y])
-      - masked.first_row;
+  u.strip.first_row = first_row;
+  v.strip.first_row = first_row + geometry->shift[1];
+  v.strip.n_rows++;
+  mask.strip.first_row = MAX (first_row - 1, 0);
+  mask.strip.n_rows =
+      MIN (first_row + u.strip.n_rows + 1, (int) geometry->centres.lengths[QD_FLOW_Y])
+      - mask.strip.first_row;
 
-  if (!read_component (file, 0, &u_rows, &u, &is_proven, error)
-      || !read_component (file, 1, &v_rows, &v, &is_proven, error)
-      || (mask = qd_try_alloc (count_values (&geometry->centres, &masked), 1, error)) == NULL
-      || !qd_flow_apply_masks (&geometry->centres, file->masks[QD_FLOW_CENTRES], &masked, NULL,
-                               mask, &is_proven, error)
+  if (!read_component (file, 0, &u, error) || !read_component (file, 1, &v, error)
+      || !qd_flow_apply_masks (&geometry->centres, file->masks[QD_FLOW_CENTRES], &mask, error)
       || (currents->east.values = qd_try_alloc (n, sizeof (double), error)) == NULL
       || (currents->east.reasons = qd_try_alloc (n, 1, error)) == NULL
       || (currents->north.values = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
 
   currents->is_masked = proves_water (file, file->masks[QD_FLOW_CENTRES], currents->strip.level);
-  average_faces (&(Faces){ file, masked, &u, &v, mask, currents->is_masked }, currents);
+  average_faces (&(Faces){ file, &u, &v, &mask, currents->is_masked }, currents);
   return TRUE;
 }
 
 static gboolean
 read_collocated (const QdFlowFile *file, Currents *currents, GError **error)
 {
-  const QdFlowStrip strip = currents->strip;
+  const QdFlowStrip strip = currents->east.strip = currents->north.strip = currents->strip;
+  const gsize n = (gsize) file->geometry.count[0] * strip.n_rows;
 
-  gboolean is_proven = FALSE;
-
-  if (!read_component (file, 0, &strip, &currents->east, &is_proven, error)
-      || !read_component (file, 1, &strip, &currents->north, &is_proven, error))
+  if (!read_component (file, 0, &currents->east, error)
+      || !read_component (file, 1, &currents->north, error))
     return FALSE;
 
   currents->is_masked = proves_water (file, file->masks[0], strip.level)
-                        || (is_proven && is_at_surface (file->metadata, strip.level));
+                        || ((currents->east.shows_land || currents->north.shows_land)
+                            && is_at_surface (file->metadata, strip.level));
 
   /* Still water has no direction. */
-  for (gsize i = 0; file->pair.heading != 0 && i < count_values (file->components, &strip); i++)
+  for (gsize i = 0; file->pair.heading != 0 && i < n; i++)
     {
       const double speed = file->pair.heading * currents->east.values[i],
                    bearing = speed != 0 ? currents->north.values[i] : 0;
@@ -333,13 +309,11 @@ static gboolean
 read_currents (const QdFlowFile *file, Currents *currents, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  const gboolean done =
-      check_open (file, error)
-      && (file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error);
-
-  if (done)
-    rotate_and_count (file, currents);
-  return done;
+  if (!check_open (file, error)
+      || !(file->geometry.is_staggered ? read_staggered : read_collocated) (file, currents, error))
+    return FALSE;
+  rotate_and_count (file, currents);
+  return TRUE;
 }
 
 static double *
@@ -451,7 +425,6 @@ static gboolean
 read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **error)
 {
   const QdFlowGrid *grid = file->geometry.grid;
-
   g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * grid->columns);
   g_autofree guint8 *marks = g_malloc0 (grid->columns);
   g_auto (Currents) currents = { { time, request->level } };

@@ -10,7 +10,7 @@
 static gboolean
 read_times (QdFlowFile *file, QdJob *job, GError **error)
 {
-  const QdFlowLayout *u = &file->components[0], *v = &file->components[1];
+  const QdFlowLayout *u = &file->geometry.components[0], *v = &file->geometry.components[1];
   g_autoptr (QdFlowMetadata) of_v = qd_flow_metadata_new ();
   gboolean agrees = u->lengths[QD_FLOW_TIME] == v->lengths[QD_FLOW_TIME]
                     && u->lengths[QD_FLOW_LEVEL] == v->lengths[QD_FLOW_LEVEL];
@@ -112,13 +112,13 @@ check_v_levels (const QdFlowFile *file, GError **error)
   g_autoptr (QdFlowMetadata) v = qd_flow_metadata_new ();
   g_autofree char *u_depth = NULL, *v_depth = NULL;
 
-  if (!read_levels (&file->components[1], v, error))
+  if (!read_levels (&file->geometry.components[1], v, error))
     return FALSE;
   return !qd_flow_metadata_differ_in_depth (file->metadata, v, &u_depth, &v_depth)
          || qd_fail (error, QD_ERROR_INPUT,
                      _ ("“%s” is at %s but “%s” is at %s. Give both at the same depths."),
-                     file->components[0].variable->name, u_depth,
-                     file->components[1].variable->name, v_depth);
+                     file->pair.components[0]->name, u_depth, file->pair.components[1]->name,
+                     v_depth);
 }
 
 /* A component without units has those of the other. */
@@ -129,12 +129,12 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
 
   for (int c = 0; c < 2 - is_polar; c++)
     {
-      const QdVariable *variable = file->components[c].variable;
+      const QdVariable *variable = file->pair.components[c];
       g_autofree char *units =
           given != NULL ? g_strdup (given) : qd_flow_find_speed_units (variable);
 
       if (units == NULL && !is_polar)
-        units = qd_flow_find_speed_units (file->components[!c].variable);
+        units = qd_flow_find_speed_units (file->pair.components[!c]);
       file->metadata->lacks_units = units == NULL;
       file->to_m_per_s[c] = units != NULL ? qd_flow_parse_speed_units (units) : 1;
       if (!isnan (file->to_m_per_s[c]))
@@ -152,7 +152,7 @@ read_speed_units (QdFlowFile *file, const char *given, GError **error)
 
   if (is_polar)
     file->to_m_per_s[1] =
-        qd_flow_is_in_radians (file->components[1].variable) ? 1 : QD_RADIANS_PER_DEGREE;
+        qd_flow_is_in_radians (file->pair.components[1]) ? 1 : QD_RADIANS_PER_DEGREE;
   return TRUE;
 }
 
@@ -164,7 +164,7 @@ find_still_speed (const QdFlowFile *file)
 
   for (int c = 0; c < 2 && file->pair.heading == 0; c++)
     {
-      const QdVariable *variable = file->components[c].variable;
+      const QdVariable *variable = file->pair.components[c];
       const double scale = qd_flow_get_number (variable, "scale_factor", 0),
                    offset = qd_flow_get_number (variable, "add_offset", 0);
 
@@ -245,7 +245,7 @@ static gboolean
 check_named_coordinates (const QdFlowFile *file, const QdFlowReadParams *params, GError **error)
 {
   const char *names[] = { params->lon_name, params->lat_name };
-  const QdFlowLayout *layouts[] = { &file->components[0], &file->components[1],
+  const QdFlowLayout *layouts[] = { &file->geometry.components[0], &file->geometry.components[1],
                                     &file->geometry.centres };
 
   for (QdFlowRole role = QD_FLOW_X; role <= QD_FLOW_Y; role++)
@@ -279,12 +279,16 @@ find_geometry (QdFlowFile *file,
       || !borrow_grids (file, grid_paths, error))
     return FALSE;
   for (int c = 0; c < 2; c++)
-    if (!qd_flow_layout_init (&file->components[c], file->variables[c], file->pair.components[c], c,
-                              params, error))
-      return FALSE;
+    {
+      QdFlowLayout *layout = &file->geometry.components[c];
+
+      *layout = (QdFlowLayout){ file->variables[c], file->pair.components[c], c, params };
+      if (!qd_flow_layout_assign_dims (layout, error))
+        return FALSE;
+    }
 
   /* A mistyped name explains any other failure here, so its error replaces theirs. */
-  done = qd_flow_geometry_init (&file->geometry, file->components, known, error)
+  done = qd_flow_find_geometry (&file->geometry, known, error)
          && qd_flow_rotation_init (&file->rotation, &file->geometry, file->metadata->notes, error);
   return check_named_coordinates (file, params, error) && done;
 }
@@ -342,17 +346,17 @@ static void
 describe_metadata (QdFlowFile *file, QdJob *job)
 {
   const QdVariable globals = { ((QdNetcdfFile *) file->sources->pdata[0])->id, NC_GLOBAL };
-  const QdFlowLayout *u = &file->components[0];
+  const QdFlowLayout *u = &file->geometry.components[0];
   QdFlowMetadata *metadata = file->metadata;
 
   metadata->grid = g_atomic_rc_box_acquire (file->geometry.grid);
   metadata->u_name = g_strdup (u->variable->name);
-  metadata->v_name = g_strdup (file->components[1].variable->name);
-  metadata->subject = qd_variable_text_is (&globals, "source", "synthetic")
-                              && file->pair.quantity == QD_FLOW_CURRENT
-                          ? N_ ("Synthetic currents")
-                          : file->pair.title;
-  metadata->is_water = file->pair.quantity < QD_FLOW_ICE_DRIFT;
+  metadata->v_name = g_strdup (file->pair.components[1]->name);
+  metadata->subject =
+      qd_variable_text_is (&globals, "source", "synthetic") && file->pair.quantity == 0
+          ? N_ ("Synthetic currents")
+          : file->pair.title;
+  metadata->is_water = file->pair.medium == QD_FLOW_OF_WATER;
   metadata->is_named_water = qd_flow_text_matches (u->variable, "standard_name", "sea_water");
   metadata->is_staggered = file->geometry.is_staggered;
   metadata->is_rotated = file->rotation.x_axes != NULL;
@@ -393,12 +397,13 @@ qd_flow_file_open (const char *const paths[2],
   if (file->pair.heading != 0 && file->geometry.is_staggered)
     return qd_fail_null (error, QD_ERROR_INPUT,
                          _ ("The speed and the direction lie on different points."));
-  if (!read_times (file, job, error) || !read_levels (&file->components[0], file->metadata, error)
+  if (!read_times (file, job, error)
+      || !read_levels (&file->geometry.components[0], file->metadata, error)
       || !check_v_levels (file, error) || !read_speed_units (file, params->speed_units, error))
     return NULL;
 
   file->still_speed = find_still_speed (file);
-  qd_flow_find_masks (file->components, &file->geometry, file->masks);
+  qd_flow_find_masks (&file->geometry, file->masks);
   describe_metadata (file, job);
   *metadata = file->metadata;
   return g_steal_pointer (&file);
@@ -439,11 +444,10 @@ qd_flow_file_summarise (const char *path,
       const QdVariable *component =
           qd_flow_find_component (file->variables[0], c, c == 0 ? params->u_name : params->v_name);
       g_autoptr (QdFlowMetadata) metadata = qd_flow_metadata_new ();
-      QdFlowLayout layout;
+      QdFlowLayout layout = { file->variables[0], component, c, &any_member };
 
       summary->has[c] = component != NULL;
-      if (component != NULL
-          && qd_flow_layout_init (&layout, file->variables[0], component, c, &any_member, NULL)
+      if (component != NULL && qd_flow_layout_assign_dims (&layout, NULL)
           && qd_flow_read_times (&layout, metadata, NULL, NULL))
         summary->start = metadata->times[0].date;
     }

@@ -71,11 +71,13 @@ circles_globe (const QdFlowCoordinates *places)
 
 /* Keeps the cells that have both their faces. */
 static void
-choose_cells (QdFlowGeometry *geometry, const QdFlowLayout components[2])
+choose_cells (QdFlowGeometry *geometry)
 {
+  geometry->is_staggered = TRUE;
   for (int axis = 0; axis < 2; axis++)
     {
-      const int faces = components[axis].lengths[axis], cells = components[!axis].lengths[axis];
+      const int faces = geometry->components[axis].lengths[axis],
+                cells = geometry->components[!axis].lengths[axis];
 
       geometry->first[axis] = MAX (-geometry->shift[axis], 0);
       geometry->count[axis] =
@@ -126,8 +128,9 @@ place_cells (const QdFlowGeometry *geometry,
 /* ROMS is known by its names, because cut or packed files often have no usable places for their
  * faces. Its outer ring of cells holds boundary values, and is left out. */
 static gboolean
-find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
+find_roms_centres (QdFlowGeometry *geometry)
 {
+  const QdFlowLayout *components = geometry->components;
   const QdVariable *longitude = qd_netcdf_find_variable (components[0].variables, "lon_rho"),
                    *latitude = qd_netcdf_find_variable (components[0].variables, "lat_rho");
   QdFlowLayout centres = components[0];
@@ -135,7 +138,7 @@ find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
   if (longitude == NULL || latitude == NULL || longitude->n_dims != 2 || latitude->n_dims != 2)
     return FALSE;
 
-  qd_flow_layout_set_map (&centres, longitude, longitude, latitude);
+  qd_flow_layout_set_map (&centres, longitude, latitude);
   if (!qd_flow_layout_holds (&centres, latitude)
       || qd_flow_layout_shares_map (&centres, &components[0]))
     return FALSE;
@@ -144,12 +147,14 @@ find_roms_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
         || centres.lengths[axis] - components[axis].lengths[axis] > 1)
       return FALSE;
 
-  *geometry = (QdFlowGeometry){ .centres = centres,
-                                .is_staggered = TRUE,
-                                .first = { 1, 1 },
-                                .shift = { -1, -1 },
-                                .count = { (int) centres.lengths[QD_FLOW_X] - 2,
-                                           (int) centres.lengths[QD_FLOW_Y] - 2 } };
+  geometry->centres = centres;
+  geometry->is_staggered = TRUE;
+  for (int axis = 0; axis < 2; axis++)
+    {
+      geometry->first[axis] = 1;
+      geometry->shift[axis] = -1;
+      geometry->count[axis] = (int) centres.lengths[axis] - 2;
+    }
   return TRUE;
 }
 
@@ -178,11 +183,11 @@ find_shift (const QdFlowLayout *centres, const QdFlowLayout *faces, QdFlowRole a
 /* MITgcm and MOM6 may give true places to the centres alone, which share their rows with u and
  * their columns with v. */
 static gboolean
-find_mapped_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
+find_mapped_centres (QdFlowGeometry *geometry)
 {
-  const QdFlowLayout *u = &components[0], *v = &components[1];
+  const QdFlowLayout *u = &geometry->components[0], *v = &geometry->components[1];
   const QdVariable shape = { .n_dims = 2, .dims = { u->dims[QD_FLOW_Y], v->dims[QD_FLOW_X] } };
-  QdFlowGeometry found = { .centres = *u, .is_staggered = TRUE };
+  QdFlowGeometry found = *geometry;
 
   if (u->variables != v->variables || u->dims[QD_FLOW_X] == v->dims[QD_FLOW_X]
       || u->dims[QD_FLOW_Y] == v->dims[QD_FLOW_Y]
@@ -193,18 +198,16 @@ find_mapped_centres (QdFlowGeometry *geometry, const QdFlowLayout components[2])
       || !find_shift (&found.centres, v, QD_FLOW_Y, &found.shift[1]))
     return FALSE;
 
-  choose_cells (&found, components);
+  choose_cells (&found);
   *geometry = found;
   return TRUE;
 }
 
 /* On a grid that circles the globe, the first cell's face is the last one's. */
 static void
-join_seam (QdFlowGeometry *geometry,
-           const QdFlowLayout components[2],
-           const QdFlowCoordinates *places)
+join_seam (QdFlowGeometry *geometry, const QdFlowCoordinates *places)
 {
-  if (components[0].lengths[QD_FLOW_X] == components[1].lengths[QD_FLOW_X]
+  if (geometry->components[0].lengths[QD_FLOW_X] == geometry->components[1].lengths[QD_FLOW_X]
       && circles_globe (places))
     {
       geometry->first[0] = 0;
@@ -214,20 +217,17 @@ join_seam (QdFlowGeometry *geometry,
 
 /* In any other file, the coordinates of u and of v tell whether they are staggered. */
 static gboolean
-find_stagger (QdFlowGeometry *geometry,
-              const QdFlowLayout components[2],
-              const QdFlowCoordinates *u_places,
-              GError **error)
+find_stagger (QdFlowGeometry *geometry, const QdFlowCoordinates *u_places, GError **error)
 {
+  const QdFlowLayout *u = &geometry->components[0], *v = &geometry->components[1];
   g_auto (QdFlowCoordinates) v_places = { 0 };
-  const gboolean is_alike = components[0].lengths[QD_FLOW_X] == components[1].lengths[QD_FLOW_X]
-                            && components[0].lengths[QD_FLOW_Y] == components[1].lengths[QD_FLOW_Y];
+  const gboolean is_alike = u->lengths[QD_FLOW_X] == v->lengths[QD_FLOW_X]
+                            && u->lengths[QD_FLOW_Y] == v->lengths[QD_FLOW_Y];
   double halves[2] = { NAN, NAN };
 
-  if (qd_flow_layout_shares_map (&components[0], &components[1])
-      && components[0].coordinates[QD_FLOW_X] == components[1].coordinates[QD_FLOW_X])
+  if (qd_flow_layout_shares_map (u, v) && u->coordinates[QD_FLOW_X] == v->coordinates[QD_FLOW_X])
     return TRUE;
-  if (!qd_flow_coordinates_read (&components[1], &v_places, error))
+  if (!qd_flow_coordinates_read (v, &v_places, error))
     return FALSE;
 
   if (v_places.longitudes != NULL)
@@ -238,39 +238,35 @@ find_stagger (QdFlowGeometry *geometry,
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("“%s” and “%s” lie on different points, which are not the faces of a staggered grid. Regrid them first."),
-        components[0].variable->name, components[1].variable->name);
+        u->variable->name, v->variable->name);
 
-  geometry->is_staggered = TRUE;
   geometry->shift[0] = (halves[0] - 1) / 2;
   geometry->shift[1] = (-halves[1] - 1) / 2;
-  choose_cells (geometry, components);
-  join_seam (geometry, components, u_places);
+  choose_cells (geometry);
+  join_seam (geometry, u_places);
 
   /* Variables at the centres share their columns with v. */
-  geometry->centres.lengths[QD_FLOW_X] = components[1].lengths[QD_FLOW_X];
-  if (components[0].variables == components[1].variables)
-    geometry->centres.dims[QD_FLOW_X] = components[1].dims[QD_FLOW_X];
+  geometry->centres.lengths[QD_FLOW_X] = v->lengths[QD_FLOW_X];
+  if (u->variables == v->variables)
+    geometry->centres.dims[QD_FLOW_X] = v->dims[QD_FLOW_X];
   else if (!is_alike)
     geometry->centres.dims[QD_FLOW_X] = -2;
   return TRUE;
 }
 
 static gboolean
-find_cells (QdFlowGeometry *geometry,
-            const QdFlowLayout components[2],
-            QdFlowCoordinates *cells,
-            GError **error)
+find_cells (QdFlowGeometry *geometry, QdFlowCoordinates *cells, GError **error)
 {
-  const gboolean is_roms = find_roms_centres (geometry, components),
-                 has_centres = is_roms || find_mapped_centres (geometry, components);
+  const gboolean is_roms = find_roms_centres (geometry),
+                 has_centres = is_roms || find_mapped_centres (geometry);
   g_auto (QdFlowCoordinates) places = { 0 };
 
   if (!qd_flow_coordinates_read (&geometry->centres, &places, error)
       || !qd_flow_coordinates_check (&geometry->centres, &places, error)
-      || (!has_centres && !find_stagger (geometry, components, &places, error)))
+      || (!has_centres && !find_stagger (geometry, &places, error)))
     return FALSE;
   if (has_centres && !is_roms)
-    join_seam (geometry, components, &places);
+    join_seam (geometry, &places);
 
   if (!geometry->is_staggered)
     {
@@ -295,25 +291,18 @@ is_transposed (const QdFlowCoordinates *cells)
 }
 
 gboolean
-qd_flow_geometry_init (QdFlowGeometry *geometry,
-                       const QdFlowLayout components[2],
-                       QdFlowGrid *known,
-
-                       GError **error)
+qd_flow_find_geometry (QdFlowGeometry *geometry, QdFlowGrid *known, GError **error)
 {
   g_auto (QdFlowCoordinates) cells = { 0 };
 
-  *geometry = (QdFlowGeometry){ .centres = components[0],
-                                .count = { components[0].lengths[QD_FLOW_X],
-                                           components[0].lengths[QD_FLOW_Y] } };
-  if (!find_cells (geometry, components, &cells, error))
+  geometry->centres = geometry->components[0];
+  for (int axis = 0; axis < 2; axis++)
+    geometry->count[axis] = geometry->centres.lengths[axis];
+  if (!find_cells (geometry, &cells, error))
     return FALSE;
 
   geometry->is_transposed = !cells.is_rectilinear && is_transposed (&cells);
-  geometry->grid =
-      cells.is_rectilinear
-          ? qd_flow_grid_new (cells.longitudes, cells.columns, cells.latitudes, cells.rows, error)
-          : qd_flow_curvilinear_new (cells.longitudes, cells.latitudes, cells.columns, cells.rows,
-                                     known, error);
+  geometry->grid = cells.is_rectilinear ? qd_flow_grid_new (&cells, error)
+                                        : qd_flow_curvilinear_new (&cells, known, error);
   return geometry->grid != NULL;
 }

@@ -9,6 +9,7 @@
 typedef struct
 {
   QdFlowGrid *grid;
+  QdFlowLayout components[2];
   QdFlowLayout centres; /* of the cells */
   gboolean is_staggered;
   gboolean is_transposed; /* the rows are meridians and the columns parallels */
@@ -18,8 +19,6 @@ typedef struct
   int first[2], count[2], shift[2];
 } QdFlowGeometry;
 
-/* @known, which may be NULL, is the grid that is expected. The caller owns the one that is made. */
-gboolean qd_flow_geometry_init (QdFlowGeometry *geometry,
-                                const QdFlowLayout components[2],
-                                QdFlowGrid *known,
-                                GError **error);
+/* @geometry starts zeroed but for its components. @known, which may be NULL, is the grid that is
+ * expected. The caller owns the one that is made. */
+gboolean qd_flow_find_geometry (QdFlowGeometry *geometry, QdFlowGrid *known, GError **error);

@@ -55,16 +55,15 @@ read_stereographic (const QdVariable *crs, double radius, double e)
                            ? cos (phi) / sqrt (1 - pow (e * sin (phi), 2)) / polar_distance (e, phi)
                            : 2 * qd_flow_get_number (crs, "scale_factor_at_projection_origin", 1)
                                  / sqrt (pow (1 + e, 1 + e) * pow (1 - e, 1 - e));
+  const double origin = qd_flow_get_number (crs, "longitude_of_projection_origin", 0);
 
-  return (
-      Mapping){ FALSE,
-                qd_flow_get_number (crs, "straight_vertical_longitude_from_pole",
-                                    qd_flow_get_number (crs, "longitude_of_projection_origin", 0)),
-                qd_flow_get_number (crs, "latitude_of_projection_origin", parallel),
-                qd_flow_get_number (crs, "false_easting", 0),
-                qd_flow_get_number (crs, "false_northing", 0),
-                e,
-                scale * radius };
+  return (Mapping){ FALSE,
+                    qd_flow_get_number (crs, "straight_vertical_longitude_from_pole", origin),
+                    qd_flow_get_number (crs, "latitude_of_projection_origin", parallel),
+                    qd_flow_get_number (crs, "false_easting", 0),
+                    qd_flow_get_number (crs, "false_northing", 0),
+                    e,
+                    scale * radius };
 }
 
 static QdFlowLonLat
@@ -176,34 +175,30 @@ read_mapping (const QdVariable *crs, double unit, Mapping *mapping)
 
 gboolean
 qd_flow_unproject_axes (const QdVariable *variable,
-                        const QdVariable *x_axis,
-                        const QdVariable *y_axis,
-                        double **longitudes,
-                        double **latitudes,
+                        const QdVariable *const axes[2],
+                        QdFlowCoordinates *places,
                         GError **error)
 {
-  const double unit = qd_flow_get_unit_metres (x_axis);
+  const gsize columns = places->columns, n = columns * places->rows;
+  const double unit = qd_flow_get_unit_metres (axes[0]);
   g_autofree double *x = NULL, *y = NULL;
   g_autofree QdFlowLonLat *points = NULL;
   gboolean is_mercator;
   Mapping mapping = { 0 };
   QdVariable crs;
-  gsize columns, n;
 
-  if (x_axis == NULL || y_axis == NULL || !find_mapping_variable (variable, &crs))
+  if (axes[0] == NULL || axes[1] == NULL || !find_mapping_variable (variable, &crs))
     return TRUE;
   is_mercator = qd_variable_text_is (&crs, "grid_mapping_name", "transverse_mercator")
                 && !isnan (unit + get_central_meridian (&crs));
   if (!is_mercator && !read_mapping (&crs, unit, &mapping))
     return TRUE;
 
-  columns = x_axis->lengths[0];
-  n = columns * y_axis->lengths[0];
-  if ((x = qd_variable_read_coordinate (x_axis, error)) == NULL
-      || (y = qd_variable_read_coordinate (y_axis, error)) == NULL
+  if ((x = qd_variable_read_coordinate (axes[0], error)) == NULL
+      || (y = qd_variable_read_coordinate (axes[1], error)) == NULL
       || (points = qd_try_alloc (n, sizeof *points, error)) == NULL
-      || (*longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
-      || (*latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
+      || (places->longitudes = qd_try_alloc (n, sizeof (double), error)) == NULL
+      || (places->latitudes = qd_try_alloc (n, sizeof (double), error)) == NULL)
     return FALSE;
 
   for (gsize i = 0; i < n; i++)
@@ -218,8 +213,8 @@ qd_flow_unproject_axes (const QdVariable *variable,
     {
       const gboolean is_known = isfinite (points[i].longitude + points[i].latitude);
 
-      (*longitudes)[i] = is_known ? points[i].longitude : NAN;
-      (*latitudes)[i] = is_known ? points[i].latitude : NAN;
+      places->longitudes[i] = is_known ? points[i].longitude : NAN;
+      places->latitudes[i] = is_known ? points[i].latitude : NAN;
     }
   return TRUE;
 }

@@ -8,11 +8,9 @@
 /* NULL if @variable has no grid mapping. */
 char *qd_flow_dup_grid_mapping_name (const QdVariable *variable);
 
-/* Gives both coordinates for every point, row by row. It leaves them NULL if an axis is NULL or the
- * mapping is not a known one. Free them even after a failure. */
+/* Gives @places both coordinates for every point. It leaves them NULL if one of the @axes, x and y,
+ * is NULL or the mapping is not a known one. Free them even after a failure. */
 gboolean qd_flow_unproject_axes (const QdVariable *variable,
-                                 const QdVariable *x_axis,
-                                 const QdVariable *y_axis,
-                                 double **longitudes,
-                                 double **latitudes,
+                                 const QdVariable *const axes[2],
+                                 QdFlowCoordinates *places,
                                  GError **error);

@@ -176,10 +176,10 @@ qd_flow_layout_find_axis (const QdFlowLayout *layout, QdFlowRole role)
 /* The last dimension is x, unless the one before it says that it is. */
 void
 qd_flow_layout_set_map (QdFlowLayout *layout,
-                        const QdVariable *shape,
                         const QdVariable *longitude,
                         const QdVariable *latitude)
 {
+  const QdVariable *shape = longitude != NULL ? longitude : layout->variable;
   const int last = shape->n_dims - 1;
   const QdVariable *axis = find_named_axis (layout, shape->dims[last - 1]);
   const gboolean is_swapped =
@@ -206,13 +206,13 @@ qd_flow_layout_find_map (QdFlowLayout *layout, const QdVariable *shape)
       || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 1]) < 0
       || qd_variable_find_dim (latitude, longitude->dims[longitude->n_dims - 2]) < 0)
     return FALSE;
-  qd_flow_layout_set_map (layout, longitude, longitude, latitude);
+  qd_flow_layout_set_map (layout, longitude, latitude);
   return TRUE;
 }
 
-/* Two-dimensional coordinates come before axes, which on a curvilinear grid are only nominal.
- * A tool that regrids may
- * leave a stale grid mapping behind, but it gives the new axes their standard names. */
+/* Two-dimensional coordinates come before axes, which on a curvilinear grid are only nominal. A
+ * tool that regrids may leave a stale grid mapping behind, but it gives the new axes standard
+ * names. */
 static void
 assign_horizontal (QdFlowLayout *layout)
 {
@@ -227,7 +227,7 @@ assign_horizontal (QdFlowLayout *layout)
   if (axes[QD_FLOW_X] == NULL || axes[QD_FLOW_Y] == NULL)
     {
       if (layout->variable->n_dims >= 2)
-        qd_flow_layout_set_map (layout, layout->variable, NULL, NULL);
+        qd_flow_layout_set_map (layout, NULL, NULL);
     }
   else if (layout->params->lon_name == NULL
            && qd_flow_matches ("^rotated_latitude_longitude$", mapping)
@@ -344,22 +344,21 @@ check_size (const QdFlowLayout *layout, GError **error)
 }
 
 gboolean
-qd_flow_layout_init (QdFlowLayout *layout,
-                     const GPtrArray *variables,
-                     const QdVariable *variable,
-                     int component,
-                     const QdFlowReadParams *params,
-                     GError **error)
+qd_flow_layout_assign_dims (QdFlowLayout *layout, GError **error)
 {
-  *layout =
-      (QdFlowLayout){ variables,        variable,       { -1, -1, -1, -1 },     { 1, 1, 1, 1 },
-                      .member_dim = -1, .n_members = 1, .component = component, .params = params };
+  layout->member_dim = -1;
+  layout->n_members = 1;
+  for (QdFlowRole role = 0; role < QD_FLOW_N_ROLES; role++)
+    {
+      layout->dims[role] = -1;
+      layout->lengths[role] = 1;
+    }
 
   assign_horizontal (layout);
   if (layout->dims[QD_FLOW_X] < 0 || layout->dims[QD_FLOW_Y] < 0)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("“%s” is not a map: it has no longitude and latitude dimensions."),
-                    variable->name);
+                    layout->variable->name);
   if (layout->dims[QD_FLOW_X] == layout->dims[QD_FLOW_Y])
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("The currents are given at %d scattered positions, not on a grid."),

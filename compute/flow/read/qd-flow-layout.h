@@ -9,6 +9,8 @@ typedef struct
 {
   const GPtrArray *variables; /* of its file */
   const QdVariable *variable;
+  int component; /* 0 for u, 1 for v */
+  const QdFlowReadParams *params;
 
   /* For each role; -1, 1 and NULL where the variable lacks it. Longitude and latitude have either
    * their own dimension or both. */
@@ -17,20 +19,13 @@ typedef struct
   const QdVariable *coordinates[QD_FLOW_N_ROLES];
 
   int member_dim, n_members; /* of one more dimension, such as an ensemble's; -1 and 1 without it */
-  int component;             /* 0 for u, 1 for v */
-  const QdFlowReadParams *params;
 } QdFlowLayout;
 
-gboolean qd_flow_layout_init (QdFlowLayout *layout,
-                              const GPtrArray *variables,
-                              const QdVariable *variable,
-                              int component,
-                              const QdFlowReadParams *params,
-                              GError **error);
+/* Gives each dimension its role. @layout starts zeroed but for its first four members. */
+gboolean qd_flow_layout_assign_dims (QdFlowLayout *layout, GError **error);
 
-/* Takes the last two dimensions of @shape for x and y. Their coordinates may be NULL. */
+/* Takes for x and y the last two dimensions of @longitude or, if both are NULL, of the variable. */
 void qd_flow_layout_set_map (QdFlowLayout *layout,
-                             const QdVariable *shape,
                              const QdVariable *longitude,
                              const QdVariable *latitude);
 

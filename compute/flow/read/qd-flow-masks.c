@@ -232,10 +232,9 @@ add_flags (GArray *masks, const QdFlowLayout components[2], int c)
 /* Components on the same points need the masks once, since a cell without u is dry. Where faces
  * have the dimensions of the centres, only a mask's name tells which of them it is for. */
 void
-qd_flow_find_masks (const QdFlowLayout components[2],
-                    const QdFlowGeometry *geometry,
-                    GArray *masks[3])
+qd_flow_find_masks (const QdFlowGeometry *geometry, GArray *masks[3])
 {
+  const QdFlowLayout *components = geometry->components;
   const gboolean shares_map = qd_flow_layout_shares_map (&components[0], &components[1]);
 
   for (int i = 0; i < 3; i++)
@@ -276,34 +275,33 @@ infer_land (const double *mask, const double *values, gsize n)
 gboolean
 qd_flow_apply_masks (const QdFlowLayout *layout,
                      const GArray *masks,
-                     const QdFlowStrip *strip,
-                     const double *values,
-                     guint8 *reasons,
-                     gboolean *is_proven,
+                     QdFlowRows *rows,
                      GError **error)
 {
-  const gsize n = layout->lengths[QD_FLOW_X] * strip->n_rows;
+  const gsize n = layout->lengths[QD_FLOW_X] * rows->strip.n_rows;
 
+  if ((rows->reasons = qd_try_alloc (n, 1, error)) == NULL)
+    return FALSE;
   for (guint f = 0; f < masks->len; f++)
     {
       QdFlowMask mask = g_array_index (masks, QdFlowMask, f);
-      g_autofree double *flags = qd_flow_layout_read (layout, mask.variable, strip, error);
+      g_autofree double *flags = qd_flow_layout_read (layout, mask.variable, &rows->strip, error);
 
       if (flags == NULL)
         return FALSE;
       if (mask.is_unlabelled)
         {
-          const int land = values != NULL ? infer_land (flags, values, n) : -1;
+          const int land = rows->values != NULL ? infer_land (flags, rows->values, n) : -1;
 
           if (land < 0)
             continue;
           mask = make_mask (mask.variable, land);
-          *is_proven = TRUE;
+          rows->shows_land = TRUE;
         }
 
       for (gsize i = 0; i < n; i++)
         if (rejects (&mask, flags[i]))
-          reasons[i] |= mask.reason;
+          rows->reasons[i] |= mask.reason;
     }
   return TRUE;
 }

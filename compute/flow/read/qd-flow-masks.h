@@ -22,8 +22,7 @@ typedef struct
   const QdVariable *variable;
   guint8 reason;
 
-  /* A value is rejected if it equals one of these, after an AND with its bits unless those are 0.
-   */
+  /* A value is rejected if it equals one of these, after an AND with any bits that are given. */
   double rejected[QD_FLOW_MAX_FLAG_VALUES];
   guint32 bits[QD_FLOW_MAX_FLAG_VALUES];
   int n_rejected;
@@ -37,16 +36,19 @@ typedef struct
 gboolean qd_flow_is_mask (const QdVariable *variable);
 
 /* Makes arrays of QdFlowMask for u, for v and for the centres of a staggered grid. */
-void qd_flow_find_masks (const QdFlowLayout components[2],
-                         const QdFlowGeometry *geometry,
-                         GArray *masks[3]);
+void qd_flow_find_masks (const QdFlowGeometry *geometry, GArray *masks[3]);
 
-/* Adds to the @reasons of a strip. An unlabelled mask counts only if the @values, which may be
- * NULL, show which side is land; @is_proven is then set. */
+/* Some rows of a map, and why any of its values are rejected. */
+typedef struct
+{
+  QdFlowStrip strip;
+  double *values;
+  guint8 *reasons;
+  gboolean shows_land; /* the values tell which side of an unlabelled mask is land */
+} QdFlowRows;
+
+/* Makes the reasons of @rows. Without values, unlabelled masks do not count. */
 gboolean qd_flow_apply_masks (const QdFlowLayout *layout,
                               const GArray *masks,
-                              const QdFlowStrip *strip,
-                              const double *values,
-                              guint8 *reasons,
-                              gboolean *is_proven,
+                              QdFlowRows *rows,
                               GError **error);

@@ -49,34 +49,35 @@ static const char *const standard_names[][2] = {
   { "sea_water_x_velocity_at_u_location", "sea_water_y_velocity_at_v_location" },
 };
 
-/* Patterns for the standard name, the name and the long name. The last row that matches wins. */
+/* The kinds of current, in the order in which they are preferred, with patterns for the standard
+ * name, the name and the long name. A variable is of the last kind that it matches. */
 static const struct
 {
   const char *title, *standard_name, *name, *long_name;
+  QdFlowMedium medium;
 } quantities[] = {
-  [QD_FLOW_CURRENT] = { N_ ("Ocean currents") },
-  [QD_FLOW_GEOSTROPHIC] = { N_ ("Geostrophic currents"), "geostrophic", "^ugos$",
-                            "^(?!.*(total|ekman|wind|\\+)).*\\bgeostrophic" },
-  [QD_FLOW_DETIDED] = { N_ ("Currents without tides"), "assuming_no_tide", "detided|no_?tide",
-                        "de-?tided|without tide" },
-  [QD_FLOW_DEPTH_MEAN] = { N_ ("Depth mean currents"), "barotropic", "^u_?bar(_|$)|barotropic",
-                           "^(?!.*\\+).*(barotropic|depth.(mean|averag)|vertical(ly)?.(mean|averag|integr))" },
-  [QD_FLOW_BOTTOM] = { N_ ("Currents at the sea floor"), "at_sea_floor", "bottom|_bot$|^ubot$",
-                       "^(?!.*\\bto\\b).*\\b(bottom|sea.?bed|sea.?floor)\\b" },
-  [QD_FLOW_OTHER_PART] = { N_ ("One part of the currents"), "_due_to_", NULL,
-                           "^(?!.*(total|\\+)).*(bolus|eddy.induced|ageostrophic)" },
-  [QD_FLOW_TIDE] = { N_ ("Tidal currents"), "due_to_tide", "^u_?tide$",
-                     "^(?!.*(total|\\+|non.|sub.|includ|with)).*(tide.induced|\\btidal (current|velocit))" },
-  [QD_FLOW_EKMAN] = { N_ ("Ekman currents"), "ekman", "ekman",
-                      "^(?!.*(total|geostrophic|\\+)).*ekman" },
-  [QD_FLOW_ANOMALY] = { N_ ("Current anomalies"), "anomaly|assuming_(mean_)?sea_level_for_geoid",
-                        "^ugosa$|anom", "^(?!.*(from|absolute)).*anomal" },
-  [QD_FLOW_STOKES_DRIFT] = { N_ ("Stokes drift"), "stokes", "stokes|^u_?(sd|st|ss)$|^vsdx$",
-                             "^(?!.*(total|navier|includ|with|\\+)).*stokes" },
-  [QD_FLOW_ICE_DRIFT] = { N_ ("Sea ice drift"), "sea_ice_", "^(si)?u_?ice|^ice_?u|^siu$",
-                          "^(?!.*(current|ocean|water|under|shelf|free)).*\\bice\\b" },
-  [QD_FLOW_WIND] = { N_ ("Winds"), "(^|[_ ])wind$", "wi?nd|^u10m?$|^uas$|^uatm$",
-                     "^(?!.*(current|ocean|water|driven|induced|forc)).*\\bwinds?\\b" },
+  { N_ ("Ocean currents") },
+  { N_ ("Geostrophic currents"), "geostrophic", "^ugos$",
+    "^(?!.*(total|ekman|wind|\\+)).*\\bgeostrophic" },
+  { N_ ("Currents without tides"), "assuming_no_tide", "detided|no_?tide",
+    "de-?tided|without tide" },
+  { N_ ("Depth mean currents"), "barotropic", "^u_?bar(_|$)|barotropic",
+    "^(?!.*\\+).*(barotropic|depth.(mean|averag)|vertical(ly)?.(mean|averag|integr))" },
+  { N_ ("Currents at the sea floor"), "at_sea_floor", "bottom|_bot$|^ubot$",
+    "^(?!.*\\bto\\b).*\\b(bottom|sea.?bed|sea.?floor)\\b" },
+  { N_ ("One part of the currents"), "_due_to_", NULL,
+    "^(?!.*(total|\\+)).*(bolus|eddy.induced|ageostrophic)" },
+  { N_ ("Tidal currents"), "due_to_tide", "^u_?tide$",
+    "^(?!.*(total|\\+|non.|sub.|includ|with)).*(tide.induced|\\btidal (current|velocit))" },
+  { N_ ("Ekman currents"), "ekman", "ekman", "^(?!.*(total|geostrophic|\\+)).*ekman" },
+  { N_ ("Current anomalies"), "anomaly|assuming_(mean_)?sea_level_for_geoid", "^ugosa$|anom",
+    "^(?!.*(from|absolute)).*anomal" },
+  { N_ ("Stokes drift"), "stokes", "stokes|^u_?(sd|st|ss)$|^vsdx$",
+    "^(?!.*(total|navier|includ|with|\\+)).*stokes" },
+  { N_ ("Sea ice drift"), "sea_ice_", "^(si)?u_?ice|^ice_?u|^siu$",
+    "^(?!.*(current|ocean|water|under|shelf|free)).*\\bice\\b", QD_FLOW_OF_ICE },
+  { N_ ("Winds"), "(^|[_ ])wind$", "wi?nd|^u10m?$|^uas$|^uatm$",
+    "^(?!.*(current|ocean|water|driven|induced|forc)).*\\bwinds?\\b", QD_FLOW_OF_AIR },
 };
 
 /* Some producers put the standard name at the end of the variable's own. */
@@ -119,22 +120,22 @@ list_gridded (const GPtrArray *variables)
 }
 
 /* What has a standard name of sea water is neither wind nor ice, whatever else it is called. */
-static QdFlowQuantity
+static int
 find_quantity (const QdVariable *u)
 {
   g_autofree char *standard_name = qd_variable_dup_text (u, "standard_name"),
                   *long_name = qd_variable_dup_text (u, "long_name");
-  const QdFlowQuantity last =
-      qd_flow_matches ("sea_water", standard_name) ? QD_FLOW_STOKES_DRIFT : QD_FLOW_WIND;
+  const gboolean is_water = qd_flow_matches ("sea_water", standard_name);
 
-  for (QdFlowQuantity q = QD_FLOW_WIND; q > QD_FLOW_CURRENT; q--)
+  for (int q = G_N_ELEMENTS (quantities) - 1; q > 0; q--)
     if (qd_flow_matches (quantities[q].standard_name, standard_name))
       return q;
-  for (QdFlowQuantity q = last; q > QD_FLOW_CURRENT; q--)
-    if (qd_flow_matches (quantities[q].long_name, long_name)
-        || qd_flow_matches (quantities[q].name, u->name))
+  for (int q = G_N_ELEMENTS (quantities) - 1; q > 0; q--)
+    if ((!is_water || quantities[q].medium == QD_FLOW_OF_WATER)
+        && (qd_flow_matches (quantities[q].long_name, long_name)
+            || qd_flow_matches (quantities[q].name, u->name)))
       return q;
-  return QD_FLOW_CURRENT;
+  return 0;
 }
 
 /* Whether the long name says that this is a component of the current. Any other word, such as
@@ -311,7 +312,7 @@ compare_candidates (gconstpointer a, gconstpointer b)
 {
   const Candidate *p = a, *q = b;
 
-  return p->pair.quantity != q->pair.quantity ? (int) p->pair.quantity - (int) q->pair.quantity
+  return p->pair.quantity != q->pair.quantity ? p->pair.quantity - q->pair.quantity
                                               : p->rank - q->rank;
 }
 
@@ -454,10 +455,7 @@ ask_for_names (GPtrArray *const variables[2], GError **error)
 }
 
 static gboolean
-find_named (GPtrArray *const variables[2],
-            const char *const names[2],
-            QdFlowPair *pair,
-            GError **error)
+find_named (GPtrArray *const variables[2], const char *names[2], QdFlowPair *pair, GError **error)
 {
   const QdVariable **found = pair->components;
 
@@ -496,6 +494,7 @@ qd_flow_find_pair (GPtrArray *const variables[2],
     return FALSE;
 
   pair->title = quantities[pair->quantity].title;
+  pair->medium = quantities[pair->quantity].medium;
   pair->heading = find_heading (pair->components[1]);
   return TRUE;
 }

@@ -5,28 +5,19 @@
 
 #include "qd-flow-names.h"
 
-/* In the order in which they are preferred. */
 typedef enum
 {
-  QD_FLOW_CURRENT,
-  QD_FLOW_GEOSTROPHIC,
-  QD_FLOW_DETIDED,
-  QD_FLOW_DEPTH_MEAN,
-  QD_FLOW_BOTTOM,
-  QD_FLOW_OTHER_PART,
-  QD_FLOW_TIDE,
-  QD_FLOW_EKMAN,
-  QD_FLOW_ANOMALY,
-  QD_FLOW_STOKES_DRIFT,
-  QD_FLOW_ICE_DRIFT,
-  QD_FLOW_WIND,
-} QdFlowQuantity;
+  QD_FLOW_OF_WATER,
+  QD_FLOW_OF_ICE,
+  QD_FLOW_OF_AIR,
+} QdFlowMedium;
 
 typedef struct
 {
   const QdVariable *components[2];
-  QdFlowQuantity quantity;
+  int quantity;      /* its rank among the kinds of current: 0 for the whole of an ocean's */
   const char *title; /* of that quantity; not yet translated */
+  QdFlowMedium medium;
   int heading; /* 0 for u and v. For a speed and a direction: 1 if that is towards, -1 if from */
   const QdVariable *runner_up; /* another u of the same standard name, or NULL */
 } QdFlowPair;

@@ -76,9 +76,11 @@ find_stated_axes (const QdVariable *u)
   return QD_FLOW_AXES_AUTO;
 }
 
+/* The @question has %s for the name of @variable. Returns FALSE. */
 static gboolean
-offer_axes (GError **error)
+ask_for_axes (const char *question, const QdVariable *variable, GError **error)
 {
+  (void) qd_ask (error, question, variable->name);
   qd_offer (error, _ ("East and north"), "axes", "earth", NULL);
   qd_offer (error, _ ("Along the grid"), "axes", "grid", NULL);
   return FALSE;
@@ -87,10 +89,7 @@ offer_axes (GError **error)
 /* A stored angle suggests that the components follow the grid. But tools that rotate them leave the
  * "angle" behind, so it settles nothing for a component that is called zonal. */
 static gboolean
-choose_axes (const QdFlowGeometry *geometry,
-
-             QdFlowAxes *axes,
-             GError **error)
+choose_axes (const QdFlowGeometry *geometry, QdFlowAxes *axes, GError **error)
 {
   const QdFlowLayout *centres = &geometry->centres;
   const QdVariable *u = centres->variable;
@@ -101,13 +100,9 @@ choose_axes (const QdFlowGeometry *geometry,
 
   *axes = find_stated_axes (u);
   if (geometry->is_staggered && *axes == QD_FLOW_AXES_EARTH && !is_upright (geometry))
-    {
-      (void) qd_ask (
-          error,
-          _ ("“%s” is called eastward, but it lies on the faces of a tilted, staggered grid, where currents follow the grid. Which way do the components point?"),
-          u->name);
-      return offer_axes (error);
-    }
+    return ask_for_axes (
+        _ ("“%s” is called eastward, but it lies on the faces of a tilted, staggered grid, where currents follow the grid. Which way do the components point?"),
+        u, error);
   if (*axes != QD_FLOW_AXES_AUTO)
     return TRUE;
 
@@ -119,13 +114,9 @@ choose_axes (const QdFlowGeometry *geometry,
   else if (is_upright (geometry) || geometry->is_transposed)
     *axes = QD_FLOW_AXES_EARTH;
   else
-    {
-      (void) qd_ask (
-          error,
-          _ ("The grid is tilted, and the file does not say whether “%s” points east or along the grid. Which way do the components point?"),
-          u->name);
-      return offer_axes (error);
-    }
+    return ask_for_axes (
+        _ ("The grid is tilted, and the file does not say whether “%s” points east or along the grid. Which way do the components point?"),
+        u, error);
   return TRUE;
 }
 
@@ -188,14 +179,10 @@ is_clockwise (const QdFlowGeometry *geometry, const double *angles)
   return FALSE;
 }
 
-/* Finds the stored @angles, and their @unit in radians. They stay NULL if the file has none, or if
- * they disagree with the grid's own bearing. */
+/* Finds the stored @angles, in radians. They stay NULL if the file has none, or if they disagree
+ * with the grid's own bearing. */
 static gboolean
-find_angles (const QdFlowGeometry *geometry,
-             double **angles,
-             double *unit,
-             GPtrArray *notes,
-             GError **error)
+find_angles (const QdFlowGeometry *geometry, double **angles, GPtrArray *notes, GError **error)
 {
   const QdVariable *angle = find_at_centres (&geometry->centres, ANGLE_NAMES),
                    *sine = angle == NULL ? find_at_centres (&geometry->centres, SINE_NAMES) : NULL;
@@ -211,20 +198,19 @@ find_angles (const QdFlowGeometry *geometry,
 
   as_radians = measure_misfit (geometry, stored, 0, 1);
   as_degrees = measure_misfit (geometry, stored, 0, QD_RADIANS_PER_DEGREE);
-  *unit = as_degrees < as_radians ? QD_RADIANS_PER_DEGREE : 1;
+  for (gsize i = 0;
+       as_degrees < as_radians && i < geometry->centres.lengths[QD_FLOW_X] * geometry->count[1];
+       i++)
+    stored[i] *= QD_RADIANS_PER_DEGREE;
   if (isfinite (MIN (as_radians, as_degrees)))
     *angles = g_steal_pointer (&stored);
   if (*angles != NULL || is_clockwise (geometry, stored))
     return TRUE;
 
   if (!geometry->is_staggered && geometry->centres.params->axes == QD_FLOW_AXES_AUTO)
-    {
-      (void) qd_ask (
-          error,
-          _ ("The angle “%s” disagrees with the bearing that the longitudes and latitudes give the grid. Which way do the components point?"),
-          angle->name);
-      return offer_axes (error);
-    }
+    return ask_for_axes (
+        _ ("The angle “%s” disagrees with the bearing that the longitudes and latitudes give the grid. Which way do the components point?"),
+        angle, error);
   qd_flow_notes_add (notes, N_ ("The grid’s own bearing is used, since “%s” disagrees with it."),
                      angle->name, NULL);
   return TRUE;
@@ -265,7 +251,6 @@ qd_flow_rotation_init (QdFlowRotation *rotation,
   g_autofree double *angles = NULL;
   gboolean reverses_x;
   QdFlowAxes axes;
-  double unit = 1;
 
   if (qd_flow_grid_is_regular (geometry->grid))
     return TRUE;
@@ -273,7 +258,7 @@ qd_flow_rotation_init (QdFlowRotation *rotation,
     return FALSE;
   if (axes == QD_FLOW_AXES_EARTH)
     return TRUE;
-  if (!find_angles (geometry, &angles, &unit, notes, error))
+  if (!find_angles (geometry, &angles, notes, error))
     return FALSE;
 
   reverses_x = is_reversed (&geometry->centres, QD_FLOW_X);
@@ -285,7 +270,7 @@ qd_flow_rotation_init (QdFlowRotation *rotation,
   for (gsize row = 0, i = 0; rotation->x_axes != NULL && row < (gsize) rows; row++)
     for (int column = 0; column < columns; column++, i++)
       {
-        double radians = angles != NULL ? unit * get_angle (geometry, angles, column, row) : NAN;
+        double radians = angles != NULL ? get_angle (geometry, angles, column, row) : NAN;
 
         if (isnan (radians))
           radians =

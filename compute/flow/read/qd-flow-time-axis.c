@@ -196,27 +196,6 @@ read_periods (const QdFlowLayout *layout,
 }
 
 static gboolean
-date_steps (const QdFlowLayout *layout,
-            const QdVariable *time,
-            const QdFlowTimeUnits *time_units,
-            QdFlowMetadata *metadata,
-            GError **error)
-{
-  metadata->calendar = time_units->calendar;
-  for (int i = 0; i < metadata->n_times; i++)
-    metadata->times[i].seconds =
-        qd_flow_time_units_to_seconds (time_units, metadata->times[i].seconds);
-
-  if (is_reference_time (time) ? !add_lead (layout, time, metadata, error)
-                               : !read_periods (layout, time, time_units, metadata, error))
-    return FALSE;
-
-  for (int i = 0; i < metadata->n_times; i++)
-    metadata->times[i].date = qd_flow_date_at (time_units->calendar, metadata->times[i].seconds);
-  return TRUE;
-}
-
-static gboolean
 counts_months (const QdVariable *time, const QdFlowMetadata *metadata)
 {
   for (int i = 0; i < metadata->n_times; i++)
@@ -256,11 +235,21 @@ qd_flow_read_times (const QdFlowLayout *layout,
   units = qd_variable_dup_units (time);
   calendar =
       given_calendar != NULL ? g_strdup (given_calendar) : qd_variable_dup_text (time, "calendar");
-  if (qd_flow_time_units_parse (&time_units, units != NULL ? units : "", calendar, &problem))
-    return date_steps (layout, time, &time_units, metadata, error);
+  if (!qd_flow_time_units_parse (&time_units, units != NULL ? units : "", calendar, &problem))
+    {
+      metadata->counts_months = counts_months (time, metadata);
+      if (job != NULL && units != NULL && !metadata->counts_months)
+        qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
+      return TRUE;
+    }
 
-  metadata->counts_months = counts_months (time, metadata);
-  if (job != NULL && units != NULL && !metadata->counts_months)
-    qd_job_warn (job, _ ("%s The time steps are numbered instead."), problem->message);
+  metadata->calendar = time_units.calendar;
+  for (int i = 0; i < metadata->n_times; i++)
+    metadata->times[i].seconds = qd_flow_time_units_to_seconds (&time_units, values[i]);
+  if (is_reference_time (time) ? !add_lead (layout, time, metadata, error)
+                               : !read_periods (layout, time, &time_units, metadata, error))
+    return FALSE;
+  for (int i = 0; i < metadata->n_times; i++)
+    metadata->times[i].date = qd_flow_date_at (time_units.calendar, metadata->times[i].seconds);
   return TRUE;
 }

@@ -30,7 +30,7 @@ struct _QdFlowFileCache
   const QdFlowSeries *series;
   QdFlowFile *file;         /* may be NULL */
   QdFlowMetadata *metadata; /* its own */
-  int part;
+  const QdFlowPart *part;
   GHashTable *appended;           /* the state in which a path was last found to have only grown */
   Fingerprint (*fingerprints)[2]; /* of each part's earliest step read, and of its latest */
 };
@@ -63,7 +63,7 @@ qd_flow_file_cache_free (QdFlowFileCache *self)
 
 QdFlowMetadata *
 qd_flow_file_cache_open (QdFlowFileCache *self,
-                         int part,
+                         const QdFlowPart *part,
                          gboolean *is_incompatible,
                          QdJob *job,
                          GError **error)
@@ -75,8 +75,8 @@ qd_flow_file_cache_open (QdFlowFileCache *self,
   if (self->file != NULL && self->part == part)
     return self->metadata;
 
-  file = qd_flow_file_open (qd_flow_series_get_part (series, part)->paths, series->grid_paths,
-                            &series->params, series->grid, &metadata, job, error);
+  file = qd_flow_file_open (part->paths, series->grid_paths, &series->params, series->grid,
+                            &metadata, job, error);
   if (file == NULL)
     return NULL;
   if (series->metadata != NULL && !qd_flow_series_check_compatible (series, metadata, job, error))
@@ -177,12 +177,10 @@ check_grid_files (const QdFlowFileCache *self, GError **error)
 }
 
 static gboolean
-check_files (const QdFlowFileCache *self, int part, GError **error)
+check_files (const QdFlowFileCache *self, const QdFlowPart *part, GError **error)
 {
-  const char *const *paths = qd_flow_series_get_part (self->series, part)->paths;
-
-  return check_grid_files (self, error) && check_file (self, paths[0], error)
-         && check_file (self, paths[1], error);
+  return check_grid_files (self, error) && check_file (self, part->paths[0], error)
+         && check_file (self, part->paths[1], error);
 }
 
 static guint64
@@ -211,14 +209,13 @@ checksum_answer (const QdFlowRequest *request)
 
 /* The last step may still be being written, so it serves only where there is no other. */
 static void
-keep_fingerprint (QdFlowFileCache *self, int part, Fingerprint print)
+keep_fingerprint (QdFlowFileCache *self, const QdFlowPart *part, Fingerprint print)
 {
-  Fingerprint *kept = self->fingerprints[part];
+  Fingerprint *kept = self->fingerprints[part->number];
 
   if (!kept[0].is_set || print.index < kept[0].index)
     kept[0] = print;
-  if (print.index < qd_flow_series_get_part (self->series, part)->n_times - 1
-      && print.index >= kept[1].index)
+  if (print.index < part->n_times - 1 && print.index >= kept[1].index)
     kept[1] = print;
 }
 
@@ -236,32 +233,32 @@ has_fingerprint (const QdFlowFile *file, const Fingerprint *print, QdJob *job)
 
 /* Opens the part again, to see whether it holds what it did and more. */
 static gboolean
-was_appended_to (QdFlowFileCache *self, int part, gboolean is_growing, QdJob *job)
+was_appended_to (QdFlowFileCache *self, const QdFlowPart *part, gboolean is_growing, QdJob *job)
 {
   const QdFlowSeries *series = self->series;
+  const Fingerprint *kept = self->fingerprints[part->number];
   const QdFlowMetadata *metadata = qd_flow_file_cache_open (self, part, NULL, job, NULL);
 
-  if (metadata == NULL
-      || metadata->n_times < qd_flow_series_get_part (series, part)->n_times + !is_growing)
+  if (metadata == NULL || metadata->n_times < part->n_times + !is_growing)
     return FALSE;
   for (const QdFlowStep *step = series->steps; step < series->steps + series->n_steps; step++)
     if (step->part == part
         && islessgreater (step->time.seconds, metadata->times[step->index].seconds))
       return FALSE;
-  return has_fingerprint (self->file, &self->fingerprints[part][0], job)
-         && has_fingerprint (self->file, &self->fingerprints[part][1], job);
+  return has_fingerprint (self->file, &kept[0], job) && has_fingerprint (self->file, &kept[1], job);
 }
 
 /* Accepts the part's files as they are now, if they have only grown. A part that has never been
  * read has no fingerprint, and is accepted only if it is the series' last. */
 static gboolean
-accept_growth (QdFlowFileCache *self, int part, QdJob *job)
+accept_growth (QdFlowFileCache *self, const QdFlowPart *part, QdJob *job)
 {
   const QdFlowSeries *series = self->series;
-  const char *const *paths = qd_flow_series_get_part (series, part)->paths;
+  const char *const *paths = part->paths;
 
   if (!check_grid_files (self, NULL)
-      || !(self->fingerprints[part][0].is_set || part == series->steps[series->n_steps - 1].part))
+      || !(self->fingerprints[part->number][0].is_set
+           || part == series->steps[series->n_steps - 1].part))
     return FALSE;
 
   for (int attempt = 0; attempt < ATTEMPTS; attempt++)
@@ -299,7 +296,8 @@ qd_flow_file_cache_read (QdFlowFileCache *self,
                          QdJob *job,
                          GError **error)
 {
-  const int part = self->series->steps[step].part, index = self->series->steps[step].index;
+  const QdFlowPart *part = self->series->steps[step].part;
+  const int index = self->series->steps[step].index;
   g_autoptr (GError) change = NULL;
   gboolean is_usable = check_files (self, part, &change) || accept_growth (self, part, job);
   gboolean had_result = FALSE;

@@ -16,7 +16,7 @@ void qd_flow_file_cache_free (QdFlowFileCache *self);
 /* Makes @part the open one. If it opens but cannot join the series, it fails and sets
  * @is_incompatible, which may be NULL. */
 QdFlowMetadata *qd_flow_file_cache_open (QdFlowFileCache *self,
-                                         int part,
+                                         const QdFlowPart *part,
                                          gboolean *is_incompatible,
                                          QdJob *job,
                                          GError **error);

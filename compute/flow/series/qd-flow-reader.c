@@ -105,8 +105,7 @@ fetch (QdFlowReader *self, int step, QdFlowRequest *request, QdJob *job, GError 
     {
       when = qd_flow_series_describe_step (series, step);
       g_prefix_error (&problem, "%s: ", when);
-      qd_file_prefix_error (&problem,
-                            qd_flow_series_get_part (series, series->steps[step].part)->paths[0]);
+      qd_file_prefix_error (&problem, series->steps[step].part->paths[0]);
     }
   g_propagate_error (error, problem);
   return FALSE;
@@ -353,7 +352,7 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
               : _ (
                   "By its units “%s” reaches about %s m/s, which cannot be. What is it really in?"),
           metadata->u_name, qd_label_number (series->speed_scale.high, 3).text);
-      qd_file_prefix_error (error, qd_flow_series_get_part (series, 0)->paths[0]);
+      qd_file_prefix_error (error, ((QdFlowPart *) series->parts->pdata[0])->paths[0]);
       return qd_flow_offer_speed_units (error);
     }
 
@@ -361,8 +360,8 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
     {
       qd_job_warn (job, _ ("“%s” has no units. Its speeds suit m/s, and are taken to be in that."),
                    metadata->u_name);
-      qd_flow_notes_add (series->notes, N_ ("The file gives no units, and m/s are assumed."), NULL,
-                         NULL);
+      qd_flow_notes_add (series->metadata->notes,
+                         N_ ("The file gives no units, and m/s are assumed."), NULL, NULL);
     }
   return TRUE;
 }
@@ -370,16 +369,17 @@ check_units (QdFlowSeries *series, QdJob *job, GError **error)
 static void
 note_land (QdFlowSeries *series, const QdFlowLandMask *land, const QdFlowField *first)
 {
+  GPtrArray *notes = series->metadata->notes;
+
   series->lacks_land =
       !land->has_zero_land && !first->is_masked && !first->has_land
       && first->wet_cells + first->gap_cells < qd_flow_lattice_count (&first->native);
   if (land->has_zero_land)
-    qd_flow_notes_add (series->notes, N_ ("Blocks that are always exactly zero are drawn as land."),
-                       NULL, NULL);
-  else if (series->lacks_land)
-    qd_flow_notes_add (series->notes,
-                       N_ ("Plain grey is land or has no data: the file has no land mask."), NULL,
+    qd_flow_notes_add (notes, N_ ("Blocks that are always exactly zero are drawn as land."), NULL,
                        NULL);
+  else if (series->lacks_land)
+    qd_flow_notes_add (notes, N_ ("Plain grey is land or has no data: the file has no land mask."),
+                       NULL, NULL);
 }
 
 /* Completes the series with what a few steps show of its surface, and caches the first step. */

@@ -29,7 +29,6 @@ typedef struct
   GPtrArray *errors;      /* owns every one that the others point to */
   GPtrArray *failures;    /* those of the files that are left out */
   const GError *question; /* the first that a file with currents asked */
-
 } Listing;
 
 static int
@@ -42,28 +41,21 @@ compare_halves (gconstpointer a, gconstpointer b)
 }
 
 static int
-compare_starts (gconstpointer a, gconstpointer b)
+compare_steps_by_start (gconstpointer a, gconstpointer b)
 {
-  const QdFlowPart *p = a, *q = b;
+  const QdFlowStep *p = a, *q = b;
 
-  return (p->start > q->start) - (p->start < q->start);
-}
-
-static int
-compare_steps_by_start (gconstpointer a, gconstpointer b, gpointer parts)
-{
-  return compare_starts ((QdFlowPart *) parts + ((const QdFlowStep *) a)->part,
-                         (QdFlowPart *) parts + ((const QdFlowStep *) b)->part);
+  return (p->part->start > q->part->start) - (p->part->start < q->part->start);
 }
 
 /* Of steps at one time, that of the part that starts last comes last. */
 static int
-compare_steps (gconstpointer a, gconstpointer b, gpointer parts)
+compare_steps (gconstpointer a, gconstpointer b)
 {
   const QdFlowStep *p = a, *q = b;
   const int order = qd_flow_date_compare (&p->time.date, &q->time.date);
 
-  return order != 0 ? order : compare_steps_by_start (a, b, parts);
+  return order != 0 ? order : compare_steps_by_start (a, b);
 }
 
 /* Where forecasts overlap, the newest is the best. */
@@ -121,11 +113,9 @@ classify_failure (Listing *listing, const QdFlowPart *part, GError *problem)
 
 /* The first part sets the grid and the variables for all. */
 static void
-add_steps (Listing *listing, QdFlowMetadata *metadata)
+add_steps (Listing *listing, QdFlowPart *part, QdFlowMetadata *metadata)
 {
   QdFlowSeries *series = listing->series;
-  const int number = series->parts->len - 1;
-  QdFlowPart *part = &g_array_index (series->parts, QdFlowPart, number);
 
   if (series->metadata == NULL)
     {
@@ -135,12 +125,14 @@ add_steps (Listing *listing, QdFlowMetadata *metadata)
       series->params.v_name = metadata->v_name;
     }
 
+  part->number = series->parts->len;
   part->n_times = metadata->n_times;
   part->start = metadata->times[0].seconds;
   part->end = metadata->times[metadata->n_times - 1].seconds;
   for (int i = 0; i < metadata->n_times; i++)
     g_array_append_val (listing->steps,
-                        ((QdFlowStep){ metadata->times[i], .part = number, .index = i }));
+                        ((QdFlowStep){ metadata->times[i], .part = part, .index = i }));
+  g_ptr_array_add (series->parts, part);
 }
 
 static gboolean
@@ -152,9 +144,9 @@ fail_with (const GError *problem, GError **error)
 
 /* Fails only for a fault of the whole series. */
 static gboolean
-add_part (Listing *listing, QdFlowPart part, GError **error)
+add_part (Listing *listing, const char *path, const char *v_path, GError **error)
 {
-  GArray *parts = listing->series->parts;
+  g_autofree QdFlowPart *part = g_memdup2 (&(QdFlowPart){ { path, v_path } }, sizeof *part);
   GError *problem = NULL;
   gboolean is_incompatible = FALSE;
   QdFlowMetadata *metadata;
@@ -162,26 +154,24 @@ add_part (Listing *listing, QdFlowPart part, GError **error)
   if (qd_job_check_cancelled (listing->job, error))
     return FALSE;
 
-  g_array_append_val (parts, part);
-  if (qd_flow_part_check_unlocked (&part, &problem)
-      && (metadata = qd_flow_file_cache_open (listing->files, parts->len - 1, &is_incompatible,
-                                              listing->job, &problem))
+  if (qd_flow_part_check_unlocked (part, &problem)
+      && (metadata = qd_flow_file_cache_open (listing->files, part, &is_incompatible, listing->job,
+                                              &problem))
              != NULL)
     {
-      add_steps (listing, metadata);
+      add_steps (listing, g_steal_pointer (&part), metadata);
       return TRUE;
     }
 
-  g_array_set_size (parts, parts->len - 1);
-  qd_file_prefix_error (&problem, part.paths[0]);
+  qd_file_prefix_error (&problem, path);
   g_ptr_array_add (listing->errors, problem);
-  if (!qd_flow_part_check_unchanged (&part, listing->series, error))
+  if (!qd_flow_part_check_unchanged (part, listing->series, error))
     return FALSE;
   if (is_incompatible
       || (!g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT) && problem->domain != QD_QUESTION)
-      || !g_file_test (part.paths[0], G_FILE_TEST_EXISTS))
+      || !g_file_test (path, G_FILE_TEST_EXISTS))
     return fail_with (problem, error);
-  classify_failure (listing, &part, problem);
+  classify_failure (listing, part, problem);
   return TRUE;
 }
 
@@ -217,7 +207,7 @@ pair_halves (Listing *listing, GError **error)
 
       if (partner == NULL)
         g_ptr_array_add (listing->failures, u->failure);
-      else if (!add_part (listing, (QdFlowPart){ { u->path, partner } }, error))
+      else if (!add_part (listing, u->path, partner, error))
         return FALSE;
     }
 
@@ -234,7 +224,7 @@ add_files (Listing *listing, GError **error)
   for (guint i = 0, n = g_strv_length (paths); i < n; i++)
     {
       if (!g_ptr_array_find (listing->series->grid_paths, paths[i], NULL)
-          && !add_part (listing, (QdFlowPart){ { paths[i] } }, error))
+          && !add_part (listing, paths[i], NULL, error))
         return FALSE;
       qd_job_set_progress (listing->job, (i + 1.0) / n);
     }
@@ -257,7 +247,7 @@ add_parts (Listing *listing, GError **error)
       g_clear_pointer (&series->metadata, qd_flow_metadata_unref);
       series->grid = NULL;
       series->params = given;
-      g_array_set_size (series->parts, 0);
+      g_ptr_array_set_size (series->parts, 0);
       g_array_set_size (listing->steps, 0);
       g_array_set_size (listing->halves[0], 0);
       g_array_set_size (listing->halves[1], 0);
@@ -281,46 +271,47 @@ add_parts (Listing *listing, GError **error)
 
 /* Whether the parts' own numbers put them one after another. Some models start again from 0. */
 static gboolean
-follow_each_other (const GArray *parts)
+follow_each_other (const GArray *sorted)
 {
-  g_autoptr (GArray) sorted = g_array_copy ((GArray *) parts);
-  const QdFlowPart *part = (const QdFlowPart *) sorted->data;
+  const QdFlowStep *steps = (const QdFlowStep *) sorted->data;
 
-  for (guint i = 0; i < sorted->len; i++)
-    if (isnan (part[i].start))
-      return FALSE;
-  g_array_sort (sorted, compare_starts);
   for (guint i = 1; i < sorted->len; i++)
-    if (!(part[i].start > part[i - 1].start && part[i].start >= part[i - 1].end))
-      return FALSE;
+    {
+      const QdFlowPart *earlier = steps[i - 1].part, *part = steps[i].part;
+
+      if (part != earlier && !(part->start > earlier->start && part->start >= earlier->end))
+        return FALSE;
+    }
   return TRUE;
 }
 
 static int
-compare_steps_by_name (gconstpointer a, gconstpointer b, gpointer parts)
+compare_steps_by_name (gconstpointer a, gconstpointer b)
 {
-  return strverscmp (((QdFlowPart *) parts)[((const QdFlowStep *) a)->part].paths[0],
-                     ((QdFlowPart *) parts)[((const QdFlowStep *) b)->part].paths[0]);
+  return strverscmp (((const QdFlowStep *) a)->part->paths[0],
+                     ((const QdFlowStep *) b)->part->paths[0]);
 }
 
 /* Files in alphabetical order came from a pattern or a folder, which put 10 before 2, so they are
  * sorted by their numbers. Any other order is the user's own, and stays. */
 static void
-sort_undated (GArray *steps, GArray *parts)
+sort_undated (GArray *steps, const GPtrArray *parts)
 {
-  const QdFlowPart *part = (const QdFlowPart *) parts->data;
+  QdFlowPart *const *part = (QdFlowPart *const *) parts->pdata;
+  g_autoptr (GArray) by_start = g_array_copy (steps);
   gboolean by_bytes = TRUE, by_locale = TRUE;
 
   for (guint i = 1; i < parts->len; i++)
     {
-      by_bytes &= strcmp (part[i - 1].paths[0], part[i].paths[0]) <= 0;
-      by_locale &= strcoll (part[i - 1].paths[0], part[i].paths[0]) <= 0;
+      by_bytes &= strcmp (part[i - 1]->paths[0], part[i]->paths[0]) <= 0;
+      by_locale &= strcoll (part[i - 1]->paths[0], part[i]->paths[0]) <= 0;
     }
 
-  if (follow_each_other (parts))
-    g_array_sort_with_data (steps, compare_steps_by_start, parts->data);
+  g_array_sort (by_start, compare_steps_by_start);
+  if (follow_each_other (by_start))
+    g_array_sort (steps, compare_steps_by_start);
   else if (by_bytes || by_locale)
-    g_array_sort_with_data (steps, compare_steps_by_name, parts->data);
+    g_array_sort (steps, compare_steps_by_name);
 }
 
 /* To the next step; NaN if there is none. */
@@ -345,8 +336,7 @@ is_regular_run (const QdFlowSeries *series, int step)
   return n >= MIN_RUN;
 }
 
-/* Means of a day or more must follow on from each other: one January does not lead into the next.
- */
+/* Means of a day or more must adjoin: one January does not lead into the next. */
 static gboolean
 precedes_gap (const QdFlowSeries *series, int step)
 {
@@ -368,9 +358,7 @@ find_gaps (QdFlowSeries *series)
 
   for (int step = 0; step < series->n_steps; step++)
     {
-      const QdFlowTime *time = &series->steps[step].time;
-
-      series->has_time_of_day |= time->date.second != 0;
+      series->has_time_of_day |= series->steps[step].time.date.second != 0;
       if (get_interval (series, step) > 0)
         intervals[n++] = get_interval (series, step);
     }
@@ -401,8 +389,8 @@ qd_flow_series_list (QdFlowSeries *series, QdFlowFileCache *files, QdJob *job, G
     all_dated &= qd_flow_date_is_known (&g_array_index (steps, QdFlowStep, i).time.date);
   if (series->parts->len > 1 && all_dated)
     {
-      g_array_sort_with_data (steps, compare_steps, series->parts->data);
-      drop_overlaps (steps, series->notes, job);
+      g_array_sort (steps, compare_steps);
+      drop_overlaps (steps, series->metadata->notes, job);
     }
   else if (series->parts->len > 1)
     sort_undated (steps, series->parts);

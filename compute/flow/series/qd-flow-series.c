@@ -1,7 +1,6 @@
 #include "qd-flow-series.h"
 
 #include "qd-file.h"
-
 #include "qd-question.h"
 
 /* A file that gives no depth is of the surface, as is one at most this many metres down. */
@@ -50,9 +49,8 @@ qd_flow_series_new (const char *const *paths, const QdFlowReadParams *params)
     .paths = expand_folders (paths),
     .states = g_hash_table_new_full (NULL, NULL, NULL, g_free),
     .grid_paths = g_ptr_array_new (),
-    .parts = g_array_new (FALSE, FALSE, sizeof (QdFlowPart)),
+    .parts = g_ptr_array_new_with_free_func (g_free),
     .params = *params,
-    .notes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev),
   };
   series->params.lon_name = g_strdup (params->lon_name);
   series->params.lat_name = g_strdup (params->lat_name);
@@ -76,13 +74,12 @@ qd_flow_series_free (QdFlowSeries *series)
   g_strfreev (series->paths);
   g_hash_table_unref (series->states);
   g_ptr_array_unref (series->grid_paths);
-  g_array_unref (series->parts);
+  g_ptr_array_unref (series->parts);
   g_free (series->params.lon_name);
   g_free (series->params.lat_name);
   g_free (series->params.speed_units);
   g_free (series->params.calendar);
   g_clear_pointer (&series->metadata, qd_flow_metadata_unref);
-  g_ptr_array_unref (series->notes);
   g_free (series->steps);
   g_free (series);
 }
@@ -272,14 +269,4 @@ qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double ble
   from = qd_flow_series_describe_step (series, step);
   to = qd_flow_series_describe_step (series, step + 1);
   return g_strdup_printf ("%s → %s", from, to);
-}
-
-GStrv
-qd_flow_series_list_conventions (const QdFlowSeries *series)
-{
-  g_autoptr (GStrvBuilder) sentences = g_strv_builder_new ();
-
-  qd_flow_notes_format (series->metadata->notes, sentences);
-  qd_flow_notes_format (series->notes, sentences);
-  return g_strv_builder_end (sentences);
 }

@@ -1,6 +1,5 @@
 /* The time steps of one file, or of several on the same grid: when each is, and where it is stored.
- * A QdFlowReader makes a series and reads its fields. Once that is open, the series is immutable.
- */
+ * A QdFlowReader makes a series, which is immutable from then on, and reads its fields. */
 
 #pragma once
 
@@ -14,13 +13,15 @@ typedef struct
   const char *paths[2];
   double start, end; /* the seconds of its first and its last step */
   int n_times;
+  int number; /* in the order in which they were opened */
 } QdFlowPart;
 
 typedef struct
 {
   QdFlowTime time;
-  gboolean precedes_gap; /* in time, so nothing is known between this step and the next */
-  int part, index;       /* where it is stored */
+  gboolean precedes_gap;  /* in time, so nothing is known between this step and the next */
+  const QdFlowPart *part; /* where it is stored */
+  int index;
 } QdFlowStep;
 
 typedef struct
@@ -28,12 +29,11 @@ typedef struct
   GStrv paths;
   GHashTable *states;      /* each of those pointers' QdFileState, from before it was opened */
   GPtrArray *grid_paths;   /* those of them that are grid files */
-  GArray *parts;           /* of QdFlowPart */
+  GPtrArray *parts;        /* of QdFlowPart */
   QdFlowReadParams params; /* it owns the strings, but for the names of u and v */
 
   QdFlowMetadata *metadata; /* of the first part, which speaks for all but in its times */
   QdFlowGrid *grid;         /* the metadata's */
-  GPtrArray *notes;         /* besides those of the metadata */
 
   int n_steps;
   QdFlowStep *steps;
@@ -53,12 +53,6 @@ gboolean qd_flow_series_check_compatible (const QdFlowSeries *series,
                                           const QdFlowMetadata *metadata,
                                           QdJob *job,
                                           GError **error);
-
-static inline const QdFlowPart *
-qd_flow_series_get_part (const QdFlowSeries *series, int part)
-{
-  return &g_array_index (series->parts, QdFlowPart, part);
-}
 
 /* Which field of a series. */
 typedef struct
@@ -81,9 +75,6 @@ char *qd_flow_series_describe_step (const QdFlowSeries *series, int step);
 
 /* The same for the moment @blend of the way to the next step. */
 char *qd_flow_series_describe_moment (const QdFlowSeries *series, int step, double blend);
-
-/* The conventions that were followed, a sentence each. */
-GStrv qd_flow_series_list_conventions (const QdFlowSeries *series);
 
 /* For g_ptr_array_sort (). */
 int qd_flow_compare_strings (gconstpointer a, gconstpointer b);

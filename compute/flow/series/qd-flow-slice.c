@@ -57,16 +57,12 @@ qd_flow_slice_read (QdFlowReader *reader,
     return NULL;
 
   slice->scale = *scale;
+  slice->lowest = slice->which.colouring != NULL ? slice->field->min_scalar : NAN;
+  slice->highest =
+      slice->which.colouring != NULL ? slice->field->max_scalar : slice->field->max_speed;
   if (slice->field->wet_cells == 0)
     qd_job_warn (job, _ ("There are no currents at this time and depth."));
   if (slice->field->flagged_cells > 0)
     qd_job_warn (job, _ ("Currents that the file’s quality flags mark as bad are left out."));
   return g_steal_pointer (&slice);
-}
-
-void
-qd_flow_slice_get_extremes (const QdFlowSlice *slice, double *low, double *high)
-{
-  *low = slice->which.colouring != NULL ? slice->field->min_scalar : NAN;
-  *high = slice->which.colouring != NULL ? slice->field->max_scalar : slice->field->max_speed;
 }

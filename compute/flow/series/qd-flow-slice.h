@@ -12,8 +12,8 @@ typedef struct
   QdFlowField *field;
   QdFlowSliceParams which; /* resolved */
   double blend;            /* how far the field is towards the next step's */
-
   QdFlowScale scale;
+  double lowest, highest; /* of what the colours show, over the whole grid; no lowest speed */
 } QdFlowSlice;
 
 /* Reads the moment @blend of the way from the step of @params to the next. Nothing is blended
@@ -24,8 +24,5 @@ QdFlowSlice *qd_flow_slice_read (QdFlowReader *reader,
                                  QdJob *job,
                                  GError **error);
 void qd_flow_slice_unref (QdFlowSlice *slice);
-
-/* Of the quantity that the colours show, over the whole grid. The lowest speed is NaN. */
-void qd_flow_slice_get_extremes (const QdFlowSlice *slice, double *low, double *high);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowSlice, qd_flow_slice_unref)
