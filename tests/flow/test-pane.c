@@ -2,7 +2,7 @@
 
 #include <glib/gstdio.h>
 
-#include "qd-flow-settings.h"
+#include "qd-flow-model.h"
 #include "qd-tasks.h"
 #include "qd-window-driver.h"
 

@@ -1,5 +1,6 @@
 #include "qd-flow-model.h"
 
+#include "qd-flow-lic.h"
 #include "qd-flow-time-series.h"
 #include "qd-hints.h"
 #include "qd-tasks.h"
@@ -20,6 +21,23 @@
 #define FAST_GAIN 2.5
 
 #define PROGRESS_INTERVAL_MS 200
+
+/* More damaged steps than this are not each named. */
+#define MAX_NAMED_DAMAGE 3
+
+#define AT(member) offsetof (QdFlowSettings, member)
+
+static const QdParamSpec rows[] = {
+  { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
+  { "draft", NULL, NULL, QD_PARAM_INT, AT (draft), "1", .min = 1, .max = 4,
+    .flags = QD_PARAM_PER_FILE },
+  { "longitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.longitude), .min = -180, .max = 180,
+    .flags = QD_PARAM_PER_FILE },
+  { "latitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.latitude), .min = -90, .max = 90,
+    .flags = QD_PARAM_PER_FILE },
+  { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
+  { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
+};
 
 enum
 {
@@ -52,6 +70,91 @@ struct _QdFlowModel
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowModel, qd_flow_model, QD_TYPE_MODEL)
+
+static char *
+format_place (QdFlowLonLat place)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+
+  return g_strdup_printf ("%.6f,%.6f", remainder (place.longitude, 360), place.latitude);
+}
+
+/* Playing passes over a damaged step, so every later picture says so. */
+static gpointer
+fetch (gpointer reader, gconstpointer values, QdJob *job, GError **error)
+{
+  const QdFlowSettings *settings = values;
+  const QdFlowSeries *series = qd_flow_reader_get_series (reader);
+  QdFlowSlice *slice =
+      qd_flow_slice_read (reader, &settings->params.slice, settings->blend, job, error);
+
+  for (int step = 0, named = 0; step < series->n_steps && named < MAX_NAMED_DAMAGE; step++)
+    if (qd_flow_reader_is_damaged (reader, step))
+      {
+        g_autofree char *when = qd_flow_series_describe_step (series, step);
+
+        qd_job_warn (job, _ ("%s is damaged, and is skipped."), when);
+        named++;
+      }
+  return slice;
+}
+
+/* The picture keeps its texels, which the map shades for every frame. A draft has the same streaks
+ * in fewer pixels. */
+static gpointer
+run (gpointer input, gconstpointer values, QdJob *job, GError **error)
+{
+  const QdFlowSettings *settings = values;
+  QdFlowSlice *slice = input;
+  QdFlowViewParams params = settings->params.view;
+  QdFlowView view;
+
+  if (params.projection == QD_PARAM_UNSET)
+    params.projection = qd_flow_grid_suggest_projection (slice->series->grid);
+  if (!qd_flow_choose_view (&view, slice, &params, job, error)
+      || !qd_flow_check_places (settings->params.figure.probes, slice->series->grid, job, error))
+    return NULL;
+
+  if (qd_flow_view_is_globe (&view)
+      && !isnan (settings->centre.longitude + settings->centre.latitude))
+    view.globe.centre = settings->centre;
+  view.size.width = qd_div_up (view.size.width, settings->draft);
+  view.size.height = qd_div_up (view.size.height, settings->draft);
+  view.steps = qd_div_up (view.steps, settings->draft);
+  view.method = settings->draft > 1 ? QD_FLOW_FAST : view.method;
+  view.is_shaded = FALSE;
+  return qd_flow_render (slice, &view, job, error);
+}
+
+/* Makes the options give the view of @result. A centre or a zoom would ask for a globe. */
+static void
+pin_params (gconstpointer result, gpointer values)
+{
+  const QdFlowView *view = &((const QdFlowPicture *) result)->view;
+  QdFlowViewParams *params = &((QdFlowParams *) values)->view;
+
+  g_free (params->centre);
+  params->centre = qd_flow_view_is_globe (view) ? format_place (view->globe.centre) : NULL;
+  params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
+}
+
+/* What is on show may be a draft, or between two steps. A file gets the step itself, sharp. */
+static gboolean
+write_result (gpointer shown, gconstpointer values, const char *path, QdJob *job, GError **error)
+{
+  QdFlowParams *params = qd_params_copy (&qd_flow_params, values);
+  g_autoptr (QdFlowPicture) picture = NULL;
+  gboolean done;
+
+  pin_params (shown, params);
+  picture = qd_flow_is_film (path, &params->film)
+                ? g_atomic_rc_box_acquire (shown)
+                : qd_workload_run (&qd_flow_workload, ((QdFlowPicture *) shown)->slice->reader,
+                                   params, job, QD_ONCE, &(QdTiming){ 0 }, error);
+  done = picture != NULL && qd_flow_workload.write (picture, params, path, job, error);
+  qd_params_free (&qd_flow_params, params);
+  return done;
+}
 
 static const QdFlowSettings *
 get_settings (QdFlowModel *self)
@@ -171,7 +274,7 @@ adjust (QdModel *model, gpointer values)
 void
 qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place)
 {
-  g_autofree char *text = place != NULL ? qd_flow_format_place (*place) : NULL;
+  g_autofree char *text = place != NULL ? format_place (*place) : NULL;
 
   g_object_set (self, "probe", text != NULL ? (char *[]){ text, NULL } : NULL, NULL);
 }
@@ -401,6 +504,7 @@ static void
 qd_flow_model_class_init (QdFlowModelClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  QdModelClass *model_class = QD_MODEL_CLASS (klass);
   GParamSpec *properties[] = {
     [PROP_HAS_STEPS] = g_param_spec_boolean ("has-steps", NULL, NULL, FALSE, G_PARAM_READABLE),
     [PROP_HAS_PROBE] = g_param_spec_boolean ("has-probe", NULL, NULL, FALSE, G_PARAM_READABLE),
@@ -408,9 +512,15 @@ qd_flow_model_class_init (QdFlowModelClass *klass)
     [PROP_PROBE_TEXT] = g_param_spec_string ("probe-text", NULL, NULL, NULL, G_PARAM_READABLE),
   };
 
-  qd_flow_settings_install (QD_MODEL_CLASS (klass));
-  QD_MODEL_CLASS (klass)->describe = describe;
-  QD_MODEL_CLASS (klass)->adjust = adjust;
+  qd_model_class_set_workload (model_class, &qd_flow_workload,
+                               &(QdParamTable) QD_PARAM_TABLE (QdFlowSettings, rows));
+  model_class->workload.fetch = fetch;
+  model_class->workload.run = run;
+  model_class->presenter.pin_params = pin_params;
+  model_class->workload.write = write_result;
+  model_class->camera_settings = "extent size";
+  model_class->describe = describe;
+  model_class->adjust = adjust;
   object_class->get_property = qd_flow_model_get_property;
   object_class->dispose = qd_flow_model_dispose;
   for (guint id = 1; id < G_N_ELEMENTS (properties); id++)

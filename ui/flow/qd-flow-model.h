@@ -6,7 +6,18 @@
 
 #pragma once
 
-#include "qd-flow-settings.h"
+#include "qd-flow.h"
+#include "qd-model.h"
+
+/* The options, and the rows that only the pane has. */
+typedef struct
+{
+  QdFlowParams params;
+  double blend;        /* how far the moment is from the time step towards the next */
+  int draft;           /* pixels on show along each one that is computed */
+  QdFlowLonLat centre; /* of the globe, once the pane has placed it; NaN before */
+  gboolean is_playing, is_still;
+} QdFlowSettings;
 
 #define QD_TYPE_FLOW_MODEL (qd_flow_model_get_type ())
 G_DECLARE_FINAL_TYPE (QdFlowModel, qd_flow_model, QD, FLOW_MODEL, QdModel)

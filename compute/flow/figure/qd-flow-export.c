@@ -147,9 +147,7 @@ draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 static QdExtent
 bring_near_zero (QdExtent extent)
 {
-  const double shift = extent.x_min >= -180 && extent.x_min < 180
-                           ? 0
-                           : qd_longitude_from (extent.x_min, -180) - extent.x_min;
+  const double shift = qd_longitude_from (extent.x_min, -180) - extent.x_min;
 
   return (QdExtent){ extent.x_min + shift, extent.y_min, extent.x_max + shift, extent.y_max };
 }
@@ -191,13 +189,11 @@ describe_picture (const QdFlowPicture *picture)
   const QdFlowSlice *slice = picture->slice;
   g_auto (GStrv) conventions = qd_flow_notes_format (slice->series->metadata->notes);
   g_autofree char *title = qd_flow_describe_title (slice),
-                  *subtitle = qd_flow_describe_subtitle (slice);
-  GString *text = g_string_new (title);
+                  *subtitle = qd_flow_describe_subtitle (slice),
+                  *caption = g_strjoinv (" ", conventions);
 
-  g_string_append_printf (text, "%s%s.", *subtitle != '\0' ? " · " : "", subtitle);
-  for (guint i = 0; conventions[i] != NULL; i++)
-    g_string_append_printf (text, " %s", conventions[i]);
-  return g_string_free (text, FALSE);
+  return g_strchomp (
+      g_strdup_printf ("%s%s%s. %s", title, *subtitle != '\0' ? " · " : "", subtitle, caption));
 }
 
 /* A globe is in the orthographic projection of the sphere. */

@@ -97,18 +97,17 @@ static QdFlowVector
 project (const QdFlowViewport *viewport, QdFlowLonLat place, double turn)
 {
   const QdRect disc = qd_flow_viewport_get_disc (viewport);
-  QdFlowVector seen = { 0, 0, 1 };
+  QdFlowVector seen;
 
-  if (qd_flow_viewport_is_globe (viewport))
-    {
-      seen = qd_flow_globe_project (&viewport->globe, place);
-      return (QdFlowVector){ disc.x + (1 + seen.x) * disc.width / 2,
-                             disc.y + (1 - seen.y) * disc.height / 2, seen.z };
-    }
-  seen.x = qd_view_to_x (&viewport->view, place.longitude + turn);
-  seen.y = qd_view_to_y (&viewport->view, place.latitude);
-  return (QdFlowVector){ CLAMP (seen.x, -FARTHEST, FARTHEST), CLAMP (seen.y, -FARTHEST, FARTHEST),
-                         1 };
+  if (!qd_flow_viewport_is_globe (viewport))
+    return (QdFlowVector){
+      CLAMP (qd_view_to_x (&viewport->view, place.longitude + turn), -FARTHEST, FARTHEST),
+      CLAMP (qd_view_to_y (&viewport->view, place.latitude), -FARTHEST, FARTHEST), 1
+    };
+
+  seen = qd_flow_globe_project (&viewport->globe, place);
+  return (QdFlowVector){ disc.x + (1 + seen.x) * disc.width / 2,
+                         disc.y + (1 - seen.y) * disc.height / 2, seen.z };
 }
 
 QdFlowVector

@@ -134,18 +134,6 @@ name_difference (const QdFlowFolder *self)
   return g_strdup (_ ("unknown"));
 }
 
-static gboolean
-fail_to_mix (const QdFlowFolder *self, GError **error)
-{
-  g_autofree char *name = g_filename_display_name (self->folder),
-                  *difference = name_difference (self);
-
-  return qd_fail (
-      error, QD_ERROR_OUTPUT,
-      _ ("“%s” holds frames made with other settings (%s), and these would be mixed with them. Choose another folder, or remove those frames."),
-      name, difference);
-}
-
 /* A power cut can leave even a renamed file short. */
 static gboolean
 is_whole (const QdFlowFolder *self, const char *path)
@@ -206,10 +194,8 @@ remove_files (const QdFlowFolder *self, const GPtrArray *paths, GError **error)
 }
 
 static gboolean
-replace (QdFlowFolder *self, const GPtrArray *frames, QdJob *job, GError **error)
+replace (QdFlowFolder *self, const GPtrArray *frames, GError **error)
 {
-  g_autofree char *difference = name_difference (self);
-
   for (guint i = 0; i < frames->len; i++)
     {
       QdAccess *access = qd_access_read (frames->pdata[i]);
@@ -221,9 +207,6 @@ replace (QdFlowFolder *self, const GPtrArray *frames, QdJob *job, GError **error
       || !qd_file_write (self->record, self->settings, strlen (self->settings), error))
     return FALSE;
 
-  if (frames->len > 0)
-    qd_job_warn (job, _ ("The frames that were there had other settings (%s), and are replaced."),
-                 difference);
   g_free (self->recorded);
   self->recorded = g_strdup (self->settings);
   return TRUE;
@@ -245,10 +228,20 @@ qd_flow_folder_claim (QdFlowFolder *self, const QdRange *numbers, QdJob *job, GE
 
   if (!is_recorded (self))
     {
+      g_autofree char *name = g_filename_display_name (self->folder),
+                      *difference = name_difference (self);
+
       if (n_others > 0 || (self->recorded != NULL && !is_alone))
-        return fail_to_mix (self, error);
-      if (!replace (self, frames, job, error))
+        return qd_fail (
+            error, QD_ERROR_OUTPUT,
+            _ ("“%s” holds frames made with other settings (%s), and these would be mixed with them. Choose another folder, or remove those frames."),
+            name, difference);
+      if (!replace (self, frames, error))
         return FALSE;
+      if (frames->len > 0)
+        qd_job_warn (job,
+                     _ ("The frames that were there had other settings (%s), and are replaced."),
+                     difference);
     }
   if (numbers != NULL && n_others > 0)
     qd_job_warn (

@@ -403,29 +403,6 @@ prepare_columns (Convolution *whole, QdJob *job, GError **error)
   return TRUE;
 }
 
-static QdWork
-describe_work (const Convolution *whole)
-{
-  const QdFlowView *view = whole->view;
-  const double pixels = (double) view->size.width * view->size.height;
-
-  return (QdWork){
-    .name = "flow",
-    .n_units = view->size.height,
-    .grain = BAND_GRAIN,
-    .cpu_ns =
-        pixels
-        * ((qd_flow_view_is_globe (view) ? 40 : 8) + 2.5 * (whole->total_steps + whole->n_passes)),
-    .bus_bytes = pixels * sizeof (guint32)
-                 + (double) sizeof (QdFlowNode) * qd_flow_lattice_count (&whole->field->raster),
-    .device_bytes = 3 * pixels * sizeof (guint32),
-    .progress = 1,
-    .may_estimate = TRUE,
-    .run_cpu = run_cpu,
-    .run_device = run_device,
-  };
-}
-
 guint32 *
 qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
 {
@@ -434,11 +411,25 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
   Convolution whole = { field, view,
                         .shading = qd_flow_get_shading (view, QD_FLOW_STILL, qd_theme_get (FALSE)),
                         .palette = qd_flow_get_palette (view->scale.colormap), .picture = picture };
-  QdWork work;
+  const double pixels = (double) view->size.width * view->size.height;
+  QdWork work = {
+    .name = "flow",
+    .n_units = view->size.height,
+    .grain = BAND_GRAIN,
+    .bus_bytes = pixels * sizeof (guint32)
+                 + (double) sizeof (QdFlowNode) * qd_flow_lattice_count (&field->raster),
+    .device_bytes = 3 * pixels * sizeof (guint32),
+    .progress = 1,
+    .may_estimate = TRUE,
+    .run_cpu = run_cpu,
+    .run_device = run_device,
+  };
   gboolean done;
 
   plan_passes (&whole);
-  work = describe_work (&whole);
+  work.cpu_ns =
+      pixels
+      * ((qd_flow_view_is_globe (view) ? 40 : 8) + 2.5 * (whole.total_steps + whole.n_passes));
   done = picture != NULL && prepare_columns (&whole, job, error)
          && qd_job_run (job, &work, &whole, error);
   qd_memory_free (whole.columns);

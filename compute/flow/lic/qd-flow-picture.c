@@ -48,14 +48,9 @@ choose_size (const QdFlowView *view, const QdFlowGrid *grid)
 }
 
 static gboolean
-choose_region (QdFlowView *view,
-               const QdFlowGrid *grid,
-               const QdFlowViewParams *params,
-               QdJob *job,
-               GError **error)
+check_region (const QdExtent *extent, const QdFlowGrid *grid, QdJob *job, GError **error)
 {
-  const QdExtent *all = &grid->extent,
-                 *extent = qd_extent_is_set (&params->extent) ? &params->extent : all;
+  const QdExtent *all = &grid->extent;
 
   if (MAX (-extent->x_min, extent->x_max) > 1e6 || MAX (-extent->y_min, extent->y_max) > 180)
     return qd_fail (error, QD_ERROR_USAGE,
@@ -63,7 +58,6 @@ choose_region (QdFlowView *view,
   if (!qd_flow_grid_overlaps (grid, extent))
     qd_job_warn (job, _ ("The extent misses the grid, which covers %g,%g,%g,%g."), all->x_min,
                  all->y_min, all->x_max, all->y_max);
-  view->extent = *extent;
   return TRUE;
 }
 
@@ -116,12 +110,14 @@ qd_flow_choose_view (QdFlowView *view,
 {
   const QdFlowGrid *grid = slice->series->grid;
 
-  *view = (QdFlowView){ .steps = params->steps,
-                        .passes = params->passes,
-                        .method = params->method,
-                        .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
-                        .is_grey = params->texture_only };
-  if (!choose_region (view, grid, params, job, error) || !choose_scale (view, slice, params, error)
+  *view =
+      (QdFlowView){ .extent = qd_extent_is_set (&params->extent) ? params->extent : grid->extent,
+                    .steps = params->steps,
+                    .passes = params->passes,
+                    .method = params->method,
+                    .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
+                    .is_grey = params->texture_only };
+  if (!check_region (&view->extent, grid, job, error) || !choose_scale (view, slice, params, error)
       || (qd_flow_choose_projection (grid, params) == QD_FLOW_ON_GLOBE
           && !choose_globe (view, grid, params, error)))
     return FALSE;

@@ -301,27 +301,21 @@ qd_flow_find_component (const GPtrArray *variables, int component, const char *n
   return found != NULL ? found : find_polar (variables, component);
 }
 
-typedef struct
-{
-  QdFlowPair pair;
-  int rank;
-} Candidate;
-
 static int
 compare_candidates (gconstpointer a, gconstpointer b)
 {
-  const Candidate *p = a, *q = b;
+  const QdFlowPair *p = a, *q = b;
 
-  return p->pair.quantity != q->pair.quantity ? p->pair.quantity - q->pair.quantity
-                                              : p->rank - q->rank;
+  return p->quantity != q->quantity ? p->quantity - q->quantity : p->rank - q->rank;
 }
 
 /* The likeliest first. */
 static GArray *
 list_candidates (GPtrArray *const variables[2])
 {
-  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (Candidate));
-  Candidate polar = { { { find_polar (variables[0], 0) } }, G_MAXINT };
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (QdFlowPair));
+  const QdVariable *speed = find_polar (variables[0], 0),
+                   *direction = speed != NULL ? find_polar (variables[1], 1) : NULL;
 
   for (guint i = 0; i < variables[0]->len; i++)
     {
@@ -330,15 +324,12 @@ list_candidates (GPtrArray *const variables[2])
       const QdVariable *v = rank >= 0 ? find_partner (variables, u, 0) : NULL;
 
       if (v != NULL)
-        g_array_append_val (candidates, ((Candidate){ { { u, v }, find_quantity (u) }, rank }));
+        g_array_append_val (candidates, ((QdFlowPair){ { u, v }, find_quantity (u), rank }));
     }
 
-  if (polar.pair.components[0] != NULL
-      && (polar.pair.components[1] = find_polar (variables[1], 1)) != NULL)
-    {
-      polar.pair.quantity = find_quantity (polar.pair.components[0]);
-      g_array_append_val (candidates, polar);
-    }
+  if (direction != NULL)
+    g_array_append_val (candidates,
+                        ((QdFlowPair){ { speed, direction }, find_quantity (speed), G_MAXINT }));
   g_array_sort (candidates, compare_candidates);
   return candidates;
 }
@@ -358,23 +349,22 @@ offer_pair (GError **error, const QdVariable *u, const QdVariable *v)
 static gboolean
 choose (const GArray *candidates, QdFlowPair *pair, GError **error)
 {
-  const Candidate *all = (const Candidate *) candidates->data;
-  g_autofree char *standard_name =
-      qd_variable_dup_text (all[0].pair.components[0], "standard_name");
+  const QdFlowPair *all = (const QdFlowPair *) candidates->data;
+  g_autofree char *standard_name = qd_variable_dup_text (all[0].components[0], "standard_name");
 
-  *pair = all[0].pair;
+  *pair = all[0];
   if (candidates->len > 1 && compare_candidates (&all[0], &all[1]) == 0
-      && !g_str_equal (pair->components[0]->name, all[1].pair.components[0]->name))
+      && !g_str_equal (pair->components[0]->name, all[1].components[0]->name))
     {
       (void) qd_ask (error, _ ("The file holds several pairs of currents. Which is to be drawn?"));
       for (guint i = 0; i < MIN (candidates->len, MAX_LISTED); i++)
-        offer_pair (error, all[i].pair.components[0], all[i].pair.components[1]);
+        offer_pair (error, all[i].components[0], all[i].components[1]);
       return FALSE;
     }
 
   for (guint i = 1; i < candidates->len && standard_name != NULL && pair->runner_up == NULL; i++)
-    if (qd_variable_text_is (all[i].pair.components[0], "standard_name", standard_name))
-      pair->runner_up = all[i].pair.components[0];
+    if (qd_variable_text_is (all[i].components[0], "standard_name", standard_name))
+      pair->runner_up = all[i].components[0];
   return TRUE;
 }
 
@@ -482,15 +472,13 @@ qd_flow_find_pair (GPtrArray *const variables[2],
                    QdFlowPair *pair,
                    GError **error)
 {
+  const char *names[] = { params->u_name, params->v_name };
   const gboolean is_named = params->u_name != NULL || params->v_name != NULL;
   g_autoptr (GArray) candidates = is_named ? NULL : list_candidates (variables);
 
-  *pair = (QdFlowPair){ 0 };
   if (!is_named && candidates->len == 0)
     return ask_for_names (variables, error);
-  if (is_named
-          ? !find_named (variables, (const char *[]){ params->u_name, params->v_name }, pair, error)
-          : !choose (candidates, pair, error))
+  if (is_named ? !find_named (variables, names, pair, error) : !choose (candidates, pair, error))
     return FALSE;
 
   pair->title = quantities[pair->quantity].title;

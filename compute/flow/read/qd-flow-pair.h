@@ -15,14 +15,15 @@ typedef enum
 typedef struct
 {
   const QdVariable *components[2];
-  int quantity;      /* its rank among the kinds of current: 0 for the whole of an ocean's */
+  int quantity;      /* lower is preferred; 0 for the whole current of an ocean */
+  int rank;          /* among pairs of one quantity; lower is likelier */
   const char *title; /* of that quantity; not yet translated */
   QdFlowMedium medium;
   int heading; /* 0 for u and v. For a speed and a direction: 1 if that is towards, -1 if from */
   const QdVariable *runner_up; /* another u of the same standard name, or NULL */
 } QdFlowPair;
 
-/* Finds each component in its own @variables, which may be the same. */
+/* Finds each component in its own @variables, which may be the same. @pair starts zeroed. */
 gboolean qd_flow_find_pair (GPtrArray *const variables[2],
                             const QdFlowReadParams *params,
                             QdFlowPair *pair,
