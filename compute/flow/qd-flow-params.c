@@ -22,6 +22,14 @@ static const QdParamChoice units[] = { { "m/s", N_ ("m/s") },
                                        { "knots", N_ ("knots") },
                                        { NULL } };
 
+static gboolean
+check_range (const double *ends, const char *text, GError **error)
+{
+  return (ends[1] - ends[0] > 1e-30 && fabs (ends[0]) + fabs (ends[1]) < 1e30)
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("The scale “%s” is not LOW,HIGH with the lower number first."), text);
+}
+
 static const QdParamSpec specs[] = {
   { "u", N_ ("Eastward current"), N_ ("The variable that holds the eastward current"),
     QD_PARAM_STRING, AT (read.u_name), .metavar = "NAME", .flags = READING },
@@ -55,7 +63,8 @@ static const QdParamSpec specs[] = {
     QD_PARAM_EXTENT, AT (view.extent), .metavar = "WEST,SOUTH,EAST,NORTH",
     .flags = QD_PARAM_PER_FILE | QD_PARAM_IN_DEGREES },
   { "centre", N_ ("Centre"), N_ ("The place in the middle of the globe; by default the region’s"),
-    QD_PARAM_STRING, AT (view.centre), .metavar = "LON,LAT", .flags = QD_PARAM_PER_FILE },
+    QD_PARAM_PAIR, AT (view.centre), .metavar = "LON,LAT", .flags = QD_PARAM_PER_FILE,
+    .check = qd_flow_check_degrees },
   { "zoom", N_ ("Zoom"),
     N_ ("The size of the globe, where 1 just fits the picture; by default the region fits"),
     QD_PARAM_DOUBLE, AT (view.zoom), .metavar = "Z", .min = 0.1, .max = QD_FLOW_MAX_ZOOM,
@@ -80,7 +89,8 @@ static const QdParamSpec specs[] = {
     .flags = QD_PARAM_PER_FILE | QD_PARAM_SLIDER },
   { "range", N_ ("Scale"),
     N_ ("The ends of the colour scale of vorticity or a variable; by default its outer percentiles"),
-    QD_PARAM_STRING, AT (view.range), .metavar = "LOW,HIGH", .flags = QD_PARAM_PER_FILE },
+    QD_PARAM_PAIR, AT (view.range), .metavar = "LOW,HIGH", .flags = QD_PARAM_PER_FILE,
+    .check = check_range },
   { "units", N_ ("Units"), N_ ("The units in which speeds are shown; JSON and tables keep to m/s"),
     QD_PARAM_CHOICE, AT (figure.units), "m/s", .choices = units, .flags = QD_PARAM_REDRAWS },
   { "texture-only", N_ ("Texture only"),

@@ -101,7 +101,7 @@ test_a_range_belongs_to_its_colouring (void)
   set ("range", "-1,3");
   g_assert_cmpfloat (get_result ()->view.scale.high, ==, 3);
   set ("colour", NULL);
-  g_assert_null (get_used ()->params.view.range);
+  g_assert_true (isnan (get_used ()->params.view.range[0]));
 }
 
 static void
@@ -197,7 +197,8 @@ test_a_version_1_workspace_opens_whole (void)
   qd_window_open (window, (const char *[]){ g_test_get_filename (G_TEST_DIST, "..", "flow",
                                                                  "version-1.quadrant", NULL),
                                             NULL });
-  qd_wait_until (qd_model_get_scene (model)->is_example && !isnan (get_used ()->centre.latitude));
+  qd_wait_until (qd_model_get_scene (model)->is_example
+                 && !isnan (get_used ()->params.view.centre.latitude));
   settle ();
 
   view = &get_result ()->view;

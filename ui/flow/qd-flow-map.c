@@ -178,11 +178,14 @@ describe_point (double x, double y, gpointer data)
                           scalar->units != NULL ? scalar->units : "");
 }
 
+/* The centre is rounded, since a copied command shows it. */
 static void
 request_view (gpointer data)
 {
   QdFlowMap *self = data;
   const double density = qd_get_pixel_density (GTK_WIDGET (self));
+  const QdFlowLonLat centre = { round (remainder (self->globe.centre.longitude, 360) * 1e6) / 1e6,
+                                round (self->globe.centre.latitude * 1e6) / 1e6 };
   QdFlowViewport viewport;
 
   if (!get_viewport (self, &viewport))
@@ -194,9 +197,7 @@ request_view (gpointer data)
       "extent", self->globe.zoom > 0 ? &self->shown.picture->view.extent : &viewport.view.extent,
       NULL);
   if (self->globe.zoom > 0)
-    g_object_set (qd_widget_get_model (self), "longitude",
-                  remainder (self->globe.centre.longitude, 360), "latitude",
-                  self->globe.centre.latitude, "zoom", self->globe.zoom, NULL);
+    g_object_set (qd_widget_get_model (self), "centre", &centre, "zoom", self->globe.zoom, NULL);
 }
 
 /* A picture cannot be slid round a globe as it can over a map, so turning asks for drafts. */
@@ -384,8 +385,7 @@ on_scene (QdFlowMap *self)
 
   /* The next globe then starts from what the map shows. */
   if (has_switched && !is_globe)
-    g_object_set (qd_widget_get_model (self), "centre", NULL, "longitude", NAN, "latitude", NAN,
-                  "zoom", NAN, NULL);
+    g_object_set (qd_widget_get_model (self), "centre", NULL, "zoom", NAN, NULL);
   if (scene->is_new_file || has_switched)
     {
       self->globe = picture->view.globe;

@@ -31,10 +31,6 @@ static const QdParamSpec rows[] = {
   { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
   { "draft", NULL, NULL, QD_PARAM_INT, AT (draft), "1", .min = 1, .max = 4,
     .flags = QD_PARAM_PER_FILE },
-  { "longitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.longitude), .min = -180, .max = 180,
-    .flags = QD_PARAM_PER_FILE },
-  { "latitude", NULL, NULL, QD_PARAM_DOUBLE, AT (centre.latitude), .min = -90, .max = 90,
-    .flags = QD_PARAM_PER_FILE },
   { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
   { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
 };
@@ -70,14 +66,6 @@ struct _QdFlowModel
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowModel, qd_flow_model, QD_TYPE_MODEL)
-
-static char *
-format_place (QdFlowLonLat place)
-{
-  QD_PLAIN_LOCALE_SCOPE;
-
-  return g_strdup_printf ("%.6f,%.6f", remainder (place.longitude, 360), place.latitude);
-}
 
 /* Playing passes over a damaged step, so every later picture says so. */
 static gpointer
@@ -115,9 +103,6 @@ run (gpointer input, gconstpointer values, QdJob *job, GError **error)
       || !qd_flow_check_places (settings->params.figure.probes, slice->series->grid, job, error))
     return NULL;
 
-  if (qd_flow_view_is_globe (&view)
-      && !isnan (settings->centre.longitude + settings->centre.latitude))
-    view.globe.centre = settings->centre;
   view.size.width = qd_div_up (view.size.width, settings->draft);
   view.size.height = qd_div_up (view.size.height, settings->draft);
   view.steps = qd_div_up (view.steps, settings->draft);
@@ -133,8 +118,7 @@ pin_params (gconstpointer result, gpointer values)
   const QdFlowView *view = &((const QdFlowPicture *) result)->view;
   QdFlowViewParams *params = &((QdFlowParams *) values)->view;
 
-  g_free (params->centre);
-  params->centre = qd_flow_view_is_globe (view) ? format_place (view->globe.centre) : NULL;
+  params->centre = qd_flow_view_is_globe (view) ? view->globe.centre : (QdFlowLonLat){ NAN, NAN };
   params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
 }
 
@@ -268,13 +252,22 @@ adjust (QdModel *model, gpointer values)
   if (current->is_playing && !wanted->is_playing)
     wanted->blend = 0;
   if (g_strcmp0 (wanted->params.slice.colouring, current->params.slice.colouring) != 0)
-    g_clear_pointer (&wanted->params.view.range, g_free);
+    wanted->params.view.range[0] = wanted->params.view.range[1] = NAN;
+}
+
+/* The option --probe may be repeated, so its row is a list of texts. */
+static char *
+format_probe (QdFlowLonLat place)
+{
+  QD_PLAIN_LOCALE_SCOPE;
+
+  return g_strdup_printf ("%.6f,%.6f", remainder (place.longitude, 360), place.latitude);
 }
 
 void
 qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place)
 {
-  g_autofree char *text = place != NULL ? format_place (*place) : NULL;
+  g_autofree char *text = place != NULL ? format_probe (*place) : NULL;
 
   g_object_set (self, "probe", text != NULL ? (char *[]){ text, NULL } : NULL, NULL);
 }
@@ -366,16 +359,17 @@ static void
 update_probe (QdFlowModel *self)
 {
   const QdFlowSlice *slice = get_slice (self);
-  GStrv probes = get_settings (self)->params.figure.probes;
+  g_autoptr (GArray) places =
+      qd_flow_parse_places (get_settings (self)->params.figure.probes, NULL);
+  const QdFlowLonLat *place =
+      places != NULL && places->len > 0 ? (QdFlowLonLat *) places->data : NULL;
   const Probe *old = self->probe;
-  QdFlowLonLat place;
 
-  if (slice == NULL || probes == NULL || probes[0] == NULL
-      || !qd_flow_parse_place (probes[0], &place, NULL))
+  if (slice == NULL || place == NULL)
     drop_probe (self);
   else if (old == NULL || old->reader != slice->reader || old->level != slice->which.level
-           || old->place.longitude != place.longitude || old->place.latitude != place.latitude)
-    start_probe (self, slice, place);
+           || old->place.longitude != place->longitude || old->place.latitude != place->latitude)
+    start_probe (self, slice, *place);
   announce_probe (self);
 }
 
@@ -454,15 +448,21 @@ on_colour (QdFlowModel *self)
   qd_model_set_applies (QD_MODEL (self), "range", !is_speed);
 }
 
+/* The ends of a scale are round decimals, but for the error of computing them. */
+static double
+round_digits (double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.6g", value), NULL);
+}
+
 static void
 on_scene (QdFlowModel *self)
 {
   const QdScene *scene = qd_model_get_scene (QD_MODEL (self));
   const QdFlowSlice *slice = get_slice (self);
-  char low[G_ASCII_DTOSTR_BUF_SIZE], high[G_ASCII_DTOSTR_BUF_SIZE];
-  g_autofree char *range =
-      g_strconcat (g_ascii_formatd (low, sizeof low, "%.6g", slice->scale.low), ",",
-                   g_ascii_formatd (high, sizeof high, "%.6g", slice->scale.high), NULL);
+  const double range[] = { round_digits (slice->scale.low), round_digits (slice->scale.high) };
 
   if (scene->is_new_file || scene->is_reloaded)
     show_series (QD_MODEL (self), slice->series);

@@ -13,9 +13,8 @@
 typedef struct
 {
   QdFlowParams params;
-  double blend;        /* how far the moment is from the time step towards the next */
-  int draft;           /* pixels on show along each one that is computed */
-  QdFlowLonLat centre; /* of the globe, once the pane has placed it; NaN before */
+  double blend; /* how far the moment is from the time step towards the next */
+  int draft;    /* pixels on show along each one that is computed */
   gboolean is_playing, is_still;
 } QdFlowSettings;
 

@@ -13,15 +13,10 @@ const QdFlowUnit qd_flow_units[] = {
 };
 
 gboolean
-qd_flow_parse_place (const char *text, QdFlowLonLat *place, GError **error)
+qd_flow_check_degrees (const double *numbers, const char *text, GError **error)
 {
-  double numbers[2];
-
-  if (!qd_parse_numbers (text, ",", numbers, 2) || fabs (numbers[0]) > 1e6
-      || fabs (numbers[1]) > 90)
-    return qd_fail (error, QD_ERROR_USAGE, _ ("The place “%s” is not LON,LAT in degrees."), text);
-  *place = (QdFlowLonLat){ numbers[0], numbers[1] };
-  return TRUE;
+  return (fabs (numbers[0]) <= 1e6 && fabs (numbers[1]) <= 90)
+         || qd_fail (error, QD_ERROR_USAGE, _ ("The place “%s” is not LON,LAT in degrees."), text);
 }
 
 GArray *
@@ -29,10 +24,16 @@ qd_flow_parse_places (GStrv texts, GError **error)
 {
   g_autoptr (GArray) places = g_array_new (FALSE, FALSE, sizeof (QdFlowLonLat));
 
-  g_array_set_size (places, texts != NULL ? g_strv_length (texts) : 0);
-  for (guint i = 0; texts != NULL && i < places->len; i++)
-    if (!qd_flow_parse_place (texts[i], &g_array_index (places, QdFlowLonLat, i), error))
-      return NULL;
+  for (; texts != NULL && *texts != NULL; texts++)
+    {
+      double numbers[2];
+
+      if (!qd_parse_numbers (*texts, ",", numbers, 2))
+        numbers[0] = numbers[1] = NAN;
+      if (!qd_flow_check_degrees (numbers, *texts, error))
+        return NULL;
+      g_array_append_vals (places, numbers, 1);
+    }
   return g_steal_pointer (&places);
 }
 

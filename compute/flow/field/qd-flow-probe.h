@@ -20,10 +20,10 @@ typedef struct
 
 extern const QdFlowUnit qd_flow_units[];
 
-/* Parses "LON,LAT". */
-gboolean qd_flow_parse_place (const char *text, QdFlowLonLat *place, GError **error);
+/* Fails unless the two @numbers that @text gave are a longitude and a latitude. */
+gboolean qd_flow_check_degrees (const double *numbers, const char *text, GError **error);
 
-/* The same for each of @texts, which may be NULL: an array of QdFlowLonLat. */
+/* Parses "LON,LAT" in each of @texts, which may be NULL, into an array of QdFlowLonLat. */
 GArray *qd_flow_parse_places (GStrv texts, GError **error);
 
 /* Fails if one of @texts is no place, and warns of those that miss @grid. */

@@ -1,7 +1,5 @@
 #include "qd-flow-picture.h"
 
-#include "qd-flow-probe.h"
-
 /* The longer side of a picture whose size was not given. A fine grid gets two pixels to a cell,
  * within the larger. */
 #define DEFAULT_SIDE 1600
@@ -24,7 +22,7 @@ qd_flow_choose_projection (const QdFlowGrid *grid, const QdFlowViewParams *param
 {
   if (params->projection != QD_PARAM_UNSET)
     return params->projection;
-  if (params->centre != NULL || !isnan (params->zoom))
+  if (!isnan (params->centre.longitude) || !isnan (params->zoom))
     return QD_FLOW_ON_GLOBE;
   return params->texture_only || qd_extent_is_set (&params->extent)
              ? QD_FLOW_ON_MAP
@@ -61,43 +59,29 @@ check_region (const QdExtent *extent, const QdFlowGrid *grid, QdJob *job, GError
   return TRUE;
 }
 
-static gboolean
-choose_globe (QdFlowView *view,
-              const QdFlowGrid *grid,
-              const QdFlowViewParams *params,
-              GError **error)
+static QdFlowGlobe
+choose_globe (const QdFlowGrid *grid, const QdFlowViewParams *params)
 {
   g_autoptr (GArray) outline = qd_extent_is_set (&params->extent)
                                    ? qd_flow_outline_extent (&params->extent)
                                    : g_array_ref (grid->outline);
+  const QdFlowGlobe fitted = qd_flow_globe_fit (outline);
 
-  view->globe = qd_flow_globe_fit (outline);
-  if (!isnan (params->zoom))
-    view->globe.zoom = params->zoom;
-  return params->centre == NULL || qd_flow_parse_place (params->centre, &view->globe.centre, error);
+  return (QdFlowGlobe){ isnan (params->centre.longitude) ? fitted.centre : params->centre,
+                        isnan (params->zoom) ? fitted.zoom : params->zoom };
 }
 
-static gboolean
-choose_scale (QdFlowView *view,
-              const QdFlowSlice *slice,
-              const QdFlowViewParams *params,
-              GError **error)
+static void
+choose_scale (QdFlowView *view, const QdFlowSlice *slice, const QdFlowViewParams *params)
 {
-  double ends[2] = { slice->scale.low, slice->scale.high };
-
   view->top_speed = isnan (params->max_speed) ? slice->series->speed_scale.high : params->max_speed;
   view->lacks_land = slice->series->lacks_land;
   view->shows_scalar = slice->which.colouring != NULL;
+  view->scale = slice->scale;
   if (!view->shows_scalar)
-    ends[1] = view->top_speed;
-  else if (params->range != NULL
-           && !(qd_parse_numbers (params->range, ",", ends, 2) && ends[1] - ends[0] > 1e-30
-                && fabs (ends[0]) + fabs (ends[1]) < 1e30))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("The scale “%s” is not LOW,HIGH with the lower number first."),
-                    params->range);
-  view->scale = (QdFlowScale){ slice->scale.colormap, ends[0], ends[1] };
-  return TRUE;
+    view->scale.high = view->top_speed;
+  else if (!isnan (params->range[0]))
+    view->scale = (QdFlowScale){ slice->scale.colormap, params->range[0], params->range[1] };
 }
 
 /* Gaps are drawn from the texels, so a field that has any is shaded later. */
@@ -117,11 +101,11 @@ qd_flow_choose_view (QdFlowView *view,
                     .method = params->method,
                     .is_shaded = !params->texture_only && slice->field->raster.marks == NULL,
                     .is_grey = params->texture_only };
-  if (!check_region (&view->extent, grid, job, error) || !choose_scale (view, slice, params, error)
-      || (qd_flow_choose_projection (grid, params) == QD_FLOW_ON_GLOBE
-          && !choose_globe (view, grid, params, error)))
+  choose_scale (view, slice, params);
+  if (!check_region (&view->extent, grid, job, error))
     return FALSE;
-
+  if (qd_flow_choose_projection (grid, params) == QD_FLOW_ON_GLOBE)
+    view->globe = choose_globe (grid, params);
   view->size = params->size.width > 0 ? params->size : choose_size (view, grid);
   return TRUE;
 }

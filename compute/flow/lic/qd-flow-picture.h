@@ -16,7 +16,7 @@ typedef struct
 {
   int projection; /* QdFlowProjection */
   QdExtent extent;
-  char *centre; /* "LON,LAT" of a globe */
+  QdFlowLonLat centre; /* of a globe */
   double zoom;
   QdSize size;
 
@@ -24,7 +24,7 @@ typedef struct
   int method; /* QdFlowMethod */
   gboolean texture_only;
   double max_speed;
-  char *range; /* "LOW,HIGH" of any other colouring */
+  double range[2]; /* of any other colouring */
 } QdFlowViewParams;
 
 /* A map, unless @grid lies round a pole. */
