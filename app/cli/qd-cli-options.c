@@ -33,7 +33,9 @@ parse_option (const char *option, const char *value, gpointer data, GError **err
         return qd_fail (error, QD_ERROR_USAGE, _ ("%s: the name is empty."), option);
       if (!qd_param_parse (spec, set->values, value != NULL ? value : "true", error))
         {
-          g_prefix_error (error, "%s: ", option);
+          /* A row's own check names the setting. */
+          if (spec->check == NULL)
+            g_prefix_error (error, "%s: ", option);
           return FALSE;
         }
       g_hash_table_add (group->given, (gpointer) spec->name);
