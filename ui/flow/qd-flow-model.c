@@ -343,13 +343,13 @@ on_time_series (GObject *source, GAsyncResult *result, gpointer data)
 static void
 start_probe (QdFlowModel *self, const QdFlowSlice *slice, QdFlowLonLat place)
 {
-  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  g_autoptr (GTask) task = g_task_new (NULL, cancellable, on_time_series, g_object_ref (self));
+  QdJob *job = qd_task_job_new (&QD_TARGET (QD_BACKEND_OPENMP));
+  g_autoptr (GTask) task =
+      g_task_new (NULL, qd_job_get_cancellable (job), on_time_series, g_object_ref (self));
 
   drop_probe (self);
   self->probe = g_rc_box_new (Probe);
-  *self->probe = (Probe){ g_atomic_rc_box_acquire (slice->reader), slice->which.level, place,
-                          qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, cancellable) };
+  *self->probe = (Probe){ g_atomic_rc_box_acquire (slice->reader), slice->which.level, place, job };
   self->progress_id = g_timeout_add (PROGRESS_INTERVAL_MS, announce_probe, self);
   g_task_set_task_data (task, g_rc_box_acquire (self->probe), probe_unref);
   qd_task_run (task, read_time_series);
