@@ -9,7 +9,7 @@ void
 qd_recent_files_add (const char *const *files)
 {
   g_auto (GStrv) uris = g_new0 (char *, g_strv_length ((GStrv) files) + 1);
-  g_autofree char *all = NULL, *type = g_content_type_guess (files[0], NULL, 0, NULL);
+  g_autofree char *all = NULL, *key = NULL, *type = g_content_type_guess (files[0], NULL, 0, NULL);
 
   for (guint i = 0; files[i] != NULL; i++)
     {
@@ -20,14 +20,19 @@ qd_recent_files_add (const char *const *files)
     }
   all = g_strjoinv (" ", uris);
 
+  /* The list has one entry for each URI. Files that were opened together get a URI of their own,
+   * which means nothing to other programs and so is private. */
+  key = uris[1] != NULL ? g_strdup_printf ("%s#%x", uris[0], g_str_hash (all)) : g_strdup (uris[0]);
+
   /* GTK keeps the list in this folder, and does not make it. */
   g_mkdir_with_parents (g_get_user_data_dir (), 0700);
-  gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uris[0],
+  gtk_recent_manager_add_full (gtk_recent_manager_get_default (), key,
                                &(GtkRecentData){ .description = all,
                                                  .mime_type = type,
                                                  .app_name = "Quadrant",
                                                  .app_exec = "quadrant %f",
-                                                 .groups = (char *[]){ QD_APP_ID, NULL } });
+                                                 .groups = (char *[]){ QD_APP_ID, NULL },
+                                                 .is_private = uris[1] != NULL });
 }
 
 /* A menu is as wide as its longest label, so that loses its middle. */
@@ -50,11 +55,10 @@ make_label (const char *uri)
 static void
 append_item (GMenu *menu, GtkRecentInfo *entry)
 {
-  const char *all = gtk_recent_info_get_description (entry),
-             *first = gtk_recent_info_get_uri (entry);
-  g_auto (GStrv) uris =
-      g_strsplit (all != NULL && g_str_has_prefix (all, first) ? all : first, " ", -1);
-  g_autoptr (GString) label = make_label (first);
+  const char *all = gtk_recent_info_get_description (entry), *key = gtk_recent_info_get_uri (entry);
+  g_auto (GStrv) uris = g_strsplit (
+      all != NULL && *all != '\0' && gtk_recent_info_get_private_hint (entry) ? all : key, " ", -1);
+  g_autoptr (GString) label = make_label (uris[0]);
   g_autoptr (GMenuItem) item =
       g_menu_item_new (g_string_append (label, uris[1] != NULL ? " …" : "")->str, NULL);
 

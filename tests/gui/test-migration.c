@@ -112,6 +112,8 @@ open_keeping_state (const char *pane, int width)
   assert_recent (window, 0, "file:///data/my%20pass.cadu file:///data/words.xml");
   assert_recent (window, 1, "file:///data/caf%E9.png");
   assert_recent (window, 2, "file:///data/old.quadrant");
+  assert_recent (window, 3, "file:///data/my%20pass.cadu file:///data/other.xml");
+  assert_recent (window, 4, "file:///data/my%20pass.cadu");
   return window;
 }
 
@@ -125,7 +127,8 @@ test_window_ini (void)
   qd_write_test_file (
       path,
       "[Window]\nsize=1100;700;\nmaximized=false\npane=image\n"
-      "recent=/data/my pass.cadu\\n/data/words.xml;file:///data/caf%E9.png;/data/old.quadrant;\n",
+      "recent=/data/my pass.cadu\\n/data/words.xml;file:///data/caf%E9.png;/data/old.quadrant;"
+      "/data/my pass.cadu\\n/data/other.xml;/data/my pass.cadu;\n",
       -1);
   window = open_keeping_state ("image", 1100);
   g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
