@@ -19,11 +19,11 @@ QD_FN double
 qd_least_globe_key (QdKrigingPlace a, QdKrigingPlace b)
 {
   const double dz = a.z - b.z, height = a.z + b.z, chord = qd_kriging_key (0, a, b) + dz * dz;
-  const double bulge =
+  const double flattening_term =
       chord * height * height * (0.5 - chord * chord / 32) - dz * dz * (4 - chord / 2);
 
   return QD_WGS84_RADIUS_KM * QD_WGS84_RADIUS_KM * (1 - 1e-9) * qd_least_arc_over_chord (chord)
-         * (chord + QD_WGS84_FLATTENING * bulge);
+         * (chord + QD_WGS84_FLATTENING * flattening_term);
 }
 
 /* No point in @node has a smaller key than this. */

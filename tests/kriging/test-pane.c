@@ -1,5 +1,6 @@
 /* What the kriging pane does beyond every pane: it keeps the model's settings consistent. */
 
+#include "qd-hints.h"
 #include "qd-kriging-model.h"
 #include "qd-kriging-plots.h"
 #include "qd-window-driver.h"
@@ -378,6 +379,11 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
   g_assert_nonnull (result->validation);
   g_assert_cmpint (get_figure (fixture)->layer, ==, QD_KRIGING_SHOW_DEVIATION);
   g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "cutoff", 0)));
+
+  /* The model is set by hand, and the sliders still span these samples. */
+  g_assert_cmpfloat (qd_model_get_hint (fixture->model, "range")->max, <=,
+                     MAX (result->fit->empirical->cutoff, 2 * result->fit->model.range));
+  g_assert_cmpfloat (qd_model_get_hint (fixture->model, "nugget")->max, <, 1);
 }
 
 int

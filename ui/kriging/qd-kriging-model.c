@@ -288,18 +288,20 @@ hint_samples (QdModel *model, const QdSamples *samples)
                       qd_samples_undo_log (samples, samples->high));
 }
 
-/* Each slider has room round its fitted value, and keeps its span while any is set by hand. */
+/* Each slider has room round its value. While any is set by hand, only new samples change that. */
 static void
-hint_fit (QdModel *model, const QdVariogramFit *fit, const QdVariogramModelParams *given)
+hint_fit (QdModel *model, const QdScene *scene)
 {
+  const QdVariogramFit *fit = ((const QdKrigingResult *) scene->result)->fit;
+  const QdVariogramModelParams *given = &((const QdKrigingParams *) scene->params)->model;
   const QdVariogramModel *curve = &fit->model;
   const double highest =
                    fit->empirical->highest > 0 ? fit->empirical->highest : fit->samples->variance,
                cutoff = fit->empirical->cutoff;
 
-  if (!holds_numbers (given))
+  if (!holds_numbers (given) || scene->is_new_file || scene->is_reloaded)
     {
-      qd_model_set_range (model, "nugget", 0, highest);
+      qd_model_set_range (model, "nugget", 0, MAX (highest, curve->nugget));
       qd_model_set_range (model, "psill", highest / 100, 2 * MAX (highest, curve->psill));
       qd_model_set_range (model, "range", cutoff / 200, MAX (cutoff, 2 * curve->range));
     }
@@ -337,8 +339,7 @@ on_scene (QdModel *model)
     return;
 
   hint_samples (model, figure->surface->samples);
-  hint_fit (model, ((const QdKrigingResult *) scene->result)->fit,
-            &((const QdKrigingParams *) scene->params)->model);
+  hint_fit (model, scene);
   hint_figure (model, figure);
 }
 

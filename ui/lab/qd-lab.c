@@ -63,9 +63,11 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 static void
 add_device (QdGroup *group, const char *title, const char *text, gboolean is_available)
 {
-  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "focusable", FALSE,
-                                    "opacity", is_available ? 1.0 : 0.7, NULL);
+  AdwActionRow *row =
+      g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "focusable", FALSE, NULL);
 
+  if (!is_available)
+    gtk_widget_add_css_class (GTK_WIDGET (row), "unavailable");
   g_object_set (row, "title", title, "subtitle", text, NULL);
   qd_group_add (group, GTK_WIDGET (row));
 }
