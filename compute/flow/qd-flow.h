@@ -10,7 +10,7 @@ extern const QdWorkload qd_flow_workload;
 
 /* qd_flow_film_write () with the workload's options. */
 gboolean qd_flow_save_film (QdFlowReader *reader,
-                            const QdFlowParams *params,
+                            const QdFlowParams *given,
                             const char *path,
                             QdBatch *batch,
                             QdFlowFilmReport *report,

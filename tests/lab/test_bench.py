@@ -38,8 +38,21 @@ def test_every_subject_has_its_ladder_and_its_ceiling(subject, quick, tmp_path):
         options = ("--subject", subject, "--chart", chart, "-o", tmp_path / "a.png")
         run_cli("bench", "--from", quick[1], *options)
         drawn = select(tmp_path / "a.png", BLUE, ORANGE, GREEN, BROWN)
-        # A roof is a long level line. An empty chart has under 2,000 pixels of these colours.
-        assert find_boxes(drawn, 300) if chart == "ceilings" else drawn.sum() > 3000, chart
+        # An empty chart has under 2,000 pixels of these colours.
+        assert drawn.sum() > 3000, chart
+
+
+def test_a_roof_far_below_the_kernel_is_drawn(tmp_path):
+    run = json.loads(SAVED.read_text())
+    for row in run["ceilings"]:
+        if row["case"] == "byte":
+            row["timing"]["kernel_ms"] *= 1e5
+    (tmp_path / "run.json").write_text(json.dumps(run))
+    options = ("--subject", "frames", "--chart", "ceilings", "-o", tmp_path / "a.png")
+    run_cli("bench", "--from", tmp_path / "run.json", *options)
+    drawn = select(tmp_path / "a.png", BLUE)
+    (roof,), (dot,) = find_boxes(drawn, 400, 1), find_boxes(drawn, 11, 11)
+    assert dot.y < roof.y
 
 
 def test_a_saved_run_reads_back_whole(quick, tmp_path):

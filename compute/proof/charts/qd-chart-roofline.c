@@ -178,14 +178,16 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, const QdChart *char
                   QD_AXIS_DECADES,
                   QD_AXIS_DECADES };
 
+  /* A roof that was measured on a busy machine can lie below the kernel. */
   for (const Roof *roof = roofs; roof < roofs + n; roof++)
     {
-      view.extent.y_min = MIN (
-          view.extent.y_min,
-          MIN (log10 (1e3 * roof->units * chart->subject->operations / roof->row->timing.total_ms)
-                   - 0.4,
-               log10 (1e3 * roof->memory)));
-      view.extent.y_max = MAX (view.extent.y_max, log10 (1e3 * roof->arithmetic) + 0.45);
+      const double operations = roof->units * chart->subject->operations;
+      const double slowest = MIN (operations / roof->row->timing.total_ms, roof->arithmetic);
+      const double fastest = MAX (operations / roof->row->timing.kernel_ms, roof->arithmetic);
+
+      view.extent.y_min =
+          MIN (view.extent.y_min, MIN (log10 (1e3 * slowest) - 0.4, log10 (1e3 * roof->memory)));
+      view.extent.y_max = MAX (view.extent.y_max, log10 (1e3 * fastest) + 0.45);
     }
 
   qd_chart_draw_frame (cr, &view, theme, _ ("Operations for each byte of memory"),

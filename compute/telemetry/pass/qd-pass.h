@@ -79,7 +79,7 @@ typedef struct
 void qd_pass_unref (QdPass *pass);
 
 /* Whether the counts and the statistics are the same to the bit. */
-gboolean qd_pass_equal (gconstpointer pass, gconstpointer other);
+gboolean qd_pass_equal (gconstpointer one, gconstpointer another);
 
 /* The series called NAME or APID/NAME that can be plotted; the first if several APIDs have it. */
 const QdSeries *qd_pass_find_series (const QdPass *pass, const char *name, GError **error);
