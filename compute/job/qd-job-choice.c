@@ -14,10 +14,9 @@
 
 /* What a GPU would save from now until the end of the job. */
 static double
-expect_saving_ms (QdJob *job, const QdWork *work)
+expect_saving_ms (QdJob *job, const QdWork *work, double cpu_ms)
 {
-  const double step_ms =
-      MAX (qd_speed_expect_ms (job, work, 0, QD_SPEED_ALONE) - qd_speed_model_gpu_ms (work), 0);
+  const double step_ms = MAX (cpu_ms - qd_speed_model_gpu_ms (work), 0);
   const double done = qd_job_get_progress (job);
   const double rest_ms =
       job->n_steps >= STREAM_STEPS && done > 0 ? job->missed_saving_ms * (1 - done) / done : 0;
@@ -66,10 +65,9 @@ qd_job_choose_lanes (QdJob *job, const QdWork *work)
   if (!qd_job_may_choose (job))
     return job->n_lanes > 1 ? QD_ON_DEVICES : QD_ON_CPU;
 
-  if (job->target.backend == QD_BACKEND_AUTO && !job->has_looked_for_gpus)
-    qd_job_consider_gpus (job, expect_saving_ms (job, work), 1);
-
   cpu_ms = qd_speed_expect_ms (job, work, 0, QD_SPEED_ALONE);
+  if (job->target.backend == QD_BACKEND_AUTO && !job->has_looked_for_gpus)
+    qd_job_consider_gpus (job, expect_saving_ms (job, work, cpu_ms), 1);
   if (job->target.backend == QD_BACKEND_AUTO && cpu_ms < QD_DEVICE_LATENCY_MS)
     return QD_ON_CPU;
   devices_ms = expect_devices_ms (job, work);

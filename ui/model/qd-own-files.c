@@ -37,12 +37,13 @@ static void
 share_example (char **path, const char *folder)
 {
   g_autofree char *name = g_path_get_basename (*path), *fresh = *path;
-  g_autoptr (GBytes) content = qd_file_read (fresh, NULL);
+  g_autoptr (GBytes) content = NULL;
 
   *path = g_build_filename (folder, name, NULL);
   if (renameat2 (AT_FDCWD, fresh, AT_FDCWD, *path, RENAME_NOREPLACE) == 0)
     return;
 
+  content = qd_file_read (fresh, NULL);
   if (content != NULL && has_content (*path, content))
     g_unlink (fresh);
   else if (!qd_in_use_check (*path, NULL) || g_rename (fresh, *path) != 0)
