@@ -45,9 +45,17 @@ describe_commands (GPtrArray *commands)
   return g_string_free (text, FALSE);
 }
 
+/* Until main () a process only loads its libraries, on one thread, so its CPU time is its age. */
+static double
+find_process_start_ms (void)
+{
+  return qd_now_ms () - 1000.0 * clock () / CLOCKS_PER_SEC;
+}
+
 int
 main (int argc, char **argv)
 {
+  const double start_ms = find_process_start_ms ();
   g_autoptr (GPtrArray) commands = list_commands ();
   g_autofree char *help = NULL;
   const gboolean asks_help = argc > 1 && g_str_equal (argv[1], "help");
@@ -60,8 +68,8 @@ main (int argc, char **argv)
   for (guint i = 0; i < commands->len; i++)
     if (g_str_equal (first, ((const QdCommand *) commands->pdata[i])->name))
       return qd_command_main (commands->pdata[i],
-                              asks_help ? (char *[]){ argv[2], (char *) "--help", NULL }
-                                        : argv + 1);
+                              asks_help ? (char *[]){ argv[2], (char *) "--help", NULL } : argv + 1,
+                              start_ms);
 
   if (g_str_equal (first, "--version"))
     {

@@ -212,10 +212,13 @@ saves_report (const QdCall *call)
 static gboolean
 report (QdCall *call, GStrv warnings, GError **error)
 {
-  g_autofree char *timing = qd_timing_describe (&call->timing);
+  QdWait wait = qd_job_get_wait (call->job);
+  g_autofree char *timing = qd_timing_describe (&call->timing), *whole = NULL;
 
+  wait.wall_ms = qd_now_ms () - call->start_ms;
+  whole = qd_wait_describe (&wait, &call->timing);
   qd_json_add_strings (call->json, "warnings", (const char *const *) warnings);
-  qd_json_add_timing (call->json, "timing", &call->timing);
+  qd_json_add_timing (call->json, "timing", &call->timing, &wait);
   if (saves_report (call) && !qd_json_write (call->json, TRUE, call->common->output, error))
     return FALSE;
 
@@ -230,7 +233,7 @@ report (QdCall *call, GStrv warnings, GError **error)
     }
 
   if (call->command->workload != NULL)
-    qd_call_print (call, "%s", timing);
+    qd_call_print (call, "%s\n%s", whole, timing);
   g_print ("%s", call->text->str);
   return TRUE;
 }
@@ -328,7 +331,7 @@ parse (QdCall *call, QdCommonOptions *common, GStrv *argv, GError **error)
 }
 
 int
-qd_command_main (const QdCommand *command, char **original_argv)
+qd_command_main (const QdCommand *command, char **original_argv, double start_ms)
 {
   g_autofree char *name = g_strconcat ("quadrant-cli ", command->name, NULL);
   g_auto (GStrv) argv = g_strdupv (original_argv);
@@ -336,7 +339,8 @@ qd_command_main (const QdCommand *command, char **original_argv)
   const QdParamTable *table = get_params (command);
   QdCommonOptions *common = qd_params_new (&common_params);
   g_autoptr (GHashTable) given = g_hash_table_new (g_str_hash, g_str_equal);
-  QdCall call = { command, common, table != NULL ? qd_params_new (table) : NULL, .given = given };
+  QdCall call = { command, common, table != NULL ? qd_params_new (table) : NULL, .given = given,
+                  .start_ms = start_ms };
   int status;
 
   g_set_prgname (name);

@@ -30,6 +30,7 @@ typedef struct
   GHashTable *given;   /* the names of the options on the command line */
   GHashTable *claimed; /* the canonical names of its outputs */
   QdJob *job;
+  double start_ms; /* of the process, on the clock of qd_now_ms () */
   QdTiming timing;
   QdJson *json;             /* an open object: printed with --json */
   GString *text;            /* printed without it */
@@ -90,4 +91,4 @@ void qd_call_print (QdCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Parses @argv, which starts with the command's name, runs the command and returns the exit status.
  */
-int qd_command_main (const QdCommand *command, char **argv);
+int qd_command_main (const QdCommand *command, char **argv, double start_ms);

@@ -56,6 +56,7 @@ struct _QdJob
   _Atomic double progress;
 
   GMutex lock; /* guards the rest */
+  QdWait wait;
   GPtrArray *warnings;
   GArray *timeline;
   double host_since_ms;

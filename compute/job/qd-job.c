@@ -132,6 +132,30 @@ qd_job_count_setup (QdJob *job, double start_ms)
   job->late_setup_ms += elapsed_ms;
 }
 
+void
+qd_job_count_reading (QdJob *job, double start_ms)
+{
+  QD_LOCK_SCOPE (&job->lock);
+
+  job->wait.read_ms += qd_now_ms () - start_ms;
+}
+
+void
+qd_job_count_writing (QdJob *job, double start_ms)
+{
+  QD_LOCK_SCOPE (&job->lock);
+
+  job->wait.write_ms += qd_now_ms () - start_ms;
+}
+
+QdWait
+qd_job_get_wait (QdJob *job)
+{
+  QD_LOCK_SCOPE (&job->lock);
+
+  return job->wait;
+}
+
 gpointer
 qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error)
 {

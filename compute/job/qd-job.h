@@ -89,6 +89,13 @@ void qd_job_warn_of_shared_cores (QdJob *job);
 void qd_job_begin (QdJob *job);
 void qd_job_end (QdJob *job, QdTiming *timing);
 
+/* Each counts the time since @start_ms, on the clock of qd_now_ms (). Safe on any thread. */
+void qd_job_count_reading (QdJob *job, double start_ms);
+void qd_job_count_writing (QdJob *job, double start_ms);
+
+/* What those have counted since the job was made. The wall time is the caller's to fill in. */
+QdWait qd_job_get_wait (QdJob *job);
+
 /* With QD_QUEUE_TRACED, the timeline of the run that ended last. */
 GArray *qd_job_dup_timeline (QdJob *job);
 

@@ -72,8 +72,17 @@ qd_timing_get_baseline (const QdTiming *timing)
   return timing->backend == QD_BACKEND_OPENMP ? QD_BACKEND_SCALAR : QD_BACKEND_OPENMP;
 }
 
+char *
+qd_wait_describe (const QdWait *wait, const QdTiming *timing)
+{
+  return g_strdup_printf (
+      _ ("Whole command: %s (reading %s, computing %s, writing %s)"),
+      qd_label_duration (wait->wall_ms).text, qd_label_duration (wait->read_ms).text,
+      qd_label_duration (timing->total_ms).text, qd_label_duration (wait->write_ms).text);
+}
+
 void
-qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing)
+qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing, const QdWait *wait)
 {
   qd_json_begin_object (json, name);
   qd_json_add_string (json, "backend", qd_backend_get_name (timing->backend));
@@ -84,6 +93,12 @@ qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing)
   qd_json_add_double (json, "kernel_ms", timing->kernel_ms);
   qd_json_add_double (json, "download_ms", timing->download_ms);
   qd_json_add_double (json, "total_ms", timing->total_ms);
+  if (wait != NULL)
+    {
+      qd_json_add_double (json, "read_ms", wait->read_ms);
+      qd_json_add_double (json, "write_ms", wait->write_ms);
+      qd_json_add_double (json, "wall_ms", wait->wall_ms);
+    }
   qd_json_add_int (json, "runs", timing->n_runs);
   qd_json_add_double (json, "fastest_ms", timing->fastest_ms);
   qd_json_add_double (json, "slowest_ms", timing->slowest_ms);

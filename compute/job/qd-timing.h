@@ -34,6 +34,14 @@ typedef struct
   QdLaneTiming lanes[QD_MAX_LANES];
 } QdTiming;
 
+/* The whole wait for a command, of which a QdTiming is the computing. Stages that overlap each
+ * count in full, so the parts can add up to more than the whole. */
+typedef struct
+{
+  double read_ms, write_ms;
+  double wall_ms;
+} QdWait;
+
 /* A lane with a share is named in the record's device too. */
 void qd_timing_add_lane (QdTiming *timing, const char *device, double share, double busy_ms);
 
@@ -50,4 +58,9 @@ char *qd_timing_describe_speedup (const QdTiming *timing, const QdTiming *baseli
  * loop. */
 QdBackend qd_timing_get_baseline (const QdTiming *timing);
 
-void qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing);
+/* One line: the wall time, and the reading, computing and writing in it. */
+char *qd_wait_describe (const QdWait *wait, const QdTiming *timing);
+
+/* @wait may be NULL. */
+void
+qd_json_add_timing (QdJson *json, const char *name, const QdTiming *timing, const QdWait *wait);

@@ -16,9 +16,16 @@ qd_workload_load (const QdWorkload *workload,
                   QdJob *job,
                   GError **error)
 {
+  gpointer source;
+  double start_ms;
+
   if (!qd_workload_set_up (workload, params, job, error))
     return NULL;
-  return workload->load (paths, params, job, error);
+
+  start_ms = qd_now_ms ();
+  source = workload->load (paths, params, job, error);
+  qd_job_count_reading (job, start_ms);
+  return source;
 }
 
 static gpointer
@@ -70,13 +77,16 @@ qd_workload_run (const QdWorkload *workload,
                  GError **error)
 {
   gpointer fetched, result;
+  double start_ms;
 
   if (!qd_workload_set_up (workload, params, job, error))
     return NULL;
   if (workload->fetch == NULL)
     return time_runs (workload, source, params, job, repeat, timing, error);
 
+  start_ms = qd_now_ms ();
   fetched = workload->fetch (source, params, job, error);
+  qd_job_count_reading (job, start_ms);
   if (fetched == NULL)
     return NULL;
   result = time_runs (workload, fetched, params, job, repeat, timing, error);
@@ -92,7 +102,11 @@ qd_workload_write (const QdWorkload *workload,
                    QdJob *job,
                    GError **error)
 {
+  const double start_ms = qd_now_ms ();
   g_autoptr (GHashTable) sidecars = qd_sidecars_list (path);
+  const gboolean done =
+      workload->write (result, params, path, job, error) && qd_sidecars_remove (sidecars, error);
 
-  return workload->write (result, params, path, job, error) && qd_sidecars_remove (sidecars, error);
+  qd_job_count_writing (job, start_ms);
+  return done;
 }

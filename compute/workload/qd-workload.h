@@ -32,7 +32,7 @@ typedef struct
   gpointer (*load) (const char *const *paths, gconstpointer params, QdJob *job, GError **error);
   GDestroyNotify source_unref;
 
-  /* Optional and untimed: reads the part of the files that @params ask for. */
+  /* Optional, and timed as reading: reads the part of the files that @params ask for. */
   gpointer (*fetch) (gpointer source, gconstpointer params, QdJob *job, GError **error);
   GDestroyNotify fetched_unref;
 

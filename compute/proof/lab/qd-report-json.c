@@ -35,7 +35,7 @@ add_row (QdJson *json, const QdBenchRow *row, gboolean with_timeline)
   qd_json_add_string (json, "backend", qd_backend_get_name (row->backend));
   qd_json_add_int (json, "threads", row->threads);
   qd_json_add_int (json, "bytes", (gint64) row->bytes);
-  qd_json_add_timing (json, "timing", &row->timing);
+  qd_json_add_timing (json, "timing", &row->timing, NULL);
   if (row->agrees == QD_AGREEMENT_UNKNOWN)
     qd_json_add_null (json, "agrees");
   else
