@@ -115,8 +115,10 @@ is_chosen (QdCall *call, const QdBenchRow *row)
 static QdReport *
 read_saved (QdCall *call, const char *path, GError **error)
 {
+  const double start_ms = qd_now_ms ();
   g_autoptr (QdReport) report = qd_report_read (path, error);
 
+  qd_job_count_reading (call->job, start_ms);
   if (report == NULL)
     return NULL;
   for (guint i = report->rows->len; i-- > 0;)
@@ -176,6 +178,7 @@ run (QdCall *call, GError **error)
   g_autoptr (QdReport) report = NULL;
   g_autofree char *machine = NULL;
   QdChart chart;
+  double start_ms;
 
   if (!check_options (call, error)
       || (report = chosen->saved != NULL ? read_saved (call, chosen->saved, error)
@@ -189,8 +192,15 @@ run (QdCall *call, GError **error)
   for (guint i = 0; i < report->rows->len; i++)
     call->has_failed |= g_array_index (report->rows, QdBenchRow, i).agrees == QD_AGREEMENT_NO;
 
+  if (call->common->output == NULL)
+    return TRUE;
+
+  start_ms = qd_now_ms ();
   chart = choose_chart (report, chosen, call->common->target.backend);
-  return call->common->output == NULL || qd_chart_write (&chart, call->common->output, error);
+  if (!qd_chart_write (&chart, call->common->output, error))
+    return FALSE;
+  qd_job_count_writing (call->job, start_ms);
+  return TRUE;
 }
 
 const QdCommand qd_bench_command = {

@@ -21,14 +21,17 @@ run (QdCall *call, GError **error)
   const QdProof *proof = qd_proofs_find (call->arguments[0]);
   const char *folder = call->common->output != NULL ? call->common->output : ".";
   g_auto (GStrv) files = NULL;
+  double start_ms;
 
   if (!qd_call_check_workload_names (call, FALSE, error) || !qd_call_check_backend (call, error)
       || !qd_file_make_folder (folder, error))
     return FALSE;
 
+  start_ms = qd_now_ms ();
   files = proof->write_example (folder, ((Options *) call->params)->scale, error);
   if (files == NULL)
     return FALSE;
+  qd_job_count_writing (call->job, start_ms);
 
   qd_json_add_strings (call->json, "files", (const char *const *) files);
   for (guint i = 0; files[i] != NULL; i++)

@@ -121,18 +121,30 @@ run (QdCall *call, GError **error)
   g_autoptr (GPtrArray) plans = g_ptr_array_new_with_free_func ((GDestroyNotify) qd_plan_free);
   g_autoptr (QdCosts) costs = NULL;
   g_auto (GStrv) devices = NULL;
+  double start_ms;
 
   if (!qd_call_check_output (call, error) || !qd_call_claim (call, output, error)
-      || !qd_call_check_backend (call, error)
-      || (costs = qd_costs_read (call->arguments[0], options->encoding, &devices, error)) == NULL)
+      || !qd_call_check_backend (call, error))
     return FALSE;
+
+  start_ms = qd_now_ms ();
+  if ((costs = qd_costs_read (call->arguments[0], options->encoding, &devices, error)) == NULL)
+    return FALSE;
+  qd_job_count_reading (call->job, start_ms);
 
   for (QdPolicy policy = 0; policy < QD_N_POLICIES; policy++)
     g_ptr_array_add (plans, policy == chosen ? plan_timed (call, costs, policy)
                                              : qd_plan_new (costs, policy));
   report_policies (call, (QdPlan **) plans->pdata, chosen);
   report_plan (call, costs, devices, plans->pdata[chosen]);
-  return output == NULL || write_plan (costs, plans->pdata[chosen], output, error);
+  if (output == NULL)
+    return TRUE;
+
+  start_ms = qd_now_ms ();
+  if (!write_plan (costs, plans->pdata[chosen], output, error))
+    return FALSE;
+  qd_job_count_writing (call->job, start_ms);
+  return TRUE;
 }
 
 const QdCommand qd_schedule_command = {

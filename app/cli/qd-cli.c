@@ -232,8 +232,10 @@ report (QdCall *call, GStrv warnings, GError **error)
       return TRUE;
     }
 
+  if (wait.read_ms > 0)
+    qd_call_print (call, "%s", whole);
   if (call->command->workload != NULL)
-    qd_call_print (call, "%s\n%s", whole, timing);
+    qd_call_print (call, "%s", timing);
   g_print ("%s", call->text->str);
   return TRUE;
 }

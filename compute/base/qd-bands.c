@@ -5,10 +5,10 @@
 gboolean
 qd_bands_run (const QdBands *bands, gpointer data, GError **error)
 {
-  const int threads = CLAMP (bands->n_bands, 1, (gsize) bands->threads);
   atomic_bool has_failed = FALSE;
 
-#pragma omp parallel num_threads(threads)
+  /* All threads or one, because OpenMP ends threads when a team shrinks. */
+#pragma omp parallel num_threads(bands->threads) if (bands->n_bands > 1)
   {
     g_autoptr (GString) bytes = g_string_new (NULL);
 

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -24,6 +26,29 @@ def example(workload, tmp_path_factory):
     files = run_cli("example", workload, "-o", tmp_path_factory.mktemp(workload)).json["files"]
     options = {"image": ["--op", "median:3"], "telemetry": ["--dictionary", files[-1]]}
     return [COMMANDS[workload], files[0], *options.get(workload, ["--size", "320x200"])]
+
+
+def test_the_whole_wait_is_reported(example, tmp_path):
+    start = time.perf_counter()
+    timing = run_cli(*example, "-o", tmp_path / "out.png").json["timing"]
+    outside_ms = 1000 * (time.perf_counter() - start)
+
+    for part in ("read_ms", "total_ms", "write_ms"):
+        assert 0 < timing[part] < timing["wall_ms"] < outside_ms
+    assert run_cli(*example).json["timing"]["write_ms"] == 0
+    assert re.search(
+        r"^Whole command: .+ \(reading .+, computing .+, writing .+\)$",
+        run_cli(*example, as_json=False).stdout,
+        re.MULTILINE,
+    )
+
+
+def test_planning_reports_its_files(tmp_path):
+    (tmp_path / "costs.csv").write_text("1,2\n3,1\n")
+    timing = run_cli("schedule", tmp_path / "costs.csv", "-o", tmp_path / "plan.csv").json["timing"]
+
+    assert min(timing["read_ms"], timing["write_ms"]) > 0
+    assert timing["read_ms"] + timing["total_ms"] + timing["write_ms"] < timing["wall_ms"]
 
 
 def test_timing_names_the_backend_and_its_phases(example, backend):
