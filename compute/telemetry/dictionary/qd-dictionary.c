@@ -89,7 +89,9 @@ qd_dictionary_get_part (const QdDictionary *dictionary, QdParameterParts *parts,
                              : g_strdup_printf ("%s[%u]", key.whole->name, key.index);
 
       part = g_new (Part, 1);
-      *part = (Part){ key, { name, key.whole->description, key.type, .is_sent = TRUE } };
+      *part =
+          (Part){ key,
+                  { name, key.whole->description, key.type, .is_sent = TRUE, .part = &part->key } };
       g_hash_table_add (parts, part);
     }
   return &part->parameter;

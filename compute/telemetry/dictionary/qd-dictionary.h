@@ -18,6 +18,7 @@ typedef struct _QdParameterType QdParameterType;
 typedef struct _QdCondition QdCondition;
 typedef struct _QdContainer QdContainer;
 typedef struct _QdAlarm QdAlarm;
+typedef struct _QdPartKey QdPartKey;
 
 typedef enum
 {
@@ -175,6 +176,7 @@ struct _QdParameter
   const QdValue *initial; /* its value before any packet gives one, or NULL */
   gboolean is_sent;       /* some container or algorithm gives it values */
   gboolean is_referenced; /* by a condition, a size or a formula */
+  const QdPartKey *part;  /* NULL unless it is a member or an element of another */
 };
 
 /* Works out a parameter from others, whenever one of its triggers comes. */
@@ -257,13 +259,13 @@ char *qd_parameter_type_describe (const QdParameterType *type, double value);
 QdParameterParts *qd_parameter_parts_new (void);
 
 /* Which part of a parameter is meant: NAME.member, or without a member NAME[index]. */
-typedef struct
+struct _QdPartKey
 {
   const QdParameter *whole;
   const QdParameterType *type;
   const char *member;
   guint index;
-} QdPartKey;
+};
 
 /* Finds the part in the dictionary or in @parts, or else adds it to @parts. Safe on any thread. */
 const QdParameter *

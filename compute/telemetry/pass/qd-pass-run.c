@@ -119,6 +119,9 @@ get_series (Builder *builder, guint apid, const QdPacketField *field)
       g_hash_table_add (builder->series, series);
       g_ptr_array_add (builder->pass->series, series);
     }
+  series->max_samples = MAX (series->max_samples, field->sample + 1);
+  series->max_bits = MAX (series->max_bits, field->bits);
+  series->is_ever_derived |= field->is_derived;
   return series;
 }
 
@@ -154,6 +157,7 @@ add_use (Builder *builder, const QdPacketBatch *batch, guint index)
                  qd_batch_stats_get_columns (batch, index), use->n_packets);
     }
   builder->pass->n_values += (guint64) layout->fields->len * use->n_packets;
+  builder->pass->n_decoded[layout->apid] += layout->fields->len > 0 ? use->n_packets : 0;
   qd_clocks_add_packets (&builder->clocks, layout, use->n_packets);
   qd_current_packets_add (
       builder->current,
@@ -319,6 +323,7 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
   g_ptr_array_set_size (pass->series, 0);
   g_ptr_array_set_size (pass->checkpoints, 0);
   pass->n_values = 0;
+  memset (pass->n_decoded, 0, sizeof pass->n_decoded);
   *builder = (Builder){
     pass,
     options,

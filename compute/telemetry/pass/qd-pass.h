@@ -27,6 +27,10 @@ typedef struct
   QdStatistics values, raw; /* raw only where it is calibrated */
   guint64 alarms[QD_N_ALARM_LEVELS];
   guint n_decreases; /* among its first values: a counter has hardly any */
+
+  /* Over all the layouts that have it, for files whose shape is fixed before their values. */
+  guint max_samples, max_bits;
+  gboolean is_ever_derived;
 } QdSeries;
 
 typedef enum
@@ -61,7 +65,8 @@ typedef struct
   QdDecodeRules rules; /* for decoding it again; the pass owns what they borrow */
   QdDecodeCounts counts;
   QdApidCounts apids[QD_N_APIDS];
-  GPtrArray *series; /* by APID, then in the order of the packet */
+  guint64 n_decoded[QD_N_APIDS]; /* the packets that gave values */
+  GPtrArray *series;             /* by APID, then in the order of the packet */
   guint64 n_values;
 
   GArray *events; /* QdEvent, in the order of the file */
