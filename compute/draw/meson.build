@@ -1,4 +1,4 @@
-deps = [files_dep, cairo_dep]
+deps = [files_dep, job_dep, cairo_dep]
 draw_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('draw',
     'qd-axes.c', 'qd-colormap.c', 'qd-figure.c', 'qd-paint.c', 'qd-plot.c', 'qd-ticks.c',

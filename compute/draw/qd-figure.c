@@ -13,56 +13,72 @@ write_bytes (void *output, const unsigned char *data, unsigned int size)
   return CAIRO_STATUS_SUCCESS;
 }
 
-/* Turns each opaque pixel into one grey byte or three of colour, in place. */
-static void
-pack_row (guint32 *pixels, int width, gboolean is_grey)
+/* Opaque pixels, on their way to a PNG. */
+typedef struct
 {
-  guint8 *out = (guint8 *) pixels;
+  cairo_surface_t *surface;
+  int width;
+  gboolean is_grey;
+} Raster;
 
-  for (int x = 0; x < width; x++)
-    {
-      const guint32 pixel = pixels[x];
+static const guint8 *
+pack_rows (gpointer data, int first, int n_rows, guint8 *scratch, GError **error)
+{
+  const Raster *raster = data;
+  const guint32 *pixels = qd_surface_row (raster->surface, first);
+  const gsize n = (gsize) raster->width * n_rows;
 
-      if (!is_grey)
-        {
-          *out++ = pixel >> 16;
-          *out++ = pixel >> 8;
-        }
-      *out++ = pixel;
-    }
+  if (raster->is_grey)
+    for (gsize i = 0; i < n; i++)
+      scratch[i] = pixels[i];
+  else
+    /* Four bytes are stored faster than three, and the next pixel overwrites the fourth. */
+    for (gsize i = 0; i < n; i++)
+      {
+        const guint32 rgb = GUINT32_TO_BE (pixels[i] << 8);
+
+        if (i + 1 < n)
+          memcpy (scratch + 3 * i, &rgb, 4);
+        else
+          memcpy (scratch + 3 * i, &rgb, 3);
+      }
+  return scratch;
 }
 
-/* Overwrites @surface with the PNG's rows. A figure counts as a texture if it is grey, or if many
- * pixels differ clearly from the one before. */
+/* A figure is compressed as a photograph if it is grey, or if many pixels differ clearly from the
+ * one before. */
 static QdPngImage
-pack_surface (cairo_surface_t *surface)
+describe_raster (Raster *raster, int threads)
 {
-  const int width = cairo_image_surface_get_width (surface),
-            height = cairo_image_surface_get_height (surface);
+  const int width = raster->width, height = cairo_image_surface_get_height (raster->surface);
   guint32 color = 0;
   gsize steps = 0;
 
-  cairo_surface_flush (surface);
+#pragma omp parallel for num_threads(threads) reduction(| : color) reduction(+ : steps)
   for (int y = 0; y < height; y++)
     {
-      const guint32 *pixels = qd_surface_row (surface, y);
+      const guint32 *pixels = qd_surface_row (raster->surface, y);
+      guint32 row_color = (pixels[0] ^ pixels[0] >> 8) & 0xFFFF, row_steps = 0;
 
-      for (int x = 0; x < width; x++)
+#pragma omp simd reduction(| : row_color) reduction(+ : row_steps)
+      for (int x = 1; x < width; x++)
         {
-          color |= (pixels[x] ^ pixels[x] >> 8) & 0xFFFF;
-          steps += abs ((guint8) (pixels[x] >> 8) - (guint8) (pixels[MAX (x - 1, 0)] >> 8)) > 4;
+          row_color |= (pixels[x] ^ pixels[x] >> 8) & 0xFFFF;
+          row_steps += abs ((int) (pixels[x] >> 8 & 255) - (int) (pixels[x - 1] >> 8 & 255)) > 4;
         }
+      color |= row_color;
+      steps += row_steps;
     }
-  for (int y = 0; y < height; y++)
-    pack_row (qd_surface_row (surface, y), width, color == 0);
+  raster->is_grey = color == 0;
   return (QdPngImage){ width,
                        height,
                        .channels = color == 0 ? 1 : 3,
                        .bits = 8,
-                       .content = color == 0 || 6 * steps > (gsize) width * height ? QD_PNG_TEXTURE
+                       .content = color == 0 || 6 * steps > (gsize) width * height ? QD_PNG_PHOTO
                                                                                    : QD_PNG_DRAWING,
-                       .rows = cairo_image_surface_get_data (surface),
-                       .stride = cairo_image_surface_get_stride (surface) };
+                       .stride = color == 0 ? width : 3 * width,
+                       .fetch = pack_rows,
+                       .fetch_data = raster };
 }
 
 static gboolean
@@ -83,9 +99,12 @@ write_png (QdPngSink sink,
            double scale,
            QdDrawFunc draw,
            gpointer data,
+           QdJob *job,
            GError **error)
 {
   g_autoptr (QdSurface) surface = qd_surface_new (size.width * scale, size.height * scale, error);
+  const int threads = job != NULL ? qd_job_get_threads (job) : 1;
+  Raster raster = { surface, size.width * scale };
   QdPngImage image;
 
   if (surface == NULL)
@@ -94,18 +113,24 @@ write_png (QdPngSink sink,
   if (!paint (surface, size, draw, data, error))
     return FALSE;
 
-  /* With a header that is always valid, libpng can only fail for want of memory. */
-  image = pack_surface (surface);
-  return qd_png_write (&image, sink, NULL) || qd_paint_check_status (CAIRO_STATUS_NO_MEMORY, error);
+  cairo_surface_flush (surface);
+  image = describe_raster (&raster, threads);
+  return qd_png_write (&image, sink, threads, job != NULL ? qd_job_get_cancellable (job) : NULL,
+                       error);
 }
 
 GByteArray *
-qd_figure_encode_png (QdSize size, double scale, QdDrawFunc draw, gpointer data, GError **error)
+qd_figure_encode_png (QdSize size,
+                      double scale,
+                      QdDrawFunc draw,
+                      gpointer data,
+                      QdJob *job,
+                      GError **error)
 {
   g_autoptr (GByteArray) png = g_byte_array_new ();
 
   if (!qd_paint_check_room (error)
-      || !write_png ((QdPngSink){ .bytes = png }, size, scale, draw, data, error))
+      || !write_png ((QdPngSink){ .bytes = png }, size, scale, draw, data, job, error))
     return NULL;
   return g_steal_pointer (&png);
 }
@@ -116,6 +141,7 @@ qd_figure_save (const char *path,
                 double scale,
                 QdDrawFunc draw,
                 gpointer data,
+                QdJob *job,
                 GError **error)
 {
   g_autoptr (QdOutput) output = qd_output_new (path, error);
@@ -125,7 +151,7 @@ qd_figure_save (const char *path,
     return FALSE;
 
   if (!qd_file_has_extension (path, ".svg .pdf"))
-    return write_png ((QdPngSink){ output }, size, scale, draw, data, error)
+    return write_png ((QdPngSink){ output }, size, scale, draw, data, job, error)
            && qd_output_commit (output, error);
 
   surface =

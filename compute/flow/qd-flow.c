@@ -90,7 +90,7 @@ write_result (gpointer result, gconstpointer values, const char *path, QdJob *jo
     return FALSE;
   if (qd_file_has_extension (path, ".csv"))
     return qd_flow_save_time_series (picture->slice, params->figure.probes, path, job, error);
-  return qd_flow_save_picture (picture, &params->figure, path, error);
+  return qd_flow_save_picture (picture, &params->figure, path, job, error);
 }
 
 const QdWorkload qd_flow_workload = {

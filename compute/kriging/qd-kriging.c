@@ -214,13 +214,13 @@ write_surface (gpointer result, gconstpointer params, const char *path, QdJob *j
 static gboolean
 write_variogram (gpointer fit, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
-  return qd_variogram_write (fit, path, error);
+  return qd_variogram_write (fit, path, job, error);
 }
 
 static gboolean
 write_validation (gpointer data, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
-  return qd_cross_validation_write (data, path, error);
+  return qd_cross_validation_write (data, path, job, error);
 }
 
 #define READS_SAMPLES                                                                              \

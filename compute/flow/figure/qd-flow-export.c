@@ -235,6 +235,7 @@ gboolean
 qd_flow_save_picture (const QdFlowPicture *picture,
                       const QdFlowFigureParams *params,
                       const char *path,
+                      QdJob *job,
                       GError **error)
 {
   g_auto (Page) page = { { picture, params } };
@@ -242,7 +243,7 @@ qd_flow_save_picture (const QdFlowPicture *picture,
   if (qd_file_has_extension (path, ".tif .tiff"))
     return save_geotiff (picture, path, error);
   return prepare_page (&page, QD_FLOW_STILL, error)
-         && qd_figure_save (path, page.paper, page.scale, draw_page, &page, error);
+         && qd_figure_save (path, page.paper, page.scale, draw_page, &page, job, error);
 }
 
 cairo_surface_t *

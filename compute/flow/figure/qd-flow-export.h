@@ -7,9 +7,11 @@
 
 #define QD_FLOW_PICTURE_FORMATS QD_FIGURE_FORMATS " .tif .tiff"
 
+/* Without a @job it keeps to this thread. */
 gboolean qd_flow_save_picture (const QdFlowPicture *picture,
                                const QdFlowFigureParams *params,
                                const char *path,
+                               QdJob *job,
                                GError **error);
 
 /* The same in memory, at @phase of the animation. @picture is not shaded. */

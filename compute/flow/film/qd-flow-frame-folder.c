@@ -281,7 +281,7 @@ qd_flow_folder_save_frame (const QdFlowFolder *self,
   g_autofree char *path = name_frame (self->path, number);
 
   return qd_file_check_not_input (path, self->inputs, error)
-         && qd_flow_save_picture (picture, params, path, error)
+         && qd_flow_save_picture (picture, params, path, NULL, error)
          && restore_access (self, path, error);
 }
 

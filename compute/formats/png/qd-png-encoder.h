@@ -1,4 +1,5 @@
-/* Writes pixels as a PNG: filtered images, figures and the frames of a film alike. */
+/* Writes pixels as a PNG: filtered images, figures and the frames of a film alike. Bands of
+ * rows are filtered and deflated on many threads, and make one ordinary stream. */
 
 #pragma once
 
@@ -10,9 +11,14 @@
 typedef enum
 {
   QD_PNG_DRAWING, /* lines and flat areas, which repeat */
-  QD_PNG_PHOTO,
-  QD_PNG_TEXTURE, /* fine grain, which has no repeats worth looking for */
+  QD_PNG_PHOTO,   /* or any fine grain, which has few repeats worth looking for */
 } QdPngContent;
+
+/* Returns @n_rows from row @first on, or NULL. It may make them in @scratch, which has room for
+ * them. It is called for many bands at once, started from the top down. Each band but the first
+ * begins with the last row of the one before. */
+typedef const guint8 *(
+    *QdPngFetchFunc) (gpointer data, int first, int n_rows, guint8 *scratch, GError **error);
 
 typedef struct
 {
@@ -24,6 +30,8 @@ typedef struct
   gsize stride;
 
   /* The rest is optional. */
+  QdPngFetchFunc fetch; /* in place of the rows */
+  gpointer fetch_data;
   guint n_colors;
   guint8 palette[QD_PNG_MAX_COLORS][4]; /* RGBA */
   gboolean has_color_key;
@@ -41,4 +49,9 @@ typedef struct
   GByteArray *bytes;
 } QdPngSink;
 
-gboolean qd_png_write (const QdPngImage *image, QdPngSink sink, GError **error);
+/* The file is the same for any number of @threads. */
+gboolean qd_png_write (const QdPngImage *image,
+                       QdPngSink sink,
+                       int threads,
+                       GCancellable *cancellable,
+                       GError **error);

@@ -90,7 +90,7 @@ draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 }
 
 static gboolean
-save_page (Page *page, const char *path, GError **error)
+save_page (Page *page, const char *path, QdJob *job, GError **error)
 {
   g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
   cairo_t *cr = cairo_create (scratch);
@@ -99,13 +99,14 @@ save_page (Page *page, const char *path, GError **error)
   if (*page->caption != '\0')
     size.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN;
   cairo_destroy (cr);
-  return qd_figure_save (path, size, PNG_SCALE, draw_page, page, error);
+  return qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
 }
 
 static gboolean
 save_map (QdKrigingSurface *surface,
           const QdKrigingFigureParams *params,
           const char *path,
+          QdJob *job,
           GError **error)
 {
   const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
@@ -118,7 +119,8 @@ save_map (QdKrigingSurface *surface,
     size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
   view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
   return figure != NULL
-         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, error);
+         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
+                       error);
 }
 
 static double *
@@ -245,7 +247,7 @@ qd_kriging_write (QdKrigingSurface *surface,
   if (!check_not_input (surface->samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return save_map (surface, params, path, error);
+    return save_map (surface, params, path, job, error);
 
   raster = describe_raster (surface, params);
   if (qd_file_has_extension (path, ".tif .tiff"))
@@ -263,7 +265,7 @@ qd_kriging_write (QdKrigingSurface *surface,
 }
 
 gboolean
-qd_variogram_write (QdVariogramFit *fit, const char *path, GError **error)
+qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
 {
   const QdVariogramBin *bins = fit->empirical->bins;
   g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
@@ -273,7 +275,7 @@ qd_variogram_write (QdVariogramFit *fit, const char *path, GError **error)
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption },
-                      path, error);
+                      path, job, error);
 
   for (const QdVariogramBin *bin = bins; bin < bins + fit->empirical->n_bins; bin++)
     qd_kriging_append_row (text, (double[]){ bin->pairs, bin->distance, bin->gamma }, 3);
@@ -281,7 +283,10 @@ qd_variogram_write (QdVariogramFit *fit, const char *path, GError **error)
 }
 
 gboolean
-qd_cross_validation_write (QdCrossValidation *validation, const char *path, GError **error)
+qd_cross_validation_write (QdCrossValidation *validation,
+                           const char *path,
+                           QdJob *job,
+                           GError **error)
 {
   const QdSamples *samples = validation->predictor->samples;
   g_autofree char *caption = qd_kriging_join_notes (samples, validation->predictor, NULL);
@@ -292,7 +297,7 @@ qd_cross_validation_write (QdCrossValidation *validation, const char *path, GErr
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return save_page (
         &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path,
-        error);
+        job, error);
   if (!qd_check_room ((gsize) samples->n * VALIDATION_ROW_BYTES, error))
     return FALSE;
 

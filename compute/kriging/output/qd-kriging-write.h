@@ -6,9 +6,11 @@
 #include "qd-kriging-figure.h"
 #include "qd-kriging-plots.h"
 
-gboolean qd_variogram_write (QdVariogramFit *fit, const char *path, GError **error);
-gboolean
-qd_cross_validation_write (QdCrossValidation *validation, const char *path, GError **error);
+gboolean qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error);
+gboolean qd_cross_validation_write (QdCrossValidation *validation,
+                                    const char *path,
+                                    QdJob *job,
+                                    GError **error);
 gboolean qd_kriging_write (QdKrigingSurface *surface,
                            const QdKrigingFigureParams *params,
                            const char *path,

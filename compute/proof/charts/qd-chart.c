@@ -87,5 +87,6 @@ qd_chart_write (const QdChart *chart, const char *path, GError **error)
   headline = qd_chart_dup_headline (chart);
   if (headline == NULL)
     return qd_fail (error, QD_ERROR_OUTPUT, _ ("The results hold nothing for this chart."));
-  return qd_figure_save (path, (QdSize){ 1000, 620 }, 2, draw_figure, (gpointer) chart, error);
+  return qd_figure_save (path, (QdSize){ 1000, 620 }, 2, draw_figure, (gpointer) chart, NULL,
+                         error);
 }

@@ -488,5 +488,5 @@ qd_pass_write_figure (const QdPlots *plots, const char *path, QdJob *job, GError
   return check_plots (plots, error)
          && qd_capture_check_overwrite (plots->pass->capture, path, error)
          && (traces = qd_traces_decode (plots, job, error)) != NULL
-         && qd_figure_save (path, size, 2, draw_chart, traces, error);
+         && qd_figure_save (path, size, 2, draw_chart, traces, job, error);
 }

@@ -217,7 +217,7 @@ add_picture (Page *page, const QdPlots *plots, QdJob *job, GError **error)
   const QdSize size = qd_strip_chart_get_size (plots);
   g_autoptr (QdTraces) traces = qd_traces_decode (plots, job, error);
   g_autoptr (GByteArray) png =
-      traces != NULL ? qd_figure_encode_png (size, PICTURE_SCALE, draw_picture, traces, error)
+      traces != NULL ? qd_figure_encode_png (size, PICTURE_SCALE, draw_picture, traces, job, error)
                      : NULL;
   g_autofree char *encoded = NULL;
   g_autofree char *label =

@@ -27,4 +27,4 @@ QdPixels *
 qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error);
 
 /* A @sink in memory is taken for a frame of an animation. */
-gboolean qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, GError **error);
+gboolean qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError **error);

@@ -128,7 +128,7 @@ set_resolution (QdPngImage *image, const QdImageMetadata *metadata)
 }
 
 gboolean
-qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, GError **error)
+qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError **error)
 {
   const QdImageMetadata *metadata = pixels->metadata;
   const gboolean has_no_data = qd_pixels_has_no_data (pixels);
@@ -166,5 +166,5 @@ qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, GError **error)
     set_palette (&image, metadata->palette);
 
   set_resolution (&image, metadata);
-  return qd_png_write (&image, sink, error);
+  return qd_png_write (&image, sink, qd_job_get_threads (job), qd_job_get_cancellable (job), error);
 }

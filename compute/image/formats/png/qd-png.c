@@ -253,8 +253,8 @@ write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   guint32 *sequence;
 
   if (stack->delays == NULL)
-    return qd_png_write_plane (pixels, (QdPngSink){ writer->output }, error);
-  if (!qd_png_write_plane (pixels, (QdPngSink){ .bytes = still }, error))
+    return qd_png_write_plane (pixels, (QdPngSink){ writer->output }, writer->job, error);
+  if (!qd_png_write_plane (pixels, (QdPngSink){ .bytes = still }, writer->job, error))
     return FALSE;
   if (is_first)
     {
