@@ -2,6 +2,7 @@
 
 #include "qd-cli-console.h"
 #include "qd-cli-options.h"
+#include "qd-figure.h"
 #include "qd-file.h"
 #include "qd-memory-cap.h"
 #include "qd-proofs.h"
@@ -119,6 +120,15 @@ qd_call_names_workload (QdCall *call, const char *name)
          || g_strv_contains ((const char *const *) call->arguments, name);
 }
 
+/* A filtered image is a PNG too, but has no lettering. */
+static gboolean
+writes_figure (const QdCall *call)
+{
+  return call->common->output != NULL
+         && qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS " .html")
+         && strstr (call->command->workload->output_formats, ".svg") != NULL;
+}
+
 gpointer
 qd_call_load (QdCall *call, GError **error)
 {
@@ -126,6 +136,9 @@ qd_call_load (QdCall *call, GError **error)
 
   if (!qd_call_check_output (call, error))
     return NULL;
+
+  if (writes_figure (call) && qd_job_get_threads (call->job) > 1)
+    call->fonts = qd_fonts_start_loading ();
 
   /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
   if (call->common->repeat > 0 && call->common->target.backend == QD_BACKEND_AUTO)
@@ -148,6 +161,13 @@ qd_call_run_source (QdCall *call, gpointer source, GError **error)
 gboolean
 qd_call_write (QdCall *call, gpointer result, GError **error)
 {
+  const double start_ms = qd_now_ms ();
+
+  if (call->fonts != NULL)
+    {
+      qd_fonts_finish_loading (g_steal_pointer (&call->fonts));
+      qd_job_count_writing (call->job, start_ms);
+    }
   return call->common->output == NULL
          || qd_workload_write (call->command->workload, result, call->params, call->common->output,
                                call->job, error);
@@ -259,6 +279,7 @@ call_command (QdCall *call, GError **error)
       && !(qd_call_check_output (call, error) && qd_call_claim (call, call->common->output, error)))
     return FALSE;
   done = run_monitored (call, error);
+  g_clear_pointer (&call->fonts, qd_fonts_finish_loading);
 
   warnings = qd_job_dup_warnings (job);
   for (guint i = 0; warnings[i] != NULL; i++)

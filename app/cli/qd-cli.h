@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-fonts.h"
 #include "qd-json.h"
 #include "qd-workloads.h"
 
@@ -30,6 +31,7 @@ typedef struct
   GHashTable *given;   /* the names of the options on the command line */
   GHashTable *claimed; /* the canonical names of its outputs */
   QdJob *job;
+  QdFonts *fonts;  /* while they are being loaded for a figure */
   double start_ms; /* of the process, on the clock of qd_now_ms () */
   QdTiming timing;
   QdJson *json;             /* an open object: printed with --json */

@@ -13,3 +13,6 @@ qd_sorted_quantile (const double *values, gsize n, double fraction)
 {
   return values[(gsize) (fraction * (n - 1) + 0.5)];
 }
+
+/* The same for @values in any order, which it shuffles, in much less time than a sort. */
+double qd_quantile (double *values, gsize n, double fraction);

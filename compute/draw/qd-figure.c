@@ -1,6 +1,7 @@
 #include "qd-figure.h"
 
 #include "qd-file.h"
+#include "qd-paint-bands.h"
 #include "qd-png-encoder.h"
 
 #include <cairo-pdf.h>
@@ -29,19 +30,17 @@ pack_rows (gpointer data, int first, int n_rows, guint8 *scratch, GError **error
   const gsize n = (gsize) raster->width * n_rows;
 
   if (raster->is_grey)
-    for (gsize i = 0; i < n; i++)
-      scratch[i] = pixels[i];
-  else
-    /* Four bytes are stored faster than three, and the next pixel overwrites the fourth. */
-    for (gsize i = 0; i < n; i++)
-      {
-        const guint32 rgb = GUINT32_TO_BE (pixels[i] << 8);
+    {
+#pragma omp simd
+      for (gsize i = 0; i < n; i++)
+        scratch[i] = pixels[i];
+      return scratch;
+    }
 
-        if (i + 1 < n)
-          memcpy (scratch + 3 * i, &rgb, 4);
-        else
-          memcpy (scratch + 3 * i, &rgb, 3);
-      }
+  /* Four bytes are stored faster than three, and the next pixel overwrites the fourth. */
+  for (gsize i = 0; i + 1 < n; i++)
+    memcpy (scratch + 3 * i, &(guint32){ GUINT32_TO_BE (pixels[i] << 8) }, 4);
+  memcpy (scratch + 3 * (n - 1), &(guint32){ GUINT32_TO_BE (pixels[n - 1] << 8) }, 3);
   return scratch;
 }
 
@@ -81,14 +80,20 @@ describe_raster (Raster *raster, int threads)
                        .fetch_data = raster };
 }
 
+static void
+draw_paper (cairo_t *band, double top, double bottom, gconstpointer theme)
+{
+  qd_paint_set_color (band, ((const QdTheme *) theme)->background);
+  cairo_paint (band);
+}
+
+/* Destroys @cr. */
 static gboolean
-paint (cairo_surface_t *surface, QdSize size, QdDrawFunc draw, gpointer data, GError **error)
+paint (cairo_t *cr, QdSize size, QdDrawFunc draw, gpointer data, GError **error)
 {
   const QdTheme *theme = qd_theme_get (FALSE);
-  cairo_t *cr = cairo_create (surface);
 
-  qd_paint_set_color (cr, theme->background);
-  cairo_paint (cr);
+  qd_paint_in_bands (cr, draw_paper, theme);
   draw (cr, &(QdRect){ 0, 0, size.width, size.height }, theme, data);
   return qd_paint_finish (cr, error);
 }
@@ -106,11 +111,14 @@ write_png (QdPngSink sink,
   const int threads = job != NULL ? qd_job_get_threads (job) : 1;
   Raster raster = { surface, size.width * scale };
   QdPngImage image;
+  cairo_t *cr;
 
   if (surface == NULL)
     return FALSE;
   cairo_surface_set_device_scale (surface, scale, scale);
-  if (!paint (surface, size, draw, data, error))
+  cr = cairo_create (surface);
+  qd_paint_set_threads (cr, threads);
+  if (!paint (cr, size, draw, data, error))
     return FALSE;
 
   cairo_surface_flush (surface);
@@ -158,7 +166,7 @@ qd_figure_save (const char *path,
       qd_file_has_extension (path, ".svg")
           ? cairo_svg_surface_create_for_stream (write_bytes, output, size.width, size.height)
           : cairo_pdf_surface_create_for_stream (write_bytes, output, size.width, size.height);
-  if (!paint (surface, size, draw, data, error))
+  if (!paint (cairo_create (surface), size, draw, data, error))
     return FALSE;
 
   /* An SVG or a PDF is written only now. */

@@ -100,9 +100,8 @@ qd_paint_outline (cairo_t *cr, const QdRect *rect, QdColor color)
   cairo_stroke (cr);
 }
 
-/* Drawing functions return no errors, so @cr keeps this one for qd_paint_finish (). */
-static void
-keep_failure (cairo_t *cr, GError *failure)
+void
+qd_paint_keep_failure (cairo_t *cr, GError *failure)
 {
   cairo_set_user_data (cr, &failure_key, failure, (cairo_destroy_func_t) g_error_free);
 }
@@ -139,7 +138,7 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
   /* Pango would draw an empty box for each letter. */
   if (g_once (&has_font, look_for_font, pango_layout_get_context (layout)) == NULL)
     {
-      keep_failure (
+      qd_paint_keep_failure (
           cr,
           g_error_new_literal (
               QD_ERROR, QD_ERROR_OUTPUT,
@@ -225,6 +224,20 @@ qd_paint_paragraph (cairo_t *cr,
   return align (layout, x, y, 0, 0, NO_PADDING);
 }
 
+cairo_path_t *
+qd_paint_copy_text_path (cairo_t *cr, const char *text, QdTextStyle style)
+{
+  g_autoptr (PangoLayout) layout = lay_out (cr, text, style, 0);
+  const QdRect box = align (layout, 0, 0, 0.5, 0.5, NO_PADDING);
+  cairo_path_t *path;
+
+  cairo_move_to (cr, box.x, box.y);
+  pango_cairo_layout_path (cr, layout);
+  path = cairo_copy_path (cr);
+  cairo_new_path (cr);
+  return path;
+}
+
 double
 qd_paint_measure_text (cairo_t *cr, const char *text, QdTextStyle style)
 {
@@ -274,7 +287,7 @@ has_room_to_embed (cairo_t *cr, cairo_surface_t *image)
   if ((type != CAIRO_SURFACE_TYPE_SVG && type != CAIRO_SURFACE_TYPE_PDF)
       || qd_memory_cap_check (EMBEDDED_COPIES * bytes, QD_PAINT_FONT_THREADS, &failure))
     return TRUE;
-  keep_failure (cr, failure);
+  qd_paint_keep_failure (cr, failure);
   return FALSE;
 }
 

@@ -101,6 +101,10 @@ QdRect qd_paint_paragraph (cairo_t *cr,
                            double y,
                            double width);
 
+/* The outlines of the letters, centred on the origin. Unlike text, they can be filled on any
+ * thread, and at any angle without loading a font for it. */
+cairo_path_t *qd_paint_copy_text_path (cairo_t *cr, const char *text, QdTextStyle style);
+
 /* The width that qd_paint_text () would take. */
 double qd_paint_measure_text (cairo_t *cr, const char *text, QdTextStyle style);
 
@@ -141,6 +145,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 gboolean qd_paint_check_room (GError **error);
 
 gboolean qd_paint_check_status (cairo_status_t status, GError **error);
+
+/* Drawing functions return no errors, so @cr takes this one for qd_paint_finish (). */
+void qd_paint_keep_failure (cairo_t *cr, GError *failure);
 
 /* Destroys @cr, and fails if anything could not be drawn with it, such as text without a font. */
 gboolean qd_paint_finish (cairo_t *cr, GError **error);

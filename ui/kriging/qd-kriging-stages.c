@@ -3,6 +3,8 @@
 #include "qd-column-contents.h"
 #include "qd-kriging-map.h"
 
+#include <omp.h>
+
 /* These keep the picture up with a slider: the samples that are cross-validated, and the time that
  * one core may spend on a cell of a full-sized grid. */
 #define MAX_VALIDATED 2000
@@ -238,7 +240,9 @@ present (gpointer result, gconstpointer data, GError **error)
   QdKrigingPicture *self = g_new0 (QdKrigingPicture, 1);
 
   if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
-      && (self->figure = qd_kriging_figure_new (surface, &settings->params.figure, error)) != NULL)
+      && (self->figure = qd_kriging_figure_new (surface, &settings->params.figure,
+                                                omp_get_max_threads (), error))
+             != NULL)
     self->picture =
         settings->frame.width > 0
             ? qd_kriging_map_render (self->figure, settings->frame, settings->scale, error)

@@ -3,6 +3,7 @@
 #include "qd-file.h"
 #include "qd-flow-shade.h"
 #include "qd-gis.h"
+#include "qd-paint-bands.h"
 
 /* Each time a map is this much wider, its lettering is drawn one size up. */
 #define LETTERING_WIDTH 1280
@@ -132,8 +133,8 @@ draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
   const Page *page = data;
   const gboolean is_bare = page->figure.picture->view.is_grey;
 
-  qd_paint_image (cr, page->image, is_bare ? area : &page->figure.viewport.view.frame,
-                  CAIRO_FILTER_NEAREST);
+  qd_paint_large_image (cr, page->image, is_bare ? area : &page->figure.viewport.view.frame,
+                        CAIRO_FILTER_NEAREST);
   if (!is_bare)
     qd_flow_figure_draw (&page->figure, cr, area, theme);
   if (page->caption != NULL)

@@ -45,9 +45,8 @@ qd_flow_scale_fit (GArray *values, const char *colouring)
 
   if (values->len > 0)
     {
-      qd_sort_doubles ((double *) values->data, values->len);
-      low = qd_sorted_quantile ((double *) values->data, values->len, CLIPPED);
-      high = qd_sorted_quantile ((double *) values->data, values->len, 1 - CLIPPED);
+      low = qd_quantile ((double *) values->data, values->len, CLIPPED);
+      high = qd_quantile ((double *) values->data, values->len, 1 - CLIPPED);
     }
 
   if (qd_flow_is_speed (colouring))

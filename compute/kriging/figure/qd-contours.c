@@ -180,23 +180,51 @@ qd_contours_bound_bytes (const QdContourField *field, QdTicks levels)
   return n_cells + n_points * BYTES_PER_POINT;
 }
 
-QdContours *
-qd_contours_trace (const QdContourField *field, QdTicks levels)
+static QdContours *
+new_contours (QdTicks levels)
 {
   QdContours *contours = g_new (QdContours, 1);
-  g_autofree guint8 *entered = g_malloc0_n (field->size.width, field->size.height);
-  g_autoptr (GArray) squares = g_array_new (FALSE, FALSE, sizeof (Square));
 
   *contours = (QdContours){ levels, g_array_new (FALSE, FALSE, sizeof (QdContour)),
                             g_array_new (FALSE, FALSE, sizeof (QdPoint)) };
-  for (int level = 0; level < levels.count; level++)
-    {
-      Tracer tracer = { field, contours, level, qd_ticks_get (&levels, level), entered };
+  return contours;
+}
 
-      find_squares (&tracer, squares);
-      start_lines (&tracer, squares, TRUE);
-      start_lines (&tracer, squares, FALSE);
-    }
+static void
+move_lines (QdContours *from, QdContours *to)
+{
+  for (guint i = 0; i < from->lines->len; i++)
+    g_array_index (from->lines, QdContour, i).first += to->points->len;
+  g_array_append_vals (to->lines, from->lines->data, from->lines->len);
+  g_array_append_vals (to->points, from->points->data, from->points->len);
+  g_array_set_size (from->lines, 0);
+  g_array_set_size (from->points, 0);
+}
+
+QdContours *
+qd_contours_trace (const QdContourField *field, QdTicks levels, int threads)
+{
+  QdContours *contours = new_contours (levels);
+
+#pragma omp parallel num_threads(threads)
+  {
+    g_autoptr (QdContours) own = new_contours (levels);
+    g_autofree guint8 *entered = g_malloc0_n (field->size.width, field->size.height);
+    g_autoptr (GArray) squares = g_array_new (FALSE, FALSE, sizeof (Square));
+
+#pragma omp for ordered schedule(dynamic)
+    for (int level = 0; level < levels.count; level++)
+      {
+        Tracer tracer = { field, threads > 1 ? own : contours, level, qd_ticks_get (&levels, level),
+                          entered };
+
+        find_squares (&tracer, squares);
+        start_lines (&tracer, squares, TRUE);
+        start_lines (&tracer, squares, FALSE);
+#pragma omp ordered
+        move_lines (own, contours);
+      }
+  }
   return contours;
 }
 

@@ -26,10 +26,11 @@ typedef struct
   GArray *points; /* of QdPoint. A closed line ends with its first. */
 } QdContours;
 
-QdContours *qd_contours_trace (const QdContourField *field, QdTicks levels);
+/* Each thread traces one level at a time, and takes a byte for each cell. */
+QdContours *qd_contours_trace (const QdContourField *field, QdTicks levels, int threads);
 void qd_contours_free (QdContours *contours);
 
-/* The most memory that tracing them takes. */
+/* The most memory that one thread takes to trace them. */
 gsize qd_contours_bound_bytes (const QdContourField *field, QdTicks levels);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdContours, qd_contours_free)

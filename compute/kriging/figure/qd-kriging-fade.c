@@ -71,7 +71,7 @@ measure_row (const QdKrigingSurface *surface, const QdFade *fade, int row, doubl
 }
 
 QdFade
-qd_fade_measure (const QdKrigingSurface *surface)
+qd_fade_measure (const QdKrigingSurface *surface, int threads)
 {
   const QdSize size = surface->grid.size;
   const int step = MAX (MAX (size.width, size.height) / MESH_POINTS, 1),
@@ -83,7 +83,7 @@ qd_fade_measure (const QdKrigingSurface *surface)
   QdFade fade = { step, size.width / step + 2, rows };
 
   fade.distances = g_new (float, fade.columns *rows);
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for num_threads(threads) schedule(dynamic)
   for (int row = 0; row < rows; row++)
     measure_row (surface, &fade, row, gap);
   fill_holes (&fade);

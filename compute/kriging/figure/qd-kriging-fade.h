@@ -12,6 +12,6 @@ typedef struct
   float *distances; /* NULL where nothing fades */
 } QdFade;
 
-QdFade qd_fade_measure (const QdKrigingSurface *surface);
+QdFade qd_fade_measure (const QdKrigingSurface *surface, int threads);
 float qd_fade_get_opacity (const QdFade *fade, int column, int row);
 void qd_fade_apply (const QdFade *fade, int row, guint32 *pixels, int width);

@@ -54,20 +54,23 @@ scale_of_samples (const QdKrigingSurface *surface, const QdKrigingUnits *units)
   const QdView view = { { 0, 0, surface->grid.size.width, surface->grid.size.height },
                         surface->grid.extent };
   g_autofree double *values = g_new (double, QD_MAX_DRAWN_SAMPLES);
-  double low = samples->low, high = samples->high;
+  double low = 0, high = 0;
   QdPoint pixel;
   gsize n = 0;
 
   for (guint i = 0; i < samples->n; i += samples->n / QD_MAX_DRAWN_SAMPLES + 1)
     if (qd_kriging_place_sample (samples, i, &view, &pixel))
       values[n++] = samples->samples[i].value;
-  qd_sort_doubles (values, n);
 
-  if (n >= MIN_SCALE_SAMPLES
-      && qd_sorted_quantile (values, n, 0.01) < qd_sorted_quantile (values, n, 0.99))
+  if (n >= MIN_SCALE_SAMPLES)
     {
-      low = qd_sorted_quantile (values, n, 0.01);
-      high = qd_sorted_quantile (values, n, 0.99);
+      low = qd_quantile (values, n, 0.01);
+      high = qd_quantile (values, n, 0.99);
+    }
+  if (low >= high)
+    {
+      low = samples->low;
+      high = samples->high;
     }
   return (QdColorbar){ QD_COLORMAP_MEADOW, qd_kriging_units_convert_sample (units, low),
                        qd_kriging_units_convert_sample (units, high) };
@@ -84,7 +87,8 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
 
   for (gsize i = 0; i < SCALE_CELLS; i++)
     {
-      const gsize cell = fmod (i * (sqrt (5) - 1) / 2, 1) * n_cells;
+      const double turns = i * (sqrt (5) - 1) / 2;
+      const gsize cell = (turns - floor (turns)) * n_cells;
 
       values[n] = shown_value (figure, cell);
       n += isfinite (values[n])
@@ -92,7 +96,6 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
                                    cell / surface->grid.size.width)
                   > 0.5;
     }
-  qd_sort_doubles (values, n);
 
   if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE)
     *bar = (QdColorbar){ QD_COLORMAP_TIDE, 0, 1 };
@@ -101,12 +104,14 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
       *bar = scale_of_samples (surface, &figure->units);
       /* One extreme sample can lift much of the surface beyond all the others. On their scale
        * that would look as high as the hot spot itself. */
-      if (n > 0 && qd_sorted_quantile (values, n, 1 - MAX_CLIPPED_SHARE) > bar->high)
-        bar->high = values[n - 1];
+      if (n > 0 && qd_quantile (values, n, 1 - MAX_CLIPPED_SHARE) > bar->high)
+        bar->high = qd_quantile (values, n, 1);
     }
   else if (n > 0)
-    *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_sorted_quantile (values, n, 0.005),
-                         qd_sorted_quantile (values, n, 0.995) };
+    {
+      *bar = (QdColorbar){ QD_COLORMAP_EMBER, qd_quantile (values, n, 0.005) };
+      bar->high = qd_quantile (values, n, 0.995);
+    }
   else
     *bar =
         (QdColorbar){ QD_COLORMAP_EMBER, 0,
@@ -187,7 +192,10 @@ color_cells (QdKrigingFigure *figure, const QdFade *fade)
   const QdSize size = figure->surface->grid.size;
   double lowest = INFINITY, highest = -INFINITY;
 
-#pragma omp parallel for reduction(min : lowest) reduction(max : highest)
+#pragma omp parallel for num_threads(figure->threads) schedule(dynamic, 8) reduction(min           \
+                                                                                     : lowest)     \
+    reduction(max                                                                                  \
+              : highest)
   for (int row = 0; row < size.height; row++)
     {
       guint32 *pixels = qd_surface_row (figure->image, row);
@@ -251,7 +259,7 @@ coarsen (const QdKrigingFigure *figure, const QdFade *fade)
   const QdContourField field = { g_new (double, size.width *size.height), size,
                                  figure->surface->grid.extent };
 
-#pragma omp parallel for
+#pragma omp parallel for num_threads(figure->threads)
   for (int point = 0; point < size.width * size.height; point++)
     {
       const int left = point % size.width * fine.width / size.width,
@@ -318,12 +326,13 @@ trace_peaks (QdKrigingFigure *figure)
   double peak = -INFINITY;
 
   for (int point = 0; point < size.width * size.height; point++)
-    peak = fmax (peak, figure->field.values[point]);
+    peak = MAX (figure->field.values[point], peak);
   if (span <= 0 || peak < figure->bar.high + span)
     return;
 
   figure->peaks = qd_contours_trace (
-      &figure->field, qd_ticks_choose (QD_AXIS_NUMBER, figure->bar.high, peak, PEAK_LEVELS, 1));
+      &figure->field, qd_ticks_choose (QD_AXIS_NUMBER, figure->bar.high, peak, PEAK_LEVELS, 1),
+      figure->threads);
   thin_contours (figure->peaks);
 }
 
@@ -340,7 +349,7 @@ trace_contours (QdKrigingFigure *figure, double interval, GError **error)
   if (figure->layer == QD_KRIGING_SHOW_EXCEEDANCE && isnan (interval))
     levels = (QdTicks){ QD_AXIS_NUMBER, 0.1, 0.4, 3 };
 
-  figure->contours = qd_contours_trace (&figure->field, levels);
+  figure->contours = qd_contours_trace (&figure->field, levels, figure->threads);
   thin_contours (figure->contours);
   trace_peaks (figure);
   return TRUE;
@@ -382,12 +391,14 @@ name_figure (QdKrigingFigure *figure)
 QdKrigingFigure *
 qd_kriging_figure_new (QdKrigingSurface *surface,
                        const QdKrigingFigureParams *params,
+                       int threads,
                        GError **error)
 {
   g_autoptr (QdKrigingFigure) figure = g_new0 (QdKrigingFigure, 1);
   QdFade fade = { 0 };
 
   figure->surface = g_atomic_rc_box_acquire (surface);
+  figure->threads = threads;
   figure->layer = params->show;
   figure->units = qd_kriging_units (surface->samples, &params->units);
   figure->shows_samples = !params->no_samples;
@@ -399,7 +410,7 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
   name_figure (figure);
 
   if (!params->no_fade && !surface->is_masked && figure->layer != QD_KRIGING_SHOW_DEVICES)
-    fade = qd_fade_measure (surface);
+    fade = qd_fade_measure (surface, threads);
   choose_scale (figure, &fade, params->limits[0], params->limits[1]);
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
     color_blocks (figure);

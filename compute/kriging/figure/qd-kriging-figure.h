@@ -32,6 +32,7 @@ typedef struct
   QdKrigingSurface *surface;
   QdKrigingLayer layer;
   QdKrigingUnits units;
+  int threads; /* that make it and render it */
   gboolean shows_samples;
   cairo_surface_t *image; /* a pixel for each cell */
   QdContourField field;   /* what the image shows, more coarsely */
@@ -52,6 +53,7 @@ qd_kriging_wants_exceedance (const QdKrigingFigureParams *params)
 /* Colours every cell, so it belongs on a worker. */
 QdKrigingFigure *qd_kriging_figure_new (QdKrigingSurface *surface,
                                         const QdKrigingFigureParams *params,
+                                        int threads,
                                         GError **error);
 void qd_kriging_figure_free (QdKrigingFigure *figure);
 

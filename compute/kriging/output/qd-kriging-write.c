@@ -110,7 +110,8 @@ save_map (QdKrigingSurface *surface,
           GError **error)
 {
   const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
-  g_autoptr (QdKrigingFigure) figure = qd_kriging_figure_new (surface, params, error);
+  g_autoptr (QdKrigingFigure) figure =
+      qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
   g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
   QdSize size = qd_map_get_figure_size (&map, MAP_WIDTH);
   QdView view;
@@ -198,7 +199,7 @@ write_contours (const QdKrigingRaster *raster,
       || !qd_check_room (qd_contours_bound_bytes (&field, levels), error))
     return FALSE;
 
-  contours = qd_contours_trace (&field, levels);
+  contours = qd_contours_trace (&field, levels, 1);
   g_clear_pointer (&values, g_free);
   lines = g_new (QdGisLine, contours->lines->len);
   for (guint i = 0; i < contours->lines->len; i++)

@@ -1,0 +1,138 @@
+#include "qd-paint-bands.h"
+
+/* Enough to even out the load on many cores. Each band goes through all that is drawn. */
+#define MAX_BANDS 32
+#define MIN_BAND_ROWS 16
+
+static const cairo_user_data_key_t threads_key;
+
+/* What every band takes over from the whole. */
+typedef struct
+{
+  cairo_surface_t *surface;
+  double scale;
+  cairo_matrix_t matrix;
+  QdRect clip;
+} Whole;
+
+void
+qd_paint_set_threads (cairo_t *cr, int threads)
+{
+  cairo_set_user_data (cr, &threads_key, GINT_TO_POINTER (threads), NULL);
+}
+
+static int
+get_threads (cairo_t *cr)
+{
+  return GPOINTER_TO_INT (cairo_get_user_data (cr, &threads_key));
+}
+
+gboolean
+qd_paint_has_bands (cairo_t *cr)
+{
+  return get_threads (cr) > 0;
+}
+
+/* Fails unless the clip is one rectangle of whole pixels. */
+static gboolean
+describe_whole (cairo_t *cr, Whole *whole)
+{
+  cairo_rectangle_list_t *clip = cairo_copy_clip_rectangle_list (cr);
+  const cairo_rectangle_t *rect = clip->num_rectangles == 1 ? clip->rectangles : NULL;
+
+  whole->surface = cairo_get_target (cr);
+  cairo_surface_get_device_scale (whole->surface, &whole->scale, NULL);
+  cairo_get_matrix (cr, &whole->matrix);
+  whole->clip =
+      rect != NULL ? (QdRect){ rect->x, rect->y, rect->width, rect->height } : (QdRect){ 0 };
+  cairo_rectangle_list_destroy (clip);
+  return whole->clip.height > 0;
+}
+
+static void
+draw_clipped (cairo_t *cr, QdBandFunc draw, gconstpointer data)
+{
+  double left, top, right, bottom;
+
+  cairo_clip_extents (cr, &left, &top, &right, &bottom);
+  cairo_save (cr);
+  draw (cr, top, bottom, data);
+  cairo_restore (cr);
+}
+
+/* Threads may not share a surface, so the band gets one of its own over the same pixels. */
+static cairo_t *
+open_band (const Whole *whole, int first_row, int n_rows)
+{
+  const int width = cairo_image_surface_get_width (whole->surface);
+  g_autoptr (QdSurface) surface =
+      cairo_image_surface_create_for_data (cairo_image_surface_get_data (whole->surface),
+                                           cairo_image_surface_get_format (whole->surface), width,
+                                           cairo_image_surface_get_height (whole->surface),
+                                           cairo_image_surface_get_stride (whole->surface));
+  cairo_t *band;
+
+  cairo_surface_set_device_scale (surface, whole->scale, whole->scale);
+  band = cairo_create (surface);
+  qd_paint_clip (
+      band, &(QdRect){ 0, first_row / whole->scale, width / whole->scale, n_rows / whole->scale });
+  cairo_set_matrix (band, &whole->matrix);
+  qd_paint_clip (band, &whole->clip);
+  return band;
+}
+
+void
+qd_paint_in_bands (cairo_t *cr, QdBandFunc draw, gconstpointer data)
+{
+  Whole whole;
+  int height, rows;
+
+  if (!qd_paint_has_bands (cr) || !describe_whole (cr, &whole))
+    {
+      draw_clipped (cr, draw, data);
+      return;
+    }
+
+  height = cairo_image_surface_get_height (whole.surface);
+  rows = MAX (qd_div_up (height, MAX_BANDS), MIN_BAND_ROWS);
+  cairo_surface_flush (whole.surface);
+
+#pragma omp parallel for num_threads(get_threads(cr)) schedule(dynamic)
+  for (int first = 0; first < height; first += rows)
+    {
+      cairo_t *band = open_band (&whole, first, rows);
+      GError *failure = NULL;
+
+      draw_clipped (band, draw, data);
+      if (!qd_paint_finish (band, &failure))
+        {
+#pragma omp critical
+          qd_paint_keep_failure (cr, failure);
+        }
+    }
+  cairo_surface_mark_dirty (whole.surface);
+}
+
+typedef struct
+{
+  cairo_surface_t *surface;
+  const QdRect *rect;
+  cairo_filter_t filter;
+} Image;
+
+static void
+draw_image (cairo_t *band, double top, double bottom, gconstpointer data)
+{
+  const Image *image = data;
+
+  qd_paint_image (band, image->surface, image->rect, image->filter);
+}
+
+void
+qd_paint_large_image (cairo_t *cr,
+                      cairo_surface_t *image,
+                      const QdRect *rect,
+                      cairo_filter_t filter)
+{
+  qd_paint_in_bands (cr, draw_image, &(Image){ image, rect, filter });
+}
