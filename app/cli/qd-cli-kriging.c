@@ -2,6 +2,7 @@
 
 #include "qd-cli.h"
 
+#include "qd-chunks.h"
 #include "qd-input.h"
 #include "qd-kriging-notes.h"
 #include "qd-kriging.h"
@@ -98,18 +99,33 @@ report_validation (QdCall *call, gconstpointer data)
 
 /* Over the cells that are not empty. */
 static double
-mean_of (const QdKrigingSurface *surface, const QdKrigingUnits *units, QdQuantity quantity)
+mean_of (const QdKrigingSurface *surface,
+         const QdKrigingUnits *units,
+         QdQuantity quantity,
+         QdJob *job)
 {
-  long double sum = 0;
+  const QdChunks chunks =
+      qd_chunks_cut (qd_kriging_grid_count_cells (&surface->grid), qd_job_get_threads (job));
+  long double sums[QD_MAX_CHUNKS], total = 0;
   gsize count = 0;
 
-  for (gsize i = 0; i < qd_kriging_grid_count_cells (&surface->grid); i++)
-    if (!isnan (surface->prediction[i]))
-      {
-        sum += qd_kriging_surface_get (surface, units, quantity, i);
-        count++;
-      }
-  return count > 0 ? (double) (sum / count) : NAN;
+#pragma omp parallel for num_threads(chunks.threads) reduction(+ : count)
+  for (guint number = 0; number < chunks.n; number++)
+    {
+      const QdChunk chunk = qd_chunks_get (chunks, number);
+      long double sum = 0;
+
+      for (gsize cell = chunk.first; cell < chunk.end; cell++)
+        if (!isnan (surface->prediction[cell]))
+          {
+            sum += qd_kriging_surface_get (surface, units, quantity, cell);
+            count++;
+          }
+      sums[number] = sum;
+    }
+  for (guint number = 0; number < chunks.n; number++)
+    total += sums[number];
+  return count > 0 ? (double) (total / count) : NAN;
 }
 
 static void
@@ -117,11 +133,11 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
 {
   const QdKrigingParams *params = call->params;
   const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
-  const double prediction = mean_of (surface, &units, QD_QUANTITY_PREDICTION),
-               variance = mean_of (surface, &units, QD_QUANTITY_VARIANCE);
+  const double prediction = mean_of (surface, &units, QD_QUANTITY_PREDICTION, call->job),
+               variance = mean_of (surface, &units, QD_QUANTITY_VARIANCE, call->job);
   const double exceedance = isnan (params->figure.units.threshold)
                                 ? NAN
-                                : mean_of (surface, &units, QD_QUANTITY_EXCEEDANCE);
+                                : mean_of (surface, &units, QD_QUANTITY_EXCEEDANCE, call->job);
   g_autofree char *name = qd_kriging_units_name (&units);
 
   qd_json_add_string (call->json, "units", name);
@@ -320,6 +336,7 @@ run_groups (QdCall *call, GError **error)
   const QdKrigingParams *params = call->params;
   g_autoptr (QdSampleTable) table = NULL;
   g_auto (GStrv) values = NULL;
+  const double start_ms = qd_now_ms ();
   QdFileState state;
 
   if (params->by == NULL)
@@ -334,10 +351,13 @@ run_groups (QdCall *call, GError **error)
     return qd_fail (error, QD_ERROR_USAGE,
                     _ ("--by reads the table once for each value, so it must be a file."));
   if (!qd_file_state_note (&state, call->arguments[0], error)
-      || (table = qd_sample_table_read (call->arguments[0], &params->table, error)) == NULL
+      || (table = qd_sample_table_read (call->arguments[0], &params->table,
+                                        qd_job_get_threads (call->job), error))
+             == NULL
       || (values = qd_sample_table_list_values (table, params->by, error)) == NULL)
     return FALSE;
   g_clear_pointer (&table, qd_sample_table_free);
+  qd_job_count_reading (call->job, start_ms);
 
   qd_json_add_string (call->json, "by", params->by);
   qd_json_begin_array (call->json, "results");

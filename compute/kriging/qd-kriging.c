@@ -22,18 +22,21 @@ sniff (const guint8 *head, gsize size)
 }
 
 QdSampleTable *
-qd_kriging_read_table (const char *const *paths, const QdKrigingParams *params, GError **error)
+qd_kriging_read_table (const char *const *paths,
+                       const QdKrigingParams *params,
+                       QdJob *job,
+                       GError **error)
 {
   if (paths[0] == NULL || paths[1] != NULL)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("Kriging takes one table at a time."));
-  return qd_sample_table_read (paths[0], &params->table, error);
+  return qd_sample_table_read (paths[0], &params->table, qd_job_get_threads (job), error);
 }
 
 static gpointer
 load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
 {
   const QdKrigingParams *params = data;
-  g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, params, error);
+  g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, params, job, error);
 
   return table != NULL ? qd_samples_read (table, &params->samples, job, error) : NULL;
 }

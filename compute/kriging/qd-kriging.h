@@ -20,8 +20,10 @@ typedef struct
 extern const QdWorkload qd_kriging_workload, qd_variogram_workload, qd_validation_workload;
 
 /* The rest are the parts of the first, for a caller that keeps earlier stages between runs. */
-QdSampleTable *
-qd_kriging_read_table (const char *const *paths, const QdKrigingParams *params, GError **error);
+QdSampleTable *qd_kriging_read_table (const char *const *paths,
+                                      const QdKrigingParams *params,
+                                      QdJob *job,
+                                      GError **error);
 
 /* The stages after the fit. Cross-validation takes at most about @max_validated samples. */
 QdKrigingResult *qd_kriging_solve (QdVariogramFit *fit,

@@ -13,7 +13,7 @@ read_samples (const char *path)
   g_autoptr (QdSamples) samples = NULL;
   GError *error = NULL;
 
-  table = qd_sample_table_read (path, &params->table, &error);
+  table = qd_sample_table_read (path, &params->table, qd_job_get_threads (job), &error);
   for (guint i = 0; table != NULL && table->column_names[i] != NULL; i++)
     g_assert_true (g_utf8_validate (table->column_names[i], -1, NULL));
   if (table != NULL)

@@ -74,7 +74,7 @@ static gpointer
 load (const char *const *paths, gconstpointer settings, QdJob *job, GError **error)
 {
   const QdSampleParams params = get_sample_params (settings);
-  g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, settings, error);
+  g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, settings, job, error);
   QdKrigingSource *source;
 
   if (table == NULL)

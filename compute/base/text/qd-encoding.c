@@ -1,7 +1,8 @@
 #include "qd-encoding.h"
 
-#include "qd-file.h"
+#include "qd-chunks.h"
 #include "qd-question.h"
+#include "qd-text.h"
 
 #define SNIFF_BYTES 4096
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -77,57 +78,141 @@ ask_for_encoding (const char *encoding, guint line, GError **error)
   qd_offer_typed (error, _ ("Another encoding"), "encoding", "NAME");
 }
 
-/* Makes all line ends LF. Drops every byte order mark, since joined files have one in each part. */
-static void
-normalize_lines (char *text)
+/* Makes all line ends LF. Drops every byte order mark, since joined files have one in each part.
+ * Returns the length of the result, which goes to @out unless that is NULL. */
+static gsize
+normalize_lines (const char *in, gsize size, char *out)
 {
-  char *out = text;
+  static const char specials[] = { '\r', DOS_END_OF_FILE, '\xEF' };
+  const char *end = in + size, *next[G_N_ELEMENTS (specials)] = { NULL };
+  gsize length = 0;
 
-  for (const char *in = text; *in != '\0';)
+  while (in < end)
     {
-      const gsize plain = strcspn (in, "\r\x1A\xEF");
+      const char *stop = end;
 
-      out = (char *) memmove (out, in, plain) + plain;
-      in += plain;
-      if (g_str_has_prefix (in, BYTE_ORDER_MARK))
-        in += strlen (BYTE_ORDER_MARK);
-      else if (*in == DOS_END_OF_FILE || g_str_has_prefix (in, "\r\n"))
-        in++;
-      else if (*in != '\0')
+      for (guint i = 0; i < G_N_ELEMENTS (specials); i++)
         {
-          *out++ = *in == '\r' ? '\n' : *in;
-          in++;
+          if ((next[i] == NULL || next[i] < in)
+              && (next[i] = memchr (in, specials[i], end - in)) == NULL)
+            next[i] = end;
+          stop = MIN (stop, next[i]);
+        }
+      if (out != NULL)
+        memcpy (out + length, in, stop - in);
+      length += stop - in;
+      if (stop == end)
+        break;
+
+      in = stop + 1;
+      if (*stop == '\xEF' && memcmp (stop, BYTE_ORDER_MARK, strlen (BYTE_ORDER_MARK)) == 0)
+        in = stop + strlen (BYTE_ORDER_MARK);
+      else if (*stop != DOS_END_OF_FILE && !(*stop == '\r' && in < end && *in == '\n'))
+        {
+          if (out != NULL)
+            out[length] = *stop == '\r' ? '\n' : *stop;
+          length++;
         }
     }
-  *out = '\0';
+  return length;
+}
+
+/* Whether the byte 0A always ends a line, and no state outlasts it. */
+static gboolean
+can_cut_at_lines (const char *encoding)
+{
+  return qd_text_is_one_of (encoding, "UTF-8 GB18030 GBK Big5 CP932 CP949 Shift_JIS Latin1")
+         || g_ascii_strncasecmp (encoding, "Windows-125", strlen ("Windows-125")) == 0
+         || g_ascii_strncasecmp (encoding, "CP125", strlen ("CP125")) == 0
+         || g_ascii_strncasecmp (encoding, "ISO-8859-", strlen ("ISO-8859-")) == 0;
+}
+
+/* Some lines on their way to the text. */
+typedef struct
+{
+  const char *utf8;
+  char *converted; /* what that points to, unless the file is in UTF-8 itself */
+  gsize size, n_read;
+  gboolean is_unknown, is_valid;
+  gsize offset, length; /* in the text */
+} Piece;
+
+static Piece
+decode_piece (const char *data, gsize size, const char *encoding)
+{
+  Piece piece = { data, NULL, size, size };
+  g_autoptr (GError) problem = NULL;
+
+  piece.is_valid =
+      g_ascii_strcasecmp (encoding, "UTF-8") == 0 && g_utf8_validate_len (data, size, NULL);
+  if (!piece.is_valid)
+    {
+      piece.utf8 = piece.converted =
+          g_convert (data, size, "UTF-8", encoding, &piece.n_read, &piece.size, &problem);
+      piece.is_unknown = g_error_matches (problem, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION);
+      piece.is_valid = piece.utf8 != NULL && piece.n_read == size
+                       && g_utf8_validate_len (piece.utf8, piece.size, NULL);
+    }
+  if (piece.is_valid)
+    piece.length = normalize_lines (piece.utf8, piece.size, NULL);
+  return piece;
+}
+
+static char *
+join_pieces (Piece *pieces, guint n, int threads, gsize *length, GError **error)
+{
+  char *text;
+
+  *length = 0;
+  for (guint i = 0; i < n; i++)
+    {
+      pieces[i].offset = *length;
+      *length += pieces[i].length;
+    }
+  if ((text = qd_try_alloc (*length + 1, 1, error)) == NULL)
+    return NULL;
+
+#pragma omp parallel for num_threads(n > 1 ? threads : 1)
+  for (guint i = 0; i < n; i++)
+    normalize_lines (pieces[i].utf8, pieces[i].size, text + pieces[i].offset);
+  return text;
 }
 
 char *
-qd_text_decode (GBytes *bytes, const char *encoding, guint max_megabytes, GError **error)
+qd_text_decode (GBytes *bytes, const char *encoding, int threads, gsize *length, GError **error)
 {
-  gsize size, n_read = 0, length = 0;
-  const char *data = g_bytes_get_data (bytes, &size);
+  const gsize size = g_bytes_get_size (bytes);
+  const char *data = size > 0 ? g_bytes_get_data (bytes, NULL) : "";
   const char *from = encoding != NULL ? encoding : "UTF-8";
-  g_autoptr (GError) problem = NULL;
-  g_autofree char *text = NULL;
+  gsize cuts[QD_MAX_CHUNKS + 1];
+  const guint n = qd_chunks_cut_lines (data, size, can_cut_at_lines (from) ? threads : 1, cuts);
+  Piece pieces[QD_MAX_CHUNKS];
+  gsize n_read = 0;
+  gboolean is_valid = TRUE;
+  char *text = NULL;
 
   /* A conversion that outgrows its buffer doubles it. */
-  if (!qd_file_check_size (size, max_megabytes, error)
-      || !qd_text_check_not_compressed (bytes, error)
+  if (!qd_text_check_not_compressed (bytes, error)
       || !qd_check_room (encoding != NULL ? 4 * size : size, error))
     return NULL;
 
-  text = g_convert (size > 0 ? data : "", size, "UTF-8", from, &n_read, &length, &problem);
-  if (g_error_matches (problem, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+#pragma omp parallel for schedule(dynamic) num_threads(n > 1 ? threads : 1)
+  for (guint i = 0; i < n; i++)
+    pieces[i] = decode_piece (data + cuts[i], cuts[i + 1] - cuts[i], from);
+
+  for (guint i = 0; i < n && n_read == cuts[i]; i++)
     {
-      qd_encoding_fail_unknown (from, error);
-      return NULL;
+      n_read += pieces[i].n_read;
+      is_valid &= pieces[i].is_valid;
     }
-  if (text == NULL || n_read < size || !g_utf8_validate_len (text, length, NULL))
-    {
-      ask_for_encoding (from, count_lines (data, n_read, from), error);
-      return NULL;
-    }
-  normalize_lines (text);
-  return g_steal_pointer (&text);
+  if (is_valid)
+    text = join_pieces (pieces, n, threads, length, error);
+  for (guint i = 0; i < n; i++)
+    g_free (pieces[i].converted);
+
+  if (pieces[0].is_unknown)
+    qd_encoding_fail_unknown (from, error);
+  else if (!is_valid)
+    ask_for_encoding (from, count_lines (data, n_read, from), error);
+  return text;
 }

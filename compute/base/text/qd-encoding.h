@@ -16,7 +16,8 @@ extern const QdParamChoice qd_encoding_choices[];
 
 /* Converts from @encoding, or UTF-8 for NULL, to UTF-8 with LF line ends and no leading U+FEFF.
  * Bytes that do not fit raise a question, which the parameter "encoding" answers. */
-char *qd_text_decode (GBytes *bytes, const char *encoding, guint max_megabytes, GError **error);
+char *
+qd_text_decode (GBytes *bytes, const char *encoding, int threads, gsize *length, GError **error);
 
 /* Says that iconv does not know @encoding, and returns FALSE. */
 gboolean qd_encoding_fail_unknown (const char *encoding, GError **error);

@@ -2,7 +2,77 @@
 
 #include "qd-text.h"
 
+#include <float.h>
+
 #define MAX_NUMBER_LENGTH 64
+
+/* These many digits, and 10 to this power, are exact in 64 bits. */
+#define MAX_EXACT_DIGITS 19
+#define MAX_EXACT_POWER 27
+
+/* The double nearest to @digits × 10^@power, if one operation on exact numbers finds it. */
+static gboolean
+scale_digits (guint64 digits, int power, double *value)
+{
+  static const long double tens[MAX_EXACT_POWER + 1] = { 1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,
+                                                         1e6L,  1e7L,  1e8L,  1e9L,  1e10L, 1e11L,
+                                                         1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L,
+                                                         1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L,
+                                                         1e24L, 1e25L, 1e26L, 1e27L };
+  long double wide, mirrored;
+
+  if (LDBL_MANT_DIG < 64 || ABS (power) > MAX_EXACT_POWER)
+    return FALSE;
+  wide = power < 0 ? digits / tens[-power] : digits * tens[power];
+  *value = (double) wide;
+
+  /* Rounding a second time can only go wrong from half way between two doubles. */
+  mirrored = wide + (wide - *value);
+  return wide == *value || mirrored != (double) mirrored;
+}
+
+static const char *
+take_digits (const char *text, guint64 *number)
+{
+  for (; *text >= '0' && *text <= '9'; text++)
+    *number = 10 * *number + (*text - '0');
+  return text;
+}
+
+/* Nearly every cell is as plain as -12.5 or 1.25e+03, and is read here several times faster than
+ * by strtod (), with the same result. FALSE for anything else. */
+static gboolean
+parse_plain (const char *text, char decimal, double *value)
+{
+  const char *start = text + (*text == '-' || *text == '+'), *end;
+  guint64 digits = 0, exponent = 0;
+  gssize n_digits, n_decimals = 0;
+  gboolean is_small = FALSE;
+
+  end = take_digits (start, &digits);
+  n_digits = end - start;
+  if (*end == decimal)
+    {
+      start = end + 1;
+      end = take_digits (start, &digits);
+      n_decimals = end - start;
+    }
+  if (*end == 'e' || *end == 'E')
+    {
+      is_small = end[1] == '-';
+      start = end + 1 + (is_small || end[1] == '+');
+      end = take_digits (start, &exponent);
+      if (end == start || end - start > 3)
+        return FALSE;
+    }
+
+  n_digits += n_decimals;
+  if (*end != '\0' || n_digits == 0 || n_digits > MAX_EXACT_DIGITS
+      || !scale_digits (digits, (is_small ? -(int) exponent : (int) exponent) - n_decimals, value))
+    return FALSE;
+  *value = *text == '-' ? -*value : *value;
+  return TRUE;
+}
 
 /* The length of the digit-grouping mark at @text, if three digits and no more follow it. */
 static gsize
@@ -56,7 +126,7 @@ parse_signed (const char *text, char decimal, double *value)
         return FALSE;
     }
   plain[length] = '\0';
-  return qd_text_to_double (plain, value);
+  return parse_plain (plain, '.', value) || qd_text_to_double (plain, value);
 }
 
 gboolean
@@ -66,7 +136,7 @@ qd_number_parse (const char *text, char decimal, double *value)
   gboolean is_negative;
   gsize length;
 
-  if (parse_signed (text, decimal, value))
+  if (parse_plain (text, decimal, value) || parse_signed (text, decimal, value))
     return TRUE;
   if (strlen (text) >= 3 * MAX_NUMBER_LENGTH || strpbrk (text, "(-\xEF") == NULL
       || strpbrk (text, "0123456789\xEF") == NULL)

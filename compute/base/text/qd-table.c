@@ -1,172 +1,74 @@
 #include "qd-table.h"
 
 #include "qd-angle.h"
+#include "qd-chunks.h"
 #include "qd-encoding.h"
+#include "qd-file.h"
 #include "qd-gslib.h"
 #include "qd-number.h"
+#include "qd-table-cells.h"
 #include "qd-text.h"
 
 #define SAMPLE_ROWS 300
-#define MAX_COLUMNS 16384
-#define MAX_LINES 50000000
-#define SPREADSHEET_ERRORS "#n/a #div/0! #value! #ref! #name? #num! #null! #nv #wert! #zahl!"
-
-typedef struct
-{
-  guint first_cell, n_cells, line;
-} Row;
+#define SAMPLE_BYTES (256 << 10)
+#define MAX_KNOWN_TEXTS 4096
 
 struct _QdTable
 {
-  char *text;       /* split into cells in place */
-  GPtrArray *cells; /* into text */
-  GArray *rows;
-  GStrv gslib_names;
-  Row header; /* no cells when there is none */
-  guint n_columns;
-  guint n_quoted_starts; /* rows whose first cell is quoted */
-  guint too_wide_line;   /* where splitting stopped, or 0 */
+  QdTableCells cells;
+  QdTableRow *rows; /* those of the cells that hold data */
+  guint n_rows, n_columns;
+  GPtrArray *names; /* empty when there is no header */
+  int threads;
   char separator;
   char *decimals; /* '.' or ',' for each column, and one more for any beyond them */
   gboolean decimal_is_certain;
 };
 
-/* The arrays are allocated at their full size, because growing them would double the peak memory.
- */
-typedef struct
-{
-  gsize n_cells, n_rows;
-} Capacity;
-
 void
 qd_table_free (QdTable *table)
 {
-  g_free (table->text);
+  qd_table_cells_clear (&table->cells);
+  g_ptr_array_unref (table->names);
   g_free (table->decimals);
-  g_strfreev (table->gslib_names);
-  g_ptr_array_unref (table->cells);
-  g_array_unref (table->rows);
   g_free (table);
 }
 
-static char *
-skip_padding (char *text, char separator)
-{
-  for (;;)
-    {
-      if (*text == ' ' || (*text == '\t' && separator != '\t'))
-        text++;
-      else if (text[0] == '\xC2' && text[1] == '\xA0')
-        text += 2;
-      else
-        return text;
-    }
-}
-
-/* Unquotes the cell at *@cursor in place and moves past it. Returns the character that ended it. */
-static char
-split_cell (char **cursor, char separator, char **cell, guint *line)
-{
-  char *in = skip_padding (*cursor, separator);
-  char *out = *cell = in;
-  char end;
-
-  if (*in == '"' && strchr (in + 1, '"') != NULL)
-    {
-      for (in++; *in != '\0' && (*in != '"' || in[1] == '"'); in++)
-        {
-          in += *in == '"';
-          *line += *in == '\n';
-          *out++ = *in;
-        }
-      in += *in == '"';
-    }
-  while (*in != '\0' && *in != '\n' && *in != separator && !(separator == ' ' && *in == '\t'))
-    *out++ = *in++;
-
-  end = *in;
-  *cursor = in + (end != '\0');
-  while (
-      out > *cell
-      && (g_ascii_isspace (out[-1]) || (out > *cell + 1 && out[-2] == '\xC2' && out[-1] == '\xA0')))
-    out -= out[-1] == '\xA0' ? 2 : 1;
-  *out = '\0';
-  *cell = skip_padding (*cell, separator);
-  return end;
-}
-
-/* A spreadsheet's errors also start with a hash. */
-static gboolean
-starts_comment (const char *line, char separator)
-{
-  g_autofree char *word =
-      *line == '#' ? g_strndup (line, strcspn (line, (char[]){ separator, ' ', '\t', '\n', 0 }))
-                   : NULL;
-
-  return word != NULL && !qd_text_is_one_of (word, SPREADSHEET_ERRORS);
-}
-
-/* Splits up to @max_rows rows, leaving out comments, blank rows and empty cells at a row's end.
- * A comment just above the data is kept as *@comment, because it may be the header. */
+/* Takes over @text. All its rows are data so far. */
 static QdTable *
-split_rows (char *text, char separator, guint max_rows, Capacity capacity, Row *comment)
+split (char *text, gsize length, char separator, guint max_rows, int threads, GError **error)
 {
-  QdTable *table = g_new0 (QdTable, 1);
-  char *cursor = text;
+  g_autoptr (QdTable) table = g_new0 (QdTable, 1);
 
-  table->text = text;
-  table->cells = g_ptr_array_sized_new (capacity.n_cells);
-  table->rows = g_array_sized_new (FALSE, FALSE, sizeof (Row), capacity.n_rows);
+  table->cells.text = text;
+  table->names = g_ptr_array_new_with_free_func (g_free);
+  table->threads = threads;
   table->separator = separator;
-
-  for (guint line = 1; *cursor != '\0' && table->rows->len < max_rows && table->too_wide_line == 0;
-       line++)
-    {
-      Row row = { .first_cell = table->cells->len, .line = line };
-      const gboolean is_comment = starts_comment (skip_padding (cursor, separator), separator);
-      char *cell, end;
-
-      if (is_comment)
-        {
-          cursor = skip_padding (cursor, separator) + 1;
-          for (char *c = cursor; *c != '\0' && *c != '\n'; c++)
-            if (*c == '"')
-              *c = ' ';
-        }
-
-      table->n_quoted_starts += *cursor == '"';
-      do
-        {
-          end = split_cell (&cursor, separator, &cell, &line);
-          if (table->cells->len - row.first_cell <= MAX_COLUMNS)
-            g_ptr_array_add (table->cells, cell);
-          if (*cell != '\0')
-            row.n_cells = table->cells->len - row.first_cell;
-        }
-      while (end != '\n' && end != '\0');
-
-      if (row.n_cells > MAX_COLUMNS && !is_comment)
-        table->too_wide_line = row.line;
-      g_ptr_array_set_size (table->cells, row.first_cell + row.n_cells);
-
-      if (is_comment && table->rows->len == 0)
-        *comment = row;
-      else if (!is_comment && row.n_cells > 0)
-        g_array_append_val (table->rows, row);
-    }
-  return table;
+  if (!qd_table_cells_split (&table->cells, length, separator, max_rows, threads, error))
+    return NULL;
+  table->rows = table->cells.rows;
+  table->n_rows = table->cells.n_rows;
+  return g_steal_pointer (&table);
 }
 
 static const char *
-row_cell (const QdTable *table, const Row *row, guint column)
+row_cell (const QdTable *table, const QdTableRow *row, guint column)
 {
-  return column < row->n_cells ? table->cells->pdata[row->first_cell + column] : "";
+  return column < row->n_cells ? table->cells.text + table->cells.starts[row->first_cell + column]
+                               : "";
 }
 
-static const Row *
+static const QdTableRow *
 get_row (const QdTable *table, guint row)
 {
-  return &g_array_index (table->rows, Row, row);
+  return &table->rows[row];
+}
+
+static void
+drop_first_rows (QdTable *table, guint n)
+{
+  table->rows += n;
+  table->n_rows -= n;
 }
 
 /* A laboratory writes a result beyond its limits as <0.5 or >200. */
@@ -190,7 +92,7 @@ is_missing (const char *text)
 {
   return *text == '\0'
          || qd_text_is_one_of (
-             text, "na n/a nan -nan null none inf +inf -inf - -- . ? " SPREADSHEET_ERRORS);
+             text, "na n/a nan -nan null none inf +inf -inf - -- . ? " QD_SPREADSHEET_ERRORS);
 }
 
 static gboolean
@@ -208,7 +110,7 @@ is_filled (const char *text)
 }
 
 static guint
-count_cells (const QdTable *table, const Row *row, gboolean (*test) (const char *text))
+count_cells (const QdTable *table, const QdTableRow *row, gboolean (*test) (const char *text))
 {
   guint count = 0;
 
@@ -221,7 +123,7 @@ count_cells (const QdTable *table, const Row *row, gboolean (*test) (const char 
 static guint
 usual_width (const QdTable *table, guint *n_rows)
 {
-  const guint n = MIN (table->rows->len, SAMPLE_ROWS);
+  const guint n = MIN (table->n_rows, SAMPLE_ROWS);
   guint width = 0;
 
   *n_rows = 0;
@@ -242,10 +144,11 @@ usual_width (const QdTable *table, guint *n_rows)
 }
 
 /* The right separator leaves the most rows of one width, and the most text in clean numbers
- * or angles. */
+ * or angles. Returns 0 on failure. */
 static char
-find_separator (const char *text)
+find_separator (const char *text, GError **error)
 {
+  const gsize length = strnlen (text, SAMPLE_BYTES);
   char best = ',';
   double best_score = 0;
 
@@ -254,14 +157,15 @@ find_separator (const char *text)
 
   for (const char *separator = "\t;|, "; *separator != '\0'; separator++)
     {
-      Row comment;
-      g_autoptr (QdTable) trial = split_rows (g_strndup (text, strnlen (text, 1 << 18)), *separator,
-                                              SAMPLE_ROWS, (Capacity){ 0 }, &comment);
-      guint n_rows;
-      const guint width = usual_width (trial, &n_rows);
+      g_autoptr (QdTable) trial =
+          split (g_strndup (text, length), length, *separator, SAMPLE_ROWS, 1, error);
+      guint width, n_rows;
       double score = 0;
 
-      for (guint i = 0; i < trial->rows->len && width > 1; i++)
+      if (trial == NULL)
+        return '\0';
+      width = usual_width (trial, &n_rows);
+      for (guint i = 0; i < trial->n_rows && width > 1; i++)
         if (get_row (trial, i)->n_cells > 1)
           score += (get_row (trial, i)->n_cells == width ? 0.5 : 0.4)
                    + (double) (count_cells (trial, get_row (trial, i), is_number)
@@ -280,7 +184,7 @@ find_separator (const char *text)
 /* As in “lon,lat,2023,2024”: it has words above at least two columns of numbers, and no fractions.
  */
 static gboolean
-is_header_with_numbers (const QdTable *table, const Row *row, const Row *data)
+is_header_with_numbers (const QdTable *table, const QdTableRow *row, const QdTableRow *data)
 {
   guint n_words = 0;
 
@@ -296,13 +200,21 @@ is_header_with_numbers (const QdTable *table, const Row *row, const Row *data)
   return n_words >= 2;
 }
 
+static void
+take_names (QdTable *table, const QdTableRow *header)
+{
+  for (guint column = 0; column < header->n_cells; column++)
+    g_ptr_array_add (table->names, g_strdup (row_cell (table, header, column)));
+}
+
 /* The data begins at the first full row with about as many numbers as most rows have. The header is
  * the first full row of the unbroken run just above it, so a row of units under the names is passed
  * over. */
 static void
-find_header (QdTable *table, const Row *comment)
+find_header (QdTable *table)
 {
-  const guint n = MIN (table->rows->len, SAMPLE_ROWS);
+  const QdTableRow *comment = &table->cells.comment;
+  const guint n = MIN (table->n_rows, SAMPLE_ROWS);
   guint n_usual, first = 0, most_numbers = 0, most_filled = 0, header;
   const guint width = usual_width (table, &n_usual);
 
@@ -321,7 +233,7 @@ find_header (QdTable *table, const Row *comment)
   header = first;
   for (guint i = first; i-- > 0;)
     {
-      const Row *row = get_row (table, i);
+      const QdTableRow *row = get_row (table, i);
       const guint filled = count_cells (table, row, is_filled);
 
       if (2 * filled > most_filled && count_cells (table, row, is_number) == 0
@@ -339,13 +251,13 @@ find_header (QdTable *table, const Row *comment)
       }
 
   if (header < first)
-    table->header = *get_row (table, header);
+    take_names (table, get_row (table, header));
   else if (first == 0 && comment->n_cells == width && count_cells (table, comment, is_number) == 0)
-    table->header = *comment;
-  table->n_columns = MAX (width, table->header.n_cells);
+    take_names (table, comment);
+  table->n_columns = MAX (width, table->names->len);
 
   /* Rows between the header and the first full one stay, to be reported as incomplete. */
-  g_array_remove_range (table->rows, 0, header < first ? header + 1 : first);
+  drop_first_rows (table, header < first ? header + 1 : first);
 }
 
 /* R's write.table () starts each row with its number, and gives that column no place in the
@@ -353,14 +265,14 @@ find_header (QdTable *table, const Row *comment)
 static gboolean
 has_row_names (const QdTable *table)
 {
-  const gboolean are_quoted = table->n_quoted_starts > table->rows->len;
+  const gboolean are_quoted = table->cells.n_quoted_starts > table->n_rows;
   guint64 number, last = 0;
 
-  if (table->header.n_cells == 0 || table->header.n_cells + 1 != table->n_columns
+  if (table->names->len == 0 || table->names->len + 1 != table->n_columns
       || (!are_quoted && qd_text_is_one_of (qd_table_get_name (table, 0), "id no nr index row")))
     return FALSE;
 
-  for (guint i = 0; i < MIN (table->rows->len, SAMPLE_ROWS); i++, last = number)
+  for (guint i = 0; i < MIN (table->n_rows, SAMPLE_ROWS); i++, last = number)
     if (!g_ascii_string_to_unsigned (qd_table_get_text (table, i, 0), 10, 1, G_MAXUINT, &number,
                                      NULL)
         || (!are_quoted && number != last + 1))
@@ -368,15 +280,66 @@ has_row_names (const QdTable *table)
   return TRUE;
 }
 
-static void
-shift_header (QdTable *table)
+typedef struct
 {
-  const Row names = table->header;
+  gboolean with_point, with_comma;
+} Readings;
 
-  table->header = (Row){ table->cells->len, names.n_cells + 1, names.line };
-  g_ptr_array_add (table->cells, "");
-  for (guint column = 0; column < names.n_cells; column++)
-    g_ptr_array_add (table->cells, table->cells->pdata[names.first_cell + column]);
+/* With which decimal marks a cell that has a point or a comma is a number. */
+static Readings
+try_marks (const char *cell)
+{
+  double value;
+
+  cell = skip_inequality (cell);
+  if (strpbrk (cell, ".,") == NULL)
+    return (Readings){ FALSE, FALSE };
+  return (Readings){ qd_number_parse (cell, '.', &value), qd_number_parse (cell, ',', &value) };
+}
+
+static gboolean
+tells_mark (const char *cell)
+{
+  const Readings readings = try_marks (cell);
+
+  return readings.with_point != readings.with_comma;
+}
+
+static gboolean
+has_doubtful_comma (const char *cell)
+{
+  return strchr (cell, ',') != NULL && try_marks (cell).with_comma && !tells_mark (cell);
+}
+
+static guint
+count_columns (const QdTable *table, guint row)
+{
+  return MIN (table->n_columns, get_row (table, row)->n_cells);
+}
+
+typedef struct
+{
+  const QdTable *table;
+  gboolean (*test) (const char *text);
+} AnyColumn;
+
+static gboolean
+passes_in_any_column (gconstpointer data, gsize row)
+{
+  const AnyColumn *search = data;
+
+  for (guint column = 0; column < count_columns (search->table, row); column++)
+    if (search->test (qd_table_get_text (search->table, row, column)))
+      return TRUE;
+  return FALSE;
+}
+
+/* The first row from @first on with a cell that passes @test, or the number of rows. */
+static guint
+find_in_any_column (const QdTable *table, guint first, gboolean (*test) (const char *text))
+{
+  return qd_find_first (first, table->n_rows, table->threads, passes_in_any_column,
+                        &(AnyColumn){ table, test });
 }
 
 /* A column that was pasted in from elsewhere may have the other mark throughout. */
@@ -389,33 +352,30 @@ find_decimal_marks (QdTable *table)
     HAS_COMMAS = 2
   };
   g_autofree guint8 *marks_seen = g_new0 (guint8, table->n_columns);
-  guint points = 0, commas = 0, doubtful_commas = 0;
+  guint points = 0, commas = 0;
+  gboolean has_commas;
 
-  for (guint i = 0; i < table->rows->len && points + commas < 10 * SAMPLE_ROWS; i++)
-    for (guint column = 0; column < MIN (table->n_columns, get_row (table, i)->n_cells); column++)
+  for (guint i = 0; points + commas < 10 * SAMPLE_ROWS
+                    && (i = find_in_any_column (table, i, tells_mark)) < table->n_rows;
+       i++)
+    for (guint column = 0; column < count_columns (table, i); column++)
       {
-        const char *cell = skip_inequality (qd_table_get_text (table, i, column));
-        double value;
+        const Readings readings = try_marks (qd_table_get_text (table, i, column));
 
-        if (strpbrk (cell, ".,") != NULL)
+        if (readings.with_point != readings.with_comma)
           {
-            const gboolean with_point = qd_number_parse (cell, '.', &value);
-            const gboolean with_comma = qd_number_parse (cell, ',', &value);
-
-            points += with_point && !with_comma;
-            commas += with_comma && !with_point;
-            doubtful_commas += with_comma && with_point && strchr (cell, ',') != NULL;
-            if (with_point != with_comma)
-              marks_seen[column] |= with_point ? HAS_POINTS : HAS_COMMAS;
+            points += readings.with_point;
+            commas += readings.with_comma;
+            marks_seen[column] |= readings.with_point ? HAS_POINTS : HAS_COMMAS;
           }
       }
 
   /* Those who separate cells with commas do not also write decimal commas. */
-  qd_table_set_decimal_mark (
-      table,
-      (points + commas > 0 ? commas > points : doubtful_commas > 0 && table->separator != ',')
-          ? ','
-          : '.');
+  has_commas = points + commas > 0
+                   ? commas > points
+                   : table->separator != ','
+                         && find_in_any_column (table, 0, has_doubtful_comma) < table->n_rows;
+  qd_table_set_decimal_mark (table, has_commas ? ',' : '.');
   table->decimal_is_certain = points + commas > 0;
   for (guint column = 0; column < table->n_columns; column++)
     if (marks_seen[column] == HAS_POINTS || marks_seen[column] == HAS_COMMAS)
@@ -425,97 +385,67 @@ find_decimal_marks (QdTable *table)
 static void
 keep_all_rows (QdTable *table)
 {
-  if (table->rows->len > 0 && g_ascii_strncasecmp (table->text, "sep=", 4) == 0)
-    g_array_remove_index (table->rows, 0);
-  for (guint i = 0; i < table->rows->len; i++)
+  if (table->n_rows > 0 && g_ascii_strncasecmp (table->cells.text, "sep=", 4) == 0)
+    drop_first_rows (table, 1);
+  for (guint i = 0; i < table->n_rows; i++)
     table->n_columns = MAX (table->n_columns, get_row (table, i)->n_cells);
 }
 
 static void
 set_gslib_header (QdTable *table, GStrv names)
 {
-  table->gslib_names = names;
-  table->n_columns = g_strv_length (names);
-  table->header = (Row){ table->cells->len, table->n_columns, 1 };
   for (char **name = names; *name != NULL; name++)
-    g_ptr_array_add (table->cells, *name);
-}
-
-static gsize
-count_words (const char *text)
-{
-  gsize count = 0;
-
-  for (; *text != '\0'; text++)
-    count += !g_ascii_isspace (text[0]) && g_ascii_isspace (text[1]);
-  return count;
-}
-
-static gboolean
-check_size (const char *text, char separator, Capacity *capacity, GError **error)
-{
-  const gsize lines = qd_text_count (text, '\n');
-  gsize cells;
-
-  if (lines > MAX_LINES)
-    return qd_fail (error, QD_ERROR_INPUT, _ ("A table can have at most %s lines."),
-                    qd_label_count (MAX_LINES).text);
-
-  cells = separator == ' ' ? count_words (text) : qd_text_count (text, separator) + lines;
-  cells = MIN (cells, (lines + 1) * MAX_COLUMNS);
-  *capacity = (Capacity){ MIN (cells + MAX_COLUMNS, G_MAXINT), lines + 1 };
-  /* GLib rounds each array up to a power of two. */
-  return qd_check_room (2 * (capacity->n_cells * sizeof (char *) + capacity->n_rows * sizeof (Row)),
-                        error);
+    g_ptr_array_add (table->names, g_strdup (*name));
+  table->n_columns = table->names->len;
 }
 
 static QdTable *
-parse (GBytes *bytes, const char *encoding, gboolean may_have_header, GError **error)
+parse (GBytes *bytes, const char *encoding, gboolean may_have_header, int threads, GError **error)
 {
-  g_autofree char *text = qd_text_decode (bytes, encoding, QD_MAX_TABLE_MEGABYTES, error);
+  g_autofree char *text = NULL;
   g_autoptr (QdTable) table = NULL;
   g_auto (GStrv) gslib_names = NULL;
-  Row comment = { 0 };
-  Capacity capacity;
+  gsize length;
   char separator;
 
-  if (text == NULL)
+  if (!qd_file_check_size (g_bytes_get_size (bytes), QD_MAX_TABLE_MEGABYTES, error)
+      || (text = qd_text_decode (bytes, encoding, threads, &length, error)) == NULL)
     return NULL;
   if (may_have_header)
-    gslib_names = qd_gslib_take_header (text, MAX_COLUMNS);
-  separator = find_separator (text);
-  if (!check_size (text, separator, &capacity, error))
+    gslib_names = qd_gslib_take_header (text, QD_MAX_TABLE_COLUMNS);
+  if ((separator = find_separator (text, error)) == '\0'
+      || (table = split (g_steal_pointer (&text), length, separator, G_MAXUINT, threads, error))
+             == NULL)
     return NULL;
 
-  table = split_rows (g_steal_pointer (&text), separator, G_MAXUINT, capacity, &comment);
-  if (table->too_wide_line > 0)
+  if (table->cells.too_wide_line > 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("Line %u has more than %d columns."),
-                         table->too_wide_line, MAX_COLUMNS);
+                         table->cells.too_wide_line, QD_MAX_TABLE_COLUMNS);
   if (gslib_names != NULL)
-    set_gslib_header (table, g_steal_pointer (&gslib_names));
+    set_gslib_header (table, gslib_names);
   else if (may_have_header)
-    find_header (table, &comment);
+    find_header (table);
   else
     keep_all_rows (table);
-  if (table->rows->len == 0)
+  if (table->n_rows == 0)
     return qd_fail_null (error, QD_ERROR_INPUT, _ ("The table has no rows of data."));
 
   if (has_row_names (table))
-    shift_header (table);
+    g_ptr_array_insert (table->names, 0, g_strdup (""));
   find_decimal_marks (table);
   return g_steal_pointer (&table);
 }
 
 QdTable *
-qd_table_parse (GBytes *bytes, const char *encoding, GError **error)
+qd_table_parse (GBytes *bytes, const char *encoding, int threads, GError **error)
 {
-  return parse (bytes, encoding, TRUE, error);
+  return parse (bytes, encoding, TRUE, threads, error);
 }
 
 QdTable *
 qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error)
 {
-  return parse (bytes, encoding, FALSE, error);
+  return parse (bytes, encoding, FALSE, 1, error);
 }
 
 void
@@ -531,10 +461,18 @@ qd_table_keep_rows (QdTable *table, const guint8 *is_kept)
 {
   guint n = 0;
 
-  for (guint row = 0; row < table->rows->len; row++)
-    if (is_kept[row])
-      g_array_index (table->rows, Row, n++) = *get_row (table, row);
-  g_array_set_size (table->rows, n);
+  for (guint row = 0; row < table->n_rows; row++)
+    {
+      table->rows[n] = table->rows[row];
+      n += is_kept[row] != FALSE;
+    }
+  table->n_rows = n;
+}
+
+void
+qd_table_truncate (QdTable *table, guint n_rows)
+{
+  table->n_rows = MIN (table->n_rows, n_rows);
 }
 
 gboolean
@@ -546,7 +484,7 @@ qd_table_parse_number (const QdTable *table, guint column, const char *text, dou
 guint
 qd_table_get_n_rows (const QdTable *table)
 {
-  return table->rows->len;
+  return table->n_rows;
 }
 
 guint
@@ -555,10 +493,18 @@ qd_table_get_n_columns (const QdTable *table)
   return table->n_columns;
 }
 
+int
+qd_table_get_threads (const QdTable *table)
+{
+  return table->threads;
+}
+
 const char *
 qd_table_get_name (const QdTable *table, guint column)
 {
-  return table->header.n_cells > 0 ? row_cell (table, &table->header, column) : NULL;
+  if (table->names->len == 0)
+    return NULL;
+  return column < table->names->len ? table->names->pdata[column] : "";
 }
 
 int
@@ -568,7 +514,7 @@ qd_table_find_column (const QdTable *table, const char *name)
   guint64 number;
   int found = -1;
 
-  for (guint column = 0; column < table->header.n_cells; column++)
+  for (guint column = 0; column < table->names->len; column++)
     {
       g_autofree char *folded = g_utf8_casefold (qd_table_get_name (table, column), -1);
 
@@ -619,15 +565,67 @@ qd_table_get_number (const QdTable *table, guint row, guint column, double *valu
   return is_missing (text) ? QD_CELL_MISSING : QD_CELL_TEXT;
 }
 
+typedef struct
+{
+  const QdTable *table;
+  guint column;
+  QdCellTest test;
+} OneColumn;
+
+static gboolean
+passes_in_column (gconstpointer data, gsize row)
+{
+  const OneColumn *search = data;
+
+  return search->test (search->table, row, search->column);
+}
+
+int
+qd_table_find_row (const QdTable *table, guint column, QdCellTest test)
+{
+  const guint row = qd_find_first (0, table->n_rows, table->threads, passes_in_column,
+                                   &(OneColumn){ table, column, test });
+
+  return row < table->n_rows ? (int) row : -1;
+}
+
+void
+qd_table_test_texts (const QdTable *table,
+                     guint column,
+                     gboolean (*test) (gconstpointer data, const char *text),
+                     gconstpointer data,
+                     guint8 *passes)
+{
+  const QdChunks chunks = qd_chunks_cut (table->n_rows, table->threads);
+
+#pragma omp parallel for schedule(dynamic) num_threads(chunks.threads)
+  for (guint i = 0; i < chunks.n; i++)
+    {
+      const QdChunk chunk = qd_chunks_get (chunks, i);
+      g_autoptr (GHashTable) known = g_hash_table_new (g_str_hash, g_str_equal);
+
+      for (gsize row = chunk.first; row < chunk.end; row++)
+        {
+          const char *text = qd_table_get_text (table, row, column);
+          const guint8 *earlier = g_hash_table_lookup (known, text);
+
+          passes[row] = earlier != NULL ? *earlier : test (data, text) != FALSE;
+          if (earlier == NULL && g_hash_table_size (known) < MAX_KNOWN_TEXTS)
+            g_hash_table_insert (known, (gpointer) text, &passes[row]);
+        }
+    }
+}
+
+static gboolean
+is_ambiguous (const QdTable *table, guint row, guint column)
+{
+  const char *text = qd_table_get_text (table, row, column);
+
+  return strpbrk (text, table->separator == ';' ? ".," : ",") != NULL && is_number (text);
+}
+
 int
 qd_table_find_ambiguous (const QdTable *table, guint column)
 {
-  for (guint row = 0; row < table->rows->len && !table->decimal_is_certain; row++)
-    {
-      const char *text = qd_table_get_text (table, row, column);
-
-      if (strpbrk (text, table->separator == ';' ? ".," : ",") != NULL && is_number (text))
-        return row;
-    }
-  return -1;
+  return table->decimal_is_certain ? -1 : qd_table_find_row (table, column, is_ambiguous);
 }

@@ -16,8 +16,9 @@ typedef enum
   QD_CELL_TEXT,
 } QdCellKind;
 
-/* @encoding is as for qd_text_decode (). */
-QdTable *qd_table_parse (GBytes *bytes, const char *encoding, GError **error);
+/* @encoding is as for qd_text_decode (). A large table is split, and later searched, on @threads.
+ */
+QdTable *qd_table_parse (GBytes *bytes, const char *encoding, int threads, GError **error);
 
 /* For a matrix, whose first rows need not look like the rest: no row is taken for a header or a
  * title, and the widest sets the columns. */
@@ -31,8 +32,12 @@ void qd_table_set_decimal_mark (QdTable *table, char mark);
 /* Drops the other rows. @is_kept has an item for each. */
 void qd_table_keep_rows (QdTable *table, const guint8 *is_kept);
 
+/* Drops the rows after the first @n_rows. */
+void qd_table_truncate (QdTable *table, guint n_rows);
+
 guint qd_table_get_n_rows (const QdTable *table);
 guint qd_table_get_n_columns (const QdTable *table);
+int qd_table_get_threads (const QdTable *table);
 
 /* The header's text for a column; NULL in a table with no header. */
 const char *qd_table_get_name (const QdTable *table, guint column);
@@ -58,6 +63,19 @@ QdCellKind qd_table_get_number (const QdTable *table, guint row, guint column, d
 /* The same for a part of a cell. */
 gboolean
 qd_table_parse_number (const QdTable *table, guint column, const char *text, double *value);
+
+typedef gboolean (*QdCellTest) (const QdTable *table, guint row, guint column);
+
+/* The first row whose cell in @column passes @test, which is called on many threads; or -1. */
+int qd_table_find_row (const QdTable *table, guint column, QdCellTest test);
+
+/* Sets an item of @passes for each row. This suits a slow @test and a column with few different
+ * texts, because answers are remembered. It too is called on many threads. */
+void qd_table_test_texts (const QdTable *table,
+                          guint column,
+                          gboolean (*test) (gconstpointer data, const char *text),
+                          gconstpointer data,
+                          guint8 *passes);
 
 /* The first row whose cell, such as 1,234, has a mark that may group digits or begin the decimals,
  * when nothing in the table tells which. Points count only between semicolons. -1 if there is no

@@ -1,7 +1,7 @@
 deps = [kriging_model_dep, gis_dep]
 kriging_samples_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging-samples',
-    'qd-convex-hull.c', 'qd-sample-index.c', 'qd-samples-measure.c',
+    'qd-bounding-box.c', 'qd-convex-hull.c', 'qd-sample-index.c', 'qd-samples-measure.c',
     'qd-samples.c',
     dependencies: deps))
 

@@ -1,5 +1,7 @@
 #include "qd-convex-hull.h"
 
+#include "qd-chunks.h"
+
 /* Positive where @point lies to the left of the line from @a to @b, and larger farther out. */
 static double
 cross_product (QdCoordinates a, QdCoordinates b, QdCoordinates point)
@@ -34,8 +36,8 @@ add_corners (GArray *hull, QdCoordinates a, QdCoordinates b, QdCoordinates *poin
   add_corners (hull, farthest, b, points, n_left);
 }
 
-GArray *
-qd_convex_hull_find (const QdCoordinates *coordinates, guint n)
+static GArray *
+find_hull (const QdCoordinates *coordinates, guint n)
 {
   g_autofree QdCoordinates *points = g_memdup2 (coordinates, n * sizeof *points);
   GArray *hull = g_array_new (FALSE, FALSE, sizeof (QdCoordinates));
@@ -51,6 +53,33 @@ qd_convex_hull_find (const QdCoordinates *coordinates, guint n)
   add_corners (hull, west, east, points, n);
   add_corners (hull, east, west, points, n);
   return hull;
+}
+
+/* Each corner of the whole is a corner of its chunk. */
+GArray *
+qd_convex_hull_find (const QdCoordinates *coordinates, guint n, int threads)
+{
+  const QdChunks chunks = qd_chunks_cut (n, threads);
+  g_autoptr (GArray) corners = NULL;
+  GArray *parts[QD_MAX_CHUNKS];
+
+#pragma omp parallel for num_threads(chunks.threads)
+  for (guint i = 0; i < chunks.n; i++)
+    {
+      const QdChunk chunk = qd_chunks_get (chunks, i);
+
+      parts[i] = find_hull (coordinates + chunk.first, chunk.end - chunk.first);
+    }
+  if (chunks.n == 1)
+    return parts[0];
+
+  corners = g_array_new (FALSE, FALSE, sizeof (QdCoordinates));
+  for (guint i = 0; i < chunks.n; i++)
+    {
+      g_array_append_vals (corners, parts[i]->data, parts[i]->len);
+      g_array_unref (parts[i]);
+    }
+  return find_hull ((const QdCoordinates *) corners->data, corners->len);
 }
 
 void

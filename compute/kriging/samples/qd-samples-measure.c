@@ -1,5 +1,7 @@
 #include "qd-samples-measure.h"
 
+#include "qd-bounding-box.h"
+#include "qd-chunks.h"
 #include "qd-convex-hull.h"
 #include "qd-kriging-rules.h"
 #include "qd-sample-index.h"
@@ -28,17 +30,55 @@
 
 static const QdExtent everywhere = { -INFINITY, -INFINITY, INFINITY, INFINITY };
 
+/* Room to sort a number from each sample. */
+typedef struct
+{
+  double *values, *spare;
+  int threads;
+} Sorter;
+
+static void
+sort (const Sorter *sorter, guint n)
+{
+  qd_sort_many_doubles (sorter->values, sorter->spare, n, sorter->threads);
+}
+
+typedef struct
+{
+  const QdCoordinates *coordinates;
+  const QdExtent *limit;
+} Region;
+
+static gboolean
+get_place_within (gconstpointer data, guint i, QdCoordinates *place)
+{
+  const Region *region = data;
+  const QdExtent *box = region->limit;
+
+  *place = region->coordinates[i];
+  return place->x >= box->x_min && place->x <= box->x_max && place->y >= box->y_min
+         && place->y <= box->y_max;
+}
+
+/* The box round the samples that lie in @limit. */
+static QdExtent
+find_box (const QdSamples *samples, const QdExtent *limit, int threads)
+{
+  return qd_bounding_box_widen (QD_EMPTY_BOX, samples->n, threads, get_place_within,
+                                &(Region){ samples->coordinates, limit });
+}
+
 /* Shifts longitudes by whole turns, so that they run eastwards from the end of their widest gap. */
 static void
-unwrap_longitudes (QdSamples *samples, double *sorted)
+unwrap_longitudes (QdSamples *samples, const Sorter *sorter)
 {
-  double west, widest, least = INFINITY;
+  const double least = find_box (samples, &everywhere, sorter->threads).x_min;
+  double *sorted = sorter->values, west, widest;
 
-  for (guint i = 0; i < samples->n; i++)
-    least = MIN (least, samples->coordinates[i].x);
+#pragma omp parallel for num_threads(sorter->threads)
   for (guint i = 0; i < samples->n; i++)
     sorted[i] = qd_longitude_from (samples->coordinates[i].x, least);
-  qd_sort_doubles (sorted, samples->n);
+  sort (sorter, samples->n);
 
   west = sorted[0];
   widest = sorted[0] + 360 - sorted[samples->n - 1];
@@ -49,28 +89,17 @@ unwrap_longitudes (QdSamples *samples, double *sorted)
         west = sorted[i];
       }
 
+#pragma omp parallel for num_threads(sorter->threads)
   for (guint i = 0; i < samples->n; i++)
     samples->coordinates[i].x = qd_longitude_from (samples->coordinates[i].x, west - widest / 2);
 }
 
-static gboolean
-contains (const QdExtent *box, QdCoordinates place)
-{
-  return place.x >= box->x_min && place.x <= box->x_max && place.y >= box->y_min
-         && place.y <= box->y_max;
-}
-
-/* The box round the samples that lie in @limit. It has an area even if they lie on one line. */
+/* The same as find_box (), but it has an area even if the samples lie on one line. */
 static QdExtent
-enclose (const QdSamples *samples, const QdExtent *limit)
+enclose (const QdSamples *samples, const QdExtent *limit, int threads)
 {
-  QdExtent box = { INFINITY, INFINITY, -INFINITY, -INFINITY };
+  QdExtent box = find_box (samples, limit, threads);
   double margin;
-
-  for (const QdCoordinates *c = samples->coordinates; c < samples->coordinates + samples->n; c++)
-    if (contains (limit, *c))
-      box = (QdExtent){ MIN (box.x_min, c->x), MIN (box.y_min, c->y), MAX (box.x_max, c->x),
-                        MAX (box.y_max, c->y) };
 
   margin = MAX (qd_extent_width (&box), qd_extent_height (&box)) / 10;
   if (margin == 0)
@@ -88,16 +117,15 @@ enclose (const QdSamples *samples, const QdExtent *limit)
   return box;
 }
 
-/* Grows the middle four fifths of @values outwards, as far as the first wide gap on each side.
- * Few samples leave wider gaps by chance. */
+/* Grows the middle four fifths of the sorted @values outwards, as far as the first wide gap on each
+ * side. Few samples leave wider gaps by chance. */
 static void
-find_main_range (double *values, guint n, double *low, double *high)
+find_main_range (const double *values, guint n, double *low, double *high)
 {
   guint first = n / 10, last = n - 1 - n / 10;
-  double gap;
+  const double gap =
+      (values[last] - values[first]) * (n < FEW_SAMPLES ? 3 : MAX (0.1, 4 / sqrt (n)));
 
-  qd_sort_doubles (values, n);
-  gap = (values[last] - values[first]) * (n < FEW_SAMPLES ? 3 : MAX (0.1, 4 / sqrt (n)));
   while (first > 0 && values[first] - values[first - 1] <= gap)
     first--;
   while (last + 1 < n && values[last + 1] - values[last] <= gap)
@@ -107,23 +135,34 @@ find_main_range (double *values, guint n, double *low, double *high)
 }
 
 static QdExtent
-find_bulk (const QdSamples *samples, double *scratch)
+find_bulk (const QdSamples *samples, const Sorter *sorter)
 {
+  const QdCoordinates *places = samples->coordinates;
   QdExtent bulk = everywhere;
   guint n = 0;
 
   if (samples->n < MIN_SAMPLES_FOR_OUTLIERS)
     return samples->extent;
 
+#pragma omp parallel for num_threads(sorter->threads)
   for (guint i = 0; i < samples->n; i++)
-    scratch[i] = samples->coordinates[i].x;
-  find_main_range (scratch, samples->n, &bulk.x_min, &bulk.x_max);
-  for (guint i = 0; i < samples->n; i++)
-    if (contains (&bulk, samples->coordinates[i]))
-      scratch[n++] = samples->coordinates[i].y;
-  find_main_range (scratch, n, &bulk.y_min, &bulk.y_max);
+    sorter->values[i] = places[i].x;
+  sort (sorter, samples->n);
+  find_main_range (sorter->values, samples->n, &bulk.x_min, &bulk.x_max);
 
-  bulk = enclose (samples, &bulk);
+  /* Samples outside that range sort to the end. */
+#pragma omp parallel for num_threads(sorter->threads) reduction(+ : n)
+  for (guint i = 0; i < samples->n; i++)
+    {
+      const gboolean is_inside = places[i].x >= bulk.x_min && places[i].x <= bulk.x_max;
+
+      sorter->values[i] = is_inside ? places[i].y : INFINITY;
+      n += is_inside;
+    }
+  sort (sorter, samples->n);
+  find_main_range (sorter->values, n, &bulk.y_min, &bulk.y_max);
+
+  bulk = enclose (samples, &bulk, sorter->threads);
   if (2 * qd_extent_width (&bulk) * qd_extent_height (&bulk)
       > qd_extent_width (&samples->extent) * qd_extent_height (&samples->extent))
     return samples->extent;
@@ -136,22 +175,44 @@ find_bulk (const QdSamples *samples, double *scratch)
 }
 
 static void
-measure_values (QdSamples *samples, double *values)
+measure_values (QdSamples *samples, const Sorter *sorter)
 {
-  double offset = 0;
+  double *values = sorter->values, offset = 0, mean, variance = 0;
 
+#pragma omp parallel for num_threads(sorter->threads)
   for (guint i = 0; i < samples->n; i++)
     values[i] = samples->samples[i].value;
-  qd_sort_doubles (values, samples->n);
+  sort (sorter, samples->n);
   samples->low = values[0];
   samples->high = values[samples->n - 1];
 
   /* Summed about the first, so that equal values have a variance of exactly 0. */
   for (guint i = 0; i < samples->n; i++)
     offset += values[i] - values[0];
-  samples->mean = values[0] + offset / samples->n;
+  samples->mean = mean = values[0] + offset / samples->n;
   for (guint i = 0; i < samples->n; i++)
-    samples->variance += (values[i] - samples->mean) * (values[i] - samples->mean) / samples->n;
+    variance += (values[i] - mean) * (values[i] - mean) / samples->n;
+  samples->variance = variance;
+}
+
+/* The extent, the bulk, the hull and the values. */
+static gboolean
+measure_ranges (QdSamples *samples, int threads, GError **error)
+{
+  qd_automemory double *room = qd_memory_new (2 * sizeof (double) * samples->n, NULL, error);
+  Sorter sorter;
+
+  if (room == NULL)
+    return FALSE;
+
+  sorter = (Sorter){ room, room + samples->n, threads };
+  if (samples->lonlat)
+    unwrap_longitudes (samples, &sorter);
+  samples->extent = enclose (samples, &everywhere, threads);
+  samples->bulk = find_bulk (samples, &sorter);
+  samples->hull = qd_convex_hull_find (samples->coordinates, samples->n, threads);
+  measure_values (samples, &sorter);
+  return TRUE;
 }
 
 /* Clockwise from north, in radians. */
@@ -291,25 +352,21 @@ QdSamples *
 qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, GError **error)
 {
   g_autoptr (QdSamples) samples = g_atomic_rc_box_new0 (QdSamples);
-  g_autofree double *scratch = NULL;
+  const int threads = qd_chunks_cut (n, qd_job_get_threads (job)).threads;
 
   *samples = (QdSamples){ n, lonlat, .stamp = qd_stamp_new () };
   if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
-      || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL
-      || (scratch = qd_try_alloc (n, sizeof (double), error)) == NULL)
+      || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL)
     return NULL;
 
+#pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < n; i++)
     {
       samples->coordinates[i] = (QdCoordinates){ rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y] };
       samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
       samples->samples[i].value = rows[i][QD_ROLE_VALUE];
     }
-  if (lonlat)
-    unwrap_longitudes (samples, scratch);
-  samples->extent = enclose (samples, &everywhere);
-  samples->bulk = find_bulk (samples, scratch);
-  samples->hull = qd_convex_hull_find (samples->coordinates, n);
-  measure_values (samples, scratch);
-  return measure_spacing (samples, job, error) ? g_steal_pointer (&samples) : NULL;
+  if (!measure_ranges (samples, threads, error) || !measure_spacing (samples, job, error))
+    return NULL;
+  return g_steal_pointer (&samples);
 }

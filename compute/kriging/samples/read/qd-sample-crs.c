@@ -18,9 +18,27 @@ typedef enum
 } Likeness;
 
 static gboolean
-is_on_globe (const double *row)
+is_off_globe (const double *row)
 {
-  return fabs (row[QD_ROLE_Y]) <= 90 && fabs (row[QD_ROLE_X]) <= 360;
+  return fabs (row[QD_ROLE_Y]) > 90 || fabs (row[QD_ROLE_X]) > 360;
+}
+
+static gboolean
+has_fraction (const double *row)
+{
+  return row[QD_ROLE_X] != floor (row[QD_ROLE_X]) || row[QD_ROLE_Y] != floor (row[QD_ROLE_Y]);
+}
+
+static gboolean
+has_hundredths (const double *row)
+{
+  return fabs (remainder (row[QD_ROLE_X], 0.1)) + fabs (remainder (row[QD_ROLE_Y], 0.1)) > 1e-6;
+}
+
+static gboolean
+is_nowhere (const double *row)
+{
+  return !isfinite (row[QD_ROLE_X] + row[QD_ROLE_Y]);
 }
 
 /* A local grid starts at or around zero. */
@@ -33,18 +51,11 @@ starts_at_origin (double low, double high)
 static Likeness
 classify_numbers (const QdSampleReader *reader, const QdExtent *box)
 {
-  gboolean has_fractions = FALSE, has_hundredths = FALSE, is_sure;
+  gboolean has_fractions, is_sure;
 
-  for (guint i = 0; i < reader->n; i++)
-    {
-      const double x = reader->rows[i][QD_ROLE_X], y = reader->rows[i][QD_ROLE_Y];
-
-      if (x < -180 || !is_on_globe (reader->rows[i]))
-        return NOT_DEGREES;
-      has_fractions |= x != floor (x) || y != floor (y);
-      has_hundredths =
-          has_hundredths || fabs (remainder (x, 0.1)) + fabs (remainder (y, 0.1)) > 1e-6;
-    }
+  if (box->x_min < -180 || box->x_max > 360 || box->y_min < -90 || box->y_max > 90)
+    return NOT_DEGREES;
+  has_fractions = qd_sample_reader_find_row (reader, has_fraction) >= 0;
 
   /* Nobody lays out a site in the shape of the globe, or in the negative and far from its origin.
    */
@@ -56,7 +67,8 @@ classify_numbers (const QdSampleReader *reader, const QdExtent *box)
   if (!has_fractions || MAX (MAX (-box->x_min, box->x_max), MAX (-box->y_min, box->y_max)) < 15
       || (starts_at_origin (box->x_min, box->x_max) && starts_at_origin (box->y_min, box->y_max)))
     return LIKE_A_SITE;
-  if (has_hundredths && MAX (qd_extent_width (box), qd_extent_height (box)) < MAX_SURE_SPAN)
+  if (MAX (qd_extent_width (box), qd_extent_height (box)) < MAX_SURE_SPAN
+      && qd_sample_reader_find_row (reader, has_hundredths) >= 0)
     return LIKE_DEGREES;
   return LIKE_EITHER;
 }
@@ -76,22 +88,43 @@ is_named_in_lengths (const QdSampleReader *reader)
          || qd_column_is_named (reader->table, reader->columns[QD_ROLE_X], QD_NAME_LENGTH_UNIT);
 }
 
+static guint64
+get_srid (const QdSampleReader *reader, guint i)
+{
+  return qd_cell_get_srid (
+      qd_table_get_text (reader->table, reader->sources[i], reader->columns[QD_ROLE_X]));
+}
+
+typedef struct
+{
+  const QdSampleReader *reader;
+  guint64 srid; /* 0 until one is found */
+} KnownSystem;
+
+static gboolean
+has_other_srid (gconstpointer data, gsize i)
+{
+  const KnownSystem *known = data;
+  const guint64 own = get_srid (known->reader, i);
+
+  return own != 0 && own != known->srid;
+}
+
 static gboolean
 find_srid (const QdSampleReader *reader, guint64 *srid, GError **error)
 {
-  *srid = 0;
-  for (guint i = 0; i < reader->n && reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y]; i++)
-    {
-      const guint64 own = qd_cell_get_srid (
-          qd_table_get_text (reader->table, reader->sources[i], reader->columns[QD_ROLE_X]));
+  const guint n = reader->columns[QD_ROLE_X] == reader->columns[QD_ROLE_Y] ? reader->n : 0;
 
-      if (own != 0 && *srid != 0 && own != *srid)
-        return qd_fail (
-            error, QD_ERROR_INPUT,
-            _ ("Line %u has SRID %u, but earlier lines have %u. Save all the points in one coordinate system."),
-            qd_sample_reader_get_line (reader, i), (guint) own, (guint) *srid);
-      *srid = MAX (*srid, own);
-    }
+  *srid = 0;
+  for (guint i = 0; (i = qd_find_first (i, n, qd_sample_reader_get_threads (reader), has_other_srid,
+                                        &(KnownSystem){ reader, *srid }))
+                    < n;
+       *srid = get_srid (reader, i))
+    if (*srid != 0)
+      return qd_fail (
+          error, QD_ERROR_INPUT,
+          _ ("Line %u has SRID %u, but earlier lines have %u. Save all the points in one coordinate system."),
+          qd_sample_reader_get_line (reader, i), (guint) get_srid (reader, i), (guint) *srid);
   return TRUE;
 }
 
@@ -108,7 +141,7 @@ find_own_system (QdSampleReader *reader, QdCrs **own, GError **error)
     {
       /* GeoJSON claims degrees whatever it holds. */
       if (!reader->gis->crs->is_lonlat || reader->gis->crs->has_other_angles
-          || is_on_globe (reader->rows[0]))
+          || !is_off_globe (reader->rows[0]))
         *own = qd_crs_copy (reader->gis->crs);
       return TRUE;
     }
@@ -216,13 +249,14 @@ choose_geometry (QdSampleReader *reader, GError **error)
 static gboolean
 check_globe (const QdSampleReader *reader, GError **error)
 {
-  for (guint i = 0; i < reader->n && reader->lonlat; i++)
-    if (!is_on_globe (reader->rows[i]))
-      return qd_fail (
-          error, QD_ERROR_INPUT,
-          _ ("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
-          qd_sample_reader_get_line (reader, i), reader->rows[i][QD_ROLE_X],
-          reader->rows[i][QD_ROLE_Y]);
+  const int i = reader->lonlat ? qd_sample_reader_find_row (reader, is_off_globe) : -1;
+
+  if (i >= 0)
+    return qd_fail (
+        error, QD_ERROR_INPUT,
+        _ ("Line %u has longitude %g and latitude %g, which is no place on Earth. The columns may be swapped, or the coordinates planar."),
+        qd_sample_reader_get_line (reader, i), reader->rows[i][QD_ROLE_X],
+        reader->rows[i][QD_ROLE_Y]);
   return TRUE;
 }
 
@@ -271,6 +305,7 @@ static gboolean
 convert (QdSampleReader *reader, const char *system, GError **error)
 {
   g_autoptr (QdCrs) target = NULL;
+  int lost;
 
   if (reader->crs == NULL && !reader->lonlat)
     {
@@ -289,11 +324,10 @@ convert (QdSampleReader *reader, const char *system, GError **error)
   if (!qd_crs_convert (reader->crs, target, reader->rows[0], QD_N_ROLES, reader->n, error))
     return FALSE;
 
-  for (guint i = 0; i < reader->n; i++)
-    if (!isfinite (reader->rows[i][QD_ROLE_X] + reader->rows[i][QD_ROLE_Y]))
-      return qd_fail (error, QD_ERROR_INPUT,
-                      _ ("The place on line %u cannot be converted from “%s” to “%s”."),
-                      qd_sample_reader_get_line (reader, i), reader->crs->name, target->name);
+  if ((lost = qd_sample_reader_find_row (reader, is_nowhere)) >= 0)
+    return qd_fail (error, QD_ERROR_INPUT,
+                    _ ("The place on line %u cannot be converted from “%s” to “%s”."),
+                    qd_sample_reader_get_line (reader, lost), reader->crs->name, target->name);
 
   reader->record.converted_from = g_strdup (reader->crs->name);
   reader->lonlat = target->is_lonlat;

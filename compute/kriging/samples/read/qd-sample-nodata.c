@@ -77,6 +77,7 @@ count_equal (const QdSampleReader *reader, double value)
 {
   guint count = 0;
 
+#pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader)) reduction(+ : count)
   for (guint i = 0; i < reader->n; i++)
     count += reader->rows[i][QD_ROLE_VALUE] == value;
   return count;
@@ -128,6 +129,12 @@ ask_about (const QdSampleReader *reader, guint i, const Others *others, GError *
   return FALSE;
 }
 
+static gboolean
+may_be_negative_limit (const double *row)
+{
+  return row[QD_ROLE_VALUE] < 0 && row[QD_ROLE_VALUE] > QD_HIGHEST_SURE_CODE;
+}
+
 /* Geochemical tables write a non-detect as its limit with a minus sign. Then many rows share a few
  * negative values, and hardly any value lies between those and their opposites. */
 static gboolean
@@ -136,6 +143,9 @@ check_negatives (const QdSampleReader *reader, GError **error)
   double limits[MAX_NEGATIVE_LIMITS], least_other = INFINITY, most_other = 0,
                                       least_limit = INFINITY;
   guint n_limits = 0, n_negative = 0, first = 0;
+
+  if (qd_sample_reader_find_row (reader, may_be_negative_limit) < 0)
+    return TRUE;
 
   for (guint i = 0; i < reader->n; i++)
     {
@@ -147,7 +157,7 @@ check_negatives (const QdSampleReader *reader, GError **error)
           least_other = MIN (least_other, value);
           most_other = MAX (most_other, value);
         }
-      if (value >= 0 || value <= QD_HIGHEST_SURE_CODE)
+      if (!may_be_negative_limit (reader->rows[i]))
         continue;
 
       while (known < n_limits && limits[known] != value)
@@ -174,35 +184,60 @@ check_negatives (const QdSampleReader *reader, GError **error)
   return FALSE;
 }
 
+static Others
+join_others (Others a, Others b)
+{
+  return (Others){ MIN (a.low, b.low), MAX (a.high, b.high), a.has_fractions || b.has_fractions };
+}
+
+/* Marks the rows whose value has the form of a code, and describes the rest. */
+static Others
+mark_code_forms (const QdSampleReader *reader, guint8 *is_code)
+{
+  const QdChunks chunks = qd_sample_reader_cut_rows (reader);
+  Others parts[QD_MAX_CHUNKS];
+
+#pragma omp parallel for num_threads(chunks.threads)
+  for (guint number = 0; number < chunks.n; number++)
+    {
+      const QdChunk chunk = qd_chunks_get (chunks, number);
+      Others part = { INFINITY, -INFINITY };
+
+      for (gsize i = chunk.first; i < chunk.end; i++)
+        {
+          const double value = reader->rows[i][QD_ROLE_VALUE];
+
+          if (!(is_code[i] = get_code_form (value) != NO_CODE))
+            part = join_others (part, (Others){ value, value, value != floor (value) });
+        }
+      parts[number] = part;
+    }
+  for (guint number = 1; number < chunks.n; number++)
+    parts[0] = join_others (parts[0], parts[number]);
+  return parts[0];
+}
+
 gboolean
 qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
 {
-  g_autofree guint8 *is_code = g_new0 (guint8, reader->n);
+  g_autofree guint8 *is_code = g_new (guint8, reader->n);
   g_autoptr (GHashTable) classes = g_hash_table_new (g_double_hash, g_double_equal);
-  Others others = { INFINITY, -INFINITY };
-  QdLineList lines = { 0 };
-  double code = NAN;
+  const guint8 *end = is_code + reader->n;
+  Others others;
+  QdLineList lines;
 
   if (reader->params->keep_codes)
     return TRUE;
   if (!check_negatives (reader, error))
     return FALSE;
-
-  for (guint i = 0; i < reader->n; i++)
-    {
-      const double value = reader->rows[i][QD_ROLE_VALUE];
-
-      if (!(is_code[i] = get_code_form (value) != NO_CODE))
-        others = (Others){ MIN (others.low, value), MAX (others.high, value),
-                           others.has_fractions || value != floor (value) };
-    }
+  others = mark_code_forms (reader, is_code);
   if (others.low > others.high)
     return TRUE;
 
-  for (guint i = 0; i < reader->n; i++)
+  for (guint8 *mark = is_code; (mark = memchr (mark, TRUE, end - mark)) != NULL; mark++)
     {
-      double *value = &reader->rows[i][QD_ROLE_VALUE];
-      Class class = is_code[i] ? GPOINTER_TO_INT (g_hash_table_lookup (classes, value)) : MEASURED;
+      double *value = &reader->rows[mark - is_code][QD_ROLE_VALUE];
+      Class class = GPOINTER_TO_INT (g_hash_table_lookup (classes, value));
 
       if (class == UNKNOWN)
         {
@@ -211,13 +246,10 @@ qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
             g_hash_table_insert (classes, value, GINT_TO_POINTER (class));
         }
       if (class == DOUBTFUL)
-        return ask_about (reader, i, &others, error);
-      if ((is_code[i] = class == CODE))
-        {
-          code = lines.count == 0 ? *value : code;
-          qd_line_list_add (&lines, qd_sample_reader_get_line (reader, i));
-        }
+        return ask_about (reader, mark - is_code, &others, error);
+      *mark = class == CODE;
     }
+  lines = qd_sample_reader_list_lines (reader, is_code, TRUE);
   if (lines.count == 0)
     return TRUE;
 
@@ -225,7 +257,7 @@ qd_sample_reader_drop_nodata (QdSampleReader *reader, GError **error)
                qd_ngettext ("%u row with the no-data code %g was skipped (line %s).",
                             "%u rows with a no-data code such as %g were skipped (lines %s).",
                             lines.count),
-               lines.count, code, lines.text);
+               lines.count, reader->rows[lines.first][QD_ROLE_VALUE], lines.text);
   reader->record.codes = lines.count;
   qd_sample_reader_drop (reader, is_code);
   return TRUE;

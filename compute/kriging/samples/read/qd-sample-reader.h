@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "qd-chunks.h"
 #include "qd-column-names.h"
 #include "qd-question.h"
 #include "qd-sample-params.h"
@@ -27,10 +28,28 @@ typedef struct
 typedef struct
 {
   guint count;
+  guint first;    /* the number of the first of those rows */
   char text[112]; /* the first few: "3, 17, 40, …" */
 } QdLineList;
 
-void qd_line_list_add (QdLineList *list, guint line);
+/* The rows whose item of @marks is @mark. */
+QdLineList
+qd_sample_reader_list_lines (const QdSampleReader *reader, const guint8 *marks, guint8 mark);
+
+static inline QdChunks
+qd_sample_reader_cut_rows (const QdSampleReader *reader)
+{
+  return qd_chunks_cut (reader->n, qd_job_get_threads (reader->job));
+}
+
+static inline int
+qd_sample_reader_get_threads (const QdSampleReader *reader)
+{
+  return qd_sample_reader_cut_rows (reader).threads;
+}
+
+/* The first row that passes @test, or -1. */
+int qd_sample_reader_find_row (const QdSampleReader *reader, gboolean (*test) (const double *row));
 
 static inline gboolean
 qd_sample_reader_uses_column (const QdSampleReader *reader, int column)

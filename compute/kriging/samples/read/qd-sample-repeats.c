@@ -53,40 +53,24 @@ normalise_place (const QdSampleRow row, gboolean lonlat)
                           drop_last_bits (row[QD_ROLE_Y]) };
 }
 
-static guint
-hash_place (gconstpointer data)
+static guint64
+hash_place (gconstpointer data, guint i)
 {
-  const QdCoordinates *place = data;
+  const QdSampleReader *reader = data;
+  const QdCoordinates place = normalise_place (reader->rows[i], reader->lonlat);
+  const guint64 x = qd_double_to_bits (place.x);
 
-  return (qd_double_to_bits (place->x) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place->y))
-         % 4294967291U;
+  return (x ^ x >> 32) * 0x9E3779B97F4A7C15U + qd_double_to_bits (place.y);
 }
 
 static gboolean
-places_equal (gconstpointer a, gconstpointer b)
+places_equal (gconstpointer data, guint i, guint other)
 {
-  const QdCoordinates *first = a, *second = b;
+  const QdSampleReader *reader = data;
+  const QdCoordinates a = normalise_place (reader->rows[i], reader->lonlat),
+                      b = normalise_place (reader->rows[other], reader->lonlat);
 
-  return first->x == second->x && first->y == second->y;
-}
-
-/* Sets @firsts to the first row at each row's place, and returns the number of repeats. */
-static guint
-group_by_place (const QdSampleReader *reader, guint *firsts)
-{
-  g_autoptr (GHashTable) seen = g_hash_table_new (hash_place, places_equal);
-  g_autofree QdCoordinates *places = g_new (QdCoordinates, reader->n);
-
-  for (guint i = 0; i < reader->n; i++)
-    {
-      const QdCoordinates *earlier;
-
-      places[i] = normalise_place (reader->rows[i], reader->lonlat);
-      if ((earlier = g_hash_table_lookup (seen, &places[i])) == NULL)
-        g_hash_table_add (seen, &places[i]);
-      firsts[i] = earlier != NULL ? (guint) (earlier - places) : i;
-    }
-  return reader->n - g_hash_table_size (seen);
+  return a.x == b.x && a.y == b.y;
 }
 
 static const char *
@@ -184,7 +168,12 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
       && count_values (reader, column, 2) > 1)
     return DIFFER_IN_ANALYTE;
 
-  for (guint i = 0; i < reader->n && n_repeats > 0; i++)
+  /* The other differences only lead to a question, which a rule for repeats has answered. */
+  if (n_repeats == 0 || reader->params->repeats != QD_PARAM_UNSET)
+    return DIFFER_IN_NOTHING;
+
+#pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader)) reduction(+ : n_differing)
+  for (guint i = 0; i < reader->n; i++)
     n_differing +=
         firsts[i] != i
         && g_ascii_strcasecmp (get_cell (reader, i, column), get_cell (reader, firsts[i], column))
@@ -199,7 +188,9 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
   if (qd_column_is_named (table, column, QD_NAME_LEVEL))
     return DIFFER_IN_LEVEL;
   return n_differing >= MIN_SORTED_SHARE * reader->n
-                 && count_values (reader, column, reader->n) * MIN_ROWS_PER_KIND <= reader->n
+                 && count_values (reader, column, reader->n / MIN_ROWS_PER_KIND + 1)
+                            * MIN_ROWS_PER_KIND
+                        <= reader->n
              ? DIFFER_IN_KIND
              : DIFFER_IN_NOTHING;
 }
@@ -217,16 +208,41 @@ find_named (const QdSampleReader *reader, QdNameKind kind)
 /* The columns that can show rows to be from one station; -1 for one that there is not. */
 typedef struct
 {
+  const QdSampleReader *reader;
   int name, level, time;
   gboolean is_hole;
   double spread;
 } Stations;
 
+static const char *
+get_station (const Stations *stations, guint i)
+{
+  return get_cell (stations->reader, i, stations->name);
+}
+
+/* Rows without a name are each a station of their own. */
+static guint64
+hash_station (gconstpointer stations, guint i)
+{
+  const char *name = get_station (stations, i);
+
+  return *name != '\0' ? g_str_hash (name) : i;
+}
+
+static gboolean
+stations_equal (gconstpointer stations, guint i, guint other)
+{
+  const char *name = get_station (stations, i);
+
+  return *name != '\0' && g_str_equal (name, get_station (stations, other));
+}
+
 /* Whether two rows of one station are at one place although their coordinates differ: a hole goes
  * down more than sideways, and a satellite fix wanders from visit to visit. */
 static gboolean
-is_same_spot (const QdSampleReader *reader, const Stations *stations, guint i, guint first)
+is_same_spot (const Stations *stations, guint i, guint first)
 {
+  const QdSampleReader *reader = stations->reader;
   const double apart = hypot (reader->rows[i][QD_ROLE_X] - reader->rows[first][QD_ROLE_X],
                               reader->rows[i][QD_ROLE_Y] - reader->rows[first][QD_ROLE_Y]);
   double height = NAN, other = NAN;
@@ -248,36 +264,46 @@ static guint
 group_by_station (const QdSampleReader *reader, guint *firsts)
 {
   const int hole = find_named (reader, QD_NAME_HOLE);
-  Stations stations = { hole >= 0 ? hole : find_named (reader, QD_NAME_STATION),
+  Stations stations = { reader, hole >= 0 ? hole : find_named (reader, QD_NAME_STATION),
                         find_named (reader, QD_NAME_LEVEL), find_named (reader, QD_NAME_TIME),
                         hole >= 0 };
-  g_autoptr (GHashTable) seen = NULL;
+  const int threads = qd_sample_reader_get_threads (reader);
   g_autofree guint *joined = NULL;
+  g_autofree guint8 *is_at_first = NULL;
   guint n_joined = 0, n_apart = 0;
   QdExtent box;
 
   if (stations.name < 0 || (stations.level < 0 && stations.time < 0))
     return 0;
 
-  seen = g_hash_table_new (g_str_hash, g_str_equal);
   joined = g_new (guint, reader->n);
+  if (qd_find_repeats (reader->n, threads, (QdEquality){ hash_station, stations_equal }, &stations,
+                       joined)
+      == 0)
+    return 0;
+
   box = qd_sample_reader_get_extent (reader);
   stations.spread = MAX_VISIT_SPREAD * hypot (qd_extent_width (&box), qd_extent_height (&box));
+  is_at_first = g_new (guint8, reader->n);
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < reader->n; i++)
+    is_at_first[i] = joined[i] != i && firsts[i] == i && is_same_spot (&stations, i, joined[i]);
+
+  /* In turn, since a station's first row may itself have joined an earlier one. */
   for (guint i = 0; i < reader->n; i++)
     {
-      const char *name = get_cell (reader, i, stations.name);
-      const guint *first = g_hash_table_lookup (seen, name);
+      const guint first = joined[i], spot = joined[first];
 
-      joined[i] = firsts[i] != i ? joined[firsts[i]] : i;
-      if (first == NULL && *name != '\0')
-        g_hash_table_insert (seen, (gpointer) name, &joined[i]);
-      else if (first != NULL && firsts[i] == i && is_same_spot (reader, &stations, i, *first))
+      if (firsts[i] != i)
+        joined[i] = joined[firsts[i]];
+      else if (first != i)
         {
-          joined[i] = *first;
-          n_joined++;
+          const gboolean joins = spot == first ? is_at_first[i] : is_same_spot (&stations, i, spot);
+
+          joined[i] = joins ? spot : i;
+          n_joined += joins;
+          n_apart += !joins;
         }
-      else
-        n_apart += first != NULL && firsts[i] == i;
     }
   if (n_joined <= 4 * n_apart)
     return 0;
@@ -362,22 +388,24 @@ check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GEr
 static void
 merge (QdSampleReader *reader, const guint *firsts, QdRepeatRule rule)
 {
-  g_autofree guint *counts = g_new0 (guint, reader->n);
+  g_autofree guint *n_added = g_new0 (guint, reader->n);
   g_autofree guint8 *is_repeat = g_new (guint8, reader->n);
 
   for (guint i = 0; i < reader->n; i++)
-    {
-      const double value = reader->rows[i][QD_ROLE_VALUE];
-      double *merged = &reader->rows[firsts[i]][QD_ROLE_VALUE];
+    if ((is_repeat[i] = firsts[i] != i) && rule != QD_REPEATS_FIRST)
+      {
+        const double value = reader->rows[i][QD_ROLE_VALUE];
+        double *merged = &reader->rows[firsts[i]][QD_ROLE_VALUE];
 
-      if (counts[firsts[i]]++ > 0 && rule != QD_REPEATS_FIRST)
         *merged = rule == QD_REPEATS_MEAN  ? *merged + value
                   : rule == QD_REPEATS_MAX ? MAX (*merged, value)
                                            : value;
-    }
+        n_added[firsts[i]] += rule == QD_REPEATS_MEAN;
+      }
+#pragma omp parallel for num_threads(qd_sample_reader_get_threads(reader))
   for (guint i = 0; i < reader->n; i++)
-    if (!(is_repeat[i] = firsts[i] != i) && rule == QD_REPEATS_MEAN)
-      reader->rows[i][QD_ROLE_VALUE] /= counts[i];
+    if (n_added[i] > 0)
+      reader->rows[i][QD_ROLE_VALUE] /= n_added[i] + 1;
   qd_sample_reader_drop (reader, is_repeat);
 }
 
@@ -385,8 +413,9 @@ gboolean
 qd_sample_reader_merge_repeats (QdSampleReader *reader, GError **error)
 {
   const gboolean is_given = reader->params->repeats != QD_PARAM_UNSET;
-  g_autofree guint *firsts = g_new (guint, reader->n);
-  guint n_repeats = group_by_place (reader, firsts);
+  g_autofree guint *firsts = g_new (guint, reader->n); /* the first row at each row's place */
+  guint n_repeats = qd_find_repeats (reader->n, qd_sample_reader_get_threads (reader),
+                                     (QdEquality){ hash_place, places_equal }, reader, firsts);
 
   n_repeats += group_by_station (reader, firsts);
   if (!check_columns (reader, firsts, n_repeats, error))

@@ -1,6 +1,7 @@
 /* Finds strays: a few places far from all the others, through a wrong digit, swapped coordinates,
  * or 0, 0 for an unknown place. */
 
+#include "qd-bounding-box.h"
 #include "qd-sample-reader.h"
 #include "qd-sort.h"
 
@@ -16,6 +17,7 @@ typedef struct
 {
   const QdSampleReader *reader;
   double west; /* where longitudes start, so that 180° is no border; NaN on a plane */
+  QdExtent core;
 } Layout;
 
 static QdCoordinates
@@ -36,7 +38,7 @@ is_origin (const double *row)
 
 /* The box round all but the outermost twentieth on each side. FALSE if there are too few rows. */
 static gboolean
-find_core (const Layout *layout, QdExtent *core)
+find_core (Layout *layout)
 {
   const QdSampleReader *reader = layout->reader;
   double xs[MEASURED_ROWS], ys[MEASURED_ROWS];
@@ -54,8 +56,8 @@ find_core (const Layout *layout, QdExtent *core)
   qd_sort_doubles (xs, n);
   qd_sort_doubles (ys, n);
   trim = n / 20 + 1;
-  *core = (QdExtent){ xs[trim], ys[trim], xs[n - 1 - trim], ys[n - 1 - trim] };
-  return qd_extent_width (core) + qd_extent_height (core) > 0;
+  layout->core = (QdExtent){ xs[trim], ys[trim], xs[n - 1 - trim], ys[n - 1 - trim] };
+  return qd_extent_width (&layout->core) + qd_extent_height (&layout->core) > 0;
 }
 
 static gboolean
@@ -68,8 +70,24 @@ lies_beyond (const QdExtent *box, QdCoordinates place, double diagonals)
 }
 
 static gboolean
-ask_about (const QdSampleReader *reader, guint first, const QdLineList *lines, GError **error)
+get_place_near_core (gconstpointer data, guint i, QdCoordinates *place)
 {
+  const Layout *layout = data;
+
+  *place = get_place (layout, i);
+  return !is_origin (layout->reader->rows[i]) && !lies_beyond (&layout->core, *place, OUTLYING);
+}
+
+static gboolean
+has_no_longitude (const double *row)
+{
+  return fabs (row[QD_ROLE_X]) > 360;
+}
+
+static gboolean
+ask_about (const QdSampleReader *reader, const QdLineList *lines, GError **error)
+{
+  const double *first = reader->rows[lines->first];
 
   (void) qd_ask (
       error,
@@ -77,7 +95,7 @@ ask_about (const QdSampleReader *reader, guint first, const QdLineList *lines, G
           "Line %s has the place %.10g, %.10g, which lies far from all the other samples.",
           "Lines %s have places such as %.10g, %.10g, which lie far from all the other samples.",
           lines->count),
-      lines->text, reader->rows[first][QD_ROLE_X], reader->rows[first][QD_ROLE_Y]);
+      lines->text, first[QD_ROLE_X], first[QD_ROLE_Y]);
   qd_offer (error, _ ("The place is wrong: skip such rows"), "strays", "skip", NULL);
   qd_offer (error, _ ("The place is right"), "strays", "keep", NULL);
   return FALSE;
@@ -86,45 +104,30 @@ ask_about (const QdSampleReader *reader, guint first, const QdLineList *lines, G
 gboolean
 qd_sample_reader_drop_strays (QdSampleReader *reader, GError **error)
 {
+  const int threads = qd_sample_reader_get_threads (reader);
   Layout layout = { reader, NAN };
+  const QdExtent *core = &layout.core;
   g_autofree guint8 *is_stray = NULL;
-  QdLineList lines = { 0 };
-  QdExtent core, rest;
-  guint first = 0;
+  QdLineList lines;
+  QdExtent rest;
 
-  if (reader->params->strays == QD_STRAYS_KEEP || !find_core (&layout, &core))
+  if (reader->params->strays == QD_STRAYS_KEEP || !find_core (&layout))
     return TRUE;
-  if (core.x_min >= -180 && core.x_max <= 360 && core.y_min >= -90 && core.y_max <= 90)
-    {
-      layout.west = (core.x_min + core.x_max) / 2 - 180;
-      for (guint i = 0; i < reader->n; i++)
-        if (fabs (reader->rows[i][QD_ROLE_X]) > 360)
-          layout.west = NAN;
-    }
+  if (core->x_min >= -180 && core->x_max <= 360 && core->y_min >= -90 && core->y_max <= 90
+      && qd_sample_reader_find_row (reader, has_no_longitude) < 0)
+    layout.west = (core->x_min + core->x_max) / 2 - 180;
+  rest = qd_bounding_box_widen (*core, reader->n, threads, get_place_near_core, &layout);
 
-  rest = core;
+  is_stray = g_new (guint8, reader->n);
+#pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < reader->n; i++)
-    {
-      const QdCoordinates place = get_place (&layout, i);
-
-      if (!is_origin (reader->rows[i]) && !lies_beyond (&core, place, OUTLYING))
-        rest = (QdExtent){ MIN (rest.x_min, place.x), MIN (rest.y_min, place.y),
-                           MAX (rest.x_max, place.x), MAX (rest.y_max, place.y) };
-    }
-
-  is_stray = g_new0 (guint8, reader->n);
-  for (guint i = 0; i < reader->n; i++)
-    if (lies_beyond (&rest, get_place (&layout, i),
-                     is_origin (reader->rows[i]) ? STRAY_ORIGIN : STRAY))
-      {
-        first = lines.count == 0 ? i : first;
-        is_stray[i] = TRUE;
-        qd_line_list_add (&lines, qd_sample_reader_get_line (reader, i));
-      }
+    is_stray[i] = lies_beyond (&rest, get_place (&layout, i),
+                               is_origin (reader->rows[i]) ? STRAY_ORIGIN : STRAY);
+  lines = qd_sample_reader_list_lines (reader, is_stray, TRUE);
   if (lines.count == 0)
     return TRUE;
   if (reader->params->strays == QD_PARAM_UNSET)
-    return ask_about (reader, first, &lines, error);
+    return ask_about (reader, &lines, error);
 
   reader->record.strays = lines.count;
   qd_sample_reader_drop (reader, is_stray);

@@ -4,7 +4,7 @@
 #include "qd-sample-reader.h"
 #include "qd-samples-measure.h"
 
-#define BYTES_PER_SAMPLE 96 /* while repeats are merged, or the hull is found */
+#define BYTES_PER_SAMPLE 96 /* while repeats are merged, or the samples are measured */
 
 /* Beyond these, squares and sums of squares lose their meaning. */
 #define MAX_COORDINATE 1e15
@@ -22,17 +22,22 @@ qd_sample_reader_clear (QdSampleReader *reader)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdSampleReader, qd_sample_reader_clear)
 
 static gboolean
+is_too_large (const double *row)
+{
+  return fabs (row[QD_ROLE_X]) > MAX_COORDINATE || fabs (row[QD_ROLE_Y]) > MAX_COORDINATE
+         || fabs (row[QD_ROLE_VALUE]) > MAX_VALUE;
+}
+
+static gboolean
 check_sizes (const QdSampleReader *reader, GError **error)
 {
-  for (guint i = 0; i < reader->n; i++)
-    if (fabs (reader->rows[i][QD_ROLE_X]) > MAX_COORDINATE
-        || fabs (reader->rows[i][QD_ROLE_Y]) > MAX_COORDINATE
-        || fabs (reader->rows[i][QD_ROLE_VALUE]) > MAX_VALUE)
-      return qd_fail (
-          error, QD_ERROR_INPUT,
-          _ ("Line %u has a number too large to work with. Remove it, or name it as the no-data code."),
-          qd_sample_reader_get_line (reader, i));
-  return TRUE;
+  const int i = qd_sample_reader_find_row (reader, is_too_large);
+
+  return i < 0
+         || qd_fail (
+             error, QD_ERROR_INPUT,
+             _ ("Line %u has a number too large to work with. Remove it, or name it as the no-data code."),
+             qd_sample_reader_get_line (reader, i));
 }
 
 static void
@@ -45,7 +50,7 @@ offer_offset (double offset, GError **error)
 }
 
 static gboolean
-check_logarithms (const QdSampleReader *reader, GError **error)
+ask_for_offset (const QdSampleReader *reader, GError **error)
 {
   double least_positive = INFINITY;
   guint lowest = 0;
@@ -57,8 +62,6 @@ check_logarithms (const QdSampleReader *reader, GError **error)
       lowest = value < reader->rows[lowest][QD_ROLE_VALUE] ? i : lowest;
       least_positive = value > 0 ? MIN (least_positive, value) : least_positive;
     }
-  if (reader->rows[lowest][QD_ROLE_VALUE] + reader->params->log_offset > 0)
-    return TRUE;
 
   (void) qd_ask (
       error,
@@ -74,6 +77,29 @@ check_logarithms (const QdSampleReader *reader, GError **error)
   return FALSE;
 }
 
+static gboolean
+has_no_logarithm (gconstpointer data, gsize i)
+{
+  const QdSampleReader *reader = data;
+
+  return !(reader->rows[i][QD_ROLE_VALUE] + reader->params->log_offset > 0);
+}
+
+static gboolean
+take_logarithms (QdSampleReader *reader, GError **error)
+{
+  const int threads = qd_sample_reader_get_threads (reader);
+
+  if (qd_find_first (0, reader->n, threads, has_no_logarithm, reader) < reader->n)
+    return ask_for_offset (reader, error);
+
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < reader->n; i++)
+    reader->rows[i][QD_ROLE_VALUE] =
+        log (reader->rows[i][QD_ROLE_VALUE] + reader->params->log_offset);
+  return TRUE;
+}
+
 static QdSamples *
 run_steps (QdSampleReader *reader, GError **error)
 {
@@ -87,12 +113,9 @@ run_steps (QdSampleReader *reader, GError **error)
       || !qd_sample_reader_drop_strays (reader, error) || !check_sizes (reader, error)
       || !qd_sample_reader_choose_crs (reader, error)
       || !qd_sample_reader_merge_repeats (reader, error)
-      || (params->log && !check_logarithms (reader, error))
+      || (params->log && !take_logarithms (reader, error))
       || qd_job_check_cancelled (reader->job, error))
     return NULL;
-
-  for (guint i = 0; i < reader->n && params->log; i++)
-    reader->rows[i][QD_ROLE_VALUE] = log (reader->rows[i][QD_ROLE_VALUE] + params->log_offset);
   return qd_samples_new (reader->rows, reader->n, reader->lonlat, reader->job, error);
 }
 

@@ -1,4 +1,4 @@
-deps = [text_dep, gis_dep]
+deps = [text_dep, gis_dep, openmp_dep]
 kriging_table_dep = declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging-table',
     'qd-column-contents.c', 'qd-column-names.c', 'qd-coordinate-cells.c', 'qd-date-cells.c',

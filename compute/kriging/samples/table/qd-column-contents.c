@@ -16,13 +16,23 @@ is_quantity (const char *text)
              || (*unit != '/' && strchr (unit, '/') != NULL));
 }
 
+static gboolean
+is_present (const QdTable *table, guint row, guint column)
+{
+  double number;
+
+  return *qd_table_get_text (table, row, column) != '\0'
+         && qd_table_get_number (table, row, column, &number) != QD_CELL_MISSING;
+}
+
 QdColumnContents
 qd_column_survey (const QdTable *table, guint column)
 {
-  const guint n_rows = qd_table_get_n_rows (table);
+  const guint n_rows = qd_table_get_n_rows (table), step = n_rows / QD_SAMPLED_ROWS + 1;
+  const int first = qd_table_find_row (table, column, is_present);
   QdColumnContents contents = { 0 };
 
-  for (guint row = 0; row < n_rows; row += n_rows / QD_SAMPLED_ROWS + 1)
+  for (guint row = first < 0 ? n_rows : first / step * step; row < n_rows; row += step)
     {
       QdCensoring censoring;
       double number;
@@ -30,7 +40,7 @@ qd_column_survey (const QdTable *table, guint column)
 
       /* A sparse column may have nothing in the rows that happen to be looked at. */
       for (guint next = row + 1; kind == QD_CELL_MISSING && contents.numbers + contents.words == 0
-                                 && next < MIN (row + n_rows / QD_SAMPLED_ROWS + 1, n_rows);
+                                 && next < MIN (row + step, n_rows);
            next++)
         kind = qd_cell_read_value (table, next, column, &number, &censoring);
 
@@ -92,13 +102,17 @@ qd_column_counts_rows (const QdTable *table, guint column)
   return 2 * steps > n;
 }
 
+static gboolean
+differs_from_first (const QdTable *table, guint row, guint column)
+{
+  return !g_str_equal (qd_table_get_text (table, row, column),
+                       qd_table_get_text (table, 0, column));
+}
+
 gboolean
 qd_column_is_constant (const QdTable *table, guint column)
 {
-  for (guint row = 1; row < qd_table_get_n_rows (table); row++)
-    if (!g_str_equal (qd_table_get_text (table, row, column), qd_table_get_text (table, 0, column)))
-      return FALSE;
-  return TRUE;
+  return qd_table_find_row (table, column, differs_from_first) < 0;
 }
 
 gboolean

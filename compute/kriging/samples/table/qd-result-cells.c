@@ -97,44 +97,81 @@ parse_qualifier (const char *text, gboolean says_detected)
 {
   const Mark mark = tidy_mark (text, text + strlen (text));
 
+  if (*mark.text == '\0')
+    return QD_MEASURED;
   if (is_mark (mark, "< ≤ ＜ " BELOW_AFTER " " UNDETECTED)
       || (says_detected && is_mark (mark, "n no false f 0")))
     return QD_BELOW_LIMIT;
   return is_mark (mark, ABOVE) ? QD_ABOVE_LIMIT : QD_MEASURED;
 }
 
+static gboolean
+has_digits (const QdTable *table, guint row, guint column)
+{
+  return strpbrk (qd_table_get_text (table, row, column), DIGITS) != NULL;
+}
+
+static gboolean
+has_digits_beyond_yes_or_no (const QdTable *table, guint row, guint column)
+{
+  return has_digits (table, row, column)
+         && !qd_text_is_one_of (qd_table_get_text (table, row, column), "0 1");
+}
+
+/* What the name of a column says. */
+typedef struct
+{
+  gboolean says_detected, says_flag;
+} Heading;
+
 /* A lone U could be anything, unless the column's name says that it is a flag. */
+static gboolean
+is_qualifier (gconstpointer data, const char *text)
+{
+  const Heading *heading = data;
+
+  return parse_qualifier (text, heading->says_detected) != QD_MEASURED
+         && (heading->says_detected || heading->says_flag
+             || !qd_text_is_one_of (text, BELOW_AFTER " nn gt"));
+}
+
 static gboolean
 holds_qualifiers (const QdTable *table, guint column)
 {
-  const gboolean says_detected = qd_column_is_named (table, column, QD_NAME_DETECTED);
-  const gboolean is_named = says_detected || qd_column_is_named (table, column, QD_NAME_QUALIFIER);
-  gboolean has_marks = FALSE;
+  const Heading heading = { qd_column_is_named (table, column, QD_NAME_DETECTED),
+                            qd_column_is_named (table, column, QD_NAME_QUALIFIER) };
+  g_autofree guint8 *are_qualifiers = NULL;
 
-  for (guint row = 0; row < qd_table_get_n_rows (table); row++)
-    {
-      const char *text = qd_table_get_text (table, row, column);
+  if (qd_table_find_row (table, column,
+                         heading.says_detected ? has_digits_beyond_yes_or_no : has_digits)
+      >= 0)
+    return FALSE;
 
-      if (strpbrk (text, DIGITS) != NULL && !(says_detected && qd_text_is_one_of (text, "0 1")))
-        return FALSE;
-      has_marks |= *text != '\0' && parse_qualifier (text, says_detected) != QD_MEASURED
-                   && (is_named || !qd_text_is_one_of (text, BELOW_AFTER " nn gt"));
-    }
-  return has_marks;
+  are_qualifiers = g_new (guint8, qd_table_get_n_rows (table));
+  qd_table_test_texts (table, column, is_qualifier, &heading, are_qualifiers);
+  return memchr (are_qualifiers, TRUE, qd_table_get_n_rows (table)) != NULL;
+}
+
+static gboolean
+is_number (const QdTable *table, guint row, guint column)
+{
+  double number;
+
+  return qd_table_get_number (table, row, column, &number) == QD_CELL_NUMBER;
 }
 
 static gboolean
 holds_limits (const QdTable *table, guint column)
 {
-  double number;
+  return qd_column_is_named (table, column, QD_NAME_LIMIT)
+         && !qd_column_is_named (table, column, QD_NAME_LEVEL)
+         && qd_table_find_row (table, column, is_number) >= 0;
+}
 
-  if (!qd_column_is_named (table, column, QD_NAME_LIMIT)
-      || qd_column_is_named (table, column, QD_NAME_LEVEL))
-    return FALSE;
-  for (guint row = 0; row < qd_table_get_n_rows (table); row++)
-    if (qd_table_get_number (table, row, column, &number) == QD_CELL_NUMBER)
-      return TRUE;
-  return FALSE;
+static gboolean
+starts_with_word (const QdTable *table, guint row, guint column)
+{
+  return g_ascii_isalnum (*qd_table_get_text (table, row, column));
 }
 
 /* As “As_flag” is after “As”. */
@@ -161,7 +198,7 @@ find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTa
     {
       const gboolean is_beside = column + 1 == value || column == value + 1;
       const gboolean shares_name = is_named_after (table, column, value);
-      guint owner = column + 1;
+      guint owner;
       double number;
 
       if (column == value || !(is_only_result || is_beside || shares_name)
@@ -170,9 +207,7 @@ find_companion (const QdTable *table, guint value, gboolean (*suits) (const QdTa
       if (shares_name)
         return column;
 
-      for (guint row = 0; row < qd_table_get_n_rows (table); row++)
-        if (g_ascii_isalnum (*qd_table_get_text (table, row, column)))
-          owner = column - 1;
+      owner = qd_table_find_row (table, column, starts_with_word) >= 0 ? column - 1 : column + 1;
       if (column > 0 && is_named_after (table, column, column - 1))
         owner = column - 1;
       else if (owner >= qd_table_get_n_columns (table)

@@ -1,5 +1,6 @@
 #include "qd-row-selection.h"
 
+#include "qd-chunks.h"
 #include "qd-column-names.h"
 #include "qd-date-cells.h"
 #include "qd-question.h"
@@ -22,6 +23,7 @@ typedef struct
 typedef struct
 {
   const QdTable *table;
+  const GArray *conditions; /* on any column */
   int column;
   gboolean holds_times, has_month_first;
 } Filter;
@@ -32,14 +34,15 @@ clear_condition (gpointer data)
   g_free (((Condition *) data)->text);
 }
 
-GPtrArray *
-qd_column_list_values (const QdTable *table, guint column, const guint *rows, guint n, guint most)
+/* The first @most rows with different cells among a @chunk of @rows, or of all rows for NULL. */
+static GArray *
+list_first_rows (const QdTable *table, guint column, const guint *rows, QdChunk chunk, guint most)
 {
   g_autoptr (GHashTable) spellings = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GPtrArray *values = g_ptr_array_new ();
+  GArray *firsts = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  for (guint i = 0; i < n && values->len < most; i++)
+  for (gsize i = chunk.first; i < chunk.end && firsts->len < most; i++)
     {
       const guint row = rows != NULL ? rows[i] : i;
       const char *text = qd_table_get_text (table, row, column);
@@ -50,8 +53,34 @@ qd_column_list_values (const QdTable *table, guint column, const guint *rows, gu
                                qd_table_get_number (table, row, column, &number) == QD_CELL_NUMBER
                                    ? g_strdup_printf ("%a", number + 0.0)
                                    : g_utf8_casefold (text, -1)))
-        g_ptr_array_add (values, (gpointer) text);
+        g_array_append_val (firsts, row);
     }
+  return firsts;
+}
+
+/* A value that is among the first of all is also among the first of its chunk. */
+GPtrArray *
+qd_column_list_values (const QdTable *table, guint column, const guint *rows, guint n, guint most)
+{
+  const QdChunks chunks = qd_chunks_cut (n, qd_table_get_threads (table));
+  g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (guint)), firsts = NULL;
+  GArray *parts[QD_MAX_CHUNKS];
+  GPtrArray *values = g_ptr_array_new ();
+
+#pragma omp parallel for num_threads(chunks.threads)
+  for (guint i = 0; i < chunks.n; i++)
+    parts[i] = list_first_rows (table, column, rows, qd_chunks_get (chunks, i), most);
+  for (guint i = 0; i < chunks.n; i++)
+    {
+      g_array_append_vals (candidates, parts[i]->data, parts[i]->len);
+      g_array_unref (parts[i]);
+    }
+
+  firsts = list_first_rows (table, column, (const guint *) candidates->data,
+                            (QdChunk){ 0, candidates->len }, most);
+  for (guint i = 0; i < firsts->len; i++)
+    g_ptr_array_add (
+        values, (gpointer) qd_table_get_text (table, g_array_index (firsts, guint, i), column));
   return values;
 }
 
@@ -95,6 +124,20 @@ find_summary_word (const QdTable *table, guint row)
   return qd_text_is_one_of (word, SUMMARIES) ? qd_table_get_text (table, row, column) : NULL;
 }
 
+typedef struct
+{
+  const QdTable *table;
+  const char *word;
+} Summary;
+
+static gboolean
+starts_with_summary (gconstpointer data, gsize row)
+{
+  const Summary *summary = data;
+
+  return g_str_equal (qd_table_get_text (summary->table, row, 0), summary->word);
+}
+
 /* A spreadsheet's last rows may sum up every column, the coordinates too. A word that also starts
  * an earlier row is a category. */
 static guint
@@ -106,9 +149,10 @@ count_data_rows (const QdTable *table)
   for (const char *word;
        n > 1 && n_rows - n < MAX_SUMMARY_ROWS && (word = find_summary_word (table, n - 1)) != NULL;
        n--)
-    for (guint row = 0; row + 1 < n; row++)
-      if (g_str_equal (qd_table_get_text (table, row, 0), word))
-        return n;
+    if (qd_find_first (0, n - 1, qd_table_get_threads (table), starts_with_summary,
+                       &(Summary){ table, word })
+        < n - 1)
+      break;
   return n;
 }
 
@@ -170,31 +214,37 @@ compare (const Filter *filter, const char *cell, const char *wanted)
 }
 
 static gboolean
-meets (const Filter *filter, guint row, const Condition *condition)
+meets (const Filter *filter, const char *cell, const Condition *condition)
 {
-  g_autofree char *cell =
-      g_utf8_casefold (qd_table_get_text (filter->table, row, filter->column), -1);
   const double order = compare (filter, cell, condition->text);
 
   return condition->end == NULL ? order == 0
                                 : order >= 0 && compare (filter, cell, condition->end) <= 0;
 }
 
-/* Conditions on one column are alternatives. Returns the number of rows that meet one. */
-static guint
-apply (const Filter *filter, const GArray *conditions, guint8 *is_kept)
+/* Conditions on one column are alternatives. */
+static gboolean
+meets_any (gconstpointer data, const char *text)
 {
-  guint n_kept = 0;
+  const Filter *filter = data;
+  g_autofree char *cell = g_utf8_casefold (text, -1);
 
-  for (guint row = 0; row < qd_table_get_n_rows (filter->table); row++)
+  for (guint i = 0; i < filter->conditions->len; i++)
     {
-      is_kept[row] = FALSE;
-      for (guint i = 0; i < conditions->len && !is_kept[row]; i++)
-        is_kept[row] = g_array_index (conditions, Condition, i).column == filter->column
-                       && meets (filter, row, &g_array_index (conditions, Condition, i));
-      n_kept += is_kept[row];
+      const Condition *condition = &g_array_index (filter->conditions, Condition, i);
+
+      if (condition->column == filter->column && meets (filter, cell, condition))
+        return TRUE;
     }
-  return n_kept;
+  return FALSE;
+}
+
+/* Returns whether any row is kept. */
+static gboolean
+apply (const Filter *filter, guint8 *is_kept)
+{
+  qd_table_test_texts (filter->table, filter->column, meets_any, filter, is_kept);
+  return memchr (is_kept, TRUE, qd_table_get_n_rows (filter->table)) != NULL;
 }
 
 static guint
@@ -214,31 +264,27 @@ count_dates (const GPtrArray *values, gboolean has_month_first)
 /* 01/06/2024 has the day or the month first. A day above 12 among the column's @values decides.
  * Without one, it is an error if the two readings pick different rows. */
 static gboolean
-filter_rows (Filter *filter,
-             const GArray *conditions,
-             const GPtrArray *values,
-             guint8 *is_kept,
-             GError **error)
+filter_rows (Filter *filter, const GPtrArray *values, guint8 *is_kept, GError **error)
 {
   const guint n_rows = qd_table_get_n_rows (filter->table),
               n_day_first = count_dates (values, FALSE), n_month_first = count_dates (values, TRUE);
   g_autofree guint8 *is_kept_otherwise = NULL;
-  guint n_kept;
+  gboolean keeps_any;
 
   filter->has_month_first = n_month_first > n_day_first;
-  n_kept = apply (filter, conditions, is_kept);
+  keeps_any = apply (filter, is_kept);
   if (n_day_first == 0 || n_day_first != n_month_first)
     return TRUE;
 
   filter->has_month_first = TRUE;
   is_kept_otherwise = g_new (guint8, n_rows);
-  if (apply (filter, conditions, is_kept_otherwise) > 0 && n_kept > 0
+  if (apply (filter, is_kept_otherwise) && keeps_any
       && memcmp (is_kept, is_kept_otherwise, n_rows) != 0)
     return qd_fail (
         error, QD_ERROR_INPUT,
         _ ("Dates such as “%s” could have the day or the month first, and that changes which rows are chosen. Name the dates as the table writes them."),
         (const char *) values->pdata[0]);
-  if (n_kept == 0)
+  if (!keeps_any)
     memcpy (is_kept, is_kept_otherwise, n_rows);
   return TRUE;
 }
@@ -275,10 +321,11 @@ gboolean
 qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError **error)
 {
   g_autoptr (GArray) conditions = g_array_new (FALSE, FALSE, sizeof (Condition));
-  g_autofree guint8 *is_kept = g_new0 (guint8, qd_table_get_n_rows (table));
 
-  memset (is_kept, TRUE, count_data_rows (table));
-  qd_table_keep_rows (table, is_kept);
+  /* Steps on the table alone take up to two bytes a row. */
+  if (!qd_check_room (2 * (gsize) qd_table_get_n_rows (table), error))
+    return FALSE;
+  qd_table_truncate (table, count_data_rows (table));
 
   g_array_set_clear_func (conditions, clear_condition);
   for (guint i = 0; where != NULL && where[i] != NULL; i++)
@@ -295,10 +342,11 @@ qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError *
       const int column = g_array_index (conditions, Condition, i).column;
       g_autoptr (GPtrArray) values = qd_column_list_values (
           table, column, NULL, qd_table_get_n_rows (table), MAX_OFFERED_VALUES);
+      g_autofree guint8 *is_kept = g_new (guint8, qd_table_get_n_rows (table));
 
-      if (!filter_rows (
-              &(Filter){ table, column, qd_column_is_named (table, column, QD_NAME_TIME) },
-              conditions, values, is_kept, error))
+      if (!filter_rows (&(Filter){ table, conditions, column,
+                                   qd_column_is_named (table, column, QD_NAME_TIME) },
+                        values, is_kept, error))
         return FALSE;
       if (memchr (is_kept, TRUE, qd_table_get_n_rows (table)) == NULL)
         {

@@ -64,7 +64,11 @@ read_file (const char *path, GError **error)
 }
 
 static gboolean
-parse (QdSampleTable *table, GBytes *bytes, const QdSampleTableParams *params, GError **error)
+parse (QdSampleTable *table,
+       GBytes *bytes,
+       const QdSampleTableParams *params,
+       int threads,
+       GError **error)
 {
   gsize size;
   const guint8 *data = g_bytes_get_data (bytes, &size);
@@ -75,8 +79,8 @@ parse (QdSampleTable *table, GBytes *bytes, const QdSampleTableParams *params, G
   if (is_gis && !read_layer (table, params, error))
     return FALSE;
 
-  table->cells = is_gis ? qd_table_parse (table->gis->csv, NULL, error)
-                        : qd_table_parse (bytes, params->encoding, error);
+  table->cells = is_gis ? qd_table_parse (table->gis->csv, NULL, threads, error)
+                        : qd_table_parse (bytes, params->encoding, threads, error);
   if (table->cells == NULL)
     return FALSE;
   if (params->decimal != QD_PARAM_UNSET)
@@ -88,7 +92,10 @@ parse (QdSampleTable *table, GBytes *bytes, const QdSampleTableParams *params, G
 }
 
 QdSampleTable *
-qd_sample_table_read (const char *path, const QdSampleTableParams *params, GError **error)
+qd_sample_table_read (const char *path,
+                      const QdSampleTableParams *params,
+                      int threads,
+                      GError **error)
 {
   g_autoptr (QdSampleTable) table = g_new0 (QdSampleTable, 1);
   g_autoptr (GBytes) bytes = read_file (path, error);
@@ -96,7 +103,7 @@ qd_sample_table_read (const char *path, const QdSampleTableParams *params, GErro
   table->path = g_strdup (path);
   if (bytes == NULL)
     return NULL;
-  if (parse (table, bytes, params, error))
+  if (parse (table, bytes, params, threads, error))
     return g_steal_pointer (&table);
   qd_file_prefix_error (error, path);
   return NULL;

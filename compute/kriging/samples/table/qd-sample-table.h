@@ -31,8 +31,10 @@ typedef struct
   QdRowSelection selection;
 } QdSampleTable;
 
-QdSampleTable *
-qd_sample_table_read (const char *path, const QdSampleTableParams *params, GError **error);
+QdSampleTable *qd_sample_table_read (const char *path,
+                                     const QdSampleTableParams *params,
+                                     int threads,
+                                     GError **error);
 void qd_sample_table_free (QdSampleTable *table);
 
 /* The different values of @column, in the table's order. */

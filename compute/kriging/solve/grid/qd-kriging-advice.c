@@ -1,5 +1,6 @@
 #include "qd-kriging-advice.h"
 
+#include "qd-chunks.h"
 #include "qd-text.h"
 #include "qd-variogram-fit.h"
 
@@ -51,10 +52,13 @@ warn_of_high_means (const QdKrigingSurface *surface, QdJob *job)
   const QdSamples *samples = surface->samples;
   const double low = qd_samples_undo_log (samples, samples->low),
                high = qd_samples_undo_log (samples, samples->high);
+  const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
+  const int threads = qd_chunks_cut (n_cells, qd_job_get_threads (job)).threads;
   double peak = -INFINITY;
 
-  for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid); cell++)
-    peak = fmax (peak, surface->log_means[cell]);
+#pragma omp parallel for num_threads(threads) reduction(max : peak)
+  for (gsize cell = 0; cell < n_cells; cell++)
+    peak = MAX (surface->log_means[cell], peak);
   peak = qd_samples_undo_log (samples, peak);
   if (peak > high + MAX_OVERSHOOT * (high - low) && high > low)
     qd_job_warn (

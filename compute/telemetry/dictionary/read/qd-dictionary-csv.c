@@ -475,7 +475,7 @@ qd_csv_read (const QdDictionaryBuilder *builder, QdDictionaryFile file, GError *
 {
   QdDictionary *dictionary = builder->dictionary;
   const int apid = builder->options->apid;
-  g_autoptr (QdTable) table = qd_table_parse (file.bytes, builder->options->encoding, error);
+  g_autoptr (QdTable) table = qd_table_parse (file.bytes, builder->options->encoding, 1, error);
   g_autoptr (GHashTable) parameters = g_hash_table_new (g_str_hash, g_str_equal);
   QdContainer *packet = qd_dictionary_make (dictionary, QdContainer, 1), *root;
   Reader reader = { dictionary, table, .parameters = parameters };
