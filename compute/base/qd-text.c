@@ -1,5 +1,6 @@
 #include "qd-text.h"
 
+#include "qd-digits.h"
 #include "qd-extent.h"
 
 #include <langinfo.h>
@@ -28,6 +29,13 @@ qd_text_to_double (const char *text, double *value)
 }
 
 void
+qd_text_append_double (GString *string, double value)
+{
+  qd_digits_commit (string,
+                    qd_digits_put_double (qd_digits_reserve (string, QD_DIGITS_ROOM), value));
+}
+
+void
 qd_text_append_cell (GString *string, const char *text)
 {
   const gboolean quote = strpbrk (text, ",\"\n\r") != NULL;
@@ -37,12 +45,9 @@ qd_text_append_cell (GString *string, const char *text)
     g_string_append_c (string, '"');
   if (*text != '\0' && strchr ("=+-@\t\r", *text) != NULL && !qd_text_to_double (text, &number))
     g_string_append_c (string, '\'');
-  for (; *text != '\0'; text++)
-    {
-      if (*text == '"')
-        g_string_append_c (string, '"');
-      g_string_append_c (string, *text);
-    }
+  for (const char *mark; quote && (mark = strchr (text, '"')) != NULL; text = mark + 1)
+    g_string_append_c (g_string_append_len (string, text, mark + 1 - text), '"');
+  g_string_append (string, text);
   if (quote)
     g_string_append_c (string, '"');
 }

@@ -1,3 +1,7 @@
+deps = [files_dep]
+netcdf_writer_dep = declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('netcdf-writer', 'qd-netcdf-writer.c', dependencies: deps))
+
 netcdf_library_dep = dependency('', required: false)
 if netcdf_dep.found()
   deps = [files_dep, netcdf_dep.partial_dependency(compile_args: true, includes: true)]

@@ -19,7 +19,7 @@
   X (nc_get_att_double) X (nc_get_att_string) X (nc_get_att_text) X (nc_free_string) \
   X (nc_get_vara_double) X (nc_def_dim) X (nc_def_var) X (nc_set_fill) X (nc_enddef) \
   X (nc_put_att_double) X (nc_put_att_short) X (nc_put_att_text) \
-  X (nc_put_var_double) X (nc_put_var1_double) X (nc_put_vara_double)
+  X (nc_put_var_double) X (nc_put_vara_double)
 
 typedef struct { QD_NETCDF_FUNCTIONS (QD_LIBRARY_POINTER) } QdNetcdfFunctions;
 /* clang-format on */

@@ -21,11 +21,11 @@ typedef struct
   char *notes;
 } QdKrigingRaster;
 
-gboolean qd_kriging_write_netcdf (const QdKrigingRaster *raster, const char *path, GError **error);
+gboolean qd_kriging_write_netcdf (const QdKrigingRaster *raster,
+                                  const char *path,
+                                  QdJob *job,
+                                  GError **error);
 
 /* CSV, or an ESRI ASCII grid with its .prj file, by the extension. */
 gboolean
 qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *job, GError **error);
-
-/* Appends a line of CSV. */
-void qd_kriging_append_row (GString *text, const double *numbers, guint n);

@@ -1,50 +1,98 @@
 /* Writes a raster as CSV or as an ESRI ASCII grid. */
 
+#include "qd-digits.h"
 #include "qd-file.h"
 #include "qd-kriging-raster.h"
 #include "qd-sidecars.h"
+#include "qd-text-table.h"
 #include "qd-text.h"
 
-void
-qd_kriging_append_row (GString *text, const double *numbers, guint n)
+/* An x or a y with its comma. They repeat, so each is made once and then copied whole. */
+typedef struct
 {
-  for (guint i = 0; i < n; i++)
-    {
-      qd_text_append_double (text, numbers[i]);
-      g_string_append_c (text, i + 1 < n ? ',' : '\n');
-    }
+  char text[QD_DIGITS_ROOM];
+  gsize length;
+} Coordinate;
+
+static Coordinate
+format_coordinate (double value)
+{
+  Coordinate coordinate = { 0 };
+
+  coordinate.length = qd_digits_put_double (coordinate.text, value) - coordinate.text;
+  coordinate.text[coordinate.length++] = ',';
+  return coordinate;
 }
 
-static void
-append_csv_row (GString *text, const QdKrigingRaster *raster, int row)
+static char *
+put_coordinate (char *out, const Coordinate *coordinate)
 {
-  const QdKrigingSurface *surface = raster->surface;
-  double numbers[2 + QD_KRIGING_MAX_BANDS] = {
-    0, qd_kriging_grid_get_centre (&surface->grid, 0, row).y
-  };
+  memcpy (out, coordinate->text, sizeof coordinate->text);
+  return out + coordinate->length;
+}
 
-  if (row == 0)
-    g_string_append (text, raster->n_bands > 2 ? "x,y,prediction,variance,exceedance\n"
-                                               : "x,y,prediction,variance\n");
-  for (int column = 0; column < surface->grid.size.width; column++)
+typedef struct
+{
+  const QdKrigingRaster *raster;
+  const Coordinate *xs; /* of a CSV file */
+  double nodata;        /* of an ESRI grid */
+} Cells;
+
+static char *
+put_csv_lines (gconstpointer data, QdRange range, char *out)
+{
+  const Cells *cells = data;
+  const QdKrigingRaster *raster = cells->raster;
+  const QdKrigingGrid *grid = &raster->surface->grid;
+  const gsize width = grid->size.width, end = range.first + range.count;
+  double values[QD_KRIGING_MAX_BANDS];
+
+  for (gsize cell = range.first; cell < end;)
     {
-      numbers[0] = qd_kriging_grid_get_centre (&surface->grid, column, row).x;
-      for (QdQuantity band = 0; band < raster->n_bands; band++)
-        numbers[2 + band] = qd_kriging_surface_get (
-            surface, &raster->units, band, (gsize) row * surface->grid.size.width + column);
-      qd_kriging_append_row (text, numbers, 2 + raster->n_bands);
+      const Coordinate y = format_coordinate (qd_kriging_grid_get_centre (grid, 0, cell / width).y);
+
+      for (gsize column = cell % width; column < width && cell < end; column++, cell++)
+        {
+          for (QdQuantity band = 0; band < raster->n_bands; band++)
+            values[band] = qd_kriging_surface_get (raster->surface, &raster->units, band, cell);
+          out = put_coordinate (put_coordinate (out, &cells->xs[column]), &y);
+          out = qd_text_table_put_line (out, values, raster->n_bands);
+        }
     }
+  return out;
+}
+
+static gboolean
+write_csv (const QdKrigingRaster *raster, QdOutput *output, QdJob *job, GError **error)
+{
+  const QdKrigingGrid *grid = &raster->surface->grid;
+  g_autofree Coordinate *xs = qd_try_alloc (grid->size.width, sizeof *xs, error);
+  const QdTextTable table = { raster->n_bands > 2 ? "x,y,prediction,variance,exceedance\n"
+                                                  : "x,y,prediction,variance\n",
+                              qd_kriging_grid_count_cells (grid), 2 + raster->n_bands,
+                              put_csv_lines, &(Cells){ raster, xs } };
+
+  if (xs == NULL)
+    return FALSE;
+  for (int column = 0; column < grid->size.width; column++)
+    xs[column] = format_coordinate (qd_kriging_grid_get_centre (grid, column, 0).x);
+  return qd_text_table_write (&table, output, job, error);
 }
 
 /* The customary −9999, with more nines if the surface itself goes that low. */
 static double
-choose_nodata (const QdKrigingSurface *surface)
+choose_nodata (const QdKrigingSurface *surface, int threads)
 {
-  double code = -9999;
+  const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
+  double code = -9999, lowest = 0;
 
-  for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid); cell++)
-    while (surface->prediction[cell] <= code + 1 && isfinite (code))
-      code = code * 10 - 9;
+#pragma omp parallel for num_threads(threads) reduction(min : lowest)
+  for (gsize cell = 0; cell < n_cells; cell++)
+    if (surface->prediction[cell] < lowest)
+      lowest = surface->prediction[cell];
+
+  while (lowest <= code + 1 && isfinite (code))
+    code = code * 10 - 9;
   return code;
 }
 
@@ -52,7 +100,8 @@ static void
 append_field (GString *text, const char *name, double value)
 {
   g_string_append_printf (text, "%s ", name);
-  qd_kriging_append_row (text, &value, 1);
+  qd_text_append_double (text, value);
+  g_string_append_c (text, '\n');
 }
 
 static void
@@ -75,21 +124,38 @@ append_esri_header (GString *text, const QdKrigingSurface *surface, double nodat
   append_field (text, "NODATA_value", nodata);
 }
 
-static void
-append_esri_row (GString *text, const QdKrigingRaster *raster, int row, double nodata)
+static char *
+put_esri_cells (gconstpointer data, QdRange range, char *out)
 {
-  const QdKrigingSurface *surface = raster->surface;
+  const Cells *cells = data;
+  const QdKrigingRaster *raster = cells->raster;
+  const gsize width = raster->surface->grid.size.width;
+  gsize column = range.first % width;
 
-  if (row == 0)
-    append_esri_header (text, surface, nodata);
-  for (int column = 0; column < surface->grid.size.width; column++)
+  for (gsize cell = range.first; cell < range.first + range.count; cell++)
     {
-      const double value = qd_kriging_surface_get (surface, &raster->units, QD_QUANTITY_PREDICTION,
-                                                   (gsize) row * surface->grid.size.width + column);
+      const double value =
+          qd_kriging_surface_get (raster->surface, &raster->units, QD_QUANTITY_PREDICTION, cell);
 
-      qd_text_append_double (text, isfinite (value) ? value : nodata);
-      g_string_append_c (text, column + 1 < surface->grid.size.width ? ' ' : '\n');
+      out = qd_digits_put_double (out, isfinite (value) ? value : cells->nodata);
+      column = column + 1 < width ? column + 1 : 0;
+      *out++ = column > 0 ? ' ' : '\n';
     }
+  return out;
+}
+
+static gboolean
+write_esri (const QdKrigingRaster *raster, QdOutput *output, QdJob *job, GError **error)
+{
+  const Cells cells = { raster,
+                        .nodata = choose_nodata (raster->surface, qd_job_get_threads (job)) };
+  g_autoptr (GString) header = g_string_new (NULL);
+
+  append_esri_header (header, raster->surface, cells.nodata);
+  return qd_text_table_write (&(QdTextTable){ header->str,
+                                              qd_kriging_grid_count_cells (&raster->surface->grid),
+                                              1, put_esri_cells, &cells },
+                              output, job, error);
 }
 
 static char *
@@ -159,9 +225,7 @@ qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *j
   const QdSamples *samples = raster->surface->samples;
   const gboolean is_esri = qd_file_has_extension (path, ".asc"),
                  has_prj = is_esri && !qd_output_is_stream (path);
-  const double nodata = is_esri ? choose_nodata (raster->surface) : NAN;
   g_autoptr (QdOutput) output = qd_output_new (path, error), prj = NULL;
-  g_autoptr (GString) text = g_string_new (NULL);
   g_autofree char *outdated = NULL;
 
   if (output == NULL)
@@ -171,19 +235,8 @@ qd_kriging_write_text (const QdKrigingRaster *raster, const char *path, QdJob *j
   else if (has_prj && !begin_prj (samples, path, &prj, error))
     return FALSE;
 
-  for (int row = 0; row < raster->surface->grid.size.height; row++)
-    {
-      if (qd_job_check_cancelled (job, error) || !qd_output_check (output, error))
-        return FALSE;
-
-      g_string_truncate (text, 0);
-      if (is_esri)
-        append_esri_row (text, raster, row, nodata);
-      else
-        append_csv_row (text, raster, row);
-      qd_output_write (output, text->str, text->len);
-    }
-  if (!qd_output_commit_all ((QdOutput *[]){ output, prj }, 2, error))
+  if (!(is_esri ? write_esri : write_csv) (raster, output, job, error)
+      || !qd_output_commit_all ((QdOutput *[]){ output, prj }, 2, error))
     return FALSE;
   if (outdated != NULL)
     qd_sidecar_remove (outdated, NULL);

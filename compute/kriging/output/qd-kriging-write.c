@@ -5,6 +5,7 @@
 #include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
 #include "qd-kriging-raster.h"
+#include "qd-text-table.h"
 
 #define MAP_WIDTH 960
 #define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
@@ -12,9 +13,6 @@
 #define PNG_SCALE 2
 #define PLOT_INDENT 20
 #define CAPTION_MARGIN 16
-
-/* In a text that grows by doubling. */
-#define VALIDATION_ROW_BYTES 320
 
 /* A picture with a caption beneath it. */
 typedef struct
@@ -254,7 +252,7 @@ qd_kriging_write (QdKrigingSurface *surface,
   if (qd_file_has_extension (path, ".tif .tiff"))
     is_written = write_geotiff (&raster, path, error);
   else if (qd_file_has_extension (path, ".nc"))
-    is_written = qd_kriging_write_netcdf (&raster, path, error);
+    is_written = qd_kriging_write_netcdf (&raster, path, job, error);
   else if (qd_file_has_extension (path, QD_GIS_LINE_FORMATS))
     is_written = write_contours (&raster, params, path, error);
   else
@@ -265,22 +263,56 @@ qd_kriging_write (QdKrigingSurface *surface,
   return is_written;
 }
 
+static gboolean
+save_table (const QdTextTable *table, const char *path, QdJob *job, GError **error)
+{
+  g_autoptr (QdOutput) output = qd_output_new (path, error);
+
+  return output != NULL && qd_text_table_write (table, output, job, error)
+         && qd_output_commit (output, error);
+}
+
+static char *
+put_bins (gconstpointer data, QdRange range, char *out)
+{
+  const QdVariogramBin *bins = (const QdVariogramBin *) data + range.first;
+
+  for (const QdVariogramBin *bin = bins; bin < bins + range.count; bin++)
+    out = qd_text_table_put_line (out, (double[]){ bin->pairs, bin->distance, bin->gamma }, 3);
+  return out;
+}
+
 gboolean
 qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
 {
-  const QdVariogramBin *bins = fit->empirical->bins;
   g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
-  g_autoptr (GString) text = g_string_new ("np,dist,gamma\n");
 
   if (!check_not_input (fit->samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
     return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption },
                       path, job, error);
+  return save_table (&(QdTextTable){ "np,dist,gamma\n", fit->empirical->n_bins, 3, put_bins,
+                                     fit->empirical->bins },
+                     path, job, error);
+}
 
-  for (const QdVariogramBin *bin = bins; bin < bins + fit->empirical->n_bins; bin++)
-    qd_kriging_append_row (text, (double[]){ bin->pairs, bin->distance, bin->gamma }, 3);
-  return qd_file_write (path, text->str, text->len, error);
+static char *
+put_validation_points (gconstpointer data, QdRange range, char *out)
+{
+  const QdCrossValidation *validation = data;
+  const QdSamples *samples = validation->predictor->samples;
+
+  for (gsize i = range.first; i < range.first + range.count; i++)
+    {
+      const QdValidationPoint point = validation->points[i];
+      const QdCoordinates place = samples->coordinates[point.sample];
+      const double observed = samples->samples[point.sample].value;
+
+      out = qd_text_table_put_line (
+          out, (double[]){ place.x, place.y, observed, point.prediction, point.variance }, 5);
+    }
+  return out;
 }
 
 gboolean
@@ -291,7 +323,6 @@ qd_cross_validation_write (QdCrossValidation *validation,
 {
   const QdSamples *samples = validation->predictor->samples;
   g_autofree char *caption = qd_kriging_join_notes (samples, validation->predictor, NULL);
-  g_autoptr (GString) text = g_string_new ("x,y,observed,prediction,variance\n");
 
   if (!check_not_input (samples, path, error))
     return FALSE;
@@ -299,17 +330,7 @@ qd_cross_validation_write (QdCrossValidation *validation,
     return save_page (
         &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path,
         job, error);
-  if (!qd_check_room ((gsize) samples->n * VALIDATION_ROW_BYTES, error))
-    return FALSE;
-
-  for (guint i = 0; i < validation->scores.n; i++)
-    {
-      const QdValidationPoint point = validation->points[i];
-      const QdCoordinates place = samples->coordinates[point.sample];
-      const double observed = samples->samples[point.sample].value;
-
-      qd_kriging_append_row (
-          text, (double[]){ place.x, place.y, observed, point.prediction, point.variance }, 5);
-    }
-  return qd_file_write (path, text->str, text->len, error);
+  return save_table (&(QdTextTable){ "x,y,observed,prediction,variance\n", validation->scores.n, 5,
+                                     put_validation_points, validation },
+                     path, job, error);
 }
