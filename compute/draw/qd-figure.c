@@ -2,7 +2,7 @@
 
 #include "qd-file.h"
 #include "qd-paint-bands.h"
-#include "qd-png-encoder.h"
+#include "qd-raster.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -14,70 +14,10 @@ write_bytes (void *output, const unsigned char *data, unsigned int size)
   return CAIRO_STATUS_SUCCESS;
 }
 
-/* Opaque pixels, on their way to a PNG. */
-typedef struct
+static int
+get_threads (QdJob *job)
 {
-  cairo_surface_t *surface;
-  int width;
-  gboolean is_grey;
-} Raster;
-
-static const guint8 *
-pack_rows (gpointer data, int first, int n_rows, guint8 *scratch, GError **error)
-{
-  const Raster *raster = data;
-  const guint32 *pixels = qd_surface_row (raster->surface, first);
-  const gsize n = (gsize) raster->width * n_rows;
-
-  if (raster->is_grey)
-    {
-#pragma omp simd
-      for (gsize i = 0; i < n; i++)
-        scratch[i] = pixels[i];
-      return scratch;
-    }
-
-  /* Four bytes are stored faster than three, and the next pixel overwrites the fourth. */
-  for (gsize i = 0; i + 1 < n; i++)
-    memcpy (scratch + 3 * i, &(guint32){ GUINT32_TO_BE (pixels[i] << 8) }, 4);
-  memcpy (scratch + 3 * (n - 1), &(guint32){ GUINT32_TO_BE (pixels[n - 1] << 8) }, 3);
-  return scratch;
-}
-
-/* A figure is compressed as a photograph if it is grey, or if many pixels differ clearly from the
- * one before. */
-static QdPngImage
-describe_raster (Raster *raster, int threads)
-{
-  const int width = raster->width, height = cairo_image_surface_get_height (raster->surface);
-  guint32 color = 0;
-  gsize steps = 0;
-
-#pragma omp parallel for num_threads(threads) reduction(| : color) reduction(+ : steps)
-  for (int y = 0; y < height; y++)
-    {
-      const guint32 *pixels = qd_surface_row (raster->surface, y);
-      guint32 row_color = (pixels[0] ^ pixels[0] >> 8) & 0xFFFF, row_steps = 0;
-
-#pragma omp simd reduction(| : row_color) reduction(+ : row_steps)
-      for (int x = 1; x < width; x++)
-        {
-          row_color |= (pixels[x] ^ pixels[x] >> 8) & 0xFFFF;
-          row_steps += abs ((int) (pixels[x] >> 8 & 255) - (int) (pixels[x - 1] >> 8 & 255)) > 4;
-        }
-      color |= row_color;
-      steps += row_steps;
-    }
-  raster->is_grey = color == 0;
-  return (QdPngImage){ width,
-                       height,
-                       .channels = color == 0 ? 1 : 3,
-                       .bits = 8,
-                       .content = color == 0 || 6 * steps > (gsize) width * height ? QD_PNG_PHOTO
-                                                                                   : QD_PNG_DRAWING,
-                       .stride = color == 0 ? width : 3 * width,
-                       .fetch = pack_rows,
-                       .fetch_data = raster };
+  return job != NULL ? qd_job_get_threads (job) : 1;
 }
 
 static void
@@ -87,12 +27,18 @@ draw_paper (cairo_t *band, double top, double bottom, gconstpointer theme)
   cairo_paint (band);
 }
 
-/* Destroys @cr. */
 static gboolean
-paint (cairo_t *cr, QdSize size, QdDrawFunc draw, gpointer data, GError **error)
+paint (cairo_surface_t *surface,
+       QdSize size,
+       QdDrawFunc draw,
+       gpointer data,
+       QdJob *job,
+       GError **error)
 {
   const QdTheme *theme = qd_theme_get (FALSE);
+  cairo_t *cr = cairo_create (surface);
 
+  qd_paint_set_threads (cr, get_threads (job));
   qd_paint_in_bands (cr, draw_paper, theme);
   draw (cr, &(QdRect){ 0, 0, size.width, size.height }, theme, data);
   return qd_paint_finish (cr, error);
@@ -108,23 +54,13 @@ write_png (QdPngSink sink,
            GError **error)
 {
   g_autoptr (QdSurface) surface = qd_surface_new (size.width * scale, size.height * scale, error);
-  const int threads = job != NULL ? qd_job_get_threads (job) : 1;
-  Raster raster = { surface, size.width * scale };
-  QdPngImage image;
-  cairo_t *cr;
 
   if (surface == NULL)
     return FALSE;
   cairo_surface_set_device_scale (surface, scale, scale);
-  cr = cairo_create (surface);
-  qd_paint_set_threads (cr, threads);
-  if (!paint (cr, size, draw, data, error))
-    return FALSE;
-
-  cairo_surface_flush (surface);
-  image = describe_raster (&raster, threads);
-  return qd_png_write (&image, sink, threads, job != NULL ? qd_job_get_cancellable (job) : NULL,
-                       error);
+  return paint (surface, size, draw, data, job, error)
+         && qd_raster_write_png (surface, sink, get_threads (job),
+                                 job != NULL ? qd_job_get_cancellable (job) : NULL, error);
 }
 
 GByteArray *
@@ -166,7 +102,7 @@ qd_figure_save (const char *path,
       qd_file_has_extension (path, ".svg")
           ? cairo_svg_surface_create_for_stream (write_bytes, output, size.width, size.height)
           : cairo_pdf_surface_create_for_stream (write_bytes, output, size.width, size.height);
-  if (!paint (cairo_create (surface), size, draw, data, error))
+  if (!paint (surface, size, draw, data, job, error))
     return FALSE;
 
   /* An SVG or a PDF is written only now. */

@@ -1,5 +1,7 @@
 #include "qd-paint-bands.h"
 
+#include "qd-raster.h"
+
 /* Enough to even out the load on many cores. Each band goes through all that is drawn. */
 #define MAX_BANDS 32
 #define MIN_BAND_ROWS 16
@@ -30,7 +32,8 @@ get_threads (cairo_t *cr)
 gboolean
 qd_paint_has_bands (cairo_t *cr)
 {
-  return get_threads (cr) > 0;
+  return get_threads (cr) > 0
+         && cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_IMAGE;
 }
 
 /* Fails unless the clip is one rectangle of whole pixels. */
@@ -128,11 +131,29 @@ draw_image (cairo_t *band, double top, double bottom, gconstpointer data)
   qd_paint_image (band, image->surface, image->rect, image->filter);
 }
 
+/* An SVG holds its images as PNG, which cairo would encode slowly. Without memory it is left to. */
+static void
+attach_png (cairo_surface_t *image, int threads)
+{
+  const gsize bytes =
+      (gsize) cairo_image_surface_get_stride (image) * cairo_image_surface_get_height (image);
+  GByteArray *png = g_byte_array_new ();
+
+  if (!qd_check_room (2 * bytes, NULL)
+      || !qd_raster_write_png (image, (QdPngSink){ .bytes = png }, threads, NULL, NULL)
+      || cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_PNG, png->data, png->len,
+                                      (cairo_destroy_func_t) g_byte_array_unref, png)
+             != CAIRO_STATUS_SUCCESS)
+    g_byte_array_unref (png);
+}
+
 void
 qd_paint_large_image (cairo_t *cr,
                       cairo_surface_t *image,
                       const QdRect *rect,
                       cairo_filter_t filter)
 {
+  if (cairo_surface_get_type (cairo_get_target (cr)) == CAIRO_SURFACE_TYPE_SVG)
+    attach_png (image, MAX (get_threads (cr), 1));
   qd_paint_in_bands (cr, draw_image, &(Image){ image, rect, filter });
 }

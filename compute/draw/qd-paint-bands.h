@@ -9,15 +9,16 @@
  * no text: each thread would load the fonts for itself. */
 typedef void (*QdBandFunc) (cairo_t *band, double top, double bottom, gconstpointer data);
 
-/* @cr draws on an image surface. The pixels will be the same for any number of @threads. */
+/* The pixels will be the same for any number of @threads. */
 void qd_paint_set_threads (cairo_t *cr, int threads);
 
+/* Only if it has threads and draws on an image surface. */
 gboolean qd_paint_has_bands (cairo_t *cr);
 
-/* Without threads, as on a widget or in a PDF, all of @cr is one band. */
+/* Otherwise, as on a widget or in a PDF, all of @cr is one band. */
 void qd_paint_in_bands (cairo_t *cr, QdBandFunc draw, gconstpointer data);
 
-/* qd_paint_image () in bands. */
+/* qd_paint_image () on the threads of @cr. */
 void qd_paint_large_image (cairo_t *cr,
                            cairo_surface_t *image,
                            const QdRect *rect,

@@ -258,10 +258,15 @@ bound_cell (const Cell *cell, double reach)
                      place.longitude + half_width, place.latitude + radius };
 }
 
-/* Enters a cell in the lookup table, at the raster nodes that it covers. The @axes are vectors: one
- * on the equator for each column of the raster, and one at longitude 0 for each row. */
-static void
-rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int row)
+/* The columns and rows of the raster that a cell can cover, with both ends. Where the raster
+ * circles the globe, the columns may run round it. */
+typedef struct
+{
+  int left, right, bottom, top;
+} Footprint;
+
+static Footprint
+find_footprint (const Curvilinear *self, int column, int row)
 {
   const QdExtent *extent = &self->extent;
   const QdSize size = self->lookup_size;
@@ -275,16 +280,27 @@ rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int 
   const double west = remainder ((box.x_min + box.x_max - extent->x_min - extent->x_max) / 2, 360)
                       + (qd_extent_width (extent) - qd_extent_width (&box)) / 2;
   const double overrun = qd_extent_width (extent) == 360 ? size.width : 0;
-  int first, last;
 
   if (isnan (west))
-    return;
+    return (Footprint){ .top = -1 };
+  return (Footprint){ MAX (ceil (west * per_x - 0.5), -overrun),
+                      MIN (floor ((west + qd_extent_width (&box)) * per_x - 0.5),
+                           size.width - 1 + overrun),
+                      MAX (ceil ((box.y_min - extent->y_min) * per_y - 0.5), 0),
+                      MIN (floor ((box.y_max - extent->y_min) * per_y - 0.5), size.height - 1) };
+}
 
-  first = MAX (ceil (west * per_x - 0.5), -overrun);
-  last = MIN (floor ((west + qd_extent_width (&box)) * per_x - 0.5), size.width - 1 + overrun);
-  for (int j = MAX (ceil ((box.y_min - extent->y_min) * per_y - 0.5), 0);
-       j <= MIN ((box.y_max - extent->y_min) * per_y - 0.5, size.height - 1); j++)
-    for (int k = first; k <= last; k++)
+/* Enters a cell in the lookup table, at the raster nodes of @part that it covers. The @axes are
+ * vectors: one on the equator for each column of the raster, and one at longitude 0 for each row.
+ */
+static void
+rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int row, Footprint part)
+{
+  const QdSize size = self->lookup_size;
+  const Cell cell = get_cell (self, column, row);
+
+  for (int j = part.bottom; j <= part.top; j++)
+    for (int k = part.left; k <= part.right; k++)
       {
         const int i = (k + size.width) % size.width;
         const QdFlowVector meridian = axes[0][i], parallel = axes[1][j];
@@ -299,28 +315,59 @@ rasterise_cell (Curvilinear *self, QdFlowVector *const axes[2], int column, int 
       }
 }
 
+/* Where cells overlap the last one wins, so each thread takes them all in order, for its own rows
+ * of the raster. */
+static void
+rasterise_rows (Curvilinear *self,
+                QdFlowVector *const axes[2],
+                const Footprint *footprints,
+                int bottom,
+                int top)
+{
+  const gsize width = self->lookup_size.width;
+  const int columns = count_cell_columns (self);
+
+  for (gsize i = bottom * width; i < (top + 1) * width; i++)
+    self->grid.lookup[i] = (QdFlowIndex){ NAN, NAN };
+  for (gsize i = 0; i < (gsize) columns * (self->grid.rows - 1); i++)
+    {
+      const Footprint part = { footprints[i].left, footprints[i].right,
+                               MAX (footprints[i].bottom, bottom), MIN (footprints[i].top, top) };
+
+      if (part.bottom <= part.top)
+        rasterise_cell (self, axes, i % columns, i / columns, part);
+    }
+}
+
 static gboolean
-make_lookup (Curvilinear *self, GError **error)
+make_lookup (Curvilinear *self, int threads, GError **error)
 {
   const QdSize size = self->lookup_size = choose_lookup_size (self);
+  const gsize columns = count_cell_columns (self), n_cells = columns * (self->grid.rows - 1);
+  g_autofree Footprint *footprints = qd_try_alloc (n_cells, sizeof (Footprint), error);
   g_autofree QdFlowVector *meridians = g_new0 (QdFlowVector, size.width),
                           *parallels = g_new0 (QdFlowVector, size.height);
 
-  self->grid.lookup = qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowIndex), error);
-  if (self->grid.lookup == NULL)
+  if (footprints == NULL
+      || (self->grid.lookup =
+              qd_try_alloc ((gsize) size.width * size.height, sizeof (QdFlowIndex), error))
+             == NULL)
     return FALSE;
 
-  for (gsize i = 0; i < (gsize) size.width * size.height; i++)
-    self->grid.lookup[i] = (QdFlowIndex){ NAN, NAN };
   for (int i = 0; i < size.width; i++)
     meridians[i] = qd_flow_vector_at (qd_extent_column_centre (&self->extent, i, size.width), 0);
   for (int j = 0; j < size.height; j++)
     parallels[j] = qd_flow_vector_at (
         0, qd_extent_row_centre (&self->extent, size.height - 1 - j, size.height));
 
-  for (int row = 0; row < self->grid.rows - 1; row++)
-    for (int column = 0; column < count_cell_columns (self); column++)
-      rasterise_cell (self, (QdFlowVector *[]){ meridians, parallels }, column, row);
+#pragma omp parallel for num_threads(threads)
+  for (gsize i = 0; i < n_cells; i++)
+    footprints[i] = find_footprint (self, i % columns, i / columns);
+
+#pragma omp parallel for num_threads(threads)
+  for (gsize band = 0; band < (gsize) threads; band++)
+    rasterise_rows (self, (QdFlowVector *[]){ meridians, parallels }, footprints,
+                    size.height * band / threads, (int) (size.height * (band + 1) / threads) - 1);
   return TRUE;
 }
 
@@ -512,7 +559,10 @@ set_points (Curvilinear *self, const QdFlowCoordinates *nodes)
 }
 
 QdFlowGrid *
-qd_flow_curvilinear_new (const QdFlowCoordinates *nodes, QdFlowGrid *known, GError **error)
+qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
+                         QdFlowGrid *known,
+                         int threads,
+                         GError **error)
 {
   const int columns = nodes->columns, rows = nodes->rows;
   static const QdFlowGridKind kind = { locate, describe, clear };
@@ -540,7 +590,7 @@ qd_flow_curvilinear_new (const QdFlowCoordinates *nodes, QdFlowGrid *known, GErr
   grid->has_edge &= !self->is_closed;
   grid->outline = grid->has_edge ? trace_edge (self) : NULL;
   find_extent (self, nodes, middle.longitude);
-  if (!make_lookup (self, error)
+  if (!make_lookup (self, threads, error)
       || !qd_flow_grid_set_raster (grid, &self->extent, self->lookup_size, error))
     return NULL;
 

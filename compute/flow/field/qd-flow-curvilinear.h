@@ -6,8 +6,10 @@
 
 /* The @nodes are NaN where they are not known. Such a grid is slow to make, so @known, which may be
  * NULL, is used again if it has the same nodes. */
-QdFlowGrid *
-qd_flow_curvilinear_new (const QdFlowCoordinates *nodes, QdFlowGrid *known, GError **error);
+QdFlowGrid *qd_flow_curvilinear_new (const QdFlowCoordinates *nodes,
+                                     QdFlowGrid *known,
+                                     int threads,
+                                     GError **error);
 
 /* Radians from east, anticlockwise, to the direction in which the columns are counted. */
 double qd_flow_curvilinear_get_heading (const QdFlowGrid *grid, int column, int row);

@@ -6,14 +6,16 @@ qd_flow_field_new (QdFlowGrid *grid, QdJob *job, GError **error)
   g_autoptr (QdFlowField) field = g_atomic_rc_box_new (QdFlowField);
 
   *field = (QdFlowField){ g_atomic_rc_box_acquire (grid),
-                          .raster = { grid->x.count, grid->y.count, grid->x.is_periodic },
+                          .raster = { grid->x.count, grid->y.count, grid->x.is_periodic,
+                                      .threads = qd_job_get_threads (job) },
                           .stamp = qd_stamp_new (), .min_scalar = NAN, .max_scalar = NAN };
   field->raster.nodes =
       qd_job_alloc (job, qd_flow_lattice_count (&field->raster), sizeof (QdFlowNode), error);
   field->native = field->raster;
   if (!qd_flow_grid_is_regular (grid) && field->raster.nodes != NULL)
     {
-      field->native = (QdFlowLattice){ grid->columns, grid->rows, grid->is_periodic };
+      field->native = (QdFlowLattice){ grid->columns, grid->rows, grid->is_periodic,
+                                       .threads = field->raster.threads };
       field->native.nodes =
           qd_memory_new (qd_flow_lattice_count (&field->native) * sizeof (QdFlowNode), NULL, error);
     }

@@ -22,7 +22,15 @@ typedef struct
   gboolean is_periodic;
   QdFlowNode *nodes; /* row by row */
   guint8 *marks;     /* may be NULL */
+  int threads;       /* that work on it while it is made */
 } QdFlowLattice;
+
+/* A few nodes are not worth waking other @threads for. */
+static inline int
+qd_flow_limit_threads (int threads, gsize n_nodes)
+{
+  return n_nodes > 100000 ? MAX (threads, 1) : 1;
+}
 
 static inline gboolean
 qd_flow_is_wet (const QdFlowNode *node)

@@ -37,10 +37,11 @@ get_grey (guint32 texel)
 }
 
 static cairo_surface_t *
-make_image (const QdFlowPicture *picture, double phase, GError **error)
+make_image (const QdFlowPicture *picture, double phase, int threads, GError **error)
 {
   const QdSize size = picture->view.size;
   cairo_surface_t *image;
+  guint32 *pixels;
 
   if (picture->view.is_shaded)
     return cairo_image_surface_create_for_data ((guint8 *) picture->texels, CAIRO_FORMAT_ARGB32,
@@ -50,12 +51,15 @@ make_image (const QdFlowPicture *picture, double phase, GError **error)
   if (image == NULL)
     return NULL;
 
+  pixels = qd_surface_row (image, 0);
   if (picture->view.is_grey)
-    for (guint32 i = 0, *pixels = qd_surface_row (image, 0); i < (guint32) size.width * size.height;
-         i++)
-      pixels[i] = 0xFF000000u | get_grey (picture->texels[i]) * 0x010101;
+    {
+#pragma omp parallel for num_threads(threads)
+      for (gsize i = 0; i < (gsize) size.width * size.height; i++)
+        pixels[i] = 0xFF000000u | get_grey (picture->texels[i]) * 0x010101;
+    }
   else
-    qd_flow_shade (picture, phase, qd_theme_get (FALSE), qd_surface_row (image, 0));
+    qd_flow_shade_on_threads (picture, phase, qd_theme_get (FALSE), threads, pixels);
   cairo_surface_mark_dirty (image);
   return image;
 }
@@ -106,11 +110,11 @@ add_caption (Page *page, GStrv conventions)
 
 /* @page starts zeroed but for its figure's picture and parameters. */
 static gboolean
-prepare_page (Page *page, double phase, GError **error)
+prepare_page (Page *page, double phase, int threads, GError **error)
 {
   const QdFlowPicture *picture = page->figure.picture;
 
-  page->image = make_image (picture, phase, error);
+  page->image = make_image (picture, phase, threads, error);
   page->paper = picture->view.size;
   page->scale = 1;
   if (page->image == NULL || !qd_paint_check_room (error))
@@ -155,12 +159,12 @@ bring_near_zero (QdExtent extent)
 
 /* The picture, clear where the grid does not reach. */
 static cairo_surface_t *
-cut_out (const QdFlowPicture *picture, GError **error)
+cut_out (const QdFlowPicture *picture, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
   const QdFlowViewport viewport = { { { 0, 0, view->size.width, view->size.height }, view->extent },
                                     view->globe };
-  g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, error);
+  g_autoptr (QdSurface) whole = make_image (picture, QD_FLOW_STILL, threads, error);
   g_autoptr (QdSurface) cut =
       whole != NULL ? qd_surface_new (view->size.width, view->size.height, error) : NULL;
   cairo_t *cr;
@@ -199,13 +203,13 @@ describe_picture (const QdFlowPicture *picture)
 
 /* A globe is in the orthographic projection of the sphere. */
 static gboolean
-save_geotiff (const QdFlowPicture *picture, const char *path, GError **error)
+save_geotiff (const QdFlowPicture *picture, const char *path, int threads, GError **error)
 {
   const QdFlowView *view = &picture->view;
   const gsize n = (gsize) view->size.width * view->size.height;
   g_autofree guint8 *grey = view->is_grey ? qd_try_alloc (n, 1, error) : NULL;
   g_autoptr (GString) crs = g_string_new (QD_GIS_LONLAT);
-  g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, error);
+  g_autoptr (QdSurface) image = view->is_grey ? NULL : cut_out (picture, threads, error);
   g_autofree char *description = describe_picture (picture);
   QdGisRaster raster = { view->size, bring_near_zero (view->extent),
                          .type = grey != NULL ? QD_GIS_GREY : QD_GIS_ARGB32, .n_bands = 1,
@@ -240,10 +244,11 @@ qd_flow_save_picture (const QdFlowPicture *picture,
                       GError **error)
 {
   g_auto (Page) page = { { picture, params } };
+  const int threads = job != NULL ? qd_job_get_threads (job) : 1;
 
   if (qd_file_has_extension (path, ".tif .tiff"))
-    return save_geotiff (picture, path, error);
-  return prepare_page (&page, QD_FLOW_STILL, error)
+    return save_geotiff (picture, path, threads, error);
+  return prepare_page (&page, QD_FLOW_STILL, threads, error)
          && qd_figure_save (path, page.paper, page.scale, draw_page, &page, job, error);
 }
 
@@ -255,7 +260,7 @@ qd_flow_draw_frame (const QdFlowPicture *picture,
 {
   g_auto (Page) page = { { picture, params } };
   g_autoptr (QdSurface) frame =
-      prepare_page (&page, phase, error)
+      prepare_page (&page, phase, 1, error)
           ? qd_surface_new (page.paper.width * page.scale, page.paper.height * page.scale, error)
           : NULL;
   cairo_t *cr;

@@ -173,7 +173,7 @@ read_number (Run *run, guint number, QdJob *job, QdFlowPicture **picture, GError
     return FALSE;
 
   view.is_shaded &= !qd_flow_is_video (film->path);
-  *picture = qd_flow_picture_new (slice, &view, error);
+  *picture = qd_flow_picture_new (slice, &view, job, error);
   return *picture != NULL;
 }
 
@@ -327,10 +327,13 @@ list_pending (Run *run, GError **error)
 static gboolean
 read_first (Run *run, GError **error)
 {
+  const double start_ms = qd_now_ms ();
+
   for (gsize i = 0; i < run->numbers.count && run->report->first == NULL;
        i += run->film->params->substeps)
     if (!read_number (run, run->numbers.first + i, run->job, &run->report->first, error))
       return FALSE;
+  qd_job_count_reading (run->job, start_ms);
   if (run->report->first == NULL)
     return qd_fail (error, QD_ERROR_INPUT, _ ("None of the time steps can be read."));
   return qd_flow_check_places (run->film->figure->probes, run->report->first->slice->series->grid,
@@ -400,6 +403,27 @@ check_room (const Run *run, const QdBatchWork *work, GError **error)
                                  THREADS_PER_CORE * cores + SPARE_THREADS, error);
 }
 
+/* Frames are read and written on many threads. A moment counts once, however many were at it. */
+static gboolean
+draw_frames (Run *run, const QdBatchWork *work, GError **error)
+{
+  QdBatchStatus status;
+  double end_ms;
+
+  if (!qd_batch_run (run->film->batch, work, run, error))
+    return FALSE;
+
+  end_ms = qd_now_ms ();
+  qd_batch_get_status (run->film->batch, &status);
+  qd_job_count_reading (run->job, end_ms - 1000 * status.reading.busy);
+  if (run->video != NULL
+      && !qd_flow_video_commit (run->video, qd_job_get_cancellable (run->job), error))
+    return FALSE;
+  if (run->film->path != NULL)
+    qd_job_count_writing (run->job, end_ms - 1000 * status.writing_seconds);
+  return TRUE;
+}
+
 /* The folder is claimed last, so that old frames go only when new ones can be made. */
 static gboolean
 run_batch (Run *run, GError **error)
@@ -412,9 +436,7 @@ run_batch (Run *run, GError **error)
              || qd_flow_folder_claim (run->folder,
                                       run->film->params->frames == NULL ? &run->numbers : NULL,
                                       run->job, error))
-         && (run->film->params->only_prepares || qd_batch_run (batch, &work, run, error))
-         && (run->video == NULL
-             || qd_flow_video_commit (run->video, qd_job_get_cancellable (run->job), error));
+         && (run->film->params->only_prepares || draw_frames (run, &work, error));
 }
 
 static void

@@ -439,7 +439,7 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
 QdFlowPicture *
 qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
 {
-  g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, error);
+  g_autoptr (QdFlowPicture) picture = qd_flow_picture_new (slice, view, job, error);
 
   if (picture == NULL
       || (picture->texels = qd_flow_convolve (slice->field, view, job, error)) == NULL)

@@ -5,8 +5,6 @@
 #define DEFAULT_SIDE 1600
 #define LARGEST_DEFAULT_SIDE 3840
 
-#define MIN_PARALLEL_PIXELS 100000
-
 QdFlowProjection
 qd_flow_grid_suggest_projection (const QdFlowGrid *grid)
 {
@@ -112,10 +110,11 @@ qd_flow_choose_view (QdFlowView *view,
 
 /* The marks of each pixel. */
 static guint8 *
-find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
+find_gaps (const QdFlowField *field, const QdFlowView *view, QdJob *job, GError **error)
 {
   const gsize width = view->size.width;
   const double radius = qd_flow_view_get_radius (view);
+  const int threads = qd_flow_limit_threads (qd_job_get_threads (job), width * view->size.height);
   guint8 *gaps = qd_try_alloc (view->size.height, width, error);
   g_autofree double *columns = g_new (double, width);
 
@@ -125,7 +124,7 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
     columns[x] =
         qd_flow_grid_find_column (field->grid, qd_extent_column_centre (&view->extent, x, width));
 
-#pragma omp parallel for if (width * view->size.height > MIN_PARALLEL_PIXELS)
+#pragma omp parallel for num_threads(threads)
   for (int y = 0; y < view->size.height; y++)
     {
       const double row = qd_flow_grid_find_row (
@@ -145,13 +144,13 @@ find_gaps (const QdFlowField *field, const QdFlowView *view, GError **error)
 }
 
 QdFlowPicture *
-qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error)
+qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error)
 {
   g_autoptr (QdFlowPicture) picture = g_atomic_rc_box_new (QdFlowPicture);
 
   *picture = (QdFlowPicture){ g_atomic_rc_box_acquire (slice), *view };
   if (slice->field->raster.marks != NULL && !view->is_grey
-      && (picture->gaps = find_gaps (slice->field, view, error)) == NULL)
+      && (picture->gaps = find_gaps (slice->field, view, job, error)) == NULL)
     return NULL;
   return g_steal_pointer (&picture);
 }

@@ -49,7 +49,8 @@ typedef struct
 } QdFlowPicture;
 
 /* A picture that has no texels yet. */
-QdFlowPicture *qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, GError **error);
+QdFlowPicture *
+qd_flow_picture_new (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
 void qd_flow_picture_unref (QdFlowPicture *picture);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdFlowPicture, qd_flow_picture_unref)

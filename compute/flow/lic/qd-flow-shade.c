@@ -73,53 +73,70 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
 }
 
 /* Hatches water that has no current, and greys water that has no scalar. Few fields have either, so
- * this goes over the finished pixels. */
+ * this goes over a finished row. */
 static void
-shade_gaps (const QdFlowPicture *picture, QdFlowShading shading, gboolean is_dark, guint32 *pixels)
+shade_gaps (const QdFlowPicture *picture,
+            QdFlowShading shading,
+            gboolean is_dark,
+            const guint32 *palette,
+            gsize y,
+            guint32 *pixels)
 {
   const QdFlowView *view = &picture->view;
   const guint32 *texels = picture->texels;
   const guint8 *gaps = picture->gaps;
-  const guint32 *palette = qd_flow_get_palette (view->scale.colormap)->colors;
   const guint32 paper = is_dark ? 0xFF1F2329 : 0xFFF4F6F9, ink = is_dark ? 0xFF3C434E : 0xFFC9D0DA;
   const int scale = MAX (view->size.width / HATCH_WIDTH, 1);
 
-  for (gsize y = 0, i = 0; y < (gsize) view->size.height; y++)
-    for (int x = 0; x < view->size.width; x++, i++)
-      {
-        const int cover = QD_FLOW_COVER (texels[i]);
-        guint32 water;
-        int shade;
+  for (gsize x = 0, i = y * view->size.width; x < (gsize) view->size.width; x++, i++)
+    {
+      const int cover = QD_FLOW_COVER (texels[i]);
+      guint32 water;
+      int shade;
 
-        if (gaps[i] == 0)
-          continue;
+      if (gaps[i] == 0)
+        continue;
 
-        shade = qd_flow_find_shade (shading, texels[i]);
-        water =
-            gaps[i] & QD_FLOW_NO_SCALAR
-                ? qd_flow_mix (0x4A4E55, 0xC4C8CE, shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
-                : palette[shade];
-        pixels[i] = gaps[i] & QD_FLOW_GAP
-                        ? qd_flow_mix ((x + y) / scale % HATCH_PERIOD == 0 ? ink : paper, water,
-                                       cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
-                        : qd_flow_add_land (shading, texels[i], water);
-      }
+      shade = qd_flow_find_shade (shading, texels[i]);
+      water = gaps[i] & QD_FLOW_NO_SCALAR
+                  ? qd_flow_mix (0x4A4E55, 0xC4C8CE, shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
+                  : palette[shade];
+      pixels[i] = gaps[i] & QD_FLOW_GAP
+                      ? qd_flow_mix ((x + y) / scale % HATCH_PERIOD == 0 ? ink : paper, water,
+                                     cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
+                      : qd_flow_add_land (shading, texels[i], water);
+    }
 }
 
 void
-qd_flow_shade (const QdFlowPicture *picture, double phase, const QdTheme *theme, guint32 *pixels)
+qd_flow_shade_on_threads (const QdFlowPicture *picture,
+                          double phase,
+                          const QdTheme *theme,
+                          int threads,
+                          guint32 *pixels)
 {
   const QdFlowView *view = &picture->view;
   const QdFlowShading shading = qd_flow_get_shading (view, phase, theme);
   const QdFlowPalette *palette = qd_flow_get_palette (view->scale.colormap);
   const QdFlowDsp *dsp = qd_flow_dsp (qd_cpu_best_level ());
   const gsize width = view->size.width;
+
+#pragma omp parallel for num_threads(threads)
+  for (int y = 0; y < view->size.height; y++)
+    {
+      dsp->shade_row (&shading, palette->colors, picture->texels + y * width, pixels + y * width,
+                      width);
+      if (picture->gaps != NULL)
+        shade_gaps (picture, shading, theme->is_dark, palette->colors, y, pixels);
+    }
+}
+
+void
+qd_flow_shade (const QdFlowPicture *picture, double phase, const QdTheme *theme, guint32 *pixels)
+{
+  const QdSize size = picture->view.size;
   const int threads = qd_memory_cap_get_team (MIN (g_get_num_processors (), MAX_THREADS));
 
-#pragma omp parallel for num_threads(threads) if (width * view->size.height > MIN_PARALLEL_PIXELS)
-  for (int y = 0; y < view->size.height; y++)
-    dsp->shade_row (&shading, palette->colors, picture->texels + y * width, pixels + y * width,
-                    width);
-  if (picture->gaps != NULL)
-    shade_gaps (picture, shading, theme->is_dark, pixels);
+  qd_flow_shade_on_threads (picture, phase, theme,
+                            size.width * size.height > MIN_PARALLEL_PIXELS ? threads : 1, pixels);
 }

@@ -23,5 +23,12 @@ const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
 
 /* Makes cairo's pixels of a picture that is not shaded. */
+void qd_flow_shade_on_threads (const QdFlowPicture *picture,
+                               double phase,
+                               const QdTheme *theme,
+                               int threads,
+                               guint32 *pixels);
+
+/* The same on as few threads as keep up with an animation. */
 void
 qd_flow_shade (const QdFlowPicture *picture, double phase, const QdTheme *theme, guint32 *pixels);

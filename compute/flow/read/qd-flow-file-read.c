@@ -101,6 +101,7 @@ read_component (const QdFlowFile *file, int c, QdFlowRows *component, GError **e
 
   if (values == NULL)
     return FALSE;
+#pragma omp parallel for num_threads(component->strip.threads)
   for (gsize i = 0; i < n; i++)
     {
       const double speed = values[i] * factor;
@@ -178,10 +179,12 @@ average_faces (const Faces *faces, Currents *currents)
   const gsize u_columns = faces->file->geometry.components[0].lengths[QD_FLOW_X],
               v_columns = faces->file->geometry.components[1].lengths[QD_FLOW_X];
 
-  for (gsize j = 0, i = 0; j < (gsize) currents->strip.n_rows; j++)
+#pragma omp parallel for num_threads(currents->strip.threads)
+  for (gsize j = 0; j < (gsize) currents->strip.n_rows; j++)
     for (int x = geometry->first[0], y = geometry->first[1] + currents->strip.first_row + j;
-         x < geometry->first[0] + geometry->count[0]; x++, i++)
+         x < geometry->first[0] + geometry->count[0]; x++)
       {
+        const gsize i = j * geometry->count[0] + x - geometry->first[0];
         const gsize left = j * u_columns + qd_flow_fold (x + geometry->shift[0], u_columns, TRUE),
                     right =
                         j * u_columns + qd_flow_fold (x + geometry->shift[0] + 1, u_columns, TRUE);
@@ -269,6 +272,7 @@ rotate_and_count (const QdFlowFile *file, Currents *currents)
   double *east = currents->east.values, *north = currents->north.values, max_square = 0;
   gsize wet_cells = 0, still_cells = 0;
 
+#pragma omp parallel for num_threads(currents->strip.threads) reduction(+ : wet_cells, still_cells) reduction(max : max_square)
   for (gsize i = 0; i < n; i++)
     {
       const double u = east[i], v = side * north[i], square = u * u + v * v;
@@ -408,6 +412,7 @@ read_field (const QdFlowFile *file, QdFlowStrip all, const char *scalar, QdJob *
   native = &field->native;
   if ((native->marks = qd_try_alloc (native->rows, native->columns, error)) == NULL)
     return NULL;
+#pragma omp parallel for num_threads(all.threads)
   for (gsize row = 0; row < (gsize) native->rows; row++)
     fill_row (file, &currents, scalars, row, native->nodes + row * native->columns,
               native->marks + row * native->columns);
@@ -427,7 +432,7 @@ read_place (const QdFlowFile *file, int time, QdFlowRequest *request, GError **e
   const QdFlowGrid *grid = file->geometry.grid;
   g_autofree QdFlowNode *nodes = g_new (QdFlowNode, 2 * grid->columns);
   g_autofree guint8 *marks = g_malloc0 (grid->columns);
-  g_auto (Currents) currents = { { time, request->level } };
+  g_auto (Currents) currents = { { time, request->level, .threads = 1 } };
   int rows[2], stored[2];
   double x, y;
 
@@ -464,7 +469,10 @@ qd_flow_file_read (const QdFlowFile *file,
                    QdJob *job,
                    GError **error)
 {
-  const QdFlowStrip all = { time, request->level, 0, file->geometry.count[1] };
+  const int *count = file->geometry.count;
+  const QdFlowStrip all = { time, request->level, 0, count[1],
+                            qd_flow_limit_threads (qd_job_get_threads (job),
+                                                   (gsize) count[0] * count[1]) };
 
   if (request->place != NULL)
     return read_place (file, time, request, error);

@@ -389,6 +389,7 @@ qd_flow_file_open (const char *const paths[2],
 
   if (file == NULL)
     return NULL;
+  file->geometry.threads = qd_job_get_threads (job);
   if (!find_geometry (file, grid_paths, params, known, error))
     {
       explain_failure (file, error);

@@ -302,7 +302,8 @@ qd_flow_find_geometry (QdFlowGeometry *geometry, QdFlowGrid *known, GError **err
     return FALSE;
 
   geometry->is_transposed = !cells.is_rectilinear && is_transposed (&cells);
-  geometry->grid = cells.is_rectilinear ? qd_flow_grid_new (&cells, error)
-                                        : qd_flow_curvilinear_new (&cells, known, error);
+  geometry->grid = cells.is_rectilinear
+                       ? qd_flow_grid_new (&cells, error)
+                       : qd_flow_curvilinear_new (&cells, known, geometry->threads, error);
   return geometry->grid != NULL;
 }

@@ -11,6 +11,7 @@ typedef struct
   QdFlowGrid *grid;
   QdFlowLayout components[2];
   QdFlowLayout centres; /* of the cells */
+  int threads;          /* that work it out */
   gboolean is_staggered;
   gboolean is_transposed; /* the rows are meridians and the columns parallels */
 
@@ -19,6 +20,6 @@ typedef struct
   int first[2], count[2], shift[2];
 } QdFlowGeometry;
 
-/* @geometry starts zeroed but for its components. @known, which may be NULL, is the grid that is
- * expected. The caller owns the one that is made. */
+/* @geometry starts zeroed but for its components and threads. @known, which may be NULL, is the
+ * grid that is expected. The caller owns the one that is made. */
 gboolean qd_flow_find_geometry (QdFlowGeometry *geometry, QdFlowGrid *known, GError **error);

@@ -397,6 +397,7 @@ qd_flow_layout_read (const QdFlowLayout *layout,
             y = qd_variable_find_dim (variable, layout->dims[QD_FLOW_Y]);
   const gboolean is_coordinate =
       variable == layout->coordinates[QD_FLOW_X] || variable == layout->coordinates[QD_FLOW_Y];
+  const int threads = MAX (strip->threads, 1);
   size_t start[QD_VARIABLE_MAX_DIMS] = { 0 }, count[QD_VARIABLE_MAX_DIMS] = { 0 };
   g_autofree double *stored = NULL;
   double *map;
@@ -411,12 +412,15 @@ qd_flow_layout_read (const QdFlowLayout *layout,
       count[i] = i == x ? columns : i == y ? rows : 1;
     }
 
-  stored = qd_variable_read (variable, start, count, !is_coordinate, error);
+  stored = qd_variable_read (variable, start, count, !is_coordinate, threads, error);
   if (stored == NULL || y < x)
     return g_steal_pointer (&stored);
 
   map = qd_try_alloc (columns * rows, sizeof *map, error);
-  for (gsize i = 0; map != NULL && i < columns * rows; i++)
+  if (map == NULL)
+    return NULL;
+#pragma omp parallel for num_threads(threads)
+  for (gsize i = 0; i < columns * rows; i++)
     map[i] = stored[i % columns * rows + i / columns];
   return map;
 }

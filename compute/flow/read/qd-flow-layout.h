@@ -48,6 +48,7 @@ typedef struct
 {
   int time, level;
   int first_row, n_rows;
+  int threads; /* that may work on it; 0 for one */
 } QdFlowStrip;
 
 /* Values of a variable that the layout holds, a row after another whatever the file's order. */

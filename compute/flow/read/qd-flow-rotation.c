@@ -267,9 +267,14 @@ qd_flow_rotation_init (QdFlowRotation *rotation,
       && (is_left_handed (geometry) ^ reverses_x ^ is_reversed (&geometry->centres, QD_FLOW_Y));
 
   rotation->x_axes = qd_try_alloc ((gsize) columns * rows, sizeof *rotation->x_axes, error);
-  for (gsize row = 0, i = 0; rotation->x_axes != NULL && row < (gsize) rows; row++)
-    for (int column = 0; column < columns; column++, i++)
+  if (rotation->x_axes == NULL)
+    return FALSE;
+
+#pragma omp parallel for num_threads(geometry->threads)
+  for (gsize row = 0; row < (gsize) rows; row++)
+    for (int column = 0; column < columns; column++)
       {
+        const gsize i = row * columns + column;
         double radians = angles != NULL ? get_angle (geometry, angles, column, row) : NAN;
 
         if (isnan (radians))
@@ -278,5 +283,5 @@ qd_flow_rotation_init (QdFlowRotation *rotation,
         rotation->x_axes[i][0] = cos (radians);
         rotation->x_axes[i][1] = sin (radians);
       }
-  return rotation->x_axes != NULL;
+  return TRUE;
 }

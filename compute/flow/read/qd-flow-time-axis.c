@@ -42,7 +42,7 @@ read_along_time (const QdFlowLayout *layout,
       start[i] = is_member ? layout->params->member : 0;
       count[i] = is_member ? 1 : variable->lengths[i];
     }
-  values = qd_variable_read (variable, start, count, FALSE, error);
+  values = qd_variable_read (variable, start, count, FALSE, 1, error);
   if (values == NULL || changes_with_time (layout, variable))
     return g_steal_pointer (&values);
 

@@ -8,5 +8,5 @@ if netcdf_dep.found()
   netcdf_library_dep = declare_dependency(include_directories: '.', dependencies: deps,
     link_with: static_library('netcdf-format',
       'qd-netcdf-classic.c', 'qd-netcdf-file.c', 'qd-netcdf-library.c', 'qd-netcdf-variable.c',
-      c_args: library_args['netcdf'], dependencies: deps))
+      c_args: library_args['netcdf'], dependencies: [deps, openmp_dep]))
 endif

@@ -339,6 +339,7 @@ qd_variable_read (const QdVariable *variable,
                   const size_t *start,
                   const size_t *count,
                   gboolean has_range,
+                  int threads,
                   GError **error)
 {
   const Packing packing = find_packing (variable, has_range);
@@ -353,6 +354,7 @@ qd_variable_read (const QdVariable *variable,
   if (values == NULL || (n > 0 && !read_stored (variable, start, count, values, error)))
     return NULL;
 
+#pragma omp parallel for num_threads(threads)
   for (gsize i = 0; i < n; i++)
     values[i] = unpack (&packing, values[i]);
   return g_steal_pointer (&values);
@@ -362,5 +364,5 @@ double *
 qd_variable_read_coordinate (const QdVariable *variable, GError **error)
 {
   return qd_variable_read (variable, (size_t[QD_VARIABLE_MAX_DIMS]){ 0 }, variable->lengths, FALSE,
-                           error);
+                           1, error);
 }

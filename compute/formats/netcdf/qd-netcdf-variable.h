@@ -52,6 +52,7 @@ double *qd_variable_read (const QdVariable *variable,
                           const size_t *start,
                           const size_t *count,
                           gboolean has_range,
+                          int threads,
                           GError **error);
 
 /* All values, whatever their valid range. */

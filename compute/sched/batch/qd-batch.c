@@ -63,6 +63,8 @@ qd_batch_advance (QdBatch *batch)
   record (status, &status->reading, now, batch->n_reading > 0);
   record (status, &status->writing, now,
           batch->is_appending ? 1 : (double) batch->n_writing / batch->n_writers);
+  if (batch->is_appending || batch->n_writing > 0)
+    status->writing_seconds += now - status->elapsed;
   return status->elapsed = now;
 }
 

@@ -66,6 +66,7 @@ typedef struct
   guint n_lanes; /* 0 until they are measured */
   QdBatchLane lanes[QD_MAX_LANES];
   QdMeter reading, writing;
+  double writing_seconds; /* in which any task was being written; the meter weighs it by how many */
 } QdBatchStatus;
 
 /* @job names the lanes, takes the warnings and the progress, and can cancel. */
