@@ -1,4 +1,6 @@
+#include "qd-paint-bands.h"
 #include "qd-plot.h"
+#include "qd-sort.h"
 
 static char *
 join_ticks (QdAxisKind kind, double low, double high)
@@ -143,6 +145,63 @@ test_a_long_label_is_not_cut_off (void)
   g_assert_cmpuint (in_margin, !=, 0);
 }
 
+static void
+shade_band (cairo_t *band, double top, double bottom, gconstpointer data)
+{
+  qd_paint_fill (band, &(QdRect){ -1000, top, 2000, bottom - top }, (QdColor){ 1, 0, 0, 0.5 });
+}
+
+static cairo_surface_t *
+shade (int height, int scale, double inset, int threads)
+{
+  cairo_surface_t *surface = qd_surface_new (60, height, NULL);
+  cairo_t *cr;
+
+  cairo_surface_set_device_scale (surface, scale, scale);
+  cr = cairo_create (surface);
+  qd_paint_set_threads (cr, threads);
+  cairo_translate (cr, 3, -2);
+  qd_paint_clip (cr, &(QdRect){ inset, inset, 9, 150 });
+  qd_paint_in_bands (cr, shade_band, NULL);
+  g_assert_true (qd_paint_finish (cr, NULL));
+  return surface;
+}
+
+/* The ink is translucent, so it would show a pixel that was drawn twice. */
+static void
+test_bands_cover_the_clip_once (void)
+{
+  static const int heights[] = { 1, 16, 17, 700 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (heights); i++)
+    for (int scale = 1; scale <= 3; scale++)
+      for (int eighths = 8; eighths <= 9; eighths++)
+        {
+          g_autoptr (QdSurface) whole = shade (heights[i], scale, eighths / 8.0, 0);
+          g_autoptr (QdSurface) banded = shade (heights[i], scale, eighths / 8.0, 3);
+          const gsize bytes = (gsize) heights[i] * cairo_image_surface_get_stride (whole);
+
+          g_assert_cmphex (qd_surface_row (whole, 0)[20 * scale / 3], ==, 0x80800000);
+          g_assert_cmpmem (qd_surface_row (banded, 0), bytes, qd_surface_row (whole, 0), bytes);
+        }
+}
+
+static void
+test_quantiles_are_those_of_the_sorted_values (void)
+{
+  for (int n = 1; n <= 200; n++)
+    {
+      double values[200], sorted[200];
+
+      for (int i = 0; i < n; i++)
+        values[i] = sorted[i] = g_test_rand_int_range (0, n % 2 == 0 ? 4 : 1000);
+      qd_sort_doubles (sorted, n);
+      for (int tenths = 0; tenths <= 10; tenths++)
+        g_assert_cmpfloat (qd_quantile (values, n, tenths * 7 % 11 / 10.0), ==,
+                           qd_sorted_quantile (sorted, n, tenths * 7 % 11 / 10.0));
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -152,5 +211,7 @@ main (int argc, char **argv)
   g_test_add_func ("/draw/map", test_a_map_keeps_its_scale_and_bounds);
   g_test_add_func ("/draw/thinning", test_thinning_keeps_spikes_and_gaps);
   g_test_add_func ("/draw/long-labels", test_a_long_label_is_not_cut_off);
+  g_test_add_func ("/draw/bands", test_bands_cover_the_clip_once);
+  g_test_add_func ("/draw/quantiles", test_quantiles_are_those_of_the_sorted_values);
   return g_test_run ();
 }

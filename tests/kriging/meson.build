@@ -24,3 +24,8 @@ unit_tests += {'kriging-soft': {
   'dependencies': [workload_deps['kriging'],
     declare_dependency(include_directories: kriging_device_includes)],
 }}
+
+unit_tests += {'kriging-overlay': {
+  'sources': files('test-overlay.c'),
+  'dependencies': workload_deps['kriging'],
+}}
