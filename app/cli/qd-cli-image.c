@@ -3,6 +3,7 @@
 #include "qd-cli.h"
 
 #include "qd-clipping.h"
+#include "qd-image-pipeline.h"
 #include "qd-image.h"
 
 typedef struct
@@ -156,14 +157,12 @@ report_totals (QdCall *call, const QdImageResult *result, const Totals *totals)
 
 /* The usual run filters one plane. The others follow as they are written. */
 static gboolean
-run (QdCall *call, GError **error)
+run_by_planes (QdCall *call, QdImageReader *reader, GError **error)
 {
   const QdImageParams *params = call->params;
-  g_autoptr (QdImageReader) reader = qd_call_load (call, error);
-  g_autoptr (QdImageResult) first =
-      reader != NULL && qd_call_claim (call, call->common->output, error)
-          ? qd_call_run_source (call, reader, error)
-          : NULL;
+  g_autoptr (QdImageResult) first = qd_call_claim (call, call->common->output, error)
+                                        ? qd_call_run_source (call, reader, error)
+                                        : NULL;
   Totals totals = { call, first };
   QdImageExport export = { first, call->common->output, params->depth, measure_plane, &totals };
 
@@ -180,6 +179,63 @@ run (QdCall *call, GError **error)
   report_planes (call, first, export.type);
   report_totals (call, first, &totals);
   return TRUE;
+}
+
+/* Damage in the file is told before anything that is wrong with the output. */
+static gboolean
+run_pipeline (QdCall *call, QdImageReader *reader, const QdFilterChain *chain, GError **error)
+{
+  const char *path = call->common->output;
+  g_autoptr (GError) problem = NULL;
+  const gboolean done =
+      qd_call_claim (call, path, &problem)
+      && qd_image_pipeline_run (reader, chain, path, call->job, &call->timing, &problem);
+  g_autoptr (QdImagePlane) input = qd_image_plane_new (reader, 0, (QdNoise){ 0 }, call->job, error);
+  QdImageResult result = { input, *chain };
+  Totals totals = { call };
+
+  if (input == NULL)
+    return FALSE;
+  if (!done)
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+  if (!qd_clipping_add (&totals.clipping, chain, input->clean, 1, error))
+    return FALSE;
+
+  /* The report asks only for the result's shape, which is the input's. */
+  result.filtered = input->clean;
+  report_planes (call, &result, input->clean->type);
+  report_totals (call, &result, &totals);
+  return TRUE;
+}
+
+/* Whether no option needs all the pixels before it can start. */
+static gboolean
+may_use_pipeline (const QdCall *call, QdFilterChain *chain)
+{
+  const QdImageParams *params = call->params;
+
+  return call->common->output != NULL && call->common->repeat <= 0 && params->noise.percent == 0
+         && !params->depth.reduce_depth && isnan (params->depth.black)
+         && isnan (params->depth.white)
+         && qd_filter_options_get_chain (&params->filter, chain, NULL)
+         && qd_image_pipeline_suits (chain, call->common->output, call->job);
+}
+
+static gboolean
+run (QdCall *call, GError **error)
+{
+  QdImageParams *params = call->params;
+  g_autoptr (QdImageReader) reader = NULL;
+  QdFilterChain chain;
+
+  params->read.is_lazy = may_use_pipeline (call, &chain);
+  if ((reader = qd_call_load (call, error)) == NULL)
+    return FALSE;
+  return qd_image_reader_get_decoder (reader) != NULL ? run_pipeline (call, reader, &chain, error)
+                                                      : run_by_planes (call, reader, error);
 }
 
 static const QdCommand filter_command = {

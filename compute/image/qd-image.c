@@ -78,17 +78,24 @@ fetch (gpointer reader, gconstpointer data, QdJob *job, GError **error)
   return qd_image_plane_new (reader, index, params->noise, job, error);
 }
 
+gboolean
+qd_filter_options_get_chain (const QdFilterOptions *options, QdFilterChain *chain, GError **error)
+{
+  if (!qd_filter_chain_parse (chain, (const char *const *) options->ops, error))
+    return FALSE;
+  chain->result_type = options->sample;
+  chain->no_overlap = options->no_overlap;
+  return TRUE;
+}
+
 static gpointer
 run (gpointer plane, gconstpointer params, QdJob *job, GError **error)
 {
-  const QdFilterOptions *options = &((const QdImageParams *) params)->filter;
   QdFilterChain chain;
 
-  if (!qd_filter_chain_parse (&chain, (const char *const *) options->ops, error))
-    return NULL;
-  chain.result_type = options->sample;
-  chain.no_overlap = options->no_overlap;
-  return qd_image_result_new (plane, &chain, job, error);
+  return qd_filter_options_get_chain (&((const QdImageParams *) params)->filter, &chain, error)
+             ? qd_image_result_new (plane, &chain, job, error)
+             : NULL;
 }
 
 static gboolean

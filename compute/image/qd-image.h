@@ -13,6 +13,9 @@ typedef struct
   gboolean no_overlap;
 } QdFilterOptions;
 
+gboolean
+qd_filter_options_get_chain (const QdFilterOptions *options, QdFilterChain *chain, GError **error);
+
 typedef struct
 {
   QdImageReadOptions read;

@@ -4,3 +4,6 @@ window_tests += {
     'dependencies': [workload_deps['image'], dependency('lcms2', include_type: 'system')],
   },
 }
+unit_tests += {
+  'image-cancelling': {'sources': files('test-cancelling.c'), 'dependencies': image_formats_dep},
+}

@@ -1,7 +1,10 @@
-"""The filters beside OpenCV on one thread, and beside NPP on a GPU with the data resident."""
+"""The filters beside OpenCV on one thread, and beside NPP on a GPU with the data resident. Then
+the whole command, from file to file, beside OpenCV on all cores."""
 
 import ctypes
-from collections.abc import Iterator
+import os
+import time
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,10 +12,12 @@ from typing import Any
 import cv2
 import numpy as np
 from race import ONE_THREAD, Race, has_cuda_and, in_turns, median_ms, quadrant
+from wait_inputs import find
 
 SIDE = 4096
 OPENCV_TARGETS = {"median:3": 1, "median:5": 1.8, "median:7": 25, "median:15": 4, "sharpen": 6}
 NPP_TARGETS = {"median:3": 2, "median:5": 3, "median:7": 8, "median:15": 15, "sharpen": 1}
+FILE_TARGETS = {"photo.jpg": 1.6, "micrograph.png": 2, "micrograph.tif": 7}
 SHARPEN = np.array([[-1, -1, -1], [-1, 9, -1], [-1, -1, -1]], np.float32)
 
 
@@ -36,6 +41,35 @@ def beside_opencv(folder: Path, image: Any, op: str, target: float) -> Race:
     )
     agrees = np.array_equal(ours(folder, op, *ONE_THREAD)[1], theirs)
     return Race(op, f"OpenCV {cv2.__version__}", ours_ms, peer_ms, target, agrees)
+
+
+def file_to_file(source: Path, target: float) -> Race:
+    """Our time is that of the process. OpenCV's leaves out starting Python and loading it."""
+    outputs = [source.with_stem(name) for name in ("ours", "theirs")]
+    cores = len(os.sched_getaffinity(0))
+
+    def run_ours() -> None:
+        quadrant("filter", source, "--op", "median:5", "-o", outputs[0], "--threads", cores)
+
+    def run_theirs() -> None:
+        image = cv2.imread(str(source), cv2.IMREAD_UNCHANGED)
+        assert image is not None
+        cv2.imwrite(str(outputs[1]), cv2.medianBlur(image, 5))
+
+    def time_ms(work: Callable[[], None], output: Path) -> float:
+        output.unlink(missing_ok=True)
+        start = time.perf_counter()
+        work()
+        return 1000 * (time.perf_counter() - start)
+
+    cv2.setNumThreads(cores)
+    ours_ms, peer_ms = in_turns(
+        partial(time_ms, run_ours, outputs[0]), partial(time_ms, run_theirs, outputs[1]), 7
+    )
+    first, second = (np.asarray(cv2.imread(str(path), cv2.IMREAD_UNCHANGED)) for path in outputs)
+    peer = f"OpenCV {cv2.__version__}"
+    case = f"median:5 of {source.name}, file to file, {cores} cores"
+    return Race(case, peer, ours_ms, peer_ms, target, np.array_equal(first, second))
 
 
 def fields(*types: Any) -> Any:
@@ -104,3 +138,5 @@ def races(folder: Path) -> Iterator[Race]:
     if has_cuda_and("cupy"):
         for op, target in NPP_TARGETS.items():
             yield beside_npp(folder, image, op, target)
+    for name, target in FILE_TARGETS.items():
+        yield file_to_file(find(name, folder), target)

@@ -153,8 +153,8 @@ qd_filter_chain_get_working_type (const QdFilterChain *chain, QdDataType source)
   return source == QD_DATA_F32 ? QD_DATA_F32 : QD_DATA_F64;
 }
 
-static void
-revise_metadata (const QdFilterChain *chain, QdPixels *result)
+void
+qd_filter_chain_revise_metadata (const QdFilterChain *chain, QdPixels *result)
 {
   if (qd_filter_chain_has_derivative (chain)
       && result->metadata->calibration == QD_CALIBRATION_WHOLE)
@@ -207,7 +207,7 @@ qd_filter_chain_apply (const QdFilterChain *chain, QdPixels *source, QdJob *job,
     return NULL;
 
   if (result != source && chain->length > 0)
-    revise_metadata (chain, result);
+    qd_filter_chain_revise_metadata (chain, result);
   return converts ? qd_pixels_convert (result, chain->result_type, NULL, job, error)
                   : g_steal_pointer (&result);
 }

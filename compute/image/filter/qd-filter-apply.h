@@ -16,3 +16,6 @@ QdPixels *qd_filter_chain_apply_step (const QdFilterChain *chain,
                                       QdPixels *source,
                                       QdJob *job,
                                       GError **error);
+
+/* Makes the metadata that a @result has from its source true of it. */
+void qd_filter_chain_revise_metadata (const QdFilterChain *chain, QdPixels *result);

@@ -135,10 +135,10 @@ get_kernel_scratch_bytes (const Run *run)
   return qd_div_up (MAX (row, QD_MEDIAN_SCRATCH_BYTES), 64) * 64;
 }
 
+/* Like every buffer of the band, @target starts at the top of its halo. */
 static void
-filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
+filter_into (const Run *run, QdCpuLevel level, QdRange band, guint8 *target, gpointer scratch)
 {
-  const Run *run = data;
   const QdRange tallest = add_halo (run, band, run->halo);
   guint8 *between = (guint8 *) scratch + get_kernel_scratch_bytes (run);
   QdFilterTask task = { .type = run->type,
@@ -148,14 +148,60 @@ filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
   for (guint i = 0; i < run->n_steps; i++)
     {
       task.band = describe_band (run, &run->steps[i], band);
-      task.target = i + 1 == run->n_steps ? qd_pixels_get_row (run->target, tallest.first)
-                                          : between + i % 2 * tallest.count * run->row_bytes;
+      task.target =
+          i + 1 == run->n_steps ? target : between + i % 2 * tallest.count * run->row_bytes;
       task.weights = run->weights[i];
       qd_image_dsp (level)->filters[run->steps[i].kernel][task.type](&task);
       if (qd_pixels_has_alpha (run->source))
         copy_alpha (&task);
       task.source = task.target;
     }
+}
+
+static void
+filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
+{
+  const Run *run = data;
+
+  filter_into (run, level, band,
+               qd_pixels_get_row (run->target, add_halo (run, band, run->halo).first), scratch);
+}
+
+gboolean
+qd_filter_kernels_suit_low_bands (const QdFilterChain *chain)
+{
+  Run run = { 0 };
+
+  plan_steps (&run, chain);
+  return (run.steps[0].kernel == QD_KERNEL_MEDIAN ? run.halo : run.steps[0].halo)
+         <= QD_MAX_CPU_NETWORK / 2;
+}
+
+const guint8 *
+qd_filter_kernels_run_band (const QdFilterChain *chain,
+                            const QdPixels *source,
+                            QdRange band,
+                            QdCpuLevel level,
+                            guint8 *target,
+                            GError **error)
+{
+  Run run = { source, NULL, (QdSampleType) source->type, qd_pixels_get_row_bytes (source) };
+  qd_automemory guint8 *scratch = NULL;
+  gsize bytes, last;
+  QdRange tallest;
+
+  plan_steps (&run, chain);
+  if (run.n_steps == 0)
+    return qd_pixels_get_row (source, band.first);
+
+  tallest = add_halo (&run, band, run.halo);
+  bytes = tallest.count * run.row_bytes;
+  last = get_kernel_scratch_bytes (&run) + MIN (run.n_steps - 1, 2) * bytes;
+  if ((scratch = qd_memory_new (last + bytes, NULL, error)) == NULL)
+    return NULL;
+  filter_into (&run, level, band, scratch + last, scratch);
+  return memcpy (target, scratch + last + (band.first - tallest.first) * run.row_bytes,
+                 band.count * run.row_bytes);
 }
 
 static gsize

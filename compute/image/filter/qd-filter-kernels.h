@@ -14,3 +14,16 @@ QdPixels *qd_filter_kernels_run (const QdFilterChain *chain,
                                  double progress,
                                  QdJob *job,
                                  GError **error);
+
+/* One @band of that result, on this thread. It reads the source only as far as the chain's radius
+ * beyond the band. Returns the rows, which are in @target unless the chain changes nothing. */
+const guint8 *qd_filter_kernels_run_band (const QdFilterChain *chain,
+                                          const QdPixels *source,
+                                          QdRange band,
+                                          QdCpuLevel level,
+                                          guint8 *target,
+                                          GError **error);
+
+/* Whether bands of a few rows cost little more than tall ones. The rows above and below a band are
+ * worked on again by a median, and by any filter that another follows. */
+gboolean qd_filter_kernels_suit_low_bands (const QdFilterChain *chain);

@@ -40,6 +40,16 @@ qd_filter_get_weights (const QdFilter *filter, double *weights)
     weights[d] = exp (-0.5 * d * d / (sigma * sigma)) / sum;
 }
 
+int
+qd_filter_chain_get_radius (const QdFilterChain *chain)
+{
+  int radius = 0;
+
+  for (const QdFilter *filter = chain->filters; filter < chain->filters + chain->length; filter++)
+    radius += qd_filter_get_radius (filter);
+  return radius;
+}
+
 gboolean
 qd_filter_chain_has_derivative (const QdFilterChain *chain)
 {

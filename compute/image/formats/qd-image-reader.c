@@ -8,7 +8,16 @@
 #include "qd-ome.h"
 #include "qd-pixels-convert.h"
 
+#include <stdatomic.h>
+
 #define HEAD_BYTES 16
+
+/* A plane that was read ahead. */
+typedef struct
+{
+  QdPixels *pixels; /* NULL if it failed, or has been taken */
+  QdJob *job;       /* with its warnings */
+} Ahead;
 
 struct _QdImageReader
 {
@@ -22,7 +31,19 @@ struct _QdImageReader
   gpointer state;  /* the format's, with its position in the file */
   QdPixels *plane; /* the last one read, which each change of a filter asks for again */
   guint index;
+  QdRowDecoder *decoder; /* of the only plane, if that has been started */
+  GArray *ahead;
+  guint first_ahead;
 };
+
+static void
+ahead_clear (gpointer data)
+{
+  Ahead *ahead = data;
+
+  g_clear_pointer (&ahead->pixels, qd_pixels_unref);
+  g_clear_pointer (&ahead->job, qd_job_unref);
+}
 
 QdImageReader *
 qd_image_reader_new (QdPixels *pixels)
@@ -32,12 +53,15 @@ qd_image_reader_new (QdPixels *pixels)
   g_mutex_init (&reader->lock);
   reader->file = (QdImageFile){ { .descriptor = -1 }, .stack = { .n_planes = 1 } };
   reader->plane = pixels;
+  reader->ahead = g_array_new (FALSE, TRUE, sizeof (Ahead));
+  g_array_set_clear_func (reader->ahead, ahead_clear);
   return reader;
 }
 
 static void
 close_input (QdImageReader *reader)
 {
+  g_clear_pointer (&reader->decoder, qd_row_decoder_free);
   if (reader->state != NULL)
     reader->format->close (g_steal_pointer (&reader->state));
   g_clear_pointer (&reader->bytes, g_bytes_unref);
@@ -53,6 +77,7 @@ reader_clear (gpointer data)
   qd_sidecars_clear (&reader->file.sidecars);
   g_clear_pointer (&reader->file.stack.delays, g_array_unref);
   g_clear_pointer (&reader->plane, qd_pixels_unref);
+  g_array_unref (reader->ahead);
   g_free (reader->path);
   g_mutex_clear (&reader->lock);
 }
@@ -139,12 +164,52 @@ read_sidecars (QdImageReader *reader, QdJob *job, GError **error)
   return mask != NULL && (sidecars->mask = qd_image_reader_read (mask, 0, job, error)) != NULL;
 }
 
+/* A georeference and OME's sizes refer to the rows as they are stored. */
+static gboolean
+should_orient (const QdImageFile *file, const QdImageMetadata *metadata)
+{
+  g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
+
+  return metadata->orientation != 1 && !qd_tags_are_georeferenced (metadata->tags)
+         && !file->sidecars.has_georeference && !qd_ome_sniff (description);
+}
+
+static gboolean
+has_final_rows (const QdImageFile *file, const QdPixels *pixels)
+{
+  const QdImageMetadata *metadata = pixels->metadata;
+
+  return !qd_pixels_has_alpha (pixels) && pixels->mask == NULL && isnan (metadata->no_data)
+         && file->sidecars.mask == NULL && file->sidecars.no_data == NULL
+         && metadata->palette == NULL && metadata->png_palette == NULL && metadata->packed_bits == 0
+         && !should_orient (file, metadata);
+}
+
+static gboolean
+read_default_plane (QdImageReader *reader, QdJob *job, GError **error)
+{
+  const QdImageFile *file = &reader->file;
+  g_autoptr (QdPixels) plane = NULL;
+
+  if (file->options.is_lazy && reader->format->start != NULL && file->stack.n_planes == 1
+      && file->stack.delays == NULL)
+    {
+      if ((reader->decoder = reader->format->start (file, job, error)) == NULL)
+        {
+          qd_file_prefix_error (error, reader->path);
+          return FALSE;
+        }
+      if (has_final_rows (file, qd_row_decoder_get_pixels (reader->decoder)))
+        return TRUE;
+    }
+  plane = qd_image_reader_read (reader, qd_stack_get_default_plane (&file->stack), job, error);
+  return plane != NULL;
+}
+
 QdImageReader *
 qd_image_reader_open (const char *path, QdImageReadOptions options, QdJob *job, GError **error)
 {
   g_autoptr (QdImageReader) reader = qd_image_reader_new (NULL);
-  const QdStack *stack = &reader->file.stack;
-  g_autoptr (QdPixels) plane = NULL;
 
   reader->path = g_strdup (path);
   reader->file.options = options;
@@ -156,12 +221,15 @@ qd_image_reader_open (const char *path, QdImageReadOptions options, QdJob *job, 
 
   /* Sidecars are found by name, and would be those of whatever has that name now. */
   if (!read_sidecars (reader, job, error) || !qd_input_check_path (reader->input, error)
-      || (plane = qd_image_reader_read (reader, qd_stack_get_default_plane (stack), job, error))
-             == NULL)
+      || !read_default_plane (reader, job, error))
     return NULL;
-  if (stack->n_planes == 1)
-    close_input (reader);
   return g_steal_pointer (&reader);
+}
+
+QdRowDecoder *
+qd_image_reader_get_decoder (QdImageReader *reader)
+{
+  return reader->decoder;
 }
 
 static gboolean
@@ -203,26 +271,18 @@ is_ramp (const GArray *palette)
   return !(rises && falls);
 }
 
-/* A georeference and OME's sizes refer to the rows as they are stored. */
-static gboolean
-should_orient (const QdImageFile *file, const QdImageMetadata *metadata)
-{
-  g_autofree char *description = qd_tags_dup_text (metadata->tags, QD_TAG_DESCRIPTION);
-
-  return metadata->orientation != 1 && !qd_tags_are_georeferenced (metadata->tags)
-         && !file->sidecars.has_georeference && !qd_ome_sniff (description);
-}
-
 static QdPixels *
-read_plane (QdImageReader *reader, guint index, QdJob *job, GError **error)
+read_plane (const QdImageReader *reader, guint index, QdJob *job, GError **error)
 {
   const QdImageFile *file = &reader->file;
-  g_autoptr (QdPixels) pixels = reader->format->read (file, reader->state, index, job, error);
+  g_autoptr (QdPixels) pixels = reader->decoder != NULL
+                                    ? qd_row_decoder_finish (reader->decoder, job, error)
+                                    : reader->format->read (file, reader->state, index, job, error);
   QdPixels *upright;
 
   if (pixels == NULL || !apply_sidecars (&file->sidecars, pixels, error))
     return NULL;
-  qd_pixels_find_gaps (pixels);
+  qd_pixels_find_gaps (pixels, qd_job_get_threads (job));
 
   if (pixels->metadata->palette != NULL && file->options.palette == QD_PALETTE_COLORS)
     {
@@ -242,6 +302,48 @@ read_plane (QdImageReader *reader, guint index, QdJob *job, GError **error)
   return upright;
 }
 
+void
+qd_image_reader_read_ahead (QdImageReader *reader, guint first, guint count, QdJob *job)
+{
+  QD_LOCK_SCOPE (&reader->lock);
+  atomic_uint next = 0;
+
+  if (reader->format == NULL || !reader->format->is_read_by_range || count < 2)
+    return;
+
+  g_array_set_size (g_array_set_size (reader->ahead, 0), count);
+  reader->first_ahead = first;
+#pragma omp parallel num_threads(qd_job_get_threads(job))
+  for (guint i; (i = next++) < count;)
+    {
+      Ahead *ahead = &g_array_index (reader->ahead, Ahead, i);
+
+      ahead->job = qd_job_new (&QD_TARGET (QD_BACKEND_SCALAR), NULL, qd_job_get_cancellable (job));
+      ahead->pixels = read_plane (reader, first + i, ahead->job, NULL);
+    }
+}
+
+/* A plane that failed ahead is read again, for its error. */
+static QdPixels *
+take_plane (QdImageReader *reader, guint index, QdJob *job, GError **error)
+{
+  Ahead *ahead = index >= reader->first_ahead && index - reader->first_ahead < reader->ahead->len
+                     ? &g_array_index (reader->ahead, Ahead, index - reader->first_ahead)
+                     : NULL;
+  g_autoptr (QdPixels) pixels = ahead != NULL ? g_steal_pointer (&ahead->pixels) : NULL;
+  g_auto (GStrv) warnings = NULL;
+
+  if (pixels == NULL)
+    return read_plane (reader, index, job, error);
+
+  warnings = qd_job_dup_warnings (ahead->job);
+  for (guint i = 0; warnings[i] != NULL; i++)
+    qd_job_warn (job, "%s", warnings[i]);
+  /* The copy is in the memory that a device takes fastest. */
+  return qd_job_get_device (job, 0) != NULL ? qd_pixels_copy (pixels, job, error)
+                                            : g_steal_pointer (&pixels);
+}
+
 QdPixels *
 qd_image_reader_read (QdImageReader *reader, guint index, QdJob *job, GError **error)
 {
@@ -253,13 +355,15 @@ qd_image_reader_read (QdImageReader *reader, guint index, QdJob *job, GError **e
   if (reader->plane == NULL || reader->index != index)
     {
       g_clear_pointer (&reader->plane, qd_pixels_unref);
-      reader->plane = read_plane (reader, index, job, error);
+      reader->plane = take_plane (reader, index, job, error);
       reader->index = index;
       if (!check_unchanged (reader, error))
         {
           g_clear_pointer (&reader->plane, qd_pixels_unref);
           return NULL;
         }
+      if (reader->plane != NULL && n_planes == 1)
+        close_input (reader);
     }
   if (reader->plane != NULL)
     return qd_pixels_ref (reader->plane);

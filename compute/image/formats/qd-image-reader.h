@@ -20,3 +20,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdImageReader, qd_image_reader_unref)
 
 const QdImageFile *qd_image_reader_get_file (const QdImageReader *reader);
 QdPixels *qd_image_reader_read (QdImageReader *reader, guint index, QdJob *job, GError **error);
+
+/* Reads @count planes at once, a thread for each, if the format can. They are kept until they are
+ * asked for, and so are their warnings and errors. */
+void qd_image_reader_read_ahead (QdImageReader *reader, guint first, guint count, QdJob *job);
+
+/* With the option is_lazy, opening leaves the only plane undecoded if each of its rows is final as
+ * it comes: it has no gaps or colour table, and is upright. This then gives its decoder, until the
+ * plane is read. Otherwise NULL. */
+QdRowDecoder *qd_image_reader_get_decoder (QdImageReader *reader);

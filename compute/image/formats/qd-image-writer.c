@@ -154,20 +154,18 @@ gboolean
 qd_image_writer_add (QdImageWriter *writer, QdPixels *pixels, GError **error)
 {
   g_autoptr (QdPixels) fitted = qd_pixels_ref (pixels);
-  g_autoptr (QdImageMetadata) metadata = NULL;
-  QdPixels plane; /* the same samples, with the metadata that is written */
+  g_autoptr (QdPixels) plane = NULL;
 
   if (writer->format->max_type != QD_PARAM_UNSET && !fit_picture (writer, &fitted, error))
     return FALSE;
-  plane = *fitted;
-  plane.metadata = metadata = qd_image_metadata_copy (fitted->metadata);
-  limit_calibration (metadata);
-  if (writer->format == &qd_jpeg_format && !jpeg_keeps_mask (&plane))
-    plane.mask = NULL;
+  plane = qd_pixels_share (fitted);
+  limit_calibration (plane->metadata);
+  if (writer->format == &qd_jpeg_format && !jpeg_keeps_mask (plane))
+    g_clear_pointer (&plane->mask, qd_pixels_unref);
 
   if (writer->metadata == NULL)
-    writer->metadata = g_atomic_rc_box_acquire (metadata);
-  if (!writer->format->write (writer, &plane, error))
+    writer->metadata = g_atomic_rc_box_acquire (plane->metadata);
+  if (!writer->format->write (writer, plane, error))
     return FALSE;
   writer->index++;
   return qd_output_check (writer->output, error);

@@ -4,7 +4,7 @@
 #include "qd-image-format.h"
 
 static gboolean
-write_raw (QdImageWriter *writer, const QdPixels *pixels, GError **error)
+write_raw (QdImageWriter *writer, QdPixels *pixels, GError **error)
 {
   const gsize n = (gsize) pixels->width * pixels->channels;
   const gboolean is_float = qd_data_types[pixels->type].is_float;

@@ -1,6 +1,7 @@
 #include "qd-gaps.h"
 
 #define CHUNK 1024
+#define MIN_SHARED_PIXELS (1 << 18)
 
 /* GDAL takes floats within a few parts in ten million of the no-data value for that value. */
 #define FLOAT_CLEARANCE 2e-6
@@ -166,15 +167,23 @@ is_opaque (const QdPixels *pixels, gsize first, gsize count)
 }
 
 void
-qd_pixels_find_gaps (QdPixels *pixels)
+qd_pixels_find_gaps (QdPixels *pixels, int threads)
 {
   const gboolean may_have_no_data = can_have_no_data (pixels);
+  const gsize n = may_have_no_data || pixels->mask != NULL || qd_pixels_has_alpha (pixels)
+                      ? qd_pixels_count (pixels)
+                      : 0;
   int has_gaps = 0, is_translucent = 0;
 
-  for (gsize first = 0; first < qd_pixels_count (pixels) && !has_gaps; first += CHUNK)
+  /* A thread that has found a gap looks no further. */
+#pragma omp parallel for reduction(|                                                               \
+                                   : has_gaps, is_translucent)                                     \
+    num_threads(threads) if (n > MIN_SHARED_PIXELS)
+  for (gsize first = 0; first < n; first += CHUNK)
     {
-      const gsize count = MIN (CHUNK, qd_pixels_count (pixels) - first);
-      const int n_channels = may_have_no_data && contains_no_data (pixels, first, count)
+      const gsize count = MIN (CHUNK, n - first);
+      const int n_channels = has_gaps ? 0
+                             : may_have_no_data && contains_no_data (pixels, first, count)
                                  ? pixels->channels
                              : pixels->mask != NULL || !is_opaque (pixels, first, count) ? 1
                                                                                          : 0;

@@ -26,7 +26,7 @@ void
 qd_pixels_weigh (const QdPixels *pixels, int channel, gsize first, gsize count, float *weights);
 
 /* Sets has_gaps and, for a plane without any, is_translucent. Filters keep both as they are. */
-void qd_pixels_find_gaps (QdPixels *pixels);
+void qd_pixels_find_gaps (QdPixels *pixels, int threads);
 
 /* A sample, or NaN in a gap. Slow for whole planes. */
 static inline double

@@ -1,6 +1,7 @@
 #include "qd-pixels.h"
 
 #define MAX_SIDE 1000000
+#define TILE_SIDE 64
 #define HALF_PAGE 2048
 #define MIN_STAGGERED_BYTES (1 << 20)
 
@@ -52,6 +53,7 @@ new_from (const QdPixels *model, int width, int height, QdDataType type, QdJob *
   shape.width = width;
   shape.height = height;
   shape.type = type;
+  shape.owner = NULL;
   g_atomic_rc_box_acquire (shape.metadata);
   if (shape.mask != NULL)
     qd_pixels_ref (shape.mask);
@@ -91,6 +93,19 @@ qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **
 }
 
 QdPixels *
+qd_pixels_share (QdPixels *pixels)
+{
+  QdPixels *shared = g_atomic_rc_box_dup (sizeof *pixels, pixels);
+
+  shared->memory = NULL;
+  shared->owner = qd_pixels_ref (pixels);
+  shared->metadata = qd_image_metadata_copy (pixels->metadata);
+  if (shared->mask != NULL)
+    qd_pixels_ref (shared->mask);
+  return shared;
+}
+
+QdPixels *
 qd_pixels_ref (QdPixels *pixels)
 {
   return g_atomic_rc_box_acquire (pixels);
@@ -102,6 +117,7 @@ pixels_clear (gpointer pixels)
   qd_memory_free (((QdPixels *) pixels)->memory);
   qd_image_metadata_unref (((QdPixels *) pixels)->metadata);
   g_clear_pointer (&((QdPixels *) pixels)->mask, qd_pixels_unref);
+  g_clear_pointer (&((QdPixels *) pixels)->owner, qd_pixels_unref);
 }
 
 void
@@ -110,6 +126,23 @@ qd_pixels_unref (QdPixels *pixels)
   g_atomic_rc_box_release_full (pixels, pixels_clear);
 }
 
+#define GATHER(size)                                                                               \
+  for (int i = 0; i < count; i++)                                                                  \
+    memcpy (to + i * (size), from + i * step, size);
+
+/* With a size that is known, a copy is no call. */
+static void
+gather_pixels (const guint8 *from, gssize step, guint8 *to, gsize size, int count)
+{
+  if (size == 1)
+    GATHER (1)
+  else if (size == 3)
+    GATHER (3)
+  else
+    GATHER (size)
+}
+
+/* It goes by tiles, which stay in the cache while their columns are read. */
 QdPixels *
 qd_pixels_orient (const QdPixels *stored, int orientation, QdJob *job, GError **error)
 {
@@ -118,7 +151,11 @@ qd_pixels_orient (const QdPixels *stored, int orientation, QdJob *job, GError **
       orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
   const gboolean from_bottom =
       orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  const gsize size = stored->channels * qd_data_types[stored->type].size;
+  const gssize size = stored->channels * qd_data_types[stored->type].size;
+  const gssize across = from_right ? -size : size,
+               down = (from_bottom ? -size : size) * stored->width;
+  const guint8 *corner = qd_pixels_get_row (stored, from_bottom ? stored->height - 1 : 0)
+                         + (from_right ? stored->width - 1 : 0) * size;
   g_autoptr (QdPixels) upright =
       new_from (stored, transposed ? stored->height : stored->width,
                 transposed ? stored->width : stored->height, stored->type, job, error);
@@ -126,17 +163,13 @@ qd_pixels_orient (const QdPixels *stored, int orientation, QdJob *job, GError **
   if (upright == NULL)
     return NULL;
 
-#pragma omp parallel for
-  for (int y = 0; y < upright->height; y++)
-    for (int x = 0; x < upright->width; x++)
-      {
-        const int column = transposed ? y : x, row = transposed ? x : y;
-
-        memcpy (qd_pixels_get_row (upright, y) + x * size,
-                qd_pixels_get_row (stored, from_bottom ? stored->height - 1 - row : row)
-                    + (from_right ? stored->width - 1 - column : column) * size,
-                size);
-      }
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+  for (int top = 0; top < upright->height; top += TILE_SIDE)
+    for (int x = 0; x < upright->width; x += TILE_SIDE)
+      for (int y = top; y < MIN (top + TILE_SIDE, upright->height); y++)
+        gather_pixels (corner + (transposed ? x * down + y * across : y * down + x * across),
+                       transposed ? down : across, qd_pixels_get_row (upright, y) + x * size, size,
+                       MIN (TILE_SIDE, upright->width - x));
   g_clear_pointer (&upright->mask, qd_pixels_unref);
   if (stored->mask != NULL
       && (upright->mask = qd_pixels_orient (stored->mask, orientation, job, error)) == NULL)

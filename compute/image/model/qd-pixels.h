@@ -21,7 +21,8 @@ struct _QdPixels
   QdPixels *mask;                    /* 8-bit, and 0 where a pixel is hidden; or NULL */
   gboolean has_gaps, is_translucent; /* see qd_pixels_find_gaps () */
   QdImageMetadata *metadata;
-  guint8 *memory; /* that holds the data */
+  guint8 *memory;  /* that holds the data, */
+  QdPixels *owner; /* or else the plane whose data this shares */
 };
 
 /* Refuses sizes that the machine cannot hold. The samples are undefined. Up to four channels are G,
@@ -38,6 +39,9 @@ QdPixels *qd_pixels_new_like (const QdPixels *model, QdDataType type, QdJob *job
 
 QdPixels *qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error);
 QdPixels *qd_pixels_copy_rows (const QdPixels *pixels, QdRange rows, QdJob *job, GError **error);
+
+/* The same samples, which are not copied, with metadata and a mask that can be changed. */
+QdPixels *qd_pixels_share (QdPixels *pixels);
 
 QdPixels *qd_pixels_ref (QdPixels *pixels);
 void qd_pixels_unref (QdPixels *pixels);

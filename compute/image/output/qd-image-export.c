@@ -5,18 +5,42 @@
 #include "qd-image-writer.h"
 #include "qd-pixels-convert.h"
 
+/* A plane up to this size has too few strips to keep all threads busy. */
+#define SMALL_PLANE_BYTES (2 << 20)
+#define MAX_PLANES_PER_THREAD 8
+
+/* Call it before each plane in turn. Small planes are read many at once. */
+static void
+read_ahead (const QdImagePlane *model, guint index, QdJob *job)
+{
+  const gsize per_thread =
+      MIN (SMALL_PLANE_BYTES / qd_pixels_get_bytes (model->clean), MAX_PLANES_PER_THREAD);
+  const guint threads = qd_job_get_threads (job), count = threads * per_thread;
+  const double start_ms = qd_now_ms ();
+
+  if (threads == 1 || count == 0 || index % count != 0 || model->stack->is_mixed)
+    return;
+  qd_image_reader_read_ahead (model->reader, index, MIN (count, model->stack->n_planes - index),
+                              job);
+  qd_job_count_reading (job, start_ms);
+}
+
 static QdImageResult *
 filter_like_known (guint index, QdJob *job, gpointer data, GError **error)
 {
   QdImageResult *known = data, *result;
   g_autoptr (QdImagePlane) plane = NULL;
   QdTiming unused;
+  double start_ms;
 
   if (index == known->input->index)
     return g_atomic_rc_box_acquire (known);
-  if (!qd_job_set_up (job, &qd_image_program, error)
-      || (plane = qd_image_plane_new (known->input->reader, index, known->input->noise, job, error))
-             == NULL)
+  if (!qd_job_set_up (job, &qd_image_program, error))
+    return NULL;
+  start_ms = qd_now_ms ();
+  plane = qd_image_plane_new (known->input->reader, index, known->input->noise, job, error);
+  qd_job_count_reading (job, start_ms);
+  if (plane == NULL)
     return NULL;
   qd_job_begin (job);
   result = qd_image_result_new (plane, &known->chain, job, error);
@@ -62,6 +86,7 @@ choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GEr
       g_autoptr (QdImageResult) result = NULL;
       QdStretch own;
 
+      read_ahead (input, i, job);
       if (qd_job_check_cancelled (job, error)
           || (result = filter_like_known (i, job, export->known, error)) == NULL)
         return FALSE;
@@ -75,6 +100,27 @@ choose_stretch (const QdImageExport *export, QdStretch *stretch, QdJob *job, GEr
   qd_job_warn (job, _ ("The depth was reduced, with %g as black and %g as white."), stretch->low,
                stretch->high);
   return TRUE;
+}
+
+/* The last plane ends the file. */
+static gboolean
+write_plane (QdImageWriter *writer,
+             QdPixels *pixels,
+             int reduced_type,
+             QdStretch stretch,
+             GError **error)
+{
+  const double start_ms = qd_now_ms ();
+  g_autoptr (QdPixels) plane =
+      reduced_type != QD_PARAM_UNSET
+          ? qd_pixels_reduce (pixels, reduced_type, stretch, writer->job, error)
+          : qd_pixels_ref (pixels);
+  const gboolean done =
+      plane != NULL && qd_image_writer_add (writer, plane, error)
+      && (writer->index < writer->source->stack.n_planes || qd_image_writer_commit (writer, error));
+
+  qd_job_count_writing (writer->job, start_ms);
+  return done;
 }
 
 gboolean
@@ -103,9 +149,9 @@ qd_image_export (QdImageExport *export, QdJob *job, GError **error)
   for (guint i = 0; i < stack->n_planes; i++)
     {
       g_autoptr (QdImageResult) result = NULL;
-      g_autoptr (QdPixels) plane = NULL;
       g_auto (GStrv) warnings = NULL;
 
+      read_ahead (export->known->input, i, plane_job);
       if (qd_job_check_cancelled (job, error))
         return FALSE;
       result = export->filter_plane != NULL
@@ -114,15 +160,12 @@ qd_image_export (QdImageExport *export, QdJob *job, GError **error)
       warnings = qd_job_dup_warnings (plane_job);
       for (guint k = 0; warnings[k] != NULL; k++)
         qd_job_warn (job, "%s", warnings[k]);
-      if (result == NULL)
-        return FALSE;
-
-      plane = reduced_type != QD_PARAM_UNSET
-                  ? qd_pixels_reduce (result->filtered, reduced_type, stretch, job, error)
-                  : qd_pixels_ref (result->filtered);
-      if (plane == NULL || (writer != NULL && !qd_image_writer_add (writer, plane, error)))
+      if (result == NULL
+          || (writer != NULL
+              && !write_plane (writer, result->filtered, reduced_type, stretch, error)))
         return FALSE;
       qd_job_set_progress (job, (i + 1.0) / stack->n_planes);
     }
-  return writer == NULL || qd_image_writer_commit (writer, error);
+  qd_job_count_reading (job, qd_now_ms () - qd_job_get_wait (plane_job).read_ms);
+  return TRUE;
 }

@@ -4,7 +4,7 @@
 
 #include "qd-ifd.h"
 #include "qd-output.h"
-#include "qd-pixels.h"
+#include "qd-row-decoder.h"
 #include "qd-sidecars.h"
 #include "qd-stack.h"
 
@@ -20,6 +20,7 @@ typedef struct
 {
   int palette; /* a QdPaletteUse. QD_PARAM_UNSET is values, but colours in a PNG that is no map */
   gboolean pages_only; /* take a TIFF's pages, whatever its description says */
+  gboolean is_lazy;    /* see qd_image_reader_get_decoder (). It is no option */
 } QdImageReadOptions;
 
 /* All kinds before the mask are copied as they are. */
@@ -55,7 +56,29 @@ typedef struct
   QdImageMetadata *metadata; /* of the first */
   gpointer state;            /* the format's own */
   GDestroyNotify state_free;
+
+  /* Optional, for a plane that is made while it is written, and has no samples of its own. It is
+   * called on many threads, from the top down, and may make the rows in @scratch. */
+  const guint8 *(*fetch) (gpointer data, int first, int n_rows, guint8 *scratch, GError **error);
+  gpointer fetch_data;
 } QdImageWriter;
+
+/* For an encoder, on any thread: some @rows of the plane that it was given. Where they had to be
+ * made, *@memory is set, for qd_memory_free (). */
+static inline const guint8 *
+qd_image_writer_get_rows (const QdImageWriter *writer,
+                          const QdPixels *pixels,
+                          QdRange rows,
+                          guint8 **memory,
+                          GError **error)
+{
+  if (writer->fetch == NULL)
+    return qd_pixels_get_row (pixels, rows.first);
+  *memory = qd_memory_new (rows.count * qd_pixels_get_row_bytes (pixels), NULL, error);
+  return *memory != NULL
+             ? writer->fetch (writer->fetch_data, rows.first, rows.count, *memory, error)
+             : NULL;
+}
 
 struct _QdImageFormat
 {
@@ -70,8 +93,12 @@ struct _QdImageFormat
   GDestroyNotify close;
 
   /* The last plane ends the file. */
-  gboolean (*write) (QdImageWriter *writer, const QdPixels *pixels, GError **error);
+  gboolean (*write) (QdImageWriter *writer, QdPixels *pixels, GError **error);
 
-  gboolean is_read_by_range; /* a file may be far larger than memory */
+  /* Optional, for a file of one still plane: reads all but its samples. */
+  QdRowDecoder *(*start) (const QdImageFile *file, QdJob *job, GError **error);
+
+  gboolean
+      is_read_by_range; /* a file may be far larger than memory, and many threads may read it */
   gboolean has_geotiff_tags;
 };

@@ -1,22 +1,14 @@
 /* The JPEG format, through libjpeg. The views of a stereo file are its planes. */
 
 #include "qd-exif.h"
-#include "qd-image-format.h"
-#include "qd-jpeg-errors.h"
+#include "qd-jpeg-private.h"
 
 #include <zlib.h>
 
-#define QUALITY 95
 #define MAX_PIXELS_PER_BYTE 2048
 #define MAX_SCANS 500
-#define MAX_MARKER_BYTES 65533
-#define EXIF_HEADER "Exif\0"
-#define XMP_HEADER "http://ns.adobe.com/xap/1.0/"
 #define GAIN_MAP_HEADER "urn:iso:std:iso:ts:21496"
-
-/* Photoshop's resources, and the start of the nameless one that holds IPTC after its size. */
-#define RESOURCES_HEADER "Photoshop 3.0"
-#define IPTC_HEADER "8BIM\4\4\0"
+#define ROWS_AT_ONCE 16
 
 /* CIPA DC-007, the index of a file that holds several pictures. */
 #define INDEX_HEADER "MPF"
@@ -26,31 +18,27 @@
 #define CLASS_PREVIEW 1
 #define CLASS_FRAME 2
 
-/* GDAL appends a mask to the picture: a deflated bit for each pixel, the lowest bit first, and then
- * the size of the JPEG itself in four little-endian bytes. */
-#define MASK_TRAILER_BYTES 4
 #define ZLIB_METHOD 0x78
 #define END_OF_IMAGE "\xFF\xD9"
-
-enum
-{
-  MARKER_EXIF = JPEG_APP0 + 1, /* and XMP */
-  MARKER_PROFILE,              /* and the index of pictures */
-  MARKER_SIGNATURE = JPEG_APP0 + 11,
-  MARKER_RESOURCES = JPEG_APP0 + 13,
-  MARKER_ADOBE,
-  MARKER_LAST,
-};
 
 /* libjpeg reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
 {
   QdJpegErrors errors;
   struct jpeg_progress_mgr progress;
+  struct jpeg_decompress_struct codec;
   QdPixels *pixels;
-  unsigned char *encoded;
-  unsigned long encoded_size;
 } Session;
+
+static void
+session_free (gpointer data)
+{
+  Session *session = data;
+
+  jpeg_destroy_decompress (&session->codec);
+  g_clear_pointer (&session->pixels, qd_pixels_unref);
+  g_free (session);
+}
 
 static gboolean
 sniff (const guint8 *head, gsize size)
@@ -156,8 +144,10 @@ read_metadata (j_decompress_ptr codec, Session *session)
 }
 
 static gboolean
-decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size, QdJob *job)
+read_header (Session *session, const guint8 *data, gsize size, QdJob *job)
 {
+  j_decompress_ptr codec = &session->codec;
+
   if (setjmp (session->errors.escape))
     return FALSE;
 
@@ -186,16 +176,34 @@ decode (j_decompress_ptr codec, Session *session, const guint8 *data, gsize size
     return FALSE;
 
   read_metadata (codec, session);
-  jpeg_start_decompress (codec);
-  while (codec->output_scanline < codec->output_height)
+  return TRUE;
+}
+
+static gboolean
+decode_rows (gpointer data, QdRange rows, guint8 *scratch, GError **error)
+{
+  Session *session = data;
+  j_decompress_ptr codec = &session->codec;
+  const gsize end = rows.first + rows.count;
+
+  session->errors.error = error;
+  if (setjmp (session->errors.escape))
+    return FALSE;
+
+  if (rows.first == 0)
+    jpeg_start_decompress (codec);
+  while (codec->output_scanline < end)
     {
-      if (qd_job_check_cancelled (job, session->errors.error))
-        return FALSE;
-      jpeg_read_scanlines (
-          codec, &(JSAMPROW){ qd_pixels_get_row (session->pixels, codec->output_scanline) }, 1);
+      const gsize count = MIN (ROWS_AT_ONCE, end - codec->output_scanline);
+      JSAMPROW targets[ROWS_AT_ONCE];
+
+      for (gsize i = 0; i < count; i++)
+        targets[i] = qd_pixels_get_row (session->pixels, codec->output_scanline + i);
+      jpeg_read_scanlines (codec, targets, count);
     }
   /* Damage may show only as data that is left over. */
-  jpeg_finish_decompress (codec);
+  if (end == codec->output_height)
+    jpeg_finish_decompress (codec);
   return TRUE;
 }
 
@@ -248,13 +256,6 @@ open_jpeg (QdImageFile *file, gpointer *state, QdJob *job, GError **error)
   return TRUE;
 }
 
-/* A mask's rows follow each other without padding, but there is room for it at the end. */
-static gsize
-count_mask_bytes (const QdPixels *pixels)
-{
-  return qd_div_up (pixels->width, 8) * pixels->height;
-}
-
 /* Gives @pixels the mask of their file, if that has one. */
 static gboolean
 read_mask (const QdFileView *view, QdPixels *pixels, QdJob *job, GError **error)
@@ -262,7 +263,7 @@ read_mask (const QdFileView *view, QdPixels *pixels, QdJob *job, GError **error)
   const guint8 *data = view->data;
   const gsize end = view->size - MIN (view->size, MASK_TRAILER_BYTES), n = qd_pixels_count (pixels);
   const guint64 start = qd_file_view_get_uint (view, end, MASK_TRAILER_BYTES);
-  uLongf n_bytes = count_mask_bytes (pixels);
+  uLongf n_bytes = qd_jpeg_count_mask_bytes (pixels);
   g_autofree guint8 *bits = NULL;
   int status;
 
@@ -284,185 +285,43 @@ read_mask (const QdFileView *view, QdPixels *pixels, QdJob *job, GError **error)
   return pixels->mask != NULL;
 }
 
+/* Of the picture at @start. */
+static QdRowDecoder *
+start_picture (const QdFileView *view, guint64 start, QdJob *job, GError **error)
+{
+  static const QdRowDecoderSteps steps = { decode_rows, .free = session_free };
+  Session *session = g_new0 (Session, 1);
+
+  session->progress.progress_monitor = on_progress;
+  session->codec.err = qd_jpeg_errors_init (&session->errors, error);
+  if (read_header (session, view->data + start, view->size - start, job)
+      && read_mask (view, session->pixels, job, error))
+    return qd_row_decoder_new (session->pixels, &steps, session);
+  session_free (session);
+  return NULL;
+}
+
+static QdRowDecoder *
+start_jpeg (const QdImageFile *file, QdJob *job, GError **error)
+{
+  return start_picture (&file->view, 0, job, error);
+}
+
 static QdPixels *
 read_jpeg (const QdImageFile *file, gpointer starts, guint index, QdJob *job, GError **error)
 {
-  const guint64 start = g_array_index ((GArray *) starts, guint64, index);
-  Session session = { .progress = { on_progress } };
-  struct jpeg_decompress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
+  g_autoptr (QdRowDecoder) decoder =
+      start_picture (&file->view, g_array_index ((GArray *) starts, guint64, index), job, error);
 
-  if (!decode (&codec, &session, file->view.data + start, file->view.size - start, job)
-      || !read_mask (&file->view, session.pixels, job, error))
-    g_clear_pointer (&session.pixels, qd_pixels_unref);
-  jpeg_destroy_decompress (&codec);
-  return session.pixels;
+  return decoder != NULL ? qd_row_decoder_finish (decoder, job, error) : NULL;
 }
 
-/* JFIF has whole numbers only, and those are finer in inches. */
-static void
-set_density (j_compress_ptr codec, const QdImageMetadata *metadata)
-{
-  const double scale = metadata->unit == QD_RESOLUTION_CENTIMETRE ? QD_CENTIMETRES_PER_INCH : 1;
-  const double x = round (metadata->resolution[0] * scale),
-               y = round (metadata->resolution[1] * scale);
-
-  if (MIN (x, y) >= 1 && MAX (x, y) <= G_MAXUINT16)
-    {
-      codec->density_unit = MIN (metadata->unit, QD_RESOLUTION_INCH);
-      codec->X_density = x;
-      codec->Y_density = y;
-    }
-}
-
-/* Keeps the source's chroma subsampling, or uses none, and no quantisation step is coarser than the
- * source's. */
-static void
-set_quality (j_compress_ptr codec, const QdImageMetadata *metadata)
-{
-  jpeg_set_quality (codec, QUALITY, TRUE);
-  for (int i = 0; i < codec->num_components; i++)
-    {
-      jpeg_component_info *component = &codec->comp_info[i];
-      UINT16 *steps = codec->quant_tbl_ptrs[component->quant_tbl_no]->quantval;
-
-      component->h_samp_factor = MAX (metadata->jpeg_components[i].across, 1);
-      component->v_samp_factor = MAX (metadata->jpeg_components[i].down, 1);
-      for (int k = 0; k < DCTSIZE2; k++)
-        if (metadata->jpeg_components[i].steps[k] > 0)
-          steps[k] = MIN (steps[k], metadata->jpeg_components[i].steps[k]);
-    }
-}
-
-static void
-add_marker (GArray *markers, int code, const char *header, gsize header_size, GBytes *value)
-{
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-
-  g_byte_array_append (bytes, (const guint8 *) header, header_size);
-  g_byte_array_append (bytes, g_bytes_get_data (value, NULL), g_bytes_get_size (value));
-  qd_tags_add (markers, code, 0, bytes->data, bytes->len);
-}
-
-/* A resource has its size before it, and is padded to an even length. */
-static void
-add_iptc (GArray *markers, GBytes *value)
-{
-  static const char start[] = RESOURCES_HEADER "\0" IPTC_HEADER;
-  const guint32 size = g_bytes_get_size (value);
-  g_autoptr (GString) bytes = g_string_new_len (start, sizeof start);
-
-  g_string_append_len (bytes, (const char *) &(guint32){ GUINT32_TO_BE (size) }, 4);
-  g_string_append_len (bytes, g_bytes_get_data (value, NULL), size);
-  qd_tags_add (markers, MARKER_RESOURCES, 0, bytes->str, bytes->len + size % 2);
-}
-
-static GArray *
-list_markers (const QdImageMetadata *metadata, QdJob *job)
-{
-  GArray *markers = qd_tags_new ();
-  const GArray *own = metadata->jpeg_markers;
-  const QdTag *xmp = qd_tags_find (metadata->tags, QD_TAG_XMP),
-              *iptc = qd_tags_find (metadata->tags, QD_TAG_IPTC);
-  g_autoptr (GBytes) exif = qd_exif_write (metadata);
-
-  if (exif != NULL)
-    add_marker (markers, MARKER_EXIF, EXIF_HEADER, sizeof EXIF_HEADER, exif);
-  if (own == NULL && xmp != NULL)
-    add_marker (markers, MARKER_EXIF, XMP_HEADER, sizeof XMP_HEADER, xmp->value);
-  if (own == NULL && iptc != NULL)
-    add_iptc (markers, iptc->value);
-  for (guint i = 0; own != NULL && i < own->len; i++)
-    qd_tags_add_copy (markers, &g_array_index (own, QdTag, i));
-  for (guint i = 0; own == NULL && i < metadata->comments->len; i += 2)
-    {
-      g_autofree char *text =
-          g_strconcat (metadata->comments->pdata[i], ": ", metadata->comments->pdata[i + 1], NULL);
-
-      qd_tags_add (markers, JPEG_COM, 0, text, strlen (text));
-    }
-
-  for (guint i = markers->len; i-- > 0;)
-    if (g_bytes_get_size (g_array_index (markers, QdTag, i).value) > MAX_MARKER_BYTES)
-      {
-        qd_job_warn (job, _ ("Some of the image’s text is too long for a JPEG, and was left out."));
-        g_array_remove_index (markers, i);
-      }
-  return markers;
-}
-
-static gboolean
-encode (j_compress_ptr codec, Session *session, const QdPixels *pixels, const GArray *markers)
-{
-  const QdImageMetadata *metadata = pixels->metadata;
-
-  if (setjmp (session->errors.escape))
-    return FALSE;
-
-  jpeg_create_compress (codec);
-  jpeg_mem_dest (codec, &session->encoded, &session->encoded_size);
-  codec->image_width = pixels->width;
-  codec->image_height = pixels->height;
-  codec->input_components = pixels->channels;
-  codec->in_color_space = pixels->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
-  jpeg_set_defaults (codec);
-  set_quality (codec, metadata);
-  set_density (codec, metadata);
-
-  jpeg_start_compress (codec, TRUE);
-  for (guint i = 0; i < markers->len; i++)
-    {
-      const QdTag *marker = &g_array_index (markers, QdTag, i);
-
-      jpeg_write_marker (codec, marker->id, g_bytes_get_data (marker->value, NULL),
-                         g_bytes_get_size (marker->value));
-    }
-  if (metadata->profile != NULL && g_bytes_get_size (metadata->profile) > 0)
-    jpeg_write_icc_profile (codec, g_bytes_get_data (metadata->profile, NULL),
-                            g_bytes_get_size (metadata->profile));
-  for (int y = 0; y < pixels->height; y++)
-    jpeg_write_scanlines (codec, &(JSAMPROW){ qd_pixels_get_row (pixels, y) }, 1);
-  jpeg_finish_compress (codec);
-  return TRUE;
-}
-
-static gboolean
-write_mask (const QdPixels *mask, gsize jpeg_size, QdImageWriter *writer, GError **error)
-{
-  const gsize n = qd_pixels_count (mask), n_bytes = count_mask_bytes (mask);
-  uLongf size = compressBound (n_bytes);
-  g_autofree guint8 *bits = qd_try_alloc (n_bytes + size, 1, error);
-
-  if (bits == NULL)
-    return FALSE;
-
-  memset (bits, 0, n_bytes);
-  for (gsize i = 0; i < n; i++)
-    bits[i / 8] |= (mask->data[i] != 0) << i % 8;
-  if (compress (bits + n_bytes, &size, bits, n_bytes) != Z_OK)
-    return qd_output_fail (writer->path, zError (Z_MEM_ERROR), error);
-  qd_output_write (writer->output, bits + n_bytes, size);
-  qd_output_write (writer->output, &(guint32){ GUINT32_TO_LE (jpeg_size) }, MASK_TRAILER_BYTES);
-  return TRUE;
-}
-
-static gboolean
-write_jpeg (QdImageWriter *writer, const QdPixels *pixels, GError **error)
-{
-  Session session = { 0 };
-  struct jpeg_compress_struct codec = { .err = qd_jpeg_errors_init (&session.errors, error) };
-  g_autoptr (GArray) markers = list_markers (pixels->metadata, writer->job);
-  const gboolean done = encode (&codec, &session, pixels, markers);
-
-  if (done)
-    qd_output_write (writer->output, session.encoded, session.encoded_size);
-  jpeg_destroy_compress (&codec);
-  free (session.encoded);
-  return done
-         && (pixels->mask == NULL
-             || write_mask (pixels->mask, session.encoded_size, writer, error));
-}
-
-const QdImageFormat qd_jpeg_format = {
-  "JPEG",    ".jpg .jpeg", QD_DATA_U8, sniff, open_jpeg, read_jpeg, (GDestroyNotify) g_array_unref,
-  write_jpeg
-};
+const QdImageFormat qd_jpeg_format = { "JPEG",
+                                       ".jpg .jpeg",
+                                       QD_DATA_U8,
+                                       sniff,
+                                       open_jpeg,
+                                       read_jpeg,
+                                       (GDestroyNotify) g_array_unref,
+                                       qd_jpeg_write_plane,
+                                       start_jpeg };

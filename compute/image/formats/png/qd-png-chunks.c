@@ -1,7 +1,7 @@
 #include "qd-png-private.h"
 
+#include <isa-l/crc.h>
 #include <png.h>
-#include <zlib.h>
 
 /* Length, type and CRC. */
 #define CHUNK_FRAME_BYTES 12
@@ -23,7 +23,7 @@ qd_png_next_chunk (const guint8 *data, gsize size, QdPngChunk *chunk)
 gboolean
 qd_png_chunk_is_intact (const QdPngChunk *chunk)
 {
-  return crc32_z (0, chunk->data - 4, (gsize) chunk->size + 4)
+  return crc32_gzip_refl (0, chunk->data - 4, (gsize) chunk->size + 4)
          == png_get_uint_32 (chunk->data + chunk->size);
 }
 
@@ -34,6 +34,6 @@ qd_png_append_chunk (GByteArray *bytes, guint32 id, gconstpointer data, gsize si
   guint32 check;
 
   g_byte_array_append (g_byte_array_append (bytes, (const guint8 *) head, sizeof head), data, size);
-  check = crc32_z (0, bytes->data + bytes->len - size - 4, size + 4);
+  check = crc32_gzip_refl (0, bytes->data + bytes->len - size - 4, size + 4);
   g_byte_array_append (bytes, (const guint8 *) &(guint32){ GUINT32_TO_BE (check) }, 4);
 }

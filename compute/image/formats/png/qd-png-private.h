@@ -23,8 +23,27 @@ void qd_png_append_chunk (GByteArray *bytes, guint32 id, gconstpointer data, gsi
 
 /* With @keeps_values, a palette stays one and a transparent colour becomes the no-data value.
  * Otherwise they become colours and alpha. */
-QdPixels *
-qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error);
+QdRowDecoder *
+qd_png_start (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error);
 
-/* A @sink in memory is taken for a frame of an animation. */
-gboolean qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError **error);
+/* Inflates the IDAT chunks of a file, several times as fast as libpng. */
+typedef struct _QdPngInflater QdPngInflater;
+
+/* Free it with g_free (). */
+QdPngInflater *qd_png_inflater_new (const guint8 *data, gsize size);
+
+/* The next @size bytes, of which the stream's last have @is_last. FALSE if anything is out of the
+ * ordinary, harmless or not. */
+gboolean qd_png_inflate (QdPngInflater *inflater, guint8 *target, gsize size, gboolean is_last);
+
+#define QD_PNG_N_FILTERS 5
+
+/* Makes @rows of @pixels, which has those above them. In @filtered each row follows its filter's
+ * number, and there are two spare bytes after the last. It is changed. */
+void qd_png_unfilter (guint8 *filtered, QdPixels *pixels, QdRange rows);
+
+/* To the @writer's output or, as a frame of an animation, to @bytes. */
+gboolean qd_png_write_plane (const QdImageWriter *writer,
+                             const QdPixels *pixels,
+                             GByteArray *bytes,
+                             GError **error);

@@ -1,20 +1,54 @@
+/* Reads a still PNG. libpng reads the chunks, and the rows that are interlaced or have to be
+ * expanded. Rows that are stored as we hold them go through a faster inflater, and are unfiltered
+ * while the next are inflated. Where that meets anything unusual, libpng is the judge of it. */
+
 #include "qd-exif.h"
 #include "qd-png-private.h"
 
 #include <png.h>
+#include <stdatomic.h>
 
 #define SAFE_TO_COPY 0x20
 #define ANCILLARY 0x20000000
 
+/* A chunk's length and type. */
+#define CHUNK_HEAD_BYTES 8
+
 /* libpng reports errors by longjmp, so whatever must be freed lives here, outside its reach. */
 typedef struct
 {
+  png_structp png;
+  png_infop info;
+  GError **error;
+  GCancellable *cancellable;
+
+  /* What libpng is given: the head, and then the file from its first IDAT chunk on. */
+  GByteArray *head;
+  gsize n_given;
   const guint8 *data;
   gsize left;
+
   QdPixels *pixels;
   GArray *palette;
-  GError **error;
+  int n_passes;
+  gboolean is_plain; /* its rows are stored as the pixels have them */
+  gsize n_read;      /* the rows that libpng has decoded */
+  QdPngInflater *inflater;
+  atomic_size_t n_inflated; /* the rows that came from that */
 } Session;
+
+static void
+session_free (gpointer data)
+{
+  Session *session = data;
+
+  png_destroy_read_struct (&session->png, &session->info, NULL);
+  g_byte_array_unref (session->head);
+  g_clear_pointer (&session->pixels, qd_pixels_unref);
+  g_clear_pointer (&session->palette, g_array_unref);
+  g_free (session->inflater);
+  g_free (session);
+}
 
 static void
 on_error (png_structp png, const char *message)
@@ -41,6 +75,12 @@ read_bytes (png_structp png, png_bytep target, size_t size)
 {
   Session *session = png_get_io_ptr (png);
 
+  if (session->n_given < session->head->len)
+    {
+      memcpy (target, session->head->data + session->n_given, size);
+      session->n_given += size;
+      return;
+    }
   if (size > session->left)
     png_error (png, _ ("the file ends too soon"));
   memcpy (target, session->data, size);
@@ -56,6 +96,26 @@ is_one_of (guint32 id, const char *names)
     if (id == QD_PNG_ID (names + i))
       return TRUE;
   return FALSE;
+}
+
+/* Texts may follow the pixels. They are moved before them, so that all is known from the start. */
+static void
+gather_head (Session *session, const guint8 *data, gsize size)
+{
+  gsize end = 0;
+
+  for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
+    {
+      const guint8 *start = chunk.data - CHUNK_HEAD_BYTES;
+
+      if (end == 0 && chunk.id == QD_PNG_ID ("IDAT"))
+        g_byte_array_append (session->head, data, end = start - data);
+      else if (end > 0 && is_one_of (chunk.id, "tEXt zTXt iTXt")
+               && chunk.size < PNG_USER_CHUNK_MALLOC_MAX)
+        g_byte_array_append (session->head, start, data + chunk.next - start);
+    }
+  session->data = data + end;
+  session->left = size - end;
 }
 
 /* Keeps the chunks that PNG lets an editor copy, and those on colour and scale, which filtering
@@ -171,11 +231,13 @@ read_no_data (png_structp png, png_infop info)
 }
 
 static gboolean
-decode (png_structp png, png_infop info, Session *session, gboolean keeps_values, QdJob *job)
+read_start (Session *session, gboolean keeps_values, QdJob *job)
 {
   static const png_byte unapplied[][5] = { "gAMA", "cHRM", "sRGB" };
+  png_structp png = session->png;
+  png_infop info = session->info;
   gboolean has_palette;
-  int passes, bits;
+  int bits, channels;
   double no_data;
 
   if (setjmp (png_jmpbuf (png)))
@@ -196,14 +258,17 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
     png_error (png, _ ("the file is too short for the size that it claims"));
 
   bits = png_get_bit_depth (png, info);
+  channels = png_get_channels (png, info);
   has_palette = png_get_color_type (png, info) == PNG_COLOR_TYPE_PALETTE;
   if (has_palette)
     session->palette = read_palette (png, info);
   no_data = keeps_values ? read_no_data (png, info) : NAN;
   ((has_palette && keeps_values) || !isnan (no_data) ? png_set_packing : png_set_expand) (png);
   png_set_swap (png);
-  passes = png_set_interlace_handling (png);
+  session->n_passes = png_set_interlace_handling (png);
   png_read_update_info (png, info);
+  session->is_plain =
+      bits >= 8 && png_get_channels (png, info) == channels && session->n_passes == 1;
 
   session->pixels = qd_pixels_new (png_get_image_width (png, info),
                                    png_get_image_height (png, info), png_get_channels (png, info),
@@ -219,42 +284,87 @@ decode (png_structp png, png_infop info, Session *session, gboolean keeps_values
   qd_image_metadata_set_no_data (session->pixels->metadata, no_data);
   if (has_palette && keeps_values)
     keep_values (session->pixels->metadata);
-  for (int pass = 0; pass < passes; pass++)
-    for (int y = 0; y < session->pixels->height; y++)
-      {
-        if (qd_job_check_cancelled (job, session->error))
-          return FALSE;
-        png_read_row (png, qd_pixels_get_row (session->pixels, y), NULL);
-      }
   return TRUE;
 }
 
-/* Texts may follow the pixels, which are good whatever is wrong there. */
-static void
-read_ending (png_structp png, png_infop info, Session *session)
+/* libpng starts from the top. An interlaced picture has no whole row before its last pass. */
+static gboolean
+read_rows (Session *session, QdRange rows, GError **error)
 {
-  session->error = NULL;
-  if (setjmp (png_jmpbuf (png)) == 0)
-    png_read_end (png, info);
+  const gsize end =
+      session->n_passes > 1 ? (gsize) session->pixels->height : rows.first + rows.count;
+
+  session->error = error;
+  if (setjmp (png_jmpbuf (session->png)))
+    return FALSE;
+
+  for (int pass = 0; pass < session->n_passes; pass++)
+    for (gsize y = session->n_read; y < end; y++)
+      {
+        if (g_cancellable_set_error_if_cancelled (session->cancellable, error))
+          return FALSE;
+        png_read_row (session->png, y >= rows.first ? qd_pixels_get_row (session->pixels, y) : NULL,
+                      NULL);
+      }
+  session->n_read = end;
+  return TRUE;
 }
 
-QdPixels *
-qd_png_decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error)
+static gboolean
+inflate_rows (Session *session, QdRange rows, guint8 *filtered)
 {
-  Session session = { data, size, .error = error };
-  png_structp png = png_create_read_struct (PNG_LIBPNG_VER_STRING, &session, on_error, on_warning);
-  png_infop info = png_create_info_struct (png);
+  const gsize stride = 1 + qd_pixels_get_row_bytes (session->pixels);
 
-  if (decode (png, info, &session, keeps_values, job)
-      && read_chunks (data, size, session.pixels->metadata, job, error))
+  if (!qd_png_inflate (session->inflater, filtered, rows.count * stride,
+                       rows.first + rows.count == (gsize) session->pixels->height))
+    return FALSE;
+  for (gsize y = 0; y < rows.count; y++)
+    if (filtered[y * stride] >= QD_PNG_N_FILTERS)
+      return FALSE;
+  session->n_inflated += rows.count;
+  return TRUE;
+}
+
+static gboolean
+unpack_rows (gpointer data, QdRange rows, guint8 *filtered, GError **error)
+{
+  Session *session = data;
+
+  return (session->inflater != NULL && session->n_inflated == rows.first
+          && inflate_rows (session, rows, filtered))
+         || read_rows (session, rows, error);
+}
+
+static void
+place_rows (gpointer data, QdRange rows, guint8 *filtered)
+{
+  Session *session = data;
+
+  if (rows.first < session->n_inflated)
+    qd_png_unfilter (filtered, session->pixels, rows);
+}
+
+QdRowDecoder *
+qd_png_start (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error)
+{
+  static const QdRowDecoderSteps steps = { unpack_rows, place_rows, session_free };
+  Session *session = g_new (Session, 1);
+
+  *session =
+      (Session){ png_create_read_struct (PNG_LIBPNG_VER_STRING, session, on_error, on_warning),
+                 .error = error, .cancellable = qd_job_get_cancellable (job),
+                 .head = g_byte_array_new () };
+  session->info = png_create_info_struct (session->png);
+  gather_head (session, data, size);
+  if (!read_start (session, keeps_values, job)
+      || !read_chunks (data, size, session->pixels->metadata, job, error))
     {
-      read_ending (png, info, &session);
-      read_texts (png, info, session.pixels->metadata);
+      session_free (session);
+      return NULL;
     }
-  else
-    g_clear_pointer (&session.pixels, qd_pixels_unref);
 
-  g_clear_pointer (&session.palette, g_array_unref);
-  png_destroy_read_struct (&png, &info, NULL);
-  return session.pixels;
+  read_texts (session->png, session->info, session->pixels->metadata);
+  if (session->is_plain)
+    session->inflater = qd_png_inflater_new (data, size);
+  return qd_row_decoder_new (session->pixels, &steps, session);
 }

@@ -128,7 +128,10 @@ set_resolution (QdPngImage *image, const QdImageMetadata *metadata)
 }
 
 gboolean
-qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError **error)
+qd_png_write_plane (const QdImageWriter *writer,
+                    const QdPixels *pixels,
+                    GByteArray *bytes,
+                    GError **error)
 {
   const QdImageMetadata *metadata = pixels->metadata;
   const gboolean has_no_data = qd_pixels_has_no_data (pixels);
@@ -142,13 +145,15 @@ qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError *
                        QD_PNG_PHOTO,
                        pixels->data,
                        qd_pixels_get_row_bytes (pixels),
+                       writer->fetch,
+                       writer->fetch_data,
                        .has_color_key = has_no_data,
                        .color_key = has_no_data ? metadata->no_data : 0,
                        .profile = metadata->profile,
                        .chunks = chunks };
 
   /* The frames of an animation must all be stored alike. */
-  if (may_pack && metadata->png_palette != NULL && sink.bytes == NULL
+  if (may_pack && metadata->png_palette != NULL && bytes == NULL
       && (packed = find_indices (pixels, metadata->png_palette)) != NULL)
     {
       image.channels = 1;
@@ -166,5 +171,7 @@ qd_png_write_plane (const QdPixels *pixels, QdPngSink sink, QdJob *job, GError *
     set_palette (&image, metadata->palette);
 
   set_resolution (&image, metadata);
-  return qd_png_write (&image, sink, qd_job_get_threads (job), qd_job_get_cancellable (job), error);
+  return qd_png_write (&image, (QdPngSink){ bytes == NULL ? writer->output : NULL, bytes },
+                       qd_job_get_threads (writer->job), qd_job_get_cancellable (writer->job),
+                       error);
 }

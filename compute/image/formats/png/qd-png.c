@@ -98,6 +98,14 @@ open_png (QdImageFile *file, gpointer *state, QdJob *job, GError **error)
 }
 
 static QdPixels *
+decode (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error)
+{
+  g_autoptr (QdRowDecoder) decoder = qd_png_start (data, size, keeps_values, job, error);
+
+  return decoder != NULL ? qd_row_decoder_finish (decoder, job, error) : NULL;
+}
+
+static QdPixels *
 decode_patch (const QdFileView *view, const Frame *frame, QdJob *job, GError **error)
 {
   g_autoptr (GByteArray) still =
@@ -126,7 +134,7 @@ decode_patch (const QdFileView *view, const Frame *frame, QdJob *job, GError **e
         qd_png_append_chunk (still, QD_PNG_ID ("IDAT"), chunk.data + skipped, chunk.size - skipped);
       }
   qd_png_append_chunk (still, QD_PNG_ID ("IEND"), "", 0);
-  return qd_png_decode (still->data, still->len, FALSE, job, error);
+  return decode (still->data, still->len, FALSE, job, error);
 }
 
 static void
@@ -191,23 +199,34 @@ read_next (const QdFileView *view, Animation *animation, QdJob *job, GError **er
   return shown;
 }
 
+/* A picture's palette and transparent colour only save space, but a map's describe its values. */
+static gboolean
+should_keep_values (const QdImageFile *file)
+{
+  return file->options.palette == QD_PARAM_UNSET ? file->sidecars.has_georeference
+                                                 : file->options.palette == QD_PALETTE_VALUES;
+}
+
+static QdRowDecoder *
+start_png (const QdImageFile *file, QdJob *job, GError **error)
+{
+  return qd_png_start (file->view.data, file->view.size, should_keep_values (file), job, error);
+}
+
 static QdPixels *
 read_png (const QdImageFile *file, gpointer state, guint index, QdJob *job, GError **error)
 {
   const QdFileView *view = &file->view;
   Animation *animation = state; /* NULL for a still picture */
-  /* A picture's palette and transparent colour only save space, but a map's describe its values. */
-  const gboolean keeps_values = file->options.palette == QD_PARAM_UNSET
-                                    ? file->sidecars.has_georeference
-                                    : file->options.palette == QD_PALETTE_VALUES;
 
   if (animation == NULL || (file->stack.has_still && index == 0))
-    return qd_png_decode (view->data, view->size, keeps_values && animation == NULL, job, error);
+    return decode (view->data, view->size, animation == NULL && should_keep_values (file), job,
+                   error);
 
   /* The still picture has the size and the metadata. */
   index -= file->stack.has_still;
   if (animation->canvas == NULL
-      && (animation->canvas = qd_png_decode (view->data, view->size, FALSE, job, error)) == NULL)
+      && (animation->canvas = decode (view->data, view->size, FALSE, job, error)) == NULL)
     return NULL;
   if (animation->next == 0 || animation->next > index)
     {
@@ -243,7 +262,7 @@ append_numbered (GByteArray *bytes,
 }
 
 static gboolean
-write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
+write_png (QdImageWriter *writer, QdPixels *pixels, GError **error)
 {
   const QdStack *stack = &writer->source->stack;
   const gboolean is_first = writer->index == 0;
@@ -253,8 +272,8 @@ write_png (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   guint32 *sequence;
 
   if (stack->delays == NULL)
-    return qd_png_write_plane (pixels, (QdPngSink){ writer->output }, writer->job, error);
-  if (!qd_png_write_plane (pixels, (QdPngSink){ .bytes = still }, writer->job, error))
+    return qd_png_write_plane (writer, pixels, NULL, error);
+  if (!qd_png_write_plane (writer, pixels, still, error))
     return FALSE;
   if (is_first)
     {
@@ -294,5 +313,5 @@ sniff (const guint8 *head, gsize size)
   return size >= QD_PNG_SIGNATURE_BYTES && png_sig_cmp (head, 0, QD_PNG_SIGNATURE_BYTES) == 0;
 }
 
-const QdImageFormat qd_png_format = { "PNG",    ".png",   QD_DATA_U16,    sniff,
-                                      open_png, read_png, animation_free, write_png };
+const QdImageFormat qd_png_format = { "PNG",    ".png",         QD_DATA_U16, sniff,    open_png,
+                                      read_png, animation_free, write_png,   start_png };

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Enough for the blocks of most files. */
+#define MIN_PACKED_BYTES (256 << 10)
+
 static tmsize_t
 file_read (thandle_t handle, void *target, tmsize_t size)
 {
@@ -114,6 +117,20 @@ qd_tiff_file_open (QdTiffFile *file, const char *mode)
 }
 
 gboolean
+qd_tiff_file_open_at (QdTiffFile *file, guint64 directory, GError **error)
+{
+  return (qd_tiff_file_open (file, "rmh") && TIFFSetSubDirectory (file->tiff, directory))
+         || qd_tiff_fail_to_read (file, error);
+}
+
+void
+qd_tiff_file_close (QdTiffFile *file)
+{
+  g_clear_pointer (&file->tiff, TIFFClose);
+  g_clear_pointer (&file->packed, qd_memory_free);
+}
+
+gboolean
 qd_tiff_fail_to_read (const QdTiffFile *file, GError **error)
 {
   return qd_fail (error, QD_ERROR_INPUT, _ ("The TIFF data cannot be read: %s."),
@@ -128,16 +145,20 @@ qd_tiff_fail_in_block (guint32 number, GError **error)
                   number + 1);
 }
 
-guint8 *
+const guint8 *
 qd_tiff_file_read_packed (QdTiffFile *file, guint32 number, GError **error)
 {
   const gsize size = TIFFGetStrileByteCount (file->tiff, number);
-  qd_automemory guint8 *packed = qd_memory_new (size, NULL, error);
   guint16 order, compression = COMPRESSION_NONE;
 
-  if (packed == NULL)
-    return NULL;
-  if (qd_file_view_read (&file->view, TIFFGetStrileOffset (file->tiff, number), packed, size)
+  if (file->packed == NULL || size > file->packed_room)
+    {
+      qd_memory_free (file->packed);
+      file->packed_room = MAX (size, MIN_PACKED_BYTES);
+      if ((file->packed = qd_memory_new (file->packed_room, NULL, error)) == NULL)
+        return NULL;
+    }
+  if (qd_file_view_read (&file->view, TIFFGetStrileOffset (file->tiff, number), file->packed, size)
       < size)
     {
       qd_tiff_fail_to_read (file, error);
@@ -147,6 +168,17 @@ qd_tiff_file_read_packed (QdTiffFile *file, guint32 number, GError **error)
   TIFFGetFieldDefaulted (file->tiff, TIFFTAG_FILLORDER, &order);
   TIFFGetField (file->tiff, TIFFTAG_COMPRESSION, &compression);
   if (order == FILLORDER_LSB2MSB && compression != COMPRESSION_JPEG)
-    TIFFReverseBits (packed, size);
-  return g_steal_pointer (&packed);
+    TIFFReverseBits (file->packed, size);
+  return file->packed;
+}
+
+void
+qd_tiff_swap_samples (gpointer samples, gsize size, guint bits)
+{
+  if (bits == 16)
+    TIFFSwabArrayOfShort (samples, size / 2);
+  else if (bits == 32)
+    TIFFSwabArrayOfLong (samples, size / 4);
+  else if (bits == 64)
+    TIFFSwabArrayOfLong8 (samples, size / 8);
 }

@@ -32,17 +32,6 @@ add_up (guint8 *row, gsize n, gsize sample_bytes, gsize step)
     ADD_UP (guint64, row, n, step)
 }
 
-static void
-swap_samples (gpointer samples, tmsize_t size, guint bits)
-{
-  if (bits == 16)
-    TIFFSwabArrayOfShort (samples, size / 2);
-  else if (bits == 32)
-    TIFFSwabArrayOfLong (samples, size / 4);
-  else if (bits == 64)
-    TIFFSwabArrayOfLong8 (samples, size / 8);
-}
-
 /* Adobe's TIFF Technical Note 3: a row has the highest bytes of all its samples first. */
 static void
 gather_floats (guint8 *row, guint8 *spare, gsize n, gsize sample_bytes)
@@ -53,11 +42,31 @@ gather_floats (guint8 *row, guint8 *spare, gsize n, gsize sample_bytes)
       row[(i + 1) * sample_bytes - 1 - byte] = spare[byte * n + i];
 }
 
+static void
+add_up_rows (const QdTiffBlock *block, QdRange rows, gsize sample_bytes, gsize step, guint8 *spare)
+{
+  const gsize n = block->row_bytes / sample_bytes;
+
+  for (gsize y = rows.first; y < rows.first + rows.count; y++)
+    {
+      guint8 *row = block->data + y * block->row_bytes;
+
+      if (spare == NULL)
+        add_up (row, n, sample_bytes, step);
+      else
+        {
+          add_up (row, block->row_bytes, 1, step);
+          gather_floats (row, spare, n, sample_bytes);
+        }
+    }
+}
+
 static gboolean
 undo_predictor (TIFF *tiff, const QdTiffBlock *block, GError **error)
 {
+  const gsize share = qd_div_up (block->rows, block->threads);
   guint16 predictor = PREDICTOR_NONE, bits, step, planar;
-  g_autofree guint8 *spare = NULL;
+  g_autofree guint8 *spares = NULL; /* for floats, a row for each thread */
 
   TIFFGetField (tiff, TIFFTAG_PREDICTOR, &predictor);
   TIFFGetFieldDefaulted (tiff, TIFFTAG_BITSPERSAMPLE, &bits);
@@ -66,7 +75,7 @@ undo_predictor (TIFF *tiff, const QdTiffBlock *block, GError **error)
   step = planar == PLANARCONFIG_SEPARATE ? 1 : step;
 
   if (TIFFIsByteSwapped (tiff) && predictor != PREDICTOR_FLOATINGPOINT)
-    swap_samples (block->data, block->rows * block->row_bytes, bits);
+    qd_tiff_swap_samples (block->data, block->rows * block->row_bytes, bits);
   if (predictor == PREDICTOR_NONE)
     return TRUE;
   if ((predictor != PREDICTOR_HORIZONTAL && predictor != PREDICTOR_FLOATINGPOINT)
@@ -74,21 +83,14 @@ undo_predictor (TIFF *tiff, const QdTiffBlock *block, GError **error)
     return qd_fail (error, QD_ERROR_INPUT,
                     _ ("This TIFF’s predictor %u is not supported for %u-bit samples."), predictor,
                     bits);
-  if ((spare = qd_try_alloc (block->row_bytes, 1, error)) == NULL)
+  if (predictor == PREDICTOR_FLOATINGPOINT
+      && (spares = qd_try_alloc (block->row_bytes, block->threads, error)) == NULL)
     return FALSE;
 
-  for (gsize y = 0, n = block->row_bytes / (bits / 8); y < block->rows; y++)
-    {
-      guint8 *row = block->data + y * block->row_bytes;
-
-      if (predictor == PREDICTOR_HORIZONTAL)
-        add_up (row, n, bits / 8, step);
-      else
-        {
-          add_up (row, block->row_bytes, 1, step);
-          gather_floats (row, spare, n, bits / 8);
-        }
-    }
+#pragma omp parallel for num_threads(block->threads)
+  for (gsize y = 0; y < block->rows; y += share)
+    add_up_rows (block, (QdRange){ y, MIN (share, block->rows - y) }, bits / 8, step,
+                 spares != NULL ? spares + y / share * block->row_bytes : NULL);
   return TRUE;
 }
 
@@ -104,7 +106,7 @@ qd_tiff_inflate (QdTiffFile *file, const QdTiffBlock *block, GError **error)
   const gsize room = MAX (size, (gsize) MIN ((double) block->full_rows * block->row_bytes,
                                              MAX_RATIO * 1.0 * packed_size));
   g_autoptr (Inflater) inflater = libdeflate_alloc_decompressor ();
-  qd_automemory guint8 *packed = qd_tiff_file_read_packed (file, block->number, error);
+  const guint8 *packed = qd_tiff_file_read_packed (file, block->number, error);
   qd_automemory guint8 *larger = NULL;
   enum libdeflate_result result;
   size_t n_made = 0;

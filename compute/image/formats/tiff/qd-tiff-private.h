@@ -24,15 +24,25 @@ typedef struct
   int first_errno;         /* of a write */
   QdTiffSeverity severity; /* of the worst complaint since this was last cleared */
   char message[256];       /* that complaint */
+  guint8 *packed;          /* the block that was last read */
+  gsize packed_room;
 } QdTiffFile;
 
 /* @file starts with only its view set, and must not move while its tiff is open. */
 gboolean qd_tiff_file_open (QdTiffFile *file, const char *mode);
 
+/* The same for reading, at the @directory with that offset. libtiff's handles are for one thread
+ * each, so every reader opens its own. */
+gboolean qd_tiff_file_open_at (QdTiffFile *file, guint64 directory, GError **error);
+
+void qd_tiff_file_close (QdTiffFile *file);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (QdTiffFile, qd_tiff_file_close)
+
 gboolean qd_tiff_file_write (QdTiffFile *file, guint64 offset, gconstpointer data, gsize size);
 
-/* A strip or tile of the current directory, still compressed. Free it with qd_memory_free (). */
-guint8 *qd_tiff_file_read_packed (QdTiffFile *file, guint32 number, GError **error);
+/* A strip or tile of the current directory, still compressed. It lasts until the next call. */
+const guint8 *qd_tiff_file_read_packed (QdTiffFile *file, guint32 number, GError **error);
 
 /* These set @error, to libtiff's complaint or about a block, and return FALSE. */
 gboolean qd_tiff_fail_to_read (const QdTiffFile *file, GError **error);
@@ -44,8 +54,11 @@ gboolean qd_tiff_fail_in_block (guint32 number, GError **error);
 
 /* The image of the directory at @offset, with its metadata. For a stack that has one directory, the
  * image is the one that lies @skipped images after it. */
-QdPixels *
-qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job, GError **error);
+QdPixels *qd_tiff_read_image (const QdFileView *view,
+                              guint64 offset,
+                              guint skipped,
+                              QdJob *job,
+                              GError **error);
 
 /* A strip or a tile to be decoded. */
 typedef struct
@@ -54,7 +67,11 @@ typedef struct
   gsize rows, row_bytes; /* that lie in the image */
   gsize full_rows;       /* of a block that does not reach past its bottom */
   guint8 *data;
+  int threads; /* that it may use */
 } QdTiffBlock;
+
+/* Turns samples of 16, 32 or 64 @bits from one byte order to the other. */
+void qd_tiff_swap_samples (gpointer samples, gsize size, guint bits);
 
 gboolean qd_tiff_inflate (QdTiffFile *file, const QdTiffBlock *block, GError **error);
 
@@ -63,4 +80,4 @@ void
 qd_tiff_read_metadata (const QdFileView *source, const GArray *tags, QdPixels *pixels, QdJob *job);
 gboolean qd_tiff_write_metadata (QdTiffFile *file, const QdPixels *pixels);
 
-gboolean qd_tiff_write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error);
+gboolean qd_tiff_write_plane (QdImageWriter *writer, QdPixels *pixels, GError **error);

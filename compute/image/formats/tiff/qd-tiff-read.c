@@ -1,14 +1,23 @@
-/* Reads the samples of one TIFF directory, from its strips or tiles. */
+/* Reads the samples of one TIFF directory, from its strips or tiles, on all threads. */
 
 #include "qd-gaps.h"
 #include "qd-jpeg-errors.h"
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
+#include <stdatomic.h>
+
+/* A thread takes a run of blocks at a time. Short runs end together, and long ones keep the threads
+ * out of each other's pages. */
+#define RUNS_PER_THREAD 4
+#define MIN_RUN_BYTES (64 << 10)
+#define MAX_RUN_BYTES (2 << 20)
+
 /* How a directory stores its samples. */
 typedef struct
 {
   QdTiffFile *file;
+  guint64 directory;
   gboolean is_tiled;
   tmsize_t row_bytes; /* of a tile or a strip */
   QdExact absent;     /* the samples of a block that a sparse file leaves out */
@@ -26,8 +35,12 @@ read_layout (QdTiffFile *file, Layout *layout)
 {
   TIFF *tiff = file->tiff;
 
-  *layout = (Layout){ file, TIFFIsTiled (tiff), .photometric = PHOTOMETRIC_MINISBLACK,
-                      .compression = COMPRESSION_NONE, .gain = 1 };
+  *layout = (Layout){ file,
+                      TIFFCurrentDirOffset (tiff),
+                      TIFFIsTiled (tiff),
+                      .photometric = PHOTOMETRIC_MINISBLACK,
+                      .compression = COMPRESSION_NONE,
+                      .gain = 1 };
   TIFFGetField (tiff, TIFFTAG_IMAGEWIDTH, &layout->width);
   TIFFGetField (tiff, TIFFTAG_IMAGELENGTH, &layout->height);
   TIFFGetField (tiff, TIFFTAG_PHOTOMETRIC, &layout->photometric);
@@ -103,12 +116,14 @@ store_samples (const Layout *layout, const guint8 *row, gsize count, guint8 *tar
       return;
     }
 
-  for (gsize i = 0, bit = 0; i < count; i++)
+  for (guint64 i = 0, held = 0, n_held = 0; i < count; i++)
     {
-      guint32 value = 0;
+      guint32 value;
 
-      for (; bit < (i + 1) * layout->bits; bit++)
-        value = value << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
+      for (; n_held < layout->bits; n_held += 8)
+        held = held << 8 | *row++;
+      n_held -= layout->bits;
+      value = held >> n_held & (((guint64) 1 << layout->bits) - 1);
       if (type == QD_DATA_U8)
         target[i * step] = value * layout->gain;
       else if (type == QD_DATA_U16)
@@ -121,7 +136,7 @@ store_samples (const Layout *layout, const guint8 *row, gsize count, guint8 *tar
 static gboolean
 check_jpeg (QdTiffFile *file, guint32 number, GError **error)
 {
-  qd_automemory guint8 *packed = qd_tiff_file_read_packed (file, number, error);
+  const guint8 *packed = qd_tiff_file_read_packed (file, number, error);
   guint32 tables_size = 0;
   guint8 *tables = NULL;
 
@@ -183,57 +198,150 @@ read_block (const Layout *layout, const QdTiffBlock *block, GError **error)
   return TRUE;
 }
 
+/* What the threads that read a directory share. */
+typedef struct
+{
+  const Layout *layout;
+  QdPixels *pixels;
+  QdJob *job;
+  gsize n_planes, n_down, n_across; /* of blocks */
+  gsize run_length;
+  gboolean is_in_place; /* a block is whole rows, as the pixels have them */
+  int block_threads;
+  atomic_size_t next;
+  atomic_size_t end; /* of the blocks, or else the first that is known to fail */
+  GMutex lock;
+  GError *error; /* of that one */
+} Reading;
+
+static gboolean
+place_block (const Reading *reading,
+             const Layout *layout,
+             gsize index,
+             guint8 *buffer,
+             GError **error)
+{
+  TIFF *tiff = layout->file->tiff;
+  QdPixels *pixels = reading->pixels;
+  const gsize n_planes = reading->n_planes, plane = index / reading->n_across / reading->n_down;
+  const gsize y = index / reading->n_across % reading->n_down * layout->block_height,
+              x = index % reading->n_across * layout->block_width;
+  const gsize rows = MIN (layout->block_height, layout->height - y);
+  const gsize count = MIN (layout->block_width, layout->width - x) * layout->samples / n_planes;
+  const guint32 number =
+      layout->is_tiled ? TIFFComputeTile (tiff, x, y, 0, plane) : TIFFComputeStrip (tiff, y, plane);
+  const gboolean is_absent = TIFFGetStrileByteCount (tiff, number) == 0;
+  guint64 filler;
+
+  if (is_absent)
+    qd_sample_set (&filler, pixels->type, 0, layout->absent);
+  else if (!read_block (
+               layout,
+               &(QdTiffBlock){ number, rows, layout->row_bytes, layout->full_height,
+                               reading->is_in_place ? qd_pixels_get_row (pixels, y) : buffer,
+                               reading->block_threads },
+               error))
+    return FALSE;
+
+  for (gsize row = 0; row < rows && (is_absent || !reading->is_in_place); row++)
+    {
+      guint8 *target = qd_pixels_locate (pixels, (y + row) * layout->width + x, plane);
+
+      if (is_absent)
+        qd_samples_copy (&filler, 0, target, n_planes, pixels->type, count);
+      else
+        store_samples (layout, buffer + row * layout->row_bytes, count, target, n_planes);
+    }
+  return TRUE;
+}
+
+/* Takes runs of blocks until none is left, from the one at *@index on. That is left at a block that
+ * fails. */
+static gboolean
+place_runs (Reading *reading, const Layout *layout, gsize *index, GError **error)
+{
+  const double bytes =
+      (double) count_decoded_rows (layout, layout->block_height) * layout->row_bytes;
+  qd_automemory guint8 *buffer =
+      qd_memory_new (reading->is_in_place ? 1 : MIN (bytes, 0x1p62), NULL, error);
+
+  while (buffer != NULL && *index < reading->end)
+    {
+      if (qd_job_check_cancelled (reading->job, error)
+          || !place_block (reading, layout, *index, buffer, error))
+        return FALSE;
+      if (++*index % reading->run_length == 0)
+        *index = atomic_fetch_add (&reading->next, reading->run_length);
+    }
+  return buffer != NULL;
+}
+
+/* What each thread does. The one that takes the first run has the handle that is open already. */
+static void
+take_blocks (Reading *reading)
+{
+  gsize index = atomic_fetch_add (&reading->next, reading->run_length);
+  Layout layout = *reading->layout;
+  g_auto (QdTiffFile) own = { layout.file->view };
+  g_autoptr (GError) error = NULL;
+
+  if (index >= reading->end)
+    return;
+  if (index > 0 && qd_tiff_file_open_at (&own, layout.directory, &error))
+    {
+      layout.file = &own;
+      if (layout.compression == COMPRESSION_JPEG && layout.photometric == PHOTOMETRIC_RGB)
+        TIFFSetField (own.tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    }
+  if (error != NULL || !place_runs (reading, &layout, &index, &error))
+    {
+      QD_LOCK_SCOPE (&reading->lock);
+
+      if (index < reading->end)
+        {
+          reading->end = index;
+          g_clear_error (&reading->error);
+          reading->error = g_steal_pointer (&error);
+        }
+    }
+}
+
 static gboolean
 read_blocks (const Layout *layout, QdPixels *pixels, QdJob *job, GError **error)
 {
-  TIFF *tiff = layout->file->tiff;
-  const tmsize_t row_bytes = layout->row_bytes;
-  const guint n_planes = layout->planar == PLANARCONFIG_SEPARATE ? layout->samples : 1;
-  const gboolean is_in_place = !layout->is_tiled && n_planes == 1
-                               && layout->bits == 8 * qd_data_types[pixels->type].size
-                               && (gsize) row_bytes == qd_pixels_get_row_bytes (pixels);
-  qd_automemory guint8 *block = qd_memory_new (
-      is_in_place
-          ? 1
-          : MIN ((double) count_decoded_rows (layout, layout->block_height) * row_bytes, 0x1p62),
-      NULL, error);
-  guint64 filler;
+  const int threads = qd_job_get_threads (job);
+  const gsize n_planes = layout->planar == PLANARCONFIG_SEPARATE ? layout->samples : 1;
+  const gsize n_down = qd_div_up (layout->height, layout->block_height),
+              n_across = qd_div_up (layout->width, layout->block_width);
+  const gsize n = n_planes * n_down * n_across, bytes = qd_pixels_get_bytes (pixels);
+  const gsize run_bytes = CLAMP (bytes / threads / RUNS_PER_THREAD, MIN_RUN_BYTES, MAX_RUN_BYTES);
+  Reading reading = { layout,
+                      pixels,
+                      job,
+                      n_planes,
+                      n_down,
+                      n_across,
+                      qd_div_up (run_bytes, bytes / n),
+                      !layout->is_tiled && n_planes == 1
+                          && layout->bits == 8 * qd_data_types[pixels->type].size
+                          && (gsize) layout->row_bytes == qd_pixels_get_row_bytes (pixels),
+                      n == 1 && bytes > MIN_RUN_BYTES ? threads : 1,
+                      .end = n };
 
-  if (block == NULL)
-    return FALSE;
+  g_mutex_init (&reading.lock);
+  if (n <= reading.run_length)
+    take_blocks (&reading);
+  else
+    {
+#pragma omp parallel num_threads(threads)
+      take_blocks (&reading);
+    }
+  g_mutex_clear (&reading.lock);
 
-  qd_sample_set (&filler, pixels->type, 0, layout->absent);
-  for (guint plane = 0; plane < n_planes; plane++)
-    for (gsize y = 0; y < layout->height; y += layout->block_height)
-      for (gsize x = 0; x < layout->width; x += layout->block_width)
-        {
-          const gsize rows = MIN (layout->block_height, layout->height - y);
-          const gsize count =
-              MIN (layout->block_width, layout->width - x) * layout->samples / n_planes;
-          const guint32 number = layout->is_tiled ? TIFFComputeTile (tiff, x, y, 0, plane)
-                                                  : TIFFComputeStrip (tiff, y, plane);
-          const gboolean is_absent = TIFFGetStrileByteCount (tiff, number) == 0;
-
-          if (qd_job_check_cancelled (job, error))
-            return FALSE;
-          if (!is_absent
-              && !read_block (layout,
-                              &(QdTiffBlock){ number, rows, row_bytes, layout->full_height,
-                                              is_in_place ? qd_pixels_get_row (pixels, y) : block },
-                              error))
-            return FALSE;
-
-          for (gsize row = 0; row < rows && (is_absent || !is_in_place); row++)
-            {
-              guint8 *target = qd_pixels_locate (pixels, (y + row) * layout->width + x, plane);
-
-              if (is_absent)
-                qd_samples_copy (&filler, 0, target, n_planes, pixels->type, count);
-              else
-                store_samples (layout, block + row * row_bytes, count, target, n_planes);
-            }
-        }
-  return TRUE;
+  if (reading.error == NULL)
+    return TRUE;
+  g_propagate_error (error, reading.error);
+  return FALSE;
 }
 
 static gboolean
@@ -315,22 +423,23 @@ read_palette (const GArray *tags, QdPixels *pixels)
 }
 
 QdPixels *
-qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job, GError **error)
+qd_tiff_read_image (const QdFileView *view,
+                    guint64 offset,
+                    guint skipped,
+                    QdJob *job,
+                    GError **error)
 {
-  g_autoptr (GArray) tags = qd_ifd_read (&file->view, offset, G_MAXSIZE, NULL);
+  g_autoptr (GArray) tags = qd_ifd_read (view, offset, G_MAXSIZE, NULL);
   g_autofree char *no_data = qd_tags_dup_text (tags, QD_TAG_GDAL_NO_DATA);
+  g_auto (QdTiffFile) file = { *view };
   g_autoptr (QdPixels) pixels = NULL;
   Layout layout;
 
-  file->message[0] = '\0';
-  if (tags == NULL
-      || (TIFFCurrentDirOffset (file->tiff) != offset && !TIFFSetSubDirectory (file->tiff, offset)))
-    {
-      qd_tiff_fail_to_read (file, error);
-      return NULL;
-    }
+  if (!(tags != NULL ? qd_tiff_file_open_at (&file, offset, error)
+                     : qd_tiff_fail_to_read (&file, error)))
+    return NULL;
 
-  read_layout (file, &layout);
+  read_layout (&file, &layout);
   if (!choose_type (&layout, tags, error)
       || !check_blocks (&layout, is_from_gis (tags) || layout.photometric == PHOTOMETRIC_MASK,
                         error)
@@ -342,7 +451,7 @@ qd_tiff_read_image (QdTiffFile *file, guint64 offset, guint skipped, QdJob *job,
   read_channels (&layout, tags, pixels);
   if (layout.photometric == PHOTOMETRIC_PALETTE)
     read_palette (tags, pixels);
-  qd_tiff_read_metadata (&file->view, tags, pixels, job);
+  qd_tiff_read_metadata (view, tags, pixels, job);
   if (no_data != NULL)
     pixels->metadata->no_data = qd_no_data_parse (no_data, layout.type);
   if (no_data != NULL && (qd_data_types[layout.type].is_float || qd_pixels_has_no_data (pixels)))

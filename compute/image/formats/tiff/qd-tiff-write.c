@@ -1,9 +1,17 @@
-/* Writes planes as the pages of a deflated TIFF. */
+/* Writes planes as the pages of a deflated TIFF. The strips are packed on all threads, and libtiff
+ * only stores them. Small planes wait until they have enough strips between them. */
 
+#include "qd-bands.h"
 #include "qd-pixels-convert.h"
 #include "qd-tiff-private.h"
 
+#include <libdeflate.h>
+
 #define STRIP_BYTES (256 << 10)
+#define STRIPS_PER_THREAD 4
+
+/* ISA-L is a third faster on photographs, but makes masks and labels a seventh larger. */
+#define DEFLATE_LEVEL 1
 
 /* Deflate can add a little, and so do the directories. */
 #define MAX_CLASSIC_BYTES 4e9
@@ -13,6 +21,8 @@ typedef struct
 {
   QdTiffFile file;
   guint64 directory; /* the last in which a colour table was renamed, or 0 */
+  gboolean is_big_endian;
+  GArray *strips; /* that are still to be written */
 } State;
 
 /* How a directory holds its samples. */
@@ -23,11 +33,36 @@ typedef struct
   gboolean is_mask;
 } Storage;
 
+typedef struct
+{
+  QdPixels *pixels;
+  Storage storage;
+  guint32 number;
+  int plane;
+  QdRange rows;
+} Strip;
+
+static void
+strip_clear (gpointer strip)
+{
+  qd_pixels_unref (((Strip *) strip)->pixels);
+}
+
 static void
 state_free (gpointer data)
 {
-  g_clear_pointer (&((State *) data)->file.tiff, TIFFClose);
-  g_free (data);
+  State *state = data;
+
+  qd_tiff_file_close (&state->file);
+  g_array_unref (state->strips);
+  g_free (state);
+}
+
+/* Not all readers have it for other sizes. */
+static gboolean
+has_predictor (Storage storage)
+{
+  return storage.bits == 8 || storage.bits == 16;
 }
 
 static void
@@ -67,9 +102,7 @@ set_fields (TIFF *tiff, const QdPixels *pixels, Storage storage)
   TIFFSetField (tiff, TIFFTAG_PLANARCONFIG,
                 storage.n_planes > 1 ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
   TIFFSetField (tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-  TIFFSetField (tiff, TIFFTAG_ZIPQUALITY, 1);
-  /* Not all readers have the predictor for other sizes. */
-  if (storage.bits == 8 || storage.bits == 16)
+  if (has_predictor (storage))
     TIFFSetField (tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
 
   if (storage.is_mask)
@@ -83,50 +116,86 @@ set_fields (TIFF *tiff, const QdPixels *pixels, Storage storage)
     TIFFSetField (tiff, TIFFTAG_EXTRASAMPLES, n_extra, extra);
 }
 
-static void
-fill_row (const QdPixels *pixels, Storage storage, int plane, gsize y, guint8 *row, gsize row_bytes)
+static gsize
+count_row_samples (const QdPixels *pixels, Storage storage)
 {
-  const gsize count = (gsize) pixels->width * pixels->channels / storage.n_planes;
-  const guint8 *samples = qd_pixels_locate (pixels, y * pixels->width, plane);
+  return (gsize) pixels->width * pixels->channels / storage.n_planes;
+}
 
-  if (storage.bits >= 8)
+static gsize
+count_row_bytes (const QdPixels *pixels, Storage storage)
+{
+  return qd_div_up (count_row_samples (pixels, storage) * storage.bits, 8);
+}
+
+/* Each sample less that of the pixel before. With a step of 1, the compiler takes whole vectors. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+#define SUBTRACT(T, step)                                                                          \
+  _Pragma ("omp simd") for (gsize i = first; i < count; i++) ((T *) row)[i] =                      \
+      ((const T *) samples)[i * (step)] - ((const T *) samples)[(i - first) * (step)];
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static void
+fill_row (const Strip *strip, const guint8 *samples, guint8 *row)
+{
+  const Storage storage = strip->storage;
+  const gsize count = count_row_samples (strip->pixels, storage), step = storage.n_planes;
+  const gsize first = has_predictor (storage) ? strip->pixels->channels / step : count;
+
+  if (storage.bits < 8)
     {
-      qd_samples_copy (samples, storage.n_planes, row, 1, pixels->type, count);
+      memset (row, 0, count_row_bytes (strip->pixels, storage));
+      for (gsize i = 0, bit = 0; i < count; i++, bit += storage.bits)
+        {
+          const guint sample = samples[i * step];
+          const guint value = storage.is_mask ? sample != 0 : sample >> (8 - storage.bits);
+
+          row[bit / 8] |= value << (8 - storage.bits - bit % 8);
+        }
       return;
     }
 
-  memset (row, 0, row_bytes);
-  for (gsize i = 0, bit = 0; i < count; i++, bit += storage.bits)
-    {
-      const guint sample = samples[i * storage.n_planes];
-      const guint value = storage.is_mask ? sample != 0 : sample >> (8 - storage.bits);
-
-      row[bit / 8] |= value << (8 - storage.bits - bit % 8);
-    }
+  qd_samples_copy (samples, step, row, 1, strip->pixels->type, first);
+  if (storage.bits == 8 && step == 1)
+    SUBTRACT (guint8, 1)
+  else if (storage.bits == 8)
+    SUBTRACT (guint8, step)
+  else if (step == 1)
+    SUBTRACT (guint16, 1)
+  else
+    SUBTRACT (guint16, step)
 }
 
-/* libtiff may change what it is given, so it gets a copy. */
+typedef struct libdeflate_compressor Deflater;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Deflater, libdeflate_free_compressor)
+
 static gboolean
-write_strips (TIFF *tiff, const QdPixels *pixels, Storage storage)
+pack_strip (gpointer data, gsize index, GString *packed, GError **error)
 {
-  const gsize row_bytes =
-      qd_div_up ((gsize) pixels->width * pixels->channels / storage.n_planes * storage.bits, 8);
-  const gsize strip_rows = MIN (qd_div_up (STRIP_BYTES, row_bytes), (gsize) pixels->height);
-  g_autofree guint8 *strip = g_malloc (strip_rows * row_bytes);
-  guint32 number = 0;
+  const QdImageWriter *writer = data;
+  const State *state = writer->state;
+  const Strip *strip = &g_array_index (state->strips, Strip, index);
+  const QdPixels *pixels = strip->pixels;
+  const gsize row_bytes = count_row_bytes (pixels, strip->storage),
+              size = strip->rows.count * row_bytes;
+  g_autoptr (Deflater) deflater = libdeflate_alloc_compressor (DEFLATE_LEVEL);
+  qd_automemory guint8 *fetched = NULL;
+  const guint8 *samples = qd_image_writer_get_rows (writer, pixels, strip->rows, &fetched, error);
+  qd_automemory guint8 *plain = samples != NULL ? qd_memory_new (size, NULL, error) : NULL;
 
-  TIFFSetField (tiff, TIFFTAG_ROWSPERSTRIP, (guint32) strip_rows);
-  for (int plane = 0; plane < storage.n_planes; plane++)
-    for (gsize y = 0; y < (gsize) pixels->height; y += strip_rows)
-      {
-        const gsize rows = MIN (strip_rows, pixels->height - y);
+  if (plain == NULL || (deflater == NULL && !qd_fail_for_memory (size, error)))
+    return FALSE;
 
-        for (gsize row = 0; row < rows; row++)
-          fill_row (pixels, storage, plane, y + row, strip + row * row_bytes, row_bytes);
-        if (TIFFWriteEncodedStrip (tiff, number++, strip, rows * row_bytes) < 0)
-          return FALSE;
-      }
-  return TIFFWriteDirectory (tiff);
+  samples += strip->plane * qd_data_types[pixels->type].size;
+  for (gsize y = 0; y < strip->rows.count; y++)
+    fill_row (strip, samples + y * qd_pixels_get_row_bytes (pixels), plain + y * row_bytes);
+  if (state->is_big_endian)
+    qd_tiff_swap_samples (plain, size, strip->storage.bits);
+
+  g_string_set_size (packed, libdeflate_zlib_compress_bound (deflater, size));
+  g_string_truncate (packed,
+                     libdeflate_zlib_compress (deflater, plain, size, packed->str, packed->len));
+  return TRUE;
 }
 
 /* Gives QD_TAG_COLOR_MAP_STAND_IN its real number, in the directory that has just been written. */
@@ -153,23 +222,73 @@ rename_color_map (State *state)
 }
 
 static gboolean
-write_page (State *state, const QdPixels *pixels)
+start_directory (State *state, const Strip *first)
+{
+  set_fields (state->file.tiff, first->pixels, first->storage);
+  return (first->storage.is_mask || qd_tiff_write_metadata (&state->file, first->pixels))
+         && TIFFSetField (state->file.tiff, TIFFTAG_ROWSPERSTRIP, (guint32) first->rows.count);
+}
+
+static gboolean
+end_directory (State *state, const Strip *last)
+{
+  return TIFFWriteDirectory (state->file.tiff)
+         && (last->storage.is_mask
+             || qd_tags_find (last->pixels->metadata->tags, QD_TAG_COLOR_MAP) == NULL
+             || rename_color_map (state));
+}
+
+static gboolean
+fail_to_write (const QdImageWriter *writer, GError **error)
+{
+  const QdTiffFile *file = &((const State *) writer->state)->file;
+
+  return file->first_errno != 0
+             ? qd_output_fail (writer->path, g_strerror (file->first_errno), error)
+             : qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."),
+                        file->message);
+}
+
+static gboolean
+store_strip (gpointer data, gsize index, const GString *packed, GError **error)
+{
+  const QdImageWriter *writer = data;
+  State *state = writer->state;
+  const Strip *strip = &g_array_index (state->strips, Strip, index);
+  const gboolean is_last = index + 1 == state->strips->len || strip[1].number == 0;
+
+  return ((strip->number > 0 || start_directory (state, strip))
+          && TIFFWriteRawStrip (state->file.tiff, strip->number, packed->str, packed->len) >= 0
+          && (!is_last || end_directory (state, strip)))
+         || fail_to_write (writer, error);
+}
+
+static void
+add_directory (State *state, QdPixels *pixels, Storage storage)
+{
+  const gsize height = pixels->height,
+              rows = qd_div_up (STRIP_BYTES, count_row_bytes (pixels, storage));
+  guint32 number = 0;
+
+  for (int plane = 0; plane < storage.n_planes; plane++)
+    for (gsize y = 0; y < height; y += rows)
+      g_array_append_val (
+          state->strips,
+          ((Strip){
+              qd_pixels_ref (pixels), storage, number++, plane, { y, MIN (rows, height - y) } }));
+}
+
+static void
+add_page (State *state, QdPixels *pixels)
 {
   const QdImageMetadata *metadata = pixels->metadata;
-  const Storage mask = { 1, 1, TRUE };
-  const Storage storage = { metadata->packed_bits > 0 ? metadata->packed_bits
-                                                      : 8 * (int) qd_data_types[pixels->type].size,
-                            metadata->is_planar ? pixels->channels : 1 };
 
-  set_fields (state->file.tiff, pixels, storage);
-  if (!qd_tiff_write_metadata (&state->file, pixels)
-      || !write_strips (state->file.tiff, pixels, storage)
-      || (qd_tags_find (metadata->tags, QD_TAG_COLOR_MAP) != NULL && !rename_color_map (state)))
-    return FALSE;
-  if (pixels->mask == NULL)
-    return TRUE;
-  set_fields (state->file.tiff, pixels->mask, mask);
-  return write_strips (state->file.tiff, pixels->mask, mask);
+  add_directory (state, pixels,
+                 (Storage){ metadata->packed_bits > 0 ? metadata->packed_bits
+                                                      : 8 * (int) qd_data_types[pixels->type].size,
+                            metadata->is_planar ? pixels->channels : 1 });
+  if (pixels->mask != NULL)
+    add_directory (state, pixels->mask, (Storage){ 1, 1, TRUE });
 }
 
 static gboolean
@@ -197,13 +316,16 @@ start_file (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   writer->state = state = g_new0 (State, 1);
   writer->state_free = state_free;
   state->file.view.descriptor = descriptor;
-  qd_tiff_file_open (&state->file, mode);
-  return TRUE;
+  state->is_big_endian = is_big_endian;
+  state->strips = g_array_new (FALSE, FALSE, sizeof (Strip));
+  g_array_set_clear_func (state->strips, strip_clear);
+  return qd_tiff_file_open (&state->file, mode) || fail_to_write (writer, error);
 }
 
 gboolean
-qd_tiff_write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **error)
+qd_tiff_write_plane (QdImageWriter *writer, QdPixels *pixels, GError **error)
 {
+  const int threads = qd_job_get_threads (writer->job);
   g_autoptr (QdPixels) multiplied = NULL;
   State *state;
 
@@ -217,10 +339,14 @@ qd_tiff_write_plane (QdImageWriter *writer, const QdPixels *pixels, GError **err
     }
 
   state = writer->state;
-  if (state->file.tiff != NULL && write_page (state, multiplied != NULL ? multiplied : pixels))
+  add_page (state, multiplied != NULL ? multiplied : pixels);
+  if (state->strips->len < (guint) threads * STRIPS_PER_THREAD
+      && writer->index + 1 < writer->source->stack.n_planes)
     return TRUE;
-  return state->file.first_errno != 0
-             ? qd_output_fail (writer->path, g_strerror (state->file.first_errno), error)
-             : qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."),
-                        state->file.message);
+  if (!qd_bands_run (&(QdBands){ state->strips->len, threads, qd_job_get_cancellable (writer->job),
+                                 pack_strip, store_strip },
+                     writer, error))
+    return FALSE;
+  g_array_set_size (state->strips, 0);
+  return TRUE;
 }

@@ -17,7 +17,6 @@ typedef struct
 
 typedef struct
 {
-  QdTiffFile handle;
   GArray *pages;
   gboolean is_miscounted; /* the first description gives the wrong number of planes */
 } State;
@@ -33,7 +32,6 @@ state_free (gpointer data)
 {
   State *state = data;
 
-  g_clear_pointer (&state->handle.tiff, TIFFClose);
   g_array_unref (state->pages);
   g_free (state);
 }
@@ -70,7 +68,12 @@ offer_pages (GError **error)
 
 /* An overview is smaller than its image; some programs wrongly mark a full-size page as one. */
 static gboolean
-list_pages (QdImageFile *file, State *state, guint64 offset, QdJob *job, GError **error)
+list_pages (QdImageFile *file,
+            State *state,
+            const QdTiffFile *handle,
+            guint64 offset,
+            QdJob *job,
+            GError **error)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   Shape first = { 0 }, latest = { 0 };
@@ -85,7 +88,7 @@ list_pages (QdImageFile *file, State *state, guint64 offset, QdJob *job, GError 
       if (qd_job_check_cancelled (job, error))
         return FALSE;
       if (count_samples (shape) <= 0 && state->pages->len == 0)
-        return qd_tiff_fail_to_read (&state->handle, error);
+        return qd_tiff_fail_to_read (handle, error);
       if (count_samples (shape) <= 0)
         return file->options.pages_only
                || qd_ask (error, _ ("The TIFF is cut short or damaged after page %u."),
@@ -115,7 +118,7 @@ list_pages (QdImageFile *file, State *state, guint64 offset, QdJob *job, GError 
           file->stack.n_planes = state->pages->len;
         }
     }
-  return state->pages->len > 0 || qd_tiff_fail_to_read (&state->handle, error);
+  return state->pages->len > 0 || qd_tiff_fail_to_read (handle, error);
 }
 
 /* tifffile's description: {"shape": [5, 8, 8], "axes": "ZYX"}. NULL if it is another. */
@@ -238,14 +241,16 @@ open_tiff (QdImageFile *file, gpointer *data, QdJob *job, GError **error)
 {
   const guint64 first = qd_ifd_read_header (&file->view);
   State *state = *data = g_new (State, 1);
+  g_auto (QdTiffFile) handle = { file->view };
   g_autoptr (GArray) tags = NULL;
 
-  *state = (State){ { file->view }, .pages = g_array_new (FALSE, FALSE, sizeof (Page)) };
-  if (!qd_tiff_file_open (&state->handle, "rm"))
-    return qd_tiff_fail_to_read (&state->handle, error);
+  *state = (State){ g_array_new (FALSE, FALSE, sizeof (Page)) };
+  if (!qd_tiff_file_open (&handle, "rm"))
+    return qd_tiff_fail_to_read (&handle, error);
 
   tags = qd_ifd_read (&file->view, first, G_MAXSIZE, NULL);
-  return list_pages (file, state, first, job, error) && find_planes (file, state, tags, job, error);
+  return list_pages (file, state, &handle, first, job, error)
+         && find_planes (file, state, tags, job, error);
 }
 
 /* Removes from the description what would be wrong in a copy. */
@@ -283,11 +288,10 @@ revise_description (const State *state, QdPixels *pixels, GError **error)
 static QdPixels *
 read_tiff (const QdImageFile *file, gpointer data, guint index, QdJob *job, GError **error)
 {
-  State *state = data;
+  const State *state = data;
   const guint skipped = index < state->pages->len ? 0 : index;
   const Page *page = &g_array_index (state->pages, Page, index - skipped);
-  g_autoptr (QdPixels) pixels =
-      qd_tiff_read_image (&state->handle, page->image, skipped, job, error);
+  g_autoptr (QdPixels) pixels = qd_tiff_read_image (&file->view, page->image, skipped, job, error);
 
   if (pixels == NULL || !revise_description (state, pixels, error))
     return NULL;
@@ -301,7 +305,7 @@ read_tiff (const QdImageFile *file, gpointer data, guint index, QdJob *job, GErr
   if (page->mask == 0)
     return g_steal_pointer (&pixels);
 
-  pixels->mask = qd_tiff_read_image (&state->handle, page->mask, 0, job, error);
+  pixels->mask = qd_tiff_read_image (&file->view, page->mask, 0, job, error);
   if (pixels->mask == NULL)
     return NULL;
   if (pixels->mask->width != pixels->width || pixels->mask->height != pixels->height
