@@ -1,5 +1,4 @@
-// One instance is a strip of triangles between two rows of the height field. The program puts the
-// version and the precision before this text.
+// One instance is a strip of triangles between two rows of the height field.
 
 uniform sampler2D heights; // red: 0 to 1 over the range of the values; green: 1 where there is one
 uniform mat4 camera;

@@ -1,11 +1,12 @@
 /* The model computes the texture for exactly the pixels on show. Each frame only shades it again at
- * another phase, and slides that under the lettering, which is drawn once. */
+ * another phase, on the GPU if it can, and slides that under the lettering, which is drawn once. */
 
 #include "qd-flow-map.h"
 
 #include "qd-canvas.h"
+#include "qd-flow-map-gl.h"
 #include "qd-flow-model.h"
-#include "qd-flow-shade.h"
+#include "qd-gl-layer.h"
 #include "qd-measure.h"
 
 #define MIN_FADE_MS 40
@@ -19,6 +20,8 @@
 typedef struct
 {
   QdFlowPicture *picture;
+  guint64 stamp;
+  guint place;         /* in the shader */
   GdkTexture *texture; /* NULL when it must be shaded again */
 } Layer;
 
@@ -29,6 +32,7 @@ struct _QdFlowMap
   QdCanvas *canvas;
   QdFlowGlobe globe; /* as asked for; its zoom is 0 while a map is shown */
 
+  QdGlLayer gl;
   Layer shown, fading;
   const QdTheme *shaded_for;
   double arrived_ms, fade_ms;
@@ -89,34 +93,45 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
     qd_flow_figure_draw (&figure, cr, area, theme);
 }
 
-static graphene_rect_t
-to_graphene (QdRect rect)
+static GdkTexture *
+shade_on_gpu (QdFlowMap *self, const Layer *layer, double phase)
 {
-  return GRAPHENE_RECT_INIT (rect.x, rect.y, rect.width, rect.height);
+  QdShader *shader = qd_gl_layer_begin (&self->gl, GTK_WIDGET (self), layer->picture->view.size);
+
+  if (shader == NULL)
+    return NULL;
+
+  qd_flow_shade_gl (shader, layer->picture, layer->stamp, layer->place, phase, self->shaded_for);
+  return qd_gl_layer_end (&self->gl);
+}
+
+static GdkTexture *
+shade_on_cpu (QdFlowMap *self, const Layer *layer, double phase)
+{
+  const QdSize size = layer->picture->view.size;
+  const gsize stride = sizeof (guint32) * size.width;
+  guint32 *pixels = qd_memory_new (stride * size.height, NULL, NULL);
+  g_autoptr (GBytes) bytes = NULL;
+
+  if (pixels == NULL)
+    return NULL;
+
+  qd_flow_shade (layer->picture, phase, self->shaded_for, pixels);
+  bytes = g_bytes_new_with_free_func (pixels, stride * size.height, qd_memory_free, pixels);
+  return gdk_memory_texture_new (size.width, size.height, GDK_MEMORY_DEFAULT, bytes, stride);
 }
 
 static void
 append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlowViewport *viewport)
 {
-  const QdFlowView *view = &layer->picture->view;
-  const graphene_rect_t bounds = to_graphene (qd_flow_viewport_place_picture (viewport, view));
-  const gsize size = sizeof (guint32) * view->size.width * view->size.height;
-  guint32 *pixels = layer->texture == NULL ? qd_memory_new (size, NULL, NULL) : NULL;
+  const double phase = self->tick_id != 0 ? self->phase : QD_FLOW_STILL;
 
-  if (pixels != NULL)
-    {
-      g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (pixels, size, qd_memory_free, pixels);
-      const double phase = self->tick_id != 0 ? self->phase : QD_FLOW_STILL;
-
-      qd_flow_shade (layer->picture, phase, self->shaded_for, pixels);
-      layer->texture =
-          gdk_memory_texture_new (view->size.width, view->size.height, GDK_MEMORY_DEFAULT, bytes,
-                                  sizeof (guint32) * view->size.width);
-    }
-
-  /* Far beyond this, renderers run out of precision. */
-  if (layer->texture != NULL && MAX (bounds.size.width, bounds.size.height) < 30000)
-    gtk_snapshot_append_texture (snapshot, layer->texture, &bounds);
+  if (layer->texture == NULL)
+    layer->texture = shade_on_gpu (self, layer, phase);
+  if (layer->texture == NULL)
+    layer->texture = shade_on_cpu (self, layer, phase);
+  qd_snapshot_append_texture (snapshot, layer->texture,
+                              qd_flow_viewport_place_picture (viewport, &layer->picture->view));
 }
 
 static void
@@ -125,7 +140,6 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
   QdFlowMap *self = data;
   const QdColor slack = QD_RGB (qd_colormap_get (QD_COLORMAP_TIDE)[0] & 0xFFFFFF);
   const double faded = (qd_now_ms () - self->arrived_ms) / self->fade_ms;
-  graphene_rect_t frame;
   QdFlowViewport viewport;
 
   if (!get_viewport (self, &viewport))
@@ -138,9 +152,8 @@ underlay (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpoin
     }
 
   /* Until the picture catches up with a moving view, what it lacks is slack water. */
-  frame = to_graphene (viewport.view.frame);
-  gtk_snapshot_push_clip (snapshot, &frame);
-  gtk_snapshot_append_color (snapshot, &(GdkRGBA){ slack.red, slack.green, slack.blue, 1 }, &frame);
+  qd_snapshot_push_clip (snapshot, viewport.view.frame);
+  qd_snapshot_append_color (snapshot, slack, viewport.view.frame);
   if (self->fading.picture != NULL)
     append_layer (self, snapshot, &self->fading, &viewport);
   gtk_snapshot_push_opacity (snapshot, self->fading.picture != NULL ? MIN (faded, 1) : 1);
@@ -352,6 +365,7 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
 {
   const QdFlowPicture *last = self->shown.picture;
   const double waited_ms = qd_now_ms () - self->arrived_ms;
+  const guint place = !self->shown.place;
   const gboolean lies_alike =
       last != NULL && qd_extent_equal (&last->view.extent, &picture->view.extent)
       && last->view.globe.zoom == picture->view.globe.zoom
@@ -363,7 +377,7 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
     self->fading = self->shown;
   else
     layer_clear (&self->shown);
-  self->shown = (Layer){ g_atomic_rc_box_acquire (picture) };
+  self->shown = (Layer){ g_atomic_rc_box_acquire (picture), qd_stamp_new (), place };
   self->arrived_ms = qd_now_ms ();
   self->fade_ms =
       get_settings (self)->is_playing ? MIN (waited_ms, MAX_FADE_MS) : MAX_FADE_MS / 2.0;
@@ -401,6 +415,7 @@ qd_flow_map_finalize (GObject *object)
 
   layer_clear (&self->shown);
   layer_clear (&self->fading);
+  qd_gl_layer_clear (&self->gl);
 
   G_OBJECT_CLASS (qd_flow_map_parent_class)->finalize (object);
 }
@@ -428,6 +443,7 @@ qd_flow_map_init (QdFlowMap *self)
                                              .click = click,
                                              .underlay = underlay };
 
+  self->gl.fragment = "flow.frag";
   self->canvas = qd_canvas_new (_ ("Map of the currents"), &delegate, self);
   gtk_widget_set_name (GTK_WIDGET (self->canvas), "picture");
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->canvas));

@@ -2,11 +2,18 @@
 
 #include "qd-axes.h"
 #include "qd-canvas.h"
+#include "qd-gl-layer.h"
+#include "qd-image-layer.h"
 #include "qd-image-model.h"
 
 #define GRAB_DISTANCE 16
 #define KNOB_RADIUS 15
 #define CHECKER_SIZE 8
+#define BADGE_MARGIN 10
+#define BADGE_ROOM 48
+
+/* While the view of a large image moves, its texels are read again this often. */
+#define REFRESH_MS 80
 
 typedef enum
 {
@@ -24,9 +31,24 @@ struct _QdImageViewer
   QdImageViewer *other;
   gboolean is_second;
   gboolean is_leading; /* it is moving the other's camera */
-  QdSurface *rendered[N_LAYERS];
-  QdStretch stretch; /* of what is rendered */
+  QdImageLayer layers[N_LAYERS];
+
+  /* Each texture is NULL when it must be made again. */
+  QdGlLayer gl;
+  GdkTexture *shaded;             /* the whole frame, by the GPU */
+  GdkTexture *rendered[N_LAYERS]; /* otherwise each layer, by the CPU */
+  gboolean is_moving;
+  guint refresh_id;
 };
+
+/* The columns of the frame that one layer fills. */
+typedef struct
+{
+  Layer layer;
+  double left, right;
+} Part;
+
+G_STATIC_ASSERT (N_LAYERS <= QD_MAX_IMAGE_LAYERS);
 
 G_DEFINE_FINAL_TYPE (QdImageViewer, qd_image_viewer, QD_TYPE_MODEL_VIEW)
 
@@ -88,72 +110,159 @@ draw_divider (cairo_t *cr, const QdRect *frame, double x)
   cairo_stroke (cr);
 }
 
-/* Draws the part of a layer from @left to @right, with its name in the corner that @align gives. */
-static void
-draw_layer (QdImageViewer *self, cairo_t *cr, Layer layer, double left, double right, double align)
-{
-  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self));
-  const QdImageResult *result = scene->result;
-  const QdImageStatistics *statistics = scene->presentation;
-  const QdView *view = qd_canvas_get_view (self->canvas);
-  const QdRect *box = &view->frame;
-  const QdPixels *noisy = result->input->noisy;
-  const QdRenderOptions options = { statistics->band,
-                                    layer == LAYER_CHANGE
-                                        ? (QdStretch){ 0, statistics->large_change }
-                                        : self->stretch,
-                                    statistics->profile, layer == LAYER_CHANGE ? noisy : NULL };
-  g_autofree char *chain = qd_filter_chain_describe (&result->chain);
-
-  if (self->rendered[layer] == NULL)
-    self->rendered[layer] =
-        qd_pixels_render (layer == LAYER_BEFORE ? noisy : result->filtered, &options, view,
-                          qd_get_pixel_density (GTK_WIDGET (self)));
-
-  cairo_save (cr);
-  qd_paint_clip (cr, &(QdRect){ left, box->y, right - left, box->height });
-  if (self->rendered[layer] != NULL)
-    qd_paint_image (cr, self->rendered[layer], box, CAIRO_FILTER_NEAREST);
-  qd_paint_badge (cr,
-                  layer != LAYER_BEFORE           ? chain
-                  : noisy != result->input->clean ? _ ("With noise")
-                                                  : _ ("Original"),
-                  box->x + 10 + align * (box->width - 20), box->y + 10, align, 0);
-  cairo_restore (cr);
-  if (layer == LAYER_CHANGE)
-    qd_draw_colorbar (cr, view, qd_canvas_get_theme (),
-                      &(QdColorbar){ QD_CHANGE_COLORMAP, 0, statistics->large_change, FALSE, TRUE,
-                                     _ ("Size of the change") });
-}
-
+/* What lies under the image and round it. */
 static void
 draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   QdImageViewer *self = data;
   const QdView *view = qd_canvas_get_view (self->canvas);
-  double left, right;
 
   /* The canvas has a view once there is a scene. */
   if (view == NULL)
     return;
 
-  left = view->frame.x;
-  right = left + view->frame.width;
   draw_checkerboard (cr, &view->frame, theme);
   qd_paint_outline (cr, &view->frame, theme->frame);
-  switch (get_settings (self)->view)
+  if (get_settings (self)->view == QD_IMAGE_VIEW_DIFFERENCE)
+    qd_draw_colorbar (cr, view, theme,
+                      &(QdColorbar){ QD_CHANGE_COLORMAP, 0,
+                                     self->layers[LAYER_CHANGE].options.stretch.high, FALSE, TRUE,
+                                     _ ("Size of the change") });
+}
+
+/* Returns how many there are. */
+static int
+list_parts (QdImageViewer *self, Part parts[2])
+{
+  const QdRect *frame = &qd_canvas_get_view (self->canvas)->frame;
+  const QdImageView view = get_settings (self)->view;
+
+  parts[0] = (Part){ view == QD_IMAGE_VIEW_DIFFERENCE ? LAYER_CHANGE
+                     : self->is_second                ? LAYER_AFTER
+                                                      : LAYER_BEFORE,
+                     frame->x, frame->x + frame->width };
+  if (view != QD_IMAGE_VIEW_DIVIDER)
+    return 1;
+
+  parts[1] = (Part){ LAYER_AFTER, get_divider_x (self), parts[0].right };
+  parts[0].right = parts[1].left;
+  return 2;
+}
+
+static void
+drop_shaded (QdImageViewer *self)
+{
+  g_clear_object (&self->shaded);
+  qd_canvas_refresh (self->canvas);
+}
+
+static void
+refresh (gpointer data)
+{
+  QdImageViewer *self = data;
+
+  self->refresh_id = 0;
+  self->is_moving = FALSE;
+  drop_shaded (self);
+}
+
+static GdkTexture *
+shade (QdImageViewer *self, const Part *parts, int n_parts)
+{
+  const QdSize size = qd_canvas_get_frame_size (self->canvas);
+  const QdRect place = qd_canvas_place_frame (self->canvas);
+  const QdView view = { { 0, 0, size.width, size.height },
+                        qd_canvas_get_view (self->canvas)->extent };
+  const QdImageLayer *before = &self->layers[LAYER_BEFORE];
+  const double density = size.width / place.width;
+  QdShader *shader = qd_gl_layer_begin (&self->gl, GTK_WIDGET (self), size);
+
+  if (shader == NULL)
+    return NULL;
+
+  qd_image_shader_set_profile (shader, before->pixels,
+                               before->options.profile != NULL ? before->stamp : 0);
+  for (const Part *part = parts; part < parts + n_parts; part++)
+    if (!qd_image_layer_shade (&self->layers[part->layer], shader, &view,
+                               (part->left - place.x) * density, (part->right - place.x) * density,
+                               self->is_moving)
+        && self->refresh_id == 0)
+      self->refresh_id = g_timeout_add_once (REFRESH_MS, refresh, self);
+  return qd_gl_layer_end (&self->gl);
+}
+
+static void
+append_rendered (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer)
+{
+  const QdView *view = qd_canvas_get_view (self->canvas);
+
+  if (self->rendered[layer] == NULL)
+    self->rendered[layer] = qd_texture_new_take (qd_image_layer_render (
+        &self->layers[layer], view, qd_get_pixel_density (GTK_WIDGET (self))));
+  qd_snapshot_push_clip (snapshot, qd_view_to_rect (view, &self->layers[layer].extent));
+  qd_snapshot_append_texture (snapshot, self->rendered[layer],
+                              qd_canvas_place_frame (self->canvas));
+  gtk_snapshot_pop (snapshot);
+}
+
+/* Names a layer in the top corner of the frame that @align gives. */
+static void
+append_badge (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer, double align)
+{
+  const QdImageResult *result = qd_model_get_scene (qd_widget_get_model (self))->result;
+  const QdRect *box = &qd_canvas_get_view (self->canvas)->frame;
+  g_autofree char *chain = qd_filter_chain_describe (&result->chain);
+  cairo_t *cr =
+      qd_snapshot_append_cairo (snapshot, (QdRect){ box->x, box->y, box->width, BADGE_ROOM });
+
+  qd_paint_badge (cr,
+                  layer != LAYER_BEFORE                          ? chain
+                  : result->input->noisy != result->input->clean ? _ ("With noise")
+                                                                 : _ ("Original"),
+                  box->x + BADGE_MARGIN + align * (box->width - 2 * BADGE_MARGIN),
+                  box->y + BADGE_MARGIN, align, 0);
+  cairo_destroy (cr);
+}
+
+static void
+append_divider (GtkSnapshot *snapshot, const QdRect *frame, double x)
+{
+  const double reach = KNOB_RADIUS + 2;
+  cairo_t *cr = qd_snapshot_append_cairo (
+      snapshot, (QdRect){ x - reach, frame->y - reach, 2 * reach, frame->height + 2 * reach });
+
+  draw_divider (cr, frame, x);
+  cairo_destroy (cr);
+}
+
+static void
+overlay (GtkSnapshot *snapshot, gpointer data)
+{
+  QdImageViewer *self = data;
+  const QdView *view = qd_canvas_get_view (self->canvas);
+  Part parts[2];
+  int n_parts;
+
+  if (view == NULL)
+    return;
+
+  n_parts = list_parts (self, parts);
+  if (self->shaded == NULL)
+    self->shaded = shade (self, parts, n_parts);
+  qd_snapshot_append_texture (snapshot, self->shaded, qd_canvas_place_frame (self->canvas));
+
+  for (int i = 0; i < n_parts; i++)
     {
-    case QD_IMAGE_VIEW_SIDE_BY_SIDE:
-      draw_layer (self, cr, self->is_second ? LAYER_AFTER : LAYER_BEFORE, left, right, 0);
-      break;
-    case QD_IMAGE_VIEW_DIFFERENCE:
-      draw_layer (self, cr, LAYER_CHANGE, left, right, 0);
-      break;
-    default:
-      draw_layer (self, cr, LAYER_BEFORE, left, get_divider_x (self), 0);
-      draw_layer (self, cr, LAYER_AFTER, get_divider_x (self), right, 1);
-      draw_divider (cr, &view->frame, get_divider_x (self));
+      qd_snapshot_push_clip (snapshot,
+                             (QdRect){ parts[i].left, view->frame.y, parts[i].right - parts[i].left,
+                                       view->frame.height });
+      if (self->shaded == NULL)
+        append_rendered (self, snapshot, parts[i].layer);
+      append_badge (self, snapshot, parts[i].layer, i);
+      gtk_snapshot_pop (snapshot);
     }
+  if (n_parts == 2)
+    append_divider (snapshot, &view->frame, parts[1].left);
 }
 
 static char *
@@ -170,7 +279,8 @@ static void
 forget_rendering (QdImageViewer *self)
 {
   for (Layer layer = 0; layer < N_LAYERS; layer++)
-    g_clear_pointer (&self->rendered[layer], cairo_surface_destroy);
+    g_clear_object (&self->rendered[layer]);
+  g_clear_object (&self->shaded);
 }
 
 static const char *
@@ -199,42 +309,76 @@ on_view_changed (gpointer data)
   QdImageViewer *self = data;
 
   forget_rendering (self);
+  self->is_moving = TRUE;
   self->is_leading = gtk_widget_get_visible (GTK_WIDGET (self)) && !self->other->is_leading;
   if (self->is_leading)
     qd_canvas_set_camera (self->other->canvas, qd_canvas_get_camera (self->canvas));
   self->is_leading = FALSE;
 }
 
+static gboolean
+set_layer (QdImageViewer *self,
+           Layer layer,
+           QdPixels *pixels,
+           QdPixels *base,
+           QdStretch stretch,
+           const QdExtent *extent)
+{
+  const QdImageStatistics *statistics =
+      qd_model_get_scene (qd_widget_get_model (self))->presentation;
+  const QdRenderOptions options = { statistics->band, stretch, statistics->profile };
+
+  if (!qd_image_layer_set (&self->layers[layer], pixels, base, &options, extent))
+    return FALSE;
+
+  g_clear_object (&self->rendered[layer]);
+  drop_shaded (self);
+  return TRUE;
+}
+
 static void
-show_settings (QdImageViewer *self)
+show_picture (QdImageViewer *self)
 {
   QdModel *model = qd_widget_get_model (self);
-  const QdImageView view = get_settings (self)->view;
-  const QdStretch old = self->stretch;
-  const QdPixels *plane;
-  QdExtent whole;
+  const QdImageResult *result = qd_model_get_scene (model)->result;
+  const QdImageStatistics *statistics = qd_model_get_scene (model)->presentation;
+  const QdStretch stretch = qd_image_model_get_stretch (model);
+  const gboolean has_colorbar = get_settings (self)->view == QD_IMAGE_VIEW_DIFFERENCE;
+  QdPixels *before = result->input->noisy;
+  const QdExtent whole = { 0, -before->height, before->width, 0 };
 
+  set_layer (self, LAYER_BEFORE, before, NULL, stretch, &whole);
+  set_layer (self, LAYER_AFTER, result->filtered, NULL, stretch, &whole);
+  if (set_layer (self, LAYER_CHANGE, result->filtered, before,
+                 (QdStretch){ 0, statistics->large_change }, &whole)
+      && has_colorbar)
+    qd_canvas_redraw (self->canvas);
+  qd_canvas_set_map (self->canvas, &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
+                                             .has_colorbar = has_colorbar, .min_span = 8 });
+}
+
+static void
+show_stretch (QdImageViewer *self)
+{
+  if (qd_model_get_scene (qd_widget_get_model (self)) != NULL)
+    show_picture (self);
+}
+
+static void
+show_view (QdImageViewer *self)
+{
   gtk_widget_set_visible (GTK_WIDGET (self),
-                          !self->is_second || view == QD_IMAGE_VIEW_SIDE_BY_SIDE);
-  if (qd_model_get_scene (model) == NULL)
-    return;
-
-  self->stretch = qd_image_model_get_stretch (model);
-  if (old.low != self->stretch.low || old.high != self->stretch.high)
-    forget_rendering (self);
-  plane = ((const QdImageResult *) qd_model_get_scene (model)->result)->filtered;
-  whole = (QdExtent){ 0, -plane->height, plane->width, 0 };
-  qd_canvas_set_map (self->canvas,
-                     &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
-                               .has_colorbar = view == QD_IMAGE_VIEW_DIFFERENCE, .min_span = 8 });
+                          !self->is_second
+                              || get_settings (self)->view == QD_IMAGE_VIEW_SIDE_BY_SIDE);
+  show_stretch (self);
+  drop_shaded (self);
   qd_canvas_redraw (self->canvas);
 }
 
 static void
 show_scene (QdImageViewer *self)
 {
-  forget_rendering (self);
-  show_settings (self);
+  show_picture (self);
   if (qd_model_get_scene (qd_widget_get_model (self))->is_new_file)
     qd_canvas_fit (self->canvas);
 }
@@ -242,9 +386,13 @@ show_scene (QdImageViewer *self)
 void
 qd_image_viewer_pair (QdImageViewer *first, QdImageViewer *second)
 {
-  static const QdCanvasDelegate delegate = { draw, describe_point, on_view_changed,
+  static const QdCanvasDelegate delegate = { draw,
+                                             describe_point,
+                                             on_view_changed,
                                              .find_handle = find_divider,
-                                             .drag_handle = drag_divider };
+                                             .drag_handle = drag_divider,
+                                             .overlay = overlay,
+                                             .ignores_camera = TRUE };
 
   first->other = second;
   second->other = first;
@@ -256,22 +404,36 @@ qd_image_viewer_pair (QdImageViewer *first, QdImageViewer *second)
 }
 
 static void
-qd_image_viewer_finalize (GObject *object)
+qd_image_viewer_dispose (GObject *object)
 {
-  forget_rendering (QD_IMAGE_VIEWER (object));
+  QdImageViewer *self = QD_IMAGE_VIEWER (object);
 
-  G_OBJECT_CLASS (qd_image_viewer_parent_class)->finalize (object);
+  g_clear_handle_id (&self->refresh_id, g_source_remove);
+  forget_rendering (self);
+  for (Layer layer = 0; layer < N_LAYERS; layer++)
+    qd_image_layer_clear (&self->layers[layer]);
+  qd_gl_layer_clear (&self->gl);
+
+  G_OBJECT_CLASS (qd_image_viewer_parent_class)->dispose (object);
 }
 
 static void
 qd_image_viewer_class_init (QdImageViewerClass *klass)
 {
-  G_OBJECT_CLASS (klass)->finalize = qd_image_viewer_finalize;
+  G_OBJECT_CLASS (klass)->dispose = qd_image_viewer_dispose;
 }
 
 static void
 qd_image_viewer_init (QdImageViewer *self)
 {
+  self->gl.fragment = "image.frag";
+  for (Layer layer = 0; layer < N_LAYERS; layer++)
+    self->layers[layer].number = layer;
+
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (forget_rendering), NULL);
   qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
-  qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
+  qd_model_view_watch (self, "view", G_CALLBACK (show_view));
+  qd_model_view_watch (self, "black", G_CALLBACK (show_stretch));
+  qd_model_view_watch (self, "white", G_CALLBACK (show_stretch));
+  qd_model_view_watch (self, "divider", G_CALLBACK (drop_shaded));
 }

@@ -37,13 +37,14 @@ static const QdParamSpec view_rows[] = {
   { "selection", N_ ("Rows"), NULL, QD_PARAM_STRING, AT (selection),
     .flags = QD_PARAM_PRESENTS | QD_PARAM_PER_FILE },
   { "view", N_ ("View"), NULL, QD_PARAM_CHOICE, AT (view), "map", .choices = views,
-    .flags = QD_PARAM_REDRAWS },
+    .flags = QD_PARAM_PRESENTS },
   { "turn", .type = QD_PARAM_DOUBLE, AT (turn), "-0.42", NULL, -4, 4, .flags = QD_PARAM_REDRAWS },
   { "tilt", .type = QD_PARAM_DOUBLE, AT (tilt), "0.62", NULL, 0.1, G_PI_2,
     .flags = QD_PARAM_REDRAWS },
   { "zoom", .type = QD_PARAM_DOUBLE, AT (zoom), "1", NULL, 0.4, 6, .flags = QD_PARAM_REDRAWS },
   { "frame", .type = QD_PARAM_SIZE, AT (frame), NULL, NULL, 1, 16384, .flags = QD_PARAM_PRESENTS },
   { "scale", .type = QD_PARAM_DOUBLE, AT (scale), "1", NULL, 1, 16, .flags = QD_PARAM_PRESENTS },
+  { "shader", .type = QD_PARAM_FLAG, AT (has_shader), .flags = QD_PARAM_PRESENTS },
 };
 
 const QdKrigingFigure *
@@ -374,7 +375,7 @@ qd_kriging_model_class_init (QdKrigingModelClass *klass)
   model_class->describe = describe;
   model_class->adjust = adjust;
   model_class->add_files = add_files;
-  model_class->camera_settings = "extent frame scale";
+  model_class->camera_settings = "extent frame scale shader";
   model_class->former_names = former_names;
 
   object_class->get_property = qd_kriging_model_get_property;

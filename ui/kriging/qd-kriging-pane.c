@@ -2,6 +2,7 @@
 
 #include "qd-pane.h"
 
+#include "qd-kriging-layers.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-model.h"
 #include "qd-kriging-plots.h"
@@ -23,6 +24,8 @@ struct _QdKrigingPane
   GtkStack *pages;
   QdCanvas *map, *variogram, *scatter;
   GtkWidget *relief, *chooser, *encoding;
+  QdKrigingLayers layers;
+  guint fallback_id;
 };
 
 G_DEFINE_FINAL_TYPE (QdKrigingPane, qd_kriging_pane, QD_TYPE_PANE)
@@ -38,13 +41,14 @@ get_figure (QdKrigingPane *self, const QdView **view)
 static void
 draw_map (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
-  QdKrigingPane *self = data;
   const QdView *view;
-  const QdKrigingPicture *shown =
-      get_figure (self, &view) != NULL ? qd_model_get_scene (self->model)->presentation : NULL;
+  const QdKrigingFigure *figure = get_figure (data, &view);
 
-  if (shown != NULL)
-    qd_kriging_map_draw (shown->figure, shown->picture, cr, view, theme);
+  if (figure == NULL)
+    return;
+
+  qd_kriging_map_draw_ground (cr, view, theme);
+  qd_kriging_map_draw_legend (figure, cr, view, theme);
 }
 
 static char *
@@ -85,8 +89,26 @@ follow_view (gpointer data)
   source = qd_model_get_scene (self->model)->source;
   g_object_set (self->model, "frame",
                 &(QdSize){ rint (view->frame.width), rint (view->frame.height) }, "scale",
-                qd_get_pixel_density (GTK_WIDGET (self->map)), "extent",
+                qd_get_pixel_density (GTK_WIDGET (self->map)), "shader",
+                qd_gl_layer_is_usable (&self->layers.gl, GTK_WIDGET (self)), "extent",
                 qd_kriging_fills_frame (view, &source->overview) ? NULL : &view->extent, NULL);
+}
+
+static void
+fall_back (gpointer data)
+{
+  QD_KRIGING_PANE (data)->fallback_id = 0;
+  follow_view (data);
+}
+
+/* If the shader fails, the model is asked for colours, but not in the middle of a frame. */
+static void
+overlay_map (GtkSnapshot *snapshot, gpointer data)
+{
+  QdKrigingPane *self = data;
+
+  if (!qd_kriging_layers_append (&self->layers, snapshot, self->map) && self->fallback_id == 0)
+    self->fallback_id = g_idle_add_once (fall_back, self);
 }
 
 /* A click on the picked cell, or on its magnified neighbours, hides them. */
@@ -166,7 +188,7 @@ show_samples (QdKrigingPane *self, const QdKrigingSource *source)
 static void
 show_scene (QdKrigingPane *self)
 {
-  const QdScene *scene = qd_model_get_scene (self->model);
+  QdScene *scene = qd_model_get_scene (self->model);
   const QdKrigingSource *source = scene->source;
   g_autofree char *failure =
       source->failure != NULL ? g_markup_escape_text (source->failure->message, -1) : NULL;
@@ -175,7 +197,10 @@ show_scene (QdKrigingPane *self)
   if (failure == NULL && (scene->is_new_file || scene->is_reloaded))
     show_samples (self, source);
   show_settings (self);
-  qd_canvas_redraw (self->map);
+  if (qd_kriging_layers_set_scene (&self->layers, scene))
+    qd_canvas_redraw (self->map);
+  else
+    qd_canvas_refresh (self->map);
   qd_canvas_redraw (self->scatter);
 }
 
@@ -189,10 +214,22 @@ restore_view (QdPane *pane, const QdPaneState *state)
 }
 
 static void
+qd_kriging_pane_dispose (GObject *object)
+{
+  QdKrigingPane *self = QD_KRIGING_PANE (object);
+
+  g_clear_handle_id (&self->fallback_id, g_source_remove);
+  qd_kriging_layers_clear (&self->layers);
+
+  G_OBJECT_CLASS (qd_kriging_pane_parent_class)->dispose (object);
+}
+
+static void
 qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = qd_kriging_pane_dispose;
   QD_PANE_CLASS (klass)->restore_view = restore_view;
 
   g_type_ensure (QD_TYPE_KRIGING_MODEL);
@@ -211,9 +248,11 @@ qd_kriging_pane_class_init (QdKrigingPaneClass *klass)
 static void
 qd_kriging_pane_init (QdKrigingPane *self)
 {
-  static const QdCanvasDelegate map = { draw_map, describe_point, follow_view, .click = pick_cell },
+  static const QdCanvasDelegate map = { draw_map, describe_point, follow_view, .click = pick_cell,
+                                        .overlay = overlay_map },
                                 scatter = { draw_scatter };
 
+  self->layers.gl.fragment = "kriging.frag";
   gtk_widget_init_template (GTK_WIDGET (self));
   qd_canvas_set_delegate (self->map, &map, self);
   qd_variogram_editor_attach (self->variogram);

@@ -10,6 +10,9 @@
 #define MAX_VALIDATED 2000
 #define MAX_CELL_NS 170
 
+/* A larger grid would hold up the window while it is uploaded, so it is coloured here. */
+#define MAX_SHADED_SIDE 2048
+
 static void
 clear_source (gpointer data)
 {
@@ -231,6 +234,18 @@ free_picture (gpointer data)
   cairo_surface_destroy (picture->picture);
 }
 
+/* The 3-D surface needs the cells' image. */
+static QdKrigingFigure *
+make_figure (QdKrigingSurface *surface, const QdKrigingSettings *settings, GError **error)
+{
+  QdKrigingFigureParams params = settings->params.figure;
+
+  params.keeps_values =
+      settings->has_shader && settings->frame.width > 0 && settings->view == QD_KRIGING_VIEW_MAP
+      && MAX (surface->grid.size.width, surface->grid.size.height) <= MAX_SHADED_SIDE;
+  return qd_kriging_figure_new (surface, &params, omp_get_max_threads (), error);
+}
+
 /* Until the map has a size, its picture is the cells alone. */
 static gpointer
 present (gpointer result, gconstpointer data, GError **error)
@@ -240,9 +255,7 @@ present (gpointer result, gconstpointer data, GError **error)
   QdKrigingPicture *self = g_new0 (QdKrigingPicture, 1);
 
   if (surface != NULL && qd_kriging_params_check (&settings->params, surface->samples, error)
-      && (self->figure = qd_kriging_figure_new (surface, &settings->params.figure,
-                                                omp_get_max_threads (), error))
-             != NULL)
+      && (self->figure = make_figure (surface, settings, error)) != NULL)
     self->picture =
         settings->frame.width > 0
             ? qd_kriging_map_render (self->figure, settings->frame, settings->scale, error)

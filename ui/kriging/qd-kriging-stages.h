@@ -27,6 +27,7 @@ typedef struct
   double turn, tilt, zoom; /* of the 3-D view; the angles are in radians */
   QdSize frame;            /* of the map, at @scale pixels to the unit */
   double scale;
+  gboolean has_shader; /* the map can colour the cells itself */
 } QdKrigingSettings;
 
 /* A scene's source. If the guessed columns gave no samples, it has the failure in their place, and

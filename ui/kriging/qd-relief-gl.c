@@ -1,8 +1,7 @@
 #include "qd-relief-gl.h"
 
-#include <epoxy/gl.h>
+#include "qd-shader.h"
 
-#define SHADERS "/app/quadrant/Quadrant/shaders/"
 #define SAMPLES 4
 
 enum
@@ -23,48 +22,17 @@ struct _QdReliefGl
   QdSize size;
 };
 
-static void
-attach_shader (GLuint program, GLenum type, const char *path)
-{
-  g_autoptr (GBytes) text = g_resources_lookup_data (path, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
-  const char *parts[] = {
-    epoxy_is_desktop_gl ()
-        ? "#version 330 core\n"
-        : "#version 300 es\nprecision highp float;\nprecision highp sampler2D;\n",
-    g_bytes_get_data (text, NULL)
-  };
-  const GLuint shader = glCreateShader (type);
-
-  glShaderSource (shader, G_N_ELEMENTS (parts), parts, NULL);
-  glCompileShader (shader);
-  glAttachShader (program, shader);
-  glDeleteShader (shader);
-}
-
 QdReliefGl *
 qd_relief_gl_new (GError **error)
 {
+  const GLuint program = qd_gl_build_program ("relief.vert", "relief.frag", error);
   QdReliefGl *gl;
-  char log[512] = "";
-  GLint is_linked;
 
-  if (epoxy_gl_version () < (epoxy_is_desktop_gl () ? 33 : 30))
-    return qd_fail_null (error, QD_ERROR_DEVICE, _ ("It needs OpenGL 3.3 or OpenGL ES 3.0."));
+  if (program == 0)
+    return NULL;
 
   gl = g_new0 (QdReliefGl, 1);
-  gl->program = glCreateProgram ();
-  attach_shader (gl->program, GL_VERTEX_SHADER, SHADERS "relief.vert");
-  attach_shader (gl->program, GL_FRAGMENT_SHADER, SHADERS "relief.frag");
-  glLinkProgram (gl->program);
-  glGetProgramiv (gl->program, GL_LINK_STATUS, &is_linked);
-  if (!is_linked)
-    {
-      glGetProgramInfoLog (gl->program, sizeof log, NULL, log);
-      qd_relief_gl_free (gl);
-      return qd_fail_null (error, QD_ERROR_DEVICE,
-                           _ ("The graphics driver refused its shaders: %s"), log);
-    }
-
+  gl->program = program;
   glGenVertexArrays (1, &gl->vertices);
   glGenTextures (N_TEXTURES, gl->textures);
   glGenFramebuffers (1, &gl->framebuffer);

@@ -4,6 +4,7 @@
 #include "qd-relief.h"
 
 #include "qd-canvas.h"
+#include "qd-gl-layer.h"
 #include "qd-kriging-map.h"
 #include "qd-kriging-model.h"
 #include "qd-relief-gl.h"
@@ -244,9 +245,10 @@ show_scene (QdRelief *self)
 {
   const QdKrigingFigure *figure = qd_kriging_model_get_figure (qd_widget_get_model (self));
 
-  self->figure = figure;
+  /* A figure that was made for the map's shader has no colours. */
+  self->figure = figure != NULL && figure->image != NULL ? figure : NULL;
   self->is_loaded = FALSE;
-  if (figure != NULL)
+  if (self->figure != NULL)
     {
       self->low = figure->bar.low;
       self->high = figure->bar.high;
@@ -266,11 +268,10 @@ static GdkGLContext *
 create_context (GtkGLArea *area)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GdkGLContext) context = gdk_surface_create_gl_context (
-      gtk_native_get_surface (gtk_widget_get_native (GTK_WIDGET (area))), &error);
+  GdkGLContext *context = qd_gl_context_new (&error);
 
-  if (context != NULL && gdk_gl_context_realize (context, &error))
-    return g_steal_pointer (&context);
+  if (context != NULL)
+    return context;
 
   gtk_gl_area_set_error (area, error);
   g_signal_stop_emission_by_name (area, "create-context");
@@ -326,7 +327,10 @@ on_render (QdRelief *self)
   QdReliefScene scene;
 
   if (self->figure == NULL)
-    return TRUE;
+    {
+      glClear (GL_COLOR_BUFFER_BIT);
+      return TRUE;
+    }
 
   scene = make_scene (self);
   if (!self->is_loaded)

@@ -78,6 +78,13 @@ qd_canvas_redraw (QdCanvas *self)
   update_readout (self);
 }
 
+void
+qd_canvas_refresh (QdCanvas *self)
+{
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  update_readout (self);
+}
+
 static void
 report_view_change (QdCanvas *self)
 {
@@ -106,18 +113,22 @@ static void
 update_view (QdCanvas *self)
 {
   const QdRect area = qd_canvas_get_area (self);
-  const QdView old = self->view;
+  QdView old = self->view;
 
   self->has_view = self->has_map && area.width > 0 && area.height > 0;
   if (!self->has_view)
     return;
 
   self->view = qd_camera_lay_out (&self->camera, &self->map, &area);
-  if (!qd_view_equal (&old, &self->view))
-    {
-      drop_picture (self);
-      queue_view_change (self);
-    }
+  if (qd_view_equal (&old, &self->view))
+    return;
+
+  old.extent = self->view.extent;
+  if (self->delegate->ignores_camera && qd_view_equal (&old, &self->view))
+    gtk_widget_queue_draw (GTK_WIDGET (self));
+  else
+    drop_picture (self);
+  queue_view_change (self);
 }
 
 void
@@ -192,6 +203,25 @@ const QdView *
 qd_canvas_get_view (QdCanvas *self)
 {
   return self->has_view ? &self->view : NULL;
+}
+
+QdSize
+qd_canvas_get_frame_size (QdCanvas *self)
+{
+  const double density = qd_get_pixel_density (GTK_WIDGET (self));
+
+  return (QdSize){ self->view.frame.width * density, self->view.frame.height * density };
+}
+
+QdRect
+qd_canvas_place_frame (QdCanvas *self)
+{
+  const double density = qd_get_pixel_density (GTK_WIDGET (self));
+  const QdSize size = qd_canvas_get_frame_size (self);
+
+  return (QdRect){ round (self->view.frame.x * density) / density,
+                   round (self->view.frame.y * density) / density, size.width / density,
+                   size.height / density };
 }
 
 gboolean
@@ -385,6 +415,8 @@ qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       snapshot, self->picture,
       &GRAPHENE_RECT_INIT (0, 0, gdk_texture_get_width (self->picture) / density,
                            gdk_texture_get_height (self->picture) / density));
+  if (self->delegate->overlay != NULL)
+    self->delegate->overlay (snapshot, self->data);
   gtk_widget_snapshot_child (widget, self->readout, snapshot);
 }
 

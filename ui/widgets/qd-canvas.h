@@ -9,6 +9,7 @@
 
 #include "qd-camera.h"
 #include "qd-magnifier.h"
+#include "qd-snapshot.h"
 
 #define QD_TYPE_CANVAS (qd_canvas_get_type ())
 G_DECLARE_FINAL_TYPE (QdCanvas, qd_canvas, QD, CANVAS, GtkWidget)
@@ -45,6 +46,12 @@ typedef struct
   /* For something that moves at display rate: it is asked for at every gtk_widget_queue_draw (),
    * and lies under what draw makes, which then starts out clear. */
   void (*underlay) (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpointer data);
+
+  /* The same over what draw makes. */
+  void (*overlay) (GtkSnapshot *snapshot, gpointer data);
+
+  /* What draw makes depends on the map's frame, and not on what the camera shows in it. */
+  gboolean ignores_camera;
 } QdCanvasDelegate;
 
 /* A canvas from a template needs this before it is shown. */
@@ -54,6 +61,9 @@ void qd_canvas_set_delegate (QdCanvas *self, const QdCanvasDelegate *delegate, g
 QdCanvas *qd_canvas_new (const char *label, const QdCanvasDelegate *delegate, gpointer data);
 
 void qd_canvas_redraw (QdCanvas *self);
+
+/* Asks again for the underlay, the overlay and the read-out, and keeps what draw made. */
+void qd_canvas_refresh (QdCanvas *self);
 
 /* What the delegate is given to draw in. */
 QdRect qd_canvas_get_area (QdCanvas *self);
@@ -75,3 +85,7 @@ gboolean qd_canvas_get_pointer (QdCanvas *self, double *x, double *y);
 
 /* The theme that goes with the window's style. */
 const QdTheme *qd_canvas_get_theme (void);
+
+/* The screen's pixels in the map's frame, and where a texture of that size covers just those. */
+QdSize qd_canvas_get_frame_size (QdCanvas *self);
+QdRect qd_canvas_place_frame (QdCanvas *self);

@@ -10,8 +10,7 @@
 #define MOVING_TEXTURE 0.78
 #define MOVING_RIPPLE 10.5
 
-/* Gaps are hatched at this many pixels, times the whole number of such widths in the picture. */
-#define HATCH_PERIOD 8
+/* Hatching is enlarged by the whole number of such widths in the picture. */
 #define HATCH_WIDTH 1280
 
 /* One thread shades a smaller picture within the time of a frame, so no others need wake. */
@@ -72,12 +71,20 @@ qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme)
   return shading;
 }
 
+QdFlowHatching
+qd_flow_get_hatching (const QdFlowView *view, const QdTheme *theme)
+{
+  return (QdFlowHatching){ theme->is_dark ? 0xFF1F2329 : 0xFFF4F6F9,
+                           theme->is_dark ? 0xFF3C434E : 0xFFC9D0DA,
+                           MAX (view->size.width / HATCH_WIDTH, 1) };
+}
+
 /* Hatches water that has no current, and greys water that has no scalar. Few fields have either, so
  * this goes over a finished row. */
 static void
 shade_gaps (const QdFlowPicture *picture,
             QdFlowShading shading,
-            gboolean is_dark,
+            QdFlowHatching hatching,
             const guint32 *palette,
             gsize y,
             guint32 *pixels)
@@ -85,8 +92,6 @@ shade_gaps (const QdFlowPicture *picture,
   const QdFlowView *view = &picture->view;
   const guint32 *texels = picture->texels;
   const guint8 *gaps = picture->gaps;
-  const guint32 paper = is_dark ? 0xFF1F2329 : 0xFFF4F6F9, ink = is_dark ? 0xFF3C434E : 0xFFC9D0DA;
-  const int scale = MAX (view->size.width / HATCH_WIDTH, 1);
 
   for (gsize x = 0, i = y * view->size.width; x < (gsize) view->size.width; x++, i++)
     {
@@ -99,12 +104,14 @@ shade_gaps (const QdFlowPicture *picture,
 
       shade = qd_flow_find_shade (shading, texels[i]);
       water = gaps[i] & QD_FLOW_NO_SCALAR
-                  ? qd_flow_mix (0x4A4E55, 0xC4C8CE, shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
+                  ? qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY,
+                                 shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
                   : palette[shade];
-      pixels[i] = gaps[i] & QD_FLOW_GAP
-                      ? qd_flow_mix ((x + y) / scale % HATCH_PERIOD == 0 ? ink : paper, water,
-                                     cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
-                      : qd_flow_add_land (shading, texels[i], water);
+      pixels[i] =
+          gaps[i] & QD_FLOW_GAP ? qd_flow_mix (
+              (x + y) / hatching.scale % QD_FLOW_HATCH_PERIOD == 0 ? hatching.ink : hatching.paper,
+              water, cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
+                                : qd_flow_add_land (shading, texels[i], water);
     }
 }
 
@@ -127,7 +134,8 @@ qd_flow_shade_on_threads (const QdFlowPicture *picture,
       dsp->shade_row (&shading, palette->colors, picture->texels + y * width, pixels + y * width,
                       width);
       if (picture->gaps != NULL)
-        shade_gaps (picture, shading, theme->is_dark, palette->colors, y, pixels);
+        shade_gaps (picture, shading, qd_flow_get_hatching (view, theme), palette->colors, y,
+                    pixels);
     }
 }
 

@@ -22,6 +22,20 @@ const QdFlowPalette *qd_flow_get_palette (QdColormap map);
 /* As @phase grows, in turns, the texture moves downstream. */
 QdFlowShading qd_flow_get_shading (const QdFlowView *view, double phase, const QdTheme *theme);
 
+/* Water without a current is hatched: one diagonal in a period is ink, and each is @scale pixels
+ * wide. Water without a scalar is grey. */
+#define QD_FLOW_HATCH_PERIOD 8
+#define QD_FLOW_DARKEST_GREY 0x4A4E55
+#define QD_FLOW_LIGHTEST_GREY 0xC4C8CE
+
+typedef struct
+{
+  guint32 paper, ink;
+  int scale;
+} QdFlowHatching;
+
+QdFlowHatching qd_flow_get_hatching (const QdFlowView *view, const QdTheme *theme);
+
 /* Makes cairo's pixels of a picture that is not shaded. */
 void qd_flow_shade_on_threads (const QdFlowPicture *picture,
                                double phase,

@@ -1,135 +1,123 @@
 #include "qd-image-render.h"
 
-#include "qd-colormap.h"
-#include "qd-gaps.h"
+#define BAND_ROWS 8
 
-#include <lcms2.h>
-
-/* A grey is read from the first byte of four. */
-#define TYPE_GRAY_OF_FOUR (COLORSPACE_SH (PT_GRAY) | EXTRA_SH (3) | CHANNELS_SH (1) | BYTES_SH (1))
-
-QdColorProfile *
-qd_color_profile_new (const QdPixels *pixels)
+GArray *
+qd_texel_reader_list_colors (const QdTexelReader *reader)
 {
-  GBytes *bytes = pixels->metadata->profile;
-  const gboolean is_color =
-      qd_pixels_count_shown (pixels) == 3 || pixels->metadata->palette != NULL;
-  cmsHPROFILE own = bytes != NULL ? cmsOpenProfileFromMem (g_bytes_get_data (bytes, NULL),
-                                                           g_bytes_get_size (bytes))
-                                  : NULL;
-  cmsHPROFILE screen;
-  cmsHTRANSFORM transform;
+  GArray *colors;
 
-  if (own == NULL)
+  if (reader->base == NULL && reader->palette == NULL)
     return NULL;
 
-  screen = cmsCreate_sRGBProfile ();
-  transform = cmsCreateTransform (own, is_color ? TYPE_BGRA_8 : TYPE_GRAY_OF_FOUR, screen,
-                                  TYPE_BGRA_8, INTENT_PERCEPTUAL, cmsFLAGS_NOCACHE);
-  cmsCloseProfile (screen);
-  cmsCloseProfile (own);
-  return transform;
-}
+  colors = g_array_new (FALSE, FALSE, sizeof (guint32));
+  if (reader->base != NULL)
+    return g_array_append_vals (colors, qd_colormap_get (QD_CHANGE_COLORMAP), QD_COLORMAP_SIZE);
 
-void
-qd_color_profile_free (QdColorProfile *profile)
-{
-  cmsDeleteTransform (profile);
-}
-
-static void
-scale_by_alpha (guint32 *colors, int count, gboolean divides)
-{
-  for (int i = 0; i < count; i++)
+  for (guint index = 0; index <= reader->palette->len || index % QD_COLORMAP_SIZE != 0; index++)
     {
-      const guint alpha = colors[i] >> 24;
-      guint8 *bytes = (guint8 *) &colors[i];
+      guint32 color = 0xFF;
 
-      for (int channel = 0; alpha < 255 && channel < 3; channel++)
-        bytes[channel] = divides ? MIN (bytes[channel] * 255 / MAX (alpha, 1), 255)
-                                 : (bytes[channel] * alpha + 127) / 255;
+      for (int channel = 0; channel < 3; channel++)
+        color = color << 8 | qd_palette_look_up (reader->palette, index, channel);
+      g_array_append_val (colors, color);
     }
-}
-
-/* On cairo's premultiplied pixels, in place. */
-static void
-apply_profile (const QdColorProfile *profile, guint32 *colors, int count)
-{
-  scale_by_alpha (colors, count, TRUE);
-  cmsDoTransform ((cmsHTRANSFORM) profile, colors, colors, count);
-  scale_by_alpha (colors, count, FALSE);
+  return colors;
 }
 
 typedef struct
 {
-  const QdPixels *pixels, *base;
-  QdRange channels;
-  double low, gain, alpha_gain;
-  const guint32 *colors;
-  const GArray *palette;
+  QdTexelReader reader;
+  QdTexelStretch stretch;
+  const GArray *colors;
+  float top_level;
+  guint32 inversion;
 } Shader;
 
-static inline guint
-to_byte (double value)
-{
-  return value > 0 ? (guint) MIN (value + 0.5, 255) : 0;
-}
-
-static guint32
-shade_change (const Shader *shader, gsize pixel)
-{
-  double change = 0;
-
-  for (gsize i = 0; i < shader->channels.count; i++)
-    {
-      const double one =
-          qd_pixels_get_change (shader->pixels, shader->base, pixel, shader->channels.first + i);
-
-      if (isnan (one))
-        return 0;
-      change = MAX (change, one);
-    }
-  return shader->colors[to_byte (change * shader->gain)];
-}
-
-static guint32
-look_up (const GArray *palette, guint index, guint alpha)
-{
-  guint32 color = alpha;
-
-  for (int channel = 0; channel < 3; channel++)
-    color = color << 8 | (qd_palette_look_up (palette, index, channel) * alpha + 127) / 255;
-  return color;
-}
-
-/* A premultiplied ARGB pixel. */
 static inline guint32
-shade (const Shader *shader, gsize pixel)
+get_level (const Shader *shader, gconstpointer texels, QdDataType type, gsize index)
 {
-  const QdPixels *pixels = shader->pixels;
-  const guint alpha =
-      qd_pixels_has_alpha (pixels)
-          ? to_byte (qd_pixels_get_sample (pixels, pixel * pixels->channels + pixels->alpha)
-                     * shader->alpha_gain)
-          : 255;
-  guint32 color = 0;
+  const float level = (float) qd_sample_get (texels, type, index) * shader->stretch.gain
+                      + shader->stretch.offset + 0.5f;
+  const float above = level > 0 ? level : 0;
 
-  if (shader->base != NULL)
-    return shade_change (shader, pixel);
+  return (int) MIN (above, shader->top_level);
+}
 
-  for (gsize i = 0; i < shader->channels.count; i++)
+/* Inlined with constant arguments, so that each kind of texel gets a vector loop. */
+static inline __attribute__ ((always_inline)) void
+stretch_texels (const Shader *shader,
+                QdDataType type,
+                gsize channels,
+                gconstpointer restrict texels,
+                gsize count,
+                guint32 *restrict levels)
+{
+#pragma omp simd
+  for (gsize x = 0; x < count; x++)
+    levels[x] = channels < 4 ? get_level (shader, texels, type, channels * x)
+                             : get_level (shader, texels, type, 4 * x) << 16
+                                   | get_level (shader, texels, type, 4 * x + 1) << 8
+                                   | get_level (shader, texels, type, 4 * x + 2);
+}
+
+static inline __attribute__ ((always_inline)) void
+stretch_type (const Shader *shader,
+              QdDataType type,
+              gconstpointer texels,
+              gsize count,
+              guint32 *levels)
+{
+  if (shader->reader.channels == 1)
+    stretch_texels (shader, type, 1, texels, count, levels);
+  else if (shader->reader.channels == 2)
+    stretch_texels (shader, type, 2, texels, count, levels);
+  else
+    stretch_texels (shader, type, 4, texels, count, levels);
+}
+
+static inline guint32
+premultiply (guint32 color, guint alpha)
+{
+  guint32 product = alpha;
+
+  for (int shift = 16; shift >= 0; shift -= 8)
+    product = product << 8 | ((color >> shift & 255) * alpha + 127) / 255;
+  return product;
+}
+
+/* To premultiplied ARGB pixels. */
+static void
+shade (Shader shader, gconstpointer texels, gsize count, guint32 *colors)
+{
+  const QdTexelReader *reader = &shader.reader;
+
+  if (reader->type == QD_DATA_U8)
+    stretch_type (&shader, QD_DATA_U8, texels, count, colors);
+  else if (reader->type == QD_DATA_U16)
+    stretch_type (&shader, QD_DATA_U16, texels, count, colors);
+  else
+    stretch_type (&shader, QD_DATA_F32, texels, count, colors);
+
+  if (shader.colors != NULL)
+    for (gsize x = 0; x < count; x++)
+      colors[x] = g_array_index (shader.colors, guint32, colors[x]);
+  else
     {
-      const double value = qd_pixels_get_value (pixels, pixel, shader->channels.first + i);
-      const guint level = to_byte ((value - shader->low) * shader->gain);
+      const guint32 spread = reader->n_values == 1 ? 0x010101 : 1;
 
-      if (isnan (value))
-        return 0;
-      if (shader->palette != NULL)
-        return look_up (shader->palette, pixels->type == QD_DATA_U8 ? level : value, alpha);
-      color = color << 8
-              | ((pixels->metadata->is_white_zero ? 255 - level : level) * alpha + 127) / 255;
+#pragma omp simd
+      for (gsize x = 0; x < count; x++)
+        colors[x] = (0xFF000000 | colors[x] * spread) ^ shader.inversion;
     }
-  return alpha << 24 | (shader->channels.count == 1 ? color * 0x010101 : color);
+
+  for (gsize x = 0; reader->has_alpha && x < count; x++)
+    {
+      const guint alpha = qd_sample_get (texels, reader->type, (x + 1) * reader->channels - 1);
+
+      if (alpha < 255)
+        colors[x] = premultiply (colors[x], alpha);
+    }
 }
 
 static inline guint32
@@ -138,29 +126,41 @@ average (guint32 a, guint32 b)
   return (a | b) - (((a ^ b) & 0xFEFEFEFE) >> 1);
 }
 
-/* The two image pixels that each of @count screen pixels looks at: a quarter in from its edges. */
-static int *
-find_taps (double start, double length, int count, int limit)
+/* @upper and @lower may be one row. */
+static void
+average_taps (const guint32 *upper, const guint32 *lower, int taps, gsize width, guint32 *target)
 {
-  int *taps = g_new0 (int, 2 * count);
-  const double step = length / count, spread = step > 0.3 ? 0.25 : 0;
-
-  for (int i = 0; i < 2 * count; i++)
-    {
-      const double position = start + ((i >> 1) + 0.5 + (i % 2 == 0 ? -spread : spread)) * step;
-
-      taps[i] = (int) CLAMP (position, 0, limit - 1);
-    }
-  return taps;
+  if (taps == 1)
+#pragma omp simd
+    for (gsize x = 0; x < width; x++)
+      target[x] = average (upper[x], lower[x]);
+  else
+#pragma omp simd
+    for (gsize x = 0; x < width; x++)
+      target[x] = average (average (upper[2 * x], upper[2 * x + 1]),
+                           average (lower[2 * x], lower[2 * x + 1]));
 }
 
-static inline guint32
-shade_pair (const Shader *shader, int row, const int columns[2])
+static void
+render_band (const Shader *shader,
+             const QdTexelGrid *grid,
+             QdSize taps,
+             QdRange rows,
+             QdSurface *surface)
 {
-  const gsize start = (gsize) row * shader->pixels->width;
-  const guint32 first = shade (shader, start + columns[0]);
+  const gsize width = grid->size.width, count = width * taps.height,
+              stride = count * qd_texel_reader_get_size (&shader->reader);
+  g_autofree guint8 *texels = g_malloc (rows.count * stride);
+  g_autofree guint32 *colors = g_new (guint32, count);
 
-  return columns[0] == columns[1] ? first : average (first, shade (shader, start + columns[1]));
+  qd_texels_read (&shader->reader, grid,
+                  (QdRange){ rows.first * taps.height, rows.count * taps.height }, texels);
+  for (gsize i = 0; i < rows.count; i++)
+    {
+      shade (*shader, texels + i * stride, count, colors);
+      average_taps (colors, colors + count - width, taps.width, width / taps.width,
+                    qd_surface_row (surface, rows.first + i));
+    }
 }
 
 cairo_surface_t *
@@ -170,38 +170,29 @@ qd_pixels_render (const QdPixels *pixels,
                   double scale)
 {
   const int width = view->frame.width * scale, height = view->frame.height * scale;
-  const Shader shader = { pixels,
-                          options->base,
-                          qd_pixels_get_shown_channels (pixels, options->band),
-                          options->stretch.low,
-                          255 / (options->stretch.high - options->stretch.low),
-                          255 / qd_data_type_get_full (pixels->type),
-                          qd_colormap_get (QD_CHANGE_COLORMAP),
-                          options->band <= 0 ? pixels->metadata->palette : NULL };
-  g_autofree int *columns =
-      find_taps (view->extent.x_min, qd_extent_width (&view->extent), width, pixels->width);
-  g_autofree int *rows =
-      find_taps (-view->extent.y_max, qd_extent_height (&view->extent), height, pixels->height);
+  const QdRect area = { view->extent.x_min, -view->extent.y_max, qd_extent_width (&view->extent),
+                        qd_extent_height (&view->extent) };
+  const QdSize taps = { qd_count_taps (area.width / width), qd_count_taps (area.height / height) };
+  const QdTexelGrid grid = { area, { taps.width * width, taps.height * height } };
+  const QdTexelReader reader =
+      qd_texel_reader (pixels, options->base, options->band, options->stretch);
+  g_autoptr (GArray) colors = qd_texel_reader_list_colors (&reader);
+  const Shader shader = { reader, qd_texel_reader_get_stretch (&reader, options->stretch), colors,
+                          qd_texel_reader_get_top_level (&reader),
+                          qd_texel_reader_is_inverted (&reader) ? 0xFFFFFF : 0 };
   cairo_surface_t *surface = qd_surface_new (width, height, NULL);
 
   if (surface == NULL)
     return NULL;
 
-#pragma omp parallel for schedule(dynamic, 32)
-  for (int y = 0; y < height; y++)
+#pragma omp parallel for schedule(dynamic)
+  for (int y = 0; y < height; y += BAND_ROWS)
     {
-      guint32 *target = qd_surface_row (surface, y);
+      const QdRange rows = { y, MIN (BAND_ROWS, height - y) };
 
-      for (int x = 0; x < width; x++)
-        {
-          const guint32 upper = shade_pair (&shader, rows[2 * y], &columns[2 * x]);
-
-          target[x] = rows[2 * y] == rows[2 * y + 1]
-                          ? upper
-                          : average (upper, shade_pair (&shader, rows[2 * y + 1], &columns[2 * x]));
-        }
-      if (options->profile != NULL && options->base == NULL && options->band == QD_PARAM_UNSET)
-        apply_profile (options->profile, target, width);
+      render_band (&shader, &grid, taps, rows, surface);
+      if (qd_render_options_use_profile (options))
+        qd_color_profile_apply (options->profile, qd_surface_row (surface, y), rows.count * width);
     }
   cairo_surface_mark_dirty (surface);
   return surface;

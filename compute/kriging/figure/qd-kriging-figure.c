@@ -13,6 +13,9 @@
 /* The fade, the coarse field and its contours, whatever the grid. */
 #define OVERLAY_BYTES (16 << 20)
 
+/* Far off any colour scale, and still finite when a shader multiplies it. */
+#define MAX_KEPT 1e20
+
 #define USUAL_LEVELS 9
 #define PEAK_LEVELS 5
 #define MAX_LEVELS 1000
@@ -185,38 +188,78 @@ name_lane (const QdKrigingSurface *surface, guint lane)
   return lane > 0 ? qd_device_get_label (surface->devices[lane]) : _ ("CPU");
 }
 
+typedef struct
+{
+  double lowest, highest;
+} Extremes;
+
+/* Of the cells that can be seen. */
+static inline void
+note_value (Extremes *extremes, double value, const QdFade *fade, int column, int row)
+{
+  if ((value < extremes->lowest || value > extremes->highest)
+      && qd_fade_get_opacity (fade, column, row) > 0.5)
+    *extremes = (Extremes){ MIN (extremes->lowest, value), MAX (extremes->highest, value) };
+}
+
 static void
-color_cells (QdKrigingFigure *figure, const QdFade *fade)
+color_row (const QdKrigingFigure *figure, const QdFade *fade, int row, Extremes *extremes)
 {
   const guint32 *colors = qd_colormap_get (figure->bar.map);
-  const QdSize size = figure->surface->grid.size;
-  double lowest = INFINITY, highest = -INFINITY;
+  const int width = figure->surface->grid.size.width;
+  guint32 *pixels = qd_surface_row (figure->image, row);
 
-#pragma omp parallel for num_threads(figure->threads) schedule(dynamic, 8) reduction(min           \
-                                                                                     : lowest)     \
-    reduction(max                                                                                  \
-              : highest)
-  for (int row = 0; row < size.height; row++)
+  for (int column = 0; column < width; column++)
     {
-      guint32 *pixels = qd_surface_row (figure->image, row);
+      const double value = shown_value (figure, (gsize) row * width + column);
 
-      for (int column = 0; column < size.width; column++)
-        {
-          const double value = shown_value (figure, (gsize) row * size.width + column);
-
-          pixels[column] =
-              isnan (value) ? 0
-                            : colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)];
-          if ((value < lowest || value > highest) && qd_fade_get_opacity (fade, column, row) > 0.5)
-            {
-              lowest = MIN (lowest, value);
-              highest = MAX (highest, value);
-            }
-        }
-      qd_fade_apply (fade, row, pixels, size.width);
+      pixels[column] =
+          isnan (value) ? 0 : colors[qd_colormap_index (value, figure->bar.low, figure->bar.high)];
+      note_value (extremes, value, fade, column, row);
     }
-  cairo_surface_mark_dirty (figure->image);
-  set_extremes (figure, lowest, highest);
+  qd_fade_apply (fade, row, pixels, width);
+}
+
+/* A cell's opacity is that of a faded pixel. */
+static void
+keep_row (const QdKrigingFigure *figure, const QdFade *fade, int row, Extremes *extremes)
+{
+  const int width = figure->surface->grid.size.width;
+  const gsize first = (gsize) row * width;
+  const double low = figure->bar.low, gain = 1 / (figure->bar.high - low);
+  g_autofree guint32 *pixels = g_new (guint32, width);
+
+  for (int column = 0; column < width; column++)
+    {
+      const double value = shown_value (figure, first + column), position = (value - low) * gain;
+
+      figure->values[first + column] = position > -MAX_KEPT ? MIN (position, MAX_KEPT) : -MAX_KEPT;
+      pixels[column] = isnan (value) ? 0 : 0xFF000000;
+      note_value (extremes, value, fade, column, row);
+    }
+  qd_fade_apply (fade, row, pixels, width);
+  for (int column = 0; column < width; column++)
+    figure->opacities[first + column] = pixels[column] >> 24;
+}
+
+static void
+fill_cells (QdKrigingFigure *figure, const QdFade *fade)
+{
+  Extremes all = { INFINITY, -INFINITY };
+
+#pragma omp parallel num_threads(figure->threads)
+  {
+    Extremes own = { INFINITY, -INFINITY };
+
+#pragma omp for schedule(dynamic, 8) nowait
+    for (int row = 0; row < figure->surface->grid.size.height; row++)
+      (figure->image != NULL ? color_row : keep_row) (figure, fade, row, &own);
+#pragma omp critical
+    all = (Extremes){ MIN (all.lowest, own.lowest), MAX (all.highest, own.highest) };
+  }
+  if (figure->image != NULL)
+    cairo_surface_mark_dirty (figure->image);
+  set_extremes (figure, all.lowest, all.highest);
 }
 
 /* Each block is a tile in its lane's colour. */
@@ -388,6 +431,18 @@ name_figure (QdKrigingFigure *figure)
                             NULL);
 }
 
+static gboolean
+allocate_cells (QdKrigingFigure *figure, gboolean keeps_values, GError **error)
+{
+  const QdKrigingGrid *grid = &figure->surface->grid;
+  const gsize n_cells = qd_kriging_grid_count_cells (grid);
+
+  if (!keeps_values || figure->layer == QD_KRIGING_SHOW_DEVICES)
+    return (figure->image = qd_surface_new (grid->size.width, grid->size.height, error)) != NULL;
+  return (figure->values = qd_try_alloc (n_cells, sizeof (float), error)) != NULL
+         && (figure->opacities = qd_try_alloc (n_cells, 1, error)) != NULL;
+}
+
 QdKrigingFigure *
 qd_kriging_figure_new (QdKrigingSurface *surface,
                        const QdKrigingFigureParams *params,
@@ -402,8 +457,8 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
   figure->layer = params->show;
   figure->units = qd_kriging_units (surface->samples, &params->units);
   figure->shows_samples = !params->no_samples;
-  figure->image = qd_surface_new (surface->grid.size.width, surface->grid.size.height, error);
-  if (figure->image == NULL || !qd_check_room (OVERLAY_BYTES, error))
+  if (!allocate_cells (figure, params->keeps_values, error)
+      || !qd_check_room (OVERLAY_BYTES, error))
     return NULL;
   if (!isnan (params->weights_at.x))
     figure->weights = qd_kriging_weigh (surface->predictor, params->weights_at);
@@ -415,7 +470,7 @@ qd_kriging_figure_new (QdKrigingSurface *surface,
   if (figure->layer == QD_KRIGING_SHOW_DEVICES)
     color_blocks (figure);
   else
-    color_cells (figure, &fade);
+    fill_cells (figure, &fade);
   figure->field = coarsen (figure, &fade);
   g_free (fade.distances);
 
@@ -430,6 +485,8 @@ qd_kriging_figure_free (QdKrigingFigure *figure)
 {
   qd_kriging_surface_unref (figure->surface);
   cairo_surface_destroy (figure->image);
+  g_free (figure->values);
+  g_free (figure->opacities);
   g_clear_pointer (&figure->contours, qd_contours_free);
   g_clear_pointer (&figure->peaks, qd_contours_free);
   g_free (figure->field.values);

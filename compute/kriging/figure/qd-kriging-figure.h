@@ -25,6 +25,7 @@ typedef struct
   double limits[2];         /* of the colour scale; NaN to take them from the values */
   QdCoordinates weights_at; /* NaN for no weights */
   gboolean no_contours, no_fade, no_samples;
+  gboolean keeps_values; /* for a shader to colour, in place of the image. It is not an option. */
 } QdKrigingFigureParams;
 
 typedef struct
@@ -34,10 +35,15 @@ typedef struct
   QdKrigingUnits units;
   int threads; /* that make it and render it */
   gboolean shows_samples;
-  cairo_surface_t *image; /* a pixel for each cell */
-  QdContourField field;   /* what the image shows, more coarsely */
-  QdContours *contours;   /* NULL unless asked for, like the weights */
-  QdContours *peaks;      /* those far above the colour scale, or NULL */
+
+  /* Each cell has a pixel in the image, or else a value and an opacity. */
+  cairo_surface_t *image;
+  float *values; /* 0 and 1 are the ends of the colour bar */
+  guint8 *opacities;
+
+  QdContourField field; /* what the cells show, more coarsely */
+  QdContours *contours; /* NULL unless asked for, like the weights */
+  QdContours *peaks;    /* those far above the colour scale, or NULL */
   QdWeights *weights;
   QdColorbar bar;
   char *title, *label, *note;

@@ -37,21 +37,15 @@ draw_lanes (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 }
 
 static void
-paint_cells (cairo_t *cr, cairo_surface_t *image, const QdRect *rect)
-{
-  /* A coarse grid shows its cells rather than a blur. */
-  qd_paint_large_image (cr, image, rect,
-                        rect->width > 6 * cairo_image_surface_get_width (image)
-                            ? CAIRO_FILTER_NEAREST
-                            : CAIRO_FILTER_BILINEAR);
-}
-
-static void
 draw_contents (const QdKrigingFigure *figure, cairo_t *cr, const QdView *view)
 {
   const QdRect cells = qd_view_to_rect (view, &figure->surface->grid.extent);
 
-  paint_cells (cr, figure->image, &cells);
+  if (figure->image != NULL)
+    qd_paint_large_image (cr, figure->image, &cells,
+                          qd_kriging_shows_cells (cells.width, figure->surface->grid.size.width)
+                              ? CAIRO_FILTER_NEAREST
+                              : CAIRO_FILTER_BILINEAR);
   qd_kriging_overlay_draw (figure, cr, view);
 }
 
@@ -83,31 +77,49 @@ qd_kriging_fills_frame (const QdView *view, const QdExtent *extent)
 }
 
 void
-qd_kriging_map_draw (const QdKrigingFigure *figure,
-                     cairo_surface_t *picture,
-                     cairo_t *cr,
-                     const QdView *view,
-                     const QdTheme *theme)
+qd_kriging_map_draw_ground (cairo_t *cr, const QdView *view, const QdTheme *theme)
 {
-  const QdExtent *extent = &figure->surface->grid.extent;
-  const QdRect cells =
-      qd_kriging_fills_frame (view, extent) ? view->frame : qd_view_to_rect (view, extent);
-
   cairo_save (cr);
   qd_paint_clip (cr, &view->frame);
   qd_paint_fill (cr, &view->frame, theme->no_data);
   qd_draw_grid (cr, view, theme->grid);
-  if (picture != NULL)
-    paint_cells (cr, picture, &cells);
-  else
-    draw_contents (figure, cr, view);
+  cairo_restore (cr);
+}
+
+void
+qd_kriging_map_draw_insets (const QdKrigingFigure *figure,
+                            cairo_t *cr,
+                            const QdView *view,
+                            const QdTheme *theme)
+{
   draw_lanes (figure, cr, view);
   if (figure->weights != NULL)
     qd_weights_inset_draw (figure, cr, view, theme);
-  cairo_restore (cr);
+}
 
+void
+qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
+                            cairo_t *cr,
+                            const QdView *view,
+                            const QdTheme *theme)
+{
   qd_draw_axes (cr, view, theme, QD_AXES_LABELS);
   qd_draw_title (cr, view, theme, figure->title, figure->note);
   if (figure->layer != QD_KRIGING_SHOW_DEVICES)
     qd_draw_colorbar (cr, view, theme, &figure->bar);
+}
+
+void
+qd_kriging_map_draw (const QdKrigingFigure *figure,
+                     cairo_t *cr,
+                     const QdView *view,
+                     const QdTheme *theme)
+{
+  qd_kriging_map_draw_ground (cr, view, theme);
+  cairo_save (cr);
+  qd_paint_clip (cr, &view->frame);
+  draw_contents (figure, cr, view);
+  qd_kriging_map_draw_insets (figure, cr, view, theme);
+  cairo_restore (cr);
+  qd_kriging_map_draw_legend (figure, cr, view, theme);
 }

@@ -7,17 +7,33 @@
 /* A map of @extent, with the axes that suit @samples. */
 QdMap qd_kriging_map (const QdSamples *samples, const QdExtent *extent);
 
-/* The cells with their contours and samples in a frame of @size, at @scale pixels to the unit.
- * Drawing those takes too long for a window's main thread. */
+/* A coarse grid, of so many @columns in @width pixels, shows its cells rather than a blur. */
+static inline gboolean
+qd_kriging_shows_cells (double width, int columns)
+{
+  return width > 6 * columns;
+}
+
+/* The contours and samples in a frame of @size, at @scale pixels to the unit, over the cells if the
+ * figure has their image. Drawing those takes too long for a window's main thread. */
 cairo_surface_t *
 qd_kriging_map_render (const QdKrigingFigure *figure, QdSize size, double scale, GError **error);
 
-/* @picture stands in for the cells, contours and samples, unless it is NULL. */
 void qd_kriging_map_draw (const QdKrigingFigure *figure,
-                          cairo_surface_t *picture,
                           cairo_t *cr,
                           const QdView *view,
                           const QdTheme *theme);
+
+/* Its other parts: what lies under the cells, over them, and round the frame. */
+void qd_kriging_map_draw_ground (cairo_t *cr, const QdView *view, const QdTheme *theme);
+void qd_kriging_map_draw_insets (const QdKrigingFigure *figure,
+                                 cairo_t *cr,
+                                 const QdView *view,
+                                 const QdTheme *theme);
+void qd_kriging_map_draw_legend (const QdKrigingFigure *figure,
+                                 cairo_t *cr,
+                                 const QdView *view,
+                                 const QdTheme *theme);
 
 /* Whether @extent fills the frame, to within a pixel. */
 gboolean qd_kriging_fills_frame (const QdView *view, const QdExtent *extent);

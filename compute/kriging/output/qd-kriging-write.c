@@ -31,7 +31,7 @@ draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer d
   const QdMap map = qd_kriging_map (figure->surface->samples, &figure->surface->grid.extent);
   const QdView view = qd_map_lay_out (&map, area);
 
-  qd_kriging_map_draw (figure, NULL, cr, &view, theme);
+  qd_kriging_map_draw (figure, cr, &view, theme);
 }
 
 /* @format takes the name of the values. Returns the area that is left for the plot. */

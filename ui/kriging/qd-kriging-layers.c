@@ -1,0 +1,154 @@
+#include "qd-kriging-layers.h"
+
+#include "qd-kriging-map.h"
+
+static const QdKrigingPicture *
+get_picture (const QdScene *scene)
+{
+  return scene->presentation;
+}
+
+static void
+drop_scene (QdKrigingLayers *layers)
+{
+  g_clear_pointer (&layers->scene, qd_scene_unref);
+  g_clear_object (&layers->cells);
+  g_clear_object (&layers->picture);
+  g_clear_object (&layers->insets);
+}
+
+void
+qd_kriging_layers_clear (QdKrigingLayers *layers)
+{
+  drop_scene (layers);
+  qd_gl_layer_clear (&layers->gl);
+}
+
+/* Whether the values that the shader holds for the last scene will do for @scene. */
+static gboolean
+changes_only_scale (const QdKrigingLayers *layers, const QdScene *scene)
+{
+  const QdKrigingFigure *last = get_picture (layers->scene)->figure,
+                        *next = get_picture (scene)->figure;
+  const QdKrigingFigureParams *had = &((const QdKrigingParams *) layers->scene->params)->figure,
+                              *has = &((const QdKrigingParams *) scene->params)->figure;
+
+  /* The units are compared by their bits, so that NaN equals NaN. */
+  return last->surface == next->surface && last->values != NULL && last->layer == next->layer
+         && had->no_fade == has->no_fade
+         && memcmp ((gconstpointer) &had->units, (gconstpointer) &has->units, sizeof had->units)
+                == 0
+         && qd_held_values_suit (&layers->held, &next->bar);
+}
+
+static gboolean
+have_same_legend (const QdKrigingFigure *a, const QdKrigingFigure *b)
+{
+  const QdColorbar *x = &a->bar, *y = &b->bar;
+
+  return a->layer == b->layer && g_str_equal (a->title, b->title) && g_str_equal (a->note, b->note)
+         && g_str_equal (a->label, b->label) && x->low == y->low && x->high == y->high
+         && x->clips_low == y->clips_low && x->clips_high == y->clips_high
+         && (!x->clips_low || x->lowest == y->lowest)
+         && (!x->clips_high || x->highest == y->highest);
+}
+
+gboolean
+qd_kriging_layers_set_scene (QdKrigingLayers *layers, QdScene *scene)
+{
+  const QdKrigingFigure *figure = get_picture (scene)->figure;
+  const gboolean follows = layers->scene != NULL && figure != NULL,
+                 keeps_legend =
+                     follows && have_same_legend (get_picture (layers->scene)->figure, figure);
+
+  if (!follows || !changes_only_scale (layers, scene))
+    layers->held.stamp = 0;
+  drop_scene (layers);
+  layers->scene = figure != NULL ? qd_scene_ref (scene) : NULL;
+  return !keeps_legend;
+}
+
+/* A pixel for each cell or, where cells are to stay crisp, for each pixel of the screen. */
+static GdkTexture *
+shade_cells (QdKrigingLayers *layers, const QdKrigingFigure *figure, QdCanvas *canvas)
+{
+  const QdKrigingSettings *settings = layers->scene->params;
+  const QdSize cells = figure->surface->grid.size,
+               size = qd_kriging_shows_cells (settings->frame.width, cells.width)
+                          ? (QdSize){ settings->scale * settings->frame.width,
+                                      settings->scale * settings->frame.height }
+                          : cells;
+  QdShader *shader = qd_gl_layer_begin (&layers->gl, GTK_WIDGET (canvas), size);
+
+  if (shader == NULL)
+    return NULL;
+
+  qd_kriging_shade_gl (shader, figure, &layers->held, size);
+  return qd_gl_layer_end (&layers->gl);
+}
+
+static GdkTexture *
+draw_insets (const QdKrigingFigure *figure, QdCanvas *canvas)
+{
+  const QdSize size = qd_canvas_get_frame_size (canvas);
+  const QdRect place = qd_canvas_place_frame (canvas);
+  cairo_surface_t *surface = qd_surface_new (size.width, size.height, NULL);
+  cairo_t *cr;
+
+  if (surface == NULL)
+    return NULL;
+
+  cairo_surface_set_device_scale (surface, size.width / place.width, size.height / place.height);
+  cr = cairo_create (surface);
+  cairo_translate (cr, -place.x, -place.y);
+  qd_kriging_map_draw_insets (figure, cr, qd_canvas_get_view (canvas), qd_canvas_get_theme ());
+  cairo_destroy (cr);
+  return qd_texture_new_take (surface);
+}
+
+static void
+append_insets (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanvas *canvas)
+{
+  const QdKrigingFigure *figure = get_picture (layers->scene)->figure;
+
+  if (figure->weights == NULL && figure->layer != QD_KRIGING_SHOW_DEVICES)
+    return;
+
+  if (layers->insets == NULL || layers->insets_theme != qd_canvas_get_theme ()
+      || !qd_view_equal (&layers->insets_view, qd_canvas_get_view (canvas)))
+    {
+      g_clear_object (&layers->insets);
+      layers->insets = draw_insets (figure, canvas);
+      layers->insets_view = *qd_canvas_get_view (canvas);
+      layers->insets_theme = qd_canvas_get_theme ();
+    }
+  qd_snapshot_append_texture (snapshot, layers->insets, qd_canvas_place_frame (canvas));
+}
+
+gboolean
+qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanvas *canvas)
+{
+  const QdView *view = qd_canvas_get_view (canvas);
+  const QdKrigingPicture *shown;
+  const QdExtent *extent;
+  QdRect place;
+
+  if (layers->scene == NULL || view == NULL)
+    return TRUE;
+
+  shown = get_picture (layers->scene);
+  if (layers->cells == NULL && shown->figure->values != NULL)
+    layers->cells = shade_cells (layers, shown->figure, canvas);
+  if (layers->picture == NULL)
+    layers->picture = qd_texture_new_take (cairo_surface_reference (shown->picture));
+
+  extent = &shown->figure->surface->grid.extent;
+  place = qd_kriging_fills_frame (view, extent) ? qd_canvas_place_frame (canvas)
+                                                : qd_view_to_rect (view, extent);
+  qd_snapshot_push_clip (snapshot, view->frame);
+  qd_snapshot_append_texture (snapshot, layers->cells, place);
+  qd_snapshot_append_texture (snapshot, layers->picture, place);
+  append_insets (layers, snapshot, canvas);
+  gtk_snapshot_pop (snapshot);
+  return layers->cells != NULL || shown->figure->values == NULL;
+}
