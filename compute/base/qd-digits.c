@@ -18,6 +18,22 @@
 #define GREATEST_EXACT_POWER 22
 #define PRODUCT_ERROR 8
 
+#define EIGHT_ZEROS 0x3030303030303030
+
+/* clang-format off */
+#define ONE_MORE(x) x "0" x "1" x "2" x "3" x "4" x "5" x "6" x "7" x "8" x "9"
+#define TWO_MORE(x) \
+  ONE_MORE (x "0") ONE_MORE (x "1") ONE_MORE (x "2") ONE_MORE (x "3") ONE_MORE (x "4") \
+  ONE_MORE (x "5") ONE_MORE (x "6") ONE_MORE (x "7") ONE_MORE (x "8") ONE_MORE (x "9")
+#define THREE_MORE(x) \
+  TWO_MORE (x "0") TWO_MORE (x "1") TWO_MORE (x "2") TWO_MORE (x "3") TWO_MORE (x "4") \
+  TWO_MORE (x "5") TWO_MORE (x "6") TWO_MORE (x "7") TWO_MORE (x "8") TWO_MORE (x "9")
+
+const char qd_digits_by_four[] =
+  THREE_MORE ("0") THREE_MORE ("1") THREE_MORE ("2") THREE_MORE ("3") THREE_MORE ("4")
+  THREE_MORE ("5") THREE_MORE ("6") THREE_MORE ("7") THREE_MORE ("8") THREE_MORE ("9");
+/* clang-format on */
+
 typedef unsigned __int128 Wide;
 
 /* @mantissa × 2^@exponent, with the top bit set. */
@@ -145,12 +161,12 @@ static int
 store_digits (char *out, guint64 digits)
 {
   const guint32 head = digits / QD_DIGITS_PAST_EIGHT;
-  const guint64 middle = qd_digits_spread (head % QD_DIGITS_PAST_EIGHT),
-                tail = qd_digits_spread (digits % QD_DIGITS_PAST_EIGHT);
+  const guint64 middle = qd_digits_get_eight (head % QD_DIGITS_PAST_EIGHT) ^ EIGHT_ZEROS,
+                tail = qd_digits_get_eight (digits % QD_DIGITS_PAST_EIGHT) ^ EIGHT_ZEROS;
 
   *out = '0' + head / QD_DIGITS_PAST_EIGHT;
-  qd_digits_store (out + 1, middle);
-  qd_digits_store (out + 9, tail);
+  qd_digits_put_padded (out + 1, head % QD_DIGITS_PAST_EIGHT, 8);
+  qd_digits_put_padded (out + 9, digits % QD_DIGITS_PAST_EIGHT, 8);
   return tail != 0     ? 17 - __builtin_clzll (tail) / 8
          : middle != 0 ? 9 - __builtin_clzll (middle) / 8
                        : 1;
@@ -184,7 +200,7 @@ put_decimal (char *out, Decimal decimal)
   if (exponent >= 0)
     return put_with_point (out, decimal.digits, exponent + 1);
 
-  qd_digits_store (out, 0);
+  memset (out, '0', 8);
   out[1] = '.';
   out += 1 - exponent;
   return out + store_digits (out, decimal.digits);

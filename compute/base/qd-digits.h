@@ -13,7 +13,9 @@
 #define QD_DIGITS_ROOM 40
 
 #define QD_DIGITS_PAST_EIGHT 100000000
-#define QD_DIGITS_ZEROS 0x3030303030303030
+
+/* "0000", "0001" and so on up to "9999", back to back. */
+extern const char qd_digits_by_four[];
 
 /* Returns the end of @text, with room for @size bytes after it. */
 static inline char *
@@ -34,42 +36,35 @@ qd_digits_commit (GString *text, char *end)
   text->len = end - text->str;
 }
 
-/* The eight digits of @value, a byte each, with the first in the lowest byte. It is cut in halves
- * three times, and each multiplication divides all the parts at once. */
+/* The eight digits of @value as characters, with the first in the lowest byte. */
 static inline guint64
-qd_digits_spread (guint32 value)
+qd_digits_get_eight (guint32 value)
 {
-  const guint64 fours = value / 10000 | (guint64) (value % 10000) << 32;
-  const guint64 hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
-  const guint64 twos = hundreds | (fours - 100 * hundreds) << 16;
-  const guint64 tens = twos * 103 >> 10 & 0x000F000F000F000F;
+  guint32 first, second;
 
-  return tens | (twos - 10 * tens) << 8;
+  memcpy (&first, qd_digits_by_four + sizeof first * (value / 10000), sizeof first);
+  memcpy (&second, qd_digits_by_four + sizeof second * (value % 10000), sizeof second);
+  return GUINT32_FROM_LE (first) | (guint64) GUINT32_FROM_LE (second) << 32;
 }
 
-static inline void
-qd_digits_store (char *out, guint64 digits)
-{
-  memcpy (out, &(guint64){ GUINT64_TO_LE (digits | QD_DIGITS_ZEROS) }, sizeof digits);
-}
-
-/* The last @width digits of @value, at most eight, with leading zeros. */
+/* The last @width digits of a @value that has at most eight, with leading zeros. */
 static inline char *
 qd_digits_put_padded (char *out, guint32 value, guint width)
 {
-  qd_digits_store (out, qd_digits_spread (value) >> 8 * (8 - width));
+  const guint64 digits = GUINT64_TO_LE (qd_digits_get_eight (value) >> 8 * (8 - width));
+
+  memcpy (out, &digits, sizeof digits);
   return out + width;
 }
 
-/* For a @value of at most eight digits. */
+/* For a @value of at most eight digits. Its bits tell how many to within one, without a branch. */
 static inline char *
 qd_digits_put_short (char *out, guint32 value)
 {
-  const guint64 digits = qd_digits_spread (value);
-  const guint n_zeros = __builtin_ctzll (digits | (guint64) 1 << 56) / 8;
+  static const guint32 least[] = { 0, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000 };
+  const guint width = (32 - __builtin_clz (value | 1)) * 1233 >> 12; /* times log 2 */
 
-  qd_digits_store (out, digits >> 8 * n_zeros);
-  return out + 8 - n_zeros;
+  return qd_digits_put_padded (out, value, width + (value >= least[width]));
 }
 
 char *qd_digits_put_long (char *out, guint64 value);
