@@ -403,6 +403,14 @@ claim_folder (QdCall *call,
   return TRUE;
 }
 
+/* Whether --values-out names a NetCDF file. A folder can have such a name too. */
+static gboolean
+is_netcdf (const char *path)
+{
+  return path != NULL && qd_file_has_extension (path, ".nc")
+         && !g_file_test (path, G_FILE_TEST_IS_DIR);
+}
+
 /* Only the pass tells which files the folders get. They come first, and may then hold the rest. */
 static gboolean
 claim_outputs (QdCall *call, const QdPass *pass, GError **error)
@@ -410,26 +418,43 @@ claim_outputs (QdCall *call, const QdPass *pass, GError **error)
   const QdTelemetryParams *params = call->params;
 
   return claim_folder (call, pass, QD_EXPORT_PACKETS, params->output.split, error)
-         && claim_folder (call, pass, QD_EXPORT_VALUES, params->output.values, error)
+         && (is_netcdf (params->output.values)
+                 ? claim (call, pass, params->output.values, error)
+                 : claim_folder (call, pass, QD_EXPORT_VALUES, params->output.values, error))
          && claim (call, pass, call->common->output, error)
          && claim (call, pass, params->output.packets, error)
          && qd_call_claim (call, params->output.preset, error);
 }
 
 static gboolean
-write_outputs (QdCall *call, QdPass *pass, GError **error)
+write_values (const QdPass *pass, const char *path, QdJob *job, GError **error)
+{
+  return is_netcdf (path) ? qd_pass_write_netcdf (pass, NULL, path, job, error)
+                          : qd_pass_write_values (pass, path, job, error);
+}
+
+/* All but -o, which counts its own time. */
+static gboolean
+write_other_outputs (QdCall *call, QdPass *pass, GError **error)
 {
   const QdTelemetryParams *params = call->params;
+  const double start_ms = qd_now_ms ();
+  gboolean done;
 
-  return qd_call_write (call, pass, error)
-         && (params->output.packets == NULL
-             || qd_pass_write_packets (pass, params->output.packets, call->job, error))
+  if (params->output.packets == NULL && params->output.split == NULL
+      && params->output.values == NULL && params->output.preset == NULL)
+    return TRUE;
+
+  done = (params->output.packets == NULL
+          || qd_pass_write_packets (pass, params->output.packets, call->job, error))
          && (params->output.split == NULL
              || qd_pass_split_packets (pass, params->output.split, call->job, error))
          && (params->output.values == NULL
-             || qd_pass_write_values (pass, params->output.values, call->job, error))
+             || write_values (pass, params->output.values, call->job, error))
          && (params->output.preset == NULL
              || qd_telemetry_write_preset (pass->capture, params->output.preset, error));
+  qd_job_count_writing (call->job, start_ms);
+  return done;
 }
 
 static gboolean
@@ -453,7 +478,8 @@ run (QdCall *call, GError **error)
   if ((capture = qd_call_load (call, error)) == NULL
       || (pass = qd_call_run_source (call, capture, error)) == NULL
       || !check_room_for_json (call, pass, error) || !claim_outputs (call, pass, error)
-      || !write_outputs (call, pass, error) || !check_room_for_json (call, pass, error))
+      || !qd_call_write (call, pass, error) || !write_other_outputs (call, pass, error)
+      || !check_room_for_json (call, pass, error))
     return FALSE;
 
   if (!qd_capture_has_dictionary (capture))

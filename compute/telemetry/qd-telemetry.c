@@ -131,8 +131,8 @@ static const QdParamSpec specs[] = {
     OPTION (output.packets), NULL, "FILE" },
   { "split-out", NULL, N_ ("Write the packets, in a file for each APID"), QD_PARAM_PATH,
     OPTION (output.split), NULL, "DIR" },
-  { "values-out", NULL, N_ ("Write the values, in a CSV file for each APID"), QD_PARAM_PATH,
-    OPTION (output.values), NULL, "DIR" },
+  { "values-out", NULL, N_ ("Write the values, in a CSV file for each APID or one NetCDF file"),
+    QD_PARAM_PATH, OPTION (output.values), NULL, "DIR|FILE.nc" },
 };
 
 static const QdParamTable params_table = QD_PARAM_TABLE (QdTelemetryParams, specs);
@@ -181,12 +181,16 @@ run (gpointer source, gconstpointer params, QdJob *job, GError **error)
 static gboolean
 write_result (gpointer result, gconstpointer params, const char *path, QdJob *job, GError **error)
 {
+  const char *plot = ((const QdTelemetryParams *) params)->output.plot;
   QdPlots plots;
 
   if (qd_file_has_extension (path, ".pkts"))
     return qd_pass_write_packets (result, path, job, error);
-  if (!qd_plots_parse (&plots, result, ((const QdTelemetryParams *) params)->output.plot, error))
+  if (!qd_plots_parse (&plots, result, plot, error))
     return FALSE;
+  if (qd_file_has_extension (path, ".nc"))
+    return qd_pass_write_netcdf (result, plot != NULL && plots.count > 0 ? &plots : NULL, path, job,
+                                 error);
   if (qd_file_has_extension (path, ".html"))
     return qd_pass_write_report (&plots, path, job, error);
   return (qd_file_has_extension (path, ".csv") ? qd_pass_write_table
@@ -210,7 +214,7 @@ const QdWorkload qd_telemetry_workload = {
   .title = N_ ("Telemetry"),
   .params = &params_table,
   .program = &qd_telemetry_program,
-  .output_formats = QD_FIGURE_FORMATS " .html .csv .pkts",
+  .output_formats = QD_FIGURE_FORMATS " .html .csv .nc .pkts",
   .sniff = sniff,
   .load = load,
   .source_unref = (GDestroyNotify) qd_capture_unref,

@@ -226,6 +226,7 @@ test_no_pane_writes_over_the_files_of_another (void)
                   "frames/frame-00000.pgw");
   assert_refused ("telemetry", "telemetry.save-preset", "run.json", "run.json");
   assert_refused ("telemetry", "telemetry.report", "run.json", "run.json");
+  assert_refused ("telemetry", "telemetry.netcdf", "run.json", "run.json");
   assert_refused ("telemetry", "telemetry.values", "values", "values/apid100.csv");
   assert_refused ("flow", "flow.film-to", "film.mp4", "values/apid100.csv");
   assert_refused ("flow", "flow.film-to", "frames", "frames/frame-00000.png");

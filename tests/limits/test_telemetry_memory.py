@@ -60,6 +60,10 @@ def one_wide_layout(folder):
     return [*capture(folder, packets), *fields(folder, 32_000, 1)]
 
 
+def many_variables(folder):
+    return [*one_wide_layout(folder), "-o", folder / "a.nc"]
+
+
 def open_groups(folder):
     packets = (
         packet(apid, i, bytes(2000), MIDDLE if i else FIRST) for i in range(3) for apid in APIDS
@@ -100,6 +104,7 @@ def short_frames(folder):
         many_lengths,
         many_series,
         one_wide_layout,
+        many_variables,
         open_groups,
         timed_small_packets,
         restless_alarms,
@@ -125,6 +130,15 @@ def test_rows_that_are_far_longer_than_their_packets(tmp_path):
     assert [row.split(",", 1)[0] for row in rows] == [str(i) for i in range(1, 20_000)]
     assert {row.count(",") for row in rows} == {rows[0].count(",")}
     assert all(row.rstrip(",").endswith(",5") for row in rows)
+
+
+def test_netcdf_far_larger_than_the_memory_and_the_capture(tmp_path):
+    packets = [packet(7, 0, bytes(3000)), *(packet(7, i, b"\5") for i in range(1, 40_000))]
+    arguments = [*capture(tmp_path, packets), *fields(tmp_path, 3000, 8)]
+    done = run_capped(*arguments, "-o", tmp_path / "a.nc", cap=80 << 20)
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "a.nc").stat().st_size > 3000 * 40_000
+    (tmp_path / "a.nc").unlink()
 
 
 def test_a_plot_of_time_that_goes_back_and_forth(tmp_path):

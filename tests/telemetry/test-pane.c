@@ -234,6 +234,22 @@ test_a_preset_is_saved_and_opened (Fixture *fixture, gconstpointer data)
 }
 
 static void
+test_all_values_are_exported_as_netcdf (Fixture *fixture, gconstpointer data)
+{
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL), *bytes = NULL;
+  g_autofree char *path = g_build_filename (folder, "values.nc", NULL);
+  gsize size;
+
+  gtk_widget_activate_action (GTK_WIDGET (fixture->pane), "telemetry.netcdf", "s", path);
+  qd_wait_until (g_file_test (path, G_FILE_TEST_EXISTS));
+  g_assert_true (g_file_get_contents (path, &bytes, &size, NULL));
+  g_assert_true (g_str_has_prefix (bytes, "CDF"));
+  g_assert_nonnull (memmem (bytes, size, "apid300_NOTICE", strlen ("apid300_NOTICE")));
+  g_remove (path);
+  g_rmdir (folder);
+}
+
+static void
 test_a_workspace_that_version_1_saved (Fixture *fixture, gconstpointer data)
 {
   qd_open_file (fixture->window, g_test_get_filename (G_TEST_DIST, "formats",
@@ -296,6 +312,8 @@ main (int argc, char **argv)
   g_test_add ("/pane/axis", Fixture, NULL, set_up, test_the_plots_stay_when_the_axis_changes,
               tear_down);
   g_test_add ("/pane/preset", Fixture, NULL, set_up, test_a_preset_is_saved_and_opened, tear_down);
+  g_test_add ("/pane/netcdf", Fixture, NULL, set_up, test_all_values_are_exported_as_netcdf,
+              tear_down);
   g_test_add ("/pane/version-1", Fixture, NULL, set_up, test_a_version_1_workspace_opens_whole,
               tear_down);
   g_test_add ("/pane/version-1-saved", Fixture, NULL, set_up, test_a_workspace_that_version_1_saved,

@@ -397,6 +397,32 @@ test_a_late_sample_stands_alone_and_a_past_extreme_leaves_the_scale (void)
       100);
 }
 
+static void
+test_a_cancelled_export_leaves_the_old_file (void)
+{
+  g_autofree char *folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL), *text = NULL;
+  g_autofree char *path = g_build_filename (folder, "apid100.csv", NULL);
+  g_autoptr (GCancellable) cancellable = g_cancellable_new ();
+  g_autoptr (QdJob) job = qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), NULL, cancellable);
+
+  g_assert_true (g_file_set_contents (path, "old", -1, NULL));
+  g_cancellable_cancel (cancellable);
+  for (int way = 0; way < 4; way++)
+    {
+      g_autoptr (GError) error = NULL;
+
+      g_assert_false (way == 0   ? qd_pass_write_values (pass, folder, job, &error)
+                      : way == 1 ? qd_pass_write_table (&plots, path, job, &error)
+                      : way == 2 ? qd_pass_write_packets (pass, path, job, &error)
+                                 : qd_pass_write_netcdf (pass, NULL, path, job, &error));
+      g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+    }
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  g_assert_cmpstr (text, ==, "old");
+  g_remove (path);
+  g_assert_cmpint (g_rmdir (folder), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -414,6 +440,7 @@ main (int argc, char **argv)
   g_test_add_func ("/replay/snapshot", test_a_snapshot_holds_still_while_the_replay_goes_on);
   g_test_add_func ("/replay/late-sample",
                    test_a_late_sample_stands_alone_and_a_past_extreme_leaves_the_scale);
+  g_test_add_func ("/replay/cancelled-export", test_a_cancelled_export_leaves_the_old_file);
 
   irregular = run_irregular ();
   pass = run_example ();

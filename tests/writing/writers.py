@@ -51,7 +51,7 @@ WRITERS = [
     *formats(VALIDATE, ".csv", ".pdf"),
     *formats(FILTER, ".png .jpg .tif .raw"),
     *formats("search 0 ../gauges.csv", ".csv"),
-    *formats(TELEMETRY, ".csv .pkts", ".svg .html"),
+    *formats(TELEMETRY, ".csv .nc .pkts", ".svg .html"),
     Writer(f"{TELEMETRY} --packets-out", "out.bin"),
     Writer(f"{TELEMETRY} --save-preset", "out.link"),
     Writer(f"{TELEMETRY} --values-out", ".", is_folder=True),

@@ -15,6 +15,13 @@ write_values (QdScene *scene, const char *folder, QdJob *job, GError **error)
 }
 
 static gboolean
+write_netcdf (QdScene *scene, const char *path, QdJob *job, GError **error)
+{
+  return qd_input_files_protect (path, error)
+         && qd_pass_write_netcdf (scene->result, NULL, path, job, error);
+}
+
+static gboolean
 write_packets (QdScene *scene, const char *folder, QdJob *job, GError **error)
 {
   return qd_pass_split_packets (scene->result, folder, job, error);
@@ -55,10 +62,11 @@ typedef struct
   const char *suggested_name;
 } FileCommand;
 
-#define N_EXPORTS 3 /* the presets follow, in a section of their own */
+#define N_EXPORTS 4 /* the presets follow, in a section of their own */
 
 static const FileCommand file_commands[] = {
   { "values", N_ ("Export All Values as CSV…"), QD_CHOOSE_FOLDER, write_values },
+  { "netcdf", N_ ("Export All Values as NetCDF…"), QD_CHOOSE_NEW_FILE, write_netcdf, "values.nc" },
   { "packets", N_ ("Export Packets by APID…"), QD_CHOOSE_FOLDER, write_packets },
   { "report", N_ ("Export Pass Report…"), QD_CHOOSE_NEW_FILE, write_report, "pass.html" },
   { "save-preset", N_ ("Save Link Preset…"), QD_CHOOSE_NEW_FILE, write_preset,

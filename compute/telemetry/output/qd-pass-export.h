@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "qd-export-files.h"
 #include "qd-plots.h"
 
 /* The space packets back to back, in order of completion. */
@@ -15,14 +16,12 @@ gboolean qd_pass_split_packets (const QdPass *pass, const char *folder, QdJob *j
 /* apidN.csv for each APID. */
 gboolean qd_pass_write_values (const QdPass *pass, const char *folder, QdJob *job, GError **error);
 
-typedef enum
-{
-  QD_EXPORT_PACKETS,
-  QD_EXPORT_VALUES,
-} QdExportKind;
-
-/* The path that one of those two writes for each APID, or NULL. */
-GPtrArray *qd_pass_name_files (const QdPass *pass, QdExportKind kind, const char *folder);
+/* One NetCDF file with the values of @plots, or for NULL with all. */
+gboolean qd_pass_write_netcdf (const QdPass *pass,
+                               const QdPlots *plots,
+                               const char *path,
+                               QdJob *job,
+                               GError **error);
 
 /* One CSV file with a row for each packet that has any of @plots. */
 gboolean qd_pass_write_table (const QdPlots *plots, const char *path, QdJob *job, GError **error);

@@ -161,3 +161,11 @@ qd_plots_add (QdPlots *plots, const QdSeries *series, const QdSeries *over)
   plots->series[index] = series;
   plots->is_overlaid[index] = over != NULL && index > 0;
 }
+
+gboolean
+qd_plots_check_not_empty (const QdPlots *plots, GError **error)
+{
+  return plots->count > 0
+         || qd_fail (error, QD_ERROR_INPUT, _ ("%s has no values to plot."),
+                     plots->pass->capture->name);
+}

@@ -19,6 +19,7 @@ typedef struct
  * look: measurements that change, and first of all those that go out of limits. */
 gboolean qd_plots_parse (QdPlots *plots, const QdPass *pass, const char *text, GError **error);
 char *qd_plots_format (const QdPlots *plots);
+gboolean qd_plots_check_not_empty (const QdPlots *plots, GError **error);
 
 /* The number of plots if @series is not among them. */
 guint qd_plots_find (const QdPlots *plots, const QdSeries *series);

@@ -1,36 +1,23 @@
 #include "qd-packet.h"
 
+#include "qd-digits.h"
+
 #define SHOWN_BINARY_BYTES 8
-
-void
-qd_integer_append (QdInteger integer, GString *text)
-{
-  unsigned __int128 magnitude = integer < 0 ? -integer : integer;
-  char digits[48], *first = digits + sizeof digits;
-  guint64 rest;
-
-  /* Dividing 128 bits is slow, and seldom needed. */
-  for (; magnitude > G_MAXUINT64; magnitude /= 10)
-    *--first = '0' + magnitude % 10;
-  rest = magnitude;
-  do
-    *--first = '0' + rest % 10;
-  while ((rest /= 10) > 0);
-  if (integer < 0)
-    *--first = '-';
-  g_string_append_len (text, first, digits + sizeof digits - first);
-}
 
 void
 qd_packet_append_number (const QdPacket *packet, guint column, GString *text)
 {
   const guint encoding = qd_column_get_encoding (qd_layout_get_op (packet->layout, column));
   const guint64 value = packet->values[column * packet->stride];
+  char *out = qd_digits_reserve (text, QD_DIGITS_ROOM);
 
-  if (encoding != QD_ENCODING_IEEE_754)
-    qd_integer_append (qd_value_to_integer (value, encoding), text);
+  if (encoding == QD_ENCODING_UNSIGNED)
+    out = qd_digits_put_unsigned (out, value);
+  else if (encoding != QD_ENCODING_IEEE_754)
+    out = qd_digits_put_signed (out, value);
   else if (!isnan (qd_bits_to_double (value)))
-    qd_text_append_double (text, qd_bits_to_double (value));
+    out = qd_digits_put_double (out, qd_bits_to_double (value));
+  qd_digits_commit (text, out);
 }
 
 QdAlarmLevel
@@ -81,6 +68,19 @@ cut_text (const QdParameterType *type, char *bytes, gsize size)
   return g_utf8_make_valid (bytes + skipped, -1);
 }
 
+static void
+append_hexadecimal (const guint8 *bytes, gsize size, GString *text)
+{
+  char *out = qd_digits_reserve (text, 2 * size);
+
+  for (gsize i = 0; i < size; i++)
+    {
+      *out++ = "0123456789abcdef"[bytes[i] >> 4];
+      *out++ = "0123456789abcdef"[bytes[i] & 15];
+    }
+  qd_digits_commit (text, out);
+}
+
 /* Bits that do not fill a byte are aligned to the end of the first. */
 static void
 append_bytes (const QdPacket *packet, const QdPacketField *field, gsize max_bytes, GString *text)
@@ -89,19 +89,21 @@ append_bytes (const QdPacket *packet, const QdPacketField *field, gsize max_byte
   g_autofree char *bytes = g_malloc0 (n_bytes + 1);
   g_autofree char *valid = NULL;
 
-  for (gsize i = 0, start = 0; i < n_bytes; i++)
-    {
-      const guint bits = i == 0 ? field->bits - 8 * (n_bytes - 1) : 8;
+  if (field->bit_offset % 8 == 0 && field->bits % 8 == 0)
+    memcpy (bytes, packet->bytes + field->bit_offset / 8, n_bytes);
+  else
+    for (gsize i = 0, start = 0; i < n_bytes; i++)
+      {
+        const guint bits = i == 0 ? field->bits - 8 * (n_bytes - 1) : 8;
 
-      bytes[i] = qd_field_read_bits (packet->bytes, field->bit_offset + start, bits);
-      start += bits;
-    }
+        bytes[i] = qd_field_read_bits (packet->bytes, field->bit_offset + start, bits);
+        start += bits;
+      }
 
   if (field->parameter->type->kind == QD_KIND_TEXT)
     g_string_append (text, valid = cut_text (field->parameter->type, bytes, n_bytes));
   else
-    for (gsize i = 0; i < MIN (n_bytes, max_bytes); i++)
-      g_string_append_printf (text, "%02x", (guint8) bytes[i]);
+    append_hexadecimal ((const guint8 *) bytes, MIN (n_bytes, max_bytes), text);
   if (valid == NULL && n_bytes > max_bytes)
     g_string_append (text, "…");
 }

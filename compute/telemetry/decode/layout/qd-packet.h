@@ -44,9 +44,6 @@ void qd_packet_append_value (const QdPacket *packet,
                              gsize max_bytes,
                              GString *text);
 
-/* With all its digits. */
-void qd_integer_append (QdInteger integer, GString *text);
-
 /* For people: rounded, and with the unit. Hexadecimal and binary show the field's own bits. */
 char *qd_packet_describe_value (const QdPacket *packet, const QdPacketField *field);
 char *qd_packet_describe_raw (const QdPacket *packet, const QdPacketField *field, QdRadix radix);
