@@ -66,7 +66,7 @@ static guint32
 get_shown_color (const Fixture *fixture)
 {
   const QdScene *scene = qd_model_get_scene (fixture->model);
-  const QdImageStatistics *statistics = scene->presentation;
+  const QdImageStatistics *statistics = scene->analysis;
   g_autoptr (QdSurface) surface = qd_pixels_render (
       ((const QdImageResult *) scene->result)->filtered,
       &(QdRenderOptions){ statistics->band, statistics->stretch, statistics->profile },

@@ -20,6 +20,13 @@ wait_for_result (Fixture *fixture)
   return qd_model_get_scene (fixture->model)->result;
 }
 
+static const QdCrossValidation *
+wait_for_validation (Fixture *fixture)
+{
+  wait_for_result (fixture);
+  return ((const QdKrigingAnalysis *) qd_model_get_scene (fixture->model)->analysis)->validation;
+}
+
 static const QdKrigingResult *
 set (Fixture *fixture, const char *name, const char *text)
 {
@@ -210,10 +217,10 @@ static void
 test_all_samples_and_validation (Fixture *fixture, gconstpointer data)
 {
   qd_change_control (fixture->pane, "cross-validate");
-  g_assert_cmpfloat (wait_for_result (fixture)->validation->scores.correlation, >, 0.8);
+  g_assert_cmpfloat (wait_for_validation (fixture)->scores.correlation, >, 0.8);
   gtk_switch_set_active (qd_find_widget (fixture->pane, "global", 0), TRUE);
   g_assert_cmpuint (wait_for_result (fixture)->surface->n_systems, ==, 1);
-  g_assert_cmpfloat (wait_for_result (fixture)->validation->scores.correlation, >, 0.8);
+  g_assert_cmpfloat (wait_for_validation (fixture)->scores.correlation, >, 0.8);
 }
 
 static void
@@ -376,7 +383,7 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
   g_assert_cmpfloat (result->fit->model.kappa, ==, 1.5);
   g_assert_cmpfloat (result->fit->model.nugget, ==, 0.004);
   g_assert_cmpuint (result->surface->predictor->neighbourhood.nmax, ==, 12);
-  g_assert_nonnull (result->validation);
+  g_assert_nonnull (wait_for_validation (fixture));
   g_assert_cmpint (get_figure (fixture)->layer, ==, QD_KRIGING_SHOW_DEVIATION);
   g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "cutoff", 0)));
 

@@ -213,7 +213,6 @@ request_view (gpointer data)
     g_object_set (qd_widget_get_model (self), "centre", &centre, "zoom", self->globe.zoom, NULL);
 }
 
-/* A picture cannot be slid round a globe as it can over a map, so turning asks for drafts. */
 static void
 turn_globe (double dx, double dy, gpointer data)
 {
@@ -231,7 +230,6 @@ turn_globe (double dx, double dy, gpointer data)
       / MAX (cos (centre->latitude * QD_RADIANS_PER_DEGREE), MIN (0.7 / self->globe.zoom, 1));
   centre->latitude = CLAMP (centre->latitude + dy * degrees, -90, 90);
 
-  qd_flow_model_mark_turning (qd_widget_get_model (self));
   request_view (self);
 }
 
@@ -384,28 +382,36 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
 }
 
 static void
-on_scene (QdFlowMap *self)
+on_shown (QdFlowMap *self)
 {
-  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self));
-  QdFlowPicture *picture = scene->result;
+  QdFlowPicture *picture = qd_model_get_shown (qd_widget_get_model (self))->result;
   const gboolean is_globe = qd_flow_view_is_globe (&picture->view),
                  has_switched = is_globe != (self->globe.zoom > 0);
   const QdMap map = qd_flow_get_map (picture->slice->series->grid);
 
   take_picture (self, picture);
-  if (scene->is_new_file)
-    qd_canvas_set_camera (self->canvas, QD_CAMERA_FITTED);
   qd_canvas_set_map (self->canvas, is_globe ? NULL : &map);
 
   /* The next globe then starts from what the map shows. */
   if (has_switched && !is_globe)
     g_object_set (qd_widget_get_model (self), "centre", NULL, "zoom", NAN, NULL);
-  if (scene->is_new_file || has_switched)
+  if (has_switched)
     {
       self->globe = picture->view.globe;
       request_view (self);
     }
   qd_canvas_redraw (self->canvas);
+}
+
+static void
+on_scene (QdFlowMap *self)
+{
+  if (!qd_model_get_scene (qd_widget_get_model (self))->is_new_file)
+    return;
+
+  self->globe = self->shown.picture->view.globe;
+  qd_canvas_set_camera (self->canvas, QD_CAMERA_FITTED);
+  request_view (self);
 }
 
 static void
@@ -452,5 +458,6 @@ qd_flow_map_init (QdFlowMap *self)
   g_signal_connect_swapped (self->canvas, "unmap", G_CALLBACK (update_animation), self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (request_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (on_settings));
+  qd_model_view_watch (self, "shown", G_CALLBACK (on_shown));
   qd_model_view_watch (self, "scene", G_CALLBACK (on_scene));
 }

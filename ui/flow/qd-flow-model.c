@@ -11,14 +11,15 @@
 #define MAX_STEPS_PER_SECOND 6
 #define POLL_MS 16
 
-/* Drafts get coarser while a picture takes longer than this, and finer when that would take less
- * than two thirds of it. Fading hides a wait while playing, but nothing hides one while turning. */
-#define PLAYING_MS 150
-#define TURNING_MS 60
-#define TURNING_ENDS_MS 250
+/* While playing, fading hides a wait of up to this long. */
+#define PLAYING_PATIENCE_MS 200
 
 /* What the fast method, which drafts use, is taken to save. */
 #define FAST_GAIN 2.5
+
+/* Pixels on show along each one that a draft computes. */
+#define MIN_COARSENESS 2
+#define MAX_COARSENESS 6
 
 #define PROGRESS_INTERVAL_MS 200
 
@@ -29,8 +30,6 @@
 
 static const QdParamSpec rows[] = {
   { "blend", NULL, NULL, QD_PARAM_DOUBLE, AT (blend), "0", .max = 1, .flags = QD_PARAM_PER_FILE },
-  { "draft", NULL, NULL, QD_PARAM_INT, AT (draft), "1", .min = 1, .max = 4,
-    .flags = QD_PARAM_PER_FILE },
   { "playing", NULL, NULL, QD_PARAM_FLAG, AT (is_playing), .flags = QD_PARAM_REDRAWS },
   { "still", N_ ("Hold still"), NULL, QD_PARAM_FLAG, AT (is_still), .flags = QD_PARAM_REDRAWS },
 };
@@ -62,7 +61,7 @@ struct _QdFlowModel
 
   Probe *probe; /* may be NULL */
   double stepped_at_ms;
-  guint play_id, turning_id, progress_id;
+  guint play_id, progress_id;
 };
 
 G_DEFINE_FINAL_TYPE (QdFlowModel, qd_flow_model, QD_TYPE_MODEL)
@@ -87,28 +86,70 @@ fetch (gpointer reader, gconstpointer values, QdJob *job, GError **error)
   return slice;
 }
 
-/* The picture keeps its texels, which the map shades for every frame. A draft has the same streaks
- * in fewer pixels. */
-static gpointer
-run (gpointer input, gconstpointer values, QdJob *job, GError **error)
+/* The picture keeps its texels, which the map shades for every frame. */
+static gboolean
+choose_view (QdFlowView *view,
+             const QdFlowSlice *slice,
+             const QdFlowParams *settings,
+             QdJob *job,
+             GError **error)
 {
-  const QdFlowSettings *settings = values;
-  QdFlowSlice *slice = input;
-  QdFlowViewParams params = settings->params.view;
-  QdFlowView view;
+  QdFlowViewParams params = settings->view;
 
   if (params.projection == QD_PARAM_UNSET)
     params.projection = qd_flow_grid_suggest_projection (slice->series->grid);
-  if (!qd_flow_choose_view (&view, slice, &params, job, error)
-      || !qd_flow_check_places (settings->params.figure.probes, slice->series->grid, job, error))
-    return NULL;
+  if (!qd_flow_choose_view (view, slice, &params, job, error)
+      || !qd_flow_check_places (settings->figure.probes, slice->series->grid, job, error))
+    return FALSE;
+  view->is_shaded = FALSE;
+  return TRUE;
+}
 
-  view.size.width = qd_div_up (view.size.width, settings->draft);
-  view.size.height = qd_div_up (view.size.height, settings->draft);
-  view.steps = qd_div_up (view.steps, settings->draft);
-  view.method = settings->draft > 1 ? QD_FLOW_FAST : view.method;
-  view.is_shaded = FALSE;
-  return qd_flow_render (slice, &view, job, error);
+static gpointer
+run (gpointer slice, gconstpointer settings, QdJob *job, GError **error)
+{
+  QdFlowView view;
+
+  return choose_view (&view, slice, settings, job, error)
+             ? qd_flow_render (slice, &view, job, error)
+             : NULL;
+}
+
+static double
+count_work (const QdFlowView *view)
+{
+  return (double) view->size.width * view->size.height * view->steps * view->passes
+         / (view->method == QD_FLOW_FAST ? FAST_GAIN : 1);
+}
+
+static double
+estimate (const QdScene *scene)
+{
+  QdFlowView view;
+
+  return choose_view (&view, scene->input, scene->params, scene->job, NULL) ? count_work (&view)
+                                                                            : 0;
+}
+
+/* The same streaks in fewer pixels. */
+static gboolean
+draft (QdScene *scene, GError **error)
+{
+  QdFlowView view;
+  int coarseness;
+
+  if (!choose_view (&view, scene->input, scene->params, scene->job, error))
+    return FALSE;
+
+  view.method = QD_FLOW_FAST;
+  coarseness = CLAMP (ceil (sqrt (count_work (&view) / (scene->share * scene->work))),
+                      MIN_COARSENESS, MAX_COARSENESS);
+  scene->share = count_work (&view) / (coarseness * coarseness * scene->work);
+  view.size.width = qd_div_up (view.size.width, coarseness);
+  view.size.height = qd_div_up (view.size.height, coarseness);
+  view.steps = qd_div_up (view.steps, coarseness);
+  scene->result = qd_flow_render (scene->input, &view, scene->job, error);
+  return scene->result != NULL;
 }
 
 /* Makes the options give the view of @result. A centre or a zoom would ask for a globe. */
@@ -122,7 +163,7 @@ pin_params (gconstpointer result, gpointer values)
   params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
 }
 
-/* What is on show may be a draft, or between two steps. A file gets the step itself, sharp. */
+/* What is on show may lie between two steps. A file gets the step itself. */
 static gboolean
 write_result (gpointer shown, gconstpointer values, const char *path, QdJob *job, GError **error)
 {
@@ -166,42 +207,6 @@ has_steps (QdFlowModel *self)
   return get_slice (self) != NULL && get_slice (self)->series->n_steps > 1;
 }
 
-/* By the time that the last picture took, at the draft that it had. */
-static void
-choose_draft (QdFlowModel *self)
-{
-  const QdScene *scene = qd_model_get_scene (QD_MODEL (self));
-  int draft = 1;
-
-  if (scene != NULL && (get_settings (self)->is_playing || self->turning_id != 0))
-    {
-      const QdFlowSettings *used = scene->params;
-      const double budget_ms = self->turning_id != 0 ? TURNING_MS : PLAYING_MS;
-      const double finer =
-          pow (used->draft / MAX (used->draft - 1.0, 1), 2)
-          * (used->draft == 2 && used->params.view.method == QD_FLOW_EXACT ? FAST_GAIN : 1);
-
-      draft = used->draft + (scene->timing.total_ms > budget_ms)
-              - (scene->timing.total_ms * finer < budget_ms * 2 / 3);
-    }
-  g_object_set (self, "draft", draft, NULL);
-}
-
-static void
-end_turning (gpointer self)
-{
-  QD_FLOW_MODEL (self)->turning_id = 0;
-  choose_draft (self);
-}
-
-void
-qd_flow_model_mark_turning (QdFlowModel *self)
-{
-  g_clear_handle_id (&self->turning_id, g_source_remove);
-  self->turning_id = g_timeout_add_once (TURNING_ENDS_MS, end_turning, self);
-  choose_draft (self);
-}
-
 void
 qd_flow_model_seek (QdFlowModel *self, double position)
 {
@@ -238,7 +243,7 @@ on_playing (QdFlowModel *self)
   if (get_settings (self)->is_playing && has_steps (self))
     self->play_id = g_timeout_add (POLL_MS, advance, self);
   self->stepped_at_ms = qd_now_ms ();
-  choose_draft (self);
+  qd_model_set_animating (QD_MODEL (self), self->play_id != 0 ? PLAYING_PATIENCE_MS : 0);
 }
 
 /* A pause comes to rest on a true step, and a range belongs to the colouring it was typed for. */
@@ -470,7 +475,6 @@ on_scene (QdFlowModel *self)
     g_object_set (self, "playing", FALSE, NULL);
   qd_model_set_automatic (QD_MODEL (self), "range", range, NULL);
   update_probe (self);
-  choose_draft (self);
 }
 
 static void
@@ -495,7 +499,6 @@ qd_flow_model_dispose (GObject *object)
 
   drop_probe (self);
   g_clear_handle_id (&self->play_id, g_source_remove);
-  g_clear_handle_id (&self->turning_id, g_source_remove);
 
   G_OBJECT_CLASS (qd_flow_model_parent_class)->dispose (object);
 }
@@ -516,7 +519,8 @@ qd_flow_model_class_init (QdFlowModelClass *klass)
                                &(QdParamTable) QD_PARAM_TABLE (QdFlowSettings, rows));
   model_class->workload.fetch = fetch;
   model_class->workload.run = run;
-  model_class->presenter.pin_params = pin_params;
+  model_class->presenter =
+      (QdPresenter){ .estimate = estimate, .draft = draft, .pin_params = pin_params };
   model_class->workload.write = write_result;
   model_class->camera_settings = "extent size";
   model_class->describe = describe;

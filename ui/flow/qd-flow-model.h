@@ -1,5 +1,4 @@
-/* The model of the Flow pane. It plays through time, chooses drafts while pictures cannot keep up,
- * and reads the probe's time series.
+/* The model of the Flow pane. It plays through time, and reads the probe's time series.
  *
  * Besides the rows of QdFlowSettings it has the properties has-steps (more than one), has-probe,
  * has-plot (both) and probe-text, which is also notified when the time series changes. */
@@ -14,7 +13,6 @@ typedef struct
 {
   QdFlowParams params;
   double blend; /* how far the moment is from the time step towards the next */
-  int draft;    /* pixels on show along each one that is computed */
   gboolean is_playing, is_still;
 } QdFlowSettings;
 
@@ -26,9 +24,6 @@ const QdFlowSeries *qd_flow_model_get_series (QdFlowModel *self);
 
 /* @position counts time steps, and may lie between two. */
 void qd_flow_model_seek (QdFlowModel *self, double position);
-
-/* Allows drafts for a moment, while the user turns the globe. */
-void qd_flow_model_mark_turning (QdFlowModel *self);
 
 /* NULL removes the probe. */
 void qd_flow_model_set_probe (QdFlowModel *self, const QdFlowLonLat *place);

@@ -2,7 +2,6 @@
 
 #include "qd-gaps.h"
 #include "qd-hints.h"
-#include "qd-image-formats.h"
 
 #define FIELD(name) offsetof (QdImageSettings, name)
 
@@ -29,6 +28,7 @@ static const QdParamSpec view_rows[] = {
     .flags = QD_PARAM_REDRAWS },
   { "divider", N_ ("Divider, %"), NULL, QD_PARAM_DOUBLE, FIELD (divider), "50", NULL, 0, 100,
     .flags = QD_PARAM_SLIDER | QD_PARAM_REDRAWS },
+  { "visible", .type = QD_PARAM_EXTENT, FIELD (visible), .flags = QD_PARAM_REDRAWS },
 };
 
 QdFilterChain
@@ -49,11 +49,17 @@ qd_image_model_set_chain (QdModel *model, const QdFilterChain *chain)
   g_object_set (model, "op", ops, NULL);
 }
 
+const QdImageStatistics *
+qd_image_model_get_statistics (QdModel *model)
+{
+  return qd_model_get_scene (model)->analysis;
+}
+
 QdStretch
 qd_image_model_get_stretch (QdModel *model)
 {
   const QdImageParams *params = qd_model_get_params (model);
-  const QdImageStatistics *statistics = qd_model_get_scene (model)->presentation;
+  const QdImageStatistics *statistics = qd_image_model_get_statistics (model);
 
   return qd_stretch_override (statistics->stretch, params->depth.black, params->depth.white);
 }
@@ -86,14 +92,18 @@ format_pixel (const QdPixels *pixels, int band, gsize pixel)
 char *
 qd_image_model_describe_pixel (QdModel *model, int column, int row)
 {
-  const QdImageResult *result = qd_model_get_scene (model)->result;
-  const QdImageStatistics *statistics = qd_model_get_scene (model)->presentation;
-  const QdPixels *plane = result->filtered;
+  const QdImagePicture *picture = qd_model_get_shown (model)->presentation;
+  const int band = qd_image_model_get_statistics (model)->band;
+  const QdPixels *plane = picture->before;
   const int x = CLAMP (column, 0, plane->width - 1), y = CLAMP (row, 0, plane->height - 1);
   const gsize pixel = (gsize) y * plane->width + x;
-  g_autofree char *before = format_pixel (result->input->noisy, statistics->band, pixel);
-  g_autofree char *after = format_pixel (plane, statistics->band, pixel);
+  g_autofree char *before = NULL, *after = NULL;
 
+  if (qd_scene_is_draft (qd_model_get_shown (model)))
+    return NULL;
+
+  before = format_pixel (plane, band, pixel);
+  after = format_pixel (picture->after, band, pixel);
   return g_strdup_printf (_ ("x %d, y %d   ·   %s → %s"), x, y, before, after);
 }
 
@@ -109,7 +119,7 @@ static char *
 describe (const QdScene *scene)
 {
   const QdImageResult *result = scene->result;
-  const QdImageStatistics *statistics = scene->presentation;
+  const QdImageStatistics *statistics = scene->analysis;
   const QdPixels *plane = result->input->clean;
   const QdStack *stack = &qd_image_reader_get_file (scene->source)->stack;
   GString *text = g_string_new (NULL);
@@ -131,20 +141,11 @@ describe (const QdScene *scene)
   return g_string_free (text, FALSE);
 }
 
-static gpointer
-present (gpointer data, gconstpointer settings, GError **error)
-{
-  const QdImageResult *result = data;
-  const int band = MIN (((const QdImageSettings *) settings)->band, result->filtered->channels);
-
-  return qd_image_statistics_new (result, band >= 1 ? band - 1 : QD_PARAM_UNSET, error);
-}
-
 static void
 on_scene (QdModel *model)
 {
   const QdScene *scene = qd_model_get_scene (model);
-  const QdImageStatistics *statistics = scene->presentation;
+  const QdImageStatistics *statistics = scene->analysis;
   const QdImageReadOptions *read = &((const QdImageParams *) scene->params)->read;
   const QdStack *stack = &qd_image_reader_get_file (scene->source)->stack;
   const QdPixels *plane = ((const QdImageResult *) scene->result)->input->clean;
@@ -178,14 +179,6 @@ on_view (QdModel *model)
   qd_model_set_applies (model, "divider", settings->view == QD_IMAGE_VIEW_DIVIDER);
 }
 
-static const char *
-choose_format (gconstpointer data)
-{
-  const QdImageResult *result = data;
-
-  return qd_stack_needs_tiff (result->input->stack, result->filtered) ? ".tif" : ".png";
-}
-
 static void
 qd_image_model_class_init (QdImageModelClass *klass)
 {
@@ -193,8 +186,8 @@ qd_image_model_class_init (QdImageModelClass *klass)
   QdModelClass *model_class = QD_MODEL_CLASS (klass);
 
   qd_model_class_set_workload (model_class, &qd_image_workload, &view);
-  model_class->presenter =
-      (QdPresenter){ present, (GDestroyNotify) qd_image_statistics_free, choose_format };
+  qd_image_stages_install (model_class);
+  model_class->camera_settings = "visible";
   model_class->describe = describe;
 }
 

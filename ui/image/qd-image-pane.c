@@ -49,7 +49,7 @@ static void
 draw_histogram (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer model)
 {
   if (qd_model_get_scene (model) != NULL)
-    qd_image_statistics_draw_histogram (cr, area, theme, qd_model_get_scene (model)->presentation,
+    qd_image_statistics_draw_histogram (cr, area, theme, qd_image_model_get_statistics (model),
                                         qd_image_model_get_stretch (model));
 }
 
@@ -62,7 +62,7 @@ redraw_histogram (QdImagePane *self)
 static void
 show_statistics (QdImagePane *self)
 {
-  const QdImageStatistics *statistics = qd_model_get_scene (self->model)->presentation;
+  const QdImageStatistics *statistics = qd_image_model_get_statistics (self->model);
   g_autofree char *psnr =
       g_strdup_printf (_ ("%.1f → %.1f dB"), qd_psnr_get (&statistics->psnr_before),
                        qd_psnr_get (&statistics->psnr_after));

@@ -209,16 +209,16 @@ append_rendered (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer)
 static void
 append_badge (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer, double align)
 {
-  const QdImageResult *result = qd_model_get_scene (qd_widget_get_model (self))->result;
+  const QdImagePicture *picture = qd_model_get_shown (qd_widget_get_model (self))->presentation;
   const QdRect *box = &qd_canvas_get_view (self->canvas)->frame;
-  g_autofree char *chain = qd_filter_chain_describe (&result->chain);
+  g_autofree char *chain = qd_filter_chain_describe (&picture->chain);
   cairo_t *cr =
       qd_snapshot_append_cairo (snapshot, (QdRect){ box->x, box->y, box->width, BADGE_ROOM });
 
   qd_paint_badge (cr,
-                  layer != LAYER_BEFORE                          ? chain
-                  : result->input->noisy != result->input->clean ? _ ("With noise")
-                                                                 : _ ("Original"),
+                  layer != LAYER_BEFORE ? chain
+                  : picture->has_noise  ? _ ("With noise")
+                                        : _ ("Original"),
                   box->x + BADGE_MARGIN + align * (box->width - 2 * BADGE_MARGIN),
                   box->y + BADGE_MARGIN, align, 0);
   cairo_destroy (cr);
@@ -314,6 +314,9 @@ on_view_changed (gpointer data)
   if (self->is_leading)
     qd_canvas_set_camera (self->other->canvas, qd_canvas_get_camera (self->canvas));
   self->is_leading = FALSE;
+  if (!self->is_second)
+    g_object_set (qd_widget_get_model (self), "visible", &qd_canvas_get_view (self->canvas)->extent,
+                  NULL);
 }
 
 static gboolean
@@ -324,8 +327,7 @@ set_layer (QdImageViewer *self,
            QdStretch stretch,
            const QdExtent *extent)
 {
-  const QdImageStatistics *statistics =
-      qd_model_get_scene (qd_widget_get_model (self))->presentation;
+  const QdImageStatistics *statistics = qd_image_model_get_statistics (qd_widget_get_model (self));
   const QdRenderOptions options = { statistics->band, stretch, statistics->profile };
 
   if (!qd_image_layer_set (&self->layers[layer], pixels, base, &options, extent))
@@ -340,17 +342,17 @@ static void
 show_picture (QdImageViewer *self)
 {
   QdModel *model = qd_widget_get_model (self);
-  const QdImageResult *result = qd_model_get_scene (model)->result;
-  const QdImageStatistics *statistics = qd_model_get_scene (model)->presentation;
+  const QdImagePicture *picture = qd_model_get_shown (model)->presentation;
+  const QdImageStatistics *statistics = qd_image_model_get_statistics (model);
   const QdStretch stretch = qd_image_model_get_stretch (model);
   const gboolean has_colorbar = get_settings (self)->view == QD_IMAGE_VIEW_DIFFERENCE;
-  QdPixels *before = result->input->noisy;
+  QdPixels *before = picture->before;
   const QdExtent whole = { 0, -before->height, before->width, 0 };
 
   set_layer (self, LAYER_BEFORE, before, NULL, stretch, &whole);
-  set_layer (self, LAYER_AFTER, result->filtered, NULL, stretch, &whole);
-  if (set_layer (self, LAYER_CHANGE, result->filtered, before,
-                 (QdStretch){ 0, statistics->large_change }, &whole)
+  set_layer (self, LAYER_AFTER, picture->after, NULL, stretch, &picture->extent);
+  if (set_layer (self, LAYER_CHANGE, picture->after, picture->base,
+                 (QdStretch){ 0, statistics->large_change }, &picture->extent)
       && has_colorbar)
     qd_canvas_redraw (self->canvas);
   qd_canvas_set_map (self->canvas, &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
@@ -431,6 +433,7 @@ qd_image_viewer_init (QdImageViewer *self)
     self->layers[layer].number = layer;
 
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (forget_rendering), NULL);
+  qd_model_view_watch (self, "shown", G_CALLBACK (show_picture));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
   qd_model_view_watch (self, "view", G_CALLBACK (show_view));
   qd_model_view_watch (self, "black", G_CALLBACK (show_stretch));

@@ -47,12 +47,16 @@ static const QdParamSpec view_rows[] = {
   { "shader", .type = QD_PARAM_FLAG, AT (has_shader), .flags = QD_PARAM_PRESENTS },
 };
 
+static const QdKrigingFigure *
+get_figure_of (const QdScene *scene)
+{
+  return scene != NULL ? ((const QdKrigingPicture *) scene->presentation)->figure : NULL;
+}
+
 const QdKrigingFigure *
 qd_kriging_model_get_figure (QdModel *model)
 {
-  const QdScene *scene = qd_model_get_scene (model);
-
-  return scene != NULL ? ((const QdKrigingPicture *) scene->presentation)->figure : NULL;
+  return get_figure_of (qd_model_get_shown (model));
 }
 
 static const QdKrigingParams *
@@ -91,7 +95,7 @@ adjust (QdModel *model, gpointer wanted)
                                           "mean",   "extent", "cell-size", "threshold", "interval",
                                           "limits", "floor",  "weights-at" };
   const QdScene *scene = qd_model_get_scene (model);
-  const QdKrigingFigure *figure = qd_kriging_model_get_figure (model);
+  const QdKrigingFigure *figure = get_figure_of (qd_model_get_scene (model));
   const QdKrigingParams *before = qd_model_get_params (model);
   QdKrigingParams *params = wanted;
   QdVariogramModelParams *given = &params->model;
@@ -145,7 +149,7 @@ qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve)
 static gboolean
 is_small_set (QdModel *model)
 {
-  const QdKrigingFigure *figure = qd_kriging_model_get_figure (model);
+  const QdKrigingFigure *figure = get_figure_of (qd_model_get_scene (model));
   QdNeighbourhoodParams near = get_params (model)->neighbourhood;
   const QdKrigingParams *shown;
 
@@ -171,7 +175,7 @@ get_use_all (QdModel *model)
 static void
 set_use_all (QdModel *model, gboolean use_all)
 {
-  const QdKrigingFigure *figure = qd_kriging_model_get_figure (model);
+  const QdKrigingFigure *figure = get_figure_of (qd_model_get_scene (model));
   const QdSize size = figure != NULL ? figure->surface->grid.size : (QdSize){ 0 };
   const double scale =
       figure != NULL
@@ -328,7 +332,7 @@ static void
 on_scene (QdModel *model)
 {
   const QdScene *scene = qd_model_get_scene (model);
-  const QdKrigingFigure *figure = qd_kriging_model_get_figure (model);
+  const QdKrigingFigure *figure = get_figure_of (qd_model_get_scene (model));
 
   /* Opening files does not adjust the settings. */
   if (scene->is_new_file)
@@ -340,8 +344,15 @@ on_scene (QdModel *model)
     return;
 
   hint_samples (model, figure->surface->samples);
-  hint_fit (model, scene);
   hint_figure (model, figure);
+}
+
+/* A draft has the true fit, so the other sliders follow the one that is dragged. */
+static void
+on_shown (QdModel *model)
+{
+  if (qd_kriging_model_get_figure (model) != NULL)
+    hint_fit (model, qd_model_get_shown (model));
 }
 
 static void
@@ -396,5 +407,6 @@ qd_kriging_model_init (QdKrigingModel *self)
   qd_model_set_applies (model, "selection", FALSE);
   hint_settings (model);
   g_signal_connect (self, "notify::settings", G_CALLBACK (hint_settings), NULL);
+  g_signal_connect (self, "notify::shown", G_CALLBACK (on_shown), NULL);
   g_signal_connect (self, "notify::scene", G_CALLBACK (on_scene), NULL);
 }

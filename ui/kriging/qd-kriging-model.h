@@ -9,7 +9,7 @@
 #define QD_TYPE_KRIGING_MODEL (qd_kriging_model_get_type ())
 G_DECLARE_FINAL_TYPE (QdKrigingModel, qd_kriging_model, QD, KRIGING_MODEL, QdModel)
 
-/* NULL unless the scene has samples. */
+/* The one on show, which may be a draft's. NULL without samples. */
 const QdKrigingFigure *qd_kriging_model_get_figure (QdModel *model);
 
 /* The rest need a figure. The curve is the one that the settings ask for, which may be ahead of the

@@ -61,7 +61,7 @@ describe_point (double pixel_x, double pixel_y, gpointer data)
   double x, y;
   int decimals;
 
-  if (figure == NULL)
+  if (figure == NULL || qd_scene_is_draft (qd_model_get_shown (QD_KRIGING_PANE (data)->model)))
     return NULL;
 
   grid = &figure->surface->grid;
@@ -145,11 +145,11 @@ static void
 draw_scatter (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
 {
   const QdScene *scene = qd_model_get_scene (QD_KRIGING_PANE (data)->model);
-  const QdKrigingResult *result = scene != NULL ? scene->result : NULL;
+  const QdKrigingAnalysis *analysis = scene != NULL ? scene->analysis : NULL;
   const QdRect plot = qd_rect_inset (*area, 6, 8, 0, 8);
 
-  if (result != NULL && result->validation != NULL)
-    qd_cross_validation_draw (cr, &plot, theme, result->validation);
+  if (analysis != NULL && analysis->validation != NULL)
+    qd_cross_validation_draw (cr, &plot, theme, analysis->validation);
 }
 
 static void
@@ -196,12 +196,17 @@ show_scene (QdKrigingPane *self)
   adw_status_page_set_description (ADW_STATUS_PAGE (self->chooser), failure);
   if (failure == NULL && (scene->is_new_file || scene->is_reloaded))
     show_samples (self, source);
+  qd_canvas_redraw (self->scatter);
+}
+
+static void
+show_picture (QdKrigingPane *self)
+{
   show_settings (self);
-  if (qd_kriging_layers_set_scene (&self->layers, scene))
+  if (qd_kriging_layers_set_scene (&self->layers, qd_model_get_shown (self->model)))
     qd_canvas_redraw (self->map);
   else
     qd_canvas_refresh (self->map);
-  qd_canvas_redraw (self->scatter);
 }
 
 /* Behind the 3-D surface the map has no size, and so cannot work out the extent from its camera. */
@@ -259,5 +264,6 @@ qd_kriging_pane_init (QdKrigingPane *self)
   qd_canvas_set_delegate (self->scatter, &scatter, self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
+  qd_model_view_watch (self, "shown", G_CALLBACK (show_picture));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
 }

@@ -1,5 +1,5 @@
 /* What the Kriging pane does on a worker thread. It runs the library's stages itself, so that a new
- * model reuses the index and the empirical variogram. */
+ * model reuses the index and the empirical variogram, and a new view the model too. */
 
 #pragma once
 
@@ -52,6 +52,13 @@ typedef struct
   QdKrigingFigure *figure;
   cairo_surface_t *picture;
 } QdKrigingPicture;
+
+/* A scene's analysis. */
+typedef struct
+{
+  QdCrossValidation *validation; /* NULL unless asked for */
+  GStrv suggestions;             /* the warnings that do not depend on the grid */
+} QdKrigingAnalysis;
 
 /* Replaces the functions of @klass's workload, and sets its presenter. */
 void qd_kriging_stages_install (QdModelClass *klass);

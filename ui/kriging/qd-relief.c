@@ -366,6 +366,6 @@ qd_relief_init (QdRelief *self)
   gtk_overlay_set_child (GTK_OVERLAY (overlay), GTK_WIDGET (self->canvas));
   gtk_overlay_add_overlay (GTK_OVERLAY (overlay), GTK_WIDGET (self->area));
   adw_bin_set_child (ADW_BIN (self), overlay);
-  qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
+  qd_model_view_watch (self, "shown", G_CALLBACK (show_scene));
   qd_model_view_watch (self, "settings", G_CALLBACK (redraw));
 }

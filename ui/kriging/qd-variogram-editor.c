@@ -24,7 +24,7 @@ typedef struct
 static const QdVariogramFit *
 get_fit (Editor *self)
 {
-  const QdScene *scene = qd_model_get_scene (qd_widget_get_model (self->canvas));
+  const QdScene *scene = qd_model_get_shown (qd_widget_get_model (self->canvas));
 
   return scene != NULL ? ((const QdKrigingResult *) scene->result)->fit : NULL;
 }

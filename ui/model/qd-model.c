@@ -1,10 +1,9 @@
 #include "qd-model.h"
 
 #include "qd-failure.h"
-#include "qd-tasks.h"
+#include "qd-pipeline.h"
+#include "qd-text.h"
 
-/* Jobs this quick are left to finish, so that the picture follows a moving slider. */
-#define QUICK_JOB_MS 250
 #define SLOW_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
@@ -15,6 +14,7 @@ enum
 {
   PROP_SETTINGS = 1,
   PROP_SCENE,
+  PROP_SHOWN,
   PROP_FILE_NAMES,
   PROP_SYNTHETIC,
   PROP_SUMMARY,
@@ -40,10 +40,12 @@ typedef struct
   gboolean is_opening, must_reload;
   GStrv opening_paths;
   gboolean is_stale; /* no job has been started for the latest request */
+  gboolean may_draft;
+  double asked_ms, animation_patience_ms;
   guint start_id;
 
-  QdJob *job; /* at most one runs at a time */
-  double job_start_ms, waiting_since_ms;
+  QdPipeline pipeline;
+  double waiting_since_ms;
   guint progress_id; /* while busy */
   gboolean is_slow;
 } QdModelPrivate;
@@ -147,7 +149,8 @@ return_to_scene (QdModel *self, gboolean with_target)
   g_autoptr (QdScene) scene = priv->scene != NULL ? qd_model_copy_scene (self) : NULL;
 
   end_opening (priv);
-  priv->is_stale = priv->must_reload = FALSE;
+  priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
+  qd_pipeline_return_to (&priv->pipeline, priv->scene);
   if (scene != NULL && with_target)
     {
       priv->target = scene->target;
@@ -157,32 +160,46 @@ return_to_scene (QdModel *self, gboolean with_target)
     store_params (self, qd_params_copy (TABLE (self), scene->params));
 }
 
+/* A draft does not end the wait, but a stream of quick results is no wait. */
 static void
-accept_scene (QdModel *self, QdScene *scene)
+show_scene (GObject *self)
+{
+  QdModelPrivate *priv = get_private (QD_MODEL (self));
+
+  if (priv->is_stale || !qd_scene_is_draft (priv->pipeline.shown))
+    priv->waiting_since_ms = qd_now_ms ();
+  g_object_notify (self, "shown");
+}
+
+static void
+accept_scene (GObject *self, QdScene *scene, gboolean is_new_picture)
 {
   static const char *const changed[] = { "scene", "file-names", "synthetic", "summary", "speedup" };
-  QdModelPrivate *priv = get_private (self);
+  QdModelPrivate *priv = get_private (QD_MODEL (self));
   /* A widget may point into the old scene until it has heard of the new one. */
   g_autoptr (QdScene) old = priv->scene;
 
   priv->scene = qd_scene_ref (scene);
-  priv->waiting_since_ms = qd_now_ms (); /* a stream of quick results is not a wait */
   if (old == NULL || old->result != scene->result)
     priv->speedup = (QdSpeedup){ scene->timing };
   if (scene->is_new_file)
     end_opening (priv);
-  if (priv->failure != NULL && !priv->failure->outlasts_runs)
-    set_failure (self, NULL);
+  if (priv->failure != NULL && !priv->failure->outlasts_runs && scene == priv->pipeline.shown)
+    set_failure (QD_MODEL (self), NULL);
+  if (is_new_picture)
+    show_scene (self);
   for (guint i = 0; i < G_N_ELEMENTS (changed); i++)
-    notify (self, changed[i]);
+    g_object_notify (self, changed[i]);
 }
 
 static void
-reject_scene (QdModel *self, const QdScene *scene, const GError *error)
+reject_scene (GObject *object, const QdScene *scene, const GError *error)
 {
+  QdModel *self = QD_MODEL (object);
   QdModelPrivate *priv = get_private (self);
   QdFailure *failure = qd_failure_new (TABLE (self), error, scene->is_new_file);
 
+  priv->must_reload |= scene->is_reloaded;
   if (priv->is_opening)
     {
       failure->paths = g_strdupv (priv->opening_paths);
@@ -191,86 +208,103 @@ reject_scene (QdModel *self, const QdScene *scene, const GError *error)
   set_failure (self, failure);
   if (scene->is_new_file)
     return_to_scene (self, FALSE);
+  else
+    qd_pipeline_return_to (&priv->pipeline, priv->scene);
 }
 
-static void queue_start (QdModel *self);
-
-static void
-on_computed (GObject *source, GAsyncResult *result, gpointer data)
-{
-  g_autoptr (QdModel) self = data;
-  QdModelPrivate *priv = get_private (self);
-  g_autoptr (QdJob) job = g_steal_pointer (&priv->job);
-  g_autoptr (GError) error = NULL;
-  QdScene *scene = qd_scene_compute_finish (result, &error);
-  const gboolean is_wanted = !qd_job_check_cancelled (job, NULL);
-
-  if (error != NULL && (is_wanted || priv->is_stale))
-    priv->must_reload |= scene->is_reloaded;
-  if (error == NULL)
-    accept_scene (self, scene);
-  else if (is_wanted)
-    reject_scene (self, scene, error);
-
-  if (priv->is_stale)
-    queue_start (self);
-  else if (priv->scene != NULL && !priv->speedup.is_measured)
-    qd_speedup_measure (&priv->speedup, priv->scene, self);
-  update_busy (self);
-}
-
-static void
-start (gpointer self)
+void
+qd_model_flush (QdModel *self)
 {
   QdModelPrivate *priv = get_private (self);
   QdModelClass *klass = QD_MODEL_GET_CLASS (self);
   g_autoptr (QdScene) scene = NULL;
 
-  priv->start_id = 0;
-  if (priv->job != NULL || !priv->is_stale)
+  g_clear_handle_id (&priv->start_id, g_source_remove);
+  if (priv->pipeline.running != NULL || !priv->is_stale)
     return;
 
   scene = qd_scene_new (&klass->workload, &klass->presenter, priv->params, &priv->target);
   if (priv->is_opening)
     qd_scene_set_files (scene, (const char *const *) priv->opening_paths);
   else
-    qd_scene_inherit (scene, priv->scene, priv->must_reload);
+    qd_scene_inherit (scene, priv->pipeline.shown, priv->must_reload);
+  scene->asked_ms = priv->asked_ms;
+  if (priv->pipeline.accepts_drafts)
+    scene->patience_ms = priv->animation_patience_ms;
+  else if (priv->may_draft)
+    scene->patience_ms = QD_PATIENCE_MS;
 
-  priv->is_stale = priv->must_reload = FALSE;
-  priv->job = qd_task_job_new (&priv->target);
-  priv->job_start_ms = qd_now_ms ();
-  qd_scene_compute_async (scene, priv->job, on_computed, g_object_ref (self));
+  priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
+  qd_pipeline_start (&priv->pipeline, scene);
 }
 
+static gboolean
+start (gpointer self)
+{
+  qd_model_flush (self);
+  return G_SOURCE_REMOVE;
+}
+
+/* Before any more events or painting. */
 static void
 queue_start (QdModel *self)
 {
   if (get_private (self)->start_id == 0)
-    get_private (self)->start_id = g_timeout_add_once (0, start, self);
+    get_private (self)->start_id = g_idle_add_full (G_PRIORITY_HIGH, start, self, NULL);
 }
 
 static void
-stop_job (QdModelPrivate *priv)
+go_on (GObject *object, gboolean was_draft)
 {
-  if (priv->job != NULL)
-    g_cancellable_cancel (qd_job_get_cancellable (priv->job));
+  QdModel *self = QD_MODEL (object);
+  QdModelPrivate *priv = get_private (self);
+
+  priv->is_stale |= was_draft;
+  if (priv->is_stale)
+    queue_start (self);
+  else if (priv->scene != NULL && !qd_scene_is_draft (priv->scene) && !qd_model_is_busy (self)
+           && !priv->speedup.is_measured)
+    qd_speedup_measure (&priv->speedup, priv->scene, self);
+  update_busy (self);
 }
 
 static void
 request_scene (QdModel *self, gboolean interrupts)
 {
   QdModelPrivate *priv = get_private (self);
-  const double job_ms = MAX (priv->speedup.timing.total_ms, qd_now_ms () - priv->job_start_ms);
 
   if (priv->scene == NULL && !priv->is_opening)
     return;
 
-  if (interrupts || (!priv->is_opening && job_ms > QUICK_JOB_MS))
-    stop_job (priv);
+  if (interrupts || (!priv->is_opening && qd_pipeline_should_make_way (&priv->pipeline)))
+    {
+      priv->must_reload |= priv->pipeline.running != NULL && priv->pipeline.running->is_reloaded;
+      qd_pipeline_interrupt (&priv->pipeline);
+    }
   priv->is_stale = TRUE;
+  priv->asked_ms = qd_now_ms ();
   qd_speedup_stop (&priv->speedup);
   queue_start (self);
   update_busy (self);
+}
+
+void
+qd_model_set_animating (QdModel *self, double patience_ms)
+{
+  QdModelPrivate *priv = get_private (self);
+
+  priv->animation_patience_ms = patience_ms;
+  priv->pipeline.accepts_drafts = patience_ms > 0;
+  if (patience_ms == 0 && priv->scene != NULL && qd_scene_is_draft (priv->scene))
+    request_scene (self, FALSE);
+}
+
+gboolean
+qd_model_follows_camera (QdModel *self, const QdParamSpec *spec)
+{
+  const char *names = QD_MODEL_GET_CLASS (self)->camera_settings;
+
+  return names != NULL && qd_text_is_one_of (spec->name, names);
 }
 
 void
@@ -304,7 +338,6 @@ qd_model_cancel (QdModel *self)
   if (!qd_model_is_busy (self))
     return;
 
-  stop_job (get_private (self));
   return_to_scene (self, TRUE);
   update_busy (self);
 }
@@ -336,6 +369,8 @@ qd_model_take_params (QdModel *self, gpointer params)
     else if (!(spec->flags & QD_PARAM_REDRAWS) && !qd_param_equal (spec, priv->params, params))
       {
         priv->must_reload |= (spec->flags & QD_PARAM_RELOADS) != 0;
+        /* The old picture follows the camera, and is better than a draft until it moves on. */
+        priv->may_draft |= !qd_model_follows_camera (self, spec) || priv->pipeline.running != NULL;
         request_scene (self, FALSE);
       }
   store_params (self, params);
@@ -450,6 +485,12 @@ qd_model_get_scene (QdModel *self)
   return get_private (self)->scene;
 }
 
+QdScene *
+qd_model_get_shown (QdModel *self)
+{
+  return get_private (self)->pipeline.shown;
+}
+
 const char *
 qd_model_get_error (QdModel *self)
 {
@@ -473,7 +514,7 @@ qd_model_is_busy (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return priv->is_stale || (priv->job != NULL && !qd_job_check_cancelled (priv->job, NULL));
+  return priv->is_stale || qd_pipeline_is_busy (&priv->pipeline);
 }
 
 gboolean
@@ -486,7 +527,9 @@ qd_model_is_refreshing (QdModel *self)
 double
 qd_model_get_progress (QdModel *self)
 {
-  return get_private (self)->job != NULL ? qd_job_get_progress (get_private (self)->job) : 0;
+  const QdScene *running = get_private (self)->pipeline.running;
+
+  return running != NULL ? qd_job_get_progress (running->job) : 0;
 }
 
 gboolean
@@ -494,7 +537,8 @@ qd_model_is_settled (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return !priv->is_stale && priv->job == NULL && priv->speedup.model == NULL;
+  return !priv->is_stale && priv->pipeline.n_pictures == 0 && priv->pipeline.analysis_job == NULL
+         && priv->speedup.model == NULL;
 }
 
 static char *
@@ -515,8 +559,8 @@ qd_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pro
     qd_param_get_value (&TABLE (self)->specs[id - FIRST_ROW_PROPERTY], priv->params, value);
   else if (id == PROP_SETTINGS)
     g_value_set_pointer (value, priv->params);
-  else if (id == PROP_SCENE)
-    g_value_set_boxed (value, priv->scene);
+  else if (id == PROP_SCENE || id == PROP_SHOWN)
+    g_value_set_boxed (value, id == PROP_SCENE ? priv->scene : priv->pipeline.shown);
   else if (id == PROP_FILE_NAMES)
     g_value_take_string (value, priv->scene != NULL ? qd_scene_describe_files (priv->scene)
                                                     : g_strdup (_ ("No file")));
@@ -554,7 +598,7 @@ qd_model_dispose (GObject *object)
 {
   QdModelPrivate *priv = get_private (QD_MODEL (object));
 
-  stop_job (priv);
+  qd_pipeline_return_to (&priv->pipeline, NULL);
   qd_speedup_stop (&priv->speedup);
   end_opening (priv);
   priv->is_stale = FALSE;
@@ -573,6 +617,7 @@ qd_model_finalize (GObject *object)
 
   qd_params_free (TABLE (QD_MODEL (object)), priv->params);
   g_clear_pointer (&priv->failure, qd_failure_free);
+  qd_pipeline_clear (&priv->pipeline);
 
   G_OBJECT_CLASS (qd_model_parent_class)->finalize (object);
 }
@@ -601,6 +646,7 @@ qd_model_class_init (QdModelClass *klass)
   GParamSpec *const properties[] = {
     g_param_spec_pointer ("settings", NULL, NULL, readable),
     g_param_spec_boxed ("scene", NULL, NULL, QD_TYPE_SCENE, readable),
+    g_param_spec_boxed ("shown", NULL, NULL, QD_TYPE_SCENE, readable),
     g_param_spec_string ("file-names", NULL, NULL, NULL, readable),
     g_param_spec_boolean ("synthetic", NULL, NULL, FALSE, readable),
     g_param_spec_string ("summary", NULL, NULL, NULL, readable),
@@ -629,7 +675,9 @@ qd_model_class_init (QdModelClass *klass)
 static void
 qd_model_init (QdModel *self)
 {
+  static const QdPipelineCallbacks callbacks = { show_scene, accept_scene, reject_scene, go_on };
   QdModelPrivate *priv = qd_model_get_instance_private (self);
 
   priv->target = QD_TARGET (QD_BACKEND_AUTO);
+  priv->pipeline = (QdPipeline){ &callbacks, G_OBJECT (self) };
 }

@@ -1,11 +1,13 @@
 /* A pane's state and jobs, without GTK. A change computes a new scene in the background. The newest
- * request wins, and the old scene stays until a new one is complete.
+ * request wins, and the old scene stays until a new one is complete. The picture does not wait for
+ * that: it shows the new scene as soon as it can be drawn, and a draft first if that takes long.
  *
  * Each pane derives its own model. Every row of its parameter table is a property, as
  * qd-param-value.h describes. The other properties are:
  *
  *   settings                        all the rows; notified once after any of them has changed
- *   scene                           the latest result
+ *   scene                           the latest complete result
+ *   shown                           what the picture shows; notified before the scene
  *   file-names, synthetic, summary  what the scene was read from
  *   busy, slow, progress            slow means long enough to show the progress
  *   error                           the latest failure, which may be a question
@@ -60,6 +62,7 @@ void qd_model_class_set_workload (QdModelClass *klass,
 
 const QdWorkload *qd_model_get_workload (QdModel *self);
 const QdParamSpec *qd_model_find_param (QdModel *self, const char *name);
+gboolean qd_model_follows_camera (QdModel *self, const QdParamSpec *spec);
 
 /* NULL opens the example. If opening fails, the model keeps what it had. */
 void qd_model_open (QdModel *self, const char *const *paths);
@@ -78,6 +81,9 @@ gconstpointer qd_model_get_params (QdModel *self);
 gpointer qd_model_dup_params (QdModel *self);
 void qd_model_take_params (QdModel *self, gpointer params);
 
+/* Starts that job now, rather than at the end of the turn. */
+void qd_model_flush (QdModel *self);
+
 /* For a value that the user typed. NULL gives the initial value. */
 gboolean qd_model_set_param (QdModel *self, const char *name, const char *text, GError **error);
 void qd_model_reset_param (QdModel *self, const char *name);
@@ -91,6 +97,14 @@ void qd_model_set_targets (QdModel *self, GArray *targets);
 
 /* NULL until the first result. Take a reference to keep it beyond the next notification. */
 QdScene *qd_model_get_scene (QdModel *self);
+
+/* The scene, or a newer one that has not been analysed, or a draft. It can also go back to the
+ * scene, so what is done once for new files belongs with that. */
+QdScene *qd_model_get_shown (QdModel *self);
+
+/* For an animation, which cannot wait for whole pictures. While @patience_ms is not 0, a picture
+ * may take that long, and a draft counts as complete. */
+void qd_model_set_animating (QdModel *self, double patience_ms);
 
 /* The scene without its presentation, and with the latest of the settings that only redraw. */
 QdScene *qd_model_copy_scene (QdModel *self);

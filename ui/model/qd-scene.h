@@ -1,17 +1,41 @@
-/* What a pane shows: files, settings and the result that they gave. Immutable once computed, and
- * reference counted so that workers can measure and export it while the pane moves on. */
+/* What a pane shows: files, settings and the result that they gave. Immutable once complete, and
+ * reference counted so that workers can measure and export it while the pane moves on.
+ *
+ * Its stages are: load, fetch, run and present, which give the picture; and then analyse. A draft
+ * is a scene that does only a share of the run, so as to be on the screen sooner. */
 
 #pragma once
 
 #include "qd-in-use.h"
+#include "qd-pace.h"
 #include "qd-workload.h"
 
-/* What only the window does with a workload's result. Each is optional. */
+/* With painting it, a picture that takes this long is on the screen in 50 ms. */
+#define QD_PATIENCE_MS 40
+
+typedef struct _QdScene QdScene;
+
+/* What only the window does with a workload. Each is optional, and the stages run on a worker. */
 typedef struct
 {
-  /* Untimed work on the worker thread after each run, such as colouring. */
-  gpointer (*present) (gpointer result, gconstpointer params, GError **error);
+  /* In place of the workload's fetch, and like that not timed. It takes over from the input of
+   * @scene->last whatever the new settings leave valid. */
+  gpointer (*fetch) (const QdScene *scene, GError **error);
+
+  /* What the picture needs after each run, such as colouring. */
+  gpointer (*present) (const QdScene *scene, GError **error);
   GDestroyNotify free;
+
+  /* The work of a run on @scene's input, in any unit; 0 where a draft would be of no use. */
+  double (*estimate) (const QdScene *scene);
+
+  /* In place of running and presenting. It does about @scene->share of that work, and may correct
+   * the share. */
+  gboolean (*draft) (QdScene *scene, GError **error);
+
+  /* What the picture does not need, such as statistics. @last has been analysed, or is NULL. */
+  gpointer (*analyse) (const QdScene *scene, const QdScene *last, QdJob *job, GError **error);
+  GDestroyNotify free_analysis;
 
   /* The extension that suits @result best, where that is not ".png". */
   const char *(*choose_format) (gconstpointer result);
@@ -20,7 +44,7 @@ typedef struct
   void (*pin_params) (gconstpointer result, gpointer params);
 } QdPresenter;
 
-typedef struct
+struct _QdScene
 {
   const QdWorkload *workload;
   const QdPresenter *presenter;
@@ -30,16 +54,27 @@ typedef struct
   gboolean is_example;
   gboolean is_new_file; /* it is the first scene of these files */
   gboolean is_reloaded; /* the last scene's files are read again, with other settings */
-  QdJob *job;           /* valid only while the scene is being computed */
+  double asked_ms;      /* when the last of its settings was changed */
+  double patience_ms;   /* it becomes a draft rather than take longer; 0 if it never does */
+
+  /* Only while the picture is being computed. */
+  QdJob *job;
+  QdScene *last; /* the one on show, if it has the same source and target */
 
   gpointer source;
-  QdInUse *files; /* those of the source */
-  GStrv source_warnings;
-  gpointer result;
+  QdInUse *files;  /* those of the source */
+  gpointer input;  /* what was fetched, if the workload fetches */
+  gpointer result; /* a draft may have none */
   gpointer presentation;
-  GStrv warnings; /* the source's and the run's */
+  gpointer analysis;
+  gboolean lacks_analysis;                       /* until the main thread has heard of it */
+  GStrv source_warnings, run_warnings, warnings; /* each has those of the one before */
   QdTiming timing;
-} QdScene;
+
+  double work;  /* of a whole run, as the presenter estimates it */
+  double share; /* of that, which was done */
+  QdPace pace;  /* of the pictures up to this one */
+};
 
 #define QD_TYPE_SCENE (qd_scene_get_type ())
 GType qd_scene_get_type (void);
@@ -55,15 +90,24 @@ void qd_scene_unref (QdScene *scene);
 void qd_scene_set_files (QdScene *scene, const char *const *paths);
 
 /* Takes over @last's files, and as many of its stages as the settings and @reloads leave valid. */
-void qd_scene_inherit (QdScene *scene, const QdScene *last, gboolean reloads);
+void qd_scene_inherit (QdScene *scene, QdScene *last, gboolean reloads);
 
-/* Runs the stages that the scene lacks. The job must be cancellable, and last until the callback.
- */
-void
-qd_scene_compute_async (QdScene *scene, QdJob *job, GAsyncReadyCallback callback, gpointer data);
+/* Runs the stages that the picture lacks, on the scene's job. The first scene of a source is
+ * analysed too. Blocks. */
+gboolean qd_scene_compute (QdScene *scene, GError **error);
 
-/* Returns the scene, which is incomplete if @error is set. */
-QdScene *qd_scene_compute_finish (GAsyncResult *result, GError **error);
+/* Blocks. It sets only the analysis and the warnings, so the picture may be on show meanwhile. */
+gboolean qd_scene_analyse (QdScene *scene, const QdScene *last, QdJob *job, GError **error);
+
+static inline gboolean
+qd_scene_is_draft (const QdScene *scene)
+{
+  return scene->share < 1;
+}
+
+/* A job for small work on the CPU, which leaves the devices to whole pictures. Without a
+ * @cancellable it has its own. */
+QdJob *qd_scene_new_side_job (const QdScene *scene, GCancellable *cancellable);
 
 /* The same result without its presentation. The settings that only redraw come from @latest. */
 QdScene *qd_scene_copy (const QdScene *scene, gconstpointer latest);
@@ -77,7 +121,7 @@ const char *qd_scene_get_usual_format (const QdScene *scene);
 /* The line for a shell that exports the same result. */
 char *qd_scene_dup_command (const QdScene *scene);
 
-/* Blocks. */
+/* Blocks. A copy of a draft is first computed in full. */
 gboolean qd_scene_export (QdScene *scene, const char *path, QdJob *job, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdScene, qd_scene_unref)

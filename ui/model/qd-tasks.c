@@ -37,14 +37,37 @@ on_completed (GTask *task)
     release_id = g_timeout_add_once (RELEASE_AFTER_MS, start_releasing, qd_devices_release_memory);
 }
 
-void
-qd_task_run (GTask *task, GTaskThreadFunc work)
+static void
+count_task (GTask *task)
 {
   n_running++;
   qd_tasks_mark_busy ();
   g_clear_handle_id (&release_id, g_source_remove);
   g_signal_connect (task, "notify::completed", G_CALLBACK (on_completed), NULL);
+}
+
+void
+qd_task_run (GTask *task, GTaskThreadFunc work)
+{
+  count_task (task);
   g_task_run_in_thread (task, work);
+}
+
+static void
+run_work (gpointer data, gpointer work)
+{
+  g_autoptr (GTask) task = data;
+
+  ((GTaskThreadFunc) work) (task, NULL, g_task_get_task_data (task), g_task_get_cancellable (task));
+}
+
+void
+qd_task_run_on (GThreadPool **thread, GTask *task, GTaskThreadFunc work)
+{
+  if (*thread == NULL)
+    *thread = g_thread_pool_new (run_work, work, 1, TRUE, NULL);
+  count_task (task);
+  g_thread_pool_push (*thread, g_object_ref (task), NULL);
 }
 
 void

@@ -10,7 +10,11 @@
  * instead. */
 void qd_task_run (GTask *task, GTaskThreadFunc work);
 
-/* The same for a task that needs the machine to itself. Any other work cancels it. */
+/* The same on a thread that is kept, so that its OpenMP team is too. @thread is made on first use,
+ * and always does the same @work. Free it with g_thread_pool_free (). */
+void qd_task_run_on (GThreadPool **thread, GTask *task, GTaskThreadFunc work);
+
+/* qd_task_run () for a task that needs the machine to itself. Any other work cancels it. */
 void qd_task_run_alone (GTask *task, GTaskThreadFunc work);
 
 /* Ends @task with @error, which it takes, or if that is NULL with @result, which the callback must

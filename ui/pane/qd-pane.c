@@ -305,6 +305,18 @@ qd_pane_constructed (GObject *object)
                            self, G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
+/* GTK delivers a drag and paints the next frame in one turn of the main loop. The work should run
+ * beside that painting, not after it. */
+static void
+qd_pane_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_pane_parent_class)->realize (widget);
+
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "before-paint",
+                           G_CALLBACK (qd_model_flush), qd_widget_get_model (widget),
+                           G_CONNECT_SWAPPED);
+}
+
 static void
 qd_pane_dispose (GObject *object)
 {
@@ -327,6 +339,7 @@ qd_pane_class_init (QdPaneClass *klass)
 
   G_OBJECT_CLASS (klass)->constructed = qd_pane_constructed;
   G_OBJECT_CLASS (klass)->dispose = qd_pane_dispose;
+  widget_class->realize = qd_pane_realize;
 
   for (guint i = 0; i < G_N_ELEMENTS (used); i++)
     g_type_ensure (used[i]);

@@ -5,18 +5,38 @@
 #include "qd-phase-bar.h"
 #include "qd-text.h"
 
+/* A compositor says when it presented a frame only a few frames later. */
+#define PRESENTED_AFTER_MS 80
+
 struct _QdTimingStrip
 {
   QdModelView parent_instance;
 
-  GtkLabel *backend, *device, *total, *speedup;
+  GtkLabel *backend, *device, *total, *speedup, *wait, *wait_caption;
   GtkListBox *backends;
   GtkPopover *backend_popover;
   GtkWidget *compare;
   GtkDrawingArea *phases;
+
+  gboolean is_unpainted;       /* what is shown has changed since the last frame */
+  double asked_ms, painted_ms; /* of the last picture that was painted */
+  gboolean was_draft;
+  GdkFrameTimings *frame; /* that it was painted in */
+  guint wait_id;
 };
 
 G_DEFINE_FINAL_TYPE (QdTimingStrip, qd_timing_strip, QD_TYPE_MODEL_VIEW)
+
+static void
+show_total (QdTimingStrip *self)
+{
+  QdModel *model = qd_widget_get_model (self);
+  const QdLabel total = qd_label_duration (qd_model_get_speedup (model)->timing.total_ms);
+  const char *text = qd_scene_is_draft (qd_model_get_shown (model)) ? _ ("Draft") : total.text;
+
+  if (!g_str_equal (text, gtk_label_get_text (self->total)))
+    gtk_label_set_text (self->total, text);
+}
 
 static void
 show_timing (QdTimingStrip *self)
@@ -41,11 +61,58 @@ show_timing (QdTimingStrip *self)
     return;
 
   qd_phase_bar_show (self->phases, timing, 1);
-  gtk_label_set_text (self->total, qd_label_duration (timing->total_ms).text);
+  show_total (self);
   gtk_label_set_text (self->speedup, speedup != NULL ? speedup : _ ("Baseline follows when idle"));
-  gtk_widget_set_css_classes (
-      GTK_WIDGET (self->speedup),
-      (const char *[]){ "numeric", speedup != NULL ? "speedup" : "dim-label", NULL });
+  gtk_widget_set_css_classes (GTK_WIDGET (self->speedup),
+                              speedup != NULL
+                                  ? (const char *[]){ "numeric", "heading", "accent", NULL }
+                                  : (const char *[]){ "dim-label", NULL });
+}
+
+/* Without a compositor, a frame is on the screen once it has been painted. */
+static void
+show_wait (gpointer data)
+{
+  QdTimingStrip *self = data;
+  const double presented_ms =
+      self->frame != NULL ? gdk_frame_timings_get_presentation_time (self->frame) / 1e3 : 0;
+
+  self->wait_id = 0;
+  gtk_label_set_text (
+      self->wait, qd_label_duration (MAX (presented_ms, self->painted_ms) - self->asked_ms).text);
+  gtk_label_set_text (self->wait_caption,
+                      self->was_draft ? _ ("to a draft") : _ ("to the picture"));
+}
+
+/* Going back to an earlier picture ends no wait. */
+static void
+on_painted (QdTimingStrip *self, GdkFrameClock *clock)
+{
+  const QdScene *shown = qd_model_get_shown (qd_widget_get_model (self));
+  GdkFrameTimings *frame = gdk_frame_clock_get_current_timings (clock);
+  const gboolean is_new = self->is_unpainted && shown != NULL
+                          && (shown->asked_ms > self->asked_ms
+                              || (shown->asked_ms == self->asked_ms && self->was_draft));
+
+  self->is_unpainted = FALSE;
+  if (!is_new)
+    return;
+
+  self->asked_ms = shown->asked_ms;
+  self->painted_ms = qd_now_ms ();
+  self->was_draft = qd_scene_is_draft (shown);
+  g_clear_pointer (&self->frame, gdk_frame_timings_unref);
+  self->frame = frame != NULL ? gdk_frame_timings_ref (frame) : NULL;
+  if (self->wait_id == 0)
+    self->wait_id = g_timeout_add_once (PRESENTED_AFTER_MS, show_wait, self);
+}
+
+/* A picture that comes while its pane is hidden is not waited for. */
+static void
+on_shown (QdTimingStrip *self)
+{
+  self->is_unpainted = gtk_widget_get_mapped (GTK_WIDGET (self));
+  show_total (self);
 }
 
 static void
@@ -97,9 +164,33 @@ list_backends (QdTimingStrip *self)
 }
 
 static void
+qd_timing_strip_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (qd_timing_strip_parent_class)->realize (widget);
+
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "after-paint",
+                           G_CALLBACK (on_painted), widget, G_CONNECT_SWAPPED);
+}
+
+static void
+qd_timing_strip_unrealize (GtkWidget *widget)
+{
+  QdTimingStrip *self = QD_TIMING_STRIP (widget);
+
+  g_signal_handlers_disconnect_by_func (gtk_widget_get_frame_clock (widget), on_painted, widget);
+  g_clear_handle_id (&self->wait_id, g_source_remove);
+  g_clear_pointer (&self->frame, gdk_frame_timings_unref);
+
+  GTK_WIDGET_CLASS (qd_timing_strip_parent_class)->unrealize (widget);
+}
+
+static void
 qd_timing_strip_class_init (QdTimingStripClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  widget_class->realize = qd_timing_strip_realize;
+  widget_class->unrealize = qd_timing_strip_unrealize;
 
   g_type_ensure (QD_TYPE_COMPARE_POPOVER);
   gtk_widget_class_set_template_from_resource (widget_class, QD_TEMPLATES "qd-timing-strip.ui");
@@ -107,6 +198,8 @@ qd_timing_strip_class_init (QdTimingStripClass *klass)
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, device);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, total);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, speedup);
+  gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, wait);
+  gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, wait_caption);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backends);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, backend_popover);
   gtk_widget_class_bind_template_child (widget_class, QdTimingStrip, compare);
@@ -121,6 +214,7 @@ qd_timing_strip_init (QdTimingStrip *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   add_backend (self, &QD_TARGET (QD_BACKEND_AUTO),
                _ ("The fastest for this job, transfers counted"), TRUE);
+  qd_model_view_watch (self, "shown", G_CALLBACK (on_shown));
   qd_model_view_watch (self, "speedup", G_CALLBACK (show_timing));
   qd_model_view_watch (self, "target", G_CALLBACK (show_timing));
   qd_model_view_watch (self, "targets", G_CALLBACK (list_backends));

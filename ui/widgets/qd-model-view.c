@@ -1,5 +1,7 @@
 #include "qd-model-view.h"
 
+#include "qd-text.h"
+
 typedef struct
 {
   const char *property;
@@ -61,7 +63,8 @@ qd_model_view_root (GtkWidget *widget)
 
       watch->handler =
           g_signal_connect_swapped (priv->model, signal, G_CALLBACK (watch->callback), widget);
-      if (!g_str_equal (watch->property, "scene") || qd_model_get_scene (priv->model) != NULL)
+      if (!qd_text_is_one_of (watch->property, "scene shown")
+          || qd_model_get_scene (priv->model) != NULL)
         watch->callback (QD_MODEL_VIEW (widget));
     }
 }

@@ -25,5 +25,6 @@ gpointer qd_widget_get_model (gpointer widget);
 GSList *qd_widget_list_all (gpointer root, GType type);
 
 /* Call it in the widget's init. @callback takes the widget. It runs when the widget joins the
- * window, and whenever the model's @property changes; for "scene", only once there is one. */
+ * window, and whenever the model's @property changes; for "scene" and "shown", only once there is
+ * one. */
 void qd_model_view_watch (gpointer self, const char *property, GCallback callback);

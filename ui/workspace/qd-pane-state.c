@@ -102,14 +102,6 @@ dup_saved_value (const QdPaneState *state, QdModel *model, const QdParamSpec *sp
   return node != NULL ? qd_pane_state_read_value (node) : NULL;
 }
 
-static gboolean
-follows_camera (QdModel *model, const QdParamSpec *spec)
-{
-  const char *names = QD_MODEL_GET_CLASS (model)->camera_settings;
-
-  return names != NULL && qd_text_is_one_of (spec->name, names);
-}
-
 static gpointer
 fill_params (const QdPaneState *state,
              QdModel *model,
@@ -120,7 +112,7 @@ fill_params (const QdPaneState *state,
     {
       g_autofree char *text = dup_saved_value (state, model, spec);
 
-      if (text != NULL && (with_camera_settings || !follows_camera (model, spec)))
+      if (text != NULL && (with_camera_settings || !qd_model_follows_camera (model, spec)))
         qd_param_replace (spec, params, text, NULL);
     }
   return params;
@@ -171,7 +163,8 @@ qd_pane_state_open (const QdPaneState *state, QdModel *model)
   params = qd_model_dup_params (model);
   QD_FOR_EACH_PARAM (spec, qd_model_get_workload (model)->params)
     if ((spec->flags & QD_PARAM_PER_FILE)
-        || (spec->initial == NULL && spec->type != QD_PARAM_FLAG && !follows_camera (model, spec)))
+        || (spec->initial == NULL && spec->type != QD_PARAM_FLAG
+            && !qd_model_follows_camera (model, spec)))
       qd_param_reset (spec, params);
   qd_model_open_with (model, (const char *const *) state->paths,
                       fill_params (state, model, params, FALSE));

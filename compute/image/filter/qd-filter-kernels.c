@@ -238,6 +238,16 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
       range, error);
 }
 
+double
+qd_filter_kernels_estimate_ns (const QdFilterChain *chain, const QdPixels *source)
+{
+  Run run = { source, .type = qd_data_type_has_kernels (source->type) ? (QdSampleType) source->type
+                                                                      : QD_SAMPLE_F32 };
+
+  plan_steps (&run, chain);
+  return estimate_ns (&run);
+}
+
 /* One step on one band of a device. */
 typedef struct
 {

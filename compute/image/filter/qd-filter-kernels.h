@@ -27,3 +27,6 @@ const guint8 *qd_filter_kernels_run_band (const QdFilterChain *chain,
 /* Whether bands of a few rows cost little more than tall ones. The rows above and below a band are
  * worked on again by a median, and by any filter that another follows. */
 gboolean qd_filter_kernels_suit_low_bands (const QdFilterChain *chain);
+
+/* A rough cost of one sample of @source on one core. */
+double qd_filter_kernels_estimate_ns (const QdFilterChain *chain, const QdPixels *source);

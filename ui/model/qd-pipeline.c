@@ -1,0 +1,209 @@
+#include "qd-pipeline.h"
+
+#include "qd-tasks.h"
+
+/* Jobs this quick are left to finish, so that the picture follows a moving slider. */
+#define QUICK_JOB_MS 250
+
+typedef struct
+{
+  QdScene *scene, *last;
+  QdJob *job;
+} Analysis;
+
+static gboolean
+is_wanted (QdJob *job)
+{
+  return job != NULL && !qd_job_check_cancelled (job, NULL);
+}
+
+static void
+stop (QdJob *job)
+{
+  if (job != NULL)
+    g_cancellable_cancel (qd_job_get_cancellable (job));
+}
+
+/* Returns the old one, which a widget may point into until it has heard of the new one. */
+static QdScene *
+replace_shown (QdPipeline *self, QdScene *scene)
+{
+  QdScene *old = self->shown;
+
+  self->shown = scene != NULL ? qd_scene_ref (scene) : NULL;
+  return old;
+}
+
+static void
+analysis_free (gpointer data)
+{
+  g_autofree Analysis *analysis = data;
+
+  qd_scene_unref (analysis->scene);
+  qd_scene_unref (analysis->last);
+}
+
+static void
+analyse (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  const Analysis *analysis = data;
+  GError *error = NULL;
+
+  qd_scene_analyse (analysis->scene, analysis->last, analysis->job, &error);
+  qd_task_return (task, NULL, error);
+}
+
+static void start_analysis (QdPipeline *self);
+
+/* A failure matters only for the latest picture. */
+static void
+on_analysed (GObject *source, GAsyncResult *result, gpointer data)
+{
+  QdPipeline *self = data;
+  g_autoptr (GObject) model = self->model;
+  g_autoptr (QdJob) job = g_steal_pointer (&self->analysis_job);
+  QdScene *scene = ((Analysis *) g_task_get_task_data (G_TASK (result)))->scene;
+  g_autoptr (GError) error = NULL;
+
+  g_task_propagate_pointer (G_TASK (result), &error);
+  scene->lacks_analysis = error != NULL;
+  if (error == NULL)
+    self->callbacks->accept (model, scene, FALSE);
+  else if (is_wanted (job) && scene == self->shown && self->running == NULL)
+    self->callbacks->reject (model, scene, error);
+
+  if (scene != self->shown)
+    start_analysis (self);
+  self->callbacks->go_on (model, FALSE);
+}
+
+/* Pictures that come while one is being analysed are passed over, all but the last. */
+static void
+start_analysis (QdPipeline *self)
+{
+  g_autoptr (GTask) task = NULL;
+  Analysis analysis;
+
+  if (self->analysis_job != NULL || self->shown == NULL || !self->shown->lacks_analysis)
+    return;
+
+  self->analysis_job = qd_scene_new_side_job (self->shown, NULL);
+  analysis = (Analysis){ qd_scene_ref (self->shown), .job = self->analysis_job };
+  g_object_get (g_object_ref (self->model), "scene", &analysis.last, NULL);
+  task = g_task_new (NULL, qd_job_get_cancellable (analysis.job), on_analysed, self);
+  g_task_set_task_data (task, g_memdup2 (&analysis, sizeof analysis), analysis_free);
+  qd_task_run (task, analyse);
+}
+
+static void
+compute (GTask *task, gpointer source, gpointer scene, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  qd_scene_compute (scene, &error);
+  qd_task_return (task, NULL, error);
+}
+
+static void
+on_computed (GObject *source, GAsyncResult *result, gpointer data)
+{
+  QdPipeline *self = data;
+  g_autoptr (GObject) model = self->model;
+  g_autoptr (QdScene) scene = g_task_get_task_data (G_TASK (result));
+  g_autoptr (QdJob) job = g_steal_pointer (&scene->job);
+  g_autoptr (QdScene) old = NULL;
+  g_autoptr (GError) error = NULL;
+  const gboolean is_complete =
+      qd_scene_is_draft (scene) ? self->accepts_drafts : !scene->lacks_analysis;
+
+  g_clear_pointer (&scene->last, qd_scene_unref);
+  self->n_pictures--;
+  if (scene != self->running)
+    return;
+
+  self->running = NULL;
+  g_task_propagate_pointer (G_TASK (result), &error);
+  if (error != NULL)
+    self->callbacks->reject (model, scene, error);
+  else if (is_complete)
+    {
+      old = replace_shown (self, scene);
+      stop (self->analysis_job);
+      self->callbacks->accept (model, scene, TRUE);
+    }
+  else
+    {
+      old = replace_shown (self, scene);
+      start_analysis (self);
+      self->callbacks->show (model);
+    }
+  self->callbacks->go_on (model, error == NULL && qd_scene_is_draft (scene) && !is_complete);
+}
+
+void
+qd_pipeline_start (QdPipeline *self, QdScene *scene)
+{
+  g_autoptr (GTask) task = NULL;
+
+  self->running = qd_scene_ref (scene);
+  self->n_pictures++;
+  self->start_ms = qd_now_ms ();
+  scene->job = qd_task_job_new (&scene->target);
+  g_object_ref (self->model);
+  task = g_task_new (NULL, qd_job_get_cancellable (scene->job), on_computed, self);
+  g_task_set_task_data (task, scene, NULL);
+  qd_task_run_on (&self->thread, task, compute);
+}
+
+void
+qd_pipeline_interrupt (QdPipeline *self)
+{
+  if (self->running != NULL)
+    stop (self->running->job);
+  self->running = NULL;
+}
+
+/* A job that may draft is over soon, one way or the other. A slow one that may not is stopped at
+ * once if a draft can take its place. */
+gboolean
+qd_pipeline_should_make_way (const QdPipeline *self)
+{
+  const QdScene *shown = self->shown;
+
+  if (self->running == NULL)
+    return FALSE;
+  if (qd_now_ms () - self->start_ms > QUICK_JOB_MS)
+    return TRUE;
+  if (shown->presenter->draft == NULL)
+    return shown->timing.total_ms > QUICK_JOB_MS;
+  return self->running->patience_ms == 0
+         && (qd_scene_is_draft (shown)
+             || qd_pace_expect_ms (&shown->pace, shown->work) > QD_PATIENCE_MS);
+}
+
+void
+qd_pipeline_return_to (QdPipeline *self, QdScene *scene)
+{
+  g_autoptr (QdScene) old = replace_shown (self, scene);
+
+  qd_pipeline_interrupt (self);
+  stop (self->analysis_job);
+  if (scene != old && scene != NULL)
+    self->callbacks->show (self->model);
+}
+
+gboolean
+qd_pipeline_is_busy (const QdPipeline *self)
+{
+  return self->running != NULL
+         || (self->analysis_job != NULL
+             && (is_wanted (self->analysis_job)
+                 || (self->shown != NULL && self->shown->lacks_analysis)));
+}
+
+void
+qd_pipeline_clear (QdPipeline *self)
+{
+  if (self->thread != NULL)
+    g_thread_pool_free (g_steal_pointer (&self->thread), FALSE, FALSE);
+}
