@@ -94,7 +94,13 @@ def running(command: list[str], **options: object) -> Iterator["subprocess.Popen
 @contextmanager
 def open_screen(folder: str, has_opengl: bool) -> Iterator[Screen]:
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-fbdir", folder]
-    command += ["-nolisten", "tcp", "-nocursor", "+extension" if has_opengl else "-extension", "GLX"]
+    command += [
+        "-nolisten",
+        "tcp",
+        "-nocursor",
+        "+extension" if has_opengl else "-extension",
+        "GLX",
+    ]
     if "XKB_CONFIG_ROOT" in os.environ:
         command += ["-xkbdir", os.environ["XKB_CONFIG_ROOT"]]
     with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
@@ -191,7 +197,9 @@ def print_row(labels: list[str], moves: list[Move], rate: float) -> None:
         max(firsts),
         statistics.median(move.final - move.handle for move in moves),
     ]
-    print("|", " | ".join([*labels, *(f"{ms:.1f}" for ms in times), f"{rate:.0f}"]), "|", flush=True)
+    print(
+        "|", " | ".join([*labels, *(f"{ms:.1f}" for ms in times), f"{rate:.0f}"]), "|", flush=True
+    )
 
 
 def main() -> None:
@@ -207,7 +215,9 @@ def main() -> None:
     options = parser.parse_args()
     ways = list(itertools.product(options.backends.split(","), options.renderers.split(",")))
 
-    print("| Slider | Backend | Renderer | Pointer to handle, ms | Handle to first picture ", end="")
+    print(
+        "| Slider | Backend | Renderer | Pointer to handle, ms | Handle to first picture ", end=""
+    )
     print("| At worst | To final picture | Pictures a second |\n|---|---|---" + "|--:" * 5 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.inputs or Path(scratch)
@@ -222,7 +232,9 @@ def main() -> None:
                 continue
             for backend, renderer in ways:
                 command = [options.window, path, "--backend", backend]
-                print_row([name, backend, renderer], *time_window(command, renderer, places, options))
+                print_row(
+                    [name, backend, renderer], *time_window(command, renderer, places, options)
+                )
 
 
 if __name__ == "__main__":
