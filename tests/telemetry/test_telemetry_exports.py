@@ -249,7 +249,7 @@ def write_mixed_capture(folder):
     for index in range(6000):
         apid = 7 if index % 1000 < 500 and index % 3 == 0 else 8
         body = struct.pack(">Ih", 1000 + index, -index) + bytes(900 * (apid == 8))
-        body += b"x" * 1500 * (index == 4001)
+        body += b"x" * 2500 * (index == 4001)
         packets.append(packet(apid, len(times[apid]), body))
         times[apid].append(1000 + index if apid == 7 else times[7][-1])
     (folder / "a.pkts").write_bytes(b"".join(packets))
@@ -257,7 +257,7 @@ def write_mixed_capture(folder):
     types = {name: integer(name, 32) for name in ("SECONDS", "N")}
     types["V"] = integer("V", 16, "twosComplement")
     types["NOTE"] = f"""<StringParameterType name="NOTE"><StringDataEncoding><SizeInBits><Fixed>
-        {FIXED(8 * 1500)}</Fixed></SizeInBits></StringDataEncoding></StringParameterType>"""
+        {FIXED(8 * 2500)}</Fixed></SizeInBits></StringDataEncoding></StringParameterType>"""
     other = f"""<SequenceContainer name="Other"><EntryList>{entry("N")}{entry("V")}
         <ParameterRefEntry parameterRef="NOTE"><LocationInContainerInBits>{FIXED(8 * 900)}
         </LocationInContainerInBits></ParameterRefEntry></EntryList>

@@ -20,7 +20,8 @@
   X (CPLGetLastErrorMsg) X (CPLGetLastErrorType) X (CPLHTTPSetFetchCallback) \
   X (CPLPopErrorHandler) X (CPLPushErrorHandlerEx) X (CPLQuietErrorHandler) \
   X (CPLSetConfigOption) X (CPLSetErrorHandler) X (VSIFCloseL) X (VSIFOpenL) X (VSIFWriteL) \
-  X (VSIFree) X (VSIGetMemFileBuffer) X (VSIUnlink) \
+  X (VSIFree) X (VSIGetMemFileBuffer) X (VSIUnlink) X (VSIInstallPluginHandler) \
+  X (VSIAllocFilesystemPluginCallbacksStruct) X (VSIFreeFilesystemPluginCallbacksStruct) \
   X (GDALAllRegister) X (GDALClose) X (GDALCreate) X (GDALDatasetCreateLayer) \
   X (GDALDatasetExecuteSQL) X (GDALDatasetGetLayer) X (GDALDatasetGetLayerByName) \
   X (GDALDatasetGetLayerCount) X (GDALDatasetRasterIOEx) X (GDALDatasetReleaseResultSet) \

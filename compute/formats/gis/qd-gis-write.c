@@ -1,8 +1,8 @@
-/* Writes GeoTIFF, GeoPackage and GeoJSON. Each file is made in GDAL's memory, and then saved like
- * any other output. */
+/* Writes GeoTIFF, GeoPackage and GeoJSON. The last two are made in GDAL's memory, and then saved
+ * like any other output. */
 
 #include "qd-file.h"
-#include "qd-gdal.h"
+#include "qd-gdal-output.h"
 #include "qd-memory-cap.h"
 
 #include <glib/gstdio.h>
@@ -78,7 +78,7 @@ write_bands (QdGdalDataset *dataset, const QdGisRaster *raster, GDALDataType typ
 }
 
 static gboolean
-save_geotiff (const QdGisRaster *raster, const char *path, GError **error)
+create_geotiff (const QdGisRaster *raster)
 {
   const char *number_options[] = { "INTERLEAVE=BAND", "BIGTIFF=IF_SAFER", NULL };
   const char *colour_options[] = {
@@ -96,37 +96,34 @@ save_geotiff (const QdGisRaster *raster, const char *path, GError **error)
                          extent->y_max,
                          0,
                          -qd_extent_height (extent) / raster->size.height };
-  g_autofree char *name = name_memory_file (".tif");
   g_autoptr (QdGdalSrs) srs = qd_gdal_new_srs (raster->crs);
-  QdGdalDataset *dataset =
-      gdal.GDALCreate (gdal.GDALGetDriverByName ("GTiff"), name, raster->size.width,
+  g_autoptr (QdGdalDataset) dataset =
+      gdal.GDALCreate (gdal.GDALGetDriverByName ("GTiff"), QD_GDAL_OUTPUT_NAME, raster->size.width,
                        raster->size.height, is_colour ? 4 : (int) raster->n_bands, type,
                        (char **) (is_colour ? colour_options : number_options));
 
   if (dataset != NULL && raster->description != NULL)
     gdal.GDALSetMetadataItem (dataset, "TIFFTAG_IMAGEDESCRIPTION", raster->description, NULL);
-  return save (
-      dataset, name,
-      dataset != NULL && gdal.GDALSetGeoTransform (dataset, transform) == CE_None
-          && (raster->crs == NULL
-              || (srs != NULL && gdal.GDALSetSpatialRef (dataset, srs) == CE_None))
-          && (is_colour ? write_colours (dataset, raster) : write_bands (dataset, raster, type)),
-      path, error);
+  return dataset != NULL && gdal.GDALSetGeoTransform (dataset, transform) == CE_None
+         && (raster->crs == NULL
+             || (srs != NULL && gdal.GDALSetSpatialRef (dataset, srs) == CE_None))
+         && (is_colour ? write_colours (dataset, raster) : write_bands (dataset, raster, type));
 }
 
 gboolean
 qd_gis_write_geotiff (const QdGisRaster *raster, const char *path, GError **error)
 {
-  /* Enough for the file, and for GDAL's cache of it. */
+  /* The file's, of which GDAL caches some. */
   const gsize bytes = (gsize) raster->size.width * raster->size.height * raster->n_bands
                       * (raster->type == QD_GIS_DOUBLE ? 8
                          : raster->type == QD_GIS_GREY ? 1
                                                        : 4);
+  g_autoptr (QdGdalOutput) output = NULL;
 
   return qd_gdal_load (error)
-         && qd_memory_cap_check (bytes + MIN (bytes, QD_GDAL_CACHE_BYTES) + QD_GDAL_WORKING_BYTES,
-                                 0, error)
-         && save_geotiff (raster, path, error);
+         && qd_memory_cap_check (MIN (bytes, QD_GDAL_CACHE_BYTES) + QD_GDAL_WORKING_BYTES, 0, error)
+         && (output = qd_gdal_output_new (path, error)) != NULL
+         && qd_gdal_output_commit (output, create_geotiff (raster), error);
 }
 
 static gboolean

@@ -297,6 +297,7 @@ gboolean
 qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error)
 {
   g_autoptr (GString) header = g_string_new (NULL);
+  off_t size;
 
   if (writer->data_size >= 0x1p53)
     return qd_output_fail (path, g_strerror (EFBIG), error);
@@ -308,7 +309,12 @@ qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error)
   /* The header holds offsets that depend on its own size. */
   writer->header_size = encode_header (writer, header)->len;
   encode_header (writer, header);
-  if (ftruncate (writer->descriptor, writer->header_size + (guint64) writer->data_size) != 0)
+
+  /* Blocks that are set aside are written faster, and a full disk shows at once. Not every file
+   * system can do that. */
+  size = writer->header_size + (guint64) writer->data_size;
+  if (fallocate (writer->descriptor, 0, 0, size) != 0
+      && (errno == ENOSPC || ftruncate (writer->descriptor, size) != 0))
     return qd_output_fail (path, g_strerror (errno), error);
   return write_at (writer, 0, header->str, header->len, error);
 }

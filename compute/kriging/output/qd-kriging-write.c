@@ -123,18 +123,21 @@ save_map (QdKrigingSurface *surface,
 }
 
 static double *
-copy_band (const QdKrigingRaster *raster, QdQuantity quantity, GError **error)
+copy_band (const QdKrigingRaster *raster, QdQuantity quantity, QdJob *job, GError **error)
 {
   const gsize n_cells = qd_kriging_grid_count_cells (&raster->surface->grid);
   double *cells = qd_try_alloc (n_cells, sizeof *cells, error);
 
-  for (gsize cell = 0; cell < n_cells && cells != NULL; cell++)
+  if (cells == NULL)
+    return NULL;
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+  for (gsize cell = 0; cell < n_cells; cell++)
     cells[cell] = qd_kriging_surface_get (raster->surface, &raster->units, quantity, cell);
   return cells;
 }
 
 static gboolean
-write_geotiff (const QdKrigingRaster *raster, const char *path, GError **error)
+write_geotiff (const QdKrigingRaster *raster, const char *path, QdJob *job, GError **error)
 {
   const QdKrigingSurface *surface = raster->surface;
   QdGisRaster tiff = {
@@ -150,7 +153,7 @@ write_geotiff (const QdKrigingRaster *raster, const char *path, GError **error)
       if (!raster->units.back_transforms && isnan (raster->units.floor)
           && band != QD_QUANTITY_EXCEEDANCE)
         continue;
-      if ((tiff.bands[band].cells = copy_band (raster, band, error)) == NULL)
+      if ((tiff.bands[band].cells = copy_band (raster, band, job, error)) == NULL)
         return FALSE;
       g_ptr_array_add (owned, (gpointer) tiff.bands[band].cells);
     }
@@ -173,11 +176,12 @@ static gboolean
 write_contours (const QdKrigingRaster *raster,
                 const QdKrigingFigureParams *params,
                 const char *path,
+                QdJob *job,
                 GError **error)
 {
   const QdKrigingGrid *grid = &raster->surface->grid;
   g_autofree double *values =
-      copy_band (raster, qd_kriging_layer_get_quantity (params->show), error);
+      copy_band (raster, qd_kriging_layer_get_quantity (params->show), job, error);
   const QdContourField field = { values, grid->size, grid->extent };
   g_autoptr (QdContours) contours = NULL;
   g_autofree QdGisLine *lines = NULL;
@@ -250,11 +254,11 @@ qd_kriging_write (QdKrigingSurface *surface,
 
   raster = describe_raster (surface, params);
   if (qd_file_has_extension (path, ".tif .tiff"))
-    is_written = write_geotiff (&raster, path, error);
+    is_written = write_geotiff (&raster, path, job, error);
   else if (qd_file_has_extension (path, ".nc"))
     is_written = qd_kriging_write_netcdf (&raster, path, job, error);
   else if (qd_file_has_extension (path, QD_GIS_LINE_FORMATS))
-    is_written = write_contours (&raster, params, path, error);
+    is_written = write_contours (&raster, params, path, job, error);
   else
     is_written = qd_kriging_write_text (&raster, path, job, error);
   for (QdQuantity band = 0; band < QD_KRIGING_MAX_BANDS; band++)

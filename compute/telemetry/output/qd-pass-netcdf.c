@@ -9,8 +9,10 @@
 #include "qd-packet-time.h"
 #include "qd-pass-export.h"
 
-/* For all slabs together, unless one step needs more. */
-#define SLAB_BYTES (16 << 20)
+/* For all slabs together. One grows where a step needs more. */
+#define SLAB_BYTES (32 << 20)
+/* About the most of the file that a step should give. */
+#define STEP_OUTPUT_BYTES (16 << 20)
 #define MAX_STEP_BYTES (4 << 20)
 
 /* The years 1 to 9999, in seconds from 1958. Readers fail on dates far beyond. */
@@ -21,6 +23,7 @@ typedef struct
 {
   const QdApidVariables *variables;
   guint8 *bytes;
+  gsize share;       /* of the memory, in rows */
   gsize capacity;    /* in rows */
   guint64 first_row; /* of the file, that the slab starts with */
   gsize n_filled;    /* in earlier steps */
@@ -33,7 +36,6 @@ typedef struct
   QdJob *job;
   QdNetcdfWriter *file;
   GPtrArray *all_variables;
-  double slab_share; /* of the file, that the slabs hold */
   Slab slabs[QD_N_APIDS];
   QdLayoutPlans *plans;
   double time; /* the last in the batches so far */
@@ -386,8 +388,8 @@ make_room (Writer *writer, Slab *slab, GError **error)
   if (slab->n_given <= slab->capacity)
     return TRUE;
 
-  slab->capacity = MIN (MAX (n_rows * writer->slab_share, slab->n_given + slab->n_given / 8),
-                        n_rows - slab->first_row);
+  slab->capacity =
+      MIN (MAX (slab->share, slab->n_given + slab->n_given / 8), n_rows - slab->first_row);
   g_clear_pointer (&slab->bytes, g_free);
   return qd_memory_guard_charge (slab->capacity * slab->variables->row_bytes, error)
          && (slab->bytes = qd_try_alloc (slab->capacity, slab->variables->row_bytes, error))
@@ -426,25 +428,48 @@ add_step (Writer *writer, QdDecoder *decoder, GError **error)
   return TRUE;
 }
 
-/* Gaps can make the file far larger than the capture. Steps are then short, to fit the slabs. */
+static double
+measure_values (const QdApidVariables *variables)
+{
+  return (double) variables->n_rows * variables->row_bytes;
+}
+
+/* An APID takes a write for each variable and slab. Memory in this proportion makes the fewest. */
+static double
+weigh (const QdApidVariables *variables)
+{
+  return sqrt (variables->variables->len * measure_values (variables));
+}
+
+/* Returns the bytes of a step. Gaps can make the file far larger than the capture, and steps must
+ * then be short. */
+static gsize
+share_memory (Writer *writer)
+{
+  const GPtrArray *all = writer->all_variables;
+  double file_bytes = 1, weight = 0;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      file_bytes += measure_values (all->pdata[i]);
+      weight += weigh (all->pdata[i]);
+    }
+  for (guint i = 0; i < all->len; i++)
+    {
+      const QdApidVariables *variables = all->pdata[i];
+
+      *get_slab (writer, i) = (Slab){ variables, .share = SLAB_BYTES * weigh (variables) / weight
+                                                          / variables->row_bytes };
+    }
+  return CLAMP (writer->pass->capture->size / file_bytes * STEP_OUTPUT_BYTES, 1, MAX_STEP_BYTES);
+}
+
 static gboolean
 write_values (Writer *writer, GError **error)
 {
-  const QdPass *pass = writer->pass;
-  g_autoptr (QdDecoder) decoder = NULL;
-  double file_bytes = 1;
-
-  for (guint i = 0; i < writer->all_variables->len; i++)
-    {
-      const QdApidVariables *variables = writer->all_variables->pdata[i];
-
-      writer->slabs[variables->apid].variables = variables;
-      file_bytes += (double) variables->n_rows * variables->row_bytes;
-    }
-  writer->slab_share = SLAB_BYTES / file_bytes;
-  decoder = qd_decoder_new (&pass->rules,
-                            CLAMP (pass->capture->size * writer->slab_share, 1, MAX_STEP_BYTES),
-                            (QdBatchVisitor){ visit_batch, writer, g_free }, writer->job);
+  g_autoptr (QdDecoder) decoder =
+      qd_decoder_new (&writer->pass->rules, share_memory (writer),
+                      (QdBatchVisitor){ visit_batch, writer, g_free }, writer->job);
 
   while (qd_decoder_step (decoder) != NULL)
     if (!add_step (writer, decoder, error))
