@@ -1,5 +1,6 @@
 foreach part : ['runtime', 'source', 'link', 'link/detect', 'dictionary', 'dictionary/xtce',
-    'dictionary/read', 'decode/layout', 'decode', 'pass/rules', 'pass', 'plot', 'output']
+    'dictionary/read', 'decode/layout', 'decode', 'reduce', 'pass/rules', 'pass',
+    'plot', 'output']
   subdir(part)
 endforeach
 

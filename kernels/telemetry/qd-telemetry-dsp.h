@@ -3,7 +3,7 @@
 #pragma once
 
 #include "qd-cpu.h"
-#include "qd-telemetry-rules.h"
+#include "qd-telemetry-summary.h"
 
 /* The inputs and the output of one extraction. */
 typedef struct
@@ -15,23 +15,18 @@ typedef struct
   uint64_t *values;
 } QdExtraction;
 
-/* The sum is high_sum · 2³² + low_sum. */
+/* The inputs and the outputs of one reduction, which sums up values without storing them. */
 typedef struct
 {
-  int64_t min, max;
-  int64_t high_sum, low_sum;
-} QdIntegerSummary;
-
-/* Of the values that are not NaN. */
-typedef struct
-{
-  size_t count;
-  double min, max, sum;
-} QdRealSummary;
-
-/* Reals are summed in this many interleaved parts, then the parts in order, so that every level
- * rounds alike. */
-#define QD_SUM_PARTS 8
+  const uint8_t *bytes;
+  const uint32_t *offsets; /* of each packet, group after group */
+  const QdColumnOp *ops;
+  const QdColumnCheck *checks; /* one for each op */
+  const QdLimits *limits;
+  const double *numbers;
+  QdSummary *summaries;
+  QdAlarmSummary *alarms;
+} QdReduction;
 
 /* Row b of slice k is the Reed-Solomon parity of the symbol b followed by k zeros. */
 #define QD_PARITY_SLICES 4
@@ -51,30 +46,11 @@ typedef struct
                       const QdParityTable *table,
                       QdFrameHeader *headers);
   void (*extract_block) (const QdExtraction *extraction, const QdPacketBlock *block);
-
-  /* Each value is XORed with @flip, and then taken as signed. */
-  QdIntegerSummary (*summarize_integers) (const uint64_t *column, size_t n, uint64_t flip);
-  /* For values that fit an int32_t. */
-  QdIntegerSummary (*summarize_narrow) (const uint64_t *column, size_t n);
-  QdRealSummary (*summarize_reals) (const uint64_t *column, size_t n);
+  /* Adds the block that starts at packet @first of @group, which has columns, to its outputs. */
+  void (*reduce_block) (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first);
+  /* For a column that the host has worked out. */
+  QdRealSummary (*summarize_reals) (const void *doubles, size_t n);
 } QdTelemetryDsp;
-
-QD_FN QdIntegerSummary
-qd_summarize_integers (const uint64_t *column, size_t n, uint64_t flip)
-{
-  int64_t min = INT64_MAX, max = INT64_MIN, high_sum = 0, low_sum = 0;
-
-  for (size_t i = 0; i < n; i++)
-    {
-      const int64_t value = column[i] ^ flip;
-
-      min = QD_MIN (min, value);
-      max = QD_MAX (max, value);
-      high_sum += value >> 32;
-      low_sum += value & UINT32_MAX;
-    }
-  return (QdIntegerSummary){ min, max, high_sum, low_sum };
-}
 
 const QdTelemetryDsp *qd_telemetry_dsp (QdCpuLevel level);
 

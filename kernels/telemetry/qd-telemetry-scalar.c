@@ -2,6 +2,8 @@
 
 #include "qd-telemetry-dsp.h"
 
+#include <string.h>
+
 static uint32_t
 compute_crc (const uint8_t *bytes, size_t size)
 {
@@ -38,41 +40,60 @@ extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
     }
 }
 
-static QdIntegerSummary
-summarize_narrow (const uint64_t *column, size_t n)
+static void
+reduce_block (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first)
 {
-  QdIntegerSummary summary = qd_summarize_integers (column, n, 0);
+  const uint8_t *bytes = reduction->bytes + group->first_byte;
+  const uint32_t *offsets = reduction->offsets + group->first_packet + first;
+  const uint32_t n = QD_MIN (group->n_packets - first, QD_BLOCK_PACKETS);
 
-  summary.low_sum += summary.high_sum * ((int64_t) 1 << 32);
-  summary.high_sum = 0;
-  return summary;
+  for (uint32_t column = 0; column < group->n_ops; column++)
+    {
+      const QdColumnOp op = reduction->ops[group->first_op + column];
+      const QdColumnCheck check = reduction->checks[group->first_op + column];
+      const QdSummary summary = qd_field_summarize (bytes, offsets, n, op, reduction->numbers);
+      const QdLimits *limits;
+      uint8_t levels[QD_BLOCK_PACKETS];
+      int may_alarm;
+
+      qd_summary_merge (&reduction->summaries[group->first_summary + column], summary, op);
+      if (check.index == QD_UNCHECKED)
+        continue;
+      limits = reduction->limits + check.first_limit;
+      may_alarm = qd_summary_may_alarm (summary, n, op, limits, check.n_limits);
+      for (uint32_t row = 0; may_alarm && row < n; row++)
+        levels[row] =
+            qd_field_check (bytes + offsets[row], op, reduction->numbers, limits, check.n_limits);
+      qd_alarm_summary_add_block (&reduction->alarms[group->first_alarm + check.index], first,
+                                  may_alarm, levels, n, check.n_excused);
+    }
 }
 
 static QdRealSummary
-summarize_reals (const uint64_t *column, size_t n)
+summarize_reals (const void *doubles, size_t n)
 {
   QdRealSummary summary = { 0, INFINITY, -INFINITY };
-  double sums[QD_SUM_PARTS] = { 0 };
 
-  for (size_t i = 0; i < n; i++)
+  for (size_t part = 0; part < QD_SUM_PARTS; part++)
     {
-      const double x = qd_bits_to_double (column[i]);
+      double sum = 0, x;
 
-      if (!isnan (x))
+      for (size_t i = part; i < n; i += QD_SUM_PARTS)
         {
+          memcpy (&x, (const double *) doubles + i, sizeof x);
+          if (isnan (x))
+            continue;
           summary.count++;
           summary.min = QD_MIN (x, summary.min);
           summary.max = QD_MAX (x, summary.max);
-          sums[i % QD_SUM_PARTS] += x;
+          sum += x;
         }
+      summary.sum += sum;
     }
-  for (int k = 0; k < QD_SUM_PARTS; k++)
-    summary.sum += sums[k];
   return summary;
 }
 
-static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc,      find_dirty,
-                                                        extract_block,    qd_summarize_integers,
-                                                        summarize_narrow, summarize_reals };
+static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc, find_dirty, extract_block,
+                                                        reduce_block, summarize_reals };
 
 QD_DEFINE_DSP (QdTelemetryDsp, qd_telemetry_dsp)

@@ -1,5 +1,5 @@
-/* The tuned CPU kernels. Extraction goes a column at a time, so that every decision about a field
- * is taken once for a whole block of packets. */
+/* The tuned CPU kernels. Extraction and reduction go a column at a time, so that every decision
+ * about a field is taken once for a whole block of packets. */
 
 #include "qd-telemetry-dsp.h"
 
@@ -198,6 +198,15 @@ move_window (Window *restrict window,
     }
 }
 
+/* Returns how many bits of the window come before the field. */
+QD_FN uint32_t
+show_field (Window *window, const uint8_t *bytes, const uint32_t *offsets, QdColumnOp op, size_t n)
+{
+  if (op.bit_offset < window->bit_offset || op.bit_offset + op.bits > window->bit_offset + 64)
+    move_window (window, bytes, offsets, op.bit_offset / 8, n);
+  return op.bit_offset - window->bit_offset;
+}
+
 QD_FN void
 cut_field (const Window *restrict window,
            uint32_t skipped,
@@ -226,11 +235,7 @@ gather_column (Window *restrict window,
     for (size_t i = 0; i < n; i++)
       column[i] = qd_field_read_bits (bytes + offsets[i], op.bit_offset, op.bits);
   else
-    {
-      if (op.bit_offset < window->bit_offset || op.bit_offset > window->bit_offset + unused)
-        move_window (window, bytes, offsets, op.bit_offset / 8, n);
-      cut_field (window, op.bit_offset - window->bit_offset, op.bits, column, n);
-    }
+    cut_field (window, show_field (window, bytes, offsets, op, n), op.bits, column, n);
 
   if (op.is_little_endian)
     for (size_t i = 0; i < n; i++)
@@ -254,32 +259,46 @@ decode_column (QdColumnOp op, uint64_t *column, size_t n)
 }
 
 static void
-calibrate_column (QdColumnOp op, const double *numbers, uint64_t *column, size_t n)
+convert_column (QdColumnOp op, const uint64_t *column, double *restrict x, size_t n)
 {
-  const double *coefficients = numbers + op.curve.first_number;
-  double x[QD_BLOCK_PACKETS], y[QD_BLOCK_PACKETS];
-
-  if (op.encoding < QD_ENCODING_IEEE_754 && op.bits < 32)
+  if (op.encoding >= QD_ENCODING_IEEE_754)
+    memcpy (x, column, n * sizeof *x);
+  else if (op.bits < 32)
     for (size_t i = 0; i < n; i++)
       x[i] = (int32_t) column[i];
   else
     for (size_t i = 0; i < n; i++)
       x[i] = qd_value_to_double (column[i], op.encoding);
+}
 
-  if (op.curve.kind == QD_CURVE_POLYNOMIAL)
+/* For any curve but a table. */
+QD_FN void
+evaluate_curve (QdCurve curve, const double *numbers, const double *x, double *restrict y, size_t n)
+{
+  const double *coefficients = numbers + curve.first_number;
+
+  if (curve.kind == QD_CURVE_POLYNOMIAL)
     {
       for (size_t i = 0; i < n; i++)
-        y[i] = coefficients[op.curve.n_numbers - 1];
-      for (uint32_t k = op.curve.n_numbers - 1; k > 0; k--)
+        y[i] = coefficients[curve.n_numbers - 1];
+      for (uint32_t k = curve.n_numbers - 1; k > 0; k--)
         for (size_t i = 0; i < n; i++)
           y[i] = y[i] * x[i] + coefficients[k - 1];
     }
-  else if (op.curve.kind == QD_CURVE_FORMULA)
-    memcpy (y, x, n * sizeof *x);
-  else
+  else if (curve.kind == QD_CURVE_STEPS || curve.kind == QD_CURVE_LINES)
     for (size_t i = 0; i < n; i++)
-      y[i] = qd_curve_evaluate (op.curve, numbers, x[i]);
+      y[i] = qd_curve_evaluate (curve, numbers, x[i]);
+  else
+    memcpy (y, x, n * sizeof *x);
+}
 
+static void
+calibrate_column (QdColumnOp op, const double *numbers, uint64_t *column, size_t n)
+{
+  double x[QD_BLOCK_PACKETS], y[QD_BLOCK_PACKETS];
+
+  convert_column (op, column, x, n);
+  evaluate_curve (op.curve, numbers, x, y, n);
   for (size_t i = 0; i < n; i++)
     column[i] = qd_value_from_double (y[i]);
 }
@@ -292,59 +311,33 @@ look_up_column (QdCurve curve, const double *numbers, uint64_t *column, size_t n
         qd_double_to_bits (numbers[curve.first_number + (column[i] & (curve.n_numbers - 1))]);
 }
 
+QD_FN void
+extract_column (Window *window,
+                const uint8_t *bytes,
+                const uint32_t *offsets,
+                QdColumnOp op,
+                const double *numbers,
+                uint64_t *column,
+                size_t n)
+{
+  gather_column (window, bytes, offsets, op, column, n);
+  decode_column (op, column, n);
+  if (op.curve.kind == QD_CURVE_TABLE)
+    look_up_column (op.curve, numbers, column, n);
+  else if (op.curve.kind != QD_CURVE_NONE)
+    calibrate_column (op, numbers, column, n);
+}
+
 static void
 extract_block (const QdExtraction *extraction, const QdPacketBlock *block)
 {
   const size_t n = block->n_packets;
   Window window = { .bit_offset = INT32_MIN };
+
   for (size_t i = 0; i < block->n_ops; i++)
-    {
-      const QdColumnOp op = extraction->ops[block->first_op + i];
-      uint64_t *column = extraction->values + block->first_value + i * n;
-
-      gather_column (&window, extraction->bytes, extraction->offsets + block->first_packet, op,
-                     column, n);
-      decode_column (op, column, n);
-      if (op.curve.kind == QD_CURVE_TABLE)
-        look_up_column (op.curve, extraction->numbers, column, n);
-      else if (op.curve.kind != QD_CURVE_NONE)
-        calibrate_column (op, extraction->numbers, column, n);
-    }
-}
-
-/* Before AVX-512 there is no vector minimum of 64-bit integers, so the halves are compared apart
- * and the high ones ignored. */
-static QdIntegerSummary
-summarize_narrow (const uint64_t *column, size_t n)
-{
-  QdIntegerSummary summary = { INT32_MAX, INT32_MIN };
-  size_t i = 0;
-
-#if QD_VECTOR_BYTES == 32
-  __m256i min = _mm256_set1_epi32 (INT32_MAX), max = _mm256_set1_epi32 (INT32_MIN), sum = { 0 };
-
-#pragma GCC unroll 4
-  for (; i + 4 <= n; i += 4)
-    {
-      const __m256i values = _mm256_loadu_si256 ((const __m256i *) (column + i));
-
-      min = _mm256_min_epi32 (min, values);
-      max = _mm256_max_epi32 (max, values);
-      sum += values;
-    }
-  QD_UNROLL
-  for (int k = 0; k < 4; k++)
-    summary =
-        (QdIntegerSummary){ QD_MIN (summary.min, (int32_t) min[k]),
-                            QD_MAX (summary.max, (int32_t) max[k]), 0, summary.low_sum + sum[k] };
-#endif
-  for (; i < n; i++)
-    {
-      summary.min = QD_MIN (summary.min, (int64_t) column[i]);
-      summary.max = QD_MAX (summary.max, (int64_t) column[i]);
-      summary.low_sum += (int64_t) column[i];
-    }
-  return summary;
+    extract_column (&window, extraction->bytes, extraction->offsets + block->first_packet,
+                    extraction->ops[block->first_op + i], extraction->numbers,
+                    extraction->values + block->first_value + i * n, n);
 }
 
 typedef double Doubles __attribute__ ((vector_size (QD_VECTOR_BYTES)));
@@ -360,7 +353,7 @@ typedef struct
 } Parts;
 
 QD_FN void
-add_to_parts (Parts *parts, const uint64_t *values)
+add_to_parts (Parts *parts, const double *values)
 {
   QD_UNROLL
   for (int k = 0; k < QD_SUM_PARTS / LANES; k++)
@@ -378,8 +371,9 @@ add_to_parts (Parts *parts, const uint64_t *values)
 }
 
 static QdRealSummary
-summarize_reals (const uint64_t *column, size_t n)
+summarize_reals (const void *doubles, size_t n)
 {
+  const double *column = doubles;
   const Doubles zero = { 0 };
   QdRealSummary summary = { 0, INFINITY, -INFINITY };
   Parts parts[QD_SUM_PARTS / LANES];
@@ -390,10 +384,11 @@ summarize_reals (const uint64_t *column, size_t n)
     add_to_parts (parts, column);
   if (n > 0)
     {
-      uint64_t rest[QD_SUM_PARTS];
+      double rest[QD_SUM_PARTS];
 
       for (size_t i = 0; i < QD_SUM_PARTS; i++)
-        rest[i] = i < n ? column[i] : qd_value_from_double (NAN);
+        rest[i] = NAN;
+      memcpy (rest, column, n * sizeof *rest);
       add_to_parts (parts, rest);
     }
 
@@ -410,6 +405,213 @@ summarize_reals (const uint64_t *column, size_t n)
   return summary;
 }
 
-const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc,      find_dirty,
-                                                        extract_block,    qd_summarize_integers,
-                                                        summarize_narrow, summarize_reals };
+/* Integers of up to this many bits are reduced in lanes of 32, where a block's sum fits too. */
+#define NARROW_BITS 24
+
+/* The packets of a block, and the column of them that is in hand. */
+typedef struct
+{
+  _Alignas(64) Window window;
+  _Alignas(64) uint32_t slice[QD_BLOCK_PACKETS]; /* up to 32 bits of the window */
+  int32_t narrow[QD_BLOCK_PACKETS];
+  uint64_t wide[QD_BLOCK_PACKETS];
+  double x[QD_BLOCK_PACKETS], reals[QD_BLOCK_PACKETS];
+  uint32_t slice_start, slice_end; /* as bits of the packet */
+  const uint8_t *bytes;
+  const uint32_t *offsets;
+  const double *numbers;
+} Block;
+
+QD_FN void
+read_narrow (Block *block, QdColumnOp op, size_t n)
+{
+  const uint32_t unused = 32 - op.bits;
+  uint32_t skipped;
+
+  if (op.is_little_endian || op.encoding > QD_ENCODING_TWOS_COMPLEMENT)
+    {
+      gather_column (&block->window, block->bytes, block->offsets, op, block->wide, n);
+      decode_column (op, block->wide, n);
+      for (size_t i = 0; i < n; i++)
+        block->narrow[i] = (int32_t) block->wide[i];
+      return;
+    }
+  if (op.bit_offset < block->slice_start || op.bit_offset + op.bits > block->slice_end)
+    {
+      const uint64_t before = show_field (&block->window, block->bytes, block->offsets, op, n);
+
+      for (size_t i = 0; i < n; i++)
+        block->slice[i] = block->window.words[i] << before >> 32;
+      block->slice_start = op.bit_offset;
+      block->slice_end = op.bit_offset + QD_MIN (64 - before, 32);
+    }
+  skipped = op.bit_offset - block->slice_start;
+  if (op.encoding == QD_ENCODING_UNSIGNED)
+    for (size_t i = 0; i < n; i++)
+      block->narrow[i] = (int32_t) (block->slice[i] << skipped >> unused);
+  else
+    for (size_t i = 0; i < n; i++)
+      block->narrow[i] = (int32_t) (block->slice[i] << skipped) >> unused;
+}
+
+QD_FN QdSummary
+summarize_narrow (Block *block, QdColumnOp op, size_t n)
+{
+  int32_t min = INT32_MAX, max = INT32_MIN, sum = 0;
+
+  read_narrow (block, op, n);
+  if (op.curve.kind == QD_CURVE_NONE)
+    {
+      for (size_t i = 0; i < n; i++)
+        {
+          min = QD_MIN (min, block->narrow[i]);
+          max = QD_MAX (max, block->narrow[i]);
+          sum += block->narrow[i];
+        }
+      return (QdSummary){ .integers = { min, max, 0, sum } };
+    }
+  if (op.curve.kind == QD_CURVE_TABLE)
+    for (size_t i = 0; i < n; i++)
+      block->reals[i] =
+          block->numbers[op.curve.first_number + (block->narrow[i] & (op.curve.n_numbers - 1))];
+  else
+    {
+      for (size_t i = 0; i < n; i++)
+        block->x[i] = block->narrow[i];
+      evaluate_curve (op.curve, block->numbers, block->x, block->reals, n);
+    }
+  return (QdSummary){ .reals = summarize_reals (block->reals, n) };
+}
+
+static QdSummary
+summarize_wide (Block *block, QdColumnOp op, size_t n)
+{
+  QdIntegerSummary integers = { INT64_MAX, INT64_MIN };
+
+  extract_column (&block->window, block->bytes, block->offsets, op, block->numbers, block->wide, n);
+  if (qd_column_is_real (op))
+    return (QdSummary){ .reals = summarize_reals (block->wide, n) };
+  for (size_t i = 0; i < n; i++)
+    qd_integer_summary_add (&integers, block->wide[i] ^ qd_column_get_shift (op));
+  return (QdSummary){ .integers = integers };
+}
+
+QD_FN int
+is_narrow (QdColumnOp op)
+{
+  return op.bits <= NARROW_BITS && op.encoding < QD_ENCODING_IEEE_754;
+}
+
+/* Of the column that was summed up last. */
+static void
+find_levels (Block *block,
+             QdColumnOp op,
+             const QdLimits *limits,
+             size_t n_limits,
+             uint8_t *restrict levels,
+             size_t n)
+{
+  const double *x = block->reals;
+  double worst[QD_BLOCK_PACKETS]; /* lanes as wide as the values' */
+
+  if (!is_narrow (op))
+    for (size_t i = 0; i < n; i++)
+      block->reals[i] = qd_column_to_double (op, block->wide[i]);
+  else if (op.curve.kind == QD_CURVE_NONE)
+    for (size_t i = 0; i < n; i++)
+      block->reals[i] = block->narrow[i];
+
+  for (size_t i = 0; i < n; i++)
+    worst[i] = x[i] == x[i] ? QD_ALARM_NONE : QD_ALARM_INVALID;
+  for (size_t k = 0; k < n_limits; k++)
+    {
+      const double low = limits[k].low, high = limits[k].high;
+      const double inside = limits[k].alarms_inside ? limits[k].level : QD_ALARM_NONE,
+                   outside = limits[k].level - inside;
+
+      for (size_t i = 0; i < n; i++)
+        {
+          const double level = (x[i] < low) | (x[i] > high) ? outside : inside;
+
+          worst[i] = QD_MAX (worst[i], level);
+        }
+    }
+  for (size_t i = 0; i < n; i++)
+    levels[i] = (int32_t) worst[i];
+}
+
+/* A column reads a few bytes of many packets, which the processor cannot foresee. So each column
+ * fetches some cache lines of the next block, packet after packet. */
+#define LINE_BYTES 64
+#define LINES_PER_COLUMN 3
+
+typedef struct
+{
+  const uint32_t *offset, *end;
+  uint32_t byte, packet_bytes;
+} Prefetch;
+
+QD_FN void
+prefetch_lines (Prefetch *next, const uint8_t *bytes)
+{
+  for (int i = 0; i < LINES_PER_COLUMN && next->offset < next->end; i++)
+    {
+      __builtin_prefetch (bytes + *next->offset + next->byte, 0, 2);
+      next->byte += LINE_BYTES;
+      if (next->byte >= next->packet_bytes)
+        {
+          next->byte = 0;
+          next->offset++;
+        }
+    }
+}
+
+QD_FN void
+reduce_columns (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first, size_t n)
+{
+  const uint32_t *offsets = reduction->offsets + group->first_packet;
+  Prefetch next = { offsets + first + n,
+                    offsets + QD_MIN (first + 2 * QD_BLOCK_PACKETS, group->n_packets), 0,
+                    reduction->ops[group->first_op + group->n_ops - 1].bit_offset / 8 };
+  Block block;
+
+  block.window.bit_offset = INT32_MIN;
+  block.slice_start = block.slice_end = 0;
+  block.bytes = reduction->bytes + group->first_byte;
+  block.offsets = offsets + first;
+  block.numbers = reduction->numbers;
+  for (uint32_t column = 0; column < group->n_ops; column++)
+    {
+      const QdColumnOp op = reduction->ops[group->first_op + column];
+      const QdColumnCheck *check = &reduction->checks[group->first_op + column];
+      const QdSummary summary =
+          is_narrow (op) ? summarize_narrow (&block, op, n) : summarize_wide (&block, op, n);
+      const QdLimits *limits;
+      uint8_t levels[QD_BLOCK_PACKETS];
+      int may_alarm;
+
+      prefetch_lines (&next, block.bytes);
+      qd_summary_merge (&reduction->summaries[group->first_summary + column], summary, op);
+      if (check->index == QD_UNCHECKED)
+        continue;
+      limits = reduction->limits + check->first_limit;
+      may_alarm = qd_summary_may_alarm (summary, n, op, limits, check->n_limits);
+      if (may_alarm)
+        find_levels (&block, op, limits, check->n_limits, levels, n);
+      qd_alarm_summary_add_block (&reduction->alarms[group->first_alarm + check->index], first,
+                                  may_alarm, levels, n, check->n_excused);
+    }
+}
+
+/* A full block has its own copy of the loops, which need no ends. */
+static void
+reduce_block (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first)
+{
+  if (group->n_packets - first >= QD_BLOCK_PACKETS)
+    reduce_columns (reduction, group, first, QD_BLOCK_PACKETS);
+  else
+    reduce_columns (reduction, group, first, group->n_packets - first);
+}
+
+const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc, find_dirty, extract_block,
+                                                        reduce_block, summarize_reals };

@@ -1,6 +1,6 @@
 /* The device kernels of the telemetry workload. */
 
-#include "qd-telemetry-rules.h"
+#include "qd-telemetry-summary.h"
 
 /* Whole words are read where they are aligned; devices are little endian. */
 QD_FN uint32_t
@@ -104,6 +104,109 @@ qd_telemetry_extract_parameters (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
   if (column < block.n_ops)
     values[index] = qd_field_extract (bytes + offsets[block.first_packet + row],
                                       ops[block.first_op + column], numbers);
+}
+
+/* The last group whose partial summaries, or else whose summaries, start at or before @index. */
+QD_FN QdPacketGroup
+find_group (QD_GLOBAL const QdPacketGroup *groups,
+            uint32_t first,
+            uint32_t end,
+            uint32_t index,
+            int is_partial)
+{
+  while (end - first > 1)
+    {
+      const uint32_t middle = (first + end) / 2;
+
+      if ((is_partial ? groups[middle].first_partial : groups[middle].first_summary) <= index)
+        first = middle;
+      else
+        end = middle;
+    }
+  return groups[first];
+}
+
+/* A thread for each column of each block, so that neighbours read the same bytes. It finds the
+ * levels of the values only if their extremes pass a limit. */
+QD_KERNEL void
+qd_telemetry_reduce_blocks (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
+                            QD_GLOBAL const uint32_t *QD_RESTRICT offsets,
+                            QD_GLOBAL const QdPacketGroup *QD_RESTRICT groups,
+                            QD_GLOBAL const QdColumnOp *QD_RESTRICT ops,
+                            QD_GLOBAL const QdColumnCheck *QD_RESTRICT checks,
+                            QD_GLOBAL const QdLimits *QD_RESTRICT limits,
+                            QD_GLOBAL const double *QD_RESTRICT numbers,
+                            QD_GLOBAL QdSummary *QD_RESTRICT partials,
+                            QD_GLOBAL uint8_t *QD_RESTRICT levels,
+                            uint32_t first_group,
+                            uint32_t end_group,
+                            uint32_t end_partial)
+{
+  const uint32_t index = groups[first_group].first_partial + qd_gid ();
+
+  if (index >= end_partial)
+    return;
+
+  const QdPacketGroup group = find_group (groups, first_group, end_group, index, 1);
+  const uint32_t column = (index - group.first_partial) % group.n_ops;
+  const uint32_t first = (index - group.first_partial) / group.n_ops * QD_BLOCK_PACKETS;
+  const uint32_t n = QD_MIN (group.n_packets - first, QD_BLOCK_PACKETS);
+  const QdColumnOp op = ops[group.first_op + column];
+  const QdColumnCheck check = checks[group.first_op + column];
+  QD_GLOBAL const uint8_t *packets = bytes + group.first_byte;
+  QD_GLOBAL const uint32_t *rows = offsets + group.first_packet + first;
+  const QdSummary summary = qd_field_summarize (packets, rows, n, op, numbers);
+
+  partials[index] = summary;
+  if (check.index != QD_UNCHECKED
+      && qd_summary_may_alarm (summary, n, op, limits + check.first_limit, check.n_limits))
+    for (uint32_t row = 0; row < n; row++)
+      levels[group.first_level + check.index * group.n_packets + first + row] = qd_field_check (
+          packets + rows[row], op, numbers, limits + check.first_limit, check.n_limits);
+}
+
+/* A thread for each column of each group, which goes through its blocks in order. */
+QD_KERNEL void
+qd_telemetry_reduce_groups (QD_GLOBAL const QdPacketGroup *QD_RESTRICT groups,
+                            QD_GLOBAL const QdColumnOp *QD_RESTRICT ops,
+                            QD_GLOBAL const QdColumnCheck *QD_RESTRICT checks,
+                            QD_GLOBAL const QdLimits *QD_RESTRICT limits,
+                            QD_GLOBAL const QdSummary *QD_RESTRICT partials,
+                            QD_GLOBAL const uint8_t *QD_RESTRICT levels,
+                            QD_GLOBAL QdSummary *QD_RESTRICT summaries,
+                            QD_GLOBAL QdAlarmSummary *QD_RESTRICT alarms,
+                            uint32_t first_group,
+                            uint32_t end_group,
+                            uint32_t end_summary)
+{
+  const uint32_t index = groups[first_group].first_summary + qd_gid ();
+
+  if (index >= end_summary)
+    return;
+
+  const QdPacketGroup group = find_group (groups, first_group, end_group, index, 0);
+  const uint32_t column = index - group.first_summary;
+  const QdColumnOp op = ops[group.first_op + column];
+  const QdColumnCheck check = checks[group.first_op + column];
+  QdSummary total = qd_summary_new (op);
+  QdAlarmSummary alarm = { 0 };
+
+  for (uint32_t first = 0; first < group.n_packets; first += QD_BLOCK_PACKETS)
+    {
+      const uint32_t n = QD_MIN (group.n_packets - first, QD_BLOCK_PACKETS);
+      const QdSummary summary =
+          partials[group.first_partial + first / QD_BLOCK_PACKETS * group.n_ops + column];
+
+      qd_summary_merge (&total, summary, op);
+      if (check.index != QD_UNCHECKED)
+        qd_alarm_summary_add_block (
+            &alarm, first,
+            qd_summary_may_alarm (summary, n, op, limits + check.first_limit, check.n_limits),
+            levels + group.first_level + check.index * group.n_packets + first, n, check.n_excused);
+    }
+  summaries[index] = total;
+  if (check.index != QD_UNCHECKED)
+    alarms[group.first_alarm + check.index] = alarm;
 }
 
 #endif

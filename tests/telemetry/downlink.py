@@ -131,7 +131,8 @@ class Link:
         for index, offset in enumerate(range(0, len(stream), self.zone)):
             first = int(starts[np.searchsorted(starts, offset)]) - offset
             pointer = first if first < self.zone else 0x7FF
-            frame = self.frame(channel, first_count + index, pointer, stream[offset:][: self.zone])
+            zone = stream[offset : offset + self.zone]
+            frame = self.frame(channel, first_count + index, pointer, zone)
             units.append(MARKER * self.marker + (np.frombuffer(frame, np.uint8) ^ mask).tobytes())
         return units
 

@@ -39,3 +39,11 @@ typedef struct
   guint n_strays;
   guint64 strays[QD_MAX_MARKED_PACKETS]; /* rising indices of packets whose time is wrong */
 } QdDecodeRules;
+
+static inline gboolean
+qd_decode_rules_give_crc (const QdDecodeRules *rules, const guint8 *packet)
+{
+  return rules->crc_lengths[qd_packet_get_apid (packet)]
+             >> qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES
+         & 1;
+}

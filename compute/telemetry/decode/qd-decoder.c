@@ -14,6 +14,12 @@
 #define MAX_SEQUENCED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
+/* Long steps start at this offset, so that a short capture is still spread over the threads. */
+#define LONG_STEP_BYTES (16 << 20)
+#define BATCHES_PER_LONG_STEP 32
+/* They are cut down to about this many runs, or eight times as many packets, to bound memory. */
+#define MAX_LONG_STEP_RUNS 65536
+
 typedef struct
 {
   QdDecodeCounts total; /* without those of the link */
@@ -39,6 +45,10 @@ struct _QdDecoder
   PacketCounts counts;
   GError *error;
 
+  gsize usual_step_bytes;
+  gboolean allows_long_steps;
+  gsize section_bytes; /* of the file, that make a batch of the next step; 0 unless it is long */
+
   QdJobBuffer bytes;
   GArray *batches; /* the step's, and spare ones */
   guint n_batches, n_extracted, n_taken;
@@ -63,9 +73,10 @@ qd_decoder_new (const QdDecodeRules *rules, gsize step_bytes, QdBatchVisitor vis
   step_bytes = step_bytes > 0 ? step_bytes : USUAL_STEP_BYTES;
   if (rules->needs_sequencer)
     {
-      decoder->sequencer = qd_sequencer_new (rules, &decoder->counts.total);
+      decoder->sequencer = qd_sequencer_new (rules, &decoder->counts.total, job);
       step_bytes = MIN (step_bytes, MAX_SEQUENCED_STEP_BYTES);
     }
+  decoder->usual_step_bytes = step_bytes;
   decoder->downlink = qd_downlink_new (&rules->link, step_bytes, job);
   decoder->extractor = qd_extractor_new (rules->capture->dictionary, &visitor, job);
   decoder->planners = g_new0 (QdBatchPlanner *, qd_job_get_threads (job));
@@ -93,33 +104,68 @@ qd_decoder_free (QdDecoder *decoder)
   g_free (decoder);
 }
 
+void
+qd_decoder_allow_long_steps (QdDecoder *decoder)
+{
+  decoder->allows_long_steps = TRUE;
+}
+
+void
+qd_decoder_read_ahead (QdDecoder *decoder)
+{
+  qd_downlink_read_ahead (decoder->downlink);
+}
+
 /* Cuts the runs into batches, the same way whatever the threads, so that sums round alike. Returns
  * their bytes. */
 static gsize
-cut_batches (QdDecoder *decoder, GArray *runs, const GArray *sequenced)
+cut_batches (QdDecoder *decoder, const QdSequencedStep *step, gboolean is_in_place)
 {
+  const gsize section = decoder->section_bytes;
   QdPacketBatch *batch = NULL;
-  gsize total = 0;
+  gsize total = 0, total_before = 0;
+  guint64 section_end = 0;
 
-  for (guint i = 0; i < runs->len; i++)
+  for (guint i = 0; i < step->runs->len; i++)
     {
-      QdPacketRun *run = &g_array_index (runs, QdPacketRun, i);
+      QdPacketRun *run = &g_array_index (step->runs, QdPacketRun, i);
 
-      if (batch == NULL || batch->n_bytes >= BATCH_BYTES)
+      if (batch == NULL
+          || (section > 0 ? run->file_offset >= section_end : total - total_before >= BATCH_BYTES))
         {
+          if (batch != NULL && is_in_place)
+            batch->n_bytes = run->bytes - batch->bytes;
           g_array_set_size (decoder->batches, MAX (decoder->batches->len, decoder->n_batches + 1));
           batch = get_batch (decoder, decoder->n_batches++);
           batch->rules = decoder->rules;
           batch->runs = run;
-          batch->sequenced = sequenced != NULL ? (QdSequencedPacket *) sequenced->data + i : NULL;
-          batch->n_runs = batch->n_bytes = 0;
+          batch->sequenced =
+              step->packets != NULL ? (QdSequencedPacket *) step->packets->data + i : NULL;
+          batch->n_runs = 0;
+          batch->bytes = (guint8 *) run->bytes;
+          total_before = total;
+          section_end = section > 0 ? (run->file_offset / section + 1) * section : 0;
         }
-      run->batch_offset = batch->n_bytes;
+      run->batch_offset = is_in_place ? (gsize) (run->bytes - batch->bytes) : total - total_before;
       batch->n_runs++;
-      batch->n_bytes += run->size;
+      batch->n_bytes = run->batch_offset + run->size;
       total += run->size;
     }
   return total;
+}
+
+/* For runs that do not lie one after another. */
+static gboolean
+make_room_for_copies (QdDecoder *decoder, gsize n_bytes, GError **error)
+{
+  gsize offset = 0;
+
+  if (!qd_job_buffer_reserve (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error))
+    return FALSE;
+  for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
+    get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
+  memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
+  return TRUE;
 }
 
 static void
@@ -194,27 +240,19 @@ check_batches (const QdDecoder *decoder, GError **error)
   return TRUE;
 }
 
-/* Cuts @step into batches, and plans and counts them. */
+/* Cuts @step into batches, and plans and counts them. The packets of a packet file stay where they
+ * were read. */
 static gboolean
-plan_step (QdDecoder *decoder, QdDownlinkStep *step, GError **error)
+plan_step (QdDecoder *decoder, const QdSequencedStep *step, GError **error)
 {
-  const QdSequencedStep *sequenced =
-      decoder->sequencer == NULL ? &(QdSequencedStep){ step->runs }
-                                 : qd_sequencer_run (decoder->sequencer, step,
-                                                     qd_decoder_get_progress (decoder) == 1, error);
-  gsize n_bytes, offset = 0;
+  const gboolean is_in_place =
+      decoder->rules->link.settings->input == QD_INPUT_PACKETS && !step->has_copies;
+  const gsize n_bytes = cut_batches (decoder, step, is_in_place);
 
-  if (sequenced == NULL)
-    return FALSE;
-  n_bytes = cut_batches (decoder, sequenced->runs, sequenced->packets);
-  if (!qd_job_buffer_reserve (&decoder->bytes, n_bytes + QD_PACKET_SLACK, decoder->job, error)
-      || !qd_memory_guard_charge (n_bytes, error))
-    return FALSE;
-  for (guint i = 0; i < decoder->n_batches; offset += get_batch (decoder, i++)->n_bytes)
-    get_batch (decoder, i)->bytes = (guint8 *) decoder->bytes.memory + offset;
-  memset ((guint8 *) decoder->bytes.memory + n_bytes, 0, QD_PACKET_SLACK);
-  if (!qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
-                         PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error)
+  if ((!is_in_place && !make_room_for_copies (decoder, n_bytes, error))
+      || !qd_memory_guard_charge (n_bytes, error)
+      || !qd_host_loop_run (&(QdLoop){ plan_batch, 1 }, decoder->n_batches,
+                            PLANNING_NS_PER_BYTE * n_bytes, decoder, decoder->job, error)
       || !check_batches (decoder, error))
     return FALSE;
   for (guint i = 0; i < decoder->n_batches; i++)
@@ -222,17 +260,42 @@ plan_step (QdDecoder *decoder, QdDownlinkStep *step, GError **error)
   return TRUE;
 }
 
+/* Sizes the next step, if its packets are like those of the last. */
+static void
+resize_steps (QdDecoder *decoder, gsize last_bytes, gsize n_runs)
+{
+  gsize step_bytes = LONG_STEP_BYTES, n_packets = 0;
+
+  for (guint i = 0; i < decoder->n_batches; i++)
+    n_packets += get_batch (decoder, i)->n_packets;
+  while (step_bytes > decoder->usual_step_bytes
+         && MAX (n_runs, n_packets / 8) * step_bytes > MAX_LONG_STEP_RUNS * last_bytes)
+    step_bytes /= 2;
+  decoder->section_bytes = MAX (step_bytes / BATCHES_PER_LONG_STEP, QD_READ_TILE_BYTES);
+  qd_downlink_resize_steps (decoder->downlink, step_bytes, decoder->section_bytes);
+}
+
 const QdDownlinkStep *
 qd_decoder_step (QdDecoder *decoder)
 {
+  const QdDownlinkState *link = qd_decoder_get_link_state (decoder);
+  const guint64 start = link->step_start;
   QdDownlinkStep *step;
+  QdSequencedStep packets;
 
   decoder->n_batches = decoder->n_extracted = decoder->n_taken = 0;
-  if (decoder->error != NULL || qd_decoder_get_progress (decoder) == 1
-      || (step = qd_downlink_step (decoder->downlink, &decoder->error)) == NULL
-      || !plan_step (decoder, step, &decoder->error))
+  if (decoder->error != NULL || link->progress == 1
+      || (step = qd_downlink_step (decoder->downlink, &decoder->error)) == NULL)
     return NULL;
-  qd_job_set_progress (decoder->job, qd_decoder_get_progress (decoder));
+  packets = (QdSequencedStep){ step->runs, .n_arrivals = step->runs->len };
+  if ((decoder->sequencer != NULL
+       && !qd_sequencer_run (decoder->sequencer, step, link->progress == 1, &packets,
+                             &decoder->error))
+      || !plan_step (decoder, &packets, &decoder->error))
+    return NULL;
+  if (decoder->allows_long_steps && link->step_start >= LONG_STEP_BYTES)
+    resize_steps (decoder, link->step_start - start, packets.n_arrivals);
+  qd_job_set_progress (decoder->job, link->progress);
   return step;
 }
 

@@ -21,6 +21,13 @@ QdDecoder *
 qd_decoder_new (const QdDecodeRules *rules, gsize step_bytes, QdBatchVisitor visitor, QdJob *job);
 void qd_decoder_free (QdDecoder *decoder);
 
+/* For a caller that makes no values: after the start of a capture, steps and batches get longer,
+ * which leaves less serial work. Their sizes depend on the capture alone. */
+void qd_decoder_allow_long_steps (QdDecoder *decoder);
+
+/* Reads the bytes of the next step now, and leaves the batches of this one as they are. */
+void qd_decoder_read_ahead (QdDecoder *decoder);
+
 /* Reads on, and reports the progress to the job. NULL at the end, or after a failure. */
 const QdDownlinkStep *qd_decoder_step (QdDecoder *decoder);
 

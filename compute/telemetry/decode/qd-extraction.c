@@ -38,18 +38,6 @@ typedef struct
   QdBuffer *bytes, *offsets, *blocks, *ops, *numbers, *values;
 } Buffers;
 
-static void
-upload_items (QdQueue *queue,
-              QdBuffer *buffer,
-              gconstpointer items,
-              gsize size,
-              gsize first,
-              gsize end)
-{
-  qd_queue_upload (queue, buffer, first * size, (const guint8 *) items + first * size,
-                   (end - first) * size);
-}
-
 static gboolean
 suits_packet_threads (const QdDeviceTuning *tuning, gsize n_packets, gsize n_blocks)
 {
@@ -71,11 +59,11 @@ extract_chunk (const QdExtractionWork *work,
 
   if (n_values == 0)
     return;
-  upload_items (queue, buffers->bytes, work->arrays.bytes, 1, first.byte, end.byte);
-  upload_items (queue, buffers->offsets, work->arrays.offsets, sizeof (guint32), first.packet,
-                end.packet);
-  upload_items (queue, buffers->blocks, work->blocks, sizeof (QdPacketBlock), first.block,
-                end.block);
+  qd_upload_items (queue, buffers->bytes, work->arrays.bytes, 1, first.byte, end.byte);
+  qd_upload_items (queue, buffers->offsets, work->arrays.offsets, sizeof (guint32), first.packet,
+                   end.packet);
+  qd_upload_items (queue, buffers->blocks, work->blocks, sizeof (QdPacketBlock), first.block,
+                   end.block);
   qd_queue_launch (
       queue, by_packet ? "qd_telemetry_extract_packets" : "qd_telemetry_extract_parameters",
       by_packet ? QD_LAUNCH_1D (n_blocks * QD_BLOCK_PACKETS, QD_BLOCK_PACKETS)
@@ -83,8 +71,8 @@ extract_chunk (const QdExtractionWork *work,
       QD_ARGS (QD_BUF (buffers->bytes), QD_BUF (buffers->offsets), QD_BUF (buffers->blocks),
                QD_BUF (buffers->ops), QD_BUF (buffers->numbers), QD_BUF (buffers->values),
                QD_U32 (first.block), QD_U32 (end.block)));
-  qd_queue_download (queue, buffers->values, first.value * sizeof (guint64),
-                     work->arrays.values + first.value, n_values * sizeof (guint64));
+  qd_download_items (queue, buffers->values, work->arrays.values, sizeof (guint64), first.value,
+                     end.value);
 }
 
 gboolean

@@ -5,6 +5,8 @@
 #define MIN_PACKET_BYTES (QD_PACKET_HEADER_BYTES + 1)
 #define SEQUENCE_BITS 14
 #define MIN_BLOCKS 64
+/* Where packets have one length, the header that is so many ahead is fetched in time. */
+#define PREFETCHED_PACKETS 12
 
 /* The indices by APID may be left over from an earlier batch, so they are checked before use. */
 struct _QdBatchPlanner
@@ -85,8 +87,10 @@ reserve_blocks (QdPacketBatch *batch)
 static gboolean
 reserve_packets (QdPacketBatch *batch)
 {
-  const gsize count = batch->n_bytes / MIN_PACKET_BYTES + 1;
+  gsize count = 1;
 
+  for (guint i = 0; i < batch->n_runs; i++)
+    count += batch->sequenced != NULL ? 1 : batch->runs[i].size / MIN_PACKET_BYTES;
   if (count > batch->max_packets)
     {
       batch->packets = resize (batch, batch->packets, count + count / 8, sizeof *batch->packets);
@@ -207,6 +211,7 @@ add_packets (QdPacketBatch *batch, QdBatchPlanner *planner, guint run, gsize pre
       const gsize length = qd_packet_get_length (packet);
 
       next = packet + length;
+      __builtin_prefetch (packet + PREFETCHED_PACKETS * (prefix + length));
       if (qd_packet_get_apid (packet) == QD_IDLE_APID)
         batch->n_idle_packets++;
       else
@@ -227,13 +232,17 @@ arrange_blocks (QdPacketBatch *batch)
   for (guint i = 0; i < batch->n_blocks; i++)
     {
       QdPacketBlock *block = &batch->blocks[i];
+      QdLayoutUse *use = &batch->uses[batch->block_uses[i]];
 
-      block->first_packet = n_packets;
+      block->first_packet = use->n_packets;
       block->first_value = batch->n_values;
-      n_packets += block->n_packets;
+      use->n_packets += block->n_packets;
       batch->n_values += (gsize) block->n_packets * block->n_ops;
-      batch->uses[batch->block_uses[i]].n_packets += block->n_packets;
     }
+  for (guint i = 0; i < batch->n_uses; n_packets += batch->uses[i++].n_packets)
+    batch->uses[i].first_offset = n_packets;
+  for (guint i = 0; i < batch->n_blocks; i++)
+    batch->blocks[i].first_packet += batch->uses[batch->block_uses[i]].first_offset;
   for (const QdPacketRecord *record = batch->packets; record < batch->packets + batch->n_packets;
        record++)
     batch->offsets[batch->blocks[record->block].first_packet + record->row] = record->offset;
@@ -252,7 +261,8 @@ qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner)
   qd_layout_cache_trim (planner->cache);
 
   for (const QdPacketRun *run = batch->runs; run < batch->runs + batch->n_runs; run++)
-    qd_packet_run_copy (run, batch->bytes + run->batch_offset);
+    if (run->bytes != batch->bytes + run->batch_offset)
+      qd_packet_run_copy (run, batch->bytes + run->batch_offset);
   g_assert (batch->n_uses == 0 && batch->n_blocks == 0 && batch->n_packets == 0);
   for (guint i = 0; i < batch->n_runs && !batch->lacks_memory; i++)
     if (batch->sequenced == NULL)
@@ -285,25 +295,24 @@ add_time_part (double *times, const guint64 *column, gsize n, const QdColumnOp *
 }
 
 void
-qd_packet_batch_finish_values (QdPacketBatch *batch)
+qd_packet_batch_set_times (QdPacketBatch *batch, guint block, const guint64 *values)
 {
-  for (guint i = 0; i < batch->n_blocks; i++)
-    {
-      const QdPacketBlock *block = &batch->blocks[i];
-      const QdLayout *layout = batch->uses[batch->block_uses[i]].layout;
-      const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
-      const gsize n = block->n_packets;
-      guint64 *values = batch->values + block->first_value;
-      double *times = batch->times + block->first_packet;
+  const QdLayout *layout = batch->uses[batch->block_uses[block]].layout;
+  const double start = layout->n_time_parts > 0 ? layout->epoch : NAN;
+  const gsize n = batch->blocks[block].n_packets;
+  double *times = batch->times + batch->blocks[block].first_packet;
 
-      qd_layout_apply_formulas (layout, values, n);
 #pragma omp simd
-      for (gsize row = 0; row < n; row++)
-        times[row] = start;
-      for (guint k = 0; k < layout->n_time_parts; k++)
-        add_time_part (times, values + layout->time_columns[k] * n, n,
-                       qd_layout_get_op (layout, layout->time_columns[k]), layout->time_scales[k]);
-    }
+  for (gsize row = 0; row < n; row++)
+    times[row] = start;
+  for (guint k = 0; k < layout->n_time_parts; k++)
+    add_time_part (times, values + layout->time_columns[k] * n, n,
+                   qd_layout_get_op (layout, layout->time_columns[k]), layout->time_scales[k]);
+}
+
+void
+qd_packet_batch_drop_stray_times (QdPacketBatch *batch)
+{
   for (guint i = 0; i < batch->rules->n_strays; i++)
     if (batch->rules->strays[i] - batch->first_index < batch->n_packets)
       {
@@ -312,4 +321,18 @@ qd_packet_batch_finish_values (QdPacketBatch *batch)
 
         batch->times[batch->blocks[record->block].first_packet + record->row] = NAN;
       }
+}
+
+void
+qd_packet_batch_finish_values (QdPacketBatch *batch)
+{
+  for (guint i = 0; i < batch->n_blocks; i++)
+    {
+      guint64 *values = batch->values + batch->blocks[i].first_value;
+
+      qd_layout_apply_formulas (batch->uses[batch->block_uses[i]].layout, values,
+                                batch->blocks[i].n_packets);
+      qd_packet_batch_set_times (batch, i, values);
+    }
+  qd_packet_batch_drop_stray_times (batch);
 }

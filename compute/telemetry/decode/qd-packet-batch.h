@@ -22,8 +22,9 @@ typedef struct
   QdLayout *layout;
   guint32 n_packets, last_packet, last_block;
   guint32 tally;
+  guint32 first_offset;                  /* its offsets follow one another */
   guint32 first_column;                  /* among those of all the batch's layouts */
-  guint16 n_segments[QD_GROUPING_WHOLE]; /* by QdGrouping */
+  guint32 n_segments[QD_GROUPING_WHOLE]; /* by QdGrouping */
   guint32 n_good_crcs;                   /* counted only for the capture's profile */
 } QdLayoutUse;
 
@@ -56,7 +57,7 @@ typedef struct
   QdPacketRun *runs;
   const QdSequencedPacket *sequenced; /* one for each run, or NULL without a sequencer */
   guint n_runs;
-  guint8 *bytes; /* the runs, with their idle packets and prefixes */
+  guint8 *bytes; /* the runs, with their idle packets and prefixes, and perhaps gaps between them */
   gsize n_bytes;
 
   const QdDecodeRules *rules;
@@ -84,19 +85,23 @@ typedef struct _QdBatchPlanner QdBatchPlanner;
 QdBatchPlanner *qd_batch_planner_new (QdLayoutContext context, guint n_threads);
 void qd_batch_planner_free (QdBatchPlanner *planner);
 
-/* Copies the batch's runs to its bytes, and fills in everything up to the offsets, apart from the
- * first index and the gaps. */
+/* Copies the batch's runs to its bytes unless they lie there, and fills in everything up to the
+ * offsets, apart from the first index and the gaps. */
 void qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner);
 
 /* After the kernels: applies the formulas and works out the times. */
 void qd_packet_batch_finish_values (QdPacketBatch *batch);
+
+/* The times alone: first those of each block, from its @values, and then the last touch. */
+void qd_packet_batch_set_times (QdPacketBatch *batch, guint block, const guint64 *values);
+void qd_packet_batch_drop_stray_times (QdPacketBatch *batch);
 
 void qd_packet_batch_clear (QdPacketBatch *batch);
 
 static inline guint
 qd_layout_use_count (const QdLayoutUse *use, QdGrouping grouping)
 {
-  const guint16 *n = use->n_segments;
+  const guint32 *n = use->n_segments;
 
   return grouping != QD_GROUPING_WHOLE ? n[grouping] : use->n_packets - n[0] - n[1] - n[2];
 }

@@ -1,9 +1,11 @@
 #include "qd-sequencer.h"
 
+#include "qd-arrivals.h"
 #include "qd-memory-guard.h"
 
 #define HASH_TABLE_ENTRY_BYTES 32
 #define MIN_COUNT_RANGE 256
+#define PREFETCHED_PACKETS 16
 
 typedef enum
 {
@@ -36,13 +38,18 @@ struct _QdSequencer
   QdLayout *withheld[QD_N_APIDS][QD_N_WITHHOLDINGS];
   GArray *scratch;
 
+  QdJob *job;
+  QdArrivals *arrivals;
   QdDownlinkStep *step;
-  QdPacketRun run; /* these two describe the packet in hand */
-  QdSequencedPacket current;
-  GByteArray *run_bytes; /* of a run whose lead lies elsewhere */
-  GByteArray *bytes;     /* of the output's runs, back to back */
-  QdSequencedStep output;
-  gsize granted; /* by the memory guard, for those two and the step's faults */
+
+  /* The packet in hand. */
+  const QdPacketArrival *arrival;
+  guint64 file_offset;
+  guint16 sequence;
+
+  GByteArray *copies;     /* back to back: joined groups, and packets that get inputs */
+  GArray *runs, *packets; /* of the output */
+  gsize granted;          /* by the memory guard, for those three and the step's faults */
 };
 
 static void
@@ -110,7 +117,7 @@ qd_sequencer_restore (QdSequencer *sequencer, const QdSequencerState *state)
 }
 
 QdSequencer *
-qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts)
+qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts, QdJob *job)
 {
   QdSequencer *sequencer = g_new0 (QdSequencer, 1);
 
@@ -121,10 +128,11 @@ qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts)
       (QdLayoutContext){ rules->capture->dictionary, rules->parts, sequencer->state->last_values },
       1);
   sequencer->scratch = g_array_new (FALSE, FALSE, sizeof (guint64));
-  sequencer->run_bytes = g_byte_array_new ();
-  sequencer->bytes = g_byte_array_new ();
-  sequencer->output.runs = g_array_new (FALSE, FALSE, sizeof (QdPacketRun));
-  sequencer->output.packets = g_array_new (FALSE, FALSE, sizeof (QdSequencedPacket));
+  sequencer->job = job;
+  sequencer->arrivals = qd_arrivals_new (rules);
+  sequencer->copies = g_byte_array_new ();
+  sequencer->runs = g_array_new (FALSE, FALSE, sizeof (QdPacketRun));
+  sequencer->packets = g_array_new (FALSE, FALSE, sizeof (QdSequencedPacket));
   return sequencer;
 }
 
@@ -137,34 +145,52 @@ qd_sequencer_free (QdSequencer *sequencer)
   qd_layout_cache_free (sequencer->cache);
   qd_sequencer_state_free (sequencer->state);
   g_array_unref (sequencer->scratch);
-  g_byte_array_unref (sequencer->run_bytes);
-  g_byte_array_unref (sequencer->bytes);
-  g_array_unref (sequencer->output.runs);
-  g_array_unref (sequencer->output.packets);
+  qd_arrivals_free (sequencer->arrivals);
+  g_byte_array_unref (sequencer->copies);
+  g_array_unref (sequencer->runs);
+  g_array_unref (sequencer->packets);
   g_free (sequencer);
 }
+
+/* Appending is a call that would take most of a packet's time. So arrays get room for all that some
+ * packets can add, and those are then stored through APPEND. */
+static void
+reserve (GArray *array, guint n_more)
+{
+  const guint length = array->len;
+
+  g_array_set_size (g_array_set_size (array, length + n_more), length);
+}
+
+#define APPEND(array, Type) g_array_index (array, Type, (array)->len++)
 
 static void
 add_fault (QdSequencer *sequencer, QdEventKind kind, guint apid)
 {
-  g_array_append_val (sequencer->step->faults,
-                      ((QdFault){ kind, apid, 1, sequencer->run.file_offset }));
+  APPEND (sequencer->step->faults, QdFault) = (QdFault){ kind, apid, 1, sequencer->file_offset };
 }
 
-/* The bytes may still move, so until the end of the step a run has only its offset among them. */
+/* Copies may still move, so until the end of the step their runs have no bytes. */
 static guint8 *
 add_run (QdSequencer *sequencer, const guint8 *packet, QdLayout *layout)
 {
-  const gsize length = qd_packet_get_length (packet);
-  QdPacketRun *run = &sequencer->run;
+  const QdPacketArrival *arrival = sequencer->arrival;
+  const gsize length = qd_packet_get_length (packet), n_copied = sequencer->copies->len;
+  QdPacketRun *run = &APPEND (sequencer->runs, QdPacketRun);
 
-  sequencer->current.layout = layout;
+  APPEND (sequencer->packets, QdSequencedPacket) =
+      (QdSequencedPacket){ layout, arrival->length, sequencer->sequence };
+  *run = *arrival->run;
+  run->bytes = packet;
+  run->lead_size = 0;
   run->size = qd_layout_get_size (layout, length);
-  run->batch_offset = sequencer->bytes->len;
-  g_array_append_vals (sequencer->output.runs, run, 1);
-  g_array_append_val (sequencer->output.packets, sequencer->current);
-  g_byte_array_set_size (sequencer->bytes, run->batch_offset + run->size);
-  return memcpy (sequencer->bytes->data + run->batch_offset, packet, length);
+  run->file_offset = sequencer->file_offset;
+  run->spans_frames &= arrival->offset == 0;
+  if (packet == arrival->bytes && run->size == length)
+    return (guint8 *) packet;
+  run->bytes = NULL;
+  return memcpy (g_byte_array_set_size (sequencer->copies, n_copied + run->size)->data + n_copied,
+                 packet, length);
 }
 
 static void
@@ -182,10 +208,10 @@ static void
 deliver (QdSequencer *sequencer, const guint8 *packet)
 {
   QdLayout *layout = qd_layout_cache_find (sequencer->cache, packet);
-  guint8 *copy = add_run (sequencer, packet, layout);
+  guint8 *bytes = add_run (sequencer, packet, layout);
 
   if (layout->keeps_last_values || layout->inputs->len > 0)
-    qd_last_values_update (sequencer->state->last_values, layout, copy, sequencer->scratch);
+    qd_last_values_update (sequencer->state->last_values, layout, bytes, sequencer->scratch);
 }
 
 static void
@@ -197,14 +223,6 @@ break_group (QdSequencer *sequencer, guint apid)
   add_fault (sequencer, QD_EVENT_INCOMPLETE_GROUP, apid);
   g_byte_array_set_size (stream->group, 0);
   stream->group_state = GROUP_BROKEN;
-}
-
-static gboolean
-has_crc (const QdSequencer *sequencer, const guint8 *packet)
-{
-  return sequencer->rules->crc_lengths[qd_packet_get_apid (packet)]
-             >> qd_packet_get_length (packet) % QD_N_LENGTH_CLASSES
-         & 1;
 }
 
 /* Only the last segment keeps its CRC. No definition is longer than a packet can be, so what a
@@ -219,7 +237,7 @@ append_segment (const QdSequencer *sequencer, GByteArray *group, const guint8 *p
   if (grouping != QD_GROUPING_FIRST)
     start = QD_PACKET_HEADER_BYTES
             + qd_packet_has_secondary_header (packet) * sequencer->rules->segment_header;
-  if (grouping != QD_GROUPING_LAST && has_crc (sequencer, packet))
+  if (grouping != QD_GROUPING_LAST && qd_decode_rules_give_crc (sequencer->rules, packet))
     end = MAX (length - QD_FECF_BYTES, QD_PACKET_HEADER_BYTES + 1);
   if (start < end)
     g_byte_array_append (group, packet + start,
@@ -281,13 +299,13 @@ static gboolean
 follow_sequence (QdSequencer *sequencer, ApidState *stream, const guint8 *packet)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const guint64 hash = qd_hash_bytes (packet, sequencer->current.length);
+  const guint64 hash = sequencer->arrival->hash;
   QdCountHistory *history = stream->history;
   gint64 position;
 
   if (wraps_early (history, packet))
     memset (history, 0, sizeof *history);
-  position = qd_count_history_unwrap (history, sequencer->current.sequence, QD_SEQUENCE_MASK);
+  position = qd_count_history_unwrap (history, sequencer->sequence, QD_SEQUENCE_MASK);
   if (qd_count_history_has (history, position, hash))
     {
       sequencer->counts->duplicate_packets++;
@@ -311,23 +329,8 @@ follow_sequence (QdSequencer *sequencer, ApidState *stream, const guint8 *packet
     }
   else
     qd_count_history_advance (history, position, hash);
-  sequencer->current.sequence = (history->furthest + stream->n_unordered) & QD_SEQUENCE_MASK;
+  sequencer->sequence = (history->furthest + stream->n_unordered) & QD_SEQUENCE_MASK;
   return TRUE;
-}
-
-static gboolean
-is_spliced (const QdSequencer *sequencer, const guint8 *packet)
-{
-  const QdDecodeRules *rules = sequencer->rules;
-  guint64 hash;
-
-  if (!sequencer->run.spans_frames || rules->n_spliced == 0)
-    return FALSE;
-  hash = qd_hash_bytes (packet, sequencer->current.length);
-  for (guint i = 0; i < rules->n_spliced; i++)
-    if (rules->spliced[i] == hash)
-      return TRUE;
-  return FALSE;
 }
 
 static ApidState *
@@ -351,21 +354,18 @@ sequence_packet (QdSequencer *sequencer, const guint8 *packet)
   const guint apid = qd_packet_get_apid (packet), rules = sequencer->rules->apids[apid];
   ApidState *stream = get_apid_state (sequencer, apid);
 
-  sequencer->current.sequence = qd_packet_get_sequence (packet);
+  sequencer->sequence = qd_packet_get_sequence (packet);
   if (apid == QD_IDLE_APID)
     sequencer->counts->idle_packets++;
   else if (rules & QD_RULE_SET_COMMANDS_APART && qd_packet_is_telecommand (packet))
     {
       sequencer->counts->telecommand_packets++;
-      g_byte_array_append (sequencer->step->telecommands, packet, sequencer->current.length);
+      g_byte_array_append (sequencer->step->telecommands, packet, sequencer->arrival->length);
     }
   else if (stream->history != NULL && !follow_sequence (sequencer, stream, packet))
     return;
-  else if (has_crc (sequencer, packet)
-           && qd_telemetry_dsp (qd_cpu_best_level ())->crc (packet, sequencer->current.length) != 0)
-    withhold (sequencer, packet, QD_WITHHELD_FOR_CRC);
-  else if (!has_crc (sequencer, packet) && is_spliced (sequencer, packet))
-    withhold (sequencer, packet, QD_WITHHELD_AS_SPLICED);
+  else if (sequencer->arrival->withheld != QD_WITHHELD_NOT)
+    withhold (sequencer, packet, sequencer->arrival->withheld);
   else if (rules & QD_RULE_GIVE_NO_VALUES)
     withhold (sequencer, packet, QD_WITHHELD_QUIETLY);
   else if (rules & QD_RULE_JOIN_SEGMENTS)
@@ -374,50 +374,87 @@ sequence_packet (QdSequencer *sequencer, const guint8 *packet)
     deliver (sequencer, packet);
 }
 
-/* A packet can be the first of its APID, make its group longer, and bring new last values. */
+/* With @n_more packets to come, each of which gives at most a run and two faults. */
+static gboolean
+has_room (QdSequencer *sequencer, gsize n_more, GError **error)
+{
+  const gsize in_use =
+      sequencer->copies->len
+      + (sequencer->runs->len + n_more) * (sizeof (QdPacketRun) + sizeof (QdSequencedPacket))
+      + (sequencer->step->faults->len + 2 * n_more) * sizeof (QdFault)
+      + g_hash_table_size (sequencer->state->last_values)
+            * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+
+  return qd_memory_guard_grow (&sequencer->granted, in_use, error);
+}
+
+/* A packet can be the first of its APID and make its group longer. The one before it can have
+ * brought a copy and new last values. */
 static gboolean
 has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const ApidState *stream = sequencer->state->apids[apid];
-  const gsize in_use =
-      sequencer->bytes->len
-      + sequencer->output.runs->len * (sizeof (QdPacketRun) + sizeof (QdSequencedPacket))
-      + sequencer->step->faults->len * sizeof (QdFault)
-      + g_hash_table_size (sequencer->state->last_values)
-            * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+  const GArray *before = sequencer->packets;
 
-  return qd_memory_guard_grow (&sequencer->granted, in_use, error)
-         && (stream != NULL || qd_memory_guard_charge (sizeof (QdCountHistory), error))
+  return (sequencer->state->apids[apid] != NULL
+          || qd_memory_guard_charge (sizeof (QdCountHistory), error))
          && (!(sequencer->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
-             || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error));
+             || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error))
+         && (before->len == 0
+             || (sequencer->copies->len == 0
+                 && !g_array_index (before, QdSequencedPacket, before->len - 1)
+                         .layout->keeps_last_values)
+             || has_room (sequencer, 0, error));
 }
 
 static gboolean
-sequence_run (QdSequencer *sequencer, const QdPacketRun *run, GError **error)
+sequence_packets (QdSequencer *sequencer, const GArray *arrivals, GError **error)
 {
-  const QdLink *link = sequencer->rules->link.settings;
-  const guint8 *bytes =
-      run->lead_size > 0
-          ? qd_packet_run_copy (run, g_byte_array_set_size (sequencer->run_bytes, run->size)->data)
-          : run->bytes;
+  const gboolean is_packet_file = sequencer->rules->link.settings->input == QD_INPUT_PACKETS;
 
-  sequencer->run = *run;
-  sequencer->run.lead_size = 0;
-  for (gsize offset = 0; offset < run->size;
-       offset += link->packet_prefix + sequencer->current.length)
+  if (!has_room (sequencer, arrivals->len, error))
+    return FALSE;
+  reserve (sequencer->runs, arrivals->len);
+  reserve (sequencer->packets, arrivals->len);
+  reserve (sequencer->step->faults, 2 * arrivals->len);
+  for (guint i = 0; i < arrivals->len; i++)
     {
-      const guint8 *packet = bytes + offset + link->packet_prefix;
+      const QdPacketArrival *arrival = &g_array_index (arrivals, QdPacketArrival, i);
 
-      sequencer->current.length = qd_packet_get_length (packet);
-      sequencer->run.spans_frames &= offset == 0;
-      if (link->input == QD_INPUT_PACKETS)
-        sequencer->run.file_offset = run->file_offset + offset;
-      if (!has_room_for (sequencer, packet, error))
+      if (i + PREFETCHED_PACKETS < arrivals->len)
+        __builtin_prefetch (arrival[PREFETCHED_PACKETS].bytes);
+      sequencer->arrival = arrival;
+      sequencer->file_offset = arrival->run->file_offset + (is_packet_file ? arrival->offset : 0);
+      if (!has_room_for (sequencer, arrival->bytes, error))
         return FALSE;
-      sequence_packet (sequencer, packet);
+      sequence_packet (sequencer, arrival->bytes);
     }
   return !qd_layout_cache_lacks_memory (sequencer->cache) || qd_memory_guard_fail (error);
+}
+
+static void
+break_open_groups (QdSequencer *sequencer)
+{
+  sequencer->file_offset = sequencer->rules->capture->size;
+  reserve (sequencer->step->faults, QD_N_APIDS);
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    if (sequencer->state->apids[apid] != NULL
+        && sequencer->state->apids[apid]->group_state == GROUP_OPEN)
+      break_group (sequencer, apid);
+}
+
+static void
+point_at_copies (QdSequencer *sequencer)
+{
+  for (guint i = 0, offset = 0; offset < sequencer->copies->len; i++)
+    {
+      QdPacketRun *run = &g_array_index (sequencer->runs, QdPacketRun, i);
+
+      if (run->bytes != NULL)
+        continue;
+      run->bytes = sequencer->copies->data + offset;
+      offset += run->size;
+    }
 }
 
 static int
@@ -428,32 +465,35 @@ compare_offsets (gconstpointer a, gconstpointer b)
   return (x->file_offset > y->file_offset) - (x->file_offset < y->file_offset);
 }
 
-const QdSequencedStep *
-qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error)
+gboolean
+qd_sequencer_run (QdSequencer *sequencer,
+                  QdDownlinkStep *step,
+                  gboolean is_last,
+                  QdSequencedStep *output,
+                  GError **error)
 {
   const gboolean has_link_faults = step->faults->len > 0;
 
   sequencer->step = step;
   qd_layout_cache_trim (sequencer->cache);
-  g_array_set_size (sequencer->output.runs, 0);
-  g_array_set_size (sequencer->output.packets, 0);
-  g_byte_array_set_size (sequencer->bytes, 0);
-  for (guint i = 0; i < step->runs->len; i++)
-    if (!sequence_run (sequencer, &g_array_index (step->runs, QdPacketRun, i), error))
-      return NULL;
-  sequencer->run.file_offset = sequencer->rules->capture->size;
-  for (guint apid = 0; apid < QD_N_APIDS && is_last; apid++)
-    if (sequencer->state->apids[apid] != NULL
-        && sequencer->state->apids[apid]->group_state == GROUP_OPEN)
-      break_group (sequencer, apid);
-
-  for (guint i = 0; i < sequencer->output.runs->len; i++)
+  g_byte_array_set_size (sequencer->copies, 0);
+  *output = (QdSequencedStep){ g_array_set_size (sequencer->runs, 0),
+                               g_array_set_size (sequencer->packets, 0) };
+  if (!qd_arrivals_list (sequencer->arrivals, step->runs, sequencer->job, error))
+    return FALSE;
+  for (guint i = 0; i < QD_N_ARRIVAL_LISTS; i++)
     {
-      QdPacketRun *run = &g_array_index (sequencer->output.runs, QdPacketRun, i);
+      const GArray *arrivals = qd_arrivals_get_list (sequencer->arrivals, i);
 
-      run->bytes = sequencer->bytes->data + run->batch_offset;
+      output->n_arrivals += arrivals->len;
+      if (arrivals->len > 0 && !sequence_packets (sequencer, arrivals, error))
+        return FALSE;
     }
+  if (is_last)
+    break_open_groups (sequencer);
+  point_at_copies (sequencer);
+  output->has_copies = sequencer->copies->len > 0;
   if (has_link_faults) /* its own are already in order */
     g_array_sort (step->faults, compare_offsets);
-  return &sequencer->output;
+  return TRUE;
 }

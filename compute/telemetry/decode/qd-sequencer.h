@@ -1,6 +1,6 @@
 /* The packet sequencer takes a step's packets one by one, in order, for all that depends on the
  * packets before: it drops duplicates, joins segments and keeps the last values of parameters. It
- * is serial, and so is used only where the rules need it. */
+ * is serial but for the hashes and CRCs, and so is used only where the rules need it. */
 
 #pragma once
 
@@ -13,17 +13,22 @@ typedef struct _QdSequencerState QdSequencerState;
 /* The packets that a step leaves. They last until the next. */
 typedef struct
 {
-  GArray *runs;    /* QdPacketRun */
-  GArray *packets; /* QdSequencedPacket, one for each run */
+  GArray *runs;        /* QdPacketRun */
+  GArray *packets;     /* QdSequencedPacket, one for each run */
+  gsize n_arrivals;    /* with those that were dropped */
+  gboolean has_copies; /* some packets no longer lie in the runs that brought them */
 } QdSequencedStep;
 
-/* Both are borrowed. It adds to @counts. */
-QdSequencer *qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts);
+/* All are borrowed. It adds to @counts. */
+QdSequencer *qd_sequencer_new (const QdDecodeRules *rules, QdDecodeCounts *counts, QdJob *job);
 void qd_sequencer_free (QdSequencer *sequencer);
 
 /* Also adds to the faults and the telecommands of @step. */
-const QdSequencedStep *
-qd_sequencer_run (QdSequencer *sequencer, QdDownlinkStep *step, gboolean is_last, GError **error);
+gboolean qd_sequencer_run (QdSequencer *sequencer,
+                           QdDownlinkStep *step,
+                           gboolean is_last,
+                           QdSequencedStep *output,
+                           GError **error);
 
 /* As for the decoder. */
 gsize qd_sequencer_measure_state (const QdSequencer *sequencer);

@@ -142,22 +142,6 @@ qd_parameter_type_describe (const QdParameterType *type, double value)
       type->unit, NULL);
 }
 
-QdAlarmLevel
-qd_alarm_check_range (const QdAlarm *alarm, double min, double max)
-{
-  QdAlarmLevel level = QD_ALARM_NONE;
-
-  for (guint i = 0; i < alarm->n_limits; i++)
-    {
-      const QdLimits *limits = &alarm->limits[i];
-
-      if (limits->alarms_inside ? max >= limits->low && min <= limits->high
-                                : min < limits->low || max > limits->high)
-        level = MAX (level, limits->level);
-    }
-  return level;
-}
-
 const char *
 qd_alarm_level_get_name (QdAlarmLevel level)
 {

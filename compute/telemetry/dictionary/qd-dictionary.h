@@ -6,6 +6,7 @@
 #include "qd-ccsds.h"
 #include "qd-crc.h"
 #include "qd-formula.h"
+#include "qd-telemetry-summary.h"
 #include "qd-text.h"
 
 /* Of a name with its path, its indices and its members. */
@@ -37,27 +38,6 @@ typedef enum
   QD_RADIX_HEX,
   QD_RADIX_BINARY
 } QdRadix;
-
-typedef enum
-{
-  QD_ALARM_NONE,
-  QD_ALARM_WATCH,
-  QD_ALARM_WARNING,
-  QD_ALARM_DISTRESS,
-  QD_ALARM_CRITICAL,
-  QD_ALARM_SEVERE,
-  QD_ALARM_INVALID, /* outside the valid range, or no number at all */
-  QD_N_ALARM_LEVELS
-} QdAlarmLevel;
-
-/* A range with both its ends; an open end is infinite. Values outside it are in alarm, or those
- * inside. */
-typedef struct
-{
-  QdAlarmLevel level;
-  double low, high;
-  gboolean alarms_inside;
-} QdLimits;
 
 struct _QdAlarm
 {
@@ -271,13 +251,17 @@ struct _QdPartKey
 const QdParameter *
 qd_dictionary_get_part (const QdDictionary *dictionary, QdParameterParts *parts, QdPartKey key);
 
-/* The most severe level of any value from @min to @max. */
-QdAlarmLevel qd_alarm_check_range (const QdAlarm *alarm, double min, double max);
-
 static inline QdAlarmLevel
 qd_alarm_check (const QdAlarm *alarm, double value)
 {
-  return qd_alarm_check_range (alarm, value, value);
+  return qd_limits_check (alarm->limits, alarm->n_limits, value, value);
+}
+
+/* How many values at the start of a streak in alarm do not count. */
+static inline guint
+qd_alarm_count_excused (const QdAlarm *alarm)
+{
+  return MAX (alarm->min_violations, 1) - 1;
 }
 
 /* "2021-04-09" for seconds from 1958. */

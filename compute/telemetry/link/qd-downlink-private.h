@@ -24,11 +24,12 @@ struct _QdDownlink
   const QdLink *link;
   const QdLinkRules *rules;
   QdJob *job;
-  gsize step_bytes;
+  gsize step_bytes, section_bytes;
   gsize granted; /* by the memory guard, for the step's arrays */
   QdDownlinkState state;
 
   QdByteWindow window;
+  QdPacketChain chains[QD_N_PACKET_CHAINS];
   QdDownlinkStep step;
   guint8 *joined; /* the step's packets that came in more than one frame */
   gsize n_joined, max_joined;

@@ -9,6 +9,7 @@
 #define RUN_BYTES 8192
 /* Short frames take far more memory than their bytes. */
 #define MAX_STEP_FRAMES 32768
+#define MIN_BYTES_PER_FRAME 128
 /* A frame can give a few runs and faults. */
 #define BOOKKEEPING_PER_FRAME (sizeof (FrameInfo) + 2 * sizeof (QdPacketRun) + 2 * sizeof (QdFault))
 #define CORRECTION_NS_PER_BYTE 50
@@ -69,6 +70,7 @@ qd_downlink_restore (QdDownlink *downlink, const QdDownlinkState *state)
   unshare_state (&downlink->state, TRUE);
   downlink->state.packet_file.link = downlink->link;
   downlink->state.packet_file.window = &downlink->window;
+  downlink->state.packet_file.chains = memset (downlink->chains, 0, sizeof downlink->chains);
   downlink->state.packet_file.prefix = downlink->link->packet_prefix;
   reassembler->frame_type = downlink->link->frame_type;
   reassembler->take_packets = add_run;
@@ -170,31 +172,80 @@ qd_downlink_free (QdDownlink *downlink)
   g_byte_array_unref (downlink->step.telecommands);
   g_array_unref (downlink->infos);
   g_free (downlink->joined);
-  qd_memory_free (downlink->window.buffer.memory);
+  qd_byte_window_clear (&downlink->window);
   qd_memory_free (downlink->copies.memory);
   qd_memory_free (downlink->header_room.memory);
   g_free (downlink);
 }
 
+void
+qd_downlink_resize_steps (QdDownlink *downlink, gsize step_bytes, gsize section_bytes)
+{
+  const gboolean has_long_runs = downlink->link->input == QD_INPUT_PACKETS && section_bytes > 0;
+
+  downlink->step_bytes = step_bytes;
+  downlink->section_bytes = section_bytes;
+  downlink->window.inspect = has_long_runs ? qd_packet_file_find_chain : NULL;
+  downlink->window.data = &downlink->state.packet_file;
+}
+
+static guint64
+get_step_limit (const QdDownlink *downlink)
+{
+  return (downlink->state.step_start / downlink->step_bytes + 1) * downlink->step_bytes;
+}
+
+/* What the next step has to read. It is empty if nothing more starts before the step's limit. */
+static QdRange
+get_step_range (const QdDownlink *downlink)
+{
+  const QdDownlinkState *state = &downlink->state;
+  const QdSync *sync = &state->sync;
+  const QdLink *link = downlink->link;
+  const guint64 limit = get_step_limit (downlink), end = MIN (limit, downlink->window.file_size);
+  const guint64 start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
+
+  if (link->input == QD_INPUT_PACKETS ? state->packet_file.position >= end
+                                      : sync->position >= end * 8)
+    return (QdRange){ 0 };
+  if (link->input == QD_INPUT_PACKETS)
+    return (QdRange){ state->step_start,
+                      limit + qd_packet_file_get_margin (link) - state->step_start };
+  return (QdRange){ start, limit + qd_link_get_coded_length (link)
+                               + (gsize) 2 * QD_SYNC_MARKER_BYTES - start };
+}
+
+void
+qd_downlink_read_ahead (QdDownlink *downlink)
+{
+  const QdRange range = get_step_range (downlink);
+
+  if (range.count > 0 && downlink->state.progress < 1)
+    qd_byte_window_read_ahead (&downlink->window, range, downlink->job);
+}
+
+static gsize
+choose_run_bytes (const QdDownlink *downlink)
+{
+  const gsize section = downlink->section_bytes;
+
+  /* Each run has one time. */
+  if (downlink->link->bit_rate > 0)
+    return 1;
+  return section > 0 ? section - downlink->state.packet_file.position % section : RUN_BYTES;
+}
+
 static gboolean
-read_packets (QdDownlink *downlink, guint64 limit, GError **error)
+find_packets (QdDownlink *downlink, guint64 limit, GError **error)
 {
   const QdLink *link = downlink->link;
   QdPacketFile *file = &downlink->state.packet_file;
-  QdByteWindow *window = &downlink->window;
+  const QdByteWindow *window = &downlink->window;
 
-  if (file->position >= MIN (limit, downlink->window.file_size))
-    return TRUE;
-  if (!qd_byte_window_move (
-          window,
-          (QdRange){ file->position, limit + qd_packet_file_get_margin (link) - file->position },
-          downlink->job, error))
-    return FALSE;
   for (;;)
     {
       const guint64 expected = file->end_of_last;
-      /* Each run has one time. */
-      const gsize size = qd_packet_file_next (file, limit, link->bit_rate > 0 ? 1 : RUN_BYTES);
+      const gsize size = qd_packet_file_next (file, limit, choose_run_bytes (downlink));
       const guint64 start = file->position - size;
 
       /* Headers beyond the window were read from the file itself. */
@@ -296,24 +347,17 @@ check_frames (QdDownlink *downlink, GError **error)
 /* Frames can overlap, since a marker is looked for inside a frame that lost its lock. So there can
  * be many more than the step has room for, and then it ends early, at a lower @limit. */
 static gboolean
-read_frames (QdDownlink *downlink, guint64 *limit, GError **error)
+find_frames (QdDownlink *downlink, guint64 *limit, GError **error)
 {
   const QdLink *link = downlink->link;
   QdSync *sync = &downlink->state.sync;
-  const guint64 expected = sync->end_of_last,
-                start = (sync->is_locked ? sync->last.bit_offset : sync->position) / 8;
-  const guint64 end = *limit + qd_link_get_coded_length (link) + (gsize) 2 * QD_SYNC_MARKER_BYTES;
-  const gsize max_frames =
-      MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1), MAX_STEP_FRAMES);
+  const guint64 expected = sync->end_of_last;
+  const gsize max_frames = MIN (2 * (downlink->step_bytes / qd_link_get_coded_length (link) + 1),
+                                MAX (MAX_STEP_FRAMES, downlink->step_bytes / MIN_BYTES_PER_FRAME));
   QdFramePosition position;
 
-  if (sync->position >= MIN (*limit * 8, sync->n_bits))
-    return TRUE;
-  if (!qd_byte_window_move (&downlink->window, (QdRange){ start, end - start }, downlink->job,
-                            error))
-    return FALSE;
   sync->bytes = downlink->window.bytes;
-  sync->origin = start;
+  sync->origin = downlink->window.start;
   g_array_set_size (downlink->positions, 0);
   if (!qd_memory_guard_check (0, error))
     return FALSE;
@@ -333,16 +377,20 @@ qd_downlink_step (QdDownlink *downlink, GError **error)
   QdDownlinkState *state = &downlink->state;
   const gboolean has_frames = downlink->link->input != QD_INPUT_PACKETS;
   const guint64 size = downlink->window.file_size;
-  guint64 limit = (state->step_start / downlink->step_bytes + 1) * downlink->step_bytes;
+  const QdRange range = get_step_range (downlink);
+  guint64 limit = get_step_limit (downlink);
 
   g_array_set_size (downlink->step.runs, 0);
   g_array_set_size (downlink->step.faults, 0);
   g_byte_array_set_size (downlink->step.encapsulated, 0);
   g_byte_array_set_size (downlink->step.telecommands, 0);
   downlink->n_joined = 0;
-  if (!reserve_joined (downlink, 0, error) || qd_job_check_cancelled (downlink->job, error)
-      || !(has_frames ? read_frames (downlink, &limit, error)
-                      : read_packets (downlink, limit, error)))
+  if (!reserve_joined (downlink, 0, error) || qd_job_check_cancelled (downlink->job, error))
+    return NULL;
+  if (range.count > 0
+      && (!qd_byte_window_move (&downlink->window, range, downlink->job, error)
+          || !(has_frames ? find_frames (downlink, &limit, error)
+                          : find_packets (downlink, limit, error))))
     return NULL;
 
   state->step_start = MIN (limit, size);

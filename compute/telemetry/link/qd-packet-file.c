@@ -6,6 +6,9 @@
 /* Random bytes look like a header once in eight tries, but seldom like one of a known APID. */
 #define HEADERS_FOR_NEW_APID 6
 #define HEADERS_FOR_KNOWN_APID 2
+/* Packets that are longer than this are few enough for the serial search. */
+#define CHAIN_SEARCH_BYTES 4096
+#define MIN_CHAIN_PACKETS 4
 
 gsize
 qd_packet_file_get_margin (const QdLink *link)
@@ -107,29 +110,76 @@ skip_packet (QdPacketFile *file)
   return TRUE;
 }
 
+/* With an identifier of 0 it could be padding. */
+static gboolean
+is_surely_known (const QdPacketFile *file, const guint8 *header)
+{
+  return is_known (file, header) && qd_read_be16 (header) != 0;
+}
+
+static QdPacketChain *
+get_chain (const QdPacketFile *file, guint64 offset)
+{
+  return &file->chains[offset / QD_READ_TILE_BYTES % QD_N_PACKET_CHAINS];
+}
+
+void
+qd_packet_file_find_chain (gpointer data, QdRange tile, const guint8 *bytes)
+{
+  const QdPacketFile *file = data;
+  const gsize prefix = file->prefix,
+              end = tile.count - MIN (tile.count, prefix + QD_PACKET_HEADER_BYTES);
+
+  for (gsize first = 0; first < MIN (end, CHAIN_SEARCH_BYTES); first++)
+    {
+      gsize last = first, n_packets = 0;
+
+      for (gsize next = first; next < end && is_surely_known (file, bytes + next + prefix);
+           next += prefix + qd_packet_get_length (bytes + next + prefix))
+        {
+          last = next;
+          n_packets++;
+        }
+      if (n_packets >= MIN_CHAIN_PACKETS)
+        {
+          *get_chain (file, tile.first) = (QdPacketChain){ tile.first + first, tile.first + last };
+          return;
+        }
+    }
+}
+
+static const guint8 *
+get_header (const QdPacketFile *file, guint64 offset)
+{
+  return file->window->bytes + (offset - file->window->start) + file->prefix;
+}
+
 /* The usual case, which needs no look outside the window: packets of known APIDs. */
 static void
 skip_known_packets (QdPacketFile *file, guint64 limit)
 {
-  const QdByteWindow *window = file->window;
-  const guint8 *first = window->bytes + (file->position - window->start) + file->prefix,
-               *packet = first;
-  const guint8 *end = first + (limit - file->position);
+  const gsize margin = qd_packet_file_get_margin (file->link);
+  guint64 offset = file->position;
 
-  if (limit + qd_packet_file_get_margin (file->link) > window->end)
-    end -= MIN (limit - file->position, qd_packet_file_get_margin (file->link));
-  while (packet < end && is_known (file, packet))
+  if (limit + margin > file->window->end)
+    limit -= MIN (limit - offset, margin);
+  if (offset >= limit || !is_surely_known (file, get_header (file, offset)))
+    return;
+  while (offset < limit)
     {
-      const guint8 *next = packet + file->prefix + qd_packet_get_length (packet);
+      const QdPacketChain *chain = get_chain (file, offset);
+      const guint64 next =
+          chain->first == offset && chain->last > offset && chain->last <= limit
+              ? chain->last
+              : offset + file->prefix + qd_packet_get_length (get_header (file, offset));
 
-      /* With an identifier of 0 it could be padding. */
-      if (!is_known (file, next) || qd_read_be16 (next) == 0 || qd_read_be16 (packet) == 0)
+      if (!is_surely_known (file, get_header (file, next)))
         break;
-      __builtin_prefetch (next + 1024);
-      packet = next;
+      __builtin_prefetch (get_header (file, next) + 1024);
+      offset = next;
     }
-  if (packet > first)
-    file->end_of_last = file->position += packet - first;
+  if (offset > file->position)
+    file->end_of_last = file->position = offset;
 }
 
 gsize
@@ -142,9 +192,9 @@ qd_packet_file_next (QdPacketFile *file, guint64 limit, gsize enough)
       const guint64 stop = MIN (limit, start + enough);
 
       file->position = start;
-      while (file->position < stop && skip_packet (file))
-        if (file->position < stop)
-          skip_known_packets (file, stop);
+      do
+        skip_known_packets (file, stop);
+      while (file->position < stop && skip_packet (file) && file->position < stop);
       file->is_lost = file->position == start;
       if (!file->is_lost)
         return file->position - start;

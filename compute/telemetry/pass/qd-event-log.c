@@ -118,41 +118,87 @@ add_packet_event (QdEventLog *log, const QdPacketBatch *batch, guint index, QdEv
   g_array_append_val (log->events, event);
 }
 
-void
-qd_event_log_add_alarm_run (QdEventLog *log,
-                            const QdPacketBatch *batch,
-                            const QdAlarmRun *run,
-                            QdAlarmState *state)
+/* However full the log, it shows each parameter's first violation of each level. */
+static gboolean
+has_room_for_violation (const QdEventLog *log, const QdAlarmState *state, QdAlarmLevel level)
 {
-  const QdLayout *layout = batch->uses[run->use].layout;
-  const QdPacketField *field = qd_layout_get_field (layout, run->field);
-  const guint64 n_excused = MAX (field->alarm->min_violations, 1) - 1;
-  guint *event = &state->events[run->level];
-  guint64 count;
+  return log->n_violations < MAX_EVENTS_PER_CLASS || state->counts[level] == 0;
+}
 
-  state->streak += run->count;
-  if (run->level == QD_ALARM_NONE)
-    qd_alarm_state_reset (state);
-  if (state->streak <= n_excused)
-    return;
-  count = MIN (run->count, state->streak - n_excused);
+/* Adds @count values to the streak's event, which is not logged unless it is there already. */
+static void
+count_violations (QdEventLog *log, QdAlarmState *state, QdAlarmLevel level, guint count)
+{
+  guint *event = &state->events[level];
 
-  /* However full the log, it shows each parameter's first violation of each level. */
-  if (*event == 0 && (log->n_violations++ < MAX_EVENTS_PER_CLASS || state->counts[run->level] == 0))
-    {
-      add_packet_event (log, batch, run->first_packet,
-                        (QdEvent){ QD_EVENT_VIOLATION, layout->apid, .parameter = field->parameter,
-                                   .level = run->level, .value = run->first_value });
-      *event = log->events->len;
-    }
-  else if (*event == 0)
+  if (*event == 0)
     {
       log->n_unlogged++;
       *event = G_MAXUINT;
     }
   if (*event != G_MAXUINT)
     g_array_index (log->events, QdEvent, *event - 1).count += count;
-  state->counts[run->level] += count;
+  state->counts[level] += count;
+}
+
+void
+qd_event_log_add_alarm (QdEventLog *log,
+                        const QdPacketBatch *batch,
+                        guint index,
+                        const QdPacketField *field,
+                        QdAlarmLevel level,
+                        QdAlarmState *state)
+{
+  if (level == QD_ALARM_NONE)
+    qd_alarm_state_reset (state);
+  if (level == QD_ALARM_NONE || ++state->streak <= qd_alarm_count_excused (field->alarm))
+    return;
+  if (state->events[level] == 0 && has_room_for_violation (log, state, level))
+    {
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, index);
+      const double value =
+          qd_packet_decode_number (layout, qd_packet_batch_get_bytes (batch, index), field->column);
+
+      add_packet_event (log, batch, index,
+                        (QdEvent){ QD_EVENT_VIOLATION, layout->apid, .parameter = field->parameter,
+                                   .level = level, .value = value });
+      state->events[level] = log->events->len;
+      log->n_violations++;
+    }
+  count_violations (log, state, level, 1);
+}
+
+gboolean
+qd_event_log_add_alarm_summary (QdEventLog *log,
+                                const QdAlarmSummary *summary,
+                                guint n_excused,
+                                QdAlarmState *state)
+{
+  const guint n_still_excused =
+      MIN (summary->n_leading, n_excused - MIN (state->streak, n_excused));
+  guint32 leading[1 << QD_LEVEL_BITS] = { 0 };
+
+  if (n_still_excused > QD_FIRST_LEVELS)
+    return FALSE;
+  memcpy (leading, summary->leading, sizeof summary->leading);
+  for (guint i = 0; i < n_still_excused; i++)
+    leading[(summary->first_levels >> QD_LEVEL_BITS * i) % G_N_ELEMENTS (leading)]--;
+  for (QdAlarmLevel level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+    if (((leading[level] > 0 && state->events[level] == 0) || summary->later[level] > 0)
+        && has_room_for_violation (log, state, level))
+      return FALSE;
+
+  for (QdAlarmLevel level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+    {
+      if (leading[level] > 0)
+        count_violations (log, state, level, leading[level]);
+      state->counts[level] += summary->later[level];
+      if (summary->has_recovered)
+        state->events[level] = summary->streak_levels >> level & 1 ? G_MAXUINT : 0;
+    }
+  state->streak = summary->has_recovered ? summary->streak : state->streak + summary->n_leading;
+  log->n_unlogged += summary->n_later_events;
+  return TRUE;
 }
 
 /* Counts an event of the class that has @n_so_far, and returns whether the log has room for it. */

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "qd-batch-stats.h"
+#include "qd-batch-alarms.h"
 #include "qd-event.h"
 
 /* Zero it, then set the link and make the two arrays. */
@@ -29,12 +29,21 @@ typedef struct
 /* Takes an array of QdFault. */
 void qd_event_log_add_faults (QdEventLog *log, const GArray *faults);
 
+/* Adds all the values of @summary at once, unless some of them start an event that the log has room
+ * for. Then it returns FALSE, and they have to be added one by one. */
+gboolean qd_event_log_add_alarm_summary (QdEventLog *log,
+                                         const QdAlarmSummary *summary,
+                                         guint n_excused,
+                                         QdAlarmState *state);
+
 /* These take a batch with statistics. */
 QdMoment qd_event_log_get_moment (const QdEventLog *log, const QdPacketBatch *batch, guint index);
-void qd_event_log_add_alarm_run (QdEventLog *log,
-                                 const QdPacketBatch *batch,
-                                 const QdAlarmRun *run,
-                                 QdAlarmState *state);
+void qd_event_log_add_alarm (QdEventLog *log,
+                             const QdPacketBatch *batch,
+                             guint index,
+                             const QdPacketField *field,
+                             QdAlarmLevel level,
+                             QdAlarmState *state);
 void qd_event_log_end_batch (QdEventLog *log, const QdPacketBatch *batch);
 
 /* Every event, in the order of the file. */

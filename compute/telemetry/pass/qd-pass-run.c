@@ -1,28 +1,20 @@
-/* Threads compute the statistics of each batch. Here those are added up in order, so that nothing
- * depends on the threads. */
+/* The job's lanes reduce each batch to statistics. Here those are added up in order, so that
+ * nothing depends on the threads. */
 
 #include "qd-pass-run.h"
 
-#include "qd-event-log.h"
 #include "qd-link-detect.h"
+#include "qd-memory-cap.h"
 #include "qd-memory-guard.h"
 #include "qd-pass-private.h"
+#include "qd-reducer.h"
+#include "qd-series-table.h"
 #include "qd-stray-times.h"
 
-#define MAX_REMEMBERED_LAYOUTS 4096
 #define MIN_CHECKPOINT_SPACING (64 << 10)
 #define MAX_CHECKPOINT_BYTES (96 << 20)
 /* Checkpoints only make seeking faster, so they leave this much memory to the decoding. */
 #define ROOM_BESIDE_CHECKPOINTS (64 << 20)
-#define TABLE_BYTES_PER_SERIES 48
-
-/* A series, with what only the builder needs. */
-typedef struct
-{
-  QdSeries series;
-  QdAlarmState alarm;
-  guint64 end_of_runs; /* the packet after the last batch that had runs for it */
-} TrackedSeries;
 
 /* The state of one decoding of the capture. */
 typedef struct
@@ -31,9 +23,11 @@ typedef struct
   const QdPassOptions *options;
   QdJob *job;
   QdDecoder *decoder;
-  QdCaptureProfile *profile;    /* NULL once the rules for packets are known */
-  GHashTable *series;           /* a set, by APID and parameter */
-  GHashTable *series_by_layout; /* to an array with one for each field */
+  QdReducer *reducer;
+  QdCaptureProfile *profile; /* NULL once the rules for packets are known */
+  gboolean only_profiles;    /* it has given up the rest, and so has to be made again */
+  QdSeriesTable *series;
+  GSList *in_streak[QD_N_APIDS]; /* the series whose last value may be in alarm */
   QdCurrentPackets *current;
   QdLayoutWarnings warnings;
   QdStrayTimes strays;
@@ -41,121 +35,22 @@ typedef struct
   QdClocks clocks;
   guint64 checkpoint_spacing, checkpoint_offset; /* in the file */
   gsize checkpoint_bytes;
-  gsize granted; /* by the memory guard, for the tables of series and the events */
+  gsize granted; /* by the memory guard, for the events */
 } Builder;
 
-static void
-add_summary (QdStatistics *total, const QdColumnOp *op, const QdSummary *summary, gsize n)
-{
-  const QdIntegerSummary *integers = &summary->integers;
-  const QdRealSummary *reals = &summary->reals;
-  const QdInteger shift = qd_column_get_shift (op), min = integers->min + shift,
-                  max = integers->max + shift;
-
-  if (qd_column_get_encoding (op) == QD_ENCODING_IEEE_754)
-    {
-      total->real_min = total->n_reals > 0 ? MIN (total->real_min, reals->min) : reals->min;
-      total->real_max = total->n_reals > 0 ? MAX (total->real_max, reals->max) : reals->max;
-      total->real_sum += reals->sum;
-      total->n_reals += reals->count;
-      return;
-    }
-  total->integer_min = total->n_integers > 0 ? MIN (total->integer_min, min) : min;
-  total->integer_max = total->n_integers > 0 ? MAX (total->integer_max, max) : max;
-  total->integer_sum += integers->high_sum * ((QdInteger) 1 << 32) + integers->low_sum + shift * n;
-  total->n_integers += n;
-}
-
-static void
-add_field (QdSeries *series,
-           const QdLayout *layout,
-           const QdPacketField *field,
-           const QdColumnStats *columns,
-           gsize n)
-{
-  series->count += n;
-  if (!qd_parameter_type_is_numeric (field->parameter->type))
-    return;
-  add_summary (&series->values, qd_layout_get_op (layout, field->column),
-               &columns[field->column].summary, n);
-  if (series->is_calibrated)
-    add_summary (&series->raw, qd_layout_get_op (layout, field->raw_column),
-                 &columns[field->raw_column].summary, n);
-  series->n_decreases += columns[field->column].n_decreases;
-}
-
-static guint
-series_hash (gconstpointer key)
-{
-  const QdSeries *series = key;
-
-  return g_direct_hash (series->parameter) * 31 + series->apid;
-}
-
 static gboolean
-series_equal (gconstpointer a, gconstpointer b)
-{
-  const QdSeries *series = a, *other = b;
-
-  return series->apid == other->apid && series->parameter == other->parameter;
-}
-
-static QdSeries *
-get_series (Builder *builder, guint apid, const QdPacketField *field)
-{
-  const QdParameterType *type = field->parameter->type;
-  const QdSeries wanted = {
-    apid, field->parameter, builder->pass->series->len,
-    .is_calibrated =
-        !field->is_derived && (type->curve.kind != QD_CURVE_NONE || type->n_contexts > 0),
-    .is_header = field->is_time || field->bit_offset < 8 * QD_PACKET_HEADER_BYTES
-  };
-  QdSeries *series = g_hash_table_lookup (builder->series, &wanted);
-
-  if (series == NULL)
-    {
-      series = g_memdup2 (&(TrackedSeries){ wanted }, sizeof (TrackedSeries));
-      ((TrackedSeries *) series)->alarm.counts = series->alarms;
-      g_hash_table_add (builder->series, series);
-      g_ptr_array_add (builder->pass->series, series);
-    }
-  series->max_samples = MAX (series->max_samples, field->sample + 1);
-  series->max_bits = MAX (series->max_bits, field->bits);
-  series->is_ever_derived |= field->is_derived;
-  return series;
-}
-
-static QdSeries **
-get_layout_series (Builder *builder, QdLayout *layout)
-{
-  QdSeries **series = g_hash_table_lookup (builder->series_by_layout, layout);
-
-  if (series != NULL)
-    return series;
-  if (qd_capture_has_dictionary (builder->pass->capture))
-    qd_layout_warnings_add (&builder->warnings, layout);
-
-  series = g_new (QdSeries *, layout->fields->len + 1);
-  for (guint i = 0; i < layout->fields->len; i++)
-    series[i] = get_series (builder, layout->apid, qd_layout_get_field (layout, i));
-  g_hash_table_insert (builder->series_by_layout, g_atomic_rc_box_acquire (layout), series);
-  return series;
-}
-
-static void
-add_use (Builder *builder, const QdPacketBatch *batch, guint index)
+add_use (Builder *builder, const QdPacketBatch *batch, guint index, GError **error)
 {
   const QdLayoutUse *use = &batch->uses[index];
   const QdLayout *layout = use->layout;
-  QdSeries **series = get_layout_series (builder, use->layout);
+  const gsize length = qd_packet_get_length (qd_packet_batch_get_bytes (batch, use->last_packet));
 
-  for (guint i = 0; i < layout->fields->len; i++)
-    {
-      if (series[i]->count == 0)
-        series[i]->first_packet = batch->first_index + batch->tallies[use->tally].first_packet;
-      add_field (series[i], layout, qd_layout_get_field (layout, i),
-                 qd_batch_stats_get_columns (batch, index), use->n_packets);
-    }
+  if (qd_capture_has_dictionary (builder->pass->capture)
+      && !qd_series_table_knows (builder->series, layout))
+    qd_layout_warnings_add (&builder->warnings, layout);
+  if (!qd_series_table_add_use (builder->series, batch, index, error)
+      || !qd_memory_guard_charge (length, error))
+    return FALSE;
   builder->pass->n_values += (guint64) layout->fields->len * use->n_packets;
   builder->pass->n_decoded[layout->apid] += layout->fields->len > 0 ? use->n_packets : 0;
   qd_clocks_add_packets (&builder->clocks, layout, use->n_packets);
@@ -163,64 +58,117 @@ add_use (Builder *builder, const QdPacketBatch *batch, guint index)
       builder->current,
       qd_stored_packet_new (batch, use->last_packet,
                             qd_event_log_get_moment (&builder->log, batch, use->last_packet)));
+  return TRUE;
 }
+
+typedef struct
+{
+  QdEventLog *log;
+  const QdPacketBatch *batch;
+  const QdSeriesAlarms *alarms;
+  QdTrackedSeries **series; /* for each of those */
+} AlarmVisit;
 
 static void
-add_alarms (Builder *builder, const QdPacketBatch *batch)
+add_alarm (gpointer data,
+           QdSeriesAlarms *alarms,
+           guint packet,
+           const QdPacketField *field,
+           QdAlarmLevel level)
 {
-  const GArray *runs = ((const QdBatchStats *) batch->result)->alarm_runs;
+  const AlarmVisit *visit = data;
+
+  qd_event_log_add_alarm (visit->log, visit->batch, packet, field, level,
+                          &visit->series[alarms - visit->alarms]->alarm);
+}
+
+/* Those of the layout's series that had no alarms in the batch kept within their limits. */
+static void
+end_streaks (Builder *builder, const QdLayout *layout, guint64 end_of_batch)
+{
+  for (GSList **link = &builder->in_streak[layout->apid]; *link != NULL;)
+    {
+      QdTrackedSeries *tracked = (*link)->data;
+      const QdPacketField *field = tracked->end_of_alarms != end_of_batch
+                                       ? qd_layout_find_field (layout, tracked->series.parameter)
+                                       : NULL;
+
+      if (field == NULL || field->alarm == NULL)
+        link = &(*link)->next;
+      else
+        {
+          qd_alarm_state_reset (&tracked->alarm);
+          tracked->is_in_streak = FALSE;
+          *link = g_slist_delete_link (*link, *link);
+        }
+    }
+}
+
+static gboolean
+add_alarms (Builder *builder, QdPacketBatch *batch, GError **error)
+{
+  const GArray *all = ((const QdBatchStats *) batch->result)->alarms;
   const guint64 end = batch->first_index + batch->n_packets;
+  g_autofree QdTrackedSeries **series = g_new (QdTrackedSeries *, all->len);
+  AlarmVisit visit = { &builder->log, batch, (const QdSeriesAlarms *) all->data, series };
+  gboolean needs_values = FALSE;
 
-  for (guint i = 0; i < runs->len; i++)
+  for (guint i = 0; i < all->len; i++)
     {
-      const QdAlarmRun *run = &g_array_index (runs, QdAlarmRun, i);
-      TrackedSeries *tracked =
-          (TrackedSeries *) get_layout_series (builder, batch->uses[run->use].layout)[run->field];
+      QdSeriesAlarms *alarms = &g_array_index (all, QdSeriesAlarms, i);
+      const QdLayout *layout = batch->uses[alarms->use].layout;
+      const guint n_excused =
+          qd_alarm_count_excused (qd_layout_get_field (layout, alarms->field)->alarm);
+      QdTrackedSeries *tracked = series[i] =
+          qd_series_table_get (builder->series, layout)[alarms->field];
 
-      qd_event_log_add_alarm_run (&builder->log, batch, run, &tracked->alarm);
-      tracked->end_of_runs = end;
+      alarms->is_wanted = !alarms->is_regular
+                          || !qd_event_log_add_alarm_summary (&builder->log, &alarms->summary,
+                                                              n_excused, &tracked->alarm);
+      needs_values |= alarms->is_wanted;
+      tracked->end_of_alarms = end;
+      if (!tracked->is_in_streak)
+        builder->in_streak[layout->apid] =
+            g_slist_prepend (builder->in_streak[layout->apid], tracked);
+      tracked->is_in_streak = TRUE;
     }
-  /* The others kept within their limits all through the batch. */
-  for (const QdLayoutUse *use = batch->uses; use < batch->uses + batch->n_uses; use++)
-    {
-      TrackedSeries **tracked = (TrackedSeries **) get_layout_series (builder, use->layout);
-
-      for (guint i = 0; i < use->layout->fields->len; i++)
-        if (qd_layout_get_field (use->layout, i)->alarm != NULL && tracked[i]->end_of_runs != end)
-          qd_alarm_state_reset (&tracked[i]->alarm);
-    }
-}
-
-/* Each field of a layout may be a new series, and its last packet is stored. */
-static gboolean
-has_room_for (Builder *builder, const QdPacketBatch *batch, const QdLayoutUse *use, GError **error)
-{
-  const gsize n_new =
-      g_hash_table_contains (builder->series_by_layout, use->layout) ? 0 : use->layout->fields->len;
-  const gsize length = qd_packet_get_length (qd_packet_batch_get_bytes (batch, use->last_packet));
-
-  return qd_memory_guard_charge (n_new * (sizeof (TrackedSeries) + TABLE_BYTES_PER_SERIES) + length,
-                                 error)
-         && qd_memory_guard_grow (&builder->granted,
-                                  (builder->pass->series->len + n_new) * TABLE_BYTES_PER_SERIES
-                                      + builder->log.events->len * sizeof (QdEvent),
-                                  error);
-}
-
-static gboolean
-add_batch (Builder *builder, const QdPacketBatch *batch, GError **error)
-{
-  if (g_hash_table_size (builder->series_by_layout) >= MAX_REMEMBERED_LAYOUTS)
-    g_hash_table_remove_all (builder->series_by_layout);
   for (guint i = 0; i < batch->n_uses; i++)
-    if (has_room_for (builder, batch, &batch->uses[i], error))
-      add_use (builder, batch, i);
-    else
+    end_streaks (builder, batch->uses[i].layout, end);
+  return !needs_values
+         || qd_reducer_visit_alarms (builder->reducer, batch, add_alarm, &visit, error);
+}
+
+static gboolean
+add_batch (Builder *builder, QdPacketBatch *batch, GError **error)
+{
+  for (guint i = 0; i < batch->n_uses; i++)
+    if (!add_use (builder, batch, i, error))
       return FALSE;
-  add_alarms (builder, batch);
+  if (!qd_memory_guard_grow (&builder->granted, builder->log.events->len * sizeof (QdEvent), error)
+      || !add_alarms (builder, batch, error))
+    return FALSE;
   qd_event_log_end_batch (&builder->log, batch);
   qd_stray_times_add (&builder->strays, batch);
   qd_time_stats_add (&builder->clocks.times, &builder->clocks.frame_times, batch);
+  return TRUE;
+}
+
+static gboolean
+add_batches (Builder *builder, GError **error)
+{
+  guint n_batches;
+  QdPacketBatch *batches = qd_decoder_peek_batches (builder->decoder, &n_batches);
+
+  for (gsize first = 0, n; first < n_batches; first += n)
+    {
+      if ((n = qd_reducer_run (builder->reducer, batches + first, n_batches - first, error)) == 0)
+        return FALSE;
+      for (QdPacketBatch *batch = batches + first; batch < batches + first + n; batch++)
+        if (batch->n_packets > 0 && !add_batch (builder, batch, error))
+          return FALSE;
+      if (!qd_series_table_flush (builder->series, builder->job, error))
+        return FALSE;
+    }
   return TRUE;
 }
 
@@ -286,12 +234,15 @@ add_step (Builder *builder, GError **error)
   if (builder->profile != NULL
       && !qd_capture_profile_add_step (builder->profile, builder->job, error))
     return FALSE;
+  builder->only_profiles |=
+      builder->profile != NULL && qd_capture_profile_needs_sequencer (builder->profile);
+  if (builder->only_profiles)
+    return TRUE;
   qd_event_log_add_faults (&builder->log, step->faults);
-  for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (builder->decoder)) != NULL;)
-    if (!add_batch (builder, batch, error))
-      return FALSE;
+  if (!add_batches (builder, error))
+    return FALSE;
   add_checkpoint (builder);
-  return qd_decoder_check (builder->decoder, error);
+  return TRUE;
 }
 
 static void
@@ -299,8 +250,10 @@ builder_clear (Builder *builder)
 {
   g_clear_pointer (&builder->decoder, qd_decoder_free);
   g_clear_pointer (&builder->profile, qd_capture_profile_free);
-  g_clear_pointer (&builder->series, g_hash_table_unref);
-  g_clear_pointer (&builder->series_by_layout, g_hash_table_unref);
+  g_clear_pointer (&builder->reducer, qd_reducer_free);
+  g_clear_pointer (&builder->series, qd_series_table_free);
+  for (guint apid = 0; apid < QD_N_APIDS; apid++)
+    g_clear_slist (&builder->in_streak[apid], NULL);
   g_clear_pointer (&builder->current, g_hash_table_unref);
   g_clear_pointer (&builder->warnings.messages, g_ptr_array_unref);
   g_clear_pointer (&builder->warnings.conflict, g_free);
@@ -329,16 +282,17 @@ decode (Builder *builder, gboolean makes_profile, GError **error)
     options,
     job,
     qd_decoder_new (&pass->rules, MAX (options->step_bytes, 0),
-                    (QdBatchVisitor){ qd_batch_stats_compute, NULL, qd_batch_stats_free }, job),
-    .series = g_hash_table_new (series_hash, series_equal),
-    .series_by_layout =
-        g_hash_table_new_full (NULL, NULL, (GDestroyNotify) qd_layout_unref, g_free),
+                    (QdBatchVisitor){ .free_result = qd_batch_stats_free }, job),
+    .series = qd_series_table_new (pass->series),
     .current = qd_current_packets_new (),
     .warnings = { g_ptr_array_new_with_free_func (g_free), NULL, g_hash_table_new (NULL, NULL) },
     .log = { &pass->capture->link, g_array_new (FALSE, FALSE, sizeof (QdEvent)),
              g_array_new (FALSE, FALSE, sizeof (QdEvent)), .before = QD_MOMENT_START },
     .checkpoint_spacing = MIN_CHECKPOINT_SPACING,
   };
+  builder->reducer = qd_reducer_new (pass->capture->dictionary, builder->decoder, job);
+  if (options->step_bytes <= 0 && !qd_memory_is_capped ())
+    qd_decoder_allow_long_steps (builder->decoder);
   if (makes_profile)
     {
       builder->profile = g_new0 (QdCaptureProfile, 1);
@@ -376,7 +330,7 @@ settle_rules (Builder *builder, GError **error)
 
   if (is_complete (builder) && !qd_decode_rules_infer (rules, builder->profile, error))
     return FALSE;
-  if ((rules->needs_sequencer || rules->link.sorted_channels != 0)
+  if ((rules->needs_sequencer || rules->link.sorted_channels != 0 || builder->only_profiles)
       && !decode (builder, FALSE, error))
     return FALSE;
 

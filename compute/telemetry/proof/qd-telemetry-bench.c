@@ -1,4 +1,4 @@
-/* The benchmark's two steps alone, from memory to memory, and their sweeps. */
+/* The benchmark's three steps alone, from memory to memory, and their sweeps. */
 
 #include "qd-telemetry-proof.h"
 
@@ -8,11 +8,13 @@
 #include "qd-extraction.h"
 #include "qd-frame-check.h"
 #include "qd-random.h"
+#include "qd-reduction.h"
 #include "qd-workload.h"
 
 #define DISTINCT_UNITS 512
 #define PACKET_BYTES 390
 #define N_FIELDS 467
+#define PACKETS_PER_GROUP 1024
 
 static const guint stream_counts[] = { 1, 2, 4, 8, 16 };
 
@@ -48,6 +50,23 @@ run_extraction (gpointer source, gconstpointer params, QdJob *job, GError **erro
   return output;
 }
 
+static gpointer
+run_reduction (gpointer source, gconstpointer params, QdJob *job, GError **error)
+{
+  QdReductionWork work = *(QdReductionWork *) source;
+  const QdReductionPart *all = &work.parts[work.n_parts];
+  GBytes *output = output_new (
+      job, all->summary * sizeof (QdSummary) + all->alarm * sizeof (QdAlarmSummary), error);
+
+  if (output == NULL)
+    return NULL;
+  work.arrays.summaries = (gpointer) g_bytes_get_data (output, NULL);
+  work.arrays.alarms = (QdAlarmSummary *) (work.arrays.summaries + all->summary);
+  if (!qd_reduction_work_run (&work, job, error))
+    g_clear_pointer (&output, g_bytes_unref);
+  return output;
+}
+
 static const QdWorkload frame_step = { .program = &qd_telemetry_program,
                                        .run = run_frames,
                                        .result_unref = (GDestroyNotify) g_bytes_unref,
@@ -56,6 +75,10 @@ static const QdWorkload extraction_step = { .program = &qd_telemetry_program,
                                             .run = run_extraction,
                                             .result_unref = (GDestroyNotify) g_bytes_unref,
                                             .agree = g_bytes_equal };
+static const QdWorkload reduction_step = { .program = &qd_telemetry_program,
+                                           .run = run_reduction,
+                                           .result_unref = (GDestroyNotify) g_bytes_unref,
+                                           .agree = g_bytes_equal };
 
 static gboolean
 measure_frames (QdBench *bench, const char *name, QdFrameWork work, QdRungs rungs, GError **error)
@@ -215,6 +238,54 @@ measure_packets (QdBench *bench, const char *name, Packets *packets, QdRungs run
                            error);
 }
 
+/* @with_limits, a quarter of the fields are checked, and one in eight of those is often in alarm.
+ */
+static gboolean
+measure_statistics (QdBench *bench,
+                    const char *name,
+                    const Packets *packets,
+                    gboolean with_limits,
+                    GError **error)
+{
+  static const QdLimits limits[] = { { QD_ALARM_CRITICAL, -1e9, 1e9 },
+                                     { QD_ALARM_WARNING, 0, 0.5 } };
+  const gsize n_groups = packets->n_packets / PACKETS_PER_GROUP;
+  const GArray *numbers = packets->dictionary->numbers;
+  qd_automemory QdPacketGroup *groups =
+      qd_job_alloc (qd_bench_get_job (bench), n_groups, sizeof *groups, error);
+  g_autofree QdReductionPart *parts = g_new0 (QdReductionPart, n_groups + 1);
+  QdColumnCheck checks[N_FIELDS];
+  guint n_checked = 0;
+  QdReductionWork work = { { packets->bytes, packets->offsets, packets->ops, checks, limits,
+                             (const double *) numbers->data },
+                           groups,
+                           parts,
+                           n_groups,
+                           N_FIELDS,
+                           G_N_ELEMENTS (limits),
+                           numbers->len,
+                           qd_stamp_new (),
+                           qd_stamp_new (),
+                           qd_reduction_estimate_ns (packets->ops, N_FIELDS) * packets->n_packets };
+
+  if (groups == NULL)
+    return FALSE;
+  for (guint i = 0; i < N_FIELDS; i++)
+    checks[i] = (QdColumnCheck){ with_limits && i % 4 == 0 ? n_checked++ : QD_UNCHECKED, 0,
+                                 1 + (i % 32 == 0) };
+  for (gsize i = 0; i < n_groups; i++)
+    {
+      parts[i + 1] = parts[i];
+      groups[i] = qd_reduction_add_group (&parts[i + 1], PACKETS_PER_GROUP, 0, N_FIELDS, n_checked);
+      groups[i].first_byte = 0; /* as the offsets count */
+      parts[i + 1].byte += PACKETS_PER_GROUP * PACKET_BYTES;
+    }
+  return qd_bench_measure (bench, name,
+                           &(QdBenchCase){ &reduction_step, &work, NULL, QD_RUNGS_USUAL,
+                                           parts[n_groups].byte, .is_resident = TRUE },
+                           error);
+}
+
 static gboolean
 sweep_packets (QdBench *bench, const Packets *all, GError **error)
 {
@@ -265,10 +336,12 @@ bench_packets (QdBench *bench, GError **error)
     offsets[i] = i * PACKET_BYTES;
   place_fields (packets.ops);
   if (!measure_packets (bench, "parameters", &packets, QD_RUNGS_USUAL, error)
-      || !sweep_packets (bench, &packets, error))
+      || !sweep_packets (bench, &packets, error)
+      || !measure_statistics (bench, "statistics", &packets, FALSE, error))
     return FALSE;
   add_conversions (&packets);
-  return measure_packets (bench, "parameters-converted", &packets, QD_RUNGS_USUAL, error);
+  return measure_packets (bench, "parameters-converted", &packets, QD_RUNGS_USUAL, error)
+         && measure_statistics (bench, "statistics-limits", &packets, TRUE, error);
 }
 
 static gboolean

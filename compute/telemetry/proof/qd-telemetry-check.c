@@ -1,4 +1,5 @@
-/* The checker's cases: frames of awkward lengths, and fields of every width, encoding and curve. */
+/* The checker's cases: frames of awkward lengths, and fields of every width, encoding and curve,
+ * extracted and reduced. */
 
 #include "qd-telemetry-proof.h"
 
@@ -7,8 +8,10 @@
 #include "qd-extraction.h"
 #include "qd-frame-check.h"
 #include "qd-random.h"
+#include "qd-reduction.h"
 
 #define PACKET_BYTES 41
+#define MAX_GROUP_PACKETS 300
 
 typedef struct
 {
@@ -22,6 +25,11 @@ typedef struct
   QdLaunchShape shape;
 } ValueCase;
 
+typedef struct
+{
+  guint n_parts, n_ops;
+} ReductionCase;
+
 /* A constant, a cubic, and the points of a spline. */
 static const double numbers[] = {
   4.25, -1.5, 0.25, 1e-3, -3e-7, -90, -40, 0, 2.5, 17, 60, 230.5, 61
@@ -31,6 +39,11 @@ static const QdCurve curves[] = {
   { QD_CURVE_STEPS, FALSE, 5, 8 },      { QD_CURVE_STEPS, TRUE, 5, 4 },
   { QD_CURVE_LINES, FALSE, 5, 4 },      { QD_CURVE_LINES, TRUE, 5, 8 },
   { QD_CURVE_TABLE, FALSE, 3, 8 },      { QD_CURVE_FORMULA },
+};
+static const QdLimits limits[] = {
+  { QD_ALARM_WATCH, 1, INFINITY },       { QD_ALARM_WARNING, -40, 60 },
+  { QD_ALARM_CRITICAL, 2.5, 17, TRUE },  { QD_ALARM_SEVERE, -1e6, 0x1p63 },
+  { QD_ALARM_INVALID, -INFINITY, 1e30 },
 };
 
 static GBytes *
@@ -117,17 +130,7 @@ make_blocks (const ValueCase *test, QdPacketBlock *blocks, QdPartStart *parts, g
   return end;
 }
 
-static QdIntegerSummary
-summarize_low_halves (const QdTelemetryDsp *dsp, const guint64 *values, gsize n)
-{
-  guint64 halves[QD_BLOCK_PACKETS];
-
-  for (gsize i = 0; i < n; i++)
-    halves[i] = (gint64) (gint32) values[i];
-  return dsp->summarize_narrow (halves, n);
-}
-
-/* The values, followed by what this CPU level makes of each run of them. */
+/* The values, followed by what this CPU level makes of each run of them as reals. */
 static GBytes *
 summarize (const guint64 *values, gsize n_values, QdJob *job)
 {
@@ -137,21 +140,9 @@ summarize (const guint64 *values, gsize n_values, QdJob *job)
 
   for (gsize first = 0, n = 1; first + n <= n_values; first += n, n = n % QD_BLOCK_PACKETS + 1)
     {
-      const QdIntegerSummary integers =
-          dsp->summarize_integers (values + first, n, (guint64) n << 63);
-      const QdIntegerSummary narrow = summarize_low_halves (dsp, values + first, n);
       const QdRealSummary reals = dsp->summarize_reals (values + first, n);
-      /* Adding 0 gives either zero the same sign. */
-      const guint64 words[] = { integers.min,
-                                integers.max,
-                                integers.high_sum,
-                                integers.low_sum,
-                                narrow.min,
-                                narrow.max,
-                                narrow.low_sum,
-                                reals.count,
-                                qd_value_from_double (reals.min + 0),
-                                qd_value_from_double (reals.max + 0),
+      const guint64 words[] = { reals.count, qd_value_from_double (reals.min),
+                                qd_value_from_double (reals.max),
                                 qd_value_from_double (reals.sum) };
 
       g_byte_array_append (output, (const guint8 *) words, sizeof words);
@@ -189,6 +180,95 @@ check_values (gconstpointer data, QdJob *job, GError **error)
              : NULL;
 }
 
+/* Every other field is narrow, and those lie side by side as in a real packet. Two in three are
+ * checked. Returns how many. */
+static guint
+make_checked_ops (GRand *rand, guint n_ops, QdColumnOp *ops, QdColumnCheck *checks)
+{
+  guint n_checked = 0;
+
+  for (guint i = 0, offset = 0; i < n_ops; i++)
+    {
+      const guint first_limit = g_rand_int_range (rand, 0, G_N_ELEMENTS (limits));
+
+      ops[i] = make_op (rand, i / 2);
+      if (i % 2 == 1)
+        {
+          offset %= 8 * PACKET_BYTES - 25;
+          ops[i] = (QdColumnOp){ offset, 1 + i / 2 % 25, g_rand_int_range (rand, 0, 2),
+                                 .curve = ops[i].curve };
+          offset += ops[i].bits;
+        }
+      checks[i] =
+          (QdColumnCheck){ i % 3 != 2 ? n_checked++ : QD_UNCHECKED, first_limit,
+                           g_rand_int_range (rand, 0, G_N_ELEMENTS (limits) - first_limit + 1),
+                           g_rand_int_range (rand, 0, 4) };
+    }
+  return n_checked;
+}
+
+/* A part has two groups, whose packets lie backwards. Returns the end of the last. */
+static QdReductionPart
+make_groups (const ReductionCase *test,
+             guint n_checked,
+             QdPacketGroup *groups,
+             QdReductionPart *parts,
+             guint32 *offsets)
+{
+  static const guint sizes[] = { 1, 63, MAX_GROUP_PACKETS, QD_BLOCK_PACKETS, 7, 129, 2 };
+  QdReductionPart end = parts[0] = (QdReductionPart){ 0 };
+
+  for (guint i = 0; i < 2 * test->n_parts; i++)
+    {
+      const guint n = sizes[i % G_N_ELEMENTS (sizes)];
+      const gboolean has_columns = i % 5 != 4;
+
+      for (guint row = 0; row < n; row++)
+        offsets[end.packet + row] = (n - 1 - row) * PACKET_BYTES;
+      groups[i] =
+          qd_reduction_add_group (&end, n, 0, has_columns * test->n_ops, has_columns * n_checked);
+      end.byte += n * PACKET_BYTES;
+      parts[i / 2 + 1] = end;
+    }
+  return end;
+}
+
+static GBytes *
+check_reduction (gconstpointer data, QdJob *job, GError **error)
+{
+  const ReductionCase *test = data;
+  const gsize max_packets = (gsize) 2 * test->n_parts * MAX_GROUP_PACKETS;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (test->n_ops);
+  g_autofree QdColumnOp *ops = g_new (QdColumnOp, test->n_ops);
+  g_autofree QdColumnCheck *checks = g_new (QdColumnCheck, test->n_ops);
+  g_autofree QdPacketGroup *groups = g_new (QdPacketGroup, (gsize) 2 * test->n_parts);
+  g_autofree QdReductionPart *parts = g_new (QdReductionPart, test->n_parts + 1);
+  g_autofree guint32 *offsets = g_new (guint32, max_packets);
+  g_autofree guint8 *bytes = g_malloc (max_packets * PACKET_BYTES + QD_PACKET_SLACK);
+  const QdReductionPart end =
+      make_groups (test, make_checked_ops (rand, test->n_ops, ops, checks), groups, parts, offsets);
+  const gsize size = end.summary * sizeof (QdSummary) + end.alarm * sizeof (QdAlarmSummary);
+  qd_automemory QdSummary *output = qd_job_alloc (job, size, 1, error);
+
+  if (output == NULL)
+    return NULL;
+  fill_packets (rand, bytes, end.byte + QD_PACKET_SLACK);
+  if (!qd_reduction_work_run (
+          &(QdReductionWork){ { bytes, offsets, ops, checks, limits, numbers, output,
+                                (QdAlarmSummary *) (output + end.summary) },
+                              groups,
+                              parts,
+                              test->n_parts,
+                              test->n_ops,
+                              G_N_ELEMENTS (limits),
+                              G_N_ELEMENTS (numbers),
+                              .cpu_ns = qd_reduction_estimate_ns (ops, test->n_ops) * end.packet,
+                              .tuning = { QD_QUEUE_MAX_STREAMS, 20000 } },
+          job, error))
+    return NULL;
+  return g_bytes_new (output, size);
+}
+
 void
 qd_telemetry_check (QdChecker *checker)
 {
@@ -216,6 +296,7 @@ qd_telemetry_check (QdChecker *checker)
     { 14, 68, QD_SHAPE_PARAMETER },
     { 65, 1023 },
   };
+  static const ReductionCase reduction_cases[] = { { 1, 1 }, { 3, 65 }, { 4, 66 }, { 20, 1023 } };
 
   for (const FrameCase *test = frame_cases; test < frame_cases + G_N_ELEMENTS (frame_cases); test++)
     qd_checker_compare (checker, &(QdCheck){ check_frames, .is_large = test->n_frames > 1000 },
@@ -223,4 +304,9 @@ qd_telemetry_check (QdChecker *checker)
   for (const ValueCase *test = value_cases; test < value_cases + G_N_ELEMENTS (value_cases); test++)
     qd_checker_compare (checker, &(QdCheck){ check_values, .is_large = test->n_ops > 1000 }, test,
                         "%u blocks of %u fields", test->n_blocks, test->n_ops);
+  for (const ReductionCase *test = reduction_cases;
+       test < reduction_cases + G_N_ELEMENTS (reduction_cases); test++)
+    qd_checker_compare (checker, &(QdCheck){ check_reduction, .is_large = test->n_ops > 1000 },
+                        test, "statistics and limits of %u groups of %u fields", 2 * test->n_parts,
+                        test->n_ops);
 }

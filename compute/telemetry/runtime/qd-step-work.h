@@ -41,7 +41,8 @@ qd_job_buffer_reserve (QdJobBuffer *buffer, gsize size, QdJob *job, GError **err
 #define QD_MIN_CHUNK_BYTES (1 << 20)
 #define QD_MAX_CHUNK_BYTES (16 << 20)
 
-/* The frame check has the queue's buffers below this one, and the extraction has the rest. */
+/* The frame check has the queue's buffers below this one, and extraction or reduction has the rest.
+ */
 #define QD_FIRST_EXTRACTION_SLOT 3
 
 typedef enum
@@ -70,4 +71,29 @@ qd_begin_chunks (QdQueue *queue,
   return tuning->chunk_bytes > 0
              ? tuning->chunk_bytes
              : CLAMP (total_bytes / QD_USUAL_CHUNKS, QD_MIN_CHUNK_BYTES, QD_MAX_CHUNK_BYTES);
+}
+
+/* These copy the @items from @first to @end, which have the same places on both sides. */
+static inline void
+qd_upload_items (QdQueue *queue,
+                 QdBuffer *buffer,
+                 gconstpointer items,
+                 gsize size,
+                 gsize first,
+                 gsize end)
+{
+  qd_queue_upload (queue, buffer, first * size, (const guint8 *) items + first * size,
+                   (end - first) * size);
+}
+
+static inline void
+qd_download_items (QdQueue *queue,
+                   QdBuffer *buffer,
+                   gpointer items,
+                   gsize size,
+                   gsize first,
+                   gsize end)
+{
+  qd_queue_download (queue, buffer, first * size, (guint8 *) items + first * size,
+                     (end - first) * size);
 }

@@ -5,15 +5,13 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#define READ_TILE_BYTES (128 << 10)
-
 static gboolean
 copy_stream (int source, int target)
 {
-  g_autofree char *buffer = g_malloc (READ_TILE_BYTES);
+  g_autofree char *buffer = g_malloc (QD_READ_TILE_BYTES);
   gssize count;
 
-  while ((count = read (source, buffer, READ_TILE_BYTES)) > 0)
+  while ((count = read (source, buffer, QD_READ_TILE_BYTES)) > 0)
     for (gssize done = 0, written; done < count; done += written)
       if ((written = write (target, buffer + done, count - done)) < 0)
         return FALSE;
@@ -60,25 +58,68 @@ qd_byte_source_open (const char *path, GError **error)
   return qd_input_adopt (make_seekable (g_open (path, O_RDONLY | O_CLOEXEC, 0)), path, error);
 }
 
+typedef struct
+{
+  const QdByteWindow *window;
+  guint64 start;
+  guint8 *bytes;
+} Reading;
+
 static void
 read_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  const QdByteWindow *window = data;
+  const Reading *reading = data;
+  const QdByteWindow *window = reading->window;
+  guint8 *bytes = reading->bytes + tile.first;
 
-  qd_input_read (window->input, window->start + tile.first, window->bytes + tile.first, tile.count);
+  tile.first += reading->start;
+  if (qd_input_read (window->input, tile.first, bytes, tile.count) && window->inspect != NULL)
+    window->inspect (window->data, tile, bytes);
+}
+
+static gboolean
+read_range (QdByteWindow *window, QdRange range, QdJobBuffer *buffer, QdJob *job, GError **error)
+{
+  const gsize size = MIN (range.count, window->file_size - range.first);
+  const double start_ms = qd_now_ms ();
+  const gboolean ok =
+      qd_job_buffer_reserve (buffer, size + QD_PACKET_SLACK, job, error)
+      && qd_host_loop_run (&(QdLoop){ read_tile, QD_READ_TILE_BYTES }, size, 0.1 * size,
+                           &(Reading){ window, range.first, buffer->memory }, job, error);
+
+  qd_job_count_reading (job, start_ms);
+  return ok;
 }
 
 gboolean
 qd_byte_window_move (QdByteWindow *window, QdRange range, QdJob *job, GError **error)
 {
-  const gsize size = MIN (range.count, window->file_size - range.first);
+  const QdJobBuffer old = window->buffer;
 
-  window->start = range.first;
-  window->end = range.first + size;
-  if (!qd_job_buffer_reserve (&window->buffer, size, job, error))
+  if (window->next.first == range.first && window->next.count == range.count)
+    {
+      window->buffer = window->next_buffer;
+      window->next_buffer = old;
+    }
+  else if (!read_range (window, range, &window->buffer, job, error))
     return FALSE;
+  window->next = (QdRange){ 0 };
   window->bytes = window->buffer.memory;
-  return qd_host_loop_run (&(QdLoop){ read_tile, READ_TILE_BYTES }, size, 0.1 * size, window, job,
-                           error)
-         && qd_input_check (window->input, error);
+  window->start = range.first;
+  window->end = MIN (range.first + range.count, window->file_size);
+  return qd_input_check (window->input, error);
+}
+
+void
+qd_byte_window_read_ahead (QdByteWindow *window, QdRange range, QdJob *job)
+{
+  window->next =
+      read_range (window, range, &window->next_buffer, job, NULL) ? range : (QdRange){ 0 };
+}
+
+void
+qd_byte_window_clear (QdByteWindow *window)
+{
+  qd_memory_free (window->buffer.memory);
+  qd_memory_free (window->next_buffer.memory);
 }

@@ -117,9 +117,7 @@ qd_layout_get_op (const QdLayout *layout, guint column)
 static inline guint
 qd_column_get_encoding (const QdColumnOp *op)
 {
-  return op->curve.kind != QD_CURVE_NONE || op->encoding >= QD_ENCODING_IEEE_754
-             ? QD_ENCODING_IEEE_754
-             : op->encoding;
+  return qd_column_is_real (*op) ? QD_ENCODING_IEEE_754 : op->encoding;
 }
 
 static inline QdInteger

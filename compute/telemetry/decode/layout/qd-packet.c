@@ -191,3 +191,16 @@ qd_packet_decode (const QdLayout *layout, const guint8 *bytes, GArray *values)
   qd_layout_apply_formulas (layout, (guint64 *) values->data, 1);
   return (QdPacket){ layout, bytes, (const guint64 *) values->data, 1 };
 }
+
+double
+qd_packet_decode_number (const QdLayout *layout, const guint8 *bytes, guint column)
+{
+  const QdColumnOp op = *qd_layout_get_op (layout, column);
+  g_autoptr (GArray) values = NULL;
+
+  if (op.curve.kind != QD_CURVE_FORMULA)
+    return qd_column_to_double (
+        op, qd_field_extract (bytes, op, (const double *) layout->dictionary->numbers->data));
+  values = g_array_new (FALSE, FALSE, sizeof (guint64));
+  return qd_column_to_double (op, qd_packet_decode (layout, bytes, values).values[column]);
+}

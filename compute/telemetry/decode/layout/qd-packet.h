@@ -16,6 +16,9 @@ typedef struct
 /* Decodes a lone packet on this thread, into @values, an array of guint64. */
 QdPacket qd_packet_decode (const QdLayout *layout, const guint8 *bytes, GArray *values);
 
+/* The same for one of its columns. */
+double qd_packet_decode_number (const QdLayout *layout, const guint8 *bytes, guint column);
+
 static inline double
 qd_packet_get_number (const QdPacket *packet, guint column)
 {

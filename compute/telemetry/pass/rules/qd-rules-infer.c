@@ -190,6 +190,15 @@ may_have_duplicates (const QdApidProfile *apid, guint64 n_packets)
   return apid->n_steps_back > 0 && !qd_count_is_stuck (apid->n_far_jumps, n_packets - 1);
 }
 
+gboolean
+qd_capture_profile_needs_sequencer (const QdCaptureProfile *profile)
+{
+  for (const QdApidProfile *apid = profile->apids; apid < profile->apids + QD_N_APIDS; apid++)
+    if (apid->telemetry != NULL && may_have_duplicates (apid, apid->telemetry->n_packets))
+      return TRUE;
+  return profile->uses_earlier_packets;
+}
+
 /* Copies of TM frames can be so far behind that their count seems to step ahead. The packets in
  * them still step back. */
 static void

@@ -12,3 +12,6 @@ gboolean qd_decode_rules_infer (QdDecodeRules *rules,
                                 const QdCaptureProfile *profile,
 
                                 GError **error);
+
+/* Whether the packets so far would call for the sequencer, and so for decoding again. */
+gboolean qd_capture_profile_needs_sequencer (const QdCaptureProfile *profile);
