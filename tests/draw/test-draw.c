@@ -1,6 +1,7 @@
 #include "qd-paint-bands.h"
 #include "qd-plot.h"
 #include "qd-sort.h"
+#include "qd-specks.h"
 
 static char *
 join_ticks (QdAxisKind kind, double low, double high)
@@ -186,6 +187,48 @@ test_bands_cover_the_clip_once (void)
         }
 }
 
+/* They overlap, on clear and on coloured ground, and reach beyond the clip. */
+static cairo_surface_t *
+scatter (double scale, gboolean by_cairo)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  cairo_surface_t *surface = qd_surface_new (40, 40, NULL);
+  cairo_t *cr = cairo_create (surface);
+  QdSpecks specks;
+
+  qd_paint_fill (cr, &(QdRect){ 0, 0, 40, 15 }, (QdColor){ 0.2, 0.9, 0.5, 1 });
+  qd_paint_clip (cr, &(QdRect){ 3, 5, 30, 32 });
+  cairo_translate (cr, 2, 1);
+  cairo_scale (cr, scale, scale);
+  specks = qd_specks_begin (cr);
+  for (int i = 0; i < 3000; i++)
+    {
+      const int x = g_rand_int_range (random, -5, 45), y = g_rand_int_range (random, -5, 45);
+      const QdColor color = { 1, 0.07, i % 7 / 6.0, g_rand_double_range (random, 0.02, 0.98) };
+
+      if (by_cairo)
+        qd_paint_fill (cr, &(QdRect){ x, y, 1, 1 }, color);
+      else
+        qd_specks_add (&specks, x, y, color);
+    }
+  qd_specks_end (&specks);
+  g_assert_true (qd_paint_finish (cr, NULL));
+  return surface;
+}
+
+static void
+test_specks_are_what_cairo_draws (void)
+{
+  for (int halves = 2; halves <= 6; halves++)
+    {
+      g_autoptr (QdSurface) ours = scatter (halves / 2.0, FALSE);
+      g_autoptr (QdSurface) theirs = scatter (halves / 2.0, TRUE);
+
+      g_assert_cmpmem (qd_surface_row (ours, 0), sizeof (guint32[40][40]),
+                       qd_surface_row (theirs, 0), sizeof (guint32[40][40]));
+    }
+}
+
 static void
 test_quantiles_are_those_of_the_sorted_values (void)
 {
@@ -212,6 +255,7 @@ main (int argc, char **argv)
   g_test_add_func ("/draw/thinning", test_thinning_keeps_spikes_and_gaps);
   g_test_add_func ("/draw/long-labels", test_a_long_label_is_not_cut_off);
   g_test_add_func ("/draw/bands", test_bands_cover_the_clip_once);
+  g_test_add_func ("/draw/specks", test_specks_are_what_cairo_draws);
   g_test_add_func ("/draw/quantiles", test_quantiles_are_those_of_the_sorted_values);
   return g_test_run ();
 }

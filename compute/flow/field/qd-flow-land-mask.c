@@ -39,6 +39,7 @@ qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field)
   const QdFlowLattice *native = &field->native;
   const gboolean may_be_land = field->still_cells > 0 && !field->is_masked;
   const gsize n = qd_flow_lattice_count (native);
+  gboolean has_masked_land = FALSE;
   guint8 *marks;
 
   if (land->seen.marks == NULL)
@@ -46,16 +47,20 @@ qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field)
                                   .marks = g_malloc0 (n) };
 
   marks = land->seen.marks;
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native))                          \
+    reduction(|                                                                                    \
+              : has_masked_land)
   for (gsize i = 0; i < n; i++)
     if (native->nodes[i].wetness != 0)
       marks[i] |= may_be_land && is_still (&native->nodes[i], field->still_speed) ? STILL : WATER;
     else if (native->marks[i] == QD_FLOW_LAND)
       {
         marks[i] |= MASKED | MASKED_LAND;
-        land->has_masked_land = TRUE;
+        has_masked_land = TRUE;
       }
     else if (native->marks[i] != 0)
       marks[i] |= MASKED;
+  land->has_masked_land |= has_masked_land;
 }
 
 static inline guint8
@@ -165,6 +170,7 @@ qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field)
 {
   QdFlowLattice *native = &field->native;
   const guint8 *seen = land->seen.marks;
+  const gsize n = seen != NULL ? qd_flow_lattice_count (native) : 0;
 
   for (int row = 0; row < native->rows && !field->is_masked; row++)
     field->wet_cells -= qd_flow_land_mask_dry_row (land, row, field->still_speed,
@@ -172,7 +178,8 @@ qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field)
   if (field->wet_cells == 0)
     field->max_speed = NAN;
 
-  for (gsize i = 0, n = seen != NULL ? qd_flow_lattice_count (native) : 0; i < n; i++)
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native))
+  for (gsize i = 0; i < n; i++)
     if (native->nodes[i].wetness == 0 && seen[i] != 0
         && (native->marks[i] == 0 || (seen[i] & ZERO_LAND)))
       native->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;
@@ -183,13 +190,16 @@ qd_flow_field_may_have_zero_land (const QdFlowField *field)
 {
   const QdFlowLattice *native = &field->native;
   const float still = field->still_speed;
+  gboolean has_block = FALSE;
 
   if (field->is_masked || field->still_cells < 4)
     return FALSE;
-  for (gsize i = 0; i + native->columns + 1 < qd_flow_lattice_count (native); i++)
-    if (is_still (&native->nodes[i], still) && is_still (&native->nodes[i + 1], still)
-        && is_still (&native->nodes[i + native->columns], still)
-        && is_still (&native->nodes[i + native->columns + 1], still))
-      return TRUE;
-  return FALSE;
+
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native)) reduction(|| : has_block)
+  for (gsize i = native->columns + 1; i < qd_flow_lattice_count (native); i++)
+    has_block = has_block
+                || (is_still (&native->nodes[i], still) && is_still (&native->nodes[i - 1], still)
+                    && is_still (&native->nodes[i - native->columns], still)
+                    && is_still (&native->nodes[i - native->columns - 1], still));
+  return has_block;
 }

@@ -8,12 +8,6 @@
 
 #define VORTICITY_UNIT 1e-5
 
-static inline int
-get_threads (const QdFlowLattice *lattice)
-{
-  return qd_flow_limit_threads (lattice->threads, qd_flow_lattice_count (lattice));
-}
-
 static inline QdFlowNode *
 node_at (const QdFlowLattice *lattice, int column, int row)
 {
@@ -166,7 +160,7 @@ make_mask (const QdFlowLattice *lattice)
   const gssize stride = lattice->columns + 2 * REACH;
   guint8 *bytes = g_malloc_n (lattice->rows + 2 * REACH, stride);
 
-#pragma omp parallel for num_threads(get_threads(lattice))
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(lattice))
   for (int row = -REACH; row < lattice->rows + REACH; row++)
     for (int column = -REACH; column < lattice->columns + REACH; column++)
       bytes[(row + REACH) * stride + column + REACH] =
@@ -223,7 +217,7 @@ qd_flow_lattice_shape_coast (QdFlowLattice *lattice, gboolean smooths)
 {
   const Mask mask = make_mask (lattice);
 
-#pragma omp parallel for schedule(dynamic, 16) num_threads(get_threads(lattice))
+#pragma omp parallel for schedule(dynamic, 16) num_threads(qd_flow_lattice_get_threads(lattice))
   for (int row = 0; row < lattice->rows; row++)
     for (int column = 0; column < lattice->columns; column++)
       {
@@ -243,7 +237,7 @@ qd_flow_lattice_resample (QdFlowLattice *lattice, const QdFlowLattice *from, con
   if (from->marks != NULL)
     lattice->marks = g_malloc (qd_flow_lattice_count (lattice));
 
-#pragma omp parallel for schedule(dynamic, 4096) num_threads(get_threads(lattice))
+#pragma omp parallel for schedule(dynamic, 4096) num_threads(qd_flow_lattice_get_threads(lattice))
   for (gsize i = 0; i < qd_flow_lattice_count (lattice); i++)
     {
       lattice->nodes[i] =
@@ -295,7 +289,7 @@ qd_flow_lattice_fill_vorticity (QdFlowLattice *lattice, const QdFlowGrid *grid)
   for (int row = 0; row < lattice->rows; row++)
     cosines[row] = cos (grid->y.degrees[row] * QD_RADIANS_PER_DEGREE);
 
-#pragma omp parallel for num_threads(get_threads(lattice))
+#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(lattice))
   for (int row = 0; row < lattice->rows; row++)
     for (int column = 0; column < lattice->columns; column++)
       if (qd_flow_is_wet (node_at (lattice, column, row)))
@@ -316,7 +310,7 @@ qd_flow_lattice_blend (QdFlowLattice *blend,
   if (from->marks != NULL || to->marks != NULL)
     blend->marks = g_malloc (qd_flow_lattice_count (blend));
 
-#pragma omp parallel for reduction(max : max_square) num_threads(get_threads(blend))
+#pragma omp parallel for reduction(max : max_square) num_threads(qd_flow_lattice_get_threads(blend))
   for (gsize i = 0; i < qd_flow_lattice_count (blend); i++)
     {
       const QdFlowNode a = from->nodes[i], b = to->nodes[i];

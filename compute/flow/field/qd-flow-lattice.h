@@ -53,6 +53,12 @@ qd_flow_lattice_count (const QdFlowLattice *lattice)
   return (gsize) lattice->columns * lattice->rows;
 }
 
+static inline int
+qd_flow_lattice_get_threads (const QdFlowLattice *lattice)
+{
+  return qd_flow_limit_threads (lattice->threads, qd_flow_lattice_count (lattice));
+}
+
 /* The column and the row may lie beyond the edges. */
 static inline gsize
 qd_flow_lattice_index (const QdFlowLattice *lattice, int column, int row)

@@ -17,7 +17,7 @@
   X (nc_inq_grps) X (nc_inq_dimlen) X (nc_inq_dimname) X (nc_inq_var) X (nc_inq_varid) \
   X (nc_inq_varndims) X (nc_inq_var_filter_ids) X (nc_inq_att) X (nc_inq_attname) \
   X (nc_get_att_double) X (nc_get_att_string) X (nc_get_att_text) X (nc_free_string) \
-  X (nc_get_vara_double) X (nc_def_dim) X (nc_def_var) X (nc_set_fill) X (nc_enddef) \
+  X (nc_get_vara) X (nc_get_vara_double) X (nc_def_dim) X (nc_def_var) X (nc_set_fill) X (nc_enddef) \
   X (nc_put_att_double) X (nc_put_att_short) X (nc_put_att_text) \
   X (nc_put_var_double) X (nc_put_vara_double)
 

@@ -312,10 +312,30 @@ name_filter (const QdVariable *variable)
   return g_strdup_printf ("%u", id);
 }
 
+/* The size of the usual types of large arrays, or 0. These are read as they are and widened here,
+ * because the library would do that on one thread. */
+static gsize
+get_narrow_size (nc_type type)
+{
+  return type == NC_SHORT                     ? sizeof (gint16)
+         : type == NC_INT || type == NC_FLOAT ? sizeof (gint32)
+                                              : 0;
+}
+
+static inline double
+widen (nc_type type, gconstpointer narrow, gsize i)
+{
+  if (type == NC_FLOAT)
+    return ((const float *) narrow)[i];
+  return type == NC_INT ? ((const gint32 *) narrow)[i] : ((const gint16 *) narrow)[i];
+}
+
+/* Into @narrow, unless that is NULL. */
 static gboolean
 read_stored (const QdVariable *variable,
              const size_t *start,
              const size_t *count,
+             gpointer narrow,
              double *values,
              GError **error)
 {
@@ -323,7 +343,9 @@ read_stored (const QdVariable *variable,
   int status;
 
   errno = 0;
-  status = netcdf.nc_get_vara_double (variable->file, variable->id, start, count, values);
+  status = narrow != NULL
+               ? netcdf.nc_get_vara (variable->file, variable->id, start, count, narrow)
+               : netcdf.nc_get_vara_double (variable->file, variable->id, start, count, values);
   if (status != NC_ENOFILTER)
     return qd_netcdf_check (status, error);
 
@@ -343,7 +365,9 @@ qd_variable_read (const QdVariable *variable,
                   GError **error)
 {
   const Packing packing = find_packing (variable, has_range);
+  const gsize narrow_size = get_narrow_size (variable->type);
   g_autofree double *values = NULL;
+  g_autofree gpointer narrow = NULL;
   gsize n = 1;
 
   for (int i = 0; i < variable->n_dims; i++)
@@ -351,12 +375,14 @@ qd_variable_read (const QdVariable *variable,
       n = G_MAXSIZE;
 
   values = qd_try_alloc (MAX (n, 1), sizeof *values, error);
-  if (values == NULL || (n > 0 && !read_stored (variable, start, count, values, error)))
+  if (values == NULL
+      || (narrow_size > 0 && (narrow = qd_try_alloc (MAX (n, 1), narrow_size, error)) == NULL)
+      || (n > 0 && !read_stored (variable, start, count, narrow, values, error)))
     return NULL;
 
 #pragma omp parallel for num_threads(threads)
   for (gsize i = 0; i < n; i++)
-    values[i] = unpack (&packing, values[i]);
+    values[i] = unpack (&packing, narrow != NULL ? widen (variable->type, narrow, i) : values[i]);
   return g_steal_pointer (&values);
 }
 

@@ -1,6 +1,7 @@
 #include "qd-kriging-overlay.h"
 
 #include "qd-paint-bands.h"
+#include "qd-specks.h"
 
 #define MAX_DOTS 3000
 
@@ -53,8 +54,9 @@ contrast_with (QdColor background)
 /* On the prediction, the colour under a sample is about that of its value. On other layers it is
  * not known. */
 static void
-draw_mark (const Overlay *overlay, cairo_t *cr, const Mark *mark)
+draw_mark (const Overlay *overlay, const QdSpecks *specks, const Mark *mark)
 {
+  cairo_t *cr = specks->cr;
   const QdKrigingFigure *figure = overlay->figure;
   const QdPoint pixel = mark->pixel;
   const gboolean is_on_its_value = figure->layer == QD_KRIGING_SHOW_PREDICTION;
@@ -62,12 +64,15 @@ draw_mark (const Overlay *overlay, cairo_t *cr, const Mark *mark)
       figure, qd_kriging_units_convert_sample (&figure->units, mark->value));
   const QdColor ink = is_on_its_value ? contrast_with (own) : (QdColor){ 1, 1, 1, 1 };
 
-  if (overlay->mark_radius > 0)
-    cairo_arc (cr, pixel.x, pixel.y, overlay->mark_radius, 0, 2 * G_PI);
-  else
-    cairo_rectangle (cr, floor (pixel.x), floor (pixel.y), 1, 1);
+  if (overlay->mark_radius == 0)
+    {
+      qd_specks_add (specks, floor (pixel.x), floor (pixel.y),
+                     qd_color_fade (ink, overlay->mark_opacity));
+      return;
+    }
 
   /* A dot large enough to have an inside shows its own value there, so that a misfit stands out. */
+  cairo_arc (cr, pixel.x, pixel.y, overlay->mark_radius, 0, 2 * G_PI);
   if (is_on_its_value && overlay->mark_radius >= 2.5)
     {
       qd_paint_set_color (cr, own);
@@ -78,6 +83,23 @@ draw_mark (const Overlay *overlay, cairo_t *cr, const Mark *mark)
     }
   qd_paint_set_color (cr, qd_color_fade (ink, overlay->mark_opacity));
   cairo_fill (cr);
+}
+
+static void
+draw_marks (const Overlay *overlay, cairo_t *cr, double top, double bottom)
+{
+  const double reach = overlay->mark_radius + 1;
+  const QdSpecks specks = qd_specks_begin (cr);
+
+  cairo_set_line_width (cr, 1);
+  for (guint i = 0; i < overlay->marks->len; i++)
+    {
+      const Mark *mark = &g_array_index (overlay->marks, Mark, i);
+
+      if (mark->pixel.y > top - reach && mark->pixel.y < bottom + reach)
+        draw_mark (overlay, &specks, mark);
+    }
+  qd_specks_end (&specks);
 }
 
 /* The closer the samples stand, the smaller their marks, so that they never hide the surface. */
@@ -271,17 +293,7 @@ draw_band (cairo_t *cr, double top, double bottom, gconstpointer data)
 
   draw_contours (overlay, overlay->figure->contours, cr, top, bottom);
   draw_contours (overlay, overlay->figure->peaks, cr, top, bottom);
-
-  cairo_set_line_width (cr, 1);
-  for (guint i = 0; i < overlay->marks->len; i++)
-    {
-      const Mark *mark = &g_array_index (overlay->marks, Mark, i);
-      const double reach = overlay->mark_radius + 1;
-
-      if (mark->pixel.y > top - reach && mark->pixel.y < bottom + reach)
-        draw_mark (overlay, cr, mark);
-    }
-
+  draw_marks (overlay, cr, top, bottom);
   for (const Label *label = overlay->labels; label < overlay->labels + overlay->n_labels; label++)
     {
       const double reach = label->width * fabs (sin (label->angle)) + LABEL_HEIGHT;
