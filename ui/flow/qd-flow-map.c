@@ -108,17 +108,20 @@ shade_on_gpu (QdFlowMap *self, const Layer *layer, double phase)
 static GdkTexture *
 shade_on_cpu (QdFlowMap *self, const Layer *layer, double phase)
 {
+  static const cairo_user_data_key_t pixels_key;
   const QdSize size = layer->picture->view.size;
   const gsize stride = sizeof (guint32) * size.width;
   guint32 *pixels = qd_memory_new (stride * size.height, NULL, NULL);
-  g_autoptr (GBytes) bytes = NULL;
+  cairo_surface_t *surface;
 
   if (pixels == NULL)
     return NULL;
 
   qd_flow_shade (layer->picture, phase, self->shaded_for, pixels);
-  bytes = g_bytes_new_with_free_func (pixels, stride * size.height, qd_memory_free, pixels);
-  return gdk_memory_texture_new (size.width, size.height, GDK_MEMORY_DEFAULT, bytes, stride);
+  surface = cairo_image_surface_create_for_data ((guint8 *) pixels, CAIRO_FORMAT_ARGB32, size.width,
+                                                 size.height, stride);
+  cairo_surface_set_user_data (surface, &pixels_key, pixels, qd_memory_free);
+  return qd_texture_new_take (surface);
 }
 
 static void
@@ -130,7 +133,7 @@ append_layer (QdFlowMap *self, GtkSnapshot *snapshot, Layer *layer, const QdFlow
     layer->texture = shade_on_gpu (self, layer, phase);
   if (layer->texture == NULL)
     layer->texture = shade_on_cpu (self, layer, phase);
-  qd_snapshot_append_texture (snapshot, layer->texture,
+  qd_snapshot_append_texture (snapshot, self, layer->texture,
                               qd_flow_viewport_place_picture (viewport, &layer->picture->view));
 }
 

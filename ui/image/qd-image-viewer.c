@@ -200,7 +200,7 @@ append_rendered (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer)
     self->rendered[layer] = qd_texture_new_take (qd_image_layer_render (
         &self->layers[layer], view, qd_get_pixel_density (GTK_WIDGET (self))));
   qd_snapshot_push_clip (snapshot, qd_view_to_rect (view, &self->layers[layer].extent));
-  qd_snapshot_append_texture (snapshot, self->rendered[layer],
+  qd_snapshot_append_texture (snapshot, self, self->rendered[layer],
                               qd_canvas_place_frame (self->canvas));
   gtk_snapshot_pop (snapshot);
 }
@@ -249,7 +249,7 @@ overlay (GtkSnapshot *snapshot, gpointer data)
   n_parts = list_parts (self, parts);
   if (self->shaded == NULL)
     self->shaded = shade (self, parts, n_parts);
-  qd_snapshot_append_texture (snapshot, self->shaded, qd_canvas_place_frame (self->canvas));
+  qd_snapshot_append_texture (snapshot, self, self->shaded, qd_canvas_place_frame (self->canvas));
 
   for (int i = 0; i < n_parts; i++)
     {

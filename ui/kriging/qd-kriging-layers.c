@@ -122,7 +122,7 @@ append_insets (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanvas *canvas)
       layers->insets_view = *qd_canvas_get_view (canvas);
       layers->insets_theme = qd_canvas_get_theme ();
     }
-  qd_snapshot_append_texture (snapshot, layers->insets, qd_canvas_place_frame (canvas));
+  qd_snapshot_append_texture (snapshot, canvas, layers->insets, qd_canvas_place_frame (canvas));
 }
 
 gboolean
@@ -146,8 +146,8 @@ qd_kriging_layers_append (QdKrigingLayers *layers, GtkSnapshot *snapshot, QdCanv
   place = qd_kriging_fills_frame (view, extent) ? qd_canvas_place_frame (canvas)
                                                 : qd_view_to_rect (view, extent);
   qd_snapshot_push_clip (snapshot, view->frame);
-  qd_snapshot_append_texture (snapshot, layers->cells, place);
-  qd_snapshot_append_texture (snapshot, layers->picture, place);
+  qd_snapshot_append_texture (snapshot, canvas, layers->cells, place);
+  qd_snapshot_append_texture (snapshot, canvas, layers->picture, place);
   append_insets (layers, snapshot, canvas);
   gtk_snapshot_pop (snapshot);
   return layers->cells != NULL || shown->figure->values == NULL;

@@ -381,11 +381,11 @@ draw_picture (QdCanvas *self, const QdRect *area)
   const double density = qd_get_pixel_density (GTK_WIDGET (self));
   const int width = ceil (area->width * density), height = ceil (area->height * density);
   const QdTheme *theme = qd_canvas_get_theme ();
-  guint8 *pixels = g_malloc0_n (height, 4 * width);
-  g_autoptr (GBytes) bytes = g_bytes_new_take (pixels, (gsize) 4 * width * height);
-  g_autoptr (QdSurface) surface =
-      cairo_image_surface_create_for_data (pixels, CAIRO_FORMAT_ARGB32, width, height, 4 * width);
+  cairo_surface_t *surface = qd_surface_new (width, height, NULL);
   cairo_t *cr;
+
+  if (surface == NULL)
+    return NULL;
 
   cairo_surface_set_device_scale (surface, density, density);
   cr = cairo_create (surface);
@@ -393,8 +393,7 @@ draw_picture (QdCanvas *self, const QdRect *area)
     qd_paint_fill (cr, area, theme->background);
   self->delegate->draw (cr, area, theme, self->data);
   cairo_destroy (cr);
-  cairo_surface_finish (surface);
-  return gdk_memory_texture_new (width, height, GDK_MEMORY_DEFAULT, bytes, 4 * width);
+  return qd_texture_new_take (surface);
 }
 
 static void
@@ -411,10 +410,9 @@ qd_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     self->picture = draw_picture (self, &area);
   if (self->delegate->underlay != NULL)
     self->delegate->underlay (snapshot, &area, qd_canvas_get_theme (), self->data);
-  gtk_snapshot_append_texture (
-      snapshot, self->picture,
-      &GRAPHENE_RECT_INIT (0, 0, gdk_texture_get_width (self->picture) / density,
-                           gdk_texture_get_height (self->picture) / density));
+  qd_snapshot_append_texture (snapshot, self, self->picture,
+                              (QdRect){ 0, 0, ceil (area.width * density) / density,
+                                        ceil (area.height * density) / density });
   if (self->delegate->overlay != NULL)
     self->delegate->overlay (snapshot, self->data);
   gtk_widget_snapshot_child (widget, self->readout, snapshot);

@@ -1,5 +1,7 @@
 #include "qd-gl-layer.h"
 
+#include "qd-snapshot.h"
+
 /* All layers draw in one context, which lasts as long as the program. */
 static GdkGLContext *context;
 
@@ -82,8 +84,7 @@ give_up (QdGlLayer *layer, const GError *error)
 gboolean
 qd_gl_layer_is_usable (const QdGlLayer *layer, GtkWidget *widget)
 {
-  return !layer->has_failed
-         && !GSK_IS_CAIRO_RENDERER (gtk_native_get_renderer (gtk_widget_get_native (widget)));
+  return !layer->has_failed && !qd_widget_is_drawn_by_cairo (widget);
 }
 
 QdShader *
