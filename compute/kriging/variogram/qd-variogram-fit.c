@@ -23,17 +23,29 @@ weight_of (const QdVariogramBin *bin, double least_distance)
   return bin->pairs / (distance * distance);
 }
 
+/* For each bin, the share of its partial sill that a model reaches. */
+typedef double Shares[QD_KRIGING_MAX_BINS];
+
+static void
+find_shares (const QdVariogramModel *model, const QdVariogram *variogram, Shares shares)
+{
+  for (guint i = 0; i < variogram->n_bins; i++)
+    shares[i] = qd_variogram_model_get_share (model, variogram->bins[i].distance);
+}
+
 static double
-sum_errors (const QdVariogramModel *model, const QdVariogram *variogram, double least_distance)
+sum_errors (const QdVariogramModel *model,
+            const Shares shares,
+            const QdVariogram *variogram,
+            double least_distance)
 {
   double sum = 0;
 
-  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
-       bin++)
+  for (guint i = 0; i < variogram->n_bins; i++)
     {
-      const double residual = bin->gamma - qd_variogram_model_evaluate (model, bin->distance);
+      const double residual = variogram->bins[i].gamma - (model->nugget + model->psill * shares[i]);
 
-      sum += weight_of (bin, least_distance) * residual * residual;
+      sum += weight_of (&variogram->bins[i], least_distance) * residual * residual;
     }
   return sum;
 }
@@ -44,13 +56,15 @@ static QdVariogramModel
 fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
 {
   double w = 0, r = 0, rr = 0, g = 0, rg = 0;
+  Shares shares;
 
   model.range = range;
+  find_shares (&model, variogram, shares);
   for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
        bin++)
     {
       const double weight = weight_of (bin, variogram->least_distance),
-                   share = qd_variogram_model_get_share (&model, bin->distance);
+                   share = shares[bin - variogram->bins];
 
       w += weight;
       r += weight * share;
@@ -73,7 +87,7 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
   if (isnan (model.nugget))
     model.nugget = MAX ((g - model.psill * r) / w, 0);
 
-  model.sse = sum_errors (&model, variogram, variogram->least_distance);
+  model.sse = sum_errors (&model, shares, variogram, variogram->least_distance);
   return model;
 }
 
@@ -221,6 +235,16 @@ warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob
         qd_label_number (variogram->cutoff, 3).text);
 }
 
+/* As gstat reports it, with every bin at its own distance. */
+static double
+sum_plain_errors (const QdVariogramModel *model, const QdVariogram *variogram)
+{
+  Shares shares;
+
+  find_shares (model, variogram, shares);
+  return sum_errors (model, shares, variogram, 0);
+}
+
 static QdKrigingShape
 given_shape (const QdVariogramModelParams *params)
 {
@@ -277,7 +301,7 @@ qd_variogram_fit_new (QdSamples *samples,
   if (empirical != NULL && empirical->n_bins >= QD_VARIOGRAM_MIN_BINS && samples->variance > 0)
     check_correlation (empirical, &model, job);
   ensure_nugget (&model, job);
-  model.sse = empirical != NULL ? sum_errors (&model, empirical, 0) : NAN;
+  model.sse = empirical != NULL ? sum_plain_errors (&model, empirical) : NAN;
   model.anisotropy = is_isotropic ? (QdAnisotropy){ 0, 1 } : params->anisotropy;
   fit = g_atomic_rc_box_new (QdVariogramFit);
   *fit =

@@ -71,26 +71,38 @@ plan_pairs (const QdVariogram *variogram, const QdSamples *samples)
   return plan;
 }
 
-/* Knuth's selection sampling: as many of the samples as the plan has room for, each as likely as
- * any other. A close-up drops those outside the bulk. */
+/* Knuth's selection sampling: the numbers of as many samples as a variogram takes, each as likely
+ * as any other. */
+static guint *
+draw_samples (guint n_samples)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
+  const guint wanted = MIN (n_samples, QD_VARIOGRAM_MAX_SAMPLES);
+  guint *drawn = g_new (guint, wanted);
+
+  for (guint i = 0, n = 0; n < wanted; i++)
+    if (wanted == n_samples || (n_samples - i) * g_rand_double (rand) < wanted - n)
+      drawn[n++] = i;
+  return drawn;
+}
+
+/* A close-up drops the samples outside the bulk. */
 static QdKrigingSample *
 select_samples (const QdSamples *samples,
+                const guint *drawn,
                 QdKrigingPairPlan *plan,
                 gboolean is_close_up,
                 QdCoordinates *coordinates)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (SAMPLE_SEED);
   QdKrigingSample *selected = g_new0 (QdKrigingSample, plan->n_samples);
   guint n = 0;
 
-  for (guint i = 0, wanted = plan->n_samples; wanted > 0; i++)
-    if ((samples->n - i) * g_rand_double (rand) < wanted)
-      {
-        wanted--;
-        coordinates[n] = samples->coordinates[i];
-        selected[n] = samples->samples[i];
-        n += !is_close_up || qd_samples_is_in_bulk (samples, i);
-      }
+  for (const guint *i = drawn; i < drawn + plan->n_samples; i++)
+    {
+      coordinates[n] = samples->coordinates[*i];
+      selected[n] = samples->samples[*i];
+      n += !is_close_up || qd_samples_is_in_bulk (samples, *i);
+    }
   plan->n_samples = n;
   return selected;
 }
@@ -178,12 +190,16 @@ find_least_distance (const QdVariogram *variogram)
 
 /* The partial sums are added in order, so the result does not depend on how threads shared them. */
 static gboolean
-fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
+fill_bins (QdVariogram *variogram,
+           const QdSamples *samples,
+           const guint *drawn,
+           QdJob *job,
+           GError **error)
 {
   QdKrigingPairPlan plan = plan_pairs (variogram, samples);
   g_autofree QdCoordinates *coordinates = g_new0 (QdCoordinates, plan.n_samples);
   g_autofree QdKrigingSample *selected =
-      select_samples (samples, &plan, variogram->is_close_up, coordinates);
+      select_samples (samples, drawn, &plan, variogram->is_close_up, coordinates);
   const gsize n_parts = qd_div_up (plan.n_samples, QD_KRIGING_PAIR_ROWS);
   qd_automemory QdKrigingBinSums *parts =
       qd_job_alloc (job, n_parts * plan.n_bins, sizeof *parts, error);
@@ -226,7 +242,11 @@ fill_bins (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError 
 }
 
 static gboolean
-try_close_up (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GError **error)
+try_close_up (QdVariogram *variogram,
+              const QdSamples *samples,
+              const guint *drawn,
+              QdJob *job,
+              GError **error)
 {
   const double cutoff = CLOSE_UP_SPACINGS * samples->median_spacing
                         * sqrt ((double) samples->n / MIN (samples->n, QD_VARIOGRAM_MAX_SAMPLES));
@@ -236,7 +256,7 @@ try_close_up (QdVariogram *variogram, const QdSamples *samples, QdJob *job, GErr
       || !(qd_variogram_fit_freely (variogram).nugget
            > MAX_NUGGET_EXCESS * samples->nearest_semivariance))
     return TRUE;
-  if (!fill_bins (&close_up, samples, job, error))
+  if (!fill_bins (&close_up, samples, drawn, job, error))
     return FALSE;
 
   /* Dense clumps far apart can leave a close-up with too little to fit. */
@@ -254,6 +274,7 @@ qd_variogram_compute (QdVariogram *variogram,
 {
   const double cutoff =
       isnan (params->cutoff) ? MAX (default_cutoff (samples), 1e-20) : params->cutoff;
+  g_autofree guint *drawn = draw_samples (samples->n);
 
   *variogram = (QdVariogram){ *params, cutoff,
                               isnan (params->width) ? cutoff / DEFAULT_BINS : params->width };
@@ -262,7 +283,7 @@ qd_variogram_compute (QdVariogram *variogram,
         error, QD_ERROR_USAGE,
         _ ("A variogram has at most %d bins. For a cutoff of %g they must be %g wide or more."),
         QD_KRIGING_MAX_BINS, cutoff, cutoff / QD_KRIGING_MAX_BINS);
-  return fill_bins (variogram, samples, job, error)
+  return fill_bins (variogram, samples, drawn, job, error)
          && (!params->allows_close_up || !isnan (params->cutoff) || !isnan (params->width)
-             || try_close_up (variogram, samples, job, error));
+             || try_close_up (variogram, samples, drawn, job, error));
 }
