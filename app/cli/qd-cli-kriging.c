@@ -98,34 +98,54 @@ report_validation (QdCall *call, gconstpointer data)
 }
 
 /* Over the cells that are not empty. */
-static double
-mean_of (const QdKrigingSurface *surface,
-         const QdKrigingUnits *units,
-         QdQuantity quantity,
-         QdJob *job)
+typedef struct
 {
-  const QdChunks chunks =
-      qd_chunks_cut (qd_kriging_grid_count_cells (&surface->grid), qd_job_get_threads (job));
-  long double sums[QD_MAX_CHUNKS], total = 0;
-  gsize count = 0;
+  long double prediction, variance, exceedance;
+  gsize count;
+} Sums;
 
-#pragma omp parallel for num_threads(chunks.threads) reduction(+ : count)
-  for (guint number = 0; number < chunks.n; number++)
-    {
-      const QdChunk chunk = qd_chunks_get (chunks, number);
-      long double sum = 0;
+static Sums
+sum_chunk (const QdKrigingSurface *surface,
+           const QdKrigingUnits *units,
+           gboolean has_threshold,
+           QdChunk chunk)
+{
+  Sums sums = { 0 };
 
-      for (gsize cell = chunk.first; cell < chunk.end; cell++)
-        if (!isnan (surface->prediction[cell]))
-          {
-            sum += qd_kriging_surface_get (surface, units, quantity, cell);
-            count++;
-          }
-      sums[number] = sum;
-    }
-  for (guint number = 0; number < chunks.n; number++)
-    total += sums[number];
-  return count > 0 ? (double) (total / count) : NAN;
+  for (gsize cell = chunk.first; cell < chunk.end; cell++)
+    if (!isnan (surface->prediction[cell]))
+      {
+        sums.prediction += qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell);
+        sums.variance += qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell);
+        if (has_threshold)
+          sums.exceedance += qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
+        sums.count++;
+      }
+  return sums;
+}
+
+static Sums
+sum_cells (const QdKrigingSurface *surface,
+           const QdKrigingUnits *units,
+           gboolean has_threshold,
+           int threads)
+{
+  const QdChunks chunks = qd_chunks_cut (qd_kriging_grid_count_cells (&surface->grid), threads);
+  Sums parts[QD_MAX_CHUNKS], sums = { 0 };
+
+#pragma omp parallel for num_threads(chunks.threads)
+  for (guint i = 0; i < chunks.n; i++)
+    parts[i] = sum_chunk (surface, units, has_threshold, qd_chunks_get (chunks, i));
+  for (const Sums *part = parts; part < parts + chunks.n; part++)
+    sums = (Sums){ sums.prediction + part->prediction, sums.variance + part->variance,
+                   sums.exceedance + part->exceedance, sums.count + part->count };
+  return sums;
+}
+
+static double
+get_mean (long double sum, gsize count)
+{
+  return count > 0 ? (double) (sum / count) : NAN;
 }
 
 static void
@@ -133,11 +153,11 @@ report_means (QdCall *call, const QdKrigingSurface *surface)
 {
   const QdKrigingParams *params = call->params;
   const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
-  const double prediction = mean_of (surface, &units, QD_QUANTITY_PREDICTION, call->job),
-               variance = mean_of (surface, &units, QD_QUANTITY_VARIANCE, call->job);
-  const double exceedance = isnan (params->figure.units.threshold)
-                                ? NAN
-                                : mean_of (surface, &units, QD_QUANTITY_EXCEEDANCE, call->job);
+  const gboolean has_threshold = !isnan (params->figure.units.threshold);
+  const Sums sums = sum_cells (surface, &units, has_threshold, qd_job_get_threads (call->job));
+  const double prediction = get_mean (sums.prediction, sums.count),
+               variance = get_mean (sums.variance, sums.count),
+               exceedance = has_threshold ? get_mean (sums.exceedance, sums.count) : NAN;
   g_autofree char *name = qd_kriging_units_name (&units);
 
   qd_json_add_string (call->json, "units", name);

@@ -2,7 +2,7 @@
 
 #include <stdatomic.h>
 
-#define MIN_CHUNK_ITEMS 8192
+#define MIN_CHUNK_ITEMS 2048
 #define MIN_CHUNK_BYTES (128 << 10)
 
 /* Most searches end at once, so the first step is taken before other threads are woken. */
@@ -65,49 +65,60 @@ qd_find_first (gsize first,
   return found;
 }
 
-/* A hash table that all threads fill at once. A slot holds 0, or one more than the first item so
- * far of some group. */
+/* A hash table that all threads fill at once. The low bits of a slot hold one more than the first
+ * item so far of some group, and the rest of its bits come from the hash. An empty slot is 0. */
 typedef struct
 {
   QdEquality equality;
   gconstpointer data;
   atomic_uint *slots;
   gsize n_slots;
+  guint item_bits, item_mask;
 } Groups;
 
 static guint
-find_home (const Groups *groups, guint item)
+hash_item (const Groups *groups, guint item)
 {
   const guint64 hash = groups->equality.hash (groups->data, item);
 
-  return ((hash ^ hash >> 32) * GOLDEN_RATIO_BITS >> 32) * groups->n_slots >> 32;
+  return (hash ^ hash >> 32) * GOLDEN_RATIO_BITS >> 32;
 }
 
-/* Returns the slot of the item's group, which is @slot or a later one. */
 static guint
-join_group (const Groups *groups, guint item, guint slot)
+find_home (const Groups *groups, guint hash)
 {
-  for (;; slot = slot + 1 < groups->n_slots ? slot + 1 : 0)
+  return (guint64) hash * groups->n_slots >> 32;
+}
+
+/* Returns the slot of the item's group. */
+static guint
+join_group (const Groups *groups, guint item, guint hash)
+{
+  const guint own = hash << groups->item_bits | (item + 1);
+
+  for (guint slot = find_home (groups, hash);; slot = slot + 1 < groups->n_slots ? slot + 1 : 0)
     {
       guint held = groups->slots[slot];
 
-      if (held == 0 && atomic_compare_exchange_strong (&groups->slots[slot], &held, item + 1))
+      if (held == 0 && atomic_compare_exchange_strong (&groups->slots[slot], &held, own))
         return slot;
-      if (groups->equality.equal (groups->data, item, held - 1))
+      if ((held ^ own) <= groups->item_mask
+          && groups->equality.equal (groups->data, item, (held & groups->item_mask) - 1))
         {
-          while (item + 1 < held
-                 && !atomic_compare_exchange_weak (&groups->slots[slot], &held, item + 1))
+          while (own < held && !atomic_compare_exchange_weak (&groups->slots[slot], &held, own))
             continue;
           return slot;
         }
     }
 }
 
+/* Until the end, @firsts hold first the hashes and then the slots. */
 guint
 qd_find_repeats (guint n, int threads, QdEquality equality, gconstpointer data, guint *firsts)
 {
   g_autofree atomic_uint *slots = g_new (atomic_uint, 2 * (gsize) n);
-  const Groups groups = { equality, data, slots, 2 * (gsize) n };
+  const guint bits = g_bit_storage (n);
+  const Groups groups = { equality, data, slots, 2 * (gsize) n, bits, (1U << bits) - 1 };
   guint n_repeats = 0;
 
   threads = qd_chunks_cut (n, threads).threads;
@@ -116,7 +127,7 @@ qd_find_repeats (guint n, int threads, QdEquality equality, gconstpointer data, 
     {
       atomic_init (&slots[2 * item], 0);
       atomic_init (&slots[2 * item + 1], 0);
-      firsts[item] = find_home (&groups, item);
+      firsts[item] = hash_item (&groups, item);
     }
 
 #pragma omp parallel for num_threads(threads)
@@ -125,7 +136,7 @@ qd_find_repeats (guint n, int threads, QdEquality equality, gconstpointer data, 
       const guint end = MIN (start + FETCH_AHEAD, n);
 
       for (guint item = start; item < end; item++)
-        __builtin_prefetch (&slots[firsts[item]], 1);
+        __builtin_prefetch (&slots[find_home (&groups, firsts[item])], 1);
       for (guint item = start; item < end; item++)
         firsts[item] = join_group (&groups, item, firsts[item]);
     }
@@ -133,7 +144,7 @@ qd_find_repeats (guint n, int threads, QdEquality equality, gconstpointer data, 
 #pragma omp parallel for num_threads(threads) reduction(+ : n_repeats)
   for (guint item = 0; item < n; item++)
     {
-      firsts[item] = slots[firsts[item]] - 1;
+      firsts[item] = (slots[firsts[item]] & groups.item_mask) - 1;
       n_repeats += firsts[item] != item;
     }
   return n_repeats;

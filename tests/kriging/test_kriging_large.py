@@ -5,7 +5,7 @@ import pytest
 from kriging.textbook import model_options, save, scatter, warned
 from support import run_cli
 
-N = 33_000  # four chunks
+N = 33_000
 ROWS = scatter(N, (500000, 5700000), (509000, 5706000))
 HEADER = "well,date,easting,northing,result,qualifier"
 THREADS = [1, 2, 3, 16]

@@ -1,5 +1,7 @@
 #include "qd-input.h"
 
+#include "qd-alloc.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -7,6 +9,9 @@
 #include <unistd.h>
 
 #define MIN_STREAM_BYTES (1 << 16)
+
+/* What one thread reads at a time. */
+#define PART_BYTES ((gsize) 2 << 20)
 
 /* The size and the times do not tell a file that was appended to from one that was rewritten.
  * So samples are kept to compare: its first and last bytes, and others at even steps between. */
@@ -350,8 +355,8 @@ qd_input_check_path (const QdInput *input, GError **error)
          || report_fault (input->path, fault, error);
 }
 
-GBytes *
-qd_input_read_head (QdInput *input, gsize size, GError **error)
+static GBytes *
+read_head (QdInput *input, gsize size, int threads, GError **error)
 {
   g_autofree guint8 *contents = NULL;
 
@@ -359,7 +364,7 @@ qd_input_read_head (QdInput *input, gsize size, GError **error)
   if (input->piped != NULL)
     return g_bytes_new_from_bytes (input->piped, 0, size);
 
-  contents = size <= qd_machine_bytes () / 2 ? g_try_malloc (MAX (size, 1)) : NULL;
+  contents = size <= qd_machine_bytes () / 2 ? qd_try_alloc_unfilled (size, 1, NULL) : NULL;
   if (contents == NULL)
     {
       g_autofree char *name = g_filename_display_basename (input->path);
@@ -368,15 +373,30 @@ qd_input_read_head (QdInput *input, gsize size, GError **error)
       g_prefix_error (error, "%s: ", name);
       return NULL;
     }
-  qd_input_read (input, 0, contents, size);
+
+#pragma omp parallel for num_threads(size > PART_BYTES ? threads : 1)
+  for (gsize offset = 0; offset < size; offset += PART_BYTES)
+    qd_input_read (input, offset, contents + offset, MIN (PART_BYTES, size - offset));
   return qd_input_check (input, error) ? g_bytes_new_take (g_steal_pointer (&contents), size)
                                        : NULL;
 }
 
 GBytes *
+qd_input_read_head (QdInput *input, gsize size, GError **error)
+{
+  return read_head (input, size, 1, error);
+}
+
+GBytes *
 qd_input_read_whole (QdInput *input, GError **error)
 {
-  g_autoptr (GBytes) bytes = qd_input_read_head (input, input->state.size, error);
+  return qd_input_read_whole_on_threads (input, 1, error);
+}
+
+GBytes *
+qd_input_read_whole_on_threads (QdInput *input, int threads, GError **error)
+{
+  g_autoptr (GBytes) bytes = read_head (input, input->state.size, threads, error);
   QdFileState now = input->state;
 
   if (bytes != NULL && input->piped == NULL

@@ -42,6 +42,7 @@ GBytes *qd_input_read_head (QdInput *input, gsize size, GError **error);
 
 /* For a format that only makes sense as a whole, so that growing is a change too. */
 GBytes *qd_input_read_whole (QdInput *input, GError **error);
+GBytes *qd_input_read_whole_on_threads (QdInput *input, int threads, GError **error);
 
 /* Says why @path cannot be read, from an errno @code, and returns FALSE. */
 gboolean qd_input_fail (const char *path, int code, GError **error);

@@ -80,8 +80,8 @@ take_parts (const char **cursor, double *degrees, gboolean *has_degree_sign)
   return TRUE;
 }
 
-QdAngleKind
-qd_angle_parse (const char *text, double *degrees)
+static QdAngleKind
+parse (const char *text, double *degrees)
 {
   gboolean is_negative = take (&text, "- −"), has_degree_sign = FALSE;
   const gboolean has_sign = is_negative || take (&text, "+");
@@ -97,4 +97,11 @@ qd_angle_parse (const char *text, double *degrees)
   if (is_negative)
     *degrees = -*degrees;
   return kind == QD_ANGLE_NONE && has_degree_sign ? QD_ANGLE_SIGNED : kind;
+}
+
+/* Most cells that are asked about are plain numbers. */
+QdAngleKind
+qd_angle_parse (const char *text, double *degrees)
+{
+  return text[strspn (text, DIGITS ".,+-")] == '\0' ? QD_ANGLE_NONE : parse (text, degrees);
 }

@@ -1,5 +1,6 @@
 #include "qd-encoding.h"
 
+#include "qd-alloc.h"
 #include "qd-chunks.h"
 #include "qd-question.h"
 #include "qd-text.h"
@@ -169,12 +170,13 @@ join_pieces (Piece *pieces, guint n, int threads, gsize *length, GError **error)
       pieces[i].offset = *length;
       *length += pieces[i].length;
     }
-  if ((text = qd_try_alloc (*length + 1, 1, error)) == NULL)
+  if ((text = qd_try_alloc_unfilled (*length + 1, 1, error)) == NULL)
     return NULL;
 
 #pragma omp parallel for num_threads(n > 1 ? threads : 1)
   for (guint i = 0; i < n; i++)
     normalize_lines (pieces[i].utf8, pieces[i].size, text + pieces[i].offset);
+  text[*length] = '\0';
   return text;
 }
 

@@ -19,8 +19,16 @@ scale_digits (guint64 digits, int power, double *value)
                                                          1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L,
                                                          1e18L, 1e19L, 1e20L, 1e21L, 1e22L, 1e23L,
                                                          1e24L, 1e25L, 1e26L, 1e27L };
+  static const double short_tens[] = { 1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15 };
   long double wide, mirrored;
 
+  if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0
+      && (gsize) -power < G_N_ELEMENTS (short_tens))
+    {
+      *value = (double) digits / short_tens[-power];
+      return TRUE;
+    }
   if (LDBL_MANT_DIG < 64 || ABS (power) > MAX_EXACT_POWER)
     return FALSE;
   wide = power < 0 ? digits / tens[-power] : digits * tens[power];
@@ -129,6 +137,16 @@ parse_signed (const char *text, char decimal, double *value)
   return parse_plain (plain, '.', value) || qd_text_to_double (plain, value);
 }
 
+/* Whether @text has full-width characters, or digits and a negative's marks as accounts write them.
+ */
+static gboolean
+may_be_unusual (const char *text)
+{
+  return strchr (text, '\xEF') != NULL
+         || ((*text == '(' || g_str_has_suffix (text, "-"))
+             && strpbrk (text, "0123456789") != NULL);
+}
+
 gboolean
 qd_number_parse (const char *text, char decimal, double *value)
 {
@@ -138,8 +156,7 @@ qd_number_parse (const char *text, char decimal, double *value)
 
   if (parse_plain (text, decimal, value) || parse_signed (text, decimal, value))
     return TRUE;
-  if (strlen (text) >= 3 * MAX_NUMBER_LENGTH || strpbrk (text, "(-\xEF") == NULL
-      || strpbrk (text, "0123456789\xEF") == NULL)
+  if (strlen (text) >= 3 * MAX_NUMBER_LENGTH || !may_be_unusual (text))
     return FALSE;
 
   plain = g_utf8_normalize (text, -1,

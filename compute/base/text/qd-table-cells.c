@@ -4,6 +4,7 @@
 
 #include "qd-table-cells.h"
 
+#include "qd-alloc.h"
 #include "qd-chunks.h"
 #include "qd-text.h"
 
@@ -221,15 +222,29 @@ count_bytes (const char *text, const char *end, char wanted)
   return count;
 }
 
-/* The runs of spaces and tabs that follow something else. In a comment a quote is a space too. */
+/* Whether a run of spaces and tabs starts after @text. In a comment a quote is a space too. */
+static guint8
+precedes_gap (const char *text)
+{
+  return (text[0] != ' ') & (text[0] != '\t')
+         & ((text[1] == ' ') | (text[1] == '\t') | (text[1] == '"'));
+}
+
 static gsize
 count_gaps (const char *text, const char *end)
 {
   gsize count = 0;
 
+  for (; end - text > BLOCK_BYTES; text += BLOCK_BYTES)
+    {
+      guint8 in_block = 0;
+
+      for (int i = 0; i < BLOCK_BYTES; i++)
+        in_block += precedes_gap (text + i);
+      count += in_block;
+    }
   for (; text + 1 < end; text++)
-    count += (text[0] != ' ') & (text[0] != '\t')
-             & ((text[1] == ' ') | (text[1] == '\t') | (text[1] == '"'));
+    count += precedes_gap (text);
   return count;
 }
 
@@ -260,8 +275,9 @@ make_room (QdTableCells *cells, Piece *pieces, guint n, guint max_rows, GError *
   if (n_lines > MAX_LINES)
     return qd_fail (error, QD_ERROR_INPUT, _ ("A table can have at most %s lines."),
                     qd_label_count (MAX_LINES).text);
-  if ((cells->starts = qd_try_alloc (n_cells, sizeof *cells->starts, error)) == NULL
-      || (cells->rows = qd_try_alloc (MIN (n_lines + 1, max_rows), sizeof *cells->rows, error))
+  if ((cells->starts = qd_try_alloc_unfilled (n_cells, sizeof *cells->starts, error)) == NULL
+      || (cells->rows =
+              qd_try_alloc_unfilled (MIN (n_lines + 1, max_rows), sizeof *cells->rows, error))
              == NULL)
     return FALSE;
 

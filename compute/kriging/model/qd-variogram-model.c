@@ -41,17 +41,31 @@ qd_variogram_model_name (const QdVariogramModel *model)
                               : g_strdup_printf ("%s, κ = %g", label, model->kappa);
 }
 
-double
-qd_variogram_model_get_share (const QdVariogramModel *model, double distance)
+void
+qd_variogram_model_get_shares (const QdVariogramModel *model,
+                               const double *distances,
+                               guint n,
+                               double *shares)
 {
   QdKrigingPlan plan = { 0 };
   QdCovariance curve;
 
   apply_curve (model, &plan);
-  if (plan.shape == QD_SHAPE_TABULATED)
-    return 1 - qd_matern (model->kappa, distance / model->range);
   curve = qd_covariance (&plan, NULL);
-  return 1 - qd_kriging_shape (&curve, distance / model->range);
+  for (guint i = 0; i < n; i++)
+    shares[i] = 1
+                - (plan.shape == QD_SHAPE_TABULATED
+                       ? qd_matern (model->kappa, distances[i] / model->range)
+                       : qd_kriging_shape (&curve, distances[i] / model->range));
+}
+
+double
+qd_variogram_model_get_share (const QdVariogramModel *model, double distance)
+{
+  double share;
+
+  qd_variogram_model_get_shares (model, &distance, 1, &share);
+  return share;
 }
 
 double

@@ -34,6 +34,12 @@ extern const QdParamChoice qd_kriging_shapes[];
 /* The share of the partial sill that is reached at @distance along the long axis. */
 double qd_variogram_model_get_share (const QdVariogramModel *model, double distance);
 
+/* The same for @n distances. */
+void qd_variogram_model_get_shares (const QdVariogramModel *model,
+                                    const double *distances,
+                                    guint n,
+                                    double *shares);
+
 /* The semivariance at a distance above zero. */
 double qd_variogram_model_evaluate (const QdVariogramModel *model, double distance);
 

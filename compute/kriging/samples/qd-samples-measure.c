@@ -1,5 +1,6 @@
 #include "qd-samples-measure.h"
 
+#include "qd-alloc.h"
 #include "qd-bounding-box.h"
 #include "qd-chunks.h"
 #include "qd-convex-hull.h"
@@ -199,7 +200,7 @@ measure_values (QdSamples *samples, const Sorter *sorter)
 static gboolean
 measure_ranges (QdSamples *samples, int threads, GError **error)
 {
-  qd_automemory double *room = qd_memory_new (2 * sizeof (double) * samples->n, NULL, error);
+  g_autofree double *room = qd_try_alloc_unfilled (samples->n, 2 * sizeof (double), error);
   Sorter sorter;
 
   if (room == NULL)
@@ -246,14 +247,16 @@ is_one_sided (const QdSamples *samples, QdCoordinates at, const QdKrigingSet *se
 /* Probes places between the samples, in a golden-ratio sequence that never falls into step with
  * survey lines. Only those with a sample in each quadrant count. */
 static void
-detect_lines (QdSamples *samples, const QdSampleIndex *index)
+detect_lines (QdSamples *samples, const QdSampleIndex *index, int threads)
 {
   const QdKrigingProblem around = qd_sample_index_get_search (index, 4, 1),
                          nearest = qd_sample_index_get_search (index, QD_KRIGING_FEW, 0);
   const QdExtent *box = &samples->bulk;
   double distances[PROBES], spacing;
+  gboolean are_one_sided[PROBES];
   guint n = 0, n_one_sided = 0;
 
+#pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < PROBES; i++)
     {
       const QdCoordinates at = {
@@ -264,13 +267,20 @@ detect_lines (QdSamples *samples, const QdSampleIndex *index)
       QdKrigingSet set;
 
       qd_kriging_find_neighbours (&around, place, QD_KRIGING_NO_SAMPLE, &set);
+      distances[i] = NAN;
       if (set.count < 4)
         continue;
       qd_kriging_find_nearest (&nearest, place, &set);
-      n_one_sided += is_one_sided (samples, at, &set);
-      distances[n++] = sqrt (qd_kriging_key (samples->lonlat, qd_place_of (place),
-                                             qd_place_of (samples->samples[set.samples[0]])));
+      are_one_sided[i] = is_one_sided (samples, at, &set);
+      distances[i] = sqrt (qd_kriging_key (samples->lonlat, qd_place_of (place),
+                                           qd_place_of (samples->samples[set.samples[0]])));
     }
+  for (guint i = 0; i < PROBES; i++)
+    if (!isnan (distances[i]))
+      {
+        distances[n++] = distances[i];
+        n_one_sided += are_one_sided[i];
+      }
   if (n < MIN_PROBES)
     return;
 
@@ -282,32 +292,51 @@ detect_lines (QdSamples *samples, const QdSampleIndex *index)
   samples->lies_on_lines = n_one_sided > MIN_ONE_SIDED_SHARE * n;
 }
 
-/* Fits cos 2θ and sin 2θ to the differences between neighbours at bearing θ. Their square roots are
- * used, so that one hot spot does not decide. */
-static void
-find_continuity (QdSamples *samples, const QdSampleIndex *index)
+/* Towards a neighbour at bearing θ. */
+typedef struct
 {
+  double wave[2]; /* cos 2θ and sin 2θ */
+  double root;    /* of the difference in value, so that one hot spot does not decide */
+} Step;
+
+static void
+measure_steps (const QdSampleIndex *index, guint i, Step steps[DIRECTION_NEIGHBOURS])
+{
+  const QdSamples *samples = index->samples;
   const QdKrigingProblem nearest = qd_sample_index_get_search (index, DIRECTION_NEIGHBOURS + 1, 0);
-  double n = 0, sum = 0, sums[2] = { 0 }, products[2] = { 0 };
+  QdKrigingSet set;
 
-  for (guint i = 0; i < samples->n; i += samples->n / DIRECTION_SAMPLES + 1)
+  qd_kriging_find_nearest (&nearest, samples->samples[i], &set);
+  for (guint j = 0; j < DIRECTION_NEIGHBOURS; j++)
     {
-      QdKrigingSet set;
+      const guint other = set.samples[j + 1];
+      const double angle = 2 * find_bearing (samples, samples->coordinates[i], other);
 
-      qd_kriging_find_nearest (&nearest, samples->samples[i], &set);
-      for (guint j = 1; j < set.count; j++, n++)
+      steps[j] = (Step){ { cos (angle), sin (angle) },
+                         sqrt (fabs (samples->samples[other].value - samples->samples[i].value)) };
+    }
+}
+
+/* Fits the waves to the roots. */
+static void
+find_continuity (QdSamples *samples, const QdSampleIndex *index, int threads)
+{
+  const gsize stride = samples->n / DIRECTION_SAMPLES + 1,
+              n = qd_div_up (samples->n, stride) * DIRECTION_NEIGHBOURS;
+  g_autofree Step *steps = g_new (Step, n);
+  double sum = 0, sums[2] = { 0 }, products[2] = { 0 };
+
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < n / DIRECTION_NEIGHBOURS; i++)
+    measure_steps (index, i * stride, steps + (gsize) i * DIRECTION_NEIGHBOURS);
+
+  for (const Step *step = steps; step < steps + n; step++)
+    {
+      sum += step->root;
+      for (guint k = 0; k < 2; k++)
         {
-          const double angle = 2 * find_bearing (samples, samples->coordinates[i], set.samples[j]);
-          const double wave[] = { cos (angle), sin (angle) };
-          const double root =
-              sqrt (fabs (samples->samples[set.samples[j]].value - samples->samples[i].value));
-
-          sum += root;
-          for (guint k = 0; k < 2; k++)
-            {
-              sums[k] += wave[k];
-              products[k] += root * wave[k];
-            }
+          sums[k] += step->wave[k];
+          products[k] += step->root * step->wave[k];
         }
     }
   for (guint k = 0; k < 2; k++)
@@ -317,34 +346,38 @@ find_continuity (QdSamples *samples, const QdSampleIndex *index)
 }
 
 static gboolean
-measure_spacing (QdSamples *samples, QdJob *job, GError **error)
+measure_spacing (QdSamples *samples, int threads, QdJob *job, GError **error)
 {
   g_autoptr (QdSampleIndex) index = qd_sample_index_new (samples, job, error);
-  double distances[MEASURED_SAMPLES];
-  guint n = 0, n_in_bulk = 0;
+  const guint stride = samples->n / MEASURED_SAMPLES + 1, n = qd_div_up (samples->n, stride);
+  double distances[MEASURED_SAMPLES], semivariances[MEASURED_SAMPLES];
+  guint n_in_bulk = 0;
 
   if (index == NULL)
     return FALSE;
 
-  /* The nearest sample to a sample is itself. */
-  for (guint i = 0; i < samples->n; i += samples->n / MEASURED_SAMPLES + 1)
+    /* The nearest sample to a sample is itself. */
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < n; i++)
     {
+      const QdKrigingSample sample = samples->samples[(gsize) i * stride];
       guint other;
 
-      distances[n++] = qd_sample_index_find (index, samples->samples[i], 2, &other);
-      if (samples->n > 1 && qd_samples_is_in_bulk (samples, i))
-        samples->nearest_semivariance +=
-            (pow (samples->samples[i].value - samples->samples[other].value, 2) / 2
-             - samples->nearest_semivariance)
-            / ++n_in_bulk;
+      distances[i] = qd_sample_index_find (index, sample, 2, &other);
+      semivariances[i] = pow (sample.value - samples->samples[other].value, 2) / 2;
     }
+  for (guint i = 0; i < n; i++)
+    if (samples->n > 1 && qd_samples_is_in_bulk (samples, i * stride))
+      samples->nearest_semivariance +=
+          (semivariances[i] - samples->nearest_semivariance) / ++n_in_bulk;
+
   qd_sort_doubles (distances, n);
   samples->median_spacing = qd_sorted_quantile (distances, n, 0.5);
   samples->wide_spacing = qd_sorted_quantile (distances, n, 0.95);
   samples->continuity_azimuth = NAN;
-  detect_lines (samples, index);
+  detect_lines (samples, index, threads);
   if (samples->n >= MIN_DIRECTION_SAMPLES && !samples->lies_on_lines)
-    find_continuity (samples, index);
+    find_continuity (samples, index, threads);
   return TRUE;
 }
 
@@ -355,7 +388,7 @@ qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, G
   const int threads = qd_chunks_cut (n, qd_job_get_threads (job)).threads;
 
   *samples = (QdSamples){ n, lonlat, .stamp = qd_stamp_new () };
-  if ((samples->coordinates = qd_try_alloc (n, sizeof (QdCoordinates), error)) == NULL
+  if ((samples->coordinates = qd_try_alloc_unfilled (n, sizeof (QdCoordinates), error)) == NULL
       || (samples->samples = qd_job_alloc (job, n, sizeof (QdKrigingSample), error)) == NULL)
     return NULL;
 
@@ -366,7 +399,7 @@ qd_samples_new (const QdSampleRow *rows, guint n, gboolean lonlat, QdJob *job, G
       samples->samples[i] = qd_kriging_place (lonlat, rows[i][QD_ROLE_X], rows[i][QD_ROLE_Y]);
       samples->samples[i].value = rows[i][QD_ROLE_VALUE];
     }
-  if (!measure_ranges (samples, threads, error) || !measure_spacing (samples, job, error))
+  if (!measure_ranges (samples, threads, error) || !measure_spacing (samples, threads, job, error))
     return NULL;
   return g_steal_pointer (&samples);
 }

@@ -15,37 +15,41 @@
 /* The orders of the Matérn model that a fit tries. */
 static const double kappas[] = { 0.5, 1.5, 2.5, 3.5, 0.25, 0.75, 1, 2, 5 };
 
-static double
-weight_of (const QdVariogramBin *bin, double least_distance)
+/* The bins as a fit takes them, over a thousand times. */
+typedef struct
 {
-  const double distance = MAX (bin->distance, least_distance);
+  guint n;
+  double distances[QD_KRIGING_MAX_BINS], gammas[QD_KRIGING_MAX_BINS], weights[QD_KRIGING_MAX_BINS];
+} Points;
 
-  return bin->pairs / (distance * distance);
+static Points
+weigh_bins (const QdVariogram *variogram, double least_distance)
+{
+  Points points = { variogram->n_bins };
+
+  for (guint i = 0; i < points.n; i++)
+    {
+      const QdVariogramBin *bin = &variogram->bins[i];
+      const double distance = MAX (bin->distance, least_distance);
+
+      points.distances[i] = bin->distance;
+      points.gammas[i] = bin->gamma;
+      points.weights[i] = bin->pairs / (distance * distance);
+    }
+  return points;
 }
 
-/* For each bin, the share of its partial sill that a model reaches. */
-typedef double Shares[QD_KRIGING_MAX_BINS];
-
-static void
-find_shares (const QdVariogramModel *model, const QdVariogram *variogram, Shares shares)
-{
-  for (guint i = 0; i < variogram->n_bins; i++)
-    shares[i] = qd_variogram_model_get_share (model, variogram->bins[i].distance);
-}
-
+/* @shares are those of the partial sill that @model reaches at the @points. */
 static double
-sum_errors (const QdVariogramModel *model,
-            const Shares shares,
-            const QdVariogram *variogram,
-            double least_distance)
+sum_errors (const QdVariogramModel *model, const double *shares, const Points *points)
 {
   double sum = 0;
 
-  for (guint i = 0; i < variogram->n_bins; i++)
+  for (guint i = 0; i < points->n; i++)
     {
-      const double residual = variogram->bins[i].gamma - (model->nugget + model->psill * shares[i]);
+      const double residual = points->gammas[i] - (model->nugget + model->psill * shares[i]);
 
-      sum += weight_of (&variogram->bins[i], least_distance) * residual * residual;
+      sum += points->weights[i] * residual * residual;
     }
   return sum;
 }
@@ -53,24 +57,21 @@ sum_errors (const QdVariogramModel *model,
 /* Completes @model, whose nugget and partial sill may be NaN, for this @range. Neither goes below
  * zero. */
 static QdVariogramModel
-fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
+fit_sills (QdVariogramModel model, double range, const Points *points)
 {
-  double w = 0, r = 0, rr = 0, g = 0, rg = 0;
-  Shares shares;
+  double shares[QD_KRIGING_MAX_BINS], w = 0, r = 0, rr = 0, g = 0, rg = 0;
 
   model.range = range;
-  find_shares (&model, variogram, shares);
-  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
-       bin++)
+  qd_variogram_model_get_shares (&model, points->distances, points->n, shares);
+  for (guint i = 0; i < points->n; i++)
     {
-      const double weight = weight_of (bin, variogram->least_distance),
-                   share = shares[bin - variogram->bins];
+      const double weight = points->weights[i], share = shares[i];
 
       w += weight;
       r += weight * share;
       rr += weight * share * share;
-      g += weight * bin->gamma;
-      rg += weight * share * bin->gamma;
+      g += weight * points->gammas[i];
+      rg += weight * share * points->gammas[i];
     }
 
   if (isnan (model.nugget) && isnan (model.psill))
@@ -87,7 +88,7 @@ fit_sills (QdVariogramModel model, double range, const QdVariogram *variogram)
   if (isnan (model.nugget))
     model.nugget = MAX ((g - model.psill * r) / w, 0);
 
-  model.sse = sum_errors (&model, shares, variogram, variogram->least_distance);
+  model.sse = sum_errors (&model, shares, points);
   return model;
 }
 
@@ -98,7 +99,8 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
   const double least = variogram->bins[0].distance / 10,
                most = variogram->bins[variogram->n_bins - 1].distance * MAX_RANGE;
   const double ratio = pow (most / least, 1.0 / SCAN_STEPS), golden = (sqrt (5) - 1) / 2;
-  QdVariogramModel best = fit_sills (given, isnan (given.range) ? least : given.range, variogram);
+  const Points points = weigh_bins (variogram, variogram->least_distance);
+  QdVariogramModel best = fit_sills (given, isnan (given.range) ? least : given.range, &points);
   double low, high;
 
   if (!isnan (given.range))
@@ -106,7 +108,7 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
 
   for (int step = 1; step <= SCAN_STEPS; step++)
     {
-      const QdVariogramModel trial = fit_sills (given, least * pow (ratio, step), variogram);
+      const QdVariogramModel trial = fit_sills (given, least * pow (ratio, step), &points);
 
       if (trial.sse < best.sse)
         best = trial;
@@ -116,8 +118,8 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
   high = MIN (best.range * ratio, most);
   for (int step = 0; step < GOLDEN_STEPS; step++)
     {
-      const QdVariogramModel left = fit_sills (given, high - golden * (high - low), variogram);
-      const QdVariogramModel right = fit_sills (given, low + golden * (high - low), variogram);
+      const QdVariogramModel left = fit_sills (given, high - golden * (high - low), &points);
+      const QdVariogramModel right = fit_sills (given, low + golden * (high - low), &points);
 
       if (left.sse <= right.sse)
         high = right.range;
@@ -239,10 +241,11 @@ warn_of_selection (const QdVariogram *variogram, const QdSamples *samples, QdJob
 static double
 sum_plain_errors (const QdVariogramModel *model, const QdVariogram *variogram)
 {
-  Shares shares;
+  const Points points = weigh_bins (variogram, 0);
+  double shares[QD_KRIGING_MAX_BINS];
 
-  find_shares (model, variogram, shares);
-  return sum_errors (model, shares, variogram, 0);
+  qd_variogram_model_get_shares (model, points.distances, points.n, shares);
+  return sum_errors (model, shares, &points);
 }
 
 static QdKrigingShape

@@ -1,5 +1,6 @@
 /* Reads the place and the value of each row, and skips those that lack one. */
 
+#include "qd-alloc.h"
 #include "qd-coordinate-cells.h"
 #include "qd-result-cells.h"
 #include "qd-sample-reader.h"
@@ -303,9 +304,9 @@ qd_sample_reader_read_rows (QdSampleReader *reader, GError **error)
   g_autofree guint8 *fates = NULL;
 
   if (!parse_codes (reader->params, codes, error) || !check_decimal_marks (reader, error)
-      || (reader->rows = qd_try_alloc (n_rows, sizeof (QdSampleRow), error)) == NULL
-      || (reader->sources = qd_try_alloc (n_rows, sizeof (guint), error)) == NULL
-      || (fates = qd_try_alloc (n_rows, 1, error)) == NULL)
+      || (reader->rows = qd_try_alloc_unfilled (n_rows, sizeof (QdSampleRow), error)) == NULL
+      || (reader->sources = qd_try_alloc_unfilled (n_rows, sizeof (guint), error)) == NULL
+      || (fates = qd_try_alloc_unfilled (n_rows, 1, error)) == NULL)
     return FALSE;
 
   scan.results.has_negative_limits = reader->params->negative_limits;

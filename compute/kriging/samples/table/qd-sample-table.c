@@ -47,7 +47,7 @@ read_layer (QdSampleTable *table, const QdSampleTableParams *params, GError **er
 
 /* GDAL reads its formats by itself, so of those the head is enough. */
 static GBytes *
-read_file (const char *path, GError **error)
+read_file (const char *path, int threads, GError **error)
 {
   g_autoptr (QdInput) input = qd_input_open (path, error);
   g_autoptr (GBytes) head = NULL;
@@ -58,7 +58,7 @@ read_file (const char *path, GError **error)
   if (qd_gis_sniff (g_bytes_get_data (head, NULL), g_bytes_get_size (head)))
     return g_steal_pointer (&head);
   if (qd_file_check_size (qd_input_get_size (input), QD_MAX_TABLE_MEGABYTES, error))
-    return qd_input_read_whole (input, error);
+    return qd_input_read_whole_on_threads (input, threads, error);
   qd_file_prefix_error (error, path);
   return NULL;
 }
@@ -98,7 +98,7 @@ qd_sample_table_read (const char *path,
                       GError **error)
 {
   g_autoptr (QdSampleTable) table = g_new0 (QdSampleTable, 1);
-  g_autoptr (GBytes) bytes = read_file (path, error);
+  g_autoptr (GBytes) bytes = read_file (path, threads, error);
 
   table->path = g_strdup (path);
   if (bytes == NULL)
