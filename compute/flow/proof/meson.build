@@ -3,4 +3,4 @@ flow_proof_dep = declare_dependency(include_directories: '.', dependencies: deps
   link_with: static_library('flow-proof',
     'qd-flow-batch-bench.c', 'qd-flow-bench.c', 'qd-flow-check.c', 'qd-flow-example.c',
     'qd-flow-fixture.c',
-    dependencies: [deps, netcdf_library_dep]))
+    dependencies: [deps, netcdf_writer_dep]))

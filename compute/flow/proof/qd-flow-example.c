@@ -7,8 +7,7 @@
 
 #if QD_HAVE_NETCDF
 
-#include "qd-file.h"
-#include "qd-netcdf-library.h"
+#include "qd-netcdf-writer.h"
 
 #define TITLE "Synthetic example: a meandering current that sheds eddies along a made-up coast"
 
@@ -235,111 +234,85 @@ static const struct
   [SEA] = { "mask", "sea_binary_mask", "1" },
 };
 
+/* Dimensions and variables get the indices of the enum. */
 static void
-put_text (int file, int id, const char *name, const char *text)
+define (QdNetcdfWriter *file, const Ocean *ocean)
 {
-  netcdf.nc_put_att_text (file, id, name, strlen (text), text);
-}
+  const guint lengths[] = { DAYS, ocean->rows, ocean->columns };
+  const guint dims[] = { TIME, LATITUDE, LONGITUDE };
+  const long double fill = qd_netcdf_type_get_default_fill (QD_NETCDF_SHORT);
 
-/* Dimensions and variables get the ids of the enum. A failure shows in the status of nc_enddef ()
- * or of the writes. */
-static int
-define (int file, const Ocean *ocean)
-{
-  const size_t lengths[] = { DAYS, ocean->rows, ocean->columns };
-  const int dims[] = { TIME, LATITUDE, LONGITUDE };
-
-  put_text (file, NC_GLOBAL, "Conventions", "CF-1.8");
-  put_text (file, NC_GLOBAL, "title", TITLE);
-  put_text (file, NC_GLOBAL, "source", "synthetic");
-  netcdf.nc_set_fill (file, NC_NOFILL, NULL);
+  qd_netcdf_writer_add_text (file, "Conventions", "CF-1.8");
+  qd_netcdf_writer_add_text (file, "title", TITLE);
+  qd_netcdf_writer_add_text (file, "source", "synthetic");
 
   for (int id = 0; id < N_VARIABLES; id++)
     {
+      const char *name = variables[id].name;
+
       if (id < EAST)
         {
-          netcdf.nc_def_dim (file, variables[id].name, lengths[id], NULL);
-          netcdf.nc_def_var (file, variables[id].name, NC_DOUBLE, 1, &dims[id], NULL);
+          qd_netcdf_writer_add_dimension (file, name, lengths[id]);
+          qd_netcdf_writer_add_variable (file, name, QD_NETCDF_DOUBLE, &dims[id], 1);
         }
       else if (id == SEA)
-        netcdf.nc_def_var (file, variables[id].name, NC_BYTE, 2, &dims[LATITUDE], NULL);
+        qd_netcdf_writer_add_variable (file, name, QD_NETCDF_BYTE, &dims[LATITUDE], 2);
       else
         {
-          netcdf.nc_def_var (file, variables[id].name, NC_SHORT, G_N_ELEMENTS (dims), dims, NULL);
-          netcdf.nc_put_att_short (file, id, "_FillValue", NC_SHORT, 1, &(short){ NC_FILL_SHORT });
-          netcdf.nc_put_att_double (file, id, "scale_factor", NC_DOUBLE, 1,
-                                    &(double){ PACKED_M_PER_S });
+          qd_netcdf_writer_add_variable (file, name, QD_NETCDF_SHORT, dims, G_N_ELEMENTS (dims));
+          qd_netcdf_writer_add_numbers (file, "_FillValue", QD_NETCDF_SHORT, &fill, 1);
+          qd_netcdf_writer_add_numbers (file, "scale_factor", QD_NETCDF_DOUBLE,
+                                        &(long double){ PACKED_M_PER_S }, 1);
         }
-      put_text (file, id, "standard_name", variables[id].standard_name);
-      put_text (file, id, "units", variables[id].units);
+      qd_netcdf_writer_add_text (file, "standard_name", variables[id].standard_name);
+      qd_netcdf_writer_add_text (file, "units", variables[id].units);
     }
-  return netcdf.nc_enddef (file);
 }
 
-static int
-put_axis (int file, int id, double first, double last, int count)
+static gboolean
+put_axis (QdNetcdfWriter *file, int id, double first, double last, int count, GError **error)
 {
   g_autofree double *values = g_new (double, count);
 
   for (int i = 0; i < count; i++)
-    values[i] = first + (last - first) * i / (count - 1);
-  return netcdf.nc_put_var_double (file, id, values);
+    qd_netcdf_store_double (&values[i], first + (last - first) * i / (count - 1));
+  return qd_netcdf_writer_put (file, id, 0, count, values, error);
 }
 
-/* Packs @values in place. */
-static int
-put_map (int file, int id, const Ocean *ocean, int day, double *values)
+static gboolean
+put_map (QdNetcdfWriter *file, int id, int day, const double *values, gsize count, GError **error)
 {
-  for (int i = 0; i < ocean->rows * ocean->columns; i++)
-    values[i] = isnan (values[i]) ? NC_FILL_SHORT : rint (values[i] / PACKED_M_PER_S);
-  return netcdf.nc_put_vara_double (file, id, (size_t[]){ day, 0, 0 },
-                                    (size_t[]){ 1, ocean->rows, ocean->columns }, values);
+  const gint16 fill = qd_netcdf_type_get_default_fill (QD_NETCDF_SHORT);
+  g_autofree gint16 *packed = g_new (gint16, count);
+
+  for (gsize i = 0; i < count; i++)
+    qd_netcdf_store_integer (
+        &packed[i], isnan (values[i]) ? fill : lrint (values[i] / PACKED_M_PER_S), sizeof *packed);
+  return qd_netcdf_writer_put (file, id, day * count, count, packed, error);
 }
 
-static int
-put_values (int file, Ocean *ocean)
+static gboolean
+put_values (QdNetcdfWriter *file, Ocean *ocean, GError **error)
 {
-  g_autofree double *east = g_new (double, ocean->rows * ocean->columns);
-  g_autofree double *north = g_new (double, ocean->rows * ocean->columns);
-  int status = put_axis (file, TIME, 0, DAYS - 1, DAYS);
+  const gsize count = (gsize) ocean->rows * ocean->columns;
+  g_autofree double *east = g_new (double, count), *north = g_new (double, count);
+  g_autofree guint8 *sea = g_new (guint8, count);
+  gboolean done;
 
-  if (status == NC_NOERR)
-    status = put_axis (file, LATITUDE, REGION.y_min, REGION.y_max, ocean->rows);
-  if (status == NC_NOERR)
-    status = put_axis (file, LONGITUDE, REGION.x_min, REGION.x_max, ocean->columns);
+  for (gsize i = 0; i < count; i++)
+    sea[i] = ocean->offshore[i] > 0;
+  done = put_axis (file, TIME, 0, DAYS - 1, DAYS, error)
+         && put_axis (file, LATITUDE, REGION.y_min, REGION.y_max, ocean->rows, error)
+         && put_axis (file, LONGITUDE, REGION.x_min, REGION.x_max, ocean->columns, error)
+         && qd_netcdf_writer_put (file, SEA, 0, count, sea, error);
 
-  for (int i = 0; i < ocean->rows * ocean->columns; i++)
-    east[i] = ocean->offshore[i] > 0;
-  if (status == NC_NOERR)
-    status = netcdf.nc_put_var_double (file, SEA, east);
-
-  for (int day = 0; day < DAYS && status == NC_NOERR; day++)
+  for (int day = 0; day < DAYS && done; day++)
     {
       fill_day (ocean, day, east, north);
-      status = put_map (file, EAST, ocean, day, east);
-      if (status == NC_NOERR)
-        status = put_map (file, NORTH, ocean, day, north);
+      done = put_map (file, EAST, day, east, count, error)
+             && put_map (file, NORTH, day, north, count, error);
     }
-  return status;
-}
-
-/* The file is made in memory, so that it can replace an older one in one step. Beyond the size that
- * it is told of, NetCDF reallocates it for every page. */
-static int
-encode (Ocean *ocean, NC_memio *image)
-{
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker = qd_netcdf_lock ();
-  const gsize map_bytes = sizeof (short) * ocean->rows * ocean->columns;
-  int file, status = netcdf.nc_create_mem ("currents", NC_64BIT_OFFSET,
-                                           2 * map_bytes * DAYS + map_bytes / 2, &file);
-
-  if (status != NC_NOERR)
-    return status;
-  if ((status = define (file, ocean)) == NC_NOERR
-      && (status = put_values (file, ocean)) == NC_NOERR)
-    return netcdf.nc_close_memio (file, image);
-  netcdf.nc_abort (file);
-  return status;
+  return done;
 }
 
 GStrv
@@ -347,27 +320,21 @@ qd_flow_write_example (const char *folder, int scale, GError **error)
 {
   g_autofree char *path = g_build_filename (folder, "synthetic-currents.nc", NULL);
   g_autofree double *stream = NULL, *offshore = NULL;
-  g_autofree gpointer memory = NULL;
+  g_autoptr (QdNetcdfWriter) file = qd_netcdf_writer_new ();
   Ocean ocean = { COLUMNS * sqrt (scale), ROWS * sqrt (scale) };
-  NC_memio image = { 0 };
-  int status;
 
   if (scale > MAX_SCALE)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("The flow example can be at most %d times larger."), MAX_SCALE);
-  if (!qd_netcdf_load (error))
-    return NULL;
 
   ocean.stream = stream = g_new (double, ocean.columns *ocean.rows);
   ocean.offshore = offshore = g_new (double, ocean.columns *ocean.rows);
   shape_ocean (&ocean);
-  status = encode (&ocean, &image);
-  memory = image.memory;
-  if (status != NC_NOERR)
-    return qd_fail_null (error, QD_ERROR_OUTPUT, _ ("The currents cannot be written (%s)."),
-                         netcdf.nc_strerror (status));
-  return qd_file_write (path, memory, image.size, error) ? g_strdupv ((char *[]){ path, NULL })
-                                                         : NULL;
+  define (file, &ocean);
+  return qd_netcdf_writer_open (file, path, error) && put_values (file, &ocean, error)
+                 && qd_netcdf_writer_commit (file, error)
+             ? g_strdupv ((char *[]){ path, NULL })
+             : NULL;
 }
 
 #else

@@ -1,5 +1,5 @@
-/* The functions of netCDF-C, which is loaded on first use. With HDF5 and libcurl behind it, linking
- * it would add some 15 ms to the start of every command.
+/* The functions of netCDF-C for reading. It is loaded on first use: with HDF5 and libcurl behind
+ * it, linking it would add some 15 ms to the start of every command.
  *
  * netCDF-C is not thread-safe: hold qd_netcdf_lock () round every call into it or this folder. */
 
@@ -7,19 +7,16 @@
 
 #include <netcdf.h>
 #include <netcdf_filter.h>
-#include <netcdf_mem.h>
 
 #include "qd-library.h"
 
 /* clang-format off */
 #define QD_NETCDF_FUNCTIONS(X) \
-  X (nc_open) X (nc_close) X (nc_create_mem) X (nc_close_memio) X (nc_abort) X (nc_strerror) \
+  X (nc_open) X (nc_close) X (nc_strerror) \
   X (nc_inq_grps) X (nc_inq_dimlen) X (nc_inq_dimname) X (nc_inq_var) X (nc_inq_varid) \
   X (nc_inq_varndims) X (nc_inq_var_filter_ids) X (nc_inq_att) X (nc_inq_attname) \
   X (nc_get_att_double) X (nc_get_att_string) X (nc_get_att_text) X (nc_free_string) \
-  X (nc_get_vara) X (nc_get_vara_double) X (nc_def_dim) X (nc_def_var) X (nc_set_fill) X (nc_enddef) \
-  X (nc_put_att_double) X (nc_put_att_short) X (nc_put_att_text) \
-  X (nc_put_var_double) X (nc_put_vara_double)
+  X (nc_get_vara) X (nc_get_vara_double)
 
 typedef struct { QD_NETCDF_FUNCTIONS (QD_LIBRARY_POINTER) } QdNetcdfFunctions;
 /* clang-format on */
