@@ -89,14 +89,14 @@ make_predictor (const QdVariogramFit *fit,
   return g_steal_pointer (&predictor);
 }
 
-QdKrigingResult *
-qd_kriging_solve (QdVariogramFit *fit,
-                  QdSampleIndex *index,
-                  const QdKrigingGrid *grid,
-                  const QdKrigingParams *params,
-                  guint max_validated,
-                  QdJob *job,
-                  GError **error)
+/* The stages after the fit. */
+static QdKrigingResult *
+solve (QdVariogramFit *fit,
+       QdSampleIndex *index,
+       const QdKrigingGrid *grid,
+       const QdKrigingParams *params,
+       QdJob *job,
+       GError **error)
 {
   const QdKrigingUnits units = qd_kriging_units (fit->samples, &params->figure.units);
   const gboolean needs_means = units.back_transforms && units.estimate == QD_KRIGING_MEAN;
@@ -106,7 +106,7 @@ qd_kriging_solve (QdVariogramFit *fit,
   result->fit = g_atomic_rc_box_acquire (fit);
   if (predictor == NULL
       || (params->cross_validate
-          && (result->validation = qd_cross_validate (predictor, max_validated, TRUE, job, error))
+          && (result->validation = qd_cross_validate (predictor, G_MAXUINT, TRUE, job, error))
                  == NULL)
       || (result->surface =
               qd_kriging_predict (predictor, grid, &params->surface, needs_means, job, error))
@@ -148,7 +148,7 @@ run_kriging (gpointer samples, gconstpointer data, QdJob *job, GError **error)
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL)
     return NULL;
-  return qd_kriging_solve (fit, index, &grid, params, G_MAXUINT, job, error);
+  return solve (fit, index, &grid, params, job, error);
 }
 
 static gpointer

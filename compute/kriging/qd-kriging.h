@@ -25,14 +25,6 @@ QdSampleTable *qd_kriging_read_table (const char *const *paths,
                                       QdJob *job,
                                       GError **error);
 
-/* The stages after the fit. Cross-validation takes at most about @max_validated samples. */
-QdKrigingResult *qd_kriging_solve (QdVariogramFit *fit,
-                                   QdSampleIndex *index,
-                                   const QdKrigingGrid *grid,
-                                   const QdKrigingParams *params,
-                                   guint max_validated,
-                                   QdJob *job,
-                                   GError **error);
 void qd_kriging_result_unref (QdKrigingResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdKrigingResult, qd_kriging_result_unref)

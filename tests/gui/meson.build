@@ -19,6 +19,9 @@ window_tests += {
   'window-model': {'sources': files('test-model.c')},
   'window-questions': {'sources': files('test-questions.c')},
   'window-restoring': {'sources': files('test-restoring.c')},
+  'window-stages': {'sources': files('test-stages.c'),
+    'dependencies': [workload_deps['flow'], workload_deps['image'], workload_deps['kriging'],
+      declare_dependency(include_directories: ['../../ui/image', '../../ui/kriging'])]},
   'window-text': {'sources': files('test-text.c')},
   'window-soak': {'sources': files('test-soak.c', 'qd-monkey.c'), 'dependencies': fake_driver_dep},
 }

@@ -6,4 +6,5 @@ window_tests += {
 }
 unit_tests += {
   'image-cancelling': {'sources': files('test-cancelling.c'), 'dependencies': image_formats_dep},
+  'image-sample': {'sources': files('test-sample.c'), 'dependencies': image_filter_dep},
 }

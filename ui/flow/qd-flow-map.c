@@ -387,7 +387,7 @@ take_picture (QdFlowMap *self, QdFlowPicture *picture)
 static void
 on_shown (QdFlowMap *self)
 {
-  QdFlowPicture *picture = qd_model_get_shown (qd_widget_get_model (self))->result;
+  QdFlowPicture *picture = qd_model_get_shown (qd_widget_get_model (self))->presentation;
   const gboolean is_globe = qd_flow_view_is_globe (&picture->view),
                  has_switched = is_globe != (self->globe.zoom > 0);
   const QdMap map = qd_flow_get_map (picture->slice->series->grid);

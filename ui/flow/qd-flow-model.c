@@ -115,6 +115,23 @@ run (gpointer slice, gconstpointer settings, QdJob *job, GError **error)
              : NULL;
 }
 
+static gpointer
+present (const QdScene *scene, GError **error)
+{
+  QdFlowPicture *picture = scene->result;
+  const QdFlowScale *old = &picture->view.scale;
+  g_autoptr (QdJob) job = qd_scene_new_side_job (scene, qd_job_get_cancellable (scene->job));
+  QdFlowView view;
+
+  if (!choose_view (&view, picture->slice, scene->params, job, error))
+    return NULL;
+  if (view.scale.low == old->low && view.scale.high == old->high)
+    return g_atomic_rc_box_acquire (picture);
+  return qd_job_set_up (job, &qd_flow_program, error)
+             ? qd_flow_recolour (picture, &view, job, error)
+             : NULL;
+}
+
 static double
 count_work (const QdFlowView *view)
 {
@@ -149,6 +166,8 @@ draft (QdScene *scene, GError **error)
   view.size.height = qd_div_up (view.size.height, coarseness);
   view.steps = qd_div_up (view.steps, coarseness);
   scene->result = qd_flow_render (scene->input, &view, scene->job, error);
+  if (scene->result != NULL)
+    scene->presentation = g_atomic_rc_box_acquire (scene->result);
   return scene->result != NULL;
 }
 
@@ -519,8 +538,8 @@ qd_flow_model_class_init (QdFlowModelClass *klass)
                                &(QdParamTable) QD_PARAM_TABLE (QdFlowSettings, rows));
   model_class->workload.fetch = fetch;
   model_class->workload.run = run;
-  model_class->presenter =
-      (QdPresenter){ .estimate = estimate, .draft = draft, .pin_params = pin_params };
+  model_class->presenter = (QdPresenter){ NULL,     present, (GDestroyNotify) qd_flow_picture_unref,
+                                          estimate, draft,   .pin_params = pin_params };
   model_class->workload.write = write_result;
   model_class->camera_settings = "extent size";
   model_class->describe = describe;

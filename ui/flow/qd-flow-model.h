@@ -1,4 +1,5 @@
-/* The model of the Flow pane. It plays through time, and reads the probe's time series.
+/* The model of the Flow pane. It plays through time, and reads the probe's time series. A
+ * scene's presentation is its QdFlowPicture on the latest colour scale.
  *
  * Besides the rows of QdFlowSettings it has the properties has-steps (more than one), has-probe,
  * has-plot (both) and probe-text, which is also notified when the time series changes. */

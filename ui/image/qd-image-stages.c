@@ -9,7 +9,7 @@
 /* The result of the first filters is kept only if the machine has this many times its size. */
 #define ROOM_FOR_HEAD 16
 
-#define MIN_DRAFT_ROWS 24
+#define MIN_DRAFT_ROWS 32
 
 /* An atomic reference-counted box. The head is the filters before the one that was last changed.
  * The first whole run keeps their result here, on the one thread that computes the pictures. */

@@ -160,13 +160,17 @@ return_to_scene (QdModel *self, gboolean with_target)
     store_params (self, qd_params_copy (TABLE (self), scene->params));
 }
 
-/* A draft does not end the wait, but a stream of quick results is no wait. */
+/* The whole picture follows a draft, and the wait for it goes on. A stream of quick pictures is no
+ * wait. */
 static void
 show_scene (GObject *self)
 {
   QdModelPrivate *priv = get_private (QD_MODEL (self));
 
-  if (priv->is_stale || !qd_scene_is_draft (priv->pipeline.shown))
+  if (!priv->is_stale && priv->pipeline.shown != priv->scene
+      && qd_scene_is_draft (priv->pipeline.shown))
+    priv->is_stale = TRUE;
+  else
     priv->waiting_since_ms = qd_now_ms ();
   g_object_notify (self, "shown");
 }
@@ -254,12 +258,11 @@ queue_start (QdModel *self)
 }
 
 static void
-go_on (GObject *object, gboolean was_draft)
+go_on (GObject *object)
 {
   QdModel *self = QD_MODEL (object);
   QdModelPrivate *priv = get_private (self);
 
-  priv->is_stale |= was_draft;
   if (priv->is_stale)
     queue_start (self);
   else if (priv->scene != NULL && !qd_scene_is_draft (priv->scene) && !qd_model_is_busy (self)

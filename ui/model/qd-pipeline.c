@@ -74,7 +74,7 @@ on_analysed (GObject *source, GAsyncResult *result, gpointer data)
 
   if (scene != self->shown)
     start_analysis (self);
-  self->callbacks->go_on (model, FALSE);
+  self->callbacks->go_on (model);
 }
 
 /* Pictures that come while one is being analysed are passed over, all but the last. */
@@ -137,7 +137,7 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
       start_analysis (self);
       self->callbacks->show (model);
     }
-  self->callbacks->go_on (model, error == NULL && qd_scene_is_draft (scene) && !is_complete);
+  self->callbacks->go_on (model);
 }
 
 void

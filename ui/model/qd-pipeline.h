@@ -16,8 +16,8 @@ typedef struct
 
   void (*reject) (GObject *model, const QdScene *scene, const GError *error);
 
-  /* After any of those. @was_draft says that the whole picture is still to come. */
-  void (*go_on) (GObject *model, gboolean was_draft);
+  /* After any of those. */
+  void (*go_on) (GObject *model);
 } QdPipelineCallbacks;
 
 /* Part of a model, which it keeps alive while there is work. */

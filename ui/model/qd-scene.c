@@ -259,10 +259,10 @@ QdJob *
 qd_scene_new_side_job (const QdScene *scene, GCancellable *cancellable)
 {
   g_autoptr (GCancellable) own = cancellable == NULL ? g_cancellable_new () : NULL;
-  QdTarget target = QD_TARGET (QD_BACKEND_OPENMP);
+  const QdTarget target = { scene->target.backend == QD_BACKEND_SCALAR ? QD_BACKEND_SCALAR
+                                                                       : QD_BACKEND_OPENMP,
+                            QD_PARAM_UNSET, scene->target.threads };
 
-  if (scene->target.backend == QD_BACKEND_SCALAR)
-    target = scene->target;
   return qd_job_new (&target, &(QdJobOptions){ .is_unusual = TRUE },
                      cancellable != NULL ? cancellable : own);
 }

@@ -446,3 +446,21 @@ qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError *
     return NULL;
   return g_steal_pointer (&picture);
 }
+
+/* The colours come from resampling, which the shortest streaks add next to nothing to. */
+QdFlowPicture *
+qd_flow_recolour (const QdFlowPicture *picture, const QdFlowView *view, QdJob *job, GError **error)
+{
+  const gsize n_texels = (gsize) view->size.width * view->size.height;
+  QdFlowView flat = *view;
+  QdFlowPicture *recoloured;
+
+  flat.steps = flat.passes = 1;
+  if ((recoloured = qd_flow_render (picture->slice, &flat, job, error)) == NULL)
+    return NULL;
+
+  recoloured->view = *view;
+  for (gsize i = 0; i < n_texels; i++)
+    recoloured->texels[i] = (recoloured->texels[i] & 0xFFFF0000) | (picture->texels[i] & 0xFFFF);
+  return recoloured;
+}

@@ -14,3 +14,8 @@ qd_flow_convolve (const QdFlowField *field, const QdFlowView *view, QdJob *job, 
 /* A picture with those texels. */
 QdFlowPicture *
 qd_flow_render (QdFlowSlice *slice, const QdFlowView *view, QdJob *job, GError **error);
+
+/* The texels of @picture with the colours of @view, which differs from its own in the scale alone.
+ * Nothing is convolved again, so the ripple keeps its pace. */
+QdFlowPicture *
+qd_flow_recolour (const QdFlowPicture *picture, const QdFlowView *view, QdJob *job, GError **error);
