@@ -53,9 +53,11 @@ def find_input(name: str, folder: Path) -> str:
     return path
 
 
-def run_once(command: list[str]) -> Run:
-    """In a new folder, so that there is no output to replace."""
+def run_once(command: list[str], replaces: bool) -> Run:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as report:
+        if replaces:
+            subprocess.run(command, cwd=folder, capture_output=True, check=True)
+            os.sync()
         start = time.perf_counter()
         process = subprocess.Popen([*command, "--json"], cwd=folder, stdout=report)
         _, status, usage = os.wait4(process.pid, 0)
@@ -73,10 +75,10 @@ def run_once(command: list[str]) -> Run:
         )
 
 
-def run_in_turns(commands: list[list[str]], runs: int) -> list[Run]:
+def run_in_turns(commands: list[list[str]], runs: int, replaces: bool) -> list[Run]:
     """Each command's median run, after one that fills the caches."""
-    run_once(commands[0])
-    rounds = [[run_once(command) for command in commands] for _ in range(runs)]
+    run_once(commands[0], False)
+    rounds = [[run_once(command, replaces) for command in commands] for _ in range(runs)]
     return [
         sorted(own, key=lambda run: run.wall_ms)[runs // 2] for own in zip(*rounds, strict=True)
     ]
@@ -94,6 +96,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="only the cases that match")
     parser.add_argument("--backends", default="auto,openmp", help="%(default)s")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--replace", action="store_true", help="write over an earlier output")
     parser.add_argument("--cli", default=CLI, help="the program to time")
     parser.add_argument("--inputs", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()
@@ -113,7 +116,8 @@ def main() -> None:
                 print(f"| {name} | skipped: the test data has no {missing} |")
                 continue
             commands = [[options.cli, *words, "--backend", backend] for backend in backends]
-            for backend, run in zip(backends, run_in_turns(commands, options.runs), strict=True):
+            medians = run_in_turns(commands, options.runs, options.replace)
+            for backend, run in zip(backends, medians, strict=True):
                 print_row(name, backend, run, target_ms)
 
 

@@ -13,6 +13,8 @@
 #define MAX_LINKS 40
 #define SUFFIX_LENGTH 6
 
+#define WRITEBACK_BYTES (8 << 20)
+
 struct _QdOutput
 {
   char *path;      /* as it was given */
@@ -21,6 +23,7 @@ struct _QdOutput
   gboolean is_stream, replaces;
   FILE *file;
   FILE *pipe; /* while a scratch file stands in for it */
+  gsize n_written;
   int first_errno;
 };
 
@@ -251,11 +254,24 @@ qd_output_check (QdOutput *output, GError **error)
          || qd_output_fail (output->path, g_strerror (output->first_errno), error);
 }
 
+/* A file that replaces another must be on the disk before the commit ends, so the disk is set to
+ * work while the rest is still being encoded. The commit's sync reports any error. */
+static void
+start_writeback (QdOutput *output, gsize n_more)
+{
+  const gsize n_before = output->n_written;
+
+  output->n_written += n_more;
+  if (output->replaces && output->n_written / WRITEBACK_BYTES > n_before / WRITEBACK_BYTES)
+    sync_file_range (fileno (output->file), 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 void
 qd_output_write (QdOutput *output, gconstpointer data, gsize size)
 {
-  if (output->first_errno == 0 && size > 0)
-    record_outcome (output, fwrite (data, 1, size, output->file) == size);
+  if (output->first_errno == 0 && size > 0
+      && record_outcome (output, fwrite (data, 1, size, output->file) == size))
+    start_writeback (output, size);
 }
 
 /* An unnamed file in the temporary folder, or NULL and errno. */
