@@ -1,6 +1,7 @@
 #include "qd-application.h"
 #include "qd-exports.h"
 #include "qd-file.h"
+#include "qd-gl-layer.h"
 #include "qd-init.h"
 #include "qd-input-files.h"
 #include "qd-workloads.h"
@@ -144,6 +145,7 @@ main (int argc, char **argv)
       return EXIT_FAILURE;
     }
 
+  qd_gl_avoid_emulation ();
   application = qd_application_new ();
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), &launch);
   if (g_application_run (G_APPLICATION (application), 1, argv) != EXIT_SUCCESS)

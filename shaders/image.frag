@@ -52,5 +52,5 @@ void main()
   pixel = average(average(shade(at.x, at.y), shade(at.z, at.y)),
                   average(shade(at.x, at.w), shade(at.z, at.w))) / 255.0;
   if (has_profile && pixel.a > 0.0)
-    pixel.rgb = apply_profile(pixel.rgb / pixel.a) * pixel.a;
+    pixel.rgb = apply_profile(floor(255.0 * pixel.rgb / pixel.a + 1e-3) / 255.0) * pixel.a;
 }

@@ -4,12 +4,23 @@ test_env = {
   'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache',
 }
 
+# Shaders also run with the kind of OpenGL that GTK would not choose, and the window with none.
+gtk_version = dependency('gtk4', required: false).version()
+other_gl = 'GDK_DEBUG=gl-gles'
+no_gl = 'GDK_DEBUG=gl-disable'
+if gtk_version.version_compare('>= 4.16')
+  other_gl = 'GDK_DISABLE=gles-api'
+  no_gl = 'GDK_DISABLE=gl'
+elif gtk_version.version_compare('>= 4.14')
+  other_gl = 'GDK_DEBUG=gl-disable-gles'
+endif
+
 # A folder adds `name: {'sources': …, 'dependencies': …}` for each of its own. A window test can
 # have 'variants', more runs as `suffix: [environment, arguments]`.
 unit_tests = {}
 window_tests = {}
 test_areas = {} # each test's folder, which is its suite
-foreach folder : ['device', 'job', 'draw', 'sched', 'reading', 'writing'] + workloads
+foreach folder : ['device', 'job', 'draw', 'sched', 'reading', 'writing', 'display'] + workloads
   if fs.exists(folder / 'meson.build')
     subdir(folder)
   endif

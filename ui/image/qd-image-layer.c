@@ -1,7 +1,5 @@
 #include "qd-image-layer.h"
 
-#define BAND_ROWS 32
-
 /* A stretch whose offset is larger lies where float texels have too few digits left. */
 #define MAX_FLOAT_OFFSET 1e5
 
@@ -161,11 +159,13 @@ read_texels (gpointer texels, gconstpointer data)
   const QdImagePatch *patch = data;
   const QdSize size = patch->grid.size;
   const gsize stride = size.width * qd_texel_reader_get_size (&patch->reader);
+  g_autofree int *columns = qd_texel_grid_list_columns (&patch->grid, patch->reader.pixels);
 
-#pragma omp parallel for schedule(dynamic)
-  for (int y = 0; y < size.height; y += BAND_ROWS)
-    qd_texels_read (&patch->reader, &patch->grid, (QdRange){ y, MIN (BAND_ROWS, size.height - y) },
-                    (guint8 *) texels + y * stride);
+#pragma omp parallel for schedule(dynamic, 32)
+  for (int y = 0; y < size.height; y++)
+    qd_texels_read_row (&patch->reader,
+                        qd_texel_grid_find_row (&patch->grid, patch->reader.pixels, y), columns,
+                        size.width, (guint8 *) texels + y * stride);
 }
 
 void
@@ -244,7 +244,6 @@ qd_image_layer_shade (QdImageLayer *layer,
                area = find_area (layer, &view->extent), visible = intersect (area, all),
                clip = { left, 0, right - left, frame->height };
   const QdTexelGrid wanted = choose_grid (layer, area, frame->width, frame->height);
-  const double fit = MIN (frame->width / all.width, frame->height / all.height);
   QdImagePatch *patch = NULL;
 
   if (visible.width == 0 || visible.height == 0)
@@ -268,8 +267,7 @@ qd_image_layer_shade (QdImageLayer *layer,
   if (!covers (&layer->detail, &visible))
     {
       if (layer->overview.stamp == 0)
-        renew (layer, &layer->overview,
-               choose_grid (layer, all, fit * all.width, fit * all.height));
+        renew (layer, &layer->overview, choose_grid (layer, all, frame->width, frame->height));
       draw_patch (layer, &layer->overview, shader, frame, &area, clip);
     }
   if (layer->detail.stamp != 0)

@@ -130,23 +130,33 @@ draw (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
                                      _ ("Size of the change") });
 }
 
-/* Returns how many there are. */
+static gboolean
+shows_layer (QdImageViewer *self, Layer layer)
+{
+  switch (get_settings (self)->view)
+    {
+    case QD_IMAGE_VIEW_SIDE_BY_SIDE:
+      return layer == (self->is_second ? LAYER_AFTER : LAYER_BEFORE);
+    case QD_IMAGE_VIEW_DIFFERENCE:
+      return layer == LAYER_CHANGE;
+    default:
+      return layer != LAYER_CHANGE;
+    }
+}
+
+/* Returns how many there are: two if there is a divider. */
 static int
-list_parts (QdImageViewer *self, Part parts[2])
+list_parts (QdImageViewer *self, Part parts[N_LAYERS])
 {
   const QdRect *frame = &qd_canvas_get_view (self->canvas)->frame;
-  const QdImageView view = get_settings (self)->view;
+  int count = 0;
 
-  parts[0] = (Part){ view == QD_IMAGE_VIEW_DIFFERENCE ? LAYER_CHANGE
-                     : self->is_second                ? LAYER_AFTER
-                                                      : LAYER_BEFORE,
-                     frame->x, frame->x + frame->width };
-  if (view != QD_IMAGE_VIEW_DIVIDER)
-    return 1;
-
-  parts[1] = (Part){ LAYER_AFTER, get_divider_x (self), parts[0].right };
-  parts[0].right = parts[1].left;
-  return 2;
+  for (Layer layer = 0; layer < N_LAYERS; layer++)
+    if (shows_layer (self, layer))
+      parts[count++] = (Part){ layer, frame->x, frame->x + frame->width };
+  if (count == 2)
+    parts[0].right = parts[1].left = get_divider_x (self);
+  return count;
 }
 
 static void
@@ -240,7 +250,7 @@ overlay (GtkSnapshot *snapshot, gpointer data)
 {
   QdImageViewer *self = data;
   const QdView *view = qd_canvas_get_view (self->canvas);
-  Part parts[2];
+  Part parts[N_LAYERS];
   int n_parts;
 
   if (view == NULL)
@@ -319,7 +329,7 @@ on_view_changed (gpointer data)
                   NULL);
 }
 
-static gboolean
+static void
 set_layer (QdImageViewer *self,
            Layer layer,
            QdPixels *pixels,
@@ -331,11 +341,11 @@ set_layer (QdImageViewer *self,
   const QdRenderOptions options = { statistics->band, stretch, statistics->profile };
 
   if (!qd_image_layer_set (&self->layers[layer], pixels, base, &options, extent))
-    return FALSE;
+    return;
 
   g_clear_object (&self->rendered[layer]);
-  drop_shaded (self);
-  return TRUE;
+  if (shows_layer (self, layer))
+    g_clear_object (&self->shaded);
 }
 
 static void
@@ -346,17 +356,20 @@ show_picture (QdImageViewer *self)
   const QdImageStatistics *statistics = qd_image_model_get_statistics (model);
   const QdStretch stretch = qd_image_model_get_stretch (model);
   const gboolean has_colorbar = get_settings (self)->view == QD_IMAGE_VIEW_DIFFERENCE;
+  const double last_change = self->layers[LAYER_CHANGE].options.stretch.high;
   QdPixels *before = picture->before;
   const QdExtent whole = { 0, -before->height, before->width, 0 };
 
   set_layer (self, LAYER_BEFORE, before, NULL, stretch, &whole);
   set_layer (self, LAYER_AFTER, picture->after, NULL, stretch, &picture->extent);
-  if (set_layer (self, LAYER_CHANGE, picture->after, picture->base,
-                 (QdStretch){ 0, statistics->large_change }, &picture->extent)
-      && has_colorbar)
-    qd_canvas_redraw (self->canvas);
+  set_layer (self, LAYER_CHANGE, picture->after, picture->base,
+             (QdStretch){ 0, statistics->large_change }, &picture->extent);
   qd_canvas_set_map (self->canvas, &(QdMap){ whole, whole, QD_AXIS_NONE, QD_AXIS_NONE,
                                              .has_colorbar = has_colorbar, .min_span = 8 });
+  if (has_colorbar && statistics->large_change != last_change)
+    qd_canvas_redraw (self->canvas);
+  else
+    qd_canvas_refresh (self->canvas);
 }
 
 static void

@@ -39,6 +39,25 @@ qd_gl_context_new (GError **error)
   return newer != NULL ? newer : g_steal_pointer (&usual);
 }
 
+static gboolean
+make_current (GError **error)
+{
+  if (context == NULL && (context = qd_gl_context_new (error)) == NULL)
+    return FALSE;
+
+  gdk_gl_context_make_current (context);
+  return TRUE;
+}
+
+/* GTK looks at this key of the display. The variable would pass to every program that we start. */
+void
+qd_gl_avoid_emulation (void)
+{
+  if (g_getenv ("GSK_RENDERER") == NULL && make_current (NULL)
+      && g_str_has_prefix ((const char *) glGetString (GL_RENDERER), "llvmpipe"))
+    g_object_set_data (G_OBJECT (gdk_display_get_default ()), "gsk-renderer", "cairo");
+}
+
 static void
 keep_target (gpointer target)
 {
@@ -66,7 +85,7 @@ qd_gl_layer_clear (QdGlLayer *layer)
   if (layer->shader == NULL)
     return;
 
-  gdk_gl_context_make_current (context);
+  make_current (NULL);
   g_clear_pointer (&layer->shader, qd_shader_free);
   while (spare_targets != NULL)
     glDeleteTextures (1, &(GLuint){ take_target () });
@@ -95,9 +114,7 @@ qd_gl_layer_begin (QdGlLayer *layer, GtkWidget *widget, QdSize size)
   if (!qd_gl_layer_is_usable (layer, widget))
     return NULL;
 
-  if (context != NULL || (context = qd_gl_context_new (&error)) != NULL)
-    gdk_gl_context_make_current (context);
-  if (error == NULL && layer->shader == NULL)
+  if (make_current (&error) && layer->shader == NULL)
     layer->shader = qd_shader_new (layer->fragment, &error);
   if (error != NULL)
     {

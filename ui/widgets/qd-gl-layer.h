@@ -10,6 +10,10 @@
 /* A realized context for our shaders, whose textures GTK can show. */
 GdkGLContext *qd_gl_context_new (GError **error);
 
+/* Has GTK draw with cairo where OpenGL would only be emulated on the CPU, which is several times
+ * slower. GSK_RENDERER overrides it. Call it before the first window. */
+void qd_gl_avoid_emulation (void);
+
 /* Starts out zeroed but for the name. */
 typedef struct
 {

@@ -1,6 +1,6 @@
 #include "qd-image-render.h"
 
-#define BAND_ROWS 8
+#define BAND_ROWS 16
 
 GArray *
 qd_texel_reader_list_colors (const QdTexelReader *reader)
@@ -86,13 +86,35 @@ premultiply (guint32 color, guint alpha)
   return product;
 }
 
+/* A photograph, unless its stretch was moved. */
+static gboolean
+is_plain_rgb (const Shader *shader)
+{
+  return shader->reader.type == QD_DATA_U8 && shader->reader.channels == 4
+         && shader->stretch.gain == 1 && shader->stretch.offset == 0;
+}
+
+static void
+reorder_rgb (const guint32 *restrict texels, gsize count, guint32 *restrict levels)
+{
+#pragma omp simd
+  for (gsize x = 0; x < count; x++)
+    {
+      const guint32 texel = GUINT32_FROM_LE (texels[x]);
+
+      levels[x] = (texel & 0xFF) << 16 | (texel & 0xFF00) | (texel >> 16 & 0xFF);
+    }
+}
+
 /* To premultiplied ARGB pixels. */
 static void
 shade (Shader shader, gconstpointer texels, gsize count, guint32 *colors)
 {
   const QdTexelReader *reader = &shader.reader;
 
-  if (reader->type == QD_DATA_U8)
+  if (is_plain_rgb (&shader))
+    reorder_rgb (texels, count, colors);
+  else if (reader->type == QD_DATA_U8)
     stretch_type (&shader, QD_DATA_U8, texels, count, colors);
   else if (reader->type == QD_DATA_U16)
     stretch_type (&shader, QD_DATA_U16, texels, count, colors);
@@ -141,25 +163,49 @@ average_taps (const guint32 *upper, const guint32 *lower, int taps, gsize width,
                            average (lower[2 * x], lower[2 * x + 1]));
 }
 
-static void
-render_band (const Shader *shader,
-             const QdTexelGrid *grid,
-             QdSize taps,
-             QdRange rows,
-             QdSurface *surface)
+typedef struct
 {
-  const gsize width = grid->size.width, count = width * taps.height,
-              stride = count * qd_texel_reader_get_size (&shader->reader);
-  g_autofree guint8 *texels = g_malloc (rows.count * stride);
-  g_autofree guint32 *colors = g_new (guint32, count);
+  Shader shader;
+  const QdColorProfile *profile;
+  QdTexelGrid grid;
+  QdSize taps;
+  const int *columns;
+} Rendering;
 
-  qd_texels_read (&shader->reader, grid,
-                  (QdRange){ rows.first * taps.height, rows.count * taps.height }, texels);
-  for (gsize i = 0; i < rows.count; i++)
+/* An enlarged row is copied from the one above it. */
+static void
+render_band (const Rendering *rendering, int first, int end, QdSurface *surface)
+{
+  const QdTexelReader *reader = &rendering->shader.reader;
+  const QdSize taps = rendering->taps;
+  const gsize count = rendering->grid.size.width, width = count / taps.width;
+  g_autofree guint8 *texels = g_malloc_n (count, qd_texel_reader_get_size (reader));
+  g_autofree guint32 *colors = g_new (guint32, 2 * count);
+  int last_upper = -1;
+
+  for (int y = first; y < end; y++)
     {
-      shade (*shader, texels + i * stride, count, colors);
-      average_taps (colors, colors + count - width, taps.width, width / taps.width,
-                    qd_surface_row (surface, rows.first + i));
+      const int upper = qd_texel_grid_find_row (&rendering->grid, reader->pixels, y * taps.height),
+                lower = qd_texel_grid_find_row (&rendering->grid, reader->pixels,
+                                                (y + 1) * taps.height - 1);
+      const int n_rows = upper == lower ? 1 : 2;
+      guint32 *target = qd_surface_row (surface, y);
+
+      if (lower == last_upper)
+        {
+          memcpy (target, qd_surface_row (surface, y - 1), width * sizeof *target);
+          continue;
+        }
+
+      for (int i = 0; i < n_rows; i++)
+        {
+          qd_texels_read_row (reader, i == 0 ? upper : lower, rendering->columns, count, texels);
+          shade (rendering->shader, texels, count, colors + i * count);
+        }
+      average_taps (colors, colors + (n_rows - 1) * count, taps.width, width, target);
+      if (rendering->profile != NULL)
+        qd_color_profile_apply (rendering->profile, target, width);
+      last_upper = upper;
     }
 }
 
@@ -180,6 +226,10 @@ qd_pixels_render (const QdPixels *pixels,
   const Shader shader = { reader, qd_texel_reader_get_stretch (&reader, options->stretch), colors,
                           qd_texel_reader_get_top_level (&reader),
                           qd_texel_reader_is_inverted (&reader) ? 0xFFFFFF : 0 };
+  g_autofree int *columns = qd_texel_grid_list_columns (&grid, pixels);
+  const Rendering rendering = { shader,
+                                qd_render_options_use_profile (options) ? options->profile : NULL,
+                                grid, taps, columns };
   cairo_surface_t *surface = qd_surface_new (width, height, NULL);
 
   if (surface == NULL)
@@ -187,13 +237,7 @@ qd_pixels_render (const QdPixels *pixels,
 
 #pragma omp parallel for schedule(dynamic)
   for (int y = 0; y < height; y += BAND_ROWS)
-    {
-      const QdRange rows = { y, MIN (BAND_ROWS, height - y) };
-
-      render_band (&shader, &grid, taps, rows, surface);
-      if (qd_render_options_use_profile (options))
-        qd_color_profile_apply (options->profile, qd_surface_row (surface, y), rows.count * width);
-    }
+    render_band (&rendering, y, MIN (y + BAND_ROWS, height), surface);
   cairo_surface_mark_dirty (surface);
   return surface;
 }

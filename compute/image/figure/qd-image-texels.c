@@ -52,6 +52,22 @@ find_pixel (double start, double length, int index, int count, int limit)
   return (int) CLAMP (position, 0, limit - 1);
 }
 
+int *
+qd_texel_grid_list_columns (const QdTexelGrid *grid, const QdPixels *pixels)
+{
+  int *columns = g_new (int, grid->size.width);
+
+  for (int x = 0; x < grid->size.width; x++)
+    columns[x] = find_pixel (grid->area.x, grid->area.width, x, grid->size.width, pixels->width);
+  return columns;
+}
+
+int
+qd_texel_grid_find_row (const QdTexelGrid *grid, const QdPixels *pixels, int row)
+{
+  return find_pixel (grid->area.y, grid->area.height, row, grid->size.height, pixels->height);
+}
+
 /* Returns the opacity. */
 static inline int
 read_pixel (const QdTexelReader *reader, gsize pixel, double values[3])
@@ -117,8 +133,12 @@ copy_row (const guint8 *row, gsize step, gsize size, const int *columns, int cou
 }
 
 /* Most images are 8- or 16-bit and opaque. Nothing follows the colours of the last row. */
-static void
-read_row (const QdTexelReader *reader, int y, const int *columns, int count, guint8 *texels)
+void
+qd_texels_read_row (const QdTexelReader *reader,
+                    int y,
+                    const int *columns,
+                    int count,
+                    guint8 *texels)
 {
   const QdPixels *pixels = reader->pixels;
   const gsize first = (gsize) y * pixels->width, size = qd_texel_reader_get_size (reader),
@@ -136,21 +156,4 @@ read_row (const QdTexelReader *reader, int y, const int *columns, int count, gui
     copy_row (row, step, 4, columns, count, texels);
   else
     copy_row (row, step, 8, columns, count, texels);
-}
-
-void
-qd_texels_read (const QdTexelReader *reader, const QdTexelGrid *grid, QdRange rows, gpointer texels)
-{
-  const QdRect *area = &grid->area;
-  const QdSize size = grid->size;
-  const gsize stride = size.width * qd_texel_reader_get_size (reader);
-  g_autofree int *columns = g_new (int, size.width);
-
-  for (int x = 0; x < size.width; x++)
-    columns[x] = find_pixel (area->x, area->width, x, size.width, reader->pixels->width);
-  for (gsize i = 0; i < rows.count; i++)
-    read_row (
-        reader,
-        find_pixel (area->y, area->height, rows.first + i, size.height, reader->pixels->height),
-        columns, size.width, (guint8 *) texels + i * stride);
 }

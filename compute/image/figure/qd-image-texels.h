@@ -43,11 +43,15 @@ typedef struct
   QdSize size;
 } QdTexelGrid;
 
-/* Each texel is the pixel under its centre. */
-void qd_texels_read (const QdTexelReader *reader,
-                     const QdTexelGrid *grid,
-                     QdRange rows,
-                     gpointer texels);
+/* The pixels under the centres of a grid's texels: the column of each, and the row of one. */
+int *qd_texel_grid_list_columns (const QdTexelGrid *grid, const QdPixels *pixels);
+int qd_texel_grid_find_row (const QdTexelGrid *grid, const QdPixels *pixels, int row);
+
+void qd_texels_read_row (const QdTexelReader *reader,
+                         int y,
+                         const int *columns,
+                         int count,
+                         guint8 *texels);
 
 /* A texel's level, from 0 to 255, is value * gain + offset. */
 typedef struct
