@@ -28,7 +28,7 @@ AREAS = {
     r"compute/base/text/|compute/formats/gis/": "kriging sched",
     r"compute/formats/netcdf/": "flow kriging telemetry",
     r"compute/formats/": "image",
-    r"shaders/|ui/widgets/qd-(canvas|gl-layer|shader|snapshot)": "display gui",
+    r"shaders/|ui/widgets/qd-(gl-layer|shader|snapshot)": "display gui",
     r"(ui|resources)/|app/main\.c": "gui",
     r"app/spark/": "spark",
     r"(app/help|debian)/": "install",
