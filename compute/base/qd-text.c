@@ -74,15 +74,12 @@ gboolean
 qd_text_is_one_of (const char *word, const char *words)
 {
   const gsize length = strlen (word);
+  const char initials[] = { g_ascii_tolower (*word), g_ascii_toupper (*word), '\0' };
 
-  while (*words != '\0')
-    {
-      const gsize candidate = strcspn (words, " ");
-
-      if (candidate == length && g_ascii_strncasecmp (word, words, length) == 0)
-        return TRUE;
-      words += candidate + (words[candidate] == ' ');
-    }
+  for (const char *at = words; (at = strpbrk (at, initials)) != NULL; at++)
+    if ((at == words || at[-1] == ' ') && strcspn (at, " ") == length
+        && g_ascii_strncasecmp (word, at, length) == 0)
+      return TRUE;
   return FALSE;
 }
 

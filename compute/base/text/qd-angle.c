@@ -1,6 +1,6 @@
 #include "qd-angle.h"
 
-#include "qd-text.h"
+#include "qd-number.h"
 
 #define DIGITS "0123456789"
 #define N_PARTS 3
@@ -9,6 +9,9 @@
 static gboolean
 take (const char **cursor, const char *words)
 {
+  if (strchr (words, **cursor) == NULL)
+    return FALSE;
+
   for (gsize length; *words != '\0'; words += length + (words[length] == ' '))
     {
       length = strcspn (words, " ");
@@ -53,7 +56,7 @@ take_number (const char **cursor, double *value, gboolean *has_fraction)
 
   g_strlcpy (plain, text, length + 1);
   *cursor += length + strspn (text + length, " ");
-  return qd_text_to_double (g_strdelimit (plain, ",", '.'), value);
+  return qd_number_parse (plain, text[whole] == ',' ? ',' : '.', value);
 }
 
 /* Degrees, and perhaps minutes and seconds. Rounding can leave a 60 in those. */

@@ -187,12 +187,16 @@ find_difference (QdSampleReader *reader, guint column, const guint *firsts, guin
     return DIFFER_IN_NOTHING;
   if (qd_column_is_named (table, column, QD_NAME_LEVEL))
     return DIFFER_IN_LEVEL;
-  return n_differing >= MIN_SORTED_SHARE * reader->n
-                 && count_values (reader, column, reader->n / MIN_ROWS_PER_KIND + 1)
-                            * MIN_ROWS_PER_KIND
-                        <= reader->n
-             ? DIFFER_IN_KIND
-             : DIFFER_IN_NOTHING;
+  return n_differing >= MIN_SORTED_SHARE * reader->n ? DIFFER_IN_KIND : DIFFER_IN_NOTHING;
+}
+
+/* A column with a value for nearly every row holds labels or measurements, not kinds. */
+static gboolean
+has_few_values (const QdSampleReader *reader, guint column)
+{
+  const guint most = reader->n / MIN_ROWS_PER_KIND;
+
+  return count_values (reader, column, most + 1) <= most;
 }
 
 static int
@@ -360,19 +364,28 @@ ask_about (const QdSampleReader *reader, guint column, Difference difference, GE
 static gboolean
 check_columns (QdSampleReader *reader, const guint *firsts, guint n_repeats, GError **error)
 {
+  const guint n_columns = qd_table_get_n_columns (reader->table);
+  g_autofree Difference *differences = g_new (Difference, n_columns);
   Difference worst = DIFFER_IN_NOTHING;
   guint worst_column = 0;
 
-  for (guint column = 0; column < qd_table_get_n_columns (reader->table); column++)
+  for (guint column = 0; column < n_columns; column++)
     {
-      const Difference difference = find_difference (reader, column, firsts, n_repeats);
-
-      if (difference > worst)
+      differences[column] = find_difference (reader, column, firsts, n_repeats);
+      if (differences[column] > MAX (worst, DIFFER_IN_KIND))
         {
-          worst = difference;
+          worst = differences[column];
           worst_column = column;
         }
     }
+  /* Counting values is slow, so kinds are confirmed only if nothing worse was found. */
+  for (guint column = 0; column < n_columns && worst == DIFFER_IN_NOTHING; column++)
+    if (differences[column] == DIFFER_IN_KIND && has_few_values (reader, column))
+      {
+        worst = DIFFER_IN_KIND;
+        worst_column = column;
+      }
+
   if (worst >= DIFFER_IN_UNIT && reader->params->repeats != QD_PARAM_UNSET)
     {
       g_clear_pointer (&reader->record.unit, g_free);
