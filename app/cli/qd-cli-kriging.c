@@ -9,6 +9,7 @@
 #include "qd-text.h"
 
 #define PLACEHOLDER "{}"
+#define SUMMED_AT_ONCE 256
 
 /* With the notes. @predictor and @figure may be NULL. */
 static void
@@ -104,23 +105,44 @@ typedef struct
   gsize count;
 } Sums;
 
+static long double
+add_values (long double sum, const double *values, gsize n)
+{
+  for (gsize i = 0; i < n; i++)
+    sum += values[i];
+  return sum;
+}
+
+/* Cells are converted first and added afterwards, because a long sum that is kept across calls is
+ * slow. */
 static Sums
 sum_chunk (const QdKrigingSurface *surface,
            const QdKrigingUnits *units,
            gboolean has_threshold,
            QdChunk chunk)
 {
+  double predictions[SUMMED_AT_ONCE], variances[SUMMED_AT_ONCE], exceedances[SUMMED_AT_ONCE];
   Sums sums = { 0 };
 
-  for (gsize cell = chunk.first; cell < chunk.end; cell++)
-    if (!isnan (surface->prediction[cell]))
-      {
-        sums.prediction += qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell);
-        sums.variance += qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell);
-        if (has_threshold)
-          sums.exceedance += qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
-        sums.count++;
-      }
+  for (gsize first = chunk.first; first < chunk.end; first += SUMMED_AT_ONCE)
+    {
+      gsize n = 0;
+
+      for (gsize cell = first; cell < MIN (first + SUMMED_AT_ONCE, chunk.end); cell++)
+        if (!isnan (surface->prediction[cell]))
+          {
+            predictions[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell);
+            variances[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell);
+            if (has_threshold)
+              exceedances[n] =
+                  qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
+            n++;
+          }
+      sums = (Sums){ add_values (sums.prediction, predictions, n),
+                     add_values (sums.variance, variances, n),
+                     add_values (sums.exceedance, exceedances, has_threshold ? n : 0),
+                     sums.count + n };
+    }
   return sums;
 }
 

@@ -8,6 +8,9 @@
 /* Short loops over a batch let the processor overlap their roots and divisions. */
 #define BATCH 32
 
+/* A vector's pairs are added so many vectors later, while the divider is busy with other roots. */
+#define LAG 4
+
 /* No distance on the ellipsoid is shorter than this times the chord on the unit sphere. */
 #define LEAST_RADIUS_KM (0.99 * QD_WGS84_RADIUS_KM)
 
@@ -17,6 +20,14 @@ typedef QdKrigingBinSums LaneBins[QD_KRIGING_MAX_BINS + 1][QD_LANES];
 
 /* Where each lane's bin lies among those, in bytes. */
 typedef int32_t Offsets __attribute__ ((vector_size (4 * QD_LANES)));
+
+/* The pairs of a vector of rows with some later samples. */
+typedef struct
+{
+  QdReal keys[BATCH], distances[BATCH], squares[BATCH];
+  Offsets offsets[BATCH];
+  uint32_t samples[BATCH], n;
+} Batch;
 
 /* The squared chord, or the squared distance on a plane. */
 QD_FN QdReal
@@ -46,8 +57,12 @@ find_bins (const QdKrigingPairPlan *plan,
 
 /* The numbers come from memory, because taking vectors apart costs more than loading. */
 QD_FN void
-add_pairs (LaneBins bins, const int32_t *offsets, const double *distances, const double *squares)
+add_pairs (LaneBins bins, const Batch *batch, uint32_t k)
 {
+  const int32_t *offsets = (const int32_t *) &batch->offsets[k];
+  const double *distances = (const double *) &batch->distances[k],
+               *squares = (const double *) &batch->squares[k];
+
   QD_UNROLL
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     {
@@ -57,57 +72,66 @@ add_pairs (LaneBins bins, const int32_t *offsets, const double *distances, const
     }
 }
 
-static void
-sum_rows (const QdKrigingPairPlan *shared_plan,
-          const QdKrigingSample *samples,
-          uint32_t first,
-          LaneBins bins)
+/* Leaves out the samples from @start on that lie beyond the cutoff for all @rows. */
+QD_FN void
+choose_near (const QdKrigingPairPlan *plan,
+             QdKrigingPlace rows,
+             const QdKrigingSample *samples,
+             uint32_t start,
+             Batch *batch)
 {
-  /* A copy, which no addition to a bin can be taken to change. */
-  const QdKrigingPairPlan own_plan = *shared_plan, *plan = &own_plan;
   const double reach = (1 + 1e-9) * plan->cutoff / (plan->lonlat ? LEAST_RADIUS_KM : 1);
-  const double per_width = 1 / plan->width;
+  uint32_t n = 0;
+
+  for (uint32_t j = start; j < QD_MIN (start + BATCH, plan->n_samples); j++)
+    {
+      const QdReal chords = measure_chord (plan->lonlat, rows, qd_place_of (samples[j]));
+
+      batch->samples[n] = j;
+      batch->keys[n] = chords;
+      n += qd_any (chords <= reach * reach);
+    }
+  for (uint32_t k = 0; k < n && plan->lonlat; k++)
+    batch->keys[k] = qd_globe_key (rows, qd_place_of (samples[batch->samples[k]]));
+  batch->n = n;
+}
+
+static void
+sum_rows (QdKrigingPairPlan plan, const QdKrigingSample *samples, uint32_t first, LaneBins bins)
+{
+  const double per_width = 1 / plan.width;
   QdKrigingPlace rows = qd_place (0, 0, 0);
   QdReal values = { 0 }, numbers = { 0 };
+  Batch batch;
 
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     {
-      const QdKrigingSample *sample = &samples[QD_MIN (first + lane, plan->n_samples - 1)];
+      const QdKrigingSample *sample = &samples[QD_MIN (first + lane, plan.n_samples - 1)];
 
       qd_place_set_lane (&rows, lane, sample);
       values[lane] = sample->value;
       numbers[lane] = first + lane;
     }
 
-  for (uint32_t start = first + 1; start < plan->n_samples; start += BATCH)
+  for (uint32_t start = first + 1; start < plan.n_samples; start += BATCH)
     {
-      uint32_t near[BATCH], n = 0;
-      QdReal distances[BATCH], squares[BATCH];
-      Offsets offsets[BATCH];
-
-      for (uint32_t j = start; j < QD_MIN (start + BATCH, plan->n_samples); j++)
+      choose_near (&plan, rows, samples, start, &batch);
+      for (uint32_t k = 0; k < batch.n; k++)
         {
-          near[n] = j;
-          distances[n] = measure_chord (plan->lonlat, rows, qd_place_of (samples[j]));
-          n += qd_any (distances[n] <= reach * reach);
-        }
-      for (uint32_t k = 0; k < n && plan->lonlat; k++)
-        distances[k] = qd_globe_key (rows, qd_place_of (samples[near[k]]));
-      for (uint32_t k = 0; k < n; k++)
-        {
-          const QdKrigingSample *other = &samples[near[k]];
-          QdReal bin;
+          const uint32_t j = batch.samples[k];
+          const QdReal distances = qd_sqrt (batch.keys[k]);
+          QdReal bin = find_bins (&plan, per_width, rows, qd_place_of (samples[j]), distances);
 
-          distances[k] = qd_sqrt (distances[k]);
-          squares[k] = (values - other->value) * (values - other->value);
-          bin = find_bins (plan, per_width, rows, qd_place_of (*other), distances[k]);
-          if (near[k] < first + QD_LANES)
-            bin = qd_select (numbers < (double) near[k], bin, qd_real (plan->n_bins));
-          offsets[k] = __builtin_convertvector(bin, Offsets) * (int) sizeof *bins;
+          if (j < first + QD_LANES)
+            bin = qd_select (numbers < (double) j, bin, qd_real (plan.n_bins));
+          batch.distances[k] = distances;
+          batch.squares[k] = (values - samples[j].value) * (values - samples[j].value);
+          batch.offsets[k] = __builtin_convertvector(bin, Offsets) * (int) sizeof *bins;
+          if (k >= LAG)
+            add_pairs (bins, &batch, k - LAG);
         }
-      for (uint32_t k = 0; k < n; k++)
-        add_pairs (bins, (const int32_t *) &offsets[k], (const double *) &distances[k],
-                   (const double *) &squares[k]);
+      for (uint32_t k = QD_MAX (batch.n, LAG) - LAG; k < batch.n; k++)
+        add_pairs (bins, &batch, k);
     }
 }
 
@@ -121,7 +145,7 @@ QD_AT_LEVEL (qd_kriging_sum_pairs) (const QdKrigingPairPlan *plan,
 
   memset (lane_bins, 0, (plan->n_bins + 1) * sizeof *lane_bins);
   for (uint32_t row = 0; row < QD_KRIGING_PAIR_ROWS; row += QD_LANES)
-    sum_rows (plan, samples, part * QD_KRIGING_PAIR_ROWS + row, lane_bins);
+    sum_rows (*plan, samples, part * QD_KRIGING_PAIR_ROWS + row, lane_bins);
 
   for (uint32_t lane = 0; lane < QD_LANES; lane++)
     for (uint32_t bin = 0; bin < plan->n_bins; bin++)

@@ -16,7 +16,7 @@
 typedef struct
 {
   char separator;
-  const char *last_quote; /* which opens nothing; the text's start if it has none */
+  const char *last_quote; /* which opens nothing */
   guint8 ends_cell[256];
 } Syntax;
 
@@ -145,6 +145,23 @@ split_piece (Piece *piece, const Syntax *syntax, guint max_rows)
   piece->found = found;
 }
 
+/* Or the text's start, if it has none. */
+static const char *
+find_last_quote (const char *text, const gsize *cuts, guint n_chunks, int threads)
+{
+  gsize last = 0;
+
+#pragma omp parallel for num_threads(threads) reduction(max : last)
+  for (guint i = 0; i < n_chunks; i++)
+    {
+      const char *quote = memrchr (text + cuts[i], '"', cuts[i + 1] - cuts[i]);
+
+      if (quote != NULL)
+        last = MAX (last, (gsize) (quote - text));
+    }
+  return text + last;
+}
+
 /* Follows split_piece () through the whole lines from @in to @end, without changing them.
  * @is_quoted tells whether they start inside a quoted cell. */
 static gboolean
@@ -177,10 +194,13 @@ ends_in_quotes (char *in, const char *end, gboolean is_quoted, const Syntax *syn
 /* Chunks of lines become pieces, but one that starts inside quotes joins the one before. Which
  * do is only known in turn, so if any may, all are skimmed both ways. */
 static guint
-cut_pieces (char *text, gsize length, const Syntax *syntax, int threads, Piece *pieces)
+cut_pieces (char *text,
+            const gsize *cuts,
+            guint n_chunks,
+            const Syntax *syntax,
+            int threads,
+            Piece *pieces)
 {
-  gsize cuts[QD_MAX_CHUNKS + 1];
-  const guint n_chunks = qd_chunks_cut_lines (text, length, threads, cuts);
   guint8 ends_quoted[2][QD_MAX_CHUNKS] = { { FALSE } };
   gboolean is_quoted = FALSE;
   guint n = 0;
@@ -188,7 +208,7 @@ cut_pieces (char *text, gsize length, const Syntax *syntax, int threads, Piece *
   for (int starts_quoted = FALSE; starts_quoted <= TRUE; starts_quoted++)
     if (!starts_quoted || memchr (ends_quoted[FALSE], TRUE, n_chunks) != NULL)
       {
-#pragma omp parallel for schedule(dynamic) num_threads(n_chunks > 1 ? threads : 1)
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
         for (guint i = 0; i < n_chunks - 1; i++)
           ends_quoted[starts_quoted][i] =
               ends_in_quotes (text + cuts[i], text + cuts[i + 1], starts_quoted, syntax);
@@ -307,8 +327,9 @@ qd_table_cells_split (QdTableCells *cells,
                       int threads,
                       GError **error)
 {
-  const char *last_quote = memrchr (cells->text, '"', length);
-  Syntax syntax = { separator, last_quote != NULL ? last_quote : cells->text };
+  gsize cuts[QD_MAX_CHUNKS + 1];
+  const guint n_chunks = qd_chunks_cut_lines (cells->text, length, threads, cuts);
+  Syntax syntax = { separator };
   Piece pieces[QD_MAX_CHUNKS];
   guint n;
 
@@ -316,17 +337,19 @@ qd_table_cells_split (QdTableCells *cells,
   if (length > G_MAXUINT32 - MAX_LINES)
     return qd_fail_for_memory (length, error);
 
+  threads = n_chunks > 1 ? threads : 1;
+  syntax.last_quote = find_last_quote (cells->text, cuts, n_chunks, threads);
   syntax.ends_cell['\t'] = separator == ' ';
   syntax.ends_cell['\0'] = syntax.ends_cell['\n'] = syntax.ends_cell[(guint8) separator] = TRUE;
-  n = cut_pieces (cells->text, length, &syntax, threads, pieces);
+  n = cut_pieces (cells->text, cuts, n_chunks, &syntax, threads, pieces);
 
-#pragma omp parallel for num_threads(n > 1 ? threads : 1)
+#pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < n; i++)
     measure_piece (&pieces[i], separator);
   if (!make_room (cells, pieces, n, max_rows, error))
     return FALSE;
 
-#pragma omp parallel for num_threads(n > 1 ? threads : 1)
+#pragma omp parallel for num_threads(threads)
   for (guint i = 0; i < n; i++)
     split_piece (&pieces[i], &syntax, max_rows);
   for (guint i = 0; i < n && cells->too_wide_line == 0; i++)
