@@ -122,3 +122,12 @@ def test_the_extent_the_hull_and_the_means_hold_for_any_threads(tmp_path):
     assert reports[0]["extent"] == reports[1]["extent"] == [500000, 5700000, 509000, 5706000]
     assert reports[0]["mean_prediction"] == reports[1]["mean_prediction"]
     assert reports[0]["mean_prediction"] == pytest.approx(filled[:, 2].mean(), rel=1e-12)
+
+
+def test_groups_are_found_and_their_reading_is_counted(tmp_path):
+    path = save_lines(tmp_path, make_lines())
+
+    report = run_cli("krige", path, *model_options(), "--size=4x4", "--by=date").json
+
+    assert [result["samples"] for result in report["results"]] == [N // 3] * 3
+    assert 0 < report["timing"]["read_ms"] < report["timing"]["wall_ms"]

@@ -143,6 +143,28 @@ def test_variogram_matches_numpy(backend, tmp_path):
     )
 
 
+def test_pairs_on_the_edge_of_a_bin_belong_to_the_lower_one(backend, tmp_path):
+    """In doubles, 49 times its inverse is less than 1."""
+    rows = scatter(63)
+    rows[:, :2] = 49 * np.indices((9, 7)).reshape(2, -1).T
+    options = ["--planar", "--cutoff=245", "--width=49", f"--backend={backend}"]
+    bins = run_cli("variogram", save(tmp_path, rows), *options).json["bins"]
+
+    distances = planar_distance(rows[:, :2], rows[:, :2])[np.triu_indices(len(rows), 1)]
+    assert [b["np"] for b in bins] == [np.sum(np.ceil(distances / 49) == n) for n in range(1, 6)]
+
+
+def test_no_pair_within_the_cutoff_is_lost_on_the_globe(backend, tmp_path):
+    """Along a meridian at the equator, a distance is shortest for its angle."""
+    rows = scatter(300, (10, -1), (10.001, 1))
+    options = ["--lonlat", "--cutoff=30", "--width=10", f"--backend={backend}"]
+    bins = run_cli("variogram", save(tmp_path, rows), *options).json["bins"]
+
+    places = np.unique(rows[:, :2], axis=0)
+    distances = ellipsoid_distance(places, places)[np.triu_indices(len(places), 1)]
+    assert [b["np"] for b in bins] == [np.sum(np.ceil(distances / 10) == n) for n in (1, 2, 3)]
+
+
 def test_fit_keeps_what_is_given(tmp_path):
     path = save(tmp_path, scatter(200))
     free = run_cli("variogram", path, "--model=sph").json["model"]

@@ -4,7 +4,7 @@
 #include "qd-sample-reader.h"
 #include "qd-samples-measure.h"
 
-#define BYTES_PER_SAMPLE 96 /* while repeats are merged, or the samples are measured */
+#define BYTES_PER_SAMPLE 96 /* while repeats are found and the values at them compared */
 
 /* Beyond these, squares and sums of squares lose their meaning. */
 #define MAX_COORDINATE 1e15
@@ -100,23 +100,21 @@ take_logarithms (QdSampleReader *reader, GError **error)
   return TRUE;
 }
 
-static QdSamples *
+static gboolean
 run_steps (QdSampleReader *reader, GError **error)
 {
   const QdSampleParams *params = reader->params;
 
-  if ((params->crs != NULL && (reader->crs = qd_crs_new (params->crs, error)) == NULL)
-      || !qd_sample_reader_choose_columns (reader, error)
-      || !qd_sample_reader_read_rows (reader, error)
-      || !qd_check_room ((gsize) reader->n * BYTES_PER_SAMPLE, error)
-      || !qd_sample_reader_drop_nodata (reader, error)
-      || !qd_sample_reader_drop_strays (reader, error) || !check_sizes (reader, error)
-      || !qd_sample_reader_choose_crs (reader, error)
-      || !qd_sample_reader_merge_repeats (reader, error)
-      || (params->log && !take_logarithms (reader, error))
-      || qd_job_check_cancelled (reader->job, error))
-    return NULL;
-  return qd_samples_new (reader->rows, reader->n, reader->lonlat, reader->job, error);
+  return (params->crs == NULL || (reader->crs = qd_crs_new (params->crs, error)) != NULL)
+         && qd_sample_reader_choose_columns (reader, error)
+         && qd_sample_reader_read_rows (reader, error)
+         && qd_check_room ((gsize) reader->n * BYTES_PER_SAMPLE, error)
+         && qd_sample_reader_drop_nodata (reader, error)
+         && qd_sample_reader_drop_strays (reader, error) && check_sizes (reader, error)
+         && qd_sample_reader_choose_crs (reader, error)
+         && qd_sample_reader_merge_repeats (reader, error)
+         && (!params->log || take_logarithms (reader, error))
+         && !qd_job_check_cancelled (reader->job, error);
 }
 
 /* The table, the other parts of a Shapefile, and the file that @crs may name. */
@@ -137,16 +135,20 @@ list_files (const char *path, const char *crs)
 }
 
 QdSamples *
-qd_samples_read (const QdSampleTable *table,
-                 const QdSampleParams *params,
-                 QdJob *job,
-                 GError **error)
+qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job, GError **error)
 {
   const guint n_centroids = table->gis != NULL ? table->gis->n_centroids : 0;
   g_auto (QdSampleReader)
       reader = { params, job, table->cells, table->gis, .record.centroids = n_centroids };
-  QdSamples *samples = run_steps (&reader, error);
+  const guint n_rows = qd_table_get_n_rows (table->cells);
+  const gboolean has_header = qd_table_get_name (table->cells, 0) != NULL;
+  QdSamples *samples = NULL;
 
+  if (run_steps (&reader, error))
+    {
+      g_clear_pointer (&table->cells, qd_table_free);
+      samples = qd_samples_new (reader.rows, reader.n, reader.lonlat, job, error);
+    }
   if (samples == NULL)
     {
       qd_file_prefix_error (error, table->path);
@@ -167,12 +169,11 @@ qd_samples_read (const QdSampleTable *table,
   samples->column_names = g_strdupv (table->column_names);
   memcpy (samples->columns, reader.columns, sizeof samples->columns);
   samples->is_synthetic = table->is_synthetic;
-  samples->has_header = qd_table_get_name (table->cells, 0) != NULL;
+  samples->has_header = has_header;
   samples->is_log = params->log;
   samples->log_offset = params->log ? params->log_offset : 0;
   samples->record = reader.record;
-  samples->record.rows_skipped =
-      qd_table_get_n_rows (table->cells) - samples->n - reader.record.duplicates_merged;
+  samples->record.rows_skipped = n_rows - samples->n - reader.record.duplicates_merged;
   samples->record.selection = g_strdup (table->selection.description);
   reader.record = (QdSampleRecord){ 0 };
   return samples;

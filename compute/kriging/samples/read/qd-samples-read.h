@@ -6,7 +6,7 @@
 #include "qd-sample-table.h"
 #include "qd-samples.h"
 
-QdSamples *qd_samples_read (const QdSampleTable *table,
-                            const QdSampleParams *params,
-                            QdJob *job,
-                            GError **error);
+/* Frees the table's cells as soon as it has the samples' rows, to make room for their index. After
+ * QD_ERROR_INPUT they are still there. */
+QdSamples *
+qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job, GError **error);

@@ -25,8 +25,8 @@ typedef struct
 {
   char *path;
   gboolean is_synthetic;
-  QdGisTable *gis; /* the layer or sheet that the cells came from, or NULL */
-  QdTable *cells;
+  QdGisTable *gis;    /* the layer or sheet that the cells came from, or NULL */
+  QdTable *cells;     /* NULL once qd_samples_read () is done with them */
   GStrv column_names; /* numbers, in a table with no header */
   QdRowSelection selection;
 } QdSampleTable;
