@@ -6,8 +6,11 @@
 #include "qd-input-files.h"
 #include "qd-workloads.h"
 
+#include <malloc.h>
+
 #define EXIT_USAGE 2
 #define POLL_MS 100
+#define MAX_REUSED_BYTES (20 << 20)
 
 typedef struct
 {
@@ -88,6 +91,15 @@ on_activate (GtkApplication *application, Launch *launch)
         GUINT_TO_POINTER (g_timeout_add (POLL_MS, poll_for_screenshot, launch)));
 }
 
+/* Each picture and each frame takes surfaces of a few megabytes. By default their pages go back to
+ * the system at once, and fault in again for the next. */
+static void
+keep_freed_memory (void)
+{
+  mallopt (M_MMAP_THRESHOLD, MAX_REUSED_BYTES);
+  mallopt (M_TRIM_THRESHOLD, 2 * MAX_REUSED_BYTES);
+}
+
 static gboolean
 parse (Launch *launch, int argc, char **argv, GError **error)
 {
@@ -146,6 +158,7 @@ main (int argc, char **argv)
     }
 
   qd_gl_avoid_emulation ();
+  keep_freed_memory ();
   application = qd_application_new ();
   g_signal_connect (application, "activate", G_CALLBACK (on_activate), &launch);
   if (g_application_run (G_APPLICATION (application), 1, argv) != EXIT_SUCCESS)

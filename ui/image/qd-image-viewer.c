@@ -23,6 +23,13 @@ typedef enum
   N_LAYERS
 } Layer;
 
+typedef struct
+{
+  char *text;
+  graphene_point_t corner;
+  GskRenderNode *node;
+} Badge;
+
 struct _QdImageViewer
 {
   QdModelView parent_instance;
@@ -37,6 +44,7 @@ struct _QdImageViewer
   QdGlLayer gl;
   GdkTexture *shaded;             /* the whole frame, by the GPU */
   GdkTexture *rendered[N_LAYERS]; /* otherwise each layer, by the CPU */
+  Badge badges[2];
   gboolean is_moving;
   guint refresh_id;
 };
@@ -215,23 +223,41 @@ append_rendered (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer)
   gtk_snapshot_pop (snapshot);
 }
 
-/* Names a layer in the top corner of the frame that @align gives. */
 static void
-append_badge (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer, double align)
+clear_badge (Badge *badge)
+{
+  g_clear_pointer (&badge->text, g_free);
+  g_clear_pointer (&badge->node, gsk_render_node_unref);
+}
+
+/* Names a layer in the top corner of the frame that @align gives. The node is kept, because GTK
+ * would repaint the picture between a new one and whatever else has changed. */
+static void
+append_badge (QdImageViewer *self, GtkSnapshot *snapshot, Layer layer, int align)
 {
   const QdImagePicture *picture = qd_model_get_shown (qd_widget_get_model (self))->presentation;
   const QdRect *box = &qd_canvas_get_view (self->canvas)->frame;
-  g_autofree char *chain = qd_filter_chain_describe (&picture->chain);
-  cairo_t *cr =
-      qd_snapshot_append_cairo (snapshot, (QdRect){ box->x, box->y, box->width, BADGE_ROOM });
+  const graphene_point_t corner = { box->x + BADGE_MARGIN + align * (box->width - 2 * BADGE_MARGIN),
+                                    box->y + BADGE_MARGIN };
+  g_autofree char *text = layer != LAYER_BEFORE
+                              ? qd_filter_chain_describe (&picture->chain)
+                              : g_strdup (picture->has_noise ? _ ("With noise") : _ ("Original"));
+  Badge *badge = &self->badges[align];
 
-  qd_paint_badge (cr,
-                  layer != LAYER_BEFORE ? chain
-                  : picture->has_noise  ? _ ("With noise")
-                                        : _ ("Original"),
-                  box->x + BADGE_MARGIN + align * (box->width - 2 * BADGE_MARGIN),
-                  box->y + BADGE_MARGIN, align, 0);
-  cairo_destroy (cr);
+  if (g_strcmp0 (text, badge->text) != 0 || corner.x != badge->corner.x
+      || corner.y != badge->corner.y)
+    {
+      cairo_t *cr;
+
+      clear_badge (badge);
+      *badge = (Badge){ g_steal_pointer (&text), corner,
+                        gsk_cairo_node_new (
+                            &GRAPHENE_RECT_INIT (box->x, box->y, box->width, BADGE_ROOM)) };
+      cr = gsk_cairo_node_get_draw_context (badge->node);
+      qd_paint_badge (cr, badge->text, corner.x, corner.y, align, 0);
+      cairo_destroy (cr);
+    }
+  gtk_snapshot_append_node (snapshot, badge->node);
 }
 
 static void
@@ -291,6 +317,8 @@ forget_rendering (QdImageViewer *self)
   for (Layer layer = 0; layer < N_LAYERS; layer++)
     g_clear_object (&self->rendered[layer]);
   g_clear_object (&self->shaded);
+  for (guint i = 0; i < G_N_ELEMENTS (self->badges); i++)
+    clear_badge (&self->badges[i]);
 }
 
 static const char *

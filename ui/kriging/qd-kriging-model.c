@@ -344,12 +344,13 @@ on_scene (QdModel *model)
     return;
 
   hint_samples (model, figure->surface->samples);
+  hint_fit (model, qd_model_get_shown (model));
   hint_figure (model, figure);
 }
 
 /* A draft has the true fit, so the other sliders follow the one that is dragged. */
 static void
-on_shown (QdModel *model)
+on_painted (QdModel *model)
 {
   if (qd_kriging_model_get_figure (model) != NULL)
     hint_fit (model, qd_model_get_shown (model));
@@ -407,6 +408,6 @@ qd_kriging_model_init (QdKrigingModel *self)
   qd_model_set_applies (model, "selection", FALSE);
   hint_settings (model);
   g_signal_connect (self, "notify::settings", G_CALLBACK (hint_settings), NULL);
-  g_signal_connect (self, "notify::shown", G_CALLBACK (on_shown), NULL);
+  g_signal_connect (self, "notify::painted", G_CALLBACK (on_painted), NULL);
   g_signal_connect (self, "notify::scene", G_CALLBACK (on_scene), NULL);
 }

@@ -153,6 +153,12 @@ draw_scatter (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer da
 }
 
 static void
+redraw_variogram (QdKrigingPane *self)
+{
+  qd_canvas_redraw (self->variogram);
+}
+
+static void
 show_settings (QdKrigingPane *self)
 {
   const QdKrigingSettings *settings = qd_model_get_params (self->model);
@@ -160,7 +166,6 @@ show_settings (QdKrigingPane *self)
                     : settings->view == QD_KRIGING_VIEW_RELIEF        ? self->relief
                                                                       : GTK_WIDGET (self->map);
 
-  qd_canvas_redraw (self->variogram);
   /* A wrong encoding shows only in the names, so one that was chosen stays in view. */
   gtk_widget_set_visible (self->encoding, settings->params.table.encoding != NULL);
   if (page == gtk_stack_get_visible_child (self->pages))
@@ -264,6 +269,8 @@ qd_kriging_pane_init (QdKrigingPane *self)
   qd_canvas_set_delegate (self->scatter, &scatter, self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (follow_view), NULL);
   qd_model_view_watch (self, "settings", G_CALLBACK (show_settings));
+  qd_model_view_watch (self, "settings", G_CALLBACK (redraw_variogram));
+  qd_model_view_watch (self, "painted", G_CALLBACK (redraw_variogram));
   qd_model_view_watch (self, "shown", G_CALLBACK (show_picture));
   qd_model_view_watch (self, "scene", G_CALLBACK (show_scene));
 }

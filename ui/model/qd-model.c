@@ -4,6 +4,12 @@
 #include "qd-pipeline.h"
 #include "qd-text.h"
 
+/* A picture that is not painted within this time is out of sight. */
+#define PAINTED_AFTER_MS 40
+
+/* With so few cores, computing the whole picture would hold up the painting of its draft. */
+#define FEW_CORES 4
+
 #define SLOW_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
@@ -15,6 +21,7 @@ enum
   PROP_SETTINGS = 1,
   PROP_SCENE,
   PROP_SHOWN,
+  PROP_PAINTED,
   PROP_FILE_NAMES,
   PROP_SYNTHETIC,
   PROP_SUMMARY,
@@ -45,6 +52,8 @@ typedef struct
   guint start_id;
 
   QdPipeline pipeline;
+  guint painting_id;   /* while the picture is on its way to the screen */
+  gboolean owes_whole; /* it is a draft, and the whole has not been asked for yet */
   double waiting_since_ms;
   guint progress_id; /* while busy */
   gboolean is_slow;
@@ -149,7 +158,7 @@ return_to_scene (QdModel *self, gboolean with_target)
   g_autoptr (QdScene) scene = priv->scene != NULL ? qd_model_copy_scene (self) : NULL;
 
   end_opening (priv);
-  priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
+  priv->is_stale = priv->must_reload = priv->may_draft = priv->owes_whole = FALSE;
   qd_pipeline_return_to (&priv->pipeline, priv->scene);
   if (scene != NULL && with_target)
     {
@@ -160,18 +169,19 @@ return_to_scene (QdModel *self, gboolean with_target)
     store_params (self, qd_params_copy (TABLE (self), scene->params));
 }
 
-/* The whole picture follows a draft, and the wait for it goes on. A stream of quick pictures is no
- * wait. */
+/* The wait goes on after a draft, but a stream of quick pictures is no wait. */
 static void
 show_scene (GObject *self)
 {
   QdModelPrivate *priv = get_private (QD_MODEL (self));
 
-  if (!priv->is_stale && priv->pipeline.shown != priv->scene
-      && qd_scene_is_draft (priv->pipeline.shown))
-    priv->is_stale = TRUE;
-  else
+  priv->owes_whole = !priv->is_stale && priv->pipeline.shown != priv->scene
+                     && qd_scene_is_draft (priv->pipeline.shown);
+  if (!priv->owes_whole)
     priv->waiting_since_ms = qd_now_ms ();
+  if (priv->painting_id == 0)
+    priv->painting_id =
+        g_timeout_add_once (PAINTED_AFTER_MS, (GSourceOnceFunc) qd_model_note_painted, self);
   g_object_notify (self, "shown");
 }
 
@@ -263,12 +273,31 @@ go_on (GObject *object)
   QdModel *self = QD_MODEL (object);
   QdModelPrivate *priv = get_private (self);
 
+  if (priv->owes_whole && (priv->painting_id == 0 || g_get_num_processors () > FEW_CORES))
+    {
+      priv->owes_whole = FALSE;
+      priv->is_stale = TRUE;
+    }
+  if (priv->painting_id == 0)
+    qd_pipeline_analyse (&priv->pipeline);
+
   if (priv->is_stale)
     queue_start (self);
   else if (priv->scene != NULL && !qd_scene_is_draft (priv->scene) && !qd_model_is_busy (self)
-           && !priv->speedup.is_measured)
+           && !priv->speedup.is_measured && priv->speedup.model == NULL)
     qd_speedup_measure (&priv->speedup, priv->scene, self);
   update_busy (self);
+}
+
+void
+qd_model_note_painted (QdModel *self)
+{
+  if (get_private (self)->painting_id == 0)
+    return;
+
+  g_clear_handle_id (&get_private (self)->painting_id, g_source_remove);
+  notify (self, "painted");
+  go_on (G_OBJECT (self));
 }
 
 static void
@@ -285,6 +314,7 @@ request_scene (QdModel *self, gboolean interrupts)
       qd_pipeline_interrupt (&priv->pipeline);
     }
   priv->is_stale = TRUE;
+  priv->owes_whole = FALSE;
   priv->asked_ms = qd_now_ms ();
   qd_speedup_stop (&priv->speedup);
   queue_start (self);
@@ -517,7 +547,7 @@ qd_model_is_busy (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return priv->is_stale || qd_pipeline_is_busy (&priv->pipeline);
+  return priv->is_stale || priv->owes_whole || qd_pipeline_is_busy (&priv->pipeline);
 }
 
 gboolean
@@ -540,8 +570,8 @@ qd_model_is_settled (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return !priv->is_stale && priv->pipeline.n_pictures == 0 && priv->pipeline.analysis_job == NULL
-         && priv->speedup.model == NULL;
+  return !qd_model_is_busy (self) && priv->pipeline.n_pictures == 0
+         && priv->pipeline.analysis_job == NULL && priv->speedup.model == NULL;
 }
 
 static char *
@@ -562,7 +592,7 @@ qd_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pro
     qd_param_get_value (&TABLE (self)->specs[id - FIRST_ROW_PROPERTY], priv->params, value);
   else if (id == PROP_SETTINGS)
     g_value_set_pointer (value, priv->params);
-  else if (id == PROP_SCENE || id == PROP_SHOWN)
+  else if (id == PROP_SCENE || id == PROP_SHOWN || id == PROP_PAINTED)
     g_value_set_boxed (value, id == PROP_SCENE ? priv->scene : priv->pipeline.shown);
   else if (id == PROP_FILE_NAMES)
     g_value_take_string (value, priv->scene != NULL ? qd_scene_describe_files (priv->scene)
@@ -604,7 +634,8 @@ qd_model_dispose (GObject *object)
   qd_pipeline_return_to (&priv->pipeline, NULL);
   qd_speedup_stop (&priv->speedup);
   end_opening (priv);
-  priv->is_stale = FALSE;
+  priv->is_stale = priv->owes_whole = FALSE;
+  g_clear_handle_id (&priv->painting_id, g_source_remove);
   g_clear_handle_id (&priv->start_id, g_source_remove);
   g_clear_handle_id (&priv->progress_id, g_source_remove);
   g_clear_pointer (&priv->scene, qd_scene_unref);
@@ -650,6 +681,7 @@ qd_model_class_init (QdModelClass *klass)
     g_param_spec_pointer ("settings", NULL, NULL, readable),
     g_param_spec_boxed ("scene", NULL, NULL, QD_TYPE_SCENE, readable),
     g_param_spec_boxed ("shown", NULL, NULL, QD_TYPE_SCENE, readable),
+    g_param_spec_boxed ("painted", NULL, NULL, QD_TYPE_SCENE, readable),
     g_param_spec_string ("file-names", NULL, NULL, NULL, readable),
     g_param_spec_boolean ("synthetic", NULL, NULL, FALSE, readable),
     g_param_spec_string ("summary", NULL, NULL, NULL, readable),

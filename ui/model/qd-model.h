@@ -8,6 +8,7 @@
  *   settings                        all the rows; notified once after any of them has changed
  *   scene                           the latest complete result
  *   shown                           what the picture shows; notified before the scene
+ *   painted                         the same, but notified once that is on the screen
  *   file-names, synthetic, summary  what the scene was read from
  *   busy, slow, progress            slow means long enough to show the progress
  *   error                           the latest failure, which may be a question
@@ -101,6 +102,9 @@ QdScene *qd_model_get_scene (QdModel *self);
 /* The scene, or a newer one that has not been analysed, or a draft. It can also go back to the
  * scene, so what is done once for new files belongs with that. */
 QdScene *qd_model_get_shown (QdModel *self);
+
+/* Call it after each frame. What follows a picture waits for that, so as not to hold it up. */
+void qd_model_note_painted (QdModel *self);
 
 /* For an animation, which cannot wait for whole pictures. While @patience_ms is not 0, a picture
  * may take that long, and a draft counts as complete. */

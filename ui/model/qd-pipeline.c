@@ -53,8 +53,6 @@ analyse (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   qd_task_return (task, NULL, error);
 }
 
-static void start_analysis (QdPipeline *self);
-
 /* A failure matters only for the latest picture. */
 static void
 on_analysed (GObject *source, GAsyncResult *result, gpointer data)
@@ -66,20 +64,16 @@ on_analysed (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (GError) error = NULL;
 
   g_task_propagate_pointer (G_TASK (result), &error);
-  scene->lacks_analysis = error != NULL;
+  scene->lacks_analysis = FALSE;
   if (error == NULL)
     self->callbacks->accept (model, scene, FALSE);
   else if (is_wanted (job) && scene == self->shown && self->running == NULL)
     self->callbacks->reject (model, scene, error);
-
-  if (scene != self->shown)
-    start_analysis (self);
   self->callbacks->go_on (model);
 }
 
-/* Pictures that come while one is being analysed are passed over, all but the last. */
-static void
-start_analysis (QdPipeline *self)
+void
+qd_pipeline_analyse (QdPipeline *self)
 {
   g_autoptr (GTask) task = NULL;
   Analysis analysis;
@@ -134,7 +128,6 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
   else
     {
       old = replace_shown (self, scene);
-      start_analysis (self);
       self->callbacks->show (model);
     }
   self->callbacks->go_on (model);
@@ -195,10 +188,8 @@ qd_pipeline_return_to (QdPipeline *self, QdScene *scene)
 gboolean
 qd_pipeline_is_busy (const QdPipeline *self)
 {
-  return self->running != NULL
-         || (self->analysis_job != NULL
-             && (is_wanted (self->analysis_job)
-                 || (self->shown != NULL && self->shown->lacks_analysis)));
+  return self->running != NULL || is_wanted (self->analysis_job)
+         || (self->shown != NULL && self->shown->lacks_analysis);
 }
 
 void

@@ -38,6 +38,10 @@ typedef struct
 /* No picture may be running. One that was stopped hands the thread straight on. */
 void qd_pipeline_start (QdPipeline *self, QdScene *scene);
 
+/* Starts to analyse the picture on show, if it lacks that and no other is being analysed. So the
+ * pictures that come meanwhile are passed over, all but the last. */
+void qd_pipeline_analyse (QdPipeline *self);
+
 /* Whether a newer request should stop the running picture, or let it reach the screen. */
 gboolean qd_pipeline_should_make_way (const QdPipeline *self);
 

@@ -315,6 +315,9 @@ qd_pane_realize (GtkWidget *widget)
   g_signal_connect_object (gtk_widget_get_frame_clock (widget), "before-paint",
                            G_CALLBACK (qd_model_flush), qd_widget_get_model (widget),
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_widget_get_frame_clock (widget), "after-paint",
+                           G_CALLBACK (qd_model_note_painted), qd_widget_get_model (widget),
+                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
 }
 
 static void
