@@ -7,6 +7,9 @@
 /* Global kriging keeps the correlations of this many cells at a time. */
 #define QD_GLOBAL_PASS_CELLS 192
 
+/* With fewer, a vector of whole systems is as fast. */
+#define QD_PATCH_MIN_NEIGHBOURS 33
+
 /* A hash table of the sets of one block. It starts as zeros. */
 #define QD_SET_SLOTS (2 * QD_KRIGING_BLOCK_CELLS)
 
@@ -39,6 +42,16 @@ typedef uint32_t QdKrigingSolve (const QdKrigingProblem *problem,
                                  const QdKrigingSets *sets,
                                  QdKrigingOutput output,
                                  void *scratch);
+typedef void QdKrigingFindOthers (const QdKrigingProblem *problem,
+                                  const uint32_t *samples,
+                                  uint32_t n_samples,
+                                  QdKrigingSet *sets);
+typedef void QdKrigingValidate (const QdKrigingProblem *problem,
+                                const uint32_t *samples,
+                                uint32_t n_samples,
+                                const QdKrigingSet *sets,
+                                QdKrigingOutput output,
+                                void *scratch);
 typedef void QdKrigingSolveGlobal (const QdKrigingProblem *problem,
                                    QdKrigingBlock block,
                                    QdKrigingOutput output,
@@ -50,12 +63,15 @@ typedef void QdKrigingSumPairs (const QdKrigingPairPlan *plan,
 
 /* The tuned steps are separate files because only the solvers may fuse operations. */
 #define QD_DECLARE_KRIGING_LEVEL(level)                                                            \
-  QdKrigingFindSets qd_kriging_find_sets_##level;                                                  \
+  QdKrigingFindSets qd_kriging_find_sets_##level, qd_kriging_find_quadrant_sets_##level;           \
   QdKrigingSolve qd_kriging_solve_##level;                                                         \
+  QdKrigingFindOthers qd_kriging_find_others_##level;                                              \
+  QdKrigingValidate qd_kriging_validate_##level;                                                   \
   QdKrigingSolveGlobal qd_kriging_solve_global_##level;                                            \
   QdKrigingSumPairs qd_kriging_sum_pairs_##level
 
-QdKrigingFindSets qd_kriging_find_quadrant_sets;
+/* The plan's, or 1 where @set cannot fit a plane. */
+uint32_t qd_kriging_count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set);
 
 QD_DECLARE_KRIGING_LEVEL (scalar);
 QD_DECLARE_KRIGING_LEVEL (portable);

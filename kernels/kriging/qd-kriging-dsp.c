@@ -10,10 +10,15 @@
         QD_X86_OR_PORTABLE (name, avx512)                                                          \
   }
 
+/* The textbook search knows both kinds of neighbourhood. */
+#define qd_kriging_find_quadrant_sets_scalar qd_kriging_find_sets_scalar
+
+/* A vector of systems, and then the matrix of a patch. */
 static size_t
 solver_size (const QdKrigingPlan *plan)
 {
-  return (size_t) QD_SYSTEM_ENTRIES (QD_SYSTEM_ORDER (plan->nmax)) * WIDEST_VECTOR_BYTES;
+  return (size_t) QD_SYSTEM_ENTRIES (QD_SYSTEM_ORDER (plan->nmax)) * WIDEST_VECTOR_BYTES
+         + (size_t) QD_PATCH_MATRIX_ENTRIES (plan->nmax) * sizeof (double);
 }
 
 size_t
@@ -33,6 +38,8 @@ qd_kriging_run_block (QdCpuLevel level,
                       void *scratch)
 {
   static QdKrigingFindSets *const find_sets[] = AT_EACH_LEVEL (qd_kriging_find_sets);
+  static QdKrigingFindSets *const find_quadrant_sets[] =
+      AT_EACH_LEVEL (qd_kriging_find_quadrant_sets);
   static QdKrigingSolve *const solve[] = AT_EACH_LEVEL (qd_kriging_solve);
   static QdKrigingSolveGlobal *const solve_global[] = AT_EACH_LEVEL (qd_kriging_solve_global);
   QdKrigingSets *sets;
@@ -44,11 +51,38 @@ qd_kriging_run_block (QdCpuLevel level,
     }
 
   sets = (void *) ((char *) scratch + solver_size (&problem->plan));
-  if (problem->plan.per_quadrant > 0 && level != QD_CPU_SCALAR)
-    qd_kriging_find_quadrant_sets (problem, block, sets);
-  else
-    find_sets[level](problem, block, sets);
+  (problem->plan.per_quadrant > 0 ? find_quadrant_sets : find_sets)[level](problem, block, sets);
   return solve[level](problem, block, sets, output, scratch);
+}
+
+void
+qd_kriging_validate (QdCpuLevel level,
+                     const QdKrigingProblem *problem,
+                     const uint32_t *samples,
+                     uint32_t n,
+                     QdKrigingOutput output,
+                     void *scratch)
+{
+  static QdKrigingFindOthers *const find_others[] = AT_EACH_LEVEL (qd_kriging_find_others);
+  static QdKrigingValidate *const validate[] = AT_EACH_LEVEL (qd_kriging_validate);
+  QdKrigingSet *sets = (void *) ((char *) scratch + solver_size (&problem->plan));
+
+  find_others[problem->plan.per_quadrant > 0 ? QD_CPU_SCALAR : level](problem, samples, n, sets);
+  validate[level](problem, samples, n, sets, output, scratch);
+}
+
+/* Fitted to a Xeon with AVX-512. Patches spare most systems unless nearly every place has its own.
+ */
+double
+qd_kriging_estimate_ns (const QdKrigingPlan *plan, double share)
+{
+  const double n = plan->nmax;
+  const double place_ns = (plan->per_quadrant > 0 ? 18 : 7) * n + n * n / 20,
+               system_ns = 1.5 * n * n + n * n * n / 100;
+
+  if (plan->nmax >= QD_PATCH_MIN_NEIGHBOURS)
+    share = pow (share, 4);
+  return (plan->lonlat ? 3 : 1) * (place_ns + share * system_ns);
 }
 
 void

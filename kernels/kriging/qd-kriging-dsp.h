@@ -5,11 +5,6 @@
 #include "qd-cpu.h"
 #include "qd-kriging-search.h"
 
-typedef struct
-{
-  uint32_t column, row, width, height;
-} QdKrigingBlock;
-
 /* Where a block's first cell goes, and how far apart its rows are. */
 typedef struct
 {
@@ -41,6 +36,20 @@ uint32_t qd_kriging_run_block (QdCpuLevel level,
                                QdKrigingBlock block,
                                QdKrigingOutput output,
                                void *scratch);
+
+#define QD_KRIGING_VALIDATED_AT_ONCE 64
+
+/* Predicts each of up to that many @samples from the others, into one row of @output. */
+void qd_kriging_validate (QdCpuLevel level,
+                          const QdKrigingProblem *problem,
+                          const uint32_t *samples,
+                          uint32_t n,
+                          QdKrigingOutput output,
+                          void *scratch);
+
+/* The rough cost on one core of predicting a place from its neighbours, where a @share of the
+ * places need a system of their own. */
+double qd_kriging_estimate_ns (const QdKrigingPlan *plan, double share);
 
 typedef struct
 {

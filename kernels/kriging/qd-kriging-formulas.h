@@ -69,8 +69,8 @@ qd_globe_arc (QdReal s, QdReal c, QdReal plus, QdReal minus)
 }
 
 /* The first terms of the squared arc as a series in the squared @chord. */
-QD_FN QdScalar
-qd_least_arc_over_chord (QdScalar chord)
+QD_FN QdReal
+qd_least_arc_over_chord (QdReal chord)
 {
   return 1 + chord * (QD_K (1.0 / 12) + chord * (QD_K (1.0 / 90) + chord * QD_K (1.0 / 560)));
 }
@@ -149,12 +149,12 @@ qd_kriging_shape (const QdCovariance *model, QdReal r)
 }
 
 QD_FN QdReal
-qd_planar_lag (const QdCovariance *model, QdReal dx, QdReal dy)
+qd_planar_lag_squared (const QdCovariance *model, QdReal dx, QdReal dy)
 {
   const QdReal along = qd_mul_add (dx, model->long_axis[0], dy * model->long_axis[1]);
   const QdReal across = qd_mul_add (dx, model->short_axis[0], dy * model->short_axis[1]);
 
-  return qd_sqrt (qd_mul_add (along, along, across * across));
+  return qd_mul_add (along, along, across * across);
 }
 
 /* Drift is linear in the coordinates, on the globe too, as in gstat. It is measured from a sample,

@@ -6,14 +6,6 @@
 #include "qd-kriging-ranking.h"
 #include "qd-kriging-rules.h"
 
-QD_FN double
-qd_gap_squared (double x, double low, double high)
-{
-  const double gap = x - QD_CLAMP (x, low, high);
-
-  return gap * gap;
-}
-
 /* Just below the key of two places on the globe, without its roots and divisions. */
 QD_FN double
 qd_least_globe_key (QdKrigingPlace a, QdKrigingPlace b)
@@ -26,26 +18,14 @@ qd_least_globe_key (QdKrigingPlace a, QdKrigingPlace b)
          * (chord + QD_WGS84_FLATTENING * flattening_term);
 }
 
-/* No point in @node has a smaller key than this. */
-QD_FN double
-qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdKrigingPlace place)
-{
-  const double flat = qd_gap_squared (place.x, node->low[0], node->high[0])
-                      + qd_gap_squared (place.y, node->low[1], node->high[1]);
-  double chord;
-
-  if (!lonlat)
-    return flat;
-  chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
-  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord * qd_least_arc_over_chord (chord);
-}
-
-/* The @n nearest samples within the search radius, nearest first, then QD_KRIGING_NO_SAMPLE. */
+/* The @n nearest samples within the search radius, apart from @left_out, and QD_KRIGING_NO_SAMPLE
+ * for any that are lacking. The farthest is last, and up to QD_MAX_SORTED are all in order. */
 QD_FN void
 qd_kriging_search (const QdKrigingPlan *plan,
                    QD_GLOBAL const QdKrigingNode *nodes,
                    QD_GLOBAL const QdKrigingPoint *points,
                    QdKrigingPlace place,
+                   uint32_t left_out,
                    uint32_t n,
                    double *keys,
                    uint32_t *samples)
@@ -83,13 +63,12 @@ qd_kriging_search (const QdKrigingPlan *plan,
           const QdKrigingPlace other =
               qd_place (point.position[0], point.position[1], point.position[2]);
 
-          if (!plan->lonlat || qd_least_globe_key (place, other) <= keys[n - 1])
+          if (point.sample != left_out
+              && (!plan->lonlat || qd_least_globe_key (place, other) <= keys[n - 1]))
             qd_kriging_offer (qd_kriging_key (plan->lonlat, place, other), point.sample, n, keys,
                               samples);
         }
     }
-  if (n > QD_MAX_SORTED)
-    qd_sort_heap (n, keys, samples);
 }
 
 #endif

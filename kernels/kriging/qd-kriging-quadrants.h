@@ -8,18 +8,6 @@
 
 #include "qd-kriging-nearest.h"
 
-QD_FN int
-qd_is_east (uint32_t lonlat, QdKrigingPlace place, double x, double y)
-{
-  return lonlat ? y * place.x >= x * place.y : x >= place.x;
-}
-
-QD_FN int
-qd_is_north (uint32_t lonlat, QdKrigingPlace place, double y, double z)
-{
-  return lonlat ? z >= place.z : y >= place.y;
-}
-
 QD_FN uint32_t
 qd_quadrant_of (uint32_t lonlat, QdKrigingPlace place, QdKrigingPlace other)
 {

@@ -86,18 +86,28 @@ drift_term (const Neighbourhood *near, QdCoordinates coordinates, uint32_t term)
                    : qd_kriging_drift (near->model.lonlat, coordinates.y, near->origin.y);
 }
 
-static uint32_t
-count_drift_terms (const Neighbourhood *near)
+static Neighbourhood
+describe (const QdKrigingProblem *problem, const QdKrigingSet *set)
+{
+  return (
+      Neighbourhood){ problem, set, qd_covariance (&problem->plan, problem->curve),
+                      problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)] };
+}
+
+uint32_t
+qd_kriging_count_drift_terms (const QdKrigingProblem *problem, const QdKrigingSet *set)
 {
   double xx = 0, xy = 0, yy = 0;
+  Neighbourhood near;
 
-  if (near->model.n_drift <= 1)
-    return near->model.n_drift;
+  if (problem->plan.n_drift <= 1)
+    return problem->plan.n_drift;
 
-  for (uint32_t i = 0; i < near->set->count; i++)
+  near = describe (problem, set);
+  for (uint32_t i = 0; i < set->count; i++)
     {
-      const QdCoordinates coordinates = near->problem->coordinates[near->set->samples[i]];
-      const double dx = drift_term (near, coordinates, 1), dy = drift_term (near, coordinates, 2);
+      const QdCoordinates coordinates = problem->coordinates[set->samples[i]];
+      const double dx = drift_term (&near, coordinates, 1), dy = drift_term (&near, coordinates, 2);
 
       xx += dx * dx;
       xy += dx * dy;
@@ -128,11 +138,8 @@ qd_kriging_solve_place (const QdKrigingProblem *problem,
                         QdKrigingSolution *solution)
 {
   const QdKrigingPlan *plan = &problem->plan;
-  const Neighbourhood near = {
-    problem, set, qd_covariance (plan, problem->curve),
-    problem->coordinates[qd_kriging_drift_origin (set->samples, set->count)]
-  };
-  const uint32_t order = set->count + count_drift_terms (&near);
+  const Neighbourhood near = describe (problem, set);
+  const uint32_t order = set->count + qd_kriging_count_drift_terms (problem, set);
   const size_t stride = order + 1;
   double *matrix = scratch, right[MAX_ORDER];
   QdEstimate estimate = { 0, 1, 0 };
@@ -191,6 +198,36 @@ qd_kriging_solve_scalar (const QdKrigingProblem *problem,
         output.variance[y * output.stride + x] = solution.variance;
       }
   return n_systems;
+}
+
+void
+qd_kriging_find_others_scalar (const QdKrigingProblem *problem,
+                               const uint32_t *samples,
+                               uint32_t n_samples,
+                               QdKrigingSet *sets)
+{
+  for (uint32_t i = 0; i < n_samples; i++)
+    qd_kriging_find_neighbours (problem, problem->samples[samples[i]], samples[i], &sets[i]);
+}
+
+void
+qd_kriging_validate_scalar (const QdKrigingProblem *problem,
+                            const uint32_t *samples,
+                            uint32_t n_samples,
+                            const QdKrigingSet *sets,
+                            QdKrigingOutput output,
+                            void *scratch)
+{
+  for (uint32_t i = 0; i < n_samples; i++)
+    {
+      QdKrigingSolution solution = { NAN, NAN };
+
+      if (sets[i].count >= problem->plan.nmin)
+        qd_kriging_solve_place (problem, &sets[i], problem->samples[samples[i]],
+                                problem->coordinates[samples[i]], scratch, &solution);
+      output.prediction[i] = solution.prediction;
+      output.variance[i] = solution.variance;
+    }
 }
 
 static double

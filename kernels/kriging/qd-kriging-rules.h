@@ -62,6 +62,41 @@ qd_kriging_key (uint32_t lonlat, QdKrigingPlace a, QdKrigingPlace b)
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
 }
 
+QD_FN QdReal
+qd_gap_squared (QdReal x, double low, double high)
+{
+  const QdReal gap = x - qd_at_most (qd_at_least (x, low), high);
+
+  return gap * gap;
+}
+
+/* No point in @node has a smaller key than this. */
+QD_FN QdReal
+qd_kriging_least_key (uint32_t lonlat, QD_GLOBAL const QdKrigingNode *node, QdKrigingPlace place)
+{
+  const QdReal flat = qd_gap_squared (place.x, node->low[0], node->high[0])
+                      + qd_gap_squared (place.y, node->low[1], node->high[1]);
+  QdReal chord;
+
+  if (!lonlat)
+    return flat;
+  chord = flat + qd_gap_squared (place.z, node->low[2], node->high[2]);
+  return QD_LEAST_RADIUS_KM * QD_LEAST_RADIUS_KM * chord * qd_least_arc_over_chord (chord);
+}
+
+/* The sides of a place, for a search by quadrants. */
+QD_FN QdMask
+qd_is_east (uint32_t lonlat, QdKrigingPlace place, QdReal x, QdReal y)
+{
+  return lonlat ? y * place.x >= x * place.y : x >= place.x;
+}
+
+QD_FN QdMask
+qd_is_north (uint32_t lonlat, QdKrigingPlace place, QdReal y, QdReal z)
+{
+  return lonlat ? z >= place.z : y >= place.y;
+}
+
 QD_FN QdCovariance
 qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
 {
@@ -70,10 +105,11 @@ qd_covariance (const QdKrigingPlan *plan, QD_GLOBAL const QdKrigingCurve *curve)
   return model;
 }
 
-/* The distance in ranges. On the globe, anisotropy stretches space along one fixed direction, which
- * keeps the correlations positive definite as a bearing taken pair by pair would not. */
+/* The distance in ranges, squared. On the globe, anisotropy stretches space along one fixed
+ * direction, which keeps the correlations positive definite as a bearing taken pair by pair would
+ * not. */
 QD_FN QdReal
-qd_kriging_lag (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
+qd_kriging_lag_squared (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
 {
   const QdReal dx = a.x - b.x, dy = a.y - b.y;
 
@@ -82,16 +118,16 @@ qd_kriging_lag (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
       const QdReal across =
           dx * model->stretch[0] + dy * model->stretch[1] + (a.z - b.z) * model->stretch[2];
 
-      return qd_sqrt (qd_globe_key (a, b) + across * across) * model->inverse_range;
+      return (qd_globe_key (a, b) + across * across) * model->inverse_range * model->inverse_range;
     }
-  return qd_planar_lag (model, dx, dy);
+  return qd_planar_lag_squared (model, dx, dy);
 }
 
 /* The covariance divided by the sill. */
 QD_FN QdReal
 qd_kriging_correlation (const QdCovariance *model, QdKrigingPlace a, QdKrigingPlace b)
 {
-  const QdReal lag = qd_kriging_lag (model, a, b);
+  const QdReal lag = qd_sqrt (qd_kriging_lag_squared (model, a, b));
 
   return qd_select (lag > 0, model->correlated * qd_kriging_shape (model, lag), qd_real (1));
 }

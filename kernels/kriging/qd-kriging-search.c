@@ -2,17 +2,28 @@
 
 #include "qd-kriging-quadrants.h"
 
-double
-qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place, QdKrigingSet *set)
+static double
+find_in_order (const QdKrigingProblem *problem,
+               QdKrigingSample place,
+               uint32_t left_out,
+               QdKrigingSet *set)
 {
   const uint32_t n = QD_CLAMP (problem->plan.nmax, 1, QD_KRIGING_MAX_NEIGHBOURS);
   double keys[QD_KRIGING_MAX_NEIGHBOURS];
 
-  qd_kriging_search (&problem->plan, problem->nodes, problem->points, qd_place_of (place), n, keys,
-                     set->samples);
+  qd_kriging_search (&problem->plan, problem->nodes, problem->points, qd_place_of (place), left_out,
+                     n, keys, set->samples);
+  if (n > QD_MAX_SORTED)
+    qd_sort_heap (n, keys, set->samples);
   for (set->count = 0; set->count < n && set->samples[set->count] != QD_KRIGING_NO_SAMPLE;)
     set->count++;
   return keys[n - 1];
+}
+
+double
+qd_kriging_find_nearest (const QdKrigingProblem *problem, QdKrigingSample place, QdKrigingSet *set)
+{
+  return find_in_order (problem, place, QD_KRIGING_NO_SAMPLE, set);
 }
 
 void
@@ -21,24 +32,11 @@ qd_kriging_find_neighbours (const QdKrigingProblem *problem,
                             uint32_t left_out,
                             QdKrigingSet *set)
 {
-  const uint32_t n = QD_CLAMP (problem->plan.nmax, 1, QD_KRIGING_MAX_NEIGHBOURS),
-                 n_sought = n + (left_out != QD_KRIGING_NO_SAMPLE);
-  double keys[QD_KRIGING_MAX_NEIGHBOURS + 1];
-  uint32_t found[QD_KRIGING_MAX_NEIGHBOURS + 1];
-
   if (problem->plan.per_quadrant > 0)
-    {
-      set->count = qd_kriging_search_quadrants (&problem->plan, problem->nodes, problem->points,
-                                                qd_place_of (place), left_out, set->samples);
-      return;
-    }
-
-  qd_kriging_search (&problem->plan, problem->nodes, problem->points, qd_place_of (place), n_sought,
-                     keys, found);
-  set->count = 0;
-  for (uint32_t i = 0; i < n_sought && set->count < n; i++)
-    if (found[i] != left_out && found[i] != QD_KRIGING_NO_SAMPLE)
-      set->samples[set->count++] = found[i];
+    set->count = qd_kriging_search_quadrants (&problem->plan, problem->nodes, problem->points,
+                                              qd_place_of (place), left_out, set->samples);
+  else
+    find_in_order (problem, place, left_out, set);
 }
 
 bool

@@ -21,6 +21,11 @@ typedef struct
   QdKrigingTrend trend;
 } QdKrigingProblem;
 
+typedef struct
+{
+  uint32_t column, row, width, height;
+} QdKrigingBlock;
+
 /* The neighbours of one place. */
 typedef struct
 {

@@ -23,7 +23,15 @@ typedef struct
 
 #ifdef QD_LEVEL
 #define QD_ENTRY(system, index) ((system).entries[index])
-#ifdef __clang__
+#if QD_LANES == 4
+QD_FN QdReal
+qd_pick (QdReal entry, QdMask lanes)
+{
+  const QdMask halves = lanes << 1 | lanes << 33 | INT64_C (1) << 32;
+
+  return (QdReal) _mm256_permutevar8x32_ps ((__m256) entry, (__m256i) halves);
+}
+#elif defined(__clang__)
 QD_FN QdReal
 qd_pick (QdReal entry, QdMask lanes)
 {
@@ -49,25 +57,25 @@ QD_FN void
 qd_system_substitute (QdSystem system, uint32_t n, QdReal *vector)
 {
   QD_UNROLL_FOR_REGISTERS
-  for (uint32_t top = 0; top < n; top += QD_SYSTEM_TILE)
+  for (QdIndex top = 0; top < n; top += QD_SYSTEM_TILE)
     {
       QdReal rests[QD_SYSTEM_TILE];
 
       QD_UNROLL
-      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+      for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
         rests[i] = vector[top + i];
       QD_UNROLL_FOR_REGISTERS
-      for (uint32_t k = 0; k < top; k++)
+      for (QdIndex k = 0; k < top; k++)
         {
           QD_UNROLL
-          for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+          for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
             rests[i] = qd_mul_add (-QD_READ (system, QD_AT_L (n, top + i, k)), vector[k], rests[i]);
         }
       QD_UNROLL
-      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+      for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
         {
           QD_UNROLL
-          for (uint32_t k = 0; k < QD_SYSTEM_TILE; k++)
+          for (QdIndex k = 0; k < QD_SYSTEM_TILE; k++)
             if (k < i)
               rests[i] =
                   qd_mul_add (-QD_READ (system, QD_AT_L (n, top + i, top + k)), rests[k], rests[i]);
@@ -80,26 +88,26 @@ qd_system_substitute (QdSystem system, uint32_t n, QdReal *vector)
 QD_FN void
 qd_system_reduce_tile (QdSystem system,
                        uint32_t n,
-                       uint32_t top,
-                       uint32_t left,
+                       QdIndex top,
+                       QdIndex left,
                        int is_diagonal,
                        QdReal tile[QD_SYSTEM_TILE][QD_SYSTEM_TILE])
 {
   QD_UNROLL
-  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+  for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
     {
       QD_UNROLL
-      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+      for (QdIndex j = 0; j < QD_SYSTEM_TILE; j++)
         tile[i][j] =
-            is_diagonal && j >= i ? qd_real (1) : QD_ENTRY (system, QD_AT_L (n, top + i, left + j));
+            is_diagonal && j > i ? qd_real (0) : QD_ENTRY (system, QD_AT_L (n, top + i, left + j));
     }
-  for (uint32_t k = 0; k < left; k++)
+  for (QdIndex k = 0; k < left; k++)
     {
       QD_UNROLL
-      for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+      for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
         {
           QD_UNROLL
-          for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+          for (QdIndex j = 0; j < QD_SYSTEM_TILE; j++)
             tile[i][j] = qd_mul_add (-QD_ENTRY (system, QD_AT_L (n, top + i, k)),
                                      QD_ENTRY (system, QD_AT_L (n, left + j, k)), tile[i][j]);
         }
@@ -107,36 +115,36 @@ qd_system_reduce_tile (QdSystem system,
 }
 
 QD_FN void
-qd_system_factor_tile (QdSystem system, uint32_t n, uint32_t top, uint32_t left, int is_diagonal)
+qd_system_factor_tile (QdSystem system, uint32_t n, QdIndex top, QdIndex left, int is_diagonal)
 {
   QdReal tile[QD_SYSTEM_TILE][QD_SYSTEM_TILE];
 
   qd_system_reduce_tile (system, n, top, left, is_diagonal, tile);
   QD_UNROLL
-  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+  for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
     {
       QD_UNROLL
-      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+      for (QdIndex j = 0; j < QD_SYSTEM_TILE; j++)
         {
           QD_UNROLL
-          for (uint32_t k = 0; k < QD_SYSTEM_TILE; k++)
+          for (QdIndex k = 0; k < QD_SYSTEM_TILE; k++)
             if (k < j)
               tile[i][j] = qd_mul_add (
                   -tile[i][k],
                   is_diagonal ? tile[j][k] : QD_ENTRY (system, QD_AT_L (n, left + j, left + k)),
                   tile[i][j]);
           if (is_diagonal && j == i)
-            tile[i][j] = 1 / qd_sqrt (qd_at_least (tile[i][j], QD_LEAST_PIVOT));
+            tile[i][j] = qd_inverse_root (qd_at_least (tile[i][j], QD_LEAST_PIVOT));
           else
             tile[i][j] *=
                 is_diagonal ? tile[j][j] : QD_ENTRY (system, QD_AT_L (n, left + j, left + j));
         }
     }
   QD_UNROLL
-  for (uint32_t i = 0; i < QD_SYSTEM_TILE; i++)
+  for (QdIndex i = 0; i < QD_SYSTEM_TILE; i++)
     {
       QD_UNROLL
-      for (uint32_t j = 0; j < QD_SYSTEM_TILE; j++)
+      for (QdIndex j = 0; j < QD_SYSTEM_TILE; j++)
         if (!is_diagonal || j <= i)
           QD_ENTRY (system, QD_AT_L (n, top + i, left + j)) = tile[i][j];
     }
@@ -146,9 +154,9 @@ qd_system_factor_tile (QdSystem system, uint32_t n, uint32_t top, uint32_t left,
 QD_FN void
 qd_system_factor_correlations (QdSystem system, uint32_t n)
 {
-  for (uint32_t top = 0; top < n; top += QD_SYSTEM_TILE)
+  for (QdIndex top = 0; top < n; top += QD_SYSTEM_TILE)
     {
-      for (uint32_t left = 0; left < top; left += QD_SYSTEM_TILE)
+      for (QdIndex left = 0; left < top; left += QD_SYSTEM_TILE)
         qd_system_factor_tile (system, n, top, left, 0);
       qd_system_factor_tile (system, n, top, top, 1);
     }
@@ -188,7 +196,7 @@ qd_system_orthonormalise (QdSystem system, uint32_t n, uint32_t term, QdMask can
         QD_ENTRY (system, column + i) -= shared * QD_ENTRY (system, QD_AT_DRIFT (n, earlier) + i);
     }
 
-  scale = qd_keep_if (can_fit, 1 / qd_sqrt (qd_system_dot (system, n, column, column)));
+  scale = qd_keep_if (can_fit, qd_inverse_root (qd_system_dot (system, n, column, column)));
   for (uint32_t i = 0; i < n; i++)
     QD_ENTRY (system, column + i) *= scale;
   QD_ENTRY (system, QD_AT_TRIANGLE + QD_TRIANGLE (term, term)) = scale;
@@ -205,6 +213,8 @@ qd_system_factor (const QdCovariance *model, QdSystem system, uint32_t n, QdReal
   const uint32_t east = QD_AT_DRIFT (n, 1), north = QD_AT_DRIFT (n, 2);
   QdMask spans_plane = count < 0;
 
+  for (uint32_t i = 0; i < n; i++)
+    QD_ENTRY (system, QD_AT_L (n, i, i)) = qd_real (1);
   qd_system_factor_correlations (system, n);
 
   for (uint32_t term = 0; term < model->n_drift; term++)

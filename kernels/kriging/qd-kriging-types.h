@@ -32,6 +32,21 @@
 #define QD_KRIGING_PAIR_GROUP 64
 #define QD_KRIGING_INTERLEAVE 32
 
+/* The limits of a patch: see qd-kriging-patches.h. The CPU counts its sets instead of its cells. */
+#define QD_PATCH_CELLS 64
+#define QD_PATCH_MAX_FRINGE 64
+#define QD_PATCH_MAX_OWN 24
+
+/* Core and fringe are each padded to whole panels of columns. The matrix has a row for each of
+ * those, for each drift term, for the values, and for each cell. */
+#define QD_PATCH_PANEL 8
+#define QD_PATCH_PAD(n) (((n) + QD_PATCH_PANEL - 1) / QD_PATCH_PANEL * QD_PATCH_PANEL)
+#define QD_PATCH_MATRIX_ENTRIES(nmax)                                                              \
+  ((QD_PATCH_PAD (nmax) + QD_PATCH_MAX_FRINGE)                                                     \
+   * (QD_PATCH_PAD (nmax) + QD_PATCH_MAX_FRINGE + QD_PATCH_PANEL + QD_PATCH_CELLS))
+#define QD_PATCH_ENTRIES(nmax)                                                                     \
+  (QD_PATCH_MATRIX_ENTRIES (nmax) + QD_PATCH_CELLS * QD_SYSTEM_ENTRIES (QD_PATCH_MAX_OWN))
+
 /* The matrix of global kriging is lower triangular, and is kept in panels of rows, each column by
  * column. A device multiplies it in square tiles. */
 #define QD_PANEL_ROWS 8
@@ -142,13 +157,25 @@ typedef struct
   uint32_t is_packed;
   uint32_t first_column, first_row, n_columns; /* of the rectangle */
   uint32_t n_results;
+  uint32_t leaves_out; /* the cells are samples to cross-validate, and the list is of those */
+  uint32_t unused;
 } QdKrigingBatch;
+
+/* Its neighbours take the place of its cells' sets: the core and then the fringe, each in order. */
+typedef struct
+{
+  uint64_t kriged; /* a bit for each cell that has enough neighbours */
+  uint32_t first_cell, n_cells;
+  uint32_t n_core, n_fringe;
+} QdKrigingPatch;
 
 /* What a device counts while it works on a batch. */
 typedef struct
 {
   uint32_t n_systems;
   uint32_t n_doubts; /* the blocks in which some cell is beyond single precision */
+  uint32_t n_taken;  /* the patches that groups have begun to solve */
+  uint32_t unused;
 } QdKrigingTally;
 
 /* The plan in the units of single precision: those in which every coordinate is below 2³⁰, and the
@@ -178,6 +205,13 @@ typedef struct
   QdDouble pairs, distance, squares;
 } QdKrigingBinSums;
 
+/* A CPU can step through a row by pointer only if its index cannot wrap round. */
+#ifdef QD_LEVEL
+typedef size_t QdIndex;
+#else
+typedef uint32_t QdIndex;
+#endif
+
 /* Where the parts of a factored system of @n neighbours lie among its entries. */
 enum
 {
@@ -193,7 +227,7 @@ enum
 #define QD_AT_DRIFT(n, term) (QD_AT_X + (4 + (term)) * (n))
 #define QD_AT_FACTOR(n) QD_AT_DRIFT (n, QD_KRIGING_MAX_DRIFT)
 #define QD_TRIANGLE(row, column) ((row) * ((row) + 1) / 2 + (column))
-#define QD_AT_L(n, row, column) (QD_AT_FACTOR (n) + QD_TRIANGLE (row, column))
+#define QD_AT_L(n, row, column) ((QdIndex) (QD_AT_FACTOR (n) + QD_TRIANGLE (row, 0)) + (column))
 #define QD_SYSTEM_ENTRIES(n) (QD_AT_FACTOR (n) + QD_TRIANGLE (n, 0))
 #define QD_SINGLE_SYSTEM_ENTRIES(n) (QD_SYSTEM_ENTRIES (n) + (n))
 

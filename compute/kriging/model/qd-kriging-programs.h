@@ -27,7 +27,10 @@ enum
   QD_SLOT_LAST_PANEL = QD_SLOT_COORDINATES,
   QD_SLOT_SINGLE_NODES = QD_SLOT_PANELS,
   QD_SLOT_SINGLE_POINTS = QD_SLOT_SQUARES,
+  QD_SLOT_PATCHES = QD_SLOT_PANELS,
+  QD_SLOT_REACHES = QD_SLOT_SQUARES,
   QD_SLOT_DOUBTS = QD_SLOT_PAIR_SUMS,
 };
 
-extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_single_program;
+extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_many_program,
+    qd_kriging_single_program;

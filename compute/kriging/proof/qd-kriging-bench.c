@@ -32,6 +32,8 @@ static const Case beyond_the_ladder[] = {
   { "5000 samples, single", 5000, PLANE " precision=single", QD_RUNG_DEVICES },
   { "5000 samples, Matern 0.8", 5000, PLANE " kappa=0.8", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "5000 samples, 64 neighbours", 5000, PLANE " nmax=64 size=640x400", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+  { "5000 samples, 64 neighbours, 1280x800", 5000, PLANE " nmax=64", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
+  { "5000 samples, 128 neighbours, 1280x800", 5000, PLANE " nmax=128", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
   { "500 samples, global", 500, PLANE " nmax=0 size=320x200", QD_RUNG_ALL_THREADS | QD_RUNG_DEVICES },
 };
 /* clang-format on */

@@ -26,7 +26,7 @@ typedef struct
   const char *name;
   Layout layout;
   guint n_samples;
-  const char *options; /* as NAME=VALUE; with no size, a variogram */
+  const char *options; /* as NAME=VALUE; with no size, a variogram or a cross-validation */
   gboolean is_large;
 } Case;
 
@@ -46,6 +46,10 @@ static const Case cases[] = {
   { "single, quadrants", CLUSTERED, 65, "size=5x3 range=300 per-quadrant=2 precision=single" },
   { "global", CLUSTERED, 19, "size=7x3 range=300 nmax=0 kind=universal" },
   { "quadrants", CLUSTERED, 65, "size=11x9 range=300 per-quadrant=4" },
+  { "patches with fringes", CLUSTERED, 45, "size=9x9 range=300 nmax=19" },
+  { "many neighbours in quadrants", CLUSTERED, 45, "size=3x3 range=300 nmax=0 per-quadrant=5 maxdist=400 nmin=4" },
+  { "validation", CLUSTERED, 35, "range=300 cross-validate=true" },
+  { "validation, 17 neighbours", CLUSTERED, 20, "range=300 nmax=17 kind=universal cross-validate=true" },
   { "pairs", CLUSTERED, 65, "range=1" },
   { "no pairs", CLUSTERED, 1, "range=1" },
   { "pairs on the globe", GLOBE, 137, "range=1 cutoff=20100" },
@@ -53,6 +57,21 @@ static const Case cases[] = {
   { "universal", CLUSTERED, 300, "size=65x33 range=300 kind=universal nmax=12", TRUE },
   { "one neighbour", CLUSTERED, 300, "size=63x65 range=1e-6 model=gau nmax=1", TRUE },
   { "128 neighbours", CLUSTERED, 200, "size=9x7 range=1e5 model=exp nmax=128", TRUE },
+  { "65 neighbours, fine cells", CLUSTERED, 400, "size=41x35 range=300 nmax=65 anisotropy=40,0.3", TRUE },
+  { "100 neighbours and a drift", CLUSTERED, 150, "size=17x11 range=300 nmax=100 kind=universal", TRUE },
+  { "many neighbours, not shared", CLUSTERED, 60, "size=9x5 range=300 nmax=33 kind=simple no-sharing=true", TRUE },
+  { "many ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 nmax=22 maxdist=3 nmin=2", TRUE },
+  { "many on one line", LINE, 50, "size=33x9 range=30 nmax=24 kind=universal", TRUE },
+  { "many on a ring", RING, 200, "size=3x3 extent=-1.5,-1.5,1.5,1.5 range=9 nmax=48", TRUE },
+  { "many and a drift round the poles", GLOBE, 150, "size=49x25 extent=-180,-90,180,90 range=3000 model=exp nmax=33 kind=universal", TRUE },
+  { "many at the antipodes", DATE_LINE, 200, "size=33x17 extent=-40,-85,40,-35 range=900 model=exp nmax=40", TRUE },
+  { "single refused, 20 neighbours", CLUSTERED, 300, "size=33x9 range=900 model=exp nugget=0 nmax=20 precision=single", TRUE },
+  { "validation in several ranges", CLUSTERED, 2100, "range=100 model=gau cross-validate=true", TRUE },
+  { "validation with ties", LATTICE, 64, "range=4 nmax=6 maxdist=2 kind=simple cross-validate=true", TRUE },
+  { "validation with too few", CLUSTERED, 300, "range=100 maxdist=60 nmin=3 nmax=24 cross-validate=true", TRUE },
+  { "validation in quadrants", CLUSTERED, 300, "range=100 per-quadrant=3 kappa=0.8 cross-validate=true", TRUE },
+  { "validation on the globe", DATE_LINE, 200, "range=900 kind=universal cross-validate=true", TRUE },
+  { "validation, 128 neighbours", GLOBE, 131, "range=900 model=exp nmax=128 cross-validate=true", TRUE },
   { "dense", CLUSTERED, 30000, "size=33x31 range=50 nmax=24", TRUE },
   { "ties at the radius", LATTICE, 64, "size=33x33 extent=-4.25,-4.25,12.25,12.25 range=4 maxdist=2", TRUE },
   { "one line", LINE, 50, "size=33x9 range=30 kind=universal", TRUE },
@@ -146,6 +165,21 @@ copy_cells (const QdKrigingSurface *surface)
 }
 
 static GBytes *
+copy_points (const QdCrossValidation *validation)
+{
+  GByteArray *output = g_byte_array_new ();
+
+  for (guint i = 0; i < validation->scores.n; i++)
+    {
+      const QdValidationPoint point = validation->points[i];
+      const double numbers[] = { point.sample, point.prediction, point.variance };
+
+      g_byte_array_append (output, (const guint8 *) numbers, sizeof numbers);
+    }
+  return g_byte_array_free_to_bytes (output);
+}
+
+static GBytes *
 run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
@@ -153,13 +187,18 @@ run_case (gconstpointer data, QdJob *job, GError **error)
   g_autoptr (QdSamples) samples = make_samples (test, job, error);
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdVariogramFit) fit = NULL;
+  g_autoptr (QdCrossValidation) validation = NULL;
 
   if (samples != NULL && params->grid.size.width > 0)
     result = qd_kriging_workload.run (samples, params, job, error);
+  else if (samples != NULL && params->cross_validate)
+    validation = qd_validation_workload.run (samples, params, job, error);
   else if (samples != NULL)
     fit = qd_variogram_workload.run (samples, params, job, error);
   qd_params_free (&qd_kriging_params, params);
 
+  if (validation != NULL)
+    return copy_points (validation);
   if (fit != NULL)
     return g_bytes_new (fit->empirical->bins, sizeof fit->empirical->bins);
   return result != NULL ? copy_cells (result->surface) : NULL;

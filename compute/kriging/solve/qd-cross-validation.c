@@ -1,109 +1,160 @@
 #include "qd-cross-validation.h"
 
-#define TILE_SAMPLES 64
+#include "qd-cross-validation-lanes.h"
+
 #define VALIDITY_PROBES 256
 
+/* Each is summed by one thread, so the scores do not depend on the number of threads. */
+#define CHUNK_POINTS 16384
+
+/* Sums over the points that have a prediction. */
 typedef struct
 {
-  const QdKrigingProblem *problem;
-  QdValidationPoint *points;
-  guint n;
-} Task;
+  double n, error, absolute_error, squared_error, z, squared_z;
+  double observed, predicted, oo, pp, op; /* about those of one point, which keeps their digits */
+} Sums;
 
-static void
-validate_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
-{
-  const Task *task = data;
-  const QdKrigingProblem *problem = task->problem;
-
-  for (gsize i = tile.first; i < tile.first + tile.count; i++)
-    {
-      const guint sample = i * problem->plan.n_samples / task->n;
-      QdKrigingSolution solution = { NAN, NAN };
-      QdKrigingSet set;
-
-      qd_kriging_find_neighbours (problem, problem->samples[sample], sample, &set);
-      if (set.count >= problem->plan.nmin)
-        qd_kriging_solve_place (problem, &set, problem->samples[sample],
-                                problem->coordinates[sample], scratch, &solution);
-      task->points[i] = (QdValidationPoint){ sample, solution.prediction, solution.variance };
-    }
-}
-
+/* All the samples go in the order of the index, in which consecutive ones have the same neighbours.
+ */
 static gboolean
-validate_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
+predict_from_neighbours (const QdKrigingPredictor *predictor,
+                         QdValidationPoint *points,
+                         guint n,
+                         QdJob *job,
+                         GError **error)
 {
-  const Task *task = data;
+  const guint64 n_samples = predictor->samples->n;
+  const int threads = qd_job_get_threads (job);
+  qd_automemory guint32 *list = qd_memory_new (n * sizeof *list, NULL, error);
+  qd_automemory double *results =
+      list != NULL ? qd_job_alloc (job, n, 2 * sizeof *results, error) : NULL;
 
-  return qd_cpu_lane_loop (
-      lane, &(QdLoop){ validate_tile, TILE_SAMPLES, qd_kriging_scratch_size (task->problem), 1 },
-      data, range, error);
+  if (results == NULL)
+    return FALSE;
+
+#pragma omp parallel for num_threads(threads) if (n > CHUNK_POINTS)
+  for (guint i = 0; i < n; i++)
+    list[i] = n == n_samples ? predictor->index->points[i].sample : i * n_samples / n;
+  if (!qd_cross_validate_on_lanes (predictor, list, n, results, results + n, job, error))
+    return FALSE;
+
+#pragma omp parallel for num_threads(threads) if (n > CHUNK_POINTS)
+  for (guint i = 0; i < n; i++)
+    points[n == n_samples ? list[i] : i] =
+        (QdValidationPoint){ list[i], results[i], results[n + i] };
+  return TRUE;
 }
 
-/* Drops the points that have no prediction, and scores the rest. */
-static void
-summarize (const Task *task, QdValidationScores *s, QdJob *job)
+static Sums
+sum_points (const QdKrigingSample *samples,
+            const QdValidationPoint *points,
+            guint n,
+            const QdValidationPoint *origin)
 {
-  const QdKrigingSample *samples = task->problem->samples;
-  QdValidationPoint *points = task->points;
-  double observed = 0, predicted = 0, oo = 0, pp = 0, op = 0;
+  Sums sums = { 0 };
 
-  *s = (QdValidationScores){ 0 };
-  for (guint i = 0; i < task->n; i++)
+  for (const QdValidationPoint *point = points; point < points + n; point++)
+    if (!isnan (point->prediction))
+      {
+        const double observed = samples[point->sample].value, miss = observed - point->prediction,
+                     z = miss / sqrt (point->variance);
+        const double o = observed - samples[origin->sample].value,
+                     p = point->prediction - origin->prediction;
+
+        sums.n++;
+        sums.error += miss;
+        sums.absolute_error += fabs (miss);
+        sums.squared_error += miss * miss;
+        sums.z += z;
+        sums.squared_z += z * z;
+        sums.observed += o;
+        sums.predicted += p;
+        sums.oo += o * o;
+        sums.pp += p * p;
+        sums.op += o * p;
+      }
+  return sums;
+}
+
+static Sums
+add_sums (Sums a, Sums b)
+{
+  return (Sums){ a.n + b.n,
+                 a.error + b.error,
+                 a.absolute_error + b.absolute_error,
+                 a.squared_error + b.squared_error,
+                 a.z + b.z,
+                 a.squared_z + b.squared_z,
+                 a.observed + b.observed,
+                 a.predicted + b.predicted,
+                 a.oo + b.oo,
+                 a.pp + b.pp,
+                 a.op + b.op };
+}
+
+static QdValidationScores
+score (const QdKrigingSample *samples, const QdValidationPoint *points, guint n, int threads)
+{
+  const guint n_chunks = qd_div_up (n, CHUNK_POINTS);
+  g_autofree Sums *chunks = g_new (Sums, n_chunks);
+  const QdValidationPoint *origin = points;
+  Sums s = { 0 };
+
+  while (origin < points + n - 1 && isnan (origin->prediction))
+    origin++;
+#pragma omp parallel for num_threads(threads) if (n_chunks > 1)
+  for (gsize i = 0; i < n_chunks; i++)
+    chunks[i] = sum_points (samples, points + i * CHUNK_POINTS,
+                            MIN (CHUNK_POINTS, n - i * CHUNK_POINTS), origin);
+  for (guint i = 0; i < n_chunks; i++)
+    s = add_sums (s, chunks[i]);
+
+  return (QdValidationScores){
+    s.n,
+    .mean_error = s.error / s.n,
+    .mae = s.absolute_error / s.n,
+    .rmse = sqrt (s.squared_error / s.n),
+    .mean_z = s.z / s.n,
+    .mean_z2 = s.squared_z / s.n,
+    .correlation = (s.op - s.observed / s.n * s.predicted)
+                   / (sqrt (s.oo - s.observed / s.n * s.observed)
+                      * sqrt (s.pp - s.predicted / s.n * s.predicted)),
+  };
+}
+
+static void
+drop_unpredicted (QdValidationPoint *points, guint n, QdJob *job)
+{
+  guint kept = 0;
+
+  for (guint i = 0; i < n; i++)
     if (!isnan (points[i].prediction))
-      points[s->n++] = points[i];
-
-  for (const QdValidationPoint *point = points; point < points + s->n; point++)
-    {
-      const double miss = samples[point->sample].value - point->prediction,
-                   z = miss / sqrt (point->variance);
-
-      s->mean_error += miss;
-      s->mae += fabs (miss);
-      s->rmse += miss * miss;
-      s->mean_z += z;
-      s->mean_z2 += z * z;
-      observed += samples[point->sample].value / s->n;
-      predicted += point->prediction / s->n;
-    }
-  for (const QdValidationPoint *point = points; point < points + s->n; point++)
-    {
-      const double o = samples[point->sample].value - observed, p = point->prediction - predicted;
-
-      oo += o * o;
-      pp += p * p;
-      op += o * p;
-    }
-
-  s->mean_error /= s->n;
-  s->mae /= s->n;
-  s->rmse = sqrt (s->rmse / s->n);
-  s->mean_z /= s->n;
-  s->mean_z2 /= s->n;
-  s->correlation = op / (sqrt (oo) * sqrt (pp));
-  if (s->n < task->n)
-    qd_job_warn (
-        job,
-        qd_ngettext ("Cross-validation leaves out %u sample that has too few neighbours.",
-                     "Cross-validation leaves out %u samples that have too few neighbours.",
-                     task->n - s->n),
-        task->n - s->n);
+      points[kept++] = points[i];
+  qd_job_warn (job,
+               qd_ngettext ("Cross-validation leaves out %u sample that has too few neighbours.",
+                            "Cross-validation leaves out %u samples that have too few neighbours.",
+                            n - kept),
+               n - kept);
 }
 
 /* Tries the neighbourhoods of some samples, and of each prediction that is the farthest yet from
  * the mean. */
 static gboolean
-check_validity (const QdKrigingPredictor *predictor, const Task *task, QdJob *job, GError **error)
+check_validity (const QdKrigingPredictor *predictor,
+                const QdValidationPoint *points,
+                guint n,
+                QdJob *job,
+                GError **error)
 {
   const QdSamples *samples = predictor->samples;
   double farthest = 0;
 
-  for (guint i = 0; i < task->n; i++)
+  for (guint i = 0; i < n; i++)
     {
-      const guint sample = task->points[i].sample;
-      const double distance = fabs (task->points[i].prediction - samples->mean);
+      const guint sample = points[i].sample;
+      const double distance = fabs (points[i].prediction - samples->mean);
 
-      if ((i % qd_div_up (task->n, VALIDITY_PROBES) == 0 || distance > farthest)
+      if ((i % qd_div_up (n, VALIDITY_PROBES) == 0 || distance > farthest)
           && !qd_kriging_check_validity (predictor, samples->samples[sample], sample, job, error))
         return FALSE;
       farthest = fmax (farthest, distance);
@@ -120,27 +171,25 @@ qd_cross_validate (QdKrigingPredictor *predictor,
 {
   const QdKrigingProblem *problem = &predictor->problem;
   const gboolean is_global = predictor->neighbourhood.is_global;
-  const double order = problem->plan.nmax;
-  Task task = { problem, .n = MIN (predictor->samples->n, is_global ? G_MAXUINT : most) };
-  const QdWork work = { .name = "kriging validation",
-                        .n_units = task.n,
-                        .grain = 1,
-                        .cpu_ns = task.n * order * order * (15 + order / 3),
-                        .run_cpu = validate_on_cpu };
+  const guint n = MIN (predictor->samples->n, is_global ? G_MAXUINT : most);
   g_autoptr (QdCrossValidation) validation = g_atomic_rc_box_new0 (QdCrossValidation);
+  QdValidationPoint *points = qd_memory_new (n * sizeof *points, NULL, error);
 
   validation->predictor = g_atomic_rc_box_acquire (predictor);
-  validation->points = task.points = qd_try_alloc (task.n, sizeof *task.points, error);
-  if (task.points == NULL)
+  validation->points = points;
+  if (points == NULL)
     return NULL;
 
   if (is_global)
-    qd_global_system_cross_validate (problem, task.points);
-  else if (!qd_job_run (job, &work, &task, error)
+    qd_global_system_cross_validate (problem, points);
+  else if (!predict_from_neighbours (predictor, points, n, job, error)
            || (checks_validity && qd_kriging_may_be_invalid (predictor)
-               && !check_validity (predictor, &task, job, error)))
+               && !check_validity (predictor, points, n, job, error)))
     return NULL;
-  summarize (&task, &validation->scores, job);
+
+  validation->scores = score (problem->samples, points, n, qd_job_get_threads (job));
+  if (validation->scores.n < n)
+    drop_unpredicted (points, n, job);
   return g_steal_pointer (&validation);
 }
 
@@ -150,7 +199,7 @@ clear_validation (gpointer data)
   QdCrossValidation *validation = data;
 
   qd_kriging_predictor_unref (validation->predictor);
-  g_free (validation->points);
+  qd_memory_free (validation->points);
 }
 
 void

@@ -79,7 +79,7 @@ start_search (QdSearch *started,
       QD_GLOBAL uint32_t *sets, QD_GLOBAL uint32_t *cell_systems, QD_GLOBAL uint32_t *doubts)      \
   {                                                                                                \
     QD_SHARED QdCellGroup group;                                                                   \
-    const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
+    const QdCell cell = qd_grid_cell (&plan, &batch, blocks, lines, qd_gid ());                    \
     QdSoft keys[n_keys];                                                                           \
     uint32_t found[capacity];                                                                      \
     uint64_t hash = 0;                                                                             \
@@ -119,7 +119,7 @@ start_search (QdSearch *started,
       uint32_t first_system, uint32_t n_systems, QD_GLOBAL float *systems,                         \
       QD_GLOBAL QdSoft *results, QD_GLOBAL QdKrigingTally *tally, QD_GLOBAL uint32_t *doubts)      \
   {                                                                                                \
-    const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
+    const QdCell cell = qd_grid_cell (&plan, &batch, blocks, lines, qd_gid ());                    \
     const uint32_t number = cell_systems[qd_gid ()];                                               \
     QdSingleResult result = { QD_EMPTY_CELL_BITS, QD_EMPTY_CELL_BITS, 0 };                         \
     float vector[capacity];                                                                        \

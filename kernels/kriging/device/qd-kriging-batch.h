@@ -1,5 +1,6 @@
 /* The cells of a batch on a device. They are numbered block after block, and within a block in
- * Z order, so that any group of threads covers a compact patch. */
+ * Z order, so that any group of threads covers a compact patch. In cross-validation they are
+ * samples, in the order of the index. */
 
 #ifndef QD_KRIGING_BATCH_H
 #define QD_KRIGING_BATCH_H
@@ -11,6 +12,7 @@ typedef struct
   QdKrigingLine column, row;
   uint32_t target; /* among the batch's results */
   int is_real;     /* blocks reach over the grid's edges */
+  uint32_t left_out;
 } QdCell;
 
 QD_FN uint32_t
@@ -21,11 +23,11 @@ qd_even_bits (uint32_t bits)
 
 /* @lines holds the columns and then the rows. */
 QD_FN QdCell
-qd_batch_cell (const QdKrigingPlan *plan,
-               const QdKrigingBatch *batch,
-               QD_GLOBAL const uint32_t *blocks,
-               QD_GLOBAL const QdKrigingLine *lines,
-               uint32_t number)
+qd_grid_cell (const QdKrigingPlan *plan,
+              const QdKrigingBatch *batch,
+              QD_GLOBAL const uint32_t *blocks,
+              QD_GLOBAL const QdKrigingLine *lines,
+              uint32_t number)
 {
   const uint32_t side = QD_KRIGING_BLOCK_SIDE, per_row = (plan->width + side - 1) / side;
   const uint32_t slot = number / QD_KRIGING_BLOCK_CELLS, block = blocks[batch->first_block + slot];
@@ -39,9 +41,35 @@ qd_batch_cell (const QdKrigingPlan *plan,
     batch->is_packed ? (slot * side + y) * side + x
                      : (row - batch->first_row) * batch->n_columns + column - batch->first_column,
     column < plan->width && row < plan->height,
+    QD_KRIGING_NO_SAMPLE,
   };
 
   return cell;
+}
+
+/* Here @lines holds a column and a row for each sample of the batch. */
+QD_FN QdCell
+qd_sample_cell (const QdKrigingBatch *batch,
+                QD_GLOBAL const uint32_t *list,
+                QD_GLOBAL const QdKrigingLine *lines,
+                uint32_t number)
+{
+  const uint32_t real = QD_MIN (number, batch->n_results - 1);
+  const QdCell cell = { lines[2 * real], lines[2 * real + 1], number, number == real, list[real] };
+
+  return cell;
+}
+
+QD_FN QdCell
+qd_batch_cell (const QdKrigingPlan *plan,
+               const QdKrigingBatch *batch,
+               QD_GLOBAL const uint32_t *list,
+               QD_GLOBAL const QdKrigingLine *lines,
+               uint32_t number)
+{
+  if (batch->leaves_out)
+    return qd_sample_cell (batch, list, lines, number);
+  return qd_grid_cell (plan, batch, list, lines, number);
 }
 
 #endif

@@ -5,12 +5,61 @@
 
 #include "qd-kriging-sets.h"
 
-#include "qd-kriging-correlations.h"
+#include "qd-kriging-rules.h"
 
 QD_FN QdKrigingPlace
 qd_cell_place (const QdKrigingPlan *plan, QdCell cell)
 {
   return qd_place_of (qd_kriging_locate (plan->lonlat, cell.column, cell.row));
+}
+
+QD_FN QdKrigingPlace
+qd_system_place (QdSystem system, uint32_t n, uint32_t i)
+{
+  const QdKrigingPlace place = { QD_ENTRY (system, QD_AT_X + i), QD_ENTRY (system, QD_AT_Y (n) + i),
+                                 QD_ENTRY (system, QD_AT_Z (n) + i) };
+
+  return place;
+}
+
+/* The correlations of @place with the neighbours. */
+QD_FN void
+qd_system_correlate_place (const QdCovariance *model,
+                           QdSystem system,
+                           uint32_t n,
+                           QdKrigingPlace place,
+                           QdReal *vector)
+{
+  const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < n; i++)
+    vector[i] = qd_keep_if (count > QD_K (i),
+                            qd_kriging_correlation (model, place, qd_system_place (system, n, i)));
+}
+
+/* Puts the correlations below the diagonal where L will be. */
+QD_FN void
+qd_system_correlate (const QdCovariance *model, QdSystem system, uint32_t n)
+{
+  const QdReal count = QD_ENTRY (system, QD_AT_COUNT);
+
+  for (uint32_t i = 1; i < n; i++)
+    {
+      const QdKrigingPlace place = qd_system_place (system, n, i);
+      QdKrigingPlace next = qd_system_place (system, n, 0);
+
+      for (uint32_t j = 0; j < i; j++)
+        {
+          const QdKrigingPlace other = next;
+
+          /* Fetched a turn early, because the compiler cannot tell that the store leaves it alone.
+           */
+          next = qd_system_place (system, n, j + 1);
+          QD_ENTRY (system, QD_AT_L (n, i, j)) =
+              qd_keep_if (count > QD_K (i), qd_kriging_correlation (model, place, other));
+        }
+    }
 }
 
 /* Returns the number of real neighbours. */
@@ -91,44 +140,5 @@ qd_predict_cell (const QdKrigingPlan *plan,
   estimate.variance = plan->sill * qd_at_least (estimate.variance, 0);
   return estimate;
 }
-
-/* @systems has room for @n_systems at a time, from number @first_system on. */
-#define QD_DEFINE_SOLVER(variant, capacity, n)                                                     \
-  QD_KERNEL void qd_kriging_factor_##variant (                                                     \
-      QdKrigingPlan plan, QD_GLOBAL const QdKrigingCurve *curve,                                   \
-      QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdCoordinates *coordinates,        \
-      QD_GLOBAL const uint32_t *sets, uint32_t first_system, uint32_t n_systems,                   \
-      QD_GLOBAL double *systems)                                                                   \
-  {                                                                                                \
-    double vector[capacity];                                                                       \
-                                                                                                   \
-    if (qd_gid () < n_systems)                                                                     \
-      qd_factor_set (&plan, qd_covariance (&plan, curve),                                          \
-                     qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
-                     coordinates, sets + (first_system + qd_gid ()) * (n), vector);                \
-  }                                                                                                \
-                                                                                                   \
-  QD_KERNEL void qd_kriging_predict_##variant (                                                    \
-      QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
-      QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingCurve *curve,                 \
-      QD_GLOBAL const uint32_t *cell_systems, uint32_t first_system, uint32_t n_systems,           \
-      QD_GLOBAL double *systems, QD_GLOBAL double *results)                                        \
-  {                                                                                                \
-    const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
-    const uint32_t number = cell_systems[qd_gid ()];                                               \
-    const double empty = qd_bits_to_double (QD_EMPTY_CELL_BITS);                                   \
-    QdEstimate estimate = { empty, empty, 0 };                                                     \
-    double vector[capacity];                                                                       \
-                                                                                                   \
-    if (!qd_is_in_round (&batch, cell, number, first_system, n_systems))                           \
-      return;                                                                                      \
-    if (number != QD_NO_SYSTEM)                                                                    \
-      estimate =                                                                                   \
-          qd_predict_cell (&plan, qd_covariance (&plan, curve),                                    \
-                           qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), \
-                           n, cell, vector);                                                       \
-    results[cell.target] = estimate.prediction;                                                    \
-    results[batch.n_results + cell.target] = estimate.variance;                                    \
-  }
 
 #endif

@@ -77,7 +77,7 @@ qd_single_correlation (const QdCovariance *model,
       lag = qd_sqrt (key + across * across) * model->inverse_range;
     }
   else
-    lag = qd_planar_lag (model, step.x, step.y);
+    lag = qd_sqrt (qd_planar_lag_squared (model, step.x, step.y));
 
   correlation = model->correlated * qd_kriging_shape (model, lag);
   *is_in_doubt |= key >= QD_ANTIPODAL_KEY && correlation > QD_NEGLIGIBLE_CORRELATION;

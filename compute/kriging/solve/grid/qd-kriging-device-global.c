@@ -15,7 +15,7 @@ void
 qd_kriging_run_send_panels (QdKrigingRun *run)
 {
   const guint n_panels = qd_kriging_count_panels (&run->problem->plan);
-  const guint64 stamp = run->blocks->surface->predictor->stamp;
+  const guint64 stamp = run->predictor->stamp;
   const gsize bytes = count_panel_bytes (0, n_panels);
 
   run->last_panel = qd_queue_send (run->queue, QD_SLOT_LAST_PANEL, stamp,
@@ -57,22 +57,22 @@ project (const QdKrigingRun *run, QdBuffer *correlations, guint n_cells, QdBuffe
 /* A longer range was sized by the device's measured speed, but no range is shorter than a block,
  * whatever that costs. */
 static guint
-count_pass_cells (const QdKrigingRun *run, guint n_rows)
+count_pass_cells (const QdKrigingRun *run, guint n_rows, double lone_block_ns)
 {
   double cells = MIN (MAX_CORRELATIONS, run->working_bytes / sizeof (double)) / (double) n_rows;
 
-  if (run->range.count == 1)
-    cells = MIN (cells, QD_KRIGING_BLOCK_CELLS * QD_MAX_GRAIN_NS / run->blocks->block_ns);
+  if (lone_block_ns > 0)
+    cells = MIN (cells, QD_KRIGING_BLOCK_CELLS * QD_MAX_GRAIN_NS / lone_block_ns);
   return CLAMP ((guint) cells / QD_CELL_GROUP * QD_CELL_GROUP, QD_CELL_GROUP, run->n_cells);
 }
 
 gboolean
-qd_kriging_run_globally (const QdKrigingRun *run, GError **error)
+qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError **error)
 {
   const QdProgram *program = &qd_kriging_global_program;
   const guint n_panels = qd_kriging_count_panels (&run->problem->plan),
               n_rows = n_panels * QD_PANEL_ROWS, n_bands = qd_div_up (n_rows, QD_GLOBAL_TILE);
-  const guint room = count_pass_cells (run, n_rows);
+  const guint room = count_pass_cells (run, n_rows, lone_block_ns);
   QdBuffer *correlations =
       qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, sizeof (double) * room * n_rows);
   QdBuffer *squares =
@@ -83,7 +83,7 @@ qd_kriging_run_globally (const QdKrigingRun *run, GError **error)
       const guint count = MIN (room, run->n_cells - first);
 
       /* The wait lets the job be cancelled within a slow block. */
-      if (first > 0 && run->range.count == 1 && !qd_queue_wait (run->queue, error))
+      if (first > 0 && lone_block_ns > 0 && !qd_queue_wait (run->queue, error))
         return FALSE;
 
       qd_queue_launch (run->queue, "qd_kriging_correlate",

@@ -1,59 +1,74 @@
-/* Takes blocks of a grid through a device, in batches that fit its room. Half of that is for the
- * systems, a quarter for a batch's sets and results, and a quarter for the results of a whole grid.
- */
+/* Takes blocks of a grid through a device, in batches that fit its room. The last quarter of that
+ * is for the results of a whole grid. */
 
 #include "qd-kriging-device.h"
-
-/* More than this makes no card faster: the sets of one batch, and the systems held at once. An
- * integrated GPU has few threads, and factors all that it holds in one launch. */
-#define MAX_SET_ENTRIES (32 << 20)
-#define MAX_SYSTEM_BYTES (768 << 20)
-#define MAX_INTEGRATED_SYSTEM_BYTES (128 << 20)
 
 #define MAX_WHOLE_GRID_CELLS (1 << 24)
 #define RESULT_BYTES (2 * sizeof (double))
 
-static gboolean
-send_inputs (QdKrigingRun *run, GError **error)
+typedef struct
 {
-  const QdKrigingSurface *surface = run->blocks->surface;
-  const QdKrigingProblem *problem = run->problem;
-  const QdKrigingPlan *plan = &problem->plan;
-  const guint64 stamp = run->blocks->stamp;
-  QdQueue *queue = run->queue;
+  QdKrigingRun run;
+  QdKrigingBlocks *blocks;
+  QdRange range;
+} DeviceRange;
 
-  if (problem->panels != NULL)
+/* Once a cell proves too much for single precision, a device that has doubles goes on in those. */
+static gboolean
+works_in_single (const DeviceRange *self)
+{
+  return self->blocks->tries_single
+         && (!self->run.device->has_double || self->blocks->n_doubts == 0);
+}
+
+static gboolean
+send_inputs (DeviceRange *self, GError **error)
+{
+  const QdKrigingBlocks *blocks = self->blocks;
+  const QdKrigingPlan *plan = &blocks->problem.plan;
+  const gboolean is_single = works_in_single (self);
+  QdKrigingRun *run = &self->run;
+
+  if (blocks->problem.panels != NULL)
     qd_kriging_run_send_panels (run);
-  else if (!qd_kriging_run_send_index (run, error))
+  else if (!qd_kriging_run_send_index (run, is_single ? 2 : 1, error))
     return FALSE;
+  if (is_single)
+    qd_kriging_run_convert_index (run, &blocks->frame);
 
-  run->list = qd_queue_send (queue, QD_SLOT_BLOCKS, stamp, run->blocks->list,
-                             run->blocks->n_blocks * sizeof (guint32));
-  run->lines = qd_queue_send (queue, QD_SLOT_LINES, stamp, problem->columns,
+  run->list = qd_queue_send (run->queue, QD_SLOT_BLOCKS, blocks->stamp, blocks->list,
+                             blocks->n_blocks * sizeof (guint32));
+  run->lines = qd_queue_send (run->queue, QD_SLOT_LINES, blocks->stamp, blocks->problem.columns,
                               (plan->width + plan->height) * sizeof (QdKrigingLine));
-  run->curve = qd_queue_send (queue, QD_SLOT_CURVE, stamp, problem->curve,
-                              problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
-  run->samples = qd_queue_send (queue, QD_SLOT_SAMPLES, surface->samples->stamp, problem->samples,
-                                plan->n_samples * sizeof (QdKrigingSample));
+  qd_kriging_run_send_samples (run);
   return TRUE;
 }
 
-/* Kriges @range, @step blocks at a time, into the results that the batch describes, and fetches
- * them into @output. */
 static gboolean
-fill_results (QdKrigingRun *run, QdRange range, guint step, QdKrigingOutput output, GError **error)
+run_batch (DeviceRange *self, GError **error)
 {
+  if (self->blocks->problem.panels != NULL)
+    return qd_kriging_run_globally (&self->run, self->range.count == 1 ? self->blocks->block_ns : 0,
+                                    error);
+  return works_in_single (self) ? qd_kriging_run_in_single (&self->run, self->blocks, error)
+                                : qd_kriging_run_locally (&self->run, error);
+}
+
+/* Kriges @range into the results that the batch describes, and fetches them into @output. */
+static gboolean
+fill_results (DeviceRange *self, QdRange range, QdKrigingOutput output, GError **error)
+{
+  QdKrigingRun *run = &self->run;
   const gsize bytes = run->batch.n_results * sizeof (double), end = range.first + range.count;
   const gsize stretch =
       output.stride == run->batch.n_columns ? bytes : run->batch.n_columns * sizeof (double);
 
   run->results = qd_queue_buffer (run->queue, QD_SLOT_RESULTS, 2 * bytes);
-  for (gsize first = range.first; first < end; first += step)
+  for (gsize first = range.first; first < end; first += run->max_blocks)
     {
       run->batch.first_block = first;
-      run->n_cells = MIN (step, end - first) * QD_KRIGING_BLOCK_CELLS;
-      if (!(run->problem->panels != NULL ? qd_kriging_run_globally (run, error)
-                                         : qd_kriging_run_locally (run, error)))
+      run->n_cells = MIN (run->max_blocks, end - first) * QD_KRIGING_BLOCK_CELLS;
+      if (!run_batch (self, error))
         return FALSE;
     }
 
@@ -81,10 +96,10 @@ count_rectangle (const QdKrigingBlocks *blocks, gsize first, gsize count)
 /* Kriges the blocks of @range into the rectangle that the blocks of @shape would make if the list
  * were in order. */
 static gboolean
-fill_rectangle (QdKrigingRun *run, QdRange range, guint step, QdRange shape, GError **error)
+fill_rectangle (DeviceRange *self, QdRange range, QdRange shape, GError **error)
 {
-  const QdKrigingSurface *surface = run->blocks->surface;
-  const gsize per_row = run->blocks->per_row;
+  const QdKrigingSurface *surface = self->blocks->surface;
+  const gsize per_row = self->blocks->per_row;
   const guint column = shape.first % per_row * QD_KRIGING_BLOCK_SIDE,
               row = shape.first / per_row * QD_KRIGING_BLOCK_SIDE;
   const guint n_columns =
@@ -93,39 +108,39 @@ fill_rectangle (QdKrigingRun *run, QdRange range, guint step, QdRange shape, GEr
                             surface->grid.size.height - row);
   const gsize cell = (gsize) row * surface->grid.size.width + column;
 
-  run->batch = (QdKrigingBatch){ .first_column = column,
-                                 .first_row = row,
-                                 .n_columns = n_columns,
-                                 .n_results = n_rows * n_columns };
-  return fill_results (run, range, step,
+  self->run.batch = (QdKrigingBatch){ .first_column = column,
+                                      .first_row = row,
+                                      .n_columns = n_columns,
+                                      .n_results = n_rows * n_columns };
+  return fill_results (self, range,
                        (QdKrigingOutput){ surface->prediction + cell, surface->variance + cell,
                                           surface->grid.size.width },
                        error);
 }
 
 static gboolean
-fill_staging (QdKrigingRun *run, QdRange range, GError **error)
+fill_staging (DeviceRange *self, QdRange range, GError **error)
 {
-  const QdKrigingOutput output = qd_kriging_blocks_find_staged (run->blocks, range.first);
+  const QdKrigingOutput output = qd_kriging_blocks_find_staged (self->blocks, range.first);
 
-  run->batch = (QdKrigingBatch){ .is_packed = TRUE,
-                                 .n_columns = output.stride,
-                                 .n_results = range.count * QD_KRIGING_BLOCK_CELLS };
-  return fill_results (run, range, range.count, output, error);
+  self->run.batch = (QdKrigingBatch){ .is_packed = TRUE,
+                                      .n_columns = output.stride,
+                                      .n_results = range.count * QD_KRIGING_BLOCK_CELLS };
+  return fill_results (self, range, output, error);
 }
 
 static gboolean
-fill_in_steps (QdKrigingRun *run, guint step, GError **error)
+fill_in_steps (DeviceRange *self, GError **error)
 {
-  const gsize end = run->range.first + run->range.count;
+  const gsize end = self->range.first + self->range.count;
 
-  for (QdRange part = { run->range.first, 0 }; part.first < end; part.first += part.count)
+  for (QdRange part = { self->range.first, 0 }; part.first < end; part.first += part.count)
     {
-      part.count = MIN (step, end - part.first);
-      if (run->blocks->staging == NULL)
-        part.count = count_rectangle (run->blocks, part.first, part.count);
-      if (!(run->blocks->staging == NULL ? fill_rectangle (run, part, step, part, error)
-                                         : fill_staging (run, part, error)))
+      part.count = MIN (self->run.max_blocks, end - part.first);
+      if (self->blocks->staging == NULL)
+        part.count = count_rectangle (self->blocks, part.first, part.count);
+      if (!(self->blocks->staging == NULL ? fill_rectangle (self, part, part, error)
+                                          : fill_staging (self, part, error)))
         return FALSE;
     }
   return TRUE;
@@ -134,30 +149,21 @@ fill_in_steps (QdKrigingRun *run, guint step, GError **error)
 gboolean
 qd_kriging_run_on_device (QdKrigingBlocks *blocks, QdQueue *queue, QdRange range, GError **error)
 {
-  QdKrigingSurface *surface = blocks->surface;
-  const QdDeviceInfo *device = qd_device_get_info (qd_queue_get_device (queue));
-  const gsize room = qd_queue_get_room (queue),
-              capacity = qd_kriging_get_capacity (&blocks->problem);
-  const gsize cell_bytes = (capacity + 1) * sizeof (guint32) + RESULT_BYTES;
-  const guint step =
-      MAX (MIN (MAX_SET_ENTRIES / capacity, room / 4 / cell_bytes) / QD_KRIGING_BLOCK_CELLS, 1);
-  const gboolean sends_whole_grid = blocks->staging != NULL && 2 * range.count > blocks->n_blocks
-                                    && qd_kriging_grid_count_cells (&surface->grid)
-                                           <= MIN (MAX_WHOLE_GRID_CELLS, room / 4 / RESULT_BYTES);
-  QdKrigingRun run = {
-    blocks, &blocks->problem,
-    queue,  device,
-    range,  MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES)
-  };
+  const QdKrigingSurface *surface = blocks->surface;
+  const gboolean sends_whole_grid =
+      blocks->staging != NULL && 2 * range.count > blocks->n_blocks
+      && qd_kriging_grid_count_cells (&surface->grid)
+             <= MIN (MAX_WHOLE_GRID_CELLS, qd_queue_get_room (queue) / 4 / RESULT_BYTES);
+  DeviceRange self = { qd_kriging_run_start (surface->predictor, &blocks->problem, queue), blocks,
+                       range };
 
-  if (!send_inputs (&run, error)
-      || !(sends_whole_grid
-               ? fill_rectangle (&run, range, step, (QdRange){ 0, blocks->n_blocks }, error)
-               : fill_in_steps (&run, step, error)))
+  if (!send_inputs (&self, error)
+      || !(sends_whole_grid ? fill_rectangle (&self, range, (QdRange){ 0, blocks->n_blocks }, error)
+                            : fill_in_steps (&self, error)))
     return FALSE;
 
   memset (blocks->is_staged + range.first, blocks->staging != NULL && !sends_whole_grid,
           range.count);
-  blocks->n_systems += run.n_systems;
+  blocks->n_systems += self.run.n_systems;
   return TRUE;
 }

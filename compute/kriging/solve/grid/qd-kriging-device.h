@@ -4,44 +4,16 @@
 #pragma once
 
 #include "qd-kriging-blocks.h"
-#include "qd-kriging-programs.h"
+#include "qd-kriging-run.h"
 
-#define QD_CELL_GROUP 128
-
-typedef struct
-{
-  QdKrigingBlocks *blocks;
-  const QdKrigingProblem *problem;
-  QdQueue *queue;
-  const QdDeviceInfo *device;
-  QdRange range;
-  gsize working_bytes; /* for the systems, or the correlations of global kriging */
-
-  QdKrigingBatch batch;
-  guint n_cells; /* in the batch, with those beyond the grid's edges */
-  gsize n_systems;
-  QdBuffer *list, *lines, *samples, *curve, *results;
-
-  /* From neighbours. */
-  QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
-  QdBuffer *tally, *sets, *cell_systems, *doubts;
-
-  /* From all the samples. @panels is NULL if the device cannot hold them all at once. */
-  QdBuffer *panels, *last_panel;
-} QdKrigingRun;
-
-#define QD_CELL_ARGS(run)                                                                          \
-  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->list),                \
-      QD_BUF ((run)->lines)
-
-/* The neighbours that a device makes room for. */
-guint qd_kriging_get_capacity (const QdKrigingProblem *problem);
-
-/* For each method: the inputs of its own, and the results of the batch. */
-gboolean qd_kriging_run_send_index (QdKrigingRun *run, GError **error);
-gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);
+/* For single precision and for global kriging: the inputs of its own, and the results of the batch.
+ */
+void qd_kriging_run_convert_index (QdKrigingRun *run, const QdKrigingFrame *frame);
+gboolean qd_kriging_run_in_single (QdKrigingRun *run, QdKrigingBlocks *blocks, GError **error);
 void qd_kriging_run_send_panels (QdKrigingRun *run);
-gboolean qd_kriging_run_globally (const QdKrigingRun *run, GError **error);
+
+/* A @lone_block_ns other than 0 is the cost on one core of a block that is all of its range. */
+gboolean qd_kriging_run_globally (const QdKrigingRun *run, double lone_block_ns, GError **error);
 
 /* Fills in the blocks of @range, in the surface or else in the staging area, and notes which. */
 gboolean

@@ -9,7 +9,7 @@
 #include "qd-kriging-precision.h"
 
 #define MAX_COUNTED_SAMPLES 2500
-#define MIN_BLOCKS_PER_THREAD 8
+#define MIN_UNCUT_BLOCKS 128
 #define DENSITIES 256
 #define VALIDITY_PROBES_PER_SIDE 16
 
@@ -100,13 +100,13 @@ run_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 }
 
 /* One dense block can take longer than a GPU's whole grid, so a short range is cut into quarter
- * blocks for the threads. */
+ * blocks for the threads. The cuts move the last digits, so they are the same for any number. */
 static gboolean
 run_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   QdKrigingBlocks *blocks = data;
   const gsize threads = qd_job_get_threads (blocks->job);
-  const guint cuts = threads > 1 && range.count < MIN_BLOCKS_PER_THREAD * threads ? 2 : 1;
+  const guint cuts = range.count < MIN_UNCUT_BLOCKS ? 2 : 1;
 
   if (threads > 1 && range.count == blocks->n_blocks)
     sort_by_density (blocks);
@@ -171,21 +171,18 @@ make_lines (const QdKrigingGrid *grid, gboolean lonlat)
   return lines;
 }
 
-/* A rough cost on one core: a part for each cell, and a part for each of the systems, which are
- * about as many as samples times neighbours. */
+/* A rough cost on one core. There are about as many sets as samples times neighbours, until the
+ * cells are too few to meet them all. */
 static double
 estimate_ns (const QdKrigingSurface *surface)
 {
-  const double n_cells = qd_kriging_grid_count_cells (&surface->grid),
-               n = surface->predictor->problem.plan.nmax, metric = surface->samples->lonlat ? 2 : 1;
+  const QdKrigingPlan *plan = &surface->predictor->problem.plan;
+  const double n_cells = qd_kriging_grid_count_cells (&surface->grid), n = plan->nmax,
+               n_sets = n * plan->n_samples;
 
   if (surface->predictor->panels != NULL)
-    return n_cells * n * (2 * metric + n / 40);
-  return metric
-         * (n_cells
-                * (20 + n * n / 8
-                   + 40 * metric * metric * surface->predictor->problem.plan.per_quadrant)
-            + MIN (n_cells, n * surface->samples->n) * (n * n + n * n * n / 30));
+    return n_cells * n * ((plan->lonlat ? 4 : 2) + n / 40);
+  return n_cells * qd_kriging_estimate_ns (plan, n_sets / (n_sets + n_cells));
 }
 
 /* The CPU redoes the blocks that a device without doubles has left in doubt. */
@@ -236,7 +233,7 @@ run_blocks (QdKrigingBlocks *blocks, QdJob *job, GError **error)
     .needs_double = !blocks->tries_single,
     .program = blocks->problem.panels != NULL ? &qd_kriging_global_program
                : blocks->tries_single         ? &qd_kriging_single_program
-                                              : &qd_kriging_program,
+                                              : qd_kriging_choose_program (&blocks->problem.plan),
     .sort_for_sharing = by_density ? sort_by_density : NULL,
   };
 
@@ -318,33 +315,44 @@ check_cell (const QdKrigingSurface *surface, gsize cell, QdJob *job, GError **er
                                     QD_KRIGING_NO_SAMPLE, job, error);
 }
 
+/* The first of the cells that are farthest from the mean. */
+static gsize
+find_farthest (const QdKrigingSurface *surface, int threads)
+{
+  const gsize n_cells = qd_kriging_grid_count_cells (&surface->grid);
+  const double mean = surface->samples->mean;
+  gsize farthest = n_cells;
+  double most = 0;
+
+#pragma omp parallel for num_threads(threads) reduction(max : most)
+  for (gsize cell = 0; cell < n_cells; cell++)
+    most = MAX (fabs (surface->prediction[cell] - mean), most);
+#pragma omp parallel for num_threads(threads) reduction(min : farthest)
+  for (gsize cell = 0; cell < n_cells; cell++)
+    if (fabs (surface->prediction[cell] - mean) == most)
+      farthest = MIN (farthest, cell);
+  return farthest < n_cells ? farthest : 0;
+}
+
 /* Tries the neighbourhoods of some cells, and of the one that is farthest from the mean. */
 static gboolean
 check_validity (const QdKrigingSurface *surface, QdJob *job, GError **error)
 {
   const gsize width = surface->grid.size.width, height = surface->grid.size.height;
-  gsize farthest = 0;
-  double most = 0;
 
   for (gsize row = 0; row < height; row += qd_div_up (height, VALIDITY_PROBES_PER_SIDE))
     for (gsize column = 0; column < width; column += qd_div_up (width, VALIDITY_PROBES_PER_SIDE))
       if (!check_cell (surface, row * width + column, job, error))
         return FALSE;
-
-  for (gsize cell = 0; cell < width * height; cell++)
-    if (fabs (surface->prediction[cell] - surface->samples->mean) > most)
-      {
-        most = fabs (surface->prediction[cell] - surface->samples->mean);
-        farthest = cell;
-      }
-  return check_cell (surface, farthest, job, error);
+  return check_cell (surface, find_farthest (surface, qd_job_get_threads (job)), job, error);
 }
 
 static void
-mask_to_hull (QdKrigingSurface *surface)
+mask_to_hull (QdKrigingSurface *surface, int threads)
 {
   const QdSamples *samples = surface->samples;
 
+#pragma omp parallel for num_threads(threads)
   for (int row = 0; row < surface->grid.size.height; row++)
     {
       double west, east;
@@ -390,6 +398,6 @@ qd_kriging_predict (QdKrigingPredictor *predictor,
       || (qd_kriging_may_be_invalid (predictor) && !check_validity (surface, job, error)))
     return NULL;
   if (params->hull)
-    mask_to_hull (surface);
+    mask_to_hull (surface, qd_job_get_threads (job));
   return g_steal_pointer (&surface);
 }

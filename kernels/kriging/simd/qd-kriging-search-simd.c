@@ -5,14 +5,20 @@
  * is a neighbour of none. Each quartering of the patch settles more samples, and only the few that
  * stay in doubt are ranked cell by cell. */
 
-#include "qd-kriging-dsp-private.h"
-#include "qd-kriging-rules.h"
+#include "kriging/qd-kriging-dsp-private.h"
+#include "kriging/qd-kriging-rules.h"
+#include "qd-kriging-ties.h"
 
 #include <string.h>
 
 #define MAX_DOUBTFUL 1024
 #define MAX_RANKED 64 /* the bits of a mask */
 #define LEAF_CELLS 16
+#define FEW_DOUBTFUL 8 /* ranking these costs less than one more quartering */
+#define MAX_BISECTIONS 30
+
+/* So many keys are picked out in one pass, in registers. */
+#define PICKED_AT_ONCE 4
 
 /* No degree is longer, with a margin for Andoyer's formula being no exact metric. */
 #define MAX_KM_PER_DEGREE 114.0
@@ -26,7 +32,7 @@ typedef struct
   const QdKrigingProblem *problem;
   QdKrigingBlock block;
   QdKrigingSets *sets;
-  uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS]; /* a stack that grows as patches shrink */
+  uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS + 1]; /* a stack that grows as patches shrink */
   QdSetTable table;
 } Search;
 
@@ -73,71 +79,96 @@ leeway (const QdKrigingPlan *plan, const Disc *disc, double distance)
   return plan->lonlat && distance + 3 * plain > ANTIPODAL_KM ? plain + ANTIPODAL_SLACK_KM : plain;
 }
 
-/* Reorders @values so that number @rank is in its sorted place, with none smaller after it. */
-static void
-select_rank (double *values, uint32_t n, uint32_t rank)
+/* The distances of a patch's doubtful samples from its centre, padded with NaN. */
+typedef struct
 {
-  for (uint32_t low = 0, high = n - 1; low < high;)
-    {
-      const double pivot = values[rank];
-      uint32_t split = low;
-
-      values[rank] = values[high];
-      for (uint32_t i = low; i < high; i++)
-        {
-          const double value = values[i];
-
-          values[i] = values[split];
-          values[split] = value;
-          split += value < pivot;
-        }
-      values[high] = values[split];
-      values[split] = pivot;
-
-      if (split == rank)
-        return;
-      if (split < rank)
-        low = split + 1;
-      else
-        high = split - 1;
-    }
-}
-
-/* The distance of the last of @wanted neighbours, and of the first sample beyond them. */
-static void
-find_border (const double *distances, uint32_t n, uint32_t wanted, double *last, double *next)
-{
-  double sorted[MAX_DOUBTFUL];
-
-  wanted = QD_MIN (wanted, n);
-  memcpy (sorted, distances, n * sizeof *sorted);
-  select_rank (sorted, n, wanted - 1);
-  *last = sorted[wanted - 1];
-  *next = INFINITY;
-  for (uint32_t i = wanted; i < n; i++)
-    *next = QD_MIN (*next, sorted[i]);
-}
+  QdReal vectors[MAX_DOUBTFUL / QD_LANES];
+  uint32_t n_vectors;
+} Distances;
 
 static void
 measure (const QdKrigingProblem *problem,
          const Disc *disc,
          const Candidates *known,
-         double *distances)
+         Distances *distances)
 {
-  for (uint32_t i = 0; i < known->n_doubtful; i += QD_LANES)
+  const uint32_t n = known->n_doubtful;
+
+  distances->n_vectors = (n + QD_LANES - 1) / QD_LANES;
+  for (uint32_t i = 0; i < n; i += QD_LANES)
     {
       QdKrigingPlace places = qd_place (0, 0, 0);
-      QdReal distance;
+      QdReal numbers = { 0 };
 
       QD_UNROLL
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
-        qd_place_set_lane (
-            &places, lane,
-            &problem->samples[known->doubtful[QD_MIN (i + lane, known->n_doubtful - 1)]]);
-      distance =
-          qd_sqrt (qd_kriging_key (problem->plan.lonlat, qd_place_of (disc->centre), places));
-      memcpy (distances + i, &distance, sizeof distance);
+        {
+          qd_place_set_lane (&places, lane,
+                             &problem->samples[known->doubtful[QD_MIN (i + lane, n - 1)]]);
+          numbers[lane] = lane;
+        }
+      distances->vectors[i / QD_LANES] = qd_select (
+          numbers < (double) (n - i),
+          qd_sqrt (qd_kriging_key (problem->plan.lonlat, qd_place_of (disc->centre), places)),
+          qd_real (NAN));
     }
+}
+
+QD_FN uint32_t
+count_up_to (const Distances *distances, double limit)
+{
+  QdMask counts = { 0 };
+  uint32_t count = 0;
+
+  for (uint32_t i = 0; i < distances->n_vectors; i++)
+    counts -= distances->vectors[i] <= limit; /* a true comparison is −1 */
+  for (uint32_t lane = 0; lane < QD_LANES; lane++)
+    count += counts[lane];
+  return count;
+}
+
+/* The greatest distance up to @high, and the least above @low. */
+QD_FN void
+find_nearest_to (const Distances *distances, double high, double low, double *below, double *above)
+{
+  QdReal most = qd_real (0), least = qd_real (INFINITY);
+
+  for (const QdReal *at = distances->vectors; at < distances->vectors + distances->n_vectors; at++)
+    {
+      most = qd_max (qd_keep_if (*at <= high, *at), most);
+      least = qd_min (qd_select (*at > low, *at, qd_real (INFINITY)), least);
+    }
+  *below = 0;
+  *above = INFINITY;
+  for (uint32_t lane = 0; lane < QD_LANES; lane++)
+    {
+      *below = QD_MAX (*below, most[lane]);
+      *above = QD_MIN (*above, least[lane]);
+    }
+}
+
+/* Bisects until the last of @wanted neighbours is parted from the first sample beyond them, or both
+ * are known to within @precision. Neither is @last too low, nor @next too high. */
+static void
+find_border (const Distances *distances,
+             uint32_t wanted,
+             double precision,
+             double *last,
+             double *next)
+{
+  double low, high;
+
+  find_nearest_to (distances, INFINITY, -1, &high, &low);
+  low = count_up_to (distances, high) <= wanted ? high : low * (1 - 1e-9) - QD_TINY;
+  for (int step = 0; step < MAX_BISECTIONS && high - low > precision; step++)
+    {
+      const double middle = (low + high) / 2;
+      const uint32_t count = count_up_to (distances, middle);
+
+      low = count <= wanted ? middle : low;
+      high = count >= wanted ? middle : high;
+    }
+  find_nearest_to (distances, high, low, last, next);
 }
 
 /* Decides as many as it can of the samples that a larger patch left in doubt, and keeps the rest in
@@ -149,28 +180,29 @@ narrow (Search *search, QdKrigingBlock patch, const Candidates *outer, uint32_t 
   const Disc disc = enclose (search->problem, patch);
   const double radius = sqrt (plan->max_key);
   Candidates known = { outer->n_certain, 0, outer->hash, doubtful };
-  double distances[MAX_DOUBTFUL], last, next, slack, inside, outside;
+  Distances distances;
+  double last, next, slack, inside, outside;
 
   if (outer->n_doubtful == 0 || outer->n_certain == plan->nmax)
     return known;
 
-  measure (search->problem, &disc, outer, distances);
-  find_border (distances, outer->n_doubtful, plan->nmax - outer->n_certain, &last, &next);
-  slack = leeway (plan, &disc, isinf (next) ? last : next);
+  measure (search->problem, &disc, outer, &distances);
+  find_border (&distances, plan->nmax - outer->n_certain, disc.radius / 16, &last, &next);
+  slack = leeway (plan, &disc, isinf (next) ? last : QD_MAX (last, next));
   inside = QD_MIN (next - slack, radius) - slack;
   outside = QD_MIN (last + slack, radius) + slack;
 
+  /* Each sample is written to both lists and kept by one at most, which spares the branches. */
   for (uint32_t i = 0; i < outer->n_doubtful; i++)
-    if (distances[i] < inside)
-      {
-        search->certain[known.n_certain++] = outer->doubtful[i];
-        known.hash += qd_kriging_hash (outer->doubtful[i]);
-      }
-    else
-      {
-        doubtful[known.n_doubtful] = outer->doubtful[i];
-        known.n_doubtful += distances[i] <= outside;
-      }
+    {
+      const double distance = distances.vectors[i / QD_LANES][i % QD_LANES];
+
+      search->certain[known.n_certain] = doubtful[known.n_doubtful] = outer->doubtful[i];
+      known.n_certain += distance < inside;
+      known.n_doubtful += (distance >= inside) & (distance <= outside);
+    }
+  for (uint32_t i = outer->n_certain; i < known.n_certain; i++)
+    known.hash += qd_kriging_hash (search->certain[i]);
   return known;
 }
 
@@ -198,38 +230,58 @@ set_of_cell (Search *search, uint32_t column, uint32_t row)
                                 - search->block.column];
 }
 
+/* The key of rank @wanted, from 1 to @n. Each pass picks out the least few, and keeps the rest. */
+QD_FN QdReal
+select_key (const QdReal *keys, uint32_t n, uint32_t wanted)
+{
+  QdReal rest[MAX_RANKED], picked[PICKED_AT_ONCE];
+
+  for (uint32_t done = 0; done < wanted; done += PICKED_AT_ONCE, keys = rest)
+    {
+      QdReal least[PICKED_AT_ONCE];
+
+      QD_UNROLL
+      for (uint32_t j = 0; j < PICKED_AT_ONCE; j++)
+        least[j] = qd_real (INFINITY);
+      for (uint32_t i = done; i < n; i++)
+        rest[i] = qd_insert_key (least, PICKED_AT_ONCE, keys[i]);
+      QD_UNROLL
+      for (uint32_t j = 0; j < PICKED_AT_ONCE; j++)
+        picked[j] = least[j];
+    }
+  return picked[(wanted - 1) % PICKED_AT_ONCE];
+}
+
 /* For a vector of cells: a bit for each doubtful sample that is a neighbour, and the hash of the
- * whole set. */
+ * whole set. @hashes are those of the doubtful samples. */
 static void
 rank_doubtful (const QdKrigingProblem *problem,
                const Candidates *known,
+               const uint64_t *hashes,
                QdKrigingPlace cells,
                QdBits *chosen,
                QdBits *hash)
 {
-  const int64_t wanted = problem->plan.nmax - known->n_certain;
-  QdReal keys[MAX_RANKED];
-
-  for (uint32_t i = 0; i < known->n_doubtful; i++)
-    keys[i] = qd_kriging_key (problem->plan.lonlat, cells,
-                              qd_place_of (problem->samples[known->doubtful[i]]));
+  const uint32_t n = known->n_doubtful, wanted = QD_MIN (problem->plan.nmax - known->n_certain, n);
+  QdReal keys[MAX_RANKED], last;
 
   *chosen = (QdBits){ 0 };
   *hash = *chosen + known->hash;
-  for (uint32_t i = 0; i < known->n_doubtful; i++)
+  if (wanted == 0)
+    return;
+
+  for (uint32_t i = 0; i < n; i++)
+    keys[i] = qd_kriging_key (problem->plan.lonlat, cells,
+                              qd_place_of (problem->samples[known->doubtful[i]]));
+  last = qd_at_most (select_key (keys, n, wanted), problem->plan.max_key);
+  qd_break_ties (keys, known->doubtful, n, last, wanted);
+
+  for (uint32_t i = n; i-- > 0;)
     {
-      QdMask rank = { 0 };
-      QdBits is_neighbour;
+      const QdBits is_neighbour = (QdBits) (keys[i] <= last);
 
-      /* A true comparison is −1. The samples are in order, which settles ties. */
-      for (uint32_t j = 0; j < i; j++)
-        rank -= keys[j] <= keys[i];
-      for (uint32_t j = i + 1; j < known->n_doubtful; j++)
-        rank -= keys[j] < keys[i];
-
-      is_neighbour = (QdBits) ((rank < wanted) & (keys[i] <= problem->plan.max_key));
-      *chosen |= is_neighbour & (UINT64_C (1) << i);
-      *hash += is_neighbour & qd_kriging_hash (known->doubtful[i]);
+      *chosen += *chosen - is_neighbour;
+      *hash += is_neighbour & hashes[i];
     }
 }
 
@@ -237,7 +289,10 @@ static void
 rank_patch (Search *search, QdKrigingBlock patch, const Candidates *known)
 {
   const QdKrigingProblem *problem = search->problem;
+  uint64_t hashes[MAX_RANKED];
 
+  for (uint32_t i = 0; i < known->n_doubtful; i++)
+    hashes[i] = qd_kriging_hash (known->doubtful[i]);
   for (uint32_t x = 0, y = 0; y < patch.height;)
     {
       uint16_t *targets[QD_LANES];
@@ -260,7 +315,7 @@ rank_patch (Search *search, QdKrigingBlock patch, const Candidates *known)
             }
         }
 
-      rank_doubtful (problem, known, cells, &chosen, &hash);
+      rank_doubtful (problem, known, hashes, cells, &chosen, &hash);
       for (uint32_t lane = 0; lane < n; lane++)
         *targets[lane] = find_set (search, known, chosen[lane], hash[lane]);
     }
@@ -288,19 +343,6 @@ search_cell (Search *search, QdKrigingBlock cell)
                                               problem->rows[cell.row]),
                            set);
   *set_of_cell (search, cell.column, cell.row) = search->sets->n_sets++;
-}
-
-static void
-sort_samples (uint32_t *samples, uint32_t n)
-{
-  for (uint32_t i = 1; i < n; i++)
-    for (uint32_t j = i; j > 0 && samples[j] < samples[j - 1]; j--)
-      {
-        const uint32_t sample = samples[j];
-
-        samples[j] = samples[j - 1];
-        samples[j - 1] = sample;
-      }
 }
 
 /* Asks the index for every sample that could be a neighbour. Fails if they are too many. */
@@ -339,11 +381,8 @@ search_patch (Search *search, QdKrigingBlock patch, const Candidates *outer)
   if (outer != NULL && known.n_doubtful == 0)
     fill_patch (search, patch, &known);
   else if (outer != NULL && known.n_doubtful <= MAX_RANKED
-           && patch.width * patch.height <= LEAF_CELLS)
-    {
-      sort_samples (doubtful, known.n_doubtful);
-      rank_patch (search, patch, &known);
-    }
+           && patch.width * patch.height <= (known.n_doubtful <= FEW_DOUBTFUL ? 4 : 1) * LEAF_CELLS)
+    rank_patch (search, patch, &known);
   else if (patch.width * patch.height == 1)
     search_cell (search, patch);
   else

@@ -1,14 +1,10 @@
-/* The neighbours by quadrant of all cells in a block.
- *
- * The samples in the north-east quadrant of a patch's north-east corner are in that
- * quadrant of every cell in it. So that corner's neighbours bound how far any cell must look, and
- * each cell ranks only the few samples within the bound. */
+/* The samples in the north-east quadrant of a patch's north-east corner are in that quadrant of
+ * every cell in it. So that corner's neighbours bound how far any cell must look. */
 
-#include "qd-kriging-dsp-private.h"
+#include "qd-kriging-candidates.h"
+
 #include "qd-kriging-quadrants.h"
 
-#define PATCH_SIDE 8
-#define MAX_CANDIDATES 192
 #define MAX_PATCH_DEGREES 1.0
 
 /* For rounding, and for Andoyer's formula being no exact metric. */
@@ -18,22 +14,8 @@
  * corners stand this far outside. */
 #define MERIDIAN_MARGIN_DEGREES 1e-11
 
-typedef struct
-{
-  QdKrigingPlace place;
-  double least_key; /* for any cell of the patch */
-  uint32_t sample;
-} Candidate;
-
-/* For one quadrant of a patch, the nearest first. */
-typedef struct
-{
-  uint32_t n;
-  Candidate items[MAX_CANDIDATES];
-} Candidates;
-
 static void
-add_candidate (Candidates *candidates, Candidate candidate)
+add_candidate (QdKrigingCandidates *candidates, QdKrigingCandidate candidate)
 {
   uint32_t at = candidates->n++;
 
@@ -117,7 +99,7 @@ static bool
 gather (const QdKrigingProblem *problem,
         const Outline *outline,
         uint32_t quadrant,
-        Candidates *candidates)
+        QdKrigingCandidates *candidates)
 {
   const uint32_t lonlat = problem->plan.lonlat;
   const QdKrigingPlace opposite = outline->corners[3 - quadrant];
@@ -150,90 +132,24 @@ gather (const QdKrigingProblem *problem,
           if (qd_quadrant_of (lonlat, opposite, place) != quadrant
               || (distance = sqrt (qd_kriging_key (lonlat, outline->centre, place))) > reach)
             continue;
-          if (candidates->n == MAX_CANDIDATES)
+          if (candidates->n == QD_MAX_CANDIDATES)
             return false;
           distance = QD_MAX ((1 - 1e-9) * distance - outline->radius, 0);
-          add_candidate (candidates, (Candidate){ place, distance * distance, point->sample });
+          add_candidate (candidates, (QdKrigingCandidate){ point, distance * distance });
         }
     }
   return true;
 }
 
-static void
-rank (const QdKrigingPlan *plan,
-      const Candidates *candidates,
-      QdKrigingPlace place,
-      uint32_t quadrant,
-      QdKrigingSet *set)
-{
-  const uint32_t n = QD_CLAMP (plan->per_quadrant, 1, QD_KRIGING_MAX_PER_QUADRANT);
-  double keys[QD_KRIGING_MAX_PER_QUADRANT];
-  uint32_t found[QD_KRIGING_MAX_PER_QUADRANT];
-
-  for (uint32_t i = 0; i < n; i++)
-    {
-      keys[i] = plan->max_key;
-      found[i] = QD_KRIGING_NO_SAMPLE;
-    }
-  for (const Candidate *candidate = candidates->items;
-       candidate < candidates->items + candidates->n && candidate->least_key <= keys[n - 1];
-       candidate++)
-    {
-      if (qd_quadrant_of (plan->lonlat, place, candidate->place) == quadrant)
-        qd_kriging_offer (qd_kriging_key (plan->lonlat, place, candidate->place), candidate->sample,
-                          n, keys, found);
-    }
-  for (uint32_t i = 0; i < n; i++)
-    if (found[i] != QD_KRIGING_NO_SAMPLE)
-      set->samples[set->count++] = found[i];
-}
-
-static void
-search_patch (const QdKrigingProblem *problem,
-              QdKrigingBlock patch,
-              QdKrigingSets *sets,
-              QdSetTable *table,
-              uint16_t *of_cell)
+bool
+qd_kriging_gather_candidates (const QdKrigingProblem *problem,
+                              QdKrigingBlock patch,
+                              QdKrigingCandidates candidates[4])
 {
   const Outline outline = trace_outline (problem, patch);
-  Candidates candidates[4];
   bool has_candidates = has_plain_quadrants (problem, patch, &outline);
 
   for (uint32_t quadrant = 0; quadrant < 4 && has_candidates; quadrant++)
     has_candidates = gather (problem, &outline, quadrant, &candidates[quadrant]);
-
-  for (uint32_t y = 0; y < patch.height; y++)
-    for (uint32_t x = 0; x < patch.width; x++)
-      {
-        const QdKrigingSample cell = qd_kriging_locate (
-            problem->plan.lonlat, problem->columns[patch.column + x], problem->rows[patch.row + y]);
-        QdKrigingSet *set = &sets->sets[sets->n_sets]; /* kept only if it is new */
-        uint64_t hash = 0;
-
-        set->count = 0;
-        for (uint32_t quadrant = 0; quadrant < 4 && has_candidates; quadrant++)
-          rank (&problem->plan, &candidates[quadrant], qd_place_of (cell), quadrant, set);
-        if (!has_candidates)
-          qd_kriging_find_neighbours (problem, cell, QD_KRIGING_NO_SAMPLE, set);
-        for (uint32_t i = 0; i < set->count; i++)
-          hash += qd_kriging_hash (set->samples[i]);
-        of_cell[y * QD_KRIGING_BLOCK_SIDE + x] = qd_set_table_add (table, sets, hash);
-      }
-}
-
-void
-qd_kriging_find_quadrant_sets (const QdKrigingProblem *problem,
-                               QdKrigingBlock block,
-                               QdKrigingSets *sets)
-{
-  QdSetTable table = { 0 };
-
-  sets->n_sets = 0;
-  for (uint32_t y = 0; y < block.height; y += PATCH_SIDE)
-    for (uint32_t x = 0; x < block.width; x += PATCH_SIDE)
-      search_patch (problem,
-                    (QdKrigingBlock){ block.column + x, block.row + y,
-                                      QD_MIN (PATCH_SIDE, block.width - x),
-                                      QD_MIN (PATCH_SIDE, block.height - y) },
-                    sets, &table, &sets->of_cell[y * QD_KRIGING_BLOCK_SIDE + x]);
+  return has_candidates;
 }

@@ -1,8 +1,8 @@
 /* Global kriging: multiplies the triangle L⁻¹ by the correlations of a strip of cells, a few rows
  * at a time with the sums in registers, and keeps only their squares. */
 
-#include "qd-kriging-dsp-private.h"
-#include "qd-kriging-rules.h"
+#include "kriging/qd-kriging-dsp-private.h"
+#include "kriging/qd-kriging-rules.h"
 
 #define VECTORS 3 /* in a strip */
 #define ROWS (QD_LANES == 8 ? 8 : 4)

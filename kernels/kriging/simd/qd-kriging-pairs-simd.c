@@ -1,7 +1,7 @@
 /* The pairs of a variogram: a vector of the part's own samples meets each later sample in turn. */
 
-#include "qd-kriging-dsp-private.h"
-#include "qd-kriging-pairs.h"
+#include "kriging/qd-kriging-dsp-private.h"
+#include "kriging/qd-kriging-pairs.h"
 
 #include <string.h>
 

@@ -1,0 +1,233 @@
+#include "qd-kriging-run.h"
+
+/* More than this makes no card faster: the sets of one batch, and the systems held at once. An
+ * integrated GPU has few threads, and factors all that it holds in one launch. */
+#define MAX_SET_ENTRIES (32 << 20)
+#define MAX_SYSTEM_BYTES (768 << 20)
+#define MAX_INTEGRATED_SYSTEM_BYTES (128 << 20)
+
+/* For each cell beside its set: its system or patch, and its results and lines. */
+#define CELL_BYTES                                                                                 \
+  (sizeof (guint64) + sizeof (QdKrigingPatch) + 2 * sizeof (double) + 2 * sizeof (QdKrigingLine))
+
+/* Pilots are few and slow, so small groups spread them over more of a device. */
+#define PILOT_GROUP 32
+
+guint
+qd_kriging_get_capacity (const QdKrigingProblem *problem)
+{
+  return problem->panels != NULL ? QD_KRIGING_FEW
+                                 : MAX (QD_SYSTEM_ORDER (problem->plan.nmax), QD_KRIGING_FEW);
+}
+
+const QdProgram *
+qd_kriging_choose_program (const QdKrigingPlan *plan)
+{
+  return plan->nmax <= QD_KRIGING_FEW ? &qd_kriging_program : &qd_kriging_many_program;
+}
+
+QdKrigingRun
+qd_kriging_run_start (const QdKrigingPredictor *predictor,
+                      const QdKrigingProblem *problem,
+                      QdQueue *queue)
+{
+  const QdDeviceInfo *device = qd_device_get_info (qd_queue_get_device (queue));
+  const gsize room = qd_queue_get_room (queue), capacity = qd_kriging_get_capacity (problem);
+  const gsize n_cells =
+      MIN (MAX_SET_ENTRIES / capacity, room / 4 / (capacity * sizeof (guint32) + CELL_BYTES));
+
+  return (QdKrigingRun){
+    predictor,
+    problem,
+    queue,
+    device,
+    MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES),
+    MAX (n_cells / QD_KRIGING_BLOCK_CELLS, 1),
+  };
+}
+
+void
+qd_kriging_run_send_samples (QdKrigingRun *run)
+{
+  const QdKrigingProblem *problem = run->problem;
+
+  run->curve = qd_queue_send (run->queue, QD_SLOT_CURVE, run->predictor->stamp, problem->curve,
+                              problem->curve != NULL ? sizeof (QdKrigingCurve) : 0);
+  run->samples =
+      qd_queue_send (run->queue, QD_SLOT_SAMPLES, run->predictor->samples->stamp, problem->samples,
+                     problem->plan.n_samples * sizeof (QdKrigingSample));
+}
+
+gboolean
+qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error)
+{
+  const QdKrigingProblem *problem = run->problem;
+  const QdKrigingPlan *plan = &problem->plan;
+  const guint64 stamp = run->predictor->index->stamp;
+  const gsize node_bytes = 2 * sizeof (QdKrigingNode) * plan->first_leaf,
+              point_bytes = plan->n_samples * sizeof (QdKrigingPoint),
+              coordinate_bytes = plan->n_drift > 1 ? plan->n_samples * sizeof (QdCoordinates) : 0;
+  const double all_bytes = (node_bytes + point_bytes) * n_copies + coordinate_bytes
+                           + plan->n_samples * sizeof (QdKrigingSample);
+
+  /* Buffers are allocated with an eighth to spare. */
+  if (1.125 * (all_bytes + qd_queue_get_room (run->queue)) > run->device->memory_bytes)
+    return qd_fail (error, QD_ERROR_UNSUITED,
+                    _ ("The samples and their index take %.0f MB, which is too much for %s."),
+                    all_bytes / 1e6, qd_device_get_label (qd_queue_get_device (run->queue)));
+
+  /* Only some predictors of one index need the coordinates. */
+  run->coordinates = qd_queue_send (run->queue, QD_SLOT_COORDINATES, run->predictor->stamp,
+                                    problem->coordinates, coordinate_bytes);
+  run->nodes = qd_queue_send (run->queue, QD_SLOT_NODES, stamp, problem->nodes, node_bytes);
+  run->points = qd_queue_send (run->queue, QD_SLOT_POINTS, stamp, problem->points, point_bytes);
+  return TRUE;
+}
+
+void
+qd_kriging_run_begin_search (QdKrigingRun *run, gsize cell_bytes)
+{
+  static const QdKrigingTally none = { 0 };
+
+  run->tally = qd_queue_send (run->queue, QD_SLOT_TALLY, 0, &none, sizeof none);
+  run->sets = qd_queue_buffer (run->queue, QD_SLOT_SETS,
+                               (gsize) run->n_cells * qd_kriging_get_capacity (run->problem)
+                                   * sizeof (guint32));
+  run->cell_systems = qd_queue_buffer (run->queue, QD_SLOT_CELL_SYSTEMS, run->n_cells * cell_bytes);
+}
+
+gboolean
+qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error)
+{
+  qd_queue_download (run->queue, run->tally, 0, tally, sizeof *tally);
+  return qd_queue_wait (run->queue, error);
+}
+
+gboolean
+qd_kriging_run_rounds (QdKrigingRun *run,
+                       gsize system_bytes,
+                       QdKrigingRound *solve,
+                       gconstpointer data,
+                       GError **error)
+{
+  const gsize group_bytes = QD_KRIGING_INTERLEAVE * system_bytes;
+  QdKrigingTally tally;
+  QdBuffer *systems;
+  gsize n_groups, room;
+
+  if (!qd_kriging_run_read_tally (run, &tally, error))
+    return FALSE;
+  n_groups = MAX (
+      MIN (qd_div_up (tally.n_systems, QD_KRIGING_INTERLEAVE), run->working_bytes / group_bytes),
+      1);
+  room = n_groups * QD_KRIGING_INTERLEAVE;
+  systems = qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, n_groups * group_bytes);
+
+  /* With no system at all, one round still marks the cells as empty. The wait lets the job be
+   * cancelled. */
+  for (gsize first = 0; first < MAX (tally.n_systems, 1); first += room)
+    {
+      if (first > 0 && !qd_queue_wait (run->queue, error))
+        return FALSE;
+      solve (run, systems, (QdRange){ first, MIN (room, tally.n_systems - first) }, data);
+    }
+  run->n_systems += tally.n_systems;
+  return TRUE;
+}
+
+static void
+solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data)
+{
+  qd_queue_launch (run->queue, "qd_kriging_factor_few",
+                   &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_program },
+                   QD_ARGS (QD_STRUCT (run->problem->plan), QD_BUF (run->curve),
+                            QD_BUF (run->samples), QD_BUF (run->coordinates), QD_BUF (run->sets),
+                            QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems)));
+  qd_queue_launch (run->queue, "qd_kriging_predict_few",
+                   &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
+                   QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->cell_systems),
+                            QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems),
+                            QD_BUF (run->results)));
+}
+
+static gboolean
+run_few (QdKrigingRun *run, GError **error)
+{
+  qd_kriging_run_begin_search (run, sizeof (guint32));
+  qd_queue_launch (
+      run->queue,
+      run->problem->plan.per_quadrant > 0 ? "qd_kriging_search_few_by_quadrant"
+                                          : "qd_kriging_search_few",
+      &(QdLaunch){ { run->n_cells, 1 }, { QD_KRIGING_GROUP_CELLS, 1 }, &qd_kriging_program },
+      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points), QD_BUF (run->tally),
+               QD_BUF (run->sets), QD_BUF (run->cell_systems)));
+  return qd_kriging_run_rounds (run, QD_SYSTEM_ENTRIES (QD_KRIGING_FEW) * sizeof (double),
+                                solve_round, NULL, error);
+}
+
+static void
+launch_many (const QdKrigingRun *run,
+             const char *name,
+             gsize n_threads,
+             gsize group,
+             const QdArgument *arguments,
+             guint n_arguments)
+{
+  qd_queue_launch (run->queue, name,
+                   &(QdLaunch){ { n_threads, 1 }, { group, 1 }, &qd_kriging_many_program },
+                   arguments, n_arguments);
+}
+
+static void
+search_many (QdKrigingRun *run)
+{
+  const guint n_pilots = run->n_cells / QD_PATCH_CELLS;
+  QdBuffer *reaches = qd_queue_buffer (run->queue, QD_SLOT_REACHES, n_pilots * sizeof (double));
+
+  qd_kriging_run_begin_search (run, sizeof (guint64));
+  if (run->problem->plan.per_quadrant == 0)
+    launch_many (run, "qd_kriging_measure_reaches", n_pilots, PILOT_GROUP,
+                 QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
+                          QD_U32 (n_pilots), QD_BUF (reaches)));
+  launch_many (run, "qd_kriging_search_many", run->n_cells, QD_CELL_GROUP,
+               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
+                        QD_BUF (reaches), QD_BUF (run->sets), QD_BUF (run->cell_systems),
+                        QD_BUF (run->results)));
+}
+
+static gboolean
+run_many (QdKrigingRun *run, GError **error)
+{
+  const gsize matrix_bytes = QD_PATCH_ENTRIES (run->problem->plan.nmax) * sizeof (double);
+  QdBuffer *patches =
+      qd_queue_buffer (run->queue, QD_SLOT_PATCHES, run->n_cells * sizeof (QdKrigingPatch));
+  QdBuffer *matrices;
+  QdKrigingTally tally;
+  gsize n_groups;
+
+  search_many (run);
+  launch_many (run, "qd_kriging_join_cells", run->n_cells, QD_PATCH_CELLS,
+               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->coordinates), QD_BUF (run->sets),
+                        QD_BUF (run->cell_systems), QD_BUF (run->tally), QD_BUF (patches)));
+  if (!qd_kriging_run_read_tally (run, &tally, error))
+    return FALSE;
+
+  n_groups = MIN (tally.n_systems, MAX (run->working_bytes / matrix_bytes, 1));
+  matrices = qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, n_groups * matrix_bytes);
+  launch_many (run, "qd_kriging_solve_patches", n_groups * QD_PATCH_CELLS, QD_PATCH_CELLS,
+               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
+                        QD_BUF (run->coordinates), QD_BUF (run->sets), QD_BUF (run->cell_systems),
+                        QD_BUF (patches), QD_U32 (tally.n_systems), QD_U32 (n_groups),
+                        QD_BUF (run->tally), QD_BUF (matrices), QD_BUF (run->results)));
+  run->n_systems += tally.n_systems;
+  return TRUE;
+}
+
+gboolean
+qd_kriging_run_locally (QdKrigingRun *run, GError **error)
+{
+  const QdProgram *program = qd_kriging_choose_program (&run->problem->plan);
+
+  return qd_device_prepare (qd_queue_get_device (run->queue), program, error)
+         && (program == &qd_kriging_program ? run_few : run_many) (run, error);
+}

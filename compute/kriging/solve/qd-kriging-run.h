@@ -1,0 +1,72 @@
+/* A predictor's run on a device, a batch of cells at a time. They are those of a grid, or samples
+ * to cross-validate. Half of the device's room is for the systems, and a quarter for a batch's sets
+ * and results. */
+
+#pragma once
+
+#include "qd-kriging-predictor.h"
+#include "qd-kriging-programs.h"
+
+#define QD_CELL_GROUP 128
+#define QD_FACTOR_GROUP 64
+
+typedef struct
+{
+  const QdKrigingPredictor *predictor;
+  const QdKrigingProblem *problem; /* the predictor's, with the grid if there is one */
+  QdQueue *queue;
+  const QdDeviceInfo *device;
+  gsize working_bytes; /* for the systems, or the correlations of global kriging */
+  guint max_blocks;    /* in a batch */
+
+  QdKrigingBatch batch;
+  guint n_cells; /* in the batch, rounded up to whole blocks */
+  gsize n_systems;
+  QdBuffer *list, *lines, *samples, *curve, *results;
+
+  /* From neighbours. */
+  QdBuffer *coordinates, *nodes, *points, *single_nodes, *single_points;
+  QdBuffer *tally, *sets, *cell_systems, *doubts;
+
+  /* From all the samples. @panels is NULL if the device cannot hold them all at once. */
+  QdBuffer *panels, *last_panel;
+} QdKrigingRun;
+
+#define QD_CELL_ARGS(run)                                                                          \
+  QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->list),                \
+      QD_BUF ((run)->lines)
+
+QdKrigingRun qd_kriging_run_start (const QdKrigingPredictor *predictor,
+                                   const QdKrigingProblem *problem,
+                                   QdQueue *queue);
+
+void qd_kriging_run_send_samples (QdKrigingRun *run);
+
+/* Fails with QD_ERROR_UNSUITED unless the device has room for @n_copies of the index. */
+gboolean qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **error);
+
+/* Kriges the batch from neighbours, in double precision, into the buffer of results. */
+gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);
+
+/* The program that does so. */
+const QdProgram *qd_kriging_choose_program (const QdKrigingPlan *plan);
+
+/* What follows is shared with single precision. */
+
+/* The neighbours that a set has room for. */
+guint qd_kriging_get_capacity (const QdKrigingProblem *problem);
+
+/* Makes room for the batch's sets, and for @cell_bytes more for each cell. Clears the tally. */
+void qd_kriging_run_begin_search (QdKrigingRun *run, gsize cell_bytes);
+gboolean qd_kriging_run_read_tally (const QdKrigingRun *run, QdKrigingTally *tally, GError **error);
+
+/* Factors the systems in @range, and predicts their cells. */
+typedef void
+QdKrigingRound (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data);
+
+/* After a search, solves its systems in as many rounds as they need to fit. */
+gboolean qd_kriging_run_rounds (QdKrigingRun *run,
+                                gsize system_bytes,
+                                QdKrigingRound *solve,
+                                gconstpointer data,
+                                GError **error);

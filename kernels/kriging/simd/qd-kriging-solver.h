@@ -1,0 +1,68 @@
+/* What the SIMD files that solve systems have in common. */
+
+#pragma once
+
+#include "kriging/qd-kriging-dsp-private.h"
+#include "kriging/qd-kriging-rules.h"
+
+#include <string.h>
+
+#define QD_MAX_TARGETS (QD_KRIGING_BLOCK_CELLS + QD_LANES)
+
+/* The targets are the places to predict, in the order of their sets, and then a vector of zeros.
+ * They are solved in that order, so a vector of them may run over the end of the sets in hand. */
+typedef struct
+{
+  const QdKrigingProblem *problem;
+  QdCovariance model;
+  QdReal *entries, *matrix; /* room for a vector of systems, and for a patch */
+
+  const QdKrigingSet *sets;
+  uint32_t n_sets;
+  uint16_t starts[QD_KRIGING_BLOCK_CELLS + 2]; /* where each set's targets begin */
+
+  double places[3][QD_MAX_TARGETS], coordinates[2][QD_MAX_TARGETS];
+  int64_t set_numbers[QD_MAX_TARGETS];
+  double predictions[QD_MAX_TARGETS], variances[QD_MAX_TARGETS];
+} QdSolver;
+
+typedef struct
+{
+  QdKrigingPlace places;
+  QdReal x, y;
+  QdMask set_numbers;
+} QdTargets;
+
+QD_FN QdTargets
+qd_solver_get_targets (const QdSolver *solver, uint32_t first)
+{
+  QdTargets targets;
+
+  memcpy (&targets.places.x, solver->places[0] + first, sizeof (QdReal));
+  memcpy (&targets.places.y, solver->places[1] + first, sizeof (QdReal));
+  memcpy (&targets.places.z, solver->places[2] + first, sizeof (QdReal));
+  memcpy (&targets.x, solver->coordinates[0] + first, sizeof (QdReal));
+  memcpy (&targets.y, solver->coordinates[1] + first, sizeof (QdReal));
+  memcpy (&targets.set_numbers, solver->set_numbers + first, sizeof (QdMask));
+  return targets;
+}
+
+/* @count is that of each target's neighbours. */
+QD_FN void
+qd_solver_put_estimates (QdSolver *solver, uint32_t first, QdEstimate estimate, QdReal count)
+{
+  const QdMask is_empty = count < (double) solver->problem->plan.nmin;
+  const QdReal prediction = qd_select (is_empty, qd_real (NAN), estimate.prediction),
+               variance = qd_select (is_empty, qd_real (NAN), estimate.variance);
+
+  memcpy (solver->predictions + first, &prediction, sizeof prediction);
+  memcpy (solver->variances + first, &variance, sizeof variance);
+}
+
+/* As qd_kriging_correlation (), from @n squared @lags and in their place. */
+void QD_AT_LEVEL (qd_kriging_correlate) (const QdCovariance *model, QdReal *lags, uint32_t n);
+
+/* Each predicts the targets of some sets from number @first on, and returns how many sets. The
+ * first takes none where a patch would not pay. */
+uint32_t QD_AT_LEVEL (qd_kriging_solve_patch) (QdSolver *solver, uint32_t first);
+uint32_t QD_AT_LEVEL (qd_kriging_solve_systems) (QdSolver *solver, uint32_t first);
