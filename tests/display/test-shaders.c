@@ -16,7 +16,7 @@
 #define COLORMAP_TOLERANCE 3
 #define PROFILE_TOLERANCE 2
 
-#define FRAME ((QdSize){ 61, 47 })
+#define FRAME ((QdSize){ 131, 47 })
 
 static EGLDisplay display;
 static QdShader *shader;
@@ -186,7 +186,7 @@ check_image (QdPixels *pixels, QdPixels *base, QdRenderOptions options, int tole
   qd_image_layer_clear (&layer);
 }
 
-#define PLANE ((QdSize){ 203, 149 })
+#define PLANE ((QdSize){ 283, 109 })
 
 static void
 test_image_types (void)

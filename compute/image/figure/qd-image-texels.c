@@ -5,6 +5,8 @@
 /* Far outside any stretch, and still finite when a shader multiplies it. */
 #define FLOAT_LIMIT 1e20
 
+#define MAX_RUN 256
+
 QdTexelReader
 qd_texel_reader (const QdPixels *pixels, const QdPixels *base, int band, QdStretch stretch)
 {
@@ -68,60 +70,168 @@ qd_texel_grid_find_row (const QdTexelGrid *grid, const QdPixels *pixels, int row
   return find_pixel (grid->area.y, grid->area.height, row, grid->size.height, pixels->height);
 }
 
-/* Returns the opacity. */
-static inline int
-read_pixel (const QdTexelReader *reader, gsize pixel, double values[3])
+/* Up to MAX_RUN texels of a row. */
+typedef struct
 {
-  const QdPixels *pixels = reader->pixels;
-  double alpha;
+  gsize first; /* the pixel at the start of the row */
+  const int *columns;
+  gsize count;
+} Run;
 
-  for (gsize i = 0; i < reader->shown.count; i++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
+#define LOAD_SAMPLES(type, T)                                                                      \
+  case type:                                                                                       \
+    for (gsize x = 0; x < run.count; x++)                                                          \
+      samples[x] = ((const T *) row)[run.columns[x] * step];                                       \
+    break;
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static void
+load_samples (const QdPixels *pixels, Run run, int channel, double *restrict samples)
+{
+  gconstpointer row = qd_pixels_locate (pixels, run.first, channel);
+  const gsize step = pixels->channels;
+
+  switch (pixels->type)
     {
-      const int channel = reader->shown.first + i;
-      const double value = reader->base != NULL
-                               ? qd_pixels_get_change (pixels, reader->base, pixel, channel)
-                               : qd_pixels_get_value (pixels, pixel, channel);
-
-      if (isnan (value))
-        return 0;
-      if (reader->base != NULL)
-        values[0] = MAX (values[0], value);
-      else
-        values[i] = value;
+      QD_FOR_EACH_DATA_TYPE (LOAD_SAMPLES)
     }
-  if (reader->base != NULL || !qd_pixels_has_alpha (pixels))
-    return 255;
-
-  alpha = qd_pixels_get_sample (pixels, pixel * pixels->channels + pixels->alpha)
-          * (255 / qd_data_type_get_full (pixels->type));
-  return alpha > 0 ? (int) MIN (alpha + 0.5, 255) : 0;
 }
 
-static inline void
-store (gpointer texels, QdDataType type, gsize index, double value)
+/* With NaN in the gaps. */
+static void
+load_values (const QdPixels *pixels, Run run, int channel, double *restrict values)
 {
-  if (type == QD_DATA_U8)
-    ((guint8 *) texels)[index] = value;
-  else if (type == QD_DATA_U16)
-    ((guint16 *) texels)[index] = value;
-  else
-    ((float *) texels)[index] = value > -FLOAT_LIMIT ? MIN (value, FLOAT_LIMIT) : -FLOAT_LIMIT;
+  const gboolean may_be_hidden = pixels->mask != NULL || qd_pixels_has_alpha (pixels);
+  const double no_data = pixels->metadata->no_data;
+
+  load_samples (pixels, run, channel, values);
+  if (pixels->has_gaps && (may_be_hidden || !isnan (no_data)))
+    for (gsize x = 0; x < run.count; x++)
+      if (may_be_hidden || values[x] == no_data)
+        values[x] = qd_pixels_get_value (pixels, run.first + run.columns[x], channel);
 }
 
 static void
-read_any_row (QdTexelReader reader, gsize first, const int *columns, int count, gpointer texels)
+load_changes (const QdTexelReader *reader, Run run, double *restrict changes)
 {
-  for (gsize x = 0; x < (gsize) count; x++)
-    {
-      double values[3] = { 0 };
-      const int alpha = read_pixel (&reader, first + columns[x], values);
+  double after[MAX_RUN], before[MAX_RUN];
 
-      for (int i = 0; i < reader.n_values; i++)
-        store (texels, reader.type, x * reader.channels + i,
-               (values[i] - reader.origin) * reader.scale);
-      if (reader.channels > 1)
-        store (texels, reader.type, x * reader.channels + reader.n_values, alpha);
+  memset (changes, 0, run.count * sizeof *changes);
+  for (gsize i = 0; i < reader->shown.count; i++)
+    {
+      load_values (reader->pixels, run, reader->shown.first + i, after);
+      load_values (reader->base, run, reader->shown.first + i, before);
+#pragma omp simd
+      for (gsize x = 0; x < run.count; x++)
+        {
+          const double change = fabs (after[x] - before[x]), greater = MAX (change, changes[x]);
+
+          changes[x] = isnan (change) ? change : greater;
+        }
     }
+}
+
+static void
+load_opacities (const QdTexelReader *reader, Run run, double *restrict opacities)
+{
+  const gboolean is_opaque = reader->base != NULL || !qd_pixels_has_alpha (reader->pixels);
+  const double gain = 255 / qd_data_type_get_full (reader->pixels->type);
+
+  if (is_opaque)
+    {
+#pragma omp simd
+      for (gsize x = 0; x < run.count; x++)
+        opacities[x] = 255;
+      return;
+    }
+
+  load_samples (reader->pixels, run, reader->pixels->alpha, opacities);
+  for (gsize x = 0; x < run.count; x++)
+    opacities[x] = opacities[x] > 0 ? (int) MIN (opacities[x] * gain + 0.5, 255) : 0;
+}
+
+/* Scales @values to finite numbers, and clears the opacity where there is none. */
+static void
+scale_values (const QdTexelReader *reader,
+              gsize count,
+              double *restrict values,
+              double *restrict opacities)
+{
+  const double origin = reader->origin, scale = reader->scale,
+               least = reader->type == QD_DATA_F32 ? -FLOAT_LIMIT : 0;
+
+#pragma omp simd
+  for (gsize x = 0; x < count; x++)
+    {
+      const double scaled = (values[x] - origin) * scale, above = MAX (scaled, least);
+
+      opacities[x] = isnan (values[x]) ? 0 : opacities[x];
+      values[x] = MIN (above, FLOAT_LIMIT);
+    }
+}
+
+typedef union
+{
+  guint8 u8[4 * MAX_RUN];
+  guint16 u16[4 * MAX_RUN];
+  float f32[4 * MAX_RUN];
+} RunTexels;
+
+static void
+store (const QdTexelReader *reader,
+       const double *values,
+       gsize count,
+       int channel,
+       RunTexels *texels)
+{
+  const gsize step = reader->channels;
+
+  if (reader->type == QD_DATA_U8)
+    for (gsize x = 0; x < count; x++)
+      texels->u8[x * step + channel] = values[x];
+  else if (reader->type == QD_DATA_U16)
+    for (gsize x = 0; x < count; x++)
+      texels->u16[x * step + channel] = values[x];
+  else
+    for (gsize x = 0; x < count; x++)
+      texels->f32[x * step + channel] = values[x];
+}
+
+/* @texels may be the driver's memory, which is slow unless it is written in order. */
+static void
+read_run (const QdTexelReader *reader, Run run, guint8 *texels)
+{
+  double values[MAX_RUN], opacities[MAX_RUN];
+  RunTexels made;
+
+  load_opacities (reader, run, opacities);
+  for (int i = 0; i < reader->n_values; i++)
+    {
+      if (reader->base != NULL)
+        load_changes (reader, run, values);
+      else
+        load_values (reader->pixels, run, reader->shown.first + i, values);
+      scale_values (reader, run.count, values, opacities);
+      store (reader, values, run.count, i, &made);
+    }
+  if (reader->channels > 1)
+    store (reader, opacities, run.count, reader->n_values, &made);
+  memcpy (texels, &made, run.count * qd_texel_reader_get_size (reader));
+}
+
+/* Whether the samples are texels as they stand. */
+static gboolean
+can_copy (const QdTexelReader *reader)
+{
+  const QdPixels *pixels = reader->pixels;
+
+  if (reader->type == QD_DATA_F32 || reader->base != NULL)
+    return FALSE;
+  return !reader->has_alpha
+         || (reader->type == QD_DATA_U8
+             && pixels->alpha == (int) reader->shown.first + reader->n_values
+             && pixels->mask == NULL && !qd_pixels_has_no_data (pixels));
 }
 
 /* Three colours are copied with whatever follows them, in one move. */
@@ -132,7 +242,7 @@ copy_row (const guint8 *row, gsize step, gsize size, const int *columns, int cou
     memcpy (texels + x * size, row + columns[x] * step, size);
 }
 
-/* Most images are 8- or 16-bit and opaque. Nothing follows the colours of the last row. */
+/* Nothing follows the colours of the last row. */
 void
 qd_texels_read_row (const QdTexelReader *reader,
                     int y,
@@ -145,9 +255,9 @@ qd_texels_read_row (const QdTexelReader *reader,
               step = pixels->channels * qd_data_types[pixels->type].size;
   const guint8 *row = qd_pixels_locate (pixels, first, reader->shown.first);
 
-  if (reader->type == QD_DATA_F32 || reader->has_alpha || reader->base != NULL
-      || y == pixels->height - 1)
-    read_any_row (*reader, first, columns, count, texels);
+  if (!can_copy (reader) || y == pixels->height - 1)
+    for (int x = 0; x < count; x += MAX_RUN)
+      read_run (reader, (Run){ first, columns + x, MIN (MAX_RUN, count - x) }, texels + x * size);
   else if (size == 1)
     copy_row (row, step, 1, columns, count, texels);
   else if (size == 2)
