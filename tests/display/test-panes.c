@@ -341,7 +341,7 @@ main (int argc, char **argv)
   has_opengl = g_strcmp0 (g_getenv ("GDK_DEBUG"), "gl-disable") != 0
                && g_strcmp0 (g_getenv ("GDK_DISABLE"), "gl") != 0;
   if (has_opengl)
-    g_setenv ("GSK_RENDERER", "gl", TRUE);
+    g_setenv ("GSK_RENDERER", "opengl", TRUE);
   else
     g_unsetenv ("GSK_RENDERER");
   g_setenv ("G_RESOURCE_OVERLAYS", overlay, TRUE);
