@@ -30,13 +30,20 @@ set (const char *name, const char *text)
   g_assert_true (qd_model_set_param (model, name, text, NULL));
 }
 
-/* Until the picture has caught up with the view, and has been drawn. */
+/* Until the picture has been drawn, and that has asked for no other. */
 static void
 settle (void)
 {
-  qd_wait_for_pane (window);
-  gtk_widget_queue_draw (GTK_WIDGET (canvas));
-  gtk_test_widget_wait_for_draw (GTK_WIDGET (canvas));
+  const QdScene *drawn;
+
+  do
+    {
+      drawn = qd_model_get_shown (qd_wait_for_pane (window));
+      gtk_widget_queue_draw (GTK_WIDGET (canvas));
+      gtk_test_widget_wait_for_draw (GTK_WIDGET (canvas));
+      qd_run_main_loop (20);
+    }
+  while (qd_model_is_busy (model) || qd_model_get_shown (model) != drawn);
   g_assert_cmpstr (qd_model_get_error (model), ==, NULL);
 }
 
@@ -47,6 +54,9 @@ show_pane (const char *name)
     {
       window = qd_open_window (name);
       gtk_window_set_default_size (GTK_WINDOW (window), 1024, 600);
+
+      /* The pointer would bring up a read-out. */
+      gtk_widget_set_can_target (GTK_WIDGET (window), FALSE);
     }
   qd_activate (window, "show-pane", name);
   model = qd_pane_get_model (qd_window_get_pane (window));

@@ -188,7 +188,7 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
   g_autofree char *before = NULL;
   g_autofree char *after = NULL;
 
-  set (fixture, "view", "relief");
+  g_object_set (fixture->model, "view", QD_KRIGING_VIEW_RELIEF, NULL);
   qd_wait_until (gtk_widget_get_realized (GTK_WIDGET (area)));
   if (g_strcmp0 (g_getenv ("GDK_DEBUG"), "gl-disable") == 0
       || g_strcmp0 (g_getenv ("GDK_DISABLE"), "gl") == 0)
@@ -200,6 +200,7 @@ test_the_relief_turns_or_says_why_not (Fixture *fixture, gconstpointer data)
       return;
     }
 
+  wait_for_result (fixture);
   g_assert_no_error (gtk_gl_area_get_error (area));
   before = qd_hash_picture (GTK_WIDGET (area));
   g_signal_emit_by_name (

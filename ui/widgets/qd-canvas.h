@@ -47,7 +47,7 @@ typedef struct
    * and lies under what draw makes, which then starts out clear. */
   void (*underlay) (GtkSnapshot *snapshot, const QdRect *area, const QdTheme *theme, gpointer data);
 
-  /* The same over what draw makes. */
+  /* The same over what draw makes, which keeps its background. */
   void (*overlay) (GtkSnapshot *snapshot, gpointer data);
 
   /* What draw makes depends on the map's frame, and not on what the camera shows in it. */

@@ -12,6 +12,7 @@
 typedef struct
 {
   GLuint texture;
+  GLenum kind; /* 0 until it is loaded */
   guint64 stamp;
   QdTextureFormat format;
 } Slot;
@@ -155,10 +156,19 @@ qd_shader_bind (QdShader *shader, const char *name, guint slot, guint64 stamp)
 
   /* Shaders take turns in one context, so the binding may be another's. */
   glActiveTexture (GL_TEXTURE0 + slot);
-  if (held != 0)
-    glBindTexture (shader->bound->format.channels == 3 ? GL_TEXTURE_3D : GL_TEXTURE_2D,
-                   shader->bound->texture);
+  if (shader->bound->kind != 0)
+    glBindTexture (shader->bound->kind, shader->bound->texture);
+  else
+    glBindTexture (GL_TEXTURE_2D, 0);
   return stamp != held && stamp != 0;
+}
+
+static void
+prepare_slot (Slot *slot, GLenum kind, GLint filter)
+{
+  slot->kind = kind;
+  glBindTexture (kind, slot->texture);
+  set_filter (kind, filter);
 }
 
 void
@@ -171,8 +181,7 @@ qd_shader_load (QdShader *shader, QdTextureFormat format, gconstpointer texels)
                       words[] = { GL_UNSIGNED_BYTE, GL_UNSIGNED_SHORT, GL_UNSIGNED_INT };
   const int layout = format.channels / 2, word = format.word_size / 2;
 
-  glBindTexture (GL_TEXTURE_2D, shader->bound->texture);
-  set_filter (GL_TEXTURE_2D, GL_NEAREST);
+  prepare_slot (shader->bound, GL_TEXTURE_2D, GL_NEAREST);
   if (memcmp (&format, &shader->bound->format, sizeof format) == 0)
     glTexSubImage2D (GL_TEXTURE_2D, 0, 0, 0, format.size.width, format.size.height, layouts[layout],
                      words[word], texels);
@@ -215,10 +224,8 @@ qd_shader_load_with (QdShader *shader,
 void
 qd_shader_load_cube (QdShader *shader, int side, const float *colors)
 {
-  glBindTexture (GL_TEXTURE_3D, shader->bound->texture);
-  set_filter (GL_TEXTURE_3D, GL_LINEAR);
+  prepare_slot (shader->bound, GL_TEXTURE_3D, GL_LINEAR);
   glTexImage3D (GL_TEXTURE_3D, 0, GL_RGB16F, side, side, side, 0, GL_RGB, GL_FLOAT, colors);
-  shader->bound->format = (QdTextureFormat){ { side, side }, 3 };
 }
 
 GLint

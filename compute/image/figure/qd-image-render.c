@@ -153,14 +153,17 @@ static void
 average_taps (const guint32 *upper, const guint32 *lower, int taps, gsize width, guint32 *target)
 {
   if (taps == 1)
+    {
 #pragma omp simd
-    for (gsize x = 0; x < width; x++)
-      target[x] = average (upper[x], lower[x]);
-  else
+      for (gsize x = 0; x < width; x++)
+        target[x] = average (upper[x], lower[x]);
+      return;
+    }
+
 #pragma omp simd
-    for (gsize x = 0; x < width; x++)
-      target[x] = average (average (upper[2 * x], upper[2 * x + 1]),
-                           average (lower[2 * x], lower[2 * x + 1]));
+  for (gsize x = 0; x < width; x++)
+    target[x] = average (average (upper[2 * x], upper[2 * x + 1]),
+                         average (lower[2 * x], lower[2 * x + 1]));
 }
 
 typedef struct
