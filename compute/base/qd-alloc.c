@@ -26,14 +26,21 @@ qd_try_alloc (gsize count, gsize size, GError **error)
   return check_allocation (g_try_malloc0_n (MAX (count, 1), size), count, size, error);
 }
 
+void
+qd_ask_for_huge_pages (gpointer memory, gsize bytes)
+{
+  const gsize to_page = -(guintptr) memory % sysconf (_SC_PAGESIZE);
+
+  if (memory != NULL && bytes >= HUGE_PAGE_BYTES)
+    madvise ((char *) memory + to_page, bytes - to_page, MADV_HUGEPAGE);
+}
+
 gpointer
 qd_try_alloc_unfilled (gsize count, gsize size, GError **error)
 {
-  char *memory = check_allocation (g_try_malloc_n (MAX (count, 1), size), count, size, error);
-  const gsize to_page = -(guintptr) memory % sysconf (_SC_PAGESIZE);
+  gpointer memory = check_allocation (g_try_malloc_n (MAX (count, 1), size), count, size, error);
 
-  if (memory != NULL && count * size >= HUGE_PAGE_BYTES)
-    madvise (memory + to_page, count * size - to_page, MADV_HUGEPAGE);
+  qd_ask_for_huge_pages (memory, count * size);
   return memory;
 }
 

@@ -4,6 +4,8 @@
 
 #include "qd-base.h"
 
-/* As qd_try_alloc (), but the contents are undefined. It asks for huge pages, which are several
- * times faster to touch for the first time and to free. */
+/* Huge pages are several times faster to touch for the first time and to free. */
+void qd_ask_for_huge_pages (gpointer memory, gsize bytes);
+
+/* As qd_try_alloc (), but the contents are undefined, and it asks for huge pages. */
 gpointer qd_try_alloc_unfilled (gsize count, gsize size, GError **error);

@@ -118,6 +118,34 @@ qd_paint_in_bands (cairo_t *cr, QdBandFunc draw, gconstpointer data)
 
 typedef struct
 {
+  cairo_path_t *path;
+  cairo_fill_rule_t rule;
+  cairo_pattern_t *source;
+} Shape;
+
+static void
+draw_shape (cairo_t *band, double top, double bottom, gconstpointer data)
+{
+  const Shape *shape = data;
+
+  cairo_append_path (band, shape->path);
+  cairo_set_fill_rule (band, shape->rule);
+  cairo_set_source (band, shape->source);
+  cairo_fill (band);
+}
+
+void
+qd_paint_fill_large_path (cairo_t *cr)
+{
+  const Shape shape = { cairo_copy_path (cr), cairo_get_fill_rule (cr), cairo_get_source (cr) };
+
+  cairo_new_path (cr);
+  qd_paint_in_bands (cr, draw_shape, &shape);
+  cairo_path_destroy (shape.path);
+}
+
+typedef struct
+{
   cairo_surface_t *surface;
   const QdRect *rect;
   cairo_filter_t filter;

@@ -18,6 +18,9 @@ gboolean qd_paint_has_bands (cairo_t *cr);
 /* Otherwise, as on a widget or in a PDF, all of @cr is one band. */
 void qd_paint_in_bands (cairo_t *cr, QdBandFunc draw, gconstpointer data);
 
+/* cairo_fill () on the threads of @cr. */
+void qd_paint_fill_large_path (cairo_t *cr);
+
 /* qd_paint_image () on the threads of @cr. */
 void qd_paint_large_image (cairo_t *cr,
                            cairo_surface_t *image,

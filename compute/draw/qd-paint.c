@@ -1,5 +1,6 @@
 #include "qd-paint.h"
 
+#include "qd-alloc.h"
 #include "qd-extent.h"
 #include "qd-memory-cap.h"
 
@@ -350,5 +351,7 @@ qd_surface_new (int width, int height, GError **error)
   if (cairo_surface_status (surface) != CAIRO_STATUS_SUCCESS)
     return qd_fail_null (error, QD_ERROR_MEMORY,
                          _ ("A picture of %d × %d pixels is too large to draw."), width, height);
+  qd_ask_for_huge_pages (cairo_image_surface_get_data (surface),
+                         (gsize) cairo_image_surface_get_stride (surface) * height);
   return g_steal_pointer (&surface);
 }

@@ -1,6 +1,7 @@
 #include "qd-flow-figure.h"
 
 #include "qd-axes.h"
+#include "qd-paint-bands.h"
 
 #define GRATICULE ((QdColor){ 0.62, 0.66, 0.72, 0.22 })
 #define GRATICULE_SPACING 110
@@ -21,7 +22,7 @@ fill_outside (cairo_t *cr, const QdRect *rect, QdColor color)
   cairo_rectangle (cr, rect->x, rect->y, rect->width, rect->height);
   cairo_set_fill_rule (cr, CAIRO_FILL_RULE_EVEN_ODD);
   qd_paint_set_color (cr, color);
-  cairo_fill (cr);
+  qd_paint_fill_large_path (cr);
 }
 
 /* What lies off the grid gets a colour of its own, so that it is not taken for land. */
@@ -113,7 +114,7 @@ draw_limb (cairo_t *cr, const QdFlowViewport *viewport, const QdTheme *theme)
   cairo_set_source (cr, shade);
   qd_flow_viewport_trace_disc (viewport, cr, outer - radius);
   qd_flow_viewport_trace_disc (viewport, cr, inner - radius);
-  cairo_fill (cr);
+  qd_paint_fill_large_path (cr);
   cairo_pattern_destroy (shade);
 }
 

@@ -1,5 +1,6 @@
 #include "qd-netcdf-variable.h"
 
+#include "qd-alloc.h"
 #include <errno.h>
 
 #include "qd-text.h"
@@ -374,9 +375,9 @@ qd_variable_read (const QdVariable *variable,
     if (!g_size_checked_mul (&n, n, count[i]))
       n = G_MAXSIZE;
 
-  values = qd_try_alloc (MAX (n, 1), sizeof *values, error);
+  values = qd_try_alloc_unfilled (n, sizeof *values, error);
   if (values == NULL
-      || (narrow_size > 0 && (narrow = qd_try_alloc (MAX (n, 1), narrow_size, error)) == NULL)
+      || (narrow_size > 0 && (narrow = qd_try_alloc_unfilled (n, narrow_size, error)) == NULL)
       || (n > 0 && !read_stored (variable, start, count, narrow, values, error)))
     return NULL;
 
