@@ -120,6 +120,22 @@ qd_call_names_workload (QdCall *call, const char *name)
          || g_strv_contains ((const char *const *) call->arguments, name);
 }
 
+gpointer
+qd_call_load (QdCall *call, GError **error)
+{
+  const QdWorkload *workload = call->command->workload;
+
+  if (!qd_call_check_output (call, error))
+    return NULL;
+
+  /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
+  if (call->common->repeat > 0 && call->common->target.backend == QD_BACKEND_AUTO)
+    g_ptr_array_unref (qd_devices_list_gpus ());
+
+  return qd_workload_load (workload, (const char *const *) call->arguments, call->params, call->job,
+                           error);
+}
+
 /* A filtered image is a PNG too, but has no lettering. */
 static gboolean
 writes_figure (const QdCall *call)
@@ -130,29 +146,15 @@ writes_figure (const QdCall *call)
 }
 
 gpointer
-qd_call_load (QdCall *call, GError **error)
-{
-  const QdWorkload *workload = call->command->workload;
-
-  if (!qd_call_check_output (call, error))
-    return NULL;
-
-  if (writes_figure (call) && qd_job_get_threads (call->job) > 1)
-    call->fonts = qd_fonts_start_loading ();
-
-  /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
-  if (call->common->repeat > 0 && call->common->target.backend == QD_BACKEND_AUTO)
-    g_ptr_array_unref (qd_devices_list_gpus ());
-
-  return qd_workload_load (workload, (const char *const *) call->arguments, call->params, call->job,
-                           error);
-}
-
-gpointer
 qd_call_run_source (QdCall *call, gpointer source, GError **error)
 {
   const QdRepeat repeat = { .warm_up = call->common->repeat > 0,
                             .runs = MAX (call->common->repeat, 1) };
+
+  /* Not sooner: reading has many short parallel steps, which would all wait for the thread that
+   * shares its core with this one. */
+  if (call->fonts == NULL && writes_figure (call) && qd_job_get_threads (call->job) > 1)
+    call->fonts = qd_fonts_start_loading ();
 
   return qd_workload_run (call->command->workload, source, call->params, call->job, &repeat,
                           &call->timing, error);

@@ -1,5 +1,5 @@
 /* Listing the fonts and loading the first takes tens of milliseconds, or seconds if fontconfig has
- * no cache. A command has that done on another thread while it reads and computes. */
+ * no cache. A command has that done on another thread while it computes. */
 
 #pragma once
 
