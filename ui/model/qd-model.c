@@ -4,12 +4,6 @@
 #include "qd-pipeline.h"
 #include "qd-text.h"
 
-/* A picture that is not painted within this time is out of sight. */
-#define PAINTED_AFTER_MS 40
-
-/* With so few cores, computing the whole picture would hold up the painting of its draft. */
-#define FEW_CORES 4
-
 #define SLOW_AFTER_MS 200
 #define PROGRESS_INTERVAL_MS 50
 
@@ -48,12 +42,10 @@ typedef struct
   GStrv opening_paths;
   gboolean is_stale; /* no job has been started for the latest request */
   gboolean may_draft;
-  double asked_ms, animation_patience_ms;
+  double asked_ms;
   guint start_id;
 
   QdPipeline pipeline;
-  guint painting_id;   /* while the picture is on its way to the screen */
-  gboolean owes_whole; /* it is a draft, and the whole has not been asked for yet */
   double waiting_since_ms;
   guint progress_id; /* while busy */
   gboolean is_slow;
@@ -158,7 +150,7 @@ return_to_scene (QdModel *self, gboolean with_target)
   g_autoptr (QdScene) scene = priv->scene != NULL ? qd_model_copy_scene (self) : NULL;
 
   end_opening (priv);
-  priv->is_stale = priv->must_reload = priv->may_draft = priv->owes_whole = FALSE;
+  priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
   qd_pipeline_return_to (&priv->pipeline, priv->scene);
   if (scene != NULL && with_target)
     {
@@ -175,13 +167,8 @@ show_scene (GObject *self)
 {
   QdModelPrivate *priv = get_private (QD_MODEL (self));
 
-  priv->owes_whole = !priv->is_stale && priv->pipeline.shown != priv->scene
-                     && qd_scene_is_draft (priv->pipeline.shown);
-  if (!priv->owes_whole)
+  if (priv->is_stale || !priv->pipeline.owes_whole)
     priv->waiting_since_ms = qd_now_ms ();
-  if (priv->painting_id == 0)
-    priv->painting_id =
-        g_timeout_add_once (PAINTED_AFTER_MS, (GSourceOnceFunc) qd_model_note_painted, self);
   g_object_notify (self, "shown");
 }
 
@@ -243,13 +230,8 @@ qd_model_flush (QdModel *self)
   else
     qd_scene_inherit (scene, priv->pipeline.shown, priv->must_reload);
   scene->asked_ms = priv->asked_ms;
-  if (priv->pipeline.accepts_drafts)
-    scene->patience_ms = priv->animation_patience_ms;
-  else if (priv->may_draft)
-    scene->patience_ms = QD_PATIENCE_MS;
-
+  qd_pipeline_start (&priv->pipeline, scene, priv->may_draft);
   priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
-  qd_pipeline_start (&priv->pipeline, scene);
 }
 
 static gboolean
@@ -273,14 +255,7 @@ go_on (GObject *object)
   QdModel *self = QD_MODEL (object);
   QdModelPrivate *priv = get_private (self);
 
-  if (priv->owes_whole && (priv->painting_id == 0 || g_get_num_processors () > FEW_CORES))
-    {
-      priv->owes_whole = FALSE;
-      priv->is_stale = TRUE;
-    }
-  if (priv->painting_id == 0)
-    qd_pipeline_analyse (&priv->pipeline);
-
+  priv->is_stale |= qd_pipeline_wants_whole (&priv->pipeline);
   if (priv->is_stale)
     queue_start (self);
   else if (priv->scene != NULL && !qd_scene_is_draft (priv->scene) && !qd_model_is_busy (self)
@@ -292,12 +267,7 @@ go_on (GObject *object)
 void
 qd_model_note_painted (QdModel *self)
 {
-  if (get_private (self)->painting_id == 0)
-    return;
-
-  g_clear_handle_id (&get_private (self)->painting_id, g_source_remove);
-  notify (self, "painted");
-  go_on (G_OBJECT (self));
+  qd_pipeline_note_painted (&get_private (self)->pipeline);
 }
 
 static void
@@ -314,7 +284,6 @@ request_scene (QdModel *self, gboolean interrupts)
       qd_pipeline_interrupt (&priv->pipeline);
     }
   priv->is_stale = TRUE;
-  priv->owes_whole = FALSE;
   priv->asked_ms = qd_now_ms ();
   qd_speedup_stop (&priv->speedup);
   queue_start (self);
@@ -326,8 +295,7 @@ qd_model_set_animating (QdModel *self, double patience_ms)
 {
   QdModelPrivate *priv = get_private (self);
 
-  priv->animation_patience_ms = patience_ms;
-  priv->pipeline.accepts_drafts = patience_ms > 0;
+  priv->pipeline.animation_patience_ms = patience_ms;
   if (patience_ms == 0 && priv->scene != NULL && qd_scene_is_draft (priv->scene))
     request_scene (self, FALSE);
 }
@@ -403,7 +371,8 @@ qd_model_take_params (QdModel *self, gpointer params)
       {
         priv->must_reload |= (spec->flags & QD_PARAM_RELOADS) != 0;
         /* The old picture follows the camera, and is better than a draft until it moves on. */
-        priv->may_draft |= !qd_model_follows_camera (self, spec) || priv->pipeline.running != NULL;
+        priv->may_draft |= !qd_model_follows_camera (self, spec) || priv->pipeline.running != NULL
+                           || priv->pipeline.owes_whole;
         request_scene (self, FALSE);
       }
   store_params (self, params);
@@ -547,7 +516,7 @@ qd_model_is_busy (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return priv->is_stale || priv->owes_whole || qd_pipeline_is_busy (&priv->pipeline);
+  return priv->is_stale || qd_pipeline_is_busy (&priv->pipeline);
 }
 
 gboolean
@@ -570,8 +539,7 @@ qd_model_is_settled (QdModel *self)
 {
   const QdModelPrivate *priv = get_private (self);
 
-  return !qd_model_is_busy (self) && priv->pipeline.n_pictures == 0
-         && priv->pipeline.analysis_job == NULL && priv->speedup.model == NULL;
+  return !priv->is_stale && qd_pipeline_is_at_rest (&priv->pipeline) && priv->speedup.model == NULL;
 }
 
 static char *
@@ -634,8 +602,7 @@ qd_model_dispose (GObject *object)
   qd_pipeline_return_to (&priv->pipeline, NULL);
   qd_speedup_stop (&priv->speedup);
   end_opening (priv);
-  priv->is_stale = priv->owes_whole = FALSE;
-  g_clear_handle_id (&priv->painting_id, g_source_remove);
+  priv->is_stale = FALSE;
   g_clear_handle_id (&priv->start_id, g_source_remove);
   g_clear_handle_id (&priv->progress_id, g_source_remove);
   g_clear_pointer (&priv->scene, qd_scene_unref);

@@ -5,6 +5,12 @@
 /* Jobs this quick are left to finish, so that the picture follows a moving slider. */
 #define QUICK_JOB_MS 250
 
+/* A picture that is not painted within this time is out of sight. */
+#define PAINTED_AFTER_MS 40
+
+/* With so few cores, computing the whole picture would hold up the painting of its draft. */
+#define FEW_CORES 4
+
 typedef struct
 {
   QdScene *scene, *last;
@@ -31,6 +37,11 @@ replace_shown (QdPipeline *self, QdScene *scene)
   QdScene *old = self->shown;
 
   self->shown = scene != NULL ? qd_scene_ref (scene) : NULL;
+  self->owes_whole = FALSE;
+  g_clear_handle_id (&self->painting_id, g_source_remove);
+  if (scene != NULL)
+    self->painting_id =
+        g_timeout_add_once (PAINTED_AFTER_MS, (GSourceOnceFunc) qd_pipeline_note_painted, self);
   return old;
 }
 
@@ -53,6 +64,8 @@ analyse (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   qd_task_return (task, NULL, error);
 }
 
+static void start_analysis (QdPipeline *self);
+
 /* A failure matters only for the latest picture. */
 static void
 on_analysed (GObject *source, GAsyncResult *result, gpointer data)
@@ -69,11 +82,14 @@ on_analysed (GObject *source, GAsyncResult *result, gpointer data)
     self->callbacks->accept (model, scene, FALSE);
   else if (is_wanted (job) && scene == self->shown && self->running == NULL)
     self->callbacks->reject (model, scene, error);
+  if (self->painting_id == 0)
+    start_analysis (self);
   self->callbacks->go_on (model);
 }
 
-void
-qd_pipeline_analyse (QdPipeline *self)
+/* One at a time, so the pictures that come meanwhile are passed over, all but the last. */
+static void
+start_analysis (QdPipeline *self)
 {
   g_autoptr (GTask) task = NULL;
   Analysis analysis;
@@ -87,6 +103,24 @@ qd_pipeline_analyse (QdPipeline *self)
   task = g_task_new (NULL, qd_job_get_cancellable (analysis.job), on_analysed, self);
   g_task_set_task_data (task, g_memdup2 (&analysis, sizeof analysis), analysis_free);
   qd_task_run (task, analyse);
+}
+
+void
+qd_pipeline_note_painted (QdPipeline *self)
+{
+  if (self->painting_id == 0)
+    return;
+
+  g_clear_handle_id (&self->painting_id, g_source_remove);
+  g_object_notify (self->model, "painted");
+  start_analysis (self);
+  self->callbacks->go_on (self->model);
+}
+
+gboolean
+qd_pipeline_wants_whole (const QdPipeline *self)
+{
+  return self->owes_whole && (self->painting_id == 0 || g_get_num_processors () > FEW_CORES);
 }
 
 static void
@@ -108,7 +142,7 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
   g_autoptr (QdScene) old = NULL;
   g_autoptr (GError) error = NULL;
   const gboolean is_complete =
-      qd_scene_is_draft (scene) ? self->accepts_drafts : !scene->lacks_analysis;
+      qd_scene_is_draft (scene) ? self->animation_patience_ms > 0 : !scene->lacks_analysis;
 
   g_clear_pointer (&scene->last, qd_scene_unref);
   self->n_pictures--;
@@ -128,16 +162,23 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
   else
     {
       old = replace_shown (self, scene);
+      self->owes_whole = qd_scene_is_draft (scene);
       self->callbacks->show (model);
     }
   self->callbacks->go_on (model);
 }
 
 void
-qd_pipeline_start (QdPipeline *self, QdScene *scene)
+qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft)
 {
   g_autoptr (GTask) task = NULL;
 
+  if (self->animation_patience_ms > 0)
+    scene->patience_ms = self->animation_patience_ms;
+  else if (may_draft)
+    scene->patience_ms = QD_PATIENCE_MS;
+
+  self->owes_whole = FALSE;
   self->running = qd_scene_ref (scene);
   self->n_pictures++;
   self->start_ms = qd_now_ms ();
@@ -188,8 +229,14 @@ qd_pipeline_return_to (QdPipeline *self, QdScene *scene)
 gboolean
 qd_pipeline_is_busy (const QdPipeline *self)
 {
-  return self->running != NULL || is_wanted (self->analysis_job)
+  return self->running != NULL || self->owes_whole || is_wanted (self->analysis_job)
          || (self->shown != NULL && self->shown->lacks_analysis);
+}
+
+gboolean
+qd_pipeline_is_at_rest (const QdPipeline *self)
+{
+  return !qd_pipeline_is_busy (self) && self->n_pictures == 0 && self->analysis_job == NULL;
 }
 
 void
