@@ -9,6 +9,7 @@
 #include "qd-flow-picture.h"
 #include "qd-image-model.h"
 #include "qd-kriging-model.h"
+#include "qd-tasks.h"
 
 typedef struct
 {
@@ -335,6 +336,43 @@ test_a_new_scale_recolours_the_flow (Fixture *fixture, gconstpointer data)
   g_assert_cmpuint (n_wrong, ==, 0);
 }
 
+static gboolean
+set_up_slowly (gconstpointer params, QdJob *job, GError **error)
+{
+  if (qd_job_get_backend (job) == QD_BACKEND_AUTO)
+    g_atomic_int_inc (&n_runs);
+  while (qd_job_get_backend (job) == QD_BACKEND_AUTO && g_atomic_int_get (&is_holding))
+    g_usleep (1000);
+  return qd_job_set_up (job, qd_image_workload.program, error);
+}
+
+/* It runs before any window has started the drivers. */
+static void
+test_no_picture_waits_for_kernels (void)
+{
+  g_autoptr (QdModel) model = g_object_new (QD_TYPE_IMAGE_MODEL, NULL);
+  g_autoptr (GArray) targets = g_array_new (FALSE, FALSE, sizeof (QdTargetStatus));
+  Fixture fixture = { .model = model };
+
+  qd_model_open (model, NULL);
+  qd_wait_until (!qd_model_is_busy (model));
+  g_assert_false (qd_devices_are_started ());
+
+  QD_MODEL_GET_CLASS (model)->workload.set_up = set_up_slowly;
+  g_atomic_int_set (&is_holding, TRUE);
+  g_ptr_array_unref (qd_devices_list_gpus ());
+  qd_model_set_targets (model, targets);
+  qd_wait_until (g_atomic_int_get (&n_runs) == 1);
+  set (&fixture, "op", "median:5");
+
+  g_atomic_int_set (&is_holding, FALSE);
+  qd_tasks_drain ();
+  set (&fixture, "op", "median:3");
+  g_assert_cmpint (take_run_count (), >, 1);
+  QD_MODEL_GET_CLASS (model)->workload.set_up = NULL;
+  g_object_run_dispose (G_OBJECT (model));
+}
+
 static void
 test_a_draft_is_sized_from_measured_times (void)
 {
@@ -396,6 +434,7 @@ main (int argc, char **argv)
   add (&image, "draft", test_an_image_draft_is_of_the_true_result);
   add (&image, "reuse", test_the_last_filter_reuses_the_rest);
   add (&flow, "recolour", test_a_new_scale_recolours_the_flow);
+  g_test_add_func ("/stages/kernels", test_no_picture_waits_for_kernels);
   g_test_add_func ("/stages/pace", test_a_draft_is_sized_from_measured_times);
   return g_test_run ();
 }

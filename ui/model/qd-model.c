@@ -414,6 +414,7 @@ qd_model_set_targets (QdModel *self, GArray *targets)
     return;
 
   get_private (self)->targets = g_array_ref (targets);
+  qd_pipeline_prepare_gpus (&get_private (self)->pipeline);
   notify (self, "targets");
 }
 

@@ -11,11 +11,12 @@
 /* With so few cores, computing the whole picture would hold up the painting of its draft. */
 #define FEW_CORES 4
 
+/* What runs beside the pictures. */
 typedef struct
 {
-  QdScene *scene, *last;
+  QdScene *scene, *last; /* the last may be NULL */
   QdJob *job;
-} Analysis;
+} SideWork;
 
 static gboolean
 is_wanted (QdJob *job)
@@ -46,21 +47,32 @@ replace_shown (QdPipeline *self, QdScene *scene)
 }
 
 static void
-analysis_free (gpointer data)
+side_work_free (gpointer data)
 {
-  g_autofree Analysis *analysis = data;
+  g_autofree SideWork *work = data;
 
-  qd_scene_unref (analysis->scene);
-  qd_scene_unref (analysis->last);
+  qd_scene_unref (work->scene);
+  g_clear_pointer (&work->last, qd_scene_unref);
+}
+
+/* Takes the scenes of @work. @done must drop a reference to the model. */
+static void
+run_aside (QdPipeline *self, const SideWork *work, GTaskThreadFunc run, GAsyncReadyCallback done)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, qd_job_get_cancellable (work->job), done, self);
+
+  g_object_ref (self->model);
+  g_task_set_task_data (task, g_memdup2 (work, sizeof *work), side_work_free);
+  qd_task_run (task, run);
 }
 
 static void
 analyse (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
-  const Analysis *analysis = data;
+  const SideWork *work = data;
   GError *error = NULL;
 
-  qd_scene_analyse (analysis->scene, analysis->last, analysis->job, &error);
+  qd_scene_analyse (work->scene, work->last, work->job, &error);
   qd_task_return (task, NULL, error);
 }
 
@@ -73,7 +85,7 @@ on_analysed (GObject *source, GAsyncResult *result, gpointer data)
   QdPipeline *self = data;
   g_autoptr (GObject) model = self->model;
   g_autoptr (QdJob) job = g_steal_pointer (&self->analysis_job);
-  QdScene *scene = ((Analysis *) g_task_get_task_data (G_TASK (result)))->scene;
+  QdScene *scene = ((SideWork *) g_task_get_task_data (G_TASK (result)))->scene;
   g_autoptr (GError) error = NULL;
 
   g_task_propagate_pointer (G_TASK (result), &error);
@@ -91,18 +103,15 @@ on_analysed (GObject *source, GAsyncResult *result, gpointer data)
 static void
 start_analysis (QdPipeline *self)
 {
-  g_autoptr (GTask) task = NULL;
-  Analysis analysis;
+  QdScene *last;
 
   if (self->analysis_job != NULL || self->shown == NULL || !self->shown->lacks_analysis)
     return;
 
   self->analysis_job = qd_scene_new_side_job (self->shown, NULL);
-  analysis = (Analysis){ qd_scene_ref (self->shown), .job = self->analysis_job };
-  g_object_get (g_object_ref (self->model), "scene", &analysis.last, NULL);
-  task = g_task_new (NULL, qd_job_get_cancellable (analysis.job), on_analysed, self);
-  g_task_set_task_data (task, g_memdup2 (&analysis, sizeof analysis), analysis_free);
-  qd_task_run (task, analyse);
+  g_object_get (self->model, "scene", &last, NULL);
+  run_aside (self, &(SideWork){ qd_scene_ref (self->shown), last, self->analysis_job }, analyse,
+             on_analysed);
 }
 
 void
@@ -168,9 +177,44 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
   self->callbacks->go_on (model);
 }
 
+/* A failure is left for a picture's job to report. */
+static void
+set_up_gpus (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+  const SideWork *work = data;
+
+  qd_workload_set_up (work->scene->workload, work->scene->params, work->job, NULL);
+  qd_task_return (task, NULL, NULL);
+}
+
+static void
+on_gpus_set_up (GObject *source, GAsyncResult *result, gpointer data)
+{
+  QdPipeline *self = data;
+
+  self->lacks_gpus = FALSE;
+  g_clear_pointer (&self->gpu_job, qd_job_unref);
+  g_object_unref (self->model);
+}
+
+void
+qd_pipeline_prepare_gpus (QdPipeline *self)
+{
+  QdScene *scene = self->running != NULL ? self->running : self->shown;
+
+  if (!self->lacks_gpus || self->gpu_job != NULL || !qd_devices_are_started () || scene == NULL
+      || scene->target.backend != QD_BACKEND_AUTO)
+    return;
+
+  self->gpu_job = qd_task_job_new (&scene->target);
+  run_aside (self, &(SideWork){ qd_scene_ref (scene), NULL, self->gpu_job }, set_up_gpus,
+             on_gpus_set_up);
+}
+
 void
 qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft)
 {
+  QdTarget target = scene->target;
   g_autoptr (GTask) task = NULL;
 
   if (self->animation_patience_ms > 0)
@@ -182,7 +226,12 @@ qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft)
   self->running = qd_scene_ref (scene);
   self->n_pictures++;
   self->start_ms = qd_now_ms ();
-  scene->job = qd_task_job_new (&scene->target);
+
+  self->lacks_gpus |= !qd_devices_are_started ();
+  qd_pipeline_prepare_gpus (self);
+  if (self->gpu_job != NULL && target.backend == QD_BACKEND_AUTO)
+    target.backend = QD_BACKEND_OPENMP;
+  scene->job = qd_task_job_new (&target);
   g_object_ref (self->model);
   task = g_task_new (NULL, qd_job_get_cancellable (scene->job), on_computed, self);
   g_task_set_task_data (task, scene, NULL);

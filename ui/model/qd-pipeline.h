@@ -37,10 +37,18 @@ typedef struct
   guint n_pictures; /* on the thread or waiting for it, stopped ones too */
   GThreadPool *thread;
   QdJob *analysis_job;
+
+  gboolean
+      lacks_gpus; /* its first picture came before their drivers, and no kernels are built yet */
+  QdJob *gpu_job; /* that builds them */
 } QdPipeline;
 
 /* No picture may be running. One that was stopped hands the thread straight on. */
 void qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft);
+
+/* Once the drivers run, builds the kernels that `auto` will want. That can take seconds, so the
+ * pictures stay on the CPU meanwhile. */
+void qd_pipeline_prepare_gpus (QdPipeline *self);
 
 void qd_pipeline_note_painted (QdPipeline *self);
 
