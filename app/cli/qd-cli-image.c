@@ -86,7 +86,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
       qd_psnr_add (&totals->after, input->clean, result->filtered);
     }
   return qd_clipping_add (&totals->clipping, &result->chain, input->noisy, input->stack->n_planes,
-                          error)
+                          qd_job_get_threads (job), error)
              ? g_steal_pointer (&result)
              : NULL;
 }
@@ -201,7 +201,8 @@ run_pipeline (QdCall *call, QdImageReader *reader, const QdFilterChain *chain, G
       g_propagate_error (error, g_steal_pointer (&problem));
       return FALSE;
     }
-  if (!qd_clipping_add (&totals.clipping, chain, input->clean, 1, error))
+  if (!qd_clipping_add (&totals.clipping, chain, input->clean, 1, qd_job_get_threads (call->job),
+                        error))
     return FALSE;
 
   /* The report asks only for the result's shape, which is the input's. */

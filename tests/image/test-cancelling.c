@@ -77,8 +77,8 @@ test_reading (Fixture *fixture, gconstpointer name)
       qd_image_reader_open (fixture->path, options, fixture->job, NULL);
   g_autoptr (GError) error = NULL;
 
-  g_assert_true (
-      qd_row_decoder_reach (qd_image_reader_get_decoder (reader), SIDE / 4, fixture->job, NULL));
+  g_assert_true (qd_row_decoder_reach (qd_image_reader_get_decoder (reader), SIDE / 4, SIDE / 8,
+                                       fixture->job, NULL));
   g_cancellable_cancel (fixture->cancellable);
   g_assert_null (qd_image_reader_read (reader, 0, fixture->job, &error));
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);

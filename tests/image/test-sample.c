@@ -79,7 +79,7 @@ test_a_sample_is_of_the_whole (gconstpointer data)
 
       if (kind->has_mask)
         source->mask = new_noise (1, QD_DATA_U8, 5, job);
-      qd_pixels_find_gaps (source, 1);
+      qd_pixels_find_gaps (source, job);
       g_assert_true (qd_job_set_up (job, &qd_image_program, NULL));
       g_assert_true (qd_filter_chain_parse (&chain, chains[i], NULL));
       chain.result_type = QD_PARAM_UNSET;

@@ -52,8 +52,8 @@ def write_png(path, samples, stream, chunk_bytes=8192, ending=b""):
 
 @pytest.fixture(scope="module")
 def picture():
-    """Several bands for every decoder and encoder, of which the last is not whole."""
-    return scene(1203, 701)
+    """Enough for a pipeline on three threads, and no whole number of any encoder's bands."""
+    return scene(1503, 701)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
@@ -69,6 +69,7 @@ def test_every_png_filter_is_undone(channels, dtype, tmp_path):
 
 @pytest.mark.parametrize(("level", "chunk_bytes"), [(0, 1 << 30), (1, 8192)])
 def test_a_png_is_read_across_bands(picture, level, chunk_bytes, tmp_path):
+    picture = np.tile(picture, (1, 2, 1))
     stream = zlib.compress(filter_rows(picture, [4, 2, 3]).tobytes(), level)
     comment = chunk(b"tEXt", b"Title\0Last of all")
     path = write_png(tmp_path / "a.png", picture, stream, chunk_bytes, comment)
@@ -105,6 +106,19 @@ def test_the_pipeline_writes_what_whole_planes_do(picture, source, out, ops, tmp
         assert out.read_bytes() == expected
         assert report | {"timing": None} == whole | {"timing": None}
         assert report["timing"].keys() == whole["timing"].keys()
+
+
+@pytest.mark.parametrize("subsampling", [0, 2])
+def test_several_decoders_share_a_large_jpeg(picture, subsampling, tmp_path):
+    path = save(np.tile(picture, (2, 3, 1)), tmp_path / "a.jpg", subsampling=subsampling)
+    expected = np.asarray(Image.open(path))
+    assert np.array_equal(read_raw(path, expected, 16), expected)
+    convert(path, tmp_path / "b.tif", threads=16)
+    assert np.array_equal(read_pages(tmp_path / "b.tif")[0], expected)
+
+    blank(path, path.stat().st_size // 2)
+    refusals = {convert(path, tmp_path / "b.jpg", threads=n, status=1).stderr for n in (1, 16)}
+    assert len(refusals) == 1
 
 
 @pytest.mark.parametrize(
@@ -214,6 +228,16 @@ def test_late_damage_stops_the_pipeline_as_it_does_a_whole_plane(picture, damage
         assert convert(path, out, "--op=median:3", threads=threads, status=1).stderr == expected
     assert out.read_text() == "old"
     assert convert(path, tmp_path / "no" / "b.png", status=1).stderr == expected
+
+
+@pytest.mark.parametrize("name", ["b.jpg", "b.png", "b.tif"])
+def test_damage_in_the_first_band_stops_every_encoder(picture, name, tmp_path):
+    rows = filter_rows(picture, [0])
+    rows[3, 0] = 5
+    comment = chunk(b"tEXt", b"Title\0" + b"long" * 9000)
+    path = write_png(tmp_path / "a.png", picture, zlib.compress(rows.tobytes(), 0), ending=comment)
+    assert "bad adaptive filter" in convert(path, tmp_path / name, status=1).stderr
+    assert not (tmp_path / name).exists()
 
 
 @pytest.mark.parametrize("name", ["b.jpg", "b.png", "b.tif"])

@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 from race import ONE_THREAD, Race, has_cuda_and, in_turns, median_ms, quadrant
-from wait_inputs import find
+from wait_inputs import TIFF_DEFLATE, find
 
 SIDE = 4096
 OPENCV_TARGETS = {"median:3": 1, "median:5": 1.8, "median:7": 25, "median:15": 4, "sharpen": 6}
@@ -44,8 +44,10 @@ def beside_opencv(folder: Path, image: Any, op: str, target: float) -> Race:
 
 
 def file_to_file(source: Path, target: float) -> Race:
-    """Our time is that of the process. OpenCV's leaves out starting Python and loading it."""
+    """Our time is that of the process. OpenCV's leaves out starting Python and loading it.
+    Both deflate the TIFF, as its source is."""
     outputs = [source.with_stem(name) for name in ("ours", "theirs")]
+    options = [cv2.IMWRITE_TIFF_COMPRESSION, TIFF_DEFLATE] if source.suffix == ".tif" else []
     cores = len(os.sched_getaffinity(0))
 
     def run_ours() -> None:
@@ -54,7 +56,7 @@ def file_to_file(source: Path, target: float) -> Race:
     def run_theirs() -> None:
         image = cv2.imread(str(source), cv2.IMREAD_UNCHANGED)
         assert image is not None
-        cv2.imwrite(str(outputs[1]), cv2.medianBlur(image, 5))
+        cv2.imwrite(str(outputs[1]), cv2.medianBlur(image, 5), options)
 
     def time_ms(work: Callable[[], None], output: Path) -> float:
         output.unlink(missing_ok=True)

@@ -41,7 +41,8 @@ qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
     }
   statistics->band = band;
   statistics->profile = qd_color_profile_new (result->input->clean);
-  if (!qd_clipping_add (&statistics->clipping, &result->chain, result->input->noisy, 1, error))
+  if (!qd_clipping_add (&statistics->clipping, &result->chain, result->input->noisy, 1,
+                        QD_PARAM_UNSET, error))
     g_clear_pointer (&statistics, qd_image_statistics_free);
   return statistics;
 }

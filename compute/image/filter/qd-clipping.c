@@ -80,6 +80,7 @@ qd_clipping_add (QdClipping *clipping,
                  const QdFilterChain *chain,
                  QdPixels *source,
                  guint n_planes,
+                 int threads,
                  GError **error)
 {
   Count count = { chain, 0, qd_filter_chain_get_working_type (chain, source->type),
@@ -90,6 +91,7 @@ qd_clipping_add (QdClipping *clipping,
       height * row_samples <= MAX_COUNTED_SAMPLES / n_planes
           ? height
           : qd_div_up (MAX (ESTIMATE_SAMPLES / n_planes, MIN_PLANE_SAMPLES), row_samples);
+  QdTarget target = QD_TARGET (QD_BACKEND_OPENMP);
   g_autoptr (QdJob) job = NULL;
   gsize halo = 0, most = 0, n_strips;
 
@@ -100,8 +102,8 @@ qd_clipping_add (QdClipping *clipping,
       || (count.n_filters == 0 && qd_data_type_includes (count.result, source->type)))
     return TRUE;
 
-  count.job = job =
-      qd_job_new (&QD_TARGET (QD_BACKEND_OPENMP), &(QdJobOptions){ .is_unusual = TRUE }, NULL);
+  target.threads = threads;
+  count.job = job = qd_job_new (&target, &(QdJobOptions){ .is_unusual = TRUE }, NULL);
   if (!qd_job_set_up (job, &qd_image_program, error))
     return FALSE;
 

@@ -12,11 +12,12 @@ typedef struct
 
 /* Adds to @clipping how many of the valid samples saturate, in the step of the chain where most do.
  * The kernels do not count, so this filters again on the CPU: strips only, where the @n_planes of
- * the stack have many samples. */
+ * the stack have many samples. @threads may be QD_PARAM_UNSET. */
 gboolean qd_clipping_add (QdClipping *clipping,
                           const QdFilterChain *chain,
                           QdPixels *source,
                           guint n_planes,
+                          int threads,
                           GError **error);
 
 static inline double

@@ -13,11 +13,11 @@
 #define CHUNK 1024
 
 static void
-copy_channel (const QdPixels *source, int from, QdPixels *target, int to)
+copy_channel (const QdPixels *source, int from, QdPixels *target, int to, QdJob *job)
 {
   const gsize n = qd_pixels_count (source);
 
-#pragma omp parallel for
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
   for (gsize first = 0; first < n; first += CHUNK)
     {
       const gsize count = MIN (CHUNK, n - first);
@@ -57,13 +57,13 @@ run_kernels (const QdFilterChain *chain,
     {
       g_autoptr (QdPixels) filtered = NULL;
 
-      copy_channel (source, channel, plane, 0);
+      copy_channel (source, channel, plane, 0, job);
       filtered = channel == source->alpha
                      ? qd_pixels_ref (plane)
                      : qd_filter_kernels_run (chain, plane, progress, job, error);
       if (filtered == NULL)
         return NULL;
-      copy_channel (filtered, 0, target, channel);
+      copy_channel (filtered, 0, target, channel, job);
     }
   return g_steal_pointer (&target);
 }
@@ -114,7 +114,7 @@ qd_filter_chain_apply_step (const QdFilterChain *chain,
           job, error))
     return NULL;
   if (can_make_no_data (filter, source))
-    qd_pixels_avoid_no_data (target, source);
+    qd_pixels_avoid_no_data (target, source, job);
   return g_steal_pointer (&target);
 }
 

@@ -15,7 +15,7 @@ QdPixels *qd_filter_kernels_run (const QdFilterChain *chain,
                                  QdJob *job,
                                  GError **error);
 
-/* One @band of that result, on this thread. It reads the source only as far as the chain's radius
+/* One @band of that result, on this thread. It reads the source only as far as the chain's halo
  * beyond the band. Returns the rows, which are in @target unless the chain changes nothing. */
 const guint8 *qd_filter_kernels_run_band (const QdFilterChain *chain,
                                           const QdPixels *source,

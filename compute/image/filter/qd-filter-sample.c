@@ -8,16 +8,6 @@
 #include "qd-filter-kernels.h"
 #include "qd-gaps.h"
 
-int
-qd_filter_chain_get_halo (const QdFilterChain *chain)
-{
-  int halo = 0;
-
-  for (guint i = 0; i < chain->length; i++)
-    halo += qd_filter_get_radius (&chain->filters[i]);
-  return halo;
-}
-
 static gboolean
 needs_only_kernels (const QdFilterChain *chain, const QdPixels *source)
 {

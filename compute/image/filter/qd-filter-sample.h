@@ -24,6 +24,3 @@ QdPixels *qd_filter_chain_sample (const QdFilterChain *chain,
 
 /* About how many rows of the whole result cost as much as one row that is filtered alone. */
 double qd_filter_chain_weigh_lone_row (const QdFilterChain *chain, const QdPixels *source);
-
-/* How far the whole chain looks in each direction. */
-int qd_filter_chain_get_halo (const QdFilterChain *chain);

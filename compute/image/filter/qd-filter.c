@@ -41,7 +41,7 @@ qd_filter_get_weights (const QdFilter *filter, double *weights)
 }
 
 int
-qd_filter_chain_get_radius (const QdFilterChain *chain)
+qd_filter_chain_get_halo (const QdFilterChain *chain)
 {
   int radius = 0;
 

@@ -54,7 +54,9 @@ int qd_filter_get_radius (const QdFilter *filter);
 /* A Gaussian's, from the centre out to the radius. */
 void qd_filter_get_weights (const QdFilter *filter, double *weights);
 
-int qd_filter_chain_get_radius (const QdFilterChain *chain);
+/* How far the whole chain looks in each direction. */
+int qd_filter_chain_get_halo (const QdFilterChain *chain);
+
 gboolean qd_filter_chain_has_derivative (const QdFilterChain *chain);
 
 /* From and to names as on the command line: "median:3". An empty chain is NULL. */

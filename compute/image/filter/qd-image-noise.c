@@ -43,7 +43,7 @@ qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError *
   if (noisy == NULL)
     return NULL;
 
-#pragma omp parallel for
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
   for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
       const guint64 draw =
@@ -55,7 +55,7 @@ qd_pixels_add_noise (const QdPixels *pixels, QdNoise noise, QdJob *job, GError *
             qd_pixels_set_sample (noisy, i * pixels->channels + channel,
                                   draw & 1 ? extremes.high : extremes.low);
     }
-  qd_pixels_avoid_no_data (noisy, pixels);
+  qd_pixels_avoid_no_data (noisy, pixels, job);
   return noisy;
 }
 

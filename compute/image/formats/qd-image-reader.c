@@ -12,6 +12,9 @@
 
 #define HEAD_BYTES 16
 
+/* A smaller plane would not give each thread a band. */
+#define LAZY_BYTES_PER_THREAD (1 << 20)
+
 /* A plane that was read ahead. */
 typedef struct
 {
@@ -95,7 +98,7 @@ qd_image_reader_get_file (const QdImageReader *reader)
 }
 
 static gboolean
-open_input (QdImageReader *reader, GError **error)
+open_input (QdImageReader *reader, QdJob *job, GError **error)
 {
   QdFileView *view = &reader->file.view;
   g_autoptr (GBytes) head = NULL;
@@ -117,7 +120,8 @@ open_input (QdImageReader *reader, GError **error)
   if (reader->format->is_read_by_range
       && (view->descriptor = qd_input_get_descriptor (reader->input)) >= 0)
     return TRUE;
-  if ((reader->bytes = qd_input_read_whole (reader->input, error)) == NULL)
+  reader->bytes = qd_input_read_whole_on_threads (reader->input, qd_job_get_threads (job), error);
+  if (reader->bytes == NULL)
     return FALSE;
   view->data = g_bytes_get_data (reader->bytes, NULL);
   return TRUE;
@@ -175,11 +179,12 @@ should_orient (const QdImageFile *file, const QdImageMetadata *metadata)
 }
 
 static gboolean
-has_final_rows (const QdImageFile *file, const QdPixels *pixels)
+may_stay_undecoded (const QdImageFile *file, const QdPixels *pixels, QdJob *job)
 {
   const QdImageMetadata *metadata = pixels->metadata;
 
-  return !qd_pixels_has_alpha (pixels) && pixels->mask == NULL && isnan (metadata->no_data)
+  return qd_pixels_get_bytes (pixels) / qd_job_get_threads (job) >= LAZY_BYTES_PER_THREAD
+         && !qd_pixels_has_alpha (pixels) && pixels->mask == NULL && isnan (metadata->no_data)
          && file->sidecars.mask == NULL && file->sidecars.no_data == NULL
          && metadata->palette == NULL && metadata->png_palette == NULL && metadata->packed_bits == 0
          && !should_orient (file, metadata);
@@ -199,7 +204,7 @@ read_default_plane (QdImageReader *reader, QdJob *job, GError **error)
           qd_file_prefix_error (error, reader->path);
           return FALSE;
         }
-      if (has_final_rows (file, qd_row_decoder_get_pixels (reader->decoder)))
+      if (may_stay_undecoded (file, qd_row_decoder_get_pixels (reader->decoder), job))
         return TRUE;
     }
   plane = qd_image_reader_read (reader, qd_stack_get_default_plane (&file->stack), job, error);
@@ -213,7 +218,7 @@ qd_image_reader_open (const char *path, QdImageReadOptions options, QdJob *job, 
 
   reader->path = g_strdup (path);
   reader->file.options = options;
-  if (!open_input (reader, error) || !open_format (reader, job, error))
+  if (!open_input (reader, job, error) || !open_format (reader, job, error))
     {
       qd_file_prefix_error (error, path);
       return NULL;
@@ -282,7 +287,7 @@ read_plane (const QdImageReader *reader, guint index, QdJob *job, GError **error
 
   if (pixels == NULL || !apply_sidecars (&file->sidecars, pixels, error))
     return NULL;
-  qd_pixels_find_gaps (pixels, qd_job_get_threads (job));
+  qd_pixels_find_gaps (pixels, job);
 
   if (pixels->metadata->palette != NULL && file->options.palette == QD_PALETTE_COLORS)
     {

@@ -1,7 +1,6 @@
 #include "qd-gaps.h"
 
 #define CHUNK 1024
-#define MIN_SHARED_PIXELS (1 << 18)
 
 /* GDAL takes floats within a few parts in ten million of the no-data value for that value. */
 #define FLOAT_CLEARANCE 2e-6
@@ -166,43 +165,49 @@ is_opaque (const QdPixels *pixels, gsize first, gsize count)
   return common >> 24 == G_MAXUINT8;
 }
 
+enum
+{
+  FOUND_GAP = 1,
+  FOUND_TRANSLUCENT = 2,
+};
+
+static int
+search_chunk (const QdPixels *pixels, gsize first, gsize count, gboolean may_have_no_data)
+{
+  const int n_channels = may_have_no_data && contains_no_data (pixels, first, count)
+                             ? pixels->channels
+                         : pixels->mask != NULL || !is_opaque (pixels, first, count) ? 1
+                                                                                     : 0;
+  int found = 0;
+
+  for (int channel = 0; channel < n_channels; channel++)
+    {
+      float weights[CHUNK];
+
+      qd_pixels_weigh (pixels, channel, first, count, weights);
+#pragma omp simd reduction(| : found)
+      for (gsize i = 0; i < count; i++)
+        found |= (weights[i] == 0 ? FOUND_GAP : 0) | (weights[i] != 1 ? FOUND_TRANSLUCENT : 0);
+    }
+  return found;
+}
+
 void
-qd_pixels_find_gaps (QdPixels *pixels, int threads)
+qd_pixels_find_gaps (QdPixels *pixels, QdJob *job)
 {
   const gboolean may_have_no_data = can_have_no_data (pixels);
-  const gsize n = may_have_no_data || pixels->mask != NULL || qd_pixels_has_alpha (pixels)
-                      ? qd_pixels_count (pixels)
-                      : 0;
-  int has_gaps = 0, is_translucent = 0;
+  const gsize n = qd_pixels_count (pixels);
+  int found = 0;
 
-  /* A thread that has found a gap looks no further. */
-#pragma omp parallel for reduction(|                                                               \
-                                   : has_gaps, is_translucent)                                     \
-    num_threads(threads) if (n > MIN_SHARED_PIXELS)
-  for (gsize first = 0; first < n; first += CHUNK)
+  if (may_have_no_data || pixels->mask != NULL || qd_pixels_has_alpha (pixels))
     {
-      const gsize count = MIN (CHUNK, n - first);
-      const int n_channels = has_gaps ? 0
-                             : may_have_no_data && contains_no_data (pixels, first, count)
-                                 ? pixels->channels
-                             : pixels->mask != NULL || !is_opaque (pixels, first, count) ? 1
-                                                                                         : 0;
-
-      for (int channel = 0; channel < n_channels; channel++)
-        {
-          float weights[CHUNK];
-
-          qd_pixels_weigh (pixels, channel, first, count, weights);
-#pragma omp simd reduction(| : has_gaps, is_translucent)
-          for (gsize i = 0; i < count; i++)
-            {
-              has_gaps |= weights[i] == 0;
-              is_translucent |= weights[i] != 1;
-            }
-        }
+#pragma omp parallel for reduction(| : found) num_threads(qd_job_get_threads(job))
+      for (gsize first = 0; first < n; first += CHUNK)
+        if (!(found & FOUND_GAP))
+          found |= search_chunk (pixels, first, MIN (CHUNK, n - first), may_have_no_data);
     }
-  pixels->has_gaps = has_gaps;
-  pixels->is_translucent = is_translucent && !has_gaps;
+  pixels->has_gaps = (found & FOUND_GAP) != 0;
+  pixels->is_translucent = found == FOUND_TRANSLUCENT;
 }
 
 QdExact
@@ -217,14 +222,14 @@ qd_pixels_get_no_data_neighbor (const QdPixels *pixels)
 }
 
 void
-qd_pixels_avoid_no_data (QdPixels *target, const QdPixels *source)
+qd_pixels_avoid_no_data (QdPixels *target, const QdPixels *source, QdJob *job)
 {
   const QdExact next = qd_pixels_get_no_data_neighbor (target);
 
   if (!qd_pixels_has_no_data (target))
     return;
 
-#pragma omp parallel for
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
   for (int row = 0; row < target->height; row++)
     avoid_in_row (target, source, row, next);
 }

@@ -26,7 +26,7 @@ void
 qd_pixels_weigh (const QdPixels *pixels, int channel, gsize first, gsize count, float *weights);
 
 /* Sets has_gaps and, for a plane without any, is_translucent. Filters keep both as they are. */
-void qd_pixels_find_gaps (QdPixels *pixels, int threads);
+void qd_pixels_find_gaps (QdPixels *pixels, QdJob *job);
 
 /* A sample, or NaN in a gap. Slow for whole planes. */
 static inline double
@@ -67,4 +67,4 @@ QdExact qd_pixels_get_no_data_neighbor (const QdPixels *pixels);
 
 /* Gives that neighbour to the samples of @target that hold the no-data value, and did not in
  * @source. */
-void qd_pixels_avoid_no_data (QdPixels *target, const QdPixels *source);
+void qd_pixels_avoid_no_data (QdPixels *target, const QdPixels *source, QdJob *job);

@@ -60,13 +60,13 @@ get_opaque (const QdPixels *pixels)
 }
 
 static gsize
-convert_samples (const QdPixels *source, QdPixels *target, Scale scale)
+convert_samples (const QdPixels *source, QdPixels *target, Scale scale, QdJob *job)
 {
   const Scale opacity = { 0, get_opaque (target), get_opaque (source) };
   const gsize n = qd_pixels_count (source);
   gsize clipped = 0;
 
-#pragma omp parallel for reduction(+ : clipped)
+#pragma omp parallel for reduction(+ : clipped) num_threads(qd_job_get_threads(job))
   for (gsize first = 0; first < n; first += CHUNK)
     for (int channel = 0; channel < source->channels; channel++)
       clipped += convert_chunk (source, target, channel, (QdRange){ first, MIN (CHUNK, n - first) },
@@ -129,7 +129,7 @@ qd_pixels_convert (QdPixels *pixels, QdDataType type, gsize *clipped, QdJob *job
   choose_no_data (pixels, type, drop_packing_and_palette (converted));
   if (pixels->metadata->palette != NULL && type <= QD_DATA_U16)
     converted->metadata->palette = g_array_ref (pixels->metadata->palette);
-  count = convert_samples (pixels, converted, (Scale){ 0, 1, 1 });
+  count = convert_samples (pixels, converted, (Scale){ 0, 1, 1 }, job);
   if (clipped != NULL)
     *clipped += count;
   return converted;
@@ -150,9 +150,9 @@ qd_pixels_reduce (const QdPixels *pixels,
   qd_image_metadata_set_no_data (drop_packing_and_palette (reduced),
                                  needs_no_data (pixels) ? 0 : NAN);
   reduced->metadata->calibration = QD_CALIBRATION_NONE;
-  convert_samples (
-      pixels, reduced,
-      (Scale){ stretch.low, qd_data_type_get_full (type), stretch.high - stretch.low });
+  convert_samples (pixels, reduced,
+                   (Scale){ stretch.low, qd_data_type_get_full (type), stretch.high - stretch.low },
+                   job);
   return reduced;
 }
 
@@ -189,7 +189,7 @@ qd_pixels_apply_palette (const QdPixels *pixels, QdJob *job, GError **error)
   /* These describe the values, and not their colours. */
   qd_tags_remove (colored->metadata->tags, QD_TAG_GDAL_METADATA);
   colored->metadata->calibration = QD_CALIBRATION_NONE;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
   for (gsize i = 0; i < qd_pixels_count (pixels); i++)
     {
       const guint value = qd_pixels_get_sample (pixels, i * pixels->channels);
@@ -219,7 +219,7 @@ qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error)
                                  full - pixels->metadata->no_data);
   inverted->metadata->calibration = QD_CALIBRATION_NONE;
   inverted->metadata->is_white_zero = FALSE;
-  convert_samples (pixels, inverted, (Scale){ full, -1, 1 });
+  convert_samples (pixels, inverted, (Scale){ full, -1, 1 }, job);
   return inverted;
 }
 
@@ -231,7 +231,11 @@ qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
   const double full = qd_data_type_get_full (pixels->type);
   const gsize n = qd_pixels_count (pixels);
 
-  for (gsize first = 0; target != NULL && first < n; first += CHUNK)
+  if (target == NULL)
+    return NULL;
+
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+  for (gsize first = 0; first < n; first += CHUNK)
     {
       const gsize count = MIN (CHUNK, n - first);
       float weights[CHUNK];
@@ -254,11 +258,11 @@ qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error)
 }
 
 void
-qd_pixels_scale_by_alpha (QdPixels *pixels, gboolean divides)
+qd_pixels_scale_by_alpha (QdPixels *pixels, gboolean divides, QdJob *job)
 {
   const double opaque = qd_data_type_get_full (pixels->type);
 
-#pragma omp parallel for
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
   for (gsize i = 0; i < qd_pixels_count (pixels) * pixels->channels; i += pixels->channels)
     {
       const double alpha = qd_pixels_get_sample (pixels, i + pixels->alpha);

@@ -26,4 +26,4 @@ QdPixels *qd_pixels_invert (const QdPixels *pixels, QdJob *job, GError **error);
 QdPixels *qd_pixels_gaps_to_alpha (const QdPixels *pixels, QdJob *job, GError **error);
 
 /* Multiplies the colours by alpha, or divides them, in place. */
-void qd_pixels_scale_by_alpha (QdPixels *pixels, gboolean divides);
+void qd_pixels_scale_by_alpha (QdPixels *pixels, gboolean divides, QdJob *job);

@@ -71,8 +71,13 @@ qd_pixels_copy (const QdPixels *pixels, QdJob *job, GError **error)
 {
   QdPixels *copy = qd_pixels_new_like (pixels, pixels->type, job, error);
 
-  if (copy != NULL)
-    memcpy (copy->data, pixels->data, qd_pixels_get_bytes (pixels));
+  if (copy == NULL)
+    return NULL;
+
+#pragma omp parallel for num_threads(qd_job_get_threads(job))
+  for (int y = 0; y < pixels->height; y++)
+    memcpy (qd_pixels_get_row (copy, y), qd_pixels_get_row (pixels, y),
+            qd_pixels_get_row_bytes (pixels));
   return copy;
 }
 

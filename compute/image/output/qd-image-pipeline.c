@@ -31,12 +31,12 @@ fetch_rows (gpointer data, int first, int n_rows, guint8 *scratch, GError **erro
 {
   Pipeline *self = data;
   const QdPixels *source = qd_row_decoder_get_pixels (self->decoder);
-  const int end = MIN (first + n_rows + qd_filter_chain_get_radius (self->chain), source->height);
+  const int end = MIN (first + n_rows + qd_filter_chain_get_halo (self->chain), source->height);
   const double start_ms = qd_now_ms ();
   const guint8 *rows;
   double decoded_ms;
 
-  if (!qd_row_decoder_reach (self->decoder, end, self->job, error))
+  if (!qd_row_decoder_reach (self->decoder, end, n_rows, self->job, error))
     return NULL;
   decoded_ms = qd_now_ms ();
   rows = qd_filter_kernels_run_band (self->chain, source, (QdRange){ first, n_rows },

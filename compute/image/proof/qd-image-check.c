@@ -52,7 +52,7 @@ run (gconstpointer data, QdJob *job, GError **error)
         if (i / source->channels % source->width > (gsize) source->width / 3
             && !(fabs (qd_pixels_get_sample (source, i)) > 0))
           qd_pixels_set_sample (source, i, 1);
-      qd_pixels_find_gaps (source, 1);
+      qd_pixels_find_gaps (source, job);
     }
   target = qd_filter_chain_apply (test->chain, source, job, error);
   return target != NULL ? g_bytes_new (target->data, qd_pixels_get_bytes (target)) : NULL;

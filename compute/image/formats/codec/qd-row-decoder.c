@@ -5,10 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_BAND_BYTES (1 << 20)
-
-/* For decoding alone: one in each step, and one that takes page faults. */
-#define USEFUL_THREADS 3
+/* Where nothing waits for the rows. */
+#define BAND_BYTES (4 << 20)
 
 /* How far a step has come. */
 typedef struct
@@ -16,16 +14,10 @@ typedef struct
   gsize n_bands, n_rows;
 } Progress;
 
-typedef struct
-{
-  gsize number;
-  QdRange rows;
-} Band;
-
 struct _QdRowDecoder
 {
   QdPixels *pixels;
-  const QdRowDecoderSteps *steps;
+  QdRowSteps steps;
   gpointer state;
 
   GMutex lock; /* guards the rest */
@@ -37,7 +29,7 @@ struct _QdRowDecoder
 };
 
 QdRowDecoder *
-qd_row_decoder_new (QdPixels *pixels, const QdRowDecoderSteps *steps, gpointer state)
+qd_row_decoder_new (QdPixels *pixels, QdRowSteps steps, gpointer state)
 {
   QdRowDecoder *decoder = g_new (QdRowDecoder, 1);
 
@@ -50,7 +42,7 @@ qd_row_decoder_new (QdPixels *pixels, const QdRowDecoderSteps *steps, gpointer s
 void
 qd_row_decoder_free (QdRowDecoder *decoder)
 {
-  decoder->steps->free (decoder->state);
+  decoder->steps.free (decoder->state);
   qd_pixels_unref (decoder->pixels);
   g_mutex_clear (&decoder->lock);
   g_cond_clear (&decoder->changed);
@@ -64,16 +56,10 @@ qd_row_decoder_get_pixels (const QdRowDecoder *decoder)
   return decoder->pixels;
 }
 
-static gsize
-count_band_rows (const QdPixels *pixels)
-{
-  return qd_div_up (MAX_BAND_BYTES, qd_pixels_get_row_bytes (pixels));
-}
-
 static const Progress *
 get_decoded (const QdRowDecoder *decoder)
 {
-  return decoder->steps->place != NULL ? &decoder->placed : &decoder->unpacked;
+  return decoder->steps.place != NULL ? &decoder->placed : &decoder->unpacked;
 }
 
 static gboolean
@@ -82,20 +68,21 @@ is_idle (const QdRowDecoder *decoder)
   return get_decoded (decoder)->n_bands == decoder->claimed.n_bands;
 }
 
-/* The next rows before @end that no thread has. FALSE if there are none. */
+/* The next rows that no thread has, unless they start at or after @end. */
 static gboolean
-claim (QdRowDecoder *decoder, gsize end, Band *band)
+claim (QdRowDecoder *decoder, gsize end, gsize band_rows, QdJob *job, QdRowBand *band)
 {
   QD_LOCK_SCOPE (&decoder->lock);
-  const gsize first = decoder->claimed.n_rows;
+  const gsize first = decoder->claimed.n_rows, block = decoder->steps.block_rows;
+  const gsize count = MIN (qd_div_up (band_rows, block) * block, decoder->pixels->height - first);
 
   if (first >= end || decoder->error != NULL)
     return FALSE;
   if (is_idle (decoder))
     decoder->busy_since_ms = qd_now_ms ();
-  *band = (Band){ decoder->claimed.n_bands++,
-                  { first, MIN (end - first, count_band_rows (decoder->pixels)) } };
-  decoder->claimed.n_rows += band->rows.count;
+
+  *band = (QdRowBand){ decoder->claimed.n_bands++, { first, count }, job };
+  decoder->claimed.n_rows += count;
   return TRUE;
 }
 
@@ -108,27 +95,28 @@ fault_in (guint8 *start, gsize size)
   madvise (start - lead, lead + size, MADV_POPULATE_WRITE);
 }
 
-/* Waits for the band's turn in a @step. */
+/* Waits until fewer than @n_at_once of the bands before this one have yet to pass a @step. */
 static void
-enter (QdRowDecoder *decoder, const Progress *step, Band band)
+wait_for_turn (QdRowDecoder *decoder, const Progress *step, const QdRowBand *band, gsize n_at_once)
 {
   QD_LOCK_SCOPE (&decoder->lock);
 
-  while (step->n_bands < band.number)
+  while (step->n_bands + n_at_once <= band->number)
     g_cond_wait (&decoder->changed, &decoder->lock);
 }
 
-/* Takes over @error, which may be NULL. */
+/* Bands pass in order, so the first @error is the one that is kept. */
 static void
-leave (QdRowDecoder *decoder, Progress *step, Band band, GError *error)
+pass (QdRowDecoder *decoder, Progress *step, const QdRowBand *band, const GError *error)
 {
+  wait_for_turn (decoder, step, band, 1);
   g_mutex_lock (&decoder->lock);
-  if (error != NULL)
+  if (error != NULL && decoder->error == NULL)
     {
-      decoder->error = error;
-      decoder->n_good_rows = band.rows.first;
+      decoder->error = g_error_copy (error);
+      decoder->n_good_rows = band->rows.first;
     }
-  step->n_rows += band.rows.count;
+  step->n_rows += band->rows.count;
   step->n_bands++;
   if (is_idle (decoder))
     decoder->busy_ms += qd_now_ms () - decoder->busy_since_ms;
@@ -138,30 +126,30 @@ leave (QdRowDecoder *decoder, Progress *step, Band band, GError *error)
 
 /* After a failure, the bands that were claimed still take their turns, but do nothing. */
 static void
-decode_band (QdRowDecoder *decoder, Band band, QdJob *job)
+decode_band (QdRowDecoder *decoder, QdRowBand *band)
 {
-  const QdRowDecoderSteps *steps = decoder->steps;
+  const QdRowSteps *steps = &decoder->steps;
+  const QdRange rows = band->rows;
   const gsize row_bytes = qd_pixels_get_row_bytes (decoder->pixels);
   g_autoptr (GError) error = NULL;
-  qd_automemory guint8 *scratch =
-      steps->place != NULL
-          ? qd_memory_new (band.rows.count * (row_bytes + QD_ROW_SPARE_BYTES), NULL, &error)
-          : NULL;
 
-  fault_in (qd_pixels_get_row (decoder->pixels, band.rows.first), band.rows.count * row_bytes);
-  enter (decoder, &decoder->unpacked, band);
-  if (band.rows.first >= decoder->n_good_rows)
-    g_clear_error (&error);
-  else if (error == NULL && !qd_job_check_cancelled (job, &error))
-    steps->unpack (decoder->state, band.rows, scratch, &error);
-  leave (decoder, &decoder->unpacked, band, g_steal_pointer (&error));
+  if (steps->place != NULL)
+    band->scratch = qd_memory_new (rows.count * (row_bytes + QD_ROW_SPARE_BYTES), NULL, &error);
+  fault_in (qd_pixels_get_row (decoder->pixels, rows.first), rows.count * row_bytes);
+
+  wait_for_turn (decoder, &decoder->unpacked, band, steps->n_at_once);
+  if (error == NULL && rows.first < decoder->n_good_rows
+      && !qd_job_check_cancelled (band->job, &error))
+    steps->unpack (decoder->state, band, &error);
+  pass (decoder, &decoder->unpacked, band, error);
   if (steps->place == NULL)
     return;
 
-  enter (decoder, &decoder->placed, band);
-  if (band.rows.first < decoder->n_good_rows)
-    steps->place (decoder->state, band.rows, scratch);
-  leave (decoder, &decoder->placed, band, NULL);
+  wait_for_turn (decoder, &decoder->placed, band, 1);
+  if (rows.first < decoder->n_good_rows)
+    steps->place (decoder->state, band);
+  pass (decoder, &decoder->placed, band, NULL);
+  qd_memory_free (band->scratch);
 }
 
 static gboolean
@@ -178,10 +166,14 @@ wait_for_rows (QdRowDecoder *decoder, gsize n_rows, GError **error)
 }
 
 gboolean
-qd_row_decoder_reach (QdRowDecoder *decoder, gsize n_rows, QdJob *job, GError **error)
+qd_row_decoder_reach (QdRowDecoder *decoder,
+                      gsize n_rows,
+                      gsize band_rows,
+                      QdJob *job,
+                      GError **error)
 {
-  for (Band band; claim (decoder, n_rows, &band);)
-    decode_band (decoder, band, job);
+  for (QdRowBand band; claim (decoder, n_rows, band_rows, job, &band);)
+    decode_band (decoder, &band);
   return wait_for_rows (decoder, n_rows, error);
 }
 
@@ -189,12 +181,13 @@ QdPixels *
 qd_row_decoder_finish (QdRowDecoder *decoder, QdJob *job, GError **error)
 {
   const gsize height = decoder->pixels->height;
-  const gboolean has_many_bands =
-      height - decoder->claimed.n_rows > count_band_rows (decoder->pixels);
+  const gsize band_rows = qd_div_up (BAND_BYTES, qd_pixels_get_row_bytes (decoder->pixels));
+  const gboolean has_many_bands = height - decoder->claimed.n_rows > band_rows;
 
+  /* Beside those that unpack, one thread places and one takes page faults. */
 #pragma omp parallel num_threads(qd_job_get_threads(job)) if (has_many_bands)
-  if (omp_get_thread_num () < USEFUL_THREADS)
-    qd_row_decoder_reach (decoder, height, job, NULL);
+  if ((gsize) omp_get_thread_num () < decoder->steps.n_at_once + 2)
+    qd_row_decoder_reach (decoder, height, band_rows, job, NULL);
   return wait_for_rows (decoder, height, error) ? qd_pixels_ref (decoder->pixels) : NULL;
 }
 

@@ -8,22 +8,32 @@
 
 typedef struct _QdRowDecoder QdRowDecoder;
 
-/* The first two are each called for one band at a time, in order, on any thread. */
 typedef struct
 {
-  gboolean (*unpack) (gpointer state, QdRange rows, guint8 *scratch, GError **error);
+  gsize number; /* from 0 */
+  QdRange rows;
+  QdJob *job;
+  guint8 *scratch;
+} QdRowBand;
 
-  /* Optional: what is left to do, while the next band is unpacked. With it, a band has a @scratch
-   * of its rows' size, and of QD_ROW_SPARE_BYTES more for each. */
-  void (*place) (gpointer state, QdRange rows, guint8 *scratch);
+typedef struct
+{
+  /* Called on any thread, for one band at a time and in order. */
+  gboolean (*unpack) (gpointer state, const QdRowBand *band, GError **error);
+
+  /* Optional, and called likewise: what is left to do, while the next band is unpacked. With it, a
+   * band has a scratch of its rows' size, and of QD_ROW_SPARE_BYTES more for each. */
+  void (*place) (gpointer state, const QdRowBand *band);
 
   GDestroyNotify free;
-} QdRowDecoderSteps;
+  gsize n_at_once;  /* a band may be unpacked once the one so many before it has been */
+  gsize block_rows; /* bands start at multiples of this */
+} QdRowSteps;
 
 #define QD_ROW_SPARE_BYTES 8
 
 /* The @steps fill @pixels. It takes over @state. */
-QdRowDecoder *qd_row_decoder_new (QdPixels *pixels, const QdRowDecoderSteps *steps, gpointer state);
+QdRowDecoder *qd_row_decoder_new (QdPixels *pixels, QdRowSteps steps, gpointer state);
 void qd_row_decoder_free (QdRowDecoder *decoder);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdRowDecoder, qd_row_decoder_free)
@@ -31,9 +41,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdRowDecoder, qd_row_decoder_free)
 /* With its metadata, and the rows that have been decoded. */
 QdPixels *qd_row_decoder_get_pixels (const QdRowDecoder *decoder);
 
-/* Returns once the first @n_rows are there. Many threads may call it at once. After a failure,
- * every call for later rows gives that error. */
-gboolean qd_row_decoder_reach (QdRowDecoder *decoder, gsize n_rows, QdJob *job, GError **error);
+/* Returns once the first @n_rows are there. Many threads may call it at once, and each decodes
+ * about @band_rows in a turn. After a failure, every call for later rows gives that error. */
+gboolean qd_row_decoder_reach (QdRowDecoder *decoder,
+                               gsize n_rows,
+                               gsize band_rows,
+                               QdJob *job,
+                               GError **error);
 
 /* Decodes the rest on the job's threads, and returns a reference to the plane. */
 QdPixels *qd_row_decoder_finish (QdRowDecoder *decoder, QdJob *job, GError **error);

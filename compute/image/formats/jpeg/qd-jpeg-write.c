@@ -37,7 +37,6 @@ typedef struct
 {
   QdJpegErrors errors;
   struct jpeg_compress_struct codec;
-  guint8 *fetched;
   unsigned char *encoded;
   unsigned long size;
 } Session;
@@ -149,11 +148,10 @@ write_markers (j_compress_ptr codec, const GArray *markers, GBytes *profile)
 }
 
 static gboolean
-encode_picture (const Encoder *self, Session *session, QdRange rows)
+encode_picture (const Encoder *self, Session *session, QdRange rows, const guint8 *samples)
 {
   j_compress_ptr codec = &session->codec;
   const QdPixels *pixels = self->pixels;
-  const guint8 *samples;
 
   if (setjmp (session->errors.escape))
     return FALSE;
@@ -172,10 +170,6 @@ encode_picture (const Encoder *self, Session *session, QdRange rows)
   jpeg_start_compress (codec, TRUE);
   if (rows.first == 0)
     write_markers (codec, self->markers, pixels->metadata->profile);
-  samples = qd_image_writer_get_rows (self->writer, pixels, rows, &session->fetched,
-                                      session->errors.error);
-  if (samples == NULL)
-    return FALSE;
   for (gsize y = 0; y < rows.count; y++)
     jpeg_write_scanlines (
         codec, &(JSAMPROW){ (JSAMPROW) samples + y * qd_pixels_get_row_bytes (pixels) }, 1);
@@ -219,16 +213,18 @@ encode_band (gpointer data, gsize band, GString *bytes, GError **error)
 {
   const Encoder *self = data;
   const gsize first = band * self->band_rows;
+  const QdRange rows = { first, MIN (self->band_rows, self->pixels->height - first) };
+  qd_automemory guint8 *fetched = NULL;
+  const guint8 *samples =
+      qd_image_writer_get_rows (self->writer, self->pixels, rows, &fetched, error);
   Session session = { 0 };
   gboolean done;
 
   session.codec.err = qd_jpeg_errors_init (&session.errors, error);
-  done = encode_picture (self, &session,
-                         (QdRange){ first, MIN (self->band_rows, self->pixels->height - first) });
+  done = samples != NULL && encode_picture (self, &session, rows, samples);
   if (done)
     append_band (self, band, session.encoded, session.size, bytes);
   jpeg_destroy_compress (&session.codec);
-  qd_memory_free (session.fetched);
   free (session.encoded);
   return done;
 }

@@ -8,7 +8,17 @@
 #define MAX_PIXELS_PER_BYTE 2048
 #define MAX_SCANS 500
 #define GAIN_MAP_HEADER "urn:iso:std:iso:ts:21496"
-#define ROWS_AT_ONCE 16
+
+/* Passing over rows takes half the time of decoding them. So with threads to spare, several
+ * decoders go through the file side by side, and each makes only its share of the bands. */
+#define MAX_DECODERS 8
+#define THREADS_PER_DECODER 4
+
+/* So much is wanted at a time for every THREADS_PER_DECODER. Larger bands leave decoders idle. */
+#define BAND_BYTES (1 << 20)
+
+/* A skip goes from one row of blocks to another, and wastes up to two of them. */
+#define MIN_BAND_BLOCKS 3
 
 /* CIPA DC-007, the index of a file that holds several pictures. */
 #define INDEX_HEADER "MPF"
@@ -27,7 +37,15 @@ typedef struct
   QdJpegErrors errors;
   struct jpeg_progress_mgr progress;
   struct jpeg_decompress_struct codec;
+} Decoder;
+
+typedef struct
+{
+  const guint8 *data;
+  gsize size;
   QdPixels *pixels;
+  gsize n_decoders, step_rows;
+  Decoder decoders[MAX_DECODERS];
 } Session;
 
 static void
@@ -35,7 +53,8 @@ session_free (gpointer data)
 {
   Session *session = data;
 
-  jpeg_destroy_decompress (&session->codec);
+  for (gsize i = 0; i < MAX_DECODERS; i++)
+    jpeg_destroy_decompress (&session->decoders[i].codec);
   g_clear_pointer (&session->pixels, qd_pixels_unref);
   g_free (session);
 }
@@ -50,13 +69,13 @@ sniff (const guint8 *head, gsize size)
 static void
 on_progress (j_common_ptr codec)
 {
-  Session *session = (Session *) codec->err;
+  QdJpegErrors *errors = (QdJpegErrors *) codec->err;
 
   if (((j_decompress_ptr) codec)->input_scan_number <= MAX_SCANS)
     return;
-  g_set_error (session->errors.error, QD_ERROR, QD_ERROR_INPUT,
+  g_set_error (errors->error, QD_ERROR, QD_ERROR_INPUT,
                _ ("A progressive JPEG can have at most %d scans."), MAX_SCANS);
-  longjmp (session->errors.escape, 1);
+  longjmp (errors->escape, 1);
 }
 
 static gboolean
@@ -110,9 +129,8 @@ read_marker (jpeg_saved_marker_ptr marker, QdImageMetadata *metadata)
 }
 
 static void
-read_metadata (j_decompress_ptr codec, Session *session)
+read_metadata (j_decompress_ptr codec, QdImageMetadata *metadata)
 {
-  QdImageMetadata *metadata = session->pixels->metadata;
   unsigned size;
   JOCTET *profile;
 
@@ -143,64 +161,96 @@ read_metadata (j_decompress_ptr codec, Session *session)
     }
 }
 
+/* Only the first decoder keeps the markers. */
 static gboolean
-read_header (Session *session, const guint8 *data, gsize size, QdJob *job)
+open_decoder (Session *session, Decoder *decoder, GError **error)
 {
-  j_decompress_ptr codec = &session->codec;
+  j_decompress_ptr codec = &decoder->codec;
 
-  if (setjmp (session->errors.escape))
+  codec->err = qd_jpeg_errors_init (&decoder->errors, error);
+  if (setjmp (decoder->errors.escape))
     return FALSE;
 
   jpeg_create_decompress (codec);
-  codec->progress = &session->progress;
-  session->errors.start = data;
-  jpeg_mem_src (codec, data, size);
-  for (int code = MARKER_EXIF; code <= MARKER_LAST; code++)
-    jpeg_save_markers (codec, code, 0xFFFF);
-  jpeg_save_markers (codec, JPEG_COM, 0xFFFF);
+  decoder->progress.progress_monitor = on_progress;
+  codec->progress = &decoder->progress;
+  decoder->errors.start = session->data;
+  jpeg_mem_src (codec, session->data, session->size);
+  if (decoder == session->decoders)
+    {
+      for (int code = MARKER_EXIF; code <= MARKER_LAST; code++)
+        jpeg_save_markers (codec, code, 0xFFFF);
+      jpeg_save_markers (codec, JPEG_COM, 0xFFFF);
+    }
   jpeg_read_header (codec, TRUE);
+  return TRUE;
+}
+
+/* Of a file with several scans, each decoder would hold all the blocks. */
+static void
+share_among_decoders (Session *session, gsize threads)
+{
+  j_decompress_ptr codec = &session->decoders[0].codec;
+  const gsize rows = (gsize) MIN_BAND_BLOCKS * DCTSIZE * codec->max_v_samp_factor;
+  const gsize n = threads / THREADS_PER_DECODER * BAND_BYTES
+                  / MAX (rows * qd_pixels_get_row_bytes (session->pixels), BAND_BYTES);
+
+  session->n_decoders = jpeg_has_multiple_scans (codec) ? 1 : CLAMP (n, 1, MAX_DECODERS);
+  session->step_rows = session->n_decoders > 1 ? rows : 1;
+}
+
+static gboolean
+read_header (Session *session, QdJob *job, GError **error)
+{
+  j_decompress_ptr codec = &session->decoders[0].codec;
+
+  if (!open_decoder (session, &session->decoders[0], error))
+    return FALSE;
+  if (setjmp (session->decoders[0].errors.escape))
+    return FALSE;
+
   if (codec->num_components != 1 && codec->num_components != 3)
-    return qd_fail (session->errors.error, QD_ERROR_INPUT,
+    return qd_fail (error, QD_ERROR_INPUT,
                     _ ("This JPEG is neither grey nor RGB. Convert it from CMYK first."));
 
   /* Even a flat image takes a bit for every few blocks. */
-  if ((double) codec->image_width * codec->image_height > MAX_PIXELS_PER_BYTE * (double) size
+  if ((double) codec->image_width * codec->image_height
+          > MAX_PIXELS_PER_BYTE * (double) session->size
       && !codec->arith_code)
-    return qd_fail (session->errors.error, QD_ERROR_INPUT,
+    return qd_fail (error, QD_ERROR_INPUT,
                     _ ("The JPEG is too short for the %u × %u pixels that it claims."),
                     codec->image_width, codec->image_height);
 
   session->pixels = qd_pixels_new (codec->image_width, codec->image_height, codec->num_components,
-                                   QD_DATA_U8, job, session->errors.error);
+                                   QD_DATA_U8, job, error);
   if (session->pixels == NULL)
     return FALSE;
 
-  read_metadata (codec, session);
+  read_metadata (codec, session->pixels->metadata);
+  share_among_decoders (session, qd_job_get_threads (job));
   return TRUE;
 }
 
 static gboolean
-decode_rows (gpointer data, QdRange rows, guint8 *scratch, GError **error)
+decode_rows (gpointer data, const QdRowBand *band, GError **error)
 {
   Session *session = data;
-  j_decompress_ptr codec = &session->codec;
-  const gsize end = rows.first + rows.count;
+  Decoder *decoder = &session->decoders[band->number % session->n_decoders];
+  j_decompress_ptr codec = &decoder->codec;
+  const gsize end = band->rows.first + band->rows.count;
 
-  session->errors.error = error;
-  if (setjmp (session->errors.escape))
+  if (codec->err == NULL && !open_decoder (session, decoder, error))
+    return FALSE;
+  decoder->errors.error = error;
+  if (setjmp (decoder->errors.escape))
     return FALSE;
 
-  if (rows.first == 0)
+  if (band->number < session->n_decoders)
     jpeg_start_decompress (codec);
+  jpeg_skip_scanlines (codec, band->rows.first - codec->output_scanline);
   while (codec->output_scanline < end)
-    {
-      const gsize count = MIN (ROWS_AT_ONCE, end - codec->output_scanline);
-      JSAMPROW targets[ROWS_AT_ONCE];
-
-      for (gsize i = 0; i < count; i++)
-        targets[i] = qd_pixels_get_row (session->pixels, codec->output_scanline + i);
-      jpeg_read_scanlines (codec, targets, count);
-    }
+    jpeg_read_scanlines (
+        codec, &(JSAMPROW){ qd_pixels_get_row (session->pixels, codec->output_scanline) }, 1);
   /* Damage may show only as data that is left over. */
   if (end == codec->output_height)
     jpeg_finish_decompress (codec);
@@ -289,14 +339,15 @@ read_mask (const QdFileView *view, QdPixels *pixels, QdJob *job, GError **error)
 static QdRowDecoder *
 start_picture (const QdFileView *view, guint64 start, QdJob *job, GError **error)
 {
-  static const QdRowDecoderSteps steps = { decode_rows, .free = session_free };
   Session *session = g_new0 (Session, 1);
 
-  session->progress.progress_monitor = on_progress;
-  session->codec.err = qd_jpeg_errors_init (&session->errors, error);
-  if (read_header (session, view->data + start, view->size - start, job)
-      && read_mask (view, session->pixels, job, error))
-    return qd_row_decoder_new (session->pixels, &steps, session);
+  session->data = view->data + start;
+  session->size = view->size - start;
+  if (read_header (session, job, error) && read_mask (view, session->pixels, job, error))
+    return qd_row_decoder_new (
+        session->pixels,
+        (QdRowSteps){ decode_rows, NULL, session_free, session->n_decoders, session->step_rows },
+        session);
   session_free (session);
   return NULL;
 }

@@ -20,20 +20,18 @@ typedef struct
   png_structp png;
   png_infop info;
   GError **error;
-  GCancellable *cancellable;
 
-  /* What libpng is given: the head, and then the file from its first IDAT chunk on. */
-  GByteArray *head;
-  gsize n_given;
-  const guint8 *data;
+  /* What libpng has yet to be given. The texts come just before the first IDAT chunk. */
+  const guint8 *data, *first_idat;
   gsize left;
+  GString *texts;
+  gsize texts_given;
 
   QdPixels *pixels;
   GArray *palette;
   int n_passes;
-  gboolean is_plain; /* its rows are stored as the pixels have them */
-  gsize n_read;      /* the rows that libpng has decoded */
-  QdPngInflater *inflater;
+  gsize n_read;             /* the rows that libpng has decoded */
+  QdPngInflater *inflater;  /* NULL unless the rows are stored as we hold them */
   atomic_size_t n_inflated; /* the rows that came from that */
 } Session;
 
@@ -43,7 +41,7 @@ session_free (gpointer data)
   Session *session = data;
 
   png_destroy_read_struct (&session->png, &session->info, NULL);
-  g_byte_array_unref (session->head);
+  g_string_free (session->texts, TRUE);
   g_clear_pointer (&session->pixels, qd_pixels_unref);
   g_clear_pointer (&session->palette, g_array_unref);
   g_free (session->inflater);
@@ -75,10 +73,10 @@ read_bytes (png_structp png, png_bytep target, size_t size)
 {
   Session *session = png_get_io_ptr (png);
 
-  if (session->n_given < session->head->len)
+  if (session->data == session->first_idat && session->texts_given + size <= session->texts->len)
     {
-      memcpy (target, session->head->data + session->n_given, size);
-      session->n_given += size;
+      memcpy (target, session->texts->str + session->texts_given, size);
+      session->texts_given += size;
       return;
     }
   if (size > session->left)
@@ -100,22 +98,17 @@ is_one_of (guint32 id, const char *names)
 
 /* Texts may follow the pixels. They are moved before them, so that all is known from the start. */
 static void
-gather_head (Session *session, const guint8 *data, gsize size)
+gather_late_texts (Session *session, const guint8 *data, gsize size)
 {
-  gsize end = 0;
-
   for (QdPngChunk chunk = { 0 }; qd_png_next_chunk (data, size, &chunk);)
     {
       const guint8 *start = chunk.data - CHUNK_HEAD_BYTES;
 
-      if (end == 0 && chunk.id == QD_PNG_ID ("IDAT"))
-        g_byte_array_append (session->head, data, end = start - data);
-      else if (end > 0 && is_one_of (chunk.id, "tEXt zTXt iTXt")
-               && chunk.size < PNG_USER_CHUNK_MALLOC_MAX)
-        g_byte_array_append (session->head, start, data + chunk.next - start);
+      if (session->first_idat == NULL)
+        session->first_idat = chunk.id == QD_PNG_ID ("IDAT") ? start : NULL;
+      else if (is_one_of (chunk.id, "tEXt zTXt iTXt") && chunk.size < PNG_USER_CHUNK_MALLOC_MAX)
+        g_string_append_len (session->texts, (const char *) start, data + chunk.next - start);
     }
-  session->data = data + end;
-  session->left = size - end;
 }
 
 /* Keeps the chunks that PNG lets an editor copy, and those on colour and scale, which filtering
@@ -231,7 +224,7 @@ read_no_data (png_structp png, png_infop info)
 }
 
 static gboolean
-read_start (Session *session, gboolean keeps_values, QdJob *job)
+read_start (Session *session, const guint8 *data, gsize size, gboolean keeps_values, QdJob *job)
 {
   static const png_byte unapplied[][5] = { "gAMA", "cHRM", "sRGB" };
   png_structp png = session->png;
@@ -267,8 +260,8 @@ read_start (Session *session, gboolean keeps_values, QdJob *job)
   png_set_swap (png);
   session->n_passes = png_set_interlace_handling (png);
   png_read_update_info (png, info);
-  session->is_plain =
-      bits >= 8 && png_get_channels (png, info) == channels && session->n_passes == 1;
+  if (bits >= 8 && png_get_channels (png, info) == channels && session->n_passes == 1)
+    session->inflater = qd_png_inflater_new (data, size);
 
   session->pixels = qd_pixels_new (png_get_image_width (png, info),
                                    png_get_image_height (png, info), png_get_channels (png, info),
@@ -289,8 +282,9 @@ read_start (Session *session, gboolean keeps_values, QdJob *job)
 
 /* libpng starts from the top. An interlaced picture has no whole row before its last pass. */
 static gboolean
-read_rows (Session *session, QdRange rows, GError **error)
+read_rows (Session *session, const QdRowBand *band, GError **error)
 {
+  const QdRange rows = band->rows;
   const gsize end =
       session->n_passes > 1 ? (gsize) session->pixels->height : rows.first + rows.count;
 
@@ -301,7 +295,7 @@ read_rows (Session *session, QdRange rows, GError **error)
   for (int pass = 0; pass < session->n_passes; pass++)
     for (gsize y = session->n_read; y < end; y++)
       {
-        if (g_cancellable_set_error_if_cancelled (session->cancellable, error))
+        if (qd_job_check_cancelled (band->job, error))
           return FALSE;
         png_read_row (session->png, y >= rows.first ? qd_pixels_get_row (session->pixels, y) : NULL,
                       NULL);
@@ -326,37 +320,34 @@ inflate_rows (Session *session, QdRange rows, guint8 *filtered)
 }
 
 static gboolean
-unpack_rows (gpointer data, QdRange rows, guint8 *filtered, GError **error)
+unpack_rows (gpointer data, const QdRowBand *band, GError **error)
 {
   Session *session = data;
 
-  return (session->inflater != NULL && session->n_inflated == rows.first
-          && inflate_rows (session, rows, filtered))
-         || read_rows (session, rows, error);
+  return (session->inflater != NULL && session->n_inflated == band->rows.first
+          && inflate_rows (session, band->rows, band->scratch))
+         || read_rows (session, band, error);
 }
 
 static void
-place_rows (gpointer data, QdRange rows, guint8 *filtered)
+place_rows (gpointer data, const QdRowBand *band)
 {
   Session *session = data;
 
-  if (rows.first < session->n_inflated)
-    qd_png_unfilter (filtered, session->pixels, rows);
+  if (band->rows.first < session->n_inflated)
+    qd_png_unfilter (band->scratch, session->pixels, band->rows);
 }
 
 QdRowDecoder *
 qd_png_start (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job, GError **error)
 {
-  static const QdRowDecoderSteps steps = { unpack_rows, place_rows, session_free };
   Session *session = g_new (Session, 1);
 
-  *session =
-      (Session){ png_create_read_struct (PNG_LIBPNG_VER_STRING, session, on_error, on_warning),
-                 .error = error, .cancellable = qd_job_get_cancellable (job),
-                 .head = g_byte_array_new () };
+  *session = (Session){ .error = error, .data = data, .left = size, .texts = g_string_new (NULL) };
+  session->png = png_create_read_struct (PNG_LIBPNG_VER_STRING, session, on_error, on_warning);
   session->info = png_create_info_struct (session->png);
-  gather_head (session, data, size);
-  if (!read_start (session, keeps_values, job)
+  gather_late_texts (session, data, size);
+  if (!read_start (session, data, size, keeps_values, job)
       || !read_chunks (data, size, session->pixels->metadata, job, error))
     {
       session_free (session);
@@ -364,7 +355,9 @@ qd_png_start (const guint8 *data, gsize size, gboolean keeps_values, QdJob *job,
     }
 
   read_texts (session->png, session->info, session->pixels->metadata);
-  if (session->is_plain)
-    session->inflater = qd_png_inflater_new (data, size);
-  return qd_row_decoder_new (session->pixels, &steps, session);
+  return qd_row_decoder_new (session->pixels,
+                             (QdRowSteps){ unpack_rows,
+                                           session->inflater != NULL ? place_rows : NULL,
+                                           session_free, 1, 1 },
+                             session);
 }

@@ -56,12 +56,35 @@ format_chunks (const QdImageMetadata *metadata)
   return chunks;
 }
 
+/* FALSE if a pixel has a colour that is not in @by_color, which gives each index plus one. */
+static gboolean
+look_up_row (const QdPixels *pixels, int y, GHashTable *by_color, guint8 *indices)
+{
+  const guint8 *samples = qd_pixels_get_row (pixels, y);
+
+  for (gsize x = 0, found = 0, latest = G_MAXSIZE; x < (gsize) pixels->width; x++)
+    {
+      guint color = 0;
+
+      for (int channel = 0; channel < pixels->channels; channel++)
+        color = color << 8 | *samples++;
+      if (color != latest
+          && (found = GPOINTER_TO_UINT (g_hash_table_lookup (by_color, GUINT_TO_POINTER (color))))
+                 == 0)
+        return FALSE;
+      latest = color;
+      indices[x] = found - 1;
+    }
+  return TRUE;
+}
+
 /* Each pixel's index in the palette that it came from. NULL if a filter made other colours. */
 static guint8 *
-find_indices (const QdPixels *pixels, const GArray *palette)
+find_indices (const QdPixels *pixels, const GArray *palette, int threads)
 {
   g_autoptr (GHashTable) by_color = g_hash_table_new (NULL, NULL);
   g_autofree guint8 *indices = g_try_malloc (qd_pixels_count (pixels));
+  gboolean has_failed = FALSE;
 
   for (guint i = palette->len; i-- > 0;)
     {
@@ -71,21 +94,12 @@ find_indices (const QdPixels *pixels, const GArray *palette)
         color = color << 8 | qd_palette_look_up (palette, i, channel);
       g_hash_table_insert (by_color, GUINT_TO_POINTER (color), GUINT_TO_POINTER (i + 1));
     }
-  for (gsize i = 0, found = 0, latest = G_MAXSIZE; indices != NULL && i < qd_pixels_count (pixels);
-       i++)
-    {
-      guint color = 0;
 
-      for (int channel = 0; channel < pixels->channels; channel++)
-        color = color << 8 | pixels->data[i * pixels->channels + channel];
-      if (color != latest
-          && (found = GPOINTER_TO_UINT (g_hash_table_lookup (by_color, GUINT_TO_POINTER (color))))
-                 == 0)
-        return NULL;
-      latest = color;
-      indices[i] = found - 1;
-    }
-  return g_steal_pointer (&indices);
+#pragma omp parallel for reduction(|| : has_failed) num_threads(threads)
+  for (int y = 0; y < pixels->height; y++)
+    has_failed = has_failed || indices == NULL
+                 || !look_up_row (pixels, y, by_color, indices + (gsize) y * pixels->width);
+  return has_failed ? NULL : g_steal_pointer (&indices);
 }
 
 /* Undoes the scaling of samples of a few @bits to 0–255. */
@@ -103,9 +117,12 @@ find_shades (const QdPixels *pixels, int bits)
 static void
 set_palette (QdPngImage *image, const GArray *palette)
 {
-  image->n_colors = MIN (palette->len, QD_PNG_MAX_COLORS);
+  guint8 greatest = 0;
+
+#pragma omp simd reduction(max : greatest)
   for (gsize i = 0; i < (gsize) image->width * image->height; i++)
-    image->n_colors = MAX (image->n_colors, image->rows[i] + 1u);
+    greatest = MAX (greatest, image->rows[i]);
+  image->n_colors = CLAMP (palette->len, greatest + 1u, QD_PNG_MAX_COLORS);
 
   for (guint i = 0; i < image->n_colors; i++)
     for (int channel = 0; channel < 4; channel++)
@@ -134,6 +151,7 @@ qd_png_write_plane (const QdImageWriter *writer,
                     GError **error)
 {
   const QdImageMetadata *metadata = pixels->metadata;
+  const int threads = qd_job_get_threads (writer->job);
   const gboolean has_no_data = qd_pixels_has_no_data (pixels);
   const gboolean may_pack = pixels->type == QD_DATA_U8 && !has_no_data;
   g_autoptr (GByteArray) chunks = format_chunks (metadata);
@@ -154,7 +172,7 @@ qd_png_write_plane (const QdImageWriter *writer,
 
   /* The frames of an animation must all be stored alike. */
   if (may_pack && metadata->png_palette != NULL && bytes == NULL
-      && (packed = find_indices (pixels, metadata->png_palette)) != NULL)
+      && (packed = find_indices (pixels, metadata->png_palette, threads)) != NULL)
     {
       image.channels = 1;
       image.stride = pixels->width;
@@ -171,7 +189,6 @@ qd_png_write_plane (const QdImageWriter *writer,
     set_palette (&image, metadata->palette);
 
   set_resolution (&image, metadata);
-  return qd_png_write (&image, (QdPngSink){ bytes == NULL ? writer->output : NULL, bytes },
-                       qd_job_get_threads (writer->job), qd_job_get_cancellable (writer->job),
-                       error);
+  return qd_png_write (&image, (QdPngSink){ bytes == NULL ? writer->output : NULL, bytes }, threads,
+                       qd_job_get_cancellable (writer->job), error);
 }

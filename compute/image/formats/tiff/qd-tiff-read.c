@@ -469,6 +469,6 @@ qd_tiff_read_image (const QdFileView *view,
   if (!read_blocks (&layout, pixels, job, error))
     return NULL;
   if (pixels->metadata->is_premultiplied)
-    qd_pixels_scale_by_alpha (pixels, TRUE);
+    qd_pixels_scale_by_alpha (pixels, TRUE, job);
   return g_steal_pointer (&pixels);
 }

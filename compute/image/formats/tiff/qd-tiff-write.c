@@ -335,7 +335,7 @@ qd_tiff_write_plane (QdImageWriter *writer, QdPixels *pixels, GError **error)
     {
       if ((multiplied = qd_pixels_copy (pixels, writer->job, error)) == NULL)
         return FALSE;
-      qd_pixels_scale_by_alpha (multiplied, FALSE);
+      qd_pixels_scale_by_alpha (multiplied, FALSE, writer->job);
     }
 
   state = writer->state;
