@@ -81,12 +81,7 @@ summarize_reals (const void *doubles, size_t n)
       for (size_t i = part; i < n; i += QD_SUM_PARTS)
         {
           memcpy (&x, (const double *) doubles + i, sizeof x);
-          if (isnan (x))
-            continue;
-          summary.count++;
-          summary.min = QD_MIN (x, summary.min);
-          summary.max = QD_MAX (x, summary.max);
-          sum += x;
+          qd_real_summary_add (&summary, &sum, x);
         }
       summary.sum += sum;
     }

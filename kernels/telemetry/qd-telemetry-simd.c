@@ -1,176 +1,10 @@
-/* The tuned CPU kernels. Extraction and reduction go a column at a time, so that every decision
- * about a field is taken once for a whole block of packets. */
+/* The tuned CPU kernels for packets. Extraction and reduction go a column at a time, so that every
+ * decision about a field is taken once for a whole block of packets. */
 
-#include "qd-telemetry-dsp.h"
+#include "qd-telemetry-frames-simd.h"
 
 #include <endian.h>
 #include <string.h>
-
-#ifdef __PCLMUL__
-#include <immintrin.h>
-#endif
-
-/* Up to QD_CRC_SLICES bytes at once: their look-ups do not wait for one another. */
-QD_FN uint32_t
-crc_slice (uint32_t crc, const uint8_t *bytes, size_t size)
-{
-  uint32_t next;
-
-  if (size < 2)
-    return size == 0 ? crc : qd_crc_step (crc, bytes[0]);
-
-  next = qd_crc_tables[size - 1][bytes[0] ^ crc >> 8]
-         ^ qd_crc_tables[size - 2][bytes[1] ^ (crc & 0xFF)];
-  QD_UNROLL
-  for (size_t i = 2; i < size; i++)
-    next ^= qd_crc_tables[size - 1 - i][bytes[i]];
-  return next;
-}
-
-static uint32_t
-crc_by_tables (const uint8_t *bytes, size_t size)
-{
-  uint32_t crc = QD_CRC_START;
-
-  for (; size >= QD_CRC_SLICES; bytes += QD_CRC_SLICES, size -= QD_CRC_SLICES)
-    crc = crc_slice (crc, bytes, QD_CRC_SLICES);
-  return crc_slice (crc, bytes, size);
-}
-
-#ifdef __PCLMUL__
-
-/* Into the frames that follow: the processor's own prefetching stops at each page. */
-#define PREFETCH_BYTES 2048
-
-QD_FN __m128i
-reverse_bytes (__m128i block)
-{
-  return _mm_shuffle_epi8 (block,
-                           _mm_set_epi8 (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
-}
-
-QD_FN __m128i
-load_block (const uint8_t *bytes)
-{
-  return reverse_bytes (_mm_loadu_si128 ((const __m128i *) bytes));
-}
-
-/* Moves @block forward by the distance that @powers stand for, and adds @next. */
-QD_FN __m128i
-fold (__m128i block, __m128i powers, __m128i next)
-{
-  return _mm_clmulepi64_si128 (block, powers, 0x00) ^ _mm_clmulepi64_si128 (block, powers, 0x11)
-         ^ next;
-}
-
-static uint32_t
-compute_crc (const uint8_t *bytes, size_t size)
-{
-  /* x^192 and x^128, then x^576 and x^512, modulo the polynomial. */
-  const __m128i by_one = _mm_set_epi64x (0x650B, 0xAEFC), by_four = _mm_set_epi64x (0x8832, 0x13FC);
-  const uint8_t *end = bytes + size;
-  __m128i lanes[4], sum;
-  uint8_t folded[16];
-
-  if (size < sizeof lanes)
-    return crc_by_tables (bytes, size);
-
-  for (int i = 0; i < 4; i++)
-    lanes[i] = load_block (bytes + 16 * i);
-  lanes[0] ^= _mm_set_epi16 ((short) QD_CRC_START, 0, 0, 0, 0, 0, 0, 0);
-  for (bytes += 64; end - bytes >= 64; bytes += 64)
-    {
-      __builtin_prefetch (bytes + PREFETCH_BYTES);
-      QD_UNROLL
-      for (int i = 0; i < 4; i++)
-        lanes[i] = fold (lanes[i], by_four, load_block (bytes + 16 * i));
-    }
-
-  sum = fold (fold (fold (lanes[0], by_one, lanes[1]), by_one, lanes[2]), by_one, lanes[3]);
-  for (; end - bytes >= 16; bytes += 16)
-    sum = fold (sum, by_one, load_block (bytes));
-
-  _mm_storeu_si128 ((__m128i *) folded, reverse_bytes (sum));
-  return crc_slice (crc_slice (0, folded, sizeof folded), bytes, size % 16);
-}
-
-#else
-#define compute_crc crc_by_tables
-#endif
-
-/* Codewords that are divided side by side, so that their look-ups do not wait for one another. */
-#define CODEWORDS_AT_ONCE 4
-
-typedef uint32_t Remainder __attribute__ ((vector_size (QD_RS_PARITY_BYTES)));
-
-QD_FN void
-add_row (Remainder *remainder, const QdParity *row)
-{
-  Remainder loaded;
-
-  memcpy (&loaded, row, sizeof loaded);
-  *remainder ^= loaded;
-}
-
-/* Takes in the four symbols from @symbols on, of which the first @n_fill are zeros that were never
- * sent. */
-QD_FN void
-divide (Remainder *remainder,
-        const uint8_t *symbols,
-        size_t depth,
-        size_t n_fill,
-        const QdParityTable *table)
-{
-  const uint32_t head = (*remainder)[0];
-
-  *remainder = __builtin_shufflevector (*remainder, (Remainder){ 0 }, 1, 2, 3, 4, 5, 6, 7, 8);
-  QD_UNROLL
-  for (size_t k = n_fill; k < QD_PARITY_SLICES; k++)
-    add_row (remainder, &table->slices[QD_PARITY_SLICES - 1 - k]
-                                      [(uint8_t) (head >> 8 * k) ^ symbols[(k - n_fill) * depth]]);
-}
-
-static void
-find_dirty (const uint8_t *frames,
-            size_t n,
-            QdFrameFormat format,
-            const QdParityTable *table,
-            QdFrameHeader *headers)
-{
-  const size_t depth = format.rs_interleave, n_codewords = n * depth,
-               length = format.length / depth + QD_RS_PARITY_BYTES;
-  const size_t n_odd = length % QD_PARITY_SLICES;
-
-  for (size_t first = 0; first < n_codewords; first += CODEWORDS_AT_ONCE)
-    {
-      Remainder remainders[CODEWORDS_AT_ONCE] = { 0 };
-      const uint8_t *starts[CODEWORDS_AT_ONCE];
-
-      QD_UNROLL
-      for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
-        {
-          const uint32_t codeword = QD_MIN (first + k, n_codewords - 1);
-
-          starts[k] = frames + codeword / depth * format.stride + codeword % depth;
-          divide (&remainders[k], starts[k], depth, QD_PARITY_SLICES - n_odd, table);
-        }
-      for (size_t i = n_odd * depth; i < length * depth; i += QD_PARITY_SLICES * depth)
-        {
-          QD_UNROLL
-          for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
-            divide (&remainders[k], starts[k] + i, depth, 0, table);
-        }
-      QD_UNROLL
-      for (size_t k = 0; k < CODEWORDS_AT_ONCE; k++)
-        {
-          const Remainder r = remainders[k];
-
-          if (first + k < n_codewords
-              && (r[0] | r[1] | r[2] | r[3] | r[4] | r[5] | r[6] | r[7]) != 0)
-            headers[(first + k) / depth].dirty_codewords |= 1 << (first + k) % depth;
-        }
-    }
-}
 
 /* The same eight bytes of every packet of a block. Neighbouring fields are all cut from one. */
 typedef struct
@@ -243,19 +77,19 @@ gather_column (Window *restrict window,
 }
 
 static void
-decode_column (QdColumnOp op, uint64_t *column, size_t n)
+decode_column (uint32_t bits, uint32_t encoding, uint64_t *column, size_t n)
 {
-  const uint64_t sign_bit = (uint64_t) 1 << (op.bits - 1);
+  const uint64_t sign_bit = (uint64_t) 1 << (bits - 1);
 
-  if (op.encoding == QD_ENCODING_TWOS_COMPLEMENT)
+  if (encoding == QD_ENCODING_TWOS_COMPLEMENT)
     for (size_t i = 0; i < n; i++)
       column[i] = (column[i] ^ sign_bit) - sign_bit;
-  else if (op.encoding == QD_ENCODING_IEEE_754 && op.bits == 32)
+  else if (encoding == QD_ENCODING_IEEE_754 && bits == 32)
     for (size_t i = 0; i < n; i++)
       column[i] = qd_value_from_double (qd_bits_to_float ((uint32_t) column[i]));
-  else if (op.encoding != QD_ENCODING_UNSIGNED)
+  else if (encoding != QD_ENCODING_UNSIGNED)
     for (size_t i = 0; i < n; i++)
-      column[i] = qd_field_decode (column[i], op.bits, op.encoding);
+      column[i] = qd_field_decode (column[i], bits, encoding);
 }
 
 static void
@@ -321,7 +155,7 @@ extract_column (Window *window,
                 size_t n)
 {
   gather_column (window, bytes, offsets, op, column, n);
-  decode_column (op, column, n);
+  decode_column (op.bits, op.encoding, column, n);
   if (op.curve.kind == QD_CURVE_TABLE)
     look_up_column (op.curve, numbers, column, n);
   else if (op.curve.kind != QD_CURVE_NONE)
@@ -405,9 +239,6 @@ summarize_reals (const void *doubles, size_t n)
   return summary;
 }
 
-/* Integers of up to this many bits are reduced in lanes of 32, where a block's sum fits too. */
-#define NARROW_BITS 24
-
 /* The packets of a block, and the column of them that is in hand. */
 typedef struct
 {
@@ -431,7 +262,7 @@ read_narrow (Block *block, QdColumnOp op, size_t n)
   if (op.is_little_endian || op.encoding > QD_ENCODING_TWOS_COMPLEMENT)
     {
       gather_column (&block->window, block->bytes, block->offsets, op, block->wide, n);
-      decode_column (op, block->wide, n);
+      decode_column (op.bits, op.encoding, block->wide, n);
       for (size_t i = 0; i < n; i++)
         block->narrow[i] = (int32_t) block->wide[i];
       return;
@@ -484,22 +315,18 @@ summarize_narrow (Block *block, QdColumnOp op, size_t n)
 }
 
 static QdSummary
-summarize_wide (Block *block, QdColumnOp op, size_t n)
+summarize_wide (Block *block, const QdColumnOp *op, size_t n)
 {
+  const uint64_t shift = qd_column_get_shift (*op);
   QdIntegerSummary integers = { INT64_MAX, INT64_MIN };
 
-  extract_column (&block->window, block->bytes, block->offsets, op, block->numbers, block->wide, n);
-  if (qd_column_is_real (op))
+  extract_column (&block->window, block->bytes, block->offsets, *op, block->numbers, block->wide,
+                  n);
+  if (qd_column_is_real (*op))
     return (QdSummary){ .reals = summarize_reals (block->wide, n) };
   for (size_t i = 0; i < n; i++)
-    qd_integer_summary_add (&integers, block->wide[i] ^ qd_column_get_shift (op));
+    qd_integer_summary_add (&integers, block->wide[i] ^ shift);
   return (QdSummary){ .integers = integers };
-}
-
-QD_FN int
-is_narrow (QdColumnOp op)
-{
-  return op.bits <= NARROW_BITS && op.encoding < QD_ENCODING_IEEE_754;
 }
 
 /* Of the column that was summed up last. */
@@ -514,9 +341,10 @@ find_levels (Block *block,
   const double *x = block->reals;
   double worst[QD_BLOCK_PACKETS]; /* lanes as wide as the values' */
 
-  if (!is_narrow (op))
-    for (size_t i = 0; i < n; i++)
-      block->reals[i] = qd_column_to_double (op, block->wide[i]);
+  if (!qd_field_is_narrow (op) && qd_column_is_real (op))
+    memcpy (block->reals, block->wide, n * sizeof *x);
+  else if (!qd_field_is_narrow (op))
+    convert_column (op, block->wide, block->reals, n);
   else if (op.curve.kind == QD_CURVE_NONE)
     for (size_t i = 0; i < n; i++)
       block->reals[i] = block->narrow[i];
@@ -570,9 +398,10 @@ QD_FN void
 reduce_columns (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first, size_t n)
 {
   const uint32_t *offsets = reduction->offsets + group->first_packet;
+  const QdColumnOp *ops = reduction->ops + group->first_op;
   Prefetch next = { offsets + first + n,
                     offsets + QD_MIN (first + 2 * QD_BLOCK_PACKETS, group->n_packets), 0,
-                    reduction->ops[group->first_op + group->n_ops - 1].bit_offset / 8 };
+                    ops[group->n_ops - 1].bit_offset / 8 };
   Block block;
 
   block.window.bit_offset = INT32_MIN;
@@ -582,10 +411,10 @@ reduce_columns (const QdReduction *reduction, const QdPacketGroup *group, uint32
   block.numbers = reduction->numbers;
   for (uint32_t column = 0; column < group->n_ops; column++)
     {
-      const QdColumnOp op = reduction->ops[group->first_op + column];
+      const QdColumnOp op = ops[column];
       const QdColumnCheck *check = &reduction->checks[group->first_op + column];
-      const QdSummary summary =
-          is_narrow (op) ? summarize_narrow (&block, op, n) : summarize_wide (&block, op, n);
+      const QdSummary summary = qd_field_is_narrow (op) ? summarize_narrow (&block, op, n)
+                                                        : summarize_wide (&block, &ops[column], n);
       const QdLimits *limits;
       uint8_t levels[QD_BLOCK_PACKETS];
       int may_alarm;
@@ -613,5 +442,6 @@ reduce_block (const QdReduction *reduction, const QdPacketGroup *group, uint32_t
     reduce_columns (reduction, group, first, group->n_packets - first);
 }
 
-const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { compute_crc, find_dirty, extract_block,
+const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { QD_AT_LEVEL (qd_compute_crc),
+                                                        QD_AT_LEVEL (qd_find_dirty), extract_block,
                                                         reduce_block, summarize_reals };

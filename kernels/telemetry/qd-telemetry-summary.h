@@ -75,6 +75,9 @@ typedef union
 /* The reals of a block are summed in this many interleaved parts, then the parts in order. */
 #define QD_SUM_PARTS 8
 
+/* Integers of up to this many bits lie within 32 of whole bytes, and a block's sum fits 32 too. */
+#define QD_NARROW_BITS 24
+
 #define QD_LEVEL_BITS 3
 #define QD_FIRST_LEVELS (64 / QD_LEVEL_BITS)
 
@@ -97,6 +100,12 @@ QD_FN int
 qd_column_is_real (QdColumnOp op)
 {
   return op.curve.kind != QD_CURVE_NONE || op.encoding >= QD_ENCODING_IEEE_754;
+}
+
+QD_FN int
+qd_field_is_narrow (QdColumnOp op)
+{
+  return op.bits <= QD_NARROW_BITS && op.encoding < QD_ENCODING_IEEE_754;
 }
 
 /* The widest unsigned values are summed up less this, which puts them in the signed range. */
@@ -133,6 +142,18 @@ qd_integer_summary_add (QdIntegerSummary *summary, int64_t value)
   summary->max = QD_MAX (summary->max, value);
   summary->high_sum += value >> 32;
   summary->low_sum += value & 0xFFFFFFFF;
+}
+
+/* It is summed in @part_sum. */
+QD_FN void
+qd_real_summary_add (QdRealSummary *summary, double *part_sum, double x)
+{
+  if (x != x)
+    return;
+  summary->count++;
+  summary->min = QD_MIN (x, summary->min);
+  summary->max = QD_MAX (x, summary->max);
+  *part_sum += x;
 }
 
 /* The carry gives equal sums equal bits, however they were split. */
@@ -175,17 +196,11 @@ qd_field_summarize (QD_GLOBAL const uint8_t *bytes,
       for (uint32_t row = part; row < n; row += QD_SUM_PARTS)
         {
           const uint64_t value = qd_field_extract (bytes + offsets[row], op, numbers);
-          const double x = qd_bits_to_double (value);
 
-          if (!qd_column_is_real (op))
+          if (qd_column_is_real (op))
+            qd_real_summary_add (&summary.reals, &sum, qd_bits_to_double (value));
+          else
             qd_integer_summary_add (&summary.integers, value ^ qd_column_get_shift (op));
-          else if (x == x)
-            {
-              summary.reals.count++;
-              summary.reals.min = QD_MIN (x, summary.reals.min);
-              summary.reals.max = QD_MAX (x, summary.reals.max);
-              sum += x;
-            }
         }
       if (qd_column_is_real (op))
         summary.reals.sum += sum;
@@ -236,8 +251,8 @@ qd_field_check (QD_GLOBAL const uint8_t *packet,
   return x == x ? qd_limits_check (limits, n_limits, x, x) : (uint32_t) QD_ALARM_INVALID;
 }
 
-/* Takes the levels of up to a block of values. Noise would defeat branch prediction, so the second
- * loop selects with masks. */
+/* Takes the levels of up to a block of values. They are counted in a byte for each level, which
+ * stays in a register. Noise would defeat branch prediction, so the second loop uses masks. */
 QD_FN void
 qd_alarm_summary_add (QdAlarmSummary *summary,
                       QD_GLOBAL const uint8_t *levels,
@@ -245,16 +260,17 @@ qd_alarm_summary_add (QdAlarmSummary *summary,
                       uint32_t n_excused)
 {
   uint32_t i = 0, streak = summary->streak, streak_levels = summary->streak_levels, n_events = 0;
-  uint64_t counts = 0; /* a byte for each level */
+  uint64_t leading = 0, later = 0;
 
-  for (; !summary->has_recovered && i < n && levels[i] != QD_ALARM_NONE; i++)
+  if (!summary->has_recovered)
     {
-      if (summary->n_leading < QD_FIRST_LEVELS)
-        summary->first_levels |= (uint64_t) levels[i] << QD_LEVEL_BITS * summary->n_leading;
-      summary->leading[levels[i]]++;
-      summary->n_leading++;
+      for (; i < n && levels[i] != QD_ALARM_NONE; i++)
+        leading += (uint64_t) 1 << 8 * levels[i];
+      for (uint32_t k = 0; k < i && summary->n_leading + k < QD_FIRST_LEVELS; k++)
+        summary->first_levels |= (uint64_t) levels[k] << QD_LEVEL_BITS * (summary->n_leading + k);
+      summary->n_leading += i;
+      summary->has_recovered = i < n;
     }
-  summary->has_recovered |= i < n;
   for (; i < n; i++)
     {
       const uint32_t level = levels[i], goes_on = 0U - (level != QD_ALARM_NONE);
@@ -264,10 +280,14 @@ qd_alarm_summary_add (QdAlarmSummary *summary,
       is_counted = streak > n_excused;
       n_events += is_counted & ~streak_levels >> level;
       streak_levels = (streak_levels & goes_on) | is_counted << level;
-      counts += (uint64_t) is_counted << 8 * level;
+      later += (uint64_t) is_counted << 8 * level;
     }
-  for (uint32_t level = 0; level < QD_N_ALARM_LEVELS; level++)
-    summary->later[level] += counts >> 8 * level & 0xFF;
+  QD_UNROLL
+  for (uint32_t level = QD_ALARM_WATCH; level < QD_N_ALARM_LEVELS; level++)
+    {
+      summary->leading[level] += leading >> 8 * level & 0xFF;
+      summary->later[level] += later >> 8 * level & 0xFF;
+    }
   summary->n_later_events += n_events;
   summary->streak = streak;
   summary->streak_levels = streak_levels;

@@ -126,6 +126,140 @@ find_group (QD_GLOBAL const QdPacketGroup *groups,
   return groups[first];
 }
 
+/* Most fields are narrow binary integers, at most with a polynomial. They get loops without
+ * decisions, which take several packets at once so that their loads do not wait for one another. */
+#define ROWS_AT_ONCE 4
+
+QD_FN int
+is_plain (QdColumnOp op)
+{
+  return qd_field_is_narrow (op) && !op.is_little_endian
+         && op.encoding <= QD_ENCODING_TWOS_COMPLEMENT && op.curve.kind <= QD_CURVE_POLYNOMIAL;
+}
+
+/* One field in the packets of a block. */
+typedef struct
+{
+  QD_GLOBAL const uint8_t *bytes;
+  QD_GLOBAL const uint32_t *offsets;
+  QD_GLOBAL const double *numbers;
+  uint32_t n;
+  QdColumnOp op;
+} Column;
+
+/* Reads up to three bytes past the field. */
+QD_FN int32_t
+read_plain (Column column, uint32_t row)
+{
+  const QdColumnOp op = column.op;
+  QD_GLOBAL const uint8_t *bytes = column.bytes + op.bit_offset / 8 + column.offsets[row];
+  const uint32_t word = (qd_read_be16 (bytes) << 16 | qd_read_be16 (bytes + 2))
+                        << op.bit_offset % 8;
+  const uint32_t sign_bit = (uint32_t) (op.encoding == QD_ENCODING_TWOS_COMPLEMENT)
+                            << (op.bits - 1);
+
+  return (int32_t) (((word >> (32 - op.bits)) ^ sign_bit) - sign_bit);
+}
+
+/* Of the rows from @first on, @step apart. The last row stands in for those beyond it. */
+QD_FN void
+convert_plain (Column column, uint32_t first, uint32_t step, double *y)
+{
+  const QdCurve curve = column.op.curve;
+  QD_GLOBAL const double *coefficients = column.numbers + curve.first_number;
+  double x[ROWS_AT_ONCE];
+
+  QD_UNROLL
+  for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+    {
+      x[i] = read_plain (column, QD_MIN (first + i * step, column.n - 1));
+      y[i] = curve.kind == QD_CURVE_NONE ? x[i] : coefficients[curve.n_numbers - 1];
+    }
+  for (uint32_t k = curve.n_numbers; curve.kind != QD_CURVE_NONE && k > 1; k--)
+    {
+      QD_UNROLL
+      for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+        y[i] = y[i] * x[i] + coefficients[k - 2];
+    }
+}
+
+QD_FN QdSummary
+summarize_plain_integers (Column column)
+{
+  int32_t min = read_plain (column, 0), max = min, sum = 0;
+  QdSummary summary;
+
+  for (uint32_t first = 0; first < column.n; first += ROWS_AT_ONCE)
+    {
+      QD_UNROLL
+      for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+        {
+          const int32_t value = read_plain (column, QD_MIN (first + i, column.n - 1));
+
+          min = QD_MIN (min, value);
+          max = QD_MAX (max, value);
+          sum += first + i < column.n ? value : 0;
+        }
+    }
+  summary.integers.min = min;
+  summary.integers.max = max;
+  summary.integers.high_sum = 0;
+  summary.integers.low_sum = sum;
+  return summary;
+}
+
+QD_FN QdSummary
+summarize_plain_reals (Column column)
+{
+  QdSummary summary = qd_summary_new (column.op);
+
+  for (uint32_t part = 0; part < QD_SUM_PARTS; part++)
+    {
+      double sum = 0, y[ROWS_AT_ONCE];
+
+      for (uint32_t first = part; first < column.n; first += ROWS_AT_ONCE * QD_SUM_PARTS)
+        {
+          convert_plain (column, first, QD_SUM_PARTS, y);
+          QD_UNROLL
+          for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+            if (first + i * QD_SUM_PARTS < column.n)
+              qd_real_summary_add (&summary.reals, &sum, y[i]);
+        }
+      summary.reals.sum += sum;
+    }
+  return summary;
+}
+
+QD_FN void
+find_plain_levels (Column column,
+                   QD_GLOBAL const QdLimits *limits,
+                   uint32_t n_limits,
+                   QD_GLOBAL uint8_t *levels)
+{
+  for (uint32_t first = 0; first < column.n; first += ROWS_AT_ONCE)
+    {
+      uint32_t worst[ROWS_AT_ONCE];
+      double y[ROWS_AT_ONCE];
+
+      convert_plain (column, first, 1, y);
+      QD_UNROLL
+      for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+        worst[i] = y[i] == y[i] ? QD_ALARM_NONE : QD_ALARM_INVALID;
+      for (uint32_t k = 0; k < n_limits; k++)
+        {
+          const QdLimits range = limits[k];
+
+          QD_UNROLL
+          for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+            if (((y[i] < range.low) | (y[i] > range.high)) != (range.alarms_inside != 0))
+              worst[i] = QD_MAX (worst[i], range.level);
+        }
+      QD_UNROLL
+      for (uint32_t i = 0; i < ROWS_AT_ONCE; i++)
+        levels[QD_MIN (first + i, column.n - 1)] = worst[i];
+    }
+}
+
 /* A thread for each column of each block, so that neighbours read the same bytes. It finds the
  * levels of the values only if their extremes pass a limit. */
 QD_KERNEL void
@@ -153,16 +287,28 @@ qd_telemetry_reduce_blocks (QD_GLOBAL const uint8_t *QD_RESTRICT bytes,
   const uint32_t n = QD_MIN (group.n_packets - first, QD_BLOCK_PACKETS);
   const QdColumnOp op = ops[group.first_op + column];
   const QdColumnCheck check = checks[group.first_op + column];
-  QD_GLOBAL const uint8_t *packets = bytes + group.first_byte;
-  QD_GLOBAL const uint32_t *rows = offsets + group.first_packet + first;
-  const QdSummary summary = qd_field_summarize (packets, rows, n, op, numbers);
+  const Column field = { bytes + group.first_byte, offsets + group.first_packet + first, numbers, n,
+                         op };
+  QdSummary summary;
 
+  if (!is_plain (op))
+    summary = qd_field_summarize (field.bytes, field.offsets, n, op, numbers);
+  else if (op.curve.kind == QD_CURVE_NONE)
+    summary = summarize_plain_integers (field);
+  else
+    summary = summarize_plain_reals (field);
   partials[index] = summary;
-  if (check.index != QD_UNCHECKED
-      && qd_summary_may_alarm (summary, n, op, limits + check.first_limit, check.n_limits))
+
+  limits += check.first_limit;
+  if (check.index == QD_UNCHECKED || !qd_summary_may_alarm (summary, n, op, limits, check.n_limits))
+    return;
+  levels += group.first_level + check.index * group.n_packets + first;
+  if (is_plain (op))
+    find_plain_levels (field, limits, check.n_limits, levels);
+  else
     for (uint32_t row = 0; row < n; row++)
-      levels[group.first_level + check.index * group.n_packets + first + row] = qd_field_check (
-          packets + rows[row], op, numbers, limits + check.first_limit, check.n_limits);
+      levels[row] =
+          qd_field_check (field.bytes + field.offsets[row], op, numbers, limits, check.n_limits);
 }
 
 /* A thread for each column of each group, which goes through its blocks in order. */

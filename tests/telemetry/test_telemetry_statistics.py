@@ -175,6 +175,16 @@ def test_a_long_capture_gives_the_same_bits_everywhere(backend, long_capture):
     assert findings(*command, "--backend", backend, "--threads=16") == expected
 
 
+@pytest.mark.parametrize("long_capture", ["clean"], indirect=True)
+def test_reading_the_capture_is_counted(long_capture):
+    """The bound is far beyond what one core can copy, and so holds on any machine."""
+    command, _ = long_capture
+    timing = run_cli(*command, "--backend=openmp", "--threads=1", "--repeat=9").json["timing"]
+    most_bytes_per_ms = 100e6
+
+    assert 9 * command[1].stat().st_size / most_bytes_per_ms < timing["read_ms"] < timing["wall_ms"]
+
+
 def test_a_count_that_only_seemed_to_step_back_loses_no_statistics(decode_capture):
     """The first pass gives up its statistics at the repeat, and the count then turns out stuck."""
     counts = [*range(40), 39, *[40] * 2000]

@@ -110,7 +110,9 @@ fill_list (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
           const guint8 *packet = bytes + offset + prefix;
           QdPacketArrival arrival = { packet, &runs[i], 0, offset, qd_packet_get_length (packet) };
 
-          __builtin_prefetch (packet + PREFETCH_BYTES);
+          for (gsize byte = 0; byte < MIN (arrival.length, PREFETCH_BYTES);
+               byte += QD_CACHE_LINE_BYTES)
+            __builtin_prefetch (packet + PREFETCH_BYTES + byte);
           examine (arrivals->rules, level, &arrival);
           g_array_append_val (list->packets, arrival);
           offset += prefix + arrival.length;

@@ -14,11 +14,15 @@
 #define MAX_SEQUENCED_STEP_BYTES (1 << 20)
 #define PLANNING_NS_PER_BYTE 0.2
 
-/* Long steps start at this offset, so that a short capture is still spread over the threads. */
-#define LONG_STEP_BYTES (16 << 20)
-#define BATCHES_PER_LONG_STEP 32
-/* They are cut down to about this many runs, or eight times as many packets, to bound memory. */
-#define MAX_LONG_STEP_RUNS 65536
+/* Up to this offset batches stay short, so that a short capture is still spread over the threads.
+ * From there on, a batch is a section of the file. */
+#define FIRST_SECTION_OFFSET (16 << 20)
+#define SECTIONS_PER_STEP 32
+#define MAX_STEP_BYTES (16 << 20)
+/* The packets in frames are copied, so their steps take twice the memory. */
+#define MAX_FRAME_STEP_BYTES (MAX_STEP_BYTES / 2)
+/* A long step has about this many runs at most, or eight times as many packets, to bound memory. */
+#define MAX_STEP_RUNS 65536
 
 typedef struct
 {
@@ -47,7 +51,7 @@ struct _QdDecoder
 
   gsize usual_step_bytes;
   gboolean allows_long_steps;
-  gsize section_bytes; /* of the file, that make a batch of the next step; 0 unless it is long */
+  gsize section_bytes; /* of the file, that make a batch; 0 near its start */
 
   QdJobBuffer bytes;
   GArray *batches; /* the step's, and spare ones */
@@ -260,18 +264,36 @@ plan_step (QdDecoder *decoder, const QdSequencedStep *step, GError **error)
   return TRUE;
 }
 
-/* Sizes the next step, if its packets are like those of the last. */
-static void
-resize_steps (QdDecoder *decoder, gsize last_bytes, gsize n_runs)
+/* The longest step that there is memory for, if its packets are like those of the last. */
+static gsize
+find_longest_step (const QdDecoder *decoder, gsize last_bytes, gsize n_runs)
 {
-  gsize step_bytes = LONG_STEP_BYTES, n_packets = 0;
+  gsize step_bytes = decoder->rules->link.settings->input == QD_INPUT_PACKETS
+                         ? MAX_STEP_BYTES
+                         : MAX_FRAME_STEP_BYTES;
+  gsize n_packets = 0;
 
   for (guint i = 0; i < decoder->n_batches; i++)
     n_packets += get_batch (decoder, i)->n_packets;
   while (step_bytes > decoder->usual_step_bytes
-         && MAX (n_runs, n_packets / 8) * step_bytes > MAX_LONG_STEP_RUNS * last_bytes)
+         && MAX (n_runs, n_packets / 8) * step_bytes > MAX_STEP_RUNS * last_bytes)
     step_bytes /= 2;
-  decoder->section_bytes = MAX (step_bytes / BATCHES_PER_LONG_STEP, QD_READ_TILE_BYTES);
+  return step_bytes;
+}
+
+/* A packet file has the same sections whatever its steps, which can therefore suit the lanes: the
+ * CPU needs only two sections for each thread. */
+static void
+resize_steps (QdDecoder *decoder, gsize step_bytes)
+{
+  const gsize threads = qd_job_get_threads (decoder->job);
+
+  if (decoder->section_bytes == 0)
+    decoder->section_bytes = MAX (step_bytes / SECTIONS_PER_STEP, QD_READ_TILE_BYTES);
+  while (decoder->rules->link.settings->input == QD_INPUT_PACKETS
+         && qd_job_get_device (decoder->job, 0) == NULL && step_bytes > decoder->usual_step_bytes
+         && step_bytes / 2 >= 2 * threads * decoder->section_bytes)
+    step_bytes /= 2;
   qd_downlink_resize_steps (decoder->downlink, step_bytes, decoder->section_bytes);
 }
 
@@ -293,8 +315,9 @@ qd_decoder_step (QdDecoder *decoder)
                              &decoder->error))
       || !plan_step (decoder, &packets, &decoder->error))
     return NULL;
-  if (decoder->allows_long_steps && link->step_start >= LONG_STEP_BYTES)
-    resize_steps (decoder, link->step_start - start, packets.n_arrivals);
+  if (decoder->allows_long_steps && link->step_start >= FIRST_SECTION_OFFSET)
+    resize_steps (decoder,
+                  find_longest_step (decoder, link->step_start - start, packets.n_arrivals));
   qd_job_set_progress (decoder->job, link->progress);
   return step;
 }

@@ -22,7 +22,7 @@ qd_decoder_new (const QdDecodeRules *rules, gsize step_bytes, QdBatchVisitor vis
 void qd_decoder_free (QdDecoder *decoder);
 
 /* For a caller that makes no values: after the start of a capture, steps and batches get longer,
- * which leaves less serial work. Their sizes depend on the capture alone. */
+ * which leaves less serial work. Where batches are cut depends on the capture alone. */
 void qd_decoder_allow_long_steps (QdDecoder *decoder);
 
 /* Reads the bytes of the next step now, and leaves the batches of this one as they are. */

@@ -197,6 +197,45 @@ add_packet (QdPacketBatch *batch,
                                                        batch->blocks[use->last_block].n_packets++ };
 }
 
+/* The usual case, with its counts in registers: the packets from @next on are like the last one and
+ * count on from it, so they go into its block. Returns the end of those. */
+static const guint8 *
+add_followers (QdPacketBatch *batch,
+               QdBatchPlanner *planner,
+               const guint8 *next,
+               const guint8 *end,
+               gsize prefix)
+{
+  QdPacketRecord record = batch->packets[batch->n_packets - 1];
+  QdLayoutUse *use = &batch->uses[batch->block_uses[record.block]];
+  QdApidTally *tally = &batch->tallies[use->tally];
+  const guint8 *last = batch->bytes + record.offset;
+  const gsize length = qd_packet_get_length (last);
+  const guint control = (QD_GROUPING_WHOLE << SEQUENCE_BITS) + tally->last_sequence + 1;
+  guint n = 0;
+
+  for (; next < end && record.row + 1 < QD_BLOCK_PACKETS; next += prefix + length)
+    {
+      const guint8 *packet = next + prefix;
+
+      if (qd_read_be16 (packet) != qd_read_be16 (last) || qd_read_be16 (packet + 2) != control + n
+          || qd_packet_get_length (packet) != length
+          || qd_layout_cache_find (planner->cache, packet) != use->layout)
+        break;
+      __builtin_prefetch (packet + PREFETCHED_PACKETS * (prefix + length));
+      record.offset = packet - batch->bytes;
+      record.row++;
+      batch->packets[batch->n_packets + n++] = record;
+    }
+  batch->n_packets += n;
+  batch->packet_bytes += n * length;
+  batch->blocks[record.block].n_packets += n;
+  use->last_packet += n;
+  tally->n_packets += n;
+  tally->last_sequence += n;
+  return next;
+}
+
 /* NOLINTEND(clang-analyzer-core.*) */
 
 static void
@@ -219,6 +258,9 @@ add_packets (QdPacketBatch *batch, QdBatchPlanner *planner, guint run, gsize pre
           batch->packet_bytes += length;
           add_packet (batch, planner, packet, qd_layout_cache_find (planner->cache, packet),
                       qd_read_be16 (packet + 2), run);
+          if (next < end && qd_read_be16 (next + prefix) == qd_read_be16 (packet)
+              && !batch->lacks_memory)
+            next = add_followers (batch, planner, next, end, prefix);
         }
     }
 }
@@ -271,6 +313,8 @@ qd_packet_batch_plan (QdPacketBatch *batch, QdBatchPlanner *planner)
       {
         const guint8 *packet = batch->bytes + batch->runs[i].batch_offset;
 
+        if (i + PREFETCHED_PACKETS < batch->n_runs)
+          __builtin_prefetch (batch->bytes + batch->runs[i + PREFETCHED_PACKETS].batch_offset);
         add_packet (batch, planner, packet, batch->sequenced[i].layout,
                     qd_packet_get_grouping (packet) << SEQUENCE_BITS | batch->sequenced[i].sequence,
                     i);

@@ -5,7 +5,7 @@
 
 #define HASH_TABLE_ENTRY_BYTES 32
 #define MIN_COUNT_RANGE 256
-#define PREFETCHED_PACKETS 16
+#define PREFETCHED_PACKETS 32
 
 typedef enum
 {
@@ -49,7 +49,8 @@ struct _QdSequencer
 
   GByteArray *copies;     /* back to back: joined groups, and packets that get inputs */
   GArray *runs, *packets; /* of the output */
-  gsize granted;          /* by the memory guard, for those three and the step's faults */
+  gsize last_values_bytes;
+  gsize granted; /* by the memory guard, for those and the step's faults */
 };
 
 static void
@@ -89,13 +90,17 @@ qd_sequencer_state_free (QdSequencerState *state)
   g_free (state);
 }
 
+static gsize
+measure_last_values (const QdSequencerState *state)
+{
+  return g_hash_table_size (state->last_values) * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+}
+
 gsize
 qd_sequencer_measure_state (const QdSequencer *sequencer)
 {
   const QdSequencerState *state = sequencer->state;
-  gsize size =
-      sizeof *state
-      + g_hash_table_size (state->last_values) * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+  gsize size = sizeof *state + measure_last_values (state);
 
   for (guint apid = 0; apid < QD_N_APIDS; apid++)
     if (state->apids[apid] != NULL)
@@ -210,8 +215,10 @@ deliver (QdSequencer *sequencer, const guint8 *packet)
   QdLayout *layout = qd_layout_cache_find (sequencer->cache, packet);
   guint8 *bytes = add_run (sequencer, packet, layout);
 
-  if (layout->keeps_last_values || layout->inputs->len > 0)
-    qd_last_values_update (sequencer->state->last_values, layout, bytes, sequencer->scratch);
+  if (!layout->keeps_last_values && layout->inputs->len == 0)
+    return;
+  qd_last_values_update (sequencer->state->last_values, layout, bytes, sequencer->scratch);
+  sequencer->last_values_bytes = measure_last_values (sequencer->state);
 }
 
 static void
@@ -375,36 +382,28 @@ sequence_packet (QdSequencer *sequencer, const guint8 *packet)
 }
 
 /* With @n_more packets to come, each of which gives at most a run and two faults. */
-static gboolean
+static inline gboolean
 has_room (QdSequencer *sequencer, gsize n_more, GError **error)
 {
   const gsize in_use =
-      sequencer->copies->len
+      sequencer->copies->len + sequencer->last_values_bytes
       + (sequencer->runs->len + n_more) * (sizeof (QdPacketRun) + sizeof (QdSequencedPacket))
-      + (sequencer->step->faults->len + 2 * n_more) * sizeof (QdFault)
-      + g_hash_table_size (sequencer->state->last_values)
-            * (sizeof (QdLastValue) + HASH_TABLE_ENTRY_BYTES);
+      + (sequencer->step->faults->len + 2 * n_more) * sizeof (QdFault);
 
   return qd_memory_guard_grow (&sequencer->granted, in_use, error);
 }
 
-/* A packet can be the first of its APID and make its group longer. The one before it can have
- * brought a copy and new last values. */
+/* A packet can be the first of its APID, make its group longer, and bring new last values. */
 static gboolean
 has_room_for (QdSequencer *sequencer, const guint8 *packet, GError **error)
 {
   const guint apid = qd_packet_get_apid (packet);
-  const GArray *before = sequencer->packets;
 
-  return (sequencer->state->apids[apid] != NULL
-          || qd_memory_guard_charge (sizeof (QdCountHistory), error))
+  return has_room (sequencer, 0, error)
+         && (sequencer->state->apids[apid] != NULL
+             || qd_memory_guard_charge (sizeof (QdCountHistory), error))
          && (!(sequencer->rules->apids[apid] & QD_RULE_JOIN_SEGMENTS)
-             || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error))
-         && (before->len == 0
-             || (sequencer->copies->len == 0
-                 && !g_array_index (before, QdSequencedPacket, before->len - 1)
-                         .layout->keeps_last_values)
-             || has_room (sequencer, 0, error));
+             || qd_memory_guard_charge (2 * qd_packet_get_length (packet), error));
 }
 
 static gboolean

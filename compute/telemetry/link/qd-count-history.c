@@ -10,22 +10,27 @@ mix (guint64 state, guint64 word)
   return state ^ state >> 32;
 }
 
-/* Four lanes keep the multiplier busy. */
+typedef struct
+{
+  guint64 a, b, c, d;
+} Lanes;
+
+/* Four lanes keep the multiplier busy. The last words may overlap those before. */
 guint64
 qd_hash_bytes (const guint8 *bytes, gsize size)
 {
-  guint64 lanes[4] = { size, 1, 2, 3 }, words[4];
+  Lanes lanes = { size, 1, 2, 3 }, words, padded = { 0 };
+  const gsize end = MAX (size, sizeof words);
 
-  for (gsize done = 0; done < size; done += sizeof words)
+  if (size < end)
+    bytes = memcpy (&padded, bytes, size);
+  for (gsize done = 0; done < end; done += sizeof words)
     {
-      if (size - done >= sizeof words)
-        memcpy (words, bytes + done, sizeof words);
-      else
-        memcpy (memset (words, 0, sizeof words), bytes + done, size - done);
-      for (int i = 0; i < 4; i++)
-        lanes[i] = mix (lanes[i], words[i]);
+      memcpy (&words, bytes + MIN (done, end - sizeof words), sizeof words);
+      lanes = (Lanes){ mix (lanes.a, words.a), mix (lanes.b, words.b), mix (lanes.c, words.c),
+                       mix (lanes.d, words.d) };
     }
-  return mix (mix (mix (mix (0, lanes[0]), lanes[1]), lanes[2]), lanes[3]);
+  return mix (mix (mix (mix (0, lanes.a), lanes.b), lanes.c), lanes.d);
 }
 
 static guint32

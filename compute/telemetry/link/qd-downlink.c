@@ -224,19 +224,8 @@ qd_downlink_read_ahead (QdDownlink *downlink)
     qd_byte_window_read_ahead (&downlink->window, range, downlink->job);
 }
 
-static gsize
-choose_run_bytes (const QdDownlink *downlink)
-{
-  const gsize section = downlink->section_bytes;
-
-  /* Each run has one time. */
-  if (downlink->link->bit_rate > 0)
-    return 1;
-  return section > 0 ? section - downlink->state.packet_file.position % section : RUN_BYTES;
-}
-
 static gboolean
-find_packets (QdDownlink *downlink, guint64 limit, GError **error)
+find_runs (QdDownlink *downlink, guint64 limit, gsize run_bytes, GError **error)
 {
   const QdLink *link = downlink->link;
   QdPacketFile *file = &downlink->state.packet_file;
@@ -245,12 +234,12 @@ find_packets (QdDownlink *downlink, guint64 limit, GError **error)
   for (;;)
     {
       const guint64 expected = file->end_of_last;
-      const gsize size = qd_packet_file_next (file, limit, choose_run_bytes (downlink));
+      /* Each run has one time. */
+      const gsize size = qd_packet_file_next (file, limit, link->bit_rate > 0 ? 1 : run_bytes);
       const guint64 start = file->position - size;
 
-      /* Headers beyond the window were read from the file itself. */
       if (size == 0)
-        return qd_input_check (window->input, error);
+        return TRUE;
       if (!qd_memory_guard_grow (
               &downlink->granted,
               downlink->step.runs->len * (sizeof (QdPacketRun) + sizeof (QdFault)), error))
@@ -262,6 +251,20 @@ find_packets (QdDownlink *downlink, guint64 limit, GError **error)
                           ((QdPacketRun){ NULL, window->bytes + (start - window->start), 0, size,
                                           start, time_by_offset (link, start) }));
     }
+}
+
+static gboolean
+find_packets (QdDownlink *downlink, guint64 limit, GError **error)
+{
+  const gsize section = downlink->section_bytes;
+
+  if (section == 0 && !find_runs (downlink, limit, RUN_BYTES, error))
+    return FALSE;
+  for (guint64 start = downlink->state.step_start; section > 0 && start < limit; start += section)
+    if (!find_runs (downlink, start + section, section, error))
+      return FALSE;
+  /* Headers beyond the window were read from the file itself. */
+  return qd_input_check (downlink->window.input, error);
 }
 
 static void

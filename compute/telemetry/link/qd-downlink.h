@@ -87,7 +87,7 @@ void qd_downlink_free (QdDownlink *downlink);
 QdDownlinkStep *qd_downlink_step (QdDownlink *downlink, GError **error);
 
 /* For the steps from now on. Unless @section_bytes is 0, the runs of a packet file are long ones,
- * which end at its multiples. */
+ * which end at its multiples, as the steps must. */
 void qd_downlink_resize_steps (QdDownlink *downlink, gsize step_bytes, gsize section_bytes);
 
 /* Reads the bytes of the next step now. Those of the last stay where they are. */

@@ -13,6 +13,7 @@ typedef struct
   guint64 first, last;
 } QdPacketChain;
 
+/* More than a step has tiles. */
 #define QD_N_PACKET_CHAINS 256
 
 /* Zero it, then set the first six members. Offsets are those of the prefix. */

@@ -104,32 +104,49 @@ end_streaks (Builder *builder, const QdLayout *layout, guint64 end_of_batch)
     }
 }
 
+/* Other threads wrote all this last, so it is fetched together before it is used. */
+static QdTrackedSeries **
+fetch_alarms (const Builder *builder, const QdPacketBatch *batch, const GArray *all)
+{
+  QdTrackedSeries **series = g_new (QdTrackedSeries *, all->len), **of_layout = NULL;
+  const QdSeriesAlarms *alarms = (const QdSeriesAlarms *) all->data;
+
+  for (gsize byte = 0; byte < all->len * sizeof *alarms; byte += QD_CACHE_LINE_BYTES)
+    __builtin_prefetch (all->data + byte, TRUE);
+  for (guint i = 0; i < all->len; i++)
+    {
+      if (i == 0 || alarms[i].use != alarms[i - 1].use)
+        of_layout = qd_series_table_get (builder->series, batch->uses[alarms[i].use].layout);
+      series[i] = of_layout[alarms[i].field];
+      __builtin_prefetch (series[i]->series.alarms, TRUE);
+      __builtin_prefetch (&series[i]->alarm, TRUE);
+      __builtin_prefetch (&series[i]->end_of_alarms, TRUE);
+    }
+  return series;
+}
+
 static gboolean
 add_alarms (Builder *builder, QdPacketBatch *batch, GError **error)
 {
   const GArray *all = ((const QdBatchStats *) batch->result)->alarms;
   const guint64 end = batch->first_index + batch->n_packets;
-  g_autofree QdTrackedSeries **series = g_new (QdTrackedSeries *, all->len);
+  g_autofree QdTrackedSeries **series = fetch_alarms (builder, batch, all);
   AlarmVisit visit = { &builder->log, batch, (const QdSeriesAlarms *) all->data, series };
   gboolean needs_values = FALSE;
 
   for (guint i = 0; i < all->len; i++)
     {
       QdSeriesAlarms *alarms = &g_array_index (all, QdSeriesAlarms, i);
-      const QdLayout *layout = batch->uses[alarms->use].layout;
-      const guint n_excused =
-          qd_alarm_count_excused (qd_layout_get_field (layout, alarms->field)->alarm);
-      QdTrackedSeries *tracked = series[i] =
-          qd_series_table_get (builder->series, layout)[alarms->field];
+      GSList **in_streak = &builder->in_streak[batch->uses[alarms->use].layout->apid];
+      QdTrackedSeries *tracked = series[i];
 
       alarms->is_wanted = !alarms->is_regular
                           || !qd_event_log_add_alarm_summary (&builder->log, &alarms->summary,
-                                                              n_excused, &tracked->alarm);
+                                                              alarms->n_excused, &tracked->alarm);
       needs_values |= alarms->is_wanted;
       tracked->end_of_alarms = end;
       if (!tracked->is_in_streak)
-        builder->in_streak[layout->apid] =
-            g_slist_prepend (builder->in_streak[layout->apid], tracked);
+        *in_streak = g_slist_prepend (*in_streak, tracked);
       tracked->is_in_streak = TRUE;
     }
   for (guint i = 0; i < batch->n_uses; i++)
@@ -330,7 +347,8 @@ settle_rules (Builder *builder, GError **error)
 
   if (is_complete (builder) && !qd_decode_rules_infer (rules, builder->profile, error))
     return FALSE;
-  if ((rules->needs_sequencer || rules->link.sorted_channels != 0 || builder->only_profiles)
+  if ((rules->needs_sequencer || rules->link.sorted_channels != 0
+       || (builder->only_profiles && is_complete (builder)))
       && !decode (builder, FALSE, error))
     return FALSE;
 

@@ -10,20 +10,40 @@
 #define N_SHARES 16
 #define SERIES_IN_A_ROW 32
 
-#define NO_FIELD G_MAXUINT
+typedef enum
+{
+  COLUMN_NONE,
+  COLUMN_INTEGERS,
+  COLUMN_SHIFTED, /* see qd_column_get_shift () */
+  COLUMN_REALS,
+} ColumnKind;
 
 typedef struct
 {
-  QdTrackedSeries **series;     /* for each field */
-  guint first_fields[N_SHARES]; /* of each share */
-  guint next_fields[];          /* of the same share */
+  guint index : 30;
+  guint kind : 2;
+} Column;
+
+/* All that adding a field needs, in one place: cache misses are most of its time. */
+typedef struct
+{
+  QdSeries *series;
+  Column values, raw;
+} Term;
+
+typedef struct
+{
+  QdTrackedSeries **series;         /* for each field */
+  guint share_starts[N_SHARES + 1]; /* among the terms */
+  Term terms[];                     /* by share, and then in the order of the fields */
 } LayoutSeries;
 
 typedef struct
 {
-  const QdPacketBatch *batch;
-  guint use;
   const LayoutSeries *known;
+  const QdSummary *summaries;
+  const guint8 *decreases; /* mostly NULL */
+  gsize n_packets;
 } NotedUse;
 
 struct _QdSeriesTable
@@ -122,11 +142,41 @@ find_series (QdSeriesTable *table, guint apid, const QdPacketField *field, guint
   return tracked;
 }
 
+static Column
+describe_column (const QdLayout *layout, guint index)
+{
+  const QdColumnOp op = *qd_layout_get_op (layout, index);
+
+  return (Column){ index, qd_column_is_real (op)         ? COLUMN_REALS
+                          : qd_column_get_shift (op) > 0 ? COLUMN_SHIFTED
+                                                         : COLUMN_INTEGERS };
+}
+
+static Term
+describe_field (const QdLayout *layout, const QdPacketField *field, QdSeries *series)
+{
+  Term term = { series };
+
+  if (qd_parameter_type_is_numeric (field->parameter->type))
+    {
+      term.values = describe_column (layout, field->column);
+      if (series->is_calibrated)
+        term.raw = describe_column (layout, field->raw_column);
+    }
+  return term;
+}
+
+static guint
+get_share (const QdTrackedSeries *tracked)
+{
+  return tracked->series.order / SERIES_IN_A_ROW % N_SHARES;
+}
+
 static LayoutSeries *
 add_layout (QdSeriesTable *table, const QdLayout *layout, guint64 first_packet)
 {
   const guint n_fields = layout->fields->len;
-  LayoutSeries *known = g_malloc (sizeof *known + n_fields * sizeof *known->next_fields);
+  LayoutSeries *known = g_malloc0 (sizeof *known + n_fields * sizeof (Term));
 
   known->series = g_new (QdTrackedSeries *, n_fields + 1);
   for (guint i = 0; i < n_fields; i++)
@@ -139,16 +189,15 @@ add_layout (QdSeriesTable *table, const QdLayout *layout, guint64 first_packet)
       series->max_samples = MAX (series->max_samples, field->sample + 1);
       series->max_bits = MAX (series->max_bits, field->bits);
       series->is_ever_derived |= field->is_derived;
+      known->share_starts[get_share (known->series[i])]++;
     }
-  for (guint share = 0; share < N_SHARES; share++)
-    known->first_fields[share] = NO_FIELD;
+  /* A counting sort: the counts become the shares' ends, and filling moves those to their starts.
+   */
+  for (guint share = 1; share <= N_SHARES; share++)
+    known->share_starts[share] += known->share_starts[share - 1];
   for (guint i = n_fields; i-- > 0;)
-    {
-      const guint share = known->series[i]->series.order / SERIES_IN_A_ROW % N_SHARES;
-
-      known->next_fields[i] = known->first_fields[share];
-      known->first_fields[share] = i;
-    }
+    known->terms[--known->share_starts[get_share (known->series[i])]] =
+        describe_field (layout, qd_layout_get_field (layout, i), &known->series[i]->series);
   g_hash_table_insert (table->by_layout, GSIZE_TO_POINTER (layout->id), known);
   return known;
 }
@@ -160,7 +209,10 @@ qd_series_table_add_use (QdSeriesTable *table,
                          GError **error)
 {
   const QdLayout *layout = batch->uses[use].layout;
-  NotedUse noted = { batch, use, look_up (table, layout) };
+  const guint8 *decreases = ((const QdBatchStats *) batch->result)->decreases;
+  NotedUse noted = { look_up (table, layout), qd_batch_stats_get_summaries (batch, use),
+                     decreases != NULL ? decreases + batch->uses[use].first_column : NULL,
+                     batch->uses[use].n_packets };
   /* Each field of a new layout may be a new series. */
   const gsize n_new = noted.known == NULL ? layout->fields->len + 1 : 0;
 
@@ -179,14 +231,15 @@ qd_series_table_add_use (QdSeriesTable *table,
 }
 
 static void
-add_summary (QdStatistics *total, const QdColumnOp *op, const QdSummary *summary, gsize n)
+add_column (QdStatistics *total, Column column, const NotedUse *noted)
 {
-  const QdIntegerSummary *integers = &summary->integers;
-  const QdRealSummary *reals = &summary->reals;
-  const QdInteger shift = qd_column_get_shift (*op), min = integers->min + shift,
-                  max = integers->max + shift;
+  const QdIntegerSummary *integers = &noted->summaries[column.index].integers;
+  const QdRealSummary *reals = &noted->summaries[column.index].reals;
+  const QdInteger shift = (QdInteger) (column.kind == COLUMN_SHIFTED) << 63,
+                  min = integers->min + shift, max = integers->max + shift;
+  const gsize n = noted->n_packets;
 
-  if (qd_column_is_real (*op))
+  if (column.kind == COLUMN_REALS)
     {
       total->real_min = total->n_reals > 0 ? MIN (total->real_min, reals->min) : reals->min;
       total->real_max = total->n_reals > 0 ? MAX (total->real_max, reals->max) : reals->max;
@@ -201,24 +254,18 @@ add_summary (QdStatistics *total, const QdColumnOp *op, const QdSummary *summary
 }
 
 static void
-add_field (const NotedUse *noted, guint index)
+add_term (const Term *term, const NotedUse *noted)
 {
-  const QdLayoutUse *use = &noted->batch->uses[noted->use];
-  const QdPacketField *field = qd_layout_get_field (use->layout, index);
-  const QdSummary *summaries = qd_batch_stats_get_summaries (noted->batch, noted->use);
-  const guint8 *decreases = ((const QdBatchStats *) noted->batch->result)->decreases;
-  QdSeries *series = &noted->known->series[index]->series;
+  QdSeries *series = term->series;
 
-  series->count += use->n_packets;
-  if (!qd_parameter_type_is_numeric (field->parameter->type))
+  series->count += noted->n_packets;
+  if (term->values.kind == COLUMN_NONE)
     return;
-  add_summary (&series->values, qd_layout_get_op (use->layout, field->column),
-               &summaries[field->column], use->n_packets);
-  if (series->is_calibrated)
-    add_summary (&series->raw, qd_layout_get_op (use->layout, field->raw_column),
-                 &summaries[field->raw_column], use->n_packets);
-  if (decreases != NULL)
-    series->n_decreases += decreases[use->first_column + field->column];
+  add_column (&series->values, term->values, noted);
+  if (term->raw.kind != COLUMN_NONE)
+    add_column (&series->raw, term->raw, noted);
+  if (noted->decreases != NULL)
+    series->n_decreases += noted->decreases[term->values.index];
 }
 
 static void
@@ -229,10 +276,10 @@ add_share (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
   for (guint i = 0; i < table->noted->len; i++)
     {
       const NotedUse *noted = &g_array_index (table->noted, NotedUse, i);
+      const guint *starts = &noted->known->share_starts[tile.first];
 
-      for (guint field = noted->known->first_fields[tile.first]; field != NO_FIELD;
-           field = noted->known->next_fields[field])
-        add_field (noted, field);
+      for (guint k = starts[0]; k < starts[1]; k++)
+        add_term (&noted->known->terms[k], noted);
     }
 }
 

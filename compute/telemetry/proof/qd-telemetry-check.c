@@ -196,7 +196,7 @@ make_checked_ops (GRand *rand, guint n_ops, QdColumnOp *ops, QdColumnCheck *chec
         {
           offset %= 8 * PACKET_BYTES - 25;
           ops[i] = (QdColumnOp){ offset, 1 + i / 2 % 25, g_rand_int_range (rand, 0, 2),
-                                 .curve = ops[i].curve };
+                                 .curve = i % 8 == 1 ? curves[1] : ops[i].curve };
           offset += ops[i].bits;
         }
       checks[i] =

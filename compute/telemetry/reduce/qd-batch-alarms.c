@@ -203,12 +203,12 @@ describe_series (const QdPacketBatch *batch, guint use, guint index, GArray *pla
 {
   const QdPacketField *field = qd_layout_get_field (batch->uses[use].layout, index);
   const QdAlarmSummary *checked = qd_batch_stats_get_checked (batch, use, field->column);
-  QdSeriesAlarms series = { use, index, .is_regular = TRUE };
+  QdSeriesAlarms series = { use, index, qd_alarm_count_excused (field->alarm), .is_regular = TRUE };
 
   append_places (g_array_set_size (places, 0), batch, &series, 0);
   for (guint i = 0; i < places->len; i++)
-    series.is_regular &= qd_alarm_count_excused (g_array_index (places, Place, i).field->alarm)
-                         == qd_alarm_count_excused (field->alarm);
+    series.is_regular &=
+        qd_alarm_count_excused (g_array_index (places, Place, i).field->alarm) == series.n_excused;
   series.is_wanted = checked == NULL || places->len > 1;
   series.summary = series.is_wanted ? (QdAlarmSummary){ .busy_blocks = G_MAXUINT64 } : *checked;
   return series;

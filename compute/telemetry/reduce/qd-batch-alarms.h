@@ -9,7 +9,8 @@
 /* A parameter in the packets of one APID, of which some value may be in alarm. */
 typedef struct
 {
-  guint32 use, field;  /* one of its places */
+  guint32 use, field; /* one of its places */
+  guint32 n_excused;
   gboolean is_regular; /* all its places excuse equally many values, as the summary assumes */
   gboolean is_wanted;  /* by the next qd_batch_alarms_visit () */
   QdAlarmSummary summary;

@@ -30,13 +30,13 @@ count_decreases (const QdBlockReader *reader, guint8 *counts)
 {
   for (guint i = 0; i < reader->block->n_ops; i++)
     {
-      const QdColumnOp op = *qd_layout_get_op (reader->layout, i);
+      const guint encoding = qd_column_get_encoding (qd_layout_get_op (reader->layout, i));
       const guint64 *column =
           counts[i] < ENOUGH_DECREASES ? qd_block_reader_read (reader, i) : NULL;
 
       for (guint row = 1; counts[i] < ENOUGH_DECREASES && row < reader->block->n_packets; row++)
-        counts[i] +=
-            qd_column_to_double (op, column[row]) < qd_column_to_double (op, column[row - 1]);
+        counts[i] += qd_value_to_double (column[row], encoding)
+                     < qd_value_to_double (column[row - 1], encoding);
     }
 }
 

@@ -8,7 +8,7 @@
 /* The batches of one run have about so many columns in their blocks, at most. */
 #define MAX_PARTIALS_AT_ONCE (1 << 20)
 #define FINISHING_NS_PER_PACKET 5
-#define FINISHING_NS_PER_COLUMN 5
+#define FINISHING_NS_PER_COLUMN 20
 #define FORMULA_NS 30
 
 /* A layout's place in the table. */
@@ -34,6 +34,7 @@ struct _QdReducer
 
   QdPacketBatch *batches;
   GArray *parts; /* QdReductionPart, for each batch */
+  GByteArray *is_finished;
   QdJobBuffer offsets, groups, summaries, alarms;
   QdReductionWork work;
   gsize block_bytes; /* room for the values of any block */
@@ -55,6 +56,7 @@ qd_reducer_new (const QdDictionary *dictionary, QdDecoder *decoder, QdJob *job)
     .limits = g_array_sized_new (FALSE, FALSE, sizeof (QdLimits), 1),
     .entries = g_hash_table_new_full (NULL, NULL, NULL, g_free),
     .parts = g_array_new (FALSE, FALSE, sizeof (QdReductionPart)),
+    .is_finished = g_byte_array_new (),
   };
   return reducer;
 }
@@ -67,6 +69,7 @@ qd_reducer_free (QdReducer *reducer)
   g_array_unref (reducer->limits);
   g_hash_table_unref (reducer->entries);
   g_array_unref (reducer->parts);
+  g_byte_array_unref (reducer->is_finished);
   qd_memory_free (reducer->offsets.memory);
   qd_memory_free (reducer->groups.memory);
   qd_memory_free (reducer->summaries.memory);
@@ -209,23 +212,32 @@ gather (QdReducer *reducer, gsize n_batches, GError **error)
 }
 
 static void
-finish_batch (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+finish_batch (gpointer data, QdCpuLevel level, gsize index, gpointer scratch)
 {
   const QdReducer *reducer = data;
   const QdReductionWork *work = &reducer->work;
-  QdBlockReader reader = { &reducer->batches[tile.first], qd_telemetry_dsp (level), scratch };
+  QdBlockReader reader = { &reducer->batches[index], qd_telemetry_dsp (level), scratch };
 
+  reducer->is_finished->data[index] = TRUE;
   if (reader.batch->n_packets > 0)
     reader.batch->lacks_memory =
-        !qd_batch_stats_finish (&reader, &work->arrays,
-                                work->groups + work->parts[tile.first].group)
+        !qd_batch_stats_finish (&reader, &work->arrays, work->groups + work->parts[index].group)
         || !qd_batch_alarms_find (&reader);
 }
 
 static void
-read_ahead (gpointer decoder)
+finish_downloaded (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
 {
-  qd_decoder_read_ahead (decoder);
+  const QdReducer *reducer = data;
+
+  if (!reducer->is_finished->data[tile.first])
+    finish_batch (data, level, tile.first, scratch);
+}
+
+static void
+read_ahead (gpointer reducer)
+{
+  qd_decoder_read_ahead (((QdReducer *) reducer)->decoder);
 }
 
 gsize
@@ -236,14 +248,17 @@ qd_reducer_run (QdReducer *reducer, QdPacketBatch *batches, gsize n_batches, GEr
   reducer->batches = batches;
   if (!gather (reducer, n_batches, error))
     return 0;
+  memset (g_byte_array_set_size (reducer->is_finished, work->n_parts)->data, FALSE, work->n_parts);
+  work->finish = finish_batch;
+  work->data = reducer;
+  work->scratch_bytes = reducer->block_bytes;
   /* Where the job chooses, the CPU may be at work too, and the device's time must be its own. */
   if (work->n_parts == n_batches && !qd_job_may_choose (reducer->job))
-    {
-      work->meanwhile = read_ahead;
-      work->data = reducer->decoder;
-    }
-  if (!qd_reduction_work_run (work, reducer->job, error)
-      || !qd_host_loop_run (&(QdLoop){ finish_batch, 1, reducer->block_bytes }, work->n_parts,
+    work->meanwhile = read_ahead;
+  if (!qd_reduction_work_run (work, reducer->job, error))
+    return 0;
+  if (memchr (reducer->is_finished->data, FALSE, work->n_parts) != NULL
+      && !qd_host_loop_run (&(QdLoop){ finish_downloaded, 1, reducer->block_bytes }, work->n_parts,
                             reducer->finishing_ns, reducer, reducer->job, error))
     return 0;
   for (gsize i = 0; i < work->n_parts; i++)

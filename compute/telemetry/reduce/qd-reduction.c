@@ -6,8 +6,8 @@
 #define MIN_CHUNK_BYTES (8 << 20)
 
 /* What a value takes on one core, and what each column of a block takes beside its values. */
-#define NARROW_NS 0.15
-#define WIDE_NS 0.8
+#define NARROW_NS 0.25
+#define WIDE_NS 1.2
 #define COLUMN_NS 10
 
 enum
@@ -50,7 +50,7 @@ qd_reduction_estimate_ns (const QdColumnOp *ops, gsize n_ops)
   double ns = 0;
 
   for (gsize i = 0; i < n_ops; i++)
-    ns += ops[i].bits <= 24 && !qd_column_is_real (ops[i]) ? NARROW_NS : WIDE_NS;
+    ns += qd_field_is_narrow (ops[i]) && !qd_column_is_real (ops[i]) ? NARROW_NS : WIDE_NS;
   return ns;
 }
 
@@ -61,11 +61,10 @@ estimate_work_ns (const QdReductionWork *work)
 }
 
 static void
-reduce_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+reduce_part (const QdReductionWork *work, QdCpuLevel level, gsize part)
 {
-  const QdReductionWork *work = data;
   const QdReduction *arrays = &work->arrays;
-  const QdReductionPart *first = &work->parts[tile.first], *end = first + tile.count;
+  const QdReductionPart *first = &work->parts[part], *end = first + 1;
 
   memset (arrays->alarms + first->alarm, 0, (end->alarm - first->alarm) * sizeof (QdAlarmSummary));
   for (const QdPacketGroup *group = work->groups + first->group; group < work->groups + end->group;
@@ -80,13 +79,26 @@ reduce_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
     }
 }
 
+static void
+reduce_tile (gpointer data, QdCpuLevel level, QdRange tile, gpointer scratch)
+{
+  const QdReductionWork *work = data;
+
+  for (gsize part = tile.first; part < tile.first + tile.count; part++)
+    {
+      reduce_part (work, level, part);
+      if (work->finish != NULL)
+        work->finish (work->data, level, part, scratch);
+    }
+}
+
 static gboolean
 reduce_on_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
-  return qd_cpu_lane_loop (lane,
-                           &(QdLoop){ reduce_tile,
-                                      qd_choose_tile (1, range.count, estimate_work_ns (data)),
-                                      .weight = 1 },
+  const QdReductionWork *work = data;
+  const gsize tile = qd_choose_tile (1, range.count, estimate_work_ns (work));
+
+  return qd_cpu_lane_loop (lane, &(QdLoop){ reduce_tile, tile, work->scratch_bytes, .weight = 1 },
                            data, range, error);
 }
 
@@ -103,7 +115,7 @@ get_buffers (const QdReductionWork *work, QdQueue *queue)
   const QdReduction *arrays = &work->arrays;
   Buffers buffers;
 
-  buffers.bytes = qd_queue_buffer (queue, SLOT_BYTES, all->byte);
+  buffers.bytes = qd_queue_buffer (queue, SLOT_BYTES, all->byte + QD_PACKET_SLACK);
   buffers.offsets = qd_queue_buffer (queue, SLOT_OFFSETS, all->packet * sizeof (guint32));
   buffers.groups = qd_queue_buffer (queue, SLOT_GROUPS, all->group * sizeof (QdPacketGroup));
   buffers.partials = qd_queue_buffer (queue, SLOT_PARTIALS, all->partial * sizeof (QdSummary));

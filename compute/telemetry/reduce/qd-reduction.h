@@ -22,9 +22,12 @@ typedef struct
   double cpu_ns;
   QdDeviceTuning tuning;
 
-  /* Optional: work for the host while a device is busy with the last range. */
+  /* Optional. The first follows each part that the CPU reduces, while that is in the cache. The
+   * second is work for the host while a device is busy with the last range. */
+  void (*finish) (gpointer data, QdCpuLevel level, gsize part, gpointer scratch);
   void (*meanwhile) (gpointer data);
   gpointer data;
+  gsize scratch_bytes;
 } QdReductionWork;
 
 /* Places a group at @end, and moves that on in all but the bytes. */

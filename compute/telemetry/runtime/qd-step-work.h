@@ -5,6 +5,8 @@
 #include "qd-job.h"
 #include "qd-telemetry-rules.h"
 
+#define QD_CACHE_LINE_BYTES 64
+
 /* The @usual size of a tile, or all the units if they are too little work to share. */
 gsize qd_choose_tile (gsize usual, gsize n_units, double cpu_ns);
 

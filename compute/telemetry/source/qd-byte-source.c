@@ -81,12 +81,14 @@ static gboolean
 read_range (QdByteWindow *window, QdRange range, QdJobBuffer *buffer, QdJob *job, GError **error)
 {
   const gsize size = MIN (range.count, window->file_size - range.first);
-  const double start_ms = qd_now_ms ();
-  const gboolean ok =
-      qd_job_buffer_reserve (buffer, size + QD_PACKET_SLACK, job, error)
-      && qd_host_loop_run (&(QdLoop){ read_tile, QD_READ_TILE_BYTES }, size, 0.1 * size,
-                           &(Reading){ window, range.first, buffer->memory }, job, error);
+  double start_ms;
+  gboolean ok;
 
+  if (!qd_job_buffer_reserve (buffer, size + QD_PACKET_SLACK, job, error))
+    return FALSE;
+  start_ms = qd_now_ms ();
+  ok = qd_host_loop_run (&(QdLoop){ read_tile, QD_READ_TILE_BYTES }, size, 0.1 * size,
+                         &(Reading){ window, range.first, buffer->memory }, job, error);
   qd_job_count_reading (job, start_ms);
   return ok;
 }
