@@ -194,7 +194,7 @@ qd_sort_many_doubles (double *values, double *spare, gsize n, int threads)
 double
 qd_quantile (double *values, gsize n, double fraction)
 {
-  const gssize wanted = (gsize) (fraction * (n - 1) + 0.5);
+  const gssize wanted = lround (fraction * (n - 1));
   guint64 scatter = 0;
 
   for (gssize first = 0, last = n - 1; first < last;)

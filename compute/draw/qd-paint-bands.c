@@ -1,5 +1,6 @@
 #include "qd-paint-bands.h"
 
+#include "qd-memory-cap.h"
 #include "qd-raster.h"
 
 /* Enough to even out the load on many cores. Each band goes through all that is drawn. */
@@ -159,7 +160,8 @@ draw_image (cairo_t *band, double top, double bottom, gconstpointer data)
   qd_paint_image (band, image->surface, image->rect, image->filter);
 }
 
-/* An SVG holds its images as PNG, which cairo would encode slowly. Without memory it is left to. */
+/* An SVG holds its images as PNG, which cairo would encode slowly. It needs less memory for
+ * that, so under a cap the work is left to it. */
 static void
 attach_png (cairo_surface_t *image, int threads)
 {
@@ -167,7 +169,7 @@ attach_png (cairo_surface_t *image, int threads)
       (gsize) cairo_image_surface_get_stride (image) * cairo_image_surface_get_height (image);
   GByteArray *png = g_byte_array_new ();
 
-  if (!qd_check_room (2 * bytes, NULL)
+  if (qd_memory_is_capped () || !qd_check_room (2 * bytes, NULL)
       || !qd_raster_write_png (image, (QdPngSink){ .bytes = png }, threads, NULL, NULL)
       || cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_PNG, png->data, png->len,
                                       (cairo_destroy_func_t) g_byte_array_unref, png)

@@ -170,16 +170,17 @@ qd_flow_land_mask_apply (const QdFlowLandMask *land, QdFlowField *field)
 {
   QdFlowLattice *native = &field->native;
   const guint8 *seen = land->seen.marks;
-  const gsize n = seen != NULL ? qd_flow_lattice_count (native) : 0;
 
   for (int row = 0; row < native->rows && !field->is_masked; row++)
     field->wet_cells -= qd_flow_land_mask_dry_row (land, row, field->still_speed,
                                                    native->nodes + (gsize) row * native->columns);
   if (field->wet_cells == 0)
     field->max_speed = NAN;
+  if (seen == NULL)
+    return;
 
 #pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native))
-  for (gsize i = 0; i < n; i++)
+  for (gsize i = 0; i < qd_flow_lattice_count (native); i++)
     if (native->nodes[i].wetness == 0 && seen[i] != 0
         && (native->marks[i] == 0 || (seen[i] & ZERO_LAND)))
       native->marks[i] = is_land (seen[i]) ? QD_FLOW_LAND : seen[i] & WATER ? QD_FLOW_GAP : 0;

@@ -14,8 +14,8 @@ typedef struct _QdPngDeflater QdPngDeflater;
 /* One that @searches for repeats takes several times as long. That makes a drawing a sixth
  * smaller, and a photograph hardly at all. Returns NULL if there is no memory. */
 QdPngDeflater *qd_png_deflater_new (gboolean searches);
-void qd_png_deflater_free (QdPngDeflater *deflater);
+void qd_png_deflater_free (QdPngDeflater *self);
 
 /* Appends to @out, and overwrites @band. Fails only for want of memory. */
 gboolean
-qd_png_deflate (QdPngDeflater *deflater, guint8 *band, gsize size, gboolean is_last, GString *out);
+qd_png_deflate (QdPngDeflater *self, guint8 *band, gsize size, gboolean is_last, GString *out);
