@@ -41,6 +41,7 @@ SLIDER_LEFT, SLIDER_RIGHT, TROUGH_HEIGHT = 33, 297, 4
 PICTURE_LEFT, PICTURE_RIGHT, PICTURE_ROWS = 860, 1200, range(300, 540, 30)
 
 POLL_S = 0.0004
+MIN_QUIET_S = 0.2
 GIVE_UP_S = 60
 DRAG_S = 0.5
 
@@ -182,10 +183,10 @@ def time_window(
             screen.point_at(0.1, y)
             screen.press()
             time.sleep(0.05)
-            screen.point_at(places[-1], y)
-            time.sleep(options.settle / 2)
+            # That move also shows how long a draft can stand before the final picture comes.
+            quiet_s = MIN_QUIET_S + 1.5e-3 * move(screen, y, places[-1], options.settle).final
             visits = itertools.islice(itertools.cycle(places), options.moves)
-            moves = [move(screen, y, place, options.quiet) for place in visits]
+            moves = [move(screen, y, place, quiet_s) for place in visits]
             return moves, drag(screen, y, places)
 
 
@@ -208,8 +209,7 @@ def main() -> None:
     parser.add_argument("--backends", default="auto,openmp", help="%(default)s")
     parser.add_argument("--renderers", default="cairo,gl", help="GTK's: %(default)s")
     parser.add_argument("--moves", type=int, default=12)
-    parser.add_argument("--settle", type=float, default=3, help="seconds before the first move")
-    parser.add_argument("--quiet", type=float, default=1, help="seconds that make a picture final")
+    parser.add_argument("--settle", type=float, default=2, help="seconds that any picture comes in")
     parser.add_argument("--window", default=CLI.removesuffix("-cli"), help="the program to time")
     parser.add_argument("--inputs", type=Path, help="a folder that keeps the inputs between runs")
     options = parser.parse_args()

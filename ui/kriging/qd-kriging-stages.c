@@ -286,7 +286,7 @@ predict (const Input *input,
 static gpointer
 run (gpointer data, gconstpointer params, QdJob *job, GError **error)
 {
-  Input *input = data;
+  const Input *input = data;
   g_autoptr (Input) fitted = NULL;
   QdKrigingGrid grid;
 
@@ -294,11 +294,16 @@ run (gpointer data, gconstpointer params, QdJob *job, GError **error)
     return g_atomic_rc_box_new0 (QdKrigingResult);
 
   if (input->predictor == NULL)
-    input = fitted = g_atomic_rc_box_dup (sizeof *input, input);
-  if ((fitted != NULL && !fit_model (fitted, params, job, error))
-      || !choose_grid (&grid, input->source, params, error))
-    return NULL;
-  return predict (input, &grid, params, job, error);
+    {
+      fitted = g_atomic_rc_box_new (Input);
+      *fitted = *input;
+      input = fitted;
+      if (!fit_model (fitted, params, job, error))
+        return NULL;
+    }
+  return choose_grid (&grid, input->source, params, error)
+             ? predict (input, &grid, params, job, error)
+             : NULL;
 }
 
 static gboolean

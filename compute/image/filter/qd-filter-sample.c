@@ -109,7 +109,8 @@ filter_stack (const QdFilterChain *chain,
 {
   const int halo = qd_filter_chain_get_halo (chain);
   const QdRange columns = find_columns (source, grid, halo);
-  g_autofree int *stacked = g_new (int, source->height), *middles = g_new (int, grid->size.height);
+  g_autofree int *stacked = g_new0 (int, source->height),
+                 *middles = g_new0 (int, grid->size.height);
   g_autoptr (QdPixels) stack = NULL;
   g_autoptr (QdPixels) filtered = NULL;
   int height = 0, next = 0;
