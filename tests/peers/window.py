@@ -207,7 +207,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="only the cases that match")
     parser.add_argument("--backends", default="auto,openmp", help="%(default)s")
-    parser.add_argument("--renderers", default="cairo,gl", help="GTK's: %(default)s")
+    parser.add_argument("--renderers", default="cairo,opengl", help="GTK's: %(default)s")
     parser.add_argument("--moves", type=int, default=12)
     parser.add_argument("--settle", type=float, default=2, help="seconds that any picture comes in")
     parser.add_argument("--window", default=CLI.removesuffix("-cli"), help="the program to time")
