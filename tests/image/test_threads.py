@@ -183,9 +183,11 @@ def test_the_first_damaged_block_is_the_one_named(picture, tmp_path):
         assert "block 12 is" in convert(path, tmp_path / "b.tif", threads=threads, status=1).stderr
 
 
-def save_stack(planes, path):
+def save_stack(planes, path, **options):
     first, *others = (Image.fromarray(plane[..., 0]) for plane in planes)
-    first.save(path, save_all=True, append_images=others, compression="tiff_adobe_deflate")
+    first.save(
+        path, save_all=True, append_images=others, compression="tiff_adobe_deflate", **options
+    )
     return path
 
 
@@ -207,6 +209,13 @@ def test_small_planes_are_read_and_written_many_at_once(tmp_path):
         refusal = convert(path, tmp_path / "b.tif", threads=threads, status=1).stderr
         assert "Plane 30 of 53" in refusal
     assert {(tmp_path / "b.tif").read_bytes()} == copies
+
+
+def test_large_planes_of_one_strip_are_read_side_by_side(picture, tmp_path):
+    planes = np.stack([np.tile(picture[..., [band]] // 64, (1, 2, 1)) for band in range(3)])
+    path = save_stack(planes, tmp_path / "a.tif", strip_size=1 << 30)
+    for threads in (2, 16):
+        assert np.array_equal(read_raw(path, planes, threads), planes)
 
 
 @pytest.mark.parametrize("damage", ["chunk", "filter", "checksum", "cut", "jpeg"])

@@ -18,10 +18,11 @@ typedef struct
   guint n_planes;
   QdAxis axes[QD_MAX_AXES]; /* along which the planes lie, the slowest first; none for one plane */
   guint n_axes;
-  gboolean is_mixed;      /* its planes differ in size or type */
-  gboolean is_microscopy; /* it has ImageJ's or OME's description, so it holds intensities */
-  double n_samples;       /* of all planes; 0 if there is one */
-  guint n_overviews;      /* smaller copies, which are not planes */
+  gboolean is_mixed;        /* its planes differ in size or type */
+  gboolean is_microscopy;   /* it has ImageJ's or OME's description, so it holds intensities */
+  gboolean has_lone_strips; /* each plane is compressed in one piece, which takes one thread */
+  double n_samples;         /* of all planes; 0 if there is one */
+  guint n_overviews;        /* smaller copies, which are not planes */
 
   /* Of an animated PNG. */
   GArray *delays;     /* guint32: each frame's numerator and denominator; otherwise NULL */

@@ -8,17 +8,28 @@
 /* A plane up to this size has too few strips to keep all threads busy. */
 #define SMALL_PLANE_BYTES (2 << 20)
 #define MAX_PLANES_PER_THREAD 8
+#define MAX_LONE_STRIP_BYTES (64 << 20) /* that are read at once */
 
-/* Call it before each plane in turn. Small planes are read many at once. */
+static guint
+count_planes_at_once (const QdImagePlane *model, gsize threads)
+{
+  const gsize bytes = qd_pixels_get_bytes (model->clean);
+
+  if (threads == 1 || model->stack->is_mixed)
+    return 1;
+  if (bytes <= SMALL_PLANE_BYTES)
+    return threads * MIN (SMALL_PLANE_BYTES / bytes, MAX_PLANES_PER_THREAD);
+  return model->stack->has_lone_strips ? CLAMP (MAX_LONE_STRIP_BYTES / bytes, 1, threads) : 1;
+}
+
+/* Call it before each plane in turn. */
 static void
 read_ahead (const QdImagePlane *model, guint index, QdJob *job)
 {
-  const gsize per_thread =
-      MIN (SMALL_PLANE_BYTES / qd_pixels_get_bytes (model->clean), MAX_PLANES_PER_THREAD);
-  const guint threads = qd_job_get_threads (job), count = threads * per_thread;
+  const guint count = count_planes_at_once (model, qd_job_get_threads (job));
   const double start_ms = qd_now_ms ();
 
-  if (threads == 1 || count == 0 || index % count != 0 || model->stack->is_mixed)
+  if (index % count != 0)
     return;
   qd_image_reader_read_ahead (model->reader, index, MIN (count, model->stack->n_planes - index),
                               job);

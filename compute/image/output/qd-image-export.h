@@ -1,4 +1,4 @@
-/* Filters and writes all the planes of a stack, one at a time, so that memory holds only a few. */
+/* Filters and writes all the planes of a stack in turn, so that memory holds only a few. */
 
 #pragma once
 

@@ -193,8 +193,8 @@ read_block (const Layout *layout, const QdTiffBlock *block, GError **error)
                          block->data, size)
       < size)
     return qd_tiff_fail_to_read (file, error);
-  if (file->view.is_big_endian && layout->bits % 8 == 0)
-    qd_swap_bytes (block->data, size, layout->bits / 8);
+  if (file->view.is_big_endian)
+    qd_tiff_swap_samples (block->data, size, layout->bits);
   return TRUE;
 }
 

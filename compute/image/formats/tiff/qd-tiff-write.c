@@ -128,34 +128,37 @@ count_row_bytes (const QdPixels *pixels, Storage storage)
   return qd_div_up (count_row_samples (pixels, storage) * storage.bits, 8);
 }
 
+static void
+pack_bits (const Strip *strip, const guint8 *samples, guint8 *row)
+{
+  const Storage storage = strip->storage;
+  const gsize count = count_row_samples (strip->pixels, storage);
+
+  memset (row, 0, count_row_bytes (strip->pixels, storage));
+  for (gsize i = 0, bit = 0; i < count; i++, bit += storage.bits)
+    {
+      const guint sample = samples[i * storage.n_planes];
+      const guint value = storage.is_mask ? sample != 0 : sample >> (8 - storage.bits);
+
+      row[bit / 8] |= value << (8 - storage.bits - bit % 8);
+    }
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-branch-clone): T is a type. */
+
 /* Each sample less that of the pixel before. With a step of 1, the compiler takes whole vectors. */
-/* NOLINTBEGIN(bugprone-macro-parentheses): T is a type. */
 #define SUBTRACT(T, step)                                                                          \
-  _Pragma ("omp simd") for (gsize i = first; i < count; i++) ((T *) row)[i] =                      \
-      ((const T *) samples)[i * (step)] - ((const T *) samples)[(i - first) * (step)];
-/* NOLINTEND(bugprone-macro-parentheses) */
+  _Pragma ("omp simd") for (gsize i = n_plain; i < count; i++) ((T *) row)[i] =                    \
+      ((const T *) samples)[i * (step)] - ((const T *) samples)[(i - n_plain) * (step)];
 
 static void
-fill_row (const Strip *strip, const guint8 *samples, guint8 *row)
+copy_or_predict (const Strip *strip, const guint8 *samples, guint8 *row)
 {
   const Storage storage = strip->storage;
   const gsize count = count_row_samples (strip->pixels, storage), step = storage.n_planes;
-  const gsize first = has_predictor (storage) ? strip->pixels->channels / step : count;
+  const gsize n_plain = has_predictor (storage) ? strip->pixels->channels / step : count;
 
-  if (storage.bits < 8)
-    {
-      memset (row, 0, count_row_bytes (strip->pixels, storage));
-      for (gsize i = 0, bit = 0; i < count; i++, bit += storage.bits)
-        {
-          const guint sample = samples[i * step];
-          const guint value = storage.is_mask ? sample != 0 : sample >> (8 - storage.bits);
-
-          row[bit / 8] |= value << (8 - storage.bits - bit % 8);
-        }
-      return;
-    }
-
-  qd_samples_copy (samples, step, row, 1, strip->pixels->type, first);
+  qd_samples_copy (samples, step, row, 1, strip->pixels->type, n_plain);
   if (storage.bits == 8 && step == 1)
     SUBTRACT (guint8, 1)
   else if (storage.bits == 8)
@@ -165,6 +168,8 @@ fill_row (const Strip *strip, const guint8 *samples, guint8 *row)
   else
     SUBTRACT (guint16, step)
 }
+
+/* NOLINTEND(bugprone-macro-parentheses, bugprone-branch-clone) */
 
 typedef struct libdeflate_compressor Deflater;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Deflater, libdeflate_free_compressor)
@@ -188,7 +193,8 @@ pack_strip (gpointer data, gsize index, GString *packed, GError **error)
 
   samples += strip->plane * qd_data_types[pixels->type].size;
   for (gsize y = 0; y < strip->rows.count; y++)
-    fill_row (strip, samples + y * qd_pixels_get_row_bytes (pixels), plain + y * row_bytes);
+    (strip->storage.bits < 8 ? pack_bits : copy_or_predict) (
+        strip, samples + y * qd_pixels_get_row_bytes (pixels), plain + y * row_bytes);
   if (state->is_big_endian)
     qd_tiff_swap_samples (plain, size, strip->storage.bits);
 

@@ -210,6 +210,9 @@ find_planes (QdImageFile *file, State *state, const GArray *tags, QdJob *job, GE
   const double claimed = read_description (file, state, tags, job);
   const gboolean is_imagej = qd_imagej_sniff (description);
 
+  file->stack.has_lone_strips =
+      qd_tag_count (qd_tags_find (tags, TIFFTAG_STRIPOFFSETS)) == 1
+      && qd_tags_get_number (tags, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE;
   file->stack.is_microscopy = is_imagej || qd_ome_sniff (description);
   if (claimed <= file->stack.n_planes)
     {
