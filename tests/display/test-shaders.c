@@ -95,7 +95,7 @@ new_noise (QdSize size, int channels, QdDataType type, double low, double high)
                           (int) (i % channels) == pixels->alpha
                               ? qd_data_type_get_full (type) * g_test_rand_int_range (0, 6) / 5
                               : g_test_rand_double_range (low, high));
-  qd_pixels_find_gaps (pixels, 1);
+  qd_pixels_find_gaps (pixels, job);
   return pixels;
 }
 
@@ -225,7 +225,7 @@ test_image_gaps (void)
   masked->metadata->is_white_zero = TRUE;
   for (QdPixels **pixels = (QdPixels *[]){ floats, coded, masked, NULL }; *pixels != NULL; pixels++)
     {
-      qd_pixels_find_gaps (*pixels, 1);
+      qd_pixels_find_gaps (*pixels, job);
       g_assert_true ((*pixels)->has_gaps);
       check_image (*pixels, NULL, options, LEVEL_TOLERANCE);
     }
