@@ -350,7 +350,7 @@ find_levels (Block *block,
       block->reals[i] = block->narrow[i];
 
   for (size_t i = 0; i < n; i++)
-    worst[i] = x[i] == x[i] ? QD_ALARM_NONE : QD_ALARM_INVALID;
+    worst[i] = isnan (x[i]) ? QD_ALARM_INVALID : QD_ALARM_NONE;
   for (size_t k = 0; k < n_limits; k++)
     {
       const double low = limits[k].low, high = limits[k].high;
@@ -359,7 +359,7 @@ find_levels (Block *block,
 
       for (size_t i = 0; i < n; i++)
         {
-          const double level = (x[i] < low) | (x[i] > high) ? outside : inside;
+          const double level = ((x[i] < low) | (x[i] > high)) ? outside : inside;
 
           worst[i] = QD_MAX (worst[i], level);
         }
@@ -405,6 +405,7 @@ reduce_columns (const QdReduction *reduction, const QdPacketGroup *group, uint32
   Block block;
 
   block.window.bit_offset = INT32_MIN;
+  memset (block.slice, 0, sizeof block.slice);
   block.slice_start = block.slice_end = 0;
   block.bytes = reduction->bytes + group->first_byte;
   block.offsets = offsets + first;

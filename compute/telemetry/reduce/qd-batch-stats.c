@@ -31,9 +31,11 @@ count_decreases (const QdBlockReader *reader, guint8 *counts)
   for (guint i = 0; i < reader->block->n_ops; i++)
     {
       const guint encoding = qd_column_get_encoding (qd_layout_get_op (reader->layout, i));
-      const guint64 *column =
-          counts[i] < ENOUGH_DECREASES ? qd_block_reader_read (reader, i) : NULL;
+      const guint64 *column;
 
+      if (counts[i] == ENOUGH_DECREASES)
+        continue;
+      column = qd_block_reader_read (reader, i);
       for (guint row = 1; counts[i] < ENOUGH_DECREASES && row < reader->block->n_packets; row++)
         counts[i] += qd_value_to_double (column[row], encoding)
                      < qd_value_to_double (column[row - 1], encoding);
