@@ -129,7 +129,9 @@ qd_pipeline_note_painted (QdPipeline *self)
 gboolean
 qd_pipeline_wants_whole (const QdPipeline *self)
 {
-  return self->owes_whole && (self->painting_id == 0 || g_get_num_processors () > FEW_CORES);
+  return self->owes_whole
+         && (self->painting_id == 0
+             || qd_target_get_threads (&QD_TARGET (QD_BACKEND_OPENMP)) > FEW_CORES);
 }
 
 static void
