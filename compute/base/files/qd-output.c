@@ -301,6 +301,21 @@ qd_output_get_descriptor (QdOutput *output, GError **error)
   return qd_output_check (output, error) ? fileno (output->file) : -1;
 }
 
+gboolean
+qd_output_write_at (QdOutput *output, guint64 offset, gconstpointer data, gsize size)
+{
+  for (gsize done = 0; done < size && output->first_errno == 0;)
+    {
+      const gssize count =
+          pwrite (fileno (output->file), (const char *) data + done, size - done, offset + done);
+
+      record_outcome (output, count >= 0 || errno == EINTR);
+      done += MAX (count, 0);
+    }
+  start_writeback (output, size);
+  return output->first_errno == 0;
+}
+
 static void
 copy_scratch_to_pipe (QdOutput *output)
 {

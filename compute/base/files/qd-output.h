@@ -24,6 +24,9 @@ gboolean qd_output_check (QdOutput *output, GError **error);
 /* For encoders that seek, in place of qd_output_write (). A pipe gets a scratch file for that. */
 int qd_output_get_descriptor (QdOutput *output, GError **error);
 
+/* Writes to that descriptor. Returns whether all has gone well so far. */
+gboolean qd_output_write_at (QdOutput *output, guint64 offset, gconstpointer data, gsize size);
+
 gboolean qd_output_commit (QdOutput *output, GError **error);
 
 /* Files that belong together: none is replaced unless all are whole. Any may be NULL. */

@@ -9,7 +9,8 @@ struct _QdGdalOutput
 {
   const char *path;
   QdOutput *output;
-  int descriptor, first_errno;
+  int descriptor;
+  int resize_errno;
   guint64 position;
 };
 
@@ -54,17 +55,10 @@ static size_t
 write_items (void *file, const void *buffer, size_t size, size_t count)
 {
   QdGdalOutput *self = file;
+  const guint64 offset = self->position;
 
-  for (gsize done = 0; done < size * count && self->first_errno == 0;)
-    {
-      const gssize n = pwrite (self->descriptor, (const char *) buffer + done, size * count - done,
-                               self->position + done);
-
-      self->first_errno = n < 0 ? errno : 0;
-      done += MAX (n, 0);
-    }
   self->position += size * count;
-  return self->first_errno == 0 ? count : 0;
+  return qd_output_write_at (self->output, offset, buffer, size * count) ? count : 0;
 }
 
 static int
@@ -72,9 +66,9 @@ resize (void *file, vsi_l_offset size)
 {
   QdGdalOutput *self = file;
 
-  if (self->first_errno == 0 && ftruncate (self->descriptor, size) != 0)
-    self->first_errno = errno;
-  return self->first_errno == 0 ? 0 : -1;
+  if (self->resize_errno == 0 && ftruncate (self->descriptor, size) != 0)
+    self->resize_errno = errno;
+  return self->resize_errno == 0 ? 0 : -1;
 }
 
 static int
@@ -129,8 +123,10 @@ qd_gdal_output_commit (QdGdalOutput *self, gboolean is_complete, GError **error)
   const gboolean has_failed = !is_complete || gdal.CPLGetLastErrorType () >= CE_Failure;
   g_autofree char *message = qd_gdal_take_message ();
 
-  if (self->first_errno != 0)
-    return qd_output_fail (self->path, g_strerror (self->first_errno), error);
+  if (self->resize_errno != 0)
+    return qd_output_fail (self->path, g_strerror (self->resize_errno), error);
+  if (!qd_output_check (self->output, error))
+    return FALSE;
   return has_failed ? qd_output_fail (self->path, message, error)
                     : qd_output_commit (self->output, error);
 }

@@ -51,9 +51,7 @@ struct _QdNetcdfWriter
   gboolean is_cdf5;
   double data_size; /* which can be more than any file holds */
 
-  char *path;
   QdOutput *output;
-  int descriptor;
   guint64 header_size;
 };
 
@@ -79,7 +77,6 @@ qd_netcdf_writer_free (QdNetcdfWriter *writer)
   g_array_unref (writer->variables);
   g_array_unref (writer->shapes);
   g_clear_pointer (&writer->output, qd_output_free);
-  g_free (writer->path);
   g_free (writer);
 }
 
@@ -282,28 +279,21 @@ encode_header (const QdNetcdfWriter *writer, GString *bytes)
 static gboolean
 write_at (QdNetcdfWriter *writer, guint64 offset, const char *bytes, gsize size, GError **error)
 {
-  for (gsize done = 0; done < size;)
-    {
-      const gssize count = pwrite (writer->descriptor, bytes + done, size - done, offset + done);
-
-      if (count < 0)
-        return qd_output_fail (writer->path, g_strerror (errno), error);
-      done += count;
-    }
-  return TRUE;
+  return qd_output_write_at (writer->output, offset, bytes, size)
+         || qd_output_check (writer->output, error);
 }
 
 gboolean
 qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error)
 {
   g_autoptr (GString) header = g_string_new (NULL);
+  int descriptor;
   off_t size;
 
   if (writer->data_size >= 0x1p53)
     return qd_output_fail (path, g_strerror (EFBIG), error);
-  writer->path = g_strdup (path);
   if ((writer->output = qd_output_new (path, error)) == NULL
-      || (writer->descriptor = qd_output_get_descriptor (writer->output, error)) < 0)
+      || (descriptor = qd_output_get_descriptor (writer->output, error)) < 0)
     return FALSE;
 
   /* The header holds offsets that depend on its own size. */
@@ -313,8 +303,8 @@ qd_netcdf_writer_open (QdNetcdfWriter *writer, const char *path, GError **error)
   /* Blocks that are set aside are written faster, and a full disk shows at once. Not every file
    * system can do that. */
   size = writer->header_size + (guint64) writer->data_size;
-  if (fallocate (writer->descriptor, 0, 0, size) != 0
-      && (errno == ENOSPC || ftruncate (writer->descriptor, size) != 0))
+  if (fallocate (descriptor, 0, 0, size) != 0
+      && (errno == ENOSPC || ftruncate (descriptor, size) != 0))
     return qd_output_fail (path, g_strerror (errno), error);
   return write_at (writer, 0, header->str, header->len, error);
 }

@@ -2,7 +2,6 @@
 
 #include "qd-tiff-private.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -23,20 +22,12 @@ static tmsize_t
 file_write (thandle_t handle, void *data, tmsize_t size)
 {
   QdTiffFile *file = handle;
-  tmsize_t done = 0;
 
-  while (done < size && file->first_errno == 0)
-    {
-      const gssize count = pwrite (file->view.descriptor, (guint8 *) data + done, size - done,
-                                   file->position + done);
-
-      if (count < 0 && errno != EINTR)
-        file->first_errno = errno;
-      done += MAX (count, 0);
-    }
-  file->position += done;
+  if (!qd_output_write_at (file->output, file->position, data, size))
+    return 0;
+  file->position += size;
   file->view.size = MAX (file->view.size, file->position);
-  return done;
+  return size;
 }
 
 gboolean

@@ -21,7 +21,7 @@ typedef struct
   QdFileView view; /* for writing, it has a descriptor and no data */
   TIFF *tiff;
   guint64 position;
-  int first_errno;         /* of a write */
+  QdOutput *output;        /* NULL for reading */
   QdTiffSeverity severity; /* of the worst complaint since this was last cleared */
   char message[256];       /* that complaint */
   guint8 *packed;          /* the block that was last read */

@@ -249,10 +249,8 @@ fail_to_write (const QdImageWriter *writer, GError **error)
 {
   const QdTiffFile *file = &((const State *) writer->state)->file;
 
-  return file->first_errno != 0
-             ? qd_output_fail (writer->path, g_strerror (file->first_errno), error)
-             : qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."),
-                        file->message);
+  return qd_output_check (writer->output, error)
+         && qd_fail (error, QD_ERROR_OUTPUT, _ ("The TIFF cannot be written: %s."), file->message);
 }
 
 static gboolean
@@ -322,6 +320,7 @@ start_file (QdImageWriter *writer, const QdPixels *pixels, GError **error)
   writer->state = state = g_new0 (State, 1);
   writer->state_free = state_free;
   state->file.view.descriptor = descriptor;
+  state->file.output = writer->output;
   state->is_big_endian = is_big_endian;
   state->strips = g_array_new (FALSE, FALSE, sizeof (Strip));
   g_array_set_clear_func (state->strips, strip_clear);
