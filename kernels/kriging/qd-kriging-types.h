@@ -19,6 +19,9 @@
 /* Up to this many neighbours have code of their own, whose arrays stay in registers. */
 #define QD_KRIGING_FEW 16
 
+/* The largest system that one thread of a device solves by itself in double precision. */
+#define QD_KRIGING_MAX_PER_THREAD 56
+
 /* A system is factored in square tiles of this side, and is padded to a whole number of them. */
 #define QD_SYSTEM_TILE 4
 #define QD_SYSTEM_ORDER(nmax) (((nmax) + QD_SYSTEM_TILE - 1) / QD_SYSTEM_TILE * QD_SYSTEM_TILE)

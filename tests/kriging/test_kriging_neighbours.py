@@ -122,9 +122,9 @@ def test_every_lane_validates_as_the_textbook_does(options, backend, tmp_path):
     assert outcome.json["timing"]["kernel_ms"] > 0
 
 
-@pytest.mark.parametrize("nmax", [16, 20])
-def test_validation_is_cut_to_the_largest_buffer(nmax, tmp_path):
-    given = [tmp_path, scatter(5000), f"--nmax={nmax}"]
+@pytest.mark.parametrize(("n", "nmax"), [(5000, 16), (1500, 60)])
+def test_validation_is_cut_to_the_largest_buffer(n, nmax, tmp_path):
+    given = [tmp_path, scatter(n), f"--nmax={nmax}"]
     _, expected = validate(run_cli, *given, "--backend=openmp")
     run = partial(run_posed, "gpu memory=8 buffer=1")
     outcome, table = validate(run, *given, "--backend=opencl")

@@ -2,5 +2,5 @@
 
 const QdProgram qd_kriging_program = { "kriging", .needs_double = TRUE };
 const QdProgram qd_kriging_global_program = { "kriging-global", .needs_double = TRUE };
-const QdProgram qd_kriging_many_program = { "kriging-many", .needs_double = TRUE };
+const QdProgram qd_kriging_patch_program = { "kriging-patches", .needs_double = TRUE };
 const QdProgram qd_kriging_single_program = { "kriging-single" };

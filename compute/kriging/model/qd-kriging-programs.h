@@ -32,5 +32,5 @@ enum
   QD_SLOT_DOUBTS = QD_SLOT_PAIR_SUMS,
 };
 
-extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_many_program,
+extern const QdProgram qd_kriging_program, qd_kriging_global_program, qd_kriging_patch_program,
     qd_kriging_single_program;

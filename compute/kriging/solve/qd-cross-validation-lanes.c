@@ -67,7 +67,8 @@ validate_on_device (gpointer data, QdQueue *queue, QdRange range, GError **error
 {
   const Task *task = data;
   QdKrigingProblem problem = task->predictor->problem;
-  QdKrigingRun run = qd_kriging_run_start (task->predictor, &problem, queue);
+  QdKrigingRun run = qd_kriging_run_start (task->predictor, &problem,
+                                           qd_kriging_choose_program (&problem.plan, 1), queue);
   const gsize step = (gsize) run.max_blocks * QD_KRIGING_BLOCK_CELLS,
               end = range.first + range.count;
 
@@ -95,7 +96,7 @@ qd_cross_validate_on_lanes (const QdKrigingPredictor *predictor,
   const QdKrigingPlan *plan = &predictor->problem.plan;
   const double search_ns = (plan->per_quadrant > 0 ? QUADRANT_SEARCH_NS : SEARCH_NS) * plan->nmax;
   const QdWork work = {
-    .name = plan->nmax <= QD_KRIGING_FEW ? "kriging validation" : "kriging validation in patches",
+    .name = "kriging validation",
     .n_units = n,
     .grain = QD_KRIGING_BLOCK_CELLS,
     .cpu_ns = n * (qd_kriging_estimate_ns (plan, 1) + search_ns),
@@ -103,7 +104,7 @@ qd_cross_validate_on_lanes (const QdKrigingPredictor *predictor,
     .run_cpu = validate_on_cpu,
     .run_device = validate_on_device,
     .needs_double = TRUE,
-    .program = qd_kriging_choose_program (plan),
+    .program = qd_kriging_choose_program (plan, 1),
   };
 
   return qd_job_run (job, &work, &(Task){ predictor, list, predictions, variances }, error);

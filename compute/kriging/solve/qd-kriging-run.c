@@ -1,14 +1,18 @@
 #include "qd-kriging-run.h"
 
-/* More than this makes no card faster: the sets of one batch, and the systems held at once. An
- * integrated GPU has few threads, and factors all that it holds in one launch. */
-#define MAX_SET_ENTRIES (32 << 20)
+/* More than this makes no card faster: the cells and sets of one batch, and the systems held at
+ * once. An integrated GPU has few threads, and factors all that it holds in one launch. */
+#define MAX_BATCH_CELLS (2 << 20)
+#define MAX_SET_ENTRIES (64 << 20)
 #define MAX_SYSTEM_BYTES (768 << 20)
 #define MAX_INTEGRATED_SYSTEM_BYTES (128 << 20)
 
 /* For each cell beside its set: its system or patch, and its results and lines. */
 #define CELL_BYTES                                                                                 \
   (sizeof (guint64) + sizeof (QdKrigingPatch) + 2 * sizeof (double) + 2 * sizeof (QdKrigingLine))
+
+/* Where more of the cells have a set of their own, patches are too small to keep a group busy. */
+#define MAX_SHARE_IN_PATCHES 0.6
 
 /* Pilots are few and slow, so small groups spread them over more of a device. */
 #define PILOT_GROUP 32
@@ -20,25 +24,35 @@ qd_kriging_get_capacity (const QdKrigingProblem *problem)
                                  : MAX (QD_SYSTEM_ORDER (problem->plan.nmax), QD_KRIGING_FEW);
 }
 
-const QdProgram *
-qd_kriging_choose_program (const QdKrigingPlan *plan)
+const char *
+qd_kriging_name_size (const QdKrigingPlan *plan)
 {
-  return plan->nmax <= QD_KRIGING_FEW ? &qd_kriging_program : &qd_kriging_many_program;
+  return plan->nmax <= QD_KRIGING_FEW ? "few" : "many";
+}
+
+const QdProgram *
+qd_kriging_choose_program (const QdKrigingPlan *plan, double share)
+{
+  return plan->nmax > (share < MAX_SHARE_IN_PATCHES ? QD_KRIGING_FEW : QD_KRIGING_MAX_PER_THREAD)
+             ? &qd_kriging_patch_program
+             : &qd_kriging_program;
 }
 
 QdKrigingRun
 qd_kriging_run_start (const QdKrigingPredictor *predictor,
                       const QdKrigingProblem *problem,
+                      const QdProgram *program,
                       QdQueue *queue)
 {
   const QdDeviceInfo *device = qd_device_get_info (qd_queue_get_device (queue));
   const gsize room = qd_queue_get_room (queue), capacity = qd_kriging_get_capacity (problem);
-  const gsize n_cells =
-      MIN (MAX_SET_ENTRIES / capacity, room / 4 / (capacity * sizeof (guint32) + CELL_BYTES));
+  const gsize n_cells = MIN (MIN (MAX_BATCH_CELLS, MAX_SET_ENTRIES / capacity),
+                             room / 4 / (capacity * sizeof (guint32) + CELL_BYTES));
 
   return (QdKrigingRun){
     predictor,
     problem,
+    program,
     queue,
     device,
     MIN (room / 2, device->is_integrated ? MAX_INTEGRATED_SYSTEM_BYTES : MAX_SYSTEM_BYTES),
@@ -138,12 +152,16 @@ qd_kriging_run_rounds (QdKrigingRun *run,
 static void
 solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpointer data)
 {
-  qd_queue_launch (run->queue, "qd_kriging_factor_few",
+  const QdKrigingPlan *plan = &run->problem->plan;
+  g_autofree char *factor = g_strconcat ("qd_kriging_factor_", qd_kriging_name_size (plan), NULL);
+  g_autofree char *predict = g_strconcat ("qd_kriging_predict_", qd_kriging_name_size (plan), NULL);
+
+  qd_queue_launch (run->queue, factor,
                    &(QdLaunch){ { range.count, 1 }, { QD_FACTOR_GROUP, 1 }, &qd_kriging_program },
-                   QD_ARGS (QD_STRUCT (run->problem->plan), QD_BUF (run->curve),
-                            QD_BUF (run->samples), QD_BUF (run->coordinates), QD_BUF (run->sets),
-                            QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems)));
-  qd_queue_launch (run->queue, "qd_kriging_predict_few",
+                   QD_ARGS (QD_STRUCT (*plan), QD_BUF (run->curve), QD_BUF (run->samples),
+                            QD_BUF (run->coordinates), QD_BUF (run->sets), QD_U32 (range.first),
+                            QD_U32 (range.count), QD_BUF (systems)));
+  qd_queue_launch (run->queue, predict,
                    &(QdLaunch){ { run->n_cells, 1 }, { QD_CELL_GROUP, 1 }, &qd_kriging_program },
                    QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->cell_systems),
                             QD_U32 (range.first), QD_U32 (range.count), QD_BUF (systems),
@@ -151,52 +169,56 @@ solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpo
 }
 
 static gboolean
-run_few (QdKrigingRun *run, GError **error)
+run_systems (QdKrigingRun *run, GError **error)
 {
+  const QdKrigingPlan *plan = &run->problem->plan;
+  const gsize capacity = qd_kriging_get_capacity (run->problem);
+  g_autofree char *search =
+      g_strconcat ("qd_kriging_search_",
+                   plan->per_quadrant > 0 ? "by_quadrant" : qd_kriging_name_size (plan), NULL);
+
   qd_kriging_run_begin_search (run, sizeof (guint32));
   qd_queue_launch (
-      run->queue,
-      run->problem->plan.per_quadrant > 0 ? "qd_kriging_search_few_by_quadrant"
-                                          : "qd_kriging_search_few",
+      run->queue, search,
       &(QdLaunch){ { run->n_cells, 1 }, { QD_KRIGING_GROUP_CELLS, 1 }, &qd_kriging_program },
       QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points), QD_BUF (run->tally),
                QD_BUF (run->sets), QD_BUF (run->cell_systems)));
-  return qd_kriging_run_rounds (run, QD_SYSTEM_ENTRIES (QD_KRIGING_FEW) * sizeof (double),
-                                solve_round, NULL, error);
+  return qd_kriging_run_rounds (run, QD_SYSTEM_ENTRIES (capacity) * sizeof (double), solve_round,
+                                NULL, error);
 }
 
 static void
-launch_many (const QdKrigingRun *run,
-             const char *name,
-             gsize n_threads,
-             gsize group,
-             const QdArgument *arguments,
-             guint n_arguments)
+launch_for_patches (const QdKrigingRun *run,
+                    const char *name,
+                    gsize n_threads,
+                    gsize group,
+                    const QdArgument *arguments,
+                    guint n_arguments)
 {
   qd_queue_launch (run->queue, name,
-                   &(QdLaunch){ { n_threads, 1 }, { group, 1 }, &qd_kriging_many_program },
+                   &(QdLaunch){ { n_threads, 1 }, { group, 1 }, &qd_kriging_patch_program },
                    arguments, n_arguments);
 }
 
 static void
-search_many (QdKrigingRun *run)
+list_neighbours (QdKrigingRun *run)
 {
   const guint n_pilots = run->n_cells / QD_PATCH_CELLS;
   QdBuffer *reaches = qd_queue_buffer (run->queue, QD_SLOT_REACHES, n_pilots * sizeof (double));
 
   qd_kriging_run_begin_search (run, sizeof (guint64));
   if (run->problem->plan.per_quadrant == 0)
-    launch_many (run, "qd_kriging_measure_reaches", n_pilots, PILOT_GROUP,
-                 QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
-                          QD_U32 (n_pilots), QD_BUF (reaches)));
-  launch_many (run, "qd_kriging_search_many", run->n_cells, QD_CELL_GROUP,
-               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
-                        QD_BUF (reaches), QD_BUF (run->sets), QD_BUF (run->cell_systems),
-                        QD_BUF (run->results)));
+    launch_for_patches (run, "qd_kriging_measure_reaches", n_pilots, PILOT_GROUP,
+                        QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
+                                 QD_U32 (n_pilots), QD_BUF (reaches)));
+  launch_for_patches (run, "qd_kriging_list_neighbours", run->n_cells, QD_CELL_GROUP,
+                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->nodes), QD_BUF (run->points),
+                               QD_BUF (reaches), QD_BUF (run->sets), QD_BUF (run->cell_systems),
+                               QD_BUF (run->results)));
 }
 
 static gboolean
-run_many (QdKrigingRun *run, GError **error)
+run_patches (QdKrigingRun *run, GError **error)
 {
   const gsize matrix_bytes = QD_PATCH_ENTRIES (run->problem->plan.nmax) * sizeof (double);
   QdBuffer *patches =
@@ -205,20 +227,21 @@ run_many (QdKrigingRun *run, GError **error)
   QdKrigingTally tally;
   gsize n_groups;
 
-  search_many (run);
-  launch_many (run, "qd_kriging_join_cells", run->n_cells, QD_PATCH_CELLS,
-               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->coordinates), QD_BUF (run->sets),
-                        QD_BUF (run->cell_systems), QD_BUF (run->tally), QD_BUF (patches)));
+  list_neighbours (run);
+  launch_for_patches (run, "qd_kriging_join_cells", run->n_cells, QD_PATCH_CELLS,
+                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->coordinates), QD_BUF (run->sets),
+                               QD_BUF (run->cell_systems), QD_BUF (run->tally), QD_BUF (patches)));
   if (!qd_kriging_run_read_tally (run, &tally, error))
     return FALSE;
 
   n_groups = MIN (tally.n_systems, MAX (run->working_bytes / matrix_bytes, 1));
   matrices = qd_queue_buffer (run->queue, QD_SLOT_SYSTEMS, n_groups * matrix_bytes);
-  launch_many (run, "qd_kriging_solve_patches", n_groups * QD_PATCH_CELLS, QD_PATCH_CELLS,
-               QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
-                        QD_BUF (run->coordinates), QD_BUF (run->sets), QD_BUF (run->cell_systems),
-                        QD_BUF (patches), QD_U32 (tally.n_systems), QD_U32 (n_groups),
-                        QD_BUF (run->tally), QD_BUF (matrices), QD_BUF (run->results)));
+  launch_for_patches (run, "qd_kriging_solve_patches", n_groups * QD_PATCH_CELLS, QD_PATCH_CELLS,
+                      QD_ARGS (QD_CELL_ARGS (run), QD_BUF (run->curve), QD_BUF (run->samples),
+                               QD_BUF (run->coordinates), QD_BUF (run->sets),
+                               QD_BUF (run->cell_systems), QD_BUF (patches),
+                               QD_U32 (tally.n_systems), QD_U32 (n_groups), QD_BUF (run->tally),
+                               QD_BUF (matrices), QD_BUF (run->results)));
   run->n_systems += tally.n_systems;
   return TRUE;
 }
@@ -226,8 +249,6 @@ run_many (QdKrigingRun *run, GError **error)
 gboolean
 qd_kriging_run_locally (QdKrigingRun *run, GError **error)
 {
-  const QdProgram *program = qd_kriging_choose_program (&run->problem->plan);
-
-  return qd_device_prepare (qd_queue_get_device (run->queue), program, error)
-         && (program == &qd_kriging_program ? run_few : run_many) (run, error);
+  return qd_device_prepare (qd_queue_get_device (run->queue), run->program, error)
+         && (run->program == &qd_kriging_patch_program ? run_patches : run_systems) (run, error);
 }

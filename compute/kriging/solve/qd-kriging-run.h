@@ -14,6 +14,7 @@ typedef struct
 {
   const QdKrigingPredictor *predictor;
   const QdKrigingProblem *problem; /* the predictor's, with the grid if there is one */
+  const QdProgram *program;        /* for neighbours in double precision */
   QdQueue *queue;
   const QdDeviceInfo *device;
   gsize working_bytes; /* for the systems, or the correlations of global kriging */
@@ -36,8 +37,12 @@ typedef struct
   QD_STRUCT ((run)->problem->plan), QD_STRUCT ((run)->batch), QD_BUF ((run)->list),                \
       QD_BUF ((run)->lines)
 
+/* Patches, or a thread for each system. A @share of the cells have a set of their own. */
+const QdProgram *qd_kriging_choose_program (const QdKrigingPlan *plan, double share);
+
 QdKrigingRun qd_kriging_run_start (const QdKrigingPredictor *predictor,
                                    const QdKrigingProblem *problem,
+                                   const QdProgram *program,
                                    QdQueue *queue);
 
 void qd_kriging_run_send_samples (QdKrigingRun *run);
@@ -48,10 +53,10 @@ gboolean qd_kriging_run_send_index (QdKrigingRun *run, guint n_copies, GError **
 /* Kriges the batch from neighbours, in double precision, into the buffer of results. */
 gboolean qd_kriging_run_locally (QdKrigingRun *run, GError **error);
 
-/* The program that does so. */
-const QdProgram *qd_kriging_choose_program (const QdKrigingPlan *plan);
-
 /* What follows is shared with single precision. */
+
+/* The end of the names of the kernels for that many neighbours. */
+const char *qd_kriging_name_size (const QdKrigingPlan *plan);
 
 /* The neighbours that a set has room for. */
 guint qd_kriging_get_capacity (const QdKrigingProblem *problem);

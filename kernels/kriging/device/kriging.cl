@@ -1,6 +1,7 @@
-/* Kriging from up to QD_KRIGING_FEW neighbours on a device, in three steps over a batch: find each
- * cell's neighbours and number the distinct sets, factor one system for each set, and predict each
- * cell from its system. */
+/* Kriging on a device, in three steps over a batch of blocks: find each cell's neighbours and
+ * number the distinct sets, factor one system for each set, and predict each cell from its system.
+ * Each step has a "few" kernel for up to QD_KRIGING_FEW neighbours and a "many" kernel for up to
+ * QD_KRIGING_MAX_PER_THREAD. kriging-patches.cl takes any number. */
 
 #include "qd-kriging-local.h"
 #include "qd-kriging-pairs.h"
@@ -28,108 +29,62 @@ qd_kriging_draw_lines (QdKrigingPlan plan,
     }
 }
 
+#define DEFINE_SEARCH(name, capacity, n)                                                           \
+  QD_KERNEL void name (QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks, \
+                       QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingNode *nodes, \
+                       QD_GLOBAL const QdKrigingPoint *points, QD_GLOBAL QdKrigingTally *tally,    \
+                       QD_GLOBAL uint32_t *sets, QD_GLOBAL uint32_t *cell_systems)                 \
+  {                                                                                                \
+    QD_SHARED QdCellGroup group;                                                                   \
+    const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
+    double keys[capacity];                                                                         \
+    uint32_t samples[capacity];                                                                    \
+    uint64_t hash = 0;                                                                             \
+                                                                                                   \
+    if (cell.is_real)                                                                              \
+      {                                                                                            \
+        qd_kriging_search (&plan, nodes, points, qd_cell_place (&plan, cell), cell.left_out, n,    \
+                           keys, samples);                                                         \
+        if ((n) > QD_MAX_SORTED)                                                                   \
+          qd_sort_heap (n, keys, samples);                                                         \
+        hash = qd_trim_set (&plan, n, samples);                                                    \
+      }                                                                                            \
+    cell_systems[qd_gid ()] = qd_number_set (&plan, &group, hash, n, samples, tally, sets);        \
+  }
+
+/* clang-format off */
+DEFINE_SEARCH (qd_kriging_search_few, QD_KRIGING_FEW, QD_KRIGING_FEW)
+DEFINE_SEARCH (qd_kriging_search_many, QD_KRIGING_MAX_PER_THREAD, QD_SYSTEM_ORDER (plan.nmax))
+QD_DEFINE_SOLVER (few, QD_KRIGING_FEW, QD_KRIGING_FEW)
+QD_DEFINE_SOLVER (many, QD_KRIGING_MAX_PER_THREAD, QD_SYSTEM_ORDER (plan.nmax))
+/* clang-format on */
+
 QD_KERNEL void
-qd_kriging_search_few (QdKrigingPlan plan,
-                       QdKrigingBatch batch,
-                       QD_GLOBAL const uint32_t *list,
-                       QD_GLOBAL const QdKrigingLine *lines,
-                       QD_GLOBAL const QdKrigingNode *nodes,
-                       QD_GLOBAL const QdKrigingPoint *points,
-                       QD_GLOBAL QdKrigingTally *tally,
-                       QD_GLOBAL uint32_t *sets,
-                       QD_GLOBAL uint32_t *cell_systems)
+qd_kriging_search_by_quadrant (QdKrigingPlan plan,
+                               QdKrigingBatch batch,
+                               QD_GLOBAL const uint32_t *blocks,
+                               QD_GLOBAL const QdKrigingLine *lines,
+                               QD_GLOBAL const QdKrigingNode *nodes,
+                               QD_GLOBAL const QdKrigingPoint *points,
+                               QD_GLOBAL QdKrigingTally *tally,
+                               QD_GLOBAL uint32_t *sets,
+                               QD_GLOBAL uint32_t *cell_systems)
 {
   QD_SHARED QdCellGroup group;
-  const QdCell cell = qd_batch_cell (&plan, &batch, list, lines, qd_gid ());
-  double keys[QD_KRIGING_FEW];
-  uint32_t samples[QD_KRIGING_FEW];
-  uint64_t hash = 0;
-
-  if (cell.is_real)
-    {
-      qd_kriging_search (&plan, nodes, points, qd_cell_place (&plan, cell), cell.left_out,
-                         QD_KRIGING_FEW, keys, samples);
-      hash = qd_trim_set (&plan, QD_KRIGING_FEW, samples);
-    }
-  cell_systems[qd_gid ()] =
-      qd_number_set (&plan, &group, hash, QD_KRIGING_FEW, samples, tally, sets);
-}
-
-QD_KERNEL void
-qd_kriging_search_few_by_quadrant (QdKrigingPlan plan,
-                                   QdKrigingBatch batch,
-                                   QD_GLOBAL const uint32_t *list,
-                                   QD_GLOBAL const QdKrigingLine *lines,
-                                   QD_GLOBAL const QdKrigingNode *nodes,
-                                   QD_GLOBAL const QdKrigingPoint *points,
-                                   QD_GLOBAL QdKrigingTally *tally,
-                                   QD_GLOBAL uint32_t *sets,
-                                   QD_GLOBAL uint32_t *cell_systems)
-{
-  QD_SHARED QdCellGroup group;
-  const QdCell cell = qd_batch_cell (&plan, &batch, list, lines, qd_gid ());
-  uint32_t samples[QD_KRIGING_FEW];
+  const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());
+  const uint32_t n = QD_MAX (plan.nmax, (uint32_t) QD_KRIGING_FEW);
+  uint32_t samples[QD_KRIGING_MAX_PER_THREAD];
   uint64_t hash = 0;
 
   if (cell.is_real)
     {
       for (uint32_t i = qd_kriging_search_quadrants (
                &plan, nodes, points, qd_cell_place (&plan, cell), cell.left_out, samples);
-           i < QD_KRIGING_FEW; i++)
+           i < n; i++)
         samples[i] = QD_KRIGING_NO_SAMPLE;
-      hash = qd_trim_set (&plan, QD_KRIGING_FEW, samples);
+      hash = qd_trim_set (&plan, n, samples);
     }
-  cell_systems[qd_gid ()] =
-      qd_number_set (&plan, &group, hash, QD_KRIGING_FEW, samples, tally, sets);
-}
-
-/* @systems has room for @n_systems at a time, from number @first_system on. */
-QD_KERNEL void
-qd_kriging_factor_few (QdKrigingPlan plan,
-                       QD_GLOBAL const QdKrigingCurve *curve,
-                       QD_GLOBAL const QdKrigingSample *samples,
-                       QD_GLOBAL const QdCoordinates *coordinates,
-                       QD_GLOBAL const uint32_t *sets,
-                       uint32_t first_system,
-                       uint32_t n_systems,
-                       QD_GLOBAL double *systems)
-{
-  double vector[QD_KRIGING_FEW];
-
-  if (qd_gid () < n_systems)
-    qd_factor_set (&plan, qd_covariance (&plan, curve),
-                   qd_find_system (systems, QD_SYSTEM_ENTRIES (QD_KRIGING_FEW), qd_gid ()),
-                   QD_KRIGING_FEW, samples, coordinates,
-                   sets + (first_system + qd_gid ()) * QD_KRIGING_FEW, vector);
-}
-
-QD_KERNEL void
-qd_kriging_predict_few (QdKrigingPlan plan,
-                        QdKrigingBatch batch,
-                        QD_GLOBAL const uint32_t *list,
-                        QD_GLOBAL const QdKrigingLine *lines,
-                        QD_GLOBAL const QdKrigingCurve *curve,
-                        QD_GLOBAL const uint32_t *cell_systems,
-                        uint32_t first_system,
-                        uint32_t n_systems,
-                        QD_GLOBAL double *systems,
-                        QD_GLOBAL double *results)
-{
-  const QdCell cell = qd_batch_cell (&plan, &batch, list, lines, qd_gid ());
-  const uint32_t number = cell_systems[qd_gid ()];
-  const double empty = qd_bits_to_double (QD_EMPTY_CELL_BITS);
-  QdEstimate estimate = { empty, empty, 0 };
-  double vector[QD_KRIGING_FEW];
-
-  if (!qd_is_in_round (&batch, cell, number, first_system, n_systems))
-    return;
-  if (number != QD_NO_SYSTEM)
-    estimate = qd_predict_cell (
-        &plan, qd_covariance (&plan, curve),
-        qd_find_system (systems, QD_SYSTEM_ENTRIES (QD_KRIGING_FEW), number - first_system),
-        QD_KRIGING_FEW, cell, vector);
-  results[cell.target] = estimate.prediction;
-  results[batch.n_results + cell.target] = estimate.variance;
+  cell_systems[qd_gid ()] = qd_number_set (&plan, &group, hash, n, samples, tally, sets);
 }
 
 /* One group for each partial sum, from number @first_part on. */

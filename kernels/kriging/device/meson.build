@@ -1,5 +1,5 @@
 # What only a device runs. The headers that it shares with the CPU are in the folder above.
-device_programs += files('kriging.cl', 'kriging-global.cl', 'kriging-many.cl',
+device_programs += files('kriging.cl', 'kriging-global.cl', 'kriging-patches.cl',
   'kriging-single.cl')
 device_headers += files('qd-kriging-batch.h', 'qd-kriging-local.h', 'qd-kriging-offsets.h',
   'qd-kriging-patch-join.h', 'qd-kriging-patch-solve.h', 'qd-kriging-sets.h',

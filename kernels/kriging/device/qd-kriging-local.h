@@ -141,4 +141,43 @@ qd_predict_cell (const QdKrigingPlan *plan,
   return estimate;
 }
 
+/* @systems has room for @n_systems at a time, from number @first_system on. */
+#define QD_DEFINE_SOLVER(variant, capacity, n)                                                     \
+  QD_KERNEL void qd_kriging_factor_##variant (                                                     \
+      QdKrigingPlan plan, QD_GLOBAL const QdKrigingCurve *curve,                                   \
+      QD_GLOBAL const QdKrigingSample *samples, QD_GLOBAL const QdCoordinates *coordinates,        \
+      QD_GLOBAL const uint32_t *sets, uint32_t first_system, uint32_t n_systems,                   \
+      QD_GLOBAL double *systems)                                                                   \
+  {                                                                                                \
+    double vector[capacity];                                                                       \
+                                                                                                   \
+    if (qd_gid () < n_systems)                                                                     \
+      qd_factor_set (&plan, qd_covariance (&plan, curve),                                          \
+                     qd_find_system (systems, QD_SYSTEM_ENTRIES (n), qd_gid ()), n, samples,       \
+                     coordinates, sets + (first_system + qd_gid ()) * (n), vector);                \
+  }                                                                                                \
+                                                                                                   \
+  QD_KERNEL void qd_kriging_predict_##variant (                                                    \
+      QdKrigingPlan plan, QdKrigingBatch batch, QD_GLOBAL const uint32_t *blocks,                  \
+      QD_GLOBAL const QdKrigingLine *lines, QD_GLOBAL const QdKrigingCurve *curve,                 \
+      QD_GLOBAL const uint32_t *cell_systems, uint32_t first_system, uint32_t n_systems,           \
+      QD_GLOBAL double *systems, QD_GLOBAL double *results)                                        \
+  {                                                                                                \
+    const QdCell cell = qd_batch_cell (&plan, &batch, blocks, lines, qd_gid ());                   \
+    const uint32_t number = cell_systems[qd_gid ()];                                               \
+    const double empty = qd_bits_to_double (QD_EMPTY_CELL_BITS);                                   \
+    QdEstimate estimate = { empty, empty, 0 };                                                     \
+    double vector[capacity];                                                                       \
+                                                                                                   \
+    if (!qd_is_in_round (&batch, cell, number, first_system, n_systems))                           \
+      return;                                                                                      \
+    if (number != QD_NO_SYSTEM)                                                                    \
+      estimate =                                                                                   \
+          qd_predict_cell (&plan, qd_covariance (&plan, curve),                                    \
+                           qd_find_system (systems, QD_SYSTEM_ENTRIES (n), number - first_system), \
+                           n, cell, vector);                                                       \
+    results[cell.target] = estimate.prediction;                                                    \
+    results[batch.n_results + cell.target] = estimate.variance;                                    \
+  }
+
 #endif

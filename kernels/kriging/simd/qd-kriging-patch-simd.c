@@ -100,7 +100,7 @@ list_columns (Patch *patch, const Union *all)
     patch->columns[(member->sets & all_sets) == all_sets ? next_core++ : next_fringe++] = *member;
   for (uint32_t i = 0; i < patch->n_columns; i++)
     patch->samples[i] = problem->samples[patch->columns[i].sample];
-  patch->origin = problem->coordinates[patch->columns[0].sample];
+  patch->origin = problem->coordinates[all->members[0].sample];
 }
 
 static bool
@@ -141,7 +141,7 @@ correlate_band (const Patch *patch, QdKrigingPlace places, uint32_t n, QdReal *b
   for (uint32_t i = 0; i < n; i++)
     band[i] = qd_kriging_lag_squared (&model, places, qd_place_of (patch->samples[i]));
   QD_AT_LEVEL (qd_kriging_correlate) (&patch->solver->model, band, n);
-  for (uint32_t i = QD_MIN (n, patch->first_fringe); patch->columns[--i].sets == 0;)
+  for (uint32_t i = QD_MIN (n, patch->first_fringe) - 1; patch->columns[i].sets == 0; i--)
     band[i] = qd_real (0);
 }
 
@@ -223,7 +223,8 @@ eliminate_samples (const Patch *patch)
     }
 }
 
-/* @cells is in the place of the last side. */
+/* Adds the core's columns to the products from @first_side on. Without @cells, that side is zero.
+ */
 QD_FN void
 add_core (const Patch *patch, uint32_t first_side, const QdReal *cells, QdProducts *products)
 {
@@ -318,7 +319,7 @@ find_row (const Patch *patch, uint32_t row)
   return (const double *) find_band (patch, row) + row % QD_LANES;
 }
 
-/* The small systems, with the right-hand sides as further rows. */
+/* Solves the small system of each lane's own samples, and adds its columns to the products. */
 static void
 add_fringe (const Patch *patch, const Own *own, const QdReal *cells, QdProducts *products)
 {

@@ -14,7 +14,6 @@
 #define MAX_DOUBTFUL 1024
 #define MAX_RANKED 64 /* the bits of a mask */
 #define LEAF_CELLS 16
-#define FEW_DOUBTFUL 8 /* ranking these costs less than one more quartering */
 #define MAX_BISECTIONS 30
 
 /* So many keys are picked out in one pass, in registers. */
@@ -32,7 +31,7 @@ typedef struct
   const QdKrigingProblem *problem;
   QdKrigingBlock block;
   QdKrigingSets *sets;
-  uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS + 1]; /* a stack that grows as patches shrink */
+  uint32_t certain[QD_KRIGING_MAX_NEIGHBOURS + QD_LANES]; /* a stack that grows as patches shrink */
   QdSetTable table;
 } Search;
 
@@ -86,16 +85,20 @@ typedef struct
   uint32_t n_vectors;
 } Distances;
 
-static void
+/* It also pads the list of samples. With @lonlat a constant, a plane's z is never fetched. */
+QD_FN void
 measure (const QdKrigingProblem *problem,
+         uint32_t lonlat,
          const Disc *disc,
          const Candidates *known,
          Distances *distances)
 {
-  const uint32_t n = known->n_doubtful;
+  const size_t n = known->n_doubtful;
 
   distances->n_vectors = (n + QD_LANES - 1) / QD_LANES;
-  for (uint32_t i = 0; i < n; i += QD_LANES)
+  for (size_t i = n; i % QD_LANES != 0; i++)
+    known->doubtful[i] = known->doubtful[0];
+  for (size_t i = 0; i < n; i += QD_LANES)
     {
       QdKrigingPlace places = qd_place (0, 0, 0);
       QdReal numbers = { 0 };
@@ -103,14 +106,12 @@ measure (const QdKrigingProblem *problem,
       QD_UNROLL
       for (uint32_t lane = 0; lane < QD_LANES; lane++)
         {
-          qd_place_set_lane (&places, lane,
-                             &problem->samples[known->doubtful[QD_MIN (i + lane, n - 1)]]);
+          qd_place_set_lane (&places, lane, &problem->samples[known->doubtful[i + lane]]);
           numbers[lane] = lane;
         }
       distances->vectors[i / QD_LANES] = qd_select (
           numbers < (double) (n - i),
-          qd_sqrt (qd_kriging_key (problem->plan.lonlat, qd_place_of (disc->centre), places)),
-          qd_real (NAN));
+          qd_sqrt (qd_kriging_key (lonlat, qd_place_of (disc->centre), places)), qd_real (NAN));
     }
 }
 
@@ -171,6 +172,30 @@ find_border (const Distances *distances,
   find_nearest_to (distances, high, low, last, next);
 }
 
+/* Returns how many of a vector of @samples meet @condition. Those go to @list, which needs room for
+ * them all. */
+QD_FN uint32_t
+copy_if (QdMask condition, const uint32_t *samples, uint32_t *list)
+{
+#ifdef __AVX512F__
+  const __mmask8 mask = _mm512_movepi64_mask ((__m512i) condition);
+
+  _mm256_storeu_si256 ((__m256i *) list, _mm256_maskz_compress_epi32 (
+                                             mask, _mm256_loadu_si256 ((const __m256i *) samples)));
+  return __builtin_popcount (mask);
+#else
+  uint32_t n = 0;
+
+  QD_UNROLL
+  for (uint32_t lane = 0; lane < QD_LANES; lane++)
+    {
+      list[n] = samples[lane];
+      n -= condition[lane];
+    }
+  return n;
+#endif
+}
+
 /* Decides as many as it can of the samples that a larger patch left in doubt, and keeps the rest in
  * @doubtful. */
 static Candidates
@@ -186,20 +211,23 @@ narrow (Search *search, QdKrigingBlock patch, const Candidates *outer, uint32_t 
   if (outer->n_doubtful == 0 || outer->n_certain == plan->nmax)
     return known;
 
-  measure (search->problem, &disc, outer, &distances);
+  if (plan->lonlat)
+    measure (search->problem, true, &disc, outer, &distances);
+  else
+    measure (search->problem, false, &disc, outer, &distances);
   find_border (&distances, plan->nmax - outer->n_certain, disc.radius / 16, &last, &next);
   slack = leeway (plan, &disc, isinf (next) ? last : QD_MAX (last, next));
   inside = QD_MIN (next - slack, radius) - slack;
   outside = QD_MIN (last + slack, radius) + slack;
 
-  /* Each sample is written to both lists and kept by one at most, which spares the branches. */
-  for (uint32_t i = 0; i < outer->n_doubtful; i++)
+  for (size_t i = 0; i < distances.n_vectors; i++)
     {
-      const double distance = distances.vectors[i / QD_LANES][i % QD_LANES];
+      const QdReal distance = distances.vectors[i];
+      const uint32_t *samples = outer->doubtful + i * QD_LANES;
 
-      search->certain[known.n_certain] = doubtful[known.n_doubtful] = outer->doubtful[i];
-      known.n_certain += distance < inside;
-      known.n_doubtful += (distance >= inside) & (distance <= outside);
+      known.n_certain += copy_if (distance < inside, samples, search->certain + known.n_certain);
+      known.n_doubtful += copy_if ((distance >= inside) & (distance <= outside), samples,
+                                   doubtful + known.n_doubtful);
     }
   for (uint32_t i = outer->n_certain; i < known.n_certain; i++)
     known.hash += qd_kriging_hash (search->certain[i]);
@@ -381,7 +409,7 @@ search_patch (Search *search, QdKrigingBlock patch, const Candidates *outer)
   if (outer != NULL && known.n_doubtful == 0)
     fill_patch (search, patch, &known);
   else if (outer != NULL && known.n_doubtful <= MAX_RANKED
-           && patch.width * patch.height <= (known.n_doubtful <= FEW_DOUBTFUL ? 4 : 1) * LEAF_CELLS)
+           && patch.width * patch.height <= LEAF_CELLS)
     rank_patch (search, patch, &known);
   else if (patch.width * patch.height == 1)
     search_cell (search, patch);

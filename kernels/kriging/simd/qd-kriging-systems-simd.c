@@ -140,8 +140,8 @@ factor (const QdSolver *solver, uint32_t n)
     measure_neighbours (model, false, entries, n);
   QD_AT_LEVEL (qd_kriging_correlate)
   (&solver->model, entries + QD_AT_FACTOR (n), QD_TRIANGLE (n, 0));
-  for (uint32_t i = n; i-- > 0 && qd_any (count <= (double) i);)
-    for (uint32_t j = 0; j < i; j++)
+  for (int i = (int) n - 1; qd_any (count <= (double) i); i--)
+    for (int j = 0; j < i; j++)
       entries[QD_AT_L (n, i, j)] = qd_keep_if (count > (double) i, entries[QD_AT_L (n, i, j)]);
   qd_system_factor (&model, system, n, vector);
 }
@@ -161,7 +161,7 @@ predict (QdSolver *solver, uint32_t first, uint32_t first_set, uint32_t n)
   else
     measure_targets (model, false, system, n, targets.places, vector);
   QD_AT_LEVEL (qd_kriging_correlate) (&solver->model, vector, n);
-  for (uint32_t i = n; i-- > 0 && qd_any (count <= (double) i);)
+  for (int i = (int) n - 1; qd_any (count <= (double) i); i--)
     vector[i] = qd_keep_if (count > (double) i, vector[i]);
 
   qd_solver_put_estimates (

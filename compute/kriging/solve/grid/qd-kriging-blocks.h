@@ -25,7 +25,8 @@ typedef struct
   guint per_row, n_blocks;
   guint32 *list;
   guint64 stamp;
-  double block_ns; /* the rough cost of one on one core */
+  double block_ns;          /* the rough cost of one on one core */
+  const QdProgram *program; /* for neighbours in double precision */
 
   /* Copying scattered blocks from a device one by one is too slow. So the device that has most of
    * them sends its whole grid, and all other blocks are staged here until the end: the predictions

@@ -7,12 +7,6 @@
 #define MIN_DOUBTS 32
 #define MAX_DOUBTS_PER_SINGLE 3
 
-static const char *
-name_size (const QdKrigingPlan *plan)
-{
-  return plan->nmax <= QD_KRIGING_FEW ? "few" : "many";
-}
-
 void
 qd_kriging_run_convert_index (QdKrigingRun *run, const QdKrigingFrame *frame)
 {
@@ -35,9 +29,9 @@ static void
 search (QdKrigingRun *run, const QdKrigingFrame *frame)
 {
   const QdKrigingPlan *plan = &run->problem->plan;
-  g_autofree char *name =
-      g_strconcat ("qd_kriging_search_", plan->per_quadrant > 0 ? "by_quadrant" : name_size (plan),
-                   "_single", NULL);
+  g_autofree char *name = g_strconcat (
+      "qd_kriging_search_", plan->per_quadrant > 0 ? "by_quadrant" : qd_kriging_name_size (plan),
+      "_single", NULL);
 
   qd_kriging_run_begin_search (run, sizeof (guint32));
   run->doubts = qd_queue_buffer (run->queue, QD_SLOT_DOUBTS,
@@ -55,8 +49,10 @@ solve_round (const QdKrigingRun *run, QdBuffer *systems, QdRange range, gconstpo
 {
   const QdKrigingFrame *frame = data;
   const QdKrigingPlan *plan = &run->problem->plan;
-  g_autofree char *factor = g_strconcat ("qd_kriging_factor_", name_size (plan), "_single", NULL);
-  g_autofree char *predict = g_strconcat ("qd_kriging_predict_", name_size (plan), "_single", NULL);
+  g_autofree char *factor =
+      g_strconcat ("qd_kriging_factor_", qd_kriging_name_size (plan), "_single", NULL);
+  g_autofree char *predict =
+      g_strconcat ("qd_kriging_predict_", qd_kriging_name_size (plan), "_single", NULL);
 
   qd_queue_launch (
       run->queue, factor,

@@ -154,8 +154,9 @@ qd_kriging_run_on_device (QdKrigingBlocks *blocks, QdQueue *queue, QdRange range
       blocks->staging != NULL && 2 * range.count > blocks->n_blocks
       && qd_kriging_grid_count_cells (&surface->grid)
              <= MIN (MAX_WHOLE_GRID_CELLS, qd_queue_get_room (queue) / 4 / RESULT_BYTES);
-  DeviceRange self = { qd_kriging_run_start (surface->predictor, &blocks->problem, queue), blocks,
-                       range };
+  DeviceRange self = { qd_kriging_run_start (surface->predictor, &blocks->problem, blocks->program,
+                                             queue),
+                       blocks, range };
 
   if (!send_inputs (&self, error)
       || !(sends_whole_grid ? fill_rectangle (&self, range, (QdRange){ 0, blocks->n_blocks }, error)

@@ -171,18 +171,30 @@ make_lines (const QdKrigingGrid *grid, gboolean lonlat)
   return lines;
 }
 
-/* A rough cost on one core. There are about as many sets as samples times neighbours, until the
- * cells are too few to meet them all. */
+/* Of the cells, those with a set of their own. There are about as many sets as samples on the grid
+ * times neighbours, until the cells are too few to meet them all. */
+static double
+estimate_share (const QdKrigingSurface *surface)
+{
+  const QdKrigingPlan *plan = &surface->predictor->problem.plan;
+  const QdExtent *grid = &surface->grid.extent, *bulk = &surface->samples->bulk;
+  const double n_sets = (double) plan->nmax * plan->n_samples
+                        * fmin (qd_extent_width (grid) / qd_extent_width (bulk), 1)
+                        * fmin (qd_extent_height (grid) / qd_extent_height (bulk), 1);
+
+  return n_sets / (n_sets + qd_kriging_grid_count_cells (&surface->grid));
+}
+
+/* A rough cost on one core. */
 static double
 estimate_ns (const QdKrigingSurface *surface)
 {
   const QdKrigingPlan *plan = &surface->predictor->problem.plan;
-  const double n_cells = qd_kriging_grid_count_cells (&surface->grid), n = plan->nmax,
-               n_sets = n * plan->n_samples;
+  const double n_cells = qd_kriging_grid_count_cells (&surface->grid), n = plan->nmax;
 
   if (surface->predictor->panels != NULL)
     return n_cells * n * ((plan->lonlat ? 4 : 2) + n / 40);
-  return n_cells * qd_kriging_estimate_ns (plan, n_sets / (n_sets + n_cells));
+  return n_cells * qd_kriging_estimate_ns (plan, estimate_share (surface));
 }
 
 /* The CPU redoes the blocks that a device without doubles has left in doubt. */
@@ -233,7 +245,7 @@ run_blocks (QdKrigingBlocks *blocks, QdJob *job, GError **error)
     .needs_double = !blocks->tries_single,
     .program = blocks->problem.panels != NULL ? &qd_kriging_global_program
                : blocks->tries_single         ? &qd_kriging_single_program
-                                              : qd_kriging_choose_program (&blocks->problem.plan),
+                                              : blocks->program,
     .sort_for_sharing = by_density ? sort_by_density : NULL,
   };
 
@@ -294,6 +306,7 @@ fill_cells (QdKrigingSurface *surface,
   plan->lognormal_sill = gives_log_means ? plan->sill : 0;
   blocks.problem.columns = lines;
   blocks.problem.rows = lines + grid->size.width;
+  blocks.program = qd_kriging_choose_program (plan, estimate_share (surface));
   qd_kriging_choose_precision (&blocks, params->precision);
   if (!run_blocks (&blocks, job, error))
     return FALSE;

@@ -1,7 +1,7 @@
-/* Kriging from more than QD_KRIGING_FEW neighbours on a device, in three steps over a batch: find
+/* Kriging from many neighbours on a device, in three steps over a batch: find
  * each cell's neighbours, join the cells into patches, and solve each patch.
  *
- * No barrier here is inside a branch, which PoCL would compile wrongly. */
+ * No barrier here is inside a branch, since PoCL is fragile about those. */
 
 #include "qd-kriging-patch-solve.h"
 #include "qd-kriging-quadrants.h"
@@ -171,16 +171,16 @@ close_set (const QdKrigingPlan *plan,
 }
 
 QD_KERNEL void
-qd_kriging_search_many (QdKrigingPlan plan,
-                        QdKrigingBatch batch,
-                        QD_GLOBAL const uint32_t *list,
-                        QD_GLOBAL const QdKrigingLine *lines,
-                        QD_GLOBAL const QdKrigingNode *nodes,
-                        QD_GLOBAL const QdKrigingPoint *points,
-                        QD_GLOBAL const double *reaches,
-                        QD_GLOBAL uint32_t *sets,
-                        QD_GLOBAL uint64_t *counts,
-                        QD_GLOBAL double *results)
+qd_kriging_list_neighbours (QdKrigingPlan plan,
+                            QdKrigingBatch batch,
+                            QD_GLOBAL const uint32_t *list,
+                            QD_GLOBAL const QdKrigingLine *lines,
+                            QD_GLOBAL const QdKrigingNode *nodes,
+                            QD_GLOBAL const QdKrigingPoint *points,
+                            QD_GLOBAL const double *reaches,
+                            QD_GLOBAL uint32_t *sets,
+                            QD_GLOBAL uint64_t *counts,
+                            QD_GLOBAL double *results)
 {
   const QdCell cell = qd_batch_cell (&plan, &batch, list, lines, qd_gid ());
   const uint32_t pilot = qd_gid () / QD_PATCH_CELLS;
