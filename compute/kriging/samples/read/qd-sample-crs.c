@@ -221,11 +221,11 @@ static gboolean
 choose_geometry (QdSampleReader *reader, GError **error)
 {
   const QdSampleParams *params = reader->params;
+  const QdExtent box = qd_sample_reader_get_extent (reader);
+  const Likeness likeness = classify_numbers (reader, &box);
   const gboolean is_given = params->lonlat || params->planar,
                  is_projected = reader->crs != NULL && !reader->crs->is_lonlat,
                  is_named = is_named_in_degrees (reader);
-  const QdExtent box = qd_sample_reader_get_extent (reader);
-  const Likeness likeness = classify_numbers (reader, &box);
 
   if (params->lonlat && params->planar)
     return qd_fail (error, QD_ERROR_USAGE, _ ("Coordinates cannot be both lon/lat and planar."));
