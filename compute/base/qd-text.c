@@ -7,16 +7,6 @@
 
 #define THIN_SPACE "\u202F"
 
-gsize
-qd_text_count (const char *text, char character)
-{
-  gsize count = 0;
-
-  for (; (text = strchr (text, character)) != NULL; text++)
-    count++;
-  return count;
-}
-
 gboolean
 qd_text_to_double (const char *text, double *value)
 {

@@ -4,8 +4,6 @@
 
 #include "qd-base.h"
 
-gsize qd_text_count (const char *text, char character);
-
 /* Parses a whole string as a finite number with a decimal point, whatever the locale. */
 gboolean qd_text_to_double (const char *text, double *value);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Short loops over a batch let the processor overlap their roots and divisions. */
-#define BATCH 32
+#define BATCH 64
 
 /* A vector's pairs are added so many vectors later, while the divider is busy with other roots. */
 #define LAG 4
