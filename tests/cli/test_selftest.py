@@ -9,7 +9,7 @@ import pytest
 from support import BUILD, ROOT, program, run_cli
 
 # A workload's programs are NAME.cl and any NAME-PART.cl.
-PROGRAMS = sorted((ROOT / "kernels").glob("*/*.cl"))
+PROGRAMS = sorted((ROOT / "kernels").glob("*/**/*.cl"))
 PROGRAMS.remove(ROOT / "kernels" / "lab" / "ceiling.cl")  # checked by the benchmark
 WORKLOADS = sorted({path.stem.split("-")[0] for path in PROGRAMS})
 
@@ -47,7 +47,7 @@ def test_every_kernel_is_clean_under_oclgrind(workload, tmp_path):
     assert log.read_text() == ""
 
     expand = ["cpp", "-P", "-D__OPENCL_VERSION__", "-Dcl_khr_fp64", "-I", ROOT / "kernels"]
-    expand += ["-I", BUILD / "kernels"]
+    expand += ["-I", BUILD / "kernels", "-I", ROOT / "kernels" / workload]
     expanded = "".join(
         subprocess.run([*expand, path], capture_output=True, text=True, check=True).stdout
         for path in PROGRAMS
