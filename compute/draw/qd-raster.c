@@ -43,6 +43,50 @@ fetch_rgba (gpointer image, int first, int n_rows, guint8 *scratch, GError **err
   return scratch;
 }
 
+/* An image counts as a photograph if it is grey, or if many pixels differ clearly from the one
+ * before. */
+static QdPngImage
+describe (cairo_surface_t *image, int threads)
+{
+  const int width = cairo_image_surface_get_width (image),
+            height = cairo_image_surface_get_height (image);
+  guint32 color = 0, clear = 0;
+  gsize steps = 0;
+  int channels;
+
+#pragma omp parallel for num_threads(threads) reduction(| : color, clear) reduction(+ : steps)
+  for (int y = 0; y < height; y++)
+    {
+      const guint32 *pixels = qd_surface_row (image, y);
+      guint32 row_steps = 0;
+
+      color |= pixels[0] ^ pixels[0] >> 8;
+      clear |= ~pixels[0];
+#pragma omp simd reduction(| : color, clear) reduction(+ : row_steps)
+      for (int x = 1; x < width; x++)
+        {
+          color |= pixels[x] ^ pixels[x] >> 8;
+          clear |= ~pixels[x];
+          row_steps += abs ((int) (pixels[x] >> 8 & 255) - (int) (pixels[x - 1] >> 8 & 255)) > 4;
+        }
+      steps += row_steps;
+    }
+
+  channels = clear >> 24 != 0 ? 4 : (color & 0xFFFF) != 0 ? 3 : 1;
+  return (QdPngImage){
+    width,
+    height,
+    channels,
+    8,
+    .content = channels == 1 || 6 * steps > (gsize) width * height ? QD_PNG_PHOTO : QD_PNG_DRAWING,
+    .stride = (gsize) channels * width,
+    .fetch = channels == 1   ? fetch_grey
+             : channels == 3 ? fetch_rgb
+                             : fetch_rgba,
+    .fetch_data = image,
+  };
+}
+
 gboolean
 qd_raster_write_png (cairo_surface_t *image,
                      QdPngSink sink,
@@ -50,42 +94,9 @@ qd_raster_write_png (cairo_surface_t *image,
                      GCancellable *cancellable,
                      GError **error)
 {
-  const int width = cairo_image_surface_get_width (image),
-            height = cairo_image_surface_get_height (image);
-  guint32 color = 0, common = G_MAXUINT32;
-  gsize steps = 0;
-  int channels;
+  QdPngImage png;
 
   cairo_surface_flush (image);
-#pragma omp parallel for num_threads(threads) reduction(| : color) reduction(& : common) reduction(+ : steps)
-  for (int y = 0; y < height; y++)
-    {
-      const guint32 *pixels = qd_surface_row (image, y);
-      guint32 row_steps = 0;
-
-      color |= (pixels[0] ^ pixels[0] >> 8) & 0xFFFF;
-      common &= pixels[0];
-#pragma omp simd reduction(| : color) reduction(& : common) reduction(+ : row_steps)
-      for (int x = 1; x < width; x++)
-        {
-          color |= (pixels[x] ^ pixels[x] >> 8) & 0xFFFF;
-          common &= pixels[x];
-          row_steps += abs ((int) (pixels[x] >> 8 & 255) - (int) (pixels[x - 1] >> 8 & 255)) > 4;
-        }
-      steps += row_steps;
-    }
-
-  /* It counts as a photograph if it is grey, or if many pixels differ clearly from the one before.
-   */
-  channels = common >> 24 < 255 ? 4 : color != 0 ? 3 : 1;
-  return qd_png_write (&(QdPngImage){ width, height, channels, 8,
-                                      channels == 1 || 6 * steps > (gsize) width * height
-                                          ? QD_PNG_PHOTO
-                                          : QD_PNG_DRAWING,
-                                      .stride = (gsize) channels * width,
-                                      .fetch = channels == 1   ? fetch_grey
-                                               : channels == 3 ? fetch_rgb
-                                                               : fetch_rgba,
-                                      .fetch_data = image },
-                       sink, threads, cancellable, error);
+  png = describe (image, threads);
+  return qd_png_write (&png, sink, threads, cancellable, error);
 }

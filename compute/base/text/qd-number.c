@@ -137,8 +137,7 @@ parse_signed (const char *text, char decimal, double *value)
   return parse_plain (plain, '.', value) || qd_text_to_double (plain, value);
 }
 
-/* Whether @text has full-width characters, or digits and a negative's marks as accounts write them.
- */
+/* Whether @text may have full-width digits, or be a negative as accounts write it: (12) or 12-. */
 static gboolean
 may_be_unusual (const char *text)
 {

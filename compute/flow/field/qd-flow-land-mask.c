@@ -39,6 +39,7 @@ qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field)
   const QdFlowLattice *native = &field->native;
   const gboolean may_be_land = field->still_cells > 0 && !field->is_masked;
   const gsize n = qd_flow_lattice_count (native);
+  const int threads = qd_flow_lattice_get_threads (native);
   gboolean has_masked_land = FALSE;
   guint8 *marks;
 
@@ -47,9 +48,7 @@ qd_flow_land_mask_add (QdFlowLandMask *land, const QdFlowField *field)
                                   .marks = g_malloc0 (n) };
 
   marks = land->seen.marks;
-#pragma omp parallel for num_threads(qd_flow_lattice_get_threads(native))                          \
-    reduction(|                                                                                    \
-              : has_masked_land)
+#pragma omp parallel for num_threads(threads) reduction(| : has_masked_land)
   for (gsize i = 0; i < n; i++)
     if (native->nodes[i].wetness != 0)
       marks[i] |= may_be_land && is_still (&native->nodes[i], field->still_speed) ? STILL : WATER;

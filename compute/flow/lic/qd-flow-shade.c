@@ -96,7 +96,7 @@ shade_gaps (const QdFlowPicture *picture,
   for (gsize x = 0, i = y * view->size.width; x < (gsize) view->size.width; x++, i++)
     {
       const int cover = QD_FLOW_COVER (texels[i]);
-      guint32 water;
+      guint32 water, hatch;
       int shade;
 
       if (gaps[i] == 0)
@@ -107,11 +107,11 @@ shade_gaps (const QdFlowPicture *picture,
                   ? qd_flow_mix (QD_FLOW_DARKEST_GREY, QD_FLOW_LIGHTEST_GREY,
                                  shade % QD_FLOW_SHADES * 256 / QD_FLOW_SHADES)
                   : palette[shade];
-      pixels[i] =
-          gaps[i] & QD_FLOW_GAP ? qd_flow_mix (
-              (x + y) / hatching.scale % QD_FLOW_HATCH_PERIOD == 0 ? hatching.ink : hatching.paper,
-              water, cover == 255 ? 256 : MAX (2 * (cover - 128), 0))
-                                : qd_flow_add_land (shading, texels[i], water);
+      hatch = (x + y) / hatching.scale % QD_FLOW_HATCH_PERIOD == 0 ? hatching.ink : hatching.paper;
+      if (gaps[i] & QD_FLOW_GAP)
+        pixels[i] = qd_flow_mix (hatch, water, cover == 255 ? 256 : MAX (2 * (cover - 128), 0));
+      else
+        pixels[i] = qd_flow_add_land (shading, texels[i], water);
     }
 }
 

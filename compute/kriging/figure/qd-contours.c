@@ -201,6 +201,7 @@ move_lines (QdContours *from, QdContours *to)
   g_array_set_size (from->points, 0);
 }
 
+/* Each thread traces whole levels. One thread alone adds straight to the result, to save memory. */
 QdContours *
 qd_contours_trace (const QdContourField *field, QdTicks levels, int threads)
 {
