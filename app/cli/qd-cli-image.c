@@ -16,46 +16,6 @@ typedef struct
   QdPsnr before, after; /* with added noise */
 } Totals;
 
-/* @sum is that of @n planes. */
-static void
-add_timing (QdTiming *sum, const QdTiming *one, guint n)
-{
-  QdTiming old = *sum;
-
-  for (guint i = 0; i < old.n_lanes; i++)
-    old.lanes[i].share *= n;
-  for (const QdLaneTiming *lane = one->lanes; lane < one->lanes + one->n_lanes; lane++)
-    {
-      guint i = 0;
-
-      while (i < old.n_lanes && !g_str_equal (old.lanes[i].device, lane->device))
-        i++;
-      if (i < old.n_lanes)
-        {
-          old.lanes[i].share += lane->share;
-          old.lanes[i].busy_ms += lane->busy_ms;
-        }
-      else if (old.n_lanes < QD_MAX_LANES)
-        old.lanes[old.n_lanes++] = *lane;
-    }
-
-  *sum = (QdTiming){ .backend = old.backend == one->backend ? old.backend : QD_BACKEND_HYBRID,
-                     .setup_ms = MAX (old.setup_ms, one->setup_ms),
-                     .host_ms = old.host_ms + one->host_ms,
-                     .upload_ms = old.upload_ms + one->upload_ms,
-                     .kernel_ms = old.kernel_ms + one->kernel_ms,
-                     .download_ms = old.download_ms + one->download_ms,
-                     .total_ms = old.total_ms + one->total_ms,
-                     .n_runs = old.n_runs,
-                     .fastest_ms = old.fastest_ms + one->fastest_ms,
-                     .slowest_ms = old.slowest_ms + one->slowest_ms,
-                     .warm_up_ms = old.warm_up_ms + one->warm_up_ms,
-                     .is_on_gpu = old.is_on_gpu || one->is_on_gpu };
-  for (guint i = 0; i < old.n_lanes; i++)
-    qd_timing_add_lane (sum, old.lanes[i].device, old.lanes[i].share / (n + 1),
-                        old.lanes[i].busy_ms);
-}
-
 static QdImageResult *
 measure_plane (guint index, QdJob *job, gpointer data, GError **error)
 {
@@ -74,7 +34,7 @@ measure_plane (guint index, QdJob *job, gpointer data, GError **error)
   else if ((result =
                 qd_workload_run (&qd_image_workload, reader, &params, job, &repeat, &timing, error))
            != NULL)
-    add_timing (&call->timing, &timing, ++totals->n_timed);
+    qd_call_add_timing (call, &timing, ++totals->n_timed);
   else
     return NULL;
 

@@ -3,7 +3,6 @@
 #include "qd-cli.h"
 
 #include "qd-chunks.h"
-#include "qd-input.h"
 #include "qd-kriging-notes.h"
 #include "qd-kriging.h"
 #include "qd-text.h"
@@ -293,11 +292,10 @@ report_variogram (QdCall *call, gconstpointer data)
   report_model (call, &fit->model);
 }
 
+/* Takes over @result, which is NULL after an error. */
 static gboolean
-run_once (QdCall *call, GError **error)
+report_result (QdCall *call, gpointer result)
 {
-  gpointer result = qd_call_run_workload (call, error);
-
   if (result == NULL)
     return FALSE;
   call->command->report (call, result);
@@ -334,9 +332,31 @@ select_group (QdKrigingParams *params, const char *value)
   params->table.where = g_strv_builder_end (where);
 }
 
-/* A group with too few samples does not stop the others. */
+static QdSamples *
+load_group (QdCall *call, const QdSampleTable *whole, GError **error)
+{
+  const QdKrigingParams *params = call->params;
+  g_autoptr (QdSampleTable) table = NULL;
+  QdSamples *samples = NULL;
+  double start_ms;
+
+  if (!qd_call_set_up (call, error))
+    return NULL;
+
+  start_ms = qd_now_ms ();
+  if ((table = qd_sample_table_select (whole, params->table.where, error)) != NULL)
+    samples = qd_samples_read (table, &params->samples, call->job, error);
+  qd_job_count_reading (call->job, start_ms);
+  return samples;
+}
+
+/* A group with too few samples does not stop the others. @n_timed counts those that succeed. */
 static gboolean
-run_group (QdCall *call, const char *value, GError **error)
+run_group (QdCall *call,
+           const QdSampleTable *whole,
+           const char *value,
+           guint *n_timed,
+           GError **error)
 {
   const QdParamTable *table = call->command->workload->params;
   g_autofree char *output =
@@ -353,7 +373,10 @@ run_group (QdCall *call, const char *value, GError **error)
   qd_json_begin_object (call->json, NULL);
   qd_json_add_string (call->json, "value", value);
   qd_json_add_string (call->json, "output", output);
-  if (!run_once (&group, &problem) && g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT))
+  if (report_result (&group,
+                     qd_call_use_source (&group, load_group (&group, whole, &problem), &problem)))
+    qd_call_add_timing (call, &group.timing, (*n_timed)++);
+  else if (g_error_matches (problem, QD_ERROR, QD_ERROR_INPUT))
     {
       qd_json_add_string (call->json, "error", problem->message);
       qd_job_warn (call->job, _ ("There is no result for “%s”. %s"), value, problem->message);
@@ -362,7 +385,8 @@ run_group (QdCall *call, const char *value, GError **error)
     }
   qd_json_end_object (call->json);
   qd_call_print (call, "%s", "");
-  call->timing = group.timing;
+  call->fonts = group.fonts;
+  call->has_run = group.has_run;
   qd_params_free (table, group.params);
 
   if (problem == NULL)
@@ -371,41 +395,43 @@ run_group (QdCall *call, const char *value, GError **error)
   return FALSE;
 }
 
+static GStrv
+list_groups (const QdSampleTable *whole, const QdKrigingParams *params, GError **error)
+{
+  g_autoptr (QdSampleTable) table = qd_sample_table_select (whole, params->table.where, error);
+
+  return table != NULL ? qd_sample_table_list_values (table, params->by, error) : NULL;
+}
+
 /* Once or, with --by, for each value of that column. */
 static gboolean
 run_groups (QdCall *call, GError **error)
 {
   const QdKrigingParams *params = call->params;
-  g_autoptr (QdSampleTable) table = NULL;
-  g_auto (GStrv) values = NULL;
   const double start_ms = qd_now_ms ();
-  QdFileState state;
+  QdSampleTableParams all_rows = params->table;
+  g_autoptr (QdSampleTable) whole = NULL;
+  g_auto (GStrv) values = NULL;
+  guint n_timed = 0;
 
   if (params->by == NULL)
-    return run_once (call, error);
+    return report_result (call, qd_call_run_workload (call, error));
   if (call->common->output != NULL && strstr (call->common->output, PLACEHOLDER) == NULL)
     return qd_fail (
         error, QD_ERROR_USAGE,
         _ ("With --by, the name after -o needs {} where each value goes, as in map-{}.png."));
-  if (g_str_equal (call->arguments[0], "-")
-      || (g_file_test (call->arguments[0], G_FILE_TEST_EXISTS)
-          && !g_file_test (call->arguments[0], G_FILE_TEST_IS_REGULAR)))
-    return qd_fail (error, QD_ERROR_USAGE,
-                    _ ("--by reads the table once for each value, so it must be a file."));
-  if (!qd_file_state_note (&state, call->arguments[0], error)
-      || (table = qd_sample_table_read (call->arguments[0], &params->table,
-                                        qd_job_get_threads (call->job), error))
-             == NULL
-      || (values = qd_sample_table_list_values (table, params->by, error)) == NULL)
+
+  all_rows.where = NULL;
+  whole =
+      qd_sample_table_read (call->arguments[0], &all_rows, qd_job_get_threads (call->job), error);
+  if (whole == NULL || (values = list_groups (whole, params, error)) == NULL)
     return FALSE;
-  g_clear_pointer (&table, qd_sample_table_free);
   qd_job_count_reading (call->job, start_ms);
 
   qd_json_add_string (call->json, "by", params->by);
   qd_json_begin_array (call->json, "results");
   for (char **value = values; *value != NULL; value++)
-    if (!run_group (call, *value, error)
-        || !qd_file_state_check (&state, call->arguments[0], error))
+    if (!run_group (call, whole, *value, &n_timed, error))
       return FALSE;
   qd_json_end_array (call->json);
   return TRUE;

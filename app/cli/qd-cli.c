@@ -2,7 +2,6 @@
 
 #include "qd-cli-console.h"
 #include "qd-cli-options.h"
-#include "qd-figure.h"
 #include "qd-file.h"
 #include "qd-memory-cap.h"
 #include "qd-proofs.h"
@@ -120,28 +119,34 @@ qd_call_names_workload (QdCall *call, const char *name)
          || g_strv_contains ((const char *const *) call->arguments, name);
 }
 
-gpointer
-qd_call_load (QdCall *call, GError **error)
+gboolean
+qd_call_set_up (QdCall *call, GError **error)
 {
-  const QdWorkload *workload = call->command->workload;
-
   if (!qd_call_check_output (call, error))
-    return NULL;
+    return FALSE;
 
   /* Warm runs do not pay for the driver, so auto should know about the GPUs. */
   if (call->common->repeat > 0 && call->common->target.backend == QD_BACKEND_AUTO)
     g_ptr_array_unref (qd_devices_list_gpus ());
-
-  return qd_workload_load (workload, (const char *const *) call->arguments, call->params, call->job,
-                           error);
+  return qd_workload_set_up (call->command->workload, call->params, call->job, error);
 }
 
-/* A filtered image is a PNG too, but has no lettering. */
+gpointer
+qd_call_load (QdCall *call, GError **error)
+{
+  if (!qd_call_set_up (call, error))
+    return NULL;
+  return qd_workload_load (call->command->workload, (const char *const *) call->arguments,
+                           call->params, call->job, error);
+}
+
+/* A filtered image is a PNG too, but has no lettering. An SVG is left out because cairo's names in
+ * it count all earlier surfaces, so the file would depend on the threads. */
 static gboolean
-writes_figure (const QdCall *call)
+loads_fonts_early (const QdCall *call)
 {
   return call->common->output != NULL
-         && qd_file_has_extension (call->common->output, QD_FIGURE_FORMATS " .html")
+         && qd_file_has_extension (call->common->output, ".png .pdf .html")
          && strstr (call->command->workload->output_formats, ".svg") != NULL;
 }
 
@@ -153,8 +158,9 @@ qd_call_run_source (QdCall *call, gpointer source, GError **error)
 
   /* Not sooner: reading has many short parallel steps, which would all wait for the thread that
    * shares its core with this one. */
-  if (call->fonts == NULL && writes_figure (call) && qd_job_get_threads (call->job) > 1)
+  if (!call->has_run && loads_fonts_early (call) && qd_job_get_threads (call->job) > 1)
     call->fonts = qd_fonts_start_loading ();
+  call->has_run = TRUE;
 
   return qd_workload_run (call->command->workload, source, call->params, call->job, &repeat,
                           &call->timing, error);
@@ -176,10 +182,10 @@ qd_call_write (QdCall *call, gpointer result, GError **error)
 }
 
 gpointer
-qd_call_run_workload (QdCall *call, GError **error)
+qd_call_use_source (QdCall *call, gpointer source, GError **error)
 {
   const QdWorkload *workload = call->command->workload;
-  gpointer source = qd_call_load (call, error), result = NULL;
+  gpointer result = NULL;
 
   if (source != NULL && qd_call_claim (call, call->common->output, error))
     result = qd_call_run_source (call, source, error);
@@ -187,6 +193,58 @@ qd_call_run_workload (QdCall *call, GError **error)
     g_clear_pointer (&result, workload->result_unref);
   g_clear_pointer (&source, workload->source_unref);
   return result;
+}
+
+gpointer
+qd_call_run_workload (QdCall *call, GError **error)
+{
+  return qd_call_use_source (call, qd_call_load (call, error), error);
+}
+
+void
+qd_call_add_timing (QdCall *call, const QdTiming *one, guint n)
+{
+  QdTiming *sum = &call->timing;
+  QdTiming old = *sum;
+
+  if (n == 0)
+    {
+      *sum = *one;
+      return;
+    }
+
+  for (guint i = 0; i < old.n_lanes; i++)
+    old.lanes[i].share *= n;
+  for (const QdLaneTiming *lane = one->lanes; lane < one->lanes + one->n_lanes; lane++)
+    {
+      guint i = 0;
+
+      while (i < old.n_lanes && !g_str_equal (old.lanes[i].device, lane->device))
+        i++;
+      if (i < old.n_lanes)
+        {
+          old.lanes[i].share += lane->share;
+          old.lanes[i].busy_ms += lane->busy_ms;
+        }
+      else if (old.n_lanes < QD_MAX_LANES)
+        old.lanes[old.n_lanes++] = *lane;
+    }
+
+  *sum = (QdTiming){ .backend = old.backend == one->backend ? old.backend : QD_BACKEND_HYBRID,
+                     .setup_ms = MAX (old.setup_ms, one->setup_ms),
+                     .host_ms = old.host_ms + one->host_ms,
+                     .upload_ms = old.upload_ms + one->upload_ms,
+                     .kernel_ms = old.kernel_ms + one->kernel_ms,
+                     .download_ms = old.download_ms + one->download_ms,
+                     .total_ms = old.total_ms + one->total_ms,
+                     .n_runs = old.n_runs,
+                     .fastest_ms = old.fastest_ms + one->fastest_ms,
+                     .slowest_ms = old.slowest_ms + one->slowest_ms,
+                     .warm_up_ms = old.warm_up_ms + one->warm_up_ms,
+                     .is_on_gpu = old.is_on_gpu || one->is_on_gpu };
+  for (guint i = 0; i < old.n_lanes; i++)
+    qd_timing_add_lane (sum, old.lanes[i].device, old.lanes[i].share / (n + 1),
+                        old.lanes[i].busy_ms);
 }
 
 static gboolean

@@ -36,6 +36,7 @@ typedef struct
   QdTiming timing;
   QdJson *json;             /* an open object: printed with --json */
   GString *text;            /* printed without it */
+  gboolean has_run;         /* its workload, at least once */
   gboolean has_failed;      /* print the report, but exit with 1 */
   gboolean has_opened_json; /* it has printed the brace and some members itself */
 } QdCall;
@@ -69,6 +70,14 @@ gpointer qd_call_run_workload (QdCall *call, GError **error);
 gpointer qd_call_load (QdCall *call, GError **error);
 gpointer qd_call_run_source (QdCall *call, gpointer source, GError **error);
 gboolean qd_call_write (QdCall *call, gpointer result, GError **error);
+
+/* For a command that makes the source itself: what comes before that, and what comes after. The
+ * second takes over @source, which is NULL after an error, and returns the result. */
+gboolean qd_call_set_up (QdCall *call, GError **error);
+gpointer qd_call_use_source (QdCall *call, gpointer source, GError **error);
+
+/* Adds one more run to the call's timing, which is that of @n runs so far. */
+void qd_call_add_timing (QdCall *call, const QdTiming *one, guint n);
 
 /* Fails unless -o, if it is given, has one of the command's formats and is no argument of the call.
  */

@@ -1,9 +1,12 @@
 """A table that is large enough to be read in chunks, on any number of threads."""
 
+import json
+import subprocess
+
 import numpy as np
 import pytest
 from kriging.textbook import model_options, save, scatter, warned
-from support import run_cli
+from support import program, run_cli
 
 N = 33_000
 ROWS = scatter(N, (500000, 5700000), (509000, 5706000))
@@ -131,3 +134,31 @@ def test_groups_are_found_and_their_reading_is_counted(tmp_path):
 
     assert [result["samples"] for result in report["results"]] == [N // 3] * 3
     assert 0 < report["timing"]["read_ms"] < report["timing"]["wall_ms"]
+
+
+def test_groups_come_from_one_reading_and_equal_their_own_runs(tmp_path):
+    path = save_lines(tmp_path, [*make_lines(), "Total,,,,7,"])
+    options = [*model_options(), "--size=4x4", "--where=easting=500000..504000"]
+    command = [program("quadrant-cli"), "krige", "-", *options, "--by=date", "--json"]
+
+    piped = subprocess.run(command, input=path.read_bytes(), capture_output=True, check=True)
+
+    results = json.loads(piped.stdout)["results"]
+    assert len(results) == 3
+    for result in results:
+        alone = run_cli("krige", path, *options, f"--where=date={result['value']}").json
+        for key in ["samples", "rows_skipped", "notes", "mean_prediction"]:
+            assert result[key] == alone[key]
+
+
+def test_the_computing_of_all_groups_is_counted(tmp_path):
+    """The last group alone would be a sixtieth of it."""
+    lines = make_lines()[:6000]
+    for row in range(len(lines)):
+        set_cell(lines, row, 1, 1960 + row % 60)
+    options = [*model_options(), "--size=64x64", "--backend=scalar", "--by=date"]
+
+    timing = run_cli("krige", save_lines(tmp_path, lines), *options).json["timing"]
+
+    assert timing["total_ms"] + timing["read_ms"] < timing["wall_ms"]
+    assert timing["total_ms"] > (timing["wall_ms"] - timing["read_ms"]) / 10

@@ -69,6 +69,15 @@ def test_variation_gives_the_clean_result(name, tmp_path):
     np.testing.assert_array_equal(grid, expected)
 
 
+@pytest.mark.parametrize("units", ["m,m,mm,text", "m,m,mm,"])
+def test_a_row_of_units_is_not_the_header(units, tmp_path):
+    table = f"x,y,rain,soil\n{units}\n" + BODY.replace("\n", ",clay\n")
+    _, expected = run_krige(tmp_path, CLEAN, *model_options())
+    _, grid = run_krige(tmp_path, table, "--value=rain", *model_options())
+
+    np.testing.assert_array_equal(grid, expected)
+
+
 DEGREES = scatter(30, (10, 49), (14, 52))
 
 

@@ -47,6 +47,16 @@ def test_a_png_is_the_same_on_any_number_of_threads(commands, name, tmp_path):
     assert Image.open(tmp_path / "a.png").mode == "RGB"
 
 
+def test_an_svg_is_the_same_on_any_number_of_threads(commands, tmp_path):
+    files = set()
+    for threads in 1, 3:
+        run_cli(
+            *commands["kriging"], "--backend=openmp", "--threads", threads, "-o", tmp_path / "a.svg"
+        )
+        files.add((tmp_path / "a.svg").read_bytes())
+    assert len(files) == 1
+
+
 def read_embedded(path):
     images = re.findall(r"data:image/png;base64,([^\"]+)", path.read_text())
     return Image.open(io.BytesIO(base64.b64decode(max(images, key=len))))

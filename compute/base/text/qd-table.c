@@ -1,5 +1,6 @@
 #include "qd-table.h"
 
+#include "qd-alloc.h"
 #include "qd-angle.h"
 #include "qd-chunks.h"
 #include "qd-encoding.h"
@@ -16,6 +17,7 @@
 struct _QdTable
 {
   QdTableCells cells;
+  gboolean is_view; /* of another table, which owns all of the cells but their rows */
   QdTableRow *rows; /* those of the cells that hold data */
   guint n_rows, n_columns;
   GPtrArray *names; /* empty when there is no header */
@@ -28,7 +30,10 @@ struct _QdTable
 void
 qd_table_free (QdTable *table)
 {
-  qd_table_cells_clear (&table->cells);
+  if (table->is_view)
+    g_free (table->cells.rows);
+  else
+    qd_table_cells_clear (&table->cells);
   g_ptr_array_unref (table->names);
   g_free (table->decimals);
   g_free (table);
@@ -239,7 +244,8 @@ find_header (QdTable *table)
       if (2 * filled > most_filled && count_cells (table, row, is_number) == 0
           && (header == first
               || (filled >= count_cells (table, get_row (table, header), is_filled)
-                  && row->n_cells == get_row (table, header)->n_cells && i + 1 == header)))
+                  && (row->n_cells == get_row (table, header)->n_cells || row->n_cells == width)
+                  && i + 1 == header)))
         header = i;
     }
 
@@ -446,6 +452,23 @@ QdTable *
 qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error)
 {
   return parse (bytes, encoding, FALSE, 1, error);
+}
+
+QdTable *
+qd_table_new_view (const QdTable *table, GError **error)
+{
+  QdTableRow *rows = qd_try_alloc_unfilled (table->n_rows, sizeof *rows, error);
+  QdTable *view;
+
+  if (rows == NULL)
+    return NULL;
+
+  view = g_memdup2 (table, sizeof *table);
+  view->is_view = TRUE;
+  view->rows = view->cells.rows = memcpy (rows, table->rows, table->n_rows * sizeof *rows);
+  view->names = g_ptr_array_ref (table->names);
+  view->decimals = g_strdup (table->decimals);
+  return view;
 }
 
 void

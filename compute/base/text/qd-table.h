@@ -16,13 +16,15 @@ typedef enum
   QD_CELL_TEXT,
 } QdCellKind;
 
-/* @encoding is as for qd_text_decode (). A large table is split, and later searched, on @threads.
- */
+/* @encoding is as for qd_text_decode (). A large table is split and searched on @threads. */
 QdTable *qd_table_parse (GBytes *bytes, const char *encoding, int threads, GError **error);
 
 /* For a matrix, whose first rows need not look like the rest: no row is taken for a header or a
  * title, and the widest sets the columns. */
 QdTable *qd_table_parse_all_rows (GBytes *bytes, const char *encoding, GError **error);
+
+/* The same cells, from which rows can be dropped without changing @table. That must outlive it. */
+QdTable *qd_table_new_view (const QdTable *table, GError **error);
 
 void qd_table_free (QdTable *table);
 

@@ -140,8 +140,8 @@ starts_with_summary (gconstpointer data, gsize row)
 
 /* A spreadsheet's last rows may sum up every column, the coordinates too. A word that also starts
  * an earlier row is a category. */
-static guint
-count_data_rows (const QdTable *table)
+void
+qd_rows_drop_summaries (QdTable *table)
 {
   const guint n_rows = qd_table_get_n_rows (table);
   guint n = n_rows;
@@ -153,7 +153,7 @@ count_data_rows (const QdTable *table)
                        &(Summary){ table, word })
         < n - 1)
       break;
-  return n;
+  qd_table_truncate (table, n);
 }
 
 static gboolean
@@ -325,7 +325,6 @@ qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError *
   /* Steps on the table alone take up to two bytes a row. */
   if (!qd_check_room (2 * (gsize) qd_table_get_n_rows (table), error))
     return FALSE;
-  qd_table_truncate (table, count_data_rows (table));
 
   g_array_set_clear_func (conditions, clear_condition);
   for (guint i = 0; where != NULL && where[i] != NULL; i++)

@@ -10,6 +10,8 @@ typedef struct
   GStrv alternatives; /* what the last condition could be instead */
 } QdRowSelection;
 
+void qd_rows_drop_summaries (QdTable *table);
+
 /* Each of @where, which may be NULL, is COLUMN=VALUE or COLUMN=LOW..HIGH. Without any, @selection
  * stays empty. */
 gboolean qd_rows_select (QdTable *table, GStrv where, QdRowSelection *selection, GError **error);

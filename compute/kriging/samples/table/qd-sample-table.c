@@ -88,6 +88,7 @@ parse (QdSampleTable *table,
   table->column_names = name_columns (table->cells);
   table->is_synthetic = size > strlen (QD_SYNTHETIC_MARK)
                         && memcmp (data, QD_SYNTHETIC_MARK, strlen (QD_SYNTHETIC_MARK)) == 0;
+  qd_rows_drop_summaries (table->cells);
   return qd_rows_select (table->cells, params->where, &table->selection, error);
 }
 
@@ -109,13 +110,30 @@ qd_sample_table_read (const char *path,
   return NULL;
 }
 
+QdSampleTable *
+qd_sample_table_select (const QdSampleTable *whole, GStrv where, GError **error)
+{
+  g_autoptr (QdSampleTable) table = g_memdup2 (whole, sizeof *whole);
+
+  table->is_view = TRUE;
+  table->selection = (QdRowSelection){ 0 };
+  if ((table->cells = qd_table_new_view (whole->cells, error)) != NULL
+      && qd_rows_select (table->cells, where, &table->selection, error))
+    return g_steal_pointer (&table);
+  qd_file_prefix_error (error, whole->path);
+  return NULL;
+}
+
 void
 qd_sample_table_free (QdSampleTable *table)
 {
-  g_free (table->path);
+  if (!table->is_view)
+    {
+      g_free (table->path);
+      g_clear_pointer (&table->gis, qd_gis_table_free);
+      g_strfreev (table->column_names);
+    }
   g_clear_pointer (&table->cells, qd_table_free);
-  g_clear_pointer (&table->gis, qd_gis_table_free);
-  g_strfreev (table->column_names);
   g_free (table->selection.description);
   g_strfreev (table->selection.alternatives);
   g_free (table);

@@ -29,12 +29,17 @@ typedef struct
   QdTable *cells;     /* NULL once qd_samples_read () is done with them */
   GStrv column_names; /* numbers, in a table with no header */
   QdRowSelection selection;
+  gboolean is_view; /* of another table, which owns all but the cells and the selection */
 } QdSampleTable;
 
 QdSampleTable *qd_sample_table_read (const char *path,
                                      const QdSampleTableParams *params,
                                      int threads,
                                      GError **error);
+
+/* The rows of @whole that @where picks. @whole must outlive them. */
+QdSampleTable *qd_sample_table_select (const QdSampleTable *whole, GStrv where, GError **error);
+
 void qd_sample_table_free (QdSampleTable *table);
 
 /* The different values of @column, in the table's order. */
