@@ -19,8 +19,6 @@
 #define FIRST_SECTION_OFFSET (16 << 20)
 #define SECTIONS_PER_STEP 32
 #define MAX_STEP_BYTES (16 << 20)
-/* The packets in frames are copied, so their steps take twice the memory. */
-#define MAX_FRAME_STEP_BYTES (MAX_STEP_BYTES / 2)
 /* A long step has about this many runs at most, or eight times as many packets, to bound memory. */
 #define MAX_STEP_RUNS 65536
 
@@ -264,13 +262,13 @@ plan_step (QdDecoder *decoder, const QdSequencedStep *step, GError **error)
   return TRUE;
 }
 
-/* The longest step that there is memory for, if its packets are like those of the last. */
+/* The longest step that there is memory for, if its packets are like those of the last. The packets
+ * in frames are copied, and a longer step would push them out of the cache. */
 static gsize
 find_longest_step (const QdDecoder *decoder, gsize last_bytes, gsize n_runs)
 {
-  gsize step_bytes = decoder->rules->link.settings->input == QD_INPUT_PACKETS
-                         ? MAX_STEP_BYTES
-                         : MAX_FRAME_STEP_BYTES;
+  gsize step_bytes =
+      decoder->rules->link.settings->input == QD_INPUT_PACKETS ? MAX_STEP_BYTES : USUAL_STEP_BYTES;
   gsize n_packets = 0;
 
   for (guint i = 0; i < decoder->n_batches; i++)
