@@ -48,8 +48,6 @@ typedef struct
   void (*extract_block) (const QdExtraction *extraction, const QdPacketBlock *block);
   /* Adds the block that starts at packet @first of @group, which has columns, to its outputs. */
   void (*reduce_block) (const QdReduction *reduction, const QdPacketGroup *group, uint32_t first);
-  /* For a column that the host has worked out. */
-  QdRealSummary (*summarize_reals) (const void *doubles, size_t n);
 } QdTelemetryDsp;
 
 const QdTelemetryDsp *qd_telemetry_dsp (QdCpuLevel level);

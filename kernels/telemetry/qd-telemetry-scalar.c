@@ -2,8 +2,6 @@
 
 #include "qd-telemetry-dsp.h"
 
-#include <string.h>
-
 static uint32_t
 compute_crc (const uint8_t *bytes, size_t size)
 {
@@ -69,26 +67,7 @@ reduce_block (const QdReduction *reduction, const QdPacketGroup *group, uint32_t
     }
 }
 
-static QdRealSummary
-summarize_reals (const void *doubles, size_t n)
-{
-  QdRealSummary summary = { 0, INFINITY, -INFINITY };
-
-  for (size_t part = 0; part < QD_SUM_PARTS; part++)
-    {
-      double sum = 0, x;
-
-      for (size_t i = part; i < n; i += QD_SUM_PARTS)
-        {
-          memcpy (&x, (const double *) doubles + i, sizeof x);
-          qd_real_summary_add (&summary, &sum, x);
-        }
-      summary.sum += sum;
-    }
-  return summary;
-}
-
 static const QdTelemetryDsp qd_telemetry_dsp_scalar = { compute_crc, find_dirty, extract_block,
-                                                        reduce_block, summarize_reals };
+                                                        reduce_block };
 
 QD_DEFINE_DSP (QdTelemetryDsp, qd_telemetry_dsp)

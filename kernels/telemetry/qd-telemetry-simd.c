@@ -445,4 +445,4 @@ reduce_block (const QdReduction *reduction, const QdPacketGroup *group, uint32_t
 
 const QdTelemetryDsp QD_AT_LEVEL (qd_telemetry_dsp) = { QD_AT_LEVEL (qd_compute_crc),
                                                         QD_AT_LEVEL (qd_find_dirty), extract_block,
-                                                        reduce_block, summarize_reals };
+                                                        reduce_block };

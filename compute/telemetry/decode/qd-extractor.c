@@ -77,11 +77,11 @@ get_kept_values (const QdExtractor *extractor, gsize index)
 }
 
 static void
-visit (QdExtractor *extractor, gsize index, QdCpuLevel level)
+visit (QdExtractor *extractor, gsize index)
 {
   qd_packet_batch_finish_values (&extractor->batches[index]);
   if (extractor->visitor.visit != NULL)
-    extractor->visitor.visit (extractor->visitor.data, &extractor->batches[index], level);
+    extractor->visitor.visit (extractor->visitor.data, &extractor->batches[index]);
 }
 
 static void
@@ -106,7 +106,7 @@ extract_batch (QdExtractor *extractor, gsize index, QdCpuLevel level)
                          (const QdColumnOp *) batch->uses[batch->block_uses[i]].layout->ops->data,
                          (const double *) extractor->dictionary->numbers->data, batch->values },
         &batch->blocks[i]);
-  visit (extractor, index, level);
+  visit (extractor, index);
 }
 
 static void
@@ -224,7 +224,7 @@ visit_downloaded (gpointer data, QdCpuLevel level, QdRange tile, gpointer unused
   if (extractor->batches[tile.first].values != NULL || extractor->batches[tile.first].lacks_memory)
     return;
   extractor->batches[tile.first].values = get_kept_values (extractor, tile.first);
-  visit (extractor, tile.first, level);
+  visit (extractor, tile.first);
 }
 
 gboolean

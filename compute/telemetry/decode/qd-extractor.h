@@ -8,7 +8,7 @@
 typedef struct
 {
   /* Optional, and called on any thread. It may set the batch's result, which stays for reuse. */
-  void (*visit) (gpointer data, QdPacketBatch *batch, QdCpuLevel level);
+  void (*visit) (gpointer data, QdPacketBatch *batch);
   gpointer data;
   GDestroyNotify free_result;
   gboolean keeps_values; /* otherwise they are gone after the visit */

@@ -188,25 +188,9 @@ qd_csv_rows_free (QdCsvRows *rows)
   g_string_free (rows->text, TRUE);
   g_array_unref (rows->pieces);
   g_array_unref (rows->order);
+  g_free (rows->values);
   g_string_free (rows->scratch, TRUE);
   g_free (rows);
-}
-
-/* Files by APID get their packets sorted by APID, so that each is written to once a batch. */
-void
-qd_csv_rows_begin (QdCsvRows *rows, QdPacketBatch *batch)
-{
-  guint *order = (guint *) g_array_set_size (rows->order, batch->n_packets)->data;
-  guint places[QD_N_APIDS];
-
-  rows->batch = batch;
-  rows->packet = rows->cell = 0;
-  rows->knows_time = !rows->columns->is_table || rows->columns->pass->clock == QD_TIME_PACKETS;
-  rows->time = NAN;
-  for (guint i = 0, place = 0; i < batch->n_tallies; place += batch->tallies[i++].n_packets)
-    places[batch->tallies[i].apid] = place;
-  for (guint i = 0; i < batch->n_packets; i++)
-    order[rows->columns->is_table ? i : places[qd_packet_batch_get_layout (batch, i)->apid]++] = i;
 }
 
 static char *
@@ -360,8 +344,9 @@ append_packet (QdCsvRows *rows, guint index, const GArray *plan)
   return TRUE;
 }
 
-gboolean
-qd_csv_rows_format (QdCsvRows *rows)
+/* Returns whether those are the last rows. */
+static gboolean
+format_rows (QdCsvRows *rows)
 {
   const QdLayout *layout = NULL;
   const GArray *plan = NULL;
@@ -383,4 +368,45 @@ qd_csv_rows_format (QdCsvRows *rows)
         return FALSE;
     }
   return TRUE;
+}
+
+/* Files by APID get their packets sorted by APID, so that each is written to once a batch. */
+static void
+order_packets (QdCsvRows *rows, const QdPacketBatch *batch)
+{
+  guint *order = (guint *) g_array_set_size (rows->order, batch->n_packets)->data;
+  guint places[QD_N_APIDS];
+
+  for (guint i = 0, place = 0; i < batch->n_tallies; place += batch->tallies[i++].n_packets)
+    places[batch->tallies[i].apid] = place;
+  for (guint i = 0; i < batch->n_packets; i++)
+    order[rows->columns->is_table ? i : places[qd_packet_batch_get_layout (batch, i)->apid]++] = i;
+}
+
+void
+qd_csv_rows_begin (QdCsvRows *rows, QdPacketBatch *batch)
+{
+  const gsize value_bytes = batch->n_values * sizeof *batch->values;
+
+  g_clear_pointer (&rows->values, g_free);
+  rows->batch = batch;
+  rows->packet = rows->cell = 0;
+  rows->knows_time = !rows->columns->is_table || rows->columns->pass->clock == QD_TIME_PACKETS;
+  rows->time = NAN;
+  order_packets (rows, batch);
+  rows->is_done = format_rows (rows);
+  if (rows->is_done)
+    return;
+  if (qd_memory_guard_charge (value_bytes, NULL))
+    batch->values = rows->values = g_memdup2 (batch->values, value_bytes);
+  else
+    rows->is_done = batch->lacks_memory = TRUE;
+}
+
+void
+qd_csv_rows_continue (QdCsvRows *rows)
+{
+  rows->is_done = format_rows (rows);
+  if (rows->is_done)
+    g_clear_pointer (&rows->values, g_free);
 }

@@ -1,5 +1,4 @@
-/* The rows that a batch of packets has in CSV files of values. A packet has a row for each sample.
- */
+/* The CSV rows of a batch of packets. A packet has a row for each sample. */
 
 #pragma once
 
@@ -29,10 +28,10 @@ typedef struct
 {
   QdPacketBatch *batch;
   GString *text;
-  GArray *pieces; /* QdCsvPiece */
+  GArray *pieces;   /* QdCsvPiece */
+  gboolean is_done; /* the text has the batch's last rows */
 
-  /* The last time that a packet has had. At first it is not known, as it lies in earlier batches.
-   */
+  /* The last time that a packet had. It is unknown while that packet is in an earlier batch. */
   gboolean knows_time;
   double time;
 
@@ -41,6 +40,7 @@ typedef struct
   GArray *order;      /* of the packets */
   guint packet, cell; /* the next in that order, and in its plan */
   gsize granted;      /* by the memory guard */
+  guint64 *values;    /* a copy of the batch's, while rows are left */
   GString *scratch;
   double day; /* of the date */
   QdLabel date;
@@ -49,8 +49,9 @@ typedef struct
 QdCsvRows *qd_csv_rows_new (const QdCsvColumns *columns);
 void qd_csv_rows_free (QdCsvRows *rows);
 
+/* Formats the first rows of a batch that is being visited. That stops when the text has grown long,
+ * and before a row that needs an unknown time. */
 void qd_csv_rows_begin (QdCsvRows *rows, QdPacketBatch *batch);
 
-/* Replaces the text with the next rows, and returns whether those are the last. It stops when the
- * text has grown long, and before a row that needs a time that is not known. */
-gboolean qd_csv_rows_format (QdCsvRows *rows);
+/* Replaces the text with the next rows. The visit may be over by then. */
+void qd_csv_rows_continue (QdCsvRows *rows);

@@ -67,15 +67,6 @@ looks_like_export (const char *path, QdExportKind kind, guint index)
   return size > 1 && (index >= QD_FILE_ENCAPSULATED || qd_packet_get_apid (head) == index);
 }
 
-static QdExportFiles *
-files_new (const QdPass *pass)
-{
-  QdExportFiles *files = g_new0 (QdExportFiles, 1);
-
-  files->pass = pass;
-  return files;
-}
-
 void
 qd_export_files_free (QdExportFiles *files)
 {
@@ -96,8 +87,9 @@ open_output (QdExportFiles *files, guint index, const char *path, GError **error
 QdExportFiles *
 qd_export_files_open_one (const QdPass *pass, const char *path, GError **error)
 {
-  g_autoptr (QdExportFiles) files = files_new (pass);
+  g_autoptr (QdExportFiles) files = g_new0 (QdExportFiles, 1);
 
+  files->pass = pass;
   return open_output (files, 0, path, error) ? g_steal_pointer (&files) : NULL;
 }
 
@@ -107,9 +99,10 @@ qd_export_files_open_folder (const QdPass *pass,
                              const char *folder,
                              GError **error)
 {
-  g_autoptr (QdExportFiles) files = files_new (pass);
+  g_autoptr (QdExportFiles) files = g_new0 (QdExportFiles, 1);
   g_autoptr (GPtrArray) paths = qd_pass_name_files (pass, kind, folder);
 
+  files->pass = pass;
   files->kind = kind;
   files->folder = g_strdup (folder);
   if (!qd_file_make_folder (folder, error))

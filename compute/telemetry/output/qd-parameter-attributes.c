@@ -1,6 +1,5 @@
 #include "qd-parameter-attributes.h"
 
-#include "qd-digits.h"
 #include "qd-ticks.h"
 
 /* CF has no ranges of flag values, so a state that is a range is listed value by value. */
@@ -55,10 +54,8 @@ add_limits (const QdAlarm *alarm, QdNetcdfWriter *file)
       }
 }
 
-/* Readers turn whatever has "since" in its units into dates, and some refuse the whole file if
- * that fails, as it does for "ms since boot" or a damaged stamp. So only the time coordinate has
- * it.
- */
+/* Readers turn whatever has "since" in its units into dates. Some refuse the whole file if that
+ * fails, as it does for "ms since boot" or a damaged stamp. */
 void
 qd_parameter_add_value_attributes (const QdParameterType *type, QdNetcdfWriter *file)
 {
@@ -130,15 +127,6 @@ add_flags (const QdParameterType *type,
   qd_netcdf_writer_add_text (file, "flag_meanings", values->len > 0 ? meanings->str : NULL);
 }
 
-static void
-append_integer (GString *text, QdInteger integer)
-{
-  char *out = qd_digits_reserve (text, QD_DIGITS_ROOM);
-
-  qd_digits_commit (text, integer < 0 ? qd_digits_put_signed (out, integer)
-                                      : qd_digits_put_unsigned (out, integer));
-}
-
 /* The states as the dictionary has them, a line each: "0: Safe mode" or "1..5: Science". */
 static void
 add_labels (const QdParameterType *type, QdNetcdfWriter *file)
@@ -149,10 +137,10 @@ add_labels (const QdParameterType *type, QdNetcdfWriter *file)
 
   for (guint i = 0; i < n_states; i++)
     {
-      append_integer (g_string_append (lines, i > 0 ? "\n" : ""), states[i].first);
+      g_string_append_printf (lines, "%s%.0Lf", i > 0 ? "\n" : "", (long double) states[i].first);
       if (states[i].last > states[i].first)
-        append_integer (g_string_append (lines, ".."), states[i].last);
-      g_string_append (g_string_append (lines, ": "), states[i].label);
+        g_string_append_printf (lines, "..%.0Lf", (long double) states[i].last);
+      g_string_append_printf (lines, ": %s", states[i].label);
     }
   qd_netcdf_writer_add_text (file, "labels", n_states > 0 ? lines->str : NULL);
 }

@@ -3,15 +3,7 @@
  * ready, while the others go on formatting. No thread waits. */
 
 #include "qd-csv-rows.h"
-#include "qd-memory-guard.h"
 #include "qd-pass-export.h"
-
-typedef struct
-{
-  QdCsvRows *rows;
-  gboolean is_whole;
-  guint64 *values; /* a copy, for the rows that are not yet formatted */
-} Text;
 
 typedef struct
 {
@@ -22,28 +14,17 @@ typedef struct
 
   GMutex lock;       /* guards the rest */
   guint64 turn;      /* the first packet of the batch that is being written, or is next */
-  GHashTable *ready; /* Text, by its first packet */
-  GQueue spare;      /* Text */
+  GHashTable *ready; /* QdCsvRows, by its first packet */
+  GQueue spare;      /* QdCsvRows */
 } Writer;
 
-static void
-text_free (gpointer data)
-{
-  Text *text = data;
-
-  qd_csv_rows_free (text->rows);
-  g_free (text->values);
-  g_free (text);
-}
-
-static Text *
-take_spare_text (Writer *writer)
+static QdCsvRows *
+take_spare_rows (Writer *writer)
 {
   QD_LOCK_SCOPE (&writer->lock);
-  Text *text = g_queue_pop_head (&writer->spare);
+  QdCsvRows *rows = g_queue_pop_head (&writer->spare);
 
-  return text != NULL ? text
-                      : g_memdup2 (&(Text){ qd_csv_rows_new (writer->columns) }, sizeof *text);
+  return rows != NULL ? rows : qd_csv_rows_new (writer->columns);
 }
 
 static void
@@ -61,64 +42,50 @@ write_pieces (Writer *writer, const QdCsvRows *rows)
 }
 
 static void
-write_text (Writer *writer, Text *text)
+write_batch (Writer *writer, QdCsvRows *rows)
 {
-  QdCsvRows *rows = text->rows;
-
   if (!rows->knows_time)
     rows->time = writer->time;
   rows->knows_time = TRUE;
   write_pieces (writer, rows);
-  while (!text->is_whole && !qd_job_check_cancelled (writer->job, NULL))
+  while (!rows->is_done && !qd_job_check_cancelled (writer->job, NULL))
     {
-      text->is_whole = qd_csv_rows_format (rows);
+      qd_csv_rows_continue (rows);
       write_pieces (writer, rows);
     }
   writer->time = rows->time;
-  g_clear_pointer (&text->values, g_free);
 }
 
 /* The turn moves on only after a write, so meanwhile no other thread finds anything to write. */
 static void
-hand_in (Writer *writer, Text *text)
+visit_batch (gpointer data, QdPacketBatch *batch)
 {
-  g_mutex_lock (&writer->lock);
-  g_hash_table_insert (writer->ready, &text->rows->batch->first_index, text);
-  while (g_hash_table_steal_extended (writer->ready, &writer->turn, NULL, (gpointer *) &text))
-    {
-      g_mutex_unlock (&writer->lock);
-      write_text (writer, text);
-      g_mutex_lock (&writer->lock);
-      writer->turn += text->rows->batch->n_packets;
-      g_queue_push_head (&writer->spare, text);
-    }
-  g_mutex_unlock (&writer->lock);
-}
-
-static void
-visit_batch (gpointer data, QdPacketBatch *batch, QdCpuLevel level)
-{
-  const gsize value_bytes = batch->n_values * sizeof *batch->values;
   Writer *writer = data;
-  Text *text;
+  QdCsvRows *rows;
 
   if (batch->n_packets == 0)
     return;
-  text = take_spare_text (writer);
-  qd_csv_rows_begin (text->rows, batch);
-  text->is_whole = qd_csv_rows_format (text->rows);
-  if (!text->is_whole && !qd_memory_guard_charge (value_bytes, NULL))
-    text->is_whole = batch->lacks_memory = TRUE;
-  if (!text->is_whole)
-    batch->values = text->values = g_memdup2 (batch->values, value_bytes);
-  hand_in (writer, text);
+  rows = take_spare_rows (writer);
+  qd_csv_rows_begin (rows, batch);
+
+  g_mutex_lock (&writer->lock);
+  g_hash_table_insert (writer->ready, &batch->first_index, rows);
+  while (g_hash_table_steal_extended (writer->ready, &writer->turn, NULL, (gpointer *) &rows))
+    {
+      g_mutex_unlock (&writer->lock);
+      write_batch (writer, rows);
+      g_mutex_lock (&writer->lock);
+      writer->turn += rows->batch->n_packets;
+      g_queue_push_head (&writer->spare, rows);
+    }
+  g_mutex_unlock (&writer->lock);
 }
 
 static void
 writer_clear (Writer *writer)
 {
   g_hash_table_unref (writer->ready);
-  g_queue_clear_full (&writer->spare, text_free);
+  g_queue_clear_full (&writer->spare, (GDestroyNotify) qd_csv_rows_free);
   g_mutex_clear (&writer->lock);
 }
 
@@ -131,9 +98,9 @@ write_rows (const QdPass *pass,
             QdJob *job,
             GError **error)
 {
-  g_auto (Writer)
-      writer = { columns, files, job, NAN,
-                 .ready = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, text_free) };
+  g_auto (Writer) writer = { columns, files, job, NAN,
+                             .ready = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL,
+                                                             (GDestroyNotify) qd_csv_rows_free) };
   g_autoptr (QdDecoder) decoder =
       qd_decoder_new (&pass->rules, 0, (QdBatchVisitor){ visit_batch, &writer }, job);
 

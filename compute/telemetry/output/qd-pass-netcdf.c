@@ -133,59 +133,45 @@ get_packet_row (const QdPacketBatch *batch, guint index)
   return (guint32 *) batch->result + batch->blocks[record->block].first_packet + record->row;
 }
 
+/* Gives each packet its row, and stores its index there. */
 static void
-store_time (const Writer *writer, const Slab *slab, gsize row, double time)
+store_indices (const Writer *writer, const QdPacketBatch *batch)
 {
-  const gboolean is_valid =
-      writer->pass->clock != QD_TIME_CALENDAR || (time >= FIRST_DATE && time < PAST_DATES);
-
-  if (slab->variables->time != NULL)
-    qd_netcdf_store_double (get_row (slab, slab->variables->time, row), is_valid ? time : NAN);
-}
-
-/* Gives each packet its row, and stores its index and its time there. */
-static void
-store_coordinates (const Writer *writer, const QdPacketBatch *batch)
-{
-  double last_time = NAN;
-
   for (guint i = 0; i < batch->n_packets; i++)
     {
       const QdLayoutUse *use = &batch->uses[batch->block_uses[batch->packets[i].block]];
       const Slab *slab = find_slab (writer, use->layout);
-      const double time = qd_pass_get_own_time (writer->pass, batch, i);
       guint32 row;
 
-      last_time = isnan (time) ? last_time : time;
       if (slab == NULL)
         continue;
       row = *get_packet_row (batch, i) = slab->n_filled + get_free_rows (batch)[use->tally]++;
       qd_netcdf_store_integer (get_row (slab, slab->variables->index, row), batch->first_index + i,
                                qd_netcdf_type_get_size (slab->variables->index->type));
-      store_time (writer, slab, row,
-                  qd_pass_lends_time (writer->pass, use->layout) ? last_time : time);
     }
 }
 
-/* The packets before a batch's first time take the last of earlier batches, so this goes in order.
+/* A packet without a time takes that of an earlier one, so this goes through the batches in order.
  */
 static void
-lend_time (Writer *writer, const QdPacketBatch *batch)
+store_times (Writer *writer, const QdPacketBatch *batch)
 {
-  guint first = 0, end = batch->n_packets;
-
-  for (; first < end && isnan (qd_pass_get_own_time (writer->pass, batch, first)); first++)
+  for (guint i = 0; i < batch->n_packets; i++)
     {
-      const QdLayout *layout = qd_packet_batch_get_layout (batch, first);
+      const QdLayout *layout = qd_packet_batch_get_layout (batch, i);
       const Slab *slab = find_slab (writer, layout);
+      double time = qd_pass_get_own_time (writer->pass, batch, i);
 
-      if (slab != NULL && qd_pass_lends_time (writer->pass, layout))
-        store_time (writer, slab, *get_packet_row (batch, first), writer->time);
+      if (!isnan (time))
+        writer->time = time;
+      else if (qd_pass_lends_time (writer->pass, layout))
+        time = writer->time;
+      if (writer->pass->clock == QD_TIME_CALENDAR && (time < FIRST_DATE || time >= PAST_DATES))
+        time = NAN;
+      if (slab != NULL)
+        qd_netcdf_store_double (get_row (slab, slab->variables->time, *get_packet_row (batch, i)),
+                                time);
     }
-  while (end > first && isnan (qd_pass_get_own_time (writer->pass, batch, end - 1)))
-    end--;
-  if (end > first)
-    writer->time = qd_pass_get_own_time (writer->pass, batch, end - 1);
 }
 
 /* The values of a block's packets, and where they go. */
@@ -301,13 +287,13 @@ fill_gaps (const Slab *slab, QdRange rows)
 }
 
 static void
-visit_batch (gpointer data, QdPacketBatch *batch, QdCpuLevel level)
+visit_batch (gpointer data, QdPacketBatch *batch)
 {
   const Writer *writer = data;
   guint32 first_rows[QD_N_APIDS];
 
   memcpy (first_rows, get_free_rows (batch), batch->n_tallies * sizeof *first_rows);
-  store_coordinates (writer, batch);
+  store_indices (writer, batch);
   for (guint i = 0; i < batch->n_tallies; i++)
     {
       const Slab *slab = &writer->slabs[batch->tallies[i].apid];
@@ -365,7 +351,7 @@ flush_slab (Writer *writer, Slab *slab, GError **error)
   return !qd_job_check_cancelled (writer->job, error);
 }
 
-/* The same bytes always give the same rows. */
+/* The pass counted the rows, so any other number means that the capture has changed. */
 static gboolean
 fail_for_change (const Writer *writer, GError **error)
 {
@@ -375,7 +361,7 @@ fail_for_change (const Writer *writer, GError **error)
   return FALSE;
 }
 
-/* For the rows that have been given out. */
+/* Makes room for the rows that have been given out. */
 static gboolean
 make_room (Writer *writer, Slab *slab, GError **error)
 {
@@ -417,7 +403,7 @@ add_step (Writer *writer, QdDecoder *decoder, GError **error)
 
   for (const QdPacketBatch *batch; (batch = qd_decoder_next_batch (decoder)) != NULL;)
     if (writer->pass->clock != QD_TIME_PACKETS)
-      lend_time (writer, batch);
+      store_times (writer, batch);
   for (guint i = 0; i < writer->all_variables->len; i++)
     {
       Slab *slab = get_slab (writer, i);
@@ -434,7 +420,8 @@ measure_values (const QdApidVariables *variables)
   return (double) variables->n_rows * variables->row_bytes;
 }
 
-/* An APID takes a write for each variable and slab. Memory in this proportion makes the fewest. */
+/* Flushing a slab takes a write for each variable. Slabs of sizes in this proportion need the
+ * fewest writes in all. */
 static double
 weigh (const QdApidVariables *variables)
 {

@@ -130,26 +130,6 @@ make_blocks (const ValueCase *test, QdPacketBlock *blocks, QdPartStart *parts, g
   return end;
 }
 
-/* The values, followed by what this CPU level makes of each run of them as reals. */
-static GBytes *
-summarize (const guint64 *values, gsize n_values, QdJob *job)
-{
-  const QdTelemetryDsp *dsp = qd_telemetry_dsp (qd_job_get_cpu_level (job));
-  GByteArray *output =
-      g_byte_array_append (g_byte_array_new (), (const guint8 *) values, n_values * sizeof *values);
-
-  for (gsize first = 0, n = 1; first + n <= n_values; first += n, n = n % QD_BLOCK_PACKETS + 1)
-    {
-      const QdRealSummary reals = dsp->summarize_reals (values + first, n);
-      const guint64 words[] = { reals.count, qd_value_from_double (reals.min),
-                                qd_value_from_double (reals.max),
-                                qd_value_from_double (reals.sum) };
-
-      g_byte_array_append (output, (const guint8 *) words, sizeof words);
-    }
-  return g_byte_array_free_to_bytes (output);
-}
-
 static GBytes *
 check_values (gconstpointer data, QdJob *job, GError **error)
 {
@@ -176,7 +156,7 @@ check_values (gconstpointer data, QdJob *job, GError **error)
   values = qd_job_alloc (job, end.value, sizeof *values, error);
   work.arrays = (QdExtraction){ bytes, offsets, ops, numbers, values };
   return values != NULL && qd_extraction_work_run (&work, job, error)
-             ? summarize (values, end.value, job)
+             ? g_bytes_new (values, end.value * sizeof *values)
              : NULL;
 }
 

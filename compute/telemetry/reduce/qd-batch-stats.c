@@ -42,6 +42,23 @@ count_decreases (const QdBlockReader *reader, guint8 *counts)
     }
 }
 
+/* In the kernels' order. */
+static QdSummary
+summarize_reals (const guint64 *column, guint n, QdColumnOp op)
+{
+  QdSummary summary = qd_summary_new (op);
+
+  for (guint part = 0; part < QD_SUM_PARTS; part++)
+    {
+      double sum = 0;
+
+      for (guint row = part; row < n; row += QD_SUM_PARTS)
+        qd_real_summary_add (&summary.reals, &sum, qd_bits_to_double (column[row]));
+      summary.reals.sum += sum;
+    }
+  return summary;
+}
+
 /* The kernels summed up the raw values of these columns. */
 static void
 summarize_formulas (const QdBlockReader *reader, QdSummary *summaries, gboolean is_first_block)
@@ -50,12 +67,12 @@ summarize_formulas (const QdBlockReader *reader, QdSummary *summaries, gboolean 
     {
       const guint column = g_array_index (reader->layout->formulas, QdColumnFormula, i).column;
       const QdColumnOp op = *qd_layout_get_op (reader->layout, column);
-      const QdRealSummary reals = reader->dsp->summarize_reals (
-          qd_block_reader_read (reader, column), reader->block->n_packets);
+      const guint64 *values = qd_block_reader_read (reader, column);
 
       if (is_first_block)
         summaries[column] = qd_summary_new (op);
-      qd_summary_merge (&summaries[column], (QdSummary){ .reals = reals }, op);
+      qd_summary_merge (&summaries[column], summarize_reals (values, reader->block->n_packets, op),
+                        op);
     }
 }
 
