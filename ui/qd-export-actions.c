@@ -15,7 +15,7 @@ qd_window_choose_result_format (QdWindow *window)
   QdModel *model = qd_window_get_model (window);
 
   if (model != NULL && qd_model_get_scene (model) != NULL)
-    return qd_scene_get_usual_format (qd_model_get_scene (model));
+    return qd_scene_get_usual_format (qd_model_get_shown (model));
   if (model == NULL && get_chart (window)->report->rows->len > 0)
     return ".png";
   qd_window_set_error (window, _ ("There is no result to export yet."));

@@ -174,7 +174,8 @@ test_cancelling_takes_the_draft_away (Fixture *fixture, gconstpointer data)
       has_value (fixture, qd_model_get_params (fixture->model), test->setting, test->values[0]));
 }
 
-static GBytes *export(QdScene *scene)
+static GBytes *
+export_scene (QdScene *scene)
 {
   g_autoptr (QdJob) job = qd_job_new (&scene->target, NULL, NULL);
   g_autoptr (QdScene) copy = qd_scene_copy (scene, scene->params);
@@ -192,9 +193,84 @@ test_a_draft_exports_the_whole (Fixture *fixture, gconstpointer data)
   g_autoptr (GBytes) of_draft = NULL;
 
   qd_enter_test_folder ();
-  of_whole = export(let_finish (fixture));
-  of_draft = export(draft);
+  of_whole = export_scene (let_finish (fixture));
+  of_draft = export_scene (draft);
   g_assert_true (g_bytes_equal (of_draft, of_whole));
+}
+
+static char *
+dup_command (QdModel *model)
+{
+  g_autoptr (QdScene) scene = qd_model_copy_scene (model);
+
+  return qd_scene_dup_command (scene);
+}
+
+static void
+test_a_draft_gives_the_command_of_the_whole (Fixture *fixture, gconstpointer data)
+{
+  const Case *test = data;
+  g_autofree char *before = dup_command (fixture->model), *of_draft = NULL, *of_whole = NULL;
+
+  set_slowly (fixture, test->setting, test->values[0]);
+  of_draft = dup_command (fixture->model);
+  let_finish (fixture);
+  of_whole = dup_command (fixture->model);
+  g_assert_cmpstr (of_draft, ==, of_whole);
+  g_assert_cmpstr (of_draft, !=, before);
+}
+
+static void
+store_result (GObject *source, GAsyncResult *result, gpointer agrees)
+{
+  *(int *) agrees = qd_measure_target_finish (result, NULL)->agrees;
+}
+
+static void
+assert_compares_equal (QdScene *scene)
+{
+  int agrees = -1;
+
+  qd_measure_target_async (scene, &scene->target, NULL, store_result, &agrees);
+  qd_wait_until (agrees >= 0);
+  g_assert_true (agrees);
+}
+
+/* While the flow plays, its scene may be a draft. */
+static void
+test_compare_needs_no_whole_result (Fixture *fixture, gconstpointer data)
+{
+  QdScene *draft;
+
+  set (fixture, "size", "200x120");
+  assert_compares_equal (set (fixture, "max-speed", "0.3"));
+  draft = set_slowly (fixture, "steps", "12");
+  let_finish (fixture);
+  assert_compares_equal (draft);
+}
+
+static void
+ask_for_another (Fixture *fixture)
+{
+  g_signal_handlers_disconnect_by_func (fixture->model, ask_for_another, fixture);
+  g_assert_true (qd_model_set_param (fixture->model, "op", "median:7", NULL));
+  qd_model_flush (fixture->model);
+}
+
+/* The scene, the picture on show and the next one would be three. */
+static void
+test_two_images_are_held_at_most (Fixture *fixture, gconstpointer data)
+{
+  const QdScene *before = qd_model_get_scene (fixture->model);
+
+  g_signal_connect_swapped (fixture->model, "notify::shown", G_CALLBACK (ask_for_another), fixture);
+  g_assert_true (qd_model_set_param (fixture->model, "op", "median:5", NULL));
+  while (qd_model_get_scene (fixture->model) == before)
+    {
+      g_assert_cmpint (g_atomic_int_get (&n_runs), <=, 1);
+      g_main_context_iteration (NULL, TRUE);
+    }
+  g_assert_true (has_value (fixture, let_finish (fixture)->params, "op", "median:7"));
 }
 
 static const QdKrigingFigure *
@@ -427,12 +503,15 @@ main (int argc, char **argv)
       add (cases[i], "drag", test_drafts_follow_a_drag);
       add (cases[i], "cancel", test_cancelling_takes_the_draft_away);
       add (cases[i], "export", test_a_draft_exports_the_whole);
+      add (cases[i], "command", test_a_draft_gives_the_command_of_the_whole);
     }
   add (&kriging, "reuse", test_kriging_keeps_its_model_and_scale);
   add (&kriging, "order", test_the_picture_comes_before_the_analysis);
   add (&image, "order", test_the_picture_comes_before_the_analysis);
   add (&image, "draft", test_an_image_draft_is_of_the_true_result);
   add (&image, "reuse", test_the_last_filter_reuses_the_rest);
+  add (&image, "memory", test_two_images_are_held_at_most);
+  add (&flow, "compare", test_compare_needs_no_whole_result);
   add (&flow, "recolour", test_a_new_scale_recolours_the_flow);
   g_test_add_func ("/stages/kernels", test_no_picture_waits_for_kernels);
   g_test_add_func ("/stages/pace", test_a_draft_is_sized_from_measured_times);

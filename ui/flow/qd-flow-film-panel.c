@@ -118,7 +118,7 @@ write_film (gpointer data, const char *path, QdJob *job, GError **error)
   Export *export = data;
   QdScene *scene = export->scene;
 
-  scene->presenter->pin_params (scene->result, scene->params);
+  scene->presenter->pin_params (scene, scene->params);
   return qd_input_files_protect (path, error)
          && qd_flow_save_film (scene->source, scene->params, path, export->batch, &export->report,
                                error);

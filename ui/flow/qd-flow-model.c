@@ -171,15 +171,18 @@ draft (QdScene *scene, GError **error)
   return scene->result != NULL;
 }
 
-/* Makes the options give the view of @result. A centre or a zoom would ask for a globe. */
+/* Makes the options give @view. A centre or a zoom would ask for a globe. */
 static void
-pin_params (gconstpointer result, gpointer values)
+pin_view (const QdFlowView *view, QdFlowViewParams *params)
 {
-  const QdFlowView *view = &((const QdFlowPicture *) result)->view;
-  QdFlowViewParams *params = &((QdFlowParams *) values)->view;
-
   params->centre = qd_flow_view_is_globe (view) ? view->globe.centre : (QdFlowLonLat){ NAN, NAN };
   params->zoom = qd_flow_view_is_globe (view) ? view->globe.zoom : NAN;
+}
+
+static void
+pin_params (const QdScene *scene, gpointer params)
+{
+  pin_view (&((const QdFlowPicture *) scene->result)->view, &((QdFlowParams *) params)->view);
 }
 
 /* What is on show may lie between two steps. A file gets the step itself. */
@@ -190,7 +193,7 @@ write_result (gpointer shown, gconstpointer values, const char *path, QdJob *job
   g_autoptr (QdFlowPicture) picture = NULL;
   gboolean done;
 
-  pin_params (shown, params);
+  pin_view (&((QdFlowPicture *) shown)->view, &params->view);
   picture = qd_flow_is_film (path, &params->film)
                 ? g_atomic_rc_box_acquire (shown)
                 : qd_workload_run (&qd_flow_workload, ((QdFlowPicture *) shown)->slice->reader,
@@ -538,8 +541,11 @@ qd_flow_model_class_init (QdFlowModelClass *klass)
                                &(QdParamTable) QD_PARAM_TABLE (QdFlowSettings, rows));
   model_class->workload.fetch = fetch;
   model_class->workload.run = run;
-  model_class->presenter = (QdPresenter){ NULL,     present, (GDestroyNotify) qd_flow_picture_unref,
-                                          estimate, draft,   .pin_params = pin_params };
+  model_class->presenter = (QdPresenter){ .present = present,
+                                          .free = (GDestroyNotify) qd_flow_picture_unref,
+                                          .estimate = estimate,
+                                          .draft = draft,
+                                          .pin_params = pin_params };
   model_class->workload.write = write_result;
   model_class->camera_settings = "extent size";
   model_class->describe = describe;

@@ -6,8 +6,8 @@
 #include "qd-gaps.h"
 #include "qd-image-formats.h"
 
-/* The result of the first filters is kept only if the machine has this many times its size. */
-#define ROOM_FOR_HEAD 16
+/* Keeping the result of the first filters takes one more plane, so it is only for small ones. */
+#define MAX_HEAD_BYTES (16 << 20)
 
 #define MIN_DRAFT_ROWS 32
 
@@ -75,7 +75,7 @@ static gboolean
 may_split (const QdFilterChain *chain, const QdPixels *plane)
 {
   return chain->result_type == QD_PARAM_UNSET && !plane->has_gaps && !qd_pixels_has_no_data (plane)
-         && qd_pixels_get_bytes (plane) <= qd_machine_bytes () / ROOM_FOR_HEAD;
+         && qd_pixels_get_bytes (plane) <= MAX_HEAD_BYTES;
 }
 
 static gboolean
@@ -129,11 +129,22 @@ get_rest (const Input *input, const QdImageParams *params, QdPixels **start)
   return rest;
 }
 
+/* Takes @filtered, which may be NULL for a failure. */
+static QdImageResult *
+new_result (const Input *input, const QdImageParams *params, QdPixels *filtered)
+{
+  QdImageResult result = { input->plane, get_chain (params), filtered };
+
+  if (filtered == NULL)
+    return NULL;
+  g_atomic_rc_box_acquire (input->plane);
+  return g_atomic_rc_box_dup (sizeof result, &result);
+}
+
 static gpointer
 run (gpointer data, gconstpointer params, QdJob *job, GError **error)
 {
   Input *input = data;
-  QdImageResult result = { input->plane, get_chain (params) };
   QdFilterChain rest;
   QdPixels *start;
 
@@ -145,22 +156,20 @@ run (gpointer data, gconstpointer params, QdJob *job, GError **error)
              == NULL)
     return NULL;
   rest = get_rest (input, params, &start);
-  if ((result.filtered = qd_filter_chain_apply (&rest, start, job, error)) == NULL)
-    return NULL;
-  g_atomic_rc_box_acquire (input->plane);
-  return g_atomic_rc_box_dup (sizeof result, &result);
+  return new_result (input, params, qd_filter_chain_apply (&rest, start, job, error));
 }
 
-/* Takes @after and @base. */
+/* Takes @base. */
 static QdImagePicture *
-new_picture (const QdScene *scene, QdPixels *after, QdPixels *base, const QdPixelGrid *grid)
+new_picture (const QdScene *scene, QdPixels *base, const QdPixelGrid *grid)
 {
-  const QdImagePlane *plane = ((const Input *) scene->input)->plane;
+  const QdImageResult *result = scene->result;
+  const QdImagePlane *plane = result->input;
   const int left = grid->x - grid->step / 2, top = grid->y - grid->step / 2;
-  const QdImagePicture picture = { get_chain (scene->params),
+  const QdImagePicture picture = { result->chain,
                                    qd_pixels_ref (plane->noisy),
                                    plane->noisy != plane->clean,
-                                   after,
+                                   qd_pixels_ref (result->filtered),
                                    base,
                                    { left, -(top + grid->size.height * grid->step),
                                      left + grid->size.width * grid->step, -top } };
@@ -182,9 +191,9 @@ static gpointer
 present (const QdScene *scene, GError **error)
 {
   const QdImageResult *result = scene->result;
-  QdPixels *after = result->filtered;
+  const QdPixels *after = result->filtered;
 
-  return new_picture (scene, qd_pixels_ref (after), qd_pixels_ref (result->input->noisy),
+  return new_picture (scene, qd_pixels_ref (result->input->noisy),
                       &(QdPixelGrid){ 0, 0, 1, { after->width, after->height } });
 }
 
@@ -213,8 +222,7 @@ find_visible (const QdImageSettings *settings, const QdPixels *plane)
   return (QdPixelGrid){ left, top, 1, { right - left, bottom - top } };
 }
 
-/* The visible part or, if that is still too much, the middle of each square of it. Corrects @share.
- */
+/* The visible part or, if that is too much, the middle of each square of it. Corrects @share. */
 static QdPixelGrid
 choose_grid (QdPixelGrid part, const QdFilterChain *chain, const QdPixels *plane, double *share)
 {
@@ -249,15 +257,16 @@ draft (QdScene *scene, GError **error)
   const QdPixelGrid grid =
       choose_grid (find_visible (scene->params, start), &rest, start, &scene->share);
   g_autoptr (QdJob) job = qd_scene_new_side_job (scene, qd_job_get_cancellable (scene->job));
-  g_autoptr (QdPixels) after = NULL;
   QdPixels *base;
 
   if (!qd_job_set_up (job, &qd_image_program, error)
-      || (after = qd_filter_chain_sample (&rest, start, &grid, job, error)) == NULL
+      || (scene->result = new_result (input, scene->params,
+                                      qd_filter_chain_sample (&rest, start, &grid, job, error)))
+             == NULL
       || (base = qd_pixels_pick (input->plane->noisy, &grid, job, error)) == NULL)
     return FALSE;
 
-  scene->presentation = new_picture (scene, g_steal_pointer (&after), base, &grid);
+  scene->presentation = new_picture (scene, base, &grid);
   return TRUE;
 }
 
@@ -285,12 +294,13 @@ qd_image_stages_install (QdModelClass *klass)
   klass->workload.fetch = fetch;
   klass->workload.fetched_unref = unref_input;
   klass->workload.run = run;
-  klass->presenter = (QdPresenter){ fetch_again,
-                                    present,
-                                    free_picture,
-                                    estimate,
-                                    draft,
-                                    analyse,
-                                    (GDestroyNotify) qd_image_statistics_free,
-                                    choose_format };
+  klass->presenter = (QdPresenter){ .fetch = fetch_again,
+                                    .present = present,
+                                    .free = free_picture,
+                                    .estimate = estimate,
+                                    .draft = draft,
+                                    .analyse = analyse,
+                                    .free_analysis = (GDestroyNotify) qd_image_statistics_free,
+                                    .choose_format = choose_format,
+                                    .has_large_results = TRUE };
 }

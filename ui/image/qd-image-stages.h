@@ -1,6 +1,6 @@
 /* What the Image pane does on a worker thread. A change to a filter reuses the plane with its
- * noise, and what the filters before it made. A scene's analysis is the QdImageStatistics of its
- * result. */
+ * noise and, if that is small, what the filters before it made. A scene's analysis is the
+ * QdImageStatistics of its result. */
 
 #pragma once
 

@@ -326,17 +326,21 @@ write_surface (gpointer result,
   return qd_kriging_workload.write (result, settings, path, job, error);
 }
 
+/* The grid is chosen again, because a draft's own is coarser. */
 static void
-pin_params (gconstpointer result, gpointer settings)
+pin_params (const QdScene *scene, gpointer settings)
 {
-  const QdKrigingSurface *surface = ((const QdKrigingResult *) result)->surface;
+  const QdKrigingSource *source = scene->source;
   QdKrigingParams *params = settings;
+  QdKrigingGrid grid;
 
   params->samples = get_sample_params (settings);
-  if (surface != NULL)
-    params->grid.extent = surface->grid.extent;
-  if (surface != NULL && isnan (params->grid.cell_size))
-    params->grid.size = surface->grid.size;
+  if (source->failure != NULL || !choose_grid (&grid, source, params, NULL))
+    return;
+
+  params->grid.extent = grid.extent;
+  if (isnan (params->grid.cell_size))
+    params->grid.size = grid.size;
 }
 
 static void
@@ -497,6 +501,12 @@ qd_kriging_stages_install (QdModelClass *klass)
   klass->workload.run = run;
   klass->workload.agree = agree;
   klass->workload.write = write_surface;
-  klass->presenter = (QdPresenter){ fetch_model, present, free_picture,  estimate,
-                                    draft,       analyse, free_analysis, .pin_params = pin_params };
+  klass->presenter = (QdPresenter){ .fetch = fetch_model,
+                                    .present = present,
+                                    .free = free_picture,
+                                    .estimate = estimate,
+                                    .draft = draft,
+                                    .analyse = analyse,
+                                    .free_analysis = free_analysis,
+                                    .pin_params = pin_params };
 }

@@ -70,6 +70,20 @@ measure_speedup (GTask *task, gpointer source, gpointer data, GCancellable *canc
     g_task_return_pointer (task, request, NULL);
 }
 
+/* A draft, or a result from before the last change of colours, is not what a run gives now. */
+static gpointer
+get_reference (const QdScene *scene, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (QdJob) job = NULL;
+
+  if (!qd_scene_is_draft (scene) && !scene->reuses_result)
+    return g_atomic_rc_box_acquire (scene->result);
+
+  job = qd_job_new (&scene->target, NULL, cancellable);
+  return qd_workload_run (scene->workload, scene->source, scene->params, job, QD_ONCE,
+                          &(QdTiming){ 0 }, error);
+}
+
 static void
 measure_target (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
@@ -78,8 +92,10 @@ measure_target (GTask *task, gpointer source, gpointer data, GCancellable *cance
   g_autoptr (QdJob) job = qd_job_new (&request->target, NULL, cancellable);
   GError *error = NULL;
   gpointer result = run_warm (scene, job, TARGET_BUDGET_MS, &request->measurement.timing, &error);
+  gpointer reference = result != NULL ? get_reference (scene, cancellable, &error) : NULL;
 
-  request->measurement.agrees = result != NULL && scene->workload->agree (scene->result, result);
+  request->measurement.agrees = reference != NULL && scene->workload->agree (reference, result);
+  g_clear_pointer (&reference, scene->workload->result_unref);
   g_clear_pointer (&result, scene->workload->result_unref);
   qd_task_return (task, &request->measurement, error);
 }

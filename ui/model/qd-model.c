@@ -147,7 +147,8 @@ static void
 return_to_scene (QdModel *self, gboolean with_target)
 {
   QdModelPrivate *priv = get_private (self);
-  g_autoptr (QdScene) scene = priv->scene != NULL ? qd_model_copy_scene (self) : NULL;
+  g_autoptr (QdScene) scene =
+      priv->scene != NULL ? qd_scene_copy (priv->scene, priv->params) : NULL;
 
   end_opening (priv);
   priv->is_stale = priv->must_reload = priv->may_draft = FALSE;
@@ -221,7 +222,7 @@ qd_model_flush (QdModel *self)
   g_autoptr (QdScene) scene = NULL;
 
   g_clear_handle_id (&priv->start_id, g_source_remove);
-  if (priv->pipeline.running != NULL || !priv->is_stale)
+  if (!priv->is_stale || !qd_pipeline_make_ready (&priv->pipeline))
     return;
 
   scene = qd_scene_new (&klass->workload, &klass->presenter, priv->params, &priv->target);
@@ -455,7 +456,7 @@ qd_model_answer (QdModel *self, guint index, const char *typed, GError **error)
 QdScene *
 qd_model_copy_scene (QdModel *self)
 {
-  return qd_scene_copy (get_private (self)->scene, qd_model_get_params (self));
+  return qd_scene_copy (qd_model_get_shown (self), qd_model_get_params (self));
 }
 
 const QdWorkload *

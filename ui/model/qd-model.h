@@ -110,7 +110,7 @@ void qd_model_note_painted (QdModel *self);
  * may take that long, and a draft counts as complete. */
 void qd_model_set_animating (QdModel *self, double patience_ms);
 
-/* The scene without its presentation, and with the latest of the settings that only redraw. */
+/* What is shown, without its presentation, and with the latest of the settings that only redraw. */
 QdScene *qd_model_copy_scene (QdModel *self);
 
 /* Whether newer settings are being computed for the scene's files, and have not failed. */

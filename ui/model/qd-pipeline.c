@@ -194,7 +194,7 @@ on_gpus_set_up (GObject *source, GAsyncResult *result, gpointer data)
 {
   QdPipeline *self = data;
 
-  self->lacks_gpus = FALSE;
+  self->lacks_kernels = FALSE;
   g_clear_pointer (&self->gpu_job, qd_job_unref);
   g_object_unref (self->model);
 }
@@ -204,13 +204,25 @@ qd_pipeline_prepare_gpus (QdPipeline *self)
 {
   QdScene *scene = self->running != NULL ? self->running : self->shown;
 
-  if (!self->lacks_gpus || self->gpu_job != NULL || !qd_devices_are_started () || scene == NULL
+  if (!self->lacks_kernels || self->gpu_job != NULL || !qd_devices_are_started () || scene == NULL
       || scene->target.backend != QD_BACKEND_AUTO)
     return;
 
   self->gpu_job = qd_task_job_new (&scene->target);
   run_aside (self, &(SideWork){ qd_scene_ref (scene), NULL, self->gpu_job }, set_up_gpus,
              on_gpus_set_up);
+}
+
+gboolean
+qd_pipeline_make_ready (QdPipeline *self)
+{
+  if (self->running != NULL)
+    return FALSE;
+  if (self->shown == NULL || !self->shown->presenter->has_large_results)
+    return TRUE;
+
+  start_analysis (self);
+  return self->analysis_job == NULL;
 }
 
 void
@@ -229,7 +241,7 @@ qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft)
   self->n_pictures++;
   self->start_ms = qd_now_ms ();
 
-  self->lacks_gpus |= !qd_devices_are_started ();
+  self->lacks_kernels |= !qd_devices_are_started ();
   qd_pipeline_prepare_gpus (self);
   if (self->gpu_job != NULL && target.backend == QD_BACKEND_AUTO)
     target.backend = QD_BACKEND_OPENMP;

@@ -38,12 +38,15 @@ typedef struct
   GThreadPool *thread;
   QdJob *analysis_job;
 
-  gboolean
-      lacks_gpus; /* its first picture came before their drivers, and no kernels are built yet */
-  QdJob *gpu_job; /* that builds them */
+  gboolean lacks_kernels; /* a picture came before the GPUs' drivers had started */
+  QdJob *gpu_job;         /* that builds them */
 } QdPipeline;
 
-/* No picture may be running. One that was stopped hands the thread straight on. */
+/* Whether the next picture can start now. If not, it hurries what that waits for, and go_on
+ * follows. A picture that was stopped hands the thread straight on. */
+gboolean qd_pipeline_make_ready (QdPipeline *self);
+
+/* Takes @scene. */
 void qd_pipeline_start (QdPipeline *self, QdScene *scene, gboolean may_draft);
 
 /* Once the drivers run, builds the kernels that `auto` will want. That can take seconds, so the

@@ -55,7 +55,7 @@ qd_scene_dup_command (const QdScene *scene)
   gpointer params = qd_params_copy (table, scene->params);
 
   if (scene->presenter->pin_params != NULL)
-    scene->presenter->pin_params (scene->result, params);
+    scene->presenter->pin_params (scene, params);
   g_string_append (line, scene->workload->command);
   append_options (line, table, params);
   qd_params_free (table, params);

@@ -101,7 +101,8 @@ qd_scene_inherit (QdScene *scene, QdScene *last, gboolean reloads)
 
   scene->last = qd_scene_ref (last);
   scene->pace = last->pace;
-  if (!qd_scene_is_draft (last) && needs_only_presenting (scene, last))
+  scene->reuses_result = !qd_scene_is_draft (last) && needs_only_presenting (scene, last);
+  if (scene->reuses_result)
     inherit_result (scene, last);
 }
 
@@ -118,8 +119,7 @@ qd_scene_copy (const QdScene *scene, gconstpointer latest)
   copy->warnings = g_strdupv (scene->run_warnings);
   copy->share = scene->share;
   inherit_source (copy, scene);
-  if (scene->result != NULL)
-    inherit_result (copy, scene);
+  inherit_result (copy, scene);
   return copy;
 }
 
@@ -209,7 +209,7 @@ make_draft (QdScene *scene, GError **error)
 static gboolean
 make_picture (QdScene *scene, GError **error)
 {
-  if (scene->result != NULL)
+  if (scene->reuses_result)
     return present (scene, error);
   if ((scene->source == NULL && !load (scene, error)) || !fetch (scene, error))
     return FALSE;
@@ -231,7 +231,11 @@ qd_scene_compute (QdScene *scene, GError **error)
   g_autoptr (QdJob) job = NULL;
 
   if (!make_picture (scene, error))
-    return FALSE;
+    {
+      /* The next picture may start before the main thread frees this one. */
+      g_clear_pointer (&scene->result, scene->workload->result_unref);
+      return FALSE;
+    }
 
   scene->warnings = g_strdupv (scene->run_warnings);
   if (scene->presenter->analyse == NULL || qd_scene_is_draft (scene))

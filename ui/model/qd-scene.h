@@ -29,8 +29,8 @@ typedef struct
   /* The work of a run on @scene's input, in any unit; 0 where a draft would be of no use. */
   double (*estimate) (const QdScene *scene);
 
-  /* In place of running and presenting. It does about @scene->share of that work, and may correct
-   * the share. */
+  /* Sets the result and the presentation with about @scene->share of the work, and may correct the
+   * share. */
   gboolean (*draft) (QdScene *scene, GError **error);
 
   /* What the picture does not need, such as statistics. @last has been analysed, or is NULL. */
@@ -40,8 +40,11 @@ typedef struct
   /* The extension that suits @result best, where that is not ".png". */
   const char *(*choose_format) (gconstpointer result);
 
-  /* Puts into @params what the window chose for @result, and a command would not. */
-  void (*pin_params) (gconstpointer result, gpointer params);
+  /* Puts into @params what the window chose for @scene, and a command would not. */
+  void (*pin_params) (const QdScene *scene, gpointer params);
+
+  /* The next picture then waits for the analysis, so that no more than two results are held. */
+  gboolean has_large_results;
 } QdPresenter;
 
 struct _QdScene
@@ -62,9 +65,10 @@ struct _QdScene
   QdScene *last; /* the one on show, if it has the same source and target */
 
   gpointer source;
-  QdInUse *files;  /* those of the source */
-  gpointer input;  /* what was fetched, if the workload fetches */
-  gpointer result; /* a draft may have none */
+  QdInUse *files; /* those of the source */
+  gpointer input; /* what was fetched, if the workload fetches */
+  gpointer result;
+  gboolean reuses_result; /* that of a scene which was presented otherwise */
   gpointer presentation;
   gpointer analysis;
   gboolean lacks_analysis;                       /* until the main thread has heard of it */

@@ -222,7 +222,7 @@ qd_export_for_scene (
     QdModel *model,
     gboolean (*write) (QdScene *scene, const char *path, QdJob *job, GError **error))
 {
-  QdScene *scene = qd_scene_copy (qd_model_get_shown (model), qd_model_get_params (model));
+  QdScene *scene = qd_model_copy_scene (model);
 
   return (QdExport){ (QdWriteFunc) write, scene, (GDestroyNotify) qd_scene_unref,
                      qd_task_job_new (&scene->target) };
