@@ -277,7 +277,8 @@ analyse (const QdScene *scene, const QdScene *last, QdJob *job, GError **error)
   const int band =
       MIN (((const QdImageSettings *) scene->params)->band, result->filtered->channels);
 
-  return qd_image_statistics_new (result, band >= 1 ? band - 1 : QD_PARAM_UNSET, error);
+  return qd_image_statistics_new (result, band >= 1 ? band - 1 : QD_PARAM_UNSET,
+                                  qd_job_get_threads (job), error);
 }
 
 static const char *

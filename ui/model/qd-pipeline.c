@@ -158,7 +158,10 @@ on_computed (GObject *source, GAsyncResult *result, gpointer data)
   g_clear_pointer (&scene->last, qd_scene_unref);
   self->n_pictures--;
   if (scene != self->running)
-    return;
+    {
+      self->callbacks->go_on (model);
+      return;
+    }
 
   self->running = NULL;
   g_task_propagate_pointer (G_TASK (result), &error);
@@ -222,7 +225,7 @@ qd_pipeline_make_ready (QdPipeline *self)
     return TRUE;
 
   start_analysis (self);
-  return self->analysis_job == NULL;
+  return self->analysis_job == NULL && self->n_pictures == 0;
 }
 
 void

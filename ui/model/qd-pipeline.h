@@ -42,8 +42,7 @@ typedef struct
   QdJob *gpu_job;         /* that builds them */
 } QdPipeline;
 
-/* Whether the next picture can start now. If not, it hurries what that waits for, and go_on
- * follows. A picture that was stopped hands the thread straight on. */
+/* Whether the next picture can start. If not, this hurries what it waits for, and go_on follows. */
 gboolean qd_pipeline_make_ready (QdPipeline *self);
 
 /* Takes @scene. */

@@ -231,11 +231,7 @@ qd_scene_compute (QdScene *scene, GError **error)
   g_autoptr (QdJob) job = NULL;
 
   if (!make_picture (scene, error))
-    {
-      /* The next picture may start before the main thread frees this one. */
-      g_clear_pointer (&scene->result, scene->workload->result_unref);
-      return FALSE;
-    }
+    return FALSE;
 
   scene->warnings = g_strdupv (scene->run_warnings);
   if (scene->presenter->analyse == NULL || qd_scene_is_draft (scene))

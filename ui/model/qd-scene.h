@@ -43,7 +43,7 @@ typedef struct
   /* Puts into @params what the window chose for @scene, and a command would not. */
   void (*pin_params) (const QdScene *scene, gpointer params);
 
-  /* The next picture then waits for the analysis, so that no more than two results are held. */
+  /* A picture then waits until the last is analysed or gone, so that only two results are held. */
   gboolean has_large_results;
 } QdPresenter;
 

@@ -13,19 +13,29 @@ widen (QdStretch span, const GArray *sorted)
 }
 
 QdImageStatistics *
-qd_image_statistics_new (const QdImageResult *result, int band, GError **error)
+qd_image_statistics_new (const QdImageResult *result, int band, int threads, GError **error)
 {
   QdImageStatistics *statistics = g_new0 (QdImageStatistics, 1);
-  g_autoptr (GArray) changes = qd_pixels_sample (result->filtered, result->input->noisy, band);
-  const double *sorted = (const double *) changes->data;
+  g_autoptr (GArray) changes = NULL;
+  const struct
+  {
+    GArray **values;
+    const QdPixels *pixels, *base;
+  } samples[] = { { &statistics->before, result->input->noisy },
+                  { &statistics->after, result->filtered },
+                  { &changes, result->filtered, result->input->noisy } };
+  const double *sorted;
   guint unchanged = 0;
 
-  statistics->before = qd_pixels_sample (result->input->noisy, NULL, band);
-  statistics->after = qd_pixels_sample (result->filtered, NULL, band);
+#pragma omp parallel for num_threads(threads)
+  for (guint i = 0; i < G_N_ELEMENTS (samples); i++)
+    *samples[i].values = qd_pixels_sample (samples[i].pixels, samples[i].base, band);
+
   statistics->span = statistics->stretch = qd_stretch_choose (result->input->clean, band);
   if (statistics->before->len > 0 && statistics->after->len > 0)
     statistics->span = widen (widen (statistics->span, statistics->before), statistics->after);
 
+  sorted = (const double *) changes->data;
   while (unchanged < changes->len && sorted[unchanged] == 0)
     unchanged++;
   statistics->changed = changes->len > 0 ? 1 - (double) unchanged / changes->len : 0;

@@ -20,7 +20,8 @@ typedef struct
 } QdImageStatistics;
 
 /* @band counts from 0, or is QD_PARAM_UNSET. */
-QdImageStatistics *qd_image_statistics_new (const QdImageResult *result, int band, GError **error);
+QdImageStatistics *
+qd_image_statistics_new (const QdImageResult *result, int band, int threads, GError **error);
 void qd_image_statistics_free (QdImageStatistics *statistics);
 
 /* The histograms before and after, over @stretch. */

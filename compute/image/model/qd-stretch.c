@@ -16,8 +16,8 @@ qd_pixels_sample (const QdPixels *pixels, const QdPixels *base, int band)
   for (gsize i = 0; i < n; i++)
     for (gsize channel = shown.first; channel < shown.first + shown.count; channel++)
       {
-        const gsize pixel =
-            n == n_pixels ? i : (gsize) (fmod (i * 0.6180339887498949, 1) * n_pixels);
+        const double turns = i * 0.6180339887498949;
+        const gsize pixel = n == n_pixels ? i : (gsize) ((turns - floor (turns)) * n_pixels);
         const double value = base != NULL ? qd_pixels_get_change (pixels, base, pixel, channel)
                                           : qd_pixels_get_value (pixels, pixel, channel);
 
