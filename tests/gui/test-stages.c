@@ -165,10 +165,13 @@ test_cancelling_takes_the_draft_away (Fixture *fixture, gconstpointer data)
 {
   const Case *test = data;
   const QdScene *before = qd_model_get_scene (fixture->model);
+  gpointer pane = qd_window_get_pane (fixture->window);
 
   set_slowly (fixture, test->setting, test->values[0]);
+  qd_wait_until (qd_shows_text (pane, "to a draft"));
   qd_activate (fixture->window, "cancel", NULL);
   g_assert_false (qd_model_is_busy (fixture->model));
+  qd_wait_until (!qd_shows_text (pane, "to a draft"));
   g_assert_true (let_finish (fixture) == before);
   g_assert_false (
       has_value (fixture, qd_model_get_params (fixture->model), test->setting, test->values[0]));
@@ -232,7 +235,8 @@ assert_compares_equal (QdScene *scene)
   int agrees = -1;
 
   qd_measure_target_async (scene, &scene->target, NULL, store_result, &agrees);
-  qd_wait_until (agrees >= 0);
+  while (g_atomic_int_get (&agrees) < 0)
+    g_main_context_iteration (NULL, TRUE);
   g_assert_true (agrees);
 }
 

@@ -86,16 +86,26 @@ show_wait (gpointer data)
 
 /* Going back to an earlier picture ends no wait. */
 static void
+clear_wait (QdTimingStrip *self)
+{
+  g_clear_handle_id (&self->wait_id, g_source_remove);
+  gtk_label_set_text (self->wait, "–");
+  gtk_label_set_text (self->wait_caption, _ ("to the picture"));
+}
+
+static void
 on_painted (QdTimingStrip *self, GdkFrameClock *clock)
 {
   const QdScene *shown = qd_model_get_shown (qd_widget_get_model (self));
   GdkFrameTimings *frame = gdk_frame_clock_get_current_timings (clock);
-  const gboolean is_new = self->is_unpainted && shown != NULL
-                          && (shown->asked_ms > self->asked_ms
-                              || (shown->asked_ms == self->asked_ms && self->was_draft));
+
+  if (!self->is_unpainted || shown == NULL)
+    return;
 
   self->is_unpainted = FALSE;
-  if (!is_new)
+  if (shown->asked_ms < self->asked_ms)
+    clear_wait (self);
+  if (shown->asked_ms < self->asked_ms || (shown->asked_ms == self->asked_ms && !self->was_draft))
     return;
 
   self->asked_ms = shown->asked_ms;
