@@ -16,7 +16,7 @@
 
 struct _QdPngDeflater
 {
-  struct libdeflate_compressor *searcher; /* or NULL for ISA-L */
+  struct libdeflate_compressor *compressor; /* or NULL for ISA-L */
   struct isal_zstream stream;
   guint8 tables[ISAL_DEF_LVL2_DEFAULT];
 };
@@ -27,7 +27,7 @@ qd_png_deflater_new (gboolean searches)
   g_autofree QdPngDeflater *self = g_try_new0 (QdPngDeflater, 1);
 
   if (self == NULL
-      || (searches && (self->searcher = libdeflate_alloc_compressor (LIBDEFLATE_LEVEL)) == NULL))
+      || (searches && (self->compressor = libdeflate_alloc_compressor (LIBDEFLATE_LEVEL)) == NULL))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -35,7 +35,7 @@ qd_png_deflater_new (gboolean searches)
 void
 qd_png_deflater_free (QdPngDeflater *self)
 {
-  libdeflate_free_compressor (self->searcher);
+  libdeflate_free_compressor (self->compressor);
   g_free (self);
 }
 
@@ -69,10 +69,10 @@ qd_png_deflate (QdPngDeflater *self, guint8 *band, gsize size, gboolean is_last,
   guint8 *bytes = (guint8 *) g_string_set_size (out, start + room)->str + start;
   struct isal_zstream *stream = &self->stream;
 
-  if (self->searcher != NULL)
+  if (self->compressor != NULL)
     {
       g_string_truncate (
-          out, start + libdeflate_deflate_compress (self->searcher, band, size, bytes, room));
+          out, start + libdeflate_deflate_compress (self->compressor, band, size, bytes, room));
       return is_last || reopen_stream (out, start, band, size);
     }
 

@@ -255,7 +255,8 @@ filter_band (const Encoder *self, Worker *worker, gsize band, GError **error)
     {
       store_row (self, samples + (y + has_above) * image->stride, rows[y % 2]);
       qd_png_filter_row (rows[y % 2], rows[1 - y % 2], self->row_bytes, image->channels,
-                         image->bits, worker->filtered + y * (self->row_bytes + 1));
+                         image->bits, image->content == QD_PNG_PHOTO,
+                         worker->filtered + y * (self->row_bytes + 1));
     }
   return TRUE;
 }

@@ -71,8 +71,15 @@ estimate_cost (const guint8 *differences, gsize size)
   return cost;
 }
 
+/* The estimate cannot see repeats. Up leaves the most for deflate to find, and Paeth the fewest in
+ * smooth shading, so their costs are weighed. */
 static Filter
-choose (const guint8 *row, const guint8 *above, gsize size, int step, gboolean tries_paeth)
+choose (const guint8 *row,
+        const guint8 *above,
+        gsize size,
+        int step,
+        gboolean tries_paeth,
+        gboolean is_photo)
 {
   static const Filter filters[] = { FILTER_UP, FILTER_SUB, FILTER_NONE, FILTER_PAETH };
   Filter best = FILTER_UP;
@@ -91,9 +98,10 @@ choose (const guint8 *row, const guint8 *above, gsize size, int step, gboolean t
           cost += estimate_cost (run, length);
         }
 
-      /* Up leaves more repeats for deflate to find, so another filter must be clearly better. */
       if (filters[i] == FILTER_UP)
         cost -= cost / 8;
+      else if (filters[i] == FILTER_PAETH && is_photo)
+        cost += cost / 4;
       if (cost < least)
         {
           least = cost;
@@ -109,11 +117,12 @@ qd_png_filter_row (const guint8 *row,
                    gsize size,
                    int channels,
                    int bits,
+                   gboolean is_photo,
                    guint8 *out)
 {
   const int step = MAX (channels * bits / 8, 1);
 
   /* Paeth takes the two bytes of a sample from different neighbours, which hides repeats. */
-  out[0] = choose (row, above, size, step, bits < 16);
+  out[0] = choose (row, above, size, step, bits < 16, is_photo);
   apply (out[0], row, above, size, step, out + 1);
 }
