@@ -146,13 +146,13 @@ static gboolean
 run_pipeline (QdCall *call, QdImageReader *reader, const QdFilterChain *chain, GError **error)
 {
   const char *path = call->common->output;
+  Totals totals = { call };
   g_autoptr (GError) problem = NULL;
-  const gboolean done =
-      qd_call_claim (call, path, &problem)
-      && qd_image_pipeline_run (reader, chain, path, call->job, &call->timing, &problem);
+  const gboolean done = qd_call_claim (call, path, &problem)
+                        && qd_image_pipeline_run (reader, chain, path, call->job, &call->timing,
+                                                  &totals.clipping, &problem);
   g_autoptr (QdImagePlane) input = qd_image_plane_new (reader, 0, (QdNoise){ 0 }, call->job, error);
   QdImageResult result = { input, *chain };
-  Totals totals = { call };
 
   if (input == NULL)
     return FALSE;
@@ -161,9 +161,6 @@ run_pipeline (QdCall *call, QdImageReader *reader, const QdFilterChain *chain, G
       g_propagate_error (error, g_steal_pointer (&problem));
       return FALSE;
     }
-  if (!qd_clipping_add (&totals.clipping, chain, input->clean, 1, qd_job_get_threads (call->job),
-                        error))
-    return FALSE;
 
   /* The report asks only for the result's shape, which is the input's. */
   result.filtered = input->clean;
@@ -181,8 +178,7 @@ may_use_pipeline (const QdCall *call, QdFilterChain *chain)
   return call->common->output != NULL && call->common->repeat <= 0 && params->noise.percent == 0
          && !params->depth.reduce_depth && isnan (params->depth.black)
          && isnan (params->depth.white)
-         && qd_filter_options_get_chain (&params->filter, chain, NULL)
-         && qd_image_pipeline_suits (chain, call->common->output, call->job);
+         && qd_filter_options_get_chain (&params->filter, chain, NULL);
 }
 
 static gboolean
@@ -192,7 +188,9 @@ run (QdCall *call, GError **error)
   g_autoptr (QdImageReader) reader = NULL;
   QdFilterChain chain;
 
-  params->read.is_lazy = may_use_pipeline (call, &chain);
+  if (may_use_pipeline (call, &chain))
+    params->read.max_lazy_row_bytes =
+        qd_image_pipeline_get_max_row_bytes (&chain, call->common->output, call->job);
   if ((reader = qd_call_load (call, error)) == NULL)
     return FALSE;
   return qd_image_reader_get_decoder (reader) != NULL ? run_pipeline (call, reader, &chain, error)

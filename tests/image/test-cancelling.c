@@ -72,7 +72,7 @@ test_writing (Fixture *fixture, gconstpointer name)
 static void
 test_reading (Fixture *fixture, gconstpointer name)
 {
-  const QdImageReadOptions options = { QD_PARAM_UNSET, .is_lazy = TRUE };
+  const QdImageReadOptions options = { QD_PARAM_UNSET, .max_lazy_row_bytes = G_MAXSIZE };
   g_autoptr (QdImageReader) reader =
       qd_image_reader_open (fixture->path, options, fixture->job, NULL);
   g_autoptr (GError) error = NULL;

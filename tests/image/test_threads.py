@@ -1,6 +1,8 @@
 """Files that are read and written in bands, on many threads and while they are filtered."""
 
 import io
+import json
+import os
 import resource
 import struct
 import subprocess
@@ -106,6 +108,24 @@ def test_the_pipeline_writes_what_whole_planes_do(picture, source, out, ops, tmp
         assert out.read_bytes() == expected
         assert report | {"timing": None} == whole | {"timing": None}
         assert report["timing"].keys() == whole["timing"].keys()
+
+
+@pytest.mark.parametrize("ops", [["gaussian:9"], ["sharpen", "median:3"], ["median:7"]])
+def test_rows_so_wide_that_a_band_is_lower_than_its_halo(ops, tmp_path):
+    source = save(np.tile(scene(41, 701), (1, 30, 1)), tmp_path / "a.jpg")
+    options = [f"--op={op}" for op in ops]
+    convert(source, tmp_path / "whole.tif", *options, "--repeat=1")
+    convert(source, tmp_path / "b.tif", *options, threads=2)
+    assert (tmp_path / "b.tif").read_bytes() == (tmp_path / "whole.tif").read_bytes()
+
+
+def test_a_smooth_picture_is_as_small_as_zlib_makes_it(tmp_path):
+    coarse = Image.fromarray(noise((13, 41, 1))[..., 0].astype(np.float32))
+    samples = np.clip(coarse.resize((2001, 600), Image.Resampling.BICUBIC), 0, 255)
+    samples = samples.astype(np.uint8)[..., None]
+    convert(save(samples, tmp_path / "a.tif"), tmp_path / "b.png")
+    plain = zlib.compress(filter_rows(samples, [2]).tobytes(), 2)
+    assert (tmp_path / "b.png").stat().st_size < 1.02 * len(plain)
 
 
 @pytest.mark.parametrize("subsampling", [0, 2])
@@ -273,3 +293,17 @@ def test_on_one_thread_the_parts_of_the_wait_fit_in_the_whole(picture, kind, tmp
     parts = [timing[f"{part}_ms"] for part in ("read", "total", "write")]
     assert min(parts) > 0
     assert sum(parts) <= timing["wall_ms"]
+
+
+def test_filtering_time_is_shared_among_the_threads_that_really_ran(picture, tmp_path):
+    """OpenMP grants one of three here, and this blur is twenty times the work of encoding."""
+    source = save(picture, tmp_path / "a.jpg")
+    options = ["--op=gaussian:25", "--threads=3", "--json", "-o", tmp_path / "b.jpg"]
+    done = subprocess.run(
+        [program("quadrant-cli"), "filter", source, *options],
+        env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+        capture_output=True,
+        check=True,
+    )
+    timing = json.loads(done.stdout)["timing"]
+    assert timing["total_ms"] > timing["write_ms"]

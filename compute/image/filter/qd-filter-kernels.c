@@ -127,6 +127,12 @@ copy_alpha (const QdFilterTask *task)
 }
 
 static gsize
+get_tallest_rows (const Run *run, gsize band_rows)
+{
+  return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
+}
+
+static gsize
 get_kernel_scratch_bytes (const Run *run)
 {
   const gsize row =
@@ -135,7 +141,15 @@ get_kernel_scratch_bytes (const Run *run)
   return qd_div_up (MAX (row, QD_MEDIAN_SCRATCH_BYTES), 64) * 64;
 }
 
-/* Like every buffer of the band, @target starts at the top of its halo. */
+/* With room for the results between the steps, for bands of up to @band_rows. */
+static gsize
+get_cpu_scratch_bytes (const Run *run, gsize band_rows)
+{
+  return get_kernel_scratch_bytes (run)
+         + MIN (run->n_steps - 1, 2) * get_tallest_rows (run, band_rows) * run->row_bytes;
+}
+
+/* @target is the band's first row. The kernels count rows from the top of the halo. */
 static void
 filter_into (const Run *run, QdCpuLevel level, QdRange band, guint8 *target, gpointer scratch)
 {
@@ -148,8 +162,8 @@ filter_into (const Run *run, QdCpuLevel level, QdRange band, guint8 *target, gpo
   for (guint i = 0; i < run->n_steps; i++)
     {
       task.band = describe_band (run, &run->steps[i], band);
-      task.target =
-          i + 1 == run->n_steps ? target : between + i % 2 * tallest.count * run->row_bytes;
+      task.target = i + 1 == run->n_steps ? target - (band.first - tallest.first) * run->row_bytes
+                                          : between + i % 2 * tallest.count * run->row_bytes;
       task.weights = run->weights[i];
       qd_image_dsp (level)->filters[run->steps[i].kernel][task.type](&task);
       if (qd_pixels_has_alpha (run->source))
@@ -163,18 +177,16 @@ filter_band (gpointer data, QdCpuLevel level, QdRange band, gpointer scratch)
 {
   const Run *run = data;
 
-  filter_into (run, level, band,
-               qd_pixels_get_row (run->target, add_halo (run, band, run->halo).first), scratch);
+  filter_into (run, level, band, qd_pixels_get_row (run->target, band.first), scratch);
 }
 
-gboolean
-qd_filter_kernels_suit_low_bands (const QdFilterChain *chain)
+int
+qd_filter_kernels_count_repeated_rows (const QdFilterChain *chain)
 {
   Run run = { 0 };
 
   plan_steps (&run, chain);
-  return (run.steps[0].kernel == QD_KERNEL_MEDIAN ? run.halo : run.steps[0].halo)
-         <= QD_MAX_CPU_NETWORK / 2;
+  return run.steps[0].kernel == QD_KERNEL_MEDIAN ? run.halo : run.steps[0].halo;
 }
 
 const guint8 *
@@ -187,27 +199,15 @@ qd_filter_kernels_run_band (const QdFilterChain *chain,
 {
   Run run = { source, NULL, (QdSampleType) source->type, qd_pixels_get_row_bytes (source) };
   qd_automemory guint8 *scratch = NULL;
-  gsize bytes, last;
-  QdRange tallest;
 
   plan_steps (&run, chain);
   if (run.n_steps == 0)
     return qd_pixels_get_row (source, band.first);
 
-  tallest = add_halo (&run, band, run.halo);
-  bytes = tallest.count * run.row_bytes;
-  last = get_kernel_scratch_bytes (&run) + MIN (run.n_steps - 1, 2) * bytes;
-  if ((scratch = qd_memory_new (last + bytes, NULL, error)) == NULL)
+  if ((scratch = qd_memory_new (get_cpu_scratch_bytes (&run, band.count), NULL, error)) == NULL)
     return NULL;
-  filter_into (&run, level, band, scratch + last, scratch);
-  return memcpy (target, scratch + last + (band.first - tallest.first) * run.row_bytes,
-                 band.count * run.row_bytes);
-}
-
-static gsize
-get_tallest_rows (const Run *run, gsize band_rows)
-{
-  return MIN (band_rows + 2 * run->halo, (gsize) run->source->height);
+  filter_into (&run, level, band, target, scratch);
+  return target;
 }
 
 /* The tuned medians share work between rows, and lose some at the top of each band. */
@@ -231,11 +231,10 @@ run_cpu (gpointer data, QdCpuLane *lane, QdRange range, GError **error)
 {
   const Run *run = data;
   const gsize rows = get_cpu_band_rows (run, range);
-  const gsize between = MIN (run->n_steps - 1, 2) * get_tallest_rows (run, rows) * run->row_bytes;
 
-  return qd_cpu_lane_loop (
-      lane, &(QdLoop){ filter_band, rows, get_kernel_scratch_bytes (run) + between, 1 }, data,
-      range, error);
+  return qd_cpu_lane_loop (lane,
+                           &(QdLoop){ filter_band, rows, get_cpu_scratch_bytes (run, rows), 1 },
+                           data, range, error);
 }
 
 double

@@ -24,9 +24,9 @@ const guint8 *qd_filter_kernels_run_band (const QdFilterChain *chain,
                                           guint8 *target,
                                           GError **error);
 
-/* Whether bands of a few rows cost little more than tall ones. The rows above and below a band are
- * worked on again by a median, and by any filter that another follows. */
-gboolean qd_filter_kernels_suit_low_bands (const QdFilterChain *chain);
+/* How many rows on each side of a band are worked on again for it: by a median, and by any filter
+ * that another follows. */
+int qd_filter_kernels_count_repeated_rows (const QdFilterChain *chain);
 
 /* A rough cost of one sample of @source on one core. */
 double qd_filter_kernels_estimate_ns (const QdFilterChain *chain, const QdPixels *source);

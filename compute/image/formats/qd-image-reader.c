@@ -184,6 +184,7 @@ may_stay_undecoded (const QdImageFile *file, const QdPixels *pixels, QdJob *job)
   const QdImageMetadata *metadata = pixels->metadata;
 
   return qd_pixels_get_bytes (pixels) / qd_job_get_threads (job) >= LAZY_BYTES_PER_THREAD
+         && qd_pixels_get_row_bytes (pixels) <= file->options.max_lazy_row_bytes
          && !qd_pixels_has_alpha (pixels) && pixels->mask == NULL && isnan (metadata->no_data)
          && file->sidecars.mask == NULL && file->sidecars.no_data == NULL
          && metadata->palette == NULL && metadata->png_palette == NULL && metadata->packed_bits == 0
@@ -196,8 +197,8 @@ read_default_plane (QdImageReader *reader, QdJob *job, GError **error)
   const QdImageFile *file = &reader->file;
   g_autoptr (QdPixels) plane = NULL;
 
-  if (file->options.is_lazy && reader->format->start != NULL && file->stack.n_planes == 1
-      && file->stack.delays == NULL)
+  if (file->options.max_lazy_row_bytes > 0 && reader->format->start != NULL
+      && file->stack.n_planes == 1 && file->stack.delays == NULL)
     {
       if ((reader->decoder = reader->format->start (file, job, error)) == NULL)
         {

@@ -25,7 +25,7 @@ QdPixels *qd_image_reader_read (QdImageReader *reader, guint index, QdJob *job, 
  * asked for, and so are their warnings and errors. */
 void qd_image_reader_read_ahead (QdImageReader *reader, guint first, guint count, QdJob *job);
 
-/* With the option is_lazy, opening leaves the only plane undecoded if it is large and each row is
- * final as it comes: it has no gaps or colour table, and is upright. This then gives its decoder,
- * until the plane is read. Otherwise NULL. */
+/* Opening leaves the only plane undecoded if it is large, its rows are within the option
+ * max_lazy_row_bytes, and each is final as it comes: it has no gaps or colour table, and is
+ * upright. This then gives its decoder, until the plane is read. Otherwise NULL. */
 QdRowDecoder *qd_image_reader_get_decoder (QdImageReader *reader);

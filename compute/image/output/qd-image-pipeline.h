@@ -5,11 +5,12 @@
 
 #pragma once
 
-#include "qd-filter.h"
+#include "qd-clipping.h"
 #include "qd-image-reader.h"
 
-/* Whether to open the file lazily, so that this can run if the picture suits it too. */
-gboolean qd_image_pipeline_suits (const QdFilterChain *chain, const char *path, QdJob *job);
+/* The longest rows for which this is faster than whole planes, or 0 if it cannot run at all. */
+gsize
+qd_image_pipeline_get_max_row_bytes (const QdFilterChain *chain, const char *path, QdJob *job);
 
 /* For a @reader that has a decoder. @timing is the time that the threads spent filtering, divided
  * by their number. */
@@ -18,4 +19,5 @@ gboolean qd_image_pipeline_run (QdImageReader *reader,
                                 const char *path,
                                 QdJob *job,
                                 QdTiming *timing,
+                                QdClipping *clipping,
                                 GError **error);

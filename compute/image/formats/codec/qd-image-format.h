@@ -19,8 +19,8 @@ typedef enum
 typedef struct
 {
   int palette; /* a QdPaletteUse. QD_PARAM_UNSET is values, but colours in a PNG that is no map */
-  gboolean pages_only; /* take a TIFF's pages, whatever its description says */
-  gboolean is_lazy;    /* see qd_image_reader_get_decoder (). It is no option */
+  gboolean pages_only;      /* take a TIFF's pages, whatever its description says */
+  gsize max_lazy_row_bytes; /* not the user's: see qd_image_reader_get_decoder () */
 } QdImageReadOptions;
 
 /* All kinds before the mask are copied as they are. */
@@ -98,7 +98,6 @@ struct _QdImageFormat
   /* Optional, for a file of one still plane: reads all but its samples. */
   QdRowDecoder *(*start) (const QdImageFile *file, QdJob *job, GError **error);
 
-  gboolean
-      is_read_by_range; /* a file may be far larger than memory, and many threads may read it */
+  gboolean is_read_by_range; /* from many threads, and it may be far larger than memory */
   gboolean has_geotiff_tags;
 };

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Where nothing waits for the rows. */
+/* When the whole plane is wanted, and no encoder sets the size. */
 #define BAND_BYTES (4 << 20)
 
 /* How far a step has come. */

@@ -18,15 +18,15 @@ typedef struct
 
 typedef struct
 {
-  /* Called on any thread, for one band at a time and in order. */
+  /* Called on any thread. Band k starts once band k - n_at_once is done. */
   gboolean (*unpack) (gpointer state, const QdRowBand *band, GError **error);
 
-  /* Optional, and called likewise: what is left to do, while the next band is unpacked. With it, a
-   * band has a scratch of its rows' size, and of QD_ROW_SPARE_BYTES more for each. */
+  /* An optional second step, which takes the bands in order while later ones are unpacked. With it,
+   * a band has a scratch of its rows' size, and of QD_ROW_SPARE_BYTES more for each. */
   void (*place) (gpointer state, const QdRowBand *band);
 
   GDestroyNotify free;
-  gsize n_at_once;  /* a band may be unpacked once the one so many before it has been */
+  gsize n_at_once;  /* how many neighbouring bands may be unpacked side by side */
   gsize block_rows; /* bands start at multiples of this */
 } QdRowSteps;
 

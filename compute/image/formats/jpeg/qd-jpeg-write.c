@@ -224,6 +224,9 @@ encode_band (gpointer data, gsize band, GString *bytes, GError **error)
   done = samples != NULL && encode_picture (self, &session, rows, samples);
   if (done)
     append_band (self, band, session.encoded, session.size, bytes);
+  /* libjpeg may have moved the buffer, and only this says where to. */
+  if (!done && session.encoded != NULL)
+    session.codec.dest->term_destination (&session.codec);
   jpeg_destroy_compress (&session.codec);
   free (session.encoded);
   return done;

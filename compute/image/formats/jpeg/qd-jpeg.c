@@ -14,7 +14,7 @@
 #define MAX_DECODERS 8
 #define THREADS_PER_DECODER 4
 
-/* So much is wanted at a time for every THREADS_PER_DECODER. Larger bands leave decoders idle. */
+/* Where wide rows force bands beyond this size, fewer decoders can be kept busy. */
 #define BAND_BYTES (1 << 20)
 
 /* A skip goes from one row of blocks to another, and wastes up to two of them. */

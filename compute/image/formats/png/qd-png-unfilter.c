@@ -12,7 +12,7 @@ typedef gint16 Pixel __attribute__ ((vector_size (2 * MAX_PIXEL_BYTES)));
 
 #define INLINE static inline __attribute__ ((always_inline))
 
-/* It reads up to two bytes more, since 4 or 8 are one instruction. */
+/* For 3 or 6 bytes it reads 4 or 8, which takes one instruction. */
 INLINE Bytes
 load (const guint8 *from, gsize size)
 {
@@ -43,8 +43,7 @@ choose (Pixel mask, Pixel chosen, Pixel other)
   return (chosen & mask) | (other & ~mask);
 }
 
-/* Whichever of the three is nearest to left + above - corner, with few steps that wait for @left.
- */
+/* Whichever of the three is nearest to left + above - corner. Few of the steps depend on @left. */
 INLINE Pixel
 predict_paeth (Pixel left, Pixel above, Pixel corner)
 {
