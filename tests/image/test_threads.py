@@ -212,7 +212,7 @@ def save_stack(planes, path, **options):
 
 
 def test_small_planes_are_read_and_written_many_at_once(tmp_path):
-    planes = noise((53, 20, 30, 1))
+    planes = noise((300, 20, 30, 1))
     path = save_stack(planes, tmp_path / "a.tif")
     expected, copies = filtered(path, tmp_path, "median:3", backend="scalar"), set()
     for threads in THREADS:
@@ -222,12 +222,12 @@ def test_small_planes_are_read_and_written_many_at_once(tmp_path):
     assert np.array_equal(read_pages(tmp_path / "b.tif"), expected)
 
     with Image.open(path) as stack:
-        offsets = [stack.seek(index) or stack.tag_v2[273][0] for index in (29, 31)]
+        offsets = [stack.seek(index) or stack.tag_v2[273][0] for index in (269, 271)]
     for offset in offsets:
         blank(path, offset + 100, 50)
     for threads in THREADS:
         refusal = convert(path, tmp_path / "b.tif", threads=threads, status=1).stderr
-        assert "Plane 30 of 53" in refusal
+        assert "Plane 270 of 300" in refusal
     assert {(tmp_path / "b.tif").read_bytes()} == copies
 
 

@@ -7,7 +7,7 @@
 
 /* A plane up to this size has too few strips to keep all threads busy. */
 #define SMALL_PLANE_BYTES (2 << 20)
-#define MAX_PLANES_PER_THREAD 8
+#define MAX_SMALL_PLANES 256
 #define MAX_LONE_STRIP_BYTES (64 << 20) /* that are read at once */
 
 static guint
@@ -18,7 +18,7 @@ count_planes_at_once (const QdImagePlane *model, gsize threads)
   if (threads == 1 || model->stack->is_mixed)
     return 1;
   if (bytes <= SMALL_PLANE_BYTES)
-    return threads * MIN (SMALL_PLANE_BYTES / bytes, MAX_PLANES_PER_THREAD);
+    return MIN (threads * (SMALL_PLANE_BYTES / bytes), MAX_SMALL_PLANES);
   return model->stack->has_lone_strips ? CLAMP (MAX_LONE_STRIP_BYTES / bytes, 1, threads) : 1;
 }
 

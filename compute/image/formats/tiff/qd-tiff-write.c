@@ -1,5 +1,5 @@
 /* Writes planes as the pages of a deflated TIFF. The strips are packed on all threads, and libtiff
- * only stores them. Small planes wait until they have enough strips between them. */
+ * only stores them. Small planes wait until they are enough work between them. */
 
 #include "qd-bands.h"
 #include "qd-pixels-convert.h"
@@ -8,7 +8,8 @@
 #include <libdeflate.h>
 
 #define STRIP_BYTES (256 << 10)
-#define STRIPS_PER_THREAD 4
+#define BATCH_BYTES_PER_THREAD (1 << 20)
+#define MAX_BATCH_STRIPS 256
 
 /* ISA-L is a third faster on photographs, but makes masks and labels a seventh larger. */
 #define DEFLATE_LEVEL 1
@@ -23,6 +24,7 @@ typedef struct
   guint64 directory; /* the last in which a colour table was renamed, or 0 */
   gboolean is_big_endian;
   GArray *strips; /* that are still to be written */
+  gsize n_bytes;  /* of their samples */
 } State;
 
 /* How a directory holds its samples. */
@@ -345,7 +347,8 @@ qd_tiff_write_plane (QdImageWriter *writer, QdPixels *pixels, GError **error)
 
   state = writer->state;
   add_page (state, multiplied != NULL ? multiplied : pixels);
-  if (state->strips->len < (guint) threads * STRIPS_PER_THREAD
+  state->n_bytes += qd_pixels_get_bytes (pixels);
+  if (state->n_bytes / threads < BATCH_BYTES_PER_THREAD && state->strips->len < MAX_BATCH_STRIPS
       && writer->index + 1 < writer->source->stack.n_planes)
     return TRUE;
   if (!qd_bands_run (&(QdBands){ state->strips->len, threads, qd_job_get_cancellable (writer->job),
@@ -353,5 +356,6 @@ qd_tiff_write_plane (QdImageWriter *writer, QdPixels *pixels, GError **error)
                      writer, error))
     return FALSE;
   g_array_set_size (state->strips, 0);
+  state->n_bytes = 0;
   return TRUE;
 }
