@@ -5,15 +5,6 @@
 
 #include "qd-kriging-patches.h"
 
-/* Unlike qd_barrier (), this one also orders what a group writes to global memory. */
-#ifdef __CUDACC__
-#define qd_global_barrier() __syncthreads ()
-#define qd_compare_and_swap(pointer, old, value) atomicCAS (pointer, old, value)
-#else
-#define qd_global_barrier() barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define qd_compare_and_swap(pointer, old, value) atomic_cmpxchg (pointer, old, value)
-#endif
-
 /* Each thread may add one sample too many before it stops, and the table must not fill up. */
 #define QD_UNION_SLOT_BITS 9
 #define QD_UNION_SLOTS (1 << QD_UNION_SLOT_BITS)
