@@ -323,8 +323,9 @@ report (QdCall *call, GStrv warnings, GError **error)
 static gboolean
 call_command (QdCall *call, GError **error)
 {
-  g_autoptr (QdJob) job =
-      qd_job_new (&call->common->target, &(QdJobOptions){ .queue_flags = QD_QUEUE_COLD }, NULL);
+  const QdJobOptions options = { .queue_flags = QD_QUEUE_COLD,
+                                 .runs_once = call->common->repeat <= 0 };
+  g_autoptr (QdJob) job = qd_job_new (&call->common->target, &options, NULL);
   g_autoptr (QdJson) json = qd_json_new ();
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (GHashTable) claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);

@@ -1,5 +1,9 @@
 #include "qd-job-private.h"
 
+/* Pinning costs about five transfers. A job that runs once reuses only blocks up to this size: a
+ * stream's buffers, and a film's frames. */
+#define MAX_REUSED_BYTES (40 << 20)
+
 QdJob *
 qd_job_new (const QdTarget *target, const QdJobOptions *options, GCancellable *cancellable)
 {
@@ -168,6 +172,8 @@ qd_job_alloc (QdJob *job, gsize count, gsize size, GError **error)
     bytes = G_MAXSIZE / 2;
   if (job->options.queue_flags & QD_QUEUE_GUARDED)
     return qd_memory_new_guarded (bytes, error);
+  if (job->options.runs_once && bytes > MAX_REUSED_BYTES)
+    device = NULL;
   return qd_memory_new (
       bytes, device != NULL && qd_device_get_info (device)->is_gpu ? device : NULL, error);
 }

@@ -58,6 +58,7 @@ typedef struct
                                scaled up; the result is then void */
   gsize max_grains;         /* if not 0, no range is longer than this many grains */
   gboolean is_pageable;     /* qd_job_alloc () pins nothing */
+  gboolean runs_once;       /* it pins no large block, which one transfer would not repay */
   gboolean is_unusual;      /* its times are not recorded, since they say nothing of other jobs */
 } QdJobOptions;
 
