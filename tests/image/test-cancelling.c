@@ -4,6 +4,8 @@
 #include "qd-image-reader.h"
 #include "qd-image-writer.h"
 
+#include <glib/gstdio.h>
+
 #define SIDE 2000
 #define THREADS 3
 
@@ -12,7 +14,7 @@ typedef struct
   GCancellable *cancellable;
   QdJob *job;
   QdPixels *plane;
-  char *path;
+  char *folder, *path;
   GBytes *before; /* what the path holds */
 } Fixture;
 
@@ -26,8 +28,8 @@ set_up (Fixture *fixture, gconstpointer name)
   fixture->job = qd_job_new (&target, NULL, fixture->cancellable);
   fixture->plane = qd_pixels_new (SIDE, SIDE, 1, QD_DATA_U8, fixture->job, NULL);
   memset (fixture->plane->data, 100, qd_pixels_get_bytes (fixture->plane));
-  g_mkdir_with_parents (g_get_user_data_dir (), 0700);
-  fixture->path = g_build_filename (g_get_user_data_dir (), name, NULL);
+  fixture->folder = g_dir_make_tmp ("quadrant-XXXXXX", NULL);
+  fixture->path = g_build_filename (fixture->folder, name, NULL);
   g_assert_true (qd_pixels_write (fixture->plane, fixture->path, fixture->job, NULL));
   fixture->before = qd_file_read (fixture->path, NULL);
 }
@@ -39,7 +41,10 @@ tear_down (Fixture *fixture, gconstpointer name)
 
   g_assert_true (g_bytes_equal (after, fixture->before));
   g_bytes_unref (fixture->before);
+  g_assert_no_errno (g_unlink (fixture->path));
+  g_assert_no_errno (g_rmdir (fixture->folder));
   g_free (fixture->path);
+  g_free (fixture->folder);
   qd_pixels_unref (fixture->plane);
   qd_job_unref (fixture->job);
   g_object_unref (fixture->cancellable);
@@ -87,7 +92,7 @@ test_reading (Fixture *fixture, gconstpointer name)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (&argc, &argv, NULL);
   g_test_add ("/image/cancel/writing-jpeg", Fixture, "a.jpg", set_up, test_writing, tear_down);
   g_test_add ("/image/cancel/writing-png", Fixture, "a.png", set_up, test_writing, tear_down);
   g_test_add ("/image/cancel/writing-tiff", Fixture, "a.tif", set_up, test_writing, tear_down);
