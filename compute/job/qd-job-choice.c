@@ -9,6 +9,10 @@
 #define TIMED_SHARING_GAIN 0.96
 #define MODELLED_SHARING_GAIN 0.75
 
+/* A GPU that has just started saves about this part of what the model says: its first run
+ * allocates its buffers, and copies from memory that is not pinned. */
+#define FIRST_RUN_YIELD 0.4
+
 /* A job of this many steps is a stream of like ones, so its past tells its future. */
 #define STREAM_STEPS 8
 
@@ -16,7 +20,7 @@
 static double
 expect_saving_ms (QdJob *job, const QdWork *work, double cpu_ms)
 {
-  const double step_ms = MAX (cpu_ms - qd_speed_model_gpu_ms (work), 0);
+  const double step_ms = FIRST_RUN_YIELD * MAX (cpu_ms - qd_speed_model_gpu_ms (work), 0);
   const double done = qd_job_get_progress (job);
   const double rest_ms =
       job->n_steps >= STREAM_STEPS && done > 0 ? job->missed_saving_ms * (1 - done) / done : 0;

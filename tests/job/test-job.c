@@ -154,15 +154,15 @@ test_auto_starts_no_driver_for_light_work (void)
   g_assert_false (qd_devices_are_started ());
 }
 
-/* Every step would take one thread 100 ms. The choice is only made here, and nothing is run. */
+/* Every step would take one thread @step_ms. The choice is only made here, and nothing is run. */
 static gboolean
-starts_driver (guint n_steps, double bus_bytes)
+starts_driver (guint n_steps, double step_ms, double bus_bytes)
 {
   g_autoptr (QdJob) job =
       qd_job_new (&(QdTarget){ QD_BACKEND_AUTO, QD_PARAM_UNSET, 1 }, NULL, NULL);
   QdWork step = heavy_work;
 
-  step.cpu_ns = 1e8;
+  step.cpu_ns = step_ms * 1e6;
   step.bus_bytes = bus_bytes;
   g_assert_true (qd_job_set_up (job, &program, NULL));
   for (guint i = 0; i < n_steps; i++)
@@ -178,10 +178,12 @@ test_the_whole_command_must_repay_the_driver (void)
 {
   if (!in_own_process ())
     return;
-  g_assert_false (starts_driver (1, 0));
-  g_assert_false (starts_driver (10, 0));    /* too little is left when it proves to be a stream */
-  g_assert_false (starts_driver (100, 4e9)); /* the copies would take longer than the CPU */
-  g_assert_true (starts_driver (100, 0));
+  g_assert_false (starts_driver (1, 100, 0));
+  g_assert_false (starts_driver (1, 700, 0)); /* a GPU's first run would lose what it gains */
+  g_assert_false (
+      starts_driver (10, 100, 0)); /* too little is left when it proves to be a stream */
+  g_assert_false (starts_driver (100, 100, 4e9)); /* the copies would take longer than the CPU */
+  g_assert_true (starts_driver (100, 100, 0));
 }
 
 static void
