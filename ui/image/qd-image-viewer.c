@@ -289,6 +289,10 @@ overlay (GtkSnapshot *snapshot, gpointer data)
 
   for (int i = 0; i < n_parts; i++)
     {
+      /* The divider is at this edge. GTK would leak what is drawn under an empty clip. */
+      if (parts[i].right - parts[i].left < 0.5)
+        continue;
+
       qd_snapshot_push_clip (snapshot,
                              (QdRect){ parts[i].left, view->frame.y, parts[i].right - parts[i].left,
                                        view->frame.height });
