@@ -39,6 +39,13 @@ qd_png_deflater_free (QdPngDeflater *self)
   g_free (self);
 }
 
+/* More than either library takes for bytes that do not compress. */
+static gsize
+count_room (gsize size)
+{
+  return size + size / 8 + 1024;
+}
+
 /* libdeflate always ends its stream. This undoes that as zlib's gzjoin does: it inflates into
  * @scratch to find the final block, unmarks it, and fills the last byte with an empty block. */
 static gboolean
@@ -61,33 +68,42 @@ reopen_stream (GString *out, gsize start, guint8 *scratch, gsize size)
   return status == Z_OK;
 }
 
-gboolean
-qd_png_deflate (QdPngDeflater *self, guint8 *band, gsize size, gboolean is_last, GString *out)
+/* Where ISA-L starts without history, its output now and then depends on the address of its state.
+ * So the band's first byte is stored in a block of its own, and is the history of the rest. */
+static gboolean
+deflate_quickly (QdPngDeflater *self, guint8 *band, gsize size, gboolean is_last, GString *out)
 {
-  /* More than either library takes for bytes that do not compress. */
-  const gsize start = out->len, room = libdeflate_deflate_compress_bound (NULL, size) + 64;
-  guint8 *bytes = (guint8 *) g_string_set_size (out, start + room)->str + start;
+  const char first_block[] = { 0, 1, 0, (char) 0xFE, (char) 0xFF, (char) band[0] };
+  const gsize start = g_string_append_len (out, first_block, sizeof first_block)->len;
   struct isal_zstream *stream = &self->stream;
 
-  if (self->compressor != NULL)
-    {
-      g_string_truncate (
-          out, start + libdeflate_deflate_compress (self->compressor, band, size, bytes, room));
-      return is_last || reopen_stream (out, start, band, size);
-    }
-
-  isal_deflate_stateless_init (stream);
+  isal_deflate_init (stream);
   stream->level = ISAL_LEVEL;
   stream->level_buf = self->tables;
   stream->level_buf_size = sizeof self->tables;
-  stream->flush = FULL_FLUSH;
+  stream->flush = SYNC_FLUSH;
   stream->end_of_stream = is_last;
-  stream->next_in = band;
-  stream->avail_in = size;
-  stream->next_out = bytes;
-  stream->avail_out = room;
-  if (isal_deflate_stateless (stream) != COMP_OK)
+  stream->next_in = band + 1;
+  stream->avail_in = size - 1;
+  stream->avail_out = count_room (size);
+  stream->next_out = (guint8 *) g_string_set_size (out, start + stream->avail_out)->str + start;
+  if (isal_deflate_set_dict (stream, band, 1) != COMP_OK || isal_deflate (stream) != COMP_OK)
     return FALSE;
   g_string_truncate (out, start + stream->total_out);
-  return TRUE;
+  return stream->avail_out > 0;
+}
+
+gboolean
+qd_png_deflate (QdPngDeflater *self, guint8 *band, gsize size, gboolean is_last, GString *out)
+{
+  const gsize start = out->len, room = count_room (size);
+  char *bytes;
+
+  if (self->compressor == NULL)
+    return deflate_quickly (self, band, size, is_last, out);
+
+  bytes = g_string_set_size (out, start + room)->str + start;
+  g_string_truncate (
+      out, start + libdeflate_deflate_compress (self->compressor, band, size, bytes, room));
+  return is_last || reopen_stream (out, start, band, size);
 }
