@@ -24,6 +24,7 @@ struct _QdOutput
   FILE *file;
   FILE *pipe; /* while a scratch file stands in for it */
   gsize n_written;
+  guint64 next_offset; /* after the last qd_output_write_at () */
   int first_errno;
 };
 
@@ -312,7 +313,11 @@ qd_output_write_at (QdOutput *output, guint64 offset, gconstpointer data, gsize 
       record_outcome (output, count >= 0 || errno == EINTR);
       done += MAX (count, 0);
     }
-  start_writeback (output, size);
+
+  /* Scattered pieces would each go to the disk alone, which is slower than all at the end. */
+  if (offset == output->next_offset)
+    start_writeback (output, size);
+  output->next_offset = offset + size;
   return output->first_errno == 0;
 }
 
