@@ -5,6 +5,9 @@
 #define MIN_CHUNK_ITEMS 2048
 #define MIN_CHUNK_BYTES (128 << 10)
 
+/* On a busy machine, each pass that is shared can wait some milliseconds for a thread. */
+#define MIN_SHARED_ITEMS 12000
+
 /* Most searches end at once, so the first step is taken before other threads are woken. */
 #define SEARCH_STEP 512
 
@@ -19,7 +22,7 @@ qd_chunks_cut (gsize n_items, int threads)
 {
   const guint n = CLAMP (n_items / MIN_CHUNK_ITEMS, 1, QD_MAX_CHUNKS);
 
-  return (QdChunks){ n_items, n, n > 1 ? threads : 1 };
+  return (QdChunks){ n_items, n, n_items >= MIN_SHARED_ITEMS ? threads : 1 };
 }
 
 guint
