@@ -1,9 +1,8 @@
 #include "qd-memory.h"
 
+#include "qd-alloc.h"
 #include "qd-device-private.h"
 #include "qd-memory-cap.h"
-
-#include <sys/mman.h>
 
 #define HEADER_BYTES 512
 #define HUGE_PAGE (2 << 20)
@@ -70,8 +69,7 @@ block_new (gsize capacity, QdDevice *device, GError **error)
           qd_fail_for_memory (capacity, error);
           return NULL;
         }
-      if (total >= HUGE_PAGE)
-        madvise (memory, total, MADV_HUGEPAGE);
+      qd_ask_for_huge_pages (memory, total);
     }
 
   *(Block *) memory = (Block){ capacity, device, handle };
