@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,6 +52,22 @@ def find_input(name: str, folder: Path) -> str:
     if not path:
         raise FileNotFoundError(name)
     return path
+
+
+def find_cases(
+    files: dict[str, list[str]], pattern: str, inputs: Path | None
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each case that matches, with the paths of its files. One that lacks a file is a skip."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = inputs or Path(scratch)
+        folder.mkdir(exist_ok=True)
+        for name in filter(re.compile(pattern).search, files):
+            try:
+                paths = {file: find_input(file, folder) for file in files[name]}
+            except FileNotFoundError as missing:
+                print(f"| {name} | skipped: the test data has no {missing} |")
+                continue
+            yield name, paths
 
 
 def run_once(command: list[str], replaces: bool) -> Run:
@@ -104,21 +121,14 @@ def main() -> None:
 
     print("| Command | Backend | Wall, ms | H200 target | Reading | Computing | Writing ", end="")
     print("| CPU, ms | Peak, MB | Output, MB |\n|---|---" + "|--:" * 8 + "|")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.inputs or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for name, (line, target_ms) in CASES.items():
-            if not re.search(options.pattern, name):
-                continue
-            try:
-                words = [find_input(w[1:-1], folder) if w[0] == "{" else w for w in line.split()]
-            except FileNotFoundError as missing:
-                print(f"| {name} | skipped: the test data has no {missing} |")
-                continue
-            commands = [[options.cli, *words, "--backend", backend] for backend in backends]
-            medians = run_in_turns(commands, options.runs, options.replace)
-            for backend, run in zip(backends, medians, strict=True):
-                print_row(name, backend, run, target_ms)
+    files = {name: re.findall("{(.+?)}", line) for name, (line, _) in CASES.items()}
+    for name, paths in find_cases(files, options.pattern, options.inputs):
+        line, target_ms = CASES[name]
+        words = [paths[word[1:-1]] if word[0] == "{" else word for word in line.split()]
+        commands = [[options.cli, *words, "--backend", backend] for backend in backends]
+        medians = run_in_turns(commands, options.runs, options.replace)
+        for backend, run in zip(backends, medians, strict=True):
+            print_row(name, backend, run, target_ms)
 
 
 if __name__ == "__main__":

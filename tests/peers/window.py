@@ -9,7 +9,6 @@ import ctypes
 import itertools
 import mmap
 import os
-import re
 import statistics
 import struct
 import subprocess
@@ -21,7 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from race import CLI
-from wait import find_input
+from wait import find_cases
 
 # The input, and the places that the handle visits, from 0 at the left to 1 at the right.
 SMALL_MEDIANS = (0.145, 0.24, 0.145, 0)  # 5, 7, 5, 3
@@ -219,22 +218,12 @@ def main() -> None:
         "| Slider | Backend | Renderer | Pointer to handle, ms | Handle to first picture ", end=""
     )
     print("| At worst | To final picture | Pictures a second |\n|---|---|---" + "|--:" * 5 + "|")
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.inputs or Path(scratch)
-        folder.mkdir(exist_ok=True)
-        for name, (file, places) in CASES.items():
-            if not re.search(options.pattern, name):
-                continue
-            try:
-                path = find_input(file, folder)
-            except FileNotFoundError as missing:
-                print(f"| {name} | skipped: the test data has no {missing} |")
-                continue
-            for backend, renderer in ways:
-                command = [options.window, path, "--backend", backend]
-                print_row(
-                    [name, backend, renderer], *time_window(command, renderer, places, options)
-                )
+    files = {name: [file] for name, (file, _) in CASES.items()}
+    for name, paths in find_cases(files, options.pattern, options.inputs):
+        file, places = CASES[name]
+        for backend, renderer in ways:
+            command = [options.window, paths[file], "--backend", backend]
+            print_row([name, backend, renderer], *time_window(command, renderer, places, options))
 
 
 if __name__ == "__main__":
