@@ -117,6 +117,33 @@ look_for_font (gpointer context)
 }
 
 static PangoLayout *
+create_layout (cairo_t *cr, GError **error)
+{
+  static GOnce has_font = G_ONCE_INIT;
+  g_autoptr (PangoLayout) layout = NULL;
+  cairo_font_options_t *options;
+
+  /* Any text may need another font, while the threads that looked for earlier ones still run. */
+  if (!qd_paint_check_room (error))
+    return NULL;
+
+  /* Figures are saved and scaled, where coloured subpixel edges would show. */
+  layout = pango_cairo_create_layout (cr);
+  options = cairo_font_options_create ();
+  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
+  pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
+  cairo_font_options_destroy (options);
+
+  /* Pango would draw an empty box for each letter. */
+  if (g_once (&has_font, look_for_font, pango_layout_get_context (layout)) == NULL)
+    return qd_fail_null (
+        error, QD_ERROR_OUTPUT,
+        _ ("No font is installed, so the figure cannot be labelled. Install one, such as Cantarell (fonts-cantarell)."));
+  return g_steal_pointer (&layout);
+}
+
+/* NULL if text cannot be drawn, and @cr then keeps the reason. */
+static PangoLayout *
 lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
 {
   static const char *const fonts[] = {
@@ -124,27 +151,16 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
     [QD_TEXT_STRONG] = "Cantarell, Sans Bold 13px",   [QD_TEXT_TITLE] = "Cantarell, Sans Bold 16px",
     [QD_TEXT_HEADLINE] = "Cantarell, Sans Bold 21px",
   };
-  static GOnce has_font = G_ONCE_INIT;
   g_autoptr (PangoFontDescription) font = pango_font_description_from_string (fonts[style]);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
   g_autofree char *valid = g_utf8_make_valid (text, -1);
-  PangoLayout *layout = pango_cairo_create_layout (cr);
-  cairo_font_options_t *options = cairo_font_options_create ();
+  GError *failure = NULL;
+  PangoLayout *layout = create_layout (cr, &failure);
 
-  /* Figures are saved and scaled, where coloured subpixel edges would show. */
-  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
-  pango_cairo_context_set_font_options (pango_layout_get_context (layout), options);
-  cairo_font_options_destroy (options);
-
-  /* Pango would draw an empty box for each letter. */
-  if (g_once (&has_font, look_for_font, pango_layout_get_context (layout)) == NULL)
+  if (layout == NULL)
     {
-      qd_paint_keep_failure (
-          cr,
-          g_error_new_literal (
-              QD_ERROR, QD_ERROR_OUTPUT,
-              _ ("No font is installed, so the figure cannot be labelled. Install one, such as Cantarell (fonts-cantarell).")));
-      return layout;
+      qd_paint_keep_failure (cr, failure);
+      return NULL;
     }
 
   /* Digits of one width keep changing numbers from jittering. */
@@ -165,9 +181,10 @@ lay_out (cairo_t *cr, const char *text, QdTextStyle style, double max_width)
 static QdRect
 align (PangoLayout *layout, double x, double y, double x_align, double y_align, QdSize padding)
 {
-  int width, height;
+  int width = 0, height = 0;
 
-  pango_layout_get_pixel_size (layout, &width, &height);
+  if (layout != NULL)
+    pango_layout_get_pixel_size (layout, &width, &height);
   width += 2 * padding.width;
   height += 2 * padding.height;
   return (QdRect){ round (x - x_align * width), round (y - y_align * height), width, height };
@@ -177,7 +194,8 @@ static void
 show (cairo_t *cr, PangoLayout *layout, double x, double y)
 {
   cairo_move_to (cr, x, y);
-  pango_cairo_show_layout (cr, layout);
+  if (layout != NULL)
+    pango_cairo_show_layout (cr, layout);
   cairo_new_path (cr);
 }
 
@@ -220,7 +238,8 @@ qd_paint_paragraph (cairo_t *cr,
 {
   g_autoptr (PangoLayout) layout = lay_out (cr, text, style, 0);
 
-  pango_layout_set_width (layout, width * PANGO_SCALE);
+  if (layout != NULL)
+    pango_layout_set_width (layout, width * PANGO_SCALE);
   show (cr, layout, round (x), round (y));
   return align (layout, x, y, 0, 0, NO_PADDING);
 }
@@ -233,7 +252,8 @@ qd_paint_copy_text_path (cairo_t *cr, const char *text, QdTextStyle style)
   cairo_path_t *path;
 
   cairo_move_to (cr, box.x, box.y);
-  pango_cairo_layout_path (cr, layout);
+  if (layout != NULL)
+    pango_cairo_layout_path (cr, layout);
   path = cairo_copy_path (cr);
   cairo_new_path (cr);
   return path;

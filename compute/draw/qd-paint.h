@@ -137,7 +137,7 @@ qd_surface_row (cairo_surface_t *surface, int row)
 typedef cairo_surface_t QdSurface;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 
-/* Pango looks each font up in threads of its own. */
+/* Pango looks each font up in threads of its own. One text may start so many. */
 #define QD_PAINT_FONT_THREADS 4
 
 /* Whether a memory cap leaves room for text. Pango would abort without it. A new

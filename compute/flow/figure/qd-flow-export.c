@@ -96,8 +96,8 @@ draw_caption (cairo_t *cr, const Page *page)
 }
 
 /* The caption is the same for the whole series, so every frame of a film has the same size. */
-static void
-add_caption (Page *page, GStrv conventions)
+static gboolean
+add_caption (Page *page, GStrv conventions, GError **error)
 {
   g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
   cairo_t *cr = cairo_create (scratch);
@@ -105,7 +105,7 @@ add_caption (Page *page, GStrv conventions)
   page->caption = g_strjoinv (" ", conventions);
   page->caption_y = page->paper.height - 4;
   page->paper.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN - 4;
-  cairo_destroy (cr);
+  return qd_paint_finish (cr, error);
 }
 
 /* @page starts zeroed but for its figure's picture and parameters. */
@@ -117,7 +117,7 @@ prepare_page (Page *page, double phase, int threads, GError **error)
   page->image = make_image (picture, phase, threads, error);
   page->paper = picture->view.size;
   page->scale = 1;
-  if (page->image == NULL || !qd_paint_check_room (error))
+  if (page->image == NULL)
     return FALSE;
 
   if (!picture->view.is_grey)
@@ -126,7 +126,7 @@ prepare_page (Page *page, double phase, int threads, GError **error)
 
       lay_out (page, &picture->view, picture->slice->series->grid);
       if (conventions[0] != NULL)
-        add_caption (page, conventions);
+        return add_caption (page, conventions, error);
     }
   return TRUE;
 }

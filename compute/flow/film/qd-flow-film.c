@@ -18,10 +18,13 @@
 /* The picture, and two planes or the figure. */
 #define BYTES_PER_PIXEL (3 * sizeof (guint32))
 
-/* Each core has a worker or two, a writer, and the threads in which that looks up its fonts. */
-#define THREADS_PER_CORE (3 + QD_PAINT_FONT_THREADS)
+/* On a busy machine a thread may be left running for each font that a figure has asked for. */
+#define FONTS_PER_FIGURE 10
 
-/* Each figure asks for room for its font threads, beside those of the figures before it. */
+/* Each core has a worker or two, a writer, and the threads in which that looks up its fonts. */
+#define THREADS_PER_CORE (3 + FONTS_PER_FIGURE)
+
+/* Each text asks for room for its font threads, beside those of the texts before it. */
 #define SPARE_THREADS QD_PAINT_FONT_THREADS
 
 /* Fonts, their caches, and the thread that lists them. */

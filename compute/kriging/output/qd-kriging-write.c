@@ -96,8 +96,8 @@ save_page (Page *page, const char *path, QdJob *job, GError **error)
 
   if (*page->caption != '\0')
     size.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN;
-  cairo_destroy (cr);
-  return qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
+  return qd_paint_finish (cr, error)
+         && qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
 }
 
 static gboolean
