@@ -137,11 +137,11 @@ qd_surface_row (cairo_surface_t *surface, int row)
 typedef cairo_surface_t QdSurface;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (QdSurface, cairo_surface_destroy)
 
-/* Pango looks each font up in threads of its own. One text may start so many. */
+/* The room kept for the threads in which Pango looks up the fonts of one text. */
 #define QD_PAINT_FONT_THREADS 4
 
-/* Whether a memory cap leaves room for text. Pango would abort without it. A new
- * surface has been checked already. */
+/* Whether a memory cap leaves room for text. Pango would abort without it. Each text and
+ * each new surface asks this by itself. */
 gboolean qd_paint_check_room (GError **error);
 
 gboolean qd_paint_check_status (cairo_status_t status, GError **error);

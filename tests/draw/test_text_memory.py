@@ -1,28 +1,14 @@
 """Under any memory cap, a figure is drawn whole or refused, however slow its font threads are."""
 
-import os
-import resource
-import subprocess
+from resource import RLIMIT_DATA
 
 import pytest
 from flow.currents import rising
+from flow.test_flow_memory import run_capped
 from kriging.textbook import save, scatter
-from support import BUILD, HANG_SECONDS, IS_SANITIZED, program
+from support import BUILD, IS_SANITIZED
 
 SLOW_FONTS = BUILD / "tests" / "draw" / "libslow-fonts.so"
-
-
-def run_capped(arguments, folder, megabytes):
-    return subprocess.run(
-        [program("quadrant-cli"), *arguments, "-o", "a.png", "--backend=openmp", "--threads=2"],
-        cwd=folder,
-        env={**os.environ, "LD_PRELOAD": str(SLOW_FONTS)},
-        capture_output=True,
-        text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20,) * 2),
-        timeout=HANG_SECONDS,
-        check=False,
-    )
 
 
 @pytest.mark.skipif(IS_SANITIZED, reason="AddressSanitizer cannot start under a memory cap")
@@ -37,12 +23,15 @@ def run_capped(arguments, folder, megabytes):
     ],
     ids=lambda command: command.split()[0],
 )
-def test_font_threads_that_pile_up_end_in_a_refusal_or_the_whole_figure(command, tmp_path):
+def test_font_threads_that_pile_up_end_in_a_refusal_or_the_whole_figure(
+    command, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LD_PRELOAD", str(SLOW_FONTS))
     rising(tmp_path, 1)
-    arguments = command.format(samples=save(tmp_path, scatter(40)).name).split()
+    arguments = command.format(samples=save(tmp_path, scatter(40)).name) + " -o a.png"
     figure = tmp_path / "a.png"
     for megabytes in range(20, 200):
-        done = run_capped(arguments, tmp_path, megabytes)
+        done = run_capped(arguments, tmp_path, RLIMIT_DATA, megabytes)
         if done.returncode == 0:
             break
         assert done.returncode == 1, done.stderr
@@ -50,5 +39,5 @@ def test_font_threads_that_pile_up_end_in_a_refusal_or_the_whole_figure(command,
         assert not figure.exists()
 
     drawn = figure.read_bytes()
-    assert megabytes > 20 and run_capped(arguments, tmp_path, 1000).returncode == 0
+    assert megabytes > 20 and run_capped(arguments, tmp_path, RLIMIT_DATA, 1000).returncode == 0
     assert drawn == figure.read_bytes()
