@@ -50,15 +50,15 @@ report_model (QdCall *call, const QdVariogramModel *model)
   g_autofree char *name = qd_variogram_model_name (model);
 
   qd_json_begin_object (call->json, "model");
-  qd_json_add_string (call->json, "type", qd_kriging_shapes[model->shape].name);
+  qd_json_add_string (call->json, "type", qd_kriging_shapes[model->structures[0].shape].name);
   qd_json_add_double (call->json, "nugget", model->nugget);
-  qd_json_add_double (call->json, "psill", model->psill);
-  qd_json_add_double (call->json, "range", model->range);
+  qd_json_add_double (call->json, "psill", model->structures[0].psill);
+  qd_json_add_double (call->json, "range", model->structures[0].range);
   qd_json_add_double (call->json, "kappa", model->kappa);
   qd_json_add_double (call->json, "sse", model->sse);
   qd_json_end_object (call->json);
   qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
-                 model->psill, model->range);
+                 model->structures[0].psill, model->structures[0].range);
 }
 
 static void
@@ -332,12 +332,12 @@ select_group (QdKrigingParams *params, const char *value)
   params->table.where = g_strv_builder_end (where);
 }
 
-static QdSamples *
+static QdSite *
 load_group (QdCall *call, const QdSampleTable *whole, GError **error)
 {
   const QdKrigingParams *params = call->params;
   g_autoptr (QdSampleTable) table = NULL;
-  QdSamples *samples = NULL;
+  QdSite *site = NULL;
   double start_ms;
 
   if (!qd_call_set_up (call, error))
@@ -345,9 +345,9 @@ load_group (QdCall *call, const QdSampleTable *whole, GError **error)
 
   start_ms = qd_now_ms ();
   if ((table = qd_sample_table_select (whole, params->table.where, error)) != NULL)
-    samples = qd_samples_read (table, &params->samples, call->job, error);
+    site = qd_site_read (table, &params->samples, &params->site, call->job, error);
   qd_job_count_reading (call->job, start_ms);
-  return samples;
+  return site;
 }
 
 /* A group with too few samples does not stop the others. @n_timed counts those that succeed. */

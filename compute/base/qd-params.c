@@ -4,13 +4,31 @@
 
 #define FIELD(Type, spec, values) G_STRUCT_MEMBER (Type, values, (spec)->offset)
 
+/* What follows the field of a size or an extent that has a depth. */
+#define DEPTH(spec, values) G_STRUCT_MEMBER (int, values, (spec)->offset + sizeof (QdSize))
+#define HEIGHTS(spec, values)                                                                      \
+  (&G_STRUCT_MEMBER (double, values, (spec)->offset + sizeof (QdExtent)))
+
 static const gsize value_sizes[] = {
-  [QD_PARAM_FLAG] = sizeof (gboolean),   [QD_PARAM_INT] = sizeof (int),
-  [QD_PARAM_DOUBLE] = sizeof (double),   [QD_PARAM_CHOICE] = sizeof (int),
-  [QD_PARAM_STRING] = sizeof (char *),   [QD_PARAM_PATH] = sizeof (char *),
-  [QD_PARAM_LIST] = sizeof (GStrv),      [QD_PARAM_SIZE] = sizeof (QdSize),
-  [QD_PARAM_EXTENT] = sizeof (QdExtent), [QD_PARAM_PAIR] = 2 * sizeof (double)
+  [QD_PARAM_FLAG] = sizeof (gboolean),     [QD_PARAM_INT] = sizeof (int),
+  [QD_PARAM_DOUBLE] = sizeof (double),     [QD_PARAM_CHOICE] = sizeof (int),
+  [QD_PARAM_STRING] = sizeof (char *),     [QD_PARAM_PATH] = sizeof (char *),
+  [QD_PARAM_LIST] = sizeof (GStrv),        [QD_PARAM_SIZE] = sizeof (QdSize),
+  [QD_PARAM_EXTENT] = sizeof (QdExtent),   [QD_PARAM_PAIR] = 2 * sizeof (double),
+  [QD_PARAM_NUMBERS] = sizeof (QdNumbers),
 };
+
+static gboolean
+has_depth (const QdParamSpec *spec)
+{
+  return (spec->flags & QD_PARAM_HAS_DEPTH) != 0;
+}
+
+static gsize
+get_size (const QdParamSpec *spec)
+{
+  return value_sizes[spec->type] / 2 * (has_depth (spec) ? 3 : 2);
+}
 
 void
 qd_param_unset (const QdParamSpec *spec, gpointer values)
@@ -37,11 +55,14 @@ qd_param_unset (const QdParamSpec *spec, gpointer values)
     case QD_PARAM_PAIR:
       (&FIELD (double, spec, values))[1] = FIELD (double, spec, values) = NAN;
       break;
+    case QD_PARAM_NUMBERS:
     case QD_PARAM_SIZE:
-      FIELD (QdSize, spec, values) = (QdSize){ 0, 0 };
+      memset (&FIELD (char, spec, values), 0, get_size (spec));
       break;
     case QD_PARAM_EXTENT:
       FIELD (QdExtent, spec, values) = QD_EXTENT_UNSET;
+      if (has_depth (spec))
+        HEIGHTS (spec, values)[0] = HEIGHTS (spec, values)[1] = NAN;
       break;
     }
 }
@@ -64,14 +85,24 @@ qd_params_new (const QdParamTable *table)
   return values;
 }
 
+static gboolean
+are_equal (const double *a, const double *b, gsize n)
+{
+  for (gsize i = 0; i < n; i++)
+    if (a[i] != b[i] && !(isnan (a[i]) && isnan (b[i])))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 qd_param_equal (const QdParamSpec *spec, gconstpointer a, gconstpointer b)
 {
   switch (spec->type)
     {
     case QD_PARAM_DOUBLE:
-      return FIELD (double, spec, a) == FIELD (double, spec, b)
-             || (isnan (FIELD (double, spec, a)) && isnan (FIELD (double, spec, b)));
+    case QD_PARAM_EXTENT:
+      return are_equal (&FIELD (double, spec, a), &FIELD (double, spec, b),
+                        get_size (spec) / sizeof (double));
     case QD_PARAM_STRING:
     case QD_PARAM_PATH:
       return g_strcmp0 (FIELD (char *, spec, a), FIELD (char *, spec, b)) == 0;
@@ -79,12 +110,8 @@ qd_param_equal (const QdParamSpec *spec, gconstpointer a, gconstpointer b)
       if (FIELD (gpointer, spec, a) == NULL || FIELD (gpointer, spec, b) == NULL)
         return FIELD (gpointer, spec, a) == FIELD (gpointer, spec, b);
       return g_strv_equal (FIELD (gpointer, spec, a), FIELD (gpointer, spec, b));
-    case QD_PARAM_EXTENT:
-      return qd_extent_is_set (&FIELD (QdExtent, spec, a))
-                 ? qd_extent_equal (&FIELD (QdExtent, spec, a), &FIELD (QdExtent, spec, b))
-                 : !qd_extent_is_set (&FIELD (QdExtent, spec, b));
     default:
-      return memcmp (&FIELD (char, spec, a), &FIELD (char, spec, b), value_sizes[spec->type]) == 0;
+      return memcmp (&FIELD (char, spec, a), &FIELD (char, spec, b), get_size (spec)) == 0;
     }
 }
 
@@ -111,7 +138,7 @@ void
 qd_param_copy (const QdParamSpec *spec, gpointer to, gconstpointer from)
 {
   qd_param_unset (spec, to);
-  memmove (&FIELD (char, spec, to), &FIELD (char, spec, from), value_sizes[spec->type]);
+  memmove (&FIELD (char, spec, to), &FIELD (char, spec, from), get_size (spec));
   duplicate_strings (spec, to);
 }
 
@@ -214,21 +241,92 @@ append_item (GStrv *list, const char *text)
   (*list)[length + 1] = NULL;
 }
 
-static gboolean
-parse_extent (const char *text, gboolean is_in_degrees, double *n)
+/* 0 if @text is not a list of up to @most numbers. */
+static guint
+parse_some_numbers (const char *text, const char *separators, double *numbers, guint most)
 {
-  if (!qd_parse_numbers (text, ",", n, 4))
+  guint count = 1;
+
+  for (const char *c = text; *c != '\0'; c++)
+    count += strchr (separators, *c) != NULL;
+  return count <= most && qd_parse_numbers (text, separators, numbers, count) ? count : 0;
+}
+
+static const char *
+get_separators (const QdParamSpec *spec)
+{
+  return strchr (spec->metavar, ',') != NULL ? "," : "xX";
+}
+
+static gboolean
+parse_numbers (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  double n[QD_PARAM_MAX_NUMBERS + 1];
+  QdNumbers numbers = { .n = parse_some_numbers (text, get_separators (spec), n,
+                                                 QD_PARAM_MAX_NUMBERS) };
+
+  for (guint i = numbers.n; i < G_N_ELEMENTS (n); i++)
+    n[i] = NAN;
+  if (spec->check != NULL && !spec->check (n, text, error))
     return FALSE;
+  if (numbers.n == 0)
+    return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” is not a list of up to %d numbers, as in %s."),
+                    text, QD_PARAM_MAX_NUMBERS, spec->metavar);
+
+  for (guint i = 0; i < numbers.n; i++)
+    if (!in_range (spec, numbers.values[i] = n[i], FALSE))
+      return qd_fail (error, QD_ERROR_USAGE, _ ("“%s” has a number that is not from %g to %g."),
+                      text, spec->min, spec->max);
+  FIELD (QdNumbers, spec, values) = numbers;
+  return TRUE;
+}
+
+static gboolean
+parse_size (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  double n[3] = { 0 };
+  const guint count = parse_some_numbers (text, "xX", n, has_depth (spec) ? 3 : 2);
+
+  if (count < 2 || !in_range (spec, n[0], TRUE) || !in_range (spec, n[1], TRUE)
+      || !in_range (spec, n[count - 1], TRUE))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("“%s” is not a size such as 1280x800, with sides from %.0f to %.0f."), text,
+                    spec->min, spec->max);
+  FIELD (QdSize, spec, values) = (QdSize){ (int) n[0], (int) n[1] };
+  if (has_depth (spec))
+    DEPTH (spec, values) = (int) n[2];
+  return TRUE;
+}
+
+static gboolean
+parse_extent (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
+{
+  double n[6] = { 0 };
+  const guint count = parse_some_numbers (text, ",", n, has_depth (spec) ? 6 : 4);
+  QdExtent extent = { n[0], n[1], n[count / 2], n[count / 2 + 1] };
+
   /* From 170 to -170, or from 350 to 10. */
-  if (is_in_degrees && ((n[0] > 0 && n[2] < 0) || (n[0] > 180 && n[2] < 180)))
-    n[2] += 360;
-  return n[0] < n[2] && n[1] < n[3] && isfinite ((n[2] - n[0]) * (n[3] - n[1]));
+  if ((spec->flags & QD_PARAM_IN_DEGREES)
+      && ((extent.x_min > 0 && extent.x_max < 0) || (extent.x_min > 180 && extent.x_max < 180)))
+    extent.x_max += 360;
+  if (!(count == 4 || (count == 6 && n[2] < n[5] && isfinite (n[5] - n[2])))
+      || !(extent.x_min < extent.x_max && extent.y_min < extent.y_max)
+      || !isfinite (qd_extent_width (&extent) * qd_extent_height (&extent)))
+    return qd_fail (error, QD_ERROR_USAGE,
+                    _ ("“%s” is not %s with each minimum below its maximum."), text,
+                    count > 4 ? "XMIN,YMIN,ZMIN,XMAX,YMAX,ZMAX" : "XMIN,YMIN,XMAX,YMAX");
+
+  qd_param_unset (spec, values);
+  FIELD (QdExtent, spec, values) = extent;
+  if (count == 6)
+    memcpy (HEIGHTS (spec, values), (double[]){ n[2], n[5] }, 2 * sizeof (double));
+  return TRUE;
 }
 
 gboolean
 qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GError **error)
 {
-  double n[4];
+  double n[2];
 
   switch (spec->type)
     {
@@ -254,21 +352,12 @@ qd_param_parse (const QdParamSpec *spec, gpointer values, const char *text, GErr
         return FALSE;
       memcpy (&FIELD (double, spec, values), n, value_sizes[QD_PARAM_PAIR]);
       break;
+    case QD_PARAM_NUMBERS:
+      return parse_numbers (spec, values, text, error);
     case QD_PARAM_SIZE:
-      if (!qd_parse_numbers (text, "xX", n, 2) || !in_range (spec, n[0], TRUE)
-          || !in_range (spec, n[1], TRUE))
-        return qd_fail (error, QD_ERROR_USAGE,
-                        _ ("“%s” is not a size such as 1280x800, with sides from %.0f to %.0f."),
-                        text, spec->min, spec->max);
-      FIELD (QdSize, spec, values) = (QdSize){ (int) n[0], (int) n[1] };
-      break;
+      return parse_size (spec, values, text, error);
     case QD_PARAM_EXTENT:
-      if (!parse_extent (text, spec->flags & QD_PARAM_IN_DEGREES, n))
-        return qd_fail (error, QD_ERROR_USAGE,
-                        _ ("“%s” is not XMIN,YMIN,XMAX,YMAX with each minimum below its maximum."),
-                        text);
-      FIELD (QdExtent, spec, values) = (QdExtent){ n[0], n[1], n[2], n[3] };
-      break;
+      return parse_extent (spec, values, text, error);
     }
   return TRUE;
 }
@@ -355,6 +444,14 @@ qd_param_format (const QdParamSpec *spec, gconstpointer values)
       return format_numbers (&FIELD (double, spec, values), 1);
     case QD_PARAM_PAIR:
       return format_numbers (&FIELD (double, spec, values), 2);
+    case QD_PARAM_NUMBERS:
+      {
+        const QdNumbers *numbers = &FIELD (QdNumbers, spec, values);
+
+        return numbers->n > 0 ? g_strdelimit (format_numbers (numbers->values, numbers->n), ",",
+                                              get_separators (spec)[0])
+                              : NULL;
+      }
     case QD_PARAM_STRING:
     case QD_PARAM_PATH:
       return g_strdup (FIELD (char *, spec, values));
@@ -364,12 +461,18 @@ qd_param_format (const QdParamSpec *spec, gconstpointer values)
       {
         const QdSize size = FIELD (QdSize, spec, values);
 
+        if (has_depth (spec) && DEPTH (spec, values) > 0)
+          return g_strdup_printf ("%dx%dx%d", size.width, size.height, DEPTH (spec, values));
         return size.width > 0 ? g_strdup_printf ("%dx%d", size.width, size.height) : NULL;
       }
     case QD_PARAM_EXTENT:
       {
         const QdExtent e = FIELD (QdExtent, spec, values);
 
+        if (has_depth (spec) && !isnan (HEIGHTS (spec, values)[0]))
+          return format_numbers ((double[]){ e.x_min, e.y_min, HEIGHTS (spec, values)[0], e.x_max,
+                                             e.y_max, HEIGHTS (spec, values)[1] },
+                                 6);
         return format_numbers ((double[]){ e.x_min, e.y_min, e.x_max, e.y_max }, 4);
       }
     }

@@ -7,16 +7,17 @@
 
 typedef enum
 {
-  QD_PARAM_FLAG,   /* gboolean */
-  QD_PARAM_INT,    /* int */
-  QD_PARAM_DOUBLE, /* double */
-  QD_PARAM_CHOICE, /* int: an index into the choices */
-  QD_PARAM_STRING, /* char *, or NULL */
-  QD_PARAM_PATH,   /* char * in the file system's encoding, or NULL */
-  QD_PARAM_LIST,   /* GStrv, or NULL: each use of the option adds an item */
-  QD_PARAM_PAIR,   /* two doubles: A,B */
-  QD_PARAM_SIZE,   /* QdSize: WxH */
-  QD_PARAM_EXTENT, /* QdExtent: XMIN,YMIN,XMAX,YMAX */
+  QD_PARAM_FLAG,    /* gboolean */
+  QD_PARAM_INT,     /* int */
+  QD_PARAM_DOUBLE,  /* double */
+  QD_PARAM_CHOICE,  /* int: an index into the choices */
+  QD_PARAM_STRING,  /* char *, or NULL */
+  QD_PARAM_PATH,    /* char * in the file system's encoding, or NULL */
+  QD_PARAM_LIST,    /* GStrv, or NULL: each use of the option adds an item */
+  QD_PARAM_PAIR,    /* two doubles: A,B */
+  QD_PARAM_NUMBERS, /* QdNumbers: A,B,… or AxBx…, each within the range */
+  QD_PARAM_SIZE,    /* QdSize: WxH */
+  QD_PARAM_EXTENT,  /* QdExtent: XMIN,YMIN,XMAX,YMAX */
 } QdParamType;
 
 typedef enum
@@ -29,7 +30,19 @@ typedef enum
   QD_PARAM_IN_DEGREES = 1 << 5, /* an extent that may cross 180° or 360° */
   QD_PARAM_OF_PATHS = 1 << 6,   /* a list whose items name files */
   QD_PARAM_ARGUMENT = 1 << 7,   /* the command takes it before its files, not as an option */
+
+  /* May have a third dimension. An int follows the field of such a size, and the lowest and highest
+   * z follow that of an extent. They are 0 and NaN where there are two dimensions. */
+  QD_PARAM_HAS_DEPTH = 1 << 8,
 } QdParamFlags;
+
+#define QD_PARAM_MAX_NUMBERS 32
+
+typedef struct
+{
+  double values[QD_PARAM_MAX_NUMBERS]; /* those after the first @n are 0 */
+  gsize n;
+} QdNumbers;
 
 /* What an int or a choice holds when it has no initial value and none was given. A double holds
  * NaN. */
@@ -54,7 +67,8 @@ typedef struct
   const QdParamChoice *choices; /* ends with an empty one; for a string, only suggestions */
   QdParamFlags flags;
 
-  /* Of a pair: refuses @numbers that do not suit, and the two NaN that a malformed @text gives. */
+  /* Of a pair: refuses @numbers that do not suit, and the two NaN that a malformed @text gives. Of
+   * more numbers, it is optional, and NaN follows the last. */
   gboolean (*check) (const double *numbers, const char *text, GError **error);
 } QdParamSpec;
 

@@ -1,8 +1,8 @@
-foreach stage : ['model', 'samples', 'variogram', 'solve', 'figure', 'output']
+foreach stage : ['model', 'samples', 'site', 'variogram', 'solve', 'figure', 'output']
   subdir(stage)
 endforeach
 
-deps = [workload_dep, kriging_read_dep, kriging_output_dep]
+deps = [workload_dep, kriging_output_dep]
 workload_deps += {'kriging': declare_dependency(include_directories: '.', dependencies: deps,
   link_with: static_library('kriging', 'qd-kriging.c', 'qd-kriging-params.c', dependencies: deps))}
 

@@ -9,8 +9,9 @@
 #define DRAWN (QD_PARAM_PRESENTS | QD_PARAM_PER_FILE)
 
 /* The smaller commands take the first so many rows. */
-#define N_VARIOGRAM_SPECS 34
-#define N_VALIDATION_SPECS 38
+#define N_VARIOGRAM_SPECS 42
+#define N_VALIDATION_SPECS (N_VARIOGRAM_SPECS + 4)
+#define N_KRIGING_SPECS (G_N_ELEMENTS (specs) - 2)
 
 static const QdParamChoice kinds[] = {
   { "ordinary", N_ ("Ordinary") },
@@ -20,10 +21,15 @@ static const QdParamChoice kinds[] = {
 };
 
 static const QdParamChoice layers[] = {
-  { "prediction", N_ ("Prediction") },
-  { "deviation", N_ ("Standard deviation") },
-  { "exceedance", N_ ("Exceedance") },
-  { "devices", N_ ("Device split") },
+  { "prediction", N_ ("Prediction") }, { "deviation", N_ ("Standard deviation") },
+  { "exceedance", N_ ("Exceedance") }, { "devices", N_ ("Device split") },
+  { "quantile", N_ ("Quantile") },     { 0 },
+};
+
+static const QdParamChoice colour_maps[] = {
+  { "meadow", N_ ("Meadow") },
+  { "ember", N_ ("Ember") },
+  { "tide", N_ ("Tide") },
   { 0 },
 };
 
@@ -73,14 +79,75 @@ static const QdParamChoice decimal_marks[] = {
   { 0 },
 };
 
+static guint
+count_numbers (const double *numbers)
+{
+  guint n = 0;
+
+  while (!isnan (numbers[n]))
+    n++;
+  return n;
+}
+
 static gboolean
 check_anisotropy (const double *numbers, const char *text, GError **error)
 {
-  return (numbers[1] >= 1e-6 && numbers[1] <= 1)
+  const guint n = count_numbers (numbers);
+  const QdAnisotropy anisotropy = qd_anisotropy_from_numbers (numbers, n);
+
+  return ((n == 2 || n == 5) && MIN (anisotropy.ratio, anisotropy.vertical_ratio) >= 1e-6
+          && MAX (anisotropy.ratio, anisotropy.vertical_ratio) <= 1)
          || qd_fail (
              error, QD_ERROR_USAGE,
-             _ ("The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
+             n > 2 ? _ (
+                 "The anisotropy “%s” is not ANGLE,DIP,TILT,RATIO,RATIO with ratios above 0 and at most 1.")
+                   : _ (
+                       "The anisotropy “%s” is not ANGLE,RATIO with a ratio above 0 and at most 1."),
              text);
+}
+
+static gboolean
+check_block (const double *sides, const char *text, GError **error)
+{
+  return (sides[0] > 0 && sides[1] > 0 && !(sides[2] <= 0) && isnan (sides[3]))
+         || qd_fail (error, QD_ERROR_USAGE, _ ("The block “%s” is not two or three sides above 0."),
+                     text);
+}
+
+static gboolean
+check_block_points (const double *counts, const char *text, GError **error)
+{
+  const guint n = count_numbers (counts);
+  gboolean are_whole = n == 2 || n == 3;
+
+  for (guint i = 0; i < n; i++)
+    are_whole &= counts[i] == floor (counts[i]);
+  return are_whole
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("“%s” is not a number of points such as 4x4 or 4x4x2."), text);
+}
+
+static gboolean
+check_quantiles (const double *probabilities, const char *text, GError **error)
+{
+  const guint n = count_numbers (probabilities);
+  gboolean are_valid = n > 0 && n <= QD_KRIGING_MAX_QUANTILES;
+
+  for (guint i = 0; i < n; i++)
+    are_valid &= probabilities[i] > 0 && probabilities[i] < 1;
+  return are_valid
+         || qd_fail (
+             error, QD_ERROR_USAGE,
+             _ ("“%s” is not up to %d probabilities between 0 and 1, such as 0.05,0.5,0.95."), text,
+             QD_KRIGING_MAX_QUANTILES);
+}
+
+static gboolean
+check_section (const double *ends, const char *text, GError **error)
+{
+  return (count_numbers (ends) == 4 && (ends[0] != ends[2] || ends[1] != ends[3]))
+         || qd_fail (error, QD_ERROR_USAGE,
+                     _ ("The section “%s” is not X,Y,X,Y with two different ends."), text);
 }
 
 static gboolean
@@ -104,6 +171,8 @@ static const QdParamSpec specs[] = {
     AT (samples.x), .metavar = "COLUMN", .flags = READING },
   { "y", N_ ("Y"), N_ ("Column of northings or latitudes"), QD_PARAM_STRING, AT (samples.y),
     .metavar = "COLUMN", .flags = READING },
+  { "z", N_ ("Z"), N_ ("Column of heights, to krige in three dimensions"), QD_PARAM_STRING,
+    AT (samples.z), .metavar = "COLUMN", .flags = READING },
   { "value", N_ ("Value"), N_ ("Column of measured values"), QD_PARAM_STRING, AT (samples.value),
     .metavar = "COLUMN", .flags = READING },
   { "layer", N_ ("Layer"), N_ ("Layer of a GIS file, or sheet of a spreadsheet"), QD_PARAM_STRING,
@@ -147,6 +216,19 @@ static const QdParamSpec specs[] = {
     AT (samples.log), .flags = READING },
   { "log-offset", N_ ("Offset"), N_ ("Add this to each value before taking its logarithm"),
     QD_PARAM_DOUBLE, AT (samples.log_offset), "0", "V", -1e100, 1e100, .flags = READING },
+  { "indicator", N_ ("Indicator above"),
+    N_ ("Work on 1 where the value is above this limit, and 0 elsewhere"), QD_PARAM_DOUBLE,
+    AT (samples.indicator), NULL, "LIMIT", -1e100, 1e100, .flags = READING },
+  { "normal-scores", N_ ("Normal scores"),
+    N_ ("Work on the normal scores of the values, and add quantiles"), QD_PARAM_FLAG,
+    AT (samples.normal_scores), .flags = READING },
+  { "leave-out", N_ ("Left out"), N_ ("Leave out the row on this line of the table; repeatable"),
+    QD_PARAM_LIST, AT (samples.leave_out), .metavar = "LINE", .flags = READING },
+  { "error-column", N_ ("Error column"), N_ ("Column of each measurement’s error variance"),
+    QD_PARAM_STRING, AT (samples.error_column), .metavar = "COLUMN", .flags = READING },
+  { "drift", N_ ("External drift"),
+    N_ ("A column that the mean follows, and the raster that has it at the cells; repeatable"),
+    QD_PARAM_LIST, AT (samples.drift), .metavar = "COLUMN=RASTER", .flags = READING },
   { "cutoff", N_ ("Cutoff"), N_ ("Longest distance in the variogram"), QD_PARAM_DOUBLE,
     AT (bins.cutoff), NULL, "D", G_MINDOUBLE, INFINITY, .flags = QD_PARAM_PER_FILE },
   { "width", N_ ("Bin width"), N_ ("Width of the variogram’s bins"), QD_PARAM_DOUBLE,
@@ -169,9 +251,15 @@ static const QdParamSpec specs[] = {
     QD_PARAM_DOUBLE, AT (model.kappa), NULL, "K", QD_MATERN_MIN_KAPPA, QD_MATERN_MAX_KAPPA,
     .flags = SWEPT },
   { "anisotropy", N_ ("Anisotropy"),
-    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_PAIR,
-    AT (model.anisotropy), NULL, "ANGLE,RATIO", .flags = QD_PARAM_PER_FILE,
+    N_ ("Long axis clockwise from north, and short over long range"), QD_PARAM_NUMBERS,
+    AT (model.anisotropy), NULL, "ANGLE,RATIO", -INFINITY, INFINITY, .flags = QD_PARAM_PER_FILE,
     .check = check_anisotropy },
+  { "structure", N_ ("Structures"), N_ ("One structure of a nested model; repeatable"),
+    QD_PARAM_LIST, AT (model.structures), .metavar = "TYPE,PSILL,RANGE[,ANISOTROPY]",
+    .flags = QD_PARAM_PER_FILE },
+  { "error-variance", N_ ("Error variance"),
+    N_ ("Variance of the error of every measurement, beside the nugget"), QD_PARAM_DOUBLE,
+    AT (model.error_variance), NULL, "V", 0, 1e200, .flags = QD_PARAM_PER_FILE },
   { "mean", N_ ("Mean"), N_ ("Known mean for simple kriging; that of the samples when absent"),
     QD_PARAM_DOUBLE, AT (trend.mean), NULL, "M", -1e100, 1e100, .flags = QD_PARAM_PER_FILE },
 
@@ -190,13 +278,27 @@ static const QdParamSpec specs[] = {
 
   { "extent", N_ ("Extent"), N_ ("Outer edges of the grid; those of the samples when absent"),
     QD_PARAM_EXTENT, AT (grid.extent), .metavar = "XMIN,YMIN,XMAX,YMAX",
-    .flags = QD_PARAM_PER_FILE },
+    .flags = QD_PARAM_PER_FILE | QD_PARAM_HAS_DEPTH },
   { "size", N_ ("Grid size"),
     N_ ("Columns and rows of the grid; square cells within 1280x800 when absent"), QD_PARAM_SIZE,
-    AT (grid.size), NULL, "WxH", 1, QD_KRIGING_MAX_SIDE },
+    AT (grid.size), NULL, "WxH", 1, QD_KRIGING_MAX_SIDE, .flags = QD_PARAM_HAS_DEPTH },
   { "cell-size", N_ ("Cell size"),
     N_ ("Side of square cells, in the coordinates’ units; overrides the grid size"),
     QD_PARAM_DOUBLE, AT (grid.cell_size), NULL, "D", 1e-9, 1e12, .flags = QD_PARAM_PER_FILE },
+  { "cell-height", N_ ("Cell height"),
+    N_ ("Height of the cells of a volume; overrides the number of levels"), QD_PARAM_DOUBLE,
+    AT (grid.cell_height), NULL, "D", 1e-9, 1e12, .flags = QD_PARAM_PER_FILE },
+  { "at", N_ ("Points"), N_ ("Predict at the places in this table instead of on a grid"),
+    QD_PARAM_PATH, AT (site.at), .metavar = "POINTS", .flags = READING },
+  { "mask", N_ ("Boundary"), N_ ("Keep the cells inside these polygons, and report their mean"),
+    QD_PARAM_PATH, AT (site.mask), .metavar = "POLYGONS", .flags = READING },
+  { "block", N_ ("Block"), N_ ("Predict the mean of a block with these sides round each place"),
+    QD_PARAM_NUMBERS, AT (surface.block), NULL, "DX,DY[,DZ]", 0, 1e12, .flags = QD_PARAM_PER_FILE,
+    .check = check_block },
+  { "block-points", N_ ("Points in a block"),
+    N_ ("Evenly spaced points that stand for a block; four Gauss points a side when absent"),
+    QD_PARAM_NUMBERS, AT (surface.block_points), NULL, "NXxNY[xNZ]", 1, 32,
+    .flags = QD_PARAM_PER_FILE, .check = check_block_points },
   { "hull", N_ ("Mask to hull"), N_ ("Leave cells outside the samples’ convex hull empty"),
     QD_PARAM_FLAG, AT (surface.hull) },
   { "cross-validate", N_ ("Cross-validate"),
@@ -223,6 +325,26 @@ static const QdParamSpec specs[] = {
   { "threshold", N_ ("Threshold"), N_ ("Add the probability of exceeding this value"),
     QD_PARAM_DOUBLE, AT (figure.units.threshold), NULL, "V", -1e100, 1e100,
     .flags = DRAWN | QD_PARAM_SLIDER },
+  { "quantiles", N_ ("Quantiles"),
+    N_ ("Add the values that are not exceeded with these probabilities"), QD_PARAM_NUMBERS,
+    AT (figure.units.quantiles), NULL, "P,P,…", 0, 1, .flags = QD_PARAM_PRESENTS,
+    .check = check_quantiles },
+  { "level", N_ ("Level"), N_ ("The height at which a figure cuts a volume"), QD_PARAM_DOUBLE,
+    AT (figure.level), NULL, "Z", -1e16, 1e16, .flags = DRAWN | QD_PARAM_SLIDER },
+  { "section", N_ ("Section"),
+    N_ ("The ends of the upright cut that a figure makes through a volume"), QD_PARAM_NUMBERS,
+    AT (figure.section), NULL, "X,Y,X,Y", -1e16, 1e16, .flags = DRAWN, .check = check_section },
+  { "title", N_ ("Title"), N_ ("Title of a figure or a report"), QD_PARAM_STRING, AT (figure.title),
+    .metavar = "TEXT", .flags = DRAWN },
+  { "units", N_ ("Units"), N_ ("What the values are measured in, for labels and metadata"),
+    QD_PARAM_STRING, AT (figure.unit), .metavar = "TEXT", .flags = DRAWN },
+  { "colour-map", N_ ("Colour map"), N_ ("The colours of a figure"), QD_PARAM_CHOICE,
+    AT (figure.colours), .choices = colour_maps, .flags = QD_PARAM_PRESENTS },
+  { "log-scale", N_ ("Logarithmic colours"), N_ ("Give a figure a logarithmic colour scale"),
+    QD_PARAM_FLAG, AT (figure.log_scale), .flags = DRAWN },
+  { "contours", N_ ("Contour levels"),
+    N_ ("Draw contours at these values, in place of an interval"), QD_PARAM_NUMBERS,
+    AT (figure.contours), NULL, "V,V,…", -1e100, 1e100, .flags = DRAWN },
   { "interval", N_ ("Contour interval"), N_ ("Step between contours; a round one when absent"),
     QD_PARAM_DOUBLE, AT (figure.interval), NULL, "V", G_MINDOUBLE, INFINITY, .flags = DRAWN },
   { "limits", N_ ("Colour limits"), N_ ("The ends of a figure’s colour scale"), QD_PARAM_PAIR,
@@ -233,22 +355,32 @@ static const QdParamSpec specs[] = {
     QD_PARAM_FLAG, AT (figure.no_fade), .flags = QD_PARAM_PRESENTS },
   { "no-samples", N_ ("Hide samples"), N_ ("Leave the samples out of a figure"), QD_PARAM_FLAG,
     AT (figure.no_samples), .flags = QD_PARAM_PRESENTS },
+  { "no-scale-bar", N_ ("Hide scale bar"), N_ ("Leave the scale bar out of a figure"),
+    QD_PARAM_FLAG, AT (figure.no_scale_bar), .flags = QD_PARAM_PRESENTS },
+
+  { "realisations", N_ ("Realisations"), N_ ("How many fields to draw"), QD_PARAM_INT,
+    AT (realisations), "100", "N", 1, 1000000 },
+  { "seed", N_ ("Seed"), N_ ("The same seed draws the same fields"), QD_PARAM_INT, AT (seed), "1",
+    "N", 0, G_MAXINT },
 };
 
-const QdParamTable qd_kriging_params = QD_PARAM_TABLE (QdKrigingParams, specs);
+const QdParamTable qd_simulation_params = QD_PARAM_TABLE (QdKrigingParams, specs);
+const QdParamTable qd_kriging_params = { specs, N_KRIGING_SPECS, sizeof (QdKrigingParams) };
 const QdParamTable qd_variogram_params = { specs, N_VARIOGRAM_SPECS, sizeof (QdKrigingParams) };
 const QdParamTable qd_validation_params = { specs, N_VALIDATION_SPECS, sizeof (QdKrigingParams) };
 
 QdBinParams
 qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local)
 {
+  const QdAnisotropy anisotropy =
+      qd_anisotropy_from_numbers (params->model.anisotropy.values, params->model.anisotropy.n);
   QdBinParams bins = params->bins;
 
   bins.detrends = params->trend.kind == QD_KRIGING_UNIVERSAL;
   bins.allows_close_up = is_local;
   /* The range of an anisotropic model is the one along its long axis. */
-  if (isnan (bins.direction) && params->model.anisotropy.ratio < 1)
-    bins.direction = params->model.anisotropy.angle;
+  if (isnan (bins.direction) && anisotropy.ratio < 1)
+    bins.direction = anisotropy.angle;
   return bins;
 }
 

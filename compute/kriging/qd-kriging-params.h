@@ -3,13 +3,14 @@
 #pragma once
 
 #include "qd-kriging-figure.h"
-#include "qd-samples-read.h"
+#include "qd-site-read.h"
 #include "qd-variogram.h"
 
 typedef struct
 {
   QdSampleTableParams table;
   QdSampleParams samples;
+  QdSiteParams site;
   QdBinParams bins; /* incomplete: see qd_kriging_params_get_bins () */
   QdVariogramModelParams model;
   QdTrendParams trend;
@@ -18,11 +19,13 @@ typedef struct
   QdKrigingSurfaceParams surface;
   QdKrigingFigureParams figure;
   gboolean cross_validate;
+  int realisations, seed;
   char *by; /* the command line turns it into one more condition on the table for each result */
 } QdKrigingParams;
 
 /* All describe a QdKrigingParams; the later ones have only the rows that their command needs. */
-extern const QdParamTable qd_kriging_params, qd_validation_params, qd_variogram_params;
+extern const QdParamTable qd_simulation_params, qd_kriging_params, qd_validation_params,
+    qd_variogram_params;
 
 /* The bins that suit the model, the trend and, if @is_local, kriging from neighbours. */
 QdBinParams qd_kriging_params_get_bins (const QdKrigingParams *params, gboolean is_local);

@@ -38,7 +38,7 @@ load (const char *const *paths, gconstpointer data, QdJob *job, GError **error)
   const QdKrigingParams *params = data;
   g_autoptr (QdSampleTable) table = qd_kriging_read_table (paths, params, job, error);
 
-  return table != NULL ? qd_samples_read (table, &params->samples, job, error) : NULL;
+  return table != NULL ? qd_site_read (table, &params->samples, &params->site, job, error) : NULL;
 }
 
 static gboolean
@@ -93,7 +93,7 @@ make_predictor (const QdVariogramFit *fit,
 static QdKrigingResult *
 solve (QdVariogramFit *fit,
        QdSampleIndex *index,
-       const QdKrigingGrid *grid,
+       QdKrigingTargets *targets,
        const QdKrigingParams *params,
        QdJob *job,
        GError **error)
@@ -109,7 +109,7 @@ solve (QdVariogramFit *fit,
           && (result->validation = qd_cross_validate (predictor, G_MAXUINT, TRUE, job, error))
                  == NULL)
       || (result->surface =
-              qd_kriging_predict (predictor, grid, &params->surface, needs_means, job, error))
+              qd_kriging_predict (predictor, targets, &params->surface, needs_means, job, error))
              == NULL)
     return NULL;
   qd_kriging_advise (result->surface, &params->figure.units, job);
@@ -133,8 +133,10 @@ qd_kriging_result_unref (QdKrigingResult *result)
 }
 
 static gpointer
-run_kriging (gpointer samples, gconstpointer data, QdJob *job, GError **error)
+run_kriging (gpointer site, gconstpointer data, QdJob *job, GError **error)
 {
+  QdSamples *samples = ((QdSite *) site)->samples;
+  g_autoptr (QdKrigingTargets) targets = NULL;
   const QdKrigingParams *params = data;
   g_autoptr (QdVariogramFit) fit = NULL;
   g_autoptr (QdSampleIndex) index = NULL;
@@ -145,15 +147,17 @@ run_kriging (gpointer samples, gconstpointer data, QdJob *job, GError **error)
                          _ ("There is nothing to transform back without --log."));
   if (!qd_kriging_params_check (params, samples, error)
       || !qd_kriging_grid_choose (&grid, samples, &params->grid, error)
+      || (targets = qd_kriging_targets_new (site, &grid, job, error)) == NULL
       || (fit = find_model (samples, params, job, error)) == NULL
       || (index = qd_sample_index_new (samples, job, error)) == NULL)
     return NULL;
-  return solve (fit, index, &grid, params, job, error);
+  return solve (fit, index, targets, params, job, error);
 }
 
 static gpointer
-run_variogram (gpointer samples, gconstpointer data, QdJob *job, GError **error)
+run_variogram (gpointer site, gconstpointer data, QdJob *job, GError **error)
 {
+  QdSamples *samples = ((QdSite *) site)->samples;
   const QdKrigingParams *params = data;
   const QdBinParams bins = qd_kriging_params_get_bins (params, FALSE);
   QdVariogram empirical;
@@ -168,8 +172,9 @@ run_variogram (gpointer samples, gconstpointer data, QdJob *job, GError **error)
 }
 
 static gpointer
-run_validation (gpointer samples, gconstpointer params, QdJob *job, GError **error)
+run_validation (gpointer site, gconstpointer params, QdJob *job, GError **error)
 {
+  QdSamples *samples = ((QdSite *) site)->samples;
   g_autoptr (QdVariogramFit) fit = NULL;
   g_autoptr (QdSampleIndex) index = NULL;
   g_autoptr (QdKrigingPredictor) predictor = NULL;
@@ -197,11 +202,12 @@ agree (gconstpointer result, gconstpointer other)
   const QdKrigingSurface *a = ((const QdKrigingResult *) result)->surface,
                          *b = ((const QdKrigingResult *) other)->surface;
   const QdVariogramModel *model = &a->predictor->model, *other_model = &b->predictor->model;
-  const double sill = model->nugget + model->psill;
+  const double sill = qd_variogram_model_get_sill (model);
   const double agreement = a->is_single || b->is_single ? SINGLE_AGREEMENT : AGREEMENT;
   const gsize n = qd_kriging_grid_count_cells (&a->grid);
 
-  return n == qd_kriging_grid_count_cells (&b->grid) && model->shape == other_model->shape
+  return n == qd_kriging_grid_count_cells (&b->grid)
+         && model->structures[0].shape == other_model->structures[0].shape
          && are_close (&model->nugget, &other_model->nugget, 1, AGREEMENT * sill)
          && are_close (a->prediction, b->prediction, n, agreement * sqrt (sill))
          && are_close (a->variance, b->variance, n, agreement * sill);
@@ -228,7 +234,7 @@ write_validation (gpointer data, gconstpointer params, const char *path, QdJob *
 
 #define READS_SAMPLES                                                                              \
   .program = &qd_kriging_program, .sniff = sniff, .load = load,                                    \
-  .source_unref = (GDestroyNotify) qd_samples_unref
+  .source_unref = (GDestroyNotify) qd_site_unref
 
 const QdWorkload qd_kriging_workload = {
   .name = "kriging",

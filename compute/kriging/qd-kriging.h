@@ -1,4 +1,4 @@
-/* The kriging workloads. Each reads a table into QdSamples, and takes those through the stages that
+/* The kriging workloads. Each reads a table into a QdSite, and takes that through the stages that
  * its command needs. */
 
 #pragma once

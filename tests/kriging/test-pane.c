@@ -54,11 +54,14 @@ test_a_slider_pins_the_shape (Fixture *fixture, gconstpointer data)
 {
   const QdVariogramModel fitted = wait_for_result (fixture)->fit->model;
 
-  g_assert_cmpint (fitted.shape, ==, QD_SHAPE_EXPONENTIAL);
+  g_assert_cmpint (fitted.structures[0].shape, ==, QD_SHAPE_EXPONENTIAL);
   qd_change_control (fixture->pane, "range");
-  g_assert_cmpfloat (wait_for_result (fixture)->fit->model.range, !=, fitted.range);
-  g_assert_cmpint (wait_for_result (fixture)->fit->model.shape, ==, fitted.shape);
-  g_assert_cmpfloat (set (fixture, "model", NULL)->fit->model.range, ==, fitted.range);
+  g_assert_cmpfloat (wait_for_result (fixture)->fit->model.structures[0].range, !=,
+                     fitted.structures[0].range);
+  g_assert_cmpint (wait_for_result (fixture)->fit->model.structures[0].shape, ==,
+                   fitted.structures[0].shape);
+  g_assert_cmpfloat (set (fixture, "model", NULL)->fit->model.structures[0].range, ==,
+                     fitted.structures[0].range);
 }
 
 static void
@@ -176,8 +179,9 @@ test_the_nugget_can_be_dragged (Fixture *fixture, gconstpointer data)
 
   dragged = wait_for_result (fixture)->fit->model;
   g_assert_cmpfloat (dragged.nugget, ==, 20000);
-  g_assert_cmpfloat_with_epsilon (dragged.nugget + dragged.psill, fitted.nugget + fitted.psill, 10);
-  g_assert_cmpfloat_with_epsilon (dragged.range, fitted.range, 0.01);
+  g_assert_cmpfloat_with_epsilon (dragged.nugget + dragged.structures[0].psill,
+                                  fitted.nugget + fitted.structures[0].psill, 10);
+  g_assert_cmpfloat_with_epsilon (dragged.structures[0].range, fitted.structures[0].range, 0.01);
 }
 
 static void
@@ -379,7 +383,7 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
   g_assert_cmpfloat (settings->zoom, ==, 1.5);
   g_assert_cmpint (settings->coordinates, ==, QD_KRIGING_PLANAR);
   g_assert_true (qd_extent_equal (&result->surface->grid.extent, &(QdExtent){ 80, 50, 240, 150 }));
-  g_assert_true (result->fit->samples->is_log);
+  g_assert_true (result->fit->samples->transform.kind == QD_TRANSFORM_LOG);
   g_assert_false (get_figure (fixture)->units.back_transforms);
   g_assert_cmpfloat (result->fit->model.kappa, ==, 1.5);
   g_assert_cmpfloat (result->fit->model.nugget, ==, 0.004);
@@ -389,8 +393,9 @@ test_a_version_1_workspace_opens_whole (Fixture *fixture, gconstpointer data)
   g_assert_true (gtk_widget_get_mapped (qd_find_widget (fixture->pane, "cutoff", 0)));
 
   /* The model is set by hand, and the sliders still span these samples. */
-  g_assert_cmpfloat (qd_model_get_hint (fixture->model, "range")->max, <=,
-                     MAX (result->fit->empirical->cutoff, 2 * result->fit->model.range));
+  g_assert_cmpfloat (
+      qd_model_get_hint (fixture->model, "range")->max, <=,
+      MAX (result->fit->empirical->cutoff, 2 * result->fit->model.structures[0].range));
   g_assert_cmpfloat (qd_model_get_hint (fixture->model, "nugget")->max, <, 1);
 }
 

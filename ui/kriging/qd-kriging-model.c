@@ -112,7 +112,7 @@ adjust (QdModel *model, gpointer wanted)
 
   if (given->shape == QD_PARAM_UNSET && figure != NULL && holds_numbers (given))
     {
-      given->shape = figure->surface->predictor->model.shape;
+      given->shape = figure->surface->predictor->model.structures[0].shape;
       given->kappa = figure->surface->predictor->model.kappa;
     }
   if (given->shape != QD_SHAPE_MATERN)
@@ -128,8 +128,8 @@ qd_kriging_model_get_curve (QdModel *model)
 
   if (given->shape == QD_PARAM_UNSET || !qd_variogram_model_is_given (given))
     return qd_kriging_model_get_figure (model)->surface->predictor->model;
-  return (QdVariogramModel){ given->shape, given->nugget, given->psill, given->range,
-                             given->kappa };
+  return qd_variogram_model_make (given->shape, given->nugget, given->psill, given->range,
+                                  given->kappa);
 }
 
 void
@@ -137,11 +137,11 @@ qd_kriging_model_set_curve (QdModel *model, const QdVariogramModel *curve)
 {
   QdKrigingParams *params = qd_model_dup_params (model);
 
-  params->model.shape = curve->shape;
+  params->model.shape = curve->structures[0].shape;
   params->model.kappa = curve->kappa;
   params->model.nugget = qd_round_dragged (curve->nugget);
-  params->model.psill = qd_round_dragged (curve->psill);
-  params->model.range = qd_round_dragged (curve->range);
+  params->model.psill = qd_round_dragged (curve->structures[0].psill);
+  params->model.range = qd_round_dragged (curve->structures[0].range);
   qd_model_take_params (model, params);
 }
 
@@ -307,13 +307,16 @@ hint_fit (QdModel *model, const QdScene *scene)
   if (!holds_numbers (given) || scene->is_new_file || scene->is_reloaded)
     {
       qd_model_set_range (model, "nugget", 0, MAX (highest, curve->nugget));
-      qd_model_set_range (model, "psill", highest / 100, 2 * MAX (highest, curve->psill));
-      qd_model_set_range (model, "range", cutoff / 200, MAX (cutoff, 2 * curve->range));
+      qd_model_set_range (model, "psill", highest / 100,
+                          2 * MAX (highest, curve->structures[0].psill));
+      qd_model_set_range (model, "range", cutoff / 200,
+                          MAX (cutoff, 2 * curve->structures[0].range));
     }
-  qd_model_set_automatic (model, "model",
-                          given->shape == QD_PARAM_UNSET ? (int) curve->shape : QD_PARAM_UNSET,
-                          "nugget", curve->nugget, "psill", curve->psill, "range", curve->range,
-                          "kappa", curve->kappa, "cutoff", cutoff, NULL);
+  qd_model_set_automatic (
+      model, "model",
+      given->shape == QD_PARAM_UNSET ? (int) curve->structures[0].shape : QD_PARAM_UNSET, "nugget",
+      curve->nugget, "psill", curve->structures[0].psill, "range", curve->structures[0].range,
+      "kappa", curve->kappa, "cutoff", cutoff, NULL);
 }
 
 static void

@@ -27,7 +27,7 @@ clear_source (gpointer data)
   g_strfreev (source->layers);
   g_strfreev (source->selections);
   g_clear_error (&source->failure);
-  g_clear_pointer (&source->samples, qd_samples_unref);
+  g_clear_pointer (&source->site, qd_site_unref);
   g_clear_pointer (&source->index, qd_sample_index_unref);
   g_mutex_clear (&source->lock);
 }
@@ -94,9 +94,11 @@ load (const char *const *paths, gconstpointer settings, QdJob *job, GError **err
                                g_strdupv (table->selection.alternatives),
                                table->gis != NULL ? table->gis->layer : 0 };
   g_mutex_init (&source->lock);
-  source->samples = qd_samples_read (table, &params, job, &source->failure);
-  if (source->samples != NULL)
+  source->site = qd_site_read (table, &params, &((const QdKrigingParams *) settings)->site, job,
+                               &source->failure);
+  if (source->site != NULL)
     {
+      source->samples = source->site->samples;
       source->overview = add_margin (source->samples);
       source->index = qd_sample_index_new (source->samples, job, &source->failure);
     }
@@ -276,10 +278,14 @@ predict (const Input *input,
   const QdKrigingUnits units = qd_kriging_units (input->fit->samples, &params->figure.units);
   const gboolean needs_means = units.back_transforms && units.estimate == QD_KRIGING_MEAN;
   g_autoptr (QdKrigingResult) result = g_atomic_rc_box_new0 (QdKrigingResult);
+  g_autoptr (QdKrigingTargets) targets =
+      qd_kriging_targets_new (input->source->site, grid, job, error);
 
+  if (targets == NULL)
+    return NULL;
   result->fit = g_atomic_rc_box_acquire (input->fit);
   result->surface =
-      qd_kriging_predict (input->predictor, grid, &params->surface, needs_means, job, error);
+      qd_kriging_predict (input->predictor, targets, &params->surface, needs_means, job, error);
   return result->surface != NULL ? g_steal_pointer (&result) : NULL;
 }
 

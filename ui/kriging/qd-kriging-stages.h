@@ -37,7 +37,8 @@ typedef struct
   GStrv column_names, layers, selections;
   guint layer;
   GError *failure;
-  QdSamples *samples;
+  QdSite *site;
+  QdSamples *samples; /* those of the site */
   QdSampleIndex *index;
   QdExtent overview; /* the bulk of the samples with a margin, where the map starts */
 

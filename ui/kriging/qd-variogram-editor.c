@@ -49,10 +49,11 @@ place_handle (Editor *self, Handle handle)
 {
   const QdVariogramModel curve = qd_kriging_model_get_curve (qd_widget_get_model (self->canvas));
   const QdView view = find_view (self);
-  const QdPoint at = handle == NUGGET
-                         ? (QdPoint){ 0, curve.nugget }
-                         : (QdPoint){ curve.range * qd_variogram_model_get_practical_range (&curve),
-                                      curve.nugget + curve.psill };
+  const QdPoint at =
+      handle == NUGGET
+          ? (QdPoint){ 0, curve.nugget }
+          : (QdPoint){ curve.structures[0].range * qd_variogram_model_get_practical_range (&curve),
+                       curve.nugget + curve.structures[0].psill };
 
   return (QdPoint){ qd_view_to_x (&view, MIN (at.x, view.extent.x_max)),
                     qd_view_to_y (&view, MIN (at.y, view.extent.y_max)) };
@@ -118,18 +119,19 @@ drag_handle (double x, double y, gpointer data)
   curve = qd_kriging_model_get_curve (qd_widget_get_model (self->canvas));
   view = find_view (self);
   height = CLAMP (qd_view_from_y (&view, y), 0, view.extent.y_max);
-  sill = curve.nugget + curve.psill;
+  sill = curve.nugget + curve.structures[0].psill;
   least = view.extent.y_max / 200;
 
   if (self->grabbed == NUGGET)
     curve.nugget = MAX (MIN (height, sill - least), 0);
   else
     {
-      curve.range = CLAMP (qd_view_from_x (&view, x), view.extent.x_max / 100, view.extent.x_max)
-                    / qd_variogram_model_get_practical_range (&curve);
+      curve.structures[0].range =
+          CLAMP (qd_view_from_x (&view, x), view.extent.x_max / 100, view.extent.x_max)
+          / qd_variogram_model_get_practical_range (&curve);
       sill = height;
     }
-  curve.psill = MAX (sill - curve.nugget, least);
+  curve.structures[0].psill = MAX (sill - curve.nugget, least);
   qd_kriging_model_set_curve (qd_widget_get_model (self->canvas), &curve);
 }
 

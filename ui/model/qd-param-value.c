@@ -25,6 +25,13 @@ pair_copy (QdPair *pair)
   return g_memdup2 (pair, sizeof *pair);
 }
 
+static QdNumbers *
+numbers_copy (QdNumbers *numbers)
+{
+  return g_memdup2 (numbers, sizeof *numbers);
+}
+
+G_DEFINE_BOXED_TYPE (QdNumbers, qd_numbers, numbers_copy, g_free)
 G_DEFINE_BOXED_TYPE (QdPair, qd_pair, pair_copy, g_free)
 G_DEFINE_BOXED_TYPE (QdSize, qd_size, size_copy, g_free)
 G_DEFINE_BOXED_TYPE (QdExtent, qd_extent, extent_copy, g_free)
@@ -58,6 +65,8 @@ qd_param_describe_property (const QdParamSpec *spec)
     case QD_PARAM_STRING:
     case QD_PARAM_PATH:
       return g_param_spec_string (spec->name, NULL, NULL, NULL, flags);
+    case QD_PARAM_NUMBERS:
+      return g_param_spec_boxed (spec->name, NULL, NULL, qd_numbers_get_type (), flags);
     case QD_PARAM_PAIR:
       return g_param_spec_boxed (spec->name, NULL, NULL, qd_pair_get_type (), flags);
     default:
@@ -80,6 +89,8 @@ qd_param_get_value (const QdParamSpec *spec, gconstpointer params, GValue *value
     g_value_set_boxed (value, FIELD (GStrv));
   else if (spec->type == QD_PARAM_PAIR)
     g_value_set_boxed (value, isnan (FIELD (double)) ? NULL : &FIELD (double));
+  else if (spec->type == QD_PARAM_NUMBERS)
+    g_value_set_boxed (value, FIELD (QdNumbers).n > 0 ? &FIELD (QdNumbers) : NULL);
   else if (spec->type == QD_PARAM_SIZE)
     g_value_set_boxed (value, FIELD (QdSize).width > 0 ? &FIELD (QdSize) : NULL);
   else if (spec->type == QD_PARAM_EXTENT)
@@ -118,6 +129,8 @@ qd_param_set_value (const QdParamSpec *spec, gpointer params, const GValue *valu
     FIELD (GStrv) = g_value_dup_boxed (value);
   else if (spec->type == QD_PARAM_PAIR && box != NULL)
     memcpy (&FIELD (double), box, sizeof (QdPair));
+  else if (spec->type == QD_PARAM_NUMBERS && box != NULL)
+    FIELD (QdNumbers) = *(const QdNumbers *) box;
   else if (spec->type == QD_PARAM_SIZE && box != NULL)
     FIELD (QdSize) = (QdSize){ clamp (spec, size->width), clamp (spec, size->height) };
   else if (box != NULL)

@@ -16,6 +16,7 @@
 
 #define QD_TYPE_SIZE (qd_size_get_type ())
 #define QD_TYPE_EXTENT (qd_extent_get_type ())
+GType qd_numbers_get_type (void);
 GType qd_pair_get_type (void);
 GType qd_size_get_type (void);
 GType qd_extent_get_type (void);

@@ -116,9 +116,8 @@ choose_scale (QdKrigingFigure *figure, const QdFade *fade, double low, double hi
       bar->high = qd_quantile (values, n, 0.995);
     }
   else
-    *bar =
-        (QdColorbar){ QD_COLORMAP_EMBER, 0,
-                      sqrt (surface->predictor->model.nugget + surface->predictor->model.psill) };
+    *bar = (QdColorbar){ QD_COLORMAP_EMBER, 0,
+                         sqrt (qd_variogram_model_get_sill (&surface->predictor->model)) };
 
   /* Differences that are only rounding errors get no colours. */
   if (bar->high - bar->low < 1e-9 * fabs (bar->high))
@@ -417,7 +416,8 @@ name_figure (QdKrigingFigure *figure)
 
   figure->label =
       figure->layer == QD_KRIGING_SHOW_EXCEEDANCE ? g_strdup (_ ("Probability"))
-      : samples->record.unit != NULL && (!samples->is_log || figure->units.back_transforms)
+      : samples->record.unit != NULL
+              && (samples->transform.kind != QD_TRANSFORM_LOG || figure->units.back_transforms)
           ? g_strdup_printf ("%s (%s)", name, samples->record.unit)
           : g_strdup (name);
   figure->title = figure->layer == QD_KRIGING_SHOW_DEVICES

@@ -15,6 +15,7 @@ typedef enum
   QD_KRIGING_SHOW_DEVIATION,
   QD_KRIGING_SHOW_EXCEEDANCE,
   QD_KRIGING_SHOW_DEVICES,
+  QD_KRIGING_SHOW_QUANTILE, /* the last of those listed */
 } QdKrigingLayer;
 
 typedef struct
@@ -24,6 +25,15 @@ typedef struct
   double interval;          /* between contours; NaN for a round one */
   double limits[2];         /* of the colour scale; NaN to take them from the values */
   QdCoordinates weights_at; /* NaN for no weights */
+  char *title, *unit;
+  int colours; /* a QdColormap */
+  gboolean log_scale, no_scale_bar;
+  QdNumbers contours; /* their levels, in place of an interval */
+
+  /* What is shown of a volume: the level at a height, or an upright section between two places. */
+  double level;
+  QdNumbers section;
+
   gboolean no_contours, no_fade, no_samples;
   gboolean keeps_values; /* for a shader to colour, in place of the image. It is not an option. */
 } QdKrigingFigureParams;

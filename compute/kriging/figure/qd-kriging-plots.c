@@ -30,7 +30,7 @@ draw_axis_titles (cairo_t *cr,
 QdView
 qd_variogram_lay_out (const QdRect *area, const QdVariogramFit *fit)
 {
-  const double sill = fit->model.nugget + fit->model.psill;
+  const double sill = qd_variogram_model_get_sill (&fit->model);
   const double top = fit->empirical->highest > 0 ? fit->empirical->highest : sill > 0 ? sill : 1;
 
   return lay_out (area, (QdExtent){ 0, 0, fit->empirical->cutoff, 1.25 * top }, top);
@@ -43,9 +43,10 @@ draw_legend (cairo_t *cr, const QdRect *frame, const QdTheme *theme, const QdVar
 {
   const double right = frame->x + frame->width - 8;
   g_autofree char *name = qd_variogram_model_name (model);
-  g_autofree char *numbers = g_strdup_printf (
-      _ ("nugget %s · partial sill %s · range %s"), qd_label_number (model->nugget, 3).text,
-      qd_label_number (model->psill, 3).text, qd_label_number (model->range, 3).text);
+  g_autofree char *numbers = g_strdup_printf (_ ("nugget %s · partial sill %s · range %s"),
+                                              qd_label_number (model->nugget, 3).text,
+                                              qd_label_number (model->structures[0].psill, 3).text,
+                                              qd_label_number (model->structures[0].range, 3).text);
   double bottom = frame->y + frame->height - 5;
 
   qd_paint_set_color (cr, theme->dim_text);
@@ -83,7 +84,7 @@ qd_variogram_draw (cairo_t *cr,
     dots[i] = (QdPoint){ fit->empirical->bins[i].distance, fit->empirical->bins[i].gamma };
 
   qd_draw_grid (cr, &view, theme->grid);
-  qd_plot_level (cr, &view, model->nugget + model->psill, theme->frame);
+  qd_plot_level (cr, &view, qd_variogram_model_get_sill (model), theme->frame);
   qd_plot_series (cr, &view, curve, CURVE_POINTS, QD_PLOT_LINE, theme->series[1]);
   qd_plot_series (cr, &view, dots, fit->empirical->n_bins, QD_PLOT_DOTS, theme->series[0]);
   draw_legend (cr, &view.frame, theme, model);

@@ -72,14 +72,15 @@ measure (QdBench *bench, const Case *test, GError **error)
 {
   QdKrigingParams *params = qd_kriging_make_params (PUBLISHED, test->options);
   const double bytes = 2.0 * sizeof (double) * params->grid.size.width * params->grid.size.height;
-  g_autoptr (QdSamples) samples = NULL;
+  g_autoptr (QdSite) site = NULL;
   const gboolean is_done =
       !qd_bench_wants (bench, test->name)
-      || ((samples = make_samples (test->n_samples, params, qd_bench_get_job (bench), error))
+      || ((site = qd_site_new (
+               make_samples (test->n_samples, params, qd_bench_get_job (bench), error)))
               != NULL
           && qd_bench_measure (
               bench, test->name,
-              &(QdBenchCase){ &qd_kriging_workload, samples, params, test->rungs, bytes }, error));
+              &(QdBenchCase){ &qd_kriging_workload, site, params, test->rungs, bytes }, error));
 
   qd_params_free (&qd_kriging_params, params);
   return is_done;

@@ -186,17 +186,17 @@ run_case (gconstpointer data, QdJob *job, GError **error)
 {
   const Case *test = data;
   QdKrigingParams *params = qd_kriging_make_params ("nugget=0.1 psill=1 nmax=16", test->options);
-  g_autoptr (QdSamples) samples = make_samples (test, job, error);
+  g_autoptr (QdSite) site = qd_site_new (make_samples (test, job, error));
   g_autoptr (QdKrigingResult) result = NULL;
   g_autoptr (QdVariogramFit) fit = NULL;
   g_autoptr (QdCrossValidation) validation = NULL;
 
-  if (samples != NULL && params->grid.size.width > 0)
-    result = qd_kriging_workload.run (samples, params, job, error);
-  else if (samples != NULL && params->cross_validate)
-    validation = qd_validation_workload.run (samples, params, job, error);
-  else if (samples != NULL)
-    fit = qd_variogram_workload.run (samples, params, job, error);
+  if (site != NULL && params->grid.size.width > 0)
+    result = qd_kriging_workload.run (site, params, job, error);
+  else if (site != NULL && params->cross_validate)
+    validation = qd_validation_workload.run (site, params, job, error);
+  else if (site != NULL)
+    fit = qd_variogram_workload.run (site, params, job, error);
   qd_params_free (&qd_kriging_params, params);
 
   if (validation != NULL)

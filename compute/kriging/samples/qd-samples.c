@@ -21,6 +21,17 @@ clear_samples (gpointer data)
   g_clear_pointer (&samples->crs, qd_crs_free);
   qd_sample_record_clear (&samples->record);
   g_clear_pointer (&samples->hull, g_array_unref);
+  g_free (samples->error_variances);
+  for (guint i = 0; i < QD_MAX_DRIFT_VARIABLES; i++)
+    {
+      g_free (samples->drift[i]);
+      g_free (samples->drift_names[i]);
+    }
+  g_free (samples->lines);
+  g_free (samples->measurements);
+  g_free (samples->holes);
+  g_free (samples->transform.measurements);
+  g_free (samples->transform.scores);
   g_free (samples->coordinates);
   qd_memory_free (samples->samples);
 }
@@ -60,7 +71,9 @@ qd_samples_describe_values (const QdSamples *samples)
 {
   const char *name = qd_samples_name_values (samples);
 
-  if (samples->is_log && samples->log_offset != 0)
-    return g_strdup_printf ("ln(%s + %s)", name, qd_label_number (samples->log_offset, 6).text);
-  return samples->is_log ? g_strdup_printf ("ln(%s)", name) : g_strdup (name);
+  if (samples->transform.kind == QD_TRANSFORM_LOG && samples->transform.log_offset != 0)
+    return g_strdup_printf ("ln(%s + %s)", name,
+                            qd_label_number (samples->transform.log_offset, 6).text);
+  return samples->transform.kind == QD_TRANSFORM_LOG ? g_strdup_printf ("ln(%s)", name)
+                                                     : g_strdup (name);
 }

@@ -34,6 +34,29 @@ typedef enum
   QD_REPEATS_LAST,
 } QdRepeatRule;
 
+/* The variables that a trend can follow, beside its constant. */
+#define QD_MAX_DRIFT_VARIABLES (QD_KRIGING_MAX_DRIFT - 1)
+
+/* What is kriged in place of the measurements. */
+typedef enum
+{
+  QD_TRANSFORM_NONE,
+  QD_TRANSFORM_LOG,
+  QD_TRANSFORM_INDICATOR, /* 1 above a limit, and otherwise 0 */
+  QD_TRANSFORM_NORMAL_SCORES,
+} QdTransformKind;
+
+typedef struct
+{
+  QdTransformKind kind;
+  double log_offset; /* was added before the logarithm was taken */
+  double limit;      /* of an indicator */
+
+  /* Each distinct measurement and its normal score, in rising order. */
+  guint n_scores;
+  double *measurements, *scores;
+} QdTransform;
+
 /* What was assumed, skipped and merged while a table was read. */
 typedef struct
 {
@@ -58,6 +81,15 @@ typedef struct
   QdKrigingSample *samples; /* the same places as the kernels take them, with the values */
   guint64 stamp;
 
+  /* In three dimensions, which are never on the globe, the z of each sample is its height. */
+  gboolean is_3d;
+  double z_min, z_max;
+
+  double *error_variances; /* of each measurement; NULL if none has its own */
+  guint n_drift_variables;
+  double *drift[QD_MAX_DRIFT_VARIABLES]; /* the value of each at each sample */
+  char *drift_names[QD_MAX_DRIFT_VARIABLES];
+
   QdExtent extent;                  /* over the shortest arc of longitude */
   QdExtent bulk;                    /* the same without a few far outliers */
   GArray *hull;                     /* the QdCoordinates of the convex hull's corners */
@@ -73,9 +105,12 @@ typedef struct
   GStrv files;        /* all that they were read from, which no output may replace */
   GStrv column_names; /* numbers, in a table with no header */
   int columns[QD_N_ROLES];
-  gboolean is_synthetic, has_header, is_log;
-  double log_offset; /* was added before the logarithm was taken */
-  QdCrs *crs;        /* NULL unless the file or the user named one */
+  guint *lines;         /* of each sample in the table: the first, if rows were merged */
+  double *measurements; /* the values before the transform; NULL without one */
+  guint *holes;         /* of each sample in three dimensions, numbered from 0; or NULL */
+  gboolean is_synthetic, has_header;
+  QdTransform transform;
+  QdCrs *crs; /* NULL unless the file or the user named one */
   QdSampleRecord record;
 } QdSamples;
 
@@ -86,7 +121,15 @@ void qd_sample_record_clear (QdSampleRecord *record);
 static inline double
 qd_samples_undo_log (const QdSamples *samples, double value)
 {
-  return samples->is_log ? exp (value) - samples->log_offset : value;
+  return samples->transform.kind == QD_TRANSFORM_LOG ? exp (value) - samples->transform.log_offset
+                                                     : value;
+}
+
+/* A sample's value in the units of the table. */
+static inline double
+qd_samples_get_measurement (const QdSamples *samples, guint i)
+{
+  return samples->measurements != NULL ? samples->measurements[i] : samples->samples[i].value;
 }
 
 /* The distance that one unit of y covers: on the globe, the kilometres in a degree. */

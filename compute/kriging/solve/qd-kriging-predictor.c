@@ -79,9 +79,9 @@ qd_kriging_may_be_invalid (const QdKrigingPredictor *predictor)
   const QdVariogramModel *model = &predictor->model;
 
   return !predictor->neighbourhood.is_global && predictor->samples->lonlat
-         && (model->shape == QD_SHAPE_GAUSSIAN || model->kappa > 0.5)
+         && (model->structures[0].shape == QD_SHAPE_GAUSSIAN || model->kappa > 0.5)
          && qd_variogram_model_evaluate (model, ANTIPODE_KM)
-                < (1 - TOLERANCE) * (model->nugget + model->psill);
+                < (1 - TOLERANCE) * qd_variogram_model_get_sill (model);
 }
 
 gboolean

@@ -112,11 +112,11 @@ qd_kriging_suggest_anisotropy (const QdKrigingPredictor *predictor,
     return FALSE;
 
   model = qd_variogram_fit_freely (&along);
-  for (guint i = 0; i < G_N_ELEMENTS (ratios) && model.psill > 0; i++)
+  for (guint i = 0; i < G_N_ELEMENTS (ratios) && model.structures[0].psill > 0; i++)
     {
       g_autoptr (QdCrossValidation) trial = NULL;
 
-      model.anisotropy = (QdAnisotropy){ angle, ratios[i] };
+      model.structures[0].anisotropy = (QdAnisotropy){ angle, ratios[i], 0, 0, 1 };
       if ((trial = validate_nearest (predictor, &model, PROBED_SAMPLES, job, error)) == NULL)
         return FALSE;
       best_ratio = trial->scores.rmse < best ? ratios[i] : best_ratio;

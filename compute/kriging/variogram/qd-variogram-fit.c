@@ -47,7 +47,8 @@ sum_errors (const QdVariogramModel *model, const double *shares, const Points *p
 
   for (guint i = 0; i < points->n; i++)
     {
-      const double residual = points->gammas[i] - (model->nugget + model->psill * shares[i]);
+      const double residual =
+          points->gammas[i] - (model->nugget + model->structures[0].psill * shares[i]);
 
       sum += points->weights[i] * residual * residual;
     }
@@ -61,7 +62,7 @@ fit_sills (QdVariogramModel model, double range, const Points *points)
 {
   double shares[QD_KRIGING_MAX_BINS], w = 0, r = 0, rr = 0, g = 0, rg = 0;
 
-  model.range = range;
+  model.structures[0].range = range;
   qd_variogram_model_get_shares (&model, points->distances, points->n, shares);
   for (guint i = 0; i < points->n; i++)
     {
@@ -74,19 +75,19 @@ fit_sills (QdVariogramModel model, double range, const Points *points)
       rg += weight * share * points->gammas[i];
     }
 
-  if (isnan (model.nugget) && isnan (model.psill))
+  if (isnan (model.nugget) && isnan (model.structures[0].psill))
     {
       const double spread = rr - r * r / w;
       const double psill = spread > 1e-12 * rr ? MAX ((rg - r * g / w) / spread, 0) : 0;
 
       model.nugget = MAX ((g - psill * r) / w, 0);
       if (model.nugget > 0)
-        model.psill = psill;
+        model.structures[0].psill = psill;
     }
-  if (isnan (model.psill))
-    model.psill = rr > 0 ? MAX ((rg - model.nugget * r) / rr, 0) : 0;
+  if (isnan (model.structures[0].psill))
+    model.structures[0].psill = rr > 0 ? MAX ((rg - model.nugget * r) / rr, 0) : 0;
   if (isnan (model.nugget))
-    model.nugget = MAX ((g - model.psill * r) / w, 0);
+    model.nugget = MAX ((g - model.structures[0].psill * r) / w, 0);
 
   model.sse = sum_errors (&model, shares, points);
   return model;
@@ -100,10 +101,11 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
                most = variogram->bins[variogram->n_bins - 1].distance * MAX_RANGE;
   const double ratio = pow (most / least, 1.0 / SCAN_STEPS), golden = (sqrt (5) - 1) / 2;
   const Points points = weigh_bins (variogram, variogram->least_distance);
-  QdVariogramModel best = fit_sills (given, isnan (given.range) ? least : given.range, &points);
+  QdVariogramModel best = fit_sills (
+      given, isnan (given.structures[0].range) ? least : given.structures[0].range, &points);
   double low, high;
 
-  if (!isnan (given.range))
+  if (!isnan (given.structures[0].range))
     return best;
 
   for (int step = 1; step <= SCAN_STEPS; step++)
@@ -114,17 +116,17 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
         best = trial;
     }
 
-  low = MAX (best.range / ratio, least);
-  high = MIN (best.range * ratio, most);
+  low = MAX (best.structures[0].range / ratio, least);
+  high = MIN (best.structures[0].range * ratio, most);
   for (int step = 0; step < GOLDEN_STEPS; step++)
     {
       const QdVariogramModel left = fit_sills (given, high - golden * (high - low), &points);
       const QdVariogramModel right = fit_sills (given, low + golden * (high - low), &points);
 
       if (left.sse <= right.sse)
-        high = right.range;
+        high = right.structures[0].range;
       else
-        low = left.range;
+        low = left.structures[0].range;
       if (left.sse < best.sse)
         best = left;
     }
@@ -135,7 +137,7 @@ fit_range (QdVariogramModel given, const QdVariogram *variogram)
 static gboolean
 is_smooth (const QdVariogramModel *model)
 {
-  return model->shape == QD_SHAPE_GAUSSIAN || model->kappa >= 1;
+  return model->structures[0].shape == QD_SHAPE_GAUSSIAN || model->kappa >= 1;
 }
 
 static gboolean
@@ -156,20 +158,21 @@ fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *vario
     for (guint i = 0;
          i < (shape == QD_SHAPE_MATERN && isnan (given.kappa) ? G_N_ELEMENTS (kappas) : 1); i++)
       {
-        QdVariogramModel trial = { shape, given.nugget, given.psill, given.range,
-                                   shape == QD_SHAPE_MATERN && isnan (given.kappa) ? kappas[i]
-                                                                                   : given.kappa };
+        QdVariogramModel trial = qd_variogram_model_make (
+            shape, given.nugget, given.structures[0].psill, given.structures[0].range,
+            shape == QD_SHAPE_MATERN && isnan (given.kappa) ? kappas[i] : given.kappa);
 
         /* Matérn at 0.5 is the exponential model again, and other orders are slower to krige. */
         if (any_shape ? trial.kappa < 1 || !qd_variogram_model_has_closed_form (&trial)
-                      : shape != given.shape)
+                      : shape != given.structures[0].shape)
           continue;
 
         trial = fit_range (trial, variogram);
         /* A smooth model is not chosen automatically if it would overshoot for lack of a nugget, or
          * only imitates a trend. */
         if (any_shape && is_smooth (&trial)
-            && !(trial.nugget >= 0.005 * trial.psill && reaches_sill (&trial, variogram)))
+            && !(trial.nugget >= 0.005 * trial.structures[0].psill
+                 && reaches_sill (&trial, variogram)))
           continue;
         if (isnan (best.sse) || trial.sse < best.sse * (1 - 1e-9))
           best = trial;
@@ -180,7 +183,7 @@ fit_shapes (QdVariogramModel given, gboolean any_shape, const QdVariogram *vario
 QdVariogramModel
 qd_variogram_fit_freely (const QdVariogram *variogram)
 {
-  const QdVariogramModel nothing = { QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN };
+  const QdVariogramModel nothing = qd_variogram_model_make (QD_SHAPE_SPHERICAL, NAN, NAN, NAN, NAN);
 
   return variogram->n_bins >= QD_VARIOGRAM_MIN_BINS ? fit_shapes (nothing, TRUE, variogram)
                                                     : nothing;
@@ -197,10 +200,11 @@ qd_variogram_explain_no_sill (void)
 static void
 check_correlation (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob *job)
 {
-  const QdVariogramModel model =
-      fit_range ((QdVariogramModel){ chosen->shape, NAN, NAN, NAN, chosen->kappa }, variogram);
+  const QdVariogramModel model = fit_range (
+      qd_variogram_model_make (chosen->structures[0].shape, NAN, NAN, NAN, chosen->kappa),
+      variogram);
 
-  if (model.psill == 0)
+  if (model.structures[0].psill == 0)
     qd_job_warn (
         job,
         _ ("The values show no spatial correlation. A model fitted to them predicts just the mean of the neighbours."));
@@ -211,7 +215,8 @@ check_correlation (const QdVariogram *variogram, QdVariogramModel *chosen, QdJob
 static void
 ensure_nugget (QdVariogramModel *model, QdJob *job)
 {
-  const double least = model->psill * (model->shape == QD_SHAPE_GAUSSIAN ? 1e-4 : 1e-6);
+  const double least =
+      model->structures[0].psill * (model->structures[0].shape == QD_SHAPE_GAUSSIAN ? 1e-4 : 1e-6);
 
   if (is_smooth (model) && model->nugget < least)
     {
@@ -273,24 +278,24 @@ qd_variogram_fit_new (QdSamples *samples,
   const gboolean is_given = qd_variogram_model_is_given (params);
   const gboolean any_shape =
       params->shape == QD_PARAM_UNSET && isnan (params->range) && isnan (params->kappa);
-  const gboolean is_isotropic = isnan (params->anisotropy.ratio);
-  QdVariogramModel model = { given_shape (params), params->nugget, params->psill, params->range,
-                             params->kappa };
+  const gboolean is_isotropic = params->anisotropy.n == 0;
+  QdVariogramModel model = qd_variogram_model_make (given_shape (params), params->nugget,
+                                                    params->psill, params->range, params->kappa);
   QdVariogramFit *fit;
 
   g_return_val_if_fail (empirical != NULL || is_given, NULL);
 
   if (empirical != NULL)
     warn_of_selection (empirical, samples, job);
-  if (!isnan (model.kappa) && model.shape != QD_SHAPE_MATERN)
+  if (!isnan (model.kappa) && model.structures[0].shape != QD_SHAPE_MATERN)
     return qd_fail_null (error, QD_ERROR_USAGE, _ ("Only the Matérn model has a kappa."));
-  if (model.nugget == 0 && model.psill == 0)
+  if (model.nugget == 0 && model.structures[0].psill == 0)
     return qd_fail_null (error, QD_ERROR_USAGE,
                          _ ("The nugget and the partial sill cannot both be 0."));
 
   if (!is_given && samples->variance == 0)
     {
-      model = (QdVariogramModel){ QD_SHAPE_SPHERICAL, 0, 0, empirical->cutoff, NAN };
+      model = qd_variogram_model_make (QD_SHAPE_SPHERICAL, 0, 0, empirical->cutoff, NAN);
       qd_job_warn (job, _ ("All the values are the same, so the surface is flat."));
     }
   else if (!is_given && empirical->n_bins < QD_VARIOGRAM_MIN_BINS)
@@ -305,7 +310,9 @@ qd_variogram_fit_new (QdSamples *samples,
     check_correlation (empirical, &model, job);
   ensure_nugget (&model, job);
   model.sse = empirical != NULL ? sum_plain_errors (&model, empirical) : NAN;
-  model.anisotropy = is_isotropic ? (QdAnisotropy){ 0, 1 } : params->anisotropy;
+  model.structures[0].anisotropy =
+      qd_anisotropy_from_numbers (params->anisotropy.values, params->anisotropy.n);
+  model.error_variance = isnan (params->error_variance) ? 0 : params->error_variance;
   fit = g_atomic_rc_box_new (QdVariogramFit);
   *fit =
       (QdVariogramFit){ g_atomic_rc_box_acquire (samples), g_memdup2 (empirical, sizeof *empirical),

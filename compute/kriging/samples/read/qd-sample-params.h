@@ -14,7 +14,9 @@ typedef enum
 
 typedef struct
 {
-  char *x, *y, *value; /* columns, by name or number */
+  char *x, *y, *z, *value, *error_column; /* columns, by name or number */
+  GStrv drift;                            /* each COLUMN or COLUMN=RASTER */
+  GStrv leave_out;                        /* lines of the table */
 
   char *crs, *to_crs;
   gboolean lonlat, planar;
@@ -25,4 +27,6 @@ typedef struct
   gboolean keep_codes, skip_text, negative_limits, log;
   int non_detects; /* a QdNonDetectRule */
   double detection_limit, log_offset;
+  double indicator;
+  gboolean normal_scores;
 } QdSampleParams;

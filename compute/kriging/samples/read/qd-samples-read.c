@@ -170,8 +170,8 @@ qd_samples_read (QdSampleTable *table, const QdSampleParams *params, QdJob *job,
   memcpy (samples->columns, reader.columns, sizeof samples->columns);
   samples->is_synthetic = table->is_synthetic;
   samples->has_header = has_header;
-  samples->is_log = params->log;
-  samples->log_offset = params->log ? params->log_offset : 0;
+  samples->transform.kind = params->log ? QD_TRANSFORM_LOG : QD_TRANSFORM_NONE;
+  samples->transform.log_offset = params->log ? params->log_offset : 0;
   samples->record = reader.record;
   samples->record.rows_skipped = n_rows - samples->n - reader.record.duplicates_merged;
   samples->record.selection = g_strdup (table->selection.description);

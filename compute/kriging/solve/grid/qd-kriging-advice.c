@@ -76,8 +76,9 @@ warn_of_negatives (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   const QdKrigingUnits units = qd_kriging_units (samples, params);
   guint n = 0, n_negative = 0;
 
-  if (low < -1e-12 * samples->log_offset || low > NEAR_ZERO * (high - low) || !isnan (params->floor)
-      || (samples->is_log && !units.back_transforms))
+  if (low < -1e-12 * samples->transform.log_offset || low > NEAR_ZERO * (high - low)
+      || !isnan (params->floor)
+      || (samples->transform.kind == QD_TRANSFORM_LOG && !units.back_transforms))
     return;
   for (gsize cell = 0; cell < qd_kriging_grid_count_cells (&surface->grid);
        cell += get_stride (surface))
@@ -123,12 +124,12 @@ qd_kriging_advise (const QdKrigingSurface *surface, const QdKrigingUnitsParams *
   const QdVariogramModel *model = &surface->predictor->model;
   const QdKrigingKind kind = surface->predictor->trend.kind;
 
-  if (model->shape >= QD_SHAPE_GAUSSIAN || kind == QD_KRIGING_UNIVERSAL)
+  if (model->structures[0].shape >= QD_SHAPE_GAUSSIAN || kind == QD_KRIGING_UNIVERSAL)
     warn_of_overshoot (surface, job);
   if (surface->log_means != NULL)
     warn_of_high_means (surface, job);
   warn_of_negatives (surface, params, job);
-  if (model->nugget > 1e-3 * model->psill)
+  if (model->nugget > 1e-3 * model->structures[0].psill)
     warn_of_spikes (surface, job);
   /* The mean is all that simple kriging has far from the samples, and the sill is its variance. */
   if (model->has_no_sill && kind == QD_KRIGING_SIMPLE)

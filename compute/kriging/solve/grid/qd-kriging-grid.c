@@ -164,9 +164,10 @@ qd_kriging_grid_choose (QdKrigingGrid *grid,
                         GError **error)
 {
   const gboolean is_given = qd_extent_is_set (&params->extent);
-  const QdKrigingGridParams whole = { is_given ? params->extent : samples->extent, params->size,
-                                      params->cell_size };
+  QdKrigingGridParams whole = *params;
 
+  if (!is_given)
+    whole.extent = samples->extent;
   return qd_kriging_grid_cover (grid, samples, &whole, QD_KRIGING_USUAL_SIZE, !is_given, error)
          && check_near (&whole.extent, samples, error);
 }

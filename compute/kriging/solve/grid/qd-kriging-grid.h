@@ -1,4 +1,5 @@
-/* Where a grid lies and how many cells it has. Rows run from north to south. */
+/* Where a grid lies and how many cells it has. Cells run from west to east, rows from north to
+ * south, and the levels of a volume upwards. */
 
 #pragma once
 
@@ -16,14 +17,18 @@
 typedef struct
 {
   QdExtent extent;
+  double z_min, z_max;
   QdSize size;
-  double cell_size; /* takes the place of size */
+  int depth;
+  double cell_size, cell_height; /* take the place of the size and the depth */
 } QdKrigingGridParams;
 
 typedef struct
 {
   QdExtent extent;
   QdSize size;
+  int depth;           /* the levels of a volume; 0 in two dimensions */
+  double z_min, z_max; /* its outer edges */
 } QdKrigingGrid;
 
 /* The grid that @params ask for, by default over all the samples. It must lie near them. */
@@ -46,9 +51,22 @@ gboolean
 qd_kriging_grid_find_cell (const QdKrigingGrid *grid, double x, double y, int *column, int *row);
 
 static inline gsize
-qd_kriging_grid_count_cells (const QdKrigingGrid *grid)
+qd_kriging_grid_count_level (const QdKrigingGrid *grid)
 {
   return (gsize) grid->size.width * grid->size.height;
+}
+
+static inline gsize
+qd_kriging_grid_count_cells (const QdKrigingGrid *grid)
+{
+  return qd_kriging_grid_count_level (grid) * MAX (grid->depth, 1);
+}
+
+/* The height of the centres of a level's cells. */
+static inline double
+qd_kriging_grid_get_z (const QdKrigingGrid *grid, int level)
+{
+  return grid->z_min + (level + 0.5) * (grid->z_max - grid->z_min) / grid->depth;
 }
 
 /* The block that a cell lies in. Blocks are numbered as cells are. */

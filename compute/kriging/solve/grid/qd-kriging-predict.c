@@ -389,16 +389,21 @@ mask_to_hull (QdKrigingSurface *surface, int threads)
 
 QdKrigingSurface *
 qd_kriging_predict (QdKrigingPredictor *predictor,
-                    const QdKrigingGrid *grid,
+                    QdKrigingTargets *targets,
                     const QdKrigingSurfaceParams *params,
                     gboolean adds_log_means,
                     QdJob *job,
                     GError **error)
 {
+  const QdKrigingGrid *grid = &targets->grid;
   g_autoptr (QdKrigingSurface) surface = g_atomic_rc_box_new (QdKrigingSurface);
 
-  *surface = (QdKrigingSurface){ g_atomic_rc_box_acquire (predictor), predictor->samples, *grid,
-                                 .is_masked = params->hull };
+  *surface = (QdKrigingSurface){ g_atomic_rc_box_acquire (predictor),
+                                 predictor->samples,
+                                 *grid,
+                                 g_atomic_rc_box_acquire (targets),
+                                 *params,
+                                 .is_masked = params->hull || targets->is_inside != NULL };
   surface->variance =
       qd_job_alloc (job, qd_kriging_grid_count_cells (grid), sizeof (double), error);
   /* The means take a pass of their own, so that the kernels have two outputs and no more. */

@@ -1,4 +1,4 @@
-/* Kriges every cell of a grid. */
+/* Kriges every cell of a grid or a volume, or every listed point. */
 
 #pragma once
 
@@ -6,7 +6,7 @@
 
 /* With @adds_log_means, the surface also has what a back-transformed mean needs. */
 QdKrigingSurface *qd_kriging_predict (QdKrigingPredictor *predictor,
-                                      const QdKrigingGrid *grid,
+                                      QdKrigingTargets *targets,
                                       const QdKrigingSurfaceParams *params,
                                       gboolean adds_log_means,
                                       QdJob *job,

@@ -1,9 +1,10 @@
-/* A kriged surface: the prediction and the variance of every cell of a grid. */
+/* A kriged surface: the prediction and the variance of every cell of a grid or a volume, or of
+ * every listed point. */
 
 #pragma once
 
-#include "qd-kriging-grid.h"
 #include "qd-kriging-predictor.h"
+#include "qd-kriging-targets.h"
 #include "qd-kriging-units.h"
 
 typedef enum
@@ -24,7 +25,22 @@ typedef struct
   int precision; /* a QdKrigingPrecision */
   int split;     /* a QdKrigingSplit */
   gboolean no_sharing;
+  QdNumbers block, block_points; /* the sides of a block, and its points along each */
 } QdKrigingSurfaceParams;
+
+/* What a surface has if it comes from a simulation. Its predictions and variances are then the
+ * mean and the variance of the realisations, or one realisation with variances of 0. All of them
+ * are in the units of the table, as the numbers here are. */
+typedef struct
+{
+  guint n_realisations, seed;
+  guint shown; /* the number of that one realisation, from 1; 0 for the summary of all */
+  double *exceedance, *quantiles[QD_KRIGING_MAX_QUANTILES]; /* NULL unless asked for */
+
+  /* With a threshold: the area or the volume above it in each realisation, or the number of points.
+   */
+  double *sizes_above;
+} QdSimulated;
 
 /* Immutable and reference counted. Empty cells hold NaN, and logarithms stay logarithms. */
 typedef struct
@@ -32,8 +48,11 @@ typedef struct
   QdKrigingPredictor *predictor;
   const QdSamples *samples; /* those of the predictor */
   QdKrigingGrid grid;
+  QdKrigingTargets *targets; /* has the same grid */
+  QdKrigingSurfaceParams params;
   double *prediction, *variance;
-  double *log_means; /* the logarithms of unbiased lognormal means, if those were asked for */
+  QdSimulated *simulated; /* NULL if it was kriged */
+  double *log_means;      /* the logarithms of unbiased lognormal means, if those were asked for */
   gboolean is_masked;
 
   /* How it was computed. */
@@ -45,6 +64,9 @@ typedef struct
 
 void qd_kriging_surface_unref (QdKrigingSurface *surface);
 
+double
+qd_kriging_surface_get_simulated (const QdKrigingSurface *surface, QdQuantity quantity, gsize cell);
+
 static inline double
 qd_kriging_surface_get (const QdKrigingSurface *surface,
                         const QdKrigingUnits *units,
@@ -53,6 +75,8 @@ qd_kriging_surface_get (const QdKrigingSurface *surface,
 {
   const gboolean is_mean = quantity == QD_QUANTITY_PREDICTION && surface->log_means != NULL;
 
+  if (surface->simulated != NULL)
+    return qd_kriging_surface_get_simulated (surface, quantity, cell);
   return qd_kriging_units_convert (units, quantity,
                                    (is_mean ? surface->log_means : surface->prediction)[cell],
                                    surface->variance[cell]);

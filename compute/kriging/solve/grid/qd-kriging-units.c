@@ -15,17 +15,20 @@ qd_kriging_units (const QdSamples *samples, const QdKrigingUnitsParams *params)
 {
   const double middle = qd_samples_undo_log (samples, samples->mean);
   const double rounded = round_to_two_digits (middle),
-               spread = sqrt (samples->variance) * (samples->is_log ? exp (samples->mean) : 1);
-  QdKrigingUnits units = { samples, params->back_transform && samples->is_log, params->estimate,
-                           params->threshold, .floor = params->floor };
+               spread = sqrt (samples->variance)
+                        * (samples->transform.kind == QD_TRANSFORM_LOG ? exp (samples->mean) : 1);
+  QdKrigingUnits units = { samples,
+                           params->back_transform && samples->transform.kind == QD_TRANSFORM_LOG,
+                           params->estimate, params->threshold, .floor = params->floor };
 
   /* A floor is in the table's units, as a threshold is. */
-  if (samples->is_log && !units.back_transforms)
-    units.floor = log (units.floor + samples->log_offset);
+  if (samples->transform.kind == QD_TRANSFORM_LOG && !units.back_transforms)
+    units.floor = log (units.floor + samples->transform.log_offset);
   if (isnan (units.threshold))
     units.threshold = fabs (rounded - middle) < spread / 2 ? rounded : middle;
-  units.level =
-      samples->is_log ? log (MAX (units.threshold + samples->log_offset, 0)) : units.threshold;
+  units.level = samples->transform.kind == QD_TRANSFORM_LOG
+                    ? log (MAX (units.threshold + samples->transform.log_offset, 0))
+                    : units.threshold;
   return units;
 }
 

@@ -2,7 +2,10 @@
 
 #pragma once
 
+#include "qd-params.h"
 #include "qd-samples.h"
+
+#define QD_KRIGING_MAX_QUANTILES 9
 
 typedef enum
 {
@@ -10,6 +13,7 @@ typedef enum
   QD_QUANTITY_VARIANCE,
   QD_QUANTITY_EXCEEDANCE,
   QD_QUANTITY_DEVIATION,
+  QD_QUANTITY_QUANTILE, /* the first of those that the units list; the others follow it */
 } QdQuantity;
 
 typedef enum
@@ -23,6 +27,7 @@ typedef struct
   gboolean back_transform;
   int estimate;            /* a QdKrigingEstimate */
   double floor, threshold; /* in the units of the table; NaN for none */
+  QdNumbers quantiles;     /* as probabilities */
 } QdKrigingUnitsParams;
 
 typedef struct
@@ -33,6 +38,10 @@ typedef struct
   double threshold; /* in the units of the table, logarithm or not */
   double level;     /* the same in the units that were kriged */
   double floor;     /* of predictions as they are given out; NaN for none */
+
+  /* Those that were asked for, or else the usual three; and the normal score of each. */
+  guint n_quantiles;
+  double probabilities[QD_KRIGING_MAX_QUANTILES], scores[QD_KRIGING_MAX_QUANTILES];
 } QdKrigingUnits;
 
 /* With no threshold given, takes a round number near the mean. */

@@ -1,0 +1,5 @@
+deps = [kriging_read_dep]
+kriging_site_dep = declare_dependency(include_directories: '.', dependencies: deps,
+  link_with: static_library('kriging-site',
+    'qd-boundary.c', 'qd-site-points.c', 'qd-site-read.c', 'qd-site.c',
+    dependencies: deps))
