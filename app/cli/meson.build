@@ -6,3 +6,6 @@ cli_sources = files(
 foreach name : workloads
   cli_sources += files('qd-cli-@0@.c'.format(name))
 endforeach
+if 'kriging' in workloads
+  cli_sources += files('qd-cli-kriging-report.c')
+endif

@@ -1,296 +1,9 @@
-/* The commands krige, variogram and cross-validate, and their reports. */
+/* The commands krige, variogram and cross-validate, once or for each group of rows. */
 
-#include "qd-cli.h"
-
-#include "qd-chunks.h"
-#include "qd-kriging-notes.h"
+#include "qd-cli-kriging-report.h"
 #include "qd-kriging.h"
-#include "qd-text.h"
 
 #define PLACEHOLDER "{}"
-#define SUMMED_AT_ONCE 256
-
-/* With the notes. @predictor and @figure may be NULL. */
-static void
-report_samples (QdCall *call,
-                const QdSamples *samples,
-                const QdKrigingPredictor *predictor,
-                const QdKrigingFigureParams *figure)
-{
-  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, figure);
-  g_autofree char *values = qd_samples_describe_values (samples);
-
-  qd_json_add_int (call->json, "samples", samples->n);
-  qd_json_add_int (call->json, "duplicates_merged", samples->record.duplicates_merged);
-  qd_json_add_int (call->json, "rows_skipped", samples->record.rows_skipped);
-  qd_json_add_int (call->json, "non_detects", samples->record.non_detects);
-  qd_json_add_string (call->json, "coordinates", samples->lonlat ? "lonlat" : "planar");
-  qd_json_add_string (call->json, "crs", samples->crs != NULL ? samples->crs->name : NULL);
-  qd_call_print (call,
-                 samples->lonlat ? qd_ngettext ("%s sample of %s; distances in km",
-                                                "%s samples of %s; distances in km", samples->n)
-                                 : qd_ngettext ("%s sample of %s", "%s samples of %s", samples->n),
-                 qd_label_count (samples->n).text, values);
-  if (samples->crs != NULL)
-    qd_call_print (call, _ ("Coordinate system: %s"), samples->crs->name);
-
-  qd_json_add_strings (call->json, "notes", (const char *const *) notes);
-  for (char **note = notes; *note != NULL; note++)
-    qd_call_print (call, "%s", *note);
-  if (predictor == NULL)
-    return;
-
-  qd_json_add_int (call->json, "nmax", predictor->neighbourhood.nmax);
-  qd_json_add_int (call->json, "per_quadrant", predictor->neighbourhood.per_quadrant);
-}
-
-static void
-report_model (QdCall *call, const QdVariogramModel *model)
-{
-  g_autofree char *name = qd_variogram_model_name (model);
-
-  qd_json_begin_object (call->json, "model");
-  qd_json_add_string (call->json, "type", qd_kriging_shapes[model->structures[0].shape].name);
-  qd_json_add_double (call->json, "nugget", model->nugget);
-  qd_json_add_double (call->json, "psill", model->structures[0].psill);
-  qd_json_add_double (call->json, "range", model->structures[0].range);
-  qd_json_add_double (call->json, "kappa", model->kappa);
-  qd_json_add_double (call->json, "sse", model->sse);
-  qd_json_end_object (call->json);
-  qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
-                 model->structures[0].psill, model->structures[0].range);
-}
-
-static void
-report_scores (QdCall *call, const QdValidationScores *scores)
-{
-  qd_json_begin_object (call->json, "cross_validation");
-  qd_json_add_int (call->json, "n", scores->n);
-  qd_json_add_double (call->json, "mean_error", scores->mean_error);
-  qd_json_add_double (call->json, "mae", scores->mae);
-  qd_json_add_double (call->json, "rmse", scores->rmse);
-  qd_json_add_double (call->json, "mean_z", scores->mean_z);
-  qd_json_add_double (call->json, "mean_z2", scores->mean_z2);
-  qd_json_add_double (call->json, "correlation", scores->correlation);
-  qd_json_end_object (call->json);
-  if (scores->n == 0)
-    return;
-
-  qd_call_print (
-      call,
-      _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
-      qd_label_count (scores->n).text, scores->mean_error, scores->mae, scores->rmse,
-      scores->correlation);
-  if (isfinite (scores->mean_z2))
-    qd_call_print (
-        call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
-        scores->mean_z, scores->mean_z2);
-}
-
-static void
-report_validation (QdCall *call, gconstpointer data)
-{
-  const QdCrossValidation *validation = data;
-
-  report_samples (call, validation->predictor->samples, validation->predictor, NULL);
-  report_model (call, &validation->predictor->model);
-  report_scores (call, &validation->scores);
-}
-
-/* Over the cells that are not empty. */
-typedef struct
-{
-  long double prediction, variance, exceedance;
-  gsize count;
-} Sums;
-
-static long double
-add_values (long double sum, const double *values, gsize n)
-{
-  for (gsize i = 0; i < n; i++)
-    sum += values[i];
-  return sum;
-}
-
-/* Cells are converted first and added afterwards, because a long sum that is kept across calls is
- * slow. */
-static Sums
-sum_chunk (const QdKrigingSurface *surface,
-           const QdKrigingUnits *units,
-           gboolean has_threshold,
-           QdChunk chunk)
-{
-  double predictions[SUMMED_AT_ONCE], variances[SUMMED_AT_ONCE], exceedances[SUMMED_AT_ONCE];
-  Sums sums = { 0 };
-
-  for (gsize first = chunk.first; first < chunk.end; first += SUMMED_AT_ONCE)
-    {
-      gsize n = 0;
-
-      for (gsize cell = first; cell < MIN (first + SUMMED_AT_ONCE, chunk.end); cell++)
-        if (!isnan (surface->prediction[cell]))
-          {
-            predictions[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_PREDICTION, cell);
-            variances[n] = qd_kriging_surface_get (surface, units, QD_QUANTITY_VARIANCE, cell);
-            if (has_threshold)
-              exceedances[n] =
-                  qd_kriging_surface_get (surface, units, QD_QUANTITY_EXCEEDANCE, cell);
-            n++;
-          }
-      sums = (Sums){ add_values (sums.prediction, predictions, n),
-                     add_values (sums.variance, variances, n),
-                     add_values (sums.exceedance, exceedances, has_threshold ? n : 0),
-                     sums.count + n };
-    }
-  return sums;
-}
-
-static Sums
-sum_cells (const QdKrigingSurface *surface,
-           const QdKrigingUnits *units,
-           gboolean has_threshold,
-           int threads)
-{
-  const QdChunks chunks = qd_chunks_cut (qd_kriging_grid_count_cells (&surface->grid), threads);
-  Sums parts[QD_MAX_CHUNKS], sums = { 0 };
-
-#pragma omp parallel for num_threads(chunks.threads)
-  for (guint i = 0; i < chunks.n; i++)
-    parts[i] = sum_chunk (surface, units, has_threshold, qd_chunks_get (chunks, i));
-  for (const Sums *part = parts; part < parts + chunks.n; part++)
-    sums = (Sums){ sums.prediction + part->prediction, sums.variance + part->variance,
-                   sums.exceedance + part->exceedance, sums.count + part->count };
-  return sums;
-}
-
-static double
-get_mean (long double sum, gsize count)
-{
-  return count > 0 ? (double) (sum / count) : NAN;
-}
-
-static void
-report_means (QdCall *call, const QdKrigingSurface *surface)
-{
-  const QdKrigingParams *params = call->params;
-  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
-  const gboolean has_threshold = !isnan (params->figure.units.threshold);
-  const Sums sums = sum_cells (surface, &units, has_threshold, qd_job_get_threads (call->job));
-  const double prediction = get_mean (sums.prediction, sums.count),
-               variance = get_mean (sums.variance, sums.count),
-               exceedance = has_threshold ? get_mean (sums.exceedance, sums.count) : NAN;
-  g_autofree char *name = qd_kriging_units_name (&units);
-
-  qd_json_add_string (call->json, "units", name);
-  qd_json_add_string (call->json, "back_transform",
-                      !units.back_transforms              ? NULL
-                      : units.estimate == QD_KRIGING_MEAN ? "mean"
-                                                          : "median");
-  qd_json_add_double (call->json, "mean_prediction", prediction);
-  qd_json_add_double (call->json, "mean_variance", variance);
-  qd_json_add_double (call->json, "mean_exceedance", exceedance);
-
-  if (units.back_transforms)
-    qd_call_print (call,
-                   units.estimate == QD_KRIGING_MEAN
-                       ? _ ("Each cell has the mean and the variance of a lognormal %s.")
-                       : _ ("Each cell has the median and the variance of a lognormal %s."),
-                   name);
-  if (!isnan (prediction))
-    qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), prediction, variance);
-  if (!isnan (exceedance))
-    qd_call_print (call, _ ("Mean probability of exceeding %g: %.4f"), units.threshold, exceedance);
-}
-
-static void
-report_weights (QdCall *call, const QdKrigingSurface *surface)
-{
-  const QdSamples *samples = surface->samples;
-  const QdCoordinates at = ((const QdKrigingParams *) call->params)->figure.weights_at;
-  g_autofree QdWeights *weights = NULL;
-
-  if (isnan (at.x))
-    return;
-
-  weights = qd_kriging_weigh (surface->predictor, at);
-  qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
-  qd_json_begin_array (call->json, "weights");
-  for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)
-    {
-      const QdCoordinates place = samples->coordinates[weight->sample];
-
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_double (call->json, "x", place.x);
-      qd_json_add_double (call->json, "y", place.y);
-      qd_json_add_double (call->json, "value", samples->samples[weight->sample].value);
-      qd_json_add_double (call->json, "weight", weight->weight);
-      qd_json_end_object (call->json);
-      qd_call_print (call, "%16.10g %16.10g %14.7g %10.5f", place.x, place.y,
-                     samples->samples[weight->sample].value, weight->weight);
-    }
-  qd_json_end_array (call->json);
-}
-
-static void
-report_grid (QdCall *call, gconstpointer data)
-{
-  const QdKrigingResult *result = data;
-  const QdKrigingSurface *surface = result->surface;
-  const QdKrigingGrid *grid = &surface->grid;
-  const QdKrigingParams *params = call->params;
-  const double edges[] = { grid->extent.x_min, grid->extent.y_min, grid->extent.x_max,
-                           grid->extent.y_max };
-
-  report_samples (call, surface->samples, surface->predictor, &params->figure);
-  report_model (call, &result->fit->model);
-
-  qd_json_begin_array (call->json, "extent");
-  for (guint i = 0; i < G_N_ELEMENTS (edges); i++)
-    qd_json_add_double (call->json, NULL, edges[i]);
-  qd_json_end_array (call->json);
-  qd_json_begin_array (call->json, "size");
-  qd_json_add_int (call->json, NULL, grid->size.width);
-  qd_json_add_int (call->json, NULL, grid->size.height);
-  qd_json_end_array (call->json);
-  qd_json_add_int (call->json, "cells", qd_kriging_grid_count_cells (grid));
-  qd_json_add_int (call->json, "systems", surface->n_systems);
-  qd_json_add_string (call->json, "precision", surface->is_single ? "single" : "double");
-
-  qd_call_print (call, _ ("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
-                 grid->size.width, grid->size.height, edges[0], edges[1], edges[2], edges[3],
-                 qd_label_count (surface->n_systems).text);
-  report_means (call, surface);
-  report_weights (call, surface);
-  if (result->validation != NULL)
-    report_scores (call, &result->validation->scores);
-}
-
-static void
-report_variogram (QdCall *call, gconstpointer data)
-{
-  const QdVariogramFit *fit = data;
-  const QdVariogram *variogram = fit->empirical;
-
-  report_samples (call, fit->samples, NULL, NULL);
-  qd_json_add_double (call->json, "cutoff", variogram->cutoff);
-  qd_json_add_double (call->json, "width", variogram->width);
-
-  qd_call_print (call, "%12s %14s %14s", "np", "dist", "gamma");
-  qd_json_begin_array (call->json, "bins");
-  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
-       bin++)
-    {
-      qd_json_begin_object (call->json, NULL);
-      qd_json_add_int (call->json, "np", bin->pairs);
-      qd_json_add_double (call->json, "dist", bin->distance);
-      qd_json_add_double (call->json, "gamma", bin->gamma);
-      qd_json_end_object (call->json);
-      qd_call_print (call, "%12.0f %14.7g %14.7g", bin->pairs, bin->distance, bin->gamma);
-    }
-  qd_json_end_array (call->json);
-
-  report_model (call, &fit->model);
-}
 
 /* Takes over @result, which is NULL after an error. */
 static gboolean
@@ -446,7 +159,7 @@ static const QdCommand krige_command = {
   .max_arguments = 1,
   .workload = &qd_kriging_workload,
   .run = run_groups,
-  .report = report_grid,
+  .report = qd_cli_report_surface,
 };
 
 static const QdCommand variogram_command = {
@@ -458,7 +171,7 @@ static const QdCommand variogram_command = {
   .max_arguments = 1,
   .workload = &qd_variogram_workload,
   .run = run_groups,
-  .report = report_variogram,
+  .report = qd_cli_report_variogram,
 };
 
 static const QdCommand validation_command = {
@@ -470,7 +183,7 @@ static const QdCommand validation_command = {
   .max_arguments = 1,
   .workload = &qd_validation_workload,
   .run = run_groups,
-  .report = report_validation,
+  .report = qd_cli_report_validation,
 };
 
 const QdCommand *const qd_kriging_commands[] = { &krige_command, &variogram_command,

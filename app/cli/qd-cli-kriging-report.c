@@ -1,0 +1,274 @@
+#include "qd-cli-kriging-report.h"
+
+#include "qd-kriging-notes.h"
+#include "qd-kriging.h"
+#include "qd-surface-means.h"
+#include "qd-text.h"
+
+static void
+add_numbers (QdJson *json, const char *name, const double *numbers, guint n)
+{
+  qd_json_begin_array (json, name);
+  for (guint i = 0; i < n; i++)
+    qd_json_add_double (json, NULL, numbers[i]);
+  qd_json_end_array (json);
+}
+
+/* With the notes. @predictor and @figure may be NULL. */
+static void
+report_samples (QdCall *call,
+                const QdSamples *samples,
+                const QdKrigingPredictor *predictor,
+                const QdKrigingFigureParams *figure)
+{
+  g_auto (GStrv) notes = qd_kriging_list_notes (samples, predictor, figure);
+  g_autofree char *values = qd_samples_describe_values (samples);
+
+  qd_json_add_int (call->json, "samples", samples->n);
+  qd_json_add_int (call->json, "duplicates_merged", samples->record.duplicates_merged);
+  qd_json_add_int (call->json, "rows_skipped", samples->record.rows_skipped);
+  qd_json_add_int (call->json, "non_detects", samples->record.non_detects);
+  qd_json_add_string (call->json, "coordinates", samples->lonlat ? "lonlat" : "planar");
+  qd_json_add_string (call->json, "crs", samples->crs != NULL ? samples->crs->name : NULL);
+  qd_call_print (call,
+                 samples->lonlat ? qd_ngettext ("%s sample of %s; distances in km",
+                                                "%s samples of %s; distances in km", samples->n)
+                                 : qd_ngettext ("%s sample of %s", "%s samples of %s", samples->n),
+                 qd_label_count (samples->n).text, values);
+  if (samples->crs != NULL)
+    qd_call_print (call, _ ("Coordinate system: %s"), samples->crs->name);
+
+  qd_json_add_strings (call->json, "notes", (const char *const *) notes);
+  for (char **note = notes; *note != NULL; note++)
+    qd_call_print (call, "%s", *note);
+  if (predictor == NULL)
+    return;
+
+  qd_json_add_int (call->json, "nmax", predictor->neighbourhood.nmax);
+  qd_json_add_int (call->json, "per_quadrant", predictor->neighbourhood.per_quadrant);
+}
+
+/* The anisotropy has the numbers that --structure takes. */
+static void
+add_structure (QdJson *json, const QdStructure *structure, gboolean is_3d)
+{
+  const QdAnisotropy *axes = &structure->anisotropy;
+
+  qd_json_begin_object (json, NULL);
+  qd_json_add_string (json, "type", qd_kriging_shapes[structure->shape].name);
+  qd_json_add_double (json, "psill", structure->psill);
+  qd_json_add_double (json, "range", structure->range);
+  if (axes->ratio == 1 && axes->vertical_ratio == 1)
+    qd_json_add_string (json, "anisotropy", NULL);
+  else if (is_3d)
+    add_numbers (
+        json, "anisotropy",
+        (double[]){ axes->angle, axes->dip, axes->tilt, axes->ratio, axes->vertical_ratio }, 5);
+  else
+    add_numbers (json, "anisotropy", (double[]){ axes->angle, axes->ratio }, 2);
+  qd_json_end_object (json);
+}
+
+/* The type, the partial sill and the range stand for the first structure. */
+static void
+report_model (QdCall *call, const QdVariogramModel *model, const QdSamples *samples)
+{
+  const QdStructure *first = &model->structures[0];
+  g_autofree char *name = qd_variogram_model_name (model);
+
+  qd_json_begin_object (call->json, "model");
+  qd_json_add_string (call->json, "type", qd_kriging_shapes[first->shape].name);
+  qd_json_add_double (call->json, "nugget", model->nugget);
+  qd_json_add_double (call->json, "psill", first->psill);
+  qd_json_add_double (call->json, "range", first->range);
+  qd_json_add_double (call->json, "kappa", model->kappa);
+  qd_json_add_double (call->json, "sse", model->sse);
+  qd_json_add_double (call->json, "error_variance", model->error_variance);
+  qd_json_begin_array (call->json, "structures");
+  for (guint i = 0; i < model->n_structures; i++)
+    add_structure (call->json, &model->structures[i], samples->is_3d);
+  qd_json_end_array (call->json);
+  qd_json_end_object (call->json);
+  qd_call_print (call, _ ("%s: nugget %g, partial sill %g, range %g"), name, model->nugget,
+                 first->psill, first->range);
+}
+
+static void
+report_scores (QdCall *call, const QdValidationScores *scores)
+{
+  qd_json_begin_object (call->json, "cross_validation");
+  qd_json_add_int (call->json, "n", scores->n);
+  qd_json_add_double (call->json, "mean_error", scores->mean_error);
+  qd_json_add_double (call->json, "mae", scores->mae);
+  qd_json_add_double (call->json, "rmse", scores->rmse);
+  qd_json_add_double (call->json, "mean_z", scores->mean_z);
+  qd_json_add_double (call->json, "mean_z2", scores->mean_z2);
+  qd_json_add_double (call->json, "correlation", scores->correlation);
+  qd_json_end_object (call->json);
+  if (scores->n == 0)
+    return;
+
+  qd_call_print (
+      call,
+      _ ("Leaving out each of %s samples: mean error %.4g, MAE %.4g, RMSE %.4g, correlation %.3f"),
+      qd_label_count (scores->n).text, scores->mean_error, scores->mae, scores->rmse,
+      scores->correlation);
+  if (isfinite (scores->mean_z2))
+    qd_call_print (
+        call, _ ("Standardised errors: mean %.3f, mean square %.3f (1 if the variance is honest)"),
+        scores->mean_z, scores->mean_z2);
+}
+
+void
+qd_cli_report_validation (QdCall *call, gconstpointer data)
+{
+  const QdCrossValidation *validation = data;
+
+  report_samples (call, validation->predictor->samples, validation->predictor, NULL);
+  report_model (call, &validation->predictor->model, validation->predictor->samples);
+  report_scores (call, &validation->scores);
+}
+
+static void
+report_means (QdCall *call, const QdKrigingSurface *surface)
+{
+  const QdKrigingParams *params = call->params;
+  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->figure.units);
+  const gboolean has_threshold = !isnan (params->figure.units.threshold);
+  const QdSurfaceMeans means =
+      qd_surface_means_compute (surface, &units, has_threshold, qd_job_get_threads (call->job));
+  g_autofree char *name = qd_kriging_units_name (&units);
+
+  qd_json_add_string (call->json, "units", name);
+  qd_json_add_string (call->json, "back_transform",
+                      !units.back_transforms              ? NULL
+                      : units.estimate == QD_KRIGING_MEAN ? "mean"
+                                                          : "median");
+  qd_json_add_double (call->json, "mean_prediction", means.prediction);
+  qd_json_add_double (call->json, "mean_variance", means.variance);
+  qd_json_add_double (call->json, "mean_exceedance", means.exceedance);
+
+  if (units.back_transforms)
+    qd_call_print (call,
+                   units.estimate == QD_KRIGING_MEAN
+                       ? _ ("Each cell has the mean and the variance of a lognormal %s.")
+                       : _ ("Each cell has the median and the variance of a lognormal %s."),
+                   name);
+  if (!isnan (means.prediction))
+    qd_call_print (call, _ ("Mean prediction %.8g, mean variance %.8g"), means.prediction,
+                   means.variance);
+  if (!isnan (means.exceedance))
+    qd_call_print (call, _ ("Mean probability of exceeding %g: %.4f"), units.threshold,
+                   means.exceedance);
+}
+
+static void
+report_weights (QdCall *call, const QdKrigingSurface *surface)
+{
+  const QdSamples *samples = surface->samples;
+  const QdCoordinates at = ((const QdKrigingParams *) call->params)->figure.weights_at;
+  g_autofree QdWeights *weights = NULL;
+
+  if (isnan (at.x))
+    return;
+
+  weights = qd_kriging_weigh (surface->predictor, at);
+  qd_call_print (call, "%16s %16s %14s %10s", "x", "y", "value", "weight");
+  qd_json_begin_array (call->json, "weights");
+  for (const QdWeight *weight = weights->weights; weight < weights->weights + weights->n; weight++)
+    {
+      const QdCoordinates place = samples->coordinates[weight->sample];
+
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_double (call->json, "x", place.x);
+      qd_json_add_double (call->json, "y", place.y);
+      qd_json_add_double (call->json, "value", samples->samples[weight->sample].value);
+      qd_json_add_double (call->json, "weight", weight->weight);
+      qd_json_end_object (call->json);
+      qd_call_print (call, "%16.10g %16.10g %14.7g %10.5f", place.x, place.y,
+                     samples->samples[weight->sample].value, weight->weight);
+    }
+  qd_json_end_array (call->json);
+}
+
+static void
+report_grid (QdCall *call, const QdKrigingGrid *grid, gsize n_systems)
+{
+  const QdExtent *box = &grid->extent;
+  const gboolean is_volume = grid->depth > 0;
+  const double *edges = is_volume ? (double[]){ box->x_min, box->y_min, grid->z_min,
+                                                box->x_max, box->y_max, grid->z_max }
+                                  : (double[]){ box->x_min, box->y_min, box->x_max, box->y_max };
+
+  add_numbers (call->json, "extent", edges, is_volume ? 6 : 4);
+  qd_json_begin_array (call->json, "size");
+  qd_json_add_int (call->json, NULL, grid->size.width);
+  qd_json_add_int (call->json, NULL, grid->size.height);
+  if (is_volume)
+    qd_json_add_int (call->json, NULL, grid->depth);
+  qd_json_end_array (call->json);
+
+  if (is_volume)
+    qd_call_print (call,
+                   _ ("%d×%d×%d cells over %.9g,%.9g,%.9g,%.9g,%.9g,%.9g; systems solved: %s"),
+                   grid->size.width, grid->size.height, grid->depth, edges[0], edges[1], edges[2],
+                   edges[3], edges[4], edges[5], qd_label_count (n_systems).text);
+  else
+    qd_call_print (call, _ ("%d×%d cells over %.9g,%.9g,%.9g,%.9g; systems solved: %s"),
+                   grid->size.width, grid->size.height, edges[0], edges[1], edges[2], edges[3],
+                   qd_label_count (n_systems).text);
+}
+
+void
+qd_cli_report_surface (QdCall *call, gconstpointer data)
+{
+  const QdKrigingResult *result = data;
+  const QdKrigingSurface *surface = result->surface;
+  const QdSitePoints *points = surface->targets->points;
+  const QdKrigingParams *params = call->params;
+
+  report_samples (call, surface->samples, surface->predictor, &params->figure);
+  report_model (call, &result->fit->model, surface->samples);
+
+  if (points != NULL)
+    qd_call_print (call, qd_ngettext ("%s point of %s", "%s points of %s", points->n),
+                   qd_label_count (points->n).text, points->name);
+  else
+    report_grid (call, &surface->grid, surface->n_systems);
+  qd_json_add_int (call->json, points != NULL ? "points" : "cells",
+                   qd_kriging_grid_count_cells (&surface->grid));
+  qd_json_add_int (call->json, "systems", surface->n_systems);
+  qd_json_add_string (call->json, "precision", surface->is_single ? "single" : "double");
+
+  report_means (call, surface);
+  report_weights (call, surface);
+  if (result->validation != NULL)
+    report_scores (call, &result->validation->scores);
+}
+
+void
+qd_cli_report_variogram (QdCall *call, gconstpointer data)
+{
+  const QdVariogramFit *fit = data;
+  const QdVariogram *variogram = fit->empirical;
+
+  report_samples (call, fit->samples, NULL, NULL);
+  qd_json_add_double (call->json, "cutoff", variogram->cutoff);
+  qd_json_add_double (call->json, "width", variogram->width);
+
+  qd_call_print (call, "%12s %14s %14s", "np", "dist", "gamma");
+  qd_json_begin_array (call->json, "bins");
+  for (const QdVariogramBin *bin = variogram->bins; bin < variogram->bins + variogram->n_bins;
+       bin++)
+    {
+      qd_json_begin_object (call->json, NULL);
+      qd_json_add_int (call->json, "np", bin->pairs);
+      qd_json_add_double (call->json, "dist", bin->distance);
+      qd_json_add_double (call->json, "gamma", bin->gamma);
+      qd_json_end_object (call->json);
+      qd_call_print (call, "%12.0f %14.7g %14.7g", bin->pairs, bin->distance, bin->gamma);
+    }
+  qd_json_end_array (call->json);
+
+  report_model (call, &fit->model, fit->samples);
+}

@@ -1,0 +1,10 @@
+/* What the kriging commands print, as text and as JSON. */
+
+#pragma once
+
+#include "qd-cli.h"
+
+/* They take a QdKrigingResult, a QdVariogramFit and a QdCrossValidation. */
+void qd_cli_report_surface (QdCall *call, gconstpointer data);
+void qd_cli_report_variogram (QdCall *call, gconstpointer data);
+void qd_cli_report_validation (QdCall *call, gconstpointer data);
