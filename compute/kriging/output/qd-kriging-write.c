@@ -1,126 +1,11 @@
 #include "qd-kriging-write.h"
 
-#include "qd-figure.h"
+#include "qd-contour-file.h"
 #include "qd-file.h"
-#include "qd-kriging-map.h"
 #include "qd-kriging-notes.h"
+#include "qd-kriging-pages.h"
 #include "qd-kriging-raster.h"
 #include "qd-text-table.h"
-
-#define MAP_WIDTH 960
-#define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
-#define VALIDATION_SIZE ((QdSize){ 560, 560 })
-#define PNG_SCALE 2
-#define PLOT_INDENT 20
-#define CAPTION_MARGIN 16
-
-/* A picture with a caption beneath it. */
-typedef struct
-{
-  QdDrawFunc draw;
-  gpointer data;
-  QdSize size; /* of the picture */
-  double indent;
-  const char *caption;
-} Page;
-
-static void
-draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdKrigingFigure *figure = data;
-  const QdMap map = qd_kriging_map (figure->surface->samples, &figure->surface->grid.extent);
-  const QdView view = qd_map_lay_out (&map, area);
-
-  qd_kriging_map_draw (figure, cr, &view, theme);
-}
-
-/* @format takes the name of the values. Returns the area that is left for the plot. */
-static QdRect
-draw_plot_title (cairo_t *cr,
-                 const QdRect *area,
-                 const QdTheme *theme,
-                 const char *format,
-                 const QdSamples *samples)
-{
-  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
-  g_autofree char *values = qd_samples_describe_values (samples);
-  g_autofree char *title = g_strdup_printf (format, values);
-  g_autofree char *note = qd_kriging_note_samples (samples);
-
-  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
-  return plot;
-}
-
-static void
-draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdVariogramFit *fit = data;
-  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Variogram of %s"), fit->samples);
-
-  qd_variogram_draw (cr, &plot, theme, fit, &fit->model);
-}
-
-static void
-draw_validation_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const QdCrossValidation *validation = data;
-  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Cross-validation of %s"),
-                                       validation->predictor->samples);
-
-  qd_cross_validation_draw (cr, &plot, theme, validation);
-}
-
-static QdRect
-draw_caption (cairo_t *cr, const Page *page)
-{
-  return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, page->indent, page->size.height,
-                             page->size.width - page->indent - CAPTION_MARGIN);
-}
-
-static void
-draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
-{
-  const Page *page = data;
-
-  page->draw (cr, &(QdRect){ 0, 0, page->size.width, page->size.height }, theme, page->data);
-  qd_paint_set_color (cr, theme->dim_text);
-  draw_caption (cr, page);
-}
-
-static gboolean
-save_page (Page *page, const char *path, QdJob *job, GError **error)
-{
-  g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
-  cairo_t *cr = cairo_create (scratch);
-  QdSize size = page->size;
-
-  if (*page->caption != '\0')
-    size.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN;
-  return qd_paint_finish (cr, error)
-         && qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
-}
-
-static gboolean
-save_map (QdKrigingSurface *surface,
-          const QdKrigingFigureParams *params,
-          const char *path,
-          QdJob *job,
-          GError **error)
-{
-  const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
-  g_autoptr (QdKrigingFigure) figure =
-      qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
-  g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
-  QdSize size = qd_map_get_figure_size (&map, MAP_WIDTH);
-  QdView view;
-
-  if (size.height > MAP_WIDTH)
-    size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
-  view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
-  return figure != NULL
-         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
-                       error);
-}
 
 static double *
 copy_band (const QdKrigingRaster *raster, QdQuantity quantity, QdJob *job, GError **error)
@@ -160,63 +45,6 @@ write_geotiff (const QdKrigingRaster *raster, const char *path, QdJob *job, GErr
   return qd_gis_write_geotiff (&tiff, path, error);
 }
 
-/* Three steps of 0.1 are written as 0.3. */
-static double
-name_level (const QdTicks *levels, int level)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-
-  return g_ascii_strtod (
-      g_ascii_formatd (text, sizeof text, "%.14g",
-                       round (qd_ticks_get (levels, level) / levels->step) * levels->step + 0.0),
-      NULL);
-}
-
-static gboolean
-write_contours (const QdKrigingRaster *raster,
-                const QdKrigingFigureParams *params,
-                const char *path,
-                QdJob *job,
-                GError **error)
-{
-  const QdKrigingGrid *grid = &raster->surface->grid;
-  g_autofree double *values =
-      copy_band (raster, qd_kriging_layer_get_quantity (params->show), job, error);
-  const QdContourField field = { values, grid->size, grid->extent };
-  g_autoptr (QdContours) contours = NULL;
-  g_autofree QdGisLine *lines = NULL;
-  double low = INFINITY, high = -INFINITY;
-  QdTicks levels;
-
-  if (values == NULL)
-    return FALSE;
-
-  for (gsize cell = 0; cell < qd_kriging_grid_count_cells (grid); cell++)
-    if (isfinite (values[cell]))
-      {
-        low = MIN (low, values[cell]);
-        high = MAX (high, values[cell]);
-      }
-  if (!qd_kriging_choose_levels (&levels, low, high, params->interval, error)
-      || !qd_check_room (qd_contours_bound_bytes (&field, levels), error))
-    return FALSE;
-
-  contours = qd_contours_trace (&field, levels, 1);
-  g_clear_pointer (&values, g_free);
-  lines = g_new (QdGisLine, contours->lines->len);
-  for (guint i = 0; i < contours->lines->len; i++)
-    {
-      const QdContour *line = &g_array_index (contours->lines, QdContour, i);
-
-      lines[i] = (QdGisLine){ &g_array_index (contours->points, QdPoint, line->first).x,
-                              line->n_points, name_level (&levels, line->level) };
-    }
-  return qd_gis_write_lines (&(QdGisLines){ "contours", "level",
-                                            qd_samples_get_crs (raster->surface->samples), lines,
-                                            contours->lines->len, raster->notes },
-                             path, error);
-}
-
 static QdKrigingRaster
 describe_raster (const QdKrigingSurface *surface, const QdKrigingFigureParams *params)
 {
@@ -250,7 +78,7 @@ qd_kriging_write (QdKrigingSurface *surface,
   if (!check_not_input (surface->samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return save_map (surface, params, path, job, error);
+    return qd_kriging_save_map (surface, params, path, job, error);
 
   raster = describe_raster (surface, params);
   if (qd_file_has_extension (path, ".tif .tiff"))
@@ -258,7 +86,7 @@ qd_kriging_write (QdKrigingSurface *surface,
   else if (qd_file_has_extension (path, ".nc"))
     is_written = qd_kriging_write_netcdf (&raster, path, job, error);
   else if (qd_file_has_extension (path, QD_GIS_LINE_FORMATS))
-    is_written = write_contours (&raster, params, path, job, error);
+    is_written = qd_kriging_write_contours (surface, params, raster.notes, path, job, error);
   else
     is_written = qd_kriging_write_text (&raster, path, job, error);
   for (QdQuantity band = 0; band < QD_KRIGING_MAX_BANDS; band++)
@@ -289,13 +117,10 @@ put_bins (gconstpointer data, QdRange range, char *out)
 gboolean
 qd_variogram_write (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
 {
-  g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
-
   if (!check_not_input (fit->samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption },
-                      path, job, error);
+    return qd_variogram_save_plot (fit, path, job, error);
   return save_table (&(QdTextTable){ "np,dist,gamma\n", fit->empirical->n_bins, 3, put_bins,
                                      fit->empirical->bins },
                      path, job, error);
@@ -326,14 +151,11 @@ qd_cross_validation_write (QdCrossValidation *validation,
                            GError **error)
 {
   const QdSamples *samples = validation->predictor->samples;
-  g_autofree char *caption = qd_kriging_join_notes (samples, validation->predictor, NULL);
 
   if (!check_not_input (samples, path, error))
     return FALSE;
   if (qd_file_has_extension (path, QD_FIGURE_FORMATS))
-    return save_page (
-        &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path,
-        job, error);
+    return qd_cross_validation_save_plot (validation, path, job, error);
   return save_table (&(QdTextTable){ "x,y,observed,prediction,variance\n", validation->scores.n, 5,
                                      put_validation_points, validation },
                      path, job, error);

@@ -1,0 +1,64 @@
+#include "qd-contour-file.h"
+
+/* Three steps of 0.1 are written as 0.3. */
+static double
+name_level (const QdTicks *levels, int level)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_ascii_strtod (
+      g_ascii_formatd (text, sizeof text, "%.14g",
+                       round (qd_ticks_get (levels, level) / levels->step) * levels->step + 0.0),
+      NULL);
+}
+
+gboolean
+qd_kriging_write_contours (QdKrigingSurface *surface,
+                           const QdKrigingFigureParams *params,
+                           const char *notes,
+                           const char *path,
+                           QdJob *job,
+                           GError **error)
+{
+  const QdKrigingGrid *grid = &surface->grid;
+  const QdKrigingUnits units = qd_kriging_units (surface->samples, &params->units);
+  const QdQuantity quantity = qd_kriging_layer_get_quantity (params->show);
+  const gsize n_cells = qd_kriging_grid_count_cells (grid);
+  g_autofree double *values = qd_try_alloc (n_cells, sizeof *values, error);
+  const QdContourField field = { values, grid->size, grid->extent };
+  g_autoptr (QdContours) contours = NULL;
+  g_autofree QdGisLine *lines = NULL;
+  double low = INFINITY, high = -INFINITY;
+  QdTicks levels;
+
+  if (values == NULL)
+    return FALSE;
+
+#pragma omp parallel for num_threads(qd_job_get_threads(job)) reduction(min                        \
+                                                                        : low) reduction(max       \
+                                                                                         : high)
+  for (gsize cell = 0; cell < n_cells; cell++)
+    if (isfinite (values[cell] = qd_kriging_surface_get (surface, &units, quantity, cell)))
+      {
+        low = MIN (low, values[cell]);
+        high = MAX (high, values[cell]);
+      }
+  if (!qd_kriging_choose_levels (&levels, low, high, params->interval, error)
+      || !qd_check_room (qd_contours_bound_bytes (&field, levels), error))
+    return FALSE;
+
+  contours = qd_contours_trace (&field, levels, 1);
+  g_clear_pointer (&values, g_free);
+  lines = g_new (QdGisLine, contours->lines->len);
+  for (guint i = 0; i < contours->lines->len; i++)
+    {
+      const QdContour *line = &g_array_index (contours->lines, QdContour, i);
+
+      lines[i] = (QdGisLine){ &g_array_index (contours->points, QdPoint, line->first).x,
+                              line->n_points, name_level (&levels, line->level) };
+    }
+  return qd_gis_write_lines (&(QdGisLines){ "contours", "level",
+                                            qd_samples_get_crs (surface->samples), lines,
+                                            contours->lines->len, notes },
+                             path, error);
+}

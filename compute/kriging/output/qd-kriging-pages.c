@@ -1,0 +1,142 @@
+#include "qd-kriging-pages.h"
+
+#include "qd-kriging-map.h"
+#include "qd-kriging-notes.h"
+
+#define MAP_WIDTH 960
+#define VARIOGRAM_SIZE ((QdSize){ 640, 420 })
+#define VALIDATION_SIZE ((QdSize){ 560, 560 })
+#define PNG_SCALE 2
+#define PLOT_INDENT 20
+#define CAPTION_MARGIN 16
+
+/* A picture with a caption beneath it. */
+typedef struct
+{
+  QdDrawFunc draw;
+  gpointer data;
+  QdSize size; /* of the picture */
+  double indent;
+  const char *caption;
+} Page;
+
+static void
+draw_map_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdKrigingFigure *figure = data;
+  const QdMap map = qd_kriging_map (figure->surface->samples, &figure->surface->grid.extent);
+  const QdView view = qd_map_lay_out (&map, area);
+
+  qd_kriging_map_draw (figure, cr, &view, theme);
+}
+
+/* @format takes the name of the values. Returns the area that is left for the plot. */
+static QdRect
+draw_plot_title (cairo_t *cr,
+                 const QdRect *area,
+                 const QdTheme *theme,
+                 const char *format,
+                 const QdSamples *samples)
+{
+  const QdRect plot = qd_rect_inset (*area, 12, 42, 12, 8);
+  g_autofree char *values = qd_samples_describe_values (samples);
+  g_autofree char *title = g_strdup_printf (format, values);
+  g_autofree char *note = qd_kriging_note_samples (samples);
+
+  qd_draw_title (cr, &(QdView){ .frame = qd_rect_inset (plot, 8, 0, 8, 0) }, theme, title, note);
+  return plot;
+}
+
+static void
+draw_variogram_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdVariogramFit *fit = data;
+  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Variogram of %s"), fit->samples);
+
+  qd_variogram_draw (cr, &plot, theme, fit, &fit->model);
+}
+
+static void
+draw_validation_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const QdCrossValidation *validation = data;
+  const QdRect plot = draw_plot_title (cr, area, theme, _ ("Cross-validation of %s"),
+                                       validation->predictor->samples);
+
+  qd_cross_validation_draw (cr, &plot, theme, validation);
+}
+
+static QdRect
+draw_caption (cairo_t *cr, const Page *page)
+{
+  return qd_paint_paragraph (cr, page->caption, QD_TEXT_SMALL, page->indent, page->size.height,
+                             page->size.width - page->indent - CAPTION_MARGIN);
+}
+
+static void
+draw_page (cairo_t *cr, const QdRect *area, const QdTheme *theme, gpointer data)
+{
+  const Page *page = data;
+
+  page->draw (cr, &(QdRect){ 0, 0, page->size.width, page->size.height }, theme, page->data);
+  qd_paint_set_color (cr, theme->dim_text);
+  draw_caption (cr, page);
+}
+
+static gboolean
+save_page (Page *page, const char *path, QdJob *job, GError **error)
+{
+  g_autoptr (QdSurface) scratch = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, 1, 1);
+  cairo_t *cr = cairo_create (scratch);
+  QdSize size = page->size;
+
+  if (*page->caption != '\0')
+    size.height += ceil (draw_caption (cr, page).height) + CAPTION_MARGIN;
+  return qd_paint_finish (cr, error)
+         && qd_figure_save (path, size, PNG_SCALE, draw_page, page, job, error);
+}
+
+gboolean
+qd_kriging_save_map (QdKrigingSurface *surface,
+                     const QdKrigingFigureParams *params,
+                     const char *path,
+                     QdJob *job,
+                     GError **error)
+{
+  const QdMap map = qd_kriging_map (surface->samples, &surface->grid.extent);
+  g_autoptr (QdKrigingFigure) figure =
+      qd_kriging_figure_new (surface, params, qd_job_get_threads (job), error);
+  g_autofree char *caption = qd_kriging_join_notes (surface->samples, surface->predictor, params);
+  QdSize size = qd_map_get_figure_size (&map, MAP_WIDTH);
+  QdView view;
+
+  if (size.height > MAP_WIDTH)
+    size = qd_map_get_figure_size (&map, MAP_WIDTH * 2 / 3);
+  view = qd_map_lay_out (&map, &(QdRect){ 0, 0, size.width, size.height });
+  return figure != NULL
+         && save_page (&(Page){ draw_map_page, figure, size, view.frame.x, caption }, path, job,
+                       error);
+}
+
+gboolean
+qd_variogram_save_plot (QdVariogramFit *fit, const char *path, QdJob *job, GError **error)
+{
+  g_autofree char *caption = qd_kriging_join_notes (fit->samples, NULL, NULL);
+
+  return save_page (&(Page){ draw_variogram_page, fit, VARIOGRAM_SIZE, PLOT_INDENT, caption }, path,
+                    job, error);
+}
+
+gboolean
+qd_cross_validation_save_plot (QdCrossValidation *validation,
+                               const char *path,
+                               QdJob *job,
+                               GError **error)
+{
+  g_autofree char *caption =
+      qd_kriging_join_notes (validation->predictor->samples, validation->predictor, NULL);
+
+  return save_page (
+      &(Page){ draw_validation_page, validation, VALIDATION_SIZE, PLOT_INDENT, caption }, path, job,
+      error);
+}
